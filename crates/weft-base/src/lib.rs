@@ -1,0 +1,8 @@
+//! Source locations and input limits that every stage shares.
+//!
+//! Internal to `weft`: nothing here is a stable interface.
+
+pub mod limits;
+mod location;
+
+pub use location::Loc;

@@ -1,0 +1,3 @@
+//! Machine IR, register allocation, layout and object files.
+//!
+//! Internal to `weft`: nothing here is a stable interface.

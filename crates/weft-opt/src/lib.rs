@@ -1,0 +1,3 @@
+//! The optimizer's passes and the inliner.
+//!
+//! Internal to `weft`: nothing here is a stable interface.

@@ -1,0 +1,3 @@
+//! Sources, diagnostics, the lexer and the preprocessor.
+//!
+//! Internal to `weft`: nothing here is a stable interface.

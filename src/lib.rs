@@ -1,0 +1,1 @@
+//! Weft, an optimizing C compiler for x86-64 Linux.
