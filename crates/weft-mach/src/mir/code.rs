@@ -1,0 +1,76 @@
+//! A sequence of instructions, with all their operands in one pool.
+
+use weft_base::Loc;
+
+use super::operand::{Operand, Unwind};
+
+/// A row of the target's instruction table, or one of the few pseudo-instructions that every target shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opcode(pub u16);
+
+impl Opcode {
+    /// Before allocation. `[Reg(to), Reg(from)]`, of one class: two names for one value. It costs nothing.
+    pub const COPY: Opcode = Opcode(0xfff0);
+    /// Before allocation. Has only `Extra` operands and emits nothing. With `DefIn` roles, as the first instruction
+    /// of the entry block, it receives the arguments; with a `Def` role, it makes an undefined value.
+    pub const BIND: Opcode = Opcode(0xfff1);
+    /// In finished code. `[Block]`: the block begins here.
+    pub const LABEL: Opcode = Opcode(0xfff2);
+    /// In finished code. `[Imm(log2), Imm(most)]`: pad with no-ops to the boundary, if that takes at most `most` bytes.
+    pub const ALIGN: Opcode = Opcode(0xfff3);
+    /// In finished code. `[Unwind]`: holds from this address on.
+    pub const UNWIND: Opcode = Opcode(0xfff4);
+
+    pub const fn is_pseudo(self) -> bool {
+        self.0 >= Opcode::COPY.0
+    }
+}
+
+/// An instruction. It can be moved freely within the [`Code`] that holds its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub opcode: Opcode,
+    count: u16,
+    first: u32,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub insts: Vec<Inst>,
+    operands: Vec<Operand>,
+    /// The place given to the instructions pushed from now on.
+    pub loc: Loc,
+}
+
+impl Code {
+    pub fn push(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let inst = self.make(opcode, operands);
+        self.insts.push(inst);
+    }
+
+    /// Makes an instruction without giving it a position.
+    pub fn make(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
+        let first = self.operands.len() as u32;
+        let count = u16::try_from(operands.len()).expect("an instruction has fewer than 65,536 operands");
+        self.operands.extend_from_slice(operands);
+        Inst { opcode, count, first, loc: self.loc }
+    }
+
+    pub fn push_unwind(&mut self, change: Unwind) {
+        self.push(Opcode::UNWIND, &[Operand::Unwind(change)]);
+    }
+
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[inst.first as usize..][..inst.count as usize]
+    }
+
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        &mut self.operands[inst.first as usize..][..inst.count as usize]
+    }
+
+    /// The position of the next instruction pushed.
+    pub fn position(&self) -> u32 {
+        self.insts.len() as u32
+    }
+}

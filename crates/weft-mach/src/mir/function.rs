@@ -1,0 +1,154 @@
+//! A machine function, before register allocation and when finished.
+
+use std::ops::Range;
+
+use cranelift_entity::PrimaryMap;
+use smallvec::SmallVec;
+
+use super::code::{Code, Inst, Opcode};
+use super::operand::{Block, Condition, ConstantId, JumpTable, Operand, Slot, Symbol};
+use super::register::{Class, Reg};
+
+#[derive(Clone, Copy, Debug)]
+pub struct VirtualData {
+    pub class: Class,
+    /// How many low bytes its readers rely on: 4, 8 or 16. Moves and spills keep that many. A register that is
+    /// copied or passed to a wider one is widened to match.
+    pub bytes: u8,
+    /// See [`Function::new_floating`].
+    pub floating: Option<Inst>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub bytes: u64,
+    /// At most the stack's own alignment. For more, ask for a larger slot and round its address.
+    pub align: u32,
+}
+
+/// Read-only data of 4, 8 or 16 bytes, little-endian and aligned to its size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Constant {
+    pub bits: u128,
+    pub bytes: u8,
+}
+
+/// How control leaves a block. Direct jumps and branches become instructions only once blocks are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Exit {
+    /// Along its one edge.
+    Jump,
+    /// Along its first edge if the flags meet the condition, else along its second.
+    Branch(Condition),
+    /// The last instruction jumps through the table. There is one edge for each distinct block in it.
+    Table(JumpTable),
+    /// The last instruction jumps to a computed address. Its edges lead to labelled blocks without parameters or
+    /// other predecessors.
+    Computed,
+    /// The last instruction is inline assembly that goes on along the first edge, or jumps to one of its `Block`
+    /// operands, for each of which there is one further edge, in order.
+    Assembly,
+    /// The last instruction returns or makes a tail call. The epilogue goes before it, so it must take its
+    /// registers with `UseIn` and none of them may be callee-saved.
+    Return,
+    /// It does not.
+    #[default]
+    Unreachable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub to: Block,
+    /// The share of its block's executions that take it, from 0 to 1.
+    pub probability: f32,
+    /// One virtual register for each parameter of `to`.
+    pub arguments: SmallVec<[Reg; 4]>,
+}
+
+impl Edge {
+    pub fn new(to: Block, probability: f32) -> Edge {
+        Edge { to, probability, arguments: SmallVec::new() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub parameters: SmallVec<[Reg; 4]>,
+    /// Its instructions, in [`Function::code`].
+    pub insts: Range<u32>,
+    pub exit: Exit,
+    pub edges: SmallVec<[Edge; 2]>,
+    /// Executions for each call of the function.
+    pub frequency: f32,
+}
+
+/// A function in SSA form over virtual registers.
+///
+/// The first block is the entry, and no edge leads to it. Other blocks come in any order; critical edges, unreachable
+/// blocks and irreducible flow are all allowed. The flags may stay live along an edge.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub code: Code,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub virtuals: Vec<VirtualData>,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    pub constants: PrimaryMap<ConstantId, Constant>,
+    pub tables: PrimaryMap<JumpTable, Vec<Block>>,
+    /// The blocks whose address is taken, with the symbol that names each.
+    pub labels: Vec<(Symbol, Block)>,
+    pub templates: Vec<String>,
+    /// Room for the stack arguments of its calls, which are stored upwards from the stack pointer.
+    pub outgoing_bytes: u32,
+    /// It moves the stack pointer or reads the frame pointer, or the user asked for one.
+    pub frame_pointer: bool,
+    /// It calls a function such as `setjmp`, so no two values share a stack slot. That call must clobber all registers.
+    pub returns_twice: bool,
+}
+
+impl Function {
+    pub fn new_block(&mut self, frequency: f32) -> Block {
+        self.blocks.push(BlockData { frequency, ..BlockData::default() })
+    }
+
+    pub fn new_virtual(&mut self, class: Class, bytes: u8) -> Reg {
+        self.virtuals.push(VirtualData { class, bytes, floating: None });
+        Reg::from_index(self.virtuals.len() - 1)
+    }
+
+    /// A register with no place of definition, usable anywhere: a constant, an address, a stack argument.
+    ///
+    /// The allocator issues `opcode register, inputs...` wherever the value is wanted, before a loop if a register is
+    /// free, and never spills it. That instruction must read no virtual register, give the same result everywhere and
+    /// leave the flags alone. Ask once for each distinct value.
+    pub fn new_floating(&mut self, class: Class, bytes: u8, opcode: Opcode, inputs: &[Operand]) -> Reg {
+        let reg = self.new_virtual(class, bytes);
+        let mut operands = SmallVec::<[Operand; 3]>::from_slice(&[reg.into()]);
+        operands.extend_from_slice(inputs);
+        self.virtuals[reg.index()].floating = Some(self.code.make(opcode, &operands));
+        reg
+    }
+
+    pub fn new_slot(&mut self, bytes: u64, align: u32) -> Slot {
+        self.slots.push(SlotData { bytes, align })
+    }
+
+    pub fn insts(&self, block: Block) -> &[Inst] {
+        let range = &self.blocks[block].insts;
+        &self.code.insts[range.start as usize..range.end as usize]
+    }
+}
+
+/// A function ready to encode: one straight sequence, with physical registers, real jumps, prologue and epilogues.
+///
+/// Its only pseudo-instructions are [`Opcode::LABEL`], [`Opcode::ALIGN`] and [`Opcode::UNWIND`]. Every block named by
+/// an operand, a table or a label has exactly one `LABEL`.
+#[derive(Clone, Debug, Default)]
+pub struct Finished {
+    pub code: Code,
+    /// Blocks are numbered below this.
+    pub block_count: usize,
+    pub constants: PrimaryMap<ConstantId, Constant>,
+    pub tables: PrimaryMap<JumpTable, Vec<Block>>,
+    pub labels: Vec<(Symbol, Block)>,
+    pub templates: Vec<String>,
+}

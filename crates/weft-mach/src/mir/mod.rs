@@ -1,0 +1,15 @@
+//! The machine IR: what selection produces, what a target must provide, and what encoding receives.
+
+mod code;
+mod function;
+mod operand;
+mod register;
+mod target;
+
+pub use code::{Code, Inst, Opcode};
+pub use function::{BlockData, Constant, Edge, Exit, Finished, Function, SlotData, VirtualData};
+pub use operand::{
+    Anchor, Block, Condition, ConstantId, JumpTable, Mem, Operand, Relocation, Role, Slot, Symbol, Unwind,
+};
+pub use register::{Class, PReg, Reg, RegSet};
+pub use target::{Conventions, Frame, InstFlags, InstInfo, Target};
