@@ -1,0 +1,36 @@
+//! The flags that change what a C program means, beyond the dialect that the preprocessor holds.
+
+use crate::unit::{TlsModel, Visibility};
+
+/// The front end's part of the command line. The default is GCC's.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Any level above `-O0`.
+    pub optimize: bool,
+    /// `-funsigned-char`.
+    pub unsigned_char: bool,
+    /// `-fshort-enums`.
+    pub short_enums: bool,
+    /// `-fshort-wchar`.
+    pub short_wchar: bool,
+    /// `-fpack-struct=N`, and 1 for `-fpack-struct`.
+    pub pack_struct: Option<u32>,
+    /// `-fwrapv`: signed arithmetic wraps.
+    pub wrapv: bool,
+    /// `-fno-strict-aliasing`.
+    pub no_strict_aliasing: bool,
+    /// `-frounding-math`: inexact arithmetic inside functions waits for the rounding mode at run time.
+    pub rounding_math: bool,
+    /// `-fcommon`.
+    pub common: bool,
+    /// `-fgnu89-inline` or its negation. Without either, the dialect decides.
+    pub gnu89_inline: Option<bool>,
+    /// `-fno-builtin` or `-ffreestanding`: only `__builtin_` names have a known meaning.
+    pub no_builtin: bool,
+    /// The names in `-fno-builtin-NAME`.
+    pub no_builtin_names: Vec<String>,
+    /// `-fvisibility=`, for definitions that state none.
+    pub visibility: Visibility,
+    /// `-ftls-model=`.
+    pub tls_model: Option<TlsModel>,
+}

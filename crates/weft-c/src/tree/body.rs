@@ -1,0 +1,148 @@
+//! The tables that hold one function.
+
+use std::ops::Index;
+
+use bitflags::bitflags;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use weft_base::Loc;
+use weft_pp::Name;
+
+use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, StmtId};
+use super::list::{List, Pool};
+use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
+use crate::types::{LocalId, Type};
+use crate::unit::{GlobalId, LabelId};
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct LocalFlags: u16 {
+        /// The address of it or of a part of it is taken, or it is a memory operand of an `asm`.
+        const ADDRESS_TAKEN = 1;
+        const PARAMETER = 2;
+        const REGISTER = 4;
+        /// An expression names it.
+        const MENTIONED = 8;
+        /// An expression does more with it than assign to it.
+        const READ = 16;
+        /// An attribute says that it may go unused.
+        const MAYBE_UNUSED = 32;
+        /// It has an initializer, or is assigned to.
+        const WRITTEN = 64;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    /// None for one that the parser made up, which has no `Declare` and lives as long as the function.
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub loc: Loc,
+    /// From `aligned` or `_Alignas`; it replaces the type's.
+    pub align: Option<u32>,
+    /// The register in `register long x asm("r10")`.
+    pub register: Option<Name>,
+    pub flags: LocalFlags,
+}
+
+/// A function definition. Index it with any of the tree's ids or lists.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub function: GlobalId,
+    /// Each has the type that it is passed as. An old-style `float` parameter is a `double` here, and the
+    /// statements begin by converting it into a variable of its own.
+    pub parameters: Vec<LocalId>,
+    /// The outermost block. In `main` it ends with `return 0`; elsewhere control may fall off its end.
+    pub statements: List<StmtId>,
+    /// The closing brace.
+    pub end: Loc,
+    pub locals: PrimaryMap<LocalId, Local>,
+    pub labels: PrimaryMap<LabelId, Label>,
+    pub guards: PrimaryMap<GuardId, Guard>,
+    /// The globals that evaluated expressions name, each once.
+    pub references: Vec<GlobalId>,
+    pub(crate) exprs: Vec<Expr>,
+    pub(crate) stmts: PrimaryMap<StmtId, Stmt>,
+    pub(crate) initializers: PrimaryMap<InitializerId, Initializer>,
+    pub(crate) switches: PrimaryMap<SwitchId, Switch>,
+    pub(crate) asms: PrimaryMap<AsmId, Asm>,
+    pub(crate) expr_lists: Pool<ExprId>,
+    pub(crate) stmt_lists: Pool<StmtId>,
+    pub(crate) init_items: Pool<InitItem>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Body {
+            function: GlobalId::new(0),
+            parameters: Vec::new(),
+            statements: List::EMPTY,
+            end: Loc::NONE,
+            locals: PrimaryMap::new(),
+            labels: PrimaryMap::new(),
+            guards: PrimaryMap::new(),
+            references: Vec::new(),
+            exprs: Vec::new(),
+            stmts: PrimaryMap::new(),
+            initializers: PrimaryMap::new(),
+            switches: PrimaryMap::new(),
+            asms: PrimaryMap::new(),
+            expr_lists: Pool::default(),
+            stmt_lists: Pool::default(),
+            init_items: Pool::default(),
+        }
+    }
+}
+
+impl Body {
+    /// Empties the tables and keeps their memory for the next function.
+    pub fn clear(&mut self) {
+        self.parameters.clear();
+        self.locals.clear();
+        self.labels.clear();
+        self.guards.clear();
+        self.references.clear();
+        self.exprs.clear();
+        self.stmts.clear();
+        self.initializers.clear();
+        self.switches.clear();
+        self.asms.clear();
+        self.expr_lists.clear();
+        self.stmt_lists.clear();
+        self.init_items.clear();
+    }
+}
+
+impl Index<ExprId> for Body {
+    type Output = Expr;
+
+    #[inline]
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.index()]
+    }
+}
+
+macro_rules! index_body {
+    ($($key:ty => $table:ident: $output:ty,)*) => {$(
+        impl Index<$key> for Body {
+            type Output = $output;
+
+            #[inline]
+            fn index(&self, key: $key) -> &$output {
+                &self.$table[key]
+            }
+        }
+    )*};
+}
+
+index_body! {
+    LocalId => locals: Local,
+    LabelId => labels: Label,
+    GuardId => guards: Guard,
+    StmtId => stmts: Stmt,
+    InitializerId => initializers: Initializer,
+    SwitchId => switches: Switch,
+    AsmId => asms: Asm,
+    List<ExprId> => expr_lists: [ExprId],
+    List<StmtId> => stmt_lists: [StmtId],
+    List<InitItem> => init_items: [InitItem],
+}

@@ -1,0 +1,20 @@
+//! The checked and typed tree of one function, in flat tables.
+//!
+//! A body is handed over as soon as it is both parsed and needed, and is freed afterwards. The body of a `static` or
+//! inline-only function waits until something needed refers to it. After the first error none is handed over.
+//!
+//! Depth is bounded by `limits::NESTING`, except along the chains that generators write, which must be walked in loops:
+//! - [`ExprKind::first_operand`], for `a + b + ...`, `a && b && ...` and `a, b, ...`;
+//! - the `otherwise` of [`ExprKind::Conditional`] and of [`StmtKind::If`].
+
+mod body;
+mod expr;
+mod list;
+mod stmt;
+
+pub use body::{Body, Local, LocalFlags};
+pub use expr::{
+    BinaryOp, Bits, CompareOp, Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, StmtId, UnaryOp,
+};
+pub use list::{List, Pool};
+pub use stmt::{Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, Stmt, StmtKind, Switch, SwitchId};

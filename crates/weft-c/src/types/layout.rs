@@ -1,0 +1,120 @@
+//! Where the members of a structure go, as GCC places them.
+//!
+//! One walk gives each member a position in bits; a second groups adjacent bit-fields into runs.
+
+use cranelift_entity::EntityRef;
+use weft_base::Loc;
+use weft_pp::Name;
+
+use super::kind::{RecordId, Type};
+use super::record::{BitField, Field, FieldId};
+use super::table::Types;
+
+/// A member as it was declared.
+#[derive(Clone, Copy, Debug)]
+pub struct MemberDeclaration {
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub width: Option<u8>,
+    /// From `aligned` or `_Alignas`.
+    pub align: Option<u32>,
+    pub packed: bool,
+    pub loc: Loc,
+}
+
+/// What attributes and pragmas say about a whole record.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RecordStyle {
+    pub packed: bool,
+    pub align: Option<u32>,
+    /// From `#pragma pack`.
+    pub max_member_align: Option<u32>,
+}
+
+/// A member's position in bits, and the alignment that it asks of the record.
+struct Placement {
+    start: u128,
+    end: u128,
+    align: u32,
+}
+
+impl Types {
+    /// Lays out and completes a record. A size that does not fit saturates.
+    pub fn define_record(&mut self, id: RecordId, members: &[MemberDeclaration], style: RecordStyle) {
+        let is_union = self.records[id].is_union;
+        let first_field = self.fields.len();
+        let (mut end, mut align) = (0, style.align.unwrap_or(1));
+        let (mut has_const, mut has_volatile) = (false, false);
+        let mut run_start = None;
+        for member in members {
+            let place = self.place(member, if is_union { 0 } else { end }, style);
+            end = end.max(place.end);
+            align = align.max(place.align);
+            let own_offset = u64::try_from(place.start / 8).unwrap_or(u64::MAX);
+            run_start = member.width.filter(|&width| width > 0).map(|_| run_start.unwrap_or(own_offset));
+            let offset = run_start.unwrap_or(own_offset);
+            let start = (place.start - u128::from(offset) * 8) as u32;
+            let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
+            let MemberDeclaration { name, ty, loc, .. } = *member;
+            self.fields.push(Field { name, ty, record: id, offset, bits, align: place.align, loc });
+
+            let element = self.innermost(ty);
+            let inner = self.record(element);
+            has_const |= element.is_const() || inner.is_some_and(|record| record.has_const_member);
+            has_volatile |= element.is_volatile() || inner.is_some_and(|record| record.has_volatile_member);
+        }
+        let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).unwrap_or(u64::MAX);
+        self.measure_runs(first_field, size, is_union);
+        let record = &mut self.records[id];
+        (record.first_field, record.field_count) = (first_field as u32, members.len() as u32);
+        (record.size, record.align, record.complete) = (size, align, true);
+        (record.has_const_member, record.has_volatile_member) = (has_const, has_volatile);
+    }
+
+    fn place(&self, member: &MemberDeclaration, free: u128, style: RecordStyle) -> Placement {
+        let natural = self.align(member.ty);
+        let packed = style.packed || member.packed;
+        let capped = |align: u32| style.max_member_align.map_or(align, |cap| align.min(cap));
+        let aligned = |position: u128, align: u32| position.next_multiple_of(u128::from(align) * 8);
+        let size = u128::from(self.size(member.ty).unwrap_or(0)) * 8;
+        let asked = member.align.unwrap_or(1);
+        let align = capped(if packed { asked } else { natural.max(asked) });
+        let Some(width) = member.width.map(u128::from) else {
+            let start = aligned(free, align);
+            return Placement { start, end: start + size, align };
+        };
+        if width == 0 {
+            let start = aligned(free, natural.max(asked));
+            return Placement { start, end: start, align: 1 };
+        }
+        let mut start = member.align.map_or(free, |asked| aligned(free, capped(asked)));
+        let unit = u128::from(natural) * 8;
+        let spans_too_many_units = (start % unit + width).div_ceil(unit) > size / unit;
+        // GCC treats a field that is exactly an aligned integer as an ordinary member, whatever its type's alignment.
+        let is_whole_integer = width >= 8 && width.is_power_of_two() && start.is_multiple_of(width);
+        if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
+            start = aligned(start, natural);
+        }
+        let align = match (member.name, style.max_member_align) {
+            (None, _) => 1,
+            (Some(_), Some(_)) => capped(natural.max(asked)),
+            (Some(_), None) => align,
+        };
+        Placement { start, end: start + width, align }
+    }
+
+    /// Lets each run of bit-fields reach to the next member, or to the end of the record.
+    fn measure_runs(&mut self, first_field: usize, size: u64, is_union: bool) {
+        let mut limit = size;
+        for index in (first_field..self.fields.len()).rev() {
+            let field = &mut self.fields[FieldId::new(index)];
+            match &mut field.bits {
+                Some(bits) if bits.width > 0 => {
+                    bits.run_bytes = u32::try_from(limit - field.offset).unwrap_or(u32::MAX);
+                }
+                _ if is_union => {}
+                _ => limit = field.offset,
+            }
+        }
+    }
+}

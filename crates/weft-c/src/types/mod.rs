@@ -1,0 +1,13 @@
+//! C types and their layout under the System V ABI for x86-64.
+
+mod kind;
+mod layout;
+mod record;
+mod table;
+
+pub use kind::{
+    ArrayLength, EnumId, FloatKind, IntKind, Integer, LocalId, Qualifiers, RecordId, Signature, Type, TypeKind,
+};
+pub use layout::{MemberDeclaration, RecordStyle};
+pub use record::{BitField, Enum, Enumerator, Field, FieldId, Record};
+pub use table::{Types, Variant};

@@ -1,0 +1,83 @@
+//! Structures, unions and enumerations.
+
+use cranelift_entity::{EntityRef, entity_impl};
+use weft_base::Loc;
+use weft_pp::Name;
+
+use super::kind::{RecordId, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldId(u32);
+entity_impl!(FieldId, "field");
+
+/// Where a bit-field lies in its *run*: the bytes of all the adjacent bit-fields, and the padding after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BitField {
+    /// Bits from the start of the run, which is `Field::offset`, to the field's lowest bit.
+    pub start: u32,
+    /// Zero only in an unnamed field.
+    pub width: u8,
+    /// The length of the run. An access may touch any of these bytes, and must touch no others.
+    pub run_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// None for an anonymous structure or union, and for a bit-field that only pads.
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub record: RecordId,
+    pub offset: u64,
+    pub bits: Option<BitField>,
+    /// The alignment it was laid out with: less than its type's if it is packed.
+    pub align: u32,
+    pub loc: Loc,
+}
+
+impl Field {
+    /// Whether this is an unnamed bit-field, which initializers skip.
+    pub fn is_padding(&self) -> bool {
+        self.name.is_none() && self.bits.is_some()
+    }
+}
+
+/// A structure or a union. Its members all have fixed sizes, but for a flexible array at the end.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub tag: Option<Name>,
+    pub is_union: bool,
+    pub loc: Loc,
+    pub complete: bool,
+    pub size: u64,
+    pub align: u32,
+    pub may_alias: bool,
+    pub transparent: bool,
+    /// Some member is `const`, at any depth.
+    pub has_const_member: bool,
+    /// Some member is `volatile`, at any depth.
+    pub has_volatile_member: bool,
+    pub(super) first_field: u32,
+    pub(super) field_count: u32,
+}
+
+impl Record {
+    /// The members in order, unnamed ones included.
+    pub fn fields(&self) -> impl DoubleEndedIterator<Item = FieldId> + ExactSizeIterator + use<> {
+        (self.first_field..self.first_field + self.field_count).map(|index| FieldId::new(index as usize))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Enumerator {
+    pub name: Name,
+    pub value: i128,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub tag: Option<Name>,
+    pub loc: Loc,
+    /// The compatible integer type, once the enumeration is complete.
+    pub underlying: Option<Type>,
+    pub enumerators: Vec<Enumerator>,
+}

@@ -1,0 +1,268 @@
+//! The table of all types in a unit.
+//!
+//! Pointers, arrays and vectors are interned. Function types are not: headers declare thousands and compare few.
+//! A typedef, or an attribute on a type, makes a *variant*: a new row of the same kind.
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use weft_base::Loc;
+use weft_pp::Name;
+
+use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
+use super::record::{Enum, Field, FieldId, Record};
+
+/// What a variant adds to the type it was made from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Variant {
+    /// The typedef's name, and the type it names.
+    pub typedef: Option<(Name, Type)>,
+    /// Replaces the natural alignment, even with a smaller one.
+    pub align: Option<u32>,
+    pub may_alias: bool,
+    pub transparent: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    kind: TypeKind,
+    /// Kept beside the kind because nearly every operator asks for it.
+    integer: Option<Integer>,
+    variably_modified: bool,
+    /// For arrays: the size if it is constant, and the element type under all dimensions.
+    array: Option<(Option<u64>, Type)>,
+    variant: Variant,
+}
+
+pub struct Types {
+    rows: Vec<Row>,
+    interned: FxHashMap<TypeKind, Type>,
+    parameters: Vec<Type>,
+    pub records: PrimaryMap<RecordId, Record>,
+    pub fields: PrimaryMap<FieldId, Field>,
+    pub enums: PrimaryMap<EnumId, Enum>,
+    unsigned_char: bool,
+}
+
+impl Types {
+    pub fn new(unsigned_char: bool) -> Self {
+        let mut types = Types {
+            rows: Vec::with_capacity(1024),
+            interned: FxHashMap::default(),
+            parameters: Vec::new(),
+            records: PrimaryMap::new(),
+            fields: PrimaryMap::new(),
+            enums: PrimaryMap::new(),
+            unsigned_char,
+        };
+        let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
+        for kind in basic.into_iter().chain(IntKind::ALL.map(TypeKind::Int)).chain(FloatKind::ALL.map(TypeKind::Float))
+        {
+            types.add(kind);
+        }
+        let void_pointer = types.pointer(Type::VOID);
+        assert_eq!(void_pointer, Type::VOID_POINTER, "the fixed rows are in the order of their constants");
+        types
+    }
+
+    fn add(&mut self, kind: TypeKind) -> Type {
+        let integer = match kind {
+            TypeKind::Bool => Some(Integer { bits: 1, signed: false }),
+            TypeKind::Int(IntKind::Char) => Some(Integer { bits: 8, signed: !self.unsigned_char }),
+            TypeKind::Int(int) => Some(Integer { bits: int.bits(), signed: int != int.unsigned() }),
+            TypeKind::BitInt(integer) => Some(integer),
+            _ => None,
+        };
+        let variably_modified = match kind {
+            TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
+            TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
+            TypeKind::Function(signature) => self.is_variably_modified(signature.result),
+            _ => false,
+        };
+        let array = match kind {
+            TypeKind::Array { element, length: ArrayLength::Fixed(length) } => {
+                Some((self.size(element).map(|size| size.saturating_mul(length)), self.innermost(element)))
+            }
+            TypeKind::Array { element, .. } => Some((None, self.innermost(element))),
+            _ => None,
+        };
+        self.rows.push(Row { kind, integer, variably_modified, array, variant: Variant::default() });
+        Type::row(self.rows.len() - 1)
+    }
+
+    /// The one plain type of this kind, which must be a derived one.
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        if let Some(&known) = self.interned.get(&kind) {
+            return known;
+        }
+        let new = self.add(kind);
+        self.interned.insert(kind, new);
+        new
+    }
+
+    pub fn pointer(&mut self, pointee: Type) -> Type {
+        self.intern(TypeKind::Pointer(pointee))
+    }
+
+    pub fn array(&mut self, element: Type, length: ArrayLength) -> Type {
+        self.intern(TypeKind::Array { element, length })
+    }
+
+    pub fn function(&mut self, result: Type, parameters: &[Type], variadic: bool, prototyped: bool) -> Type {
+        let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
+        self.parameters.extend_from_slice(parameters);
+        self.add(TypeKind::Function(Signature { result, first_parameter, parameter_count, variadic, prototyped }))
+    }
+
+    /// A new, incomplete structure or union.
+    pub fn declare_record(&mut self, tag: Option<Name>, is_union: bool, loc: Loc) -> Type {
+        let record = self.records.push(Record {
+            tag,
+            is_union,
+            loc,
+            complete: false,
+            size: 0,
+            align: 1,
+            may_alias: false,
+            transparent: false,
+            has_const_member: false,
+            has_volatile_member: false,
+            first_field: 0,
+            field_count: 0,
+        });
+        self.add(TypeKind::Record(record))
+    }
+
+    /// A new, incomplete enumeration.
+    pub fn declare_enum(&mut self, tag: Option<Name>, loc: Loc) -> Type {
+        let id = self.enums.push(Enum { tag, loc, underlying: None, enumerators: Vec::new() });
+        self.add(TypeKind::Enum(id))
+    }
+
+    /// A type like `of`, with the same qualifiers, that differs as `change` says.
+    pub fn vary(&mut self, of: Type, change: impl FnOnce(&mut Variant)) -> Type {
+        let mut row = self.rows[of.index()];
+        change(&mut row.variant);
+        self.rows.push(row);
+        Type::row(self.rows.len() - 1).with(of.qualifiers())
+    }
+
+    /// Adds qualifiers; those of an array go to its elements.
+    pub fn qualified(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
+        if qualifiers.is_empty() {
+            return ty;
+        }
+        let TypeKind::Array { element, length } = self.kind(ty) else {
+            return ty.with(qualifiers);
+        };
+        let element = self.qualified(element, qualifiers);
+        let array = self.array(element, length);
+        match self.variant(ty).align {
+            None => array,
+            align => self.vary(array, |variant| variant.align = align),
+        }
+    }
+
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        self.rows[ty.index()].kind
+    }
+
+    pub fn variant(&self, ty: Type) -> &Variant {
+        &self.rows[ty.index()].variant
+    }
+
+    pub fn parameters(&self, signature: Signature) -> &[Type] {
+        &self.parameters[signature.first_parameter as usize..][..signature.parameter_count as usize]
+    }
+
+    /// The values of an integer type, enumerations included. `_Bool` has one bit.
+    #[inline]
+    pub fn integer(&self, ty: Type) -> Option<Integer> {
+        let row = &self.rows[ty.index()];
+        match row.kind {
+            TypeKind::Enum(id) => self.rows[self.enums[id].underlying?.index()].integer,
+            _ => row.integer,
+        }
+    }
+
+    pub fn float(&self, ty: Type) -> Option<FloatKind> {
+        if let TypeKind::Float(kind) = self.kind(ty) { Some(kind) } else { None }
+    }
+
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        if let TypeKind::Pointer(pointee) = self.kind(ty) { Some(pointee) } else { None }
+    }
+
+    pub fn signature(&self, ty: Type) -> Option<Signature> {
+        if let TypeKind::Function(signature) = self.kind(ty) { Some(signature) } else { None }
+    }
+
+    pub fn record(&self, ty: Type) -> Option<&Record> {
+        if let TypeKind::Record(id) = self.kind(ty) { Some(&self.records[id]) } else { None }
+    }
+
+    /// The element type under all the dimensions of an array; any other type itself.
+    pub fn innermost(&self, ty: Type) -> Type {
+        self.rows[ty.index()].array.map_or(ty, |(_, innermost)| innermost)
+    }
+
+    /// The qualifiers of an object of this type, which may be an array.
+    pub fn object_qualifiers(&self, ty: Type) -> Qualifiers {
+        self.innermost(ty).qualifiers()
+    }
+
+    /// Whether a variable-length array is any part of the type's derivation.
+    pub fn is_variably_modified(&self, ty: Type) -> bool {
+        self.rows[ty.index()].variably_modified
+    }
+
+    /// Whether an access of this type may touch an object of any type because an attribute says so.
+    pub fn may_alias(&self, ty: Type) -> bool {
+        self.variant(ty).may_alias || self.record(ty).is_some_and(|record| record.may_alias)
+    }
+
+    /// The size in bytes, unless the type is incomplete or its size varies. `void` and functions have size 1, as in GNU C.
+    pub fn size(&self, ty: Type) -> Option<u64> {
+        let bytes = |bits: u8| u64::from(bits).div_ceil(8).next_power_of_two();
+        Some(match self.kind(ty) {
+            TypeKind::Error | TypeKind::Void | TypeKind::Bool | TypeKind::Function(_) => 1,
+            TypeKind::Int(kind) => bytes(kind.bits()),
+            TypeKind::BitInt(integer) => bytes(integer.bits),
+            TypeKind::Enum(id) => self.size(self.enums[id].underlying?)?,
+            TypeKind::Float(kind) => bytes(kind.bits()),
+            TypeKind::Complex(part) => 2 * self.size(part)?,
+            TypeKind::Pointer(_) | TypeKind::NullPointer => 8,
+            TypeKind::Array { .. } => self.rows[ty.index()].array?.0?,
+            TypeKind::Vector { element, lanes } => self.size(element)? * u64::from(lanes),
+            TypeKind::Record(id) => Some(&self.records[id]).filter(|record| record.complete)?.size,
+        })
+    }
+
+    pub fn align(&self, mut ty: Type) -> u32 {
+        loop {
+            let row = &self.rows[ty.index()];
+            let align = match (row.variant.align, row.kind) {
+                (Some(align), _) => align,
+                (None, TypeKind::Array { element, .. }) => {
+                    ty = element;
+                    continue;
+                }
+                (None, _) => self.natural_align(ty),
+            };
+            return match ty.is_atomic().then(|| self.size(ty)).flatten() {
+                Some(size @ (2 | 4 | 8 | 16)) => align.max(size as u32),
+                _ => align,
+            };
+        }
+    }
+
+    /// The alignment without what a typedef's attribute says, which is the one that argument passing goes by.
+    pub fn natural_align(&self, ty: Type) -> u32 {
+        match self.kind(ty) {
+            TypeKind::Record(id) => self.records[id].align,
+            TypeKind::Array { element: part, .. } | TypeKind::Complex(part) => self.align(part),
+            TypeKind::BitInt(integer) if integer.bits > 64 => 8,
+            _ => self.size(ty).map_or(1, |size| size.min(1 << 28) as u32),
+        }
+    }
+}

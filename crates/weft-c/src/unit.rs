@@ -1,0 +1,227 @@
+//! What outlives a function body: the objects, functions and strings of a translation unit.
+//!
+//! A later declaration may still add to a [`Global`] (`weak`, a visibility, an `extern` that makes an inline
+//! definition external, an array's length), so how a symbol links is final only when the unit has ended.
+
+use bitflags::bitflags;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use weft_base::Loc;
+use weft_pp::Name;
+
+use crate::types::{Type, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+/// A string literal. Equal literals have one id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StringId(u32);
+entity_impl!(StringId, "string");
+
+/// A place in a function that can be jumped to: a named label, or a run of `case` and `default` labels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LabelId(u32);
+entity_impl!(LabelId, "label");
+
+pub struct Unit {
+    pub types: Types,
+    /// In order of first declaration. Only those marked [`GlobalFlags::NEEDED`] belong in the object file.
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub strings: PrimaryMap<StringId, StringLiteral>,
+    /// The text of each file-scope `asm`, in order.
+    pub assembly: Vec<String>,
+}
+
+pub struct StringLiteral {
+    /// With the terminating zero.
+    pub bytes: Box<[u8]>,
+    /// The size and alignment of one character: 1, 2 or 4.
+    pub unit: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    External,
+    Internal,
+    /// A `static` variable in a block, or an unnamed object. Its name is not unique.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Protected,
+    Hidden,
+    Internal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TlsModel {
+    GlobalDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// Declared only.
+    None,
+    /// An object without an initializer, all zeros.
+    Tentative,
+    Data(Box<Data>),
+    /// A function with a body.
+    Function,
+    /// `alias("target")`, where the target is defined in this unit.
+    Alias(GlobalId),
+    /// `ifunc("resolver")`.
+    Indirect(GlobalId),
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct GlobalFlags: u64 {
+        /// Other units can see its definition, or something needed refers to it.
+        const NEEDED = 1 << 0;
+        /// Some declaration says `inline`.
+        const INLINE = 1 << 1;
+        /// The body serves only for inlining; the symbol is defined in another unit.
+        const INLINE_ONLY = 1 << 2;
+        const THREAD_LOCAL = 1 << 3;
+        /// Also set on a `weakref`, whose target is the `link_name`.
+        const WEAK = 1 << 4;
+        /// A tentative definition goes to a common block.
+        const COMMON = 1 << 5;
+        /// Kept even if nothing refers to it.
+        const USED = 1 << 6;
+        /// Kept even by the linker's garbage collection.
+        const RETAIN = 1 << 7;
+        const NORETURN = 1 << 8;
+        /// By attribute, or by a name such as `setjmp` or `vfork`.
+        const RETURNS_TWICE = 1 << 9;
+        const ALWAYS_INLINE = 1 << 10;
+        const NOINLINE = 1 << 11;
+        /// Callers may assume nothing from the body, nor the body from its callers.
+        const NOIPA = 1 << 12;
+        const FLATTEN = 1 << 13;
+        const CONST = 1 << 14;
+        const PURE = 1 << 15;
+        const MALLOC = 1 << 16;
+        const RETURNS_NONNULL = 1 << 17;
+        const COLD = 1 << 18;
+        const HOT = 1 << 19;
+        const LEAF = 1 << 20;
+        const NO_STACK_PROTECTOR = 1 << 21;
+        const STACK_PROTECT = 1 << 22;
+        /// `optimize("wrapv")`.
+        const WRAPV = 1 << 23;
+        /// `optimize("no-strict-aliasing")`.
+        const NO_STRICT_ALIASING = 1 << 24;
+        const FORCE_ALIGN_ARG_POINTER = 1 << 25;
+        const GNU_INLINE = 1 << 26;
+        const UNUSED = 1 << 27;
+        const WARN_UNUSED_RESULT = 1 << 28;
+        const NO_COMMON = 1 << 29;
+    }
+}
+
+/// The attributes with arguments, which few declarations have.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    /// The symbol's name if it is not the C name. Several globals may have one symbol: `__builtin_memcpy` and
+    /// `memcpy`, or an inline-only `read` and the `__read_alias` through which it calls the real one.
+    pub link_name: Option<String>,
+    pub section: Option<String>,
+    /// The priority of a constructor; 65535 if none was given.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub tls_model: Option<TlsModel>,
+    /// The comma-separated features of `target`.
+    pub target: Option<String>,
+    pub symbol_versions: Vec<String>,
+    /// The message for a call that survives optimization.
+    pub error: Option<String>,
+    pub warning: Option<String>,
+    /// The arguments, from zero, whose product is the size of the object returned.
+    pub alloc_size: Option<(u16, Option<u16>)>,
+}
+
+/// A function, or an object with static or thread storage.
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// None for a compound literal, or for the image of an automatic object's initializer.
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub loc: Loc,
+    pub linkage: Linkage,
+    pub definition: Definition,
+    pub flags: GlobalFlags,
+    /// From an attribute or a pragma. `-fvisibility` is filled in for definitions when the unit ends.
+    pub visibility: Option<Visibility>,
+    /// From `aligned` or `_Alignas`; it replaces the type's.
+    pub align: Option<u32>,
+    /// The C library function that this is known to be, such as `"memcpy"`, with the standard's type and meaning.
+    pub library: Option<&'static str>,
+    /// The function that a block-scope `static` belongs to.
+    pub owner: Option<GlobalId>,
+    pub details: Option<Box<Details>>,
+}
+
+impl Global {
+    pub fn new(name: Option<Name>, ty: Type, loc: Loc, linkage: Linkage) -> Self {
+        Global {
+            name,
+            ty,
+            loc,
+            linkage,
+            definition: Definition::None,
+            flags: GlobalFlags::empty(),
+            visibility: None,
+            align: None,
+            library: None,
+            owner: None,
+            details: None,
+        }
+    }
+
+    pub fn link_name(&self) -> Option<&str> {
+        self.details.as_ref()?.link_name.as_deref()
+    }
+}
+
+/// The initial contents of a static object: zeros, but for the chunks and relocations.
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    /// More than the type's size if a flexible array member is initialized.
+    pub size: u64,
+    /// In order, and disjoint. None at all if every byte is zero.
+    pub chunks: Vec<Chunk>,
+    /// In order, and disjoint. The bytes under a relocation are zero, and need not be in a chunk.
+    pub relocations: Vec<Relocation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub offset: u64,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u64,
+    /// In bytes: 8, or less for a difference of labels.
+    pub size: u8,
+    pub target: Target,
+    pub addend: i64,
+}
+
+/// An address that only the assembler or the linker knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Global(GlobalId),
+    String(StringId),
+    Label { function: GlobalId, label: LabelId },
+    LabelDifference { function: GlobalId, plus: LabelId, minus: LabelId },
+}
