@@ -1,3 +1,33 @@
-//! The SSA intermediate representation.
+//! The SSA intermediate representation. `docs/ir.md` gives its semantics.
 //!
 //! Internal to `weft`: nothing here is a stable interface.
+
+mod asm;
+mod builder;
+mod entities;
+mod flags;
+mod function;
+mod graph;
+mod module;
+mod opcode;
+mod pool;
+mod signature;
+mod symbols;
+mod types;
+mod users;
+
+pub use asm::{AsmOperand, InlineAsm};
+pub use builder::Builder;
+pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
+pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};
+pub use function::{Case, Function, Instruction, Label, Position, SlotData, Terminator};
+pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
+pub use module::{Initializer, Module};
+pub use opcode::{Class, Op};
+pub use signature::{ByValue, Signature};
+pub use symbols::{
+    Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel, Visibility,
+};
+pub use types::Type;
+pub use users::{User, Users};
+pub use weft_base::Loc;

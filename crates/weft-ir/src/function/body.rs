@@ -1,0 +1,317 @@
+//! The tables of a function, and the ways to read its values.
+
+use super::instruction::{Instruction, ValueData};
+use crate::asm::InlineAsm;
+use crate::entities::{Block, Edge, Slot, Symbol, Value};
+use crate::flags::{Access, FunctionFlags, Promises};
+use crate::opcode::{Class, Op};
+use crate::pool::{List, Pool};
+use crate::signature::Signature;
+use crate::types::Type;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use hashbrown::HashTable;
+use std::iter::successors;
+use std::sync::Arc;
+use weft_base::Loc;
+
+#[derive(Clone)]
+pub struct Function {
+    pub symbol: Symbol,
+    /// The parameters' types are those of the entry block.
+    pub signature: Signature,
+    pub flags: FunctionFlags,
+    /// Bit `i` is set if parameter `i` is `restrict`.
+    pub restrict_parameters: u32,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    pub labels: Vec<Label>,
+    pub(super) values: PrimaryMap<Value, ValueData>,
+    pub(super) blocks: PrimaryMap<Block, BlockData>,
+    pub(super) edges: PrimaryMap<Edge, EdgeData>,
+    pub(super) value_lists: Pool<Value>,
+    pub(super) edge_lists: Pool<Edge>,
+    pub(super) constants: HashTable<Value>,
+    pub(super) wide_constants: Vec<u128>,
+    pub(super) signatures: Vec<Signature>,
+    pub(super) case_tables: Vec<Arc<[Case]>>,
+    pub(super) assembly: Vec<Arc<InlineAsm>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    pub size: u64,
+    pub align: u32,
+    /// Where the variable was declared.
+    pub location: Loc,
+}
+
+/// A place in the code whose address is taken.
+///
+/// A function has at most one `IndirectJump`, which is never copied. Each of its successors is a
+/// *landing block*: a label's own block, with no other predecessor and no parameters, which is never
+/// copied, merged into its predecessor or bypassed. Its edge therefore never needs splitting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub symbol: Symbol,
+    /// None if no jump can reach it; the symbol is then any address within the function.
+    pub block: Option<Block>,
+}
+
+/// The values from `low` to `high`, read as unsigned, go to the switch's successor of this number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub low: u64,
+    pub high: u64,
+    pub successor: u32,
+}
+
+/// Where an instruction is put.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    Before(Value),
+    /// After the last instruction of a block that has no terminator yet.
+    End(Block),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct BlockData {
+    pub first: PackedOption<Value>,
+    pub last: PackedOption<Value>,
+    pub parameters: List,
+    pub incoming: List,
+    pub outgoing: List,
+    pub removed: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct EdgeData {
+    pub source: Block,
+    pub target: Block,
+    pub arguments: List,
+    /// Its place among the target's incoming edges, so that unlinking it costs O(1).
+    pub incoming_index: u32,
+    pub probability: f32,
+}
+
+impl Function {
+    /// A function with an empty entry block.
+    pub fn new(symbol: Symbol, signature: Signature) -> Function {
+        let mut blocks = PrimaryMap::new();
+        blocks.push(BlockData::default());
+        Function {
+            symbol,
+            signature,
+            flags: FunctionFlags::empty(),
+            restrict_parameters: 0,
+            slots: PrimaryMap::new(),
+            labels: Vec::new(),
+            values: PrimaryMap::new(),
+            blocks,
+            edges: PrimaryMap::new(),
+            value_lists: Pool::new(),
+            edge_lists: Pool::new(),
+            constants: HashTable::new(),
+            wide_constants: Vec::new(),
+            signatures: Vec::new(),
+            case_tables: Vec::new(),
+            assembly: Vec::new(),
+        }
+    }
+
+    /// No edge leads to it.
+    #[inline]
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    /// A bound on value numbers, for sizing side tables.
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A bound on block numbers.
+    #[inline]
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// A bound on edge numbers.
+    #[inline]
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    /// The blocks that have not been removed, by number.
+    pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
+        self.blocks.iter().filter(|(_, data)| !data.removed).map(|(block, _)| block)
+    }
+
+    #[inline]
+    pub fn is_removed(&self, block: Block) -> bool {
+        self.blocks[block].removed
+    }
+
+    #[inline]
+    pub fn parameters(&self, block: Block) -> &[Value] {
+        self.value_lists.get(self.blocks[block].parameters)
+    }
+
+    /// The block's instructions, its terminator last. To edit on the way, step with [`Self::next`].
+    #[inline]
+    pub fn instructions(&self, block: Block) -> impl Iterator<Item = Value> + '_ {
+        successors(self.first(block), |&value| self.next(value))
+    }
+
+    #[inline]
+    pub fn instructions_backward(&self, block: Block) -> impl Iterator<Item = Value> + '_ {
+        successors(self.last(block), |&value| self.previous(value))
+    }
+
+    /// Every instruction that is in a block, in no particular order.
+    pub fn all_instructions(&self) -> impl Iterator<Item = Value> + '_ {
+        self.values.iter().filter(|(_, data)| data.block.is_some() && data.op != Op::Param).map(|(value, _)| value)
+    }
+
+    #[inline]
+    pub fn first(&self, block: Block) -> Option<Value> {
+        self.blocks[block].first.expand()
+    }
+
+    #[inline]
+    pub fn last(&self, block: Block) -> Option<Value> {
+        self.blocks[block].last.expand()
+    }
+
+    #[inline]
+    pub fn next(&self, value: Value) -> Option<Value> {
+        self.values[value].next.expand()
+    }
+
+    #[inline]
+    pub fn previous(&self, value: Value) -> Option<Value> {
+        self.values[value].previous.expand()
+    }
+
+    /// None for a constant, and for a value that was deleted or replaced.
+    #[inline]
+    pub fn block_of(&self, value: Value) -> Option<Block> {
+        self.values[value].block.expand()
+    }
+
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.values[value].op
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    #[inline]
+    pub fn location(&self, value: Value) -> Loc {
+        self.values[value].location
+    }
+
+    #[inline]
+    pub fn instruction(&self, value: Value) -> Instruction {
+        let data = &self.values[value];
+        let aux = if data.op.arity() == Some(3) { 0 } else { data.word(2) };
+        Instruction { op: data.op, ty: data.ty, bits: data.bits, aux }
+    }
+
+    #[inline]
+    pub fn aux(&self, value: Value) -> u32 {
+        self.values[value].word(2)
+    }
+
+    #[inline]
+    pub fn promises(&self, value: Value) -> Promises {
+        self.instruction(value).promises()
+    }
+
+    /// Of a load, a store or a block operation.
+    #[inline]
+    pub fn access(&self, value: Value) -> Access {
+        Access::unpack(self.values[value].bits)
+    }
+
+    /// Of a load or a store.
+    #[inline]
+    pub fn offset(&self, value: Value) -> i32 {
+        self.aux(value) as i32
+    }
+
+    /// What stands for `value` now: itself, unless it was replaced.
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while self.values[value].op == Op::Forward {
+            let target = self.values[value].words[0];
+            if target == value {
+                break;
+            }
+            value = target;
+        }
+        value
+    }
+
+    #[inline]
+    pub(super) fn stored_operands(&self, value: Value) -> &[Value] {
+        let data = &self.values[value];
+        match data.op.arity() {
+            Some(arity) => &data.words[..arity],
+            None => self.value_lists.get(data.list()),
+        }
+    }
+
+    /// Without the arguments on a terminator's edges.
+    #[inline]
+    pub fn operands(&self, value: Value) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + '_ {
+        self.stored_operands(value).iter().map(|&operand| self.resolve(operand))
+    }
+
+    #[inline]
+    pub fn operand(&self, value: Value, index: usize) -> Value {
+        self.resolve(self.stored_operands(value)[index])
+    }
+
+    /// The first two operands of an operation that has at least two, and a fixed number.
+    #[inline]
+    pub fn operand_pair(&self, value: Value) -> (Value, Value) {
+        let data = &self.values[value];
+        debug_assert!(data.op.arity() >= Some(2), "{} has no pair of operands", data.op.name());
+        (self.resolve(data.words[0]), self.resolve(data.words[1]))
+    }
+
+    /// The function that a call names directly.
+    #[inline]
+    pub fn callee(&self, call: Value) -> Option<Symbol> {
+        self.as_address(self.operand(call, 0)).filter(|&(_, offset)| offset == 0).map(|(symbol, _)| symbol)
+    }
+
+    pub fn call_signature(&self, call: Value) -> &Signature {
+        &self.signatures[self.aux(call) as usize]
+    }
+
+    pub fn inline_asm(&self, asm: Value) -> &InlineAsm {
+        &self.assembly[self.aux(asm) as usize]
+    }
+
+    /// Sorted and disjoint.
+    pub fn cases(&self, switch: Value) -> &[Case] {
+        &self.case_tables[self.aux(switch) as usize]
+    }
+
+    /// Whether the instruction must stay even if its result is unused. Every call counts.
+    #[inline]
+    pub fn has_effect(&self, value: Value) -> bool {
+        let faults_count = self.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);
+        match self.op(value).class() {
+            Class::Constant | Class::Pure | Class::Pinned => false,
+            Class::Division => faults_count,
+            Class::Read => faults_count || self.access(value).volatile,
+            Class::Effect | Class::Terminator => true,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Renumbering a function, which gives back the memory of all that was deleted.
+
+use super::body::{Function, Label, Position};
+use crate::entities::{Block, Slot, Value};
+use crate::graph::reverse_postorder;
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+
+struct Compactor<'a> {
+    old: &'a Function,
+    new: Function,
+    values: Vec<PackedOption<Value>>,
+    slots: Vec<PackedOption<Slot>>,
+}
+
+impl Compactor<'_> {
+    #[inline]
+    fn value(&mut self, old: Value) -> Value {
+        self.values[old.index()].expand().unwrap_or_else(|| self.constant(old))
+    }
+
+    fn constant(&mut self, old: Value) -> Value {
+        assert!(self.old.is_constant(old), "{old} is used where its definition does not reach");
+        let new = match self.old.as_slot_address(old) {
+            Some((slot, offset)) => {
+                let known = &mut self.slots[slot.index()];
+                let slot = known.expand().unwrap_or_else(|| self.new.slots.push(self.old.slots[slot]));
+                *known = slot.into();
+                self.new.slot_address(slot, offset)
+            }
+            None => self.new.import_constant(self.old, old),
+        };
+        self.values[old.index()] = new.into();
+        new
+    }
+}
+
+impl Function {
+    /// Drops unreachable blocks, deleted values, and unused constants and slots, and numbers what is left
+    /// in reverse postorder. Every number held outside becomes meaningless.
+    pub fn compact(&mut self) {
+        let order = reverse_postorder(self);
+        let mut new = Function::new(self.symbol, self.signature.clone());
+        (new.flags, new.restrict_parameters) = (self.flags, self.restrict_parameters);
+        new.values.reserve(self.values.values().filter(|data| data.block.is_some()).count() + self.constants.len());
+        new.blocks.reserve_exact(order.len() - 1);
+        new.edges.reserve_exact(order.iter().map(|&block| self.outgoing(block).len()).sum());
+        let mut blocks: Vec<Option<Block>> = vec![None; self.block_count()];
+        for &block in &order {
+            blocks[block.index()] = Some(if block == self.entry() { new.entry() } else { new.add_block() });
+        }
+        let renumbered = |block: Block| blocks[block.index()].expect("a reachable block");
+        let (values, slots) = (vec![None.into(); self.value_count()], vec![None.into(); self.slots.len()]);
+        let mut compactor = Compactor { old: self, new, values, slots };
+        let mut operands = Vec::new();
+        for &block in &order {
+            let copy = renumbered(block);
+            for &parameter in self.parameters(block) {
+                compactor.values[parameter.index()] = compactor.new.add_parameter(copy, self.ty(parameter)).into();
+            }
+            for value in self.instructions(block) {
+                operands.clear();
+                operands.extend(self.operands(value).map(|operand| compactor.value(operand)));
+                let instruction = compactor.new.import_instruction(self, value);
+                let twin = compactor.new.insert(Position::End(copy), instruction, &operands, self.location(value));
+                compactor.values[value.index()] = twin.into();
+            }
+            for &edge in self.outgoing(block) {
+                operands.clear();
+                operands.extend(self.arguments(edge).map(|argument| compactor.value(argument)));
+                let twin = compactor.new.add_edge(copy, renumbered(self.target(edge)), &operands);
+                compactor.new.set_probability(twin, self.known_probability(edge));
+            }
+        }
+        let mut new = compactor.new;
+        let relabel = |label: &Label| Label { block: label.block.and_then(|block| blocks[block.index()]), ..*label };
+        new.labels = self.labels.iter().map(relabel).collect();
+        new.value_lists.shrink_to_fit();
+        new.edge_lists.shrink_to_fit();
+        new.signatures.shrink_to_fit();
+        *self = new;
+    }
+}

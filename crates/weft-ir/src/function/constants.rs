@@ -1,0 +1,106 @@
+//! Constants: values that are in no block, and equal exactly when their numbers are.
+
+use super::body::Function;
+use super::instruction::ValueData;
+use crate::entities::{Slot, Symbol, Value};
+use crate::opcode::Op;
+use crate::types::Type;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+
+/// The operation, the type, the bits or the offset, and the symbol or the slot.
+type Key = (Op, Type, u128, u32);
+
+fn key_of(data: &ValueData, wide: &[u128]) -> Key {
+    let is_wide = data.op == Op::Const && data.ty.bits() > 64;
+    let payload = if is_wide { wide[data.word(0) as usize] } else { data.payload().into() };
+    (data.op, data.ty, payload, data.word(2))
+}
+
+impl Function {
+    /// The constant with the low bits of `bits`.
+    pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
+        self.intern((Op::Const, ty, bits & ty.mask(), 0))
+    }
+
+    /// The integer or pointer constant, wrapped to its type.
+    pub fn int(&mut self, ty: Type, number: i64) -> Value {
+        self.constant(ty, i128::from(number) as u128)
+    }
+
+    pub fn bool(&mut self, truth: bool) -> Value {
+        self.constant(Type::I1, truth.into())
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.intern((Op::Undef, ty, 0, 0))
+    }
+
+    pub fn address(&mut self, symbol: Symbol, offset: i64) -> Value {
+        self.intern((Op::Address, Type::PTR, (offset as u64).into(), symbol.as_u32()))
+    }
+
+    pub fn slot_address(&mut self, slot: Slot, offset: i64) -> Value {
+        self.intern((Op::SlotAddress, Type::PTR, (offset as u64).into(), slot.as_u32()))
+    }
+
+    /// This function's twin of a constant of `other`. A slot keeps its number.
+    pub fn import_constant(&mut self, other: &Function, constant: Value) -> Value {
+        self.intern(key_of(&other.values[constant], &other.wide_constants))
+    }
+
+    fn intern(&mut self, key: Key) -> Value {
+        let Function { values, constants, wide_constants, .. } = self;
+        let hash = FxBuildHasher.hash_one(key);
+        if let Some(&known) = constants.find(hash, |&value| key_of(&values[value], wide_constants) == key) {
+            return known;
+        }
+        let (op, ty, mut payload, aux) = key;
+        if op == Op::Const && ty.bits() > 64 {
+            wide_constants.push(payload);
+            payload = wide_constants.len() as u128 - 1;
+        }
+        let value = values.push(ValueData::detached(op, ty, [payload as u32, (payload >> 32) as u32, aux]));
+        constants.insert_unique(hash, value, |&value| FxBuildHasher.hash_one(key_of(&values[value], wide_constants)));
+        value
+    }
+
+    /// Every constant that has been asked for since the last [`Self::compact`], used or not.
+    pub fn constants(&self) -> impl Iterator<Item = Value> + '_ {
+        self.values.iter().filter(|(_, data)| data.op.is_constant()).map(|(value, _)| value)
+    }
+
+    #[inline]
+    pub fn is_constant(&self, value: Value) -> bool {
+        self.op(value).is_constant()
+    }
+
+    /// The bits of a `Const` of any type, zero-extended.
+    #[inline]
+    pub fn as_bits(&self, value: Value) -> Option<u128> {
+        let data = &self.values[value];
+        (data.op == Op::Const).then(|| key_of(data, &self.wide_constants).2)
+    }
+
+    /// An integer or pointer `Const` of at most 64 bits, sign-extended.
+    #[inline]
+    pub fn as_i64(&self, value: Value) -> Option<i64> {
+        let data = &self.values[value];
+        (data.op == Op::Const && data.ty.is_int_or_ptr() && data.ty != Type::I128).then(|| {
+            let spare = 64 - data.ty.bits();
+            ((data.payload() << spare) as i64) >> spare
+        })
+    }
+
+    #[inline]
+    pub fn as_address(&self, value: Value) -> Option<(Symbol, i64)> {
+        let data = &self.values[value];
+        (data.op == Op::Address).then(|| (Symbol::from_u32(data.word(2)), data.payload() as i64))
+    }
+
+    #[inline]
+    pub fn as_slot_address(&self, value: Value) -> Option<(Slot, i64)> {
+        let data = &self.values[value];
+        (data.op == Op::SlotAddress).then(|| (Slot::from_u32(data.word(2)), data.payload() as i64))
+    }
+}

@@ -1,0 +1,136 @@
+//! One record for every kind of value, and the operand-free description that builds one.
+
+use crate::entities::{Block, Value};
+use crate::flags::{Access, AtomicOperation, MemoryOrder, Promises};
+use crate::opcode::Op;
+use crate::pool::List;
+use crate::types::Type;
+use cranelift_entity::packed_option::PackedOption;
+use weft_base::Loc;
+
+/// All that an instruction is, apart from its operands and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub op: Op,
+    pub ty: Type,
+    /// The promises, the access or the memory order, as `op` requires.
+    pub(crate) bits: u16,
+    /// A number whose meaning `op` gives. Operations with three operands have none.
+    pub aux: u32,
+}
+
+impl Instruction {
+    #[inline]
+    pub fn new(op: Op, ty: Type) -> Instruction {
+        Instruction { op, ty, bits: 0, aux: 0 }
+    }
+
+    #[inline]
+    pub fn with_aux(self, aux: u32) -> Instruction {
+        Instruction { aux, ..self }
+    }
+
+    #[inline]
+    pub fn with_promises(self, promises: Promises) -> Instruction {
+        Instruction { bits: promises.bits(), ..self }
+    }
+
+    #[inline]
+    pub fn with_access(self, access: Access) -> Instruction {
+        Instruction { bits: access.pack(), ..self }
+    }
+
+    #[inline]
+    pub fn with_offset(self, offset: i32) -> Instruction {
+        self.with_aux(offset as u32)
+    }
+
+    pub fn with_order(self, order: MemoryOrder) -> Instruction {
+        Instruction { bits: order as u16, ..self }
+    }
+
+    pub fn with_atomic_operation(self, operation: AtomicOperation) -> Instruction {
+        self.with_aux(operation as u32)
+    }
+
+    /// Empty for anything but arithmetic.
+    #[inline]
+    pub fn promises(self) -> Promises {
+        if self.op.is_arithmetic() { Promises::from_bits_retain(self.bits) } else { Promises::empty() }
+    }
+
+    /// Of a load, a store or a block operation.
+    #[inline]
+    pub fn access(self) -> Access {
+        Access::unpack(self.bits)
+    }
+
+    /// Of a load or a store.
+    #[inline]
+    pub fn offset(self) -> i32 {
+        self.aux as i32
+    }
+
+    /// Of an atomic operation or a fence.
+    pub fn order(self) -> MemoryOrder {
+        MemoryOrder::ALL[usize::from(self.bits)]
+    }
+
+    /// Of an `AtomicUpdate`.
+    pub fn atomic_operation(self) -> AtomicOperation {
+        AtomicOperation::ALL[self.aux as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ValueData {
+    pub op: Op,
+    pub ty: Type,
+    pub bits: u16,
+    /// Three operands; or up to two and `aux`; or a pooled list and `aux`; or a constant's payload.
+    pub words: [Value; 3],
+    pub block: PackedOption<Block>,
+    pub previous: PackedOption<Value>,
+    pub next: PackedOption<Value>,
+    pub location: Loc,
+}
+
+impl ValueData {
+    #[inline]
+    pub fn detached(op: Op, ty: Type, words: [u32; 3]) -> ValueData {
+        ValueData {
+            op,
+            ty,
+            bits: 0,
+            words: words.map(Value::from_bits),
+            block: None.into(),
+            previous: None.into(),
+            next: None.into(),
+            location: Loc::NONE,
+        }
+    }
+
+    #[inline]
+    pub fn word(&self, index: usize) -> u32 {
+        self.words[index].as_bits()
+    }
+
+    /// The first two words as one number.
+    #[inline]
+    pub fn payload(&self) -> u64 {
+        u64::from(self.word(0)) | u64::from(self.word(1)) << 32
+    }
+
+    #[inline]
+    pub fn list(&self) -> List {
+        List { start: self.word(0), len: self.word(1) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_value_takes_32_bytes() {
+        assert_eq!(size_of::<super::ValueData>(), 32);
+    }
+}

@@ -1,0 +1,41 @@
+//! What a call or a function needs beyond the types of its arguments.
+//!
+//! The front end has already taken aggregates apart: what travels in registers is a scalar argument
+//! or result, narrow integers are widened to `i32`, and a result in memory is a pointer passed first
+//! and returned. Scalars take the next register of their kind, then the stack.
+
+use crate::types::Type;
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    /// At most two.
+    pub results: SmallVec<[Type; 2]>,
+    /// In the order of the arguments.
+    pub by_value: Vec<ByValue>,
+    /// Also set on a call without a prototype.
+    pub variadic: bool,
+    /// On a call: the variadic arguments of the enclosing inlined function follow the listed ones.
+    pub forwards_pack: bool,
+}
+
+/// A pointer argument that stands for a copy, on the stack, of what it points to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ByValue {
+    /// Counted from 0, without the callee.
+    pub argument: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+impl Signature {
+    /// For scalar arguments and one result, or none if it is `VOID`.
+    pub fn returning(result: Type) -> Signature {
+        Signature { results: (result != Type::VOID).then_some(result).into_iter().collect(), ..Signature::default() }
+    }
+
+    /// The type of a call's value.
+    pub fn result_type(&self) -> Type {
+        Type::of_results(&self.results)
+    }
+}

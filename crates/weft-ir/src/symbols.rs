@@ -1,0 +1,264 @@
+//! The module's functions and variables, as the linker will see them, and the contents of its data.
+
+use crate::entities::Symbol;
+use crate::flags::named;
+use bitflags::bitflags;
+use cranelift_entity::PrimaryMap;
+use std::ops::{Index, IndexMut};
+use weft_base::Loc;
+
+named! {
+    /// Who else can see a symbol. `Private` is absent from the object's symbol table: string literals
+    /// and labels. `InlineOnly` is external, with a body here that may be inlined but is never emitted.
+    Linkage {
+        External "external", Weak "weak", Common "common", InlineOnly "inline_only",
+        Internal "internal", Private "private"
+    }
+}
+
+named! {
+    /// ELF visibility.
+    Visibility { Default "default", Protected "protected", Hidden "hidden" }
+}
+
+named! {
+    /// The most general way that a thread-local variable must be reached.
+    TlsModel {
+        GlobalDynamic "global_dynamic", LocalDynamic "local_dynamic",
+        InitialExec "initial_exec", LocalExec "local_exec"
+    }
+}
+
+named! {
+    /// What the module's code may be linked into.
+    Output { Executable "executable", PositionIndependentExecutable "pie", SharedLibrary "shared" }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Attributes: u32 {
+        /// Code, not data.
+        const FUNCTION = 1 << 0;
+        /// Data that is never written.
+        const READ_ONLY = 1 << 1;
+        /// Data whose address has no identity, so that equal contents may be shared.
+        const MERGEABLE = 1 << 2;
+        /// Kept, with its calling convention, even if nothing refers to it.
+        const USED = 1 << 3;
+        const NO_RETURN = 1 << 4;
+        const RETURNS_TWICE = 1 << 5;
+        /// Returns, and writes no memory.
+        const PURE = 1 << 6;
+        /// Returns, and neither reads nor writes memory.
+        const CONST = 1 << 7;
+        /// The result points to a fresh object.
+        const MALLOC = 1 << 8;
+        const RETURNS_NON_NULL = 1 << 9;
+        const COLD = 1 << 10;
+        const HOT = 1 << 11;
+        /// Declared `inline`.
+        const INLINE_HINT = 1 << 12;
+        const ALWAYS_INLINE = 1 << 13;
+        const NO_INLINE = 1 << 14;
+        /// Callers and callee may learn nothing about each other.
+        const OPAQUE = 1 << 15;
+        /// The C library's function of this name, with its standard meaning.
+        const LIBRARY = 1 << 16;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SymbolData {
+    /// As it appears in the object file. Unique in the module.
+    pub name: Box<str>,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub attributes: Attributes,
+    pub definition: Definition,
+    /// In bytes; a power of two.
+    pub align: u32,
+    pub thread_local: Option<TlsModel>,
+    pub section: Option<Box<str>>,
+    /// Bit `i` is set if argument `i` of a call must not be null.
+    pub non_null_arguments: u32,
+    pub location: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Definition {
+    Elsewhere,
+    /// Its body is among the module's functions.
+    Function,
+    Data(Box<Data>),
+    /// Another name for a symbol defined here.
+    Alias(Symbol),
+    /// A function chosen at load time by the given resolver.
+    Indirect(Symbol),
+    /// A place inside a function, which lists it among its [`crate::Label`]s.
+    Label,
+}
+
+/// A variable's first contents. What no run covers is zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    pub size: u64,
+    /// Sorted and disjoint.
+    pub runs: Vec<Run>,
+    /// Sorted and disjoint. The bytes under them are zero.
+    pub relocations: Vec<Relocation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub offset: u64,
+    pub bytes: Vec<u8>,
+}
+
+/// `size` bytes that hold `target + addend - minus`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u64,
+    pub size: u8,
+    pub target: Symbol,
+    pub addend: i64,
+    /// For the distance between two labels of one function.
+    pub minus: Option<Symbol>,
+}
+
+impl Data {
+    /// The relocations that overlap `size` bytes at `offset`.
+    pub fn relocations_in(&self, offset: u64, size: u64) -> &[Relocation] {
+        let first = self.relocations.partition_point(|it| it.offset + u64::from(it.size) <= offset);
+        let end = self.relocations.partition_point(|it| it.offset < offset + size);
+        &self.relocations[first..end.max(first)]
+    }
+
+    /// The little-endian number in up to 16 bytes, if they lie within the object and need no relocation.
+    pub fn read(&self, offset: u64, size: u32) -> Option<u128> {
+        let end = offset.checked_add(size.into()).filter(|&end| end <= self.size)?;
+        if !self.relocations_in(offset, size.into()).is_empty() {
+            return None;
+        }
+        let mut bytes = [0; 16];
+        let first = self.runs.partition_point(|run| run.offset + run.bytes.len() as u64 <= offset);
+        for run in self.runs[first..].iter().take_while(|run| run.offset < end) {
+            for at in run.offset.max(offset)..end.min(run.offset + run.bytes.len() as u64) {
+                bytes[(at - offset) as usize] = run.bytes[(at - run.offset) as usize];
+            }
+        }
+        Some(u128::from_le_bytes(bytes))
+    }
+}
+
+impl SymbolData {
+    /// An external symbol that is defined elsewhere.
+    pub fn new(name: impl Into<Box<str>>, attributes: Attributes) -> SymbolData {
+        SymbolData {
+            name: name.into(),
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            attributes,
+            definition: Definition::Elsewhere,
+            align: 1,
+            thread_local: None,
+            section: None,
+            non_null_arguments: 0,
+            location: Loc::NONE,
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, attributes: Attributes) -> bool {
+        self.attributes.intersects(attributes)
+    }
+
+    /// Whether other modules cannot name it.
+    #[inline]
+    pub fn is_local(&self) -> bool {
+        matches!(self.linkage, Linkage::Internal | Linkage::Private)
+    }
+
+    /// Whether this module's object file defines it.
+    #[inline]
+    pub fn is_emitted(&self) -> bool {
+        !matches!(self.definition, Definition::Elsewhere) && self.linkage != Linkage::InlineOnly
+    }
+
+    /// Whether its address may be null, as an undefined weak symbol's is.
+    #[inline]
+    pub fn may_be_null(&self) -> bool {
+        self.linkage == Linkage::Weak && !self.is_emitted()
+    }
+}
+
+/// All of a module but the bodies: what every function's passes may read while they run in parallel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbols {
+    table: PrimaryMap<Symbol, SymbolData>,
+    pub output: Output,
+}
+
+impl Symbols {
+    pub fn new(output: Output) -> Symbols {
+        Symbols { table: PrimaryMap::new(), output }
+    }
+
+    pub fn add(&mut self, data: SymbolData) -> Symbol {
+        self.table.push(data)
+    }
+
+    pub fn count(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Symbol, &SymbolData)> {
+        self.table.iter()
+    }
+
+    /// Whether the symbol ends up in the same executable or library as this module, so that code may
+    /// reach it without the global offset table.
+    pub fn binds_locally(&self, symbol: Symbol) -> bool {
+        let data = &self[symbol];
+        data.is_local()
+            || data.visibility != Visibility::Default && !data.may_be_null()
+            || data.is_emitted() && self.output != Output::SharedLibrary
+    }
+
+    /// Whether the definition here is the one that the program will use, or means the same.
+    pub fn definition_is_final(&self, symbol: Symbol) -> bool {
+        let data = &self[symbol];
+        match data.linkage {
+            _ if matches!(data.definition, Definition::Elsewhere | Definition::Indirect(_)) => false,
+            Linkage::Weak | Linkage::Common => false,
+            Linkage::InlineOnly => true,
+            _ => self.binds_locally(symbol) || data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE),
+        }
+    }
+
+    /// The contents of a variable that are known never to change.
+    pub fn constant_data(&self, symbol: Symbol) -> Option<&Data> {
+        let data = &self[symbol];
+        match &data.definition {
+            Definition::Data(contents) if data.has(Attributes::READ_ONLY) && self.definition_is_final(symbol) => {
+                Some(contents)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Index<Symbol> for Symbols {
+    type Output = SymbolData;
+
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &SymbolData {
+        &self.table[symbol]
+    }
+}
+
+impl IndexMut<Symbol> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, symbol: Symbol) -> &mut SymbolData {
+        &mut self.table[symbol]
+    }
+}
