@@ -1,18 +1,9 @@
 //! Operands, and what an instruction does with each.
 
 use cranelift_entity::entity_impl;
+pub use weft_ir::{Block, Symbol};
 
 use super::register::{PReg, Reg, RegSet};
-
-/// A symbol of the unit being compiled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symbol(u32);
-entity_impl!(Symbol);
-
-/// A basic block of a machine function.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Block(u32);
-entity_impl!(Block, "b");
 
 /// A piece of the stack frame.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
