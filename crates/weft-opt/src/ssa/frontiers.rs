@@ -1,0 +1,86 @@
+//! Dominance frontiers on demand, since all of them together can be quadratic.
+//!
+//! The edges into joins are sorted by the preorder of their sources, so those that leave from under one
+//! block are a range. Each edge has a key: the least depth at which a block above it has the target in its
+//! frontier and no earlier edge to say so. A tree of minima then lists a frontier in O(log edges) a member.
+
+use cranelift_entity::EntityRef;
+use std::ops::Range;
+use weft_ir::{Block, Dominators, Function};
+
+const TAKEN: u32 = u32::MAX;
+
+pub struct Frontiers {
+    /// By preorder index: the block's first edge.
+    starts: Vec<u32>,
+    targets: Vec<Block>,
+    /// A complete binary tree from index 1, whose leaves are the keys.
+    minima: Vec<u32>,
+    undo: Vec<(u32, u32)>,
+}
+
+impl Frontiers {
+    pub fn new(func: &Function, dominators: &Dominators) -> Frontiers {
+        let mut starts = Vec::with_capacity(dominators.preorder().len() + 1);
+        let (mut targets, mut keys) = (Vec::new(), Vec::new());
+        let mut last_source: Vec<Option<Block>> = vec![None; func.block_count()];
+        for &block in dominators.preorder() {
+            starts.push(targets.len() as u32);
+            for &edge in func.outgoing(block) {
+                let target = func.target(edge);
+                if dominators.parent(target) != Some(block) {
+                    targets.push(target);
+                    keys.push(match last_source[target.index()].replace(block) {
+                        Some(earlier) => dominators.depth(dominators.common(block, earlier)) + 1,
+                        None => dominators.depth(target),
+                    });
+                }
+            }
+        }
+        starts.push(targets.len() as u32);
+        let leaves = keys.len().next_power_of_two();
+        let mut minima = vec![TAKEN; 2 * leaves];
+        minima[leaves..][..keys.len()].copy_from_slice(&keys);
+        for node in (1..leaves).rev() {
+            minima[node] = minima[2 * node].min(minima[2 * node + 1]);
+        }
+        Frontiers { starts, targets, minima, undo: Vec::new() }
+    }
+
+    /// Appends the block's frontier, but for what was taken through the same edge since [`Self::restore`].
+    pub fn take(&mut self, dominators: &Dominators, block: Block, found: &mut Vec<Block>) {
+        let first = dominators.preorder_index(block) as usize;
+        let edges = self.starts[first] as usize..self.starts[first + dominators.subtree(block).len()] as usize;
+        if !edges.is_empty() {
+            let leaves = self.minima.len() / 2;
+            let leaves = leaves + edges.start..leaves + edges.end;
+            let height = usize::BITS - (leaves.start ^ (leaves.end - 1)).leading_zeros();
+            self.take_under(leaves.start >> height, height, &leaves, dominators.depth(block), found);
+        }
+    }
+
+    fn take_under(&mut self, node: usize, height: u32, leaves: &Range<usize>, depth: u32, found: &mut Vec<Block>) {
+        let old = self.minima[node];
+        if old > depth || node << height >= leaves.end || (node + 1) << height <= leaves.start {
+            return;
+        }
+        let new = if height == 0 {
+            found.push(self.targets[node - self.minima.len() / 2]);
+            TAKEN
+        } else {
+            self.take_under(2 * node, height - 1, leaves, depth, found);
+            self.take_under(2 * node + 1, height - 1, leaves, depth, found);
+            self.minima[2 * node].min(self.minima[2 * node + 1])
+        };
+        if new != old {
+            self.undo.push((node as u32, old));
+            self.minima[node] = new;
+        }
+    }
+
+    pub fn restore(&mut self) {
+        while let Some((node, old)) = self.undo.pop() {
+            self.minima[node as usize] = old;
+        }
+    }
+}
