@@ -1,0 +1,235 @@
+//! The fixed bytes of an instruction, and the patterns by which they vary with its width.
+
+/// The size of an integer operand, of a scalar float, or of a vector's lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum Width {
+    W8,
+    W16,
+    W32,
+    W64,
+}
+
+impl Width {
+    pub const ALL: [Width; 4] = [Width::W8, Width::W16, Width::W32, Width::W64];
+
+    /// The narrowest that holds this many bytes; `W64` for more than eight.
+    pub const fn from_bytes(bytes: u32) -> Width {
+        match bytes {
+            0 | 1 => Width::W8,
+            2 => Width::W16,
+            3 | 4 => Width::W32,
+            _ => Width::W64,
+        }
+    }
+
+    pub const fn bytes(self) -> u8 {
+        1 << self as u8
+    }
+
+    pub const fn bits(self) -> u32 {
+        8 << self as u32
+    }
+
+    /// The low bits of `value`, read as signed.
+    pub const fn sign_extend(self, value: i64) -> i64 {
+        value << (64 - self.bits()) >> (64 - self.bits())
+    }
+}
+
+/// What a processor needs to run an instruction. `Base` includes x87 and SSE2.
+#[rustfmt::skip]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Feature { Base, Sse3, Ssse3, Sse41, Sse42, Popcnt, Lzcnt, Bmi1, Bmi2, Cx16 }
+
+/// The escape bytes before an opcode, numbered as a VEX prefix numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Map {
+    Primary,
+    Escape0F,
+    Escape0F38,
+    Escape0F3A,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    /// Takes the operand-size prefix for 16 bits.
+    pub word: bool,
+    /// 0x66, 0xf2, 0xf3 or 0 for none.
+    pub prefix: u8,
+    /// Sets the W bit for 64 bits.
+    pub wide: bool,
+    pub map: Map,
+    pub opcode: u8,
+    /// The `reg` field of the ModRM byte, if no operand goes there.
+    pub digit: u8,
+}
+
+/// Which other encodings an instruction has, for some operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    /// None.
+    Plain,
+    /// None, and the address is printed as the destination.
+    Swapped,
+    /// None, and it takes a VEX prefix.
+    Vex,
+    /// One of the eight classic operations: either direction, immediates of two sizes, a short form for `rax`.
+    Arithmetic,
+    Move,
+    Test,
+    /// By `cl`, by one, or by an immediate.
+    Shift,
+    /// An immediate instead of `cl` takes the opcode before.
+    DoubleShift,
+    /// An immediate that fits a byte takes the opcode two further on.
+    ShortImmediate,
+    /// An immediate takes opcode 0xba and the digit.
+    BitTest,
+    /// With `rax` it is one byte.
+    Exchange,
+    /// The opcode takes a 32-bit distance to a symbol; 0xff and the digit take a register or an address.
+    Transfer,
+    /// To a block, in two bytes if it is near.
+    Branch,
+    /// These bytes, with any register or stack position added to the last.
+    Bytes(&'static [u8]),
+    /// The padded sequence around `__tls_get_addr` that linkers know how to relax.
+    TlsCall,
+    /// A loop that lowers the stack pointer a page at a time.
+    ProbeLoop,
+    /// A template for the assembler.
+    Assembly,
+}
+
+/// An instruction's encoding at each width that it has.
+#[derive(Clone, Copy, Debug)]
+pub struct Encodings {
+    pub by_width: [Option<Encoding>; 4],
+    pub scheme: Scheme,
+}
+
+/// Takes apart prefix, escape and opcode, written as one number in the order of the bytes.
+const fn split(bytes: u32) -> Option<Encoding> {
+    let lead = bytes >> 8;
+    let (prefix, map) = match (lead & 0xffff, lead & 0xff) {
+        (0x0f38, _) => (lead >> 16, Map::Escape0F38),
+        (0x0f3a, _) => (lead >> 16, Map::Escape0F3A),
+        (_, 0x0f) => (lead >> 8, Map::Escape0F),
+        _ => (lead, Map::Primary),
+    };
+    Some(Encoding { word: false, prefix: prefix as u8, wide: false, map, opcode: bytes as u8, digit: 0 })
+}
+
+/// Bytes of its own for each width; 0 where it has none.
+pub const fn each(bytes: [u32; 4]) -> Encodings {
+    let (mut by_width, mut width) = ([None; 4], 0);
+    while width < 4 {
+        by_width[width] = if bytes[width] == 0 { None } else { split(bytes[width]) };
+        width += 1;
+    }
+    Encodings { by_width, scheme: Scheme::Plain }
+}
+
+/// No width to choose; it counts as `W64`.
+pub const fn only(bytes: u32) -> Encodings {
+    each([0, 0, 0, bytes])
+}
+
+/// No width to choose, and no ModRM byte that depends on an address.
+pub const fn bytes(bytes: &'static [u8]) -> Encodings {
+    special(Scheme::Bytes(bytes))
+}
+
+pub const fn special(scheme: Scheme) -> Encodings {
+    only(0x90).with(scheme)
+}
+
+/// Integers of 16, 32 and 64 bits.
+pub const fn words(bytes: u32) -> Encodings {
+    let Some(plain) = split(bytes) else { unreachable!() };
+    let by_width = [None, Some(Encoding { word: true, ..plain }), Some(plain), Some(Encoding { wide: true, ..plain })];
+    Encodings { by_width, scheme: Scheme::Plain }
+}
+
+/// Integers of all four widths; bytes take the opcode before.
+pub const fn integers(bytes: u32) -> Encodings {
+    let mut encodings = words(bytes);
+    encodings.by_width[0] = split(bytes - 1);
+    encodings
+}
+
+/// Integers of 32 and 64 bits.
+pub const fn longs(bytes: u32) -> Encodings {
+    let mut encodings = words(bytes);
+    encodings.by_width[1] = None;
+    encodings
+}
+
+/// Integers of 64 bits.
+pub const fn quads(bytes: u32) -> Encodings {
+    let mut encodings = longs(bytes);
+    encodings.by_width[2] = None;
+    encodings
+}
+
+pub const fn vex(bytes: u32) -> Encodings {
+    longs(bytes).with(Scheme::Vex)
+}
+
+pub const fn arithmetic(digit: u8) -> Encodings {
+    integers(digit as u32 * 8 + 1).digit(digit).with(Scheme::Arithmetic)
+}
+
+pub const fn shift(digit: u8) -> Encodings {
+    integers(0xd3).digit(digit).with(Scheme::Shift)
+}
+
+pub const fn bit_test(digit: u8) -> Encodings {
+    words(0x0f83 + digit as u32 * 8).digit(digit).with(Scheme::BitTest)
+}
+
+/// A `float` or a `double`.
+pub const fn scalar(opcode: u8) -> Encodings {
+    each([0, 0, 0xf30f00 | opcode as u32, 0xf20f00 | opcode as u32])
+}
+
+/// A vector of `float` or of `double`.
+pub const fn packed(opcode: u8) -> Encodings {
+    each([0, 0, 0x0f00 | opcode as u32, 0x660f00 | opcode as u32])
+}
+
+/// A vector of integers, with an opcode for each width of lane; 0 where it has none.
+pub const fn lanes(opcodes: [u16; 4]) -> Encodings {
+    let (mut bytes, mut width) = ([0; 4], 0);
+    while width < 4 {
+        bytes[width] = match opcodes[width] as u32 {
+            0 => 0,
+            opcode @ 0x01..=0xff => 0x660f00 | opcode,
+            escaped => 0x660f_0000 | escaped,
+        };
+        width += 1;
+    }
+    each(bytes)
+}
+
+impl Encodings {
+    pub const fn with(self, scheme: Scheme) -> Encodings {
+        Encodings { scheme, ..self }
+    }
+
+    pub const fn digit(self, digit: u8) -> Encodings {
+        self.digits([digit; 4])
+    }
+
+    pub const fn digits(mut self, digits: [u8; 4]) -> Encodings {
+        let mut width = 0;
+        while width < 4 {
+            if let Some(encoding) = &mut self.by_width[width] {
+                encoding.digit = digits[width];
+            }
+            width += 1;
+        }
+        self
+    }
+}

@@ -1,0 +1,64 @@
+//! The registers: the general ones under their hardware numbers, then the vector ones.
+
+use weft_mach::{PReg, RegSet};
+
+pub const RAX: PReg = PReg(0);
+pub const RCX: PReg = PReg(1);
+pub const RDX: PReg = PReg(2);
+pub const RBX: PReg = PReg(3);
+pub const RSP: PReg = PReg(4);
+pub const RBP: PReg = PReg(5);
+pub const RSI: PReg = PReg(6);
+pub const RDI: PReg = PReg(7);
+pub const R8: PReg = PReg(8);
+pub const R9: PReg = PReg(9);
+pub const R10: PReg = PReg(10);
+pub const R11: PReg = PReg(11);
+pub const R12: PReg = PReg(12);
+pub const R13: PReg = PReg(13);
+pub const R14: PReg = PReg(14);
+pub const R15: PReg = PReg(15);
+
+pub const GENERAL: RegSet = RegSet(0xffff);
+pub const VECTOR: RegSet = RegSet(0xffff_0000);
+
+pub const fn xmm(number: u8) -> PReg {
+    PReg(16 + number)
+}
+
+/// Four names for each general register, by rising size.
+#[rustfmt::skip]
+const GENERAL_NAMES: [[&str; 4]; 16] = [
+    ["al", "ax", "eax", "rax"], ["cl", "cx", "ecx", "rcx"], ["dl", "dx", "edx", "rdx"], ["bl", "bx", "ebx", "rbx"],
+    ["spl", "sp", "esp", "rsp"], ["bpl", "bp", "ebp", "rbp"], ["sil", "si", "esi", "rsi"], ["dil", "di", "edi", "rdi"],
+    ["r8b", "r8w", "r8d", "r8"], ["r9b", "r9w", "r9d", "r9"],
+    ["r10b", "r10w", "r10d", "r10"], ["r11b", "r11w", "r11d", "r11"],
+    ["r12b", "r12w", "r12d", "r12"], ["r13b", "r13w", "r13d", "r13"],
+    ["r14b", "r14w", "r14d", "r14"], ["r15b", "r15w", "r15d", "r15"],
+];
+
+#[rustfmt::skip]
+const VECTOR_NAMES: [&str; 16] = [
+    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
+    "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+];
+
+/// The second bytes of the first four registers, which only inline assembly names.
+pub const HIGH_BYTE_NAMES: [&str; 4] = ["ah", "ch", "dh", "bh"];
+
+/// The name, without `%`, of the part of a register that holds `bytes` bytes.
+pub fn name(reg: PReg, bytes: u8) -> &'static str {
+    match GENERAL_NAMES.get(reg.index()) {
+        Some(names) => names[bytes.clamp(1, 8).next_power_of_two().ilog2() as usize],
+        None => VECTOR_NAMES[reg.index() - 16],
+    }
+}
+
+/// The register of which `name`, with or without `%`, is a part.
+pub fn from_name(name: &str) -> Option<PReg> {
+    let name = name.strip_prefix('%').unwrap_or(name);
+    let general = GENERAL_NAMES.iter().position(|names| names.contains(&name));
+    let high = || HIGH_BYTE_NAMES.iter().position(|&it| it == name);
+    let vector = || VECTOR_NAMES.iter().position(|&it| it == name).map(|number| number + 16);
+    general.or_else(high).or_else(vector).map(|number| PReg(number as u8))
+}
