@@ -33,4 +33,10 @@ pub struct Options {
     pub visibility: Visibility,
     /// `-ftls-model=`.
     pub tls_model: Option<TlsModel>,
+    /// `-ftrapv`: signed overflow stops the program.
+    pub trapv: bool,
+    /// `-fno-math-errno`.
+    pub no_math_errno: bool,
+    /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
+    pub function_flags: weft_ir::FunctionFlags,
 }
