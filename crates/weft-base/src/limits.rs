@@ -10,3 +10,18 @@ pub const INCLUDE_DEPTH: usize = 200;
 
 /// Stack of the thread that parses: enough for [`NESTING`] levels. Untouched pages cost nothing.
 pub const FRONT_END_STACK_BYTES: usize = 256 << 20;
+
+/// Bytes of source in one translation unit, counting a header each time it is read.
+pub const SOURCE_BYTES: usize = 1 << 30;
+
+/// Tokens that one macro call may give, or hold while it is being expanded.
+pub const MACRO_TOKENS: usize = 1 << 23;
+
+/// Tokens that may be copied in the course of one macro call.
+pub const MACRO_STEPS: usize = 1 << 28;
+
+/// Each byte of source raises the two macro limits by this much, so that a long list macro never meets them.
+pub const MACRO_TOKENS_PER_SOURCE_BYTE: usize = 16;
+
+/// Errors after which a translation unit is given up.
+pub const ERRORS: usize = 1000;

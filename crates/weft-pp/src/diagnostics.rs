@@ -5,15 +5,20 @@
 
 use weft_base::Loc;
 
+use crate::render::{Label, Renderer};
 use crate::source_map::SourceMap;
-use crate::warnings::{Warning, WarningOptions};
+use crate::warnings::{Level, Warning, WarningOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
+    /// An error that ends the translation.
+    Fatal,
     Warning(Warning),
     /// Belongs to the error or warning before it.
     Note,
+    /// A note that stands alone, such as `#pragma message`.
+    Remark,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,12 +28,46 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+/// What one `#pragma GCC diagnostic` says of one warning.
+#[derive(Debug)]
+struct Override {
+    level: Level,
+    from: Loc,
+    until: Loc,
+    /// The override of the same warning that was in force before this one.
+    outer: Option<usize>,
+}
+
+/// The overrides of one warning, in the order of translation.
+#[derive(Debug, Default)]
+struct Overrides {
+    list: Vec<Override>,
+    current: Option<usize>,
+    ever_on: bool,
+}
+
+impl Overrides {
+    fn level_at(&self, place: Loc) -> Option<Level> {
+        let mut index = self.list.partition_point(|entry| entry.from <= place).checked_sub(1)?;
+        while self.list[index].until <= place {
+            index = self.list[index].outer?;
+        }
+        Some(self.list[index].level)
+    }
+}
+
 /// Everything said about one translation unit.
 #[derive(Debug, Default)]
 pub struct Diagnostics {
     options: WarningOptions,
     list: Vec<Diagnostic>,
     errors: usize,
+    stopped: bool,
+    dropping_notes: bool,
+    /// By warning.
+    overrides: Vec<Overrides>,
+    /// The warnings with an override in force, oldest first; `None` marks a `push`.
+    open_overrides: Vec<Option<Warning>>,
 }
 
 impl Diagnostics {
@@ -36,28 +75,54 @@ impl Diagnostics {
         Diagnostics { options, ..Self::default() }
     }
 
+    #[cold]
     pub fn error(&mut self, loc: Loc, message: impl Into<String>) {
-        self.errors += 1;
-        self.list.push(Diagnostic { severity: Severity::Error, loc, message: message.into() });
+        self.record(Severity::Error, loc, message.into());
+        if self.errors >= self.options.max_errors {
+            self.fatal(Loc::NONE, format!("too many errors (the limit is {})", self.options.max_errors));
+        }
     }
 
     /// An error after which the preprocessor gives only the end of the input, and nothing more is recorded.
+    #[cold]
     pub fn fatal(&mut self, loc: Loc, message: impl Into<String>) {
-        self.error(loc, message);
+        self.record(Severity::Fatal, loc, message.into());
+        self.stopped = true;
     }
 
+    #[cold]
     pub fn warn(&mut self, warning: Warning, loc: Loc, message: impl Into<String>) {
-        self.list.push(Diagnostic { severity: Severity::Warning(warning), loc, message: message.into() });
+        if self.enabled(warning) {
+            self.record(Severity::Warning(warning), loc, message.into());
+        } else {
+            self.dropping_notes = true;
+        }
     }
 
     /// Adds to the last error or warning, and is dropped if that is.
     pub fn note(&mut self, loc: Loc, message: impl Into<String>) {
-        self.list.push(Diagnostic { severity: Severity::Note, loc, message: message.into() });
+        if !self.dropping_notes {
+            self.record(Severity::Note, loc, message.into());
+        }
+    }
+
+    /// A note that stands alone.
+    pub fn remark(&mut self, loc: Loc, message: impl Into<String>) {
+        self.record(Severity::Remark, loc, message.into());
+    }
+
+    fn record(&mut self, severity: Severity, loc: Loc, message: String) {
+        if !self.stopped {
+            self.errors += usize::from(matches!(severity, Severity::Error | Severity::Fatal));
+            self.dropping_notes = false;
+            self.list.push(Diagnostic { severity, loc, message });
+        }
     }
 
     /// Whether this warning could be shown: a costly check need not run otherwise.
     pub fn enabled(&self, warning: Warning) -> bool {
-        self.options.enabled(warning)
+        self.options.level(warning) != Level::Ignored
+            || self.overrides.get(warning as usize).is_some_and(|overrides| overrides.ever_on)
     }
 
     /// Errors so far, not counting warnings that `-Werror` will promote.
@@ -65,13 +130,90 @@ impl Diagnostics {
         self.errors
     }
 
+    /// Whether a fatal error has ended the translation.
+    #[inline]
+    pub fn stopped(&self) -> bool {
+        self.stopped
+    }
+
     /// Everything recorded, in order.
     pub fn list(&self) -> &[Diagnostic] {
         &self.list
     }
 
-    /// The text for the terminal.
-    pub fn render(&self, _sources: &SourceMap) -> String {
-        self.list.iter().map(|diagnostic| diagnostic.message.clone() + "\n").collect()
+    /// Whether there is an error, or a warning that counts as one.
+    pub fn failed(&self, sources: &SourceMap) -> bool {
+        self.errors > 0
+            || self.list.iter().any(|diagnostic| match diagnostic.severity {
+                Severity::Warning(warning) => self.level(warning, diagnostic.loc, sources) == Level::Error,
+                _ => false,
+            })
+    }
+
+    fn level(&self, warning: Warning, loc: Loc, sources: &SourceMap) -> Level {
+        // `#warning` is how a system header speaks to its user.
+        if warning != Warning::Cpp && !self.options.in_system_headers && sources.is_system(loc) {
+            return Level::Ignored;
+        }
+        let overridden = self.overrides.get(warning as usize).and_then(|list| list.level_at(sources.root(loc)));
+        overridden.unwrap_or_else(|| self.options.level(warning))
+    }
+
+    /// The text for the terminal, without colour.
+    pub fn render(&self, sources: &SourceMap) -> String {
+        self.render_styled(sources, false)
+    }
+
+    pub fn render_styled(&self, sources: &SourceMap, colour: bool) -> String {
+        let mut renderer = Renderer::new(sources, colour);
+        let mut hidden = false;
+        for Diagnostic { severity, loc, message } in &self.list {
+            let (label, flag) = match *severity {
+                Severity::Note if hidden => continue,
+                Severity::Note | Severity::Remark => (Some(Label::Note), String::new()),
+                Severity::Error => (Some(Label::Error), String::new()),
+                Severity::Fatal => (Some(Label::Fatal), String::new()),
+                Severity::Warning(warning) => match (self.level(warning, *loc, sources), warning.name()) {
+                    (Level::Ignored, _) => (None, String::new()),
+                    (Level::Warning, "") => (Some(Label::Warning), String::new()),
+                    (Level::Warning, name) => (Some(Label::Warning), format!(" [-W{name}]")),
+                    (Level::Error, "") if self.options.as_errors => (Some(Label::Error), " [-Werror]".into()),
+                    (Level::Error, "") => (Some(Label::Error), String::new()),
+                    (Level::Error, name) => (Some(Label::Error), format!(" [-Werror={name}]")),
+                },
+            };
+            hidden = label.is_none();
+            if let Some(label) = label {
+                renderer.diagnostic(label, *loc, &format!("{message}{flag}"));
+            }
+        }
+        renderer.finish()
+    }
+
+    pub(crate) fn override_level(&mut self, warning: Warning, level: Level, from: Loc) {
+        if self.options.silent {
+            return;
+        }
+        if self.overrides.len() <= warning as usize {
+            self.overrides.resize_with(warning as usize + 1, Overrides::default);
+        }
+        let overrides = &mut self.overrides[warning as usize];
+        overrides.list.push(Override { level, from, until: Loc(u32::MAX), outer: overrides.current });
+        overrides.current = Some(overrides.list.len() - 1);
+        overrides.ever_on |= level != Level::Ignored;
+        self.open_overrides.push(Some(warning));
+    }
+
+    pub(crate) fn push_levels(&mut self) {
+        self.open_overrides.push(None);
+    }
+
+    pub(crate) fn pop_levels(&mut self, until: Loc) {
+        while let Some(Some(warning)) = self.open_overrides.pop() {
+            let overrides = &mut self.overrides[warning as usize];
+            let entry = &mut overrides.list[overrides.current.expect("an open override is its warning's current one")];
+            entry.until = until;
+            overrides.current = entry.outer;
+        }
     }
 }

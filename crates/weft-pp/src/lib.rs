@@ -1,21 +1,33 @@
 //! Sources, diagnostics, the lexer and the preprocessor.
 //!
 //! The parser pulls [`Token`]s from a [`Preprocessor`]. Numbers, characters and strings reach it as spellings.
+//! The preprocessor's state is in `preprocessor`; its work is shared among the modules under `phases`.
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod clean;
 mod diagnostics;
+mod escapes;
+mod lexer;
+mod macros;
 mod names;
 mod options;
+mod phases;
+mod predefined;
 mod preprocessor;
+mod render;
+mod search;
 mod source_map;
 mod token;
+mod unicode;
 mod warnings;
 
 pub use diagnostics::{Diagnostic, Diagnostics, Severity};
 pub use names::{Interner, Name};
-pub use options::{Dialect, Host, Options, Standard};
+pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyle, Standard};
 pub use preprocessor::{Output, Preprocessor};
+pub use render::{describe_io_error, printable};
+pub use search::{Dependency, include_folders};
 pub use source_map::{FileId, Position, SourceMap};
 pub use token::{Token, TokenKind};
 pub use warnings::{Warning, WarningOptions};

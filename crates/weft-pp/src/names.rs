@@ -16,47 +16,84 @@ impl Name {
     }
 }
 
+/// Repeats the name's place in the text, which saves a look-up one cache miss.
+#[derive(Clone, Copy)]
+struct Entry {
+    start: u32,
+    end: u32,
+    name: Name,
+}
+
+impl Entry {
+    #[inline]
+    fn bytes(self, text: &str) -> &[u8] {
+        &text.as_bytes()[self.start as usize..self.end as usize]
+    }
+}
+
 /// The table of names.
-#[derive(Default)]
 pub struct Interner {
     text: String,
-    ends: Vec<u32>,
-    table: HashTable<Name>,
+    /// Name `i` lies between `bounds[i]` and `bounds[i + 1]`.
+    bounds: Vec<u32>,
+    table: HashTable<Entry>,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        // A few standard headers bring this many names.
+        Interner { text: String::with_capacity(1 << 16), bounds: vec![0], table: HashTable::with_capacity(3500) }
+    }
 }
 
 impl Interner {
     /// The name for this text, new if need be.
     pub fn intern(&mut self, text: &str) -> Name {
-        self.find(text).unwrap_or_else(|| {
-            let name = Name(self.ends.len() as u32);
-            self.text.push_str(text);
-            self.ends.push(self.text.len() as u32);
-            let mut table = std::mem::take(&mut self.table);
-            table.insert_unique(hash(text), name, |&name| hash(self.get(name)));
-            self.table = table;
-            name
-        })
+        self.intern_utf8(text.as_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn intern_utf8(&mut self, bytes: &[u8]) -> Name {
+        let hash = hash(bytes);
+        match self.table.find(hash, |entry| entry.bytes(&self.text) == bytes) {
+            Some(entry) => entry.name,
+            None => self.insert(hash, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, hashed: u64, bytes: &[u8]) -> Name {
+        let name = Name(self.count() as u32);
+        let start = self.text.len() as u32;
+        self.text.push_str(str::from_utf8(bytes).expect("the lexer admits only UTF-8 to identifiers"));
+        let end = self.text.len() as u32;
+        self.bounds.push(end);
+        self.table.insert_unique(hashed, Entry { start, end, name }, |entry| hash(entry.bytes(&self.text)));
+        name
     }
 
     /// The name for this text, if it has one.
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.table.find(hash(text), |&name| self.get(name) == text).copied()
+        let bytes = text.as_bytes();
+        self.table.find(hash(bytes), |entry| entry.bytes(&self.text) == bytes).map(|entry| entry.name)
     }
 
     /// The text of a name. Universal character names have become UTF-8.
+    #[inline]
     pub fn get(&self, name: Name) -> &str {
-        let start = name.index().checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[name.index()] as usize]
+        &self.text[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
     }
 
     /// How many names there are.
+    #[inline]
     pub fn count(&self) -> usize {
-        self.ends.len()
+        self.bounds.len() - 1
     }
 }
 
-fn hash(text: &str) -> u64 {
+#[inline]
+fn hash(bytes: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
-    hasher.write(text.as_bytes());
+    hasher.write(bytes);
     hasher.finish()
 }

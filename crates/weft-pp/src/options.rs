@@ -1,5 +1,7 @@
 //! What the command line and the parser tell the preprocessor.
 
+use std::path::PathBuf;
+
 use crate::warnings::WarningOptions;
 
 /// An edition of the C standard.
@@ -46,9 +48,86 @@ impl Default for Host {
     }
 }
 
+/// What kind of text the main file holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Input {
+    #[default]
+    C,
+    /// The output of `-E`: line markers and pragmas count, macros do not.
+    Preprocessed,
+    /// Assembly, where `#` may start a comment and `$` an operand.
+    Assembly,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroFlag {
+    /// `-Dname`, `-Dname=body` or `-Dname(parameters)=body`
+    Define(Vec<u8>),
+    Undefine(Vec<u8>),
+}
+
+/// Replacements for the beginnings of file names. The last that fits is used.
+#[derive(Clone, Debug, Default)]
+pub struct PrefixMap(pub Vec<(Vec<u8>, Vec<u8>)>);
+
+impl PrefixMap {
+    pub fn apply(&self, name: &[u8]) -> Vec<u8> {
+        let mapped = self.0.iter().rev().find_map(|(old, new)| Some([new, name.strip_prefix(&old[..])?].concat()));
+        mapped.unwrap_or_else(|| name.to_vec())
+    }
+}
+
+/// What `-E` writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PrintStyle {
+    /// `-P`
+    pub no_line_markers: bool,
+    /// `-dD`: `#define` and `#undef` stay in the text.
+    pub keep_definitions: bool,
+    /// `-dM`: only the macros that are defined at the end.
+    pub only_definitions: bool,
+    /// `-C`
+    pub keep_comments: bool,
+}
+
 /// The preprocessor's part of the command line. The default is gnu17 with the system's include folders.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub dialect: Dialect,
     pub warnings: WarningOptions,
+    pub input: Input,
+    pub trigraphs: bool,
+    pub freestanding: bool,
+    /// `-fgnu89-inline` or its opposite; by default the dialect decides.
+    pub gnu89_inline: Option<bool>,
+    /// The version of GCC to claim in place of 12.2.0. Major version zero claims none.
+    pub gnuc_version: Option<[u32; 3]>,
+    /// `-undef`: only the macros that the standard demands.
+    pub no_predefined: bool,
+    /// Macros that describe other flags, such as `__OPTIMIZE__`, and their bodies.
+    pub flag_macros: Vec<(&'static str, &'static str)>,
+    pub macros: Vec<MacroFlag>,
+    /// `-imacros`
+    pub macro_files: Vec<PathBuf>,
+    /// `-include`
+    pub forced_includes: Vec<PathBuf>,
+    /// `-iquote`
+    pub quote_folders: Vec<PathBuf>,
+    /// `-I`
+    pub user_folders: Vec<PathBuf>,
+    /// `-isystem`
+    pub system_folders: Vec<PathBuf>,
+    /// `-idirafter`
+    pub last_folders: Vec<PathBuf>,
+    /// `--embed-dir`
+    pub embed_folders: Vec<PathBuf>,
+    /// `-nostdinc`
+    pub no_standard_folders: bool,
+    pub sysroot: Option<PathBuf>,
+    /// `-MG`: a missing header is a dependency, not an error.
+    pub missing_headers_are_generated: bool,
+    /// Applied to `__FILE__`.
+    pub prefix_map: PrefixMap,
+    /// Seconds since 1970 for `__DATE__` and `__TIME__`, in place of the clock's.
+    pub source_date: Option<u64>,
 }

@@ -1,6 +1,21 @@
 //! From a [`Loc`] to a file, a line and a column.
+//!
+//! All text lies in one vector. A *segment* is a stretch of it that was read without a break; each `#include`, each
+//! return from one and each `#line` starts another. Locations count bytes through the segments, so they rise in the
+//! order of translation. Each macro call takes a range of higher numbers, one for each byte of the definition.
+//!
+//! Cost: sixteen bytes per macro call. Lines are counted only in files that somebody asks about.
 
-use weft_base::Loc;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use weft_base::{Loc, limits};
+
+const FIRST_MACRO_LOC: u32 = limits::SOURCE_BYTES as u32;
+
+/// Later macro calls go unrecorded: their tokens take the place of the call.
+const RECORDED_EXPANSIONS: usize = 1 << 21;
 
 /// A file's name as diagnostics and debuggers show it. Numbered densely from zero, which is the main file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,33 +26,178 @@ pub struct FileId(pub u32);
 pub struct Position {
     pub file: FileId,
     pub line: u32,
+    /// In bytes.
     pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BufferId(u32);
+
+/// The cleaned text of one file.
+struct Buffer {
+    range: Range<usize>,
+    splices: Vec<u32>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// Why a segment starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Enter,
+    Return,
+    Rename,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    pub start: Loc,
+    /// Where `start` is in the text.
+    pub offset: u32,
+    pub buffer: BufferId,
+    pub file: FileId,
+    /// What `#line` adds to the true line number; `None` for text that no file holds, whose line is zero.
+    pub line_shift: Option<u32>,
+    pub included_from: Loc,
+    pub system: bool,
+    pub reason: Reason,
+}
+
+/// One macro call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Expansion {
+    /// The location that stands for `definition`.
+    start: u32,
+    /// The macro's name in its `#define`.
+    pub definition: Loc,
+    /// The macro's name where it was called.
+    pub call: Loc,
+    /// The place in a file that the chain of calls leads back to.
+    root: Loc,
 }
 
 /// All the text that was read, and the meaning of every location.
 #[derive(Default)]
 pub struct SourceMap {
     pub(crate) text: Vec<u8>,
-    names: Vec<Vec<u8>>,
+    pub(crate) segments: Vec<Segment>,
+    buffers: Vec<Buffer>,
+    names: Vec<Box<[u8]>>,
+    ids: FxHashMap<Box<[u8]>, FileId>,
+    expansions: Vec<Expansion>,
+    macro_locs_used: u32,
 }
 
 impl SourceMap {
     /// Where this is; inside a macro's body, where the outermost macro was called.
-    pub fn position(&self, _loc: Loc) -> Option<Position> {
-        None
+    pub fn position(&self, loc: Loc) -> Option<Position> {
+        let loc = self.root(loc);
+        let (segment, offset) = self.locate(loc)?;
+        let (index, line) = self.line_at(segment.buffer, offset);
+        let number = segment.line_shift.map_or(0, |shift| (index + 1).wrapping_add(shift));
+        Some(Position { file: segment.file, line: number, column: (offset - line.start) as u32 + 1 })
     }
 
     pub fn file_name(&self, file: FileId) -> &[u8] {
         &self.names[file.0 as usize]
     }
 
+    pub fn file_count(&self) -> usize {
+        self.names.len()
+    }
+
     /// Whether this was written in a system header, or in a macro that one defines.
-    pub fn is_system(&self, _loc: Loc) -> bool {
-        false
+    pub fn is_system(&self, loc: Loc) -> bool {
+        self.locate(self.written_at(loc)).is_some_and(|(segment, _)| segment.system)
     }
 
     /// Whether this comes from a macro's body.
-    pub fn is_from_macro(&self, _loc: Loc) -> bool {
-        false
+    #[inline]
+    pub fn is_from_macro(&self, loc: Loc) -> bool {
+        (FIRST_MACRO_LOC..Loc::SOURCE_END).contains(&loc.0)
+    }
+
+    /// The place in a file that this leads back to. Such places compare in the order of translation.
+    pub fn root(&self, loc: Loc) -> Loc {
+        self.expansion(loc).map_or(loc, |expansion| expansion.root)
+    }
+
+    /// Where the token itself is written: for one from a macro's body, inside the `#define`.
+    pub(crate) fn written_at(&self, loc: Loc) -> Loc {
+        self.expansion(loc).map_or(loc, |expansion| Loc(expansion.definition.0 + (loc.0 - expansion.start)))
+    }
+
+    pub(crate) fn expansion(&self, loc: Loc) -> Option<&Expansion> {
+        if !self.is_from_macro(loc) {
+            return None;
+        }
+        // While macros are being expanded, the call in question is nearly always among the latest.
+        let recent = &self.expansions[self.expansions.len().saturating_sub(8)..];
+        let candidates = if recent.first()?.start <= loc.0 { recent } else { &self.expansions };
+        candidates[..candidates.partition_point(|expansion| expansion.start <= loc.0)].last()
+    }
+
+    /// The segment of a place in a file, and its offset in the text.
+    pub(crate) fn locate(&self, loc: Loc) -> Option<(&Segment, usize)> {
+        if loc.0 >= FIRST_MACRO_LOC {
+            return None;
+        }
+        let segment = self.segments[..self.segments.partition_point(|segment| segment.start <= loc)].last()?;
+        let offset = (segment.offset + (loc.0 - segment.start.0)) as usize;
+        Some((segment, offset.min(self.range(segment.buffer).end)))
+    }
+
+    /// The number from zero, and the extent, of the line as it was saved.
+    pub(crate) fn line_at(&self, buffer: BufferId, offset: usize) -> (u32, Range<usize>) {
+        let Buffer { range, splices, line_starts } = &self.buffers[buffer.0 as usize];
+        let starts = line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', &self.text[range.clone()]).map(|at| range.start + at + 1);
+            let mut starts: Vec<u32> = [range.start].into_iter().chain(after_newlines).map(|at| at as u32).collect();
+            starts.extend(splices);
+            starts.sort();
+            starts
+        });
+        let index = starts.partition_point(|&start| start as usize <= offset) - 1;
+        (index as u32, starts[index] as usize..starts.get(index + 1).map_or(range.end, |&next| next as usize))
+    }
+
+    /// The buffer's text. A newline and a NUL follow it, so that the lexer's loops need no other end test.
+    pub(crate) fn range(&self, buffer: BufferId) -> Range<usize> {
+        self.buffers[buffer.0 as usize].range.clone()
+    }
+
+    /// Makes a buffer of the text from `start` on.
+    pub(crate) fn close_buffer(&mut self, start: usize, splices: Vec<u32>) -> BufferId {
+        self.buffers.push(Buffer { range: start..self.text.len(), splices, line_starts: OnceLock::new() });
+        self.text.extend_from_slice(b"\n\0");
+        BufferId(self.buffers.len() as u32 - 1)
+    }
+
+    pub(crate) fn file_id(&mut self, name: &[u8]) -> FileId {
+        if let Some(&id) = self.ids.get(name) {
+            return id;
+        }
+        let id = FileId(self.names.len() as u32);
+        self.names.push(name.into());
+        self.ids.insert(name.into(), id);
+        id
+    }
+
+    /// Preprocessed text names the file that it came from.
+    pub(crate) fn rename_main_file(&mut self, name: &[u8]) {
+        self.ids.remove(&self.names[0]);
+        self.names[0] = name.into();
+        self.ids.insert(name.into(), FileId(0));
+    }
+
+    /// Records a call of a macro whose definition is `length` bytes long. Gives the location of the first of them.
+    #[inline]
+    pub(crate) fn record_expansion(&mut self, definition: Loc, length: u32, call: Loc) -> Option<u32> {
+        let start = FIRST_MACRO_LOC + self.macro_locs_used;
+        if self.expansions.len() == RECORDED_EXPANSIONS || length >= Loc::SOURCE_END - start {
+            return None;
+        }
+        self.macro_locs_used += length;
+        self.expansions.push(Expansion { start, definition, call, root: self.root(call) });
+        Some(start)
     }
 }

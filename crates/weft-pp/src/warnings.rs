@@ -67,24 +67,131 @@ impl Warning {
     pub fn name(self) -> &'static str {
         TABLE[self as usize].1
     }
+
+    /// The warnings that `-Wname` stands for: none if Weft never gives it.
+    pub fn named(name: &str) -> impl Iterator<Item = Warning> {
+        TABLE.iter().filter(move |&&(_, own, group)| covers(name, own, group)).map(|row| row.0)
+    }
+
+    /// Whether the standard demands this diagnostic, so that `-pedantic-errors` makes it an error.
+    fn is_required(self) -> bool {
+        use Warning::*;
+        matches!(
+            self,
+            Required
+                | Pedantic
+                | DiscardedQualifiers
+                | EndifLabels
+                | ImplicitFunctionDeclaration
+                | ImplicitInt
+                | IncompatiblePointerTypes
+                | IntConversion
+                | PointerSign
+        )
+    }
 }
 
-/// The `-W` flags of the command line.
-#[derive(Clone, Debug, Default)]
+fn covers(flag: &str, name: &str, group: Group) -> bool {
+    match flag {
+        "" => false,
+        "all" => group == Group::All,
+        "extra" => group == Group::Extra,
+        "implicit" => name == "implicit-int" || name == "implicit-function-declaration",
+        "unused" => name.starts_with("unused-") && group == Group::All,
+        _ => flag == name,
+    }
+}
+
+/// What becomes of a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Ignored,
+    Warning,
+    Error,
+}
+
+/// The flags of the command line that govern diagnostics.
+#[derive(Clone, Debug)]
 pub struct WarningOptions {
     pub all: bool,
     pub extra: bool,
     pub pedantic: bool,
+    pub pedantic_errors: bool,
+    /// `-w`
+    pub silent: bool,
+    /// `-Werror`
+    pub as_errors: bool,
+    pub in_system_headers: bool,
+    /// Stop after this many errors.
+    pub max_errors: usize,
+    named_on: [Option<bool>; TABLE.len()],
+    named_error: [Option<bool>; TABLE.len()],
+}
+
+impl Default for WarningOptions {
+    fn default() -> Self {
+        WarningOptions {
+            all: false,
+            extra: false,
+            pedantic: false,
+            pedantic_errors: false,
+            silent: false,
+            as_errors: false,
+            in_system_headers: false,
+            max_errors: weft_base::limits::ERRORS,
+            named_on: [None; TABLE.len()],
+            named_error: [None; TABLE.len()],
+        }
+    }
 }
 
 impl WarningOptions {
-    pub(crate) fn enabled(&self, warning: Warning) -> bool {
-        match TABLE[warning as usize].2 {
+    /// `-Wname` or `-Wno-name`. A warning's own flag wins over its group's, in either order.
+    pub fn set(&mut self, name: &str, on: bool) {
+        match name {
+            "all" => self.all = on,
+            "extra" => self.extra = on,
+            "pedantic" => self.pedantic = on,
+            "system-headers" => self.in_system_headers = on,
+            _ => {
+                for warning in Warning::named(name) {
+                    let setting = &mut self.named_on[warning as usize];
+                    if warning.name() == name || setting.is_none() {
+                        *setting = Some(on);
+                    }
+                }
+            }
+        }
+    }
+
+    /// `-Werror=name` or `-Wno-error=name`.
+    pub fn set_error(&mut self, name: &str, error: bool) {
+        if error {
+            self.set(name, true);
+        }
+        for warning in Warning::named(name) {
+            self.named_error[warning as usize] = Some(error);
+        }
+    }
+
+    pub(crate) fn level(&self, warning: Warning) -> Level {
+        let by_group = match TABLE[warning as usize].2 {
             Group::Always => true,
             Group::All => self.all,
             Group::Extra => self.extra,
             Group::Pedantic => self.pedantic,
             Group::Named => false,
+        };
+        if !self.named_on[warning as usize].unwrap_or(by_group) {
+            Level::Ignored
+        } else if self.pedantic_errors && warning.is_required() {
+            Level::Error
+        } else if self.silent {
+            Level::Ignored
+        } else if self.named_error[warning as usize].unwrap_or(self.as_errors) {
+            Level::Error
+        } else {
+            Level::Warning
         }
     }
 }

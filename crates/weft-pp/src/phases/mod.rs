@@ -1,0 +1,14 @@
+//! The preprocessor's work. Each module adds the methods for one job to [`crate::Preprocessor`].
+
+mod builtin;
+mod conditional;
+mod define;
+mod directive;
+mod embed;
+mod expand;
+mod expression;
+mod files;
+mod pragma;
+mod print;
+mod start;
+mod substitute;

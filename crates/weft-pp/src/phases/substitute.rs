@@ -1,0 +1,185 @@
+//! From a macro's body and its arguments to its expansion: `#`, `##` and `__VA_OPT__`.
+//!
+//! The expansion is built forwards on top of the pending tokens, and then reversed. A token from the body gets a
+//! location within the call's range; one from an argument keeps its own.
+
+use std::ops::Range;
+
+use weft_base::Loc;
+
+use crate::lexer::Lexer;
+use crate::macros::{MacroId, Shape};
+use crate::options::Input;
+use crate::preprocessor::Preprocessor;
+use crate::token::{Token, TokenKind, flag};
+
+#[derive(Clone, Copy)]
+struct Call {
+    first_argument: usize,
+    /// The position of `...` among the parameters.
+    variable_part: Option<u32>,
+    lacks_variable_part: bool,
+    base: u32,
+    /// Zero if the call went unrecorded, so that all its tokens are at `base`.
+    distance_mask: u32,
+}
+
+impl Call {
+    #[inline(always)]
+    fn place(self, token: Token) -> Token {
+        Token { flags: token.flags & flag::SPACE, loc: Loc(self.base + (token.loc.0 & self.distance_mask)), ..token }
+    }
+}
+
+impl Preprocessor {
+    #[inline]
+    pub(crate) fn push_expansion(&mut self, id: MacroId, loc: Loc, first_argument: usize, lacks_variable_part: bool) {
+        let definition = self.macros[id];
+        self.calls.steps += 1 + definition.body().len();
+        if definition.body().is_empty() {
+            return;
+        }
+        let recorded = self.sources.record_expansion(definition.loc, definition.line_end - definition.name_start, loc);
+        let variadic = definition.shape == Shape::Function { variadic: true };
+        let call = Call {
+            first_argument,
+            variable_part: variadic.then(|| definition.parameters().len() as u32 - 1),
+            lacks_variable_part,
+            base: recorded.unwrap_or(loc.0),
+            distance_mask: if recorded.is_some() { u32::MAX } else { 0 },
+        };
+        self.macros[id].active = true;
+        self.pending.push(Token { flags: flag::LEAVE_MACRO, data: id.0, ..Token::END });
+        if definition.plain {
+            self.pending.extend(self.macros.tokens[definition.body()].iter().rev().map(|&token| call.place(token)));
+        } else {
+            let start = self.pending.len();
+            self.substitute(definition.body(), call);
+            self.pending[start..].reverse();
+        }
+    }
+
+    fn substitute(&mut self, mut items: Range<usize>, call: Call) {
+        // Whether `##` came before this item, and whether its left operand turned out to be nothing.
+        let (mut pasting, mut left_is_empty) = (false, true);
+        // White space before an item that gave nothing goes to the next token.
+        let mut space = 0;
+        while let Some(index) = items.next() {
+            let item = self.macros.tokens[index];
+            let start = self.pending.len();
+            if !pasting {
+                space |= item.flags & flag::SPACE;
+            }
+            if item.has(flag::VA_OPT) {
+                let inner = items.start..items.start + item.len as usize;
+                items.start = inner.end;
+                if !self.argument(call, call.variable_part.expect("only variadic macros have options"), true).is_empty()
+                {
+                    self.substitute(inner, call);
+                }
+            } else if item.has(flag::PARAMETER) {
+                let tokens = self.argument(call, item.len, !item.has(flag::UNEXPANDED));
+                self.calls.steps += tokens.len();
+                self.pending.extend_from_slice(&self.calls.tokens[tokens]);
+                if !self.within_limits() {
+                    return;
+                }
+                // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if the arguments were left out.
+                if pasting
+                    && call.variable_part == Some(item.len)
+                    && !item.has(flag::STRINGIFY)
+                    && self.macros.tokens[index - 1].kind == TokenKind::Comma
+                    && !left_is_empty
+                {
+                    self.pending.truncate(self.pending.len() - usize::from(call.lacks_variable_part));
+                    (pasting, left_is_empty) = (item.has(flag::PASTE), call.lacks_variable_part);
+                    continue;
+                }
+            } else {
+                self.pending.push(call.place(item));
+            }
+            if item.has(flag::STRINGIFY) {
+                self.stringify(start, call.place(item).loc);
+            }
+            let is_empty = self.pending.len() == start;
+            if !is_empty {
+                self.pending[start].flags = self.pending[start].flags & !flag::SPACE | std::mem::take(&mut space);
+                if pasting && !left_is_empty {
+                    self.paste(start, call.place(item).loc);
+                }
+            }
+            left_is_empty = is_empty && (left_is_empty || !pasting);
+            pasting = item.has(flag::PASTE);
+        }
+    }
+
+    #[inline]
+    fn argument(&self, call: Call, position: u32, expanded: bool) -> Range<usize> {
+        let argument = &self.calls.arguments[call.first_argument + position as usize];
+        if expanded {
+            argument.expanded.clone().expect("arguments are expanded first")
+        } else {
+            argument.written.clone()
+        }
+    }
+
+    /// Replaces the pending tokens from `start` on with a string literal that spells them.
+    fn stringify(&mut self, start: usize, loc: Loc) {
+        let mut literal = std::mem::take(&mut self.scratch);
+        literal.clear();
+        literal.push(b'"');
+        for (index, &token) in self.pending[start..].iter().enumerate() {
+            if index > 0 && token.has(flag::SPACE) {
+                literal.push(b' ');
+            }
+            let is_literal = matches!(token.kind, TokenKind::String | TokenKind::Char);
+            for &byte in self.spelling(token) {
+                if byte == b'"' || (byte == b'\\' && is_literal) {
+                    literal.push(b'\\');
+                }
+                literal.push(byte);
+            }
+            if literal.len() > weft_base::limits::MACRO_STEPS {
+                break;
+            }
+        }
+        // A stray backslash at the end would escape the closing quote.
+        if literal.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+            literal.pop();
+        }
+        literal.push(b'"');
+        self.calls.steps += literal.len();
+        self.pending.truncate(start);
+        let token = self.make_token(TokenKind::String, &literal, loc);
+        self.pending.push(token);
+        self.scratch = literal;
+        self.within_limits();
+    }
+
+    /// Joins the pending token at `index` to the one before it.
+    fn paste(&mut self, index: usize, loc: Loc) {
+        let (left, right) = (self.pending[index - 1], self.pending[index]);
+        let start = self.sources.text.len();
+        for token in [left, right] {
+            match token.kind {
+                TokenKind::Ident => self.sources.text.extend_from_slice(self.names.get(token.name()).as_bytes()),
+                _ => self.sources.text.extend_from_within(token.data as usize..(token.data + token.len) as usize),
+            }
+        }
+        let end = self.sources.text.len();
+        self.calls.steps += end - start;
+        self.sources.text.extend_from_slice(b"\n\0");
+        let mut lexer = Lexer::for_line(start..end, loc, self.rules);
+        let joined = lexer.next(&self.sources.text, &mut self.names);
+        self.sources.text.truncate(if joined.kind == TokenKind::Ident { start } else { end });
+        let is_pragma = left.kind == TokenKind::Pragma || right.kind == TokenKind::Pragma;
+        if lexer.at == end && !joined.is_end() && !joined.has(flag::SPACE) && !is_pragma {
+            self.pending[index - 1] = Token { flags: left.flags & flag::SPACE, loc: left.loc, ..joined };
+            self.pending.remove(index);
+        } else if self.options.input != Input::Assembly {
+            let (left, right) = (self.show(left), self.show(right));
+            let message = format!("pasting \"{left}\" and \"{right}\" does not give a valid preprocessing token");
+            self.diagnostics.error(loc, message);
+        }
+    }
+}
