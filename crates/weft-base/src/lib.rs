@@ -2,6 +2,7 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+pub mod activity;
 pub mod limits;
 mod location;
 

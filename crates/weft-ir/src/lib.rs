@@ -5,6 +5,7 @@
 mod asm;
 mod builder;
 mod entities;
+mod eval;
 mod flags;
 mod function;
 mod graph;
@@ -13,12 +14,15 @@ mod opcode;
 mod pool;
 mod signature;
 mod symbols;
+mod text;
 mod types;
 mod users;
+mod verify;
 
 pub use asm::{AsmOperand, InlineAsm};
 pub use builder::Builder;
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
+pub use eval::{Outcome, evaluate, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};
 pub use function::{Case, Function, Instruction, Label, Position, SlotData, Terminator};
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
@@ -28,6 +32,8 @@ pub use signature::{ByValue, Signature};
 pub use symbols::{
     Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel, Visibility,
 };
+pub use text::{FORMAT_VERSION, ReadError, print_function, print_module, read_module};
 pub use types::Type;
 pub use users::{User, Users};
+pub use verify::{VerifyError, verify};
 pub use weft_base::Loc;

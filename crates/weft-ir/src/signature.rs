@@ -34,6 +34,22 @@ impl Signature {
         Signature { results: (result != Type::VOID).then_some(result).into_iter().collect(), ..Signature::default() }
     }
 
+    /// Whether the signature makes sense for arguments of these types.
+    pub(crate) fn check(&self, arguments: &[Type]) -> Result<(), &'static str> {
+        let passable = |ty: &Type| ty.is_first_class() && *ty != Type::I128;
+        let copyable =
+            |it: &ByValue| arguments.get(it.argument as usize) == Some(&Type::PTR) && it.align.is_power_of_two();
+        if self.results.len() > 2 {
+            Err("there are more than two results")
+        } else if !self.results.iter().chain(arguments).all(passable) {
+            Err("an argument or a result cannot have this type")
+        } else if !self.by_value.iter().all(copyable) {
+            Err("an argument passed by value is not a pointer, or has an impossible alignment")
+        } else {
+            Ok(())
+        }
+    }
+
     /// The type of a call's value.
     pub fn result_type(&self) -> Type {
         Type::of_results(&self.results)

@@ -1,5 +1,18 @@
-//! The optimizer's passes and the inliner.
+//! The optimizer's passes and the inliner. [`pipeline`] shows their order on one screen.
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
-pub mod ssa;
+mod context;
+mod dead_code;
+mod optimizer;
+mod options;
+mod pipeline;
+mod report;
+mod summary;
+mod workers;
+
+pub use optimizer::Optimizer;
+pub use options::{Level, Options, Param};
+pub use pipeline::{pass_for_flag, pass_names};
+pub use report::{Remark, Report};
+pub use workers::{Serial, Workers};

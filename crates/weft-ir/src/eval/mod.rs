@@ -1,0 +1,30 @@
+//! What each arithmetic operation computes: the one definition behind folding, the interpreter and the tests.
+//!
+//! Operands and results are bit patterns, zero-extended to 128 bits. Pointers are 64-bit numbers.
+
+mod float;
+mod int;
+mod outcome;
+
+pub use float::{float_from_f64, float_to_f64, is_nan};
+pub use outcome::Outcome;
+
+use crate::function::Instruction;
+use crate::opcode::Op;
+use crate::types::Type;
+
+/// Applies an arithmetic instruction to operands, of which the first has the type `operand_type`.
+pub fn evaluate(instruction: Instruction, operand_type: Type, operands: &[u128]) -> Outcome {
+    let Instruction { op, ty, .. } = instruction;
+    let (a, b) = (operands.first().copied().unwrap_or(0), operands.get(1).copied().unwrap_or(0));
+    match op {
+        Op::Select => Outcome::Value(if a != 0 { b } else { operands[2] }),
+        Op::Bitcast => Outcome::Value(a),
+        Op::ThreadAddress => Outcome::Unspecified,
+        _ if ty.is_float() || operand_type.is_float() => float::evaluate(op, ty, operand_type, a, b),
+        _ => match int::evaluate(op, instruction.promises(), operand_type, a, b) {
+            Ok(bits) => Outcome::Value(bits & ty.mask()),
+            Err(reason) => Outcome::Undefined(reason),
+        },
+    }
+}

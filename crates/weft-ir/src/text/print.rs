@@ -1,0 +1,358 @@
+//! Writing IR as text. Values and blocks keep their numbers, so that messages about them can be followed.
+
+use super::spelling::{self, FORMAT_VERSION};
+use crate::entities::{Block, Edge, Symbol, Value};
+use crate::eval::float_to_f64;
+use crate::flags::AliasTag;
+use crate::function::{Function, Terminator};
+use crate::graph::reverse_postorder;
+use crate::module::Module;
+use crate::opcode::Op;
+use crate::signature::Signature;
+use crate::symbols::{Attributes, Data, Definition, Linkage, Symbols, Visibility};
+use crate::types::Type;
+use std::fmt::Write;
+
+/// Appends formatted text; writing to a string cannot fail.
+macro_rules! put {
+    ($printer:expr, $($format:tt)*) => {{ let _ = write!($printer.out, $($format)*); }};
+}
+
+pub fn print_module(module: &Module) -> String {
+    let mut printer = Printer { symbols: &module.symbols, out: String::new() };
+    put!(printer, "wir {FORMAT_VERSION}\noutput {}\n\n", module.symbols.output.name());
+    for (symbol, _) in module.symbols.iter() {
+        printer.declaration(symbol);
+    }
+    for (word, list) in [("constructor", &module.constructors), ("destructor", &module.destructors)] {
+        for initializer in list {
+            put!(printer, "{word} ");
+            printer.symbol(initializer.function, 0);
+            if let Some(priority) = initializer.priority {
+                put!(printer, " priority {priority}");
+            }
+            put!(printer, "\n");
+        }
+    }
+    for text in &module.assembly {
+        put!(printer, "asm ");
+        printer.string(text);
+        put!(printer, "\n");
+    }
+    for func in &module.functions {
+        put!(printer, "\n");
+        printer.function(func);
+    }
+    printer.out
+}
+
+/// Leaves out unreachable blocks.
+pub fn print_function(func: &Function, symbols: &Symbols) -> String {
+    let mut printer = Printer { symbols, out: String::new() };
+    printer.function(func);
+    printer.out
+}
+
+struct Printer<'a> {
+    symbols: &'a Symbols,
+    out: String,
+}
+
+impl Printer<'_> {
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, usize, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            put!(self, "{}", if index == 0 { "" } else { ", " });
+            each(self, index, item);
+        }
+    }
+
+    fn flags<F: bitflags::Flags>(&mut self, flags: F) {
+        flags.iter_names().for_each(|(name, _)| put!(self, " {}", name.to_ascii_lowercase()));
+    }
+
+    fn string(&mut self, bytes: &[u8]) {
+        self.out.push('"');
+        for &byte in bytes {
+            match byte {
+                b' '..=b'~' if byte != b'"' && byte != b'\\' => self.out.push(byte.into()),
+                _ => put!(self, "\\{byte:02x}"),
+            }
+        }
+        self.out.push('"');
+    }
+
+    fn displacement(&mut self, offset: i64) {
+        if offset != 0 {
+            put!(self, "{offset:+}");
+        }
+    }
+
+    fn symbol(&mut self, symbol: Symbol, offset: i64) {
+        let name = &self.symbols[symbol].name;
+        self.out.push('@');
+        if !name.is_empty() && name.bytes().all(spelling::is_name_byte) {
+            self.out.push_str(name);
+        } else {
+            self.string(name.as_bytes());
+        }
+        self.displacement(offset);
+    }
+
+    fn declaration(&mut self, symbol: Symbol) {
+        let data = &self.symbols[symbol];
+        put!(self, "{} ", if data.has(Attributes::FUNCTION) { "declare" } else { "data" });
+        self.symbol(symbol, 0);
+        if data.linkage != Linkage::External {
+            put!(self, " {}", data.linkage.name());
+        }
+        if data.visibility != Visibility::Default {
+            put!(self, " {}", data.visibility.name());
+        }
+        self.flags(data.attributes - Attributes::FUNCTION);
+        if let Some(model) = data.thread_local {
+            put!(self, " {}", model.name());
+        }
+        for (word, number, default) in [("align", data.align, 1), ("non_null", data.non_null_arguments, 0)] {
+            if number != default {
+                put!(self, " {word} {number}");
+            }
+        }
+        if let Some(section) = &data.section {
+            put!(self, " section ");
+            self.string(section.as_bytes());
+        }
+        match &data.definition {
+            Definition::Elsewhere | Definition::Function => {}
+            Definition::Label => put!(self, " = label"),
+            Definition::Data(contents) => self.contents(contents),
+            Definition::Alias(target) | Definition::Indirect(target) => {
+                put!(self, " = {} ", if matches!(data.definition, Definition::Alias(_)) { "alias" } else { "ifunc" });
+                self.symbol(*target, 0);
+            }
+        }
+        put!(self, "\n");
+    }
+
+    fn contents(&mut self, data: &Data) {
+        put!(self, " = size {}", data.size);
+        for run in &data.runs {
+            put!(self, ", {}: ", run.offset);
+            self.string(&run.bytes);
+        }
+        for relocation in &data.relocations {
+            put!(self, ", {}: i{} ", relocation.offset, u32::from(relocation.size) * 8);
+            self.symbol(relocation.target, relocation.addend);
+            if let Some(minus) = relocation.minus {
+                put!(self, " minus ");
+                self.symbol(minus, 0);
+            }
+        }
+    }
+
+    fn by_value(&mut self, signature: &Signature, index: usize) {
+        if let Ok(found) = signature.by_value.binary_search_by_key(&index, |it| it.argument as usize) {
+            put!(self, " by_value({}, {})", signature.by_value[found].size, signature.by_value[found].align);
+        }
+    }
+
+    fn results(&mut self, signature: &Signature) {
+        put!(self, "{}", if signature.variadic { " variadic" } else { "" });
+        put!(self, "{}", if signature.forwards_pack { " forwards_pack" } else { "" });
+        put!(self, "{}", if signature.results.is_empty() { "" } else { " -> " });
+        self.list(&signature.results, |this, _, ty| put!(this, "{ty}"));
+    }
+
+    fn function(&mut self, func: &Function) {
+        put!(self, "func ");
+        self.symbol(func.symbol, 0);
+        put!(self, "(");
+        self.list(func.parameters(func.entry()), |this, index, &parameter| {
+            put!(this, "{parameter}: {}", func.ty(parameter));
+            if u64::from(func.restrict_parameters).unbounded_shr(index as u32) & 1 != 0 {
+                put!(this, " restrict");
+            }
+            this.by_value(&func.signature, index);
+        });
+        put!(self, ")");
+        self.results(&func.signature);
+        self.flags(func.flags);
+        put!(self, " {{\n");
+        for (slot, data) in &func.slots {
+            put!(self, "    slot {slot} size {} align {}\n", data.size, data.align);
+        }
+        let order = reverse_postorder(func);
+        let dispatches = order.iter().filter_map(|&block| func.last(block)).any(|end| func.op(end) == Op::IndirectJump);
+        for label in &func.labels {
+            put!(self, "    label ");
+            self.symbol(label.symbol, 0);
+            label.block.filter(|_| dispatches).iter().for_each(|block| put!(self, " {block}"));
+            put!(self, "\n");
+        }
+        order.into_iter().for_each(|block| self.block(func, block));
+        put!(self, "}}\n");
+    }
+
+    fn block(&mut self, func: &Function, block: Block) {
+        put!(self, "{block}");
+        if block != func.entry() && !func.parameters(block).is_empty() {
+            put!(self, "(");
+            self.list(func.parameters(block), |this, _, &parameter| put!(this, "{parameter}: {}", func.ty(parameter)));
+            put!(self, ")");
+        }
+        put!(self, ":\n");
+        for value in func.instructions(block) {
+            put!(self, "    ");
+            if func.ty(value) != Type::VOID {
+                put!(self, "{value} = ");
+            }
+            self.head(func, value);
+            self.operands(func, value);
+            if func.op(value).is_terminator() {
+                self.successors(func, block);
+            }
+            put!(self, "\n");
+        }
+    }
+
+    /// A literal is written with its type unless the reader can tell it.
+    fn value(&mut self, func: &Function, value: Value, type_is_known: bool) {
+        let ty = func.ty(value);
+        if let Some((symbol, offset)) = func.as_address(value) {
+            return self.symbol(symbol, offset);
+        } else if let Some((slot, offset)) = func.as_slot_address(value) {
+            put!(self, "{slot}");
+            return self.displacement(offset);
+        } else if !func.is_constant(value) {
+            return put!(self, "{value}");
+        }
+        let bits = func.as_bits(value);
+        if !(type_is_known || ty == Type::PTR && bits == Some(0)) {
+            put!(self, "{ty} ");
+        }
+        match bits {
+            None => put!(self, "undef"),
+            Some(0) if ty == Type::PTR => put!(self, "null"),
+            Some(bits) if ty == Type::I1 => put!(self, "{bits}"),
+            Some(bits) if ty.is_int_or_ptr() => put!(self, "{}", ty.signed(bits)),
+            Some(bits) if matches!(ty, Type::F32 | Type::F64) && float_to_f64(ty, bits).is_finite() => {
+                put!(self, "{:?}", float_to_f64(ty, bits));
+            }
+            Some(bits) => put!(self, "{bits:#x}"),
+        }
+    }
+
+    /// The name, and the words between it and the operands.
+    fn head(&mut self, func: &Function, value: Value) {
+        let instruction = func.instruction(value);
+        let op = instruction.op;
+        put!(self, "{}", op.name());
+        if spelling::names_its_type(op) {
+            put!(self, ".{}", instruction.ty);
+        }
+        self.flags(instruction.promises());
+        if spelling::has_access(op) {
+            let access = instruction.access();
+            put!(self, "{}", if access.volatile { " volatile" } else { "" });
+            if access.tag != AliasTag::ANY {
+                put!(self, " tag({}, {})", access.tag.scalar(), access.tag.member());
+            }
+        }
+        if op == Op::AtomicUpdate {
+            put!(self, " {}", instruction.atomic_operation().name());
+        }
+        if spelling::has_order(op) {
+            put!(self, " {}", instruction.order().name());
+        }
+    }
+
+    fn operands(&mut self, func: &Function, value: Value) {
+        let op = func.op(value);
+        if func.operands(value).len() != 0 || matches!(op, Op::Asm | Op::ThreadAddress) {
+            put!(self, " ");
+        }
+        match op {
+            Op::Call => return self.call(func, value),
+            Op::Asm => return self.asm(func, value),
+            Op::ThreadAddress => return self.symbol(Symbol::from_u32(func.aux(value)), 0),
+            _ => {}
+        }
+        let alike = spelling::first_alike_operand(op)
+            .filter(|&first| func.operands(value).skip(first).any(|operand| !func.is_constant(operand)));
+        self.list(func.operands(value), |this, index, operand| {
+            let shared = alike.is_some_and(|first| index >= first);
+            this.value(func, operand, shared || op == Op::Return || spelling::fixed_operand_type(op, index).is_some());
+            if index == 0 && matches!(op, Op::Load | Op::Store) && func.offset(value) != 0 {
+                put!(this, "[{}]", func.offset(value));
+            }
+        });
+        if spelling::has_number(op) {
+            put!(self, ", {}", func.aux(value));
+        }
+    }
+
+    fn call(&mut self, func: &Function, call: Value) {
+        self.value(func, func.operand(call, 0), true);
+        put!(self, "(");
+        self.list(func.operands(call).skip(1), |this, index, argument| {
+            this.value(func, argument, false);
+            this.by_value(func.call_signature(call), index);
+        });
+        put!(self, ")");
+        self.results(func.call_signature(call));
+    }
+
+    fn asm(&mut self, func: &Function, value: Value) {
+        let asm = func.inline_asm(value);
+        put!(self, "{}", if asm.verbatim { "verbatim " } else { "" });
+        self.string(&asm.template);
+        let mut values = func.operands(value);
+        for operand in &asm.operands {
+            put!(self, ", {} ", if operand.is_output { "out" } else { "in" });
+            put!(self, "{}", if operand.in_memory { "memory " } else { "" });
+            self.string(operand.constraint.as_bytes());
+            put!(self, " {}", operand.ty);
+            if !operand.is_result() {
+                put!(self, " = ");
+                values.next().into_iter().for_each(|input| self.value(func, input, true));
+            }
+        }
+        for clobber in &asm.clobbers {
+            put!(self, ", clobber ");
+            self.string(clobber.as_bytes());
+        }
+    }
+
+    fn successors(&mut self, func: &Function, block: Block) {
+        let edges = func.outgoing(block);
+        if !edges.is_empty() {
+            put!(self, "{}", if func.op(func.end_of(block)) == Op::Jump { " " } else { ", " });
+        }
+        let mut chosen_by = vec![Vec::new(); edges.len()];
+        if let Terminator::Switch { cases, .. } = func.terminator(block) {
+            cases.iter().for_each(|case| chosen_by[case.successor as usize].push(case));
+        }
+        self.list(edges.iter().zip(chosen_by), |this, _, (&edge, cases)| {
+            if !cases.is_empty() {
+                put!(this, "[");
+                this.list(cases, |this, _, case| match case.low == case.high {
+                    true => put!(this, "{}", case.low),
+                    false => put!(this, "{} to {}", case.low, case.high),
+                });
+                put!(this, "] ");
+            }
+            this.edge(func, edge);
+        });
+    }
+
+    fn edge(&mut self, func: &Function, edge: Edge) {
+        put!(self, "{}", func.target(edge));
+        if func.arguments(edge).len() != 0 {
+            put!(self, "(");
+            self.list(func.arguments(edge), |this, _, argument| this.value(func, argument, true));
+            put!(self, ")");
+        }
+        if let Some(probability) = func.known_probability(edge) {
+            put!(self, " ~{probability:?}");
+        }
+    }
+}

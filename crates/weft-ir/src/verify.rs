@@ -1,0 +1,244 @@
+//! Whether a function is well formed: its types, its edges, and that each definition dominates its uses.
+//!
+//! Text from users passes through here, so a fault of any kind is an answer and never a panic.
+//! Unreachable blocks need only be finished.
+
+use crate::entities::{Block, Edge, Symbol, Value};
+use crate::flags::Promises;
+use crate::function::Function;
+use crate::graph::Dominators;
+use crate::opcode::Op;
+use crate::symbols::{Definition, Symbols};
+use crate::types::Type;
+use cranelift_entity::EntityRef;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VerifyError {
+    pub block: Block,
+    /// The instruction at fault, if it is one.
+    pub value: Option<Value>,
+    pub message: String,
+}
+
+impl fmt::Display for VerifyError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.value {
+            Some(value) => write!(out, "{value} in {}: {}", self.block, self.message),
+            None => write!(out, "{}: {}", self.block, self.message),
+        }
+    }
+}
+
+type Check = Result<(), String>;
+
+fn require(holds: bool, message: &str) -> Check {
+    if holds { Ok(()) } else { Err(message.to_owned()) }
+}
+
+pub fn verify(func: &Function, symbols: &Symbols) -> Result<(), VerifyError> {
+    let at = |block, value| move |message| VerifyError { block, value, message };
+    for block in func.blocks() {
+        require(func.is_terminated(block), "the block has no terminator").map_err(at(block, None))?;
+        let live = |&edge: &Edge| !func.is_removed(func.target(edge));
+        require(func.outgoing(block).iter().all(live), "an edge leads to a removed block").map_err(at(block, None))?;
+    }
+    let dominators = Dominators::new(func);
+    let mut verifier = Verifier { func, symbols, dominators: &dominators, defined: vec![false; func.value_count()] };
+    verifier.whole().map_err(at(func.entry(), None))?;
+    for &block in dominators.order() {
+        verifier.parameters(block).map_err(at(block, None))?;
+        for value in func.instructions(block) {
+            verifier.instruction(block, value).map_err(at(block, Some(value)))?;
+            verifier.defined[value.index()] = true;
+        }
+        verifier.edges(block).map_err(at(block, func.last(block)))?;
+    }
+    Ok(())
+}
+
+struct Verifier<'a> {
+    func: &'a Function,
+    symbols: &'a Symbols,
+    dominators: &'a Dominators,
+    defined: Vec<bool>,
+}
+
+impl Verifier<'_> {
+    fn whole(&self) -> Check {
+        let func = self.func;
+        require(func.incoming(func.entry()).is_empty(), "an edge leads to the entry block")?;
+        let parameters: Vec<Type> = func.parameters(func.entry()).iter().map(|&it| func.ty(it)).collect();
+        func.signature.check(&parameters)?;
+        let mut dispatches = func.blocks().filter(|&block| func.op(func.end_of(block)) == Op::IndirectJump);
+        let mut landings: Vec<Block> =
+            dispatches.next().iter().flat_map(|&it| func.outgoing(it)).map(|&edge| func.target(edge)).collect();
+        require(dispatches.next().is_none(), "there is more than one indirect jump")?;
+        let mut labelled: Vec<Block> = func.labels.iter().filter_map(|label| label.block).collect();
+        labelled.sort_unstable();
+        landings.sort_unstable();
+        require(labelled == landings, "the labels' blocks are not the successors of the indirect jump")?;
+        let lands = |&block: &Block| func.is_landing(block) && func.parameters(block).is_empty();
+        require(landings.iter().all(lands), "a label's block has parameters or another predecessor")?;
+        let is_label = |symbol: Symbol| self.symbols[symbol].definition == Definition::Label;
+        require(func.labels.iter().all(|label| is_label(label.symbol)), "a label's symbol is not a label")
+    }
+
+    fn parameters(&mut self, block: Block) -> Check {
+        for (index, &parameter) in self.func.parameters(block).iter().enumerate() {
+            require(self.func.op(parameter) == Op::Param, "a replaced parameter is still listed")?;
+            require(self.func.aux(parameter) as usize == index, "a parameter has the wrong number")?;
+            require(self.func.ty(parameter).is_first_class(), "a parameter cannot have this type")?;
+            self.defined[parameter.index()] = true;
+        }
+        Ok(())
+    }
+
+    fn available(&self, value: Value, block: Block) -> Check {
+        let func = self.func;
+        let reaches = match func.block_of(value) {
+            Some(home) => self.defined[value.index()] && self.dominators.dominates(home, block),
+            None => func.is_constant(value),
+        };
+        if let Some((symbol, _)) = func.as_address(value) {
+            require(self.symbols[symbol].thread_local.is_none(), "a thread-local symbol has no constant address")?;
+        }
+        if reaches { Ok(()) } else { Err(format!("the definition of {value} does not dominate this use")) }
+    }
+
+    fn edges(&self, block: Block) -> Check {
+        let func = self.func;
+        let (end, edges) = (func.end_of(block), func.outgoing(block));
+        let count_fits = match func.op(end) {
+            Op::Jump => edges.len() == 1,
+            Op::Branch => edges.len() == 2,
+            Op::Switch => {
+                !edges.is_empty() && func.cases(end).iter().all(|case| (case.successor as usize) < edges.len())
+            }
+            Op::IndirectJump => true,
+            _ => edges.is_empty(),
+        };
+        require(count_fits, "the terminator has the wrong number of successors")?;
+        for &edge in edges {
+            let expected = func.parameters(func.target(edge)).iter().map(|&parameter| func.ty(parameter));
+            let given = func.arguments(edge).map(|argument| func.ty(argument));
+            require(given.eq(expected), "an edge's arguments do not match its target's parameters")?;
+            func.arguments(edge).try_for_each(|argument| self.available(argument, block))?;
+            require((0.0..=1.001).contains(&func.probability(edge)), "a probability is not between 0 and 1")?;
+        }
+        Ok(())
+    }
+
+    fn instruction(&self, block: Block, value: Value) -> Check {
+        let func = self.func;
+        let op = func.op(value);
+        require(op.is_terminator() == func.next(value).is_none(), "a terminator stands inside a block")?;
+        func.operands(value).try_for_each(|operand| self.available(operand, block))?;
+        let types: Vec<Type> = func.operands(value).map(|operand| func.ty(operand)).collect();
+        require(op == Op::Project || types.iter().all(|ty| ty.is_first_class()), "an operand has no value")?;
+        require(allowed_promises(op).contains(func.promises(value)), "the operation takes no such promise")?;
+        if types_fit(op, func.ty(value), &types) && self.particulars_fit(value, &types)? {
+            return Ok(());
+        }
+        Err(format!("{} cannot take {types:?} and give {}", op.name(), func.ty(value)))
+    }
+
+    /// The checks that need more than the types.
+    fn particulars_fit(&self, value: Value, types: &[Type]) -> Result<bool, String> {
+        let func = self.func;
+        let (ty, aux) = (func.ty(value), func.aux(value));
+        Ok(match func.op(value) {
+            Op::Call => {
+                func.call_signature(value).check(&types[1..])?;
+                ty == func.call_signature(value).result_type()
+            }
+            Op::Asm => {
+                let inputs = func.inline_asm(value).operands.iter().filter(|operand| !operand.is_result());
+                inputs.map(|input| if input.in_memory { Type::PTR } else { input.ty }).eq(types.iter().copied())
+            }
+            Op::Project => {
+                let tuple = func.operand(value, 0);
+                let follows = |it: Value| it == tuple || func.op(it) == Op::Project && func.operand(it, 0) == tuple;
+                require(func.previous(value).is_some_and(follows), "a projection is apart from its tuple")?;
+                match func.op(tuple) {
+                    Op::Call => func.call_signature(tuple).results.get(aux as usize) == Some(&ty),
+                    _ => func.inline_asm(tuple).results().get(aux as usize) == Some(&ty),
+                }
+            }
+            Op::Switch => {
+                let cases = func.cases(value);
+                require(cases.windows(2).all(|pair| pair[0].high < pair[1].low), "cases overlap or are not sorted")?;
+                cases.iter().all(|case| case.low <= case.high && u128::from(case.high) <= types[0].mask())
+            }
+            Op::Return => *func.signature.results == *types,
+            Op::VaStart => func.signature.variadic,
+            Op::EndLifetime => func.as_slot_address(func.operand(value, 0)).is_some(),
+            Op::ThreadAddress => self.symbols[Symbol::from_u32(aux)].thread_local.is_some(),
+            Op::Alloca => aux.is_power_of_two(),
+            Op::ObjectSize => aux < 4,
+            Op::Prefetch => aux < 8,
+            _ => true,
+        })
+    }
+}
+
+fn allowed_promises(op: Op) -> Promises {
+    match op {
+        Op::Add | Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
+        Op::Abs => Promises::NSW,
+        Op::SDiv | Op::UDiv => Promises::EXACT,
+        Op::LShr | Op::AShr => Promises::EXACT | Promises::IN_RANGE,
+        Op::Shl | Op::Clz | Op::Ctz | Op::PtrAdd => Promises::IN_RANGE,
+        _ => Promises::empty(),
+    }
+}
+
+fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
+    use Op::*;
+    let first = operands.first().copied().unwrap_or(Type::VOID);
+    let alike = operands.iter().all(|&operand| operand == first);
+    let is = |result: Type, expected: &[Type]| ty == result && operands == expected;
+    let atomic = |ty: Type| matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR);
+    match op {
+        Const | Undef | Address | SlotAddress | Param | Forward => false,
+        Add | Sub | Mul | SMulHigh | UMulHigh | And | Or | Xor | Shl | LShr | AShr | RotL | RotR | SMin | SMax
+        | UMin | UMax | Abs | Clz | Ctz | Popcount | SDiv | UDiv | SRem | URem | Expect => {
+            ty.is_int() && first == ty && alike
+        }
+        ByteSwap => ty.is_int() && first == ty && ty.bits().is_multiple_of(16),
+        Eq | Ne | SLt | SLe | ULt | ULe => ty == Type::I1 && first.is_int_or_ptr() && alike,
+        SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow | SMulOverflow | UMulOverflow => {
+            ty == Type::I1 && first.is_int() && alike
+        }
+        ZExt | SExt => ty.is_int() && first.is_int() && first.bits() < ty.bits(),
+        Trunc => ty.is_int() && first.is_int() && first.bits() > ty.bits(),
+        PtrToInt | ObjectSize => is(Type::I64, &[Type::PTR]),
+        IntToPtr | Alloca => is(Type::PTR, &[Type::I64]),
+        PtrAdd => is(Type::PTR, &[Type::PTR, Type::I64]),
+        FAdd | FSub | FMul | FDiv | FNeg | FAbs | FSqrt | FCopySign => ty.is_float() && first == ty && alike,
+        FSignBit | FEq | FNe | FLt | FLe | FUnordered => ty == Type::I1 && first.is_float() && alike,
+        FConvert => ty.is_float() && first.is_float() && first != ty,
+        SIntToFloat | UIntToFloat => ty.is_float() && first.is_int(),
+        FloatToSInt | FloatToUInt => ty.is_int() && first.is_float(),
+        Bitcast => ty.bits() == first.bits() && ty != first && ty != Type::PTR && first != Type::PTR,
+        Select => is(ty, &[Type::I1, ty, ty]),
+        ThreadAddress | StackSave | FrameAddress | ReturnAddress => ty == Type::PTR,
+        Project => first == Type::TUPLE,
+        IsConstant => ty == Type::I1,
+        PackLength => ty == Type::I32,
+        Load => first == Type::PTR && ty.is_first_class(),
+        Store => first == Type::PTR && ty == Type::VOID,
+        MemCopy | MemMove => is(Type::VOID, &[Type::PTR, Type::PTR, Type::I64]),
+        MemSet => is(Type::VOID, &[Type::PTR, Type::I8, Type::I64]),
+        EndLifetime | StackRestore | VaStart | Prefetch | IndirectJump => is(Type::VOID, &[Type::PTR]),
+        Call => first == Type::PTR,
+        AtomicLoad => first == Type::PTR && atomic(ty),
+        AtomicStore => first == Type::PTR && ty == Type::VOID && atomic(operands[1]),
+        AtomicUpdate => atomic(ty) && is(ty, &[Type::PTR, ty]),
+        CompareExchange => atomic(ty) && is(ty, &[Type::PTR, ty, ty]),
+        Asm => true,
+        Branch => is(Type::VOID, &[Type::I1]),
+        Switch => ty == Type::VOID && first.is_int() && first != Type::I128,
+        Fence | Jump | Return | Unreachable | Trap => ty == Type::VOID,
+    }
+}

@@ -1,0 +1,59 @@
+//! What the command line asks of the optimizer.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Only forced inlining, and the settling of hints.
+    #[default]
+    O0,
+    O1,
+    /// As `O2`, without what makes code larger.
+    Os,
+    O2,
+    O3,
+}
+
+/// A `--param` that the optimizer understands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: &'static str,
+    /// The first is the default.
+    pub values: &'static [&'static str],
+}
+
+impl Param {
+    pub const THREAD_DISCOVERY: Param = Param { name: "thread-discovery", values: &["backward", "forward", "both"] };
+    pub const ALL: &'static [Param] = &[Param::THREAD_DISCOVERY];
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub level: Level,
+    /// Passes turned on or off by name, whatever the level; the last word on each counts.
+    pub switches: Vec<(&'static str, bool)>,
+    /// Runs just these passes, in this order.
+    pub only_passes: Option<Vec<String>>,
+    /// Each with one of its values; the last word on each counts.
+    pub params: Vec<(Param, &'static str)>,
+    /// Verifies the IR after every pass.
+    pub verify_each: bool,
+    /// Stops optimizing after this many transformations. Functions must then be handled one at a time.
+    pub fuel: Option<u64>,
+    /// Collects a remark for each transformation that has one.
+    pub remarks: bool,
+    /// Collects a remark for each refusal.
+    pub missed_remarks: bool,
+    /// Counts transformations and times passes.
+    pub measure: bool,
+}
+
+impl Options {
+    pub fn param(&self, param: Param) -> &'static str {
+        self.params.iter().rfind(|chosen| chosen.0 == param).map_or(param.values[0], |chosen| chosen.1)
+    }
+
+    /// Whether a pass that is on from the level `from` runs.
+    pub fn enables(&self, pass: &str, from: Level) -> bool {
+        let switch = self.switches.iter().rfind(|switch| switch.0 == pass);
+        switch.map_or(self.level >= from, |switch| switch.1 && self.level > Level::O0)
+    }
+}
