@@ -4,6 +4,7 @@
 
 mod context;
 mod dead_code;
+mod memory;
 mod optimizer;
 mod options;
 mod pipeline;

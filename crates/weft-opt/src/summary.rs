@@ -1,27 +1,108 @@
 //! What is known about each function without looking at its body.
 
-use weft_ir::{Attributes, Function, Symbol, Symbols, Value};
+use smallvec::SmallVec;
+use weft_ir::{Attributes, Function, Symbol, SymbolData, Symbols, Value};
 
-/// The default knows nothing.
-#[derive(Clone, Debug, Default)]
+/// How many regions a set keeps apart before it becomes "anything".
+const MOST_REGIONS: usize = 12;
+
+/// Memory that a function reaches, in its caller's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    Symbol(Symbol),
+    /// The offset and size of the bytes reached through an argument; without them, any in its object.
+    Argument(u32, Option<(i64, u64)>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Regions {
+    Only(SmallVec<[Region; 1]>),
+    /// All memory that has escaped, and all that the arguments point into.
+    Anything,
+}
+
+impl Regions {
+    pub const NONE: Regions = Regions::Only(SmallVec::new_const());
+
+    pub fn add(&mut self, region: Region) {
+        match self {
+            Regions::Only(regions) if regions.contains(&region) => {}
+            Regions::Only(regions) if regions.len() < MOST_REGIONS => regions.push(region),
+            _ => *self = Regions::Anything,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Summary {
     /// Those that were declared, and those inferred from a body that cannot be replaced.
     pub attributes: Attributes,
+    pub reads: Regions,
+    pub writes: Regions,
+    /// Bit `i` is set if nothing derived from argument `i` outlives the call.
+    pub borrowed_arguments: u32,
+    /// It comes back to its caller: it neither exits, nor jumps away, nor runs forever.
+    pub returns: bool,
+}
+
+impl Summary {
+    fn declared(data: &SymbolData) -> Summary {
+        let returns = data.has(Attributes::PURE | Attributes::CONST);
+        let mut summary = Summary {
+            attributes: data.attributes,
+            reads: if data.has(Attributes::CONST) { Regions::NONE } else { Regions::Anything },
+            writes: if returns { Regions::NONE } else { Regions::Anything },
+            borrowed_arguments: 0,
+            returns,
+        };
+        if data.has(Attributes::LIBRARY) {
+            summary.know_library(&data.name);
+        }
+        summary
+    }
+
+    /// The string functions touch only what their arguments point to.
+    fn know_library(&mut self, name: &str) {
+        let (read, written, borrowed): (&[u32], &[u32], u32) = match name {
+            "strlen" | "strnlen" => (&[0], &[], 0b1),
+            "memcmp" | "strcmp" | "strncmp" => (&[0, 1], &[], 0b11),
+            "memchr" | "strchr" | "strrchr" => (&[0], &[], 0),
+            "strcpy" | "strncpy" => (&[1], &[0], 0b10),
+            _ => return,
+        };
+        let through =
+            |arguments: &[u32]| Regions::Only(arguments.iter().map(|&it| Region::Argument(it, None)).collect());
+        (self.reads, self.writes, self.borrowed_arguments, self.returns) =
+            (through(read), through(written), borrowed, true);
+    }
+
+    pub fn borrows(&self, argument: usize) -> bool {
+        self.borrowed_arguments.unbounded_shr(argument as u32) & 1 != 0
+    }
 }
 
 pub struct Summaries(Vec<Summary>);
 
 impl Summaries {
     pub fn declared(symbols: &Symbols) -> Summaries {
-        Summaries(symbols.iter().map(|(_, data)| Summary { attributes: data.attributes }).collect())
+        Summaries(symbols.iter().map(|(_, data)| Summary::declared(data)).collect())
     }
 
     pub fn of(&self, symbol: Symbol) -> &Summary {
         &self.0[symbol.as_u32() as usize]
     }
 
+    pub fn of_mut(&mut self, symbol: Symbol) -> &mut Summary {
+        &mut self.0[symbol.as_u32() as usize]
+    }
+
+    /// None for an indirect call, and for a symbol that the back end added.
+    pub fn of_callee(&self, func: &Function, call: Value) -> Option<&Summary> {
+        self.0.get(func.callee(call)?.as_u32() as usize)
+    }
+
     /// Whether the call is direct, and its callee has one of these attributes.
     pub fn call_has(&self, func: &Function, call: Value, attributes: Attributes) -> bool {
-        func.callee(call).is_some_and(|callee| self.of(callee).attributes.intersects(attributes))
+        self.of_callee(func, call).is_some_and(|summary| summary.attributes.intersects(attributes))
     }
 }

@@ -1,0 +1,229 @@
+//! Whether an instruction may touch a place.
+//!
+//! Two places are apart if they are different bytes off one pointer, if C's type rules say so, or if they
+//! lie in different objects. Calls answer through their callee's summary. Each question costs O(1).
+//!
+//! Offsets are compared as if a pointer had one value. A client that looks around a back edge must
+//! therefore ask only about places whose pointer is defined outside that cycle.
+
+use super::escape::Escapes;
+use super::origin::{Object, Origins, split_address};
+use crate::context::Context;
+use crate::summary::{Region, Regions, Summaries};
+use cranelift_entity::EntityRef;
+use weft_ir::{AliasTag, Attributes, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Value};
+
+/// Some bytes of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub object: Object,
+    /// What `offset` counts from; none for the start of a slot or a symbol.
+    pub base: Option<Value>,
+    pub offset: i64,
+    /// None for anywhere in the object, on either side of the pointer.
+    pub size: Option<u64>,
+    pub tag: AliasTag,
+}
+
+impl Place {
+    /// How far `other` starts after this place, if that is known.
+    #[inline]
+    pub fn distance_to(&self, other: &Place) -> Option<i64> {
+        let same_base = self.base == other.base && (self.base.is_some() || self.object == other.object);
+        same_base.then(|| other.offset.wrapping_sub(self.offset))
+    }
+
+    /// Whether every byte of `other` is one of this place's.
+    #[inline]
+    pub fn covers(&self, other: &Place) -> bool {
+        match (self.distance_to(other), self.size, other.size) {
+            (Some(distance @ 0..), Some(size), Some(inner)) => (distance as u64).saturating_add(inner) <= size,
+            _ => false,
+        }
+    }
+}
+
+pub struct Aliases<'a> {
+    symbols: &'a Symbols,
+    summaries: &'a Summaries,
+    origins: Origins<'a>,
+    escapes: Escapes,
+    restrict: u32,
+}
+
+impl<'a> Aliases<'a> {
+    /// Stays valid while the function is edited, so long as no call or store is moved.
+    pub fn new(func: &Function, cx: &Context<'a>) -> Self {
+        let origins = Origins::new(func, cx.summaries);
+        let can_hide = !func.slots.is_empty() || func.restrict_parameters != 0;
+        let escapes = if can_hide { Escapes::new(func, &origins, cx.summaries) } else { Escapes::default() };
+        Aliases { symbols: cx.symbols, summaries: cx.summaries, origins, escapes, restrict: func.restrict_parameters }
+    }
+
+    #[inline]
+    pub fn place_at(&self, func: &Function, pointer: Value, offset: i64, size: Option<u64>, tag: AliasTag) -> Place {
+        let (base, own_offset) = split_address(func, pointer);
+        let is_named = matches!(func.op(base), Op::Address | Op::SlotAddress);
+        let (object, offset) = (self.origins.of(func, base), own_offset.wrapping_add(offset));
+        Place { object, base: (!is_named).then_some(base), offset, size, tag }
+    }
+
+    /// What a load reads, or what a store, a block operation or an `end_lifetime` writes.
+    #[inline]
+    pub fn place(&self, func: &Function, access: Value) -> Place {
+        let ty = match func.op(access) {
+            Op::Load => func.ty(access),
+            Op::Store => func.ty(func.operand(access, 1)),
+            Op::EndLifetime => {
+                let (slot, _) = func.as_slot_address(func.operand(access, 0)).expect("a slot's address");
+                let size = Some(func.slots[slot].size);
+                return Place { object: Object::Slot(slot), base: None, offset: 0, size, tag: AliasTag::ANY };
+            }
+            _ => return self.block_place(func, access, 0),
+        };
+        let (pointer, offset) = (func.operand(access, 0), func.offset(access).into());
+        self.place_at(func, pointer, offset, Some(ty.bytes().into()), func.access(access).tag)
+    }
+
+    /// The destination (0) or the source (1) of a block operation.
+    pub fn block_place(&self, func: &Function, operation: Value, operand: usize) -> Place {
+        let size = func.as_bits(func.operand(operation, 2)).map(|size| size as u64);
+        self.place_at(func, func.operand(operation, operand), 0, size, func.access(operation).tag)
+    }
+
+    #[inline]
+    pub fn overlap(&self, one: &Place, other: &Place) -> bool {
+        if let Some(distance) = one.distance_to(other) {
+            let (Some(size), Some(other_size)) = (one.size, other.size) else { return true };
+            return if distance >= 0 { (distance as u64) < size } else { distance.unsigned_abs() < other_size };
+        }
+        one.tag.may_alias(other.tag) && self.objects_overlap(one.object, other.object)
+    }
+
+    fn objects_overlap(&self, one: Object, other: Object) -> bool {
+        use Object::{Argument, Escaped, Fresh, Slot, Symbol, Untraced};
+        let is_restrict = |index: u32| self.restrict.unbounded_shr(index) & 1 != 0;
+        match (one, other) {
+            _ if one == other => true,
+            (Untraced, _) | (_, Untraced) => true,
+            (Escaped, object) | (object, Escaped) => match object {
+                Slot(slot) => self.escapes.ever(slot.index()),
+                Argument(index) if is_restrict(index) => self.escapes.arguments >> index & 1 != 0,
+                _ => true,
+            },
+            (Slot(_) | Fresh(_), _) | (_, Slot(_) | Fresh(_)) => false,
+            (Symbol(one), Symbol(other)) => self.is_alias(one) || self.is_alias(other),
+            (Argument(one), Argument(other)) => !is_restrict(one) && !is_restrict(other),
+            (Argument(index), Symbol(_)) | (Symbol(_), Argument(index)) => !is_restrict(index),
+        }
+    }
+
+    fn is_alias(&self, symbol: Symbol) -> bool {
+        matches!(self.symbols[symbol].definition, Definition::Alias(_))
+    }
+
+    /// Whether only this function, through pointers of known origin, can reach the place.
+    pub fn is_private(&self, place: &Place) -> bool {
+        matches!(place.object, Object::Slot(_)) && !self.objects_overlap(place.object, Object::Escaped)
+    }
+
+    fn is_read_only(&self, place: &Place) -> bool {
+        matches!(place.object, Object::Symbol(symbol) if self.symbols[symbol].has(Attributes::READ_ONLY))
+    }
+
+    /// Whether an instruction that may touch anything that it can find may touch the place.
+    fn is_within_reach(&self, func: &Function, value: Value, place: &Place) -> bool {
+        let Object::Slot(slot) = place.object else { return true };
+        let leads_there = |operand| {
+            let object = self.origins.of(func, operand);
+            object == place.object || object == Object::Untraced
+        };
+        self.escapes.by(slot.index(), value) || func.operands(value).any(leads_there)
+    }
+
+    /// The place that a region of the callee's summary is at this call.
+    pub fn region_place(&self, func: &Function, call: Value, region: Region) -> Place {
+        let anywhere = |object| Place { object, base: None, offset: 0, size: None, tag: AliasTag::ANY };
+        match region {
+            Region::Symbol(symbol) => anywhere(Object::Symbol(symbol)),
+            Region::Argument(index, bytes) => match func.operands(call).nth(index as usize + 1) {
+                Some(pointer) => {
+                    self.place_at(func, pointer, bytes.map_or(0, |it| it.0), bytes.map(|it| it.1), AliasTag::ANY)
+                }
+                None => anywhere(Object::Untraced),
+            },
+        }
+    }
+
+    fn call_touches(&self, func: &Function, call: Value, regions: Option<&Regions>, place: &Place) -> bool {
+        match regions {
+            Some(Regions::Only(regions)) => {
+                regions.iter().any(|&it| self.overlap(&self.region_place(func, call, it), place))
+            }
+            _ => self.is_within_reach(func, call, place),
+        }
+    }
+
+    /// Whether an instruction of any kind may change the place.
+    #[inline]
+    pub fn may_write(&self, func: &Function, value: Value, place: &Place) -> bool {
+        let writes = match func.op(value) {
+            Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => {
+                self.overlap(&self.place(func, value), place)
+            }
+            Op::Call => {
+                self.call_touches(func, value, self.summaries.of_callee(func, value).map(|it| &it.writes), place)
+            }
+            op => is_barrier(op) && self.is_within_reach(func, value, place),
+        };
+        writes && !self.is_read_only(place)
+    }
+
+    /// Whether an instruction of any kind may look at the place. A `ret` shows the caller all but the slots.
+    pub fn may_read(&self, func: &Function, value: Value, place: &Place) -> bool {
+        let may_fault = || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value);
+        match func.op(value) {
+            _ if may_fault() && !self.is_private(place) => true,
+            Op::Load => self.overlap(&self.place(func, value), place),
+            Op::MemCopy | Op::MemMove => self.overlap(&self.block_place(func, value, 1), place),
+            Op::Call => {
+                let summary = self.summaries.of_callee(func, value);
+                let is_plain = summary.is_some_and(|it| it.returns) && func.call_signature(value).by_value.is_empty();
+                self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), place)
+            }
+            Op::Return | Op::Trap => !matches!(place.object, Object::Slot(_)),
+            op => is_barrier(op) && self.is_within_reach(func, value, place),
+        }
+    }
+
+    /// Whether control may fail to go on from this instruction to the next.
+    pub fn may_not_return(&self, func: &Function, value: Value) -> bool {
+        match func.op(value) {
+            Op::Call => !self.summaries.of_callee(func, value).is_some_and(|summary| summary.returns),
+            Op::Asm => true,
+            Op::Load | Op::Store if func.access(value).volatile => true,
+            _ => func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value),
+        }
+    }
+
+    /// Whether a load cannot fault wherever it runs, because it lies within a slot or a variable.
+    pub fn can_load(&self, func: &Function, load: Value) -> bool {
+        let place = self.place(func, load);
+        let size = match place.object {
+            Object::Slot(slot) => func.slots[slot].size,
+            Object::Symbol(symbol) => match &self.symbols[symbol].definition {
+                Definition::Data(data) => data.size,
+                _ => 0,
+            },
+            _ => 0,
+        };
+        !func.access(load).volatile && Place { base: None, offset: 0, size: Some(size), ..place }.covers(&place)
+    }
+}
+
+/// Whether the operation may read and write all that has escaped, as other threads may around an atomic.
+#[inline]
+pub(super) fn is_barrier(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Asm | Fence | AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | VaStart | StackRestore)
+}

@@ -1,0 +1,11 @@
+//! What may overlap what, and which write a read sees.
+
+mod aliases;
+mod escape;
+mod origin;
+mod versions;
+
+pub use aliases::{Aliases, Place};
+pub use escape::for_each_escape;
+pub use origin::{Object, Origins, split_address};
+pub use versions::{Cause, Version, Versions};
