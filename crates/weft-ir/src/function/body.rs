@@ -298,6 +298,11 @@ impl Function {
         &self.assembly[self.aux(asm) as usize]
     }
 
+    /// The text of every `asm` in the function, and of any deleted since the last [`Self::compact`].
+    pub fn templates(&self) -> impl Iterator<Item = &[u8]> {
+        self.assembly.iter().map(|asm| asm.template.as_slice())
+    }
+
     /// Sorted and disjoint.
     pub fn cases(&self, switch: Value) -> &[Case] {
         &self.case_tables[self.aux(switch) as usize]

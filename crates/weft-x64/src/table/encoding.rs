@@ -55,7 +55,7 @@ pub enum Map {
 pub struct Encoding {
     /// Takes the operand-size prefix for 16 bits.
     pub word: bool,
-    /// 0x66, 0xf2, 0xf3 or 0 for none.
+    /// One more prefix, or 0 for none.
     pub prefix: u8,
     /// Sets the W bit for 64 bits.
     pub wide: bool,
@@ -77,6 +77,8 @@ pub enum Scheme {
     /// One of the eight classic operations: either direction, immediates of two sizes, a short form for `rax`.
     Arithmetic,
     Move,
+    /// None, and the address is an immediate.
+    Address,
     Test,
     /// By `cl`, by one, or by an immediate.
     Shift,

@@ -1,9 +1,9 @@
 //! How a row, a width and a mode make up an opcode of the machine IR.
 
-use weft_mach::{InstInfo, Opcode};
+use weft_mach::{InstInfo, Opcode, Operand};
 
 use super::encoding::{Encoding, Width};
-use super::field::Field;
+use super::field::{Accepts, Field};
 use super::rows::{Op, Row};
 
 /// Where an instruction leaves its result.
@@ -80,6 +80,33 @@ impl Form {
     #[inline]
     pub fn field(self, position: usize) -> Option<&'static Field> {
         self.row().fields.get(position + usize::from(self.mode != Mode::Plain && position > 0))
+    }
+
+    /// Whether this kind of operand may stand at this position.
+    pub fn accepts(self, position: usize, operand: &Operand) -> bool {
+        let kind = match operand {
+            Operand::Reg(_) | Operand::Extra(..) => Accepts::REG,
+            Operand::Mem(_) => Accepts::MEM,
+            Operand::Imm(_) => Accepts::IMM,
+            Operand::Symbol(..) => Accepts::SYMBOL,
+            Operand::Block(_) => Accepts::BLOCK,
+            Operand::Condition(_) => Accepts::CONDITION,
+            _ => return false,
+        };
+        match self.mode {
+            Mode::Plain => self.field(position).is_some_and(|field| field.accepts.contains(kind)),
+            _ if position == 0 => kind == Accepts::MEM,
+            _ => self.field(position).is_some_and(|field| (field.accepts - Accepts::MEM).contains(kind)),
+        }
+    }
+
+    /// A narrower form that does the same with these operands, or this one.
+    #[inline]
+    pub fn shortest(self, operands: &[Operand]) -> Form {
+        match (self.op, operands) {
+            (Op::Mov, &[_, Operand::Imm(0..=0xffff_ffff), ..]) => Form { width: Width::W32, ..self },
+            _ => self,
+        }
     }
 
     #[inline]

@@ -58,7 +58,7 @@ macro_rules! instructions {
     ($($(#[$doc:meta])* $op:ident $mnemonic:literal [$($field:expr),*] $encodings:expr, $effects:ident $(, $feature:ident)?;)*) => {
         /// An instruction, in whatever widths it has.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u8)]
+        #[repr(u16)]
         pub enum Op { $($(#[$doc])* $op,)* }
 
         static ROWS: [Row; Op::ALL.len()] = [$(Row {
@@ -86,7 +86,8 @@ instructions! {
     Mov "mov*" [DEST, ANY] longs(0x89).with(Scheme::Move), LOADS;
     Store "mov*" [MEM, REG_IMM] integers(0x89).with(Scheme::Move), NONE;
     /// An address without registers whose symbol is `Absolute`, as an immediate.
-    MovAddress "movl" [DEF.at(Place::Opcode).size(4), MEM.at(Place::Immediate).size(4)] only(0xb8), NONE;
+    MovAddress "movl" [DEF.at(Place::Opcode).size(4), MEM.at(Place::Immediate).size(4)]
+        only(0xb8).with(Scheme::Address), NONE;
     Lea "lea*" [DEF, MEM] longs(0x8d), NONE;
     /// The width of an extension is that of its result.
     Movzx8 "movzb*" [DEF, REG_MEM.size(1)] words(0x0fb6), NONE;
@@ -192,12 +193,13 @@ instructions! {
 
     /// Old contents, new contents, address.
     Xchg "xchg*" [DEF, TIED, MEM] integers(0x87).with(Scheme::Swapped), NONE;
-    LockXadd "lock xadd*" [DEF, TIED, MEM] integers(0x0fc1).with(Scheme::Swapped), SETS;
+    LockXadd "lock xadd*" [DEF, TIED, MEM] integers(0xf00fc1).with(Scheme::Swapped), SETS;
     /// Old contents, expected contents, address, new contents. Sets the zero flag on success.
-    LockCmpxchg "lock cmpxchg*" [writes(RAX), reads(RAX), MEM, REG] integers(0x0fb1), SETS;
+    LockCmpxchg "lock cmpxchg*" [writes(RAX), reads(RAX), MEM, REG] integers(0xf00fb1), SETS;
     /// The same in halves, low before high.
-    LockCmpxchg16 "lock cmpxchg16b" [writes(RAX), writes(RDX), reads(RAX), reads(RDX), MEM.size(16), reads(RBX), reads(RCX)]
-        quads(0x0fc7).digit(1), SETS, Cx16;
+    LockCmpxchg16 "lock cmpxchg16b"
+        [writes(RAX), writes(RDX), reads(RAX), reads(RDX), MEM.size(16), reads(RBX), reads(RCX)]
+        quads(0xf00fc7).digit(1), SETS, Cx16;
     Mfence "mfence" [] bytes(&[0x0f, 0xae, 0xf0]), NONE;
     PrefetchNta "prefetchnta" [MEM.size(1)] only(0x0f18).digit(0), NONE;
     PrefetchT0 "prefetcht0" [MEM.size(1)] only(0x0f18).digit(1), NONE;

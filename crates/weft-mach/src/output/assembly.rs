@@ -1,0 +1,282 @@
+//! Writes a whole module for the GNU assembler: the directives around each printed function, and all data.
+
+use std::io::{self, Write};
+
+use cranelift_entity::EntitySet;
+use object::elf;
+use rustc_hash::FxHashSet;
+use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
+
+use super::names::Text;
+use super::parts::{Machine, ObjectOptions, Printed};
+use super::plan::{Plan, SectionId, original, variables};
+use crate::mir::Constant;
+
+/// Text is passed on once there is this much.
+const FLUSH_BYTES: usize = 1 << 16;
+const BYTES_PER_LINE: usize = 256;
+/// The directives for numbers of 1, 2, 4 and 8 bytes.
+const NUMBERS: [&str; 4] = ["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"];
+
+/// Writes the text that assembles to what [`write_object`](super::write_object) gives, with any `asm` added.
+pub fn write_assembly(
+    module: &Module,
+    functions: &[Printed],
+    machine: &Machine,
+    options: &ObjectOptions,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let symbols = &module.symbols;
+    let mut plan = Plan::new(symbols, options);
+    // A section's flags must be whole when it is first named, so everything is placed before anything is printed.
+    let code: Vec<_> = functions.iter().map(|function| plan.for_function(function.symbol)).collect();
+    let data: Vec<_> = variables(symbols).map(|(_, variable, data)| plan.for_variable(variable, data)).collect();
+    let (defined, referenced) = (EntitySet::new(), EntitySet::new());
+    let mut listing = Listing { symbols, plan, text: Text::default(), out, current: None, defined, referenced };
+
+    if !options.source_name.is_empty() {
+        listing.text.put("\t.file\t").string(options.source_name.as_bytes()).put("\n");
+    }
+    listing.text.put("\t.text\n.Ltext:\n");
+    for text in &module.assembly {
+        listing.text.put(text).put("\n");
+    }
+    let mut constants = FxHashSet::default();
+    for (function, section) in functions.iter().zip(code) {
+        listing.function(function, section, machine.trap_byte, options.unwind_tables)?;
+        function.constants.values().filter(|&&it| constants.insert(it)).for_each(|&it| listing.constant(it));
+    }
+    for ((symbol, variable, data), section) in variables(symbols).zip(data) {
+        listing.variable(symbol, variable, data, section)?;
+    }
+    for (section, function) in listing.plan.initializers(module) {
+        listing.enter(section, 8);
+        listing.referenced.insert(function);
+        listing.text.put(NUMBERS[3]).symbol(symbols, function).put("\n");
+    }
+    symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
+    symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
+    for (section, bytes, align) in listing.plan.notes(machine) {
+        listing.enter(section, align);
+        listing.bytes(&bytes)?;
+    }
+    listing.out.write_all(&listing.text.0)?;
+    listing.out.flush()
+}
+
+struct Listing<'a> {
+    symbols: &'a Symbols,
+    plan: Plan<'a>,
+    text: Text,
+    out: &'a mut dyn Write,
+    current: Option<SectionId>,
+    defined: EntitySet<Symbol>,
+    referenced: EntitySet<Symbol>,
+}
+
+impl Listing<'_> {
+    fn flush_if_full(&mut self) -> io::Result<()> {
+        if self.text.0.len() >= FLUSH_BYTES {
+            self.out.write_all(&self.text.0)?;
+            self.text.0.clear();
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, id: SectionId, align: u32) {
+        const LETTERS: [(u32, &str); 6] = [
+            (elf::SHF_ALLOC, "a"),
+            (elf::SHF_WRITE, "w"),
+            (elf::SHF_EXECINSTR, "x"),
+            (elf::SHF_MERGE, "M"),
+            (elf::SHF_STRINGS, "S"),
+            (elf::SHF_TLS, "T"),
+        ];
+        if self.current.replace(id) != Some(id) {
+            let section = &self.plan.sections[id];
+            self.text.put("\t.section\t").name(&section.name).put(",\"");
+            for (_, letter) in LETTERS.iter().filter(|(flag, _)| section.flags & flag != 0) {
+                self.text.put(letter);
+            }
+            self.text.put(match section.kind {
+                elf::SHT_NOBITS => "\",@nobits",
+                elf::SHT_NOTE => "\",@note",
+                elf::SHT_INIT_ARRAY => "\",@init_array",
+                elf::SHT_FINI_ARRAY => "\",@fini_array",
+                elf::SHT_PREINIT_ARRAY => "\",@preinit_array",
+                _ => "\",@progbits",
+            });
+            if section.entry_size != 0 {
+                self.text.put(",").number(section.entry_size);
+            }
+            self.text.put("\n");
+        }
+        if align > 1 {
+            self.text.put("\t.p2align\t").number(align.ilog2()).put("\n");
+        }
+    }
+
+    fn directive(&mut self, name: &str, symbol: Symbol) -> &mut Text {
+        self.text.put("\t").put(name).put("\t").symbol(self.symbols, symbol)
+    }
+
+    fn visibility(&mut self, symbol: Symbol) {
+        match self.symbols[symbol].visibility {
+            Visibility::Default => return,
+            Visibility::Protected => self.directive(".protected", symbol),
+            Visibility::Hidden => self.directive(".hidden", symbol),
+        }
+        .put("\n");
+    }
+
+    /// States the binding, the visibility and the type of a symbol that is defined here.
+    fn declare(&mut self, symbol: Symbol) {
+        let data = &self.symbols[symbol];
+        self.defined.insert(symbol);
+        if !data.is_local() {
+            self.directive(if data.linkage == Linkage::Weak { ".weak" } else { ".globl" }, symbol).put("\n");
+            self.visibility(symbol);
+        }
+        let kind = match self.symbols[original(self.symbols, symbol)].definition {
+            _ if data.linkage == Linkage::Private => return,
+            Definition::Indirect(_) => "gnu_indirect_function",
+            _ if data.has(Attributes::FUNCTION) => "function",
+            _ if data.thread_local.is_some() => "tls_object",
+            _ => "object",
+        };
+        self.directive(".type", symbol).put(", @").put(kind).put("\n");
+    }
+
+    fn function(&mut self, function: &Printed, section: SectionId, filler: u8, unwinds: bool) -> io::Result<()> {
+        let (symbol, symbols) = (function.symbol, self.symbols);
+        self.enter(section, 1);
+        let align = self.plan.function_align(symbol, function.align);
+        self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(filler).put("\n");
+        self.declare(symbol);
+        let (start, end) = if unwinds { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
+        self.text.symbol(symbols, symbol).put(":\n").put(start).put(&function.text).put(end);
+        self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
+        self.referenced.extend(function.references.iter().copied());
+        self.defined.extend(function.labels.iter().copied());
+        for (table, blocks) in &function.tables {
+            let section = self.plan.for_jump_tables(symbol);
+            self.enter(section, 4);
+            self.text.table(symbol, table).put(":\n");
+            for &block in blocks {
+                self.text.put(NUMBERS[2]).block(symbol, block).put("-").table(symbol, table).put("\n");
+            }
+        }
+        self.flush_if_full()
+    }
+
+    fn constant(&mut self, constant: Constant) {
+        let section = self.plan.for_constant(constant.bytes);
+        self.enter(section, constant.bytes.into());
+        self.text.constant(constant).put(":\n");
+        for word in 0..constant.bytes / 4 {
+            self.text.put(NUMBERS[2]).number((constant.bits >> (word * 32)) as u32).put("\n");
+        }
+    }
+
+    fn variable(
+        &mut self,
+        symbol: Symbol,
+        variable: &SymbolData,
+        data: &Data,
+        at: Option<SectionId>,
+    ) -> io::Result<()> {
+        let Some(section) = at else {
+            self.defined.insert(symbol);
+            self.visibility(symbol);
+            self.directive(".comm", symbol).put(",").number(data.size).put(",").number(variable.align).put("\n");
+            return Ok(());
+        };
+        self.enter(section, variable.align);
+        self.declare(symbol);
+        if variable.linkage != Linkage::Private {
+            self.directive(".size", symbol).put(", ").number(data.size).put("\n");
+        }
+        self.text.symbol(self.symbols, symbol).put(":\n");
+        let mut done = 0;
+        for relocation in &data.relocations {
+            self.stretch(data, done, relocation.offset)?;
+            self.referenced.insert(relocation.target);
+            self.text.put(NUMBERS[relocation.size.ilog2() as usize]).symbol(self.symbols, relocation.target);
+            if let Some(minus) = relocation.minus {
+                self.referenced.insert(minus);
+                self.text.put("-").symbol(self.symbols, minus);
+            }
+            self.text.addend(relocation.addend).put("\n");
+            done = relocation.offset + u64::from(relocation.size);
+        }
+        self.stretch(data, done, data.size)
+    }
+
+    /// The part of a variable between two offsets, where there is no relocation.
+    fn stretch(&mut self, data: &Data, mut done: u64, end: u64) -> io::Result<()> {
+        let first = data.runs.partition_point(|run| run.offset + run.bytes.len() as u64 <= done);
+        for run in data.runs[first..].iter().take_while(|run| run.offset < end) {
+            let (from, to) = (run.offset.max(done), end.min(run.offset + run.bytes.len() as u64));
+            self.zeros(from - done);
+            self.bytes(&run.bytes[(from - run.offset) as usize..(to - run.offset) as usize])?;
+            done = to;
+        }
+        self.zeros(end - done);
+        self.flush_if_full()
+    }
+
+    fn zeros(&mut self, count: u64) {
+        if count > 0 {
+            self.text.put("\t.zero\t").number(count).put("\n");
+        }
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for line in bytes.chunks(BYTES_PER_LINE) {
+            let is_text = |text: &[u8]| text.iter().all(|byte| matches!(byte, b'\t' | b'\n' | b' '..=b'~'));
+            match line {
+                _ if line.iter().all(|&byte| byte == 0) => self.zeros(line.len() as u64),
+                [text @ .., 0] if is_text(text) => _ = self.text.put("\t.string\t").string(text).put("\n"),
+                _ if is_text(line) || !line.len().is_power_of_two() || line.len() > 8 => {
+                    self.text.put("\t.ascii\t").string(line).put("\n");
+                }
+                _ => {
+                    let number = line.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+                    self.text.put(NUMBERS[line.len().ilog2() as usize]).number(number).put("\n");
+                }
+            }
+            self.flush_if_full()?;
+        }
+        Ok(())
+    }
+
+    fn define_by_another(&mut self, symbol: Symbol, data: &SymbolData) {
+        let (Definition::Alias(target) | Definition::Indirect(target)) = data.definition else { return };
+        let mut root = original(self.symbols, target);
+        if let Definition::Indirect(resolver) = self.symbols[root].definition {
+            root = original(self.symbols, resolver);
+        }
+        if self.defined.contains(root) {
+            self.declare(symbol);
+        } else if self.referenced.contains(symbol) {
+            self.defined.insert(symbol);
+            self.referenced.insert(root);
+        } else {
+            return;
+        }
+        let symbols = self.symbols;
+        self.directive(".set", symbol).put(", ").symbol(symbols, root).put("\n");
+    }
+
+    fn declare_if_undefined(&mut self, symbol: Symbol, data: &SymbolData) {
+        if self.defined.contains(symbol) || !self.referenced.contains(symbol) {
+            return;
+        }
+        if data.definition == Definition::Label {
+            self.directive(".set", symbol).put(", .Ltext\n");
+        } else if data.linkage == Linkage::Weak {
+            self.directive(".weak", symbol).put("\n");
+        }
+        self.visibility(symbol);
+    }
+}

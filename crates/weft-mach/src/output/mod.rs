@@ -1,0 +1,17 @@
+//! From finished functions and a module's data to an ELF object, or to the assembly text that means the same.
+//!
+//! Both writers place symbols by one plan, and learn of the instruction set only what a [`Machine`] says.
+
+mod assembly;
+mod elf;
+mod image;
+mod names;
+mod parts;
+mod plan;
+mod relocatable;
+mod unwind;
+
+pub use assembly::write_assembly;
+pub use names::Text;
+pub use parts::{Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
+pub use relocatable::write_object;

@@ -1,0 +1,104 @@
+//! What the target hands to the writers.
+
+use cranelift_entity::PrimaryMap;
+
+use crate::mir::{Block, Constant, ConstantId, JumpTable, PReg, Symbol, Unwind};
+
+#[derive(Clone, Debug)]
+pub struct ObjectOptions {
+    /// The source file, for the symbol table; may be empty.
+    pub source_name: String,
+    /// The compiler and its version, for `.comment`; may be empty.
+    pub producer: String,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub unwind_tables: bool,
+    /// Marks the object as fit for the processor's control-flow protection.
+    pub cf_protection: bool,
+    /// In bytes, for functions that are not cold.
+    pub function_align: u32,
+}
+
+impl Default for ObjectOptions {
+    fn default() -> ObjectOptions {
+        ObjectOptions {
+            source_name: String::new(),
+            producer: String::new(),
+            function_sections: false,
+            data_sections: false,
+            unwind_tables: true,
+            cf_protection: false,
+            function_align: 16,
+        }
+    }
+}
+
+/// The numbers by which ELF and DWARF know a 64-bit little-endian processor.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub elf_machine: u16,
+    /// The relocations for an address of 1, 2, 4 and 8 bytes.
+    pub absolute: [u32; 4],
+    /// The relocations for a distance of 1, 2, 4 and 8 bytes from the place itself.
+    pub relative: [u32; 4],
+    /// The 4-byte relative relocation of a direct call.
+    pub call: u32,
+    /// The other relocations that depend on the target's address alone.
+    pub by_address: &'static [u32],
+    /// Fills the gaps between functions.
+    pub trap_byte: u8,
+    /// The DWARF number of each physical register.
+    pub dwarf_registers: &'static [u16],
+    pub dwarf_return_address: u16,
+    /// The canonical frame address on entry. The return address lies just below it.
+    pub entry_cfa: (PReg, i32),
+    /// The type and the value of the GNU property that announces control-flow protection.
+    pub cf_protection_property: (u32, u32),
+}
+
+/// What a function's code refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Referent {
+    Symbol(Symbol),
+    Constant(ConstantId),
+    Table(JumpTable),
+}
+
+/// Four bytes of code that depend on where something ends up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixup {
+    pub offset: u32,
+    /// The ELF relocation type.
+    pub kind: u32,
+    pub target: Referent,
+    pub addend: i64,
+}
+
+/// A function as bytes. Offsets count from its start.
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    pub symbol: Symbol,
+    pub code: Vec<u8>,
+    /// The largest alignment that its padding relies on.
+    pub align: u32,
+    pub fixups: Vec<Fixup>,
+    pub constants: PrimaryMap<ConstantId, Constant>,
+    pub tables: Vec<Vec<u32>>,
+    pub labels: Vec<(Symbol, u32)>,
+    pub unwind: Vec<(u32, Unwind)>,
+}
+
+/// A function as assembly text: what stands between its name and its end.
+#[derive(Clone, Debug)]
+pub struct Printed {
+    pub symbol: Symbol,
+    pub text: Vec<u8>,
+    /// The largest alignment that its padding relies on.
+    pub align: u32,
+    /// The symbols that it names, with repeats.
+    pub references: Vec<Symbol>,
+    pub constants: PrimaryMap<ConstantId, Constant>,
+    pub tables: PrimaryMap<JumpTable, Vec<Block>>,
+    /// The label symbols that it defines.
+    pub labels: Vec<Symbol>,
+}

@@ -1,0 +1,327 @@
+//! Encodes one instruction of fixed size from its row. Where two encodings are equally short, the choice is the
+//! GNU assembler's.
+
+use object::elf::*;
+use weft_mach::{Anchor, Class, Fixup, Mem, Operand, PReg, Referent, Reg, Relocation, Symbol};
+
+use crate::table::{Cc, Encoding, Form, Map, Mode, Place, Scheme, Width};
+
+const REX: u8 = 0x40;
+const NO_BASE: u8 = 5;
+const NO_INDEX: u8 = 4;
+/// In the `r/m` field: a byte with scale, index and base follows.
+const HAS_INDEX_BYTE: u8 = 4;
+
+/// Bytes of fixed size, and the places in them that the linker fills.
+#[derive(Default)]
+pub(super) struct Buffer {
+    pub bytes: Vec<u8>,
+    pub fixups: Vec<Fixup>,
+}
+
+#[derive(Clone, Copy)]
+enum Rm {
+    None,
+    Reg(u8),
+    Mem(Mem),
+}
+
+/// An instruction with its operands sorted into the places of the encoding.
+struct Parts {
+    encoding: Encoding,
+    reg: u8,
+    rm: Rm,
+    vex: u8,
+    /// The register that is added to the opcode.
+    in_opcode: u8,
+    /// A value and its size in bytes.
+    immediate: Option<(i64, u8)>,
+    /// Bytes of registers 4 to 7 exist only under a REX prefix.
+    needs_rex: bool,
+}
+
+fn number(reg: Reg) -> u8 {
+    reg.as_physical().expect("registers are physical when they are encoded").0 & 15
+}
+
+impl Parts {
+    #[inline]
+    fn new(form: Form, operands: &[Operand]) -> Parts {
+        let encoding = form.encoding();
+        let mut parts = Parts {
+            encoding,
+            reg: encoding.digit,
+            rm: Rm::None,
+            vex: 0,
+            in_opcode: 0,
+            immediate: None,
+            needs_rex: false,
+        };
+        for (position, operand) in operands.iter().enumerate() {
+            let Some(field) = form.field(position) else { break };
+            debug_assert!(form.accepts(position, operand), "{form:?} cannot take {operands:?}");
+            match (*operand, field.place) {
+                (_, Place::Implicit) | (Operand::Reg(_), Place::Count) => {}
+                (Operand::Reg(reg) | Operand::Extra(reg, _), place) => {
+                    let reg = number(reg);
+                    parts.needs_rex |= reg >= 4 && field.class == Class::General && field.bytes(form.width) == 1;
+                    match place {
+                        Place::Reg => parts.reg = reg,
+                        Place::Rm => parts.rm = Rm::Reg(reg),
+                        Place::Both => (parts.reg, parts.rm) = (reg, Rm::Reg(reg)),
+                        Place::Vex => parts.vex = reg,
+                        _ => parts.in_opcode = reg,
+                    }
+                }
+                (Operand::Mem(mem), Place::Reg) => {
+                    let Rm::Reg(destination) = parts.rm else { panic!("{form:?} has two addresses") };
+                    (parts.reg, parts.rm) = (destination, Rm::Mem(mem));
+                    // The direction bit.
+                    parts.encoding.opcode |= 2;
+                }
+                (Operand::Mem(mem), _) => parts.rm = Rm::Mem(mem),
+                (Operand::Imm(value), _) => {
+                    let width = Width::from_bytes(field.bytes(form.width).into());
+                    parts.immediate = Some((width.sign_extend(value), width.bytes().min(4)));
+                }
+                (Operand::Condition(condition), _) => {
+                    parts.encoding.opcode += Cc::from_condition(condition).expect("the condition is one test") as u8;
+                }
+                _ => panic!("{form:?} cannot take {operands:?}"),
+            }
+        }
+        if let Some((value, size)) = parts.immediate {
+            parts.choose_for_immediate(form, value, size);
+        }
+        parts
+    }
+
+    fn choose_for_immediate(&mut self, form: Form, value: i64, size: u8) {
+        let Encoding { opcode, digit, .. } = self.encoding;
+        let is_small = i8::try_from(value).is_ok();
+        let not_byte = u8::from(form.width != Width::W8);
+        let (opcode, size) = match (form.row().scheme, self.rm) {
+            (Scheme::Arithmetic, _) if is_small && form.width != Width::W8 => (0x83, 1),
+            (Scheme::Arithmetic, Rm::Reg(0)) => (self.without_modrm(digit * 8 + 4 + not_byte), size),
+            (Scheme::Arithmetic, _) => (0x80 + not_byte, size),
+            (Scheme::Test, Rm::Reg(0)) => (self.without_modrm(0xa8 + not_byte), size),
+            (Scheme::Test, _) => (0xf6 + not_byte, size),
+            (Scheme::Move, Rm::Reg(_)) if form.width == Width::W32 => (self.without_modrm(0xb8), 4),
+            (Scheme::Move, Rm::Reg(_)) if i32::try_from(value).is_err() => (self.without_modrm(0xb8), 8),
+            (Scheme::Move, _) => (0xc6 + not_byte, size),
+            (Scheme::Shift, _) if value == 1 => (0xd0 + not_byte, 0),
+            (Scheme::Shift, _) => (0xc0 + not_byte, 1),
+            (Scheme::DoubleShift, _) => (opcode - 1, 1),
+            (Scheme::ShortImmediate, _) if is_small => (opcode + 2, 1),
+            (Scheme::BitTest, _) => (0xba, 1),
+            _ => (opcode, size),
+        };
+        assert!(size == 8 || i32::try_from(value).is_ok(), "the immediate {value} does not fit {form:?}");
+        self.encoding.opcode = opcode;
+        self.immediate = Some((value, size));
+    }
+
+    /// Moves the register from the ModRM byte into this opcode.
+    fn without_modrm(&mut self, opcode: u8) -> u8 {
+        if let Rm::Reg(reg) = std::mem::replace(&mut self.rm, Rm::None) {
+            self.in_opcode = reg;
+        }
+        opcode
+    }
+
+    /// The R, X and B bits, which extend register numbers.
+    fn extensions(&self) -> u8 {
+        let high = |reg: Reg| if reg.is_none() { 0 } else { number(reg) >> 3 };
+        let rest = match self.rm {
+            Rm::None => self.in_opcode >> 3,
+            Rm::Reg(reg) => reg >> 3,
+            Rm::Mem(mem) => high(mem.index) << 1 | high(mem.base),
+        };
+        self.reg >> 3 << 2 | rest
+    }
+
+    /// The relocation for an entry of the global offset table. Linkers rewrite some instructions to do without it.
+    fn got_relocation(&self, has_rex: bool) -> u32 {
+        let Encoding { opcode, digit, map, word, .. } = self.encoding;
+        let is_known = matches!((opcode, digit), (0x8b | 0x85, _) | (0xff, 2 | 4)) || opcode & 0xc7 == 3;
+        match (is_known && map == Map::Primary && !word, has_rex) {
+            (true, true) => R_X86_64_REX_GOTPCRELX,
+            (true, false) => R_X86_64_GOTPCRELX,
+            (false, _) => R_X86_64_GOTPCREL,
+        }
+    }
+}
+
+impl Buffer {
+    #[inline]
+    pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
+        match (form.row().scheme, operands) {
+            (Scheme::Bytes(bytes), _) => {
+                self.bytes.extend_from_slice(bytes);
+                if let (Some(_), Some(&Operand::Imm(position))) = (form.field(0), operands.first()) {
+                    *self.bytes.last_mut().expect("an instruction has bytes") += position as u8;
+                }
+            }
+            (Scheme::Transfer, &[target, ..]) => self.transfer(form, target),
+            (Scheme::TlsCall, &[_, Operand::Mem(variable), Operand::Symbol(finder, relocation), ..]) => {
+                self.tls_call(variable, finder, relocation);
+            }
+            // subq $4096, %rsp; orq $0, (%rsp); cmpq %r11, %rsp; jne to the start
+            (Scheme::ProbeLoop, _) => self.bytes.extend_from_slice(&[
+                0x48, 0x81, 0xec, 0, 0x10, 0, 0, 0x48, 0x83, 0x0c, 0x24, 0, 0x4c, 0x39, 0xdc, 0x75, 0xef,
+            ]),
+            (Scheme::Address, &[Operand::Reg(to), Operand::Mem(address), ..]) => {
+                let Anchor::Symbol(symbol, _) = address.anchor else { panic!("{address:?} is not a symbol") };
+                self.parts(form, &Parts::new(form, &[to.into()]));
+                self.fixup(R_X86_64_32, Referent::Symbol(symbol), address.displacement.into());
+            }
+            (Scheme::Exchange, _) => {
+                let mut parts = Parts::new(form, operands);
+                if let (0, Rm::Reg(other)) | (other, Rm::Reg(0)) = (parts.reg, parts.rm) {
+                    (parts.reg, parts.rm, parts.in_opcode, parts.encoding.opcode) = (0, Rm::None, other, 0x90);
+                }
+                self.parts(form, &parts);
+            }
+            _ => {
+                let form = form.shortest(operands);
+                self.parts(form, &Parts::new(form, operands));
+            }
+        }
+    }
+
+    fn transfer(&mut self, form: Form, target: Operand) {
+        let target = match target {
+            Operand::Symbol(symbol, Relocation::Got) => Mem::at(Anchor::Symbol(symbol, Relocation::Got), 0).into(),
+            Operand::Symbol(symbol, _) => {
+                self.bytes.push(form.encoding().opcode);
+                return self.fixup(R_X86_64_PLT32, Referent::Symbol(symbol), -4);
+            }
+            other => other,
+        };
+        let mut parts = Parts::new(form, &[target]);
+        parts.encoding.opcode = 0xff;
+        self.parts(form, &parts);
+    }
+
+    fn tls_call(&mut self, variable: Mem, finder: Symbol, relocation: Relocation) {
+        let Anchor::Symbol(variable, _) = variable.anchor else { panic!("{variable:?} is not a symbol") };
+        self.bytes.extend_from_slice(&[0x66, 0x48, 0x8d, 0x3d]);
+        self.fixup(R_X86_64_TLSGD, Referent::Symbol(variable), -4);
+        let (call, kind) = match relocation {
+            Relocation::Got => ([0x66, 0x48, 0xff, 0x15], R_X86_64_GOTPCRELX),
+            _ => ([0x66, 0x66, 0x48, 0xe8], R_X86_64_PLT32),
+        };
+        self.bytes.extend_from_slice(&call);
+        self.fixup(kind, Referent::Symbol(finder), -4);
+    }
+
+    fn fixup(&mut self, kind: u32, target: Referent, addend: i64) {
+        self.fixups.push(Fixup { offset: self.bytes.len() as u32, kind, target, addend });
+        self.bytes.extend_from_slice(&[0; 4]);
+    }
+
+    #[inline]
+    fn parts(&mut self, form: Form, parts: &Parts) {
+        let Encoding { word, prefix, wide, map, opcode, .. } = parts.encoding;
+        let bytes = &mut self.bytes;
+        if let Rm::Mem(Mem { anchor: Anchor::Thread | Anchor::ThreadSymbol(_), .. }) = parts.rm {
+            bytes.push(0x64);
+        }
+        let rex = u8::from(wide) << 3 | parts.extensions();
+        if form.row().scheme == Scheme::Vex {
+            let implied = [0, 0x66, 0xf3, 0xf2].iter().position(|&it| it == prefix).expect("VEX implies the prefix");
+            let last = u8::from(wide) << 7 | (!parts.vex & 15) << 3 | implied as u8;
+            bytes.extend_from_slice(&[0xc4, !rex << 5 | map as u8, last]);
+        } else {
+            if word {
+                bytes.push(0x66);
+            }
+            if prefix != 0 {
+                bytes.push(prefix);
+            }
+            if form.mode == Mode::Locked {
+                bytes.push(0xf0);
+            }
+            if rex != 0 || parts.needs_rex {
+                bytes.push(REX | rex);
+            }
+            match map {
+                Map::Primary => {}
+                Map::Escape0F => bytes.push(0x0f),
+                Map::Escape0F38 => bytes.extend_from_slice(&[0x0f, 0x38]),
+                Map::Escape0F3A => bytes.extend_from_slice(&[0x0f, 0x3a]),
+            }
+        }
+        bytes.push(opcode + (parts.in_opcode & 7));
+        match parts.rm {
+            Rm::None => {}
+            Rm::Reg(reg) => bytes.push(modrm(3, parts.reg, reg)),
+            Rm::Mem(mem) => self.address(parts, mem, rex != 0),
+        }
+        if let Some((value, size)) = parts.immediate {
+            // Copying all eight and cutting back is quicker than a copy of unknown length.
+            self.bytes.extend_from_slice(&value.to_le_bytes());
+            self.bytes.truncate(self.bytes.len() - 8 + usize::from(size));
+        }
+    }
+
+    fn address(&mut self, parts: &Parts, mem: Mem, has_rex: bool) {
+        let has_registers = !mem.base.is_none() || !mem.index.is_none();
+        let own_data = if has_registers { R_X86_64_32S } else { R_X86_64_PC32 };
+        let fixup = match mem.anchor {
+            Anchor::None | Anchor::Thread => None,
+            Anchor::Constant(constant) => Some((own_data, Referent::Constant(constant))),
+            Anchor::Table(table) => Some((own_data, Referent::Table(table))),
+            Anchor::ThreadSymbol(symbol) => Some((R_X86_64_TPOFF32, Referent::Symbol(symbol))),
+            Anchor::Symbol(symbol, relocation) => {
+                let kind = match relocation {
+                    Relocation::Relative => R_X86_64_PC32,
+                    Relocation::Absolute => R_X86_64_32S,
+                    Relocation::Got => parts.got_relocation(has_rex),
+                    Relocation::Plt => R_X86_64_PLT32,
+                    Relocation::TlsLocalExec => R_X86_64_TPOFF32,
+                    Relocation::TlsInitialExec => R_X86_64_GOTTPOFF,
+                    Relocation::TlsGeneralDynamic => R_X86_64_TLSGD,
+                };
+                Some((kind, Referent::Symbol(symbol)))
+            }
+            Anchor::Slot(_) | Anchor::Incoming | Anchor::AboveOutgoing => panic!("{mem:?} was never laid out"),
+        };
+        let displacement = i64::from(mem.displacement);
+        if let Some((kind, target)) = fixup
+            && !matches!(kind, R_X86_64_32S | R_X86_64_TPOFF32)
+        {
+            assert!(!has_registers, "{mem:?} is relative to the program counter, and cannot have registers");
+            self.bytes.push(modrm(0, parts.reg, NO_BASE));
+            // The distance counts from the end of the instruction.
+            return self.fixup(kind, target, displacement - 4 - parts.immediate.map_or(0, |it| i64::from(it.1)));
+        }
+        let base = if mem.base.is_none() { NO_BASE } else { number(mem.base) & 7 };
+        let (mode, size) = match displacement {
+            _ if mem.base.is_none() => (0, 4),
+            0 if fixup.is_none() && base != NO_BASE => (0, 0),
+            -128..=127 if fixup.is_none() => (1, 1),
+            _ => (2, 4),
+        };
+        if !mem.index.is_none() {
+            assert!(mem.index != PReg(NO_INDEX).into() && matches!(mem.scale, 1 | 2 | 4 | 8), "bad index in {mem:?}");
+            let scaled = modrm(mem.scale.ilog2() as u8, number(mem.index), base);
+            self.bytes.extend_from_slice(&[modrm(mode, parts.reg, HAS_INDEX_BYTE), scaled]);
+        } else if mem.base.is_none() || base == HAS_INDEX_BYTE {
+            self.bytes.extend_from_slice(&[modrm(mode, parts.reg, HAS_INDEX_BYTE), modrm(0, NO_INDEX, base)]);
+        } else {
+            self.bytes.push(modrm(mode, parts.reg, base));
+        }
+        match (fixup, size) {
+            (Some((kind, target)), _) => self.fixup(kind, target, displacement),
+            (None, 0) => {}
+            (None, 1) => self.bytes.push(displacement as u8),
+            (None, _) => self.bytes.extend_from_slice(&mem.displacement.to_le_bytes()),
+        }
+    }
+}
+
+/// Also the layout of the byte with scale, index and base.
+fn modrm(mode: u8, reg: u8, rm: u8) -> u8 {
+    mode << 6 | (reg & 7) << 3 | rm & 7
+}

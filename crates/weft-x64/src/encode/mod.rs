@@ -1,0 +1,12 @@
+//! Turns a finished function into bytes, choosing the shortest form of each instruction.
+//!
+//! One walk encodes everything of fixed size. Branches and padding are only noted, and are sized and spliced in
+//! afterwards.
+
+mod function;
+mod instruction;
+mod machine;
+mod relax;
+
+pub use function::{encode, needs_assembler};
+pub use machine::MACHINE;

@@ -1,0 +1,85 @@
+//! The walk over a function's instructions.
+
+use rustc_hash::FxHashMap;
+use weft_base::Loc;
+use weft_ir::Symbols;
+use weft_mach::{Block, Finished, ObjectOptions, Opcode, Operand, PReg, Printed, Symbol, Text, Unwind};
+
+use super::operand::Printer;
+use crate::table::{Form, Op, registers};
+
+/// About the average length of a line.
+const BYTES_PER_LINE: usize = 24;
+
+/// A fault in the template of an `asm` statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TemplateError {
+    pub message: String,
+    pub location: Loc,
+}
+
+pub fn print(
+    symbol: Symbol,
+    function: &Finished,
+    symbols: &Symbols,
+    options: &ObjectOptions,
+) -> Result<Printed, TemplateError> {
+    let code = &function.code;
+    let text = Text(Vec::with_capacity(code.insts.len() * BYTES_PER_LINE));
+    let mut printer = Printer { text, references: Vec::new(), symbol, function, symbols };
+    let mut labels = FxHashMap::<Block, Vec<Symbol>>::default();
+    function.labels.iter().for_each(|&(label, block)| labels.entry(block).or_default().push(label));
+    let (mut align, mut serial) = (1, 0);
+    for &inst in &code.insts {
+        let text = &mut printer.text;
+        match (inst.opcode, code.operands(inst)) {
+            (Opcode::LABEL, &[Operand::Block(block)]) => {
+                text.block(symbol, block).put(":\n");
+                for &label in labels.get(&block).into_iter().flatten() {
+                    text.symbol(symbols, label).put(":\n");
+                }
+            }
+            (Opcode::ALIGN, &[Operand::Imm(log2), Operand::Imm(most)]) => {
+                align = align.max(1 << log2);
+                // To the assembler a limit of zero is no limit.
+                if most > 0 {
+                    text.put("\t.p2align\t").number(log2).put(",,").number(most).put("\n");
+                }
+            }
+            (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.unwind_tables => unwind(text, change),
+            (Opcode::UNWIND, _) => {}
+            (opcode, &[Operand::Template(template), ref operands @ ..]) => {
+                let template: &[u8] = function.templates[template as usize].as_ref();
+                text.put("#APP\n\t");
+                if Form::new(opcode).op == Op::BasicAsm {
+                    text.put(template);
+                } else {
+                    serial += 1;
+                    let error = |message| TemplateError { message, location: inst.loc };
+                    printer.template(template, operands, serial).map_err(error)?;
+                }
+                printer.text.put("\n#NO_APP\n");
+            }
+            (opcode, operands) => printer.instruction(Form::new(opcode), operands),
+        }
+    }
+    Ok(Printed {
+        symbol,
+        text: printer.text.0,
+        align,
+        references: printer.references,
+        constants: function.constants.clone(),
+        tables: function.tables.clone(),
+        labels: function.labels.iter().map(|&(label, _)| label).collect(),
+    })
+}
+
+fn unwind(text: &mut Text, change: Unwind) {
+    let name = |reg: PReg| registers::name(reg, 8);
+    match change {
+        Unwind::Cfa(reg, offset) => text.put("\t.cfi_def_cfa %").put(name(reg)).put(", ").number(offset),
+        Unwind::Saved(reg, offset) => text.put("\t.cfi_offset %").put(name(reg)).put(", ").number(offset),
+        Unwind::Restored(reg) => text.put("\t.cfi_restore %").put(name(reg)),
+    }
+    .put("\n");
+}

@@ -1,0 +1,106 @@
+//! Registers, addresses and symbols as text.
+
+use weft_ir::Symbols;
+use weft_mach::{Anchor, Block, Finished, Mem, Reg, Relocation, Symbol, Text};
+
+use crate::table::registers;
+
+pub(super) struct Printer<'a> {
+    pub text: Text,
+    pub references: Vec<Symbol>,
+    pub symbol: Symbol,
+    pub function: &'a Finished,
+    pub symbols: &'a Symbols,
+}
+
+pub(super) fn register_name(reg: Reg, bytes: u8) -> &'static str {
+    registers::name(reg.as_physical().expect("registers are physical when they are printed"), bytes)
+}
+
+impl Printer<'_> {
+    pub fn register(&mut self, reg: Reg, bytes: u8) {
+        self.text.put("%").put(register_name(reg, bytes));
+    }
+
+    pub fn block(&mut self, block: Block) {
+        self.text.block(self.symbol, block);
+    }
+
+    pub fn name(&mut self, symbol: Symbol) -> &mut Text {
+        self.references.push(symbol);
+        self.text.symbol(self.symbols, symbol)
+    }
+
+    /// The target of a call or a jump.
+    pub fn callee(&mut self, symbol: Symbol, relocation: Relocation) {
+        match relocation {
+            Relocation::Got => {
+                self.text.put("*");
+                self.name(symbol).put("@GOTPCREL(%rip)")
+            }
+            Relocation::Plt => self.name(symbol).put("@PLT"),
+            _ => self.name(symbol),
+        };
+    }
+
+    /// The part of an address before its registers. Says whether it is relative to the program counter.
+    pub fn displacement(&mut self, mem: Mem) -> bool {
+        let has_registers = !mem.base.is_none() || !mem.index.is_none();
+        let is_relative = match mem.anchor {
+            Anchor::None | Anchor::Thread => {
+                if mem.displacement != 0 || mem.base.is_none() {
+                    self.text.number(mem.displacement);
+                }
+                return false;
+            }
+            Anchor::Constant(constant) => {
+                self.text.constant(self.function.constants[constant]);
+                !has_registers
+            }
+            Anchor::Table(table) => {
+                self.text.table(self.symbol, table);
+                !has_registers
+            }
+            Anchor::ThreadSymbol(symbol) => {
+                self.name(symbol).put("@tpoff");
+                false
+            }
+            Anchor::Symbol(symbol, relocation) => {
+                self.name(symbol).put(match relocation {
+                    Relocation::Relative | Relocation::Absolute => "",
+                    Relocation::Got => "@GOTPCREL",
+                    Relocation::Plt => "@PLT",
+                    Relocation::TlsLocalExec => "@tpoff",
+                    Relocation::TlsInitialExec => "@gottpoff",
+                    Relocation::TlsGeneralDynamic => "@tlsgd",
+                });
+                !matches!(relocation, Relocation::Absolute | Relocation::TlsLocalExec)
+            }
+            Anchor::Slot(_) | Anchor::Incoming | Anchor::AboveOutgoing => panic!("{mem:?} was never laid out"),
+        };
+        self.text.addend(mem.displacement.into());
+        is_relative
+    }
+
+    pub fn address(&mut self, mem: Mem) {
+        if matches!(mem.anchor, Anchor::Thread | Anchor::ThreadSymbol(_)) {
+            self.text.put("%fs:");
+        }
+        if self.displacement(mem) {
+            self.text.put("(%rip)");
+        } else if !mem.base.is_none() || !mem.index.is_none() {
+            self.text.put("(");
+            if !mem.base.is_none() {
+                self.register(mem.base, 8);
+            }
+            if !mem.index.is_none() {
+                self.text.put(",");
+                self.register(mem.index, 8);
+                if mem.scale != 1 {
+                    self.text.put(",").number(mem.scale);
+                }
+            }
+            self.text.put(")");
+        }
+    }
+}

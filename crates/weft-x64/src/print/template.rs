@@ -1,0 +1,129 @@
+//! Fills in the template of an extended `asm`, with GCC's operand modifiers.
+
+use weft_mach::{Mem, Operand};
+
+use super::operand::{Printer, register_name};
+use crate::table::Width;
+use crate::table::registers::{HIGH_BYTE_NAMES, VECTOR};
+
+/// The size that marks an address as a constant rather than a place.
+const CONSTANT_ADDRESS: i64 = 0;
+/// The size that marks an immediate as a position in the x87 stack.
+const STACK_POSITION: i64 = 10;
+
+impl Printer<'_> {
+    /// `operands` are those after the template, and `serial` tells this `asm` from the function's others.
+    pub fn template(&mut self, template: &[u8], operands: &[Operand], serial: u32) -> Result<(), String> {
+        let mut rest = template;
+        // `{att|intel}` gives a choice of dialects, and ours is the first.
+        let (mut in_choice, mut skipping) = (false, false);
+        while let [byte, after @ ..] = rest {
+            rest = after;
+            match (*byte, after) {
+                (b'%', [_, after @ ..]) if skipping => rest = after,
+                (b'{', _) if in_choice => return Err("nested assembly dialect alternatives".into()),
+                (b'{', _) => in_choice = true,
+                (b'|', _) if in_choice => skipping = true,
+                (b'}', _) if in_choice => (in_choice, skipping) = (false, false),
+                _ if skipping => {}
+                (b'%', _) => rest = self.escape(after, operands, serial)?,
+                _ => self.text.0.push(*byte),
+            }
+        }
+        if in_choice { Err("unterminated assembly dialect alternative".into()) } else { Ok(()) }
+    }
+
+    /// Prints what follows a `%`, and gives the rest of the template.
+    fn escape<'t>(&mut self, text: &'t [u8], operands: &[Operand], serial: u32) -> Result<&'t [u8], String> {
+        let (modifier, text) = match text {
+            [byte @ (b'%' | b'{' | b'|' | b'}' | b'*'), rest @ ..] => {
+                self.text.0.push(*byte);
+                return Ok(rest);
+            }
+            [b'=', rest @ ..] => {
+                self.text.number(u64::from(self.symbol.as_u32()) << 24 | u64::from(serial));
+                return Ok(rest);
+            }
+            [b';', rest @ ..] => return Ok(rest),
+            [letter, rest @ ..] if letter.is_ascii_alphabetic() => (Some(*letter), rest),
+            [b'0'..=b'9', ..] => (None, text),
+            _ => return Err("invalid %-code in 'asm'".into()),
+        };
+        let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        if digits.is_empty() {
+            return Err("operand number missing after %-letter in 'asm'".into());
+        }
+        let number =
+            digits.iter().fold(0usize, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()));
+        let mut numbered = operands.chunks_exact(2).map_while(|pair| match *pair {
+            [Operand::Imm(size), operand] => Some((size, operand)),
+            _ => None,
+        });
+        let (size, operand) = numbered.nth(number).ok_or("operand number out of range in 'asm'")?;
+        match self.modified(modifier, size, operand) {
+            Some(()) => Ok(rest),
+            None => Err(format!("invalid operand for code '{}' in 'asm'", char::from(modifier.unwrap_or(b'%')))),
+        }
+    }
+
+    /// None if the modifier does not suit the operand.
+    fn modified(&mut self, modifier: Option<u8>, size: i64, operand: Operand) -> Option<()> {
+        let is_constant_address = size == CONSTANT_ADDRESS;
+        match (modifier, operand) {
+            (Some(b'z'), _) => _ = self.text.put([b"bwlq"[Width::from_bytes(size as u32) as usize]]),
+            (Some(letter @ (b'B' | b'W' | b'L' | b'Q' | b'S' | b'T')), _) => {
+                self.text.put([letter.to_ascii_lowercase()]);
+            }
+            (Some(b'A'), _) => {
+                self.text.put("*");
+                self.modified(None, size, operand)?;
+            }
+            (None | Some(b'l'), Operand::Block(block)) => self.block(block),
+            (None | Some(b'y'), Operand::Imm(position)) if size == STACK_POSITION => {
+                self.text.put("%st(").number(position).put(")");
+            }
+            (Some(b'c' | b'P' | b'p' | b'a'), Operand::Imm(value)) => _ = self.text.number(value),
+            (Some(b'n'), Operand::Imm(value)) => _ = self.text.number(value.wrapping_neg()),
+            (Some(b'c' | b'P' | b'p' | b'l'), Operand::Mem(mem)) if is_constant_address => _ = self.displacement(mem),
+            (Some(b'P' | b'p'), Operand::Mem(mem)) if mem.base.is_none() && mem.index.is_none() => {
+                self.displacement(mem);
+            }
+            (Some(b'a' | b'E' | b'P' | b'p'), Operand::Mem(mem)) => self.address(mem),
+            (Some(b'H'), Operand::Mem(mem)) => {
+                self.address(Mem { displacement: mem.displacement.checked_add(8)?, ..mem });
+            }
+            (_, Operand::Extra(reg, _) | Operand::Reg(reg)) => self.modified_register(modifier, size as u8, reg)?,
+            // Sizes concern registers alone.
+            (None | Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'g' | b'X'), _) => match operand {
+                Operand::Imm(value) => _ = self.text.put("$").number(value),
+                Operand::Mem(mem) if is_constant_address => {
+                    self.text.put("$");
+                    self.displacement(mem);
+                }
+                Operand::Mem(mem) => self.address(mem),
+                _ => return None,
+            },
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn modified_register(&mut self, modifier: Option<u8>, bytes: u8, reg: weft_mach::Reg) -> Option<()> {
+        let physical = reg.as_physical()?;
+        match modifier {
+            None | Some(b'X' | b'P' | b'x') => self.register(reg, bytes),
+            Some(b'b') => self.register(reg, 1),
+            Some(b'w') => self.register(reg, 2),
+            Some(b'k') => self.register(reg, 4),
+            Some(b'q') => self.register(reg, 8),
+            Some(b'h') => _ = self.text.put("%").put(HIGH_BYTE_NAMES.get(physical.index())?),
+            Some(b'V') => _ = self.text.put(register_name(reg, 8)),
+            Some(b'a' | b'E') => self.address(Mem::based(reg, 0)),
+            Some(letter @ (b't' | b'g')) if VECTOR.contains(physical) => {
+                self.text.put(if letter == b't' { "%y" } else { "%z" }).put(&register_name(reg, 16)[1..]);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
