@@ -1,0 +1,210 @@
+//! Operators and conversions on values that have been evaluated.
+
+use weft_ir::{self as ir, Op, Promises, Value};
+
+use super::context::{Lowerer, Overflow, RARELY};
+use super::value::{Rvalue, Shape};
+use crate::tree::{BinaryOp, UnaryOp};
+use crate::types::{Type, TypeKind};
+
+impl Lowerer<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, operand: Rvalue) -> Rvalue {
+        match (self.types.kind(ty), operand) {
+            (TypeKind::Vector { .. }, _) => self.unary_vector(op, ty, operand),
+            (TypeKind::Complex(part), Rvalue::Complex(real, imaginary)) => {
+                let real = if op == UnaryOp::Negate { self.negate(part, real) } else { real };
+                Rvalue::Complex(real, self.negate(part, imaginary))
+            }
+            _ => self.unary_scalar(op, ty, operand.scalar()).into(),
+        }
+    }
+
+    pub(super) fn unary_scalar(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Value {
+        if op == UnaryOp::Negate {
+            return self.negate(ty, operand);
+        }
+        let complement = self.code.with_immediate(Op::Xor, operand, -1);
+        self.fit(complement, ty)
+    }
+
+    pub(super) fn negate(&mut self, ty: Type, operand: Value) -> Value {
+        let scalar = self.code.ty(operand);
+        if scalar.is_float() {
+            return self.code.unary(Op::FNeg, operand);
+        }
+        let zero = self.code.int(scalar, 0);
+        self.binary_scalar(BinaryOp::Sub, ty, zero, operand)
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Rvalue, right: Rvalue, right_type: Type) -> Rvalue {
+        match self.types.kind(ty) {
+            TypeKind::Vector { .. } => self.binary_vector(op, ty, left, right, right_type),
+            TypeKind::Complex(part) => self.binary_complex(op, ty, part, left, right),
+            _ => self.binary_scalar(op, ty, left.scalar(), right.scalar()).into(),
+        }
+    }
+
+    pub(super) fn binary_scalar(&mut self, op: BinaryOp, ty: Type, left: Value, mut right: Value) -> Value {
+        let scalar = self.code.ty(left);
+        let signed = self.is_signed(ty);
+        let by_sign = |signed_op, unsigned_op| if signed { signed_op } else { unsigned_op };
+        let (op, overflow_test) = match op {
+            BinaryOp::Add if scalar.is_float() => (Op::FAdd, None),
+            BinaryOp::Sub if scalar.is_float() => (Op::FSub, None),
+            BinaryOp::Mul if scalar.is_float() => (Op::FMul, None),
+            BinaryOp::Div if scalar.is_float() => (Op::FDiv, None),
+            BinaryOp::Add => (Op::Add, Some(Op::SAddOverflow)),
+            BinaryOp::Sub => (Op::Sub, Some(Op::SSubOverflow)),
+            BinaryOp::Mul => (Op::Mul, Some(Op::SMulOverflow)),
+            BinaryOp::Div => (by_sign(Op::SDiv, Op::UDiv), None),
+            BinaryOp::Rem => (by_sign(Op::SRem, Op::URem), None),
+            BinaryOp::And => (Op::And, None),
+            BinaryOp::Or => (Op::Or, None),
+            BinaryOp::Xor => (Op::Xor, None),
+            BinaryOp::Shl => (Op::Shl, None),
+            BinaryOp::Shr => (by_sign(Op::AShr, Op::LShr), None),
+        };
+        let mut promises = Promises::empty();
+        if matches!(op, Op::Shl | Op::AShr | Op::LShr) {
+            right = self.code.resize(right, scalar, false);
+            promises.set(Promises::IN_RANGE, !self.code.is_constant(right));
+        }
+        // Only the parts of complex numbers and the lanes of vectors are narrower than `int`, and those wrap.
+        match (overflow_test.filter(|_| signed && scalar.bits() >= 32), self.overflow) {
+            (Some(_), Overflow::Undefined) => promises = Promises::NSW,
+            (Some(test), Overflow::Traps) => self.abort_on(test, left, right),
+            _ => {}
+        }
+        let result = self.code.promising(op, promises, left, right);
+        self.fit(result, ty)
+    }
+
+    fn abort_on(&mut self, test: Op, left: Value, right: Value) {
+        let overflows = self.code.binary(test, left, right);
+        let (stop, onward) = (self.code.add_block(), self.code.add_block());
+        self.code.branch(overflows, stop.into(), onward.into(), RARELY);
+        self.code.enter(stop);
+        self.call_helper("abort", ir::Type::VOID, &[]);
+        self.code.end_with(Op::Unreachable, &[]);
+        self.code.enter(onward);
+    }
+
+    /// Wraps a result to a type that has fewer bits than its storage.
+    #[inline]
+    fn fit(&mut self, value: Value, ty: Type) -> Value {
+        match self.types.kind(ty) {
+            TypeKind::BitInt(integer) => self.code.wrap(value, integer.bits.into(), integer.signed),
+            _ => value,
+        }
+    }
+
+    pub(super) fn convert(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        let (source, target) = (self.types.kind(from), self.types.kind(to));
+        let part_of = |kind, whole| if let TypeKind::Complex(part) = kind { part } else { whole };
+        match target {
+            _ if source == target => value,
+            TypeKind::Void => Rvalue::Void,
+            TypeKind::Record(_) | TypeKind::Array { .. } => value,
+            TypeKind::Vector { .. } => self.reinterpret(value, from, to),
+            TypeKind::Bool => {
+                let holds = self.is_true(value);
+                self.truth_as(holds, to).into()
+            }
+            TypeKind::Complex(part) => {
+                let ((real, imaginary), from) = (value.parts(), part_of(source, from));
+                let (real, scalar) = (self.convert_scalar(real, from, part), self.scalar_type(part));
+                let zero = self.code.constant(scalar, 0);
+                Rvalue::Complex(real, imaginary.map_or(zero, |imaginary| self.convert_scalar(imaginary, from, part)))
+            }
+            _ => self.convert_scalar(value.parts().0, part_of(source, from), to).into(),
+        }
+    }
+
+    /// To any real type but `_Bool`.
+    pub(super) fn convert_scalar(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let (source, target) = (self.code.ty(value), self.scalar_type(to));
+        let result = if source == target {
+            value
+        } else if source.is_int() && target.is_int() {
+            let signed = self.is_signed(from);
+            self.code.resize(value, target, signed)
+        } else if source == ir::Type::PTR {
+            // GCC extends a pointer by its sign.
+            let number = self.code.convert(Op::PtrToInt, ir::Type::I64, value);
+            self.code.resize(number, target, true)
+        } else if target == ir::Type::PTR {
+            let number = self.convert_scalar(value, from, Type::LONG);
+            self.code.convert(Op::IntToPtr, target, number)
+        } else if source.is_int() {
+            let signed = self.is_signed(from);
+            let op = if signed || source < ir::Type::I32 { Op::SIntToFloat } else { Op::UIntToFloat };
+            let wide = self.code.resize(value, source.max(ir::Type::I32), signed);
+            self.code.convert(op, target, wide)
+        } else if target.is_int() {
+            let op = if self.is_signed(to) || target < ir::Type::I32 { Op::FloatToSInt } else { Op::FloatToUInt };
+            let wide = self.code.convert(op, target.max(ir::Type::I32), value);
+            self.code.resize(wide, target, false)
+        } else {
+            self.code.convert(Op::FConvert, target, value)
+        };
+        self.fit(result, to)
+    }
+
+    /// The same bytes as another type.
+    pub(super) fn reinterpret(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        match (value, self.shape(to)) {
+            (Rvalue::Scalar(scalar), Shape::Scalar(target)) if self.code.ty(scalar).bits() == target.bits() => {
+                self.code.reinterpret(target, scalar).into()
+            }
+            _ => {
+                let place = self.in_memory(value, from);
+                self.load(place, to)
+            }
+        }
+    }
+
+    fn element_size(&mut self, pointer: Type) -> Value {
+        self.size_value(self.types.pointee(pointer).expect("arithmetic on a pointer"))
+    }
+
+    /// The bytes that a pointer of this type moves by for an `i64` index.
+    pub(super) fn scaled(&mut self, index: Value, pointer: Type, subtract: bool) -> Value {
+        let mut size = self.element_size(pointer);
+        if subtract {
+            let zero = self.code.int(ir::Type::I64, 0);
+            size = self.code.binary(Op::Sub, zero, size);
+        }
+        match self.code.as_i64(size) {
+            Some(1) => index,
+            Some(-1) => {
+                let zero = self.code.int(ir::Type::I64, 0);
+                self.code.binary(Op::Sub, zero, index)
+            }
+            _ => {
+                let promises = self.unless_wrapping(Promises::NSW);
+                self.code.promising(Op::Mul, promises, index, size)
+            }
+        }
+    }
+
+    pub(super) fn pointer_add(&mut self, pointer: Value, index: Value, ty: Type, subtract: bool) -> Value {
+        let (bytes, promises) = (self.scaled(index, ty, subtract), self.unless_wrapping(Promises::IN_RANGE));
+        match self.code.as_i64(bytes) {
+            Some(bytes) => self.code.displaced(pointer, bytes, promises),
+            None => self.code.promising(Op::PtrAdd, promises, pointer, bytes),
+        }
+    }
+
+    pub(super) fn pointer_difference(&mut self, left: Value, right: Value, ty: Type) -> Value {
+        let [left, right] = [left, right].map(|pointer| self.code.convert(Op::PtrToInt, ir::Type::I64, pointer));
+        let (bytes, size) = (self.code.binary(Op::Sub, left, right), self.element_size(ty));
+        match self.code.as_i64(size) {
+            Some(0 | 1) => bytes,
+            Some(size) if size.count_ones() == 1 => {
+                let count = self.code.int(ir::Type::I64, size.trailing_zeros().into());
+                self.code.promising(Op::AShr, Promises::EXACT, bytes, count)
+            }
+            _ => self.code.promising(Op::SDiv, Promises::EXACT, bytes, size),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! One function: its entry, its parameters and its returns.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::{SmallVec, smallvec};
+use weft_ir::{self as ir, ByValue, Function, FunctionFlags, Op, Signature, Value};
+use weft_pp::{Interner, Preprocessor};
+
+use super::abi::{self, Passing, Registers};
+use super::alias::AliasTags;
+use super::code::Code;
+use super::context::{Flow, Lowerer, Overflow};
+use super::linking::{self, ModuleBuilder};
+use super::value::{Place, Rvalue, Shape};
+use crate::options::Options;
+use crate::tree::{Body, ExprId};
+use crate::types::{LocalId, Qualifiers, Type, TypeKind};
+use crate::unit::{GlobalFlags, Unit};
+
+/// Adds the function to the module.
+pub fn lower(
+    unit: &Unit,
+    body: &Body,
+    options: &Options,
+    pp: &mut Preprocessor,
+    module: &mut ModuleBuilder,
+    tags: &mut AliasTags,
+) {
+    let (global, types, names) = (&unit.globals[body.function], &unit.types, &pp.names);
+    if stands_for_itself(unit, body, names) {
+        return;
+    }
+    let declared = types.signature(global.ty).expect("a body belongs to a function");
+    let result = Passing::of_result(types, declared.result);
+    let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
+    let mut func = Function::new(module.callee(unit, names, body.function), signature);
+    func.flags = options.function_flags;
+    func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
+    let overflow = match options.trapv {
+        _ if options.wrapv || global.flags.contains(GlobalFlags::WRAPV) => Overflow::Wraps,
+        true => Overflow::Traps,
+        false => Overflow::Undefined,
+    };
+    let mut lowerer = Lowerer {
+        unit,
+        types,
+        body,
+        names,
+        options,
+        diagnostics: &mut pp.diagnostics,
+        module,
+        tags,
+        code: Code::new(&mut func, global.loc),
+        overflow,
+        strict_aliasing: !options.no_strict_aliasing && !global.flags.contains(GlobalFlags::NO_STRICT_ALIASING),
+        result_type: declared.result,
+        result,
+        result_pointer: None,
+        locals: SecondaryMap::with_capacity(body.locals.len()),
+        flow: Flow::default(),
+        chain: Vec::new(),
+        waiting: Vec::new(),
+    };
+    lowerer.receive_parameters();
+    for &statement in &body[body.statements] {
+        lowerer.statement(statement);
+    }
+    lowerer.code.location = body.end;
+    lowerer.return_statement(None);
+    lowerer.finish_computed_gotos();
+    lowerer.code.finish();
+    module.define(func);
+}
+
+/// Whether a body that is only for inlining calls the real function under another name. It would look like endless
+/// recursion, and the real function does as well as it.
+fn stands_for_itself(unit: &Unit, body: &Body, names: &Interner) -> bool {
+    let global = &unit.globals[body.function];
+    let name_of = |id| linking::link_name(&unit.globals[id], names);
+    global.flags.contains(GlobalFlags::INLINE_ONLY)
+        && !linking::is_wrapper(global)
+        && body.references.iter().any(|&other| other != body.function && name_of(other) == name_of(body.function))
+}
+
+impl Lowerer<'_> {
+    fn receive_parameters(&mut self) {
+        let mut registers = Registers::after(&self.result);
+        if matches!(self.result, Passing::Memory) {
+            self.result_pointer = Some(self.next_parameter(ir::Type::PTR));
+        }
+        for &local in &self.body.parameters {
+            let passing = registers.pass(self.types, self.body[local].ty);
+            self.receive(local, passing);
+        }
+    }
+
+    fn next_parameter(&mut self, ty: ir::Type) -> Value {
+        let entry = self.code.entry();
+        self.code.add_parameter(entry, ty)
+    }
+
+    fn receive(&mut self, local: LocalId, passing: Passing) {
+        let ty = self.body[local].ty;
+        let index = self.code.parameters(self.code.entry()).len() as u32;
+        match passing {
+            Passing::Direct(passed) => {
+                if ty.qualifiers().contains(Qualifiers::RESTRICT) && matches!(self.types.kind(ty), TypeKind::Pointer(_))
+                {
+                    self.code.restrict_parameters |= 1u32.checked_shl(index).unwrap_or(0);
+                }
+                let parameter = self.next_parameter(passed);
+                let value = self.narrow_received(parameter, ty);
+                let place = self.local_place(local);
+                self.store_scalar(place, ty, value);
+            }
+            Passing::Split(pieces) => {
+                let values: SmallVec<[Value; 2]> = pieces.iter().map(|piece| self.next_parameter(piece.ty)).collect();
+                let place = self.local_place(local);
+                self.join_pieces_into(place, ty, &pieces, &values);
+            }
+            Passing::Memory => {
+                let by_value = self.by_value(index, ty);
+                self.code.signature.by_value.push(by_value);
+                let pointer = self.next_parameter(ir::Type::PTR);
+                if self.local_align(local) <= by_value.align && !matches!(self.shape(ty), Shape::Scalar(_)) {
+                    self.locals[local] = pointer.into();
+                } else {
+                    let (value, place) = (self.load(Place::untyped(pointer), ty), self.local_place(local));
+                    self.store(place, ty, value);
+                }
+            }
+        }
+    }
+
+    pub(super) fn by_value(&mut self, argument: u32, ty: Type) -> ByValue {
+        let size = i32::try_from(self.size(ty)).unwrap_or_else(|_| {
+            self.error("passing an argument of 2 GB or more is not supported");
+            0
+        });
+        ByValue { argument, size: size as u32, align: abi::stack_align(self.types, ty) }
+    }
+
+    pub(super) fn return_statement(&mut self, value: Option<ExprId>) {
+        if !self.code.is_reachable() {
+            return;
+        }
+        let location = self.code.location;
+        let results = self.results(value);
+        self.run_cleanups();
+        self.code.location = location;
+        self.code.end_with(Op::Return, &results);
+    }
+
+    fn results(&mut self, value: Option<ExprId>) -> SmallVec<[Value; 2]> {
+        if let Some(pointer) = self.result_pointer {
+            if let Some(value) = value {
+                self.evaluate_into(value, Place::untyped(pointer));
+            }
+            return smallvec![pointer];
+        }
+        let ty = self.result_type;
+        match (value.map_or(Rvalue::Void, |value| self.value(value)), &self.result) {
+            (Rvalue::Void, result) => result.result_types().iter().map(|&ty| self.code.undef(ty)).collect(),
+            (value, &Passing::Direct(passed)) => smallvec![self.widen_passed(value.scalar(), ty, passed)],
+            (value, Passing::Split(pieces)) => self.split_into_pieces(value, ty, &pieces.clone()),
+            (_, Passing::Memory) => unreachable!("a result in memory has a pointer"),
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! The module's symbols: which C declarations share one, and how each links.
+//!
+//! A symbol is made when code or data first refers to it. It is described only when the unit ends, because a later
+//! declaration may still change it.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
+use weft_pp::{Interner, Preprocessor};
+
+use super::known_functions;
+use crate::options::Options;
+use crate::types::{Qualifiers, Type, TypeKind, Types};
+use crate::unit::{
+    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, TlsModel, Unit, Visibility,
+};
+
+const ATTRIBUTES: [(GlobalFlags, Attributes); 13] = [
+    (GlobalFlags::USED, Attributes::USED),
+    (GlobalFlags::NORETURN, Attributes::NO_RETURN),
+    (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
+    (GlobalFlags::PURE, Attributes::PURE),
+    (GlobalFlags::CONST, Attributes::CONST),
+    (GlobalFlags::MALLOC, Attributes::MALLOC),
+    (GlobalFlags::RETURNS_NONNULL, Attributes::RETURNS_NON_NULL),
+    (GlobalFlags::COLD, Attributes::COLD),
+    (GlobalFlags::HOT, Attributes::HOT),
+    (GlobalFlags::INLINE, Attributes::INLINE_HINT),
+    (GlobalFlags::ALWAYS_INLINE, Attributes::ALWAYS_INLINE),
+    (GlobalFlags::NOINLINE, Attributes::NO_INLINE),
+    (GlobalFlags::NOIPA, Attributes::OPAQUE.union(Attributes::NO_INLINE)),
+];
+
+/// The priority of a constructor that states none.
+const NO_PRIORITY: u16 = u16::MAX;
+
+/// A function that is always inlined and never emitted, such as those of `_FORTIFY_SOURCE`.
+///
+/// It often calls the real function of its name, so its body gets a symbol of its own, which only direct calls use.
+pub fn is_wrapper(global: &Global) -> bool {
+    global.flags.contains(GlobalFlags::INLINE_ONLY | GlobalFlags::ALWAYS_INLINE)
+        && matches!(global.definition, Definition::Function)
+}
+
+pub fn link_name<'a>(global: &'a Global, names: &'a Interner) -> Option<&'a str> {
+    global.link_name().or(global.name.filter(|_| global.linkage != Linkage::None).map(|name| names.get(name)))
+}
+
+/// The ABI aligns an array variable of 16 bytes or more to 16.
+pub fn variable_align(types: &Types, ty: Type) -> u32 {
+    let is_large_array = matches!(types.kind(ty), TypeKind::Array { .. }) && types.size(ty) >= Some(16);
+    types.align(ty).max(if is_large_array { 16 } else { 1 })
+}
+
+pub struct ModuleBuilder {
+    module: Module,
+    by_name: FxHashMap<Box<str>, Symbol>,
+    globals: SecondaryMap<GlobalId, PackedOption<Symbol>>,
+    wrappers: FxHashMap<GlobalId, Symbol>,
+    strings: SecondaryMap<StringId, PackedOption<Symbol>>,
+    labels: FxHashMap<(GlobalId, LabelId), Symbol>,
+}
+
+impl ModuleBuilder {
+    pub fn new(output: Output) -> Self {
+        ModuleBuilder {
+            module: Module::new(output),
+            by_name: FxHashMap::default(),
+            globals: SecondaryMap::new(),
+            wrappers: FxHashMap::default(),
+            strings: SecondaryMap::new(),
+            labels: FxHashMap::default(),
+        }
+    }
+
+    /// The one symbol of this name; a new one gets the attributes.
+    pub fn named(&mut self, name: &str, attributes: Attributes) -> Symbol {
+        self.by_name.get(name).copied().unwrap_or_else(|| {
+            let symbol = self.module.symbols.add(SymbolData::new(name, attributes));
+            self.by_name.insert(name.into(), symbol);
+            symbol
+        })
+    }
+
+    /// A symbol whose name no C identifier can have.
+    fn numbered(&mut self, stem: &str, linkage: ir::Linkage) -> Symbol {
+        let name = format!("{stem}.{}", self.module.symbols.count());
+        self.module.symbols.add(SymbolData { linkage, ..SymbolData::new(name, Attributes::empty()) })
+    }
+
+    pub fn global(&mut self, unit: &Unit, names: &Interner, id: GlobalId) -> Symbol {
+        self.globals[id].expand().unwrap_or_else(|| {
+            let global = &unit.globals[id];
+            let symbol = match (link_name(global, names), global.name) {
+                (Some(name), _) => self.named(name, Attributes::empty()),
+                (None, Some(name)) => self.numbered(names.get(name), ir::Linkage::Internal),
+                (None, None) => self.numbered(".Lobject", ir::Linkage::Private),
+            };
+            self.globals[id] = symbol.into();
+            symbol
+        })
+    }
+
+    /// The symbol that a direct call names, and that the function's body has.
+    pub fn callee(&mut self, unit: &Unit, names: &Interner, id: GlobalId) -> Symbol {
+        let global = &unit.globals[id];
+        if !is_wrapper(global) {
+            return self.global(unit, names, id);
+        }
+        self.wrappers.get(&id).copied().unwrap_or_else(|| {
+            let symbol = self.numbered(global.name.map_or("", |name| names.get(name)), ir::Linkage::Internal);
+            self.wrappers.insert(id, symbol);
+            symbol
+        })
+    }
+
+    pub fn string(&mut self, unit: &Unit, id: StringId) -> Symbol {
+        self.strings[id].expand().unwrap_or_else(|| {
+            let (symbol, literal) = (self.numbered(".Lstring", ir::Linkage::Private), &unit.strings[id]);
+            let runs = vec![ir::Run { offset: 0, bytes: literal.bytes.to_vec() }];
+            let contents = ir::Data { size: literal.bytes.len() as u64, runs, relocations: Vec::new() };
+            let data = &mut self.module.symbols[symbol];
+            data.attributes = Attributes::READ_ONLY | Attributes::MERGEABLE;
+            data.align = literal.unit.into();
+            data.definition = ir::Definition::Data(Box::new(contents));
+            self.strings[id] = symbol.into();
+            symbol
+        })
+    }
+
+    /// The bytes of the string literal that a symbol stands for, if it does.
+    pub fn literal(&self, symbol: Symbol) -> Option<&[u8]> {
+        let data = self.module.symbols.constant_data(symbol)?;
+        data.runs.first().map(|run| &run.bytes[..])
+    }
+
+    pub fn label(&mut self, function: GlobalId, label: LabelId) -> Symbol {
+        self.labels.get(&(function, label)).copied().unwrap_or_else(|| {
+            let symbol = self.numbered(".Llabel", ir::Linkage::Private);
+            self.module.symbols[symbol].definition = ir::Definition::Label;
+            self.labels.insert((function, label), symbol);
+            symbol
+        })
+    }
+
+    /// A real definition takes the place of one that was only for inlining.
+    pub fn define(&mut self, func: Function) {
+        let definition = &mut self.module.symbols[func.symbol].definition;
+        if std::mem::replace(definition, ir::Definition::Function) == ir::Definition::Function {
+            self.module.functions.retain(|earlier| earlier.symbol != func.symbol);
+        }
+        self.module.functions.push(func);
+    }
+
+    pub fn finish(mut self, unit: &Unit, options: &Options, pp: &mut Preprocessor) -> Module {
+        for (id, global) in unit.globals.iter().filter(|(_, global)| global.flags.contains(GlobalFlags::NEEDED)) {
+            let definition = self.definition(unit, &pp.names, id);
+            let Some(definition) = definition else { continue };
+            let symbol = self.global(unit, &pp.names, id);
+            let data = &mut self.module.symbols[symbol];
+            if data.definition != ir::Definition::Elsewhere {
+                pp.diagnostics.error(global.loc, format!("symbol '{}' is already defined", data.name));
+            }
+            data.definition = definition;
+        }
+        for (id, global) in &unit.globals {
+            if let Some(symbol) = self.globals[id].expand() {
+                self.follow_late_name(symbol, global);
+                describe(&mut self.module.symbols[symbol], global, &unit.types, options);
+                self.list_initializers(symbol, global);
+            }
+            if let Some(&symbol) = self.wrappers.get(&id) {
+                let data = &mut self.module.symbols[symbol];
+                data.attributes = attributes(global) | Attributes::FUNCTION;
+                data.location = global.loc;
+            }
+        }
+        self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
+        self.module
+    }
+
+    /// What defines a needed global, unless that is a body or nothing.
+    fn definition(&mut self, unit: &Unit, names: &Interner, id: GlobalId) -> Option<ir::Definition> {
+        let global = &unit.globals[id];
+        Some(match &global.definition {
+            Definition::None => return None,
+            Definition::Function => {
+                // A later declaration may have made a wrapper the external definition.
+                let wrapper = *self.wrappers.get(&id).filter(|_| !is_wrapper(global))?;
+                let symbol = self.global(unit, names, id);
+                let has_body = self.module.symbols[symbol].definition == ir::Definition::Function;
+                (!has_body).then_some(ir::Definition::Alias(wrapper))?
+            }
+            Definition::Tentative => {
+                let size = unit.types.size(global.ty).unwrap_or(0);
+                ir::Definition::Data(Box::new(ir::Data { size, ..ir::Data::default() }))
+            }
+            Definition::Data(data) => ir::Definition::Data(Box::new(self.data(unit, names, data))),
+            Definition::Alias(target) => ir::Definition::Alias(self.global(unit, names, *target)),
+            Definition::Indirect(resolver) => ir::Definition::Indirect(self.global(unit, names, *resolver)),
+        })
+    }
+
+    fn data(&mut self, unit: &Unit, names: &Interner, data: &Data) -> ir::Data {
+        let runs = data.chunks.iter().map(|chunk| ir::Run { offset: chunk.offset, bytes: chunk.bytes.clone() });
+        let relocations = data.relocations.iter().map(|relocation| {
+            let (target, minus) = match relocation.target {
+                Target::Global(global) => (self.global(unit, names, global), None),
+                Target::String(string) => (self.string(unit, string), None),
+                Target::Label { function, label } => (self.label(function, label), None),
+                Target::LabelDifference { function, plus, minus } => {
+                    (self.label(function, plus), Some(self.label(function, minus)))
+                }
+            };
+            let (offset, size, addend) = (relocation.offset, relocation.size, relocation.addend);
+            ir::Relocation { offset, size, target, addend, minus }
+        });
+        ir::Data { size: data.size, runs: runs.collect(), relocations: relocations.collect() }
+    }
+
+    /// An `asm` label may come after the first use.
+    fn follow_late_name(&mut self, symbol: Symbol, global: &Global) {
+        if let Some(name) = global.link_name().filter(|&name| !self.by_name.contains_key(name)) {
+            self.module.symbols[symbol].name = name.into();
+            self.by_name.insert(name.into(), symbol);
+        }
+    }
+
+    fn list_initializers(&mut self, function: Symbol, global: &Global) {
+        let Some(details) = global.details.as_ref().filter(|_| self.module.symbols[function].is_emitted()) else {
+            return;
+        };
+        let initializer =
+            |priority| ir::Initializer { function, priority: Some(priority).filter(|&it| it != NO_PRIORITY) };
+        self.module.constructors.extend(details.constructor.map(initializer));
+        self.module.destructors.extend(details.destructor.map(initializer));
+        for version in &details.symbol_versions {
+            let name = &self.module.symbols[function].name;
+            self.module.assembly.push(format!(".symver {name}, {version}").into_bytes());
+        }
+    }
+}
+
+fn attributes(global: &Global) -> Attributes {
+    let stated = ATTRIBUTES.iter().filter(|(flag, _)| global.flags.contains(*flag));
+    stated.fold(Attributes::empty(), |all, (_, attributes)| all | *attributes)
+}
+
+/// Adds what one declaration says to its symbol. Where several share it, the one with the definition decides.
+fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Options) {
+    let is_elsewhere = data.definition == ir::Definition::Elsewhere;
+    let defines = !is_elsewhere && !matches!(global.definition, Definition::None) && !is_wrapper(global);
+    let is_function = types.signature(global.ty).is_some();
+    data.attributes.set(Attributes::FUNCTION, is_function || data.has(Attributes::FUNCTION));
+    if !is_elsewhere && !defines {
+        return;
+    }
+    let details = global.details.as_deref();
+    data.location = global.loc;
+    data.attributes |= attributes(global);
+    if data.linkage != ir::Linkage::Private {
+        data.linkage = linkage(global, defines);
+    }
+    data.visibility = match global.visibility {
+        Some(Visibility::Protected) => ir::Visibility::Protected,
+        Some(Visibility::Hidden | Visibility::Internal) => ir::Visibility::Hidden,
+        Some(Visibility::Default) | None => data.visibility,
+    };
+    data.section = details.and_then(|details| details.section.as_deref()).map(Box::from);
+    if let Some(name) = global.library.filter(|&name| !defines && name == &*data.name) {
+        let (attributes, non_null) = known_functions::assumptions(name, !options.no_math_errno);
+        data.attributes |= attributes | Attributes::LIBRARY;
+        data.non_null_arguments = non_null;
+    }
+    if is_function {
+        data.align = global.align.unwrap_or(1);
+        return;
+    }
+    // Objects in a section of their own are often read as one array, so they get no padding.
+    let is_padded = defines && data.section.is_none();
+    let natural = if is_padded { variable_align(types, global.ty) } else { types.align(global.ty) };
+    data.align = global.align.unwrap_or(natural);
+    let qualifiers = types.object_qualifiers(global.ty);
+    let has_volatile = types.record(types.innermost(global.ty)).is_some_and(|record| record.has_volatile_member);
+    let is_constant = qualifiers.contains(Qualifiers::CONST) && !qualifiers.contains(Qualifiers::VOLATILE);
+    data.attributes.set(Attributes::READ_ONLY, is_constant && !has_volatile);
+    if global.flags.contains(GlobalFlags::THREAD_LOCAL) {
+        data.thread_local = Some(match details.and_then(|details| details.tls_model).or(options.tls_model) {
+            Some(TlsModel::GlobalDynamic) | None => ir::TlsModel::GlobalDynamic,
+            Some(TlsModel::LocalDynamic) => ir::TlsModel::LocalDynamic,
+            Some(TlsModel::InitialExec) => ir::TlsModel::InitialExec,
+            Some(TlsModel::LocalExec) => ir::TlsModel::LocalExec,
+        });
+    }
+}
+
+fn linkage(global: &Global, defines: bool) -> ir::Linkage {
+    let has = |flag| global.flags.contains(flag);
+    match global.definition {
+        _ if defines && global.linkage != Linkage::External => ir::Linkage::Internal,
+        Definition::Function if defines && has(GlobalFlags::INLINE_ONLY) => ir::Linkage::InlineOnly,
+        _ if has(GlobalFlags::WEAK) => ir::Linkage::Weak,
+        Definition::Tentative if defines && has(GlobalFlags::COMMON) => ir::Linkage::Common,
+        _ => ir::Linkage::External,
+    }
+}

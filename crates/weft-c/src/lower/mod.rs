@@ -1,0 +1,52 @@
+//! From the typed tree to IR.
+//!
+//! One walk over each body, as soon as the parser hands it over. Every variable is a slot, left for the optimizer to
+//! promote; conditions go straight to branches; what cannot be reached leaves no code. Aggregates have no IR type, so
+//! they are taken apart here, as the System V ABI says.
+//!
+//! Cost: linear in the tree. Recursion is as deep as the source nests, and chains are walked in loops.
+
+mod abi;
+mod alias;
+mod arithmetic;
+mod asm;
+mod atomic;
+mod bit_field;
+mod builtins;
+mod call;
+mod code;
+mod complex;
+mod condition;
+mod context;
+mod expression;
+mod function;
+mod known_functions;
+mod library;
+mod linking;
+mod overflow;
+mod place;
+mod statement;
+mod switch;
+mod value;
+mod variadic;
+mod vector;
+
+use weft_ir::{Module, Output};
+use weft_pp::Preprocessor;
+
+use crate::options::Options;
+use alias::AliasTags;
+use linking::ModuleBuilder;
+
+/// Parses, checks and lowers one translation unit. The result means nothing if `pp.diagnostics` then holds an error.
+pub fn compile(pp: &mut Preprocessor, options: &Options, output: Output) -> Module {
+    let mut module = ModuleBuilder::new(output);
+    let mut tags = AliasTags::default();
+    let unit = crate::parser::parse(pp, options, &mut |unit, body, pp| {
+        function::lower(unit, body, options, pp, &mut module, &mut tags);
+    });
+    if pp.diagnostics.error_count() > 0 {
+        return Module::new(output);
+    }
+    module.finish(&unit, options, pp)
+}

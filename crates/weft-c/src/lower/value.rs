@@ -1,0 +1,114 @@
+//! What a C value or object is made of in the IR.
+
+use weft_ir::{self as ir, Value};
+
+use super::alias::Path;
+use crate::tree::BinaryOp;
+use crate::types::{FieldId, Type, TypeKind, Types};
+
+/// How the values of a type are held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Void,
+    /// Numbers, pointers and vectors of 16 bytes.
+    Scalar(ir::Type),
+    /// With the type of each part.
+    Complex(Type),
+    Memory,
+}
+
+impl Shape {
+    #[inline]
+    pub fn of(types: &Types, ty: Type) -> Shape {
+        Shape::Scalar(match types.kind(ty) {
+            TypeKind::Int(kind) => ir::Type::int(kind.bits().into()),
+            TypeKind::Pointer(_) | TypeKind::NullPointer => ir::Type::PTR,
+            TypeKind::Bool | TypeKind::BitInt(_) | TypeKind::Enum(_) => integer_of_size(types.size(ty).unwrap_or(4)),
+            TypeKind::Float(kind) => match kind.bits() {
+                32 => ir::Type::F32,
+                64 => ir::Type::F64,
+                80 => ir::Type::F80,
+                _ => ir::Type::F128,
+            },
+            TypeKind::Vector { .. } if types.size(ty) == Some(16) => ir::Type::V128,
+            TypeKind::Complex(part) => return Shape::Complex(part),
+            TypeKind::Array { .. } | TypeKind::Vector { .. } | TypeKind::Record(_) => return Shape::Memory,
+            TypeKind::Void | TypeKind::Function(_) | TypeKind::Error => return Shape::Void,
+        })
+    }
+}
+
+/// For 1, 2, 4, 8 or 16 bytes.
+pub fn integer_of_size(bytes: u64) -> ir::Type {
+    ir::Type::int(bytes as u32 * 8)
+}
+
+/// Where an object is.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub base: Value,
+    pub offset: i64,
+    pub volatile: bool,
+    pub path: Path,
+    /// Set for a bit-field, whose run begins at `offset`.
+    pub bit_field: Option<FieldId>,
+}
+
+impl Place {
+    /// Bytes that may be touched as any type.
+    pub fn untyped(base: Value) -> Place {
+        Place { base, offset: 0, volatile: false, path: Path::Untyped, bit_field: None }
+    }
+
+    pub fn advanced(self, bytes: u64) -> Place {
+        Place { offset: self.offset.wrapping_add(bytes as i64), ..self }
+    }
+
+    pub fn without_type(self) -> Place {
+        Place { path: Path::Untyped, ..self }
+    }
+}
+
+/// The result of an expression, in the shape of its type.
+#[derive(Clone, Copy, Debug)]
+pub enum Rvalue {
+    Void,
+    Scalar(Value),
+    Complex(Value, Value),
+    /// Not copied yet: whoever keeps it across a store that C orders after it must copy it first.
+    Memory(Place),
+}
+
+impl Rvalue {
+    #[inline]
+    pub fn scalar(self) -> Value {
+        match self {
+            Rvalue::Scalar(value) => value,
+            _ => panic!("{self:?} is not a scalar"),
+        }
+    }
+
+    /// The real part, and the imaginary part unless the number is real.
+    pub fn parts(self) -> (Value, Option<Value>) {
+        match self {
+            Rvalue::Complex(real, imaginary) => (real, Some(imaginary)),
+            _ => (self.scalar(), None),
+        }
+    }
+}
+
+impl From<Value> for Rvalue {
+    fn from(value: Value) -> Rvalue {
+        Rvalue::Scalar(value)
+    }
+}
+
+/// The part of a compound assignment that does not depend on where its target is.
+#[derive(Clone, Copy)]
+pub struct Update {
+    pub op: BinaryOp,
+    pub ty: Type,
+    pub computation: Type,
+    pub operand: Rvalue,
+    pub operand_type: Type,
+}
