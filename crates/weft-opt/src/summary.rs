@@ -22,7 +22,9 @@ pub enum Regions {
 }
 
 impl Regions {
-    pub const NONE: Regions = Regions::Only(SmallVec::new_const());
+    pub fn none() -> Regions {
+        Regions::Only(SmallVec::new())
+    }
 
     pub fn add(&mut self, region: Region) {
         match self {
@@ -50,8 +52,8 @@ impl Summary {
         let returns = data.has(Attributes::PURE | Attributes::CONST);
         let mut summary = Summary {
             attributes: data.attributes,
-            reads: if data.has(Attributes::CONST) { Regions::NONE } else { Regions::Anything },
-            writes: if returns { Regions::NONE } else { Regions::Anything },
+            reads: if data.has(Attributes::CONST) { Regions::none() } else { Regions::Anything },
+            writes: if returns { Regions::none() } else { Regions::Anything },
             borrowed_arguments: 0,
             returns,
         };
