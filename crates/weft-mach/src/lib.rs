@@ -2,8 +2,25 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod allocate;
+mod flow;
+mod frame;
+mod groups;
+mod layout;
 mod mir;
 mod output;
+#[cfg(test)]
+mod tests;
 
+pub use frame::FrameTooLarge;
+pub use layout::Goal;
 pub use mir::*;
 pub use output::{Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object};
+
+/// Allocates registers, builds the frame and lays out the blocks.
+pub fn finish(func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
+    weft_base::activity::enter_pass("allocate");
+    let (func, _) = allocate::allocate(func, target, goal != Goal::CompileTime);
+    weft_base::activity::enter_pass("layout");
+    layout::lay_out(func, target, goal)
+}

@@ -27,7 +27,7 @@ impl Opcode {
 }
 
 /// An instruction. It can be moved freely within the [`Code`] that holds its operands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub opcode: Opcode,
     count: u16,
@@ -44,6 +44,16 @@ pub struct Code {
 }
 
 impl Code {
+    /// Empty, with room for about this many instructions.
+    pub fn with_capacity(insts: usize) -> Code {
+        Code { insts: Vec::with_capacity(insts), operands: Vec::with_capacity(insts * 5 / 2), loc: Loc::NONE }
+    }
+
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.operands.clear();
+    }
+
     pub fn push(&mut self, opcode: Opcode, operands: &[Operand]) {
         let inst = self.make(opcode, operands);
         self.insts.push(inst);

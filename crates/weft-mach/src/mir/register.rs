@@ -60,6 +60,17 @@ impl Reg {
     }
 }
 
+/// Tables keyed by register hold the virtual ones.
+impl cranelift_entity::EntityRef for Reg {
+    fn new(index: usize) -> Reg {
+        Reg::from_index(index)
+    }
+
+    fn index(self) -> usize {
+        Reg::index(self)
+    }
+}
+
 impl From<PReg> for Reg {
     fn from(reg: PReg) -> Reg {
         Reg::physical(reg)

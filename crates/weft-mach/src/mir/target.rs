@@ -66,6 +66,11 @@ pub trait Target {
     /// Never asked about a pseudo-instruction.
     fn info(&self, opcode: Opcode) -> &InstInfo;
 
+    /// The properties of any instruction, even a pseudo-instruction.
+    fn flags(&self, opcode: Opcode) -> InstFlags {
+        if opcode.is_pseudo() { InstFlags::empty() } else { self.info(opcode).flags }
+    }
+
     /// Copies within a class.
     fn copy(&self, code: &mut Code, to: PReg, from: PReg, bytes: u8);
 

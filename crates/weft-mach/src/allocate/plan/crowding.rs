@@ -1,0 +1,93 @@
+//! How many webs may sit idle in registers through each loop.
+//!
+//! A web that is hot elsewhere is planned early, and would otherwise keep its register through a loop that never
+//! mentions it, at the expense of values that the loop does use. Each loop therefore has a quota of such webs.
+
+use cranelift_entity::EntityRef;
+use weft_ir::{Loop, Loops};
+
+use super::gaps::{Gap, Start};
+use crate::allocate::limits;
+use crate::allocate::liveness::Liveness;
+use crate::allocate::program::{Program, clobber_point};
+use crate::mir::{Class, InstFlags, Reg};
+
+#[derive(Clone, Copy)]
+struct LoopState {
+    /// The last web that the loop was found to mention.
+    mentions: Reg,
+    /// For each class: by how many the live values outnumber the registers, and how many idle webs there are.
+    excess: [i32; 2],
+    idle: [i32; 2],
+}
+
+pub struct Crowding<'a> {
+    loops: &'a Loops,
+    states: Vec<LoopState>,
+}
+
+impl<'a> Crowding<'a> {
+    /// None if no loop is short of registers.
+    pub fn new(program: &'a Program<'_>, liveness: &Liveness) -> Option<Crowding<'a>> {
+        let loops = program.loops()?;
+        let mut changes = vec![[0i32; 2]; clobber_point(program.step_count()) as usize];
+        for (value, data) in &program.values {
+            for segment in liveness.segments(value) {
+                changes[segment.from as usize][data.class as usize] += 1;
+                changes[segment.to as usize][data.class as usize] -= 1;
+            }
+        }
+        let registers = program.registers.of_class;
+        let mut states = vec![LoopState { mentions: Reg::NONE, excess: [0; 2], idle: [0; 2] }; loops.count()];
+        let mut live = [0; 2];
+        for (step, points) in program.steps.iter().zip(changes.chunks_exact(3)) {
+            let warm = loops.of(step.block).filter(|&home| {
+                program.frequency(step.block) >= program.frequency(loops.header(home)) * limits::WARM_SHARE
+            });
+            for (position, change) in points.iter().enumerate() {
+                live = [live[0] + change[0], live[1] + change[1]];
+                let Some(home) = warm else { continue };
+                let at_call = position == 1 && step.flags.contains(InstFlags::CALL);
+                for (class, excess) in states[home.index()].excess.iter_mut().enumerate() {
+                    let usable = if at_call { registers[class] - step.clobbers } else { registers[class] };
+                    *excess = (*excess).max(live[class] - usable.len() as i32);
+                }
+            }
+        }
+        states.iter().any(|state| state.excess != [0; 2]).then_some(Crowding { loops, states })
+    }
+
+    /// Must precede the other questions about a web.
+    pub fn focus(&mut self, web: Reg, gaps: &[Gap]) {
+        for gap in gaps.iter().filter(|gap| !gap.is_whole_block()) {
+            let mut around = self.loops.of(gap.segment.block);
+            for _ in 0..limits::CYCLE_DEPTH {
+                let Some(home) = around.filter(|home| self.states[home.index()].mentions != web) else { break };
+                self.states[home.index()].mentions = web;
+                around = self.loops.parent(home);
+            }
+        }
+    }
+
+    fn idle_loop(&self, web: Reg, gap: &Gap) -> Option<Loop> {
+        self.loops.of(gap.segment.block).filter(|home| self.states[home.index()].mentions != web)
+    }
+
+    /// If the gap is the web's first in a loop where it is idle, adds `change` to that loop's quota.
+    pub fn count(&mut self, web: Reg, class: Class, gap: &Gap, change: i32) {
+        if let Some(home) = self.idle_loop(web, gap)
+            && gap.start == Start::Entry
+            && self.loops.header(home) == gap.segment.block
+        {
+            self.states[home.index()].idle[class as usize] += change;
+        }
+    }
+
+    #[inline]
+    pub fn bars(&self, web: Reg, class: Class, gap: &Gap) -> bool {
+        self.idle_loop(web, gap).is_some_and(|home| {
+            let state = &self.states[home.index()];
+            state.excess[class as usize] > 0 && state.idle[class as usize] <= state.excess[class as usize]
+        })
+    }
+}

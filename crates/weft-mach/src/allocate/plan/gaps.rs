@@ -1,0 +1,166 @@
+//! A web's life, cut into *gaps*: the stretches between its mentions and the ends of blocks.
+//!
+//! A gap is the unit of the plan. It is spent wholly in one register or wholly in memory.
+
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+
+use crate::allocate::limits;
+use crate::allocate::liveness::{Liveness, Segment};
+use crate::allocate::program::{Origin, Point, Program};
+use crate::allocate::webs::Webs;
+use crate::mir::{PReg, Reg};
+
+/// What a mention asks of the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// A register, which is set aside at its point beforehand.
+    Register,
+    /// Nothing more than a memory operand or a load straight to where the value is wanted.
+    Folded,
+    Loaded,
+    /// Nothing: an argument for a parameter of its own web.
+    Joined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Entry,
+    Def,
+    Use,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    pub value: Reg,
+    pub segment: Segment,
+    pub frequency: f32,
+    pub start: Start,
+    /// The mention that it begins with, unless it begins at the block's entry.
+    pub opener: u32,
+    /// How the use that ends it reads the value; none if it ends with the block.
+    pub closer: Option<Demand>,
+    /// The registers that its two mentions demand.
+    pub fixed: [Option<PReg>; 2],
+    pub reg: Option<PReg>,
+}
+
+impl Gap {
+    pub fn is_whole_block(&self) -> bool {
+        self.start == Start::Entry && self.closer.is_none()
+    }
+
+    /// The points where holding a register through it takes one more than has been set aside.
+    pub fn extra_points(&self) -> (Point, Point) {
+        let from = self.segment.from + u32::from(self.start != Start::Entry);
+        (from, self.segment.to - u32::from(self.closer == Some(Demand::Register)))
+    }
+}
+
+/// An edge of the control-flow graph along which the web is live. Gaps are numbered within the web.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub from: u32,
+    pub to: u32,
+    pub probability: f32,
+    pub frequency: f32,
+}
+
+/// Where a web's gaps and links are, in the pools of [`Gaps`].
+#[derive(Clone, Debug)]
+pub struct Life {
+    pub gaps: Range<usize>,
+    /// Ordered by the gap they lead to.
+    pub links: Range<usize>,
+}
+
+pub struct Gaps {
+    pub gaps: Vec<Gap>,
+    pub links: Vec<Link>,
+    /// For each block, the last web that left it, and by which gap.
+    tails: Vec<(Reg, u32)>,
+}
+
+impl Gaps {
+    pub fn new(program: &Program<'_>) -> Gaps {
+        let gaps = Vec::with_capacity(program.mentions.len());
+        Gaps { gaps, links: Vec::new(), tails: vec![(Reg::NONE, 0); program.func.blocks.len()] }
+    }
+
+    pub fn add_web(
+        &mut self,
+        program: &Program<'_>,
+        liveness: &Liveness,
+        webs: &Webs,
+        demands: &[Demand],
+        leader: Reg,
+    ) -> Life {
+        let (first_gap, first_link) = (self.gaps.len(), self.links.len());
+        for &value in webs.members(leader) {
+            let mut mentions = program.mentions_of(value);
+            for &segment in liveness.segments(value) {
+                let inside =
+                    mentions.iter().take_while(|&&index| program.mentions[index as usize].point() < segment.to).count();
+                self.cut(program, demands, value, segment, &mentions[..inside]);
+                mentions = &mentions[inside..];
+            }
+        }
+        let gaps = &mut self.gaps[first_gap..];
+        if webs.members(leader).len() > 1 {
+            gaps.sort_by_key(|gap| gap.segment.from);
+        }
+        for (index, gap) in (0..).zip(&*gaps).filter(|(_, gap)| gap.closer.is_none()) {
+            self.tails[gap.segment.block.index()] = (leader, index);
+        }
+        for (to, gap) in (0..).zip(&*gaps).filter(|(_, gap)| gap.start == Start::Entry) {
+            for arrival in program.arrivals.at(gap.segment.block) {
+                let (web, from) = self.tails[arrival.from.index()];
+                if web == leader {
+                    self.links.push(Link { from, to, probability: arrival.probability, frequency: arrival.frequency });
+                }
+            }
+        }
+        Life { gaps: first_gap..self.gaps.len(), links: first_link..self.links.len() }
+    }
+
+    fn cut(&mut self, program: &Program<'_>, demands: &[Demand], value: Reg, segment: Segment, mentions: &[u32]) {
+        let frequency = program.frequency(segment.block);
+        let end = program.points(segment.block).end;
+        let start = Start::Entry;
+        let mut open = Gap { value, segment, frequency, start, opener: 0, closer: None, fixed: [None; 2], reg: None };
+        let mut leaves = segment.to == end;
+        for &index in mentions {
+            let (mention, demand) = (&program.mentions[index as usize], demands[index as usize]);
+            if demand == Demand::Joined {
+                leaves = true;
+                continue;
+            }
+            let point = mention.point();
+            if mention.role.is_def() {
+                open.start = Start::Def;
+            } else {
+                // Two uses by one instruction have no gap between them.
+                if open.start != Start::Use || open.segment.from != point {
+                    let segment = Segment { to: point + 1, ..open.segment };
+                    self.gaps.push(Gap {
+                        segment,
+                        closer: Some(demand),
+                        fixed: [open.fixed[0], mention.fixed()],
+                        ..open
+                    });
+                }
+                open.start = Start::Use;
+            }
+            (open.segment.from, open.opener, open.fixed[0]) = (point, index, mention.fixed());
+        }
+        if leaves {
+            self.gaps.push(Gap { segment: Segment { to: end, ..open.segment }, ..open });
+        }
+    }
+}
+
+/// The price of getting the value back once it has left its register.
+pub fn reload_cost(program: &Program<'_>, value: Reg) -> f32 {
+    if matches!(program.values[value].origin, Origin::Hoisted(_)) { limits::REMATERIALIZE_COST } else { 1.0 }
+}

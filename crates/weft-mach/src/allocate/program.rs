@@ -1,0 +1,364 @@
+//! A function flattened for allocation: numbered steps, and every mention of a value with its role.
+//!
+//! Each block has one step for each instruction and a last one, its exit, which uses the arguments of its edges.
+//! A step has three points: where uses are read, where clobbers strike, and where definitions are written.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
+use weft_ir::{Dominators, Loop, Loops};
+
+use super::aliases::Aliases;
+use super::limits;
+use crate::flow::{self, Arrivals, FlowGraph};
+use crate::groups::Groups;
+use crate::mir::{
+    Block, Class, Conventions, Exit, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Target,
+};
+
+pub type Point = u32;
+pub const POINTS_PER_STEP: u32 = 3;
+
+pub const fn use_point(step: u32) -> Point {
+    step * POINTS_PER_STEP
+}
+
+pub const fn clobber_point(step: u32) -> Point {
+    use_point(step) + 1
+}
+
+pub const fn def_point(step: u32) -> Point {
+    use_point(step) + 2
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// For an exit, an empty `BIND`.
+    pub inst: Inst,
+    pub block: Block,
+    first_mention: u32,
+    pub clobbers: RegSet,
+    pub flags: InstFlags,
+    /// It has clobbers or fixed registers.
+    pub constrained: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    Base,
+    Index,
+    Argument,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub value: Reg,
+    pub step: u32,
+    pub role: Role,
+    pub operand: u16,
+    pub part: Part,
+    /// The register that the instruction finally names; none if it reaches the value in memory.
+    pub place: Option<PReg>,
+}
+
+impl Mention {
+    #[inline]
+    pub fn point(&self) -> Point {
+        if matches!(self.role, Role::Def | Role::DefIn(_)) { def_point(self.step) } else { use_point(self.step) }
+    }
+
+    #[inline]
+    pub fn fixed(&self) -> Option<PReg> {
+        match self.role {
+            Role::UseIn(reg) | Role::DefIn(reg) => Some(reg),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Nothing reachable defines it.
+    Missing,
+    Instruction,
+    /// Written by the instruction that ends its block, so that nothing can be placed after its definition.
+    Terminator,
+    Parameter,
+    Floating(Inst),
+    /// A floating value's stand-in within one loop, whose header is the value's `block`.
+    Hoisted(Inst),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    pub class: Class,
+    pub bytes: u8,
+    pub origin: Origin,
+    pub block: Block,
+    pub defined_at: Point,
+}
+
+impl Value {
+    #[inline]
+    pub fn floating(&self) -> Option<Inst> {
+        match self.origin {
+            Origin::Floating(inst) | Origin::Hoisted(inst) => Some(inst),
+            _ => None,
+        }
+    }
+}
+
+/// The registers that this function may use.
+pub struct Registers {
+    pub order: [&'static [PReg]; 2],
+    pub of_class: [RegSet; 2],
+    pub callee_saved: RegSet,
+}
+
+impl Registers {
+    fn new(conventions: &Conventions, frame_pointer: bool) -> Registers {
+        let reserved = if frame_pointer { RegSet::of(&[conventions.frame_pointer]) } else { RegSet::EMPTY };
+        let of_class = conventions.order.map(|order| RegSet::of(order) - reserved);
+        Registers { order: conventions.order, of_class, callee_saved: conventions.callee_saved - reserved }
+    }
+
+    #[inline]
+    pub fn all(&self, class: Class) -> RegSet {
+        self.of_class[class as usize]
+    }
+
+    #[inline]
+    pub fn cheapest(&self, class: Class, among: RegSet) -> Option<PReg> {
+        let among = among & self.all(class);
+        if among.is_empty() {
+            return None;
+        }
+        self.order[class as usize].iter().copied().find(|&reg| among.contains(reg))
+    }
+}
+
+pub struct Program<'t> {
+    pub target: &'t dyn Target,
+    pub func: Function,
+    pub registers: Registers,
+    pub arrivals: Arrivals,
+    /// None if the function has no cycle, or if compile time matters most.
+    loops: Option<Loops>,
+    /// With one more at the end, which only closes the last step's mentions.
+    pub steps: Vec<Step>,
+    pub mentions: Vec<Mention>,
+    pub values: PrimaryMap<Reg, Value>,
+    first_steps: Vec<u32>,
+    mentions_by_value: Groups<u32>,
+}
+
+impl<'t> Program<'t> {
+    pub fn new(mut func: Function, target: &'t dyn Target, optimize: bool) -> Program<'t> {
+        flow::renumber(&mut func);
+        let arrivals = Arrivals::new(&func);
+        let aliases = Aliases::new(&mut func, &arrivals);
+        let graph = FlowGraph(&func, &arrivals);
+        let cyclic = optimize && func.blocks.keys().any(|block| arrivals.closes_cycle(block));
+        let values = func.virtuals.iter().map(|data| {
+            let origin = data.floating.map_or(Origin::Missing, Origin::Floating);
+            Value { class: data.class, bytes: data.bytes, origin, block: flow::entry(), defined_at: 0 }
+        });
+        let mut program = Program {
+            target,
+            registers: Registers::new(target.conventions(), func.frame_pointer),
+            loops: cyclic.then(|| Loops::new(&graph, &Dominators::new(&graph))),
+            steps: Vec::with_capacity(func.code.insts.len() + func.blocks.len() + 1),
+            mentions: Vec::with_capacity(func.code.insts.len() * 5 / 2),
+            values: values.collect(),
+            first_steps: Vec::with_capacity(func.blocks.len() + 1),
+            mentions_by_value: Groups::default(),
+            arrivals,
+            func,
+        };
+        program.flatten(&aliases);
+        program.hoist_floating();
+        let mentions = program.mentions.iter().zip(0..).map(|(mention, index)| (mention.value.index(), index));
+        program.mentions_by_value = Groups::new(program.values.len(), mentions);
+        program
+    }
+
+    fn flatten(&mut self, aliases: &Aliases) {
+        let nothing = self.func.code.make(Opcode::BIND, &[]);
+        for block in self.func.blocks.keys() {
+            let first = self.steps.len() as u32;
+            self.first_steps.push(first);
+            let data = &self.func.blocks[block];
+            for &parameter in &data.parameters {
+                let value = &mut self.values[parameter];
+                (value.origin, value.block, value.defined_at) = (Origin::Parameter, block, use_point(first));
+            }
+            let terminator = if data.exit == Exit::Assembly { data.insts.end - 1 } else { u32::MAX };
+            for position in data.insts.clone() {
+                let inst = self.func.code.insts[position as usize];
+                if inst.opcode != Opcode::COPY {
+                    let origin = if position == terminator { Origin::Terminator } else { Origin::Instruction };
+                    self.add_step(block, inst, origin, aliases);
+                }
+            }
+            let step = self.steps.len() as u32;
+            self.add_step(block, nothing, Origin::Instruction, aliases);
+            for &value in self.func.blocks[block].edges.iter().flat_map(|edge| &edge.arguments) {
+                let (role, part) = (Role::Use, Part::Argument);
+                self.mentions.push(Mention { value, step, role, operand: 0, part, place: None });
+            }
+        }
+        self.first_steps.push(self.steps.len() as u32);
+        self.add_step(flow::entry(), nothing, Origin::Instruction, aliases);
+    }
+
+    fn add_step(&mut self, block: Block, inst: Inst, origin: Origin, aliases: &Aliases) {
+        let (roles, mut clobbers, flags) = if inst.opcode.is_pseudo() {
+            (&[][..], RegSet::EMPTY, InstFlags::empty())
+        } else {
+            let info = self.target.info(inst.opcode);
+            (info.roles, info.clobbers, info.flags)
+        };
+        let (step, first_mention) = (self.steps.len() as u32, self.mentions.len() as u32);
+        let mut constrained = false;
+        let mut mention = |name: Reg, role: Role, operand: u16, part: Part| {
+            if name.is_virtual() {
+                let mention = Mention { value: aliases.resolve(name), step, role, operand, part, place: None };
+                constrained |= mention.fixed().is_some();
+                if role.is_def() {
+                    let value = &mut self.values[name];
+                    assert!(value.origin == Origin::Missing, "machine code defines {name:?} twice");
+                    (value.origin, value.block, value.defined_at) = (origin, block, mention.point());
+                }
+                self.mentions.push(mention);
+            }
+        };
+        for (position, operand) in (0..).zip(self.func.code.operands(inst)) {
+            match *operand {
+                Operand::Reg(name) => mention(name, roles[position as usize], position, Part::Whole),
+                Operand::Extra(name, role) => mention(name, role, position, Part::Whole),
+                Operand::Mem(mem) => {
+                    mention(mem.base, Role::Use, position, Part::Base);
+                    mention(mem.index, Role::Use, position, Part::Index);
+                }
+                Operand::Clobbers(more) => clobbers |= more,
+                _ => {}
+            }
+        }
+        constrained |= !clobbers.is_empty();
+        self.steps.push(Step { inst, block, first_mention, clobbers, flags, constrained });
+    }
+
+    /// Gives a floating value a stand-in in each loop that uses it often, which then competes for a register there.
+    fn hoist_floating(&mut self) {
+        let Some(loops) = &self.loops else { return };
+        let mut uses = Vec::new();
+        let mut demand: FxHashMap<(Reg, Loop), (f32, Option<Reg>)> = FxHashMap::default();
+        for (index, mention) in self.mentions.iter().enumerate() {
+            // Any other use needs an instruction whether or not the value is in a register already.
+            if let Origin::Floating(inst) = self.values[mention.value].origin
+                && (mention.role == Role::Use && mention.part != Part::Argument && inst.opcode != Opcode::BIND)
+                && let block = self.steps[mention.step as usize].block
+                && let Some(home) = loops.of(block)
+            {
+                demand.entry((mention.value, home)).or_default().0 += self.func.blocks[block].frequency;
+                uses.push((index, home, inst));
+            }
+        }
+        for (index, home, inst) in uses {
+            let (value, block) = (&mut self.mentions[index].value, loops.header(home));
+            let (frequency, stand_in) = demand.entry((*value, home)).or_default();
+            if *frequency >= self.func.blocks[block].frequency * limits::HOISTED_USES_PER_TRIP {
+                let data = Value { origin: Origin::Hoisted(inst), block, ..self.values[*value] };
+                *value = *stand_in.get_or_insert_with(|| self.values.push(data));
+            }
+        }
+    }
+
+    pub fn loops(&self) -> Option<&Loops> {
+        self.loops.as_ref()
+    }
+
+    pub fn step_count(&self) -> u32 {
+        self.steps.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn first_step(&self, block: Block) -> u32 {
+        self.first_steps[block.index()]
+    }
+
+    #[inline]
+    pub fn exit_step(&self, block: Block) -> u32 {
+        self.first_steps[block.index() + 1] - 1
+    }
+
+    #[inline]
+    pub fn points(&self, block: Block) -> Range<Point> {
+        use_point(self.first_step(block))..use_point(self.exit_step(block) + 1)
+    }
+
+    #[inline]
+    pub fn mention_range(&self, step: u32) -> Range<usize> {
+        self.steps[step as usize].first_mention as usize..self.steps[step as usize + 1].first_mention as usize
+    }
+
+    #[inline]
+    pub fn mentions_at(&self, step: u32) -> &[Mention] {
+        &self.mentions[self.mention_range(step)]
+    }
+
+    /// Positions in `mentions`, rising. Commuting operands during assignment outdates them.
+    #[inline]
+    pub fn mentions_of(&self, value: Reg) -> &[u32] {
+        &self.mentions_by_value[value.index()]
+    }
+
+    #[inline]
+    pub fn block_of(&self, mention: &Mention) -> Block {
+        self.steps[mention.step as usize].block
+    }
+
+    #[inline]
+    pub fn frequency(&self, block: Block) -> f32 {
+        self.func.blocks[block].frequency
+    }
+
+    /// Each parameter of `block`, with the argument that `arrival` passes to it.
+    pub fn bindings(&self, block: Block, arrival: &flow::Arrival) -> impl Iterator<Item = (Reg, Reg)> {
+        let arguments = &self.func.blocks[arrival.from].edges[arrival.edge as usize].arguments;
+        self.func.blocks[block].parameters.iter().copied().zip(arguments.iter().copied())
+    }
+
+    /// Whether the step begins with a definition, a use tied to it and another register.
+    #[inline]
+    pub fn is_binary(&self, step: u32) -> bool {
+        matches!(
+            self.mentions_at(step),
+            [
+                Mention { role: Role::Def, operand: 0, .. },
+                Mention { role: Role::Tied(0), operand: 1, .. },
+                Mention { role: Role::Use, operand: 2, part: Part::Whole, .. },
+                ..
+            ]
+        )
+    }
+
+    /// The opcode with which the mention's instruction reads the value from memory instead.
+    pub fn folded_opcode(&self, mention: &Mention) -> Option<Opcode> {
+        if mention.role != Role::Use || mention.part != Part::Whole {
+            return None;
+        }
+        let (value, inst) = (&self.values[mention.value], self.steps[mention.step as usize].inst);
+        let in_memory = value.floating().is_none_or(|definition| {
+            self.target.flags(definition.opcode).contains(InstFlags::PLAIN_LOAD)
+                && matches!(self.func.code.operands(definition), [_, Operand::Mem(_)])
+        });
+        let operands = self.func.code.operands(inst);
+        if !in_memory || !matches!(operands[mention.operand as usize], Operand::Reg(_)) {
+            return None;
+        }
+        self.target.fold_load(inst.opcode, operands, mention.operand as usize, value.bytes)
+    }
+}

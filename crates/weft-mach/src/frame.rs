@@ -1,0 +1,138 @@
+//! The stack frame: what it must save, where each slot lies, and which blocks depend on it.
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+
+use crate::mir::{Anchor, Conventions, Frame, Function, InstFlags, Mem, Operand, Reg, RegSet, Slot, Target};
+
+/// The frame does not fit the displacement of an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameTooLarge;
+
+/// Leaves room in a 32-bit displacement for an offset within the caller's arguments.
+const MOST_FRAME_BYTES: u64 = (1 << 31) - (1 << 20);
+
+/// What the code of an allocated function asks of its frame.
+pub(crate) struct Needs {
+    /// For each block, whether it calls or touches the frame or a callee-saved register.
+    pub blocks: Vec<bool>,
+    saved: RegSet,
+    calls: bool,
+    /// How often each slot is named, weighted by frequency.
+    heat: Vec<f32>,
+}
+
+impl Needs {
+    pub fn new(func: &Function, target: &dyn Target) -> Needs {
+        let conventions = target.conventions();
+        let framed = conventions.callee_saved.with(conventions.stack_pointer).with(conventions.frame_pointer);
+        let mut needs =
+            Needs { blocks: Vec::new(), saved: RegSet::EMPTY, calls: false, heat: vec![0.0; func.slots.len()] };
+        for (block, data) in &func.blocks {
+            let (mut named, mut uses_frame) = (RegSet::EMPTY, false);
+            let name = |named: &mut RegSet, reg: Reg| reg.as_physical().into_iter().for_each(|reg| named.insert(reg));
+            for &inst in func.insts(block) {
+                let info = target.info(inst.opcode);
+                let calls = info.flags.contains(InstFlags::CALL);
+                (needs.calls, uses_frame) = (needs.calls | calls, uses_frame | calls);
+                named |= info.clobbers;
+                for operand in func.code.operands(inst) {
+                    match *operand {
+                        Operand::Reg(reg) | Operand::Extra(reg, _) => name(&mut named, reg),
+                        Operand::Clobbers(regs) => named |= regs,
+                        Operand::Mem(mem) => {
+                            name(&mut named, mem.base);
+                            name(&mut named, mem.index);
+                            uses_frame |= matches!(mem.anchor, Anchor::Slot(_) | Anchor::AboveOutgoing);
+                            if let Anchor::Slot(slot) = mem.anchor {
+                                needs.heat[slot.index()] += data.frequency;
+                            }
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            needs.saved |= named & conventions.callee_saved;
+            needs.blocks.push(uses_frame || !(named & framed).is_empty());
+        }
+        needs
+    }
+}
+
+pub(crate) struct FrameLayout {
+    pub frame: Frame,
+    conventions: Conventions,
+    /// From the canonical frame address down to the stack pointer, once the frame is built.
+    depth: i32,
+    outgoing: i32,
+    /// From the canonical frame address down to each slot.
+    offsets: PrimaryMap<Slot, i32>,
+}
+
+impl FrameLayout {
+    pub fn new(func: &Function, needs: &Needs, conventions: &Conventions) -> Result<FrameLayout, FrameTooLarge> {
+        let saved = if func.frame_pointer { needs.saved.without(conventions.frame_pointer) } else { needs.saved };
+        let pushed = u64::from(conventions.word_bytes * (1 + u32::from(func.frame_pointer) + saved.len()));
+        let align = u64::from(conventions.stack_align);
+        let outgoing = u64::from(func.outgoing_bytes).next_multiple_of(if func.frame_pointer { align } else { 1 });
+
+        // The hottest bytes go nearest the register that addresses them, where displacements are short.
+        let mut order: Vec<Slot> = func.slots.keys().filter(|slot| needs.heat[slot.index()] > 0.0).collect();
+        let is_large = |slot: Slot| func.slots[slot].bytes > align;
+        order.sort_by_key(|&slot| {
+            (!is_large(slot), (needs.heat[slot.index()] / func.slots[slot].bytes.max(1) as f32).to_bits())
+        });
+        if func.frame_pointer {
+            order.reverse();
+        }
+        let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();
+        let mut bottom = pushed;
+        for slot in order {
+            let data = func.slots[slot];
+            assert!(u64::from(data.align) <= align, "a slot is aligned beyond the stack");
+            bottom = (bottom + data.bytes.min(MOST_FRAME_BYTES)).next_multiple_of(data.align.max(1).into());
+            offsets[slot] = bottom.min(MOST_FRAME_BYTES) as i32;
+        }
+        let depth = if needs.calls || func.frame_pointer || outgoing > 0 {
+            (bottom + outgoing).next_multiple_of(align)
+        } else {
+            bottom
+                .saturating_sub(conventions.red_zone.into())
+                .next_multiple_of(conventions.word_bytes.into())
+                .max(pushed)
+        };
+        if bottom + outgoing >= MOST_FRAME_BYTES {
+            return Err(FrameTooLarge);
+        }
+        let frame = Frame { frame_pointer: func.frame_pointer, saved, bytes: (depth - pushed) as u32 };
+        Ok(FrameLayout { frame, conventions: *conventions, depth: depth as i32, outgoing: outgoing as i32, offsets })
+    }
+
+    /// Whether building it takes no instruction.
+    pub fn is_empty(&self) -> bool {
+        self.frame == Frame::default()
+    }
+
+    /// Replaces an anchor in the frame by a base register. `built` says whether the frame exists there.
+    #[inline]
+    pub fn resolve(&self, mem: &mut Mem, built: bool) {
+        let word = self.conventions.word_bytes as i32;
+        let (pointer, height) = match (built, self.frame.frame_pointer) {
+            (true, true) => (self.conventions.frame_pointer, 2 * word),
+            (true, false) => (self.conventions.stack_pointer, self.depth),
+            (false, _) => (self.conventions.stack_pointer, word),
+        };
+        let (base, offset) = match mem.anchor {
+            Anchor::Slot(slot) => (pointer, height - self.offsets[slot]),
+            Anchor::Incoming => (pointer, height),
+            Anchor::AboveOutgoing => (self.conventions.stack_pointer, self.outgoing),
+            _ => return,
+        };
+        // Only an access far outside its object can wrap, and that is undefined wherever it lands.
+        *mem = Mem {
+            anchor: Anchor::None,
+            base: base.into(),
+            displacement: mem.displacement.wrapping_add(offset),
+            ..*mem
+        };
+    }
+}

@@ -1,0 +1,213 @@
+//! Writes ordered blocks out as one sequence, with jumps, prologues, epilogues and unwinding information.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+use super::goal::Goal;
+use super::wrap::Framing;
+use crate::flow::{self, LiveFlags};
+use crate::frame::FrameLayout;
+use crate::mir::{Block, Code, Exit, Function, InstFlags, Opcode, Operand, Target, Unwind};
+
+/// The longest dispatch or return, epilogue included, that is copied in place of a jump to it.
+const MOST_COPIED_DISPATCH: usize = 10;
+const MOST_COPIED_RETURN: usize = 5;
+/// A return is copied only where it ends this share of calls.
+const COPIED_RETURN_SHARE: f32 = 0.05;
+/// A block is aligned if jumps back to it are this frequent for each call, and outnumber falling in this much.
+const ALIGNED_HEAT: f32 = 3.0;
+const ALIGNED_TRIPS: f32 = 3.0;
+const LOOP_ALIGN_LOG2: i64 = 4;
+const MOST_LOOP_PADDING: i64 = 10;
+
+/// What the unwinder believes at the current position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Belief {
+    NoFrame,
+    Frame,
+    /// Past an epilogue: the saved registers are still described, but the frame's address is as on entry.
+    TornDown,
+}
+
+pub struct Writer<'a> {
+    func: &'a Function,
+    target: &'a dyn Target,
+    layout: &'a FrameLayout,
+    framing: &'a [Framing],
+    goal: Goal,
+    flags: LiveFlags,
+    code: Code,
+    belief: Belief,
+    /// What the prologue tells the unwinder.
+    prologue: Vec<Unwind>,
+    flags_live: Vec<bool>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        func: &'a Function,
+        target: &'a dyn Target,
+        layout: &'a FrameLayout,
+        framing: &'a [Framing],
+        goal: Goal,
+    ) -> Writer<'a> {
+        let mut code = Code::with_capacity(func.code.insts.len() + func.blocks.len() * 2 + 32);
+        target.prologue(&mut code, &layout.frame);
+        let changes =
+            code.insts.iter().filter(|inst| inst.opcode == Opcode::UNWIND).flat_map(|&inst| code.operands(inst));
+        let prologue = changes
+            .filter_map(|operand| if let Operand::Unwind(change) = operand { Some(*change) } else { None })
+            .collect();
+        code.clear();
+        let flags = LiveFlags::new(func, target);
+        Writer {
+            func,
+            target,
+            layout,
+            framing,
+            goal,
+            flags,
+            code,
+            belief: Belief::NoFrame,
+            prologue,
+            flags_live: Vec::new(),
+        }
+    }
+
+    pub fn write(mut self, order: &[Block]) -> Code {
+        let aligned = if self.goal == Goal::Speed { loop_tops(self.func, order) } else { Vec::new() };
+        for (position, &block) in order.iter().enumerate() {
+            if aligned.get(position) == Some(&true) {
+                self.code.push(Opcode::ALIGN, &[Operand::Imm(LOOP_ALIGN_LOG2), Operand::Imm(MOST_LOOP_PADDING)]);
+            }
+            self.code.push(Opcode::LABEL, &[Operand::Block(block)]);
+            self.describe_frame(self.framing[block.index()] == Framing::Inside);
+            self.block(block, order.get(position + 1).copied());
+        }
+        self.code
+    }
+
+    /// Corrects the unwinder's belief, which follows addresses and not control.
+    fn describe_frame(&mut self, built: bool) {
+        let conventions = self.target.conventions();
+        let saves = self
+            .prologue
+            .iter()
+            .filter_map(|change| if let Unwind::Saved(reg, _) = change { Some((*reg, *change)) } else { None });
+        let mut changes = SmallVec::<[Unwind; 8]>::new();
+        if built && self.belief != Belief::Frame {
+            changes.extend(self.prologue.iter().copied().rfind(|change| matches!(change, Unwind::Cfa(..))));
+            changes.extend(saves.filter(|_| self.belief == Belief::NoFrame).map(|(_, change)| change));
+        } else if !built && self.belief != Belief::NoFrame {
+            let on_entry = Unwind::Cfa(conventions.stack_pointer, conventions.word_bytes as i32);
+            changes.extend((self.belief == Belief::Frame && !self.prologue.is_empty()).then_some(on_entry));
+            changes.extend(saves.map(|(reg, _)| Unwind::Restored(reg)));
+        }
+        changes.into_iter().for_each(|change| self.code.push_unwind(change));
+        self.belief = if built { Belief::Frame } else { Belief::NoFrame };
+    }
+
+    fn block(&mut self, block: Block, next: Option<Block>) {
+        let (func, data) = (self.func, &self.func.blocks[block]);
+        if self.framing[block.index()] == Framing::Builds {
+            self.code.loc = func.insts(block).first().map_or(self.code.loc, |inst| inst.loc);
+            self.target.prologue(&mut self.code, &self.layout.frame);
+            self.belief = Belief::Frame;
+        }
+        self.body(block);
+        let (onward, probability) = match (data.exit, &data.edges[..]) {
+            (Exit::Jump | Exit::Assembly, [first, ..]) => (first.to, first.probability),
+            (Exit::Branch(condition), [first, second]) => {
+                // With neither side next, the likelier one gets the branch and the other pays for a jump as well.
+                let inverted =
+                    Some(first.to) == next || Some(second.to) != next && second.probability > first.probability;
+                let (taken, other) = if inverted { (second, first) } else { (first, second) };
+                let condition = if inverted { self.target.invert(condition) } else { condition };
+                self.target.branch(&mut self.code, condition, taken.to, other.to);
+                (other.to, other.probability)
+            }
+            _ => return,
+        };
+        if Some(onward) == next {
+            return;
+        }
+        if self.is_worth_copying(onward, data.frequency * probability) {
+            self.body(onward);
+        } else {
+            self.target.jump(&mut self.code, onward);
+        }
+    }
+
+    /// A copied dispatch gets a branch history of its own; a copied return saves a jump.
+    fn is_worth_copying(&self, block: Block, frequency: f32) -> bool {
+        let (insts, framing, frame) = (self.func.insts(block), self.framing[block.index()], &self.layout.frame);
+        let epilogue = if framing == Framing::Inside {
+            frame.saved.len() as usize + usize::from(frame.bytes > 0 || frame.frame_pointer)
+        } else {
+            0
+        };
+        let hot =
+            self.goal == Goal::Speed && frequency >= COPIED_RETURN_SHARE * self.func.blocks[flow::entry()].frequency;
+        let short = match self.func.blocks[block].exit {
+            Exit::Computed => self.goal == Goal::Speed && insts.len() <= MOST_COPIED_DISPATCH,
+            Exit::Return => insts.len() + epilogue <= if hot { MOST_COPIED_RETURN } else { 1 },
+            _ => false,
+        };
+        short
+            && framing != Framing::Builds
+            && insts.iter().all(|inst| !self.target.flags(inst.opcode).contains(InstFlags::UNIQUE))
+    }
+
+    fn body(&mut self, block: Block) {
+        let (func, target, data) = (self.func, self.target, &self.func.blocks[block]);
+        let built = self.framing[block.index()] != Framing::Outside;
+        let insts = func.insts(block);
+        let mut live = self.flags.at_end(data);
+        self.flags_live.clear();
+        for inst in insts.iter().rev() {
+            self.flags_live.push(live);
+            live = LiveFlags::before(target.flags(inst.opcode), live);
+        }
+        for &inst in insts {
+            let flags_live = self.flags_live.pop().expect("each instruction has an entry");
+            self.code.loc = inst.loc;
+            let leaves = built && data.exit == Exit::Return && self.flags_live.is_empty();
+            if leaves {
+                target.epilogue(&mut self.code, &self.layout.frame);
+                self.belief = Belief::TornDown;
+            }
+            let mut operands = SmallVec::<[Operand; 8]>::from_slice(func.code.operands(inst));
+            for operand in &mut operands {
+                if let Operand::Mem(mem) = operand {
+                    self.layout.resolve(mem, built && !leaves);
+                }
+            }
+            if !target.polish(&mut self.code, inst.opcode, &operands, flags_live) {
+                self.code.push(inst.opcode, &operands);
+            }
+        }
+    }
+}
+
+/// For each position, whether a hot loop begins there.
+fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
+    let mut positions = vec![0; func.blocks.len()];
+    order.iter().enumerate().for_each(|(position, block)| positions[block.index()] = position);
+    let (mut looping, mut falling) = (vec![0.0; order.len()], vec![0.0; order.len()]);
+    for (position, data) in order.iter().map(|&block| &func.blocks[block]).enumerate() {
+        for edge in data.edges.iter().filter(|_| matches!(data.exit, Exit::Jump | Exit::Branch(_))) {
+            let to = positions[edge.to.index()];
+            if to <= position {
+                looping[to] += data.frequency * edge.probability;
+            } else if to == position + 1 {
+                falling[to] += data.frequency * edge.probability;
+            }
+        }
+    }
+    let hot = ALIGNED_HEAT * func.blocks[flow::entry()].frequency;
+    looping
+        .iter()
+        .zip(falling)
+        .map(|(&looping, falling): (&f32, f32)| looping >= hot && looping >= falling * ALIGNED_TRIPS)
+        .collect()
+}

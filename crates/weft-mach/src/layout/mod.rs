@@ -1,0 +1,37 @@
+//! From allocated blocks to one sequence of instructions.
+
+mod goal;
+mod linear;
+mod order;
+mod tidy;
+mod wrap;
+
+use cranelift_entity::EntityRef;
+pub use goal::Goal;
+
+use self::linear::Writer;
+use crate::flow;
+use crate::frame::{FrameLayout, FrameTooLarge, Needs};
+use crate::mir::{Block, Finished, Function, Target};
+
+pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
+    tidy::skip_empty_blocks(&mut func);
+    flow::renumber(&mut func);
+    let needs = Needs::new(&func, target);
+    let layout = FrameLayout::new(&func, &needs, target.conventions())?;
+    let numbered = func.blocks.len();
+    let framing = if goal == Goal::Speed && !layout.is_empty() {
+        wrap::shrink_wrap(&mut func, target, &needs.blocks, &layout.frame)
+    } else {
+        wrap::whole_function(&func)
+    };
+    // A block that wrapping added goes just before the one it leads to, or else last.
+    let rank = |block: Block| match func.blocks[block].edges.first() {
+        Some(edge) if block.index() >= numbered => 2 * edge.to.index() - 1,
+        _ => 2 * block.index(),
+    };
+    let order = order::order_blocks(&func, rank);
+    let code = Writer::new(&func, target, &layout, &framing, goal).write(&order);
+    let Function { blocks, constants, tables, labels, templates, .. } = func;
+    Ok(Finished { code, block_count: blocks.len(), constants, tables, labels, templates })
+}

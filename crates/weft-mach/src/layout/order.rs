@@ -1,0 +1,63 @@
+//! The order of blocks: which edges fall through.
+//!
+//! Edges are taken by falling frequency, each joining two chains if it leads from the end of one to the start of
+//! another. A jump counts double, since falling through removes it altogether; that also turns a loop so that its
+//! test comes last. Chains then keep the order of their earliest blocks, with the cold ones at the end.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::EntityRef;
+
+use crate::flow;
+use crate::mir::{Block, Exit, Function};
+
+const JUMP_WEIGHT: f32 = 2.0;
+/// A chain is cold if it runs this seldom for each call.
+const COLD_SHARE: f32 = 0.004;
+/// A block is not put in front of one that runs this many times more often, where it would split hot code.
+const MOST_HEAT_RATIO: f32 = 100.0;
+
+/// `rank` orders the blocks roughly as control flows.
+pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block> {
+    let cold = COLD_SHARE * func.blocks[flow::entry()].frequency;
+    let mut candidates = Vec::with_capacity(func.blocks.len() * 2);
+    for (from, data) in &func.blocks {
+        let (edges, factor) = match data.exit {
+            Exit::Jump => (&data.edges[..], JUMP_WEIGHT),
+            Exit::Assembly => (&data.edges[..1], JUMP_WEIGHT),
+            Exit::Branch(_) => (&data.edges[..], 1.0),
+            _ => continue,
+        };
+        for edge in edges {
+            let after = func.blocks[edge.to].frequency;
+            // A branch that closes a loop is taken anyway, and costs no more for it.
+            let closes_loop = data.exit != Exit::Jump
+                && rank(edge.to) <= rank(from)
+                && edges.iter().any(|other| rank(other.to) > rank(from));
+            let intrudes = data.frequency < cold && after > data.frequency * MOST_HEAT_RATIO;
+            if !closes_loop && !intrudes {
+                candidates.push(((data.frequency * edge.probability * factor).to_bits(), from, edge.to));
+            }
+        }
+    }
+    candidates.sort_unstable_by_key(|&(weight, from, to)| (Reverse(weight), rank(to), Reverse(rank(from))));
+
+    let mut next: Vec<Option<Block>> = vec![None; func.blocks.len()];
+    let mut is_head = vec![true; func.blocks.len()];
+    // For the first or last block of a chain, the block at its other end.
+    let mut other_end: Vec<Block> = func.blocks.keys().collect();
+    for (_, from, to) in candidates {
+        if next[from.index()].is_none() && is_head[to.index()] && other_end[from.index()] != to {
+            let (head, tail) = (other_end[from.index()], other_end[to.index()]);
+            (next[from.index()], is_head[to.index()]) = (Some(to), false);
+            (other_end[head.index()], other_end[tail.index()]) = (tail, head);
+        }
+    }
+
+    let chain = |head: Block| std::iter::successors(Some(head), |block| next[block.index()]);
+    let mut heads: Vec<Block> = func.blocks.keys().filter(|block| is_head[block.index()]).collect();
+    heads.sort_by_cached_key(|&head| {
+        (chain(head).all(|block| func.blocks[block].frequency < cold), chain(head).map(&rank).min())
+    });
+    heads.into_iter().flat_map(chain).collect()
+}

@@ -1,0 +1,6 @@
+//! Allocation and layout, tried on a small made-up instruction set.
+
+mod generate;
+mod machine;
+mod random;
+mod toy;
