@@ -1,5 +1,6 @@
 //! What a pass is given besides the function, and how it accounts for what it does.
 
+use crate::cost::Allowance;
 use crate::options::{Level, Options};
 use crate::report::{Remark, Report};
 use crate::summary::Summaries;
@@ -28,12 +29,21 @@ pub struct Context<'a> {
     /// The name of the pass that is running.
     pub pass: &'static str,
     pub report: Report,
+    pub allowance: Allowance,
     fuel: &'a AtomicU64,
 }
 
 impl<'a> Context<'a> {
     pub fn new(symbols: &'a Symbols, summaries: &'a Summaries, options: &'a Options, fuel: &'a AtomicU64) -> Self {
-        Context { symbols, summaries, options, pass: "", report: Report::default(), fuel }
+        Context {
+            symbols,
+            summaries,
+            options,
+            pass: "",
+            report: Report::default(),
+            allowance: Allowance::default(),
+            fuel,
+        }
     }
 
     /// Asks leave for one transformation, and counts it under `kind`. False once `--fuel` has run out.

@@ -3,12 +3,18 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod context;
+mod copier;
+mod cost;
 mod dead_code;
+mod flatten;
+mod loops;
 mod memory;
 mod optimizer;
 mod options;
 mod pipeline;
+mod predict;
 mod report;
+mod ssa;
 mod summary;
 mod workers;
 

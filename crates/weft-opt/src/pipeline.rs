@@ -25,6 +25,10 @@ macro_rules! passes {
 
 passes! {
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
+    PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
+    ROTATE "rotate" O1 ["tree-ch"] crate::loops::rotate::rotate_loops;
+    HOIST "hoist" O1 ["tree-loop-im", "move-loop-invariants"] crate::loops::hoist::hoist_invariants;
+    IF_CONVERT "if-convert" O1 ["if-conversion"] crate::flatten::if_convert;
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +47,7 @@ pub const EARLY: &[Step] = &[Run(DEAD_CODE)];
 pub const AFTER_INLINING: &[Step] = &[Tidy(DEAD_CODE)];
 
 /// On each function that is emitted.
-pub const LATE: &[Step] = &[Tidy(DEAD_CODE)];
+pub const LATE: &[Step] = &[Run(PREDICT), Run(ROTATE), Run(HOIST), Run(IF_CONVERT), Tidy(DEAD_CODE)];
 
 /// The name that stands for the inliner, which works on the whole module, in `--passes`.
 pub const INLINE: &str = "inline";

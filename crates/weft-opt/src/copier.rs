@@ -1,0 +1,265 @@
+//! The one way to duplicate code: copy blocks, lead edges to the copies, repair SSA once.
+//!
+//! A copy leads wherever its original does, and an edge may be moved between a block and its copies at
+//! will, so the program runs the same instructions in the same order whatever a pass does here. Meanwhile
+//! each original value stands for "the latest of it and its copies". [`Copier::finish`] treats those as
+//! variables and puts them all into SSA in one sweep.
+//!
+//! Cost: the size of each copy, and one walk of the function per batch.
+
+use crate::ssa::{Placement, Variable, Variables};
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+use weft_ir::{
+    Access, Attributes, Block, Builder, Dominators, Edge, Function, Loc, Op, Position, SlotData, Symbols, Value,
+};
+
+/// Past this many steps of repair for each value of the function, values go through the stack instead.
+const REPAIR_STEPS_PER_VALUE: usize = 8;
+
+/// Whether the instruction may exist twice. An `asm` may define labels.
+pub fn may_copy(func: &Function, symbols: &Symbols, value: Value) -> bool {
+    match func.op(value) {
+        Op::Asm | Op::IndirectJump => false,
+        Op::Call => !func.callee(value).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE)),
+        _ => true,
+    }
+}
+
+/// Ends a block after an instruction, so that only that much of it need be copied.
+pub fn cut_after(func: &mut Function, last: Value) {
+    let (block, location) = (func.block_of(last).expect("a place in a block"), func.location(last));
+    let rest = func.split_block(func.next(last).expect("no terminator"));
+    Builder::at_end(func, block, location).jump(rest, &[]);
+}
+
+/// Ends a block with a trap. An access is kept before it, so that the program still gets the usual signal.
+pub fn stop_at_fault(func: &mut Function, fault: Value) {
+    if !matches!(func.op(fault), Op::Load | Op::Store) {
+        return func.cut_off(fault, Op::Trap);
+    }
+    let operands: SmallVec<[Value; 2]> = func.operands(fault).collect();
+    func.rewrite(fault, func.instruction(fault).with_access(Access { volatile: true, ..Access::PLAIN }), &operands);
+    func.cut_off(func.next(fault).expect("no terminator"), Op::Trap);
+}
+
+#[derive(Clone, Copy)]
+enum Use {
+    Operand(Value, u32),
+    Argument(Edge, u32),
+}
+
+#[derive(Clone, Copy)]
+struct Definition {
+    original: Value,
+    value: Value,
+    block: Block,
+}
+
+/// Holds the function until it is finished, so that nothing can analyse half-repaired SSA.
+#[must_use = "the function is not in SSA until `finish`"]
+pub struct Copier<'a> {
+    func: &'a mut Function,
+    /// By original value: its twin in the latest copy of its block.
+    twins: Vec<PackedOption<Value>>,
+    definitions: Vec<Definition>,
+    operands: Vec<Value>,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(func: &'a mut Function) -> Self {
+        let twins = vec![None.into(); func.value_count()];
+        Copier { func, twins, definitions: Vec::new(), operands: Vec::new() }
+    }
+
+    /// For the shape of the graph. Operands are not to be trusted across blocks.
+    pub fn func(&self) -> &Function {
+        self.func
+    }
+
+    /// Copies a block that was there at the start, with its outgoing edges. Nothing leads to the copy yet.
+    pub fn copy(&mut self, block: Block) -> Block {
+        debug_assert!(!self.func.is_landing(block), "a landing block is never copied");
+        let copy = self.func.add_block();
+        for index in 0..self.func.parameters(block).len() {
+            let parameter = self.func.parameters(block)[index];
+            let twin = self.func.add_parameter(copy, self.func.ty(parameter));
+            self.define(parameter, block, twin, copy);
+        }
+        let mut next = self.func.first(block);
+        while let Some(value) = next {
+            next = self.func.next(value);
+            let (func, twins) = (&*self.func, &self.twins);
+            self.operands.clear();
+            self.operands.extend(func.operands(value).map(|operand| local_twin(func, twins, block, operand)));
+            let twin =
+                self.func.insert(Position::End(copy), func.instruction(value), &self.operands, func.location(value));
+            self.define(value, block, twin, copy);
+        }
+        for index in 0..self.func.outgoing(block).len() {
+            let (func, twins) = (&*self.func, &self.twins);
+            let edge = func.outgoing(block)[index];
+            self.operands.clear();
+            self.operands.extend(func.arguments(edge).map(|argument| local_twin(func, twins, block, argument)));
+            let twin = self.func.add_edge(copy, func.target(edge), &self.operands);
+            self.func.set_probability(twin, self.func.known_probability(edge));
+        }
+        copy
+    }
+
+    fn define(&mut self, original: Value, home: Block, twin: Value, copy: Block) {
+        let first_copy = std::mem::replace(&mut self.twins[original.index()], twin.into()).is_none();
+        if self.func.ty(original).is_first_class() {
+            self.definitions.extend(first_copy.then_some(Definition { original, value: original, block: home }));
+            self.definitions.push(Definition { original, value: twin, block: copy });
+        }
+    }
+
+    /// Leads an edge to another version of its target.
+    pub fn lead(&mut self, edge: Edge, to: Block) {
+        self.operands.clear();
+        self.operands.extend(self.func.arguments(edge));
+        self.func.redirect(edge, to, &self.operands);
+    }
+
+    /// Makes the edge's source jump along it, which every way there must justify.
+    pub fn decide(&mut self, edge: Edge) {
+        self.func.replace_branch_with_jump(edge);
+    }
+
+    /// Lets the latest copy of `block` use a constant for a value, which every way there must justify.
+    pub fn assume(&mut self, block: Block, copy: Block, value: Value, bits: u128) {
+        let constant = self.func.constant(self.func.ty(value), bits);
+        let value = local_twin(self.func, &self.twins, block, value);
+        let mut next = self.func.first(copy);
+        while let Some(user) = next {
+            next = self.func.next(user);
+            let count = self.func.operands(user).len();
+            for index in 0..count {
+                if self.func.operand(user, index) == value {
+                    self.func.set_operand(user, index, constant);
+                }
+            }
+        }
+    }
+
+    /// Ends a copy at its last instruction, which must be a fault on every way there.
+    pub fn stop_at_fault(&mut self, copy: Block) {
+        let fault = self.func.previous(self.func.end_of(copy)).expect("a faulting instruction");
+        stop_at_fault(self.func, fault);
+    }
+
+    pub fn set_probability(&mut self, edge: Edge, probability: f32) {
+        self.func.set_probability(edge, Some(probability));
+    }
+
+    /// Repairs SSA, drops the blocks that nothing leads to any more, and joins straight runs of blocks.
+    /// Returns the number of new arguments.
+    pub fn finish(self) -> usize {
+        let Copier { func, twins, definitions, .. } = self;
+        func.remove_unreachable_blocks();
+        let dominators = Dominators::new(func);
+        let arguments = if definitions.is_empty() { 0 } else { repair(func, &dominators, &twins, &definitions) };
+        for &block in dominators.order() {
+            absorb(func, block);
+        }
+        arguments
+    }
+}
+
+fn local_twin(func: &Function, twins: &[PackedOption<Value>], block: Block, value: Value) -> Value {
+    if func.block_of(value) == Some(block) { twins[value.index()].expect("defined before its use") } else { value }
+}
+
+/// Visits each use of a copied value outside the block that defines it.
+fn for_each_distant_use(func: &Function, twins: &[PackedOption<Value>], mut visit: impl FnMut(Value, Block, Use)) {
+    for block in func.blocks() {
+        let mut see = |value: Value, place| {
+            if twins.get(value.index()).is_some_and(PackedOption::is_some) && func.block_of(value) != Some(block) {
+                visit(value, block, place);
+            }
+        };
+        for user in func.instructions(block) {
+            func.operands(user).zip(0..).for_each(|(value, index)| see(value, Use::Operand(user, index)));
+        }
+        for &edge in func.outgoing(block) {
+            func.arguments(edge).zip(0..).for_each(|(value, index)| see(value, Use::Argument(edge, index)));
+        }
+    }
+}
+
+fn set_use(func: &mut Function, place: Use, value: Value) {
+    match place {
+        Use::Operand(user, index) => func.set_operand(user, index as usize, value),
+        Use::Argument(edge, index) => func.set_argument(edge, index as usize, value),
+    }
+}
+
+fn repair(
+    func: &mut Function,
+    dominators: &Dominators,
+    twins: &[PackedOption<Value>],
+    definitions: &[Definition],
+) -> usize {
+    let mut variables = Variables::default();
+    let mut variable_of: Vec<PackedOption<Variable>> = vec![None.into(); twins.len()];
+    let mut uses = Vec::new();
+    for_each_distant_use(func, twins, |value, block, place| {
+        let variable = variable_of[value.index()].expand().unwrap_or_else(|| variables.add(func.ty(value)));
+        variable_of[value.index()] = variable.into();
+        variables.read(variable, block, place);
+        uses.push((value, place));
+    });
+    let mut definitions = definitions.to_vec();
+    definitions.retain(|it| variable_of[it.original.index()].is_some() && !func.is_removed(it.block));
+    for definition in &definitions {
+        variables.write(variable_of[definition.original.index()].unwrap(), definition.block, definition.value);
+    }
+    let placement = Placement::new(func, dominators, variables, REPAIR_STEPS_PER_VALUE * func.value_count());
+    let is_refused = |value: Value| placement.is_refused(variable_of[value.index()].unwrap());
+    uses.retain(|&(value, _)| is_refused(value));
+    definitions.retain(|definition| is_refused(definition.original));
+    let arguments = placement.new_arguments();
+    placement.apply(func, set_use);
+    pass_through_memory(func, &definitions, &uses);
+    arguments
+}
+
+/// The linear way out, for values that would each need an argument on a great many edges.
+fn pass_through_memory(func: &mut Function, definitions: &[Definition], uses: &[(Value, Use)]) {
+    let mut homes = rustc_hash::FxHashMap::default();
+    let mut home_of = |func: &mut Function, original: Value| {
+        *homes.entry(original).or_insert_with(|| {
+            let size = func.ty(original).bytes().next_power_of_two();
+            let slot = func.slots.push(SlotData { size: size.into(), align: size, location: Loc::NONE });
+            func.slot_address(slot, 0)
+        })
+    };
+    for &(original, place) in uses {
+        let (home, ty) = (home_of(func, original), func.ty(original));
+        let user = match place {
+            Use::Operand(user, _) => user,
+            Use::Argument(edge, _) => func.end_of(func.source(edge)),
+        };
+        let loaded = Builder::before(func, user).load(ty, home, 0, Access::PLAIN);
+        set_use(func, place, loaded);
+    }
+    for &Definition { original, value, block } in definitions {
+        let (home, end) = (home_of(func, original), func.end_of(block));
+        Builder::before(func, end).store(home, 0, value, Access::PLAIN);
+    }
+}
+
+/// Removes the parameters of a block that has one way in, and joins it to a block that only jumps there.
+fn absorb(func: &mut Function, block: Block) {
+    let &[edge] = func.incoming(block) else { return };
+    if func.op(func.end_of(func.source(edge))) == Op::Jump {
+        func.merge_along(edge);
+    } else if !func.parameters(block).is_empty() {
+        let bound: SmallVec<[(Value, Value); 8]> =
+            func.parameters(block).iter().copied().zip(func.arguments(edge)).collect();
+        bound.into_iter().for_each(|(parameter, argument)| func.replace(parameter, argument));
+        func.retain_parameters(block, |_| true);
+    }
+}

@@ -1,0 +1,30 @@
+//! Removes short branches: two tests become one, and small arms become `select`.
+//!
+//! One walk in reverse postorder. After each change the block is tried again, and then the branch that
+//! leads to it, so nested conditions flatten from the inside. Every step looks at a bounded amount.
+
+mod arms;
+mod conditions;
+mod select;
+
+use crate::context::{Changed, Context};
+use weft_ir::{Function, reverse_postorder};
+
+pub fn if_convert(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    let mut changed = func.remove_unreachable_blocks();
+    for mut block in reverse_postorder(func) {
+        while !func.is_removed(block) {
+            let mut progress = false;
+            while conditions::merge(func, cx, block) || arms::share(func, cx, block) | select::convert(func, cx, block)
+            {
+                progress = true;
+            }
+            changed |= progress;
+            match func.incoming(block) {
+                &[edge] if progress => block = func.source(edge),
+                _ => break,
+            }
+        }
+    }
+    changed.into()
+}

@@ -1,0 +1,104 @@
+//! Runs both arms of a branch and selects their results, where that costs less than guessing wrong.
+
+use crate::context::Context;
+use crate::cost::{self, MISPREDICTION};
+use smallvec::SmallVec;
+use weft_ir::{Block, Builder, Class, Edge, Function, Op, Position, Promises, Terminator, Type, Value};
+
+const LONGEST_ARM: usize = 6;
+/// Past this many parameters, a join is not examined.
+const WIDEST_JOIN: usize = 64;
+/// What the branch costs even when it is predicted.
+const BRANCH_CYCLES: f32 = 1.0;
+
+/// One way from the branch to the join.
+#[derive(Clone, Copy)]
+struct Arm {
+    block: Option<Block>,
+    into_join: Edge,
+    cycles: u32,
+}
+
+/// The way along `edge`, through the target if that could run regardless.
+fn arm(func: &Function, edge: Edge) -> Arm {
+    let block = func.target(edge);
+    let through = || {
+        let (&[_], &[], Terminator::Jump(into_join)) =
+            (func.incoming(block), func.parameters(block), func.terminator(block))
+        else {
+            return None;
+        };
+        let mut cycles = 0;
+        for (index, value) in func.instructions(block).enumerate() {
+            match func.op(value).class() {
+                Class::Terminator => {}
+                Class::Pure if index < LONGEST_ARM => cycles += cost::cycles(func, value),
+                _ => return None,
+            }
+        }
+        Some(Arm { block: Some(block), into_join, cycles })
+    };
+    through().unwrap_or(Arm { block: None, into_join: edge, cycles: 0 })
+}
+
+/// None if the machine would need a branch for it after all.
+fn select_cycles(func: &Function, condition: Value, if_true: Value, if_false: Value) -> Option<f32> {
+    let ty = func.ty(if_true);
+    let compared = (func.op(condition).arity() == Some(2)).then(|| func.operand_pair(condition));
+    let picks_compared = compared == Some((if_true, if_false)) || compared == Some((if_false, if_true));
+    if if_true == if_false || func.op(if_true) == Op::Undef || func.op(if_false) == Op::Undef {
+        Some(0.0)
+    } else if matches!(ty, Type::F32 | Type::F64) {
+        (picks_compared && func.op(condition) == Op::FLt).then_some(0.5)
+    } else if !ty.is_int_or_ptr() || ty == Type::I128 {
+        None
+    } else if picks_compared || [if_true, if_false].iter().all(|&it| matches!(func.as_bits(it), Some(0 | 1))) {
+        Some(1.0)
+    } else {
+        Some(1.25 + 0.5 * [if_true, if_false].iter().filter(|&&it| func.is_constant(it)).count() as f32)
+    }
+}
+
+/// Returns whether the block's branch became a jump.
+pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
+    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return false };
+    let arms = [arm(func, if_true), arm(func, if_false)];
+    let join = func.target(arms[0].into_join);
+    if join != func.target(arms[1].into_join) || func.parameters(join).len() > WIDEST_JOIN {
+        return false;
+    }
+    let pairs: SmallVec<[(Value, Value); 8]> =
+        func.arguments(arms[0].into_join).zip(func.arguments(arms[1].into_join)).collect();
+    let Some(selects) = pairs.iter().map(|pair| select_cycles(func, condition, pair.0, pair.1)).sum::<Option<f32>>()
+    else {
+        return false;
+    };
+    let taken = func.probability(if_true);
+    let wasted = arms[0].cycles as f32 * (1.0 - taken) + arms[1].cycles as f32 * taken;
+    let saved = BRANCH_CYCLES + MISPREDICTION * taken.min(1.0 - taken) * 0.75;
+    if selects + wasted > saved || !cx.spend("selects") {
+        return false;
+    }
+
+    let end = func.end_of(block);
+    for arm in arms.iter().filter_map(|arm| arm.block) {
+        while let Some(value) = func.first(arm).filter(|&value| !func.op(value).is_terminator()) {
+            func.set_promises(value, Promises::empty());
+            func.move_to(value, Position::Before(end));
+        }
+    }
+    let mut builder = Builder::before(func, end);
+    let choose = |(if_true, if_false)| match () {
+        _ if if_true == if_false || builder.op(if_false) == Op::Undef => if_true,
+        _ if builder.op(if_true) == Op::Undef => if_false,
+        _ => builder.select(condition, if_true, if_false),
+    };
+    let arguments: SmallVec<[Value; 8]> = pairs.into_iter().map(choose).collect();
+    func.redirect(if_true, join, &arguments);
+    func.replace_branch_with_jump(if_true);
+    arms.iter().filter_map(|arm| arm.block).for_each(|arm| func.remove_block(arm));
+    if func.incoming(join).len() == 1 && join != block {
+        func.merge_along(if_true);
+    }
+    true
+}

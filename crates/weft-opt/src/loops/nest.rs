@@ -1,0 +1,99 @@
+//! A function's loops, each with a preheader: the one block outside that leads in, by a jump.
+
+use smallvec::SmallVec;
+use weft_ir::{Block, Builder, Dominators, Edge, Function, Loop, Loops, Op, Value};
+
+/// Loops with more levels inside are left alone, so that a walk of each loop costs a few of the function.
+const TALLEST: u32 = 6;
+
+pub struct Nest {
+    pub dominators: Dominators,
+    pub loops: Loops,
+    entries: Vec<Edge>,
+}
+
+impl Nest {
+    /// Adds the preheaders that are missing. None if the function has no loop.
+    pub fn prepare(func: &mut Function) -> Option<Nest> {
+        // Every cycle has an edge that does not go to a higher number.
+        if func.blocks().all(|block| func.outgoing(block).iter().all(|&edge| func.target(edge) > block)) {
+            return None;
+        }
+        func.remove_unreachable_blocks();
+        let nest = Nest::analyse(func);
+        let blocks = func.block_count();
+        for each in nest.loops.inner_first() {
+            let entries: SmallVec<[Edge; 4]> = entries(func, &nest.loops, each).collect();
+            if entries.len() > 1 || func.op(func.end_of(func.source(entries[0]))) != Op::Jump {
+                gather(func, &entries);
+            }
+        }
+        (nest.loops.count() > 0).then(|| if blocks == func.block_count() { nest } else { Nest::analyse(func) })
+    }
+
+    fn analyse(func: &Function) -> Nest {
+        let dominators = Dominators::new(func);
+        let loops = Loops::new(func, &dominators);
+        let entries = loops.inner_first().filter_map(|each| entries(func, &loops, each).next()).collect();
+        Nest { dominators, loops, entries }
+    }
+
+    /// The loops worth a look, each before the loop around it.
+    pub fn inner_first(&self) -> impl Iterator<Item = Loop> + '_ {
+        self.loops.inner_first().filter(|&each| self.loops.height(each) <= TALLEST)
+    }
+
+    /// The jump from the preheader.
+    pub fn entry(&self, of: Loop) -> Edge {
+        self.entries[of.as_u32() as usize]
+    }
+
+    pub fn back_edges<'a>(&'a self, func: &'a Function, of: Loop) -> impl Iterator<Item = Edge> + 'a {
+        func.incoming(self.loops.header(of)).iter().copied().filter(move |&edge| edge != self.entry(of))
+    }
+
+    pub fn exits<'a>(&'a self, func: &'a Function, of: Loop) -> impl Iterator<Item = Edge> + 'a {
+        let edges = self.loops.blocks(of).iter().flat_map(|&block| func.outgoing(block));
+        edges.copied().filter(move |&edge| !self.loops.contains(of, func.target(edge)))
+    }
+
+    /// Whether the value is defined outside the loop.
+    pub fn is_outside(&self, func: &Function, of: Loop, value: Value) -> bool {
+        !func.block_of(value).is_some_and(|block| self.loops.contains(of, block))
+    }
+
+    /// The last block that every round passes before it can leave or go round again.
+    pub fn last_certain_block(&self, func: &Function, of: Loop) -> Block {
+        let ends = self.exits(func, of).chain(self.back_edges(func, of)).map(|edge| func.source(edge));
+        ends.reduce(|one, other| self.dominators.common(one, other)).expect("a loop has a back edge")
+    }
+}
+
+fn entries<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Edge> + 'a {
+    func.incoming(loops.header(of)).iter().copied().filter(move |&edge| !loops.contains(of, func.source(edge)))
+}
+
+/// Leads edges that share a target through one new block, and returns its jump.
+pub fn gather(func: &mut Function, edges: &[Edge]) -> Edge {
+    if let &[edge] = edges {
+        let middle = func.split_edge(edge);
+        return func.outgoing(middle)[0];
+    }
+    let (target, middle) = (func.target(edges[0]), func.add_block());
+    let mut onward = Vec::new();
+    let mut differing = Vec::new();
+    for (index, first) in func.arguments(edges[0]).enumerate().collect::<Vec<_>>() {
+        if edges.iter().all(|&edge| func.argument(edge, index) == first) {
+            onward.push(first);
+        } else {
+            onward.push(func.add_parameter(middle, func.ty(first)));
+            differing.push(index);
+        }
+    }
+    for &edge in edges {
+        let arguments: SmallVec<[Value; 8]> = differing.iter().map(|&index| func.argument(edge, index)).collect();
+        func.redirect(edge, middle, &arguments);
+    }
+    let location = func.location(func.end_of(target));
+    Builder::at_end(func, middle, location).jump(target, &onward)
+}
