@@ -2,9 +2,18 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod abi;
+mod backend;
 mod encode;
+mod legalize;
+mod options;
 mod print;
+mod runtime;
+mod select;
 pub mod table;
+mod target;
 
+pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
+pub use options::{Features, FpMoves, Options, StackProtector, Unsupported};
 pub use print::{TemplateError, print};

@@ -305,6 +305,7 @@ instructions! {
     X87Load "flds|fldl" [MEM] each([0, 0, 0xd9, 0xdd]).digit(0), NONE;
     X87Load80 "fldt" [MEM.size(10)] only(0xdb).digit(5), NONE;
     X87LoadInt "filds|fildl|fildq" [MEM] each([0, 0xdf, 0xdb, 0xdf]).digits([0, 0, 0, 5]), NONE;
+    X87StoreKeeping "fsts|fstl" [MEM] each([0, 0, 0xd9, 0xdd]).digit(2), NONE;
     /// Pops, as do the next three.
     X87Store "fstps|fstpl" [MEM] each([0, 0, 0xd9, 0xdd]).digit(3), NONE;
     X87Store80 "fstpt" [MEM.size(10)] only(0xdb).digit(7), NONE;

@@ -1,0 +1,35 @@
+//! The way from one function's IR to its finished machine code.
+
+use weft_base::activity::enter_pass;
+use weft_ir::{Function, Symbols};
+use weft_mach::Finished;
+
+use crate::legalize::legalize;
+use crate::options::{Options, Unsupported};
+use crate::runtime::Runtime;
+use crate::select::select;
+use crate::target::X64;
+
+/// What all the functions of a unit share. They may be compiled in parallel.
+pub struct Backend {
+    options: Options,
+    runtime: Runtime,
+    target: X64,
+}
+
+impl Backend {
+    /// Declares the library functions that emitted code may call.
+    pub fn new(symbols: &mut Symbols, options: Options) -> Backend {
+        Backend { options, runtime: Runtime::declare(symbols), target: X64::new(&options) }
+    }
+
+    pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
+        enter_pass("select");
+        legalize(&mut func, &self.runtime, &self.options)?;
+        let selected = select(&func, symbols, &self.runtime, &self.options)?;
+        let location = symbols[func.symbol].location;
+        drop(func);
+        weft_mach::finish(selected, &self.target, self.options.goal)
+            .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))
+    }
+}

@@ -1,0 +1,76 @@
+//! Rewrites, in the IR, what the machine has no instruction for.
+//!
+//! Afterwards no `i128` is left, every library call is explicit, and every operation can be selected without new
+//! blocks. Most functions need nothing, and pay for two scans of the value table.
+
+mod blocks;
+mod extended;
+mod float;
+mod helpers;
+mod integer;
+mod pair;
+mod wide;
+
+use cranelift_entity::EntityRef;
+use weft_ir::{Builder, Function, Op, Type, Value};
+
+use crate::options::{Options, Unsupported};
+use crate::runtime::Runtime;
+
+pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options) -> Result<(), Unsupported> {
+    let (mut has_wide, mut has_extended) = (false, false);
+    for value in (0..func.value_count()).map(Value::new) {
+        match func.ty(value) {
+            Type::I128 => has_wide = true,
+            Type::F80 => has_extended = true,
+            Type::VOID | Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => {}
+            ty if ty.is_int() && func.op(value) != Op::Forward => {
+                return Err(Unsupported::new(format!("the type {ty} is not supported"), func.location(value)));
+            }
+            _ => {}
+        }
+    }
+    if has_wide {
+        wide::split(func, runtime)?;
+    }
+    if expand(func, runtime, options) {
+        blocks::expand(func);
+    }
+    if has_extended {
+        extended::legalize(func, options.fp_moves);
+    }
+    Ok(())
+}
+
+/// Expands whatever stays within its block, and returns whether anything is left that needs blocks of its own.
+fn expand(func: &mut Function, runtime: &Runtime, options: &Options) -> bool {
+    let mut needs_blocks = false;
+    // New instructions are numbered last, so the scan reaches them too.
+    let mut next = 0;
+    while next < func.value_count() {
+        let value = Value::new(next);
+        next += 1;
+        let op = func.op(value);
+        if matches!(op, Op::Load | Op::Store | Op::Call | Op::PtrAdd | Op::Jump | Op::Branch | Op::Param)
+            || func.block_of(value).is_none()
+        {
+            continue;
+        }
+        needs_blocks |= blocks::is_needed(func, value);
+        let builder = &mut Builder::before(func, value);
+        if matches!(op, Op::MemCopy | Op::MemMove | Op::MemSet) {
+            helpers::call_for_long_block(builder, value, runtime, options.goal);
+        } else if op.is_arithmetic() && op != Op::ThreadAddress {
+            let from_float = builder.ty(builder.operand(value, 0)).is_float();
+            let expansion = if from_float || builder.ty(value).is_float() {
+                float::expand(builder, value, runtime)
+            } else {
+                integer::expand(builder, value, options.features)
+            };
+            if let Some(expansion) = expansion {
+                func.replace(value, expansion);
+            }
+        }
+    }
+    needs_blocks
+}

@@ -1,0 +1,303 @@
+//! Splits every `i128` into two `i64` values, in one walk that meets definitions before their uses.
+//!
+//! An argument takes two registers if two are left. Otherwise all of it goes on the stack, which the signature
+//! expresses as an argument passed by value.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::{SmallVec, smallvec};
+use weft_ir::{Access, Block, Builder, ByValue, Function, Instruction, Op, Signature, Type, Value, reverse_postorder};
+
+use super::helpers::{mode, scratch, spill};
+use super::pair::Pair;
+use crate::abi::GENERAL_ARGUMENTS;
+use crate::options::Unsupported;
+use crate::runtime::Runtime;
+
+type Values = SmallVec<[Value; 8]>;
+
+struct Splitter<'a> {
+    runtime: &'a Runtime,
+    pairs: SecondaryMap<Value, Option<Pair>>,
+}
+
+pub(super) fn split(func: &mut Function, runtime: &Runtime) -> Result<(), Unsupported> {
+    func.remove_unreachable_blocks();
+    let order = reverse_postorder(func);
+    let mut splitter = Splitter { runtime, pairs: SecondaryMap::new() };
+    splitter.split_signature(func);
+    let mut parameters: Vec<(Block, Value)> = Vec::new();
+    for &block in &order {
+        for index in 0..func.parameters(block).len() {
+            let parameter = func.parameters(block)[index];
+            if func.ty(parameter) == Type::I128 {
+                let [low, high] = [(); 2].map(|()| func.add_parameter(block, Type::I64));
+                splitter.pairs[parameter] = Some(Pair { low, high });
+                parameters.push((block, parameter));
+            }
+        }
+        let mut cursor = func.first(block);
+        while let Some(value) = cursor {
+            cursor = func.next(value);
+            if func.ty(value) == Type::I128 || func.operands(value).any(|operand| func.ty(operand) == Type::I128) {
+                splitter.split_instruction(&mut Builder::before(func, value), value)?;
+            }
+        }
+    }
+    for &(block, parameter) in &parameters {
+        for edge in func.incoming(block).to_vec() {
+            let (argument, end) = (func.argument_for(edge, parameter), func.end_of(block));
+            let pair = splitter.pair(&mut Builder::before(func, end), argument);
+            func.push_argument(edge, pair.low);
+            func.push_argument(edge, pair.high);
+        }
+    }
+    parameters.dedup_by_key(|&mut (block, _)| block);
+    for (block, _) in parameters {
+        func.retain_parameters(block, |parameter| splitter.pairs[parameter].is_none());
+    }
+    Ok(())
+}
+
+/// The signature without `i128`, and for each old argument whether it is one that goes on the stack.
+fn narrow_signature(old: &Signature, types: impl Iterator<Item = Type>) -> (Signature, Vec<bool>) {
+    let mut new = Signature { by_value: Vec::new(), ..old.clone() };
+    if old.results[..] == [Type::I128] {
+        new.results = smallvec![Type::I64; 2];
+    }
+    let mut by_value = old.by_value.iter().peekable();
+    let (mut on_stack, mut argument, mut free) = (Vec::new(), 0, GENERAL_ARGUMENTS.len());
+    for (index, ty) in (0..).zip(types) {
+        on_stack.push(ty == Type::I128 && free < 2);
+        if let Some(&copy) = by_value.next_if(|copy| copy.argument == index) {
+            new.by_value.push(ByValue { argument, ..copy });
+        } else if ty == Type::I128 && free < 2 {
+            new.by_value.push(ByValue { argument, size: 16, align: 16 });
+        } else if ty == Type::I128 {
+            free -= 2;
+            argument += 1;
+        } else if ty.is_int_or_ptr() {
+            free = free.saturating_sub(1);
+        }
+        argument += 1;
+    }
+    (new, on_stack)
+}
+
+fn load_pair(builder: &mut Builder, pointer: Value, offset: i32, access: Access) -> Pair {
+    let upper = builder.with_immediate(Op::PtrAdd, pointer, 8);
+    Pair { low: builder.load(Type::I64, pointer, offset, access), high: builder.load(Type::I64, upper, offset, access) }
+}
+
+fn store_pair(builder: &mut Builder, pointer: Value, offset: i32, pair: Pair, access: Access) {
+    let upper = builder.with_immediate(Op::PtrAdd, pointer, 8);
+    builder.store(pointer, offset, pair.low, access);
+    builder.store(upper, offset, pair.high, access);
+}
+
+impl Splitter<'_> {
+    fn pair(&self, builder: &mut Builder, value: Value) -> Pair {
+        self.pairs[value].unwrap_or_else(|| {
+            assert!(builder.is_constant(value), "{value} is used before it is split");
+            let bits = builder.as_bits(value).unwrap_or(0);
+            Pair::constant(builder, bits)
+        })
+    }
+
+    fn split_signature(&mut self, func: &mut Function) {
+        let entry = func.entry();
+        let old = func.parameters(entry).to_vec();
+        let (signature, on_stack) = narrow_signature(&func.signature, old.iter().map(|&parameter| func.ty(parameter)));
+        func.signature = signature;
+        let first = func.first(entry).expect("a finished block");
+        for (&parameter, on_stack) in old.iter().zip(on_stack) {
+            if func.ty(parameter) != Type::I128 {
+                let new = func.add_parameter(entry, func.ty(parameter));
+                func.replace(parameter, new);
+            } else if on_stack {
+                let place = func.add_parameter(entry, Type::PTR);
+                self.pairs[parameter] = Some(load_pair(&mut Builder::before(func, first), place, 0, Access::PLAIN));
+            } else {
+                let [low, high] = [(); 2].map(|()| func.add_parameter(entry, Type::I64));
+                self.pairs[parameter] = Some(Pair { low, high });
+            }
+        }
+        func.retain_parameters(entry, |parameter| self.pairs[parameter].is_none());
+    }
+
+    fn split_instruction(&mut self, builder: &mut Builder, value: Value) -> Result<(), Unsupported> {
+        let operands: Values = builder.operands(value).collect();
+        let instruction = builder.instruction(value);
+        let replacement = match instruction.op {
+            Op::Asm | Op::Project => {
+                return Err(Unsupported::new(
+                    "a 128-bit integer in an asm register is not supported",
+                    builder.location,
+                ));
+            }
+            Op::Return => {
+                let pair = self.pair(builder, operands[0]);
+                builder.rewrite(value, instruction, &[pair.low, pair.high]);
+                return Ok(());
+            }
+            Op::Call => {
+                let signature = builder.call_signature(value).clone();
+                self.call(builder, value, &signature, operands[0], &operands[1..])
+            }
+            Op::Store => {
+                let pair = self.pair(builder, operands[1]);
+                store_pair(builder, operands[0], instruction.offset(), pair, instruction.access());
+                None
+            }
+            Op::CompareExchange => self.compare_exchange(builder, value, &operands),
+            _ => match library_name(builder, value) {
+                Some(name) => self.call_library(builder, value, &name, operands),
+                None if instruction.ty == Type::I128 => {
+                    self.pairs[value] = Some(self.wide_result(builder, instruction, &operands));
+                    None
+                }
+                None => Some(self.narrow_result(builder, instruction, &operands)),
+            },
+        };
+        match replacement {
+            Some(replacement) => builder.replace(value, replacement),
+            None => builder.remove(value),
+        }
+        Ok(())
+    }
+
+    /// Makes the call that stands for `value`. Records a wide result, and gives any other.
+    fn call(
+        &mut self,
+        builder: &mut Builder,
+        value: Value,
+        old: &Signature,
+        callee: Value,
+        arguments: &[Value],
+    ) -> Option<Value> {
+        let (signature, on_stack) = narrow_signature(old, arguments.iter().map(|&argument| builder.ty(argument)));
+        let mut narrow = Values::new();
+        for (&argument, on_stack) in arguments.iter().zip(on_stack) {
+            if builder.ty(argument) != Type::I128 {
+                narrow.push(argument);
+                continue;
+            }
+            let pair = self.pair(builder, argument);
+            if on_stack {
+                let place = scratch(builder);
+                store_pair(builder, place, 0, pair, Access::PLAIN);
+                narrow.push(place);
+            } else {
+                narrow.extend([pair.low, pair.high]);
+            }
+        }
+        let call = builder.call(&signature, callee, &narrow);
+        if old.result_type() != Type::I128 {
+            return Some(call);
+        }
+        let [low, high] = [0, 1].map(|index| builder.project(Type::I64, call, index));
+        self.pairs[value] = Some(Pair { low, high });
+        None
+    }
+
+    fn call_library(
+        &mut self,
+        builder: &mut Builder,
+        value: Value,
+        name: &str,
+        mut arguments: Values,
+    ) -> Option<Value> {
+        if name.starts_with("__atomic") {
+            arguments.push(sequential_order(builder));
+        }
+        let (callee, signature) = (builder.address(self.runtime.get(name), 0), Signature::returning(builder.ty(value)));
+        self.call(builder, value, &signature, callee, &arguments)
+    }
+
+    fn compare_exchange(&mut self, builder: &mut Builder, value: Value, operands: &[Value]) -> Option<Value> {
+        let (expected, place) = (self.pair(builder, operands[1]), scratch(builder));
+        store_pair(builder, place, 0, expected, Access::PLAIN);
+        let callee = builder.address(self.runtime.get("__atomic_compare_exchange_16"), 0);
+        let order = sequential_order(builder);
+        self.call(builder, value, &Signature::default(), callee, &[operands[0], place, operands[2], order, order]);
+        self.pairs[value] = Some(load_pair(builder, place, 0, Access::PLAIN));
+        None
+    }
+
+    fn wide_result(&self, builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Pair {
+        let op = instruction.op;
+        match op {
+            Op::Load => return load_pair(builder, operands[0], instruction.offset(), instruction.access()),
+            Op::ZExt | Op::SExt => return Pair::extend(builder, op, operands[0]),
+            Op::Bitcast => {
+                let place = spill(builder, operands[0]);
+                return load_pair(builder, place, 0, Access::PLAIN);
+            }
+            Op::Select => {
+                let (if_true, if_false) = (self.pair(builder, operands[1]), self.pair(builder, operands[2]));
+                return Pair::select(builder, operands[0], if_true, if_false);
+            }
+            _ => {}
+        }
+        let (left, right) = (self.pair(builder, operands[0]), self.pair(builder, operands[operands.len() - 1]));
+        match op {
+            Op::Add | Op::Sub => left.add_or_subtract(builder, op, right),
+            Op::Mul => left.multiply(builder, right),
+            Op::SMulHigh | Op::UMulHigh => left.multiply_high(builder, op, right),
+            Op::And | Op::Or | Op::Xor => left.bitwise(builder, op, right),
+            Op::Shl | Op::LShr | Op::AShr => left.shift(builder, op, right.low),
+            Op::RotL | Op::RotR => left.rotate(builder, op, right.low),
+            Op::SMin | Op::SMax | Op::UMin | Op::UMax => {
+                let is_less =
+                    left.compare(builder, if matches!(op, Op::SMin | Op::SMax) { Op::SLt } else { Op::ULt }, right);
+                let (if_less, otherwise) =
+                    if matches!(op, Op::SMin | Op::UMin) { (left, right) } else { (right, left) };
+                Pair::select(builder, is_less, if_less, otherwise)
+            }
+            Op::Abs => left.abs(builder),
+            Op::Clz | Op::Ctz | Op::Popcount => left.count(builder, op),
+            Op::ByteSwap => Pair { low: builder.unary(op, left.high), high: builder.unary(op, left.low) },
+            _ => panic!("{} gives no i128", op.name()),
+        }
+    }
+
+    fn narrow_result(&self, builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Value {
+        let (left, right) = (self.pair(builder, operands[0]), self.pair(builder, operands[operands.len() - 1]));
+        match instruction.op {
+            Op::Trunc => builder.resize(Op::ZExt, instruction.ty, left.low),
+            Op::Bitcast => {
+                let place = scratch(builder);
+                store_pair(builder, place, 0, left, Access::PLAIN);
+                builder.load(instruction.ty, place, 0, Access::PLAIN)
+            }
+            op if op.is_int_comparison() => left.compare(builder, op, right),
+            op if op.is_overflow_test() => left.overflows(builder, op, right),
+            op => panic!("{} takes no i128", op.name()),
+        }
+    }
+}
+
+/// `__ATOMIC_SEQ_CST`, which serves for any order.
+fn sequential_order(builder: &mut Builder) -> Value {
+    builder.int(Type::I32, 5)
+}
+
+fn library_name(func: &Function, value: Value) -> Option<String> {
+    let (to, from) = (mode(func.ty(value)), mode(func.ty(func.operand(value, 0))));
+    Some(match func.op(value) {
+        Op::SDiv => "__divti3".into(),
+        Op::UDiv => "__udivti3".into(),
+        Op::SRem => "__modti3".into(),
+        Op::URem => "__umodti3".into(),
+        Op::SIntToFloat => format!("__floatti{to}"),
+        Op::UIntToFloat => format!("__floatunti{to}"),
+        Op::FloatToSInt => format!("__fix{from}ti"),
+        Op::FloatToUInt => format!("__fixuns{from}ti"),
+        Op::AtomicLoad => "__atomic_load_16".into(),
+        Op::AtomicStore => "__atomic_store_16".into(),
+        Op::AtomicUpdate => match func.instruction(value).atomic_operation().name() {
+            "exchange" => "__atomic_exchange_16".into(),
+            operation => format!("__atomic_fetch_{operation}_16"),
+        },
+        _ => return None,
+    })
+}

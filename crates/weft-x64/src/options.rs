@@ -1,0 +1,96 @@
+//! What the user may choose about the emitted code, and how the back end refuses a function.
+
+use weft_base::Loc;
+use weft_mach::Goal;
+
+bitflags::bitflags! {
+    /// Instructions beyond the x86-64 baseline that selection may use.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Features: u32 {
+        const POPCNT = 1;
+        const LZCNT = 1 << 1;
+        const BMI = 1 << 2;
+        const BMI2 = 1 << 3;
+    }
+}
+
+/// How floats that are only moved get from place to place: `--param fp-moves`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FpMoves {
+    /// Decided for each move.
+    #[default]
+    Auto,
+    /// From 0 to 5. Odd: stores that do not pop. From 2: integer registers. From 4: pieces in any order.
+    Fixed(u8),
+}
+
+impl FpMoves {
+    pub(crate) fn stores_without_popping(self) -> bool {
+        !matches!(self, FpMoves::Fixed(0 | 2 | 4))
+    }
+
+    pub(crate) fn allows_integer_moves(self) -> bool {
+        !matches!(self, FpMoves::Fixed(0 | 1))
+    }
+}
+
+/// Which functions check a canary before they return.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StackProtector {
+    #[default]
+    None,
+    /// Those with a buffer or a dynamic allocation.
+    Buffers,
+    /// Those with any local object that a pointer can reach.
+    Strong,
+    All,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub goal: Goal,
+    pub frame_pointer: bool,
+    pub red_zone: bool,
+    /// Ignored when the goal is compile time.
+    pub tail_calls: bool,
+    /// Otherwise calls to other modules go through the global offset table.
+    pub plt: bool,
+    pub jump_tables: bool,
+    pub features: Features,
+    pub fp_moves: FpMoves,
+    pub stack_protector: StackProtector,
+    pub stack_clash_protection: bool,
+    /// Marks the targets of indirect jumps and calls with `endbr64`.
+    pub cf_protection: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            goal: Goal::Speed,
+            frame_pointer: false,
+            red_zone: true,
+            tail_calls: true,
+            plt: true,
+            jump_tables: true,
+            features: Features::empty(),
+            fp_moves: FpMoves::Auto,
+            stack_protector: StackProtector::None,
+            stack_clash_protection: false,
+            cf_protection: false,
+        }
+    }
+}
+
+/// Why a function cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsupported {
+    pub message: String,
+    pub location: Loc,
+}
+
+impl Unsupported {
+    pub(crate) fn new(message: impl Into<String>, location: Loc) -> Unsupported {
+        Unsupported { message: message.into(), location }
+    }
+}

@@ -1,0 +1,38 @@
+//! The library functions that emitted code may call of its own accord.
+//!
+//! They are declared once for the unit, so that functions compiled in parallel only read the symbol table.
+
+use rustc_hash::FxHashMap;
+use weft_ir::{Attributes, Symbol, SymbolData, Symbols};
+
+const NAMES: &str = "memcpy memmove memset sqrtf128 __tls_get_addr __stack_chk_fail \
+    __divti3 __udivti3 __modti3 __umodti3 \
+    __floattisf __floattidf __floattixf __floattitf __floatuntisf __floatuntidf __floatuntixf __floatuntitf \
+    __fixsfti __fixdfti __fixxfti __fixtfti __fixunssfti __fixunsdfti __fixunsxfti __fixunstfti \
+    __addtf3 __subtf3 __multf3 __divtf3 __eqtf2 __netf2 __lttf2 __letf2 __unordtf2 \
+    __extendsftf2 __extenddftf2 __extendxftf2 __trunctfsf2 __trunctfdf2 __trunctfxf2 \
+    __floatditf __floatunditf __fixtfdi __fixunstfdi \
+    __atomic_load_16 __atomic_store_16 __atomic_exchange_16 __atomic_compare_exchange_16 __atomic_fetch_add_16 \
+    __atomic_fetch_sub_16 __atomic_fetch_and_16 __atomic_fetch_or_16 __atomic_fetch_xor_16 __atomic_fetch_nand_16";
+
+pub(crate) struct Runtime(FxHashMap<&'static str, Option<Symbol>>);
+
+impl Runtime {
+    pub fn declare(symbols: &mut Symbols) -> Runtime {
+        let mut known: FxHashMap<_, _> = NAMES.split(' ').map(|name| (name, None)).collect();
+        for (symbol, data) in symbols.iter() {
+            if let Some(entry) = known.get_mut(&*data.name) {
+                *entry = Some(symbol);
+            }
+        }
+        for name in NAMES.split(' ') {
+            let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION));
+            known.entry(name).or_default().get_or_insert_with(declare);
+        }
+        Runtime(known)
+    }
+
+    pub fn get(&self, name: &str) -> Symbol {
+        self.0.get(name).copied().flatten().unwrap_or_else(|| panic!("{name} is not among the run-time functions"))
+    }
+}

@@ -1,0 +1,148 @@
+//! The function's own frame: its arguments, its slots, dynamic allocation and `va_start`.
+
+use smallvec::SmallVec;
+use weft_ir::{Op, Slot, Type, Value};
+use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Role};
+
+use super::context::Selector;
+use super::facts::Marks;
+use super::memory::{offset_by, storing};
+use crate::abi::{Arguments, GENERAL_ARGUMENTS, Place, STACK_ALIGN, VECTOR_ARGUMENTS};
+use crate::table::Op as X;
+use crate::table::Width::{W32, W64};
+use crate::table::registers::{RBP, RSP, xmm};
+use crate::target::load_opcode;
+
+/// In the area where a variadic function saves its argument registers, the vector ones begin here.
+const SAVED_VECTORS: u32 = 8 * GENERAL_ARGUMENTS.len() as u32;
+
+impl<'a> Selector<'a> {
+    /// Visits the function's parameters with their places, and tells what they take up.
+    fn for_each_parameter(&mut self, mut visit: impl FnMut(&mut Self, Value, Place)) -> Arguments<'a> {
+        let func = self.func;
+        let mut arguments = Arguments::new(&func.signature);
+        for &parameter in func.parameters(func.entry()) {
+            visit(self, parameter, arguments.place(func.ty(parameter)));
+        }
+        arguments
+    }
+
+    /// Arguments on the stack stay there until they are wanted.
+    pub(super) fn place_parameters(&mut self) {
+        self.for_each_parameter(|this, parameter, place| match (place, this.func.ty(parameter)) {
+            (Place::Register(_), _) => {}
+            (Place::Stack(offset), Type::F80) => {
+                _ = this.x87.homes.insert(parameter, Mem::at(Anchor::Incoming, offset))
+            }
+            (Place::Stack(offset), ty) => {
+                let class = if ty.is_int_or_ptr() { Class::General } else { Class::Vector };
+                let (bytes, place) = (ty.bytes().max(4) as u8, Mem::at(Anchor::Incoming, offset));
+                let load = load_opcode(class == Class::Vector, bytes);
+                this.facts[parameter].reg = this.out.new_floating(class, bytes, load, &[place.into()]);
+            }
+            (Place::Copy { offset, .. }, _) => {
+                this.facts[parameter].reg = this.floating(X::Lea.into(), Mem::at(Anchor::Incoming, offset).into());
+                this.facts[parameter].marks |= Marks::INCOMING_COPY;
+                this.incoming_copies.insert(parameter, offset);
+            }
+        });
+    }
+
+    /// Runs last, when it is known which arguments and slots the body wants.
+    pub(super) fn receive_arguments(&mut self) {
+        let mut received: SmallVec<[Operand; 14]> = SmallVec::new();
+        let named = self.for_each_parameter(|this, parameter, place| {
+            if let (Place::Register(at), reg) = (place, this.facts[parameter].reg)
+                && !reg.is_none()
+            {
+                received.push(Operand::Extra(reg, Role::DefIn(at)));
+            }
+        });
+        let mut unnamed: SmallVec<[(Mem, Type, Reg); 14]> = SmallVec::new();
+        if let Some(area) = self.saved_arguments {
+            let general =
+                (named.general..GENERAL_ARGUMENTS.len()).map(|n| (GENERAL_ARGUMENTS[n], Type::I64, 8 * n as u32));
+            let vector =
+                (named.vector..VECTOR_ARGUMENTS).map(|n| (xmm(n), Type::V128, SAVED_VECTORS + 16 * u32::from(n)));
+            for (at, ty, offset) in general.chain(vector) {
+                let reg = self.temporary(ty);
+                received.push(Operand::Extra(reg, Role::DefIn(at)));
+                unnamed.push((offset_by(Mem::slot(area), offset), ty, reg));
+            }
+        }
+        self.out.code.loc = self.symbols[self.func.symbol].location;
+        self.emit(Opcode::BIND, &received);
+        for (place, ty, reg) in unnamed {
+            self.emit(storing(ty), &[place.into(), reg.into()]);
+        }
+        for (slot, pointer) in std::mem::take(&mut self.realigned) {
+            let data = self.func.slots[slot];
+            let room = self.out.new_slot(data.size.saturating_add((data.align - STACK_ALIGN).into()), STACK_ALIGN);
+            self.round_up(pointer, Mem::slot(room), data.align);
+        }
+    }
+
+    /// From an address that has the stack's alignment.
+    fn round_up(&mut self, result: Reg, address: Mem, align: u32) {
+        let above = self.compute(X::Lea, W64, &[offset_by(address, align - STACK_ALIGN).into()]);
+        self.emit_to(X::And, result, &[above.into(), Operand::Imm(-i64::from(align))]);
+    }
+
+    #[inline]
+    pub(super) fn slot_address(&mut self, slot: Slot) -> Mem {
+        let (index, data) = (slot.as_u32() as usize, self.func.slots[slot]);
+        self.slots[index].unwrap_or_else(|| {
+            let place = if data.align <= STACK_ALIGN {
+                Mem::slot(self.out.new_slot(data.size, data.align))
+            } else {
+                let pointer = self.general(W64);
+                self.realigned.push((slot, pointer));
+                Mem::based(pointer, 0)
+            };
+            *self.slots[index].insert(place)
+        })
+    }
+
+    pub(super) fn select_stack_operation(&mut self, value: Value) {
+        let op = self.func.op(value);
+        self.out.frame_pointer |= op != Op::ReturnAddress;
+        match op {
+            Op::ReturnAddress => self.define(value, X::Mov, &[Mem::at(Anchor::Incoming, -8).into()]),
+            Op::FrameAddress => self.define(value, X::Lea, &[Mem::based(RBP.into(), 0).into()]),
+            Op::StackSave => self.define(value, X::Mov, &[RSP.into()]),
+            Op::StackRestore => {
+                let saved = self.reg(self.func.operand(value, 0));
+                self.emit(X::Mov, &[RSP.into(), saved.into()]);
+            }
+            _ => self.allocate(value),
+        }
+    }
+
+    fn allocate(&mut self, alloca: Value) {
+        let (size, align) = (self.reg(self.func.operand(alloca, 0)), self.func.aux(alloca).max(STACK_ALIGN));
+        let padded = self.compute(X::Add, W64, &[size.into(), Operand::Imm((align - 1).into())]);
+        let rounded = self.compute(X::And, W64, &[padded.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
+        self.emit(X::Sub, &[RSP.into(), RSP.into(), rounded.into()]);
+        let (bottom, result) = (Mem::at(Anchor::AboveOutgoing, 0), self.result(alloca));
+        if align == STACK_ALIGN {
+            self.emit_to(X::Lea, result, &[bottom.into()]);
+        } else {
+            self.round_up(result, bottom, align);
+        }
+    }
+
+    pub(super) fn select_va_start(&mut self, value: Value) {
+        let named = self.for_each_parameter(|_, _, _| {});
+        let area_bytes = SAVED_VECTORS + 16 * u32::from(VECTOR_ARGUMENTS);
+        let area = *self.saved_arguments.get_or_insert_with(|| self.out.new_slot(area_bytes.into(), 16));
+        let list = self.address(self.func.operand(value, 0), 0);
+        let offsets = [8 * named.general as u32, SAVED_VECTORS + 16 * u32::from(named.vector)];
+        for (field, offset) in [0, 4].into_iter().zip(offsets) {
+            self.emit(X::Store.of(W32), &[offset_by(list, field).into(), Operand::Imm(offset.into())]);
+        }
+        for (field, place) in [(8, Mem::at(Anchor::Incoming, named.stack_bytes as i32)), (16, Mem::slot(area))] {
+            let pointer = self.floating(X::Lea.into(), place.into());
+            self.emit(X::Store, &[offset_by(list, field).into(), pointer.into()]);
+        }
+    }
+}

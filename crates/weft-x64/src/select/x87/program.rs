@@ -1,0 +1,103 @@
+//! The x87 work of a function, before its values have places on the stack.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use weft_ir::{Function, Type, Value};
+use weft_mach::{Block, Code, Inst, Mem, Opcode, Operand};
+
+use crate::table::Op;
+
+/// Values in the order of the stack: the last is on top.
+pub type Values = SmallVec<[Value; 2]>;
+
+#[derive(Clone)]
+pub enum Step {
+    Load {
+        result: Value,
+        opcode: Opcode,
+        from: Mem,
+    },
+    /// The opcode is one that pops.
+    Store {
+        value: Value,
+        opcode: Opcode,
+        to: Mem,
+    },
+    /// Without an instruction, it renames its one operand.
+    Compute {
+        result: Value,
+        op: Option<Op>,
+        operands: Values,
+    },
+    /// Sets the flags as an unsigned comparison of the top with the other would.
+    Compare(Values),
+    /// The next instruction is a call, which needs the whole stack.
+    Empty,
+    /// The next instruction takes these off the stack, which must hold nothing else.
+    Give(Values),
+    /// The last instruction left these on the stack.
+    Receive(Values),
+}
+
+impl Step {
+    pub fn uses(&self) -> &[Value] {
+        match self {
+            Step::Store { value, .. } => std::slice::from_ref(value),
+            Step::Compute { operands, .. } | Step::Compare(operands) | Step::Give(operands) => operands,
+            _ => &[],
+        }
+    }
+
+    pub fn definitions(&self) -> &[Value] {
+        match self {
+            Step::Load { result, .. } | Step::Compute { result, .. } => std::slice::from_ref(result),
+            Step::Receive(results) => results,
+            _ => &[],
+        }
+    }
+}
+
+pub struct Program {
+    /// Whether the function has any `f80` value. Without one, no step is recorded.
+    pub is_used: bool,
+    pub steps: Vec<Step>,
+    /// For a block and the position of an edge in it, the `f80` parameters with their arguments.
+    pub arguments: FxHashMap<(Block, usize), Vec<(Value, Value)>>,
+    /// Arguments of the function, which are in memory from the start.
+    pub homes: FxHashMap<Value, Mem>,
+    next_value: usize,
+}
+
+impl Program {
+    pub fn new(func: &Function) -> Program {
+        let is_extended = |value| match func.op(value) {
+            weft_ir::Op::Call if func.ty(value) == Type::TUPLE => {
+                func.call_signature(value).results.contains(&Type::F80)
+            }
+            weft_ir::Op::Asm => func.inline_asm(value).operands.iter().any(|operand| operand.ty == Type::F80),
+            _ => func.ty(value) == Type::F80,
+        };
+        let is_used = (0..func.value_count()).map(Value::new).any(is_extended);
+        let (arguments, homes) = Default::default();
+        Program { is_used, steps: Vec::new(), arguments, homes, next_value: func.value_count() }
+    }
+
+    /// A name for something that is no value of the IR.
+    pub fn fresh(&mut self) -> Value {
+        self.next_value += 1;
+        Value::new(self.next_value - 1)
+    }
+
+    /// The step that an instruction stands for.
+    pub fn step(&self, code: &Code, inst: Inst) -> Option<&Step> {
+        match code.operands(inst) {
+            &[Operand::Imm(number)] if inst.opcode == Op::Nop.into() => Some(&self.steps[number as usize]),
+            _ => None,
+        }
+    }
+
+    pub fn arguments(&self, block: Block, edge: usize) -> &[(Value, Value)] {
+        self.arguments.get(&(block, edge)).map_or(&[], Vec::as_slice)
+    }
+}

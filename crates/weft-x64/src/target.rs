@@ -1,0 +1,271 @@
+//! What the allocator, the frame and the layout may ask of x86-64.
+
+use weft_mach::{
+    Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
+};
+
+use crate::abi::{CALLEE_SAVED, STACK_ALIGN};
+use crate::options::Options;
+use crate::table::Width::{W8, W32, W64};
+use crate::table::registers::*;
+use crate::table::{Accepts, Cc, Form, Mode, Op, Width};
+
+/// After a float comparison: zero is set and parity, which stands for a NaN, is not.
+pub(crate) const FLOAT_EQUAL: Condition = Condition(16);
+pub(crate) const FLOAT_UNEQUAL: Condition = Condition(17);
+
+pub(crate) const fn inverted(condition: Condition) -> Condition {
+    Condition(condition.0 ^ 1)
+}
+
+const GENERAL_ORDER: &[PReg] = &[RAX, RDX, RCX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R12, R13, R14, R15];
+const VECTOR_ORDER: &[PReg] = &{
+    let (mut order, mut number) = ([xmm(0); 16], 0);
+    while number < 16 {
+        order[number as usize] = xmm(number);
+        number += 1;
+    }
+    order
+};
+
+pub(crate) struct X64 {
+    conventions: Conventions,
+    goal: Goal,
+}
+
+impl X64 {
+    pub fn new(options: &Options) -> X64 {
+        let conventions = Conventions {
+            order: [GENERAL_ORDER, VECTOR_ORDER],
+            callee_saved: CALLEE_SAVED,
+            stack_pointer: RSP,
+            frame_pointer: RBP,
+            word_bytes: 8,
+            stack_align: STACK_ALIGN,
+            red_zone: if options.red_zone { 128 } else { 0 },
+        };
+        X64 { conventions, goal: options.goal }
+    }
+}
+
+/// The instruction that loads a whole register's worth of `bytes`, aligned to their size.
+pub(crate) fn load_opcode(is_vector: bool, bytes: u8) -> Opcode {
+    match (is_vector, bytes) {
+        (false, _) => Op::Mov.of(Width::from_bytes(bytes.max(4).into())),
+        (true, 16) => Op::Movaps.into(),
+        (true, _) => Op::FLoad.of(Width::from_bytes(bytes.into())),
+    }
+}
+
+fn has_address(operands: &[Operand]) -> bool {
+    operands.iter().any(|operand| matches!(operand, Operand::Mem(_)))
+}
+
+fn adjust_stack(code: &mut Code, op: Op, bytes: u32) {
+    code.push(op.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(bytes.into())]);
+}
+
+/// `base + index`, in whichever order needs no displacement byte.
+fn sum(base: Reg, index: Reg) -> Mem {
+    let (base, index) = if base == RBP.into() || base == R13.into() { (index, base) } else { (base, index) };
+    Mem { index, ..Mem::based(base, 0) }
+}
+
+impl Target for X64 {
+    fn conventions(&self) -> &Conventions {
+        &self.conventions
+    }
+
+    #[inline]
+    fn info(&self, opcode: Opcode) -> &InstInfo {
+        Form::new(opcode).info()
+    }
+
+    fn copy(&self, code: &mut Code, to: PReg, from: PReg, bytes: u8) {
+        let opcode = if VECTOR.contains(to) { Op::Movaps.into() } else { load_opcode(false, bytes) };
+        code.push(opcode, &[to.into(), from.into()]);
+    }
+
+    fn swap(&self, code: &mut Code, first: PReg, second: PReg) {
+        if VECTOR.contains(first) {
+            for (to, from) in [(first, second), (second, first), (first, second)] {
+                code.push(Op::Xorps.into(), &[to.into(), to.into(), from.into()]);
+            }
+        } else {
+            code.push(Op::Swap.into(), &[first.into(), second.into()]);
+        }
+    }
+
+    fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8) {
+        code.push(load_opcode(VECTOR.contains(to), bytes), &[to.into(), from.into()]);
+    }
+
+    fn store(&self, code: &mut Code, to: Mem, from: PReg, bytes: u8) {
+        let opcode = match (VECTOR.contains(from), Width::from_bytes(bytes.into())) {
+            (false, width) => Op::Store.of(width),
+            (true, _) if bytes == 16 => Op::StoreAligned.into(),
+            (true, width) => Op::FStore.of(width),
+        };
+        code.push(opcode, &[to.into(), from.into()]);
+    }
+
+    fn store_floating(&self, code: &mut Code, to: Mem, opcode: Opcode, operands: &[Operand], bytes: u8) -> bool {
+        let number = match (Form::new(opcode).op, operands) {
+            (Op::Mov, &[_, Operand::Imm(number)]) if bytes == 4 || i32::try_from(number).is_ok() => number,
+            (Op::XmmZero, _) if bytes <= 8 => 0,
+            _ => return false,
+        };
+        code.push(Op::Store.of(Width::from_bytes(bytes.into())), &[to.into(), Operand::Imm(number)]);
+        true
+    }
+
+    fn fold_load(&self, opcode: Opcode, operands: &[Operand], position: usize, bytes: u8) -> Option<Opcode> {
+        let form = Form::new(opcode);
+        if has_address(operands) || matches!(form.op, Op::TailCall | Op::Set) {
+            return None;
+        }
+        let field = form.field(position)?;
+        let fits = field.bytes(form.width) <= bytes;
+        match form.op {
+            Op::MovToXmm if fits => Some(Op::FLoad.of(form.width)),
+            Op::MovFromXmm if fits => Some(Op::Mov.of(form.width)),
+            _ => (fits && field.accepts.contains(Accepts::MEM)).then_some(opcode),
+        }
+    }
+
+    fn fold_update(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], place: Mem, bytes: u8) -> bool {
+        use Op::*;
+        let Form { op, width, .. } = Form::new(opcode);
+        let updates = matches!(op, Add | Sub | And | Or | Xor | Adc | Sbb | Not | Neg | Shl | Shr | Sar | Rol | Ror);
+        if !updates || width.bytes() != bytes || has_address(operands) {
+            return false;
+        }
+        match operands.get(2) {
+            Some(&source) => code.push(op.in_memory(width), &[place.into(), source]),
+            None => code.push(op.in_memory(width), &[place.into()]),
+        }
+        true
+    }
+
+    fn commute(&self, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
+        use Op::*;
+        match (Form::new(opcode).op, &mut *operands) {
+            (Add | And | Or | Xor | Adc | Imul | FAdd | FMul | Andps | Orps | Xorps, _) => {}
+            (Addp | Mulp | Padd | Pmullw | Pmulld | Pmuludq | Pand | Por | Pxor | Pcmpeq, _) => {}
+            (Cmov, [_, _, _, Operand::Condition(condition)]) => *condition = inverted(*condition),
+            _ => return None,
+        }
+        operands.swap(1, 2);
+        Some(opcode)
+    }
+
+    fn untie(&self, code: &mut Code, opcode: Opcode, operands: &[Operand]) -> bool {
+        let Form { op, width, .. } = Form::new(opcode);
+        let &[result, Operand::Reg(left), right] = operands else { return false };
+        let address = match (op, right) {
+            _ if width < W32 => return false,
+            (Op::Add, Operand::Reg(right)) => sum(left, right),
+            (Op::Add, Operand::Imm(number)) => Mem::based(left, number as i32),
+            (Op::Sub, Operand::Imm(number)) if number as i32 != i32::MIN => Mem::based(left, -(number as i32)),
+            (Op::Shl, Operand::Imm(1)) => sum(left, left),
+            (Op::Shl, Operand::Imm(count @ (2 | 3))) if self.goal != Goal::Size => {
+                Mem { index: left, scale: 1 << count, ..Mem::at(Anchor::None, 0) }
+            }
+            _ => return false,
+        };
+        code.push(Op::Lea.of(width), &[result, address.into()]);
+        true
+    }
+
+    #[inline]
+    fn polish(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], flags_live: bool) -> bool {
+        let form = Form::new(opcode);
+        match (form.op, operands) {
+            (Op::Mov, &[to, Operand::Imm(0)]) if !flags_live => code.push(Op::Zero.into(), &[to]),
+            (Op::Add, [place @ .., Operand::Imm(step @ (1 | -1))])
+                if !flags_live && (form.mode == Mode::Plain || self.goal == Goal::Size) =>
+            {
+                code.push(Form { op: if *step == 1 { Op::Inc } else { Op::Dec }, ..form }.opcode(), place);
+            }
+            (Op::Add, &[to, tied, Operand::Imm(128)]) if !flags_live && form.width != W8 => {
+                code.push(Op::Sub.of(form.width), &[to, tied, Operand::Imm(-128)]);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn jump(&self, code: &mut Code, to: Block) {
+        code.push(Op::Jmp.into(), &[Operand::Block(to)]);
+    }
+
+    fn branch(&self, code: &mut Code, condition: Condition, to: Block, otherwise: Block) {
+        let mut branch = |cc: Cc, to| code.push(Op::Jcc.into(), &[Operand::Block(to), cc.into()]);
+        match Cc::from_condition(condition) {
+            Some(cc) => branch(cc, to),
+            None if condition == FLOAT_EQUAL => {
+                branch(Cc::P, otherwise);
+                branch(Cc::E, to);
+            }
+            None => {
+                branch(Cc::Ne, to);
+                branch(Cc::P, to);
+            }
+        }
+    }
+
+    fn invert(&self, condition: Condition) -> Condition {
+        inverted(condition)
+    }
+
+    fn prologue(&self, code: &mut Code, frame: &Frame) {
+        let mut depth = 8;
+        if frame.frame_pointer {
+            depth += 8;
+            code.push(Op::Push.into(), &[RBP.into()]);
+            code.push_unwind(Unwind::Cfa(RSP, depth));
+            code.push_unwind(Unwind::Saved(RBP, -depth));
+            self.copy(code, RBP, RSP, 8);
+            code.push_unwind(Unwind::Cfa(RBP, depth));
+        }
+        for reg in frame.saved.iter() {
+            depth += 8;
+            code.push(Op::Push.into(), &[reg.into()]);
+            if !frame.frame_pointer {
+                code.push_unwind(Unwind::Cfa(RSP, depth));
+            }
+            code.push_unwind(Unwind::Saved(reg, -depth));
+        }
+        if frame.bytes > 0 {
+            adjust_stack(code, Op::Sub, frame.bytes);
+            if !frame.frame_pointer {
+                code.push_unwind(Unwind::Cfa(RSP, depth + frame.bytes as i32));
+            }
+        }
+    }
+
+    fn epilogue(&self, code: &mut Code, frame: &Frame) {
+        let mut saved_bytes = 8 * frame.saved.len() as i32;
+        if frame.frame_pointer && saved_bytes > 0 {
+            code.push(Op::Lea.into(), &[RSP.into(), Mem::based(RBP.into(), -saved_bytes).into()]);
+        } else if !frame.frame_pointer && frame.bytes > 0 {
+            adjust_stack(code, Op::Add, frame.bytes);
+            code.push_unwind(Unwind::Cfa(RSP, saved_bytes + 8));
+        }
+        for reg in (0..16).rev().map(PReg).filter(|&reg| frame.saved.contains(reg)) {
+            code.push(Op::Pop.into(), &[reg.into()]);
+            if !frame.frame_pointer {
+                code.push_unwind(Unwind::Cfa(RSP, saved_bytes));
+            }
+            saved_bytes -= 8;
+        }
+        if frame.frame_pointer {
+            if frame.saved.is_empty() {
+                code.push(Op::Leave.into(), &[]);
+            } else {
+                code.push(Op::Pop.into(), &[RBP.into()]);
+            }
+            code.push_unwind(Unwind::Cfa(RSP, 8));
+        }
+    }
+}
