@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use weft_ir::Graph;
 
 use crate::groups::Groups;
-use crate::mir::{Block, BlockData, Edge, Exit, Function, InstFlags, Operand, Target};
+use crate::mir::{Block, BlockData, Edge, Exit, Function, InstFlags, Target};
 
 /// Estimates are kept above these, so that ratios of them mean something.
 const LEAST_FREQUENCY: f32 = 1e-6;
@@ -88,8 +88,7 @@ pub(crate) fn renumber(func: &mut Function) {
             edge.to = renamed[edge.to.index()];
             edge.probability = edge.probability.max(LEAST_PROBABILITY);
         }
-        let block = func.blocks.push(data);
-        sync_assembly_targets(func, block);
+        func.blocks.push(data);
     }
     let named = func.tables.values_mut().flatten().chain(func.labels.iter_mut().map(|(_, block)| block));
     named.for_each(|block| *block = renamed[block.index()]);
@@ -120,17 +119,7 @@ fn likely_first_order(func: &Function) -> Vec<Block> {
     order
 }
 
-/// Makes the `Block` operands of a jumping assembly statement agree with its block's edges.
-fn sync_assembly_targets(func: &mut Function, block: Block) {
-    let data = &func.blocks[block];
-    if data.exit == Exit::Assembly {
-        let inst = func.code.insts[data.insts.end as usize - 1];
-        let targets = func.code.operands_mut(inst).iter_mut().filter(|operand| matches!(operand, Operand::Block(_)));
-        targets.zip(&data.edges[1..]).for_each(|(operand, edge)| *operand = Operand::Block(edge.to));
-    }
-}
-
-/// Sends edges of `block` elsewhere, with its table or assembly statement. `new_target` gets an edge's position.
+/// Sends edges of `block` elsewhere, and its table with them. `new_target` gets an edge's position.
 pub(crate) fn retarget(func: &mut Function, block: Block, mut new_target: impl FnMut(usize, Block) -> Block) {
     let data = &mut func.blocks[block];
     let mut moved = FxHashMap::default();
@@ -146,7 +135,6 @@ pub(crate) fn retarget(func: &mut Function, block: Block, mut new_target: impl F
     {
         func.tables[table].iter_mut().for_each(|target| *target = *moved.get(target).unwrap_or(target));
     }
-    sync_assembly_targets(func, block);
 }
 
 /// Makes an empty block that jumps to `to`.

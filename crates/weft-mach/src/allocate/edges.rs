@@ -103,7 +103,7 @@ impl<'a> Edges<'a> {
         }
         for held in self.record.exit(arrival.from).iter().filter(|held| !held.clean && !is_parameter(held.value)) {
             let (value, standing) = (held.value, &self.standings[held.value.index()]);
-            let live = standing.live_into == Some(block) || self.liveness.is_resident(value);
+            let live = standing.live_into == Some(block);
             if live && standing.after.is_none_or(|(_, clean)| clean) && !is_in(self.cells.of(value), value) {
                 transfer(Place::Cell(self.cells.of(value)), value, value);
             }

@@ -14,7 +14,7 @@ use super::limits;
 use crate::flow::{self, Arrivals, FlowGraph};
 use crate::groups::Groups;
 use crate::mir::{
-    Block, Class, Conventions, Exit, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Target,
+    Block, Class, Conventions, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Target,
 };
 
 pub type Point = u32;
@@ -83,8 +83,7 @@ pub enum Origin {
     /// Nothing reachable defines it.
     Missing,
     Instruction,
-    /// Written by the instruction that ends its block, so that nothing can be placed after its definition.
-    Terminator,
+
     Parameter,
     Floating(Inst),
     /// A floating value's stand-in within one loop, whose header is the value's `block`.
@@ -194,26 +193,25 @@ impl<'t> Program<'t> {
                 let value = &mut self.values[parameter];
                 (value.origin, value.block, value.defined_at) = (Origin::Parameter, block, use_point(first));
             }
-            let terminator = if data.exit == Exit::Assembly { data.insts.end - 1 } else { u32::MAX };
+
             for position in data.insts.clone() {
                 let inst = self.func.code.insts[position as usize];
                 if inst.opcode != Opcode::COPY {
-                    let origin = if position == terminator { Origin::Terminator } else { Origin::Instruction };
-                    self.add_step(block, inst, origin, aliases);
+                    self.add_step(block, inst, aliases);
                 }
             }
             let step = self.steps.len() as u32;
-            self.add_step(block, nothing, Origin::Instruction, aliases);
+            self.add_step(block, nothing, aliases);
             for &value in self.func.blocks[block].edges.iter().flat_map(|edge| &edge.arguments) {
                 let (role, part) = (Role::Use, Part::Argument);
                 self.mentions.push(Mention { value, step, role, operand: 0, part, place: None });
             }
         }
         self.first_steps.push(self.steps.len() as u32);
-        self.add_step(flow::entry(), nothing, Origin::Instruction, aliases);
+        self.add_step(flow::entry(), nothing, aliases);
     }
 
-    fn add_step(&mut self, block: Block, inst: Inst, origin: Origin, aliases: &Aliases) {
+    fn add_step(&mut self, block: Block, inst: Inst, aliases: &Aliases) {
         let (roles, mut clobbers, flags) = if inst.opcode.is_pseudo() {
             (&[][..], RegSet::EMPTY, InstFlags::empty())
         } else {
@@ -229,7 +227,7 @@ impl<'t> Program<'t> {
                 if role.is_def() {
                     let value = &mut self.values[name];
                     assert!(value.origin == Origin::Missing, "machine code defines {name:?} twice");
-                    (value.origin, value.block, value.defined_at) = (origin, block, mention.point());
+                    (value.origin, value.block, value.defined_at) = (Origin::Instruction, block, mention.point());
                 }
                 self.mentions.push(mention);
             }

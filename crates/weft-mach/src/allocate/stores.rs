@@ -64,7 +64,7 @@ pub fn choose(program: &Program<'_>, cells: &Cells, prefix: &Prefix, evictions: 
         }
     }
     for (value, data) in &program.values {
-        if data.origin == Origin::Terminator || evictions[value.index()] == 0.0 && !feeds_parameter[value.index()] {
+        if evictions[value.index()] == 0.0 && !feeds_parameter[value.index()] {
             continue;
         }
         let least = evictions[value.index()].min(definition(value));

@@ -116,7 +116,7 @@ impl<'a> Writer<'a> {
         }
         self.body(block);
         let (onward, probability) = match (data.exit, &data.edges[..]) {
-            (Exit::Jump | Exit::Assembly, [first, ..]) => (first.to, first.probability),
+            (Exit::Jump, [only]) => (only.to, 1.0),
             (Exit::Branch(condition), [first, second]) => {
                 // With neither side next, the likelier one gets the branch and the other pays for a jump as well.
                 let inverted =

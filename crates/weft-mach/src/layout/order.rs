@@ -14,7 +14,7 @@ use crate::mir::{Block, Exit, Function};
 const JUMP_WEIGHT: f32 = 2.0;
 /// A chain is cold if it runs this seldom for each call.
 const COLD_SHARE: f32 = 0.004;
-/// A block is not put in front of one that runs this many times more often, where it would split hot code.
+/// A cold block is not put beside one that runs this many times more often, where it would split hot code.
 const MOST_HEAT_RATIO: f32 = 100.0;
 
 /// `rank` orders the blocks roughly as control flows.
@@ -22,10 +22,10 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
     let cold = COLD_SHARE * func.blocks[flow::entry()].frequency;
     let mut candidates = Vec::with_capacity(func.blocks.len() * 2);
     for (from, data) in &func.blocks {
-        let (edges, factor) = match data.exit {
-            Exit::Jump => (&data.edges[..], JUMP_WEIGHT),
-            Exit::Assembly => (&data.edges[..1], JUMP_WEIGHT),
-            Exit::Branch(_) => (&data.edges[..], 1.0),
+        let edges = &data.edges;
+        let factor = match data.exit {
+            Exit::Jump => JUMP_WEIGHT,
+            Exit::Branch(_) => 1.0,
             _ => continue,
         };
         for edge in edges {
@@ -34,7 +34,8 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
             let closes_loop = data.exit != Exit::Jump
                 && rank(edge.to) <= rank(from)
                 && edges.iter().any(|other| rank(other.to) > rank(from));
-            let intrudes = data.frequency < cold && after > data.frequency * MOST_HEAT_RATIO;
+            let (less, more) = (data.frequency.min(after), data.frequency.max(after));
+            let intrudes = less < cold && more > less * MOST_HEAT_RATIO;
             if !closes_loop && !intrudes {
                 candidates.push(((data.frequency * edge.probability * factor).to_bits(), from, edge.to));
             }

@@ -45,9 +45,7 @@ pub enum Exit {
     /// The last instruction jumps to a computed address. Its edges lead to labelled blocks without parameters or
     /// other predecessors.
     Computed,
-    /// The last instruction is inline assembly that goes on along the first edge, or jumps to one of its `Block`
-    /// operands, for each of which there is one further edge, in order.
-    Assembly,
+
     /// The last instruction returns or makes a tail call. The epilogue goes before it, so it must take its
     /// registers with `UseIn` and none of them may be callee-saved.
     Return,

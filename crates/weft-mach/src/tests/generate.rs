@@ -53,8 +53,7 @@ impl Generator {
             let (exit, edges) = match if index + 1 == count { 0 } else { rng.u8(u8::from(count > 30)..20) } {
                 0 => (Exit::Return, 0),
                 1 => (Exit::Table(self.func.tables.next_key()), 4),
-                2 => (Exit::Assembly, 2),
-                3..8 => (Exit::Jump, 1),
+                2..8 => (Exit::Jump, 1),
                 _ => (Exit::Branch(Condition(rng.u8(..4))), 2),
             };
             let mut targets: Vec<Block> = (0..edges)
@@ -72,8 +71,7 @@ impl Generator {
             let first = rng.f32();
             let probability = |position| if edges == 2 { [first, 1.0 - first][position] } else { 1.0 / edges as f32 };
             let data = &mut self.func.blocks[block];
-            data.exit =
-                if exit == Exit::Assembly && targets[0] == targets[1] { Exit::Branch(Condition(0)) } else { exit };
+            data.exit = exit;
             data.edges =
                 targets.iter().enumerate().map(|(position, &to)| Edge::new(to, probability(position))).collect();
         }
@@ -206,10 +204,7 @@ impl Generator {
         let (op, operands) = match self.func.blocks[block].exit {
             Exit::Return => (Op::Return, vec![Operand::Extra(a, Role::UseIn(R[0]))]),
             Exit::Table(table) => (Op::JumpThrough, vec![a.into(), Operand::Imm(table.index() as i64)]),
-            Exit::Assembly => {
-                let target = Operand::Block(self.func.blocks[block].edges[1].to);
-                (Op::Assembly, self.assembly_operands().into_iter().chain([target]).collect())
-            }
+
             Exit::Branch(_) if self.rng.u8(..4) == 0 => {
                 (Op::Add, vec![self.fresh(Class::General).into(), a.into(), b.into()])
             }

@@ -121,7 +121,7 @@ impl Machine {
                 self.flags = mix(mix(self.read(one), self.read(other)), self.compares);
             }
             (Op::Note, &[value]) => self.trace.push(self.read(value)),
-            (Op::Call | Op::Assembly | Op::Return, _) => return self.execute_opaque(op, operands),
+            (Op::Call | Op::Assembly | Op::Return, _) => self.execute_opaque(op, operands),
             (Op::Jump, &[Operand::Block(to)]) => return Flow::To(to),
             (Op::Branch, &[Operand::Condition(condition), Operand::Block(to)]) if self.holds(condition) => {
                 return Flow::To(to);
@@ -147,7 +147,7 @@ impl Machine {
     }
 
     /// Reads every use, destroys what it may, and writes every definition.
-    fn execute_opaque(&mut self, op: Op, operands: &[Operand]) -> Flow {
+    fn execute_opaque(&mut self, op: Op, operands: &[Operand]) {
         let extras = || {
             operands
                 .iter()
@@ -168,10 +168,6 @@ impl Machine {
         self.regs.extend(
             extras().filter(|(_, role)| role.is_def()).zip(1..).map(|((reg, _), salt)| (reg, mix(digest, salt))),
         );
-        match operands.last() {
-            Some(&Operand::Block(to)) if digest & 1 == 0 => Flow::To(to),
-            _ => Flow::Next,
-        }
     }
 
     /// Runs a function over virtual registers for at most `fuel` blocks.

@@ -83,9 +83,6 @@ impl Assigner<'_, '_> {
             let Held { value, reg, clean } = self.record.held[index];
             if self.touch(value).next != DEAD {
                 self.hold(reg, value, clean);
-                if self.liveness.is_resident(value) {
-                    self.save(reg);
-                }
             }
         }
     }
@@ -138,7 +135,7 @@ impl Assigner<'_, '_> {
             let value = consensus.first[reg.index()];
             let clean = dirty[value.index()] != Some(self.block);
             let state = *self.touch(value);
-            if state.next != DEAD && state.reg.is_none() && (clean || !self.liveness.is_resident(value)) {
+            if state.next != DEAD && state.reg.is_none() {
                 self.hold(reg, value, clean);
             }
         }

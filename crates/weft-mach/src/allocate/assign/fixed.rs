@@ -46,6 +46,10 @@ impl Assigner<'_, '_> {
             self.moves.add(Place::Reg(reg), from, self.program.values[value].bytes);
         }
         self.flush_moves();
+        // The registers that the fixed uses came from have served their purpose.
+        let free_uses = self.program.mentions_at(self.step).iter().filter(|mention| mention.fixed().is_none());
+        self.locked =
+            free_uses.filter_map(|mention| self.values[mention.value].reg).fold(demanded | early, RegSet::with);
         for &(reg, value, _) in &sources {
             if self.values[value].reg.is_none() && !self.held.contains(reg) {
                 self.hold(reg, value, true);
@@ -58,10 +62,13 @@ impl Assigner<'_, '_> {
         let value = self.holders[reg.index()];
         if self.values[value].next == DEAD || !self.shelter(reg) {
             self.save(reg);
-            if overwritten && read_freely {
+            if overwritten && read_freely && !(self.class_regs(value) - self.locked).is_empty() {
                 let refuge = self.take_register(value, self.locked);
                 self.relocate(reg, refuge);
             } else if overwritten {
+                if read_freely {
+                    self.store(reg);
+                }
                 self.release(reg);
             }
         }

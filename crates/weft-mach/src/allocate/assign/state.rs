@@ -120,12 +120,18 @@ impl Assigner<'_, '_> {
         self.moves.flush(self.program, spare, &mut self.record.actions);
     }
 
-    /// Makes sure that the value in the register, if it is still needed, is in its cell as well.
-    pub fn save(&mut self, reg: PReg) {
-        let value = self.holders[reg.index()];
-        if !self.clean.contains(reg) && self.values[value].next != DEAD {
-            self.record.actions.push(Action::Spill(value, reg));
+    /// Makes sure that the value in the register is in its cell as well.
+    pub fn store(&mut self, reg: PReg) {
+        if !self.clean.contains(reg) {
+            self.record.actions.push(Action::Spill(self.holders[reg.index()], reg));
             self.clean.insert(reg);
+        }
+    }
+
+    /// Stores the value in the register if anything after the current instruction needs it.
+    pub fn save(&mut self, reg: PReg) {
+        if self.values[self.holders[reg.index()]].next != DEAD {
+            self.store(reg);
         }
     }
 

@@ -6,14 +6,18 @@ use smallvec::SmallVec;
 
 use super::state::{Assigner, DEAD};
 use crate::allocate::action::Action;
-use crate::allocate::program::{Origin, Part};
-use crate::mir::{Anchor, InstFlags, Mem, Operand, PReg, Reg, RegSet, Role};
+use crate::allocate::program::{Mention, Origin, Part};
+use crate::mir::{Anchor, Class, InstFlags, Mem, Operand, PReg, Reg, RegSet, Role};
 
 impl Assigner<'_, '_> {
     pub(super) fn assign_step(&mut self) {
         let mentions = self.program.mention_range(self.step);
         let constrained = self.program.steps[self.step as usize].constrained;
         (self.locked, self.killed) = (RegSet::EMPTY, RegSet::EMPTY);
+        let tight = self.is_tight();
+        if tight {
+            self.held.iter().for_each(|reg| self.evict(reg));
+        }
         let mut has_early = false;
         for index in mentions.clone() {
             let mention = self.program.mentions[index];
@@ -32,10 +36,15 @@ impl Assigner<'_, '_> {
         let in_memory = has_early && self.can_update_in_memory(mentions.clone());
         // The result and the source of an update in memory keep no register.
         let pending = if in_memory { mentions.start + 2..mentions.end } else { mentions.clone() };
-        self.place_uses(pending.clone(), !in_memory);
         let mut written = RegSet::EMPTY;
-        if has_early {
+        if tight {
             self.place_early_definitions(pending.clone(), &mut written);
+            self.place_uses(pending.clone(), |role| role == Role::Use, false);
+        } else {
+            self.place_uses(pending.clone(), |role| matches!(role, Role::Use | Role::Tied(_)), !in_memory);
+            if has_early {
+                self.place_early_definitions(pending.clone(), &mut written);
+            }
         }
         for index in mentions.clone() {
             let mention = &self.program.mentions[index];
@@ -47,9 +56,22 @@ impl Assigner<'_, '_> {
         (self.held & self.killed).iter().for_each(|reg| self.release(reg));
         self.place_definitions(pending.clone(), written);
         self.record.actions.push(Action::Step(self.step));
-        if self.close_definitions(pending) && constrained {
+        self.release_unread_results(pending);
+        if constrained {
             self.settle_fixed_definitions();
         }
+    }
+
+    /// Whether inline assembly might run out of registers if its operands stayed where they are. It then starts with
+    /// all in memory, and its tied sources are loaded straight into their results.
+    fn is_tight(&self) -> bool {
+        let step = &self.program.steps[self.step as usize];
+        step.flags.contains(InstFlags::EARLY_CLOBBERS)
+            && [Class::General, Class::Vector].into_iter().any(|class| {
+                let of_class = |mention: &&Mention| self.program.values[mention.value].class == class;
+                let wanted = self.program.mentions_at(self.step).iter().filter(of_class).count();
+                wanted > (self.program.registers.all(class) - step.clobbers).len() as usize
+            })
     }
 
     /// Ties whichever source of a commutative instruction is cheaper to overwrite.
@@ -103,10 +125,10 @@ impl Assigner<'_, '_> {
     }
 
     /// A use that is left without a place is read from memory, or loaded straight into the result it is tied to.
-    fn place_uses(&mut self, mentions: Range<usize>, mut may_fold: bool) {
+    fn place_uses(&mut self, mentions: Range<usize>, wanted: impl Fn(Role) -> bool, mut may_fold: bool) {
         for index in mentions.clone() {
             let mention = self.program.mentions[index];
-            if !matches!(mention.role, Role::Use | Role::Tied(_)) {
+            if !wanted(mention.role) {
                 continue;
             }
             let value = mention.value;
@@ -165,7 +187,7 @@ impl Assigner<'_, '_> {
         let read_again =
             || self.program.mentions_at(self.step).iter().filter(|other| other.value == source.value).count() > 1;
         let usable =
-            |&reg: &PReg| !(self.killed | written).contains(reg) && !(result.role == Role::EarlyDef && read_again());
+            |&reg: &PReg| !((self.killed | written).contains(reg) || result.role == Role::EarlyDef && read_again());
         if let Some(reg) = source.place.filter(usable) {
             let home_is_free = home.is_some_and(|home| !(self.held | excluded).contains(home));
             if self.is_expendable(source.value) && !home_is_free {
@@ -211,26 +233,21 @@ impl Assigner<'_, '_> {
         let mention = &mut self.program.mentions[index];
         mention.place = Some(reg);
         let value = mention.value;
-        // A resident value is always stored by its definition, where anything can follow that.
-        let stored = self.liveness.is_resident(value) && self.program.values[value].origin != Origin::Terminator;
-        self.hold(reg, value, stored);
+        // A resident value is always stored by its definition.
+        self.hold(reg, value, self.liveness.is_resident(value));
         written.insert(reg);
         // Nothing may be copied into it before the instruction.
         self.locked.insert(reg);
     }
 
-    /// Frees the registers of unread results. Returns whether anything may be placed after the instruction.
-    fn close_definitions(&mut self, mentions: Range<usize>) -> bool {
-        let mut open = true;
+    fn release_unread_results(&mut self, mentions: Range<usize>) {
         for index in mentions {
             let mention = self.program.mentions[index];
-            if let Some(reg) = mention.place.filter(|_| mention.role.is_def()) {
-                open &= self.program.values[mention.value].origin != Origin::Terminator;
-                if self.values[mention.value].next == DEAD {
-                    self.release(reg);
-                }
+            if let Some(reg) =
+                mention.place.filter(|_| mention.role.is_def() && self.values[mention.value].next == DEAD)
+            {
+                self.release(reg);
             }
         }
-        open
     }
 }

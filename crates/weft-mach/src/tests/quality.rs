@@ -1,0 +1,141 @@
+//! What the finished code must and must not contain.
+
+use super::build::Builder;
+use super::toy::Op::{self, *};
+use super::toy::Toy;
+use crate::mir::{Class, Mem, Operand, Reg};
+use crate::{FrameTooLarge, Goal, finish};
+
+fn block_with(listing: &[Vec<Op>], op: Op) -> &[Op] {
+    listing.iter().find(|block| block.contains(&op)).expect("some block has the instruction")
+}
+
+#[test]
+fn loop_carried_values_need_no_copies() {
+    let (mut f, [a, b, c]) = Builder::new();
+    let (body, done) = (f.block(10.0, 2), f.block(1.0, 0));
+    f.jump(body, &[a, b]);
+    let carried = f.enter(body);
+    let term = f.binary(Mix, carried[1], c);
+    let sum = f.binary(Add, term, carried[0]);
+    let count = f.binary(Sub, carried[1], c);
+    f.branch(count, 0.9, (body, &[sum, count]), (done, &[]));
+    f.enter(done);
+    f.ret(sum);
+    assert_eq!(f.listing(), [vec![], vec![Mix, Add, Sub, Compare, Branch], vec![Return]]);
+}
+
+/// A loop that uses five values, more than a call preserves, and calls on this share of its trips.
+fn loop_with_call(share: f32) -> Vec<Vec<Op>> {
+    let (mut f, [a, b, c]) = Builder::new();
+    let values = [a, b, c, f.binary(Mix, a, b), f.binary(Mix, b, c)];
+    let [head, calling, latch, done] = [100.0, 100.0 * share, 100.0, 1.0].map(|frequency| f.block(frequency, 0));
+    f.jump(head, &[]);
+    f.enter(head);
+    values.iter().for_each(|&value| f.note(value));
+    f.branch(a, share, (calling, &[]), (latch, &[]));
+    f.enter(calling);
+    f.call();
+    f.jump(latch, &[]);
+    f.enter(latch);
+    f.branch(b, 0.99, (head, &[]), (done, &[]));
+    f.enter(done);
+    f.ret(c);
+    f.listing()
+}
+
+#[test]
+fn values_are_saved_around_a_cold_call() {
+    let listing = loop_with_call(0.0001);
+    assert_eq!(block_with(&listing, Note), [Note, Note, Note, Note, Note, Compare, Branch]);
+    assert_eq!(block_with(&listing, Store), block_with(&listing, Call));
+}
+
+#[test]
+fn values_are_stored_once_before_a_loop_with_a_hot_call() {
+    let listing = loop_with_call(0.9);
+    assert_eq!(listing.concat().iter().filter(|&&op| op == Store).count(), 2);
+    assert_eq!(listing[0].iter().filter(|&&op| op == Store).count(), 2);
+}
+
+/// A loop that needs one constant and keeps this many other values busy.
+fn loop_with_constant(busy: usize) -> Vec<Vec<Op>> {
+    let (mut f, [a, ..]) = Builder::new();
+    let constant = f.func.new_floating(Class::General, 8, Move.code(), &[Operand::Imm(500)]);
+    let values: Vec<Reg> = (0..busy).map(|_| f.binary(Mix, a, a)).collect();
+    let (body, done) = (f.block(100.0, 0), f.block(1.0, 0));
+    f.jump(body, &[]);
+    f.enter(body);
+    f.note(constant);
+    values.iter().chain(&values).for_each(|&value| f.note(value));
+    f.branch(values[0], 0.99, (body, &[]), (done, &[]));
+    f.enter(done);
+    f.ret(values[0]);
+    f.listing()
+}
+
+#[test]
+fn a_constant_is_hoisted_when_there_is_room() {
+    assert!(!block_with(&loop_with_constant(2), Note).contains(&Move));
+}
+
+#[test]
+fn a_constant_is_remade_rather_than_displace_a_value() {
+    let listing = loop_with_constant(6);
+    assert!(!listing.concat().contains(&Store));
+}
+
+/// Returns at once on one side of a branch, and keeps an argument across a call on the other.
+fn early_return(share: f32) -> Vec<Vec<Op>> {
+    let (mut f, [a, b, _]) = Builder::new();
+    let (slow, done) = (f.block(1.0 - share, 0), f.block(1.0, 1));
+    f.branch(a, share, (done, &[a]), (slow, &[]));
+    f.enter(slow);
+    let result = f.call();
+    let sum = f.binary(Add, result, b);
+    f.call();
+    let total = f.binary(Sub, sum, b);
+    f.jump(done, &[total]);
+    let returned = f.enter(done);
+    f.ret(returned[0]);
+    f.listing()
+}
+
+#[test]
+fn an_early_return_builds_no_frame() {
+    let listing = early_return(0.5);
+    assert_eq!(listing[0], [Compare, Branch]);
+    assert!(listing.contains(&vec![Return]));
+}
+
+#[test]
+fn a_rare_early_return_is_not_worth_a_copy() {
+    assert_eq!(early_return(0.001)[0][0], Push);
+}
+
+#[test]
+fn a_loop_is_turned_to_test_last_and_cold_code_goes_to_the_end() {
+    let (mut f, [a, b, _]) = Builder::new();
+    let [cold, head, body, done] = [0.001, 10.0, 9.0, 1.0].map(|frequency| f.block(frequency, 0));
+    f.branch(a, 0.001, (cold, &[]), (head, &[]));
+    f.enter(cold);
+    f.binary(Mix, a, b);
+    f.jump(head, &[]);
+    f.enter(head);
+    f.branch(b, 0.9, (body, &[]), (done, &[]));
+    f.enter(body);
+    f.note(a);
+    f.jump(head, &[]);
+    f.enter(done);
+    f.ret(a);
+    assert_eq!(f.listing()[1..], [vec![Note], vec![Compare, Branch], vec![Return], vec![Mix, Jump]]);
+}
+
+#[test]
+fn a_frame_beyond_any_displacement_is_refused() {
+    let (mut f, [a, ..]) = Builder::new();
+    let slot = f.func.new_slot(1 << 32, 8);
+    f.func.code.push(Store.code(), &[Mem::slot(slot).into(), a.into()]);
+    f.ret(a);
+    assert_eq!(finish(f.func, &Toy, Goal::Speed).err(), Some(FrameTooLarge));
+}
