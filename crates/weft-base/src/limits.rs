@@ -25,3 +25,6 @@ pub const MACRO_TOKENS_PER_SOURCE_BYTE: usize = 16;
 
 /// Errors after which a translation unit is given up.
 pub const ERRORS: usize = 1000;
+
+/// Response files on one command line, counting those that others name.
+pub const RESPONSE_FILES: usize = 2000;

@@ -35,6 +35,8 @@ pub struct Options {
     pub tls_model: Option<TlsModel>,
     /// `-ftrapv`: signed overflow stops the program.
     pub trapv: bool,
+    /// `-fexceptions`: another language may unwind through this code.
+    pub exceptions: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.

@@ -27,7 +27,7 @@ pub use names::{Interner, Name};
 pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyle, Standard};
 pub use preprocessor::{Output, Preprocessor};
 pub use render::{describe_io_error, printable};
-pub use search::{Dependency, include_folders};
+pub use search::{Dependency, SHIPPED_FOLDER, include_folders};
 pub use source_map::{FileId, Position, SourceMap};
 pub use token::{Token, TokenKind};
 pub use warnings::{Warning, WarningOptions};

@@ -131,3 +131,10 @@ pub struct Options {
     /// Seconds since 1970 for `__DATE__` and `__TIME__`, in place of the clock's.
     pub source_date: Option<u64>,
 }
+
+impl Options {
+    /// By default, the version of GCC whose language and command line Weft follows.
+    pub fn claimed_gcc_version(&self) -> [u32; 3] {
+        self.gnuc_version.unwrap_or([12, 2, 0])
+    }
+}

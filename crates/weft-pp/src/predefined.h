@@ -288,6 +288,9 @@
 #define _LP64 1
 #define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
 #define __ELF__ 1
+#define __FINITE_MATH_ONLY__ 0
+#define __GCC_IEC_559 2
+#define __GCC_IEC_559_COMPLEX 2
 #define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
 #define __GCC_CONSTRUCTIVE_SIZE 64
 #define __GCC_DESTRUCTIVE_SIZE 64
@@ -300,9 +303,7 @@
 #define __PRAGMA_REDEFINE_EXTNAME 1
 #define __REGISTER_PREFIX__
 #define __SSE2_MATH__ 1
-#define __SSE2__ 1
 #define __SSE_MATH__ 1
-#define __SSE__ 1
 #define __STDC__ 1
 #define __USER_LABEL_PREFIX__
 #define __amd64 1
@@ -313,5 +314,7 @@
 #define __linux__ 1
 #define __unix 1
 #define __unix__ 1
+#define __k8 1
+#define __k8__ 1
 #define __x86_64 1
 #define __x86_64__ 1

@@ -4,9 +4,6 @@ use std::io::Write;
 
 use crate::options::{Input, MacroFlag, Options, Standard};
 
-/// The version of GCC whose language and command line Weft follows.
-const GNUC_VERSION: [u32; 3] = [12, 2, 0];
-
 pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
     let dialect = options.dialect;
     if options.no_predefined {
@@ -34,7 +31,7 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
     }
     define("__WEFT__", &1);
     define("__WEFT_VERSION__", &concat!('"', env!("CARGO_PKG_VERSION"), '"'));
-    let [major, minor, patch] = options.gnuc_version.unwrap_or(GNUC_VERSION);
+    let [major, minor, patch] = options.claimed_gcc_version();
     if major != 0 {
         define("__GNUC__", &major);
         define("__GNUC_MINOR__", &minor);
@@ -50,7 +47,7 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
         define("__STRICT_ANSI__", &1);
     }
     for (name, body) in &options.flag_macros {
-        define(name, body);
+        _ = writeln!(out, "#undef {name}\n#define {name} {body}");
     }
 }
 

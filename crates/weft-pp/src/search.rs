@@ -18,8 +18,8 @@ use crate::names::Name;
 use crate::options::{Options, Standard};
 use crate::source_map::{BufferId, FileId, SourceMap};
 
-/// How the folder of the headers inside the compiler is named in diagnostics.
-const SHIPPED_FOLDER: &str = "<weft>";
+/// The name of the folder of the headers inside the compiler. `-isystem` takes it too.
+pub const SHIPPED_FOLDER: &str = "/weft-builtin";
 
 const STANDARD_FOLDERS: [&str; 3] = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 
@@ -56,8 +56,10 @@ fn folders(options: &Options) -> (Vec<Folder>, Vec<Folder>) {
     };
     // A system folder keeps its place and its nature even if `-I` names it too.
     let mut system = admit(&options.system_folders, true);
-    if !options.no_standard_folders {
+    if !options.no_standard_folders || options.system_folders.iter().any(|path| path == Path::new(SHIPPED_FOLDER)) {
         system.push(Folder { path: None, system: true, subfolders: FxHashMap::default() });
+    }
+    if !options.no_standard_folders {
         system.extend(admit(&STANDARD_FOLDERS.map(|path| rooted(Path::new(path))), true));
     }
     system.extend(admit(&options.last_folders, true));

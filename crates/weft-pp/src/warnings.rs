@@ -126,6 +126,7 @@ pub struct WarningOptions {
     pub max_errors: usize,
     named_on: [Option<bool>; TABLE.len()],
     named_error: [Option<bool>; TABLE.len()],
+    values: [Option<u64>; TABLE.len()],
 }
 
 impl Default for WarningOptions {
@@ -141,6 +142,7 @@ impl Default for WarningOptions {
             max_errors: weft_base::limits::ERRORS,
             named_on: [None; TABLE.len()],
             named_error: [None; TABLE.len()],
+            values: [None; TABLE.len()],
         }
     }
 }
@@ -174,12 +176,21 @@ impl WarningOptions {
         }
     }
 
+    /// The level or the size in `-Wname=value`.
+    pub fn set_value(&mut self, name: &str, value: u64) {
+        Warning::named(name).for_each(|warning| self.values[warning as usize] = Some(value));
+    }
+
+    pub fn value(&self, warning: Warning) -> Option<u64> {
+        self.values[warning as usize]
+    }
+
     pub(crate) fn level(&self, warning: Warning) -> Level {
         let by_group = match TABLE[warning as usize].2 {
             Group::Always => true,
             Group::All => self.all,
             Group::Extra => self.extra,
-            Group::Pedantic => self.pedantic,
+            Group::Pedantic => self.pedantic || self.pedantic_errors,
             Group::Named => false,
         };
         if !self.named_on[warning as usize].unwrap_or(by_group) {

@@ -1,0 +1,237 @@
+//! Reading the arguments in order, and settling what depends on several of them.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
+use weft_base::limits;
+use weft_mach::Goal;
+use weft_opt::Level;
+use weft_x64::StackProtector;
+
+use super::flags::{Action, FLAGS};
+use super::machine;
+use super::settings::{Argument, Language, Placement, Settings, Stage};
+use super::spelling::{listed, suggestion, unrecognized, unsupported};
+use super::values::split_at_commas;
+use crate::failure::{Outcome, fail};
+
+const OTHER_LANGUAGES: &str = "cc cp cpp cxx c++ C CPP ii hh hpp hxx m mm f f90 F F90 d go";
+
+/// The last second of the year 9999.
+const LATEST_SOURCE_DATE: u64 = 253_402_300_799;
+
+pub fn parse(arguments: Vec<OsString>) -> Outcome<Settings> {
+    let mut settings = Settings::default();
+    // A stack, so that a response file's words can take its place.
+    let mut rest: Vec<OsString> = arguments.into_iter().rev().collect();
+    let mut response_files = 0;
+    let mut preprocessor_words = Vec::new();
+    while let Some(argument) = rest.pop() {
+        let bytes = argument.as_bytes();
+        if let Some(text) = bytes.strip_prefix(b"@").and_then(|path| std::fs::read(OsStr::from_bytes(path)).ok()) {
+            response_files += 1;
+            if response_files > limits::RESPONSE_FILES {
+                return fail(format!("too many response files (the limit is {})", limits::RESPONSE_FILES));
+            }
+            rest.extend(response_words(&text).into_iter().rev());
+        } else if let Some(words) = bytes.strip_prefix(b"-Wp,") {
+            preprocessor_words.extend(split_at_commas(OsStr::from_bytes(words)).map(OsString::from));
+        } else if bytes == b"-Xpreprocessor" {
+            preprocessor_words.push(value_after(&argument, &mut rest)?);
+        } else if bytes.len() > 1 && bytes[0] == b'-' {
+            apply_flag(&mut settings, &argument, &mut rest)?;
+        } else {
+            add_input(&mut settings, argument.clone().into())?;
+            if let Some(run) = &mut settings.run {
+                run.extend([argument].into_iter().chain(rest.drain(..).rev()));
+            }
+        }
+    }
+    apply_preprocessor_words(&mut settings, preprocessor_words)?;
+    read_environment(&mut settings)?;
+    settle(&mut settings)?;
+    Ok(settings)
+}
+
+fn value_after(flag: &OsStr, rest: &mut Vec<OsString>) -> Outcome<OsString> {
+    rest.pop().map_or_else(|| fail(format!("missing argument to '{}'", flag.display())), Ok)
+}
+
+fn find_flag(argument: &[u8]) -> Option<(&'static str, Action)> {
+    let fits = |&(name, action): &(&str, Action)| match (argument.strip_prefix(name.as_bytes()), action) {
+        (Some(rest), Action::Plain(_)) => rest.is_empty(),
+        (Some([next, ..]), Action::Either(_) | Action::EitherRaw(_)) if name.starts_with("--") => *next == b'=',
+        (rest, _) => rest.is_some(),
+    };
+    FLAGS.iter().copied().filter(fits).max_by_key(|flag| flag.0.len())
+}
+
+fn apply_flag(settings: &mut Settings, argument: &OsStr, rest: &mut Vec<OsString>) -> Outcome {
+    let mut bytes = argument.as_bytes();
+    let mut flag = find_flag(bytes);
+    // GCC takes most of its longer flags with two dashes as well.
+    if flag.is_none() && bytes.starts_with(b"--") {
+        bytes = &bytes[1..];
+        flag = find_flag(bytes).filter(|flag| flag.0.len() > 2);
+    }
+    let Some((name, action)) = flag else {
+        let shown = argument.to_string_lossy();
+        return Err(unrecognized(&shown, &suggestion("", &shown, FLAGS.iter().map(|flag| flag.0))));
+    };
+    let joined = &bytes[name.len()..];
+    let mut either = || match joined {
+        [] if !name.ends_with(['=', ',']) => value_after(argument, rest),
+        [b'=', value @ ..] if argument.as_bytes().starts_with(b"--") => Ok(OsStr::from_bytes(value).into()),
+        _ => Ok(OsStr::from_bytes(joined).into()),
+    };
+    match action {
+        Action::Plain(apply) => apply(settings),
+        Action::Joined(apply) => apply(settings, &String::from_utf8_lossy(joined))?,
+        Action::JoinedRaw(apply) => apply(settings, OsStr::from_bytes(joined))?,
+        Action::Either(apply) => apply(settings, &either()?.to_string_lossy())?,
+        Action::EitherRaw(apply) => apply(settings, &either()?),
+        Action::Refused => return Err(unsupported(&argument.to_string_lossy())),
+    }
+    Ok(())
+}
+
+/// These come after the other flags, and among them `-MD` and `-MMD` take a file's name.
+fn apply_preprocessor_words(settings: &mut Settings, mut words: Vec<OsString>) -> Outcome {
+    words.reverse();
+    while let Some(word) = words.pop() {
+        apply_flag(settings, &word, &mut words)?;
+        if word == "-MD" || word == "-MMD" {
+            settings.dependencies.file = Some(value_after(&word, &mut words)?.into());
+        }
+    }
+    Ok(())
+}
+
+fn add_input(settings: &mut Settings, path: PathBuf) -> Outcome {
+    let by_suffix = match path.extension().and_then(OsStr::to_str).unwrap_or_default() {
+        "c" => Some(Language::C),
+        "h" => Some(Language::Header),
+        "i" => Some(Language::Preprocessed),
+        "wir" => Some(Language::Ir),
+        "s" => Some(Language::Assembly),
+        "S" | "sx" => Some(Language::AssemblyToPreprocess),
+        suffix if settings.language.is_none() && listed(OTHER_LANGUAGES, suffix) => {
+            return fail(format!("{}: this language is not supported; Weft compiles C", path.display()));
+        }
+        _ => None,
+    };
+    settings.arguments.push(match settings.language.or(by_suffix) {
+        Some(language) => Argument::Source(path, language),
+        None => Argument::LinkerFile(path),
+    });
+    Ok(())
+}
+
+/// Words are parted by white space, which quotes and backslashes protect.
+fn response_words(text: &[u8]) -> Vec<OsString> {
+    let mut words = Vec::new();
+    let mut word: Option<Vec<u8>> = None;
+    let mut quote = None;
+    let mut bytes = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).iter().copied();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => word.get_or_insert_default().extend(bytes.next()),
+            _ if quote == Some(byte) => quote = None,
+            b'"' | b'\'' if quote.is_none() => (quote, word) = (Some(byte), Some(word.unwrap_or_default())),
+            _ if quote.is_none() && byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.into_iter().chain(word).map(OsString::from_vec).collect()
+}
+
+fn read_environment(settings: &mut Settings) -> Outcome {
+    let options = &mut settings.preprocessor;
+    for (variable, folders) in [("CPATH", &mut options.user_folders), ("C_INCLUDE_PATH", &mut options.system_folders)] {
+        let list = env::var_os(variable).filter(|list| !list.is_empty());
+        let named = list.iter().flat_map(env::split_paths);
+        folders.extend(named.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder }));
+    }
+    if let Some(text) = env::var_os("SOURCE_DATE_EPOCH").filter(|text| !text.is_empty()) {
+        options.source_date = text.to_str().and_then(|text| text.parse().ok()).filter(|&date| date <= LATEST_SOURCE_DATE);
+        if options.source_date.is_none() {
+            return fail(format!("SOURCE_DATE_EPOCH must be a number of seconds from 0 to {LATEST_SOURCE_DATE}"));
+        }
+    }
+    Ok(())
+}
+
+fn settle(settings: &mut Settings) -> Outcome {
+    for argument in &mut settings.arguments {
+        if let Argument::LinkerFile(path) = argument
+            && path.as_os_str() == "-"
+        {
+            if settings.stage > Stage::Preprocess && settings.run.is_none() {
+                return fail("'-E' or '-x' required when input is from standard input");
+            }
+            *argument = Argument::Source("-".into(), Language::C);
+        }
+    }
+    if settings.preprocessor.missing_headers_are_generated && settings.stage != Stage::Dependencies {
+        return fail("'-MG' may only be used with '-M' or '-MM'");
+    }
+    if let Some(run) = &settings.run {
+        if run.is_empty() {
+            return fail("'--run' must be followed by the source to run");
+        } else if settings.stage != Stage::Link || settings.output.is_some() {
+            return fail("'--run' writes no file, so it cannot be used with '-o', '-c', '-S' or '-E'");
+        }
+    }
+    let level = settings.optimizer.level;
+    settings.c.optimize = level != Level::O0;
+    settings.optimizer.measure = settings.stats || settings.time_report;
+    settings.backend.frame_pointer = settings.frame_pointer.unwrap_or(level == Level::O0);
+    settings.backend.goal = match level {
+        Level::O0 => Goal::CompileTime,
+        Level::Os => Goal::Size,
+        Level::O1 | Level::O2 | Level::O3 => Goal::Speed,
+    };
+    if settings.c.no_builtin {
+        settings.c.function_flags |= weft_ir::FunctionFlags::NO_LIBRARY_IDIOMS;
+    }
+    settings.preprocessor.flag_macros = flag_macros(settings);
+    machine::settle(settings);
+    Ok(())
+}
+
+/// The macros that tell a program of these flags.
+fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
+    let (c, backend, level) = (&settings.c, &settings.backend, settings.optimizer.level);
+    let size = match settings.placement {
+        Placement::Fixed => 0,
+        Placement::Executable(size) | Placement::Library(size) => size,
+    };
+    let size_text = if size == 1 { "1" } else { "2" };
+    let is_executable = matches!(settings.placement, Placement::Executable(_));
+    let inlines = settings.optimizer.enables("inline", Level::O1);
+    let all = [
+        (level != Level::O0, "__OPTIMIZE__", "1"),
+        (level == Level::Os, "__OPTIMIZE_SIZE__", "1"),
+        (!inlines, "__NO_INLINE__", "1"),
+        (size != 0, "__pic__", size_text),
+        (size != 0, "__PIC__", size_text),
+        (is_executable, "__pie__", size_text),
+        (is_executable, "__PIE__", size_text),
+        (settings.pthread, "_REENTRANT", "1"),
+        (c.unsigned_char, "__CHAR_UNSIGNED__", "1"),
+        (c.short_wchar, "__WCHAR_TYPE__", "short unsigned int"),
+        (c.short_wchar, "__WCHAR_MAX__", "0xffff"),
+        (c.short_wchar, "__WCHAR_MIN__", "0"),
+        (c.short_wchar, "__WCHAR_WIDTH__", "16"),
+        (c.short_wchar, "__SIZEOF_WCHAR_T__", "2"),
+        (c.no_math_errno, "__NO_MATH_ERRNO__", "1"),
+        (c.rounding_math, "__ROUNDING_MATH__", "1"),
+        (backend.stack_protector == StackProtector::Buffers, "__SSP__", "1"),
+        (backend.stack_protector == StackProtector::All, "__SSP_ALL__", "2"),
+        (backend.stack_protector == StackProtector::Strong, "__SSP_STRONG__", "3"),
+        (backend.cf_protection, "__CET__", "3"),
+    ];
+    all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body)).collect()
+}

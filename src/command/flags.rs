@@ -1,0 +1,215 @@
+//! The table of flags. Of those that fit an argument, the longest name wins.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use weft_c::unit::{TlsModel, Visibility};
+use weft_pp::{Dialect, MacroFlag, Standard};
+
+use super::settings::{Argument, Product, Query, Settings, Stage, Target};
+use super::spelling::{choose, number};
+use super::values::{self, add_prefix, only, split_at_commas};
+use super::{machine, switches, warnings};
+use crate::failure::Outcome;
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    /// The name is the whole argument.
+    Plain(fn(&mut Settings)),
+    /// A value follows the name in the same argument.
+    Joined(fn(&mut Settings, &str) -> Outcome),
+    /// Likewise, and it may be a file's name.
+    JoinedRaw(fn(&mut Settings, &OsStr) -> Outcome),
+    /// The value is in the same argument or the next; after a long name, an `=` may come between.
+    Either(fn(&mut Settings, &str) -> Outcome),
+    EitherRaw(fn(&mut Settings, &OsStr)),
+    /// Any argument that starts with the name is not supported.
+    Refused,
+}
+
+use Action::{Either, EitherRaw, Joined, JoinedRaw, Plain, Refused};
+
+#[rustfmt::skip]
+pub const FLAGS: &[(&str, Action)] = &[
+    // What to make.
+    ("-c", Plain(|s| s.stop_after(Stage::Object))),
+    ("-S", Plain(|s| s.stop_after(Stage::Assembly))),
+    ("-E", Plain(|s| s.stop_after(Stage::Preprocess))),
+    ("--emit-ir", Plain(|s| s.stop_after(Stage::Ir))),
+    ("--run", Plain(|s| s.run = Some(Vec::new()))),
+    ("-o", EitherRaw(|s, path| s.output = Some(path.into()))),
+    ("--output", EitherRaw(|s, path| s.output = Some(path.into()))),
+    ("-x", Either(values::language)),
+    ("-v", Plain(|s| s.verbose = true)),
+    ("--verbose", Plain(|s| s.verbose = true)),
+    ("-###", Plain(|s| s.dry_run = true)),
+    ("-pipe", Plain(|_| {})),
+    ("-no-canonical-prefixes", Plain(|_| {})),
+    ("-B", EitherRaw(|s, path| s.tool_folders.push(path.into()))),
+    ("--sysroot", EitherRaw(|s, path| s.preprocessor.sysroot = Some(path.into()))),
+
+    // Questions.
+    ("--help", Plain(|s| s.queries.push(Query::Help))),
+    ("--version", Plain(|s| s.queries.push(Query::Version))),
+    ("-dumpversion", Plain(|s| s.queries.push(Query::MajorVersion))),
+    ("-dumpfullversion", Plain(|s| s.queries.push(Query::FullVersion))),
+    ("-dumpmachine", Plain(|s| s.queries.push(Query::Target))),
+    ("-print-multiarch", Plain(|s| s.queries.push(Query::Target))),
+    ("-print-sysroot", Plain(|s| s.queries.push(Query::Sysroot))),
+    ("-print-search-dirs", Plain(|s| s.queries.push(Query::SearchFolders))),
+    ("-print-multi-directory", Plain(|s| s.queries.push(Query::Text(".")))),
+    ("-print-multi-lib", Plain(|s| s.queries.push(Query::Text(".;")))),
+    ("-print-multi-os-directory", Plain(|s| s.queries.push(Query::Text("../lib")))),
+    ("-print-libgcc-file-name", Plain(|s| s.queries.push(Query::File("libgcc.a".into())))),
+    ("-print-file-name=", EitherRaw(|s, name| s.queries.push(Query::File(name.into())))),
+    ("-print-prog-name=", EitherRaw(|s, name| s.queries.push(Query::Program(name.into())))),
+
+    // The preprocessor.
+    ("-D", EitherRaw(|s, text| s.preprocessor.macros.push(MacroFlag::Define(text.as_bytes().into())))),
+    ("-U", EitherRaw(|s, name| s.preprocessor.macros.push(MacroFlag::Undefine(name.as_bytes().into())))),
+    ("-undef", Plain(|s| s.preprocessor.no_predefined = true)),
+    ("-I", EitherRaw(|s, path| s.preprocessor.user_folders.push(path.into()))),
+    ("-iquote", EitherRaw(|s, path| s.preprocessor.quote_folders.push(path.into()))),
+    ("-isystem", EitherRaw(|s, path| s.preprocessor.system_folders.push(path.into()))),
+    ("-idirafter", EitherRaw(|s, path| s.preprocessor.last_folders.push(path.into()))),
+    ("-isysroot", EitherRaw(|s, path| s.preprocessor.sysroot = Some(path.into()))),
+    ("--embed-dir", EitherRaw(|s, path| s.preprocessor.embed_folders.push(path.into()))),
+    ("-include", EitherRaw(|s, path| s.preprocessor.forced_includes.push(path.into()))),
+    ("-imacros", EitherRaw(|s, path| s.preprocessor.macro_files.push(path.into()))),
+    ("-nostdinc", Plain(|s| s.preprocessor.no_standard_folders = true)),
+    ("-trigraphs", Plain(|s| s.preprocessor.trigraphs = true)),
+    ("-P", Plain(|s| s.print_style.no_line_markers = true)),
+    ("-C", Plain(|s| s.print_style.keep_comments = true)),
+    ("-dD", Plain(|s| s.print_style.keep_definitions = true)),
+    ("-dM", Plain(|s| s.print_style.only_definitions = true)),
+    ("-M", Plain(|s| list_dependencies(s, Stage::Dependencies, false))),
+    ("-MM", Plain(|s| list_dependencies(s, Stage::Dependencies, true))),
+    ("-MD", Plain(|s| list_dependencies(s, Stage::Link, false))),
+    ("-MMD", Plain(|s| list_dependencies(s, Stage::Link, true))),
+    ("-MP", Plain(|s| s.dependencies.phony_headers = true)),
+    ("-MG", Plain(|s| s.preprocessor.missing_headers_are_generated = true)),
+    ("-MF", EitherRaw(|s, path| s.dependencies.file = Some(path.into()))),
+    ("-MT", EitherRaw(|s, target| s.dependencies.targets.push(Target::Verbatim(target.into())))),
+    ("-MQ", EitherRaw(|s, target| s.dependencies.targets.push(Target::Quoted(target.into())))),
+    ("-fgnuc-version=", Joined(values::gnuc_version)),
+    ("-fmacro-prefix-map=", JoinedRaw(|s, map| add_prefix(&mut s.preprocessor.prefix_map, map))),
+    ("-fdebug-prefix-map=", JoinedRaw(|s, map| add_prefix(&mut s.debug_prefix_map, map))),
+    ("-ffile-prefix-map=", JoinedRaw(|s, map| {
+        add_prefix(&mut s.preprocessor.prefix_map, map).and(add_prefix(&mut s.debug_prefix_map, map))
+    })),
+    ("-finput-charset=", Joined(|_, name| only("-finput-charset=", name, "utf-8 utf8 ascii"))),
+    ("-fexec-charset=", Joined(|_, name| only("-fexec-charset=", name, "utf-8 utf8"))),
+
+    // The language and its diagnostics.
+    ("-std=", Joined(values::standard)),
+    ("--std", Either(values::standard)),
+    ("-ansi", Plain(|s| s.preprocessor.dialect = Dialect { standard: Standard::C89, gnu: false })),
+    ("-pedantic", Plain(|s| s.preprocessor.warnings.pedantic = true)),
+    ("-pedantic-errors", Plain(|s| s.preprocessor.warnings.pedantic_errors = true)),
+    ("-w", Plain(|s| s.preprocessor.warnings.silent = true)),
+    ("-W", Joined(warnings::apply)),
+    ("-fmax-errors=", Joined(values::max_errors)),
+    ("-fdiagnostics-format=", Joined(|_, format| only("-fdiagnostics-format=", format, "text"))),
+    ("-fdiagnostics-color=", Joined(|s, when| {
+        let choices = [("auto", None), ("always", Some(true)), ("never", Some(false))];
+        choose("-fdiagnostics-color=", when, &choices).map(|colour| s.colour = colour)
+    })),
+
+    // The code.
+    ("-O", Joined(values::level)),
+    ("-g", Joined(values::debug)),
+    ("-m", Joined(machine::apply)),
+    ("-f", Joined(|s, text| switches::apply(s, text, FLAGS.iter().filter_map(|flag| flag.0.strip_prefix("-f"))))),
+    ("-pthread", Plain(|s| s.pthread = true)),
+    ("--param", Either(values::param)),
+    ("-fpack-struct=", Joined(values::pack_struct)),
+    ("-fvisibility=", Joined(|s, name| choose("-fvisibility=", name, &VISIBILITIES).map(|kind| s.c.visibility = kind))),
+    ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
+    ("-fcf-protection=", Joined(|s, kind| {
+        let choices = [("full", true), ("branch", true), ("return", true), ("none", false)];
+        choose("-fcf-protection=", kind, &choices).map(|on| s.backend.cf_protection = on)
+    })),
+    ("-ffp-contract=", Joined(|_, mode| only("-ffp-contract=", mode, "off on fast"))),
+    ("-fexcess-precision=", Joined(|_, mode| only("-fexcess-precision=", mode, "standard fast"))),
+    ("-ftrivial-auto-var-init=", Joined(|_, fill| only("-ftrivial-auto-var-init=", fill, "uninitialized"))),
+    ("-fzero-call-used-regs=", Joined(|_, which| only("-fzero-call-used-regs=", which, "skip"))),
+    ("--passes=", Joined(values::passes)),
+    ("--verify-each", Plain(|s| s.optimizer.verify_each = true)),
+    ("--fuel=", Joined(|s, count| number("--fuel=", count).map(|count| s.optimizer.fuel = Some(count)))),
+    ("--stats", Plain(|s| s.stats = true)),
+
+    // The assembler and the linker.
+    ("-Wa,", EitherRaw(|s, words| s.assembler_arguments.extend(split_at_commas(words).map(Into::into)))),
+    ("-Xassembler", EitherRaw(|s, word| s.assembler_arguments.push(word.into()))),
+    ("-Wl,", EitherRaw(|s, words| s.pass_to_linker(split_at_commas(words)))),
+    ("-Xlinker", EitherRaw(|s, word| s.pass_to_linker([word]))),
+    ("-l", EitherRaw(|s, name| s.pass_to_linker([prefixed("-l", name)]))),
+    ("-L", EitherRaw(|s, path| s.linking.folders.push(path.into()))),
+    ("-z", EitherRaw(|s, word| s.pass_to_linker(["-z".as_ref(), word]))),
+    ("-u", EitherRaw(|s, symbol| s.arguments.insert(0, Argument::LinkerFlag(prefixed("-u", symbol))))),
+    ("-e", EitherRaw(|s, symbol| s.pass_to_linker(["-e".as_ref(), symbol]))),
+    ("-T", EitherRaw(|s, script| s.pass_to_linker([prefixed("-T", script)]))),
+    ("-s", Plain(|s| s.linking.strip = true)),
+    ("-r", Plain(|s| s.linking.relocatable = true)),
+    ("-shared", Plain(|s| s.linking.asked = Product::Shared)),
+    ("-pie", Plain(|s| s.linking.asked = Product::PositionIndependent)),
+    ("-no-pie", Plain(|s| s.linking.asked = Product::Fixed)),
+    ("-static-pie", Plain(|s| s.linking.asked = Product::StaticPositionIndependent)),
+    ("-static", Plain(|s| s.linking.is_static = true)),
+    ("-static-libgcc", Plain(|s| s.linking.static_libgcc = true)),
+    ("-shared-libgcc", Plain(|s| s.linking.static_libgcc = false)),
+    ("-static-libstdc++", Plain(|_| {})),
+    ("-rdynamic", Plain(|s| s.linking.export_dynamic = true)),
+    ("-export-dynamic", Plain(|s| s.linking.export_dynamic = true)),
+    ("-nostartfiles", Plain(|s| s.linking.no_start_files = true)),
+    ("-nodefaultlibs", Plain(|s| s.linking.no_default_libraries = true)),
+    ("-nolibc", Plain(|s| s.linking.no_c_library = true)),
+    ("-nostdlib", Plain(|s| (s.linking.no_start_files, s.linking.no_default_libraries) = (true, true))),
+    ("-fuse-ld=", Joined(|s, name| {
+        let linkers = ["bfd", "gold", "lld", "mold"].map(|name| (name, name));
+        choose("-fuse-ld=", name, &linkers).map(|name| s.linking.linker = format!("ld.{name}"))
+    })),
+
+    ("-pg", Refused),
+    ("-coverage", Refused),
+    ("-specs", Refused),
+    ("-save-temps", Refused),
+    ("-traditional", Refused),
+    ("-iprefix", Refused),
+    ("-iwithprefix", Refused),
+    ("-ffixed-", Refused),
+    ("-fcall-saved-", Refused),
+    ("-fcall-used-", Refused),
+    ("-I-", Refused),
+];
+
+const VISIBILITIES: [(&str, Visibility); 4] = [
+    ("default", Visibility::Default),
+    ("protected", Visibility::Protected),
+    ("hidden", Visibility::Hidden),
+    ("internal", Visibility::Internal),
+];
+
+const TLS_MODELS: [(&str, TlsModel); 4] = [
+    ("global-dynamic", TlsModel::GlobalDynamic),
+    ("local-dynamic", TlsModel::LocalDynamic),
+    ("initial-exec", TlsModel::InitialExec),
+    ("local-exec", TlsModel::LocalExec),
+];
+
+fn prefixed(flag: &str, value: &OsStr) -> OsString {
+    [flag.as_ref(), value].into_iter().collect()
+}
+
+fn list_dependencies(settings: &mut Settings, stage: Stage, skip_system_headers: bool) {
+    settings.stop_after(stage);
+    settings.dependencies.wanted = true;
+    settings.dependencies.skip_system_headers = skip_system_headers;
+}
+
+/// The text of `--help`.
+pub fn help() -> String {
+    let switches: Vec<String> = switches::SWITCHES.iter().map(|switch| format!("-f{}", switch.0)).collect();
+    let lines: String = switches.chunks(4).map(|names| format!("  {}\n", names.join("  "))).collect();
+    format!("{}\nSwitches, each with a -fno- form:\n{lines}", include_str!("help.txt"))
+}

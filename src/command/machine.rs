@@ -1,0 +1,158 @@
+//! The `-m` flags: which instructions the code may use.
+//!
+//! A feature's macro makes programs reach for its intrinsics. So it is defined, and its flag accepted, only if the
+//! header with those intrinsics is shipped.
+
+use weft_x64::Features;
+
+use super::settings::Settings;
+use super::spelling::{listed, suggestion, unrecognized, unsupported};
+use crate::failure::{Outcome, fail};
+
+struct Feature {
+    name: &'static str,
+    macro_name: &'static str,
+    header: &'static str,
+    implies: &'static [&'static str],
+    selects: Features,
+    on_this_machine: fn() -> bool,
+}
+
+macro_rules! features {
+    ($($name:tt $macro_name:literal $header:literal [$($implied:literal),*] $($selects:ident)?;)*) => {
+        const FEATURES: &[Feature] = &[$(Feature {
+            name: $name,
+            macro_name: $macro_name,
+            header: $header,
+            implies: &[$($implied),*],
+            selects: Features::empty()$(.union(Features::$selects))?,
+            on_this_machine: || features!(@detect $name),
+        }),*];
+    };
+    (@detect "bmi") => { std::arch::is_x86_feature_detected!("bmi1") };
+    (@detect "pclmul") => { std::arch::is_x86_feature_detected!("pclmulqdq") };
+    (@detect "crc32") => { std::arch::is_x86_feature_detected!("sse4.2") };
+    (@detect $name:tt) => { std::arch::is_x86_feature_detected!($name) };
+}
+
+features! {
+    "sse" "__SSE__" "xmmintrin.h" [];
+    "sse2" "__SSE2__" "emmintrin.h" ["sse"];
+    "sse3" "__SSE3__" "pmmintrin.h" ["sse2"];
+    "ssse3" "__SSSE3__" "tmmintrin.h" ["sse3"];
+    "sse4.1" "__SSE4_1__" "smmintrin.h" ["ssse3"];
+    "sse4.2" "__SSE4_2__" "nmmintrin.h" ["sse4.1", "popcnt", "crc32"];
+    "crc32" "__CRC32__" "nmmintrin.h" [];
+    "popcnt" "__POPCNT__" "immintrin.h" [] POPCNT;
+    "lzcnt" "__LZCNT__" "immintrin.h" [] LZCNT;
+    "bmi" "__BMI__" "immintrin.h" [] BMI;
+    "bmi2" "__BMI2__" "immintrin.h" [] BMI2;
+    "pclmul" "__PCLMUL__" "wmmintrin.h" ["sse2"];
+    "aes" "__AES__" "wmmintrin.h" ["sse2"];
+}
+
+const BASELINE: &str = "sse2";
+
+const ARCHITECTURES: &[(&str, &[&str])] = &[
+    ("x86-64 k8 opteron athlon64 athlon-fx", &[]),
+    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", &["sse3"]),
+    ("amdfam10 barcelona", &["sse3", "popcnt", "lzcnt"]),
+    ("core2 atom bonnell", &["ssse3"]),
+    ("x86-64-v2 nehalem corei7", &["sse4.2"]),
+    ("westmere silvermont slm", &["sse4.2", "pclmul"]),
+    ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes"]),
+];
+
+const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx ivybridge core-avx-i haswell core-avx2 \
+    broadwell skylake skylake-avx512 cannonlake icelake-client icelake-server cascadelake cooperlake tigerlake \
+    sapphirerapids alderlake rocketlake knl knm bdver1 bdver2 bdver3 bdver4 btver2 znver1 znver2 znver3";
+
+/// Flags that ask for what Weft does anyway, or that only tune.
+const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret-in-387 fpmath=sse abi=sysv asm=att \
+    cmodel=small long-double-80 128bit-long-double tls-dialect=gnu glibc omit-leaf-frame-pointer \
+    no-omit-leaf-frame-pointer accumulate-outgoing-args no-accumulate-outgoing-args inline-all-stringops \
+    no-inline-all-stringops prefer-vector-width= branch-cost= vzeroupper no-vzeroupper sahf no-sahf no-cx16 \
+    preferred-stack-boundary=4 no-ms-bitfields no-stackrealign stv no-stv align-data= stringop-strategy= \
+    indirect-branch=keep function-return=keep stack-protector-guard=tls tls-direct-seg-refs";
+
+/// Features that may be turned off, but not on.
+const ABSENT_FEATURES: [&str; 22] = [
+    "avx", "fma", "f16c", "sse4a", "xop", "3dnow", "sha", "gfni", "vaes", "vpclmulqdq", "amx", "adx", "rdrnd", "rdseed",
+    "movbe", "xsave", "rtm", "hle", "tbm", "cx16", "shstk", "prfchw",
+];
+
+/// Flags that change the ABI or add protection.
+const REFUSED: &str = "32 x32 16 cmodel= no-sse no-sse2 no-80387 soft-float general-regs-only fpmath= abi= asm= \
+    indirect-branch= function-return= indirect-branch-register ms-bitfields stackrealign preferred-stack-boundary= \
+    incoming-stack-boundary= long-double-64 long-double-128 tls-dialect= stack-protector-guard= fentry regparm= pc32 \
+    pc64 pc80 harden-sls= no-fp-ret-in-387";
+
+fn feature(name: &str) -> Option<&'static Feature> {
+    FEATURES.iter().find(|feature| feature.name == name)
+}
+
+fn has_intrinsics(feature: &Feature) -> bool {
+    (weft_c::HOST.header)(feature.header).is_some()
+}
+
+/// Applies `-m{text}`.
+pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
+    let flag = format!("-m{text}");
+    let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
+    if let Some(architecture) = text.strip_prefix("arch=") {
+        settings.architecture_features = architecture_features(architecture)?;
+    } else if let Some(name) = text.strip_prefix("tune=") {
+        let is_known = ARCHITECTURES.iter().any(|row| listed(row.0, name)) || listed(ARCHITECTURES_WITH_AVX, name);
+        if !is_known && !listed("generic native intel", name) {
+            return fail(format!("bad value '{name}' for '-mtune=' switch"));
+        }
+    } else if name == "red-zone" {
+        settings.backend.red_zone = on;
+    } else if listed(WITHOUT_EFFECT, text) || matches!(text, "sse" | "sse2") {
+    } else if listed(REFUSED, text) {
+        return Err(unsupported(&flag));
+    } else if let Some(feature) = feature(if name == "sse4" { ["sse4.1", "sse4.2"][usize::from(on)] } else { name }) {
+        if on && !has_intrinsics(feature) && feature.selects.is_empty() {
+            return Err(unsupported(&flag));
+        }
+        settings.feature_flags.push((feature.name, on));
+    } else if name == "abm" {
+        settings.feature_flags.extend([("lzcnt", on), ("popcnt", on)]);
+    } else if !ABSENT_FEATURES.iter().any(|absent| name.starts_with(absent)) {
+        let known = FEATURES.iter().map(|feature| feature.name).chain(WITHOUT_EFFECT.split_ascii_whitespace());
+        return Err(unrecognized(&flag, &suggestion("-m", text, known.chain(["arch=", "tune=", "no-red-zone"]))));
+    } else if on {
+        return Err(unsupported(&flag));
+    }
+    Ok(())
+}
+
+fn architecture_features(name: &str) -> Outcome<Vec<&'static str>> {
+    if name == "native" {
+        return Ok(FEATURES.iter().filter(|feature| (feature.on_this_machine)()).map(|feature| feature.name).collect());
+    }
+    match ARCHITECTURES.iter().find(|row| listed(row.0, name)) {
+        Some(row) => Ok(row.1.to_vec()),
+        None if listed(ARCHITECTURES_WITH_AVX, name) => Err(unsupported(&format!("-march={name}"))),
+        None => fail(format!("bad value '{name}' for '-march=' switch")),
+    }
+}
+
+fn implies(name: &str, other: &str) -> bool {
+    name == other || feature(name).is_some_and(|feature| feature.implies.iter().any(|implied| implies(implied, other)))
+}
+
+/// Tells the back end and the preprocessor of the features that the flags leave on.
+pub fn settle(settings: &mut Settings) {
+    for feature in FEATURES {
+        let by_flag = settings.feature_flags.iter().rev().find_map(|&(name, on)| {
+            let concerns = if on { implies(name, feature.name) } else { implies(feature.name, name) };
+            concerns.then_some(on)
+        });
+        let mut by_architecture = settings.architecture_features.iter().chain(&[BASELINE]);
+        if by_flag.unwrap_or_else(|| by_architecture.any(|name| implies(name, feature.name))) {
+            settings.backend.features |= feature.selects;
+            settings.preprocessor.flag_macros.extend(has_intrinsics(feature).then_some((feature.macro_name, "1")));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! From GCC's command line to [`Settings`].
+//!
+//! A flag is implemented, or known to change nothing that a program can observe, or refused. The tables say which.
+
+mod arguments;
+mod flags;
+mod machine;
+mod settings;
+mod spelling;
+mod switches;
+mod values;
+mod warnings;
+
+pub use arguments::parse;
+pub use flags::help;
+pub use settings::{Argument, DependencyRule, Language, Linking, Placement, Product, Query, Settings, Stage, Target};

@@ -1,0 +1,203 @@
+//! What the command line asks for.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use weft_pp::{PrefixMap, PrintStyle};
+
+/// How far the inputs are taken. The earliest that is asked for wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Dependencies,
+    Preprocess,
+    Check,
+    Ir,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Header,
+    Preprocessed,
+    Ir,
+    Assembly,
+    AssemblyToPreprocess,
+}
+
+/// An input, or a word for the linker. Their order matters.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Source(PathBuf, Language),
+    LinkerFile(PathBuf),
+    LinkerFlag(OsString),
+}
+
+impl Argument {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Argument::Source(path, _) | Argument::LinkerFile(path) => Some(path),
+            Argument::LinkerFlag(_) => None,
+        }
+    }
+}
+
+/// A question whose answer is all that the command does.
+#[derive(Clone, Debug)]
+pub enum Query {
+    Help,
+    Version,
+    MajorVersion,
+    FullVersion,
+    Target,
+    Sysroot,
+    SearchFolders,
+    Program(PathBuf),
+    File(PathBuf),
+    Text(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Verbatim(OsString),
+    Quoted(PathBuf),
+}
+
+/// The `-M` flags.
+#[derive(Clone, Debug, Default)]
+pub struct DependencyRule {
+    pub wanted: bool,
+    pub skip_system_headers: bool,
+    pub phony_headers: bool,
+    pub file: Option<PathBuf>,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    PositionIndependent,
+    Fixed,
+    Static,
+    StaticPositionIndependent,
+    Shared,
+    Relocatable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Linking {
+    pub linker: String,
+    /// The last of `-pie`, `-no-pie`, `-shared` and `-static-pie`.
+    pub asked: Product,
+    pub is_static: bool,
+    pub relocatable: bool,
+    pub folders: Vec<PathBuf>,
+    pub export_dynamic: bool,
+    pub strip: bool,
+    pub static_libgcc: bool,
+    pub no_start_files: bool,
+    pub no_default_libraries: bool,
+    pub no_c_library: bool,
+}
+
+impl Default for Linking {
+    fn default() -> Linking {
+        Linking {
+            linker: "ld".into(),
+            asked: Product::PositionIndependent,
+            is_static: false,
+            relocatable: false,
+            folders: Vec::new(),
+            export_dynamic: false,
+            strip: false,
+            static_libgcc: false,
+            no_start_files: false,
+            no_default_libraries: false,
+            no_c_library: false,
+        }
+    }
+}
+
+impl Linking {
+    pub fn product(&self) -> Product {
+        match self.asked {
+            _ if self.relocatable => Product::Relocatable,
+            Product::PositionIndependent | Product::Fixed if self.is_static => Product::Static,
+            asked => asked,
+        }
+    }
+}
+
+/// Where the code may be loaded. The number is that of `__PIC__`: 1 for `-fpic`, 2 for `-fPIC`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Fixed,
+    Executable(u8),
+    Library(u8),
+}
+
+impl Default for Placement {
+    fn default() -> Placement {
+        Placement::Executable(2)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub stage: Stage,
+    pub arguments: Vec<Argument>,
+    pub output: Option<PathBuf>,
+    pub queries: Vec<Query>,
+    /// For `--run`: the program's name, then its arguments.
+    pub run: Option<Vec<OsString>>,
+    /// The `-x` in force, while the arguments are being read.
+    pub language: Option<Language>,
+
+    pub preprocessor: weft_pp::Options,
+    pub print_style: PrintStyle,
+    pub dependencies: DependencyRule,
+    pub c: weft_c::Options,
+    pub optimizer: weft_opt::Options,
+    pub backend: weft_x64::Options,
+    pub linking: Linking,
+
+    pub placement: Placement,
+    /// The `-m` flags that name a feature, in order; they win over `-march`.
+    pub feature_flags: Vec<(&'static str, bool)>,
+    pub architecture_features: Vec<&'static str>,
+    /// `-fno-omit-frame-pointer` or its opposite; by default the level decides.
+    pub frame_pointer: Option<bool>,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub debug: bool,
+    pub debug_prefix_map: PrefixMap,
+    pub pthread: bool,
+    pub assembler_arguments: Vec<OsString>,
+    /// `-B`
+    pub tool_folders: Vec<PathBuf>,
+
+    pub verbose: bool,
+    /// `-###`
+    pub dry_run: bool,
+    pub colour: Option<bool>,
+    pub stats: bool,
+    pub time_report: bool,
+    /// Warnings about the command line itself.
+    pub complaints: Vec<String>,
+}
+
+impl Settings {
+    pub fn stop_after(&mut self, stage: Stage) {
+        self.stage = self.stage.min(stage);
+    }
+
+    pub fn pass_to_linker(&mut self, words: impl IntoIterator<Item: Into<OsString>>) {
+        self.arguments.extend(words.into_iter().map(|word| Argument::LinkerFlag(word.into())));
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.arguments.iter().filter_map(Argument::path)
+    }
+}

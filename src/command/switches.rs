@@ -1,0 +1,101 @@
+//! The `-f` flags that are on or off.
+
+use weft_ir::FunctionFlags;
+use weft_x64::StackProtector;
+
+use super::settings::{Placement, Settings, Stage};
+use super::spelling::{listed, suggestion, unrecognized, unsupported};
+use crate::failure::Outcome;
+
+type Switch = (&'static str, fn(&mut Settings, bool));
+
+#[rustfmt::skip]
+pub const SWITCHES: &[Switch] = &[
+    ("syntax-only", |s, on| if on { s.stop_after(Stage::Check) }),
+    ("pic", |s, on| place(s, on, Placement::Library(1))),
+    ("PIC", |s, on| place(s, on, Placement::Library(2))),
+    ("pie", |s, on| place(s, on, Placement::Executable(1))),
+    ("PIE", |s, on| place(s, on, Placement::Executable(2))),
+    ("plt", |s, on| s.backend.plt = on),
+    ("jump-tables", |s, on| s.backend.jump_tables = on),
+    ("optimize-sibling-calls", |s, on| s.backend.tail_calls = on),
+    ("omit-frame-pointer", |s, on| s.frame_pointer = Some(!on)),
+    ("function-sections", |s, on| s.function_sections = on),
+    ("data-sections", |s, on| s.data_sections = on),
+    ("common", |s, on| s.c.common = on),
+    ("builtin", |s, on| s.c.no_builtin = !on),
+    ("freestanding", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (on, on)),
+    ("hosted", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (!on, !on)),
+    ("gnu89-inline", |s, on| (s.preprocessor.gnu89_inline, s.c.gnu89_inline) = (Some(on), Some(on))),
+    ("signed-char", |s, on| s.c.unsigned_char = !on),
+    ("unsigned-char", |s, on| s.c.unsigned_char = on),
+    ("short-enums", |s, on| s.c.short_enums = on),
+    ("short-wchar", |s, on| s.c.short_wchar = on),
+    ("pack-struct", |s, on| s.c.pack_struct = on.then_some(1)),
+    ("wrapv", |s, on| (s.c.wrapv, s.c.trapv) = (on, s.c.trapv && !on)),
+    ("trapv", |s, on| (s.c.trapv, s.c.wrapv) = (on, s.c.wrapv && !on)),
+    ("strict-overflow", |s, on| s.c.wrapv = !on),
+    ("strict-aliasing", |s, on| s.c.no_strict_aliasing = !on),
+    ("rounding-math", |s, on| s.c.rounding_math = on),
+    ("math-errno", |s, on| s.c.no_math_errno = !on),
+    ("fast-math", |s, on| s.c.no_math_errno = on),
+    ("exceptions", |s, on| s.c.exceptions = on),
+    ("non-call-exceptions", |s, on| s.c.function_flags.set(FunctionFlags::NON_CALL_EXCEPTIONS, on)),
+    ("delete-null-pointer-checks", |s, on| s.c.function_flags.set(FunctionFlags::NULL_IS_VALID, !on)),
+    ("tree-loop-distribute-patterns", |s, on| s.c.function_flags.set(FunctionFlags::NO_LIBRARY_IDIOMS, !on)),
+    ("stack-protector", |s, on| protect(s, on, StackProtector::Buffers)),
+    ("stack-protector-strong", |s, on| protect(s, on, StackProtector::Strong)),
+    ("stack-protector-all", |s, on| protect(s, on, StackProtector::All)),
+    ("stack-clash-protection", |s, on| s.backend.stack_clash_protection = on),
+    ("cf-protection", |s, on| s.backend.cf_protection = on),
+    ("preprocessed", |s, on| s.preprocessor.input = if on { weft_pp::Input::Preprocessed } else { weft_pp::Input::C }),
+    ("diagnostics-color", |s, on| s.colour = Some(on)),
+    ("opt-info", |s, on| s.optimizer.remarks = on),
+    ("opt-info-optimized", |s, on| s.optimizer.remarks = on),
+    ("opt-info-missed", |s, on| s.optimizer.missed_remarks = on),
+    ("opt-info-all", |s, on| (s.optimizer.remarks, s.optimizer.missed_remarks) = (on, on)),
+    ("time-report", |s, on| s.time_report = on),
+];
+
+/// GCC's flags that tune its optimizer or its messages, or permit what Weft does not do. Either form changes nothing.
+const TUNING: &str = include_str!("gcc/tuning.txt");
+
+/// What Weft always does: only the `no-` form is refused.
+const ALWAYS_ON: &str = "asm signed-bitfields reg-struct-return zero-initialized-in-bss dollars-in-identifiers";
+
+/// What Weft never does: only the `no-` form is accepted.
+const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-coverage= sanitize-undefined-trap-on-error \
+    sanitize-address-use-after-scope openmp openacc gnu-tm profile profile-arcs profile-generate profile-generate= \
+    test-coverage instrument-functions stack-check stack-check= stack-protector-explicit stack-usage split-stack \
+    stack-limit harden-compares harden-conditional-branches patchable-function-entry= signaling-nans \
+    single-precision-constant pcc-struct-return unsigned-bitfields ms-extensions plan9-extensions leading-underscore \
+    wrapv-pointer keep-inline-functions keep-static-functions whole-program analyzer plugin= directives-only \
+    record-gcc-switches cond-mismatch sso-struct= wide-exec-charset= stack-reuse= callgraph-info live-patching";
+
+fn place(settings: &mut Settings, on: bool, placement: Placement) {
+    settings.placement = if on { placement } else { Placement::Fixed };
+}
+
+fn protect(settings: &mut Settings, on: bool, protector: StackProtector) {
+    settings.backend.stack_protector = if on { protector } else { StackProtector::None };
+}
+
+/// Applies `-f{text}`. `valued` has the other `-f` flags, for suggestions.
+pub fn apply<'a>(settings: &mut Settings, text: &str, valued: impl Iterator<Item = &'a str>) -> Outcome {
+    let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
+    if let Some((_, set)) = SWITCHES.iter().find(|switch| switch.0 == name) {
+        set(settings, on);
+    } else if let Some(pass) = weft_opt::pass_for_flag(name) {
+        settings.optimizer.switches.push((pass, on));
+    } else if let Some(function) = text.strip_prefix("no-builtin-") {
+        settings.c.no_builtin_names.push(function.to_owned());
+    } else if listed(if on { NEVER_ON } else { ALWAYS_ON }, name) || name.starts_with("dump-") {
+        return Err(unsupported(&format!("-f{text}")));
+    } else if ![TUNING, ALWAYS_ON, NEVER_ON].iter().any(|list| listed(list, name)) {
+        let known = SWITCHES.iter().map(|switch| switch.0).chain(TUNING.split_ascii_whitespace());
+        let mut known: Vec<&str> = known.collect();
+        known.extend(valued);
+        return Err(unrecognized(&format!("-f{text}"), &suggestion(if on { "-f" } else { "-fno-" }, name, known)));
+    }
+    Ok(())
+}

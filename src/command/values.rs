@@ -1,0 +1,142 @@
+//! The flags whose values take more than a line to understand.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use weft_opt::{Level, Param};
+use weft_pp::{Dialect, PrefixMap, Standard};
+use weft_x64::FpMoves;
+
+use super::settings::{Language, Settings};
+use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
+use crate::failure::{Outcome, fail};
+
+/// GCC's parameters tune passes that Weft does not have.
+const GCC_PARAMS: &str = include_str!("gcc/params.txt");
+
+const STANDARDS: [(&str, Standard); 6] = [
+    ("c89 c90 gnu89 gnu90 iso9899:1990", Standard::C89),
+    ("iso9899:199409", Standard::C94),
+    ("c99 c9x gnu99 gnu9x iso9899:1999 iso9899:199x", Standard::C99),
+    ("c11 c1x gnu11 gnu1x iso9899:2011", Standard::C11),
+    ("c17 c18 gnu17 gnu18 iso9899:2017 iso9899:2018", Standard::C17),
+    ("c23 c2x gnu23 gnu2x iso9899:2024", Standard::C23),
+];
+
+pub fn standard(settings: &mut Settings, name: &str) -> Outcome {
+    match STANDARDS.iter().find(|row| listed(row.0, name)) {
+        Some(&(_, standard)) => settings.preprocessor.dialect = Dialect { standard, gnu: name.starts_with("gnu") },
+        None if name.contains("++") => settings.complaints.push(format!("command-line option '-std={name}' is not valid for C")),
+        None => {
+            let known = STANDARDS.iter().flat_map(|row| row.0.split(' '));
+            return Err(unrecognized(&format!("-std={name}"), &suggestion("-std=", name, known)));
+        }
+    }
+    Ok(())
+}
+
+pub fn language(settings: &mut Settings, name: &str) -> Outcome {
+    settings.language = match name {
+        "none" => None,
+        "c" => Some(Language::C),
+        "c-header" => Some(Language::Header),
+        "cpp-output" => Some(Language::Preprocessed),
+        "assembler" => Some(Language::Assembly),
+        "assembler-with-cpp" => Some(Language::AssemblyToPreprocess),
+        "wir" => Some(Language::Ir),
+        _ => return fail(format!("language '{name}' is not supported")),
+    };
+    Ok(())
+}
+
+pub fn level(settings: &mut Settings, level: &str) -> Outcome {
+    settings.c.no_math_errno |= level == "fast";
+    settings.optimizer.level = match level {
+        "" | "g" => Level::O1,
+        "s" | "z" => Level::Os,
+        "fast" => Level::O3,
+        _ => [Level::O0, Level::O1, Level::O2, Level::O3][number::<usize>("-O", level)?.min(3)],
+    };
+    Ok(())
+}
+
+/// Applies `-g{text}`.
+pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
+    const FORMS: &str = "1 2 3 gdb gdb1 gdb2 gdb3 dwarf dwarf-2 dwarf-3 dwarf-4 dwarf-5";
+    const DETAILS: &str = "record-gcc-switches column-info strict-dwarf statement-frontiers variable-location-views \
+        inline-points pubnames gnu-pubnames dwarf32 z z=";
+    match text {
+        "0" | "gdb0" => settings.debug = false,
+        _ if text.is_empty() || listed(FORMS, text) => settings.debug = true,
+        _ if listed(DETAILS, text.trim_start_matches("no-")) || text == "no-split-dwarf" => {}
+        _ if listed("split-dwarf dwarf64 stabs stabs+ ctf btf toggle", text) => return Err(unsupported(&format!("-g{text}"))),
+        _ => return Err(unrecognized(&format!("-g{text}"), "")),
+    }
+    Ok(())
+}
+
+pub fn param(settings: &mut Settings, text: &str) -> Outcome {
+    let Some((name, value)) = text.split_once('=') else {
+        return fail(format!("'--param {text}' should have the form NAME=VALUE"));
+    };
+    let flag = format!("--param={name}=");
+    if let Some(&param) = Param::ALL.iter().find(|param| param.name == name) {
+        let choices: Vec<_> = param.values.iter().map(|&value| (value, value)).collect();
+        settings.optimizer.params.push((param, choose(&flag, value, &choices)?));
+    } else if name == "fp-moves" {
+        let fixed = ["0", "1", "2", "3", "4", "5"].into_iter().zip((0..).map(FpMoves::Fixed));
+        settings.backend.fp_moves = choose(&flag, value, &Vec::from_iter(fixed.chain([("auto", FpMoves::Auto)])))?;
+    } else if !listed(GCC_PARAMS, name) {
+        let known = Param::ALL.iter().map(|param| param.name).chain(["fp-moves"]);
+        return Err(unrecognized(&format!("--param={text}"), &suggestion("--param=", name, known)));
+    }
+    Ok(())
+}
+
+pub fn passes(settings: &mut Settings, list: &str) -> Outcome {
+    let names: Vec<String> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
+    if let Some(unknown) = names.iter().find(|name| weft_opt::pass_names().all(|known| known != *name)) {
+        let known: Vec<_> = weft_opt::pass_names().collect();
+        return fail(format!("there is no pass '{unknown}'; the passes are {}", known.join(", ")));
+    }
+    settings.optimizer.only_passes = Some(names);
+    Ok(())
+}
+
+pub fn gnuc_version(settings: &mut Settings, text: &str) -> Outcome {
+    let mut version = [0; 3];
+    for (part, digits) in version.iter_mut().zip(text.splitn(3, '.')) {
+        *part = number("-fgnuc-version=", digits)?;
+    }
+    settings.preprocessor.gnuc_version = Some(version);
+    Ok(())
+}
+
+pub fn pack_struct(settings: &mut Settings, bytes: &str) -> Outcome {
+    settings.c.pack_struct = Some(choose("-fpack-struct=", bytes, &[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
+    Ok(())
+}
+
+pub fn max_errors(settings: &mut Settings, count: &str) -> Outcome {
+    let count = number("-fmax-errors=", count)?;
+    settings.preprocessor.warnings.max_errors = if count == 0 { weft_base::limits::ERRORS } else { count };
+    Ok(())
+}
+
+pub fn add_prefix(map: &mut PrefixMap, text: &OsStr) -> Outcome {
+    let bytes = text.as_bytes();
+    let Some(equals) = bytes.iter().rposition(|&byte| byte == b'=') else {
+        return fail(format!("the prefix map '{}' should have the form OLD=NEW", text.display()));
+    };
+    map.0.push((bytes[..equals].to_vec(), bytes[equals + 1..].to_vec()));
+    Ok(())
+}
+
+/// Accepts a flag with only those values that describe what Weft does anyway.
+pub fn only(flag: &str, value: &str, accepted: &str) -> Outcome {
+    if listed(accepted, &value.to_ascii_lowercase()) { Ok(()) } else { Err(unsupported(&format!("{flag}{value}"))) }
+}
+
+pub fn split_at_commas(text: &OsStr) -> impl Iterator<Item = &OsStr> {
+    text.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes)
+}

@@ -1,0 +1,55 @@
+//! The `-W` flags. Every name that GCC 12 knows is accepted, and no other: configure scripts probe for both.
+
+use super::settings::Settings;
+use super::spelling::{listed, number, suggestion, unrecognized};
+use crate::failure::Outcome;
+
+const C_WARNINGS: &str = include_str!("gcc/warnings.txt");
+const OTHER_LANGUAGES_WARNINGS: &str = include_str!("gcc/other_languages_warnings.txt");
+
+/// Applies `-W{text}`.
+pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
+    let options = &mut settings.preprocessor.warnings;
+    let (rest, on) = text.strip_prefix("no-").map_or((text, true), |rest| (rest, false));
+    let (name, about_errors) = match rest {
+        "" => ("extra", false),
+        "error" => return Ok(options.as_errors = on),
+        "fatal-errors" => return Ok(options.max_errors = if on { 1 } else { weft_base::limits::ERRORS }),
+        "error-implicit-function-declaration" => ("implicit-function-declaration", true),
+        _ => rest.strip_prefix("error=").map_or((rest, false), |name| (name, true)),
+    };
+    if listed(OTHER_LANGUAGES_WARNINGS, name) {
+        settings.complaints.push(format!("command-line option '-W{text}' is not valid for C"));
+        return Ok(());
+    }
+    // A newer GCC may know the warning, so turning it off is no mistake.
+    if !listed(C_WARNINGS, name) && (on || (about_errors && !listed(C_WARNINGS, &format!("{name}=")))) {
+        let hint = suggestion(&format!("-W{}", &text[..text.len() - name.len()]), name, C_WARNINGS.split_ascii_whitespace());
+        return Err(unrecognized(&format!("-W{text}"), &hint));
+    }
+    let (name, value) = name.split_once('=').unwrap_or((name, ""));
+    let is_size = name.ends_with("-than") || name == "stack-usage";
+    if about_errors {
+        options.set_error(name, on);
+    } else {
+        options.set(name, on && (is_size || value != "0"));
+    }
+    if on && value.starts_with(|first: char| first.is_ascii_digit()) {
+        let unit = value.trim_start_matches(|digit: char| digit.is_ascii_digit());
+        let scale = UNITS.iter().find(|known| known.0 == unit && is_size).map(|known| known.1);
+        let amount: u64 = number(&format!("-W{name}="), if scale.is_some() { &value[..value.len() - unit.len()] } else { value })?;
+        options.set_value(name, amount.saturating_mul(scale.unwrap_or(1)));
+    }
+    Ok(())
+}
+
+const UNITS: [(&str, u64); 8] = [
+    ("kB", 1_000),
+    ("KiB", 1 << 10),
+    ("MB", 1_000_000),
+    ("MiB", 1 << 20),
+    ("GB", 1_000_000_000),
+    ("GiB", 1 << 30),
+    ("TiB", 1 << 40),
+    ("EiB", 1 << 60),
+];

@@ -1,0 +1,132 @@
+//! From a module to IR text, assembly or an object.
+//!
+//! After the part of the optimizer that needs every body, each function goes by itself through the remaining passes
+//! and the back end, and its IR is freed. The largest go first, so that no thread is left alone with one at the end.
+//! The results are put back in the order of the source.
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+
+use weft_base::{Loc, activity};
+use weft_ir::{Function, Module, Symbol, Symbols};
+use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
+use weft_opt::{Level, Optimizer, Workers};
+use weft_pp::{Diagnostics, SourceMap};
+use weft_x64::{Backend, MACHINE};
+
+use crate::command::{Settings, Stage};
+use crate::failure::{Failure, Outcome};
+use crate::reports::{self, Stopwatch};
+use crate::system::files::Contents;
+use crate::system::toolchain::{self, Assembly};
+use crate::system::workers::Threads;
+
+/// What the front end made of one source.
+pub struct Unit<'a> {
+    pub module: Module,
+    pub name: &'a [u8],
+    pub sources: &'a SourceMap,
+    pub diagnostics: &'a mut Diagnostics,
+    pub stopwatch: Stopwatch,
+}
+
+/// Why a function was refused.
+type Refusal = (Loc, String);
+
+pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
+    let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
+    // Fuel is spent in order, which takes a single thread.
+    let size = if settings.optimizer.fuel.is_some() { 0 } else { module.functions.iter().map(Function::value_count).sum() };
+    let team = threads.team(size);
+    let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
+    stopwatch.lap("early passes and inlining");
+
+    let options = object_options(settings, name);
+    let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
+    let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
+    let stages = Stages { settings, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
+    let contents = if stage == Stage::Ir {
+        let functions = std::mem::take(&mut module.functions);
+        module.functions = in_parallel(&team, functions, |mut function| {
+            optimizer.finish(&mut function, &module.symbols);
+            function
+        });
+        Ok(weft_ir::print_module(&module).into_bytes().into())
+    } else if as_text {
+        let print = |symbol, code: &Finished, symbols: &Symbols| {
+            weft_x64::print(symbol, code, symbols, &options).map_err(|error| (error.location, error.message))
+        };
+        let printed = stages.compile(&mut module, diagnostics, print);
+        printed.map(|printed| Contents::new(move |out| write_assembly(&module, &printed, &MACHINE, &options, out)))
+    } else {
+        let encoded = stages.compile(&mut module, diagnostics, |symbol, code, _| Ok(weft_x64::encode(symbol, code)));
+        encoded.map(|encoded| Contents::new(move |out| write_object(&module, encoded, &MACHINE, &options, out)))
+    };
+    activity::enter_function("");
+    activity::enter_pass("output");
+    stopwatch.lap("late passes and back end");
+    reports::show(settings, &optimizer.into_report(), &stopwatch, sources);
+    if as_text && stage >= Stage::Object {
+        return toolchain::assemble(settings, Assembly::Generated(&contents?.into_bytes()?)).map(Into::into);
+    }
+    contents
+}
+
+fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
+    ObjectOptions {
+        source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
+        producer: concat!("weft ", env!("CARGO_PKG_VERSION")).into(),
+        function_sections: settings.function_sections,
+        data_sections: settings.data_sections,
+        cf_protection: settings.backend.cf_protection,
+        function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
+        ..ObjectOptions::default()
+    }
+}
+
+struct Stages<'a> {
+    settings: &'a Settings,
+    optimizer: &'a Optimizer,
+    workers: &'a dyn Workers,
+    stopwatch: &'a Stopwatch,
+}
+
+impl Stages<'_> {
+    /// Takes the module's functions through the late passes, the back end and `emit`.
+    fn compile<T: Send>(
+        &self,
+        module: &mut Module,
+        diagnostics: &mut Diagnostics,
+        emit: impl Fn(Symbol, &Finished, &Symbols) -> Result<T, Refusal> + Sync,
+    ) -> Outcome<Vec<T>> {
+        let backend = Backend::new(&mut module.symbols, self.settings.backend);
+        let (optimizer, stopwatch, symbols) = (self.optimizer, self.stopwatch, &module.symbols);
+        let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
+            optimizer.finish(&mut function, symbols);
+            let symbol = function.symbol;
+            let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
+            let code = code.map_err(|refusal| (refusal.location, refusal.message))?;
+            activity::enter_pass("encoding");
+            stopwatch.add("encoding", || emit(symbol, &code, symbols))
+        });
+        let count = results.len();
+        let emitted = results.into_iter().filter_map(|result| result.map_err(|(loc, why)| diagnostics.error(loc, why)).ok());
+        Some(emitted.collect::<Vec<T>>()).filter(|emitted| emitted.len() == count).ok_or(Failure::Reported)
+    }
+}
+
+/// Applies `task` to each function, and gives the results in the functions' order.
+fn in_parallel<T: Send>(workers: &dyn Workers, functions: Vec<Function>, task: impl Fn(Function) -> T + Sync) -> Vec<T> {
+    const UNPOISONED: &str = "a panic ends the process";
+    let count = functions.len();
+    let mut queue: Vec<(usize, Function)> = functions.into_iter().enumerate().collect();
+    queue.sort_by_cached_key(|(index, function)| (function.value_count(), Reverse(*index)));
+    let queue = Mutex::new(queue);
+    let results = Mutex::new(Vec::from_iter(std::iter::repeat_with(|| None).take(count)));
+    workers.for_each(count, &|_| {
+        let (index, function) = queue.lock().expect(UNPOISONED).pop().expect("there is a function for each task");
+        let result = task(function);
+        results.lock().expect(UNPOISONED)[index] = Some(result);
+    });
+    results.into_inner().expect(UNPOISONED).into_iter().flatten().collect()
+}

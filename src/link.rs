@@ -1,0 +1,122 @@
+//! The command for `ld`: the user's objects and flags, in order, between the start files and the system's libraries.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::command::{Linking, Product, Settings};
+use crate::failure::{Failure, Outcome, fail};
+use crate::system::files::{self, Scratch};
+use crate::system::toolchain;
+
+const DYNAMIC_LINKER: &str = "/lib64/ld-linux-x86-64.so.2";
+
+/// One thing on the linker's command line.
+pub enum Item {
+    /// An object that was just made from the source of this name.
+    Object(PathBuf, Vec<u8>),
+    Argument(OsString),
+}
+
+pub fn link(settings: &Settings, items: Vec<Item>, output: &Path) -> Outcome {
+    link_in(settings, items, output, &Scratch::new()?)
+}
+
+/// Links the program and becomes it, leaving no file behind.
+pub fn link_and_run(settings: &Settings, mut items: Vec<Item>, arguments: &[OsString]) -> Outcome {
+    // The source comes last on this command line, but must come before the libraries that it needs.
+    items.sort_by_key(|item| matches!(item, Item::Argument(_)));
+    items.push(Item::Argument("-lm".into()));
+    let scratch = Scratch::new()?;
+    let path = scratch.path("program");
+    link_in(settings, items, &path, &scratch)?;
+    if settings.dry_run {
+        return Ok(());
+    }
+    let program = File::open(&path).map_err(|error| Failure::io("ld wrote no program", &error))?;
+    drop(scratch);
+    let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
+    Err(Failure::io("cannot run the program", &command.arg0(&arguments[0]).args(&arguments[1..]).exec()))
+}
+
+fn link_in(settings: &Settings, items: Vec<Item>, output: &Path, scratch: &Scratch) -> Outcome {
+    let linking = &settings.linking;
+    let folders = toolchain::library_folders(settings);
+    let find = |name: &&str| match toolchain::find_file(&folders, name) {
+        Some(path) => Ok(path.into_os_string()),
+        None => fail(format!("cannot find {name}; install the C library's and libgcc's development files")),
+    };
+    let (first_files, last_files) = start_files(linking);
+    let mut arguments: Vec<OsString> = mode_arguments(linking).into_iter().map(OsString::from).collect();
+    arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
+    arguments.extend(["-o".into(), output.into()]);
+    arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
+    arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
+    for (index, item) in items.into_iter().enumerate() {
+        arguments.push(match item {
+            Item::Argument(argument) => argument,
+            Item::Object(source, bytes) => {
+                let stem: String = source.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+                scratch.write(format!("{index}-{stem}.o"), &bytes)?.into()
+            }
+        });
+    }
+    arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
+    arguments.extend(last_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
+    toolchain::run(settings, &linking.linker, &arguments, scratch).inspect_err(|_| files::discard(output))
+}
+
+fn joined(flag: &str, path: &Path) -> OsString {
+    [flag.as_ref(), path.as_os_str()].into_iter().collect()
+}
+
+fn mode_arguments(linking: &Linking) -> Vec<&'static str> {
+    let mut arguments = vec!["-m", "elf_x86_64", "--hash-style=gnu", "--as-needed"];
+    if linking.product() != Product::Relocatable {
+        arguments.extend(["--build-id", "--eh-frame-hdr"]);
+    }
+    arguments.extend_from_slice(match linking.product() {
+        Product::PositionIndependent => &["-dynamic-linker", DYNAMIC_LINKER, "-pie"],
+        Product::Fixed => &["-dynamic-linker", DYNAMIC_LINKER],
+        Product::Static => &["-static"],
+        Product::StaticPositionIndependent => &["-static", "-pie", "--no-dynamic-linker", "-z", "text"],
+        Product::Shared if linking.is_static => &["-shared", "-static"],
+        Product::Shared => &["-shared"],
+        Product::Relocatable => &["-r"],
+    });
+    arguments.extend(linking.export_dynamic.then_some("--export-dynamic"));
+    arguments.extend(linking.strip.then_some("-s"));
+    arguments
+}
+
+/// What goes before the user's objects, and what goes last of all.
+fn start_files(linking: &Linking) -> (&'static [&'static str], &'static [&'static str]) {
+    match linking.product() {
+        _ if linking.no_start_files => (&[], &[]),
+        Product::Relocatable => (&[], &[]),
+        Product::PositionIndependent => (&["Scrt1.o", "crti.o", "crtbeginS.o"], &["crtendS.o", "crtn.o"]),
+        Product::StaticPositionIndependent => (&["rcrt1.o", "crti.o", "crtbeginS.o"], &["crtendS.o", "crtn.o"]),
+        Product::Shared => (&["crti.o", "crtbeginS.o"], &["crtendS.o", "crtn.o"]),
+        Product::Fixed => (&["crt1.o", "crti.o", "crtbegin.o"], &["crtend.o", "crtn.o"]),
+        Product::Static => (&["crt1.o", "crti.o", "crtbeginT.o"], &["crtend.o", "crtn.o"]),
+    }
+}
+
+fn default_libraries(settings: &Settings) -> Vec<&'static str> {
+    let linking = &settings.linking;
+    let mut c_library = Vec::from_iter(settings.pthread.then_some("-lpthread"));
+    c_library.extend((!linking.no_c_library).then_some("-lc"));
+    let libgcc: &[&str] = match linking.product() {
+        _ if linking.no_default_libraries => return Vec::new(),
+        Product::Relocatable => return Vec::new(),
+        Product::Static | Product::StaticPositionIndependent => {
+            return [&["--start-group", "-lgcc", "-lgcc_eh"][..], &c_library, &["--end-group"]].concat();
+        }
+        _ if linking.static_libgcc || linking.is_static => &["-lgcc", "-lgcc_eh"],
+        _ => &["-lgcc", "--push-state", "--as-needed", "-lgcc_s", "--pop-state"],
+    };
+    [libgcc, &c_library, libgcc].concat()
+}

@@ -1,0 +1,76 @@
+//! What `-fopt-info`, `--stats` and `-ftime-report` print.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use weft_opt::Report;
+use weft_pp::{SourceMap, printable};
+
+use crate::command::Settings;
+use crate::failure::say;
+
+const UNPOISONED: &str = "a panic ends the process";
+
+/// The time of each stage of one translation.
+pub struct Stopwatch {
+    lap_start: Instant,
+    /// By the clock.
+    laps: Vec<(&'static str, Duration)>,
+    /// Summed over the threads.
+    sums: Mutex<BTreeMap<&'static str, Duration>>,
+}
+
+impl Stopwatch {
+    pub fn start() -> Stopwatch {
+        Stopwatch { lap_start: Instant::now(), laps: Vec::new(), sums: Mutex::default() }
+    }
+
+    /// Gives the time since the last lap to this stage.
+    pub fn lap(&mut self, stage: &'static str) {
+        let now = Instant::now();
+        self.laps.push((stage, now - std::mem::replace(&mut self.lap_start, now)));
+    }
+
+    /// Times work that several threads may be doing.
+    pub fn add<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        *self.sums.lock().expect(UNPOISONED).entry(name).or_default() += start.elapsed();
+        result
+    }
+}
+
+pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources: &SourceMap) {
+    let mut text = String::new();
+    for remark in &report.remarks {
+        let place = sources.position(remark.location).map_or("weft".into(), |position| {
+            format!("{}:{}:{}", printable(sources.file_name(position.file)), position.line, position.column)
+        });
+        let kind = if remark.missed { "missed" } else { "optimized" };
+        _ = writeln!(text, "{place}: {kind}: {} [{}]", printable(remark.text.as_bytes()), remark.pass);
+    }
+    if settings.stats {
+        for ((pass, kind), count) in &report.counts {
+            _ = writeln!(text, "{count:>9}  {pass}: {kind}");
+        }
+    }
+    if settings.time_report {
+        let sums = stopwatch.sums.lock().expect(UNPOISONED);
+        let mut passes: Vec<_> = report.times.iter().chain(&*sums).map(|(&name, &time)| (name, time)).collect();
+        passes.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
+        time_table(&mut text, "Stages, by the clock", &stopwatch.laps);
+        time_table(&mut text, "Passes, summed over the threads", &passes);
+    }
+    say(&text);
+}
+
+fn time_table(text: &mut String, title: &str, rows: &[(&str, Duration)]) {
+    let total: Duration = rows.iter().map(|row| row.1).sum();
+    _ = writeln!(text, "{title}:");
+    for (name, time) in rows.iter().chain([&("total", total)]) {
+        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+        _ = writeln!(text, "  {name:<28}{:>10.2} ms {share:>4.0}%", 1e3 * time.as_secs_f64());
+    }
+}

@@ -1,0 +1,137 @@
+//! Finding and running what Weft needs at run time: `as`, `ld`, the C library's start files and libgcc.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use weft_pp::printable;
+
+use super::files::Scratch;
+use crate::command::Settings;
+use crate::failure::{Failure, Outcome, fail, say};
+
+pub const TARGET: &str = "x86_64-linux-gnu";
+
+/// Where distributions keep libgcc, in a folder for each version.
+const LIBGCC_HOMES: [&str; 5] = [
+    "/usr/lib/gcc/x86_64-linux-gnu",
+    "/usr/lib/gcc/x86_64-pc-linux-gnu",
+    "/usr/lib/gcc/x86_64-redhat-linux",
+    "/usr/lib64/gcc/x86_64-suse-linux",
+    "/usr/lib/gcc/x86_64-unknown-linux-gnu",
+];
+
+const SYSTEM_LIBRARY_FOLDERS: [&str; 6] =
+    ["/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/lib64", "/usr/lib", "/lib"];
+
+/// A longer command goes through a response file.
+const LONGEST_COMMAND_BYTES: usize = 1 << 17;
+
+/// The folder of the newest libgcc.
+pub fn libgcc_folder(settings: &Settings) -> Option<PathBuf> {
+    let newest_in = |home: PathBuf| {
+        let folders = fs::read_dir(home).ok()?.filter_map(|entry| Some(entry.ok()?.path()));
+        folders.filter(|folder| folder.join("libgcc.a").exists()).max_by_key(|folder| {
+            let version = folder.file_name().unwrap_or_default().to_string_lossy();
+            version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>()
+        })
+    };
+    let in_sysroot = LIBGCC_HOMES.iter().map(|home| rooted(settings, home));
+    in_sysroot.chain(LIBGCC_HOMES.iter().map(PathBuf::from)).find_map(newest_in)
+}
+
+fn rooted(settings: &Settings, path: &str) -> PathBuf {
+    settings.preprocessor.sysroot.as_deref().unwrap_or(Path::new("/")).join(path.trim_start_matches('/'))
+}
+
+/// The folders that are searched for libraries and start files, after those of `-L`.
+pub fn library_folders(settings: &Settings) -> Vec<PathBuf> {
+    let mut folders = settings.tool_folders.clone();
+    folders.extend(libgcc_folder(settings));
+    folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
+    folders.extend(SYSTEM_LIBRARY_FOLDERS.map(|folder| rooted(settings, folder)));
+    folders.retain(|folder| folder.is_dir());
+    folders
+}
+
+pub fn find_file(folders: &[PathBuf], name: impl AsRef<Path>) -> Option<PathBuf> {
+    folders.iter().map(|folder| folder.join(&name)).find(|path| path.exists())
+}
+
+/// The program in a `-B` folder, or else its bare name, for `PATH` to settle.
+pub fn program(settings: &Settings, name: impl AsRef<Path>) -> PathBuf {
+    find_file(&settings.tool_folders, &name).unwrap_or_else(|| name.as_ref().to_owned())
+}
+
+/// Runs one of the binutils, which says for itself what is wrong.
+pub fn run(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Scratch) -> Outcome {
+    let program = program(settings, name);
+    if settings.verbose || settings.dry_run {
+        let words = [program.as_os_str()].into_iter().chain(arguments.iter().map(OsString::as_os_str));
+        say(&(words.map(|word| format!(" {}", printable(&quoted(word)))).collect::<String>() + "\n"));
+    }
+    if settings.dry_run {
+        return Ok(());
+    }
+    let mut arguments = arguments.to_vec();
+    if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > LONGEST_COMMAND_BYTES {
+        let lines: Vec<Vec<u8>> = arguments.iter().map(|argument| quoted(argument)).collect();
+        let file = scratch.write("arguments", &lines.join(&b'\n'))?;
+        arguments = vec![[OsStr::new("@"), file.as_os_str()].into_iter().collect()];
+    }
+    let start = |program: &Path| Command::new(program).args(&arguments).status();
+    let status = match start(&program) {
+        Err(error) if error.kind() == ErrorKind::NotFound => start(&Path::new("/usr/bin").join(name)),
+        status => status,
+    };
+    match status {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => match status.code() {
+            Some(code) => fail(format!("{name} returned {code} exit status")),
+            None => fail(format!("{name} was ended by {status}")),
+        },
+        Err(error) => Err(Failure::io(format!("cannot run '{name}', which is part of binutils"), &error)),
+    }
+}
+
+/// A word as a response file or a reader of `-v` needs it.
+fn quoted(word: &OsStr) -> Vec<u8> {
+    let bytes = word.as_bytes();
+    if !bytes.is_empty() && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:@".contains(byte)) {
+        return bytes.to_vec();
+    }
+    let escaped = bytes.iter().flat_map(|&byte| matches!(byte, b'"' | b'\\').then_some(b'\\').into_iter().chain([byte]));
+    [b'"'].into_iter().chain(escaped).chain([b'"']).collect()
+}
+
+pub enum Assembly<'a> {
+    File(&'a Path),
+    /// Written by a person and preprocessed.
+    Text(&'a [u8]),
+    /// Written by the compiler, debugging information included.
+    Generated(&'a [u8]),
+}
+
+/// The object file that `as` makes.
+pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>> {
+    let scratch = Scratch::new()?;
+    let object = scratch.path("unit.o");
+    let mut arguments: Vec<OsString> = vec!["--64".into()];
+    for folder in &settings.preprocessor.user_folders {
+        arguments.extend(["-I".into(), folder.into()]);
+    }
+    if settings.debug && !matches!(assembly, Assembly::Generated(_)) {
+        arguments.push("--gdwarf-4".into());
+    }
+    arguments.extend(settings.assembler_arguments.iter().cloned());
+    let source = match assembly {
+        Assembly::File(path) => path.to_owned(),
+        Assembly::Text(text) | Assembly::Generated(text) => scratch.write("unit.s", text)?,
+    };
+    arguments.extend(["-o".into(), object.clone().into(), source.into()]);
+    run(settings, "as", &arguments, &scratch)?;
+    fs::read(&object).map_err(|error| Failure::io("as wrote no object", &error))
+}

@@ -1,0 +1,103 @@
+//! One source's way through the compiler, as far as the stage that was asked for.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use weft_base::activity;
+use weft_ir::Module;
+use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
+
+use crate::command::{Language, Placement, Settings, Stage};
+use crate::failure::{Failure, Outcome, say};
+use crate::generate::{Unit, generate};
+use crate::reports::Stopwatch;
+use crate::system::files::{self, Contents};
+use crate::system::toolchain::{self, Assembly};
+use crate::system::workers::Threads;
+
+pub struct Translation {
+    pub product: Contents,
+    /// The other files that went into it.
+    pub read: Vec<Dependency>,
+}
+
+pub fn translate(settings: &Settings, source: &Path, language: Language, stage: Stage, threads: &Threads) -> Outcome<Translation> {
+    let mut stopwatch = Stopwatch::start();
+    let text = files::read(source)?;
+    let name = if files::is_standard(source) { Path::new("<stdin>") } else { source };
+    activity::enter_function("");
+    activity::enter_pass("the front end");
+    let (made, front) = match language {
+        Language::Assembly => (Made::Text(text), nothing_read(settings)),
+        Language::Ir => (Made::Module(read_ir(name, &text)?), nothing_read(settings)),
+        _ => run_front_end(settings, name, text, language, stage),
+    };
+    stopwatch.lap("front end");
+    let Output { sources, mut diagnostics, dependencies } = front;
+    let product = match made {
+        _ if diagnostics.failed(&sources) => Err(Failure::Reported),
+        Made::Module(module) if stage > Stage::Check => {
+            let own_name = if sources.file_count() == 0 { name.as_os_str().as_encoded_bytes() } else { sources.file_name(FileId(0)) };
+            let unit = Unit { module, name: own_name, sources: &sources, diagnostics: &mut diagnostics, stopwatch };
+            generate(settings, unit, stage, threads)
+        }
+        Made::Module(_) => Ok(Vec::new().into()),
+        Made::Text(text) if stage >= Stage::Object => toolchain::assemble(settings, Assembly::Text(&text)).map(Into::into),
+        Made::Text(text) => Ok(text.into()),
+    };
+    say(&diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)));
+    if diagnostics.failed(&sources) {
+        return Err(Failure::Reported);
+    }
+    Ok(Translation { product: product?, read: dependencies })
+}
+
+enum Made {
+    Text(Vec<u8>),
+    Module(Module),
+}
+
+fn nothing_read(settings: &Settings) -> Output {
+    let diagnostics = Diagnostics::new(settings.preprocessor.warnings.clone());
+    Output { sources: SourceMap::default(), diagnostics, dependencies: Vec::new() }
+}
+
+fn read_ir(name: &Path, text: &[u8]) -> Outcome<Module> {
+    weft_ir::read_module(text).map_err(|error| {
+        let message = format!("{}:{}:{}: error: {}", name.display(), error.line, error.column, error.message);
+        say(&(printable(message.as_bytes()) + "\n"));
+        Failure::Reported
+    })
+}
+
+fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Language, stage: Stage) -> (Made, Output) {
+    let input = match language {
+        Language::Preprocessed => Input::Preprocessed,
+        Language::AssemblyToPreprocess => Input::Assembly,
+        _ => settings.preprocessor.input,
+    };
+    let options = weft_pp::Options { input, ..settings.preprocessor.clone() };
+    let mut preprocessor = Preprocessor::new(&options, weft_c::HOST, name, text);
+    let made = match stage {
+        Stage::Dependencies => {
+            preprocessor.skip_all();
+            Made::Text(Vec::new())
+        }
+        Stage::Preprocess => Made::Text(preprocessor.print(settings.print_style)),
+        _ if input == Input::Assembly => Made::Text(preprocessor.print(Default::default())),
+        _ => {
+            let output = match settings.placement {
+                Placement::Fixed => weft_ir::Output::Executable,
+                Placement::Executable(_) => weft_ir::Output::PositionIndependentExecutable,
+                Placement::Library(_) => weft_ir::Output::SharedLibrary,
+            };
+            Made::Module(weft_c::compile(&mut preprocessor, &settings.c, output))
+        }
+    };
+    (made, preprocessor.finish())
+}
+
+fn terminal_shows_colour() -> bool {
+    let is_set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    is_set("TERM").is_some_and(|name| name != "dumb") && is_set("NO_COLOR").is_none() && std::io::stderr().is_terminal()
+}
