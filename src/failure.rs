@@ -54,7 +54,8 @@ pub fn report_panics() {
         if !pass.is_empty() {
             report += &format!(" during {pass}");
         }
-        let message: Vec<_> = panic.payload_as_str().unwrap_or("panic").lines().map(|line| printable(line.as_bytes())).collect();
+        let message: Vec<_> =
+            panic.payload_as_str().unwrap_or("panic").lines().map(|line| printable(line.as_bytes())).collect();
         let place = panic.location().map_or(String::new(), |place| format!("  at {place}\n"));
         let backtrace = std::backtrace::Backtrace::capture();
         let backtrace = match backtrace.status() {

@@ -36,7 +36,8 @@ type Refusal = (Loc, String);
 pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
     let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
     // Fuel is spent in order, which takes a single thread.
-    let size = if settings.optimizer.fuel.is_some() { 0 } else { module.functions.iter().map(Function::value_count).sum() };
+    let size =
+        if settings.optimizer.fuel.is_some() { 0 } else { module.functions.iter().map(Function::value_count).sum() };
     let team = threads.team(size);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
     stopwatch.lap("early passes and inlining");
@@ -110,13 +111,18 @@ impl Stages<'_> {
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });
         let count = results.len();
-        let emitted = results.into_iter().filter_map(|result| result.map_err(|(loc, why)| diagnostics.error(loc, why)).ok());
+        let emitted =
+            results.into_iter().filter_map(|result| result.map_err(|(loc, why)| diagnostics.error(loc, why)).ok());
         Some(emitted.collect::<Vec<T>>()).filter(|emitted| emitted.len() == count).ok_or(Failure::Reported)
     }
 }
 
 /// Applies `task` to each function, and gives the results in the functions' order.
-fn in_parallel<T: Send>(workers: &dyn Workers, functions: Vec<Function>, task: impl Fn(Function) -> T + Sync) -> Vec<T> {
+fn in_parallel<T: Send>(
+    workers: &dyn Workers,
+    functions: Vec<Function>,
+    task: impl Fn(Function) -> T + Sync,
+) -> Vec<T> {
     const UNPOISONED: &str = "a panic ends the process";
     let count = functions.len();
     let mut queue: Vec<(usize, Function)> = functions.into_iter().enumerate().collect();

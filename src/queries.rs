@@ -48,7 +48,9 @@ pub fn answer(settings: &Settings, query: &Query) -> Vec<u8> {
 /// What `-v` says first. Configure scripts look for `gcc version`, and git for the only line with ` version ` in it.
 pub fn banner(settings: &Settings) -> String {
     let version = gcc_version(settings);
-    format!("Target: {TARGET}\nThread model: posix\ngcc version {version} compatible (weft {VERSION}, which is not GCC)\n")
+    format!(
+        "Target: {TARGET}\nThread model: posix\ngcc version {version} compatible (weft {VERSION}, which is not GCC)\n"
+    )
 }
 
 /// The include path, between the lines that CMake and Meson look for.
@@ -58,5 +60,7 @@ pub fn include_path(settings: &Settings) -> String {
         folders.into_iter().map(|folder| format!(" {}\n", printable(&folder.into_os_string().into_vec()))).collect()
     };
     let (quote, angled) = (lines(quote), lines(angled));
-    format!("#include \"...\" search starts here:\n{quote}#include <...> search starts here:\n{angled}End of search list.\n")
+    format!(
+        "#include \"...\" search starts here:\n{quote}#include <...> search starts here:\n{angled}End of search list.\n"
+    )
 }

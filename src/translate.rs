@@ -21,7 +21,13 @@ pub struct Translation {
     pub read: Vec<Dependency>,
 }
 
-pub fn translate(settings: &Settings, source: &Path, language: Language, stage: Stage, threads: &Threads) -> Outcome<Translation> {
+pub fn translate(
+    settings: &Settings,
+    source: &Path,
+    language: Language,
+    stage: Stage,
+    threads: &Threads,
+) -> Outcome<Translation> {
     let mut stopwatch = Stopwatch::start();
     let text = files::read(source)?;
     let name = if files::is_standard(source) { Path::new("<stdin>") } else { source };
@@ -37,12 +43,18 @@ pub fn translate(settings: &Settings, source: &Path, language: Language, stage: 
     let product = match made {
         _ if diagnostics.failed(&sources) => Err(Failure::Reported),
         Made::Module(module) if stage > Stage::Check => {
-            let own_name = if sources.file_count() == 0 { name.as_os_str().as_encoded_bytes() } else { sources.file_name(FileId(0)) };
+            let own_name = if sources.file_count() == 0 {
+                name.as_os_str().as_encoded_bytes()
+            } else {
+                sources.file_name(FileId(0))
+            };
             let unit = Unit { module, name: own_name, sources: &sources, diagnostics: &mut diagnostics, stopwatch };
             generate(settings, unit, stage, threads)
         }
         Made::Module(_) => Ok(Vec::new().into()),
-        Made::Text(text) if stage >= Stage::Object => toolchain::assemble(settings, Assembly::Text(&text)).map(Into::into),
+        Made::Text(text) if stage >= Stage::Object => {
+            toolchain::assemble(settings, Assembly::Text(&text)).map(Into::into)
+        }
         Made::Text(text) => Ok(text.into()),
     };
     say(&diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)));
@@ -77,7 +89,7 @@ fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Lang
         _ => settings.preprocessor.input,
     };
     let options = weft_pp::Options { input, ..settings.preprocessor.clone() };
-    let mut preprocessor = Preprocessor::new(&options, weft_c::HOST, name, text);
+    let mut preprocessor = Preprocessor::new(&options, crate::front_end::HOST, name, text);
     let made = match stage {
         Stage::Dependencies => {
             preprocessor.skip_all();
@@ -91,7 +103,7 @@ fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Lang
                 Placement::Executable(_) => weft_ir::Output::PositionIndependentExecutable,
                 Placement::Library(_) => weft_ir::Output::SharedLibrary,
             };
-            Made::Module(weft_c::compile(&mut preprocessor, &settings.c, output))
+            Made::Module(crate::front_end::compile(&mut preprocessor, &settings.c, output))
         }
     };
     (made, preprocessor.finish())

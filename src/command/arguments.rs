@@ -155,7 +155,8 @@ fn read_environment(settings: &mut Settings) -> Outcome {
         folders.extend(named.map(|folder| if folder.as_os_str().is_empty() { ".".into() } else { folder }));
     }
     if let Some(text) = env::var_os("SOURCE_DATE_EPOCH").filter(|text| !text.is_empty()) {
-        options.source_date = text.to_str().and_then(|text| text.parse().ok()).filter(|&date| date <= LATEST_SOURCE_DATE);
+        options.source_date =
+            text.to_str().and_then(|text| text.parse().ok()).filter(|&date| date <= LATEST_SOURCE_DATE);
         if options.source_date.is_none() {
             return fail(format!("SOURCE_DATE_EPOCH must be a number of seconds from 0 to {LATEST_SOURCE_DATE}"));
         }

@@ -77,8 +77,28 @@ const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret
 
 /// Features that may be turned off, but not on.
 const ABSENT_FEATURES: [&str; 22] = [
-    "avx", "fma", "f16c", "sse4a", "xop", "3dnow", "sha", "gfni", "vaes", "vpclmulqdq", "amx", "adx", "rdrnd", "rdseed",
-    "movbe", "xsave", "rtm", "hle", "tbm", "cx16", "shstk", "prfchw",
+    "avx",
+    "fma",
+    "f16c",
+    "sse4a",
+    "xop",
+    "3dnow",
+    "sha",
+    "gfni",
+    "vaes",
+    "vpclmulqdq",
+    "amx",
+    "adx",
+    "rdrnd",
+    "rdseed",
+    "movbe",
+    "xsave",
+    "rtm",
+    "hle",
+    "tbm",
+    "cx16",
+    "shstk",
+    "prfchw",
 ];
 
 /// Flags that change the ABI or add protection.
@@ -92,7 +112,7 @@ fn feature(name: &str) -> Option<&'static Feature> {
 }
 
 fn has_intrinsics(feature: &Feature) -> bool {
-    (weft_c::HOST.header)(feature.header).is_some()
+    (crate::front_end::HOST.header)(feature.header).is_some()
 }
 
 /// Applies `-m{text}`.

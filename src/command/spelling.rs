@@ -37,7 +37,10 @@ pub fn unsupported(flag: &str) -> Failure {
 pub fn choose<T: Copy>(flag: &str, value: &str, choices: &[(&str, T)]) -> Result<T, Failure> {
     choices.iter().find(|choice| choice.0 == value).map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-        Failure::Message(format!("unrecognized command-line option '{flag}{value}'; valid values are {}", names.join(", ")))
+        Failure::Message(format!(
+            "unrecognized command-line option '{flag}{value}'; valid values are {}",
+            names.join(", ")
+        ))
     })
 }
 

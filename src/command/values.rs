@@ -26,7 +26,9 @@ const STANDARDS: [(&str, Standard); 6] = [
 pub fn standard(settings: &mut Settings, name: &str) -> Outcome {
     match STANDARDS.iter().find(|row| listed(row.0, name)) {
         Some(&(_, standard)) => settings.preprocessor.dialect = Dialect { standard, gnu: name.starts_with("gnu") },
-        None if name.contains("++") => settings.complaints.push(format!("command-line option '-std={name}' is not valid for C")),
+        None if name.contains("++") => {
+            settings.complaints.push(format!("command-line option '-std={name}' is not valid for C"))
+        }
         None => {
             let known = STANDARDS.iter().flat_map(|row| row.0.split(' '));
             return Err(unrecognized(&format!("-std={name}"), &suggestion("-std=", name, known)));
@@ -69,7 +71,9 @@ pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
         "0" | "gdb0" => settings.debug = false,
         _ if text.is_empty() || listed(FORMS, text) => settings.debug = true,
         _ if listed(DETAILS, text.trim_start_matches("no-")) || text == "no-split-dwarf" => {}
-        _ if listed("split-dwarf dwarf64 stabs stabs+ ctf btf toggle", text) => return Err(unsupported(&format!("-g{text}"))),
+        _ if listed("split-dwarf dwarf64 stabs stabs+ ctf btf toggle", text) => {
+            return Err(unsupported(&format!("-g{text}")));
+        }
         _ => return Err(unrecognized(&format!("-g{text}"), "")),
     }
     Ok(())
@@ -113,7 +117,8 @@ pub fn gnuc_version(settings: &mut Settings, text: &str) -> Outcome {
 }
 
 pub fn pack_struct(settings: &mut Settings, bytes: &str) -> Outcome {
-    settings.c.pack_struct = Some(choose("-fpack-struct=", bytes, &[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
+    settings.c.pack_struct =
+        Some(choose("-fpack-struct=", bytes, &[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
     Ok(())
 }
 

@@ -24,7 +24,8 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     }
     // A newer GCC may know the warning, so turning it off is no mistake.
     if !listed(C_WARNINGS, name) && (on || (about_errors && !listed(C_WARNINGS, &format!("{name}=")))) {
-        let hint = suggestion(&format!("-W{}", &text[..text.len() - name.len()]), name, C_WARNINGS.split_ascii_whitespace());
+        let hint =
+            suggestion(&format!("-W{}", &text[..text.len() - name.len()]), name, C_WARNINGS.split_ascii_whitespace());
         return Err(unrecognized(&format!("-W{text}"), &hint));
     }
     let (name, value) = name.split_once('=').unwrap_or((name, ""));
@@ -37,7 +38,8 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     if on && value.starts_with(|first: char| first.is_ascii_digit()) {
         let unit = value.trim_start_matches(|digit: char| digit.is_ascii_digit());
         let scale = UNITS.iter().find(|known| known.0 == unit && is_size).map(|known| known.1);
-        let amount: u64 = number(&format!("-W{name}="), if scale.is_some() { &value[..value.len() - unit.len()] } else { value })?;
+        let amount: u64 =
+            number(&format!("-W{name}="), if scale.is_some() { &value[..value.len() - unit.len()] } else { value })?;
         options.set_value(name, amount.saturating_mul(scale.unwrap_or(1)));
     }
     Ok(())

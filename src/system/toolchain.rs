@@ -103,7 +103,8 @@ fn quoted(word: &OsStr) -> Vec<u8> {
     if !bytes.is_empty() && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:@".contains(byte)) {
         return bytes.to_vec();
     }
-    let escaped = bytes.iter().flat_map(|&byte| matches!(byte, b'"' | b'\\').then_some(b'\\').into_iter().chain([byte]));
+    let escaped =
+        bytes.iter().flat_map(|&byte| matches!(byte, b'"' | b'\\').then_some(b'\\').into_iter().chain([byte]));
     [b'"'].into_iter().chain(escaped).chain([b'"']).collect()
 }
 
