@@ -67,6 +67,8 @@ fn arithmetic<F: Float>(op: Op, result: Type, a: u128, b: u128) -> Outcome {
         Op::FLt => (x < y).into(),
         Op::FLe => (x <= y).into(),
         Op::FUnordered => (x.is_nan() || y.is_nan()).into(),
+        // The library cannot convert to an integer that has only a sign bit.
+        Op::FloatToSInt if width == 1 => return Outcome::Unspecified,
         Op::FloatToSInt | Op::FloatToUInt => {
             let whole = if op == Op::FloatToSInt { x.to_i128(width).map(|it| it as u128) } else { x.to_u128(width) };
             if whole.status.contains(Status::INVALID_OP) {

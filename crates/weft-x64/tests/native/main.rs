@@ -1,0 +1,77 @@
+//! Runs selected code on this machine, against the IR's evaluator. `SEEDS=FIRST..END` tries other programs.
+
+mod generate;
+
+use std::path::Path;
+use std::process::Command;
+
+use weft_ir::{Attributes, Definition, Function, Module, Output, SymbolData, print_function, read_module, verify};
+use weft_mach::{Goal, ObjectOptions, write_assembly};
+use weft_x64::{Backend, Features, FpMoves, MACHINE, Options, print};
+
+/// Calls `test` and exits with status 0.
+const START: &str = ".text\n.globl _start\n_start: call test\nxor %edi, %edi\nmov $60, %eax\nsyscall\n";
+const IDENTITY: &str = "wir 1\nfunc @identity(%x: i64) -> i64 {\nentry:\n    ret %x\n}\n";
+
+fn options(rng: &mut fastrand::Rng) -> Options {
+    let modern = is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt") && rng.u8(..4) == 0;
+    Options {
+        goal: [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][rng.usize(..4)],
+        features: if modern { Features::all() } else { Features::empty() },
+        fp_moves: if rng.bool() { FpMoves::Auto } else { FpMoves::Fixed(rng.u8(..6)) },
+        frame_pointer: rng.bool(),
+        ..Options::default()
+    }
+}
+
+/// A program that runs the functions of these seeds, and their IR.
+fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
+    let mut module: Module = read_module(IDENTITY.as_bytes()).expect("valid IR");
+    module.symbols.output = Output::Executable;
+    let mut functions: Vec<(Function, Options)> = vec![(module.functions.remove(0), Options::default())];
+    let (identity, mut calls, mut listing) = (functions[0].0.symbol, String::new(), String::new());
+    for seed in seeds {
+        let name = format!("seed{seed}");
+        calls += &format!("call {name}\n");
+        let symbol = module
+            .symbols
+            .add(SymbolData { definition: Definition::Function, ..SymbolData::new(name, Attributes::FUNCTION) });
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let func = generate::function(symbol, identity, &mut rng);
+        verify(&func, &module.symbols).expect("generated IR is valid");
+        listing = print_function(&func, &module.symbols);
+        functions.push((func, options(&mut rng)));
+    }
+    module.assembly.push(START.replace("call test\n", &calls).into_bytes());
+    let (object, mut printed, mut text) = (ObjectOptions::default(), Vec::new(), Vec::new());
+    for (func, options) in functions {
+        let (symbol, backend) = (func.symbol, Backend::new(&mut module.symbols, options));
+        let finished = backend.compile(func, &module.symbols).expect("supported IR");
+        printed.push(print(symbol, &finished, &module.symbols, &object).expect("no templates"));
+    }
+    write_assembly(&module, &printed, &MACHINE, &object, &mut text).expect("room in memory");
+    (text, listing)
+}
+
+fn passes(seeds: std::ops::Range<u64>, folder: &Path) -> bool {
+    let (text, listing) = assembly(seeds);
+    std::fs::write(folder.join("native.s"), text).expect("a writable folder");
+    std::fs::write(folder.join("native.wir"), listing).expect("a writable folder");
+    let run = |program: &Path, arguments: &[&str]| {
+        Command::new(program).args(arguments).current_dir(folder).status().expect("a program that starts").success()
+    };
+    assert!(run("as".as_ref(), &["native.s", "-o", "native.o"]) && run("ld".as_ref(), &["native.o", "-o", "native"]));
+    run(&folder.join("native"), &[])
+}
+
+#[test]
+fn selected_code_agrees_with_the_evaluator() {
+    let seeds = std::env::var("SEEDS").unwrap_or_else(|_| "0..300".into());
+    let (first, end) = seeds.split_once("..").expect("FIRST..END");
+    let seeds = first.parse().expect("a number")..end.parse().expect("a number");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    if !passes(seeds.clone(), folder) {
+        let seed = seeds.into_iter().find(|&seed| !passes(seed..seed + 1, folder));
+        panic!("the code for seed {seed:?} is wrong; see native.wir and native.s in {}", folder.display());
+    }
+}
