@@ -1,7 +1,7 @@
 //! The one table of passes, and the order in which they run.
 
 use crate::context::{Changed, Context};
-use crate::options::Level::{self, O1};
+use crate::options::Level::{self, O1, O2};
 use std::time::Instant;
 use weft_base::activity;
 use weft_ir::{Function, print_function, verify};
@@ -28,6 +28,10 @@ passes! {
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
     ROTATE "rotate" O1 ["tree-ch"] crate::loops::rotate::rotate_loops;
     HOIST "hoist" O1 ["tree-loop-im", "move-loop-invariants"] crate::loops::hoist::hoist_invariants;
+    UNROLL "unroll" O1 ["peel-loops"] crate::loops::unroll::unroll_small_loops;
+    IDIOMS "idioms" O2 ["tree-loop-distribute-patterns"] crate::loops::idioms::replace_idioms;
+    WIDEN "widen" O1 ["tree-loop-ivcanon"] crate::loops::widen::widen_counters;
+    REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
     IF_CONVERT "if-convert" O1 ["if-conversion"] crate::flatten::if_convert;
 }
 
@@ -47,7 +51,17 @@ pub const EARLY: &[Step] = &[Run(DEAD_CODE)];
 pub const AFTER_INLINING: &[Step] = &[Tidy(DEAD_CODE)];
 
 /// On each function that is emitted.
-pub const LATE: &[Step] = &[Run(PREDICT), Run(ROTATE), Run(HOIST), Run(IF_CONVERT), Tidy(DEAD_CODE)];
+pub const LATE: &[Step] = &[
+    Run(PREDICT),
+    Run(ROTATE),
+    Run(UNROLL),
+    Run(WIDEN),
+    Run(HOIST),
+    Run(IDIOMS),
+    Run(REDUCE),
+    Run(IF_CONVERT),
+    Tidy(DEAD_CODE),
+];
 
 /// The name that stands for the inliner, which works on the whole module, in `--passes`.
 pub const INLINE: &str = "inline";

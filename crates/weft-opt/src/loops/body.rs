@@ -18,7 +18,7 @@ pub struct Body {
     /// For integers and for floats; negative when some values are spilled already.
     free_registers: [i32; 2],
     /// By value: the last loop that counted it as live throughout.
-    counted: Vec<u32>,
+    counted: Vec<Option<Loop>>,
     /// By value: the last loop in which every round runs it before it can stop or leave.
     certain: Vec<u32>,
     stamp: u32,
@@ -36,27 +36,25 @@ impl Body {
             accesses: Vec::new(),
             writers: Vec::new(),
             free_registers: [0; 2],
-            counted: vec![0; func.value_count()],
-            certain: vec![0; func.value_count()],
+            counted: Vec::new(),
+            certain: Vec::new(),
             stamp: 0,
             questions_left: 10_000 + 16 * func.value_count(),
         }
     }
 
-    pub fn read(&mut self, func: &Function, nest: &Nest, frequencies: &Frequencies, aliases: &Aliases<'_>, of: Loop) {
+    /// Reads the loop's accesses, and which instructions are certain to run.
+    pub fn read(&mut self, func: &Function, nest: &Nest, aliases: &Aliases<'_>, of: Loop) {
         self.stamp += 1;
         self.accesses.clear();
         self.writers.clear();
-        self.counted.resize(func.value_count(), 0);
         self.certain.resize(func.value_count(), 0);
         let (header, last_certain) = (nest.loops.header(of), nest.last_certain_block(func, of));
-        let (mut busy, mut calls, mut may_have_stopped) = ([0; 2], false, false);
-        func.parameters(header).iter().for_each(|&parameter| busy[bank(func.ty(parameter))] += 1);
+        let mut may_have_stopped = false;
         for &block in nest.loops.blocks(of) {
             // An inner cycle may never end.
             may_have_stopped |= nest.loops.of(block) != Some(of) || block != header && nest.loops.is_irreducible();
             let is_passed = nest.dominators.dominates(block, last_certain);
-            let is_common = frequencies.of(block) >= RARE * frequencies.of(header);
             for value in func.instructions(block) {
                 if is_passed && !may_have_stopped {
                     self.certain[value.index()] = self.stamp;
@@ -67,13 +65,21 @@ impl Body {
                     self.accesses.extend((class != Class::Division).then_some(value));
                     self.writers.extend((class == Class::Effect).then_some(value));
                 }
-                if is_common {
-                    calls |= func.op(value) == Op::Call;
-                    for operand in func.operands(value).filter(|&it| !func.is_constant(it)) {
-                        let is_new = std::mem::replace(&mut self.counted[operand.index()], self.stamp) != self.stamp;
-                        busy[bank(func.ty(operand))] += i32::from(is_new && nest.is_outside(func, of, operand));
-                    }
-                }
+            }
+        }
+    }
+
+    /// Estimates the registers that are busy throughout: the loop's parameters, and what it uses from outside.
+    pub fn count_registers(&mut self, func: &Function, nest: &Nest, frequencies: &Frequencies, of: Loop) {
+        self.counted.resize(func.value_count(), None);
+        let (header, mut busy, mut calls) = (nest.loops.header(of), [0; 2], false);
+        func.parameters(header).iter().for_each(|&parameter| busy[bank(func.ty(parameter))] += 1);
+        let common = nest.loops.blocks(of).iter().filter(|&&it| frequencies.of(it) >= RARE * frequencies.of(header));
+        for value in common.flat_map(|&block| func.instructions(block)) {
+            calls |= func.op(value) == Op::Call;
+            for operand in func.operands(value).filter(|&it| !func.is_constant(it)) {
+                let is_new = self.counted[operand.index()].replace(of) != Some(of);
+                busy[bank(func.ty(operand))] += i32::from(is_new && nest.is_outside(func, of, operand));
             }
         }
         self.free_registers = [0, 1].map(|bank| FREE_REGISTERS[usize::from(calls)][bank] - busy[bank]);

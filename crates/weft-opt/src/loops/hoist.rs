@@ -44,7 +44,8 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let mut promotions = Promotions::default();
     let mut changed = false;
     for each in nest.inner_first() {
-        hoister.body.read(func, &nest, &frequencies, &aliases, each);
+        hoister.body.read(func, &nest, &aliases, each);
+        hoister.body.count_registers(func, &nest, &frequencies, each);
         hoister.find_invariants(func, each);
         hoister.choose(func, each);
         changed |= hoister.move_chosen(func, cx, each);

@@ -2,6 +2,12 @@
 
 mod body;
 pub mod hoist;
+pub mod idioms;
+mod linear;
 mod nest;
 mod promote;
+pub mod reduce;
 pub mod rotate;
+mod rounds;
+pub mod unroll;
+pub mod widen;

@@ -1,0 +1,138 @@
+//! Replaces a loop that only fills an array, or only copies one to another, by a block operation.
+
+use super::linear::{Counter, Linear, Sum, Term, emit_term};
+use super::nest::Nest;
+use super::rounds::Rounds;
+use crate::context::{Changed, Context};
+use crate::memory::{Aliases, Place, split_address};
+use weft_ir::{Access, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Users, Value};
+
+const LARGEST_BODY: usize = 16;
+
+/// The elements that an access goes through, lowest first and with no gap.
+struct Stream {
+    fixed: Sum,
+    /// With the counter that it changes by.
+    changing: Option<(Term, Counter)>,
+}
+
+enum Source {
+    Byte(u8),
+    /// An `i8` from outside the loop.
+    Variable(Value),
+    Stream(Value, Stream),
+}
+
+struct Idiom {
+    entry: Edge,
+    exit: Edge,
+    store: Value,
+    destination: Stream,
+    source: Source,
+    rounds: Rounds,
+}
+
+pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    let forbidden = FunctionFlags::NO_LIBRARY_IDIOMS | FunctionFlags::NON_CALL_EXCEPTIONS;
+    let is_the_library = matches!(&*cx.symbols[func.symbol].name, "memset" | "memcpy" | "memmove");
+    let has_tight_loop = func.blocks().any(|block| only_store(func, block).is_some());
+    if func.flags.intersects(forbidden) || is_the_library || !has_tight_loop {
+        return Changed::No;
+    }
+    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let mut idioms: Vec<Idiom> =
+        nest.inner_first().filter_map(|of| recognise(&Linear { func, nest: &nest, of })).collect();
+    if idioms.is_empty() {
+        return Changed::No;
+    }
+    let (aliases, uses) = (Aliases::new(func, cx), Users::counts(func));
+    idioms.retain(|idiom| {
+        let anywhere = |access| Place { size: None, ..aliases.place(func, access) };
+        let overlaps =
+            matches!(idiom.source, Source::Stream(load, _) if aliases.overlap(&anywhere(load), &anywhere(idiom.store)));
+        !overlaps && is_closed(func, &uses, idiom.exit) && cx.spend("loops made block operations")
+    });
+    idioms.iter().for_each(|idiom| replace(func, idiom));
+    func.remove_unreachable_blocks().into()
+}
+
+/// The store of a small block that loops on itself and has no other effect.
+fn only_store(func: &Function, block: Block) -> Option<Value> {
+    matches!(*func.outgoing(block), [one, other] if (func.target(one) == block) != (func.target(other) == block))
+        .then_some(())?;
+    let mut effects = func.instructions(block).take(LARGEST_BODY).filter(|&value| func.has_effect(value));
+    let store = effects.next().filter(|&first| func.op(first) == Op::Store && !func.access(first).volatile)?;
+    (effects.next() == func.last(block)).then_some(store)
+}
+
+/// Whether nothing after the loop uses what it computes.
+fn is_closed(func: &Function, uses: &[u32], exit: Edge) -> bool {
+    let block = func.source(exit);
+    let values = func.parameters(block).iter().copied().chain(func.instructions(block));
+    let passed_back = func.outgoing(block).iter().filter(|&&edge| edge != exit).flat_map(|&edge| func.arguments(edge));
+    let used_inside = func.instructions(block).flat_map(|value| func.operands(value)).chain(passed_back);
+    let inner_uses = used_inside.filter(|&value| func.block_of(value) == Some(block)).count();
+    values.map(|value| uses[value.as_u32() as usize] as usize).sum::<usize>() == inner_uses
+}
+
+fn stream(linear: &Linear<'_>, access: Value, size: i64) -> Option<Stream> {
+    let (func, pointer) = (linear.func, linear.func.operand(access, 0));
+    let (base, constant) = split_address(func, pointer);
+    let (mut fixed, changing) = match linear.counter(base) {
+        Some(counter) => {
+            (func.as_i64(counter.step) == Some(size)).then_some(())?;
+            (Sum { base: Some(counter.start), constant, ..Sum::default() }, None)
+        }
+        None => {
+            let (fixed, term, counter) = linear.progression(pointer)?;
+            let stride = func.as_i64(counter.step)?.checked_mul(term.coefficient);
+            (term.second.is_none() && stride == Some(size)).then_some((fixed, Some((term, counter))))?
+        }
+    };
+    fixed.constant = fixed.constant.wrapping_add(func.offset(access).into());
+    Some(Stream { fixed, changing })
+}
+
+fn recognise(linear: &Linear<'_>) -> Option<Idiom> {
+    let (func, block) = (linear.func, linear.nest.loops.header(linear.of));
+    let store = only_store(func, block)?;
+    let (stored, exit) = (func.operand(store, 1), linear.nest.exits(func, linear.of).next()?);
+    let size = func.ty(stored).bytes();
+    (func.ty(stored).bits() == 8 * size && linear.nest.loops.blocks(linear.of).len() == 1).then_some(())?;
+    let source = if let Some(bits) = func.as_bits(stored) {
+        let bytes = &bits.to_le_bytes()[..size as usize];
+        bytes.iter().all(|&byte| byte == bytes[0]).then_some(Source::Byte(bytes[0]))?
+    } else if linear.is_invariant(stored) {
+        (func.ty(stored) == Type::I8).then_some(Source::Variable(stored))?
+    } else {
+        (func.op(stored) == Op::Load).then_some(())?;
+        Source::Stream(stored, stream(linear, stored, size.into())?)
+    };
+    let (destination, rounds) = (stream(linear, store, size.into())?, Rounds::of(linear)?);
+    Some(Idiom { entry: linear.nest.entry(linear.of), exit, store, destination, source, rounds })
+}
+
+fn emit_start(builder: &mut Builder<'_>, Stream { fixed, changing }: &Stream) -> Value {
+    let mut pointer = fixed.emit_address(builder);
+    if let Some((term, counter)) = *changing {
+        let offset = emit_term(builder, term, counter.start);
+        pointer = builder.binary(Op::PtrAdd, pointer, offset);
+    }
+    builder.with_immediate(Op::PtrAdd, pointer, fixed.constant)
+}
+
+fn replace(func: &mut Function, idiom: &Idiom) {
+    let (size, location) = (func.ty(func.operand(idiom.store, 1)).bytes(), func.location(idiom.store));
+    let mut builder = Builder { location, ..Builder::before(func, func.end_of(func.source(idiom.entry))) };
+    let rounds = idiom.rounds.emit(&mut builder);
+    let length = builder.with_immediate(Op::Mul, rounds, size.into());
+    let destination = emit_start(&mut builder, &idiom.destination);
+    let (op, source) = match &idiom.source {
+        Source::Byte(byte) => (Op::MemSet, builder.constant(Type::I8, (*byte).into())),
+        Source::Variable(byte) => (Op::MemSet, *byte),
+        Source::Stream(_, stream) => (Op::MemCopy, emit_start(&mut builder, stream)),
+    };
+    builder.block_operation(op, destination, source, length, Access::PLAIN);
+    let arguments: Vec<Value> = func.arguments(idiom.exit).collect();
+    func.redirect(idiom.entry, func.target(idiom.exit), &arguments);
+}
