@@ -1,0 +1,108 @@
+//! Interned ranges. The engine passes and remembers their numbers, so "anything" costs nothing.
+
+use super::range::{Range, Set};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use weft_ir::Type;
+
+/// Equal ranges have equal numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RangeId(pub u32);
+
+impl RangeId {
+    /// Of any type, as is `EMPTY`.
+    pub const FULL: RangeId = RangeId(0);
+    pub const EMPTY: RangeId = RangeId(1);
+    pub const FALSE: RangeId = RangeId(2);
+    pub const TRUE: RangeId = RangeId(3);
+    const RESERVED: u32 = 4;
+
+    #[inline]
+    pub fn truth(truth: bool) -> RangeId {
+        if truth { RangeId::TRUE } else { RangeId::FALSE }
+    }
+
+    #[inline]
+    pub fn as_bool(self) -> Option<bool> {
+        match self {
+            RangeId::FALSE => Some(false),
+            RangeId::TRUE => Some(true),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Store {
+    ranges: Vec<Range>,
+    numbers: HashTable<u32>,
+}
+
+impl Store {
+    pub fn intern(&mut self, range: &Range) -> RangeId {
+        match &range.0 {
+            _ if range.is_full() => return RangeId::FULL,
+            _ if range.is_empty() => return RangeId::EMPTY,
+            Set::Narrow(ints) if ints.width() == 1 => return RangeId::truth(ints.contains(1)),
+            _ => {}
+        }
+        let Store { ranges, numbers } = self;
+        let hash_of = |&number: &u32| FxBuildHasher.hash_one(&ranges[number as usize]);
+        let entry = numbers.entry(FxBuildHasher.hash_one(range), |&number| ranges[number as usize] == *range, hash_of);
+        let number = *entry.or_insert(ranges.len() as u32).get();
+        if number as usize == ranges.len() {
+            ranges.push(*range);
+        }
+        RangeId(number + RangeId::RESERVED)
+    }
+
+    #[inline]
+    pub fn get(&self, id: RangeId, ty: Type) -> Range {
+        match id {
+            RangeId::FULL => Range::full(ty),
+            RangeId::EMPTY => Range::empty(ty),
+            RangeId::FALSE | RangeId::TRUE => Range::constant(Type::I1, (id == RangeId::TRUE).into()),
+            _ => *self.stored(id),
+        }
+    }
+
+    #[inline]
+    fn stored(&self, id: RangeId) -> &Range {
+        &self.ranges[(id.0 - RangeId::RESERVED) as usize]
+    }
+
+    #[inline]
+    pub fn as_constant(&self, id: RangeId) -> Option<u128> {
+        if id.0 < RangeId::RESERVED { id.as_bool().map(u128::from) } else { self.stored(id).as_constant() }
+    }
+
+    /// May say no when the answer is yes.
+    pub fn is_subset(&self, a: RangeId, b: RangeId) -> bool {
+        let both_stored = a.0.min(b.0) >= RangeId::RESERVED;
+        a == b || a == RangeId::EMPTY || b == RangeId::FULL || both_stored && self.stored(a).is_subset(self.stored(b))
+    }
+
+    #[inline]
+    pub fn intersection(&mut self, a: RangeId, b: RangeId) -> RangeId {
+        match (a, b) {
+            _ if a == b => a,
+            (RangeId::FULL, other) | (other, RangeId::FULL) => other,
+            _ if a.0.min(b.0) < RangeId::RESERVED => RangeId::EMPTY,
+            _ if self.stored(a).is_subset(self.stored(b)) => a,
+            _ if self.stored(b).is_subset(self.stored(a)) => b,
+            _ => self.intern(&self.stored(a).intersection(self.stored(b))),
+        }
+    }
+
+    #[inline]
+    pub fn union(&mut self, a: RangeId, b: RangeId) -> RangeId {
+        match (a, b) {
+            _ if a == b => a,
+            (RangeId::EMPTY, other) | (other, RangeId::EMPTY) => other,
+            _ if a.0.min(b.0) < RangeId::RESERVED => RangeId::FULL,
+            _ if self.stored(b).is_subset(self.stored(a)) => a,
+            _ => self.intern(&self.stored(a).union(self.stored(b))),
+        }
+    }
+}

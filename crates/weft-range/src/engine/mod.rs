@@ -1,0 +1,13 @@
+//! The range of a value at a place, computed when it is first needed and remembered once.
+
+mod evaluate;
+mod index;
+mod loops;
+mod memo;
+mod sites;
+mod state;
+mod strides;
+
+pub use index::Point;
+pub use state::{CallRanges, Work};
+pub(crate) use {evaluate::At, index::Cause, state::Engine, strides::Stride};

@@ -1,0 +1,72 @@
+//! How far each search goes. Reaching a limit makes an answer weaker, never wrong.
+
+/// Sets of up to this many integers go through an operation member by member.
+pub const HANDFUL: usize = 8;
+
+/// The values that one site may teach about: its condition and what feeds it.
+pub const VALUES_PER_SITE: usize = 16;
+
+/// The values that one assumption may narrow, over all its alternatives.
+pub const NARROWINGS: u32 = 48;
+
+/// How many operations deep a value is recomputed when something it came from has been narrowed.
+pub const RECOMPUTE_DEPTH: u32 = 4;
+
+/// The same along a path, where nothing has been computed beforehand.
+pub const PATH_DEPTH: u32 = 8;
+
+/// A join with more incoming edges does not keep what all of them know.
+pub const MERGED_EDGES: usize = 8;
+
+/// How many entries of the index are looked at to find what a join's edges all know.
+pub const MERGE_SEARCH: usize = 24;
+
+/// A block parameter with more incoming edges has a range only if its arguments are constants.
+pub const JOINED_EDGES: usize = 1024;
+
+/// Nested evaluations on the call stack. Deeper ones wait on an explicit stack.
+pub const CALL_DEPTH: u32 = 40;
+
+/// A loop is solved from near the top of the call stack, so that most of the depth is left for its body.
+pub const LOOP_CALL_DEPTH: u32 = 6;
+
+/// Loop-carried values that may be under guess at once.
+pub const NESTED_GUESSES: usize = 3;
+
+/// Evaluations for one loop-carried value, and for all of a function's per program point.
+pub const STEPS_PER_LOOP: u64 = 600;
+pub const LOOP_STEPS_PER_POINT: u64 = 12;
+
+/// Guesses at a loop-carried value before it is given up, and constants tried as its bound afterwards.
+pub const WIDENINGS: u32 = 6;
+pub const THRESHOLDS: usize = 6;
+
+/// The parameters of a loop header that are tried as its counter.
+pub const COUNTERS: usize = 8;
+
+/// The values followed to find how much a loop-carried value moves in one trip.
+pub const STRIDE_STEPS: u32 = 24;
+
+/// The entries of a constant table that are read to find the range of a load from it.
+pub const TABLE_ENTRIES: usize = 512;
+
+/// The nearest comparisons of a value that are used as its relations.
+pub const RELATIONS_PER_VALUE: usize = 8;
+
+/// Goals for one proof; for all of a function's per program point; and for each proof after that.
+pub const GOALS_PER_PROOF: u32 = 64;
+pub const GOALS_PER_POINT: u64 = 16;
+pub const GOALS_WHEN_SPENT: u32 = 3;
+
+/// The values in one linear inequality, and the definitions that are substituted into it at once.
+pub const ATOMS: usize = 6;
+pub const SUBSTITUTIONS: u32 = 12;
+
+/// A proof is split over the edges of a join only if it has at most this many.
+pub const SPLIT_EDGES: usize = 4;
+
+/// The instructions searched backward along a path for what a load reads.
+pub const MEMORY_SEARCH: u32 = 96;
+
+/// The conditions that are assumed when a path leaps to a dominated block.
+pub const LEAP_CONDITIONS: usize = 8;

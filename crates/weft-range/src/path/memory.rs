@@ -1,0 +1,139 @@
+//! What a load on a path reads: the value of the nearest earlier store or load of the same place.
+//!
+//! Addresses are compared after the path's parameters and pointer equalities have been applied. For
+//! what that leaves open, the client's alias analysis decides.
+
+use super::overlay::{Arrival, Overlay};
+use crate::infer::{Comparisons, Term, View};
+use crate::limits;
+use crate::transfer::Orders;
+use weft_ir::{Class, Definition, Op, Slot, Symbol, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Base {
+    Symbol(Symbol),
+    Slot(Slot),
+    Pointer(Term),
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    base: Base,
+    offset: i64,
+    size: u32,
+}
+
+/// What an earlier instruction means for a load.
+enum Effect {
+    None,
+    Gives(Term),
+    Unknown,
+}
+
+impl Overlay<'_> {
+    pub(super) fn resolve_load(&mut self, load: Term) -> Term {
+        if let Some(&(_, source)) = self.loads.iter().find(|known| known.0 == load) {
+            return source;
+        } else if self.depth >= limits::PATH_DEPTH || self.func().access(load.value).volatile {
+            return load;
+        }
+        // Until it is resolved it stands for itself, so that an equality that involves it ends.
+        let place = self.loads.len();
+        self.loads.push((load, load));
+        self.depth += 1;
+        let source = self.search(load).filter(|source| self.func().op(source.value) != Op::Undef).unwrap_or(load);
+        self.depth -= 1;
+        self.loads[place].1 = source;
+        source
+    }
+
+    fn search(&mut self, load: Term) -> Option<Term> {
+        let (func, mut step) = (self.func(), load.step);
+        if func.block_of(load.value) != Some(self.steps[step as usize - 1].block) {
+            return None;
+        }
+        let (wanted, mut cursor, mut same_trip) = (self.place(load), func.previous(load.value), true);
+        for _ in 0..limits::MEMORY_SEARCH {
+            let Some(value) = cursor else {
+                let Arrival::Along(edge) = self.steps[step as usize - 1].arrival else { return None };
+                same_trip &= !self.ranges.engine.index.retreats(func, edge);
+                (step, cursor) = (step - 1, func.previous(func.end_of(func.source(edge))));
+                continue;
+            };
+            match self.effect(Term { value, step }, load.value, wanted, same_trip) {
+                Effect::None => cursor = func.previous(value),
+                Effect::Gives(source) => return Some(source),
+                Effect::Unknown => return None,
+            }
+        }
+        None
+    }
+
+    /// Alias analysis takes equal values for equal addresses, which they are only on the same trip of a loop.
+    fn effect(&mut self, earlier: Term, load: Value, wanted: Place, same_trip: bool) -> Effect {
+        let (func, op) = (self.func(), self.func().op(earlier.value));
+        let is_candidate = op == Op::Store || op == Op::Load && func.ty(earlier.value) == func.ty(load);
+        if is_candidate && !func.access(earlier.value).volatile {
+            self.work += 1;
+            let place = self.place(earlier);
+            let gap = i128::from(place.offset) - i128::from(wanted.offset);
+            match (place.base == wanted.base, op) {
+                (true, Op::Load) if gap == 0 => return Effect::Gives(self.resolve_load(earlier)),
+                (true, _) if gap == 0 && func.ty(func.operand(earlier.value, 1)) == func.ty(load) => {
+                    return Effect::Gives(self.operand(earlier, 1));
+                }
+                (true, _) if gap >= wanted.size.into() || -gap >= place.size.into() => return Effect::None,
+                (true, Op::Store) => return Effect::Unknown,
+                (false, _) if self.are_apart(place.base, wanted.base) => return Effect::None,
+                _ => {}
+            }
+        }
+        let writes = op.class() == Class::Effect && (!same_trip || (self.may_write)(earlier.value, load));
+        if writes { Effect::Unknown } else { Effect::None }
+    }
+
+    fn are_apart(&mut self, one: Base, other: Base) -> bool {
+        let symbols = self.transfers().symbols;
+        // An alias, or a symbol defined elsewhere, may be a second name for some object.
+        let is_object = |base| match base {
+            Base::Symbol(symbol) => matches!(symbols[symbol].definition, Definition::Data(_)),
+            Base::Slot(_) => true,
+            Base::Pointer(_) => false,
+        };
+        is_object(one) && is_object(other)
+    }
+
+    fn place(&mut self, access: Term) -> Place {
+        let func = self.func();
+        let moved = if func.op(access.value) == Op::Load { access.value } else { func.operand(access.value, 1) };
+        let (mut pointer, mut offset) = (self.operand(access, 0), i64::from(func.offset(access.value)));
+        for _ in 0..limits::RECOMPUTE_DEPTH {
+            if func.op(pointer.value) == Op::PtrAdd
+                && let Some(more) = func.as_i64(self.operand(pointer, 1).value)
+            {
+                (pointer, offset) = (self.operand(pointer, 0), offset.wrapping_add(more));
+            } else if let Some(earlier) = self.earlier_equal(pointer) {
+                pointer = earlier;
+            } else {
+                break;
+            }
+        }
+        let (base, more) = match (func.as_address(pointer.value), func.as_slot_address(pointer.value)) {
+            (Some((symbol, more)), _) => (Base::Symbol(symbol), more),
+            (_, Some((slot, more))) => (Base::Slot(slot), more),
+            _ => (Base::Pointer(pointer), 0),
+        };
+        Place { base, offset: offset.wrapping_add(more), size: func.ty(moved).bytes() }
+    }
+
+    /// A pointer that is known to equal this one and was defined before it.
+    fn earlier_equal(&mut self, pointer: Term) -> Option<Term> {
+        let (func, mut found) = (self.func(), Comparisons::new());
+        self.comparisons(pointer, &mut found);
+        let time = |term: Term| (term.step, self.ranges.engine.index.position(term.value), term.value);
+        let equalities = found.iter().filter(|known| Orders::when(known.op, known.truth) == Orders::EQUAL);
+        let pairs = equalities.flat_map(|known| [(known.left, known.right), (known.right, known.left)]);
+        let is_earlier = |other: &Term| time(*other) < time(pointer) && func.op(other.value) != Op::Undef;
+        pairs.filter(|pair| pair.0 == pointer).map(|pair| pair.1).find(is_earlier)
+    }
+}

@@ -1,0 +1,136 @@
+//! What a proof may rely on: the place of the question, and the edges that it has split into.
+
+use super::linear::{Atom, Linear};
+use crate::domain::{Range, RangeId};
+use crate::engine::{At, Engine};
+use crate::infer::{Comparison, Comparisons, Term, View};
+use crate::transfer::Orders;
+use smallvec::SmallVec;
+use weft_ir::{Edge, Function, Op, Type};
+
+/// A view that has the engine behind it.
+pub trait Standpoint<'a>: View<'a> {
+    fn engine(&mut self) -> &mut Engine<'a>;
+    /// Whether [`View::comparisons`] may find anything.
+    fn is_related(&mut self, term: Term) -> bool;
+}
+
+impl<'a> Standpoint<'a> for At<'_, 'a> {
+    fn engine(&mut self) -> &mut Engine<'a> {
+        self.engine
+    }
+
+    fn is_related(&mut self, term: Term) -> bool {
+        self.engine.is_related(term.value, self.position)
+    }
+}
+
+/// What a comparison says of the difference of its operands.
+pub enum Claim {
+    AtMostZero(Linear),
+    Zero(Linear),
+    NonZero(Linear),
+}
+
+pub struct Scope<'v, 'a> {
+    pub view: &'v mut dyn Standpoint<'a>,
+    pub func: &'a Function,
+    /// Edges by which the latest execution of their targets is supposed to have come.
+    pub edges: SmallVec<[Edge; 4]>,
+    /// The proof is about an earlier trip of a loop, of which the view knows nothing.
+    pub detached: bool,
+}
+
+pub fn is_countable(ty: Type) -> bool {
+    ty.is_int_or_ptr() && ty != Type::I128
+}
+
+impl Scope<'_, '_> {
+    pub fn range_id(&mut self, term: Term) -> RangeId {
+        let mut range = if self.detached { self.view.engine().definition(term.value) } else { self.view.range(term) };
+        let engine = self.view.engine();
+        for &edge in self.edges.iter().filter(|_| term.step == 0) {
+            if engine.is_visible(term.value, self.func.source(edge)) {
+                let there = engine.range_at(term.value, engine.index.on(edge));
+                range = engine.transfers.store.intersection(range, there);
+            }
+        }
+        range
+    }
+
+    pub fn range(&mut self, term: Term) -> Range {
+        let id = self.range_id(term);
+        self.view.transfers().store.get(id, self.func.ty(term.value))
+    }
+
+    pub fn comparisons(&mut self, term: Term) -> Comparisons {
+        let mut found = Comparisons::new();
+        if !self.detached {
+            self.view.comparisons(term, &mut found);
+        }
+        let engine = self.view.engine();
+        for &edge in self.edges.iter().filter(|_| term.step == 0) {
+            engine.comparisons(term.value, engine.index.on(edge), &mut found);
+        }
+        found
+    }
+
+    /// The term as a number. None for `undef`, which is another number at each use.
+    pub fn read(&mut self, term: Term, signed: bool) -> Option<Linear> {
+        let (ty, op) = (self.func.ty(term.value), self.func.op(term.value));
+        let number = |bits: u128| Linear::number(if signed { ty.signed(bits) } else { bits as i128 });
+        match self.func.as_bits(term.value) {
+            _ if op == Op::Undef || !is_countable(ty) => None,
+            Some(bits) => Some(number(bits)),
+            None => Some(Linear::of(Atom { term, signed: signed || self.range(term).is_non_negative() })),
+        }
+    }
+
+    pub fn operand(&mut self, term: Term, index: usize, signed: bool) -> Option<Linear> {
+        let operand = self.view.operand(term, index);
+        self.read(operand, signed)
+    }
+
+    pub fn atom_bounds(&mut self, atom: Atom) -> (i128, i128) {
+        let range = self.range(atom.term);
+        if atom.signed {
+            let (low, high) = range.ints().bounds::<i64>();
+            (low.into(), high.into())
+        } else {
+            let (low, high) = range.ints().bounds::<u64>();
+            (low.into(), high.into())
+        }
+    }
+
+    pub fn bounds(&mut self, sum: &Linear) -> (i128, i128) {
+        sum.atoms.iter().fold((sum.constant, sum.constant), |(low, high), &(atom, coefficient)| {
+            let (least, most) = self.atom_bounds(atom);
+            let ends = (least * i128::from(coefficient), most * i128::from(coefficient));
+            (low + ends.0.min(ends.1), high + ends.0.max(ends.1))
+        })
+    }
+
+    /// Equality holds in either reading, so it takes the one given.
+    pub fn claim(&mut self, known: Comparison, signed: bool) -> Option<Claim> {
+        let signed = match known.op {
+            Op::Eq | Op::Ne => signed,
+            Op::SLt | Op::SLe => true,
+            Op::ULt | Op::ULe => false,
+            _ => return None,
+        };
+        let difference = self.read(known.left, signed)?.minus(&self.read(known.right, signed)?)?;
+        let orders = Orders::when(known.op, known.truth);
+        let strictness = i128::from(!orders.contains(Orders::EQUAL));
+        Some(match (orders.contains(Orders::LESS), orders.contains(Orders::GREATER)) {
+            (true, false) => Claim::AtMostZero(difference.offset(strictness)),
+            (false, true) => Claim::AtMostZero(difference.times(-1)?.offset(strictness)),
+            (true, true) => Claim::NonZero(difference),
+            (false, false) => Claim::Zero(difference),
+        })
+    }
+
+    /// Orders terms by the time of their definition.
+    pub fn time(&mut self, term: Term) -> (u32, u32) {
+        (term.step, self.view.engine().index.position(term.value))
+    }
+}

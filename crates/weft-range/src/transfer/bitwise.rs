@@ -1,0 +1,164 @@
+//! Logical operations and bit counts.
+//!
+//! Known bits go through them directly. Bounds are exact for each pair of intervals, by Warren's
+//! method: change the one highest bit that an operand can afford to change.
+
+use super::divide;
+use crate::domain::{Collector, Ints, Known, Number, Word};
+use weft_ir::Promises;
+
+type Span<W> = (W, W);
+
+fn or_bounds<W: Word>((a, b): Span<W>, (c, d): Span<W>) -> Span<W> {
+    let (left_free, right_free) = ((a ^ b).smear(), (c ^ d).smear());
+    let (raise_left, raise_right) = (!a & c & left_free, a & !c & right_free);
+    let cleared = !(raise_left | raise_right).smear();
+    let least = if raise_left > raise_right { (a & cleared) | c } else { a | (c & cleared) };
+    (least, b | d | (b & d & (left_free | right_free)).smear())
+}
+
+fn complement<W: Word>((low, high): Span<W>) -> Span<W> {
+    (!high, !low)
+}
+
+fn and_bounds<W: Word>(a: Span<W>, b: Span<W>) -> Span<W> {
+    complement(or_bounds(complement(a), complement(b)))
+}
+
+fn xor_bounds<W: Word>(a: Span<W>, b: Span<W>) -> Span<W> {
+    let (only_a, only_b) = (and_bounds(a, complement(b)), and_bounds(complement(a), b));
+    (only_a.0 | only_b.0, or_bounds((W::ZERO, only_a.1), (W::ZERO, only_b.1)).1)
+}
+
+fn pairwise<W: Word>(a: &Ints<W>, b: &Ints<W>, known: Known<W>, bounds: fn(Span<W>, Span<W>) -> Span<W>) -> Ints<W> {
+    let (mut results, rights) = (Collector::new(a.width()), b.halves());
+    for &left in &a.halves() {
+        for &right in &rights {
+            let (low, high) = bounds(left, right);
+            results.push(low, high);
+        }
+    }
+    results.finish(known)
+}
+
+/// The power of two that a mask of low bits reduces by.
+fn modulus_of<W: Word>(mask: &Ints<W>) -> Option<Ints<W>> {
+    let bits = mask.as_constant().filter(|&bits| bits == bits.smear() && bits != mask.mask())?;
+    Some(Ints::constant(mask.width(), bits + W::ONE))
+}
+
+pub fn and<W: Word>(a: &Ints<W>, b: &Ints<W>) -> Ints<W> {
+    let known = Known { zeros: a.known.zeros | b.known.zeros, ones: a.known.ones & b.known.ones };
+    match modulus_of(b) {
+        _ if a.is_full() && b.as_constant().is_some() => Ints::with_bits(a.width(), known),
+        Some(modulus) => divide::remainder::<W>(a, &modulus),
+        None => pairwise(a, b, known, and_bounds),
+    }
+}
+
+pub fn or<W: Word>(a: &Ints<W>, b: &Ints<W>) -> Ints<W> {
+    pairwise(a, b, Known { zeros: a.known.zeros & b.known.zeros, ones: a.known.ones | b.known.ones }, or_bounds)
+}
+
+pub fn xor<W: Word>(a: &Ints<W>, b: &Ints<W>) -> Ints<W> {
+    let result = pairwise(a, b, a.known.xor(b.known), xor_bounds);
+    if a.intersection(b).is_empty() { result.without(W::ZERO) } else { result }
+}
+
+fn not<W: Word>(a: &Ints<W>) -> Ints<W> {
+    let mut results = Collector::new(a.width());
+    a.arcs().for_each(|(first, reach)| results.push_arc(!first.wrapping_add(reach), reach));
+    results.finish(a.known.inverted())
+}
+
+/// The operand is the result, plus bits that the other operand may have cleared.
+pub fn and_operand<W: Word>(result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) -> Ints<W> {
+    let (mut allowed, hidden) = (Collector::new(own.width()), own.mask() & !own.known.zeros & !other.known.ones);
+    for &span in &result.halves() {
+        allowed.push(span.0, or_bounds(span, (hidden, hidden)).1);
+    }
+    let allowed = allowed.finish(Known { zeros: result.known.zeros & other.known.ones, ones: result.known.ones });
+    match modulus_of(other) {
+        Some(modulus) if !own.is_full() => {
+            allowed.intersection(&divide::remainder_operand::<W>(true, result, own, &modulus))
+        }
+        _ => allowed,
+    }
+}
+
+pub fn or_operand<W: Word>(result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) -> Ints<W> {
+    not(&and_operand(&not(result), &not(own), &not(other)))
+}
+
+/// For an operation that gives zero for zero.
+pub fn non_zero_if<W: Word>(result: &Ints<W>, own: &Ints<W>) -> Ints<W> {
+    if result.contains(W::ZERO) { *own } else { own.without(W::ZERO) }
+}
+
+fn scanned<W: Word>(promises: Promises, a: &Ints<W>) -> Ints<W> {
+    if promises.contains(Promises::IN_RANGE) { a.without(W::ZERO) } else { *a }
+}
+
+/// A count of bits for each interval.
+fn count_each<W: Word>(a: &Ints<W>, count: impl Fn(W, W) -> (u32, u32)) -> Ints<W> {
+    let mut results = Collector::new(a.width());
+    for &(low, high) in &a.halves() {
+        let (least, most) = count(low, high);
+        results.push(W::of(least), W::of(most));
+    }
+    results.finish(Known::NOTHING)
+}
+
+pub fn leading_zeros<W: Word>(promises: Promises, a: &Ints<W>) -> Ints<W> {
+    count_each(&scanned(promises, a), |low, high| (a.width() - high.length(), a.width() - low.length()))
+}
+
+pub fn trailing_zeros<W: Word>(promises: Promises, a: &Ints<W>) -> Ints<W> {
+    count_each(&scanned(promises, a), |low, high| {
+        let most = low.trailing_zeros().max((low ^ high).length().saturating_sub(1));
+        (a.known.trailing_zeros(), most.min(a.known.ones.trailing_zeros()).min(a.width()))
+    })
+}
+
+pub fn population<W: Word>(a: &Ints<W>) -> Ints<W> {
+    count_each(a, |low, high| {
+        let known = a.known.both(Known::prefix(low, high, a.width()));
+        (known.ones.count_ones().max((low != W::ZERO).into()), a.width() - known.zeros.count_ones())
+    })
+}
+
+/// The intervals of a count of bits, cut to the width.
+fn counts<W: Word>(result: &Ints<W>) -> impl Iterator<Item = (u32, u32)> {
+    let possible = result.within(W::ZERO, W::of(result.width()));
+    possible.spans::<W>().into_iter().map(|(low, high)| (low.widen() as u32, high.widen() as u32))
+}
+
+pub fn leading_zeros_operand<W: Word>(promises: Promises, result: &Ints<W>) -> Ints<W> {
+    let (width, mut allowed) = (result.width(), Collector::new(result.width()));
+    for (least, most) in counts(result) {
+        allowed.push(if most == width { W::ZERO } else { W::bit(width - 1 - most) }, W::mask(width - least));
+    }
+    scanned(promises, &allowed.finish(Known::NOTHING))
+}
+
+pub fn trailing_zeros_operand<W: Word>(promises: Promises, result: &Ints<W>) -> Ints<W> {
+    let width = result.width();
+    let allowed = counts(result).fold(Ints::empty(width), |allowed, (least, most)| {
+        let ones = if least == most && most < width { W::bit(most) } else { W::ZERO };
+        let these = Ints::with_bits(width, Known { zeros: W::mask(least), ones });
+        allowed.union(&if most < width { these.without(W::ZERO) } else { these })
+    });
+    scanned(promises, &allowed)
+}
+
+pub fn population_operand<W: Word>(result: &Ints<W>) -> Ints<W> {
+    let (width, mut allowed) = (result.width(), Collector::new(result.width()));
+    counts(result).for_each(|(least, most)| allowed.push(W::mask(least), result.mask() ^ W::mask(width - most)));
+    allowed.finish(Known::NOTHING)
+}
+
+/// Its own inverse.
+pub fn swap_bytes<W: Word>(a: &Ints<W>) -> Ints<W> {
+    let known = a.known.map(|bits| bits.swap_bytes() >> (<W as Number>::BITS - a.width()));
+    non_zero_if(a, &Ints::with_bits(a.width(), known))
+}

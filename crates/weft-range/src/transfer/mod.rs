@@ -1,0 +1,23 @@
+//! What each operation does to ranges, in both directions.
+//!
+//! [`forward`] gives the result's range from the operands'. [`backward`] narrows one operand, given
+//! the result and the other operands. Both describe only the executions that are defined: a broken
+//! promise or a zero divisor contributes nothing. Each costs a constant.
+
+mod arithmetic;
+mod backward;
+mod bitwise;
+mod convert;
+mod divide;
+mod float;
+mod forward;
+mod operation;
+mod order;
+mod shift;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use backward::backward;
+pub(crate) use forward::forward;
+pub(crate) use operation::Operation;
+pub(crate) use order::Orders;

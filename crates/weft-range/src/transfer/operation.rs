@@ -1,0 +1,117 @@
+//! An instruction as a transfer function sees it, and the exact treatment of tiny sets.
+
+use crate::domain::{Collector, Known, Range, Set};
+use crate::limits;
+use weft_ir::{Function, FunctionFlags, Instruction, Op, Outcome, Type, Value, evaluate};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub instruction: Instruction,
+    /// The first two operands are one value.
+    pub same_operands: bool,
+    /// Floats may round in any direction.
+    pub any_rounding: bool,
+}
+
+/// The operations whose result does not follow from their operands' ranges.
+macro_rules! opaque {
+    () => {
+        Op::Const
+            | Op::Undef
+            | Op::Address
+            | Op::SlotAddress
+            | Op::ThreadAddress
+            | Op::Param
+            | Op::Project
+            | Op::IsConstant
+            | Op::ObjectSize
+            | Op::PackLength
+            | Op::Alloca
+            | Op::StackSave
+            | Op::FrameAddress
+            | Op::ReturnAddress
+            | Op::Forward
+            | Op::Load
+            | Op::Store
+            | Op::MemCopy
+            | Op::MemMove
+            | Op::MemSet
+            | Op::EndLifetime
+            | Op::Call
+            | Op::StackRestore
+            | Op::VaStart
+            | Op::AtomicLoad
+            | Op::AtomicStore
+            | Op::AtomicUpdate
+            | Op::CompareExchange
+            | Op::Fence
+            | Op::Prefetch
+            | Op::Asm
+            | Op::Jump
+            | Op::Branch
+            | Op::Switch
+            | Op::IndirectJump
+            | Op::Return
+            | Op::Unreachable
+            | Op::Trap
+    };
+}
+pub(super) use opaque;
+
+impl Operation {
+    pub fn new(instruction: Instruction) -> Operation {
+        Operation { instruction, same_operands: false, any_rounding: false }
+    }
+
+    pub fn plain(op: Op, ty: Type) -> Operation {
+        Operation::new(Instruction::new(op, ty))
+    }
+
+    #[inline]
+    pub fn of(func: &Function, value: Value, same_operands: bool) -> Operation {
+        let any_rounding = func.flags.contains(FunctionFlags::ROUNDING_MATH);
+        Operation { instruction: func.instruction(value), same_operands, any_rounding }
+    }
+
+    /// Whether the operands' ranges say anything about the result's.
+    #[inline]
+    pub fn is_transparent(op: Op) -> bool {
+        !matches!(op, opaque!())
+    }
+
+    /// Calls `visit` with every combination of members and its result, if the operands are a few
+    /// integers each. Intervals blur such sets, which are common: flags, states, small products.
+    pub(super) fn each_outcome(&self, operands: &[Range], mut visit: impl FnMut([u64; 2], u64)) -> bool {
+        let Instruction { op, ty, .. } = self.instruction;
+        if !op.is_arithmetic() || !ty.is_int() || ty == Type::I128 || operands.len() > 2 {
+            return false;
+        }
+        let (Some(Range(Set::Narrow(left))), Some(Range(Set::Narrow(right)))) = (operands.first(), operands.last())
+        else {
+            return false;
+        };
+        let Some(lefts) = left.members(limits::HANDFUL) else { return false };
+        let independent = operands.len() == 2 && !self.same_operands;
+        let rights = if independent { right.members(limits::HANDFUL) } else { None };
+        if independent && rights.as_ref().is_none_or(|rights| lefts.len() * rights.len() > 2 * limits::HANDFUL) {
+            return false;
+        }
+        for a in &lefts {
+            for &b in rights.as_deref().unwrap_or(std::slice::from_ref(a)) {
+                match evaluate(self.instruction, Type::int(left.width()), &[(*a).into(), b.into()]) {
+                    Outcome::Value(result) => visit([*a, b], result as u64),
+                    Outcome::Undefined(_) => {}
+                    Outcome::Unspecified => return false,
+                }
+            }
+        }
+        true
+    }
+
+    /// The exact result, if the operands are a few integers each.
+    pub(super) fn on_members(&self, operands: &[Range]) -> Option<Range> {
+        let mut results = Collector::new(self.instruction.ty.bits());
+        let few = self.each_outcome(operands, |_, result| results.push(result, result));
+        few.then(|| results.finish(Known::NOTHING).into())
+    }
+}
