@@ -7,6 +7,8 @@ mod function;
 mod instruction;
 mod machine;
 mod relax;
+#[cfg(test)]
+mod tests;
 
 pub use function::{encode, needs_assembler};
 pub use machine::MACHINE;

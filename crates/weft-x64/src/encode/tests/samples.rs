@@ -1,0 +1,118 @@
+//! Every form in the table, with seeded operands of every kind that it accepts.
+
+use fastrand::Rng;
+use weft_ir::{Attributes, Module, Output, SymbolData, TlsModel};
+use weft_mach::{Anchor, Class, Finished, Mem, Operand, PReg, Reg, Relocation, Role, Symbol};
+
+use crate::table::registers::{RSP, xmm};
+use crate::table::{Accepts, Cc, Field, Form, Mode, Op, Place, Scheme, Width};
+
+const SAMPLES_PER_FORM: usize = 40;
+
+pub fn tested() -> Symbol {
+    Symbol::from_u32(0)
+}
+
+pub fn outside() -> Symbol {
+    Symbol::from_u32(1)
+}
+
+pub fn per_thread() -> Symbol {
+    Symbol::from_u32(2)
+}
+
+/// A module that declares the three symbols above.
+pub fn module() -> Module {
+    let mut module = Module::new(Output::Executable);
+    module.symbols.add(SymbolData::new("function", Attributes::FUNCTION));
+    module.symbols.add(SymbolData::new("outside", Attributes::empty()));
+    let thread_local = Some(TlsModel::GlobalDynamic);
+    module.symbols.add(SymbolData { thread_local, ..SymbolData::new("per_thread", Attributes::empty()) });
+    module
+}
+
+pub fn function_of(instructions: &[(Form, Vec<Operand>)]) -> Finished {
+    let mut function = Finished::default();
+    instructions.iter().for_each(|(form, operands)| function.code.push(form.opcode(), operands));
+    function
+}
+
+/// All but branches and templates, which have tests of their own.
+pub fn samples() -> Vec<(Form, Vec<Operand>)> {
+    let mut random = Rng::with_seed(1);
+    let mut samples = Vec::new();
+    for &op in Op::ALL.iter().filter(|op| !matches!(op.row().scheme, Scheme::Branch | Scheme::Assembly)) {
+        let modes: &[Mode] = match op {
+            Op::Add | Op::Or | Op::And | Op::Sub | Op::Xor | Op::Bts => &[Mode::Plain, Mode::InMemory, Mode::Locked],
+            _ if op.row().can_update_memory() => &[Mode::Plain, Mode::InMemory],
+            _ => &[Mode::Plain],
+        };
+        for width in Width::ALL.into_iter().filter(|&width| op.has_width(width)) {
+            for form in modes.iter().map(|&mode| Form { op, width, mode }) {
+                samples.extend((0..SAMPLES_PER_FORM).map(|_| (form, operands(form, &mut random))));
+            }
+        }
+    }
+    samples
+}
+
+fn operands(form: Form, random: &mut Rng) -> Vec<Operand> {
+    let mut operands: Vec<Operand> = Vec::new();
+    while let Some(field) = form.field(operands.len()) {
+        let candidate = operand(form, field, &operands, random);
+        let is_address = |operand: &Operand| matches!(operand, Operand::Mem(_));
+        if form.accepts(operands.len(), &candidate) && !(is_address(&candidate) && operands.iter().any(is_address)) {
+            operands.push(candidate);
+        }
+    }
+    operands
+}
+
+fn operand(form: Form, field: &Field, earlier: &[Operand], random: &mut Rng) -> Operand {
+    match Accepts::from_bits_retain(1 << random.u8(0..6)) {
+        Accepts::REG => match (field.role, field.class) {
+            (Role::Tied(position), _) => earlier[usize::from(position)],
+            (Role::UseIn(reg) | Role::DefIn(reg), _) => reg.into(),
+            (_, Class::Vector) => xmm(random.u8(0..16)).into(),
+            // Exchanging `rax` with itself is another instruction.
+            _ if form.op == Op::Swap && !earlier.is_empty() => PReg(random.u8(1..16)).into(),
+            _ => PReg(random.u8(0..20).saturating_sub(4)).into(),
+        },
+        Accepts::MEM => address(form, random).into(),
+        Accepts::IMM if field.place == Place::Stack => Operand::Imm(random.i64(0..8)),
+        Accepts::IMM if matches!(form.op, Op::FCmpMask | Op::Cmpp) => Operand::Imm(random.i64(0..8)),
+        Accepts::IMM if form.row().scheme == Scheme::BitTest => Operand::Imm(random.i64(0..64)),
+        Accepts::IMM if form.op == Op::Mov && random.bool() => Operand::Imm(random.i64(..) >> random.u32(0..33)),
+        Accepts::IMM => Operand::Imm(number(random).into()),
+        Accepts::SYMBOL => Operand::Symbol(outside(), if random.bool() { Relocation::Plt } else { Relocation::Got }),
+        _ => Cc::ALL[random.usize(0..16)].into(),
+    }
+}
+
+fn number(random: &mut Rng) -> i32 {
+    let edges = [0, 1, -1, 127, 128, -128, -129, 255, 256, 0x7fff, 0x8000, 0xffff, i32::MAX, i32::MIN, random.i32(..)];
+    edges[random.usize(0..edges.len())]
+}
+
+fn address(form: Form, random: &mut Rng) -> Mem {
+    let mut register = || if random.u8(0..4) == 0 { Reg::NONE } else { PReg(random.u8(0..16)).into() };
+    let (base, index) = (register(), register());
+    let index = if index == RSP.into() { Reg::NONE } else { index };
+    let scale = if index.is_none() { 1 } else { 1 << random.u8(0..4) };
+    let plain = Mem { anchor: Anchor::None, base, index, scale, displacement: number(random) };
+    let near = |anchor| Mem { anchor, displacement: plain.displacement % 1000, ..plain };
+    let alone = |symbol, relocation, displacement| Mem::at(Anchor::Symbol(symbol, relocation), displacement);
+    match (form.op, random.u8(0..16)) {
+        (Op::TlsCall, _) => alone(per_thread(), Relocation::TlsGeneralDynamic, 0),
+        (Op::Lea, _) if form.width == Width::W32 => plain,
+        (Op::MovAddress, _) => alone(outside(), Relocation::Absolute, 8),
+        (Op::Mov | Op::Add, 0) if form.width == Width::W64 => alone(per_thread(), Relocation::TlsInitialExec, 0),
+        (Op::Mov | Op::Add | Op::Cmp | Op::Call, 1) if form.width == Width::W64 => alone(outside(), Relocation::Got, 0),
+        (_, 2) => alone(outside(), Relocation::Relative, plain.displacement % 1000),
+        (_, 3) => near(Anchor::Symbol(outside(), Relocation::Absolute)),
+        (Op::Lea, _) | (_, 4) => near(Anchor::Symbol(per_thread(), Relocation::TlsLocalExec)),
+        (_, 5) => near(Anchor::ThreadSymbol(per_thread())),
+        (_, 6) => Mem { anchor: Anchor::Thread, ..plain },
+        _ => plain,
+    }
+}
