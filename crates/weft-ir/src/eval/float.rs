@@ -70,8 +70,10 @@ fn arithmetic<F: Float>(op: Op, result: Type, a: u128, b: u128) -> Outcome {
         // The library cannot convert to an integer that has only a sign bit.
         Op::FloatToSInt if width == 1 => return Outcome::Unspecified,
         Op::FloatToSInt | Op::FloatToUInt => {
-            let whole = if op == Op::FloatToSInt { x.to_i128(width).map(|it| it as u128) } else { x.to_u128(width) };
-            if whole.status.contains(Status::INVALID_OP) {
+            // The library cannot convert to a single signed bit, so the signed range is checked here.
+            let whole = if op == Op::FloatToSInt { x.to_i128(128).map(|it| it as u128) } else { x.to_u128(width) };
+            let fits = op == Op::FloatToUInt || result.signed(whole.value) == whole.value as i128;
+            if whole.status.contains(Status::INVALID_OP) || !fits {
                 return Outcome::Unspecified;
             }
             whole.value & result.mask()
