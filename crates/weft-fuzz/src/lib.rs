@@ -1,0 +1,8 @@
+//! Random programs, and the searches for wrong code that run them. `docs/testing.md` describes their use.
+
+mod program;
+mod search;
+mod signature;
+
+pub use program::Program;
+pub use search::{Finding, Search, Source, Tally};

@@ -1,0 +1,168 @@
+//! Random statements, but for loops and switches.
+
+use weft_ir::{Function, Instruction, Op, Signature, Type, Value};
+
+use super::body::{Body, SAFE_INDEXES};
+use super::expression::is_ordinary;
+use super::style::Statement;
+
+/// Deeper loops would take too many steps.
+const DEEPEST_LOOPS: u32 = 3;
+
+impl Body<'_> {
+    /// A few, fewer as the function's allowance runs out.
+    pub fn statements(&mut self) {
+        for _ in 0..self.pick(&[0, 1, 1, 1, 2, 2, 3, 5]) {
+            self.statement();
+        }
+    }
+
+    pub fn statement(&mut self) {
+        if self.statements_left == 0 {
+            return if self.random.bool() {
+                self.set_flag()
+            };
+        }
+        self.statements_left -= 1;
+        match self.pick(&self.shared.style.statements) {
+            Statement::Loop | Statement::Tangle if self.loop_depth == DEEPEST_LOOPS => self.store(),
+            Statement::Assign => {
+                if let Some(variable) = self.writable_variable(|_| true) {
+                    self.values[variable] = self.value(self.type_of(variable));
+                }
+            }
+            Statement::SetFlag => self.set_flag(),
+            Statement::Store => self.store(),
+            Statement::BlockOperation => self.block_operation(),
+            Statement::Atomic => self.atomic().into_iter().for_each(|old| self.keep(old)),
+            Statement::Note => {
+                let ty = self.number_type();
+                let value = self.value(ty);
+                self.note(value);
+            }
+            Statement::Call => self.random.choice(&self.shared.functions).into_iter().for_each(|it| self.call(it)),
+            Statement::If => self.if_else(),
+            Statement::GuardedIndex => self.guarded_index(),
+            Statement::GuardedPointer => self.guarded_pointer(),
+            Statement::Escape => self.escape(),
+            Statement::Switch => self.switch(),
+            Statement::Loop => self.counted_loop(),
+            Statement::Sweep => self.sweep(),
+            Statement::Tangle => self.tangle(),
+            Statement::Scope => self.scope(),
+        }
+    }
+
+    fn set_flag(&mut self) {
+        if let Some(variable) = self.writable_variable(Type::is_int) {
+            self.values[variable] = self.func.int(self.type_of(variable), self.random.i64(0..4));
+        }
+    }
+
+    /// Puts a number in some variable.
+    pub fn keep(&mut self, value: Value) {
+        if let Some(variable) = self.writable_variable(|ty| ty != Type::PTR) {
+            self.values[variable] = self.convert(value, self.type_of(variable));
+        }
+    }
+
+    /// Makes a value, and the moment, count toward the program's result.
+    pub fn note(&mut self, value: Value) {
+        let (digest, note) = (self.digest(value), self.func.address(self.shared.note, 0));
+        self.at().call(&Signature::returning(Type::I64), note, &[digest]);
+    }
+
+    fn call(&mut self, callee: &Function) {
+        let types: Vec<Type> = callee.parameters(callee.entry()).iter().map(|&it| callee.ty(it)).collect();
+        let argument = |ty| if ty != Type::PTR && self.chance(30) { self.constant(ty) } else { self.value(ty) };
+        let arguments: Vec<Value> = types.into_iter().map(argument).collect();
+        let address = self.func.address(callee.symbol, 0);
+        let call = self.at().call(&callee.signature, address, &arguments);
+        self.results_of(call, &callee.signature).into_iter().for_each(|result| self.keep(result));
+    }
+
+    pub fn results_of(&mut self, call: Value, signature: &Signature) -> Vec<Value> {
+        match signature.results[..] {
+            [_] => vec![call],
+            _ => (0..).zip(&signature.results).map(|(index, &ty)| self.at().project(ty, call, index)).collect(),
+        }
+    }
+
+    fn only_if(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+        let (mut after, inside) = (self.new_join(), self.func.add_block());
+        let [_, past] = self.at().branch(condition, inside, after.block);
+        self.arrive(&mut after, past);
+        self.block = inside;
+        then(self);
+        self.jump_to(&mut after);
+        self.resume_at(after);
+    }
+
+    fn if_else(&mut self) {
+        let (mut otherwise, mut after) = (self.new_join(), self.new_join());
+        let has_else = self.random.bool();
+        for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
+            let condition = self.condition();
+            self.jump_if(condition, if has_else { &mut otherwise } else { &mut after });
+        }
+        self.statements();
+        self.jump_to(&mut after);
+        if has_else {
+            self.resume_at(otherwise);
+            self.statements();
+            self.jump_to(&mut after);
+        } else {
+            self.func.remove_block(otherwise.block);
+        }
+        self.resume_at(after);
+    }
+
+    /// Accesses that would fault if they ran before their test.
+    fn guarded_index(&mut self) {
+        let index =
+            self.any_variable(is_ordinary).map(|variable| self.values[variable]).expect("the first is ordinary");
+        let is_safe = self.at().with_immediate(Op::ULt, index, SAFE_INDEXES.into());
+        self.only_if(is_safe, |body| {
+            body.indexes.push(index);
+            let value = body.load();
+            body.keep(value);
+            body.statements();
+            body.indexes.pop();
+        });
+    }
+
+    fn guarded_pointer(&mut self) {
+        let (condition, pointer, null) = (self.condition(), self.value(Type::PTR), self.func.int(Type::PTR, 0));
+        let pointer = self.at().select(condition, pointer, null);
+        self.statements();
+        let exists = self.at().binary(Op::Ne, pointer, null);
+        self.only_if(exists, |body| {
+            let value = body.digest(pointer);
+            body.keep(value);
+        });
+    }
+
+    /// A conditional return, break or continue.
+    fn escape(&mut self) {
+        let condition = self.condition();
+        let innermost = self.escapes.len() - 1;
+        let target = self.random.usize(..=innermost).max(self.random.usize(..=innermost));
+        let mut join = self.escapes.remove(target);
+        self.jump_if(condition, &mut join);
+        self.escapes.insert(target, join);
+    }
+
+    /// Statements with an array of their own.
+    fn scope(&mut self) {
+        let stack = self.chance(25).then(|| self.at().emit(Instruction::new(Op::StackSave, Type::PTR), &[]));
+        let array = self.local_array(false, stack.is_some());
+        self.store();
+        self.statements();
+        let access = self.access(array.element, None);
+        let first = self.at().load(array.element, array.base, 0, access);
+        self.keep(first);
+        self.arrays.pop();
+        let (op, operand) = stack.map_or((Op::EndLifetime, array.base), |stack| (Op::StackRestore, stack));
+        self.at().statement(op, &[operand]);
+    }
+}

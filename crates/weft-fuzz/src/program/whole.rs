@@ -1,0 +1,98 @@
+//! A random module together with inputs on which it is defined, and its results on them.
+
+use fastrand::Rng;
+use weft_ir::{Class, Instruction, Interpreter, Module, Op, Output, Step, Stop, Symbol, Type};
+
+use super::promises::Record;
+use super::style::{Style, chance};
+use super::unit::{ARGUMENTS, random_module};
+
+const RUNS: usize = 6;
+/// Neighbouring seeds are compiled together, so they must be meant for the same kind of output.
+const SEEDS_PER_OUTPUT: u64 = 500;
+/// A program that takes more steps than this in one run is dropped.
+const STEP_LIMIT: u64 = 10_000;
+
+#[derive(Clone)]
+pub struct Program {
+    /// Its symbols' names all begin with the entry function's, so programs of different seeds can be joined.
+    pub module: Module,
+    /// Takes `i64` arguments and gives one `i64`.
+    pub entry: Symbol,
+    /// The arguments of each run. Runs share the module's variables, so they are defined only in this order.
+    pub inputs: Vec<[u128; ARGUMENTS]>,
+    pub results: Vec<u64>,
+}
+
+impl Program {
+    pub fn new(seed: u64) -> Program {
+        let mut random = Rng::with_seed(seed);
+        std::iter::repeat_with(|| Program::attempt(seed, &mut random)).flatten().next().expect("attempts never end")
+    }
+
+    fn attempt(seed: u64, random: &mut Rng) -> Option<Program> {
+        let output = Output::ALL[(seed / SEEDS_PER_OUTPUT) as usize % Output::ALL.len()];
+        let (module, style) = random_module(&format!("case{seed}"), output, Style::new(random), random);
+        let entry = module.functions.last().expect("there is an entry function").symbol;
+        let mut argument = || {
+            let ty = if chance(random, 70) { style.types[0] } else { Type::I64 };
+            style.number(random, ty)
+        };
+        let inputs = (0..RUNS).map(|_| std::array::from_fn(|_| argument())).collect();
+        let mut program = Program { module, entry, inputs, results: Vec::new() };
+        loop {
+            let mut record = Record::default();
+            match program.watch(&program.module, entry, STEP_LIMIT, &mut |step| record.watch(&step)) {
+                Ok(results) => {
+                    program.module.functions.iter_mut().for_each(|func| record.apply(func, style.promises, random));
+                    return Some(Program { results, ..program });
+                }
+                Err(stop) => program.disarm(stop)?,
+            }
+        }
+    }
+
+    /// Replaces the division at which a run stopped; fails if it stopped at anything else.
+    fn disarm(&mut self, stop: Stop) -> Option<()> {
+        let func = self.module.functions.iter_mut().find(|func| func.symbol == stop.function)?;
+        let operands: Vec<_> = func.operands(stop.value).collect();
+        (func.op(stop.value).class() == Class::Division)
+            .then(|| func.rewrite(stop.value, Instruction::new(Op::Xor, func.ty(stop.value)), &operands))
+    }
+
+    /// Runs all the inputs through `entry` of this program's module, or of one made from it, showing every step.
+    pub fn watch(
+        &self,
+        module: &Module,
+        entry: Symbol,
+        step_limit: u64,
+        watch: &mut dyn FnMut(Step<'_>),
+    ) -> Result<Vec<u64>, Stop> {
+        let mut interpreter = Interpreter::new(module);
+        interpreter.step_limit = step_limit;
+        self.inputs.iter().map(|input| Ok(interpreter.watch(entry, input, watch)?[0] as u64)).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.module.symbols[self.entry].name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use weft_ir::{print_module, read_module};
+
+    use super::{Program, STEP_LIMIT};
+
+    /// Reading verifies the module, and the run checks the promises that were added.
+    #[test]
+    fn programs_are_valid_and_mean_the_same_as_text() {
+        for program in (0..500).map(Program::new) {
+            let text = print_module(&program.module);
+            let module = read_module(text.as_bytes()).unwrap_or_else(|fault| panic!("{fault:?}\n{text}"));
+            module.functions.iter().for_each(|func| weft_ir::verify(func, &module.symbols).unwrap());
+            let entry = module.functions.last().unwrap().symbol;
+            assert_eq!(program.watch(&module, entry, STEP_LIMIT, &mut |_| {}), Ok(program.results), "{text}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! One input with the output that it must give: how to check it, and how to find the transformation that breaks it.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use weft_ir::{Module, read_module};
+
+use super::folder::{Folder, TOOL_TIME};
+
+/// Random programs finish in a small part of this.
+const RUN_TIME: Duration = Duration::from_secs(20);
+/// More transformations than any input gets.
+const ENDLESS_FUEL: u64 = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Compiling,
+    Interpreting,
+    Running,
+}
+
+pub(super) struct Fault {
+    pub stage: Stage,
+    pub detail: String,
+}
+
+/// Says what is wrong with an optimized module, if anything is.
+pub(super) type Judge = Box<dyn Fn(&Module) -> Option<String>>;
+
+pub(super) struct Trial {
+    pub folder: Folder,
+    /// The input that is compiled, after any flags that it needs.
+    pub subject: &'static str,
+    /// The other inputs of the program.
+    pub companions: &'static str,
+    pub expected: Vec<u8>,
+    pub judge: Option<Judge>,
+}
+
+impl Trial {
+    pub fn build_arguments(&self, flags: &str) -> String {
+        format!("{flags} --verify-each {} {} -o program", self.subject, self.companions)
+    }
+
+    fn compile(&self, weft: &Path, arguments: &str) -> io::Result<Option<Fault>> {
+        let complaint = self.folder.run(weft, arguments.split_whitespace(), TOOL_TIME)?.complaint();
+        Ok(complaint.map(|detail| Fault { stage: Stage::Compiling, detail }))
+    }
+
+    fn emit_ir(&self, weft: &Path, flags: &str, name: &str) -> io::Result<Option<Fault>> {
+        self.compile(weft, &format!("{flags} --verify-each {} --emit-ir -o {name}", self.subject))
+    }
+
+    pub fn check(&self, weft: &Path, flags: &str) -> io::Result<Option<Fault>> {
+        // Without optimization there is nothing to judge.
+        if let Some(judge) = self.judge.as_ref().filter(|_| !flags.contains("-O0")) {
+            if let Some(fault) = self.emit_ir(weft, flags, "optimized.wir")? {
+                return Ok(Some(fault));
+            }
+            let complaint = match read_module(&fs::read(self.folder.path("optimized.wir"))?) {
+                Ok(module) => judge(&module),
+                Err(error) => Some(format!("optimized.wir cannot be read: {error:?}")),
+            };
+            if let Some(detail) = complaint {
+                return Ok(Some(Fault { stage: Stage::Interpreting, detail }));
+            }
+        }
+        if let Some(fault) = self.compile(weft, &self.build_arguments(flags))? {
+            return Ok(Some(fault));
+        }
+        let ran = self.folder.run(self.folder.path("program"), [""; 0], RUN_TIME)?;
+        let complaint = ran.complaint().or_else(|| first_difference(&ran.output, &self.expected));
+        Ok(complaint.map(|detail| Fault { stage: Stage::Running, detail }))
+    }
+
+    /// For a trial that fails, finds an amount of fuel with which it first does, and leaves the IR on either side of
+    /// that transformation in the folder. Zero means that it fails with no transformation at all.
+    pub fn bisect(&self, weft: &Path, flags: &str) -> io::Result<u64> {
+        let with_fuel = |fuel: u64| format!("{flags} --fuel={fuel}");
+        if self.check(weft, &with_fuel(0))?.is_some() {
+            return Ok(0);
+        }
+        let (mut good, mut bad) = (0, 64);
+        while bad < ENDLESS_FUEL && self.check(weft, &with_fuel(bad))?.is_none() {
+            (good, bad) = (bad, bad * 4);
+        }
+        while bad - good > 1 {
+            let middle = good.midpoint(bad);
+            *(if self.check(weft, &with_fuel(middle))?.is_some() { &mut bad } else { &mut good }) = middle;
+        }
+        self.emit_ir(weft, &with_fuel(good), "good.wir")?;
+        self.emit_ir(weft, &with_fuel(bad), "bad.wir")?;
+        Ok(bad)
+    }
+}
+
+fn first_difference(output: &[u8], expected: &[u8]) -> Option<String> {
+    let [output, expected] = [output, expected].map(String::from_utf8_lossy);
+    let padded = |text: &str| text.lines().map(str::to_owned).chain([String::new()]).collect::<Vec<_>>();
+    let (printed, wanted) = padded(&output).into_iter().zip(padded(&expected)).find(|(ours, theirs)| ours != theirs)?;
+    Some(format!("printed {printed:?} instead of {wanted:?}"))
+}

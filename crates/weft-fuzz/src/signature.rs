@@ -1,0 +1,222 @@
+//! Random C function types and structure layouts, as a file that two compilers each compile once.
+//!
+//! The macros `HERE` and `THERE` give each copy's functions their own names, and make it call the other copy's.
+//! Caller and callee check every scalar that they receive, and print the seed of a signature that went wrong.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use fastrand::Rng;
+
+/// Appends a line to a string, which cannot fail.
+macro_rules! line {
+    ($text:expr, $($format:tt)*) => { _ = writeln!($text, $($format)*) };
+}
+
+const PRELUDE: &str = "#include <stdarg.h>
+#include <stddef.h>
+int printf(const char *, ...);
+#ifdef REFERENCE
+#define HERE(name) reference_##name
+#define THERE(name) subject_##name
+#else
+#define HERE(name) subject_##name
+#define THERE(name) reference_##name
+#endif
+static void fail(const char *what) { printf(\"%s\\n\", what); }
+";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scalar {
+    /// With this many bits of value.
+    Integer(u32),
+    Real,
+    Complex,
+    Pointer,
+}
+
+/// The first six are changed by the promotions of a variadic call.
+const SCALARS: [(&str, Scalar); 17] = [
+    ("_Bool", Scalar::Integer(1)),
+    ("signed char", Scalar::Integer(8)),
+    ("unsigned char", Scalar::Integer(8)),
+    ("short", Scalar::Integer(16)),
+    ("unsigned short", Scalar::Integer(16)),
+    ("float", Scalar::Real),
+    ("int", Scalar::Integer(32)),
+    ("unsigned", Scalar::Integer(32)),
+    ("long", Scalar::Integer(64)),
+    ("unsigned __int128", Scalar::Integer(128)),
+    ("double", Scalar::Real),
+    ("long double", Scalar::Real),
+    ("_Float128", Scalar::Real),
+    ("float _Complex", Scalar::Complex),
+    ("double _Complex", Scalar::Complex),
+    ("long double _Complex", Scalar::Complex),
+    ("char *", Scalar::Pointer),
+];
+const PROMOTED: usize = 6;
+
+/// A type, with the path to each scalar in a value of it and what that scalar holds.
+struct Sample {
+    ty: String,
+    leaves: Vec<(String, String)>,
+}
+
+impl Sample {
+    fn define(&self, name: &str) -> String {
+        let stores: String = self.leaves.iter().map(|(path, value)| format!(" {name}{path} = {value};")).collect();
+        format!("{} {name};{stores}", self.ty)
+    }
+
+    fn check(&self, name: &str, seed: u64) -> String {
+        let tests: String = self.leaves.iter().map(|(path, value)| format!("{name}{path} != {value} || ")).collect();
+        format!("if ({tests}0) fail(\"{seed}: {name}\");")
+    }
+}
+
+struct Generator<'a> {
+    text: &'a mut String,
+    random: Rng,
+    seed: u64,
+    /// Positions in [`SCALARS`]: a few, so that registers of one kind run out.
+    palette: Vec<usize>,
+    records: u32,
+    /// Constant expressions on which the two compilers must agree.
+    measures: Vec<String>,
+}
+
+impl Generator<'_> {
+    fn scalar(&mut self, index: usize, width: Option<u32>) -> Sample {
+        let (ty, kind) = SCALARS[index];
+        let real = |random: &mut Rng| format!("{}.25", random.i32(-9999..9999));
+        let value = match (kind, width) {
+            (Scalar::Integer(1), _) => self.random.u8(0..2).to_string(),
+            (Scalar::Integer(128), None) => {
+                format!("(({ty}){}u << 64 | {}u)", self.random.u64(..), self.random.u64(..))
+            }
+            (Scalar::Integer(bits), _) => {
+                let spare = 64 - width.unwrap_or(bits).clamp(1, 64);
+                match ty.starts_with("unsigned") {
+                    true => format!("{}u", self.random.u64(..) >> spare),
+                    false => (self.random.i64(i64::MIN + 1..) >> spare).to_string(),
+                }
+            }
+            (Scalar::Real, _) => real(&mut self.random),
+            (Scalar::Complex, _) => format!("({} + {}i)", real(&mut self.random), real(&mut self.random)),
+            (Scalar::Pointer, _) => format!("(char *){}u", self.random.u64(..)),
+        };
+        Sample { ty: ty.to_owned(), leaves: vec![(String::new(), value)] }
+    }
+
+    fn sample(&mut self, depth: u32, is_variadic: bool) -> Sample {
+        if self.random.u32(..2 + depth * 3) == 0 && depth < 3 {
+            return self.record(depth);
+        }
+        let index = self.palette[self.random.usize(..self.palette.len())];
+        self.scalar(if is_variadic { index.max(PROMOTED) } else { index }, None)
+    }
+
+    fn attribute(&mut self) -> String {
+        match self.random.u8(..20) {
+            0 | 1 => " __attribute__((packed))".to_owned(),
+            2 => format!(" __attribute__((aligned({})))", 1 << self.random.u8(..6)),
+            _ => String::new(),
+        }
+    }
+
+    fn record(&mut self, depth: u32) -> Sample {
+        self.records += 1;
+        let is_union = self.random.u8(..5) == 0;
+        let ty = format!("{} t{}_{}", if is_union { "union" } else { "struct" }, self.seed, self.records);
+        let (mut members, mut leaves) = (String::new(), Vec::new());
+        for number in 0..[0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6][self.random.usize(..15)] {
+            let (declaration, own) = self.member(&ty, &format!("m{number}"), depth);
+            members += &format!(" {declaration}{};", self.attribute());
+            if !is_union {
+                leaves.extend(own);
+            } else if leaves.is_empty() || self.random.bool() {
+                leaves = own;
+            }
+        }
+        let (attribute, pack) = (self.attribute(), (self.random.u8(..20) == 0).then(|| 1 << self.random.u8(..4)));
+        match pack {
+            Some(bytes) => line!(self.text, "#pragma pack({bytes})\n{ty} {{{members} }}{attribute};\n#pragma pack()"),
+            None => line!(self.text, "{ty} {{{members} }}{attribute};"),
+        }
+        self.measures.extend([format!("sizeof({ty})"), format!("_Alignof({ty})")]);
+        Sample { ty, leaves }
+    }
+
+    fn member(&mut self, record: &str, name: &str, depth: u32) -> (String, Vec<(String, String)>) {
+        let index = self.palette[self.random.usize(..self.palette.len())];
+        if let (ty, Scalar::Integer(bits)) = SCALARS[index]
+            && self.random.u8(..3) == 0
+        {
+            let width = if self.random.u8(..8) == 0 { 0 } else { self.random.u32(1..=bits) };
+            if width == 0 || self.random.u8(..8) == 0 {
+                return (format!("{ty} :{width}"), Vec::new());
+            }
+            let value = self.scalar(index, Some(width)).leaves.remove(0).1;
+            return (format!("{ty} {name}:{width}"), vec![(format!(".{name}"), value)]);
+        }
+        let Sample { ty, leaves } = self.sample(depth + 1, false);
+        self.measures.push(format!("offsetof({record}, {name})"));
+        let at =
+            |suffix: String| leaves.iter().map(move |(path, value)| (format!(".{name}{suffix}{path}"), value.clone()));
+        match self.random.u32(..24) {
+            length @ 0..5 => {
+                let ends = (0..length).filter(|&element| element == 0 || element == length - 1);
+                (format!("{ty} {name}[{length}]"), ends.flat_map(|element| at(format!("[{element}]"))).collect())
+            }
+            _ => (format!("{ty} {name}"), at(String::new()).collect()),
+        }
+    }
+
+    fn signature(&mut self) {
+        let (seed, count) = (self.seed, self.random.usize(1..=[3, 6, 12][self.seed as usize % 3]));
+        let fixed = if self.random.u8(..4) == 0 { self.random.usize(1..=count) } else { count };
+        let result = self.sample(0, false);
+        let arguments: Vec<Sample> = (0..count).map(|it| self.sample(0, fixed < count && it + 1 >= fixed)).collect();
+        let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
+        let parameters = list(&mut arguments[..fixed].iter().enumerate().map(|(at, it)| format!("{} a{at}", it.ty)));
+        let parameters = if fixed < count { parameters + ", ..." } else { parameters };
+        let text = &mut *self.text;
+
+        line!(text, "const int HERE(measures{seed})[] = {{ 0, {} }};", self.measures.join(", "));
+        line!(text, "{} HERE(callee{seed})({parameters}) {{", result.ty);
+        if fixed < count {
+            line!(text, "  va_list rest;\n  va_start(rest, a{});", fixed - 1);
+            (fixed..count).for_each(|at| line!(text, "  {0} a{at} = va_arg(rest, {0});", arguments[at].ty));
+            line!(text, "  va_end(rest);");
+        }
+        (0..count).for_each(|at| line!(text, "  {}", arguments[at].check(&format!("a{at}"), seed)));
+        line!(text, "  {}\n  return result;\n}}", result.define("result"));
+
+        line!(text, "extern const int THERE(measures{seed})[];\n{} THERE(callee{seed})({parameters});", result.ty);
+        line!(text, "void HERE(caller{seed})(void) {{");
+        let measures = self.measures.len();
+        line!(text, "  for (int i = 1; i <= {measures}; i++)");
+        line!(text, "    if (HERE(measures{seed})[i] != THERE(measures{seed})[i]) fail(\"{seed}: layout\");");
+        (0..count).for_each(|at| line!(text, "  {}", arguments[at].define(&format!("a{at}"))));
+        let names = list(&mut (0..count).map(|at| format!("a{at}")));
+        line!(text, "  {} result = THERE(callee{seed})({names});\n  {}\n}}", result.ty, result.check("result", seed));
+    }
+}
+
+/// One signature for each seed. The copy compiled with `-DREFERENCE` has `main`; a good run prints nothing.
+pub fn signatures(seeds: Range<u64>) -> String {
+    let mut text = PRELUDE.to_owned();
+    for seed in seeds.clone() {
+        let mut random = Rng::with_seed(seed);
+        // Those that share registers within a structure come up more often.
+        let scalar =
+            |random: &mut Rng| random.choice((0..SCALARS.len()).chain([2, 5, 5, 5, 6, 8, 10, 10]).collect::<Vec<_>>());
+        let palette = (0..random.usize(1..6)).flat_map(|_| scalar(&mut random)).collect();
+        Generator { text: &mut text, random, seed, palette, records: 0, measures: Vec::new() }.signature();
+    }
+    line!(text, "#ifdef REFERENCE\nint main(void) {{");
+    seeds
+        .for_each(|seed| line!(text, "  void THERE(caller{seed})(void); HERE(caller{seed})(); THERE(caller{seed})();"));
+    text + "}\n#endif\n"
+}
