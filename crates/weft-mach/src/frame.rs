@@ -84,6 +84,9 @@ impl FrameLayout {
         if func.frame_pointer {
             order.reverse();
         }
+        if let Some(guard) = func.guard {
+            order.sort_by_key(|&slot| (slot != guard, slot > guard, !is_large(slot)));
+        }
         let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();
         let mut bottom = pushed;
         for slot in order {

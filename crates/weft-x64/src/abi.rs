@@ -11,6 +11,8 @@ pub(crate) const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R1
 pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0);
 pub(crate) const CALLER_SAVED: RegSet = RegSet(ALLOCATABLE.0 & !CALLEE_SAVED.0);
 pub(crate) const STACK_ALIGN: u32 = 16;
+/// The least size of the gap below a stack.
+pub(crate) const PAGE_BYTES: u32 = 4096;
 
 /// Where an argument travels. Offsets count from the stack pointer at the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use weft_base::activity::enter_pass;
 use weft_ir::{Function, Symbols};
 use weft_mach::Finished;
 
+use crate::branch_targets;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -29,7 +30,11 @@ impl Backend {
         let selected = select(&func, symbols, &self.runtime, &self.options)?;
         let location = symbols[func.symbol].location;
         drop(func);
-        weft_mach::finish(selected, &self.target, self.options.goal)
-            .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))
+        let mut finished = weft_mach::finish(selected, &self.target, self.options.goal)
+            .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
+        if self.options.cf_protection {
+            branch_targets::mark(&mut finished, symbols);
+        }
+        Ok(finished)
     }
 }

@@ -4,6 +4,7 @@
 
 mod abi;
 mod backend;
+mod branch_targets;
 mod encode;
 mod legalize;
 mod options;

@@ -29,6 +29,10 @@ impl FpMoves {
         !matches!(self, FpMoves::Fixed(0 | 2 | 4))
     }
 
+    pub(crate) fn assumes_no_overlap(self) -> bool {
+        matches!(self, FpMoves::Fixed(4..))
+    }
+
     pub(crate) fn allows_integer_moves(self) -> bool {
         !matches!(self, FpMoves::Fixed(0 | 1))
     }

@@ -4,7 +4,7 @@ use weft_mach::{
     Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
 };
 
-use crate::abi::{CALLEE_SAVED, STACK_ALIGN};
+use crate::abi::{CALLEE_SAVED, PAGE_BYTES, STACK_ALIGN};
 use crate::options::Options;
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::*;
@@ -31,6 +31,7 @@ const VECTOR_ORDER: &[PReg] = &{
 pub(crate) struct X64 {
     conventions: Conventions,
     goal: Goal,
+    probes_stack: bool,
 }
 
 impl X64 {
@@ -44,7 +45,7 @@ impl X64 {
             stack_align: STACK_ALIGN,
             red_zone: if options.red_zone { 128 } else { 0 },
         };
-        X64 { conventions, goal: options.goal }
+        X64 { conventions, goal: options.goal, probes_stack: options.stack_clash_protection }
     }
 }
 
@@ -63,6 +64,50 @@ fn has_address(operands: &[Operand]) -> bool {
 
 fn adjust_stack(code: &mut Code, op: Op, bytes: u32) {
     code.push(op.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(bytes.into())]);
+}
+
+/// The stack pointer on its way down in a prologue.
+struct Descent<'a> {
+    code: &'a mut Code,
+    /// Below the canonical frame address.
+    depth: i32,
+    /// Whether unwinding counts from the stack pointer.
+    is_described: bool,
+}
+
+impl Descent<'_> {
+    fn describe(&mut self, reg: PReg, lower_by: u32) {
+        self.depth += lower_by as i32;
+        if self.is_described {
+            self.code.push_unwind(Unwind::Cfa(reg, self.depth));
+        }
+    }
+
+    fn lower(&mut self, bytes: u32) {
+        if bytes > 0 {
+            adjust_stack(self.code, Op::Sub, bytes);
+            self.describe(RSP, bytes);
+        }
+    }
+
+    /// Touches each page, so that the gap below the stack cannot be stepped over.
+    fn lower_by_pages(&mut self, bytes: u32) {
+        if bytes < 2 * PAGE_BYTES {
+            self.lower(PAGE_BYTES);
+            self.code.push(Op::Or.in_memory(W64), &[Mem::based(RSP.into(), 0).into(), Operand::Imm(0)]);
+            return self.lower(bytes - PAGE_BYTES);
+        }
+        // The loop's register may be in use, since a prologue need not be at the entry.
+        let (rest, pages) = (bytes - 8, (bytes - 8) / PAGE_BYTES * PAGE_BYTES);
+        self.code.push(Op::Push.into(), &[R11.into()]);
+        self.describe(RSP, 8);
+        self.code.push(Op::Lea.into(), &[R11.into(), Mem::based(RSP.into(), -(pages as i32)).into()]);
+        self.describe(R11, pages);
+        self.code.push(Op::ProbeLoop.into(), &[R11.into()]);
+        self.describe(RSP, 0);
+        self.lower(rest - pages);
+        self.code.push(Op::Mov.into(), &[R11.into(), Mem::based(RSP.into(), rest as i32).into()]);
+    }
 }
 
 /// `base + index`, in whichever order needs no displacement byte.
@@ -236,11 +281,11 @@ impl Target for X64 {
             }
             code.push_unwind(Unwind::Saved(reg, -depth));
         }
-        if frame.bytes > 0 {
-            adjust_stack(code, Op::Sub, frame.bytes);
-            if !frame.frame_pointer {
-                code.push_unwind(Unwind::Cfa(RSP, depth + frame.bytes as i32));
-            }
+        let mut descent = Descent { code, depth, is_described: !frame.frame_pointer };
+        if self.probes_stack && frame.bytes >= PAGE_BYTES {
+            descent.lower_by_pages(frame.bytes);
+        } else {
+            descent.lower(frame.bytes);
         }
     }
 

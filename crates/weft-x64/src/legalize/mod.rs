@@ -4,10 +4,10 @@
 //! blocks. Most functions need nothing, and pay for two scans of the value table.
 
 mod blocks;
-mod extended;
 mod float;
 mod helpers;
 mod integer;
+mod moves;
 mod pair;
 mod wide;
 
@@ -18,11 +18,12 @@ use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 
 pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options) -> Result<(), Unsupported> {
-    let (mut has_wide, mut has_extended) = (false, false);
+    let (mut has_wide, mut has_extended, mut has_floats) = (false, false, false);
     for value in (0..func.value_count()).map(Value::new) {
         match func.ty(value) {
             Type::I128 => has_wide = true,
             Type::F80 => has_extended = true,
+            Type::F32 | Type::F64 => has_floats = true,
             Type::VOID | Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => {}
             ty if ty.is_int() && func.op(value) != Op::Forward => {
                 return Err(Unsupported::new(format!("the type {ty} is not supported"), func.location(value)));
@@ -36,8 +37,8 @@ pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options
     if expand(func, runtime, options) {
         blocks::expand(func);
     }
-    if has_extended {
-        extended::legalize(func, options.fp_moves);
+    if has_extended || has_floats {
+        moves::legalize(func, options, has_extended);
     }
     Ok(())
 }

@@ -172,7 +172,8 @@ impl Selector<'_> {
     /// The call just before this terminator, if the function does nothing after it but return what it returned.
     pub(super) fn tail_call(&self, end: Value) -> Option<Value> {
         let func = self.func;
-        if !self.options.tail_calls || self.options.goal == Goal::CompileTime || self.facts.frame_escapes {
+        let needs_frame = self.facts.frame_escapes || self.out.guard.is_some();
+        if !self.options.tail_calls || self.options.goal == Goal::CompileTime || needs_frame {
             return None;
         }
         let is_idle = |value: &Value| matches!(func.op(*value), Op::EndLifetime | Op::Project);

@@ -1,8 +1,8 @@
 //! The state of selection, and the ways to turn a value into an operand.
 
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Function, Op, Slot, Symbols, Type, Value};
-use weft_mach::{Anchor, Class, Code, Constant, Goal, Mem, Opcode, Operand, Reg, Role};
+use weft_ir::{Block, Function, Op, Symbols, Type, Value};
+use weft_mach::{Anchor, Class, Code, Constant, Exit, Goal, Mem, Opcode, Operand, Reg, Role};
 
 use super::facts::{Facts, Marks};
 use super::x87::Program;
@@ -30,13 +30,15 @@ pub(super) struct Selector<'a> {
     pub vector_constants: FxHashMap<Constant, Reg>,
     /// For each slot of the IR that is used, its address.
     pub slots: Vec<Option<Mem>>,
-    /// For a slot that is more aligned than the stack, the register that points into its larger room.
-    pub realigned: Vec<(Slot, Reg)>,
+    /// For a slot that is more aligned than the stack: the register that points to it, its larger room, its alignment.
+    pub realigned: Vec<(Reg, Mem, u32)>,
     pub incoming_copies: FxHashMap<Value, i32>,
     /// An instruction whose machine instruction also yields the result of a later one.
     pub twins: FxHashMap<Value, Value>,
     /// Where a variadic function keeps its argument registers.
     pub saved_arguments: Option<weft_mach::Slot>,
+    /// The block that reports a damaged stack guard.
+    pub guard_failure: Option<Block>,
     /// Sixteen bytes for values on their way between register banks.
     pub transfer: Option<weft_mach::Slot>,
 }
@@ -80,6 +82,7 @@ impl<'a> Selector<'a> {
             twins: FxHashMap::default(),
             saved_arguments: None,
             transfer: None,
+            guard_failure: None,
         }
     }
 
@@ -100,6 +103,15 @@ impl<'a> Selector<'a> {
     #[inline]
     pub fn emit(&mut self, opcode: impl Into<Opcode>, operands: &[Operand]) {
         self.out.code.push(opcode.into(), operands);
+    }
+
+    /// A new block with the code that `fill` emits. Not for use once the current block's own code has begun.
+    pub fn separate_block(&mut self, frequency: f32, exit: Exit, fill: impl FnOnce(&mut Self, Block)) -> Block {
+        let (block, start) = (self.out.new_block(frequency), self.out.code.position());
+        fill(self, block);
+        self.out.blocks[block].exit = exit;
+        self.out.blocks[block].insts = start..self.out.code.position();
+        block
     }
 
     pub fn general(&mut self, width: Width) -> Reg {

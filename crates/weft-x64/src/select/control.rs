@@ -40,6 +40,11 @@ impl Selector<'_> {
                 self.emit(X::JmpIndirect, &[target]);
                 Exit::Computed
             }
+            Terminator::Return(_) if self.out.guard.is_some() => {
+                let blocks = self.guarded_return(end);
+                start = self.out.code.insts.len();
+                self.check_guard(blocks)
+            }
             Terminator::Return(_) => {
                 self.select_return(end);
                 Exit::Return
@@ -82,9 +87,6 @@ impl Selector<'_> {
                 let reg = self.result(parameter);
                 self.out.blocks[block].parameters.push(reg);
             }
-        }
-        if self.options.cf_protection && self.func.is_landing(block) {
-            self.emit(X::Endbr, &[]);
         }
     }
 

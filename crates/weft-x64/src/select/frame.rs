@@ -7,7 +7,7 @@ use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Role};
 use super::context::Selector;
 use super::facts::Marks;
 use super::memory::{offset_by, storing};
-use crate::abi::{Arguments, GENERAL_ARGUMENTS, Place, STACK_ALIGN, VECTOR_ARGUMENTS};
+use crate::abi::{Arguments, GENERAL_ARGUMENTS, PAGE_BYTES, Place, STACK_ALIGN, VECTOR_ARGUMENTS};
 use crate::table::Op as X;
 use crate::table::Width::{W32, W64};
 use crate::table::registers::{RBP, RSP, xmm};
@@ -75,11 +75,10 @@ impl<'a> Selector<'a> {
         for (place, ty, reg) in unnamed {
             self.emit(storing(ty), &[place.into(), reg.into()]);
         }
-        for (slot, pointer) in std::mem::take(&mut self.realigned) {
-            let data = self.func.slots[slot];
-            let room = self.out.new_slot(data.size.saturating_add((data.align - STACK_ALIGN).into()), STACK_ALIGN);
-            self.round_up(pointer, Mem::slot(room), data.align);
+        for (pointer, room, align) in std::mem::take(&mut self.realigned) {
+            self.round_up(pointer, room, align);
         }
+        self.set_guard();
     }
 
     /// From an address that has the stack's alignment.
@@ -96,7 +95,8 @@ impl<'a> Selector<'a> {
                 Mem::slot(self.out.new_slot(data.size, data.align))
             } else {
                 let pointer = self.general(W64);
-                self.realigned.push((slot, pointer));
+                let room = self.out.new_slot(data.size.saturating_add((data.align - STACK_ALIGN).into()), STACK_ALIGN);
+                self.realigned.push((pointer, Mem::slot(room), data.align));
                 Mem::based(pointer, 0)
             };
             *self.slots[index].insert(place)
@@ -122,13 +122,28 @@ impl<'a> Selector<'a> {
         let (size, align) = (self.reg(self.func.operand(alloca, 0)), self.func.aux(alloca).max(STACK_ALIGN));
         let padded = self.compute(X::Add, W64, &[size.into(), Operand::Imm((align - 1).into())]);
         let rounded = self.compute(X::And, W64, &[padded.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
-        self.emit(X::Sub, &[RSP.into(), RSP.into(), rounded.into()]);
+        if self.options.stack_clash_protection {
+            self.lower_stack_by_pages(rounded);
+        } else {
+            self.emit(X::Sub, &[RSP.into(), RSP.into(), rounded.into()]);
+        }
         let (bottom, result) = (Mem::at(Anchor::AboveOutgoing, 0), self.result(alloca));
         if align == STACK_ALIGN {
             self.emit_to(X::Lea, result, &[bottom.into()]);
         } else {
             self.round_up(result, bottom, align);
         }
+    }
+
+    /// Touches each page on the way, and up to one more.
+    fn lower_stack_by_pages(&mut self, bytes: Reg) {
+        let top = self.compute(X::Mov, W64, &[RSP.into()]);
+        let almost = self.compute(X::Or, W64, &[bytes.into(), Operand::Imm((PAGE_BYTES - 1).into())]);
+        let negated_pages = self.compute(X::Not, W64, &[almost.into()]);
+        let lowest = self.compute(X::Add, W64, &[negated_pages.into(), top.into()]);
+        self.emit(X::ProbeLoop, &[lowest.into()]);
+        let bottom = self.compute(X::Sub, W64, &[top.into(), bytes.into()]);
+        self.emit(X::Mov, &[RSP.into(), bottom.into()]);
     }
 
     pub(super) fn select_va_start(&mut self, value: Value) {

@@ -20,6 +20,7 @@ mod facts;
 mod flags;
 mod float;
 mod frame;
+mod guard;
 mod memory;
 mod multiply;
 mod switch;
@@ -53,6 +54,7 @@ pub(crate) fn select(
     };
     let mut selector = Selector::new(func, symbols, runtime, options, Facts::new(func, &order), out);
     selector.place_parameters();
+    selector.place_guard();
     for &block in order.iter().rev() {
         selector.select_block(block)?;
     }

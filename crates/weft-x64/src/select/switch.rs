@@ -111,11 +111,7 @@ impl Selector<'_> {
             return target;
         }
         let frequency = self.out.blocks[self.block].frequency * self.func.probability(edge);
-        let (block, start) = (self.out.new_block(frequency), self.out.code.position());
-        self.add_edge(block, edge, 1.0);
-        self.out.blocks[block].exit = Exit::Jump;
-        self.out.blocks[block].insts = start..self.out.code.position();
-        block
+        self.separate_block(frequency, Exit::Jump, |this, block| this.add_edge(block, edge, 1.0))
     }
 }
 
