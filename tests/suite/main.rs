@@ -1,5 +1,6 @@
 //! The tests of the `weft` command. Most are C files; a test's name is its path below `tests/`.
 
+mod abi;
 mod bench;
 mod cases;
 mod programs;
@@ -13,6 +14,7 @@ fn main() {
     trials.extend(file_trials("run", programs::runs));
     trials.extend(file_trials("errors", programs::is_refused));
     trials.extend(file_trials("cases", cases::check));
+    trials.extend(abi::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 

@@ -2,13 +2,15 @@
 
 use crate::types::Type;
 
-/// An `asm` statement. The optimizer assumes that it reads and writes all memory that has escaped.
+/// An `asm` statement. Unless it is pure, it may read and write all memory that has escaped.
 ///
 /// The front end has numbered every operand in the template (`%[name]` is `%2`) and has split each
 /// `+` operand into an output and a matching input at the end of the list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InlineAsm {
     pub template: Vec<u8>,
+    /// It only computes its results: it touches no memory, and may be deleted when they are unused.
+    pub pure: bool,
     /// A basic `asm`, in whose template `%` is ordinary text.
     pub verbatim: bool,
     /// Outputs, then inputs, numbered as the template numbers them.

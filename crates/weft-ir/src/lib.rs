@@ -10,6 +10,7 @@ mod flags;
 mod function;
 mod graph;
 mod interpret;
+mod lanes;
 mod module;
 mod opcode;
 mod pool;
@@ -28,6 +29,7 @@ pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, P
 pub use function::{Case, Function, Instruction, Label, Position, SlotData, Terminator};
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use interpret::{Event, Interpreter, Reason, Step, Stop};
+pub use lanes::LaneOperation;
 pub use module::{Initializer, Module};
 pub use opcode::{Class, Op};
 pub use signature::{ByValue, Signature};

@@ -151,6 +151,10 @@ operations! {
         FloatToUInt "float_to_uint" 1;
         /// Between an integer, a float and a vector of one width. Not for pointers.
         Bitcast "bitcast" 1;
+        /// Of two vectors; see [`crate::LaneOperation`].
+        Lanes "lanes" 2;
+        /// The vector with these two `i64` as its low and its high half.
+        Pair "pair" 2;
         /// An `i1`, the result if it is true, and the result if it is false.
         Select "select" 3;
         /// The address, in this thread, of the thread-local symbol in `aux`.

@@ -221,6 +221,8 @@ fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         SIntToFloat | UIntToFloat => ty.is_float() && first.is_int(),
         FloatToSInt | FloatToUInt => ty.is_int() && first.is_float(),
         Bitcast => ty.bits() == first.bits() && ty != first && ty != Type::PTR && first != Type::PTR,
+        Lanes => is(Type::V128, &[Type::V128, Type::V128]),
+        Pair => is(Type::V128, &[Type::I64, Type::I64]),
         Select => is(ty, &[Type::I1, ty, ty]),
         ThreadAddress | StackSave | FrameAddress | ReturnAddress => ty == Type::PTR,
         Project => first == Type::TUPLE,

@@ -21,7 +21,8 @@ const REPAIR_STEPS_PER_VALUE: usize = 8;
 /// Whether the instruction may exist twice. An `asm` may define labels.
 pub fn may_copy(func: &Function, symbols: &Symbols, value: Value) -> bool {
     match func.op(value) {
-        Op::Asm | Op::IndirectJump => false,
+        Op::Asm => !func.inline_asm(value).template.contains(&b':'),
+        Op::IndirectJump => false,
         Op::Call => !func.callee(value).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE)),
         _ => true,
     }

@@ -7,6 +7,26 @@ use super::value::{Rvalue, Shape};
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::{Type, TypeKind};
 
+pub fn operation(op: BinaryOp, scalar: ir::Type, signed: bool) -> Op {
+    let by_sign = |signed_op, unsigned_op| if signed { signed_op } else { unsigned_op };
+    match op {
+        BinaryOp::Add if scalar.is_float() => Op::FAdd,
+        BinaryOp::Sub if scalar.is_float() => Op::FSub,
+        BinaryOp::Mul if scalar.is_float() => Op::FMul,
+        BinaryOp::Div if scalar.is_float() => Op::FDiv,
+        BinaryOp::Add => Op::Add,
+        BinaryOp::Sub => Op::Sub,
+        BinaryOp::Mul => Op::Mul,
+        BinaryOp::Div => by_sign(Op::SDiv, Op::UDiv),
+        BinaryOp::Rem => by_sign(Op::SRem, Op::URem),
+        BinaryOp::And => Op::And,
+        BinaryOp::Or => Op::Or,
+        BinaryOp::Xor => Op::Xor,
+        BinaryOp::Shl => Op::Shl,
+        BinaryOp::Shr => by_sign(Op::AShr, Op::LShr),
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, operand: Rvalue) -> Rvalue {
         match (self.types.kind(ty), operand) {
@@ -47,22 +67,12 @@ impl Lowerer<'_> {
     pub(super) fn binary_scalar(&mut self, op: BinaryOp, ty: Type, left: Value, mut right: Value) -> Value {
         let scalar = self.code.ty(left);
         let signed = self.is_signed(ty);
-        let by_sign = |signed_op, unsigned_op| if signed { signed_op } else { unsigned_op };
-        let (op, overflow_test) = match op {
-            BinaryOp::Add if scalar.is_float() => (Op::FAdd, None),
-            BinaryOp::Sub if scalar.is_float() => (Op::FSub, None),
-            BinaryOp::Mul if scalar.is_float() => (Op::FMul, None),
-            BinaryOp::Div if scalar.is_float() => (Op::FDiv, None),
-            BinaryOp::Add => (Op::Add, Some(Op::SAddOverflow)),
-            BinaryOp::Sub => (Op::Sub, Some(Op::SSubOverflow)),
-            BinaryOp::Mul => (Op::Mul, Some(Op::SMulOverflow)),
-            BinaryOp::Div => (by_sign(Op::SDiv, Op::UDiv), None),
-            BinaryOp::Rem => (by_sign(Op::SRem, Op::URem), None),
-            BinaryOp::And => (Op::And, None),
-            BinaryOp::Or => (Op::Or, None),
-            BinaryOp::Xor => (Op::Xor, None),
-            BinaryOp::Shl => (Op::Shl, None),
-            BinaryOp::Shr => (by_sign(Op::AShr, Op::LShr), None),
+        let op = operation(op, scalar, signed);
+        let overflow_test = match op {
+            Op::Add => Some(Op::SAddOverflow),
+            Op::Sub => Some(Op::SSubOverflow),
+            Op::Mul => Some(Op::SMulOverflow),
+            _ => None,
         };
         let mut promises = Promises::empty();
         if matches!(op, Op::Shl | Op::AShr | Op::LShr) {

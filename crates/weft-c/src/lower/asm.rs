@@ -69,7 +69,9 @@ impl Lowerer<'_> {
         let Operands { described, values } = operands;
         let template = if asm.labels.is_empty() { asm.template.clone() } else { with_stubs(asm, described.len() - 1) };
         let (template, clobbers) = (template.into_bytes(), asm.clobbers.clone());
-        let lowered = InlineAsm { template, verbatim: asm.basic, operands: described, clobbers };
+        let touches_memory = described.iter().any(|it| it.in_memory) || clobbers.iter().any(|it| it == "memory");
+        let pure = !asm.volatile && !touches_memory;
+        let lowered = InlineAsm { template, pure, verbatim: asm.basic, operands: described, clobbers };
         self.code.location = location;
         let results = self.emit_asm(lowered, &values);
         for (output, &value) in outputs.iter().zip(&results) {

@@ -102,7 +102,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Splat(operand) => {
                 let lane = self.scalar(operand);
-                self.build_vector(expr.ty, |_, _| lane)
+                self.splat(expr.ty, lane)
             }
             ExprKind::Complex { real, imaginary } => Rvalue::Complex(self.scalar(real), self.scalar(imaginary)),
             ExprKind::Unary { op: UnaryOp::Not, .. } | ExprKind::Logical { .. } => {

@@ -1,7 +1,11 @@
-//! GNU vectors, lane by lane through memory.
+//! GNU vectors.
+//!
+//! One of 16 bytes is an IR value, and takes one or two instructions wherever the IR has the operation. Everything else
+//! is done lane by lane, from a copy in memory.
 
-use weft_ir::{self as ir, Op, Promises, Value};
+use weft_ir::{self as ir, Instruction, LaneOperation, Op, Promises, Value};
 
+use super::arithmetic::operation;
 use super::context::Lowerer;
 use super::value::{Place, Rvalue};
 use crate::builtin::Builtin;
@@ -16,15 +20,104 @@ struct Lanes {
     count: u32,
 }
 
+/// The vector with these bits in every lane.
+fn repeated(bits: u128, lane: ir::Type) -> u128 {
+    (0..128).step_by(lane.bytes().next_power_of_two() as usize * 8).fold(0, |all, at| all | bits << at)
+}
+
 impl Lowerer<'_> {
-    fn lanes_at(&self, place: Place, ty: Type) -> Lanes {
+    /// The type of a lane, and how many there are.
+    fn layout(&self, ty: Type) -> (Type, u32) {
         let TypeKind::Vector { element, lanes } = self.types.kind(ty) else { panic!("{ty:?} is not a vector") };
-        Lanes { place, element, count: lanes }
+        (element, lanes)
+    }
+
+    /// The `i64` that holds these lanes, and zeros above them.
+    fn half_of(&mut self, lanes: &[Value]) -> Value {
+        let bits = self.code.ty(lanes[0]).bits();
+        let mut half = None;
+        for (index, &lane) in (0..).zip(lanes) {
+            let lane = self.code.reinterpret(ir::Type::int(bits), lane);
+            let lane = self.code.resize(lane, ir::Type::I64, false);
+            let lane = self.code.shifted(Op::Shl, lane, index * bits);
+            half = Some(half.map_or(lane, |lower| self.code.binary(Op::Or, lower, lane)));
+        }
+        half.expect("a vector has lanes")
+    }
+
+    fn pair(&mut self, low: Value, high: Value) -> Value {
+        match self.code.as_bits(low).zip(self.code.as_bits(high)) {
+            Some((low, high)) => self.code.constant(ir::Type::V128, high << 64 | low),
+            None => self.code.emit(Instruction::new(Op::Pair, ir::Type::V128), &[low, high]),
+        }
+    }
+
+    pub(super) fn splat(&mut self, ty: Type, lane: Value) -> Rvalue {
+        let bits = self.code.ty(lane).bits();
+        if self.size(ty) != 16 || bits > 64 {
+            return self.build_vector(ty, |_, _| lane);
+        }
+        let lowest = self.half_of(&[lane]);
+        let half = self.code.with_immediate(Op::Mul, lowest, repeated(1, ir::Type::int(bits)) as i64);
+        self.pair(half, half).into()
+    }
+
+    /// An operation on whole vectors, if the operands are IR values and the IR has it.
+    fn whole(&mut self, op: Op, lane: ir::Type, left: Rvalue, right: Rvalue) -> Option<Rvalue> {
+        let lane = if matches!(op, Op::And | Op::Or | Op::Xor) { ir::Type::I64 } else { lane };
+        let (Rvalue::Scalar(left), Rvalue::Scalar(right)) = (left, right) else { return None };
+        Some(self.code.emit(Instruction::lanes(LaneOperation::new(op, lane)?), &[left, right]).into())
+    }
+
+    /// Flips these bits in every lane.
+    fn flipped(&mut self, vector: Rvalue, bits: u128, lane: ir::Type) -> Option<Rvalue> {
+        let mask = self.code.constant(ir::Type::V128, repeated(bits, lane));
+        self.whole(Op::Xor, lane, vector, mask.into())
+    }
+
+    fn whole_binary(&mut self, op: BinaryOp, element: Type, left: Rvalue, mut right: Rvalue) -> Option<Rvalue> {
+        let lane = self.scalar_type(element);
+        let op = operation(op, lane, self.is_signed(element));
+        if let (Op::Shl | Op::LShr | Op::AShr, Rvalue::Scalar(count)) = (op, right) {
+            let uniform = |&bits: &u128| lane.bits() <= 64 && bits == repeated(bits & lane.mask(), lane);
+            let count = match self.code.ty(count) {
+                ir::Type::V128 => {
+                    let bits = self.code.as_bits(count).filter(uniform)?;
+                    self.code.constant(ir::Type::I64, bits & lane.mask())
+                }
+                _ => self.code.resize(count, ir::Type::I64, false),
+            };
+            let zero = self.code.int(ir::Type::I64, 0);
+            right = self.pair(count, zero).into();
+        }
+        self.whole(op, lane, left, right)
+    }
+
+    fn whole_comparison(&mut self, op: CompareOp, element: Type, left: Rvalue, right: Rvalue) -> Option<Rvalue> {
+        let lane = self.scalar_type(element);
+        let (mut left, mut right) =
+            if matches!(op, CompareOp::Gt | CompareOp::Ge) { (right, left) } else { (left, right) };
+        let is_order = !matches!(op, CompareOp::Eq | CompareOp::Ne);
+        if lane.is_int() && is_order && !self.is_signed(element) {
+            (left, right) = (self.flipped(left, lane.sign_bit(), lane)?, self.flipped(right, lane.sign_bit(), lane)?);
+        }
+        let opposite = match (op, lane.is_float()) {
+            (CompareOp::Eq, true) => return self.whole(Op::FEq, lane, left, right),
+            (CompareOp::Ne, true) => return self.whole(Op::FNe, lane, left, right),
+            (CompareOp::Lt | CompareOp::Gt, true) => return self.whole(Op::FLt, lane, left, right),
+            (CompareOp::Le | CompareOp::Ge, true) => return self.whole(Op::FLe, lane, left, right),
+            (CompareOp::Eq, false) => return self.whole(Op::Eq, lane, left, right),
+            (CompareOp::Lt | CompareOp::Gt, false) => return self.whole(Op::SLt, lane, left, right),
+            (CompareOp::Ne, false) => self.whole(Op::Eq, lane, left, right)?,
+            (CompareOp::Le | CompareOp::Ge, false) => self.whole(Op::SLt, lane, right, left)?,
+        };
+        self.flipped(opposite, lane.mask(), lane)
     }
 
     fn lanes(&mut self, value: Rvalue, ty: Type) -> Lanes {
         let place = self.in_memory(value, ty);
-        self.lanes_at(place, ty)
+        let (element, count) = self.layout(ty);
+        Lanes { place, element, count }
     }
 
     fn lane(&mut self, lanes: Lanes, index: u32) -> Value {
@@ -32,8 +125,16 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn build_vector(&mut self, ty: Type, mut lane: impl FnMut(&mut Self, u32) -> Value) -> Rvalue {
+        let (element, count) = self.layout(ty);
+        if self.size(ty) == 16 && count > 1 {
+            // Narrow stores could not be forwarded to the wide load that follows them.
+            let [low, high] = [0, count / 2].map(|first| {
+                let lanes: Vec<Value> = (first..first + count / 2).map(|index| lane(self, index)).collect();
+                self.half_of(&lanes)
+            });
+            return self.pair(low, high).into();
+        }
         let place = self.temporary(ty);
-        let Lanes { element, count, .. } = self.lanes_at(place, ty);
         for index in 0..count {
             let value = lane(self, index);
             self.store_scalar(place.advanced(u64::from(index) * self.size(element)), element, value);
@@ -42,6 +143,18 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn unary_vector(&mut self, op: UnaryOp, ty: Type, operand: Rvalue) -> Rvalue {
+        let lane = self.scalar_type(self.layout(ty).0);
+        let whole = match op {
+            UnaryOp::Negate if lane.is_int() => {
+                let zero = self.code.constant(ir::Type::V128, 0);
+                self.whole(Op::Sub, lane, zero.into(), operand)
+            }
+            UnaryOp::Negate => self.flipped(operand, lane.sign_bit(), lane),
+            _ => self.flipped(operand, lane.mask(), lane),
+        };
+        if let Some(result) = whole {
+            return result;
+        }
         let lanes = self.lanes(operand, ty);
         self.build_vector(ty, |this, index| {
             let lane = this.lane(lanes, index);
@@ -57,6 +170,9 @@ impl Lowerer<'_> {
         right: Rvalue,
         right_type: Type,
     ) -> Rvalue {
+        if let Some(result) = self.whole_binary(op, self.layout(ty).0, left, right) {
+            return result;
+        }
         let first = self.lanes(left, ty);
         let is_vector = matches!(self.types.kind(right_type), TypeKind::Vector { .. });
         let second = is_vector.then(|| self.lanes(right, right_type));
@@ -81,8 +197,11 @@ impl Lowerer<'_> {
         right: Rvalue,
         mask: Type,
     ) -> Rvalue {
+        if let Some(result) = self.whole_comparison(op, self.layout(ty).0, left, right) {
+            return result;
+        }
         let (first, second) = (self.lanes(left, ty), self.lanes(right, ty));
-        let (signed, lane) = (self.is_signed(first.element), self.lanes_at(first.place, mask).element);
+        let (signed, lane) = (self.is_signed(first.element), self.layout(mask).0);
         let lane = self.scalar_type(lane);
         self.build_vector(mask, |this, index| {
             let (a, b) = (this.lane(first, index), this.lane(second, index));
@@ -102,7 +221,7 @@ impl Lowerer<'_> {
         }
         let first = self.lanes_of(arguments[0]);
         if builtin == Builtin::ConvertVector {
-            let element = self.lanes_at(first.place, ty).element;
+            let element = self.layout(ty).0;
             return self.build_vector(ty, |this, index| {
                 let lane = this.lane(first, index);
                 this.convert_scalar(lane, first.element, element)
@@ -126,7 +245,7 @@ impl Lowerer<'_> {
         for (index, &input) in inputs.iter().enumerate() {
             self.evaluate_into(input, table.advanced(index as u64 * size));
         }
-        let (mask, element) = (self.lanes_of(mask), self.lanes_at(table, ty).element);
+        let (mask, element) = (self.lanes_of(mask), self.layout(ty).0);
         let (choices, step) = (i64::from(mask.count) * inputs.len() as i64, self.size(element) as i64);
         self.build_vector(ty, |this, index| {
             let chosen = this.lane(mask, index);

@@ -10,6 +10,7 @@ pub use float::{float_from_f64, float_to_f64, is_nan};
 pub use outcome::Outcome;
 
 use crate::function::Instruction;
+use crate::lanes::LaneOperation;
 use crate::opcode::Op;
 use crate::types::Type;
 
@@ -20,6 +21,8 @@ pub fn evaluate(instruction: Instruction, operand_type: Type, operands: &[u128])
     match op {
         Op::Select => Outcome::Value(if a != 0 { b } else { operands[2] }),
         Op::Bitcast => Outcome::Value(a),
+        Op::Pair => Outcome::Value(b << 64 | a),
+        Op::Lanes => each_lane(instruction.lane_operation(), a, b),
         Op::ThreadAddress => Outcome::Unspecified,
         _ if ty.is_float() || operand_type.is_float() => float::evaluate(op, ty, operand_type, a, b),
         _ => match int::evaluate(op, instruction.promises(), operand_type, a, b) {
@@ -27,4 +30,23 @@ pub fn evaluate(instruction: Instruction, operand_type: Type, operands: &[u128])
             Err(reason) => Outcome::Undefined(reason),
         },
     }
+}
+
+fn each_lane(operation: LaneOperation, left: u128, right: u128) -> Outcome {
+    let (op, lane) = (operation.op(), operation.lane());
+    let (count, last) = (u128::from(right as u64), u128::from(lane.bits() - 1));
+    let scalar = Instruction::new(op, if op.is_test() { Type::I1 } else { lane });
+    let mut result = 0;
+    for at in (0..128).step_by(lane.bits() as usize) {
+        let operands = match op {
+            Op::Shl | Op::LShr if count > last => continue,
+            Op::Shl | Op::LShr | Op::AShr => [left >> at & lane.mask(), count.min(last)],
+            _ => [left >> at & lane.mask(), right >> at & lane.mask()],
+        };
+        match evaluate(scalar, lane, &operands) {
+            Outcome::Value(bits) => result |= (if op.is_test() { bits * lane.mask() } else { bits }) << at,
+            other => return other,
+        }
+    }
+    Outcome::Value(result)
 }

@@ -303,6 +303,11 @@ impl Function {
         self.assembly.iter().map(|asm| asm.template.as_slice())
     }
 
+    #[inline]
+    pub fn is_pure_asm(&self, value: Value) -> bool {
+        self.op(value) == Op::Asm && self.inline_asm(value).pure
+    }
+
     /// Sorted and disjoint.
     pub fn cases(&self, switch: Value) -> &[Case] {
         &self.case_tables[self.aux(switch) as usize]
@@ -316,7 +321,8 @@ impl Function {
             Class::Constant | Class::Pure | Class::Pinned => false,
             Class::Division => faults_count,
             Class::Read => faults_count || self.access(value).volatile,
-            Class::Effect | Class::Terminator => true,
+            Class::Effect => !self.is_pure_asm(value),
+            Class::Terminator => true,
         }
     }
 }

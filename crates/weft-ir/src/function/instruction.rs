@@ -2,6 +2,7 @@
 
 use crate::entities::{Block, Value};
 use crate::flags::{Access, AtomicOperation, MemoryOrder, Promises};
+use crate::lanes::LaneOperation;
 use crate::opcode::Op;
 use crate::pool::List;
 use crate::types::Type;
@@ -51,6 +52,15 @@ impl Instruction {
 
     pub fn with_atomic_operation(self, operation: AtomicOperation) -> Instruction {
         self.with_aux(operation as u32)
+    }
+
+    pub fn lanes(operation: LaneOperation) -> Instruction {
+        Instruction::new(Op::Lanes, Type::V128).with_aux(operation.pack())
+    }
+
+    /// Of a `Lanes`.
+    pub fn lane_operation(self) -> LaneOperation {
+        LaneOperation::unpack(self.aux)
     }
 
     /// Empty for anything but arithmetic.

@@ -257,6 +257,9 @@ impl Printer<'_> {
                 put!(self, " tag({}, {})", access.tag.scalar(), access.tag.member());
             }
         }
+        if op == Op::Lanes {
+            put!(self, " {}.{}", instruction.lane_operation().op().name(), instruction.lane_operation().lane());
+        }
         if op == Op::AtomicUpdate {
             put!(self, " {}", instruction.atomic_operation().name());
         }
@@ -303,7 +306,7 @@ impl Printer<'_> {
 
     fn asm(&mut self, func: &Function, value: Value) {
         let asm = func.inline_asm(value);
-        put!(self, "{}", if asm.verbatim { "verbatim " } else { "" });
+        put!(self, "{}{}", if asm.pure { "pure " } else { "" }, if asm.verbatim { "verbatim " } else { "" });
         self.string(&asm.template);
         let mut values = func.operands(value);
         for operand in &asm.operands {

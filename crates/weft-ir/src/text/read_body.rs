@@ -9,6 +9,7 @@ use crate::entities::{Block, Slot, Symbol, Value};
 use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
+use crate::lanes::LaneOperation;
 use crate::opcode::Op;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
@@ -293,6 +294,10 @@ impl<'a> Body<'a, '_> {
         }
         Ok(match head.op {
             Op::ThreadAddress => head.with_aux(self.names.symbol(input)?.as_u32()),
+            Op::Lanes => Instruction::lanes(input.expect_word("an operation on lanes", |word| {
+                let (op, lane) = word.split_once('.')?;
+                LaneOperation::new(Op::from_name(op)?, Type::from_name(lane)?)
+            })?),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
             op if spelling::has_access(op) => head.with_access(access(input)?),
             op if spelling::has_order(op) => head.with_order(input.expect_word("an order", MemoryOrder::from_name)?),
@@ -344,8 +349,8 @@ impl<'a> Body<'a, '_> {
     }
 
     fn asm(&mut self, input: &mut Scanner<'a>, operands: &mut Vec<Value>) -> Read<Instruction> {
-        let mut asm =
-            InlineAsm { verbatim: input.keyword("verbatim"), template: input.string()?, ..InlineAsm::default() };
+        let (pure, verbatim) = (input.keyword("pure"), input.keyword("verbatim"));
+        let mut asm = InlineAsm { pure, verbatim, template: input.string()?, ..InlineAsm::default() };
         while input.eat(",") {
             if input.keyword("clobber") {
                 asm.clobbers.push(input.text()?);

@@ -15,6 +15,8 @@ pub(super) fn fixed_operand_type(op: Op, index: usize) -> Option<Type> {
     use Op::*;
     Some(match (op, index) {
         (PtrAdd, 1) | (MemCopy | MemMove | MemSet, 2) | (Alloca | IntToPtr, 0) => Type::I64,
+        (Pair, _) => Type::I64,
+        (Lanes, _) => Type::V128,
         (MemSet, 1) => Type::I8,
         (Branch | Select, 0) => Type::I1,
         (PtrAdd | Load | Store | MemCopy | MemMove | MemSet | Call | PtrToInt, 0) => Type::PTR,
@@ -57,6 +59,7 @@ pub(super) fn implied_type(op: Op, alike: Type) -> Type {
         _ if op.is_test() || op == IsConstant => Type::I1,
         PtrAdd | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
         PtrToInt | ObjectSize => Type::I64,
+        Lanes | Pair => Type::V128,
         PackLength => Type::I32,
         _ if first_alike_operand(op).is_some() => alike,
         _ => Type::VOID,

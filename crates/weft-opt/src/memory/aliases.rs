@@ -174,7 +174,7 @@ impl<'a> Aliases<'a> {
             Op::Call => {
                 self.call_touches(func, value, self.summaries.of_callee(func, value).map(|it| &it.writes), place)
             }
-            op => is_barrier(op) && self.is_within_reach(func, value, place),
+            op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         };
         writes && !self.is_read_only(place)
     }
@@ -192,7 +192,7 @@ impl<'a> Aliases<'a> {
                 self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), place)
             }
             Op::Return | Op::Trap => !matches!(place.object, Object::Slot(_)),
-            op => is_barrier(op) && self.is_within_reach(func, value, place),
+            op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         }
     }
 
@@ -200,7 +200,7 @@ impl<'a> Aliases<'a> {
     pub fn may_not_return(&self, func: &Function, value: Value) -> bool {
         match func.op(value) {
             Op::Call => !self.summaries.of_callee(func, value).is_some_and(|summary| summary.returns),
-            Op::Asm => true,
+            Op::Asm => !func.is_pure_asm(value),
             Op::Load | Op::Store if func.access(value).volatile => true,
             _ => func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value),
         }

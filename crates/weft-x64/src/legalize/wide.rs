@@ -264,6 +264,9 @@ impl Splitter<'_> {
         let (left, right) = (self.pair(builder, operands[0]), self.pair(builder, operands[operands.len() - 1]));
         match instruction.op {
             Op::Trunc => builder.resize(Op::ZExt, instruction.ty, left.low),
+            Op::Bitcast if instruction.ty == Type::V128 => {
+                builder.emit(Instruction::new(Op::Pair, Type::V128), &[left.low, left.high])
+            }
             Op::Bitcast => {
                 let place = scratch(builder);
                 store_pair(builder, place, 0, left, Access::PLAIN);

@@ -25,6 +25,7 @@ mod memory;
 mod multiply;
 mod switch;
 mod switch_plan;
+mod vector;
 mod x87;
 
 use weft_ir::{Block, Dominators, Frequencies, Function, Loops, Op, Symbols, Type, Value, reverse_postorder};
@@ -120,6 +121,8 @@ impl Selector<'_> {
             FNeg | FAbs | FCopySign => self.select_sign(value),
             FConvert | SIntToFloat | FloatToSInt => self.select_conversion(value),
             Bitcast => self.select_bitcast(value),
+            Lanes => self.select_lanes(value),
+            Pair => self.select_pair(value),
             ThreadAddress => self.select_thread_address(value),
             MemCopy | MemMove | MemSet => self.select_block_operation(value),
             AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | Fence | Prefetch => self.select_atomic(value),
