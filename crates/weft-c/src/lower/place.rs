@@ -237,6 +237,9 @@ impl Lowerer<'_> {
 
     pub(super) fn initialize(&mut self, object: Place, ty: Type, id: InitializerId) {
         let initializer = self.body[id];
+        if let Some(vector) = self.vector_of_items(ty, &self.body[initializer.items]) {
+            return self.store(object, ty, vector);
+        }
         if initializer.clear {
             let zero = self.code.int(ir::Type::I8, 0);
             self.fill(Op::MemSet, object, ty, zero);

@@ -9,7 +9,7 @@ use super::arithmetic::operation;
 use super::context::Lowerer;
 use super::value::{Place, Rvalue};
 use crate::builtin::Builtin;
-use crate::tree::{BinaryOp, CompareOp, ExprId, UnaryOp};
+use crate::tree::{BinaryOp, CompareOp, ExprId, InitItem, UnaryOp};
 use crate::types::{Type, TypeKind};
 
 /// A vector in memory.
@@ -50,6 +50,22 @@ impl Lowerer<'_> {
             Some((low, high)) => self.code.constant(ir::Type::V128, high << 64 | low),
             None => self.code.emit(Instruction::new(Op::Pair, ir::Type::V128), &[low, high]),
         }
+    }
+
+    /// The value of an initializer that gives the first lanes of a vector, in order.
+    pub(super) fn vector_of_items(&mut self, ty: Type, items: &[InitItem]) -> Option<Rvalue> {
+        let TypeKind::Vector { element, .. } = self.types.kind(ty) else { return None };
+        let size = self.size(element);
+        let is_lane = |(index, item): (u64, &InitItem)| {
+            item.offset == index * size && self.types.kind(self.body[item.value].ty) == self.types.kind(element)
+        };
+        (self.size(ty) == 16 && (0..).zip(items).all(is_lane)).then(|| {
+            let lane = self.scalar_type(element);
+            self.build_vector(ty, |this, index| match items.get(index as usize) {
+                Some(item) => this.scalar(item.value),
+                None => this.code.constant(lane, 0),
+            })
+        })
     }
 
     pub(super) fn splat(&mut self, ty: Type, lane: Value) -> Rvalue {

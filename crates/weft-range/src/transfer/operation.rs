@@ -18,6 +18,8 @@ macro_rules! opaque {
     () => {
         Op::Const
             | Op::Undef
+            | Op::Lanes
+            | Op::Pair
             | Op::Address
             | Op::SlotAddress
             | Op::ThreadAddress
