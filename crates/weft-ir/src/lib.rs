@@ -39,5 +39,5 @@ pub use symbols::{
 pub use text::{FORMAT_VERSION, ReadError, print_function, print_module, read_module};
 pub use types::Type;
 pub use users::{User, Users};
-pub use verify::{VerifyError, verify};
+pub use verify::{VerifyError, allowed_promises, types_fit, verify};
 pub use weft_base::Loc;

@@ -182,7 +182,8 @@ impl Verifier<'_> {
     }
 }
 
-fn allowed_promises(op: Op) -> Promises {
+/// The promises that mean something on this operation.
+pub fn allowed_promises(op: Op) -> Promises {
     match op {
         Op::Add | Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
         Op::Abs => Promises::NSW,
@@ -193,7 +194,8 @@ fn allowed_promises(op: Op) -> Promises {
     }
 }
 
-fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
+/// Whether the operation can give `ty` from operands of these types, whose number must be right.
+pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
     use Op::*;
     let first = operands.first().copied().unwrap_or(Type::VOID);
     let alike = operands.iter().all(|&operand| operand == first);

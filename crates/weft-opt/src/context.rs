@@ -4,8 +4,9 @@ use crate::cost::Allowance;
 use crate::options::{Level, Options};
 use crate::report::{Remark, Report};
 use crate::summary::Summaries;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use weft_base::Loc;
+use weft_base::{Loc, activity};
 use weft_ir::{Attributes, Function, Op, Symbols};
 
 /// Whether a pass changed the function.
@@ -21,6 +22,54 @@ impl From<bool> for Changed {
     }
 }
 
+const UNPOISONED: &str = "nothing panics while holding the report";
+
+/// What all the functions of a module share while they are optimized.
+pub struct Session {
+    pub options: Options,
+    pub summaries: Summaries,
+    fuel: AtomicU64,
+    report: Mutex<Report>,
+}
+
+impl Session {
+    pub fn new(options: Options, symbols: &Symbols) -> Session {
+        let fuel = AtomicU64::new(options.fuel.unwrap_or(0));
+        Session { options, summaries: Summaries::declared(symbols), fuel, report: Mutex::default() }
+    }
+
+    /// What is reported to it is lost; see [`Self::with_context`].
+    pub fn context<'a>(&'a self, symbols: &'a Symbols) -> Context<'a> {
+        let Session { options, summaries, fuel, .. } = self;
+        Context {
+            symbols,
+            summaries,
+            options,
+            pass: "",
+            report: Report::default(),
+            allowance: Allowance::default(),
+            fuel,
+        }
+    }
+
+    pub fn with_context<T>(
+        &self,
+        func: &mut Function,
+        symbols: &Symbols,
+        work: impl FnOnce(&mut Function, &mut Context<'_>) -> T,
+    ) -> T {
+        activity::enter_function(&symbols[func.symbol].name);
+        let mut cx = self.context(symbols);
+        let result = work(func, &mut cx);
+        self.report.lock().expect(UNPOISONED).absorb(cx.report);
+        result
+    }
+
+    pub fn into_report(self) -> Report {
+        self.report.into_inner().expect(UNPOISONED)
+    }
+}
+
 /// Lasts for one function's way through one stage of the pipeline.
 pub struct Context<'a> {
     pub symbols: &'a Symbols,
@@ -33,19 +82,7 @@ pub struct Context<'a> {
     fuel: &'a AtomicU64,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(symbols: &'a Symbols, summaries: &'a Summaries, options: &'a Options, fuel: &'a AtomicU64) -> Self {
-        Context {
-            symbols,
-            summaries,
-            options,
-            pass: "",
-            report: Report::default(),
-            allowance: Allowance::default(),
-            fuel,
-        }
-    }
-
+impl Context<'_> {
     /// Asks leave for one transformation, and counts it under `kind`. False once `--fuel` has run out.
     #[inline]
     #[must_use]

@@ -1,24 +1,18 @@
 //! A module's way through the pipeline.
 
-use crate::context::Context;
-use crate::options::Options;
-use crate::pipeline;
+use crate::context::{Context, Session};
+use crate::inline::inline_module;
+use crate::options::{Level, Options};
+use crate::pipeline::{self, run_stage};
+use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
 use crate::report::Report;
-use crate::summary::Summaries;
+use crate::supervise::supervise;
 use crate::workers::{self, Workers};
-use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
-use weft_base::activity;
-use weft_ir::{Function, Module, Symbols};
-
-const UNPOISONED: &str = "nothing panics while holding the report";
+use weft_ir::{Attributes, Function, Module, Symbols};
 
 /// Optimizes one module: first all of it together, then each function by itself.
 pub struct Optimizer {
-    options: Options,
-    summaries: Summaries,
-    fuel: AtomicU64,
-    report: Mutex<Report>,
+    session: Session,
 }
 
 impl Optimizer {
@@ -26,31 +20,50 @@ impl Optimizer {
     ///
     /// The names in `options.only_passes` must be among [`crate::pass_names`].
     pub fn start(options: Options, module: &mut Module, workers: &dyn Workers) -> Optimizer {
-        let fuel = AtomicU64::new(options.fuel.unwrap_or(0));
-        let optimizer =
-            Optimizer { options, summaries: Summaries::declared(&module.symbols), fuel, report: Mutex::default() };
-        match optimizer.options.only_passes.clone() {
-            Some(names) => {
-                for pass in names.iter().filter_map(|name| pipeline::find(name)) {
-                    optimizer.on_each(module, workers, |func, cx| _ = pass.apply(func, cx));
-                }
-            }
-            None => optimizer.on_each(module, workers, |func, cx| {
-                pipeline::run_stage(pipeline::EARLY, func, cx);
-                pipeline::run_stage(pipeline::AFTER_INLINING, func, cx);
-            }),
+        let mut optimizer = Optimizer { session: Session::new(options, &module.symbols) };
+        match optimizer.session.options.only_passes.clone() {
+            Some(names) => names.iter().for_each(|name| optimizer.run_named(name, module, workers)),
+            None => optimizer.run_early(module, workers),
         }
+        remove_inline_only(module);
         optimizer
+    }
+
+    fn run_named(&mut self, name: &str, module: &mut Module, workers: &dyn Workers) {
+        match pipeline::find(name) {
+            Some(pass) => self.on_each(module, workers, |func, cx| _ = pass.apply(func, cx)),
+            None => {
+                self.on_each(module, workers, compact);
+                inline_module(&mut self.session, module, workers, &|_, _| {});
+                remove_unreferenced(module);
+            }
+        }
+    }
+
+    fn run_early(&mut self, module: &mut Module, workers: &dyn Workers) {
+        let is_forced = |func: &Function| module.symbols[func.symbol].has(Attributes::ALWAYS_INLINE);
+        if self.session.options.level == Level::O0 {
+            if !module.functions.iter().any(is_forced) {
+                return;
+            }
+            keep_statics(module);
+        }
+        self.on_each(module, workers, |func, cx| {
+            run_stage(pipeline::EARLY, func, cx);
+            compact(func, cx);
+        });
+        inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
+        remove_inline_only(module);
+        remove_unreferenced(module);
     }
 
     /// Does the rest for one function, which is then ready for the back end. May run in parallel.
     pub fn finish(&self, func: &mut Function, symbols: &Symbols) {
-        self.with_context(func, symbols, |func, cx| {
-            if self.options.only_passes.is_none() {
-                pipeline::run_stage(pipeline::LATE, func, cx);
-            }
+        let stage = if self.session.options.only_passes.is_none() { pipeline::LATE } else { pipeline::REQUIRED };
+        self.session.with_context(func, symbols, |func, cx| {
+            run_stage(stage, func, cx);
+            compact(func, cx);
         });
-        func.compact();
     }
 
     /// All three steps on the calling thread, for those who want the IR.
@@ -62,7 +75,7 @@ impl Optimizer {
 
     /// The remarks are in the order of the source.
     pub fn into_report(self) -> Report {
-        let mut report = self.report.into_inner().expect(UNPOISONED);
+        let mut report = self.session.into_report();
         report.remarks.sort();
         report
     }
@@ -74,19 +87,10 @@ impl Optimizer {
         work: impl Fn(&mut Function, &mut Context<'_>) + Sync,
     ) {
         let Module { functions, symbols, .. } = module;
-        workers::map(workers, functions.iter_mut().collect(), |func| self.with_context(func, symbols, &work));
+        workers::map(workers, functions.iter_mut().collect(), |func| self.session.with_context(func, symbols, &work));
     }
+}
 
-    fn with_context<T>(
-        &self,
-        func: &mut Function,
-        symbols: &Symbols,
-        work: impl FnOnce(&mut Function, &mut Context<'_>) -> T,
-    ) -> T {
-        activity::enter_function(&symbols[func.symbol].name);
-        let mut cx = Context::new(symbols, &self.summaries, &self.options, &self.fuel);
-        let result = work(func, &mut cx);
-        self.report.lock().expect(UNPOISONED).absorb(cx.report);
-        result
-    }
+fn compact(func: &mut Function, cx: &mut Context<'_>) {
+    supervise("compact", func, cx, |func, _| func.compact());
 }

@@ -1,10 +1,9 @@
 //! The one table of passes, and the order in which they run.
 
 use crate::context::{Changed, Context};
-use crate::options::Level::{self, O1, O2};
-use std::time::Instant;
-use weft_base::activity;
-use weft_ir::{Function, print_function, verify};
+use crate::options::Level::{self, O0, O1, O2};
+use crate::supervise::supervise;
+use weft_ir::Function;
 
 pub struct Pass {
     pub name: &'static str,
@@ -24,6 +23,10 @@ macro_rules! passes {
 }
 
 passes! {
+    SCALARS "scalars" O1 ["tree-sra"] crate::scalars::replace_scalars;
+    SIMPLIFY "simplify" O1 ["tree-fre"] crate::simplify::simplify;
+    OBJECT_SIZES "object-sizes" O1 [] crate::hints::settle_object_sizes;
+    HINTS "hints" O0 [] crate::hints::settle_hints;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
     ROTATE "rotate" O1 ["tree-ch"] crate::loops::rotate::rotate_loops;
@@ -40,28 +43,38 @@ pub enum Step {
     Run(&'static Pass),
     /// Runs only if some other pass has changed the function since it last ran in this stage.
     Tidy(&'static Pass),
+    /// Runs only if the step before it changed the function.
+    Then(&'static Pass),
 }
 
-use Step::{Run, Tidy};
+use Step::{Run, Then, Tidy};
 
 /// Before inlining, so that the inliner sees true sizes.
-pub const EARLY: &[Step] = &[Run(DEAD_CODE)];
+#[rustfmt::skip]
+pub const EARLY: &[Step] = &[
+    Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
+    Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
+    Run(PREDICT),
+];
 
 /// After a function's callees have been inlined into it, and before it is inlined into its callers.
-pub const AFTER_INLINING: &[Step] = &[Tidy(DEAD_CODE)];
+#[rustfmt::skip]
+pub const AFTER_INLINING: &[Step] = &[
+    Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
+    Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
+];
 
 /// On each function that is emitted.
+#[rustfmt::skip]
 pub const LATE: &[Step] = &[
-    Run(PREDICT),
-    Run(ROTATE),
-    Run(UNROLL),
-    Run(WIDEN),
-    Run(HOIST),
-    Run(IDIOMS),
-    Run(REDUCE),
+    Run(OBJECT_SIZES), Then(SIMPLIFY), Run(HINTS), Run(SIMPLIFY),
+    Run(PREDICT), Run(ROTATE), Run(UNROLL), Tidy(SIMPLIFY), Run(WIDEN), Run(HOIST), Run(IDIOMS), Run(REDUCE),
     Run(IF_CONVERT),
-    Tidy(DEAD_CODE),
+    Tidy(SIMPLIFY), Tidy(DEAD_CODE),
 ];
+
+/// What the back end needs even when `--passes` chooses the rest.
+pub const REQUIRED: &[Step] = &[Run(HINTS)];
 
 /// The name that stands for the inliner, which works on the whole module, in `--passes`.
 pub const INLINE: &str = "inline";
@@ -73,8 +86,11 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 
 /// The pass that `-fFLAG` and `-fno-FLAG` switch.
 pub fn pass_for_flag(flag: &str) -> Option<&'static str> {
-    let found = PASSES.iter().find(|pass| pass.flags.contains(&flag));
-    found.map(|pass| pass.name).or((flag == INLINE).then_some(INLINE))
+    match flag {
+        "inline" => Some(INLINE),
+        "ipa-modref" | "ipa-pure-const" => Some("summaries"),
+        _ => PASSES.iter().find(|pass| pass.flags.contains(&flag)).map(|pass| pass.name),
+    }
 }
 
 pub fn find(name: &str) -> Option<&'static Pass> {
@@ -82,16 +98,21 @@ pub fn find(name: &str) -> Option<&'static Pass> {
 }
 
 pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
-    let mut up_to_date: Vec<&str> = Vec::new();
+    let (mut up_to_date, mut last): (Vec<&str>, _) = (Vec::new(), Changed::No);
     for &step in stage {
-        let (Run(pass) | Tidy(pass)) = step;
-        if !cx.options.enables(pass.name, pass.from) || matches!(step, Tidy(_)) && up_to_date.contains(&pass.name) {
-            continue;
+        let (pass, is_due) = match step {
+            Run(pass) => (pass, true),
+            Tidy(pass) => (pass, !up_to_date.contains(&pass.name)),
+            Then(pass) => (pass, last == Changed::Yes),
+        };
+        last = Changed::No;
+        if is_due && cx.options.enables(pass.name, pass.from) {
+            last = pass.apply(func, cx);
+            if last == Changed::Yes {
+                up_to_date.clear();
+            }
+            up_to_date.push(pass.name);
         }
-        if pass.apply(func, cx) == Changed::Yes {
-            up_to_date.clear();
-        }
-        up_to_date.push(pass.name);
     }
 }
 
@@ -99,26 +120,4 @@ impl Pass {
     pub fn apply(&self, func: &mut Function, cx: &mut Context<'_>) -> Changed {
         supervise(self.name, func, cx, self.run)
     }
-}
-
-/// Runs `work` under a pass's name: timed, verified and named in a panic's report.
-pub fn supervise<T>(
-    name: &'static str,
-    func: &mut Function,
-    cx: &mut Context<'_>,
-    work: impl FnOnce(&mut Function, &mut Context<'_>) -> T,
-) -> T {
-    activity::enter_pass(name);
-    cx.pass = name;
-    let start = cx.options.measure.then(Instant::now);
-    let result = work(func, cx);
-    if let Some(start) = start {
-        *cx.report.times.entry(name).or_default() += start.elapsed();
-    }
-    if cx.options.verify_each
-        && let Err(fault) = verify(func, cx.symbols)
-    {
-        panic!("the IR is invalid after {name}: {fault}\n{}", print_function(func, cx.symbols));
-    }
-    result
 }

@@ -6,7 +6,7 @@
 //! Offsets are compared as if a pointer had one value. A client that looks around a back edge must
 //! therefore ask only about places whose pointer is defined outside that cycle.
 
-use super::escape::Escapes;
+use super::escape::{Escapes, for_each_escape};
 use super::origin::{Object, Origins, split_address};
 use crate::context::Context;
 use crate::summary::{Region, Regions, Summaries};
@@ -116,6 +116,11 @@ impl<'a> Aliases<'a> {
             (Argument(one), Argument(other)) => !is_restrict(one) && !is_restrict(other),
             (Argument(index), Symbol(_)) | (Symbol(_), Argument(index)) => !is_restrict(index),
         }
+    }
+
+    /// Reports each object whose address the instruction lets out of sight.
+    pub fn for_each_escape(&self, func: &Function, value: Value, escapes: impl FnMut(Object)) {
+        for_each_escape(func, &self.origins, self.summaries, value, escapes);
     }
 
     fn is_alias(&self, symbol: Symbol) -> bool {

@@ -6,6 +6,5 @@ mod origin;
 mod versions;
 
 pub use aliases::{Aliases, Place};
-pub use escape::for_each_escape;
-pub use origin::{Object, Origins, split_address};
+pub use origin::{Object, split_address};
 pub use versions::{Cause, Version, Versions};

@@ -1,0 +1,191 @@
+//! Copying a body into the place of a call.
+//!
+//! Constants are folded on the way, and only the blocks that can still be reached are copied, so a large
+//! body that its arguments specialize costs no more than what is left of it.
+
+use crate::simplify::fold_constants;
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use weft_ir::{Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Slot, SlotData, Symbols};
+use weft_ir::{Terminator, Type, Value};
+
+type Values = SmallVec<[Value; 8]>;
+
+struct Splicer<'a> {
+    caller: &'a mut Function,
+    callee: &'a Function,
+    symbols: &'a Symbols,
+    call: Value,
+    values: Vec<Option<Value>>,
+    blocks: Vec<Option<Block>>,
+    slots: Vec<Option<Slot>>,
+    pending: Vec<Block>,
+    /// The calls that the copy brings.
+    new_calls: &'a mut Vec<Value>,
+}
+
+/// Costs the callee's size and the part of the caller's block after the call: take a block's calls last first.
+pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
+    let first_slot = caller.slots.len();
+    let (values, blocks) = (vec![None; callee.value_count()], vec![None; callee.block_count()]);
+    let slots = vec![None; callee.slots.len()];
+    let mut splicer = Splicer { caller, callee, symbols, call, values, blocks, slots, pending: Vec::new(), new_calls };
+    splicer.bind_parameters();
+    splicer.copy_instructions(callee.entry(), Position::Before(call));
+    let results = match callee.terminator(callee.entry()) {
+        Terminator::Return(end) => splicer.operands(end),
+        _ => splicer.copy_blocks(),
+    };
+    let mut builder = Builder::before(caller, call);
+    for slot in first_slot..builder.slots.len() {
+        let address = builder.slot_address(Slot::new(slot), 0);
+        builder.statement(Op::EndLifetime, &[address]);
+    }
+    if caller.ty(call) == Type::TUPLE {
+        while let Some(projection) = caller.next(call).filter(|&next| caller.op(next) == Op::Project) {
+            caller.replace(projection, results[caller.aux(projection) as usize]);
+        }
+    }
+    if caller.ty(call).is_first_class() { caller.replace(call, results[0]) } else { caller.remove(call) }
+}
+
+impl Splicer<'_> {
+    fn parameter_count(&self) -> usize {
+        self.callee.parameters(self.callee.entry()).len()
+    }
+
+    fn bind_parameters(&mut self) {
+        let parameters = self.callee.parameters(self.callee.entry());
+        for (parameter, argument) in parameters.iter().zip(self.caller.operands(self.call).skip(1)) {
+            self.values[parameter.index()] = Some(argument);
+        }
+        for &ByValue { argument, size, align } in &self.callee.signature.by_value {
+            let mut builder = Builder::before(self.caller, self.call);
+            let location = builder.location;
+            let slot = builder.slots.push(SlotData { size: size.into(), align, location });
+            let (copy, length) = (builder.slot_address(slot, 0), builder.int(Type::I64, size.into()));
+            let original = builder.operand(self.call, argument as usize + 1);
+            builder.block_operation(Op::MemCopy, copy, original, length, Access::PLAIN);
+            self.values[parameters[argument as usize].index()] = Some(copy);
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, original: Value) -> Value {
+        if let Some(known) = self.values[original.index()] {
+            return known;
+        }
+        let constant = match self.callee.as_slot_address(original) {
+            Some((slot, offset)) => {
+                let slot =
+                    *self.slots[slot.index()].get_or_insert_with(|| self.caller.slots.push(self.callee.slots[slot]));
+                self.caller.slot_address(slot, offset)
+            }
+            None => self.caller.import_constant(self.callee, original),
+        };
+        *self.values[original.index()].insert(constant)
+    }
+
+    #[inline]
+    fn operands(&mut self, original: Value) -> Values {
+        self.callee.operands(original).map(|operand| self.value(operand)).collect()
+    }
+
+    /// All but the terminator.
+    fn copy_instructions(&mut self, block: Block, position: Position) {
+        let callee = self.callee;
+        for original in callee.instructions(block).take_while(|&value| !callee.op(value).is_terminator()) {
+            let mut operands = self.operands(original);
+            let instruction = match callee.op(original) {
+                Op::Call if callee.call_signature(original).forwards_pack => self.forward_pack(original, &mut operands),
+                _ => self.caller.import_instruction(callee, original),
+            };
+            let copy = self
+                .fold(instruction, &operands)
+                .unwrap_or_else(|| self.caller.insert(position, instruction, &operands, callee.location(original)));
+            if instruction.op == Op::Call {
+                self.new_calls.push(copy);
+            }
+            self.values[original.index()] = Some(copy);
+        }
+    }
+
+    #[inline]
+    fn fold(&mut self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+        if !operands.iter().all(|&operand| self.caller.is_constant(operand)) {
+            return None;
+        }
+        match instruction.op {
+            Op::PackLength if !self.caller.call_signature(self.call).forwards_pack => {
+                let length = self.caller.operands(self.call).len() - 1 - self.parameter_count();
+                Some(self.caller.int(Type::I32, length as i64))
+            }
+            op if op.is_arithmetic() => fold_constants(self.caller, self.symbols, instruction, operands),
+            _ => None,
+        }
+    }
+
+    /// Appends the variadic arguments of the call being inlined to those of one inside it.
+    fn forward_pack(&mut self, original: Value, operands: &mut Values) -> Instruction {
+        let (outer, named) = (self.caller.call_signature(self.call), self.parameter_count() as u32);
+        let mut signature = self.callee.call_signature(original).clone();
+        signature.forwards_pack = outer.forwards_pack;
+        let moved = |it: &ByValue| {
+            Some(ByValue { argument: it.argument.checked_sub(named)? + operands.len() as u32 - 1, ..*it })
+        };
+        signature.by_value.extend(outer.by_value.iter().filter_map(moved));
+        operands.extend(self.caller.operands(self.call).skip(1 + named as usize));
+        self.caller.describe_call(&signature)
+    }
+
+    /// Goes on from the end of the callee's entry block, and returns the values of the results.
+    fn copy_blocks(&mut self) -> Values {
+        let head = self.caller.block_of(self.call).expect("a call in a block");
+        let tail = self.caller.split_block(self.call);
+        self.copy_terminator(self.callee.entry(), head, tail);
+        while let Some(block) = self.pending.pop() {
+            let copy = self.blocks[block.index()].expect("a block that an edge has reached");
+            self.copy_instructions(block, Position::End(copy));
+            self.copy_terminator(block, copy, tail);
+        }
+        self.callee.signature.results.iter().map(|&ty| self.caller.add_parameter(tail, ty)).collect()
+    }
+
+    fn copy_terminator(&mut self, block: Block, copy: Block, tail: Block) {
+        let (callee, end) = (self.callee, self.callee.end_of(block));
+        let operands = self.operands(end);
+        let decided = match (callee.op(end), operands.first().and_then(|&operand| self.caller.as_bits(operand))) {
+            (Op::Branch, Some(truth)) => Some(callee.outgoing(block)[usize::from(truth == 0)]),
+            (Op::Switch, Some(bits)) => Some(callee.switch_edge(block, bits as u64)),
+            _ => None,
+        };
+        let mut builder = Builder::at_end(self.caller, copy, callee.location(end));
+        if callee.op(end) == Op::Return {
+            builder.jump(tail, &operands);
+        } else if let Some(edge) = decided {
+            builder.statement(Op::Jump, &[]);
+            self.copy_edge(edge, copy);
+        } else {
+            let instruction = builder.import_instruction(callee, end);
+            builder.emit(instruction, &operands);
+            for &edge in callee.outgoing(block) {
+                let twin = self.copy_edge(edge, copy);
+                self.caller.set_probability(twin, callee.known_probability(edge));
+            }
+        }
+    }
+
+    fn copy_edge(&mut self, edge: Edge, source: Block) -> Edge {
+        let (callee, target) = (self.callee, self.callee.target(edge));
+        let copy = *self.blocks[target.index()].get_or_insert_with(|| {
+            let copy = self.caller.add_block();
+            for &parameter in callee.parameters(target) {
+                self.values[parameter.index()] = Some(self.caller.add_parameter(copy, callee.ty(parameter)));
+            }
+            self.pending.push(target);
+            copy
+        });
+        let arguments: Values = callee.arguments(edge).map(|argument| self.value(argument)).collect();
+        self.caller.add_edge(source, copy, &arguments)
+    }
+}

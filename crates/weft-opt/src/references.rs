@@ -1,0 +1,131 @@
+//! Which symbols the program can reach, and how; and the removal of the rest.
+
+use cranelift_entity::EntityRef;
+use weft_ir::{Attributes, Definition, Function, Linkage, Module, Op, Symbol, SymbolData, User, Users};
+
+/// A larger variable that is never written may be mostly zeros, which cost no room in the file while it is writable.
+const LARGEST_MADE_CONSTANT: u64 = 4096;
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    is_reached: bool,
+    /// Used in some way other than being called or loaded from.
+    is_address_taken: bool,
+}
+
+pub struct References {
+    usage: Vec<Usage>,
+    pending: Vec<Symbol>,
+}
+
+impl References {
+    /// Follows references from what other modules can see. The bodies must be compact.
+    pub fn new<'a>(module: &Module, functions: impl Iterator<Item = &'a Function>) -> References {
+        let symbols = &module.symbols;
+        let mut bodies = vec![None; symbols.count()];
+        functions.for_each(|func| bodies[func.symbol.index()] = Some(func));
+        let mut references = References { usage: vec![Usage::default(); symbols.count()], pending: Vec::new() };
+        for (symbol, data) in symbols.iter() {
+            let is_kept = data.has(Attributes::USED) && data.linkage != Linkage::InlineOnly;
+            if is_kept || data.is_emitted() && !data.is_local() {
+                references.reach(symbol, is_kept);
+            }
+        }
+        module.constructors.iter().chain(&module.destructors).for_each(|it| references.reach(it.function, true));
+        let mut owners = vec![None; symbols.count()];
+        for func in bodies.iter().flatten() {
+            func.labels.iter().for_each(|label| owners[label.symbol.index()] = Some(func.symbol));
+        }
+        while let Some(symbol) = references.pending.pop() {
+            match &symbols[symbol].definition {
+                Definition::Data(data) => {
+                    let targets = data.relocations.iter().flat_map(|it| [Some(it.target), it.minus]);
+                    targets.flatten().for_each(|target| references.reach(target, true));
+                }
+                Definition::Alias(target) | Definition::Indirect(target) => references.reach(*target, true),
+                Definition::Label => {
+                    owners[symbol.index()].into_iter().for_each(|owner| references.reach(owner, false))
+                }
+                _ => bodies[symbol.index()].into_iter().for_each(|func| references.scan(func)),
+            }
+        }
+        references
+    }
+
+    fn reach(&mut self, symbol: Symbol, takes_address: bool) {
+        let usage = &mut self.usage[symbol.index()];
+        usage.is_address_taken |= takes_address;
+        if !std::mem::replace(&mut usage.is_reached, true) {
+            self.pending.push(symbol);
+        }
+    }
+
+    fn scan(&mut self, func: &Function) {
+        func.labels.iter().for_each(|label| self.reach(label.symbol, true));
+        Users::for_each(func, |value, user| match func.op(value) {
+            Op::ThreadAddress => self.reach(Symbol::from_u32(func.aux(value)), true),
+            Op::Address => {
+                let is_plain = matches!(user, User::Instruction(user) if match func.op(user) {
+                    Op::Load => !func.access(user).volatile,
+                    Op::Call => func.callee(user).is_some() && func.operands(user).skip(1).all(|argument| argument != value),
+                    _ => false,
+                });
+                self.reach(Symbol::from_u32(func.aux(value)), !is_plain);
+            }
+            _ => {}
+        });
+    }
+
+    pub fn is_reached(&self, symbol: Symbol) -> bool {
+        self.usage[symbol.index()].is_reached
+    }
+
+    pub fn is_address_taken(&self, symbol: Symbol) -> bool {
+        self.usage[symbol.index()].is_address_taken
+    }
+}
+
+fn forget(data: &mut SymbolData) {
+    (data.definition, data.linkage) = (Definition::Elsewhere, Linkage::External);
+}
+
+/// Drops the definitions that nothing reaches, and finds the static variables that nothing writes.
+pub fn remove_unreferenced(module: &mut Module) {
+    let references = References::new(module, module.functions.iter());
+    for symbol in (0..module.symbols.count()).map(Symbol::new) {
+        let data = &mut module.symbols[symbol];
+        if !references.is_reached(symbol) && data.definition != Definition::Elsewhere {
+            forget(data);
+        } else if data.is_local()
+            && !references.is_address_taken(symbol)
+            && data.section.is_none()
+            && module.assembly.is_empty()
+            && matches!(&data.definition, Definition::Data(contents) if contents.size <= LARGEST_MADE_CONSTANT)
+        {
+            data.attributes |= Attributes::READ_ONLY;
+        }
+    }
+    module.functions.retain(|func| references.is_reached(func.symbol));
+}
+
+/// Drops the bodies that were there only to be inlined.
+pub fn remove_inline_only(module: &mut Module) {
+    for func in module
+        .functions
+        .extract_if(.., |func| module.symbols[func.symbol].linkage == Linkage::InlineOnly)
+        .collect::<Vec<_>>()
+    {
+        forget(&mut module.symbols[func.symbol]);
+        func.labels.iter().for_each(|label| forget(&mut module.symbols[label.symbol]));
+    }
+}
+
+/// Marks the static definitions as used, as they are kept without optimization, except for inline functions.
+pub fn keep_statics(module: &mut Module) {
+    for symbol in (0..module.symbols.count()).map(Symbol::new) {
+        let data = &mut module.symbols[symbol];
+        if data.linkage == Linkage::Internal && !data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE) {
+            data.attributes |= Attributes::USED;
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The rewrite rules of `arithmetic.rules`, and what their compiled form stands on.
+
+mod bits;
+#[cfg(test)]
+mod exhaustive;
+mod rewriter;
+
+// Generated code binds every name of a pattern and negates every condition as it was written.
+#[allow(unused_variables, clippy::all)]
+mod matcher {
+    use super::bits::Bits;
+    use super::rewriter::{Rewriter, Root};
+    use weft_ir::{Op, Promises, Type, Value};
+
+    include!(concat!(env!("OUT_DIR"), "/matcher.rs"));
+}
+
+pub use matcher::rewrite;
+pub use rewriter::{Rewriter, Root};

@@ -1,0 +1,85 @@
+//! What the matcher needs from whoever applies the rules.
+
+use super::bits::Bits;
+use weft_ir::{Function, FunctionFlags, Instruction, Op, Promises, Type, Value};
+
+/// An arithmetic instruction that need not exist yet. A commutative one has its constant on the right.
+pub struct Root {
+    pub instruction: Instruction,
+    pub operands: [Value; 3],
+    /// The operands' operations, which reject most rules without a look at the function.
+    pub ops: [Op; 3],
+}
+
+impl Root {
+    #[inline]
+    pub fn new(func: &Function, instruction: Instruction, given: &[Value]) -> Root {
+        let mut operands = [0, 1, 2].map(|index| given[index.min(given.len() - 1)]);
+        let mut ops = operands.map(|operand| func.op(operand));
+        let rank = |index: usize| (ops[index] == Op::Const, ops[index].is_constant());
+        if instruction.op.is_commutative() && rank(0) > rank(1) {
+            operands.swap(0, 1);
+            ops.swap(0, 1);
+        }
+        Root { instruction, operands, ops }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.operands[..self.instruction.op.arity().unwrap_or(0)]
+    }
+}
+
+pub trait Rewriter {
+    fn func(&self) -> &Function;
+    fn func_mut(&mut self) -> &mut Function;
+    /// Asked once a rule has matched, before its result is built.
+    fn permits(&mut self, rule: &'static str) -> bool;
+    /// Whether the root seems to be the value's only user. It decides what pays, never what is right.
+    fn once(&self, value: Value) -> bool;
+    fn make(&mut self, instruction: Instruction, operands: &[Value]) -> Value;
+
+    #[inline]
+    fn ty(&self, value: Value) -> Type {
+        self.func().ty(value)
+    }
+
+    #[inline]
+    fn width(&self, value: Value) -> u32 {
+        self.ty(value).bits()
+    }
+
+    #[inline]
+    fn bits(&self, value: Value) -> Option<Bits> {
+        self.func().as_bits(value).map(|bits| Bits::new(self.ty(value), bits))
+    }
+
+    /// Whether rounding is known to be to nearest.
+    fn rounds_to_nearest(&self) -> bool {
+        !self.func().flags.contains(FunctionFlags::ROUNDING_MATH)
+    }
+
+    #[inline(never)]
+    fn constant(&mut self, bits: Bits) -> Value {
+        self.func_mut().constant(bits.ty, bits.unsigned())
+    }
+
+    /// `converted` is the result's type if the operands do not tell it. A conversion to the operand's own
+    /// type is left out, and an extension to a narrower one truncates.
+    #[inline(never)]
+    fn build(&mut self, mut op: Op, converted: Type, promises: Promises, operands: &[Value]) -> Value {
+        let source = self.ty(operands[usize::from(op == Op::Select)]);
+        let ty = match op {
+            Op::PtrToInt => Type::I64,
+            Op::IntToPtr => Type::PTR,
+            _ if op.is_conversion() && source == converted => return operands[0],
+            _ if op.is_conversion() => converted,
+            _ if op.is_test() => Type::I1,
+            _ => source,
+        };
+        if matches!(op, Op::ZExt | Op::SExt) && ty.bits() < source.bits() {
+            op = Op::Trunc;
+        }
+        self.make(Instruction::new(op, ty).with_promises(promises), operands)
+    }
+}

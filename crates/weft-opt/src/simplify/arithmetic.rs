@@ -1,0 +1,198 @@
+//! One computation: fold it, rewrite it by rule, or find it already done.
+
+use super::state::Simplifier;
+use crate::rules::{self, Rewriter, Root};
+use smallvec::SmallVec;
+use weft_ir::{
+    Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value,
+};
+use weft_ir::{evaluate, float_to_f64};
+
+/// The value of an arithmetic instruction whose operands are all constants, if it is worth knowing.
+///
+/// What is undefined is left to happen at run time, and so is what raises a floating-point exception
+/// that programs provoke on purpose.
+pub fn fold_constants(
+    func: &mut Function,
+    symbols: &Symbols,
+    instruction: Instruction,
+    operands: &[Value],
+) -> Option<Value> {
+    let mut bits = [0; 3];
+    for (bits, &operand) in bits.iter_mut().zip(operands) {
+        match func.as_bits(operand) {
+            Some(known) => *bits = known,
+            None => return fold_symbolic(func, symbols, instruction, operands),
+        }
+    }
+    let (op, ty, source) = (instruction.op, instruction.ty, func.ty(*operands.first()?));
+    let Outcome::Value(result) = evaluate(instruction.with_promises(Promises::empty()), source, &bits) else {
+        return None;
+    };
+    if ty.is_float() && !matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign | Op::Select | Op::Bitcast) {
+        let is_finite = |ty: Type, bits| !ty.is_float() || float_to_f64(ty, bits).is_finite();
+        let signals =
+            op != Op::FConvert && !is_finite(ty, result) || is_finite(source, bits[0]) && !is_finite(ty, result);
+        if signals || func.flags.contains(FunctionFlags::ROUNDING_MATH) {
+            return None;
+        }
+    }
+    Some(func.constant(ty, result))
+}
+
+/// Folds on addresses and `undef`.
+fn fold_symbolic(
+    func: &mut Function,
+    symbols: &Symbols,
+    instruction: Instruction,
+    operands: &[Value],
+) -> Option<Value> {
+    let (op, first) = (instruction.op, operands[0]);
+    if func.op(first) == Op::Undef && op.is_conversion() {
+        // An extension has known high bits, so it cannot stay undefined.
+        let is_extension = !matches!(op, Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr);
+        return Some(if is_extension { func.constant(instruction.ty, 0) } else { func.undef(instruction.ty) });
+    } else if func.op(first) == Op::Undef && op == Op::And {
+        return Some(func.constant(instruction.ty, 0));
+    } else if op == Op::PtrAdd {
+        // Code can encode only 32 bits of displacement.
+        let moved =
+            |offset: i64| offset.checked_add(func.as_i64(operands[1])?).filter(|it| it.unsigned_abs() < 1 << 30);
+        if let Some((symbol, offset)) = func.as_address(first) {
+            return moved(offset).map(|offset| func.address(symbol, offset));
+        }
+        let (slot, offset) = func.as_slot_address(first)?;
+        return moved(offset).map(|offset| func.slot_address(slot, offset));
+    } else if !op.is_int_comparison() {
+        return None;
+    }
+    let second = operands[1];
+    let offsets = |value| func.as_address(value).map(|it| it.1).or(func.as_slot_address(value).map(|it| it.1));
+    let truth = if func.op(first) == func.op(second) && func.aux(first) == func.aux(second) {
+        let (left, right) = (offsets(first)?, offsets(second)?);
+        match op {
+            Op::Eq | Op::Ne => (left == right) == (op == Op::Eq),
+            Op::ULt | Op::SLt => left < right,
+            _ => left <= right,
+        }
+    } else {
+        let distinct = is_inside_own_object(func, symbols, first) && is_inside_own_object(func, symbols, second);
+        let is_set = |it, other| func.as_bits(other) == Some(0) && is_non_null(func, symbols, it);
+        (matches!(op, Op::Eq | Op::Ne) && (distinct || is_set(first, second) || is_set(second, first)))
+            .then_some(op == Op::Ne)?
+    };
+    Some(func.bool(truth))
+}
+
+fn is_non_null(func: &Function, symbols: &Symbols, address: Value) -> bool {
+    let may_be_null = |symbol| symbols[symbol].may_be_null() || func.flags.contains(FunctionFlags::NULL_IS_VALID);
+    func.op(address) == Op::SlotAddress || func.as_address(address).is_some_and(|(symbol, _)| !may_be_null(symbol))
+}
+
+/// Whether no address in another object can equal this one.
+fn is_inside_own_object(func: &Function, symbols: &Symbols, address: Value) -> bool {
+    if let Some((slot, offset)) = func.as_slot_address(address) {
+        return (offset as u64) < func.slots[slot].size;
+    }
+    func.as_address(address).is_some_and(|(symbol, offset)| {
+        let size = match &symbols[symbol].definition {
+            Definition::Data(data) if !symbols[symbol].has(Attributes::MERGEABLE) => data.size,
+            Definition::Function => 1,
+            _ => 0,
+        };
+        (offset as u64) < size && symbols.definition_is_final(symbol)
+    })
+}
+
+impl Simplifier<'_, '_> {
+    #[inline]
+    pub fn arithmetic(&mut self, value: Value) {
+        let instruction = self.func.instruction(value);
+        let mut operands: SmallVec<[Value; 3]> = self.func.operands(value).collect();
+        self.allow_rewrites();
+        let better = self.improve(instruction, &mut operands).or_else(|| {
+            let twin = self.numbering.find(self.func, self.dominators, self.block, instruction, &operands)?;
+            self.spend("repeated computations").then_some(twin)
+        });
+        if let Some(better) = better {
+            return self.replace(value, better);
+        }
+        if instruction.op.is_commutative() {
+            self.func.set_operand(value, 0, operands[0]);
+            self.func.set_operand(value, 1, operands[1]);
+        }
+        self.numbering.record(self.func, value, &operands);
+    }
+
+    /// Something simpler than this computation, if there is any; else puts its operands in normal order.
+    #[inline]
+    fn improve(&mut self, instruction: Instruction, operands: &mut [Value]) -> Option<Value> {
+        if operands.is_empty() {
+            return None;
+        }
+        if instruction.op == Op::Select {
+            let is_undef = |index: usize| self.func.op(operands[index]) == Op::Undef;
+            if let Some(truth) = self.truth(operands[0]).or((is_undef(1) || is_undef(2)).then(|| is_undef(2))) {
+                return self.spend("decided selections").then_some(operands[2 - usize::from(truth)]);
+            }
+        }
+        let root = Root::new(self.func, instruction, operands);
+        if root.ops.iter().all(|op| op.is_constant()) {
+            // No rule expects constants alone.
+            return fold_constants(self.func, self.cx.symbols, instruction, operands)
+                .filter(|_| self.spend("folded constants"));
+        }
+        operands.copy_from_slice(root.operands());
+        rules::rewrite(self, &root)
+    }
+
+    /// The same bits as another type of the same width.
+    pub fn reinterpret(&mut self, ty: Type, value: Value) -> Value {
+        let op = match (self.func.ty(value), ty) {
+            (from, _) if from == ty => return value,
+            (Type::PTR, Type::I64) => Op::PtrToInt,
+            (Type::I64, Type::PTR) => Op::IntToPtr,
+            (Type::PTR, _) | (_, Type::PTR) => {
+                let number = self.reinterpret(Type::I64, value);
+                return self.reinterpret(ty, number);
+            }
+            _ => Op::Bitcast,
+        };
+        self.make(Instruction::new(op, ty), &[value])
+    }
+}
+
+impl Rewriter for Simplifier<'_, '_> {
+    #[inline]
+    fn func(&self) -> &Function {
+        self.func
+    }
+
+    #[inline]
+    fn func_mut(&mut self) -> &mut Function {
+        self.func
+    }
+
+    #[inline(never)]
+    fn permits(&mut self, rule: &'static str) -> bool {
+        self.rewrites_left = self.rewrites_left.saturating_sub(1);
+        self.rewrites_left != 0 && self.spend(rule)
+    }
+
+    #[inline]
+    fn once(&self, value: Value) -> bool {
+        self.uses(value) <= 1
+    }
+
+    fn make(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
+        let mut operands: SmallVec<[Value; 3]> = operands.into();
+        let known = self.improve(instruction, &mut operands);
+        known
+            .or_else(|| self.numbering.find(self.func, self.dominators, self.block, instruction, &operands))
+            .unwrap_or_else(|| {
+                let value = self.insert(instruction, &operands);
+                self.numbering.record(self.func, value, &operands);
+                value
+            })
+    }
+}

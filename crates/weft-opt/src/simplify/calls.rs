@@ -1,0 +1,74 @@
+//! Calls that never return, that repeat an earlier one, or whose result the C library's rules give.
+
+use super::state::Simplifier;
+use crate::memory::split_address;
+use smallvec::SmallVec;
+use weft_ir::{Attributes, Op, Type, Value};
+
+/// The longest constant string that a call is folded on.
+const LONGEST_STRING: u64 = 1024;
+
+impl Simplifier<'_, '_> {
+    pub fn call(&mut self, call: Value) {
+        let Some(summary) = self.cx.summaries.of_callee(self.func, call) else { return };
+        let attributes = summary.attributes;
+        if attributes.contains(Attributes::NO_RETURN) {
+            return self.end_after(call);
+        }
+        if attributes.contains(Attributes::LIBRARY)
+            && let Some(result) = self.library_result(call)
+            && self.spend("folded library calls")
+        {
+            return self.replace(call, result);
+        }
+        let is_plain = self.func.ty(call).is_first_class() && self.func.call_signature(call).by_value.is_empty();
+        if is_plain && attributes.intersects(Attributes::CONST | Attributes::PURE) {
+            let operands: SmallVec<[Value; 4]> = self.func.operands(call).collect();
+            let twin =
+                self.numbering.find(self.func, self.dominators, self.block, self.func.instruction(call), &operands);
+            let sees_the_same = |&twin: &Value| {
+                attributes.contains(Attributes::CONST) || self.versions.after(twin) == self.versions.before(call)
+            };
+            match twin.filter(sees_the_same) {
+                Some(twin) if self.spend("repeated calls") => self.replace(call, twin),
+                _ => self.numbering.record(self.func, call, &operands),
+            }
+        }
+    }
+
+    fn end_after(&mut self, call: Value) {
+        let next = self.func.next(call).expect("a terminator follows");
+        if self.func.op(next) != Op::Unreachable && self.spend("calls that never return") {
+            self.func.cut_off(next, Op::Unreachable);
+        }
+    }
+
+    /// The bytes of constant data at a call's argument: `limit` of them, or up to and with a zero if `to_zero`.
+    fn constant_bytes(&self, call: Value, argument: usize, limit: u64, to_zero: bool) -> Option<Vec<u8>> {
+        let (base, offset) = split_address(self.func, self.func.operands(call).nth(argument + 1)?);
+        let data = self.cx.symbols.constant_data(self.func.as_address(base)?.0)?;
+        let mut bytes = Vec::new();
+        while (bytes.len() as u64) < limit && !(to_zero && bytes.last() == Some(&0)) {
+            let at = u64::try_from(offset).ok()? + bytes.len() as u64;
+            bytes.push(data.read(at, 1).filter(|_| (bytes.len() as u64) < LONGEST_STRING)? as u8);
+        }
+        Some(bytes)
+    }
+
+    fn library_result(&mut self, call: Value) -> Option<Value> {
+        let count = || self.func.as_bits(self.func.operands(call).nth(3)?).map(|count| count as u64);
+        let compare = |limit, to_zero| {
+            Some(self.constant_bytes(call, 0, limit, to_zero)?.cmp(&self.constant_bytes(call, 1, limit, to_zero)?)
+                as i64)
+        };
+        let ty = self.func.ty(call);
+        let number = match (&*self.cx.symbols[self.func.callee(call)?].name, ty) {
+            ("strlen", Type::I64) => self.constant_bytes(call, 0, u64::MAX, true)?.len() as i64 - 1,
+            ("strcmp", Type::I32) => compare(u64::MAX, true)?,
+            ("strncmp", Type::I32) => compare(count()?, true)?,
+            ("memcmp", Type::I32) => compare(count()?, false)?,
+            _ => return None,
+        };
+        Some(self.func.int(ty, number))
+    }
+}
