@@ -213,3 +213,17 @@ pub fn help() -> String {
     let lines: String = switches.chunks(4).map(|names| format!("  {}\n", names.join("  "))).collect();
     format!("{}\nSwitches, each with a -fno- form:\n{lines}", include_str!("help.txt"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{FLAGS, switches::SWITCHES};
+
+    #[test]
+    fn the_manual_names_every_flag() {
+        let manual = include_str!("../../docs/options.md").replace("-fno-", "-f");
+        let switches = SWITCHES.iter().map(|switch| format!("-f{}", switch.0));
+        let mut names: Vec<String> = FLAGS.iter().map(|flag| flag.0.to_owned()).chain(switches).collect();
+        names.retain(|name| !manual.contains(&format!("`{name}")));
+        assert_eq!(names, [""; 0]);
+    }
+}

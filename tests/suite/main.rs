@@ -1,4 +1,4 @@
-//! The tests of the `weft` command. Most are C files; a test's name is its path below `tests/`.
+//! The tests of the `weft` command. Most are C files or shell scripts; a test's name is its path below `tests/`.
 
 mod abi;
 mod bench;
@@ -11,17 +11,19 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let mut trials = Vec::new();
-    trials.extend(file_trials("run", programs::runs));
-    trials.extend(file_trials("errors", programs::is_refused));
-    trials.extend(file_trials("cases", cases::check));
     trials.extend(abi::trials());
+    trials.extend(file_trials("run", "c", programs::runs));
+    trials.extend(file_trials("errors", "c", programs::is_refused));
+    trials.extend(file_trials("cases", "c", cases::check));
+    trials.extend(file_trials("command", "sh", programs::script_succeeds));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-/// A test for each C file below the folder.
-fn file_trials(folder: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
+/// A test for each file with this suffix below the folder.
+fn file_trials(folder: &str, suffix: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let mut files = c_files(&root.join(folder));
+    let mut files = files_below(&root.join(folder));
+    files.retain(|path| path.extension().is_some_and(|own| own == suffix));
     files.sort();
     let trial = |path: PathBuf| {
         let name = path.strip_prefix(&root).expect("the file is below the root").with_extension("");
@@ -30,9 +32,9 @@ fn file_trials(folder: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Tria
     files.into_iter().map(trial).collect()
 }
 
-fn c_files(path: &Path) -> Vec<PathBuf> {
+fn files_below(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| c_files(&entry.expect("the folder is readable").path())).collect(),
-        Err(_) => Vec::from_iter(path.extension().is_some_and(|suffix| suffix == "c").then(|| path.to_owned())),
+        Ok(entries) => entries.flat_map(|entry| files_below(&entry.expect("the folder is readable").path())).collect(),
+        Err(_) => vec![path.to_owned()],
     }
 }

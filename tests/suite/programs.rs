@@ -1,12 +1,22 @@
 //! `tests/run`: programs that must exit with 0. `tests/errors`: sources that must be refused.
 //!
-//! In both, a line `// flags: ...` adds to the command.
+//! In both, a line `// flags: ...` adds to the command. `tests/command`: shell scripts that must succeed.
 
 use std::path::Path;
 
 use libtest_mimic::Failed;
 
 use crate::bench::{Bench, flags_in, read_source};
+
+/// How much of a failed script's trace is shown.
+const TRACE_LINES: usize = 16;
+
+pub fn script_succeeds(path: &Path) -> Result<(), Failed> {
+    let script = format!("{}\nPROJECT=$2\nset -x\n. \"$1\"", include_str!("prelude.sh"));
+    let ran = Bench::new().shell(&script, [path, Path::new(env!("CARGO_MANIFEST_DIR"))]);
+    let trace: Vec<&str> = ran.stderr.lines().collect();
+    if ran.status.success() { Ok(()) } else { Err(trace[trace.len().saturating_sub(TRACE_LINES)..].join("\n").into()) }
+}
 
 pub fn runs(path: &Path) -> Result<(), Failed> {
     let (bench, source) = (Bench::new(), read_source(path)?);
