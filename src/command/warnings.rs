@@ -1,5 +1,7 @@
 //! The `-W` flags. Every name that GCC 12 knows is accepted, and no other: configure scripts probe for both.
 
+use weft_base::limits;
+
 use super::settings::Settings;
 use super::spelling::{listed, number, suggestion, unrecognized};
 use crate::failure::Outcome;
@@ -13,8 +15,14 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let (rest, on) = text.strip_prefix("no-").map_or((text, true), |rest| (rest, false));
     let (name, about_errors) = match rest {
         "" => ("extra", false),
-        "error" => return Ok(options.as_errors = on),
-        "fatal-errors" => return Ok(options.max_errors = if on { 1 } else { weft_base::limits::ERRORS }),
+        "error" => {
+            options.as_errors = on;
+            return Ok(());
+        }
+        "fatal-errors" => {
+            options.max_errors = if on { 1 } else { limits::ERRORS };
+            return Ok(());
+        }
         "error-implicit-function-declaration" => ("implicit-function-declaration", true),
         _ => rest.strip_prefix("error=").map_or((rest, false), |name| (name, true)),
     };

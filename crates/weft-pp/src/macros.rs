@@ -26,7 +26,7 @@ pub(crate) enum Builtin {
     HasInclude,
     HasIncludeNext,
     HasEmbed,
-    HasBuiltin,
+    HasFunction,
     HasAttribute,
     HasStandardAttribute,
 }
@@ -45,7 +45,7 @@ pub(crate) const BUILTINS: &[(&str, Builtin)] = &[
     ("__has_include", Builtin::HasInclude),
     ("__has_include_next", Builtin::HasIncludeNext),
     ("__has_embed", Builtin::HasEmbed),
-    ("__has_builtin", Builtin::HasBuiltin),
+    ("__has_builtin", Builtin::HasFunction),
     ("__has_attribute", Builtin::HasAttribute),
     ("__has_cpp_attribute", Builtin::HasAttribute),
     ("__has_c_attribute", Builtin::HasStandardAttribute),

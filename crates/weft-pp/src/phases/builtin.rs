@@ -39,7 +39,7 @@ impl Preprocessor {
             Builtin::HasInclude
             | Builtin::HasIncludeNext
             | Builtin::HasEmbed
-            | Builtin::HasBuiltin
+            | Builtin::HasFunction
             | Builtin::HasAttribute
             | Builtin::HasStandardAttribute => self.answer_query(builtin, name),
             Builtin::File
@@ -136,7 +136,7 @@ impl Preprocessor {
     fn has_feature(&self, builtin: Builtin, operand: &[Token]) -> Option<u32> {
         let (&last, scope) = operand.split_last()?;
         let name = self.names.get(last.ident()?);
-        if builtin == Builtin::HasBuiltin {
+        if builtin == Builtin::HasFunction {
             return scope.is_empty().then(|| (self.host.has_builtin)(name).into());
         }
         let name = without_underscores(name);
