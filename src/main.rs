@@ -7,7 +7,6 @@ mod command;
 mod dependencies;
 mod driver;
 mod failure;
-mod front_end;
 mod generate;
 mod link;
 mod queries;

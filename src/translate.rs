@@ -89,7 +89,7 @@ fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Lang
         _ => settings.preprocessor.input,
     };
     let options = weft_pp::Options { input, ..settings.preprocessor.clone() };
-    let mut preprocessor = Preprocessor::new(&options, crate::front_end::HOST, name, text);
+    let mut preprocessor = Preprocessor::new(&options, weft_c::HOST, name, text);
     let made = match stage {
         Stage::Dependencies => {
             preprocessor.skip_all();
@@ -103,7 +103,7 @@ fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Lang
                 Placement::Executable(_) => weft_ir::Output::PositionIndependentExecutable,
                 Placement::Library(_) => weft_ir::Output::SharedLibrary,
             };
-            Made::Module(crate::front_end::compile(&mut preprocessor, &settings.c, output))
+            Made::Module(weft_c::compile(&mut preprocessor, &settings.c, output))
         }
     };
     (made, preprocessor.finish())

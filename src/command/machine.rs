@@ -112,7 +112,7 @@ fn feature(name: &str) -> Option<&'static Feature> {
 }
 
 fn has_intrinsics(feature: &Feature) -> bool {
-    (crate::front_end::HOST.header)(feature.header).is_some()
+    (weft_c::HOST.header)(feature.header).is_some()
 }
 
 /// Applies `-m{text}`.

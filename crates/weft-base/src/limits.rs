@@ -28,3 +28,15 @@ pub const ERRORS: usize = 1000;
 
 /// Response files on one command line, counting those that others name.
 pub const RESPONSE_FILES: usize = 2000;
+
+/// Size of one object or type: all that a signed difference of pointers can span.
+pub const OBJECT_BYTES: u64 = i64::MAX as u64;
+
+/// The strictest alignment that may be asked for.
+pub const ALIGNMENT: u32 = 1 << 28;
+
+/// Size of a GNU vector type.
+pub const VECTOR_BYTES: u64 = 1 << 12;
+
+/// Elements that one initializer may be copied to by range designators, as in `[0 ... 999] = x`.
+pub const RANGE_DESIGNATOR_ELEMENTS: u32 = 1 << 26;

@@ -6,9 +6,26 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 pub mod builtin;
+mod check;
+mod constant;
+mod headers;
+mod keyword;
+mod library;
+mod literal;
+mod lower;
 mod options;
+mod parser;
 pub mod tree;
 pub mod types;
 pub mod unit;
 
+pub use lower::compile;
 pub use options::Options;
+
+/// What the preprocessor needs to know about the language.
+pub const HOST: weft_pp::Host = weft_pp::Host {
+    keywords: keyword::SPELLINGS,
+    header: headers::find,
+    has_builtin: check::builtin_names::has_builtin,
+    has_attribute: parser::has_attribute,
+};

@@ -124,6 +124,8 @@ bitflags! {
         const UNUSED = 1 << 27;
         const WARN_UNUSED_RESULT = 1 << 28;
         const NO_COMMON = 1 << 29;
+        /// Like `WARN_UNUSED_RESULT`, but a cast to `void` silences it.
+        const NODISCARD = 1 << 40;
     }
 }
 

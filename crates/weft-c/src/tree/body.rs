@@ -20,14 +20,9 @@ bitflags! {
         const ADDRESS_TAKEN = 1;
         const PARAMETER = 2;
         const REGISTER = 4;
-        /// An expression names it.
-        const MENTIONED = 8;
-        /// An expression does more with it than assign to it.
-        const READ = 16;
         /// An attribute says that it may go unused.
-        const MAYBE_UNUSED = 32;
-        /// It has an initializer, or is assigned to.
-        const WRITTEN = 64;
+        const MAYBE_UNUSED = 8;
+        const CONSTEXPR = 16;
     }
 }
 

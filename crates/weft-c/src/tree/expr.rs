@@ -97,6 +97,18 @@ pub enum CompareOp {
     Ge,
 }
 
+impl BinaryOp {
+    pub fn spelling(self) -> &'static str {
+        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"][self as usize]
+    }
+}
+
+impl CompareOp {
+    pub fn spelling(self) -> &'static str {
+        ["==", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {
     /// Something already diagnosed. It never reaches lowering.

@@ -1,8 +1,10 @@
 //! C types and their layout under the System V ABI for x86-64.
 
+mod display;
 mod kind;
 mod layout;
 mod record;
+mod relations;
 mod table;
 
 pub use kind::{
@@ -10,4 +12,5 @@ pub use kind::{
 };
 pub use layout::{MemberDeclaration, RecordStyle};
 pub use record::{BitField, Enum, Enumerator, Field, FieldId, Record};
+pub use relations::Class;
 pub use table::{Types, Variant};

@@ -52,6 +52,8 @@ pub struct Record {
     pub align: u32,
     pub may_alias: bool,
     pub transparent: bool,
+    /// Itself, unless it repeats a definition with the same tag and members, which C23 makes compatible.
+    pub original: RecordId,
     /// Some member is `const`, at any depth.
     pub has_const_member: bool,
     /// Some member is `volatile`, at any depth.

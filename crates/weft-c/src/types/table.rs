@@ -107,10 +107,15 @@ impl Types {
         self.intern(TypeKind::Array { element, length })
     }
 
-    pub fn function(&mut self, result: Type, parameters: &[Type], variadic: bool, prototyped: bool) -> Type {
+    /// A signature with these parameters, whose result is `void` until the caller sets it.
+    pub fn signature_of(&mut self, parameters: &[Type], variadic: bool, prototyped: bool) -> Signature {
         let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
         self.parameters.extend_from_slice(parameters);
-        self.add(TypeKind::Function(Signature { result, first_parameter, parameter_count, variadic, prototyped }))
+        Signature { result: Type::VOID, first_parameter, parameter_count, variadic, prototyped }
+    }
+
+    pub fn function(&mut self, result: Type, signature: Signature) -> Type {
+        self.add(TypeKind::Function(Signature { result, ..signature }))
     }
 
     /// A new, incomplete structure or union.
@@ -124,6 +129,7 @@ impl Types {
             align: 1,
             may_alias: false,
             transparent: false,
+            original: self.records.next_key(),
             has_const_member: false,
             has_volatile_member: false,
             first_field: 0,

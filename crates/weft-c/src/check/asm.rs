@@ -1,0 +1,108 @@
+//! The operands and the template of an `asm` statement. What a constraint's letters ask for is the back end's business.
+
+use weft_base::Loc;
+use weft_pp::Name;
+
+use super::places::Modification;
+use super::state::Checker;
+use crate::tree::{Asm, AsmOperand, StmtKind};
+use crate::types::Class;
+
+const MOST_OPERANDS: usize = 30;
+
+fn allows_only_memory(constraint: &str) -> bool {
+    let mut letters = constraint.chars().filter(|letter| !"=+&%,?!*#<> ".contains(*letter)).peekable();
+    letters.peek().is_some() && letters.all(|letter| matches!(letter, 'm' | 'o' | 'V'))
+}
+
+impl Checker<'_> {
+    /// Checks an `asm` statement and appends it. `label_names` are those of its labels.
+    pub fn asm_statement(&mut self, mut asm: Asm, label_names: &[Name], loc: Loc) {
+        if asm.outputs.len() + asm.inputs.len() + asm.labels.len() > MOST_OPERANDS {
+            return self.error(loc, format!("more than {MOST_OPERANDS} operands in 'asm'"));
+        }
+        asm.volatile |= asm.outputs.is_empty() || !asm.labels.is_empty();
+        asm.outputs.iter().for_each(|operand| self.check_output(operand));
+        asm.inputs.iter_mut().for_each(|operand| self.check_input(operand));
+        let implied_inputs = asm.outputs.iter().filter(|operand| operand.constraint.contains('+')).map(|_| None);
+        let operands = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
+        let names: Vec<_> = operands.chain(implied_inputs).chain(label_names.iter().copied().map(Some)).collect();
+        if let Some(index) =
+            (0..names.len()).find(|&index| names[index].is_some() && names[..index].contains(&names[index]))
+        {
+            self.error(loc, format!("duplicate 'asm' operand name {}", self.quote(names[index])));
+        }
+        for operand in &mut asm.inputs {
+            if let Some(number) =
+                operand.constraint.starts_with('[').then(|| self.operand_number(&operand.constraint, &names, loc))
+            {
+                operand.constraint = number.0;
+            }
+        }
+        if !asm.basic {
+            asm.template = self.number_operands(&asm.template, &names, loc);
+        }
+        let id = self.body.asms.push(asm);
+        self.emit(StmtKind::Asm(id), loc);
+    }
+
+    fn check_output(&mut self, operand: &AsmOperand) {
+        let (place, loc) = (operand.expr, self.loc_of(operand.expr));
+        if !operand.constraint.contains(['=', '+']) {
+            self.error(loc, "output operand constraint lacks '='");
+        } else if !self.is_lvalue(place) && !self.type_of(place).is_error() {
+            self.error(loc, "lvalue required in 'asm' statement");
+        } else if allows_only_memory(&operand.constraint) || self.class_of(place) == Class::Array {
+            self.address_of(place, loc);
+        } else {
+            self.check_modifiable(place, Modification { noun: "'asm' output", operand: "'asm' output" }, loc);
+        }
+    }
+
+    fn check_input(&mut self, operand: &mut AsmOperand) {
+        let loc = self.loc_of(operand.expr);
+        if let Some(sign) = operand.constraint.chars().find(|letter| matches!(letter, '=' | '+')) {
+            self.error(loc, format!("input operand constraint contains '{sign}'"));
+        } else if allows_only_memory(&operand.constraint) {
+            operand.expr = self.as_place(operand.expr);
+            self.mark_address_taken(operand.expr, loc);
+        } else {
+            operand.expr = self.value(operand.expr);
+            if self.class_of(operand.expr) == Class::Void {
+                self.error(loc, "invalid use of void expression");
+            }
+        }
+    }
+
+    /// The number of the operand whose name in brackets begins `text`, and the length of that beginning.
+    fn operand_number(&mut self, text: &str, names: &[Option<Name>], loc: Loc) -> (String, usize) {
+        let Some(end) = text.find(']') else {
+            self.error(loc, "missing close brace for named operand");
+            return (String::new(), text.len());
+        };
+        let name = self.pp.names.find(&text[1..end]);
+        let number = names.iter().position(|&other| other.is_some() && other == name);
+        if number.is_none() {
+            self.error(loc, format!("undefined named operand '{}'", text[1..end].escape_debug()));
+        }
+        (number.unwrap_or(0).to_string(), end + 1)
+    }
+
+    fn number_operands(&mut self, mut template: &str, names: &[Option<Name>], loc: Loc) -> String {
+        let mut numbered = String::with_capacity(template.len());
+        while let Some(percent) = template.find('%') {
+            let next = template.as_bytes().get(percent + 1).copied();
+            let (done, rest) = template.split_at(
+                percent + 1 + usize::from(next.is_some_and(|byte| byte == b'%' || byte.is_ascii_alphabetic())),
+            );
+            numbered.push_str(done);
+            template = rest;
+            if next != Some(b'%') && rest.starts_with('[') {
+                let (number, length) = self.operand_number(rest, names, loc);
+                numbered.push_str(&number);
+                template = &rest[length..];
+            }
+        }
+        numbered + template
+    }
+}

@@ -1,0 +1,489 @@
+//! Checks the calls of built-in functions, and folds those that are constant.
+
+use smallvec::SmallVec;
+use weft_base::Loc;
+use weft_pp::{Name, Warning};
+
+use super::builtin_names::Form;
+use super::convert::Purpose;
+use super::state::Checker;
+use crate::builtin::{Builtin, Checked};
+use crate::constant::float::{self, Category};
+use crate::constant::integer;
+use crate::tree::{BinaryOp, ExprFlags, ExprId, ExprKind};
+use crate::types::{Class, FloatKind, Integer, Type, TypeKind};
+
+/// A call of a built-in function. Its arguments are values, none of them faulty.
+#[derive(Clone, Copy)]
+pub struct Call<'c> {
+    pub name: Name,
+    pub arguments: &'c [ExprId],
+    pub loc: Loc,
+}
+
+/// A faulty call yields None, once it has been reported.
+pub type Outcome = Option<ExprId>;
+
+impl Checker<'_> {
+    pub fn builtin_call(&mut self, form: Form, name: Name, arguments: &mut [ExprId], loc: Loc) -> ExprId {
+        arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
+        let is_sound = arguments.iter().all(|&argument| !self.type_of(argument).is_error());
+        let outcome = is_sound.then(|| self.dispatch_builtin(form, Call { name, arguments, loc }));
+        outcome.flatten().unwrap_or_else(|| self.broken(loc))
+    }
+
+    fn dispatch_builtin(&mut self, form: Form, call: Call) -> Outcome {
+        let loc = call.loc;
+        match form {
+            Form::Plain { builtin, result, parameters, required, constant_from } => {
+                self.plain_builtin(call, builtin, result, parameters, required, constant_from)
+            }
+            Form::Bits(builtin, ty) => self.bit_builtin(call, builtin, ty),
+            Form::Overflow(op, ty) => self.overflow_builtin(call, op, ty),
+            Form::OverflowP(op) => self.overflow_predicate(call, op),
+            Form::Classify(builtin, kind) => self.classify_float(call, builtin, kind),
+            Form::CompareFloats(builtin) => self.compare_floats(call, builtin),
+            Form::Infinity(kind) => {
+                self.typed(call, []).map(|[]| self.constant(float::infinity(kind), Type::float(kind), loc))
+            }
+            Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
+            Form::Powi(kind) => {
+                let format =
+                    ["sf", "df", "xf", "tf"][[32, 64, 80].iter().take_while(|&&bits| bits < kind.bits()).count()];
+                let function = self.support_function(
+                    &format!("__powi{format}2"),
+                    Type::float(kind),
+                    &[Type::float(kind), Type::INT],
+                    loc,
+                );
+                Some(self.call(function, &mut call.arguments.to_vec(), loc))
+            }
+            Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 16, loc)),
+            Form::Alloca { aligned: true } => {
+                let [size, bits] = self.typed(call, [Type::ULONG; 2])?;
+                let align = self.alignment(bits) / 8;
+                Some(self.alloca(size, align.max(16), loc))
+            }
+            Form::ObjectSize(builtin) => self.object_size(call, builtin),
+            Form::ConstantP => self.exactly(call).map(|[value]| self.constant_p(value, loc)),
+            Form::ClassifyType => self.exactly(call).map(|[value]| self.classify_type(value, loc)),
+            Form::Complex => self.make_complex(call),
+            Form::Tgmath => self.tgmath(call),
+            Form::Shuffle => self.shuffle(call),
+            Form::ShuffleVector => self.shuffle_vector(call),
+            Form::VaStart => self.va_start(call),
+            Form::VaEnd => self.typed(call, [self.va_list_pointer]).map(|[list]| self.convert(list, Type::VOID)),
+            Form::VaCopy => self
+                .typed(call, [self.va_list_pointer; 2])
+                .map(|lists| self.operation(Builtin::VaCopy, &lists, Type::VOID, loc)),
+            Form::SamePointer => self.typed(call, [Type::VOID_POINTER]).map(|[pointer]| pointer),
+            Form::ClearCache => {
+                let [start, end] = self.typed(call, [Type::VOID_POINTER; 2])?;
+                let both = self.sequence(start, end);
+                Some(self.convert(both, Type::VOID))
+            }
+            Form::Line | Form::File | Form::Function => self.typed(call, []).map(|[]| self.source_position(form, loc)),
+            Form::Atomic(form) => self.atomic_builtin(form, call),
+        }
+    }
+
+    /// Reports a fault in a call. `{}` in the message stands for the function's name.
+    pub fn refuse_call<T>(&mut self, call: Call, message: &str) -> Option<T> {
+        self.error(call.loc, message.replace("{}", &self.quote(call.name)));
+        None
+    }
+
+    fn check_count(&mut self, call: Call, fewest: usize, most: usize) -> Option<()> {
+        match call.arguments.len() {
+            count if count < fewest => self.refuse_call(call, "too few arguments to function {}"),
+            count if count > most => self.refuse_call(call, "too many arguments to function {}"),
+            _ => Some(()),
+        }
+    }
+
+    pub fn exactly<const N: usize>(&mut self, call: Call) -> Option<[ExprId; N]> {
+        self.check_count(call, N, N)?;
+        call.arguments.try_into().ok()
+    }
+
+    /// One argument, converted. A `void *` parameter takes any pointer.
+    pub fn argument(&mut self, call: Call, index: usize, ty: Type) -> Outcome {
+        let value = call.arguments[index];
+        let converted = if ty == Type::VOID_POINTER && self.class_of(value) == Class::Pointer {
+            self.convert(value, ty)
+        } else {
+            self.assigned(value, ty, Purpose::Argument(index + 1, Some(call.name)))
+        };
+        (!self.type_of(converted).is_error()).then_some(converted)
+    }
+
+    /// The arguments, converted to these types.
+    pub fn typed<const N: usize>(&mut self, call: Call, types: [Type; N]) -> Option<[ExprId; N]> {
+        let mut arguments = self.exactly::<N>(call)?;
+        for (index, ty) in types.into_iter().enumerate() {
+            arguments[index] = self.argument(call, index, ty)?;
+        }
+        Some(arguments)
+    }
+
+    /// A builtin that has an effect.
+    pub fn operation(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
+        let list = self.body.expr_lists.add(arguments.iter().copied());
+        self.effect(ExprKind::Builtin { builtin, arguments: list }, ty, loc, arguments)
+    }
+
+    /// A builtin that only computes a value.
+    pub fn function_of(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
+        let list = self.body.expr_lists.add(arguments.iter().copied());
+        self.node(ExprKind::Builtin { builtin, arguments: list }, ty, loc, self.inherited(arguments))
+    }
+
+    fn plain_builtin(
+        &mut self,
+        call: Call,
+        builtin: Builtin,
+        result: Type,
+        parameters: &[Type],
+        required: usize,
+        constant_from: usize,
+    ) -> Outcome {
+        self.check_count(call, required, parameters.len())?;
+        let mut arguments = SmallVec::<[ExprId; 4]>::new();
+        for (index, &ty) in parameters.iter().enumerate().take(call.arguments.len()) {
+            let argument = self.argument(call, index, ty)?;
+            if index >= constant_from && self.bits_of(argument).is_none() {
+                return self.refuse_call(call, &format!("argument {} of {{}} must be a constant", index + 1));
+            }
+            arguments.push(argument);
+        }
+        match builtin {
+            Builtin::Expect
+                if self.bits_of(arguments[0]).is_some() && !self.flagged(arguments[1], ExprFlags::EFFECTS) =>
+            {
+                return Some(arguments[0]);
+            }
+            Builtin::Expect | Builtin::AssumeAligned => {
+                return Some(self.function_of(builtin, &arguments, result, call.loc));
+            }
+            Builtin::Prefetch => {
+                let defaults = [0, 3].map(|value| self.constant(value, Type::INT, call.loc));
+                arguments.extend_from_slice(&defaults[arguments.len() - 1..]);
+            }
+            Builtin::Longjmp if self.bits_of(arguments[1]) != Some(1) => {
+                return self.refuse_call(call, "{} second argument must be 1");
+            }
+            Builtin::Longjmp => arguments.truncate(1),
+            _ => {}
+        }
+        Some(self.operation(builtin, &arguments, result, call.loc))
+    }
+
+    pub fn alloca(&mut self, size: ExprId, align: u32, loc: Loc) -> ExprId {
+        let (size, align) = (self.convert(size, Type::ULONG), self.constant(align.into(), Type::ULONG, loc));
+        self.operation(Builtin::Alloca, &[size, align], Type::VOID_POINTER, loc)
+    }
+
+    fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
+        let [operand] = self.typed(call, [ty])?;
+        let result = if builtin == Builtin::Bswap { ty } else { Type::INT };
+        let Some(value) = self.bits_of(operand) else {
+            return Some(self.function_of(builtin, &[operand], result, call.loc));
+        };
+        let width = u32::from(self.unit.types.integer(ty)?.bits);
+        let (top, spare) = (value << (128 - width), 128 - width);
+        let count = match builtin {
+            Builtin::Bswap => return Some(self.constant(top.swap_bytes(), result, call.loc)),
+            Builtin::Clz => top.leading_zeros().min(width),
+            Builtin::Ctz => value.trailing_zeros().min(width),
+            Builtin::Clrsb => value.leading_zeros().max(value.leading_ones()) - spare - 1,
+            Builtin::Ffs => {
+                if value == 0 {
+                    0
+                } else {
+                    value.trailing_zeros() + 1
+                }
+            }
+            Builtin::Popcount => top.count_ones(),
+            _ => top.count_ones() % 2,
+        };
+        Some(self.constant(count.into(), result, call.loc))
+    }
+
+    fn check_integers(&mut self, call: Call, arguments: &[ExprId]) -> Option<()> {
+        match arguments.iter().position(|&argument| self.class_of(argument) != Class::Integer) {
+            Some(index) => self.refuse_call(
+                call,
+                &format!("argument {} in call to function {{}} does not have integral type", index + 1),
+            ),
+            None => Some(()),
+        }
+    }
+
+    fn overflow_builtin(&mut self, call: Call, op: Checked, ty: Option<Type>) -> Outcome {
+        let pointer = ty.map(|ty| self.unit.types.pointer(ty));
+        let [a, b, result] = match ty.zip(pointer) {
+            Some((ty, pointer)) => self.typed(call, [ty, ty, pointer])?,
+            None => self.exactly(call)?,
+        };
+        self.check_integers(call, &[a, b])?;
+        let types = &self.unit.types;
+        let is_fit = |ty: Type| matches!(types.kind(ty), TypeKind::Int(_) | TypeKind::BitInt(_)) && !ty.is_const();
+        if !types.pointee(self.type_of(result)).is_some_and(is_fit) {
+            return self.refuse_call(call, "argument 3 in call to function {} does not have pointer to integral type");
+        }
+        let (a, b) = (self.promote(a), self.promote(b));
+        Some(self.operation(Builtin::Overflow(op), &[a, b, result], Type::BOOL, call.loc))
+    }
+
+    fn overflow_predicate(&mut self, call: Call, op: Checked) -> Outcome {
+        let [a, b, mut model] = self.exactly(call)?;
+        self.check_integers(call, &[a, b, model])?;
+        let mut range = self.unit.types.integer(self.type_of(model))?;
+        if let Some(bits) = self.bit_field_of(model).and_then(|field| self.unit.types.fields[field].bits) {
+            range.bits = bits.width;
+            let narrow = self.unit.types.intern(TypeKind::BitInt(range));
+            model = self.convert(model, narrow);
+        }
+        const WIDE: Integer = Integer { bits: 128, signed: true };
+        let narrow_constant = |id| self.bits_of(id).filter(|_| self.unit.types.size(self.type_of(id)) <= Some(8));
+        if let (Some(x), Some(y), false) =
+            (narrow_constant(a), narrow_constant(b), self.flagged(model, ExprFlags::EFFECTS))
+            && range.bits <= 64
+        {
+            let operator = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul][op as usize];
+            let (exact, overflowed) = integer::binary(operator, WIDE, x, y)?;
+            return Some(self.constant(
+                (overflowed || !integer::fits(exact, WIDE, range)).into(),
+                Type::BOOL,
+                call.loc,
+            ));
+        }
+        let (a, b) = (self.promote(a), self.promote(b));
+        Some(self.function_of(Builtin::OverflowP(op), &[a, b, model], Type::BOOL, call.loc))
+    }
+
+    fn classify_float(&mut self, call: Call, builtin: Builtin, kind: Option<FloatKind>) -> Outcome {
+        let last = if builtin == Builtin::FpClassify { 5 } else { 0 };
+        self.check_count(call, last + 1, last + 1)?;
+        let mut arguments =
+            (0..last).map(|index| self.argument(call, index, Type::INT)).collect::<Option<SmallVec<[_; 6]>>>()?;
+        let Some(kind) = kind.or(self.unit.types.float(self.type_of(call.arguments[last]))) else {
+            return self.refuse_call(call, "non-floating-point argument in call to function {}");
+        };
+        arguments.push(self.argument(call, last, Type::float(kind))?);
+        let Some(bits) = self.bits_of(arguments[last]) else {
+            return Some(self.function_of(builtin, &arguments, Type::INT, call.loc));
+        };
+        let (category, negative) = (float::category(kind, bits), bits & float::sign_bit(kind) != 0);
+        let answer: i128 = match builtin {
+            Builtin::FpClassify => return Some(arguments[category as usize]),
+            Builtin::IsNan => (category == Category::Nan).into(),
+            Builtin::IsInfSign if category == Category::Infinite && negative => -1,
+            Builtin::IsInf | Builtin::IsInfSign => (category == Category::Infinite).into(),
+            Builtin::IsFinite => (!matches!(category, Category::Nan | Category::Infinite)).into(),
+            Builtin::IsNormal => (category == Category::Normal).into(),
+            _ => negative.into(),
+        };
+        Some(self.constant(answer as u128, Type::INT, call.loc))
+    }
+
+    fn compare_floats(&mut self, call: Call, builtin: Builtin) -> Outcome {
+        let [a, b] = self.exactly(call)?;
+        if self.class_of(a).max(self.class_of(b)) != Class::Float {
+            return self.refuse_call(call, "non-floating-point arguments in call to function {}");
+        }
+        let ty = self.common_type(a, b);
+        let operands = [self.convert(a, ty), self.convert(b, ty)];
+        Some(self.function_of(builtin, &operands, Type::INT, call.loc))
+    }
+
+    fn nan(&mut self, call: Call, kind: FloatKind, signalling: bool) -> Outcome {
+        let [text] = self.exactly(call)?;
+        let payload = match self.literal_text(text) {
+            Some([]) => None,
+            Some(digits) if let Ok(number) = crate::literal::number::read(digits, false) => Some(number.bits),
+            _ => return self.refuse_call(call, "{} of anything but a number in a string literal is not supported"),
+        };
+        Some(self.constant(float::nan(kind, signalling, payload), Type::float(kind), call.loc))
+    }
+
+    fn object_size(&mut self, call: Call, builtin: Builtin) -> Outcome {
+        let [pointer, kind] = self.typed(call, [Type::VOID_POINTER, Type::INT])?;
+        match self.bits_of(kind) {
+            Some(kind @ 0..4) if self.flagged(pointer, ExprFlags::EFFECTS) => {
+                Some(self.constant(if kind < 2 { u64::MAX.into() } else { 0 }, Type::ULONG, call.loc))
+            }
+            Some(0..4) => Some(self.function_of(builtin, &[pointer, kind], Type::ULONG, call.loc)),
+            _ => self.refuse_call(call, "last argument of {} is not integer constant between 0 and 3"),
+        }
+    }
+
+    fn constant_p(&mut self, value: ExprId, loc: Loc) -> ExprId {
+        let is_constant = self.bits_of(value).is_some() || self.literal_text(value).is_some();
+        let optimizer_may_know = self.options.optimize && self.function.id.is_some() && !self.context.constant;
+        if is_constant
+            || !optimizer_may_know
+            || !self.class_of(value).is_real()
+            || self.flagged(value, ExprFlags::EFFECTS)
+        {
+            return self.constant(is_constant.into(), Type::INT, loc);
+        }
+        self.function_of(Builtin::ConstantP, &[value], Type::INT, loc)
+    }
+
+    fn classify_type(&mut self, value: ExprId, loc: Loc) -> ExprId {
+        let class: i128 = match self.class_of(value) {
+            Class::Void => 0,
+            Class::Integer => 1,
+            Class::Pointer => 5,
+            Class::Float => 8,
+            Class::Complex => 9,
+            Class::Record => {
+                12 + i128::from(self.unit.types.record(self.type_of(value)).is_some_and(|record| record.is_union))
+            }
+            _ => -1,
+        };
+        self.constant(class as u128, Type::INT, loc)
+    }
+
+    fn make_complex(&mut self, call: Call) -> Outcome {
+        let [real, imaginary] = self.exactly(call)?;
+        let [a, b] = [real, imaginary].map(|part| self.unit.types.float(self.type_of(part)));
+        if a.is_none() || a != b {
+            return self.refuse_call(call, "{} operands not of the same real binary floating-point type");
+        }
+        let ty = self.unit.types.complex(self.type_of(real));
+        Some(self.parent(ExprKind::Complex { real, imaginary }, ty, call.loc, [real, imaginary]))
+    }
+
+    /// `__builtin_tgmath(functions..., arguments...)`: calls the function that suits the arguments' types.
+    fn tgmath(&mut self, call: Call) -> Outcome {
+        let types = &self.unit.types;
+        let parameters_of = |&id: &ExprId| Some(types.parameters(types.signature(types.pointee(self.type_of(id))?)?));
+        let arity = call.arguments.first().and_then(parameters_of).map_or(0, <[Type]>::len);
+        let (functions, arguments) = call.arguments.split_at(call.arguments.len().saturating_sub(arity));
+        let lists: Option<Vec<_>> =
+            functions.iter().map(|id| parameters_of(id).filter(|list| list.len() == arity)).collect();
+        let Some(lists) = lists.filter(|lists| lists.len() > 1 && arity > 0) else {
+            return self.refuse_call(call, "{} needs two or more functions with the same number of parameters");
+        };
+        let generic: Vec<_> =
+            (0..arity).filter(|&at| lists.iter().any(|list| !types.compatible(list[at], lists[0][at]))).collect();
+        let describe = |ty: Type| {
+            (types.float(types.real_part(ty)).unwrap_or(FloatKind::Double), types.class(ty) == Class::Complex)
+        };
+        let given = generic.iter().map(|&at| describe(self.type_of(arguments[at])));
+        let (kind, is_complex) = given.reduce(|a, b| (a.0.max(b.0), a.1 || b.1)).unwrap_or((FloatKind::Double, false));
+        let offered = lists.iter().map(|list| describe(list[generic.first().copied().unwrap_or(0)])).zip(functions);
+        let wide_enough = offered.filter(|&((other, complex), _)| other.bits() >= kind.bits() && complex >= is_complex);
+        match wide_enough.min_by_key(|&((other, complex), _)| (complex, other != kind, other.bits())) {
+            Some((_, &function)) => Some(self.call(function, &mut arguments.to_vec(), call.loc)),
+            None => self.refuse_call(call, "no matching function for type-generic call"),
+        }
+    }
+
+    fn vector_shape(&self, ty: Type) -> Option<(Type, u32)> {
+        if let TypeKind::Vector { element, lanes } = self.unit.types.kind(ty) { Some((element, lanes)) } else { None }
+    }
+
+    fn shuffle(&mut self, call: Call) -> Outcome {
+        self.check_count(call, 2, 3)?;
+        let (types, count) = (&self.unit.types, call.arguments.len());
+        let [first, second, mask] = [0, count - 2, count - 1].map(|index| self.type_of(call.arguments[index]));
+        match (self.vector_shape(first), self.vector_shape(mask)) {
+            (Some((element, lanes)), Some((index, count)))
+                if lanes == count
+                    && types.integer(index).is_some()
+                    && types.size(index) == types.size(element)
+                    && types.compatible(first, second) =>
+            {
+                Some(self.function_of(Builtin::Shuffle, call.arguments, first, call.loc))
+            }
+            _ => self.refuse_call(call, "{} needs vectors of one type and an integer vector of the same shape"),
+        }
+    }
+
+    fn shuffle_vector(&mut self, call: Call) -> Outcome {
+        self.check_count(call, 3, usize::MAX)?;
+        let shapes = [0, 1].map(|index| self.vector_shape(self.type_of(call.arguments[index])));
+        let lanes = call.arguments.len() as u32 - 2;
+        let (element, total) = match shapes {
+            [Some((a, m)), Some((b, n))] if a == b && lanes.is_power_of_two() => (a, i128::from(m + n)),
+            _ => {
+                return self.refuse_call(call, "{} needs two vectors of one element type and a power of two of indices");
+            }
+        };
+        let mut arguments = call.arguments.to_vec();
+        for (position, argument) in arguments.iter_mut().enumerate().skip(2) {
+            *argument = self.argument(call, position, Type::INT)?;
+            if !self.bits_of(*argument).is_some_and(|index| (-1..total).contains(&(index as i128))) {
+                return self.refuse_call(call, "invalid element index in {}");
+            }
+        }
+        let ty = self.unit.types.intern(TypeKind::Vector { element, lanes });
+        Some(self.function_of(Builtin::ShuffleVector, &arguments, ty, call.loc))
+    }
+
+    pub fn convert_vector(&mut self, operand: ExprId, ty: Type, loc: Loc) -> ExprId {
+        let value = self.value(operand);
+        match (self.vector_shape(self.type_of(value)), self.vector_shape(ty)) {
+            (Some((_, m)), Some((_, n))) if m == n => {
+                self.function_of(Builtin::ConvertVector, &[value], ty.unqualified(), loc)
+            }
+            _ => self.invalid(loc, "'__builtin_convertvector' needs a vector and a vector type with as many elements"),
+        }
+    }
+
+    fn va_start(&mut self, call: Call) -> Outcome {
+        self.check_count(call, 2, 2)?;
+        if !self.current_signature().is_some_and(|signature| signature.variadic) {
+            return self.refuse_call(call, "'va_start' used in function with fixed arguments");
+        }
+        let list = self.argument(call, 0, self.va_list_pointer)?;
+        Some(self.operation(Builtin::VaStart, &[list], Type::VOID, call.loc))
+    }
+
+    pub fn va_arg(&mut self, list: ExprId, ty: Type, loc: Loc) -> ExprId {
+        let list = self.value(list);
+        let (types, ty) = (&self.unit.types, ty.unqualified());
+        if self.type_of(list).is_error() || ty.is_error() {
+            return self.broken(loc);
+        }
+        if !types
+            .pointee(self.type_of(list))
+            .is_some_and(|pointee| types.compatible(pointee.unqualified(), self.va_list_tag))
+        {
+            return self.invalid(loc, "first argument to 'va_arg' not of type 'va_list'");
+        }
+        if !types.is_complete(ty) || matches!(types.class(ty), Class::Function | Class::Array) {
+            return self.invalid(
+                loc,
+                format!("second argument to 'va_arg' is of incomplete, array or function type {}", self.show(ty)),
+            );
+        }
+        let passed = types.promoted_argument(ty);
+        if types.size(passed) != types.size(ty) {
+            self.warn(
+                Warning::Unnamed,
+                loc,
+                format!("{} is promoted to {} when passed through '...'", self.show(ty), self.show(passed)),
+            );
+        }
+        let fetched = self.operation(Builtin::VaArg, &[list], passed, loc);
+        self.convert(fetched, ty)
+    }
+
+    fn source_position(&mut self, form: Form, loc: Loc) -> ExprId {
+        let position = self.pp.sources.position(loc);
+        let text = match form {
+            Form::Line => return self.constant(position.map_or(0, |position| position.line.into()), Type::INT, loc),
+            Form::File => {
+                let mut name =
+                    position.map_or(Vec::new(), |position| self.pp.sources.file_name(position.file).to_vec());
+                self.string(&mut name, Type::CHAR, loc)
+            }
+            _ => self.function_name(loc),
+        };
+        self.value(text)
+    }
+}

@@ -1,0 +1,356 @@
+//! The value of an expression that must be constant, with all the leeway that GCC gives: addresses with offsets,
+//! differences of labels, complex arithmetic, and in initializers the contents of constant objects.
+
+use weft_base::limits;
+use weft_pp::Standard;
+
+use super::fold::holds;
+use super::state::Checker;
+use crate::builtin::Builtin;
+use crate::tree::{BinaryOp, CompareOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
+use crate::types::{Class, Integer, Type};
+use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Value {
+    /// A number, a pointer that is only a number, or the bytes of a short vector.
+    Bits(u128),
+    Address(Target, i64),
+    Complex(u128, u128),
+}
+
+impl Value {
+    fn bits(self) -> Option<u128> {
+        if let Value::Bits(bits) = self { Some(bits) } else { None }
+    }
+
+    fn parts(self) -> Option<(u128, u128)> {
+        match self {
+            Value::Bits(real) => Some((real, 0)),
+            Value::Complex(real, imaginary) => Some((real, imaginary)),
+            Value::Address(..) => None,
+        }
+    }
+
+    fn moved(self, bytes: i64) -> Option<Value> {
+        match self {
+            Value::Bits(bits) => Some(Value::Bits((bits as u64).wrapping_add(bytes as u64).into())),
+            Value::Address(target, addend) => Some(Value::Address(target, addend.wrapping_add(bytes))),
+            Value::Complex(..) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Evaluator<'c, 'a> {
+    checker: &'c Checker<'a>,
+    reads_objects: bool,
+    depth: usize,
+}
+
+impl<'a> Checker<'a> {
+    fn evaluator(&self, reads_objects: bool) -> Evaluator<'_, 'a> {
+        Evaluator { checker: self, reads_objects, depth: 0 }
+    }
+
+    /// The value of part of a static initializer.
+    pub fn evaluate(&self, value: ExprId) -> Option<Value> {
+        self.evaluator(true).value(value)
+    }
+
+    /// The value of an integer expression that reads no object.
+    pub fn evaluate_integer(&self, value: ExprId) -> Option<u128> {
+        self.bits_of(value).or_else(|| self.evaluator(false).value(value)?.bits())
+    }
+
+    /// The value of what should be an integer constant expression, or an error from `complaint`.
+    pub fn integer_constant(&mut self, id: ExprId, complaint: impl FnOnce(&Self) -> String) -> Option<(u128, Integer)> {
+        let value = self.value(id);
+        let found =
+            self.unit.types.integer(self.type_of(value)).and_then(|int| Some((self.evaluate_integer(value)?, int)));
+        if found.is_none() && !self.type_of(value).is_error() {
+            self.error(self.loc_of(value), complaint(self));
+        }
+        found
+    }
+
+    /// The same as a signed number, which saturates.
+    pub fn small_constant(&mut self, id: ExprId, complaint: impl FnOnce(&Self) -> String) -> Option<i128> {
+        let (bits, int) = self.integer_constant(id, complaint)?;
+        Some(if int.signed { bits as i128 } else { i128::try_from(bits).unwrap_or(i128::MAX) })
+    }
+
+    /// The value in a scalar that is a `constexpr` object or a member of one.
+    pub fn constexpr_value(&self, place: ExprId) -> Option<u128> {
+        if !self.since(Standard::C23) {
+            return None;
+        }
+        let is_constexpr = match self.body[self.whole_object(place)].kind {
+            ExprKind::Global(global) => self.states[global].constexpr,
+            ExprKind::Local(local) => self.body[local].flags.contains(LocalFlags::CONSTEXPR),
+            _ => false,
+        };
+        (is_constexpr && self.class_of(place).is_scalar()).then(|| self.evaluator(true).load(place)?.bits())?
+    }
+
+    /// The initial data that a constant place lies in, and the place's offset there.
+    pub fn constant_data(&self, place: ExprId) -> Option<(&Data, u64)> {
+        let Value::Address(Target::Global(global), offset) = self.evaluator(true).address(place)? else { return None };
+        self.data_at(global, offset, self.unit.types.size(self.type_of(place))?)
+    }
+
+    fn data_at(&self, id: GlobalId, offset: i64, size: u64) -> Option<(&Data, u64)> {
+        let global = &self.unit.globals[id];
+        let qualifiers = self.unit.types.innermost(global.ty);
+        let is_fixed = global.name.is_none() || qualifiers.is_const() && !qualifiers.is_volatile();
+        let Definition::Data(data) = &global.definition else { return None };
+        let offset = u64::try_from(offset).ok()?;
+        (is_fixed && !global.flags.contains(GlobalFlags::WEAK) && offset.checked_add(size)? <= data.size)
+            .then_some((data, offset))
+    }
+}
+
+impl Evaluator<'_, '_> {
+    fn deeper(self) -> Option<Self> {
+        (self.depth < limits::NESTING).then_some(Evaluator { depth: self.depth + 1, ..self })
+    }
+
+    fn value(self, id: ExprId) -> Option<Value> {
+        let (this, checker) = (self.deeper()?, self.checker);
+        let Expr { kind, ty, .. } = checker.body[id];
+        let truth = |holds: bool| Some(Value::Bits(holds.into()));
+        match kind {
+            ExprKind::Constant(bits) => Some(Value::Bits(bits.get())),
+            ExprKind::AddressOf(place) => this.address(place),
+            ExprKind::LabelAddress(label) => {
+                Some(Value::Address(Target::Label { function: checker.function.id?, label }, 0))
+            }
+            ExprKind::Load(place) => this.load(place),
+            ExprKind::Convert(operand) => this.convert(this.value(operand)?, checker.type_of(operand), ty),
+            ExprKind::Reinterpret(operand) => {
+                let bits = this.value(operand)?.bits()?;
+                Some(Value::Bits(checker.unit.types.integer(ty).map_or(bits, |int| int.wrap(bits))))
+            }
+            ExprKind::Complex { real, imaginary } => {
+                Some(Value::Complex(this.value(real)?.bits()?, this.value(imaginary)?.bits()?))
+            }
+            ExprKind::Unary { op: UnaryOp::Not, operand } => truth(!this.truth(operand)?),
+            ExprKind::Unary { op, operand } => this.unary(op, this.value(operand)?, ty),
+            ExprKind::Binary { op, left, right } => this.binary(op, this.value(left)?, this.value(right)?, ty),
+            ExprKind::Compare { op, left, right } => {
+                truth(this.compare(op, this.value(left)?, this.value(right)?, checker.type_of(left))?)
+            }
+            ExprKind::Logical { is_and, left, right } => {
+                truth(if this.truth(left)? == is_and { this.truth(right)? } else { !is_and })
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                this.value(if this.truth(condition)? { then } else { otherwise })
+            }
+            ExprKind::PointerAdd { pointer, index, subtract } => {
+                let start = this.value(pointer)?;
+                let bytes = (this.value(index)?.bits()? as i64).wrapping_mul(this.stride(ty)?);
+                start.moved(if subtract { bytes.wrapping_neg() } else { bytes })
+            }
+            ExprKind::PointerDifference { left, right } => {
+                let stride = this.stride(checker.type_of(left))?;
+                match difference(this.value(left)?, this.value(right)?)? {
+                    Value::Bits(bytes) => Some(Value::Bits((bytes as i64).checked_div(stride)? as u128)),
+                    labels => (stride == 1).then_some(labels),
+                }
+            }
+            ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => truth(false),
+            _ => None,
+        }
+    }
+
+    fn stride(self, pointer: Type) -> Option<i64> {
+        let types = &self.checker.unit.types;
+        types.size(types.pointee(pointer)?).map(|size| size as i64)
+    }
+
+    fn truth(self, id: ExprId) -> Option<bool> {
+        self.is_nonzero(self.value(id)?, self.checker.type_of(id))
+    }
+
+    fn is_nonzero(self, value: Value, ty: Type) -> Option<bool> {
+        let part = self.checker.unit.types.real_part(ty);
+        match value {
+            Value::Address(Target::Global(global), _) => {
+                (!self.checker.unit.globals[global].flags.contains(GlobalFlags::WEAK)).then_some(true)
+            }
+            Value::Address(Target::LabelDifference { .. }, _) => None,
+            Value::Address(..) => Some(true),
+            _ => value.parts().map(|(a, b)| self.checker.is_nonzero(a, part) || self.checker.is_nonzero(b, part)),
+        }
+    }
+
+    fn address(self, place: ExprId) -> Option<Value> {
+        let (this, unit) = (self.deeper()?, &self.checker.unit);
+        match self.checker.body[place].kind {
+            ExprKind::Global(global) if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) => None,
+            ExprKind::Global(global) => Some(Value::Address(Target::Global(global), 0)),
+            ExprKind::String(string) => Some(Value::Address(Target::String(string), 0)),
+            ExprKind::Deref(pointer) => this.value(pointer),
+            ExprKind::Member { base, field } => this.address(base)?.moved(unit.types.fields[field].offset as i64),
+            ExprKind::Part { base, imaginary } => {
+                let size = unit.types.size(self.checker.type_of(place))?;
+                this.address(base)?.moved(if imaginary { size as i64 } else { 0 })
+            }
+            _ => None,
+        }
+    }
+
+    fn load(self, place: ExprId) -> Option<Value> {
+        let (checker, ty) = (self.checker, self.checker.type_of(place));
+        match checker.body[place].kind {
+            ExprKind::Part { base, imaginary } if let ExprKind::Temporary(whole) = checker.body[base].kind => {
+                let (real, other) = self.value(whole)?.parts()?;
+                return Some(Value::Bits(if imaginary { other } else { real }));
+            }
+            _ if !self.reads_objects || ty.is_volatile() || checker.flagged(place, ExprFlags::EFFECTS) => return None,
+            ExprKind::Local(local) => return checker.function.constants.get(&local).copied().map(Value::Bits),
+            _ => {}
+        }
+        let Value::Address(target, offset) = self.address(place)? else { return None };
+        let types = &checker.unit.types;
+        if let Some(bits) = checker.bit_field_of(place).and_then(|field| types.fields[field].bits) {
+            let size = u64::from(bits.start % 8 + u32::from(bits.width)).div_ceil(8);
+            let raw = self.read(target, offset + i64::from(bits.start / 8), size)?.bits()? >> (bits.start % 8);
+            return Some(Value::Bits(Integer { bits: bits.width, ..types.integer(ty)? }.wrap(raw)));
+        }
+        let size = types.size(types.real_part(ty))?;
+        let first = self.read(target, offset, size)?;
+        let part = |value: Value| {
+            Some(types.integer(types.real_part(ty)).map_or(value.bits()?, |int| int.wrap(value.bits().unwrap_or(0))))
+        };
+        match (types.class(ty), first) {
+            (Class::Complex, _) => {
+                Some(Value::Complex(part(first)?, part(self.read(target, offset + size as i64, size)?)?))
+            }
+            (Class::Pointer | Class::Integer, Value::Address(..)) => Some(first),
+            _ => part(first).map(Value::Bits),
+        }
+    }
+
+    fn read(self, target: Target, offset: i64, size: u64) -> Option<Value> {
+        let mut bytes = [0; 16];
+        let wanted = bytes.get_mut(..usize::try_from(size).ok()?)?;
+        match target {
+            Target::String(string) => {
+                let text = self.checker.unit.strings[string].bytes.get(usize::try_from(offset).ok()?..)?;
+                wanted.copy_from_slice(text.get(..size as usize)?);
+            }
+            Target::Global(global) => {
+                let (data, offset) = self.checker.data_at(global, offset, size)?;
+                match data.relocations_in(offset, size) {
+                    [] => {}
+                    [only] if (only.offset, u64::from(only.size)) == (offset, size) => {
+                        return Some(Value::Address(only.target, only.addend));
+                    }
+                    _ => return None,
+                }
+                for (at, found) in data.bytes_in(offset, size) {
+                    wanted[at as usize..][..found.len()].copy_from_slice(found);
+                }
+            }
+            _ => return None,
+        }
+        Some(Value::Bits(u128::from_le_bytes(bytes)))
+    }
+
+    fn convert(self, value: Value, from: Type, to: Type) -> Option<Value> {
+        let types = &self.checker.unit.types;
+        if types.is_bool(to) {
+            return Some(Value::Bits(self.is_nonzero(value, from)?.into()));
+        }
+        if let Value::Address(target, _) = value {
+            let size = types.size(to)?;
+            let fits = size == 8 || size < 8 && matches!(target, Target::LabelDifference { .. });
+            return (fits && matches!(types.class(to), Class::Integer | Class::Pointer)).then_some(value);
+        }
+        let part =
+            |bits| Some(self.checker.fold_conversion(bits, types.real_part(from), types.real_part(to), true)?.bits);
+        let (real, imaginary) = value.parts()?;
+        Some(if types.class(to) == Class::Complex {
+            Value::Complex(part(real)?, part(imaginary)?)
+        } else {
+            Value::Bits(part(real)?)
+        })
+    }
+
+    fn unary(self, op: UnaryOp, operand: Value, ty: Type) -> Option<Value> {
+        let part = self.checker.unit.types.real_part(ty);
+        let negated = |bits| Some(self.checker.fold_unary(UnaryOp::Negate, bits, part)?.bits);
+        match (op, operand) {
+            (UnaryOp::Negate, Value::Complex(real, imaginary)) => {
+                Some(Value::Complex(negated(real)?, negated(imaginary)?))
+            }
+            (_, Value::Complex(real, imaginary)) => Some(Value::Complex(real, negated(imaginary)?)),
+            _ => Some(Value::Bits(self.checker.fold_unary(op, operand.bits()?, ty)?.bits)),
+        }
+    }
+
+    fn binary(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
+        use BinaryOp::{Add, Div, Mul, Sub};
+        let part = self.checker.unit.types.real_part(ty);
+        let apply = |op, a, b| Some(self.checker.fold_binary(op, a, b, part, true)?.bits);
+        match (op, left, right) {
+            (_, Value::Bits(a), Value::Bits(b)) => apply(op, a, b).map(Value::Bits),
+            (Add, address @ Value::Address(..), Value::Bits(n))
+            | (Add, Value::Bits(n), address @ Value::Address(..)) => address.moved(n as i64),
+            (Sub, Value::Address(..), Value::Bits(n)) => left.moved((n as i64).wrapping_neg()),
+            (Sub, Value::Address(..), Value::Address(..)) => match difference(left, right)? {
+                Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),
+                labels => Some(labels),
+            },
+            (Mul | Div, Value::Complex(a, b), Value::Bits(c)) | (Mul, Value::Bits(c), Value::Complex(a, b)) => {
+                Some(Value::Complex(apply(op, a, c)?, apply(op, b, c)?))
+            }
+            (Add | Sub, Value::Complex(a, b), Value::Bits(c)) => Some(Value::Complex(apply(op, a, c)?, b)),
+            (Add, Value::Bits(a), Value::Complex(c, d)) => Some(Value::Complex(apply(op, a, c)?, d)),
+            _ => {
+                let ((a, b), (c, d)) = (left.parts()?, right.parts()?);
+                let products = |op, w, x, y, z| apply(op, apply(Mul, w, x)?, apply(Mul, y, z)?);
+                Some(match op {
+                    Mul => Value::Complex(products(Sub, a, c, b, d)?, products(Add, a, d, b, c)?),
+                    Div => {
+                        let norm = products(Add, c, c, d, d)?;
+                        let (real, imaginary) = (products(Add, a, c, b, d)?, products(Sub, b, c, a, d)?);
+                        Value::Complex(apply(Div, real, norm)?, apply(Div, imaginary, norm)?)
+                    }
+                    _ => Value::Complex(apply(op, a, c)?, apply(op, b, d)?),
+                })
+            }
+        }
+    }
+
+    fn compare(self, op: CompareOp, left: Value, right: Value, ty: Type) -> Option<bool> {
+        let part = self.checker.unit.types.real_part(ty);
+        let apply = |op, a, b| Some(self.checker.fold_comparison(op, a, b, part)?.bits != 0);
+        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
+        match (left, right) {
+            (Value::Bits(a), Value::Bits(b)) => apply(op, a, b),
+            (Value::Complex(a, b), Value::Complex(c, d)) => {
+                Some((apply(CompareOp::Eq, a, c)? && apply(CompareOp::Eq, b, d)?) == (op == CompareOp::Eq))
+            }
+            (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
+            (address, Value::Bits(0)) | (Value::Bits(0), address) if is_equality => {
+                Some(self.is_nonzero(address, ty)? == (op == CompareOp::Ne))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The distance in bytes between two addresses.
+fn difference(left: Value, right: Value) -> Option<Value> {
+    match (left, right) {
+        (Value::Bits(a), Value::Bits(b)) => Some(Value::Bits(a.wrapping_sub(b) as i64 as u128)),
+        (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(Value::Bits(a.wrapping_sub(b) as u128)),
+        (
+            Value::Address(Target::Label { function, label: plus }, a),
+            Value::Address(Target::Label { label: minus, .. }, b),
+        ) => Some(Value::Address(Target::LabelDifference { function, plus, minus }, a.wrapping_sub(b))),
+        _ => None,
+    }
+}

@@ -1,0 +1,38 @@
+//! The meaning of C: everything that the parser does with a construct once it has recognised it.
+//!
+//! The [`Checker`] never sees the token stream. Each method checks one construct, reports what is wrong with it, and
+//! builds its typed node. A faulty expression gets the error type, which satisfies every later check in silence.
+
+mod asm;
+mod atomics;
+pub mod builtin_names;
+mod builtins;
+mod call;
+mod convert;
+mod cursor;
+mod data;
+mod declare;
+mod derive;
+mod evaluate;
+mod flow;
+mod fold;
+mod function;
+mod initializer;
+mod linkage;
+mod names;
+mod operators;
+mod places;
+mod reach;
+mod scope;
+mod state;
+mod suggest;
+pub mod syntax;
+mod tags;
+
+pub use cursor::Initialization;
+pub use declare::Declared;
+pub use derive::Derivation;
+pub use function::Prototype;
+pub use scope::{Entity, Space};
+pub use state::{BodySink, Checker, Context};
+pub use tags::{TagKind, TagUse};

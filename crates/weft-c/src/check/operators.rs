@@ -1,0 +1,398 @@
+//! The operators that work on values: unary, binary, comparison, logical and conditional.
+
+use weft_base::Loc;
+use weft_pp::{Standard, Warning};
+
+use super::fold::Folded;
+use super::state::Checker;
+use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::types::{Class, Qualifiers, Type, TypeKind, Types};
+
+impl Checker<'_> {
+    fn folded<const N: usize>(&mut self, result: Folded, ty: Type, loc: Loc, operands: [ExprId; N]) -> ExprId {
+        let inherited = self.inherited(&operands);
+        if (result.flags - inherited).contains(ExprFlags::OVERFLOWED) && !self.context.dead && !self.options.wrapv {
+            let message = format!(
+                "integer overflow in expression of type {} results in '{}'",
+                self.show(ty),
+                result.bits as i128
+            );
+            self.warn(Warning::Overflow, loc, message);
+        }
+        self.node(ExprKind::Constant(Bits::new(result.bits)), ty, loc, inherited | result.flags)
+    }
+
+    /// Unary `+`, or else `op`.
+    pub fn unary(&mut self, op: Option<UnaryOp>, operand: ExprId, loc: Loc) -> ExprId {
+        let value = self.value(operand);
+        let (class, ty) = (self.class_of(value), self.type_of(value));
+        let (allowed, what) = match op {
+            None => (class.is_arithmetic() || class == Class::Vector, "unary plus"),
+            Some(UnaryOp::Negate) => (class.is_arithmetic() || class == Class::Vector, "unary minus"),
+            Some(UnaryOp::Not) => (class.is_scalar(), "unary exclamation mark"),
+            Some(UnaryOp::Complement) => (class == Class::Complex || self.has_integer_lanes(ty), "bit-complement"),
+        };
+        if !allowed {
+            return if ty.is_error() { value } else { self.invalid(loc, format!("wrong type argument to {what}")) };
+        }
+        let operand = if op == Some(UnaryOp::Not) { value } else { self.promote(value) };
+        let Some(op) = op else {
+            self.expr_mut(operand).flags |= ExprFlags::CAST;
+            return operand;
+        };
+        let ty = if op == UnaryOp::Not { Type::INT } else { self.type_of(operand) };
+        match self.bits_of(operand).and_then(|bits| self.fold_unary(op, bits, self.type_of(operand))) {
+            Some(result) => self.folded(result, ty, loc, [operand]),
+            None => self.parent(ExprKind::Unary { op, operand }, ty, loc, [operand]),
+        }
+    }
+
+    /// Whether this is an integer, or a vector of them.
+    fn has_integer_lanes(&self, ty: Type) -> bool {
+        let types = &self.unit.types;
+        types.integer(if let TypeKind::Vector { element, .. } = types.kind(ty) { element } else { ty }).is_some()
+    }
+
+    fn invalid_operands(&mut self, spelling: &str, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        match (self.class_of(left), self.class_of(right)) {
+            (Class::Error, _) | (_, Class::Error) => self.broken(loc),
+            (Class::Void, _) => self.void_value(left),
+            (_, Class::Void) => self.void_value(right),
+            _ => {
+                let (left, right) = (self.show(self.type_of(left)), self.show(self.type_of(right)));
+                self.invalid(loc, format!("invalid operands to binary {spelling} (have {left} and {right})"))
+            }
+        }
+    }
+
+    /// The type that the usual arithmetic conversions bring two arithmetic values to.
+    pub fn common_type(&mut self, left: ExprId, right: ExprId) -> Type {
+        let (a, b) = (self.promoted_type(left), self.promoted_type(right));
+        if a == b {
+            return a;
+        }
+        let types = &mut self.unit.types;
+        let real = types.common_real(types.real_part(a), types.real_part(b));
+        if types.class(a) == Class::Complex || types.class(b) == Class::Complex { types.complex(real) } else { real }
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let (left, right) = (self.value(left), self.value(right));
+        let on_any_number = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
+        match (op, self.class_of(left), self.class_of(right)) {
+            (BinaryOp::Shl | BinaryOp::Shr, Class::Integer, Class::Integer) => {
+                let (left, right) = (self.promote(left), self.promote(right));
+                self.check_shift_count(op, left, right, loc);
+                self.arithmetic(op, left, right, self.type_of(left), loc)
+            }
+            (_, a, b) if (a, b) == (Class::Integer, Class::Integer) || on_any_number && a.is_real() && b.is_real() => {
+                if matches!(op, BinaryOp::Div | BinaryOp::Rem) && b == Class::Integer && self.bits_of(right) == Some(0)
+                {
+                    self.warn_if_live(Warning::DivByZero, loc, "division by zero");
+                }
+                let ty = self.common_type(left, right);
+                let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+                self.arithmetic(op, left, right, ty, loc)
+            }
+            (BinaryOp::Add | BinaryOp::Sub, Class::Pointer, Class::Integer) => {
+                self.pointer_add(left, right, op == BinaryOp::Sub, loc)
+            }
+            (BinaryOp::Add, Class::Integer, Class::Pointer) => self.pointer_add(right, left, false, loc),
+            (BinaryOp::Sub, Class::Pointer, Class::Pointer) => self.pointer_difference(left, right, loc),
+            (_, a, b) if on_any_number && a.is_arithmetic() && b.is_arithmetic() => {
+                let ty = self.common_type(left, right);
+                let part = self.unit.types.real_part(ty);
+                // A real operand stays real, so that it brings no zero to multiply an infinity by.
+                let stays_real = |class: Class| class.is_real() && self.unit.types.float(part).is_some();
+                let types =
+                    [stays_real(a) && op != BinaryOp::Div, stays_real(b)].map(|real| if real { part } else { ty });
+                let (left, right) = (self.convert(left, types[0]), self.convert(right, types[1]));
+                self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
+            }
+            _ => match self.vector_operands(left, right, matches!(op, BinaryOp::Shl | BinaryOp::Shr)) {
+                Some((left, right)) if on_any_number || self.has_integer_lanes(self.type_of(left)) => {
+                    self.parent(ExprKind::Binary { op, left, right }, self.type_of(left), loc, [left, right])
+                }
+                _ => self.invalid_operands(op.spelling(), left, right, loc),
+            },
+        }
+    }
+
+    pub fn warn_if_live(&mut self, warning: Warning, loc: Loc, message: impl Into<String>) {
+        if !self.context.dead {
+            self.warn(warning, loc, message);
+        }
+    }
+
+    fn check_shift_count(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) {
+        let (Some(count), Some(int)) = (self.bits_of(right), self.unit.types.integer(self.type_of(left))) else {
+            return;
+        };
+        let side = if op == BinaryOp::Shl { "left" } else { "right" };
+        if (count as i128) < 0 {
+            self.warn_if_live(Warning::ShiftCountNegative, loc, format!("{side} shift count is negative"));
+        } else if count >= int.bits.into() {
+            self.warn_if_live(Warning::ShiftCountOverflow, loc, format!("{side} shift count >= width of type"));
+        }
+    }
+
+    #[inline]
+    fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Type, loc: Loc) -> ExprId {
+        if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
+            && let Some(result) = self.fold_binary(op, a, b, ty, false)
+        {
+            return self.folded(result, ty, loc, [left, right]);
+        }
+        self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
+    }
+
+    /// Brings two operands, at least one of them a vector, to one type. A scalar shift count stays a scalar.
+    fn vector_operands(&mut self, left: ExprId, right: ExprId, is_shift: bool) -> Option<(ExprId, ExprId)> {
+        let (types, a, b) = (&self.unit.types, self.type_of(left), self.type_of(right));
+        match (types.kind(a), types.kind(b)) {
+            (TypeKind::Vector { element: x, lanes: m }, TypeKind::Vector { element: y, lanes: n }) => {
+                let alike = m == n && types.size(x) == types.size(y) && types.class(x) == types.class(y);
+                alike.then(|| (left, self.convert(right, a)))
+            }
+            (TypeKind::Vector { .. }, _) if is_shift => types.integer(b).map(|_| (left, self.promote(right))),
+            (TypeKind::Vector { element, .. }, _) => Some((left, self.splat(right, a, element)?)),
+            (_, TypeKind::Vector { element, .. }) => Some((self.splat(left, b, element)?, right)),
+            _ => None,
+        }
+    }
+
+    fn splat(&mut self, scalar: ExprId, vector: Type, element: Type) -> Option<ExprId> {
+        let (class, loc) = (self.class_of(scalar), self.loc_of(scalar));
+        if !class.is_real() || class > self.unit.types.class(element) {
+            return None;
+        }
+        let lane = self.convert(scalar, element);
+        Some(self.parent(ExprKind::Splat(lane), vector, loc, [lane]))
+    }
+
+    /// Whether a pointer's target has a size to do arithmetic with; reports it if not.
+    fn check_stride(&mut self, pointer: Type, loc: Loc) -> bool {
+        let pointee = self.unit.types.pointee(pointer).expect("the operand is a pointer");
+        match self.unit.types.class(pointee) {
+            Class::Void => self.pedantic(loc, "pointer of type 'void *' used in arithmetic"),
+            Class::Function => self.pedantic(loc, "pointer to a function used in arithmetic"),
+            _ if self.unit.types.is_complete(pointee) => {}
+            Class::Array => {
+                self.error(loc, "invalid use of array with unspecified bounds");
+                return false;
+            }
+            _ => {
+                self.error(loc, format!("invalid use of undefined type {}", self.show(pointee)));
+                return false;
+            }
+        }
+        true
+    }
+
+    pub fn pointer_add(&mut self, pointer: ExprId, index: ExprId, subtract: bool, loc: Loc) -> ExprId {
+        let ty = self.type_of(pointer);
+        if !self.check_stride(ty, loc) {
+            return self.broken(loc);
+        }
+        let index = self.convert(index, Type::LONG);
+        self.parent(ExprKind::PointerAdd { pointer, index, subtract }, ty, loc, [pointer, index])
+    }
+
+    /// Whether two pointers point to compatible types, qualifiers aside.
+    fn targets_agree(&mut self, a: Type, b: Type) -> bool {
+        let types = &mut self.unit.types;
+        let (Some(a), Some(b)) = (types.pointee(a), types.pointee(b)) else { return false };
+        let (a, b) = (types.without_qualifiers(a), types.without_qualifiers(b));
+        types.compatible(a, b)
+    }
+
+    fn points_to_void(&self, pointer: Type) -> bool {
+        self.unit.types.pointee(pointer).is_some_and(|pointee| self.unit.types.is_void(pointee))
+    }
+
+    fn pointer_difference(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let (a, b) = (self.type_of(left), self.type_of(right));
+        if !self.targets_agree(a, b) {
+            return self.invalid_operands("-", left, right, loc);
+        }
+        if !self.check_stride(a, loc) {
+            return self.broken(loc);
+        }
+        if self.unit.types.pointee(a).and_then(|pointee| self.unit.types.size(pointee)) == Some(0) {
+            return self.invalid(loc, "arithmetic on pointer to an empty aggregate");
+        }
+        self.parent(ExprKind::PointerDifference { left, right }, Type::LONG, loc, [left, right])
+    }
+
+    pub fn compare(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let (left, right) = (self.value(left), self.value(right));
+        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
+        let (a, b) = (self.type_of(left), self.type_of(right));
+        let ty = match (self.class_of(left), self.class_of(right)) {
+            (x, y) if x.is_real() && y.is_real() || is_equality && x.is_arithmetic() && y.is_arithmetic() => {
+                self.common_type(left, right)
+            }
+            (Class::Pointer, Class::Pointer) => {
+                let mixes_freely = is_equality && (self.points_to_void(a) || self.points_to_void(b));
+                if a != b && !mixes_freely && !self.targets_agree(a, b) {
+                    self.tolerate(loc, "comparison of distinct pointer types lacks a cast");
+                }
+                return self.comparison(op, left, right, loc);
+            }
+            (Class::Pointer, Class::Integer) | (Class::Integer, Class::Pointer) => {
+                let (pointer, integer) = if self.class_of(left) == Class::Pointer { (a, right) } else { (b, left) };
+                if !self.is_null_constant(integer) {
+                    self.tolerate(loc, "comparison between pointer and integer");
+                } else if !is_equality {
+                    self.pedantic(loc, "ordered comparison of pointer with integer zero");
+                }
+                pointer
+            }
+            (Class::Pointer, Class::NullPointer) | (Class::NullPointer, Class::Pointer) if is_equality => {
+                Type::VOID_POINTER
+            }
+            (Class::NullPointer, _) | (_, Class::NullPointer)
+                if is_equality && self.is_null_constant(left) && self.is_null_constant(right) =>
+            {
+                Type::VOID_POINTER
+            }
+            _ => return self.compare_vectors(op, left, right, loc),
+        };
+        let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+        self.comparison(op, left, right, loc)
+    }
+
+    fn comparison(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
+            && let Some(result) = self.fold_comparison(op, a, b, self.type_of(left))
+        {
+            return self.folded(result, Type::INT, loc, [left, right]);
+        }
+        self.parent(ExprKind::Compare { op, left, right }, Type::INT, loc, [left, right])
+    }
+
+    fn compare_vectors(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        if let Some((left, right)) = self.vector_operands(left, right, false)
+            && let TypeKind::Vector { element, lanes } = self.unit.types.kind(self.type_of(left))
+            && let Some(element) = self.unit.types.size(element).and_then(|size| Types::integer_of_size(size, true))
+        {
+            let mask = self.unit.types.intern(TypeKind::Vector { element, lanes });
+            return self.parent(ExprKind::Compare { op, left, right }, mask, loc, [left, right]);
+        }
+        self.invalid_operands(op.spelling(), left, right, loc)
+    }
+
+    /// `&&` or `||`, of which `left` is already a condition.
+    pub fn logical(&mut self, is_and: bool, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let right = self.condition(right);
+        if self.type_of(left).is_error() || self.type_of(right).is_error() {
+            return self.broken(loc);
+        }
+        let outcome = match (self.truth_of(left), self.truth_of(right)) {
+            (Some(first), _) if first != is_and && !self.flagged(right, ExprFlags::STATEMENTS) => first,
+            (Some(first), Some(second)) if first == is_and => second,
+            _ => return self.parent(ExprKind::Logical { is_and, left, right }, Type::INT, loc, [left, right]),
+        };
+        let flags = self.looseness(&[left, right]);
+        self.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags)
+    }
+
+    /// Marks a constant as loose unless all that it was folded from are proper integer constants.
+    fn looseness(&self, operands: &[ExprId]) -> ExprFlags {
+        let proper = |&id: &ExprId| {
+            self.bits_of(id).is_some()
+                && self.class_of(id) == Class::Integer
+                && !self.flagged(id, ExprFlags::LOOSELY_CONSTANT)
+        };
+        if operands.iter().all(proper) { ExprFlags::empty() } else { ExprFlags::LOOSELY_CONSTANT }
+    }
+
+    /// `condition ? then : otherwise`, of which the first is already a condition.
+    pub fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
+        let (then, otherwise) = (self.value(then), self.value(otherwise));
+        let ty = self.conditional_type(then, otherwise, loc);
+        if ty.is_error() || self.type_of(condition).is_error() {
+            return self.broken(loc);
+        }
+        let loose = self.looseness(&[condition, then, otherwise]);
+        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+        if let Some(holds) = self.truth_of(condition) {
+            let (chosen, dropped) = if holds { (then, otherwise) } else { (otherwise, then) };
+            if !self.flagged(dropped, ExprFlags::STATEMENTS) {
+                // The mark of a cast keeps a bit-field from being promoted by its width again.
+                let node = self.body[chosen];
+                return self.node(node.kind, ty, node.loc, node.flags | loose | ExprFlags::CAST);
+            }
+        }
+        self.parent(ExprKind::Conditional { condition, then, otherwise }, ty, loc, [condition, then, otherwise])
+    }
+
+    /// `first ?: otherwise`, of which the first is already a condition.
+    pub fn first_or_else(&mut self, first: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
+        if self.context.constant || self.bits_of(first).is_some() || self.type_of(first).is_error() {
+            return self.conditional(first, first, otherwise, loc);
+        }
+        let first = self.promote(first);
+        let (condition, local) = self.stash(first);
+        let then = self.local_value(local, loc);
+        self.conditional(condition, then, otherwise, loc)
+    }
+
+    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, loc: Loc) -> Type {
+        let (a, b) = (self.type_of(then), self.type_of(otherwise));
+        match (self.class_of(then), self.class_of(otherwise)) {
+            (Class::Error, _) | (_, Class::Error) => Type::ERROR,
+            (x, y) if x.is_arithmetic() && y.is_arithmetic() => self.common_type(then, otherwise),
+            (Class::Void, Class::Void) => Type::VOID,
+            (Class::Void, _) | (_, Class::Void) => {
+                self.pedantic(loc, "ISO C forbids conditional expr with only one void side");
+                Type::VOID
+            }
+            (Class::Pointer, _) if self.is_null_constant(otherwise) => a,
+            (_, Class::Pointer) if self.is_null_constant(then) => b,
+            (Class::Pointer, Class::Pointer) => self.common_pointer(a, b, loc),
+            (Class::Pointer, Class::Integer) | (Class::Integer, Class::Pointer) => {
+                self.tolerate(loc, "pointer/integer type mismatch in conditional expression");
+                if self.class_of(then) == Class::Pointer { a } else { b }
+            }
+            _ if self.unit.types.compatible(a, b) => a,
+            _ => {
+                self.error(loc, "type mismatch in conditional expression");
+                Type::ERROR
+            }
+        }
+    }
+
+    fn common_pointer(&mut self, a: Type, b: Type, loc: Loc) -> Type {
+        if a == b {
+            return a;
+        }
+        let agree = self.targets_agree(a, b);
+        if !agree && !self.points_to_void(a) && !self.points_to_void(b) {
+            self.tolerate(loc, "pointer type mismatch in conditional expression");
+            return Type::VOID_POINTER;
+        }
+        let keeps_array_qualifiers = agree || self.since(Standard::C23);
+        let types = &mut self.unit.types;
+        let [x, y] = [a, b].map(|pointer| types.pointee(pointer).expect("both are pointers"));
+        let of = |ty: Type| if keeps_array_qualifiers { types.object_qualifiers(ty) } else { ty.qualifiers() };
+        let qualifiers = (of(x) | of(y)) - Qualifiers::ATOMIC;
+        let (x, y) = (types.without_qualifiers(x), types.without_qualifiers(y));
+        let bare = if agree { types.composite(x, y) } else { Type::VOID };
+        let pointee = types.qualified(bare, qualifiers);
+        types.pointer(pointee)
+    }
+
+    pub fn comma(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let (left, right) = (self.discarded(left), self.value(right));
+        if self.type_of(left).is_error() {
+            return left;
+        }
+        self.parent(ExprKind::Comma { left, right }, self.type_of(right), loc, [left, right])
+    }
+
+    /// An expression whose value is dropped.
+    pub fn discarded(&mut self, id: ExprId) -> ExprId {
+        self.value(id)
+    }
+}

@@ -1,0 +1,75 @@
+//! Guesses what a misspelt name was meant to be.
+
+use weft_pp::Name;
+
+use super::scope::Entity;
+use super::state::Checker;
+use crate::types::RecordId;
+
+/// Each guess scans every candidate, so guessing stops once a file has this many diagnostics.
+const MOST_DIAGNOSTICS: usize = 100;
+
+/// Longer names are not compared, which bounds the cost of each distance.
+const LONGEST_NAME: usize = 64;
+
+impl Checker<'_> {
+    /// The end of a message that names the nearest candidate, or nothing if none is near.
+    fn suggest(&self, wrong: Name, candidates: impl Iterator<Item = Name>) -> String {
+        let wrong = self.text(wrong);
+        if self.pp.diagnostics.list().len() > MOST_DIAGNOSTICS || wrong.len() > LONGEST_NAME {
+            return String::new();
+        }
+        let near = candidates.map(|name| self.text(name)).filter_map(|text| {
+            let allowed = wrong.len().max(text.len()) / 3;
+            let comparable =
+                wrong.len().abs_diff(text.len()) <= allowed && (wrong.starts_with('_') || !text.starts_with("__"));
+            let distance = comparable.then(|| distance(wrong.as_bytes(), text.as_bytes()))?;
+            (text != wrong && distance <= allowed).then_some((distance, text))
+        });
+        near.min_by_key(|&(distance, _)| distance)
+            .map_or(String::new(), |(_, text)| format!("; did you mean '{text}'?"))
+    }
+
+    /// A suggestion among the names in scope whose meaning `suits`.
+    pub fn suggest_name(&self, wrong: Name, suits: impl Fn(Entity) -> bool) -> String {
+        self.suggest(
+            wrong,
+            self.scopes.all().iter().rev().filter(|binding| suits(binding.entity)).map(|binding| binding.name),
+        )
+    }
+
+    pub fn suggest_member(&self, record: RecordId, wrong: Name) -> String {
+        let mut names = Vec::new();
+        if self.pp.diagnostics.list().len() <= MOST_DIAGNOSTICS {
+            self.each_member_name(record, &mut |name, _| names.push(name));
+        }
+        self.suggest(wrong, names.into_iter())
+    }
+}
+
+/// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`, ignoring case.
+fn distance(a: &[u8], b: &[u8]) -> usize {
+    let width = b.len() + 1;
+    let mut table: Vec<usize> = (0..(a.len() + 1) * width).map(|cell| (cell / width).max(cell % width)).collect();
+    for (i, j) in (1..=a.len()).flat_map(|i| (1..=b.len()).map(move |j| (i, j))) {
+        let cell = i * width + j;
+        let replace = table[cell - width - 1] + usize::from(!a[i - 1].eq_ignore_ascii_case(&b[j - 1]));
+        table[cell] = replace.min(table[cell - 1] + 1).min(table[cell - width] + 1);
+        if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
+            table[cell] = table[cell].min(table[cell - 2 * width - 2] + 1);
+        }
+    }
+    table[table.len() - 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::distance;
+
+    #[test]
+    fn a_swap_is_one_edit() {
+        assert_eq!(distance(b"lenght", b"length"), 1);
+        assert_eq!(distance(b"color", b"Colour"), 1);
+        assert_eq!(distance(b"abc", b""), 3);
+    }
+}

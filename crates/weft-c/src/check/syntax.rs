@@ -1,0 +1,124 @@
+//! What the parser tells the checker about a declaration.
+
+use bitflags::bitflags;
+use weft_base::Loc;
+use weft_pp::Name;
+
+use crate::types::{Qualifiers, Type};
+use crate::unit::{Details, GlobalFlags, GlobalId, Visibility};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Storage {
+    #[default]
+    None,
+    Typedef,
+    Extern,
+    Static,
+    Auto,
+    Register,
+}
+
+bitflags! {
+    /// The attributes without arguments that the checker consumes itself.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        const PACKED = 1;
+        const MAY_ALIAS = 2;
+        const TRANSPARENT_UNION = 4;
+        const FALLTHROUGH = 8;
+        const DEPRECATED = 16;
+        const WEAKREF = 32;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormatStyle {
+    Printf,
+    Scanf,
+}
+
+/// The `format` attribute. Arguments count from one, and `first_checked` is zero for a function like `vprintf`.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    pub style: FormatStyle,
+    pub string: u16,
+    pub first_checked: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Attributes {
+    pub flags: GlobalFlags,
+    pub marks: Marks,
+    pub align: Option<u32>,
+    pub visibility: Option<Visibility>,
+    pub format: Option<Format>,
+    pub rare: Option<Box<RareAttributes>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RareAttributes {
+    pub details: Details,
+    pub mode: Option<Name>,
+    pub vector_size: Option<u64>,
+    pub alias: Option<String>,
+    pub resolver: Option<String>,
+    pub cleanup: Option<GlobalId>,
+    pub deprecation: Option<String>,
+}
+
+impl Attributes {
+    pub fn rare(&mut self) -> &mut RareAttributes {
+        self.rare.get_or_insert_default()
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct SpecifierFlags: u8 {
+        const THREAD_LOCAL = 1;
+        const INLINE = 2;
+        const NORETURN = 4;
+        const CONSTEXPR = 8;
+        /// No type was written.
+        const IMPLICIT_INT = 16;
+        /// The type is that of the initializer.
+        const INFERRED = 32;
+        /// The type was written with `struct`, `union` or `enum`.
+        const TAGGED = 64;
+        const ALIGNAS = 128;
+    }
+}
+
+/// The specifiers of a declaration; after a declarator has been applied, the whole declaration of one name.
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: Option<Name>,
+    pub loc: Loc,
+    pub ty: Type,
+    pub storage: Storage,
+    pub flags: SpecifierFlags,
+    /// From `_Alignas`; zero asks for nothing.
+    pub alignas: u32,
+    /// Those in the brackets of an array parameter.
+    pub array_qualifiers: Qualifiers,
+    pub attributes: Attributes,
+}
+
+impl Declaration {
+    pub fn new(ty: Type, loc: Loc) -> Self {
+        Declaration {
+            name: None,
+            loc,
+            ty,
+            storage: Storage::None,
+            flags: SpecifierFlags::empty(),
+            alignas: 0,
+            array_qualifiers: Qualifiers::empty(),
+            attributes: Attributes::default(),
+        }
+    }
+
+    pub fn has(&self, flag: SpecifierFlags) -> bool {
+        self.flags.intersects(flag)
+    }
+}

@@ -1,0 +1,400 @@
+//! Structures, unions and enumerations: their tags, their members, and finding a member by name.
+
+use weft_base::{Loc, limits};
+use weft_pp::{Name, Standard, Warning};
+
+use super::scope::{Entity, Space};
+use super::state::Checker;
+use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags};
+use crate::constant::integer;
+use crate::tree::{Bits, ExprId};
+use crate::types::{
+    ArrayLength, Class, EnumId, Enumerator, FieldId, Integer, MemberDeclaration, RecordId, RecordStyle, Type, TypeKind,
+    Types,
+};
+
+/// A record with more members than this, or with an anonymous one, is searched by hash.
+const MOST_SCANNED: usize = 12;
+
+const INT: Integer = Integer { bits: 32, signed: true };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagKind {
+    Struct,
+    Union,
+    Enum,
+}
+
+impl TagKind {
+    fn word(self) -> &'static str {
+        match self {
+            TagKind::Struct => "struct",
+            TagKind::Union => "union",
+            TagKind::Enum => "enum",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagUse {
+    Reference,
+    /// `struct tag;`
+    Declaration,
+    Definition,
+}
+
+/// An enumeration whose closing brace has not been reached.
+pub struct EnumBuilder {
+    ty: Type,
+    id: EnumId,
+    /// The underlying type, if it was written.
+    fixed: Option<Type>,
+    /// The last enumerator's value and type.
+    last: Option<(u128, Type)>,
+}
+
+impl Checker<'_> {
+    fn tag_kind(&self, ty: Type) -> TagKind {
+        match self.unit.types.record(ty) {
+            Some(record) if record.is_union => TagKind::Union,
+            Some(_) => TagKind::Struct,
+            None => TagKind::Enum,
+        }
+    }
+
+    /// The type that a tag means here, declared if need be.
+    pub fn tagged_type(&mut self, kind: TagKind, tag: Option<Name>, usage: TagUse, loc: Loc) -> Type {
+        let earlier = tag.and_then(|tag| match usage {
+            TagUse::Reference => self.scopes.find(tag, Space::Tag).copied(),
+            _ => self.scopes.find_here(tag, Space::Tag),
+        });
+        let mut repeated = None;
+        if let Some(binding) = earlier
+            && let Entity::Tag(ty) = binding.entity
+        {
+            let spelling = || format!("'{} {}'", kind.word(), self.text(binding.name));
+            let is_defined = match self.unit.types.kind(ty) {
+                TypeKind::Enum(id) => !self.unit.types.enums[id].enumerators.is_empty(),
+                _ => self.unit.types.is_complete(ty),
+            };
+            if self.tag_kind(ty) != kind {
+                self.error(loc, format!("{} defined as wrong kind of tag", self.quote(tag)));
+            } else if usage != TagUse::Definition {
+                return ty;
+            } else if self.open_records.contains(&ty) {
+                self.error(loc, format!("nested redefinition of {}", spelling()));
+            } else if !is_defined {
+                return ty;
+            } else if let (TypeKind::Record(id), true) = (self.unit.types.kind(ty), self.since(Standard::C23)) {
+                repeated = Some(id);
+            } else {
+                let what = if kind == TagKind::Enum { "redeclaration" } else { "redefinition" };
+                self.error(loc, format!("{what} of {}", spelling()));
+                self.note(binding.loc, "originally defined here");
+            }
+        }
+        let ty = match kind {
+            TagKind::Enum => self.unit.types.declare_enum(tag, loc),
+            _ => self.unit.types.declare_record(tag, kind == TagKind::Union, loc),
+        };
+        if let (Some(original), TypeKind::Record(id)) = (repeated, self.unit.types.kind(ty)) {
+            self.unit.types.records[id].original = original;
+        }
+        if let Some(tag) = tag {
+            if self.context.prototype && !(usage == TagUse::Definition && self.since(Standard::C23)) {
+                let spelling = format!("'{} {}'", kind.word(), self.text(tag));
+                let rest =
+                    "declared inside parameter list will not be visible outside of this definition or declaration";
+                self.warn(Warning::Unnamed, loc, format!("{spelling} {rest}"));
+            }
+            self.scopes.bind(tag, Entity::Tag(ty), loc);
+        }
+        ty
+    }
+
+    /// Checks one member of a structure or union.
+    pub fn member_declaration(&mut self, declaration: &Declaration, width: Option<ExprId>) -> MemberDeclaration {
+        let Declaration { name, loc, mut ty, .. } = *declaration;
+        let types = &self.unit.types;
+        let problem = match types.class(ty) {
+            Class::Function => Some(format!("field {} declared as a function", self.quote(name))),
+            Class::Void => Some(format!("variable or field {} declared void", self.quote(name))),
+            Class::Record if !types.is_complete(ty) => Some(format!("field {} has incomplete type", self.quote(name))),
+            _ if types.is_variably_modified(ty) && self.function.id.is_none() && !self.context.prototype => {
+                Some(format!("variably modified {} at file scope", self.quote(name)))
+            }
+            _ if types.has_variable_size(ty) => Some("a member of variable size is not supported".to_owned()),
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            self.error(loc, problem);
+            ty = Type::ERROR;
+        }
+        let width = width.and_then(|width| self.bit_field_width(declaration, width));
+        let align = self.declared_alignment(declaration);
+        MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
+    }
+
+    fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u8> {
+        let Declaration { name, loc, ty, .. } = *declaration;
+        let width =
+            self.small_constant(width, |this| format!("bit-field {} width not an integer constant", this.quote(name)))?;
+        let (before, after) = match self.unit.types.integer(ty) {
+            None if ty.is_error() => return None,
+            None => ("bit-field ", " has invalid type"),
+            Some(_) if ty.is_atomic() => ("bit-field ", " has atomic type"),
+            Some(_) if declaration.has(SpecifierFlags::ALIGNAS) => ("alignment specified for bit-field ", ""),
+            Some(_) if width < 0 => ("negative width in bit-field ", ""),
+            Some(_) if width == 0 && name.is_some() => ("zero width for bit-field ", ""),
+            Some(int) if width > int.bits.into() => ("width of ", " exceeds its type"),
+            Some(_) => return Some(width as u8),
+        };
+        self.error(loc, format!("{before}{}{after}", self.quote(name)));
+        None
+    }
+
+    /// Completes a structure or union. `pack` is what `#pragma pack` said at its closing brace.
+    pub fn define_record(
+        &mut self,
+        ty: Type,
+        members: &[MemberDeclaration],
+        attributes: &Attributes,
+        pack: Option<u32>,
+        loc: Loc,
+    ) {
+        let TypeKind::Record(id) = self.unit.types.kind(ty) else { return };
+        self.check_flexible_members(members, self.unit.types.records[id].is_union);
+        let packed = attributes.marks.contains(Marks::PACKED) || self.options.pack_struct == Some(1);
+        self.unit.types.define_record(
+            id,
+            members,
+            RecordStyle { packed, align: attributes.align, max_member_align: pack },
+        );
+        let record = &mut self.unit.types.records[id];
+        record.may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
+        record.transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
+        if record.size > limits::OBJECT_BYTES {
+            record.size = 1;
+            self.error(loc, format!("type {} is too large", self.show(ty)));
+        }
+        self.index_members(id, members);
+        if self.since(Standard::C23) {
+            self.unify_with_earlier_definition(id, loc);
+        }
+    }
+
+    /// C23 makes records with the same tag and the same members compatible, and lets one scope repeat a definition.
+    fn unify_with_earlier_definition(&mut self, id: RecordId, loc: Loc) {
+        let record = &self.unit.types.records[id];
+        let (Some(tag), repeated) = (record.tag, record.original != id) else { return };
+        let earlier = if repeated { record.original } else { *self.first_definitions.entry(tag).or_insert(id) };
+        // Members that point to the record itself are compared on the assumption that the two are the same.
+        self.unit.types.records[id].original = self.unit.types.records[earlier].original;
+        let types = &self.unit.types;
+        let (a, b) = (&types.records[id], &types.records[earlier]);
+        let same = (a.is_union, a.size, a.align, a.fields().len()) == (b.is_union, b.size, b.align, b.fields().len())
+            && a.fields()
+                .zip(b.fields())
+                .map(|(x, y)| (&types.fields[x], &types.fields[y]))
+                .all(|(x, y)| (x.name, x.offset, x.bits) == (y.name, y.offset, y.bits) && types.compatible(x.ty, y.ty));
+        if !same {
+            self.unit.types.records[id].original = id;
+            if repeated {
+                self.error(loc, format!("redefinition of struct or union {}", self.quote(tag)));
+            }
+        }
+    }
+
+    fn check_flexible_members(&mut self, members: &[MemberDeclaration], is_union: bool) {
+        for (index, member) in members.iter().enumerate() {
+            let TypeKind::Array { length: ArrayLength::Unknown, .. } = self.unit.types.kind(member.ty) else {
+                continue;
+            };
+            if is_union {
+                self.error(member.loc, "flexible array member in union");
+            } else if index + 1 < members.len() {
+                self.error(member.loc, "flexible array member not at end of struct");
+            } else if members[..index].iter().all(|other| other.name.is_none() && other.width.is_some()) {
+                self.error(member.loc, "flexible array member in a struct with no named members");
+            } else {
+                self.pedantic_before(Standard::C99, member.loc, "ISO C90 does not support flexible array members");
+            }
+        }
+    }
+
+    /// Visits the names of a record's members, those of its anonymous members included.
+    pub fn each_member_name(&self, record: RecordId, visit: &mut dyn FnMut(Name, Loc)) {
+        for field in self.unit.types.records[record].fields().map(|field| &self.unit.types.fields[field]) {
+            match (field.name, self.unit.types.kind(field.ty)) {
+                (Some(name), _) => visit(name, field.loc),
+                (None, TypeKind::Record(inner)) => self.each_member_name(inner, visit),
+                _ => {}
+            }
+        }
+    }
+
+    /// Reports duplicate members, and makes the hash table's entries if the record needs them.
+    fn index_members(&mut self, id: RecordId, members: &[MemberDeclaration]) {
+        let mut duplicates = Vec::new();
+        if members.len() <= MOST_SCANNED && members.iter().all(|member| member.name.is_some()) {
+            for (index, member) in members.iter().enumerate() {
+                if members[..index].iter().any(|other| other.name == member.name) {
+                    duplicates.push((member.name, member.loc));
+                }
+            }
+        } else {
+            let mut table = std::mem::take(&mut self.members);
+            for (field, member) in self.unit.types.records[id].fields().zip(members) {
+                let mut add = |name, loc| duplicates.extend(table.insert((id, name), field).map(|_| (Some(name), loc)));
+                match (member.name, self.unit.types.kind(member.ty)) {
+                    (Some(name), _) => add(name, member.loc),
+                    (None, TypeKind::Record(inner)) => self.each_member_name(inner, &mut add),
+                    _ => {}
+                }
+            }
+            self.members = table;
+        }
+        for (name, loc) in duplicates {
+            self.error(loc, format!("duplicate member {}", self.quote(name)));
+        }
+    }
+
+    /// The member called `name`, or the anonymous member that holds it.
+    pub fn direct_member(&self, record: RecordId, name: Name) -> Option<FieldId> {
+        let types = &self.unit.types;
+        let mut fields = types.records[record].fields();
+        let scanned =
+            (fields.len() <= MOST_SCANNED).then(|| fields.find(|&field| types.fields[field].name == Some(name)));
+        scanned.flatten().or_else(|| self.members.get(&(record, name)).copied())
+    }
+
+    /// Gives an enumeration the underlying type written after its colon.
+    pub fn fix_underlying_type(&mut self, ty: Type, written: Type, loc: Loc) -> Option<Type> {
+        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return None };
+        if !matches!(self.unit.types.kind(written), TypeKind::Int(_) | TypeKind::Bool) {
+            self.error(loc, "invalid 'enum' underlying type");
+            return None;
+        }
+        let earlier = self.unit.types.enums[id].underlying.replace(written.unqualified());
+        if earlier.is_some_and(|earlier| !self.unit.types.compatible(earlier, written.unqualified())) {
+            self.error(loc, "'enum' underlying type incompatible with previous declaration");
+        }
+        Some(written.unqualified())
+    }
+
+    pub fn begin_enum(&self, ty: Type, fixed: Option<Type>) -> EnumBuilder {
+        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { panic!("an enumeration's tag names an enumeration") };
+        EnumBuilder { ty, id, fixed, last: None }
+    }
+
+    pub fn enumerator(
+        &mut self,
+        builder: &mut EnumBuilder,
+        name: Name,
+        written: Option<ExprId>,
+        attributes: &Attributes,
+        loc: Loc,
+    ) {
+        let complaint = |this: &Self| format!("enumerator value for {} is not an integer constant", this.quote(name));
+        let given = written
+            .and_then(|id| Some((self.integer_constant(id, complaint)?.0, self.unit.types.plain(self.type_of(id)))));
+        let range = |this: &Self, ty| this.unit.types.integer(ty).expect("enumerators are integers");
+        let (value, mut ty) = match (given, builder.last) {
+            (Some(given), _) => given,
+            (None, None) => (0, Type::INT),
+            (None, Some((last, ty))) if last != range(self, ty).max() => (last.wrapping_add(1), ty),
+            (None, Some((last, ty))) if self.since(Standard::C23) && range(self, ty).bits < 64 => {
+                (last + 1, Type::LONG)
+            }
+            (None, Some(last)) => {
+                self.error(loc, "overflow in enumeration values");
+                last
+            }
+        };
+        let fits = |to| integer::fits(value, range(self, ty), to);
+        if let Some(fixed) = builder.fixed {
+            if !fits(range(self, fixed)) {
+                self.error(loc, "enumerator value outside the range of underlying type");
+            }
+            ty = builder.ty;
+        } else if fits(INT) {
+            ty = Type::INT;
+        } else {
+            self.pedantic_before(Standard::C23, loc, "ISO C restricts enumerator values to range of 'int'");
+        }
+        builder.last = Some((value, ty));
+        self.unit.types.enums[builder.id].enumerators.push(Enumerator { name, value: value as i128 });
+        if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary) {
+            match earlier.entity {
+                Entity::Enumerator { .. } => self.redeclared(name, earlier.loc, loc, "redeclaration of enumerator"),
+                _ => self.different_kind(name, earlier.loc, loc),
+            }
+        }
+        self.bind(name, Entity::Enumerator { value: Bits::new(value), ty }, attributes, loc);
+    }
+
+    pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, loc: Loc) {
+        if builder.fixed.is_some() {
+            return;
+        }
+        let values = || self.unit.types.enums[builder.id].enumerators.iter().map(|enumerator| enumerator.value);
+        let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
+        let holds = |int: Integer| low >= int.min() && (high < 0 || high as u128 <= int.max());
+        let smallest = if attributes.marks.contains(Marks::PACKED) || self.options.short_enums { 1 } else { 4 };
+        let bytes = [1, 2, 4, 8]
+            .into_iter()
+            .find(|&bytes| bytes >= smallest && holds(Integer { bits: bytes * 8, signed: low < 0 }));
+        if bytes.is_none() {
+            self.tolerate(loc, "enumeration values exceed range of largest integer");
+        }
+        let mut underlying = Types::integer_of_size(bytes.unwrap_or(8).into(), low < 0).expect("a size of an integer");
+        if let Some(mode) = attributes.rare.as_ref().and_then(|rare| rare.mode) {
+            underlying = Some(self.with_mode(underlying, mode, loc)).filter(|ty| !ty.is_error()).unwrap_or(underlying);
+        }
+        self.unit.types.enums[builder.id].underlying = Some(underlying);
+        if holds(INT) {
+            return;
+        }
+        let (int, all) = (self.unit.types.integer(underlying).expect("it is an integer"), self.since(Standard::C23));
+        for enumerator in &self.unit.types.enums[builder.id].enumerators {
+            if let Some(binding) = self.scopes.find_mut(enumerator.name, Space::Ordinary)
+                && (all || i32::try_from(enumerator.value).is_err())
+            {
+                binding.entity =
+                    Entity::Enumerator { value: Bits::new(int.wrap(enumerator.value as u128)), ty: builder.ty };
+            }
+        }
+    }
+
+    /// Declares the types that GCC predefines.
+    pub fn declare_builtin_types(&mut self) {
+        let mut member = |name, ty| {
+            let name = Some(self.pp.names.intern(name));
+            MemberDeclaration { name, ty, width: None, align: None, packed: false, loc: Loc::NONE }
+        };
+        let members = [
+            member("gp_offset", Type::UINT),
+            member("fp_offset", Type::UINT),
+            member("overflow_arg_area", Type::VOID_POINTER),
+            member("reg_save_area", Type::VOID_POINTER),
+        ];
+        let tag = self.pp.names.intern("__va_list_tag");
+        self.va_list_tag = self.unit.types.declare_record(Some(tag), false, Loc::NONE);
+        if let TypeKind::Record(id) = self.unit.types.kind(self.va_list_tag) {
+            self.unit.types.define_record(id, &members, RecordStyle::default());
+        }
+        self.va_list_pointer = self.unit.types.pointer(self.va_list_tag);
+        let va_list = self.unit.types.array(self.va_list_tag, ArrayLength::Fixed(1));
+        for (name, ty) in [
+            ("__builtin_va_list", va_list),
+            ("__builtin_sysv_va_list", va_list),
+            ("__int128_t", Type::int(crate::types::IntKind::Int128)),
+            ("__uint128_t", Type::int(crate::types::IntKind::UInt128)),
+            ("__float80", Type::LONG_DOUBLE),
+            ("__float128", Type::float(crate::types::FloatKind::Float128)),
+        ] {
+            let name = self.pp.names.intern(name);
+            self.scopes.bind(name, Entity::Typedef(ty), Loc::NONE);
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! `__attribute__((...))` and `[[...]]`.
+
+use weft_base::Loc;
+use weft_pp::{Name, TokenKind, Warning};
+
+use super::attribute_names::{self, Meaning, Text};
+use super::state::{Parsed, Parser};
+use crate::check::syntax::{Attributes, Format, FormatStyle, Marks};
+use crate::check::{Entity, Space};
+use crate::keyword::Keyword;
+use crate::unit::{GlobalFlags, TlsModel};
+
+/// What `aligned` means without an argument.
+const BIGGEST_ALIGNMENT: u32 = 16;
+
+impl Parser<'_> {
+    #[inline]
+    pub fn at_standard_attributes(&mut self) -> bool {
+        self.at(TokenKind::LBracket) && self.peek().kind == TokenKind::LBracket
+    }
+
+    /// Any attributes here, in either syntax.
+    #[inline]
+    pub fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.keyword == Some(Keyword::Attribute) || self.at_standard_attributes() {
+            self.gnu_attributes(into)?;
+            self.standard_attributes(into)?;
+        }
+        Ok(())
+    }
+
+    pub fn gnu_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.eat_keyword(Keyword::Attribute) {
+            self.parenthesized(|this| this.parenthesized(|this| this.attribute_list(into, false)))?;
+        }
+        Ok(())
+    }
+
+    pub fn standard_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        while self.at_standard_attributes() {
+            self.advance();
+            self.advance();
+            self.attribute_list(into, true)?;
+            self.expect(TokenKind::RBracket)?;
+            self.expect(TokenKind::RBracket)?;
+        }
+        Ok(())
+    }
+
+    fn attribute_list(&mut self, into: &mut Attributes, is_standard: bool) -> Parsed<()> {
+        loop {
+            if let Some(mut name) = self.token.ident() {
+                let (loc, mut is_ours) = (self.advance(), true);
+                // Before C23 the two colons are two tokens.
+                if is_standard
+                    && (self.eat(TokenKind::ColonColon) || self.eat(TokenKind::Colon) && self.eat(TokenKind::Colon))
+                {
+                    is_ours = matches!(self.check.text(name), "gnu" | "__gnu__");
+                    let Some(scoped) = self.token.ident() else { return self.expected("identifier") };
+                    name = scoped;
+                    self.advance();
+                }
+                let meaning = self.attribute_meaning(name).filter(|_| is_ours);
+                self.attribute(meaning, name, into, loc)?;
+            }
+            if !self.eat(TokenKind::Comma) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Headers repeat a few attributes thousands of times, so each name is looked up once.
+    fn attribute_meaning(&mut self, name: Name) -> Option<Meaning> {
+        *self.attribute_meanings.entry(name).or_insert_with(|| attribute_names::meaning(self.check.pp.names.get(name)))
+    }
+
+    fn attribute(&mut self, meaning: Option<Meaning>, name: Name, into: &mut Attributes, loc: Loc) -> Parsed<()> {
+        let has_arguments = self.at(TokenKind::LParen) && self.peek().kind != TokenKind::RParen;
+        match meaning {
+            None => self.check.warn(
+                Warning::Attributes,
+                loc,
+                format!("{} attribute directive ignored", self.check.quote(name)),
+            ),
+            Some(Meaning::Unsupported) => {
+                self.check.error(loc, format!("attribute {} is not supported", self.check.quote(name)))
+            }
+            Some(Meaning::Hint) => {}
+            // With arguments, `malloc` only names a deallocator.
+            Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
+            Some(Meaning::Flags(flags)) => into.flags |= flags,
+            Some(Meaning::Mark(mark)) => into.marks |= mark,
+            Some(meaning) if has_arguments => {
+                return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
+            }
+            Some(Meaning::Aligned) => into.align = into.align.max(Some(BIGGEST_ALIGNMENT)),
+            Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
+            Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
+            Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,
+            Some(Meaning::Text(Text::Weakref)) => into.marks |= Marks::WEAKREF,
+            Some(_) => self
+                .check
+                .error(loc, format!("wrong number of arguments specified for {} attribute", self.check.quote(name))),
+        }
+        self.skip_arguments()
+    }
+
+    fn skip_arguments(&mut self) -> Parsed<()> {
+        let mut depth = 0usize;
+        while depth > 0 || self.at(TokenKind::LParen) {
+            match self.token.kind {
+                TokenKind::LParen => depth += 1,
+                TokenKind::RParen => depth -= 1,
+                TokenKind::Eof => return self.expected("')'"),
+                _ => {}
+            }
+            self.advance();
+            if depth == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn attribute_number<T: TryFrom<i128> + Default>(&mut self) -> Parsed<T> {
+        let (loc, argument) = (self.token.loc, self.conditional()?);
+        let number =
+            self.check.small_constant(argument, |_| "attribute argument is not an integer constant".to_owned());
+        T::try_from(number.unwrap_or(1)).or_else(|_| self.refuse(loc, "attribute argument is out of range"))
+    }
+
+    fn attribute_arguments(&mut self, meaning: Meaning, into: &mut Attributes, loc: Loc) -> Parsed<()> {
+        match meaning {
+            Meaning::Aligned => {
+                let argument = self.conditional()?;
+                into.align = into.align.max(Some(self.check.alignment(argument)).filter(|&align| align > 0));
+            }
+            Meaning::VectorSize => into.rare().vector_size = Some(self.attribute_number()?),
+            Meaning::Constructor => into.rare().details.constructor = Some(self.attribute_number()?),
+            Meaning::Destructor => into.rare().details.destructor = Some(self.attribute_number()?),
+            Meaning::Mode => into.rare().mode = Some(self.expect_identifier()?.0),
+            Meaning::AllocSize => {
+                let first: u16 = self.attribute_number()?;
+                let second: Option<u16> =
+                    if self.eat(TokenKind::Comma) { Some(self.attribute_number()?) } else { None };
+                into.rare().details.alloc_size =
+                    first.checked_sub(1).map(|first| (first, second.map(|second| second.saturating_sub(1))));
+            }
+            Meaning::Cleanup => {
+                let (name, loc) = self.expect_identifier()?;
+                match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
+                    _ if self.check.options.exceptions => {
+                        self.check.error(loc, "attribute 'cleanup' under '-fexceptions' is not supported");
+                    }
+                    Some(Entity::Global(id))
+                        if self.check.unit.types.signature(self.check.unit.globals[id].ty).is_some() =>
+                    {
+                        into.rare().cleanup = Some(id);
+                    }
+                    _ => self.check.error(loc, "cleanup argument not a function"),
+                }
+            }
+            Meaning::Format => into.format = self.format_arguments()?,
+            Meaning::Text(kind) => {
+                let text = self.attribute_text(kind)?;
+                self.text_attribute(kind, text, into, loc);
+            }
+            _ => unreachable!("the other attributes' arguments are skipped"),
+        }
+        Ok(())
+    }
+
+    fn format_arguments(&mut self) -> Parsed<Option<Format>> {
+        let (name, loc) = self.expect_identifier()?;
+        let style = match self.check.text(name).trim_matches('_').trim_start_matches("gnu_") {
+            "printf" => Some(FormatStyle::Printf),
+            "scanf" => Some(FormatStyle::Scanf),
+            "strftime" | "strfmon" => None,
+            _ => {
+                self.check.warn(
+                    Warning::Format,
+                    loc,
+                    format!("{} is an unrecognized format function type", self.check.quote(name)),
+                );
+                None
+            }
+        };
+        self.expect(TokenKind::Comma)?;
+        let string = self.attribute_number()?;
+        self.expect(TokenKind::Comma)?;
+        let first_checked = self.attribute_number()?;
+        Ok(style.map(|style| Format { style, string, first_checked }))
+    }
+
+    /// The argument of an attribute that takes a string. `target` and `optimize` take several, which are joined.
+    fn attribute_text(&mut self, kind: Text) -> Parsed<String> {
+        let mut text = String::new();
+        loop {
+            if kind == Text::Optimize && self.at(TokenKind::Number) {
+                text += &self.attribute_number::<u8>()?.to_string();
+            } else if self.at(TokenKind::LParen) {
+                text += &self.parenthesized(|this| this.nested(|this| this.attribute_text(kind)))?;
+            } else {
+                text += &self.text_literal()?;
+            }
+            if !matches!(kind, Text::Optimize | Text::Target) || !self.eat(TokenKind::Comma) {
+                return Ok(text);
+            }
+            text.push(',');
+        }
+    }
+
+    fn text_attribute(&mut self, kind: Text, text: String, into: &mut Attributes, loc: Loc) {
+        match kind {
+            Text::Visibility => match attribute_names::visibility(&text) {
+                None => self
+                    .check
+                    .error(loc, "visibility argument must be one of 'default', 'hidden', 'protected' or 'internal'"),
+                visibility => into.visibility = visibility,
+            },
+            Text::TlsModel => {
+                into.rare().details.tls_model = Some(match text.as_str() {
+                    "global-dynamic" => TlsModel::GlobalDynamic,
+                    "local-dynamic" => TlsModel::LocalDynamic,
+                    "initial-exec" => TlsModel::InitialExec,
+                    "local-exec" => TlsModel::LocalExec,
+                    _ => return self.check.error(loc, "'tls_model' argument is not the name of a model"),
+                });
+            }
+            Text::Deprecated => (into.marks, into.rare().deprecation) = (into.marks | Marks::DEPRECATED, Some(text)),
+            Text::Weakref => (into.marks, into.rare().alias) = (into.marks | Marks::WEAKREF, Some(text)),
+            Text::Optimize => into.flags |= attribute_names::optimize_flags(&text),
+            Text::Alias => into.rare().alias = Some(text),
+            Text::Ifunc => into.rare().resolver = Some(text),
+            Text::Error => into.rare().details.error = Some(text),
+            Text::Warning => into.rare().details.warning = Some(text),
+            Text::Section => into.rare().details.section = Some(text),
+            Text::Target => into.rare().details.target = Some(text),
+            Text::Symver => into.rare().details.symbol_versions.push(text),
+        }
+    }
+}

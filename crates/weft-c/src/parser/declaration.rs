@@ -1,0 +1,201 @@
+//! Declarations, function definitions and the translation unit.
+
+use weft_pp::{Standard, TokenKind, Warning};
+
+use super::state::{Parsed, Parser};
+use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
+use crate::check::{Declared, Derivation};
+use crate::keyword::Keyword;
+use crate::tree::ExprId;
+use crate::types::Type;
+
+impl Parser<'_> {
+    pub fn translation_unit(&mut self) {
+        while !self.at(TokenKind::Eof) {
+            let point = self.checkpoint();
+            let is_lost = self.external_declaration().is_err() && self.recover(point).is_err();
+            self.check.end_external_declaration();
+            if is_lost {
+                break;
+            }
+        }
+    }
+
+    fn external_declaration(&mut self) -> Parsed<()> {
+        match (self.token.kind, self.keyword) {
+            (TokenKind::Semi, _) => {
+                let loc = self.advance();
+                self.check.pedantic(loc, "ISO C does not allow extra ';' outside of a function");
+                Ok(())
+            }
+            (_, Some(Keyword::Extension)) => {
+                while self.eat_keyword(Keyword::Extension) {}
+                self.within(|context| context.extension = true, Self::external_declaration)
+            }
+            (_, Some(Keyword::Asm)) => {
+                self.advance();
+                let text = self.parenthesized(Self::text_literal)?;
+                self.check.unit.assembly.push(text);
+                self.expect(TokenKind::Semi).map(drop)
+            }
+            _ => self.declaration(Attributes::default()),
+        }
+    }
+
+    pub fn static_assertion(&mut self) -> Parsed<()> {
+        let loc = self.advance();
+        self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Static_assert'");
+        let (condition, message) = self.parenthesized(|this| {
+            let condition = this.conditional()?;
+            Ok((condition, if this.eat(TokenKind::Comma) { Some(this.text_literal()?) } else { None }))
+        })?;
+        if self.check.small_constant(condition, |_| "expression in static assertion is not constant".to_owned())
+            == Some(0)
+        {
+            let message = message.map_or(String::new(), |message| format!(": {message:?}"));
+            self.check.error(loc, format!("static assertion failed{message}"));
+        }
+        self.expect(TokenKind::Semi).map(drop)
+    }
+
+    /// A declaration or a function definition, after the attributes that it began with.
+    pub fn declaration(&mut self, leading: Attributes) -> Parsed<()> {
+        if self.keyword == Some(Keyword::StaticAssert) {
+            return self.static_assertion();
+        }
+        let specifiers = self.specifiers(leading, false)?;
+        if self.eat(TokenKind::Semi) {
+            self.empty_declaration(&specifiers);
+            return Ok(());
+        }
+        let at_file_scope = self.check.function.id.is_none();
+        for position in 0.. {
+            let (mut declaration, first) = (specifiers.clone(), self.derivations.len());
+            let may_be_definition = at_file_scope && position == 0;
+            if may_be_definition {
+                self.prototype.clear();
+            }
+            self.gnu_attributes(&mut declaration.attributes)?;
+            self.named_declarator(&mut declaration, may_be_definition)?;
+            let is_function = matches!(self.derivations.get(first), Some(Derivation::Function(_)));
+            if declaration.has(SpecifierFlags::INFERRED) && (self.derivations.len() > first || position > 0) {
+                return self.refuse(
+                    declaration.loc,
+                    "'__auto_type' and 'auto' require a single, plain identifier as declarator",
+                );
+            }
+            if self.eat_keyword(Keyword::Asm) {
+                declaration.attributes.rare().details.link_name = Some(self.parenthesized(Self::text_literal)?);
+            }
+            self.finish_declarator(&mut declaration, first, false)?;
+            if is_function
+                && position == 0
+                && (self.at(TokenKind::LBrace) || self.at_function_body() && self.may_be_old_style(&declaration))
+            {
+                return self.function_definition(declaration);
+            }
+            if may_be_definition && let Some(&(_, loc)) = self.prototype.identifiers.first() {
+                self.check.tolerate(loc, "parameter names (without types) in function declaration");
+            }
+            self.initialized_declarator(declaration)?;
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        self.end_declaration()
+    }
+
+    fn end_declaration(&mut self) -> Parsed<()> {
+        if self.eat(TokenKind::Semi) {
+            return Ok(());
+        }
+        let stop = self.expected("',' or ';'");
+        // If a declaration follows, only the semicolon was missing, and there is nothing to skip.
+        if self.at_declaration() { Ok(()) } else { stop }
+    }
+
+    fn empty_declaration(&mut self, specifiers: &Declaration) {
+        self.check.flush_pending_sizes();
+        let is_untagged = self.check.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
+        if specifiers.has(SpecifierFlags::INLINE | SpecifierFlags::NORETURN) {
+            self.check.error(specifiers.loc, "function specifier in empty declaration");
+        } else if specifiers.has(SpecifierFlags::TAGGED) && is_untagged {
+            self.check.tolerate(specifiers.loc, "unnamed struct/union that defines no instances");
+        } else if !specifiers.has(SpecifierFlags::TAGGED | SpecifierFlags::IMPLICIT_INT) && !specifiers.ty.is_error() {
+            self.check.tolerate(specifiers.loc, "useless type name in empty declaration");
+        } else if specifiers.storage != Storage::None {
+            self.check.warn(Warning::Unnamed, specifiers.loc, "useless storage class specifier in empty declaration");
+        }
+    }
+
+    pub fn at_function_body(&self) -> bool {
+        self.at(TokenKind::LBrace) || self.at_declaration()
+    }
+
+    fn may_be_old_style(&self, declaration: &Declaration) -> bool {
+        let is_prototyped =
+            self.check.unit.types.signature(declaration.ty).is_none_or(|signature| signature.prototyped);
+        !is_prototyped && (self.check.function.id.is_some() || !self.prototype.identifiers.is_empty())
+    }
+
+    fn function_definition(&mut self, mut declaration: Declaration) -> Parsed<()> {
+        let (name, loc) = (declaration.name.expect("the declarator has a name"), declaration.loc);
+        if self.check.function.id.is_some() {
+            self.check.scopes.bind(name, crate::check::Entity::Broken, loc);
+            return self.refuse(loc, "a nested function is not supported");
+        }
+        if declaration.storage == Storage::Typedef {
+            return self.refuse(loc, "function definition declared 'typedef'");
+        }
+        let signature = self.check.unit.types.signature(declaration.ty).ok_or(super::state::Stop)?;
+        self.check.begin_function(&mut declaration, name, &self.prototype);
+        if !signature.prototyped {
+            while self.at_declaration() {
+                self.old_style_declaration()?;
+            }
+            self.check.match_old_style_parameters(&self.prototype.identifiers, loc);
+        }
+        self.expect(TokenKind::LBrace)?;
+        self.check.begin_body();
+        self.block_items()?;
+        self.check.finish_function(self.token.loc);
+        self.advance();
+        Ok(())
+    }
+
+    fn initialized_declarator(&mut self, mut declaration: Declaration) -> Parsed<()> {
+        let (name, loc) = (declaration.name.expect("the declarator has a name"), declaration.loc);
+        let initialized = self.eat(TokenKind::Eq);
+        if !initialized && declaration.has(SpecifierFlags::INFERRED | SpecifierFlags::CONSTEXPR) {
+            return self.refuse(loc, format!("the declaration of {} requires an initializer", self.check.quote(name)));
+        }
+        let inferred =
+            if declaration.has(SpecifierFlags::INFERRED) { Some(self.infer_type(&mut declaration)?) } else { None };
+        match self.check.declare(&mut declaration, name, initialized) {
+            Declared::Static(id) if initialized => {
+                let init = self.object_initializer(self.check.unit.globals[id].ty, true, inferred)?;
+                let (ty, data) = self.check.finish_static(init);
+                self.check.define_static(id, ty, data);
+            }
+            Declared::Static(id) => self.check.definition_arrived(id),
+            Declared::Automatic(local) if initialized => {
+                let init = self.object_initializer(declaration.ty, false, inferred)?;
+                let (ty, initializer) = self.check.finish_automatic(init, loc);
+                self.check.body.locals[local].ty = ty;
+                self.check.define_local(local, &declaration, Some(initializer));
+            }
+            Declared::Automatic(local) => self.check.define_local(local, &declaration, None),
+            Declared::Nothing if initialized => drop(self.object_initializer(Type::ERROR, false, inferred)?),
+            Declared::Nothing => {}
+        }
+        Ok(())
+    }
+
+    /// Parses the initializer that gives a declaration its type, and returns its value.
+    fn infer_type(&mut self, declaration: &mut Declaration) -> Parsed<ExprId> {
+        let initializer = self.assignment()?;
+        let value = self.check.value(initializer);
+        declaration.ty = self.check.type_of(value).with(declaration.ty.qualifiers());
+        Ok(value)
+    }
+}

@@ -1,0 +1,252 @@
+//! Declarators and lists of parameters.
+//!
+//! A declarator pushes its derivations on a stack, from the name outwards. They are applied once the attributes that
+//! follow the declarator have been read.
+
+use smallvec::SmallVec;
+use weft_pp::{Standard, TokenKind};
+
+use super::specifiers::qualifier;
+use super::state::{Parsed, Parser};
+use crate::check::Derivation;
+use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
+use crate::keyword::Keyword;
+use crate::tree::{Local, LocalFlags};
+use crate::types::{ArrayLength, LocalId, Qualifiers, Signature, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Naming {
+    Required,
+    /// Required, and a function's body may follow.
+    Definable,
+    Optional,
+    Forbidden,
+}
+
+impl Parser<'_> {
+    /// A declarator with a name. If a body `may_follow`, a function's parameters are kept in `prototype`.
+    pub fn named_declarator(&mut self, declaration: &mut Declaration, may_follow: bool) -> Parsed<()> {
+        self.declarator(
+            declaration,
+            if may_follow { Naming::Definable } else { Naming::Required },
+            self.derivations.len(),
+        )
+    }
+
+    pub fn abstract_declarator(&mut self, declaration: &mut Declaration) -> Parsed<()> {
+        let first = self.derivations.len();
+        self.declarator(declaration, Naming::Forbidden, first)?;
+        self.finish_declarator(declaration, first, false)
+    }
+
+    /// Reads the attributes after a declarator, whose derivations begin at `first`, and works out the type.
+    pub fn finish_declarator(&mut self, declaration: &mut Declaration, first: usize, is_parameter: bool) -> Parsed<()> {
+        self.attributes(&mut declaration.attributes)?;
+        if declaration.has(SpecifierFlags::IMPLICIT_INT) {
+            let name = declaration
+                .name
+                .map_or("type name".to_owned(), |name| format!("declaration of {}", self.check.quote(name)));
+            let is_definition =
+                matches!(self.derivations.get(first), Some(Derivation::Function(_))) && self.at_function_body();
+            let message = if is_definition {
+                "return type defaults to 'int'".to_owned()
+            } else {
+                format!("type defaults to 'int' in {name}")
+            };
+            self.check.warn_implicit_int(declaration.loc, message);
+        }
+        self.check.derive(declaration, &self.derivations[first..], is_parameter);
+        self.derivations.truncate(first);
+        Ok(())
+    }
+
+    fn declarator(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
+        if self.eat(TokenKind::Star) {
+            // An alignment after the star is the pointer's; other attributes are the declaration's.
+            let outer = declaration.attributes.align.take();
+            let qualifiers = self.qualifier_list(&mut declaration.attributes)?;
+            let align = std::mem::replace(&mut declaration.attributes.align, outer);
+            self.nested(|this| this.declarator(declaration, naming, first))?;
+            self.derivations.push(Derivation::Pointer { qualifiers, align });
+            return Ok(());
+        }
+        let needs_name = matches!(naming, Naming::Required | Naming::Definable);
+        if let Some(name) = self.identifier().filter(|_| naming != Naming::Forbidden) {
+            (declaration.name, declaration.loc) = (Some(name), self.advance());
+        } else if self.eat(TokenKind::LParen) {
+            let mut leading = Attributes::default();
+            self.gnu_attributes(if needs_name { &mut declaration.attributes } else { &mut leading })?;
+            if !needs_name && (self.at(TokenKind::RParen) || self.at(TokenKind::Ellipsis) || self.at_declaration()) {
+                self.parameter_list(false)?;
+            } else {
+                self.nested(|this| this.declarator(declaration, naming, first))?;
+                self.expect(TokenKind::RParen)?;
+            }
+        } else if needs_name {
+            return self.expected("identifier or '('");
+        }
+        for length in 0.. {
+            self.check_depth(length)?;
+            if self.at_standard_attributes() {
+                self.standard_attributes(&mut declaration.attributes)?;
+            } else if self.eat(TokenKind::LBracket) {
+                self.nested(|this| this.array_suffix(declaration))?;
+            } else if self.eat(TokenKind::LParen) {
+                self.parameter_list(naming == Naming::Definable && self.derivations.len() == first)?;
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn qualifier_list(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
+        let mut qualifiers = Qualifiers::empty();
+        loop {
+            self.attributes(attributes)?;
+            let Some(next) = self.keyword.and_then(qualifier) else { return Ok(qualifiers) };
+            qualifiers |= next;
+            self.advance();
+        }
+    }
+
+    /// What follows the `[` of an array declarator.
+    fn array_suffix(&mut self, declaration: &Declaration) -> Parsed<()> {
+        let mut is_static = self.eat_keyword(Keyword::Static);
+        let qualifiers = self.qualifier_list(&mut Attributes::default())?;
+        is_static = is_static || self.eat_keyword(Keyword::Static);
+        let length = if self.at(TokenKind::RBracket) && !is_static {
+            ArrayLength::Unknown
+        } else if self.at(TokenKind::Star) && self.peek().kind == TokenKind::RBracket {
+            let loc = self.advance();
+            if !self.check.context.prototype {
+                return self.refuse(loc, "'[*]' not allowed in other than function prototype scope");
+            }
+            self.prototype.unspecified_length = Some(loc);
+            ArrayLength::Unspecified
+        } else {
+            let length = self.assignment()?;
+            self.check.array_length(length, declaration.name)
+        };
+        self.expect(TokenKind::RBracket)?;
+        self.derivations.push(Derivation::Array { length, qualifiers, decorated: is_static || !qualifiers.is_empty() });
+        Ok(())
+    }
+
+    /// What follows the `(` of a function declarator. With `keep`, what it declares is saved in `prototype`.
+    fn parameter_list(&mut self, keep: bool) -> Parsed<()> {
+        let is_name_list = self.identifier().is_some()
+            && !self.at_declaration()
+            && matches!(self.peek().kind, TokenKind::Comma | TokenKind::RParen);
+        let signature = if is_name_list {
+            self.identifier_list(keep)?
+        } else if self.at(TokenKind::RParen) {
+            self.check.unit.types.signature_of(&[], false, self.check.since(Standard::C23))
+        } else {
+            self.within(|context| context.prototype = true, |this| this.nested(|this| this.parameters(keep)))?
+        };
+        if !self.eat(TokenKind::RParen) {
+            return self.expected("';', ',' or ')'");
+        }
+        self.derivations.push(Derivation::Function(signature));
+        Ok(())
+    }
+
+    fn identifier_list(&mut self, keep: bool) -> Parsed<Signature> {
+        if !keep {
+            self.check.tolerate(self.token.loc, "parameter names (without types) in function declaration");
+        }
+        loop {
+            if self.at_declaration() {
+                return self.expected("identifier");
+            }
+            let identifier = self.expect_identifier()?;
+            self.prototype.identifiers.extend(keep.then_some(identifier));
+            if !self.eat(TokenKind::Comma) {
+                return Ok(self.check.unit.types.signature_of(&[], false, false));
+            }
+        }
+    }
+
+    fn parameters(&mut self, keep: bool) -> Parsed<Signature> {
+        let (depth, first_size, first) =
+            (self.check.scopes.depth(), self.check.pending_sizes.len(), self.parameter_types.len());
+        let outer_unspecified = self.prototype.unspecified_length;
+        self.check.scopes.open();
+        let mut locals = SmallVec::<[LocalId; 8]>::new();
+        let variadic = loop {
+            if self.at(TokenKind::Ellipsis) {
+                let loc = self.advance();
+                if locals.is_empty() && !self.check.since(Standard::C23) {
+                    self.check.error(loc, "ISO C requires a named argument before '...'");
+                }
+                break true;
+            }
+            locals.extend(self.parameter(locals.is_empty())?);
+            if !self.eat(TokenKind::Comma) {
+                break false;
+            }
+        };
+        if keep {
+            self.prototype.parameters.extend_from_slice(&locals);
+            self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
+            self.prototype.sizes.extend(self.check.pending_sizes.drain(first_size..));
+        } else {
+            self.prototype.unspecified_length = outer_unspecified;
+            self.check.pending_sizes.truncate(first_size);
+            // These variables belong to no function, and their types need not even be complete.
+            for local in locals {
+                let variable = &mut self.check.body.locals[local];
+                *variable = Local { name: None, ty: Type::INT, flags: LocalFlags::empty(), ..*variable };
+            }
+        }
+        self.check.scopes.close_to(depth);
+        let signature = self.check.unit.types.signature_of(&self.parameter_types[first..], variadic, true);
+        self.parameter_types.truncate(first);
+        Ok(signature)
+    }
+
+    /// One parameter; None for the `void` that says there are none.
+    fn parameter(&mut self, is_first: bool) -> Parsed<Option<LocalId>> {
+        let is_unknown =
+            self.identifier().is_some_and(|name| self.check.scopes.find(name, crate::check::Space::Ordinary).is_none());
+        if !self.at_declaration() && !is_unknown && !self.at_standard_attributes() {
+            return self.expected("declaration specifiers or '...'");
+        }
+        let mut declaration = self.specifiers(Attributes::default(), is_unknown)?;
+        let first = self.derivations.len();
+        self.declarator(&mut declaration, Naming::Optional, first)?;
+        self.finish_declarator(&mut declaration, first, true)?;
+        if self.check.unit.types.is_void(declaration.ty) && declaration.name.is_none() {
+            if !is_first || !self.at(TokenKind::RParen) {
+                self.check.error(declaration.loc, "'void' must be the only parameter");
+            } else if !declaration.ty.qualifiers().is_empty() || declaration.storage != Storage::None {
+                self.check.error(declaration.loc, "'void' as only parameter may not be qualified");
+            }
+            return Ok(None);
+        }
+        let local = self.check.declare_parameter(&mut declaration);
+        self.parameter_types.push(declaration.ty.unqualified());
+        Ok(Some(local))
+    }
+
+    /// One declaration between the names and the body of an old-style definition.
+    pub fn old_style_declaration(&mut self) -> Parsed<()> {
+        let specifiers = self.specifiers(Attributes::default(), false)?;
+        while !self.at(TokenKind::Semi) {
+            let (mut declaration, first) = (specifiers.clone(), self.derivations.len());
+            self.named_declarator(&mut declaration, false)?;
+            self.finish_declarator(&mut declaration, first, true)?;
+            self.check.declare_parameter(&mut declaration);
+            if self.at(TokenKind::Eq) {
+                return self.refuse(
+                    declaration.loc,
+                    format!("parameter {} is initialized", self.check.quote(declaration.name)),
+                );
+            } else if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        self.expect(TokenKind::Semi).map(drop)
+    }
+}

@@ -1,0 +1,113 @@
+//! Initializers, with their braces and designators.
+
+use weft_base::Loc;
+use weft_pp::{Standard, TokenKind};
+
+use super::state::{Parsed, Parser};
+use crate::check::Initialization;
+use crate::tree::ExprId;
+use crate::types::Type;
+
+impl Parser<'_> {
+    /// The initializer of an object of type `ty`, unless it has been `parsed` already.
+    pub fn object_initializer(&mut self, ty: Type, is_static: bool, parsed: Option<ExprId>) -> Parsed<Initialization> {
+        let is_empty = self.at(TokenKind::LBrace) && self.peek().kind == TokenKind::RBrace;
+        let mut init = self.check.begin_initializer(ty, is_static, is_empty, self.token.loc);
+        match parsed {
+            Some(value) => self.check.initialize(&mut init, value, false),
+            None => self.whole_initializer(&mut init)?,
+        }
+        Ok(init)
+    }
+
+    pub fn compound_literal(&mut self, ty: Type, is_static: bool, loc: Loc) -> Parsed<ExprId> {
+        self.check.pedantic_before(Standard::C99, loc, "ISO C90 forbids compound literals");
+        let mut init = self.check.begin_compound_literal(ty, is_static, loc);
+        self.whole_initializer(&mut init)?;
+        Ok(self.check.finish_compound_literal(init, loc))
+    }
+
+    fn whole_initializer(&mut self, init: &mut Initialization) -> Parsed<()> {
+        let is_static = init.is_static();
+        self.within(|context| context.constant = is_static, |this| this.initializer(init, false))
+    }
+
+    fn initializer(&mut self, init: &mut Initialization, is_designated: bool) -> Parsed<()> {
+        if self.at(TokenKind::LBrace) {
+            return self.nested(|this| this.braced_initializer(init));
+        }
+        let (nodes, references) = (self.check.body.exprs.len(), self.check.body.references.len());
+        let statements = self.check.body.stmts.len();
+        let element = self.assignment()?;
+        self.check.initialize(init, element, is_designated);
+        if init.is_static() && self.check.pending_sizes.is_empty() && self.check.body.stmts.len() == statements {
+            // The element has become bytes and relocations.
+            self.check.body.exprs.truncate(nodes);
+            self.check.body.references.truncate(references);
+        }
+        Ok(())
+    }
+
+    fn braced_initializer(&mut self, init: &mut Initialization) -> Parsed<()> {
+        let loc = self.advance();
+        if self.at(TokenKind::RBrace) {
+            self.check.pedantic_before(Standard::C23, loc, "ISO C forbids empty initializer braces");
+        }
+        self.check.open_brace(init, loc);
+        let ranges = init.range_count();
+        while !self.at(TokenKind::RBrace) {
+            let is_designated = self.designation(init)?;
+            self.initializer(init, is_designated)?;
+            init.keep_ranges(ranges);
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        self.expect(TokenKind::RBrace)?;
+        self.check.close_brace(init);
+        Ok(())
+    }
+
+    /// Reads the designators before an initializer, and tells whether there were any.
+    fn designation(&mut self, init: &mut Initialization) -> Parsed<bool> {
+        if let Some(name) = self.identifier()
+            && self.peek().kind == TokenKind::Colon
+        {
+            let loc = self.advance();
+            self.advance();
+            self.check.pedantic(loc, "obsolete use of designated initializer with ':'");
+            self.check.designate_member(init, name, true, loc);
+            return Ok(true);
+        }
+        let (mut count, mut is_index) = (0, false);
+        while matches!(self.token.kind, TokenKind::Dot | TokenKind::LBracket) {
+            is_index = self.at(TokenKind::LBracket);
+            let loc = self.advance();
+            self.check.pedantic_before(Standard::C99, loc, "ISO C90 forbids specifying subobject to initialize");
+            if is_index {
+                let (low, high) = self.constant_range("ISO C forbids specifying range of elements to initialize")?;
+                self.expect(TokenKind::RBracket)?;
+                self.check.designate_elements(init, low, high, count == 0);
+            } else {
+                let (name, loc) = self.expect_identifier()?;
+                self.check.designate_member(init, name, count == 0, loc);
+            }
+            count += 1;
+        }
+        // GCC still takes `[index] value` without the equals sign.
+        if count > 0 && !self.eat(TokenKind::Eq) && !(count == 1 && is_index) {
+            return self.expected("'='");
+        }
+        Ok(count > 0)
+    }
+
+    /// `low` or `low ... high`; the second draws `objection` under `-pedantic`.
+    pub fn constant_range(&mut self, objection: &str) -> Parsed<(ExprId, Option<ExprId>)> {
+        let low = self.conditional()?;
+        if !self.eat(TokenKind::Ellipsis) {
+            return Ok((low, None));
+        }
+        self.check.pedantic(self.previous, objection);
+        Ok((low, Some(self.conditional()?)))
+    }
+}

@@ -1,0 +1,37 @@
+//! The grammar of C with the GNU extensions, by recursive descent with one token of look-ahead.
+//!
+//! The parser only recognises; it passes each construct to the checker as soon as it has read it. After a syntax error
+//! it unwinds to the enclosing statement, member or external declaration and skips to the end of that.
+//!
+//! Recursion is bounded by `limits::NESTING`. What generators repeat without nesting is parsed in loops.
+
+mod asm;
+mod attribute_names;
+mod attributes;
+mod declaration;
+mod declarator;
+mod expression;
+mod initializer;
+mod pragma;
+mod primary;
+mod specifiers;
+mod state;
+mod statement;
+mod tags;
+
+use weft_pp::Preprocessor;
+
+pub use attribute_names::has_attribute;
+
+use crate::check::{BodySink, Checker};
+use crate::options::Options;
+use crate::unit::Unit;
+
+/// Parses and checks a translation unit. `each` gets the body of every function that the object file needs.
+pub fn parse<'a>(pp: &'a mut Preprocessor, options: &'a Options, each: BodySink<'a>) -> Unit {
+    let mut checker = Checker::new(pp, options, each);
+    checker.declare_builtin_types();
+    let mut parser = state::Parser::new(checker);
+    parser.translation_unit();
+    parser.check.finish()
+}

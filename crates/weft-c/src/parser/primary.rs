@@ -1,0 +1,222 @@
+//! Primary expressions, and the builtins that have syntax of their own.
+
+use smallvec::SmallVec;
+use weft_base::Loc;
+use weft_pp::{Standard, Token, TokenKind};
+
+use super::state::{Parsed, Parser};
+use crate::check::builtin_names;
+use crate::keyword::Keyword;
+use crate::literal::text::{self, Encoding};
+use crate::tree::ExprId;
+use crate::types::{Class, Type};
+
+impl Parser<'_> {
+    /// An expression that begins with an identifier.
+    #[inline]
+    pub fn named(&mut self) -> Parsed<ExprId> {
+        let (name, loc) = (self.token.name(), self.token.loc);
+        if self.check.scopes.typedef(name).is_some() {
+            return self.expected("expression");
+        }
+        self.advance();
+        if let Some(declared) = self.check.identifier(name, loc) {
+            return Ok(declared);
+        }
+        if !self.at(TokenKind::LParen) {
+            return Ok(self.check.undeclared(name, loc));
+        }
+        match builtin_names::find(self.check.text(name)) {
+            Some(form) => {
+                self.with_arguments(|this, first| this.check.builtin_call(form, name, &mut this.operands[first..], loc))
+            }
+            None => Ok(self.check.implicit_function(name, loc)),
+        }
+    }
+
+    /// A primary expression other than an identifier, a number or one in parentheses.
+    pub fn primary(&mut self) -> Parsed<ExprId> {
+        let loc = self.token.loc;
+        let special: fn(&mut Self, Loc) -> Parsed<ExprId> = match (self.token.kind, self.keyword) {
+            (TokenKind::String, _) => {
+                let character = self.string_bytes();
+                return Ok(self.check.string(&mut self.bytes, character, loc));
+            }
+            (_, Some(Keyword::Generic)) => Self::generic_selection,
+            (_, Some(Keyword::VaArg)) => Self::va_arg,
+            (_, Some(Keyword::Offsetof)) => Self::offset_of,
+            (_, Some(Keyword::TypesCompatible)) => Self::types_compatible,
+            (_, Some(Keyword::ChooseExpr)) => Self::choose_expression,
+            (_, Some(Keyword::ConvertVector)) => Self::convert_vector,
+            _ => return self.single_token(),
+        };
+        self.advance();
+        self.parenthesized(|this| special(this, loc))
+    }
+
+    fn single_token(&mut self) -> Parsed<ExprId> {
+        let loc = self.token.loc;
+        let value = match (self.token.kind, self.keyword) {
+            (TokenKind::Char, _) => self.check.character(self.token, &mut self.bytes),
+            (_, Some(Keyword::True)) => self.check.constant(1, Type::BOOL, loc),
+            (_, Some(Keyword::False)) => self.check.constant(0, Type::BOOL, loc),
+            (_, Some(Keyword::Nullptr)) => self.check.constant(0, Type::NULLPTR, loc),
+            (_, Some(Keyword::FunctionName)) => self.check.function_name(loc),
+            _ => return self.expected("expression"),
+        };
+        self.advance();
+        Ok(value)
+    }
+
+    /// Joins adjacent string literals in `bytes`, and returns the type of their characters.
+    fn string_bytes(&mut self) -> Type {
+        let mut pieces = SmallVec::<[Token; 4]>::new();
+        let mut encoding = Encoding::Plain;
+        while self.at(TokenKind::String) {
+            match text::split(self.check.pp.spelling(self.token)).0 {
+                Encoding::Plain => {}
+                other if encoding == Encoding::Plain || encoding == other => encoding = other,
+                _ => self.check.error(self.token.loc, "unsupported non-standard concatenation of string literals"),
+            }
+            pieces.push(self.token);
+            self.advance();
+        }
+        let character = self.check.character_type(encoding);
+        self.bytes.clear();
+        for piece in pieces {
+            self.check.decode(piece, character, &mut self.bytes);
+        }
+        character
+    }
+
+    /// A string literal that is for the compiler or the assembler to read.
+    pub fn text_literal(&mut self) -> Parsed<String> {
+        let loc = self.token.loc;
+        if !self.at(TokenKind::String) {
+            return self.expected("string literal");
+        }
+        let character = self.string_bytes();
+        if self.check.unit.types.size(character) != Some(1) {
+            return self.refuse(loc, "a wide string is invalid in this context");
+        }
+        Ok(String::from_utf8_lossy(self.bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned())
+    }
+
+    fn generic_selection(&mut self, loc: Loc) -> Parsed<ExprId> {
+        self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Generic'");
+        let controlling = self.unevaluated(Self::assignment, |_, _| false)?;
+        let controlling = self.check.value(controlling);
+        let selector = self.check.type_of(controlling);
+        let (mut chosen, mut default, mut seen) = (None, None, SmallVec::<[Type; 16]>::new());
+        self.expect(TokenKind::Comma)?;
+        loop {
+            let at = self.token.loc;
+            let ty = if self.eat_keyword(Keyword::Default) { None } else { Some(self.association_type(&seen)?) };
+            seen.extend(ty);
+            self.expect(TokenKind::Colon)?;
+            let matches = ty.map_or(chosen.is_none(), |ty| self.check.unit.types.compatible(ty, selector));
+            let arm = if matches { self.assignment()? } else { self.unevaluated(Self::assignment, |_, _| false)? };
+            if ty.is_none() && default.replace(arm).is_some() {
+                self.check.error(at, "duplicate 'default' case in '_Generic'");
+            } else if ty.is_some() && matches {
+                chosen = Some(arm);
+            }
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        Ok(chosen.or(default).unwrap_or_else(|| {
+            let message = format!(
+                "'_Generic' selector of type {} is not compatible with any association",
+                self.check.show(selector)
+            );
+            self.check.invalid(loc, message)
+        }))
+    }
+
+    fn association_type(&mut self, earlier: &[Type]) -> Parsed<Type> {
+        let loc = self.token.loc;
+        let ty = self.type_name()?;
+        let types = &self.check.unit.types;
+        let problem = match types.class(ty) {
+            Class::Error => return Ok(ty),
+            Class::Function => "'_Generic' association has function type",
+            _ if !types.is_complete(ty) => "'_Generic' association has incomplete type",
+            _ if types.is_variably_modified(ty) => "'_Generic' association has variable length type",
+            _ if earlier.iter().any(|&other| !other.is_error() && types.compatible(other, ty)) => {
+                "'_Generic' specifies two compatible types"
+            }
+            _ => return Ok(ty),
+        };
+        self.check.error(loc, problem);
+        Ok(ty)
+    }
+
+    fn expression_and_type(&mut self) -> Parsed<(ExprId, Type)> {
+        let operand = self.assignment()?;
+        self.expect(TokenKind::Comma)?;
+        Ok((operand, self.type_name()?))
+    }
+
+    fn va_arg(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let first_size = self.check.pending_sizes.len();
+        let (list, ty) = self.expression_and_type()?;
+        let argument = self.check.va_arg(list, ty, loc);
+        Ok(self.check.after_pending_sizes(first_size, argument))
+    }
+
+    fn convert_vector(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let (operand, ty) = self.expression_and_type()?;
+        Ok(self.check.convert_vector(operand, ty, loc))
+    }
+
+    /// Builds the address of the member in an object at address zero.
+    fn offset_of(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let ty = self.type_name()?;
+        self.expect(TokenKind::Comma)?;
+        let pointer = self.check.unit.types.pointer(ty);
+        let null = self.check.constant(0, pointer, loc);
+        let (name, at) = self.expect_identifier()?;
+        let mut place = self.check.arrow(null, name, at);
+        for length in 0.. {
+            self.check_depth(length)?;
+            place = if self.eat(TokenKind::LBracket) {
+                let index = self.expression()?;
+                let at = self.expect(TokenKind::RBracket)?;
+                self.check.subscript(place, index, at)
+            } else if self.eat(TokenKind::Dot) {
+                let (name, at) = self.expect_identifier()?;
+                self.check.member(place, name, at)
+            } else {
+                break;
+            };
+        }
+        let address = self.check.address_of(place, loc);
+        let offset = self.check.convert(address, Type::ULONG);
+        Ok(self.check.evaluate_integer(offset).map_or(offset, |bits| self.check.constant(bits, Type::ULONG, loc)))
+    }
+
+    fn types_compatible(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let first_size = self.check.pending_sizes.len();
+        let first = self.type_name()?;
+        self.expect(TokenKind::Comma)?;
+        let pair = [first, self.type_name()?];
+        self.check.pending_sizes.truncate(first_size);
+        let types = &mut self.check.unit.types;
+        let [a, b] = pair.map(|ty| types.without_qualifiers(ty).unqualified());
+        let answer = types.compatible(a, b);
+        Ok(self.check.constant(answer.into(), Type::INT, loc))
+    }
+
+    fn choose_expression(&mut self, _: Loc) -> Parsed<ExprId> {
+        let condition = self.assignment()?;
+        let complaint = |_: &_| "first argument to '__builtin_choose_expr' not a constant".to_owned();
+        let takes_first = self.check.small_constant(condition, complaint) != Some(0);
+        let mut arm = |is_taken: bool| {
+            self.expect(TokenKind::Comma)?;
+            if is_taken { self.assignment() } else { self.unevaluated(Self::assignment, |_, _| false) }
+        };
+        let (first, second) = (arm(takes_first)?, arm(!takes_first)?);
+        Ok(if takes_first { first } else { second })
+    }
+}

@@ -1,0 +1,283 @@
+//! The parser's view of the tokens, its scratch stacks, and recovery from syntax errors.
+
+use rustc_hash::FxHashMap;
+use weft_base::{Loc, limits};
+use weft_pp::{Name, Token, TokenKind};
+
+use super::attribute_names::Meaning;
+use crate::check::{Checker, Context, Derivation, Prototype};
+use crate::keyword::{self, Keyword, KeywordTable};
+use crate::tree::ExprId;
+use crate::types::{MemberDeclaration, Type};
+
+/// A syntax error that has been reported.
+pub struct Stop;
+
+pub type Parsed<T> = Result<T, Stop>;
+
+pub struct Parser<'a> {
+    pub check: Checker<'a>,
+    pub token: Token,
+    /// What the current token is, if it is a keyword.
+    pub keyword: Option<Keyword>,
+    ahead: Option<Token>,
+    keywords: KeywordTable,
+    /// The place of the token before the current one.
+    pub previous: Loc,
+    /// How many braces are open before the current token.
+    braces: u32,
+    nesting: usize,
+    pub operands: Vec<ExprId>,
+    pub derivations: Vec<Derivation>,
+    pub parameter_types: Vec<Type>,
+    pub members: Vec<MemberDeclaration>,
+    pub bytes: Vec<u8>,
+    pub attribute_meanings: FxHashMap<Name, Option<Meaning>>,
+    /// The parameters of the function that the current external declarator declares.
+    pub prototype: Prototype,
+}
+
+/// What to restore after a syntax error.
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    braces: u32,
+    nesting: usize,
+    context: Context,
+    scopes: usize,
+    lengths: [usize; 6],
+    loops: (u32, u32),
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(check: Checker<'a>) -> Self {
+        let mut parser = Parser {
+            keywords: keyword::table(check.pp.dialect),
+            check,
+            token: Token::EOF,
+            keyword: None,
+            ahead: None,
+            previous: Loc::NONE,
+            braces: 0,
+            nesting: 0,
+            operands: Vec::new(),
+            derivations: Vec::new(),
+            parameter_types: Vec::new(),
+            members: Vec::new(),
+            bytes: Vec::new(),
+            attribute_meanings: FxHashMap::default(),
+            prototype: Prototype::default(),
+        };
+        parser.advance();
+        parser
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self) -> Token {
+        loop {
+            let token = self.check.pp.next_token();
+            if token.kind != TokenKind::Pragma {
+                return token;
+            }
+            self.pragma(token);
+        }
+    }
+
+    /// Moves on, and returns the place of the token that was current.
+    pub fn advance(&mut self) -> Loc {
+        match self.token.kind {
+            TokenKind::LBrace => self.braces += 1,
+            TokenKind::RBrace => self.braces = self.braces.saturating_sub(1),
+            _ => {}
+        }
+        self.previous = self.token.loc;
+        self.token = match self.ahead.take() {
+            Some(token) => token,
+            None => self.fetch(),
+        };
+        self.keyword = self.keyword_of(self.token);
+        self.previous
+    }
+
+    /// The token after the current one.
+    pub fn peek(&mut self) -> Token {
+        let token = self.ahead.unwrap_or_else(|| self.fetch());
+        *self.ahead.insert(token)
+    }
+
+    #[inline]
+    pub fn keyword_of(&self, token: Token) -> Option<Keyword> {
+        *self.keywords.get(token.ident()?.index())?
+    }
+
+    #[inline]
+    pub fn at(&self, kind: TokenKind) -> bool {
+        self.token.kind == kind
+    }
+
+    #[inline]
+    pub fn eat(&mut self, kind: TokenKind) -> bool {
+        let found = self.at(kind);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    pub fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+        let found = self.keyword == Some(keyword);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: TokenKind) -> Parsed<Loc> {
+        if self.at(kind) { Ok(self.advance()) } else { self.missing(kind) }
+    }
+
+    #[cold]
+    fn missing<T>(&mut self, kind: TokenKind) -> Parsed<T> {
+        // A missing terminator is reported where it belongs, which may be lines before the next token.
+        let loc = if matches!(kind, TokenKind::Semi | TokenKind::RParen | TokenKind::RBracket) {
+            self.previous
+        } else {
+            self.token.loc
+        };
+        self.expected_at(loc, &format!("'{}'", kind.punctuator().unwrap_or("token")))
+    }
+
+    /// The current token, if it is an identifier and no keyword.
+    #[inline]
+    pub fn identifier(&self) -> Option<Name> {
+        self.token.ident().filter(|_| self.keyword.is_none())
+    }
+
+    pub fn expect_identifier(&mut self) -> Parsed<(Name, Loc)> {
+        match self.identifier() {
+            Some(name) => Ok((name, self.advance())),
+            None => self.expected("identifier"),
+        }
+    }
+
+    #[cold]
+    pub fn expected<T>(&mut self, what: &str) -> Parsed<T> {
+        self.expected_at(if self.at(TokenKind::Eof) { self.previous } else { self.token.loc }, what)
+    }
+
+    fn expected_at<T>(&mut self, loc: Loc, what: &str) -> Parsed<T> {
+        let place = match self.token.kind {
+            TokenKind::Eof => "at end of input".to_owned(),
+            TokenKind::Ident => format!("before {}", self.check.quote(self.token.name())),
+            TokenKind::Number => "before numeric constant".to_owned(),
+            TokenKind::Char => "before character constant".to_owned(),
+            TokenKind::String => "before string constant".to_owned(),
+            kind => format!("before '{}' token", kind.punctuator().unwrap_or("?")),
+        };
+        self.refuse(loc, format!("expected {what} {place}"))
+    }
+
+    #[cold]
+    pub fn refuse<T>(&mut self, loc: Loc, message: impl Into<String>) -> Parsed<T> {
+        self.check.error(loc, message);
+        Err(Stop)
+    }
+
+    /// Whether `extra` more levels of nesting are within the limit; gives up on the unit if not.
+    #[inline]
+    pub fn check_depth(&mut self, extra: usize) -> Parsed<()> {
+        if self.nesting + extra <= limits::NESTING { Ok(()) } else { self.too_deep() }
+    }
+
+    #[cold]
+    fn too_deep(&mut self) -> Parsed<()> {
+        self.check
+            .pp
+            .diagnostics
+            .fatal(self.token.loc, format!("nesting exceeds the limit of {} levels", limits::NESTING));
+        Err(Stop)
+    }
+
+    /// Parses one level deeper.
+    #[inline]
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.nesting += 1;
+        self.check_depth(0)?;
+        let result = parse(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Parses with the context changed.
+    #[inline]
+    pub fn within<T>(
+        &mut self,
+        change: impl FnOnce(&mut Context),
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let outer = self.check.context;
+        change(&mut self.check.context);
+        let result = parse(self);
+        self.check.context = outer;
+        result
+    }
+
+    pub fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(TokenKind::LParen)?;
+        let inside = parse(self)?;
+        self.expect(TokenKind::RParen)?;
+        Ok(inside)
+    }
+
+    #[inline]
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (check, function) = (&self.check, &self.check.function);
+        Checkpoint {
+            braces: self.braces,
+            nesting: self.nesting,
+            context: check.context,
+            scopes: check.scopes.depth(),
+            lengths: [
+                self.operands.len(),
+                self.derivations.len(),
+                self.parameter_types.len(),
+                self.members.len(),
+                check.open_records.len(),
+                function.switches.len(),
+            ],
+            loops: (function.loops, function.breakables),
+        }
+    }
+
+    /// Skips to the end of the construct that began at `point`: past a semicolon or a block, or up to the brace that
+    /// closes the enclosing block. Fails at the end of the input.
+    #[cold]
+    pub fn recover(&mut self, point: Checkpoint) -> Parsed<()> {
+        let [operands, derivations, parameters, members, records, switches] = point.lengths;
+        self.operands.truncate(operands);
+        self.derivations.truncate(derivations);
+        self.parameter_types.truncate(parameters);
+        self.members.truncate(members);
+        self.check.open_records.truncate(records);
+        self.check.function.switches.truncate(switches);
+        self.check.scopes.close_to(point.scopes);
+        (self.nesting, self.check.context) = (point.nesting, point.context);
+        (self.check.function.loops, self.check.function.breakables) = point.loops;
+        loop {
+            let (kind, level) = (self.token.kind, self.braces.saturating_sub(point.braces));
+            if kind == TokenKind::Eof || self.check.pp.diagnostics.stopped() {
+                return Err(Stop);
+            } else if kind == TokenKind::RBrace && level == 0 && point.braces > 0 {
+                return Ok(());
+            }
+            self.advance();
+            let ends_block = kind == TokenKind::RBrace && level <= 1;
+            let goes_on = matches!(self.token.kind, TokenKind::Semi | TokenKind::Comma | TokenKind::RParen)
+                || self.keyword == Some(Keyword::Else);
+            if kind == TokenKind::Semi && level == 0 && self.keyword != Some(Keyword::Else) || ends_block && !goes_on {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! Statements. Each appends what it makes to the checker's innermost block.
+
+use smallvec::SmallVec;
+use weft_base::Loc;
+use weft_pp::{Standard, TokenKind, Warning};
+
+use super::state::{Parsed, Parser};
+use crate::check::syntax::Attributes;
+use crate::keyword::Keyword;
+use crate::tree::{ExprId, StmtId, StmtKind};
+use crate::unit::GlobalFlags;
+
+/// What an item of a block turned out to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Item {
+    Declaration,
+    Expression,
+    Other,
+}
+
+impl Parser<'_> {
+    /// Parses up to the closing brace of a block, and tells whether its last item is an expression.
+    pub fn block_items(&mut self) -> Parsed<bool> {
+        while self.eat_keyword(Keyword::Label) {
+            loop {
+                let (name, loc) = self.expect_identifier()?;
+                self.check.declare_local_label(name, loc);
+                if !self.eat(TokenKind::Comma) {
+                    break;
+                }
+            }
+            self.expect(TokenKind::Semi)?;
+        }
+        let (point, mut last) = (self.checkpoint(), Item::Declaration);
+        while !self.at(TokenKind::RBrace) {
+            if self.at(TokenKind::Eof) {
+                return self.expected("declaration or statement");
+            }
+            let (loc, is_extension) = (self.token.loc, self.keyword == Some(Keyword::Extension));
+            let item = self.item(true).or_else(|_| self.recover(point).map(|()| Item::Other))?;
+            if item == Item::Declaration && last != Item::Declaration && !is_extension {
+                self.mixed_declaration(loc);
+            }
+            last = item;
+        }
+        Ok(last == Item::Expression)
+    }
+
+    fn mixed_declaration(&mut self, loc: Loc) {
+        let message = "ISO C90 forbids mixed declarations and code";
+        if self.check.wants(Warning::DeclarationAfterStatement) && !self.check.context.extension {
+            self.check.warn(Warning::DeclarationAfterStatement, loc, message);
+        } else {
+            self.check.pedantic_before(Standard::C99, loc, message);
+        }
+    }
+
+    /// `({ ... })`, after its opening parenthesis.
+    pub fn statement_expression(&mut self, loc: Loc) -> Parsed<ExprId> {
+        if self.check.function.id.is_none() {
+            return self.refuse(loc, "braced-group within expression allowed only inside a function");
+        }
+        self.check.pedantic(loc, "ISO C forbids braced-groups within expressions");
+        self.advance();
+        let mark = self.check.open_block();
+        self.check.raise_barrier(true);
+        let ends_in_expression =
+            self.within(|context| (context.constant, context.prototype) = (false, false), Self::block_items);
+        let value = self.check.statement_expression(mark, matches!(ends_in_expression, Ok(true)), loc);
+        ends_in_expression?;
+        self.advance();
+        self.expect(TokenKind::RParen)?;
+        Ok(value)
+    }
+
+    /// Labels, and then a statement; `in_block`, also a declaration or nothing.
+    fn item(&mut self, in_block: bool) -> Parsed<Item> {
+        let (mut run, mut attributes, mut is_labelled) = (None, Attributes::default(), false);
+        loop {
+            self.attributes(&mut attributes)?;
+            let loc = self.token.loc;
+            if self.eat_keyword(Keyword::Case) {
+                let (low, high) = self.constant_range("range expressions in switch statements are non-standard")?;
+                self.expect(TokenKind::Colon)?;
+                self.check.case_label(low, high, &mut run, loc);
+            } else if self.eat_keyword(Keyword::Default) {
+                self.expect(TokenKind::Colon)?;
+                self.check.default_label(&mut run, loc);
+            } else if let Some(name) = self.identifier()
+                && self.peek().kind == TokenKind::Colon
+            {
+                self.advance();
+                self.advance();
+                self.gnu_attributes(&mut attributes)?;
+                self.check.define_label(name, attributes.flags.contains(GlobalFlags::UNUSED), loc);
+            } else {
+                break;
+            }
+            is_labelled = true;
+        }
+        if in_block && is_labelled && self.at(TokenKind::RBrace) {
+            self.check.pedantic_before(Standard::C23, self.previous, "label at end of compound statement");
+            return Ok(Item::Other);
+        }
+        if self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension() {
+            return self
+                .within(|context| context.extension = true, |this| this.declaration(attributes))
+                .map(|()| Item::Declaration);
+        }
+        if !self.at_declaration() && self.keyword != Some(Keyword::StaticAssert) && !self.at_unknown_type() {
+            return self.statement(&attributes);
+        }
+        if !in_block {
+            return self.expected("expression");
+        }
+        self.declaration(attributes).map(|()| Item::Declaration)
+    }
+
+    /// At `__extension__`: if a declaration follows, moves to it.
+    fn declaration_follows_extension(&mut self) -> bool {
+        loop {
+            let next = self.peek();
+            match self.keyword_of(next) {
+                Some(Keyword::Extension) => {}
+                keyword
+                    if keyword.is_some_and(|it| it.begins_declaration() || it == Keyword::StaticAssert)
+                        || self.peek_is_type_name() =>
+                {
+                    self.advance();
+                    return true;
+                }
+                _ => return false,
+            }
+            self.advance();
+        }
+    }
+
+    fn statement(&mut self, _attributes: &Attributes) -> Parsed<Item> {
+        let loc = self.token.loc;
+        match (self.token.kind, self.keyword) {
+            (TokenKind::Semi, _) => drop(self.advance()),
+            (TokenKind::LBrace, _) => {
+                let block = self.block(Self::braced_items)?;
+                self.check.function.statements.push(block);
+            }
+            (_, Some(Keyword::If)) => self.if_chain()?,
+            (_, Some(Keyword::Switch)) => self.scoped(Self::switch_statement)?,
+            (_, Some(Keyword::While)) => self.scoped(Self::while_statement)?,
+            (_, Some(Keyword::Do)) => self.scoped(Self::do_statement)?,
+            (_, Some(Keyword::For)) => self.scoped(Self::for_statement)?,
+            (_, Some(Keyword::Asm)) => self.asm_statement()?,
+            (_, Some(keyword @ (Keyword::Goto | Keyword::Break | Keyword::Continue | Keyword::Return))) => {
+                self.jump(keyword)?;
+                self.expect(TokenKind::Semi)?;
+            }
+            (_, Some(Keyword::Else)) => {
+                self.advance();
+                self.check.error(loc, "'else' without a previous 'if'");
+            }
+            _ => {
+                let expression = self.expression()?;
+                let value = self.check.discarded(expression);
+                self.check.emit(StmtKind::Expr(value), loc);
+                self.expect(TokenKind::Semi)?;
+                return Ok(Item::Expression);
+            }
+        }
+        Ok(Item::Other)
+    }
+
+    fn braced_items(&mut self) -> Parsed<()> {
+        self.advance();
+        self.block_items()?;
+        self.advance();
+        Ok(())
+    }
+
+    /// What `parse` makes in a scope of its own, as one statement.
+    fn block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
+        let (loc, mark) = (self.token.loc, self.check.open_block());
+        let outcome = self.nested(parse);
+        let block = self.check.close_block(mark, loc);
+        outcome.map(|()| block)
+    }
+
+    fn scoped(&mut self, parse: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let statement = self.block(parse)?;
+        self.check.function.statements.push(statement);
+        Ok(())
+    }
+
+    fn sub_statement(&mut self) -> Parsed<StmtId> {
+        self.block(|this| if this.at(TokenKind::LBrace) { this.braced_items() } else { this.item(false).map(drop) })
+    }
+
+    fn controlling_expression(&mut self) -> Parsed<ExprId> {
+        let condition = self.parenthesized(Self::expression)?;
+        Ok(self.check.condition(condition))
+    }
+
+    /// Reads `if ... else if ... else ...` forwards, and builds it backwards.
+    fn if_chain(&mut self) -> Parsed<()> {
+        let depth = self.check.scopes.depth();
+        let mut arms = SmallVec::<[_; 2]>::new();
+        let last = loop {
+            let loc = self.advance();
+            self.check.scopes.open();
+            let condition = self.controlling_expression()?;
+            arms.push((condition, self.sub_statement()?, loc));
+            if !self.eat_keyword(Keyword::Else) {
+                break None;
+            } else if self.keyword != Some(Keyword::If) {
+                break Some(self.sub_statement()?);
+            }
+        };
+        self.check.scopes.close_to(depth);
+        let whole = arms.into_iter().rfold(last, |otherwise, (condition, then, loc)| {
+            Some(self.check.statement(StmtKind::If { condition, then, otherwise }, loc))
+        });
+        self.check.function.statements.extend(whole);
+        Ok(())
+    }
+
+    fn breakable_body(&mut self, is_loop: bool) -> Parsed<StmtId> {
+        let function = &mut self.check.function;
+        let outer = (function.loops, function.breakables);
+        (function.loops, function.breakables) = (outer.0 + u32::from(is_loop), outer.1 + 1);
+        let body = self.sub_statement()?;
+        (self.check.function.loops, self.check.function.breakables) = outer;
+        Ok(body)
+    }
+
+    fn switch_statement(&mut self) -> Parsed<()> {
+        let loc = self.advance();
+        let controlling = self.parenthesized(Self::expression)?;
+        let value = self.check.begin_switch(controlling);
+        let body = self.breakable_body(false)?;
+        self.check.finish_switch(value, body, loc);
+        Ok(())
+    }
+
+    fn while_statement(&mut self) -> Parsed<()> {
+        let loc = self.advance();
+        let condition = Some(self.controlling_expression()?);
+        let body = self.breakable_body(true)?;
+        self.check.emit(StmtKind::Loop { condition, step: None, body }, loc);
+        Ok(())
+    }
+
+    fn do_statement(&mut self) -> Parsed<()> {
+        let loc = self.advance();
+        let body = self.breakable_body(true)?;
+        if !self.eat_keyword(Keyword::While) {
+            return self.expected("'while'");
+        }
+        let condition = self.controlling_expression()?;
+        self.check.emit(StmtKind::DoWhile { body, condition }, loc);
+        self.expect(TokenKind::Semi).map(drop)
+    }
+
+    /// An expression or nothing, and then `end`.
+    fn clause(&mut self, end: TokenKind) -> Parsed<Option<ExprId>> {
+        let expression = if self.at(end) { None } else { Some(self.expression()?) };
+        self.expect(end)?;
+        Ok(expression)
+    }
+
+    fn for_statement(&mut self) -> Parsed<()> {
+        let loc = self.advance();
+        self.expect(TokenKind::LParen)?;
+        let is_extension = self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension();
+        if is_extension || self.at_declaration() || self.at_standard_attributes() || self.at_unknown_type() {
+            self.declaration(Attributes::default())?;
+            self.check.check_loop_declarations(loc);
+        } else if let Some(first) = self.clause(TokenKind::Semi)? {
+            let value = self.check.discarded(first);
+            self.check.emit(StmtKind::Expr(value), loc);
+        }
+        let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.condition(condition));
+        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.discarded(step));
+        let body = self.breakable_body(true)?;
+        self.check.emit(StmtKind::Loop { condition, step, body }, loc);
+        Ok(())
+    }
+
+    fn jump(&mut self, keyword: Keyword) -> Parsed<()> {
+        let loc = self.advance();
+        match keyword {
+            Keyword::Break if self.check.function.breakables == 0 => {
+                self.check.error(loc, "break statement not within loop or switch")
+            }
+            Keyword::Break => self.check.emit(StmtKind::Break, loc),
+            Keyword::Continue if self.check.function.loops == 0 => {
+                self.check.error(loc, "continue statement not within a loop")
+            }
+            Keyword::Continue => self.check.emit(StmtKind::Continue, loc),
+            Keyword::Return => {
+                let operand = if self.at(TokenKind::Semi) { None } else { Some(self.expression()?) };
+                self.check.return_statement(operand, loc);
+            }
+            _ if self.eat(TokenKind::Star) => {
+                self.check.pedantic(loc, "ISO C forbids 'goto *expr;'");
+                let target = self.expression()?;
+                self.check.computed_goto(target, loc);
+            }
+            _ => {
+                let (name, _) = self.expect_identifier()?;
+                let label = self.check.jump_to(name, loc);
+                self.check.emit(StmtKind::Goto(label), loc);
+            }
+        }
+        Ok(())
+    }
+}
