@@ -172,13 +172,15 @@ operations! {
         Param "param" 0;
         /// Result number `aux` of a tuple. Only other projections stand between the two.
         Project "project" 1;
-        /// The first operand, which probably equals the second. A hint, like the next three: the optimizer
+        /// The first operand, which probably equals the second. A hint, like the next four: the optimizer
         /// settles it at every level, and the back end never sees it.
         Expect "expect" 2;
         /// Whether the optimizer found the operand, of any type, to be a constant, as an `i1`.
         IsConstant "is_constant" 1;
         /// `__builtin_object_size` of a pointer, as an `i64`, with the kind in `aux`.
         ObjectSize "object_size" 1;
+        /// The pointer, which lies `i64` bytes before the end of a member. Only `ObjectSize` learns from it.
+        Subobject "subobject" 2;
         /// The number of variadic arguments of the call that this body was inlined for, as an `i32`.
         PackLength "pack_length" 0;
         /// A fresh object of `i64` bytes, aligned to `aux`, that lasts until the return or a `StackRestore`.

@@ -216,7 +216,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         Trunc => ty.is_int() && first.is_int() && first.bits() > ty.bits(),
         PtrToInt | ObjectSize => is(Type::I64, &[Type::PTR]),
         IntToPtr | Alloca => is(Type::PTR, &[Type::I64]),
-        PtrAdd => is(Type::PTR, &[Type::PTR, Type::I64]),
+        PtrAdd | Subobject => is(Type::PTR, &[Type::PTR, Type::I64]),
         FAdd | FSub | FMul | FDiv | FNeg | FAbs | FSqrt | FCopySign => ty.is_float() && first == ty && alike,
         FSignBit | FEq | FNe | FLt | FLe | FUnordered => ty == Type::I1 && first.is_float() && alike,
         FConvert => ty.is_float() && first.is_float() && first != ty,

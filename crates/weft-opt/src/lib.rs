@@ -12,6 +12,7 @@ mod infer;
 mod inline;
 mod loops;
 mod memory;
+mod object_size;
 mod optimizer;
 mod options;
 mod pipeline;

@@ -25,7 +25,8 @@ macro_rules! passes {
 passes! {
     SCALARS "scalars" O1 ["tree-sra"] crate::scalars::replace_scalars;
     SIMPLIFY "simplify" O1 ["tree-fre"] crate::simplify::simplify;
-    OBJECT_SIZES "object-sizes" O1 [] crate::hints::settle_object_sizes;
+    KNOWN_SIZES "known-sizes" O1 [] crate::object_size::settle_known_sizes;
+    OBJECT_SIZES "object-sizes" O1 [] crate::object_size::settle_object_sizes;
     HINTS "hints" O0 [] crate::hints::settle_hints;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
@@ -60,6 +61,7 @@ pub const EARLY: &[Step] = &[
 /// After a function's callees have been inlined into it, and before it is inlined into its callers.
 #[rustfmt::skip]
 pub const AFTER_INLINING: &[Step] = &[
+    Run(KNOWN_SIZES), Then(SIMPLIFY),
     Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
     Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
 ];
@@ -67,7 +69,7 @@ pub const AFTER_INLINING: &[Step] = &[
 /// On each function that is emitted.
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
-    Run(OBJECT_SIZES), Then(SIMPLIFY), Run(HINTS), Run(SIMPLIFY),
+    Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(SIMPLIFY),
     Run(PREDICT), Run(ROTATE), Run(UNROLL), Tidy(SIMPLIFY), Run(WIDEN), Run(HOIST), Run(IDIOMS), Run(REDUCE),
     Run(IF_CONVERT),
     Tidy(SIMPLIFY), Tidy(DEAD_CODE),

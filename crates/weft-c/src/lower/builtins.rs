@@ -8,7 +8,7 @@ use super::value::{Place, Rvalue};
 use super::variadic::LIST_BYTES;
 use crate::builtin::Builtin;
 use crate::tree::{Expr, ExprId};
-use crate::types::{Integer, Type};
+use crate::types::Integer;
 
 /// The size of the C library's `jmp_buf`.
 const JUMP_BUFFER_BYTES: u64 = 200;
@@ -230,11 +230,5 @@ impl Lowerer<'_> {
                 })
             }
         }
-    }
-
-    fn object_size(&mut self, pointer: ExprId, kind: ExprId) -> Value {
-        let (pointer, kind) = (self.scalar(pointer), self.constant_bits(kind).expect("a constant kind") as u32);
-        let ty = self.scalar_type(Type::ULONG);
-        self.code.emit(Instruction::new(Op::ObjectSize, ty).with_aux(kind), &[pointer])
     }
 }

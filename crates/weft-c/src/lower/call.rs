@@ -34,8 +34,10 @@ impl Lowerer<'_> {
         let forwards_pack = arguments.last().is_some_and(is_pack);
         let arguments = &arguments[..arguments.len() - usize::from(forwards_pack)];
         // From last to first, like GCC: programs that depend on the order by mistake were tested with it.
-        let mut values: SmallVec<[_; 8]> =
-            arguments.iter().rev().map(|&id| (self.value(id), self.body[id].ty)).collect();
+        let is_fortified = self.options.optimize && global.is_some_and(is_wrapper);
+        let evaluate =
+            |&id: &ExprId| (if is_fortified { self.with_bounds(id) } else { self.value(id) }, self.body[id].ty);
+        let mut values: SmallVec<[_; 8]> = arguments.iter().rev().map(evaluate).collect();
         values.reverse();
         self.code.location = expr.loc;
 

@@ -23,6 +23,7 @@ mod function;
 mod known_functions;
 mod library;
 mod linking;
+mod object_size;
 mod overflow;
 mod place;
 mod statement;

@@ -195,7 +195,7 @@ impl<'a> Interpreter<'a> {
             _ if op.is_terminator() => return self.leave(frame),
             Op::Call => return self.callee(frame, watch).map(Next::Call),
             Op::Project => frame.tuple[aux as usize],
-            Op::Expect => frame.operand(0),
+            Op::Expect | Op::Subobject => frame.operand(0),
             Op::IsConstant | Op::ObjectSize | Op::PackLength | Op::FrameAddress | Op::ReturnAddress => Bits::any(ty),
             Op::Alloca => {
                 let object = self.allocate(frame.number(0)?)?;

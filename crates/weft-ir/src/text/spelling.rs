@@ -14,12 +14,12 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 pub(super) fn fixed_operand_type(op: Op, index: usize) -> Option<Type> {
     use Op::*;
     Some(match (op, index) {
-        (PtrAdd, 1) | (MemCopy | MemMove | MemSet, 2) | (Alloca | IntToPtr, 0) => Type::I64,
+        (PtrAdd | Subobject, 1) | (MemCopy | MemMove | MemSet, 2) | (Alloca | IntToPtr, 0) => Type::I64,
         (Pair, _) => Type::I64,
         (Lanes, _) => Type::V128,
         (MemSet, 1) => Type::I8,
         (Branch | Select, 0) => Type::I1,
-        (PtrAdd | Load | Store | MemCopy | MemMove | MemSet | Call | PtrToInt, 0) => Type::PTR,
+        (PtrAdd | Subobject | Load | Store | MemCopy | MemMove | MemSet | Call | PtrToInt, 0) => Type::PTR,
         _ => return None,
     })
 }
@@ -57,7 +57,7 @@ pub(super) fn implied_type(op: Op, alike: Type) -> Type {
     use Op::*;
     match op {
         _ if op.is_test() || op == IsConstant => Type::I1,
-        PtrAdd | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
+        PtrAdd | Subobject | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
         PtrToInt | ObjectSize => Type::I64,
         Lanes | Pair => Type::V128,
         PackLength => Type::I32,

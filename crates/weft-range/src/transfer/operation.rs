@@ -27,6 +27,7 @@ macro_rules! opaque {
             | Op::Project
             | Op::IsConstant
             | Op::ObjectSize
+            | Op::Subobject
             | Op::PackLength
             | Op::Alloca
             | Op::StackSave
