@@ -15,6 +15,7 @@ mod memory;
 mod object_size;
 mod optimizer;
 mod options;
+mod paths;
 mod pipeline;
 mod predict;
 mod references;

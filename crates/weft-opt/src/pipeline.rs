@@ -36,6 +36,10 @@ passes! {
     IDIOMS "idioms" O2 ["tree-loop-distribute-patterns"] crate::loops::idioms::replace_idioms;
     WIDEN "widen" O1 ["tree-loop-ivcanon"] crate::loops::widen::widen_counters;
     REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
+    THREAD "thread" O1 ["thread-jumps"] crate::paths::thread::thread_jumps;
+    THREAD_LOOPS "thread-loops" O1 [] crate::paths::thread::thread_jumps_through_loops;
+    SPLIT "split" O2 ["split-paths"] crate::paths::split::split_paths;
+    ISOLATE "isolate" O2 ["isolate-erroneous-paths-dereference"] crate::paths::isolate::isolate_erroneous_paths;
     IF_CONVERT "if-convert" O1 ["if-conversion"] crate::flatten::if_convert;
 }
 

@@ -3,66 +3,13 @@
 //! Merely combining two truth values takes more instructions on x86-64 than the second branch did, so
 //! only tests of one value's range or bits, and tests of two values against zero, are merged.
 
+use super::interval::{Interval, Test, as_test};
+use super::speculate::speculate;
 use crate::context::Context;
-use weft_ir::{Block, Builder, Class, Function, Op, Position, Promises, Terminator, Value};
+use weft_ir::{Block, Builder, Class, Function, Op, Terminator, Value};
 
 /// The most instructions before the second branch.
 const LONGEST_SECOND: usize = 2;
-
-/// The `span + 1` numbers from `low` upward, wrapping round.
-#[derive(Clone, Copy, PartialEq)]
-struct Interval {
-    low: u128,
-    span: u128,
-}
-
-/// A condition on one integer.
-#[derive(Clone, Copy)]
-struct Test {
-    subject: Value,
-    holds_in: Interval,
-}
-
-impl Interval {
-    /// None if that would be empty.
-    fn complement(self, mask: u128) -> Option<Interval> {
-        (self.span < mask).then(|| Interval { low: (self.low + self.span + 1) & mask, span: mask - self.span - 1 })
-    }
-
-    /// None unless `other` starts within or just after this one, and a gap remains.
-    fn extended_by(self, other: Interval, mask: u128) -> Option<Interval> {
-        let start = other.low.wrapping_sub(self.low) & mask;
-        let span = self.span.max(start + other.span);
-        (start <= self.span + 1 && span < mask).then_some(Interval { low: self.low, span })
-    }
-}
-
-/// When `condition` equals `truth`, if it compares an integer with a constant.
-fn as_test(func: &Function, condition: Value, truth: bool) -> Option<Test> {
-    let op = Some(func.op(condition)).filter(|op| op.is_int_comparison())?;
-    let (left, right) = func.operand_pair(condition);
-    let ty = Some(func.ty(left)).filter(|ty| ty.is_int() && ty.bits() <= 64)?;
-    let (mut subject, op, bound, truth) = match (func.as_bits(left), func.as_bits(right)) {
-        (None, Some(bound)) => (left, op, bound, truth),
-        (Some(bound), None) => (right, op.negated_and_swapped()?, bound, !truth),
-        _ => return None,
-    };
-    let (mask, least) = (ty.mask(), if matches!(op, Op::SLt | Op::SLe) { ty.sign_bit() } else { 0 });
-    let mut interval = match op {
-        Op::Eq | Op::Ne => Interval { low: bound, span: 0 },
-        Op::SLe | Op::ULe => Interval { low: least, span: bound ^ least },
-        _ => Interval { low: least, span: (bound ^ least).checked_sub(1)? },
-    };
-    if truth == (op == Op::Ne) {
-        interval = interval.complement(mask)?;
-    }
-    if func.op(subject) == Op::Add
-        && let Some(added) = func.as_bits(func.operand(subject, 1))
-    {
-        (subject, interval.low) = (func.operand(subject, 0), interval.low.wrapping_sub(added) & mask);
-    }
-    Some(Test { subject, holds_in: interval })
-}
 
 /// One test for "either of two holds".
 enum Merged {
@@ -172,10 +119,7 @@ fn merge_sides(func: &mut Function, cx: &mut Context<'_>, block: Block, sides: [
     cx.spend("conditions merged").then_some(())?;
 
     let end = func.end_of(block);
-    while let Some(value) = func.first(second).filter(|&value| !func.op(value).is_terminator()) {
-        func.set_promises(value, Promises::empty());
-        func.move_to(value, Position::Before(end));
-    }
+    speculate(func, second, end);
     let condition = emit(&mut Builder::before(func, end), merged);
     func.set_operand(end, 0, condition);
     if sides[0] == 1 {

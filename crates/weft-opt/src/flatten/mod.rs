@@ -1,11 +1,14 @@
-//! Removes short branches: two tests become one, and small arms become `select`.
+//! Removes short branches: two tests become one, many a switch, and small arms a `select`.
 //!
 //! One walk in reverse postorder. After each change the block is tried again, and then the branch that
 //! leads to it, so nested conditions flatten from the inside. Every step looks at a bounded amount.
 
 mod arms;
+mod chains;
 mod conditions;
+mod interval;
 mod select;
+mod speculate;
 
 use crate::context::{Changed, Context};
 use weft_ir::{Function, reverse_postorder};
@@ -14,7 +17,7 @@ pub fn if_convert(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let mut changed = func.remove_unreachable_blocks();
     for mut block in reverse_postorder(func) {
         while !func.is_removed(block) {
-            let mut progress = false;
+            let mut progress = chains::make_switch(func, cx, block);
             while conditions::merge(func, cx, block) || arms::share(func, cx, block) | select::convert(func, cx, block)
             {
                 progress = true;

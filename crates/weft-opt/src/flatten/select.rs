@@ -1,9 +1,10 @@
 //! Runs both arms of a branch and selects their results, where that costs less than guessing wrong.
 
+use super::speculate::speculate;
 use crate::context::Context;
 use crate::cost::{self, MISPREDICTION};
 use smallvec::SmallVec;
-use weft_ir::{Block, Builder, Class, Edge, Function, Op, Position, Promises, Terminator, Type, Value};
+use weft_ir::{Block, Builder, Class, Edge, Function, Op, Terminator, Type, Value};
 
 const LONGEST_ARM: usize = 6;
 /// Past this many parameters, a join is not examined.
@@ -81,12 +82,7 @@ pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool 
     }
 
     let end = func.end_of(block);
-    for arm in arms.iter().filter_map(|arm| arm.block) {
-        while let Some(value) = func.first(arm).filter(|&value| !func.op(value).is_terminator()) {
-            func.set_promises(value, Promises::empty());
-            func.move_to(value, Position::Before(end));
-        }
-    }
+    arms.iter().filter_map(|arm| arm.block).for_each(|arm| speculate(func, arm, end));
     let mut builder = Builder::before(func, end);
     let choose = |(if_true, if_false)| match () {
         _ if if_true == if_false || builder.op(if_false) == Op::Undef => if_true,

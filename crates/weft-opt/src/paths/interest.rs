@@ -1,0 +1,165 @@
+//! Which joins might matter to a branch: the filter that keeps most branches away from the path solver.
+//!
+//! A join matters if one of its parameters feeds the condition, or if the branches and stores on the way
+//! into it concern the same values. Everything here looks at a bounded number of instructions.
+
+use super::survey::Survey;
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use weft_ir::{Block, Edge, Function, Op, Value};
+
+const SLICE_DEPTH: u32 = 6;
+const SLICE_SIZE: usize = 14;
+/// How far up from each incoming edge a join's arms are read, in blocks.
+const ARM_LENGTH: usize = 4;
+/// How far back from the end of such a block a store is looked for.
+const STORE_WINDOW: usize = 6;
+const MOST_TOPICS: usize = 40;
+/// How many dominators up from a block a join is looked for.
+const HORIZON: usize = 12;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concern {
+    #[default]
+    None,
+    /// Feeds a condition on the way, which may rule some paths out.
+    Guard,
+    /// Feeds the condition in question.
+    Subject,
+}
+
+pub struct Interest {
+    concerns: Vec<Concern>,
+    /// Each raised concern, and what it was.
+    raised: Vec<(Value, Concern)>,
+    /// By join: where in `topics` lie the values that its arms test, and their stores.
+    arms: Vec<Option<(u32, u32)>>,
+    topics: Vec<Value>,
+}
+
+/// Visits a value and those that it is computed from, nearest first.
+fn for_each_in_slice(func: &Function, root: Value, mut visit: impl FnMut(Value)) {
+    let mut slice: SmallVec<[(Value, u32); SLICE_SIZE + 2]> = SmallVec::new();
+    slice.extend((!func.is_constant(root)).then_some((root, 0)));
+    let mut next = 0;
+    while let Some(&(value, depth)) = slice.get(next) {
+        next += 1;
+        visit(value);
+        if depth < SLICE_DEPTH && slice.len() < SLICE_SIZE {
+            let follows = |&operand: &Value| match func.op(value) {
+                Op::Load => may_name_an_object(func, operand),
+                op => op.is_arithmetic() && !func.is_constant(operand),
+            };
+            slice.extend(func.operands(value).take(3).filter(follows).map(|operand| (operand, depth + 1)));
+        }
+    }
+}
+
+fn may_name_an_object(func: &Function, pointer: Value) -> bool {
+    let is_object = |&edge: &Edge| matches!(func.op(func.argument_for(edge, pointer)), Op::Address | Op::SlotAddress);
+    func.op(pointer) == Op::Param
+        && func.block_of(pointer).is_some_and(|block| func.incoming(block).iter().take(ARM_LENGTH).any(is_object))
+}
+
+/// What a block's branch or switch tests.
+pub fn condition_of(func: &Function, block: Block) -> Option<Value> {
+    let end = func.end_of(block);
+    matches!(func.op(end), Op::Branch | Op::Switch).then(|| func.operand(end, 0))
+}
+
+impl Interest {
+    pub fn new(func: &Function) -> Interest {
+        let (concerns, arms) = (vec![Concern::None; func.value_count()], vec![None; func.block_count()]);
+        Interest { concerns, raised: Vec::new(), arms, topics: Vec::new() }
+    }
+
+    pub fn add(&mut self, func: &Function, root: Value, concern: Concern) {
+        for_each_in_slice(func, root, |value| {
+            let old = self.concerns[value.index()];
+            if old < concern {
+                self.raised.push((value, old));
+                self.concerns[value.index()] = concern;
+            }
+        });
+    }
+
+    /// Takes in what a path learns by going back along an edge.
+    pub fn cross(&mut self, func: &Function, edge: Edge) {
+        let target = func.target(edge);
+        for index in 0..if func.parameters(target).is_empty() { 0 } else { self.raised.len() } {
+            let value = self.raised[index].0;
+            if func.op(value) == Op::Param && func.block_of(value) == Some(target) {
+                self.add(func, func.argument_for(edge, value), self.concerns[value.index()]);
+            }
+        }
+        if let Some(condition) = condition_of(func, func.source(edge)) {
+            self.add(func, condition, Concern::Guard);
+        }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.raised.len()
+    }
+
+    pub fn forget_since(&mut self, mark: usize) {
+        self.raised.drain(mark..).rev().for_each(|(value, old)| self.concerns[value.index()] = old);
+    }
+
+    /// The block's parameters that are of at least this concern.
+    pub fn parameters<'a>(&'a self, func: &'a Function, block: Block, least: Concern) -> impl Iterator<Item = Value> {
+        self.raised.iter().map(|raised| raised.0).filter(move |&value| {
+            func.op(value) == Op::Param && func.block_of(value) == Some(block) && self.concerns[value.index()] >= least
+        })
+    }
+
+    /// Whether the way into a join, which is no loop header, may tell something about the subject.
+    pub fn informs(&mut self, survey: &Survey<'_>, join: Block) -> bool {
+        let func = survey.func;
+        if !func.parameters(join).is_empty() && self.parameters(func, join, Concern::Subject).next().is_some() {
+            return true;
+        }
+        let (start, end) = self.arms[join.index()].unwrap_or_else(|| self.read_arms(survey, join));
+        let is_subject = |value: Value| self.concerns[value.index()] == Concern::Subject;
+        let place = |access: Value| (func.operand(access, 0), func.offset(access));
+        let mut loads = self.raised.iter().map(|it| it.0).filter(|&it| func.op(it) == Op::Load && is_subject(it));
+        let topics = &self.topics[start as usize..end as usize];
+        topics.iter().any(|&topic| is_subject(topic))
+            || loads.any(|load| {
+                // A load from before the join has its value already.
+                func.block_of(load).is_some_and(|block| survey.dominators.dominates(join, block))
+                    && topics.iter().any(|&it| matches!(func.op(it), Op::Load | Op::Store) && place(it) == place(load))
+            })
+    }
+
+    /// The nearest join at or above `block` that [`Self::informs`].
+    pub fn next_informing_join(&mut self, survey: &Survey<'_>, block: Block) -> Option<Block> {
+        let above = std::iter::successors(Some(block), |&block| survey.dominators.parent(block));
+        above.take(HORIZON).find(|&block| {
+            survey.func.incoming(block).len() > 1 && !survey.loops.is_header(block) && self.informs(survey, block)
+        })
+    }
+
+    fn read_arms(&mut self, survey: &Survey<'_>, join: Block) -> (u32, u32) {
+        let (func, start, top) = (survey.func, self.topics.len(), survey.dominators.parent(join));
+        let mut seen: SmallVec<[Block; 16]> = SmallVec::new();
+        for &edge in func.incoming(join).iter().take(MOST_TOPICS / ARM_LENGTH) {
+            let mut block = func.source(edge);
+            for _ in 0..ARM_LENGTH {
+                if seen.contains(&block) || self.topics.len() - start >= MOST_TOPICS {
+                    break;
+                }
+                seen.push(block);
+                if let Some(condition) = condition_of(func, block) {
+                    for_each_in_slice(func, condition, |value| self.topics.push(value));
+                }
+                let recent = func.instructions_backward(block).take(STORE_WINDOW);
+                self.topics.extend(recent.filter(|&value| func.op(value) == Op::Store));
+                match survey.dominators.parent(block) {
+                    Some(parent) if Some(block) != top => block = parent,
+                    _ => break,
+                }
+            }
+        }
+        *self.arms[join.index()].insert((start as u32, self.topics.len() as u32))
+    }
+}

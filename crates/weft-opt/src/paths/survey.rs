@@ -1,0 +1,117 @@
+//! The analyses that every planner reads, and the steps that a path is made of.
+
+use crate::copier::may_copy;
+use crate::cost;
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use std::cell::{Cell, OnceCell};
+use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Users, Value};
+
+/// Nothing larger is copied along one path, in instructions.
+pub const LARGEST_COPY: u32 = 60;
+/// The size of what may not be copied at all.
+pub const UNCOPYABLE: u32 = 1 << 20;
+const LARGEST_REGION: usize = 8;
+
+/// How a path goes on from one block to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Along an edge; the source might have gone another way.
+    Along(Edge),
+    /// Along the one edge that the path so far allows.
+    Decided(Edge),
+    /// By any way from a join's immediate dominator to the join.
+    Leap { from: Block, to: Block },
+}
+
+impl Step {
+    pub fn source(self, func: &Function) -> Block {
+        match self {
+            Step::Along(edge) | Step::Decided(edge) => func.source(edge),
+            Step::Leap { from, .. } => from,
+        }
+    }
+}
+
+pub struct Survey<'a> {
+    pub func: &'a Function,
+    pub symbols: &'a Symbols,
+    pub dominators: &'a Dominators,
+    pub loops: Loops,
+    frequencies: OnceCell<Frequencies>,
+    use_counts: OnceCell<Vec<u32>>,
+    sizes: Vec<Cell<Option<u32>>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(func: &'a Function, symbols: &'a Symbols, dominators: &'a Dominators) -> Self {
+        let (loops, sizes) = (Loops::new(func, dominators), vec![Cell::new(None); func.block_count()]);
+        Survey { func, symbols, dominators, loops, frequencies: OnceCell::new(), use_counts: OnceCell::new(), sizes }
+    }
+
+    pub fn frequency(&self, block: Block) -> f32 {
+        self.frequencies.get_or_init(|| Frequencies::new(self.func, self.dominators, &self.loops)).of(block)
+    }
+
+    pub fn flow(&self, edge: Edge) -> f32 {
+        self.frequency(self.func.source(edge)) * self.func.probability(edge)
+    }
+
+    pub fn use_count(&self, value: Value) -> u32 {
+        self.use_counts.get_or_init(|| Users::counts(self.func))[value.index()]
+    }
+
+    /// What a copy of the block takes.
+    pub fn size(&self, block: Block) -> u32 {
+        let (func, known) = (self.func, &self.sizes[block.index()]);
+        known.get().unwrap_or_else(|| {
+            let copyable =
+                !func.is_landing(block) && func.instructions(block).all(|it| may_copy(func, self.symbols, it));
+            let size = if copyable { cost::block_size(func, block).min(UNCOPYABLE) } else { UNCOPYABLE };
+            known.set(Some(size));
+            size
+        })
+    }
+
+    /// The size and the cycles of a block's branch and of what in the block serves only that.
+    pub fn test_cost(&self, block: Block) -> (u32, u32) {
+        let func = self.func;
+        let (mut size, mut cycles) = (0, 0);
+        let mut dying: SmallVec<[Value; 8]> = SmallVec::from_slice(&[func.end_of(block)]);
+        while let Some(value) = dying.pop().filter(|_| size < LARGEST_COPY || size == 0) {
+            size += cost::size(func, value);
+            cycles += cost::cycles(func, value);
+            dying.extend(func.operands(value).filter(|&operand| {
+                func.block_of(operand) == Some(block)
+                    && (func.op(operand).is_arithmetic() || func.op(operand) == weft_ir::Op::Load)
+                    && !func.has_effect(operand)
+                    && self.use_count(operand) == 1
+            }));
+        }
+        (size, cycles)
+    }
+
+    /// The blocks strictly between the ends of a leap, if they are few and hold no loop.
+    pub fn region(&self, from: Block, to: Block) -> Option<SmallVec<[Block; LARGEST_REGION]>> {
+        let mut blocks: SmallVec<[Block; LARGEST_REGION]> = SmallVec::new();
+        let (mut current, mut next) = (Some(to), 0);
+        while let Some(block) = current {
+            if self.loops.is_header(block) || self.func.incoming(block).len() > 2 * LARGEST_REGION {
+                return None;
+            }
+            for source in self.func.incoming(block).iter().map(|&edge| self.func.source(edge)) {
+                if source != from && !blocks.contains(&source) {
+                    (source != to && blocks.len() < LARGEST_REGION).then(|| blocks.push(source))?;
+                }
+            }
+            current = blocks.get(next).copied();
+            next += 1;
+        }
+        Some(blocks)
+    }
+
+    /// Whether the edge closes a natural loop.
+    pub fn is_back_edge(&self, edge: Edge) -> bool {
+        self.dominators.dominates(self.func.target(edge), self.func.source(edge))
+    }
+}

@@ -1,0 +1,162 @@
+//! Jump threading: where the way to a branch decides it, that way gets a copy without the branch.
+//!
+//! Each round plans on an unchanging function and copies once. A thread often exposes another, so rounds
+//! repeat while they find something, a bounded number of times. Where every way gives the same answer,
+//! the branch is folded and nothing is copied.
+
+use super::backward::{Consensus, Search, is_promising};
+use super::forward;
+use super::interest::{Concern, Interest, condition_of};
+use super::plan::Plan;
+use super::survey::Survey;
+use super::tree::Tree;
+use crate::context::{Changed, Context};
+use crate::cost::Rate;
+use crate::memory::{Aliases, Place};
+use crate::options::{Level, Param};
+use weft_ir::{Block, Dominators, Function};
+use weft_range::{PathSolver, Ranges};
+
+const MOST_ROUNDS: usize = 6;
+/// A round that changes fewer than one block in this many is the last.
+const BLOCKS_PER_CHANGE: usize = 100;
+/// The solver's steps in one round.
+const BASE_STEPS: u64 = 200_000;
+const STEPS_PER_VALUE: u64 = 40;
+
+/// Keeps off loop headers, so that the loop passes find the loops as they were written.
+pub fn thread_jumps(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    thread(func, cx, false)
+}
+
+/// Also goes round back edges, which is what state machines need.
+pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if cx.options.enables("thread", Level::O0) { thread(func, cx, true) } else { Changed::No }
+}
+
+fn thread(func: &mut Function, cx: &mut Context<'_>, through_headers: bool) -> Changed {
+    let mut changed = Changed::No;
+    for _ in 0..MOST_ROUNDS {
+        let Some((plan, changes)) = plan_round(func, cx, through_headers) else { break };
+        let arguments = plan.apply(func);
+        cx.allowance.charge_arguments(func, arguments);
+        changed = Changed::Yes;
+        if changes * BLOCKS_PER_CHANGE < func.blocks().count() {
+            break;
+        }
+    }
+    changed
+}
+
+/// The plan, unless it is empty, and how many paths and folds it has.
+fn plan_round(func: &Function, cx: &mut Context<'_>, through_headers: bool) -> Option<(Plan, usize)> {
+    func.blocks().find(|&block| func.incoming(block).len() > 1)?;
+    let dominators = Dominators::new(func);
+    let survey = Survey::new(func, cx.symbols, &dominators);
+    let mut interest = Interest::new(func);
+    let mut branches = dominators.order().to_vec();
+    branches.retain(|&block| is_promising(&survey, &mut interest, block, through_headers));
+    branches.first()?;
+
+    let aliases = Aliases::new(func, cx);
+    // Only the solver knows whether a pointer has the same value at both ends of a path.
+    let may_change = |writer, load| {
+        let place = aliases.place(func, load);
+        aliases.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
+    };
+    let solver = PathSolver::new(Ranges::new(func, cx.symbols, &dominators), &may_change);
+    let mut round =
+        Round { survey: &survey, solver, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
+    let discovery = cx.options.param(Param::THREAD_DISCOVERY);
+    let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
+    let mut tried = vec![false; func.block_count()];
+    for &branch in &branches {
+        if round.solver.steps() > most_steps {
+            cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
+            break;
+        }
+        if discovery != "forward" {
+            round.search_backward(cx, branch, through_headers);
+        }
+        if discovery != "backward" {
+            round.search_forward(cx, branch, &mut tried);
+        }
+    }
+    cx.count("branches searched", branches.len() as u64);
+    (!round.plan.is_empty()).then_some((round.plan, round.changes))
+}
+
+struct Round<'a, 's> {
+    survey: &'a Survey<'a>,
+    solver: PathSolver<'s>,
+    interest: Interest,
+    plan: Plan,
+    tree: Tree,
+    changes: usize,
+}
+
+impl Round<'_, '_> {
+    fn search_backward(&mut self, cx: &mut Context<'_>, branch: Block, through_headers: bool) {
+        let Round { survey, solver, interest, plan, tree, .. } = self;
+        let (func, survey) = (survey.func, *survey);
+        tree.clear();
+        let findings = Search { survey, solver, interest, plan, tree, through_headers }.run(branch);
+        let location = func.location(func.end_of(branch));
+        if let Consensus::Always(taken) = findings.consensus {
+            if cx.spend("folded without copying") {
+                cx.remark(location, || "folded a branch that every path decides alike: cost 0".to_owned());
+                self.plan.fold(func, taken);
+                self.changes += 1;
+            }
+            return;
+        }
+        if findings.impossible_paths > 0 {
+            cx.count("impossible paths", findings.impossible_paths.into());
+            cx.remark_missed(location, || "not threaded: the path is impossible".to_owned());
+        }
+        if let Some(reason) = findings.refusal {
+            cx.remark_missed(location, || format!("not threaded: {reason}"));
+        }
+        self.settle(cx, branch);
+    }
+
+    /// Searches from the join that made the branch promising, unless that was `tried` for another.
+    fn search_forward(&mut self, cx: &mut Context<'_>, branch: Block, tried: &mut [bool]) {
+        let func = self.survey.func;
+        self.interest.add(func, condition_of(func, branch).expect("a promising branch"), Concern::Subject);
+        let join = self.interest.next_informing_join(self.survey, branch);
+        self.interest.forget_since(0);
+        if let Some(join) = join.filter(|join| !std::mem::replace(&mut tried[join.as_u32() as usize], true)) {
+            self.tree.clear();
+            forward::search(self.survey, &mut self.solver, &self.plan, join, &mut self.tree);
+            self.settle(cx, branch);
+        }
+    }
+
+    /// Moves what pays from the tree to the plan.
+    fn settle(&mut self, cx: &mut Context<'_>, branch: Block) {
+        if self.tree.entries.is_empty() {
+            return;
+        }
+        let func = self.survey.func;
+        let location = func.location(func.end_of(branch));
+        let choice = self.tree.choose(self.survey, Rate::new(cx.favours_size(func)));
+        if choice.kept.contains(&false) {
+            let (gain, cost) = (choice.refused_gain, choice.refused_cost);
+            cx.remark_missed(location, || format!("not threaded: gain {gain:.1} does not pay for cost {cost:.0}"));
+        }
+        if !choice.kept.contains(&true) {
+            return;
+        }
+        if !cx.allowance.take(func, choice.cost.ceil() as u32) {
+            cx.remark_missed(location, || "not threaded: the function has used up its allowance".to_owned());
+        } else if cx.spend("branches threaded") {
+            let paths = self.plan.adopt(self.survey, &self.tree, &choice.kept);
+            self.changes += paths;
+            cx.count("paths threaded", paths as u64);
+            cx.count("instructions copied", choice.cost as u64);
+            let (gain, cost, plural) = (choice.gain, choice.cost, if paths == 1 { "" } else { "s" });
+            cx.remark(location, || format!("threaded {paths} path{plural}: gain {gain:.1}, cost {cost:.0}"));
+        }
+    }
+}
