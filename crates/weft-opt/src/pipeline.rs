@@ -74,9 +74,11 @@ pub const AFTER_INLINING: &[Step] = &[
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
     Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(SIMPLIFY),
-    Run(PREDICT), Run(ROTATE), Run(UNROLL), Tidy(SIMPLIFY), Run(WIDEN), Run(HOIST), Run(IDIOMS), Run(REDUCE),
-    Run(IF_CONVERT),
-    Tidy(SIMPLIFY), Tidy(DEAD_CODE),
+    Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE),
+    Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),
+    Run(WIDEN), Run(HOIST), Run(IDIOMS), Run(REDUCE),
+    Run(THREAD_LOOPS), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
+    Run(IF_CONVERT), Run(SPLIT), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
 ];
 
 /// What the back end needs even when `--passes` chooses the rest.
