@@ -1,7 +1,7 @@
 //! The one table of passes, and the order in which they run.
 
 use crate::context::{Changed, Context};
-use crate::options::Level::{self, O0, O1, O2};
+use crate::options::Level::{self, O0, O1, O2, Os};
 use crate::supervise::supervise;
 use weft_ir::Function;
 
@@ -29,6 +29,12 @@ passes! {
     OBJECT_SIZES "object-sizes" O1 [] crate::object_size::settle_object_sizes;
     HINTS "hints" O0 [] crate::hints::settle_hints;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
+    DEAD_STORES "dead-stores" O1 ["tree-dse"] crate::dead_stores::remove_dead_stores;
+    JOIN_LOADS "join-loads" Os ["tree-pre"] crate::join_loads::forward_loads_at_joins;
+    MERGE "merge" Os ["store-merging"] crate::merge::merge_accesses;
+    DIVIDE "divide" O1 [] crate::divide::expand_divisions;
+    UNREACHABLE "unreachable" O1 [] crate::unreachable::drop_impossible_branches;
+    SINK "sink" O1 ["tree-sink"] crate::sink::sink;
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
     ROTATE "rotate" O1 ["tree-ch"] crate::loops::rotate::rotate_loops;
     HOIST "hoist" O1 ["tree-loop-im", "move-loop-invariants"] crate::loops::hoist::hoist_invariants;
@@ -74,11 +80,11 @@ pub const AFTER_INLINING: &[Step] = &[
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
     Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(SIMPLIFY),
-    Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE),
+    Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE), Run(DEAD_STORES),
     Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),
-    Run(WIDEN), Run(HOIST), Run(IDIOMS), Run(REDUCE),
-    Run(THREAD_LOOPS), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
-    Run(IF_CONVERT), Run(SPLIT), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
+    Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(REDUCE),
+    Run(THREAD_LOOPS), Run(UNREACHABLE), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
+    Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Tidy(DEAD_CODE), Run(SINK),
 ];
 
 /// What the back end needs even when `--passes` chooses the rest.

@@ -60,6 +60,11 @@ impl<'a> Aliases<'a> {
         Aliases { symbols: cx.symbols, summaries: cx.summaries, origins, escapes, restrict: func.restrict_parameters }
     }
 
+    /// The object that a pointer points into.
+    pub fn object(&self, func: &Function, pointer: Value) -> Object {
+        self.origins.of(func, pointer)
+    }
+
     #[inline]
     pub fn place_at(&self, func: &Function, pointer: Value, offset: i64, size: Option<u64>, tag: AliasTag) -> Place {
         let (base, own_offset) = split_address(func, pointer);

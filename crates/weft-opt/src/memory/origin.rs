@@ -10,7 +10,7 @@ use weft_ir::{Attributes, Function, Op, Slot, Symbol, Type, Value};
 const LONGEST_CHAIN: usize = 16;
 const MOST_ROUNDS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
     Slot(Slot),
     Symbol(Symbol),

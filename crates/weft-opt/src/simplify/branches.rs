@@ -131,10 +131,10 @@ impl Simplifier<'_, '_> {
         if edges.iter().all(|&edge| func.incoming(func.target(edge)).len() == 1) {
             return;
         }
-        let mut first_to: FxHashMap<Block, usize> = FxHashMap::default();
+        let mut first_to: FxHashMap<(Block, Option<Value>), usize> = FxHashMap::default();
         let (mut kept, mut numbers): (Vec<(Edge, Option<f32>)>, Vec<u32>) = (Vec::new(), Vec::new());
         for &edge in edges {
-            let mut number = *first_to.entry(func.target(edge)).or_insert(kept.len());
+            let mut number = *first_to.entry((func.target(edge), func.arguments(edge).next())).or_insert(kept.len());
             match kept.get_mut(number).filter(|twin| leads_the_same_way(func, twin.0, edge)) {
                 Some(twin) => twin.1 = twin.1.map(|probability| (probability + func.probability(edge)).min(1.0)),
                 None => {
