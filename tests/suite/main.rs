@@ -3,7 +3,9 @@
 mod abi;
 mod bench;
 mod cases;
+mod listings;
 mod programs;
+mod random;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,8 @@ fn main() {
     let mut trials = Vec::new();
     trials.extend(abi::trials());
     trials.extend(file_trials("run", "c", programs::runs));
+    trials.extend(listings::trials(named_files("run", "c")));
+    trials.extend(random::trials());
     trials.extend(file_trials("errors", "c", programs::is_refused));
     trials.extend(file_trials("cases", "c", cases::check));
     trials.extend(file_trials("command", "sh", programs::script_succeeds));
@@ -21,15 +25,19 @@ fn main() {
 
 /// A test for each file with this suffix below the folder.
 fn file_trials(folder: &str, suffix: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
+    named_files(folder, suffix).into_iter().map(|(name, path)| Trial::test(name, move || check(&path))).collect()
+}
+
+fn named_files(folder: &str, suffix: &str) -> Vec<(String, PathBuf)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
     let mut files = files_below(&root.join(folder));
     files.retain(|path| path.extension().is_some_and(|own| own == suffix));
     files.sort();
-    let trial = |path: PathBuf| {
+    let named = |path: PathBuf| {
         let name = path.strip_prefix(&root).expect("the file is below the root").with_extension("");
-        Trial::test(name.display().to_string(), move || check(&path))
+        (name.display().to_string(), path)
     };
-    files.into_iter().map(trial).collect()
+    files.into_iter().map(named).collect()
 }
 
 fn files_below(path: &Path) -> Vec<PathBuf> {

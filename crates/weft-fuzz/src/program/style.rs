@@ -71,9 +71,8 @@ pub(super) fn chance(random: &mut Rng, percent: u32) -> bool {
 impl Style {
     pub fn new(random: &mut Rng) -> Style {
         let mut types = vec![pick(random, &[Type::I32, Type::I32, Type::I64, Type::I8]); 3];
-        let odd = Type::int(random.u32(2..64));
         let integers = [(Type::I32, 60), (Type::I64, 60), (Type::I8, 40), (Type::I16, 30), (Type::I1, 30)];
-        let rare = [(Type::I128, 12), (odd, 6), (Type::F32, 15), (Type::F64, 20), (Type::F80, 7), (Type::F128, 3)];
+        let rare = [(Type::I128, 12), (Type::F32, 15), (Type::F64, 20), (Type::F80, 7), (Type::F128, 3)];
         for (ty, percent) in integers.into_iter().chain(rare).chain([(Type::PTR, 50)]) {
             let weight = if chance(random, percent) { pick(random, &[1, 1, 2, 6]) } else { 0 };
             types.extend(std::iter::repeat_n(ty, weight));

@@ -11,7 +11,7 @@ use super::ir::STEP_LIMIT;
 use crate::program::Program;
 
 /// How many candidates are compiled, at most.
-const TRIES: u32 = 400;
+const TRIES: u32 = 200;
 
 /// Offers smaller and smaller programs to `fails`, and goes on from each that it accepts.
 pub(super) fn reduce(mut program: Program, mut fails: impl FnMut(Program) -> io::Result<bool>) -> io::Result<()> {

@@ -41,13 +41,16 @@ pub fn write_assembly(
     for text in &module.assembly {
         listing.text.put(text).put("\n");
     }
-    let mut constants = FxHashSet::default();
     for (function, section) in functions.iter().zip(code) {
         listing.function(function, section, machine.trap_byte, options.unwind_tables)?;
-        function.constants.values().filter(|&&it| constants.insert(it)).for_each(|&it| listing.constant(it));
     }
     for ((symbol, variable, data), section) in variables(symbols).zip(data) {
         listing.variable(symbol, variable, data, section)?;
+    }
+    let mut constants = FxHashSet::default();
+    for function in functions {
+        function.constants.values().filter(|&&it| constants.insert(it)).for_each(|&it| listing.constant(it));
+        listing.jump_tables(function)?;
     }
     for (section, function) in listing.plan.initializers(module) {
         listing.enter(section, 8);
@@ -158,6 +161,11 @@ impl Listing<'_> {
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
         self.referenced.extend(function.references.iter().copied());
         self.defined.extend(function.labels.iter().copied());
+        self.flush_if_full()
+    }
+
+    fn jump_tables(&mut self, function: &Printed) -> io::Result<()> {
+        let symbol = function.symbol;
         for (table, blocks) in &function.tables {
             let section = self.plan.for_jump_tables(symbol);
             self.enter(section, 4);

@@ -235,6 +235,7 @@ impl<'a> Object<'a> {
         let start = self.places[function.symbol.index()].expect("every function has a place");
         let tables: Vec<Place> =
             function.tables.iter().map(|table| self.add_jump_table(function.symbol, start, table)).collect();
+        let constants: Vec<u32> = function.constants.values().map(|&it| self.entry_for_constant(it)).collect();
         for fixup in &function.fixups {
             let (at, kind, addend) = (start.plus(fixup.offset.into()), fixup.kind, fixup.addend);
             let is_relative = kind == self.machine.call || kind == self.machine.relative[2];
@@ -246,10 +247,7 @@ impl<'a> Object<'a> {
                     }
                     _ => self.relocate(at, kind, symbol, addend),
                 },
-                Referent::Constant(constant) => {
-                    let entry = self.entry_for_constant(function.constants[constant]);
-                    self.add_relocation(at, kind, entry, addend);
-                }
+                Referent::Constant(constant) => self.add_relocation(at, kind, constants[constant.index()], addend),
                 Referent::Table(table) => self.relocate_to_place(at, kind, tables[table.index()], addend),
             }
         }

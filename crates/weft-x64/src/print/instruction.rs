@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use weft_mach::{Operand, Relocation};
 
 use super::operand::Printer;
-use crate::table::{Cc, Field, Form, Mode, Place, Scheme, Width};
+use crate::table::{Cc, Field, Form, Mode, Op, Place, Scheme, Width};
 
 impl Printer<'_> {
     pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
@@ -29,6 +29,12 @@ impl Printer<'_> {
                 if form.width == Width::W64 && i32::try_from(value).is_err() =>
             {
                 self.text.put("\tmovabsq");
+            }
+            // The assembler would shorten a jump to a nearby function, which the encoder cannot see.
+            (Scheme::Transfer, &[Operand::Symbol(callee, relocation), ..])
+                if form.op == Op::TailCall && relocation != Relocation::Got && self.symbols[callee].is_emitted() =>
+            {
+                self.text.put("\t{disp32} jmp");
             }
             _ => self.mnemonic(form, operands),
         }
