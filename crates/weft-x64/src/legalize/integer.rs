@@ -1,11 +1,13 @@
 //! Integer operations that the machine lacks at some width, or lacks altogether.
 
 use weft_ir::{Builder, Op, Promises, Type, Value};
+use weft_mach::Goal;
 
-use crate::options::Features;
+use crate::options::{Features, Options};
 
 /// Gives what replaces the instruction, if it cannot stay.
-pub(super) fn expand(builder: &mut Builder, value: Value, features: Features) -> Option<Value> {
+pub(super) fn expand(builder: &mut Builder, value: Value, options: &Options) -> Option<Value> {
+    let features = options.features;
     let (op, first) = (builder.op(value), builder.operand(value, 0));
     let ty = builder.ty(first);
     if ty.bits() < 32 {
@@ -13,6 +15,7 @@ pub(super) fn expand(builder: &mut Builder, value: Value, features: Features) ->
     }
     let has_zero_case = match op {
         Op::Popcount if !features.contains(Features::POPCNT) => return Some(popcount(builder, first)),
+        Op::Mul if options.goal == Goal::Speed => return expose_scale(builder, value),
         Op::Clz => features.contains(Features::LZCNT),
         Op::Ctz => features.contains(Features::BMI),
         _ => return None,
@@ -24,6 +27,17 @@ pub(super) fn expand(builder: &mut Builder, value: Value, features: Features) ->
     let is_zero = builder.with_immediate(Op::Eq, first, 0);
     let width = builder.int(ty, ty.bits().into());
     Some(builder.select(is_zero, width, count))
+}
+
+/// Splits a factor such as 24 into one that `lea` multiplies by, and one that an address can scale by.
+fn expose_scale(builder: &mut Builder, product: Value) -> Option<Value> {
+    let (operand, factor) = builder.operand_pair(product);
+    let factor = builder.as_i64(factor)?;
+    let shift @ 1..=3 = i64::from(factor.trailing_zeros()) else { return None };
+    matches!(factor >> shift, 3 | 5 | 9).then(|| {
+        let odd_multiple = builder.with_immediate(Op::Mul, operand, factor >> shift);
+        builder.with_immediate(Op::Shl, odd_multiple, shift)
+    })
 }
 
 fn expand_narrow(builder: &mut Builder, value: Value, ty: Type) -> Option<Value> {

@@ -9,10 +9,12 @@ mod helpers;
 mod integer;
 mod moves;
 mod pair;
+mod steps;
 mod wide;
 
 use cranelift_entity::EntityRef;
 use weft_ir::{Builder, Function, Op, Type, Value};
+use weft_mach::Goal;
 
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -40,6 +42,9 @@ pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options
     if has_extended || has_floats {
         moves::legalize(func, options, has_extended);
     }
+    if options.goal != Goal::CompileTime {
+        steps::delay(func);
+    }
     Ok(())
 }
 
@@ -66,7 +71,7 @@ fn expand(func: &mut Function, runtime: &Runtime, options: &Options) -> bool {
             let expansion = if from_float || builder.ty(value).is_float() {
                 float::expand(builder, value, runtime)
             } else {
-                integer::expand(builder, value, options.features)
+                integer::expand(builder, value, options)
             };
             if let Some(expansion) = expansion {
                 func.replace(value, expansion);

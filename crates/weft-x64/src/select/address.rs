@@ -116,29 +116,16 @@ impl Selector<'_> {
             _ => None,
         };
         let is_single = self.is_absorbable(product);
-        let fits = |factor: &i64| match factor {
-            2 | 4 | 8 => is_single || is_shared,
-            3 | 5 | 9 | 6 | 10 | 18 | 12 | 20 | 36 | 24 | 40 | 72 => {
-                is_single && self.facts[index].uses == 1 && !is_shared
-            }
-            _ => false,
-        };
+        let fits = |factor: &i64| matches!(factor, 2 | 4 | 8) && (is_single || is_shared);
         let Some(factor) = factor.filter(fits) else { return Scaled { value: product, factor: 1, addend: outer } };
         let value = self.func.operand(product, 0);
         let (value, inner) = without_addend(value).filter(|_| is_single).unwrap_or((value, 0));
         Scaled { value, factor, addend: outer + inner * factor }
     }
 
-    /// The register and scale for all but the addend. An odd part of the factor takes a `lea`.
+    /// The register and the scale, without the addend.
     pub(super) fn index_register(&mut self, scaled: Scaled) -> (Reg, u8) {
-        let (reg, scale) = (self.reg(scaled.value), 1 << scaled.factor.trailing_zeros());
-        match scaled.factor / i64::from(scale) {
-            1 => (reg, scale),
-            odd => (
-                self.compute(X::Lea, W64, &[Mem { index: reg, scale: odd as u8 - 1, ..Mem::based(reg, 0) }.into()]),
-                scale,
-            ),
-        }
+        (self.reg(scaled.value), scaled.factor as u8)
     }
 
     fn base_address(&mut self, base: Value, displacement: i64, needs_index: bool) -> Mem {

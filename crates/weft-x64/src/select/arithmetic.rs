@@ -1,7 +1,7 @@
 //! Sums, bitwise operations, shifts and bit counts.
 
 use weft_ir::{Op, Type, Value};
-use weft_mach::{Mem, Opcode, Operand};
+use weft_mach::{Mem, Opcode, Operand, Reg};
 
 use super::address::Scaled;
 use super::context::{Selector, exact_width, full_width};
@@ -78,12 +78,16 @@ impl Selector<'_> {
             self.define_sum(value, base, scaled);
             return true;
         }
-        let Some(scaled) = with_addend(self.scaled(sum, false)) else { return false };
+        let scaled = match self.absorb(sum, Op::Mul).map(|(value, factor)| (value, self.number(factor))) {
+            Some((value, Some(factor @ (3 | 5 | 9)))) => Scaled { value, factor, addend: 0 },
+            _ => self.scaled(sum, false),
+        };
+        let Some(scaled) = with_addend(scaled) else { return false };
         match scaled.factor {
             2 | 3 | 5 | 9 => self.define_sum(value, scaled.value, Scaled { factor: scaled.factor - 1, ..scaled }),
             4 | 8 => {
                 let (index, scale) = self.index_register(scaled);
-                let sum = Mem { index, scale, ..Mem::based(weft_mach::Reg::NONE, scaled.addend as i32) };
+                let sum = Mem { index, scale, ..Mem::based(Reg::NONE, scaled.addend as i32) };
                 self.define(value, X::Lea.of(width), &[sum.into()]);
             }
             _ => return false,
