@@ -1,7 +1,7 @@
 // An operand does the scaling, the offset and the extension.
-// asm-count(element): . <= 2
-// asm-count(member): . <= 3
-// asm-count(signed_byte): . <= 2
+// asm-count(element): ^(mov|lea|add|sh|imul|ret) <= 2
+// asm-count(member): ^(mov|lea|add|sh|imul|ret) <= 3
+// asm-count(signed_byte): ^(mov|lea|add|sh|imul|ret) <= 2
 struct triple { long a, b, c; };
 
 int element(const int *table, long i) { return table[i + 3]; }

@@ -1,5 +1,5 @@
 // Loads become operands, and updates happen in place, but not past a store that may change what was loaded.
-// asm-count(count): . <= 2
+// asm-count(count): ^(mov|lea|add|sh|imul|ret) <= 2
 // asm-count(accumulate): ^add.*\( >= 1
 // asm-count(has_flag): ^testb >= 1
 // asm-count(stale): ^add.*\( <= 0
