@@ -254,7 +254,7 @@ impl<W: Word> Ints<W> {
         }
         if count != 0 {
             pieces.truncate(count);
-            close_gaps(pieces, set.pieces.as_ref().len());
+            close_gaps(pieces, set.pieces.as_ref().len(), sign);
             set.pieces.as_mut()[..pieces.len()].copy_from_slice(pieces);
             (set.count, set.known) = (pieces.len() as u8, known.both(shared).flip(sign));
         }
@@ -264,20 +264,21 @@ impl<W: Word> Ints<W> {
 
 type Pieces<W> = SmallVec<[(W, W); 16]>;
 
-/// Joins neighbours across the narrowest gaps until `room` pieces are left.
+/// Joins neighbours across the narrowest gaps until `room` pieces are left. A gap that holds zero, which
+/// is stored as `sign`, stays open: division relies on that.
 #[inline]
-fn close_gaps<W: Word>(pieces: &mut Pieces<W>, room: usize) {
+fn close_gaps<W: Word>(pieces: &mut Pieces<W>, room: usize, sign: W) {
     if pieces.len() <= room {
         return;
     }
+    let gap = |end: W, start: W| if end < sign && sign < start { !W::ZERO } else { start - end };
     let mut gaps: SmallVec<[(W, usize); 16]> =
-        (1..pieces.len()).map(|at| (pieces[at].0 - pieces[at - 1].1, at)).collect();
-    let closed = pieces.len() - room;
-    let narrowest_kept = *gaps.select_nth_unstable(closed).1;
+        (1..pieces.len()).map(|at| (gap(pieces[at - 1].1, pieces[at].0), at)).collect();
+    let narrowest_kept = *gaps.select_nth_unstable(pieces.len() - room).1;
     let (mut last, mut end) = (0, pieces[0].1);
     for at in 1..pieces.len() {
         let (low, high) = pieces[at];
-        if (low - end, at) >= narrowest_kept {
+        if (gap(end, low), at) >= narrowest_kept {
             last += 1;
             pieces[last].0 = low;
         }
