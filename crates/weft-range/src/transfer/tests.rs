@@ -107,7 +107,7 @@ fn check(operation: Operation, types: &[Type], operands: &[Sample], results: imp
         for (index, &ty) in types.iter().enumerate() {
             for direction in [backward, backward::on_intervals] {
                 let allowed = direction(operation, result, &ranges, index, ty);
-                for (inputs, _) in runs.iter().filter(|run| result.contains(run.1)) {
+                for (inputs, _) in runs.iter().filter(|run| Range::constant(operation.instruction.ty, run.1).is_subset(result)) {
                     assert!(
                         allowed.contains(inputs[index]),
                         "{operation:?} of {ranges:?} is in {result}, so operand {index} is {allowed}, not {inputs:x?}"
