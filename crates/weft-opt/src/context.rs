@@ -7,7 +7,8 @@ use crate::summary::Summaries;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Function, Op, Symbols};
+use weft_ir::{Attributes, Dominators, Function, Op, Symbols};
+use weft_range::Ranges;
 
 /// Whether a pass changed the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +83,7 @@ pub struct Context<'a> {
     fuel: &'a AtomicU64,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// Asks leave for one transformation, and counts it under `kind`. False once `--fuel` has run out.
     #[inline]
     #[must_use]
@@ -117,6 +118,14 @@ impl Context<'_> {
         if self.options.missed_remarks {
             self.report.remarks.push(Remark { location, pass: self.pass, missed: true, text: text() });
         }
+    }
+
+    /// A range engine that also knows what was found across calls.
+    pub fn ranges<'f>(&self, func: &'f Function, dominators: &'f Dominators) -> Ranges<'f>
+    where
+        'a: 'f,
+    {
+        Ranges::new(func, self.symbols, dominators).across_calls(self.summaries)
     }
 
     /// Whether this function should be small rather than fast.

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::memory::{Aliases, Object, Place};
 use crate::options::Level;
-use crate::summary::{Region, Regions, Summary};
+use crate::summary::{Boundary, Region, Regions, Summary};
 use weft_ir::{Attributes, Class, Function, Op, Value};
 
 /// The function must be compact, so that only an edge to a lower number can close a cycle.
@@ -14,6 +14,7 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> Summary {
         return declared.clone();
     }
     let summary = Summary {
+        ranges: Boundary::default(),
         reads: Regions::none(),
         writes: Regions::none(),
         borrowed_arguments: u32::MAX,

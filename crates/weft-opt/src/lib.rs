@@ -22,6 +22,7 @@ mod options;
 mod paths;
 mod pipeline;
 mod predict;
+mod ranges;
 mod references;
 mod report;
 mod rules;

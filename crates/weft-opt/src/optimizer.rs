@@ -4,6 +4,7 @@ use crate::context::{Context, Session};
 use crate::inline::inline_module;
 use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
+use crate::ranges::across_calls::find_call_ranges;
 use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
 use crate::report::Report;
 use crate::supervise::supervise;
@@ -55,6 +56,9 @@ impl Optimizer {
         inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
         remove_inline_only(module);
         remove_unreferenced(module);
+        if self.session.options.enables(pipeline::RANGES.name, Level::Os) {
+            find_call_ranges(&mut self.session, module, workers);
+        }
     }
 
     /// Does the rest for one function, which is then ready for the back end. May run in parallel.

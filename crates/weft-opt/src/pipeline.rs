@@ -17,7 +17,7 @@ pub struct Pass {
 /// Defines a constant for each pass, and `PASSES`, the list of them all.
 macro_rules! passes {
     ($($constant:ident $name:literal $from:ident [$($flag:literal),*] $run:path;)*) => {
-        $(const $constant: &Pass = &Pass { name: $name, from: $from, flags: &[$($flag),*], run: $run };)*
+        $(pub const $constant: &Pass = &Pass { name: $name, from: $from, flags: &[$($flag),*], run: $run };)*
         const PASSES: &[&Pass] = &[$($constant),*];
     };
 }
@@ -35,6 +35,8 @@ passes! {
     DIVIDE "divide" O1 [] crate::divide::expand_divisions;
     UNREACHABLE "unreachable" O1 [] crate::unreachable::drop_impossible_branches;
     SINK "sink" O1 ["tree-sink"] crate::sink::sink;
+    RANGES "ranges" O1 ["tree-vrp"] crate::ranges::propagate::propagate_ranges;
+    LAST_RANGES "last-ranges" Os [] crate::ranges::propagate::propagate_ranges_last;
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
     ROTATE "rotate" O1 ["tree-ch"] crate::loops::rotate::rotate_loops;
     HOIST "hoist" O1 ["tree-loop-im", "move-loop-invariants"] crate::loops::hoist::hoist_invariants;
@@ -80,11 +82,13 @@ pub const AFTER_INLINING: &[Step] = &[
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
     Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(SIMPLIFY),
+    Run(RANGES), Then(SIMPLIFY),
     Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE), Run(DEAD_STORES),
     Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),
     Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(REDUCE),
     Run(THREAD_LOOPS), Run(UNREACHABLE), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
-    Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Tidy(DEAD_CODE), Run(SINK),
+    Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(LAST_RANGES), Then(SIMPLIFY),
+    Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Tidy(DEAD_CODE), Run(SINK),
 ];
 
 /// What the back end needs even when `--passes` chooses the rest.

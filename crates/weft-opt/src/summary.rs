@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use weft_ir::{Attributes, Function, Symbol, SymbolData, Symbols, Value};
+use weft_range::{CallRanges, Range};
 
 /// How many regions a set keeps apart before it becomes "anything".
 const MOST_REGIONS: usize = 12;
@@ -45,6 +46,14 @@ pub struct Summary {
     pub borrowed_arguments: u32,
     /// It comes back to its caller: it neither exits, nor jumps away, nor runs forever.
     pub returns: bool,
+    pub ranges: Boundary,
+}
+
+/// The ranges of a function's result and of some of its parameters, by their numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Boundary {
+    pub result: Option<Box<Range>>,
+    pub parameters: Vec<(usize, Range)>,
 }
 
 impl Summary {
@@ -56,6 +65,7 @@ impl Summary {
             writes: if returns { Regions::none() } else { Regions::Anything },
             borrowed_arguments: 0,
             returns,
+            ranges: Boundary::default(),
         };
         if data.has(Attributes::LIBRARY) {
             summary.know_library(&data.name);
@@ -106,5 +116,15 @@ impl Summaries {
     /// Whether the call is direct, and its callee has one of these attributes.
     pub fn call_has(&self, func: &Function, call: Value, attributes: Attributes) -> bool {
         self.of_callee(func, call).is_some_and(|summary| summary.attributes.intersects(attributes))
+    }
+}
+
+impl CallRanges for Summaries {
+    fn result(&self, function: Symbol) -> Option<&Range> {
+        self.0.get(function.as_u32() as usize)?.ranges.result.as_deref()
+    }
+
+    fn parameter(&self, function: Symbol, index: usize) -> Option<&Range> {
+        self.of(function).ranges.parameters.iter().find(|known| known.0 == index).map(|known| &known.1)
     }
 }

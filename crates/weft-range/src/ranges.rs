@@ -4,6 +4,7 @@ use crate::domain::{Range, RangeId};
 use crate::engine::{CallRanges, Engine, Point, Work};
 use crate::infer::Term;
 use crate::relations::{Standpoint, compare, decide};
+use crate::transfer::Operation;
 use weft_ir::{Block, Case, Class, Dominators, Edge, Function, Op, Symbols, Terminator, Type, Value};
 
 /// Making one costs a walk over the function. After that, only what a question needs is computed.
@@ -63,6 +64,13 @@ impl<'a> Ranges<'a> {
     /// The answer that the comparison `op` of two values would give at a point.
     pub fn compare(&mut self, op: Op, left: Value, right: Value, point: Point) -> Option<bool> {
         compare(&mut self.engine.at(self.position(point)), op, left.into(), right.into())
+    }
+
+    /// Whether the overflow test `op` of two values would be false at a point.
+    pub fn never_overflows(&mut self, op: Op, left: Value, right: Value, point: Point) -> bool {
+        let (position, ty) = (self.position(point), self.engine.func.ty(left));
+        let ranges = [left, right].map(|operand| self.engine.range_at(operand, position));
+        self.engine.transfers.forward(Operation::plain(op, Type::I1), ty, ranges) == RangeId::FALSE
     }
 
     /// The only edge that a block's terminator can take.

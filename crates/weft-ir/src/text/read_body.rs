@@ -70,7 +70,7 @@ pub(super) fn read_body(mut input: Scanner<'_>, symbol: Symbol, names: &Names, s
 
 /// Whether the line is `name:` or `name(...):`.
 fn is_header(mut input: Scanner<'_>) -> bool {
-    input.name().is_ok() && matches!(input.peek(), Some(b':' | b'('))
+    input.word_as(|word| (!word.is_empty()).then_some(())).is_some() && matches!(input.peek(), Some(b':' | b'('))
 }
 
 fn read_type(input: &mut Scanner<'_>) -> Read<Type> {

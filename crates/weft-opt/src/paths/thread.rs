@@ -15,7 +15,7 @@ use crate::cost::Rate;
 use crate::memory::{Aliases, Place};
 use crate::options::{Level, Param};
 use weft_ir::{Block, Dominators, Function};
-use weft_range::{PathSolver, Ranges};
+use weft_range::PathSolver;
 
 const MOST_ROUNDS: usize = 6;
 /// A round that changes fewer than one block in this many is the last.
@@ -64,7 +64,7 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, through_headers: bool) -> O
         let place = aliases.place(func, load);
         aliases.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
     };
-    let solver = PathSolver::new(Ranges::new(func, cx.symbols, &dominators), &may_change);
+    let solver = PathSolver::new(cx.ranges(func, &dominators), &may_change);
     let mut round =
         Round { survey: &survey, solver, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
     let discovery = cx.options.param(Param::THREAD_DISCOVERY);

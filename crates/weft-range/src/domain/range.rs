@@ -135,6 +135,15 @@ impl Range {
         }
     }
 
+    /// Whether the two can be ranges of one value.
+    pub fn is_like(&self, other: &Range) -> bool {
+        match &other.0 {
+            Set::Narrow(ints) => self.suits(Type::int(ints.width())),
+            Set::Wide(_) => self.suits(Type::I128),
+            Set::Float(floats) => self.suits(floats.ty),
+        }
+    }
+
     /// No execution gives it a value.
     #[inline]
     pub fn is_empty(&self) -> bool {

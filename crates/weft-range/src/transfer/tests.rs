@@ -33,6 +33,7 @@ fn forms(ty: Type) -> Vec<Form> {
     for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && op.arity() != Some(0)) {
         let on_floats = op.name().starts_with('f');
         let results: Vec<Type> = match op {
+            Op::Lanes | Op::Pair => vec![],
             Op::Select => vec![ty],
             Op::Bitcast => others.clone().filter(|to| to.bits() == ty.bits() && *to != ty).collect(),
             _ if on_floats != ty.is_float() => vec![],
@@ -107,7 +108,9 @@ fn check(operation: Operation, types: &[Type], operands: &[Sample], results: imp
         for (index, &ty) in types.iter().enumerate() {
             for direction in [backward, backward::on_intervals] {
                 let allowed = direction(operation, result, &ranges, index, ty);
-                for (inputs, _) in runs.iter().filter(|run| Range::constant(operation.instruction.ty, run.1).is_subset(result)) {
+                for (inputs, _) in
+                    runs.iter().filter(|run| Range::constant(operation.instruction.ty, run.1).is_subset(result))
+                {
                     assert!(
                         allowed.contains(inputs[index]),
                         "{operation:?} of {ranges:?} is in {result}, so operand {index} is {allowed}, not {inputs:x?}"

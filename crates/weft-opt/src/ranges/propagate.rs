@@ -1,0 +1,48 @@
+//! The range pass: folds what ranges and relations decide, and makes operations cheaper where they allow.
+//!
+//! Comparisons, branches and overflow checks fold; switches lose cases; masks, extensions, minima and
+//! maxima that change nothing go; divisions become unsigned or narrower. Everything is decided on the
+//! unchanged function, in one walk that skips the blocks which decided branches have cut off.
+
+use super::plan::Planner;
+use crate::context::{Changed, Context};
+use crate::options::Level;
+use cranelift_entity::EntityRef;
+use weft_ir::{Dominators, Function};
+
+pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    run(func, cx, false)
+}
+
+/// For after the loop passes.
+pub fn propagate_ranges_last(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if cx.options.enables("ranges", Level::O0) { run(func, cx, true) } else { Changed::No }
+}
+
+fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed {
+    let dominators = Dominators::new(func);
+    let mut planner = Planner { func, ranges: cx.ranges(func, &dominators), edits: Vec::new(), is_last_run };
+    let mut is_reached = vec![false; func.block_count()];
+    is_reached[func.entry().index()] = true;
+    for &block in dominators.order() {
+        if !is_reached[block.index()] {
+            continue;
+        }
+        planner.parameters(block);
+        func.instructions(block).for_each(|instruction| planner.instruction(instruction));
+        let taken = planner.terminator(block);
+        let open = func.outgoing(block).iter().filter(|&&edge| taken.is_none_or(|taken| taken == edge));
+        open.for_each(|&edge| is_reached[func.target(edge).index()] = true);
+    }
+    let (work, edits) = (planner.ranges.work(), planner.edits);
+    drop(planner.ranges);
+    cx.count("index entries", work.entries);
+    cx.count("evaluations", work.evaluations);
+    cx.count("proof goals", work.goals);
+    let changed = edits.into_iter().fold(false, |changed, edit| edit.apply(func, cx) | changed);
+    if changed {
+        dominators.order().iter().for_each(|&block| func.retain_parameters(block, |_| true));
+        func.remove_unreachable_blocks();
+    }
+    changed.into()
+}

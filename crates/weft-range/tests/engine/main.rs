@@ -1,0 +1,5 @@
+//! Tests of the engine and the path solver through the crate's interface.
+
+mod growth;
+mod questions;
+mod random_runs;
