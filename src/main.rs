@@ -24,6 +24,7 @@ use crate::system::workers::Jobserver;
 fn main() -> ExitCode {
     let jobserver = Jobserver::inherit();
     failure::report_panics();
+    system::heap::tune();
     let run = move || {
         let settings = command::parse(std::env::args_os().skip(1).collect())?;
         driver::run(&settings, jobserver)

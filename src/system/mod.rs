@@ -1,6 +1,7 @@
-//! The rim: files, signals, threads and other programs.
+//! The rim: files, memory, signals, threads and other programs.
 
 pub mod files;
+pub mod heap;
 pub mod interrupts;
 pub mod toolchain;
 pub mod workers;

@@ -60,6 +60,11 @@ pub fn write_assembly(
     symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
     symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
     for (section, bytes, align) in listing.plan.notes(machine) {
+        // The assembler warns if this section is named with the flags that it gives it itself.
+        if listing.plan.sections[section].name == ".comment" {
+            listing.text.put("\t.ident\t\"").put(&options.producer).put("\"\n");
+            continue;
+        }
         listing.enter(section, align);
         listing.bytes(&bytes)?;
     }
