@@ -134,7 +134,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-ftrivial-auto-var-init=", Joined(|_, fill| only("-ftrivial-auto-var-init=", fill, "uninitialized"))),
     ("-fzero-call-used-regs=", Joined(|_, which| only("-fzero-call-used-regs=", which, "skip"))),
     ("--passes=", Joined(values::passes)),
-    ("--verify-each", Plain(|s| s.optimizer.verify_each = true)),
+    ("--verify-each", Plain(|s| (s.optimizer.verify_each, s.backend.check_allocation) = (true, true))),
     ("--fuel=", Joined(|s, count| number("--fuel=", count).map(|count| s.optimizer.fuel = Some(count)))),
     ("--stats", Plain(|s| s.stats = true)),
 

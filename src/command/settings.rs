@@ -169,6 +169,8 @@ pub struct Settings {
     pub architecture_features: Vec<&'static str>,
     /// `-fno-omit-frame-pointer` or its opposite; by default the level decides.
     pub frame_pointer: Option<bool>,
+    /// `-fasynchronous-unwind-tables`, on by default, and `-funwind-tables`, or their opposites.
+    pub unwind_tables: [Option<bool>; 2],
     pub function_sections: bool,
     pub data_sections: bool,
     pub debug: bool,

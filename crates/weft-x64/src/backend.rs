@@ -27,7 +27,8 @@ impl Backend {
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
         legalize(&mut func, &self.runtime, &self.options)?;
-        let selected = select(&func, symbols, &self.runtime, &self.options)?;
+        let mut selected = select(&func, symbols, &self.runtime, &self.options)?;
+        selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         drop(func);
         let mut finished = weft_mach::finish(selected, &self.target, self.options.goal)

@@ -66,6 +66,7 @@ pub struct Options {
     pub stack_clash_protection: bool,
     /// Marks the targets of indirect jumps and calls with `endbr64`.
     pub cf_protection: bool,
+    pub check_allocation: bool,
 }
 
 impl Default for Options {
@@ -82,6 +83,7 @@ impl Default for Options {
             stack_protector: StackProtector::None,
             stack_clash_protection: false,
             cf_protection: false,
+            check_allocation: false,
         }
     }
 }

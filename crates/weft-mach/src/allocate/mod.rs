@@ -36,7 +36,7 @@ use self::program::Program;
 use self::webs::Webs;
 use crate::mir::{Function, Target};
 
-/// Builds with debug assertions check the allocation of every function that is no larger than this.
+/// The allocation of a larger function is never checked.
 const MOST_CHECKED_STEPS: u32 = 3000;
 
 /// Returns the function over physical registers and slots, and a count of the work that grows with liveness.
@@ -54,7 +54,7 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
     let mut slots = std::mem::take(&mut program.func.slots);
     let packing = cells.pack(&program, rewrite::used_cells(&program, &cells, &schedule), &mut slots);
     program.func.slots = slots;
-    if cfg!(debug_assertions) && program.step_count() <= MOST_CHECKED_STEPS {
+    if (cfg!(debug_assertions) || program.func.is_checked) && program.step_count() <= MOST_CHECKED_STEPS {
         Checker { program: &program, cells: &cells, packing: &packing, schedule: &schedule }.check();
     }
     (rewrite::rewrite(program, &cells, &packing, &schedule), work)

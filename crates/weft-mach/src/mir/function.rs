@@ -101,6 +101,8 @@ pub struct Function {
     pub frame_pointer: bool,
     /// It calls a function such as `setjmp`, so no two values share a stack slot. That call must clobber all registers.
     pub returns_twice: bool,
+    /// Its allocation goes through the checker, even in a build without debug assertions.
+    pub is_checked: bool,
     /// The stack protector's slot. It lies highest, then the slots made before it, then those made after.
     pub guard: Option<Slot>,
 }
