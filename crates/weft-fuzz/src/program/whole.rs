@@ -10,8 +10,6 @@ use super::unit::{ARGUMENTS, random_module};
 const RUNS: usize = 6;
 /// Neighbouring seeds are compiled together, so they must be meant for the same kind of output.
 const SEEDS_PER_OUTPUT: u64 = 500;
-/// A program that takes more steps than this in one run is dropped.
-const STEP_LIMIT: u64 = 10_000;
 
 #[derive(Clone)]
 pub struct Program {
@@ -25,6 +23,9 @@ pub struct Program {
 }
 
 impl Program {
+    /// No run takes more steps.
+    pub const STEP_LIMIT: u64 = 5_000;
+
     pub fn new(seed: u64) -> Program {
         let mut random = Rng::with_seed(seed);
         std::iter::repeat_with(|| Program::attempt(seed, &mut random)).flatten().next().expect("attempts never end")
@@ -42,7 +43,7 @@ impl Program {
         let mut program = Program { module, entry, inputs, results: Vec::new() };
         loop {
             let mut record = Record::default();
-            match program.watch(&program.module, entry, STEP_LIMIT, &mut |step| record.watch(&step)) {
+            match program.watch(&program.module, entry, Program::STEP_LIMIT, &mut |step| record.watch(&step)) {
                 Ok(results) => {
                     program.module.functions.iter_mut().for_each(|func| record.apply(func, style.promises, random));
                     return Some(Program { results, ..program });
@@ -82,7 +83,7 @@ impl Program {
 mod tests {
     use weft_ir::{print_module, read_module};
 
-    use super::{Program, STEP_LIMIT};
+    use super::Program;
 
     /// Reading verifies the module, and the run checks the promises that were added.
     #[test]
@@ -92,7 +93,7 @@ mod tests {
             let module = read_module(text.as_bytes()).unwrap_or_else(|fault| panic!("{fault:?}\n{text}"));
             module.functions.iter().for_each(|func| weft_ir::verify(func, &module.symbols).unwrap());
             let entry = module.functions.last().unwrap().symbol;
-            assert_eq!(program.watch(&module, entry, STEP_LIMIT, &mut |_| {}), Ok(program.results), "{text}");
+            assert_eq!(program.watch(&module, entry, Program::STEP_LIMIT, &mut |_| {}), Ok(program.results), "{text}");
         }
     }
 }

@@ -9,8 +9,8 @@ use super::folder::Folder;
 use super::trial::Trial;
 use crate::program::Program;
 
-/// Far more than a program takes before it is optimized.
-pub(super) const STEP_LIMIT: u64 = 100_000;
+/// Optimization may add steps, but not this many.
+const STEP_LIMIT: u64 = 10 * Program::STEP_LIMIT;
 
 const HARNESS: &str = r#"declare @printf
 data @format internal read_only = size 9, 0: "%lu %lx\0a"

@@ -7,7 +7,6 @@ use std::io;
 use cranelift_entity::EntitySet;
 use weft_ir::{Function, Op, Type, Value, verify};
 
-use super::ir::STEP_LIMIT;
 use crate::program::Program;
 
 /// How many candidates are compiled, at most.
@@ -21,15 +20,18 @@ pub(super) fn reduce(mut program: Program, mut fails: impl FnMut(Program) -> io:
         let places: Vec<(usize, Value)> =
             functions.flat_map(|(index, func)| func.all_instructions().map(move |value| (index, value))).collect();
         for places in places.rchunks(run) {
+            if tries == TRIES {
+                return Ok(());
+            }
             let mut candidate = program.clone();
             let functions = &mut candidate.module.functions;
             let changes = places.iter().filter(|it| simplify(&mut functions[it.0], it.1, is_second_way)).count();
             functions.iter_mut().for_each(sweep);
-            if changes == 0 || tries == TRIES || functions.iter().any(|it| verify(it, &program.module.symbols).is_err())
-            {
+            if changes == 0 || functions.iter().any(|it| verify(it, &program.module.symbols).is_err()) {
                 continue;
             }
-            let Ok(results) = candidate.watch(&candidate.module, candidate.entry, STEP_LIMIT, &mut |_| {}) else {
+            let Ok(results) = candidate.watch(&candidate.module, candidate.entry, Program::STEP_LIMIT, &mut |_| {})
+            else {
                 continue;
             };
             candidate.results = results;
