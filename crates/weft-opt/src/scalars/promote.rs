@@ -9,8 +9,8 @@ use cranelift_entity::EntityRef;
 use weft_ir::{Access, Builder, Dominators, Function, Op, Type, Value};
 
 /// What SSA construction may spend, in steps and new arguments, for each value of the function.
-const STEPS_PER_VALUE: usize = 16;
-const STEPS_PER_FUNCTION: usize = 1 << 16;
+const STEPS_PER_VALUE: usize = 2;
+const STEPS_PER_FUNCTION: usize = 1 << 15;
 /// A slot of more pieces keeps its values past the end of its lifetime, which is merely less exact.
 const MOST_PIECES_ENDED: usize = 32;
 
@@ -49,6 +49,10 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let is_gone: Vec<bool> = func.slots.keys().map(|slot| pieces.of(slot).all(|piece| is_promoted[piece])).collect();
     let ends = survey.accesses.iter().filter(|(_, field)| field.ty == Type::VOID && is_gone[field.slot.index()]);
     ends.for_each(|&(end, _)| func.remove(end));
+    // With no slots, later passes need not look for escaping addresses.
+    if !is_gone.contains(&false) && !survey.pinned.contains(&true) {
+        func.slots.clear();
+    }
     Changed::from(pruned | cut | is_promoted.contains(&true))
 }
 

@@ -1,0 +1,90 @@
+//! The text form's promise and refusals, and the graph analyses against their definitions.
+
+use weft_ir::*;
+
+#[test]
+fn version_1_opens_whole() {
+    let mut module = read_module(include_bytes!("version-1.wir")).unwrap();
+    module.functions.iter_mut().for_each(Function::compact);
+    let mut reread = read_module(print_module(&module).as_bytes()).unwrap();
+    reread.functions.iter_mut().for_each(Function::compact);
+    assert_eq!(print_module(&reread), print_module(&module));
+    assert_eq!(reread.symbols, module.symbols);
+    let instructions: usize = module.functions.iter().map(|func| func.all_instructions().count()).sum();
+    assert_eq!((module.symbols.count(), instructions), (20, 109));
+}
+
+#[test]
+fn faults_are_named_with_their_line() {
+    let body = |lines: &str| format!("wir 1\nfunc @f(%c: i1, %x: i32) {{\nentry:\n{lines}\n}}\n");
+    for (text, line, words) in [
+        ("int main;".to_owned(), 1, "not Weft IR"),
+        ("wir 2\n".to_owned(), 1, "version 1, not 2"),
+        ("wir 1\ndata @x = size 1, 0: \"ab\"\n".to_owned(), 2, "outside the object"),
+        (body("%y = add %x, %c\nret"), 4, "add cannot take"),
+        (body("%y = add %x, 4294967296\nret"), 4, "fits here"),
+        (body("%y = and nsw %x, 1\nret"), 4, "no such promise"),
+        (body("call @g()\nret"), 4, "not declared"),
+        (body("%y = add %x, 1"), 3, "no terminator"),
+        (body("jump next\nnext(%y: i32):\nret"), 4, "do not match"),
+        (body("br %c, a, b\na:\n%y = add %x, 1\njump b\nb:\n%z = add %y, 1\nret"), 9, "does not dominate"),
+    ] {
+        let fault = read_module(text.as_bytes()).err().expect(words);
+        assert!(fault.line == line && fault.message.contains(words), "{fault} instead of {words} on line {line}");
+    }
+}
+
+fn random_graph(random: &mut fastrand::Rng) -> Function {
+    let mut func = Function::new(Symbol::from_u32(0), Signature::default());
+    let others: Vec<Block> = (0..random.usize(1..14)).map(|_| func.add_block()).collect();
+    for block in func.blocks().collect::<Vec<_>>() {
+        for _ in 0..random.usize(1..4) {
+            func.add_edge(block, others[random.usize(..others.len())], &[]);
+        }
+    }
+    func
+}
+
+/// The blocks that can be reached from `start` without entering `barred`.
+fn reached(func: &Function, start: Block, barred: Option<Block>) -> Vec<Block> {
+    let (mut found, mut pending) = (Vec::new(), vec![start]);
+    while let Some(block) = pending.pop() {
+        if Some(block) != barred && !found.contains(&block) {
+            found.push(block);
+            pending.extend(func.successors(block));
+        }
+    }
+    found
+}
+
+#[test]
+fn dominators_and_loops_meet_their_definitions() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..500 {
+        let func = random_graph(&mut random);
+        let dominators = Dominators::new(&func);
+        let loops = Loops::new(&func, &dominators);
+        let live = reached(&func, func.entry(), None);
+        for &above in &live {
+            let avoiding = reached(&func, func.entry(), Some(above));
+            let latches: Vec<Block> = func.predecessors(above).filter(|it| live.contains(it) && !avoiding.contains(it)).collect();
+            assert_eq!(loops.is_header(above), !latches.is_empty());
+            for &below in &live {
+                assert_eq!(dominators.dominates(above, below), !avoiding.contains(&below));
+                if let Some(headed) = loops.of(above).filter(|_| !latches.is_empty()) {
+                    let inside = below == above || reached(&func, below, Some(above)).iter().any(|it| latches.contains(it));
+                    assert_eq!((loops.contains(headed, below), loops.blocks(headed).contains(&below)), (inside, inside));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loop_runs_as_often_as_its_exit_implies() {
+    let text = "wir 1\nfunc @f(%c: i1) {\nentry:\njump head\nhead:\nbr %c, head ~0.875, done ~0.125\ndone:\nret\n}\n";
+    let func = &read_module(text.as_bytes()).unwrap().functions[0];
+    let dominators = Dominators::new(func);
+    let frequencies = Frequencies::new(func, &dominators, &Loops::new(func, &dominators));
+    assert_eq!(func.blocks().map(|block| frequencies.of(block)).collect::<Vec<_>>(), [1.0, 8.0, 1.0]);
+}
