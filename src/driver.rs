@@ -8,6 +8,7 @@ use crate::command::{Argument, Language, Query, Settings, Stage};
 use crate::dependencies;
 use crate::failure::{Failure, Outcome, fail, say, warn};
 use crate::link::{self, Item};
+use crate::lto;
 use crate::queries;
 use crate::system::files;
 use crate::system::toolchain::{self, Assembly};
@@ -39,11 +40,13 @@ pub fn run(settings: &Settings, jobserver: Jobserver) -> Outcome {
             }
         }
     }
+    let output = settings.output.as_deref().unwrap_or(Path::new("a.out"));
     match &settings.run {
         _ if failed => Err(Failure::Reported),
         _ if items.is_empty() || settings.stage != Stage::Link => Ok(()),
         Some(arguments) => link::link_and_run(settings, items, arguments),
-        None => link::link(settings, items, settings.output.as_deref().unwrap_or(Path::new("a.out"))),
+        None if settings.lto => lto::link(settings, items, output, &threads),
+        None => link::link(settings, items, output),
     }
 }
 

@@ -17,6 +17,7 @@ use weft_x64::{Backend, MACHINE};
 use crate::command::{Settings, Stage};
 use crate::failure::{Failure, Outcome};
 use crate::reports::{self, Stopwatch};
+use crate::stored;
 use crate::system::files::Contents;
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
@@ -42,7 +43,8 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
     stopwatch.lap("early passes and inlining");
 
-    let options = object_options(settings, name);
+    let ir = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten();
+    let options = ObjectOptions { attachment: ir.map(|ir| (stored::SECTION, ir)), ..object_options(settings, name) };
     let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
     let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
     let stages = Stages { settings, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };

@@ -43,6 +43,16 @@ pub fn link_and_run(settings: &Settings, mut items: Vec<Item>, arguments: &[OsSt
 }
 
 fn link_in(settings: &Settings, items: Vec<Item>, output: &Path, scratch: &Scratch) -> Outcome {
+    run_linker(settings, linker_arguments(settings, items, scratch)?, output, scratch)
+}
+
+pub fn run_linker(settings: &Settings, mut arguments: Vec<OsString>, output: &Path, scratch: &Scratch) -> Outcome {
+    arguments.splice(0..0, ["-o".into(), output.into()]);
+    toolchain::run(settings, &settings.linking.linker, &arguments, scratch).inspect_err(|_| files::discard(output))
+}
+
+/// All but the output.
+pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch) -> Outcome<Vec<OsString>> {
     let linking = &settings.linking;
     let folders = toolchain::library_folders(settings);
     let find = |name: &&str| match toolchain::find_file(&folders, name) {
@@ -52,7 +62,6 @@ fn link_in(settings: &Settings, items: Vec<Item>, output: &Path, scratch: &Scrat
     let (first_files, last_files) = start_files(linking);
     let mut arguments: Vec<OsString> = mode_arguments(linking).into_iter().map(OsString::from).collect();
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
-    arguments.extend(["-o".into(), output.into()]);
     arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
     arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
     for (index, item) in items.into_iter().enumerate() {
@@ -66,7 +75,7 @@ fn link_in(settings: &Settings, items: Vec<Item>, output: &Path, scratch: &Scrat
     }
     arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
     arguments.extend(last_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
-    toolchain::run(settings, &linking.linker, &arguments, scratch).inspect_err(|_| files::discard(output))
+    Ok(arguments)
 }
 
 fn joined(flag: &str, path: &Path) -> OsString {

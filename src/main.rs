@@ -9,8 +9,10 @@ mod driver;
 mod failure;
 mod generate;
 mod link;
+mod lto;
 mod queries;
 mod reports;
+mod stored;
 mod system;
 mod translate;
 

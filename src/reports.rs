@@ -1,10 +1,11 @@
-//! What `-fopt-info`, `--stats` and `-ftime-report` print.
+//! What `-fopt-info`, `--stats`, `-ftime-report` and `-fmem-report` print.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use weft_ir::Footprint;
 use weft_opt::Report;
 use weft_pp::{SourceMap, printable};
 
@@ -63,7 +64,26 @@ pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources
         time_table(&mut text, "Stages, by the clock", &stopwatch.laps);
         time_table(&mut text, "Passes, summed over the threads", &passes);
     }
+    report.footprints.iter().for_each(|(moment, footprint)| memory_table(&mut text, moment, footprint));
+    if settings.memory_report {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown");
+        _ = writeln!(text, "Peak resident memory: {}", peak.trim());
+    }
     say(&text);
+}
+
+fn memory_table(text: &mut String, moment: &str, footprint: &Footprint) {
+    let Footprint { functions, instructions, list_classes, .. } = footprint;
+    _ = writeln!(text, "IR {moment}: {functions} functions, {instructions} instructions");
+    _ = writeln!(text, "  {:<16}{:>12}{:>12}", "bytes", "live", "reserved");
+    let rows = footprint.rows().map(|(name, usage)| (name, usage.live, usage.reserved));
+    let (live, reserved) = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.1, sum.1 + row.2));
+    for (name, live, reserved) in rows.into_iter().chain([("total", live, reserved)]) {
+        _ = writeln!(text, "  {name:<16}{live:>12}{reserved:>12}");
+    }
+    _ = writeln!(text, "  {:.1} bytes per instruction", reserved as f64 / *instructions.max(&1) as f64);
+    _ = writeln!(text, "  operand lists of up to 1, 2, 4, 8, 16 and more entries: {list_classes:?}");
 }
 
 fn time_table(text: &mut String, title: &str, rows: &[(&str, Duration)]) {

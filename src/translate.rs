@@ -64,6 +64,15 @@ pub fn translate(
     Ok(Translation { product: product?, read: dependencies })
 }
 
+/// The object for a module that no source file stands behind.
+pub fn compile_module(settings: &Settings, module: Module, threads: &Threads) -> Outcome<Vec<u8>> {
+    let Output { sources, mut diagnostics, .. } = nothing_read(settings);
+    let unit = Unit { module, name: b"", sources: &sources, diagnostics: &mut diagnostics, stopwatch: Stopwatch::start() };
+    let object = generate(settings, unit, Stage::Object, threads);
+    say(&diagnostics.render(&sources));
+    object?.into_bytes()
+}
+
 enum Made {
     Text(Vec<u8>),
     Module(Module),

@@ -129,6 +129,7 @@ pub const FLAGS: &[(&str, Action)] = &[
         let choices = [("full", true), ("branch", true), ("return", true), ("none", false)];
         choose("-fcf-protection=", kind, &choices).map(|on| s.backend.cf_protection = on)
     })),
+    ("-flto=", Joined(values::lto)),
     ("-ffp-contract=", Joined(|_, mode| only("-ffp-contract=", mode, "off on fast"))),
     ("-fexcess-precision=", Joined(|_, mode| only("-fexcess-precision=", mode, "standard fast"))),
     ("-ftrivial-auto-var-init=", Joined(|_, fill| only("-ftrivial-auto-var-init=", fill, "uninitialized"))),

@@ -175,6 +175,7 @@ pub struct Settings {
     pub data_sections: bool,
     pub debug: bool,
     pub debug_prefix_map: PrefixMap,
+    pub lto: bool,
     pub pthread: bool,
     pub assembler_arguments: Vec<OsString>,
     /// `-B`
@@ -186,6 +187,7 @@ pub struct Settings {
     pub colour: Option<bool>,
     pub stats: bool,
     pub time_report: bool,
+    pub memory_report: bool,
     /// Warnings about the command line itself.
     pub complaints: Vec<String>,
 }

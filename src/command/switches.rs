@@ -56,6 +56,10 @@ pub const SWITCHES: &[Switch] = &[
     ("opt-info-optimized", |s, on| s.optimizer.remarks = on),
     ("opt-info-missed", |s, on| s.optimizer.missed_remarks = on),
     ("opt-info-all", |s, on| (s.optimizer.remarks, s.optimizer.missed_remarks) = (on, on)),
+    ("lto", |s, on| s.lto = on),
+    ("mem-report", |s, on| (s.memory_report, s.optimizer.footprints) = (on, [on; 2])),
+    ("pre-ipa-mem-report", |s, on| s.optimizer.footprints[0] = on),
+    ("post-ipa-mem-report", |s, on| s.optimizer.footprints[1] = on),
     ("time-report", |s, on| s.time_report = on),
 ];
 

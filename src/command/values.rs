@@ -145,3 +145,9 @@ pub fn only(flag: &str, value: &str, accepted: &str) -> Outcome {
 pub fn split_at_commas(text: &OsStr) -> impl Iterator<Item = &OsStr> {
     text.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes)
 }
+
+/// GCC's value is a number of jobs; Weft takes that from the machine or from make.
+pub fn lto(settings: &mut Settings, jobs: &str) -> Outcome {
+    settings.lto = true;
+    if jobs.parse::<u32>().is_ok() { Ok(()) } else { only("-flto=", jobs, "auto jobserver") }
+}

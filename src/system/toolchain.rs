@@ -76,17 +76,7 @@ pub fn run(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Sc
     if settings.dry_run {
         return Ok(());
     }
-    let mut arguments = arguments.to_vec();
-    if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > LONGEST_COMMAND_BYTES {
-        let lines: Vec<Vec<u8>> = arguments.iter().map(|argument| quoted(argument)).collect();
-        let file = scratch.write("arguments", &lines.join(&b'\n'))?;
-        arguments = vec![[OsStr::new("@"), file.as_os_str()].into_iter().collect()];
-    }
-    let start = |program: &Path| Command::new(program).args(&arguments).status();
-    let status = match start(&program) {
-        Err(error) if error.kind() == ErrorKind::NotFound => start(&Path::new("/usr/bin").join(name)),
-        status => status,
-    };
+    let status = start(settings, name, arguments, scratch, Command::status)?;
     match status {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => match status.code() {
@@ -95,6 +85,32 @@ pub fn run(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Sc
         },
         Err(error) => Err(Failure::io(format!("cannot run '{name}', which is part of binutils"), &error)),
     }
+}
+
+/// What one of the binutils prints, if it succeeds. Its complaints are not shown.
+pub fn output_of(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Scratch) -> Option<Vec<u8>> {
+    let output = start(settings, name, arguments, scratch, Command::output).ok()?.ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+fn start<T>(
+    settings: &Settings,
+    name: &str,
+    arguments: &[OsString],
+    scratch: &Scratch,
+    finish: fn(&mut Command) -> std::io::Result<T>,
+) -> Outcome<std::io::Result<T>> {
+    let mut arguments = arguments.to_vec();
+    if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > LONGEST_COMMAND_BYTES {
+        let lines: Vec<Vec<u8>> = arguments.iter().map(|argument| quoted(argument)).collect();
+        let file = scratch.write("arguments", &lines.join(&b'\n'))?;
+        arguments = vec![[OsStr::new("@"), file.as_os_str()].into_iter().collect()];
+    }
+    let attempt = |program: &Path| finish(Command::new(program).args(&arguments));
+    Ok(match attempt(&program(settings, name)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => attempt(&Path::new("/usr/bin").join(name)),
+        result => result,
+    })
 }
 
 /// A word as a response file or a reader of `-v` needs it.

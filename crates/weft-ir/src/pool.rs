@@ -99,6 +99,10 @@ impl<T: EntityRef> Pool<T> {
         self.free[class] = start + 1;
     }
 
+    pub fn capacity(&self) -> usize {
+        self.cells.capacity()
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.cells.shrink_to_fit();
     }

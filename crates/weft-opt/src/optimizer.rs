@@ -9,11 +9,12 @@ use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
 use crate::report::Report;
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
-use weft_ir::{Attributes, Function, Module, Symbols};
+use weft_ir::{Attributes, Footprint, Function, Module, Symbols};
 
 /// Optimizes one module: first all of it together, then each function by itself.
 pub struct Optimizer {
     session: Session,
+    footprints: Vec<(&'static str, Footprint)>,
 }
 
 impl Optimizer {
@@ -21,13 +22,22 @@ impl Optimizer {
     ///
     /// The names in `options.only_passes` must be among [`crate::pass_names`].
     pub fn start(options: Options, module: &mut Module, workers: &dyn Workers) -> Optimizer {
-        let mut optimizer = Optimizer { session: Session::new(options, &module.symbols) };
+        let mut optimizer = Optimizer { session: Session::new(options, &module.symbols), footprints: Vec::new() };
         match optimizer.session.options.only_passes.clone() {
             Some(names) => names.iter().for_each(|name| optimizer.run_named(name, module, workers)),
             None => optimizer.run_early(module, workers),
         }
         remove_inline_only(module);
+        optimizer.measure(1, "after inlining", module);
         optimizer
+    }
+
+    fn measure(&mut self, moment: usize, name: &'static str, module: &Module) {
+        if self.session.options.footprints[moment] {
+            let mut footprint = Footprint::default();
+            module.functions.iter().for_each(|func| footprint.add(func));
+            self.footprints.push((name, footprint));
+        }
     }
 
     fn run_named(&mut self, name: &str, module: &mut Module, workers: &dyn Workers) {
@@ -53,6 +63,7 @@ impl Optimizer {
             run_stage(pipeline::EARLY, func, cx);
             compact(func, cx);
         });
+        self.measure(0, "before inlining", module);
         inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
         remove_inline_only(module);
         remove_unreferenced(module);
@@ -79,7 +90,7 @@ impl Optimizer {
 
     /// The remarks are in the order of the source.
     pub fn into_report(self) -> Report {
-        let mut report = self.session.into_report();
+        let mut report = Report { footprints: self.footprints, ..self.session.into_report() };
         report.remarks.sort();
         report
     }

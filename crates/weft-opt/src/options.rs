@@ -44,6 +44,8 @@ pub struct Options {
     pub missed_remarks: bool,
     /// Counts transformations and times passes.
     pub measure: bool,
+    /// Counts the memory that the IR takes before inlining, and after it.
+    pub footprints: [bool; 2],
 }
 
 impl Options {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 use weft_base::Loc;
+use weft_ir::Footprint;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Remark {
@@ -20,6 +21,8 @@ pub struct Report {
     pub counts: BTreeMap<(&'static str, &'static str), u64>,
     /// By pass, summed over the threads.
     pub times: BTreeMap<&'static str, Duration>,
+    /// With when each was taken.
+    pub footprints: Vec<(&'static str, Footprint)>,
 }
 
 impl Report {

@@ -75,6 +75,7 @@ impl Function {
         let mut new = compactor.new;
         let relabel = |label: &Label| Label { block: label.block.and_then(|block| blocks[block.index()]), ..*label };
         new.labels = self.labels.iter().map(relabel).collect();
+        new.values.shrink_to_fit();
         new.value_lists.shrink_to_fit();
         new.edge_lists.shrink_to_fit();
         new.signatures.shrink_to_fit();

@@ -65,6 +65,19 @@ impl Function {
         value
     }
 
+    /// Changes every symbol that the body names. `rename` must give different symbols different answers.
+    pub(crate) fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
+        let Function { values, constants, wide_constants, labels, .. } = self;
+        labels.iter_mut().for_each(|label| label.symbol = rename(label.symbol));
+        for data in values.values_mut().filter(|data| matches!(data.op, Op::Address | Op::ThreadAddress)) {
+            data.words[2] = Value::from_bits(rename(Symbol::from_u32(data.word(2))).as_u32());
+        }
+        let hash = |&value: &Value| FxBuildHasher.hash_one(key_of(&values[value], wide_constants));
+        for value in std::mem::take(constants) {
+            constants.insert_unique(hash(&value), value, hash);
+        }
+    }
+
     /// Every constant that has been asked for since the last [`Self::compact`], used or not.
     pub fn constants(&self) -> impl Iterator<Item = Value> + '_ {
         self.values.iter().filter(|(_, data)| data.op.is_constant()).map(|(value, _)| value)

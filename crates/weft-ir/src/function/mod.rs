@@ -9,8 +9,10 @@ mod compact;
 mod constants;
 mod edit;
 mod flow;
+mod footprint;
 mod instruction;
 
 pub use body::{Case, Function, Label, Position, SlotData};
 pub use flow::Terminator;
+pub use footprint::Footprint;
 pub use instruction::Instruction;

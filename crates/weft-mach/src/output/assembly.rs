@@ -92,13 +92,14 @@ impl Listing<'_> {
     }
 
     fn enter(&mut self, id: SectionId, align: u32) {
-        const LETTERS: [(u32, &str); 6] = [
+        const LETTERS: [(u32, &str); 7] = [
             (elf::SHF_ALLOC, "a"),
             (elf::SHF_WRITE, "w"),
             (elf::SHF_EXECINSTR, "x"),
             (elf::SHF_MERGE, "M"),
             (elf::SHF_STRINGS, "S"),
             (elf::SHF_TLS, "T"),
+            (elf::SHF_EXCLUDE, "e"),
         ];
         if self.current.replace(id) != Some(id) {
             let section = &self.plan.sections[id];

@@ -17,6 +17,8 @@ pub struct ObjectOptions {
     pub cf_protection: bool,
     /// In bytes, for functions that are not cold.
     pub function_align: u32,
+    /// The name and contents of a section that the linker is to leave out.
+    pub attachment: Option<(&'static str, Vec<u8>)>,
 }
 
 impl Default for ObjectOptions {
@@ -29,6 +31,7 @@ impl Default for ObjectOptions {
             unwind_tables: true,
             cf_protection: false,
             function_align: 16,
+            attachment: None,
         }
     }
 }

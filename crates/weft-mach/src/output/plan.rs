@@ -146,6 +146,9 @@ impl<'a> Plan<'a> {
             let text = [b"\0", self.options.producer.as_bytes(), b"\0"].concat();
             notes.push((self.section(".comment", SHF_MERGE | SHF_STRINGS, 1), text, 1));
         }
+        if let Some((name, bytes)) = &self.options.attachment {
+            notes.push((self.section(name, object::elf::SHF_EXCLUDE, 0), bytes.clone(), 1));
+        }
         if self.options.cf_protection {
             let (property, value) = machine.cf_protection_property;
             let owner = u32::from_le_bytes(*b"GNU\0");

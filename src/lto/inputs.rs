@@ -1,0 +1,92 @@
+//! The objects that a link took in, from the linker's trace, and what each defines and needs.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+
+use crate::failure::warn;
+use crate::stored::{self, Stored};
+
+pub struct Input {
+    /// The object, or the archive that it is a member of.
+    pub file: PathBuf,
+    pub is_member: bool,
+    /// Each global name that it defines, and whether strongly.
+    pub defines: HashMap<String, bool>,
+    pub needs: Vec<String>,
+    pub stored: Option<Stored>,
+}
+
+/// The file and the member on a line of the trace. GNU ld writes `(archive)member`; the others, `archive(member)`.
+fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
+    let path = |bytes| Path::new(OsStr::from_bytes(bytes));
+    let find = |mark: u8| line.iter().rposition(|&byte| byte == mark).filter(|_| !path(line).exists());
+    match (line, find(b'('), find(b')')) {
+        ([b'(', ..], _, Some(close)) => (path(&line[1..close]), Some(&line[close + 1..])),
+        ([.., b')'], Some(open), _) => (path(&line[..open]), Some(&line[open + 1..line.len() - 1])),
+        _ => (path(line), None),
+    }
+}
+
+/// In the linker's order. None if some object cannot be found again, so that what it needs is not known.
+pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
+    let mut files: HashMap<&Path, Vec<u8>> = HashMap::new();
+    let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
+    for line in trace.split(|&byte| byte == b'\n').filter(|line| !line.is_empty() && seen.insert(*line)) {
+        let (file, member) = parse_line(line);
+        let bytes = match files.entry(file) {
+            Entry::Occupied(entry) => &**entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(std::fs::read(file).ok()?),
+        };
+        let Some(name) = member else {
+            inputs.extend(describe(file, None, bytes, true));
+            continue;
+        };
+        let archive = ArchiveFile::parse(bytes).ok().filter(|archive| !archive.is_thin())?;
+        // The trace does not tell which of two namesakes was taken, so both count as foreign.
+        let namesakes: Vec<_> = archive.members().filter_map(Result::ok).filter(|member| member.name() == name).collect();
+        for member in Some(&namesakes).filter(|found| !found.is_empty())? {
+            inputs.push(describe(file, Some(name), member.data(bytes).ok()?, takes_members && namesakes.len() == 1)?);
+        }
+    }
+    Some(inputs)
+}
+
+/// None for what is no relocatable object: an archive, a shared library or a script.
+fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) -> Option<Input> {
+    let object = object::File::parse(bytes).ok().filter(|object| object.kind() == ObjectKind::Relocatable)?;
+    let mut input = Input { file: file.into(), is_member: member.is_some(), defines: HashMap::new(), needs: Vec::new(), stored: None };
+    for symbol in object.symbols().filter(|symbol| !symbol.is_local()) {
+        let name = String::from_utf8_lossy(symbol.name_bytes().unwrap_or_default()).into_owned();
+        if symbol.is_undefined() {
+            input.needs.push(name);
+        } else {
+            input.defines.insert(name, !symbol.is_weak() && !symbol.is_common());
+        }
+    }
+    let Some(section) = object.section_by_name(stored::SECTION).filter(|_| wants_ir) else { return Some(input) };
+    let describes_the_code = |stored: &Stored| {
+        let globals = || stored.module.symbols.iter().filter(|(_, data)| data.is_emitted() && !data.is_local());
+        globals().count() == input.defines.len() && globals().all(|(_, data)| input.defines.contains_key(&*data.name))
+    };
+    let loaded = stored::load(section.data().unwrap_or_default());
+    match loaded.and_then(|stored| Some(stored).filter(describes_the_code).ok_or("does not match the object's symbols".into())) {
+        Ok(stored) => input.stored = Some(stored),
+        Err(why) => {
+            let member = member.map_or(String::new(), |name| format!("({})", String::from_utf8_lossy(name)));
+            warn(&format!("{}{member}: the IR {why}; its machine code is used instead", file.display()));
+        }
+    }
+    Some(input)
+}
+
+/// The names that a linked program or library offers to the dynamic linker.
+pub fn exports(linked: &[u8]) -> Option<Vec<String>> {
+    let file = object::File::parse(linked).ok()?;
+    file.dynamic_symbols().filter(|symbol| !symbol.is_undefined()).map(|symbol| symbol.name().ok().map(str::to_owned)).collect()
+}
