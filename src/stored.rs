@@ -47,7 +47,8 @@ pub struct Stored {
 
 /// None for a unit that is to stay as it was compiled: one without optimization, or with assembly at file scope.
 pub fn store(settings: &Settings, module: &Module) -> Option<Vec<u8>> {
-    let (level, _) = LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| module.assembly.is_empty())?;
+    let (level, _) =
+        LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| module.assembly.is_empty())?;
     let traits: String = TRAITS.iter().filter(|it| it.1(settings)).map(|it| format!(" {}", it.0)).collect();
     let body = format!("{level}{traits}\n{}", weft_ir::print_module(module));
     Some(format!("{MAGIC} {VERSION} {:08x}\n{body}", crc32fast::hash(body.as_bytes())).into_bytes())
@@ -62,7 +63,8 @@ fn first_line(bytes: &[u8]) -> Option<(std::str::Split<'_, char>, &[u8])> {
 pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     const DAMAGED: &str = "is damaged";
     let (mut header, body) = first_line(bytes).ok_or(DAMAGED)?;
-    let version: u32 = header.next().filter(|&magic| magic == MAGIC).and_then(|_| header.next()?.parse().ok()).ok_or(DAMAGED)?;
+    let version: u32 =
+        header.next().filter(|&magic| magic == MAGIC).and_then(|_| header.next()?.parse().ok()).ok_or(DAMAGED)?;
     if version > VERSION {
         return Err(format!("is from a newer release (format {version}; this one reads up to {VERSION})"));
     } else if header.next() != Some(&format!("{:08x}", crc32fast::hash(body))) {
@@ -71,7 +73,8 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     let (mut words, text) = first_line(body).ok_or(DAMAGED)?;
     let newer = |what: &str| format!("is from a newer release ({what})");
     let level = words.next().and_then(|word| LEVELS.iter().find(|level| level.0 == word)).ok_or(DAMAGED)?.1;
-    let traits = words.map(|word| TRAITS.iter().find(|it| it.0 == word).ok_or_else(|| newer(word))).collect::<Result<_, _>>()?;
+    let traits =
+        words.map(|word| TRAITS.iter().find(|it| it.0 == word).ok_or_else(|| newer(word))).collect::<Result<_, _>>()?;
     Ok(Stored { module: weft_ir::read_module(text).map_err(|error| newer(&error.message))?, level, traits })
 }
 

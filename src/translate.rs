@@ -67,7 +67,8 @@ pub fn translate(
 /// The object for a module that no source file stands behind.
 pub fn compile_module(settings: &Settings, module: Module, threads: &Threads) -> Outcome<Vec<u8>> {
     let Output { sources, mut diagnostics, .. } = nothing_read(settings);
-    let unit = Unit { module, name: b"", sources: &sources, diagnostics: &mut diagnostics, stopwatch: Stopwatch::start() };
+    let unit =
+        Unit { module, name: b"", sources: &sources, diagnostics: &mut diagnostics, stopwatch: Stopwatch::start() };
     let object = generate(settings, unit, Stage::Object, threads);
     say(&diagnostics.render(&sources));
     object?.into_bytes()

@@ -49,9 +49,12 @@ pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
         };
         let archive = ArchiveFile::parse(bytes).ok().filter(|archive| !archive.is_thin())?;
         // The trace does not tell which of two namesakes was taken, so both count as foreign.
-        let namesakes: Vec<_> = archive.members().filter_map(Result::ok).filter(|member| member.name() == name).collect();
+        let namesakes: Vec<_> =
+            archive.members().filter_map(Result::ok).filter(|member| member.name() == name).collect();
         for member in Some(&namesakes).filter(|found| !found.is_empty())? {
-            inputs.push(describe(file, Some(name), member.data(bytes).ok()?, takes_members && namesakes.len() == 1)?);
+            // The reader needs more alignment than an archive gives its members.
+            let aligned = member.data(bytes).ok()?.to_vec();
+            inputs.push(describe(file, Some(name), &aligned, takes_members && namesakes.len() == 1)?);
         }
     }
     Some(inputs)
@@ -60,7 +63,13 @@ pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
 /// None for what is no relocatable object: an archive, a shared library or a script.
 fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) -> Option<Input> {
     let object = object::File::parse(bytes).ok().filter(|object| object.kind() == ObjectKind::Relocatable)?;
-    let mut input = Input { file: file.into(), is_member: member.is_some(), defines: HashMap::new(), needs: Vec::new(), stored: None };
+    let mut input = Input {
+        file: file.into(),
+        is_member: member.is_some(),
+        defines: HashMap::new(),
+        needs: Vec::new(),
+        stored: None,
+    };
     for symbol in object.symbols().filter(|symbol| !symbol.is_local()) {
         let name = String::from_utf8_lossy(symbol.name_bytes().unwrap_or_default()).into_owned();
         if symbol.is_undefined() {
@@ -75,7 +84,9 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
         globals().count() == input.defines.len() && globals().all(|(_, data)| input.defines.contains_key(&*data.name))
     };
     let loaded = stored::load(section.data().unwrap_or_default());
-    match loaded.and_then(|stored| Some(stored).filter(describes_the_code).ok_or("does not match the object's symbols".into())) {
+    match loaded
+        .and_then(|stored| Some(stored).filter(describes_the_code).ok_or("does not match the object's symbols".into()))
+    {
         Ok(stored) => input.stored = Some(stored),
         Err(why) => {
             let member = member.map_or(String::new(), |name| format!("({})", String::from_utf8_lossy(name)));
@@ -88,5 +99,8 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
 /// The names that a linked program or library offers to the dynamic linker.
 pub fn exports(linked: &[u8]) -> Option<Vec<String>> {
     let file = object::File::parse(linked).ok()?;
-    file.dynamic_symbols().filter(|symbol| !symbol.is_undefined()).map(|symbol| symbol.name().ok().map(str::to_owned)).collect()
+    file.dynamic_symbols()
+        .filter(|symbol| !symbol.is_undefined())
+        .map(|symbol| symbol.name().ok().map(str::to_owned))
+        .collect()
 }

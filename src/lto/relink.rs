@@ -20,28 +20,38 @@ use crate::translate::compile_module;
 /// Linker flags under which a name need not mean its definition, so that calls cannot be resolved early.
 const REDIRECTING: [&str; 4] = ["--wrap", "-wrap", "--defsym", "@"];
 /// Those that can refer to any symbol.
-const REFERRING: [&str; 10] = ["-u", "--undefined", "--require-defined", "-e", "--entry", "-T", "--script", "-init", "-fini", "--init"];
+const REFERRING: [&str; 10] =
+    ["-u", "--undefined", "--require-defined", "-e", "--entry", "-T", "--script", "-init", "-fini", "--init"];
 /// The back end and the start files may refer to these of their own accord.
 const ALWAYS_VISIBLE: [&str; 5] = ["_start", "_init", "memcpy", "memmove", "memset"];
 
 pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Threads) -> Outcome {
     let is_given = |flags: &[&str]| {
-        let starts = |argument: &OsString| flags.iter().any(|flag| argument.as_encoded_bytes().starts_with(flag.as_bytes()));
+        let starts =
+            |argument: &OsString| flags.iter().any(|flag| argument.as_encoded_bytes().starts_with(flag.as_bytes()));
         items.iter().any(|item| matches!(item, Item::Argument(argument) if starts(argument)))
     };
     let (keeps_names, takes_members) = (is_given(&REFERRING), !is_given(&["--whole-archive", "-whole-archive"]));
-    let is_possible = !is_given(&REDIRECTING) && settings.linking.product() != Product::Relocatable && !settings.dry_run;
+    let is_possible =
+        !is_given(&REDIRECTING) && settings.linking.product() != Product::Relocatable && !settings.dry_run;
     let scratch = Scratch::new()?;
     let mut arguments = linker_arguments(settings, items, &scratch)?;
     if is_possible && let Some((inputs, exported)) = rehearse(settings, &arguments, takes_members, &scratch) {
-        let replaced: Vec<OsString> = inputs.iter().filter(|it| it.stored.is_some()).map(|it| it.file.clone().into()).collect();
-        let loose: HashSet<&OsString> =
-            replaced.iter().zip(inputs.iter().filter(|it| it.stored.is_some())).filter(|it| !it.1.is_member).map(|it| it.0).collect();
+        let replaced: Vec<OsString> =
+            inputs.iter().filter(|it| it.stored.is_some()).map(|it| it.file.clone().into()).collect();
+        let loose: HashSet<&OsString> = replaced
+            .iter()
+            .zip(inputs.iter().filter(|it| it.stored.is_some()))
+            .filter(|it| !it.1.is_member)
+            .map(|it| it.0)
+            .collect();
         // A foreign member stays in the program, with its constructors, even if what drew it in is optimized away.
         let members = inputs.iter().filter(|it| it.is_member && it.stored.is_none());
-        let anchors: Vec<OsString> = members.filter_map(|it| Some(format!("-u{}", it.defines.keys().min()?).into())).collect();
+        let anchors: Vec<OsString> =
+            members.filter_map(|it| Some(format!("-u{}", it.defines.keys().min()?).into())).collect();
         if let Some(object) = compile(settings, inputs, (!keeps_names).then_some(exported), threads)? {
-            let is_input = |argument: &OsString| replaced.contains(argument) || argument.as_encoded_bytes().starts_with(b"-l");
+            let is_input =
+                |argument: &OsString| replaced.contains(argument) || argument.as_encoded_bytes().starts_with(b"-l");
             let place = arguments.iter().position(is_input).unwrap_or(0);
             arguments.insert(place, scratch.write("whole-program.o", &object)?.into());
             arguments.retain(|argument| !loose.contains(argument));
@@ -52,7 +62,12 @@ pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Thre
 }
 
 /// Links the machine code, and returns the inputs and the exported names. If that fails, the real link will say why.
-fn rehearse(settings: &Settings, arguments: &[OsString], takes_members: bool, scratch: &Scratch) -> Option<(Vec<Input>, Vec<String>)> {
+fn rehearse(
+    settings: &Settings,
+    arguments: &[OsString],
+    takes_members: bool,
+    scratch: &Scratch,
+) -> Option<(Vec<Input>, Vec<String>)> {
     let linked = scratch.path("rehearsal");
     let arguments = [arguments, &["-t".into(), "-t".into(), "-o".into(), linked.clone().into()]].concat();
     let trace = toolchain::output_of(settings, &settings.linking.linker, &arguments, scratch)?;
@@ -65,16 +80,24 @@ fn rehearse(settings: &Settings, arguments: &[OsString], takes_members: bool, sc
 }
 
 /// The object for all the inputs that carry IR, if any does. Without `exported`, every global name stays global.
-fn compile(settings: &Settings, mut inputs: Vec<Input>, exported: Option<Vec<String>>, threads: &Threads) -> Outcome<Option<Vec<u8>>> {
-    let units: Vec<_> = inputs.iter_mut().enumerate().filter_map(|(place, input)| Some((place, input.stored.take()?))).collect();
+fn compile(
+    settings: &Settings,
+    mut inputs: Vec<Input>,
+    exported: Option<Vec<String>>,
+    threads: &Threads,
+) -> Outcome<Option<Vec<u8>>> {
+    let units: Vec<_> =
+        inputs.iter_mut().enumerate().filter_map(|(place, input)| Some((place, input.stored.take()?))).collect();
     let Some(level) = units.iter().map(|unit| unit.1.level).max() else { return Ok(None) };
     let mut whole = Settings { lto: false, ..settings.clone() };
     whole.optimizer.level = if settings.optimizer.level == Level::O0 { level } else { settings.optimizer.level };
     whole.backend.goal = if whole.optimizer.level == Level::Os { Goal::Size } else { Goal::Speed };
-    (whole.backend.frame_pointer, whole.backend.features) = (settings.frame_pointer == Some(true), weft_x64::Features::all());
+    (whole.backend.frame_pointer, whole.backend.features) =
+        (settings.frame_pointer == Some(true), weft_x64::Features::all());
     units.iter().for_each(|unit| unit.1.apply_traits(&mut whole));
 
-    let (places, modules): (Vec<usize>, Vec<Module>) = units.into_iter().map(|(place, stored)| (place, stored.module)).unzip();
+    let (places, modules): (Vec<usize>, Vec<Module>) =
+        units.into_iter().map(|(place, stored)| (place, stored.module)).unzip();
     let foreign = || inputs.iter().enumerate().filter(|(place, _)| places.binary_search(place).is_err());
     let mut rivals: HashMap<&str, Vec<(usize, bool)>> = HashMap::new();
     for (place, input) in foreign() {

@@ -30,14 +30,19 @@ pub fn merge_modules(modules: Vec<Module>, output: Output, is_overridden: impl F
     let mut winners: FxHashMap<Symbol, (usize, Symbol)> = FxHashMap::default();
     for (number, module) in modules.iter().enumerate() {
         for (own, data) in module.symbols.iter().filter(|(_, data)| !data.is_local()) {
-            let declaration = || SymbolData { definition: Definition::Elsewhere, name: data.name.clone(), section: None, ..*data };
+            let declaration =
+                || SymbolData { definition: Definition::Elsewhere, name: data.name.clone(), section: None, ..*data };
             let symbol = *globals.entry(data.name.clone()).or_insert_with(|| merged.symbols.add(declaration()));
             let known = &mut merged.symbols[symbol];
             known.attributes |= data.attributes & SHARED;
             known.align = known.align.max(data.align);
             known.visibility = std::cmp::max_by_key(known.visibility, data.visibility, |&it| it as u8);
             // A reference is weak only if all are.
-            known.linkage = if (known.linkage, data.linkage) == (Linkage::Weak, Linkage::Weak) { Linkage::Weak } else { Linkage::External };
+            known.linkage = if (known.linkage, data.linkage) == (Linkage::Weak, Linkage::Weak) {
+                Linkage::Weak
+            } else {
+                Linkage::External
+            };
             let beats = |&(other, rival): &(usize, Symbol)| strength(data) > strength(&modules[other].symbols[rival]);
             if data.is_emitted() && !is_overridden(number, &data.name) && winners.get(&symbol).is_none_or(beats) {
                 winners.insert(symbol, (number, own));
@@ -49,7 +54,9 @@ pub fn merge_modules(modules: Vec<Module>, output: Output, is_overridden: impl F
         let mut place = |(own, data): (Symbol, &SymbolData)| {
             let global = globals.get(&data.name).copied().filter(|_| !data.is_local());
             let holds_definition = |global: &Symbol| !data.is_emitted() || winners.get(global) == Some(&(number, own));
-            let home = global.filter(holds_definition).unwrap_or_else(|| add_local(&mut merged.symbols, &mut taken, data, number));
+            let home = global
+                .filter(holds_definition)
+                .unwrap_or_else(|| add_local(&mut merged.symbols, &mut taken, data, number));
             (global.unwrap_or(home), home)
         };
         let (references, homes): (Vec<Symbol>, Vec<Symbol>) = module.symbols.iter().map(&mut place).unzip();
@@ -77,7 +84,10 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
             Definition::Elsewhere => continue,
             Definition::Alias(target) | Definition::Indirect(target) => *target = homes[target.index()],
             Definition::Data(contents) => {
-                contents.relocations.iter_mut().for_each(|it| (it.target, it.minus) = (refer(it.target), it.minus.map(refer)));
+                contents
+                    .relocations
+                    .iter_mut()
+                    .for_each(|it| (it.target, it.minus) = (refer(it.target), it.minus.map(refer)));
             }
             Definition::Function | Definition::Label => {}
         }

@@ -67,13 +67,18 @@ fn dominators_and_loops_meet_their_definitions() {
         let live = reached(&func, func.entry(), None);
         for &above in &live {
             let avoiding = reached(&func, func.entry(), Some(above));
-            let latches: Vec<Block> = func.predecessors(above).filter(|it| live.contains(it) && !avoiding.contains(it)).collect();
+            let latches: Vec<Block> =
+                func.predecessors(above).filter(|it| live.contains(it) && !avoiding.contains(it)).collect();
             assert_eq!(loops.is_header(above), !latches.is_empty());
             for &below in &live {
                 assert_eq!(dominators.dominates(above, below), !avoiding.contains(&below));
                 if let Some(headed) = loops.of(above).filter(|_| !latches.is_empty()) {
-                    let inside = below == above || reached(&func, below, Some(above)).iter().any(|it| latches.contains(it));
-                    assert_eq!((loops.contains(headed, below), loops.blocks(headed).contains(&below)), (inside, inside));
+                    let inside =
+                        below == above || reached(&func, below, Some(above)).iter().any(|it| latches.contains(it));
+                    assert_eq!(
+                        (loops.contains(headed, below), loops.blocks(headed).contains(&below)),
+                        (inside, inside)
+                    );
                 }
             }
         }

@@ -410,7 +410,8 @@ impl Checker<'_> {
         let (element, total) = match shapes {
             [Some((a, m)), Some((b, n))] if a == b && lanes.is_power_of_two() => (a, i128::from(m + n)),
             _ => {
-                return self.refuse_call(call, "{} needs two vectors of one element type and a power of two of indices");
+                return self
+                    .refuse_call(call, "{} needs two vectors of one element type and a power of two of indices");
             }
         };
         let mut arguments = call.arguments.to_vec();

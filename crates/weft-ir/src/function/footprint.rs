@@ -39,6 +39,7 @@ pub struct Footprint {
 }
 
 impl Footprint {
+    /// The function must be compact, which leaves its tables of values, blocks and edges no spare room.
     pub fn add(&mut self, func: &Function) {
         let (instructions, blocks) = (func.all_instructions().count(), func.blocks().count());
         (self.functions, self.instructions) = (self.functions + 1, self.instructions + instructions);
@@ -53,9 +54,9 @@ impl Footprint {
         }
         self.operand_lists.count::<Value>(0, func.value_lists.capacity());
         let live_values = func.values.values().filter(|data| data.op != Op::Forward).count();
-        self.values.count::<ValueData>(live_values, func.values.capacity());
-        self.blocks.count::<BlockData>(blocks, func.blocks.capacity());
-        self.edges.count::<EdgeData>(edges().count(), func.edges.capacity());
+        self.values.count::<ValueData>(live_values, func.value_count());
+        self.blocks.count::<BlockData>(blocks, func.block_count());
+        self.edges.count::<EdgeData>(edges().count(), func.edge_count());
         self.edges.count::<u32>(2 * edges().count(), func.edge_lists.capacity());
         let cases = func.case_tables.iter().map(|cases| cases.len()).sum();
         self.tables.count::<Function>(1, 1);
@@ -68,6 +69,12 @@ impl Footprint {
 
     pub fn rows(&self) -> [(&'static str, Usage); 5] {
         let Footprint { values, operand_lists, blocks, edges, tables, .. } = *self;
-        [("values", values), ("operand lists", operand_lists), ("blocks", blocks), ("edges", edges), ("other tables", tables)]
+        [
+            ("values", values),
+            ("operand lists", operand_lists),
+            ("blocks", blocks),
+            ("edges", edges),
+            ("other tables", tables),
+        ]
     }
 }

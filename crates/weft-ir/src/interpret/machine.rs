@@ -172,7 +172,9 @@ impl<'a> Interpreter<'a> {
         let mut values = vec![Bits::default(); func.value_count()];
         for constant in func.constants() {
             let in_symbol = || func.as_address(constant).map(|(symbol, offset)| (self.address(symbol), offset));
-            let in_slot = || func.as_slot_address(constant).and_then(|(slot, offset)| Some((*objects.get(slot.index())?, offset)));
+            let in_slot = || {
+                func.as_slot_address(constant).and_then(|(slot, offset)| Some((*objects.get(slot.index())?, offset)))
+            };
             let address = in_symbol().or_else(in_slot).map(|(base, offset)| base.wrapping_add_signed(offset).into());
             values[constant.index()] =
                 func.as_bits(constant).or(address).map_or(Bits::any(func.ty(constant)), Bits::fixed);

@@ -1,12 +1,12 @@
 //! Loads whose value is already at hand, stores that change nothing, and block operations of one word.
 
 use super::state::Simplifier;
-use crate::memory::{Cause, Object, Place};
+use crate::memory::{Cause, Object, Place, Version};
 use crate::rules::Rewriter;
 use weft_ir::{FunctionFlags, Instruction, Op, Promises, Type, Value};
 
 /// How many writes a load looks back over for one that covers it from another address.
-const WRITES_SEARCHED: usize = 6;
+const WRITES_SEARCHED: usize = 8;
 
 impl Simplifier<'_, '_> {
     /// Moves a constant from the address into the access's own offset.
@@ -67,17 +67,24 @@ impl Simplifier<'_, '_> {
         self.spend("constant loads").then_some(known)
     }
 
+    /// The write that may have changed the place last, if it is among the last few on a way without joins.
+    pub fn last_writer(&self, mut version: Version, place: &Place) -> Option<Value> {
+        for _ in 0..WRITES_SEARCHED {
+            let Cause::Write(writer, before) = self.versions.cause(version) else { break };
+            if self.aliases.may_write(self.func, writer, place) {
+                return Some(writer);
+            }
+            version = before;
+        }
+        None
+    }
+
     /// Looks for a store or a fill that the place is part of, or a copy from constant data.
     fn read_recent_write(&mut self, load: Value, place: &Place) -> Option<Value> {
         if !matches!(place.object, Object::Slot(_) | Object::Symbol(_) | Object::Fresh(_)) {
             return None;
         }
-        let (mut version, ty) = (self.versions.after(load), self.func.ty(load));
-        let writer = (0..WRITES_SEARCHED).find_map(|_| {
-            let Cause::Write(writer, before) = self.versions.cause(version) else { return Some(None) };
-            version = before;
-            self.aliases.may_write(self.func, writer, place).then_some(Some(writer))
-        })??;
+        let (writer, ty) = (self.last_writer(self.versions.after(load), place)?, self.func.ty(load));
         let op = self.func.op(writer);
         if !matches!(op, Op::Store | Op::MemSet | Op::MemCopy) || self.func.access(writer).volatile {
             return None;
@@ -143,7 +150,10 @@ impl Simplifier<'_, '_> {
         } else if (length == Some(0) || destination == source) && self.spend("empty block operations") {
             return self.remove(operation);
         }
-        let Some(bytes @ (1 | 2 | 4 | 8)) = length else { return };
+        if op == Op::MemCopy {
+            self.forward_copy(operation);
+        }
+        let (Some(bytes @ (1 | 2 | 4 | 8)), source) = (length, self.func.operand(operation, 1)) else { return };
         if !self.spend("block operations of one word") {
             return;
         }

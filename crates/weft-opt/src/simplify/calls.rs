@@ -10,6 +10,7 @@ const LONGEST_STRING: u64 = 1024;
 
 impl Simplifier<'_, '_> {
     pub fn call(&mut self, call: Value) {
+        self.forward_arguments(call);
         let Some(summary) = self.cx.summaries.of_callee(self.func, call) else { return };
         let attributes = summary.attributes;
         if attributes.contains(Attributes::NO_RETURN) {

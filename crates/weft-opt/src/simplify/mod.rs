@@ -9,6 +9,7 @@ mod arithmetic;
 mod blocks;
 mod branches;
 mod calls;
+mod copies;
 mod numbering;
 mod state;
 mod walk;
