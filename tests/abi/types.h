@@ -47,6 +47,10 @@ typedef int v4si __attribute__((vector_size(16)));
     T(zero_width, struct { float a; int : 0; float b; }, M(.a) M(.b)) \
     T(misaligned, struct __attribute__((packed)) { char a; int b; }, M(.a) M(.b)) \
     T(packed_aligned, struct __attribute__((packed)) { float a; char b; }, M(.a) M(.b)) \
+    T(packed_array, struct { struct __attribute__((packed)) { float a; char b; } x[2]; }, M(.x[0].a) M(.x[1].a)) \
+    T(empty_tail, struct { float a; int tail[0]; }, M(.a)) \
+    T(misaligned_tail, struct __attribute__((packed)) { char a; long tail[0]; }, M(.a)) \
+    T(flexible_tail, struct { float a; int tail[]; }, M(.a)) \
     T(padded, struct __attribute__((aligned(16))) { int a; }, M(.a)) \
     T(over_aligned, struct __attribute__((aligned(64))) { long a; long b; }, M(.a) M(.b)) \
     T(large, struct { long a[40]; }, M(.a[0]) M(.a[39]))

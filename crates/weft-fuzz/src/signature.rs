@@ -57,10 +57,13 @@ const SCALARS: [(&str, Scalar); 17] = [
 ];
 const PROMOTED: usize = 6;
 
-/// A type, with the path to each scalar in a value of it and what that scalar holds.
+/// The path to a scalar within a value, and what it holds.
+type Leaf = (String, String);
+
+/// A type and a value of it.
 struct Sample {
     ty: String,
-    leaves: Vec<(String, String)>,
+    leaves: Vec<Leaf>,
 }
 
 impl Sample {
@@ -131,7 +134,7 @@ impl Generator<'_> {
         let ty = format!("{} t{}_{}", if is_union { "union" } else { "struct" }, self.seed, self.records);
         let (mut members, mut leaves) = (String::new(), Vec::new());
         for number in 0..[0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6][self.random.usize(..15)] {
-            let (declaration, own) = self.member(&ty, &format!("m{number}"), depth);
+            let (declaration, own) = self.member(&ty, &format!("m{number}"), depth, !leaves.is_empty());
             members += &format!(" {declaration}{};", self.attribute());
             if !is_union {
                 leaves.extend(own);
@@ -148,13 +151,14 @@ impl Generator<'_> {
         Sample { ty, leaves }
     }
 
-    fn member(&mut self, record: &str, name: &str, depth: u32) -> (String, Vec<(String, String)>) {
+    /// A record of nothing but unnamed bit-fields is undefined, so only one that `has_data` already gets any.
+    fn member(&mut self, record: &str, name: &str, depth: u32, has_data: bool) -> (String, Vec<Leaf>) {
         let index = self.palette[self.random.usize(..self.palette.len())];
         if let (ty, Scalar::Integer(bits)) = SCALARS[index]
             && self.random.u8(..3) == 0
         {
             let width = if self.random.u8(..8) == 0 { 0 } else { self.random.u32(1..=bits) };
-            if width == 0 || self.random.u8(..8) == 0 {
+            if width == 0 || self.random.u8(..8) == 0 && has_data {
                 return (format!("{ty} :{width}"), Vec::new());
             }
             let value = self.scalar(index, Some(width)).leaves.remove(0).1;

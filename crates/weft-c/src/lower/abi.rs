@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use weft_ir as ir;
 
 use super::value::Shape;
-use crate::types::{Type, TypeKind, Types};
+use crate::types::{ArrayLength, Field, Type, TypeKind, Types};
 
 pub const INTEGER_REGISTERS: u32 = 6;
 pub const VECTOR_REGISTERS: u32 = 8;
@@ -70,23 +70,10 @@ impl Eightbytes {
     fn add(&mut self, types: &Types, ty: Type, offset: u64) {
         let size = types.size(ty).unwrap_or(0);
         let (lower, upper) = match types.kind(ty) {
-            _ if size == 0 => return,
-            TypeKind::Array { element, .. } | TypeKind::Complex(element) => {
-                let step = types.size(element).unwrap_or(size) as usize;
-                return (offset..offset + size).step_by(step).for_each(|at| self.add(types, element, at));
-            }
-            TypeKind::Record(id) => {
-                for field in types.records[id].fields().map(|id| &types.fields[id]) {
-                    let at = offset + field.offset;
-                    match field.bits.map(|bits| (u64::from(bits.start), u64::from(bits.width))) {
-                        None => self.add(types, field.ty, at),
-                        Some((_, 0)) => {}
-                        Some((start, width)) => {
-                            self.mark(at + start / 8, at + (start + width).div_ceil(8), Class::Integer, Class::Integer);
-                        }
-                    }
-                }
-                return;
+            TypeKind::Array { length: ArrayLength::Unknown, .. } | TypeKind::Void => return,
+            TypeKind::Array { .. } | TypeKind::Record(_) => return self.add_aggregate(types, ty, offset, size),
+            TypeKind::Complex(part) => {
+                return [0, size / 2].into_iter().for_each(|at| self.add(types, part, offset + at));
             }
             TypeKind::BitInt(_) if offset.is_multiple_of(8) => (Class::Integer, Class::Integer),
             _ if !offset.is_multiple_of(size) => (Class::Memory, Class::Memory),
@@ -98,6 +85,55 @@ impl Eightbytes {
             _ => (Class::Integer, Class::Integer),
         };
         self.mark(offset, offset + size, lower, upper);
+    }
+
+    /// Classifies an array or a record by itself first. Even an empty one counts, if it begins inside an eightbyte.
+    fn add_aggregate(&mut self, types: &Types, ty: Type, offset: u64, size: u64) {
+        let start = offset % 8;
+        let (count, mut own) = ((start + size).div_ceil(8) as usize, Eightbytes::default());
+        match types.kind(ty) {
+            _ if count == 0 => return,
+            _ if count > 2 => own.classes = [Class::Memory; 2],
+            TypeKind::Record(id) => {
+                let record = &types.records[id];
+                record.fields().for_each(|field| own.add_field(types, &types.fields[field], start, record.is_union));
+            }
+            TypeKind::Array { element, .. } => {
+                // The first element speaks for all, even if later ones are misaligned.
+                let element_size = types.size(element).unwrap_or(0);
+                own.add(types, element, start);
+                if start + element_size <= 8 {
+                    own.classes[1] = own.classes[0];
+                }
+                if size > element_size {
+                    own.used = [0, 8].map(|begin| (start + size).saturating_sub(begin).min(8));
+                }
+            }
+            _ => unreachable!("only arrays and records are aggregates"),
+        }
+        let lacks_lower_half = own.classes[1] == Class::X87Upper && own.classes[0] != Class::X87;
+        if own.classes.contains(&Class::Memory) || lacks_lower_half {
+            self.classes = [Class::Memory; 2];
+        }
+        for (at, index) in (offset as usize / 8..2).zip(0..count) {
+            self.classes[at] = self.classes[at].merge(own.classes[index]);
+            self.used[at] = self.used[at].max(own.used[index]);
+        }
+    }
+
+    fn add_field(&mut self, types: &Types, field: &Field, record_offset: u64, in_union: bool) {
+        let at = record_offset + field.offset;
+        let Some(bits) = field.bits else { return self.add(types, field.ty, at) };
+        let (first, width) = (at * 8 + u64::from(bits.start), u64::from(bits.width));
+        // A bit-field that is in a union, or that fills an integer of some size, is classified as that integer.
+        let integer = width.max(8).next_power_of_two();
+        let is_unpacked = field.align > 1 || field.name.is_none();
+        let is_integer = in_union || is_unpacked && width == integer && (first - record_offset * 8) % integer == 0;
+        let class = if is_integer && first % integer != 0 { Class::Memory } else { Class::Integer };
+        let end = first + if in_union { integer } else { width };
+        if end > first {
+            self.mark(first / 8, end.div_ceil(8), class, class);
+        }
     }
 
     /// Reads no more than the scalars need, so that a piece often is exactly one member.
