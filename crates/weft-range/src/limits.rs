@@ -70,3 +70,6 @@ pub const MEMORY_SEARCH: u32 = 96;
 
 /// The conditions that are assumed when a path leaps to a dominated block.
 pub const LEAP_CONDITIONS: usize = 8;
+
+/// The sites before an edge into a join whose values a path counts as touched.
+pub const ARM_SITES: usize = 6;

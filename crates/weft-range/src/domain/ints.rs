@@ -116,8 +116,12 @@ impl<W: Word> Ints<W> {
         let (Some(&(first, _)), Some(&(_, last))) = (pieces.first(), pieces.last()) else { return (N::ZERO, N::ZERO) };
         let (mut low, mut high) = (first, last);
         if !N::SIGNED && first < sign && last >= sign {
-            let halves = self.halves();
-            (low, high) = (halves[0].0 ^ sign, halves[halves.len() - 1].1 ^ sign);
+            // The piece in which the sign changes, or the two between which it does.
+            let (known, width) = (self.known.flip(sign), self.width());
+            let (above, below) =
+                (pieces.partition_point(|it| it.1 < sign), pieces.partition_point(|it| it.0 < sign) - 1);
+            low = known.next(pieces[above].0.max(sign), width).unwrap_or(sign);
+            high = known.previous(pieces[below].1.min(sign - W::ONE), width).unwrap_or(sign - W::ONE);
         }
         (N::read(low ^ sign, self.width()), N::read(high ^ sign, self.width()))
     }

@@ -77,6 +77,21 @@ impl Store {
         if id.0 < RangeId::RESERVED { id.as_bool().map(u128::from) } else { self.stored(id).as_constant() }
     }
 
+    /// The least and the greatest member in one reading, of an integer of at most 64 bits. Zeros if there is none.
+    #[inline]
+    pub fn bounds(&self, id: RangeId, ty: Type, signed: bool) -> (i128, i128) {
+        let read = |range: &Range| match signed {
+            true => <[i64; 2]>::from(range.ints().bounds::<i64>()).map(i128::from).into(),
+            false => <[u64; 2]>::from(range.ints().bounds::<u64>()).map(i128::from).into(),
+        };
+        match id {
+            RangeId::FULL if signed => (-(ty.sign_bit() as i128), ty.sign_bit() as i128 - 1),
+            RangeId::FULL => (0, ty.mask() as i128),
+            _ if id.0 < RangeId::RESERVED => read(&self.get(id, ty)),
+            _ => read(self.stored(id)),
+        }
+    }
+
     /// May say no when the answer is yes.
     pub fn is_subset(&self, a: RangeId, b: RangeId) -> bool {
         let both_stored = a.0.min(b.0) >= RangeId::RESERVED;

@@ -156,6 +156,11 @@ impl Index {
         &self.entries[entry as usize]
     }
 
+    #[inline]
+    pub fn entries_of(&self, site: u32) -> impl Iterator<Item = &Entry> {
+        self.entries[self.site(site).first_entry as usize..].iter().take_while(move |entry| entry.site == site)
+    }
+
     /// The value's innermost entry at a point.
     #[inline]
     pub fn entry_at(&self, value: Value, position: u32) -> u32 {

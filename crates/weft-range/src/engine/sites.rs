@@ -223,9 +223,7 @@ impl Builder<'_> {
         let (index, fork) = (&self.index, self.index.position(self.func.end_of(parent)));
         let mut shared = Slice::new();
         let sites = index.sites_at(index.on(entering[0])).take_while(|(_, site)| site.start > fork);
-        let entries = sites.flat_map(|(number, site)| {
-            index.entries[site.first_entry as usize..].iter().take_while(move |entry| entry.site == number)
-        });
+        let entries = sites.flat_map(|(site, _)| index.entries_of(site));
         for value in entries.take(limits::MERGE_SEARCH).map(|entry| entry.value) {
             let wanted =
                 index.position(value) <= fork && shared.len() < limits::VALUES_PER_SITE && !shared.contains(&value);
@@ -281,13 +279,12 @@ impl Builder<'_> {
 
     fn close(&mut self) {
         let (number, start) = (self.innermost, self.position());
-        let site = *self.index.site(number);
-        for entry in self.index.entries[site.first_entry as usize..].iter().take_while(|entry| entry.site == number) {
+        for entry in self.index.entries_of(number) {
             self.progress[entry.value.index()].innermost = entry.outer;
             self.segments.push((entry.value, Segment { start, entry: entry.outer }));
         }
         self.is_open[number as usize] = false;
-        self.innermost = site.outer;
+        self.innermost = self.index.site(number).outer;
     }
 
     /// Sorts the segments by value, keeping their order.

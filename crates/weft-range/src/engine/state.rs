@@ -114,6 +114,12 @@ impl<'a> Engine<'a> {
         self.func.block_of(value).expect("a value in a block")
     }
 
+    /// The point just before a block's terminator.
+    #[inline]
+    pub fn end(&self, block: Block) -> u32 {
+        self.index.position(self.func.end_of(block))
+    }
+
     /// Whether the value has been defined whenever the end of the block is reached.
     #[inline]
     pub fn is_visible(&self, value: Value, block: Block) -> bool {

@@ -58,6 +58,11 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
         self.narrow(term, before, allowed)
     }
 
+    /// Derives afresh, under the other assumptions, what a condition's known value implies. False if it conflicts.
+    pub fn reassume(&mut self, condition: Term, truth: bool) -> bool {
+        self.narrow(condition, RangeId::FULL, RangeId::truth(truth))
+    }
+
     fn narrow(&mut self, term: Term, before: RangeId, allowed: RangeId) -> bool {
         let (range, op) = (self.view.transfers().store.intersection(before, allowed), self.view.func().op(term.value));
         if range == RangeId::EMPTY {

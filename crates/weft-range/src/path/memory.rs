@@ -3,9 +3,10 @@
 //! Addresses are compared after the path's parameters and pointer equalities have been applied. For
 //! what that leaves open, the client's alias analysis decides.
 
-use super::overlay::{Arrival, Overlay};
+use super::overlay::Overlay;
 use crate::infer::{Comparisons, Term, View};
 use crate::limits;
+use crate::relations::Standpoint;
 use crate::transfer::Orders;
 use weft_ir::{Class, Definition, Op, Slot, Symbol, Value};
 
@@ -32,7 +33,9 @@ enum Effect {
 
 impl Overlay<'_> {
     pub(super) fn resolve_load(&mut self, load: Term) -> Term {
-        if let Some(&(_, source)) = self.loads.iter().find(|known| known.0 == load) {
+        if self.steps[load.step as usize - 1].arrival.is_none() {
+            return load;
+        } else if let Some(&(_, source)) = self.loads.iter().find(|known| known.0 == load) {
             return source;
         } else if self.depth >= limits::PATH_DEPTH || self.func().access(load.value).volatile {
             return load;
@@ -49,13 +52,10 @@ impl Overlay<'_> {
 
     fn search(&mut self, load: Term) -> Option<Term> {
         let (func, mut step) = (self.func(), load.step);
-        if func.block_of(load.value) != Some(self.steps[step as usize - 1].block) {
-            return None;
-        }
         let (wanted, mut cursor, mut same_trip) = (self.place(load), func.previous(load.value), true);
         for _ in 0..limits::MEMORY_SEARCH {
             let Some(value) = cursor else {
-                let Arrival::Along(edge) = self.steps[step as usize - 1].arrival else { return None };
+                let edge = self.steps[step as usize - 1].arrival?;
                 same_trip &= !self.ranges.engine.index.retreats(func, edge);
                 (step, cursor) = (step - 1, func.previous(func.end_of(func.source(edge))));
                 continue;
@@ -72,7 +72,9 @@ impl Overlay<'_> {
     /// Alias analysis takes equal values for equal addresses, which they are only on the same trip of a loop.
     fn effect(&mut self, earlier: Term, load: Value, wanted: Place, same_trip: bool) -> Effect {
         let (func, op) = (self.func(), self.func().op(earlier.value));
-        let is_candidate = op == Op::Store || op == Op::Load && func.ty(earlier.value) == func.ty(load);
+        // An earlier load hinders nothing, so it is examined only if it looks alike.
+        let is_twin = || func.ty(earlier.value) == func.ty(load) && func.offset(earlier.value) == func.offset(load);
+        let is_candidate = op == Op::Store || op == Op::Load && is_twin();
         if is_candidate && !func.access(earlier.value).volatile {
             self.work += 1;
             let place = self.place(earlier);
@@ -128,6 +130,9 @@ impl Overlay<'_> {
 
     /// A pointer that is known to equal this one and was defined before it.
     fn earlier_equal(&mut self, pointer: Term) -> Option<Term> {
+        if !self.is_related(pointer) {
+            return None;
+        }
         let (func, mut found) = (self.func(), Comparisons::new());
         self.comparisons(pointer, &mut found);
         let time = |term: Term| (term.step, self.ranges.engine.index.position(term.value), term.value);

@@ -4,7 +4,7 @@
 //! of the edge that led there, and assumes that edge's condition. A value is named by the step that
 //! defined it, so going around a loop needs no forgetting, and undoing a step is a truncation.
 //!
-//! Cost: a step costs the slice of its condition, and a question the slice of its value.
+//! Cost: a step walks the slice of its condition, and computes ranges only if the path has touched it.
 
 mod memory;
 mod overlay;

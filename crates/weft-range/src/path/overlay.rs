@@ -7,25 +7,33 @@ use crate::infer::{
 };
 use crate::limits;
 use crate::ranges::Ranges;
-use crate::relations::Standpoint;
+use crate::relations::{OpenConditions, Standpoint};
 use crate::transfer::Operation;
+use cranelift_entity::EntityRef;
 use weft_ir::{Block, Edge, Function, Op, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrival {
-    Beginning,
-    Along(Edge),
-    /// By any route from the last execution of this dominator.
-    Leap(Block),
-}
+/// The values visited to find whether the path bears on a condition.
+const SLICE: u32 = 24;
 
 #[derive(Clone, Copy)]
 pub struct Step {
     pub block: Block,
-    pub arrival: Arrival,
+    /// None at the beginning, and after a leap.
+    pub arrival: Option<Edge>,
+    /// The first point and the last of what it runs. A leap runs the dominators that it passes.
+    pub first: u32,
+    pub last: u32,
     /// How many facts and comparisons there were before it.
     pub facts: usize,
     pub comparisons: usize,
+}
+
+impl Step {
+    /// Right for any value that is visible from the step or a later one.
+    #[inline]
+    fn defines(&self, position: u32) -> bool {
+        self.first <= position && position <= self.last
+    }
 }
 
 pub struct Overlay<'a> {
@@ -40,6 +48,10 @@ pub struct Overlay<'a> {
     pub memo: Vec<Fact>,
     /// What each load that was asked about stands for.
     pub loads: Vec<(Term, Term)>,
+    /// By value: the last path that may have learned more of it than the engine knows at its end.
+    pub marks: Vec<u32>,
+    /// Numbers the paths, from 1.
+    pub serial: u32,
     /// The nested calls that compute a range or resolve a load.
     pub depth: u32,
     pub work: u64,
@@ -50,20 +62,12 @@ impl<'a> Overlay<'a> {
         self.steps.len() as u32
     }
 
-    /// Whether the step runs the block's instructions.
-    #[inline]
-    fn runs(&self, step: &Step, block: Block) -> bool {
-        let dominators = self.ranges.engine.dominators;
-        step.block == block
-            || matches!(step.arrival, Arrival::Leap(from)
-                if from != block && dominators.dominates(from, block) && dominators.dominates(block, step.block))
-    }
-
     /// The latest execution of the value, up to and including a step.
     #[inline]
     pub fn instance(&self, value: Value, step: u32) -> Term {
-        let latest = |block| self.steps[..step as usize].iter().rposition(|step| self.runs(step, block));
-        Term { value, step: self.func().block_of(value).and_then(latest).map_or(0, |index| index as u32 + 1) }
+        let position = self.ranges.engine.index.position(value);
+        let latest = self.steps[..step as usize].iter().rposition(|step| step.defines(position));
+        Term { value, step: latest.map_or(0, |index| index as u32 + 1) }
     }
 
     /// What the value stands for at a step: a bound parameter is its argument, a load what it reads.
@@ -71,7 +75,7 @@ impl<'a> Overlay<'a> {
         let (func, mut term) = (self.func(), self.instance(value, step));
         while term.step != 0 {
             match (func.op(term.value), self.steps[term.step as usize - 1].arrival) {
-                (Op::Param, Arrival::Along(edge)) if func.op(func.argument_for(edge, term.value)) != Op::Undef => {
+                (Op::Param, Some(edge)) if func.op(func.argument_for(edge, term.value)) != Op::Undef => {
                     term = self.instance(func.argument_for(edge, term.value), term.step - 1);
                 }
                 (Op::Load, _) => return self.resolve_load(term),
@@ -81,20 +85,69 @@ impl<'a> Overlay<'a> {
         term
     }
 
-    /// Visits the steps at whose end the engine knows something of the term that no later step includes.
+    /// Marks what the engine knows on an edge into a join, and forgets at the join.
+    pub fn mark_arm(&mut self, edge: Edge) {
+        let engine = &self.ranges.engine;
+        let fork = engine.dominators.parent(engine.func.target(edge)).map_or(0, |parent| engine.end(parent));
+        let sites = engine.index.sites_at(engine.index.on(edge)).take_while(|(_, site)| site.start > fork);
+        for (site, _) in sites.take(limits::ARM_SITES) {
+            engine.index.entries_of(site).for_each(|entry| self.marks[entry.value.index()] = self.serial);
+        }
+    }
+
+    #[inline]
+    fn is_marked(&self, value: Value) -> bool {
+        self.marks[value.index()] == self.serial
+    }
+
+    /// Whether the path may say more of the value, as seen from a step, than the engine does. Most
+    /// conditions on a path have nothing to do with the rest of it, and this is all that they cost.
+    pub fn touches(&mut self, value: Value, step: u32) -> bool {
+        self.touches_within(value, step, &mut { SLICE })
+    }
+
+    fn touches_within(&mut self, value: Value, step: u32, fuel: &mut u32) -> bool {
+        let (func, op) = (self.func(), self.func().op(value));
+        if op.is_constant() || *fuel == 0 {
+            return false;
+        } else if self.is_marked(value) {
+            return true;
+        }
+        *fuel -= 1;
+        match op {
+            Op::Param | Op::Load => {
+                let term = self.instance(value, step);
+                term.step > 1
+                    && (self.resolve(value, step) != term || op == Op::Load && self.reads_touched_table(term, fuel))
+            }
+            _ => Operation::is_transparent(op) && func.operands(value).any(|it| self.touches_within(it, step, fuel)),
+        }
+    }
+
+    fn reads_touched_table(&mut self, load: Term, fuel: &mut u32) -> bool {
+        let (func, pointer) = (self.func(), self.func().operand(load.value, 0));
+        func.op(pointer) == Op::PtrAdd
+            && func.op(func.operand(pointer, 0)) == Op::Address
+            && self.touches_within(func.operand(pointer, 1), load.step, fuel)
+    }
+
+    /// Visits the points at which the engine knows something of the term that no later point includes:
+    /// the edges into joins, and the end of the path. Each comes with the number of its step.
     #[inline]
     fn each_vantage(&mut self, term: Term, mut visit: impl FnMut(&mut Self, u32, u32)) {
         let (func, dominators) = (self.func(), self.ranges.engine.dominators);
         let Some(home) = func.block_of(term.value) else { return };
+        let position = self.ranges.engine.index.position(term.value);
         for index in term.step.saturating_sub(1) as usize..self.steps.len() {
-            let (step, next) = (self.steps[index], self.steps.get(index + 1));
-            let is_replaced = next.is_some_and(|next| self.runs(next, home));
-            let is_included =
-                next.is_some_and(|next| next.block != step.block && dominators.dominates(step.block, next.block));
-            if (is_replaced || !is_included) && dominators.dominates(home, step.block) {
-                visit(self, index as u32 + 1, self.ranges.engine.index.position(func.end_of(step.block)));
+            let (step, next) = (self.steps[index], self.steps.get(index + 1).copied());
+            let vantage = match next {
+                Some(next) => next.arrival.map(|edge| self.ranges.engine.index.on(edge)).filter(|&on| on != next.first),
+                None => Some(step.last),
+            };
+            if let Some(vantage) = vantage.filter(|_| dominators.dominates(home, step.block)) {
+                visit(self, index as u32 + 1, vantage);
             }
-            if is_replaced {
+            if next.is_some_and(|next| next.defines(position)) {
                 break;
             }
         }
@@ -102,14 +155,19 @@ impl<'a> Overlay<'a> {
 
     fn compute(&mut self, term: Term) -> RangeId {
         self.work += 1;
-        let mut range = self.facts.iter().rfind(|fact| fact.term == term).map_or(RangeId::FULL, |fact| fact.range);
+        let fact = if self.is_marked(term.value) { self.facts.iter().rfind(|fact| fact.term == term) } else { None };
+        let mut range = fact.map_or(RangeId::FULL, |fact| fact.range);
         self.each_vantage(term, |this, _, position| {
             let there = this.ranges.engine.range_at(term.value, position);
             range = this.transfers().store.intersection(range, there);
         });
-        let op = self.func().op(term.value);
-        if self.depth == limits::PATH_DEPTH || self.steps.len() == 1 || op != Op::Load && !Operation::is_transparent(op)
-        {
+        let (func, op) = (self.func(), self.func().op(term.value));
+        let is_stale = match op {
+            _ if self.depth == limits::PATH_DEPTH => false,
+            Op::Load => self.reads_touched_table(term, &mut { SLICE }),
+            _ => Operation::is_transparent(op) && func.operands(term.value).any(|it| self.touches(it, term.step)),
+        };
+        if !is_stale {
             return range;
         }
         self.depth += 1;
@@ -125,12 +183,14 @@ impl<'a> Overlay<'a> {
         let (possible, facts) = (inference.take(edge, subject), inference.facts);
         for fact in facts {
             self.facts.push(fact);
+            self.marks[fact.term.value.index()] = self.serial;
             let op = self.func().op(fact.term.value);
             if let Some(truth) = fact.range.as_bool().filter(|_| op.is_int_comparison() || op.is_float_comparison()) {
                 let (left, right) = (self.operand(fact.term, 0), self.operand(fact.term, 1));
                 let varies = |term: Term| self.func().op(term.value) != Op::Const;
                 if varies(left) && varies(right) || relates_values(self.func(), fact.term.value) {
                     self.comparisons.push(Comparison { op, left, right, truth });
+                    [left, right].iter().for_each(|side| self.marks[side.value.index()] = self.serial);
                 }
             }
         }
@@ -184,8 +244,17 @@ impl<'a> Standpoint<'a> for Overlay<'a> {
         &mut self.ranges.engine
     }
 
+    /// The client tries the ways into a join itself, and the engine has done what induction can.
+    fn looks_behind_joins(&self) -> bool {
+        false
+    }
+
+    fn open_conditions(&mut self, _: Term) -> OpenConditions {
+        OpenConditions::new()
+    }
+
     fn is_related(&mut self, term: Term) -> bool {
-        let mut related = !self.comparisons.is_empty();
+        let mut related = !self.comparisons.is_empty() && self.is_marked(term.value);
         self.each_vantage(term, |this, _, position| related |= this.ranges.engine.is_related(term.value, position));
         related
     }

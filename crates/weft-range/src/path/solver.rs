@@ -1,14 +1,14 @@
 //! Building a path step by step, and asking about its end.
 
-use super::overlay::{Arrival, Overlay, Step};
+use super::overlay::{Overlay, Step};
 use crate::domain::Range;
-use crate::engine::Cause;
+use crate::engine::{Cause, Point};
 use crate::infer::{Term, View};
 use crate::limits;
 use crate::ranges::{self, Ranges, subject_of};
 use crate::relations::compare;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Op, Value};
+use weft_ir::{Block, Edge, Op, Terminator, Value};
 
 /// One solver serves any number of paths. Every question is about the end of the path's last block.
 pub struct PathSolver<'a> {
@@ -19,7 +19,10 @@ impl<'a> PathSolver<'a> {
     /// `may_write` tells whether its first argument, an instruction, may change what the second, a load, reads.
     pub fn new(ranges: Ranges<'a>, may_write: &'a dyn Fn(Value, Value) -> bool) -> Self {
         let (steps, facts, comparisons, memo, loads) = Default::default();
-        PathSolver { path: Overlay { ranges, may_write, steps, facts, comparisons, memo, loads, depth: 0, work: 0 } }
+        let marks = vec![0; ranges.engine.func.value_count()];
+        let path =
+            Overlay { ranges, may_write, steps, facts, comparisons, memo, loads, marks, serial: 0, depth: 0, work: 0 };
+        PathSolver { path }
     }
 
     pub fn ranges(&mut self) -> &mut Ranges<'a> {
@@ -30,7 +33,8 @@ impl<'a> PathSolver<'a> {
     pub fn begin(&mut self, block: Block) {
         self.path.steps.clear();
         self.forget_since(0, 0);
-        self.push(self.next_step(block, Arrival::Beginning));
+        self.path.serial += 1;
+        self.push(self.next_step(block, None));
     }
 
     fn forget_since(&mut self, facts: usize, comparisons: usize) {
@@ -40,8 +44,10 @@ impl<'a> PathSolver<'a> {
         self.path.loads.clear();
     }
 
-    fn next_step(&self, block: Block, arrival: Arrival) -> Step {
-        Step { block, arrival, facts: self.path.facts.len(), comparisons: self.path.comparisons.len() }
+    fn next_step(&self, block: Block, arrival: Option<Edge>) -> Step {
+        let (engine, facts, comparisons) =
+            (&self.path.ranges.engine, self.path.facts.len(), self.path.comparisons.len());
+        Step { block, arrival, first: engine.index.start(block), last: engine.end(block), facts, comparisons }
     }
 
     fn push(&mut self, step: Step) {
@@ -62,9 +68,15 @@ impl<'a> PathSolver<'a> {
         subject_of(self.path.func(), block).map(|subject| self.resolve(subject))
     }
 
-    /// Assumes that an edge of a block on the path was taken.
+    /// What the block's terminator tests, if the path bears on it.
+    fn touched_subject(&mut self, block: Block) -> Option<Term> {
+        let subject = subject_of(self.path.func(), block)?;
+        self.path.touches(subject, self.path.now()).then(|| self.resolve(subject))
+    }
+
+    /// Assumes that an edge of the last block was taken. The engine knows what an untouched one teaches.
     fn take(&mut self, edge: Edge) -> bool {
-        let Some(subject) = self.subject(self.path.func().source(edge)) else { return true };
+        let Some(subject) = self.touched_subject(self.last()) else { return true };
         ranges::is_possible(&mut self.path, edge, Some(subject)) && self.path.take(edge, subject)
     }
 
@@ -72,8 +84,11 @@ impl<'a> PathSolver<'a> {
     pub fn extend(&mut self, edge: Edge) -> bool {
         let func = self.path.func();
         debug_assert_eq!(func.source(edge), self.last(), "a path goes on from its last block");
-        let step = self.next_step(func.target(edge), Arrival::Along(edge));
+        let step = self.next_step(func.target(edge), Some(edge));
         let possible = self.take(edge);
+        if func.incoming(step.block).len() > 1 {
+            self.path.mark_arm(edge);
+        }
         self.push(step);
         possible
     }
@@ -88,12 +103,12 @@ impl<'a> PathSolver<'a> {
             _ => None,
         });
         let conditions: SmallVec<[Edge; limits::LEAP_CONDITIONS]> = edges.take(limits::LEAP_CONDITIONS).collect();
-        let (step, length) = (self.next_step(block, Arrival::Leap(from)), self.path.steps.len());
+        let (step, length) = (Step { first: left_at + 1, ..self.next_step(block, None) }, self.path.steps.len());
         // Each condition is assumed from where it is tested: further on, the engine takes it for granted.
         let possible = conditions.into_iter().rev().all(|edge| {
             let source = self.path.func().source(edge);
             if source != from {
-                self.push(Step { block: source, ..step });
+                self.push(Step { block: source, last: self.path.ranges.engine.end(source), ..step });
             }
             let possible = self.take(edge);
             self.path.steps.truncate(length);
@@ -117,8 +132,17 @@ impl<'a> PathSolver<'a> {
 
     /// The only edge that the last block's terminator can take.
     pub fn taken_edge(&mut self) -> Option<Edge> {
-        let (block, subject) = (self.last(), self.subject(self.last()));
-        ranges::taken_edge(&mut self.path, block, subject)
+        let (func, block) = (self.path.func(), self.last());
+        match (self.touched_subject(block), func.terminator(block)) {
+            (None, Terminator::Branch { condition, if_true, if_false }) => self
+                .ranges()
+                .constant(condition, Point::End(block))
+                .map(|truth| if truth != 0 { if_true } else { if_false }),
+            (touched, _) => {
+                let subject = touched.or_else(|| self.subject(block));
+                ranges::taken_edge(&mut self.path, block, subject)
+            }
+        }
     }
 
     /// Whether the last block's terminator may take this edge.

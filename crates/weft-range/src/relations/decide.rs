@@ -5,10 +5,13 @@ use super::scope::{Standpoint, is_countable};
 use crate::domain::RangeId;
 use crate::infer::{Comparisons, Inference, Term, direct_orders};
 use crate::transfer::{Operation, Orders};
+use smallvec::SmallVec;
 use weft_ir::{Op, Type};
 
-/// How deeply conditions are taken apart, operands searched for relations, and floats chained.
+/// How deeply conditions are taken apart, and floats chained.
 const DEPTH: u32 = 3;
+/// How many of the values that feed a comparison are searched for a reason to attempt a proof.
+const TERMS: usize = 12;
 
 /// The value of an `i1`. None also where it has no value, because the place is never reached.
 pub fn decide<'a>(view: &mut impl Standpoint<'a>, condition: Term) -> Option<bool> {
@@ -39,10 +42,22 @@ fn decide_to_depth<'a>(view: &mut impl Standpoint<'a>, condition: Term, depth: u
         }
         _ if op.is_int_comparison() || op.is_float_comparison() || op == Op::USubOverflow => {
             let (left, right) = (view.operand(condition, 0), view.operand(condition, 1));
+            let tested = if view.func().is_constant(left.value) { right } else { left };
             by_relations(view, if op == Op::USubOverflow { Op::ULt } else { op }, left, right)
+                .or_else(|| by_open_conditions(view, condition, tested))
         }
         _ => None,
     }
+}
+
+/// A false `a && b` said little when it was tested, but says that `b` is false once `a` is known to be true.
+fn by_open_conditions<'a>(view: &mut impl Standpoint<'a>, condition: Term, tested: Term) -> Option<bool> {
+    view.open_conditions(tested).into_iter().find_map(|(open, value)| {
+        [true, false].into_iter().find(|&truth| {
+            let mut inference = Inference::new(view);
+            !(inference.assume(condition, RangeId::truth(!truth)) && inference.reassume(open, value))
+        })
+    })
 }
 
 /// The answer that a comparison of two terms would give.
@@ -63,12 +78,8 @@ fn by_relations<'a>(view: &mut impl Standpoint<'a>, op: Op, left: Term, right: T
         let upward = chained(view, left, right, DEPTH);
         return upward.or_else(|| chained(view, right, left, DEPTH).map(Orders::swapped))?.test(op).as_bool();
     }
-    let worthwhile = match (func.op(left.value), func.op(right.value)) {
-        (Op::Const, _) => ty != Type::PTR && may_gain(view, right, DEPTH),
-        (_, Op::Const) => ty != Type::PTR && may_gain(view, left, DEPTH),
-        _ => true,
-    };
-    if !worthwhile || !is_countable(ty) {
+    let is_null_test = ty == Type::PTR && (func.op(left.value) == Op::Const || func.op(right.value) == Op::Const);
+    if !is_countable(ty) || is_null_test || !may_gain(view, [left, right]) {
         return None;
     }
     let mut prover = Prover::new(view);
@@ -95,25 +106,43 @@ fn in_reading(prover: &mut Prover<'_, '_>, op: Op, [left, right]: [Term; 2], sig
     }
 }
 
-/// Whether relations might bound the term more tightly than its range does.
-fn may_gain<'a>(view: &mut impl Standpoint<'a>, term: Term, depth: u32) -> bool {
-    let (func, op) = (view.func(), view.func().op(term.value));
-    if op.is_constant() {
-        return false;
-    } else if view.is_related(term) {
-        return true;
-    } else if op == Op::Param {
-        let home = view.engine().home(term.value);
-        return view.engine().index.is_cyclic(home) && func.parameters(home).len() > 1;
-    } else if depth == 0 || !Operation::is_transparent(op) || op.is_test() {
-        return false;
+/// Whether relations might say more of the two terms than their ranges do: if something in them has
+/// been compared with another value, occurs twice, or was chosen at a join together with something else.
+fn may_gain<'a>(view: &mut impl Standpoint<'a>, sides: [Term; 2]) -> bool {
+    let (func, mut next) = (view.func(), 0);
+    let mut seen: SmallVec<[Term; TERMS]> = sides.into_iter().filter(|side| func.op(side.value) != Op::Const).collect();
+    let (mut leaves, mut joined) = (0, false);
+    while let Some(&term) = seen.get(next) {
+        next += 1;
+        let op = func.op(term.value);
+        if view.is_related(term) {
+            return true;
+        } else if !is_linear(op) {
+            leaves += 1;
+            let home = func.block_of(term.value).filter(|_| op == Op::Param && view.looks_behind_joins());
+            joined |= home.is_some_and(|home| home != func.entry());
+            // Another value of its loop may set its pace.
+            leaves +=
+                u32::from(home.is_some_and(|it| view.engine().index.is_cyclic(it) && func.parameters(it).len() > 1));
+            continue;
+        }
+        for index in usize::from(op == Op::Select)..op.arity().unwrap_or(0) {
+            let operand = view.operand(term, index);
+            if seen.contains(&operand) {
+                return true;
+            } else if func.op(operand.value) != Op::Const && seen.len() < TERMS {
+                seen.push(operand);
+            }
+        }
     }
-    let first = view.operand(term, 0);
-    let second = if op.arity() == Some(1) { first } else { view.operand(term, 1) };
-    let combines = first != second && !func.is_constant(first.value) && !func.is_constant(second.value);
-    combines && matches!(op, Op::Add | Op::Sub | Op::Select)
-        || may_gain(view, first, depth - 1)
-        || first != second && may_gain(view, second, depth - 1)
+    joined && leaves > 1
+}
+
+/// Whether the prover knows how the result stands to the operands.
+fn is_linear(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Add | Sub | Mul | Shl | LShr | AShr | SDiv | UDiv | SRem | URem | And | Or | Xor | Abs | Select)
+        || matches!(op, SMin | SMax | UMin | UMax | ZExt | SExt | Trunc | PtrToInt | IntToPtr | PtrAdd)
 }
 
 /// How a float stands to another, if a chain of comparisons leads up from it to the other.

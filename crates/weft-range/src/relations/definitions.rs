@@ -32,10 +32,6 @@ impl Scope<'_, '_> {
         if atom.signed { (-(mask + 1) / 2, mask / 2) } else { (0, mask) }
     }
 
-    fn is_non_negative(&mut self, term: Term) -> bool {
-        self.range(term).is_non_negative()
-    }
-
     /// Whether the atom is the term's number in this reading.
     fn reads_as(&mut self, atom: Atom, signed: bool) -> bool {
         atom.signed == signed || self.is_non_negative(atom.term)

@@ -142,7 +142,7 @@ impl<'v, 'a> Prover<'v, 'a> {
 
     fn by_definition(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
         if self.scope.func.op(atom.term.value) == Op::Param {
-            return atom.term.step == 0 && self.by_arguments(goal, atom, upper);
+            return self.scope.view.looks_behind_joins() && self.by_arguments(goal, atom, upper);
         }
         self.using(Source::Definition(atom.term), |this| match this.scope.cases(atom) {
             Some(cases) => cases.into_iter().all(|case| this.in_case(goal, atom, case)),

@@ -2,18 +2,25 @@
 
 use super::linear::{Atom, Linear};
 use crate::domain::{Range, RangeId};
-use crate::engine::{At, Engine};
+use crate::engine::{At, Cause, Engine};
 use crate::infer::{Comparison, Comparisons, Term, View};
 use crate::transfer::Orders;
 use smallvec::SmallVec;
-use weft_ir::{Edge, Function, Op, Type};
+use weft_ir::{Edge, Function, Op, Terminator, Type};
 
 /// A view that has the engine behind it.
 pub trait Standpoint<'a>: View<'a> {
     fn engine(&mut self) -> &mut Engine<'a>;
     /// Whether [`View::comparisons`] may find anything.
     fn is_related(&mut self, term: Term) -> bool;
+    /// Whether a proof may go through the arguments of block parameters.
+    fn looks_behind_joins(&self) -> bool;
+    /// Conditions on the term that were met in one of two ways, before something else was learned.
+    fn open_conditions(&mut self, term: Term) -> OpenConditions;
 }
+
+/// Each with its value.
+pub type OpenConditions = SmallVec<[(Term, bool); 2]>;
 
 impl<'a> Standpoint<'a> for At<'_, 'a> {
     fn engine(&mut self) -> &mut Engine<'a> {
@@ -22,6 +29,27 @@ impl<'a> Standpoint<'a> for At<'_, 'a> {
 
     fn is_related(&mut self, term: Term) -> bool {
         self.engine.is_related(term.value, self.position)
+    }
+
+    fn looks_behind_joins(&self) -> bool {
+        true
+    }
+
+    fn open_conditions(&mut self, term: Term) -> OpenConditions {
+        let (func, index, mut open) = (self.engine.func, &self.engine.index, OpenConditions::new());
+        let mut entry = index.entry(index.entry_at(term.value, self.position));
+        for _ in 0..open.inline_size() {
+            let site = index.site(entry.site);
+            if let Cause::Edge(edge) = site.cause
+                && site.start < index.latest_news(self.position)
+                && let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(edge))
+                && func.op(condition) == if edge == if_true { Op::Or } else { Op::And }
+            {
+                open.push((condition.into(), edge == if_true));
+            }
+            entry = index.entry(entry.outer);
+        }
+        open
     }
 }
 
@@ -82,8 +110,12 @@ impl Scope<'_, '_> {
         match self.func.as_bits(term.value) {
             _ if op == Op::Undef || !is_countable(ty) => None,
             Some(bits) => Some(number(bits)),
-            None => Some(Linear::of(Atom { term, signed: signed || self.range(term).is_non_negative() })),
+            None => Some(Linear::of(Atom { term, signed: signed || self.is_non_negative(term) })),
         }
+    }
+
+    pub fn is_non_negative(&mut self, term: Term) -> bool {
+        self.atom_bounds(Atom { term, signed: true }).0 >= 0
     }
 
     pub fn operand(&mut self, term: Term, index: usize, signed: bool) -> Option<Linear> {
@@ -92,14 +124,8 @@ impl Scope<'_, '_> {
     }
 
     pub fn atom_bounds(&mut self, atom: Atom) -> (i128, i128) {
-        let range = self.range(atom.term);
-        if atom.signed {
-            let (low, high) = range.ints().bounds::<i64>();
-            (low.into(), high.into())
-        } else {
-            let (low, high) = range.ints().bounds::<u64>();
-            (low.into(), high.into())
-        }
+        let range = self.range_id(atom.term);
+        self.view.transfers().store.bounds(range, self.func.ty(atom.term.value), atom.signed)
     }
 
     pub fn bounds(&mut self, sum: &Linear) -> (i128, i128) {
