@@ -8,7 +8,10 @@ pub struct Planner<'a> {
     pub func: &'a Function,
     pub ranges: Ranges<'a>,
     pub edits: Vec<Edit>,
-    /// Loop passes read a sign extension more easily, so it becomes a zero extension only after them.
+    /// The tests of the current block that have one answer.
+    pub decided: Vec<(Value, bool)>,
+    /// The run after the loop passes looks only for decided tests and cheaper operations. Those passes
+    /// read a sign extension more easily, so only then does it become a zero extension.
     pub is_last_run: bool,
 }
 
@@ -30,12 +33,14 @@ impl Planner<'_> {
         let constant = match ty {
             _ if !may_fold => None,
             Type::I1 => self.ranges.truth(value, here).map(u128::from),
+            _ if self.is_last_run => None,
             _ => self.ranges.constant(value, here),
         };
         if let Some(bits) = constant {
+            self.decided.extend((ty == Type::I1).then_some((value, bits != 0)));
             return self.edits.push(Edit::Constant(value, bits));
         }
-        if !matches!(op, Op::Load | Op::Branch | Op::Switch | Op::Project | Op::Asm) {
+        if !self.is_last_run && !matches!(op, Op::Load | Op::Branch | Op::Switch | Op::Project | Op::Asm) {
             for (index, operand) in func.operands(value).enumerate() {
                 if func.ty(operand).is_int() && !func.is_constant(operand) {
                     let constant = self.ranges.constant(operand, here);
@@ -146,7 +151,16 @@ impl Planner<'_> {
         if !matches!(terminator, Terminator::Branch { .. } | Terminator::Switch { .. }) {
             return None;
         }
-        let taken = self.ranges.taken_edge(block);
+        let taken = match terminator {
+            // A test in this very block has just been tried.
+            Terminator::Branch { condition, if_true, if_false } if self.func.block_of(condition) == Some(block) => {
+                let known = self.decided.iter().find(|known| known.0 == condition).map(|known| known.1);
+                let known = known.or_else(|| self.ranges.constant(condition, Point::End(block)).map(|bits| bits != 0));
+                known.map(|truth| if truth { if_true } else { if_false })
+            }
+            _ => self.ranges.taken_edge(block),
+        };
+        self.decided.clear();
         self.edits.extend(taken.map(Edit::Take));
         if let (None, Terminator::Switch { value, cases, edges }) = (taken, terminator) {
             let range = self.ranges.at(value, Point::End(block));

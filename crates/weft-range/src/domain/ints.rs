@@ -169,6 +169,9 @@ impl<W: Word> Ints<W> {
 
     /// Every member, if there are at most `limit`.
     pub fn members(&self, limit: usize) -> Option<SmallVec<[W; 8]>> {
+        if let Some(only) = self.as_constant() {
+            return Some(SmallVec::from_slice(&[only]));
+        }
         let known = self.known.flip(self.sign());
         let step = self.known.fixed_low_bits().min(self.width() - 1);
         let few_free_bits = (self.width() - known.fixed().count_ones()) <= limit.ilog2();

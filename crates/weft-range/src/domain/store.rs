@@ -33,13 +33,16 @@ impl RangeId {
     }
 }
 
-#[derive(Default)]
 pub struct Store {
     ranges: Vec<Range>,
     numbers: HashTable<u32>,
 }
 
 impl Store {
+    pub fn with_capacity(capacity: usize) -> Store {
+        Store { ranges: Vec::with_capacity(capacity), numbers: HashTable::with_capacity(capacity) }
+    }
+
     pub fn intern(&mut self, range: &Range) -> RangeId {
         match &range.0 {
             _ if range.is_full() => return RangeId::FULL,

@@ -13,7 +13,7 @@ use crate::infer::{
 use crate::limits;
 use crate::transfer::Operation;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Block, Edge, Function, FunctionFlags, Op, Type, Value};
+use weft_ir::{Attributes, Block, Edge, Function, FunctionFlags, Op, Terminator, Type, Value};
 
 /// How many of the conditions that lead to a join's edge are checked before its argument counts.
 const GUARDS_CHECKED: usize = 3;
@@ -226,12 +226,30 @@ impl<'a> Engine<'a> {
             Cause::After(instruction) => instruction,
             Cause::Nothing => unreachable!("entry 0 stands for none"),
         };
+        if let Some(range) = self.narrowed_directly(value, self.index.site(site).cause) {
+            return range;
+        }
         let lesson = self.demand(Task::Site(site));
         match self.facts_of(lesson).iter().rfind(|fact| fact.term.value == value) {
             Some(fact) => fact.range,
             None if lesson == Lesson::IMPOSSIBLE => RangeId::EMPTY,
             None => self.range_at(value, self.index.position(before)),
         }
+    }
+
+    /// The most common sites compare the value itself with a constant, and need no general inference.
+    fn narrowed_directly(&mut self, value: Value, cause: Cause) -> Option<RangeId> {
+        let (func, Cause::Edge(edge)) = (self.func, cause) else { return None };
+        let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(edge)) else { return None };
+        let (left, right) = func.op(condition).is_int_comparison().then(|| func.operand_pair(condition))?;
+        let index = [(left, right), (right, left)]
+            .iter()
+            .position(|&(own, other)| own == value && func.op(other) == Op::Const)?;
+        let position = self.end(func.source(edge));
+        let ranges = [left, right].map(|operand| self.range_at(operand, position));
+        let (operation, result) = (Operation::of(func, condition, false), RangeId::truth(edge == if_true));
+        let allowed = self.transfers.backward(operation, func.ty(value), result, ranges, index);
+        Some(self.transfers.store.intersection(ranges[index], allowed))
     }
 
     fn merged(&mut self, value: Value, join: Block) -> RangeId {

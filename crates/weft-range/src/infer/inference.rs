@@ -119,7 +119,7 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
             if !feasible {
                 return false;
             }
-            ranges[index] = allowed;
+            ranges[index] = self.view.transfers().store.intersection(ranges[index], allowed);
         }
         true
     }

@@ -2,8 +2,8 @@
 
 use crate::domain::{Collector, Known, Range, RangeId, Store};
 use crate::transfer::{Operation, backward, forward};
-use rustc_hash::FxHashMap;
-use weft_ir::{Block, Case, Edge, Function, Op, Symbol, Symbols, Type};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use weft_ir::{Block, Case, Edge, Function, Op, Promises, Symbol, Symbols, Type};
 
 /// An operation, its operands' type and the direction, packed; then the ranges.
 type Question = (u64, [RangeId; 3]);
@@ -30,19 +30,39 @@ fn question(operation: Operation, first: Type, direction: usize, ranges: [RangeI
     (instruction.op as u64 | kind(instruction.ty) << 8 | kind(first) << 20 | flags << 32, ranges)
 }
 
+/// Whether operands that may be anything leave the result so, or all but so. Most operations end here.
+#[inline]
+fn stays_unknown(operation: Operation, operands: [RangeId; 2]) -> bool {
+    let [first, second] = operands.map(|range| range == RangeId::FULL);
+    match operation.instruction.op {
+        _ if operation.same_operands => false,
+        Op::Add | Op::Sub => (first || second) && !operation.instruction.promises().contains(Promises::NUW),
+        Op::Eq | Op::Ne | Op::Xor => first || second,
+        Op::Trunc | Op::PtrToInt | Op::IntToPtr | Op::PtrAdd => first,
+        op => first && second && (op.is_int_comparison() || matches!(op, Op::And | Op::Or | Op::Mul)),
+    }
+}
+
 impl<'a> Transfers<'a> {
     pub fn new(func: &'a Function, symbols: &'a Symbols) -> Self {
-        let (answers, case_ranges, tables) = Default::default();
-        Transfers { func, symbols, store: Store::default(), answers, case_ranges, tables }
+        // Growing the tables from nothing would cost more than using them.
+        let expected = func.value_count() / 8;
+        let answers = FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher);
+        let (store, (case_ranges, tables)) = (Store::with_capacity(expected), Default::default());
+        Transfers { func, symbols, store, answers, case_ranges, tables }
     }
 
     /// For an operation of one operand, whose range is then given twice, or two. `first` is the first's type.
     #[inline]
     pub fn forward(&mut self, operation: Operation, first: Type, operands: [RangeId; 2]) -> RangeId {
+        if stays_unknown(operation, operands) {
+            return RangeId::FULL;
+        }
         let question = question(operation, first, 0, [operands[0], operands[1], RangeId::FULL]);
         self.remembered(question, operation, first, operands, |_, ranges| forward(operation, ranges))
     }
 
+    /// May give more than the operand's range.
     pub fn backward(
         &mut self,
         operation: Operation,
@@ -51,6 +71,14 @@ impl<'a> Transfers<'a> {
         operands: [RangeId; 2],
         index: usize,
     ) -> RangeId {
+        let other = operands[1 - index];
+        match (operation.instruction.op, result) {
+            _ if operation.same_operands => {}
+            (Op::Eq, RangeId::TRUE) | (Op::Ne, RangeId::FALSE) => return other,
+            (Op::Eq | Op::Ne, _) if self.store.as_constant(other).is_none() => return RangeId::FULL,
+            (Op::Add | Op::Sub | Op::Xor, _) if other == RangeId::FULL => return RangeId::FULL,
+            _ => {}
+        }
         let question = question(operation, first, 1 + index, [operands[0], operands[1], result]);
         self.remembered(question, operation, first, operands, |store, ranges| {
             let result = store.get(result, operation.instruction.ty);
