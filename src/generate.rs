@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use weft_base::{Loc, activity};
-use weft_ir::{Function, Module, Symbol, Symbols};
+use weft_ir::{Complaint, Function, Module, Op, Symbol, Symbols};
 use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
 use weft_opt::{Level, Optimizer, Workers};
-use weft_pp::{Diagnostics, SourceMap};
+use weft_pp::{Diagnostics, SourceMap, Warning};
 use weft_x64::{Backend, MACHINE};
 
 use crate::command::{Settings, Stage};
@@ -30,6 +30,8 @@ pub struct Unit<'a> {
     pub diagnostics: &'a mut Diagnostics,
     pub stopwatch: Stopwatch,
 }
+
+const UNPOISONED: &str = "a panic ends the process";
 
 /// Why a function was refused.
 type Refusal = (Loc, String);
@@ -104,18 +106,41 @@ impl Stages<'_> {
     ) -> Outcome<Vec<T>> {
         let backend = Backend::new(&mut module.symbols, self.settings.backend);
         let (optimizer, stopwatch, symbols) = (self.optimizer, self.stopwatch, &module.symbols);
+        let complaints = Mutex::new(Vec::new());
         let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
+            complain(&function, &module.complaints, &complaints);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
             let code = code.map_err(|refusal| (refusal.location, refusal.message))?;
             activity::enter_pass("encoding");
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });
+        let mut complaints = complaints.into_inner().expect(UNPOISONED);
+        complaints.sort_unstable();
+        complaints.dedup();
+        for (loc, index) in complaints {
+            match &module.complaints[index] {
+                Complaint { is_error: true, message, .. } => diagnostics.error(loc, message),
+                Complaint { message, .. } => diagnostics.warn(Warning::AttributeWarning, loc, message),
+            }
+        }
         let count = results.len();
         let emitted =
             results.into_iter().filter_map(|result| result.map_err(|(loc, why)| diagnostics.error(loc, why)).ok());
         Some(emitted.collect::<Vec<T>>()).filter(|emitted| emitted.len() == count).ok_or(Failure::Reported)
+    }
+}
+
+/// Notes the place of each call that draws a complaint, and which one.
+fn complain(function: &Function, complaints: &[Complaint], found: &Mutex<Vec<(Loc, usize)>>) {
+    if complaints.is_empty() {
+        return;
+    }
+    for call in function.all_instructions().filter(|&value| function.op(value) == Op::Call) {
+        if let Ok(index) = complaints.binary_search_by_key(&function.callee(call), |it| Some(it.function)) {
+            found.lock().expect(UNPOISONED).push((function.location(call), index));
+        }
     }
 }
 
@@ -125,7 +150,6 @@ fn in_parallel<T: Send>(
     functions: Vec<Function>,
     task: impl Fn(Function) -> T + Sync,
 ) -> Vec<T> {
-    const UNPOISONED: &str = "a panic ends the process";
     let count = functions.len();
     let mut queue: Vec<(usize, Function)> = functions.into_iter().enumerate().collect();
     queue.sort_by_cached_key(|(index, function)| (function.value_count(), Reverse(*index)));

@@ -44,6 +44,9 @@ pub enum Builtin {
     FrameAddress,
     ReturnAddress,
     ThreadPointer,
+    CpuInit,
+    /// `(pointer)`, which must be to a string literal that names a feature.
+    CpuSupports,
     /// `(pointer to five words)`.
     Setjmp,
     /// `(pointer to five words)`; the `Setjmp` then yields 1.

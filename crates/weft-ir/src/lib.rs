@@ -32,7 +32,7 @@ pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use interpret::{Event, Interpreter, Reason, Step, Stop};
 pub use lanes::LaneOperation;
 pub use merge::merge_modules;
-pub use module::{Initializer, Module};
+pub use module::{Complaint, Initializer, Module};
 pub use opcode::{Class, Op};
 pub use signature::{ByValue, Signature};
 pub use symbols::{

@@ -13,6 +13,16 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// The text of each `asm` at file scope.
     pub assembly: Vec<Vec<u8>>,
+    /// Sorted by function. They are for whoever compiles the source, and have no place in the text form.
+    pub complaints: Vec<Complaint>,
+}
+
+/// What to say about each call of a function that is left after optimization.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Complaint {
+    pub function: Symbol,
+    pub is_error: bool,
+    pub message: String,
 }
 
 /// A function that runs before or after `main`.
@@ -30,6 +40,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             assembly: Vec::new(),
+            complaints: Vec::new(),
         }
     }
 }

@@ -19,6 +19,8 @@ __attribute__((target("bmi,bmi2"))) static void bits(unsigned one) {
 int main(int one, char **argv) {
     unsigned a, b, c, d;
     assert(__get_cpuid(1, &a, &b, &c, &d) && d & bit_SSE2);
+    __builtin_cpu_init();
+    assert(__builtin_cpu_supports("sse2") && !__builtin_cpu_supports("pclmul") == !(c & bit_PCLMUL));
     if (c & bit_SSE4_2 && c & bit_PCLMUL) vectors(one);
     if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_BMI && b & bit_BMI2) bits(one);
 }

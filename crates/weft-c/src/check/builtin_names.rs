@@ -109,6 +109,8 @@ fn fixed(name: &str) -> Option<Form> {
         "frame_address" => plain(Builtin::FrameAddress, POINTER, &[Type::UINT], 1, 0),
         "return_address" => plain(Builtin::ReturnAddress, POINTER, &[Type::UINT], 1, 0),
         "thread_pointer" => plain(Builtin::ThreadPointer, POINTER, &[], 0, 0),
+        "cpu_init" => plain(Builtin::CpuInit, Type::INT, &[], 0, 0),
+        "cpu_supports" => plain(Builtin::CpuSupports, Type::INT, &[POINTER], 1, 1),
         "setjmp" => plain(Builtin::Setjmp, Type::INT, &[POINTER], 1, 1),
         "longjmp" => plain(Builtin::Longjmp, Type::VOID, &[POINTER, Type::INT], 2, 1),
         "va_arg_pack" => plain(Builtin::VaArgPack, Type::INT, &[], 0, 0),

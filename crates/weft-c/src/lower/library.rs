@@ -126,7 +126,7 @@ impl Lowerer<'_> {
     }
 
     /// The characters before the first zero, where a pointer points into a string literal.
-    fn literal(&self, pointer: Value) -> Option<&[u8]> {
+    pub(super) fn literal(&self, pointer: Value) -> Option<&[u8]> {
         let (symbol, offset) = self.code.as_address(pointer)?;
         let bytes = self.module.literal(symbol)?.get(usize::try_from(offset).ok()?..)?;
         Some(&bytes[..bytes.iter().position(|&byte| byte == 0)?])

@@ -169,6 +169,7 @@ impl ModuleBuilder {
                 self.follow_late_name(symbol, global);
                 describe(&mut self.module.symbols[symbol], global, &unit.types, options);
                 self.list_initializers(symbol, global);
+                self.list_complaints(symbol, global);
             }
             if let Some(&symbol) = self.wrappers.get(&id) {
                 let data = &mut self.module.symbols[symbol];
@@ -176,6 +177,7 @@ impl ModuleBuilder {
                 data.location = global.loc;
             }
         }
+        self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
         self.module
     }
@@ -225,6 +227,17 @@ impl ModuleBuilder {
             self.module.symbols[symbol].name = name.into();
             self.by_name.insert(name.into(), symbol);
         }
+    }
+
+    /// A second name for a function cannot complain: calls through it look like any other.
+    fn list_complaints(&mut self, function: Symbol, global: &Global) {
+        let Some(details) = global.details.as_ref().filter(|details| details.link_name.is_none()) else { return };
+        let name = &self.module.symbols[function].name;
+        let stated = [("error", &details.error), ("warning", &details.warning)].into_iter().find_map(|(kind, text)| {
+            let message = format!("call to '{name}' declared with attribute {kind}: {}", text.as_ref()?);
+            Some(ir::Complaint { function, is_error: kind == "error", message })
+        });
+        self.module.complaints.extend(stated);
     }
 
     fn list_initializers(&mut self, function: Symbol, global: &Global) {

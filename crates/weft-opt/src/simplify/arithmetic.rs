@@ -29,6 +29,9 @@ pub fn fold_constants(
     let Outcome::Value(result) = evaluate(instruction.with_promises(Promises::empty()), source, &bits) else {
         return None;
     };
+    if op == Op::Lanes && func.flags.contains(FunctionFlags::ROUNDING_MATH) {
+        return None;
+    }
     if ty.is_float() && !matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign | Op::Select | Op::Bitcast) {
         let is_finite = |ty: Type, bits| !ty.is_float() || float_to_f64(ty, bits).is_finite();
         let signals =

@@ -47,7 +47,8 @@ impl Facts {
             for value in func.instructions(block) {
                 facts[value].epoch = epoch;
                 facts.note_operands(func, block, value);
-                if func.has_effect(value) && func.op(value) != Op::EndLifetime {
+                // Nothing asks for the register of a tuple, so even a pure `asm` is marked here.
+                if func.has_effect(value) && func.op(value) != Op::EndLifetime || func.op(value) == Op::Asm {
                     facts[value].marks |= Marks::NEEDED;
                     epoch += 1;
                 }
