@@ -75,6 +75,8 @@ impl Checker<'_> {
             0 | 1 => return true,
             _ if !init.is_static() => "non-static initialization of a flexible array member",
             2 => return true,
+            // Programs wrap such a structure in a union to give it room.
+            3 if matches!(init.frames[1].shape, Shape::Record { is_union: true, .. }) => return true,
             _ => "initialization of flexible array member in a nested context",
         };
         self.error(loc, problem);
