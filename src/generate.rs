@@ -86,6 +86,7 @@ fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
         cf_protection: settings.backend.cf_protection,
         function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
         unwind_tables: !matches!(settings.unwind_tables, [Some(false), None | Some(false)]) || settings.c.exceptions,
+        attachment: None,
     }
 }
 
