@@ -63,8 +63,8 @@ pub fn report_panics() {
             _ => String::new(),
         };
         say(&format!(
-            "{report}: {}\n{place}{backtrace}This is a fault in weft {}. To save a reproducer, run the same command with \
-             '-E -o bug.i' in place of '-c' and '-o', and send bug.i with the command.\n",
+            "{report}: {}\n{place}{backtrace}This is a fault in weft {}. To save a reproducer, run the same \
+             command with '-E -o bug.i' in place of '-c' and '-o', and send bug.i with the command.\n",
             message.join("\n"),
             env!("CARGO_PKG_VERSION"),
         ));

@@ -9,16 +9,16 @@ use std::sync::Mutex;
 
 use weft_base::{Loc, activity};
 use weft_ir::{Complaint, Function, Module, Op, Symbol, Symbols};
-use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
+use weft_mach::{DebugUnit, Finished, Line, ObjectOptions, write_assembly, write_object};
 use weft_opt::{Level, Optimizer, Workers};
-use weft_pp::{Diagnostics, SourceMap, Warning};
+use weft_pp::{Diagnostics, FileId, SourceMap, Warning};
 use weft_x64::{Backend, MACHINE};
 
 use crate::command::{Settings, Stage};
 use crate::failure::{Failure, Outcome};
 use crate::reports::{self, Stopwatch};
 use crate::stored;
-use crate::system::files::Contents;
+use crate::system::files::{Contents, working_folder};
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
 
@@ -46,10 +46,11 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     stopwatch.lap("early passes and inlining");
 
     let ir = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten();
-    let options = ObjectOptions { attachment: ir.map(|ir| (stored::SECTION, ir)), ..object_options(settings, name) };
+    let options =
+        ObjectOptions { attachment: ir.map(|ir| (stored::SECTION, ir)), ..object_options(settings, name, sources) };
     let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
     let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
-    let stages = Stages { settings, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
+    let stages = Stages { settings, sources, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
     let contents = if stage == Stage::Ir {
         let functions = std::mem::take(&mut module.functions);
         module.functions = in_parallel(&team, functions, |mut function| {
@@ -77,21 +78,29 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     contents
 }
 
-fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
+fn object_options(settings: &Settings, name: &[u8], sources: &SourceMap) -> ObjectOptions {
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
         producer: concat!("weft ", env!("CARGO_PKG_VERSION")).into(),
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
         cf_protection: settings.backend.cf_protection,
+        debug: (settings.debug && sources.file_count() > 0).then(|| debug_unit(settings, name, sources)),
         function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
         unwind_tables: !matches!(settings.unwind_tables, [Some(false), None | Some(false)]) || settings.c.exceptions,
         attachment: None,
     }
 }
 
+fn debug_unit(settings: &Settings, name: &[u8], sources: &SourceMap) -> DebugUnit {
+    let map = &settings.debug_prefix_map;
+    let files = (0..sources.file_count() as u32).map(|file| map.apply(sources.file_name(FileId(file)))).collect();
+    DebugUnit { name: map.apply(name), folder: map.apply(working_folder().as_os_str().as_encoded_bytes()), files }
+}
+
 struct Stages<'a> {
     settings: &'a Settings,
+    sources: &'a SourceMap,
     optimizer: &'a Optimizer,
     workers: &'a dyn Workers,
     stopwatch: &'a Stopwatch,
@@ -108,12 +117,17 @@ impl Stages<'_> {
         let backend = Backend::new(&mut module.symbols, self.settings.backend);
         let (optimizer, stopwatch, symbols) = (self.optimizer, self.stopwatch, &module.symbols);
         let complaints = Mutex::new(Vec::new());
+        let (debug, sources) = (self.settings.debug, self.sources);
         let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
             complain(&function, &module.complaints, &complaints);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
-            let code = code.map_err(|refusal| (refusal.location, refusal.message))?;
+            let mut code = code.map_err(|refusal| (refusal.location, refusal.message))?;
+            if debug {
+                let line_of = |loc| sources.position(loc).map(|it| Line { file: it.file.0, number: it.line });
+                stopwatch.add("lines", || code.find_lines(symbols[symbol].location, line_of));
+            }
             activity::enter_pass("encoding");
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });

@@ -63,9 +63,9 @@ const ARCHITECTURES: &[(&str, &[&str])] = &[
     ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes"]),
 ];
 
-const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx ivybridge core-avx-i haswell core-avx2 \
-    broadwell skylake skylake-avx512 cannonlake icelake-client icelake-server cascadelake cooperlake tigerlake \
-    sapphirerapids alderlake rocketlake knl knm bdver1 bdver2 bdver3 bdver4 btver2 znver1 znver2 znver3";
+const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx ivybridge core-avx-i haswell \
+    core-avx2 broadwell skylake skylake-avx512 cannonlake icelake-client icelake-server cascadelake cooperlake \
+    tigerlake sapphirerapids alderlake rocketlake knl knm bdver1 bdver2 bdver3 bdver4 btver2 znver1 znver2 znver3";
 
 /// Flags that ask for what Weft does anyway, or that only tune.
 const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret-in-387 fpmath=sse abi=sysv asm=att \

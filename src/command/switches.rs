@@ -70,8 +70,9 @@ const TUNING: &str = include_str!("gcc/tuning.txt");
 const ALWAYS_ON: &str = "asm signed-bitfields reg-struct-return zero-initialized-in-bss dollars-in-identifiers";
 
 /// What Weft never does: only the `no-` form is accepted.
-const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-coverage= sanitize-undefined-trap-on-error \
-    sanitize-address-use-after-scope openmp openacc gnu-tm profile profile-arcs profile-generate profile-generate= \
+const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-coverage= \
+    sanitize-undefined-trap-on-error sanitize-address-use-after-scope \
+    openmp openacc gnu-tm profile profile-arcs profile-generate profile-generate= \
     test-coverage instrument-functions stack-check stack-check= stack-protector-explicit stack-usage split-stack \
     stack-limit harden-compares harden-conditional-branches patchable-function-entry= signaling-nans \
     single-precision-constant pcc-struct-return unsigned-bitfields ms-extensions plan9-extensions leading-underscore \

@@ -105,13 +105,23 @@ pub fn discard(path: &Path) {
     }
 }
 
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().filter(|_| !is_standard(path)).map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+/// By the name that the shell has for it, if that is right: prefix maps are written in those terms.
+pub fn working_folder() -> PathBuf {
+    let named = std::env::var_os("PWD").map(PathBuf::from);
+    let named = named.filter(|path| path.is_absolute() && identity(path) == identity(Path::new(".")));
+    named.or_else(|| std::env::current_dir().ok()).unwrap_or(".".into())
+}
+
 /// Refuses an output that is one of these inputs, under whatever name.
 pub fn protect<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Outcome {
-    let identity = |path: &Path| {
-        let metadata = fs::metadata(path).ok().filter(|metadata| metadata.is_file() && !is_standard(path))?;
-        Some((metadata.dev(), metadata.ino()))
-    };
-    match identity(output).and_then(|written| inputs.find(|input| identity(input) == Some(written))) {
+    match identity(output)
+        .filter(|_| output.is_file())
+        .and_then(|written| inputs.find(|input| identity(input) == Some(written)))
+    {
         Some(input) => fail(format!("input file '{}' is the same as output file", input.display())),
         None => Ok(()),
     }

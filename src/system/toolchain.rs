@@ -142,6 +142,10 @@ pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>>
     }
     if settings.debug && !matches!(assembly, Assembly::Generated(_)) {
         arguments.push("--gdwarf-4".into());
+        for (old, new) in &settings.debug_prefix_map.0 {
+            let map = [b"--debug-prefix-map=", &old[..], b"=", new].concat();
+            arguments.push(OsStr::from_bytes(&map).into());
+        }
     }
     arguments.extend(settings.assembler_arguments.iter().cloned());
     let source = match assembly {

@@ -15,7 +15,9 @@ mod tests;
 pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
-pub use output::{Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object};
+pub use output::{
+    DebugUnit, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object,
+};
 
 /// Allocates registers, builds the frame and lays out the blocks.
 pub fn finish(func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {

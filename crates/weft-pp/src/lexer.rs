@@ -408,7 +408,7 @@ fn ends_in_number(text: &[u8]) -> bool {
     text.last().is_some_and(u8::is_ascii_hexdigit) && !text.ends_with(b"u8")
 }
 
-/// The kind and the end of the literal whose opening quote is at `open`. An unterminated one takes the rest of the line.
+/// The kind and the end of the literal whose opening quote is at `open`. Unterminated, it takes the whole line.
 #[inline]
 fn quoted(text: &[u8], open: usize) -> (TokenKind, usize) {
     let quote = text[open];

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
+use weft_base::Loc;
 
 use super::code::{Code, Inst, Opcode};
 use super::operand::{Block, Condition, ConstantId, JumpTable, Operand, Slot, Symbol};
@@ -153,4 +154,30 @@ pub struct Finished {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,
     pub templates: Vec<String>,
+    /// Each line with the position of its first instruction, in order. Empty until [`Finished::find_lines`].
+    pub lines: Vec<(u32, Line)>,
+}
+
+/// A line of the source, for debuggers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// A position in [`crate::DebugUnit::files`].
+    pub file: u32,
+    pub number: u32,
+}
+
+impl Finished {
+    /// Notes where the line changes, starting with that of the definition. Code without a place keeps the last one.
+    pub fn find_lines(&mut self, definition: Loc, line_of: impl Fn(Loc) -> Option<Line>) {
+        self.lines.extend(line_of(definition).map(|line| (0, line)));
+        let mut previous = definition;
+        for (position, inst) in (0..).zip(&self.code.insts).filter(|(_, inst)| !inst.opcode.is_pseudo()) {
+            if std::mem::replace(&mut previous, inst.loc) != inst.loc
+                && let Some(line) = line_of(inst.loc)
+                && self.lines.last().is_none_or(|last| last.1 != line)
+            {
+                self.lines.push((position, line));
+            }
+        }
+    }
 }

@@ -7,7 +7,7 @@ mod register;
 mod target;
 
 pub use code::{Code, Inst, Opcode};
-pub use function::{BlockData, Constant, Edge, Exit, Finished, Function, SlotData, VirtualData};
+pub use function::{BlockData, Constant, Edge, Exit, Finished, Function, Line, SlotData, VirtualData};
 pub use operand::{
     Anchor, Block, Condition, ConstantId, JumpTable, Mem, Operand, Relocation, Role, Slot, Symbol, Unwind,
 };

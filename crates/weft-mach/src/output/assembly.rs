@@ -7,6 +7,7 @@ use object::elf;
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
+use super::debug::{DebugSection, Described, Files, Hole, LINE_SECTION, Target, debug_sections};
 use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed};
 use super::plan::{Plan, SectionId, original, variables};
@@ -15,6 +16,9 @@ use crate::mir::Constant;
 /// Text is passed on once there is this much.
 const FLUSH_BYTES: usize = 1 << 16;
 const BYTES_PER_LINE: usize = 256;
+/// With a symbol's number, the labels around its function. Unlike its name, they cannot be interposed.
+const FUNCTION_START: &str = ".LFS";
+const FUNCTION_END: &str = ".LFE";
 /// The directives for numbers of 1, 2, 4 and 8 bytes.
 const NUMBERS: [&str; 4] = ["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"];
 
@@ -41,8 +45,14 @@ pub fn write_assembly(
     for text in &module.assembly {
         listing.text.put(text).put("\n");
     }
+    let described: Vec<Described> =
+        functions.iter().map(|it| Described { symbol: it.symbol, lines: &it.lines, size: None }).collect();
+    let files = options.debug.as_ref().map(|unit| Files::new(unit, &described));
+    for (number, name) in (1..).zip(files.iter().flat_map(|files| &files.names)) {
+        listing.text.put("\t.file\t").number(number).put(" ").string(name).put("\n");
+    }
     for (function, section) in functions.iter().zip(code) {
-        listing.function(function, section, machine.trap_byte, options.unwind_tables)?;
+        listing.function(function, section, machine.trap_byte, options.unwind_tables, files.as_ref())?;
     }
     for ((symbol, variable, data), section) in variables(symbols).zip(data) {
         listing.variable(symbol, variable, data, section)?;
@@ -59,6 +69,11 @@ pub fn write_assembly(
     }
     symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
     symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
+    for (unit, files) in options.debug.iter().zip(&files) {
+        for section in debug_sections(options, unit, files, &described, symbols) {
+            listing.debug_section(&section, functions)?;
+        }
+    }
     for (section, bytes, align) in listing.plan.notes(machine) {
         // The assembler warns if this section is named with the flags that it gives it itself.
         if listing.plan.sections[section].name == ".comment" {
@@ -156,18 +171,63 @@ impl Listing<'_> {
         self.directive(".type", symbol).put(", @").put(kind).put("\n");
     }
 
-    fn function(&mut self, function: &Printed, section: SectionId, filler: u8, unwinds: bool) -> io::Result<()> {
+    fn function(
+        &mut self,
+        function: &Printed,
+        section: SectionId,
+        filler: u8,
+        unwinds: bool,
+        files: Option<&Files<'_>>,
+    ) -> io::Result<()> {
         let (symbol, symbols) = (function.symbol, self.symbols);
         self.enter(section, 1);
         let align = self.plan.function_align(symbol, function.align);
         self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(filler).put("\n");
         self.declare(symbol);
         let (start, end) = if unwinds { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
-        self.text.symbol(symbols, symbol).put(":\n").put(start).put(&function.text).put(end);
+        self.text.symbol(symbols, symbol).put(":\n").put(start);
+        match files {
+            Some(files) => self.code_with_lines(function, files),
+            None => _ = self.text.put(&function.text),
+        }
+        self.text.put(end);
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
         self.referenced.extend(function.references.iter().copied());
         self.defined.extend(function.labels.iter().copied());
         self.flush_if_full()
+    }
+
+    fn code_with_lines(&mut self, function: &Printed, files: &Files<'_>) {
+        self.text.put(FUNCTION_START).number(function.symbol.as_u32()).put(":\n");
+        let mut done = 0;
+        for &(offset, line) in &function.lines {
+            self.text.put(&function.text[done..offset as usize]);
+            self.text.put("\t.loc\t").number(files.number(line)).put(" ").number(line.number).put("\n");
+            done = offset as usize;
+        }
+        self.text.put(&function.text[done..]).put(FUNCTION_END).number(function.symbol.as_u32()).put(":\n");
+    }
+
+    fn debug_section(&mut self, section: &DebugSection, functions: &[Printed]) -> io::Result<()> {
+        let id = self.plan.section(section.name, 0, 0);
+        self.enter(id, 1);
+        self.text.put(".L").put(section.name).put(":\n");
+        if section.name == LINE_SECTION {
+            return Ok(());
+        }
+        let mut done = 0;
+        for &Hole { offset, size, target, addend } in &section.holes {
+            self.bytes(&section.bytes[done..offset])?;
+            let text = self.text.put(NUMBERS[size.ilog2() as usize]);
+            let text = match target {
+                Target::Start(position) => text.put(FUNCTION_START).number(functions[position].symbol.as_u32()),
+                Target::End(position) => text.put(FUNCTION_END).number(functions[position].symbol.as_u32()),
+                Target::Section(name) => text.put(".L").put(name),
+            };
+            text.addend(addend).put("\n");
+            done = offset + usize::from(size);
+        }
+        self.bytes(&section.bytes[done..])
     }
 
     fn jump_tables(&mut self, function: &Printed) -> io::Result<()> {

@@ -3,6 +3,7 @@
 //! Both writers place symbols by one plan, and learn of the instruction set only what a [`Machine`] says.
 
 mod assembly;
+mod debug;
 mod elf;
 mod image;
 mod names;
@@ -13,5 +14,5 @@ mod unwind;
 
 pub use assembly::write_assembly;
 pub use names::Text;
-pub use parts::{Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
+pub use parts::{DebugUnit, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
 pub use relocatable::write_object;

@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use crate::mir::{Block, Constant, ConstantId, JumpTable, PReg, Symbol, Unwind};
+use crate::mir::{Block, Constant, ConstantId, JumpTable, Line, PReg, Symbol, Unwind};
 
 #[derive(Clone, Debug)]
 pub struct ObjectOptions {
@@ -19,6 +19,17 @@ pub struct ObjectOptions {
     pub function_align: u32,
     /// The name and contents of a section that the linker is to leave out.
     pub attachment: Option<(&'static str, Vec<u8>)>,
+    /// Asks for debugging information.
+    pub debug: Option<DebugUnit>,
+}
+
+/// The names that a debugger needs in order to find the source.
+#[derive(Clone, Debug)]
+pub struct DebugUnit {
+    pub name: Vec<u8>,
+    /// What relative names are relative to.
+    pub folder: Vec<u8>,
+    pub files: Vec<Vec<u8>>,
 }
 
 impl Default for ObjectOptions {
@@ -32,6 +43,7 @@ impl Default for ObjectOptions {
             cf_protection: false,
             function_align: 16,
             attachment: None,
+            debug: None,
         }
     }
 }
@@ -89,6 +101,7 @@ pub struct Encoded {
     pub tables: Vec<Vec<u32>>,
     pub labels: Vec<(Symbol, u32)>,
     pub unwind: Vec<(u32, Unwind)>,
+    pub lines: Vec<(u32, Line)>,
 }
 
 /// A function as assembly text: what stands between its name and its end.
@@ -104,4 +117,6 @@ pub struct Printed {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     /// The label symbols that it defines.
     pub labels: Vec<Symbol>,
+    /// Each line of the source with the offset in `text` at which its code starts.
+    pub lines: Vec<(u32, Line)>,
 }

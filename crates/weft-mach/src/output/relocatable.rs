@@ -12,9 +12,10 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
+use super::debug::{DebugSection, Described, Files, Hole, Target, debug_sections};
 use super::elf::File;
 use super::image::{Contents, Entry, Home, Relocation};
-use super::parts::{Encoded, Machine, ObjectOptions, Referent};
+use super::parts::{DebugUnit, Encoded, Machine, ObjectOptions, Referent};
 use super::plan::{Plan, SectionId, original, variables};
 use super::unwind::unwind_table;
 use crate::mir::Constant;
@@ -56,6 +57,9 @@ pub fn write_object(
     variables(symbols).for_each(|(symbol, _, data)| object.fill_variable(symbol, data));
     if options.unwind_tables && !functions.is_empty() {
         object.add_unwind_table(&functions);
+    }
+    if let Some(unit) = &options.debug {
+        object.add_debug_sections(options, unit, &functions);
     }
     functions.into_iter().for_each(|function| object.fill_function(function));
     for (section, function) in object.plan.initializers(module) {
@@ -285,6 +289,27 @@ impl<'a> Object<'a> {
         match whole {
             Some(bytes) => pieces.push((start.offset, bytes.into())),
             None => pieces.extend(data.runs.iter().map(|run| (start.offset + run.offset, Cow::from(&run.bytes[..])))),
+        }
+    }
+
+    fn add_debug_sections(&mut self, options: &ObjectOptions, unit: &DebugUnit, functions: &[Encoded]) {
+        let described: Vec<Described> = (functions.iter())
+            .map(|it| Described { symbol: it.symbol, lines: &it.lines, size: Some(it.code.len() as u64) })
+            .collect();
+        let sections = debug_sections(options, unit, &Files::new(unit, &described), &described, self.symbols);
+        for DebugSection { name, bytes, holes } in sections {
+            let section = self.plan.section(name, 0, 0);
+            let start = Place::at(section, self.contents(section).append(bytes.into(), 1));
+            for Hole { offset, size, target, addend } in holes {
+                let place = |position: usize| self.place_of(functions[position].symbol).expect("it has a place");
+                let target = match target {
+                    Target::Start(position) => place(position),
+                    Target::End(position) => place(position).plus(place(position).size),
+                    Target::Section(name) => Place::at(self.plan.section(name, 0, 0), 0),
+                };
+                let kind = self.machine.absolute[size.ilog2() as usize];
+                self.relocate_to_place(start.plus(offset as u64), kind, target, addend);
+            }
         }
     }
 

@@ -30,8 +30,12 @@ pub fn print(
     let mut labels = FxHashMap::<Block, Vec<Symbol>>::default();
     function.labels.iter().for_each(|&(label, block)| labels.entry(block).or_default().push(label));
     let (mut align, mut serial) = (1, 0);
-    for &inst in &code.insts {
+    let mut lines = Vec::with_capacity(function.lines.len());
+    for (position, &inst) in (0..).zip(&code.insts) {
         let text = &mut printer.text;
+        while let Some(&(_, line)) = function.lines.get(lines.len()).filter(|next| next.0 == position) {
+            lines.push((text.0.len() as u32, line));
+        }
         match (inst.opcode, code.operands(inst)) {
             (Opcode::LABEL, &[Operand::Block(block)]) => {
                 text.block(symbol, block).put(":\n");
@@ -71,6 +75,7 @@ pub fn print(
         constants: function.constants.clone(),
         tables: function.tables.clone(),
         labels: function.labels.iter().map(|&(label, _)| label).collect(),
+        lines,
     })
 }
 
