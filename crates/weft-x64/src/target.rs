@@ -227,6 +227,7 @@ impl Target for X64 {
         let form = Form::new(opcode);
         match (form.op, operands) {
             (Op::Mov, &[to, Operand::Imm(0)]) if !flags_live => code.push(Op::Zero.into(), &[to]),
+            (Op::Cmp, &[reg @ Operand::Reg(_), Operand::Imm(0)]) => code.push(Op::Test.of(form.width), &[reg, reg]),
             (Op::Add, [place @ .., Operand::Imm(step @ (1 | -1))])
                 if !flags_live && (form.mode == Mode::Plain || self.goal == Goal::Size) =>
             {

@@ -30,9 +30,16 @@ pub(super) fn expand(builder: &mut Builder, value: Value, options: &Options) -> 
 }
 
 /// Splits a factor such as 24 into one that `lea` multiplies by, and one that an address can scale by.
+/// A negative power of two becomes a shift and a negation, which a sum can absorb.
 fn expose_scale(builder: &mut Builder, product: Value) -> Option<Value> {
     let (operand, factor) = builder.operand_pair(product);
     let factor = builder.as_i64(factor)?;
+    if factor < -1 && factor.unsigned_abs().is_power_of_two() {
+        let shifted = builder.with_immediate(Op::Shl, operand, factor.trailing_zeros().into());
+        let ty = builder.ty(product);
+        let zero = builder.int(ty, 0);
+        return Some(builder.binary(Op::Sub, zero, shifted));
+    }
     let shift @ 1..=3 = i64::from(factor.trailing_zeros()) else { return None };
     matches!(factor >> shift, 3 | 5 | 9).then(|| {
         let odd_multiple = builder.with_immediate(Op::Mul, operand, factor >> shift);

@@ -11,7 +11,7 @@ use crate::table::Width::W64;
 
 /// How many constant additions in a row an address absorbs.
 const OFFSETS_ABSORBED: usize = 4;
-/// An indexed address is repeated at up to this many uses, if all are in its block.
+/// An indexed address is repeated at up to this many uses.
 const MOST_INDEXED_USES: u8 = 4;
 /// Offsets that keep a symbol within reach of 32 bits, wherever the linker puts it.
 const SYMBOL_OFFSETS: std::ops::Range<i64> = -(1 << 21)..1 << 24;
@@ -70,8 +70,10 @@ impl Selector<'_> {
                 }
                 parts.displacement += offset;
             } else {
-                // Otherwise two registers would stay occupied where one could do.
-                let is_near = !fact.marks.contains(Marks::USED_IN_OTHER_BLOCK) && fact.uses <= MOST_INDEXED_USES;
+                // Two registers stay occupied where one could do, unless the base has one anyway.
+                let is_near = !fact.marks.contains(Marks::USED_IN_OTHER_BLOCK)
+                    || self.facts[base].uses > 1 && self.is_cheap_here(parts.base);
+                let is_near = is_near && fact.uses <= MOST_INDEXED_USES;
                 let has_free_base = self.func.op(base) == Op::SlotAddress;
                 if parts.index.is_some() || !(is_near || has_free_base || self.is_absorbable(parts.base)) {
                     break;

@@ -52,6 +52,10 @@ impl Selector<'_> {
             if self.try_carry(value, base, other) {
                 return;
             }
+            if let Some((_, subtrahend)) = self.absorb(other, Op::Sub).filter(|&(zero, _)| self.number(zero) == Some(0))
+            {
+                return self.define_binary(value, X::Sub, width, base, subtrahend);
+            }
             let scaled = self.scaled(other, false);
             // A plain sum with a constant is no faster in one instruction, unless both terms stay in registers.
             let is_loaded = |term| self.absorbable_load(term, width).is_some();

@@ -7,7 +7,7 @@ use weft_ir::{Op, Type, Value};
 use weft_mach::{Condition, Mem, Operand, Reg};
 
 use super::context::{Selector, exact_width, full_width};
-use crate::table::Width::{W8, W32, W64};
+use crate::table::Width::{W8, W16, W32, W64};
 use crate::table::{Cc, Op as X, Width};
 use crate::target::{FLOAT_EQUAL, FLOAT_UNEQUAL, inverted};
 
@@ -149,6 +149,16 @@ impl Selector<'_> {
         if let Some(cc) = against_zero(cc, number) {
             return self.compare_with_zero(cc, value, width);
         }
+        // A 16-bit immediate stalls the decoder.
+        if width == W16
+            && i8::try_from(number).is_err()
+            && cc == unsigned(cc)
+            && self.absorbable_load(value, width).is_none()
+        {
+            let extended = self.zero_extended(value);
+            self.emit(X::Cmp.of(W32), &[extended.into(), Operand::Imm(number & 0xffff)]);
+            return cc;
+        }
         let constant = if i32::try_from(number).is_ok() { Operand::Imm(number) } else { self.integer(number).into() };
         let compared = self.reg_or_memory(value, width);
         self.emit(X::Cmp.of(width), &[compared, constant]);
@@ -159,10 +169,9 @@ impl Selector<'_> {
         if matches!(cc, Cc::E | Cc::Ne) && self.absorb(value, Op::And).is_some() {
             return self.test_common_bits(cc, value, width);
         }
-        match self.reg_or_memory(value, width) {
-            memory @ Operand::Mem(_) => self.emit(X::Cmp.of(width), &[memory, Operand::Imm(0)]),
-            register => self.emit(X::Test.of(width), &[register, register]),
-        }
+        // It becomes a `test` after allocation, if the value is in a register by then.
+        let compared = self.reg_or_memory(value, width);
+        self.emit(X::Cmp.of(width), &[compared, Operand::Imm(0)]);
         cc
     }
 
@@ -171,8 +180,8 @@ impl Selector<'_> {
         let shifted_down = || self.absorb(left, Op::LShr).or_else(|| self.absorb(left, Op::AShr));
         let one_bit = match self.func.as_bits(right) {
             _ if width < W32 => None,
-            Some(1) => shifted_down(),
-            Some(_) => None,
+            Some(1) if shifted_down().is_some() => shifted_down(),
+            Some(_) => self.single_bit(left).map(|bit| (right, bit)),
             None => self.single_bit(right).map(|bit| (left, bit)).or_else(|| Some((right, self.single_bit(left)?))),
         };
         if let Some((bits, position)) = one_bit {

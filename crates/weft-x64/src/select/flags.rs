@@ -2,12 +2,19 @@
 //!
 //! Registers are still virtual and never change, so equal operands mean equal values, unless they are in memory.
 
-use weft_mach::{Code, Exit, Function, Inst, InstFlags, Opcode, Operand};
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+use weft_mach::{Code, Condition, Exit, Function, Inst, InstFlags, Opcode, Operand};
 
 use crate::table::{Cc, Form, Mode, Op};
 
 fn flags_of(inst: Inst) -> InstFlags {
     if inst.opcode.is_pseudo() { InstFlags::empty() } else { Form::new(inst.opcode).info().flags }
+}
+
+/// It stands for x87 code, which may compare.
+fn is_x87(inst: Inst) -> bool {
+    inst.opcode == Op::Nop.into()
 }
 
 fn is_in_registers(operands: &[Operand]) -> bool {
@@ -23,21 +30,54 @@ fn is_repeated_comparison(code: &Code, earlier: Inst, later: Inst) -> bool {
         && is_in_registers(code.operands(later))
 }
 
-/// Whether all that read the flags before they are next written look only at zero and sign.
-fn only_zero_and_sign_matter(code: &Code, rest: &[Inst], exit: Exit) -> bool {
-    let is_simple = |condition| matches!(Cc::from_condition(condition), Some(Cc::E | Cc::Ne | Cc::S | Cc::Ns));
-    for &inst in rest {
-        let flags = flags_of(inst);
-        if flags.contains(InstFlags::READS_FLAGS)
-            && !matches!(code.operands(inst).last(), Some(&Operand::Condition(condition)) if is_simple(condition))
-        {
-            return false;
-        } else if flags.contains(InstFlags::WRITES_FLAGS) {
-            // Later comparisons that repeat this one are judged on their own.
-            return true;
+/// The instructions from `rest` that read the flags before they are next written, and whether the exit sees them too.
+fn readers(rest: &[Inst]) -> (impl Iterator<Item = Inst> + '_, bool) {
+    let writer = rest.iter().position(|&inst| flags_of(inst).contains(InstFlags::WRITES_FLAGS) || is_x87(inst));
+    let reach = &rest[..writer.map_or(rest.len(), |writer| writer + 1)];
+    (reach.iter().copied().filter(|&inst| flags_of(inst).contains(InstFlags::READS_FLAGS)), writer.is_none())
+}
+
+/// Whether every test of the flags, as they are before `rest`, is one that `is_fit` accepts.
+fn all_tests(code: &Code, rest: &[Inst], exit: Exit, is_fit: impl Fn(Cc) -> bool) -> bool {
+    let is_fit = |condition| Cc::from_condition(condition).is_some_and(&is_fit);
+    let (mut readers, reaches_exit) = readers(rest);
+    readers.all(|inst| matches!(code.operands(inst).last(), Some(&Operand::Condition(condition)) if is_fit(condition)))
+        && !matches!(exit, Exit::Branch(condition) if reaches_exit && !is_fit(condition))
+}
+
+fn is_ordering(cc: Cc) -> bool {
+    matches!(cc, Cc::E | Cc::Ne) || cc.swapped() != cc
+}
+
+fn swap(condition: &mut Condition) {
+    *condition = Cc::from_condition(*condition).expect("an ordering").swapped().into();
+}
+
+/// Whether `later` compares, the other way round, what `earlier` compared or subtracted.
+fn is_mirrored(code: &Code, earlier: Inst, later: Inst) -> bool {
+    let (one, other, compared) = (Form::new(earlier.opcode), Form::new(later.opcode), code.operands(later));
+    matches!((one.op, one.mode, other.op), (Op::Cmp | Op::Sub, Mode::Plain, Op::Cmp))
+        && one.width == other.width
+        && code.operands(earlier).ends_with(&[compared[1], compared[0]])
+        && is_in_registers(compared)
+}
+
+/// Turns round the tests that follow `position`, if all are orderings.
+fn try_mirror_tests(code: &mut Code, position: usize, exit: &mut Exit) -> bool {
+    let rest = &code.insts[position + 1..];
+    if !all_tests(code, rest, *exit, is_ordering) {
+        return false;
+    }
+    let (readers, reaches_exit) = readers(rest);
+    for reader in readers.collect::<SmallVec<[Inst; 4]>>() {
+        if let Some(Operand::Condition(condition)) = code.operands_mut(reader).last_mut() {
+            swap(condition);
         }
     }
-    !matches!(exit, Exit::Branch(condition) if !is_simple(condition))
+    if let (Exit::Branch(condition), true) = (exit, reaches_exit) {
+        swap(condition);
+    }
+    true
 }
 
 /// Whether the comparison at `position` adds nothing to what `setter` left in the flags.
@@ -48,20 +88,15 @@ fn is_needless(code: &Code, setter: Inst, position: usize, exit: Exit) -> bool {
     if earlier.mode != Mode::Plain || earlier.width != later.width {
         return false;
     }
-    let tests_result = || compared[0] == made[0] && compared[1] == made[0];
+    let tests_result = || *compared == [made[0], Operand::Imm(0)];
+    let only = |codes: &[Cc]| all_tests(code, &code.insts[position + 1..], exit, |cc| codes.contains(&cc));
     match (earlier.op, later.op) {
-        (Op::Sub, Op::Cmp) => made[1..] == *compared && is_in_registers(compared),
-        (Op::LockCmpxchg, Op::Cmp) => made[..2] == *compared && only_equality(exit, position + 1 == code.insts.len()),
-        (Op::And | Op::Or | Op::Xor, Op::Test) => tests_result(),
-        (Op::Add | Op::Sub | Op::Neg, Op::Test) => {
-            tests_result() && only_zero_and_sign_matter(code, &code.insts[position + 1..], exit)
-        }
+        (Op::Sub, Op::Cmp) if made[1..] == *compared => is_in_registers(compared),
+        (Op::LockCmpxchg, Op::Cmp) => made[..2] == *compared && only(&[Cc::E, Cc::Ne]),
+        (Op::And | Op::Or | Op::Xor, Op::Cmp) => tests_result(),
+        (Op::Add | Op::Sub | Op::Neg, Op::Cmp) => tests_result() && only(&[Cc::E, Cc::Ne, Cc::S, Cc::Ns]),
         _ => is_repeated_comparison(code, setter, comparison),
     }
-}
-
-fn only_equality(exit: Exit, is_last: bool) -> bool {
-    is_last && (exit == Exit::Branch(Cc::E.into()) || exit == Exit::Branch(Cc::Ne.into()))
 }
 
 /// Whether `later` computes again, for the sake of its flags, what `earlier` has just computed.
@@ -75,20 +110,20 @@ fn is_repeated_arithmetic(code: &Code, earlier: Inst, later: Inst) -> bool {
 }
 
 /// For the block that runs from `start` to the end of the code.
-pub(super) fn reuse_in_block(code: &mut Code, start: usize, exit: Exit) {
+pub(super) fn reuse_in_block(code: &mut Code, start: usize, exit: &mut Exit) {
     let (mut setter, mut kept): (Option<Inst>, usize) = (None, start);
     for position in start..code.insts.len() {
         let mut inst = code.insts[position];
         if flags_of(inst).contains(InstFlags::WRITES_FLAGS) {
             match setter {
-                Some(setter) if is_needless(code, setter, position, exit) => continue,
+                Some(setter) if is_needless(code, setter, position, *exit) => continue,
+                Some(setter) if is_mirrored(code, setter, inst) && try_mirror_tests(code, position, exit) => continue,
                 Some(setter) if is_repeated_arithmetic(code, setter, inst) => {
                     inst = code.make(Opcode::COPY, &[code.operands(inst)[0], code.operands(setter)[0]]);
                 }
                 _ => setter = Some(inst),
             }
-        } else if inst.opcode == Op::Nop.into() {
-            // It stands for x87 code, which may compare.
+        } else if is_x87(inst) {
             setter = None;
         }
         code.insts[kept] = inst;
@@ -101,21 +136,35 @@ pub(super) fn reuse_in_block(code: &mut Code, start: usize, exit: Exit) {
 pub(super) fn reuse_along_edges(func: &mut Function) {
     let mut predecessors = vec![0u8; func.blocks.len()];
     for edge in func.blocks.values().flat_map(|block| &block.edges) {
-        let count = &mut predecessors[edge.to.as_u32() as usize];
+        let count = &mut predecessors[edge.to.index()];
         *count = count.saturating_add(1);
     }
+    let mut hands_flags_on = vec![false; func.blocks.len()];
     for block in func.blocks.keys() {
         let (Exit::Branch(_), Some(&comparison)) = (func.blocks[block].exit, func.insts(block).last()) else {
             continue;
         };
         for index in 0..2 {
             let next = func.blocks[block].edges[index].to;
-            if predecessors[next.as_u32() as usize] == 1
-                && !comparison.opcode.is_pseudo()
-                && func.insts(next).first().is_some_and(|&first| is_repeated_comparison(&func.code, comparison, first))
-            {
-                func.blocks[next].insts.start += 1;
+            let Some(&first) = func.insts(next).first().filter(|_| predecessors[next.index()] == 1) else { continue };
+            if first.opcode.is_pseudo() || comparison.opcode.is_pseudo() {
+                continue;
             }
+            let data = &mut func.blocks[next];
+            match &mut data.exit {
+                _ if is_repeated_comparison(&func.code, comparison, first) => {}
+                Exit::Branch(condition)
+                    if data.insts.len() == 1
+                        && !hands_flags_on[next.index()]
+                        && is_mirrored(&func.code, comparison, first)
+                        && Cc::from_condition(*condition).is_some_and(is_ordering) =>
+                {
+                    swap(condition)
+                }
+                _ => continue,
+            }
+            data.insts.start += 1;
+            hands_flags_on[block.index()] = true;
         }
     }
 }

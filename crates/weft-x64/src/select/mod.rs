@@ -91,7 +91,7 @@ impl Selector<'_> {
         self.out.code.insts[first..].reverse();
         self.out.code.insts[start..].reverse();
         if self.options.goal != Goal::CompileTime {
-            flags::reuse_in_block(&mut self.out.code, start, self.out.blocks[block].exit);
+            flags::reuse_in_block(&mut self.out.code, start, &mut self.out.blocks[block].exit);
         }
         self.out.blocks[block].insts = start as u32..self.out.code.position();
         Ok(())

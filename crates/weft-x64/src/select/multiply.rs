@@ -1,9 +1,10 @@
 //! Products and quotients.
 
 use weft_ir::{Op, Value};
-use weft_mach::{Mem, Operand, Reg};
+use weft_mach::{Mem, Operand, Reg, Role};
 
 use super::context::{Selector, full_width};
+use crate::table::registers::RAX;
 use crate::table::{Op as X, Width};
 
 /// How far back an instruction looks for its twin.
@@ -63,9 +64,12 @@ impl Selector<'_> {
         let (width, (dividend, divisor)) = (full_width(self.func.ty(value)), self.func.operand_pair(value));
         let ([quotient, remainder], op) = self.both_results(value, width);
         let (low, divisor) = (self.reg(dividend).into(), self.reg_or_memory(divisor, width));
-        let (instruction, high) = match op {
-            Op::SDiv | Op::SRem => (X::Idiv, self.compute(X::SignFill, width, &[low])),
-            _ => (X::Div, self.integer(0)),
+        let (instruction, low, high) = if matches!(op, Op::SDiv | Op::SRem) {
+            // Naming what stays in `rax` keeps the dividend from being copied there twice.
+            let kept = self.general(width);
+            (X::Idiv, kept.into(), self.compute(X::SignFill, width, &[low, Operand::Extra(kept, Role::DefIn(RAX))]))
+        } else {
+            (X::Div, low, self.integer(0))
         };
         self.emit(instruction.of(width), &[quotient, remainder, low, high.into(), divisor]);
     }

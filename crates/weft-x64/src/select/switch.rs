@@ -142,8 +142,8 @@ impl Switch<'_, '_> {
     }
 
     fn compare(&mut self, reg: Reg, number: u64) {
-        let (op, other) = if number == 0 { (X::Test, reg.into()) } else { (X::Cmp, self.operand(number)) };
-        self.selector.emit(op.of(self.width), &[reg.into(), other]);
+        let number = self.operand(number);
+        self.selector.emit(X::Cmp.of(self.width), &[reg.into(), number]);
     }
 
     fn search(&mut self, clusters: &[Cluster], root: Node) {
@@ -222,7 +222,15 @@ impl Switch<'_, '_> {
         // A few more entries or bits save the subtraction, but only keys of the default may lie among them.
         let is_alone = otherwise.is_none_or(|(block, _)| block == self.destinations[0]) && self.bias == 0;
         let starts_early = if cluster.method == Method::Bits { cluster.high < 64 } else { cluster.low < 4 };
-        let base = if is_alone && starts_early { 0 } else { cluster.low };
+        // And a table for all that a byte can hold needs no test of its bounds.
+        let is_total = is_alone
+            && cluster.method == Method::Table
+            && !self.selector.prefers_size()
+            && otherwise.is_some()
+            && (cluster.high..256).contains(&node.high)
+            && 4 * (cluster.high - cluster.low) >= node.high;
+        let base = if is_total || is_alone && starts_early { 0 } else { cluster.low };
+        let cluster = &Cluster { high: if is_total { node.high } else { cluster.high }, ..cluster.clone() };
         let (index, mut block) = (self.distance_from(base), node.block);
         let hole_weight = node.default_weight / 2.0;
         if let Some((outside, weight)) = otherwise.filter(|_| base > node.low || cluster.high < node.high) {
@@ -297,6 +305,10 @@ impl Switch<'_, '_> {
             }
             entries.resize((span.high - base + 1) as usize, self.destinations[span.successor as usize]);
             add_weight(self.destinations[span.successor as usize], span.weight);
+        }
+        if entries.len() as u64 <= cluster.high - base {
+            entries.resize((cluster.high - base + 1) as usize, self.destinations[0]);
+            add_weight(self.destinations[0], hole_weight.unwrap_or(0.0));
         }
         let selector = &mut *self.selector;
         let table = selector.out.tables.push(entries);
