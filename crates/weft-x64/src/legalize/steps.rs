@@ -58,7 +58,8 @@ fn delay_past_branch(func: &mut Function, block: Block) {
                 && !tested.contains(step)
                 && func.operand(*step, 0) == func.parameters(func.target(edge))[*index]
         };
-        if let Some((index, step)) = func.arguments(edge).enumerate().find(is_late) {
+        let late = func.arguments(edge).enumerate().find(is_late);
+        if let Some((index, step)) = late {
             let (middle, (operand, constant)) = (func.split_edge(edge), func.operand_pair(step));
             let position = Position::Before(func.end_of(middle));
             let copy = func.insert(position, func.instruction(step), &[operand, constant], func.location(step));

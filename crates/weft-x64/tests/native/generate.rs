@@ -221,7 +221,8 @@ impl Generator<'_> {
 
     fn statement(&mut self) {
         let ty = self.any_type();
-        match self.rng.u8(..9) {
+        match self.rng.u8(..10) {
+            6 if ty.is_int() => self.related_tests(ty),
             0 => {
                 let condition = self.expression(Type::I1, 3);
                 self.expect(condition);
@@ -240,6 +241,24 @@ impl Generator<'_> {
                 self.check(result);
             }
         }
+    }
+
+    /// Choices and branches on the same two operands, which may share their flags.
+    fn related_tests(&mut self, ty: Type) {
+        let pair = [(); 2].map(|()| self.expression(ty, 1));
+        let Some(mut chosen) = self.apply(Op::Sub, ty, &pair) else { return };
+        let zero = self.exactly(ty, 0);
+        for _ in 0..4 {
+            let op = self.pick(&[Op::Eq, Op::Ne, Op::SLt, Op::SLe, Op::ULt, Op::ULe]);
+            let operands = self.pick(&[pair, pair, [pair[1], pair[0]], [chosen, zero]]);
+            let Some(test) = self.apply(op, Type::I1, &operands) else { continue };
+            if self.rng.bool() {
+                self.expect(test);
+            } else {
+                chosen = self.apply(Op::Select, ty, &[test, pair[0], chosen]).unwrap_or(chosen);
+            }
+        }
+        self.check(chosen);
     }
 
     fn update(&mut self, ty: Type) {
