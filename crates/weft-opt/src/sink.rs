@@ -46,7 +46,8 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             previous = func.previous(value);
             let mut still_reads_the_same = |target: &Block| {
                 let is_unchanged = |top| {
-                    versions.is_unchanged(func, &aliases, &aliases.place(func, value), versions.after(value), top)
+                    let place = aliases.place(func, value).untyped();
+                    versions.is_unchanged(func, &aliases, &place, versions.after(value), top)
                 };
                 func.op(value) != Op::Load || tops[target.index()].is_some_and(is_unchanged)
             };

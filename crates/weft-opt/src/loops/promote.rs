@@ -132,12 +132,16 @@ impl Group {
         };
         let members: SmallVec<[Value; 4]> = body.accesses.iter().copied().filter(|&it| is_member(it)).collect();
         place.tag = members.iter().fold(place.tag, |tag, &member| tag.union(func.access(member).tag));
-        let mut may_sink = members.iter().any(|&member| func.op(member) == Op::Store && body.is_certain(member));
-        for &other in body.accesses.iter().filter(|&&access| !is_member(access)) {
+        let is_certain_store = |&access: &Value| func.op(access) == Op::Store && body.is_certain(access);
+        let last_store = body.accesses.iter().rposition(|access| is_certain_store(access) && is_member(*access));
+        let mut may_sink = last_store.is_some();
+        for (position, &other) in body.accesses.iter().enumerate().filter(|&(_, &access)| !is_member(access)) {
             if aliases.may_write(func, other, &place) {
                 return None;
             }
             may_sink &= !aliases.may_read(func, other, &place) && !aliases.may_not_return(func, other);
+            // A later store of another type may have reused the place, and must stay the last.
+            may_sink &= Some(position) < last_store || !aliases.may_write(func, other, &place.untyped());
         }
         let is_safe = members.iter().any(|&member| body.is_certain(member) || aliases.can_load(func, member));
         let traps_count = func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);

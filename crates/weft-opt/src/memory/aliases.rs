@@ -33,6 +33,13 @@ impl Place {
         same_base.then(|| other.offset.wrapping_sub(self.offset))
     }
 
+    /// The same bytes, without the type rules. A store may give memory a new type, so the rules separate a load only
+    /// from the stores before it.
+    #[inline]
+    pub fn untyped(self) -> Place {
+        Place { tag: AliasTag::ANY, ..self }
+    }
+
     /// Whether every byte of `other` is one of this place's.
     #[inline]
     pub fn covers(&self, other: &Place) -> bool {

@@ -134,7 +134,7 @@ impl Simplifier<'_, '_> {
         // A store also sets the memory's type, so only one of the same type makes it needless.
         let is_same = |it: &Value| self.accessed_value(*it) == stored && self.func.access(*it).tag == place.tag;
         let is_needless = self.func.op(stored) == Op::Undef
-            || earlier.filter(is_same).is_some_and(|earlier| self.is_unchanged_since(earlier, store, &place));
+            || earlier.filter(is_same).is_some_and(|earlier| self.is_unchanged_since(earlier, store, &place.untyped()));
         if is_needless && !self.func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && self.spend("needless stores")
         {
             self.remove(store);
