@@ -18,7 +18,17 @@ pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if changed {
         func.remove_unreachable_blocks();
     }
+    let dominators = if changed && is_irreducible(func, &dominators) { Dominators::new(func) } else { dominators };
     Changed::from(tidy_blocks(func, cx, &dominators) | changed | pruned)
+}
+
+/// Only then can deleting edges make a block the header of a loop that the old order does not show.
+fn is_irreducible(func: &Function, dominators: &Dominators) -> bool {
+    func.blocks().any(|block| {
+        let mut targets = func.outgoing(block).iter().map(|&edge| func.target(edge));
+        targets
+            .any(|to| dominators.order_index(to) <= dominators.order_index(block) && !dominators.dominates(to, block))
+    })
 }
 
 impl Simplifier<'_, '_> {
