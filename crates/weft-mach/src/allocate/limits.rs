@@ -1,7 +1,10 @@
 //! The bounds that keep allocation linear, and the costs that guide it.
 
-/// How many values liveness follows through one block. Colder ones live in memory instead.
-pub const TRACKED_PER_BLOCK: u32 = 96;
+/// How many values liveness follows through one block. Colder ones live in memory instead. Few of them could have had
+/// a register anyway, so a large function follows little more than a machine has registers.
+pub fn tracked_per_block(blocks: usize) -> u32 {
+    (30 + 66 * 800 / (800 + blocks)) as u32
+}
 
 /// Work that following any one value may do regardless, so that short ranges are always exact.
 pub const FREE_LIVENESS_WORK: u32 = 48;
@@ -16,7 +19,10 @@ pub const JOIN_ATTEMPTS: u8 = 4;
 pub const REGIONS_PER_WEB: u8 = 3;
 
 /// How many registers are tried in full for one region.
-pub const CANDIDATES: usize = 3;
+pub const CANDIDATES: usize = 4;
+
+/// A candidate is priced only if its conflicts are estimated at no more than this many times the best price so far.
+pub const HOPELESS_ESTIMATE: f32 = 8.0;
 
 /// How many instructions ahead an unplanned value looks for conflicts.
 pub const LOOKAHEAD: u32 = 24;

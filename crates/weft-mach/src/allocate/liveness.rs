@@ -1,7 +1,7 @@
 //! Where each value is live.
 //!
 //! Each value is followed backwards from its uses to its definition. That costs values times blocks, so a block
-//! lets only [`limits::TRACKED_PER_BLOCK`] values through, the hottest first. A value that is turned away becomes
+//! lets only [`limits::tracked_per_block`] values through, the hottest first. A value that is turned away becomes
 //! *resident*: it is stored when defined, reloaded when used, and known to be live only within a loose interval.
 
 use std::ops::Range;
@@ -57,6 +57,7 @@ struct Marks {
 struct Walker<'a> {
     program: &'a Program<'a>,
     marks: Vec<Marks>,
+    capacity: u32,
     /// The blocks that the current value is live into.
     visited: Vec<Block>,
     live_in: Vec<(Block, Reg)>,
@@ -81,10 +82,11 @@ impl Liveness {
                 globals.push(value);
             }
         }
-        if globals.len() > limits::TRACKED_PER_BLOCK as usize {
+        let mut walker = Walker::new(program);
+        if globals.len() > walker.capacity as usize {
             globals.sort_by_cached_key(|&value| std::cmp::Reverse(weight(program, value).to_bits()));
         }
-        let mut walker = Walker::new(program);
+
         for value in globals {
             let start = segments.len();
             if walker.walk(value) {
@@ -153,7 +155,8 @@ impl<'a> Walker<'a> {
     fn new(program: &'a Program<'a>) -> Walker<'a> {
         let blank = Marks { live_in: Reg::NONE, live_out: Reg::NONE, used: Reg::NONE, last_use: 0, visitors: 0 };
         let marks = vec![blank; program.func.blocks.len()];
-        Walker { program, marks, visited: Vec::new(), live_in: Vec::new(), live_out: Vec::new(), work: 0 }
+        let capacity = limits::tracked_per_block(marks.len());
+        Walker { program, marks, capacity, visited: Vec::new(), live_in: Vec::new(), live_out: Vec::new(), work: 0 }
     }
 
     /// Marks the blocks where the value is live, unless one turns it away. A failed walk still counts as a visit,
@@ -209,7 +212,7 @@ impl<'a> Walker<'a> {
     fn admit(&mut self, block: Block, edges: u32, allowance: &mut u32) -> bool {
         let cost = 1 + edges + (self.program.exit_step(block) - self.program.first_step(block)) / 8;
         let visitors = &mut self.marks[block.index()].visitors;
-        if cost > *allowance && *visitors >= limits::TRACKED_PER_BLOCK {
+        if cost > *allowance && *visitors >= self.capacity {
             return false;
         }
         *allowance = allowance.saturating_sub(cost);

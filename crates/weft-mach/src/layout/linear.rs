@@ -7,13 +7,16 @@ use super::goal::Goal;
 use super::wrap::Framing;
 use crate::flow::{self, LiveFlags};
 use crate::frame::FrameLayout;
-use crate::mir::{Block, Code, Exit, Function, InstFlags, Opcode, Operand, Target, Unwind};
+use crate::mir::{Block, Code, Edge, Exit, Function, InstFlags, Opcode, Operand, Target, Unwind};
 
 /// The longest dispatch or return, epilogue included, that is copied in place of a jump to it.
 const MOST_COPIED_DISPATCH: usize = 10;
 const MOST_COPIED_RETURN: usize = 5;
-/// A return is copied only where it ends this share of calls.
-const COPIED_RETURN_SHARE: f32 = 0.05;
+const MOST_COPIED_TEST: usize = 2;
+/// A test that cannot fall through once copied is still worth it if it is taken this surely.
+const LOPSIDED: f32 = 0.6;
+/// A return or a test is copied only for a jump that runs this often for each call.
+const COPIED_SHARE: f32 = 0.05;
 /// A block is aligned if jumps back to it are this frequent for each call, and outnumber falling in this much.
 const ALIGNED_HEAT: f32 = 3.0;
 const ALIGNED_TRIPS: f32 = 3.0;
@@ -41,6 +44,8 @@ pub struct Writer<'a> {
     /// What the prologue tells the unwinder.
     prologue: Vec<Unwind>,
     flags_live: Vec<bool>,
+    /// The block placed after each.
+    following: Vec<Option<Block>>,
 }
 
 impl<'a> Writer<'a> {
@@ -71,10 +76,12 @@ impl<'a> Writer<'a> {
             belief: Belief::NoFrame,
             prologue,
             flags_live: Vec::new(),
+            following: vec![None; func.blocks.len()],
         }
     }
 
     pub fn write(mut self, order: &[Block]) -> Code {
+        order.windows(2).for_each(|pair| self.following[pair[0].index()] = Some(pair[1]));
         let aligned = if self.goal == Goal::Speed { loop_tops(self.func, order) } else { Vec::new() };
         for (position, &block) in order.iter().enumerate() {
             if aligned.get(position) == Some(&true) {
@@ -115,8 +122,22 @@ impl<'a> Writer<'a> {
             self.belief = Belief::Frame;
         }
         self.body(block);
-        let (onward, probability) = match (data.exit, &data.edges[..]) {
-            (Exit::Jump, [only]) => (only.to, 1.0),
+        let Some((mut onward, probability)) = self.branch(block, next) else { return };
+        if Some(onward) != next && self.is_worth_copying(onward, data.frequency * probability, next) {
+            self.body(onward);
+            let Some((further, _)) = self.branch(onward, next) else { return };
+            onward = further;
+        }
+        if Some(onward) != next {
+            self.target.jump(&mut self.code, onward);
+        }
+    }
+
+    /// Writes the block's branch, if it has one. Returns where control must go on to, and how likely it is to.
+    fn branch(&mut self, block: Block, next: Option<Block>) -> Option<(Block, f32)> {
+        let data = &self.func.blocks[block];
+        match (data.exit, &data.edges[..]) {
+            (Exit::Jump, [only]) => Some((only.to, 1.0)),
             (Exit::Branch(condition), [first, second]) => {
                 // With neither side next, the likelier one gets the branch and the other pays for a jump as well.
                 let inverted =
@@ -124,33 +145,31 @@ impl<'a> Writer<'a> {
                 let (taken, other) = if inverted { (second, first) } else { (first, second) };
                 let condition = if inverted { self.target.invert(condition) } else { condition };
                 self.target.branch(&mut self.code, condition, taken.to, other.to);
-                (other.to, other.probability)
+                Some((other.to, other.probability))
             }
-            _ => return,
-        };
-        if Some(onward) == next {
-            return;
-        }
-        if self.is_worth_copying(onward, data.frequency * probability) {
-            self.body(onward);
-        } else {
-            self.target.jump(&mut self.code, onward);
+            _ => None,
         }
     }
 
-    /// A copied dispatch gets a branch history of its own; a copied return saves a jump.
-    fn is_worth_copying(&self, block: Block, frequency: f32) -> bool {
+    /// A copied dispatch gets a branch history of its own; a copied return or test saves a jump.
+    fn is_worth_copying(&self, block: Block, frequency: f32, next: Option<Block>) -> bool {
         let (insts, framing, frame) = (self.func.insts(block), self.framing[block.index()], &self.layout.frame);
         let epilogue = if framing == Framing::Inside {
             frame.saved.len() as usize + usize::from(frame.bytes > 0 || frame.frame_pointer)
         } else {
             0
         };
-        let hot =
-            self.goal == Goal::Speed && frequency >= COPIED_RETURN_SHARE * self.func.blocks[flow::entry()].frequency;
+        let hot = self.goal == Goal::Speed && frequency >= COPIED_SHARE * self.func.blocks[flow::entry()].frequency;
         let short = match self.func.blocks[block].exit {
             Exit::Computed => self.goal == Goal::Speed && insts.len() <= MOST_COPIED_DISPATCH,
             Exit::Return => insts.len() + epilogue <= if hot { MOST_COPIED_RETURN } else { 1 },
+            Exit::Branch(_) => {
+                let saves_jump = |edge: &Edge| {
+                    Some(edge.to) == next
+                        || edge.probability >= LOPSIDED && self.following[block.index()] != Some(edge.to)
+                };
+                hot && insts.len() <= MOST_COPIED_TEST && self.func.blocks[block].edges.iter().any(saves_jump)
+            }
             _ => false,
         };
         short

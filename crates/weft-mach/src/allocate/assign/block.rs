@@ -19,7 +19,7 @@ impl Assigner<'_, '_> {
     /// `planned` is the plan for the block's entry. `dirty` marks, with the join's number, values that some
     /// predecessor has not stored.
     pub(super) fn assign_block(&mut self, block: Block, planned: &[(Reg, PReg)], dirty: &mut [Option<Block>]) {
-        self.block = block;
+        (self.block, self.leftovers) = (block, RegSet::EMPTY);
         self.step = self.program.first_step(block);
         self.find_next_uses();
         for &(value, home) in planned {

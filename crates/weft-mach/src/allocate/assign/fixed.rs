@@ -18,7 +18,8 @@ impl Assigner<'_, '_> {
             let mention = self.program.mentions[index];
             match mention.role {
                 Role::UseIn(reg) => {
-                    let from = self.place(mention.value);
+                    let is_left_over = self.leftovers.contains(reg) && self.holders[reg.index()] == mention.value;
+                    let from = if is_left_over { Place::Reg(reg) } else { self.place(mention.value) };
                     demanded.insert(reg);
                     if from == Place::Reg(reg) {
                         in_place.insert(reg);
@@ -51,10 +52,17 @@ impl Assigner<'_, '_> {
         self.locked =
             free_uses.filter_map(|mention| self.values[mention.value].reg).fold(demanded | early, RegSet::with);
         for &(reg, value, _) in &sources {
-            if self.values[value].reg.is_none() && !self.held.contains(reg) {
+            if self.held.contains(reg) {
+                continue;
+            }
+            if self.values[value].reg.is_none() {
                 self.hold(reg, value, true);
+            } else {
+                self.holders[reg.index()] = value;
+                self.leftovers.insert(reg);
             }
         }
+        self.leftovers -= self.killed;
     }
 
     /// Saves what is in a register that is about to be lost: before the instruction if `overwritten`, else by it.

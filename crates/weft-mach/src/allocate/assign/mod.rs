@@ -44,6 +44,7 @@ pub fn assign(program: &mut Program<'_>, liveness: &Liveness, cells: &Cells, pla
         holders: [Reg::NONE; PReg::LIMIT],
         held: RegSet::EMPTY,
         clean: RegSet::EMPTY,
+        leftovers: RegSet::EMPTY,
         block: flow::entry(),
         deferred: RegSet::EMPTY,
         step: 0,

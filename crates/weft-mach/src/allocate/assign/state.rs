@@ -41,6 +41,8 @@ pub struct Assigner<'a, 't> {
     pub holders: [Reg; PReg::LIMIT],
     pub held: RegSet,
     pub clean: RegSet,
+    /// Free registers that still have a copy of the value in `holders`, left by a fixed use.
+    pub leftovers: RegSet,
     pub block: Block,
     /// The plan's homes in these are put off until a later block.
     pub deferred: RegSet,
@@ -61,6 +63,7 @@ impl Assigner<'_, '_> {
         self.holders[reg.index()] = value;
         self.values[value].reg = Some(reg);
         self.held.insert(reg);
+        self.leftovers.remove(reg);
         self.record.unsaved.remove(reg);
         self.clean = if clean { self.clean.with(reg) } else { self.clean.without(reg) };
     }

@@ -6,11 +6,10 @@
 use cranelift_entity::EntityRef;
 use weft_ir::{Loop, Loops};
 
-use super::gaps::{Gap, Start};
 use crate::allocate::limits;
 use crate::allocate::liveness::Liveness;
 use crate::allocate::program::{Program, clobber_point};
-use crate::mir::{Class, InstFlags, Reg};
+use crate::mir::{Block, Class, InstFlags, Reg};
 
 #[derive(Clone, Copy)]
 struct LoopState {
@@ -58,9 +57,9 @@ impl<'a> Crowding<'a> {
     }
 
     /// Must precede the other questions about a web.
-    pub fn focus(&mut self, web: Reg, gaps: &[Gap]) {
-        for gap in gaps.iter().filter(|gap| !gap.is_whole_block()) {
-            let mut around = self.loops.of(gap.segment.block);
+    pub fn focus(&mut self, web: Reg, mentioned_in: impl Iterator<Item = Block>) {
+        for block in mentioned_in {
+            let mut around = self.loops.of(block);
             for _ in 0..limits::CYCLE_DEPTH {
                 let Some(home) = around.filter(|home| self.states[home.index()].mentions != web) else { break };
                 self.states[home.index()].mentions = web;
@@ -69,23 +68,22 @@ impl<'a> Crowding<'a> {
         }
     }
 
-    fn idle_loop(&self, web: Reg, gap: &Gap) -> Option<Loop> {
-        self.loops.of(gap.segment.block).filter(|home| self.states[home.index()].mentions != web)
+    fn idle_loop(&self, web: Reg, block: Block) -> Option<Loop> {
+        self.loops.of(block).filter(|home| self.states[home.index()].mentions != web)
     }
 
-    /// If the gap is the web's first in a loop where it is idle, adds `change` to that loop's quota.
-    pub fn count(&mut self, web: Reg, class: Class, gap: &Gap, change: i32) {
-        if let Some(home) = self.idle_loop(web, gap)
-            && gap.start == Start::Entry
-            && self.loops.header(home) == gap.segment.block
+    /// If the block heads a loop where the web is idle, adds `change` to its quota.
+    pub fn count(&mut self, web: Reg, class: Class, block: Block, change: i32) {
+        if let Some(home) = self.idle_loop(web, block)
+            && self.loops.header(home) == block
         {
             self.states[home.index()].idle[class as usize] += change;
         }
     }
 
     #[inline]
-    pub fn bars(&self, web: Reg, class: Class, gap: &Gap) -> bool {
-        self.idle_loop(web, gap).is_some_and(|home| {
+    pub fn bars(&self, web: Reg, class: Class, block: Block) -> bool {
+        self.idle_loop(web, block).is_some_and(|home| {
             let state = &self.states[home.index()];
             state.excess[class as usize] > 0 && state.idle[class as usize] <= state.excess[class as usize]
         })

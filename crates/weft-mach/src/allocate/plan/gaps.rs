@@ -36,6 +36,9 @@ pub struct Gap {
     pub value: Reg,
     pub segment: Segment,
     pub frequency: f32,
+    /// The range of the web's links that lead to it, and how often it is entered from the block's other edges.
+    pub links: (u32, u32),
+    pub unlinked: f32,
     pub start: Start,
     /// The mention that it begins with, unless it begins at the block's entry.
     pub opener: u32,
@@ -84,8 +87,11 @@ pub struct Gaps {
 
 impl Gaps {
     pub fn new(program: &Program<'_>) -> Gaps {
-        let gaps = Vec::with_capacity(program.mentions.len());
-        Gaps { gaps, links: Vec::new(), tails: vec![(Reg::NONE, 0); program.func.blocks.len()] }
+        Gaps {
+            gaps: Vec::with_capacity(64),
+            links: Vec::with_capacity(64),
+            tails: vec![(Reg::NONE, 0); program.func.blocks.len()],
+        }
     }
 
     pub fn add_web(
@@ -113,22 +119,48 @@ impl Gaps {
         for (index, gap) in (0..).zip(&*gaps).filter(|(_, gap)| gap.closer.is_none()) {
             self.tails[gap.segment.block.index()] = (leader, index);
         }
-        for (to, gap) in (0..).zip(&*gaps).filter(|(_, gap)| gap.start == Start::Entry) {
+        for (to, gap) in (0..).zip(gaps).filter(|(_, gap)| gap.start == Start::Entry) {
+            let first = self.links.len();
             for arrival in program.arrivals.at(gap.segment.block) {
                 let (web, from) = self.tails[arrival.from.index()];
                 if web == leader {
                     self.links.push(Link { from, to, probability: arrival.probability, frequency: arrival.frequency });
+                } else {
+                    gap.unlinked += arrival.frequency;
                 }
             }
+            gap.links = ((first - first_link) as u32, (self.links.len() - first_link) as u32);
+            // Estimates need not add up, but the chance of a miss must not exceed 1.
+            let linked: f32 = self.links[first..].iter().map(|link| link.frequency).sum();
+            gap.frequency = (linked + gap.unlinked).max(f32::MIN_POSITIVE);
         }
         Life { gaps: first_gap..self.gaps.len(), links: first_link..self.links.len() }
+    }
+
+    /// Gives back the room of a web that is done with, if it is the last.
+    pub fn forget(&mut self, life: &Life) {
+        if life.gaps.end == self.gaps.len() {
+            self.gaps.truncate(life.gaps.start);
+            self.links.truncate(life.links.start);
+        }
     }
 
     fn cut(&mut self, program: &Program<'_>, demands: &[Demand], value: Reg, segment: Segment, mentions: &[u32]) {
         let frequency = program.frequency(segment.block);
         let end = program.points(segment.block).end;
         let start = Start::Entry;
-        let mut open = Gap { value, segment, frequency, start, opener: 0, closer: None, fixed: [None; 2], reg: None };
+        let mut open = Gap {
+            value,
+            segment,
+            frequency,
+            links: (0, 0),
+            unlinked: 0.0,
+            start,
+            opener: 0,
+            closer: None,
+            fixed: [None; 2],
+            reg: None,
+        };
         let mut leaves = segment.to == end;
         for &index in mentions {
             let (mention, demand) = (&program.mentions[index as usize], demands[index as usize]);

@@ -13,8 +13,8 @@ use super::crowding::Crowding;
 use super::gaps::{self, Demand, Gap, Gaps, Life, Start};
 use super::region::{self, Solver, WebView};
 use crate::allocate::limits;
-use crate::allocate::liveness::Liveness;
-use crate::allocate::program::Program;
+use crate::allocate::liveness::{Liveness, Segment};
+use crate::allocate::program::{Mention, Program};
 use crate::allocate::webs::Webs;
 use crate::flow;
 use crate::mir::{Class, PReg, Reg, RegSet};
@@ -23,58 +23,96 @@ struct Web {
     leader: Reg,
     class: Class,
     life: Life,
+    /// How many it has asked for.
     regions: u8,
 }
 
+/// What the planner reads.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub program: &'a Program<'a>,
+    pub liveness: &'a Liveness,
+    pub webs: &'a Webs,
+    pub demands: &'a [Demand],
+}
+
+impl Facts<'_> {
+    fn mentions(&self, leader: Reg) -> impl Iterator<Item = (&Mention, Demand)> {
+        let indices = self.webs.members(leader).iter().flat_map(|&value| self.program.mentions_of(value));
+        let mentions = indices.map(|&index| (&self.program.mentions[index as usize], self.demands[index as usize]));
+        mentions.filter(|&(_, demand)| demand != Demand::Joined)
+    }
+
+    fn segments(&self, leader: Reg) -> impl Iterator<Item = &Segment> {
+        self.webs.members(leader).iter().flat_map(|&value| self.liveness.segments(value))
+    }
+
+    /// Estimated without cutting the web into gaps, which is put off until its turn to keep memory small.
+    fn first_priority(&self, leader: Reg) -> u32 {
+        let program = self.program;
+        let (mut saving, mut time) = (0.0, 0.0);
+        self.mentions(leader).for_each(|(mention, demand)| {
+            let cost = if demand == Demand::Register { 1.0 } else { limits::FOLDED_RELOAD_COST };
+            saving += cost * program.frequency(program.block_of(mention));
+        });
+        self.segments(leader)
+            .for_each(|segment| time += program.frequency(segment.block) * (segment.to - segment.from) as f32);
+        priority(saving * gaps::reload_cost(program, leader), time)
+    }
+}
+
+/// What a register would save, against the time for which it is wanted. Dividing by the whole of that time would
+/// put short webs first, and they would leave no register free along the long, busy ones.
+fn priority(saving: f32, time: f32) -> u32 {
+    (saving / (time + f32::MIN_POSITIVE).sqrt()).to_bits()
+}
+
 struct Planner<'a> {
-    program: &'a Program<'a>,
+    facts: Facts<'a>,
     plan: &'a mut Plan,
     pool: Gaps,
     crowding: Option<Crowding<'a>>,
     solver: Solver,
     blocked: Vec<RegSet>,
-    /// The register of each gap under the best choice so far, and under the one being tried.
-    best: Vec<Option<PReg>>,
-    trial: Vec<Option<PReg>>,
 }
 
-pub fn plan_globals(
-    program: &Program<'_>,
-    liveness: &Liveness,
-    webs: &Webs,
-    demands: &[Demand],
-    leaders: &[Reg],
-    plan: &mut Plan,
-) {
-    let mut planner = Planner {
-        program,
-        plan,
-        pool: Gaps::new(program),
-        crowding: Crowding::new(program, liveness),
-        solver: Solver::default(),
-        blocked: Vec::new(),
-        best: Vec::new(),
-        trial: Vec::new(),
-    };
-    let mut planned = Vec::with_capacity(leaders.len());
+/// A register for a web, and where the web is to hold it.
+#[derive(Clone, Copy)]
+enum Choice {
+    Everywhere(PReg),
+    /// As the solver says for the candidate with this number.
+    Region(PReg, usize),
+}
+
+pub fn plan_globals(facts: Facts<'_>, leaders: &[Reg], plan: &mut Plan) {
+    let program = facts.program;
+    let crowding = Crowding::new(program, facts.liveness);
+    let mut planner =
+        Planner { facts, plan, pool: Gaps::new(program), crowding, solver: Solver::default(), blocked: Vec::new() };
     let mut queue = Vec::with_capacity(leaders.len());
-    for &leader in leaders {
-        let life = planner.pool.add_web(program, liveness, webs, demands, leader);
-        let web = Web { leader, class: program.values[leader].class, life, regions: 0 };
+    for (index, &leader) in leaders.iter().enumerate() {
+        planner.focus(leader);
         if let Some(crowding) = &mut planner.crowding {
-            let gaps = &planner.pool.gaps[web.life.gaps.clone()];
-            crowding.focus(leader, gaps);
-            gaps.iter().for_each(|gap| crowding.count(leader, web.class, gap, 1));
+            facts
+                .segments(leader)
+                .for_each(|segment| crowding.count(leader, program.values[leader].class, segment.block, 1));
         }
-        queue.push((planner.priority(&web), Reverse(planned.len())));
-        planned.push(web);
+        queue.push((facts.first_priority(leader), Reverse(index)));
     }
+    let mut waiting: Vec<Option<Web>> = leaders.iter().map(|_| None).collect();
     let mut queue = BinaryHeap::from(queue);
     while let Some((_, Reverse(index))) = queue.pop() {
-        let web = &mut planned[index];
+        let mut web = waiting[index].take().unwrap_or_else(|| {
+            let leader = leaders[index];
+            let life = planner.pool.add_web(program, facts.liveness, facts.webs, facts.demands, leader);
+            Web { leader, class: program.values[leader].class, life, regions: 0 }
+        });
         web.regions += 1;
-        if planner.place(web) && web.regions < limits::REGIONS_PER_WEB {
-            queue.push((planner.priority(web), Reverse(index)));
+        if planner.place(&web) && web.regions < limits::REGIONS_PER_WEB {
+            queue.push((planner.remaining_priority(&web), Reverse(index)));
+            waiting[index] = Some(web);
+        } else {
+            planner.pool.forget(&web.life);
         }
     }
 }
@@ -90,43 +128,50 @@ fn view<'a>(program: &Program<'_>, pool: &'a Gaps, blocked: &'a [RegSet], web: &
 }
 
 impl Planner<'_> {
-    /// What a register would save, against the time for which it is wanted. Dividing by the whole of that time would
-    /// put short webs first, and they would leave no register free along the long, busy ones.
-    fn priority(&self, web: &Web) -> u32 {
-        let view = view(self.program, &self.pool, &[], web);
+    fn focus(&mut self, leader: Reg) {
+        if let Some(crowding) = &mut self.crowding {
+            crowding
+                .focus(leader, self.facts.mentions(leader).map(|(mention, _)| self.facts.program.block_of(mention)));
+        }
+    }
+
+    fn remaining_priority(&self, web: &Web) -> u32 {
+        let view = view(self.facts.program, &self.pool, &[], web);
         let open = view.gaps.iter().filter(|gap| gap.reg.is_none());
-        let time: f32 = open.map(|gap| gap.frequency * (gap.segment.to - gap.segment.from) as f32).sum();
-        (region::cost(view, |index| view.gaps[index].reg) / (time + f32::MIN_POSITIVE).sqrt()).to_bits()
+        let time = open.map(|gap| gap.frequency * (gap.segment.to - gap.segment.from) as f32).sum();
+        priority(region::cost(view, |index| view.gaps[index].reg), time)
     }
 
     /// Gives the web one more region, if that pays. Returns whether yet another might.
     fn place(&mut self, web: &Web) -> bool {
-        let everywhere = self.find_conflicts(web);
-        let Some(reg) = self.choose(web, everywhere) else { return false };
+        self.focus(web.leader);
+        let (everywhere, useful) = self.find_conflicts(web);
+        let Some(choice) = self.choose(web, everywhere, useful) else { return false };
+        let (Choice::Everywhere(reg) | Choice::Region(reg, _)) = choice;
         self.plan.unsaved.remove(reg);
-        let mut uses_left = false;
-        for (gap, &choice) in self.pool.gaps[web.life.gaps.clone()].iter_mut().zip(&self.best) {
-            if gap.reg.is_none() && choice.is_some() {
-                gap.reg = choice;
-                claim(self.plan, web.class, gap, reg);
-                if let Some(crowding) = &mut self.crowding {
-                    crowding.count(web.leader, web.class, gap, -1);
-                }
+        let mut worth_retrying = false;
+        let gaps = self.pool.gaps[web.life.gaps.clone()].iter_mut().enumerate();
+        for (index, gap) in gaps.filter(|(_, gap)| gap.reg.is_none()) {
+            if matches!(choice, Choice::Region(_, candidate) if !self.solver.holds(candidate, index)) {
+                worth_retrying |= gap.closer.is_some() && !(useful - self.blocked[index]).without(reg).is_empty();
+                continue;
             }
-            uses_left |= gap.reg.is_none();
+            gap.reg = Some(reg);
+            claim(self.plan, web.class, gap, reg);
+            if let Some(crowding) = self.crowding.as_mut().filter(|_| gap.is_whole_block()) {
+                crowding.count(web.leader, web.class, gap.segment.block, -1);
+            }
         }
-        uses_left
+        worth_retrying
     }
 
-    /// Fills `blocked`, and returns the registers that are free in every open gap.
-    fn find_conflicts(&mut self, web: &Web) -> RegSet {
+    /// Fills `blocked`. Returns the registers that are free in every open gap, and in some that ends in a use.
+    fn find_conflicts(&mut self, web: &Web) -> (RegSet, RegSet) {
         let (gaps, occupancy) = (&self.pool.gaps[web.life.gaps.clone()], &self.plan.occupancy);
         self.plan.work += gaps.len();
-        if let Some(crowding) = &mut self.crowding {
-            crowding.focus(web.leader, gaps);
-        }
-        let all = self.program.registers.all(web.class);
-        let mut everywhere = all;
+
+        let all = self.facts.program.registers.all(web.class);
+        let (mut everywhere, mut useful) = (all, RegSet::EMPTY);
         self.blocked.clear();
         self.blocked.extend(gaps.iter().map(|gap| {
             if gap.reg.is_some() {
@@ -134,7 +179,7 @@ impl Planner<'_> {
             }
             let (block, (from, to)) = (gap.segment.block, gap.extra_points());
             let blocked = if gap.is_whole_block() {
-                let barred = self.crowding.as_ref().is_some_and(|crowding| crowding.bars(web.leader, web.class, gap));
+                let barred = self.crowding.as_ref().is_some_and(|crowding| crowding.bars(web.leader, web.class, block));
                 if !barred && occupancy.has_room_in_block(web.class, block) {
                     occupancy.busy_in_block(block)
                 } else {
@@ -146,15 +191,21 @@ impl Planner<'_> {
                 all
             };
             everywhere -= blocked;
+            if gap.closer.is_some() {
+                useful |= all - blocked;
+            }
             blocked & all
         }));
-        everywhere
+        (everywhere, useful)
     }
 
-    /// Leaves the choice for each gap in `best`.
-    fn choose(&mut self, web: &Web, everywhere: RegSet) -> Option<PReg> {
-        let view = view(self.program, &self.pool, &self.blocked, web);
-        let save_cost = limits::CALLEE_SAVE_COST * self.program.frequency(flow::entry());
+    fn choose(&mut self, web: &Web, everywhere: RegSet, useful: RegSet) -> Option<Choice> {
+        let program = self.facts.program;
+        let view = view(program, &self.pool, &self.blocked, web);
+        let save_cost = limits::CALLEE_SAVE_COST * program.frequency(flow::entry());
+        if useful.is_empty() {
+            return None;
+        }
         let unsaved = self.plan.unsaved;
         let mut estimates = [0.0; PReg::LIMIT];
         unsaved.iter().for_each(|reg| estimates[reg.index()] = save_cost);
@@ -165,28 +216,27 @@ impl Planner<'_> {
         }
         let fits = !(everywhere - unsaved).is_empty() && web.regions == 1 && !view.floating;
         if !fits {
-            estimate_conflicts(view, self.program.registers.all(web.class), &mut estimates);
+            estimate_conflicts(view, program.registers.all(web.class), &mut estimates);
         }
-        let among = if fits { everywhere } else { self.program.registers.all(web.class) };
-        let order = self.program.registers.order[web.class as usize];
+        let among = if fits { everywhere } else { useful };
+        let order = program.registers.order[web.class as usize];
         let candidates = cheapest_distinct(order.iter().copied().filter(|&reg| among.contains(reg)), &estimates);
         if fits {
-            self.best.clear();
-            self.best.resize(view.gaps.len(), Some(candidates[0]));
-            return Some(candidates[0]);
+            return Some(Choice::Everywhere(candidates[0]));
         }
+        self.plan.work += view.gaps.len();
+        self.solver.solve(view, &candidates);
         let (mut least, mut chosen) = (region::cost(view, |index| view.gaps[index].reg), None);
-        for reg in candidates {
+        for (candidate, &reg) in candidates.iter().enumerate() {
             let toll = if unsaved.contains(reg) { save_cost } else { 0.0 };
-            if toll >= least || view.blocked.iter().all(|blocked| blocked.contains(reg)) {
+            let hopeless = chosen.is_some() && estimates[reg.index()] > least * limits::HOPELESS_ESTIMATE;
+            if toll >= least || hopeless {
                 continue;
             }
-            self.plan.work += view.gaps.len();
-            self.solver.solve(view, reg, &mut self.trial);
-            let cost = region::cost(view, |index| self.trial[index]) + toll;
+            let choice = |index| if self.solver.holds(candidate, index) { Some(reg) } else { view.gaps[index].reg };
+            let cost = region::cost(view, choice) + toll;
             if cost < least {
-                (least, chosen) = (cost, Some(reg));
-                std::mem::swap(&mut self.best, &mut self.trial);
+                (least, chosen) = (cost, Some(Choice::Region(reg, candidate)));
             }
         }
         chosen

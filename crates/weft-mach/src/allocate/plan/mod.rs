@@ -14,6 +14,7 @@ mod region;
 pub use board::Plan;
 
 use self::gaps::Demand;
+use self::globals::Facts;
 use self::locals::Locals;
 use self::occupancy::Occupancy;
 use super::liveness::{Extent, Liveness};
@@ -41,7 +42,7 @@ pub fn plan(program: &Program<'_>, liveness: &Liveness, webs: &Webs) -> Plan {
                 plan.occupancy.set_aside(program, class, short_lived(program, liveness, &demands, &is_global, class));
             }
         }
-        globals::plan_globals(program, liveness, webs, &demands, &global, &mut plan);
+        globals::plan_globals(Facts { program, liveness, webs, demands: &demands }, &global, &mut plan);
     }
     local.sort_by_key(|&leader| program.values[leader].defined_at);
     local.iter().for_each(|&leader| locals.place(&mut plan, webs.members(leader)));

@@ -26,114 +26,160 @@ pub struct WebView<'a> {
     pub floating: bool,
 }
 
+impl WebView<'_> {
+    #[inline]
+    fn links_into(&self, gap: &Gap) -> &[Link] {
+        &self.links[gap.links.0 as usize..gap.links.1 as usize]
+    }
+}
+
+/// One number for each candidate register.
+type Lanes = [f32; limits::CANDIDATES];
+/// One bit for each candidate register.
+type Mask = u8;
+
+#[inline]
+fn lanes(each: impl FnMut(usize) -> f32) -> Lanes {
+    std::array::from_fn(each)
+}
+
+#[inline]
+fn mask(each: impl Fn(usize) -> bool) -> Mask {
+    (0..limits::CANDIDATES).fold(0, |mask, lane| mask | Mask::from(each(lane)) << lane)
+}
+
+/// 1 in the lanes whose bit is set, else 0.
+#[inline]
+fn ones(mask: Mask) -> Lanes {
+    const TABLE: [Lanes; 1 << limits::CANDIDATES] = {
+        let (mut table, mut bit) = ([[0.0; limits::CANDIDATES]; 1 << limits::CANDIDATES], 0);
+        while bit < table.len() * limits::CANDIDATES {
+            let (mask, lane) = (bit / limits::CANDIDATES, bit % limits::CANDIDATES);
+            table[mask][lane] = (mask >> lane & 1) as f32;
+            bit += 1;
+        }
+        table
+    };
+    TABLE[mask as usize % TABLE.len()]
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    want: Lanes,
+    /// The `want` of the gaps that follow, by their probability.
+    onward: Lanes,
+    /// At the end of the gap.
+    miss: Lanes,
+    free: Mask,
+    holds: Mask,
+    /// Some gap that follows holds the register.
+    needed: Mask,
+    /// It begins a loop, and `holds` is final.
+    settled: bool,
+}
+
+/// Solves for all candidates at once.
 #[derive(Default)]
 pub struct Solver {
-    want: Vec<f32>,
-    onward: Vec<f32>,
-    /// At the end of each gap.
-    miss: Vec<f32>,
-    /// For the first gap of a loop header, whether it takes the register.
-    headers: Vec<Option<bool>>,
-    needed: Vec<bool>,
+    nodes: Vec<Node>,
+    back_links: Vec<Link>,
 }
 
 impl Solver {
-    /// Fills `choice` with the register of every gap, were the web to take `reg` where that pays.
-    pub fn solve(&mut self, web: WebView<'_>, reg: PReg, choice: &mut Vec<Option<PReg>>) {
-        let count = web.gaps.len();
-        for table in [&mut self.want, &mut self.miss] {
-            table.clear();
-            table.resize(count, 0.0);
+    pub fn solve(&mut self, web: WebView<'_>, candidates: &[PReg]) {
+        self.nodes.clear();
+        self.nodes.extend(web.blocked.iter().map(|blocked| {
+            let free =
+                (0..).zip(candidates).fold(0, |free, (lane, &reg)| free | Mask::from(!blocked.contains(reg)) << lane);
+            Node { free, ..Node::default() }
+        }));
+        self.back_links.clear();
+        self.back_links.extend(web.links.iter().filter(|link| link.from >= link.to));
+        if !self.back_links.is_empty() {
+            self.settle_headers(web);
         }
-        self.headers.clear();
-        self.headers.resize(count, None);
-        choice.clear();
-        choice.extend(web.gaps.iter().map(|gap| gap.reg));
-        if web.links.iter().any(|link| link.from >= link.to) {
-            self.settle_headers(web, reg);
-        }
-        self.sweep_wants(web, reg);
-        self.sweep_misses(web, reg, |solver, index, miss| {
-            let holds = solver.headers[index].unwrap_or(solver.want[index] > miss * MISS_MARGIN);
-            if holds {
-                choice[index] = Some(reg);
-            }
-            if holds { 0.0 } else { 1.0 }
-        });
-        self.prune(web, choice);
+        self.sweep_wants(web);
+        self.sweep_misses(web, true);
+        self.prune(web);
     }
 
-    fn settle_headers(&mut self, web: WebView<'_>, reg: PReg) {
-        self.sweep_wants(web, reg);
-        self.sweep_wants(web, reg);
-        self.sweep_misses(web, reg, |_, _, miss| miss);
-        self.sweep_misses(web, reg, |_, _, miss| miss);
-        for link in web.links.iter().filter(|link| link.from >= link.to) {
-            let header = link.to as usize;
-            self.headers[header] = Some(self.want[header] > self.miss[header] * MISS_MARGIN);
-        }
-        for (index, header) in self.headers.iter().enumerate() {
-            if let Some(holds) = *header {
-                self.want[index] = f32::from(holds);
+    /// Whether the web should hold this candidate through this gap.
+    #[inline]
+    pub fn holds(&self, candidate: usize, gap: usize) -> bool {
+        self.nodes[gap].holds >> candidate & 1 != 0
+    }
+
+    fn settle_headers(&mut self, web: WebView<'_>) {
+        self.sweep_wants(web);
+        self.sweep_wants(web);
+        self.sweep_misses(web, false);
+        self.sweep_misses(web, false);
+        for link in &self.back_links {
+            let header = &mut self.nodes[link.to as usize];
+            if !std::mem::replace(&mut header.settled, true) {
+                header.holds = mask(|lane| header.want[lane] > header.miss[lane] * MISS_MARGIN);
+                header.want = ones(header.holds);
             }
         }
     }
 
     /// Backwards. Along back edges it reads what the sweep before it left.
-    fn sweep_wants(&mut self, web: WebView<'_>, reg: PReg) {
-        self.onward.clear();
-        self.onward.resize(web.gaps.len(), 0.0);
-        for link in web.links.iter().filter(|link| link.from >= link.to) {
-            self.onward[link.from as usize] += link.probability * self.want[link.to as usize];
-        }
-        let mut links = web.links.iter().rev().peekable();
+    fn sweep_wants(&mut self, web: WebView<'_>) {
+        let nodes = &mut self.nodes[..web.gaps.len()];
+        let pass_back = |nodes: &mut [Node], link: &Link| {
+            let (want, onward) = (nodes[link.to as usize].want, &mut nodes[link.from as usize].onward);
+            *onward = lanes(|lane| onward[lane] + link.probability * want[lane]);
+        };
+        nodes.iter_mut().for_each(|node| node.onward = Lanes::default());
+        self.back_links.iter().for_each(|link| pass_back(nodes, link));
         for (index, gap) in web.gaps.iter().enumerate().rev() {
-            let want = match (self.headers[index], self.onward[index]) {
-                (Some(holds), _) => f32::from(holds),
-                _ if web.blocked[index].contains(reg) => 0.0,
-                _ if gap.closer.is_some() => 1.0,
-                (None, 0.0) => 0.0,
-                (None, onward) => onward.clamp(LEAST_WANT, 1.0),
-            };
-            self.want[index] = want;
-            while let Some(link) = links.next_if(|link| link.to as usize == index) {
-                self.onward[link.from as usize] += link.probability * want;
+            let node = &mut nodes[index];
+            let free = ones(node.free);
+            if !node.settled {
+                let kept = |chance: f32| if chance > 0.0 { chance.clamp(LEAST_WANT, 1.0) } else { 0.0 };
+                node.want =
+                    if gap.closer.is_some() { free } else { lanes(|lane| kept(node.onward[lane]) * free[lane]) };
             }
+            web.links_into(gap).iter().for_each(|link| pass_back(nodes, link));
         }
     }
 
-    /// Forwards. `settle` turns the chance of a miss at the start of a free gap into that at its end.
-    fn sweep_misses(&mut self, web: WebView<'_>, reg: PReg, mut settle: impl FnMut(&Solver, usize, f32) -> f32) {
-        let mut links = web.links.iter().peekable();
+    /// Forwards. If it is to `decide`, each gap takes the register or does not, and later gaps see only the outcome.
+    fn sweep_misses(&mut self, web: WebView<'_>, decide: bool) {
+        let nodes = &mut self.nodes[..web.gaps.len()];
         for (index, gap) in web.gaps.iter().enumerate() {
-            let (mut missed, mut linked) = (0.0, 0.0);
-            while let Some(link) = links.next_if(|link| link.to as usize == index) {
-                missed += link.frequency * self.miss[link.from as usize];
-                linked += link.frequency;
-            }
             // An argument from another web takes one instruction whether it goes to a register or to memory.
-            let total = if gap.start == Start::Entry { gap.frequency.max(linked) } else { 1.0 };
-            let unlinked = if web.floating && gap.start == Start::Entry { total - linked } else { 0.0 };
-            let blocked = web.blocked[index].contains(reg);
-            self.miss[index] = if blocked { 1.0 } else { settle(self, index, (missed + unlinked) / total) };
+            let mut miss = [if web.floating { gap.unlinked } else { 0.0 }; limits::CANDIDATES];
+            for link in web.links_into(gap) {
+                let before = nodes[link.from as usize].miss;
+                miss = lanes(|lane| miss[lane] + link.frequency * before[lane]);
+            }
+            let (node, share) = (&mut nodes[index], gap.frequency.recip());
+            if decide {
+                if !node.settled {
+                    node.holds = mask(|lane| node.want[lane] > miss[lane] * share * MISS_MARGIN);
+                }
+                node.miss = ones(!node.holds);
+            } else {
+                let blocked = ones(!node.free);
+                node.miss = lanes(|lane| if blocked[lane] > 0.0 { 1.0 } else { miss[lane] * share });
+            }
         }
     }
 
     /// Gives the register back in gaps from which it reaches no use after all.
-    fn prune(&mut self, web: WebView<'_>, choice: &mut [Option<PReg>]) {
-        self.needed.clear();
-        self.needed.resize(web.gaps.len(), false);
-        for link in web.links.iter().filter(|link| link.from >= link.to) {
-            self.needed[link.from as usize] |= choice[link.to as usize].is_some();
-        }
-        let mut links = web.links.iter().rev().peekable();
+    fn prune(&mut self, web: WebView<'_>) {
+        let nodes = &mut self.nodes[..web.gaps.len()];
+        let pass_back = |nodes: &mut [Node], link: &Link| {
+            let to = link.to as usize;
+            nodes[link.from as usize].needed |= if web.gaps[to].reg.is_some() { Mask::MAX } else { nodes[to].holds };
+        };
+        self.back_links.iter().for_each(|link| pass_back(nodes, link));
         for (index, gap) in web.gaps.iter().enumerate().rev() {
-            if gap.closer.is_none() && !self.needed[index] {
-                choice[index] = gap.reg;
+            if gap.closer.is_none() {
+                nodes[index].holds &= nodes[index].needed;
             }
-            while let Some(link) = links.next_if(|link| link.to as usize == index) {
-                self.needed[link.from as usize] |= choice[index].is_some();
-            }
+            web.links_into(gap).iter().for_each(|link| pass_back(nodes, link));
         }
     }
 }
@@ -143,12 +189,9 @@ pub fn cost(web: WebView<'_>, choice: impl Fn(usize) -> Option<PReg>) -> f32 {
     let (mut reloads, mut copies) = (0.0, 0.0);
     // Stores go either wherever the value leaves a register or after each definition, whichever is cheaper.
     let (mut departures, mut definitions) = (0.0f32, 0.0f32);
-    let mut links = web.links.iter().peekable();
     for (index, gap) in web.gaps.iter().enumerate() {
         let here = choice(index);
-        let mut linked = 0.0;
-        while let Some(link) = links.next_if(|link| link.to as usize == index) {
-            linked += link.frequency;
+        for link in web.links_into(gap) {
             match (choice(link.from as usize), here) {
                 (None, Some(_)) => reloads += link.frequency,
                 (Some(_), None) => departures += link.frequency,
@@ -157,8 +200,8 @@ pub fn cost(web: WebView<'_>, choice: impl Fn(usize) -> Option<PReg>) -> f32 {
             }
         }
         let before = if gap.start == Start::Use && index > 0 { choice(index - 1) } else { None };
-        let unlinked = if gap.start == Start::Entry { (gap.frequency - linked).max(0.0) } else { 0.0 };
-        let defined = if gap.start == Start::Def { gap.frequency } else { unlinked };
+
+        let defined = if gap.start == Start::Def { gap.frequency } else { gap.unlinked };
         definitions += defined;
         let Some(reg) = here else {
             departures += if before.is_some() { gap.frequency } else { defined };
@@ -177,7 +220,7 @@ pub fn cost(web: WebView<'_>, choice: impl Fn(usize) -> Option<PReg>) -> f32 {
         let moved = before.is_some_and(|before| before != reg);
         let count = u8::from(first_copy) + u8::from(moved) + u8::from(gap.fixed[1].is_some_and(|fixed| fixed != reg));
         copies += gap.frequency * f32::from(count);
-        reloads += if web.floating { unlinked } else { 0.0 };
+        reloads += if web.floating { gap.unlinked } else { 0.0 };
     }
     let stores = if web.floating { 0.0 } else { departures.min(definitions) };
     reloads * web.reload_cost + stores * limits::STORE_COST + copies * limits::COPY_COST
