@@ -13,7 +13,8 @@ int main(void) {
     volatile int visits = 0;
     if (setjmp(buffer) == 3) {
         assert(visits == 3 && a + b + c + d + e + f + g == 28);
-        if (__builtin_setjmp(words)) return g - 7;
+        if (__builtin_setjmp(words)) return g - 8;
+        g = 8;
         leave_by_builtin();
     }
     /* These compete for the registers and the spill slots of the values above, which look dead from here. */

@@ -169,11 +169,22 @@ impl Lowerer<'_> {
 
     /// The program's five words are too few for the C library, so they point to a full buffer in this frame.
     fn setjmp(&mut self, words: Value) -> Value {
+        self.flow.has_builtin_setjmp = true;
         let location = self.code.location;
         let buffer = self.code.slot(JUMP_BUFFER_BYTES, 16, location);
         self.store_bytes(Place::untyped(words), buffer);
         let callee = self.helper_address("_setjmp", Attributes::RETURNS_TWICE);
         self.code.call(&Signature::returning(ir::Type::I32), callee, &[buffer])
+    }
+
+    /// Unlike `setjmp`, the builtin promises that all variables keep their latest values.
+    pub(super) fn make_accesses_volatile(&mut self) {
+        let is_access = |&value: &Value| matches!(self.code.op(value), Op::Load | Op::Store);
+        for access in self.code.all_instructions().filter(is_access).collect::<Vec<_>>() {
+            let operands: SmallVec<[Value; 2]> = self.code.operands(access).collect();
+            let instruction = self.code.instruction(access).with_access(Access { volatile: true, ..Access::PLAIN });
+            self.code.rewrite(access, instruction, &operands);
+        }
     }
 
     /// Gives an `i32`.

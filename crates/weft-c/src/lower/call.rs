@@ -6,7 +6,7 @@ use weft_ir::{self as ir, Attributes, Op, Signature, Value};
 use super::abi::{Passing, Piece, Registers};
 use super::context::Lowerer;
 use super::linking::is_wrapper;
-use super::value::{Place, Rvalue, Shape, integer_of_size};
+use super::value::{Fate, Place, Rvalue, Shape, integer_of_size};
 use crate::builtin::Builtin;
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::Type;
@@ -18,14 +18,7 @@ fn accesses(bytes: u8) -> impl Iterator<Item = (u8, u8)> {
 }
 
 impl Lowerer<'_> {
-    /// A result in memory goes to `destination`, which the callee must have no other way to reach.
-    pub(super) fn call(
-        &mut self,
-        expr: &Expr,
-        callee: ExprId,
-        arguments: &[ExprId],
-        destination: Option<Place>,
-    ) -> Rvalue {
+    pub(super) fn call(&mut self, expr: &Expr, callee: ExprId, arguments: &[ExprId], fate: Fate) -> Rvalue {
         let named = self.named_callee(callee);
         let global = named.map(|id| &self.unit.globals[id]);
         let pointer = if named.is_none() { Some(self.scalar(callee)) } else { None };
@@ -45,6 +38,10 @@ impl Lowerer<'_> {
         if let Some(result) = library.and_then(|name| self.library_call(name, expr.ty, &values)) {
             return result;
         }
+        let may_print = matches!(fate, Fate::Dropped) && self.options.optimize;
+        if library.filter(|_| may_print).and_then(|name| self.print_simply(name, &values)).is_some() {
+            return Rvalue::Void;
+        }
         let declared = self.types.pointee(self.body[callee].ty).and_then(|ty| self.types.signature(ty));
         let declared = declared.expect("a callee points to a function");
         let has_body = global.is_some_and(|global| matches!(global.definition, Definition::Function));
@@ -55,6 +52,7 @@ impl Lowerer<'_> {
             self.code.address(symbol, 0)
         });
         let signature = Signature { variadic, forwards_pack, ..Signature::default() };
+        let destination = if let Fate::StoredIn(place) = fate { Some(place) } else { None };
         let result = self.emit_call(pointer, signature, expr.ty, &values, destination);
         if global.is_some_and(|global| global.flags.contains(GlobalFlags::NORETURN)) {
             self.code.end_with(Op::Unreachable, &[]);

@@ -71,6 +71,7 @@ pub struct Flow {
     /// The block that all computed gotos go through.
     pub dispatch: Option<Block>,
     pub computed_gotos: u32,
+    pub has_builtin_setjmp: bool,
     /// The labels so far that a computed goto may lead to.
     pub computed_targets: Vec<LabelId>,
 }

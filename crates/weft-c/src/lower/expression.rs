@@ -3,7 +3,7 @@
 use weft_ir::{FunctionFlags, Op, Value};
 
 use super::context::{Lowerer, Outcomes};
-use super::value::{Place, Rvalue, Shape, Update};
+use super::value::{Fate, Place, Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
 use crate::types::{Type, TypeKind};
 
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
                 self.effects(operand);
                 Rvalue::Void
             }
-            ExprKind::Call { callee, arguments } => self.call(expr, callee, &self.body[arguments], None),
+            ExprKind::Call { callee, arguments } => self.call(expr, callee, &self.body[arguments], Fate::Used),
             ExprKind::Builtin { builtin, arguments } => self.builtin(expr, builtin, &self.body[arguments]),
             ExprKind::Statements { body, value } => self.statement_expression(body, value),
             kind => panic!("{kind:?} is not a value"),
@@ -154,6 +154,9 @@ impl Lowerer<'_> {
                 ExprKind::Conditional { .. } => self.each_arm(id, |this, arm| this.effects(arm)),
                 ExprKind::Assign { target, value } => self.assign_and_forget(expr, target, value),
                 ExprKind::Update { .. } => _ = self.update(expr, false),
+                ExprKind::Call { callee, arguments } => {
+                    _ = self.call(expr, callee, &self.body[arguments], Fate::Dropped)
+                }
                 kind if kind.is_place() => _ = self.place(id),
                 _ => _ = self.value(id),
             }
@@ -179,7 +182,7 @@ impl Lowerer<'_> {
         match expr.kind {
             _ if self.shape(expr.ty) != Shape::Memory || place.volatile => {}
             ExprKind::Call { callee, arguments } => {
-                self.call(expr, callee, &self.body[arguments], Some(place));
+                self.call(expr, callee, &self.body[arguments], Fate::StoredIn(place));
                 return;
             }
             ExprKind::Conditional { .. } => return self.each_arm(id, |this, arm| this.evaluate_into(arm, place)),

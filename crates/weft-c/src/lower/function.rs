@@ -68,6 +68,9 @@ pub fn lower(
     lowerer.return_statement(None);
     lowerer.finish_computed_gotos();
     lowerer.code.finish();
+    if lowerer.flow.has_builtin_setjmp {
+        lowerer.make_accesses_volatile();
+    }
     module.define(func);
 }
 

@@ -1,7 +1,7 @@
 //! Calls to the C library that become instructions or constants.
 
 use smallvec::SmallVec;
-use weft_ir::{self as ir, Access, Op, Promises, Value};
+use weft_ir::{self as ir, Access, Attributes, Op, Promises, Signature, Value};
 
 use super::abi;
 use super::code::Exit;
@@ -59,8 +59,22 @@ impl Lowerer<'_> {
             _ if !is_uniform || !result.is_float() => return None,
             (_, &[x]) if name.starts_with("fabs") => self.code.unary(Op::FAbs, x),
             (_, &[x, y]) if name.starts_with("copysign") => self.code.binary(Op::FCopySign, x, y),
+            ("floor" | "ceil" | "trunc" | "round", &[x]) if self.options.optimize => self.round_as_float(name, x)?,
             ("sqrt" | "sqrtf" | "sqrtl", &[x]) if self.options.optimize => self.square_root(name, x),
             _ => return None,
+        })
+    }
+
+    /// A `float` that is rounded to a whole number is still a `float`, so widening can wait.
+    fn round_as_float(&mut self, name: &str, x: Value) -> Option<Value> {
+        let narrow = (self.code.op(x) == Op::FConvert).then(|| self.code.operand(x, 0))?;
+        let own = self.unit.globals[self.body.function].name.map(|own| self.names.get(own));
+        let name = format!("{name}f");
+        (self.code.ty(narrow) == ir::Type::F32 && own != Some(&name) && !self.options.no_builtin).then(|| {
+            let callee = self.helper_address(&name, Attributes::CONST | Attributes::LIBRARY);
+            let (whole, ty) =
+                (self.code.call(&Signature::returning(ir::Type::F32), callee, &[narrow]), self.code.ty(x));
+            self.code.convert(Op::FConvert, ty, whole)
         })
     }
 

@@ -115,15 +115,24 @@ impl ModuleBuilder {
         })
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        let is_defined = |data: &SymbolData| data.definition != ir::Definition::Elsewhere;
+        self.by_name.get(name).is_some_and(|&symbol| is_defined(&self.module.symbols[symbol]))
+    }
+
+    pub fn constant_text(&mut self, bytes: Vec<u8>, align: u32) -> Symbol {
+        let (symbol, size) = (self.numbered(".Lstring", ir::Linkage::Private), bytes.len() as u64);
+        let contents = ir::Data { size, runs: vec![ir::Run { offset: 0, bytes }], relocations: Vec::new() };
+        let data = &mut self.module.symbols[symbol];
+        data.attributes = Attributes::READ_ONLY | Attributes::MERGEABLE;
+        data.align = align;
+        data.definition = ir::Definition::Data(Box::new(contents));
+        symbol
+    }
+
     pub fn string(&mut self, unit: &Unit, id: StringId) -> Symbol {
         self.strings[id].expand().unwrap_or_else(|| {
-            let (symbol, literal) = (self.numbered(".Lstring", ir::Linkage::Private), &unit.strings[id]);
-            let runs = vec![ir::Run { offset: 0, bytes: literal.bytes.to_vec() }];
-            let contents = ir::Data { size: literal.bytes.len() as u64, runs, relocations: Vec::new() };
-            let data = &mut self.module.symbols[symbol];
-            data.attributes = Attributes::READ_ONLY | Attributes::MERGEABLE;
-            data.align = literal.unit.into();
-            data.definition = ir::Definition::Data(Box::new(contents));
+            let symbol = self.constant_text(unit.strings[id].bytes.to_vec(), unit.strings[id].unit.into());
             self.strings[id] = symbol.into();
             symbol
         })

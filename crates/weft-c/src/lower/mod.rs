@@ -26,6 +26,7 @@ mod linking;
 mod object_size;
 mod overflow;
 mod place;
+mod printing;
 mod statement;
 mod switch;
 mod value;

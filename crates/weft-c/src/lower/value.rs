@@ -112,3 +112,12 @@ pub struct Update {
     pub operand: Rvalue,
     pub operand_type: Type,
 }
+
+/// What becomes of the result of a call.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    Used,
+    Dropped,
+    /// It goes to this place, which the callee has no other way to reach.
+    StoredIn(Place),
+}
