@@ -12,6 +12,7 @@ mod flatten;
 mod hints;
 mod infer;
 mod inline;
+mod interval;
 mod join_loads;
 mod loops;
 mod memory;

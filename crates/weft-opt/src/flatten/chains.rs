@@ -1,8 +1,8 @@
 //! Turns a chain of tests of one value into a switch, where a bit test or a table would then do for all.
 
-use super::interval::as_test;
 use super::speculate::speculate;
 use crate::context::Context;
+use crate::interval::as_test;
 use smallvec::SmallVec;
 use weft_ir::{Block, Builder, Case, Edge, Function, Op, Terminator, Value};
 
@@ -30,6 +30,7 @@ fn read_link(func: &Function, block: Block) -> Option<(Value, Link)> {
     let sides = [(true, if_true, if_false), (false, if_false, if_true)].into_iter();
     let tests = sides.filter_map(|(truth, hit, miss)| Some((as_test(func, condition, truth)?, hit, miss)));
     let (test, hit, miss) = tests.min_by_key(|side| side.0.holds_in.span)?;
+    func.ty(test.subject).is_int().then_some(())?;
     let high = Some(test.holds_in.low + test.holds_in.span).filter(|&high| high <= func.ty(test.subject).mask())?;
     Some((test.subject, Link { low: test.holds_in.low as u64, high: high as u64, hit, miss, leader: 0 }))
 }

@@ -3,9 +3,9 @@
 //! Merely combining two truth values takes more instructions on x86-64 than the second branch did, so
 //! only tests of one value's range or bits, and tests of two values against zero, are merged.
 
-use super::interval::{Interval, Test, as_test};
 use super::speculate::speculate;
 use crate::context::Context;
+use crate::interval::{Interval, Test, as_test};
 use weft_ir::{Block, Builder, Class, Function, Op, Terminator, Value};
 
 /// The most instructions before the second branch.
@@ -44,7 +44,7 @@ fn as_mismatch(func: &Function, test: Test) -> Option<(Value, u128, u128)> {
 
 fn either(func: &Function, one: Test, other: Test) -> Option<Merged> {
     let (subject, a, b) = (one.subject, one.holds_in, other.holds_in);
-    let all = func.ty(subject).mask();
+    let all = Some(func.ty(subject)).filter(|ty| ty.is_int())?.mask();
     if subject == other.subject {
         if let Some(holds_in) = a.extended_by(b, all).or_else(|| b.extended_by(a, all)) {
             return Some(Merged::Within(Test { subject, holds_in }));

@@ -6,7 +6,6 @@
 mod arms;
 mod chains;
 mod conditions;
-mod interval;
 mod select;
 mod speculate;
 

@@ -1,6 +1,6 @@
 //! Computes `int` counters in 64 bits, so that indexing by them needs no sign extension in each round.
 //!
-//! A *web* is a set of 32-bit parameters and of additions that promise not to overflow, linked by their
+//! A *web* is a set of 32-bit parameters and of sums and products that promise not to overflow, linked by their
 //! operands. Each member's wide twin is then exactly its sign extension. A web is widened if it carries a
 //! value round a loop, and the extensions that this saves run more often than those its inputs need.
 //! Cost: one walk to find the extensions, and the size of the webs.
@@ -32,7 +32,7 @@ pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         matches!(func.op(value), Op::SExt | Op::ZExt)
             && func.ty(value) == Type::I64
             && func.ty(func.operand(value, 0)) == Type::I32
-            && matches!(func.op(func.operand(value, 0)), Op::Param | Op::Add)
+            && matches!(func.op(func.operand(value, 0)), Op::Param | Op::Add | Op::Sub | Op::Mul)
     };
     let extensions: Vec<Value> = func.all_instructions().filter(|&value| is_extension(func, value)).collect();
     let any_signed = extensions.iter().any(|&value| func.op(value) == Op::SExt);
@@ -78,7 +78,9 @@ impl Webs<'_> {
         is_in_loop
             && match func.op(value) {
                 Op::Param => true,
-                Op::Add => func.promises(value).contains(Promises::NSW) && func.operands(value).any(steps),
+                Op::Add | Op::Sub | Op::Mul => {
+                    func.promises(value).contains(Promises::NSW) && func.operands(value).any(steps)
+                }
                 _ => false,
             }
     }
@@ -154,7 +156,7 @@ fn rewrite(func: &mut Function, frequencies: &Frequencies, members: &[Value], ex
     for &member in members {
         let twin = match (func.op(member), func.block_of(member)) {
             (Op::Param, Some(block)) => func.add_parameter(block, Type::I64),
-            _ => Builder::before(func, member).arithmetic(Op::Add, Promises::NSW, &[placeholder, placeholder]),
+            (op, _) => Builder::before(func, member).arithmetic(op, Promises::NSW, &[placeholder, placeholder]),
         };
         twins.insert(member, twin);
     }

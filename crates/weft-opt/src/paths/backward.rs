@@ -1,18 +1,21 @@
 //! Finds the paths that decide one branch, by going back from it.
 //!
 //! The search climbs the dominator tree. It leaps over joins that cannot matter, tries each edge into
-//! those that can, and asks the solver about the path from there. An undecided path is made longer.
+//! those that can, and asks the judge about the path from there. An undecided path is made longer.
 //! Cost per branch: a bounded walk, and a bounded number of queries beyond one for each edge of a join.
 
 use super::interest::{Concern, Interest, condition_of};
+use super::judge::{Judge, Verdict};
 use super::plan::{Fate, Plan};
 use super::survey::{LARGEST_COPY, Step, Survey, UNCOPYABLE};
 use super::tree::Tree;
+use crate::context::Context;
 use weft_ir::{Block, Edge, Op, Value};
-use weft_range::PathSolver;
 
-const LONGEST_PATH: usize = 28;
-const QUERIES_PER_BRANCH: usize = 64;
+const LONGEST_PATH: usize = 16;
+const QUERIES_PER_BRANCH: usize = 24;
+/// No branch is worth copying more than this for, in instructions; a switch may be.
+const LARGEST_FOR_BRANCH: u32 = 20;
 /// A state variable takes a constant within this many parameters of a back edge.
 const STATE_DEPTH: u32 = 3;
 
@@ -40,25 +43,27 @@ struct Burden {
     crosses_header: bool,
 }
 
-pub struct Search<'a, 's> {
+pub struct Search<'a, 's, 'c> {
     pub survey: &'a Survey<'a>,
-    pub solver: &'a mut PathSolver<'s>,
+    pub cx: &'a Context<'c>,
+    pub judge: &'a mut Judge<'s, 'c>,
     pub interest: &'a mut Interest,
     pub plan: &'a Plan,
     pub tree: &'a mut Tree,
     pub through_headers: bool,
 }
 
-struct Walk<'w, 'a, 's> {
-    search: &'w mut Search<'a, 's>,
+struct Walk<'w, 'a, 's, 'c> {
+    search: &'w mut Search<'a, 's, 'c>,
     branch: Block,
     /// From the branch backward.
     steps: Vec<Step>,
     queries_left: usize,
+    largest: u32,
     findings: Findings,
 }
 
-/// Whether a branch is worth building the solver for. Leaves the interest as it was.
+/// Whether a branch is worth a search. Leaves the interest as it was.
 pub fn is_promising(survey: &Survey<'_>, interest: &mut Interest, branch: Block, through_headers: bool) -> bool {
     let Some(condition) = condition_of(survey.func, branch) else { return false };
     interest.add(survey.func, condition, Concern::Subject);
@@ -82,15 +87,17 @@ fn carries_state(survey: &Survey<'_>, interest: &Interest, header: Block) -> boo
     interest.parameters(survey.func, header, Concern::Subject).any(|it| may_be_constant(survey, it, STATE_DEPTH))
 }
 
-impl Search<'_, '_> {
+impl<'s, 'c: 's> Search<'_, 's, 'c> {
     /// Adds the paths that could be copied to the tree.
     pub fn run(&mut self, branch: Block) -> Findings {
         let survey = self.survey;
         let condition = condition_of(survey.func, branch).expect("a promising branch");
         self.interest.add(survey.func, condition, Concern::Subject);
         let findings = Findings { consensus: Consensus::NoPathYet, impossible_paths: 0, refusal: None };
-        let mut walk = Walk { search: self, branch, steps: Vec::new(), queries_left: QUERIES_PER_BRANCH, findings };
         let is_switch = survey.func.op(survey.func.end_of(branch)) == Op::Switch;
+        let largest = if is_switch { LARGEST_COPY } else { LARGEST_FOR_BRANCH };
+        let mut walk =
+            Walk { search: self, branch, steps: Vec::new(), queries_left: QUERIES_PER_BRANCH, largest, findings };
         let table = if is_switch { crate::cost::size(survey.func, survey.func.end_of(branch)) } else { 0 };
         let size = survey.size(branch).saturating_sub(table);
         walk.climb(branch, Burden { size, obstacle: None, crosses_header: false });
@@ -100,7 +107,7 @@ impl Search<'_, '_> {
     }
 }
 
-impl Walk<'_, '_, '_> {
+impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
     /// Lengthens an undecided path, which starts at `head`, up to the next join that matters.
     fn climb(&mut self, mut head: Block, mut burden: Burden) {
         let (survey, func) = (self.search.survey, self.search.survey.func);
@@ -108,14 +115,16 @@ impl Walk<'_, '_, '_> {
         let goals = [self.search.interest.next_informing_join(survey, head), self.state_header(head, burden)];
         let goal = goals.into_iter().flatten().max_by_key(|&goal| survey.dominators.depth(goal));
         loop {
-            let is_hopeless = burden.size > LARGEST_COPY && self.findings.consensus == Consensus::None;
+            let is_hopeless = burden.size > self.largest && self.findings.consensus == Consensus::None;
             if goal.is_none() || is_hopeless || self.steps.len() >= LONGEST_PATH {
                 self.findings.consensus = Consensus::None;
                 break;
             }
             let is_header = survey.loops.is_header(head);
             let guards = || self.search.interest.parameters(func, head, Concern::Guard).next().is_some();
-            if Some(head) == goal || func.incoming(head).len() > 1 && !is_header && guards() {
+            if Some(head) == goal
+                || func.incoming(head).len() > 1 && !is_header && self.findings.consensus != Consensus::None && guards()
+            {
                 self.expand(head, burden);
                 break;
             }
@@ -171,15 +180,16 @@ impl Walk<'_, '_, '_> {
             if is_header && !survey.is_back_edge(edge) {
                 (burden.size, burden.obstacle) = (UNCOPYABLE, Some("the path enters a loop"));
             }
-            let is_useless = burden.size > LARGEST_COPY || fate != Fate::Open;
+            let is_useless = burden.size > self.largest || fate != Fate::Open;
             if self.queries_left == 0 || is_useless && self.findings.consensus == Consensus::None {
                 self.findings.consensus = Consensus::None;
                 continue;
             }
             self.queries_left -= 1;
-            if !self.follow(edge) {
+            let verdict = self.search.judge.judge(self.search.cx, edge, &self.steps);
+            if let Verdict::Impossible = verdict {
                 self.findings.impossible_paths += 1;
-            } else if let Some(taken) = self.search.solver.taken_edge() {
+            } else if let Verdict::Takes(taken) = verdict {
                 self.record(edge, taken, burden);
             } else if source == self.branch || self.steps.iter().any(|step| step.source(func) == source) {
                 self.findings.consensus = Consensus::None;
@@ -195,17 +205,6 @@ impl Walk<'_, '_, '_> {
         }
     }
 
-    /// Gives the solver the path that begins with `edge`; false if it is impossible.
-    fn follow(&mut self, edge: Edge) -> bool {
-        let solver = &mut *self.search.solver;
-        solver.begin(self.search.survey.func.source(edge));
-        solver.extend(edge)
-            && self.steps.iter().rev().all(|&step| match step {
-                Step::Along(edge) | Step::Decided(edge) => solver.extend(edge),
-                Step::Leap { to, .. } => solver.leap(to),
-            })
-    }
-
     fn record(&mut self, entry: Edge, taken: Edge, burden: Burden) {
         self.findings.consensus = match self.findings.consensus {
             Consensus::NoPathYet => Consensus::Always(taken),
@@ -215,7 +214,7 @@ impl Walk<'_, '_, '_> {
         let refusal = match burden.obstacle {
             _ if self.search.plan.fate(entry) != Fate::Open => Some("another thread takes part of the path"),
             None if burden.size >= UNCOPYABLE / 2 => Some("the path holds code that cannot be copied"),
-            None if burden.size > LARGEST_COPY => Some("the path is too long to copy"),
+            None if burden.size > self.largest => Some("the path is too long to copy"),
             None if burden.crosses_header && self.tangles_loop(taken) => Some("the loop would become irreducible"),
             obstacle => obstacle,
         };

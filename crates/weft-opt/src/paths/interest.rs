@@ -16,7 +16,7 @@ const ARM_LENGTH: usize = 4;
 const STORE_WINDOW: usize = 6;
 const MOST_TOPICS: usize = 40;
 /// How many dominators up from a block a join is looked for.
-const HORIZON: usize = 12;
+const HORIZON: usize = 9;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Concern {

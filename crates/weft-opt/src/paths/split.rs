@@ -90,8 +90,7 @@ fn plan(func: &Function, cx: &mut Context<'_>) -> Vec<Split> {
         if func.incoming(join).iter().any(|&edge| taken[func.source(edge).index()]) {
             continue;
         }
-        let ranges = ranges.get_or_insert_with(|| Ranges::new(func, survey.symbols, &dominators));
-        let groups = partition(&survey, ranges, join, &keys);
+        let groups = partition(&survey, cx, &mut ranges, join, &keys);
         if let Some(split) = judge(&survey, cx, join, groups) {
             split.route.iter().filter(|_| split.last.is_none()).for_each(|block| taken[block.index()] = true);
             splits.push(split);
@@ -162,7 +161,13 @@ fn keys(func: &Function, join: Block) -> SmallVec<[Value; 4]> {
 }
 
 /// Groups the edges by what they know of the keys. An edge that knows nothing is in no group.
-fn partition(survey: &Survey<'_>, ranges: &mut Ranges<'_>, join: Block, keys: &[Value]) -> Vec<Group> {
+fn partition<'a>(
+    survey: &Survey<'a>,
+    cx: &Context<'a>,
+    ranges: &mut Option<Ranges<'a>>,
+    join: Block,
+    keys: &[Value],
+) -> Vec<Group> {
     let func = survey.func;
     let (mut groups, mut numbers) = (Vec::new(), FxHashMap::default());
     for &edge in func.incoming(join).iter().filter(|&&edge| survey.dominators.is_reachable(func.source(edge))) {
@@ -170,17 +175,21 @@ fn partition(survey: &Survey<'_>, ranges: &mut Ranges<'_>, join: Block, keys: &[
             let is_parameter = func.op(key) == Op::Param && func.block_of(key) == Some(join);
             let value = if is_parameter { func.argument_for(edge, key) } else { key };
             match func.op(value) {
-                Op::Address => Some(Known::Address(value)),
-                Op::Const => func.as_bits(value).map(Known::Bits),
-                _ if !func.ty(key).is_int() => None,
-                _ if func.block_of(key) == Some(join) && !is_parameter => {
-                    let (left, right) = func.operand_pair(key);
-                    let outside = [left, right].iter().all(|&it| func.block_of(it) != Some(join));
-                    let truth = outside.then(|| ranges.compare(func.op(key), left, right, Point::Edge(edge)))??;
-                    Some(Known::Bits(truth.into()))
-                }
-                _ => ranges.at(value, Point::Edge(edge)).as_constant().map(Known::Bits),
+                Op::Address => return Some(Known::Address(value)),
+                Op::Const => return func.as_bits(value).map(Known::Bits),
+                _ if is_parameter || !func.ty(key).is_int() => return None,
+                _ => {}
             }
+            let test = (func.block_of(key) == Some(join)).then(|| func.operand_pair(key));
+            if test.is_some_and(|(left, right)| [left, right].iter().any(|&it| func.block_of(it) == Some(join))) {
+                return None;
+            }
+            let ranges = ranges.get_or_insert_with(|| cx.ranges(func, survey.dominators));
+            let bits = match test {
+                Some((left, right)) => ranges.compare(func.op(key), left, right, Point::Edge(edge)).map(u128::from),
+                None => ranges.at(key, Point::Edge(edge)).as_constant(),
+            };
+            bits.map(Known::Bits)
         };
         let facts: Facts = keys.iter().filter_map(|&key| Some((key, learn(key)?))).collect();
         if !facts.is_empty() {

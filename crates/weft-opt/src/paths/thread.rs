@@ -7,20 +7,22 @@
 use super::backward::{Consensus, Search, is_promising};
 use super::forward;
 use super::interest::{Concern, Interest, condition_of};
+use super::judge::{Judge, Memory};
 use super::plan::Plan;
 use super::survey::Survey;
 use super::tree::Tree;
 use crate::context::{Changed, Context};
 use crate::cost::Rate;
-use crate::memory::{Aliases, Place};
 use crate::options::{Level, Param};
 use weft_ir::{Block, Dominators, Function};
-use weft_range::PathSolver;
 
 const MOST_ROUNDS: usize = 6;
 /// A round that changes fewer than one block in this many is the last.
-const BLOCKS_PER_CHANGE: usize = 100;
-/// The solver's steps in one round.
+const BLOCKS_PER_CHANGE: usize = 12;
+/// How many fruitless questions the solver may be asked in one pass: so many, and one for so many values.
+const BASE_PATIENCE: usize = 4;
+const VALUES_PER_QUESTION: usize = 200;
+/// The solver's steps in one round of forward discovery.
 const BASE_STEPS: u64 = 200_000;
 const STEPS_PER_VALUE: u64 = 40;
 
@@ -36,8 +38,10 @@ pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> 
 
 fn thread(func: &mut Function, cx: &mut Context<'_>, through_headers: bool) -> Changed {
     let mut changed = Changed::No;
+    // After the loop passes, what is new is constants: on back edges, and at the tests that rotation copied.
+    let mut patience = if through_headers { 0 } else { BASE_PATIENCE + func.value_count() / VALUES_PER_QUESTION };
     for _ in 0..MOST_ROUNDS {
-        let Some((plan, changes)) = plan_round(func, cx, through_headers) else { break };
+        let Some((plan, changes)) = plan_round(func, cx, through_headers, &mut patience) else { break };
         let arguments = plan.apply(func);
         cx.allowance.charge_arguments(func, arguments);
         changed = Changed::Yes;
@@ -49,58 +53,60 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, through_headers: bool) -> C
 }
 
 /// The plan, unless it is empty, and how many paths and folds it has.
-fn plan_round(func: &Function, cx: &mut Context<'_>, through_headers: bool) -> Option<(Plan, usize)> {
+fn plan_round(
+    func: &Function,
+    cx: &mut Context<'_>,
+    through_headers: bool,
+    patience: &mut usize,
+) -> Option<(Plan, usize)> {
     func.blocks().find(|&block| func.incoming(block).len() > 1)?;
     let dominators = Dominators::new(func);
     let survey = Survey::new(func, cx.symbols, &dominators);
+    (!through_headers || survey.loops.count() > 0).then_some(())?;
     let mut interest = Interest::new(func);
     let mut branches = dominators.order().to_vec();
     branches.retain(|&block| is_promising(&survey, &mut interest, block, through_headers));
     branches.first()?;
 
-    let aliases = Aliases::new(func, cx);
-    // Only the solver knows whether a pointer has the same value at both ends of a path.
-    let may_change = |writer, load| {
-        let place = aliases.place(func, load);
-        aliases.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
-    };
-    let solver = PathSolver::new(cx.ranges(func, &dominators), &may_change);
+    let memory = Memory::default();
+    let may_change = |writer, load| memory.may_change(func, writer, load);
+    let judge = Judge::new(&survey, &memory, &may_change, *patience);
     let mut round =
-        Round { survey: &survey, solver, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
+        Round { survey: &survey, judge, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
     let discovery = cx.options.param(Param::THREAD_DISCOVERY);
     let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
     let mut tried = vec![false; func.block_count()];
     for &branch in &branches {
-        if round.solver.steps() > most_steps {
-            cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
-            break;
-        }
         if discovery != "forward" {
             round.search_backward(cx, branch, through_headers);
         }
-        if discovery != "backward" {
+        if discovery != "backward" && round.judge.solver(cx).steps() <= most_steps {
             round.search_forward(cx, branch, &mut tried);
         }
     }
+    *patience = round.judge.patience;
+    cx.count("paths judged", round.judge.questions);
+    cx.count("paths given to the solver", round.judge.solver_questions);
+    cx.count("paths that the solver decided", round.judge.solver_answers);
     cx.count("branches searched", branches.len() as u64);
     (!round.plan.is_empty()).then_some((round.plan, round.changes))
 }
 
-struct Round<'a, 's> {
+struct Round<'a, 'c> {
     survey: &'a Survey<'a>,
-    solver: PathSolver<'s>,
+    judge: Judge<'a, 'c>,
     interest: Interest,
     plan: Plan,
     tree: Tree,
     changes: usize,
 }
 
-impl Round<'_, '_> {
-    fn search_backward(&mut self, cx: &mut Context<'_>, branch: Block, through_headers: bool) {
-        let Round { survey, solver, interest, plan, tree, .. } = self;
+impl<'a, 'c: 'a> Round<'a, 'c> {
+    fn search_backward(&mut self, cx: &mut Context<'c>, branch: Block, through_headers: bool) {
+        let Round { survey, judge, interest, plan, tree, .. } = self;
         let (func, survey) = (survey.func, *survey);
         tree.clear();
-        let findings = Search { survey, solver, interest, plan, tree, through_headers }.run(branch);
+        let findings = Search { survey, cx, judge, interest, plan, tree, through_headers }.run(branch);
         let location = func.location(func.end_of(branch));
         if let Consensus::Always(taken) = findings.consensus {
             if cx.spend("folded without copying") {
@@ -121,20 +127,20 @@ impl Round<'_, '_> {
     }
 
     /// Searches from the join that made the branch promising, unless that was `tried` for another.
-    fn search_forward(&mut self, cx: &mut Context<'_>, branch: Block, tried: &mut [bool]) {
+    fn search_forward(&mut self, cx: &mut Context<'c>, branch: Block, tried: &mut [bool]) {
         let func = self.survey.func;
         self.interest.add(func, condition_of(func, branch).expect("a promising branch"), Concern::Subject);
         let join = self.interest.next_informing_join(self.survey, branch);
         self.interest.forget_since(0);
         if let Some(join) = join.filter(|join| !std::mem::replace(&mut tried[join.as_u32() as usize], true)) {
             self.tree.clear();
-            forward::search(self.survey, &mut self.solver, &self.plan, join, &mut self.tree);
+            forward::search(self.survey, self.judge.solver(cx), &self.plan, join, &mut self.tree);
             self.settle(cx, branch);
         }
     }
 
     /// Moves what pays from the tree to the plan.
-    fn settle(&mut self, cx: &mut Context<'_>, branch: Block) {
+    fn settle(&mut self, cx: &mut Context<'c>, branch: Block) {
         if self.tree.entries.is_empty() {
             return;
         }

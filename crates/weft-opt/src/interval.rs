@@ -9,7 +9,7 @@ pub struct Interval {
     pub span: u128,
 }
 
-/// A condition on one integer.
+/// A condition on one value.
 #[derive(Clone, Copy)]
 pub struct Test {
     pub subject: Value,
@@ -22,6 +22,13 @@ impl Interval {
         (self.span < mask).then(|| Interval { low: (self.low + self.span + 1) & mask, span: mask - self.span - 1 })
     }
 
+    /// Whether a number from `other` lies in this interval, if that is the same for them all.
+    pub fn verdict_on(self, other: Interval, mask: u128) -> Option<bool> {
+        let start = other.low.wrapping_sub(self.low) & mask;
+        let is_inside = start + other.span <= self.span;
+        (is_inside || start > self.span && start + other.span <= mask).then_some(is_inside)
+    }
+
     /// None unless `other` starts within or just after this one, and a gap remains.
     pub fn extended_by(self, other: Interval, mask: u128) -> Option<Interval> {
         let start = other.low.wrapping_sub(self.low) & mask;
@@ -30,11 +37,11 @@ impl Interval {
     }
 }
 
-/// When `condition` equals `truth`, if it compares an integer with a constant.
+/// When `condition` equals `truth`, if it compares an integer or a pointer with a constant.
 pub fn as_test(func: &Function, condition: Value, truth: bool) -> Option<Test> {
     let op = Some(func.op(condition)).filter(|op| op.is_int_comparison())?;
     let (left, right) = func.operand_pair(condition);
-    let ty = Some(func.ty(left)).filter(|ty| ty.is_int() && ty.bits() <= 64)?;
+    let ty = Some(func.ty(left)).filter(|ty| ty.bits() <= 64)?;
     let (mut subject, op, bound, truth) = match (func.as_bits(left), func.as_bits(right)) {
         (None, Some(bound)) => (left, op, bound, truth),
         (Some(bound), None) => (right, op.negated_and_swapped()?, bound, !truth),
