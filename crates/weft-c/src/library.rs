@@ -49,7 +49,8 @@ const STANDARD: &[Group] = &[
         NONE,
         "free vp realloc ppz memcpy ppPz memmove ppPz memset ppiz strcpy ssS strncpy ssSz strcat ssS strncat ssSz \
          printf iS. fprintf ipS. sprintf isS. snprintf iszS. vprintf iSA vfprintf ipSA vsprintf isSA vsnprintf iszSA \
-         scanf iS. fscanf ipS. sscanf iSS. puts iS putchar ii fputs iSp fputc iip putc iip fwrite zPzzp",
+         scanf iS. fscanf ipS. sscanf iSS. puts iS putchar ii fputs iSp fputc iip putc iip fwrite zPzzp \
+         strftime zszSP",
     ),
 ];
 
@@ -64,7 +65,8 @@ const EXTENSIONS: &[Group] = &[
          fprintf_unlocked ipS. __memcpy_chk ppPzz __memmove_chk ppPzz __mempcpy_chk ppPzz __memset_chk ppizz \
          __strcpy_chk ssSz __stpcpy_chk ssSz __strcat_chk ssSz __strncpy_chk ssSzz __stpncpy_chk ssSzz \
          __strncat_chk ssSzz __sprintf_chk isizS. __snprintf_chk iszizS. __vsprintf_chk isizSA \
-         __vsnprintf_chk iszizSA __printf_chk iiS. __fprintf_chk ipiS. __vprintf_chk iiSA __vfprintf_chk ipiSA",
+         __vsnprintf_chk iszizSA __printf_chk iiS. __fprintf_chk ipiS. __vprintf_chk iiSA __vfprintf_chk ipiSA \
+         fputc_unlocked iip putc_unlocked iip putchar_unlocked ii fwrite_unlocked zPzzp isascii ii toascii ii",
     ),
 ];
 
@@ -84,6 +86,8 @@ const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
         "atan" "sinh" "cosh" "tanh" "asinh" "acosh" "atanh" "erf" "erfc" "lgamma" "tgamma";
     NONE "FFF": "pow" "atan2" "fmod" "hypot" "fdim" "remainder" "nextafter";
     NONE "FFFF": "fma";
+    NONE "FF": "exp10";
+    NONE "vFRR": "sincos";
     NONE "FFi": "ldexp" "scalbn";
     NONE "FFl": "scalbln";
     NONE "FFe": "nexttoward";
@@ -112,10 +116,8 @@ static BY_NAME: LazyLock<FxHashMap<&str, LibraryFunction>> = LazyLock::new(|| {
     for &(flags, prototype, names) in MATHEMATICS {
         let floats = [FloatKind::Double, FloatKind::Float, FloatKind::LongDouble, FloatKind::Float128];
         for (name, float) in names.into_iter().zip(floats) {
-            table.insert(
-                name,
-                LibraryFunction { name, prototype, float, flags, standard: float != FloatKind::Float128 },
-            );
+            let standard = float != FloatKind::Float128 && !matches!(names[0], "exp10" | "sincos");
+            table.insert(name, LibraryFunction { name, prototype, float, flags, standard });
         }
     }
     table

@@ -5,7 +5,7 @@ use weft_pp::Name;
 
 use super::places::Modification;
 use super::state::Checker;
-use crate::tree::{Asm, AsmOperand, StmtKind};
+use crate::tree::{Asm, AsmOperand, ExprFlags, ExprKind, StmtKind};
 use crate::types::Class;
 
 const MOST_OPERANDS: usize = 30;
@@ -22,7 +22,7 @@ impl Checker<'_> {
             return self.error(loc, format!("more than {MOST_OPERANDS} operands in 'asm'"));
         }
         asm.volatile |= asm.outputs.is_empty() || !asm.labels.is_empty();
-        asm.outputs.iter().for_each(|operand| self.check_output(operand));
+        asm.outputs.iter_mut().for_each(|operand| self.check_output(operand));
         asm.inputs.iter_mut().for_each(|operand| self.check_input(operand));
         let implied_inputs = asm.outputs.iter().filter(|operand| operand.constraint.contains('+')).map(|_| None);
         let operands = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
@@ -46,7 +46,20 @@ impl Checker<'_> {
         self.emit(StmtKind::Asm(id), loc);
     }
 
-    fn check_output(&mut self, operand: &AsmOperand) {
+    fn check_output(&mut self, operand: &mut AsmOperand) {
+        // GCC overlooks a cast that changes no bits, and multiple-precision libraries lean on that.
+        let mut inner = operand.expr;
+        if let ExprKind::Convert(value) = self.body[inner].kind
+            && [value, inner].iter().all(|&id| self.class_of(id) == Class::Integer)
+        {
+            inner = value;
+        }
+        if let ExprKind::Load(place) = self.body[inner].kind
+            && self.flagged(operand.expr, ExprFlags::CAST)
+            && self.unit.types.size(self.type_of(place)) == self.unit.types.size(self.type_of(operand.expr))
+        {
+            operand.expr = place;
+        }
         let (place, loc) = (operand.expr, self.loc_of(operand.expr));
         if !operand.constraint.contains(['=', '+']) {
             self.error(loc, "output operand constraint lacks '='");

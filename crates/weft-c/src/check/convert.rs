@@ -247,7 +247,7 @@ impl Checker<'_> {
                 });
             }
             (_, Class::Vector) => "cannot convert value to a vector",
-            (Class::Record | Class::Vector, Class::Integer) => "aggregate value used where an integer was expected",
+            (Class::Record, Class::Integer) => "aggregate value used where an integer was expected",
             (Class::Record | Class::Vector, Class::Float | Class::Complex) => {
                 "aggregate value used where a floating-point was expected"
             }

@@ -8,6 +8,8 @@ use super::syntax::{Declaration, Marks};
 use crate::tree::{ExprFlags, ExprId};
 use crate::types::{ArrayLength, Class, FloatKind, Qualifiers, Signature, Type, TypeKind, Types};
 
+use crate::unit::GlobalFlags;
+
 /// One step of a declarator.
 #[derive(Clone, Copy, Debug)]
 pub enum Derivation {
@@ -169,6 +171,7 @@ impl Checker<'_> {
             variant.typedef = declaration.name.map(|name| (name, declaration.ty)).or(variant.typedef);
             variant.align = align.or(variant.align);
             variant.transparent |= transparent;
+            variant.maybe_unused |= declaration.attributes.flags.contains(GlobalFlags::UNUSED);
         })
     }
 

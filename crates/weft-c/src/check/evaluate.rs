@@ -7,6 +7,7 @@ use weft_pp::Standard;
 use super::fold::holds;
 use super::state::Checker;
 use crate::builtin::Builtin;
+use crate::constant::float;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
 use crate::types::{Class, Integer, Type};
 use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target};
@@ -159,8 +160,22 @@ impl Evaluator<'_, '_> {
                 }
             }
             ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => truth(false),
+            ExprKind::Call { callee, arguments } if self.reads_objects => {
+                this.call(callee, &checker.body[arguments], ty)
+            }
             _ => None,
         }
+    }
+
+    fn call(self, callee: ExprId, arguments: &[ExprId], result: Type) -> Option<Value> {
+        let checker = self.checker;
+        let name = checker.unit.globals[checker.direct_callee(callee)?].library?;
+        let number = |&id: &ExprId| {
+            let bits = self.convert(self.value(id)?, checker.type_of(id), Type::DOUBLE)?.bits()?;
+            Some(f64::from_bits(bits as u64))
+        };
+        let numbers: Vec<f64> = arguments.iter().map(number).collect::<Option<_>>()?;
+        float::library_function(name, checker.unit.types.float(result)?, &numbers).map(Value::Bits)
     }
 
     fn stride(self, pointer: Type) -> Option<i64> {
@@ -334,6 +349,11 @@ impl Evaluator<'_, '_> {
                 Some((apply(CompareOp::Eq, a, c)? && apply(CompareOp::Eq, b, d)?) == (op == CompareOp::Eq))
             }
             (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
+            (Value::Address(Target::Global(_), 0), Value::Address(Target::Global(_), 0))
+                if is_equality && self.reads_objects =>
+            {
+                Some((self.is_nonzero(left, ty)? && self.is_nonzero(right, ty)?) == (op == CompareOp::Ne))
+            }
             (address, Value::Bits(0)) | (Value::Bits(0), address) if is_equality => {
                 Some(self.is_nonzero(address, ty)? == (op == CompareOp::Ne))
             }

@@ -6,6 +6,7 @@ use weft_base::Loc;
 use weft_pp::{Name, Standard, Warning};
 
 use super::convert::Purpose;
+use super::evaluate::Value;
 use super::scope::{Entity, Space};
 use super::state::{Barrier, Checker, OpenSwitch};
 use crate::constant::integer;
@@ -260,8 +261,16 @@ impl Checker<'_> {
     }
 
     pub fn case_label(&mut self, low: ExprId, high: Option<ExprId>, run: &mut Option<LabelId>, loc: Loc) {
-        let mut bound =
-            |id| self.integer_constant(id, |_| "case label does not reduce to an integer constant".to_owned());
+        let mut bound = |id| {
+            let mut value = self.value(id);
+            // When it optimizes, GCC takes `const` variables for constants here.
+            if self.options.optimize
+                && let Some(Value::Bits(bits)) = self.evaluate(value)
+            {
+                value = self.constant(bits, self.type_of(value), loc);
+            }
+            self.integer_constant(value, |_| "case label does not reduce to an integer constant".to_owned())
+        };
         let low = bound(low);
         let high = high.map_or(low, bound);
         let (Some(label), Some((low, _)), Some((high, _))) = (self.switch_label("case", run, loc), low, high) else {
@@ -294,6 +303,9 @@ impl Checker<'_> {
                 self.error(pair[1].loc, format!("duplicate {overlapping}case value"));
                 self.note(pair[0].loc, "previously used here");
             }
+        }
+        if self.wants(Warning::Switch) && self.bits_of(value).is_none() {
+            self.check_enumerators_handled(&open, loc);
         }
         let cases =
             self.body.switches.push(Switch { cases: open.cases, default: open.default.map(|(label, _)| label) });

@@ -120,7 +120,7 @@ impl Checker<'_> {
             return local;
         }
         let incoming = self.new_local(None, passed, loc, LocalFlags::PARAMETER);
-        self.body.locals[local].flags -= LocalFlags::PARAMETER;
+        self.body.locals[local].flags = self.body[local].flags - LocalFlags::PARAMETER | LocalFlags::MAYBE_UNUSED;
         self.emit(StmtKind::Declare { local, initializer: None }, loc);
         let (target, value) = (self.local_place(local, loc), self.local_value(incoming, loc));
         let value = self.convert(value, ty.unqualified());
@@ -163,6 +163,7 @@ impl Checker<'_> {
         self.body.statements = self.body.stmt_lists.add(self.function.statements.drain(..));
         self.body.end = end;
         self.check_jumps();
+        self.warn_unused_locals();
         self.deliver_body();
     }
 

@@ -227,7 +227,8 @@ impl Checker<'_> {
         let room = types.size(slot.ty).unwrap_or(given);
         if !types.is_complete(slot.ty) {
             (init.length, init.extent) = (init.length.max(given / unit), init.extent.max(slot.offset + given));
-            if !self.may_grow(init, depth, loc) {
+            // GCC lets a string fill a flexible array however deeply that is nested.
+            if !self.may_grow(init, depth.min(2), loc) {
                 return;
             }
         } else if given - unit > room {

@@ -22,12 +22,14 @@ mod linkage;
 mod names;
 mod operators;
 mod places;
+mod processor;
 mod reach;
 mod scope;
 mod state;
 mod suggest;
 pub mod syntax;
 mod tags;
+mod warnings;
 
 pub use cursor::Initialization;
 pub use declare::Declared;

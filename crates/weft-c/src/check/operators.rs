@@ -230,7 +230,9 @@ impl Checker<'_> {
         let (a, b) = (self.type_of(left), self.type_of(right));
         let ty = match (self.class_of(left), self.class_of(right)) {
             (x, y) if x.is_real() && y.is_real() || is_equality && x.is_arithmetic() && y.is_arithmetic() => {
-                self.common_type(left, right)
+                let common = self.common_type(left, right);
+                self.check_comparison(op, left, right, common, loc);
+                common
             }
             (Class::Pointer, Class::Pointer) => {
                 let mixes_freely = is_equality && (self.points_to_void(a) || self.points_to_void(b));
@@ -384,15 +386,10 @@ impl Checker<'_> {
     }
 
     pub fn comma(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let (left, right) = (self.discarded(left), self.value(right));
+        let (left, right) = (self.value(left), self.value(right));
         if self.type_of(left).is_error() {
             return left;
         }
         self.parent(ExprKind::Comma { left, right }, self.type_of(right), loc, [left, right])
-    }
-
-    /// An expression whose value is dropped.
-    pub fn discarded(&mut self, id: ExprId) -> ExprId {
-        self.value(id)
     }
 }

@@ -192,9 +192,7 @@ impl Checker<'_> {
         if !self.check_modifiable(target, ASSIGNMENT, loc) {
             return self.broken(loc);
         }
-        if let ExprKind::Local(local) = self.body[self.whole_object(target)].kind {
-            self.function.usage[local].assignments += 1;
-        }
+
         let ty = self.type_of(target).unqualified();
         let value = self.assigned(source, ty, Purpose::Assignment);
         self.effect(ExprKind::Assign { target, value }, ty, loc, &[target, value])

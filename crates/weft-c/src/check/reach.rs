@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use weft_pp::Warning;
 
 use super::state::{AliasKind, Checker, PendingAlias};
+use super::warnings::flow;
 use crate::tree::Body;
 use crate::types::{ArrayLength, TypeKind};
 use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Target, Unit};
@@ -20,15 +21,15 @@ impl Checker<'_> {
             details
                 .is_some_and(|it| it.constructor.is_some() || it.destructor.is_some() || !it.symbol_versions.is_empty())
         };
-        // Without optimization GCC keeps every static variable, and programs rely on that for version strings.
-        let is_kept_variable = !self.options.optimize
+        // Without optimization GCC keeps all that is static but not inline: version strings and debuggers rely on it.
+        let is_kept = !self.options.optimize
             && global.linkage == Linkage::Internal
-            && !matches!(global.definition, Definition::Function);
+            && !global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
         !matches!(global.definition, Definition::None)
             && !global.flags.contains(GlobalFlags::INLINE_ONLY)
             && (global.linkage == Linkage::External
                 || global.flags.contains(GlobalFlags::USED)
-                || is_kept_variable
+                || is_kept
                 || runs_unasked())
     }
 
@@ -67,6 +68,7 @@ impl Checker<'_> {
             mark_needed(&mut self.unit, global, work);
         }
         if self.pp.diagnostics.error_count() == 0 {
+            flow::check(&self.unit, body, self.pp);
             (self.sink)(&self.unit, body, self.pp);
         }
     }
@@ -100,6 +102,7 @@ impl Checker<'_> {
     pub fn finish(mut self) -> Unit {
         self.apply_linkage_pragmas();
         self.resolve_aliases();
+        self.warn_unused_globals();
         for id in self.unit.globals.keys() {
             self.finish_global(id);
         }

@@ -13,6 +13,8 @@ use crate::types::{
     Types,
 };
 
+use crate::unit::GlobalFlags;
+
 /// A record with more members than this, or with an anonymous one, is searched by hash.
 const MOST_SCANNED: usize = 12;
 
@@ -323,7 +325,8 @@ impl Checker<'_> {
             self.pedantic_before(Standard::C23, loc, "ISO C restricts enumerator values to range of 'int'");
         }
         builder.last = Some((value, ty));
-        self.unit.types.enums[builder.id].enumerators.push(Enumerator { name, value: value as i128 });
+        let maybe_unused = attributes.flags.contains(GlobalFlags::UNUSED);
+        self.unit.types.enums[builder.id].enumerators.push(Enumerator { name, value: value as i128, maybe_unused });
         if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary) {
             match earlier.entity {
                 Entity::Enumerator { .. } => self.redeclared(name, earlier.loc, loc, "redeclaration of enumerator"),

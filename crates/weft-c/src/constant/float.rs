@@ -130,3 +130,41 @@ pub fn to_integer(from: FloatKind, to: Integer, bits: u128) -> (u128, bool) {
     });
     (to.wrap(result.value), result.status.contains(Status::INVALID_OP))
 }
+
+/// A function of the C library on `float` or `double` arguments, unless the result is an error.
+///
+/// This is for static initializers only: the host's library may round a transcendental function's last bit otherwise.
+pub fn library_function(name: &str, kind: FloatKind, arguments: &[f64]) -> Option<u128> {
+    let stem = if kind.bits() == 32 { name.strip_suffix('f')? } else { name };
+    let result = match (stem, arguments) {
+        ("sqrt", [x]) => x.sqrt(),
+        ("cbrt", [x]) => x.cbrt(),
+        ("floor", [x]) => x.floor(),
+        ("ceil", [x]) => x.ceil(),
+        ("trunc", [x]) => x.trunc(),
+        ("round", [x]) => x.round(),
+        ("exp", [x]) => x.exp(),
+        ("exp2", [x]) => x.exp2(),
+        ("log", [x]) => x.ln(),
+        ("log2", [x]) => x.log2(),
+        ("log10", [x]) => x.log10(),
+        ("sin", [x]) => x.sin(),
+        ("cos", [x]) => x.cos(),
+        ("tan", [x]) => x.tan(),
+        ("asin", [x]) => x.asin(),
+        ("acos", [x]) => x.acos(),
+        ("atan", [x]) => x.atan(),
+        ("atan2", [y, x]) => y.atan2(*x),
+        ("pow", [x, y]) => x.powf(*y),
+        ("fmin", [x, y]) => x.min(*y),
+        ("fmax", [x, y]) => x.max(*y),
+        ("ldexp" | "scalbn", [x, exponent]) => Double::from_bits(x.to_bits().into())
+            .scalbn(*exponent as i32)
+            .to_bits()
+            .try_into()
+            .map(f64::from_bits)
+            .ok()?,
+        _ => return None,
+    };
+    result.is_finite().then(|| convert(FloatKind::Double, kind, result.to_bits().into()).bits)
+}

@@ -183,7 +183,10 @@ impl Parser<'_> {
                 break true;
             }
             locals.extend(self.parameter(locals.is_empty())?);
-            if !self.eat(TokenKind::Comma) {
+            if self.at(TokenKind::Semi) && self.peek_is_type_name() {
+                return self
+                    .refuse(self.token.loc, "expected ')'; a forward declaration of a parameter is not supported");
+            } else if !self.eat(TokenKind::Comma) {
                 break false;
             }
         };

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_pp::{Standard, TokenKind};
+use weft_pp::{Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
 use crate::keyword::Keyword;
@@ -16,6 +16,8 @@ enum Operator {
     Logical { is_and: bool },
 }
 
+const SHIFT: u8 = 8;
+
 /// The operator that a token is, and how tightly it binds.
 #[inline]
 fn infix(kind: TokenKind) -> Option<(Operator, u8)> {
@@ -26,8 +28,8 @@ fn infix(kind: TokenKind) -> Option<(Operator, u8)> {
         TokenKind::Percent => (Binary(BinaryOp::Rem), 10),
         TokenKind::Plus => (Binary(BinaryOp::Add), 9),
         TokenKind::Minus => (Binary(BinaryOp::Sub), 9),
-        TokenKind::Shl => (Binary(BinaryOp::Shl), 8),
-        TokenKind::Shr => (Binary(BinaryOp::Shr), 8),
+        TokenKind::Shl => (Binary(BinaryOp::Shl), SHIFT),
+        TokenKind::Shr => (Binary(BinaryOp::Shr), SHIFT),
         TokenKind::Lt => (Compare(CompareOp::Lt), 7),
         TokenKind::Le => (Compare(CompareOp::Le), 7),
         TokenKind::Gt => (Compare(CompareOp::Gt), 7),
@@ -136,6 +138,9 @@ impl Parser<'_> {
             left = match operator {
                 Operator::Binary(op) => {
                     let right = self.binary(precedence)?;
+                    if precedence <= SHIFT && self.check.wants(Warning::Parentheses) {
+                        self.check.check_bitwise_operands(op, [left, right]);
+                    }
                     self.check.binary(op, left, right, loc)
                 }
                 Operator::Compare(op) => {
@@ -146,6 +151,9 @@ impl Parser<'_> {
                     let left = self.check.condition(left);
                     let is_decided = self.check.truth_of(left) == Some(!is_and);
                     let right = self.within(|context| context.dead |= is_decided, |this| this.binary(precedence))?;
+                    if !is_and {
+                        self.check.check_or_operands([left, right]);
+                    }
                     self.check.logical(is_and, left, right, loc)
                 }
             };

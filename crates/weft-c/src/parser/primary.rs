@@ -8,7 +8,7 @@ use super::state::{Parsed, Parser};
 use crate::check::builtin_names;
 use crate::keyword::Keyword;
 use crate::literal::text::{self, Encoding};
-use crate::tree::ExprId;
+use crate::tree::{ExprFlags, ExprId};
 use crate::types::{Class, Type};
 
 impl Parser<'_> {
@@ -51,7 +51,9 @@ impl Parser<'_> {
             _ => return self.single_token(),
         };
         self.advance();
-        self.parenthesized(|this| special(this, loc))
+        let result = self.parenthesized(|this| special(this, loc))?;
+        self.check.expr_mut(result).flags |= ExprFlags::PARENTHESIZED;
+        Ok(result)
     }
 
     fn single_token(&mut self) -> Parsed<ExprId> {

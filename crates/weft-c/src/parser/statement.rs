@@ -5,7 +5,7 @@ use weft_base::Loc;
 use weft_pp::{Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
-use crate::check::syntax::Attributes;
+use crate::check::syntax::{Attributes, Marks};
 use crate::keyword::Keyword;
 use crate::tree::{ExprId, StmtId, StmtKind};
 use crate::unit::GlobalFlags;
@@ -79,6 +79,14 @@ impl Parser<'_> {
         loop {
             self.attributes(&mut attributes)?;
             let loc = self.token.loc;
+            let is_case = matches!(self.keyword, Some(Keyword::Case | Keyword::Default));
+            if is_case
+                && run.is_none()
+                && self.check.wants(Warning::ImplicitFallthrough)
+                && self.check.pp.sources.may_follow_comment(loc)
+            {
+                self.check.emit(StmtKind::Empty, loc);
+            }
             if self.eat_keyword(Keyword::Case) {
                 let (low, high) = self.constant_range("range expressions in switch statements are non-standard")?;
                 self.expect(TokenKind::Colon)?;
@@ -135,10 +143,15 @@ impl Parser<'_> {
         }
     }
 
-    fn statement(&mut self, _attributes: &Attributes) -> Parsed<Item> {
+    fn statement(&mut self, attributes: &Attributes) -> Parsed<Item> {
         let loc = self.token.loc;
         match (self.token.kind, self.keyword) {
-            (TokenKind::Semi, _) => drop(self.advance()),
+            (TokenKind::Semi, _) => {
+                if attributes.marks.contains(Marks::FALLTHROUGH) {
+                    self.check.emit(StmtKind::Empty, loc);
+                }
+                self.advance();
+            }
             (TokenKind::LBrace, _) => {
                 let block = self.block(Self::braced_items)?;
                 self.check.function.statements.push(block);
@@ -159,9 +172,12 @@ impl Parser<'_> {
             }
             _ => {
                 let expression = self.expression()?;
-                let value = self.check.discarded(expression);
+                let value = self.check.value(expression);
                 self.check.emit(StmtKind::Expr(value), loc);
                 self.expect(TokenKind::Semi)?;
+                if !self.at(TokenKind::RBrace) || self.peek().kind != TokenKind::RParen {
+                    self.check.note_expression_statement(value);
+                }
                 return Ok(Item::Expression);
             }
         }
@@ -195,6 +211,7 @@ impl Parser<'_> {
 
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
         let condition = self.parenthesized(Self::expression)?;
+        self.check.check_truth_value(condition);
         Ok(self.check.condition(condition))
     }
 
@@ -273,11 +290,11 @@ impl Parser<'_> {
             self.declaration(Attributes::default())?;
             self.check.check_loop_declarations(loc);
         } else if let Some(first) = self.clause(TokenKind::Semi)? {
-            let value = self.check.discarded(first);
+            let value = self.check.value(first);
             self.check.emit(StmtKind::Expr(value), loc);
         }
         let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.condition(condition));
-        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.discarded(step));
+        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.value(step));
         let body = self.breakable_body(true)?;
         self.check.emit(StmtKind::Loop { condition, step, body }, loc);
         Ok(())

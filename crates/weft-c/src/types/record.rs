@@ -73,6 +73,7 @@ impl Record {
 pub struct Enumerator {
     pub name: Name,
     pub value: i128,
+    pub maybe_unused: bool,
 }
 
 #[derive(Clone, Debug)]

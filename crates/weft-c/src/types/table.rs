@@ -20,6 +20,7 @@ pub struct Variant {
     pub align: Option<u32>,
     pub may_alias: bool,
     pub transparent: bool,
+    pub maybe_unused: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,222 @@
+//! The warnings that depend on where control can go: missing returns, fall-through and dropped results.
+//!
+//! One walk over a finished body tracks whether each statement is *surely* reached. Whatever is unclear counts as
+//! unreached, which silences the warnings that follow from it.
+
+use cranelift_entity::EntitySet;
+use weft_pp::{Preprocessor, Warning};
+
+use crate::builtin::Builtin;
+use crate::tree::{Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind};
+use crate::unit::{Global, GlobalFlags, LabelId, Unit};
+
+struct Walk<'a> {
+    unit: &'a Unit,
+    body: &'a Body,
+    pp: &'a mut Preprocessor,
+    reached: bool,
+    /// The labels that a reached jump goes to.
+    targets: EntitySet<LabelId>,
+    /// A reached `break` or `continue` belongs to the innermost construct that takes it.
+    broke: bool,
+    continued: bool,
+}
+
+pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
+    let results = GlobalFlags::WARN_UNUSED_RESULT | GlobalFlags::NODISCARD;
+    if !pp.diagnostics.enabled(Warning::ReturnType)
+        && !pp.diagnostics.enabled(Warning::ImplicitFallthrough)
+        && !body.references.iter().any(|&global| unit.globals[global].flags.intersects(results))
+    {
+        return;
+    }
+    let mut walk = Walk { unit, body, pp, reached: true, targets: EntitySet::new(), broke: false, continued: false };
+    walk.block(body.statements);
+    let function = &unit.globals[body.function];
+    let has_result = unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));
+    if walk.reached && has_result && !function.flags.contains(GlobalFlags::NORETURN) {
+        pp.diagnostics.warn(Warning::ReturnType, body.end, "control reaches end of non-void function");
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn block(&mut self, list: List<StmtId>) {
+        let statements = &self.body[list];
+        for (index, &id) in statements.iter().enumerate() {
+            self.statement(id);
+            if let (true, [next, after, ..]) = (self.reached, &statements[index + 1..]) {
+                self.check_fall_through(id, *next, *after);
+            }
+        }
+    }
+
+    /// A comment or an attribute that owns up to falling through has left an empty statement before the label.
+    fn check_fall_through(&mut self, mut last: StmtId, label: StmtId, after: StmtId) {
+        let body = self.body;
+        let is_case = matches!(body[label].kind, StmtKind::Label(label) if body[label].name.is_none());
+        if !is_case || !matches!(body[after].kind, StmtKind::Expr(_) | StmtKind::If { .. } | StmtKind::Return(Some(_)))
+        {
+            return;
+        }
+        while let StmtKind::Block(list) = body[last].kind
+            && let Some(&inner) = body[list].last()
+        {
+            last = inner;
+        }
+        if matches!(body[last].kind, StmtKind::Expr(id) if body[id].flags & (ExprFlags::EFFECTS | ExprFlags::STATEMENTS) == ExprFlags::EFFECTS)
+        {
+            self.pp.diagnostics.warn(Warning::ImplicitFallthrough, body[last].loc, "this statement may fall through");
+            self.pp.diagnostics.note(body[label].loc, "here");
+        }
+    }
+
+    fn statement(&mut self, id: StmtId) {
+        match self.body[id].kind {
+            StmtKind::Expr(value) => {
+                self.check_dropped(value);
+                self.expression(value);
+            }
+            StmtKind::Block(list) => self.block(list),
+            StmtKind::If { .. } => self.if_chain(id),
+            StmtKind::Loop { condition, body, .. } => {
+                let (enters, leaves) = condition.map_or((self.reached, false), |condition| self.branch(condition));
+                self.reached = enters;
+                self.reached = self.loop_body(body) || leaves;
+            }
+            StmtKind::DoWhile { body, condition } => {
+                let broke = self.loop_body(body);
+                self.reached = self.branch(condition).1 || broke;
+            }
+            StmtKind::Switch { value, body, cases } => {
+                let is_open = self.branch(value) == (true, true);
+                let switch = &self.body[cases];
+                for label in switch.cases.iter().map(|case| case.label).chain(switch.default).filter(|_| is_open) {
+                    self.targets.insert(label);
+                }
+                // The cases may cover all the values of a narrow type.
+                let may_miss =
+                    is_open && switch.default.is_none() && !matches!(self.body[value].kind, ExprKind::Convert(_));
+                let outer = std::mem::take(&mut self.broke);
+                self.reached = false;
+                self.statement(body);
+                self.reached |= std::mem::replace(&mut self.broke, outer) || may_miss;
+            }
+            StmtKind::Label(label) => self.reached |= self.targets.contains(label),
+            StmtKind::Goto(label) if std::mem::take(&mut self.reached) => drop(self.targets.insert(label)),
+            StmtKind::Break => self.broke |= std::mem::take(&mut self.reached),
+            StmtKind::Continue => self.continued |= std::mem::take(&mut self.reached),
+            StmtKind::Return(_) | StmtKind::ComputedGoto(_) => self.reached = false,
+            StmtKind::Declare { initializer: Some(initializer), .. } => {
+                let body = self.body;
+                body[body[initializer].items].iter().for_each(|item| self.expression(item.value));
+            }
+            _ => {}
+        }
+    }
+
+    fn if_chain(&mut self, first: StmtId) {
+        let (mut next, mut joined) = (Some(first), false);
+        while let Some(StmtKind::If { condition, then, otherwise }) = next.map(|id| self.body[id].kind) {
+            let (holds, fails) = self.branch(condition);
+            self.reached = holds;
+            self.statement(then);
+            joined |= std::mem::replace(&mut self.reached, fails);
+            next = otherwise;
+        }
+        next.into_iter().for_each(|last| self.statement(last));
+        self.reached |= joined;
+    }
+
+    /// Walks to the end of an iteration, and tells whether a `break` is reached.
+    fn loop_body(&mut self, body: StmtId) -> bool {
+        let outer = (std::mem::take(&mut self.broke), std::mem::take(&mut self.continued));
+        self.statement(body);
+        self.reached |= std::mem::replace(&mut self.continued, outer.1);
+        std::mem::replace(&mut self.broke, outer.0)
+    }
+
+    /// Whether a condition is reached and can hold, and whether it is reached and can fail.
+    fn branch(&mut self, condition: ExprId) -> (bool, bool) {
+        self.expression(condition);
+        let (holds, fails) = match self.body[condition].kind {
+            ExprKind::Constant(bits) => (bits.get() != 0, bits.get() == 0),
+            _ => (self.varies(condition, 3), self.varies(condition, 3)),
+        };
+        (self.reached && holds, self.reached && fails)
+    }
+
+    /// Whether no folding can decide a value, judged to `depth` levels.
+    fn varies(&self, id: ExprId, depth: u32) -> bool {
+        let is_constant = |id: ExprId| matches!(self.body[id].kind, ExprKind::Constant(_));
+        match self.body[id].kind {
+            ExprKind::Load(place) => {
+                !self.body[place].ty.is_const()
+                    || !matches!(self.body[place].kind, ExprKind::Local(_) | ExprKind::Global(_))
+            }
+            ExprKind::Call { .. } | ExprKind::Update { .. } => true,
+            _ if depth == 0 => false,
+            ExprKind::Convert(operand) | ExprKind::Unary { operand, .. } => self.varies(operand, depth - 1),
+            ExprKind::Compare { left, right, .. } => {
+                self.varies(left, depth - 1) && (is_constant(right) || self.varies(right, depth - 1))
+            }
+            ExprKind::Logical { left, right, .. } => self.varies(left, depth - 1) && self.varies(right, depth - 1),
+            _ => false,
+        }
+    }
+
+    fn callee(&self, callee: ExprId) -> Option<&'a Global> {
+        let ExprKind::AddressOf(place) = self.body[callee].kind else { return None };
+        if let ExprKind::Global(global) = self.body[place].kind { Some(&self.unit.globals[global]) } else { None }
+    }
+
+    /// Follows a value from its end backwards, as far as something in it could keep control from getting past.
+    fn expression(&mut self, mut id: ExprId) {
+        while self.body[id].flags.contains(ExprFlags::EFFECTS) {
+            let expr = self.body[id];
+            id = match expr.kind {
+                ExprKind::Convert(inner) | ExprKind::Assign { value: inner, .. } => inner,
+                ExprKind::Comma { left, right } => {
+                    self.expression(right);
+                    left
+                }
+                ExprKind::Statements { body, value } => {
+                    self.block(body);
+                    let Some(value) = value else { return };
+                    value
+                }
+                ExprKind::Call { callee, .. } => {
+                    // A pointer may have been declared `noreturn`, which is not recorded.
+                    let returns = self
+                        .callee(callee)
+                        .map_or(!self.unit.types.is_void(expr.ty), |it| !it.flags.contains(GlobalFlags::NORETURN));
+                    return self.reached &= returns && !expr.flags.contains(ExprFlags::STATEMENTS);
+                }
+                ExprKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. }
+                | ExprKind::Conditional { .. } => {
+                    return self.reached = false;
+                }
+                _ => return self.reached &= !expr.flags.contains(ExprFlags::STATEMENTS),
+            };
+        }
+    }
+
+    fn check_dropped(&mut self, value: ExprId) {
+        let (call, is_cast) =
+            if let ExprKind::Convert(inner) = self.body[value].kind { (inner, true) } else { (value, false) };
+        let ExprKind::Call { callee, .. } = self.body[call].kind else { return };
+        let Some(function) =
+            self.callee(callee).filter(|_| self.reached && !self.unit.types.is_void(self.body[call].ty))
+        else {
+            return;
+        };
+        let attribute = match function.flags {
+            flags if flags.intersects(GlobalFlags::PURE | GlobalFlags::CONST) => return,
+            flags if flags.contains(GlobalFlags::WARN_UNUSED_RESULT) => "warn_unused_result",
+            flags if flags.contains(GlobalFlags::NODISCARD) && !is_cast => "nodiscard",
+            _ => return,
+        };
+        let name = function.name.map_or("", |name| self.pp.names.get(name));
+        let message = format!("ignoring return value of '{name}' declared with attribute '{attribute}'");
+        self.pp.diagnostics.warn(Warning::UnusedResult, self.body[call].loc, message);
+    }
+}
