@@ -78,7 +78,8 @@ macro_rules! families {
 }
 
 const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
-    CONST "FF": "fabs" "ceil" "floor" "trunc" "round" "rint" "nearbyint";
+    CONST "FF": "fabs" "ceil" "floor" "trunc" "round";
+    PURE "FF": "rint" "nearbyint";
     CONST "FFF": "copysign" "fmax" "fmin";
     CONST "FC": "creal" "cimag";
     CONST "CC": "conj" "cproj";

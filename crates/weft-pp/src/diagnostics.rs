@@ -125,6 +125,11 @@ impl Diagnostics {
             || self.overrides.get(warning as usize).is_some_and(|overrides| overrides.ever_on)
     }
 
+    /// Whether the command line asks for this warning, and it is not merely on by default.
+    pub fn requested(&self, warning: Warning) -> bool {
+        self.options.requested(warning)
+    }
+
     /// Errors so far, not counting warnings that `-Werror` will promote.
     pub fn error_count(&self) -> usize {
         self.errors

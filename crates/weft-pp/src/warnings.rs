@@ -26,7 +26,6 @@ warnings! {
     Unnamed "" Always,
     // Likewise, but the standard demands it, so `-pedantic-errors` makes it an error.
     Required "" Always,
-    AggressiveLoopOptimizations "aggressive-loop-optimizations" Always,
     ArrayBounds "array-bounds" All,
     AttributeWarning "attribute-warning" Always,
     Attributes "attributes" Always,
@@ -51,7 +50,6 @@ warnings! {
     LongLong "long-long" Pedantic,
     Multichar "multichar" Always,
     Overflow "overflow" Always,
-    OverrideInit "override-init" Extra,
     Parentheses "parentheses" All,
     Pedantic "pedantic" Pedantic,
     PointerArith "pointer-arith" Pedantic,
@@ -194,6 +192,11 @@ impl WarningOptions {
     /// The level or the size in `-Wname=value`.
     pub fn set_value(&mut self, name: &str, value: u64) {
         Warning::named(name).for_each(|warning| self.values[warning as usize] = Some(value));
+    }
+
+    /// Whether `-Wall` or its own flag asks for a warning, which some dialects give only then.
+    pub(crate) fn requested(&self, warning: Warning) -> bool {
+        self.named_on[warning as usize].unwrap_or(self.all)
     }
 
     pub fn value(&self, warning: Warning) -> Option<u64> {

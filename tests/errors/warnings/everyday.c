@@ -43,7 +43,8 @@ int partial(enum colour colour) {
     assert(colour != blue);
     switch (colour) { // warning: enumeration value 'blue' not handled
     case red:
-        puts("red"); // warning: this statement may fall through
+        puts("red") // warning: this statement may fall through
+            ;
     case green:
         return 1;
     }

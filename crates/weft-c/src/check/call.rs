@@ -222,7 +222,8 @@ impl Checker<'_> {
             return self.invalid(loc, format!("the built-in function {} is not supported", self.quote(name)));
         }
         let earlier = self.scopes.linked(name);
-        if earlier.is_none_or(|id| !self.states[id].implicit) && self.since(Standard::C99) {
+        let is_fault = self.since(Standard::C99) || self.pp.diagnostics.requested(Warning::ImplicitFunctionDeclaration);
+        if earlier.is_none_or(|id| !self.states[id].implicit) && is_fault {
             let is_function = |entity| matches!(entity, Entity::Global(id) if self.unit.types.signature(self.unit.globals[id].ty).is_some());
             let message = format!(
                 "implicit declaration of function {}{}",

@@ -59,6 +59,11 @@ impl<'a> Checker<'a> {
         self.evaluator(true).value(value)
     }
 
+    /// Whether a value is constant without reading any object.
+    pub fn is_constant(&self, value: ExprId) -> bool {
+        self.evaluator(false).value(value).is_some()
+    }
+
     /// The value of an integer expression that reads no object.
     pub fn evaluate_integer(&self, value: ExprId) -> Option<u128> {
         self.bits_of(value).or_else(|| self.evaluator(false).value(value)?.bits())
@@ -190,8 +195,11 @@ impl Evaluator<'_, '_> {
     fn is_nonzero(self, value: Value, ty: Type) -> Option<bool> {
         let part = self.checker.unit.types.real_part(ty);
         match value {
-            Value::Address(Target::Global(global), _) => {
-                (!self.checker.unit.globals[global].flags.contains(GlobalFlags::WEAK)).then_some(true)
+            Value::Address(Target::Global(id), _) => {
+                // What is only declared may yet turn out to be weak. An initializer cannot wait to see.
+                let global = &self.checker.unit.globals[id];
+                let is_settled = self.reads_objects || !matches!(global.definition, Definition::None);
+                (is_settled && !global.flags.contains(GlobalFlags::WEAK)).then_some(true)
             }
             Value::Address(Target::LabelDifference { .. }, _) => None,
             Value::Address(..) => Some(true),

@@ -120,7 +120,7 @@ impl Checker<'_> {
             return local;
         }
         let incoming = self.new_local(None, passed, loc, LocalFlags::PARAMETER);
-        self.body.locals[local].flags = self.body[local].flags - LocalFlags::PARAMETER | LocalFlags::MAYBE_UNUSED;
+        self.body.locals[local].flags = (self.body[local].flags - LocalFlags::PARAMETER) | LocalFlags::MAYBE_UNUSED;
         self.emit(StmtKind::Declare { local, initializer: None }, loc);
         let (target, value) = (self.local_place(local, loc), self.local_value(incoming, loc));
         let value = self.convert(value, ty.unqualified());
@@ -132,7 +132,7 @@ impl Checker<'_> {
     pub fn warn_implicit_int(&mut self, loc: Loc, message: String) {
         if self.since(Standard::C23) {
             self.error(loc, message);
-        } else if self.since(Standard::C99) {
+        } else if self.since(Standard::C99) || self.pp.diagnostics.requested(Warning::ImplicitInt) {
             self.warn(Warning::ImplicitInt, loc, message);
         }
     }

@@ -408,7 +408,7 @@ impl Checker<'_> {
         for &item in items {
             let is_plain = match self.body[item.value].kind {
                 ExprKind::Load(place) => matches!(self.body[place].kind, ExprKind::String(_)),
-                _ => self.bits_of(item.value).is_some() || self.class_of(item.value) == Class::Pointer,
+                _ => self.is_constant(item.value),
             };
             is_plain.then(|| self.write_constant(&mut builder, item))??;
         }

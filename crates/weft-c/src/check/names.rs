@@ -52,7 +52,8 @@ impl Checker<'_> {
 
     #[cold]
     pub fn undeclared(&mut self, name: Name, loc: Loc) -> ExprId {
-        if let Some(global) = self.builtin_library_function(name, loc) {
+        let implicit = self.scopes.linked(name).filter(|&global| self.states[global].implicit);
+        if let Some(global) = implicit.or_else(|| self.builtin_library_function(name, loc)) {
             return self.global_place(global, loc);
         }
         if self.function.undeclared.contains(&name) {

@@ -94,8 +94,8 @@ impl<'a> Walk<'a> {
                     self.targets.insert(label);
                 }
                 // The cases may cover all the values of a narrow type.
-                let may_miss =
-                    is_open && switch.default.is_none() && !matches!(self.body[value].kind, ExprKind::Convert(_));
+                let is_narrow = matches!(self.body[value].kind, ExprKind::Convert(inner) if self.unit.types.size(self.body[inner].ty) < Some(4));
+                let may_miss = is_open && switch.default.is_none() && !is_narrow && !self.is_bit_field(value);
                 let outer = std::mem::take(&mut self.broke);
                 self.reached = false;
                 self.statement(body);
@@ -162,6 +162,13 @@ impl<'a> Walk<'a> {
             ExprKind::Logical { left, right, .. } => self.varies(left, depth - 1) && self.varies(right, depth - 1),
             _ => false,
         }
+    }
+
+    fn is_bit_field(&self, mut id: ExprId) -> bool {
+        while let ExprKind::Convert(inner) | ExprKind::Load(inner) = self.body[id].kind {
+            id = inner;
+        }
+        matches!(self.body[id].kind, ExprKind::Member { field, .. } if self.unit.types.fields[field].bits.is_some())
     }
 
     fn callee(&self, callee: ExprId) -> Option<&'a Global> {
