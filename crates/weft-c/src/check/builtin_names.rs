@@ -47,8 +47,6 @@ pub enum Form {
     SamePointer,
     /// Has nothing to do on x86-64.
     ClearCache,
-    CpuInit,
-    CpuSupports,
     Instruction(&'static str),
     Line,
     File,
@@ -133,8 +131,6 @@ fn fixed(name: &str) -> Option<Form> {
         "shufflevector" => Form::ShuffleVector,
         "extract_return_addr" | "frob_return_addr" => Form::SamePointer,
         "__clear_cache" => Form::ClearCache,
-        "cpu_init" => Form::CpuInit,
-        "cpu_supports" => Form::CpuSupports,
         "ia32_pause" => Form::Instruction("pause"),
         "ia32_lfence" => Form::Instruction("lfence"),
         "ia32_mfence" => Form::Instruction("mfence"),

@@ -195,16 +195,11 @@ impl Checker<'_> {
 
     /// A function of the run-time library that the checker itself calls.
     pub fn support_function(&mut self, name: &str, result: Type, parameters: &[Type], loc: Loc) -> ExprId {
-        let signature = self.unit.types.signature_of(parameters, false, true);
-        let ty = self.unit.types.function(result, signature);
-        self.support_symbol(name, ty, loc)
-    }
-
-    /// The place of a function or an object of the run-time library.
-    pub fn support_symbol(&mut self, name: &str, ty: Type, loc: Loc) -> ExprId {
         // The space keeps the program's own declarations from meeting this one.
         let key = self.pp.names.intern(&format!("{name} "));
         let id = self.scopes.linked(key).unwrap_or_else(|| {
+            let signature = self.unit.types.signature_of(parameters, false, true);
+            let ty = self.unit.types.function(result, signature);
             let mut global = Global::new(Some(key), ty, loc, Linkage::External);
             global.details.get_or_insert_default().link_name = Some(name.to_owned());
             self.unit.globals.push(global)

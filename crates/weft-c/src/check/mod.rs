@@ -22,7 +22,6 @@ mod linkage;
 mod names;
 mod operators;
 mod places;
-mod processor;
 mod reach;
 mod scope;
 mod state;
