@@ -216,7 +216,7 @@ fn balances(survey: &Survey<'_>, rate: Rate, route: &Route, groups: &[Group]) ->
     let func = survey.func;
     let mut simulations: Vec<Simulation<'_>> = groups.iter().map(|it| Simulation::new(func, &it.facts)).collect();
     let mut running = vec![Balance { gain: 0.0, cost: OVERHEAD }; groups.len()];
-    let mut table = Vec::new();
+    let (mut table, mut holds_test) = (Vec::new(), false);
     for &block in route {
         if survey.size(block) >= UNCOPYABLE || block != route[0] && survey.size(route[0]) > LARGEST_COPY {
             break;
@@ -228,10 +228,10 @@ fn balances(survey: &Survey<'_>, rate: Rate, route: &Route, groups: &[Group]) ->
                 let effect = simulation.run(value);
                 balance.gain += rate.worth(effect.cycles_saved as f32, group.flow * share);
                 balance.cost += effect.size as f32;
+                holds_test |= is_last && func.op(value).is_test() && effect.size > 0;
             }
-            // A truth value is not worth carrying across a join.
-            if is_last && !func.op(value).is_test() && func.next(value).is_none_or(|next| func.op(next) != Op::Project)
-            {
+            // A truth value is not worth carrying across a join, and a tuple cannot be.
+            if is_last && func.next(value).is_none_or(|next| !holds_test && func.op(next) != Op::Project) {
                 table.push((value, running.clone()));
             }
         }
