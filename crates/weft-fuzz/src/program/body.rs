@@ -7,6 +7,7 @@ use super::style::{Style, chance, pick};
 
 /// Every array has this many elements.
 pub(super) const ELEMENTS: u32 = 12;
+pub(super) const GRID_ELEMENTS: u32 = 88;
 /// An index below this is safe in any array, and from any pointer.
 pub(super) const SAFE_INDEXES: u32 = 8;
 
@@ -21,7 +22,11 @@ pub(super) struct Shared {
     pub globals: Vec<(Symbol, Type)>,
     /// A variable through which the entry function lets a pointer escape.
     pub mailbox: Symbol,
-    /// An opaque function that adds its argument to the result.
+    /// An array of [`GRID_ELEMENTS`] pointees, for loops to stride over.
+    pub grid: Symbol,
+    /// The `i64` that becomes the result.
+    pub sum: Symbol,
+    /// An opaque function that mixes its argument into the sum.
     pub note: Symbol,
     /// The functions so far, each of which later ones may call.
     pub functions: Vec<Function>,

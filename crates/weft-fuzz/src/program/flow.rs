@@ -99,6 +99,9 @@ impl Body<'_> {
             let (outer_indexes, next) = (body.indexes.len(), body.new_join());
             body.indexes.extend(is_index.then_some(body.values[counter]));
             body.escapes.extend([after, next]);
+            if is_index && body.chance(40) {
+                body.strided_access(body.values[counter]);
+            }
             body.statement();
             body.statements();
             body.indexes.truncate(outer_indexes);

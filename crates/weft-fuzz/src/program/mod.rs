@@ -8,6 +8,7 @@ mod body;
 mod condition;
 mod expression;
 mod flow;
+mod idiom;
 mod memory;
 mod promises;
 mod statement;

@@ -13,6 +13,7 @@ pub(super) enum Statement {
     Atomic,
     Note,
     Call,
+    Idiom,
     If,
     GuardedIndex,
     GuardedPointer,
@@ -24,8 +25,8 @@ pub(super) enum Statement {
     Scope,
 }
 
-/// Each with its usual weight. Those from `If` on hold other statements.
-const STATEMENTS: [(Statement, usize); 16] = [
+/// Each with its usual weight.
+const STATEMENTS: [(Statement, usize); 17] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -33,6 +34,7 @@ const STATEMENTS: [(Statement, usize); 16] = [
     (Statement::Atomic, 1),
     (Statement::Note, 2),
     (Statement::Call, 3),
+    (Statement::Idiom, 3),
     (Statement::If, 9),
     (Statement::GuardedIndex, 1),
     (Statement::GuardedPointer, 1),

@@ -6,7 +6,7 @@ use weft_ir::{
     Symbol, SymbolData, Symbols, TlsModel, Type, Value,
 };
 
-use super::body::{Array, Body, ELEMENTS, SAFE_INDEXES, Shared};
+use super::body::{Array, Body, ELEMENTS, GRID_ELEMENTS, SAFE_INDEXES, Shared};
 use super::memory::STORED;
 use super::style::{Style, chance, pick};
 
@@ -33,9 +33,21 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
         globals.push((symbols.add(array), element));
     }
     let mailbox = symbols.add(variable(format!("{name}_mailbox"), vec![0; 8], Attributes::empty()));
-    let note = note_function(name, symbols);
-    let mut shared =
-        Shared { style, name: name.to_owned(), pointee, globals, mailbox, note: note.symbol, functions: Vec::new() };
+    let grid = (0..GRID_ELEMENTS * pointee.bytes()).map(|_| random.u8(b'0'..b'z')).collect();
+    let grid = symbols.add(variable(format!("{name}_grid"), grid, Attributes::empty()));
+    let sum = symbols.add(variable(format!("{name}_sum"), vec![0; 8], Attributes::empty()));
+    let note = note_function(name, sum, symbols);
+    let mut shared = Shared {
+        style,
+        name: name.to_owned(),
+        pointee,
+        globals,
+        mailbox,
+        grid,
+        sum,
+        note: note.symbol,
+        functions: Vec::new(),
+    };
     for number in 0..pick(random, &[0, 1, 1, 2, 3]) {
         let helper = helper(format!("{name}_helper{number}"), &shared, symbols, random);
         shared.functions.push(helper);
@@ -62,8 +74,7 @@ fn mix(at: &mut Builder<'_>, sum: Value, next: Value) -> Value {
 }
 
 /// Mixes its argument into a running sum, and gives that.
-fn note_function(name: &str, symbols: &mut Symbols) -> Function {
-    let sum = symbols.add(variable(format!("{name}_sum"), vec![0; 8], Attributes::empty()));
+fn note_function(name: &str, sum: Symbol, symbols: &mut Symbols) -> Function {
     let attributes = Attributes::OPAQUE | Attributes::NO_INLINE;
     let symbol = symbols.add(function(format!("{name}_note"), Linkage::External, attributes));
     let mut func = Function::new(symbol, Signature::returning(Type::I64));
