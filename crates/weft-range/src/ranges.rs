@@ -2,9 +2,9 @@
 
 use crate::domain::{Range, RangeId};
 use crate::engine::{CallRanges, Engine, Point, Work};
-use crate::infer::Term;
+use crate::infer::{Comparisons, Term};
 use crate::relations::{Standpoint, compare, decide};
-use crate::transfer::Operation;
+use crate::transfer::{Operation, Orders};
 use weft_ir::{Block, Case, Class, Dominators, Edge, Function, Op, Symbols, Terminator, Type, Value};
 
 /// Making one costs a walk over the function. After that, only what a question needs is computed.
@@ -64,6 +64,15 @@ impl<'a> Ranges<'a> {
     /// The answer that the comparison `op` of two values would give at a point.
     pub fn compare(&mut self, op: Op, left: Value, right: Value, point: Point) -> Option<bool> {
         compare(&mut self.engine.at(self.position(point)), op, left.into(), right.into())
+    }
+
+    /// A constant address that the pointer is known to have compared equal to.
+    pub fn equal_address(&mut self, pointer: Value, point: Point) -> Option<Value> {
+        let (func, mut found) = (self.engine.func, Comparisons::new());
+        self.engine.comparisons(pointer, self.position(point), &mut found);
+        let equalities = found.iter().filter(|known| Orders::when(known.op, known.truth) == Orders::EQUAL);
+        let mut pairs = equalities.flat_map(|it| [(it.left.value, it.right.value), (it.right.value, it.left.value)]);
+        pairs.find(|&(own, other)| own == pointer && func.op(other) == Op::Address).map(|pair| pair.1)
     }
 
     /// Whether the overflow test `op` of two values would be false at a point.

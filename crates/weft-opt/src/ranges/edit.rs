@@ -9,6 +9,8 @@ pub enum Edit {
     Constant(Value, u128),
     /// The instruction's operand of this number has these bits here.
     Operand(Value, usize, u128),
+    /// The pointer of this load or store is this constant.
+    Address(Value, Value),
     /// The instruction equals this value, extended by the given operation or truncated if need be.
     Same(Value, Value, Op),
     /// Another operation gives the same result from the same operands.
@@ -27,7 +29,7 @@ impl Edit {
     fn kind(&self) -> &'static str {
         match self {
             Edit::Constant(..) => "constant values",
-            Edit::Operand(..) => "constant operands",
+            Edit::Operand(..) | Edit::Address(..) => "constant operands",
             Edit::Same(..) => "needless operations",
             Edit::Operation(..) => "cheaper operations",
             Edit::Narrow(..) => "narrowed divisions",
@@ -51,6 +53,7 @@ impl Edit {
                 let constant = func.constant(func.ty(func.operand(user, index)), bits);
                 func.set_operand(user, index, constant);
             }
+            Edit::Address(access, address) => func.set_operand(access, 0, address),
             Edit::Same(value, source, extension) => {
                 let (ty, source) = (func.ty(value), func.resolve(source));
                 let same = Builder::before(func, value).resize(extension, ty, source);

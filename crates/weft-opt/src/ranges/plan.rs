@@ -1,15 +1,18 @@
 //! Decides what ranges allow for one instruction or one block's terminator.
 
 use super::edit::Edit;
-use weft_ir::{Block, Case, Edge, Function, Op, Promises, Terminator, Type, Value};
+use weft_ir::{Block, Case, Definition, Edge, Function, Op, Promises, Symbols, Terminator, Type, Value};
 use weft_range::{Point, Range, Ranges};
 
 pub struct Planner<'a> {
     pub func: &'a Function,
+    pub symbols: &'a Symbols,
     pub ranges: Ranges<'a>,
     pub edits: Vec<Edit>,
     /// The tests of the current block that have one answer.
     pub decided: Vec<(Value, bool)>,
+    /// Whether some pointer has been compared with a symbol's address so far.
+    pub compares_addresses: bool,
     /// The run after the loop passes looks only for decided tests and cheaper operations. Those passes
     /// read a sign extension more easily, so only then does it become a zero extension.
     pub is_last_run: bool,
@@ -48,10 +51,27 @@ impl Planner<'_> {
                 }
             }
         }
-        if op.is_arithmetic() && !func.has_effect(value) {
+        self.compares_addresses |=
+            matches!(op, Op::Eq | Op::Ne) && func.operands(value).any(|it| func.op(it) == Op::Address);
+        if self.compares_addresses && matches!(op, Op::Load | Op::Store) {
+            let edit = self.named_access(value);
+            self.edits.extend(edit);
+        } else if op.is_arithmetic() && !func.has_effect(value) {
             let edit = self.cheaper(value);
             self.edits.extend(edit);
         }
+    }
+
+    /// A pointer that equals a variable's address may point past the end of its neighbour instead, so it
+    /// is replaced only in an access that lies inside the variable.
+    fn named_access(&mut self, access: Value) -> Option<Edit> {
+        let func = self.func;
+        let address = self.ranges.equal_address(func.operand(access, 0), Point::Before(access))?;
+        let (symbol, start) = func.as_address(address)?;
+        let Definition::Data(data) = &self.symbols[symbol].definition else { return None };
+        let moved = if func.op(access) == Op::Load { access } else { func.operand(access, 1) };
+        let first = u64::try_from(start.checked_add(func.offset(access).into())?).ok()?;
+        (first + u64::from(func.ty(moved).bytes()) <= data.size).then_some(Edit::Address(access, address))
     }
 
     fn operand(&mut self, value: Value, index: usize) -> Range {

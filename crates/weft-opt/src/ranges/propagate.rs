@@ -21,8 +21,15 @@ pub fn propagate_ranges_last(func: &mut Function, cx: &mut Context<'_>) -> Chang
 
 fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed {
     let dominators = Dominators::new(func);
-    let mut planner =
-        Planner { func, ranges: cx.ranges(func, &dominators), edits: Vec::new(), decided: Vec::new(), is_last_run };
+    let mut planner = Planner {
+        func,
+        ranges: cx.ranges(func, &dominators),
+        edits: Vec::new(),
+        decided: Vec::new(),
+        symbols: cx.symbols,
+        compares_addresses: false,
+        is_last_run,
+    };
     let mut is_reached = vec![false; func.block_count()];
     is_reached[func.entry().index()] = true;
     for &block in dominators.order() {

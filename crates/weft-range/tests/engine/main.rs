@@ -3,3 +3,4 @@
 mod growth;
 mod questions;
 mod random_runs;
+mod tangles;

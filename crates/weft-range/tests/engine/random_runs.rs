@@ -2,8 +2,13 @@
 //!
 //! `RANGE_SEEDS=FIRST..END` runs other programs than the usual few.
 
+use crate::tangles::tangle;
+use std::collections::HashMap;
 use weft_fuzz::Program;
-use weft_ir::{Block, Dominators, Edge, Event, Function, Instruction, Op, Step, Type, Value, evaluate, print_function};
+use weft_ir::{
+    Block, Dominators, Edge, Event, Function, Instruction, Interpreter, Module, Op, Step, Type, Value, evaluate,
+    print_function,
+};
 use weft_range::{PathSolver, Point, Range, Ranges};
 
 const STEPS: u64 = 100_000;
@@ -18,6 +23,8 @@ struct Judge<'a> {
     /// The edges taken since the function was entered.
     trace: Vec<Edge>,
     moments: u32,
+    /// The engine's answers do not change, so each comparison is asked once.
+    claims: HashMap<(Op, Value, Value), Option<bool>>,
     complaint: Option<String>,
 }
 
@@ -48,7 +55,9 @@ impl Judge<'_> {
         let operands = func
             .operands(value)
             .flat_map(|it| [it].into_iter().chain(func.operands(it).filter(move |_| func.op(it) != Op::Param)));
-        let others = operands.chain(nearby).chain(func.parameters(block).iter().copied().take(3));
+        let above = std::iter::successors(Some(block), |&it| self.dominators.parent(it));
+        let parameters: Vec<Value> = above.flat_map(|it| func.parameters(it)).copied().take(4).collect();
+        let others = operands.chain(nearby).chain(parameters);
         let ops: &[Op] =
             if ty.is_float() { &[Op::FLt, Op::FLe] } else { &[Op::SLt, Op::SLe, Op::ULt, Op::ULe, Op::Eq] };
         for other in others.filter(|&other| func.ty(other) == ty && (ty.is_int() || ty.is_float())) {
@@ -80,7 +89,13 @@ impl Judge<'_> {
                 format!("{value} is not {claimed:?}")
             });
         }
-        self.relations(step, value, |solver, op, other| solver.ranges().compare(op, value, other, Point::After(value)));
+        let mut claims = std::mem::take(&mut self.claims);
+        self.relations(step, value, |solver, op, other| {
+            *claims
+                .entry((op, value, other))
+                .or_insert_with(|| solver.ranges().compare(op, value, other, Point::After(value)))
+        });
+        self.claims = claims;
     }
 
     fn leaving(&mut self, step: &Step<'_>, edge: Edge) {
@@ -139,13 +154,13 @@ impl Judge<'_> {
     }
 }
 
-fn check(seed: u64) {
-    let program = Program::new(seed);
-    let (functions, symbols) = (&program.module.functions, &program.module.symbols);
+/// Judges every moment that `run` shows.
+fn check(seed: u64, module: &Module, run: impl FnOnce(&mut dyn FnMut(Step<'_>))) {
+    let (functions, symbols) = (&module.functions, &module.symbols);
     let dominators: Vec<Dominators> = functions.iter().map(Dominators::new).collect();
     let judge = |(func, dominators)| {
         let solver = PathSolver::new(Ranges::new(func, symbols, dominators), &|_, _| true);
-        Judge { func, dominators, solver, trace: Vec::new(), moments: 0, complaint: None }
+        Judge { func, dominators, solver, trace: Vec::new(), moments: 0, claims: HashMap::new(), complaint: None }
     };
     let mut judges: Vec<Judge<'_>> = functions.iter().zip(&dominators).map(judge).collect();
     let mut watch = |step: Step<'_>| {
@@ -157,7 +172,7 @@ fn check(seed: u64) {
             Event::Leaving(edge) => judge.leaving(&step, edge),
         }
     };
-    assert!(program.watch(&program.module, program.entry, STEPS, &mut watch).is_ok());
+    run(&mut watch);
     for judge in judges {
         if let Some(complaint) = judge.complaint {
             panic!("{}\nseed {seed}: {complaint}", print_function(judge.func, symbols));
@@ -165,9 +180,32 @@ fn check(seed: u64) {
     }
 }
 
-#[test]
-fn every_claim_holds_when_random_programs_run() {
-    let seeds = std::env::var("RANGE_SEEDS").unwrap_or_else(|_| "0..120".into());
+fn seeds(usual: &str) -> std::ops::Range<u64> {
+    let seeds = std::env::var("RANGE_SEEDS").unwrap_or_else(|_| usual.into());
     let (first, end) = seeds.split_once("..").expect("FIRST..END");
-    (first.parse().unwrap()..end.parse().unwrap()).for_each(check);
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn every_claim_holds_when_the_fuzzers_programs_run() {
+    for seed in seeds("0..40") {
+        let program = Program::new(seed);
+        check(seed, &program.module, |watch| {
+            assert!(program.watch(&program.module, program.entry, STEPS, watch).is_ok())
+        });
+    }
+}
+
+#[test]
+fn every_claim_holds_when_tangles_of_small_integers_run() {
+    for seed in seeds("0..60") {
+        let (module, mut rng) = (tangle(seed), fastrand::Rng::with_seed(seed));
+        let mut interpreter = Interpreter::new(&module);
+        interpreter.step_limit = 150;
+        check(seed, &module, |watch| {
+            for _ in 0..40 {
+                _ = interpreter.watch(module.functions[0].symbol, &[(); 4].map(|()| rng.u128(..256)), watch);
+            }
+        });
+    }
 }
