@@ -12,7 +12,11 @@ pub const NARROWINGS: u32 = 48;
 /// How many operations deep a value is recomputed when something it came from has been narrowed.
 pub const RECOMPUTE_DEPTH: u32 = 4;
 
-/// The same along a path, where nothing has been computed beforehand.
+/// A function's recomputations: so many, and one for so many points. After that they go one operation deep.
+pub const BASE_RECOMPUTATIONS: u64 = 400;
+pub const POINTS_PER_RECOMPUTATION: u64 = 4;
+
+/// The depth of recomputation along a path, where nothing has been computed beforehand.
 pub const PATH_DEPTH: u32 = 8;
 
 /// A join with more incoming edges does not keep what all of them know.
@@ -35,7 +39,7 @@ pub const NESTED_GUESSES: usize = 3;
 
 /// Evaluations for one loop-carried value, and for all of a function's per program point.
 pub const STEPS_PER_LOOP: u64 = 600;
-pub const LOOP_STEPS_PER_POINT: u64 = 12;
+pub const LOOP_STEPS_PER_POINT: u64 = 2;
 
 /// Guesses at a loop-carried value before it is given up, and constants tried as its bound afterwards.
 pub const WIDENINGS: u32 = 6;
@@ -53,13 +57,20 @@ pub const TABLE_ENTRIES: usize = 512;
 /// The nearest comparisons of a value that are used as its relations.
 pub const RELATIONS_PER_VALUE: usize = 8;
 
-/// Goals for one proof; for all of a function's per program point; and for each proof after that.
+/// Goals for one proof while the function has credit, and when it has none.
 pub const GOALS_PER_PROOF: u32 = 64;
-pub const GOALS_PER_POINT: u64 = 16;
-pub const GOALS_WHEN_SPENT: u32 = 3;
+pub const GOALS_WHEN_SPENT: u32 = 2;
+
+/// A function's credit for proofs that fail: so many goals, one for so many points, and more for each success.
+pub const BASE_GOALS: u32 = 256;
+pub const POINTS_PER_GOAL: u32 = 16;
+pub const GOALS_PER_SUCCESS: u32 = 64;
+
+/// Goals for one proof on a path. Clients try many paths, and most prove nothing.
+pub const GOALS_ON_PATH: u32 = 10;
 
 /// The values in one linear inequality, and the definitions that are substituted into it at once.
-pub const ATOMS: usize = 6;
+pub const ATOMS: usize = 5;
 pub const SUBSTITUTIONS: u32 = 12;
 
 /// A proof is split over the edges of a join only if it has at most this many.

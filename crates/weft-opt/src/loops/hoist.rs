@@ -11,7 +11,9 @@ use crate::context::{Changed, Context};
 use crate::cost;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 use weft_ir::{Class, Frequencies, Function, Loop, Position, Promises, Value};
+use weft_range::Point;
 
 const RELOAD_CYCLES: u32 = 2;
 
@@ -30,6 +32,24 @@ struct Hoister<'a> {
     body: Body,
     marks: Vec<Mark>,
     invariants: Vec<Value>,
+    harmless_divisions: FxHashSet<(Value, Loop)>,
+}
+
+/// The divisions by a variable that cannot trap in the preheader of their innermost loop.
+fn find_harmless_divisions(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(Value, Loop)> {
+    let (mut ranges, mut harmless) = (None, FxHashSet::default());
+    for division in func.all_instructions().filter(|&value| func.op(value).class() == Class::Division) {
+        if let Some(home) = func.block_of(division).and_then(|block| nest.loops.of(block))
+            && !func.is_constant(func.operand(division, 1))
+            && nest.is_outside(func, home, func.operand(division, 1))
+        {
+            let ranges = ranges.get_or_insert_with(|| cx.ranges(func, &nest.dominators));
+            if !ranges.may_trap(division, Point::End(func.source(nest.entry(home)))) {
+                harmless.insert((division, home));
+            }
+        }
+    }
+    harmless
 }
 
 pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -37,8 +57,16 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let aliases = Aliases::new(func, cx);
     let (body, marks) = (Body::new(func), vec![Mark::default(); func.value_count()]);
-    let mut hoister =
-        Hoister { nest: &nest, frequencies: &frequencies, aliases: &aliases, body, marks, invariants: vec![] };
+    let harmless_divisions = find_harmless_divisions(func, cx, &nest);
+    let mut hoister = Hoister {
+        nest: &nest,
+        frequencies: &frequencies,
+        aliases: &aliases,
+        body,
+        marks,
+        invariants: vec![],
+        harmless_divisions,
+    };
     // After a second return from `setjmp`, memory must hold what was stored before it.
     let may_promote = !cx.calls_returns_twice(func);
     let mut promotions = Promotions::default();
@@ -66,7 +94,9 @@ impl Hoister<'_> {
         for &block in nest.loops.blocks(of).iter().filter(|&&block| nest.loops.of(block) == Some(of)) {
             for value in func.instructions(block) {
                 let is_ready = |operand| self.mark(operand).invariant || nest.is_outside(func, of, operand);
-                if value.index() < self.marks.len() && func.operands(value).all(is_ready) && self.may_move(func, value)
+                if value.index() < self.marks.len()
+                    && func.operands(value).all(is_ready)
+                    && self.may_move(func, value, of)
                 {
                     let inputs: u32 = func.operands(value).map(|operand| u32::from(self.mark(operand).cycles)).sum();
                     let cycles = (inputs + cost::cycles(func, value)).min(u8::MAX.into()) as u8;
@@ -77,12 +107,14 @@ impl Hoister<'_> {
         }
     }
 
-    fn may_move(&mut self, func: &Function, value: Value) -> bool {
+    fn may_move(&mut self, func: &Function, value: Value, of: Loop) -> bool {
         match func.op(value).class() {
             Class::Pure => true,
             _ if func.has_effect(value) => false,
             Class::Division => {
-                self.body.is_certain(value) || func.as_i64(func.operand(value, 1)).is_some_and(|it| it != 0 && it != -1)
+                self.body.is_certain(value)
+                    || self.harmless_divisions.contains(&(value, of))
+                    || func.as_i64(func.operand(value, 1)).is_some_and(|it| it != 0 && it != -1)
             }
             Class::Read => {
                 (self.body.is_certain(value) || self.aliases.can_load(func, value))

@@ -46,6 +46,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
     drop(planner.ranges);
     cx.count("index entries", work.entries);
     cx.count("evaluations", work.evaluations);
+    cx.count("recomputations", work.recomputations);
     cx.count("proof goals", work.goals);
     let changed = edits.into_iter().fold(false, |changed, edit| edit.apply(func, cx) | changed);
     if changed {

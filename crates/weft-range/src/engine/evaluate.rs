@@ -1,17 +1,19 @@
 //! The range of a value at its definition, under a site, and at any point.
 //!
 //! At a point it is that of the value's innermost entry. If something that the value was computed
-//! from has been narrowed since, it is also computed afresh, to a fixed depth, and not remembered.
+//! from has been narrowed since, it is also computed afresh, to a fixed depth. Only each value's
+//! latest such answer is kept, since questions come in runs at one place.
 
 use super::index::Cause;
 use super::sites::{Guarantee, guarantees};
-use super::state::{Engine, Lesson, Task};
+use super::state::{Engine, Lesson, Recent, Task};
 use crate::domain::{Range, RangeId};
 use crate::infer::{
     Comparison, Comparisons, Fact, Inference, Term, Transfers, View, loaded_from_table, relates_values,
 };
 use crate::limits;
 use crate::transfer::Operation;
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, Block, Edge, Function, FunctionFlags, Op, Terminator, Type, Value};
 
@@ -67,18 +69,40 @@ impl<'a> Engine<'a> {
         self.range_to_depth(value, position, limits::RECOMPUTE_DEPTH)
     }
 
+    #[inline]
     fn range_to_depth(&mut self, value: Value, position: u32, depth: u32) -> RangeId {
-        let defined = self.index.position(value);
-        if defined == 0 || self.index.latest_news(position) <= defined {
+        let (defined, site) = (self.index.position(value), self.index.governor(position));
+        if defined == 0 || self.index.site(site).start <= defined {
             return self.definition(value);
         }
+        let recent = self.recent[value.index()];
+        if recent.site == site && recent.depth >= depth {
+            return recent.range;
+        }
+        let outer_reliance = std::mem::take(&mut self.reliance);
+        let range = self.look_up(value, position, depth);
+        if self.reliance == 0 && self.postponed.is_empty() {
+            self.recent[value.index()] = Recent { site, depth, range };
+        }
+        self.reliance |= outer_reliance;
+        range
+    }
+
+    fn look_up(&mut self, value: Value, position: u32, depth: u32) -> RangeId {
+        let defined = self.index.position(value);
+        let depth = if self.work.recomputations < self.recompute_allowance { depth } else { depth.min(1) };
         let (range, since) = match self.index.entry_at(value, position) {
             0 => (self.definition(value), defined),
             entry => (RangeId(self.demand(Task::Entry(entry))), self.index.site(self.index.entry(entry).site).start),
         };
-        if self.index.latest_news(position) <= since || !self.operands_have_news(value, position, since, depth) {
+        let is_settled = range != RangeId::FULL && self.func.ty(value) == Type::PTR;
+        if is_settled
+            || self.index.latest_news(position) <= since
+            || !self.operands_have_news(value, position, since, depth)
+        {
             return range;
         }
+        self.work.recomputations += 1;
         let recomputed = Inference::new(&mut At { engine: self, position, depth: depth - 1 }).evaluate(value.into());
         self.transfers.store.intersection(range, recomputed)
     }
@@ -89,7 +113,11 @@ impl<'a> Engine<'a> {
                 && (self.index.site(self.index.entry(self.index.entry_at(operand, position)).site).start > since
                     || self.operands_have_news(operand, position, since, depth - 1))
         };
-        depth > 0 && Operation::is_transparent(self.func.op(value)) && self.func.operands(value).any(has_news)
+        match self.func.op(value) {
+            _ if depth == 0 => false,
+            Op::PtrAdd => has_news(self.func.operand(value, 0)),
+            op => Operation::is_transparent(op) && self.func.operands(value).any(has_news),
+        }
     }
 
     /// Whether some comparison with another value governs the point.

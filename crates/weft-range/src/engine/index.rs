@@ -140,10 +140,16 @@ impl Index {
         numbers.take_while(|&site| site != 0).map(|site| (site, self.site(site)))
     }
 
+    /// The innermost site of a point. Points that share it know the same.
+    #[inline]
+    pub fn governor(&self, position: u32) -> u32 {
+        self.governors[position as usize]
+    }
+
     /// Where the innermost site of a point begins: nothing there is news to what was defined since.
     #[inline]
     pub fn latest_news(&self, position: u32) -> u32 {
-        self.site(self.governors[position as usize]).start
+        self.site(self.governor(position)).start
     }
 
     #[inline]

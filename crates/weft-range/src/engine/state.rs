@@ -2,7 +2,7 @@
 
 use super::index::Index;
 use super::sites;
-use crate::domain::Range;
+use crate::domain::{Range, RangeId};
 use crate::infer::{Fact, Transfers};
 use crate::limits;
 use smallvec::SmallVec;
@@ -21,6 +21,8 @@ pub struct Work {
     pub entries: u64,
     /// Definitions, sites and entries evaluated, those under a guess about a loop included.
     pub evaluations: u64,
+    /// Values computed afresh at a point, because an operand had been narrowed.
+    pub recomputations: u64,
     /// Goals that proofs of relations went through.
     pub goals: u64,
 }
@@ -51,6 +53,14 @@ impl Lesson {
     pub const IMPOSSIBLE: u32 = 1;
 }
 
+/// The last answer about a value under some site. Site 0 marks an unused record.
+#[derive(Clone, Copy)]
+pub(super) struct Recent {
+    pub site: u32,
+    pub depth: u32,
+    pub range: RangeId,
+}
+
 /// A loop header whose parameters stand for guesses for the time being.
 pub(super) struct Guess {
     pub header: Block,
@@ -67,6 +77,11 @@ pub struct Engine<'a> {
     pub work: Work,
     /// By task: 0, or the answer plus one, and in the top bits the guesses that it depends on.
     pub(super) memo: Vec<u32>,
+    /// By value.
+    pub(super) recent: Vec<Recent>,
+    pub(super) recompute_allowance: u64,
+    /// How many more goals may be spent on proofs that fail.
+    pub proof_credit: u32,
     pub(super) lessons: Vec<Lesson>,
     pub(super) facts: Vec<Fact>,
     /// The tasks on the call stack.
@@ -95,6 +110,10 @@ impl<'a> Engine<'a> {
             transfers: Transfers::new(func, symbols),
             work: Work { entries: index.entries.len() as u64 - 1, ..Work::default() },
             memo: vec![0; tasks],
+            recent: vec![Recent { site: 0, depth: 0, range: RangeId::FULL }; func.value_count()],
+            recompute_allowance: limits::BASE_RECOMPUTATIONS
+                + index.point_count() as u64 / limits::POINTS_PER_RECOMPUTATION,
+            proof_credit: limits::BASE_GOALS + index.point_count() as u32 / limits::POINTS_PER_GOAL,
             lessons: Vec::with_capacity(index.sites.len() / 2),
             facts: Vec::with_capacity(index.entries.len() / 2),
             depth: 0,
@@ -102,7 +121,7 @@ impl<'a> Engine<'a> {
             guesses: SmallVec::new(),
             reliance: 0,
             guess_deadline: 0,
-            guess_allowance: 4 * limits::STEPS_PER_LOOP + limits::LOOP_STEPS_PER_POINT * index.point_count() as u64,
+            guess_allowance: 2 * limits::STEPS_PER_LOOP + limits::LOOP_STEPS_PER_POINT * index.point_count() as u64,
             thresholds: Vec::new(),
             index,
         }

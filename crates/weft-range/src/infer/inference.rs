@@ -170,7 +170,12 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
         }
         let (operation, operands) = self.operation(term);
         let first = self.derived(operands[0], depth);
-        let second = if operands[0] == operands[1] { first } else { self.derived(operands[1], depth) };
+        let second = match operation.instruction.op {
+            _ if operands[0] == operands[1] => first,
+            // Only whether the base is null matters, unless it is a known number.
+            Op::PtrAdd if self.view.transfers().store.as_constant(first).is_none() => RangeId::FULL,
+            _ => self.derived(operands[1], depth),
+        };
         apply(self.view, operation, operands, [first, second])
     }
 

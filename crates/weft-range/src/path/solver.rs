@@ -77,7 +77,10 @@ impl<'a> PathSolver<'a> {
     /// Assumes that an edge of the last block was taken. The engine knows what an untouched one teaches.
     fn take(&mut self, edge: Edge) -> bool {
         let Some(subject) = self.touched_subject(self.last()) else { return true };
-        ranges::is_possible(&mut self.path, edge, Some(subject)) && self.path.take(edge, subject)
+        let (func, now) = (self.path.func(), self.path.now());
+        let is_comparison = func.op(subject.value).is_int_comparison();
+        let needs_proof = is_comparison && func.operands(subject.value).all(|side| self.path.touches(side, now));
+        (!needs_proof || ranges::is_possible(&mut self.path, edge, Some(subject))) && self.path.take(edge, subject)
     }
 
     /// Goes along an edge of the last block. False if no execution can; the step is made all the same.
@@ -178,6 +181,6 @@ impl<'a> PathSolver<'a> {
     /// A count of the work so far, the engine's included, for a client's budget.
     pub fn steps(&self) -> u64 {
         let work = self.path.ranges.work();
-        self.path.work + work.evaluations + work.goals
+        self.path.work + work.evaluations + work.recomputations + work.goals
     }
 }

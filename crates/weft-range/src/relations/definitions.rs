@@ -57,8 +57,8 @@ impl Scope<'_, '_> {
             Op::Add => self.operand(term, 0, signed)?.plus(1, &second(self)?),
             Op::Sub => self.operand(term, 0, signed)?.minus(&second(self)?),
             Op::Mul => {
-                let factor = second(self).filter(|factor| factor.atoms.is_empty())?;
-                self.operand(term, 0, signed)?.times(factor.constant.try_into().ok()?)
+                let factor = second(self)?.as_number()?;
+                self.operand(term, 0, signed)?.times(factor.try_into().ok()?)
             }
             Op::Shl => self.operand(term, 0, signed)?.times(self.power_of_count(term)?),
             Op::Xor if self.constant_operand(term, 1) == Some(-1) => {
@@ -114,11 +114,8 @@ impl Scope<'_, '_> {
         let mut opaque = SmallVec::<[Atom; limits::ATOMS]>::new();
         for _ in 0..limits::SUBSTITUTIONS {
             let func = self.func;
-            let open = sum
-                .atoms
-                .iter()
-                .map(|it| it.0)
-                .filter(|it| func.op(it.term.value).is_arithmetic() && !opaque.contains(it));
+            let open =
+                sum.atoms().map(|it| it.0).filter(|it| func.op(it.term.value).is_arithmetic() && !opaque.contains(it));
             let Some(atom) = open.max_by_key(|atom| self.time(atom.term)) else { break };
             match self.exact(atom).and_then(|value| sum.substituted(atom, &value)) {
                 Some(expanded) => sum = expanded,
@@ -152,19 +149,19 @@ impl Scope<'_, '_> {
             _ if !op.is_arithmetic() || !self.reads_as(atom, signed) => None,
             Op::SMin | Op::SMax | Op::UMin | Op::UMax => {
                 let (a, b) = (self.operand(term, 0, signed)?, self.operand(term, 1, signed)?);
-                let guard = a.clone().minus(&b)?.times(if matches!(op, Op::SMin | Op::UMin) { 1 } else { -1 })?;
+                let guard = a.minus(&b)?.times(if matches!(op, Op::SMin | Op::UMin) { 1 } else { -1 })?;
                 Some(smallvec![case(guard.denied(), b), case(Some(guard), a)])
             }
             Op::Abs if self.is_non_negative(term) => {
                 let a = self.operand(term, 0, true)?;
-                Some(smallvec![case(Some(a.clone()), a.times(-1)?), case(a.denied(), a)])
+                Some(smallvec![case(Some(a), a.times(-1)?), case(a.denied(), a)])
             }
             Op::LShr | Op::AShr | Op::UDiv | Op::SDiv => self.divided(atom, signed),
             Op::URem | Op::SRem => {
                 let (a, b) = (self.operand(term, 0, signed)?, self.operand(term, 1, signed)?);
                 let mut facts = Facts::new();
                 if self.bounds(&b).0 >= 0 {
-                    facts.push(own.clone().minus(&b)?.offset(1));
+                    facts.push(own.minus(&b)?.offset(1));
                 }
                 if self.bounds(&a).0 >= 0 {
                     facts.push(own.minus(&a)?);
@@ -217,9 +214,9 @@ impl Scope<'_, '_> {
             return if shrinks { bounded_by(smallvec![own.minus(&dividend)?]) } else { None };
         };
         // Rounding down leaves a remainder from zero to just below the divisor; rounding up, the opposite.
-        let rest = dividend.clone().plus(-divisor, &own)?;
+        let rest = dividend.plus(-divisor, &own)?;
         let slack = if self.func.promises(term.value).contains(Promises::EXACT) { 0 } else { i128::from(divisor) - 1 };
-        let down = smallvec![rest.times(-1)?, rest.clone().offset(-slack)];
+        let down = smallvec![rest.times(-1)?, rest.offset(-slack)];
         if op != Op::SDiv || self.bounds(&dividend).0 >= 0 {
             return bounded_by(down);
         }

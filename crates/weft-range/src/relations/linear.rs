@@ -4,10 +4,9 @@
 
 use crate::infer::Term;
 use crate::limits;
-use smallvec::SmallVec;
+use weft_ir::Value;
 
-/// Keeps every sum of bounds far inside `i128`.
-const LARGEST_COEFFICIENT: u64 = 1 << 32;
+/// With 32-bit coefficients, this keeps every sum of bounds far inside `i128`.
 const LARGEST_CONSTANT: u128 = 1 << 100;
 
 /// A value read as a number. One that cannot be negative counts as signed.
@@ -17,29 +16,67 @@ pub struct Atom {
     pub signed: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Small enough to be copied freely.
+#[derive(Clone, Copy, Debug)]
 pub struct Linear {
-    pub atoms: SmallVec<[(Atom, i64); limits::ATOMS]>,
+    slots: [(Atom, i32); limits::ATOMS],
+    count: u8,
     pub constant: i128,
 }
 
 fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
+    if a == 1 || b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl Linear {
+    #[inline]
     pub fn number(constant: i128) -> Linear {
-        Linear { atoms: SmallVec::new(), constant }
+        let unused = Atom { term: Value::from_u32(0).into(), signed: false };
+        Linear { slots: [(unused, 0); limits::ATOMS], count: 0, constant }
     }
 
+    #[inline]
     pub fn of(atom: Atom) -> Linear {
-        Linear { atoms: SmallVec::from_slice(&[(atom, 1)]), constant: 0 }
+        Linear { slots: [(atom, 1); limits::ATOMS], count: 1, constant: 0 }
     }
 
+    /// Each with its coefficient, which is not zero.
+    #[inline]
+    pub fn atoms(&self) -> impl ExactSizeIterator<Item = (Atom, i64)> + '_ {
+        self.slots[..self.count.into()].iter().map(|&(atom, coefficient)| (atom, coefficient.into()))
+    }
+
+    #[inline]
+    pub fn as_number(&self) -> Option<i128> {
+        (self.count == 0).then_some(self.constant)
+    }
+
+    #[inline]
     pub fn coefficient(&self, atom: Atom) -> i64 {
-        self.atoms.iter().find(|(own, _)| *own == atom).map_or(0, |&(_, coefficient)| coefficient)
+        self.atoms().find(|&(own, _)| own == atom).map_or(0, |(_, coefficient)| coefficient)
     }
 
+    #[inline]
+    fn add(&mut self, atom: Atom, amount: i64) -> Option<()> {
+        let count = usize::from(self.count);
+        match self.slots[..count].iter().position(|slot| slot.0 == atom) {
+            Some(place) => {
+                self.slots[place].1 = amount.checked_add(self.slots[place].1.into())?.try_into().ok()?;
+                if self.slots[place].1 == 0 {
+                    self.slots[place] = self.slots[count - 1];
+                    self.count -= 1;
+                }
+            }
+            None if amount == 0 => {}
+            None => {
+                *self.slots.get_mut(count)? = (atom, amount.try_into().ok()?);
+                self.count += 1;
+            }
+        }
+        Some(())
+    }
+
+    #[inline]
     pub fn offset(mut self, by: i128) -> Linear {
         self.constant += by;
         self
@@ -47,17 +84,8 @@ impl Linear {
 
     /// `self + factor * other`, unless that is too large.
     pub fn plus(mut self, factor: i64, other: &Linear) -> Option<Linear> {
-        for &(atom, coefficient) in &other.atoms {
-            let place = self.atoms.iter().position(|(own, _)| *own == atom);
-            let sum = coefficient.checked_mul(factor)?.checked_add(place.map_or(0, |place| self.atoms[place].1))?;
-            match place {
-                _ if sum.unsigned_abs() > LARGEST_COEFFICIENT => return None,
-                Some(place) if sum == 0 => _ = self.atoms.swap_remove(place),
-                Some(place) => self.atoms[place].1 = sum,
-                None if sum == 0 => {}
-                None if self.atoms.len() == limits::ATOMS => return None,
-                None => self.atoms.push((atom, sum)),
-            }
+        for (atom, coefficient) in other.atoms() {
+            self.add(atom, coefficient.checked_mul(factor)?)?;
         }
         self.constant = self.constant.checked_add(other.constant.checked_mul(factor.into())?)?;
         (self.constant.unsigned_abs() < LARGEST_CONSTANT).then_some(self)
@@ -68,7 +96,7 @@ impl Linear {
     }
 
     pub fn times(&self, factor: i64) -> Option<Linear> {
-        Linear::default().plus(factor, self)
+        Linear::number(0).plus(factor, self)
     }
 
     /// The claim that this one is false.
@@ -77,8 +105,8 @@ impl Linear {
     }
 
     pub fn substituted(&self, atom: Atom, with: &Linear) -> Option<Linear> {
-        let mut rest = self.clone();
-        rest.atoms.retain(|(own, _)| *own != atom);
+        let mut rest = *self;
+        rest.add(atom, -self.coefficient(atom))?;
         rest.plus(self.coefficient(atom), with)
     }
 
@@ -95,10 +123,9 @@ impl Linear {
 
     /// Divides a claim by its coefficients' common factor, which rounds its constant.
     pub fn tighten(&mut self) {
-        let factor =
-            self.atoms.iter().fold(0, |factor, &(_, coefficient)| gcd(coefficient.unsigned_abs(), factor)) as i64;
+        let factor = self.atoms().fold(0, |factor, (_, coefficient)| gcd(coefficient.unsigned_abs(), factor)) as i64;
         if factor > 1 {
-            self.atoms.iter_mut().for_each(|(_, coefficient)| *coefficient /= factor);
+            self.slots.iter_mut().for_each(|slot| slot.1 = (i64::from(slot.1) / factor) as i32);
             self.constant = -(-self.constant).div_euclid(factor.into());
         }
     }

@@ -39,7 +39,7 @@ pub struct Prover<'v, 'a> {
 
 impl<'v, 'a> Prover<'v, 'a> {
     pub fn new(view: &'v mut dyn Standpoint<'a>) -> Self {
-        let scope = Scope { func: view.func(), view, edges: SmallVec::new(), detached: false };
+        let scope = Scope::new(view);
         Prover {
             scope,
             missed_unsigned: false,
@@ -51,13 +51,17 @@ impl<'v, 'a> Prover<'v, 'a> {
     }
 
     pub fn proves(&mut self, goal: Option<Linear>) -> bool {
-        let engine = self.scope.view.engine();
-        let allowance =
-            limits::GOALS_PER_POINT * (engine.index.point_count() as u64 + u64::from(limits::GOALS_PER_PROOF));
-        let fuel = if engine.work.goals < allowance { limits::GOALS_PER_PROOF } else { limits::GOALS_WHEN_SPENT };
+        let usual = if self.scope.view.looks_behind_joins() { limits::GOALS_PER_PROOF } else { limits::GOALS_ON_PATH };
+        let fuel = (self.scope.view.engine().proof_credit / 2).clamp(limits::GOALS_WHEN_SPENT, usual);
         self.fuel = fuel;
         let proven = self.prove(goal);
-        self.scope.view.engine().work.goals += u64::from(fuel - self.fuel);
+        let (engine, spent) = (self.scope.view.engine(), fuel - self.fuel);
+        engine.work.goals += u64::from(spent);
+        engine.proof_credit = match proven {
+            true if spent <= 1 => engine.proof_credit,
+            true => engine.proof_credit.saturating_add(limits::GOALS_PER_SUCCESS),
+            false => engine.proof_credit.saturating_sub(spent),
+        };
         proven
     }
 
@@ -75,12 +79,14 @@ impl<'v, 'a> Prover<'v, 'a> {
             return verdict;
         }
         goal.tighten();
-        let Some(&(atom, coefficient)) = goal.atoms.iter().max_by_key(|(atom, _)| self.scope.time(atom.term)) else {
+        let Some((atom, coefficient)) = goal.atoms().max_by_key(|(atom, _)| self.scope.time(atom.term)) else {
             return false;
         };
-        self.by_facts(&goal, atom)
-            || self.by_definition(&goal, atom, coefficient > 0)
-            || self.by_bound(&goal, atom, coefficient > 0)
+        self.fuel > 0 && self.eliminate(&goal, atom, coefficient > 0)
+    }
+
+    fn eliminate(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
+        self.by_facts(goal, atom) || self.by_definition(goal, atom, upper) || self.by_bound(goal, atom, upper)
     }
 
     fn using(&mut self, source: Source, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
@@ -101,18 +107,26 @@ impl<'v, 'a> Prover<'v, 'a> {
 
     /// Tries the facts that leave the fewest values first.
     fn by_facts(&mut self, goal: &Linear, atom: Atom) -> bool {
-        let mut options = Vec::new();
+        let mut options = SmallVec::<[(Linear, Source); 4]>::new();
         for (index, fact) in self.assumptions.iter().enumerate().skip(self.first_assumption) {
             options.extend(goal.reduced(atom, fact).map(|rest| (rest, Source::Assumption(index))));
         }
         for known in self.scope.comparisons(atom.term) {
             let source = Source::Comparison(known);
-            if !self.used.contains(&source) && options.iter().all(|option| option.1 != source) {
+            if self.may_involve(known, atom.term)
+                && !self.used.contains(&source)
+                && options.iter().all(|option| option.1 != source)
+            {
                 options.extend(self.after_comparison(goal, atom, known).map(|rest| (rest, source)));
             }
         }
-        options.sort_by_key(|(rest, _)| rest.atoms.len());
-        options.into_iter().any(|(rest, source)| self.using(source, |this| this.prove(Some(rest))))
+        options.sort_by_key(|(rest, _)| rest.atoms().len());
+        options.iter().any(|&(rest, source)| self.using(source, |this| this.prove(Some(rest))))
+    }
+
+    /// A quick test that spares most comparisons their expansion.
+    fn may_involve(&self, known: Comparison, term: Term) -> bool {
+        [known.left, known.right].iter().any(|&side| side == term || self.scope.func.op(side.value).is_arithmetic())
     }
 
     /// What is left of the goal after using a comparison on the atom.
@@ -128,7 +142,7 @@ impl<'v, 'a> Prover<'v, 'a> {
             // A sum that is not zero is below zero as soon as it is at most zero.
             Claim::NonZero(sum) => {
                 let sum = along_goal(self.scope.expand(sum, |_, _| true))?;
-                goal.clone().minus(&sum).filter(|rest| rest.atoms.is_empty() && rest.constant == 1).map(|_| sum)
+                goal.minus(&sum).filter(|rest| rest.as_number() == Some(1)).map(|_| sum)
             }
         }
     }
@@ -136,7 +150,7 @@ impl<'v, 'a> Prover<'v, 'a> {
     fn by_bound(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
         let ((low, high), (least, greatest)) = (self.scope.atom_bounds(atom), self.scope.limits(atom));
         let (bound, is_vast) = if upper { (high, high == greatest) } else { (low, low == least && atom.signed) };
-        let hopeless = goal.atoms.len() == 1 || is_vast && greatest > i128::from(u16::MAX);
+        let hopeless = goal.atoms().len() == 1 || is_vast && greatest > i128::from(u16::MAX);
         !hopeless && self.prove(goal.substituted(atom, &Linear::number(bound)))
     }
 
@@ -171,7 +185,7 @@ impl<'v, 'a> Prover<'v, 'a> {
     fn if_unwrapped(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
         let Some(sum) = self.scope.congruent(atom.term, atom.signed) else { return false };
         let (least, greatest) = self.scope.limits(atom);
-        let condition = if upper { Linear::number(least).minus(&sum) } else { Some(sum.clone().offset(-greatest)) };
+        let condition = if upper { Linear::number(least).minus(&sum) } else { Some(sum.offset(-greatest)) };
         self.prove(condition) && self.prove(goal.substituted(atom, &sum))
     }
 
@@ -179,9 +193,9 @@ impl<'v, 'a> Prover<'v, 'a> {
         let (func, engine) = (self.scope.func, self.scope.view.engine());
         let block = engine.home(atom.term.value);
         let is_cyclic = engine.index.is_cyclic(block);
-        let is_earlier = |&(atom, _): &(Atom, i64)| engine.is_visible(atom.term.value, block);
+        let is_earlier = |(atom, _): (Atom, i64)| engine.is_visible(atom.term.value, block);
         if !(1..=limits::SPLIT_EDGES).contains(&func.incoming(block).len())
-            || !goal.atoms.iter().all(is_earlier)
+            || !goal.atoms().all(is_earlier)
             || is_cyclic && engine.back_edges(block).is_none()
         {
             return false;
@@ -189,7 +203,7 @@ impl<'v, 'a> Prover<'v, 'a> {
         let (entering, returning) = (engine.edges_into(block, false), engine.edges_into(block, true));
         // For one value alone, its range is already the union over the edges.
         let by_edges = |this: &mut Self| {
-            goal.atoms.len() > 1
+            goal.atoms().len() > 1
                 && entering.iter().all(|&edge| this.is_ruled_out(atom, edge) || this.along(goal, edge))
                 && returning.iter().all(|&edge| this.by_induction(goal, edge))
         };
@@ -212,8 +226,8 @@ impl<'v, 'a> Prover<'v, 'a> {
     /// Proves the goal for the edge's arguments in place of its target's parameters.
     fn along(&mut self, goal: &Linear, edge: Edge) -> bool {
         let func = self.scope.func;
-        self.scope.edges.push(edge);
-        let passed = goal.atoms.iter().try_fold(Linear::number(goal.constant), |sum, &(atom, coefficient)| {
+        let exit = self.scope.enter(edge);
+        let passed = goal.atoms().try_fold(Linear::number(goal.constant), |sum, (atom, coefficient)| {
             let value = atom.term.value;
             let is_passed = func.op(value) == Op::Param && func.block_of(value) == Some(func.target(edge));
             let number = if is_passed {
@@ -224,22 +238,20 @@ impl<'v, 'a> Prover<'v, 'a> {
             sum.plus(coefficient, &number)
         });
         let proven = self.prove(passed);
-        self.scope.edges.pop();
+        self.scope.leave(exit);
         proven
     }
 
     /// Proves the goal for the next trip, given only that it holds for this one.
     fn by_induction(&mut self, goal: &Linear, edge: Edge) -> bool {
-        let edges = std::mem::take(&mut self.scope.edges);
-        let detached = std::mem::replace(&mut self.scope.detached, true);
         let first = std::mem::replace(&mut self.first_assumption, self.assumptions.len());
         // The comparisons used so far were about another trip, and may be needed again.
         let used = self.used.clone();
         self.used.retain(|source| matches!(source, Source::Block(_)));
-        self.assumptions.push(goal.clone());
+        self.assumptions.push(*goal);
         let proven = self.along(goal, edge);
         self.assumptions.pop();
-        (self.scope.edges, self.scope.detached, self.first_assumption, self.used) = (edges, detached, first, used);
+        (self.first_assumption, self.used) = (first, used);
         proven
     }
 }

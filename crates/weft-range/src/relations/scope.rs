@@ -3,7 +3,7 @@
 use super::linear::{Atom, Linear};
 use crate::domain::{Range, RangeId};
 use crate::engine::{At, Cause, Engine};
-use crate::infer::{Comparison, Comparisons, Term, View};
+use crate::infer::{Comparison, Comparisons, Fact, Term, View};
 use crate::transfer::Orders;
 use smallvec::SmallVec;
 use weft_ir::{Edge, Function, Op, Terminator, Type};
@@ -64,25 +64,56 @@ pub struct Scope<'v, 'a> {
     pub view: &'v mut dyn Standpoint<'a>,
     pub func: &'a Function,
     /// Edges by which the latest execution of their targets is supposed to have come.
-    pub edges: SmallVec<[Edge; 4]>,
-    /// The proof is about an earlier trip of a loop, of which the view knows nothing.
-    pub detached: bool,
+    edges: SmallVec<[Edge; 4]>,
+    /// The proof is about an earlier trip of a loop, of which the view knows nothing, nor the edges before this one.
+    detached_at: Option<usize>,
+    /// The ranges found since the edges last changed.
+    memo: SmallVec<[Fact; 8]>,
 }
+
+/// Undoes [`Scope::enter`].
+pub struct Exit(Option<usize>);
 
 pub fn is_countable(ty: Type) -> bool {
     ty.is_int_or_ptr() && ty != Type::I128
 }
 
-impl Scope<'_, '_> {
+impl<'v, 'a> Scope<'v, 'a> {
+    pub fn new(view: &'v mut dyn Standpoint<'a>) -> Self {
+        Scope { func: view.func(), view, edges: SmallVec::new(), detached_at: None, memo: SmallVec::new() }
+    }
+
+    /// Supposes that the edge was taken. For a back edge, all else is set aside.
+    pub fn enter(&mut self, edge: Edge) -> Exit {
+        let exit = Exit(self.detached_at);
+        if self.view.engine().index.retreats(self.func, edge) {
+            self.detached_at = Some(self.edges.len());
+        }
+        self.edges.push(edge);
+        self.memo.clear();
+        exit
+    }
+
+    pub fn leave(&mut self, exit: Exit) {
+        self.edges.pop();
+        self.detached_at = exit.0;
+        self.memo.clear();
+    }
+
     pub fn range_id(&mut self, term: Term) -> RangeId {
-        let mut range = if self.detached { self.view.engine().definition(term.value) } else { self.view.range(term) };
+        if let Some(known) = self.memo.iter().find(|known| known.term == term) {
+            return known.range;
+        }
+        let is_detached = self.detached_at.is_some();
+        let mut range = if is_detached { self.view.engine().definition(term.value) } else { self.view.range(term) };
         let engine = self.view.engine();
-        for &edge in self.edges.iter().filter(|_| term.step == 0) {
+        for &edge in self.edges[self.detached_at.unwrap_or(0)..].iter().filter(|_| term.step == 0) {
             if engine.is_visible(term.value, self.func.source(edge)) {
                 let there = engine.range_at(term.value, engine.index.on(edge));
                 range = engine.transfers.store.intersection(range, there);
             }
         }
+        self.memo.push(Fact { term, range });
         range
     }
 
@@ -93,11 +124,11 @@ impl Scope<'_, '_> {
 
     pub fn comparisons(&mut self, term: Term) -> Comparisons {
         let mut found = Comparisons::new();
-        if !self.detached {
+        if self.detached_at.is_none() {
             self.view.comparisons(term, &mut found);
         }
         let engine = self.view.engine();
-        for &edge in self.edges.iter().filter(|_| term.step == 0) {
+        for &edge in self.edges[self.detached_at.unwrap_or(0)..].iter().filter(|_| term.step == 0) {
             engine.comparisons(term.value, engine.index.on(edge), &mut found);
         }
         found
@@ -129,7 +160,7 @@ impl Scope<'_, '_> {
     }
 
     pub fn bounds(&mut self, sum: &Linear) -> (i128, i128) {
-        sum.atoms.iter().fold((sum.constant, sum.constant), |(low, high), &(atom, coefficient)| {
+        sum.atoms().fold((sum.constant, sum.constant), |(low, high), (atom, coefficient)| {
             let (least, most) = self.atom_bounds(atom);
             let ends = (least * i128::from(coefficient), most * i128::from(coefficient));
             (low + ends.0.min(ends.1), high + ends.0.max(ends.1))

@@ -78,7 +78,7 @@ fn ask_everything(func: &Function, ranges: &mut Ranges<'_>) {
 fn work_and_entries_grow_linearly() {
     for shape in [accumulating, else_if, ascending, looping] {
         let [small, large] = [1000, 4000].map(|count| with_ranges(&shape(count), ask_everything));
-        let counts = |work: Work| [work.entries, work.evaluations, work.goals];
+        let counts = |work: Work| [work.entries, work.evaluations, work.recomputations, work.goals];
         let is_linear = counts(small).iter().zip(counts(large)).all(|(&small, large)| large <= small * 9 / 2);
         assert!(is_linear && small.evaluations >= 1000, "{small:?} grew to {large:?}");
     }
