@@ -8,6 +8,7 @@ mod cost;
 mod dead_code;
 mod dead_stores;
 mod divide;
+mod elide;
 mod flatten;
 mod hints;
 mod infer;

@@ -30,6 +30,7 @@ passes! {
     HINTS "hints" O0 [] crate::hints::settle_hints;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     DEAD_STORES "dead-stores" O1 ["tree-dse"] crate::dead_stores::remove_dead_stores;
+    ELIDE "elide" O1 [] crate::elide::elide_copies;
     JOIN_LOADS "join-loads" Os ["tree-pre"] crate::join_loads::forward_loads_at_joins;
     MERGE "merge" Os ["store-merging"] crate::merge::merge_accesses;
     DIVIDE "divide" O1 [] crate::divide::expand_divisions;
@@ -74,14 +75,14 @@ pub const EARLY: &[Step] = &[
 #[rustfmt::skip]
 pub const AFTER_INLINING: &[Step] = &[
     Run(KNOWN_SIZES), Then(SIMPLIFY),
-    Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
+    Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE), Run(ELIDE), Then(SIMPLIFY),
     Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
 ];
 
 /// On each function that is emitted.
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
-    Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(SIMPLIFY),
+    Run(OBJECT_SIZES), Then(SIMPLIFY), Then(SCALARS), Run(HINTS), Run(ELIDE), Run(SIMPLIFY),
     Run(RANGES), Then(SIMPLIFY),
     Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE), Run(DEAD_STORES),
     Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),

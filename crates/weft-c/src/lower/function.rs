@@ -88,6 +88,8 @@ impl Lowerer<'_> {
     fn receive_parameters(&mut self) {
         let mut registers = Registers::after(&self.result);
         if matches!(self.result, Passing::Memory) {
+            // The ABI promises that the callee can reach the result in no other way.
+            self.code.restrict_parameters |= 1;
             self.result_pointer = Some(self.next_parameter(ir::Type::PTR));
         }
         for &local in &self.body.parameters {
@@ -123,6 +125,7 @@ impl Lowerer<'_> {
             Passing::Memory => {
                 let by_value = self.by_value(index, ty);
                 self.code.signature.by_value.push(by_value);
+                self.code.restrict_parameters |= 1u32.checked_shl(index).unwrap_or(0);
                 let pointer = self.next_parameter(ir::Type::PTR);
                 if self.local_align(local) <= by_value.align && !matches!(self.shape(ty), Shape::Scalar(_)) {
                     self.locals[local] = pointer.into();

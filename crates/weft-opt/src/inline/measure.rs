@@ -42,7 +42,12 @@ pub fn size_of(func: &Function, value: Value) -> u32 {
     match func.op(value) {
         Jump | Return | Unreachable | Trunc | PtrToInt | IntToPtr | Project | EndLifetime => 0,
         Expect | IsConstant | ObjectSize | PackLength => 0,
-        Call | Asm | MemCopy | MemMove | MemSet => 1 + func.operands(value).len() as u32,
+        // A copy on the stack takes a load and a store for each sixteen bytes, until `memcpy` does it.
+        Call => {
+            let copied: u32 = func.call_signature(value).by_value.iter().map(|it| it.size.min(256) / 8).sum();
+            1 + func.operands(value).len() as u32 + copied
+        }
+        Asm | MemCopy | MemMove | MemSet => 1 + func.operands(value).len() as u32,
         Switch => 2 + func.cases(value).len() as u32,
         _ => 1,
     }
