@@ -266,7 +266,8 @@ impl Checker<'_> {
         let inline_only = is_defined && global.linkage == Linkage::External && !state.external_definition;
         global.flags.set(GlobalFlags::INLINE_ONLY, inline_only);
         if is_defined && !inline_only {
-            global.library = None;
+            // A program may give a name its own meaning, unless the name is reserved.
+            global.library = global.library.filter(|name| name.starts_with("__"));
         }
         if defines {
             global.flags |= self.pragmas.options.flags;
