@@ -10,6 +10,7 @@ static int leave(int way) {
     for (int round = 0; round < 2; round++) {
         NOTED a = 2;
         if (way == 0) continue;
+        char between[way];
         NOTED b = 3;
         if (way == 1) break;
         if (way == 2) goto out;

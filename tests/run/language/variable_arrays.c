@@ -24,6 +24,15 @@ int main(int argc, char **argv) {
         if (round % 3 == 1) { round++; goto again; }
     }
 
+    /* What `alloca` gives outlives the arrays of its scope. */
+    char *kept[2];
+    for (int round = 0; round < 2; round++) {
+        volatile char buffer[n];
+        buffer[0] = 9;
+        *(kept[round] = __builtin_alloca(n)) = round;
+    }
+    assert(*kept[0] == 0 && *kept[1] == 1);
+
     _Alignas(128) char aligned[n];
     assert((uintptr_t)aligned % 128 == 0);
 }

@@ -66,6 +66,8 @@ pub struct Flow {
     pub guard: Option<GuardId>,
     /// The slot with the stack pointer that a guard puts back; none once `alloca` has been called in its scope.
     pub saved_stacks: SecondaryMap<GuardId, PackedOption<Value>>,
+    /// The nearest guard, from each one outward, that calls a cleanup function.
+    pub innermost_cleanups: SecondaryMap<GuardId, PackedOption<GuardId>>,
     /// The slots whose lifetimes end with the open scopes.
     pub scoped_slots: Vec<Value>,
     /// The block that all computed gotos go through.

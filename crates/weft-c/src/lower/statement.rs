@@ -104,8 +104,11 @@ impl Lowerer<'_> {
     }
 
     fn begin_guard(&mut self, guard: GuardId) {
+        let is_cleanup = matches!(self.body[guard].action, GuardAction::Cleanup(_));
+        let cleanup = if is_cleanup { Some(guard) } else { self.innermost_cleanup(self.body[guard].parent) };
+        self.flow.innermost_cleanups[guard] = cleanup.into();
         self.flow.guard = Some(guard);
-        if let GuardAction::RestoreStack = self.body[guard].action {
+        if !is_cleanup {
             let location = self.code.location;
             let slot = self.code.slot(8, 8, location);
             let saved = self.code.emit(Instruction::new(Op::StackSave, ir::Type::PTR), &[]);
@@ -136,23 +139,31 @@ impl Lowerer<'_> {
         }
     }
 
-    fn guards_in_force(&self) -> impl Iterator<Item = GuardId> + use<'_> {
-        std::iter::successors(self.flow.guard, |&guard| self.body[guard].parent)
+    fn innermost_cleanup(&self, guard: Option<GuardId>) -> Option<GuardId> {
+        self.flow.innermost_cleanups[guard?].expand()
     }
 
     /// Before a return, which restores the stack by itself.
     pub(super) fn run_cleanups(&mut self) {
-        for guard in self.guards_in_force().collect::<Vec<_>>() {
+        let mut next = self.flow.guard;
+        while let Some(guard) = self.innermost_cleanup(next) {
             if let GuardAction::Cleanup(call) = self.body[guard].action {
                 self.effects(call);
             }
+            next = self.body[guard].parent;
         }
     }
 
     /// What `alloca` gives must outlive the variable-length arrays around the call.
     pub(super) fn keep_stack(&mut self) {
-        for guard in self.guards_in_force().collect::<Vec<_>>() {
-            self.flow.saved_stacks[guard] = None.into();
+        let mut next = self.flow.guard;
+        while let Some(guard) = next {
+            let was_restored = self.flow.saved_stacks[guard].take().is_some();
+            // An earlier call has dealt with this guard, and so with all those around it.
+            if !was_restored && matches!(self.body[guard].action, GuardAction::RestoreStack) {
+                return;
+            }
+            next = self.body[guard].parent;
         }
     }
 
