@@ -143,40 +143,47 @@ pub(crate) fn new_forwarder(func: &mut Function, to: Block, frequency: f32) -> B
     func.blocks.push(BlockData { exit: Exit::Jump, edges, frequency, ..BlockData::default() })
 }
 
-/// The blocks that rely on the flags they are entered with.
-pub(crate) struct LiveFlags(Vec<bool>);
+/// The ends of blocks at which something later relies on the flags.
+pub(crate) struct LiveFlags {
+    at_start: Vec<bool>,
+    at_end: Vec<bool>,
+}
 
 impl LiveFlags {
     /// Flags live along only a few edges in a row, so the sweeps are few.
     pub fn new(func: &Function, target: &dyn Target) -> LiveFlags {
         let touch = InstFlags::READS_FLAGS | InstFlags::WRITES_FLAGS;
-        let mut live = LiveFlags(vec![false; func.blocks.len()]);
+        let mut at_start = vec![false; func.blocks.len()];
+        let leaves_live = |at_start: &[bool], data: &BlockData| {
+            matches!(data.exit, Exit::Branch(_)) || data.edges.iter().any(|edge| at_start[edge.to.index()])
+        };
         let mut transparent = Vec::new();
         for block in func.blocks.keys().rev() {
             let mut flags = func.insts(block).iter().map(|inst| target.flags(inst.opcode));
             match flags.find(|flags| flags.intersects(touch)) {
-                Some(first) => live.0[block.index()] = first.contains(InstFlags::READS_FLAGS),
+                Some(first) => at_start[block.index()] = first.contains(InstFlags::READS_FLAGS),
                 None => transparent.push(block),
             }
         }
         loop {
             let before = transparent.len();
             transparent.retain(|&block| {
-                live.0[block.index()] = live.at_end(&func.blocks[block]);
-                !live.at_start(block)
+                at_start[block.index()] = leaves_live(&at_start, &func.blocks[block]);
+                !at_start[block.index()]
             });
             if transparent.len() == before {
-                return live;
+                let at_end = func.blocks.values().map(|data| leaves_live(&at_start, data)).collect();
+                return LiveFlags { at_start, at_end };
             }
         }
     }
 
     pub fn at_start(&self, block: Block) -> bool {
-        self.0[block.index()]
+        self.at_start[block.index()]
     }
 
-    pub fn at_end(&self, block: &BlockData) -> bool {
-        matches!(block.exit, Exit::Branch(_)) || block.edges.iter().any(|edge| self.at_start(edge.to))
+    pub fn at_end(&self, block: Block) -> bool {
+        self.at_end[block.index()]
     }
 
     /// Whether they are live before an instruction with these properties.

@@ -18,6 +18,9 @@ pub const JOIN_ATTEMPTS: u8 = 4;
 /// How many registers one web may hold in different regions.
 pub const REGIONS_PER_WEB: u8 = 3;
 
+/// A web asks for a further region only if it still costs this much for each call of the function.
+pub const LEAST_RETRIED_COST: f32 = 0.05;
+
 /// How many registers are tried in full for one region.
 pub const CANDIDATES: usize = 4;
 

@@ -78,8 +78,8 @@ pub fn rewrite(program: Program<'_>, cells: &Cells, packing: &Packing, schedule:
 fn flags_after_steps(program: &Program<'_>) -> Vec<bool> {
     let flags = LiveFlags::new(&program.func, program.target);
     let mut after = vec![false; program.steps.len()];
-    for (block, data) in &program.func.blocks {
-        let mut live = flags.at_end(data);
+    for block in program.func.blocks.keys() {
+        let mut live = flags.at_end(block);
         for step in (program.first_step(block) as usize..program.exit_step(block) as usize).rev() {
             after[step] = live;
             live = LiveFlags::before(program.steps[step].flags, live);

@@ -181,7 +181,7 @@ impl<'a> Writer<'a> {
         let (func, target, data) = (self.func, self.target, &self.func.blocks[block]);
         let built = self.framing[block.index()] != Framing::Outside;
         let insts = func.insts(block);
-        let mut live = self.flags.at_end(data);
+        let mut live = self.flags.at_end(block);
         self.flags_live.clear();
         for inst in insts.iter().rev() {
             self.flags_live.push(live);

@@ -131,6 +131,54 @@ fn a_loop_is_turned_to_test_last_and_cold_code_goes_to_the_end() {
     assert_eq!(f.listing()[1..], [vec![Note], vec![Compare, Branch], vec![Return], vec![Mix, Jump]]);
 }
 
+/// How many copies it takes to shift twice by a count that a later call keeps out of the count register.
+fn copies_for_two_shifts(call_between: bool) -> usize {
+    let (mut f, _) = Builder::new();
+    let count = f.call();
+    let first = f.call();
+    let mut shifted = f.binary(Shift, first, count);
+    if call_between {
+        f.note(shifted);
+        shifted = f.call();
+    }
+    let twice = f.binary(Shift, shifted, count);
+    f.note(twice);
+    f.call();
+    f.ret(count);
+    let code = f.listing().concat();
+    code.windows(2).filter(|pair| *pair == [Move, Shift]).count()
+}
+
+#[test]
+fn a_copy_in_a_fixed_register_is_reused_until_it_is_destroyed() {
+    assert_eq!([false, true].map(copies_for_two_shifts), [1, 2]);
+}
+
+/// A loop of two equally likely sides, whose last block has this many instructions before its test.
+fn jumps_in_a_diamond_loop(latch_length: usize) -> usize {
+    let (mut f, [a, b, _]) = Builder::new();
+    let [head, left, right, latch, done] = [10.0, 5.0, 5.0, 10.0, 1.0].map(|frequency| f.block(frequency, 0));
+    f.jump(head, &[]);
+    f.enter(head);
+    f.branch(a, 0.5, (left, &[]), (right, &[]));
+    for (side, value) in [(left, a), (right, b)] {
+        f.enter(side);
+        f.note(value);
+        f.jump(latch, &[]);
+    }
+    f.enter(latch);
+    (0..latch_length).for_each(|_| f.note(a));
+    f.branch(b, 0.9, (head, &[]), (done, &[]));
+    f.enter(done);
+    f.ret(a);
+    f.listing().iter().filter(|block| *block == &[Note, Jump]).count()
+}
+
+#[test]
+fn only_a_short_test_is_copied_in_place_of_a_jump() {
+    assert_eq!([0, 3].map(jumps_in_a_diamond_loop), [0, 1]);
+}
+
 #[test]
 fn a_frame_beyond_any_displacement_is_refused() {
     let (mut f, [a, ..]) = Builder::new();

@@ -108,8 +108,11 @@ pub fn plan_globals(facts: Facts<'_>, leaders: &[Reg], plan: &mut Plan) {
             Web { leader, class: program.values[leader].class, life, regions: 0 }
         });
         web.regions += 1;
-        if planner.place(&web) && web.regions < limits::REGIONS_PER_WEB {
-            queue.push((planner.remaining_priority(&web), Reverse(index)));
+        if planner.place(&web)
+            && web.regions < limits::REGIONS_PER_WEB
+            && let Some(priority) = planner.remaining_priority(&web)
+        {
+            queue.push((priority, Reverse(index)));
             waiting[index] = Some(web);
         } else {
             planner.pool.forget(&web.life);
@@ -135,11 +138,12 @@ impl Planner<'_> {
         }
     }
 
-    fn remaining_priority(&self, web: &Web) -> u32 {
+    fn remaining_priority(&self, web: &Web) -> Option<u32> {
         let view = view(self.facts.program, &self.pool, &[], web);
         let open = view.gaps.iter().filter(|gap| gap.reg.is_none());
         let time = open.map(|gap| gap.frequency * (gap.segment.to - gap.segment.from) as f32).sum();
-        priority(region::cost(view, |index| view.gaps[index].reg), time)
+        let cost = region::cost(view, |index| view.gaps[index].reg);
+        (cost >= limits::LEAST_RETRIED_COST * self.facts.program.frequency(flow::entry())).then(|| priority(cost, time))
     }
 
     /// Gives the web one more region, if that pays. Returns whether yet another might.
