@@ -9,7 +9,7 @@ use weft_ir::{Block, Function, Op, Type, Value};
 pub const MISPREDICTION: f32 = 12.0;
 
 /// Instructions of growth that one cycle buys, when it is saved once in each call of the function.
-const GROWTH_PER_CYCLE: f32 = 3.0;
+const GROWTH_PER_CYCLE: f32 = 5.0;
 /// Below this frequency, code is treated as if it never ran.
 const COLD: f32 = 0.0005;
 /// Frequencies are guesses, and deep loops must not buy without limit.
@@ -17,7 +17,7 @@ const HOTTEST: f32 = 100.0;
 
 /// The allowance is this many instructions, plus a share of the function.
 const BASE_ALLOWANCE: usize = 300;
-const ALLOWANCE_PERCENT: usize = 30;
+const ALLOWANCE_PERCENT: usize = 40;
 
 /// Whether the operation usually vanishes into a register name or an address mode.
 pub fn is_free(func: &Function, value: Value) -> bool {

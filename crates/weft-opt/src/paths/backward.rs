@@ -13,9 +13,9 @@ use crate::context::Context;
 use weft_ir::{Block, Edge, Op, Value};
 
 const LONGEST_PATH: usize = 16;
-const QUERIES_PER_BRANCH: usize = 24;
+const QUERIES_PER_BRANCH: usize = 20;
 /// No branch is worth copying more than this for, in instructions; a switch may be.
-const LARGEST_FOR_BRANCH: u32 = 20;
+const LARGEST_FOR_BRANCH: u32 = 36;
 /// A state variable takes a constant within this many parameters of a back edge.
 const STATE_DEPTH: u32 = 3;
 
@@ -167,6 +167,7 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
         let (survey, func) = (self.search.survey, self.search.survey.func);
         let is_header = survey.loops.is_header(join);
         burden.crosses_header |= is_header;
+        let is_too_large = burden.size > self.largest;
         // The edges of one wide join are the input's own size; only what lies behind them is rationed.
         if self.queries_left == QUERIES_PER_BRANCH || burden.crosses_header {
             self.queries_left += func.incoming(join).len();
@@ -181,8 +182,10 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
                 (burden.size, burden.obstacle) = (UNCOPYABLE, Some("the path enters a loop"));
             }
             let is_useless = burden.size > self.largest || fate != Fate::Open;
-            if self.queries_left == 0 || is_useless && self.findings.consensus == Consensus::None {
+            if self.queries_left == 0 || is_too_large && self.findings.consensus == Consensus::None {
                 self.findings.consensus = Consensus::None;
+                break;
+            } else if is_useless && self.findings.consensus == Consensus::None {
                 continue;
             }
             self.queries_left -= 1;
@@ -191,7 +194,10 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
                 self.findings.impossible_paths += 1;
             } else if let Verdict::Takes(taken) = verdict {
                 self.record(edge, taken, burden);
-            } else if source == self.branch || self.steps.iter().any(|step| step.source(func) == source) {
+            } else if self.search.judge.is_final()
+                || source == self.branch
+                || self.steps.iter().any(|step| step.source(func) == source)
+            {
                 self.findings.consensus = Consensus::None;
             } else {
                 let mark = self.search.interest.mark();

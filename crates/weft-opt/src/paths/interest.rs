@@ -15,8 +15,6 @@ const ARM_LENGTH: usize = 4;
 /// How far back from the end of such a block a store is looked for.
 const STORE_WINDOW: usize = 6;
 const MOST_TOPICS: usize = 40;
-/// How many dominators up from a block a join is looked for.
-const HORIZON: usize = 9;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Concern {
@@ -29,6 +27,8 @@ pub enum Concern {
 }
 
 pub struct Interest {
+    /// How many dominators up from a block a join is looked for.
+    horizon: usize,
     concerns: Vec<Concern>,
     /// Each raised concern, and what it was.
     raised: Vec<(Value, Concern)>,
@@ -68,9 +68,9 @@ pub fn condition_of(func: &Function, block: Block) -> Option<Value> {
 }
 
 impl Interest {
-    pub fn new(func: &Function) -> Interest {
+    pub fn new(func: &Function, horizon: usize) -> Interest {
         let (concerns, arms) = (vec![Concern::None; func.value_count()], vec![None; func.block_count()]);
-        Interest { concerns, raised: Vec::new(), arms, topics: Vec::new() }
+        Interest { horizon, concerns, raised: Vec::new(), arms, topics: Vec::new() }
     }
 
     pub fn add(&mut self, func: &Function, root: Value, concern: Concern) {
@@ -134,7 +134,7 @@ impl Interest {
     /// The nearest join at or above `block` that [`Self::informs`].
     pub fn next_informing_join(&mut self, survey: &Survey<'_>, block: Block) -> Option<Block> {
         let above = std::iter::successors(Some(block), |&block| survey.dominators.parent(block));
-        above.take(HORIZON).find(|&block| {
+        above.take(self.horizon).find(|&block| {
             survey.func.incoming(block).len() > 1 && !survey.loops.is_header(block) && self.informs(survey, block)
         })
     }

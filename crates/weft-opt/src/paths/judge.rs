@@ -68,6 +68,11 @@ impl<'a, 'c: 'a> Judge<'a, 'c> {
         })
     }
 
+    /// Whether making the last path longer could not tell more about its test.
+    pub fn is_final(&self) -> bool {
+        self.shortcut.tests_fresh_result()
+    }
+
     /// For the path that begins with `entry`, given the steps after that from the last to the first.
     pub fn judge(&mut self, cx: &Context<'c>, entry: Edge, steps_backward: &[Step]) -> Verdict {
         self.questions += 1;

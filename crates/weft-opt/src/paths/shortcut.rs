@@ -155,11 +155,22 @@ impl<'a> Shortcut<'a> {
         inner.any(|fact| self.decide(fact.from - 1, fact.condition).is_some_and(|taken| taken != fact.edge))
     }
 
-    /// Whether the last test compares a constant with something that only conditions say anything about,
-    /// so that the solver would seldom know more.
-    pub fn is_opaque(&self) -> bool {
+    /// What the last test compares with a constant, or else its whole condition.
+    fn subject(&self) -> Term {
         let (_, condition) = self.last_condition();
-        let (subject, place) = self.bound(condition, true).map_or(condition, |bound| bound.0);
+        self.bound(condition, true).map_or(condition, |bound| bound.0)
+    }
+
+    /// Whether the last test is of what a call on the path returned.
+    pub fn tests_fresh_result(&self) -> bool {
+        let (subject, place) = self.subject();
+        self.func.op(subject) == Op::Call && self.func.block_of(subject) == Some(self.blocks[place].0)
+    }
+
+    /// Whether the subject is one that only conditions say anything about, so that the solver would seldom
+    /// know more.
+    pub fn is_opaque(&self) -> bool {
+        let (subject, place) = self.subject();
         match self.func.op(subject) {
             Op::Call | Op::Project | Op::Undef => true,
             Op::Param => self.func.block_of(subject) != Some(self.func.entry()),

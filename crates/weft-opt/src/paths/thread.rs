@@ -22,6 +22,12 @@ const BLOCKS_PER_CHANGE: usize = 12;
 /// How many fruitless questions the solver may be asked in one pass: so many, and one for so many values.
 const BASE_PATIENCE: usize = 4;
 const VALUES_PER_QUESTION: usize = 200;
+/// How many dominators up from a branch a join is looked for: before the loop passes, and after them.
+const HORIZON: usize = 9;
+const LATE_HORIZON: usize = 2;
+/// The paths judged in one round.
+const BASE_PATHS: u64 = 500;
+const PATHS_PER_BLOCK: u64 = 2;
 /// The solver's steps in one round of forward discovery.
 const BASE_STEPS: u64 = 200_000;
 const STEPS_PER_VALUE: u64 = 40;
@@ -63,7 +69,7 @@ fn plan_round(
     let dominators = Dominators::new(func);
     let survey = Survey::new(func, cx.symbols, &dominators);
     (!through_headers || survey.loops.count() > 0).then_some(())?;
-    let mut interest = Interest::new(func);
+    let mut interest = Interest::new(func, if through_headers { LATE_HORIZON } else { HORIZON });
     let mut branches = dominators.order().to_vec();
     branches.retain(|&block| is_promising(&survey, &mut interest, block, through_headers));
     branches.first()?;
@@ -77,6 +83,10 @@ fn plan_round(
     let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
     let mut tried = vec![false; func.block_count()];
     for &branch in &branches {
+        if round.judge.questions > BASE_PATHS + PATHS_PER_BLOCK * func.block_count() as u64 {
+            cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
+            break;
+        }
         if discovery != "forward" {
             round.search_backward(cx, branch, through_headers);
         }
