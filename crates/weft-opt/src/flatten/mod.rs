@@ -9,6 +9,8 @@ mod conditions;
 mod select;
 mod speculate;
 
+pub use select::selectable_edges;
+
 use crate::context::{Changed, Context};
 use weft_ir::{Function, reverse_postorder};
 

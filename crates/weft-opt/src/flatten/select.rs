@@ -60,27 +60,32 @@ fn select_cycles(func: &Function, condition: Value, if_true: Value, if_false: Va
     }
 }
 
-/// Returns whether the block's branch became a jump.
-pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
-    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return false };
+/// The two ways from the block's branch to their join, if selecting would be better than branching.
+fn diamond(func: &Function, block: Block) -> Option<[Arm; 2]> {
+    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
     let arms = [arm(func, if_true), arm(func, if_false)];
     let join = func.target(arms[0].into_join);
-    if join != func.target(arms[1].into_join) || func.parameters(join).len() > WIDEST_JOIN {
-        return false;
-    }
-    let pairs: SmallVec<[(Value, Value); 8]> =
-        func.arguments(arms[0].into_join).zip(func.arguments(arms[1].into_join)).collect();
-    let Some(selects) = pairs.iter().map(|pair| select_cycles(func, condition, pair.0, pair.1)).sum::<Option<f32>>()
-    else {
-        return false;
-    };
+    (join == func.target(arms[1].into_join) && func.parameters(join).len() <= WIDEST_JOIN).then_some(())?;
+    let pairs = func.arguments(arms[0].into_join).zip(func.arguments(arms[1].into_join));
+    let selects = pairs.map(|pair| select_cycles(func, condition, pair.0, pair.1)).sum::<Option<f32>>()?;
     let taken = func.probability(if_true);
     let wasted = arms[0].cycles as f32 * (1.0 - taken) + arms[1].cycles as f32 * taken;
     let saved = BRANCH_CYCLES + MISPREDICTION * taken.min(1.0 - taken) * 0.75;
-    if selects + wasted > saved || !cx.spend("selects") {
-        return false;
-    }
+    (selects + wasted <= saved).then_some(arms)
+}
 
+/// The two edges into the join, if the block's branch would become a selection.
+pub fn selectable_edges(func: &Function, block: Block) -> Option<[Edge; 2]> {
+    diamond(func, block).map(|arms| arms.map(|arm| arm.into_join))
+}
+
+/// Returns whether the block's branch became a jump.
+pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
+    let Some(arms) = diamond(func, block).filter(|_| cx.spend("selects")) else { return false };
+    let (condition, if_true) = (func.operand(func.end_of(block), 0), func.outgoing(block)[0]);
+    let join = func.target(arms[0].into_join);
+    let pairs: SmallVec<[(Value, Value); 8]> =
+        func.arguments(arms[0].into_join).zip(func.arguments(arms[1].into_join)).collect();
     let end = func.end_of(block);
     arms.iter().filter_map(|arm| arm.block).for_each(|arm| speculate(func, arm, end));
     let mut builder = Builder::before(func, end);

@@ -151,13 +151,16 @@ impl<'a, 'c: 'a> Round<'a, 'c> {
 
     /// Moves what pays from the tree to the plan.
     fn settle(&mut self, cx: &mut Context<'c>, branch: Block) {
+        let func = self.survey.func;
+        let location = func.location(func.end_of(branch));
+        if self.tree.spare_selections(func) {
+            cx.remark_missed(location, || "not threaded: a conditional move is better".to_owned());
+        }
         if self.tree.entries.is_empty() {
             return;
         }
-        let func = self.survey.func;
-        let location = func.location(func.end_of(branch));
         let choice = self.tree.choose(self.survey, Rate::new(cx.favours_size(func)));
-        if choice.kept.contains(&false) {
+        if self.tree.entries.iter().any(|entry| !choice.kept[entry.node as usize]) {
             let (gain, cost) = (choice.refused_gain, choice.refused_cost);
             cx.remark_missed(location, || format!("not threaded: gain {gain:.1} does not pay for cost {cost:.0}"));
         }

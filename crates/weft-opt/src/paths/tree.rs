@@ -6,8 +6,9 @@
 
 use super::survey::{Step, Survey, UNCOPYABLE};
 use crate::cost::{MISPREDICTION, Rate};
+use crate::flatten::selectable_edges;
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Edge, Op};
+use weft_ir::{Block, Edge, Function, Op};
 
 /// Of a misprediction, the share that a branch is expected to cost, and a switch.
 const BRANCH_DOUBT: f32 = 0.1;
@@ -62,6 +63,29 @@ impl Tree {
             }))
         });
         self.entries.push(Entry { edge, node: first.expect("a path decides a branch") });
+    }
+
+    /// Drops the entries that would keep a branch from becoming a selection, and returns whether there were
+    /// any. Threading both ways out of such a branch is no loss, unless what it decides could be selected too.
+    pub fn spare_selections(&mut self, func: &Function) -> bool {
+        let mut threaded: Vec<Edge> = self.entries.iter().map(|entry| entry.edge).collect();
+        threaded.sort_unstable();
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.retain(|entry| {
+            let source = func.source(entry.edge);
+            let fork = match (func.incoming(source), func.outgoing(source)) {
+                (&[before], [_]) => func.source(before),
+                _ => source,
+            };
+            let Some(edges) = selectable_edges(func, fork).filter(|edges| edges.contains(&entry.edge)) else {
+                return true;
+            };
+            let last = self.path_from(entry.node).last().expect("a path decides a branch");
+            edges.iter().all(|edge| threaded.binary_search(edge).is_ok())
+                && selectable_edges(func, last.source(func)).is_none()
+        });
+        self.entries = entries;
+        self.entries.len() < threaded.len()
     }
 
     pub fn path_from(&self, node: u32) -> impl Iterator<Item = Step> + '_ {
