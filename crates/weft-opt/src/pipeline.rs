@@ -45,6 +45,7 @@ passes! {
     IDIOMS "idioms" O2 ["tree-loop-distribute-patterns"] crate::loops::idioms::replace_idioms;
     WIDEN "widen" O1 ["tree-loop-ivcanon"] crate::loops::widen::widen_counters;
     REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
+    COUNTDOWN "countdown" O1 [] crate::loops::countdown::test_after_step;
     THREAD "thread" O1 ["thread-jumps"] crate::paths::thread::thread_jumps;
     THREAD_LOOPS "thread-loops" O1 [] crate::paths::thread::thread_jumps_through_loops;
     SPLIT "split" O2 ["split-paths"] crate::paths::split::split_paths;
@@ -89,7 +90,7 @@ pub const LATE: &[Step] = &[
     Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(REDUCE),
     Run(THREAD_LOOPS), Run(UNREACHABLE), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
     Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(LAST_RANGES), Then(SIMPLIFY),
-    Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Tidy(DEAD_CODE), Run(SINK),
+    Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Run(COUNTDOWN), Tidy(DEAD_CODE), Run(SINK),
 ];
 
 /// What the back end needs even when `--passes` chooses the rest.

@@ -1,6 +1,7 @@
 //! The passes that work on natural loops.
 
 mod body;
+pub mod countdown;
 pub mod hoist;
 pub mod idioms;
 mod linear;

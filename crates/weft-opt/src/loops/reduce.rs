@@ -9,7 +9,7 @@ use super::linear::{Counter, Linear, Sum, Term, emit_term};
 use super::nest::Nest;
 use crate::context::{Changed, Context};
 use smallvec::SmallVec;
-use weft_ir::{Builder, Frequencies, Function, Loop, Op, Promises, Terminator, Type, Value};
+use weft_ir::{Builder, Frequencies, Function, Loop, Op, Type, Value};
 
 const MOST_FAMILIES: usize = 12;
 
@@ -29,7 +29,6 @@ pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let (mut body, mut changed) = (None, false);
     for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {
-        changed |= test_after_step(func, cx, &nest, each).is_some();
         let mut families = find_families(func, &nest, &frequencies, each);
         families.retain(|family| family.saved > if is_scalable(func, family) { RARE } else { 1.0 });
         if families.is_empty() {
@@ -48,24 +47,6 @@ pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         }
     }
     changed.into()
-}
-
-/// Makes `while (n-- > 0)` test the new count, so that the old one need not be kept beside it.
-fn test_after_step(func: &mut Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Option<()> {
-    let latch = func.source(nest.back_edges(func, of).next()?);
-    let Terminator::Branch { condition, .. } = func.terminator(latch) else { return None };
-    let op = Some(func.op(condition)).filter(|op| matches!(op, Op::Eq | Op::Ne | Op::SLt))?;
-    let mut operands = <[Value; 2]>::from(func.operand_pair(condition));
-    let side = usize::from(func.is_constant(operands[0]));
-    let (counter, ty) = (Linear { func, nest, of }.counter(operands[side])?, func.ty(operands[side]));
-    let bound = func.as_i64(operands[1 - side])?.checked_add(func.as_i64(counter.step)?)?;
-    let keeps_order = func.promises(counter.next).contains(Promises::NSW) && ty.signed(bound as u128) == bound.into();
-    (ty.is_int() && (op != Op::SLt || keeps_order) && cx.spend("exit tests moved")).then_some(())?;
-    (operands[side], operands[1 - side]) = (counter.next, func.int(ty, bound));
-    let end = func.end_of(latch);
-    let test = Builder::before(func, end).binary(op, operands[0], operands[1]);
-    func.set_operand(end, 0, test);
-    Some(())
 }
 
 fn is_scalable(func: &Function, family: &Family) -> bool {

@@ -7,7 +7,7 @@ use super::nest::Nest;
 use crate::context::{Changed, Context};
 use crate::copier::{Copier, may_copy};
 use crate::cost;
-use weft_ir::{Frequencies, Function, Loop, Op};
+use weft_ir::{Block, Frequencies, Function, Loop, Op};
 
 /// The largest header that is copied, in instructions.
 const LARGEST_HEADER: u32 = 16;
@@ -25,26 +25,43 @@ pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         }
         let header = nest.loops.header(each);
         let is_cold = cx.favours_size(func) || frequencies.of(header) < COLD_FREQUENCY;
-        let size = cost::block_size(func, header);
+        let second = second_test(func, &nest, each).filter(|_| !is_cold);
+        let size = cost::block_size(func, header) + second.map_or(0, |block| cost::block_size(func, block));
         if size <= if is_cold { LARGEST_COLD_HEADER } else { LARGEST_HEADER }
             && func.instructions(header).all(|value| may_copy(func, cx.symbols, value))
             && cx.allowance.take(func, size)
             && cx.spend("rotated")
         {
-            chosen.push((nest.entry(each), header));
+            chosen.push((nest.entry(each), header, second));
         }
     }
     if chosen.is_empty() {
         return Changed::No;
     }
     let mut copier = Copier::new(func);
-    for &(entry, header) in &chosen {
+    for &(entry, header, second) in &chosen {
         let guard = copier.copy(header);
         copier.lead(entry, guard);
+        if let Some(second) = second {
+            let (copy, func) = (copier.copy(second), copier.func());
+            let onward = func.outgoing(guard).iter().find(|&&edge| func.target(edge) == second);
+            copier.lead(*onward.expect("the header leads to the second test"), copy);
+        }
     }
     let arguments = copier.finish();
     cx.allowance.charge_arguments(func, arguments);
     Changed::Yes
+}
+
+/// The block after the header, if it holds only the other half of a condition such as `i < n && i < m`.
+fn second_test(func: &Function, nest: &Nest, of: Loop) -> Option<Block> {
+    let (header, stays) = (nest.loops.header(of), |&block: &Block| nest.loops.contains(of, block));
+    let successors = |block| func.outgoing(block).iter().map(|&edge| func.target(edge));
+    let second = successors(header).find(stays).filter(|&block| func.incoming(block).len() == 1)?;
+    let is_bare =
+        matches!(func.first(second), Some(test) if func.op(test).is_test() && func.next(test) == func.last(second));
+    let leaves = func.op(func.end_of(second)) == Op::Branch && successors(second).filter(stays).count() == 1;
+    (is_bare && leaves && successors(second).all(|block| block != header)).then_some(second)
 }
 
 /// Whether the header may leave the loop, and the latches do not all do so already.
