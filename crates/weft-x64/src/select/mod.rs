@@ -23,6 +23,7 @@ mod frame;
 mod guard;
 mod memory;
 mod multiply;
+mod sharing;
 mod switch;
 mod switch_plan;
 mod vector;
@@ -55,6 +56,9 @@ pub(crate) fn select(
     };
     let mut selector = Selector::new(func, symbols, runtime, options, Facts::new(func, &order), out);
     selector.place_parameters();
+    if options.goal != Goal::CompileTime {
+        selector.share_slots(&order);
+    }
     selector.place_guard();
     for &block in order.iter().rev() {
         selector.select_block(block)?;
