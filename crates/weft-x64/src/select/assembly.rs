@@ -164,7 +164,9 @@ impl Selector<'_> {
             let (size, placed) = pair.ok_or_else(impossible)?;
             statement.operands.extend([Operand::Imm(size.into()), placed]);
         }
-        check_pressure(&statement, &self.out).map_err(refuse)?;
+        for class in [Class::General, Class::Vector] {
+            check_pressure(&statement, &self.out, class).map_err(refuse)?;
+        }
         statement.operands.push(Operand::Clobbers(statement.clobbers));
 
         let bottom_first = |values: &[Option<Value>]| values.iter().rev().flatten().copied().collect::<SmallVec<_>>();
@@ -276,11 +278,11 @@ impl Selector<'_> {
     }
 }
 
-/// Refuses a statement that wants one register for two purposes, or more general registers than there are.
-fn check_pressure(statement: &Statement, func: &weft_mach::Function) -> Result<(), &'static str> {
+/// Refuses a statement that wants one register for two purposes, or more registers of the class than there are.
+fn check_pressure(statement: &Statement, func: &weft_mach::Function, class: Class) -> Result<(), &'static str> {
     let mut inputs: SmallVec<[(Reg, Option<PReg>); 16]> = SmallVec::new();
     let (mut outputs, mut early, mut written) = (0, 0, RegSet::EMPTY);
-    let is_general = |reg: Reg| reg.is_virtual() && func.virtuals[reg.index()].class == Class::General;
+    let is_counted = |reg: Reg| reg.is_virtual() && func.virtuals[reg.index()].class == class;
     for operand in &statement.operands {
         match *operand {
             Operand::Mem(mem) => inputs.extend([mem.base, mem.index].map(|reg| (reg, None))),
@@ -296,8 +298,8 @@ fn check_pressure(statement: &Statement, func: &weft_mach::Function) -> Result<(
                 return Err("invalid hard register usage between output operands");
             }
             Operand::Extra(_, Role::DefIn(at)) => written.insert(at),
-            Operand::Extra(reg, Role::Def) => outputs += usize::from(is_general(reg)),
-            Operand::Extra(reg, Role::EarlyDef) => early += usize::from(is_general(reg)),
+            Operand::Extra(reg, Role::Def) => outputs += usize::from(is_counted(reg)),
+            Operand::Extra(reg, Role::EarlyDef) => early += usize::from(is_counted(reg)),
             Operand::Extra(reg, Role::Use) => inputs.push((reg, None)),
             Operand::Extra(reg, Role::Tied(output))
                 if matches!(statement.operands[output as usize], Operand::Extra(_, Role::Def)) =>
@@ -307,10 +309,15 @@ fn check_pressure(statement: &Statement, func: &weft_mach::Function) -> Result<(
             _ => {}
         }
     }
-    inputs.retain(|&mut (reg, _)| is_general(reg));
+    inputs.retain(|&mut (reg, _)| is_counted(reg));
     inputs.sort_unstable();
     inputs.dedup();
-    let outputs = outputs + ((written - statement.clobbers) & GENERAL).len() as usize;
-    let free = (GENERAL.without(RSP) - statement.clobbers).len() as usize - usize::from(func.frame_pointer);
+    let bank = match class {
+        Class::General if func.frame_pointer => GENERAL.without(RSP).without(RBP),
+        Class::General => GENERAL.without(RSP),
+        Class::Vector => VECTOR,
+    };
+    let outputs = outputs + ((written - statement.clobbers) & bank).len() as usize;
+    let free = (bank - statement.clobbers).len() as usize;
     if inputs.len().max(outputs) + early > free { Err("'asm' operand has impossible constraints") } else { Ok(()) }
 }
