@@ -13,8 +13,8 @@ pub const NARROWINGS: u32 = 48;
 pub const RECOMPUTE_DEPTH: u32 = 4;
 
 /// A function's recomputations: so many, and one for so many points. After that they go one operation deep.
-pub const BASE_RECOMPUTATIONS: u64 = 400;
-pub const POINTS_PER_RECOMPUTATION: u64 = 4;
+pub const BASE_RECOMPUTATIONS: u64 = 200;
+pub const POINTS_PER_RECOMPUTATION: u64 = 16;
 
 /// The depth of recomputation along a path, where nothing has been computed beforehand.
 pub const PATH_DEPTH: u32 = 8;
@@ -37,9 +37,13 @@ pub const LOOP_CALL_DEPTH: u32 = 6;
 /// Loop-carried values that may be under guess at once.
 pub const NESTED_GUESSES: usize = 3;
 
-/// Evaluations for one loop-carried value, and for all of a function's per program point.
-pub const STEPS_PER_LOOP: u64 = 600;
-pub const LOOP_STEPS_PER_POINT: u64 = 2;
+/// Evaluations for one loop-carried value; and for all of a function's: so many, and one for so many points.
+pub const STEPS_PER_LOOP: u64 = 200;
+pub const BASE_LOOP_STEPS: u64 = 500;
+pub const POINTS_PER_LOOP_STEP: u64 = 4;
+
+/// Evaluations for one value after that, which is enough for a plain counter.
+pub const LOOP_STEPS_WHEN_SPENT: u64 = 16;
 
 /// Guesses at a loop-carried value before it is given up, and constants tried as its bound afterwards.
 pub const WIDENINGS: u32 = 6;
@@ -62,9 +66,9 @@ pub const GOALS_PER_PROOF: u32 = 64;
 pub const GOALS_WHEN_SPENT: u32 = 2;
 
 /// A function's credit for proofs that fail: so many goals, one for so many points, and more for each success.
-pub const BASE_GOALS: u32 = 256;
-pub const POINTS_PER_GOAL: u32 = 16;
-pub const GOALS_PER_SUCCESS: u32 = 64;
+pub const BASE_GOALS: u32 = 160;
+pub const POINTS_PER_GOAL: u32 = 32;
+pub const GOALS_PER_SUCCESS: u32 = 32;
 
 /// Goals for one proof on a path. Clients try many paths, and most prove nothing.
 pub const GOALS_ON_PATH: u32 = 10;

@@ -9,18 +9,23 @@ use crate::references::References;
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
 use cranelift_entity::EntityRef;
+use std::cell::OnceCell;
 use weft_ir::{Attributes, Dominators, Function, Module, Op, Symbol, Type, Value};
 use weft_range::{Point, Range};
 
 const ROUNDS: usize = 3;
 /// The number of values up to which a function is asked again.
 const SMALL: usize = 150;
+/// How many block parameters deep, and how many of each one's arguments, a value's origin is searched.
+const SEARCH_DEPTH: u32 = 2;
+const SEARCH_WIDTH: usize = 6;
 
 /// Which side of a function's boundary is worth knowing.
 #[derive(Clone, Copy, Default)]
 struct Wanted {
     result: bool,
-    parameters: bool,
+    /// One bit for each of the first 32.
+    parameters: u32,
 }
 
 /// What one function shows.
@@ -41,10 +46,50 @@ fn calls(func: &Function) -> impl Iterator<Item = (Value, Symbol)> {
         .filter_map(|call| Some((call, func.callee(call)?)))
 }
 
+/// Whether the value, or one that it may be a copy of, comes straight from memory or from an unseen function.
+fn looks_arbitrary(func: &Function, value: Value, depth: u32) -> bool {
+    match (func.op(value), func.block_of(value)) {
+        (Op::Load, _) => true,
+        (Op::Call, _) => depth < SEARCH_DEPTH || func.callee(value).is_none(),
+        (Op::Param, Some(block)) if depth > 0 => {
+            let mut edges = func.incoming(block).iter().take(SEARCH_WIDTH);
+            edges.any(|&edge| looks_arbitrary(func, func.argument_for(edge, value), depth - 1))
+        }
+        _ => false,
+    }
+}
+
+/// The parameters whose range could be of use: numbers, and pointers that are compared with null.
+fn useful_parameters(func: &Function) -> u32 {
+    let bit = |value: Value| match func.op(value) {
+        Op::Param if func.block_of(value) == Some(func.entry()) => 1u32.unbounded_shl(func.aux(value)),
+        _ => 0,
+    };
+    let numbers =
+        func.parameters(func.entry()).iter().copied().filter(|&it| has_range(func.ty(it)) && func.ty(it) != Type::PTR);
+    let tests =
+        func.all_instructions().filter(|&it| matches!(func.op(it), Op::Eq | Op::Ne)).map(|it| func.operand_pair(it));
+    let tested = tests.filter(|&(_, other)| func.op(other) == Op::Const).map(|pair| pair.0);
+    numbers.chain(tested).fold(0, |bits, value| bits | bit(value))
+}
+
+fn returns(func: &Function) -> impl Iterator<Item = Value> {
+    func.blocks().map(|block| func.end_of(block)).filter(|&end| func.op(end) == Op::Return)
+}
+
+/// Leaves out what would most likely be anything, since asking costs a walk over each function concerned.
 fn find_wanted(module: &Module) -> Vec<Wanted> {
     let (symbols, references) = (&module.symbols, References::new(module, module.functions.iter()));
-    let mut is_called = vec![false; symbols.count()];
-    module.functions.iter().flat_map(calls).for_each(|(_, callee)| is_called[callee.index()] = true);
+    let (mut is_called, mut arbitrary) = (vec![false; symbols.count()], vec![0u32; symbols.count()]);
+    for func in &module.functions {
+        for (call, callee) in calls(func) {
+            is_called[callee.index()] = true;
+            for (index, argument) in func.operands(call).skip(1).take(32).enumerate() {
+                let is_arbitrary = func.ty(argument) != Type::PTR && looks_arbitrary(func, argument, SEARCH_DEPTH);
+                arbitrary[callee.index()] |= u32::from(is_arbitrary && func.value_count() > SMALL) << index;
+            }
+        }
+    }
     let mut wanted = vec![Wanted::default(); symbols.count()];
     for func in module.functions.iter().filter(|func| is_called[func.symbol.index()]) {
         let data = &symbols[func.symbol];
@@ -53,37 +98,38 @@ fn find_wanted(module: &Module) -> Vec<Wanted> {
             data.name.starts_with("mem") || data.name.starts_with("__") || !module.assembly.is_empty();
         let is_private = data.is_local() && !references.is_address_taken(func.symbol) && !may_gain_callers;
         if symbols.definition_is_final(func.symbol) && !data.has(Attributes::OPAQUE | Attributes::RETURNS_TWICE) {
-            wanted[func.symbol.index()] =
-                Wanted { result: has_range(func.signature.result_type()), parameters: is_private };
+            let is_arbitrary = |end| looks_arbitrary(func, func.operand(end, 0), SEARCH_DEPTH);
+            let result = has_range(func.signature.result_type())
+                && (func.value_count() <= SMALL || !returns(func).any(is_arbitrary));
+            let parameters = if is_private { useful_parameters(func) & !arbitrary[func.symbol.index()] } else { 0 };
+            wanted[func.symbol.index()] = Wanted { result, parameters };
         }
     }
     wanted
 }
 
 fn examine(func: &Function, cx: &Context<'_>, wanted: &[Wanted]) -> Findings {
-    let private_calls: Vec<_> = calls(func).filter(|(_, callee)| wanted[callee.index()].parameters).collect();
-    let mut findings = Findings::default();
-    if private_calls.is_empty() && !wanted[func.symbol.index()].result {
-        return findings;
-    }
-    let dominators = Dominators::new(func);
-    let mut ranges = cx.ranges(func, &dominators);
-    if wanted[func.symbol.index()].result {
-        let mut all = Range::empty(func.signature.result_type());
-        for end in dominators.order().iter().map(|&block| func.end_of(block)).filter(|&end| func.op(end) == Op::Return)
-        {
-            if !all.is_full() {
-                all = all.union(&ranges.at(func.operand(end, 0), Point::Before(end)));
-            }
+    let (dominators, mut ranges, mut findings) = (OnceCell::new(), None, Findings::default());
+    let mut range_before = |value: Value, user: Value| match func.as_bits(value) {
+        Some(bits) => Range::constant(func.ty(value), bits),
+        None => {
+            let ranges =
+                ranges.get_or_insert_with(|| cx.ranges(func, dominators.get_or_init(|| Dominators::new(func))));
+            ranges.at(value, Point::Before(user))
         }
-        findings.result = Some(all).filter(|all| !all.is_full() && !all.is_empty());
+    };
+    if wanted[func.symbol.index()].result {
+        let unite =
+            |all: Range, end| Some(all.union(&range_before(func.operand(end, 0), end))).filter(|it| !it.is_full());
+        findings.result =
+            returns(func).try_fold(Range::empty(func.signature.result_type()), unite).filter(|it| !it.is_empty());
     }
-    for (call, callee) in private_calls {
-        let is_copied =
-            |index: usize| func.call_signature(call).by_value.iter().any(|it| it.argument as usize == index);
-        let arguments =
-            func.operands(call).skip(1).enumerate().filter(|&(index, it)| has_range(func.ty(it)) && !is_copied(index));
-        let known = arguments.map(|(index, argument)| (index, ranges.at(argument, Point::Before(call))));
+    for (call, callee) in calls(func).filter(|(_, callee)| wanted[callee.index()].parameters != 0) {
+        let is_copied = |index| func.call_signature(call).by_value.iter().any(|it| it.argument as usize == index);
+        let is_wanted = |index| wanted[callee.index()].parameters >> index & 1 != 0 && !is_copied(index);
+        let arguments = func.operands(call).skip(1).take(32).enumerate();
+        let asked = arguments.filter(|&(index, argument)| is_wanted(index) && has_range(func.ty(argument)));
+        let known = asked.map(|(index, argument)| (index, range_before(argument, call)));
         findings.calls.push((callee, known.filter(|(_, range)| !range.is_full()).collect()));
     }
     findings

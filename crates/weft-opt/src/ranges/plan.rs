@@ -16,6 +16,7 @@ pub struct Planner<'a> {
     /// The run after the loop passes looks only for decided tests and cheaper operations. Those passes
     /// read a sign extension more easily, so only then does it become a zero extension.
     pub is_last_run: bool,
+    pub tries_tests: bool,
 }
 
 impl Planner<'_> {
@@ -35,7 +36,7 @@ impl Planner<'_> {
         let may_fold = (op.is_arithmetic() || op == Op::Load) && ty != Type::PTR && !func.has_effect(value);
         let constant = match ty {
             _ if !may_fold => None,
-            Type::I1 => self.ranges.truth(value, here).map(u128::from),
+            Type::I1 if self.tries_tests => self.ranges.truth(value, here).map(u128::from),
             _ if self.is_last_run => None,
             _ => self.ranges.constant(value, here),
         };
@@ -87,7 +88,9 @@ impl Planner<'_> {
             Op::AShr => if_non_negative(Edit::Operation(value, Op::LShr)),
             Op::UIntToFloat => if_non_negative(Edit::Operation(value, Op::SIntToFloat)),
             Op::ZExt | Op::SExt => self.extension(value),
-            Op::And | Op::Or => (0..2).find(|&index| self.passes_through(value, index)).map(same_as),
+            Op::And | Op::Or if self.tries_tests => {
+                (0..2).find(|&index| self.passes_through(value, index)).map(same_as)
+            }
             Op::SMin | Op::SMax | Op::UMin | Op::UMax => {
                 let (left, right) = func.operand_pair(value);
                 let at_most = if matches!(op, Op::SMin | Op::SMax) { Op::SLe } else { Op::ULe };

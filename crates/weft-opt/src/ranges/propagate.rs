@@ -10,6 +10,10 @@ use crate::options::Level;
 use cranelift_entity::EntityRef;
 use weft_ir::{Dominators, Function};
 
+/// The last run finds little, so it may use so many steps, and one for so many instructions passed.
+const BASE_STEPS: u64 = 120;
+const INSTRUCTIONS_PER_STEP: u64 = 8;
+
 pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     run(func, cx, false)
 }
@@ -28,17 +32,31 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
         decided: Vec::new(),
         symbols: cx.symbols,
         compares_addresses: false,
+        tries_tests: true,
         is_last_run,
     };
     let mut is_reached = vec![false; func.block_count()];
     is_reached[func.entry().index()] = true;
+    let mut passed = 0;
     for &block in dominators.order() {
         if !is_reached[block.index()] {
             continue;
         }
-        planner.parameters(block);
-        func.instructions(block).for_each(|instruction| planner.instruction(instruction));
-        let taken = planner.terminator(block);
+        let work = planner.ranges.work();
+        let steps = work.evaluations + work.recomputations + work.goals;
+        // Half of the steps that instructions earn are kept for making operations cheaper.
+        planner.tries_tests = !is_last_run || steps < BASE_STEPS + passed / INSTRUCTIONS_PER_STEP / 2;
+        let is_affordable = !is_last_run || steps < BASE_STEPS + passed / INSTRUCTIONS_PER_STEP;
+        if planner.tries_tests {
+            planner.parameters(block);
+        }
+        for instruction in func.instructions(block) {
+            passed += 1;
+            if is_affordable {
+                planner.instruction(instruction);
+            }
+        }
+        let taken = if planner.tries_tests { planner.terminator(block) } else { None };
         let open = func.outgoing(block).iter().filter(|&&edge| taken.is_none_or(|taken| taken == edge));
         open.for_each(|&edge| is_reached[func.target(edge).index()] = true);
     }

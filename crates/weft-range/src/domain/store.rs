@@ -51,7 +51,7 @@ impl Store {
             _ => {}
         }
         let Store { ranges, numbers } = self;
-        let hash_of = |&number: &u32| FxBuildHasher.hash_one(&ranges[number as usize]);
+        let hash_of = |&number: &u32| FxBuildHasher.hash_one(ranges[number as usize]);
         let entry = numbers.entry(FxBuildHasher.hash_one(range), |&number| ranges[number as usize] == *range, hash_of);
         let number = *entry.or_insert(ranges.len() as u32).get();
         if number as usize == ranges.len() {

@@ -132,7 +132,8 @@ impl Engine<'_> {
             self.give_up();
             return RangeId::FULL;
         } else if level == 0 {
-            self.guess_deadline = before + limits::STEPS_PER_LOOP.min(self.guess_allowance);
+            self.guess_deadline =
+                before + self.guess_allowance.clamp(limits::LOOP_STEPS_WHEN_SPENT, limits::STEPS_PER_LOOP);
         }
         self.guesses.push(Guess { header, dependents: Vec::new() });
         let answer = work(self);

@@ -121,7 +121,7 @@ impl<'a> Engine<'a> {
             guesses: SmallVec::new(),
             reliance: 0,
             guess_deadline: 0,
-            guess_allowance: 2 * limits::STEPS_PER_LOOP + limits::LOOP_STEPS_PER_POINT * index.point_count() as u64,
+            guess_allowance: limits::BASE_LOOP_STEPS + index.point_count() as u64 / limits::POINTS_PER_LOOP_STEP,
             thresholds: Vec::new(),
             index,
         }

@@ -9,7 +9,7 @@ use crate::domain::{Floats, Nans, Range, RangeId};
 use crate::limits;
 use crate::transfer::{Operation, Orders};
 use smallvec::SmallVec;
-use weft_ir::{Edge, Op, Promises, Terminator, Type};
+use weft_ir::{Edge, Function, Op, Promises, Terminator, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Fact {
@@ -105,7 +105,10 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
     fn narrow_operands(&mut self, term: Term, result: RangeId) -> bool {
         let (operation, operands) = self.operation(term);
         let func = self.view.func();
-        let mut ranges = operands.map(|operand| self.known(operand));
+        if relates_addresses(func, operation, operands) {
+            return true;
+        }
+        let mut ranges = [self.known(operands[0]), self.known(operands[1])];
         let distinct = if operands[0] == operands[1] { 1 } else { 2 };
         for (index, &operand) in operands[..distinct].iter().enumerate() {
             // A constant can only refute, which the other operand does too unless it is constant as well.
@@ -169,6 +172,9 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
             return self.view.transfers().store.union(chosen, other);
         }
         let (operation, operands) = self.operation(term);
+        if relates_addresses(self.view.func(), operation, operands) {
+            return apply(self.view, operation, operands, [RangeId::FULL; 2]);
+        }
         let first = self.derived(operands[0], depth);
         let second = match operation.instruction.op {
             _ if operands[0] == operands[1] => first,
@@ -211,6 +217,17 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
             let operand = self.view.operand(term, index);
             self.facts.iter().any(|fact| fact.term == operand) || self.is_affected(operand, depth - 1)
         })
+    }
+}
+
+/// Whether the operation orders or subtracts two addresses. Their ranges say nothing of that, and finding
+/// them can mean solving every loop that moves a pointer.
+#[inline]
+fn relates_addresses(func: &Function, operation: Operation, operands: [Term; 2]) -> bool {
+    match operation.instruction.op {
+        Op::ULt | Op::ULe => operands.iter().all(|it| func.ty(it.value) == Type::PTR && func.op(it.value) != Op::Const),
+        Op::Sub => operands.iter().all(|it| func.op(it.value) == Op::PtrToInt),
+        _ => false,
     }
 }
 

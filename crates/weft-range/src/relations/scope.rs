@@ -100,8 +100,11 @@ impl<'v, 'a> Scope<'v, 'a> {
         self.memo.clear();
     }
 
+    /// That a pointer is not null is of no use to a proof, so it is not looked up.
     pub fn range_id(&mut self, term: Term) -> RangeId {
-        if let Some(known) = self.memo.iter().find(|known| known.term == term) {
+        if self.func.ty(term.value) == Type::PTR && self.func.op(term.value) != Op::Const {
+            return RangeId::FULL;
+        } else if let Some(known) = self.memo.iter().find(|known| known.term == term) {
             return known.range;
         }
         let is_detached = self.detached_at.is_some();

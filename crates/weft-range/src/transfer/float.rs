@@ -9,6 +9,8 @@ use weft_ir::{Op, Type};
 
 const INFINITY: f64 = f64::INFINITY;
 
+type Bounds = (f64, f64);
+
 fn nans_if(possible: bool) -> Nans {
     if possible { Nans::all() } else { Nans::empty() }
 }
@@ -57,7 +59,7 @@ pub fn sum(any_rounding: bool, a: &Floats, b: &Floats) -> Floats {
 }
 
 /// Applies an operation on magnitudes to each combination of signs.
-fn by_signs(any_rounding: bool, a: &Floats, b: &Floats, apply: fn((f64, f64), (f64, f64)) -> (f64, f64)) -> Floats {
+fn by_signs(any_rounding: bool, a: &Floats, b: &Floats, apply: fn(Bounds, Bounds) -> Bounds) -> Floats {
     let mut result = Floats::only(a.ty, Nans::empty());
     for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
         if let Some((x, y)) = a.half(left).magnitudes().bounds().zip(b.half(right).magnitudes().bounds()) {

@@ -133,7 +133,7 @@ impl Judge<'_> {
         let is_above = |&edge: &Edge| func.target(edge) != block && self.dominators.dominates(func.target(edge), block);
         let is_last_visit =
             |index: &usize| edges[index + 1..].iter().all(|&later| func.target(later) != func.target(edges[*index]));
-        let takeoff = edges.iter().position(is_above).filter(is_last_visit).filter(|_| self.moments % 2 == 0);
+        let takeoff = edges.iter().position(is_above).filter(is_last_visit).filter(|_| self.moments.is_multiple_of(2));
         let possible = match takeoff {
             Some(last) => self.solver.follow(&edges[..=last]) && self.solver.leap(block),
             None => self.solver.follow(&edges),
