@@ -10,8 +10,10 @@ use crate::options::Level;
 use cranelift_entity::EntityRef;
 use weft_ir::{Dominators, Function};
 
-/// The last run finds little, so it may use so many steps, and one for so many instructions passed.
-const BASE_STEPS: u64 = 120;
+/// The last run finds little, so it may use so many steps, one for so many instructions passed, and
+/// more for each branch that it decides.
+const BASE_STEPS: u64 = 200;
+const STEPS_PER_SUCCESS: u64 = 150;
 const INSTRUCTIONS_PER_STEP: u64 = 8;
 
 pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -37,7 +39,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
     };
     let mut is_reached = vec![false; func.block_count()];
     is_reached[func.entry().index()] = true;
-    let mut passed = 0;
+    let (mut passed, mut granted) = (0, BASE_STEPS);
     for &block in dominators.order() {
         if !is_reached[block.index()] {
             continue;
@@ -45,8 +47,8 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
         let work = planner.ranges.work();
         let steps = work.evaluations + work.recomputations + work.goals;
         // Half of the steps that instructions earn are kept for making operations cheaper.
-        planner.tries_tests = !is_last_run || steps < BASE_STEPS + passed / INSTRUCTIONS_PER_STEP / 2;
-        let is_affordable = !is_last_run || steps < BASE_STEPS + passed / INSTRUCTIONS_PER_STEP;
+        planner.tries_tests = !is_last_run || steps < granted + passed / INSTRUCTIONS_PER_STEP / 2;
+        let is_affordable = !is_last_run || steps < granted + passed / INSTRUCTIONS_PER_STEP;
         if planner.tries_tests {
             planner.parameters(block);
         }
@@ -57,6 +59,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
             }
         }
         let taken = if planner.tries_tests { planner.terminator(block) } else { None };
+        granted += taken.map_or(0, |_| STEPS_PER_SUCCESS);
         let open = func.outgoing(block).iter().filter(|&&edge| taken.is_none_or(|taken| taken == edge));
         open.for_each(|&edge| is_reached[func.target(edge).index()] = true);
     }
