@@ -189,7 +189,9 @@ impl Search<'_> {
     /// Whether the slot is only written shortly before the copy, while nothing looks at the destination.
     fn is_filled_then_copied(&mut self, copy: Value, slot: Slot) -> bool {
         let (func, usage) = (self.func, &self.usages[slot]);
-        if usage.reads != [copy] || usage.has_sums {
+        // After a write whose length varies, the rest of the slot holds what an earlier round of a loop left.
+        let is_sized = |&write: &Value| self.aliases.place(func, write).size.is_some();
+        if usage.reads != [copy] || usage.has_sums || !usage.writes.iter().all(is_sized) {
             return false;
         }
         let (pointer, destination) = (func.operand(copy, 0), self.aliases.block_place(func, copy, 0).untyped());
