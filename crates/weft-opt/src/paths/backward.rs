@@ -13,7 +13,7 @@ use crate::context::Context;
 use weft_ir::{Block, Edge, Op, Value};
 
 const LONGEST_PATH: usize = 16;
-const QUERIES_PER_BRANCH: usize = 20;
+const QUERIES_PER_BRANCH: usize = 14;
 /// No branch is worth copying more than this for, in instructions; a switch may be.
 const LARGEST_FOR_BRANCH: u32 = 36;
 /// A state variable takes a constant within this many parameters of a back edge.
@@ -189,7 +189,8 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
                 continue;
             }
             self.queries_left -= 1;
-            let verdict = self.search.judge.judge(self.search.cx, edge, &self.steps);
+            let verdict =
+                self.search.judge.judge(self.search.cx, edge, &self.steps, self.findings.consensus != Consensus::None);
             if let Verdict::Impossible = verdict {
                 self.findings.impossible_paths += 1;
             } else if let Verdict::Takes(taken) = verdict {

@@ -73,13 +73,15 @@ impl<'a, 'c: 'a> Judge<'a, 'c> {
         self.shortcut.tests_fresh_result()
     }
 
-    /// For the path that begins with `entry`, given the steps after that from the last to the first.
-    pub fn judge(&mut self, cx: &Context<'c>, entry: Edge, steps_backward: &[Step]) -> Verdict {
+    /// For the path that begins with `entry`, given the steps after that from the last to the first. Unless the
+    /// branch `may_fold`, an undecided path is not worth proving impossible.
+    pub fn judge(&mut self, cx: &Context<'c>, entry: Edge, steps_backward: &[Step], may_fold: bool) -> Verdict {
         self.questions += 1;
         self.shortcut.follow(entry, steps_backward.iter().rev().copied());
-        if self.shortcut.is_impossible() {
+        let taken = self.shortcut.taken_edge();
+        if (may_fold || taken.is_some()) && self.shortcut.is_impossible() {
             return Verdict::Impossible;
-        } else if let Some(taken) = self.shortcut.taken_edge() {
+        } else if let Some(taken) = taken {
             return Verdict::Takes(taken);
         } else if self.patience == 0 || self.shortcut.is_opaque() {
             return Verdict::Unknown;

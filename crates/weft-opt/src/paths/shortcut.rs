@@ -42,7 +42,7 @@ impl<'a> Shortcut<'a> {
 
     /// Takes up the path that begins with `entry`.
     pub fn follow(&mut self, entry: Edge, steps: impl Iterator<Item = Step>) {
-        let (func, dominators) = (self.func, self.survey.dominators);
+        let func = self.func;
         self.blocks.clear();
         self.facts.clear();
         self.blocks.extend([(func.source(entry), None), (func.target(entry), Some(entry))]);
@@ -50,10 +50,21 @@ impl<'a> Shortcut<'a> {
             Step::Along(edge) | Step::Decided(edge) => (func.target(edge), Some(edge)),
             Step::Leap { to, .. } => (to, None),
         }));
-        for block in std::iter::successors(Some(func.source(entry)), |&it| dominators.parent(it)).take(DOMINATORS_READ)
-        {
+        self.read_conditions();
+    }
+
+    /// Reads the conditions on the path and just above it.
+    fn read_conditions(&mut self) {
+        let (func, dominators) = (self.func, self.survey.dominators);
+        let (first, (subject, place)) = (self.blocks[0].0, self.subject());
+        // Nothing above a value's definition speaks of it, but the nearest condition may rule the path out.
+        let top = if place == 0 { func.block_of(subject) } else { Some(first) };
+        for block in std::iter::successors(Some(first), |&it| dominators.parent(it)).take(DOMINATORS_READ) {
             if let &[edge] = func.incoming(block) {
                 self.learn(edge, 0);
+            }
+            if Some(block) == top {
+                break;
             }
         }
         for place in 1..self.blocks.len() {

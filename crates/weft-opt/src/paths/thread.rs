@@ -16,14 +16,14 @@ use crate::cost::Rate;
 use crate::options::{Level, Param};
 use weft_ir::{Block, Dominators, Function};
 
-const MOST_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 4;
 /// A round that changes fewer than one block in this many is the last.
-const BLOCKS_PER_CHANGE: usize = 12;
+const BLOCKS_PER_CHANGE: usize = 8;
 /// How many fruitless questions the solver may be asked in one pass: so many, and one for so many values.
 const BASE_PATIENCE: usize = 4;
-const VALUES_PER_QUESTION: usize = 200;
+const VALUES_PER_QUESTION: usize = 400;
 /// How many dominators up from a branch a join is looked for: before the loop passes, and after them.
-const HORIZON: usize = 9;
+const HORIZON: usize = 6;
 const LATE_HORIZON: usize = 2;
 /// The paths judged in one round.
 const BASE_PATHS: u64 = 500;

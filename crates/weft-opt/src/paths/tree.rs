@@ -13,6 +13,8 @@ use weft_ir::{Block, Edge, Function, Op};
 /// Of a misprediction, the share that a branch is expected to cost, and a switch.
 const BRANCH_DOUBT: f32 = 0.1;
 const SWITCH_DOUBT: f32 = 0.5;
+/// A join counts as wholly threaded if this many of its edges are.
+const EDGES_CHECKED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Node {
@@ -65,24 +67,32 @@ impl Tree {
         self.entries.push(Entry { edge, node: first.expect("a path decides a branch") });
     }
 
-    /// Drops the entries that would keep a branch from becoming a selection, and returns whether there were
-    /// any. Threading both ways out of such a branch is no loss, unless what it decides could be selected too.
+    /// Drops the entries that would keep a branch from becoming a selection, and returns whether there were any.
+    /// A switch costs more than any selection saves.
     pub fn spare_selections(&mut self, func: &Function) -> bool {
         let mut threaded: Vec<Edge> = self.entries.iter().map(|entry| entry.edge).collect();
         threaded.sort_unstable();
+        let are_threaded =
+            |edges: &[Edge]| edges.iter().take(EDGES_CHECKED).all(|it| threaded.binary_search(it).is_ok());
         let mut entries = std::mem::take(&mut self.entries);
         entries.retain(|entry| {
+            if self.path_from(entry.node).any(|step| matches!(step, Step::Decided(edge) if is_switch(func, edge))) {
+                return true;
+            }
             let source = func.source(entry.edge);
             let fork = match (func.incoming(source), func.outgoing(source)) {
                 (&[before], [_]) => func.source(before),
                 _ => source,
             };
-            let Some(edges) = selectable_edges(func, fork).filter(|edges| edges.contains(&entry.edge)) else {
-                return true;
-            };
-            let last = self.path_from(entry.node).last().expect("a path decides a branch");
-            edges.iter().all(|edge| threaded.binary_search(edge).is_ok())
-                && selectable_edges(func, last.source(func)).is_none()
+            let starts_in_one = selectable_edges(func, fork).is_some_and(|edges| edges.contains(&entry.edge));
+            let mut passed = self.path_from(entry.node).filter(|step| !matches!(step, Step::Leap { .. }));
+            // With every way into the join threaded, the test after it vanishes, which makes up for one of them.
+            match passed.find(|step| selectable_edges(func, step.source(func)).is_some()) {
+                Some(Step::Along(_)) => false,
+                Some(_) if starts_in_one => false,
+                None if !starts_in_one => true,
+                _ => are_threaded(func.incoming(func.target(entry.edge))),
+            }
         });
         self.entries = entries;
         self.entries.len() < threaded.len()
@@ -159,9 +169,13 @@ impl Tree {
     }
 }
 
+fn is_switch(func: &Function, edge: Edge) -> bool {
+    func.op(func.end_of(func.source(edge))) == Op::Switch
+}
+
 fn saved_cycles(survey: &Survey<'_>, decided: Edge) -> f32 {
     let block = survey.func.source(decided);
-    let doubt = if survey.func.op(survey.func.end_of(block)) == Op::Switch { SWITCH_DOUBT } else { BRANCH_DOUBT };
+    let doubt = if is_switch(survey.func, decided) { SWITCH_DOUBT } else { BRANCH_DOUBT };
     survey.test_cost(block).1 as f32 + doubt * MISPREDICTION
 }
 
