@@ -10,7 +10,6 @@ pub enum Meaning {
     /// Takes a string; `deprecated` and `weakref` may go without.
     Text(Text),
     /// Puts an object in this section.
-    Section(&'static str),
     Aligned,
     VectorSize,
     Mode,
@@ -101,13 +100,13 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         | "indirect_branch"
         | "function_return"
         | "nocf_check"
+        | "noinit"
+        | "persistent"
         | "unavailable" => Meaning::Unsupported,
         "packed" => Meaning::Mark(Marks::PACKED),
         "may_alias" => Meaning::Mark(Marks::MAY_ALIAS),
         "transparent_union" => Meaning::Mark(Marks::TRANSPARENT_UNION),
         "fallthrough" => Meaning::Mark(Marks::FALLTHROUGH),
-        "noinit" => Meaning::Section(".noinit"),
-        "persistent" => Meaning::Section(".persistent"),
         "aligned" => Meaning::Aligned,
         "vector_size" => Meaning::VectorSize,
         "mode" => Meaning::Mode,

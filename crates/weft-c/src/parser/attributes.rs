@@ -90,7 +90,6 @@ impl Parser<'_> {
             Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
             Some(Meaning::Flags(flags)) => into.flags |= flags,
             Some(Meaning::Mark(mark)) => into.marks |= mark,
-            Some(Meaning::Section(section)) => into.rare().details.section = Some(section.to_owned()),
             Some(meaning) if has_arguments => {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }

@@ -7,6 +7,8 @@ use weft_ir::{Attributes, Function, Op, Value};
 
 /// What deciding a branch is taken to save.
 const DECIDED_BRANCH: u32 = 5;
+/// Labels that no jump uses are place markers, of which a function has few.
+const MOST_LABELS: usize = 4;
 /// What making a call direct is taken to be worth.
 const DIRECT_CALL: u32 = 12;
 
@@ -59,7 +61,7 @@ impl Measure {
         let parameters = func.parameters(func.entry());
         let mut measure = Measure {
             frame_bytes: func.slots.values().fold(0, |sum: u64, slot| sum.saturating_add(slot.size)),
-            obstacle: if func.labels.is_empty() { Obstacle::None } else { Obstacle::Impossible },
+            obstacle: if func.labels.len() <= MOST_LABELS { Obstacle::None } else { Obstacle::Impossible },
             savings: parameters.iter().map(|_| Savings::default()).collect(),
             ..Measure::default()
         };

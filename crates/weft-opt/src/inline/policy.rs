@@ -3,7 +3,7 @@
 use super::measure::{Measure, Obstacle, size_of};
 use crate::context::Context;
 use crate::options::Level;
-use weft_ir::{Attributes, Function, Op, Value};
+use weft_ir::{Attributes, Function, Linkage, Op, Value};
 
 /// A body that must be inlined, but is larger than this, waits for the top-down sweep.
 pub const LARGEST_FORCED_EARLY: u32 = 120;
@@ -70,6 +70,7 @@ pub fn eligibility(
 ) -> Eligibility {
     let data = &cx.symbols[callee.symbol];
     if measure.obstacle == Obstacle::Impossible
+        || !callee.labels.is_empty() && cx.symbols[caller.symbol].linkage == Linkage::InlineOnly
         || data.has(Attributes::NO_INLINE | Attributes::OPAQUE)
         || !agrees(caller, call, callee)
     {

@@ -7,7 +7,7 @@ use crate::simplify::fold_constants;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Slot, SlotData, Symbols};
-use weft_ir::{Terminator, Type, Value};
+use weft_ir::{Symbol, Terminator, Type, Value};
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -49,6 +49,10 @@ pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &S
     if caller.ty(call).is_first_class() { caller.replace(call, results[0]) } else { caller.remove(call) }
 }
 
+fn is_own_label(func: &Function, symbol: Symbol) -> bool {
+    func.labels.iter().any(|label| label.symbol == symbol)
+}
+
 impl Splicer<'_> {
     fn parameter_count(&self) -> usize {
         self.callee.parameters(self.callee.entry()).len()
@@ -80,6 +84,10 @@ impl Splicer<'_> {
                 let slot =
                     *self.slots[slot.index()].get_or_insert_with(|| self.caller.slots.push(self.callee.slots[slot]));
                 self.caller.slot_address(slot, offset)
+            }
+            // No jump can reach such a label, so it is any address within the function that it ends up in.
+            None if self.callee.as_address(original).is_some_and(|(symbol, _)| is_own_label(self.callee, symbol)) => {
+                self.caller.address(self.caller.symbol, 0)
             }
             None => self.caller.import_constant(self.callee, original),
         };

@@ -1,7 +1,7 @@
 //! The two sweeps over the module. Callers read only finished bodies, so the threads cannot change the result.
 
 use super::call_graph::{CallGraph, direct_calls};
-use super::measure::Measure;
+use super::measure::{Measure, Obstacle};
 use super::policy::{self, Eligibility, LARGEST_FORCED_EARLY, Room};
 use super::splice::splice;
 use crate::context::{Context, Session};
@@ -9,8 +9,11 @@ use crate::infer::infer_summary;
 use crate::references::References;
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
+use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
-use weft_ir::{Attributes, Dominators, Frequencies, Function, Linkage, Loops, Module, Symbols, Value};
+use weft_ir::{
+    Attributes, Definition, Dominators, Frequencies, Function, Linkage, Loops, Module, Symbol, Symbols, Value,
+};
 
 /// What is run on a function that has taken something in.
 pub type CleanUp<'a> = &'a (dyn Fn(&mut Function, &mut Context<'_>) + Sync);
@@ -24,13 +27,17 @@ struct Inliner {
     bodies: Vec<Option<Function>>,
     /// Until a body is finished, its measure forbids inlining it.
     measures: Vec<Measure>,
+    /// The labels whose addresses are in data, which a copy of their function would not agree with.
+    tabled_labels: FxHashSet<Symbol>,
 }
 
 /// The bodies must be compact, and stay so.
 pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn Workers, clean_up: CleanUp<'_>) {
     let graph = CallGraph::new(module);
     let measures = vec![Measure::default(); module.functions.len()];
-    let mut inliner = Inliner { graph, bodies: module.functions.drain(..).map(Some).collect(), measures };
+    let tabled_labels = tabled_labels(&module.symbols);
+    let mut inliner =
+        Inliner { graph, bodies: module.functions.drain(..).map(Some).collect(), measures, tabled_labels };
     for level in inliner.graph.levels.clone() {
         let taken = level.iter().filter_map(|&index| inliner.bodies[index].take()).collect();
         let finished = workers::map(workers, taken, |mut func: Function| {
@@ -61,6 +68,15 @@ pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn W
     });
     hosts.into_iter().zip(finished).for_each(|(index, func)| inliner.bodies[index] = Some(func));
     module.functions.extend(inliner.bodies.into_iter().flatten());
+}
+
+fn tabled_labels(symbols: &Symbols) -> FxHashSet<Symbol> {
+    let relocations = symbols.iter().flat_map(|(_, data)| match &data.definition {
+        Definition::Data(contents) => &contents.relocations[..],
+        _ => &[],
+    });
+    let targets = relocations.flat_map(|it| [Some(it.target), it.minus]).flatten();
+    targets.filter(|&target| symbols[target].definition == Definition::Label).collect()
 }
 
 fn finish(
@@ -97,6 +113,9 @@ impl Inliner {
     /// Counts in the bodies that the top-down sweep is bound to add.
     fn measure(&self, func: &Function, cx: &Context<'_>) -> Measure {
         let mut measure = Measure::new(func, cx);
+        if func.labels.iter().any(|label| self.tabled_labels.contains(&label.symbol)) {
+            measure.obstacle = Obstacle::Impossible;
+        }
         for (call, _) in direct_calls(func) {
             if let Some((index, _, Eligibility::Forced)) = self.callee(cx, func, call) {
                 measure.size = measure.size.saturating_add(self.measures[index].size).min(u32::MAX / 4);

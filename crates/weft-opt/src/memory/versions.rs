@@ -9,8 +9,8 @@ use cranelift_entity::EntityRef;
 use weft_ir::{Block, Dominators, Function, Op, Value};
 
 const LONGEST_WALK: u32 = 1024;
-const WALK_WITHOUT_BUDGET: u32 = 24;
-const STEPS_PER_VALUE: usize = 16;
+const WALK_WITHOUT_BUDGET: u32 = 8;
+const STEPS_PER_VALUE: usize = 4;
 const STEPS_PER_FUNCTION: usize = 1 << 19;
 
 /// A state of memory.

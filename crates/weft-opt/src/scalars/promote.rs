@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use weft_ir::{Access, Builder, Dominators, Function, Op, Type, Value};
 
 /// What SSA construction may spend, in steps and new arguments, for each value of the function.
-const STEPS_PER_VALUE: usize = 2;
+const STEPS_PER_VALUE: usize = 1;
 const STEPS_PER_FUNCTION: usize = 1 << 15;
 /// A slot of more pieces keeps its values past the end of its lifetime, which is merely less exact.
 const MOST_PIECES_ENDED: usize = 32;
@@ -40,8 +40,10 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     survey.accesses.iter().for_each(|&(access, field)| promotion.list(func, access, field));
 
     let Promotion { chosen, variables, stores, .. } = promotion;
-    let placement =
-        Placement::new(func, &dominators, variables, STEPS_PER_VALUE * func.value_count() + STEPS_PER_FUNCTION);
+    // Arguments from earlier runs count, or each run would add as many again.
+    let arguments: usize = func.blocks().map(|block| func.parameters(block).len() * func.incoming(block).len()).sum();
+    let budget = (STEPS_PER_VALUE * func.value_count() + STEPS_PER_FUNCTION).saturating_sub(arguments);
+    let placement = Placement::new(func, &dominators, variables, budget);
     let is_promoted: Vec<bool> =
         chosen.iter().map(|variable| variable.is_some_and(|it| !placement.is_refused(it))).collect();
     placement.apply(func, |func, load, value| func.replace(load, value));
