@@ -50,9 +50,10 @@ struct Inference<'a, 'cx> {
 impl Inference<'_, '_> {
     fn visit(&mut self, value: Value) {
         let func = self.func;
-        self.aliases.for_each_escape(func, value, |object| match object {
-            Object::Argument(index) => self.summary.borrowed_arguments &= !1_u32.unbounded_shl(index),
-            _ => {}
+        self.aliases.for_each_escape(func, value, |object| {
+            if let Object::Argument(index) = object {
+                self.summary.borrowed_arguments &= !1_u32.unbounded_shl(index);
+            }
         });
         self.summary.returns &= func.op(value) != Op::Trap && !self.aliases.may_not_return(func, value);
         match func.op(value) {

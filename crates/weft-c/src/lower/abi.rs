@@ -128,7 +128,8 @@ impl Eightbytes {
         // A bit-field that is in a union, or that fills an integer of some size, is classified as that integer.
         let integer = width.max(8).next_power_of_two();
         let is_unpacked = field.align > 1 || field.name.is_none();
-        let is_integer = in_union || is_unpacked && width == integer && (first - record_offset * 8) % integer == 0;
+        let is_integer =
+            in_union || is_unpacked && width == integer && (first - record_offset * 8).is_multiple_of(integer);
         let class = if is_integer && first % integer != 0 { Class::Memory } else { Class::Integer };
         let end = first + if in_union { integer } else { width };
         if end > first {

@@ -9,7 +9,6 @@ pub enum Meaning {
     Mark(Marks),
     /// Takes a string; `deprecated` and `weakref` may go without.
     Text(Text),
-    /// Puts an object in this section.
     Aligned,
     VectorSize,
     Mode,
