@@ -24,11 +24,13 @@ END
 debug() { gdb -nx -batch "$@" ./program >session 2>&1; }
 for route in -pipe -Wa,--warn -ffunction-sections; do
     quiet weft -g $route sum.c -o program
-    debug -ex 'break sum' -ex run -ex next -ex next -ex step -ex backtrace -ex 'info source'
-    has 'Breakpoint 1, sum () at sum.c:4' session
-    has 'square () at sub/sum.h:3' session
-    has 'in sum () at sum.c:6' session
-    has 'in main () at sum.c:12' session
+    if command -v gdb >/dev/null; then
+        debug -ex 'break sum' -ex run -ex next -ex next -ex step -ex backtrace -ex 'info source'
+        has 'Breakpoint 1, sum () at sum.c:4' session
+        has 'square () at sub/sum.h:3' session
+        has 'in sum () at sum.c:6' session
+        has 'in main () at sum.c:12' session
+    fi
 
     quiet weft -g -O2 $route -fPIC -shared sum.c -o library.so
     quiet readelf --debug-dump=info,Ranges,decodedline library.so >listing

@@ -16,7 +16,7 @@ quiet weft -MD -MF /dev/null -c in.c
 weft -MD -c in.c
 has /errno.h in.d
 printf 'include in.d\nin.o:\n\tfalse\n' >Makefile
-make -q in.o
+if command -v make >/dev/null; then make -q in.o; fi
 
 echo '#include "generated.h"' >later.c
 prints "later.o: later.c generated.h" weft -MM -MG later.c

@@ -5,6 +5,7 @@ core=$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')
 taskset -c "$core" "$WEFT" -O2 -g -c in.c -o one.o
 cmp many.o one.o
 
+command -v make >/dev/null || exit 0
 printf 'all:\n\t+"$(WEFT)" -O2 -g -c in.c -o tokens.o\n\t"$(WEFT)" -O2 -g -c in.c -o none.o\n' >Makefile
 quiet make -s -j3
 cmp many.o tokens.o
