@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fastrand::Rng;
-use weft_ir::{Event, Function, Op, Promises, Step, Symbol, Value, evaluate};
+use weft_ir::{Event, Function, Op, Promises, Step, Symbol, Value, allowed_promises, evaluate};
 
 use super::style::chance;
 
@@ -19,17 +19,6 @@ struct Conduct {
 #[derive(Default)]
 pub(super) struct Record(SecondaryMap<Symbol, Vec<Conduct>>);
 
-fn possible(op: Op) -> Promises {
-    match op {
-        Op::Add | Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
-        Op::Abs => Promises::NSW,
-        Op::SDiv | Op::UDiv => Promises::EXACT,
-        Op::LShr | Op::AShr => Promises::EXACT | Promises::IN_RANGE,
-        Op::Shl | Op::Clz | Op::Ctz | Op::PtrAdd => Promises::IN_RANGE,
-        _ => Promises::empty(),
-    }
-}
-
 impl Record {
     pub fn watch(&mut self, step: &Step<'_>) {
         let func = step.func;
@@ -42,7 +31,7 @@ impl Record {
         let conduct = &mut conduct[value.index()];
         conduct.has_run = true;
         for promise in
-            (possible(func.op(value)) - conduct.broken).iter().filter(|_| step.event == Event::Computed(value))
+            (allowed_promises(func.op(value)) - conduct.broken).iter().filter(|_| step.event == Event::Computed(value))
         {
             let mut operands = [0; 2];
             let mut known =
@@ -59,7 +48,7 @@ impl Record {
         let seen = &self.0[func.symbol];
         let conduct = |value: Value| seen.get(value.index()).copied().unwrap_or_default();
         for value in func.all_instructions().collect::<Vec<_>>() {
-            let kept = (possible(func.op(value)) - conduct(value).broken).iter();
+            let kept = (allowed_promises(func.op(value)) - conduct(value).broken).iter();
             func.set_promises(value, kept.filter(|_| chance(random, percent * 3 / 4)).collect());
         }
         for block in func.blocks().skip(1).collect::<Vec<_>>() {
