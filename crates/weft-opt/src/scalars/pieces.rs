@@ -12,6 +12,8 @@ pub struct Piece {
     pub end: u64,
     /// What holds it as a value: an integer unless all accesses are of the whole. None if nothing can.
     pub ty: Option<Type>,
+    /// Whether some access is of a part only.
+    is_divided: bool,
 }
 
 pub struct Pieces {
@@ -23,7 +25,8 @@ pub struct Pieces {
 
 impl Piece {
     fn absorb(&mut self, field: Field) {
-        let is_same = (self.offset, self.end) == (field.offset, field.end());
+        self.is_divided |= (self.offset, self.end) != (field.offset, field.end());
+        let is_same = !self.is_divided;
         self.end = self.end.max(field.end());
         let has_bits = |ty: Type| ty.bits().is_power_of_two() && ty.bits() >= 8;
         self.ty = match self.ty {
@@ -56,6 +59,7 @@ impl Pieces {
                         offset: field.offset,
                         end: field.end(),
                         ty: Some(field.ty),
+                        is_divided: false,
                     });
                     pieces.starts[field.slot.index() + 1] += 1;
                 }
