@@ -53,6 +53,8 @@ fn simplify(func: &mut Function, value: Value, is_second_way: bool) -> bool {
             func.replace_branch_with_jump(edges[if is_second_way { edges.len() - 1 } else { 0 }]);
         }
         op if op.is_terminator() || ty == Type::TUPLE => return false,
+        // Its operand points to a pointer, so later loads would read an address as a number.
+        Op::Load if ty == Type::PTR => return false,
         _ if ty == Type::VOID => func.remove(value),
         _ if is_second_way || ty == Type::PTR => {
             let Some(operand) = func.operands(value).find(|&operand| func.ty(operand) == ty) else { return false };
