@@ -4,7 +4,7 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use weft_mach::{Code, Condition, Exit, Function, Inst, InstFlags, Opcode, Operand};
+use weft_mach::{Anchor, Code, Condition, Exit, Function, Inst, InstFlags, Mem, Opcode, Operand, Relocation};
 
 use crate::table::{Cc, Form, Mode, Op};
 
@@ -15,6 +15,11 @@ fn flags_of(inst: Inst) -> InstFlags {
 /// It stands for x87 code, which may compare.
 fn is_x87(inst: Inst) -> bool {
     inst.opcode == Op::Nop.into()
+}
+
+/// The linker may turn the addition of a thread-local variable's offset into a `lea`, which sets no flags.
+fn may_be_relinked(operands: &[Operand]) -> bool {
+    matches!(operands.last(), Some(Operand::Mem(Mem { anchor: Anchor::Symbol(_, Relocation::TlsInitialExec), .. })))
 }
 
 fn is_in_registers(operands: &[Operand]) -> bool {
@@ -85,7 +90,7 @@ fn is_needless(code: &Code, setter: Inst, position: usize, exit: Exit) -> bool {
     let comparison = code.insts[position];
     let (earlier, later) = (Form::new(setter.opcode), Form::new(comparison.opcode));
     let (made, compared) = (code.operands(setter), code.operands(comparison));
-    if earlier.mode != Mode::Plain || earlier.width != later.width {
+    if earlier.mode != Mode::Plain || earlier.width != later.width || may_be_relinked(made) {
         return false;
     }
     let tests_result = || *compared == [made[0], Operand::Imm(0)];
