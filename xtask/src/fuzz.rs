@@ -1,11 +1,13 @@
 //! `cargo xtask fuzz`: the command line of [`weft_fuzz::Search`].
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::{Duration, Instant, SystemTime};
 
 use weft_fuzz::{Search, Source};
+
+use crate::workspace;
 
 const USAGE: &str = "usage: cargo xtask fuzz [ir] [signatures] [csmith] [OPTION]...
 
@@ -21,10 +23,9 @@ With no source named, all three run. The exit status is 1 if any fault is found.
   --weft PATH      the compiler (default: $WEFT, or a build with the profile `quick`)";
 
 pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is inside the workspace");
     let (mut sources, mut seed, mut count, mut programs) = (Vec::new(), None, None, None);
-    let mut weft = std::env::var_os("WEFT").map(PathBuf::from);
-    let mut search = Search::new(PathBuf::new(), root.join("target/fuzz"));
+    let mut weft: Option<PathBuf> = None;
+    let mut search = Search::new(PathBuf::new(), workspace::root().join("target/fuzz"));
     let mut arguments = arguments.iter();
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
@@ -46,7 +47,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
             _ => return Err(format!("unknown argument {argument}\n{USAGE}").into()),
         }
     }
-    search.weft = std::path::absolute(weft.map_or_else(|| build(root), Ok)?)?;
+    search.weft = std::path::absolute(weft.map_or_else(workspace::weft, Ok)?)?;
     let from_clock = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() % 4_000 * 1_000_000;
     let mut is_clean = true;
     for name in if sources.is_empty() { vec!["ir", "signatures", "csmith"] } else { sources } {
@@ -63,11 +64,4 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
         is_clean &= tally.faults == 0;
     }
     Ok(if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn build(root: &Path) -> Result<PathBuf, Box<dyn Error>> {
-    let target = root.join("target");
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--profile", "quick", "--package", "weft", "--target-dir"]).arg(&target).current_dir(root);
-    if cargo.status()?.success() { Ok(target.join("quick/weft")) } else { Err("weft does not build".into()) }
 }
