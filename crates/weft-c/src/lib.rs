@@ -20,7 +20,7 @@ pub mod types;
 pub mod unit;
 
 pub use lower::compile;
-pub use options::Options;
+pub use options::{Describe, Options};
 
 /// What the preprocessor needs to know about the language.
 pub const HOST: weft_pp::Host = weft_pp::Host {

@@ -2,11 +2,23 @@
 
 use crate::unit::{TlsModel, Visibility};
 
+/// How much of the source goes into the module's declarations. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Describe {
+    #[default]
+    Nothing,
+    /// The variable in each slot, with its type, but not the members of structures.
+    Variables,
+    /// All that a debugger needs.
+    Everything,
+}
+
 /// The front end's part of the command line. The default is GCC's.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Any level above `-O0`.
     pub optimize: bool,
+    pub describe: Describe,
     /// `-funsigned-char`.
     pub unsigned_char: bool,
     /// `-fshort-enums`.

@@ -16,6 +16,7 @@ mod module;
 mod opcode;
 mod pool;
 mod signature;
+pub mod source;
 mod symbols;
 mod text;
 mod types;

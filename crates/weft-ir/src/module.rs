@@ -2,6 +2,7 @@
 
 use crate::entities::Symbol;
 use crate::function::Function;
+use crate::source::Declarations;
 use crate::symbols::{Output, Symbols};
 
 #[derive(Clone)]
@@ -15,6 +16,8 @@ pub struct Module {
     pub assembly: Vec<Vec<u8>>,
     /// Sorted by function. They are for whoever compiles the source, and have no place in the text form.
     pub complaints: Vec<Complaint>,
+    /// Empty unless the front end was asked for them.
+    pub declarations: Declarations,
 }
 
 /// What to say about each call of a function that is left after optimization.
@@ -41,6 +44,7 @@ impl Module {
             destructors: Vec::new(),
             assembly: Vec::new(),
             complaints: Vec::new(),
+            declarations: Declarations::default(),
         }
     }
 }

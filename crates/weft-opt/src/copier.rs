@@ -11,9 +11,7 @@ use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
-use weft_ir::{
-    Access, Attributes, Block, Builder, Dominators, Edge, Function, Loc, Op, Position, SlotData, Symbols, Value,
-};
+use weft_ir::{Access, Attributes, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Value};
 
 /// Past this many steps of repair for each value of the function, values go through the stack instead.
 const REPAIR_STEPS_PER_VALUE: usize = 8;
@@ -233,7 +231,7 @@ fn pass_through_memory(func: &mut Function, definitions: &[Definition], uses: &[
     let mut home_of = |func: &mut Function, original: Value| {
         *homes.entry(original).or_insert_with(|| {
             let size = func.ty(original).bytes().next_power_of_two();
-            let slot = func.slots.push(SlotData { size: size.into(), align: size, location: Loc::NONE });
+            let slot = func.slots.push(SlotData::new(size.into(), size));
             func.slot_address(slot, 0)
         })
     };

@@ -170,8 +170,7 @@ impl Lowerer<'_> {
     /// The program's five words are too few for the C library, so they point to a full buffer in this frame.
     fn setjmp(&mut self, words: Value) -> Value {
         self.flow.has_builtin_setjmp = true;
-        let location = self.code.location;
-        let buffer = self.code.slot(JUMP_BUFFER_BYTES, 16, location);
+        let buffer = self.code.slot(JUMP_BUFFER_BYTES, 16);
         self.store_bytes(Place::untyped(words), buffer);
         let callee = self.helper_address("_setjmp", Attributes::RETURNS_TWICE);
         self.code.call(&Signature::returning(ir::Type::I32), callee, &[buffer])

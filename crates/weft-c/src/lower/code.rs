@@ -133,8 +133,8 @@ impl<'a> Code<'a> {
     }
 
     /// The address of a new slot.
-    pub fn slot(&mut self, size: u64, align: u32, location: Loc) -> Value {
-        let slot = self.slots.push(SlotData { size, align, location });
+    pub fn slot(&mut self, size: u64, align: u32) -> Value {
+        let slot = self.slots.push(SlotData::new(size, align));
         self.slot_address(slot, 0)
     }
 

@@ -161,8 +161,7 @@ impl Lowerer<'_> {
     /// A fresh object that lasts as long as the function.
     pub fn temporary(&mut self, ty: Type) -> Place {
         let (size, align) = (self.size(ty), self.types.align(ty));
-        let location = self.code.location;
-        Place::untyped(self.code.slot(size, align, location))
+        Place::untyped(self.code.slot(size, align))
     }
 
     pub fn global_symbol(&mut self, global: GlobalId) -> ir::Symbol {

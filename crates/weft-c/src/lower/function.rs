@@ -11,7 +11,7 @@ use super::code::Code;
 use super::context::{Flow, Lowerer, Overflow};
 use super::linking::{self, ModuleBuilder};
 use super::value::{Place, Rvalue, Shape};
-use crate::options::Options;
+use crate::options::{Describe, Options};
 use crate::tree::{Body, ExprId};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
 use crate::unit::{GlobalFlags, Unit};
@@ -33,6 +33,9 @@ pub fn lower(
     let result = Passing::of_result(types, declared.result);
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
     let mut func = Function::new(module.callee(unit, names, body.function), signature);
+    if options.describe != Describe::Nothing {
+        func.origins = Some(Box::new(module.describer.begin_function(unit, body, names)));
+    }
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
     let overflow = match options.trapv {

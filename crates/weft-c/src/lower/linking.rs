@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
 
+use super::describe::Describer;
 use super::known_functions;
 use crate::options::Options;
 use crate::types::{Qualifiers, Type, TypeKind, Types};
@@ -55,6 +56,7 @@ pub fn variable_align(types: &Types, ty: Type) -> u32 {
 
 pub struct ModuleBuilder {
     module: Module,
+    pub describer: Describer,
     by_name: FxHashMap<Box<str>, Symbol>,
     globals: SecondaryMap<GlobalId, PackedOption<Symbol>>,
     wrappers: FxHashMap<GlobalId, Symbol>,
@@ -66,6 +68,7 @@ impl ModuleBuilder {
     pub fn new(output: Output) -> Self {
         ModuleBuilder {
             module: Module::new(output),
+            describer: Describer::default(),
             by_name: FxHashMap::default(),
             globals: SecondaryMap::new(),
             wrappers: FxHashMap::default(),
@@ -188,6 +191,7 @@ impl ModuleBuilder {
         }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
+        self.module.declarations = self.describer.finish(unit, &pp.names, options.describe);
         self.module
     }
 

@@ -18,6 +18,7 @@ mod code;
 mod complex;
 mod condition;
 mod context;
+mod describe;
 mod expression;
 mod function;
 mod known_functions;

@@ -3,7 +3,9 @@
 //! The constant part of an address stays beside its base until an access takes it as its offset, so that `p->a.b[2]`
 //! costs no arithmetic.
 
-use weft_ir::{self as ir, Access, AliasTag, Op, Promises, Value};
+use cranelift_entity::EntityRef;
+use weft_ir::source::Local;
+use weft_ir::{self as ir, Access, AliasTag, Op, Promises, SlotData, Value};
 
 use super::alias::Path;
 use super::context::Lowerer;
@@ -27,7 +29,9 @@ impl Lowerer<'_> {
             let variable = &self.body[local];
             let varies = self.has_varying_size(variable.ty);
             let (size, align) = if varies { (8, 8) } else { (self.size(variable.ty), self.local_align(local)) };
-            let address = self.code.slot(size, align, variable.loc);
+            let described = self.code.origins.is_some().then(|| Local::new(local.index()));
+            let slot = self.code.slots.push(SlotData { size, align, local: described.into() });
+            let address = self.code.slot_address(slot, 0);
             self.locals[local] = address.into();
             address
         })

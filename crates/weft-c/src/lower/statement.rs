@@ -109,8 +109,7 @@ impl Lowerer<'_> {
         self.flow.innermost_cleanups[guard] = cleanup.into();
         self.flow.guard = Some(guard);
         if !is_cleanup {
-            let location = self.code.location;
-            let slot = self.code.slot(8, 8, location);
+            let slot = self.code.slot(8, 8);
             let saved = self.code.emit(Instruction::new(Op::StackSave, ir::Type::PTR), &[]);
             self.code.store(slot, 0, saved, Access::PLAIN);
             self.flow.saved_stacks[guard] = slot.into();

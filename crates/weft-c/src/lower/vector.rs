@@ -256,8 +256,8 @@ impl Lowerer<'_> {
     /// Puts the inputs side by side, and indexes them with the mask.
     fn shuffle(&mut self, ty: Type, arguments: &[ExprId]) -> Rvalue {
         let (&mask, inputs) = arguments.split_last().expect("a mask");
-        let (size, align, location) = (self.size(ty), self.types.align(ty), self.code.location);
-        let table = Place::untyped(self.code.slot(size * inputs.len() as u64, align, location));
+        let (size, align) = (self.size(ty), self.types.align(ty));
+        let table = Place::untyped(self.code.slot(size * inputs.len() as u64, align));
         for (index, &input) in inputs.iter().enumerate() {
             self.evaluate_into(input, table.advanced(index as u64 * size));
         }

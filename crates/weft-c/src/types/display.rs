@@ -56,6 +56,11 @@ impl Qualifiers {
 }
 
 impl Types {
+    /// The type as it was written.
+    pub fn spelling(&self, ty: Type, names: &Interner) -> String {
+        Speller { types: self, names, typedefs: true, steps: 0 }.spell(ty, String::new())
+    }
+
     /// The type in quotes, followed by its meaning if it has typedef names: `'size_t' {aka 'long unsigned int'}`.
     pub fn quoted(&self, ty: Type, names: &Interner) -> String {
         let spell = |typedefs| Speller { types: self, names, typedefs, steps: 0 }.spell(ty, String::new());

@@ -32,6 +32,8 @@ struct Row {
     /// For arrays: the size if it is constant, and the element type under all dimensions.
     array: Option<(Option<u64>, Type)>,
     variant: Variant,
+    /// The row that a variant was made from, at any remove.
+    plain: Type,
 }
 
 pub struct Types {
@@ -86,8 +88,9 @@ impl Types {
             TypeKind::Array { element, .. } => Some((None, self.innermost(element))),
             _ => None,
         };
-        self.rows.push(Row { kind, integer, variably_modified, array, variant: Variant::default() });
-        Type::row(self.rows.len() - 1)
+        let plain = Type::row(self.rows.len());
+        self.rows.push(Row { kind, integer, variably_modified, array, variant: Variant::default(), plain });
+        plain
     }
 
     /// The one plain type of this kind, which must be a derived one.
@@ -176,6 +179,11 @@ impl Types {
 
     pub fn variant(&self, ty: Type) -> &Variant {
         &self.rows[ty.index()].variant
+    }
+
+    /// The same type, with its qualifiers, but without a typedef name or attributes.
+    pub fn without_attributes(&self, ty: Type) -> Type {
+        self.rows[ty.index()].plain.with(ty.qualifiers())
     }
 
     pub fn parameters(&self, signature: Signature) -> &[Type] {

@@ -1,6 +1,6 @@
 //! Random accesses that stay within their arrays and keep to the rules of alias tags.
 
-use weft_ir::{Access, AliasTag, AtomicOperation, Instruction, Loc, MemoryOrder, Op, SlotData, Type, Value};
+use weft_ir::{Access, AliasTag, AtomicOperation, Instruction, MemoryOrder, Op, SlotData, Type, Value};
 
 use super::body::{Array, Body, ELEMENTS, SAFE_INDEXES};
 use super::expression::is_ordinary;
@@ -170,7 +170,7 @@ impl Body<'_> {
         let base = if is_dynamic {
             self.at().emit(Instruction::new(Op::Alloca, Type::PTR).with_aux(align), &[length])
         } else {
-            let slot = self.func.slots.push(SlotData { size: size.into(), align, location: Loc::NONE });
+            let slot = self.func.slots.push(SlotData::new(size.into(), align));
             self.func.slot_address(slot, 0)
         };
         let (op, source) =

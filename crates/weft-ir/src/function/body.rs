@@ -7,6 +7,7 @@ use crate::flags::{Access, FunctionFlags, Promises};
 use crate::opcode::{Class, Op};
 use crate::pool::{List, Pool};
 use crate::signature::Signature;
+use crate::source::{Local, Origins, Variable};
 use crate::types::Type;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -25,6 +26,8 @@ pub struct Function {
     pub restrict_parameters: u32,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub labels: Vec<Label>,
+    /// None unless the front end was asked to describe the source.
+    pub origins: Option<Box<Origins>>,
     pub(super) values: PrimaryMap<Value, ValueData>,
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) edges: PrimaryMap<Edge, EdgeData>,
@@ -41,8 +44,14 @@ pub struct Function {
 pub struct SlotData {
     pub size: u64,
     pub align: u32,
-    /// Where the variable was declared.
-    pub location: Loc,
+    /// The variable that it holds, in the function's origins.
+    pub local: PackedOption<Local>,
+}
+
+impl SlotData {
+    pub fn new(size: u64, align: u32) -> SlotData {
+        SlotData { size, align, local: None.into() }
+    }
 }
 
 /// A place in the code whose address is taken.
@@ -105,6 +114,7 @@ impl Function {
             restrict_parameters: 0,
             slots: PrimaryMap::new(),
             labels: Vec::new(),
+            origins: None,
             values: PrimaryMap::new(),
             blocks,
             edges: PrimaryMap::new(),
@@ -116,6 +126,29 @@ impl Function {
             case_tables: Vec::new(),
             assembly: Vec::new(),
         }
+    }
+
+    /// The source's variable in a slot, if the front end described it.
+    pub fn variable_in(&self, slot: Slot) -> Option<Variable> {
+        Some(self.origins.as_ref()?.locals[self.slots[slot].local.expand()?].variable)
+    }
+
+    /// An instruction's location as the source map knows it. With `-g` they differ.
+    pub fn in_source(&self, location: Loc) -> Loc {
+        match (&self.origins, location.0.checked_sub(Loc::SOURCE_END)) {
+            (Some(origins), Some(place)) => origins.places[place as usize].source,
+            _ => location,
+        }
+    }
+
+    /// The twin, in this function, of a slot of a function that is being inlined.
+    pub fn import_slot(&mut self, callee: &Function, slot: Slot) -> Slot {
+        let data = callee.slots[slot];
+        let local = data
+            .local
+            .expand()
+            .and_then(|local| Some(self.origins.as_mut()?.locals.push(callee.origins.as_ref()?.locals[local])));
+        self.slots.push(SlotData { local: local.into(), ..data })
     }
 
     /// No edge leads to it.

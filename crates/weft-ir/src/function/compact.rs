@@ -79,6 +79,7 @@ impl Function {
         new.value_lists.shrink_to_fit();
         new.edge_lists.shrink_to_fit();
         new.signatures.shrink_to_fit();
+        new.origins = self.origins.take();
         *self = new;
     }
 }

@@ -206,7 +206,7 @@ impl<'a> Body<'a, '_> {
             input.expect_keyword("size")?;
             let size = input.number()?;
             input.expect_keyword("align")?;
-            self.func.slots.push(SlotData { size, align: input.alignment()?, location: Loc::NONE });
+            self.func.slots.push(SlotData::new(size, input.alignment()?));
         } else {
             return input.fail("expected a slot, a label or the first block");
         }

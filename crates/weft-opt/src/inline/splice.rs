@@ -65,8 +65,7 @@ impl Splicer<'_> {
         }
         for &ByValue { argument, size, align } in &self.callee.signature.by_value {
             let mut builder = Builder::before(self.caller, self.call);
-            let location = builder.location;
-            let slot = builder.slots.push(SlotData { size: size.into(), align, location });
+            let slot = builder.slots.push(SlotData::new(size.into(), align));
             let (copy, length) = (builder.slot_address(slot, 0), builder.int(Type::I64, size.into()));
             let original = builder.operand(self.call, argument as usize + 1);
             builder.block_operation(Op::MemCopy, copy, original, length, Access::PLAIN);
@@ -81,8 +80,7 @@ impl Splicer<'_> {
         }
         let constant = match self.callee.as_slot_address(original) {
             Some((slot, offset)) => {
-                let slot =
-                    *self.slots[slot.index()].get_or_insert_with(|| self.caller.slots.push(self.callee.slots[slot]));
+                let slot = *self.slots[slot.index()].get_or_insert_with(|| self.caller.import_slot(self.callee, slot));
                 self.caller.slot_address(slot, offset)
             }
             // No jump can reach such a label, so it is any address within the function that it ends up in.

@@ -22,8 +22,7 @@ pub(super) fn mode(ty: Type) -> &'static str {
 
 /// The address of sixteen fresh bytes in the frame.
 pub(super) fn scratch(builder: &mut Builder) -> Value {
-    let location = builder.location;
-    let slot = builder.slots.push(SlotData { size: 16, align: 16, location });
+    let slot = builder.slots.push(SlotData::new(16, 16));
     builder.slot_address(slot, 0)
 }
 

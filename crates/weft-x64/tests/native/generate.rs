@@ -34,7 +34,7 @@ struct Generator<'a> {
 /// `identity` must return its one `i64` argument.
 pub fn function(symbol: Symbol, identity: Symbol, rng: &mut Rng) -> Function {
     let mut func = Function::new(symbol, Signature::default());
-    let slot = func.slots.push(SlotData { size: MEMORY_BYTES as u64, align: 16 << rng.u32(0..2), location: Loc::NONE });
+    let slot = func.slots.push(SlotData::new(MEMORY_BYTES as u64, 16 << rng.u32(0..2)));
     let (entry, bases) = (func.entry(), [func.slot_address(slot, 0); 2]);
     let builder = Builder::at_end(&mut func, entry, Loc::NONE);
     let mut generator = Generator { builder, rng, available: Vec::new(), memory: [0; MEMORY_BYTES], bases, identity };

@@ -1,0 +1,6 @@
+//! The unit's declarations in the IR's terms, for debuggers and for messages.
+
+mod types;
+mod variables;
+
+pub use variables::Describer;

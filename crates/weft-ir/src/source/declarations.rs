@@ -1,0 +1,182 @@
+//! The types, variables, scopes and functions of a unit, as its source declared them.
+
+use crate::entities::Symbol;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use weft_base::Loc;
+
+macro_rules! entities {
+    ($($name:ident $prefix:literal;)*) => {$(
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+        entity_impl!($name, $prefix);
+    )*};
+}
+
+entities! {
+    Type "type";
+    Variable "variable";
+    Scope "scope";
+    Routine "routine";
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    pub types: PrimaryMap<Type, TypeData>,
+    /// A function's parameters are in their order.
+    pub variables: PrimaryMap<Variable, VariableData>,
+    /// Each comes after its parent.
+    pub scopes: PrimaryMap<Scope, ScopeData>,
+    pub routines: PrimaryMap<Routine, RoutineData>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TypeData {
+    /// Of a basic type, a typedef or a tag; otherwise empty.
+    pub name: Box<str>,
+    pub location: Loc,
+    /// None if the type is incomplete or its size varies.
+    pub size: Option<u64>,
+    pub kind: TypeKind,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum TypeKind {
+    #[default]
+    Void,
+    Basic(Encoding),
+    Typedef(Type),
+    Qualified(Qualifier, Type),
+    Pointer(Type),
+    Array {
+        element: Type,
+        length: Length,
+    },
+    Vector {
+        element: Type,
+        lanes: u32,
+    },
+    /// The members are listed only if the front end was asked for everything.
+    Record {
+        is_union: bool,
+        members: Box<[Member]>,
+    },
+    /// `underlying` is none while it is incomplete.
+    Enumeration {
+        underlying: Option<Type>,
+        enumerators: Box<[Enumerator]>,
+    },
+    Function {
+        result: Type,
+        parameters: Box<[Type]>,
+        is_variadic: bool,
+        is_prototyped: bool,
+    },
+}
+
+/// How the bits of a basic type are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Boolean,
+    Signed,
+    Unsigned,
+    SignedChar,
+    UnsignedChar,
+    Float,
+    ComplexFloat,
+    ComplexInteger,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Qualifier {
+    Const,
+    Volatile,
+    Restrict,
+    Atomic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    Fixed(u64),
+    Unknown,
+    In(Variable),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Empty for an anonymous structure or union.
+    pub name: Box<str>,
+    pub ty: Type,
+    pub location: Loc,
+    pub offset: u64,
+    /// Of a bit-field: its first bit, counted from `offset`, and its width.
+    pub bits: Option<(u32, u8)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enumerator {
+    pub name: Box<str>,
+    pub value: i128,
+}
+
+#[derive(Clone, Debug)]
+pub struct VariableData {
+    /// Empty for one that the compiler made up, such as the length of an array.
+    pub name: Box<str>,
+    pub ty: Type,
+    pub location: Loc,
+    /// None at file scope.
+    pub scope: Option<Scope>,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Parameter,
+    Automatic,
+    /// A variable-length array: what its slot holds is its address.
+    Allocated,
+    /// Without a symbol if nothing needed it.
+    Static {
+        symbol: Option<Symbol>,
+        is_external: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ScopeData {
+    pub routine: Routine,
+    /// None for the scope of the parameters and of the outermost block.
+    pub parent: Option<Scope>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RoutineData {
+    pub name: Box<str>,
+    pub ty: Type,
+    pub location: Loc,
+    pub scope: Scope,
+    pub is_external: bool,
+}
+
+impl Declarations {
+    /// The type without its typedef names and qualifiers.
+    pub fn plain(&self, mut ty: Type) -> &TypeData {
+        while let TypeKind::Typedef(inner) | TypeKind::Qualified(_, inner) = self.types[ty].kind {
+            ty = inner;
+        }
+        &self.types[ty]
+    }
+
+    /// Of a basic type or an enumeration.
+    pub fn encoding(&self, ty: Type) -> Option<Encoding> {
+        match self.plain(ty).kind {
+            TypeKind::Basic(encoding) => Some(encoding),
+            TypeKind::Enumeration { underlying, .. } => self.encoding(underlying?),
+            _ => None,
+        }
+    }
+
+    pub fn is_signed(&self, ty: Type) -> bool {
+        matches!(self.encoding(ty), Some(Encoding::Signed | Encoding::SignedChar))
+    }
+}
