@@ -22,7 +22,7 @@ pub enum Item {
 }
 
 pub fn link(settings: &Settings, items: Vec<Item>, output: &Path) -> Outcome {
-    link_in(settings, items, output, &Scratch::new()?)
+    link_in(settings, items, output, &Scratch::new(settings)?)
 }
 
 /// Links the program and becomes it, leaving no file behind.
@@ -30,7 +30,7 @@ pub fn link_and_run(settings: &Settings, mut items: Vec<Item>, arguments: &[OsSt
     // The source comes last on this command line, but must come before the libraries that it needs.
     items.sort_by_key(|item| matches!(item, Item::Argument(_)));
     items.push(Item::Argument("-lm".into()));
-    let scratch = Scratch::new()?;
+    let scratch = Scratch::new(settings)?;
     let path = scratch.path("program");
     link_in(settings, items, &path, &scratch)?;
     if settings.dry_run {

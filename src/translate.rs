@@ -7,7 +7,7 @@ use weft_base::activity;
 use weft_ir::Module;
 use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
 
-use crate::command::{Language, Placement, Settings, Stage};
+use crate::command::{Language, Settings, Stage};
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
 use crate::reports::Stopwatch;
@@ -74,7 +74,7 @@ pub fn compile_module(settings: &Settings, module: Module, threads: &Threads) ->
     object?.into_bytes()
 }
 
-enum Made {
+pub enum Made {
     Text(Vec<u8>),
     Module(Module),
 }
@@ -92,7 +92,13 @@ fn read_ir(name: &Path, text: &[u8]) -> Outcome<Module> {
     })
 }
 
-fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Language, stage: Stage) -> (Made, Output) {
+pub fn run_front_end(
+    settings: &Settings,
+    name: &Path,
+    text: Vec<u8>,
+    language: Language,
+    stage: Stage,
+) -> (Made, Output) {
     let input = match language {
         Language::Preprocessed => Input::Preprocessed,
         Language::AssemblyToPreprocess => Input::Assembly,
@@ -107,14 +113,7 @@ fn run_front_end(settings: &Settings, name: &Path, text: Vec<u8>, language: Lang
         }
         Stage::Preprocess => Made::Text(preprocessor.print(settings.print_style)),
         _ if input == Input::Assembly => Made::Text(preprocessor.print(Default::default())),
-        _ => {
-            let output = match settings.placement {
-                Placement::Fixed => weft_ir::Output::Executable,
-                Placement::Executable(_) => weft_ir::Output::PositionIndependentExecutable,
-                Placement::Library(_) => weft_ir::Output::SharedLibrary,
-            };
-            Made::Module(weft_c::compile(&mut preprocessor, &settings.c, output))
-        }
+        _ => Made::Module(weft_c::compile(&mut preprocessor, &settings.c, settings.placement.output())),
     };
     (made, preprocessor.finish())
 }

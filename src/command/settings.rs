@@ -138,6 +138,16 @@ pub enum Placement {
     Library(u8),
 }
 
+impl Placement {
+    pub fn output(self) -> weft_ir::Output {
+        match self {
+            Placement::Fixed => weft_ir::Output::Executable,
+            Placement::Executable(_) => weft_ir::Output::PositionIndependentExecutable,
+            Placement::Library(_) => weft_ir::Output::SharedLibrary,
+        }
+    }
+}
+
 impl Default for Placement {
     fn default() -> Placement {
         Placement::Executable(2)
@@ -181,6 +191,8 @@ pub struct Settings {
     /// `-B`
     pub tool_folders: Vec<PathBuf>,
 
+    /// Weft is a library in another program, whose standard error is not to be written to.
+    pub is_embedded: bool,
     pub verbose: bool,
     /// `-###`
     pub dry_run: bool,

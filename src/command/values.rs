@@ -98,12 +98,17 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
 }
 
 pub fn passes(settings: &mut Settings, list: &str) -> Outcome {
-    let names: Vec<String> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
-    if let Some(unknown) = names.iter().find(|name| weft_opt::pass_names().all(|known| known != *name)) {
+    let names: Vec<&str> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    check_passes(&names)?;
+    settings.optimizer.only_passes = Some(names.into_iter().map(String::from).collect());
+    Ok(())
+}
+
+pub fn check_passes(names: &[&str]) -> Outcome {
+    if let Some(unknown) = names.iter().find(|&&name| weft_opt::pass_names().all(|known| known != name)) {
         let known: Vec<_> = weft_opt::pass_names().collect();
         return fail(format!("there is no pass '{unknown}'; the passes are {}", known.join(", ")));
     }
-    settings.optimizer.only_passes = Some(names);
     Ok(())
 }
 

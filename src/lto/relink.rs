@@ -34,7 +34,7 @@ pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Thre
     let (keeps_names, takes_members) = (is_given(&REFERRING), !is_given(&["--whole-archive", "-whole-archive"]));
     let is_possible =
         !is_given(&REDIRECTING) && settings.linking.product() != Product::Relocatable && !settings.dry_run;
-    let scratch = Scratch::new()?;
+    let scratch = Scratch::new(settings)?;
     let mut arguments = linker_arguments(settings, items, &scratch)?;
     if is_possible && let Some((inputs, exported)) = rehearse(settings, &arguments, takes_members, &scratch) {
         let replaced: Vec<OsString> =

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use weft_base::limits;
 
 use super::interrupts::{self, Deferred};
+use crate::command::Settings;
 use crate::failure::{Failure, Outcome, fail};
 
 /// Whether this is `-`, the name of standard input or standard output.
@@ -131,12 +132,13 @@ pub fn protect<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) ->
 pub struct Scratch {
     // Dropped in this order: the folder goes before the interrupt is let through.
     folder: TempDir,
-    _deferred: Deferred,
+    _deferred: Option<Deferred>,
 }
 
 impl Scratch {
-    pub fn new() -> Outcome<Scratch> {
-        let deferred = interrupts::defer();
+    pub fn new(settings: &Settings) -> Outcome<Scratch> {
+        // Another program's signals are its own business.
+        let deferred = (!settings.is_embedded).then(interrupts::defer);
         let in_folder = |folder: &Path| tempfile::Builder::new().prefix("weft").tempdir_in(folder);
         let folder = in_folder(&std::env::temp_dir()).or_else(|_| in_folder(Path::new("/tmp")));
         let folder = folder.map_err(|error| Failure::io("cannot make a temporary folder", &error))?;

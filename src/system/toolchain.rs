@@ -76,12 +76,17 @@ pub fn run(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Sc
     if settings.dry_run {
         return Ok(());
     }
-    let status = start(settings, name, arguments, scratch, Command::status)?;
-    match status {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => match status.code() {
-            Some(code) => fail(format!("{name} returned {code} exit status")),
-            None => fail(format!("{name} was ended by {status}")),
+    let ended = if settings.is_embedded {
+        start(settings, name, arguments, scratch, Command::output)?
+            .map(|output| (output.status, String::from_utf8_lossy(&output.stderr).into_owned()))
+    } else {
+        start(settings, name, arguments, scratch, Command::status)?.map(|status| (status, String::new()))
+    };
+    match ended {
+        Ok((status, _)) if status.success() => Ok(()),
+        Ok((status, said)) => match status.code() {
+            Some(code) => fail(format!("{said}{name} returned {code} exit status")),
+            None => fail(format!("{said}{name} was ended by {status}")),
         },
         Err(error) => Err(Failure::io(format!("cannot run '{name}', which is part of binutils"), &error)),
     }
@@ -134,7 +139,7 @@ pub enum Assembly<'a> {
 
 /// The object file that `as` makes.
 pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>> {
-    let scratch = Scratch::new()?;
+    let scratch = Scratch::new(settings)?;
     let object = scratch.path("unit.o");
     let mut arguments: Vec<OsString> = vec!["--64".into()];
     for folder in &settings.preprocessor.user_folders {

@@ -171,10 +171,16 @@ impl Diagnostics {
 
     pub fn render_styled(&self, sources: &SourceMap, colour: bool) -> String {
         let mut renderer = Renderer::new(sources, colour);
+        self.shown(sources).for_each(|(label, loc, message)| renderer.diagnostic(label, loc, &message));
+        renderer.finish()
+    }
+
+    /// What is not silenced, each message with the flag that controls it.
+    pub fn shown(&self, sources: &SourceMap) -> impl Iterator<Item = (Label, Loc, String)> {
         let mut hidden = false;
-        for Diagnostic { severity, loc, message } in &self.list {
+        self.list.iter().filter_map(move |Diagnostic { severity, loc, message }| {
             let (label, flag) = match *severity {
-                Severity::Note if hidden => continue,
+                Severity::Note if hidden => return None,
                 Severity::Note | Severity::Remark => (Some(Label::Note), String::new()),
                 Severity::Error => (Some(Label::Error), String::new()),
                 Severity::Fatal => (Some(Label::Fatal), String::new()),
@@ -188,11 +194,8 @@ impl Diagnostics {
                 },
             };
             hidden = label.is_none();
-            if let Some(label) = label {
-                renderer.diagnostic(label, *loc, &format!("{message}{flag}"));
-            }
-        }
-        renderer.finish()
+            Some((label?, *loc, format!("{message}{flag}")))
+        })
     }
 
     pub(crate) fn override_level(&mut self, warning: Warning, level: Level, from: Loc) {

@@ -26,7 +26,7 @@ pub use diagnostics::{Diagnostic, Diagnostics, Severity};
 pub use names::{Interner, Name};
 pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyle, Standard};
 pub use preprocessor::{Output, Preprocessor};
-pub use render::{describe_io_error, printable};
+pub use render::{Label, describe_io_error, printable};
 pub use search::{Dependency, SHIPPED_FOLDER, include_folders};
 pub use source_map::{FileId, Position, SourceMap};
 pub use token::{Token, TokenKind};

@@ -20,7 +20,7 @@ const CALLS_SHOWN: usize = 4;
 const TAB_WIDTH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Label {
+pub enum Label {
     Error,
     Fatal,
     Warning,
