@@ -44,6 +44,10 @@ pub use library::{
     Path, Place, Point, Position, Range, Ranges, Severity, Type, Value,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 /// For the `weft` executable alone: it is no part of the stable interface.
 #[doc(hidden)]
 pub use entry::run_command;
