@@ -5,8 +5,8 @@ use std::fmt::Write;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use weft_ir::Footprint;
-use weft_opt::Report;
+use weft_ir::{Footprint, Usage};
+use weft_opt::{MemoryReport, Report};
 use weft_pp::{SourceMap, printable};
 
 use crate::command::Settings;
@@ -64,7 +64,7 @@ pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources
         time_table(&mut text, "Stages, by the clock", &stopwatch.laps);
         time_table(&mut text, "Passes, summed over the threads", &passes);
     }
-    report.footprints.iter().for_each(|(moment, footprint)| memory_table(&mut text, moment, footprint));
+    report.memory.iter().for_each(|memory| memory_table(&mut text, memory));
     if settings.memory_report {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown");
@@ -73,17 +73,25 @@ pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources
     say(&text);
 }
 
-fn memory_table(text: &mut String, moment: &str, footprint: &Footprint) {
-    let Footprint { functions, instructions, list_classes, .. } = footprint;
+fn memory_table(text: &mut String, MemoryReport { moment, bodies, beside, global_sets }: &MemoryReport) {
+    let row = |text: &mut String, (name, usage): (&str, Usage)| {
+        _ = writeln!(text, "  {name:<16}{:>12}{:>12}", usage.live, usage.reserved);
+    };
+    let Footprint { functions, instructions, list_lengths, operand_lists, .. } = bodies;
     _ = writeln!(text, "IR {moment}: {functions} functions, {instructions} instructions");
     _ = writeln!(text, "  {:<16}{:>12}{:>12}", "bytes", "live", "reserved");
-    let rows = footprint.rows().map(|(name, usage)| (name, usage.live, usage.reserved));
-    let (live, reserved) = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.1, sum.1 + row.2));
-    for (name, live, reserved) in rows.into_iter().chain([("total", live, reserved)]) {
-        _ = writeln!(text, "  {name:<16}{live:>12}{reserved:>12}");
+    let mut total = Usage::default();
+    for (name, usage) in bodies.rows() {
+        total.count::<u8>(usage.live, usage.reserved);
+        row(text, (name, usage));
     }
-    _ = writeln!(text, "  {:.1} bytes per instruction", reserved as f64 / *instructions.max(&1) as f64);
-    _ = writeln!(text, "  operand lists of up to 1, 2, 4, 8, 16 and more entries: {list_classes:?}");
+    row(text, ("total", total));
+    _ = writeln!(text, "  {:.1} bytes per instruction", total.reserved as f64 / *instructions.max(&1) as f64);
+    let dead = (operand_lists.reserved - operand_lists.live) as f64 / operand_lists.reserved.max(1) as f64;
+    _ = writeln!(text, "  {:.1}% of the operand storage is dead", 100.0 * dead);
+    _ = writeln!(text, "  operand lists of 1 to 8 entries, and longer: {list_lengths:?}");
+    _ = writeln!(text, "Beside the functions, of which {global_sets} have a set of globals:");
+    beside.iter().for_each(|&it| row(text, it));
 }
 
 fn time_table(text: &mut String, title: &str, rows: &[(&str, Duration)]) {

@@ -6,3 +6,8 @@ weft -O2 -fmem-report -c in.c 2>all
 has 'IR after inlining: 1 functions, 3 instructions' all
 has 'bytes per instruction' all
 has 'Peak resident memory' all
+
+# Only a function that touches some globals, and not all, has a set of them.
+echo 'int a, b; void any(void); int f(void) { return a = b; } int g(int x) { return x; } void h(void) { a++; any(); }' >in.c
+weft -O2 -fpost-ipa-mem-report -c in.c 2>sets
+has 'of which 1 have a set of globals' sets

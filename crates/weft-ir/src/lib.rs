@@ -20,6 +20,7 @@ pub mod source;
 mod symbols;
 mod text;
 mod types;
+mod usage;
 mod users;
 mod verify;
 
@@ -41,6 +42,7 @@ pub use symbols::{
 };
 pub use text::{FORMAT_VERSION, ReadError, print_function, print_module, read_module};
 pub use types::Type;
+pub use usage::Usage;
 pub use users::{User, Users};
 pub use verify::{VerifyError, allowed_promises, types_fit, verify};
 pub use weft_base::Loc;

@@ -6,6 +6,7 @@
 
 use crate::types::Type;
 use smallvec::SmallVec;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
@@ -28,7 +29,28 @@ pub struct ByValue {
     pub align: u32,
 }
 
+/// Between them, the results of nearly all calls.
+const COMMON_RESULTS: [Type; 8] =
+    [Type::VOID, Type::I32, Type::PTR, Type::I64, Type::I8, Type::I16, Type::F64, Type::F32];
+
 impl Signature {
+    /// The signatures that all functions share: a common result, and scalar arguments that may be variadic.
+    pub(crate) fn common() -> &'static [Signature; 2 * COMMON_RESULTS.len()] {
+        static COMMON: LazyLock<[Signature; 2 * COMMON_RESULTS.len()]> = LazyLock::new(|| {
+            std::array::from_fn(|at| Signature {
+                variadic: at % 2 == 1,
+                ..Signature::returning(COMMON_RESULTS[at / 2])
+            })
+        });
+        &COMMON
+    }
+
+    /// Its place in [`Self::common`].
+    pub(crate) fn common_index(&self) -> Option<usize> {
+        let result = COMMON_RESULTS.iter().position(|&ty| ty == self.result_type())?;
+        Some(2 * result + usize::from(self.variadic)).filter(|&index| Self::common()[index] == *self)
+    }
+
     /// For scalar arguments and one result, or none if it is `VOID`.
     pub fn returning(result: Type) -> Signature {
         Signature { results: (result != Type::VOID).then_some(result).into_iter().collect(), ..Signature::default() }

@@ -2,6 +2,7 @@
 
 use crate::entities::Symbol;
 use crate::flags::named;
+use crate::usage::Usage;
 use bitflags::bitflags;
 use cranelift_entity::PrimaryMap;
 use std::ops::{Index, IndexMut};
@@ -213,6 +214,22 @@ impl Symbols {
 
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &SymbolData)> {
         self.table.iter()
+    }
+
+    /// The bytes of the table with its names, and those of the variables' first contents.
+    pub fn footprint(&self) -> (Usage, Usage) {
+        let (mut symbols, mut contents) = (Usage::default(), Usage::default());
+        for data in self.table.values() {
+            let bytes = size_of::<SymbolData>() + data.name.len() + data.section.as_ref().map_or(0, |name| name.len());
+            symbols.count::<u8>(bytes, bytes);
+            if let Definition::Data(data) = &data.definition {
+                contents.count::<Data>(1, 1);
+                contents.count_vec(&data.relocations);
+                contents.count_vec(&data.runs);
+                data.runs.iter().for_each(|run| contents.count_vec(&run.bytes));
+            }
+        }
+        (symbols, contents)
     }
 
     /// Whether the symbol ends up in the same executable or library as this module, so that code may

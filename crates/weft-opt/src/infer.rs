@@ -1,17 +1,18 @@
 //! A function's summary, from one walk over its body and the summaries of its callees.
 
 use crate::context::Context;
+use crate::globals::{Full, Globals, Touch};
 use crate::memory::{Aliases, Object, Place};
 use crate::options::Level;
 use crate::summary::{Boundary, Region, Regions, Summary};
-use weft_ir::{Attributes, Class, Function, Op, Value};
+use weft_ir::{Attributes, Class, Definition, Function, Op, Value};
 
 /// The function must be compact, so that only an edge to a lower number can close a cycle.
-pub fn infer_summary(func: &Function, cx: &Context<'_>) -> Summary {
+pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
     let declared = cx.summaries.of(func.symbol);
     let is_trusted = cx.symbols.definition_is_final(func.symbol) && !cx.symbols[func.symbol].has(Attributes::OPAQUE);
     if !is_trusted || !cx.options.enables("summaries", Level::O1) || declared.returns {
-        return declared.clone();
+        return (declared.clone(), Globals::default());
     }
     let summary = Summary {
         ranges: Boundary::default(),
@@ -21,23 +22,23 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> Summary {
         returns: true,
         ..*declared
     };
-    let mut inference = Inference { func, cx, aliases: Aliases::new(func, cx), summary };
+    let mut inference = Inference { func, cx, aliases: Aliases::new(func, cx), summary, globals: Globals::default() };
     let mut has_return = false;
     for block in func.blocks() {
         func.instructions(block).for_each(|value| inference.visit(value));
         inference.summary.returns &= func.outgoing(block).iter().all(|&edge| func.target(edge) > block);
         has_return |= func.op(func.end_of(block)) == Op::Return;
     }
-    let mut summary = inference.summary;
+    let Inference { mut summary, globals, .. } = inference;
     let parameters = func.parameters(func.entry()).len() as u32;
     summary.borrowed_arguments &= !u32::MAX.unbounded_shl(parameters);
-    if !has_return && !inference.func.all_instructions().any(|value| func.op(value) == Op::Asm) {
+    if !has_return && !func.all_instructions().any(|value| func.op(value) == Op::Asm) {
         summary.attributes |= Attributes::NO_RETURN;
         summary.returns = false;
     } else if summary.returns && summary.writes == Regions::none() {
         summary.attributes |= if summary.reads == Regions::none() { Attributes::CONST } else { Attributes::PURE };
     }
-    summary
+    (summary, globals)
 }
 
 struct Inference<'a, 'cx> {
@@ -45,6 +46,7 @@ struct Inference<'a, 'cx> {
     cx: &'a Context<'cx>,
     aliases: Aliases<'cx>,
     summary: Summary,
+    globals: Globals,
 }
 
 impl Inference<'_, '_> {
@@ -60,11 +62,11 @@ impl Inference<'_, '_> {
             Op::Load | Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet if func.access(value).volatile => {
                 self.touch_anything()
             }
-            Op::Load => self.touch(false, self.aliases.place(func, value)),
-            Op::Store | Op::MemSet => self.touch(true, self.aliases.place(func, value)),
+            Op::Load => self.touch(Touch::Load, self.aliases.place(func, value)),
+            Op::Store | Op::MemSet => self.touch(Touch::Store, self.aliases.place(func, value)),
             Op::MemCopy | Op::MemMove => {
-                self.touch(true, self.aliases.block_place(func, value, 0));
-                self.touch(false, self.aliases.block_place(func, value, 1));
+                self.touch(Touch::Store, self.aliases.block_place(func, value, 0));
+                self.touch(Touch::Load, self.aliases.block_place(func, value, 1));
             }
             Op::Call => self.call(value),
             Op::EndLifetime | Op::StackRestore => {}
@@ -75,38 +77,66 @@ impl Inference<'_, '_> {
     }
 
     fn touch_anything(&mut self) {
-        (self.summary.reads, self.summary.writes) = (Regions::Anything, Regions::Anything);
+        self.give_up(Touch::Load);
+        self.give_up(Touch::Store);
     }
 
-    fn regions(&mut self, writes: bool) -> &mut Regions {
-        if writes { &mut self.summary.writes } else { &mut self.summary.reads }
+    fn give_up(&mut self, touch: Touch) {
+        *self.regions(touch) = Regions::Anything;
+        self.globals.remove_all(touch);
     }
 
-    fn touch(&mut self, writes: bool, place: Place) {
-        let region = match place.object {
-            Object::Slot(_) | Object::Fresh(_) => return,
-            Object::Symbol(symbol) if !writes && self.cx.symbols[symbol].has(Attributes::READ_ONLY) => return,
-            Object::Symbol(symbol) => Region::Symbol(symbol),
+    fn regions(&mut self, touch: Touch) -> &mut Regions {
+        match touch {
+            Touch::Load => &mut self.summary.reads,
+            Touch::Store => &mut self.summary.writes,
+        }
+    }
+
+    fn add(&mut self, touch: Touch, region: Region) {
+        self.regions(touch).add(region);
+        if *self.regions(touch) == Regions::Anything {
+            self.give_up(touch);
+        }
+    }
+
+    fn touch(&mut self, touch: Touch, place: Place) {
+        let symbols = self.cx.symbols;
+        match place.object {
+            Object::Slot(_) | Object::Fresh(_) => {}
+            Object::Symbol(symbol) if touch == Touch::Load && symbols[symbol].has(Attributes::READ_ONLY) => {}
+            Object::Symbol(symbol) if matches!(symbols[symbol].definition, Definition::Alias(_)) => self.give_up(touch),
+            Object::Symbol(symbol) if self.globals.insert(symbol, touch).is_ok() => self.add(touch, Region::Globals),
             Object::Argument(index) => {
                 let is_direct = place.base == Some(self.func.parameters(self.func.entry())[index as usize]);
-                Region::Argument(index, place.size.filter(|_| is_direct).map(|size| (place.offset, size)))
+                let bytes = place.size.filter(|_| is_direct).map(|size| (place.offset, size));
+                self.add(touch, Region::Argument(index, bytes));
             }
-            Object::Escaped | Object::Untraced => return *self.regions(writes) = Regions::Anything,
-        };
-        self.regions(writes).add(region);
+            Object::Symbol(_) | Object::Escaped | Object::Untraced => self.give_up(touch),
+        }
     }
 
     fn call(&mut self, call: Value) {
-        let callee = self.cx.summaries.of_callee(self.func, call);
-        let Some(callee) = callee.filter(|_| self.func.call_signature(call).by_value.is_empty()) else {
+        let (func, summaries) = (self.func, self.cx.summaries);
+        let Some(callee) = summaries.of_callee(func, call).filter(|_| func.call_signature(call).by_value.is_empty())
+        else {
             return self.touch_anything();
         };
-        for (writes, regions) in [(false, &callee.reads), (true, &callee.writes)] {
-            match regions {
-                Regions::Only(all) => {
-                    all.iter().for_each(|&it| self.touch(writes, self.aliases.region_place(self.func, call, it)))
+        for (touch, regions) in [(Touch::Load, &callee.reads), (Touch::Store, &callee.writes)] {
+            let Regions::Only(regions) = regions else {
+                self.give_up(touch);
+                continue;
+            };
+            for &region in regions {
+                match region {
+                    Region::Argument(index, bytes) => {
+                        self.touch(touch, self.aliases.argument_place(func, call, index, bytes))
+                    }
+                    Region::Globals => match self.globals.include(summaries.globals(func, call), touch) {
+                        Ok(()) => self.add(touch, Region::Globals),
+                        Err(Full) => self.give_up(touch),
+                    },
                 }
-                Regions::Anything => *self.regions(writes) = Regions::Anything,
             }
         }
     }

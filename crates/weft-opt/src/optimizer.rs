@@ -6,7 +6,7 @@ use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
 use crate::ranges::across_calls::find_call_ranges;
 use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
-use crate::report::Report;
+use crate::report::{MemoryReport, Report};
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
 use weft_ir::{Attributes, Footprint, Function, Module, Symbols};
@@ -14,7 +14,7 @@ use weft_ir::{Attributes, Footprint, Function, Module, Symbols};
 /// Optimizes one module: first all of it together, then each function by itself.
 pub struct Optimizer {
     session: Session,
-    footprints: Vec<(&'static str, Footprint)>,
+    memory: Vec<MemoryReport>,
 }
 
 impl Optimizer {
@@ -22,21 +22,29 @@ impl Optimizer {
     ///
     /// The names in `options.only_passes` must be among [`crate::pass_names`].
     pub fn start(options: Options, module: &mut Module, workers: &dyn Workers) -> Optimizer {
-        let mut optimizer = Optimizer { session: Session::new(options, &module.symbols), footprints: Vec::new() };
+        let mut optimizer = Optimizer { session: Session::new(options, &module.symbols), memory: Vec::new() };
         match optimizer.session.options.only_passes.clone() {
             Some(names) => names.iter().for_each(|name| optimizer.run_named(name, module, workers)),
             None => optimizer.run_early(module, workers),
         }
         remove_inline_only(module);
+        module.functions.shrink_to_fit();
         optimizer.measure(1, "after inlining", module);
         optimizer
     }
 
     fn measure(&mut self, moment: usize, name: &'static str, module: &Module) {
         if self.session.options.footprints[moment] {
-            let mut footprint = Footprint::default();
-            module.functions.iter().for_each(|func| footprint.add(func));
-            self.footprints.push((name, footprint));
+            let ((symbols, data), (summaries, sets, global_sets)) =
+                (module.symbols.footprint(), self.session.summaries.footprint());
+            let beside =
+                [("symbols", symbols), ("initial data", data), ("summaries", summaries), ("sets of globals", sets)];
+            self.memory.push(MemoryReport {
+                moment: name,
+                bodies: Footprint::of(&module.functions),
+                beside,
+                global_sets,
+            });
         }
     }
 
@@ -90,7 +98,7 @@ impl Optimizer {
 
     /// The remarks are in the order of the source.
     pub fn into_report(self) -> Report {
-        let mut report = Report { footprints: self.footprints, ..self.session.into_report() };
+        let mut report = Report { memory: self.memory, ..self.session.into_report() };
         report.remarks.sort();
         report
     }

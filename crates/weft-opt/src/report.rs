@@ -1,9 +1,9 @@
-//! What the optimizer did, for `-fopt-info`, `--stats` and `-ftime-report`.
+//! What the optimizer did, for `-fopt-info`, `--stats`, `-ftime-report` and `-fmem-report`.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 use weft_base::Loc;
-use weft_ir::Footprint;
+use weft_ir::{Footprint, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Remark {
@@ -21,8 +21,18 @@ pub struct Report {
     pub counts: BTreeMap<(&'static str, &'static str), u64>,
     /// By pass, summed over the threads.
     pub times: BTreeMap<&'static str, Duration>,
-    /// With when each was taken.
-    pub footprints: Vec<(&'static str, Footprint)>,
+    pub memory: Vec<MemoryReport>,
+}
+
+/// What a module takes at one moment.
+#[derive(Clone, Debug)]
+pub struct MemoryReport {
+    pub moment: &'static str,
+    pub bodies: Footprint,
+    /// What grows with the number of symbols, and not with the code.
+    pub beside: [(&'static str, Usage); 4],
+    /// How many functions have a set of the globals that they load and store.
+    pub global_sets: usize,
 }
 
 impl Report {

@@ -1,7 +1,9 @@
 //! What is known about each function without looking at its body.
 
+use crate::globals::Globals;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Function, Symbol, SymbolData, Symbols, Value};
+use weft_ir::{Attributes, Function, Symbol, SymbolData, Symbols, Usage, Value};
 use weft_range::{CallRanges, Range};
 
 /// How many regions a set keeps apart before it becomes "anything".
@@ -10,7 +12,8 @@ const MOST_REGIONS: usize = 12;
 /// Memory that a function reaches, in its caller's terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
-    Symbol(Symbol),
+    /// The variables in the function's [`Summaries::globals`].
+    Globals,
     /// The offset and size of the bytes reached through an argument; without them, any in its object.
     Argument(u32, Option<(i64, u64)>),
 }
@@ -93,24 +96,62 @@ impl Summary {
     }
 }
 
-pub struct Summaries(Vec<Summary>);
+pub struct Summaries {
+    all: Vec<Summary>,
+    /// Most functions touch no global, or may touch any, and have no entry.
+    globals: FxHashMap<Symbol, Globals>,
+}
 
 impl Summaries {
     pub fn declared(symbols: &Symbols) -> Summaries {
-        Summaries(symbols.iter().map(|(_, data)| Summary::declared(data)).collect())
+        Summaries {
+            all: symbols.iter().map(|(_, data)| Summary::declared(data)).collect(),
+            globals: FxHashMap::default(),
+        }
+    }
+
+    pub fn set(&mut self, function: Symbol, summary: Summary, globals: Globals) {
+        *self.of_mut(function) = summary;
+        if !globals.is_empty() {
+            self.globals.insert(function, globals);
+        }
+    }
+
+    /// Of a call's callee, whose summary has [`Region::Globals`].
+    pub fn globals(&self, func: &Function, call: Value) -> &Globals {
+        func.callee(call).and_then(|callee| self.globals.get(&callee)).expect("a summary's globals are in the table")
+    }
+
+    /// The bytes of the summaries, those of the sets of globals, and the number of these sets.
+    pub fn footprint(&self) -> (Usage, Usage, usize) {
+        let (mut summaries, mut sets) = (Usage::default(), Usage::default());
+        summaries.count_vec(&self.all);
+        for Summary { reads, writes, ranges, .. } in &self.all {
+            for regions in [reads, writes] {
+                match regions {
+                    Regions::Only(list) if list.spilled() => summaries.count::<Region>(list.len(), list.capacity()),
+                    _ => {}
+                }
+            }
+            summaries.count_vec(&ranges.parameters);
+            ranges.result.iter().for_each(|_| summaries.count::<Range>(1, 1));
+        }
+        sets.count::<(Symbol, Globals)>(self.globals.len(), self.globals.capacity());
+        self.globals.values().for_each(|set| set.measure(&mut sets));
+        (summaries, sets, self.globals.len())
     }
 
     pub fn of(&self, symbol: Symbol) -> &Summary {
-        &self.0[symbol.as_u32() as usize]
+        &self.all[symbol.as_u32() as usize]
     }
 
     pub fn of_mut(&mut self, symbol: Symbol) -> &mut Summary {
-        &mut self.0[symbol.as_u32() as usize]
+        &mut self.all[symbol.as_u32() as usize]
     }
 
     /// None for an indirect call, and for a symbol that the back end added.
     pub fn of_callee(&self, func: &Function, call: Value) -> Option<&Summary> {
-        self.0.get(func.callee(call)?.as_u32() as usize)
+        self.all.get(func.callee(call)?.as_u32() as usize)
     }
 
     /// Whether the call is direct, and its callee has one of these attributes.
@@ -121,7 +162,7 @@ impl Summaries {
 
 impl CallRanges for Summaries {
     fn result(&self, function: Symbol) -> Option<&Range> {
-        self.0.get(function.as_u32() as usize)?.ranges.result.as_deref()
+        self.all.get(function.as_u32() as usize)?.ranges.result.as_deref()
     }
 
     fn parameter(&self, function: Symbol, index: usize) -> Option<&Range> {

@@ -5,7 +5,7 @@ use crate::asm::InlineAsm;
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
 use crate::flags::{Access, FunctionFlags, Promises};
 use crate::opcode::{Class, Op};
-use crate::pool::{List, Pool};
+use crate::pool::{self, List, Pool};
 use crate::signature::Signature;
 use crate::source::{Local, Origins, Variable};
 use crate::types::Type;
@@ -33,11 +33,28 @@ pub struct Function {
     pub(super) edges: PrimaryMap<Edge, EdgeData>,
     pub(super) value_lists: Pool<Value>,
     pub(super) edge_lists: Pool<Edge>,
-    pub(super) constants: HashTable<Value>,
-    pub(super) wide_constants: Vec<u128>,
-    pub(super) signatures: Vec<Signature>,
-    pub(super) case_tables: Vec<Arc<[Case]>>,
-    pub(super) assembly: Vec<Arc<InlineAsm>>,
+    pub(super) rare: Option<Box<RareTables>>,
+    pub(super) scaffolding: Option<Box<Scaffolding>>,
+}
+
+/// What most functions have none of.
+#[derive(Clone, Default)]
+pub(super) struct RareTables {
+    pub wide_constants: Vec<u128>,
+    /// Those that are not [`Signature::common`].
+    pub signatures: Vec<Signature>,
+    pub case_tables: Vec<Arc<[Case]>>,
+    pub assembly: Vec<Arc<InlineAsm>>,
+}
+
+/// What only editing needs. Each part is built by the first edit that wants it, and [`Function::compact`] drops all.
+#[derive(Clone, Default)]
+pub(super) struct Scaffolding {
+    pub constants: Option<HashTable<Value>>,
+    /// By block, as far as the last that was removed.
+    pub removed: Vec<bool>,
+    /// Each edge's place among its target's incoming edges, so that unlinking it from a long list costs O(1).
+    pub incoming_places: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,23 +99,27 @@ pub enum Position {
     End(Block),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct BlockData {
     pub first: PackedOption<Value>,
     pub last: PackedOption<Value>,
-    pub parameters: List,
-    pub incoming: List,
-    pub outgoing: List,
-    pub removed: bool,
+    pub parameters: List<Value, 1>,
+    pub incoming: List<Edge, 2>,
+    pub outgoing: List<Edge, 2>,
+}
+
+impl Default for BlockData {
+    fn default() -> BlockData {
+        let (parameters, incoming, outgoing) = (pool::empty(), pool::empty(), pool::empty());
+        BlockData { first: None.into(), last: None.into(), parameters, incoming, outgoing }
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct EdgeData {
     pub source: Block,
     pub target: Block,
-    pub arguments: List,
-    /// Its place among the target's incoming edges, so that unlinking it costs O(1).
-    pub incoming_index: u32,
+    pub arguments: List<Value, 1>,
     pub probability: f32,
 }
 
@@ -120,12 +141,25 @@ impl Function {
             edges: PrimaryMap::new(),
             value_lists: Pool::new(),
             edge_lists: Pool::new(),
-            constants: HashTable::new(),
+            rare: None,
+            scaffolding: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn rare(&self) -> &RareTables {
+        static NONE: RareTables = RareTables {
             wide_constants: Vec::new(),
             signatures: Vec::new(),
             case_tables: Vec::new(),
             assembly: Vec::new(),
-        }
+        };
+        self.rare.as_deref().unwrap_or(&NONE)
+    }
+
+    #[inline]
+    fn removed(&self) -> &[bool] {
+        self.scaffolding.as_ref().map_or(&[], |it| &it.removed)
     }
 
     /// The source's variable in a slot, if the front end described it.
@@ -177,17 +211,18 @@ impl Function {
 
     /// The blocks that have not been removed, by number.
     pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
-        self.blocks.iter().filter(|(_, data)| !data.removed).map(|(block, _)| block)
+        let removed = self.removed();
+        self.blocks.keys().filter(move |block| removed.get(block.index()) != Some(&true))
     }
 
     #[inline]
     pub fn is_removed(&self, block: Block) -> bool {
-        self.blocks[block].removed
+        self.removed().get(block.index()) == Some(&true)
     }
 
     #[inline]
     pub fn parameters(&self, block: Block) -> &[Value] {
-        self.value_lists.get(self.blocks[block].parameters)
+        self.value_lists.get(&self.blocks[block].parameters)
     }
 
     /// The block's instructions, its terminator last. To edit on the way, step with [`Self::next`].
@@ -324,16 +359,17 @@ impl Function {
     }
 
     pub fn call_signature(&self, call: Value) -> &Signature {
-        &self.signatures[self.aux(call) as usize]
+        let (index, common) = (self.aux(call) as usize, Signature::common());
+        common.get(index).unwrap_or_else(|| &self.rare().signatures[index - common.len()])
     }
 
     pub fn inline_asm(&self, asm: Value) -> &InlineAsm {
-        &self.assembly[self.aux(asm) as usize]
+        &self.rare().assembly[self.aux(asm) as usize]
     }
 
     /// The text of every `asm` in the function, and of any deleted since the last [`Self::compact`].
     pub fn templates(&self) -> impl Iterator<Item = &[u8]> {
-        self.assembly.iter().map(|asm| asm.template.as_slice())
+        self.rare().assembly.iter().map(|asm| asm.template.as_slice())
     }
 
     #[inline]
@@ -343,7 +379,7 @@ impl Function {
 
     /// Sorted and disjoint.
     pub fn cases(&self, switch: Value) -> &[Case] {
-        &self.case_tables[self.aux(switch) as usize]
+        &self.rare().case_tables[self.aux(switch) as usize]
     }
 
     /// Whether the instruction must stay even if its result is unused. Every call counts.

@@ -3,6 +3,7 @@
 use super::body::{Function, Label, Position};
 use crate::entities::{Block, Slot, Value};
 use crate::graph::reverse_postorder;
+use crate::opcode::Op;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 
@@ -21,15 +22,13 @@ impl Compactor<'_> {
 
     fn constant(&mut self, old: Value) -> Value {
         assert!(self.old.is_constant(old), "{old} is used where its definition does not reach");
-        let new = match self.old.as_slot_address(old) {
-            Some((slot, offset)) => {
-                let known = &mut self.slots[slot.index()];
-                let slot = known.expand().unwrap_or_else(|| self.new.slots.push(self.old.slots[slot]));
-                *known = slot.into();
-                self.new.slot_address(slot, offset)
-            }
-            None => self.new.import_constant(self.old, old),
-        };
+        let mut key = self.old.key(old);
+        if let Some((slot, _)) = self.old.as_slot_address(old) {
+            let known = &mut self.slots[slot.index()];
+            let slot = known.expand().unwrap_or_else(|| self.new.slots.push(self.old.slots[slot]));
+            (*known, key.3) = (slot.into(), slot.as_u32());
+        }
+        let new = self.new.add_constant(key);
         self.values[old.index()] = new.into();
         new
     }
@@ -42,7 +41,7 @@ impl Function {
         let order = reverse_postorder(self);
         let mut new = Function::new(self.symbol, self.signature.clone());
         (new.flags, new.restrict_parameters) = (self.flags, self.restrict_parameters);
-        new.values.reserve(self.values.values().filter(|data| data.block.is_some()).count() + self.constants.len());
+        new.values.reserve(self.values.values().filter(|data| data.op != Op::Forward).count());
         new.blocks.reserve_exact(order.len() - 1);
         new.edges.reserve_exact(order.iter().map(|&block| self.outgoing(block).len()).sum());
         let mut blocks: Vec<Option<Block>> = vec![None; self.block_count()];
@@ -55,9 +54,13 @@ impl Function {
         let mut operands = Vec::new();
         for &block in &order {
             let copy = renumbered(block);
-            for &parameter in self.parameters(block) {
-                compactor.values[parameter.index()] = compactor.new.add_parameter(copy, self.ty(parameter)).into();
+            operands.clear();
+            for (&parameter, index) in self.parameters(block).iter().zip(0..) {
+                let twin = compactor.new.new_parameter(copy, self.ty(parameter), index);
+                compactor.values[parameter.index()] = twin.into();
+                operands.push(twin);
             }
+            compactor.new.blocks[copy].parameters = compactor.new.value_lists.list_of(&operands);
             for value in self.instructions(block) {
                 operands.clear();
                 operands.extend(self.operands(value).map(|operand| compactor.value(operand)));
@@ -78,8 +81,12 @@ impl Function {
         new.values.shrink_to_fit();
         new.value_lists.shrink_to_fit();
         new.edge_lists.shrink_to_fit();
-        new.signatures.shrink_to_fit();
         new.origins = self.origins.take();
+        new.slots.shrink_to_fit();
+        if let Some(rare) = &mut new.rare {
+            rare.signatures.shrink_to_fit();
+            rare.case_tables.shrink_to_fit();
+        }
         *self = new;
     }
 }

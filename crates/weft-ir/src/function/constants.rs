@@ -5,12 +5,14 @@ use super::instruction::ValueData;
 use crate::entities::{Slot, Symbol, Value};
 use crate::opcode::Op;
 use crate::types::Type;
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
 /// The operation, the type, the bits or the offset, and the symbol or the slot.
-type Key = (Op, Type, u128, u32);
+pub(super) type Key = (Op, Type, u128, u32);
 
+#[inline]
 fn key_of(data: &ValueData, wide: &[u128]) -> Key {
     let is_wide = data.op == Op::Const && data.ty.bits() > 64;
     let payload = if is_wide { wide[data.word(0) as usize] } else { data.payload().into() };
@@ -46,36 +48,56 @@ impl Function {
 
     /// This function's twin of a constant of `other`. A slot keeps its number.
     pub fn import_constant(&mut self, other: &Function, constant: Value) -> Value {
-        self.intern(key_of(&other.values[constant], &other.wide_constants))
+        self.intern(other.key(constant))
     }
 
     fn intern(&mut self, key: Key) -> Value {
-        let Function { values, constants, wide_constants, .. } = self;
+        if self.scaffolding.as_ref().is_none_or(|it| it.constants.is_none()) {
+            self.index_constants();
+        }
         let hash = FxBuildHasher.hash_one(key);
-        if let Some(&known) = constants.find(hash, |&value| key_of(&values[value], wide_constants) == key) {
+        let index = self.scaffolding.as_ref().and_then(|it| it.constants.as_ref());
+        if let Some(&known) = index.and_then(|index| index.find(hash, |&value| self.key(value) == key)) {
             return known;
         }
-        let (op, ty, mut payload, aux) = key;
-        if op == Op::Const && ty.bits() > 64 {
-            wide_constants.push(payload);
-            payload = wide_constants.len() as u128 - 1;
-        }
-        let value = values.push(ValueData::detached(op, ty, [payload as u32, (payload >> 32) as u32, aux]));
-        constants.insert_unique(hash, value, |&value| FxBuildHasher.hash_one(key_of(&values[value], wide_constants)));
+        let value = self.add_constant(key);
+        let Function { values, rare, scaffolding, .. } = self;
+        let wide = rare.as_ref().map_or(&[][..], |it| &it.wide_constants);
+        let index = scaffolding.get_or_insert_default().constants.get_or_insert_default();
+        index.insert_unique(hash, value, |&value| FxBuildHasher.hash_one(key_of(&values[value], wide)));
         value
+    }
+
+    #[cold]
+    fn index_constants(&mut self) {
+        let hash = |&value: &Value| FxBuildHasher.hash_one(self.key(value));
+        let mut index = HashTable::with_capacity(self.value_count() / 4 + 8);
+        self.constants().for_each(|value| _ = index.insert_unique(hash(&value), value, hash));
+        self.scaffolding.get_or_insert_default().constants = Some(index);
+    }
+
+    #[inline]
+    pub(super) fn key(&self, constant: Value) -> Key {
+        key_of(&self.values[constant], &self.rare().wide_constants)
+    }
+
+    /// For a constant that the function does not have. The index does not learn of it.
+    pub(super) fn add_constant(&mut self, (op, ty, mut payload, aux): Key) -> Value {
+        if op == Op::Const && ty.bits() > 64 {
+            let wide = &mut self.rare.get_or_insert_default().wide_constants;
+            wide.push(payload);
+            payload = wide.len() as u128 - 1;
+        }
+        self.values.push(ValueData::detached(op, ty, [payload as u32, (payload >> 32) as u32, aux]))
     }
 
     /// Changes every symbol that the body names. `rename` must give different symbols different answers.
     pub(crate) fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
-        let Function { values, constants, wide_constants, labels, .. } = self;
-        labels.iter_mut().for_each(|label| label.symbol = rename(label.symbol));
-        for data in values.values_mut().filter(|data| matches!(data.op, Op::Address | Op::ThreadAddress)) {
+        self.labels.iter_mut().for_each(|label| label.symbol = rename(label.symbol));
+        for data in self.values.values_mut().filter(|data| matches!(data.op, Op::Address | Op::ThreadAddress)) {
             data.words[2] = Value::from_bits(rename(Symbol::from_u32(data.word(2))).as_u32());
         }
-        let hash = |&value: &Value| FxBuildHasher.hash_one(key_of(&values[value], wide_constants));
-        for value in std::mem::take(constants) {
-            constants.insert_unique(hash(&value), value, hash);
-        }
+        self.scaffolding.iter_mut().for_each(|it| it.constants = None);
     }
 
     /// Every constant that has been asked for since the last [`Self::compact`], used or not.
@@ -92,7 +114,7 @@ impl Function {
     #[inline]
     pub fn as_bits(&self, value: Value) -> Option<u128> {
         let data = &self.values[value];
-        (data.op == Op::Const).then(|| key_of(data, &self.wide_constants).2)
+        (data.op == Op::Const).then(|| if data.ty.bits() > 64 { self.key(value).2 } else { data.payload().into() })
     }
 
     /// An integer or pointer `Const` of at most 64 bits, sign-extended.

@@ -34,8 +34,8 @@ impl Function {
             (Some(2), &[a, b]) => [a, b, aux],
             (Some(3), &[a, b, c]) => [a, b, c],
             (None, _) => {
-                let list = self.value_lists.list_of(operands);
-                [Value::from_bits(list.start), Value::from_bits(list.len), aux]
+                let [a, b] = self.value_lists.list_of(operands);
+                [a, b, aux]
             }
             _ => panic!("{} does not take {} operands", instruction.op.name(), operands.len()),
         }
@@ -51,9 +51,9 @@ impl Function {
 
     #[inline]
     fn free_operands(&mut self, value: Value) {
-        let data = &self.values[value];
+        let data = &mut self.values[value];
         if data.op.arity().is_none() {
-            self.value_lists.truncate(&mut data.list(), 0);
+            self.value_lists.truncate(data.list_mut(), 0);
         }
     }
 
@@ -62,7 +62,7 @@ impl Function {
         let data = &mut self.values[value];
         match data.op.arity() {
             Some(arity) => data.words[..arity][index] = operand,
-            None => self.value_lists.get_mut(data.list())[index] = operand,
+            None => self.value_lists.get_mut(data.list_mut())[index] = operand,
         }
     }
 
@@ -149,25 +149,30 @@ impl Function {
 
     /// Describes a call with this signature.
     pub fn describe_call(&mut self, signature: &Signature) -> Instruction {
-        let recent = self.signatures.len().saturating_sub(SIGNATURES_SEARCHED)..self.signatures.len();
-        let index = recent.into_iter().find(|&index| self.signatures[index] == *signature).unwrap_or_else(|| {
-            self.signatures.push(signature.clone());
-            self.signatures.len() - 1
+        let index = signature.common_index().unwrap_or_else(|| {
+            let own = &mut self.rare.get_or_insert_default().signatures;
+            let mut recent = own.len().saturating_sub(SIGNATURES_SEARCHED)..own.len();
+            let index = recent.find(|&index| own[index] == *signature).unwrap_or_else(|| {
+                own.push(signature.clone());
+                own.len() - 1
+            });
+            Signature::common().len() + index
         });
         Instruction::new(Op::Call, signature.result_type()).with_aux(index as u32)
     }
 
     pub fn describe_asm(&mut self, asm: impl Into<Arc<InlineAsm>>) -> Instruction {
-        let asm = asm.into();
+        let (asm, assembly) = (asm.into(), &mut self.rare.get_or_insert_default().assembly);
         let ty = Type::of_results(&asm.results());
-        self.assembly.push(asm);
-        Instruction::new(Op::Asm, ty).with_aux(self.assembly.len() as u32 - 1)
+        assembly.push(asm);
+        Instruction::new(Op::Asm, ty).with_aux(assembly.len() as u32 - 1)
     }
 
     /// Describes a switch. The cases must be sorted and disjoint.
     pub fn describe_switch(&mut self, cases: impl Into<Arc<[Case]>>) -> Instruction {
-        self.case_tables.push(cases.into());
-        Instruction::new(Op::Switch, Type::VOID).with_aux(self.case_tables.len() as u32 - 1)
+        let tables = &mut self.rare.get_or_insert_default().case_tables;
+        tables.push(cases.into());
+        Instruction::new(Op::Switch, Type::VOID).with_aux(tables.len() as u32 - 1)
     }
 
     /// Describes this function's twin of an instruction of `other`.
@@ -175,9 +180,11 @@ impl Function {
     pub fn import_instruction(&mut self, other: &Function, value: Value) -> Instruction {
         let instruction = other.instruction(value);
         match instruction.op {
-            Op::Call => self.describe_call(other.call_signature(value)),
-            Op::Asm => self.describe_asm(other.assembly[instruction.aux as usize].clone()),
-            Op::Switch => self.describe_switch(other.case_tables[instruction.aux as usize].clone()),
+            Op::Call if instruction.aux as usize >= Signature::common().len() => {
+                self.describe_call(other.call_signature(value))
+            }
+            Op::Asm => self.describe_asm(other.rare().assembly[instruction.aux as usize].clone()),
+            Op::Switch => self.describe_switch(other.rare().case_tables[instruction.aux as usize].clone()),
             _ => instruction,
         }
     }

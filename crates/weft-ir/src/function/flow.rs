@@ -7,7 +7,12 @@ use super::instruction::{Instruction, ValueData};
 use crate::entities::{Block, Edge, Value};
 use crate::graph::Graph;
 use crate::opcode::Op;
+use crate::pool;
 use crate::types::Type;
+use cranelift_entity::EntityRef;
+
+/// A longer list of incoming edges is not searched, but indexed.
+const LONGEST_SEARCHED: usize = 32;
 
 /// How a block ends, in a form to match on.
 #[derive(Clone, Copy, Debug)]
@@ -70,13 +75,13 @@ impl Function {
     /// In the terminator's order.
     #[inline]
     pub fn outgoing(&self, block: Block) -> &[Edge] {
-        self.edge_lists.get(self.blocks[block].outgoing)
+        self.edge_lists.get(&self.blocks[block].outgoing)
     }
 
     /// In no lasting order: removing one moves another.
     #[inline]
     pub fn incoming(&self, block: Block) -> &[Edge] {
-        self.edge_lists.get(self.blocks[block].incoming)
+        self.edge_lists.get(&self.blocks[block].incoming)
     }
 
     #[inline]
@@ -91,12 +96,12 @@ impl Function {
 
     #[inline]
     pub fn arguments(&self, edge: Edge) -> impl ExactSizeIterator<Item = Value> + Clone + '_ {
-        self.value_lists.get(self.edges[edge].arguments).iter().map(|&argument| self.resolve(argument))
+        self.value_lists.get(&self.edges[edge].arguments).iter().map(|&argument| self.resolve(argument))
     }
 
     #[inline]
     pub fn argument(&self, edge: Edge, index: usize) -> Value {
-        self.resolve(self.value_lists.get(self.edges[edge].arguments)[index])
+        self.resolve(self.value_lists.get(&self.edges[edge].arguments)[index])
     }
 
     /// What `parameter`, of the edge's target, becomes along the edge.
@@ -135,19 +140,20 @@ impl Function {
 
     /// Adds a last parameter. Each incoming edge then needs a [`Self::push_argument`].
     pub fn add_parameter(&mut self, block: Block, ty: Type) -> Value {
-        let index = self.blocks[block].parameters.len;
-        let value =
-            self.values.push(ValueData { block: block.into(), ..ValueData::detached(Op::Param, ty, [0, 0, index]) });
+        let value = self.new_parameter(block, ty, self.parameters(block).len() as u32);
         self.value_lists.push(&mut self.blocks[block].parameters, value);
         value
     }
 
+    pub(super) fn new_parameter(&mut self, block: Block, ty: Type, index: u32) -> Value {
+        self.values.push(ValueData { block: block.into(), ..ValueData::detached(Op::Param, ty, [0, 0, index]) })
+    }
+
     /// Drops the parameters that were replaced or that `keep` refuses, with their arguments.
     pub fn retain_parameters(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
-        let list = self.blocks[block].parameters;
-        let mut kept = 0;
-        for index in 0..list.len as usize {
-            let parameter = self.value_lists.get(list)[index];
+        let (count, mut kept) = (self.parameters(block).len(), 0);
+        for index in 0..count {
+            let parameter = self.parameters(block)[index];
             if self.op(parameter) != Op::Param {
                 continue;
             } else if !keep(parameter) {
@@ -156,17 +162,17 @@ impl Function {
             }
             if kept != index {
                 self.values[parameter].words[2] = Value::from_bits(kept as u32);
-                self.value_lists.get_mut(list)[kept] = parameter;
-                for &edge in self.edge_lists.get(self.blocks[block].incoming) {
-                    self.value_lists.get_mut(self.edges[edge].arguments).swap(kept, index);
+                self.value_lists.get_mut(&mut self.blocks[block].parameters)[kept] = parameter;
+                for &edge in self.edge_lists.get(&self.blocks[block].incoming) {
+                    self.value_lists.get_mut(&mut self.edges[edge].arguments).swap(kept, index);
                 }
             }
             kept += 1;
         }
-        if kept != list.len as usize {
-            self.value_lists.truncate(&mut self.blocks[block].parameters, kept as u32);
-            for &edge in self.edge_lists.get(self.blocks[block].incoming) {
-                self.value_lists.truncate(&mut self.edges[edge].arguments, kept as u32);
+        if kept != count {
+            self.value_lists.truncate(&mut self.blocks[block].parameters, kept);
+            for &edge in self.edge_lists.get(&self.blocks[block].incoming) {
+                self.value_lists.truncate(&mut self.edges[edge].arguments, kept);
             }
         }
     }
@@ -174,7 +180,7 @@ impl Function {
     /// Gives the source's terminator its next successor.
     pub fn add_edge(&mut self, source: Block, target: Block, arguments: &[Value]) -> Edge {
         let arguments = self.value_lists.list_of(arguments);
-        let edge = self.edges.push(EdgeData { source, target, arguments, incoming_index: 0, probability: f32::NAN });
+        let edge = self.edges.push(EdgeData { source, target, arguments, probability: f32::NAN });
         self.edge_lists.push(&mut self.blocks[source].outgoing, edge);
         self.attach(edge);
         edge
@@ -182,19 +188,39 @@ impl Function {
 
     fn attach(&mut self, edge: Edge) {
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
-        self.edges[edge].incoming_index = incoming.len;
+        if let Some(places) = self.scaffolding.as_mut().map(|it| &mut it.incoming_places).filter(|it| !it.is_empty()) {
+            places.resize(self.edges.len(), 0);
+            places[edge.index()] = self.edge_lists.get(incoming).len() as u32;
+        }
         self.edge_lists.push(incoming, edge);
     }
 
     fn detach(&mut self, edge: Edge) {
-        let EdgeData { target, incoming_index, .. } = self.edges[edge];
-        let incoming = &mut self.blocks[target].incoming;
-        let edges = self.edge_lists.get_mut(*incoming);
-        let last = edges[edges.len() - 1];
-        edges[incoming_index as usize] = last;
-        self.edges[last].incoming_index = incoming_index;
-        self.edge_lists.truncate(incoming, incoming.len - 1);
+        let place = self.incoming_place(edge);
+        let incoming = &mut self.blocks[self.edges[edge].target].incoming;
+        let edges = self.edge_lists.get_mut(incoming);
+        let (length, last) = (edges.len() - 1, edges[edges.len() - 1]);
+        edges[place] = last;
+        if let Some(known) = self.scaffolding.as_mut().and_then(|it| it.incoming_places.get_mut(last.index())) {
+            *known = place as u32;
+        }
+        self.edge_lists.truncate(incoming, length);
         self.value_lists.truncate(&mut self.edges[edge].arguments, 0);
+    }
+
+    fn incoming_place(&mut self, edge: Edge) -> usize {
+        let siblings = self.incoming(self.target(edge));
+        if siblings.len() <= LONGEST_SEARCHED {
+            return siblings.iter().position(|&other| other == edge).expect("an edge that leads to its target");
+        }
+        let places = &mut self.scaffolding.get_or_insert_default().incoming_places;
+        if places.is_empty() {
+            places.resize(self.edges.len(), 0);
+            for block in self.blocks.values() {
+                self.edge_lists.get(&block.incoming).iter().zip(0..).for_each(|(edge, at)| places[edge.index()] = at);
+            }
+        }
+        places[edge.index()] as usize
     }
 
     /// Leads an edge somewhere else. It keeps its place in its terminator, and its probability.
@@ -207,7 +233,7 @@ impl Function {
 
     #[inline]
     pub fn set_argument(&mut self, edge: Edge, index: usize, argument: Value) {
-        self.value_lists.get_mut(self.edges[edge].arguments)[index] = argument;
+        self.value_lists.get_mut(&mut self.edges[edge].arguments)[index] = argument;
     }
 
     #[inline]
@@ -217,18 +243,17 @@ impl Function {
 
     /// Drops the outgoing edges that `keep` refuses. The terminator must then be made to agree.
     pub fn retain_outgoing(&mut self, block: Block, mut keep: impl FnMut(Edge) -> bool) {
-        let list = self.blocks[block].outgoing;
         let mut kept = 0;
-        for index in 0..list.len as usize {
-            let edge = self.edge_lists.get(list)[index];
+        for index in 0..self.outgoing(block).len() {
+            let edge = self.outgoing(block)[index];
             if keep(edge) {
-                self.edge_lists.get_mut(list)[kept] = edge;
+                self.edge_lists.get_mut(&mut self.blocks[block].outgoing)[kept] = edge;
                 kept += 1;
             } else {
                 self.detach(edge);
             }
         }
-        self.edge_lists.truncate(&mut self.blocks[block].outgoing, kept as u32);
+        self.edge_lists.truncate(&mut self.blocks[block].outgoing, kept);
     }
 
     /// Makes the edge's source jump along it, and drops the source's other edges.
@@ -241,7 +266,7 @@ impl Function {
 
     /// Exchanges the two successors of a branch, for when its condition is negated.
     pub fn swap_branch_edges(&mut self, block: Block) {
-        self.edge_lists.get_mut(self.blocks[block].outgoing).swap(0, 1);
+        self.edge_lists.get_mut(&mut self.blocks[block].outgoing).swap(0, 1);
     }
 
     /// Deletes a block's terminator and its edges, which leaves the block open for another.
@@ -275,7 +300,7 @@ impl Function {
         let location = self.location(self.end_of(self.source(edge)));
         self.insert(Position::End(middle), Instruction::new(Op::Jump, Type::VOID), &[], location);
         let onward = self.add_edge(middle, self.target(edge), &[]);
-        self.edges[onward].arguments = std::mem::take(&mut self.edges[edge].arguments);
+        self.edges[onward].arguments = pool::take(&mut self.edges[edge].arguments);
         self.redirect(edge, middle, &[]);
         middle
     }
@@ -294,8 +319,8 @@ impl Function {
             next = self.next(value);
             self.move_to(value, Position::End(to));
         }
-        self.blocks[to].outgoing = std::mem::take(&mut self.blocks[from].outgoing);
-        for &edge in self.edge_lists.get(self.blocks[to].outgoing) {
+        self.blocks[to].outgoing = pool::take(&mut self.blocks[from].outgoing);
+        for &edge in self.edge_lists.get(&self.blocks[to].outgoing) {
             self.edges[edge].source = to;
         }
     }
@@ -328,7 +353,9 @@ impl Function {
             }
         }
         self.value_lists.truncate(&mut self.blocks[block].parameters, 0);
-        self.blocks[block].removed = true;
+        let removed = &mut self.scaffolding.get_or_insert_default().removed;
+        removed.resize(self.blocks.len(), false);
+        removed[block.index()] = true;
     }
 
     /// Returns whether there were any.

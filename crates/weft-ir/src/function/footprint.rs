@@ -1,70 +1,100 @@
 //! How much memory functions take, counted from their tables.
 
-use super::body::{BlockData, Case, EdgeData, Function, SlotData};
+use super::body::{BlockData, Case, EdgeData, Function, Label, RareTables, Scaffolding, SlotData};
 use super::instruction::ValueData;
-use crate::entities::Value;
+use crate::entities::{Edge, Value};
 use crate::opcode::Op;
-use crate::signature::Signature;
-
-/// In bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub live: usize,
-    /// Held, whether live, dead or never used.
-    pub reserved: usize,
-}
-
-impl Usage {
-    fn count<T>(&mut self, live: usize, reserved: usize) {
-        self.live += live * size_of::<T>();
-        self.reserved += reserved * size_of::<T>();
-    }
-}
+use crate::pool::{LONGEST_EXACT, spare_cells};
+use crate::signature::ByValue;
+use crate::usage::Usage;
 
 #[derive(Clone, Debug, Default)]
 pub struct Footprint {
     pub functions: usize,
+    /// Without block parameters and constants.
     pub instructions: usize,
     /// Instructions, parameters and constants, with the operands that they hold themselves.
     pub values: Usage,
-    /// Longer operand vectors, block parameters and edge arguments.
+    /// Longer operand vectors, block parameters and edge arguments, with the buffers that all functions share.
     pub operand_lists: Usage,
     pub blocks: Usage,
     /// With the blocks' lists of them.
     pub edges: Usage,
-    /// Signatures, cases, slots, the index of constants, and each function's own record.
+    /// Signatures, cases, slots, labels, and each function's own record.
     pub tables: Usage,
-    /// How many operand lists there are of each size class: up to 1, 2, 4, 8 and 16 entries, and longer.
-    pub list_classes: [usize; 6],
+    /// How many operand lists have each length from 1 up. The last figure counts all the longer ones.
+    pub list_lengths: [usize; LONGEST_EXACT + 1],
 }
 
 impl Footprint {
-    /// The function must be compact, which leaves its tables of values, blocks and edges no spare room.
-    pub fn add(&mut self, func: &Function) {
-        let (instructions, blocks) = (func.all_instructions().count(), func.blocks().count());
-        (self.functions, self.instructions) = (self.functions + 1, self.instructions + instructions);
-        let edges = || func.blocks().flat_map(|block| func.outgoing(block));
-        let pooled = func.all_instructions().filter(|&value| func.op(value).arity().is_none());
-        let lengths = (pooled.map(|value| func.operands(value).len()))
-            .chain(func.blocks().map(|block| func.parameters(block).len()))
-            .chain(edges().map(|&edge| func.arguments(edge).len()));
-        for length in lengths.filter(|&length| length != 0) {
-            self.operand_lists.count::<Value>(length.next_power_of_two(), 0);
-            self.list_classes[(length.next_power_of_two().ilog2() as usize).min(5)] += 1;
+    /// The functions must be compact, which leaves their tables of values, blocks and edges no spare room.
+    pub fn of(functions: &Vec<Function>) -> Footprint {
+        let mut footprint = Footprint::default();
+        footprint.operand_lists.count::<Value>(0, spare_cells::<Value>());
+        footprint.edges.count::<Edge>(0, spare_cells::<Edge>());
+        footprint.tables.count_vec(functions);
+        for func in functions {
+            footprint.add_code(func);
+            footprint.add_tables(func);
         }
-        self.operand_lists.count::<Value>(0, func.value_lists.capacity());
+        footprint
+    }
+
+    fn add_list(&mut self, length: usize, cells: usize) {
+        self.operand_lists.count::<Value>(cells, 0);
+        if length > 0 {
+            self.list_lengths[(length - 1).min(LONGEST_EXACT)] += 1;
+        }
+    }
+
+    fn add_code(&mut self, func: &Function) {
+        let (values, edges) = (&func.value_lists, &func.edge_lists);
+        self.functions += 1;
+        for value in func.all_instructions() {
+            self.instructions += 1;
+            if func.op(value).arity().is_none() {
+                self.add_list(func.operands(value).len(), values.cells_of(func.values[value].list()));
+            }
+        }
+        for block in func.blocks() {
+            let data = &func.blocks[block];
+            self.blocks.count::<BlockData>(1, 0);
+            self.add_list(func.parameters(block).len(), values.cells_of(&data.parameters));
+            self.edges.count::<Edge>(edges.cells_of(&data.incoming) + edges.cells_of(&data.outgoing), 0);
+            for &edge in func.outgoing(block) {
+                self.edges.count::<EdgeData>(1, 0);
+                self.add_list(func.arguments(edge).len(), values.cells_of(&func.edges[edge].arguments));
+            }
+        }
         let live_values = func.values.values().filter(|data| data.op != Op::Forward).count();
         self.values.count::<ValueData>(live_values, func.value_count());
-        self.blocks.count::<BlockData>(blocks, func.block_count());
-        self.edges.count::<EdgeData>(edges().count(), func.edge_count());
-        self.edges.count::<u32>(2 * edges().count(), func.edge_lists.capacity());
-        let cases = func.case_tables.iter().map(|cases| cases.len()).sum();
-        self.tables.count::<Function>(1, 1);
-        self.tables.count::<Case>(cases, cases);
-        self.tables.count::<Signature>(func.signatures.len(), func.signatures.capacity());
-        self.tables.count::<SlotData>(func.slots.len(), func.slots.len());
-        self.tables.count::<u128>(func.wide_constants.len(), func.wide_constants.capacity());
-        self.tables.count::<u8>(func.constants.len() * size_of::<Value>(), func.constants.allocation_size());
+        self.operand_lists.count::<Value>(0, values.reserved_cells());
+        self.blocks.count::<BlockData>(0, func.block_count());
+        self.edges.count::<EdgeData>(0, func.edge_count());
+        self.edges.count::<Edge>(0, edges.reserved_cells());
+    }
+
+    fn add_tables(&mut self, func: &Function) {
+        let tables = &mut self.tables;
+        tables.count::<SlotData>(func.slots.len(), func.slots.len());
+        tables.count_vec::<Label>(&func.labels);
+        for signature in func.rare().signatures.iter().chain([&func.signature]) {
+            tables.count_vec::<ByValue>(&signature.by_value);
+        }
+        if let Some(rare) = &func.rare {
+            tables.count::<RareTables>(1, 1);
+            tables.count_vec(&rare.wide_constants);
+            tables.count_vec(&rare.signatures);
+            tables.count_vec(&rare.case_tables);
+            tables.count_vec(&rare.assembly);
+            rare.case_tables.iter().for_each(|cases| tables.count::<Case>(cases.len(), cases.len()));
+            rare.assembly.iter().for_each(|asm| tables.count_vec(&asm.template));
+        }
+        if let Some(Scaffolding { constants, removed, incoming_places }) = func.scaffolding.as_deref() {
+            tables.count::<Scaffolding>(0, 1);
+            tables.count::<u8>(0, removed.capacity() + constants.as_ref().map_or(0, |it| it.allocation_size()));
+            tables.count::<u32>(0, incoming_places.capacity());
+        }
     }
 
     pub fn rows(&self) -> [(&'static str, Usage); 5] {
@@ -76,5 +106,15 @@ impl Footprint {
             ("edges", edges),
             ("other tables", tables),
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_records_stay_small() {
+        assert_eq!([size_of::<ValueData>(), size_of::<BlockData>(), size_of::<EdgeData>()], [32, 28, 16]);
     }
 }

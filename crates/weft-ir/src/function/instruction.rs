@@ -97,7 +97,7 @@ pub(super) struct ValueData {
     pub op: Op,
     pub ty: Type,
     pub bits: u16,
-    /// Three operands; or up to two and `aux`; or a pooled list and `aux`; or a constant's payload.
+    /// Three operands; or up to two and `aux`; or a list and `aux`; or a constant's payload.
     pub words: [Value; 3],
     pub block: PackedOption<Block>,
     pub previous: PackedOption<Value>,
@@ -132,15 +132,14 @@ impl ValueData {
     }
 
     #[inline]
-    pub fn list(&self) -> List {
-        List { start: self.word(0), len: self.word(1) }
+    pub fn list(&self) -> &List<Value, 2> {
+        let [list @ .., _] = &self.words;
+        list
     }
-}
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_value_takes_32_bytes() {
-        assert_eq!(size_of::<super::ValueData>(), 32);
+    #[inline]
+    pub fn list_mut(&mut self) -> &mut List<Value, 2> {
+        let [list @ .., _] = &mut self.words;
+        list
     }
 }

@@ -47,8 +47,8 @@ pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn W
             });
             (func, measure, summary)
         });
-        for (index, (func, measure, summary)) in level.into_iter().zip(finished) {
-            *session.summaries.of_mut(func.symbol) = summary;
+        for (index, (func, measure, (summary, globals))) in level.into_iter().zip(finished) {
+            session.summaries.set(func.symbol, summary, globals);
             (inliner.bodies[index], inliner.measures[index]) = (Some(func), measure);
         }
     }

@@ -9,6 +9,7 @@
 use super::escape::{Escapes, for_each_escape};
 use super::origin::{Object, Origins, split_address};
 use crate::context::Context;
+use crate::globals::Touch;
 use crate::summary::{Region, Regions, Summaries};
 use cranelift_entity::EntityRef;
 use weft_ir::{AliasTag, Attributes, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Value};
@@ -158,27 +159,33 @@ impl<'a> Aliases<'a> {
         self.escapes.by(slot.index(), value) || func.operands(value).any(leads_there)
     }
 
-    /// The place that a region of the callee's summary is at this call.
-    pub fn region_place(&self, func: &Function, call: Value, region: Region) -> Place {
-        let anywhere = |object| Place { object, base: None, offset: 0, size: None, tag: AliasTag::ANY };
-        match region {
-            Region::Symbol(symbol) => anywhere(Object::Symbol(symbol)),
-            Region::Argument(index, bytes) => match func.operands(call).nth(index as usize + 1) {
-                Some(pointer) => {
-                    self.place_at(func, pointer, bytes.map_or(0, |it| it.0), bytes.map(|it| it.1), AliasTag::ANY)
-                }
-                None => anywhere(Object::Untraced),
-            },
+    /// The place that a [`Region::Argument`] of the callee's summary is at this call.
+    pub fn argument_place(&self, func: &Function, call: Value, index: u32, bytes: Option<(i64, u64)>) -> Place {
+        match func.operands(call).nth(index as usize + 1) {
+            Some(pointer) => {
+                self.place_at(func, pointer, bytes.map_or(0, |it| it.0), bytes.map(|it| it.1), AliasTag::ANY)
+            }
+            None => Place { object: Object::Untraced, base: None, offset: 0, size: None, tag: AliasTag::ANY },
         }
     }
 
-    fn call_touches(&self, func: &Function, call: Value, regions: Option<&Regions>, place: &Place) -> bool {
-        match regions {
-            Some(Regions::Only(regions)) => {
-                regions.iter().any(|&it| self.overlap(&self.region_place(func, call, it), place))
+    fn call_touches(
+        &self,
+        func: &Function,
+        call: Value,
+        regions: Option<&Regions>,
+        touch: Touch,
+        place: &Place,
+    ) -> bool {
+        let Some(Regions::Only(regions)) = regions else { return self.is_within_reach(func, call, place) };
+        regions.iter().any(|&region| match (region, place.object) {
+            (Region::Argument(index, bytes), _) => self.overlap(&self.argument_place(func, call, index, bytes), place),
+            (Region::Globals, Object::Symbol(symbol)) => {
+                self.is_alias(symbol) || self.summaries.globals(func, call).contains(symbol, touch)
             }
-            _ => self.is_within_reach(func, call, place),
-        }
+            // To any other object, one symbol is like another.
+            (Region::Globals, object) => self.objects_overlap(Object::Symbol(func.symbol), object),
+        })
     }
 
     /// Whether an instruction of any kind may change the place.
@@ -188,9 +195,13 @@ impl<'a> Aliases<'a> {
             Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => {
                 self.overlap(&self.place(func, value), place)
             }
-            Op::Call => {
-                self.call_touches(func, value, self.summaries.of_callee(func, value).map(|it| &it.writes), place)
-            }
+            Op::Call => self.call_touches(
+                func,
+                value,
+                self.summaries.of_callee(func, value).map(|it| &it.writes),
+                Touch::Store,
+                place,
+            ),
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         };
         writes && !self.is_read_only(place)
@@ -206,7 +217,7 @@ impl<'a> Aliases<'a> {
             Op::Call => {
                 let summary = self.summaries.of_callee(func, value);
                 let is_plain = summary.is_some_and(|it| it.returns) && func.call_signature(value).by_value.is_empty();
-                self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), place)
+                self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), Touch::Load, place)
             }
             Op::Return | Op::Trap => !matches!(place.object, Object::Slot(_)),
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
