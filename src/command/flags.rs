@@ -3,7 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use weft_c::unit::{TlsModel, Visibility};
+use weft_c::unit::Visibility;
+use weft_ir::TlsModel;
 use weft_pp::{Dialect, MacroFlag, Standard};
 
 use super::settings::{Argument, Product, Query, Settings, Stage, Target};
@@ -132,7 +133,10 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-flto=", Joined(values::lto)),
     ("-ffp-contract=", Joined(|_, mode| only("-ffp-contract=", mode, "off on fast"))),
     ("-fexcess-precision=", Joined(|_, mode| only("-fexcess-precision=", mode, "standard fast"))),
-    ("-ftrivial-auto-var-init=", Joined(|_, fill| only("-ftrivial-auto-var-init=", fill, "uninitialized"))),
+    ("-ftrivial-auto-var-init=", Joined(|s, fill| {
+        let fills = [("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
+        choose("-ftrivial-auto-var-init=", fill, &fills).map(|fill| s.c.variable_fill = fill)
+    })),
     ("-fzero-call-used-regs=", Joined(|_, which| only("-fzero-call-used-regs=", which, "skip"))),
     ("--passes=", Joined(values::passes)),
     ("--verify-each", Plain(|s| (s.optimizer.verify_each, s.backend.check_allocation) = (true, true))),

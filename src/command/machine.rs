@@ -3,6 +3,7 @@
 //! A feature's macro makes programs reach for its intrinsics. So it is defined, and its flag accepted, only if the
 //! header with those intrinsics is shipped.
 
+use weft_ir::FunctionFlags;
 use weft_x64::Features;
 
 use super::settings::Settings;
@@ -73,33 +74,13 @@ const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret
     no-omit-leaf-frame-pointer accumulate-outgoing-args no-accumulate-outgoing-args inline-all-stringops \
     no-inline-all-stringops prefer-vector-width= branch-cost= vzeroupper no-vzeroupper sahf no-sahf no-cx16 \
     preferred-stack-boundary=4 no-ms-bitfields no-stackrealign stv no-stv align-data= stringop-strategy= \
-    indirect-branch=keep function-return=keep stack-protector-guard=tls tls-direct-seg-refs";
+    indirect-branch=keep function-return=keep stack-protector-guard=tls tls-direct-seg-refs align-double \
+    align-stringops no-align-stringops fancy-math-387 push-args no-push-args prefer-avx128 direct-extern-access musl";
 
-/// Features that may be turned off, but not on.
-const ABSENT_FEATURES: [&str; 22] = [
-    "avx",
-    "fma",
-    "f16c",
-    "sse4a",
-    "xop",
-    "3dnow",
-    "sha",
-    "gfni",
-    "vaes",
-    "vpclmulqdq",
-    "amx",
-    "adx",
-    "rdrnd",
-    "rdseed",
-    "movbe",
-    "xsave",
-    "rtm",
-    "hle",
-    "tbm",
-    "cx16",
-    "shstk",
-    "prfchw",
-];
+/// Features that may be turned off, but not on, by how their names begin.
+const ABSENT_FEATURES: &str = "avx fma f16c sse4a xop 3dnow sha gfni vaes vpclmulqdq amx adx rdrnd rdseed movbe xsave \
+    rtm hle tbm cx16 shstk prfchw cldemote clflushopt clwb clzero enqcmd fsgsbase hreset kl lwp movdir mwait pconfig \
+    pku prefetchwt1 ptwrite rdpid serialize sgx tsxldtrk uintr waitpkg wbnoinvd widekl";
 
 /// Flags that change the ABI or add protection.
 const REFUSED: &str = "32 x32 16 cmodel= no-sse no-sse2 no-80387 soft-float general-regs-only fpmath= abi= asm= \
@@ -109,6 +90,14 @@ const REFUSED: &str = "32 x32 16 cmodel= no-sse no-sse2 no-80387 soft-float gene
 
 fn feature(name: &str) -> Option<&'static Feature> {
     FEATURES.iter().find(|feature| feature.name == name)
+}
+
+fn feature_for_flag(name: &str, on: bool) -> Option<&'static Feature> {
+    feature(if name == "sse4" { ["sse4.1", "sse4.2"][usize::from(on)] } else { name })
+}
+
+fn is_absent(name: &str) -> bool {
+    ABSENT_FEATURES.split_ascii_whitespace().any(|absent| name.starts_with(absent))
 }
 
 fn has_intrinsics(feature: &Feature) -> bool {
@@ -131,14 +120,14 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     } else if listed(WITHOUT_EFFECT, text) || matches!(text, "sse" | "sse2") {
     } else if listed(REFUSED, text) {
         return Err(unsupported(&flag));
-    } else if let Some(feature) = feature(if name == "sse4" { ["sse4.1", "sse4.2"][usize::from(on)] } else { name }) {
+    } else if let Some(feature) = feature_for_flag(name, on) {
         if on && !has_intrinsics(feature) && feature.selects.is_empty() {
             return Err(unsupported(&flag));
         }
         settings.feature_flags.push((feature.name, on));
     } else if name == "abm" {
         settings.feature_flags.extend([("lzcnt", on), ("popcnt", on)]);
-    } else if !ABSENT_FEATURES.iter().any(|absent| name.starts_with(absent)) {
+    } else if !is_absent(name) {
         let known = FEATURES.iter().map(|feature| feature.name).chain(WITHOUT_EFFECT.split_ascii_whitespace());
         return Err(unrecognized(&flag, &suggestion("-m", text, known.chain(["arch=", "tune=", "no-red-zone"]))));
     } else if on {
@@ -162,8 +151,36 @@ fn implies(name: &str, other: &str) -> bool {
     name == other || feature(name).is_some_and(|feature| feature.implies.iter().any(|implied| implies(implied, other)))
 }
 
+/// Reads the text of a `target` attribute. It may allow instructions that Weft never selects, such as AVX, since it
+/// defines no macro and the function's assembly may use them.
+fn read_target(text: &str) -> Result<FunctionFlags, String> {
+    let selected_by = |name: &str| -> Features {
+        FEATURES.iter().filter(|feature| implies(name, feature.name)).map(|feature| feature.selects).collect()
+    };
+    let (mut features, mut is_narrowed) = (Features::empty(), false);
+    for item in text.split(',').map(str::trim).filter(|&item| !matches!(item, "" | "default" | "sse" | "sse2")) {
+        let (name, on) = item.strip_prefix("no-").map_or((item, true), |name| (name, false));
+        let known = feature_for_flag(name, on);
+        match item.strip_prefix("arch=") {
+            Some(architecture) if let Some(row) = ARCHITECTURES.iter().find(|row| listed(row.0, architecture)) => {
+                features |= row.1.iter().copied().map(selected_by).collect();
+                is_narrowed = true;
+            }
+            Some(architecture) if listed(ARCHITECTURES_WITH_AVX, architecture) => is_narrowed = true,
+            _ if listed(WITHOUT_EFFECT, item) || item.starts_with("tune=") || is_absent(name) => {}
+            _ if listed(REFUSED, item) => return Err(format!("attribute 'target(\"{item}\")' is not supported")),
+            _ if name == "abm" && on => features |= Features::LZCNT | Features::POPCNT,
+            _ if let Some(feature) = known.filter(|_| on) => features |= selected_by(feature.name),
+            _ if let Some(feature) = known => (features, is_narrowed) = (features - feature.selects, true),
+            _ => return Err(format!("attribute 'target' argument '{item}' is unknown")),
+        }
+    }
+    Ok(features.as_flags() | if is_narrowed { FunctionFlags::OWN_INSTRUCTIONS_ONLY } else { FunctionFlags::empty() })
+}
+
 /// Tells the back end and the preprocessor of the features that the flags leave on.
 pub fn settle(settings: &mut Settings) {
+    settings.c.read_target = Some(read_target);
     for feature in FEATURES {
         let by_flag = settings.feature_flags.iter().rev().find_map(|&(name, on)| {
             let concerns = if on { implies(name, feature.name) } else { implies(feature.name, name) };

@@ -1,4 +1,4 @@
-/* SSE2, without the operations on MMX registers. */
+/* SSE2. */
 #include <xmmintrin.h>
 #ifndef _EMMINTRIN_H_INCLUDED
 #define _EMMINTRIN_H_INCLUDED
@@ -141,4 +141,5 @@ __WEFT_SHIFT(sra, epi16, "psraw") __WEFT_SHIFT(sra, epi32, "psrad")
 #define _mm_extract_epi16(a, n) __WEFT_IMMEDIATE1(int, "r", __m128i, "pextrw", a, n)
 #define _mm_insert_epi16(a, b, n) __WEFT_IMMEDIATE2(__m128i, int, "r", "pinsrw", a, b, n)
 
+#include <mmintrin.h>
 #endif

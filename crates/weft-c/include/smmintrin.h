@@ -52,6 +52,9 @@ __WEFT_BLEND(__m128d, blendv_pd, "blendvpd")
 #define _mm_extract_epi32(a, n) __WEFT_IMMEDIATE1(int, "r", __m128i, "pextrd", a, n)
 #define _mm_extract_epi64(a, n) __WEFT_IMMEDIATE1(long long, "r", __m128i, "pextrq", a, n)
 #define _mm_extract_ps(a, n) __WEFT_IMMEDIATE1(int, "r", __m128, "extractps", a, n)
+#define _MM_MK_INSERTPS_NDX(from, to, zeros) ((from) << 6 | (to) << 4 | (zeros))
+#define _MM_EXTRACT_FLOAT(result, a, n) ((result) = ((__v4sf)(a))[n])
+#define _MM_PICK_OUT_PS(a, n) _mm_insert_ps(_mm_setzero_ps(), a, _MM_MK_INSERTPS_NDX(n, 0, 0x0e))
 
 #define _MM_FROUND_TO_NEAREST_INT 0
 #define _MM_FROUND_TO_NEG_INF 1

@@ -1,4 +1,4 @@
-/* SSSE3, without the operations on MMX registers. */
+/* SSSE3. */
 #ifndef _TMMINTRIN_H_INCLUDED
 #define _TMMINTRIN_H_INCLUDED
 #include <pmmintrin.h>

@@ -53,6 +53,17 @@ __WEFT_INLINE long long _mm_popcnt_u64(unsigned long long __a) {
 #define _bit_scan_reverse(a) (31 ^ __builtin_clz(a))
 #define _bswap(a) ((int)__builtin_bswap32(a))
 #define _bswap64(a) ((long long)__builtin_bswap64(a))
+#define __bsfd(a) __builtin_ctz(a)
+#define __bsfq(a) __builtin_ctzll(a)
+#define __bsrd(a) (31 ^ __builtin_clz(a))
+#define __bsrq(a) (63 ^ __builtin_clzll(a))
+#define __bswapd _bswap
+#define __bswapq _bswap64
+#define __popcntd _popcnt32
+#define __popcntq _popcnt64
+#define __pause() __builtin_ia32_pause()
+#define _addcarryx_u32 _addcarry_u32
+#define _addcarryx_u64 _addcarry_u64
 
 #define __WEFT_CRC(T, A, u, text) \
     __WEFT_INLINE T _mm_crc32_##u(T __crc, A __a) { \
@@ -63,6 +74,10 @@ __WEFT_CRC(unsigned int, unsigned char, u8, "crc32b")
 __WEFT_CRC(unsigned int, unsigned short, u16, "crc32w")
 __WEFT_CRC(unsigned int, unsigned int, u32, "crc32l")
 __WEFT_CRC(unsigned long long, unsigned long long, u64, "crc32q")
+#define __crc32b _mm_crc32_u8
+#define __crc32w _mm_crc32_u16
+#define __crc32d _mm_crc32_u32
+#define __crc32q _mm_crc32_u64
 
 #define __WEFT_ROTATE(T, size, last) \
     __WEFT_INLINE T __rol##size(T __a, int __n) { return (T)(__a << (__n & last) | __a >> (-(unsigned)__n & last)); } \
@@ -78,16 +93,13 @@ __WEFT_ROTATE(unsigned long long, q, 63)
 #define _lrotl(a, n) __rolq(a, n)
 #define _lrotr(a, n) __rorq(a, n)
 
-__WEFT_INLINE unsigned long long __rdtsc(void) {
-    unsigned long long __low, __high;
-    __asm__ __volatile__("rdtsc" : "=a"(__low), "=d"(__high));
-    return __high << 32 | __low;
-}
+__WEFT_INLINE unsigned long long __rdtsc(void) { return __builtin_ia32_rdtsc(); }
 __WEFT_INLINE unsigned long long __rdtscp(unsigned int *__processor) {
     unsigned long long __low, __high;
     __asm__ __volatile__("rdtscp" : "=a"(__low), "=d"(__high), "=c"(*__processor));
     return __high << 32 | __low;
 }
 #define _rdtsc() __rdtsc()
+#define _rdtscp(p) __rdtscp(p)
 
 #endif

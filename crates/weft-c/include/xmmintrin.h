@@ -1,4 +1,4 @@
-/* SSE, without the operations on MMX registers. */
+/* SSE. */
 #ifndef _XMMINTRIN_H_INCLUDED
 #define _XMMINTRIN_H_INCLUDED
 #include <weft_intrinsics.h>

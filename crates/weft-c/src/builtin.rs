@@ -43,10 +43,13 @@ pub enum Builtin {
     /// `(constant level)`.
     FrameAddress,
     ReturnAddress,
-    ThreadPointer,
+    /// A row of the table of instructions, with its parameters.
+    Instruction(u8),
     CpuInit,
     /// `(pointer)`, which must be to a string literal that names a feature.
     CpuSupports,
+    /// The same for a vendor.
+    CpuIs,
     /// `(pointer to five words)`.
     Setjmp,
     /// `(pointer to five words)`; the `Setjmp` then yields 1.

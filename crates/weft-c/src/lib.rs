@@ -9,6 +9,7 @@ pub mod builtin;
 mod check;
 mod constant;
 mod headers;
+mod instructions;
 mod keyword;
 mod library;
 mod literal;

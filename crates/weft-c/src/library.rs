@@ -50,7 +50,9 @@ const STANDARD: &[Group] = &[
         "free vp realloc ppz memcpy ppPz memmove ppPz memset ppiz strcpy ssS strncpy ssSz strcat ssS strncat ssSz \
          printf iS. fprintf ipS. sprintf isS. snprintf iszS. vprintf iSA vfprintf ipSA vsprintf isSA vsnprintf iszSA \
          scanf iS. fscanf ipS. sscanf iSS. puts iS putchar ii fputs iSp fputc iip putc iip fwrite zPzzp \
-         strftime zszSP",
+         strftime zszSP vscanf iSA vfscanf ipSA vsscanf iSSA iswalnum iu iswalpha iu iswblank iu iswcntrl iu \
+         iswdigit iu iswgraph iu iswlower iu iswprint iu iswpunct iu iswspace iu iswupper iu iswxdigit iu towlower uu \
+         towupper uu feclearexcept ii feraiseexcept ii fetestexcept ii fegetround i fesetround ii",
     ),
 ];
 
@@ -66,7 +68,8 @@ const EXTENSIONS: &[Group] = &[
          __strcpy_chk ssSz __stpcpy_chk ssSz __strcat_chk ssSz __strncpy_chk ssSzz __stpncpy_chk ssSzz \
          __strncat_chk ssSzz __sprintf_chk isizS. __snprintf_chk iszizS. __vsprintf_chk isizSA \
          __vsnprintf_chk iszizSA __printf_chk iiS. __fprintf_chk ipiS. __vprintf_chk iiSA __vfprintf_chk ipiSA \
-         fputc_unlocked iip putc_unlocked iip putchar_unlocked ii fwrite_unlocked zPzzp isascii ii toascii ii",
+         fputc_unlocked iip putc_unlocked iip putchar_unlocked ii fwrite_unlocked zPzzp isascii ii toascii ii \
+         puts_unlocked iS gettext sS dgettext sSS dcgettext sSSi",
     ),
 ];
 
@@ -87,7 +90,8 @@ const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
         "atan" "sinh" "cosh" "tanh" "asinh" "acosh" "atanh" "erf" "erfc" "lgamma" "tgamma";
     NONE "FFF": "pow" "atan2" "fmod" "hypot" "fdim" "remainder" "nextafter";
     NONE "FFFF": "fma";
-    NONE "FF": "exp10";
+    NONE "FF": "exp10" "roundeven" "j0" "j1" "y0" "y1";
+    NONE "FiF": "jn" "yn";
     NONE "vFRR": "sincos";
     NONE "FFi": "ldexp" "scalbn";
     NONE "FFl": "scalbln";
@@ -104,8 +108,10 @@ const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
     NONE "CCC": "cpow";
 };
 
+const MATHEMATICS_BEYOND_ISO: [&str; 9] = ["exp10", "sincos", "roundeven", "j0", "j1", "jn", "y0", "y1", "yn"];
+
 static BY_NAME: LazyLock<FxHashMap<&str, LibraryFunction>> = LazyLock::new(|| {
-    let mut table = FxHashMap::with_capacity_and_hasher(448, Default::default());
+    let mut table = FxHashMap::with_capacity_and_hasher(512, Default::default());
     for (groups, standard) in [(STANDARD, true), (EXTENSIONS, false)] {
         for &(flags, text) in groups {
             let mut words = text.split_ascii_whitespace();
@@ -117,7 +123,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, LibraryFunction>> = LazyLock::new(|| {
     for &(flags, prototype, names) in MATHEMATICS {
         let floats = [FloatKind::Double, FloatKind::Float, FloatKind::LongDouble, FloatKind::Float128];
         for (name, float) in names.into_iter().zip(floats) {
-            let standard = float != FloatKind::Float128 && !matches!(names[0], "exp10" | "sincos");
+            let standard = float != FloatKind::Float128 && !MATHEMATICS_BEYOND_ISO.contains(&names[0]);
             table.insert(name, LibraryFunction { name, prototype, float, flags, standard });
         }
     }

@@ -1,6 +1,11 @@
 //! The flags that change what a C program means, beyond the dialect that the preprocessor holds.
 
-use crate::unit::{TlsModel, Visibility};
+use weft_ir::{FunctionFlags, TlsModel};
+
+use crate::unit::Visibility;
+
+/// What the text of a `target` attribute says about a function, or what is wrong with it.
+type TargetReader = fn(&str) -> Result<FunctionFlags, String>;
 
 /// How much of the source goes into the module's declarations. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,5 +57,9 @@ pub struct Options {
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
-    pub function_flags: weft_ir::FunctionFlags,
+    pub function_flags: FunctionFlags,
+    /// `-ftrivial-auto-var-init=`: the byte that fills a local variable without an initializer.
+    pub variable_fill: Option<u8>,
+    /// From the owner of the `-m` flags, whose names the attribute shares.
+    pub read_target: Option<TargetReader>,
 }

@@ -6,6 +6,7 @@
 use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use weft_base::Loc;
+use weft_ir::TlsModel;
 use weft_pp::Name;
 
 use crate::types::{Type, Types};
@@ -55,14 +56,6 @@ pub enum Visibility {
     Protected,
     Hidden,
     Internal,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TlsModel {
-    GlobalDynamic,
-    LocalDynamic,
-    InitialExec,
-    LocalExec,
 }
 
 #[derive(Clone, Debug)]

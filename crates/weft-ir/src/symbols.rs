@@ -82,6 +82,8 @@ pub struct SymbolData {
     pub section: Option<Box<str>>,
     /// Bit `i` is set if argument `i` of a call must not be null.
     pub non_null_arguments: u32,
+    /// Bit `i` is set if argument `i` of a call is a factor in the size of the object that it returns.
+    pub size_arguments: u32,
     pub location: Loc,
 }
 
@@ -164,6 +166,7 @@ impl SymbolData {
             thread_local: None,
             section: None,
             non_null_arguments: 0,
+            size_arguments: 0,
             location: Loc::NONE,
         }
     }

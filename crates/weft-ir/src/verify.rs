@@ -175,7 +175,7 @@ impl Verifier<'_> {
             Op::EndLifetime => func.as_slot_address(func.operand(value, 0)).is_some(),
             Op::ThreadAddress => self.symbols[Symbol::from_u32(aux)].thread_local.is_some(),
             Op::Alloca => aux.is_power_of_two(),
-            Op::ObjectSize => aux < 4,
+            Op::ObjectSize => aux < 8,
             Op::Prefetch => aux < 8,
             _ => true,
         })

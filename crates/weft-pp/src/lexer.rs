@@ -9,6 +9,7 @@ use weft_base::Loc;
 
 use crate::names::Interner;
 use crate::options::{Input, Options, Standard};
+use crate::raw_string;
 use crate::token::{Token, TokenKind, flag};
 use crate::unicode::{first_char, identifier_char};
 
@@ -59,6 +60,7 @@ fn line_end(text: &[u8], at: usize) -> usize {
 pub(crate) struct Rules {
     strict_c89: bool,
     unicode_prefixes: bool,
+    raw_strings: bool,
     c23: bool,
     dollars: bool,
 }
@@ -70,6 +72,7 @@ impl Rules {
         Rules {
             strict_c89: standard < Standard::C99 && !options.dialect.gnu && !assembly,
             unicode_prefixes: standard >= Standard::C11 || (standard == Standard::C99 && options.dialect.gnu),
+            raw_strings: standard >= Standard::C99 && options.dialect.gnu && !assembly,
             c23: standard >= Standard::C23 && !assembly,
             dollars: !assembly,
         }
@@ -265,6 +268,8 @@ impl Lexer {
         let loc = self.loc(start);
         let (kind, end) = if is_prefix {
             quoted(text, at)
+        } else if let Some(literal) = self.raw_literal(text, at, self.in_directive) {
+            literal
         } else if word.is_empty() {
             (TokenKind::Other, start + first_char(&text[start..]).map_or(1, char::len_utf8))
         } else {
@@ -273,6 +278,17 @@ impl Lexer {
         };
         self.at = end;
         Token { kind, flags, loc, data: start as u32, len: (end - start) as u32 }
+    }
+
+    /// The kind and the end of the raw string whose opening quote is at `open`, if there is one.
+    #[cold]
+    fn raw_literal(&self, text: &[u8], open: usize, within_line: bool) -> Option<(TokenKind, usize)> {
+        let word = text[..open].iter().rev().take(4).take_while(|&&byte| is(byte, WORD | RARE_WORD)).count();
+        if !self.rules.raw_strings || text[open] != b'"' || !raw_string::is_prefix(&text[open - word..open]) {
+            return None;
+        }
+        let limit = if within_line { line_end(text, open) } else { self.end };
+        raw_string::measure(&text[open..limit]).map(|(kind, length)| (kind, open + length))
     }
 
     #[inline(always)]
@@ -368,6 +384,12 @@ impl Lexer {
     /// Moves to the newline that ends this line, making no tokens.
     #[inline]
     pub fn skip_line(&mut self, text: &[u8]) {
+        self.skip_to_newline(text, true);
+    }
+
+    /// Outside directives, the newlines in a raw string do not count.
+    #[inline]
+    fn skip_to_newline(&mut self, text: &[u8], is_directive: bool) {
         let mut at = self.at;
         loop {
             while !is(text[at], NOTABLE) {
@@ -377,6 +399,11 @@ impl Lexer {
                 b'\n' => break,
                 b'/' => self.comment_end(text, at).unwrap_or(at + 1),
                 b'\'' if self.rules.c23 && ends_in_number(&text[..at]) => at + 1,
+                b'"' if text[..at].ends_with(b"R")
+                    && let Some((_, end)) = self.raw_literal(text, at, is_directive) =>
+                {
+                    end
+                }
                 _ => quoted(text, at).1,
             };
         }
@@ -386,7 +413,7 @@ impl Lexer {
     /// From within a directive, moves past the `#` of the next one, or else to the end of the buffer.
     pub fn skip_to_directive(&mut self, text: &[u8]) -> bool {
         loop {
-            self.skip_line(text);
+            self.skip_to_newline(text, false);
             if self.at >= self.end {
                 return false;
             }

@@ -15,6 +15,7 @@ mod options;
 mod phases;
 mod predefined;
 mod preprocessor;
+mod raw_string;
 mod render;
 mod search;
 mod source_map;

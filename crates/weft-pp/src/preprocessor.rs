@@ -1,5 +1,7 @@
 //! The preprocessor's state, and the small questions that every phase asks of it.
 
+use std::borrow::Cow;
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -11,6 +13,7 @@ use crate::lexer::{Lexer, Rules};
 use crate::macros::{MacroId, Macros};
 use crate::names::{Interner, Name};
 use crate::options::{Dialect, Host, Options, PrintStyle};
+use crate::raw_string;
 use crate::search::{Dependency, Found, Search};
 use crate::source_map::{BufferId, Segment, SourceMap};
 use crate::token::{Token, TokenKind, flag};
@@ -134,6 +137,15 @@ impl Preprocessor {
             TokenKind::End | TokenKind::Eof => b"",
             _ => &self.sources.text[token.data as usize..][..token.len as usize],
         }
+    }
+
+    /// The same, except that a raw string is given as the ordinary literal that means the same.
+    #[inline]
+    pub fn plain_spelling(&self, token: Token) -> Cow<'_, [u8]> {
+        let spelling = self.spelling(token);
+        let is_spliced = |at| self.sources.is_spliced(token.data as usize + at);
+        let has_prefix = token.kind == TokenKind::String && spelling[0] != b'"';
+        has_prefix.then(|| raw_string::cook(spelling, is_spliced)).flatten().map_or(spelling.into(), Cow::Owned)
     }
 
     /// The tokens after the word `pragma`. The preprocessor keeps `once`, `message`, `push_macro`, `pop_macro` and

@@ -174,6 +174,12 @@ impl SourceMap {
         self.buffers[buffer.0 as usize].range.clone()
     }
 
+    /// Whether a backslash and a newline were taken out just before this offset in the text.
+    pub(crate) fn is_spliced(&self, offset: usize) -> bool {
+        let buffer = self.buffers[..self.buffers.partition_point(|buffer| buffer.range.start <= offset)].last();
+        buffer.is_some_and(|buffer| buffer.splices.binary_search(&(offset as u32)).is_ok())
+    }
+
     /// Makes a buffer of the text from `start` on.
     pub(crate) fn close_buffer(&mut self, start: usize, splices: Vec<u32>) -> BufferId {
         self.buffers.push(Buffer { range: start..self.text.len(), splices, line_starts: OnceLock::new() });

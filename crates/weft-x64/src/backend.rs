@@ -26,8 +26,9 @@ impl Backend {
 
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
-        legalize(&mut func, &self.runtime, &self.options)?;
-        let mut selected = select(&func, symbols, &self.runtime, &self.options)?;
+        let options = Options { features: self.options.features.within(func.flags), ..self.options };
+        legalize(&mut func, &self.runtime, &options)?;
+        let mut selected = select(&func, symbols, &self.runtime, &options)?;
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         drop(func);

@@ -37,7 +37,7 @@ impl Archive {
         );
         fs::write(archive.folder.join("apt.conf"), settings)?;
         // This fails if any repository has no sources, and the others are still usable.
-        archive.apt_get().arg("update").output()?;
+        archive.apt("apt-get").arg("update").output()?;
         Ok(archive)
     }
 
@@ -46,8 +46,7 @@ impl Archive {
         let downloads = self.folder.join("downloads").join(package);
         fs::create_dir_all(&downloads)?;
         if description(&downloads).is_none() {
-            let source = ["source", "--only-source", "--download-only", package];
-            succeed(self.apt_get().args(source).current_dir(&downloads))?;
+            self.download(package, &downloads)?;
         }
         let description = description(&downloads).ok_or(format!("apt-get gave no .dsc file for {package}"))?;
         succeed(
@@ -55,8 +54,19 @@ impl Archive {
         )
     }
 
-    fn apt_get(&self) -> Command {
-        let mut command = Command::new("apt-get");
+    /// Takes the first of the listed versions that the mirror really has.
+    fn download(&self, package: &str, downloads: &Path) -> Result<(), Box<dyn Error>> {
+        let listing = String::from_utf8(self.apt("apt-cache").args(["madison", package]).output()?.stdout)?;
+        let mut outcome = Err(format!("apt lists no sources of {package}").into());
+        for version in listing.lines().filter(|line| line.ends_with("Sources")).filter_map(|it| it.split('|').nth(1)) {
+            let source = ["source", "--only-source", "--download-only", &format!("{package}={}", version.trim())];
+            outcome = outcome.or_else(|_| succeed(self.apt("apt-get").args(source).current_dir(downloads)));
+        }
+        outcome
+    }
+
+    fn apt(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(["-qq", "-c"]).arg(self.folder.join("apt.conf"));
         command
     }

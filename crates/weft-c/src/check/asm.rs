@@ -5,7 +5,7 @@ use weft_pp::Name;
 
 use super::places::Modification;
 use super::state::Checker;
-use crate::tree::{Asm, AsmOperand, ExprFlags, ExprId, ExprKind, StmtKind};
+use crate::tree::{Asm, AsmOperand, ExprFlags, ExprKind, StmtKind};
 use crate::types::Class;
 
 const MOST_OPERANDS: usize = 30;
@@ -44,17 +44,6 @@ impl Checker<'_> {
         }
         let id = self.body.asms.push(asm);
         self.emit(StmtKind::Asm(id), loc);
-    }
-
-    /// An instruction without operands, across which no access to memory moves.
-    pub fn fencing_instruction(&mut self, mnemonic: &str, loc: Loc) -> ExprId {
-        let mark = self.open_block();
-        self.asm_statement(
-            Asm { template: mnemonic.to_owned(), clobbers: vec!["memory".to_owned()], ..Asm::default() },
-            &[],
-            loc,
-        );
-        self.statement_expression(mark, false, loc)
     }
 
     fn check_output(&mut self, operand: &mut AsmOperand) {

@@ -1,6 +1,7 @@
 //! The names of the built-in functions that are neither keywords nor functions of the C library.
 
 use crate::builtin::{AtomicOp, Builtin, Checked};
+use crate::instructions::INSTRUCTIONS;
 use crate::keyword;
 use crate::library;
 use crate::types::{FloatKind, IntKind, Type};
@@ -47,7 +48,6 @@ pub enum Form {
     SamePointer,
     /// Has nothing to do on x86-64.
     ClearCache,
-    Instruction(&'static str),
     Line,
     File,
     Function,
@@ -87,7 +87,7 @@ pub fn has_builtin(name: &str) -> bool {
 
 pub fn find(name: &str) -> Option<Form> {
     if let Some(name) = name.strip_prefix("__builtin_") {
-        return fixed(name).or_else(|| on_integers(name)).or_else(|| on_floats(name));
+        return fixed(name).or_else(|| on_integers(name)).or_else(|| on_floats(name)).or_else(|| instruction(name));
     }
     name.strip_prefix("__atomic_")
         .and_then(atomic)
@@ -109,9 +109,9 @@ fn fixed(name: &str) -> Option<Form> {
         "assume_aligned" => plain(Builtin::AssumeAligned, POINTER, &[POINTER, Type::ULONG, Type::ULONG], 2, 3),
         "frame_address" => plain(Builtin::FrameAddress, POINTER, &[Type::UINT], 1, 0),
         "return_address" => plain(Builtin::ReturnAddress, POINTER, &[Type::UINT], 1, 0),
-        "thread_pointer" => plain(Builtin::ThreadPointer, POINTER, &[], 0, 0),
         "cpu_init" => plain(Builtin::CpuInit, Type::INT, &[], 0, 0),
         "cpu_supports" => plain(Builtin::CpuSupports, Type::INT, &[POINTER], 1, 1),
+        "cpu_is" => plain(Builtin::CpuIs, Type::INT, &[POINTER], 1, 1),
         "setjmp" => plain(Builtin::Setjmp, Type::INT, &[POINTER], 1, 1),
         "longjmp" => plain(Builtin::Longjmp, Type::VOID, &[POINTER, Type::INT], 2, 1),
         "va_arg_pack" => plain(Builtin::VaArgPack, Type::INT, &[], 0, 0),
@@ -131,10 +131,6 @@ fn fixed(name: &str) -> Option<Form> {
         "shufflevector" => Form::ShuffleVector,
         "extract_return_addr" | "frob_return_addr" => Form::SamePointer,
         "__clear_cache" => Form::ClearCache,
-        "ia32_pause" => Form::Instruction("pause"),
-        "ia32_lfence" => Form::Instruction("lfence"),
-        "ia32_mfence" => Form::Instruction("mfence"),
-        "ia32_sfence" => Form::Instruction("sfence"),
         "LINE" => Form::Line,
         "FILE" => Form::File,
         "FUNCTION" => Form::Function,
@@ -154,6 +150,11 @@ fn fixed(name: &str) -> Option<Form> {
         "isunordered" => Form::CompareFloats(Builtin::IsUnordered),
         _ => return None,
     })
+}
+
+fn instruction(name: &str) -> Option<Form> {
+    let (index, row) = (0..).zip(INSTRUCTIONS).find(|(_, row)| row.name == name)?;
+    Some(plain(Builtin::Instruction(index), row.result, row.parameters, row.parameters.len(), usize::MAX))
 }
 
 fn on_integers(name: &str) -> Option<Form> {

@@ -83,7 +83,6 @@ impl Checker<'_> {
                 Some(self.convert(both, Type::VOID))
             }
             Form::Line | Form::File | Form::Function => self.typed(call, []).map(|[]| self.source_position(form, loc)),
-            Form::Instruction(mnemonic) => self.typed(call, []).map(|[]| self.fencing_instruction(mnemonic, loc)),
             Form::Atomic(form) => self.atomic_builtin(form, call),
         }
     }

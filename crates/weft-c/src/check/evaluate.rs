@@ -121,6 +121,18 @@ impl Evaluator<'_, '_> {
         (self.depth < limits::NESTING).then_some(Evaluator { depth: self.depth + 1, ..self })
     }
 
+    /// Each operand is evaluated once, so that an unknown one deep inside costs no more than a known one.
+    fn operands(self, id: ExprId, operands: [ExprId; 2]) -> Result<[Value; 2], Option<Value>> {
+        match operands.map(|operand| self.value(operand)) {
+            [Some(left), Some(right)] => Ok([left, right]),
+            values => Err(self.identity(id, |operand| values[usize::from(operand == operands[1])])),
+        }
+    }
+
+    fn identity(self, id: ExprId, known: impl Fn(ExprId) -> Option<Value>) -> Option<Value> {
+        self.reads_objects.then(|| self.checker.identity(id, |operand| known(operand)?.bits()))?.map(Value::Bits)
+    }
+
     fn value(self, id: ExprId) -> Option<Value> {
         let (this, checker) = (self.deeper()?, self.checker);
         let Expr { kind, ty, .. } = checker.body[id];
@@ -142,16 +154,22 @@ impl Evaluator<'_, '_> {
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => truth(!this.truth(operand)?),
             ExprKind::Unary { op, operand } => this.unary(op, this.value(operand)?, ty),
-            ExprKind::Binary { op, left, right } => this.binary(op, this.value(left)?, this.value(right)?, ty),
-            ExprKind::Compare { op, left, right } => {
-                truth(this.compare(op, this.value(left)?, this.value(right)?, checker.type_of(left))?)
-            }
-            ExprKind::Logical { is_and, left, right } => {
-                truth(if this.truth(left)? == is_and { this.truth(right)? } else { !is_and })
-            }
-            ExprKind::Conditional { condition, then, otherwise } => {
-                this.value(if this.truth(condition)? { then } else { otherwise })
-            }
+            ExprKind::Binary { op, left, right } => match this.operands(id, [left, right]) {
+                Ok([left, right]) => this.binary(op, left, right, ty),
+                Err(regardless) => regardless,
+            },
+            ExprKind::Compare { op, left, right } => match this.operands(id, [left, right]) {
+                Ok([first, second]) => truth(this.compare(op, first, second, checker.type_of(left))?),
+                Err(regardless) => regardless,
+            },
+            ExprKind::Logical { is_and, left, right } => match this.truth(left) {
+                Some(holds) => truth(if holds == is_and { this.truth(right)? } else { !is_and }),
+                None => this.identity(id, |operand| this.value(operand)),
+            },
+            ExprKind::Conditional { condition, then, otherwise } => match this.truth(condition) {
+                Some(holds) => this.value(if holds { then } else { otherwise }),
+                None => this.identity(id, |operand| this.value(operand)),
+            },
             ExprKind::PointerAdd { pointer, index, subtract } => {
                 let start = this.value(pointer)?;
                 let bytes = (this.value(index)?.bits()? as i64).wrapping_mul(this.stride(ty)?);
@@ -321,6 +339,10 @@ impl Evaluator<'_, '_> {
             (_, Value::Bits(a), Value::Bits(b)) => apply(op, a, b).map(Value::Bits),
             (Add, address @ Value::Address(..), Value::Bits(n))
             | (Add, Value::Bits(n), address @ Value::Address(..)) => address.moved(n as i64),
+            (Mul | Div, Value::Address(..), Value::Bits(1))
+            | (BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr, Value::Address(..), Value::Bits(0)) => {
+                Some(left)
+            }
             (Sub, Value::Address(..), Value::Bits(n)) => left.moved((n as i64).wrapping_neg()),
             (Sub, Value::Address(..), Value::Address(..)) => match difference(left, right)? {
                 Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),

@@ -17,6 +17,7 @@ mod evaluate;
 mod flow;
 mod fold;
 mod function;
+mod identities;
 mod initializer;
 mod linkage;
 mod names;

@@ -109,7 +109,7 @@ impl Checker<'_> {
     /// Appends the characters of a literal to `out`, in the encoding of the type `character`.
     pub fn decode(&mut self, token: Token, character: Type, out: &mut Vec<u8>) {
         let mut problems = Vec::new();
-        text::decode(text::split(self.pp.spelling(token)).1, self.character_size(character), out, &mut problems);
+        text::decode(text::split(&self.pp.plain_spelling(token)).1, self.character_size(character), out, &mut problems);
         for problem in problems {
             match problem {
                 Problem::Error(message) => self.error(token.loc, message),

@@ -15,6 +15,9 @@ use crate::types::Type;
 /// The letters of constraints that allow memory alone, and the characters that allow nothing.
 const NO_REGISTER: &str = "moV<>=+&%,?!*# ";
 
+/// The general registers that operands can count on, which leaves out the stack and frame pointers.
+const REGISTERS: usize = 14;
+
 /// An output that must be stored once the `asm` has run.
 struct Output {
     place: Place,
@@ -38,24 +41,25 @@ impl Operands {
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, asm: &Asm) {
         let location = self.code.location;
+        let is_crowded = is_crowded(asm);
         let (mut operands, mut outputs, mut updated) = (Operands::default(), Vec::new(), Vec::new());
         for (number, operand) in asm.outputs.iter().enumerate() {
             let (place, ty) = (self.place(operand.expr), self.body[operand.expr].ty);
             let constraint = self.constraint(operand);
-            let register = self.register_type(ty).filter(|_| !constraint.chars().all(|it| NO_REGISTER.contains(it)));
+            let register = self.operand_register(ty, &constraint, is_crowded && !is_matched(asm, number));
             let address = register.is_none().then(|| self.address(place));
             if operand.constraint.contains('+') {
                 updated.push((number, place, ty, address));
             }
             outputs.extend(register.map(|_| Output { place, ty }));
-            let scalar = self.register_type(ty).unwrap_or(ir::Type::I8);
+            let scalar = register.or(self.register_type(ty)).unwrap_or(ir::Type::I8);
             operands.add(constraint, scalar, true, register.is_none(), address);
         }
         if !asm.labels.is_empty() {
             operands.add("r".into(), ir::Type::I32, true, false, None);
         }
         for operand in &asm.inputs {
-            self.input(operand, &mut operands);
+            self.input(operand, is_crowded, &mut operands);
         }
         for (number, place, ty, address) in updated {
             let scalar = operands.described[number].ty;
@@ -76,7 +80,10 @@ impl Lowerer<'_> {
         let results = self.emit_asm(lowered, &values);
         for (output, &value) in outputs.iter().zip(&results) {
             match self.shape(output.ty) {
-                Shape::Scalar(_) => self.store_scalar(output.place, output.ty, value),
+                Shape::Scalar(scalar) => {
+                    let value = self.in_register(value.into(), output.ty, scalar);
+                    self.store_scalar(output.place, output.ty, value);
+                }
                 _ => self.store_bytes(output.place, value),
             }
         }
@@ -101,14 +108,19 @@ impl Lowerer<'_> {
         }
     }
 
-    fn input(&mut self, operand: &AsmOperand, operands: &mut Operands) {
+    fn input(&mut self, operand: &AsmOperand, is_crowded: bool, operands: &mut Operands) {
         let (expr, constraint) = (&self.body[operand.expr], self.constraint(operand));
         let register = self.register_type(expr.ty);
         let place = if expr.kind.is_place() {
             self.place(operand.expr)
         } else {
             let value = self.value(operand.expr);
-            if let Some(scalar) = register.filter(|_| !constraint.chars().all(|it| NO_REGISTER.contains(it))) {
+            let matched = constraint.parse().ok().and_then(|output: usize| operands.described.get(output));
+            let is_constant = matches!(value, Rvalue::Scalar(value) if self.code.is_constant(value));
+            let letters = matched.map_or(&constraint, |output| &output.constraint);
+            if let Some(scalar) =
+                self.operand_register(expr.ty, letters, is_crowded && matched.is_none() && !is_constant)
+            {
                 let value = self.in_register(value, expr.ty, scalar);
                 return operands.add(constraint, scalar, false, false, Some(value));
             }
@@ -116,6 +128,18 @@ impl Lowerer<'_> {
         };
         let address = self.address(place);
         operands.add(constraint, register.unwrap_or(ir::Type::I8), false, true, Some(address));
+    }
+
+    /// The type of the register for an operand, unless it goes in memory.
+    fn operand_register(&self, ty: Type, constraint: &str, is_crowded: bool) -> Option<ir::Type> {
+        let scalar = self.register_type(ty).filter(|_| !constraint.chars().all(|it| NO_REGISTER.contains(it)))?;
+        let has = |letters: &str| !constraint.contains(['{', '@']) && constraint.contains(|it| letters.contains(it));
+        match scalar {
+            ir::Type::F32 | ir::Type::F64 if has("ftu") && !has("rgxvX") => Some(ir::Type::F80),
+            ir::Type::F80 | ir::Type::I128 if has("mog") && !has("ftux") => None,
+            _ if is_crowded && has("mog") => None,
+            _ => Some(scalar),
+        }
     }
 
     /// The type as which one register holds a value, if one can.
@@ -129,7 +153,12 @@ impl Lowerer<'_> {
 
     fn in_register(&mut self, value: Rvalue, ty: Type, scalar: ir::Type) -> Value {
         if let Rvalue::Scalar(value) = value {
-            return value;
+            // The x87 holds every float as a `long double`.
+            return if self.code.ty(value) == scalar {
+                value
+            } else {
+                self.code.convert(ir::Op::FConvert, scalar, value)
+            };
         }
         let place = self.in_memory(value, ty);
         self.load_bytes(place, scalar)
@@ -153,6 +182,18 @@ impl Lowerer<'_> {
             _ => None,
         }
     }
+}
+
+/// Whether the registers might run out, so that operands which allow memory should go there.
+fn is_crowded(asm: &Asm) -> bool {
+    let is_general =
+        |name: &&String| !name.contains("mm") && !name.contains("st") && !["memory", "cc"].contains(&name.as_str());
+    asm.outputs.len() + asm.inputs.len() + asm.clobbers.iter().filter(is_general).count() > REGISTERS
+}
+
+/// Whether an input asks to be in the same register as this output.
+fn is_matched(asm: &Asm, output: usize) -> bool {
+    asm.inputs.iter().any(|input| input.constraint.trim_start_matches('%').parse() == Ok(output))
 }
 
 /// The template of an `asm goto` with so many operands, after one more output has been put behind its own.

@@ -1,23 +1,18 @@
 //! The builtins that have no twin in the C library.
 
 use smallvec::SmallVec;
-use weft_ir::{self as ir, Access, Attributes, InlineAsm, Instruction, Op, Promises, Signature, Value};
+use weft_ir::{self as ir, Access, Attributes, Instruction, Op, Promises, Signature, Value};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue};
 use super::variadic::LIST_BYTES;
 use crate::builtin::Builtin;
+use crate::instructions::INSTRUCTIONS;
 use crate::tree::{Expr, ExprId};
 use crate::types::Integer;
 
 /// The size of the C library's `jmp_buf`.
 const JUMP_BUFFER_BYTES: u64 = 200;
-
-/// The bits of the word that libgcc keeps at this offset in `__cpu_model`.
-const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 \
-    aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps \
-    avx512vpopcntdq avx512vbmi2";
-const CPU_FEATURES_OFFSET: u64 = 12;
 
 /// The bits of a format's infinity, and of its smallest normal number.
 fn float_limits(ty: ir::Type) -> (u128, u128) {
@@ -50,7 +45,9 @@ impl Lowerer<'_> {
                 };
                 return self.truth_as(holds, expr.ty).into();
             }
-            ObjectSize | DynamicObjectSize => return self.object_size(arguments[0], arguments[1]).into(),
+            ObjectSize | DynamicObjectSize => {
+                return self.object_size(arguments[0], arguments[1], builtin != ObjectSize).into();
+            }
             _ => {}
         }
         let values: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
@@ -99,7 +96,8 @@ impl Lowerer<'_> {
             }
             Builtin::FrameAddress => return Some(self.frame_address(self.small_constant(values[0]))),
             Builtin::ReturnAddress => return Some(self.return_address(self.small_constant(values[0]))),
-            Builtin::ThreadPointer => return Some(self.thread_pointer()),
+            Builtin::Instruction(row) => return self.instruction(&INSTRUCTIONS[usize::from(row)], values),
+            Builtin::CpuIs => return Some(self.cpu_is(values[0])),
             Builtin::CpuInit => return Some(self.call_helper("__cpu_indicator_init", ir::Type::I32, &[])),
             Builtin::CpuSupports => return Some(self.cpu_supports(values[0])),
             Builtin::Setjmp => return Some(self.setjmp(values[0])),
@@ -145,26 +143,6 @@ impl Lowerer<'_> {
         }
         let frame = self.frame_address(level);
         self.load_bytes(Place::untyped(frame).advanced(8), ir::Type::PTR)
-    }
-
-    fn thread_pointer(&mut self) -> Value {
-        let output = ir::AsmOperand { constraint: "r".into(), ty: ir::Type::PTR, is_output: true, in_memory: false };
-        let asm = InlineAsm { template: b"movq %%fs:0, %0".to_vec(), operands: vec![output], ..InlineAsm::default() };
-        let instruction = self.code.describe_asm(asm);
-        self.code.emit(instruction, &[])
-    }
-
-    fn cpu_supports(&mut self, name: Value) -> Value {
-        let name = self.literal(name);
-        let bit = CPU_FEATURES.split_ascii_whitespace().position(|feature| Some(feature.as_bytes()) == name);
-        if bit.is_none() {
-            self.error("this argument of '__builtin_cpu_supports' is not supported");
-        }
-        let model = self.module.named("__cpu_model", Attributes::empty());
-        let model = Place::untyped(self.code.address(model, 0));
-        let features = self.load_bytes(model.advanced(CPU_FEATURES_OFFSET), ir::Type::I32);
-        let features = self.code.shifted(Op::LShr, features, bit.unwrap_or(0) as u32);
-        self.code.with_immediate(Op::And, features, 1)
     }
 
     /// The program's five words are too few for the C library, so they point to a full buffer in this frame.

@@ -38,6 +38,12 @@ pub fn lower(
     }
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
+    if let Some((text, read)) = global.details.as_ref().and_then(|it| it.target.as_ref()).zip(options.read_target) {
+        match read(text) {
+            Ok(flags) => func.flags |= flags,
+            Err(message) => pp.diagnostics.error(global.loc, message),
+        }
+    }
     let overflow = match options.trapv {
         _ if options.wrapv || global.flags.contains(GlobalFlags::WRAPV) => Overflow::Wraps,
         true => Overflow::Traps,

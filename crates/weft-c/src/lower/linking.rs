@@ -14,7 +14,7 @@ use super::known_functions;
 use crate::options::Options;
 use crate::types::{Qualifiers, Type, TypeKind, Types};
 use crate::unit::{
-    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, TlsModel, Unit, Visibility,
+    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, Unit, Visibility,
 };
 
 const ATTRIBUTES: [(GlobalFlags, Attributes); 13] = [
@@ -301,6 +301,7 @@ fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Opt
     }
     if is_function {
         data.align = global.align.unwrap_or(1);
+        data.size_arguments = size_arguments(global, types).unwrap_or(0);
         return;
     }
     // Objects in a section of their own are often read as one array, so they get no padding.
@@ -312,13 +313,19 @@ fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Opt
     let is_constant = qualifiers.contains(Qualifiers::CONST) && !qualifiers.contains(Qualifiers::VOLATILE);
     data.attributes.set(Attributes::READ_ONLY, is_constant && !has_volatile);
     if global.flags.contains(GlobalFlags::THREAD_LOCAL) {
-        data.thread_local = Some(match details.and_then(|details| details.tls_model).or(options.tls_model) {
-            Some(TlsModel::GlobalDynamic) | None => ir::TlsModel::GlobalDynamic,
-            Some(TlsModel::LocalDynamic) => ir::TlsModel::LocalDynamic,
-            Some(TlsModel::InitialExec) => ir::TlsModel::InitialExec,
-            Some(TlsModel::LocalExec) => ir::TlsModel::LocalExec,
-        });
+        data.thread_local = Some(
+            details.and_then(|details| details.tls_model).or(options.tls_model).unwrap_or(ir::TlsModel::GlobalDynamic),
+        );
     }
+}
+
+/// The arguments that `alloc_size` names, if those up to them are one operand each in the IR.
+fn size_arguments(global: &Global, types: &Types) -> Option<u32> {
+    let (first, second) = global.details.as_ref()?.alloc_size?;
+    let leading = types.parameters(types.signature(global.ty)?).get(..=usize::from(second.unwrap_or(0).max(first)))?;
+    let is_word = |&ty: &Type| types.pointee(ty).is_some() || types.integer(ty).is_some_and(|int| int.bits <= 64);
+    (leading.len() <= 32 && leading.iter().all(is_word) && second != Some(first))
+        .then(|| 1 << first | second.map_or(0, |second| 1 << second))
 }
 
 fn linkage(global: &Global, defines: bool) -> ir::Linkage {

@@ -28,6 +28,7 @@ mod object_size;
 mod overflow;
 mod place;
 mod printing;
+mod processor;
 mod statement;
 mod switch;
 mod value;

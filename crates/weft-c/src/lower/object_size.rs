@@ -8,9 +8,10 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::TypeKind;
 
 impl Lowerer<'_> {
-    pub(super) fn object_size(&mut self, pointer: ExprId, kind: ExprId) -> Value {
+    pub(super) fn object_size(&mut self, pointer: ExprId, kind: ExprId, is_dynamic: bool) -> Value {
         let (pointer, kind) = (self.with_bounds(pointer).scalar(), self.constant_bits(kind).expect("a constant kind"));
-        self.code.emit(Instruction::new(Op::ObjectSize, ir::Type::I64).with_aux(kind as u32), &[pointer])
+        let kind = kind as u32 | u32::from(is_dynamic) << 2;
+        self.code.emit(Instruction::new(Op::ObjectSize, ir::Type::I64).with_aux(kind), &[pointer])
     }
 
     /// The value of an expression, marked with the room that is left if it visibly points into a member.

@@ -1,6 +1,7 @@
 //! `__attribute__((...))` and `[[...]]`.
 
 use weft_base::Loc;
+use weft_ir::TlsModel;
 use weft_pp::{Name, TokenKind, Warning};
 
 use super::attribute_names::{self, Meaning, Text};
@@ -8,7 +9,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Format, FormatStyle, Marks};
 use crate::check::{Entity, Space};
 use crate::keyword::Keyword;
-use crate::unit::{GlobalFlags, TlsModel};
+use crate::unit::GlobalFlags;
 
 /// What `aligned` means without an argument.
 const BIGGEST_ALIGNMENT: u32 = 16;

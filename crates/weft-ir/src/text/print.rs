@@ -112,7 +112,9 @@ impl Printer<'_> {
         if let Some(model) = data.thread_local {
             put!(self, " {}", model.name());
         }
-        for (word, number, default) in [("align", data.align, 1), ("non_null", data.non_null_arguments, 0)] {
+        let numbers =
+            [("align", data.align, 1), ("non_null", data.non_null_arguments, 0), ("sized_by", data.size_arguments, 0)];
+        for (word, number, default) in numbers {
             if number != default {
                 put!(self, " {word} {number}");
             }

@@ -118,6 +118,8 @@ impl Reader<'_> {
                 data.align = input.alignment()?;
             } else if input.keyword("non_null") {
                 data.non_null_arguments = input.number()?;
+            } else if input.keyword("sized_by") {
+                data.size_arguments = input.number()?;
             } else if input.keyword("section") {
                 data.section = Some(input.text()?.into());
             } else {

@@ -78,7 +78,7 @@ pub fn eligibility(
     } else if data.has(Attributes::ALWAYS_INLINE) {
         Eligibility::Forced
     } else if measure.obstacle == Obstacle::None
-        && caller.flags == callee.flags
+        && caller.flags.admit(callee.flags)
         && cx.symbols.definition_is_final(callee.symbol)
         && cx.options.enables("inline", Level::O1)
     {

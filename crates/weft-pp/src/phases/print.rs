@@ -9,6 +9,7 @@ use crate::escapes::quote;
 use crate::macros::Shape;
 use crate::options::{Input, PrintStyle};
 use crate::preprocessor::Preprocessor;
+use crate::raw_string;
 use crate::source_map::{FileId, Reason, Segment, SourceMap};
 use crate::token::{Token, TokenKind, flag};
 
@@ -129,7 +130,7 @@ impl Preprocessor {
             if printer.line_used && (token.has(flag::SPACE) || self.would_join(previous, token)) {
                 printer.out.push(b' ');
             }
-            let spelling = self.spelling(token);
+            let spelling = &*self.plain_spelling(token);
             printer.out.extend_from_slice(spelling);
             printer.line_used = true;
             if token.kind == TokenKind::Other {
@@ -183,6 +184,7 @@ impl Preprocessor {
             return false;
         }
         match (left.kind, right.kind) {
+            (Ident, String) if raw_string::is_prefix(before) => true,
             (Ident, String | Char) => matches!(before, b"L" | b"u" | b"U" | b"u8") || !matches!(first, b'"' | b'\''),
             (Ident, Number) => first != b'.',
             (Other, Ident) => last == b'\\' && self.options.input != Input::Assembly,

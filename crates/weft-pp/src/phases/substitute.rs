@@ -134,10 +134,10 @@ impl Preprocessor {
             }
             let is_literal = matches!(token.kind, TokenKind::String | TokenKind::Char);
             for &byte in self.spelling(token) {
-                if byte == b'"' || (byte == b'\\' && is_literal) {
+                if byte == b'"' || (matches!(byte, b'\\' | b'\n') && is_literal) {
                     literal.push(b'\\');
                 }
-                literal.push(byte);
+                literal.push(if byte == b'\n' { b'n' } else { byte });
             }
             if literal.len() > weft_base::limits::MACRO_STEPS {
                 break;

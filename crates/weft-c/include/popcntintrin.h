@@ -1,0 +1,2 @@
+/* POPCNT. */
+#include <x86gprintrin.h>
