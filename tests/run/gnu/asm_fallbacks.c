@@ -29,4 +29,7 @@ __attribute__((noipa)) static long sum(long a, long b, long c) {
 int main(void) {
     assert(root(6.25) == 2.5 && scaled(1.5, 3) == 12 && rounded(7.75) == 8 && barrier(0.1L) == 0.1L);
     assert(sum(10, 20, 30) == 184);
+    int twice_named = 4;
+    __asm__("incl %0" : "+r"(twice_named) : "0"(twice_named));
+    assert(twice_named == 5);
 }

@@ -62,6 +62,11 @@ impl Lowerer<'_> {
             self.input(operand, is_crowded, &mut operands);
         }
         for (number, place, ty, address) in updated {
+            if address.is_none() && is_matched(asm, number) {
+                // An explicit input takes this one's place. It keeps its number, which those of labels follow.
+                operands.add("i".into(), ir::Type::I32, false, false, Some(self.code.int(ir::Type::I32, 0)));
+                continue;
+            }
             let scalar = operands.described[number].ty;
             let value = address.unwrap_or_else(|| {
                 let value = self.load(place, ty);

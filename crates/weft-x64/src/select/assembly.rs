@@ -116,6 +116,7 @@ fn resolve(wishes: &mut [Option<Wish>], mut taken: RegSet) -> Option<()> {
                 taken.insert(reg);
                 wishes[index] = Some(Wish::Fixed(reg));
             }
+            wish @ Some(Wish::SameAs(_)) if wishes[..index].contains(&wish) => return None,
             Some(Wish::SameAs(output)) => match (*wishes[..index].get(output)?)? {
                 Wish::Any(_) => {}
                 Wish::Flag(_) | Wish::SameAs(_) => return None,
