@@ -4,13 +4,15 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use weft_base::activity;
-use weft_ir::Module;
+use weft_ir::{Function, Module};
 use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
 
 use crate::command::{Language, Settings, Stage};
+use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
 use crate::reports::Stopwatch;
+use crate::sarif;
 use crate::system::files::{self, Contents};
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
@@ -33,15 +35,23 @@ pub fn translate(
     let name = if files::is_standard(source) { Path::new("<stdin>") } else { source };
     activity::enter_function("");
     activity::enter_pass("the front end");
-    let (made, front) = match language {
+    let (mut made, front) = match language {
         Language::Assembly => (Made::Text(text), nothing_read(settings)),
         Language::Ir => (Made::Module(read_ir(name, &text)?), nothing_read(settings)),
         _ => run_front_end(settings, name, text, language, stage),
     };
     stopwatch.lap("front end");
     let Output { sources, mut diagnostics, dependencies } = front;
+    let examined = match &mut made {
+        Made::Module(module) if diagnostics.error_count() == 0 => {
+            examine(settings, module, &sources, &mut diagnostics, threads)
+        }
+        _ => Ok(()),
+    };
+    stopwatch.lap("range warnings");
     let product = match made {
         _ if diagnostics.failed(&sources) => Err(Failure::Reported),
+        _ if examined.is_err() => examined.map(|()| Vec::new().into()),
         Made::Module(module) if stage > Stage::Check => {
             let own_name = if sources.file_count() == 0 {
                 name.as_os_str().as_encoded_bytes()
@@ -57,11 +67,29 @@ pub fn translate(
         }
         Made::Text(text) => Ok(text.into()),
     };
-    say(&diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)));
+    say(&match settings.sarif {
+        true => sarif::log(&diagnostics, &sources),
+        false => diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)),
+    });
     if diagnostics.failed(&sources) {
         return Err(Failure::Reported);
     }
     Ok(Translation { product: product?, read: dependencies })
+}
+
+/// Gives the range warnings and any explanation, which need the module as it was lowered.
+fn examine(
+    settings: &Settings,
+    module: &mut Module,
+    sources: &SourceMap,
+    diagnostics: &mut Diagnostics,
+    threads: &Threads,
+) -> Outcome {
+    let team = threads.team(module.functions.iter().map(Function::value_count).sum());
+    weft_warn::check(module, sources, diagnostics, &team);
+    let explained = settings.explain.as_ref().map_or(Ok(()), |line| explain(settings, line, module, sources));
+    module.outlines = Vec::new();
+    explained
 }
 
 /// The object for a module that no source file stands behind.

@@ -164,6 +164,22 @@ fn read_environment(settings: &mut Settings) -> Outcome {
     Ok(())
 }
 
+/// `--explain` needs outlines as the range warnings do. By itself it reads the file that it names, and makes nothing.
+fn settle_explanation(settings: &mut Settings) -> Outcome {
+    let Some(file) = settings.explain.as_ref().map(|explain| explain.file.clone()) else {
+        settings.c.wants_outline = Some(weft_warn::is_wanted);
+        return Ok(());
+    };
+    settings.c.wants_outline = Some(|_| true);
+    settings.c.keep_statics = true;
+    if settings.stage < Stage::Check {
+        return fail("'--explain' cannot be used with '-E' or '-M'");
+    } else if settings.stage == Stage::Link && settings.output.is_none() && settings.run.is_none() {
+        settings.stage = Stage::Check;
+    }
+    if settings.inputs().next().is_none() { add_input(settings, file) } else { Ok(()) }
+}
+
 fn settle(settings: &mut Settings) -> Outcome {
     for argument in &mut settings.arguments {
         if let Argument::LinkerFile(path) = argument
@@ -185,6 +201,7 @@ fn settle(settings: &mut Settings) -> Outcome {
             return fail("'--run' writes no file, so it cannot be used with '-o', '-c', '-S' or '-E'");
         }
     }
+    settle_explanation(settings)?;
     let level = settings.optimizer.level;
     settings.c.optimize = level != Level::O0;
     settings.optimizer.measure = settings.stats || settings.time_report;

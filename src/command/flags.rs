@@ -110,7 +110,10 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-w", Plain(|s| s.preprocessor.warnings.silent = true)),
     ("-W", Joined(warnings::apply)),
     ("-fmax-errors=", Joined(values::max_errors)),
-    ("-fdiagnostics-format=", Joined(|_, format| only("-fdiagnostics-format=", format, "text"))),
+    ("-fdiagnostics-format=", Joined(|s, format| {
+        choose("-fdiagnostics-format=", format, &[("text", false), ("sarif-stderr", true)]).map(|sarif| s.sarif = sarif)
+    })),
+    ("--explain=", JoinedRaw(values::explain)),
     ("-fdiagnostics-color=", Joined(|s, when| {
         let choices = [("auto", None), ("always", Some(true)), ("never", Some(false))];
         choose("-fdiagnostics-color=", when, &choices).map(|colour| s.colour = colour)

@@ -13,5 +13,5 @@ mod warnings;
 
 pub use arguments::parse;
 pub use flags::help;
-pub use settings::{Argument, DependencyRule, Language, Linking, Product, Query, Settings, Stage, Target};
+pub use settings::{Argument, DependencyRule, Language, Linking, Product, Query, Settings, SourceLine, Stage, Target};
 pub use values::check_passes;

@@ -66,6 +66,12 @@ pub enum Target {
     Quoted(PathBuf),
 }
 
+#[derive(Clone, Debug)]
+pub struct SourceLine {
+    pub file: PathBuf,
+    pub line: u32,
+}
+
 /// The `-M` flags.
 #[derive(Clone, Debug, Default)]
 pub struct DependencyRule {
@@ -197,6 +203,9 @@ pub struct Settings {
     /// `-###`
     pub dry_run: bool,
     pub colour: Option<bool>,
+    /// `-fdiagnostics-format=sarif-stderr`
+    pub sarif: bool,
+    pub explain: Option<SourceLine>,
     pub stats: bool,
     pub time_report: bool,
     pub memory_report: bool,

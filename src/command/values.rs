@@ -7,7 +7,7 @@ use weft_opt::{Level, Param};
 use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
 
-use super::settings::{Language, Settings};
+use super::settings::{Language, Settings, SourceLine};
 use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
 use crate::failure::{Outcome, fail};
 
@@ -155,4 +155,14 @@ pub fn split_at_commas(text: &OsStr) -> impl Iterator<Item = &OsStr> {
 pub fn lto(settings: &mut Settings, jobs: &str) -> Outcome {
     settings.lto = true;
     if jobs.parse::<u32>().is_ok() { Ok(()) } else { only("-flto=", jobs, "auto jobserver") }
+}
+
+pub fn explain(settings: &mut Settings, place: &OsStr) -> Outcome {
+    let mut parts = place.as_bytes().rsplitn(2, |&byte| byte == b':');
+    let line = parts.next().and_then(|line| str::from_utf8(line).ok()?.parse().ok()).filter(|&line| line > 0);
+    let Some((file, line)) = parts.next().filter(|file| !file.is_empty()).zip(line) else {
+        return fail(format!("'--explain=' takes FILE:LINE, not '{}'", place.display()));
+    };
+    settings.explain = Some(SourceLine { file: OsStr::from_bytes(file).into(), line });
+    Ok(())
 }

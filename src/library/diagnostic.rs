@@ -3,7 +3,7 @@
 use std::fmt;
 
 use weft_base::Loc;
-use weft_pp::{Diagnostics, Label, SourceMap, printable};
+use weft_pp::{Diagnostics, Label, Shown, SourceMap, printable};
 
 /// A place in a source. It is displayed as `file:line:column`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,14 +57,14 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// Those that the command would show.
     pub(super) fn collect(diagnostics: &Diagnostics, sources: &SourceMap) -> Vec<Diagnostic> {
-        let convert = |(label, loc, message): (Label, Loc, String)| Diagnostic {
-            severity: match label {
+        let convert = |shown: Shown<'_>| Diagnostic {
+            severity: match shown.label {
                 Label::Error | Label::Fatal => Severity::Error,
                 Label::Warning => Severity::Warning,
                 Label::Note => Severity::Note,
             },
-            position: Position::find(sources, loc),
-            message: printable(message.as_bytes()),
+            position: Position::find(sources, shown.loc),
+            message: printable(shown.with_flag().as_bytes()),
         };
         diagnostics.shown(sources).map(convert).collect()
     }

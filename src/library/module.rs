@@ -64,7 +64,12 @@ impl Module {
     pub fn from_c(name: &str, source: impl AsRef<[u8]>, options: &Options) -> Result<Module, Error> {
         let text = source.as_ref().to_vec();
         contained(|| {
-            let (made, front) = run_front_end(&options.settings, Path::new(name), text, Language::C, Stage::Object);
+            let (mut made, mut front) =
+                run_front_end(&options.settings, Path::new(name), text, Language::C, Stage::Object);
+            if let Made::Module(ir) = &mut made {
+                weft_warn::check(ir, &front.sources, &mut front.diagnostics, &weft_opt::Serial);
+                ir.outlines = Vec::new();
+            }
             let said = Diagnostic::collect(&front.diagnostics, &front.sources);
             match made {
                 Made::Module(ir) if !front.diagnostics.failed(&front.sources) => {

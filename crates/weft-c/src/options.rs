@@ -24,6 +24,10 @@ pub struct Options {
     /// Any level above `-O0`.
     pub optimize: bool,
     pub describe: Describe,
+    /// Says whether the next function gets an outline. A pragma may turn a warning on halfway through the unit.
+    pub wants_outline: Option<fn(&weft_pp::Diagnostics) -> bool>,
+    /// Lowers the `static` functions that nothing refers to at every level.
+    pub keep_statics: bool,
     /// `-funsigned-char`.
     pub unsigned_char: bool,
     /// `-fshort-enums`.

@@ -14,6 +14,7 @@ mod lanes;
 mod merge;
 mod module;
 mod opcode;
+pub mod outline;
 mod pool;
 mod signature;
 pub mod source;

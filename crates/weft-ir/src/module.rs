@@ -2,6 +2,7 @@
 
 use crate::entities::Symbol;
 use crate::function::Function;
+use crate::outline::Outline;
 use crate::source::Declarations;
 use crate::symbols::{Output, Symbols};
 
@@ -18,6 +19,8 @@ pub struct Module {
     pub complaints: Vec<Complaint>,
     /// Empty unless the front end was asked for them.
     pub declarations: Declarations,
+    /// Those that the front end was asked for, in the order of their functions. Any pass outdates them.
+    pub outlines: Vec<Outline>,
 }
 
 /// What to say about each call of a function that is left after optimization.
@@ -45,6 +48,7 @@ impl Module {
             assembly: Vec::new(),
             complaints: Vec::new(),
             declarations: Declarations::default(),
+            outlines: Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod cleaner;
 mod context;
 mod copier;
 mod cost;
@@ -38,8 +39,10 @@ mod supervise;
 mod unreachable;
 mod workers;
 
+pub use cleaner::Cleaner;
 pub use optimizer::Optimizer;
 pub use options::{Level, Options, Param};
 pub use pipeline::{pass_for_flag, pass_names};
+pub use references::References;
 pub use report::{MemoryReport, Remark, Report};
 pub use workers::{Serial, Workers};

@@ -19,7 +19,7 @@ pub struct References {
 }
 
 impl References {
-    /// Follows references from what other modules can see. The bodies must be compact.
+    /// Follows references from what other modules can see.
     pub fn new<'a>(module: &Module, functions: impl Iterator<Item = &'a Function>) -> References {
         let symbols = &module.symbols;
         let mut bodies = vec![None; symbols.count()];

@@ -28,6 +28,29 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+/// A diagnostic as the flags and the pragmas have left it.
+pub struct Shown<'a> {
+    pub label: Label,
+    pub loc: Loc,
+    pub message: &'a str,
+    /// The kind, if a flag has a say in it.
+    pub warning: Option<Warning>,
+    /// It is a note on the one before.
+    pub is_attached: bool,
+}
+
+impl Shown<'_> {
+    /// The message, and the flag that controls it.
+    pub fn with_flag(&self) -> String {
+        match (self.warning.map(Warning::name), self.label) {
+            (None, _) | (Some(""), Label::Warning) => self.message.to_owned(),
+            (Some(name), Label::Warning) => format!("{} [-W{name}]", self.message),
+            (Some(""), _) => format!("{} [-Werror]", self.message),
+            (Some(name), _) => format!("{} [-Werror={name}]", self.message),
+        }
+    }
+}
+
 /// What one `#pragma GCC diagnostic` says of one warning.
 #[derive(Debug)]
 struct Override {
@@ -130,6 +153,11 @@ impl Diagnostics {
         self.options.requested(warning)
     }
 
+    /// The size in `-Wname=size`.
+    pub fn limit(&self, warning: Warning) -> Option<u64> {
+        self.options.value(warning)
+    }
+
     /// Errors so far, not counting warnings that `-Werror` will promote.
     pub fn error_count(&self) -> usize {
         self.errors
@@ -155,9 +183,14 @@ impl Diagnostics {
             })
     }
 
+    /// False in a system header, unless `-Wsystem-headers` is given.
+    pub fn shows_warnings_at(&self, loc: Loc, sources: &SourceMap) -> bool {
+        self.options.in_system_headers || !sources.is_system(loc)
+    }
+
     fn level(&self, warning: Warning, loc: Loc, sources: &SourceMap) -> Level {
         // `#warning` is how a system header speaks to its user.
-        if warning != Warning::Cpp && !self.options.in_system_headers && sources.is_system(loc) {
+        if warning != Warning::Cpp && !self.shows_warnings_at(loc, sources) {
             return Level::Ignored;
         }
         let overridden = self.overrides.get(warning as usize).and_then(|list| list.level_at(sources.root(loc)));
@@ -171,30 +204,29 @@ impl Diagnostics {
 
     pub fn render_styled(&self, sources: &SourceMap, colour: bool) -> String {
         let mut renderer = Renderer::new(sources, colour);
-        self.shown(sources).for_each(|(label, loc, message)| renderer.diagnostic(label, loc, &message));
+        self.shown(sources).for_each(|shown| renderer.diagnostic(shown.label, shown.loc, &shown.with_flag()));
         renderer.finish()
     }
 
-    /// What is not silenced, each message with the flag that controls it.
-    pub fn shown(&self, sources: &SourceMap) -> impl Iterator<Item = (Label, Loc, String)> {
+    /// What is not silenced.
+    pub fn shown<'a>(&'a self, sources: &'a SourceMap) -> impl Iterator<Item = Shown<'a>> {
         let mut hidden = false;
-        self.list.iter().filter_map(move |Diagnostic { severity, loc, message }| {
-            let (label, flag) = match *severity {
+        self.list.iter().filter_map(move |&Diagnostic { severity, loc, ref message }| {
+            let (label, warning) = match severity {
                 Severity::Note if hidden => return None,
-                Severity::Note | Severity::Remark => (Some(Label::Note), String::new()),
-                Severity::Error => (Some(Label::Error), String::new()),
-                Severity::Fatal => (Some(Label::Fatal), String::new()),
-                Severity::Warning(warning) => match (self.level(warning, *loc, sources), warning.name()) {
-                    (Level::Ignored, _) => (None, String::new()),
-                    (Level::Warning, "") => (Some(Label::Warning), String::new()),
-                    (Level::Warning, name) => (Some(Label::Warning), format!(" [-W{name}]")),
-                    (Level::Error, "") if self.options.as_errors => (Some(Label::Error), " [-Werror]".into()),
-                    (Level::Error, "") => (Some(Label::Error), String::new()),
-                    (Level::Error, name) => (Some(Label::Error), format!(" [-Werror={name}]")),
+                Severity::Note | Severity::Remark => (Some(Label::Note), None),
+                Severity::Error => (Some(Label::Error), None),
+                Severity::Fatal => (Some(Label::Fatal), None),
+                Severity::Warning(warning) => match self.level(warning, loc, sources) {
+                    Level::Ignored => (None, None),
+                    Level::Warning => (Some(Label::Warning), Some(warning)),
+                    Level::Error => {
+                        (Some(Label::Error), Some(warning).filter(|it| self.options.as_errors || !it.name().is_empty()))
+                    }
                 },
             };
             hidden = label.is_none();
-            Some((label?, *loc, format!("{message}{flag}")))
+            Some(Shown { label: label?, loc, message, warning, is_attached: severity == Severity::Note })
         })
     }
 

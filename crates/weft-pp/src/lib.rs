@@ -23,7 +23,7 @@ mod token;
 mod unicode;
 mod warnings;
 
-pub use diagnostics::{Diagnostic, Diagnostics, Severity};
+pub use diagnostics::{Diagnostic, Diagnostics, Severity, Shown};
 pub use names::{Interner, Name};
 pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyle, Standard};
 pub use preprocessor::{Output, Preprocessor};

@@ -97,6 +97,11 @@ impl SourceMap {
         Some(Position { file: segment.file, line: number, column: (offset - line.start) as u32 + 1 })
     }
 
+    /// The whole line that [`Self::position`] names, or nothing.
+    pub fn line_text(&self, loc: Loc) -> &[u8] {
+        self.locate(self.root(loc)).map_or(&[], |(segment, offset)| &self.text[self.line_at(segment.buffer, offset).1])
+    }
+
     pub fn file_name(&self, file: FileId) -> &[u8] {
         &self.names[file.0 as usize]
     }

@@ -7,6 +7,7 @@ enum Group {
     All,
     Extra,
     AllAndExtra,
+    AllOrExtra,
     Pedantic,
     Named,
 }
@@ -26,6 +27,7 @@ warnings! {
     Unnamed "" Always,
     // Likewise, but the standard demands it, so `-pedantic-errors` makes it an error.
     Required "" Always,
+    AllocaLargerThan "alloca-larger-than=" Named,
     ArrayBounds "array-bounds" All,
     AttributeWarning "attribute-warning" Always,
     Attributes "attributes" Always,
@@ -48,7 +50,10 @@ warnings! {
     IntConversion "int-conversion" Always,
     IntToPointerCast "int-to-pointer-cast" Always,
     LongLong "long-long" Pedantic,
+    MaybeUninitialized "maybe-uninitialized" AllOrExtra,
     Multichar "multichar" Always,
+    NonNull "nonnull" All,
+    NullDereference "null-dereference" Named,
     Overflow "overflow" Always,
     Parentheses "parentheses" All,
     Pedantic "pedantic" Pedantic,
@@ -60,8 +65,11 @@ warnings! {
     ShiftCountNegative "shift-count-negative" Always,
     ShiftCountOverflow "shift-count-overflow" Always,
     SignCompare "sign-compare" Extra,
+    StringopOverflow "stringop-overflow" All,
+    StringopOverread "stringop-overread" All,
     Switch "switch" All,
     Undef "undef" Named,
+    Uninitialized "uninitialized" AllOrExtra,
     UnknownPragmas "unknown-pragmas" All,
     UnusedButSetParameter "unused-but-set-parameter" AllAndExtra,
     UnusedButSetVariable "unused-but-set-variable" All,
@@ -72,6 +80,7 @@ warnings! {
     UnusedValue "unused-value" All,
     UnusedVariable "unused-variable" All,
     Vla "vla" Named,
+    VlaLargerThan "vla-larger-than=" Named,
 }
 
 impl Warning {
@@ -106,12 +115,13 @@ impl Warning {
 fn covers(flag: &str, name: &str, group: Group) -> bool {
     match flag {
         "" => false,
-        "all" => group == Group::All,
-        "extra" => group == Group::Extra,
+        "all" => matches!(group, Group::All | Group::AllOrExtra),
+        "extra" => matches!(group, Group::Extra | Group::AllOrExtra),
+        "uninitialized" => name.ends_with("uninitialized"),
         "format" => name == "format" || name == "format-extra-args",
         "implicit" => name == "implicit-int" || name == "implicit-function-declaration",
         "unused" => name.starts_with("unused-") && group == Group::All,
-        _ => flag == name,
+        _ => flag.trim_end_matches('=') == name.trim_end_matches('='),
     }
 }
 
@@ -171,7 +181,7 @@ impl WarningOptions {
             _ => {
                 for warning in Warning::named(name) {
                     let setting = &mut self.named_on[warning as usize];
-                    if warning.name() == name || setting.is_none() {
+                    if warning.name().trim_end_matches('=') == name || setting.is_none() {
                         *setting = Some(on);
                     }
                 }
@@ -209,6 +219,7 @@ impl WarningOptions {
             Group::All => self.all,
             Group::Extra => self.extra,
             Group::AllAndExtra => self.all && self.extra && self.named_on[Warning::UnusedValue as usize] != Some(false),
+            Group::AllOrExtra => self.all || self.extra,
             Group::Pedantic => self.pedantic || self.pedantic_errors,
             Group::Named => false,
         };

@@ -16,6 +16,6 @@ mod relations;
 mod transfer;
 
 pub use domain::Range;
-pub use engine::{CallRanges, Point, Work};
+pub use engine::{CallRanges, Cause, Point, Work};
 pub use path::PathSolver;
 pub use ranges::Ranges;

@@ -1,7 +1,7 @@
 //! The questions that any pass may ask about one function.
 
 use crate::domain::{Range, RangeId};
-use crate::engine::{CallRanges, Engine, Point, Work};
+use crate::engine::{CallRanges, Cause, Engine, Point, Work};
 use crate::infer::{Comparisons, Term};
 use crate::relations::{Standpoint, compare, decide};
 use crate::transfer::{Operation, Orders};
@@ -64,6 +64,14 @@ impl<'a> Ranges<'a> {
     /// The answer that the comparison `op` of two values would give at a point.
     pub fn compare(&mut self, op: Op, left: Value, right: Value, point: Point) -> Option<bool> {
         compare(&mut self.engine.at(self.position(point)), op, left.into(), right.into())
+    }
+
+    /// The sites that govern a point and may have taught something about the value, from the nearest outward.
+    pub fn teachers(&self, value: Value, point: Point) -> impl Iterator<Item = Cause> + '_ {
+        let index = &self.engine.index;
+        let innermost = index.entry_at(value, self.position(point));
+        let entries = std::iter::successors(Some(innermost), |&entry| Some(index.entry(entry).outer));
+        entries.take_while(|&entry| entry != 0).map(|entry| index.site(index.entry(entry).site).cause)
     }
 
     /// A constant address that the pointer is known to have compared equal to.

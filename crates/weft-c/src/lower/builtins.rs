@@ -91,6 +91,7 @@ impl Lowerer<'_> {
             Builtin::Bswap => return Some(self.code.unary(Op::ByteSwap, values[0])),
             Builtin::Alloca => {
                 self.keep_stack();
+                self.outline_stack(values[0], false);
                 let align = self.small_constant(values[1]).max(16);
                 return Some(self.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &values[..1]));
             }

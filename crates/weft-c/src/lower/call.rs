@@ -33,6 +33,9 @@ impl Lowerer<'_> {
         let mut values: SmallVec<[_; 8]> = arguments.iter().rev().map(evaluate).collect();
         values.reverse();
         self.code.location = expr.loc;
+        if let Some(global) = global {
+            self.outline_call(global, arguments, &values);
+        }
 
         let library = global.filter(|global| !is_wrapper(global) && !forwards_pack).and_then(|global| global.library);
         if let Some(result) = library.and_then(|name| self.library_call(name, expr.ty, &values)) {

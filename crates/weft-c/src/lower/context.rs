@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use weft_ir::outline::{Outline, Spelling, Spot};
 use weft_ir::{self as ir, Block, Promises, Value};
 use weft_pp::{Diagnostics, Interner};
 
@@ -101,6 +102,9 @@ pub struct Lowerer<'a> {
     pub chain: Vec<ExprId>,
     /// The right operands of `&&` and `||` that wait for their left ones, each with the block that it begins.
     pub waiting: Vec<(Block, ExprId, Outcomes)>,
+    pub outline: Option<Outline>,
+    /// The variables for the outline, which get their slots only when they are first used.
+    pub unplaced_variables: Vec<(LocalId, Spelling, Option<Spot>)>,
 }
 
 impl Lowerer<'_> {

@@ -84,11 +84,15 @@ impl Lowerer<'_> {
                 if self.body[object].ty.is_atomic() {
                     self.load_atomically(place, expr.ty)
                 } else {
-                    self.load(place, expr.ty)
+                    let value = self.load(place, expr.ty);
+                    self.outline_read(object, value);
+                    value
                 }
             }
             ExprKind::AddressOf(object) => {
+                let first = self.demands_so_far();
                 let place = self.place(object);
+                self.outline_address(first);
                 self.address(place).into()
             }
             ExprKind::LabelAddress(label) => {
@@ -266,6 +270,7 @@ impl Lowerer<'_> {
             self.store_atomically(place, ty, value);
         } else {
             self.store(place, ty, value);
+            self.outline_write(target);
         }
         place
     }
@@ -286,11 +291,13 @@ impl Lowerer<'_> {
             return self.update_atomically(place, update, yields_old);
         }
         let mut old = self.load(place, ty);
+        self.outline_read(target, old);
         if is_used && yields_old {
             old = self.snapshot(old, ty);
         }
         let new = self.apply(update, old);
         self.store(place, ty, new);
+        self.outline_write(target);
         if yields_old || !is_used { old } else { self.as_stored(place, new) }
     }
 

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
+use weft_ir::outline::Outline;
 use weft_ir::{self as ir, ByValue, Function, FunctionFlags, Op, Signature, Value};
 use weft_pp::{Interner, Preprocessor};
 
@@ -49,6 +50,7 @@ pub fn lower(
         true => Overflow::Traps,
         false => Overflow::Undefined,
     };
+    let outline = options.wants_outline.is_some_and(|wants| wants(&pp.diagnostics)).then(|| Outline::new(func.symbol));
     let mut lowerer = Lowerer {
         unit,
         types,
@@ -68,6 +70,8 @@ pub fn lower(
         flow: Flow::default(),
         chain: Vec::new(),
         waiting: Vec::new(),
+        outline,
+        unplaced_variables: Vec::new(),
     };
     lowerer.receive_parameters();
     for &statement in &body[body.statements] {
@@ -80,7 +84,8 @@ pub fn lower(
     if lowerer.flow.has_builtin_setjmp {
         lowerer.make_accesses_volatile();
     }
-    module.define(func);
+    let outline = lowerer.finish_outline();
+    module.define(func, outline);
 }
 
 /// Whether a body that is only for inlining calls the real function under another name. It would look like endless
@@ -104,6 +109,7 @@ impl Lowerer<'_> {
         for &local in &self.body.parameters {
             let passing = registers.pass(self.types, self.body[local].ty);
             self.receive(local, passing);
+            self.outline_variable(local, true);
         }
     }
 

@@ -6,6 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
+use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
 
@@ -157,12 +158,14 @@ impl ModuleBuilder {
     }
 
     /// A real definition takes the place of one that was only for inlining.
-    pub fn define(&mut self, func: Function) {
+    pub fn define(&mut self, func: Function, outline: Option<Outline>) {
         let definition = &mut self.module.symbols[func.symbol].definition;
         if std::mem::replace(definition, ir::Definition::Function) == ir::Definition::Function {
             self.module.functions.retain(|earlier| earlier.symbol != func.symbol);
+            self.module.outlines.retain(|earlier| earlier.function != func.symbol);
         }
         self.module.functions.push(func);
+        self.module.outlines.extend(outline);
     }
 
     pub fn finish(mut self, unit: &Unit, options: &Options, pp: &mut Preprocessor) -> Module {

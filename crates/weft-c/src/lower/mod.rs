@@ -25,6 +25,7 @@ mod known_functions;
 mod library;
 mod linking;
 mod object_size;
+mod outline;
 mod overflow;
 mod place;
 mod printing;

@@ -17,14 +17,15 @@ impl Lowerer<'_> {
     /// The value of an expression, marked with the room that is left if it visibly points into a member.
     pub(super) fn with_bounds(&mut self, id: ExprId) -> Rvalue {
         let value = self.value(id);
-        let Some(room) = self.types.pointee(self.body[id].ty).and_then(|_| self.room_in_member(id)) else {
+        let Some((_, room)) = self.types.pointee(self.body[id].ty).and_then(|_| self.room_in_member(id)) else {
             return value;
         };
         let room = self.code.int(ir::Type::I64, room as i64);
         self.code.emit(Instruction::new(Op::Subobject, ir::Type::PTR), &[value.scalar(), room]).into()
     }
 
-    fn room_in_member(&self, mut pointer: ExprId) -> Option<u64> {
+    /// The member that a pointer visibly points into, and the bytes from there to its end.
+    pub(super) fn room_in_member(&self, mut pointer: ExprId) -> Option<(ExprId, u64)> {
         let mut offset = 0_u64;
         let object = loop {
             let expr = &self.body[pointer];
@@ -48,11 +49,11 @@ impl Lowerer<'_> {
         };
         let is_member = matches!(self.body[object].kind, ExprKind::Member { .. });
         let size = self.types.size(self.body[object].ty).filter(|&size| size > 0)?;
-        (is_member && !self.may_be_flexible(object)).then(|| size.saturating_sub(offset))
+        (is_member && !self.may_be_flexible(object)).then(|| (object, size.saturating_sub(offset)))
     }
 
     /// Whether a member ends an object behind a pointer, where programs let arrays of any length run on.
-    fn may_be_flexible(&self, mut place: ExprId) -> bool {
+    pub(super) fn may_be_flexible(&self, mut place: ExprId) -> bool {
         while let ExprKind::Member { base, field } = self.body[place].kind {
             let record = &self.types.records[self.types.fields[field].record];
             if !record.is_union && record.fields().next_back() != Some(field) {

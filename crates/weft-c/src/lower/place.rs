@@ -93,7 +93,11 @@ impl Lowerer<'_> {
         let expr = &self.body[id];
         match expr.kind {
             ExprKind::AddressOf(object) => {
+                let first = self.demands_so_far();
                 let (place, object) = (self.place(object), self.body[object].ty);
+                if !matches!(self.types.kind(object), TypeKind::Array { .. }) {
+                    self.outline_address(first);
+                }
                 let pointee = self.types.pointee(expr.ty).unwrap_or(Type::VOID);
                 let kind_of = |ty| self.types.kind(self.types.innermost(ty));
                 let is_same_type = kind_of(pointee) == kind_of(object) && !self.types.may_alias(object);
@@ -103,6 +107,9 @@ impl Lowerer<'_> {
                 let place = self.pointee(pointer, steps - 1);
                 let index = self.scalar(index);
                 self.code.location = expr.loc;
+                if steps == POINTER_STEPS_SEEN && !subtract {
+                    self.outline_subscript(pointer, index);
+                }
                 let bytes = self.scaled(index, expr.ty, subtract);
                 match self.code.as_i64(bytes) {
                     Some(bytes) => place.advanced(bytes as u64),

@@ -90,6 +90,7 @@ impl Lowerer<'_> {
         let variable = &self.body[local];
         if self.has_varying_size(variable.ty) {
             let (size, align) = (self.size_value(variable.ty), self.local_align(local));
+            self.outline_stack(size, true);
             let memory = self.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align.max(16)), &[size]);
             let slot = self.local_slot(local);
             self.code.store(slot, 0, memory, Access::PLAIN);
@@ -108,6 +109,7 @@ impl Lowerer<'_> {
             let place = self.local_place(local);
             self.initialize(place, variable.ty, initializer);
         }
+        self.outline_variable(local, initializer.is_some());
     }
 
     fn begin_guard(&mut self, guard: GuardId) {

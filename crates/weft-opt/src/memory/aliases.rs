@@ -207,6 +207,13 @@ impl<'a> Aliases<'a> {
         writes && !self.is_read_only(place)
     }
 
+    /// Whether an instruction may change what a load reads. Only the path solver knows whether a pointer has the same
+    /// value at both ends of a path, so offsets from one separate nothing.
+    pub fn may_change_on_path(&self, func: &Function, writer: Value, load: Value) -> bool {
+        let place = self.place(func, load);
+        self.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
+    }
+
     /// Whether an instruction of any kind may look at the place. A `ret` shows the caller all but the slots.
     pub fn may_read(&self, func: &Function, value: Value, place: &Place) -> bool {
         let may_fault = || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value);

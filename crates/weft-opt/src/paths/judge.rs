@@ -3,7 +3,7 @@
 use super::shortcut::Shortcut;
 use super::survey::{Step, Survey};
 use crate::context::Context;
-use crate::memory::{Aliases, Place};
+use crate::memory::Aliases;
 use std::cell::OnceCell;
 use weft_ir::{Edge, Function, Value};
 use weft_range::PathSolver;
@@ -20,10 +20,7 @@ pub struct Memory<'a>(OnceCell<Aliases<'a>>);
 
 impl Memory<'_> {
     pub fn may_change(&self, func: &Function, writer: Value, load: Value) -> bool {
-        let aliases = self.0.get().expect("made with the solver");
-        let place = aliases.place(func, load);
-        // Only the solver knows whether a pointer has the same value at both ends of a path.
-        aliases.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
+        self.0.get().expect("made with the solver").may_change_on_path(func, writer, load)
     }
 }
 

@@ -215,6 +215,15 @@ impl Range {
         }
     }
 
+    /// The sub-ranges of an integer of at most 64 bits or a pointer, in the order of one reading.
+    pub fn spans(&self, signed: bool) -> Option<Vec<(i128, i128)>> {
+        let Set::Narrow(ints) = &self.0 else { return None };
+        Some(match signed {
+            true => ints.spans::<i64>().iter().map(|&(low, high)| (low.into(), high.into())).collect(),
+            false => ints.spans::<u64>().iter().map(|&(low, high)| (low.into(), high.into())).collect(),
+        })
+    }
+
     /// The bits that are clear in every member, and those that are set in every member.
     pub fn known_bits(&self) -> (u128, u128) {
         match &self.0 {

@@ -23,6 +23,7 @@ pub enum Point {
     Edge(Edge),
 }
 
+/// What makes a site teach.
 #[derive(Clone, Copy, Debug)]
 pub enum Cause {
     /// Stands for the absence of a site.

@@ -8,6 +8,6 @@ mod sites;
 mod state;
 mod strides;
 
-pub use index::Point;
+pub use index::{Cause, Point};
 pub use state::{CallRanges, Work};
-pub(crate) use {evaluate::At, index::Cause, state::Engine, strides::Stride};
+pub(crate) use {evaluate::At, state::Engine, strides::Stride};

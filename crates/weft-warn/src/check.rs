@@ -1,0 +1,90 @@
+//! All the range warnings of one unit.
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+
+use weft_base::activity;
+use weft_ir::{Attributes, Module, Op, Symbol};
+use weft_opt::{Cleaner, References, Workers};
+use weft_pp::{Diagnostics, SourceMap, Warning};
+
+use crate::draft::Draft;
+use crate::endings::Endings;
+use crate::finding::{Finding, Wanted, is_wanted};
+use crate::limits;
+use crate::source::Source;
+use crate::study::study;
+use crate::unset::{Marked, find_suspects, judge};
+use crate::values::{Asked, find_questions};
+
+const UNPOISONED: &str = "a panic ends the process";
+
+/// Adds the warnings about a module, which no pass may have touched, in the order of the source.
+pub fn check(module: &Module, sources: &SourceMap, diagnostics: &mut Diagnostics, workers: &dyn Workers) {
+    if !is_wanted(diagnostics) {
+        return;
+    }
+    let wanted = Wanted::new(diagnostics);
+    let mut functions = Source::all(module);
+    let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
+    functions.retain(|source| diagnostics.shows_warnings_at(module.symbols[source.func.symbol].location, sources));
+    functions.sort_by_key(|source| Reverse(source.func.value_count()));
+    let found: Mutex<Vec<(Symbol, Finding)>> = Mutex::default();
+    workers.for_each(functions.len(), &|index| {
+        let source = functions[index];
+        let findings = check_function(source, &wanted, &cleaner, &endings);
+        if !findings.is_empty() {
+            found.lock().expect(UNPOISONED).extend(findings.into_iter().map(|finding| (source.func.symbol, finding)));
+        }
+    });
+    let mut found = found.into_inner().expect(UNPOISONED);
+    if found.is_empty() {
+        return;
+    }
+    // What nothing refers to is lowered at one level and not at the others.
+    let references = References::new(module, module.functions.iter());
+    found.retain(|(function, _)| references.is_reached(*function));
+    found.sort_by_key(|(_, finding)| (sources.root(finding.location), finding.location));
+    let line = |finding: &Finding| sources.position(finding.location).map(|it| (it.file, it.line));
+    // One fault may show in a subscript and in its access, or in each word of a structure.
+    let is_about_memory =
+        |finding: &Finding| matches!(finding.warning, Warning::ArrayBounds | Warning::NullDereference);
+    found.dedup_by(|(_, later), (_, earlier)| {
+        later.warning == earlier.warning
+            && line(later) == line(earlier)
+            && (is_about_memory(later) || later.message == earlier.message)
+    });
+    for (_, Finding { warning, location, message, notes }) in found {
+        diagnostics.warn(warning, location, message);
+        notes.into_iter().for_each(|(location, text)| diagnostics.note(location, text));
+    }
+}
+
+fn check_function(source: Source<'_>, wanted: &Wanted, cleaner: &Cleaner<'_>, endings: &Endings) -> Vec<Finding> {
+    activity::enter_function(&source.symbols[source.func.symbol].name);
+    activity::enter_pass("warnings");
+    let questions = find_questions(source, wanted);
+    let asks_unset = wanted.has(Warning::Uninitialized) || wanted.has(Warning::MaybeUninitialized);
+    let suspects = if asks_unset { find_suspects(source) } else { Vec::new() };
+    if (questions.is_empty() && suspects.is_empty()) || calls_returns_twice(source) {
+        return Vec::new();
+    }
+    let mut draft = Draft::new(source, endings);
+    let suspects: Vec<Marked> = suspects.iter().map(|suspect| Marked::new(suspect, &mut draft)).collect();
+    let questions: Vec<Asked> = questions.into_iter().map(|question| Asked::new(question, &mut draft)).collect();
+    let copy = draft.finish(cleaner);
+    activity::enter_pass("warnings");
+    study(source, &copy, cleaner, endings, |study| {
+        let mut findings: Vec<Finding> =
+            questions.iter().filter_map(|it| it.answer(study)).take(limits::FINDINGS).collect();
+        findings.extend(judge(study, &suspects, wanted));
+        findings
+    })
+}
+
+/// After `setjmp`, control arrives by ways that the function does not show.
+fn calls_returns_twice(Source { func, symbols, .. }: Source<'_>) -> bool {
+    let callees =
+        func.all_instructions().filter(|&value| func.op(value) == Op::Call).filter_map(|call| func.callee(call));
+    { callees }.any(|callee| symbols[callee].has(Attributes::RETURNS_TWICE))
+}

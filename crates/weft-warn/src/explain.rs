@@ -1,0 +1,159 @@
+//! What is known about each variable that one line reads or assigns, and why.
+
+use weft_ir::{Loc, Module, Op, Symbol, Type, Value};
+use weft_opt::Cleaner;
+use weft_range::{Cause, Point};
+
+use crate::draft::Draft;
+use crate::endings::Endings;
+use crate::limits;
+use crate::reasons::{Reason, ReasonKind, reasons};
+use crate::source::Source;
+use crate::spelling::describe;
+use crate::study::{Study, study};
+use crate::unset::{Marked, find_suspects};
+
+/// About the part of one function that is on the line.
+pub struct Explanation {
+    pub function: Symbol,
+    /// Some instruction's place on the line.
+    pub location: Loc,
+    pub may_run: bool,
+    pub facts: Vec<Fact>,
+    /// Each with the place that taught it, unless it follows from several.
+    pub relations: Vec<(String, Option<Loc>)>,
+}
+
+pub struct Fact {
+    pub name: String,
+    /// It is about the value that the line gives the variable.
+    pub is_assigned: bool,
+    pub range: String,
+    pub reasons: Vec<Reason>,
+}
+
+/// A mention on the line.
+struct Use<'a> {
+    name: &'a str,
+    /// The original store or read.
+    instruction: Value,
+    is_assigned: bool,
+    probe: Value,
+}
+
+/// For a module that no pass has touched. `is_on_line` says which places are meant.
+pub fn explain(module: &Module, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
+    let functions = Source::all(module);
+    let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
+    functions.into_iter().filter_map(|source| explain_function(source, &cleaner, &endings, is_on_line)).collect()
+}
+
+fn explain_function(
+    source: Source<'_>,
+    cleaner: &Cleaner<'_>,
+    endings: &Endings,
+    is_on_line: &dyn Fn(Loc) -> bool,
+) -> Option<Explanation> {
+    let func = source.func;
+    let instructions: Vec<Value> =
+        func.all_instructions().filter(|&value| is_on_line(source.location(value))).collect();
+    let location = source.location(*instructions.first()?);
+    let mut draft = Draft::new(source, endings);
+    find_suspects(source).iter().for_each(|suspect| _ = Marked::new(suspect, &mut draft));
+    let marks: Vec<Value> = instructions.iter().map(|&instruction| draft.mark(instruction)).collect();
+    let mut uses: Vec<Use<'_>> = Vec::new();
+    for &instruction in &instructions {
+        let (Some(name), Some(next)) = (source.name_of(instruction), func.next(instruction)) else { continue };
+        let is_assigned = func.op(instruction) == Op::Store;
+        let value = if is_assigned { func.operand(instruction, 1) } else { instruction };
+        if func.ty(value) != Type::V128 {
+            uses.push(Use { name, instruction, is_assigned, probe: draft.probe(next, value) });
+        }
+    }
+    let copy = draft.finish(cleaner);
+    study(source, &copy, cleaner, endings, |study| {
+        let may_run = |study: &mut Study<'_>, mark| study.block_of(mark).is_some_and(|block| study.may_run(block));
+        uses.retain(|it| may_run(study, it.probe));
+        let (mut facts, mut shown) = (Vec::<Fact>::new(), Vec::new());
+        for it in &uses {
+            let fact = fact(study, it);
+            if !facts.iter().any(|known| known.name == fact.name && known.range == fact.range) {
+                facts.push(fact);
+                shown.push(it);
+            }
+        }
+        let may_run = marks.iter().any(|&mark| may_run(study, mark));
+        Some(Explanation { function: func.symbol, location, may_run, facts, relations: relations(study, &shown) })
+    })
+}
+
+fn fact(study: &mut Study<'_>, it: &Use<'_>) -> Fact {
+    let (source, value, point) = (study.source, study.func.operand(it.probe, 0), Point::Before(it.probe));
+    let (range, ty) = (study.range(value, point), study.func.ty(value));
+    let range = match range.is_full() {
+        true if ty == Type::PTR => "may be null".into(),
+        true => "any value".into(),
+        false => describe(&range, ty, source.is_signed(it.instruction)),
+    };
+    let original = if it.is_assigned { source.func.operand(it.instruction, 1) } else { it.instruction };
+    let mut reasons = reasons(study, original, point);
+    if it.is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
+        let text = format!("{} = {}", it.name, source.expression(original));
+        reasons.push(Reason { location: source.location(it.instruction), kind: ReasonKind::Action, text });
+    }
+    Fact { name: it.name.into(), is_assigned: it.is_assigned, range, reasons }
+}
+
+/// The comparisons with other variables that govern the line, then what can be proved between its own variables.
+fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Loc>)> {
+    let (source, func) = (study.source, study.func);
+    let (mut found, mut tested) = (Vec::new(), Vec::new());
+    for it in uses {
+        let (value, point) = (func.operand(it.probe, 0), Point::Before(it.probe));
+        let causes: Vec<Cause> = study.ranges().teachers(value, point).take(limits::DOMINATORS).collect();
+        for edge in causes.into_iter().rev().filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None })
+        {
+            let Some(test) = source.subject(edge).filter(|&test| source.func.op(test).is_test()) else { continue };
+            let sides: Vec<Value> = source.func.operands(test).map(|side| func.resolve(side)).collect();
+            let relation = source.condition(edge).map(|(location, text)| (text, Some(location)));
+            if let Some(relation) =
+                relation.filter(|it| !sides.iter().any(|&side| func.is_constant(side)) && !found.contains(it))
+            {
+                found.push(relation);
+                tested.push(sides);
+            }
+        }
+    }
+    let uses = &uses[..uses.len().min(limits::COMPARED)];
+    for (index, later) in uses.iter().enumerate() {
+        for earlier in uses[..index].iter().filter(|earlier| earlier.name != later.name) {
+            let pair = [earlier, later].map(|it| func.operand(it.probe, 0));
+            if !tested.iter().any(|sides| pair.iter().all(|value| sides.contains(value))) {
+                found.extend(proved(study, earlier, later).map(|text| (text, None)));
+            }
+        }
+    }
+    found
+}
+
+/// How two variables compare, if their ranges alone do not show it.
+fn proved(study: &mut Study<'_>, earlier: &Use<'_>, later: &Use<'_>) -> Option<String> {
+    let (source, func, point) = (study.source, study.func, Point::Before(later.probe));
+    let [left, right] = [earlier, later].map(|it| func.operand(it.probe, 0));
+    let signed = source.is_signed(earlier.instruction);
+    let is_comparable = func.ty(left) == func.ty(right)
+        && signed == source.is_signed(later.instruction)
+        && study.dominators.dominates(study.block_of(earlier.probe)?, study.block_of(later.probe)?);
+    let [one, other] =
+        [left, right].map(|value| is_comparable.then(|| study.range(value, point).spans(signed)).flatten());
+    let [one, other] = [one?, other?].map(|spans| Some((spans.first()?.0, spans.last()?.1)));
+    if one?.1 <= other?.0 || other?.1 <= one?.0 {
+        return None;
+    }
+    let (less, at_most) = if signed { (Op::SLt, Op::SLe) } else { (Op::ULt, Op::ULe) };
+    let candidates =
+        [(Op::Eq, true, "=="), (less, true, "<"), (at_most, false, ">"), (at_most, true, "<="), (less, false, ">=")];
+    let holds =
+        candidates.into_iter().find(|&(op, truth, _)| study.ranges().compare(op, left, right, point) == Some(truth))?;
+    Some(format!("{} {} {}", earlier.name, holds.2, later.name))
+}

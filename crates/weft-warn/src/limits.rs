@@ -1,0 +1,47 @@
+//! How far each search goes. Reaching a limit means silence, or fewer notes.
+
+/// The additions and conversions that are looked through to find an address's base, or what a value is a multiple of.
+pub const CHAIN: usize = 6;
+
+/// The blocks that all searches in one function may visit together: so many, and so many for each of its values.
+pub const BASE_STEPS: usize = 4000;
+pub const STEPS_PER_VALUE: usize = 4;
+
+/// What one step of the path solver counts as.
+pub const SOLVER_STEP: usize = 4;
+
+/// The blocks on one path.
+pub const PATH_LENGTH: usize = 256;
+
+/// How often the search for one path may enter a block.
+pub const VISITS: u8 = 3;
+
+/// The values that are looked at to find what a condition depends on.
+pub const SLICE: u32 = 24;
+
+/// The dominators that are examined for conditions that cannot hold, or that bear on a value.
+pub const DOMINATORS: usize = 32;
+
+/// The edges into a join, each of which is tried as the way by which a bad constant arrives.
+pub const JOINED_EDGES: usize = 8;
+
+/// The members of one variable that are followed separately, and the reads of each for which a path is sought.
+pub const PARTS: usize = 24;
+pub const READS: usize = 4;
+
+/// Through how many wrappers it is noticed that a function never returns, and the most values that one of them has.
+pub const WRAPPER_DEPTH: usize = 4;
+pub const WRAPPER_SIZE: usize = 300;
+
+/// The notes on one range, and the values that are visited to find them.
+pub const REASONS: usize = 8;
+pub const REASON_STEPS: u32 = 96;
+
+/// The warnings of this crate in one function. Finding the reasons for each costs a walk over it.
+pub const FINDINGS: usize = 50;
+
+/// How many operators deep an expression is spelled out.
+pub const SPELLED_DEPTH: u32 = 4;
+
+/// The variables of an explained line that are compared with one another.
+pub const COMPARED: usize = 12;

@@ -1,0 +1,106 @@
+//! A cleaned copy with its analyses, ready for questions.
+
+use weft_ir::{Block, Dominators, Edge, Function, Loc, Loops, Value};
+use weft_opt::Cleaner;
+use weft_range::{PathSolver, Point, Range, Ranges};
+
+use crate::endings::Endings;
+use crate::limits;
+use crate::source::Source;
+
+pub struct Study<'a> {
+    pub source: Source<'a>,
+    pub endings: &'a Endings,
+    pub func: &'a Function,
+    pub dominators: &'a Dominators,
+    pub loops: &'a Loops,
+    may_write: &'a dyn Fn(Value, Value) -> bool,
+    /// Made when it is first needed.
+    solver: Option<PathSolver<'a>>,
+    steps_left: usize,
+}
+
+pub fn study<T>(
+    source: Source<'_>,
+    func: &Function,
+    cleaner: &Cleaner<'_>,
+    endings: &Endings,
+    work: impl FnOnce(&mut Study<'_>) -> T,
+) -> T {
+    let dominators = &Dominators::new(func);
+    let (loops, may_write) = (&Loops::new(func, dominators), &cleaner.may_write(func));
+    // Mentions are counted, not instructions, which differ a little from level to level.
+    let steps_left = limits::BASE_STEPS + 2 * limits::STEPS_PER_VALUE * source.outline.mentions.len();
+    work(&mut Study { source, endings, func, dominators, loops, may_write, solver: None, steps_left })
+}
+
+impl<'a> Study<'a> {
+    pub fn solver(&mut self) -> &mut PathSolver<'a> {
+        let ranges = || Ranges::new(self.func, self.source.symbols, self.dominators);
+        self.solver.get_or_insert_with(|| PathSolver::new(ranges(), self.may_write))
+    }
+
+    pub fn ranges(&mut self) -> &mut Ranges<'a> {
+        self.solver().ranges()
+    }
+
+    pub fn range(&mut self, value: Value, point: Point) -> Range {
+        match self.func.as_bits(value) {
+            Some(bits) => Range::constant(self.func.ty(value), bits),
+            None => self.ranges().at(value, point),
+        }
+    }
+
+    /// Takes steps from the function's allowance; None once that is spent.
+    pub fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        (self.steps_left > 0).then_some(())
+    }
+
+    /// The block of a probe, unless clean-up has found that nothing leads there.
+    pub fn block_of(&self, probe: Value) -> Option<Block> {
+        self.func.block_of(probe).filter(|&block| self.dominators.is_reachable(block))
+    }
+
+    /// What a value of the original has become, unless it is gone.
+    pub fn counterpart(&self, original: Value) -> Option<Value> {
+        Some(self.func.resolve(original))
+            .filter(|&value| self.func.is_constant(value) || self.block_of(value).is_some())
+    }
+
+    /// Where an instruction of the copy is, as the source map knows it.
+    pub fn location(&self, value: Value) -> Loc {
+        self.func.in_source(self.func.location(value))
+    }
+
+    pub fn retreats(&self, edge: Edge) -> bool {
+        self.dominators.order_index(self.func.target(edge)) <= self.dominators.order_index(self.func.source(edge))
+    }
+
+    /// The one edge by which a block is entered, apart from those that close a cycle.
+    pub fn only_entrance(&self, block: Block) -> Option<Edge> {
+        let mut edges = self.func.incoming(block).iter().take(limits::JOINED_EDGES).filter(|&&it| !self.retreats(it));
+        edges.next().copied().filter(|_| edges.next().is_none())
+    }
+
+    /// A block and its nearest dominators.
+    pub fn dominators_of(&self, block: Block) -> impl Iterator<Item = Block> + use<'a> {
+        let dominators = self.dominators;
+        std::iter::successors(Some(block), move |&block| dominators.parent(block)).take(limits::DOMINATORS)
+    }
+
+    /// False if the conditions on the way to a block cannot hold.
+    pub fn may_run(&mut self, block: Block) -> bool {
+        self.dominators_of(block).all(|block| {
+            let edges = self.func.incoming(block);
+            edges.is_empty()
+                || edges.len() > limits::JOINED_EDGES
+                || edges.iter().any(|&edge| !self.retreats(edge) && self.ranges().is_possible(edge))
+        })
+    }
+
+    /// Whether an edge leads out of the innermost loop around its source.
+    pub fn leaves_loop(&self, edge: Edge) -> bool {
+        self.loops.of(self.func.source(edge)).is_some_and(|it| !self.loops.contains(it, self.func.target(edge)))
+    }
+}

@@ -1,0 +1,112 @@
+//! Whether a suspect is read without a value: always, or on a path that leaves no doubt.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use weft_ir::{Block, Edge, Op, Slot, Value};
+use weft_pp::Warning;
+
+use super::suspects::Suspect;
+use crate::draft::Draft;
+use crate::finding::{Finding, Wanted};
+use crate::limits;
+use crate::source::Source;
+use crate::study::Study;
+use crate::witness::{Goal, find_witness};
+
+/// A suspect whose declaration and accesses have marks in the copy.
+pub struct Marked {
+    slot: Slot,
+    start: Value,
+    /// Each mark, with the original load if it is of a read.
+    accesses: Vec<(Value, Option<Value>)>,
+}
+
+impl Marked {
+    pub fn new(suspect: &Suspect, draft: &mut Draft) -> Marked {
+        if let Some((offset, ty)) = suspect.part {
+            draft.scramble(suspect.start, suspect.slot, offset, ty);
+        }
+        let start = draft.mark(suspect.start);
+        let accesses = suspect.accesses.iter().map(|&(access, reads)| (draft.mark(access), reads.then_some(access)));
+        Marked { slot: suspect.slot, start, accesses: accesses.collect() }
+    }
+}
+
+/// At most one finding for each variable. The suspects of one variable are neighbours.
+pub fn judge(study: &mut Study<'_>, suspects: &[Marked], wanted: &Wanted) -> Vec<Finding> {
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let func = study.func;
+    let marks = func.blocks().flat_map(|block| func.instructions(block)).filter(|&it| func.op(it) == Op::PackLength);
+    let order: FxHashMap<Value, usize> = marks.zip(0..).collect();
+    let variables = suspects.chunk_by(|one, other| one.slot == other.slot);
+    let findings = variables.filter_map(|parts| parts.iter().find_map(|part| judge_part(study, part, &order, wanted)));
+    findings.take(limits::FINDINGS).collect()
+}
+
+fn judge_part(
+    study: &mut Study<'_>,
+    suspect: &Marked,
+    order: &FxHashMap<Value, usize>,
+    wanted: &Wanted,
+) -> Option<Finding> {
+    let (func, dominators, start) = (study.func, study.dominators, study.block_of(suspect.start)?);
+    let placed = suspect.accesses.iter().filter_map(|&(mark, read)| Some((study.block_of(mark)?, order[&mark], read)));
+    let mut firsts: Vec<(Block, usize, Option<Value>)> = placed.collect();
+    firsts.sort_unstable_by_key(|&(block, position, _)| (dominators.order_index(block), position));
+    firsts.dedup_by_key(|first| first.0);
+    let menders: Vec<Block> = firsts.iter().filter(|first| first.2.is_none()).map(|first| first.0).collect();
+    let is_mender: FxHashSet<Block> = menders.iter().copied().collect();
+    if is_mender.contains(&start) {
+        return None;
+    }
+    let mends = |edge: Edge| is_mender.contains(&func.target(edge));
+    let unmended = flood(study, vec![start], start, &mends)?;
+    let mended = flood(study, menders.clone(), start, &|_| false)?;
+    let exposed = firsts.iter().filter(|first| unmended.contains(&first.0) && dominators.dominates(start, first.0));
+    let reads: Vec<(Block, Value)> = exposed.filter_map(|first| Some((first.0, first.2?))).collect();
+
+    let source = study.source;
+    let finding = |warning, read, text: &str, mut notes: Vec<_>| {
+        let name = source.name_of(read).unwrap_or_default();
+        let variable = source.outline.variables.iter().find(|variable| variable.slot == suspect.slot)?;
+        let declared = format!("'{}' is declared here without a value", source.outline.spelled(variable.name));
+        notes.insert(0, (variable.location, declared));
+        Some(Finding { warning, location: source.location(read), message: format!("'{name}' {text}"), notes })
+    };
+    let mut certain = reads.iter().filter(|read| !mended.contains(&read.0)).take(limits::READS);
+    if let Some(&(_, read)) = certain.find(|read| study.may_run(read.0)) {
+        return finding(Warning::Uninitialized, read, "is used uninitialized", Vec::new());
+    } else if !wanted.has(Warning::MaybeUninitialized) {
+        return None;
+    }
+    let uses = reads.iter().filter(|read| mended.contains(&read.0) && !is_only_copied(source, read.1));
+    uses.take(limits::READS).find_map(|&(target, read)| {
+        let witness = find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, is_strict: false })?;
+        finding(Warning::MaybeUninitialized, read, "may be used uninitialized", witness.notes(study))
+    })
+}
+
+/// The blocks that can be reached from some, while the variable lives on from `start`, without taking a closed edge.
+fn flood(
+    study: &mut Study<'_>,
+    mut pending: Vec<Block>,
+    start: Block,
+    is_closed: &dyn Fn(Edge) -> bool,
+) -> Option<FxHashSet<Block>> {
+    let (func, mut reached) = (study.func, pending.iter().copied().collect::<FxHashSet<Block>>());
+    while let Some(block) = pending.pop() {
+        study.spend(func.outgoing(block).len())?;
+        let next = func.outgoing(block).iter().filter(|&&edge| !is_closed(edge)).map(|&edge| func.target(edge));
+        pending.extend(next.filter(|&it| it != start && study.dominators.dominates(start, it) && reached.insert(it)));
+    }
+    Some(reached)
+}
+
+/// A value that only moves to another variable does no harm yet.
+fn is_only_copied(source: Source<'_>, read: Value) -> bool {
+    let func = source.func;
+    func.next(read).is_some_and(|next| {
+        func.op(next) == Op::Store && func.operand(next, 1) == read && func.op(func.operand(next, 0)) == Op::SlotAddress
+    })
+}

@@ -1,0 +1,151 @@
+//! The variables, and members of them, that the control flow alone does not show to be assigned before each read.
+//!
+//! Cost: one walk over the function, then for each variable the blocks in which it is live, from an allowance.
+
+use cranelift_entity::EntityRef;
+use weft_ir::outline::Variable;
+use weft_ir::{Block, Function, Op, Slot, Type, Value};
+
+use crate::limits;
+use crate::source::{Source, base_of};
+
+/// Some bytes of a variable, by their offset and type; None for an element that is chosen at run time.
+pub type Part = Option<(i64, Type)>;
+
+pub struct Suspect {
+    pub slot: Slot,
+    pub part: Part,
+    /// The instruction after the declaration.
+    pub start: Value,
+    /// Each with whether it reads. Of those in one block, only the first matters.
+    pub accesses: Vec<(Value, bool)>,
+}
+
+#[derive(Clone, Copy)]
+struct Event {
+    slot: Slot,
+    block: Block,
+    instruction: Value,
+    reads: bool,
+    part: Part,
+}
+
+impl Event {
+    fn bears_on(&self, part: Part) -> bool {
+        match (self.part, part) {
+            _ if self.reads => self.part == part,
+            (Some((start, ty)), Some((other, other_ty))) => {
+                start < other.saturating_add(other_ty.bytes().into()) && other < start.saturating_add(ty.bytes().into())
+            }
+            _ => true,
+        }
+    }
+}
+
+pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
+    let func = source.func;
+    let mut starts: Vec<Option<Value>> = vec![None; func.slots.len()];
+    for &Variable { slot, unset_from, .. } in &source.outline.variables {
+        starts[slot.index()] = unset_from.and_then(|spot| source.instruction_at(spot));
+    }
+    if starts.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    let mut events = list_events(source, &starts);
+    events.sort_by_key(|event| event.slot);
+    let steps_left = limits::BASE_STEPS + 8 * limits::STEPS_PER_VALUE * source.outline.mentions.len();
+    let mut flood = Flood { func, marks: vec![0; func.block_count()], serial: 0, pending: Vec::new(), steps_left };
+    let (mut suspects, mut parts, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
+    for events in events.chunk_by(|one, other| one.slot == other.slot) {
+        let slot = events[0].slot;
+        let start = starts[slot.index()].expect("only these have events");
+        parts.clear();
+        for read in events.iter().filter(|event| event.reads) {
+            if parts.len() < limits::PARTS && !parts.contains(&read.part) {
+                parts.push(read.part);
+            }
+        }
+        for &part in &parts {
+            firsts.clear();
+            firsts.extend(events.iter().filter(|event| event.bears_on(part)));
+            firsts.dedup_by_key(|event: &mut Event| event.block);
+            if flood.reaches(func.block_of(start).expect("a spot is in a block"), &firsts) {
+                let accesses = firsts.iter().map(|event| (event.instruction, event.reads)).collect();
+                suspects.push(Suspect { slot, part, start, accesses });
+            }
+        }
+    }
+    suspects
+}
+
+/// The accesses to the variables that have a start, block by block and in order within each.
+fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
+    let (func, mut events) = (source.func, Vec::new());
+    let variable_at =
+        |pointer| func.as_slot_address(base_of(func, pointer)).filter(|it| starts[it.0.index()].is_some());
+    for block in func.blocks() {
+        for instruction in func.instructions(block) {
+            let mut add = |slot, reads, part| events.push(Event { slot, block, instruction, reads, part });
+            let op = func.op(instruction);
+            if matches!(op, Op::Load | Op::Store)
+                && let Some((slot, offset)) = variable_at(func.operand(instruction, 0))
+            {
+                let ty = func.ty(if op == Op::Load { instruction } else { func.operand(instruction, 1) });
+                let offset = offset.wrapping_add(func.offset(instruction).into());
+                let part = func.is_constant(func.operand(instruction, 0)).then_some((offset, ty));
+                // Copies of structures and updates of bit-fields load what the source does not read.
+                if op == Op::Store || (source.name_of(instruction).is_some() && !func.access(instruction).volatile) {
+                    add(slot, op == Op::Load, part);
+                }
+            }
+            let is_escape = |&(index, operand): &(usize, Value)| match op {
+                Op::Load | Op::EndLifetime => false,
+                Op::Store => index == 1,
+                Op::MemCopy | Op::MemMove => index == 0,
+                // A longer chain would hide the variable from whatever uses the sum.
+                Op::PtrAdd | Op::Subobject => func.as_slot_address(base_of(func, instruction)).is_none() && index == 0,
+                _ => func.ty(operand) == Type::PTR,
+            };
+            let escapes = func.operands(instruction).enumerate().filter(is_escape);
+            escapes.filter_map(|(_, operand)| variable_at(operand)).for_each(|(slot, _)| add(slot, false, None));
+        }
+        let passed = func.outgoing(block).iter().flat_map(|&edge| func.arguments(edge)).filter_map(variable_at);
+        let instruction = func.end_of(block);
+        events.extend(passed.map(|(slot, _)| Event { slot, block, instruction, reads: false, part: None }));
+    }
+    events
+}
+
+struct Flood<'a> {
+    func: &'a Function,
+    /// By block: the last search that has dealt with it.
+    marks: Vec<u32>,
+    serial: u32,
+    pending: Vec<Block>,
+    steps_left: usize,
+}
+
+impl Flood<'_> {
+    /// Whether going back from the reads, and through no write, gets to the start.
+    fn reaches(&mut self, start: Block, firsts: &[Event]) -> bool {
+        if let Some(first) = firsts.iter().find(|event| event.block == start) {
+            return first.reads;
+        }
+        self.serial += 1;
+        firsts.iter().for_each(|event| self.marks[event.block.index()] = self.serial);
+        self.pending.clear();
+        self.pending.extend(firsts.iter().filter(|event| event.reads).map(|event| event.block));
+        while let Some(block) = self.pending.pop() {
+            let edges = self.func.incoming(block);
+            self.steps_left = self.steps_left.saturating_sub(edges.len());
+            if block == start || self.steps_left == 0 {
+                return block == start;
+            }
+            let sources = edges.iter().map(|&edge| self.func.source(edge));
+            self.pending.extend(
+                sources.filter(|it| std::mem::replace(&mut self.marks[it.index()], self.serial) != self.serial),
+            );
+        }
+        false
+    }
+}

@@ -1,0 +1,9 @@
+//! Values that must lie within limits: subscripts, lengths, divisors, shift counts, pointers and sizes on the stack.
+
+mod objects;
+mod questions;
+mod report;
+mod verdict;
+
+pub use questions::find_questions;
+pub use report::Asked;

@@ -1,0 +1,183 @@
+//! Whether a value breaks its limits.
+//!
+//! A range holds more than the values that occur, so that it merely overlaps the forbidden ones proves nothing. One of
+//! three things must be shown: that every value is forbidden, that a comparison with a constant lets a forbidden one
+//! through, or that a forbidden constant arrives on some path.
+
+use weft_ir::{Block, Edge, Op, Value};
+use weft_range::{Cause, Point, Range};
+
+use crate::affine::{Affine, tested_against_constant};
+use crate::limits;
+use crate::study::Study;
+use crate::witness::{Goal, Witness, find_witness};
+
+/// The values that are allowed, in one reading.
+#[derive(Clone, Copy)]
+pub struct Allowed {
+    pub low: i128,
+    pub high: i128,
+    pub signed: bool,
+}
+
+impl Allowed {
+    pub const NON_ZERO: Allowed = Allowed { low: 1, high: u64::MAX as i128, signed: false };
+
+    fn has(self, number: i128) -> bool {
+        (self.low..=self.high).contains(&number)
+    }
+}
+
+pub enum Verdict {
+    Always,
+    /// A guard or a loop's bound lets this value through.
+    Reaches(i128),
+    OnPath(i128, Witness),
+}
+
+struct Trial<'s, 'a> {
+    study: &'s mut Study<'a>,
+    value: Value,
+    form: Affine,
+    point: Point,
+    block: Block,
+    allowed: Allowed,
+    spans: Vec<(i128, i128)>,
+}
+
+/// For a value of the copy, at a probe.
+pub fn verdict(study: &mut Study<'_>, value: Value, probe: Value, allowed: Allowed) -> Option<Verdict> {
+    let (point, block) = (Point::Before(probe), study.block_of(probe)?);
+    let spans = study.range(value, point).spans(allowed.signed)?;
+    if spans.iter().all(|&(low, high)| allowed.has(low) && allowed.has(high)) {
+        return None;
+    }
+    let is_always = spans.iter().all(|&(low, high)| high < allowed.low || low > allowed.high);
+    let mut trial = Trial { form: Affine::of(study.func, value), study, value, point, block, allowed, spans };
+    let verdict = if is_always { Verdict::Always } else { trial.let_through().or_else(|| trial.on_path())? };
+    study.may_run(block).then_some(verdict)
+}
+
+impl Trial<'_, '_> {
+    fn is_forbidden_member(&self, number: i128) -> bool {
+        !self.allowed.has(number) && self.spans.iter().any(|&(low, high)| (low..=high).contains(&number))
+    }
+
+    fn let_through(&mut self) -> Option<Verdict> {
+        let (func, root) = (self.study.func, self.form.root);
+        if self.allowed.low == Allowed::NON_ZERO.low && self.allowed.high == Allowed::NON_ZERO.high {
+            return None;
+        }
+        let causes = self.study.ranges().teachers(root, self.point).take(limits::DOMINATORS);
+        let edges: Vec<Edge> =
+            causes.filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None }).collect();
+        edges.into_iter().find_map(|guard| {
+            let subject = func.operand(func.end_of(func.source(guard)), 0);
+            let is_plain = func.op(subject).is_int_comparison() && tested_against_constant(func, subject) == Some(root);
+            let worst = is_plain.then(|| self.worst_past(guard, !matches!(func.op(subject), Op::ULt | Op::ULe)))??;
+            (!self.is_guarded_otherwise()).then_some(Verdict::Reaches(worst))
+        })
+    }
+
+    /// The forbidden value that results from the last one that a guard lets through, if that surely occurs.
+    fn worst_past(&mut self, guard: Edge, signed: bool) -> Option<i128> {
+        let root = self.form.root;
+        let bounds = |range: Range| range.spans(signed).and_then(|spans| Some([spans.first()?.0, spans.last()?.1]));
+        let points = [Point::End(self.study.func.source(guard)), Point::Edge(guard), self.point];
+        let [before, after, here] = points.map(|point| bounds(self.study.range(root, point)));
+        let (before, after, here) = (before?, after?, here?);
+        let counter = self.counter();
+        // Lower bounds are mostly tests for errors, which say nothing of what else can occur.
+        let side = usize::from(counter.is_none_or(|(_, step)| step > 0));
+        let (last, inward) = (here[side], if side == 1 { -1 } else { 1 });
+        let worst = self.form.at(last);
+        if after[side] != last || before[side] == last || !self.is_forbidden_member(worst) {
+            return None;
+        }
+        let is_off_by_one = self.allowed.has(self.form.at(last + inward));
+        let is_sure = match counter {
+            None => is_off_by_one,
+            Some((None, step)) => is_off_by_one && step.abs() == 1,
+            Some((Some(start), step)) => (last - start) % step == 0 && (is_off_by_one || self.runs_to_its_end(guard)),
+        };
+        is_sure.then_some(worst)
+    }
+
+    /// If the root moves by a fixed step on every trip of a loop: its start, if that is a constant, and the step.
+    fn counter(&self) -> Option<(Option<i128>, i128)> {
+        let (func, root) = (self.study.func, self.form.root);
+        let header = func.block_of(root).filter(|_| func.op(root) == Op::Param)?;
+        let (entrance, edges) = (self.study.only_entrance(header)?, func.incoming(header));
+        let step_along = |&edge: &Edge| {
+            Some(Affine::of(func, func.argument_for(edge, root)))
+                .filter(|it| it.root == root && it.scale == 1)
+                .map(|it| it.offset)
+        };
+        let mut steps = edges.iter().filter(|&&edge| edge != entrance).take(limits::JOINED_EDGES).map(step_along);
+        let step = steps.next()?.filter(|&step| step != 0)?;
+        let start = func.as_i64(func.argument_for(entrance, root)).map(i128::from);
+        steps.all(|other| other == Some(step)).then_some((start, step))
+    }
+
+    /// Whether the guard's test is the only way out of a loop, each of whose trips comes to the probe.
+    fn runs_to_its_end(&mut self, guard: Edge) -> bool {
+        let (func, loops, test) = (self.study.func, self.study.loops, self.study.func.source(guard));
+        let Some(own) = loops.of(test).filter(|&own| func.block_of(self.form.root) == Some(loops.header(own))) else {
+            return false;
+        };
+        let is_in_order = |edge: Edge| match func.target(edge) {
+            target if target == loops.header(own) => self.study.dominators.dominates(self.block, func.source(edge)),
+            target => loops.contains(own, target) || func.source(edge) == test,
+        };
+        let holds = loops.blocks(own).iter().flat_map(|&block| func.outgoing(block)).all(|&edge| is_in_order(edge));
+        self.study.spend(loops.blocks(own).len()).is_some() && holds
+    }
+
+    /// Whether a branch on the way bears on the root in a manner that its range may not show.
+    fn is_guarded_otherwise(&self) -> bool {
+        let (func, root) = (self.study.func, self.form.root);
+        for block in self.study.dominators_of(self.block) {
+            let Some(parent) = self.study.dominators.parent(block).filter(|_| func.block_of(root) != Some(block))
+            else {
+                return false;
+            };
+            let end = func.end_of(parent);
+            if matches!(func.op(end), Op::Branch | Op::Switch) {
+                let subject = func.operand(end, 0);
+                let is_understood =
+                    self.study.only_entrance(block).is_some() && tested_against_constant(func, subject) == Some(root);
+                if !is_understood && self.depends_on_root(subject, &mut { limits::SLICE }) {
+                    return true;
+                }
+            }
+        }
+        true
+    }
+
+    fn depends_on_root(&self, value: Value, fuel: &mut u32) -> bool {
+        let Some(left) = fuel.checked_sub(1) else { return true };
+        *fuel = left;
+        value == self.form.root || self.study.func.operands(value).any(|operand| self.depends_on_root(operand, fuel))
+    }
+
+    fn on_path(&mut self) -> Option<Verdict> {
+        let (func, root, value) = (self.study.func, self.form.root, self.value);
+        let join = func.block_of(root).filter(|_| func.op(root) == Op::Param)?;
+        let start = self.study.dominators.parent(join).filter(|_| func.incoming(join).len() <= limits::JOINED_EDGES)?;
+        let mut edges = func.incoming(join).to_vec();
+        edges.sort_by_key(|&edge| self.study.dominators.order_index(func.source(edge)));
+        edges.into_iter().find_map(|way| {
+            let number = self.form.at(func.as_i64(func.argument_for(way, root))?.into());
+            if self.study.retreats(way) || !self.is_forbidden_member(number) {
+                return None;
+            }
+            let mends = |edge: Edge| func.target(edge) == join && edge != way;
+            let menders: Vec<Block> =
+                func.incoming(join).iter().filter(|&&it| it != way).map(|&it| func.source(it)).collect();
+            let goal = Goal { start, target: self.block, mends: &mends, menders: &menders, is_strict: true };
+            let witness = find_witness(self.study, &goal)?;
+            let spans = self.study.solver().range(value).spans(self.allowed.signed)?;
+            (spans == [(number, number)]).then_some(Verdict::OnPath(number, witness))
+        })
+    }
+}
