@@ -78,7 +78,7 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     contents
 }
 
-fn object_options(settings: &Settings, name: &[u8], sources: &SourceMap) -> ObjectOptions {
+pub fn object_options(settings: &Settings, name: &[u8], sources: &SourceMap) -> ObjectOptions {
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
         producer: concat!("weft ", env!("CARGO_PKG_VERSION")).into(),

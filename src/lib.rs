@@ -31,6 +31,7 @@ mod entry;
 mod explain;
 mod failure;
 mod generate;
+mod html;
 mod library;
 mod link;
 mod lto;

@@ -11,6 +11,7 @@ use crate::command::{Language, Settings, Stage};
 use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
+use crate::html;
 use crate::reports::Stopwatch;
 use crate::sarif;
 use crate::system::files::{self, Contents};
@@ -49,9 +50,14 @@ pub fn translate(
         _ => Ok(()),
     };
     stopwatch.lap("range warnings");
-    let product = match made {
+    let examined = match (&settings.page, &made) {
         _ if diagnostics.failed(&sources) => Err(Failure::Reported),
-        _ if examined.is_err() => examined.map(|()| Vec::new().into()),
+        (Some(page), Made::Module(module)) => {
+            examined.and_then(|()| html::write_page(settings, page, module, &sources))
+        }
+        _ => examined,
+    };
+    let product = examined.and_then(|()| match made {
         Made::Module(module) if stage > Stage::Check => {
             let own_name = if sources.file_count() == 0 {
                 name.as_os_str().as_encoded_bytes()
@@ -66,7 +72,7 @@ pub fn translate(
             toolchain::assemble(settings, Assembly::Text(&text)).map(Into::into)
         }
         Made::Text(text) => Ok(text.into()),
-    };
+    });
     say(&match settings.sarif {
         true => sarif::log(&diagnostics, &sources),
         false => diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)),
@@ -102,6 +108,7 @@ pub fn compile_module(settings: &Settings, module: Module, threads: &Threads) ->
     object?.into_bytes()
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each source")]
 pub enum Made {
     Text(Vec<u8>),
     Module(Module),

@@ -115,7 +115,8 @@ fn a_refused_function_leaves_the_module_usable() {
     let mut other = module.define("other", &[Type::I32], None).unwrap();
     let (foreign_value, foreign_label) = (other.parameter(other.entry(), 0), other.entry());
     drop(other);
-    let mistakes: [(&str, &dyn Fn(&mut Builder<'_>)); 7] = [
+    type Mistake<'a> = &'a dyn Fn(&mut Builder<'_>);
+    let mistakes: [(&str, Mistake<'_>); 7] = [
         ("an operand is from another builder", &|f| f.ret(Some(foreign_value))),
         ("a label is from another builder", &|f| f.jump(foreign_label, &[])),
         ("no terminator", &|f| _ = f.string(b"text")),

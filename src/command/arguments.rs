@@ -11,10 +11,10 @@ use weft_opt::Level;
 use weft_x64::StackProtector;
 
 use super::flags::{Action, FLAGS};
-use super::machine;
 use super::settings::{Argument, Language, Placement, Settings, Stage};
 use super::spelling::{listed, suggestion, unrecognized, unsupported};
 use super::values::split_at_commas;
+use super::{machine, page};
 use crate::failure::{Outcome, fail};
 
 const OTHER_LANGUAGES: &str = "cc cp cpp cxx c++ C CPP ii hh hpp hxx m mm f f90 F F90 d go";
@@ -202,6 +202,7 @@ fn settle(settings: &mut Settings) -> Outcome {
         }
     }
     settle_explanation(settings)?;
+    page::settle(settings)?;
     let level = settings.optimizer.level;
     settings.c.optimize = level != Level::O0;
     settings.optimizer.measure = settings.stats || settings.time_report;

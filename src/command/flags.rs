@@ -10,7 +10,7 @@ use weft_pp::{Dialect, MacroFlag, Standard};
 use super::settings::{Argument, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
 use super::values::{self, add_prefix, only, split_at_commas};
-use super::{machine, switches, warnings};
+use super::{machine, page, switches, warnings};
 use crate::failure::Outcome;
 
 #[derive(Clone, Copy)]
@@ -144,6 +144,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("--passes=", Joined(values::passes)),
     ("--verify-each", Plain(|s| (s.optimizer.verify_each, s.backend.check_allocation) = (true, true))),
     ("--fuel=", Joined(|s, count| number("--fuel=", count).map(|count| s.optimizer.fuel = Some(count)))),
+    ("--html=", Joined(page::ask)),
     ("--stats", Plain(|s| s.stats = true)),
 
     // The assembler and the linker.

@@ -5,6 +5,7 @@
 mod arguments;
 mod flags;
 mod machine;
+mod page;
 mod settings;
 mod spelling;
 mod switches;
@@ -13,5 +14,8 @@ mod warnings;
 
 pub use arguments::parse;
 pub use flags::help;
-pub use settings::{Argument, DependencyRule, Language, Linking, Product, Query, Settings, SourceLine, Stage, Target};
+pub use settings::{
+    Argument, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine, Stage, Target,
+};
+pub use spelling::suggestion;
 pub use values::check_passes;

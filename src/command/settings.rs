@@ -72,6 +72,13 @@ pub struct SourceLine {
     pub line: u32,
 }
 
+/// `--html`
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub function: String,
+    pub path: PathBuf,
+}
+
 /// The `-M` flags.
 #[derive(Clone, Debug, Default)]
 pub struct DependencyRule {
@@ -206,6 +213,7 @@ pub struct Settings {
     /// `-fdiagnostics-format=sarif-stderr`
     pub sarif: bool,
     pub explain: Option<SourceLine>,
+    pub page: Option<Page>,
     pub stats: bool,
     pub time_report: bool,
     pub memory_report: bool,

@@ -37,6 +37,7 @@ mod ssa;
 mod summary;
 mod supervise;
 mod unreachable;
+mod watch;
 mod workers;
 
 pub use cleaner::Cleaner;
@@ -45,4 +46,5 @@ pub use options::{Level, Options, Param};
 pub use pipeline::{pass_for_flag, pass_names};
 pub use references::References;
 pub use report::{MemoryReport, Remark, Report};
+pub use watch::{Sighting, Watch};
 pub use workers::{Serial, Workers};

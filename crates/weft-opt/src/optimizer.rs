@@ -7,7 +7,7 @@ use crate::pipeline::{self, run_stage};
 use crate::ranges::across_calls::find_call_ranges;
 use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
 use crate::report::{MemoryReport, Report};
-use crate::supervise::supervise;
+use crate::supervise::compact;
 use crate::workers::{self, Workers};
 use weft_ir::{Attributes, Footprint, Function, Module, Symbols};
 
@@ -112,8 +112,4 @@ impl Optimizer {
         let Module { functions, symbols, .. } = module;
         workers::map(workers, functions.iter_mut().collect(), |func| self.session.with_context(func, symbols, &work));
     }
-}
-
-fn compact(func: &mut Function, cx: &mut Context<'_>) {
-    supervise("compact", func, cx, |func, _| func.compact());
 }

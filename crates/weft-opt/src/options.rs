@@ -1,5 +1,7 @@
 //! What the command line asks of the optimizer.
 
+use crate::watch::Watch;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     /// Only forced inlining, and the settling of hints.
@@ -46,6 +48,7 @@ pub struct Options {
     pub measure: bool,
     /// Counts the memory that the IR takes before inlining, and after it.
     pub footprints: [bool; 2],
+    pub watch: Option<Watch>,
 }
 
 impl Options {

@@ -1,11 +1,12 @@
 //! What surrounds every pass.
 
 use crate::context::Context;
+use crate::watch::{COMPACT, Sighting};
 use std::time::Instant;
 use weft_base::activity;
 use weft_ir::{Function, print_function, verify};
 
-/// Runs `work` under a pass's name: timed, verified and named in a panic's report.
+/// Runs `work` under a pass's name: timed, verified, watched and named in a panic's report.
 pub fn supervise<T>(
     name: &'static str,
     func: &mut Function,
@@ -15,6 +16,7 @@ pub fn supervise<T>(
     activity::enter_pass(name);
     cx.pass = name;
     let start = cx.options.measure.then(Instant::now);
+    let earlier_remarks = cx.report.remarks.len();
     let result = work(func, cx);
     if let Some(start) = start {
         *cx.report.times.entry(name).or_default() += start.elapsed();
@@ -24,5 +26,13 @@ pub fn supervise<T>(
     {
         panic!("the IR is invalid after {name}: {fault}\n{}", print_function(func, cx.symbols));
     }
+    if let Some(watch) = cx.options.watch.as_ref().filter(|watch| watch.function == func.symbol) {
+        let remarks = &cx.report.remarks[earlier_remarks..];
+        (watch.see)(&Sighting { pass: name, func, symbols: cx.symbols, calls: Some(cx.summaries), remarks });
+    }
     result
+}
+
+pub fn compact(func: &mut Function, cx: &mut Context<'_>) {
+    supervise(COMPACT, func, cx, |func, _| func.compact());
 }

@@ -99,7 +99,14 @@ impl SourceMap {
 
     /// The whole line that [`Self::position`] names, or nothing.
     pub fn line_text(&self, loc: Loc) -> &[u8] {
-        self.locate(self.root(loc)).map_or(&[], |(segment, offset)| &self.text[self.line_at(segment.buffer, offset).1])
+        self.line_around(self.root(loc)).map_or(&[], |line| line.1)
+    }
+
+    /// The line that holds a place in a file, with its newline, and the location of its start.
+    pub fn line_around(&self, loc: Loc) -> Option<(Loc, &[u8])> {
+        let (segment, offset) = self.locate(loc)?;
+        let line = self.line_at(segment.buffer, offset).1;
+        Some((Loc(loc.0.saturating_sub((offset - line.start) as u32)), &self.text[line]))
     }
 
     pub fn file_name(&self, file: FileId) -> &[u8] {

@@ -17,4 +17,4 @@ mod target;
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
 pub use options::{Features, FpMoves, Options, StackProtector, Unsupported};
-pub use print::{TemplateError, print};
+pub use print::{TemplateError, print, print_noting};

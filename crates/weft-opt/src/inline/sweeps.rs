@@ -7,7 +7,7 @@ use super::splice::splice;
 use crate::context::{Context, Session};
 use crate::infer::infer_summary;
 use crate::references::References;
-use crate::supervise::supervise;
+use crate::supervise::{compact, supervise};
 use crate::workers::{self, Workers};
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -87,7 +87,7 @@ fn finish(
 ) {
     if supervise("inline", func, cx, take_in) {
         clean_up(func, cx);
-        supervise("compact", func, cx, |func, _| func.compact());
+        compact(func, cx);
     }
 }
 

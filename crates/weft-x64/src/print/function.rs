@@ -24,6 +24,17 @@ pub fn print(
     symbols: &Symbols,
     options: &ObjectOptions,
 ) -> Result<Printed, TemplateError> {
+    print_noting(symbol, function, symbols, options, |_, _| {})
+}
+
+/// Also tells `note` where each instruction's text begins, and the instruction's location.
+pub fn print_noting(
+    symbol: Symbol,
+    function: &Finished,
+    symbols: &Symbols,
+    options: &ObjectOptions,
+    mut note: impl FnMut(usize, Loc),
+) -> Result<Printed, TemplateError> {
     let code = &function.code;
     let text = Text(Vec::with_capacity(code.insts.len() * BYTES_PER_LINE));
     let mut printer = Printer { text, references: Vec::new(), symbol, function, symbols };
@@ -33,6 +44,7 @@ pub fn print(
     let mut lines = Vec::with_capacity(function.lines.len());
     for (position, &inst) in (0..).zip(&code.insts) {
         let text = &mut printer.text;
+        note(text.0.len(), inst.loc);
         while let Some(&(_, line)) = function.lines.get(lines.len()).filter(|next| next.0 == position) {
             lines.push((text.0.len() as u32, line));
         }

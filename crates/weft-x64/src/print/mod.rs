@@ -5,4 +5,4 @@ mod instruction;
 mod operand;
 mod template;
 
-pub use function::{TemplateError, print};
+pub use function::{TemplateError, print, print_noting};
