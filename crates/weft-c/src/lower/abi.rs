@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 use weft_ir as ir;
 
 use super::value::Shape;
-use crate::types::{ArrayLength, Field, Type, TypeKind, Types};
+use crate::types::eightbytes::{Class, Eightbytes};
+use crate::types::{ArrayLength, Field, RecordId, Type, TypeKind, Types};
 
 pub const INTEGER_REGISTERS: u32 = 6;
 pub const VECTOR_REGISTERS: u32 = 8;
@@ -23,40 +24,6 @@ pub struct Piece {
 
 /// An empty object has no pieces.
 pub type Pieces = SmallVec<[Piece; 2]>;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Class {
-    #[default]
-    Padding,
-    Pointer,
-    Integer,
-    Sse,
-    SseUpper,
-    X87,
-    X87Upper,
-    Memory,
-}
-
-impl Class {
-    fn merge(self, other: Class) -> Class {
-        use Class::*;
-        match (self, other) {
-            _ if self == other => self,
-            (Padding, class) | (class, Padding) => class,
-            (Memory, _) | (_, Memory) => Memory,
-            (Pointer | Integer, _) | (_, Pointer | Integer) => Integer,
-            (X87 | X87Upper, _) | (_, X87 | X87Upper) => Memory,
-            _ => Sse,
-        }
-    }
-}
-
-#[derive(Default)]
-struct Eightbytes {
-    classes: [Class; 2],
-    /// How far into each the scalars reach.
-    used: [u64; 2],
-}
 
 impl Eightbytes {
     fn mark(&mut self, start: u64, end: u64, lower: Class, upper: Class) {
@@ -94,10 +61,7 @@ impl Eightbytes {
         match types.kind(ty) {
             _ if count == 0 => return,
             _ if count > 2 => own.classes = [Class::Memory; 2],
-            TypeKind::Record(id) => {
-                let record = &types.records[id];
-                record.fields().for_each(|field| own.add_field(types, &types.fields[field], start, record.is_union));
-            }
+            TypeKind::Record(id) => own = Eightbytes::of_record(types, id, start),
             TypeKind::Array { element, .. } => {
                 // The first element speaks for all, even if later ones are misaligned.
                 let element_size = types.size(element).unwrap_or(0);
@@ -119,6 +83,17 @@ impl Eightbytes {
             self.classes[at] = self.classes[at].merge(own.classes[index]);
             self.used[at] = self.used[at].max(own.used[index]);
         }
+    }
+
+    /// Remembered, since unions of unions can hold exponentially many scalars.
+    fn of_record(types: &Types, id: RecordId, start: u64) -> Eightbytes {
+        if let Some(&known) = types.classified.borrow().get(&(id, start)) {
+            return known;
+        }
+        let (record, mut own) = (&types.records[id], Eightbytes::default());
+        record.fields().for_each(|field| own.add_field(types, &types.fields[field], start, record.is_union));
+        types.classified.borrow_mut().insert((id, start), own);
+        own
     }
 
     fn add_field(&mut self, types: &Types, field: &Field, record_offset: u64, in_union: bool) {

@@ -58,17 +58,38 @@ impl Outcomes {
     }
 }
 
+#[derive(Clone, Default)]
+pub struct GuardState {
+    /// The slot with the stack pointer that it puts back; none once `alloca` has been called in its scope.
+    pub saved_stack: PackedOption<Value>,
+    pub rung: Option<Block>,
+    /// Where the jumps on the ladder go that pass no guard after this one.
+    pub targets: Vec<Block>,
+}
+
+/// See [`super::guards`].
+#[derive(Default)]
+pub struct Guards {
+    /// Those in force, the innermost last.
+    pub open: Vec<GuardId>,
+    pub states: SecondaryMap<GuardId, GuardState>,
+    /// Those that have saved the stack pointer since the last `alloca`.
+    pub savers: Vec<GuardId>,
+    /// By guard, the last one in its scope: they are numbered in the order of the source.
+    pub last_inside: Vec<GuardId>,
+    /// The slot that tells where a jump on the ladder is going.
+    pub goal: Option<Value>,
+    /// Where a return leaves the ladder, and the slots in which its results wait.
+    pub shared_return: Option<(Block, Vec<(Value, ir::Type)>)>,
+}
+
 /// The state of the walk over statements.
 #[derive(Default)]
 pub struct Flow {
     pub labels: SecondaryMap<LabelId, LabelState>,
     pub on_break: Option<Destination>,
     pub on_continue: Option<Destination>,
-    pub guard: Option<GuardId>,
-    /// The slot with the stack pointer that a guard puts back; none once `alloca` has been called in its scope.
-    pub saved_stacks: SecondaryMap<GuardId, PackedOption<Value>>,
-    /// The nearest guard, from each one outward, that calls a cleanup function.
-    pub innermost_cleanups: SecondaryMap<GuardId, PackedOption<GuardId>>,
+    pub guards: Guards,
     /// The slots whose lifetimes end with the open scopes.
     pub scoped_slots: Vec<Value>,
     /// The block that all computed gotos go through.

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::outline::Outline;
-use weft_ir::{self as ir, ByValue, Function, FunctionFlags, Op, Signature, Value};
+use weft_ir::{self as ir, ByValue, Function, FunctionFlags, Signature, Value};
 use weft_pp::{Interner, Preprocessor};
 
 use super::abi::{self, Passing, Registers};
@@ -79,6 +79,7 @@ pub fn lower(
     }
     lowerer.code.location = body.end;
     lowerer.return_statement(None);
+    lowerer.finish_guards();
     lowerer.finish_computed_gotos();
     lowerer.code.finish();
     if lowerer.flow.has_builtin_setjmp {
@@ -166,9 +167,8 @@ impl Lowerer<'_> {
         }
         let location = self.code.location;
         let results = self.results(value);
-        self.run_cleanups();
         self.code.location = location;
-        self.code.end_with(Op::Return, &results);
+        self.return_past_guards(&results);
     }
 
     fn results(&mut self, value: Option<ExprId>) -> SmallVec<[Value; 2]> {

@@ -21,6 +21,7 @@ mod context;
 mod describe;
 mod expression;
 mod function;
+mod guards;
 mod known_functions;
 mod library;
 mod linking;

@@ -6,13 +6,13 @@ use weft_ir::{self as ir, Access, Block, Instruction, Op};
 
 use super::context::{Destination, Lowerer, Outcomes};
 use super::value::{Rvalue, Shape};
-use crate::tree::{ExprId, GuardAction, GuardId, InitializerId, List, LocalFlags, StmtId, StmtKind};
+use crate::tree::{ExprId, InitializerId, List, LocalFlags, StmtId, StmtKind};
 use crate::types::LocalId;
 use crate::unit::LabelId;
 
 /// What was in force when a scope began.
 struct Scope {
-    guard: Option<GuardId>,
+    guards: usize,
     slots: usize,
 }
 
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
     }
 
     fn open_scope(&mut self, statements: List<StmtId>) -> Scope {
-        let scope = Scope { guard: self.flow.guard, slots: self.flow.scoped_slots.len() };
+        let scope = Scope { guards: self.flow.guards.open.len(), slots: self.flow.scoped_slots.len() };
         for &statement in &self.body[statements] {
             self.statement(statement);
         }
@@ -61,8 +61,7 @@ impl Lowerer<'_> {
     }
 
     fn close_scope(&mut self, scope: Scope) {
-        self.run_guards(scope.guard);
-        self.flow.guard = scope.guard;
+        self.end_guards(scope.guards);
         for slot in self.flow.scoped_slots.drain(scope.slots..) {
             if self.code.is_reachable() {
                 self.code.statement(Op::EndLifetime, &[slot]);
@@ -112,69 +111,6 @@ impl Lowerer<'_> {
         self.outline_variable(local, initializer.is_some());
     }
 
-    fn begin_guard(&mut self, guard: GuardId) {
-        let is_cleanup = matches!(self.body[guard].action, GuardAction::Cleanup(_));
-        let cleanup = if is_cleanup { Some(guard) } else { self.innermost_cleanup(self.body[guard].parent) };
-        self.flow.innermost_cleanups[guard] = cleanup.into();
-        self.flow.guard = Some(guard);
-        if !is_cleanup {
-            let slot = self.code.slot(8, 8);
-            let saved = self.code.emit(Instruction::new(Op::StackSave, ir::Type::PTR), &[]);
-            self.code.store(slot, 0, saved, Access::PLAIN);
-            self.flow.saved_stacks[guard] = slot.into();
-        }
-    }
-
-    /// Runs the guards that are in force here and not at `kept`.
-    fn run_guards(&mut self, mut kept: Option<GuardId>) {
-        let body = self.body;
-        let depth = |guard: Option<GuardId>| guard.map_or(0, |guard| body[guard].depth);
-        let mut next = self.flow.guard.filter(|_| self.code.is_reachable());
-        while let Some(guard) = next.filter(|_| next != kept) {
-            if depth(kept) > depth(next) {
-                kept = kept.and_then(|kept| body[kept].parent);
-                continue;
-            }
-            match (body[guard].action, self.flow.saved_stacks[guard].expand()) {
-                (GuardAction::Cleanup(call), _) => self.effects(call),
-                (GuardAction::RestoreStack, Some(slot)) => {
-                    let saved = self.code.load(ir::Type::PTR, slot, 0, Access::PLAIN);
-                    self.code.statement(Op::StackRestore, &[saved]);
-                }
-                (GuardAction::RestoreStack, None) => {}
-            }
-            next = body[guard].parent;
-        }
-    }
-
-    fn innermost_cleanup(&self, guard: Option<GuardId>) -> Option<GuardId> {
-        self.flow.innermost_cleanups[guard?].expand()
-    }
-
-    /// Before a return, which restores the stack by itself.
-    pub(super) fn run_cleanups(&mut self) {
-        let mut next = self.flow.guard;
-        while let Some(guard) = self.innermost_cleanup(next) {
-            if let GuardAction::Cleanup(call) = self.body[guard].action {
-                self.effects(call);
-            }
-            next = self.body[guard].parent;
-        }
-    }
-
-    /// What `alloca` gives must outlive the variable-length arrays around the call.
-    pub(super) fn keep_stack(&mut self) {
-        let mut next = self.flow.guard;
-        while let Some(guard) = next {
-            let was_restored = self.flow.saved_stacks[guard].take().is_some();
-            // An earlier call has dealt with this guard, and so with all those around it.
-            if !was_restored && matches!(self.body[guard].action, GuardAction::RestoreStack) {
-                return;
-            }
-            next = self.body[guard].parent;
-        }
-    }
-
     pub(super) fn label_block(&mut self, label: LabelId) -> Block {
         self.flow.labels[label].block.expand().unwrap_or_else(|| {
             let block = self.code.add_block();
@@ -211,11 +147,6 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn go_to(&mut self, destination: Destination) {
-        self.run_guards(destination.guard);
-        self.code.jump(destination.block, &[]);
-    }
-
     fn if_chain(&mut self, first: StmtId) {
         let end = self.code.add_block();
         let mut next = Some(first);
@@ -229,7 +160,7 @@ impl Lowerer<'_> {
             // Without optimization the jump keeps its own instruction, for a debugger to stop at.
             let shortcut =
                 if self.options.optimize && self.code.is_reachable() { self.destination(then) } else { None };
-            if let Some(destination) = shortcut.filter(|destination| destination.guard == self.flow.guard) {
+            if let Some(destination) = shortcut.filter(|destination| destination.guard == self.guard()) {
                 self.branch(condition, Outcomes::new(destination.block, rest));
             } else {
                 let chosen = self.code.add_block();
@@ -249,7 +180,7 @@ impl Lowerer<'_> {
     fn breakable(&mut self, body: StmtId, end: Block, on_continue: Option<Destination>) {
         let outer = (self.flow.on_break, self.flow.on_continue);
         (self.flow.on_break, self.flow.on_continue) =
-            (Some(Destination { block: end, guard: self.flow.guard }), on_continue);
+            (Some(Destination { block: end, guard: self.guard() }), on_continue);
         self.statement(body);
         (self.flow.on_break, self.flow.on_continue) = outer;
     }
@@ -257,7 +188,7 @@ impl Lowerer<'_> {
     /// Lowers a loop's body, and carries on where `continue` leads.
     fn loop_body(&mut self, body: StmtId, end: Block) {
         let (latch, location) = (self.code.add_block(), self.code.location);
-        self.breakable(body, end, Some(Destination { block: latch, guard: self.flow.guard }));
+        self.breakable(body, end, Some(Destination { block: latch, guard: self.guard() }));
         self.code.enter(latch);
         self.code.location = location;
     }

@@ -1,6 +1,7 @@
 //! C types and their layout under the System V ABI for x86-64.
 
 mod display;
+pub mod eightbytes;
 mod kind;
 mod layout;
 mod record;

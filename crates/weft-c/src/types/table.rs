@@ -3,11 +3,14 @@
 //! Pointers, arrays and vectors are interned. Function types are not: headers declare thousands and compare few.
 //! A typedef, or an attribute on a type, makes a *variant*: a new row of the same kind.
 
+use std::cell::RefCell;
+
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_pp::Name;
 
+use super::eightbytes::Eightbytes;
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
 use super::record::{Enum, Field, FieldId, Record};
 
@@ -43,6 +46,8 @@ pub struct Types {
     pub records: PrimaryMap<RecordId, Record>,
     pub fields: PrimaryMap<FieldId, Field>,
     pub enums: PrimaryMap<EnumId, Enum>,
+    /// The records that have been passed or returned, each at some distance into an eightbyte.
+    pub classified: RefCell<FxHashMap<(RecordId, u64), Eightbytes>>,
     unsigned_char: bool,
 }
 
@@ -55,6 +60,7 @@ impl Types {
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
+            classified: RefCell::default(),
             unsigned_char,
         };
         let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
