@@ -1,6 +1,8 @@
 //! The IR as an `-flto` object stores it; `docs/lto.md` gives the format.
 
-use weft_ir::Module;
+use std::collections::HashSet;
+
+use weft_ir::{Attributes, Function, Module, SymbolData};
 use weft_opt::Level;
 use weft_x64::{Features, StackProtector};
 
@@ -45,10 +47,24 @@ pub struct Stored {
     traits: Vec<&'static Trait>,
 }
 
-/// None for a unit that is to stay as it was compiled: one without optimization, or with assembly at file scope.
+/// The words in the module's `asm` statements, among which are any symbols that they name.
+pub fn words_in_assembly(module: &Module) -> HashSet<String> {
+    let is_separator = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"_.".contains(byte) && byte.is_ascii();
+    let words = module.functions.iter().flat_map(Function::templates).flat_map(|text| text.split(is_separator));
+    words.map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+}
+
+/// Whether assembly defines or names something that merging might rename.
+fn depends_on_its_names(module: &Module) -> bool {
+    let words = words_in_assembly(module);
+    let is_named = |data: &SymbolData| data.is_local() && data.has(Attributes::USED) && words.contains(&*data.name);
+    !module.assembly.is_empty() || module.symbols.iter().any(|(_, data)| is_named(data))
+}
+
+/// None for a unit that is to stay as it was compiled.
 pub fn store(settings: &Settings, module: &Module) -> Option<Vec<u8>> {
     let (level, _) =
-        LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| module.assembly.is_empty())?;
+        LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| !depends_on_its_names(module))?;
     let traits: String = TRAITS.iter().filter(|it| it.1(settings)).map(|it| format!(" {}", it.0)).collect();
     let body = format!("{level}{traits}\n{}", weft_ir::print_module(module));
     Some(format!("{MAGIC} {VERSION} {:08x}\n{body}", crc32fast::hash(body.as_bytes())).into_bytes())

@@ -12,12 +12,19 @@ use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
 use crate::failure::warn;
 use crate::stored::{self, Stored};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Weak,
+    Common,
+    Strong,
+}
+
 pub struct Input {
     /// The object, or the archive that it is a member of.
     pub file: PathBuf,
     pub is_member: bool,
-    /// Each global name that it defines, and whether strongly.
-    pub defines: HashMap<String, bool>,
+    /// The global names.
+    pub defines: HashMap<String, Binding>,
     pub needs: Vec<String>,
     pub stored: Option<Stored>,
 }
@@ -36,6 +43,7 @@ fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
 /// In the linker's order. None if some object cannot be found again, so that what it needs is not known.
 pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
     let mut files: HashMap<&Path, Vec<u8>> = HashMap::new();
+    let mut archives: HashMap<&Path, Members> = HashMap::new();
     let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
     for line in trace.split(|&byte| byte == b'\n').filter(|line| !line.is_empty() && seen.insert(*line)) {
         let (file, member) = parse_line(line);
@@ -47,17 +55,30 @@ pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
             inputs.extend(describe(file, None, bytes, true));
             continue;
         };
-        let archive = ArchiveFile::parse(bytes).ok().filter(|archive| !archive.is_thin())?;
+        let members = match archives.entry(file) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(list_members(bytes)?),
+        };
         // The trace does not tell which of two namesakes was taken, so both count as foreign.
-        let namesakes: Vec<_> =
-            archive.members().filter_map(Result::ok).filter(|member| member.name() == name).collect();
-        for member in Some(&namesakes).filter(|found| !found.is_empty())? {
+        let namesakes = members.get(name)?;
+        for &(start, size) in namesakes {
             // The reader needs more alignment than an archive gives its members.
-            let aligned = member.data(bytes).ok()?.to_vec();
+            let aligned = bytes.get(start as usize..)?.get(..size as usize)?.to_vec();
             inputs.push(describe(file, Some(name), &aligned, takes_members && namesakes.len() == 1)?);
         }
     }
     Some(inputs)
+}
+
+/// By name, where each member lies in its archive.
+type Members = HashMap<Vec<u8>, Vec<(u64, u64)>>;
+
+fn list_members(archive: &[u8]) -> Option<Members> {
+    let mut members = Members::new();
+    for member in ArchiveFile::parse(archive).ok().filter(|archive| !archive.is_thin())?.members().flatten() {
+        members.entry(member.name().into()).or_default().push(member.file_range());
+    }
+    Some(members)
 }
 
 /// None for what is no relocatable object: an archive, a shared library or a script.
@@ -75,7 +96,8 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
         if symbol.is_undefined() {
             input.needs.push(name);
         } else {
-            input.defines.insert(name, !symbol.is_weak() && !symbol.is_common());
+            let unless_weak = if symbol.is_common() { Binding::Common } else { Binding::Strong };
+            input.defines.insert(name, if symbol.is_weak() { Binding::Weak } else { unless_weak });
         }
     }
     let Some(section) = object.section_by_name(stored::SECTION).filter(|_| wants_ir) else { return Some(input) };

@@ -8,10 +8,11 @@ use weft_ir::{Attributes, Linkage, Module, Output, Symbol};
 use weft_mach::Goal;
 use weft_opt::Level;
 
-use super::inputs::{Input, exports, read_inputs};
+use super::inputs::{Binding, Input, exports, read_inputs};
 use crate::command::{Product, Settings};
 use crate::failure::{Outcome, warn};
 use crate::link::{Item, linker_arguments, run_linker};
+use crate::stored::words_in_assembly;
 use crate::system::files::Scratch;
 use crate::system::toolchain;
 use crate::system::workers::Threads;
@@ -99,13 +100,14 @@ fn compile(
     let (places, modules): (Vec<usize>, Vec<Module>) =
         units.into_iter().map(|(place, stored)| (place, stored.module)).unzip();
     let foreign = || inputs.iter().enumerate().filter(|(place, _)| places.binary_search(place).is_err());
-    let mut rivals: HashMap<&str, Vec<(usize, bool)>> = HashMap::new();
+    let mut rivals: HashMap<&str, Vec<(usize, Binding)>> = HashMap::new();
     for (place, input) in foreign() {
-        input.defines.iter().for_each(|(name, &is_strong)| rivals.entry(name).or_default().push((place, is_strong)));
+        input.defines.iter().for_each(|(name, &binding)| rivals.entry(name).or_default().push((place, binding)));
     }
+    // A common symbol stays common, so the linker still weighs it against its rivals.
     let is_overridden = |unit: usize, name: &str| {
-        let wins = |&(place, is_strong): &(usize, bool)| is_strong || place < places[unit];
-        let is_weak = || !inputs[places[unit]].defines[name];
+        let wins = |&(place, binding): &(usize, Binding)| binding != Binding::Weak || place < places[unit];
+        let is_weak = || inputs[places[unit]].defines[name] == Binding::Weak;
         rivals.get(name).is_some_and(|rivals| is_weak() && rivals.iter().any(wins))
     };
     let output = match settings.linking.product() {
@@ -116,7 +118,8 @@ fn compile(
     let mut module = weft_ir::merge_modules(modules, output, is_overridden);
     if let Some(exported) = &exported {
         let named = foreign().flat_map(|(_, input)| input.needs.iter().chain(input.defines.keys())).chain(exported);
-        hide_all_but(&mut module, &named.map(String::as_str).chain(ALWAYS_VISIBLE).collect());
+        let in_assembly = words_in_assembly(&module);
+        hide_all_but(&mut module, &named.chain(&in_assembly).map(String::as_str).chain(ALWAYS_VISIBLE).collect());
     }
     compile_module(&whole, module, threads).map(Some)
 }
