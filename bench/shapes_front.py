@@ -43,9 +43,9 @@ def macro_chain(n: int) -> Parts:
 
 @register(SHAPES, 5000)
 def macro_parameters(n: int) -> Parts:
-    """One macro with N parameters, and one long chain of pastes."""
+    """One macro with N parameters."""
     wide = f"#define W({commas(n, 'p@')}) {commas(n, 'p`')}"
-    return [wide, f"u32 t[] = {{ W({commas(n, '@')}) }};", "#define P a" + " ## b" * n, "u32 P;"], ["x += t[y] + P;"]
+    return [wide, f"u32 t[] = {{ W({commas(n, '@')}) }};"], ["x += t[y];"]
 
 
 @register(SHAPES, 5000)

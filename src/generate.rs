@@ -19,6 +19,7 @@ use crate::failure::{Failure, Outcome};
 use crate::reports::{self, Stopwatch};
 use crate::stored;
 use crate::system::files::{Contents, working_folder};
+use crate::system::heap;
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
 
@@ -42,7 +43,9 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     let size =
         if settings.optimizer.fuel.is_some() { 0 } else { module.functions.iter().map(Function::value_count).sum() };
     let team = threads.team(size);
+    prepare_heap(&module);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
+    prepare_heap(&module);
     stopwatch.lap("early passes and inlining");
 
     let ir = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten();
@@ -76,6 +79,10 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
         return toolchain::assemble(settings, Assembly::Generated(&contents?.into_bytes()?)).map(Into::into);
     }
     contents
+}
+
+fn prepare_heap(module: &Module) {
+    module.functions.iter().for_each(|function| heap::prepare_for_function_of(function.value_count()));
 }
 
 pub fn object_options(settings: &Settings, name: &[u8], sources: &SourceMap) -> ObjectOptions {

@@ -54,3 +54,5 @@ struct Manual;
 /// For the `weft` executable alone: it is no part of the stable interface.
 #[doc(hidden)]
 pub use entry::run_command;
+#[doc(hidden)]
+pub use system::heap::Heap;

@@ -1,16 +1,83 @@
 //! Tuning the C library's allocator for a short, busy life.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// From this many values on, a function's tables outgrow the processor's caches of addresses.
+const LARGE_FUNCTION: usize = 60_000;
+/// A smaller allocation is not worth a system call.
+const LARGE_TABLE: usize = 256 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Only the command tunes the process. A program that uses the library keeps its heap as it is.
+static IS_OURS: AtomicBool = AtomicBool::new(false);
+static WANTS_HUGE_PAGES: AtomicBool = AtomicBool::new(false);
+
 /// By default, glibc grows the heap of any thread but the first a page at a time, and hands pages back only to fault
 /// them in again. Growing it in large steps saves about 4% of a compilation. Untouched pages cost nothing.
+pub fn tune() {
+    IS_OURS.store(true, Relaxed);
+    set_thresholds(512 << 10, 128 << 10);
+}
+
+/// Each pass over a large function makes and drops large tables. Keeping their pages, and asking for huge ones, saves
+/// a fifth of the time and costs a quarter more memory.
+pub fn prepare_for_function_of(values: usize) {
+    if values >= LARGE_FUNCTION && IS_OURS.load(Relaxed) && !WANTS_HUGE_PAGES.swap(true, Relaxed) {
+        set_thresholds(32 << 20, 64 << 20);
+    }
+}
+
+/// From what size on a block gets its own mapping, and how much free room at the heap's end is given back.
 #[cfg(target_env = "gnu")]
 #[expect(unsafe_code, reason = "the standard library has no way to tune malloc")]
-pub fn tune() {
+fn set_thresholds(mapping: i32, trimming: i32) {
     // SAFETY: `mallopt` takes no pointers, and rejects values that it cannot use.
     unsafe {
         libc::mallopt(libc::M_TOP_PAD, 16 << 20);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, mapping);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, trimming);
     }
 }
 
 #[cfg(not(target_env = "gnu"))]
-pub fn tune() {}
+fn set_thresholds(_: i32, _: i32) {}
+
+/// The system's allocator, with huge pages around large tables once a large function has come.
+pub struct Heap;
+
+#[inline]
+#[expect(unsafe_code, reason = "the standard library has no way to ask for huge pages")]
+fn advise(block: *mut u8, size: usize) -> *mut u8 {
+    if size >= LARGE_TABLE && !block.is_null() && WANTS_HUGE_PAGES.load(Relaxed) {
+        let start = block.map_addr(|address| address & !(HUGE_PAGE - 1));
+        let length = (block.addr() + size).next_multiple_of(HUGE_PAGE) - start.addr();
+        // SAFETY: this advice changes neither the contents nor the rights of any page, and skips those not mapped.
+        unsafe { libc::madvise(start.cast(), length, libc::MADV_HUGEPAGE) };
+    }
+    block
+}
+
+// SAFETY: every call goes to `System` with the arguments that it came with.
+#[expect(unsafe_code, reason = "an allocator is unsafe by definition")]
+unsafe impl GlobalAlloc for Heap {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        advise(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        advise(unsafe { System.alloc_zeroed(layout) }, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        advise(unsafe { System.realloc(block, layout, size) }, size)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}

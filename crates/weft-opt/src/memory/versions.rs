@@ -12,6 +12,8 @@ const LONGEST_WALK: u32 = 1024;
 const WALK_WITHOUT_BUDGET: u32 = 8;
 const STEPS_PER_VALUE: usize = 4;
 const STEPS_PER_FUNCTION: usize = 1 << 19;
+/// A walk that fails is likely to fail again in the next pass, so each of its steps counts as this many.
+const PRICE_OF_FAILURE: usize = 16;
 
 /// A state of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,8 @@ pub struct Versions {
     visited: Vec<u32>,
     walks: u32,
     budget: usize,
+    /// Of all the walks so far.
+    pub steps: u64,
     pending: Vec<Version>,
 }
 
@@ -62,7 +66,16 @@ impl Versions {
             at_end[block.index()] = Some(current);
         }
         let budget = STEPS_PER_VALUE * func.value_count() + STEPS_PER_FUNCTION;
-        Versions { visited: vec![0; causes.len()], causes, after, at_end, walks: 0, budget, pending: Vec::new() }
+        Versions {
+            visited: vec![0; causes.len()],
+            causes,
+            after,
+            at_end,
+            walks: 0,
+            budget,
+            steps: 0,
+            pending: Vec::new(),
+        }
     }
 
     /// What a load sees, or what a write leaves.
@@ -138,7 +151,9 @@ impl Versions {
                 }
             }
         };
-        self.budget = self.budget.saturating_sub(steps.min(allowed) as usize);
+        self.steps += u64::from(steps.min(allowed));
+        let price = if unchanged { 1 } else { PRICE_OF_FAILURE };
+        self.budget = self.budget.saturating_sub(price * steps.min(allowed) as usize);
         unchanged
     }
 }

@@ -14,7 +14,8 @@ pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             simplifier.visit(block);
         }
     }
-    let changed = simplifier.changed;
+    let (changed, steps) = (simplifier.changed, simplifier.versions.steps);
+    cx.count("steps over memory versions", steps);
     if changed {
         func.remove_unreachable_blocks();
     }
