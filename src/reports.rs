@@ -77,7 +77,7 @@ fn memory_table(text: &mut String, MemoryReport { moment, bodies, beside, global
     let row = |text: &mut String, (name, usage): (&str, Usage)| {
         _ = writeln!(text, "  {name:<16}{:>12}{:>12}", usage.live, usage.reserved);
     };
-    let Footprint { functions, instructions, list_lengths, operand_lists, .. } = bodies;
+    let Footprint { functions, instructions, list_lengths, operand_lists, buffer_requests, buffer_reuses, .. } = bodies;
     _ = writeln!(text, "IR {moment}: {functions} functions, {instructions} instructions");
     _ = writeln!(text, "  {:<16}{:>12}{:>12}", "bytes", "live", "reserved");
     let mut total = Usage::default();
@@ -89,6 +89,7 @@ fn memory_table(text: &mut String, MemoryReport { moment, bodies, beside, global
     _ = writeln!(text, "  {:.1} bytes per instruction", total.reserved as f64 / *instructions.max(&1) as f64);
     let dead = (operand_lists.reserved - operand_lists.live) as f64 / operand_lists.reserved.max(1) as f64;
     _ = writeln!(text, "  {:.1}% of the operand storage is dead", 100.0 * dead);
+    _ = writeln!(text, "  {buffer_reuses} of {buffer_requests} operand buffers came from the shared free lists");
     _ = writeln!(text, "  operand lists of 1 to 8 entries, and longer: {list_lengths:?}");
     _ = writeln!(text, "Beside the functions, of which {global_sets} have a set of globals:");
     beside.iter().for_each(|&it| row(text, it));

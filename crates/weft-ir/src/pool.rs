@@ -25,8 +25,19 @@ const SMALLEST_BUFFER: usize = 16;
 const BUFFER_CLASSES: usize = 6;
 const SPARES_PER_CLASS: usize = 2;
 
-/// Buffers that no function is using, by size class.
-type Spares<T> = [Vec<Vec<T>>; BUFFER_CLASSES];
+pub(crate) struct Spares<T> {
+    /// Those that no function is using, by size class.
+    buffers: [Vec<Vec<T>>; BUFFER_CLASSES],
+    /// How often a pool has needed a larger buffer, and how often one was here.
+    pub requests: usize,
+    pub reuses: usize,
+}
+
+impl<T> Spares<T> {
+    pub fn cells(&self) -> usize {
+        self.buffers.iter().flatten().map(Vec::capacity).sum()
+    }
+}
 
 pub(crate) trait Entry: Copy + 'static {
     fn from_word(word: u32) -> Self;
@@ -48,7 +59,8 @@ macro_rules! entries {
             }
 
             fn spares() -> MutexGuard<'static, Spares<Self>> {
-                static SPARES: Mutex<Spares<$type>> = Mutex::new([const { Vec::new() }; BUFFER_CLASSES]);
+                static SPARES: Mutex<Spares<$type>> =
+                    Mutex::new(Spares { buffers: [const { Vec::new() }; BUFFER_CLASSES], requests: 0, reuses: 0 });
                 SPARES.lock().unwrap_or_else(PoisonError::into_inner)
             }
         }
@@ -93,20 +105,19 @@ fn capacity_of(class: usize) -> usize {
     (LONGEST_EXACT / 2 * (2 + above % 2)) << (above / 2)
 }
 
-/// The cells in the shared buffers.
-pub(crate) fn spare_cells<T: Entry>() -> usize {
-    T::spares().iter().flatten().map(Vec::capacity).sum()
-}
-
 fn take_buffer<T: Entry>(cells: usize) -> Vec<T> {
     let cells = cells.next_power_of_two().max(SMALLEST_BUFFER);
-    let spare = T::spares().get_mut((cells / SMALLEST_BUFFER).ilog2() as usize).and_then(Vec::pop);
+    let mut spares = T::spares();
+    let spare = spares.buffers.get_mut((cells / SMALLEST_BUFFER).ilog2() as usize).and_then(Vec::pop);
+    spares.requests += 1;
+    spares.reuses += usize::from(spare.is_some());
+    drop(spares);
     spare.unwrap_or_else(|| Vec::with_capacity(cells))
 }
 
 fn give_buffer<T: Entry>(mut buffer: Vec<T>) {
     let Some(class) = (buffer.capacity() / SMALLEST_BUFFER).checked_ilog2() else { return };
-    if let Some(spares) = T::spares().get_mut(class as usize).filter(|spares| spares.len() < SPARES_PER_CLASS) {
+    if let Some(spares) = T::spares().buffers.get_mut(class as usize).filter(|spares| spares.len() < SPARES_PER_CLASS) {
         buffer.clear();
         spares.push(buffer);
     }

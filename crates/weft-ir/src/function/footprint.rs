@@ -4,7 +4,7 @@ use super::body::{BlockData, Case, EdgeData, Function, Label, RareTables, Scaffo
 use super::instruction::ValueData;
 use crate::entities::{Edge, Value};
 use crate::opcode::Op;
-use crate::pool::{LONGEST_EXACT, spare_cells};
+use crate::pool::{Entry, LONGEST_EXACT};
 use crate::signature::ByValue;
 use crate::usage::Usage;
 
@@ -24,14 +24,20 @@ pub struct Footprint {
     pub tables: Usage,
     /// How many operand lists have each length from 1 up. The last figure counts all the longer ones.
     pub list_lengths: [usize; LONGEST_EXACT + 1],
+    /// How often operand storage has grown so far, and how often into a buffer that had been given back.
+    pub buffer_requests: usize,
+    pub buffer_reuses: usize,
 }
 
 impl Footprint {
     /// The functions must be compact, which leaves their tables of values, blocks and edges no spare room.
     pub fn of(functions: &Vec<Function>) -> Footprint {
         let mut footprint = Footprint::default();
-        footprint.operand_lists.count::<Value>(0, spare_cells::<Value>());
-        footprint.edges.count::<Edge>(0, spare_cells::<Edge>());
+        let spares = Value::spares();
+        footprint.operand_lists.count::<Value>(0, spares.cells());
+        (footprint.buffer_requests, footprint.buffer_reuses) = (spares.requests, spares.reuses);
+        drop(spares);
+        footprint.edges.count::<Edge>(0, Edge::spares().cells());
         footprint.tables.count_vec(functions);
         for func in functions {
             footprint.add_code(func);
