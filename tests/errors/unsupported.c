@@ -1,6 +1,6 @@
 void outer(void) { void inner(void) { } } // error: a nested function is not supported
 void sized(int n) { struct { int a[n]; } s; } // error: a member of variable size is not supported
 _Decimal64 money; // error: '_Decimal64' is not supported
-__attribute__((ms_abi)) void windows(void); // error: attribute 'ms_abi' is not supported
+__attribute__((naked)) void bare(void); // error: attribute 'naked' is not supported
 register long pinned __asm__("rbx"); // error: global register variable 'pinned' is not supported
 void apply(void) { __builtin_apply_args(); } // error: '__builtin_apply_args' is not supported

@@ -35,6 +35,8 @@ bitflags! {
         const HAS_BMI2 = 128;
         /// The function uses no other optional instructions, even if the module's options allow them.
         const OWN_INSTRUCTIONS_ONLY = 256;
+        /// It also preserves the registers that Microsoft's calling convention adds.
+        const PRESERVES_MORE = 512;
     }
 }
 

@@ -10,6 +10,11 @@ pub(crate) const VECTOR_ARGUMENTS: u8 = 8;
 pub(crate) const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);
 pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0);
 pub(crate) const CALLER_SAVED: RegSet = RegSet(ALLOCATABLE.0 & !CALLEE_SAVED.0);
+/// What Microsoft's convention adds to those that the callee saves.
+pub(crate) fn also_preserved() -> impl Iterator<Item = (PReg, Type)> {
+    [RDI, RSI].map(|reg| (reg, Type::I64)).into_iter().chain((6..16).map(|number| (xmm(number), Type::V128)))
+}
+
 pub(crate) const STACK_ALIGN: u32 = 16;
 /// The least size of the gap below a stack.
 pub(crate) const PAGE_BYTES: u32 = 4096;

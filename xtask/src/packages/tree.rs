@@ -42,8 +42,14 @@ impl Tree<'_> {
     pub fn run(&self, step: &str, script: &str) -> Result<f64, Box<dyn Error>> {
         let log_path = self.folder.with_added_extension(format!("{step}.log"));
         let log = File::create(&log_path)?;
-        let mut shell = Command::new("sh");
-        shell.args(["-ec", script]).current_dir(&self.folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        // A background job inherits ignored signals, which tests of signals do not expect.
+        let mut shell = Command::new("env");
+        shell
+            .args(["--default-signal", "sh", "-ec", script])
+            .current_dir(&self.folder)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log);
         shell.env_clear().envs([("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")]);
         shell.env("HOME", &self.folder).env("JOBS", self.jobs.to_string()).env("CC", self.compiler);
         shell.env("CFLAGS", format!("{CFLAGS} {}", self.more_flags).trim_end());

@@ -58,7 +58,23 @@ impl Checker<'_> {
                 Derivation::Function(signature) => self.function_returning(ty, signature, name, loc),
             };
         }
+        if declaration.attributes.marks.contains(Marks::MS_ABI) && !ty.is_error() {
+            ty = self.with_microsoft_convention(ty, derivations, loc);
+        }
         declaration.ty = ty;
+    }
+
+    /// The attribute's place in the declarator is not kept, so there must be just one function that it can mean.
+    fn with_microsoft_convention(&mut self, ty: Type, derivations: &[Derivation], loc: Loc) -> Type {
+        let types = &mut self.unit.types;
+        let functions = derivations.iter().filter(|it| matches!(it, Derivation::Function(_))).count();
+        let Some(mut signature) = types.signature(types.pointee(ty).unwrap_or(ty)).filter(|_| functions < 2) else {
+            return self
+                .refuse_type(loc, "attribute 'ms_abi' in this declarator is not supported; use a typedef".into());
+        };
+        signature.microsoft = true;
+        let function = types.function(signature.result, signature);
+        if types.pointee(ty).is_some() { types.pointer(function).with(ty.qualifiers()) } else { function }
     }
 
     /// Adds qualifiers, and reports those that the type cannot have.

@@ -28,6 +28,7 @@ bitflags! {
         const FALLTHROUGH = 8;
         const DEPRECATED = 16;
         const WEAKREF = 32;
+        const MS_ABI = 64;
     }
 }
 

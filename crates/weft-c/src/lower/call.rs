@@ -56,7 +56,10 @@ impl Lowerer<'_> {
         });
         let signature = Signature { variadic, forwards_pack, ..Signature::default() };
         let destination = if let Fate::StoredIn(place) = fate { Some(place) } else { None };
-        let result = self.emit_call(pointer, signature, expr.ty, &values, destination);
+        let result = match declared.microsoft {
+            true => self.call_microsoft(pointer, expr.ty, &values, destination),
+            false => self.emit_call(pointer, signature, expr.ty, &values, destination),
+        };
         if global.is_some_and(|global| global.flags.contains(GlobalFlags::NORETURN)) {
             self.code.end_with(Op::Unreachable, &[]);
         }
@@ -101,8 +104,7 @@ impl Lowerer<'_> {
         let result = Passing::of_result(self.types, ty);
         let mut registers = Registers::after(&result);
         let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
-        let needs_memory = matches!(result, Passing::Memory) || self.shape(ty) == Shape::Memory;
-        let home = needs_memory.then(|| destination.unwrap_or_else(|| self.temporary(ty)));
+        let home = self.result_home(&result, ty, destination);
         if let (Passing::Memory, Some(home)) = (&result, home) {
             operands.push(self.address(home));
         }
@@ -119,7 +121,17 @@ impl Lowerer<'_> {
         }
         signature.results = result.result_types();
         let call = self.code.call(&signature, callee, &operands);
-        let pieces = match &result {
+        self.call_result(call, &result, ty, home)
+    }
+
+    /// The memory for a result that needs some.
+    pub(super) fn result_home(&mut self, result: &Passing, ty: Type, destination: Option<Place>) -> Option<Place> {
+        let needs_memory = matches!(result, Passing::Memory) || self.shape(ty) == Shape::Memory;
+        needs_memory.then(|| destination.unwrap_or_else(|| self.temporary(ty)))
+    }
+
+    pub(super) fn call_result(&mut self, call: Value, result: &Passing, ty: Type, home: Option<Place>) -> Rvalue {
+        let pieces = match result {
             Passing::Direct(_) => return self.narrow_received(call, ty).into(),
             Passing::Split(pieces) => pieces,
             Passing::Memory => return self.load(home.expect("a result in memory has a home").without_type(), ty),

@@ -11,6 +11,7 @@ use super::alias::AliasTags;
 use super::code::Code;
 use super::context::{Flow, Lowerer, Overflow};
 use super::linking::{self, ModuleBuilder};
+use super::microsoft;
 use super::value::{Place, Rvalue, Shape};
 use crate::options::{Describe, Options};
 use crate::tree::{Body, ExprId};
@@ -31,7 +32,7 @@ pub fn lower(
         return;
     }
     let declared = types.signature(global.ty).expect("a body belongs to a function");
-    let result = Passing::of_result(types, declared.result);
+    let result = if declared.microsoft { microsoft::passing } else { Passing::of_result }(types, declared.result);
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
     let mut func = Function::new(module.callee(unit, names, body.function), signature);
     if options.describe != Describe::Nothing {
@@ -39,6 +40,10 @@ pub fn lower(
     }
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
+    func.flags.set(FunctionFlags::PRESERVES_MORE, declared.microsoft);
+    if declared.microsoft && declared.variadic {
+        pp.diagnostics.error(global.loc, "defining a variadic function with 'ms_abi' is not supported");
+    }
     if let Some((text, read)) = global.details.as_ref().and_then(|it| it.target.as_ref()).zip(options.read_target) {
         match read(text) {
             Ok(flags) => func.flags |= flags,
@@ -73,7 +78,11 @@ pub fn lower(
         outline,
         unplaced_variables: Vec::new(),
     };
-    lowerer.receive_parameters();
+    if declared.microsoft {
+        lowerer.receive_microsoft(declared.result)
+    } else {
+        lowerer.receive_parameters()
+    }
     for &statement in &body[body.statements] {
         lowerer.statement(statement);
     }
@@ -114,7 +123,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn next_parameter(&mut self, ty: ir::Type) -> Value {
+    pub(super) fn next_parameter(&mut self, ty: ir::Type) -> Value {
         let entry = self.code.entry();
         self.code.add_parameter(entry, ty)
     }

@@ -25,6 +25,7 @@ mod guards;
 mod known_functions;
 mod library;
 mod linking;
+mod microsoft;
 mod object_size;
 mod outline;
 mod overflow;

@@ -86,8 +86,7 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         | "uninitialized"
         | "unsequenced"
         | "reproducible" => Meaning::Hint,
-        "ms_abi"
-        | "ms_struct"
+        "ms_struct"
         | "ms_hook_prologue"
         | "naked"
         | "interrupt"
@@ -103,6 +102,7 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         | "persistent"
         | "unavailable" => Meaning::Unsupported,
         "packed" => Meaning::Mark(Marks::PACKED),
+        "ms_abi" => Meaning::Mark(Marks::MS_ABI),
         "may_alias" => Meaning::Mark(Marks::MAY_ALIAS),
         "transparent_union" => Meaning::Mark(Marks::TRANSPARENT_UNION),
         "fallthrough" => Meaning::Mark(Marks::FALLTHROUGH),

@@ -9,7 +9,7 @@ use weft_pp::{Standard, TokenKind};
 use super::specifiers::qualifier;
 use super::state::{Parsed, Parser};
 use crate::check::Derivation;
-use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
+use crate::check::syntax::{Attributes, Declaration, Marks, SpecifierFlags, Storage};
 use crate::keyword::Keyword;
 use crate::tree::{Local, LocalFlags};
 use crate::types::{ArrayLength, LocalId, Qualifiers, Signature, Type};
@@ -79,6 +79,7 @@ impl Parser<'_> {
             if !needs_name && (self.at(TokenKind::RParen) || self.at(TokenKind::Ellipsis) || self.at_declaration()) {
                 self.parameter_list(false)?;
             } else {
+                declaration.attributes.marks |= leading.marks & Marks::MS_ABI;
                 self.nested(|this| this.declarator(declaration, naming, first))?;
                 self.expect(TokenKind::RParen)?;
             }

@@ -111,7 +111,8 @@ impl Speller<'_> {
                 } else if parameters.is_empty() && signature.prototyped {
                     parameters.push("void".to_owned());
                 }
-                return self.spell(signature.result, format!("{}({})", grouped(), parameters.join(", ")));
+                let convention = if signature.microsoft { " __attribute__((ms_abi))" } else { "" };
+                return self.spell(signature.result, format!("{}({}){convention}", grouped(), parameters.join(", ")));
             }
             _ => self.base(kind),
         };

@@ -225,6 +225,8 @@ pub struct Signature {
     pub variadic: bool,
     /// False for `()` before C23 and for old-style definitions. A call then passes promoted arguments and sets `%al`.
     pub prototyped: bool,
+    /// `ms_abi`.
+    pub microsoft: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

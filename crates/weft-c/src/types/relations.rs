@@ -196,6 +196,7 @@ impl Types {
                 && self.parameters(signature).iter().all(|&ty| self.compatible(ty, self.promoted_argument(ty)))
         };
         match (f.prototyped, g.prototyped) {
+            _ if f.microsoft != g.microsoft => false,
             (false, false) => true,
             (true, false) => unaffected_by_promotion(f),
             (false, true) => unaffected_by_promotion(g),
@@ -257,6 +258,9 @@ impl Types {
         for (index, parameter) in merged.iter_mut().enumerate() {
             *parameter = self.composite(*parameter, self.parameters(g)[index]);
         }
-        if merged.as_slice() == self.parameters(f) { f } else { self.signature_of(&merged, f.variadic, true) }
+        if merged.as_slice() == self.parameters(f) {
+            return f;
+        }
+        Signature { microsoft: f.microsoft, ..self.signature_of(&merged, f.variadic, true) }
     }
 }

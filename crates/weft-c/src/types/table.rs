@@ -121,7 +121,7 @@ impl Types {
     pub fn signature_of(&mut self, parameters: &[Type], variadic: bool, prototyped: bool) -> Signature {
         let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
         self.parameters.extend_from_slice(parameters);
-        Signature { result: Type::VOID, first_parameter, parameter_count, variadic, prototyped }
+        Signature { result: Type::VOID, first_parameter, parameter_count, variadic, prototyped, microsoft: false }
     }
 
     pub fn function(&mut self, result: Type, signature: Signature) -> Type {

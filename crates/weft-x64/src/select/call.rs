@@ -166,13 +166,14 @@ impl Selector<'_> {
         if !on_stack.is_empty() {
             self.x87_step(Step::Give(on_stack));
         }
+        operands.extend(self.preserved.iter().map(|&(reg, at)| Operand::Extra(reg, Role::UseIn(at))));
         self.emit(X::Ret, &operands);
     }
 
     /// The call just before this terminator, if the function does nothing after it but return what it returned.
     pub(super) fn tail_call(&self, end: Value) -> Option<Value> {
         let func = self.func;
-        let needs_frame = self.facts.frame_escapes || self.out.guard.is_some();
+        let needs_frame = self.facts.frame_escapes || self.out.guard.is_some() || !self.preserved.is_empty();
         if !self.options.tail_calls || self.options.goal == Goal::CompileTime || needs_frame {
             return None;
         }

@@ -1,13 +1,13 @@
 //! The function's own frame: its arguments, its slots, dynamic allocation and `va_start`.
 
 use smallvec::SmallVec;
-use weft_ir::{Op, Slot, Type, Value};
+use weft_ir::{FunctionFlags, Op, Slot, Type, Value};
 use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Role};
 
 use super::context::Selector;
 use super::facts::Marks;
 use super::memory::{offset_by, storing};
-use crate::abi::{Arguments, GENERAL_ARGUMENTS, PAGE_BYTES, Place, STACK_ALIGN, VECTOR_ARGUMENTS};
+use crate::abi::{Arguments, GENERAL_ARGUMENTS, PAGE_BYTES, Place, STACK_ALIGN, VECTOR_ARGUMENTS, also_preserved};
 use crate::table::Op as X;
 use crate::table::Width::{W32, W64};
 use crate::table::registers::{RBP, RSP, xmm};
@@ -29,6 +29,9 @@ impl<'a> Selector<'a> {
 
     /// Arguments on the stack stay there until they are wanted.
     pub(super) fn place_parameters(&mut self) {
+        if self.func.flags.contains(FunctionFlags::PRESERVES_MORE) {
+            self.preserved = also_preserved().map(|(at, ty)| (self.temporary(ty), at)).collect();
+        }
         self.for_each_parameter(|this, parameter, place| match (place, this.func.ty(parameter)) {
             (Place::Register(_), _) => {}
             (Place::Stack(offset), Type::F80) => {
@@ -50,7 +53,8 @@ impl<'a> Selector<'a> {
 
     /// Runs last, when it is known which arguments and slots the body wants.
     pub(super) fn receive_arguments(&mut self) {
-        let mut received: SmallVec<[Operand; 14]> = SmallVec::new();
+        let mut received: SmallVec<[Operand; 14]> =
+            self.preserved.iter().map(|&(reg, at)| Operand::Extra(reg, Role::DefIn(at))).collect();
         let named = self.for_each_parameter(|this, parameter, place| {
             if let (Place::Register(at), reg) = (place, this.facts[parameter].reg)
                 && !reg.is_none()
