@@ -9,16 +9,17 @@ use std::sync::Mutex;
 
 use weft_base::{Loc, activity};
 use weft_ir::{Complaint, Function, Module, Op, Symbol, Symbols};
-use weft_mach::{DebugUnit, Finished, Line, ObjectOptions, write_assembly, write_object};
+use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
 use weft_opt::{Level, Optimizer, Workers};
-use weft_pp::{Diagnostics, FileId, SourceMap, Warning};
+use weft_pp::{Diagnostics, SourceMap, Warning};
 use weft_x64::{Backend, MACHINE};
 
 use crate::command::{Settings, Stage};
+use crate::debugging::{self, Lines, PRODUCER, debug_options};
 use crate::failure::{Failure, Outcome};
 use crate::reports::{self, Stopwatch};
 use crate::stored;
-use crate::system::files::{Contents, working_folder};
+use crate::system::files::Contents;
 use crate::system::heap;
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
@@ -48,12 +49,19 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     prepare_heap(&module);
     stopwatch.lap("early passes and inlining");
 
-    let ir = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten();
-    let options =
-        ObjectOptions { attachment: ir.map(|ir| (stored::SECTION, ir)), ..object_options(settings, name, sources) };
+    let lines = Lines { sources, declarations: &module.declarations };
+    let mut options = ObjectOptions { debug: debug_options(settings, name, lines), ..object_options(settings, name) };
+    if let Some(ir) = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten() {
+        options.attachments.push((stored::SECTION, ir));
+        options
+            .attachments
+            .extend(options.debug.iter().map(|debug| (debugging::SECTION, debugging::store(&module, debug, lines))));
+    }
+    let with_variables = options.debug.as_ref().is_some_and(|debug| debug.with_variables);
     let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
     let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
-    let stages = Stages { settings, sources, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
+    let stages =
+        Stages { settings, sources, with_variables, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
     let contents = if stage == Stage::Ir {
         let functions = std::mem::take(&mut module.functions);
         module.functions = in_parallel(&team, functions, |mut function| {
@@ -85,29 +93,25 @@ fn prepare_heap(module: &Module) {
     module.functions.iter().for_each(|function| heap::prepare_for_function_of(function.value_count()));
 }
 
-pub fn object_options(settings: &Settings, name: &[u8], sources: &SourceMap) -> ObjectOptions {
+pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
-        producer: concat!("weft ", env!("CARGO_PKG_VERSION")).into(),
+        producer: PRODUCER.into(),
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
         cf_protection: settings.backend.cf_protection,
-        debug: (settings.debug && sources.file_count() > 0).then(|| debug_unit(settings, name, sources)),
+        debug: None,
         function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
         unwind_tables: !matches!(settings.unwind_tables, [Some(false), None | Some(false)]) || settings.c.exceptions,
-        attachment: None,
+        attachments: Vec::new(),
     }
-}
-
-fn debug_unit(settings: &Settings, name: &[u8], sources: &SourceMap) -> DebugUnit {
-    let map = &settings.debug_prefix_map;
-    let files = (0..sources.file_count() as u32).map(|file| map.apply(sources.file_name(FileId(file)))).collect();
-    DebugUnit { name: map.apply(name), folder: map.apply(working_folder().as_os_str().as_encoded_bytes()), files }
 }
 
 struct Stages<'a> {
     settings: &'a Settings,
     sources: &'a SourceMap,
+    /// Whether a debugger is told of them.
+    with_variables: bool,
     optimizer: &'a Optimizer,
     workers: &'a dyn Workers,
     stopwatch: &'a Stopwatch,
@@ -124,16 +128,18 @@ impl Stages<'_> {
         let backend = Backend::new(&mut module.symbols, self.settings.backend);
         let (optimizer, stopwatch, symbols) = (self.optimizer, self.stopwatch, &module.symbols);
         let complaints = Mutex::new(Vec::new());
-        let (debug, sources) = (self.settings.debug, self.sources);
+        let lines = Lines { sources: self.sources, declarations: &module.declarations };
+        let with_variables = self.with_variables;
         let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
             complain(&function, &module.complaints, &complaints);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
             let mut code = code.map_err(|refusal| (refusal.location, refusal.message))?;
-            if debug {
-                let line_of = |loc| sources.position(loc).map(|it| Line { file: it.file.0, number: it.line });
-                stopwatch.add("lines", || code.find_lines(symbols[symbol].location, line_of));
+            if code.trace.is_some() {
+                activity::enter_pass("describe");
+                let (declarations, line_of) = (lines.declarations, |location| lines.of(location));
+                stopwatch.add("describe", || weft_mach::describe(&mut code, declarations, with_variables, &line_of));
             }
             activity::enter_pass("encoding");
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
@@ -161,7 +167,7 @@ fn complain(function: &Function, complaints: &[Complaint], found: &Mutex<Vec<(Lo
     }
     for call in function.all_instructions().filter(|&value| function.op(value) == Op::Call) {
         if let Ok(index) = complaints.binary_search_by_key(&function.callee(call), |it| Some(it.function)) {
-            found.lock().expect(UNPOISONED).push((function.location(call), index));
+            found.lock().expect(UNPOISONED).push((function.in_source(function.location(call)), index));
         }
     }
 }

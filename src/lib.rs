@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod command;
+mod debugging;
 mod dependencies;
 mod driver;
 mod entry;

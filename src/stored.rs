@@ -44,6 +44,8 @@ fn protect(settings: &mut Settings, protector: StackProtector) {
 pub struct Stored {
     pub module: Module,
     pub level: Level,
+    /// What `-g` stored beside it, still to be read.
+    pub debugging: Option<Vec<u8>>,
     traits: Vec<&'static Trait>,
 }
 
@@ -91,7 +93,12 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     let level = words.next().and_then(|word| LEVELS.iter().find(|level| level.0 == word)).ok_or(DAMAGED)?.1;
     let traits =
         words.map(|word| TRAITS.iter().find(|it| it.0 == word).ok_or_else(|| newer(word))).collect::<Result<_, _>>()?;
-    Ok(Stored { module: weft_ir::read_module(text).map_err(|error| newer(&error.message))?, level, traits })
+    Ok(Stored {
+        module: weft_ir::read_module(text).map_err(|error| newer(&error.message))?,
+        level,
+        debugging: None,
+        traits,
+    })
 }
 
 impl Stored {

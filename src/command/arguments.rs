@@ -6,6 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use weft_base::limits;
+use weft_c::Describe;
 use weft_mach::Goal;
 use weft_opt::Level;
 use weft_x64::StackProtector;
@@ -205,6 +206,9 @@ fn settle(settings: &mut Settings) -> Outcome {
     page::settle(settings)?;
     let level = settings.optimizer.level;
     settings.c.optimize = level != Level::O0;
+    let for_debugger =
+        [Describe::Nothing, Describe::Lines, Describe::Everything][usize::from(settings.debug.level.min(2))];
+    settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
     settings.backend.frame_pointer = settings.frame_pointer.unwrap_or(level == Level::O0);
     settings.backend.goal = match level {

@@ -196,7 +196,7 @@ pub struct Settings {
     pub unwind_tables: [Option<bool>; 2],
     pub function_sections: bool,
     pub data_sections: bool,
-    pub debug: bool,
+    pub debug: Debugging,
     pub debug_prefix_map: PrefixMap,
     pub lto: bool,
     pub pthread: bool,
@@ -232,5 +232,20 @@ impl Settings {
 
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.arguments.iter().filter_map(Argument::path)
+    }
+}
+
+/// What the `-g` flags ask for.
+#[derive(Clone, Copy, Debug)]
+pub struct Debugging {
+    /// From 0 to 3.
+    pub level: u8,
+    /// Of DWARF.
+    pub version: u16,
+}
+
+impl Default for Debugging {
+    fn default() -> Debugging {
+        Debugging { level: 0, version: 5 }
     }
 }

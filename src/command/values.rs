@@ -64,12 +64,20 @@ pub fn level(settings: &mut Settings, level: &str) -> Outcome {
 
 /// Applies `-g{text}`.
 pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
-    const FORMS: &str = "1 2 3 gdb gdb1 gdb2 gdb3 dwarf dwarf-2 dwarf-3 dwarf-4 dwarf-5";
     const DETAILS: &str = "record-gcc-switches column-info strict-dwarf statement-frontiers variable-location-views \
         inline-points pubnames gnu-pubnames dwarf32 z z=";
+    let debug = &mut settings.debug;
     match text {
-        "0" | "gdb0" => settings.debug = false,
-        _ if text.is_empty() || listed(FORMS, text) => settings.debug = true,
+        "" | "gdb" | "dwarf" => debug.level = debug.level.max(2),
+        _ if let [level @ b'0'..=b'3'] | [b'g', b'd', b'b', level @ b'0'..=b'3'] = text.as_bytes() => {
+            debug.level = level - b'0'
+        }
+        _ if let Some(version) = text.strip_prefix("dwarf-").and_then(|version| version.parse().ok()) => {
+            if !(2..=5).contains(&version) {
+                return fail(format!("DWARF version {version} is not supported"));
+            }
+            (debug.level, debug.version) = (debug.level.max(2), version);
+        }
         _ if listed(DETAILS, text.trim_start_matches("no-")) || text == "no-split-dwarf" => {}
         _ if listed("split-dwarf dwarf64 stabs stabs+ ctf btf toggle", text) => {
             return Err(unsupported(&format!("-g{text}")));

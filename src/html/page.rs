@@ -29,7 +29,7 @@ pub fn write_page(settings: &Settings, page: &Page, module: &Module, sources: &S
         return fail(format!("'--html': no function '{}' is compiled here{hint}", page.function));
     };
     let mut excerpt = Excerpt::new(module, sources);
-    let (columns, assembly) = watch(settings, module, func, sources);
+    let (columns, assembly) = watch(settings, module, func);
 
     let values: Json = columns.history.lives.iter().map(|life| life.to_json(excerpt.place(life.location))).collect();
     let remarks = columns.remarks.iter().map(|(column, remark)| {
@@ -59,7 +59,7 @@ pub fn write_page(settings: &Settings, page: &Page, module: &Module, sources: &S
 /// Lines of assembly with their locations, or why there are none.
 type Assembly = Result<Vec<(String, Loc)>, String>;
 
-fn watch(settings: &Settings, module: &Module, func: &Function, sources: &SourceMap) -> (Columns, Assembly) {
+fn watch(settings: &Settings, module: &Module, func: &Function) -> (Columns, Assembly) {
     let columns = Arc::new(Mutex::new(Columns::default()));
     let (seen, declarations) = (Arc::clone(&columns), module.declarations.clone());
     let see = move |sighting: &Sighting<'_>| seen.lock().expect(UNPOISONED).see(sighting, &declarations);
@@ -69,11 +69,11 @@ fn watch(settings: &Settings, module: &Module, func: &Function, sources: &Source
     let options = weft_opt::Options { watch, remarks: true, missed_remarks: true, ..settings.optimizer.clone() };
     let mut module = module.clone();
     let optimizer = Optimizer::start(options, &mut module, &Serial);
-    let assembly = finish(settings, &optimizer, module, func.symbol, sources);
+    let assembly = finish(settings, &optimizer, module, func.symbol);
     (std::mem::take(&mut *columns.lock().expect(UNPOISONED)), assembly)
 }
 
-fn finish(settings: &Settings, optimizer: &Optimizer, mut module: Module, symbol: Symbol, map: &SourceMap) -> Assembly {
+fn finish(settings: &Settings, optimizer: &Optimizer, mut module: Module, symbol: Symbol) -> Assembly {
     let backend = Backend::new(&mut module.symbols, settings.backend);
     let Some(func) = module.functions.iter_mut().find(|func| func.symbol == symbol) else {
         return Err("This function has no code of its own: it was inlined into its callers, or is not called. \
@@ -81,10 +81,11 @@ fn finish(settings: &Settings, optimizer: &Optimizer, mut module: Module, symbol
             .into());
     };
     optimizer.finish(func, &module.symbols);
-    let code = backend.compile(func.clone(), &module.symbols).map_err(|refusal| refusal.message)?;
-    let options = ObjectOptions { unwind_tables: false, ..object_options(settings, b"", map) };
+    let mut code = backend.compile(func.clone(), &module.symbols).map_err(|refusal| refusal.message)?;
+    weft_mach::describe(&mut code, &module.declarations, false, &|_| None);
+    let options = ObjectOptions { unwind_tables: false, ..object_options(settings, b"") };
     let mut starts: Vec<(usize, Loc)> = Vec::new();
-    let note = |offset, location| starts.push((offset, func.in_source(location)));
+    let note = |offset, location| starts.push((offset, location));
     let text = weft_x64::print_noting(symbol, &code, &module.symbols, &options, note).map_err(|it| it.message)?.text;
     let ends = starts.iter().skip(1).map(|start| start.0).chain([text.len()]);
     let lines = starts.iter().zip(ends).flat_map(|(&(start, location), end)| {

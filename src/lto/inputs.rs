@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
 
+use crate::debugging;
 use crate::failure::warn;
 use crate::stored::{self, Stored};
 
@@ -109,7 +110,10 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
     match loaded
         .and_then(|stored| Some(stored).filter(describes_the_code).ok_or("does not match the object's symbols".into()))
     {
-        Ok(stored) => input.stored = Some(stored),
+        Ok(stored) => {
+            let debugging = object.section_by_name(debugging::SECTION).and_then(|it| Some(it.data().ok()?.to_vec()));
+            input.stored.insert(stored).debugging = debugging;
+        }
         Err(why) => {
             let member = member.map_or(String::new(), |name| format!("({})", String::from_utf8_lossy(name)));
             warn(&format!("{}{member}: the IR {why}; its machine code is used instead", file.display()));

@@ -4,15 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
 
+use weft_ir::source::Extent;
 use weft_ir::{Attributes, Linkage, Module, Output, Symbol};
 use weft_mach::Goal;
 use weft_opt::Level;
 
 use super::inputs::{Binding, Input, exports, read_inputs};
 use crate::command::{Product, Settings};
+use crate::debugging;
 use crate::failure::{Outcome, warn};
 use crate::link::{Item, linker_arguments, run_linker};
-use crate::stored::words_in_assembly;
+use crate::stored::{Stored, words_in_assembly};
 use crate::system::files::Scratch;
 use crate::system::toolchain;
 use crate::system::workers::Threads;
@@ -87,7 +89,7 @@ fn compile(
     exported: Option<Vec<String>>,
     threads: &Threads,
 ) -> Outcome<Option<Vec<u8>>> {
-    let units: Vec<_> =
+    let mut units: Vec<_> =
         inputs.iter_mut().enumerate().filter_map(|(place, input)| Some((place, input.stored.take()?))).collect();
     let Some(level) = units.iter().map(|unit| unit.1.level).max() else { return Ok(None) };
     let mut whole = Settings { lto: false, ..settings.clone() };
@@ -97,6 +99,15 @@ fn compile(
         (settings.frame_pointer == Some(true), weft_x64::Features::all());
     units.iter().for_each(|unit| unit.1.apply_traits(&mut whole));
 
+    let mut described = Extent::default();
+    for (place, Stored { module, debugging, .. }) in &mut units {
+        match debugging.take().map_or(Ok(described), |bytes| debugging::load(&bytes, module, described)) {
+            Ok(end) => described = end,
+            Err(why) => {
+                warn(&format!("{}: the debugging information {why}, and is left out", inputs[*place].file.display()))
+            }
+        }
+    }
     let (places, modules): (Vec<usize>, Vec<Module>) =
         units.into_iter().map(|(place, stored)| (place, stored.module)).unzip();
     let foreign = || inputs.iter().enumerate().filter(|(place, _)| places.binary_search(place).is_err());

@@ -145,8 +145,8 @@ pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>>
     for folder in &settings.preprocessor.user_folders {
         arguments.extend(["-I".into(), folder.into()]);
     }
-    if settings.debug && !matches!(assembly, Assembly::Generated(_)) {
-        arguments.push("--gdwarf-4".into());
+    if settings.debug.level > 0 && !matches!(assembly, Assembly::Generated(_)) {
+        arguments.push(format!("--gdwarf-{}", settings.debug.version).into());
         for (old, new) in &settings.debug_prefix_map.0 {
             let map = [b"--debug-prefix-map=", &old[..], b"=", new].concat();
             arguments.push(OsStr::from_bytes(&map).into());

@@ -14,6 +14,8 @@ pub enum Describe {
     Nothing,
     /// The variable in each slot, with its type, but not the members of structures.
     Variables,
+    /// And the place of each instruction: `-g1`.
+    Lines,
     /// All that a debugger needs.
     Everything,
 }

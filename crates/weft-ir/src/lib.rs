@@ -2,6 +2,7 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod archive;
 mod asm;
 mod builder;
 mod entities;
@@ -25,12 +26,13 @@ mod usage;
 mod users;
 mod verify;
 
+pub use archive::{ARCHIVE_VERSION, read_archive, write_archive};
 pub use asm::{AsmOperand, InlineAsm};
 pub use builder::Builder;
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, evaluate, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};
-pub use function::{Case, Footprint, Function, Instruction, Label, Position, SlotData, Terminator};
+pub use function::{Case, Footprint, Function, Instruction, Label, Position, SlotData, Terminator, Transplant};
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use interpret::{Event, Interpreter, Reason, Step, Stop};
 pub use lanes::LaneOperation;

@@ -111,5 +111,6 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
     let renamed = |initializer: &Initializer| Initializer { function: refer(initializer.function), ..*initializer };
     merged.constructors.extend(module.constructors.iter().map(renamed));
     merged.destructors.extend(module.destructors.iter().map(renamed));
+    merged.declarations.append(module.declarations, refer);
     merged.assembly.append(&mut module.assembly);
 }

@@ -65,7 +65,7 @@ pub(crate) struct FrameLayout {
     depth: i32,
     outgoing: i32,
     /// From the canonical frame address down to each slot.
-    offsets: PrimaryMap<Slot, i32>,
+    pub offsets: PrimaryMap<Slot, i32>,
 }
 
 impl FrameLayout {

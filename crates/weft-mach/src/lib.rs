@@ -3,6 +3,7 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod allocate;
+mod describe;
 mod flow;
 mod frame;
 mod groups;
@@ -12,11 +13,12 @@ mod output;
 #[cfg(test)]
 mod tests;
 
+pub use describe::describe;
 pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
 pub use output::{
-    DebugUnit, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object,
+    DebugOptions, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object,
 };
 
 /// Allocates registers, builds the frame and lays out the blocks.

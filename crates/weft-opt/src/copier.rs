@@ -7,6 +7,7 @@
 //!
 //! Cost: the size of each copy, and one walk of the function per batch.
 
+use crate::rebind::{Sighting, rebind};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
@@ -49,12 +50,8 @@ enum Use {
     Argument(Edge, u32),
 }
 
-#[derive(Clone, Copy)]
-struct Definition {
-    original: Value,
-    value: Value,
-    block: Block,
-}
+/// A value or a copy of it, in the block that defines it.
+type Definition = Sighting;
 
 /// Holds the function until it is finished, so that nothing can analyse half-repaired SSA.
 #[must_use = "the function is not in SSA until `finish`"]
@@ -210,6 +207,7 @@ fn repair(
         variables.read(variable, block, place);
         uses.push((value, place));
     });
+    let witnesses = func.is_for_debugger().then(|| (definitions, uses.clone()));
     let mut definitions = definitions.to_vec();
     definitions.retain(|it| variable_of[it.original.index()].is_some() && !func.is_removed(it.block));
     for definition in &definitions {
@@ -222,7 +220,22 @@ fn repair(
     let arguments = placement.new_arguments();
     placement.apply(func, set_use);
     pass_through_memory(func, &definitions, &uses);
+    if let Some((definitions, uses)) = witnesses {
+        let is_copied = |value: Value| twins.get(value.index()).is_some_and(PackedOption::is_some);
+        rebind(func, dominators, is_copied, &mut sightings(func, definitions, &uses));
+    }
     arguments
+}
+
+fn sightings(func: &Function, definitions: &[Definition], uses: &[(Value, Use)]) -> Vec<Sighting> {
+    let used = uses.iter().filter_map(|&(original, place)| {
+        let (block, value) = match place {
+            Use::Operand(user, index) => (func.block_of(user)?, func.operand(user, index as usize)),
+            Use::Argument(edge, index) => (func.source(edge), func.argument(edge, index as usize)),
+        };
+        Some(Sighting { original, block, value })
+    });
+    used.chain(definitions.iter().filter(|it| !func.is_removed(it.block)).copied()).collect()
 }
 
 /// The linear way out, for values that would each need an argument on a great many edges.

@@ -18,6 +18,7 @@ pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if dead.is_empty() || !cx.spend("sweeps") {
         return pruned.into();
     }
+    func.salvage_bindings(|value| !live[value.index()]);
     dead[..instructions].iter().for_each(|&value| func.remove(value));
     for &parameter in &dead[instructions..] {
         if let Some(block) = func.block_of(parameter) {

@@ -31,17 +31,27 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     }
     let mut search = Search::new(func, &aliases);
     let is_read = slots_read(func, &aliases);
-    let mut dead = Vec::new();
+    let (mut dead, mut lags, mut is_hollow) = (Vec::new(), Vec::new(), vec![false; func.slots.len()]);
     for (&write, place) in writes.iter().zip(&places) {
+        search.passed.clear();
         let is_dead = match place.object {
-            Object::Slot(slot) => !is_read[slot.index()] && aliases.is_private(place) || search.is_dead(write, place),
+            Object::Slot(slot) if !is_read[slot.index()] && aliases.is_private(place) => {
+                is_hollow[slot.index()] = true;
+                true
+            }
+            Object::Slot(_) => search.is_dead(write, place),
             _ => {
                 let count = |is_wide| rivals.get(&key(place, is_wide)).copied().unwrap_or(0);
                 count(false) + count(true) > 1 && search.is_dead(write, place)
             }
         };
-        dead.extend((is_dead && cx.spend("dead stores")).then_some(write));
+        if is_dead && cx.spend("dead stores") {
+            dead.push(write);
+            lags.extend(search.passed.iter().filter(|_| func.is_for_debugger()).map(|&passed| (passed, place.object)));
+        }
     }
+    lags.into_iter().for_each(|(passed, object)| object.lag_at(func, passed));
+    func.disown_slots(|slot| is_hollow[slot.index()]);
     dead.iter().for_each(|&write| func.remove(write));
     Changed::from(!dead.is_empty())
 }
@@ -70,13 +80,15 @@ struct Search<'a> {
     /// By block: its place in reverse postorder, and the last write whose walk entered it.
     blocks: Vec<(u32, Option<Value>)>,
     pending: Vec<Option<Value>>,
+    /// The instructions that the walk has met.
+    passed: Vec<Value>,
 }
 
 impl<'a> Search<'a> {
     fn new(func: &'a Function, aliases: &'a Aliases<'a>) -> Self {
         let mut blocks = vec![(u32::MAX, None); func.block_count()];
         reverse_postorder(func).iter().zip(0..).for_each(|(block, index)| blocks[block.index()].0 = index);
-        Search { func, aliases, blocks, pending: Vec::new() }
+        Search { func, aliases, blocks, pending: Vec::new(), passed: Vec::new() }
     }
 
     fn is_dead(&mut self, write: Value, place: &Place) -> bool {
@@ -86,6 +98,7 @@ impl<'a> Search<'a> {
         for _ in 0..LONGEST_WALK {
             let Some(Some(value)) = self.pending.pop() else { return true };
             let op = func.op(value);
+            self.passed.push(value);
             if op.is_arithmetic() {
                 self.pending.push(func.next(value));
             } else if self.aliases.may_read(func, value, place) {

@@ -235,6 +235,10 @@ impl Search<'_> {
 
 /// Makes every use of the slot one of the memory at `other`.
 fn substitute(func: &mut Function, slot: Slot, usage: &Usage, other: Value) {
+    func.disown_slots(|it| it == slot);
+    if let (&[copy], true) = (&usage.reads[..], func.is_for_debugger()) {
+        tell_of_early_writes(func, copy, &usage.writes, other);
+    }
     // The copy may have changed the type of the bytes.
     for &access in usage.reads.iter().chain(&usage.writes) {
         if !matches!(func.op(access), Op::Call | Op::Forward) {
@@ -263,5 +267,17 @@ fn substitute(func: &mut Function, slot: Slot, usage: &Usage, other: Value) {
         {
             func.remove(user);
         }
+    }
+}
+
+/// The destination of `copy` is about to be written by `writes`, which come before it.
+fn tell_of_early_writes(func: &mut Function, copy: Value, writes: &[Value], destination: Value) {
+    if func.op(copy) != Op::MemCopy || func.operand(copy, 0) != destination {
+        return;
+    }
+    let (symbol, mut unseen) = (func.as_address(destination).map(|it| it.0), FxHashSet::from_iter(writes));
+    let earlier = std::iter::successors(func.previous(copy), |&it| func.previous(it)).take(LONGEST_SEARCH);
+    for value in earlier.take_while(|value| !(unseen.remove(value) && unseen.is_empty())).collect::<Vec<_>>() {
+        func.let_memory_lag(value, symbol);
     }
 }

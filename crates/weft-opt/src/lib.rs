@@ -27,6 +27,7 @@ mod paths;
 mod pipeline;
 mod predict;
 mod ranges;
+mod rebind;
 mod references;
 mod report;
 mod rules;

@@ -54,7 +54,7 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             let target =
                 sinker.better_home(func, value, block).filter(&mut still_reads_the_same).filter(|_| cx.spend("sunk"));
             if let Some(first) = target.and_then(|target| func.first(target)) {
-                func.move_to(value, Position::Before(first));
+                func.displace(value, Position::Before(first));
                 changed = true;
             }
             func.operands(value).for_each(|operand| sinker.need(func, operand, target.unwrap_or(block)));

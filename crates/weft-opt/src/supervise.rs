@@ -18,6 +18,9 @@ pub fn supervise<T>(
     let start = cx.options.measure.then(Instant::now);
     let earlier_remarks = cx.report.remarks.len();
     let result = work(func, cx);
+    cx.report.remarks[earlier_remarks..]
+        .iter_mut()
+        .for_each(|remark| remark.location = func.in_source(remark.location));
     if let Some(start) = start {
         *cx.report.times.entry(name).or_default() += start.elapsed();
     }

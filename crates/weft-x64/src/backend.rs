@@ -27,8 +27,13 @@ impl Backend {
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
         let options = Options { features: self.options.features.within(func.flags), ..self.options };
-        legalize(&mut func, &self.runtime, &options)?;
-        let mut selected = select(&func, symbols, &self.runtime, &options)?;
+        let selected =
+            legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));
+        let mut selected =
+            selected.map_err(|refusal| Unsupported { location: func.in_source(refusal.location), ..refusal })?;
+        if let (Some(trace), Some(origins)) = (&mut selected.trace, func.origins.take()) {
+            trace.origins = *origins;
+        }
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         drop(func);

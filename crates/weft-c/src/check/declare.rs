@@ -180,6 +180,7 @@ impl Checker<'_> {
             let id = self.unit.globals.push(global);
             self.apply_attributes(id, declaration);
             self.bind(name, Entity::Global(id), &declaration.attributes, loc);
+            self.emit(StmtKind::Static(id), loc);
             return Declared::Static(id);
         }
         if declaration.attributes.rare.as_ref().is_some_and(|rare| rare.details.section.is_some()) {

@@ -70,7 +70,12 @@ impl Checker<'_> {
     /// Closes a block into one statement, which is a `Block` only if it has to be.
     pub fn close_block(&mut self, mark: BlockMark, loc: Loc) -> StmtId {
         match self.function.statements[mark.statements..] {
-            [only] if !matches!(self.body[only].kind, StmtKind::Declare { .. } | StmtKind::Guard(_)) => {
+            [only]
+                if !matches!(
+                    self.body[only].kind,
+                    StmtKind::Declare { .. } | StmtKind::Static(_) | StmtKind::Guard(_)
+                ) =>
+            {
                 self.leave_block(mark);
                 self.function.statements.pop();
                 only

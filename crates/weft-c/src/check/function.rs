@@ -146,6 +146,7 @@ impl Checker<'_> {
             }
         }
         self.flush_pending_sizes();
+        self.body.preamble = self.function.statements.len();
     }
 
     /// At the closing brace of the body.

@@ -13,7 +13,7 @@ use super::context::{Flow, Lowerer, Overflow};
 use super::linking::{self, ModuleBuilder};
 use super::microsoft;
 use super::value::{Place, Rvalue, Shape};
-use crate::options::{Describe, Options};
+use crate::options::Options;
 use crate::tree::{Body, ExprId};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
 use crate::unit::{GlobalFlags, Unit};
@@ -35,9 +35,7 @@ pub fn lower(
     let result = if declared.microsoft { microsoft::passing } else { Passing::of_result }(types, declared.result);
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
     let mut func = Function::new(module.callee(unit, names, body.function), signature);
-    if options.describe != Describe::Nothing {
-        func.origins = Some(Box::new(module.describer.begin_function(unit, body, names)));
-    }
+    func.origins = module.describer.begin_function(unit, body, names);
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
     func.flags.set(FunctionFlags::PRESERVES_MORE, declared.microsoft);
@@ -83,9 +81,10 @@ pub fn lower(
     } else {
         lowerer.receive_parameters()
     }
-    for &statement in &body[body.statements] {
-        lowerer.statement(statement);
-    }
+    let (preamble, rest) = body[body.statements].split_at(body.preamble);
+    preamble.iter().for_each(|&statement| lowerer.statement(statement));
+    let prologue = lowerer.code.value_count();
+    rest.iter().for_each(|&statement| lowerer.statement(statement));
     lowerer.code.location = body.end;
     lowerer.return_statement(None);
     lowerer.finish_guards();
@@ -95,6 +94,7 @@ pub fn lower(
         lowerer.make_accesses_volatile();
     }
     let outline = lowerer.finish_outline();
+    module.describer.end_function(&mut func, global.loc, prologue);
     module.define(func, outline);
 }
 
@@ -154,6 +154,7 @@ impl Lowerer<'_> {
                 let pointer = self.next_parameter(ir::Type::PTR);
                 if self.local_align(local) <= by_value.align && !matches!(self.shape(ty), Shape::Scalar(_)) {
                     self.locals[local] = pointer.into();
+                    self.module.describer.leave_in_memory(local, pointer);
                 } else {
                     let (value, place) = (self.load(Place::untyped(pointer), ty), self.local_place(local));
                     self.store(place, ty, value);

@@ -66,10 +66,10 @@ pub struct ModuleBuilder {
 }
 
 impl ModuleBuilder {
-    pub fn new(output: Output) -> Self {
+    pub fn new(output: Output, describer: Describer) -> Self {
         ModuleBuilder {
             module: Module::new(output),
-            describer: Describer::default(),
+            describer,
             by_name: FxHashMap::default(),
             globals: SecondaryMap::new(),
             wrappers: FxHashMap::default(),
@@ -194,7 +194,7 @@ impl ModuleBuilder {
         }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
-        self.module.declarations = self.describer.finish(unit, &pp.names, options.describe);
+        self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
         self.module
     }
 

@@ -43,11 +43,12 @@ use weft_pp::Preprocessor;
 
 use crate::options::Options;
 use alias::AliasTags;
+use describe::Describer;
 use linking::ModuleBuilder;
 
 /// Parses, checks and lowers one translation unit. The result means nothing if `pp.diagnostics` then holds an error.
 pub fn compile(pp: &mut Preprocessor, options: &Options, output: Output) -> Module {
-    let mut module = ModuleBuilder::new(output);
+    let mut module = ModuleBuilder::new(output, Describer::new(options.describe));
     let mut tags = AliasTags::default();
     let unit = crate::parser::parse(pp, options, &mut |unit, body, pp| {
         function::lower(unit, body, options, pp, &mut module, &mut tags);

@@ -14,6 +14,7 @@ use crate::unit::LabelId;
 struct Scope {
     guards: usize,
     slots: usize,
+    described: Option<ir::source::Scope>,
 }
 
 impl Lowerer<'_> {
@@ -40,20 +41,22 @@ impl Lowerer<'_> {
             }
             StmtKind::Label(label) => self.label(label),
             _ if !is_reachable => {}
-            StmtKind::Empty => {}
+            StmtKind::Empty | StmtKind::Static(_) => {}
             StmtKind::Expr(expr) => self.effects(expr),
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {
                 let destination = self.destination(id).expect("the parser has checked the jump");
-                self.go_to(destination);
+                self.end_with_stop(|this| this.go_to(destination));
             }
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
+            StmtKind::Return(None) => self.end_with_stop(|this| this.return_statement(None)),
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Asm(asm) => self.inline_asm(&self.body[asm]),
         }
     }
 
     fn open_scope(&mut self, statements: List<StmtId>) -> Scope {
-        let scope = Scope { guards: self.flow.guards.open.len(), slots: self.flow.scoped_slots.len() };
+        let described = self.module.describer.open_scope(self.body, &self.body[statements], &self.code);
+        let scope = Scope { guards: self.flow.guards.open.len(), slots: self.flow.scoped_slots.len(), described };
         for &statement in &self.body[statements] {
             self.statement(statement);
         }
@@ -66,6 +69,9 @@ impl Lowerer<'_> {
             if self.code.is_reachable() {
                 self.code.statement(Op::EndLifetime, &[slot]);
             }
+        }
+        if let Some(outer) = scope.described {
+            self.module.describer.continue_in(outer, &self.code);
         }
     }
 
@@ -144,6 +150,17 @@ impl Lowerer<'_> {
             StmtKind::Continue => self.flow.on_continue,
             StmtKind::Block(statements) if statements.len() == 1 => self.destination(self.body[statements][0]),
             _ => None,
+        }
+    }
+
+    /// Lowers a statement that may be no more than its block's end. Unoptimized, it gets code for a debugger to stop at.
+    fn end_with_stop(&mut self, lower: impl FnOnce(&mut Self)) {
+        let block = self.code.block();
+        lower(self);
+        let end = self.code.last(block).filter(|&end| matches!(self.code.op(end), Op::Jump | Op::Return));
+        if let Some(end) = end.filter(|_| !self.options.optimize) {
+            let (instruction, operands) = (self.code.instruction(end), Vec::from_iter(self.code.operands(end)));
+            self.code.rewrite(end, instruction.with_aux(Instruction::STOP), &operands);
         }
     }
 

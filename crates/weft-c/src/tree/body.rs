@@ -48,6 +48,8 @@ pub struct Body {
     pub parameters: Vec<LocalId>,
     /// The outermost block. In `main` it ends with `return 0`; elsewhere control may fall off its end.
     pub statements: List<StmtId>,
+    /// How many of them come from the parameters: conversions, and the lengths of arrays.
+    pub preamble: usize,
     /// The closing brace.
     pub end: Loc,
     pub locals: PrimaryMap<LocalId, Local>,
@@ -71,6 +73,7 @@ impl Default for Body {
             function: GlobalId::new(0),
             parameters: Vec::new(),
             statements: List::EMPTY,
+            preamble: 0,
             end: Loc::NONE,
             locals: PrimaryMap::new(),
             labels: PrimaryMap::new(),

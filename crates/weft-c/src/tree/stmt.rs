@@ -7,7 +7,7 @@ use weft_pp::Name;
 use super::expr::{ExprId, InitializerId, StmtId};
 use super::list::List;
 use crate::types::LocalId;
-use crate::unit::LabelId;
+use crate::unit::{GlobalId, LabelId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SwitchId(u32);
@@ -39,6 +39,8 @@ pub enum StmtKind {
         local: LocalId,
         initializer: Option<InitializerId>,
     },
+    /// Does nothing, but tells debuggers which block a `static` variable belongs to.
+    Static(GlobalId),
     /// The guard is in force from here to the end of the enclosing block.
     Guard(GuardId),
     If {

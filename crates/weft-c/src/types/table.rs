@@ -183,6 +183,10 @@ impl Types {
         self.rows[ty.index()].kind
     }
 
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.rows.len()).map(Type::row)
+    }
+
     pub fn variant(&self, ty: Type) -> &Variant {
         &self.rows[ty.index()].variant
     }

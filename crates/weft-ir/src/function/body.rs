@@ -7,7 +7,7 @@ use crate::flags::{Access, FunctionFlags, Promises};
 use crate::opcode::{Class, Op};
 use crate::pool::{self, List, Pool};
 use crate::signature::Signature;
-use crate::source::{Local, Origins, Variable};
+use crate::source::{Local, Origins};
 use crate::types::Type;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -160,29 +160,6 @@ impl Function {
     #[inline]
     fn removed(&self) -> &[bool] {
         self.scaffolding.as_ref().map_or(&[], |it| &it.removed)
-    }
-
-    /// The source's variable in a slot, if the front end described it.
-    pub fn variable_in(&self, slot: Slot) -> Option<Variable> {
-        Some(self.origins.as_ref()?.locals[self.slots[slot].local.expand()?].variable)
-    }
-
-    /// An instruction's location as the source map knows it. With `-g` they differ.
-    pub fn in_source(&self, location: Loc) -> Loc {
-        match (&self.origins, location.0.checked_sub(Loc::SOURCE_END)) {
-            (Some(origins), Some(place)) => origins.places[place as usize].source,
-            _ => location,
-        }
-    }
-
-    /// The twin, in this function, of a slot of a function that is being inlined.
-    pub fn import_slot(&mut self, callee: &Function, slot: Slot) -> Slot {
-        let data = callee.slots[slot];
-        let local = data
-            .local
-            .expand()
-            .and_then(|local| Some(self.origins.as_mut()?.locals.push(callee.origins.as_ref()?.locals[local])));
-        self.slots.push(SlotData { local: local.into(), ..data })
     }
 
     /// No edge leads to it.

@@ -1,6 +1,7 @@
 //! Renumbering a function, which gives back the memory of all that was deleted.
 
 use super::body::{Function, Label, Position};
+use super::origins::Transplant;
 use crate::entities::{Block, Slot, Value};
 use crate::graph::reverse_postorder;
 use crate::opcode::Op;
@@ -75,13 +76,17 @@ impl Function {
                 compactor.new.set_probability(twin, self.known_probability(edge));
             }
         }
-        let mut new = compactor.new;
+        let Compactor { mut new, values, slots, .. } = compactor;
+        if self.origins.is_some() {
+            let copies: Vec<Value> = new.all_instructions().take_while(|_| self.is_for_debugger()).collect();
+            let (value, slot) = (&|old: Value| values[old.index()].expand(), &|old: Slot| slots[old.index()].expand());
+            new.adopt_origins(&Transplant { from: self, call: None, copies: &copies, value, slot });
+        }
         let relabel = |label: &Label| Label { block: label.block.and_then(|block| blocks[block.index()]), ..*label };
         new.labels = self.labels.iter().map(relabel).collect();
         new.values.shrink_to_fit();
         new.value_lists.shrink_to_fit();
         new.edge_lists.shrink_to_fit();
-        new.origins = self.origins.take();
         new.slots.shrink_to_fit();
         if let Some(rare) = &mut new.rare {
             rare.signatures.shrink_to_fit();

@@ -21,6 +21,9 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// As the `aux` of a jump or a return: it is a statement of its own, and must leave some code.
+    pub const STOP: u32 = 1;
+
     #[inline]
     pub fn new(op: Op, ty: Type) -> Instruction {
         Instruction { op, ty, bits: 0, aux: 0 }

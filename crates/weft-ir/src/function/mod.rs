@@ -11,8 +11,10 @@ mod edit;
 mod flow;
 mod footprint;
 mod instruction;
+mod origins;
 
 pub use body::{Case, Function, Label, Position, SlotData};
 pub use flow::Terminator;
 pub use footprint::Footprint;
 pub use instruction::Instruction;
+pub use origins::Transplant;

@@ -22,11 +22,44 @@ entities! {
 #[derive(Clone, Debug, Default)]
 pub struct Declarations {
     pub types: PrimaryMap<Type, TypeData>,
-    /// A function's parameters are in their order.
     pub variables: PrimaryMap<Variable, VariableData>,
     /// Each comes after its parent.
     pub scopes: PrimaryMap<Scope, ScopeData>,
     pub routines: PrimaryMap<Routine, RoutineData>,
+    pub linked: Linked,
+}
+
+/// Where declarations came from that were read back for link-time optimization, when no source map is left.
+#[derive(Clone, Debug, Default)]
+pub struct Linked {
+    pub units: Vec<UnitData>,
+    pub files: Vec<Vec<u8>>,
+    /// The file and the line of each location, from one.
+    pub lines: Vec<(u32, u32)>,
+}
+
+/// One source that was compiled with `-g`.
+#[derive(Clone, Debug)]
+pub struct UnitData {
+    pub name: Vec<u8>,
+    /// What relative names are relative to.
+    pub folder: Vec<u8>,
+    pub has_variables: bool,
+    /// Of DWARF.
+    pub version: u16,
+    /// Its declarations lie between the end of the unit before it and this.
+    pub end: Extent,
+}
+
+/// How long the tables are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub types: usize,
+    pub variables: usize,
+    pub scopes: usize,
+    pub routines: usize,
+    pub files: usize,
+    pub lines: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +69,8 @@ pub struct TypeData {
     pub location: Loc,
     /// None if the type is incomplete or its size varies.
     pub size: Option<u64>,
+    /// It is, or is derived from, a variable-length array.
+    pub is_varying: bool,
     pub kind: TypeKind,
 }
 
@@ -106,7 +141,6 @@ pub struct Member {
     /// Empty for an anonymous structure or union.
     pub name: Box<str>,
     pub ty: Type,
-    pub location: Loc,
     pub offset: u64,
     /// Of a bit-field: its first bit, counted from `offset`, and its width.
     pub bits: Option<(u32, u8)>,
@@ -124,21 +158,24 @@ pub struct VariableData {
     pub name: Box<str>,
     pub ty: Type,
     pub location: Loc,
-    /// None at file scope.
+    /// None at file scope, and in a block that has no code.
     pub scope: Option<Scope>,
     pub storage: Storage,
+    /// What its slot or its binding holds is its address.
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Parameter,
     Automatic,
-    /// A variable-length array: what its slot holds is its address.
-    Allocated,
     /// Without a symbol if nothing needed it.
     Static {
         symbol: Option<Symbol>,
         is_external: bool,
+        is_defined: bool,
+        /// The bytes of a small one that cannot change.
+        constant: Option<u64>,
     },
 }
 
@@ -155,10 +192,38 @@ pub struct RoutineData {
     pub ty: Type,
     pub location: Loc,
     pub scope: Scope,
+    pub parameters: Box<[Variable]>,
     pub is_external: bool,
 }
 
 impl Declarations {
+    pub fn extent_after(&self, earlier: Extent) -> Extent {
+        Extent {
+            types: earlier.types + self.types.len(),
+            variables: earlier.variables + self.variables.len(),
+            scopes: earlier.scopes + self.scopes.len(),
+            routines: earlier.routines + self.routines.len(),
+            files: earlier.files + self.linked.files.len(),
+            lines: earlier.lines + self.linked.lines.len(),
+        }
+    }
+
+    /// Takes in declarations that are numbered to follow these.
+    pub(crate) fn append(&mut self, mut next: Declarations, rename: impl Fn(Symbol) -> Symbol) {
+        for data in next.variables.values_mut() {
+            if let Storage::Static { symbol: Some(symbol), .. } = &mut data.storage {
+                *symbol = rename(*symbol);
+            }
+        }
+        next.types.into_iter().for_each(|(_, data)| _ = self.types.push(data));
+        next.variables.into_iter().for_each(|(_, data)| _ = self.variables.push(data));
+        next.scopes.into_iter().for_each(|(_, data)| _ = self.scopes.push(data));
+        next.routines.into_iter().for_each(|(_, data)| _ = self.routines.push(data));
+        self.linked.units.append(&mut next.linked.units);
+        self.linked.files.append(&mut next.linked.files);
+        self.linked.lines.append(&mut next.linked.lines);
+    }
+
     /// The type without its typedef names and qualifiers.
     pub fn plain(&self, mut ty: Type) -> &TypeData {
         while let TypeKind::Typedef(inner) | TypeKind::Qualified(_, inner) = self.types[ty].kind {

@@ -3,11 +3,12 @@
 //! A front end records it only on request. It lies in tables beside the code, which no pass consults in deciding
 //! anything, so asking for it never changes the code.
 
+pub(crate) mod codec;
 mod declarations;
 mod origins;
 
 pub use declarations::{
-    Declarations, Encoding, Enumerator, Length, Member, Qualifier, Routine, RoutineData, Scope, ScopeData, Storage,
-    Type, TypeData, TypeKind, Variable, VariableData,
+    Declarations, Encoding, Enumerator, Extent, Length, Linked, Member, Qualifier, Routine, RoutineData, Scope,
+    ScopeData, Storage, Type, TypeData, TypeKind, UnitData, Variable, VariableData,
 };
-pub use origins::{Local, LocalData, Origins, Place};
+pub use origins::{Binding, Held, Local, LocalData, Origins, Place, PlaceData};

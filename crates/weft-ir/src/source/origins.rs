@@ -1,8 +1,29 @@
-//! Where one function's code came from.
+//! Where one function's code came from, and what its variables hold there.
+//!
+//! With `-g`, an instruction's location names a [`Place`]: a point in the source program, in one inlined copy of its
+//! function. Copies of the instruction keep it. A [`Binding`] says which value a variable has at a range of places, so
+//! it stays true wherever their instructions are moved to, and no pass meets an instruction that is only for debugging.
 
-use super::declarations::Variable;
+use super::declarations::{Scope, Variable};
+use crate::entities::{Slot, Symbol, Value};
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use weft_base::Loc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Origins {
+    pub locals: PrimaryMap<Local, LocalData>,
+    /// Empty without `-g`. The first is the entry. Those of one inlined copy are together, somewhere after its call.
+    pub places: PrimaryMap<Place, PlaceData>,
+    /// Those of one variable in one inlined copy are disjoint.
+    pub bindings: Vec<Binding>,
+    /// The optimizer has looked for the bindings of the variables in slots.
+    pub is_bound: bool,
+    /// The static variables that may be out of date where memory lags.
+    pub lagging: Vec<Symbol>,
+    /// The closing brace.
+    pub end: Loc,
+}
 
 /// A variable in one function, which has one for each inlined copy of it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,16 +33,86 @@ entity_impl!(Local, "local");
 #[derive(Clone, Copy, Debug)]
 pub struct LocalData {
     pub variable: Variable,
+    /// The call that was inlined to bring it here.
+    pub call: PackedOption<Place>,
 }
 
-/// What a location from [`Loc::SOURCE_END`] up stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place(u32);
+entity_impl!(Place, "place");
+
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct PlaceData {
     pub source: Loc,
+    pub scope: Scope,
+    /// The call that was inlined to bring it here. No place has two calls.
+    pub call: PackedOption<Place>,
+    /// How many inlined calls it is inside.
+    pub depth: u8,
+    /// Some store that the source makes before this place has been dropped or put off, or a later one made early.
+    pub memory_lags: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Origins {
-    pub locals: PrimaryMap<Local, LocalData>,
-    pub places: Vec<Place>,
+/// Marks the location of an instruction that no longer runs in the order of the source.
+const DISPLACED: u32 = 1 << 30;
+
+impl Place {
+    pub const ENTRY: Place = Place(0);
+
+    #[inline]
+    pub fn of(location: Loc) -> Option<Place> {
+        Some(Place(location.0.checked_sub(Loc::SOURCE_END)? & !DISPLACED))
+    }
+
+    #[inline]
+    pub fn is_displaced(location: Loc) -> bool {
+        location.0 >= Loc::SOURCE_END | DISPLACED
+    }
+
+    #[inline]
+    pub fn location(self, is_displaced: bool) -> Loc {
+        Loc(Loc::SOURCE_END | self.0 | if is_displaced { DISPLACED } else { 0 })
+    }
+}
+
+/// What a variable holds from `first` to `last`, and in all that was inlined there.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub variable: Variable,
+    pub first: Place,
+    pub last: Place,
+    pub held: Held,
+    /// The variable is this many low bytes of it.
+    pub bytes: u8,
+}
+
+/// Constants are spelled out, since a function that kept them would not be numbered as it is without `-g`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Held {
+    /// The latest result of a value, plus a constant.
+    Value(Value, i32),
+    Bits(u64),
+    Address(Symbol, i32),
+    SlotAddress(Slot, i32),
+}
+
+impl Origins {
+    /// A location as the source map knows it.
+    #[inline]
+    pub fn in_source(&self, location: Loc) -> Loc {
+        Place::of(location).map_or(location, |place| self.places[place].source)
+    }
+
+    pub(crate) fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
+        self.lagging.iter_mut().for_each(|symbol| *symbol = rename(*symbol));
+        for binding in &mut self.bindings {
+            if let Held::Address(symbol, _) = &mut binding.held {
+                *symbol = rename(*symbol);
+            }
+        }
+    }
+
+    pub fn is_for_debugger(&self) -> bool {
+        !self.places.is_empty()
+    }
 }

@@ -162,6 +162,10 @@ impl Cells {
 pub struct Packing(Vec<Option<Slot>>);
 
 impl Packing {
+    pub fn get(&self, cell: Cell) -> Option<Slot> {
+        *self.0.get(cell.0 as usize)?
+    }
+
     pub fn slot(&self, cell: Cell) -> Slot {
         self.0[cell.0 as usize].expect("every cell in use has a slot")
     }

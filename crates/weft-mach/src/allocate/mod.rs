@@ -16,6 +16,7 @@ mod aliases;
 mod assign;
 mod cells;
 mod checker;
+mod contents;
 mod edges;
 mod limits;
 mod liveness;
@@ -30,6 +31,7 @@ mod webs;
 
 use self::cells::Cells;
 use self::checker::Checker;
+use self::contents::{Allocation, follow_contents};
 use self::liveness::Liveness;
 use self::prefix::Prefix;
 use self::program::Program;
@@ -50,12 +52,20 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
     let record = assign::assign(&mut program, &liveness, &cells, &plan, &prefix);
     let schedule = schedule::schedule(&program, &liveness, &cells, &prefix, &record);
     let work = liveness.work + plan.work + schedule.actions.len();
-    drop((liveness, webs, plan, record));
+    drop((webs, plan));
+    let mut trace = program.func.trace.take();
+    let kept = trace.is_some().then_some((liveness, record));
     let mut slots = std::mem::take(&mut program.func.slots);
     let packing = cells.pack(&program, rewrite::used_cells(&program, &cells, &schedule), &mut slots);
     program.func.slots = slots;
     if (cfg!(debug_assertions) || program.func.is_checked) && program.step_count() <= MOST_CHECKED_STEPS {
         Checker { program: &program, cells: &cells, packing: &packing, schedule: &schedule }.check();
     }
-    (rewrite::rewrite(program, &cells, &packing, &schedule), work)
+    if let (Some(trace), Some((liveness, record))) = (&mut trace, &kept) {
+        let (program, cells, packing, schedule) = (&program, &cells, &packing, &schedule);
+        follow_contents(&Allocation { program, liveness, record, cells, packing, schedule }, trace);
+    }
+    let moments = trace.as_mut().map_or(&mut [][..], |trace| &mut trace.moments);
+    let func = rewrite::rewrite(program, &cells, &packing, &schedule, moments);
+    (Function { trace, ..func }, work)
 }

@@ -14,7 +14,7 @@ use super::limits;
 use crate::flow::{self, Arrivals, FlowGraph};
 use crate::groups::Groups;
 use crate::mir::{
-    Block, Class, Conventions, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Target,
+    Block, Class, Conventions, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Source, Target,
 };
 
 pub type Point = u32;
@@ -158,6 +158,11 @@ impl<'t> Program<'t> {
         flow::renumber(&mut func);
         let arrivals = Arrivals::new(&func);
         let aliases = Aliases::new(&mut func, &arrivals);
+        for source in func.trace.iter_mut().flat_map(|trace| &mut trace.sources) {
+            if let Some(Source::Virtual(name, _)) = source {
+                *name = aliases.resolve(*name);
+            }
+        }
         let graph = FlowGraph(&func, &arrivals);
         let cyclic = optimize && func.blocks.keys().any(|block| arrivals.closes_cycle(block));
         let values = func.virtuals.iter().map(|data| {

@@ -1,13 +1,16 @@
 //! Turns a schedule into instructions over physical registers.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use weft_base::Loc;
 
 use super::action::{Action, Cell, Move, Place, Schedule};
 use super::cells::{Cells, Packing};
 use super::program::{Part, Program};
 use crate::flow::{self, LiveFlags};
-use crate::mir::{Block, Code, Exit, Function, Inst, Mem, Opcode, Operand, PReg, Reg, Role};
+use crate::mir::{Block, Code, Exit, Function, Inst, Mem, Moment, Opcode, Operand, PReg, Reg, Role};
 
 /// The cells that the schedule reads or writes, some many times.
 pub fn used_cells(program: &Program<'_>, cells: &Cells, schedule: &Schedule) -> impl Iterator<Item = Cell> {
@@ -24,28 +27,43 @@ struct Rewriter<'a> {
     program: &'a Program<'a>,
     cells: &'a Cells,
     packing: &'a Packing,
+    actions: &'a [Action],
+    /// Empty unless values are followed for a debugger.
+    moments: &'a mut [Moment],
+    /// In the source, of the latest step in the block.
+    location: Loc,
     code: Code,
     /// For each step, whether anything reads the flags as they are after it.
     flags_live: Vec<bool>,
 }
 
-pub fn rewrite(program: Program<'_>, cells: &Cells, packing: &Packing, schedule: &Schedule) -> Function {
+pub fn rewrite(
+    program: Program<'_>,
+    cells: &Cells,
+    packing: &Packing,
+    schedule: &Schedule,
+    moments: &mut [Moment],
+) -> Function {
     let code = Code::with_capacity(schedule.actions.len() * 9 / 8);
-    let mut rewriter = Rewriter { program: &program, cells, packing, code, flags_live: flags_after_steps(&program) };
+    let (actions, flags_live) = (&schedule.actions[..], flags_after_steps(&program));
+    let mut rewriter =
+        Rewriter { program: &program, cells, packing, actions, moments, location: Loc::NONE, code, flags_live };
+    let mut edge_ends = actions.len() + schedule.blocks.len()..;
     let mut bodies = Vec::with_capacity(schedule.blocks.len());
     let mut split = Vec::new();
     for (block, data) in &program.func.blocks {
         let start = rewriter.code.position();
-        rewriter.run(&schedule.actions[schedule.blocks[block.index()].clone()]);
-        let mut body = start..rewriter.code.position();
+        rewriter.location = Loc::NONE;
+        let exit = rewriter.run(schedule.blocks[block.index()].clone(), actions.len() + block.index());
+        let mut body = (start..rewriter.code.position(), exit);
         for edge in schedule.edges_from(block) {
             let start = rewriter.code.position();
-            rewriter.run(&schedule.actions[edge.actions.clone()]);
+            let exit = rewriter.run(edge.actions.clone(), edge_ends.next().expect("the range has no end"));
             if data.exit == Exit::Jump {
-                body.end = rewriter.code.position();
+                (body.0.end, body.1) = (rewriter.code.position(), exit);
             } else {
                 assert!(data.exit != Exit::Computed, "a computed jump leads to a block with other predecessors");
-                split.push((block, edge.edge as usize, start..rewriter.code.position()));
+                split.push((block, edge.edge as usize, (start..rewriter.code.position(), exit)));
             }
         }
         bodies.push(body);
@@ -53,18 +71,19 @@ pub fn rewrite(program: Program<'_>, cells: &Cells, packing: &Packing, schedule:
     let code = rewriter.code;
     let mut func = Function { code, virtuals: Vec::new(), ..program.func };
     for (data, body) in func.blocks.values_mut().zip(bodies) {
-        data.insts = body;
+        (data.insts, data.exit_location) = body;
         data.parameters = SmallVec::new();
         data.edges.iter_mut().for_each(|edge| edge.arguments = SmallVec::new());
     }
     for edges in split.chunk_by(|one, other| one.0 == other.0) {
         let block = edges[0].0;
         let mut forwarders = SmallVec::<[(usize, Block); 2]>::new();
-        for (_, position, insts) in edges {
+        for (_, position, body) in edges {
             let (frequency, edge) = (func.blocks[block].frequency, &func.blocks[block].edges[*position]);
             let (to, frequency) = (edge.to, frequency * edge.probability);
             let forwarder = flow::new_forwarder(&mut func, to, frequency);
-            func.blocks[forwarder].insts = insts.clone();
+            let data = &mut func.blocks[forwarder];
+            (data.insts, data.exit_location) = body.clone();
             forwarders.push((*position, forwarder));
         }
         let mut forwarders = forwarders.into_iter().peekable();
@@ -89,15 +108,35 @@ fn flags_after_steps(program: &Program<'_>) -> Vec<bool> {
 }
 
 impl Rewriter<'_> {
-    fn run(&mut self, actions: &[Action]) {
-        for &action in actions {
-            match action {
+    /// A move belongs to the step after it, or else to the last. Gives the location of a jump at the end.
+    fn run(&mut self, actions: Range<usize>, end: usize) -> Loc {
+        let mut looked_at = actions.start;
+        for index in actions.clone() {
+            if index >= looked_at {
+                let next = (index..actions.end).find_map(|later| Some((later + 1, self.location_of(later)?)));
+                (looked_at, self.location) = next.unwrap_or((actions.end, self.location));
+            }
+            self.code.loc = self.stamp(index);
+            match self.actions[index] {
                 Action::Step(step) => self.step(step),
                 Action::Move(one) => self.transfer(one),
                 Action::Swap(first, second) => self.program.target.swap(&mut self.code, first, second),
                 Action::Spill(..) => unreachable!("a schedule has no spills left"),
             }
         }
+        self.stamp(end)
+    }
+
+    fn location_of(&self, action: usize) -> Option<Loc> {
+        let Action::Step(step) = self.actions[action] else { return None };
+        Some(self.program.steps[step as usize].inst.loc).filter(|&location| location != Loc::NONE)
+    }
+
+    /// The location for the code of this moment.
+    fn stamp(&mut self, moment: usize) -> Loc {
+        let Some(data) = self.moments.get_mut(moment) else { return self.location };
+        data.location = self.location;
+        Loc(moment as u32 + 1)
     }
 
     fn definition(&self, value: Reg) -> Inst {
@@ -141,7 +180,6 @@ impl Rewriter<'_> {
         if inst.opcode == Opcode::BIND {
             return;
         }
-        self.code.loc = inst.loc;
         let mentions = program.mentions_at(step);
         let mut operands = SmallVec::<[Operand; 8]>::from_slice(program.func.code.operands(inst));
         let mut has_tie = false;

@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use weft_base::Loc;
 
 use super::goal::Goal;
 use super::wrap::Framing;
@@ -87,6 +88,9 @@ impl<'a> Writer<'a> {
             if aligned.get(position) == Some(&true) {
                 self.code.push(Opcode::ALIGN, &[Operand::Imm(LOOP_ALIGN_LOG2), Operand::Imm(MOST_LOOP_PADDING)]);
             }
+            // The first prologue belongs to no statement.
+            let first = self.func.insts(block).first().map_or(self.func.blocks[block].exit_location, |inst| inst.loc);
+            self.code.loc = if position == 0 { Loc::NONE } else { first };
             self.code.push(Opcode::LABEL, &[Operand::Block(block)]);
             self.describe_frame(self.framing[block.index()] == Framing::Inside);
             self.block(block, order.get(position + 1).copied());
@@ -115,9 +119,8 @@ impl<'a> Writer<'a> {
     }
 
     fn block(&mut self, block: Block, next: Option<Block>) {
-        let (func, data) = (self.func, &self.func.blocks[block]);
+        let data = &self.func.blocks[block];
         if self.framing[block.index()] == Framing::Builds {
-            self.code.loc = func.insts(block).first().map_or(self.code.loc, |inst| inst.loc);
             self.target.prologue(&mut self.code, &self.layout.frame);
             self.belief = Belief::Frame;
         }
@@ -136,6 +139,7 @@ impl<'a> Writer<'a> {
     /// Writes the block's branch, if it has one. Returns where control must go on to, and how likely it is to.
     fn branch(&mut self, block: Block, next: Option<Block>) -> Option<(Block, f32)> {
         let data = &self.func.blocks[block];
+        self.code.loc = data.exit_location;
         match (data.exit, &data.edges[..]) {
             (Exit::Jump, [only]) => Some((only.to, 1.0)),
             (Exit::Branch(condition), [first, second]) => {
@@ -192,6 +196,8 @@ impl<'a> Writer<'a> {
             self.code.loc = inst.loc;
             let leaves = built && data.exit == Exit::Return && self.flags_live.is_empty();
             if leaves {
+                let trace = func.trace.as_ref().filter(|trace| trace.closing != Loc::NONE && trace.moments.is_empty());
+                self.code.loc = trace.map_or(inst.loc, |trace| trace.closing);
                 target.epilogue(&mut self.code, &self.layout.frame);
                 self.belief = Belief::TornDown;
             }

@@ -1,6 +1,7 @@
 //! A machine function, before register allocation and when finished.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
@@ -9,6 +10,7 @@ use weft_base::Loc;
 use super::code::{Code, Inst, Opcode};
 use super::operand::{Block, Condition, ConstantId, JumpTable, Operand, Slot, Symbol};
 use super::register::{Class, Reg};
+use super::trace::{Description, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VirtualData {
@@ -79,6 +81,8 @@ pub struct BlockData {
     pub edges: SmallVec<[Edge; 2]>,
     /// Executions for each call of the function.
     pub frequency: f32,
+    /// After allocation: the location of the jumps that layout adds to it.
+    pub exit_location: Loc,
 }
 
 /// A function in SSA form over virtual registers.
@@ -106,6 +110,7 @@ pub struct Function {
     pub is_checked: bool,
     /// The stack protector's slot. It lies highest, then the slots made before it, then those made after.
     pub guard: Option<Slot>,
+    pub trace: Option<Box<Trace>>,
 }
 
 impl Function {
@@ -154,30 +159,7 @@ pub struct Finished {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,
     pub templates: Vec<String>,
-    /// Each line with the position of its first instruction, in order. Empty until [`Finished::find_lines`].
-    pub lines: Vec<(u32, Line)>,
-}
-
-/// A line of the source, for debuggers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Line {
-    /// A position in [`crate::DebugUnit::files`].
-    pub file: u32,
-    pub number: u32,
-}
-
-impl Finished {
-    /// Notes where the line changes, starting with that of the definition. Code without a place keeps the last one.
-    pub fn find_lines(&mut self, definition: Loc, line_of: impl Fn(Loc) -> Option<Line>) {
-        self.lines.extend(line_of(definition).map(|line| (0, line)));
-        let mut previous = definition;
-        for (position, inst) in (0..).zip(&self.code.insts).filter(|(_, inst)| !inst.opcode.is_pseudo()) {
-            if std::mem::replace(&mut previous, inst.loc) != inst.loc
-                && let Some(line) = line_of(inst.loc)
-                && self.lines.last().is_none_or(|last| last.1 != line)
-            {
-                self.lines.push((position, line));
-            }
-        }
-    }
+    /// With `-g`, until [`crate::describe`] makes the description of it.
+    pub trace: Option<Box<Trace>>,
+    pub description: Option<Arc<Description>>,
 }

@@ -5,11 +5,14 @@ mod function;
 mod operand;
 mod register;
 mod target;
+mod trace;
 
 pub use code::{Code, Inst, Opcode};
-pub use function::{BlockData, Constant, Edge, Exit, Finished, Function, Line, SlotData, VirtualData};
+pub use function::{BlockData, Constant, Edge, Exit, Finished, Function, SlotData, VirtualData};
 pub use operand::{
     Anchor, Block, Condition, ConstantId, JumpTable, Mem, Operand, Relocation, Role, Slot, Symbol, Unwind,
 };
 pub use register::{Class, PReg, Reg, RegSet};
 pub use target::{Conventions, Frame, InstFlags, InstInfo, Target};
+pub use trace::{Description, FrameAddress, Line, Source, Trace};
+pub(crate) use trace::{Located, Moment, Name, Point, REGISTERS, Row, STORAGES, ScopeCopy, Spot, Stacked, Whereabouts};

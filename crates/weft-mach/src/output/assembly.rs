@@ -7,7 +7,8 @@ use object::elf;
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
-use super::debug::{DebugSection, Described, Files, Hole, LINE_SECTION, Target, debug_sections};
+use super::debug::{DebugSection, Files, Functions, Hole, LINE_SECTION, Target, debug_sections};
+use super::marks::{Marks, label};
 use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed};
 use super::plan::{Plan, SectionId, original, variables};
@@ -16,9 +17,6 @@ use crate::mir::Constant;
 /// Text is passed on once there is this much.
 const FLUSH_BYTES: usize = 1 << 16;
 const BYTES_PER_LINE: usize = 256;
-/// With a symbol's number, the labels around its function. Unlike its name, they cannot be interposed.
-const FUNCTION_START: &str = ".LFS";
-const FUNCTION_END: &str = ".LFE";
 /// The directives for numbers of 1, 2, 4 and 8 bytes.
 const NUMBERS: [&str; 4] = ["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"];
 
@@ -45,14 +43,18 @@ pub fn write_assembly(
     for text in &module.assembly {
         listing.text.put(text).put("\n");
     }
-    let described: Vec<Described> =
-        functions.iter().map(|it| Described { symbol: it.symbol, lines: &it.lines, size: None }).collect();
-    let files = options.debug.as_ref().map(|unit| Files::new(unit, &described));
-    for (number, name) in (1..).zip(files.iter().flat_map(|files| &files.names)) {
+    let mut files = Files::new(options.debug.as_ref().map_or(&[], |debug| &debug.files));
+    let describe = |debug| debug_sections(module, Functions::Printed(functions), machine, debug, &mut files);
+    let debug = options.debug.as_ref().map(describe).unwrap_or_default();
+    for (number, name) in (1..).zip(&files.names) {
         listing.text.put("\t.file\t").number(number).put(" ").string(name).put("\n");
     }
+    if options.describes_frames() && !options.unwind_tables {
+        listing.text.put("\t.cfi_sections\t.debug_frame\n");
+    }
+    let mut marks = Marks::new(&debug, files);
     for (function, section) in functions.iter().zip(code) {
-        listing.function(function, section, machine.trap_byte, options.unwind_tables, files.as_ref())?;
+        listing.function(function, section, machine.trap_byte, options.describes_frames(), &mut marks)?;
     }
     for ((symbol, variable, data), section) in variables(symbols).zip(data) {
         listing.variable(symbol, variable, data, section)?;
@@ -69,11 +71,7 @@ pub fn write_assembly(
     }
     symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
     symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
-    for (unit, files) in options.debug.iter().zip(&files) {
-        for section in debug_sections(options, unit, files, &described, symbols) {
-            listing.debug_section(&section, functions)?;
-        }
-    }
+    debug.iter().try_for_each(|section| listing.debug_section(section))?;
     for (section, bytes, align) in listing.plan.notes(machine) {
         // The assembler warns if this section is named with the flags that it gives it itself.
         if listing.plan.sections[section].name == ".comment" {
@@ -177,7 +175,7 @@ impl Listing<'_> {
         section: SectionId,
         filler: u8,
         unwinds: bool,
-        files: Option<&Files<'_>>,
+        marks: &mut Marks<'_>,
     ) -> io::Result<()> {
         let (symbol, symbols) = (function.symbol, self.symbols);
         self.enter(section, 1);
@@ -186,10 +184,7 @@ impl Listing<'_> {
         self.declare(symbol);
         let (start, end) = if unwinds { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
         self.text.symbol(symbols, symbol).put(":\n").put(start);
-        match files {
-            Some(files) => self.code_with_lines(function, files),
-            None => _ = self.text.put(&function.text),
-        }
+        marks.put_next(function, &mut self.text);
         self.text.put(end);
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
         self.referenced.extend(function.references.iter().copied());
@@ -197,18 +192,7 @@ impl Listing<'_> {
         self.flush_if_full()
     }
 
-    fn code_with_lines(&mut self, function: &Printed, files: &Files<'_>) {
-        self.text.put(FUNCTION_START).number(function.symbol.as_u32()).put(":\n");
-        let mut done = 0;
-        for &(offset, line) in &function.lines {
-            self.text.put(&function.text[done..offset as usize]);
-            self.text.put("\t.loc\t").number(files.number(line)).put(" ").number(line.number).put("\n");
-            done = offset as usize;
-        }
-        self.text.put(&function.text[done..]).put(FUNCTION_END).number(function.symbol.as_u32()).put(":\n");
-    }
-
-    fn debug_section(&mut self, section: &DebugSection, functions: &[Printed]) -> io::Result<()> {
+    fn debug_section(&mut self, section: &DebugSection) -> io::Result<()> {
         let id = self.plan.section(section.name, 0, 0);
         self.enter(id, 1);
         self.text.put(".L").put(section.name).put(":\n");
@@ -219,12 +203,15 @@ impl Listing<'_> {
         for &Hole { offset, size, target, addend } in &section.holes {
             self.bytes(&section.bytes[done..offset])?;
             let text = self.text.put(NUMBERS[size.ilog2() as usize]);
-            let text = match target {
-                Target::Start(position) => text.put(FUNCTION_START).number(functions[position].symbol.as_u32()),
-                Target::End(position) => text.put(FUNCTION_END).number(functions[position].symbol.as_u32()),
-                Target::Section(name) => text.put(".L").put(name),
-            };
-            text.addend(addend).put("\n");
+            match target {
+                Target::Code(function, instruction) => label(text, function, instruction).addend(addend),
+                Target::Symbol(symbol) => text.symbol(self.symbols, symbol).addend(addend),
+                Target::ThreadOffset(symbol) => text.symbol(self.symbols, symbol).put("@dtpoff"),
+                // The assembler makes one table for all units.
+                Target::Section(LINE_SECTION) => text.put(".L").put(LINE_SECTION),
+                Target::Section(name) => text.put(".L").put(name).addend(addend),
+            }
+            .put("\n");
             done = offset + usize::from(size);
         }
         self.bytes(&section.bytes[done..])

@@ -6,6 +6,7 @@ mod assembly;
 mod debug;
 mod elf;
 mod image;
+mod marks;
 mod names;
 mod parts;
 mod plan;
@@ -14,5 +15,5 @@ mod unwind;
 
 pub use assembly::write_assembly;
 pub use names::Text;
-pub use parts::{DebugUnit, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
+pub use parts::{DebugOptions, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
 pub use relocatable::write_object;

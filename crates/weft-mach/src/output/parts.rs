@@ -1,8 +1,11 @@
 //! What the target hands to the writers.
 
-use cranelift_entity::PrimaryMap;
+use std::sync::Arc;
 
-use crate::mir::{Block, Constant, ConstantId, JumpTable, Line, PReg, Symbol, Unwind};
+use cranelift_entity::PrimaryMap;
+use weft_ir::source::{Routine, Type, UnitData, Variable};
+
+use crate::mir::{Block, Constant, ConstantId, Description, JumpTable, Line, PReg, Symbol, Unwind};
 
 #[derive(Clone, Debug)]
 pub struct ObjectOptions {
@@ -17,19 +20,31 @@ pub struct ObjectOptions {
     pub cf_protection: bool,
     /// In bytes, for functions that are not cold.
     pub function_align: u32,
-    /// The name and contents of a section that the linker is to leave out.
-    pub attachment: Option<(&'static str, Vec<u8>)>,
+    /// The names and contents of sections that the linker is to leave out.
+    pub attachments: Vec<(&'static str, Vec<u8>)>,
     /// Asks for debugging information.
-    pub debug: Option<DebugUnit>,
+    pub debug: Option<DebugOptions>,
 }
 
-/// The names that a debugger needs in order to find the source.
 #[derive(Clone, Debug)]
-pub struct DebugUnit {
-    pub name: Vec<u8>,
-    /// What relative names are relative to.
-    pub folder: Vec<u8>,
+pub struct DebugOptions {
+    /// Of DWARF.
+    pub version: u16,
+    /// Otherwise only lines, functions and the names of external variables are described.
+    pub with_variables: bool,
+    pub producer: String,
+    pub units: Vec<UnitData>,
     pub files: Vec<Vec<u8>>,
+    pub type_lines: PrimaryMap<Type, Option<Line>>,
+    pub variable_lines: PrimaryMap<Variable, Option<Line>>,
+    pub routine_lines: PrimaryMap<Routine, Option<Line>>,
+}
+
+impl ObjectOptions {
+    /// A debugger needs to unwind even if the program does not.
+    pub fn describes_frames(&self) -> bool {
+        self.unwind_tables || self.debug.is_some()
+    }
 }
 
 impl Default for ObjectOptions {
@@ -42,7 +57,7 @@ impl Default for ObjectOptions {
             unwind_tables: true,
             cf_protection: false,
             function_align: 16,
-            attachment: None,
+            attachments: Vec::new(),
             debug: None,
         }
     }
@@ -58,6 +73,8 @@ pub struct Machine {
     pub relative: [u32; 4],
     /// The 4-byte relative relocation of a direct call.
     pub call: u32,
+    /// The 8-byte relocation for the offset of a thread-local variable within its module's block.
+    pub thread_offset: u32,
     /// The other relocations that depend on the target's address alone.
     pub by_address: &'static [u32],
     /// Fills the gaps between functions.
@@ -101,7 +118,8 @@ pub struct Encoded {
     pub tables: Vec<Vec<u32>>,
     pub labels: Vec<(Symbol, u32)>,
     pub unwind: Vec<(u32, Unwind)>,
-    pub lines: Vec<(u32, Line)>,
+    /// With the offset of each instruction, and of the end.
+    pub description: Option<(Arc<Description>, Vec<u32>)>,
 }
 
 /// A function as assembly text: what stands between its name and its end.
@@ -117,6 +135,6 @@ pub struct Printed {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     /// The label symbols that it defines.
     pub labels: Vec<Symbol>,
-    /// Each line of the source with the offset in `text` at which its code starts.
-    pub lines: Vec<(u32, Line)>,
+    /// With the offset in `text` of each instruction, and of the end.
+    pub description: Option<(Arc<Description>, Vec<u32>)>,
 }

@@ -146,7 +146,7 @@ impl<'a> Plan<'a> {
             let text = [b"\0", self.options.producer.as_bytes(), b"\0"].concat();
             notes.push((self.section(".comment", SHF_MERGE | SHF_STRINGS, 1), text, 1));
         }
-        if let Some((name, bytes)) = &self.options.attachment {
+        for (name, bytes) in &self.options.attachments {
             notes.push((self.section(name, object::elf::SHF_EXCLUDE, 0), bytes.clone(), 1));
         }
         if self.options.cf_protection {

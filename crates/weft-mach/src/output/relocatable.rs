@@ -12,10 +12,10 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
-use super::debug::{DebugSection, Described, Files, Hole, Target, debug_sections};
+use super::debug::{DebugSection, Files, Functions, Hole, Target, debug_sections};
 use super::elf::File;
 use super::image::{Contents, Entry, Home, Relocation};
-use super::parts::{DebugUnit, Encoded, Machine, ObjectOptions, Referent};
+use super::parts::{DebugOptions, Encoded, Machine, ObjectOptions, Referent};
 use super::plan::{Plan, SectionId, original, variables};
 use super::unwind::unwind_table;
 use crate::mir::Constant;
@@ -58,8 +58,8 @@ pub fn write_object(
     if options.unwind_tables && !functions.is_empty() {
         object.add_unwind_table(&functions);
     }
-    if let Some(unit) = &options.debug {
-        object.add_debug_sections(options, unit, &functions);
+    if let Some(debug) = &options.debug {
+        object.add_debug_sections(module, debug, &functions, options.unwind_tables);
     }
     functions.into_iter().for_each(|function| object.fill_function(function));
     for (section, function) in object.plan.initializers(module) {
@@ -292,23 +292,33 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn add_debug_sections(&mut self, options: &ObjectOptions, unit: &DebugUnit, functions: &[Encoded]) {
-        let described: Vec<Described> = (functions.iter())
-            .map(|it| Described { symbol: it.symbol, lines: &it.lines, size: Some(it.code.len() as u64) })
-            .collect();
-        let sections = debug_sections(options, unit, &Files::new(unit, &described), &described, self.symbols);
-        for DebugSection { name, bytes, holes } in sections {
+    fn add_debug_sections(
+        &mut self,
+        module: &Module,
+        options: &DebugOptions,
+        functions: &[Encoded],
+        has_unwind_table: bool,
+    ) {
+        let (code, mut files) = (Functions::Encoded { functions, has_unwind_table }, Files::new(&options.files));
+        for DebugSection { name, bytes, holes } in debug_sections(module, code, self.machine, options, &mut files) {
             let section = self.plan.section(name, 0, 0);
             let start = Place::at(section, self.contents(section).append(bytes.into(), 1));
             for Hole { offset, size, target, addend } in holes {
-                let place = |position: usize| self.place_of(functions[position].symbol).expect("it has a place");
-                let target = match target {
-                    Target::Start(position) => place(position),
-                    Target::End(position) => place(position).plus(place(position).size),
-                    Target::Section(name) => Place::at(self.plan.section(name, 0, 0), 0),
-                };
-                let kind = self.machine.absolute[size.ilog2() as usize];
-                self.relocate_to_place(start.plus(offset as u64), kind, target, addend);
+                let (at, kind) = (start.plus(offset as u64), self.machine.absolute[size.ilog2() as usize]);
+                match target {
+                    Target::Code(position, instruction) => {
+                        let Encoded { symbol, description, .. } = &functions[position as usize];
+                        let offset = description.as_ref().map_or(0, |(_, offsets)| offsets[instruction as usize]);
+                        let function = self.places[symbol.index()].expect("every function has a place");
+                        self.relocate_to_place(at, kind, function.plus(offset.into()), addend);
+                    }
+                    Target::Symbol(symbol) => self.relocate(at, kind, symbol, addend),
+                    Target::ThreadOffset(symbol) => self.relocate(at, self.machine.thread_offset, symbol, addend),
+                    Target::Section(name) => {
+                        let section = self.plan.section(name, 0, 0);
+                        self.relocate_to_place(at, kind, Place::at(section, 0), addend);
+                    }
+                }
             }
         }
     }

@@ -30,7 +30,7 @@ fn raise_twins(func: &mut Function, cx: &mut Context<'_>, block: Block, [one, ot
         // A test is left beside the branch that it will be fused with.
         let Some(twin) = opening(func, other).find(is_twin).filter(|_| !func.op(value).is_test()) else { continue };
         if cx.spend("raised from both arms") {
-            func.move_to(value, Position::Before(func.end_of(block)));
+            func.displace(value, Position::Before(func.end_of(block)));
             func.replace(twin, value);
             raised = true;
         }
@@ -68,7 +68,8 @@ fn sink_stores(func: &mut Function, cx: &mut Context<'_>, arms: [Block; 2]) -> b
         func.remove(store);
     }
     let mut builder = Builder::at_end(func, middle, location);
-    builder.emit(instruction, &[pointer, parameters.pop().expect("the stored value")]);
+    let merged = builder.emit(instruction, &[pointer, parameters.pop().expect("the stored value")]);
+    builder.mark_displaced(merged);
     let onward = builder.jump(join, &parameters);
     if func.incoming(join).len() == 1 {
         func.merge_along(onward);

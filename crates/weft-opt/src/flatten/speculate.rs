@@ -6,6 +6,6 @@ use weft_ir::{Block, Function, Position, Promises, Value};
 pub fn speculate(func: &mut Function, block: Block, next: Value) {
     while let Some(value) = func.first(block).filter(|&value| !func.op(value).is_terminator()) {
         func.set_promises(value, Promises::empty());
-        func.move_to(value, Position::Before(next));
+        func.displace(value, Position::Before(next));
     }
 }

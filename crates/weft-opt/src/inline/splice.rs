@@ -7,7 +7,7 @@ use crate::simplify::fold_constants;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Slot, SlotData, Symbols};
-use weft_ir::{Symbol, Terminator, Type, Value};
+use weft_ir::{Symbol, Terminator, Transplant, Type, Value};
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -20,6 +20,8 @@ struct Splicer<'a> {
     blocks: Vec<Option<Block>>,
     slots: Vec<Option<Slot>>,
     pending: Vec<Block>,
+    /// The new instructions, if a debugger will ask where they came from.
+    copies: Option<Vec<Value>>,
     /// The calls that the copy brings.
     new_calls: &'a mut Vec<Value>,
 }
@@ -29,13 +31,23 @@ pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &S
     let first_slot = caller.slots.len();
     let (values, blocks) = (vec![None; callee.value_count()], vec![None; callee.block_count()]);
     let slots = vec![None; callee.slots.len()];
-    let mut splicer = Splicer { caller, callee, symbols, call, values, blocks, slots, pending: Vec::new(), new_calls };
+    let copies = (caller.is_for_debugger() || callee.is_for_debugger()).then(Vec::new);
+    let mut splicer =
+        Splicer { caller, callee, symbols, call, values, blocks, slots, pending: Vec::new(), copies, new_calls };
     splicer.bind_parameters();
     splicer.copy_instructions(callee.entry(), Position::Before(call));
     let results = match callee.terminator(callee.entry()) {
         Terminator::Return(end) => splicer.operands(end),
         _ => splicer.copy_blocks(),
     };
+    let Splicer { values, slots, copies, .. } = splicer;
+    caller.adopt_origins(&Transplant {
+        from: callee,
+        call: Some(caller.location(call)),
+        copies: &copies.unwrap_or_default(),
+        value: &|value| values[value.index()],
+        slot: &|slot| slots[slot.index()],
+    });
     let mut builder = Builder::before(caller, call);
     for slot in first_slot..builder.slots.len() {
         let address = builder.slot_address(Slot::new(slot), 0);
@@ -80,7 +92,8 @@ impl Splicer<'_> {
         }
         let constant = match self.callee.as_slot_address(original) {
             Some((slot, offset)) => {
-                let slot = *self.slots[slot.index()].get_or_insert_with(|| self.caller.import_slot(self.callee, slot));
+                let slot =
+                    *self.slots[slot.index()].get_or_insert_with(|| self.caller.slots.push(self.callee.slots[slot]));
                 self.caller.slot_address(slot, offset)
             }
             // No jump can reach such a label, so it is any address within the function that it ends up in.
@@ -106,9 +119,11 @@ impl Splicer<'_> {
                 Op::Call if callee.call_signature(original).forwards_pack => self.forward_pack(original, &mut operands),
                 _ => self.caller.import_instruction(callee, original),
             };
-            let copy = self
-                .fold(instruction, &operands)
-                .unwrap_or_else(|| self.caller.insert(position, instruction, &operands, callee.location(original)));
+            let copy = self.fold(instruction, &operands).unwrap_or_else(|| {
+                let copy = self.caller.insert(position, instruction, &operands, callee.location(original));
+                self.copies.iter_mut().for_each(|copies| copies.push(copy));
+                copy
+            });
             if instruction.op == Op::Call {
                 self.new_calls.push(copy);
             }
@@ -179,6 +194,7 @@ impl Splicer<'_> {
                 self.caller.set_probability(twin, callee.known_probability(edge));
             }
         }
+        self.copies.iter_mut().for_each(|copies| copies.push(self.caller.end_of(copy)));
     }
 
     fn copy_edge(&mut self, edge: Edge, source: Block) -> Edge {

@@ -156,7 +156,7 @@ impl Hoister<'_> {
                 if !self.body.is_certain(value) {
                     func.set_promises(value, Promises::empty());
                 }
-                func.move_to(value, Position::Before(end));
+                func.displace(value, Position::Before(end));
                 moved = true;
             }
         }

@@ -63,6 +63,10 @@ impl Promotions {
             let has_load = group.members.iter().any(|&member| func.op(member) == Op::Load);
             if (sinks || has_load) && body.take_register(ty) && cx.spend("places promoted") {
                 self.record(func, nest.entry(of), &group, if sinks { Some(&exits) } else { None });
+                if sinks && func.is_for_debugger() {
+                    let inside = nest.loops.blocks(of).iter().flat_map(|&block| func.instructions(block));
+                    inside.collect::<Vec<_>>().into_iter().for_each(|value| place.object.lag_at(func, value));
+                }
             }
         }
     }
@@ -104,7 +108,8 @@ impl Promotions {
             Reader::Load(load) => func.replace(load, value),
             Reader::Exit { edge, pointer, store } => {
                 let way_out = func.split_edge(edge);
-                Builder::before(func, func.end_of(way_out)).emit(store, &[pointer, value]);
+                let late = Builder::before(func, func.end_of(way_out)).emit(store, &[pointer, value]);
+                func.mark_displaced(late);
             }
         });
         self.sunk_stores.into_iter().for_each(|store| func.remove(store));

@@ -24,6 +24,18 @@ pub enum Object {
     Untraced,
 }
 
+impl Object {
+    /// Tells debuggers that when this instruction runs, the object is not as the source has it.
+    pub fn lag_at(self, func: &mut Function, instruction: Value) {
+        match self {
+            Object::Symbol(symbol) => func.let_memory_lag(instruction, Some(symbol)),
+            // No variable of this function is there.
+            Object::Argument(index) if func.signature.by_value.iter().all(|it| it.argument != index) => {}
+            _ => func.let_memory_lag(instruction, None),
+        }
+    }
+}
+
 /// The pointer without the constants added to it, and their sum. For a slot or a symbol the pointer
 /// returned still includes its own offset, which is counted in the sum as well.
 #[inline]

@@ -32,7 +32,7 @@ pub fn merge_stores(func: &mut Function, cx: &mut Context<'_>) -> bool {
             }
             let member = as_member(func, value);
             if member.map(|it| it.0) != base || group.len() == LARGEST_GROUP {
-                changed |= group.len() > 1 && merge_group(func, cx, &mut group);
+                changed |= group.len() > 1 && merge_and_tell(func, cx, &mut group, value);
                 group.clear();
             }
             base = member.map(|it| it.0);
@@ -52,6 +52,19 @@ fn as_member(func: &Function, store: Value) -> Option<((Op, u32), Member)> {
     let (offset, size) =
         (i32::try_from(offset).ok()?.checked_add(func.offset(store))?, func.ty(func.operand(store, 1)).bytes());
     Some(((func.op(base), name), Member { store, offset: offset.into(), size: size.into() }))
+}
+
+/// Merges, and tells debuggers that the group's stores are not all made until `next` runs.
+fn merge_and_tell(func: &mut Function, cx: &mut Context<'_>, group: &mut [Member], next: Value) -> bool {
+    let (first, pointer) = (group[0].store, split_address(func, func.operand(group[0].store, 0)).0);
+    let (before, symbol) = (func.previous(first), func.as_address(pointer).map(|it| it.0));
+    let merged = merge_group(func, cx, group);
+    let mut cursor = func.previous(next).filter(|_| merged && func.is_for_debugger());
+    while let Some(value) = cursor.filter(|_| cursor != before) {
+        func.let_memory_lag(value, symbol);
+        cursor = func.previous(value);
+    }
+    merged
 }
 
 fn merge_group(func: &mut Function, cx: &mut Context<'_>, group: &mut [Member]) -> bool {

@@ -4,6 +4,7 @@
 //! one piece, which is one variable; a narrower access reads or replaces some of its bits. A piece too
 //! wide for a register stays in memory, and so does one that SSA construction cannot afford.
 
+mod bindings;
 mod copies;
 mod pieces;
 mod promote;

@@ -1,5 +1,6 @@
 //! Turning the pieces of slots into SSA values.
 
+use super::bindings::bind_variables;
 use super::copies::cut_block_operations;
 use super::pieces::{Piece, Pieces};
 use super::survey::{Field, Survey};
@@ -15,6 +16,7 @@ const STEPS_PER_FUNCTION: usize = 1 << 15;
 const MOST_PIECES_ENDED: usize = 32;
 
 pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    bind_variables(func);
     if func.slots.is_empty() {
         return Changed::No;
     }
@@ -51,6 +53,7 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let is_gone: Vec<bool> = func.slots.keys().map(|slot| pieces.of(slot).all(|piece| is_promoted[piece])).collect();
     let ends = survey.accesses.iter().filter(|(_, field)| field.ty == Type::VOID && is_gone[field.slot.index()]);
     ends.for_each(|&(end, _)| func.remove(end));
+    func.disown_slots(|slot| pieces.of(slot).any(|piece| is_promoted[piece]));
     // With no slots, later passes need not look for escaping addresses.
     if !is_gone.contains(&false) && !survey.pinned.contains(&true) {
         func.slots.clear();

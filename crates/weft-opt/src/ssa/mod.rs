@@ -12,5 +12,6 @@ mod frontiers;
 mod placement;
 mod variables;
 
+pub use frontiers::Frontiers;
 pub use placement::Placement;
 pub use variables::{Variable, Variables};

@@ -22,12 +22,10 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
     let mut buffer = Buffer { bytes: Vec::with_capacity(code.insts.len() * BYTES_PER_INSTRUCTION), fixups: Vec::new() };
     let mut gaps = Gaps::new(function.block_count);
     let (mut fixup_positions, mut unwind, mut align) = (Vec::new(), Vec::new(), 1);
-    let mut lines = Vec::with_capacity(function.lines.len());
-    for (position, &inst) in (0..).zip(&code.insts) {
+    let (mut starts, is_described) = (Vec::new(), function.description.is_some());
+    for &inst in &code.insts {
         let (operands, here) = (code.operands(inst), buffer.bytes.len());
-        while let Some(&(_, line)) = function.lines.get(lines.len()).filter(|next| next.0 == position) {
-            lines.push((gaps.position(here), line));
-        }
+        starts.extend(is_described.then(|| gaps.position(here)));
         if inst.opcode.is_pseudo() {
             match (inst.opcode, operands) {
                 (Opcode::LABEL, &[Operand::Block(block)]) => gaps.begin_block(here, block),
@@ -64,6 +62,8 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
     for (fixup, position) in buffer.fixups.iter_mut().zip(fixup_positions) {
         fixup.offset = gaps.offset(position);
     }
+    let offsets = starts.into_iter().map(|position| gaps.offset(position)).chain([code.len() as u32]);
+    let description = function.description.clone().map(|description| (description, offsets.collect()));
     Encoded {
         symbol,
         code,
@@ -73,6 +73,6 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
         tables: function.tables.values().map(|table| table.iter().map(|&to| gaps.block_offset(to)).collect()).collect(),
         labels: function.labels.iter().map(|&(label, block)| (label, gaps.block_offset(block))).collect(),
         unwind: unwind.into_iter().map(|(position, change)| (gaps.offset(position), change)).collect(),
-        lines: lines.into_iter().map(|(position, line)| (gaps.offset(position), line)).collect(),
+        description,
     }
 }

@@ -10,6 +10,7 @@ pub static MACHINE: Machine = Machine {
     absolute: [R_X86_64_8, R_X86_64_16, R_X86_64_32, R_X86_64_64],
     relative: [R_X86_64_PC8, R_X86_64_PC16, R_X86_64_PC32, R_X86_64_PC64],
     call: R_X86_64_PLT32,
+    thread_offset: R_X86_64_DTPOFF64,
     by_address: &[R_X86_64_32S],
     trap_byte: 0xcc,
     dwarf_registers: &[

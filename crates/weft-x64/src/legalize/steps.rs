@@ -19,7 +19,7 @@ pub(super) fn delay(func: &mut Function) {
             waiting.retain(|(step, gains)| {
                 let is_due = cursor.is_none() || func.operands(value).any(|operand| operand == *step);
                 if is_due && *gains {
-                    func.move_to(*step, Position::Before(value));
+                    func.displace(*step, Position::Before(value));
                 }
                 *gains = *gains || func.operands(value).any(|operand| operand == func.operand(*step, 0));
                 !is_due
@@ -63,6 +63,7 @@ fn delay_past_branch(func: &mut Function, block: Block) {
             let (middle, (operand, constant)) = (func.split_edge(edge), func.operand_pair(step));
             let position = Position::Before(func.end_of(middle));
             let copy = func.insert(position, func.instruction(step), &[operand, constant], func.location(step));
+            func.mark_displaced(copy);
             func.set_argument(func.outgoing(middle)[0], index, copy);
         }
     }

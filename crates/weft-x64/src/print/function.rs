@@ -41,13 +41,11 @@ pub fn print_noting(
     let mut labels = FxHashMap::<Block, Vec<Symbol>>::default();
     function.labels.iter().for_each(|&(label, block)| labels.entry(block).or_default().push(label));
     let (mut align, mut serial) = (1, 0);
-    let mut lines = Vec::with_capacity(function.lines.len());
-    for (position, &inst) in (0..).zip(&code.insts) {
+    let (mut starts, is_described) = (Vec::new(), function.description.is_some());
+    for &inst in &code.insts {
         let text = &mut printer.text;
         note(text.0.len(), inst.loc);
-        while let Some(&(_, line)) = function.lines.get(lines.len()).filter(|next| next.0 == position) {
-            lines.push((text.0.len() as u32, line));
-        }
+        starts.extend(is_described.then_some(text.0.len() as u32));
         match (inst.opcode, code.operands(inst)) {
             (Opcode::LABEL, &[Operand::Block(block)]) => {
                 text.block(symbol, block).put(":\n");
@@ -62,7 +60,7 @@ pub fn print_noting(
                     text.put("\t.p2align\t").number(log2).put(",,").number(most).put("\n");
                 }
             }
-            (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.unwind_tables => unwind(text, change),
+            (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.describes_frames() => unwind(text, change),
             (Opcode::UNWIND, _) => {}
             (opcode, &[Operand::Template(template), ref operands @ ..]) => {
                 let template: &[u8] = function.templates[template as usize].as_ref();
@@ -79,6 +77,7 @@ pub fn print_noting(
             (opcode, operands) => printer.instruction(Form::new(opcode), operands),
         }
     }
+    starts.extend(is_described.then_some(printer.text.0.len() as u32));
     Ok(Printed {
         symbol,
         text: printer.text.0,
@@ -87,7 +86,7 @@ pub fn print_noting(
         constants: function.constants.clone(),
         tables: function.tables.clone(),
         labels: function.labels.iter().map(|&(label, _)| label).collect(),
-        lines,
+        description: function.description.clone().map(|description| (description, starts)),
     })
 }
 

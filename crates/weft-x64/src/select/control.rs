@@ -1,6 +1,6 @@
 //! The ends of blocks: their parameters, their terminators and their edges.
 
-use weft_ir::{Block, Edge, Op, Terminator, Type, Value};
+use weft_ir::{Block, Edge, Instruction, Op, Terminator, Type, Value};
 use weft_mach::Exit;
 
 use super::context::Selector;
@@ -19,6 +19,9 @@ impl Selector<'_> {
             self.select_tail_call(call);
             self.out.blocks[block].exit = Exit::Return;
             return (start, func.previous(call));
+        }
+        if matches!(func.op(end), Op::Return | Op::Jump) && func.aux(end) == Instruction::STOP {
+            self.emit(X::Nop, &[]);
         }
         let exit = match func.terminator(self.block) {
             Terminator::Jump(edge) => {

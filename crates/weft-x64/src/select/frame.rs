@@ -79,7 +79,7 @@ impl<'a> Selector<'a> {
         for (place, ty, reg) in unnamed {
             self.emit(storing(ty), &[place.into(), reg.into()]);
         }
-        for (pointer, room, align) in std::mem::take(&mut self.realigned) {
+        for (pointer, room, align) in self.realigned.clone() {
             self.round_up(pointer, room, align);
         }
         self.set_guard();

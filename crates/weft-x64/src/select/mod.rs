@@ -26,6 +26,7 @@ mod multiply;
 mod sharing;
 mod switch;
 mod switch_plan;
+mod trace;
 mod vector;
 mod x87;
 
@@ -64,6 +65,7 @@ pub(crate) fn select(
         selector.select_block(block)?;
     }
     selector.name_labels(&order);
+    selector.out.trace = func.origins.as_ref().filter(|it| it.is_for_debugger()).map(|it| selector.trace(it).into());
     let Selector { mut out, x87, .. } = selector;
     if options.goal != Goal::CompileTime {
         flags::reuse_along_edges(&mut out);

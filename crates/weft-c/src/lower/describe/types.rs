@@ -25,6 +25,8 @@ type Key = (Type, Option<Variable>);
 pub struct TypeQueue {
     numbers: FxHashMap<Key, source::Type>,
     keys: PrimaryMap<source::Type, Key>,
+    /// By row of the type table.
+    is_mentioned: Vec<bool>,
 }
 
 impl TypeQueue {
@@ -34,6 +36,20 @@ impl TypeQueue {
         }
         let key = (ty, first_local.filter(|_| types.is_variably_modified(ty)));
         *self.numbers.entry(key).or_insert_with(|| self.keys.push(key))
+    }
+
+    /// Has the type described even if no variable needs it.
+    #[inline]
+    pub fn mention(&mut self, types: &Types, ty: Type) {
+        self.is_mentioned.resize(self.is_mentioned.len().max(ty.index() + 1), false);
+        let is_new = !std::mem::replace(&mut self.is_mentioned[ty.index()], true);
+        if is_new && !types.is_variably_modified(ty) {
+            let target = types.pointee(ty).filter(|_| types.variant(ty).typedef.is_none()).unwrap_or(ty);
+            let is_tagged = matches!(types.kind(target), TypeKind::Record(_) | TypeKind::Enum(_));
+            if is_tagged || types.variant(target).typedef.is_some() {
+                self.number(types, target.unqualified(), None);
+            }
+        }
     }
 
     pub fn finish(self, types: &Types, names: &Interner, with_members: bool) -> PrimaryMap<source::Type, TypeData> {
@@ -67,7 +83,8 @@ impl Writer<'_> {
     fn describe(&mut self, ty: Type) -> TypeData {
         let types = self.types;
         let typedef = types.variant(ty).typedef;
-        let unnamed = |kind| TypeData { name: "".into(), location: Loc::NONE, size: types.size(ty), kind };
+        let is_varying = self.first_local.is_some();
+        let unnamed = |kind| TypeData { name: "".into(), location: Loc::NONE, size: types.size(ty), is_varying, kind };
         let added = ty.qualifiers() - typedef.map_or(Qualifiers::empty(), |(_, named)| named.qualifiers());
         if let Some(&(bit, qualifier)) = QUALIFIERS.iter().find(|(bit, _)| added.contains(*bit)) {
             let inner = ty.unqualified().with(ty.qualifiers() - bit);
@@ -138,7 +155,6 @@ impl Writer<'_> {
         let members = fields.map(|field| source::Member {
             name: self.name(field.name),
             ty: self.number(field.ty),
-            location: field.loc,
             offset: field.offset,
             bits: field.bits.map(|bits| (bits.start, bits.width)),
         });

@@ -1,0 +1,116 @@
+//! One compilation unit while it is being built, and the attributes that all kinds of entry share.
+
+use gimli::write::{Address, AttributeValue, FileId, LineString, Unit, UnitEntryId};
+use gimli::{DwAt, DwTag};
+use rustc_hash::FxHashMap;
+use weft_ir::source::{Declarations, Routine, Type, Variable};
+use weft_ir::{Symbol, Symbols};
+
+use super::sections::{Files, Target, Targets};
+use crate::groups::Groups;
+use crate::mir::{Description, Line, Point};
+use crate::output::parts::{DebugOptions, Machine};
+
+pub type Entry = UnitEntryId;
+
+/// A function that was compiled with `-g`.
+#[derive(Clone, Copy)]
+pub struct Described<'a> {
+    /// In the list of all functions.
+    pub position: u32,
+    pub description: &'a Description,
+    /// Of each instruction and of the end, unless the assembler will decide them.
+    pub offsets: Option<&'a [u32]>,
+}
+
+impl Described<'_> {
+    pub fn offset(&self, point: Point) -> Option<u64> {
+        Some((self.offsets?[point.div_ceil(2) as usize] - point % 2).into())
+    }
+}
+
+/// What all the units of an object share.
+pub struct Shared<'a> {
+    pub options: &'a DebugOptions,
+    pub machine: &'a Machine,
+    pub symbols: &'a Symbols,
+    pub declarations: &'a Declarations,
+    /// By scope.
+    pub variables: Groups<Variable>,
+    pub statics: FxHashMap<Symbol, Variable>,
+    pub is_text: bool,
+}
+
+pub struct UnitWriter<'a, 'b> {
+    pub shared: &'a Shared<'a>,
+    pub files: &'a mut Files<'b>,
+    pub targets: &'a mut Targets,
+    pub unit: Unit,
+    pub file_ids: FxHashMap<u32, FileId>,
+    /// A type of varying size has an entry for each frame that uses it.
+    pub types: FxHashMap<(Type, Option<Entry>), Entry>,
+    pub unwritten_types: Vec<(Type, Entry)>,
+    /// The entries that the inlined copies of each function refer to: its own, then its parameters'.
+    pub abstracts: FxHashMap<Routine, Vec<Entry>>,
+}
+
+impl UnitWriter<'_, '_> {
+    pub fn add(&mut self, parent: Entry, tag: DwTag) -> Entry {
+        self.unit.add(parent, tag)
+    }
+
+    #[inline]
+    pub fn set(&mut self, entry: Entry, name: DwAt, value: AttributeValue) {
+        self.unit.get_mut(entry).set(name, value);
+    }
+
+    pub fn set_number(&mut self, entry: Entry, name: DwAt, number: impl Into<u64>) {
+        self.set(entry, name, AttributeValue::Udata(number.into()));
+    }
+
+    pub fn set_flag(&mut self, entry: Entry, name: DwAt, holds: bool) {
+        if holds {
+            self.set(entry, name, AttributeValue::FlagPresent);
+        }
+    }
+
+    pub fn set_name(&mut self, entry: Entry, name: &str) {
+        if !name.is_empty() {
+            self.set(entry, gimli::DW_AT_name, AttributeValue::String(name.into()));
+        }
+    }
+
+    pub fn file_id(&mut self, line: Line) -> FileId {
+        let (number, program) = (self.files.number(line), &mut self.unit.line_program);
+        *self.file_ids.entry(number).or_insert_with(|| {
+            let (path, string) =
+                (self.files.names[number as usize - 1], |text: &[u8]| LineString::String(text.to_vec()));
+            match path.iter().rposition(|&byte| byte == b'/').filter(|&slash| slash > 0 && slash + 1 < path.len()) {
+                Some(slash) => {
+                    let folder = program.add_directory(string(&path[..slash]));
+                    program.add_file(string(&path[slash + 1..]), folder, None)
+                }
+                None => program.add_file(string(path), program.default_directory(), None),
+            }
+        })
+    }
+
+    pub fn set_line(&mut self, entry: Entry, [file, number]: [DwAt; 2], line: Option<Line>) {
+        let Some(line) = line else { return };
+        let value = match self.shared.is_text {
+            true => AttributeValue::Udata(self.files.number(line).into()),
+            false => AttributeValue::FileIndex(Some(self.file_id(line))),
+        };
+        self.set(entry, file, value);
+        self.set_number(entry, number, line.number);
+    }
+
+    pub fn set_declared(&mut self, entry: Entry, name: &str, line: Option<Line>) {
+        self.set_name(entry, name);
+        self.set_line(entry, [gimli::DW_AT_decl_file, gimli::DW_AT_decl_line], line);
+    }
+
+    pub fn code_address(&mut self, function: &Described<'_>, point: Point) -> Address {
+        self.targets.address(Target::Code(function.position, point.div_ceil(2)), -i64::from(point % 2))
+    }
+}

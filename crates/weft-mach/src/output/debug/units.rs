@@ -1,0 +1,156 @@
+//! The compilation units of an object, and their line tables. There are several only after link-time optimization.
+
+use cranelift_entity::EntityRef;
+use gimli::write::{Address, AttributeValue, Dwarf, LineProgram, LineString, Range, RangeList, Unit};
+use gimli::{Encoding, Format, LineEncoding};
+use rustc_hash::FxHashMap;
+use weft_ir::Module;
+use weft_ir::source::{Extent, Storage, Type, TypeKind, UnitData, Variable};
+
+use super::sections::{DebugSection, Files, Target, Targets, valid_name};
+use super::unit::{Described, Shared, UnitWriter};
+use crate::groups::Groups;
+use crate::output::parts::{DebugOptions, Encoded, Machine, Printed};
+use crate::output::unwind::frame_table;
+
+/// The functions, as one writer or the other has them.
+#[derive(Clone, Copy)]
+pub enum Functions<'a> {
+    Encoded {
+        functions: &'a [Encoded],
+        has_unwind_table: bool,
+    },
+    /// The assembler will make the code, its line table and its frames.
+    Printed(&'a [Printed]),
+}
+
+impl<'a> Functions<'a> {
+    fn described(self) -> Vec<Described<'a>> {
+        match self {
+            Functions::Encoded { functions, .. } => {
+                Vec::from_iter((0..).zip(functions).filter_map(|(position, it)| {
+                    let (description, offsets) = it.description.as_ref()?;
+                    Some(Described { position, description, offsets: Some(offsets) })
+                }))
+            }
+            Functions::Printed(functions) => Vec::from_iter((0..).zip(functions).filter_map(|(position, it)| {
+                Some(Described { position, description: &it.description.as_ref()?.0, offsets: None })
+            })),
+        }
+    }
+}
+
+pub fn debug_sections(
+    module: &Module,
+    code: Functions<'_>,
+    machine: &Machine,
+    options: &DebugOptions,
+    files: &mut Files<'_>,
+) -> Vec<DebugSection> {
+    let (mut functions, is_text) = (code.described(), matches!(code, Functions::Printed(_)));
+    let declarations = &module.declarations;
+    let scoped = (0..declarations.variables.len())
+        .map(Variable::new)
+        .filter_map(|variable| Some((declarations.variables[variable].scope?.index(), variable)));
+    let statics = declarations.variables.iter().filter_map(|(variable, data)| match data.storage {
+        Storage::Static { symbol, .. } => Some((symbol?, variable)),
+        _ => None,
+    });
+    let (variables, statics) = (Groups::new(declarations.scopes.len(), scoped), statics.collect());
+    let shared = Shared { options, machine, symbols: &module.symbols, declarations, variables, statics, is_text };
+    let (mut dwarf, mut targets) = (Dwarf::new(), Targets::default());
+    let unit_of =
+        |it: &Described<'_>| options.units.partition_point(|unit| unit.end.routines <= it.description.routine.index());
+    functions.sort_by_key(unit_of);
+    let (mut rest, mut start) = (&functions[..], Extent::default());
+    for (number, source) in options.units.iter().enumerate() {
+        let own = rest.split_off(..rest.partition_point(|it| unit_of(it) == number)).expect("it is within the list");
+        let mut writer = UnitWriter {
+            shared: &shared,
+            files,
+            targets: &mut targets,
+            unit: empty_unit(source, options.version),
+            file_ids: FxHashMap::default(),
+            types: FxHashMap::default(),
+            unwritten_types: Vec::new(),
+            abstracts: FxHashMap::default(),
+        };
+        writer.fill_unit(source, std::mem::replace(&mut start, source.end), own);
+        dwarf.units.add(writer.unit);
+    }
+    let frames = match code {
+        Functions::Encoded { functions: functions @ [_, ..], has_unwind_table: false } => {
+            let address_of = |position| targets.address(Target::Code(position, 0), 0);
+            Some(frame_table(functions, machine, gimli::DW_EH_PE_absptr, address_of))
+        }
+        _ => None,
+    };
+    targets.write(dwarf, frames)
+}
+
+fn empty_unit(source: &UnitData, version: u16) -> Unit {
+    let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version };
+    let [name, folder] = [&source.name, &source.folder].map(|name| LineString::String(valid_name(name).to_vec()));
+    Unit::new(encoding, LineProgram::new(encoding, LineEncoding::default(), folder, None, name, None))
+}
+
+impl UnitWriter<'_, '_> {
+    fn fill_unit(&mut self, source: &UnitData, start: Extent, functions: &[Described<'_>]) {
+        let (root, Shared { options, declarations, .. }) = (self.unit.root(), self.shared);
+        let language = if options.version >= 5 { gimli::DW_LANG_C11 } else { gimli::DW_LANG_C99 };
+        self.set(root, gimli::DW_AT_producer, AttributeValue::String(options.producer.clone().into()));
+        self.set(root, gimli::DW_AT_language, AttributeValue::Language(language));
+        self.set(root, gimli::DW_AT_name, AttributeValue::String(valid_name(&source.name).to_vec()));
+        self.set(root, gimli::DW_AT_comp_dir, AttributeValue::String(valid_name(&source.folder).to_vec()));
+        if !functions.is_empty() {
+            let ranges = functions.iter().map(|function| {
+                let whole = &function.description.scopes[0].ranges[0];
+                let [begin, end] = [whole.start, whole.end].map(|point| self.code_address(function, point));
+                Range::StartEnd { begin, end }
+            });
+            let ranges = RangeList(ranges.collect());
+            let ranges = self.unit.ranges.add(ranges);
+            self.set(root, gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
+            self.set(root, gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+        }
+        for variable in (start.variables..source.end.variables)
+            .map(Variable::new)
+            .filter(|&it| declarations.variables[it].scope.is_none())
+        {
+            self.add_static(root, variable);
+        }
+        for function in functions {
+            self.add_function(function);
+            self.add_lines(function);
+        }
+        for ty in (start.types..source.end.types).map(Type::new).filter(|_| options.with_variables) {
+            let data = &declarations.types[ty];
+            if (!data.name.is_empty() || matches!(data.kind, TypeKind::Enumeration { .. })) && !data.is_varying {
+                self.include_type(ty);
+            }
+        }
+        if self.shared.is_text {
+            // Only a unit with a line table gets the attribute that will lead to the assembler's.
+            self.unit.line_program.begin_sequence(Some(Address::Constant(0)));
+            self.unit.line_program.end_sequence(0);
+        }
+    }
+
+    fn add_lines(&mut self, function: &Described<'_>) {
+        let description = function.description;
+        let Some(size) = function.offset(description.scopes[0].ranges[0].end) else {
+            return description.rows.iter().for_each(|row| _ = self.files.number(row.line));
+        };
+        let start = self.code_address(function, 0);
+        self.unit.line_program.begin_sequence(Some(start));
+        for row in &description.rows {
+            let Some(offset) = function.offset(row.point).filter(|&offset| offset < size) else { break };
+            let file = self.file_id(row.line);
+            let next = self.unit.line_program.row();
+            (next.address_offset, next.file, next.line) = (offset, file, row.line.number.into());
+            (next.is_statement, next.prologue_end) = (row.is_statement, row.ends_prologue);
+            self.unit.line_program.generate_row();
+        }
+        self.unit.line_program.end_sequence(size);
+    }
+}

@@ -1,0 +1,59 @@
+//! The `.loc` directives and the labels that `-g` adds to printed code.
+
+use std::iter::Peekable;
+use std::vec::IntoIter;
+
+use super::debug::{DebugSection, Files, Target};
+use super::names::Text;
+use super::parts::Printed;
+
+/// Names an instruction of the function at this position.
+pub(super) fn label(text: &mut Text, function: u32, instruction: u32) -> &mut Text {
+    text.put(".LD").number(function).put("_").number(instruction)
+}
+
+pub(super) struct Marks<'a> {
+    files: Files<'a>,
+    /// The instructions that debugging sections refer to, in order, each after its function's position.
+    wanted: Peekable<IntoIter<(u32, u32)>>,
+    position: u32,
+    /// The assembler keeps this from one directive to the next.
+    is_statement: bool,
+}
+
+impl<'a> Marks<'a> {
+    pub fn new(sections: &[DebugSection], files: Files<'a>) -> Marks<'a> {
+        let mut wanted =
+            Vec::from_iter(sections.iter().flat_map(|it| &it.holes).filter_map(|hole| match hole.target {
+                Target::Code(function, instruction) => Some((function, instruction)),
+                _ => None,
+            }));
+        wanted.sort_unstable();
+        wanted.dedup();
+        Marks { files, wanted: wanted.into_iter().peekable(), position: 0, is_statement: true }
+    }
+
+    /// Appends the code of the next function.
+    pub fn put_next(&mut self, function: &Printed, text: &mut Text) {
+        let position = self.position;
+        self.position += 1;
+        let Some((description, starts)) = &function.description else {
+            text.put(&function.text);
+            return;
+        };
+        let (mut rows, mut done) = (description.rows.iter().peekable(), 0);
+        for (instruction, &start) in (0..).zip(starts) {
+            text.put(&function.text[std::mem::replace(&mut done, start as usize)..start as usize]);
+            if self.wanted.next_if_eq(&(position, instruction)).is_some() {
+                label(text, position, instruction).put(":\n");
+            }
+            while let Some(row) = rows.next_if(|row| row.point == 2 * instruction) {
+                text.put("\t.loc\t").number(self.files.number(row.line)).put(" ").number(row.line.number);
+                if std::mem::replace(&mut self.is_statement, row.is_statement) != row.is_statement {
+                    text.put(" is_stmt ").number(u8::from(row.is_statement));
+                }
+                text.put(if row.ends_prologue { " prologue_end\n" } else { "\n" });
+            }
+        }
+    }
+}
