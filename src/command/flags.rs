@@ -180,6 +180,10 @@ pub const FLAGS: &[(&str, Action)] = &[
     })),
 
     ("-pg", Refused),
+    ("-H", Refused),
+    ("-CC", Refused),
+    ("-aux-info", Refused),
+    ("-dumpspecs", Refused),
     ("-coverage", Refused),
     ("-specs", Refused),
     ("-save-temps", Refused),

@@ -138,7 +138,7 @@ impl Request {
         println!("{:<11} ok{times}", recipe.name);
         if let Some(other) = self.compare.as_deref().filter(|_| !recipe.findings.is_empty()) {
             let other = self.tree(recipe, other, work);
-            if !other.folder.exists() {
+            if !recipe.findings.split_whitespace().all(|file| other.folder.join(file).exists()) {
                 other.unpack(archive, recipe.source)?;
                 other.run("configure", recipe.configure)?;
             }

@@ -42,7 +42,7 @@ pub const USUAL: &[Recipe] = &[
         name: "libpng",
         source: "libpng1.6",
         needs: "cmake zlib1g-dev",
-        findings: "build/pnglibconf.h build/CMakeFiles/png.dir/flags.make",
+        findings: "build/CMakeFiles/png.dir/flags.make",
         ..CMAKE
     },
     Recipe {
@@ -118,4 +118,56 @@ pub const USUAL: &[Recipe] = &[
 ];
 
 /// Built only when named.
-pub const FURTHER: &[Recipe] = &[];
+pub const FURTHER: &[Recipe] = &[
+    Recipe {
+        name: "libffi",
+        source: "libffi",
+        needs: "dejagnu",
+        configure: "./configure --disable-docs --disable-builddir --disable-static",
+        check: "make check RUNTESTFLAGS=\"CC_FOR_TARGET=$CC call.exp='many*.c return_ldl.c struct[1-3].c' \
+                closure.exp='cls_[3-8]byte*.c'\"",
+        findings: "fficonfig.h",
+        ..AUTOCONF
+    },
+    Recipe {
+        name: "libgc",
+        source: "libgc",
+        configure: "CFLAGS=\"$CFLAGS $CPPFLAGS\" cmake -B build -Dbuild_tests=ON",
+        findings: "build/CMakeFiles/gc.dir/flags.make",
+        ..CMAKE
+    },
+    Recipe {
+        name: "busybox",
+        source: "busybox",
+        configure: "make HOSTCC=$CC CC=$CC defconfig",
+        build: "make -j$JOBS HOSTCC=$CC CC=$CC",
+        check: "cd testsuite && ./runtest awk bc bzcat diff expand grep od printf sed sha256sum sort tr",
+        findings: "",
+        ..AUTOCONF
+    },
+    Recipe {
+        name: "libsodium",
+        source: "libsodium",
+        needs: "autoconf automake libtool",
+        configure: "autoreconf -i && ./configure --disable-static",
+        findings: "Makefile",
+        ..AUTOCONF
+    },
+    Recipe {
+        name: "ruby",
+        source: "ruby3.1",
+        needs: "bison",
+        build: "make -j$JOBS miniruby",
+        check: "./miniruby -Ilib basictest/test.rb",
+        findings: ".ext/include/x86_64-linux/ruby/config.h",
+        ..AUTOCONF
+    },
+    Recipe {
+        name: "perl",
+        source: "perl",
+        configure: "./Configure -des -Dcc=$CC -Doptimize=\"$CFLAGS\"",
+        build: "make -j$JOBS perl",
+        check: "cd t && ln -sf ../perl perl && ./perl TEST base/*.t cmd/*.t opbasic/*.t op/pack.t op/sprintf.t re/regexp.t",
+        ..AUTOCONF
+    },
+];
