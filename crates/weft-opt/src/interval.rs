@@ -17,6 +17,10 @@ pub struct Test {
 }
 
 impl Interval {
+    pub fn all(mask: u128) -> Interval {
+        Interval { low: 0, span: mask }
+    }
+
     /// None if that would be empty.
     pub fn complement(self, mask: u128) -> Option<Interval> {
         (self.span < mask).then(|| Interval { low: (self.low + self.span + 1) & mask, span: mask - self.span - 1 })
@@ -40,7 +44,11 @@ impl Interval {
 /// When `condition` equals `truth`, if it compares an integer or a pointer with a constant.
 pub fn as_test(func: &Function, condition: Value, truth: bool) -> Option<Test> {
     let op = Some(func.op(condition)).filter(|op| op.is_int_comparison())?;
-    let (left, right) = func.operand_pair(condition);
+    test_of(func, op, func.operand_pair(condition), truth)
+}
+
+/// When the comparison `op` gives `truth`, if one side is a constant and it ever does.
+pub fn test_of(func: &Function, op: Op, (left, right): (Value, Value), truth: bool) -> Option<Test> {
     let ty = Some(func.ty(left)).filter(|ty| ty.bits() <= 64)?;
     let (mut subject, op, bound, truth) = match (func.as_bits(left), func.as_bits(right)) {
         (None, Some(bound)) => (left, op, bound, truth),
@@ -51,7 +59,8 @@ pub fn as_test(func: &Function, condition: Value, truth: bool) -> Option<Test> {
     let mut interval = match op {
         Op::Eq | Op::Ne => Interval { low: bound, span: 0 },
         Op::SLe | Op::ULe => Interval { low: least, span: bound ^ least },
-        _ => Interval { low: least, span: (bound ^ least).checked_sub(1)? },
+        _ if bound == least => return (!truth).then_some(Test { subject, holds_in: Interval::all(mask) }),
+        _ => Interval { low: least, span: (bound ^ least) - 1 },
     };
     if truth == (op == Op::Ne) {
         interval = interval.complement(mask)?;

@@ -47,6 +47,7 @@ passes! {
     REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
     COUNTDOWN "countdown" O1 [] crate::loops::countdown::test_after_step;
     THREAD "thread" O1 ["thread-jumps"] crate::paths::thread::thread_jumps;
+    THREAD_EARLY "thread-early" Os [] crate::paths::thread::thread_jumps_early;
     THREAD_LOOPS "thread-loops" O1 [] crate::paths::thread::thread_jumps_through_loops;
     SPLIT "split" O2 ["split-paths"] crate::paths::split::split_paths;
     ISOLATE "isolate" O2 ["isolate-erroneous-paths-dereference"] crate::paths::isolate::isolate_erroneous_paths;
@@ -69,7 +70,7 @@ use Step::{Run, Then, Tidy};
 pub const EARLY: &[Step] = &[
     Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
     Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
-    Run(PREDICT),
+    Run(PREDICT), Run(THREAD_EARLY), Then(SIMPLIFY), Then(DEAD_CODE),
 ];
 
 /// After a function's callees have been inlined into it, and before it is inlined into its callers.

@@ -9,7 +9,7 @@ mod conditions;
 mod select;
 mod speculate;
 
-pub use select::selectable_edges;
+pub use select::{encloses_selection, selectable_edges};
 
 use crate::context::{Changed, Context};
 use weft_ir::{Function, reverse_postorder};

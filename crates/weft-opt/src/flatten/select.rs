@@ -79,6 +79,18 @@ pub fn selectable_edges(func: &Function, block: Block) -> Option<[Edge; 2]> {
     diamond(func, block).map(|arms| arms.map(|arm| arm.into_join))
 }
 
+/// Whether one way from the block's branch is `into_join`, and the other only selects what goes there, as in a clamp.
+pub fn encloses_selection(func: &Function, block: Block, into_join: Edge) -> bool {
+    let Terminator::Branch { if_true, if_false, .. } = func.terminator(block) else { return false };
+    [(if_true, if_false), (if_false, if_true)].into_iter().any(|(own, other)| {
+        let inner = func.target(other);
+        arm(func, own).into_join == into_join
+            && func.incoming(inner).len() == 1
+            && func.first(inner) == func.previous(func.end_of(inner))
+            && selectable_edges(func, inner).is_some_and(|edges| func.target(edges[0]) == func.target(into_join))
+    })
+}
+
 /// Returns whether the block's branch became a jump.
 pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
     let Some(arms) = diamond(func, block).filter(|_| cx.spend("selects")) else { return false };

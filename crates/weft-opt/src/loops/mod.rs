@@ -12,3 +12,5 @@ pub mod rotate;
 mod rounds;
 pub mod unroll;
 pub mod widen;
+
+pub use nest::may_have_loop;

@@ -12,11 +12,15 @@ pub struct Nest {
     entries: Vec<Edge>,
 }
 
+/// Every cycle has an edge that does not go to a higher number.
+pub fn may_have_loop(func: &Function) -> bool {
+    func.blocks().any(|block| func.outgoing(block).iter().any(|&edge| func.target(edge) <= block))
+}
+
 impl Nest {
     /// Adds the preheaders that are missing. None if the function has no loop.
     pub fn prepare(func: &mut Function) -> Option<Nest> {
-        // Every cycle has an edge that does not go to a higher number.
-        if func.blocks().all(|block| func.outgoing(block).iter().all(|&edge| func.target(edge) > block)) {
+        if !may_have_loop(func) {
             return None;
         }
         func.remove_unreachable_blocks();

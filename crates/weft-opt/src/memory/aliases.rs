@@ -62,10 +62,14 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     /// Stays valid while the function is edited, so long as no call or store is moved.
     pub fn new(func: &Function, cx: &Context<'a>) -> Self {
-        let origins = Origins::new(func, cx.summaries);
+        Aliases::with(func, cx.symbols, cx.summaries)
+    }
+
+    pub fn with(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries) -> Self {
+        let origins = Origins::new(func, summaries);
         let can_hide = !func.slots.is_empty() || func.restrict_parameters != 0;
-        let escapes = if can_hide { Escapes::new(func, &origins, cx.summaries) } else { Escapes::default() };
-        Aliases { symbols: cx.symbols, summaries: cx.summaries, origins, escapes, restrict: func.restrict_parameters }
+        let escapes = if can_hide { Escapes::new(func, &origins, summaries) } else { Escapes::default() };
+        Aliases { symbols, summaries, origins, escapes, restrict: func.restrict_parameters }
     }
 
     /// The object that a pointer points into.

@@ -5,8 +5,9 @@
 //! Cost per branch: a bounded walk, and a bounded number of queries beyond one for each edge of a join.
 
 use super::interest::{Concern, Interest, condition_of};
-use super::judge::{Judge, Verdict};
+use super::judge::Judge;
 use super::plan::{Fate, Plan};
+use super::shortcut::{Prospect, Verdict};
 use super::survey::{LARGEST_COPY, Step, Survey, UNCOPYABLE};
 use super::tree::Tree;
 use crate::context::Context;
@@ -46,7 +47,7 @@ struct Burden {
 pub struct Search<'a, 's, 'c> {
     pub survey: &'a Survey<'a>,
     pub cx: &'a Context<'c>,
-    pub judge: &'a mut Judge<'s, 'c>,
+    pub judge: &'a mut Judge<'s>,
     pub interest: &'a mut Interest,
     pub plan: &'a Plan,
     pub tree: &'a mut Tree,
@@ -195,7 +196,7 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
                 self.findings.impossible_paths += 1;
             } else if let Verdict::Takes(taken) = verdict {
                 self.record(edge, taken, burden);
-            } else if self.search.judge.is_final()
+            } else if matches!(verdict, Verdict::Unknown(Prospect::None))
                 || source == self.branch
                 || self.steps.iter().any(|step| step.source(func) == source)
             {

@@ -28,7 +28,7 @@ pub enum Concern {
 
 pub struct Interest {
     /// How many dominators up from a block a join is looked for.
-    horizon: usize,
+    pub horizon: usize,
     concerns: Vec<Concern>,
     /// Each raised concern, and what it was.
     raised: Vec<(Value, Concern)>,
@@ -38,19 +38,22 @@ pub struct Interest {
 }
 
 /// Visits a value and those that it is computed from, nearest first.
+#[inline]
 fn for_each_in_slice(func: &Function, root: Value, mut visit: impl FnMut(Value)) {
-    let mut slice: SmallVec<[(Value, u32); SLICE_SIZE + 2]> = SmallVec::new();
-    slice.extend((!func.is_constant(root)).then_some((root, 0)));
-    let mut next = 0;
-    while let Some(&(value, depth)) = slice.get(next) {
+    let mut slice = [(root, 0); SLICE_SIZE + 2];
+    let (mut next, mut length) = (0, usize::from(!func.is_constant(root)));
+    while next < length {
+        let (value, depth) = slice[next];
         next += 1;
         visit(value);
-        if depth < SLICE_DEPTH && slice.len() < SLICE_SIZE {
-            let follows = |&operand: &Value| match func.op(value) {
-                Op::Load => may_name_an_object(func, operand),
-                op => op.is_arithmetic() && !func.is_constant(operand),
-            };
-            slice.extend(func.operands(value).take(3).filter(follows).map(|operand| (operand, depth + 1)));
+        let op = func.op(value);
+        if depth < SLICE_DEPTH && length < SLICE_SIZE && (op == Op::Load || op.is_arithmetic()) {
+            for operand in func.operands(value) {
+                if if op == Op::Load { may_name_an_object(func, operand) } else { !func.is_constant(operand) } {
+                    slice[length] = (operand, depth + 1);
+                    length += 1;
+                }
+            }
         }
     }
 }
@@ -68,9 +71,9 @@ pub fn condition_of(func: &Function, block: Block) -> Option<Value> {
 }
 
 impl Interest {
-    pub fn new(func: &Function, horizon: usize) -> Interest {
+    pub fn new(func: &Function) -> Interest {
         let (concerns, arms) = (vec![Concern::None; func.value_count()], vec![None; func.block_count()]);
-        Interest { horizon, concerns, raised: Vec::new(), arms, topics: Vec::new() }
+        Interest { horizon: 0, concerns, raised: Vec::new(), arms, topics: Vec::new() }
     }
 
     pub fn add(&mut self, func: &Function, root: Value, concern: Concern) {
@@ -118,6 +121,13 @@ impl Interest {
         if !func.parameters(join).is_empty() && self.parameters(func, join, Concern::Subject).next().is_some() {
             return true;
         }
+        // The arms can speak only of what existed before them.
+        let rank = survey.dominators.preorder_index(join);
+        let is_older = |value| func.block_of(value).is_none_or(|home| survey.dominators.preorder_index(home) < rank);
+        let mut subjects = self.raised.iter().map(|it| it.0).filter(|it| self.concerns[it.index()] == Concern::Subject);
+        if !subjects.any(|it| is_older(it) || func.op(it) == Op::Load && is_older(func.operand(it, 0))) {
+            return false;
+        }
         let (start, end) = self.arms[join.index()].unwrap_or_else(|| self.read_arms(survey, join));
         let is_subject = |value: Value| self.concerns[value.index()] == Concern::Subject;
         let place = |access: Value| (func.operand(access, 0), func.offset(access));
@@ -152,8 +162,9 @@ impl Interest {
                 if let Some(condition) = condition_of(func, block) {
                     for_each_in_slice(func, condition, |value| self.topics.push(value));
                 }
-                let recent = func.instructions_backward(block).take(STORE_WINDOW);
-                self.topics.extend(recent.filter(|&value| func.op(value) == Op::Store));
+                // A store at the top comes before every arm alike.
+                let recent = func.instructions_backward(block).take(if Some(block) == top { 0 } else { STORE_WINDOW });
+                recent.filter(|&value| func.op(value) == Op::Store).for_each(|store| self.topics.push(store));
                 match survey.dominators.parent(block) {
                     Some(parent) if Some(block) != top => block = parent,
                     _ => break,

@@ -12,4 +12,5 @@ mod simulate;
 pub mod split;
 mod survey;
 pub mod thread;
+mod trail;
 mod tree;

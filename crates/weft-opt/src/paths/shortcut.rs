@@ -3,190 +3,158 @@
 //! These are most of the threads in real code, and answering them here means that most functions never
 //! build a range engine for the threader. Cost: the path's length squared, which is bounded, in comparisons.
 
-use super::interest::condition_of;
 use super::survey::{Step, Survey};
-use crate::interval::{Interval, as_test};
-use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Function, Op, Value, evaluate};
+use super::trail::{Comparison, Condition, Fact, Term, Trail};
+use crate::interval::Interval;
+use weft_ir::{Edge, Op, evaluate};
+use weft_range::Orders;
 
 const DEEPEST_CONSTANT: u32 = 4;
 /// How many dominators of the path's first block are read for conditions.
 const DOMINATORS_READ: usize = 6;
-const WIDEST_SWITCH_READ: usize = 64;
 
-/// A value, and the place on the path where it was last computed; 0 for one from before.
-type Term = (Value, usize);
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Impossible,
+    Takes(Edge),
+    Unknown(Prospect),
+}
 
-/// An edge that was taken.
-struct Fact {
-    edge: Edge,
-    /// The place of the edge's target.
-    from: usize,
-    condition: Term,
-    /// What the edge says of some value.
-    bound: Option<(Term, Interval)>,
+/// The hope that is left for a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prospect {
+    /// The test is of what a call on the path returned, so a longer path would tell no more.
+    None,
+    /// Only conditions say anything about the subject, and those have been read.
+    LongerPath,
+    Solver,
 }
 
 pub struct Shortcut<'a> {
     survey: &'a Survey<'a>,
-    func: &'a Function,
-    /// Each with the edge that led to it, if one did.
-    blocks: Vec<(Block, Option<Edge>)>,
+    trail: Trail<'a>,
+    /// In the order of their places.
     facts: Vec<Fact>,
 }
 
 impl<'a> Shortcut<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
-        Shortcut { survey, func: survey.func, blocks: Vec::new(), facts: Vec::new() }
+        Shortcut { survey, trail: Trail { func: survey.func, blocks: Vec::new() }, facts: Vec::new() }
     }
 
-    /// Takes up the path that begins with `entry`.
-    pub fn follow(&mut self, entry: Edge, steps: impl Iterator<Item = Step>) {
-        let func = self.func;
-        self.blocks.clear();
+    /// For the path that begins with `entry`. Unless the branch `may_fold`, an undecided path is not worth proving
+    /// impossible.
+    pub fn judge(&mut self, entry: Edge, steps: impl Iterator<Item = Step>, may_fold: bool) -> Verdict {
+        self.trail.follow(entry, steps);
         self.facts.clear();
-        self.blocks.extend([(func.source(entry), None), (func.target(entry), Some(entry))]);
-        self.blocks.extend(steps.map(|step| match step {
-            Step::Along(edge) | Step::Decided(edge) => (func.target(edge), Some(edge)),
-            Step::Leap { to, .. } => (to, None),
-        }));
-        self.read_conditions();
+        let (func, last) = (self.trail.func, self.trail.blocks.len() - 1);
+        let condition = self.trail.condition(self.trail.blocks[last].0, last).expect("a path ends at a branch");
+        let mut taken = self.decide(last, &condition);
+        let (subject, place) = condition.subject();
+        let may_be_known = taken.is_none() && (place != last || func.op(subject).is_arithmetic());
+        let may_be_impossible = last > 1 && (may_fold || taken.is_some());
+        if may_be_known || may_be_impossible {
+            self.read_facts(&condition);
+            taken = taken.or_else(|| self.decide(last, &condition));
+            if (may_fold || taken.is_some()) && self.is_impossible() {
+                return Verdict::Impossible;
+            }
+        }
+        taken.map_or_else(|| Verdict::Unknown(self.prospect((subject, place))), Verdict::Takes)
     }
 
     /// Reads the conditions on the path and just above it.
-    fn read_conditions(&mut self) {
-        let (func, dominators) = (self.func, self.survey.dominators);
-        let (first, (subject, place)) = (self.blocks[0].0, self.subject());
+    fn read_facts(&mut self, condition: &Condition) {
+        let (func, dominators, trail) = (self.trail.func, self.survey.dominators, &self.trail);
+        let (first, (subject, place)) = (trail.blocks[0].0, condition.subject());
         // Nothing above a value's definition speaks of it, but the nearest condition may rule the path out.
-        let top = if place == 0 { func.block_of(subject) } else { Some(first) };
+        let narrow = if func.op(subject) == Op::ZExt { func.operand(subject, 0) } else { subject };
+        let top = if place == 0 { func.block_of(narrow).unwrap_or(first) } else { first };
         for block in std::iter::successors(Some(first), |&it| dominators.parent(it)).take(DOMINATORS_READ) {
             if let &[edge] = func.incoming(block) {
-                self.learn(edge, 0);
+                self.facts.extend(trail.fact(edge, 0));
             }
-            if Some(block) == top {
+            if block == top {
                 break;
             }
         }
-        for place in 1..self.blocks.len() {
-            if let Some(edge) = self.blocks[place].1 {
-                self.learn(edge, place);
-            }
+        for (place, &(_, arrival)) in trail.blocks.iter().enumerate() {
+            self.facts.extend(arrival.and_then(|edge| trail.fact(edge, place)));
         }
     }
 
-    fn learn(&mut self, edge: Edge, from: usize) {
-        let (func, source) = (self.func, self.func.source(edge));
-        let Some(condition) = condition_of(func, source) else { return };
-        let (condition, end) = (self.resolve(condition, from.saturating_sub(1)), func.end_of(source));
-        let bound = if func.op(end) == Op::Branch {
-            self.bound(condition, func.outgoing(source)[0] == edge)
-        } else {
-            let cases = Some(func.cases(end)).filter(|cases| cases.len() <= WIDEST_SWITCH_READ).unwrap_or_default();
-            let mut own = cases.iter().filter(|case| func.outgoing(source)[case.successor as usize] == edge);
-            let only = own.next().filter(|case| case.successor != 0 && own.next().is_none());
-            only.map(|case| (condition, Interval { low: case.low.into(), span: (case.high - case.low).into() }))
-        };
-        self.facts.push(Fact { edge, from, condition, bound });
-    }
-
-    fn bound(&self, (condition, place): Term, truth: bool) -> Option<(Term, Interval)> {
-        as_test(self.func, condition, truth).map(|test| (self.resolve(test.subject, place), test.holds_in))
-    }
-
-    /// What the value stands for at the end of the block at this place.
-    fn resolve(&self, mut value: Value, mut place: usize) -> Term {
-        loop {
-            let Some(home) = self.func.block_of(value) else { return (value, 0) };
-            place = self.blocks[..=place].iter().rposition(|it| it.0 == home).unwrap_or(0);
-            match self.blocks[place].1 {
-                Some(edge) if self.func.op(value) == Op::Param => value = self.func.argument_for(edge, value),
-                _ => return (value, place),
-            }
-            place -= 1;
-        }
-    }
-
-    fn bits(&self, (value, place): Term, depth: u32) -> Option<u128> {
-        let func = self.func;
-        if place == 0 || depth == 0 || !func.op(value).is_arithmetic() || func.op(value) == Op::ThreadAddress {
+    /// The term's value, if constants and `facts` leave it only one.
+    fn bits(&self, term @ (value, place): Term, facts: &[Fact], depth: u32) -> Option<u128> {
+        let (func, op) = (self.trail.func, self.trail.func.op(value));
+        if op.is_constant() {
             return func.as_bits(value);
+        } else if let Some(bits) = facts.iter().find_map(|fact| fact.pins(term)) {
+            return Some(bits);
         }
-        let mut operands: SmallVec<[u128; 3]> = SmallVec::new();
-        for operand in func.operands(value) {
-            operands.push(self.bits(self.resolve(operand, place), depth - 1)?);
+        // What was computed before the path is folded already, but a truth value is often kept in a wider variable.
+        if place == 0 && op != Op::ZExt || depth == 0 || !op.is_arithmetic() || op == Op::ThreadAddress {
+            return None;
+        }
+        let (mut operands, count) = ([0; 3], func.operands(value).len());
+        for (bits, operand) in operands.iter_mut().zip(func.operands(value)) {
+            *bits = self.bits(self.trail.resolve(operand, place), facts, depth - 1)?;
         }
         // The rounding mode may not be the evaluator's.
-        let is_exact = !func.ty(value).is_float();
-        evaluate(func.instruction(value), func.ty(func.operand(value, 0)), &operands).value().filter(|_| is_exact)
+        let outcome = evaluate(func.instruction(value), func.ty(func.operand(value, 0)), &operands[..count]);
+        outcome.value().filter(|_| !func.ty(value).is_float())
     }
 
-    /// The edge that the block at this place must take, given that its terminator tests `condition`.
-    fn decide(&self, place: usize, condition: Term) -> Option<Edge> {
-        let (func, block) = (self.func, self.blocks[place].0);
-        let known = self.bits(condition, DEEPEST_CONSTANT);
-        let mut facts = self.facts.iter().take_while(|fact| fact.from <= place);
+    /// The edge that the block at this place must take.
+    fn decide(&self, place: usize, condition: &Condition) -> Option<Edge> {
+        let (func, block) = (self.trail.func, self.trail.blocks[place].0);
+        let facts = &self.facts[..self.facts.partition_point(|fact| fact.from <= place)];
+        let known = || self.bits(condition.term, facts, DEEPEST_CONSTANT);
         if func.op(func.end_of(block)) == Op::Switch {
-            let pinned = facts.find_map(|fact| fact.bound.filter(|it| it.0 == condition && it.1.span == 0));
-            return known.or(pinned.map(|bound| bound.1.low)).map(|bits| func.switch_edge(block, bits as u64));
+            return known().map(|bits| func.switch_edge(block, bits as u64));
         }
-        let truth = known.map(|bits| bits != 0).or_else(|| {
-            let own = self.bound(condition, true);
-            let implied_by = |subject: Term, interval: Interval| {
-                let (_, holds_in) = own.filter(|own| own.0 == subject)?;
-                holds_in.verdict_on(interval, func.ty(subject.0).mask())
-            };
-            let is_object = |it: Value| match func.as_address(it) {
-                Some((symbol, offset)) => offset == 0 && !self.survey.symbols[symbol].may_be_null(),
-                None => func.as_slot_address(it).is_some_and(|(_, offset)| offset == 0),
-            };
-            if let Some((subject, _)) = own.filter(|own| is_object(own.0.0)) {
-                return implied_by(subject, Interval { low: 1, span: u128::from(u64::MAX) - 1 });
-            }
-            facts.find_map(|fact| match func.outgoing(func.source(fact.edge)) {
-                _ if fact.condition != condition => fact.bound.and_then(|bound| implied_by(bound.0, bound.1)),
-                edges => (func.op(func.end_of(func.source(fact.edge))) == Op::Branch).then(|| edges[0] == fact.edge),
-            })
-        })?;
-        Some(func.outgoing(block)[usize::from(!truth)])
+        let truth = match (condition.bound, condition.comparison) {
+            (Some((answer, subject, interval)), _) => self.lies_in(subject, interval, facts).map(|it| it == answer),
+            (None, Some(comparison)) => compare(comparison, facts).or_else(|| Some(known()? != 0)),
+            (None, None) => known().map(|bits| bits != 0),
+        };
+        Some(func.outgoing(block)[usize::from(!truth?)])
     }
 
-    fn last_condition(&self) -> (usize, Term) {
-        let place = self.blocks.len() - 1;
-        let condition = condition_of(self.func, self.blocks[place].0).expect("a path ends at a branch");
-        (place, self.resolve(condition, place))
+    fn lies_in(&self, subject: Term, interval: Interval, facts: &[Fact]) -> Option<bool> {
+        let (func, mask) = (self.trail.func, self.trail.func.ty(subject.0).mask());
+        let is_object = || match func.as_address(subject.0) {
+            Some((symbol, offset)) => offset == 0 && !self.survey.symbols[symbol].may_be_null(),
+            None => func.as_slot_address(subject.0).is_some_and(|(_, offset)| offset == 0),
+        };
+        let widest = match self.bits(subject, facts, DEEPEST_CONSTANT) {
+            Some(low) => Interval { low, span: 0 },
+            None if is_object() => Interval { low: 1, span: mask - 1 },
+            None => Interval::all(mask),
+        };
+        let known = facts.iter().filter_map(|fact| fact.interval_of(subject));
+        [widest].into_iter().chain(known).find_map(|known| interval.verdict_on(known, mask))
     }
 
-    pub fn taken_edge(&self) -> Option<Edge> {
-        let (place, condition) = self.last_condition();
-        self.decide(place, condition)
-    }
-
-    pub fn is_impossible(&self) -> bool {
+    fn is_impossible(&self) -> bool {
         let mut inner = self.facts.iter().filter(|fact| fact.from > 1);
-        inner.any(|fact| self.decide(fact.from - 1, fact.condition).is_some_and(|taken| taken != fact.edge))
+        inner.any(|fact| self.decide(fact.from - 1, &fact.condition).is_some_and(|taken| taken != fact.edge))
     }
 
-    /// What the last test compares with a constant, or else its whole condition.
-    fn subject(&self) -> Term {
-        let (_, condition) = self.last_condition();
-        self.bound(condition, true).map_or(condition, |bound| bound.0)
-    }
-
-    /// Whether the last test is of what a call on the path returned.
-    pub fn tests_fresh_result(&self) -> bool {
-        let (subject, place) = self.subject();
-        self.func.op(subject) == Op::Call && self.func.block_of(subject) == Some(self.blocks[place].0)
-    }
-
-    /// Whether the subject is one that only conditions say anything about, so that the solver would seldom
-    /// know more.
-    pub fn is_opaque(&self) -> bool {
-        let (subject, place) = self.subject();
-        match self.func.op(subject) {
-            Op::Call | Op::Project | Op::Undef => true,
-            Op::Param => self.func.block_of(subject) != Some(self.func.entry()),
-            Op::Load => place == 0,
-            _ => false,
+    fn prospect(&self, (subject, place): Term) -> Prospect {
+        let func = self.trail.func;
+        match func.op(subject) {
+            Op::Call if func.block_of(subject) == Some(self.trail.blocks[place].0) => Prospect::None,
+            Op::Call | Op::Project | Op::Undef => Prospect::LongerPath,
+            Op::Param if func.block_of(subject) != Some(func.entry()) => Prospect::LongerPath,
+            Op::Load if place == 0 => Prospect::LongerPath,
+            _ => Prospect::Solver,
         }
     }
+}
+
+/// The answer that earlier comparisons of the same two values leave.
+fn compare(comparison: Comparison, facts: &[Fact]) -> Option<bool> {
+    let possible = if comparison.left == comparison.right { Orders::EQUAL } else { Orders::all() };
+    let orders = facts.iter().filter_map(|fact| fact.orders_of(comparison)).fold(possible, Orders::intersection);
+    [true, false].into_iter().find(|&truth| !orders.intersects(Orders::when(comparison.op, !truth)))
 }

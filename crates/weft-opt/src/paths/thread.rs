@@ -13,6 +13,7 @@ use super::survey::Survey;
 use super::tree::Tree;
 use crate::context::{Changed, Context};
 use crate::cost::Rate;
+use crate::loops::may_have_loop;
 use crate::options::{Level, Param};
 use weft_ir::{Block, Dominators, Function};
 
@@ -22,9 +23,8 @@ const BLOCKS_PER_CHANGE: usize = 8;
 /// How many fruitless questions the solver may be asked in one pass: so many, and one for so many values.
 const BASE_PATIENCE: usize = 4;
 const VALUES_PER_QUESTION: usize = 400;
-/// How many dominators up from a branch a join is looked for: before the loop passes, and after them.
-const HORIZON: usize = 6;
-const LATE_HORIZON: usize = 2;
+/// Only functions with at most so many blocks are threaded before inlining.
+const EARLY_BLOCKS: usize = 12;
 /// The paths judged in one round.
 const BASE_PATHS: u64 = 500;
 const PATHS_PER_BLOCK: u64 = 2;
@@ -32,22 +32,52 @@ const PATHS_PER_BLOCK: u64 = 2;
 const BASE_STEPS: u64 = 200_000;
 const STEPS_PER_VALUE: u64 = 40;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    BeforeInlining,
+    BeforeLoops,
+    AfterLoops,
+}
+
+impl Phase {
+    /// How many dominators up from a branch a join is looked for.
+    fn horizon(self, is_in_loop: bool) -> usize {
+        match (self, is_in_loop) {
+            (Phase::BeforeInlining, _) => 1,
+            (Phase::BeforeLoops, true) => 6,
+            (Phase::BeforeLoops, false) | (Phase::AfterLoops, true) => 4,
+            (Phase::AfterLoops, false) => 1,
+        }
+    }
+}
+
+/// For small functions: what is threaded once here need not be in every inlined copy.
+pub fn thread_jumps_early(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    let has_choice = |block| !func.parameters(block).is_empty() && condition_of(func, block).is_some();
+    let is_due = func.blocks().nth(EARLY_BLOCKS).is_none() && func.blocks().skip(1).any(has_choice);
+    if is_due { thread(func, cx, Phase::BeforeInlining) } else { Changed::No }
+}
+
 /// Keeps off loop headers, so that the loop passes find the loops as they were written.
 pub fn thread_jumps(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    thread(func, cx, false)
+    thread(func, cx, Phase::BeforeLoops)
 }
 
 /// Also goes round back edges, which is what state machines need.
 pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if cx.options.enables("thread", Level::O0) { thread(func, cx, true) } else { Changed::No }
+    thread(func, cx, Phase::AfterLoops)
 }
 
-fn thread(func: &mut Function, cx: &mut Context<'_>, through_headers: bool) -> Changed {
+fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
+    if !cx.options.enables("thread", Level::O0) && phase != Phase::BeforeLoops {
+        return Changed::No;
+    }
     let mut changed = Changed::No;
     // After the loop passes, what is new is constants: on back edges, and at the tests that rotation copied.
-    let mut patience = if through_headers { 0 } else { BASE_PATIENCE + func.value_count() / VALUES_PER_QUESTION };
-    for _ in 0..MOST_ROUNDS {
-        let Some((plan, changes)) = plan_round(func, cx, through_headers, &mut patience) else { break };
+    let mut patience =
+        if phase == Phase::BeforeLoops { BASE_PATIENCE + func.value_count() / VALUES_PER_QUESTION } else { 0 };
+    for _ in 0..if phase == Phase::BeforeInlining { 1 } else { MOST_ROUNDS } {
+        let Some((plan, changes)) = plan_round(func, cx, phase, &mut patience) else { break };
         let arguments = plan.apply(func);
         cx.allowance.charge_arguments(func, arguments);
         changed = Changed::Yes;
@@ -59,24 +89,25 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, through_headers: bool) -> C
 }
 
 /// The plan, unless it is empty, and how many paths and folds it has.
-fn plan_round(
-    func: &Function,
-    cx: &mut Context<'_>,
-    through_headers: bool,
-    patience: &mut usize,
-) -> Option<(Plan, usize)> {
+fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mut usize) -> Option<(Plan, usize)> {
+    let through_headers = phase == Phase::AfterLoops;
     func.blocks().find(|&block| func.incoming(block).len() > 1)?;
+    (!through_headers || may_have_loop(func)).then_some(())?;
     let dominators = Dominators::new(func);
     let survey = Survey::new(func, cx.symbols, &dominators);
     (!through_headers || survey.loops.count() > 0).then_some(())?;
-    let mut interest = Interest::new(func, if through_headers { LATE_HORIZON } else { HORIZON });
+    let horizon = |branch| phase.horizon(survey.loops.depth(branch) > 0);
+    let mut interest = Interest::new(func);
     let mut branches = dominators.order().to_vec();
-    branches.retain(|&block| is_promising(&survey, &mut interest, block, through_headers));
+    branches.retain(|&block| {
+        interest.horizon = horizon(block);
+        is_promising(&survey, &mut interest, block, through_headers)
+    });
     branches.first()?;
 
-    let memory = Memory::default();
+    let memory = Memory::new(cx);
     let may_change = |writer, load| memory.may_change(func, writer, load);
-    let judge = Judge::new(&survey, &memory, &may_change, *patience);
+    let judge = Judge::new(&survey, &may_change, *patience);
     let mut round =
         Round { survey: &survey, judge, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
     let discovery = cx.options.param(Param::THREAD_DISCOVERY);
@@ -87,6 +118,7 @@ fn plan_round(
             cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
             break;
         }
+        round.interest.horizon = horizon(branch);
         if discovery != "forward" {
             round.search_backward(cx, branch, through_headers);
         }
@@ -102,17 +134,17 @@ fn plan_round(
     (!round.plan.is_empty()).then_some((round.plan, round.changes))
 }
 
-struct Round<'a, 'c> {
+struct Round<'a> {
     survey: &'a Survey<'a>,
-    judge: Judge<'a, 'c>,
+    judge: Judge<'a>,
     interest: Interest,
     plan: Plan,
     tree: Tree,
     changes: usize,
 }
 
-impl<'a, 'c: 'a> Round<'a, 'c> {
-    fn search_backward(&mut self, cx: &mut Context<'c>, branch: Block, through_headers: bool) {
+impl<'a> Round<'a> {
+    fn search_backward<'c: 'a>(&mut self, cx: &mut Context<'c>, branch: Block, through_headers: bool) {
         let Round { survey, judge, interest, plan, tree, .. } = self;
         let (func, survey) = (survey.func, *survey);
         tree.clear();
@@ -137,7 +169,7 @@ impl<'a, 'c: 'a> Round<'a, 'c> {
     }
 
     /// Searches from the join that made the branch promising, unless that was `tried` for another.
-    fn search_forward(&mut self, cx: &mut Context<'c>, branch: Block, tried: &mut [bool]) {
+    fn search_forward<'c: 'a>(&mut self, cx: &mut Context<'c>, branch: Block, tried: &mut [bool]) {
         let func = self.survey.func;
         self.interest.add(func, condition_of(func, branch).expect("a promising branch"), Concern::Subject);
         let join = self.interest.next_informing_join(self.survey, branch);
@@ -150,10 +182,10 @@ impl<'a, 'c: 'a> Round<'a, 'c> {
     }
 
     /// Moves what pays from the tree to the plan.
-    fn settle(&mut self, cx: &mut Context<'c>, branch: Block) {
+    fn settle(&mut self, cx: &mut Context<'_>, branch: Block) {
         let func = self.survey.func;
         let location = func.location(func.end_of(branch));
-        if self.tree.spare_selections(func) {
+        if self.tree.spare_selections(self.survey) {
             cx.remark_missed(location, || "not threaded: a conditional move is better".to_owned());
         }
         if self.tree.entries.is_empty() {

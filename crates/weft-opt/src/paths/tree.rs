@@ -6,7 +6,7 @@
 
 use super::survey::{Step, Survey, UNCOPYABLE};
 use crate::cost::{MISPREDICTION, Rate};
-use crate::flatten::selectable_edges;
+use crate::flatten::{encloses_selection, selectable_edges};
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Edge, Function, Op};
 
@@ -69,7 +69,8 @@ impl Tree {
 
     /// Drops the entries that would keep a branch from becoming a selection, and returns whether there were any.
     /// A switch costs more than any selection saves.
-    pub fn spare_selections(&mut self, func: &Function) -> bool {
+    pub fn spare_selections(&mut self, survey: &Survey<'_>) -> bool {
+        let func = survey.func;
         let mut threaded: Vec<Edge> = self.entries.iter().map(|entry| entry.edge).collect();
         threaded.sort_unstable();
         let are_threaded =
@@ -84,18 +85,25 @@ impl Tree {
                 (&[before], [_]) => func.source(before),
                 _ => source,
             };
-            let starts_in_one = selectable_edges(func, fork).is_some_and(|edges| edges.contains(&entry.edge));
+            let starts_in_one = (selectable_edges(func, fork).is_some_and(|edges| edges.contains(&entry.edge))
+                || encloses_selection(func, fork, entry.edge))
+                && !only_tests(survey, func.target(entry.edge));
             let mut passed = self.path_from(entry.node).filter(|step| !matches!(step, Step::Leap { .. }));
             // With every way into the join threaded, the test after it vanishes, which makes up for one of them.
             match passed.find(|step| selectable_edges(func, step.source(func)).is_some()) {
                 Some(Step::Along(_)) => false,
                 Some(_) if starts_in_one => false,
                 None if !starts_in_one => true,
-                _ => are_threaded(func.incoming(func.target(entry.edge))),
+                _ => are_threaded(func.incoming(func.target(entry.edge))) && !self.may_part(func, entry.node),
             }
         });
         self.entries = entries;
         self.entries.len() < threaded.len()
+    }
+
+    /// Whether a run that takes the path's first edge may leave it before its test.
+    fn may_part(&self, func: &Function, node: u32) -> bool {
+        self.path_from(node).any(|step| matches!(step, Step::Along(edge) if func.outgoing(func.source(edge)).len() > 1))
     }
 
     pub fn path_from(&self, node: u32) -> impl Iterator<Item = Step> + '_ {
@@ -167,6 +175,12 @@ impl Tree {
         }
         costs
     }
+}
+
+/// Whether the join does nothing with what it is given but branch on it, so that a selection would save no branch.
+fn only_tests(survey: &Survey<'_>, join: Block) -> bool {
+    matches!(*survey.func.parameters(join), [parameter] if survey.use_count(parameter) == 1)
+        && survey.size(join) <= survey.test_cost(join).0
 }
 
 fn is_switch(func: &Function, edge: Edge) -> bool {

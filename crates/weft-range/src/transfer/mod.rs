@@ -20,4 +20,4 @@ mod tests;
 pub(crate) use backward::backward;
 pub(crate) use forward::forward;
 pub(crate) use operation::Operation;
-pub(crate) use order::Orders;
+pub use order::Orders;
