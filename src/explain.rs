@@ -33,7 +33,7 @@ pub fn explain(settings: &Settings, wanted: &SourceLine, module: &Module, source
         let is_only_source = settings.arguments.iter().filter(|it| matches!(it, Argument::Source(..))).count() == 1;
         return if is_only_source { fail(format!("cannot explain {place}: no such file was read")) } else { Ok(()) };
     }
-    let explanations = weft_warn::explain(module, &|loc| page.is_on_line(loc));
+    let explanations = weft_warn::explain(module, sources, &|loc| page.is_on_line(loc));
     if explanations.is_empty() {
         return fail(format!("cannot explain {place}: no code comes from that line"));
     }

@@ -63,3 +63,23 @@ const UNITS: [(&str, u64); 8] = [
     ("TiB", 1 << 40),
     ("EiB", 1 << 60),
 ];
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use weft_pp::Warning;
+
+    #[test]
+    fn the_manual_says_of_every_name_whether_it_is_checked() {
+        let manual = include_str!("../../docs/warnings.md");
+        let (checked, unchecked) = manual.split_once("## Accepted but not checked").expect("the section");
+        let listed = unchecked.split("```").nth(1).expect("the list").split_ascii_whitespace().skip(1);
+        let names = super::C_WARNINGS.split_ascii_whitespace().map(|name| name.trim_end_matches('='));
+        let controls = ["error", "fatal-errors", "system-headers"];
+        let idle = names.clone().filter(|name| Warning::named(name).next().is_none() && !controls.contains(name));
+        assert_eq!(listed.collect::<BTreeSet<_>>(), idle.collect());
+        let missing = names.flat_map(Warning::named).filter(|warning| !checked.contains(warning.name()));
+        assert_eq!(missing.collect::<Vec<_>>(), []);
+    }
+}

@@ -67,8 +67,8 @@ pub enum DemandKind {
     Subscript { index: Value, array: Spelling, declared: Loc, length: u64, is_accessed: bool },
     /// A function of the library reads or writes memory.
     Transfer(Transfer),
-    /// A function of the library follows a pointer.
-    NonNull { function: &'static str, pointer: Value },
+    /// A function of the library follows a pointer, unless it comes with a length that is zero.
+    NonNull { function: &'static str, pointer: Value, has_length: bool },
     /// A variable-length array or an `alloca` takes `i64` bytes.
     Stack { bytes: Value, is_array: bool },
 }

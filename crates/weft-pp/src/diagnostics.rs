@@ -153,7 +153,7 @@ impl Diagnostics {
         self.options.requested(warning)
     }
 
-    /// The size in `-Wname=size`.
+    /// The size or the level in `-Wname=value`.
     pub fn limit(&self, warning: Warning) -> Option<u64> {
         self.options.value(warning)
     }

@@ -122,13 +122,10 @@ impl SourceMap {
         self.locate(self.written_at(loc)).is_some_and(|(segment, _)| segment.system)
     }
 
-    /// Whether a comment or a directive may come just before this token; in a macro's body, one always may.
-    pub fn may_follow_comment(&self, loc: Loc) -> bool {
-        const LOOK_BACK: usize = 256;
-        let Some((_, offset)) = (!self.is_from_macro(loc)).then(|| self.locate(loc)).flatten() else { return true };
-        let before = self.text[offset.saturating_sub(LOOK_BACK)..offset].trim_ascii_end();
-        let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        line.len() == before.len() && offset > LOOK_BACK || line.contains(&b'/') || line.contains(&b'#')
+    /// The text from one token up to a later one, comments and all, if it is one stretch of a file.
+    pub fn text_between(&self, from: Loc, to: Loc) -> Option<&[u8]> {
+        let ((first, start), (second, end)) = (self.locate(self.root(from))?, self.locate(to)?);
+        self.text.get(start..end).filter(|_| first.start == second.start)
     }
 
     /// Whether this comes from a macro's body.

@@ -34,6 +34,7 @@ warnings! {
     BuiltinDeclarationMismatch "builtin-declaration-mismatch" Always,
     BuiltinMacroRedefined "builtin-macro-redefined" Always,
     Cpp "cpp" Always,
+    DanglingElse "dangling-else" All,
     DateTime "date-time" Named,
     DeclarationAfterStatement "declaration-after-statement" Named,
     DeprecatedDeclarations "deprecated-declarations" Always,
@@ -43,12 +44,14 @@ warnings! {
     Format "format" All,
     FormatExtraArgs "format-extra-args" All,
     FormatSecurity "format-security" Named,
+    FormatZeroLength "format-zero-length" All,
     ImplicitFallthrough "implicit-fallthrough" Extra,
     ImplicitFunctionDeclaration "implicit-function-declaration" Always,
     ImplicitInt "implicit-int" Always,
     IncompatiblePointerTypes "incompatible-pointer-types" Always,
     IntConversion "int-conversion" Always,
     IntToPointerCast "int-to-pointer-cast" Always,
+    LogicalNotParentheses "logical-not-parentheses" All,
     LongLong "long-long" Pedantic,
     MaybeUninitialized "maybe-uninitialized" AllOrExtra,
     Multichar "multichar" Always,
@@ -61,6 +64,8 @@ warnings! {
     PointerSign "pointer-sign" All,
     PointerToIntCast "pointer-to-int-cast" Always,
     Pragmas "pragmas" Always,
+    // The part of `-Wreturn-type` that the standard demands.
+    ReturnMismatch "return-type" Always,
     ReturnType "return-type" All,
     ShiftCountNegative "shift-count-negative" Always,
     ShiftCountOverflow "shift-count-overflow" Always,
@@ -73,8 +78,10 @@ warnings! {
     UnknownPragmas "unknown-pragmas" All,
     UnusedButSetParameter "unused-but-set-parameter" AllAndExtra,
     UnusedButSetVariable "unused-but-set-variable" All,
+    UnusedConstVariable "unused-const-variable" All,
     UnusedFunction "unused-function" All,
     UnusedLabel "unused-label" All,
+    UnusedLocalTypedefs "unused-local-typedefs" All,
     UnusedParameter "unused-parameter" AllAndExtra,
     UnusedResult "unused-result" Always,
     UnusedValue "unused-value" All,
@@ -108,6 +115,7 @@ impl Warning {
                 | IncompatiblePointerTypes
                 | IntConversion
                 | PointerSign
+                | ReturnMismatch
         )
     }
 }
@@ -118,7 +126,9 @@ fn covers(flag: &str, name: &str, group: Group) -> bool {
         "all" => matches!(group, Group::All | Group::AllOrExtra),
         "extra" => matches!(group, Group::Extra | Group::AllOrExtra),
         "uninitialized" => name.ends_with("uninitialized"),
-        "format" => name == "format" || name == "format-extra-args",
+        "format" => name.starts_with("format") && group == Group::All,
+        "parentheses" => name == "parentheses" || name == "dangling-else",
+        "unused-variable" => name == "unused-variable" || name == "unused-const-variable",
         "implicit" => name == "implicit-int" || name == "implicit-function-declaration",
         "unused" => name.starts_with("unused-") && group == Group::All,
         _ => flag.trim_end_matches('=') == name.trim_end_matches('='),

@@ -25,7 +25,7 @@ pub fn check(module: &Module, sources: &SourceMap, diagnostics: &mut Diagnostics
         return;
     }
     let wanted = Wanted::new(diagnostics);
-    let mut functions = Source::all(module);
+    let mut functions = Source::all(module, sources);
     let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
     functions.retain(|source| diagnostics.shows_warnings_at(module.symbols[source.func.symbol].location, sources));
     functions.sort_by_key(|source| Reverse(source.func.value_count()));

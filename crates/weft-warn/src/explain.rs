@@ -2,6 +2,7 @@
 
 use weft_ir::{Loc, Module, Op, Symbol, Type, Value};
 use weft_opt::Cleaner;
+use weft_pp::SourceMap;
 use weft_range::{Cause, Point};
 
 use crate::draft::Draft;
@@ -42,8 +43,8 @@ struct Use<'a> {
 }
 
 /// For a module that no pass has touched. `is_on_line` says which places are meant.
-pub fn explain(module: &Module, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
-    let functions = Source::all(module);
+pub fn explain(module: &Module, sources: &SourceMap, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
+    let functions = Source::all(module, sources);
     let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
     functions.into_iter().filter_map(|source| explain_function(source, &cleaner, &endings, is_on_line)).collect()
 }
@@ -99,7 +100,9 @@ fn fact(study: &mut Study<'_>, it: &Use<'_>) -> Fact {
     let mut reasons = reasons(study, original, point);
     if it.is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
         let text = format!("{} = {}", it.name, source.expression(original));
-        reasons.push(Reason { location: source.location(it.instruction), kind: ReasonKind::Action, text });
+        let own = Reason { location: source.location(it.instruction), kind: ReasonKind::Action, text };
+        reasons.retain(|reason| *reason != own);
+        reasons.push(own);
     }
     Fact { name: it.name.into(), is_assigned: it.is_assigned, range, reasons }
 }

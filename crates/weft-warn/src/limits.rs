@@ -25,6 +25,9 @@ pub const DOMINATORS: usize = 32;
 /// The edges into a join, each of which is tried as the way by which a bad constant arrives.
 pub const JOINED_EDGES: usize = 8;
 
+/// A block with more edges into it is not examined for having only one that does not close a cycle.
+pub const HEADER_EDGES: usize = 32;
+
 /// The members of one variable that are followed separately, and the reads of each for which a path is sought.
 pub const PARTS: usize = 24;
 pub const READS: usize = 4;

@@ -72,7 +72,7 @@ impl Walk<'_, '_> {
         }
         let Some(value) = self.study.counterpart(original) else { return };
         let op = source.func.op(original);
-        if self.study.range(value, point).is_full() {
+        if self.study.range(value, point).is_full() && self.study.func.op(value) != Op::PtrAdd {
             return;
         }
         self.conditions(original, value, point);
@@ -133,14 +133,15 @@ impl Walk<'_, '_> {
     fn survived(&mut self, original: Value, instruction: Value) {
         let func = self.study.func;
         let role = match func.op(instruction) {
-            Op::SDiv | Op::UDiv | Op::SRem | Op::URem => "is divided by",
+            Op::SDiv | Op::UDiv | Op::SRem | Op::URem => "is a divisor",
             Op::Shl | Op::LShr | Op::AShr => "counts a shift",
             Op::Clz | Op::Ctz => "is scanned for a set bit",
             Op::Call => "is required not to be null",
             _ => "is dereferenced",
         };
-        let text = format!("{} {role}", self.study.source.expression(original));
-        self.add(instruction, self.study.location(instruction), ReasonKind::Action, text);
+        if let Some(name) = self.study.source.name_of(original) {
+            self.add(instruction, self.study.location(instruction), ReasonKind::Action, format!("{name} {role}"));
+        }
     }
 
     /// Follows a variable's value back through joins to the stores that gave it.
@@ -194,10 +195,10 @@ impl Walk<'_, '_> {
             return;
         }
         let (name, signed) = (source.name_of(store).unwrap_or_default(), source.is_signed(store));
+        let range = || describe(&own, source.func.ty(stored), signed);
         let text = match source.expression(stored) {
-            text if text == "..." || source.func.is_constant(stored) => {
-                format!("{name} becomes {}", describe(&own, source.func.ty(stored), signed))
-            }
+            _ if source.func.as_i64(stored).is_some() => format!("{name} = {}", range()),
+            text if text == "..." => format!("{name} becomes {}", range()),
             text => format!("{name} = {text}"),
         };
         self.add(store, source.location(store), ReasonKind::Action, text);

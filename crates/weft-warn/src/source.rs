@@ -2,6 +2,7 @@
 
 use weft_ir::outline::{Outline, Spot};
 use weft_ir::{Function, Linkage, Loc, Module, Op, Symbols, Value};
+use weft_pp::SourceMap;
 
 use crate::limits;
 
@@ -10,14 +11,15 @@ pub struct Source<'a> {
     pub func: &'a Function,
     pub outline: &'a Outline,
     pub symbols: &'a Symbols,
+    pub map: &'a SourceMap,
 }
 
 impl<'a> Source<'a> {
     /// Without the bodies that are there only to be inlined, since those come and go with the level.
-    pub fn all(module: &'a Module) -> Vec<Source<'a>> {
+    pub fn all(module: &'a Module, map: &'a SourceMap) -> Vec<Source<'a>> {
         let (symbols, mut outlines) = (&module.symbols, module.outlines.iter().peekable());
         let sources = module.functions.iter().filter_map(|func| {
-            Some(Source { func, outline: outlines.next_if(|outline| outline.function == func.symbol)?, symbols })
+            Some(Source { func, outline: outlines.next_if(|outline| outline.function == func.symbol)?, symbols, map })
         });
         sources.filter(|source| symbols[source.func.symbol].linkage != Linkage::InlineOnly).collect()
     }

@@ -79,7 +79,8 @@ impl<'a> Study<'a> {
 
     /// The one edge by which a block is entered, apart from those that close a cycle.
     pub fn only_entrance(&self, block: Block) -> Option<Edge> {
-        let mut edges = self.func.incoming(block).iter().take(limits::JOINED_EDGES).filter(|&&it| !self.retreats(it));
+        let edges = Some(self.func.incoming(block)).filter(|edges| edges.len() <= limits::HEADER_EDGES)?;
+        let mut edges = edges.iter().filter(|&&edge| !self.retreats(edge));
         edges.next().copied().filter(|_| edges.next().is_none())
     }
 

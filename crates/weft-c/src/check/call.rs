@@ -50,7 +50,7 @@ impl Checker<'_> {
                 None => self.promoted_argument(*argument),
             };
         }
-        if let Some(global) = direct.filter(|_| signature.variadic && self.wants(Warning::Format)) {
+        if let Some(global) = direct.filter(|_| self.wants(Warning::Format)) {
             self.check_format(global, arguments, loc);
         }
         let result = signature.result;

@@ -146,6 +146,9 @@ impl Checker<'_> {
         }
         let ty = self.attributed_type(declaration);
         self.bind(name, Entity::Typedef(ty), &declaration.attributes, loc);
+        if self.function.id.is_some() && !self.unit.types.variant(ty).maybe_unused {
+            self.function.unused_typedefs.insert(loc, name);
+        }
     }
 
     fn declare_in_block(&mut self, declaration: &Declaration, name: Name, initialized: bool) -> Declared {

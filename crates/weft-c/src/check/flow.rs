@@ -331,12 +331,16 @@ impl Checker<'_> {
                     Class::Void => {
                         self.pedantic(loc, "ISO C forbids 'return' with expression, in function returning void")
                     }
-                    _ => self.tolerate(self.loc_of(value), "'return' with a value, in function returning void"),
+                    _ => self.warn(
+                        Warning::ReturnMismatch,
+                        self.loc_of(value),
+                        "'return' with a value, in function returning void",
+                    ),
                 }
                 Some(self.convert(value, Type::VOID))
             }
             (None, false) if self.since(Standard::C99) && !result.is_error() => {
-                self.tolerate(loc, "'return' with no value, in function returning non-void");
+                self.warn(Warning::ReturnMismatch, loc, "'return' with no value, in function returning non-void");
                 None
             }
             (None, _) => None,

@@ -316,6 +316,9 @@ impl Checker<'_> {
         if ty.is_error() || self.type_of(condition).is_error() {
             return self.broken(loc);
         }
+        if self.truth_of(condition).is_none() {
+            self.check_chosen_signs([then, otherwise], ty);
+        }
         let loose = self.looseness(&[condition, then, otherwise]);
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
         if let Some(holds) = self.truth_of(condition) {

@@ -87,6 +87,8 @@ pub struct FunctionState {
     pub loops: u32,
     pub breakables: u32,
     pub usage: SecondaryMap<LocalId, Usage>,
+    /// The typedefs that nothing has used yet, by their places.
+    pub unused_typedefs: FxHashMap<Loc, Name>,
     /// The `const` variables with constant initializers, which GCC accepts in static initializers.
     pub constants: FxHashMap<LocalId, u128>,
     /// The names that have been reported as undeclared.

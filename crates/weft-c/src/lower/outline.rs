@@ -11,7 +11,7 @@ use super::context::Lowerer;
 use super::known_functions::{self, Length};
 use super::linking::is_wrapper;
 use super::value::{Rvalue, Shape};
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprFlags, ExprId, ExprKind};
 use crate::types::{ArrayLength, LocalId, Type, TypeKind};
 use crate::unit::{Definition, Global, Linkage};
 
@@ -60,6 +60,17 @@ impl Lowerer<'_> {
                 self.spell(inner, depth, text)
             }
             ExprKind::Constant(bits) => _ = write!(text, "{}", bits.get() as i128),
+            ExprKind::Binary { op, left, right } => {
+                let is_nested = |operand: ExprId| self.body[operand].flags.contains(ExprFlags::PARENTHESIZED);
+                for (operand, after) in [(left, Some(op)), (right, None)] {
+                    if is_nested(operand) && matches!(self.body[operand].kind, ExprKind::Binary { .. }) {
+                        text.push_str("(...)");
+                    } else {
+                        self.spell(operand, depth, text);
+                    }
+                    after.into_iter().for_each(|op| _ = write!(text, " {} ", op.spelling()));
+                }
+            }
             ExprKind::Member { mut base, field } => {
                 while let ExprKind::Member { base: outer, field } = self.body[base].kind
                     && self.types.fields[field].name.is_none()
@@ -224,7 +235,7 @@ impl Lowerer<'_> {
         let non_null = known_functions::assumptions(function, true).1;
         for index in (0..values.len().min(32)).filter(|index| non_null >> index & 1 != 0) {
             if let Some(pointer) = scalar(self, index, true) {
-                self.demand(DemandKind::NonNull { function, pointer });
+                self.demand(DemandKind::NonNull { function, pointer, has_length: false });
             }
         }
         let Some(extent) = known_functions::extent(function) else { return };
@@ -242,6 +253,9 @@ impl Lowerer<'_> {
         let ends = extent.written.map(|index| (index, true)).into_iter().chain(extent.read.map(|index| (index, false)));
         for (index, writes) in ends {
             let Some(pointer) = scalar(self, index, true) else { continue };
+            if function.starts_with("mem") {
+                self.demand(DemandKind::NonNull { function, pointer, has_length: true });
+            }
             let member = self.room_in_member(arguments[index]).filter(|_| extent.is_text);
             let member = member.map(|(member, room)| (self.spell_place(member), room));
             self.demand(DemandKind::Transfer(Transfer { function, pointer, writes, count, unit, member }));

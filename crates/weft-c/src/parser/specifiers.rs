@@ -135,6 +135,9 @@ impl Parser<'_> {
                 if binding.deprecated {
                     self.check.warn_deprecated(name, binding.loc, loc);
                 }
+                if !self.check.function.unused_typedefs.is_empty() {
+                    self.check.function.unused_typedefs.remove(&binding.loc);
+                }
                 Some(ty)
             }
             None if required || self.at_unknown_type() => {

@@ -83,7 +83,7 @@ impl Parser<'_> {
             if is_case
                 && run.is_none()
                 && self.check.wants(Warning::ImplicitFallthrough)
-                && self.check.pp.sources.may_follow_comment(loc)
+                && self.check.may_own_up_to_falling(self.previous, loc)
             {
                 self.check.emit(StmtKind::Empty, loc);
             }
@@ -223,8 +223,13 @@ impl Parser<'_> {
             let loc = self.advance();
             self.check.scopes.open();
             let condition = self.controlling_expression()?;
-            arms.push((condition, self.sub_statement()?, loc));
+            let is_bare_if = self.keyword == Some(Keyword::If);
+            let then = self.sub_statement()?;
+            arms.push((condition, then, loc));
             if !self.eat_keyword(Keyword::Else) {
+                if is_bare_if {
+                    self.check.check_dangling_else(then, loc);
+                }
                 break None;
             } else if self.keyword != Some(Keyword::If) {
                 break Some(self.sub_statement()?);

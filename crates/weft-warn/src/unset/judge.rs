@@ -15,6 +15,9 @@ use crate::witness::{Goal, find_witness};
 /// A suspect whose declaration and accesses have marks in the copy.
 pub struct Marked {
     slot: Slot,
+    /// It stands for whichever element of an array is chosen at run time.
+    is_any_element: bool,
+    is_shared: bool,
     start: Value,
     /// Each mark, with the original load if it is of a read.
     accesses: Vec<(Value, Option<Value>)>,
@@ -27,7 +30,13 @@ impl Marked {
         }
         let start = draft.mark(suspect.start);
         let accesses = suspect.accesses.iter().map(|&(access, reads)| (draft.mark(access), reads.then_some(access)));
-        Marked { slot: suspect.slot, start, accesses: accesses.collect() }
+        Marked {
+            slot: suspect.slot,
+            is_any_element: suspect.part.is_none(),
+            is_shared: suspect.is_shared,
+            start,
+            accesses: accesses.collect(),
+        }
     }
 }
 
@@ -77,10 +86,11 @@ fn judge_part(
     let mut certain = reads.iter().filter(|read| !mended.contains(&read.0)).take(limits::READS);
     if let Some(&(_, read)) = certain.find(|read| study.may_run(read.0)) {
         return finding(Warning::Uninitialized, read, "is used uninitialized", Vec::new());
-    } else if !wanted.has(Warning::MaybeUninitialized) {
+    } else if suspect.is_any_element || !wanted.has(Warning::MaybeUninitialized) {
         return None;
     }
-    let uses = reads.iter().filter(|read| mended.contains(&read.0) && !is_only_copied(source, read.1));
+    let is_harmless = |read| is_only_copied(source, read) || (suspect.is_shared && is_only_passed(source, read));
+    let uses = reads.iter().filter(|read| mended.contains(&read.0) && !is_harmless(read.1));
     uses.take(limits::READS).find_map(|&(target, read)| {
         let witness = find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, is_strict: false })?;
         finding(Warning::MaybeUninitialized, read, "may be used uninitialized", witness.notes(study))
@@ -109,4 +119,11 @@ fn is_only_copied(source: Source<'_>, read: Value) -> bool {
     func.next(read).is_some_and(|next| {
         func.op(next) == Op::Store && func.operand(next, 1) == read && func.op(func.operand(next, 0)) == Op::SlotAddress
     })
+}
+
+/// What one call may have filled in is often handed to another whole, with a part that says if the rest is valid.
+fn is_only_passed(source: Source<'_>, read: Value) -> bool {
+    let func = source.func;
+    let mut following = std::iter::successors(func.next(read), |&value| func.next(value)).take(limits::SLICE as usize);
+    following.find(|&user| func.operands(user).any(|it| it == read)).is_some_and(|user| func.op(user) == Op::Call)
 }

@@ -15,6 +15,8 @@ pub type Part = Option<(i64, Type)>;
 pub struct Suspect {
     pub slot: Slot,
     pub part: Part,
+    /// Its address is taken, or it is written at a place that is chosen at run time.
+    pub is_shared: bool,
     /// The instruction after the declaration.
     pub start: Value,
     /// Each with whether it reads. Of those in one block, only the first matters.
@@ -71,7 +73,8 @@ pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
             firsts.dedup_by_key(|event: &mut Event| event.block);
             if flood.reaches(func.block_of(start).expect("a spot is in a block"), &firsts) {
                 let accesses = firsts.iter().map(|event| (event.instruction, event.reads)).collect();
-                suspects.push(Suspect { slot, part, start, accesses });
+                let is_shared = firsts.iter().any(|event| !event.reads && event.part.is_none());
+                suspects.push(Suspect { slot, part, is_shared, start, accesses });
             }
         }
     }

@@ -34,6 +34,7 @@ pub enum Ask {
     Dereference,
     NonNull {
         function: &'static str,
+        has_length: bool,
     },
     Divisor,
     ShiftCount {
@@ -172,8 +173,12 @@ impl<'a> Survey<'a> {
             DemandKind::Transfer(transfer) if self.may_overrun(&transfer) => {
                 (Ask::Transfer(transfer), transfer.pointer)
             }
-            DemandKind::NonNull { function, pointer } if wanted.has(Warning::NonNull) && self.may_be_null(pointer) => {
-                (Ask::NonNull { function }, pointer)
+            DemandKind::NonNull { function, pointer, has_length } => {
+                let base = base_of(self.source.func, pointer);
+                if !wanted.has(Warning::NonNull) || !self.may_be_null(base) {
+                    return;
+                }
+                (Ask::NonNull { function, has_length }, base)
             }
             DemandKind::Stack { bytes, is_array } => {
                 let Some(limit) = (if is_array { wanted.largest_array } else { wanted.largest_alloca }) else { return };

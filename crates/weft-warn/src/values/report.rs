@@ -11,7 +11,7 @@ use super::verdict::{Allowed, Verdict, verdict};
 use crate::draft::Draft;
 use crate::finding::Finding;
 use crate::reasons::{Reason, reasons};
-use crate::source::unwidened;
+use crate::source::{base_of, unwidened};
 use crate::spelling::describe;
 use crate::study::Study;
 
@@ -56,9 +56,7 @@ impl Asked {
             Ask::Dereference => {
                 (Warning::NullDereference, format!("{} where it is dereferenced", answer.zero("pointer")?))
             }
-            Ask::NonNull { function } => {
-                (Warning::NonNull, format!("{} where it is passed to '{function}'", answer.zero("pointer")?))
-            }
+            Ask::NonNull { function, has_length } => (Warning::NonNull, answer.argument(function, has_length)?),
             Ask::Divisor => (Warning::DivByZero, format!("division by zero: {}", answer.zero("divisor")?)),
             Ask::ShiftCount { bits } => answer.shift(bits)?,
             Ask::Stack { is_array, limit } => answer.stack(is_array, limit, second)?,
@@ -121,6 +119,20 @@ impl Answer<'_, '_> {
 
     fn zero(&mut self, noun: &str) -> Option<String> {
         self.statement(noun, Allowed::NON_ZERO)
+    }
+
+    fn argument(&mut self, function: &str, has_length: bool) -> Option<String> {
+        let (base, point) = (base_of(self.study.func, self.value), Point::Before(self.probe));
+        if base != self.value && self.study.range(base, point).as_constant() == Some(0) {
+            self.study.may_run(self.study.block_of(self.probe)?).then_some(())?;
+            self.add_reasons(self.question.value);
+            let name = self.study.source.quoted(self.question.value);
+            return Some(format!("pointer{name} is an offset from null where it is passed to '{function}'"));
+        } else if has_length && self.study.range(self.value, point).as_constant() != Some(0) {
+            // A path that brings null mostly brings a length of zero with it.
+            return None;
+        }
+        Some(format!("{} where it is passed to '{function}'", self.zero("pointer")?))
     }
 
     fn subscript(&mut self, array: &str, declared: Loc, length: u64, is_accessed: bool) -> Option<String> {

@@ -91,7 +91,9 @@ impl Trial<'_, '_> {
         let side = usize::from(counter.is_none_or(|(_, step)| step > 0));
         let (last, inward) = (here[side], if side == 1 { -1 } else { 1 });
         let worst = self.form.at(last);
-        if after[side] != last || before[side] == last || !self.is_forbidden_member(worst) {
+        // A faulty last trip may have persuaded the ranges that the loop's test never fails.
+        let is_its_bound = before[side] != last || (counter.is_some() && self.is_at_constant(guard, last));
+        if after[side] != last || !is_its_bound || !self.is_forbidden_member(worst) {
             return None;
         }
         let is_off_by_one = self.allowed.has(self.form.at(last + inward));
@@ -101,6 +103,14 @@ impl Trial<'_, '_> {
             Some((Some(start), step)) => (last - start) % step == 0 && (is_off_by_one || self.runs_to_its_end(guard)),
         };
         is_sure.then_some(worst)
+    }
+
+    /// Whether a guard compares with a constant that is within one of where it is for this value of the root.
+    fn is_at_constant(&self, guard: Edge, root: i128) -> bool {
+        let func = self.study.func;
+        let sides = func.operands(func.operand(func.end_of(func.source(guard)), 0));
+        let values = sides.map(|side| func.as_i64(side).map_or_else(|| Affine::of(func, side).at(root), i128::from));
+        values.reduce(|one, other| one - other).is_some_and(|distance| distance.abs() <= 1)
     }
 
     /// If the root moves by a fixed step on every trip of a loop: its start, if that is a constant, and the step.
@@ -113,7 +123,7 @@ impl Trial<'_, '_> {
                 .filter(|it| it.root == root && it.scale == 1)
                 .map(|it| it.offset)
         };
-        let mut steps = edges.iter().filter(|&&edge| edge != entrance).take(limits::JOINED_EDGES).map(step_along);
+        let mut steps = edges.iter().filter(|&&edge| edge != entrance).map(step_along);
         let step = steps.next()?.filter(|&step| step != 0)?;
         let start = func.as_i64(func.argument_for(entrance, root)).map(i128::from);
         steps.all(|other| other == Some(step)).then_some((start, step))
@@ -144,9 +154,12 @@ impl Trial<'_, '_> {
             let end = func.end_of(parent);
             if matches!(func.op(end), Op::Branch | Op::Switch) {
                 let subject = func.operand(end, 0);
-                let is_understood =
-                    self.study.only_entrance(block).is_some() && tested_against_constant(func, subject) == Some(root);
-                if !is_understood && self.depends_on_root(subject, &mut { limits::SLICE }) {
+                // An inner loop ends sooner or later, and arms that meet again decide nothing, unless one never returns.
+                let ends_inner_loop =
+                    self.study.loops.of(parent).is_some_and(|it| !self.study.loops.contains(it, self.block));
+                let decides = self.study.only_entrance(block).is_some() && !ends_inner_loop;
+                let is_understood = decides && tested_against_constant(func, subject) == Some(root);
+                if !is_understood && self.depends_on_root(subject, decides, &mut { limits::SLICE }) {
                     return true;
                 }
             }
@@ -154,10 +167,12 @@ impl Trial<'_, '_> {
         true
     }
 
-    fn depends_on_root(&self, value: Value, fuel: &mut u32) -> bool {
-        let Some(left) = fuel.checked_sub(1) else { return true };
+    fn depends_on_root(&self, value: Value, through_memory: bool, fuel: &mut u32) -> bool {
+        let (func, Some(left)) = (self.study.func, fuel.checked_sub(1)) else { return true };
         *fuel = left;
-        value == self.form.root || self.study.func.operands(value).any(|operand| self.depends_on_root(operand, fuel))
+        value == self.form.root
+            || (through_memory || func.op(value).is_arithmetic())
+                && func.operands(value).any(|operand| self.depends_on_root(operand, through_memory, fuel))
     }
 
     fn on_path(&mut self) -> Option<Verdict> {

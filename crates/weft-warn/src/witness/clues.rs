@@ -34,7 +34,6 @@ pub struct Clues {
     pub tested: Option<Value>,
     /// The place in the order of the latest join that chose a part of it, other than by passing a constant.
     pub latest_join: u32,
-    pub reads_memory: bool,
 }
 
 impl Clues {
@@ -61,7 +60,9 @@ impl Clues {
                 let argument = study.solver().same_as(value);
                 if !func.is_constant(argument) {
                     let block = func.block_of(value).expect("a parameter's block");
-                    self.latest_join = self.latest_join.max(study.dominators.order_index(block));
+                    // A loop that is taken at any trip has chosen its values after the test at its head.
+                    let is_leapt = argument == value && study.loops.is_header(block);
+                    self.latest_join = self.latest_join.max(study.dominators.order_index(block) + u32::from(is_leapt));
                 }
                 match argument == value {
                     true => self.topics.push((Topic::Value(value), is_tested)),
@@ -70,20 +71,23 @@ impl Clues {
             }
             Op::Load => {
                 let pointer = func.operand(value, 0);
-                self.reads_memory = true;
                 if !func.is_constant(pointer) {
                     self.topics.push((Topic::Member(func.offset(value), func.ty(value)), is_tested));
                 }
                 self.gather(study, pointer, is_tested && func.is_constant(pointer), fuel);
             }
             Op::Call => {
-                self.reads_memory = true;
                 self.topics.push((func.callee(value).map_or(Topic::Value(value), Topic::Callee), is_tested));
                 func.operands(value).skip(1).for_each(|argument| self.gather(study, argument, false, fuel));
             }
             op if op.is_arithmetic() => func.operands(value).for_each(|it| self.gather(study, it, is_tested, fuel)),
             _ => self.topics.push((Topic::Value(value), is_tested)),
         }
+    }
+
+    /// Whether the path has made constants of all that it depends on.
+    pub fn is_constant(&self) -> bool {
+        self.topics.is_empty()
     }
 
     pub fn kinship(&self, other: &Clues) -> Kinship {

@@ -105,8 +105,9 @@ impl Search<'_, '_, '_> {
         let passed = loop_headed_by(study, block).filter(|&it| !study.loops.contains(it, self.goal.target));
         let can_leap = study.only_entrance(block).is_some();
         let Some(passed) = passed else { return self.step(edge, false, length) };
-        if !self.goal.menders.iter().any(|&mender| study.loops.contains(passed, mender)) {
-            self.study.spend(self.goal.menders.len())?;
+        let has_mender = self.goal.menders.iter().any(|&mender| study.loops.contains(passed, mender));
+        self.study.spend(self.goal.menders.len())?;
+        if !has_mender {
             return self.step(edge, can_leap, length);
         } else if self.goal.is_strict || !self.has_unmended_trip(passed)? {
             // The fault would need a loop that makes no trip at all, and most loops make one.
@@ -158,11 +159,15 @@ impl Search<'_, '_, '_> {
             return true;
         } else if func.op(func.end_of(block)) == Op::IndirectJump || (is_fork && self.is_doubtful_fork(edge)) {
             return false;
-        } else if is_forced {
+        }
+        // A choice that seemed free, earlier on the path, may be what has forced this one.
+        let needs_cause = self.goal.is_strict && !is_fork && self.turns.iter().any(|turn| turn.is_fork);
+        let subject = func.operand(func.end_of(block), 0);
+        let clues = (!is_forced || needs_cause).then(|| Clues::new(self.study, subject));
+        let Some(clues) = clues.filter(|clues| !is_forced || !clues.is_constant()) else {
             self.turns.push(Turn { edge, is_fork, clues: None, is_shown: is_fork });
             return true;
-        }
-        let clues = Clues::new(self.study, func.operand(func.end_of(block), 0));
+        };
         let kinships = self.turns.iter().filter_map(|turn| Some((turn.is_fork, clues.kinship(turn.clues.as_ref()?))));
         let to_any = kinships.clone().map(|it| it.1).max().unwrap_or(Kinship::None);
         let to_forks = kinships.filter(|it| it.0).map(|it| it.1).max().unwrap_or(Kinship::None);
@@ -214,6 +219,11 @@ impl Search<'_, '_, '_> {
         if let Some(subject) = source.subject(edge).filter(is_default) {
             let mention = source.outline.mention_of(unwidened(original, subject));
             return self.goal.is_strict || mention.is_none_or(|mention| mention.is_enumeration);
+        }
+        let is_in_macro = || source.subject(edge).is_some_and(|it| source.map.is_from_macro(source.location(it)));
+        if self.goal.is_strict && (self.study.leaves_loop(edge) || is_in_macro()) {
+            // A search that finds nothing, or a case that a macro provides for wherever it is used.
+            return true;
         }
         // An arm that ends by calling something like `fatal()`, and runs on into what follows.
         let arm = func.target(edge);

@@ -7,8 +7,11 @@ use cranelift_entity::EntitySet;
 use weft_pp::{Preprocessor, Warning};
 
 use crate::builtin::Builtin;
-use crate::tree::{Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind};
+use crate::tree::{BinaryOp, Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind};
 use crate::unit::{Global, GlobalFlags, LabelId, Unit};
+
+/// How many operators deep a condition is searched for something that is not constant.
+const VARIES_DEPTH: u32 = 5;
 
 struct Walk<'a> {
     unit: &'a Unit,
@@ -51,22 +54,58 @@ impl<'a> Walk<'a> {
     }
 
     /// A comment or an attribute that owns up to falling through has left an empty statement before the label.
-    fn check_fall_through(&mut self, mut last: StmtId, label: StmtId, after: StmtId) {
+    fn check_fall_through(&mut self, last: StmtId, label: StmtId, after: StmtId) {
         let body = self.body;
         let is_case = matches!(body[label].kind, StmtKind::Label(label) if body[label].name.is_none());
-        if !is_case || !matches!(body[after].kind, StmtKind::Expr(_) | StmtKind::If { .. } | StmtKind::Return(Some(_)))
-        {
+        if !is_case || !self.does_something(after) {
             return;
         }
-        while let StmtKind::Block(list) = body[last].kind
-            && let Some(&inner) = body[list].last()
-        {
-            last = inner;
-        }
-        if matches!(body[last].kind, StmtKind::Expr(id) if body[id].flags & (ExprFlags::EFFECTS | ExprFlags::STATEMENTS) == ExprFlags::EFFECTS)
-        {
+        let last = self.innermost_last(last);
+        let is_plain = |id: StmtId| {
+            !matches!(
+                body[self.innermost_last(id)].kind,
+                StmtKind::Empty | StmtKind::Label(_) | StmtKind::If { .. } | StmtKind::Switch { .. }
+            )
+        };
+        let falls = match body[last].kind {
+            StmtKind::Expr(id) => self.has_plain_effects(id),
+            StmtKind::If { condition, then, otherwise } => {
+                self.varies(condition, VARIES_DEPTH) && is_plain(then) && otherwise.is_none_or(is_plain)
+            }
+            StmtKind::Loop { condition, .. } => condition.is_some_and(|it| self.varies(it, VARIES_DEPTH)),
+            _ => false,
+        };
+        if falls {
             self.pp.diagnostics.warn(Warning::ImplicitFallthrough, body[last].loc, "this statement may fall through");
             self.pp.diagnostics.note(body[label].loc, "here");
+        }
+    }
+
+    fn innermost_last(&self, mut id: StmtId) -> StmtId {
+        while let StmtKind::Block(list) = self.body[id].kind
+            && let Some(&inner) = self.body[list].last()
+        {
+            id = inner;
+        }
+        id
+    }
+
+    fn has_plain_effects(&self, id: ExprId) -> bool {
+        self.body[id].flags & (ExprFlags::EFFECTS | ExprFlags::STATEMENTS) == ExprFlags::EFFECTS
+    }
+
+    /// Falling into a case that at once jumps away is harmless.
+    fn does_something(&self, mut id: StmtId) -> bool {
+        while let StmtKind::Block(list) = self.body[id].kind
+            && let Some(&first) = self.body[list].first()
+        {
+            id = first;
+        }
+        match self.body[id].kind {
+            StmtKind::Expr(id) => self.has_plain_effects(id),
+            StmtKind::If { condition: value, .. } | StmtKind::Switch { value, .. } => self.varies(value, VARIES_DEPTH),
+            StmtKind::Return(Some(_)) | StmtKind::Declare { initializer: Some(_), .. } => true,
+            _ => false,
         }
     }
 
@@ -140,7 +179,7 @@ impl<'a> Walk<'a> {
         self.expression(condition);
         let (holds, fails) = match self.body[condition].kind {
             ExprKind::Constant(bits) => (bits.get() != 0, bits.get() == 0),
-            _ => (self.varies(condition, 3), self.varies(condition, 3)),
+            _ => (self.varies(condition, VARIES_DEPTH), self.varies(condition, VARIES_DEPTH)),
         };
         (self.reached && holds, self.reached && fails)
     }
@@ -148,6 +187,9 @@ impl<'a> Walk<'a> {
     /// Whether no folding can decide a value, judged to `depth` levels.
     fn varies(&self, id: ExprId, depth: u32) -> bool {
         let is_constant = |id: ExprId| matches!(self.body[id].kind, ExprKind::Constant(_));
+        let is_zero = |id: ExprId| matches!(self.body[id].kind, ExprKind::Constant(bits) if bits.get() == 0);
+        let is_masked =
+            |id: ExprId| matches!(self.body[id].kind, ExprKind::Binary { op: BinaryOp::And | BinaryOp::Rem, .. });
         match self.body[id].kind {
             ExprKind::Load(place) => {
                 !self.body[place].ty.is_const()
@@ -156,7 +198,12 @@ impl<'a> Walk<'a> {
             ExprKind::Call { .. } | ExprKind::Update { .. } => true,
             _ if depth == 0 => false,
             ExprKind::Convert(operand) | ExprKind::Unary { operand, .. } => self.varies(operand, depth - 1),
-            ExprKind::Compare { left, right, .. } => {
+            ExprKind::Assign { value, .. } => self.varies(value, depth - 1),
+            ExprKind::Binary { op: BinaryOp::And, right, .. } if is_zero(right) => false,
+            // Comparing masked bits with other constants may be decided by the mask.
+            ExprKind::Compare { left, right, .. } if is_masked(left) && !is_zero(right) => false,
+            ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::And | BinaryOp::Rem, left, right }
+            | ExprKind::Compare { left, right, .. } => {
                 self.varies(left, depth - 1) && (is_constant(right) || self.varies(right, depth - 1))
             }
             ExprKind::Logical { left, right, .. } => self.varies(left, depth - 1) && self.varies(right, depth - 1),

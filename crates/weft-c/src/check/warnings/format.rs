@@ -18,7 +18,8 @@ struct Wanted {
 }
 
 fn library_format(name: &str) -> Option<Format> {
-    let (style, string) = match name {
+    let takes_list = name.trim_start_matches('_').starts_with('v');
+    let (style, string) = match name.strip_prefix('v').unwrap_or(name) {
         "printf" => (FormatStyle::Printf, 1),
         "fprintf" | "sprintf" | "__printf_chk" => (FormatStyle::Printf, 2),
         "snprintf" | "__fprintf_chk" => (FormatStyle::Printf, 3),
@@ -26,34 +27,66 @@ fn library_format(name: &str) -> Option<Format> {
         "fscanf" | "sscanf" => (FormatStyle::Scanf, 2),
         _ => return None,
     };
-    Some(Format { style, string, first_checked: string + 1 })
+    Some(Format { style, string, first_checked: if takes_list { 0 } else { string + 1 } })
 }
 
-/// The arguments that a format takes; None if it uses anything that is not understood.
-fn wanted_arguments(mut text: &[u8], style: FormatStyle) -> Option<Vec<Wanted>> {
+/// Why a format's arguments are not checked.
+enum Unchecked {
+    /// It is valid, or may be, but is not understood.
+    Unfamiliar,
+    Invalid(String),
+}
+
+/// The conversions and the rarer flags and lengths of the C library.
+const KNOWN_LETTERS: &[u8] = b"%[aAbBcCdDeEfFgGHiImnopqsSuwxXZ";
+
+/// The arguments that a format takes, in their order.
+fn wanted_arguments(mut text: &[u8], style: FormatStyle) -> Result<Vec<Wanted>, Unchecked> {
     let (mut wanted, scans) = (Vec::new(), style == FormatStyle::Scanf);
+    let mut positions: Vec<usize> = Vec::new();
     while let Some(percent) = text.iter().position(|&byte| byte == b'%') {
         text = &text[percent..];
         let span = |from: usize, set: &[u8]| from + text[from..].iter().take_while(|byte| set.contains(byte)).count();
-        let sizes = span(1, b"-+ #'0123456789.*");
+        let digits = span(1, b"0123456789");
+        let is_numbered = text.get(digits) == Some(&b'$');
+        if is_numbered {
+            positions.push(String::from_utf8_lossy(&text[1..digits]).parse().or(Err(Unchecked::Unfamiliar))?);
+        }
+        let sizes = span(if is_numbered { digits + 1 } else { 1 }, b"-+ #'0123456789.*");
         let letter = span(sizes, b"hlLjzt");
-        let (length, conversion) = (&text[sizes..letter], *text.get(letter)?);
+        let Some(&conversion) = text.get(letter) else {
+            return Err(Unchecked::Invalid("conversion lacks type at end of format".into()));
+        };
+        if conversion != b'$' && !KNOWN_LETTERS.contains(&conversion) {
+            let shown = conversion.escape_ascii();
+            return Err(Unchecked::Invalid(format!("unknown conversion type character '{shown}' in format")));
+        }
         let directive = || String::from_utf8_lossy(&text[..=letter]).into_owned();
         let stars = text[..sizes].iter().filter(|&&byte| byte == b'*').count();
         if !scans {
             wanted.extend((0..stars).map(|_| Wanted { directive: directive(), ty: Type::INT, pointers: 0 }));
         }
-        if conversion != b'%' && !(scans && stars > 0) && (scans || conversion != b'm') {
-            let (ty, pointers) = conversion_type(conversion, length, scans)?;
-            wanted.push(Wanted { directive: directive(), ty, pointers });
+        if conversion != b'%' && (scans || conversion != b'm') {
+            let (ty, pointers) =
+                conversion_type(conversion, &text[sizes..letter], scans).ok_or(Unchecked::Unfamiliar)?;
+            wanted.extend((!scans || stars == 0).then(|| Wanted { directive: directive(), ty, pointers }));
         }
         text = &text[letter + 1..];
         if conversion == b'[' {
             let first = usize::from(text.first() == Some(&b'^')) + 1;
-            text = &text[first + text.get(first..)?.iter().position(|&byte| byte == b']')?..];
+            let length = text.iter().skip(first).position(|&byte| byte == b']').ok_or(Unchecked::Unfamiliar)?;
+            text = &text[first + length..];
         }
     }
-    Some(wanted)
+    if positions.is_empty() {
+        return Ok(wanted);
+    }
+    // Numbered arguments are understood where each is used once.
+    let is_numbered_throughout = positions.len() == wanted.len();
+    let mut numbered: Vec<(usize, Wanted)> = positions.into_iter().zip(wanted).collect();
+    numbered.sort_by_key(|it| it.0);
+    let is_permutation = is_numbered_throughout && numbered.iter().zip(1..).all(|(it, place)| it.0 == place);
+    if is_permutation { Ok(numbered.into_iter().map(|it| it.1).collect()) } else { Err(Unchecked::Unfamiliar) }
 }
 
 fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, u8)> {
@@ -80,6 +113,7 @@ fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, 
         }
         (b'c', b"") if !scans => Type::INT,
         (b's' | b'c', b"") => return Some((Type::CHAR, 1)),
+        (b's', b"l") => return Some((Type::INT, 1)),
         (b'[', b"") if scans => Type::CHAR,
         (b'p', b"") => return Some((Type::VOID, 1 + u8::from(scans))),
         _ => return None,
@@ -88,60 +122,88 @@ fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, 
 }
 
 impl Checker<'_> {
-    /// For a direct call of a variadic function, with its arguments converted.
+    /// For a direct call, with its arguments converted.
     pub fn check_format(&mut self, callee: GlobalId, arguments: &[ExprId], loc: Loc) {
         let format = self.states[callee].format.or_else(|| library_format(self.unit.globals[callee].library?));
-        let Some(Format { style, string: string @ 1.., first_checked: first @ 1.. }) = format else { return };
-        let (Some(&text), Some(rest)) =
-            (arguments.get(usize::from(string) - 1), arguments.get(usize::from(first) - 1..))
-        else {
-            return;
-        };
+        let Some(Format { style, string: string @ 1.., first_checked }) = format else { return };
+        let Some(&text) = arguments.get(usize::from(string) - 1) else { return };
+        // A function that takes a `va_list` has no arguments to check.
+        let first = usize::from(first_checked);
+        let rest = first.checked_sub(1).and_then(|index| arguments.get(index..));
         let is_pack =
             |&id: &ExprId| matches!(self.body[id].kind, ExprKind::Builtin { builtin: Builtin::VaArgPack, .. });
-        if self.context.dead || rest.iter().any(|id| is_pack(id) || self.type_of(*id).is_error()) {
+        if self.context.dead || rest.into_iter().flatten().any(|id| is_pack(id) || self.type_of(*id).is_error()) {
             return;
         }
-        let Some(literal) = self.literal_text(text) else {
-            if rest.is_empty() && self.is_variable_text(text) {
-                self.warn(Warning::FormatSecurity, loc, "format not a string literal and no format arguments");
+        if rest.is_some_and(<[_]>::is_empty) && self.is_variable_text(text) {
+            return self.warn(Warning::FormatSecurity, loc, "format not a string literal and no format arguments");
+        }
+        let mut chosen = text;
+        while let ExprKind::Convert(inner) = self.body[chosen].kind {
+            chosen = inner;
+        }
+        if let ExprKind::Conditional { then, otherwise, .. } = self.body[chosen].kind {
+            // One of the two may well leave arguments unused.
+            for arm in [then, otherwise] {
+                self.check_literal_format(arm, style, rest, first);
             }
-            return;
+        } else if self.literal_text(text).is_some_and(<[u8]>::is_empty) {
+            self.warn(Warning::FormatZeroLength, self.loc_of(text), "zero-length format string");
+        } else if self.check_literal_format(text, style, rest, first) {
+            self.warn(Warning::FormatExtraArgs, self.loc_of(text), "too many arguments for format");
+        }
+    }
+
+    /// Tells whether arguments are left over. `first` is the number of the first of them all.
+    fn check_literal_format(
+        &mut self,
+        text: ExprId,
+        style: FormatStyle,
+        rest: Option<&[ExprId]>,
+        first: usize,
+    ) -> bool {
+        let loc = self.loc_of(text);
+        let (wanted, rest) = match (self.literal_text(text).map(|literal| wanted_arguments(literal, style)), rest) {
+            (Some(Ok(wanted)), Some(rest)) => (wanted, rest),
+            (Some(Err(Unchecked::Invalid(message))), _) => {
+                self.warn(Warning::Format, loc, message);
+                return false;
+            }
+            _ => return false,
         };
-        let (Some(wanted), loc) = (wanted_arguments(literal, style), self.loc_of(text)) else { return };
         for (index, Wanted { directive, ty, pointers }) in wanted.iter().enumerate() {
             if rest.get(index).is_some_and(|&argument| self.suits(self.type_of(argument), *ty, *pointers)) {
                 continue;
             }
             let expected = (0..*pointers).fold(*ty, |ty, _| self.unit.types.pointer(ty));
             let Some(&argument) = rest.get(index) else {
-                return self.warn(
-                    Warning::Format,
-                    loc,
-                    format!("format '{directive}' expects a matching {} argument", self.show(expected)),
-                );
+                let message = format!("format '{directive}' expects a matching {} argument", self.show(expected));
+                self.warn(Warning::Format, loc, message);
+                return false;
             };
-            let (expected, given, position) =
-                (self.show(expected), self.show(self.type_of(argument)), usize::from(first) + index);
+            let (expected, given, position) = (self.show(expected), self.show(self.type_of(argument)), first + index);
             let message = format!(
                 "format '{directive}' expects argument of type {expected}, but argument {position} has type {given}"
             );
             self.warn(Warning::Format, loc, message);
         }
-        if rest.len() > wanted.len() {
-            self.warn(Warning::FormatExtraArgs, loc, "too many arguments for format");
-        }
+        rest.len() > wanted.len()
     }
 
     /// Whether a format comes from a variable that GCC cannot see through either.
     fn is_variable_text(&self, mut id: ExprId) -> bool {
-        while let ExprKind::Convert(inner) = self.body[id].kind {
+        while let ExprKind::Convert(inner) | ExprKind::PointerAdd { pointer: inner, .. } = self.body[id].kind {
             id = inner;
         }
         match self.body[id].kind {
             ExprKind::Load(place) | ExprKind::AddressOf(place) => {
                 !matches!(self.body[place].kind, ExprKind::String(_))
                     && !self.unit.types.innermost(self.type_of(place)).is_const()
+            }
+            ExprKind::Call { callee, .. } => {
+                // Any other function may translate a format, as `gettext` does.
+                let library = self.direct_callee(callee).and_then(|global| self.unit.globals[global].library);
+                library.is_some_and(|name| name.starts_with("str"))
             }
             _ => false,
         }

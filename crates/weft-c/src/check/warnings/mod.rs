@@ -6,4 +6,5 @@
 pub mod flow;
 mod format;
 mod operators;
+mod signs;
 mod unused;

@@ -5,7 +5,7 @@ use weft_pp::Warning;
 
 use crate::check::state::{Checker, OpenSwitch};
 use crate::constant::integer;
-use crate::tree::{BinaryOp, CompareOp, ExprFlags, ExprId, ExprKind};
+use crate::tree::{BinaryOp, CompareOp, ExprFlags, ExprId, ExprKind, StmtId, StmtKind, UnaryOp};
 use crate::types::{Type, TypeKind};
 
 impl Checker<'_> {
@@ -24,9 +24,46 @@ impl Checker<'_> {
         }
     }
 
+    /// For an `if` without an `else`, whose whole body is another `if` without braces.
+    pub fn check_dangling_else(&mut self, inner: StmtId, loc: Loc) {
+        if matches!(self.body[inner].kind, StmtKind::If { otherwise: Some(_), .. }) {
+            self.warn(Warning::DanglingElse, loc, "suggest explicit braces to avoid ambiguous 'else'");
+        }
+    }
+
+    /// Whether what stands between a token and a `case` may say that falling into it is meant.
+    pub fn may_own_up_to_falling(&self, previous: Loc, label: Loc) -> bool {
+        let Some(text) = self.pp.sources.text_between(previous, label) else { return true };
+        let takes_any_comment = self.pp.diagnostics.limit(Warning::ImplicitFallthrough) == Some(1);
+        text.contains(&b'#')
+            || (takes_any_comment && text.contains(&b'/'))
+            || text.windows(4).any(|word| word.eq_ignore_ascii_case(b"fall"))
+    }
+
+    fn is_truth(&self, mut id: ExprId) -> bool {
+        while let ExprKind::Convert(inner) = self.body[id].kind {
+            id = inner;
+        }
+        match self.body[id].kind {
+            ExprKind::Compare { .. } | ExprKind::Logical { .. } | ExprKind::Unary { op: UnaryOp::Not, .. } => true,
+            _ => self.unit.types.kind(self.type_of(id)) == TypeKind::Bool,
+        }
+    }
+
+    /// Whether the left operand is a bare `!number`, which was probably meant to cover the right one as well.
+    fn negates_only_left(&self, left: ExprId, right: ExprId) -> bool {
+        let is_variable = |kind: ExprKind| kind.is_place() || matches!(kind, ExprKind::Load(_));
+        let is_number = |id: ExprId| is_variable(self.body[id].kind) && !self.is_truth(id);
+        matches!(self.bare(left), Some(ExprKind::Unary { op: UnaryOp::Not, operand }) if !self.is_truth(operand))
+            && (is_number(right) || self.bits_of(right).is_some_and(|bits| bits > 1))
+    }
+
     /// For a shift or a bitwise operator, whose precedence people misjudge.
     pub fn check_bitwise_operands(&mut self, outer: BinaryOp, operands: [ExprId; 2]) {
         use BinaryOp::{Add, And, Or, Shl, Shr, Sub, Xor};
+        if outer == And && self.negates_only_left(operands[0], operands[1]) {
+            self.suggest_parentheses(operands[0], "operand of '!', or change '&' to '&&' or '!' to '~'");
+        }
         for operand in operands {
             let what = match (outer, self.bare(operand)) {
                 (Shl | Shr, Some(ExprKind::Binary { op: op @ (Add | Sub), .. })) => {
@@ -56,47 +93,16 @@ impl Checker<'_> {
         if !is_equality && matches!(self.bare(left), Some(ExprKind::Compare { .. })) {
             self.warn(Warning::Parentheses, loc, "comparisons like 'X<=Y<=Z' do not have their mathematical meaning");
         }
-        if self.unit.types.integer(common).is_none_or(|int| int.signed) || !self.wants(Warning::SignCompare) {
-            return;
-        }
-        let is_fully_unsigned = |id: ExprId| match self.body[id].kind {
-            ExprKind::Constant(bits) => !is_equality && bits.get() != 0,
-            _ => self.is_opaque(id) && self.unit.types.integer(self.type_of(id)) == self.unit.types.integer(common),
-        };
-        let may_be_negative =
-            |id| self.is_opaque(id) && self.unit.types.integer(self.type_of(id)).is_some_and(|int| int.signed);
-        if may_be_negative(left) && is_fully_unsigned(right) || may_be_negative(right) && is_fully_unsigned(left) {
-            let (a, b) = (self.show(self.type_of(left)), self.show(self.type_of(right)));
-            self.warn_if_live(
-                Warning::SignCompare,
-                loc,
-                format!("comparison of integer expressions of different signedness: {a} and {b}"),
-            );
-        }
-    }
-
-    /// Whether a value is an integer about which GCC's folding can know nothing but its type.
-    fn is_opaque(&self, id: ExprId) -> bool {
-        let is_variable = |id: ExprId| match self.body[id].kind {
-            ExprKind::Load(place) => {
-                !(self.type_of(place).is_const()
-                    && matches!(self.body[self.whole_object(place)].kind, ExprKind::Local(_) | ExprKind::Global(_)))
-                    && self.bit_field_of(place).is_none()
+        for operand in [left, right].into_iter().filter(|_| is_equality) {
+            if matches!(self.bare(operand), Some(ExprKind::Compare { .. })) {
+                self.suggest_parentheses(operand, &format!("comparison in operand of '{}'", op.spelling()));
             }
-            ExprKind::Call { callee, .. } => self
-                .direct_callee(callee)
-                .and_then(|global| self.unit.globals[global].library)
-                .is_none_or(|name| name == "strlen"),
-            _ => false,
-        };
-        matches!(self.unit.types.kind(self.type_of(id)), TypeKind::Int(_))
-            && !self.flagged(id, ExprFlags::CAST)
-            && match self.body[id].kind {
-                ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Sub, left, right } => {
-                    is_variable(left) && self.bits_of(right).is_some()
-                }
-                _ => is_variable(id),
-            }
+        }
+        if self.negates_only_left(left, right) {
+            let message = "logical not is only applied to the left hand side of comparison";
+            self.warn(Warning::LogicalNotParentheses, loc, message);
+        }
+        self.check_compared_signs(is_equality, [left, right], common, loc);
     }
 
     /// For a switch whose cases are sorted.
