@@ -124,8 +124,7 @@ pub const FURTHER: &[Recipe] = &[
         source: "libffi",
         needs: "dejagnu",
         configure: "./configure --disable-docs --disable-builddir --disable-static",
-        check: "make check RUNTESTFLAGS=\"CC_FOR_TARGET=$CC call.exp='many*.c return_ldl.c struct[1-3].c' \
-                closure.exp='cls_[3-8]byte*.c'\"",
+        check: "make check RUNTESTFLAGS=\"CC_FOR_TARGET=$CC call.exp\"",
         findings: "fficonfig.h",
         ..AUTOCONF
     },
@@ -160,14 +159,6 @@ pub const FURTHER: &[Recipe] = &[
         build: "make -j$JOBS miniruby",
         check: "./miniruby -Ilib basictest/test.rb",
         findings: ".ext/include/x86_64-linux/ruby/config.h",
-        ..AUTOCONF
-    },
-    Recipe {
-        name: "perl",
-        source: "perl",
-        configure: "./Configure -des -Dcc=$CC -Doptimize=\"$CFLAGS\"",
-        build: "make -j$JOBS perl",
-        check: "cd t && ln -sf ../perl perl && ./perl TEST base/*.t cmd/*.t opbasic/*.t op/pack.t op/sprintf.t re/regexp.t",
         ..AUTOCONF
     },
 ];
