@@ -84,7 +84,6 @@ fn check_function(source: Source<'_>, wanted: &Wanted, cleaner: &Cleaner<'_>, en
 
 /// After `setjmp`, control arrives by ways that the function does not show.
 fn calls_returns_twice(Source { func, symbols, .. }: Source<'_>) -> bool {
-    let callees =
-        func.all_instructions().filter(|&value| func.op(value) == Op::Call).filter_map(|call| func.callee(call));
-    { callees }.any(|callee| symbols[callee].has(Attributes::RETURNS_TWICE))
+    let mut calls = func.all_instructions().filter(|&value| func.op(value) == Op::Call);
+    calls.any(|call| func.callee(call).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE)))
 }

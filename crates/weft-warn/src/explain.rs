@@ -1,5 +1,6 @@
 //! What is known about each variable that one line reads or assigns, and why.
 
+use rustc_hash::FxHashMap;
 use weft_ir::{Loc, Module, Op, Symbol, Type, Value};
 use weft_opt::Cleaner;
 use weft_pp::SourceMap;
@@ -75,27 +76,34 @@ fn explain_function(
     study(source, &copy, cleaner, endings, |study| {
         let may_run = |study: &mut Study<'_>, mark| study.block_of(mark).is_some_and(|block| study.may_run(block));
         uses.retain(|it| may_run(study, it.probe));
-        let (mut facts, mut shown) = (Vec::<Fact>::new(), Vec::new());
+        let (mut facts, mut shown) = (Vec::new(), Vec::new());
+        let mut ranges: FxHashMap<&str, Vec<String>> = FxHashMap::default();
         for it in &uses {
-            let fact = fact(study, it);
-            if !facts.iter().any(|known| known.name == fact.name && known.range == fact.range) {
-                facts.push(fact);
+            let (range, known) = (range_of(study, it), ranges.entry(it.name).or_default());
+            if known.len() < limits::RANGES_PER_NAME && !known.contains(&range) {
+                known.push(range.clone());
+                facts.push(fact(study, it, range));
                 shown.push(it);
             }
         }
+        shown.truncate(limits::COMPARED);
         let may_run = marks.iter().any(|&mark| may_run(study, mark));
         Some(Explanation { function: func.symbol, location, may_run, facts, relations: relations(study, &shown) })
     })
 }
 
-fn fact(study: &mut Study<'_>, it: &Use<'_>) -> Fact {
-    let (source, value, point) = (study.source, study.func.operand(it.probe, 0), Point::Before(it.probe));
-    let (range, ty) = (study.range(value, point), study.func.ty(value));
-    let range = match range.is_full() {
+fn range_of(study: &mut Study<'_>, it: &Use<'_>) -> String {
+    let value = study.func.operand(it.probe, 0);
+    let (range, ty) = (study.range(value, Point::Before(it.probe)), study.func.ty(value));
+    match range.is_full() {
         true if ty == Type::PTR => "may be null".into(),
         true => "any value".into(),
-        false => describe(&range, ty, source.is_signed(it.instruction)),
-    };
+        false => describe(&range, ty, study.source.is_signed(it.instruction)),
+    }
+}
+
+fn fact(study: &mut Study<'_>, it: &Use<'_>, range: String) -> Fact {
+    let (source, point) = (study.source, Point::Before(it.probe));
     let original = if it.is_assigned { source.func.operand(it.instruction, 1) } else { it.instruction };
     let mut reasons = reasons(study, original, point);
     if it.is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
@@ -127,7 +135,6 @@ fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Lo
             }
         }
     }
-    let uses = &uses[..uses.len().min(limits::COMPARED)];
     for (index, later) in uses.iter().enumerate() {
         for earlier in uses[..index].iter().filter(|earlier| earlier.name != later.name) {
             let pair = [earlier, later].map(|it| func.operand(it.probe, 0));

@@ -3,9 +3,11 @@
 /// The additions and conversions that are looked through to find an address's base, or what a value is a multiple of.
 pub const CHAIN: usize = 6;
 
-/// The blocks that all searches in one function may visit together: so many, and so many for each of its values.
-pub const BASE_STEPS: usize = 4000;
-pub const STEPS_PER_VALUE: usize = 4;
+/// The blocks that all searches in one function may visit together: so many, and so many for each time that it names a
+/// variable. Steps are cheaper in the first search for unassigned variables, which has an allowance of its own.
+pub const BASE_STEPS: usize = 20_000;
+pub const STEPS_PER_MENTION: usize = 16;
+pub const SCREENING_STEPS_PER_MENTION: usize = 32;
 
 /// What one step of the path solver counts as.
 pub const SOLVER_STEP: usize = 4;
@@ -40,11 +42,14 @@ pub const WRAPPER_SIZE: usize = 300;
 pub const REASONS: usize = 8;
 pub const REASON_STEPS: u32 = 96;
 
-/// The warnings of this crate in one function. Finding the reasons for each costs a walk over it.
+/// The warnings about values in one function, and those about unassigned variables.
 pub const FINDINGS: usize = 50;
 
 /// How many operators deep an expression is spelled out.
 pub const SPELLED_DEPTH: u32 = 4;
 
-/// The variables of an explained line that are compared with one another.
-pub const COMPARED: usize = 12;
+/// The different ranges that are shown for one name on an explained line.
+pub const RANGES_PER_NAME: usize = 4;
+
+/// The variables of an explained line whose relations are sought.
+pub const COMPARED: usize = 24;

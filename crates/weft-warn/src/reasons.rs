@@ -3,7 +3,7 @@
 //! The walk goes over the original expression and looks each part up in the copy. A condition counts if it narrowed
 //! the part and no later one has superseded it. A variable leads on to the assignments whose values reach it.
 //!
-//! Cost: `limits::REASON_STEPS` values, and a walk over the function's mentions for each variable among them.
+//! Cost: `limits::REASON_STEPS` values.
 
 use weft_ir::{Edge, Loc, Op, Value};
 use weft_range::{Cause, Point, Range};
@@ -166,14 +166,8 @@ impl Walk<'_, '_> {
 
     /// Of the stores of this value under the name that is read: the last before the read, or else the first.
     fn store_of(&self, read: Value, value: Value) -> Option<Value> {
-        let source = self.study.source;
-        let name = source.name_of(read);
-        let stores = source.outline.mentions.iter().map(|mention| mention.instruction).filter(|&store| {
-            source.func.op(store) == Op::Store
-                && self.study.func.resolve(source.func.operand(store, 1)) == value
-                && source.name_of(store) == name
-        });
-        stores.clone().rfind(|&store| store < read).or_else(|| { stores }.next())
+        let stores = self.study.stores_of(self.study.source.name_of(read)?, value);
+        stores.get(stores.partition_point(|&store| store < read).saturating_sub(1)).copied()
     }
 
     fn assignment(&mut self, store: Value, value: Value, point: Point) {

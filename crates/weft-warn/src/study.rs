@@ -1,6 +1,9 @@
 //! A cleaned copy with its analyses, ready for questions.
 
-use weft_ir::{Block, Dominators, Edge, Function, Loc, Loops, Value};
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use weft_ir::{Block, Dominators, Edge, Function, Loc, Loops, Op, Value};
 use weft_opt::Cleaner;
 use weft_range::{PathSolver, Point, Range, Ranges};
 
@@ -17,6 +20,7 @@ pub struct Study<'a> {
     may_write: &'a dyn Fn(Value, Value) -> bool,
     /// Made when it is first needed.
     solver: Option<PathSolver<'a>>,
+    stores: OnceCell<FxHashMap<(&'a str, Value), Vec<Value>>>,
     steps_left: usize,
 }
 
@@ -30,8 +34,18 @@ pub fn study<T>(
     let dominators = &Dominators::new(func);
     let (loops, may_write) = (&Loops::new(func, dominators), &cleaner.may_write(func));
     // Mentions are counted, not instructions, which differ a little from level to level.
-    let steps_left = limits::BASE_STEPS + 2 * limits::STEPS_PER_VALUE * source.outline.mentions.len();
-    work(&mut Study { source, endings, func, dominators, loops, may_write, solver: None, steps_left })
+    let steps_left = limits::BASE_STEPS + limits::STEPS_PER_MENTION * source.outline.mentions.len();
+    work(&mut Study {
+        source,
+        endings,
+        func,
+        dominators,
+        loops,
+        may_write,
+        solver: None,
+        stores: OnceCell::new(),
+        steps_left,
+    })
 }
 
 impl<'a> Study<'a> {
@@ -71,6 +85,20 @@ impl<'a> Study<'a> {
     /// Where an instruction of the copy is, as the source map knows it.
     pub fn location(&self, value: Value) -> Loc {
         self.func.in_source(self.func.location(value))
+    }
+
+    /// The original stores that give a name this value of the copy, in the order of the source.
+    pub fn stores_of(&self, name: &'a str, value: Value) -> &[Value] {
+        let Source { func, outline, .. } = self.source;
+        let index = || {
+            let mut stores: FxHashMap<_, Vec<Value>> = FxHashMap::default();
+            for mention in outline.mentions.iter().filter(|mention| func.op(mention.instruction) == Op::Store) {
+                let stored = self.func.resolve(func.operand(mention.instruction, 1));
+                stores.entry((outline.spelled(mention.name), stored)).or_default().push(mention.instruction);
+            }
+            stores
+        };
+        self.stores.get_or_init(index).get(&(name, value)).map_or(&[], Vec::as_slice)
     }
 
     pub fn retreats(&self, edge: Edge) -> bool {

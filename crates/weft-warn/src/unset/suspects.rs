@@ -55,7 +55,7 @@ pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
     }
     let mut events = list_events(source, &starts);
     events.sort_by_key(|event| event.slot);
-    let steps_left = limits::BASE_STEPS + 8 * limits::STEPS_PER_VALUE * source.outline.mentions.len();
+    let steps_left = limits::BASE_STEPS + limits::SCREENING_STEPS_PER_MENTION * source.outline.mentions.len();
     let mut flood = Flood { func, marks: vec![0; func.block_count()], serial: 0, pending: Vec::new(), steps_left };
     let (mut suspects, mut parts, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
     for events in events.chunk_by(|one, other| one.slot == other.slot) {

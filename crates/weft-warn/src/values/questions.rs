@@ -134,7 +134,8 @@ impl<'a> Survey<'a> {
         let is_shift = matches!(func.op(instruction), Op::Shl | Op::LShr | Op::AShr);
         if func.is_constant(value) || promises.contains(Promises::EXACT) || func.ty(value) == Type::I128 {
             return;
-        } else if !is_shift && self.wanted.has(Warning::DivByZero) {
+        }
+        if !is_shift && self.wanted.has(Warning::DivByZero) {
             self.ask_at(instruction, Ask::Divisor, value);
         } else if promises.contains(Promises::IN_RANGE)
             && (self.wanted.has(Warning::ShiftCountOverflow) || self.wanted.has(Warning::ShiftCountNegative))

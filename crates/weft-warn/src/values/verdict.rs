@@ -13,7 +13,7 @@ use crate::study::Study;
 use crate::witness::{Goal, Witness, find_witness};
 
 /// The values that are allowed, in one reading.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Allowed {
     pub low: i128,
     pub high: i128,
@@ -65,7 +65,8 @@ impl Trial<'_, '_> {
 
     fn let_through(&mut self) -> Option<Verdict> {
         let (func, root) = (self.study.func, self.form.root);
-        if self.allowed.low == Allowed::NON_ZERO.low && self.allowed.high == Allowed::NON_ZERO.high {
+        // A guard that lets zero through is seldom about the division or the access.
+        if self.allowed == Allowed::NON_ZERO {
             return None;
         }
         let causes = self.study.ranges().teachers(root, self.point).take(limits::DOMINATORS);
