@@ -84,7 +84,7 @@ pub fn translate(
 }
 
 /// Gives the range warnings and any explanation, which need the module as it was lowered.
-fn examine(
+pub fn examine(
     settings: &Settings,
     module: &mut Module,
     sources: &SourceMap,

@@ -73,6 +73,8 @@ fn warnings_and_errors_are_values() {
         (Severity::Warning, "unit.c:2:7".into())
     );
     assert_eq!(from_c(source, &[]).warnings(), []);
+    let beyond = from_c("int a[4]; int f(int i) { return i > 5 ? a[i] : 0; }", &["-Wall"]);
+    assert!(beyond.warnings()[0].message.contains("-Warray-bounds"));
 
     let error = Module::from_c("unit.c", source, &options(&["-Wall", "-Werror"])).unwrap_err();
     assert_eq!((error.kind(), error.diagnostics()[0].severity), (ErrorKind::Input, Severity::Error));

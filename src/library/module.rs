@@ -19,7 +19,7 @@ use crate::link::{self, Item};
 use crate::reports::Stopwatch;
 use crate::system::files::Contents;
 use crate::system::workers::{Jobserver, Threads};
-use crate::translate::{Made, run_front_end};
+use crate::translate::{Made, examine, run_front_end};
 
 /// The functions and variables that become one object file. It is displayed as `.wir` text.
 pub struct Module {
@@ -64,11 +64,11 @@ impl Module {
     pub fn from_c(name: &str, source: impl AsRef<[u8]>, options: &Options) -> Result<Module, Error> {
         let text = source.as_ref().to_vec();
         contained(|| {
-            let (mut made, mut front) =
-                run_front_end(&options.settings, Path::new(name), text, Language::C, Stage::Object);
-            if let Made::Module(ir) = &mut made {
-                weft_warn::check(ir, &front.sources, &mut front.diagnostics, &weft_opt::Serial);
-                ir.outlines = Vec::new();
+            let (settings, threads) = (&options.settings, Threads::new(Jobserver::None));
+            let (mut made, mut front) = run_front_end(settings, Path::new(name), text, Language::C, Stage::Object);
+            if let (Made::Module(ir), 0) = (&mut made, front.diagnostics.error_count()) {
+                let examined = examine(settings, ir, &front.sources, &mut front.diagnostics, &threads);
+                examined.map_err(|failure| Error::from_failure(ErrorKind::System, failure))?;
             }
             let said = Diagnostic::collect(&front.diagnostics, &front.sources);
             match made {

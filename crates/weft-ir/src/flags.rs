@@ -15,6 +15,8 @@ bitflags! {
         const EXACT = 4;
         /// See the shifts, the bit counts and `PtrAdd`.
         const IN_RANGE = 8;
+        /// The program expects an ordering of floats to raise the invalid exception for any NaN.
+        const SIGNALS = 16;
     }
 
     /// The options under which a body was compiled. Bodies that differ in meaning are not inlined together.

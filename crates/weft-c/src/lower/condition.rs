@@ -154,13 +154,14 @@ impl Lowerer<'_> {
             true => [Op::Eq, Op::Ne, Op::SLt, Op::SLe],
             false => [Op::Eq, Op::Ne, Op::ULt, Op::ULe],
         };
+        let promises = if lt == Op::FLt { ir::Promises::SIGNALS } else { ir::Promises::empty() };
         match op {
             CompareOp::Eq => self.code.binary(eq, left, right),
             CompareOp::Ne => self.code.binary(ne, left, right),
-            CompareOp::Lt => self.code.binary(lt, left, right),
-            CompareOp::Le => self.code.binary(le, left, right),
-            CompareOp::Gt => self.code.binary(lt, right, left),
-            CompareOp::Ge => self.code.binary(le, right, left),
+            CompareOp::Lt => self.code.arithmetic(lt, promises, &[left, right]),
+            CompareOp::Le => self.code.arithmetic(le, promises, &[left, right]),
+            CompareOp::Gt => self.code.arithmetic(lt, promises, &[right, left]),
+            CompareOp::Ge => self.code.arithmetic(le, promises, &[right, left]),
         }
     }
 }

@@ -37,7 +37,8 @@ impl Record {
             let mut known =
                 func.operands(value).zip(&mut operands).map(|(it, bits)| step.bits(it).map(|it| *bits = it));
             let promising = func.instruction(value).with_promises(promise);
-            if known.any(|it| it.is_none()) || evaluate(promising, func.ty(value), &operands).value().is_none() {
+            let operand_type = func.ty(func.operand(value, 0));
+            if known.any(|it| it.is_none()) || evaluate(promising, operand_type, &operands).value().is_none() {
                 conduct.broken |= promise;
             }
         }

@@ -145,9 +145,7 @@ impl Selector<'_> {
             match outcomes[func.aux(projection) as usize] {
                 _ if !self.facts[projection].marks.contains(Marks::NEEDED) => {}
                 Outcome::Register(reg) => self.define(projection, Opcode::COPY, &[reg.into()]),
-                Outcome::X87(value) => {
-                    self.x87_step(Step::Compute { result: projection, op: None, operands: smallvec![value] })
-                }
+                Outcome::X87(value) => self.x87_step(Step::Unary { result: projection, op: None, operand: value }),
             }
         }
     }

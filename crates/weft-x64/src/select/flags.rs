@@ -30,7 +30,7 @@ fn is_in_registers(operands: &[Operand]) -> bool {
 
 fn is_repeated_comparison(code: &Code, earlier: Inst, later: Inst) -> bool {
     earlier.opcode == later.opcode
-        && matches!(Form::new(later.opcode).op, Op::Cmp | Op::Test | Op::Bt | Op::Ucomis)
+        && matches!(Form::new(later.opcode).op, Op::Cmp | Op::Test | Op::Bt | Op::Ucomis | Op::Comis)
         && code.operands(earlier) == code.operands(later)
         && is_in_registers(code.operands(later))
 }

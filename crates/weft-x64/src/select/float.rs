@@ -1,6 +1,6 @@
 //! Scalar floats in vector registers, and the conversions between the banks.
 
-use weft_ir::{Op, Type, Value};
+use weft_ir::{Op, Promises, Type, Value};
 use weft_mach::{Condition, Opcode, Operand, Reg};
 
 use super::context::{Selector, exact_width};
@@ -68,11 +68,12 @@ impl Selector<'_> {
         let width = exact_width(ty);
         let (left, right) = self.ordered_operands(test, width);
         let (first, second) = if matches!(op, Op::FLt | Op::FLe) { (right, left) } else { (left, right) };
+        let signals = self.func.promises(test).contains(Promises::SIGNALS);
         if ty == Type::F80 {
-            self.x87_compare(first, second);
+            self.x87_compare(first, second, signals);
         } else {
             let operands = [self.reg(first).into(), self.reg_or_memory(second, width)];
-            self.emit(X::Ucomis.of(width), &operands);
+            self.emit(if signals { X::Comis } else { X::Ucomis }.of(width), &operands);
         }
         match op {
             Op::FLt => Cc::A.into(),

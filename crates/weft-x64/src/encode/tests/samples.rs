@@ -79,7 +79,8 @@ fn operand(form: Form, field: &Field, earlier: &[Operand], random: &mut Rng) -> 
             _ => PReg(random.u8(0..20).saturating_sub(4)).into(),
         },
         Accepts::MEM => address(form, random).into(),
-        Accepts::IMM if field.place == Place::Stack => Operand::Imm(random.i64(0..8)),
+        // With the top as both operands, two rows are one instruction to the assembler.
+        Accepts::IMM if field.place == Place::Stack => Operand::Imm(random.i64(1..8)),
         Accepts::IMM if matches!(form.op, Op::FCmpMask | Op::Cmpp) => Operand::Imm(random.i64(0..8)),
         Accepts::IMM if form.row().scheme == Scheme::BitTest => Operand::Imm(random.i64(0..64)),
         Accepts::IMM if form.op == Op::Mov && random.bool() => Operand::Imm(random.i64(..) >> random.u32(0..33)),

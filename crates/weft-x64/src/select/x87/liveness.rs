@@ -1,8 +1,8 @@
 //! Which `f80` values stay on the stack from block to block.
 //!
-//! Each value is traced back from its uses to its definition. If the way crosses a call, a jump whose edges cannot be
-//! split or a block whose stack is full, or if the function's budget of steps runs out, the value gets a home in
-//! memory instead, written once where it is defined.
+//! Each value, the busiest first, is traced back from its uses to its definition. If the way crosses a call, a jump
+//! whose edges cannot be split or a block whose stack is full, or if the function's budget of steps runs out, the
+//! value gets a home in memory instead, written once where it is defined.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -54,7 +54,13 @@ impl Liveness {
         uses.sort_unstable();
 
         let (mut liveness, mut budget) = (Liveness::default(), STEPS_PER_BLOCK * func.blocks.len());
-        for uses in uses.chunk_by(|one, other| one.0 == other.0) {
+        let mut by_value: Vec<&[(Value, Block)]> = uses.chunk_by(|one, other| one.0 == other.0).collect();
+        // The bits of a positive float order as it does.
+        by_value.sort_by_cached_key(|uses| {
+            let blocks = uses.iter().map(|&(_, block)| block).chain(defined_in[uses[0].0]);
+            std::cmp::Reverse(blocks.map(|block| func.blocks[block].frequency).sum::<f32>().to_bits())
+        });
+        for uses in by_value {
             let value = uses[0].0;
             let mut pending: Vec<Block> = uses.iter().map(|&(_, block)| block).collect();
             let mut reached = Vec::new();

@@ -4,6 +4,7 @@
 //! is complete, [`liveness`] decides which values stay on the stack between blocks, and [`stack`] walks forward and
 //! turns each step into instructions. None of those but a comparison touches the flags.
 
+mod arithmetic;
 mod liveness;
 mod operations;
 mod program;

@@ -1,6 +1,5 @@
 //! From the IR's `f80` operations to steps.
 
-use smallvec::smallvec;
 use weft_ir::{Op, Type, Value};
 use weft_mach::{Mem, Opcode, Operand};
 
@@ -38,9 +37,9 @@ impl Selector<'_> {
         self.x87_step(Step::Store { value, opcode, to });
     }
 
-    pub fn x87_compare(&mut self, first: Value, second: Value) {
-        let operands = smallvec![self.x87_operand(second), self.x87_operand(first)];
-        self.x87_step(Step::Compare(operands));
+    pub fn x87_compare(&mut self, first: Value, second: Value, signals: bool) {
+        let operands = [self.x87_operand(first), self.x87_operand(second)];
+        self.x87_step(Step::Compare { operands, signals });
     }
 
     /// A value that is still in memory, or a constant, is copied without the stack.
@@ -63,17 +62,15 @@ impl Selector<'_> {
     }
 
     pub fn select_x87_arithmetic(&mut self, value: Value) {
-        let op = match self.func.op(value) {
-            Op::FAdd => X::X87Add,
-            Op::FSub => X::X87Sub,
-            Op::FMul => X::X87Mul,
-            Op::FDiv => X::X87Div,
-            Op::FNeg => X::X87Negate,
-            Op::FAbs => X::X87Abs,
-            _ => X::X87Sqrt,
+        let (op, operand) = (self.func.op(value), self.x87_operand(self.func.operand(value, 0)));
+        let unary = |op| Step::Unary { result: value, op: Some(op), operand };
+        let step = match op {
+            Op::FNeg => unary(X::X87Negate),
+            Op::FAbs => unary(X::X87Abs),
+            Op::FSqrt => unary(X::X87Sqrt),
+            _ => Step::Binary { result: value, op, operands: [operand, self.x87_operand(self.func.operand(value, 1))] },
         };
-        let operands = self.func.operands(value).map(|operand| self.x87_operand(operand)).collect();
-        self.x87_step(Step::Compute { result: value, op: Some(op), operands });
+        self.x87_step(step);
     }
 
     /// The stack exchanges values with the other registers only through memory.

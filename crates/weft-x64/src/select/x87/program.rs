@@ -24,14 +24,22 @@ pub enum Step {
         opcode: Opcode,
         to: Mem,
     },
-    /// Without an instruction, it renames its one operand.
-    Compute {
+    /// Without an instruction, it renames its operand.
+    Unary {
         result: Value,
         op: Option<Op>,
-        operands: Values,
+        operand: Value,
     },
-    /// Sets the flags as an unsigned comparison of the top with the other would.
-    Compare(Values),
+    Binary {
+        result: Value,
+        op: weft_ir::Op,
+        operands: [Value; 2],
+    },
+    /// Sets the flags as an unsigned comparison of the first with the second would.
+    Compare {
+        operands: [Value; 2],
+        signals: bool,
+    },
     /// The next instruction is a call, which needs the whole stack.
     Empty,
     /// The next instruction takes these off the stack, which must hold nothing else.
@@ -43,15 +51,18 @@ pub enum Step {
 impl Step {
     pub fn uses(&self) -> &[Value] {
         match self {
-            Step::Store { value, .. } => std::slice::from_ref(value),
-            Step::Compute { operands, .. } | Step::Compare(operands) | Step::Give(operands) => operands,
+            Step::Store { value, .. } | Step::Unary { operand: value, .. } => std::slice::from_ref(value),
+            Step::Binary { operands, .. } | Step::Compare { operands, .. } => operands,
+            Step::Give(operands) => operands,
             _ => &[],
         }
     }
 
     pub fn definitions(&self) -> &[Value] {
         match self {
-            Step::Load { result, .. } | Step::Compute { result, .. } => std::slice::from_ref(result),
+            Step::Load { result, .. } | Step::Unary { result, .. } | Step::Binary { result, .. } => {
+                std::slice::from_ref(result)
+            }
             Step::Receive(results) => results,
             _ => &[],
         }

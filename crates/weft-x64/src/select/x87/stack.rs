@@ -1,7 +1,7 @@
 //! Turns steps into x87 instructions, by following the stack through each block.
 //!
-//! Operands are brought to the top: moved if this is their last use, else copied. The first edge to reach a block
-//! fixes the order of its stack, and the others rearrange theirs to match.
+//! One operand is brought to the top, and is copied only if the result has no other place. The first edge to reach a
+//! block fixes the order of its stack, and the others rearrange theirs to match.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -9,10 +9,11 @@ use smallvec::SmallVec;
 use weft_ir::Value;
 use weft_mach::{Anchor, Block, Constant, Edge, Exit, Function, Inst, Mem, Opcode, Operand};
 
+use super::arithmetic::{Forms, forms, narrowed};
 use super::liveness::Liveness;
 use super::program::{Program, Step};
 use crate::options::FpMoves;
-use crate::table::{Form, Op};
+use crate::table::{Form, Op, Width};
 
 const DEPTH: usize = 8;
 const ONE: u128 = 0x3fff_8000_0000_0000_0000;
@@ -32,6 +33,7 @@ struct Stack<'a> {
     /// Up to date for the values that the current block uses or passes on; for others it is in the past.
     last_use: SecondaryMap<Value, u32>,
     homes: FxHashMap<Value, Mem>,
+    narrow_homes: FxHashMap<Value, Option<(Mem, Width)>>,
     /// The block in which a value was last written to its home.
     saved_in: SecondaryMap<Value, Option<Block>>,
     block: Block,
@@ -45,7 +47,7 @@ pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Funct
     let (liveness, entry) = (Liveness::new(out, program), Block::new(0));
     let old = std::mem::take(&mut out.code.insts);
     let ranges: Vec<_> = out.blocks.values_mut().map(|block| std::mem::take(&mut block.insts)).collect();
-    let (contents, last_use, saved_in, entries) = Default::default();
+    let (contents, last_use, narrow_homes, saved_in, entries) = Default::default();
     let homes = program.homes.clone();
     let mut stack = Stack {
         out,
@@ -57,6 +59,7 @@ pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Funct
         now: 0,
         last_use,
         homes,
+        narrow_homes,
         saved_in,
         block: entry,
         entries,
@@ -164,26 +167,83 @@ impl Stack<'_> {
                     self.emit(opcode, &[to.into()]);
                 }
             }
-            Step::Compute { result, op, operands } => {
-                let mut operands = operands.clone();
-                // The one that is used up should be the lower, where the result goes, and the one on top should stay there.
-                let rank = |value: Value| self.position(value).filter(|_| !self.is_live(value)).unwrap_or(DEPTH);
-                if matches!(op, Some(Op::X87Add | Op::X87Mul)) && rank(operands[0]) > rank(operands[1]) {
-                    operands.reverse();
-                }
-                self.consume(&operands);
+            &Step::Unary { result, op, operand } => {
+                self.consume(&[operand]);
                 op.iter().for_each(|&op| self.emit(op.into(), &[]));
-                self.contents.push(*result);
+                self.contents.push(result);
             }
-            Step::Compare(operands) => {
-                self.consume(operands);
-                self.emit(Op::X87Compare.into(), &[Operand::Imm(1)]);
-                self.emit(Op::X87Pop.into(), &[Operand::Imm(0)]);
-            }
+            &Step::Binary { result, op, operands } => self.compute(result, &forms(op), operands),
+            &Step::Compare { operands, signals } => self.compare(operands, signals),
             Step::Empty => self.give(&[]),
             Step::Give(operands) => self.give(operands),
             Step::Receive(results) => self.contents.extend_from_slice(results),
         }
+    }
+
+    /// The result takes the place of an operand that is used up, so that one is copied only if both are needed again.
+    fn compute(&mut self, result: Value, forms: &Forms, operands: [Value; 2]) {
+        for side in [1, 0] {
+            if operands[0] != operands[1]
+                && let Some((place, width)) = self.narrow_constant(operands[side])
+            {
+                self.consume(&[operands[1 - side]]);
+                self.emit(forms.from_memory[1 - side].of(width), &[place.into()]);
+                return self.contents.push(result);
+            }
+        }
+        self.fetch(operands);
+        let is_on_top = |value| self.contents.last() == Some(&value);
+        let side = (0..2).max_by_key(|&side| (is_on_top(operands[side]), !self.is_live(operands[side]))).unwrap_or(0);
+        let (near, far) = (operands[side], operands[1 - side]);
+        if near == far || self.is_live(far) {
+            self.consume(&[near]);
+            let position = self.position(far).unwrap_or(self.contents.len());
+            self.contents.push(result);
+            return self.emit_at(forms.on_top[side], position);
+        }
+        self.bring_to_top(&[near], false);
+        let (position, pops) = (self.position(far).expect("a fetched operand"), !self.is_live(near));
+        self.emit_at(if pops { forms.popping } else { forms.below }[side], position);
+        self.contents[position] = result;
+        self.contents.truncate(self.contents.len() - usize::from(pops));
+    }
+
+    fn compare(&mut self, [first, second]: [Value; 2], signals: bool) {
+        self.fetch([second, first]);
+        self.bring_to_top(&[first], false);
+        let pops = !self.is_live(first);
+        let op = match (signals, pops) {
+            (false, false) => Op::X87CompareKeeping,
+            (false, true) => Op::X87Compare,
+            (true, false) => Op::X87CompareSignalingKeeping,
+            (true, true) => Op::X87CompareSignaling,
+        };
+        self.emit_at(op, self.position(second).expect("a fetched operand"));
+        self.contents.truncate(self.contents.len() - usize::from(pops));
+    }
+
+    /// Puts both on the stack, anywhere, leaving room for a copy if both are needed again.
+    fn fetch(&mut self, operands: [Value; 2]) {
+        for operand in operands {
+            if self.position(operand).is_none() {
+                self.push_copy(operand, &operands);
+            }
+        }
+        if operands.iter().all(|&operand| self.is_live(operand)) {
+            self.make_room(&operands);
+        }
+    }
+
+    /// For a constant that is not on the stack: where a narrower float holds it, if one can.
+    fn narrow_constant(&mut self, value: Value) -> Option<(Mem, Width)> {
+        let bits = self.constant(value).filter(|_| self.position(value).is_none())?;
+        *self.narrow_homes.entry(value).or_insert_with(|| {
+            let (bits, width) = narrowed(bits)?;
+            Some((
+                Mem::at(Anchor::Constant(self.out.constants.push(Constant { bits, bytes: width.bytes() })), 0),
+                width,
+            ))
+        })
     }
 
     fn give(&mut self, operands: &[Value]) {
@@ -301,6 +361,9 @@ impl Stack<'_> {
             (Some(position), _) => self.emit_at(Op::X87Duplicate, position),
             (None, Some(0)) => self.emit(Op::X87Zero.into(), &[]),
             (None, Some(ONE)) => self.emit(Op::X87One.into(), &[]),
+            (None, _) if let Some((place, width)) = self.narrow_constant(value) => {
+                self.emit(Op::X87Load.of(width), &[place.into()]);
+            }
             (None, _) => {
                 assert!(self.is_saved(value), "{value} is neither on the x87 stack nor in memory");
                 let home = self.home(value);
