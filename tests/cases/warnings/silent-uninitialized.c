@@ -111,3 +111,11 @@ void handed_back(void) {
     if (next()) fetch(&kind, &detail);
     restore(kind, detail);
 }
+
+int alternate_elements(void) {
+    int even[4], odd[4];
+    for (int i = 0; i < 4; i++)
+        if (i % 2) odd[i] = next();
+        else even[i] = next();
+    return even[0] + odd[1];
+}

@@ -15,8 +15,7 @@ use crate::witness::{Goal, find_witness};
 /// A suspect whose declaration and accesses have marks in the copy.
 pub struct Marked {
     slot: Slot,
-    /// It stands for whichever element of an array is chosen at run time.
-    is_any_element: bool,
+    is_vague: bool,
     is_shared: bool,
     start: Value,
     /// Each mark, with the original load if it is of a read.
@@ -32,7 +31,7 @@ impl Marked {
         let accesses = suspect.accesses.iter().map(|&(access, reads)| (draft.mark(access), reads.then_some(access)));
         Marked {
             slot: suspect.slot,
-            is_any_element: suspect.part.is_none(),
+            is_vague: suspect.is_vague,
             is_shared: suspect.is_shared,
             start,
             accesses: accesses.collect(),
@@ -86,7 +85,7 @@ fn judge_part(
     let mut certain = reads.iter().filter(|read| !mended.contains(&read.0)).take(limits::READS);
     if let Some(&(_, read)) = certain.find(|read| study.may_run(read.0)) {
         return finding(Warning::Uninitialized, read, "is used uninitialized", Vec::new());
-    } else if suspect.is_any_element || !wanted.has(Warning::MaybeUninitialized) {
+    } else if suspect.is_vague || !wanted.has(Warning::MaybeUninitialized) {
         return None;
     }
     let is_harmless = |read| is_only_copied(source, read) || (suspect.is_shared && is_only_passed(source, read));
@@ -125,5 +124,5 @@ fn is_only_copied(source: Source<'_>, read: Value) -> bool {
 fn is_only_passed(source: Source<'_>, read: Value) -> bool {
     let func = source.func;
     let mut following = std::iter::successors(func.next(read), |&value| func.next(value)).take(limits::SLICE as usize);
-    following.find(|&user| func.operands(user).any(|it| it == read)).is_some_and(|user| func.op(user) == Op::Call)
+    following.find(|&user| func.operands(user).any(|it| it == read)).is_none_or(|user| func.op(user) == Op::Call)
 }

@@ -17,6 +17,8 @@ pub struct Suspect {
     pub part: Part,
     /// Its address is taken, or it is written at a place that is chosen at run time.
     pub is_shared: bool,
+    /// It is not known which of the variable's bytes each access touches, so a path proves nothing.
+    pub is_vague: bool,
     /// The instruction after the declaration.
     pub start: Value,
     /// Each with whether it reads. Of those in one block, only the first matters.
@@ -74,7 +76,8 @@ pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
             if flood.reaches(func.block_of(start).expect("a spot is in a block"), &firsts) {
                 let accesses = firsts.iter().map(|event| (event.instruction, event.reads)).collect();
                 let is_shared = firsts.iter().any(|event| !event.reads && event.part.is_none());
-                suspects.push(Suspect { slot, part, is_shared, start, accesses });
+                let is_vague = part.is_none_or(|(_, ty)| is_shared && u64::from(ty.bytes()) < func.slots[slot].size);
+                suspects.push(Suspect { slot, part, is_shared, is_vague, start, accesses });
             }
         }
     }
