@@ -8,6 +8,6 @@ impl Loc {
     /// For what no source line accounts for.
     pub const NONE: Loc = Loc(0);
 
-    /// Source maps hand out numbers below this one; the rest are kept for places in inlined code.
+    /// Source maps hand out numbers below this one; with `-g`, the rest name places within one function.
     pub const SOURCE_END: u32 = 1 << 31;
 }
