@@ -51,6 +51,22 @@ fn skip_class(text: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
+/// As [`skip_class`], or without `member` past all that is not in the class. It pays for runs of more than a few bytes,
+/// since the bounds are checked once for each stretch.
+#[inline(always)]
+fn skip_run(text: &[u8], mut at: usize, class: u8, member: bool) -> usize {
+    while let Some(stretch) = text[at..].first_chunk::<16>() {
+        match stretch.iter().position(|&byte| is(byte, class) != member) {
+            Some(length) => return at + length,
+            None => at += stretch.len(),
+        }
+    }
+    while is(text[at], class) == member {
+        at += 1;
+    }
+    at
+}
+
 fn line_end(text: &[u8], at: usize) -> usize {
     at + memchr(b'\n', &text[at..]).expect("every buffer ends in a newline")
 }
@@ -126,14 +142,14 @@ impl Lexer {
         Loc((offset as u32).wrapping_add(self.loc_shift))
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn next(&mut self, text: &[u8], names: &mut Interner) -> Token {
         let start = self.skip_space(text);
         let flags = std::mem::take(&mut self.flags);
         let loc = self.loc(start);
         let (kind, end) = match text[start] {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                let end = skip_class(text, start + 1, WORD);
+                let end = skip_run(text, start + 1, WORD, true);
                 if is(text[end], RARE_WORD) || matches!(text[end], b'"' | b'\'') {
                     return self.rare_word(text, names, start, flags);
                 }
@@ -360,7 +376,7 @@ impl Lexer {
     pub fn word(&mut self, text: &[u8]) -> Range<usize> {
         let start = self.skip_space(text);
         if !text[start].is_ascii_digit() {
-            self.at = skip_class(text, start, WORD);
+            self.at = skip_run(text, start, WORD, true);
         }
         start..self.at
     }
@@ -392,9 +408,7 @@ impl Lexer {
     fn skip_to_newline(&mut self, text: &[u8], is_directive: bool) {
         let mut at = self.at;
         loop {
-            while !is(text[at], NOTABLE) {
-                at += 1;
-            }
+            at = skip_run(text, at, NOTABLE, false);
             at = match text[at] {
                 b'\n' => break,
                 b'/' => self.comment_end(text, at).unwrap_or(at + 1),

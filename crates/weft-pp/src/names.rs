@@ -52,10 +52,10 @@ impl Interner {
         self.intern_utf8(text.as_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern_utf8(&mut self, bytes: &[u8]) -> Name {
         let hash = hash(bytes);
-        match self.table.find(hash, |entry| entry.bytes(&self.text) == bytes) {
+        match self.table.find(hash, |entry| is_same(entry.bytes(&self.text), bytes)) {
             Some(entry) => entry.name,
             None => self.insert(hash, bytes),
         }
@@ -88,6 +88,22 @@ impl Interner {
     #[inline]
     pub fn count(&self) -> usize {
         self.bounds.len() - 1
+    }
+}
+
+/// Most names are short enough to compare as two overlapping words, without a call.
+#[inline(always)]
+fn is_same(one: &[u8], other: &[u8]) -> bool {
+    fn ends_agree<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
+    }
+    match one.len() {
+        length if length != other.len() => false,
+        2..4 => ends_agree::<2>(one, other),
+        4..8 => ends_agree::<4>(one, other),
+        8..16 => ends_agree::<8>(one, other),
+        16..32 => ends_agree::<16>(one, other),
+        _ => one == other,
     }
 }
 

@@ -159,7 +159,7 @@ impl Preprocessor {
     }
 
     /// The next token of the file itself.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn lex(&mut self) -> Token {
         self.lexer.next(&self.sources.text, &mut self.names)
     }

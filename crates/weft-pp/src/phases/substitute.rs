@@ -69,6 +69,9 @@ impl Preprocessor {
             let start = self.pending.len();
             if !pasting {
                 space |= item.flags & flag::SPACE;
+                if self.substitute_plainly(item, call, &mut space) {
+                    continue;
+                }
             }
             if item.has(flag::VA_OPT) {
                 let inner = items.start..items.start + item.len as usize;
@@ -111,6 +114,22 @@ impl Preprocessor {
             left_is_empty = is_empty && (left_is_empty || !pasting);
             pasting = item.has(flag::PASTE);
         }
+    }
+
+    /// The short way for most items: a single token, or an argument that is one, which no operator touches.
+    #[inline(always)]
+    fn substitute_plainly(&mut self, item: Token, call: Call, space: &mut u16) -> bool {
+        let token =
+            match item.flags & (flag::PARAMETER | flag::UNEXPANDED | flag::VA_OPT | flag::PASTE | flag::STRINGIFY) {
+                0 => call.place(item),
+                flag::PARAMETER if let [only] = self.calls.tokens[self.argument(call, item.len, true)] => {
+                    self.calls.steps += 1;
+                    only
+                }
+                _ => return false,
+            };
+        self.pending.push(Token { flags: token.flags & !flag::SPACE | std::mem::take(space), ..token });
+        true
     }
 
     #[inline]
