@@ -21,6 +21,9 @@ pub const VISITS: u8 = 3;
 /// The values that are looked at to find what a condition depends on.
 pub const SLICE: u32 = 24;
 
+/// The instructions around the assignments to a variable that are searched for what else is written there.
+pub const MENDER_INSTRUCTIONS: usize = 256;
+
 /// The dominators that are examined for conditions that cannot hold, or that bear on a value.
 pub const DOMINATORS: usize = 32;
 

@@ -133,7 +133,7 @@ impl Source<'_> {
             self.spell(value, depth, signed, binds_loosely)
         };
         let (left, right) = (side(left), side(right));
-        (left != "...").then(|| format!("{left} {} {right}", operators[usize::from(is_swapped)]))
+        Some(format!("{left} {} {right}", operators[usize::from(is_swapped)]))
     }
 
     /// What the terminator of an edge tests.
@@ -150,7 +150,7 @@ impl Source<'_> {
             Terminator::Branch { if_true, .. } => self.comparison(subject, edge == if_true, limits::SPELLED_DEPTH),
             _ => Some(self.cases(edge, subject)),
         };
-        Some((self.location(subject), text.unwrap_or_else(|| "this condition goes one way".into())))
+        Some((self.location(subject), text.unwrap_or_else(|| "a test goes a certain way".into())))
     }
 
     fn cases(&self, edge: Edge, subject: Value) -> String {

@@ -34,6 +34,10 @@ void steps_over_the_end(void) {
     for (int i = 0; i <= 8; i += 3) table[i] = 0;
 }
 
+void uneven_steps(int wide) {
+    for (int i = 0; i < 8; i += 2 + 2 * wide) table[i + 1] = 0;
+}
+
 void ends_early(void) {
     for (int i = 0; i < 100; i++)
         if (table[i] == 0) break;

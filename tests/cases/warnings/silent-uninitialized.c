@@ -119,3 +119,17 @@ int alternate_elements(void) {
         else even[i] = next();
     return even[0] + odd[1];
 }
+
+void recorded_in_memory(struct state *state) {
+    int value;
+    if (next()) value = next(), state->mode = 1;
+    use(0);
+    if (state->mode) use(value);
+}
+
+void filled_together(void) {
+    int first = -1, second;
+    if (next()) fetch(&first, &second);
+    use(0);
+    if (first >= 0) use(second + 1);
+}

@@ -99,11 +99,17 @@ impl Trial<'_, '_> {
         }
         let is_off_by_one = self.allowed.has(self.form.at(last + inward));
         let is_sure = match counter {
-            None => is_off_by_one,
+            // Uneven steps may pass over the last value.
+            None => is_off_by_one && !self.is_carried_round(root),
             Some((None, step)) => is_off_by_one && step.abs() == 1,
             Some((Some(start), step)) => (last - start) % step == 0 && (is_off_by_one || self.runs_to_its_end(guard)),
         };
         is_sure.then_some(worst)
+    }
+
+    fn is_carried_round(&self, value: Value) -> bool {
+        let func = self.study.func;
+        func.op(value) == Op::Param && func.block_of(value).is_some_and(|block| self.study.loops.is_header(block))
     }
 
     /// Whether a guard compares with a constant that is within one of where it is for this value of the root.

@@ -1,7 +1,7 @@
 //! What a condition depends on, coarsely enough to tell whether two conditions may be about the same thing.
 
 use smallvec::SmallVec;
-use weft_ir::{Op, Symbol, Type, Value};
+use weft_ir::{Block, Function, Op, Symbol, Type, Value};
 
 use crate::affine::tested_against_constant;
 use crate::limits;
@@ -47,6 +47,25 @@ impl Clues {
             clues.latest_join = u32::MAX;
         }
         clues
+    }
+
+    /// Of the memory that some blocks visibly write, or let a callee write.
+    pub fn written_in(func: &Function, blocks: impl Iterator<Item = Block>) -> Clues {
+        let mut topics = SmallVec::new();
+        for value in blocks.flat_map(|block| func.instructions(block)).take(limits::MENDER_INSTRUCTIONS) {
+            match func.op(value) {
+                Op::Store if !func.is_constant(func.operand(value, 0)) => {
+                    topics.push((Topic::Member(func.offset(value), func.ty(func.operand(value, 1))), true));
+                }
+                Op::Store | Op::Call => {
+                    let addresses =
+                        func.operands(value).filter(|&it| matches!(func.op(it), Op::Address | Op::SlotAddress));
+                    topics.extend(addresses.take(limits::CHAIN).map(|address| (Topic::Value(address), true)));
+                }
+                _ => {}
+            }
+        }
+        Clues { topics, ..Clues::default() }
     }
 
     fn gather(&mut self, study: &mut Study<'_>, value: Value, is_tested: bool, fuel: &mut u32) {

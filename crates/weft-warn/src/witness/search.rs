@@ -45,6 +45,8 @@ struct Search<'s, 'a, 'g> {
     goal: &'s Goal<'g>,
     region: Region,
     turns: Vec<Turn>,
+    /// What is written where the fault is mended, and so may record that it has been.
+    written: Clues,
     /// The outermost loop between the start and the target in whose later trips the fault may be mended.
     first_trip: Option<Loop>,
     /// The loop with a mender that the path is taking at any trip.
@@ -62,7 +64,8 @@ pub fn find_witness(study: &mut Study<'_>, goal: &Goal<'_>) -> Option<Witness> {
         return None;
     }
     study.solver().begin(goal.start);
-    let mut search = Search { study, goal, region, turns: Vec::new(), first_trip, leapt_into: None };
+    let written = Clues::written_in(study.func, goal.menders.iter().copied());
+    let mut search = Search { study, goal, region, turns: Vec::new(), written, first_trip, leapt_into: None };
     if !search.from(goal.start, 0)? {
         return None;
     }
@@ -172,7 +175,10 @@ impl Search<'_, '_, '_> {
         let to_any = kinships.clone().map(|it| it.1).max().unwrap_or(Kinship::None);
         let to_forks = kinships.filter(|it| it.0).map(|it| it.1).max().unwrap_or(Kinship::None);
         let first_fork = self.turns.iter().find(|turn| turn.is_fork).map(|turn| func.source(turn.edge));
-        let chosen_since_fork = first_fork.is_some_and(|it| clues.latest_join > self.study.dominators.order_index(it));
+        let chosen_since_fork = first_fork.is_some_and(|fork| {
+            clues.latest_join > self.study.dominators.order_index(fork)
+                || clues.kinship(&self.written) == Kinship::Close
+        });
         let is_sure = if ends_leap && self.study.leaves_loop(edge) {
             self.counts_trips(block)
         } else if self.first_trip.is_some_and(|it| self.study.loops.contains(it, block)) && !is_fork {
