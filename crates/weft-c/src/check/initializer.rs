@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_base::{Loc, limits};
-use weft_pp::{Name, Warning};
+use weft_pp::{Name, Standard, Token, Warning};
 
 use super::convert::Purpose;
 use super::cursor::{Frame, Initialization, Shape, Sink, Slot, UNBOUNDED};
 use super::data::DataBuilder;
 use super::evaluate::Value;
 use super::state::Checker;
+use crate::literal::number::{self, Number, NumberType};
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, LocalFlags};
 use crate::types::{ArrayLength, Class, FieldId, Qualifiers, Type, TypeKind};
 use crate::unit::{Data, Global, GlobalId, Linkage, Relocation, Target};
@@ -204,6 +205,28 @@ impl Checker<'_> {
             slot = self.next_slot(init, loc);
         }
         init.advance();
+    }
+
+    /// The short way for tables: an integer that fits its part of a static object. False, with nothing done, if the
+    /// number needs more than that.
+    pub fn initialize_with_number(&mut self, init: &mut Initialization, token: Token) -> bool {
+        let types = &self.unit.types;
+        if init.is_static()
+            && init.ranges.is_empty()
+            && let Some(Slot { ty, bit_field: None, .. }) = init.next_in_frame(types)
+            && let (TypeKind::Int(_), Some(integer)) = (types.kind(ty), types.integer(ty))
+            && let Ok(Number { bits, ty: NumberType::Int(_), imaginary: false, warning: None }) =
+                number::read(self.pp.spelling(token), !self.since(Standard::C99))
+            && bits <= integer.max()
+        {
+            let slot = self.next_slot(init, token.loc);
+            if let (Sink::Static(data), false) = (&mut init.sink, slot.ty.is_error()) {
+                data.write(slot.offset, &bits.to_le_bytes()[..usize::from(integer.bits / 8)]);
+            }
+            init.advance();
+            return true;
+        }
+        false
     }
 
     fn is_string_for(&self, id: ExprId, array: Type) -> bool {

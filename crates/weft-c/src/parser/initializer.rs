@@ -36,6 +36,14 @@ impl Parser<'_> {
         if self.at(TokenKind::LBrace) {
             return self.nested(|this| this.braced_initializer(init));
         }
+        let token = self.token;
+        if self.at(TokenKind::Number)
+            && matches!(self.peek().kind, TokenKind::Comma | TokenKind::RBrace)
+            && self.check.initialize_with_number(init, token)
+        {
+            self.advance();
+            return Ok(());
+        }
         let (nodes, references) = (self.check.body.exprs.len(), self.check.body.references.len());
         let statements = self.check.body.stmts.len();
         let element = self.assignment()?;
