@@ -37,6 +37,7 @@ mod sink;
 mod ssa;
 mod summary;
 mod supervise;
+mod switch_tables;
 mod unreachable;
 mod watch;
 mod workers;

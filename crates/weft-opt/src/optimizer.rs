@@ -1,13 +1,15 @@
 //! A module's way through the pipeline.
 
-use crate::context::{Context, Session};
+use crate::context::{Changed, Context, Session};
 use crate::inline::inline_module;
 use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
 use crate::ranges::across_calls::find_call_ranges;
 use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
 use crate::report::{MemoryReport, Report};
+use crate::summary::Summaries;
 use crate::supervise::compact;
+use crate::switch_tables;
 use crate::workers::{self, Workers};
 use weft_ir::{Attributes, Footprint, Function, Module, Symbols};
 
@@ -51,11 +53,19 @@ impl Optimizer {
     fn run_named(&mut self, name: &str, module: &mut Module, workers: &dyn Workers) {
         match pipeline::find(name) {
             Some(pass) => self.on_each(module, workers, |func, cx| _ = pass.apply(func, cx)),
+            None if name == switch_tables::NAME => self.make_switch_tables(module),
             None => {
                 self.on_each(module, workers, compact);
                 inline_module(&mut self.session, module, workers, &|_, _| {});
                 remove_unreferenced(module);
             }
+        }
+    }
+
+    /// Must come before anything is learned for the summaries, which start afresh to cover the new symbols.
+    fn make_switch_tables(&mut self, module: &mut Module) {
+        if switch_tables::make_switch_tables(&self.session, module) == Changed::Yes {
+            self.session.summaries = Summaries::declared(&module.symbols);
         }
     }
 
@@ -71,6 +81,9 @@ impl Optimizer {
             run_stage(pipeline::EARLY, func, cx);
             compact(func, cx);
         });
+        if self.session.options.enables(switch_tables::NAME, Level::Os) {
+            self.make_switch_tables(module);
+        }
         self.measure(0, "before inlining", module);
         inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
         remove_inline_only(module);

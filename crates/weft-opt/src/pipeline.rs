@@ -3,6 +3,7 @@
 use crate::context::{Changed, Context};
 use crate::options::Level::{self, O0, O1, O2, Os};
 use crate::supervise::supervise;
+use crate::switch_tables;
 use weft_ir::Function;
 
 pub struct Pass {
@@ -43,6 +44,7 @@ passes! {
     HOIST "hoist" O1 ["tree-loop-im", "move-loop-invariants"] crate::loops::hoist::hoist_invariants;
     UNROLL "unroll" O1 ["peel-loops"] crate::loops::unroll::unroll_small_loops;
     IDIOMS "idioms" O2 ["tree-loop-distribute-patterns"] crate::loops::idioms::replace_idioms;
+    EMPTY_LOOPS "empty-loops" O1 [] crate::loops::empty::delete_empty_loops;
     WIDEN "widen" O1 ["tree-loop-ivcanon"] crate::loops::widen::widen_counters;
     REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
     COUNTDOWN "countdown" O1 [] crate::loops::countdown::test_after_step;
@@ -88,7 +90,7 @@ pub const LATE: &[Step] = &[
     Run(RANGES), Then(SIMPLIFY),
     Run(PREDICT), Run(THREAD), Then(SIMPLIFY), Run(ISOLATE), Run(DEAD_STORES),
     Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),
-    Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(REDUCE),
+    Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(EMPTY_LOOPS), Run(REDUCE),
     Run(THREAD_LOOPS), Run(UNREACHABLE), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
     Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(LAST_RANGES), Then(SIMPLIFY),
     Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Run(COUNTDOWN), Tidy(DEAD_CODE), Run(SINK),
@@ -102,13 +104,14 @@ pub const INLINE: &str = "inline";
 
 /// The names that `--passes` takes.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    PASSES.iter().map(|pass| pass.name).chain([INLINE])
+    PASSES.iter().map(|pass| pass.name).chain([INLINE, switch_tables::NAME])
 }
 
 /// The pass that `-fFLAG` and `-fno-FLAG` switch.
 pub fn pass_for_flag(flag: &str) -> Option<&'static str> {
     match flag {
         "inline" => Some(INLINE),
+        "tree-switch-conversion" => Some(switch_tables::NAME),
         "ipa-modref" | "ipa-pure-const" => Some("summaries"),
         _ => PASSES.iter().find(|pass| pass.flags.contains(&flag)).map(|pass| pass.name),
     }

@@ -1,7 +1,7 @@
 //! Replaces a loop that only fills an array, or only copies one to another, by a block operation.
 
 use super::linear::{Counter, Linear, Sum, Term, emit_term};
-use super::nest::Nest;
+use super::nest::{Nest, is_closed, loops_on_itself, skip};
 use super::rounds::Rounds;
 use crate::context::{Changed, Context};
 use crate::memory::{Aliases, Place, split_address};
@@ -58,21 +58,10 @@ pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 
 /// The store of a small block that loops on itself and has no other effect.
 fn only_store(func: &Function, block: Block) -> Option<Value> {
-    matches!(*func.outgoing(block), [one, other] if (func.target(one) == block) != (func.target(other) == block))
-        .then_some(())?;
+    loops_on_itself(func, block).then_some(())?;
     let mut effects = func.instructions(block).take(LARGEST_BODY).filter(|&value| func.has_effect(value));
     let store = effects.next().filter(|&first| func.op(first) == Op::Store && !func.access(first).volatile)?;
     (effects.next() == func.last(block)).then_some(store)
-}
-
-/// Whether nothing after the loop uses what it computes.
-fn is_closed(func: &Function, uses: &[u32], exit: Edge) -> bool {
-    let block = func.source(exit);
-    let values = func.parameters(block).iter().copied().chain(func.instructions(block));
-    let passed_back = func.outgoing(block).iter().filter(|&&edge| edge != exit).flat_map(|&edge| func.arguments(edge));
-    let used_inside = func.instructions(block).flat_map(|value| func.operands(value)).chain(passed_back);
-    let inner_uses = used_inside.filter(|&value| func.block_of(value) == Some(block)).count();
-    values.map(|value| uses[value.as_u32() as usize] as usize).sum::<usize>() == inner_uses
 }
 
 fn stream(linear: &Linear<'_>, access: Value, size: i64) -> Option<Stream> {
@@ -133,6 +122,5 @@ fn replace(func: &mut Function, idiom: &Idiom) {
         Source::Stream(_, stream) => (Op::MemCopy, emit_start(&mut builder, stream)),
     };
     builder.block_operation(op, destination, source, length, Access::PLAIN);
-    let arguments: Vec<Value> = func.arguments(idiom.exit).collect();
-    func.redirect(idiom.entry, func.target(idiom.exit), &arguments);
+    skip(func, idiom.entry, idiom.exit);
 }

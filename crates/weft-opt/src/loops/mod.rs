@@ -2,6 +2,7 @@
 
 mod body;
 pub mod countdown;
+pub mod empty;
 pub mod hoist;
 pub mod idioms;
 mod linear;

@@ -101,3 +101,24 @@ pub fn gather(func: &mut Function, edges: &[Edge]) -> Edge {
     let location = func.location(func.end_of(target));
     Builder::at_end(func, middle, location).jump(target, &onward)
 }
+
+/// Whether the block is a whole loop, with one way out.
+pub fn loops_on_itself(func: &Function, block: Block) -> bool {
+    matches!(*func.outgoing(block), [one, other] if (func.target(one) == block) != (func.target(other) == block))
+}
+
+/// Whether nothing after a loop of one block uses what it computes.
+pub fn is_closed(func: &Function, uses: &[u32], exit: Edge) -> bool {
+    let block = func.source(exit);
+    let values = func.parameters(block).iter().copied().chain(func.instructions(block));
+    let passed_back = func.outgoing(block).iter().filter(|&&edge| edge != exit).flat_map(|&edge| func.arguments(edge));
+    let used_inside = func.instructions(block).flat_map(|value| func.operands(value)).chain(passed_back);
+    let inner_uses = used_inside.filter(|&value| func.block_of(value) == Some(block)).count();
+    values.map(|value| uses[value.as_u32() as usize] as usize).sum::<usize>() == inner_uses
+}
+
+/// Leads the way into a loop that [`is_closed`] to where its exit leads.
+pub fn skip(func: &mut Function, entry: Edge, exit: Edge) {
+    let arguments: Vec<Value> = func.arguments(exit).collect();
+    func.redirect(entry, func.target(exit), &arguments);
+}

@@ -1,0 +1,32 @@
+//! Deletes a loop of one block that is sure to end, has no effect, and leaves nothing that is used.
+
+use super::linear::Linear;
+use super::nest::{Nest, is_closed, loops_on_itself, skip};
+use super::rounds::Rounds;
+use crate::context::{Changed, Context};
+use weft_ir::{Block, Edge, Function, Users};
+
+pub fn delete_empty_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if !func.blocks().any(|block| is_idle(func, block)) {
+        return Changed::No;
+    }
+    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let (uses, mut empty): (_, Vec<(Edge, Edge)>) = (Users::counts(func), Vec::new());
+    for of in nest.inner_first() {
+        if let &[block] = nest.loops.blocks(of)
+            && let Some(exit) = nest.exits(func, of).next()
+            && is_idle(func, block)
+            && Rounds::of(&Linear { func, nest: &nest, of }).is_some()
+            && is_closed(func, &uses, exit)
+            && cx.spend("empty loops")
+        {
+            empty.push((nest.entry(of), exit));
+        }
+    }
+    empty.into_iter().for_each(|(entry, exit)| skip(func, entry, exit));
+    func.remove_unreachable_blocks().into()
+}
+
+fn is_idle(func: &Function, block: Block) -> bool {
+    loops_on_itself(func, block) && func.instructions(block).find(|&value| func.has_effect(value)) == func.last(block)
+}
