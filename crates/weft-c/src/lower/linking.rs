@@ -10,10 +10,11 @@ use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
 
+use super::abi::Passing;
 use super::describe::Describer;
 use super::known_functions;
 use crate::options::Options;
-use crate::types::{Qualifiers, Type, TypeKind, Types};
+use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
     Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, Unit, Visibility,
 };
@@ -188,7 +189,7 @@ impl ModuleBuilder {
             }
             if let Some(&symbol) = self.wrappers.get(&id) {
                 let data = &mut self.module.symbols[symbol];
-                data.attributes = attributes(global) | Attributes::FUNCTION;
+                data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
                 data.location = global.loc;
             }
         }
@@ -271,9 +272,13 @@ impl ModuleBuilder {
     }
 }
 
-fn attributes(global: &Global) -> Attributes {
+fn attributes(global: &Global, types: &Types) -> Attributes {
     let stated = ATTRIBUTES.iter().filter(|(flag, _)| global.flags.contains(*flag));
-    stated.fold(Attributes::empty(), |all, (_, attributes)| all | *attributes)
+    let stated = stated.fold(Attributes::empty(), |all, (_, attributes)| all | *attributes);
+    // C's promises do not cover the memory through which the calling convention passes values.
+    let uses_memory = |it: Signature| it.microsoft || matches!(Passing::of_result(types, it.result), Passing::Memory);
+    let promises = stated & (Attributes::PURE | Attributes::CONST);
+    if !promises.is_empty() && types.signature(global.ty).is_some_and(uses_memory) { stated - promises } else { stated }
 }
 
 /// Adds what one declaration says to its symbol. Where several share it, the one with the definition decides.
@@ -287,7 +292,7 @@ fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Opt
     }
     let details = global.details.as_deref();
     data.location = global.loc;
-    data.attributes |= attributes(global);
+    data.attributes |= attributes(global, types);
     if data.linkage != ir::Linkage::Private {
         data.linkage = linkage(global, defines);
     }
