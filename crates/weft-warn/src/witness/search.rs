@@ -8,7 +8,7 @@ use super::clues::{Clues, Kinship};
 use super::region::{Goal, Region, loop_headed_by};
 use crate::affine::Affine;
 use crate::limits;
-use crate::source::unwidened;
+use crate::source::{Source, unwidened};
 use crate::study::Study;
 
 /// The solver is left at the end of the path.
@@ -226,8 +226,7 @@ impl Search<'_, '_, '_> {
             let mention = source.outline.mention_of(unwidened(original, subject));
             return self.goal.is_strict || mention.is_none_or(|mention| mention.is_enumeration);
         }
-        let is_in_macro = || source.subject(edge).is_some_and(|it| source.map.is_from_macro(source.location(it)));
-        if self.goal.is_strict && (self.study.leaves_loop(edge) || is_in_macro()) {
+        if self.goal.is_strict && (self.study.leaves_loop(edge) || is_made_by_macro(source, edge)) {
             // A search that finds nothing, or a case that a macro provides for wherever it is used.
             return true;
         }
@@ -242,4 +241,11 @@ impl Search<'_, '_, '_> {
             && func.outgoing(arm).try_into().is_ok_and(runs_on)
             && last_effect.is_some_and(|call| func.op(call) == Op::Call && !func.callee(call).is_some_and(is_known))
     }
+}
+
+/// The test may be nothing but a macro's argument, so the ends of its arms are looked at too.
+fn is_made_by_macro(source: Source<'_>, edge: Edge) -> bool {
+    let (func, Some(subject)) = (source.func, source.subject(edge)) else { return false };
+    let ends = func.outgoing(func.source(edge)).iter().take(2).map(|&arm| func.end_of(func.target(arm)));
+    ends.chain([subject]).any(|value| source.map.is_from_macro(source.location(value)))
 }
