@@ -3,7 +3,7 @@
 use weft_base::Loc;
 use weft_ir::source::{Declarations, Extent, UnitData};
 use weft_ir::{ARCHIVE_VERSION, Module, read_archive, write_archive};
-use weft_mach::{DebugOptions, Line};
+use weft_mach::{DebugOptions, Line, MacroEvent};
 use weft_pp::{FileId, SourceMap};
 
 use crate::command::Settings;
@@ -55,10 +55,45 @@ pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Opti
         producer: PRODUCER.into(),
         units,
         files,
+        macros: macro_events(sources),
         type_lines: declarations.types.values().map(|it| lines.of(it.location)).collect(),
         variable_lines: declarations.variables.values().map(|it| lines.of(it.location)).collect(),
         routine_lines: declarations.routines.values().map(|it| lines.of(it.location)).collect(),
     })
+}
+
+/// The directives that were kept, within the files that hold them. Those of the command line come before any file.
+fn macro_events(sources: &SourceMap) -> Vec<MacroEvent> {
+    let (mut events, mut open) = (Vec::new(), Vec::<(Loc, FileId)>::new());
+    let main = (Loc::NONE, FileId(0));
+    let line = |location| sources.position(location).map_or(0, |position| position.line);
+    for (location, directive) in &sources.definitions {
+        let Some((word, text)) = directive.iter().position(|&byte| byte == b' ').map(|space| directive.split_at(space))
+        else {
+            continue;
+        };
+        let outward =
+            std::iter::successors(Some(*location), |&inner| sources.included_from(inner)).filter(|&it| line(it) > 0);
+        let mut within: Vec<_> = outward
+            .filter_map(|it| Some((sources.included_from(it).unwrap_or_default(), sources.position(it)?.file)))
+            .collect();
+        within.extend((within.last() != Some(&main) && !(within.is_empty() && open.is_empty())).then_some(main));
+        within.reverse();
+        let shared = open.iter().zip(&within).take_while(|(one, other)| one == other).count();
+        events.extend(open.drain(shared..).map(|_| MacroEvent::Leave));
+        events.extend(
+            within[shared..].iter().map(|&(from, file)| MacroEvent::Enter(Line { file: file.0, number: line(from) })),
+        );
+        open = within;
+        let (defines, text) = (word == b"#define", text[1..].to_vec());
+        events.push(MacroEvent::Directive { line: line(*location), defines, text });
+    }
+    if open.is_empty() && !events.is_empty() {
+        events.push(MacroEvent::Enter(Line { file: 0, number: 0 }));
+        open.push(main);
+    }
+    events.extend(open.iter().map(|_| MacroEvent::Leave));
+    events
 }
 
 /// The contents of [`SECTION`]: a version, a checksum and an archive.

@@ -208,6 +208,7 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.c.optimize = level != Level::O0;
     let for_debugger =
         [Describe::Nothing, Describe::Lines, Describe::Everything][usize::from(settings.debug.level.min(2))];
+    settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
     settings.backend.frame_pointer = settings.frame_pointer.unwrap_or(level == Level::O0);

@@ -95,6 +95,14 @@ entries -gdwarf-3
 grep -q 'Version: *3' listing
 entries -g -g0
 [ ! -s listing ]
+printf '#define LIMIT 3\n#define TWICE(x) (2 * (x))\n#define EMPTY\n' >sub/macros.h
+printf '#include "sub/macros.h"\nint main(void) {\n    return LIMIT - 3;\n}\n#undef LIMIT\n#define LIMIT 4\n' >macros.c
+for route in -pipe -gdwarf-4 -Wa,--warn; do
+    quiet weft -g3 $route -DGIVEN=10 macros.c -o program
+    debug -ex 'break main' -ex run -ex 'print TWICE(LIMIT) + GIVEN EMPTY' -ex 'info macro TWICE'
+    has '$1 = 16' session
+    has 'sub/macros.h:2' session
+done
 refuses 'DWARF version 6 is not supported' weft -gdwarf-6 -c sum.c
 quiet weft -g -O2 -S sum.c
 quiet weft -g -c sum.s
@@ -111,7 +119,7 @@ cmp plain described
 # Units without code, odd names, and the same object from any folder at any time.
 echo 'int data = 1;' >data.c
 printf '#line 7 ""\nint f(void) { return 1; }\n#line 0 "a\\0b"\nint g(void) { __builtin_unreachable(); }\n' >odd.c
-quiet weft -g -O2 -c data.c odd.c
+quiet weft -g3 -O2 -c data.c odd.c
 quiet weft -g -O2 -Wa,--warn -c data.c odd.c
 mkdir elsewhere
 echo 'const char *made = __FILE__ __DATE__ __TIME__;' >>sum.c

@@ -42,7 +42,7 @@ def variables(frame: gdb.Frame, line: int) -> Values:
     while block is not None:
         for symbol in block:
             is_automatic = symbol.is_variable and symbol.addr_class != gdb.SYMBOL_LOC_STATIC
-            if symbol.is_argument or (is_automatic and symbol.line < line and symbol.name not in WATCHED):
+            if symbol.is_argument or (is_automatic and frame.function().line <= symbol.line < line):
                 found[f"{symbol.name}:{symbol.line}"] = shown(symbol, frame)
         block = None if block.function is not None else block.superblock
     return found

@@ -18,7 +18,8 @@ pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
 pub use output::{
-    DebugOptions, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent, Text, write_assembly, write_object,
+    DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text, write_assembly,
+    write_object,
 };
 
 /// Allocates registers, builds the frame and lays out the blocks.

@@ -93,6 +93,8 @@ pub struct PrintStyle {
 /// The preprocessor's part of the command line. The default is gnu17 with the system's include folders.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// Fills [`crate::SourceMap::definitions`].
+    pub keep_definitions: bool,
     pub dialect: Dialect,
     pub warnings: WarningOptions,
     pub input: Input,

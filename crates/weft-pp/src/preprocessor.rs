@@ -154,7 +154,8 @@ impl Preprocessor {
         &self.pragmas[token.data as usize]
     }
 
-    pub fn finish(self) -> Output {
+    pub fn finish(mut self) -> Output {
+        self.sources.definitions = self.listing;
         Output { sources: self.sources, diagnostics: self.diagnostics, dependencies: self.search.dependencies }
     }
 

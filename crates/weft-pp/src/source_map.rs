@@ -78,6 +78,8 @@ pub(crate) struct Expansion {
 /// All the text that was read, and the meaning of every location.
 #[derive(Default)]
 pub struct SourceMap {
+    /// Each `#define` and `#undef` in order, spelled as `-dD` does, if they were asked for.
+    pub definitions: Vec<(Loc, Vec<u8>)>,
     pub(crate) text: Vec<u8>,
     pub(crate) segments: Vec<Segment>,
     buffers: Vec<Buffer>,
@@ -107,6 +109,11 @@ impl SourceMap {
         let (segment, offset) = self.locate(loc)?;
         let line = self.line_at(segment.buffer, offset).1;
         Some((Loc(loc.0.saturating_sub((offset - line.start) as u32)), &self.text[line]))
+    }
+
+    /// The `#include` that brought in this place in a file.
+    pub fn included_from(&self, loc: Loc) -> Option<Loc> {
+        Some(self.locate(loc)?.0.included_from).filter(|&directive| directive != Loc::NONE)
     }
 
     pub fn file_name(&self, file: FileId) -> &[u8] {

@@ -18,7 +18,9 @@ use crate::mir::{
     Code, FrameAddress, Located, Name, PReg, Point, REGISTERS, Source, Spot, Stacked, Trace, Whereabouts,
 };
 
-const STEPS_PER_INSTRUCTION: usize = 128;
+const STEPS_PER_INSTRUCTION: usize = 192;
+/// What a range costs that goes into the object.
+const STEPS_PER_SPAN: usize = 24;
 const STEPS_PER_FUNCTION: usize = 1 << 16;
 
 type Span = (Range<Point>, Spot);
@@ -63,7 +65,7 @@ pub fn locate(
         if copy.frame == number && scopes.has_lags[number] && !origins.lagging.is_empty() {
             (copy.lagging, copy.current) = (origins.lagging.clone(), locator.current(&copy.ranges));
             // Each will have the list written out.
-            locator.steps = locator.steps.saturating_sub(copy.lagging.len() * copy.current.len());
+            locator.steps = locator.steps.saturating_sub(STEPS_PER_SPAN * copy.lagging.len() * copy.current.len());
         }
     }
     (located, locator.spans)
@@ -148,6 +150,7 @@ impl<'a> Locator<'a> {
         if current == ranges {
             return Whereabouts::Always(spot);
         }
+        self.steps = self.steps.saturating_sub(STEPS_PER_SPAN * current.len());
         self.spans.extend(current.into_iter().map(|range| (range, spot)));
         Whereabouts::Sometimes(first..self.spans.len())
     }
@@ -218,6 +221,7 @@ impl<'a> Locator<'a> {
         if is_indirect {
             ranges = self.current(&ranges);
         }
+        self.steps = self.steps.saturating_sub(STEPS_PER_SPAN * ranges.len());
         self.spans.extend(ranges.drain(..).map(|range| (range, spot)));
         self.ranges = ranges;
     }

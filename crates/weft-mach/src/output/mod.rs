@@ -15,5 +15,5 @@ mod unwind;
 
 pub use assembly::write_assembly;
 pub use names::Text;
-pub use parts::{DebugOptions, Encoded, Fixup, Machine, ObjectOptions, Printed, Referent};
+pub use parts::{DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent};
 pub use relocatable::write_object;

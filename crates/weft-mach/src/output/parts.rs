@@ -35,9 +35,23 @@ pub struct DebugOptions {
     pub producer: String,
     pub units: Vec<UnitData>,
     pub files: Vec<Vec<u8>>,
+    pub macros: Vec<MacroEvent>,
     pub type_lines: PrimaryMap<Type, Option<Line>>,
     pub variable_lines: PrimaryMap<Variable, Option<Line>>,
     pub routine_lines: PrimaryMap<Routine, Option<Line>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum MacroEvent {
+    /// A file, and the line of the one before it that includes it.
+    Enter(Line),
+    Leave,
+    /// The text is the name, and for a definition its parameters, a space and its body.
+    Directive {
+        line: u32,
+        defines: bool,
+        text: Vec<u8>,
+    },
 }
 
 impl ObjectOptions {

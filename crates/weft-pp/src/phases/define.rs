@@ -56,7 +56,7 @@ impl Preprocessor {
             self.check_redefinition(name, old, id);
         }
         self.macros.bind(name, Some(id));
-        if self.printing.is_some_and(|style| style.keep_definitions) {
+        if self.lists_definitions() {
             let text = self.definition_text(name, id);
             self.listing.push((loc, text));
         }
@@ -75,9 +75,13 @@ impl Preprocessor {
             }
             self.macros.bind(name, None);
         }
-        if self.printing.is_some_and(|style| style.keep_definitions) {
+        if self.lists_definitions() {
             self.listing.push((loc, format!("#undef {}", self.names.get(name)).into_bytes()));
         }
+    }
+
+    fn lists_definitions(&self) -> bool {
+        self.printing.map_or(self.options.keep_definitions, |style| style.keep_definitions)
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 
 mod functions;
 mod locations;
+mod macros;
 mod sections;
 mod types;
 mod unit;

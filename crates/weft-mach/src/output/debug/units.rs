@@ -58,7 +58,7 @@ pub fn debug_sections(
     });
     let (variables, statics) = (Groups::new(declarations.scopes.len(), scoped), statics.collect());
     let shared = Shared { options, machine, symbols: &module.symbols, declarations, variables, statics, is_text };
-    let (mut dwarf, mut targets) = (Dwarf::new(), Targets::default());
+    let (mut dwarf, mut targets, mut macros) = (Dwarf::new(), Targets::default(), None);
     let unit_of =
         |it: &Described<'_>| options.units.partition_point(|unit| unit.end.routines <= it.description.routine.index());
     functions.sort_by_key(unit_of);
@@ -76,6 +76,9 @@ pub fn debug_sections(
             abstracts: FxHashMap::default(),
         };
         writer.fill_unit(source, std::mem::replace(&mut start, source.end), own);
+        if !options.macros.is_empty() {
+            macros = Some(writer.macro_section(&options.macros).expect("writing to memory cannot fail"));
+        }
         dwarf.units.add(writer.unit);
     }
     let frames = match code {
@@ -85,7 +88,7 @@ pub fn debug_sections(
         }
         _ => None,
     };
-    targets.write(dwarf, frames)
+    targets.write(dwarf, frames).into_iter().chain(macros).collect()
 }
 
 fn empty_unit(source: &UnitData, version: u16) -> Unit {
@@ -129,8 +132,8 @@ impl UnitWriter<'_, '_> {
                 self.include_type(ty);
             }
         }
-        if self.shared.is_text {
-            // Only a unit with a line table gets the attribute that will lead to the assembler's.
+        if self.shared.is_text || !options.macros.is_empty() && functions.is_empty() {
+            // Only a unit with lines gets the attribute that leads to its files, or to the assembler's table.
             self.unit.line_program.begin_sequence(Some(Address::Constant(0)));
             self.unit.line_program.end_sequence(0);
         }
