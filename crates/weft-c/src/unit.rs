@@ -83,7 +83,6 @@ bitflags! {
         /// The body serves only for inlining; the symbol is defined in another unit.
         const INLINE_ONLY = 1 << 2;
         const THREAD_LOCAL = 1 << 3;
-        /// Also set on a `weakref`, whose target is the `link_name`.
         const WEAK = 1 << 4;
         /// A tentative definition goes to a common block.
         const COMMON = 1 << 5;
@@ -119,6 +118,8 @@ bitflags! {
         const NO_COMMON = 1 << 29;
         /// Like `WARN_UNUSED_RESULT`, but a cast to `void` silences it.
         const NODISCARD = 1 << 40;
+        /// `weakref`: another name for the symbol `link_name`. If this unit defines that, it is the alias's target.
+        const WEAK_REFERENCE = 1 << 45;
     }
 }
 

@@ -173,6 +173,11 @@ impl Checker<'_> {
             alloc_size: new.alloc_size.or(was.alloc_size),
         };
         let is_weakref = declaration.attributes.marks.contains(Marks::WEAKREF);
+        if is_weakref && let Some(target) = &rare.alias {
+            // Bodies are lowered as they come, so the symbol's name cannot wait for the end of the unit.
+            old.link_name = Some(target.clone());
+            global.flags |= GlobalFlags::WEAK | GlobalFlags::WEAK_REFERENCE;
+        }
         if is_weakref && global.linkage == Linkage::External {
             self.error(
                 declaration.loc,

@@ -169,7 +169,8 @@ impl Checker<'_> {
             return;
         }
         let is_defined = |global: &Global| {
-            !matches!(global.definition, Definition::None) && !global.flags.contains(GlobalFlags::INLINE_ONLY)
+            !matches!(global.definition, Definition::None)
+                && !global.flags.intersects(GlobalFlags::INLINE_ONLY | GlobalFlags::WEAK_REFERENCE)
         };
         let defined = self
             .unit
@@ -195,8 +196,6 @@ impl Checker<'_> {
                 (Some(&found), _) => global.definition = Definition::Alias(found),
                 (None, AliasKind::WeakReference) => {
                     (global.definition, global.linkage) = (Definition::None, Linkage::External);
-                    global.flags |= GlobalFlags::WEAK;
-                    global.details.get_or_insert_default().link_name = Some(target.clone());
                 }
                 (None, _) => self.error(loc, format!("{} aliased to undefined symbol '{target}'", self.quote(name))),
             }

@@ -46,6 +46,10 @@ pub fn is_wrapper(global: &Global) -> bool {
         && matches!(global.definition, Definition::Function)
 }
 
+fn is_weak_reference(global: &Global) -> bool {
+    global.flags.contains(GlobalFlags::WEAK_REFERENCE)
+}
+
 pub fn link_name<'a>(global: &'a Global, names: &'a Interner) -> Option<&'a str> {
     global.link_name().or(global.name.filter(|_| global.linkage != Linkage::None).map(|name| names.get(name)))
 }
@@ -172,7 +176,7 @@ impl ModuleBuilder {
     pub fn finish(mut self, unit: &Unit, options: &Options, pp: &mut Preprocessor) -> Module {
         for (id, global) in unit.globals.iter().filter(|(_, global)| global.flags.contains(GlobalFlags::NEEDED)) {
             let definition = self.definition(unit, &pp.names, id);
-            let Some(definition) = definition else { continue };
+            let Some(definition) = definition.filter(|_| !is_weak_reference(global)) else { continue };
             let symbol = self.global(unit, &pp.names, id);
             let data = &mut self.module.symbols[symbol];
             if data.definition != ir::Definition::Elsewhere {
@@ -180,7 +184,10 @@ impl ModuleBuilder {
             }
             data.definition = definition;
         }
-        for (id, global) in &unit.globals {
+        // Any other mention of a symbol overrules a weak reference to it.
+        let weak =
+            unit.globals.iter().filter(|(_, it)| is_weak_reference(it) && matches!(it.definition, Definition::None));
+        for (id, global) in weak.chain(unit.globals.iter().filter(|(_, it)| !is_weak_reference(it))) {
             if let Some(symbol) = self.globals[id].expand() {
                 self.follow_late_name(symbol, global);
                 describe(&mut self.module.symbols[symbol], global, &unit.types, options);
