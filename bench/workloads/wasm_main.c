@@ -5,6 +5,12 @@
 static Z_guest_instance_t guest;
 static u32 guest_in, guest_out;
 
+/* The module's C library asks for files, which nothing here uses. */
+typedef struct Z_wasi_snapshot_preview1_instance_t System;
+u32 Z_wasi_snapshot_preview1Z_fd_close(System *system, u32 file) { abort(); }
+u32 Z_wasi_snapshot_preview1Z_fd_seek(System *system, u32 file, u64 offset, u32 whence, u32 result) { abort(); }
+u32 Z_wasi_snapshot_preview1Z_fd_write(System *system, u32 file, u32 pieces, u32 count, u32 result) { abort(); }
+
 static u8 *in_guest(u32 address) { return Z_guestZ_memory(&guest)->data + address; }
 
 static void send(const void *in, size_t size, size_t room)
@@ -12,7 +18,7 @@ static void send(const void *in, size_t size, size_t room)
     if (!guest_in) {
         wasm_rt_init();
         Z_guest_init_module();
-        Z_guest_instantiate(&guest);
+        Z_guest_instantiate(&guest, NULL);
         guest_in = Z_guestZ_malloc(&guest, room);
         guest_out = Z_guestZ_malloc(&guest, room);
         CHECK(guest_in && guest_out);

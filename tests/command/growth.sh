@@ -45,6 +45,17 @@ handlers() {
 }
 grows_linearly handlers object
 
+# Each state gets its own copy of the switch, which must not have all the switch's edges first.
+states() {
+    start
+    echo 'for (unsigned state = x;;) switch (state) {'
+    awk -v n="$1" 'BEGIN { for (i = 0; i < n; i++) printf "case %d: note(%d); state = %d; break;\n", i, i, i * 7 + 1 }' |
+        sed "s/; break/ % $(($1 + 1)); break/"
+    echo 'default: return 0; } }'
+}
+copied_edges() { weft -O2 -c --stats in.c 2>&1 | awk '/edges made/ { sum += $1 } END { print sum }'; }
+grows_linearly states copied_edges
+
 # Every variable is live into a join that every step leads to.
 shared_label() {
     start

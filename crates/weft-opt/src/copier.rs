@@ -76,6 +76,23 @@ impl<'a> Copier<'a> {
 
     /// Copies a block that was there at the start, with its outgoing edges. Nothing leads to the copy yet.
     pub fn copy(&mut self, block: Block) -> Block {
+        let copy = self.copy_instructions(block);
+        for index in 0..self.func.outgoing(block).len() {
+            self.copy_edge(self.func.outgoing(block)[index], copy);
+        }
+        copy
+    }
+
+    /// Copies the edge's source with a jump along it, which every way to the copy must justify. A wide switch thus
+    /// costs no more than a branch.
+    pub fn copy_decided(&mut self, edge: Edge) -> Block {
+        let copy = self.copy_instructions(self.func.source(edge));
+        let twin = self.copy_edge(edge, copy);
+        self.decide(twin);
+        copy
+    }
+
+    fn copy_instructions(&mut self, block: Block) -> Block {
         debug_assert!(!self.func.is_landing(block), "a landing block is never copied");
         let copy = self.func.add_block();
         for index in 0..self.func.parameters(block).len() {
@@ -93,15 +110,16 @@ impl<'a> Copier<'a> {
                 self.func.insert(Position::End(copy), func.instruction(value), &self.operands, func.location(value));
             self.define(value, block, twin, copy);
         }
-        for index in 0..self.func.outgoing(block).len() {
-            let (func, twins) = (&*self.func, &self.twins);
-            let edge = func.outgoing(block)[index];
-            self.operands.clear();
-            self.operands.extend(func.arguments(edge).map(|argument| local_twin(func, twins, block, argument)));
-            let twin = self.func.add_edge(copy, func.target(edge), &self.operands);
-            self.func.set_probability(twin, self.func.known_probability(edge));
-        }
         copy
+    }
+
+    fn copy_edge(&mut self, edge: Edge, copy: Block) -> Edge {
+        let (func, twins) = (&*self.func, &self.twins);
+        self.operands.clear();
+        self.operands.extend(func.arguments(edge).map(|argument| local_twin(func, twins, func.source(edge), argument)));
+        let twin = self.func.add_edge(copy, func.target(edge), &self.operands);
+        self.func.set_probability(twin, self.func.known_probability(edge));
+        twin
     }
 
     fn define(&mut self, original: Value, home: Block, twin: Value, copy: Block) {

@@ -90,22 +90,27 @@ impl Plan {
         let mut copier = Copier::new(func);
         let mut copies: Vec<SmallVec<[(Block, Block); 2]>> = Vec::with_capacity(self.nodes.len());
         for (node, region) in self.nodes.iter().zip(&self.regions) {
-            let blocks = [node.step.source(copier.func())].into_iter().chain(region.iter().copied());
-            copies.push(blocks.map(|block| (block, copier.copy(block))).collect());
+            let source = node.step.source(copier.func());
+            let head =
+                if let Step::Decided(edge) = node.step { copier.copy_decided(edge) } else { copier.copy(source) };
+            copies.push([(source, head)].into_iter().chain(region.iter().map(|&it| (it, copier.copy(it)))).collect());
         }
         let mut leads: Vec<(Edge, Block)> = Vec::new();
-        let mut decided = std::mem::take(&mut self.folds);
+        let folds = std::mem::take(&mut self.folds);
         let head = |node: u32| copies[node as usize][0].1;
         let thread_of = |edge| if let Fate::Threaded(node) = self.fate(edge) { Some(head(node)) } else { None };
         let func = copier.func();
         for (node, own) in self.nodes.iter().zip(&copies) {
-            let edges = own.iter().flat_map(|&(block, copy)| func.outgoing(block).iter().zip(func.outgoing(copy)));
+            let copied = |block| match &node.step {
+                Step::Decided(edge) => std::slice::from_ref(edge),
+                _ => func.outgoing(block),
+            };
+            let edges = own.iter().flat_map(|&(block, copy)| copied(block).iter().zip(func.outgoing(copy)));
             for (&edge, &twin) in edges {
                 let on_path = match node.step {
                     Step::Along(taken) | Step::Decided(taken) => edge == taken,
                     Step::Leap { to, .. } => func.target(edge) == to,
                 };
-                decided.extend((node.step == Step::Decided(edge)).then_some(twin));
                 let inside = || own[1..].iter().find(|pair| pair.0 == func.target(edge)).map(|pair| pair.1);
                 let target = node.next.filter(|_| on_path).map(head).or_else(inside).or_else(|| thread_of(edge));
                 leads.extend(target.map(|target| (twin, target)));
@@ -114,7 +119,7 @@ impl Plan {
         leads.extend(self.entries.iter().filter_map(|&edge| Some((edge, thread_of(edge)?))));
         self.rebalance(&mut copier);
         leads.into_iter().for_each(|(edge, target)| copier.lead(edge, target));
-        decided.into_iter().for_each(|edge| copier.decide(edge));
+        folds.into_iter().for_each(|edge| copier.decide(edge));
         copier.finish()
     }
 
