@@ -94,6 +94,7 @@ fn compile(
     let Some(level) = units.iter().map(|unit| unit.1.level).max() else { return Ok(None) };
     let mut whole = Settings { lto: false, ..settings.clone() };
     whole.optimizer.level = if settings.optimizer.level == Level::O0 { level } else { settings.optimizer.level };
+    whole.optimizer.is_linked = true;
     whole.backend.goal = if whole.optimizer.level == Level::Os { Goal::Size } else { Goal::Speed };
     (whole.backend.frame_pointer, whole.backend.features) =
         (settings.frame_pointer == Some(true), weft_x64::Features::all());

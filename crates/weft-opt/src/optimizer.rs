@@ -78,7 +78,9 @@ impl Optimizer {
             keep_statics(module);
         }
         self.on_each(module, workers, |func, cx| {
-            run_stage(pipeline::EARLY, func, cx);
+            if !cx.options.is_linked {
+                run_stage(pipeline::EARLY, func, cx);
+            }
             compact(func, cx);
         });
         if self.session.options.enables(switch_tables::NAME, Level::Os) {

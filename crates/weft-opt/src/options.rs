@@ -30,6 +30,8 @@ impl Param {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub level: Level,
+    /// The module is a link of units that have each been through the early passes and the inliner.
+    pub is_linked: bool,
     /// Passes turned on or off by name, whatever the level; the last word on each counts.
     pub switches: Vec<(&'static str, bool)>,
     /// Runs just these passes, in this order.
