@@ -55,3 +55,13 @@ weft -flto "$@" -o fallback 2>said
 has 'scale.o: the IR is from a newer release' said
 has 'main.o: the IR is damaged; its machine code is used' said
 prints "$answer" ./fallback
+
+# A function with one caller joins it at the link only if it is small.
+for calls in 10 100; do
+    { echo 'int putchar(int); void once(void) {'; repeat $calls 'putchar(%d);'; echo '}'; } >once.c
+    echo 'void once(void); int main(void) { once(); }' >caller.c
+    weft -O2 -flto once.c caller.c -o joined
+    nm joined >names$calls
+done
+lacks ' once' names10
+has 't once' names100

@@ -129,6 +129,8 @@ pub fn pays(
         (false, _) => GROWTH,
     };
     let hot_limit = if measure.has_calls { limit * 3 / 2 } else { limit * 2 };
+    // Asking for a link-time build is asking to spend on the hot calls that are left.
+    let hot_limit = if cx.options.is_linked && cx.options.level >= Level::O2 { hot_limit * 2 } else { hot_limit };
     growth <= hot_limit && {
         let frequency = frequency();
         if growth <= TRIVIAL_GROWTH { frequency > 0.0 } else { frequency >= if growth <= limit { COLD } else { HOT } }
