@@ -62,7 +62,7 @@ impl Lowerer<'_> {
         let name = self.literal(name);
         let position = names.split_ascii_whitespace().position(|known| Some(known.as_bytes()) == name);
         if position.is_none() {
-            self.error(&format!("this argument of '{builtin}' is not supported"));
+            self.error(format!("this argument of '{builtin}' is not supported"));
         }
         position.unwrap_or(0) as u32
     }
