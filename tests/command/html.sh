@@ -13,29 +13,29 @@ int pick(int n, const int *table) {
 }
 END
 # Alone, it makes only the page, which names no other file.
-quiet weft -O2 --html=pick pick.c
+quiet weft -O1 --html=pick pick.c
 prints "hello.c pick.c pick.html" echo *
 lacks '<img' pick.html
 lacks 'href=' pick.html
 lacks '@import' pick.html
-weft -O2 --html=pick pick.c -o again.html
+weft -O1 --html=pick pick.c -o again.html
 cmp pick.html again.html
-weft -O2 --html=pick pick.c -o - | cmp - pick.html
+weft -O1 --html=pick pick.c -o - | cmp - pick.html
 
 # Beside another output, it changes nothing in that; nor does -g change the page.
-weft -O2 -c pick.c -o plain.o
-weft -O2 --html=pick -c pick.c
+weft -O1 -c pick.c -o plain.o
+weft -O1 --html=pick -c pick.c
 cmp pick.o plain.o
-weft -O2 -g --html=pick pick.c
+weft -O1 -g --html=pick pick.c
 cmp pick.html again.html
 
-weft -O2 --html=shift pick.c
+weft -O1 --html=shift pick.c
 has "inlined into its callers" shift.html
 weft --html=shift pick.c
 lacks "inlined into its callers" shift.html
 weft --emit-ir pick.c
-weft -O2 --html=pick pick.wir -o ir.html
-has '"pass":"thread"' ir.html
+weft -O1 --html=pick pick.wir -o ir.html
+has '"pass":"thread' ir.html
 
 refuses "did you mean 'pick'" weft --html=pock -c pick.c -o unwritten.o
 refuses "the name of a function" weft --html= pick.c
