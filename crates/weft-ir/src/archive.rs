@@ -72,8 +72,9 @@ pub fn read_archive(bytes: &[u8], module: &mut Module, earlier: Extent) -> Optio
     let mut bodies = Vec::with_capacity(module.functions.len());
     for func in &module.functions {
         input.values = values_in_order(func);
-        let (origins, (places, locals)): (Origins, (Vec<Option<(Place, bool)>>, Vec<PackedOption<_>>)) =
-            Coded::get(input)?;
+        let origins = Origins::get(input)?;
+        let places: Vec<Option<(Place, bool)>> = Coded::get(input)?;
+        let locals: Vec<PackedOption<_>> = Coded::get(input)?;
         (places.len() == input.values.len() && locals.len() == func.slots.len()).then_some(())?;
         bodies.push((origins, std::mem::take(&mut input.values), places, locals));
     }
