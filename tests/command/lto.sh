@@ -65,3 +65,10 @@ for calls in 10 100; do
 done
 lacks ' once' names10
 has 't once' names100
+
+# Nor does a small one join a large caller.
+{ echo 'int putchar(int); void once(void) {'; repeat 20 'putchar(%d);'; echo '}'; } >once.c
+{ echo 'int putchar(int); void once(void); int main(void) { once();'; repeat 400 'putchar(%d);'; echo '}'; } >caller.c
+weft -O2 -flto once.c caller.c -o apart
+nm apart >names
+has 't once' names

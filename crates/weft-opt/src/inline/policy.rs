@@ -15,9 +15,10 @@ const GROWTH_IF_DECLARED_INLINE: u32 = 60;
 const ROOMY_CALLER: u32 = 2700;
 /// The same for stack frames, in bytes; beyond it a frame may grow tenfold.
 const ROOMY_FRAME: u64 = 256;
-/// At a link, a larger body stays apart from its one caller. Both have had their fill within their units, and the
-/// registers of a still larger function cost more than the call.
+/// At a link, a body stays apart from its one caller if either is larger than this. Both have had their fill within
+/// their units, and the registers of a still larger function cost more than the call.
 const LARGEST_LINKED_IN: u32 = 120;
+const LARGEST_LINKED_INTO: u32 = 600;
 /// Calls per entry to the caller from which a call is hot, and below which it is cold.
 const HOT: f32 = 3.0;
 const COLD: f32 = 0.01;
@@ -92,9 +93,9 @@ pub fn eligibility(
 }
 
 /// Whether a function that has one caller should go into it, if there is room.
-pub fn joins_its_caller(cx: &Context<'_>, callee: &Function, measure: &Measure) -> bool {
+pub fn joins_its_caller(cx: &Context<'_>, callee: &Function, measure: &Measure, caller: &Measure) -> bool {
     !cx.symbols[callee.symbol].has(Attributes::COLD | Attributes::NO_RETURN)
-        && (!cx.options.is_linked || measure.size <= LARGEST_LINKED_IN)
+        && (!cx.options.is_linked || measure.size <= LARGEST_LINKED_IN && caller.size <= LARGEST_LINKED_INTO)
 }
 
 /// How much larger inlining is expected to make the caller.

@@ -195,7 +195,7 @@ impl Inliner {
                     || data.is_local()
                         && !is_needed
                         && calls[index] == 1
-                        && policy::joins_its_caller(&cx, func, measure)
+                        && policy::joins_its_caller(&cx, func, measure, &self.measures[hosts[index]])
                         && rooms[hosts[index]].take(measure.size, measure.frame_bytes));
             let is_emitted = is_needed && references.is_reached(func.symbol) || !is_inlined && calls[index] > 0;
             plan[index] = Fate { is_emitted, is_inlined, is_address_taken, takes_in: false };
