@@ -18,6 +18,8 @@ pub enum Declared {
     Automatic(LocalId),
 }
 
+const VARIABLY_MODIFIED: &str = "scope of identifier with variably modified type";
+
 impl Checker<'_> {
     pub fn bind(&mut self, name: Name, entity: Entity, attributes: &Attributes, loc: Loc) {
         let deprecated = attributes.marks.contains(Marks::DEPRECATED);
@@ -142,7 +144,7 @@ impl Checker<'_> {
             }
         }
         if varies {
-            self.raise_barrier(false);
+            self.raise_barrier(VARIABLY_MODIFIED);
         }
         let ty = self.attributed_type(declaration);
         self.bind(name, Entity::Typedef(ty), &declaration.attributes, loc);
@@ -174,7 +176,7 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         if types.is_variably_modified(ty) {
-            self.raise_barrier(false);
+            self.raise_barrier(VARIABLY_MODIFIED);
         }
         let is_aggregate_constant = declaration.has(SpecifierFlags::CONSTEXPR) && !self.unit.types.class(ty).is_real();
         if storage == Storage::Static || is_aggregate_constant {
@@ -255,6 +257,9 @@ impl Checker<'_> {
             let address = self.address_of(place, loc);
             let call = self.call(callee, &mut [address], loc);
             self.add_guard(GuardAction::Cleanup(call), loc);
+            if self.options.exceptions {
+                self.raise_barrier("scope of variable with 'cleanup' under '-fexceptions' is not supported");
+            }
         }
     }
 

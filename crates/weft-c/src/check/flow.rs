@@ -107,10 +107,10 @@ impl Checker<'_> {
     }
 
     /// Forbids jumps into the rest of the current block.
-    pub fn raise_barrier(&mut self, is_expression: bool) {
+    pub fn raise_barrier(&mut self, name: &'static str) {
         let function = &mut self.function;
         let parent = function.barrier.replace(function.barriers.len() as u32);
-        function.barriers.push(Barrier { parent, jumps: (function.jumps.len() as u32, u32::MAX), is_expression });
+        function.barriers.push(Barrier { parent, jumps: (function.jumps.len() as u32, u32::MAX), name });
     }
 
     pub fn add_guard(&mut self, action: GuardAction, loc: Loc) {
@@ -190,9 +190,7 @@ impl Checker<'_> {
     }
 
     fn refuse_entry(&mut self, barrier: u32, what: &str, loc: Loc) {
-        let is_expression = self.function.barriers[barrier as usize].is_expression;
-        let place =
-            if is_expression { "statement expression" } else { "scope of identifier with variably modified type" };
+        let place = self.function.barriers[barrier as usize].name;
         self.error(loc, format!("{what} into {place}"));
     }
 

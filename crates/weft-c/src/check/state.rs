@@ -55,8 +55,8 @@ pub struct LabelState {
 pub struct Barrier {
     pub parent: Option<u32>,
     pub jumps: (u32, u32),
-    /// A statement expression, or else the scope of a variably modified type.
-    pub is_expression: bool,
+    /// What the stretch is, for the error.
+    pub name: &'static str,
 }
 
 pub struct OpenSwitch {

@@ -103,7 +103,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn emit_asm(&mut self, asm: InlineAsm, values: &[Value]) -> Vec<Value> {
+    pub(super) fn emit_asm(&mut self, asm: InlineAsm, values: &[Value]) -> Vec<Value> {
         let types = asm.results();
         let instruction = self.code.describe_asm(asm);
         let value = self.code.emit(instruction, values);

@@ -33,6 +33,7 @@ impl Lowerer<'_> {
         let mut values: SmallVec<[_; 8]> = arguments.iter().rev().map(evaluate).collect();
         values.reverse();
         self.code.location = expr.loc;
+        self.note_guards_in_force();
         if let Some(global) = global {
             self.outline_call(global, arguments, &values);
         }
@@ -66,7 +67,7 @@ impl Lowerer<'_> {
         result
     }
 
-    fn named_callee(&self, mut callee: ExprId) -> Option<GlobalId> {
+    pub(super) fn named_callee(&self, mut callee: ExprId) -> Option<GlobalId> {
         loop {
             match self.body[callee].kind {
                 ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => callee = inner,

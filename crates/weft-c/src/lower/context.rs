@@ -65,6 +65,8 @@ pub struct GuardState {
     pub rung: Option<Block>,
     /// Where the jumps on the ladder go that pass no guard after this one.
     pub targets: Vec<Block>,
+    /// The innermost record of [`super::unwinding`] in its scope.
+    pub record: PackedOption<Value>,
 }
 
 /// See [`super::guards`].
@@ -81,6 +83,10 @@ pub struct Guards {
     pub goal: Option<Value>,
     /// Where a return leaves the ladder, and the slots in which its results wait.
     pub shared_return: Option<(Block, Vec<(Value, ir::Type)>)>,
+    /// The one whose cleanup is being called.
+    pub running: Option<GuardId>,
+    /// The slot at which unwinding begins, if it has to run cleanups here.
+    pub innermost_record: Option<Value>,
 }
 
 /// The state of the walk over statements.

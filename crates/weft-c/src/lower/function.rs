@@ -81,6 +81,7 @@ pub fn lower(
     } else {
         lowerer.receive_parameters()
     }
+    lowerer.prepare_for_unwinding();
     let (preamble, rest) = body[body.statements].split_at(body.preamble);
     preamble.iter().for_each(|&statement| lowerer.statement(statement));
     let prologue = lowerer.code.value_count();

@@ -17,6 +17,7 @@ const MOST_COPIED: usize = 16;
 impl Lowerer<'_> {
     pub(super) fn begin_guard(&mut self, guard: GuardId) {
         self.flow.guards.open.push(guard);
+        self.record_guard(guard);
         if matches!(self.body[guard].action, GuardAction::RestoreStack) {
             let slot = self.code.slot(8, 8);
             let saved = self.code.emit(ir::Instruction::new(Op::StackSave, ir::Type::PTR), &[]);
@@ -40,7 +41,11 @@ impl Lowerer<'_> {
     fn run_guard(&mut self, guard: GuardId) {
         match (self.body[guard].action, self.flow.guards.states[guard].saved_stack.expand()) {
             _ if !self.code.is_reachable() => {}
-            (GuardAction::Cleanup(call), _) => self.effects(call),
+            (GuardAction::Cleanup(call), _) => {
+                self.flow.guards.running = Some(guard);
+                self.effects(call);
+                self.flow.guards.running = None;
+            }
             (GuardAction::RestoreStack, Some(slot)) => {
                 let saved = self.code.load(ir::Type::PTR, slot, 0, Access::PLAIN);
                 self.code.statement(Op::StackRestore, &[saved]);
@@ -103,8 +108,9 @@ impl Lowerer<'_> {
         }
         for depth in (0..depth).rev() {
             // A return restores the stack by itself.
-            if let GuardAction::Cleanup(call) = self.body[self.flow.guards.open[depth]].action {
-                self.effects(call);
+            let guard = self.flow.guards.open[depth];
+            if let GuardAction::Cleanup(_) = self.body[guard].action {
+                self.run_guard(guard);
             }
         }
         self.code.location = location;

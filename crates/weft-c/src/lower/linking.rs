@@ -68,6 +68,8 @@ pub struct ModuleBuilder {
     wrappers: FxHashMap<GlobalId, Symbol>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
+    /// The functions that may not be inlined, whatever their declarations say.
+    with_own_frame: Vec<Symbol>,
 }
 
 impl ModuleBuilder {
@@ -80,6 +82,7 @@ impl ModuleBuilder {
             wrappers: FxHashMap::default(),
             strings: SecondaryMap::new(),
             labels: FxHashMap::default(),
+            with_own_frame: Vec::new(),
         }
     }
 
@@ -162,6 +165,10 @@ impl ModuleBuilder {
         })
     }
 
+    pub fn keep_own_frame(&mut self, function: Symbol) {
+        self.with_own_frame.push(function);
+    }
+
     /// A real definition takes the place of one that was only for inlining.
     pub fn define(&mut self, func: Function, outline: Option<Outline>) {
         let definition = &mut self.module.symbols[func.symbol].definition;
@@ -199,6 +206,10 @@ impl ModuleBuilder {
                 data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
                 data.location = global.loc;
             }
+        }
+        for &function in &self.with_own_frame {
+            let attributes = &mut self.module.symbols[function].attributes;
+            *attributes = (*attributes - Attributes::ALWAYS_INLINE) | Attributes::NO_INLINE;
         }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));

@@ -34,6 +34,7 @@ mod printing;
 mod processor;
 mod statement;
 mod switch;
+mod unwinding;
 mod value;
 mod variadic;
 mod vector;

@@ -150,9 +150,6 @@ impl Parser<'_> {
             Meaning::Cleanup => {
                 let (name, loc) = self.expect_identifier()?;
                 match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
-                    _ if self.check.options.exceptions => {
-                        self.check.error(loc, "attribute 'cleanup' under '-fexceptions' is not supported");
-                    }
                     Some(Entity::Global(id))
                         if self.check.unit.types.signature(self.check.unit.globals[id].ty).is_some() =>
                     {

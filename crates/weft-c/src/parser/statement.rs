@@ -63,7 +63,7 @@ impl Parser<'_> {
         self.check.pedantic(loc, "ISO C forbids braced-groups within expressions");
         self.advance();
         let mark = self.check.open_block();
-        self.check.raise_barrier(true);
+        self.check.raise_barrier("statement expression");
         let ends_in_expression =
             self.within(|context| (context.constant, context.prototype) = (false, false), Self::block_items);
         let value = self.check.statement_expression(mark, matches!(ends_in_expression, Ok(true)), loc);
