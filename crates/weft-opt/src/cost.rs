@@ -101,3 +101,11 @@ impl Allowance {
         *left = left.saturating_sub(arguments / 8);
     }
 }
+
+/// Whether it is arithmetic on floats that programs keep behind a test because of the exception it may raise.
+pub fn is_often_guarded(func: &Function, value: Value) -> bool {
+    match func.op(value) {
+        Op::FDiv => !func.is_constant(func.operand(value, 1)),
+        op => op == Op::FSqrt,
+    }
+}

@@ -5,6 +5,7 @@
 
 use super::speculate::speculate;
 use crate::context::Context;
+use crate::cost;
 use crate::interval::{Interval, Test, as_test};
 use weft_ir::{Block, Builder, Class, Function, Op, Terminator, Value};
 
@@ -108,7 +109,9 @@ fn merge_sides(func: &mut Function, cx: &mut Context<'_>, block: Block, sides: [
     let mut work = func.instructions(second).take_while(|&value| !func.op(value).is_terminator()).enumerate();
     if func.target(shared) != func.target(also_shared)
         || !func.parameters(second).is_empty()
-        || !work.all(|(index, value)| index < LONGEST_SECOND && func.op(value).class() == Class::Pure)
+        || !work.all(|(index, value)| {
+            index < LONGEST_SECOND && func.op(value).class() == Class::Pure && !cost::is_often_guarded(func, value)
+        })
         || !func.arguments(shared).eq(func.arguments(also_shared))
     {
         return None;

@@ -4,7 +4,7 @@ use super::speculate::speculate;
 use crate::context::Context;
 use crate::cost::{self, MISPREDICTION};
 use smallvec::SmallVec;
-use weft_ir::{Block, Builder, Class, Edge, Function, Op, Terminator, Type, Value};
+use weft_ir::{Block, Builder, Class, Edge, Function, Op, Promises, Terminator, Type, Value};
 
 const LONGEST_ARM: usize = 6;
 /// Past this many parameters, a join is not examined.
@@ -33,7 +33,9 @@ fn arm(func: &Function, edge: Edge) -> Arm {
         for (index, value) in func.instructions(block).enumerate() {
             match func.op(value).class() {
                 Class::Terminator => {}
-                Class::Pure if index < LONGEST_ARM => cycles += cost::cycles(func, value),
+                Class::Pure if index < LONGEST_ARM && !cost::is_often_guarded(func, value) => {
+                    cycles += cost::cycles(func, value)
+                }
                 _ => return None,
             }
         }
@@ -50,7 +52,9 @@ fn select_cycles(func: &Function, condition: Value, if_true: Value, if_false: Va
     if if_true == if_false || func.op(if_true) == Op::Undef || func.op(if_false) == Op::Undef {
         Some(0.0)
     } else if matches!(ty, Type::F32 | Type::F64) {
-        (picks_compared && func.op(condition) == Op::FLt).then_some(0.5)
+        // The machine's minimum and maximum signal on a NaN.
+        let signals = func.op(condition) == Op::FLt && func.promises(condition).contains(Promises::SIGNALS);
+        (picks_compared && signals).then_some(0.5)
     } else if !ty.is_int_or_ptr() || ty == Type::I128 {
         None
     } else if picks_compared || [if_true, if_false].iter().all(|&it| matches!(func.as_bits(it), Some(0 | 1))) {

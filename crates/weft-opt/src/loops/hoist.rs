@@ -109,7 +109,7 @@ impl Hoister<'_> {
 
     fn may_move(&mut self, func: &Function, value: Value, of: Loop) -> bool {
         match func.op(value).class() {
-            Class::Pure => true,
+            Class::Pure => !cost::is_often_guarded(func, value) || self.body.is_certain(value),
             _ if func.has_effect(value) => false,
             Class::Division => {
                 self.body.is_certain(value)

@@ -91,7 +91,9 @@ impl Selector<'_> {
         let width = exact_width(ty);
         let is_alike = func.op(truth).is_float_comparison() && func.ty(func.operand(truth, 0)) == ty;
         let [yes, no] = [if_true, if_false].map(|choice| Operand::from(self.reg(choice)));
-        if !is_alike {
+        // The orderings that yield a mask all signal on a NaN.
+        let is_quiet = matches!(func.op(truth), Op::FLt | Op::FLe) && !func.promises(truth).contains(Promises::SIGNALS);
+        if !is_alike || is_quiet {
             let [yes, no] = [yes, no].map(|choice| self.compute(X::MovFromXmm, width, &[choice]).into());
             let (condition, chosen) = (self.condition(truth), self.general(width));
             self.move_if(condition, width, chosen, yes, no);
