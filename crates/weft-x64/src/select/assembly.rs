@@ -81,17 +81,24 @@ fn accepts_number(constraint: &str, number: i64) -> bool {
 /// The registers that the statement destroys, and how many values it pops from the x87 stack.
 fn clobbers(asm: &InlineAsm) -> Result<(RegSet, usize), String> {
     let (mut set, mut popped) = (RegSet::EMPTY, 0);
-    for name in asm.clobbers.iter().map(|name| name.trim_start_matches('%')) {
+    for name in asm.clobbers.iter().map(|name| name.trim_start_matches(['%', '#'])) {
         match registers::from_name(&name.replace("ymm", "xmm").replace("zmm", "xmm")) {
             Some(reg) => set.insert(reg),
             None if matches!(name, "st" | "st(0)") => popped = popped.max(1),
             None if name == "st(1)" => popped = 2,
             None if matches!(name, "memory" | "cc" | "flags" | "fpsr" | "dirflag" | "redzone") => {}
-            None if name.starts_with("st(") || name.starts_with("mm") => {}
+            None if name.starts_with("st(") || is_never_allocated(name) => {}
             None => return Err(format!("unknown register name '{name}' in 'asm'")),
         }
     }
     Ok((set.without(RSP), popped))
+}
+
+/// Whether it names one of the registers of MMX or AVX-512.
+fn is_never_allocated(name: &str) -> bool {
+    let is_below =
+        |stem: &str, count: u8| name.strip_prefix(stem).and_then(|it| it.parse().ok()).is_some_and(|it: u8| it < count);
+    is_below("mm", 8) || is_below("k", 8) || ["xmm", "ymm", "zmm"].into_iter().any(|stem| is_below(stem, 32))
 }
 
 fn class_of(wish: Wish) -> Class {
@@ -165,9 +172,14 @@ impl Selector<'_> {
             let (size, placed) = pair.ok_or_else(impossible)?;
             statement.operands.extend([Operand::Imm(size.into()), placed]);
         }
-        for class in [Class::General, Class::Vector] {
-            check_pressure(&statement, &self.out, class).map_err(refuse)?;
+        let fits = |class, bank| check_pressure(&statement, &self.out, class, bank).map_err(refuse);
+        fits(Class::General, GENERAL.without(RSP))?;
+        fits(Class::Vector, VECTOR)?;
+        self.refusal_with_frame_pointer = match clobbers.contains(RBP) {
+            true => Some(refuse("'rbp' cannot be clobbered by 'asm' in a function that has a frame pointer")),
+            false => fits(Class::General, GENERAL.without(RSP).without(RBP)).err(),
         }
+        .or(self.refusal_with_frame_pointer.take());
         statement.operands.push(Operand::Clobbers(statement.clobbers));
 
         let bottom_first = |values: &[Option<Value>]| values.iter().rev().flatten().copied().collect::<SmallVec<_>>();
@@ -279,8 +291,13 @@ impl Selector<'_> {
     }
 }
 
-/// Refuses a statement that wants one register for two purposes, or more registers of the class than there are.
-fn check_pressure(statement: &Statement, func: &weft_mach::Function, class: Class) -> Result<(), &'static str> {
+/// Refuses a statement that wants one register for two purposes, or more registers of the class than `bank` has.
+fn check_pressure(
+    statement: &Statement,
+    func: &weft_mach::Function,
+    class: Class,
+    bank: RegSet,
+) -> Result<(), &'static str> {
     let mut inputs: SmallVec<[(Reg, Option<PReg>); 16]> = SmallVec::new();
     let (mut outputs, mut early, mut written) = (0, 0, RegSet::EMPTY);
     let is_counted = |reg: Reg| reg.is_virtual() && func.virtuals[reg.index()].class == class;
@@ -313,11 +330,6 @@ fn check_pressure(statement: &Statement, func: &weft_mach::Function, class: Clas
     inputs.retain(|&mut (reg, _)| is_counted(reg));
     inputs.sort_unstable();
     inputs.dedup();
-    let bank = match class {
-        Class::General if func.frame_pointer => GENERAL.without(RSP).without(RBP),
-        Class::General => GENERAL.without(RSP),
-        Class::Vector => VECTOR,
-    };
     let outputs = outputs + ((written - statement.clobbers) & bank).len() as usize;
     let free = (bank - statement.clobbers).len() as usize;
     if inputs.len().max(outputs) + early > free { Err("'asm' operand has impossible constraints") } else { Ok(()) }

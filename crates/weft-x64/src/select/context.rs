@@ -6,7 +6,7 @@ use weft_mach::{Anchor, Class, Code, Constant, Exit, Goal, Mem, Opcode, Operand,
 
 use super::facts::{Facts, Marks};
 use super::x87::Program;
-use crate::options::{Features, Options};
+use crate::options::{Features, Options, Unsupported};
 use crate::runtime::Runtime;
 use crate::table::{Op as X, Width};
 use crate::target::load_opcode;
@@ -22,6 +22,8 @@ pub(super) struct Selector<'a> {
     pub facts: Facts,
     pub out: weft_mach::Function,
     pub x87: Program,
+    /// An `asm` that cannot do without `rbp`. Whether the frame takes that is known only at the end.
+    pub refusal_with_frame_pointer: Option<Unsupported>,
     /// The block being selected. Each keeps its number in the machine function.
     pub block: Block,
     /// That of the instruction being selected. Only loads that share it may be absorbed.
@@ -74,6 +76,7 @@ impl<'a> Selector<'a> {
             facts,
             out,
             x87: Program::new(func),
+            refusal_with_frame_pointer: None,
             block: func.entry(),
             epoch: 0,
             floating: FxHashMap::default(),

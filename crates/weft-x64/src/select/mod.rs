@@ -64,6 +64,9 @@ pub(crate) fn select(
     for &block in order.iter().rev() {
         selector.select_block(block)?;
     }
+    if let Some(refusal) = selector.refusal_with_frame_pointer.take().filter(|_| selector.out.frame_pointer) {
+        return Err(refusal);
+    }
     selector.name_labels(&order);
     selector.out.trace = func.origins.as_ref().filter(|it| it.is_for_debugger()).map(|it| selector.trace(it).into());
     let Selector { mut out, x87, .. } = selector;

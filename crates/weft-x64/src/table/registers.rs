@@ -54,11 +54,26 @@ pub fn name(reg: PReg, bytes: u8) -> &'static str {
     }
 }
 
-/// The register of which `name`, with or without `%`, is a part.
+/// The register that has this number in GCC's own list.
+fn from_gcc_number(number: u8) -> Option<PReg> {
+    match number {
+        0..8 => Some([RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP][usize::from(number)]),
+        20..28 => Some(xmm(number - 20)),
+        36..44 => Some(PReg(R8.0 + number - 36)),
+        44..52 => Some(xmm(number - 36)),
+        _ => None,
+    }
+}
+
+/// The register of which `name`, with or without `%`, is a part, or the number.
 pub fn from_name(name: &str) -> Option<PReg> {
     let name = name.strip_prefix('%').unwrap_or(name);
     let general = GENERAL_NAMES.iter().position(|names| names.contains(&name));
     let high = || HIGH_BYTE_NAMES.iter().position(|&it| it == name);
     let vector = || VECTOR_NAMES.iter().position(|&it| it == name).map(|number| number + 16);
-    general.or_else(high).or_else(vector).map(|number| PReg(number as u8))
+    general
+        .or_else(high)
+        .or_else(vector)
+        .map(|number| PReg(number as u8))
+        .or_else(|| from_gcc_number(name.parse().ok()?))
 }
