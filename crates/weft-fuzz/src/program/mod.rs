@@ -14,6 +14,7 @@ mod promises;
 mod statement;
 mod style;
 mod unit;
+mod vector;
 mod whole;
 
 pub use whole::Program;

@@ -1,6 +1,6 @@
 //! Random statements, but for loops and switches.
 
-use weft_ir::{Function, Instruction, Op, Signature, Type, Value};
+use weft_ir::{Access, Function, Instruction, Op, Signature, SlotData, Type, Value};
 
 use super::body::{Body, SAFE_INDEXES};
 use super::expression::is_ordinary;
@@ -51,6 +51,7 @@ impl Body<'_> {
             Statement::Sweep => self.sweep(),
             Statement::Tangle => self.tangle(),
             Statement::Scope => self.scope(),
+            Statement::Vectors => self.vectors(),
         }
     }
 
@@ -75,11 +76,27 @@ impl Body<'_> {
 
     fn call(&mut self, callee: &Function) {
         let types: Vec<Type> = callee.parameters(callee.entry()).iter().map(|&it| callee.ty(it)).collect();
-        let argument = |ty| if ty != Type::PTR && self.chance(30) { self.constant(ty) } else { self.value(ty) };
-        let arguments: Vec<Value> = types.into_iter().map(argument).collect();
+        let is_restrict = |index: usize| callee.restrict_parameters >> index & 1 != 0;
+        let arguments: Vec<Value> = (0..).zip(types).map(|(index, ty)| self.argument(ty, is_restrict(index))).collect();
         let address = self.func.address(callee.symbol, 0);
         let call = self.at().call(&callee.signature, address, &arguments);
         self.results_of(call, &callee.signature).into_iter().for_each(|result| self.keep(result));
+        for (_, &argument) in arguments.iter().enumerate().filter(|it| is_restrict(it.0)) {
+            self.note(argument);
+        }
+    }
+
+    /// A `restrict` parameter gets a copy that nothing else points to.
+    pub fn argument(&mut self, ty: Type, is_restrict: bool) -> Value {
+        if !is_restrict {
+            return if ty != Type::PTR && self.chance(30) { self.constant(ty) } else { self.value(ty) };
+        }
+        let size = SAFE_INDEXES * self.shared.pointee.bytes();
+        let slot = self.func.slots.push(SlotData::new(size.into(), self.shared.pointee.bytes()));
+        let (copy, original) = (self.func.slot_address(slot, 0), self.value(ty));
+        let length = self.func.int(Type::I64, size.into());
+        self.at().block_operation(Op::MemCopy, copy, original, length, Access::PLAIN);
+        copy
     }
 
     pub fn results_of(&mut self, call: Value, signature: &Signature) -> Vec<Value> {

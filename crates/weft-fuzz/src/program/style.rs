@@ -23,10 +23,11 @@ pub(super) enum Statement {
     Sweep,
     Tangle,
     Scope,
+    Vectors,
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 17] = [
+const STATEMENTS: [(Statement, usize); 18] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -44,6 +45,7 @@ const STATEMENTS: [(Statement, usize); 17] = [
     (Statement::Sweep, 1),
     (Statement::Tangle, 1),
     (Statement::Scope, 1),
+    (Statement::Vectors, 1),
 ];
 
 pub(super) struct Style {

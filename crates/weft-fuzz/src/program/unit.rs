@@ -109,7 +109,11 @@ fn helper(name: String, shared: &Shared, symbols: &mut Symbols, random: &mut Rng
     let linkage = pick(random, &[Linkage::Internal, Linkage::Internal, Linkage::External]);
     let hints = [Attributes::empty(), Attributes::NO_INLINE, Attributes::INLINE_HINT, Attributes::COLD];
     let symbol = symbols.add(function(name, linkage, pick(random, &hints)));
-    Body::begin(Function::new(symbol, signature), &parameters, shared, symbols, random).finish()
+    let mut func = Function::new(symbol, signature);
+    for (index, _) in (0..).zip(&parameters).filter(|it| *it.1 == Type::PTR && chance(random, 40)) {
+        func.restrict_parameters |= 1u32 << index;
+    }
+    Body::begin(func, &parameters, shared, symbols, random).finish()
 }
 
 impl<'a> Body<'a> {
@@ -211,7 +215,9 @@ impl<'a> Body<'a> {
         self.at().branch(is_small, again, done);
         self.block = again;
         let mut arguments = vec![less];
-        arguments.extend(parameters[1..].iter().map(|&parameter| self.value(self.func.ty(parameter))));
+        for (index, &parameter) in parameters.iter().enumerate().skip(1) {
+            arguments.push(self.argument(self.func.ty(parameter), self.func.restrict_parameters >> index & 1 != 0));
+        }
         let (signature, itself) = (self.func.signature.clone(), self.func.address(self.func.symbol, 0));
         let call = self.at().call(&signature, itself, &arguments);
         let results = self.results_of(call, &signature);
