@@ -175,7 +175,7 @@ impl Selector<'_> {
         let fits = |class, bank| check_pressure(&statement, &self.out, class, bank).map_err(refuse);
         fits(Class::General, GENERAL.without(RSP))?;
         fits(Class::Vector, VECTOR)?;
-        self.refusal_with_frame_pointer = match clobbers.contains(RBP) {
+        self.refusal_with_frame_pointer = match clobbers.contains(RBP) && !asm.template.is_empty() {
             true => Some(refuse("'rbp' cannot be clobbered by 'asm' in a function that has a frame pointer")),
             false => fits(Class::General, GENERAL.without(RSP).without(RBP)).err(),
         }
