@@ -76,7 +76,7 @@ const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-co
     test-coverage instrument-functions stack-check stack-check= stack-protector-explicit stack-usage split-stack \
     stack-limit harden-compares harden-conditional-branches patchable-function-entry= signaling-nans \
     single-precision-constant pcc-struct-return unsigned-bitfields ms-extensions plan9-extensions leading-underscore \
-    wrapv-pointer keep-inline-functions keep-static-functions whole-program analyzer plugin= directives-only \
+    wrapv-pointer keep-inline-functions keep-static-functions analyzer plugin= directives-only \
     record-gcc-switches cond-mismatch sso-struct= wide-exec-charset= stack-reuse= callgraph-info live-patching";
 
 fn place(settings: &mut Settings, on: bool, placement: Placement) {

@@ -4,7 +4,7 @@ quiet weft -c in.c -g -O2 -ffile-prefix-map=a=b -fstack-protector-strong -Wforma
     -D_FORTIFY_SOURCE=2 -flto=auto -ffat-lto-objects -fstack-clash-protection -fcf-protection -fexceptions \
     -fasynchronous-unwind-tables -grecord-gcc-switches -march=x86-64-v2 -mtune=generic -m64 -pipe -gdwarf-4 \
     -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -Wall -Wextra -Wformat=2 -Wvla-larger-than=1KiB -Werror \
-    -Wno-such-thing -fno-rtti -fno-ident -fmax-errors=3 -funroll-loops -fno-sanitize=all -mno-avx2 -march=native \
+    -Wno-such-thing -fno-rtti -fno-ident -fmax-errors=3 -funroll-loops -fno-sanitize=all -fwhole-program -mno-avx2 -march=native \
     -fexcess-precision=standard --param ssp-buffer-size=4 --param=fp-moves=3 -Wa,--noexecstack -Wl,-z,relro -lm
 
 for flag in -fbogus -fno-bogus -mbogus -Wcomma -Werror=unguarded-availability-new -std=c42 --param=bogus=1 -gbogus \
