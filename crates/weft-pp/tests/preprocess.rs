@@ -302,7 +302,7 @@ fn headers() {
 fn text_keeps_lines_and_definitions() {
     let source = "#define f(a,  b) a  b\n  f(1,\n2) c\n#undef f\n#include <shipped.h>\nd";
     let text = print(&options(), PrintStyle { keep_definitions: true, ..PrintStyle::default() }, source);
-    let expected = "# 1 \"t.c\"\n#define f(a,b) a b\n  1 2\n   c\n#undef f\n# 1 \"/weft-builtin/shipped.h\" 1 3 4\n\
+    let expected = "# 1 \"t.c\"\n#define f(a,b) a b\n  1 2\n   c\n#undef f\n# 1 \"<built-in>\" 1 3 4\n\
         #define SHIPPED 1\nshipped\n# 6 \"t.c\" 2\nd\n";
     assert!(text.ends_with(expected), "{text}");
     let style = PrintStyle { no_line_markers: true, keep_comments: true, ..PrintStyle::default() };

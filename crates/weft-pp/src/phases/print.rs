@@ -10,6 +10,7 @@ use crate::macros::Shape;
 use crate::options::{Input, PrintStyle};
 use crate::preprocessor::Preprocessor;
 use crate::raw_string;
+use crate::search::SHIPPED_FOLDER;
 use crate::source_map::{FileId, Reason, Segment, SourceMap};
 use crate::token::{Token, TokenKind, flag};
 
@@ -43,7 +44,10 @@ impl Printer {
         self.line = line;
         if self.markers {
             self.out.extend(format!("# {line} ").bytes());
-            self.out.extend(quote(sources.file_name(self.file)));
+            // Scripts take the names in markers for dependencies, and know to pass over this one.
+            let name = sources.file_name(self.file);
+            let is_shipped = name.strip_prefix(SHIPPED_FOLDER.as_bytes()).is_some_and(|rest| rest.starts_with(b"/"));
+            self.out.extend(quote(if is_shipped { b"<built-in>" } else { name }));
             self.out.extend_from_slice(match reason {
                 Reason::Enter => b" 1",
                 Reason::Return => b" 2",
