@@ -32,6 +32,7 @@ macro_rules! features {
     };
     (@detect "bmi") => { std::arch::is_x86_feature_detected!("bmi1") };
     (@detect "pclmul") => { std::arch::is_x86_feature_detected!("pclmulqdq") };
+    (@detect "cx16") => { std::arch::is_x86_feature_detected!("cmpxchg16b") };
     (@detect "crc32") => { std::arch::is_x86_feature_detected!("sse4.2") };
     (@detect $name:tt) => { std::arch::is_x86_feature_detected!($name) };
 }
@@ -50,18 +51,20 @@ features! {
     "bmi2" "__BMI2__" "immintrin.h" [] BMI2;
     "pclmul" "__PCLMUL__" "wmmintrin.h" ["sse2"];
     "aes" "__AES__" "wmmintrin.h" ["sse2"];
+    "cx16" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16" "stdatomic.h" [];
 }
 
 const BASELINE: &str = "sse2";
 
 const ARCHITECTURES: &[(&str, &[&str])] = &[
     ("x86-64 k8 opteron athlon64 athlon-fx", &[]),
-    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", &["sse3"]),
-    ("amdfam10 barcelona", &["sse3", "popcnt", "lzcnt"]),
-    ("core2 atom bonnell", &["ssse3"]),
-    ("x86-64-v2 nehalem corei7", &["sse4.2"]),
-    ("westmere silvermont slm", &["sse4.2", "pclmul"]),
-    ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes"]),
+    ("nocona", &["sse3", "cx16"]),
+    ("k8-sse3 opteron-sse3 athlon64-sse3", &["sse3"]),
+    ("amdfam10 barcelona", &["sse3", "popcnt", "lzcnt", "cx16"]),
+    ("core2 atom bonnell", &["ssse3", "cx16"]),
+    ("x86-64-v2 nehalem corei7", &["sse4.2", "cx16"]),
+    ("westmere silvermont slm", &["sse4.2", "pclmul", "cx16"]),
+    ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes", "cx16"]),
 ];
 
 const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx ivybridge core-avx-i haswell \
@@ -72,14 +75,14 @@ const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx
 const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret-in-387 fpmath=sse abi=sysv asm=att \
     cmodel=small long-double-80 128bit-long-double tls-dialect=gnu glibc omit-leaf-frame-pointer \
     no-omit-leaf-frame-pointer accumulate-outgoing-args no-accumulate-outgoing-args inline-all-stringops \
-    no-inline-all-stringops prefer-vector-width= branch-cost= vzeroupper no-vzeroupper sahf no-sahf no-cx16 \
+    no-inline-all-stringops prefer-vector-width= branch-cost= vzeroupper no-vzeroupper sahf no-sahf \
     preferred-stack-boundary=4 no-ms-bitfields no-stackrealign stv no-stv align-data= stringop-strategy= \
     indirect-branch=keep function-return=keep stack-protector-guard=tls tls-direct-seg-refs align-double \
     align-stringops no-align-stringops fancy-math-387 push-args no-push-args prefer-avx128 direct-extern-access musl";
 
 /// Features that may be turned off, but not on, by how their names begin.
 const ABSENT_FEATURES: &str = "avx fma f16c sse4a xop 3dnow sha gfni vaes vpclmulqdq amx adx rdrnd rdseed movbe xsave \
-    rtm hle tbm cx16 shstk prfchw cldemote clflushopt clwb clzero enqcmd fsgsbase hreset kl lwp movdir mwait pconfig \
+    rtm hle tbm shstk prfchw cldemote clflushopt clwb clzero enqcmd fsgsbase hreset kl lwp movdir mwait pconfig \
     pku prefetchwt1 ptwrite rdpid serialize sgx tsxldtrk uintr waitpkg wbnoinvd widekl";
 
 /// Flags that change the ABI or add protection.
@@ -189,6 +192,7 @@ pub fn settle(settings: &mut Settings) {
         let mut by_architecture = settings.architecture_features.iter().chain(&[BASELINE]);
         if by_flag.unwrap_or_else(|| by_architecture.any(|name| implies(name, feature.name))) {
             settings.backend.features |= feature.selects;
+            settings.c.wide_compare_exchange |= feature.name == "cx16";
             settings.preprocessor.flag_macros.extend(has_intrinsics(feature).then_some((feature.macro_name, "1")));
         }
     }

@@ -60,6 +60,8 @@ pub struct Options {
     pub trapv: bool,
     /// `-fexceptions`: another language may unwind through this code.
     pub exceptions: bool,
+    /// `-mcx16`: the processor can compare and exchange 16 bytes.
+    pub wide_compare_exchange: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.

@@ -1,6 +1,7 @@
 //! `_Atomic` objects and the atomic builtins.
 //!
-//! An object of 1, 2, 4 or 8 bytes is handled as an integer of that size. Any other goes to libatomic, as with GCC.
+//! An object of 1, 2, 4 or 8 bytes is handled as an integer of that size. Any other goes to libatomic, as with GCC,
+//! except that `-mcx16` lets `cmpxchg16b` make every change to 16 bytes. A load cannot use it, since it always writes.
 
 use weft_ir::{self as ir, AtomicOperation, Instruction, MemoryOrder, Op, Value};
 
@@ -49,9 +50,37 @@ impl Lowerer<'_> {
             let instruction = instruction.with_order(self.order(order));
             return self.code.emit(instruction, operands);
         }
+        if self.options.wide_compare_exchange && instruction.op != Op::AtomicLoad {
+            let is_store = instruction.op == Op::AtomicStore;
+            let operation = if is_store { AtomicOperation::Exchange } else { instruction.atomic_operation() };
+            return self.update_wide(operation, operands[0], operands[1]);
+        }
         let typed = operands.iter().zip([Type::VOID_POINTER, WIDE]).chain([(&order, Type::INT)]);
         let arguments: Vec<_> = typed.map(|(&operand, ty)| (operand.into(), ty)).collect();
         self.call_named(&format!("__atomic_{name}_16"), WIDE, &arguments).scalar()
+    }
+
+    /// Gives the old contents. The first guess at them may be torn, which only costs a round.
+    fn update_wide(&mut self, operation: AtomicOperation, pointer: Value, operand: Value) -> Value {
+        let guess = self.load_bytes(Place::untyped(pointer), ir::Type::I128);
+        let (expected, retry, end) = (self.temporary(WIDE), self.code.add_block(), self.code.add_block());
+        self.store_bytes(expected, guess);
+        self.code.open(retry);
+        let old = self.load_bytes(expected, ir::Type::I128);
+        let new = match operation {
+            AtomicOperation::Exchange => operand,
+            AtomicOperation::Add => self.code.binary(Op::Add, old, operand),
+            AtomicOperation::Sub => self.code.binary(Op::Sub, old, operand),
+            AtomicOperation::And | AtomicOperation::Nand => self.code.binary(Op::And, old, operand),
+            AtomicOperation::Or => self.code.binary(Op::Or, old, operand),
+            AtomicOperation::Xor => self.code.binary(Op::Xor, old, operand),
+        };
+        let new = if operation == AtomicOperation::Nand { self.code.not(new) } else { new };
+        let order = self.sequential();
+        let stored = self.compare_exchange(pointer, expected, new, [order; 2]);
+        self.code.branch(stored, end.into(), retry.into(), None);
+        self.code.enter(end);
+        old
     }
 
     fn atomic_load(&mut self, ty: ir::Type, pointer: Value, order: Value) -> Value {
@@ -77,7 +106,7 @@ impl Lowerer<'_> {
     /// Gives whether it stored `desired`; if not, `expected` receives what was found.
     fn compare_exchange(&mut self, pointer: Value, expected: Place, desired: Value, orders: [Value; 2]) -> Value {
         let ty = self.code.ty(desired);
-        if ty == ir::Type::I128 {
+        if ty == ir::Type::I128 && !self.options.wide_compare_exchange {
             let values = [pointer, self.address(expected), desired, orders[0], orders[1]].map(Rvalue::Scalar);
             let types = [Type::VOID_POINTER, Type::VOID_POINTER, WIDE, Type::INT, Type::INT];
             let arguments: Vec<_> = values.into_iter().zip(types).collect();
@@ -90,8 +119,12 @@ impl Lowerer<'_> {
             _ => MemoryOrder::Sequential,
         };
         let wanted = self.load_bytes(expected, ty);
-        let found =
-            self.code.emit(Instruction::new(Op::CompareExchange, ty).with_order(order), &[pointer, wanted, desired]);
+        let found = match ty {
+            ir::Type::I128 => self.compare_exchange_wide(pointer, wanted, desired),
+            _ => {
+                self.code.emit(Instruction::new(Op::CompareExchange, ty).with_order(order), &[pointer, wanted, desired])
+            }
+        };
         let stored = self.code.binary(Op::Eq, found, wanted);
         // After a success another thread may already own `expected`, so it is written only on failure.
         let end = self.code.add_block();
