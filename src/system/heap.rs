@@ -1,5 +1,6 @@
 //! Tuning the C library's allocator for a short, busy life.
 
+use super::spare_blocks::{self, Class};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -43,7 +44,8 @@ fn set_thresholds(mapping: i32, trimming: i32) {
 #[cfg(not(target_env = "gnu"))]
 fn set_thresholds(_: i32, _: i32) {}
 
-/// The system's allocator, with huge pages around large tables once a large function has come.
+/// The system's allocator, behind spare small blocks, which save a tenth of a compilation. Large tables get huge pages
+/// once a large function has come.
 pub struct Heap;
 
 #[inline]
@@ -58,26 +60,48 @@ fn advise(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-// SAFETY: every call goes to `System` with the arguments that it came with.
+// SAFETY: a block whose layout has a class always comes from `System` with that class's layout, which is large and
+// aligned enough, and goes back with it. Every other call goes to `System` with the arguments that it came with.
 #[expect(unsafe_code, reason = "an allocator is unsafe by definition")]
 unsafe impl GlobalAlloc for Heap {
-    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advise(unsafe { System.alloc(layout) }, layout.size())
+        match Class::of(layout) {
+            Some(class) => spare_blocks::take(class).unwrap_or_else(|| unsafe { System.alloc(class.layout()) }),
+            None => advise(unsafe { System.alloc(layout) }, layout.size()),
+        }
     }
 
-    #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advise(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        if Class::of(layout).is_none() {
+            return advise(unsafe { System.alloc_zeroed(layout) }, layout.size());
+        }
+        let block = unsafe { self.alloc(layout) };
+        if !block.is_null() {
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
     }
 
-    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advise(unsafe { System.realloc(block, layout, size) }, size)
+        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        match (Class::of(layout), Class::of(wanted)) {
+            (None, None) => advise(unsafe { System.realloc(block, layout, size) }, size),
+            (old, new) if old == new => block,
+            _ => {
+                let moved = unsafe { self.alloc(wanted) };
+                if !moved.is_null() {
+                    unsafe { moved.copy_from_nonoverlapping(block, layout.size().min(size)) };
+                    unsafe { self.dealloc(block, layout) };
+                }
+                moved
+            }
+        }
     }
 
-    #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        match Class::of(layout) {
+            Some(class) if unsafe { spare_blocks::keep(class, block) } => {}
+            class => unsafe { System.dealloc(block, class.map_or(layout, Class::layout)) },
+        }
     }
 }

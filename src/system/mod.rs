@@ -3,5 +3,6 @@
 pub mod files;
 pub mod heap;
 pub mod interrupts;
+mod spare_blocks;
 pub mod toolchain;
 pub mod workers;
