@@ -90,7 +90,9 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
 }
 
 fn prepare_heap(module: &Module) {
-    module.functions.iter().for_each(|function| heap::prepare_for_function_of(function.value_count()));
+    if module.functions.iter().any(|function| function.is_large()) {
+        heap::prepare_for_large_function();
+    }
 }
 
 pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {

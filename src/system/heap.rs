@@ -4,8 +4,6 @@ use super::spare_blocks::{self, Class};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// From this many values on, a function's tables outgrow the processor's caches of addresses.
-const LARGE_FUNCTION: usize = 60_000;
 /// A smaller allocation is not worth a system call.
 const LARGE_TABLE: usize = 256 << 10;
 const HUGE_PAGE: usize = 2 << 20;
@@ -23,8 +21,8 @@ pub fn tune() {
 
 /// Each pass over a large function makes and drops large tables. Keeping their pages, and asking for huge ones, saves
 /// a fifth of the time and costs a quarter more memory.
-pub fn prepare_for_function_of(values: usize) {
-    if values >= LARGE_FUNCTION && IS_OURS.load(Relaxed) && !WANTS_HUGE_PAGES.swap(true, Relaxed) {
+pub fn prepare_for_large_function() {
+    if IS_OURS.load(Relaxed) && !WANTS_HUGE_PAGES.swap(true, Relaxed) {
         set_thresholds(32 << 20, 64 << 20);
     }
 }

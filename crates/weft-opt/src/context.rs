@@ -3,6 +3,7 @@
 use crate::cost::Allowance;
 use crate::options::{Level, Options};
 use crate::report::{Remark, Report};
+use crate::shape::LatestShape;
 use crate::summary::Summaries;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -49,6 +50,7 @@ impl Session {
             pass: "",
             report: Report::default(),
             allowance: Allowance::default(),
+            shape: LatestShape::default(),
             fuel,
         }
     }
@@ -80,6 +82,7 @@ pub struct Context<'a> {
     pub pass: &'static str,
     pub report: Report,
     pub allowance: Allowance,
+    pub shape: LatestShape,
     fuel: &'a AtomicU64,
 }
 

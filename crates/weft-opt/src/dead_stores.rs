@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use weft_ir::{Block, Function, FunctionFlags, Op, Value, reverse_postorder};
 
 const LONGEST_WALK: u32 = 128;
+/// So many are compared with each other, which is far more than a walk passes.
+const WRITES_AT_ONCE: usize = 1 << 12;
 
 fn is_plain_write(func: &Function, value: Value) -> bool {
     matches!(func.op(value), Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet) && !func.access(value).volatile
@@ -22,17 +24,10 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
         return Changed::No;
     }
     let aliases = Aliases::new(func, cx);
-    let places: Vec<Place> = writes.iter().map(|&write| aliases.place(func, write)).collect();
-    // Writes to one word meet here; so do a block operation and all through its pointer.
-    let mut rivals: FxHashMap<(Option<Value>, Object, Option<i64>), u32> = FxHashMap::default();
-    let key = |place: &Place, is_wide: bool| (place.base, place.object, (!is_wide).then_some(place.offset >> 3));
-    for (&write, place) in writes.iter().zip(&places) {
-        *rivals.entry(key(place, func.op(write) != Op::Store)).or_default() += 1;
-    }
     let mut search = Search::new(func, &aliases);
     let is_read = slots_read(func, &aliases);
     let (mut dead, mut lags, mut is_hollow) = (Vec::new(), Vec::new(), vec![false; func.slots.len()]);
-    for (&write, place) in writes.iter().zip(&places) {
+    for (write, ref place, has_rival) in writes.chunks(WRITES_AT_ONCE).flat_map(|it| find_rivals(func, &aliases, it)) {
         search.passed.clear();
         let is_dead = match place.object {
             Object::Slot(slot) if !is_read[slot.index()] && aliases.is_private(place) => {
@@ -40,10 +35,7 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
                 true
             }
             Object::Slot(_) => search.is_dead(write, place),
-            _ => {
-                let count = |is_wide| rivals.get(&key(place, is_wide)).copied().unwrap_or(0);
-                count(false) + count(true) > 1 && search.is_dead(write, place)
-            }
+            _ => has_rival && search.is_dead(write, place),
         };
         if is_dead && cx.spend("dead stores") {
             dead.push(write);
@@ -54,6 +46,22 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     func.disown_slots(|slot| is_hollow[slot.index()]);
     dead.iter().for_each(|&write| func.remove(write));
     Changed::from(!dead.is_empty())
+}
+
+/// Each write, its place, and whether another of them may hide it.
+fn find_rivals(func: &Function, aliases: &Aliases<'_>, writes: &[Value]) -> Vec<(Value, Place, bool)> {
+    let mut found: Vec<_> = writes.iter().map(|&write| (write, aliases.place(func, write), false)).collect();
+    // Writes to one word meet here; so do a block operation and all through its pointer.
+    let mut counts: FxHashMap<(Option<Value>, Object, Option<i64>), u32> = FxHashMap::default();
+    let key = |place: &Place, is_wide: bool| (place.base, place.object, (!is_wide).then_some(place.offset >> 3));
+    for (write, place, _) in &found {
+        *counts.entry(key(place, func.op(*write) != Op::Store)).or_default() += 1;
+    }
+    for (_, place, has_rival) in &mut found {
+        let count = |is_wide| counts.get(&key(place, is_wide)).copied().unwrap_or(0);
+        *has_rival = count(false) + count(true) > 1;
+    }
+    found
 }
 
 /// By slot: whether an instruction that is given its address may read it.

@@ -45,7 +45,7 @@ pub fn elide_copies(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         if copies.is_empty() || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
             break;
         }
-        let dominators = Dominators::new(func);
+        let dominators = cx.shape.dominators(func);
         let Some(usages) = survey(func, cx, &dominators, &copies) else { break };
         let mut search =
             Search { func, aliases: Aliases::new(func, cx), dominators: &dominators, usages: &usages, steps };

@@ -7,8 +7,10 @@ use crate::context::{Changed, Context};
 use crate::memory::{Aliases, Place, Version, Versions};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Op, Position, Type, Value};
+use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Op, Position, Type, Value};
 
+/// No walk over memory versions is long enough to link accesses that are further apart.
+const ACCESSES_AT_ONCE: usize = 1 << 13;
 const MOST_EDGES: usize = 8;
 /// How far a load looks up for a join, in blocks, and along its own block for what may not return.
 const BLOCKS_CLIMBED: usize = 4;
@@ -43,20 +45,20 @@ pub fn forward_loads_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Chan
     if func.blocks().nth(2).is_none() {
         return Changed::No;
     }
-    let dominators = Dominators::new(func);
-    let (mut accesses, mut loads) = (FxHashMap::<_, SmallVec<_>>::default(), Vec::new());
-    for value in dominators.preorder().iter().flat_map(|&block| func.instructions(block)) {
-        if matches!(func.op(value), Op::Load | Op::Store) && !func.access(value).volatile {
-            let key = (func.operand(value, 0), func.offset(value), func.ty(accessed_value(func, value)));
-            accesses.entry(key).or_default().push(value);
-            loads.extend((func.op(value) == Op::Load && key.2 != Type::F80).then_some(value));
-        }
-    }
-    let frequencies = Frequencies::new(func, &dominators, &Loops::new(func, &dominators));
+    let dominators = cx.shape.dominators(func);
+    let frequencies = Frequencies::new(func, &dominators, &cx.shape.loops(func));
     let (aliases, versions) = (Aliases::new(func, cx), Versions::new(func, &dominators));
+    let accesses = FxHashMap::default();
     let mut planner = Planner { func, dominators: &dominators, frequencies, aliases, versions, accesses };
-    let plans: Vec<Plan> =
-        loads.into_iter().filter_map(|load| planner.plan(load)).filter(|_| cx.spend("loads at joins")).collect();
+    let is_access = |&it: &Value| matches!(func.op(it), Op::Load | Op::Store) && !func.access(it).volatile;
+    let all: Vec<Value> =
+        dominators.preorder().iter().flat_map(|&it| func.instructions(it)).filter(is_access).collect();
+    let mut plans = Vec::new();
+    for stretch in all.chunks(ACCESSES_AT_ONCE) {
+        planner.index(stretch);
+        let loads = stretch.iter().filter(|&&access| func.op(access) == Op::Load && func.ty(access) != Type::F80);
+        plans.extend(loads.filter_map(|&load| planner.plan(load)).filter(|_| cx.spend("loads at joins")));
+    }
     drop(planner);
     let parameters: Vec<Value> = plans.iter().map(|plan| add_parameter(func, plan)).collect();
     for (plan, parameter) in plans.iter().zip(parameters) {
@@ -85,6 +87,15 @@ fn add_parameter(func: &mut Function, plan: &Plan) -> Value {
 }
 
 impl Planner<'_> {
+    fn index(&mut self, accesses: &[Value]) {
+        let func = self.func;
+        self.accesses.clear();
+        for &access in accesses {
+            let key = (func.operand(access, 0), func.offset(access), func.ty(accessed_value(func, access)));
+            self.accesses.entry(key).or_default().push(access);
+        }
+    }
+
     fn plan(&mut self, load: Value) -> Option<Plan> {
         let func = self.func;
         let (block, pointer) = (func.block_of(load)?, func.operand(load, 0));

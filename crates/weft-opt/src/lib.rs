@@ -32,6 +32,7 @@ mod references;
 mod report;
 mod rules;
 mod scalars;
+mod shape;
 mod simplify;
 mod sink;
 mod ssa;

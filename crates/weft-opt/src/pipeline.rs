@@ -2,7 +2,7 @@
 
 use crate::context::{Changed, Context};
 use crate::options::Level::{self, O0, O1, O2, Os};
-use crate::supervise::supervise;
+use crate::supervise::{compact, supervise};
 use crate::switch_tables;
 use weft_ir::Function;
 
@@ -121,8 +121,12 @@ pub fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().copied().find(|pass| pass.name == name)
 }
 
+/// A large function is renumbered once it has grown by one value in this many.
+const MOST_STRAYS: usize = 8;
+
 pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
     let (mut up_to_date, mut last): (Vec<&str>, _) = (Vec::new(), Changed::No);
+    let mut tidy_size = func.value_count();
     for &step in stage {
         let (pass, is_due) = match step {
             Run(pass) => (pass, true),
@@ -136,6 +140,11 @@ pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
                 up_to_date.clear();
             }
             up_to_date.push(pass.name);
+            // New values are numbered last, far from their neighbours.
+            if func.is_large() && func.value_count() > tidy_size + tidy_size / MOST_STRAYS {
+                compact(func, cx);
+                tidy_size = func.value_count();
+            }
         }
     }
 }

@@ -7,7 +7,8 @@
 use crate::context::{Changed, Context};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Block, Dominators, Edge, Function, Loops, Op, Outcome, Terminator, Type, Value, evaluate};
+use std::rc::Rc;
+use weft_ir::{Attributes, Block, Edge, Function, Loops, Op, Outcome, Terminator, Type, Value, evaluate};
 
 const EXPECTED: f32 = 0.9;
 const DOOMED: f32 = 0.0004;
@@ -56,7 +57,7 @@ struct Traits {
 struct Predictor<'a> {
     func: &'a Function,
     cx: &'a Context<'a>,
-    loops: Loops,
+    loops: Rc<Loops>,
     traits: Vec<Traits>,
     /// By loop: the branches that leave it and have it as their innermost.
     exits: Vec<u32>,
@@ -64,8 +65,8 @@ struct Predictor<'a> {
 
 impl<'a> Predictor<'a> {
     fn new(func: &'a Function, cx: &'a Context<'a>) -> Self {
-        let dominators = Dominators::new(func);
-        let loops = Loops::new(func, &dominators);
+        let dominators = cx.shape.dominators(func);
+        let loops = cx.shape.loops(func);
         let mut traits = vec![Traits::default(); func.block_count()];
         let mut exits = vec![0; loops.count()];
         for &block in dominators.order().iter().rev() {

@@ -15,7 +15,7 @@ const LEAST_SAVING: f32 = 0.2;
 
 struct Sinker<'a> {
     dominators: &'a Dominators,
-    loops: Loops,
+    loops: &'a Loops,
     frequencies: Frequencies,
     needed_in: Vec<Option<Block>>,
 }
@@ -24,10 +24,11 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(1).is_none() {
         return Changed::No;
     }
-    let dominators = Dominators::new(func);
-    let loops = Loops::new(func, &dominators);
+    let dominators = cx.shape.dominators(func);
+    let loops = cx.shape.loops(func);
     let frequencies = Frequencies::new(func, &dominators, &loops);
-    let mut sinker = Sinker { dominators: &dominators, loops, frequencies, needed_in: vec![None; func.value_count()] };
+    let mut sinker =
+        Sinker { dominators: &dominators, loops: &loops, frequencies, needed_in: vec![None; func.value_count()] };
     let (aliases, mut versions) = (Aliases::new(func, cx), Versions::new(func, &dominators));
     // Taken now, since what sinks into a block would hide its top.
     let mut tops = vec![None; func.block_count()];

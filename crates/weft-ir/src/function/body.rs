@@ -35,6 +35,9 @@ pub struct Function {
     pub(super) edge_lists: Pool<Edge>,
     pub(super) rare: Option<Box<RareTables>>,
     pub(super) scaffolding: Option<Box<Scaffolding>>,
+    pub(super) graph_version: u64,
+    /// The last version in which every block was known to be reachable.
+    pub(super) pruned_version: u64,
 }
 
 /// What most functions have none of.
@@ -143,6 +146,8 @@ impl Function {
             edge_lists: Pool::new(),
             rare: None,
             scaffolding: None,
+            graph_version: 0,
+            pruned_version: 0,
         }
     }
 
@@ -166,6 +171,12 @@ impl Function {
     #[inline]
     pub fn entry(&self) -> Block {
         Block::new(0)
+    }
+
+    /// Grows whenever a block or an edge comes, goes, moves or is renumbered.
+    #[inline]
+    pub fn graph_version(&self) -> u64 {
+        self.graph_version
     }
 
     /// A bound on value numbers, for sizing side tables.

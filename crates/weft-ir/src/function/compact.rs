@@ -8,6 +8,8 @@ use crate::opcode::Op;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 
+const LARGE: usize = 60_000;
+
 struct Compactor<'a> {
     old: &'a Function,
     new: Function,
@@ -19,6 +21,16 @@ impl Compactor<'_> {
     #[inline]
     fn value(&mut self, old: Value) -> Value {
         self.values[old.index()].expand().unwrap_or_else(|| self.constant(old))
+    }
+
+    /// Constants are read from all over a function. Side by side, they stay in the processor's cache.
+    fn gather_constants(&mut self, order: &[Block]) {
+        let old = self.old;
+        for value in order.iter().flat_map(|&block| old.instructions(block)) {
+            old.operands(value)
+                .filter(|&operand| old.is_constant(operand))
+                .for_each(|constant| _ = self.value(constant));
+        }
     }
 
     fn constant(&mut self, old: Value) -> Value {
@@ -36,6 +48,11 @@ impl Compactor<'_> {
 }
 
 impl Function {
+    /// Whether its tables outgrow the processor's cache, so that their order decides what a walk costs.
+    pub fn is_large(&self) -> bool {
+        self.value_count() >= LARGE
+    }
+
     /// Drops unreachable blocks, deleted values, and unused constants and slots, and numbers what is left
     /// in reverse postorder. Every number held outside becomes meaningless.
     pub fn compact(&mut self) {
@@ -52,6 +69,9 @@ impl Function {
         let renumbered = |block: Block| blocks[block.index()].expect("a reachable block");
         let (values, slots) = (vec![None.into(); self.value_count()], vec![None.into(); self.slots.len()]);
         let mut compactor = Compactor { old: self, new, values, slots };
+        if self.is_large() {
+            compactor.gather_constants(&order);
+        }
         let mut operands = Vec::new();
         for &block in &order {
             let copy = renumbered(block);
@@ -92,6 +112,8 @@ impl Function {
             rare.signatures.shrink_to_fit();
             rare.case_tables.shrink_to_fit();
         }
+        new.graph_version += self.graph_version + 1;
+        new.pruned_version = new.graph_version;
         *self = new;
     }
 }

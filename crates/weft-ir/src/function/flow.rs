@@ -135,6 +135,7 @@ impl Function {
     }
 
     pub fn add_block(&mut self) -> Block {
+        self.graph_version += 1;
         self.blocks.push(BlockData::default())
     }
 
@@ -187,6 +188,7 @@ impl Function {
     }
 
     fn attach(&mut self, edge: Edge) {
+        self.graph_version += 1;
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
         if let Some(places) = self.scaffolding.as_mut().map(|it| &mut it.incoming_places).filter(|it| !it.is_empty()) {
             places.resize(self.edges.len(), 0);
@@ -196,6 +198,7 @@ impl Function {
     }
 
     fn detach(&mut self, edge: Edge) {
+        self.graph_version += 1;
         let place = self.incoming_place(edge);
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
         let edges = self.edge_lists.get_mut(incoming);
@@ -266,6 +269,7 @@ impl Function {
 
     /// Exchanges the two successors of a branch, for when its condition is negated.
     pub fn swap_branch_edges(&mut self, block: Block) {
+        self.graph_version += 1;
         self.edge_lists.get_mut(&mut self.blocks[block].outgoing).swap(0, 1);
     }
 
@@ -314,6 +318,7 @@ impl Function {
     }
 
     fn move_tail(&mut self, first: Value, from: Block, to: Block) {
+        self.graph_version += 1;
         let mut next = Some(first);
         while let Some(value) = next {
             next = self.next(value);
@@ -342,6 +347,7 @@ impl Function {
 
     /// Deletes a block, its values and its outgoing edges. Whatever leads to it must be removed too.
     pub fn remove_block(&mut self, block: Block) {
+        self.graph_version += 1;
         self.retain_outgoing(block, |_| false);
         while let Some(value) = self.first(block) {
             self.retire(value, value);
@@ -360,6 +366,9 @@ impl Function {
 
     /// Returns whether there were any.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
+        if self.pruned_version == self.graph_version {
+            return false;
+        }
         let mut reached = vec![false; self.block_count()];
         let mut pending = vec![self.entry()];
         reached[0] = true;
@@ -378,6 +387,7 @@ impl Function {
         for label in &mut self.labels {
             label.block = label.block.filter(|block| reached[block.as_u32() as usize]);
         }
+        self.pruned_version = self.graph_version;
         !pending.is_empty()
     }
 }

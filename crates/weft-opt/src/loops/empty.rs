@@ -10,7 +10,7 @@ pub fn delete_empty_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     if !func.blocks().any(|block| is_idle(func, block)) {
         return Changed::No;
     }
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let (uses, mut empty): (_, Vec<(Edge, Edge)>) = (Users::counts(func), Vec::new());
     for of in nest.inner_first() {
         if let &[block] = nest.loops.blocks(of)

@@ -53,7 +53,7 @@ fn find_harmless_divisions(func: &Function, cx: &Context<'_>, nest: &Nest) -> Fx
 }
 
 pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let aliases = Aliases::new(func, cx);
     let (body, marks) = (Body::new(func), vec![Mark::default(); func.value_count()]);

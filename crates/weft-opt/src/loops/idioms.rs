@@ -39,7 +39,7 @@ pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.flags.intersects(forbidden) || is_the_library || !has_tight_loop {
         return Changed::No;
     }
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let mut idioms: Vec<Idiom> =
         nest.inner_first().filter_map(|of| recognise(&Linear { func, nest: &nest, of })).collect();
     if idioms.is_empty() {

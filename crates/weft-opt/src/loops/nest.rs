@@ -1,14 +1,16 @@
 //! A function's loops, each with a preheader: the one block outside that leads in, by a jump.
 
+use crate::context::Context;
 use smallvec::SmallVec;
+use std::rc::Rc;
 use weft_ir::{Block, Builder, Dominators, Edge, Function, Loop, Loops, Op, Value};
 
 /// Loops with more levels inside are left alone, so that a walk of each loop costs a few of the function.
 const TALLEST: u32 = 6;
 
 pub struct Nest {
-    pub dominators: Dominators,
-    pub loops: Loops,
+    pub dominators: Rc<Dominators>,
+    pub loops: Rc<Loops>,
     entries: Vec<Edge>,
 }
 
@@ -19,12 +21,12 @@ pub fn may_have_loop(func: &Function) -> bool {
 
 impl Nest {
     /// Adds the preheaders that are missing. None if the function has no loop.
-    pub fn prepare(func: &mut Function) -> Option<Nest> {
+    pub fn prepare(func: &mut Function, cx: &Context<'_>) -> Option<Nest> {
         if !may_have_loop(func) {
             return None;
         }
         func.remove_unreachable_blocks();
-        let nest = Nest::analyse(func);
+        let nest = Nest::analyse(func, cx);
         let blocks = func.block_count();
         for each in nest.loops.inner_first() {
             let entries: SmallVec<[Edge; 4]> = entries(func, &nest.loops, each).collect();
@@ -32,12 +34,11 @@ impl Nest {
                 gather(func, &entries);
             }
         }
-        (nest.loops.count() > 0).then(|| if blocks == func.block_count() { nest } else { Nest::analyse(func) })
+        (nest.loops.count() > 0).then(|| if blocks == func.block_count() { nest } else { Nest::analyse(func, cx) })
     }
 
-    fn analyse(func: &Function) -> Nest {
-        let dominators = Dominators::new(func);
-        let loops = Loops::new(func, &dominators);
+    fn analyse(func: &Function, cx: &Context<'_>) -> Nest {
+        let (dominators, loops) = (cx.shape.dominators(func), cx.shape.loops(func));
         let entries = loops.inner_first().filter_map(|each| entries(func, &loops, each).next()).collect();
         Nest { dominators, loops, entries }
     }

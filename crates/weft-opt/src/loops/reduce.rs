@@ -25,7 +25,7 @@ struct Family {
 }
 
 pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let (mut body, mut changed) = (None, false);
     for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {

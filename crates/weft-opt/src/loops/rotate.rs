@@ -16,7 +16,7 @@ const LARGEST_COLD_HEADER: u32 = 2;
 const COLD_FREQUENCY: f32 = 0.001;
 
 pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let mut chosen = Vec::new();
     for each in nest.inner_first() {

@@ -25,7 +25,7 @@ struct Unrolling {
 }
 
 pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
     let mut frequencies = None;
     let mut chosen = Vec::new();
     for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {

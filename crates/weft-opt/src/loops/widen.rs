@@ -36,7 +36,7 @@ pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     };
     let extensions: Vec<Value> = func.all_instructions().filter(|&value| is_extension(func, value)).collect();
     let any_signed = extensions.iter().any(|&value| func.op(value) == Op::SExt);
-    let Some(nest) = any_signed.then(|| Nest::prepare(func)).flatten() else { return Changed::No };
+    let Some(nest) = any_signed.then(|| Nest::prepare(func, cx)).flatten() else { return Changed::No };
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let mut webs = Webs { nest: &nest, frequencies: &frequencies, members: Vec::new(), numbers: FxHashMap::default() };
     let (signed, unsigned): (Vec<Value>, Vec<Value>) =

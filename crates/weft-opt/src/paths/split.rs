@@ -15,7 +15,7 @@ use crate::cost::Rate;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Block, Class, Dominators, Edge, Function, Op, Value};
+use weft_ir::{Block, Class, Edge, Function, Op, Value};
 use weft_range::{Point, Ranges};
 
 /// How many instructions of each block are simulated.
@@ -78,8 +78,8 @@ fn plan(func: &Function, cx: &mut Context<'_>) -> Vec<Split> {
     if candidates.is_empty() {
         return Vec::new();
     }
-    let dominators = Dominators::new(func);
-    let survey = Survey::new(func, cx.symbols, &dominators);
+    let dominators = cx.shape.dominators(func);
+    let survey = Survey::new(func, cx, &dominators);
     let (mut ranges, mut splits) = (None, Vec::new());
     let mut taken = vec![false; func.block_count()];
     for (join, keys) in candidates {

@@ -1,10 +1,12 @@
 //! The analyses that every planner reads, and the steps that a path is made of.
 
+use crate::context::Context;
 use crate::copier::may_copy;
 use crate::cost;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Users, Value};
 
 /// Nothing larger is copied along one path, in instructions.
@@ -37,15 +39,15 @@ pub struct Survey<'a> {
     pub func: &'a Function,
     pub symbols: &'a Symbols,
     pub dominators: &'a Dominators,
-    pub loops: Loops,
+    pub loops: Rc<Loops>,
     frequencies: OnceCell<Frequencies>,
     use_counts: OnceCell<Vec<u32>>,
     sizes: Vec<Cell<Option<u32>>>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(func: &'a Function, symbols: &'a Symbols, dominators: &'a Dominators) -> Self {
-        let (loops, sizes) = (Loops::new(func, dominators), vec![Cell::new(None); func.block_count()]);
+    pub fn new(func: &'a Function, cx: &Context<'a>, dominators: &'a Dominators) -> Self {
+        let (symbols, loops, sizes) = (cx.symbols, cx.shape.loops(func), vec![Cell::new(None); func.block_count()]);
         Survey { func, symbols, dominators, loops, frequencies: OnceCell::new(), use_counts: OnceCell::new(), sizes }
     }
 

@@ -15,7 +15,7 @@ use crate::context::{Changed, Context};
 use crate::cost::Rate;
 use crate::loops::may_have_loop;
 use crate::options::{Level, Param};
-use weft_ir::{Block, Dominators, Function};
+use weft_ir::{Block, Function};
 
 const MOST_ROUNDS: usize = 4;
 /// A round that changes fewer than one block in this many is the last.
@@ -95,8 +95,8 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let through_headers = phase == Phase::AfterLoops;
     func.blocks().find(|&block| func.incoming(block).len() > 1)?;
     (!through_headers || may_have_loop(func)).then_some(())?;
-    let dominators = Dominators::new(func);
-    let survey = Survey::new(func, cx.symbols, &dominators);
+    let dominators = cx.shape.dominators(func);
+    let survey = Survey::new(func, cx, &dominators);
     (!through_headers || survey.loops.count() > 0).then_some(())?;
     let horizon = |branch| phase.horizon(survey.loops.depth(branch) > 0);
     let mut interest = Interest::new(func);

@@ -8,7 +8,7 @@ use super::plan::Planner;
 use crate::context::{Changed, Context};
 use crate::options::Level;
 use cranelift_entity::EntityRef;
-use weft_ir::{Dominators, Function};
+use weft_ir::Function;
 
 /// The last run finds little, so it may use so many steps, one for so many instructions passed, and
 /// more for each branch that it decides.
@@ -26,7 +26,7 @@ pub fn propagate_ranges_last(func: &mut Function, cx: &mut Context<'_>) -> Chang
 }
 
 fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed {
-    let dominators = Dominators::new(func);
+    let dominators = cx.shape.dominators(func);
     let mut planner = Planner {
         func,
         ranges: cx.ranges(func, &dominators),

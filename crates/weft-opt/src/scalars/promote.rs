@@ -7,7 +7,7 @@ use super::survey::{Field, Survey};
 use crate::context::{Changed, Context};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
-use weft_ir::{Access, Builder, Dominators, Function, Op, Type, Value};
+use weft_ir::{Access, Builder, Function, Op, Type, Value};
 
 /// What SSA construction may spend, in steps and new arguments, for each value of the function.
 const STEPS_PER_VALUE: usize = 1;
@@ -20,7 +20,7 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.slots.is_empty() {
         return Changed::No;
     }
-    let dominators = Dominators::new(func);
+    let dominators = cx.shape.dominators(func);
     let pruned = func.blocks().count() != dominators.order().len() && func.remove_unreachable_blocks();
     let mut survey = Survey::new(func, &dominators);
     let cut = cut_block_operations(func, cx, &mut survey);

@@ -1,6 +1,7 @@
 //! The two tables that find a dominating twin: of a computation, and of a memory access.
 //!
-//! The walk is in preorder, so an entry that does not dominate the current block never will again.
+//! The walk is in preorder, so an entry that does not dominate the current block never will again. A full table starts
+//! afresh, so that it and what it points to stay in the processor's cache. That costs one repetition of each computation.
 
 use crate::memory::{Object, Place};
 use hashbrown::HashTable;
@@ -8,6 +9,8 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use weft_ir::{Block, Dominators, Function, Instruction, Value};
+
+const MOST_ENTRIES: usize = 7 << 11;
 
 fn dominates(func: &Function, dominators: &Dominators, value: Value, block: Block) -> bool {
     func.block_of(value).is_some_and(|home| dominators.dominates(home, block))
@@ -18,7 +21,7 @@ pub struct Numbering(HashTable<(u32, Value)>);
 
 impl Numbering {
     pub fn new(func: &Function) -> Numbering {
-        Numbering(HashTable::with_capacity(func.value_count() / 4))
+        Numbering(HashTable::with_capacity(MOST_ENTRIES.min(func.value_count() / 4)))
     }
 
     /// Gives the same for both orders of two operands.
@@ -60,6 +63,9 @@ impl Numbering {
     /// Makes `value` the one to be found for its computation.
     #[inline]
     pub fn record(&mut self, func: &Function, value: Value, operands: &[Value]) {
+        if self.0.len() == MOST_ENTRIES {
+            self.0.clear();
+        }
         let instruction = func.instruction(value);
         let hash = Self::hash(instruction, operands);
         let same = |it: &(u32, Value)| it.0 == hash && Self::is_twin(func, it.1, instruction, operands);
@@ -79,9 +85,9 @@ pub struct Accesses {
 
 impl Accesses {
     pub fn new(func: &Function) -> Accesses {
-        let mut chain = Vec::with_capacity(func.value_count() / 4);
+        let mut chain = Vec::with_capacity(MOST_ENTRIES.min(func.value_count() / 4));
         chain.push((func.end_of(func.entry()), 0));
-        Accesses { latest: FxHashMap::with_capacity_and_hasher(func.value_count() / 8, FxBuildHasher), chain }
+        Accesses { latest: FxHashMap::with_capacity_and_hasher(chain.capacity() / 2, FxBuildHasher), chain }
     }
 
     #[inline]
@@ -99,6 +105,10 @@ impl Accesses {
     #[inline]
     pub fn follow(&mut self, func: &Function, dominators: &Dominators, access: Value, place: &Place) -> Option<Value> {
         let block = func.block_of(access)?;
+        if self.chain.len() == MOST_ENTRIES {
+            self.chain.truncate(1);
+            self.latest.clear();
+        }
         let head = self.latest.entry(Self::key(place)).or_insert(0);
         let mut earlier = *head;
         while earlier != 0 && !dominates(func, dominators, self.chain[earlier as usize].0, block) {

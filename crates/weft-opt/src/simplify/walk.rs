@@ -6,7 +6,7 @@ use crate::context::{Changed, Context};
 use weft_ir::{Block, Dominators, Function, Op};
 
 pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let dominators = Dominators::new(func);
+    let dominators = cx.shape.dominators(func);
     let pruned = func.blocks().count() != dominators.order().len() && func.remove_unreachable_blocks();
     let mut simplifier = Simplifier::new(func, cx, &dominators);
     for &block in dominators.preorder() {
@@ -19,7 +19,7 @@ pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if changed {
         func.remove_unreachable_blocks();
     }
-    let dominators = if changed && is_irreducible(func, &dominators) { Dominators::new(func) } else { dominators };
+    let dominators = if changed && is_irreducible(func, &dominators) { cx.shape.dominators(func) } else { dominators };
     Changed::from(tidy_blocks(func, cx, &dominators) | changed | pruned)
 }
 
