@@ -15,6 +15,7 @@ use crate::cost::Rate;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 use weft_ir::{Block, Class, Edge, Function, Op, Value};
 use weft_range::{Point, Ranges};
 
@@ -115,13 +116,9 @@ fn would_help(func: &Function, user: Value, operand: Value) -> bool {
     }
 }
 
-/// The values that some edge may know and that an instruction could use.
-fn keys(func: &Function, join: Block) -> SmallVec<[Value; 4]> {
-    let (edges, mut keys) = (func.incoming(join), SmallVec::new());
-    if !(2..=MOST_EDGES).contains(&edges.len()) {
-        return keys;
-    }
-    let mut tested: SmallVec<[Value; 16]> = SmallVec::new();
+/// The values that the branches just before the edges decide.
+fn tested_before(func: &Function, edges: &[Edge]) -> SmallVec<[Value; 16]> {
+    let mut tested = SmallVec::new();
     for &edge in edges {
         let way = std::iter::successors(Some(edge), |&edge| match func.incoming(func.source(edge)) {
             &[before] => Some(before),
@@ -134,22 +131,35 @@ fn keys(func: &Function, join: Block) -> SmallVec<[Value; 4]> {
             }
         }
     }
+    tested
+}
+
+/// The values that some edge may know and that an instruction could use.
+fn keys(func: &Function, join: Block) -> SmallVec<[Value; 4]> {
+    let (edges, mut keys) = (func.incoming(join), SmallVec::new());
+    if !(2..=MOST_EDGES).contains(&edges.len()) {
+        return keys;
+    }
+    let tested = OnceCell::new();
     let may_be_known = |value: Value| match func.block_of(value) {
         Some(block) if block == join && func.op(value) == Op::Param => edges.iter().any(|&edge| {
             let argument = func.argument_for(edge, value);
             matches!(func.op(argument), Op::Const | Op::Address)
         }),
-        block => block != Some(join) && tested.contains(&value),
+        block => {
+            block.is_some_and(|it| it != join) && tested.get_or_init(|| tested_before(func, edges)).contains(&value)
+        }
     };
     for route in routes(func, join) {
         for user in func.instructions(route[route.len() - 1]).take(WINDOW) {
             // What only decides the branch is the threader's business, and a successor is worth it only for much.
-            let is_cheap = func.op(user) != Op::Call && func.op(user).class() != Class::Division;
-            if is_cheap && (route.len() > 1 || condition_of(func, join) == Some(user)) {
+            let op = func.op(user);
+            let is_cheap = op != Op::Call && op.class() != Class::Division;
+            if is_cheap && (!op.is_arithmetic() || route.len() > 1 || condition_of(func, join) == Some(user)) {
                 continue;
             }
             for operand in func.operands(user).take(2) {
-                if may_be_known(operand) && would_help(func, user, operand) {
+                if would_help(func, user, operand) && may_be_known(operand) {
                     keys.extend([operand].into_iter().chain(func.op(user).is_int_comparison().then_some(user)));
                 }
             }

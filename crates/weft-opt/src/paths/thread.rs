@@ -25,8 +25,10 @@ const BASE_PATIENCE: usize = 4;
 const VALUES_PER_QUESTION: usize = 400;
 /// Only functions with at most so many blocks are threaded before inlining.
 const EARLY_BLOCKS: usize = 12;
-/// The paths judged in one round.
+/// The paths judged in one round: so many, more for each branch passed and each success, and at most so many per block.
 const BASE_PATHS: u64 = 500;
+const PATHS_PER_BRANCH: u64 = 2;
+const PATHS_PER_CHANGE: u64 = 24;
 const PATHS_PER_BLOCK: u64 = 2;
 /// The solver's steps in one round of forward discovery.
 const BASE_STEPS: u64 = 200_000;
@@ -115,10 +117,11 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let discovery = cx.options.param(Param::THREAD_DISCOVERY);
     let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
     let mut tried = vec![false; func.block_count()];
-    for &branch in &branches {
-        if round.judge.questions > BASE_PATHS + PATHS_PER_BLOCK * func.block_count() as u64 {
+    for (&branch, passed) in branches.iter().zip(0..) {
+        let earned = PATHS_PER_BRANCH * passed + PATHS_PER_CHANGE * round.changes as u64;
+        if round.judge.questions > BASE_PATHS + earned.min(PATHS_PER_BLOCK * func.block_count() as u64) {
             cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
-            break;
+            continue;
         }
         round.interest.horizon = horizon(branch);
         if discovery != "forward" {
