@@ -47,7 +47,9 @@ impl Users {
     /// Only how often each value is used, by its number.
     pub fn counts(func: &Function) -> Vec<u32> {
         let mut counts = vec![0; func.value_count()];
-        Users::for_each(func, |value, _| counts[value.index()] += 1);
+        let mut count = |value: Value| counts[value.index()] += 1;
+        func.all_instructions().for_each(|user| func.operands(user).for_each(&mut count));
+        func.all_arguments().for_each(count);
         counts
     }
 

@@ -99,6 +99,11 @@ impl Function {
         self.value_lists.get(&self.edges[edge].arguments).iter().map(|&argument| self.resolve(argument))
     }
 
+    /// What all the edges pass, in the order in which that is stored.
+    pub(crate) fn all_arguments(&self) -> impl Iterator<Item = Value> + '_ {
+        self.edges.keys().flat_map(|edge| self.arguments(edge))
+    }
+
     #[inline]
     pub fn argument(&self, edge: Edge, index: usize) -> Value {
         self.resolve(self.value_lists.get(&self.edges[edge].arguments)[index])

@@ -8,7 +8,8 @@ use cranelift_entity::EntityRef;
 use weft_ir::{Attributes, Function, Op, Slot, Symbol, Type, Value};
 
 const LONGEST_CHAIN: usize = 16;
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 6;
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -66,45 +67,85 @@ pub struct Origins<'a> {
     objects: Vec<Option<Object>>,
 }
 
+/// Where a chain of `ptr_add`s begins.
+enum Root {
+    Object(Object),
+    /// An index into [`Origins::objects`].
+    Join(u32),
+}
+
+/// Lets one more object flow into a parameter. Returns whether that is news.
+#[inline]
+fn unite(known: &mut Option<Object>, arriving: Object) -> bool {
+    let united = match arriving {
+        // Each run of an allocation makes another object, so one cannot be named across a join.
+        Object::Untraced | Object::Fresh(_) => Object::Escaped,
+        _ if known.is_none_or(|known| known == arriving) => arriving,
+        _ => Object::Escaped,
+    };
+    known.replace(united) != Some(united)
+}
+
 impl<'a> Origins<'a> {
     pub fn new(func: &Function, summaries: &'a Summaries) -> Self {
-        let joins = func.blocks().skip(1).flat_map(|block| func.parameters(block));
-        let parameters: Vec<Value> = joins.copied().filter(|&it| func.ty(it) == Type::PTR).collect();
-        let mut indices = vec![u32::MAX; if parameters.is_empty() { 0 } else { func.value_count() }];
-        parameters.iter().enumerate().for_each(|(index, parameter)| indices[parameter.index()] = index as u32);
-        let mut origins = Origins { summaries, indices, objects: vec![None; parameters.len()] };
-        if (0..MOST_ROUNDS).all(|_| origins.spread(func, &parameters)) {
+        let mut origins = Origins { summaries, indices: Vec::new(), objects: Vec::new() };
+        let firsts = origins.number_parameters(func);
+        let mut links = origins.take_arguments(func, &firsts);
+        let objects = &mut origins.objects;
+        let mut spread = |_| {
+            let mut changed = false;
+            links.retain(|&(from, to)| {
+                changed |= objects[from as usize].is_some_and(|arriving| unite(&mut objects[to as usize], arriving));
+                objects[to as usize] != Some(Object::Escaped)
+            });
+            changed
+        };
+        if (0..MOST_ROUNDS).all(&mut spread) {
             origins.objects.fill(Some(Object::Escaped));
         }
         origins
     }
 
-    /// Returns whether anything changed.
-    fn spread(&mut self, func: &Function, parameters: &[Value]) -> bool {
-        let mut changed = false;
-        for (index, &parameter) in parameters.iter().enumerate() {
-            let mut joined = self.objects[index];
-            for &edge in func.block_of(parameter).map_or(&[][..], |block| func.incoming(block)) {
-                if joined == Some(Object::Escaped) {
-                    break;
+    /// Returns, by block, the index of its first pointer parameter. Empty if no join has one.
+    fn number_parameters(&mut self, func: &Function) -> Vec<u32> {
+        let (mut firsts, mut count) = (Vec::new(), 0);
+        for block in func.blocks().skip(1) {
+            for &parameter in func.parameters(block).iter().filter(|&&it| func.ty(it) == Type::PTR) {
+                if count == 0 {
+                    (firsts, self.indices) = (vec![NONE; func.block_count()], vec![NONE; func.value_count()]);
                 }
-                joined = match (joined, self.trace(func, func.argument_for(edge, parameter))) {
-                    (known, None) => known,
-                    // Each run of an allocation makes another object, so one cannot be named across a join.
-                    (_, Some(Object::Untraced | Object::Fresh(_))) => Some(Object::Escaped),
-                    (known, arriving) if known.is_none() || known == arriving => arriving,
-                    _ => Some(Object::Escaped),
-                };
+                firsts[block.index()] = firsts[block.index()].min(count);
+                self.indices[parameter.index()] = count;
+                count += 1;
             }
-            changed |= std::mem::replace(&mut self.objects[index], joined) != joined;
         }
-        changed
+        self.objects = vec![None; count as usize];
+        firsts
+    }
+
+    /// Lets the known objects flow in, and returns the pairs of parameters of which one is passed to the other. Going
+    /// by the edges' sources reads the function in the order in which it is stored.
+    fn take_arguments(&mut self, func: &Function, firsts: &[u32]) -> Vec<(u32, u32)> {
+        let mut links = Vec::with_capacity(self.objects.len());
+        for &edge in func.blocks().take(firsts.len()).flat_map(|block| func.outgoing(block)) {
+            let first = firsts[func.target(edge).index()];
+            if first == NONE {
+                continue;
+            }
+            for (argument, to) in func.arguments(edge).filter(|&it| func.ty(it) == Type::PTR).zip(first..) {
+                match self.trace(func, argument) {
+                    Root::Object(object) => _ = unite(&mut self.objects[to as usize], object),
+                    Root::Join(from) => links.push((from, to)),
+                }
+            }
+        }
+        links
     }
 
     #[inline]
-    fn trace(&self, func: &Function, mut pointer: Value) -> Option<Object> {
+    fn trace(&self, func: &Function, mut pointer: Value) -> Root {
         for _ in 0..LONGEST_CHAIN {
-            return Some(match func.op(pointer) {
+            return Root::Object(match func.op(pointer) {
                 Op::PtrAdd => {
                     pointer = func.operand(pointer, 0);
                     continue;
@@ -112,12 +153,10 @@ impl<'a> Origins<'a> {
                 Op::SlotAddress => Object::Slot(Slot::from_u32(func.aux(pointer))),
                 Op::Address | Op::ThreadAddress => Object::Symbol(Symbol::from_u32(func.aux(pointer))),
                 Op::Param if func.block_of(pointer) == Some(func.entry()) => Object::Argument(func.aux(pointer)),
-                Op::Param => {
-                    match self.indices.get(pointer.index()).and_then(|&index| self.objects.get(index as usize)) {
-                        Some(&object) => return object,
-                        None => Object::Untraced,
-                    }
-                }
+                Op::Param => match self.indices.get(pointer.index()) {
+                    None | Some(&NONE) => Object::Untraced,
+                    Some(&index) => return Root::Join(index),
+                },
                 Op::Alloca => Object::Fresh(pointer),
                 Op::Call if self.summaries.call_has(func, pointer, Attributes::MALLOC) => Object::Fresh(pointer),
                 // A selection made since the analysis may hold an address that had not escaped before.
@@ -125,11 +164,14 @@ impl<'a> Origins<'a> {
                 _ => Object::Escaped,
             });
         }
-        Some(Object::Untraced)
+        Root::Object(Object::Untraced)
     }
 
     #[inline]
     pub fn of(&self, func: &Function, pointer: Value) -> Object {
-        self.trace(func, pointer).unwrap_or(Object::Untraced)
+        match self.trace(func, pointer) {
+            Root::Object(object) => object,
+            Root::Join(index) => self.objects[index as usize].unwrap_or(Object::Untraced),
+        }
     }
 }
