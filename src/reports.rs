@@ -12,6 +12,9 @@ use weft_pp::{SourceMap, printable};
 use crate::command::Settings;
 use crate::failure::say;
 
+/// The one stage that has no passes, and so counts as a part itself.
+pub const FRONT_END: &str = "front end";
+
 const UNPOISONED: &str = "a panic ends the process";
 
 /// The time of each stage of one translation.
@@ -60,9 +63,10 @@ pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources
     if settings.time_report {
         let sums = stopwatch.sums.lock().expect(UNPOISONED);
         let mut passes: Vec<_> = report.times.iter().chain(&*sums).map(|(&name, &time)| (name, time)).collect();
+        passes.extend(stopwatch.laps.iter().filter(|lap| lap.0 == FRONT_END));
         passes.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
         time_table(&mut text, "Stages, by the clock", &stopwatch.laps);
-        time_table(&mut text, "Passes, summed over the threads", &passes);
+        time_table(&mut text, "Parts, summed over the threads", &passes);
     }
     report.memory.iter().for_each(|memory| memory_table(&mut text, memory));
     if settings.memory_report {
@@ -100,6 +104,6 @@ fn time_table(text: &mut String, title: &str, rows: &[(&str, Duration)]) {
     _ = writeln!(text, "{title}:");
     for (name, time) in rows.iter().chain([&("total", total)]) {
         let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
-        _ = writeln!(text, "  {name:<28}{:>10.2} ms {share:>4.0}%", 1e3 * time.as_secs_f64());
+        _ = writeln!(text, "  {name:<28}{:>10.2} ms {share:>5.1}%", 1e3 * time.as_secs_f64());
     }
 }

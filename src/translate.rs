@@ -12,7 +12,7 @@ use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
 use crate::html;
-use crate::reports::Stopwatch;
+use crate::reports::{FRONT_END, Stopwatch};
 use crate::sarif;
 use crate::system::files::{self, Contents};
 use crate::system::toolchain::{self, Assembly};
@@ -41,7 +41,7 @@ pub fn translate(
         Language::Ir => (Made::Module(read_ir(name, &text)?), nothing_read(settings)),
         _ => run_front_end(settings, name, text, language, stage),
     };
-    stopwatch.lap("front end");
+    stopwatch.lap(FRONT_END);
     let Output { sources, mut diagnostics, dependencies } = front;
     let examined = match &mut made {
         Made::Module(module) if diagnostics.error_count() == 0 => {

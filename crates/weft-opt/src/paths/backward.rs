@@ -5,9 +5,10 @@
 //! Cost per branch: a bounded walk, and a bounded number of queries beyond one for each edge of a join.
 
 use super::interest::{Concern, Interest, condition_of};
-use super::judge::Judge;
+use super::judge::{Judge, is_small};
 use super::plan::{Fate, Plan};
-use super::shortcut::{Prospect, Verdict};
+use super::prospect::Prospect;
+use super::shortcut::Verdict;
 use super::survey::{LARGEST_COPY, Step, Survey, UNCOPYABLE};
 use super::tree::Tree;
 use crate::context::Context;
@@ -15,6 +16,8 @@ use weft_ir::{Block, Edge, Op, Value};
 
 const LONGEST_PATH: usize = 16;
 const QUERIES_PER_BRANCH: usize = 14;
+/// After the loop passes, little is new behind the first joins.
+const LATE_QUERIES_PER_BRANCH: usize = 6;
 /// No branch is worth copying more than this for, in instructions; a switch may be.
 const LARGEST_FOR_BRANCH: u32 = 36;
 /// A state variable takes a constant within this many parameters of a back edge.
@@ -60,6 +63,7 @@ struct Walk<'w, 'a, 's, 'c> {
     /// From the branch backward.
     steps: Vec<Step>,
     queries_left: usize,
+    has_expanded: bool,
     largest: u32,
     findings: Findings,
 }
@@ -97,8 +101,11 @@ impl<'s, 'c: 's> Search<'_, 's, 'c> {
         let findings = Findings { consensus: Consensus::NoPathYet, impossible_paths: 0, refusal: None };
         let is_switch = survey.func.op(survey.func.end_of(branch)) == Op::Switch;
         let largest = if is_switch { LARGEST_COPY } else { LARGEST_FOR_BRANCH };
-        let mut walk =
-            Walk { search: self, branch, steps: Vec::new(), queries_left: QUERIES_PER_BRANCH, largest, findings };
+        let header = survey.loops.of(branch).map(|home| survey.loops.header(home));
+        let is_late = self.through_headers && !header.is_some_and(|it| carries_state(survey, self.interest, it));
+        let queries_left = if is_late { LATE_QUERIES_PER_BRANCH } else { QUERIES_PER_BRANCH };
+        let steps = Vec::new();
+        let mut walk = Walk { search: self, branch, steps, queries_left, has_expanded: false, largest, findings };
         let table = if is_switch { crate::cost::size(survey.func, survey.func.end_of(branch)) } else { 0 };
         let size = survey.size(branch).saturating_sub(table);
         walk.climb(branch, Burden { size, obstacle: None, crosses_header: false });
@@ -116,7 +123,9 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
         let goals = [self.search.interest.next_informing_join(survey, head), self.state_header(head, burden)];
         let goal = goals.into_iter().flatten().max_by_key(|&goal| survey.dominators.depth(goal));
         loop {
-            let is_hopeless = burden.size > self.largest && self.findings.consensus == Consensus::None;
+            // What is too large to copy is searched only for a fold, which seldom lies behind a second join.
+            let may_fold = self.findings.consensus != Consensus::None && (!self.has_expanded || is_small(func));
+            let is_hopeless = burden.size > self.largest && !may_fold;
             if goal.is_none() || is_hopeless || self.steps.len() >= LONGEST_PATH {
                 self.findings.consensus = Consensus::None;
                 break;
@@ -170,7 +179,7 @@ impl<'s, 'c: 's> Walk<'_, '_, 's, 'c> {
         burden.crosses_header |= is_header;
         let is_too_large = burden.size > self.largest;
         // The edges of one wide join are the input's own size; only what lies behind them is rationed.
-        if self.queries_left == QUERIES_PER_BRANCH || burden.crosses_header {
+        if !std::mem::replace(&mut self.has_expanded, true) || burden.crosses_header {
             self.queries_left += func.incoming(join).len();
         }
         for &edge in func.incoming(join) {

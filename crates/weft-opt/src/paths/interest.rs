@@ -39,7 +39,7 @@ pub struct Interest {
 
 /// Visits a value and those that it is computed from, nearest first.
 #[inline]
-fn for_each_in_slice(func: &Function, root: Value, mut visit: impl FnMut(Value)) {
+pub fn for_each_in_slice(func: &Function, root: Value, mut visit: impl FnMut(Value)) {
     let mut slice = [(root, 0); SLICE_SIZE + 2];
     let (mut next, mut length) = (0, usize::from(!func.is_constant(root)));
     while next < length {

@@ -1,6 +1,7 @@
 //! Answers for a path by the cheapest means, and rations the questions that the solver cannot answer.
 
-use super::shortcut::{Prospect, Shortcut, Verdict};
+use super::prospect::Prospect;
+use super::shortcut::{Shortcut, Verdict};
 use super::survey::{Step, Survey};
 use crate::context::Context;
 use crate::memory::Aliases;
@@ -9,8 +10,10 @@ use std::cell::OnceCell;
 use weft_ir::{Edge, Function, Symbols, Value};
 use weft_range::PathSolver;
 
-/// A range engine costs a walk of the function. With more values than this, only a path in a loop is worth one.
-const CHEAP_ENGINE: usize = 400;
+/// A range engine costs a walk of the function. In one that is not small, only a path in a loop is worth one.
+pub fn is_small(func: &Function) -> bool {
+    func.value_count() <= 400
+}
 
 /// The alias analysis behind the solver's questions about loads, made for the first of them.
 pub struct Memory<'a> {
@@ -69,9 +72,8 @@ impl<'a> Judge<'a> {
         self.questions += 1;
         let quick = self.shortcut.judge(entry, steps_backward.iter().rev().copied(), may_fold);
         let first = self.survey.func.source(entry);
-        let is_worth_a_solver = self.solver.is_some()
-            || self.survey.func.value_count() <= CHEAP_ENGINE
-            || self.survey.loops.depth(first) > 0;
+        let is_worth_a_solver =
+            self.solver.is_some() || is_small(self.survey.func) || self.survey.loops.depth(first) > 0;
         if self.patience == 0 || !is_worth_a_solver || !matches!(quick, Verdict::Unknown(Prospect::Solver)) {
             return quick;
         }

@@ -7,6 +7,7 @@ mod interest;
 pub mod isolate;
 mod judge;
 mod plan;
+mod prospect;
 mod shortcut;
 mod simulate;
 pub mod split;

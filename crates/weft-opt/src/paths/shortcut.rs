@@ -3,14 +3,14 @@
 //! These are most of the threads in real code, and answering them here means that most functions never
 //! build a range engine for the threader. Cost: the path's length squared, which is bounded, in comparisons.
 
+use super::prospect::{Prospect, prospect};
 use super::survey::{Step, Survey};
 use super::trail::{Comparison, Condition, Fact, Term, Trail};
 use crate::interval::Interval;
-use weft_ir::{Edge, Op, Value, evaluate};
+use weft_ir::{Edge, Op, evaluate};
 use weft_range::Orders;
 
 const DEEPEST_CONSTANT: u32 = 4;
-const DEEPEST_LOAD: u32 = 3;
 /// How many dominators of the path's first block are read for conditions.
 const DOMINATORS_READ: usize = 6;
 
@@ -19,16 +19,6 @@ pub enum Verdict {
     Impossible,
     Takes(Edge),
     Unknown(Prospect),
-}
-
-/// The hope that is left for a path.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Prospect {
-    /// The test is of what a call on the path returned, so a longer path would tell no more.
-    None,
-    /// Only conditions say anything about the subject, and those have been read.
-    LongerPath,
-    Solver,
 }
 
 pub struct Shortcut<'a> {
@@ -61,7 +51,7 @@ impl<'a> Shortcut<'a> {
                 return Verdict::Impossible;
             }
         }
-        taken.map_or_else(|| Verdict::Unknown(self.prospect((subject, place))), Verdict::Takes)
+        taken.map_or_else(|| Verdict::Unknown(prospect(self.survey, &self.trail, (subject, place))), Verdict::Takes)
     }
 
     /// Reads the conditions on the path and just above it.
@@ -139,47 +129,6 @@ impl<'a> Shortcut<'a> {
     fn is_impossible(&self) -> bool {
         let mut inner = self.facts.iter().filter(|fact| fact.from > 1);
         inner.any(|fact| self.decide(fact.from - 1, &fact.condition).is_some_and(|taken| taken != fact.edge))
-    }
-
-    fn prospect(&self, (subject, place): Term) -> Prospect {
-        let func = self.trail.func;
-        match func.op(subject) {
-            Op::Call if func.block_of(subject) == Some(self.trail.blocks[place].0) => Prospect::None,
-            Op::Call | Op::Project | Op::Undef => Prospect::LongerPath,
-            Op::Param if func.block_of(subject) != Some(func.entry()) => Prospect::LongerPath,
-            Op::Load if place == 0 => Prospect::LongerPath,
-            // Tests of different flags in one word say nothing of each other.
-            Op::And if self.is_flag_of_earlier_load((subject, place)) => Prospect::LongerPath,
-            _ if self.hangs_on_new_load((subject, place), DEEPEST_LOAD) => Prospect::LongerPath,
-            _ => Prospect::Solver,
-        }
-    }
-
-    fn is_flag_of_earlier_load(&self, (masked, place): Term) -> bool {
-        let (func, (word, mask)) = (self.trail.func, self.trail.func.operand_pair(masked));
-        let (word, place) = self.trail.resolve(word, place);
-        place == 0 && func.op(word) == Op::Load && func.as_bits(mask).is_some_and(u128::is_power_of_two)
-    }
-
-    /// Whether the term is as unknown as a load in the last block, of a place that the path has not touched.
-    fn hangs_on_new_load(&self, (value, place): Term, depth: u32) -> bool {
-        let (func, op) = (self.trail.func, self.trail.func.op(value));
-        let hangs = |operand| self.hangs_on_new_load(self.trail.resolve(operand, place), depth - 1);
-        match op {
-            _ if place + 1 != self.trail.blocks.len() || depth == 0 => false,
-            Op::Load => !self.trail.may_have_touched(value),
-            Op::ZExt | Op::SExt | Op::Add | Op::Sub => func.operands(value).any(hangs),
-            Op::And => func.is_constant(func.operand(value, 1)) && hangs(func.operand(value, 0)),
-            _ => {
-                op.is_int_comparison()
-                    && !func.operands(value).any(|it| self.is_pinned(it, place))
-                    && func.operands(value).any(hangs)
-            }
-        }
-    }
-
-    fn is_pinned(&self, value: Value, place: usize) -> bool {
-        self.trail.func.is_constant(self.trail.resolve(value, place).0)
     }
 }
 

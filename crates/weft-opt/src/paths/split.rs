@@ -7,6 +7,7 @@
 //! Cost: a bounded look at each join; ranges are asked only where that look finds something to gain.
 
 use super::interest::condition_of;
+use super::judge::is_small;
 use super::simulate::{Known, Simulation};
 use super::survey::{LARGEST_COPY, Survey, UNCOPYABLE};
 use crate::context::{Changed, Context};
@@ -192,6 +193,9 @@ fn partition<'a>(
             }
             let test = (func.block_of(key) == Some(join)).then(|| func.operand_pair(key));
             if test.is_some_and(|(left, right)| [left, right].iter().any(|&it| func.block_of(it) == Some(join))) {
+                return None;
+            }
+            if ranges.is_none() && !is_small(func) && survey.loops.depth(join) == 0 {
                 return None;
             }
             let ranges = ranges.get_or_insert_with(|| cx.ranges(func, survey.dominators));

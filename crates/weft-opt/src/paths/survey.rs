@@ -2,10 +2,11 @@
 
 use crate::context::Context;
 use crate::copier::may_copy;
-use crate::cost;
+use crate::summary::Summaries;
+use crate::{cost, flatten};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Users, Value};
 
@@ -38,17 +39,35 @@ impl Step {
 pub struct Survey<'a> {
     pub func: &'a Function,
     pub symbols: &'a Symbols,
+    pub summaries: &'a Summaries,
     pub dominators: &'a Dominators,
     pub loops: Rc<Loops>,
     frequencies: OnceCell<Frequencies>,
     use_counts: OnceCell<Vec<u32>>,
-    sizes: Vec<Cell<Option<u32>>>,
+    notes: Vec<Notes>,
+}
+
+/// What has been found out about one block.
+#[derive(Clone, Default)]
+struct Notes {
+    size: OnceCell<u32>,
+    test_cost: OnceCell<(u32, u32)>,
+    selectable_edges: OnceCell<Option<[Edge; 2]>>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(func: &'a Function, cx: &Context<'a>, dominators: &'a Dominators) -> Self {
-        let (symbols, loops, sizes) = (cx.symbols, cx.shape.loops(func), vec![Cell::new(None); func.block_count()]);
-        Survey { func, symbols, dominators, loops, frequencies: OnceCell::new(), use_counts: OnceCell::new(), sizes }
+        let (symbols, loops, notes) = (cx.symbols, cx.shape.loops(func), vec![Notes::default(); func.block_count()]);
+        Survey {
+            func,
+            symbols,
+            summaries: cx.summaries,
+            dominators,
+            loops,
+            frequencies: OnceCell::new(),
+            use_counts: OnceCell::new(),
+            notes,
+        }
     }
 
     pub fn frequency(&self, block: Block) -> f32 {
@@ -65,18 +84,20 @@ impl<'a> Survey<'a> {
 
     /// What a copy of the block takes.
     pub fn size(&self, block: Block) -> u32 {
-        let (func, known) = (self.func, &self.sizes[block.index()]);
-        known.get().unwrap_or_else(|| {
+        let (func, known) = (self.func, &self.notes[block.index()].size);
+        *known.get_or_init(|| {
             let copyable =
                 !func.is_landing(block) && func.instructions(block).all(|it| may_copy(func, self.symbols, it));
-            let size = if copyable { cost::block_size(func, block).min(UNCOPYABLE) } else { UNCOPYABLE };
-            known.set(Some(size));
-            size
+            if copyable { cost::block_size(func, block).min(UNCOPYABLE) } else { UNCOPYABLE }
         })
     }
 
     /// The size and the cycles of a block's branch and of what in the block serves only that.
     pub fn test_cost(&self, block: Block) -> (u32, u32) {
+        *self.notes[block.index()].test_cost.get_or_init(|| self.weigh_test(block))
+    }
+
+    fn weigh_test(&self, block: Block) -> (u32, u32) {
         let func = self.func;
         let (mut size, mut cycles) = (0, 0);
         let mut dying: SmallVec<[Value; 8]> = SmallVec::from_slice(&[func.end_of(block)]);
@@ -91,6 +112,11 @@ impl<'a> Survey<'a> {
             }));
         }
         (size, cycles)
+    }
+
+    /// The two edges into a join, if the block's branch is better made a selection.
+    pub fn selectable_edges(&self, block: Block) -> Option<[Edge; 2]> {
+        *self.notes[block.index()].selectable_edges.get_or_init(|| flatten::selectable_edges(self.func, block))
     }
 
     /// The blocks strictly between the ends of a leap, if they are few and hold no loop.

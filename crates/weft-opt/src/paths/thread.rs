@@ -7,7 +7,7 @@
 use super::backward::{Consensus, Search, is_promising};
 use super::forward;
 use super::interest::{Concern, Interest, condition_of};
-use super::judge::{Judge, Memory};
+use super::judge::{Judge, Memory, is_small};
 use super::plan::Plan;
 use super::survey::Survey;
 use super::tree::Tree;
@@ -85,6 +85,8 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
         cx.count("edges made", (func.edge_count() - edges) as u64);
         cx.allowance.charge_arguments(func, arguments);
         changed = Changed::Yes;
+        // Another round needs another range engine.
+        patience = if is_small(func) { patience } else { 0 };
         if changes * BLOCKS_PER_CHANGE < func.blocks().count() {
             break;
         }
@@ -101,11 +103,12 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let survey = Survey::new(func, cx, &dominators);
     (!through_headers || survey.loops.count() > 0).then_some(())?;
     let horizon = |branch| phase.horizon(survey.loops.depth(branch) > 0);
+    let is_due = |branch| !through_headers || is_at_loop(&survey, branch);
     let mut interest = Interest::new(func);
     let mut branches = dominators.order().to_vec();
     branches.retain(|&block| {
         interest.horizon = horizon(block);
-        is_promising(&survey, &mut interest, block, through_headers)
+        is_due(block) && is_promising(&survey, &mut interest, block, through_headers)
     });
     branches.first()?;
 
@@ -137,6 +140,16 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     cx.count("paths that the solver decided", round.judge.solver_answers);
     cx.count("branches searched", branches.len() as u64);
     (!round.plan.is_empty()).then_some((round.plan, round.changes))
+}
+
+/// Whether the loop passes may have changed the block or the ways into it.
+fn is_at_loop(survey: &Survey<'_>, block: Block) -> bool {
+    let func = survey.func;
+    let is_inside = |block| survey.loops.depth(block) > 0;
+    let leads_in = |block| func.outgoing(block).iter().any(|&edge| is_inside(func.target(edge)));
+    is_inside(block)
+        || func.outgoing(block).iter().any(|&edge| is_inside(func.target(edge)) || leads_in(func.target(edge)))
+        || func.incoming(block).iter().any(|&edge| is_inside(func.source(edge)))
 }
 
 struct Round<'a> {

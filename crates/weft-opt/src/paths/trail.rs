@@ -7,8 +7,6 @@ use weft_ir::{Block, Edge, Function, Op, Value};
 use weft_range::Orders;
 
 const WIDEST_SWITCH_READ: usize = 64;
-/// In instructions.
-const LONGEST_LOOK_BACK: usize = 64;
 
 /// A value, and the place on the path where it was last computed; 0 for one from before.
 pub type Term = (Value, usize);
@@ -105,28 +103,6 @@ impl Trail<'_> {
             place -= 1;
         }
         (value, place)
-    }
-
-    /// Whether an access earlier on the path looks like this load in its last block. A load through a pointer that the
-    /// path chooses or computes always counts.
-    pub fn may_have_touched(&self, load: Value) -> bool {
-        let (func, last) = (self.func, self.blocks.len() - 1);
-        let pointer = func.operand(load, 0);
-        if self.resolve(pointer, last).0 != pointer || func.op(pointer) == Op::PtrAdd {
-            return true;
-        }
-        let since = self.blocks.iter().rposition(|it| it.1.is_none()).expect("no edge leads to the first block");
-        let own = std::iter::successors(func.previous(load), |&value| func.previous(value));
-        let earlier = self.blocks[since..last].iter().rev().flat_map(|it| func.instructions_backward(it.0));
-        own.chain(earlier).take(LONGEST_LOOK_BACK).any(|access| {
-            let moved = match func.op(access) {
-                Op::Load => access,
-                Op::Store => func.operand(access, 1),
-                _ => return false,
-            };
-            let is_named = || func.is_constant(pointer) && func.is_constant(func.operand(access, 0));
-            func.ty(moved) == func.ty(load) && (func.offset(access) == func.offset(load) || is_named())
-        })
     }
 
     /// What `block` tests, where it stands at this place or, for place 0, above the path.

@@ -6,7 +6,7 @@
 
 use super::survey::{Step, Survey, UNCOPYABLE};
 use crate::cost::{MISPREDICTION, Rate};
-use crate::flatten::{encloses_selection, selectable_edges};
+use crate::flatten::encloses_selection;
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Edge, Function, Op};
 
@@ -85,12 +85,12 @@ impl Tree {
                 (&[before], [_]) => func.source(before),
                 _ => source,
             };
-            let starts_in_one = (selectable_edges(func, fork).is_some_and(|edges| edges.contains(&entry.edge))
+            let starts_in_one = (survey.selectable_edges(fork).is_some_and(|edges| edges.contains(&entry.edge))
                 || encloses_selection(func, fork, entry.edge))
                 && !only_tests(survey, func.target(entry.edge));
             let mut passed = self.path_from(entry.node).filter(|step| !matches!(step, Step::Leap { .. }));
             // With every way into the join threaded, the test after it vanishes, which makes up for one of them.
-            match passed.find(|step| selectable_edges(func, step.source(func)).is_some()) {
+            match passed.find(|step| survey.selectable_edges(step.source(func)).is_some()) {
                 Some(Step::Along(_)) => false,
                 Some(_) if starts_in_one => false,
                 None if !starts_in_one => true,
