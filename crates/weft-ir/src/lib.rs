@@ -35,7 +35,7 @@ pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, P
 pub use function::{Case, Footprint, Function, Instruction, Label, Position, SlotData, Terminator, Transplant};
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use interpret::{Event, Interpreter, Reason, Step, Stop};
-pub use lanes::LaneOperation;
+pub use lanes::{LaneKind, LaneOperation};
 pub use merge::merge_modules;
 pub use module::{Complaint, Initializer, Module};
 pub use opcode::{Class, Op};

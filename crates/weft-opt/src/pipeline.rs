@@ -48,6 +48,7 @@ passes! {
     WIDEN "widen" O1 ["tree-loop-ivcanon"] crate::loops::widen::widen_counters;
     REDUCE "reduce" O1 ["ivopts"] crate::loops::reduce::reduce_strength;
     COUNTDOWN "countdown" O1 [] crate::loops::countdown::test_after_step;
+    VECTORIZE "vectorize" O2 ["tree-vectorize", "tree-loop-vectorize"] crate::loops::vectorize::vectorize_loops;
     THREAD "thread" O1 ["thread-jumps"] crate::paths::thread::thread_jumps;
     THREAD_EARLY "thread-early" Os [] crate::paths::thread::thread_jumps_early;
     THREAD_LOOPS "thread-loops" O1 [] crate::paths::thread::thread_jumps_through_loops;
@@ -92,7 +93,8 @@ pub const LATE: &[Step] = &[
     Run(ROTATE), Tidy(SIMPLIFY), Run(UNROLL), Then(SIMPLIFY), Then(SCALARS), Then(SIMPLIFY), Tidy(DEAD_CODE),
     Run(WIDEN), Run(HOIST), Run(JOIN_LOADS), Run(IDIOMS), Run(EMPTY_LOOPS), Run(REDUCE),
     Run(THREAD_LOOPS), Run(UNREACHABLE), Tidy(SIMPLIFY), Tidy(DEAD_CODE),
-    Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(LAST_RANGES), Then(SIMPLIFY),
+    Run(IF_CONVERT), Run(SPLIT), Then(SIMPLIFY), Run(VECTORIZE), Then(SIMPLIFY), Then(UNROLL), Then(SIMPLIFY),
+    Run(LAST_RANGES), Then(SIMPLIFY),
     Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Run(COUNTDOWN), Tidy(DEAD_CODE), Run(SINK),
 ];
 

@@ -51,6 +51,8 @@ impl Body<'_> {
             Statement::Sweep => self.sweep(),
             Statement::Tangle => self.tangle(),
             Statement::Scope => self.scope(),
+            Statement::ArrayLoop if self.loop_depth > 0 => self.store(),
+            Statement::ArrayLoop => self.array_loop(),
             Statement::Vectors => self.vectors(),
         }
     }

@@ -24,10 +24,11 @@ pub(super) enum Statement {
     Tangle,
     Scope,
     Vectors,
+    ArrayLoop,
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 18] = [
+const STATEMENTS: [(Statement, usize); 19] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -46,6 +47,7 @@ const STATEMENTS: [(Statement, usize); 18] = [
     (Statement::Tangle, 1),
     (Statement::Scope, 1),
     (Statement::Vectors, 1),
+    (Statement::ArrayLoop, 1),
 ];
 
 pub(super) struct Style {

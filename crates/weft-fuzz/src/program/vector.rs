@@ -1,13 +1,17 @@
 //! Random vectors of integers: made from scalars or loaded, worked on, and stored over scalars.
 
-use weft_ir::{Access, Instruction, LaneOperation, Op, SlotData, Type, Value};
+use weft_ir::{Access, Instruction, LaneKind, LaneOperation, Op, SlotData, Type, Value};
 
 use super::body::{Body, SAFE_INDEXES};
 use super::memory::STORED;
 
 const BYTES: u32 = 16;
-const OPERATIONS: [Op; 11] =
-    [Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor, Op::Eq, Op::SLt, Op::Shl, Op::LShr, Op::AShr];
+const OPERATIONS: [Op; 15] = {
+    use Op::*;
+    [Add, Sub, Mul, And, Or, Xor, Eq, SLt, Shl, LShr, AShr, SMin, SMax, UMin, UMax]
+};
+const REGROUPINGS: [LaneKind; 5] =
+    [LaneKind::WeaveLow, LaneKind::WeaveHigh, LaneKind::Narrow, LaneKind::SumProducts, LaneKind::SumDistances];
 
 impl Body<'_> {
     /// The first vector lives across other statements.
@@ -46,11 +50,11 @@ impl Body<'_> {
     }
 
     fn lanes(&mut self, left: Value, right: Value) -> Value {
-        let op = self.pick(&OPERATIONS);
-        let choices: Vec<_> = STORED.iter().filter_map(|&lane| LaneOperation::new(op, lane)).collect();
+        let kind = if self.chance(20) { self.pick(&REGROUPINGS) } else { self.pick(&OPERATIONS).into() };
+        let choices: Vec<_> = STORED.iter().filter_map(|&lane| LaneOperation::new(kind, lane)).collect();
         let operation = self.pick(&choices);
-        let right = match op {
-            Op::Shl | Op::LShr | Op::AShr if self.chance(70) => {
+        let right = match kind {
+            LaneKind::Each(Op::Shl | Op::LShr | Op::AShr) if self.chance(70) => {
                 self.func.constant(Type::V128, self.random.u32(..=operation.lane().bits()).into())
             }
             _ => right,

@@ -260,7 +260,7 @@ impl Printer<'_> {
             }
         }
         if op == Op::Lanes {
-            put!(self, " {}.{}", instruction.lane_operation().op().name(), instruction.lane_operation().lane());
+            put!(self, " {}.{}", instruction.lane_operation().kind().name(), instruction.lane_operation().lane());
         }
         if op == Op::AtomicUpdate {
             put!(self, " {}", instruction.atomic_operation().name());

@@ -9,7 +9,7 @@ use crate::entities::{Block, Slot, Symbol, Value};
 use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
-use crate::lanes::LaneOperation;
+use crate::lanes::{LaneKind, LaneOperation};
 use crate::opcode::Op;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
@@ -296,7 +296,7 @@ impl<'a> Body<'a, '_> {
             Op::ThreadAddress => head.with_aux(self.names.symbol(input)?.as_u32()),
             Op::Lanes => Instruction::lanes(input.expect_word("an operation on lanes", |word| {
                 let (op, lane) = word.split_once('.')?;
-                LaneOperation::new(Op::from_name(op)?, Type::from_name(lane)?)
+                LaneOperation::new(LaneKind::from_name(op)?, Type::from_name(lane)?)
             })?),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
             op if spelling::has_access(op) => head.with_access(access(input)?),

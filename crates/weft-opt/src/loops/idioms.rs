@@ -1,20 +1,14 @@
 //! Replaces a loop that only fills an array, or only copies one to another, by a block operation.
 
-use super::linear::{Counter, Linear, Sum, Term, emit_term};
+use super::linear::Linear;
 use super::nest::{Nest, is_closed, loops_on_itself, skip};
 use super::rounds::Rounds;
+use super::stream::Stream;
 use crate::context::{Changed, Context};
-use crate::memory::{Aliases, Place, split_address};
+use crate::memory::{Aliases, Place};
 use weft_ir::{Access, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Users, Value};
 
 const LARGEST_BODY: usize = 16;
-
-/// The elements that an access goes through, lowest first and with no gap.
-struct Stream {
-    fixed: Sum,
-    /// With the counter that it changes by.
-    changing: Option<(Term, Counter)>,
-}
 
 enum Source {
     Byte(u8),
@@ -64,30 +58,13 @@ fn only_store(func: &Function, block: Block) -> Option<Value> {
     (effects.next() == func.last(block)).then_some(store)
 }
 
-fn stream(linear: &Linear<'_>, access: Value, size: i64) -> Option<Stream> {
-    let (func, pointer) = (linear.func, linear.func.operand(access, 0));
-    let (base, constant) = split_address(func, pointer);
-    let (mut fixed, changing) = match linear.counter(base) {
-        Some(counter) => {
-            (func.as_i64(counter.step) == Some(size)).then_some(())?;
-            (Sum { base: Some(counter.start), constant, ..Sum::default() }, None)
-        }
-        None => {
-            let (fixed, term, counter) = linear.progression(pointer)?;
-            let stride = func.as_i64(counter.step)?.checked_mul(term.coefficient);
-            (term.second.is_none() && stride == Some(size)).then_some((fixed, Some((term, counter))))?
-        }
-    };
-    fixed.constant = fixed.constant.wrapping_add(func.offset(access).into());
-    Some(Stream { fixed, changing })
-}
-
 fn recognise(linear: &Linear<'_>) -> Option<Idiom> {
     let (func, block) = (linear.func, linear.nest.loops.header(linear.of));
     let store = only_store(func, block)?;
     let (stored, exit) = (func.operand(store, 1), linear.nest.exits(func, linear.of).next()?);
     let size = func.ty(stored).bytes();
     (func.ty(stored).bits() == 8 * size && linear.nest.loops.blocks(linear.of).len() == 1).then_some(())?;
+    let rising = |access| Stream::of(linear, access).filter(|stream| stream.stride == i64::from(size));
     let source = if let Some(bits) = func.as_bits(stored) {
         let bytes = &bits.to_le_bytes()[..size as usize];
         bytes.iter().all(|&byte| byte == bytes[0]).then_some(Source::Byte(bytes[0]))?
@@ -95,19 +72,10 @@ fn recognise(linear: &Linear<'_>) -> Option<Idiom> {
         (func.ty(stored) == Type::I8).then_some(Source::Variable(stored))?
     } else {
         (func.op(stored) == Op::Load).then_some(())?;
-        Source::Stream(stored, stream(linear, stored, size.into())?)
+        Source::Stream(stored, rising(stored)?)
     };
-    let (destination, rounds) = (stream(linear, store, size.into())?, Rounds::of(linear)?);
+    let (destination, rounds) = (rising(store)?, Rounds::of(linear)?);
     Some(Idiom { entry: linear.nest.entry(linear.of), exit, store, destination, source, rounds })
-}
-
-fn emit_start(builder: &mut Builder<'_>, Stream { fixed, changing }: &Stream) -> Value {
-    let mut pointer = fixed.emit_address(builder);
-    if let Some((term, counter)) = *changing {
-        let offset = emit_term(builder, term, counter.start);
-        pointer = builder.binary(Op::PtrAdd, pointer, offset);
-    }
-    builder.with_immediate(Op::PtrAdd, pointer, fixed.constant)
 }
 
 fn replace(func: &mut Function, idiom: &Idiom) {
@@ -115,11 +83,11 @@ fn replace(func: &mut Function, idiom: &Idiom) {
     let mut builder = Builder { location, ..Builder::before(func, func.end_of(func.source(idiom.entry))) };
     let rounds = idiom.rounds.emit(&mut builder);
     let length = builder.with_immediate(Op::Mul, rounds, size.into());
-    let destination = emit_start(&mut builder, &idiom.destination);
+    let destination = idiom.destination.emit_start(&mut builder);
     let (op, source) = match &idiom.source {
         Source::Byte(byte) => (Op::MemSet, builder.constant(Type::I8, (*byte).into())),
         Source::Variable(byte) => (Op::MemSet, *byte),
-        Source::Stream(_, stream) => (Op::MemCopy, emit_start(&mut builder, stream)),
+        Source::Stream(_, stream) => (Op::MemCopy, stream.emit_start(&mut builder)),
     };
     builder.block_operation(op, destination, source, length, Access::PLAIN);
     skip(func, idiom.entry, idiom.exit);

@@ -11,7 +11,9 @@ mod promote;
 pub mod reduce;
 pub mod rotate;
 mod rounds;
+mod stream;
 pub mod unroll;
+pub mod vectorize;
 pub mod widen;
 
 pub use nest::may_have_loop;

@@ -1,7 +1,7 @@
 //! How many rounds a loop runs, as an expression that can be computed before it.
 
 use super::linear::{Counter, Linear};
-use weft_ir::{Builder, Op, Terminator, Type, Value};
+use weft_ir::{Builder, Op, Promises, Terminator, Type, Value};
 
 /// A loop that goes round again while a counter has not reached a bound.
 #[derive(Clone, Copy)]
@@ -13,10 +13,12 @@ pub struct Rounds {
     /// `Ne`, `SLt` or `ULt`, with the counter on the side that it moves away from.
     op: Op,
     bound: Value,
+    /// Whether it goes round once more at the bound itself.
+    is_inclusive: bool,
 }
 
 impl Rounds {
-    /// Looks only at the test on the one back edge; other exits may come sooner.
+    /// Only for a loop that nothing but the test on its back edge can end.
     pub fn of(linear: &Linear<'_>) -> Option<Rounds> {
         let func = linear.func;
         let mut back_edges = linear.nest.back_edges(func, linear.of);
@@ -39,9 +41,15 @@ impl Rounds {
         // Only a pointer can be trusted not to step past its bound and round the whole address space.
         let is_even = step.unsigned_abs() == 1 && narrow != Type::I128
             || narrow == Type::PTR && step.unsigned_abs().is_power_of_two();
+        // An inclusive bound may be the type's last value, and only a promise rules out that the loop never ends.
+        let (op, is_inclusive) = match op {
+            Op::SLe if func.promises(counter.next).contains(Promises::NSW) => (Op::SLt, true),
+            Op::ULe if func.promises(counter.next).contains(Promises::NUW) => (Op::ULt, true),
+            _ => (op, false),
+        };
         let approaches = op == Op::Ne || matches!(op, Op::SLt | Op::ULt) && rises == (step > 0);
         (is_even && approaches && linear.is_invariant(bound) && (!tests_next || tested == counter.next))
-            .then_some(Rounds { counter, step, tests_next, op, bound })
+            .then_some(Rounds { counter, step, tests_next, op, bound, is_inclusive })
     }
 
     /// As an `i64`; at least one.
@@ -51,6 +59,7 @@ impl Rounds {
             _ => value,
         };
         let (start, bound) = (number(self.counter.start), number(self.bound));
+        let bound = builder.with_immediate(Op::Add, bound, if self.is_inclusive { self.step.signum() } else { 0 });
         let start = builder.resize(Op::ZExt, builder.ty(bound), start);
         let first = builder.with_immediate(Op::Add, start, if self.tests_next { self.step } else { 0 });
         let (low, high) = if self.step > 0 { (first, bound) } else { (bound, first) };

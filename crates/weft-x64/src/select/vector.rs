@@ -1,11 +1,11 @@
 //! Whole vectors, in the instructions of SSE2.
 
-use weft_ir::{Op, Type, Value};
+use weft_ir::{LaneKind, Op, Type, Value};
 use weft_mach::{Opcode, Operand};
 
 use super::context::{Selector, exact_width};
 use crate::table::Op as X;
-use crate::table::Width::{W32, W64};
+use crate::table::Width::{self, W16, W32, W64};
 
 /// The selectors of `pshufd` that gather the even lanes, and that move the odd lanes to the even places.
 const GATHER_EVEN: i64 = 0b10_00;
@@ -32,8 +32,51 @@ impl Selector<'_> {
 
     pub(super) fn select_lanes(&mut self, value: Value) {
         let operation = self.func.instruction(value).lane_operation();
-        let (op, width, (left, right)) = (operation.op(), exact_width(operation.lane()), self.func.operand_pair(value));
+        let (width, (left, right)) = (exact_width(operation.lane()), self.func.operand_pair(value));
         let first = self.reg(left).into();
+        let opcode = match operation.kind() {
+            LaneKind::Each(op) => return self.select_each_lane(value, op, width, first),
+            LaneKind::Narrow => return self.narrow(value, width, [left, right]),
+            LaneKind::WeaveLow => X::Punpckl.of(width),
+            LaneKind::WeaveHigh => X::Punpckh.of(width),
+            LaneKind::SumProducts => X::Pmaddwd.into(),
+            LaneKind::SumDistances => X::Psadbw.into(),
+        };
+        let second = self.reg(right).into();
+        self.define(value, opcode, &[first, second]);
+    }
+
+    /// The packing instructions saturate, so each lane is first brought into range.
+    fn narrow(&mut self, value: Value, width: Width, halves: [Value; 2]) {
+        let [low, high] = halves.map(|half| {
+            let vector = self.reg(half).into();
+            match width {
+                W16 => {
+                    let low_bytes = self.vector_constant(u128::MAX / 0xffff * 0xff, 16).into();
+                    self.compute_vector(X::Pand, &[vector, low_bytes])
+                }
+                W32 => {
+                    let raised = self.compute_vector(X::PsllImm.of(W32), &[vector, Operand::Imm(16)]);
+                    self.compute_vector(X::PsraImm.of(W32), &[raised, Operand::Imm(16)])
+                }
+                _ => vector,
+            }
+        });
+        match width {
+            W16 => self.define(value, X::Packuswb, &[low, high]),
+            W32 => self.define(value, X::Packssdw, &[low, high]),
+            _ => self.define(value, X::Shufp.of(W32), &[low, high, Operand::Imm(GATHER_EVEN << 4 | GATHER_EVEN)]),
+        }
+    }
+
+    fn select_each_lane(&mut self, value: Value, op: Op, width: Width, first: Operand) {
+        let right = self.func.operand(value, 1);
+        match op {
+            Op::FSqrt => return self.define(value, X::Sqrtp.of(width), &[first]),
+            Op::SIntToFloat => return self.define(value, X::Cvtdq2ps, &[first]),
+            Op::FloatToSInt => return self.define(value, X::Cvttps2dq, &[first]),
+            _ => {}
+        }
         let by_immediate = [(Op::Shl, X::PsllImm), (Op::LShr, X::PsrlImm), (Op::AShr, X::PsraImm)];
         if let Some(count) = self.func.as_bits(right)
             && let Some((_, shift)) = by_immediate.into_iter().find(|row| row.0 == op)
@@ -46,6 +89,10 @@ impl Selector<'_> {
             Op::Sub => X::Psub.of(width),
             Op::Mul if width == W32 => return self.multiply_words(value, [first, second]),
             Op::Mul => X::Pmullw.into(),
+            Op::UMin => X::Pminub.into(),
+            Op::UMax => X::Pmaxub.into(),
+            Op::SMin => X::Pminsw.into(),
+            Op::SMax => X::Pmaxsw.into(),
             Op::And => X::Pand.into(),
             Op::Or => X::Por.into(),
             Op::Xor => X::Pxor.into(),

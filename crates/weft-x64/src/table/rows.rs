@@ -276,6 +276,15 @@ instructions! {
     Pmullw "pmullw" [X_DEF, X_TIED, VECTOR] only(0x660fd5), NONE;
     Pmulld "pmulld" [X_DEF, X_TIED, VECTOR] only(0x660f3840), NONE, Sse41;
     Pmuludq "pmuludq" [X_DEF, X_TIED, VECTOR] only(0x660ff4), NONE;
+    Pmaddwd "pmaddwd" [X_DEF, X_TIED, VECTOR] only(0x660ff5), NONE;
+    Psadbw "psadbw" [X_DEF, X_TIED, VECTOR] only(0x660ff6), NONE;
+    Pminub "pminub" [X_DEF, X_TIED, VECTOR] only(0x660fda), NONE;
+    Pmaxub "pmaxub" [X_DEF, X_TIED, VECTOR] only(0x660fde), NONE;
+    Pminsw "pminsw" [X_DEF, X_TIED, VECTOR] only(0x660fea), NONE;
+    Pmaxsw "pmaxsw" [X_DEF, X_TIED, VECTOR] only(0x660fee), NONE;
+    /// Halves the lanes of both sources, with saturation, as does the next.
+    Packuswb "packuswb" [X_DEF, X_TIED, VECTOR] only(0x660f67), NONE;
+    Packssdw "packssdw" [X_DEF, X_TIED, VECTOR] only(0x660f6b), NONE;
     Pand "pand" [X_DEF, X_TIED, VECTOR] only(0x660fdb), NONE;
     Pandn "pandn" [X_DEF, X_TIED, VECTOR] only(0x660fdf), NONE;
     Por "por" [X_DEF, X_TIED, VECTOR] only(0x660feb), NONE;
