@@ -6,14 +6,14 @@
 #include <string.h>
 
 #define LOOPS(X)                                                                                                       \
-    X(add, int, int, for (int i = 0; i < n; i++) to[i] += from[i] * 4)                                                 \
+    X(add, unsigned, unsigned, for (int i = 0; i < n; i++) to[i] += from[i] * 4)                                       \
     X(inclusive, short, short, for (int i = 1; i <= n; i++) to[i] = from[i] ^ i)                                       \
-    X(down, long, long, for (int i = n; i--;) to[i] = from[i] - 3)                                                     \
-    X(pointers, char, char, while (n--) *to++ = *from++ << 3)                                                          \
+    X(down, long, long, for (int i = n; i--;) to[i] = from[i] ^ 3)                                                     \
+    X(pointers, char, char, while (n--) *to++ = *from++ * 8)                                                           \
     X(average, unsigned char, unsigned char, for (int i = 0; i < n; i++) to[i] = (to[i] + from[i] + 1) >> 1)           \
     X(widen, int, signed char, for (int i = 0; i < n; i++) to[i] = from[i] * from[i])                                  \
     X(clamp, unsigned char, short, for (int i = 0; i < n; i++) to[i] = from[i] < 0 ? 0 : from[i] > 255 ? 255 : from[i]) \
-    X(steady, int, int, for (int i = 0; i < n; i++) to[i] += from[2])                                                  \
+    X(steady, unsigned, unsigned, for (int i = 0; i < n; i++) to[i] += from[2])                                        \
     X(distances, unsigned char, unsigned char, for (int i = 0; i < n; i++) sum += abs(to[i] - from[i]))                \
     X(products, short, short, for (int i = 0; i < n; i++) sum -= to[i] * from[i])                                      \
     X(greatest, unsigned, unsigned, for (int i = 0; i < n; i++) sum = from[i] > sum ? from[i] : sum)                   \
