@@ -102,6 +102,12 @@ impl Allowance {
     }
 }
 
+/// A size as far as it earns steps for a search that finds nothing: all of it up to `full`, and then by its root. Each
+/// success earns more, so only a function in which there is little to find is searched more thinly.
+pub fn tapered(size: u64, full: u64) -> u64 {
+    if size <= full { size } else { (size * full).isqrt() }
+}
+
 /// Whether it is arithmetic on floats that programs keep behind a test because of the exception it may raise.
 pub fn is_often_guarded(func: &Function, value: Value) -> bool {
     match func.op(value) {

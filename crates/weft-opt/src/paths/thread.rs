@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::survey::Survey;
 use super::tree::Tree;
 use crate::context::{Changed, Context};
-use crate::cost::Rate;
+use crate::cost::{Rate, tapered};
 use crate::loops::may_have_loop;
 use crate::options::{Level, Param};
 use weft_ir::{Block, Function};
@@ -22,7 +22,10 @@ const MOST_ROUNDS: usize = 4;
 const BLOCKS_PER_CHANGE: usize = 8;
 /// How many fruitless questions the solver may be asked in one pass: so many, and one for so many values.
 const BASE_PATIENCE: usize = 4;
-const VALUES_PER_QUESTION: usize = 400;
+const VALUES_PER_QUESTION: u64 = 400;
+/// Up to these sizes, a function earns questions and paths at the full rate.
+const FULL_VALUES: u64 = 30_000;
+const FULL_BRANCHES: u64 = 2_000;
 /// Only functions with at most so many blocks are threaded before inlining.
 const EARLY_BLOCKS: usize = 12;
 /// The paths judged in one round: so many, more for each branch passed and each success, and at most so many per block.
@@ -76,8 +79,8 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
     }
     let mut changed = Changed::No;
     // After the loop passes, what is new is constants: on back edges, and at the tests that rotation copied.
-    let mut patience =
-        if phase == Phase::BeforeLoops { BASE_PATIENCE + func.value_count() / VALUES_PER_QUESTION } else { 0 };
+    let earned = tapered(func.value_count() as u64, FULL_VALUES) / VALUES_PER_QUESTION;
+    let mut patience = if phase == Phase::BeforeLoops { BASE_PATIENCE + earned as usize } else { 0 };
     for _ in 0..if phase == Phase::BeforeInlining { 1 } else { MOST_ROUNDS } {
         let Some((plan, changes)) = plan_round(func, cx, phase, &mut patience) else { break };
         let edges = func.edge_count();
@@ -121,7 +124,7 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
     let mut tried = vec![false; func.block_count()];
     for (&branch, passed) in branches.iter().zip(0..) {
-        let earned = PATHS_PER_BRANCH * passed + PATHS_PER_CHANGE * round.changes as u64;
+        let earned = PATHS_PER_BRANCH * tapered(passed, FULL_BRANCHES) + PATHS_PER_CHANGE * round.changes as u64;
         if round.judge.questions > BASE_PATHS + earned.min(PATHS_PER_BLOCK * func.block_count() as u64) {
             cx.remark_missed(func.location(func.end_of(branch)), || "not threaded: out of search steps".to_owned());
             continue;

@@ -6,15 +6,23 @@
 
 use super::plan::Planner;
 use crate::context::{Changed, Context};
+use crate::cost::tapered;
 use crate::options::Level;
 use cranelift_entity::EntityRef;
 use weft_ir::Function;
 
-/// The last run finds little, so it may use so many steps, one for so many instructions passed, and
-/// more for each branch that it decides.
-const BASE_STEPS: u64 = 200;
+/// A run may use so many steps, more for the instructions passed, and more for each success.
+struct Budget {
+    base: u64,
+    per_hundred_instructions: u64,
+}
+
+const FIRST_RUN: Budget = Budget { base: 50_000, per_hundred_instructions: 500 };
+/// It finds little, and only a decided branch counts as a success.
+const LAST_RUN: Budget = Budget { base: 200, per_hundred_instructions: 12 };
 const STEPS_PER_SUCCESS: u64 = 150;
-const INSTRUCTIONS_PER_STEP: u64 = 8;
+/// So many earn steps at the full rate.
+const FULL_INSTRUCTIONS: u64 = 16_000;
 
 pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     run(func, cx, false)
@@ -39,16 +47,18 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
     };
     let mut is_reached = vec![false; func.block_count()];
     is_reached[func.entry().index()] = true;
-    let (mut passed, mut granted) = (0, BASE_STEPS);
+    let (budget, mut passed, mut decided) = (if is_last_run { LAST_RUN } else { FIRST_RUN }, 0, 0);
     for &block in dominators.order() {
         if !is_reached[block.index()] {
             continue;
         }
         let work = planner.ranges.work();
         let steps = work.evaluations + work.recomputations + work.goals;
-        // Half of the steps that instructions earn are kept for making operations cheaper.
-        planner.tries_tests = !is_last_run || steps < granted + passed / INSTRUCTIONS_PER_STEP / 2;
-        let is_affordable = !is_last_run || steps < granted + passed / INSTRUCTIONS_PER_STEP;
+        let granted = budget.base + STEPS_PER_SUCCESS * if is_last_run { decided } else { planner.edits.len() as u64 };
+        let earned = budget.per_hundred_instructions * tapered(passed, FULL_INSTRUCTIONS) / 100;
+        let is_affordable = steps < granted + earned;
+        // The last run keeps half of what instructions earn for making operations cheaper.
+        planner.tries_tests = if is_last_run { steps < granted + earned / 2 } else { is_affordable };
         if planner.tries_tests {
             planner.parameters(block);
         }
@@ -59,7 +69,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
             }
         }
         let taken = if planner.tries_tests { planner.terminator(block) } else { None };
-        granted += taken.map_or(0, |_| STEPS_PER_SUCCESS);
+        decided += u64::from(taken.is_some());
         let open = func.outgoing(block).iter().filter(|&&edge| taken.is_none_or(|taken| taken == edge));
         open.for_each(|&edge| is_reached[func.target(edge).index()] = true);
     }
