@@ -13,6 +13,9 @@ use super::program::{Origin, POINTS_PER_STEP, Point, Program, use_point};
 use crate::groups::Groups;
 use crate::mir::{Block, Reg};
 
+/// Where a value is live in more than one block of so many, a look at all blocks costs less than sorting its own.
+const BLOCKS_PER_SORTED: usize = 8;
+
 /// The points `from..to`, all in one block.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
@@ -223,10 +226,15 @@ impl<'a> Walker<'a> {
 
     fn record(&mut self, value: Reg, segments: &mut Vec<Segment>) {
         let data = &self.program.values[value];
-        if !matches!(data.origin, Origin::Hoisted(_)) {
-            self.visited.push(data.block);
+        let home = Some(data.block).filter(|_| !matches!(data.origin, Origin::Hoisted(_)));
+        self.visited.extend(home);
+        if self.visited.len() * BLOCKS_PER_SORTED > self.marks.len() {
+            let is_visited = |block: &Block| Some(*block) == home || self.marks[block.index()].live_in == value;
+            self.visited.clear();
+            self.visited.extend((0..self.marks.len()).map(Block::new).filter(is_visited));
+        } else {
+            self.visited.sort_unstable();
         }
-        self.visited.sort_unstable();
         for &block in &self.visited {
             let (marks, points) = (&self.marks[block.index()], self.program.points(block));
             let (enters, leaves) = (marks.live_in == value, marks.live_out == value);

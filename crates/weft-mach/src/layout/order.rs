@@ -37,11 +37,12 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
             let (less, more) = (data.frequency.min(after), data.frequency.max(after));
             let intrudes = less < cold && more > less * MOST_HEAT_RATIO;
             if !closes_loop && !intrudes {
-                candidates.push(((data.frequency * edge.probability * factor).to_bits(), from, edge.to));
+                let weight = (data.frequency * edge.probability * factor).to_bits();
+                candidates.push(((Reverse(weight), rank(edge.to) as u32, Reverse(rank(from) as u32)), from, edge.to));
             }
         }
     }
-    candidates.sort_unstable_by_key(|&(weight, from, to)| (Reverse(weight), rank(to), Reverse(rank(from))));
+    candidates.sort_unstable_by_key(|candidate| candidate.0);
 
     let mut next: Vec<Option<Block>> = vec![None; func.blocks.len()];
     let mut is_head = vec![true; func.blocks.len()];

@@ -7,7 +7,7 @@
 use super::survey::{Step, Survey, UNCOPYABLE};
 use crate::cost::{MISPREDICTION, Rate};
 use crate::flatten::encloses_selection;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use weft_ir::{Block, Edge, Function, Op};
 
 /// Of a misprediction, the share that a branch is expected to cost, and a switch.
@@ -153,9 +153,7 @@ impl Tree {
         let func = survey.func;
         let mut originals: FxHashMap<Block, Original> = FxHashMap::default();
         self.nodes.iter().for_each(|node| originals.entry(node.step.source(func)).or_default().copies += 1);
-        let mut lost: Vec<Edge> = self.entries.iter().map(|entry| entry.edge).collect();
-        lost.sort_unstable();
-        lost.dedup();
+        let mut lost: FxHashSet<Edge> = self.entries.iter().map(|entry| entry.edge).collect();
         lost.iter().for_each(|&edge| originals.entry(func.target(edge)).or_default().lost_edges += 1);
         let mut costs = vec![0.0; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate().rev() {
@@ -165,8 +163,7 @@ impl Tree {
             let share = if dies && size < UNCOPYABLE / 2 { (copies - 1) as f32 / copies as f32 } else { 1.0 };
             costs[index] = size as f32 * share;
             match node.step {
-                Step::Along(edge) if dies && lost.binary_search(&edge).is_err() => {
-                    lost.insert(lost.partition_point(|&other| other < edge), edge);
+                Step::Along(edge) if dies && lost.insert(edge) => {
                     originals.entry(func.target(edge)).or_default().lost_edges += 1;
                 }
                 Step::Leap { to, .. } if dies => originals.entry(to).or_default().lost_edges = func.incoming(to).len(),

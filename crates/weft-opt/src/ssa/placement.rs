@@ -8,6 +8,9 @@ use weft_ir::{Block, Dominators, Function, Value};
 /// Steps that a variable may take before it draws on the shared budget.
 const FREE_STEPS: usize = 64;
 const FREE_STEPS_PER_ACCESS: usize = 8;
+/// A variable's regions are spread into a table if they are this many, and one for this many blocks.
+const FEW_REGIONS: usize = 64;
+const BLOCKS_PER_REGION: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
@@ -119,6 +122,8 @@ struct Placer<'a> {
     exposed: Vec<u32>,
     /// From each preorder index on, the innermost site that dominates.
     regions: Vec<(u32, Option<Block>)>,
+    /// The same for each single index, if the regions are so many that searching them would cost more.
+    site_by_index: Vec<Option<Block>>,
     pending: Vec<Block>,
     sources: Vec<Source>,
     parameters: Vec<(Variable, Block)>,
@@ -139,6 +144,7 @@ impl<'a> Placer<'a> {
             sites: Vec::new(),
             exposed: Vec::new(),
             regions: Vec::new(),
+            site_by_index: Vec::new(),
             pending: Vec::new(),
             sources: vec![Source::Undefined; accesses.len()],
             parameters: Vec::new(),
@@ -260,7 +266,11 @@ impl<'a> Placer<'a> {
 
     fn index_regions(&mut self) {
         let dominators = self.dominators;
-        self.sites.sort_unstable_by_key(|&block| dominators.preorder_index(block));
+        if self.sites.len() < FEW_REGIONS {
+            self.sites.sort_unstable_by_key(|&block| dominators.preorder_index(block));
+        } else {
+            self.sites.sort_by_cached_key(|&block| dominators.preorder_index(block));
+        }
         self.regions.clear();
         self.regions.push((0, None));
         self.pending.clear();
@@ -271,6 +281,12 @@ impl<'a> Placer<'a> {
             }
             self.regions.extend(site.map(|block| (dominators.preorder_index(block), site)));
             self.pending.extend(site);
+        }
+        self.site_by_index.clear();
+        let count = dominators.preorder().len();
+        if self.regions.len() >= FEW_REGIONS.max(count / BLOCKS_PER_REGION) {
+            let ends = self.regions[1..].iter().map(|region| region.0 as usize).chain([count]);
+            self.regions.iter().zip(ends).for_each(|(region, end)| self.site_by_index.resize(end, region.1));
         }
     }
 
@@ -303,7 +319,8 @@ impl<'a> Placer<'a> {
 
     fn at_end_of(&mut self, block: Block, variable: Variable) -> Source {
         let index = self.dominators.preorder_index(block);
-        let Some(site) = self.regions[self.regions.partition_point(|region| region.0 <= index) - 1].1 else {
+        let search = || self.regions[self.regions.partition_point(|region| region.0 <= index) - 1].1;
+        let Some(site) = self.site_by_index.get(index as usize).copied().unwrap_or_else(search) else {
             return Source::Undefined;
         };
         let marks = &self.marks[site.index()];

@@ -224,7 +224,7 @@ impl Translator<'_> {
         let vector_at = |place: u32| {
             let round = |index: u32| if *descends { factor - 1 - place - index } else { place + index };
             let steps =
-                (0..lanes).map(|index| (step * u128::from(round(index)) & lane.mask()) << (index * lane.bits()));
+                (0..lanes).map(|index| ((step * u128::from(round(index))) & lane.mask()) << (index * lane.bits()));
             let mut setup = Emitter { builder: self.in_setup(), cost: 0 };
             let steps = setup.builder.constant(Type::V128, steps.sum());
             let start = setup.plain(Op::Add, lane, first, steps)?;
