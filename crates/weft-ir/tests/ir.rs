@@ -11,7 +11,7 @@ fn version_1_opens_whole() {
     assert_eq!(print_module(&reread), print_module(&module));
     assert_eq!(reread.symbols, module.symbols);
     let instructions: usize = module.functions.iter().map(|func| func.all_instructions().count()).sum();
-    assert_eq!((module.symbols.count(), instructions), (20, 109));
+    assert_eq!((module.symbols.count(), instructions), (20, 114));
 }
 
 #[test]

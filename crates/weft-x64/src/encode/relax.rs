@@ -128,6 +128,9 @@ impl Gaps {
     }
 
     fn settle(&mut self) {
+        // Padding changes once the surely long branches have grown, so it must not lengthen any before that.
+        self.measure(|gap, _| if matches!(gap, Gap::Branch { .. }) { SHORT_BRANCH_BYTES } else { 0 });
+        self.lengthen();
         for _ in 0..EXACT_ROUNDS {
             self.measure(Gap::size_at);
             if !self.lengthen() {

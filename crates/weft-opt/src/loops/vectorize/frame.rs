@@ -115,6 +115,13 @@ fn emit_loop(
     let mut translator = Translator { emitter, candidate, setup, carried, rows, steady };
     candidate.accesses.iter().try_for_each(|access| emit_access(&mut translator, access, progress))?;
     let gathered = candidate.reductions.iter().map(|reduction| translator.reduce(reduction)).collect::<Option<_>>()?;
+    // A counter that steps after its last use needs no second register.
+    let func = &mut *translator.emitter.builder.func;
+    for &Carried { next, .. } in &translator.carried {
+        if func.op(next) == Op::Lanes {
+            func.move_to(next, Position::End(body));
+        }
+    }
     let step = if candidate.descends { -i64::from(VECTOR_BYTES) } else { VECTOR_BYTES.into() };
     let next = translator.emitter.builder.with_immediate(Op::Add, progress, step);
     translator.carried.insert(0, Carried { start: zero, next });
