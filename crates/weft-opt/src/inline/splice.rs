@@ -117,6 +117,10 @@ impl Splicer<'_> {
             let mut operands = self.operands(original);
             let instruction = match callee.op(original) {
                 Op::Call if callee.call_signature(original).forwards_pack => self.forward_pack(original, &mut operands),
+                Op::PackLength => {
+                    self.values[original.index()] = Some(self.count_pack(position));
+                    continue;
+                }
                 _ => self.caller.import_instruction(callee, original),
             };
             let copy = self.fold(instruction, &operands).unwrap_or_else(|| {
@@ -133,17 +137,19 @@ impl Splicer<'_> {
 
     #[inline]
     fn fold(&mut self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
-        if !operands.iter().all(|&operand| self.caller.is_constant(operand)) {
-            return None;
+        let folds = instruction.op.is_arithmetic() && operands.iter().all(|&operand| self.caller.is_constant(operand));
+        folds.then(|| fold_constants(self.caller, self.symbols, instruction, operands))?
+    }
+
+    /// The variadic arguments that the call being inlined lists, and those that it passes on.
+    fn count_pack(&mut self, position: Position) -> Value {
+        let listed = self.caller.operands(self.call).len() as i64 - 1 - self.parameter_count() as i64;
+        if !self.caller.call_signature(self.call).forwards_pack {
+            return self.caller.int(Type::I32, listed);
         }
-        match instruction.op {
-            Op::PackLength if !self.caller.call_signature(self.call).forwards_pack => {
-                let length = self.caller.operands(self.call).len() - 1 - self.parameter_count();
-                Some(self.caller.int(Type::I32, length as i64))
-            }
-            op if op.is_arithmetic() => fold_constants(self.caller, self.symbols, instruction, operands),
-            _ => None,
-        }
+        let mut builder = Builder { position, ..Builder::before(self.caller, self.call) };
+        let passed_on = builder.emit(Instruction::new(Op::PackLength, Type::I32), &[]);
+        builder.with_immediate(Op::Add, passed_on, listed)
     }
 
     /// Appends the variadic arguments of the call being inlined to those of one inside it.
