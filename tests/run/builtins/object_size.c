@@ -29,6 +29,9 @@ int main(int argc, char **argv) {
     SIZE_IS(either, 2, 30);
     SIZE_IS(table + 40, 0, 0);
     assert(__builtin_object_size(table + 30 - argc, 0) >= 11);
+    struct record *cut_short = malloc(6);
+    SIZE_IS(cut_short->name, 3, 6);
+    free(cut_short);
     behind_pointer(&r);
     free(heap);
 }

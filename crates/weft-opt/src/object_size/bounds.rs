@@ -86,7 +86,10 @@ impl Search<'_> {
         let room = match func.op(base) {
             Op::Subobject if self.wants_member => {
                 let after = func.as_bits(func.operand(base, 1))? as u64;
+                // The allocation may end before the member does.
+                self.wants_member = !self.wants_least;
                 let outer = self.room(func.operand(base, 0)).unwrap_or(Room { after, whole: u64::MAX });
+                self.wants_member = true;
                 Room { after: after.min(outer.after), ..outer }
             }
             Op::Subobject => self.room(func.operand(base, 0))?,
