@@ -2,7 +2,7 @@
 
 use crate::types::Type;
 
-/// An `asm` statement. Unless it is pure, it may read and write all memory that has escaped.
+/// An `asm` statement. Unless it is pure, it may read all memory that has escaped, and unless it is a marker, write it.
 ///
 /// The front end has numbered every operand in the template (`%[name]` is `%2`) and has split each
 /// `+` operand into an output and a matching input at the end of the list.
@@ -36,6 +36,14 @@ impl AsmOperand {
 }
 
 impl InlineAsm {
+    /// Whether it has no code and is no barrier: it only keeps its operands alive, or hides their values.
+    pub fn is_marker(&self) -> bool {
+        self.template.is_empty()
+            && !self.operands.is_empty()
+            && !self.operands.iter().any(|operand| operand.in_memory)
+            && !self.clobbers.iter().any(|clobber| clobber == "memory")
+    }
+
     pub fn results(&self) -> Vec<Type> {
         self.operands.iter().filter(|operand| operand.is_result()).map(|operand| operand.ty).collect()
     }

@@ -206,7 +206,7 @@ impl<'a> Aliases<'a> {
                 Touch::Store,
                 place,
             ),
-            op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
+            _ => writes_as_barrier(func, value) && self.is_within_reach(func, value, place),
         };
         writes && !self.is_read_only(place)
     }
@@ -260,9 +260,17 @@ impl<'a> Aliases<'a> {
     }
 }
 
+#[inline]
+pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
+    match func.op(value) {
+        Op::Asm => !func.is_pure_asm(value) && !func.inline_asm(value).is_marker(),
+        op => is_barrier(op),
+    }
+}
+
 /// Whether the operation may read and write all that has escaped, as other threads may around an atomic.
 #[inline]
-pub(super) fn is_barrier(op: Op) -> bool {
+fn is_barrier(op: Op) -> bool {
     use Op::*;
     matches!(op, Asm | Fence | AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | VaStart | StackRestore)
 }

@@ -4,7 +4,7 @@
 //! place is the same in two versions is asked by walking from the later to the earlier. The walks share
 //! a budget in proportion to the function; when it is spent they only get shorter.
 
-use super::aliases::{Aliases, Place, is_barrier};
+use super::aliases::{Aliases, Place, writes_as_barrier};
 use cranelift_entity::EntityRef;
 use weft_ir::{Block, Dominators, Function, Op, Value};
 
@@ -57,7 +57,7 @@ impl Versions {
             for value in func.instructions(block) {
                 let op = func.op(value);
                 if matches!(op, Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime)
-                    || is_barrier(op)
+                    || writes_as_barrier(func, value)
                 {
                     current = add(Cause::Write(value, current));
                 }
