@@ -17,6 +17,7 @@ pub fn run_command() -> ExitCode {
     failure::report_panics();
     system::heap::tune();
     let run = move || {
+        system::heap::start_on_huge_page();
         let settings = command::parse(std::env::args_os().skip(1).collect())?;
         driver::run(&settings, jobserver)
     };

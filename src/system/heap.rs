@@ -2,11 +2,14 @@
 
 use super::spare_blocks::{self, Class};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A smaller allocation is not worth a system call.
 const LARGE_TABLE: usize = 256 << 10;
 const HUGE_PAGE: usize = 2 << 20;
+/// The addresses that glibc reserves for a thread's allocations.
+const THREAD_HEAP: usize = 64 << 20;
 
 /// Only the command tunes the process. A program that uses the library keeps its heap as it is.
 static IS_OURS: AtomicBool = AtomicBool::new(false);
@@ -17,6 +20,20 @@ static WANTS_HUGE_PAGES: AtomicBool = AtomicBool::new(false);
 pub fn tune() {
     IS_OURS.store(true, Relaxed);
     set_thresholds(512 << 10, 128 << 10);
+}
+
+/// Moves this thread's allocations on to huge pages. A small file then takes about 5% less time, and 2 MB more.
+pub fn start_on_huge_page() {
+    const FILLER: usize = 128 << 10;
+    // Only a filler's header is touched. The heap's first page is in use, so the first huge one begins further on.
+    let skip = |size: usize| black_box(Vec::<u8>::with_capacity(size).leak()).as_ptr().addr() + size;
+    let mut reached = skip(FILLER);
+    let boundary = reached.next_multiple_of(HUGE_PAGE);
+    ask_for_huge_pages(boundary, THREAD_HEAP - HUGE_PAGE);
+    for _ in 0..(boundary - reached) / FILLER {
+        reached = skip(FILLER);
+    }
+    skip(boundary.saturating_sub(reached).min(FILLER));
 }
 
 /// Each pass over a large function makes and drops large tables. Keeping their pages, and asking for huge ones, saves
@@ -46,14 +63,17 @@ fn set_thresholds(_: i32, _: i32) {}
 /// once a large function has come.
 pub struct Heap;
 
-#[inline]
 #[expect(unsafe_code, reason = "the standard library has no way to ask for huge pages")]
+fn ask_for_huge_pages(start: usize, length: usize) {
+    // SAFETY: this advice changes neither the contents nor the rights of any page, and skips those not mapped.
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(start), length, libc::MADV_HUGEPAGE) };
+}
+
+#[inline]
 fn advise(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE_TABLE && !block.is_null() && WANTS_HUGE_PAGES.load(Relaxed) {
-        let start = block.map_addr(|address| address & !(HUGE_PAGE - 1));
-        let length = (block.addr() + size).next_multiple_of(HUGE_PAGE) - start.addr();
-        // SAFETY: this advice changes neither the contents nor the rights of any page, and skips those not mapped.
-        unsafe { libc::madvise(start.cast(), length, libc::MADV_HUGEPAGE) };
+        let start = block.addr() & !(HUGE_PAGE - 1);
+        ask_for_huge_pages(start, (block.addr() + size).next_multiple_of(HUGE_PAGE) - start);
     }
     block
 }
