@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use weft_ir::{Attributes, Definition, Function, Linkage, Op, Symbols, Value};
 
 use crate::memory::split_address;
+use crate::options::Level;
 
 /// How many pointers are followed to find the objects that one may point into.
 pub const POINTERS_FOLLOWED: u32 = 32;
@@ -17,17 +18,21 @@ pub struct Question {
     pub wants_member: bool,
     pub wants_least: bool,
     pub is_dynamic: bool,
+    /// Whether a member of an unknown object is taken to be whole.
+    trusts_types: bool,
 }
 
 impl Question {
-    pub fn of(func: &Function, value: Value) -> Question {
+    pub fn of(func: &Function, value: Value, level: Level) -> Question {
         let [wants_member, wants_least, is_dynamic] = [1, 2, 4].map(|bit| func.aux(value) & bit != 0);
-        Question { wants_member, wants_least, is_dynamic }
+        // Unoptimized code loads each pointer from its variable, which hides every short allocation.
+        Question { wants_member, wants_least, is_dynamic, trusts_types: !wants_least || level != Level::O0 }
     }
 
     pub fn answer(self, func: &Function, symbols: &Symbols, pointer: Value) -> Option<u64> {
-        let Question { wants_member, wants_least, .. } = self;
-        Some(Search { func, symbols, wants_least, wants_member, budget: POINTERS_FOLLOWED }.room(pointer)?.after)
+        let Question { wants_member, wants_least, trusts_types, .. } = self;
+        let mut search = Search { func, symbols, wants_least, wants_member, trusts_types, budget: POINTERS_FOLLOWED };
+        Some(search.room(pointer)?.after)
     }
 }
 
@@ -75,6 +80,7 @@ struct Search<'a> {
     symbols: &'a Symbols,
     wants_least: bool,
     wants_member: bool,
+    trusts_types: bool,
     budget: u32,
 }
 
@@ -88,8 +94,9 @@ impl Search<'_> {
                 let after = func.as_bits(func.operand(base, 1))? as u64;
                 // The allocation may end before the member does.
                 self.wants_member = !self.wants_least;
-                let outer = self.room(func.operand(base, 0)).unwrap_or(Room { after, whole: u64::MAX });
+                let outer = self.room(func.operand(base, 0));
                 self.wants_member = true;
+                let outer = outer.or(self.trusts_types.then_some(Room { after, whole: u64::MAX }))?;
                 Room { after: after.min(outer.after), ..outer }
             }
             Op::Subobject => self.room(func.operand(base, 0))?,

@@ -15,8 +15,8 @@ struct Extent {
 }
 
 /// Computes the exact answer before the question, if every way to its pointer starts at an object of known size.
-pub fn compute(func: &mut Function, symbols: &Symbols, value: Value) -> Option<Value> {
-    let (question, pointer) = (Question::of(func, value), func.operand(value, 0));
+pub fn compute(func: &mut Function, symbols: &Symbols, value: Value, question: Question) -> Option<Value> {
+    let pointer = func.operand(value, 0);
     // Without its member's bounds, a pointer may be anywhere in a smaller object.
     if question.wants_least && question.wants_member || !is_traceable(func, symbols, question, pointer) {
         return None;

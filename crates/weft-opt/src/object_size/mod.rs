@@ -5,27 +5,28 @@ mod dynamic;
 
 use crate::context::{Changed, Context};
 use bounds::Question;
-use weft_ir::{Function, Op, Symbols, Type, Value};
+use weft_ir::{Function, Op, Type, Value};
 
 /// Answers what can be answered already, so that the checks that prove needless do not keep objects in memory.
 pub fn settle_known_sizes(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    settle(func, cx.symbols, false)
+    settle(func, cx, false)
 }
 
 /// Goes before the other hints, since `__builtin_constant_p` is often asked about what follows from a size.
 pub fn settle_object_sizes(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    settle(func, cx.symbols, true)
+    settle(func, cx, true)
 }
 
-fn settle(func: &mut Function, symbols: &Symbols, is_final: bool) -> Changed {
+fn settle(func: &mut Function, cx: &Context<'_>, is_final: bool) -> Changed {
+    let symbols = cx.symbols;
     let is_hint = |&value: &Value| matches!(func.op(value), Op::ObjectSize | Op::Subobject);
     let (questions, bounds): (Vec<Value>, Vec<Value>) =
         func.all_instructions().filter(is_hint).partition(|&hint| func.op(hint) == Op::ObjectSize);
     let mut changed = !bounds.is_empty();
     for value in questions {
-        let question = Question::of(func, value);
+        let question = Question::of(func, value, cx.options.level);
         let unknown = if question.wants_least { 0 } else { u64::MAX };
-        let exact = question.is_dynamic.then(|| dynamic::compute(func, symbols, value)).flatten();
+        let exact = question.is_dynamic.then(|| dynamic::compute(func, symbols, value, question)).flatten();
         let answer = exact.or_else(|| {
             let bound = question.answer(func, symbols, func.operand(value, 0)).or(is_final.then_some(unknown))?;
             Some(func.constant(Type::I64, bound.into()))
