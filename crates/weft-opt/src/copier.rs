@@ -188,17 +188,18 @@ fn local_twin(func: &Function, twins: &[PackedOption<Value>], block: Block, valu
 
 /// Visits each use of a copied value outside the block that defines it.
 fn for_each_distant_use(func: &Function, twins: &[PackedOption<Value>], mut visit: impl FnMut(Value, Block, Use)) {
+    let is_copied = |value: Value| twins.get(value.index()).is_some_and(PackedOption::is_some);
     for block in func.blocks() {
-        let mut see = |value: Value, place| {
-            if twins.get(value.index()).is_some_and(PackedOption::is_some) && func.block_of(value) != Some(block) {
-                visit(value, block, place);
-            }
-        };
+        let is_distant = |&(value, _): &(Value, u32)| is_copied(value) && func.block_of(value) != Some(block);
         for user in func.instructions(block) {
-            func.operands(user).zip(0..).for_each(|(value, index)| see(value, Use::Operand(user, index)));
+            for (value, index) in func.operands(user).zip(0..).filter(is_distant) {
+                visit(value, block, Use::Operand(user, index));
+            }
         }
         for &edge in func.outgoing(block) {
-            func.arguments(edge).zip(0..).for_each(|(value, index)| see(value, Use::Argument(edge, index)));
+            for (value, index) in func.arguments(edge).zip(0..).filter(is_distant) {
+                visit(value, block, Use::Argument(edge, index));
+            }
         }
     }
 }
