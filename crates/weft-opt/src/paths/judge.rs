@@ -10,7 +10,10 @@ use std::cell::OnceCell;
 use weft_ir::{Edge, Function, Symbols, Value};
 use weft_range::PathSolver;
 
-/// A range engine costs a walk of the function. In one that is not small, only a path in a loop is worth one.
+/// A path in a loop is hot if it is expected to be entered so many times in each call.
+const HOT_FLOW: f32 = 1.0;
+
+/// A range engine costs a walk of the function. In one that is not small, only a hot path is worth one.
 pub fn is_small(func: &Function) -> bool {
     func.value_count() <= 400
 }
@@ -72,9 +75,9 @@ impl<'a> Judge<'a> {
         self.questions += 1;
         let quick = self.shortcut.judge(entry, steps_backward.iter().rev().copied(), may_fold);
         let first = self.survey.func.source(entry);
-        let is_worth_a_solver =
-            self.solver.is_some() || is_small(self.survey.func) || self.survey.loops.depth(first) > 0;
-        if self.patience == 0 || !is_worth_a_solver || !matches!(quick, Verdict::Unknown(Prospect::Solver)) {
+        let is_hot = || self.survey.loops.depth(first) > 0 && self.survey.flow(entry) >= HOT_FLOW;
+        let is_worth_a_solver = || self.solver.is_some() || is_small(self.survey.func) || is_hot();
+        if self.patience == 0 || !matches!(quick, Verdict::Unknown(Prospect::Solver)) || !is_worth_a_solver() {
             return quick;
         }
         let solver = self.solver(cx);
