@@ -40,10 +40,7 @@ type Refusal = (Loc, String);
 
 pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
     let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
-    // Fuel is spent in order, which takes a single thread.
-    let size =
-        if settings.optimizer.fuel.is_some() { 0 } else { module.functions.iter().map(Function::value_count).sum() };
-    let team = threads.team(size);
+    let team = threads.team(work_to_share(settings, &module));
     prepare_heap(&module);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
     prepare_heap(&module);
@@ -87,6 +84,19 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
         return toolchain::assemble(settings, Assembly::Generated(&contents?.into_bytes()?)).map(Into::into);
     }
     contents
+}
+
+/// In instructions to be optimized.
+fn work_to_share(settings: &Settings, module: &Module) -> usize {
+    /// An instruction costs this many times less without optimization.
+    const UNOPTIMIZED_SAVING: usize = 8;
+    let size: usize = module.functions.iter().map(Function::value_count).sum();
+    match settings.optimizer.level {
+        // Fuel is spent in order, which takes a single thread.
+        _ if settings.optimizer.fuel.is_some() => 0,
+        Level::O0 => size / UNOPTIMIZED_SAVING,
+        _ => size,
+    }
 }
 
 fn prepare_heap(module: &Module) {
