@@ -74,3 +74,15 @@ gives 6 main.o far.o by_name.o
 # Two strong definitions are an error either way.
 echo 'int answer(void) { return 0; }' | ours again
 refuses 'multiple definition' weft -flto main.o narrow.o wide.o again.o -o program
+
+# One unit's promise about a function is not applied to another unit's calls.
+echo '_Noreturn void leave(int) __asm__("report"); void finish(void) { leave(1); }' >promises.c
+cat >promises-not.c <<'END'
+#include <stdlib.h>
+void finish(void);
+__attribute__((noinline)) void report(int is_fatal) { if (is_fatal) exit(0); }
+volatile int zero;
+int main(void) { report(zero); finish(); return 1; }
+END
+weft -O2 -flto promises.c promises-not.c -o promises
+./promises

@@ -10,7 +10,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a declaration may tell of a function that its definition does not repeat.
-const SHARED: Attributes = Attributes::RETURNS_TWICE.union(Attributes::NO_RETURN).union(Attributes::USED);
+const SHARED: Attributes = Attributes::RETURNS_TWICE.union(Attributes::USED);
 
 /// Orders the candidates for one name.
 fn strength(data: &SymbolData) -> (u8, u64) {
@@ -35,6 +35,7 @@ pub fn merge_modules(modules: Vec<Module>, output: Output, is_overridden: impl F
             let symbol = *globals.entry(data.name.clone()).or_insert_with(|| merged.symbols.add(declaration()));
             let known = &mut merged.symbols[symbol];
             known.attributes |= data.attributes & SHARED;
+            known.keep_common_promises(data);
             known.align = known.align.max(data.align);
             known.visibility = std::cmp::max_by_key(known.visibility, data.visibility, |&it| it as u8);
             // A reference is weak only if all are.

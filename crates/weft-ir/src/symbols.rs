@@ -68,6 +68,17 @@ bitflags! {
     }
 }
 
+impl Attributes {
+    /// What a declaration says of the calls that are made through it.
+    pub const PROMISES: Attributes = Self::NO_RETURN
+        .union(Self::PURE)
+        .union(Self::CONST)
+        .union(Self::MALLOC)
+        .union(Self::RETURNS_NON_NULL)
+        .union(Self::COLD)
+        .union(Self::LIBRARY);
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SymbolData {
     /// As it appears in the object file. Unique in the module.
@@ -174,6 +185,18 @@ impl SymbolData {
     #[inline]
     pub fn has(&self, attributes: Attributes) -> bool {
         self.attributes.intersects(attributes)
+    }
+
+    /// Drops each promise that `other`, another declaration of the same link name, does not make.
+    ///
+    /// A promise on a symbol holds for every use of it. glibc's `error` has two declarations, and only one of them
+    /// is `noreturn`.
+    pub fn keep_common_promises(&mut self, other: &SymbolData) {
+        self.attributes -= Attributes::PROMISES - other.attributes;
+        self.non_null_arguments &= other.non_null_arguments;
+        if self.size_arguments != other.size_arguments {
+            self.size_arguments = 0;
+        }
     }
 
     /// Whether other modules cannot name it.

@@ -194,10 +194,17 @@ impl ModuleBuilder {
         // Any other mention of a symbol overrules a weak reference to it.
         let weak =
             unit.globals.iter().filter(|(_, it)| is_weak_reference(it) && matches!(it.definition, Definition::None));
+        let mut is_described: SecondaryMap<Symbol, bool> = SecondaryMap::new();
         for (id, global) in weak.chain(unit.globals.iter().filter(|(_, it)| !is_weak_reference(it))) {
             if let Some(symbol) = self.globals[id].expand() {
                 self.follow_late_name(symbol, global);
-                describe(&mut self.module.symbols[symbol], global, &unit.types, options);
+                let data = &mut self.module.symbols[symbol];
+                if is_described[symbol] && data.definition == ir::Definition::Elsewhere {
+                    describe_again(data, global, &unit.types, options);
+                } else {
+                    describe(data, global, &unit.types, options);
+                }
+                is_described[symbol] = true;
                 self.list_initializers(symbol, global);
                 self.list_complaints(symbol, global);
             }
@@ -343,6 +350,16 @@ fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Opt
             details.and_then(|details| details.tls_model).or(options.tls_model).unwrap_or(ir::TlsModel::GlobalDynamic),
         );
     }
+}
+
+/// Adds a further declaration of a symbol that is defined elsewhere. Only what all of them promise is kept.
+fn describe_again(data: &mut SymbolData, global: &Global, types: &Types, options: &Options) {
+    let earlier = data.clone();
+    let mut own = SymbolData::new(data.name.clone(), Attributes::empty());
+    describe(&mut own, global, types, options);
+    describe(data, global, types, options);
+    data.keep_common_promises(&earlier);
+    data.keep_common_promises(&own);
 }
 
 /// The arguments that `alloc_size` names, if those up to them are one operand each in the IR.
