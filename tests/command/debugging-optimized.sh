@@ -1,4 +1,5 @@
 # In optimized code a variable is right or optimized out, and most are right.
+# needs: gdb
 for name in values memory; do
     for level in O0 O1 O2; do
         quiet weft -g -$level -no-pie "$PROJECT/tests/debugging/$name.c" -o $level

@@ -1,4 +1,5 @@
 # Without optimization gdb prints a variable of every kind.
+# needs: gdb
 cp "$PROJECT"/tests/debugging/types.* .
 for route in -pipe -Wa,--warn -fPIC; do
     quiet weft -g -w $route types.c -o program

@@ -1,4 +1,5 @@
 # -g names the function, the line and the inlined calls of every address, by every route to an object.
+# needs: gdb
 mkdir sub
 cat >sub/sum.h <<'END'
 extern volatile int last;

@@ -1,4 +1,5 @@
 mkdir 'my dir' out
+# needs: make
 echo '#define N 1' >'my dir/a$b #1.h'
 printf '#include <stddef.h>\n#include <errno.h>\n#include "my dir/a$b #1.h"\nint n = N;\n' >in.c
 header='my\ dir/a$$b\ \#1.h'
@@ -16,7 +17,7 @@ quiet weft -MD -MF /dev/null -c in.c
 weft -MD -c in.c
 has /errno.h in.d
 printf 'include in.d\nin.o:\n\tfalse\n' >Makefile
-if command -v make >/dev/null; then make -q in.o; fi
+make -q in.o
 
 echo '#include "generated.h"' >later.c
 prints "later.o: later.c generated.h" weft -MM -MG later.c

@@ -7,10 +7,9 @@ use libtest_mimic::{Failed, Trial};
 use crate::bench::{Bench, WEFT};
 
 pub fn trials() -> Vec<Trial> {
-    let has_gcc = Bench::new().run(["gcc", "--version"]).status.success();
     let directions = [("weft_calls_gcc", "caller.c", "callee.c"), ("gcc_calls_weft", "callee.c", "caller.c")];
     let trial = |(name, ours, theirs)| Trial::test(format!("abi/{name}"), move || check(ours, theirs));
-    directions.map(|direction| trial(direction).with_ignored_flag(!has_gcc)).into()
+    directions.map(trial).into()
 }
 
 fn check(ours: &str, theirs: &str) -> Result<(), Failed> {

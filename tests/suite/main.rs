@@ -6,6 +6,7 @@ mod cases;
 mod listings;
 mod programs;
 mod random;
+mod tools;
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,11 @@ fn main() {
 
 /// A test for each file with this suffix below the folder.
 fn file_trials(folder: &str, suffix: &str, check: fn(&Path) -> Result<(), Failed>) -> Vec<Trial> {
-    named_files(folder, suffix).into_iter().map(|(name, path)| Trial::test(name, move || check(&path))).collect()
+    let trial = |(name, path): (String, PathBuf)| {
+        let checked = path.clone();
+        tools::ignore_without_tools(Trial::test(name, move || check(&checked)), &path)
+    };
+    named_files(folder, suffix).into_iter().map(trial).collect()
 }
 
 fn named_files(folder: &str, suffix: &str) -> Vec<(String, PathBuf)> {
