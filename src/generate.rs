@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use weft_base::{Loc, activity};
-use weft_ir::{Complaint, Function, Module, Op, Symbol, Symbols};
+use weft_ir::{CodeFlags, Complaint, Function, Module, Op, Symbol, Symbols};
 use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
 use weft_opt::{Level, Optimizer, Workers};
 use weft_pp::{Diagnostics, SourceMap, Warning};
@@ -48,6 +48,7 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
 
     let lines = Lines { sources, declarations: &module.declarations };
     let mut options = ObjectOptions { debug: debug_options(settings, name, lines), ..object_options(settings, name) };
+    options.unwind_tables = module.functions.iter().any(|it| !it.code_options.has(CodeFlags::NO_UNWIND_TABLES));
     if let Some(ir) = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten() {
         options.attachments.push((stored::SECTION, ir));
         options
@@ -111,10 +112,10 @@ pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
         producer: PRODUCER.into(),
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
-        cf_protection: settings.backend.cf_protection,
+        cf_protection: settings.c.code_options.has(CodeFlags::CF_PROTECTION),
         debug: None,
         function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
-        unwind_tables: !matches!(settings.unwind_tables, [Some(false), None | Some(false)]) || settings.c.exceptions,
+        unwind_tables: !settings.c.code_options.has(CodeFlags::NO_UNWIND_TABLES),
         attachments: Vec::new(),
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use weft_ir::{Attributes, Function, Module, SymbolData};
+use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, FunctionFlags, Module, StackProtector, SymbolData};
 use weft_opt::Level;
-use weft_x64::{Features, StackProtector};
+use weft_x64::Features;
 
 use crate::command::Settings;
 
@@ -12,41 +12,58 @@ pub const SECTION: &str = ".weft.ir";
 const MAGIC: &str = "weft-lto";
 const VERSION: u32 = 1;
 
-type Trait = (&'static str, fn(&Settings) -> bool, fn(&mut Settings));
+/// What the second line may say of a unit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trait {
+    /// These two hold for each of its functions.
+    Protector(StackProtector),
+    Code(CodeFlags),
+    Lacks(Features),
+    FunctionSections,
+    DataSections,
+}
 
-/// What code generation must do for the whole program if any unit was compiled so. Later rows override earlier ones.
-#[rustfmt::skip]
-const TRAITS: &[Trait] = &[
-    ("stack-protector", |s| s.backend.stack_protector == StackProtector::Buffers, |s| protect(s, StackProtector::Buffers)),
-    ("stack-protector-strong", |s| s.backend.stack_protector == StackProtector::Strong, |s| protect(s, StackProtector::Strong)),
-    ("stack-protector-all", |s| s.backend.stack_protector == StackProtector::All, |s| protect(s, StackProtector::All)),
-    ("stack-clash-protection", |s| s.backend.stack_clash_protection, |s| s.backend.stack_clash_protection = true),
-    ("cf-protection", |s| s.backend.cf_protection, |s| s.backend.cf_protection = true),
-    ("frame-pointer", |s| s.backend.frame_pointer, |s| s.backend.frame_pointer = true),
-    ("no-red-zone", |s| !s.backend.red_zone, |s| s.backend.red_zone = false),
-    ("no-plt", |s| !s.backend.plt, |s| s.backend.plt = false),
-    ("no-jump-tables", |s| !s.backend.jump_tables, |s| s.backend.jump_tables = false),
-    ("no-tail-calls", |s| !s.backend.tail_calls, |s| s.backend.tail_calls = false),
-    ("no-popcnt", |s| !s.backend.features.contains(Features::POPCNT), |s| s.backend.features -= Features::POPCNT),
-    ("no-lzcnt", |s| !s.backend.features.contains(Features::LZCNT), |s| s.backend.features -= Features::LZCNT),
-    ("no-bmi", |s| !s.backend.features.contains(Features::BMI), |s| s.backend.features -= Features::BMI),
-    ("no-bmi2", |s| !s.backend.features.contains(Features::BMI2), |s| s.backend.features -= Features::BMI2),
-    ("function-sections", |s| s.function_sections, |s| s.function_sections = true),
-    ("data-sections", |s| s.data_sections, |s| s.data_sections = true),
+const TRAITS: &[(&str, Trait)] = &[
+    ("stack-protector", Trait::Protector(StackProtector::Buffers)),
+    ("stack-protector-strong", Trait::Protector(StackProtector::Strong)),
+    ("stack-protector-all", Trait::Protector(StackProtector::All)),
+    ("stack-clash-protection", Trait::Code(CodeFlags::STACK_CLASH_PROTECTION)),
+    ("cf-protection", Trait::Code(CodeFlags::CF_PROTECTION)),
+    ("frame-pointer", Trait::Code(CodeFlags::FRAME_POINTER)),
+    ("no-red-zone", Trait::Code(CodeFlags::NO_RED_ZONE)),
+    ("no-plt", Trait::Code(CodeFlags::NO_PLT)),
+    ("no-jump-tables", Trait::Code(CodeFlags::NO_JUMP_TABLES)),
+    ("no-tail-calls", Trait::Code(CodeFlags::NO_TAIL_CALLS)),
+    ("no-popcnt", Trait::Lacks(Features::POPCNT)),
+    ("no-lzcnt", Trait::Lacks(Features::LZCNT)),
+    ("no-bmi", Trait::Lacks(Features::BMI)),
+    ("no-bmi2", Trait::Lacks(Features::BMI2)),
+    ("function-sections", Trait::FunctionSections),
+    ("data-sections", Trait::DataSections),
 ];
 
-const LEVELS: [(&str, Level); 4] = [("O1", Level::O1), ("Os", Level::Os), ("O2", Level::O2), ("O3", Level::O3)];
-
-fn protect(settings: &mut Settings, protector: StackProtector) {
-    settings.backend.stack_protector = settings.backend.stack_protector.max(protector);
+impl Trait {
+    /// Functions state their own options, since attributes may make them differ.
+    fn is_written(self, settings: &Settings) -> bool {
+        match self {
+            Trait::Protector(_) => false,
+            // This one marks the whole object as well.
+            Trait::Code(flag) => flag == CodeFlags::CF_PROTECTION && settings.c.code_options.has(flag),
+            Trait::Lacks(feature) => !settings.backend.features.contains(feature),
+            Trait::FunctionSections => settings.function_sections,
+            Trait::DataSections => settings.data_sections,
+        }
+    }
 }
+
+const LEVELS: [(&str, Level); 4] = [("O1", Level::O1), ("Os", Level::Os), ("O2", Level::O2), ("O3", Level::O3)];
 
 pub struct Stored {
     pub module: Module,
     pub level: Level,
     /// What `-g` stored beside it, still to be read.
     pub debugging: Option<Vec<u8>>,
-    traits: Vec<&'static Trait>,
+    traits: Vec<Trait>,
 }
 
 /// The words in the module's `asm` statements, among which are any symbols that they name.
@@ -67,7 +84,7 @@ fn depends_on_its_names(module: &Module) -> bool {
 pub fn store(settings: &Settings, module: &Module) -> Option<Vec<u8>> {
     let (level, _) =
         LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| !depends_on_its_names(module))?;
-    let traits: String = TRAITS.iter().filter(|it| it.1(settings)).map(|it| format!(" {}", it.0)).collect();
+    let traits: String = TRAITS.iter().filter(|it| it.1.is_written(settings)).map(|it| format!(" {}", it.0)).collect();
     let body = format!("{level}{traits}\n{}", weft_ir::print_module(module));
     Some(format!("{MAGIC} {VERSION} {:08x}\n{body}", crc32fast::hash(body.as_bytes())).into_bytes())
 }
@@ -91,18 +108,38 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     let (mut words, text) = first_line(body).ok_or(DAMAGED)?;
     let newer = |what: &str| format!("is from a newer release ({what})");
     let level = words.next().and_then(|word| LEVELS.iter().find(|level| level.0 == word)).ok_or(DAMAGED)?.1;
-    let traits =
-        words.map(|word| TRAITS.iter().find(|it| it.0 == word).ok_or_else(|| newer(word))).collect::<Result<_, _>>()?;
-    Ok(Stored {
-        module: weft_ir::read_module(text).map_err(|error| newer(&error.message))?,
-        level,
-        debugging: None,
-        traits,
-    })
+    let named = |word| TRAITS.iter().find(|it| it.0 == word).map(|it| it.1).ok_or_else(|| newer(word));
+    let traits: Vec<Trait> = words.map(named).collect::<Result<_, _>>()?;
+    let mut module = weft_ir::read_module(text).map_err(|error| newer(&error.message))?;
+    give_to_functions(&traits, &mut module);
+    Ok(Stored { module, level, debugging: None, traits })
 }
 
-impl Stored {
-    pub fn apply_traits(&self, settings: &mut Settings) {
-        self.traits.iter().for_each(|it| it.2(settings));
+fn give_to_functions(traits: &[Trait], module: &mut Module) {
+    let mut options = CodeOptions::default();
+    let mut features = Features::all();
+    for &stated in traits {
+        match stated {
+            Trait::Protector(protector) => options.stack_protector = Some(protector),
+            Trait::Code(flag) => options.flags |= flag,
+            Trait::Lacks(feature) => features -= feature,
+            Trait::FunctionSections | Trait::DataSections => {}
+        }
     }
+    module.extend_code_options(options);
+    for function in module.functions.iter_mut().filter(|it| !it.flags.contains(FunctionFlags::OWN_INSTRUCTIONS_ONLY)) {
+        function.flags |= features.as_flags();
+    }
+}
+
+/// Settles what the one object that is made of all these units has as a whole.
+pub fn apply_traits<'a>(units: impl Iterator<Item = &'a Stored>, settings: &mut Settings) {
+    let mut is_cf_protected = true;
+    for Stored { traits, .. } in units {
+        is_cf_protected &= traits.contains(&Trait::Code(CodeFlags::CF_PROTECTION));
+        settings.function_sections |= traits.contains(&Trait::FunctionSections);
+        settings.data_sections |= traits.contains(&Trait::DataSections);
+    }
+    settings.c.code_options.flags.set(CodeFlags::CF_PROTECTION, is_cf_protected);
+    settings.backend.features = Features::empty();
 }

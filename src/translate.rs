@@ -38,7 +38,7 @@ pub fn translate(
     activity::enter_pass("the front end");
     let (mut made, front) = match language {
         Language::Assembly => (Made::Text(text), nothing_read(settings)),
-        Language::Ir => (Made::Module(read_ir(name, &text)?), nothing_read(settings)),
+        Language::Ir => (Made::Module(read_ir(settings, name, &text)?), nothing_read(settings)),
         _ => run_front_end(settings, name, text, language, stage),
     };
     stopwatch.lap(FRONT_END);
@@ -119,12 +119,14 @@ fn nothing_read(settings: &Settings) -> Output {
     Output { sources: SourceMap::default(), diagnostics, dependencies: Vec::new() }
 }
 
-fn read_ir(name: &Path, text: &[u8]) -> Outcome<Module> {
-    weft_ir::read_module(text).map_err(|error| {
+fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
+    let mut module = weft_ir::read_module(text).map_err(|error| {
         let message = format!("{}:{}:{}: error: {}", name.display(), error.line, error.column, error.message);
         say(&(printable(message.as_bytes()) + "\n"));
         Failure::Reported
-    })
+    })?;
+    module.extend_code_options(settings.c.code_options);
+    Ok(module)
 }
 
 pub fn run_front_end(

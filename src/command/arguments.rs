@@ -7,9 +7,9 @@ use std::path::PathBuf;
 
 use weft_base::limits;
 use weft_c::Describe;
+use weft_ir::{CodeFlags, StackProtector};
 use weft_mach::Goal;
 use weft_opt::Level;
-use weft_x64::StackProtector;
 
 use super::flags::{Action, FLAGS};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
@@ -211,7 +211,8 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
-    settings.backend.frame_pointer = settings.frame_pointer.unwrap_or(level == Level::O0);
+    let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !settings.c.exceptions;
+    settings.c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
     settings.backend.goal = match level {
         Level::O0 => Goal::CompileTime,
         Level::Os => Goal::Size,
@@ -227,7 +228,8 @@ fn settle(settings: &mut Settings) -> Outcome {
 
 /// The macros that tell a program of these flags.
 fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
-    let (c, backend, level) = (&settings.c, &settings.backend, settings.optimizer.level);
+    let c = &settings.c;
+    let level = settings.optimizer.level;
     let size = match settings.placement {
         Placement::Fixed => 0,
         Placement::Executable(size) | Placement::Library(size) => size,
@@ -252,10 +254,11 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (c.short_wchar, "__SIZEOF_WCHAR_T__", "2"),
         (c.no_math_errno, "__NO_MATH_ERRNO__", "1"),
         (c.rounding_math, "__ROUNDING_MATH__", "1"),
-        (backend.stack_protector == StackProtector::Buffers, "__SSP__", "1"),
-        (backend.stack_protector == StackProtector::All, "__SSP_ALL__", "2"),
-        (backend.stack_protector == StackProtector::Strong, "__SSP_STRONG__", "3"),
-        (backend.cf_protection, "__CET__", "3"),
+        (c.code_options.stack_protector == Some(StackProtector::Buffers), "__SSP__", "1"),
+        (c.code_options.stack_protector == Some(StackProtector::All), "__SSP_ALL__", "2"),
+        (c.code_options.stack_protector == Some(StackProtector::Strong), "__SSP_STRONG__", "3"),
+        (c.explicit_stack_protector, "__SSP_EXPLICIT__", "4"),
+        (c.code_options.has(CodeFlags::CF_PROTECTION), "__CET__", "3"),
     ];
     all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body)).collect()
 }

@@ -131,7 +131,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
     ("-fcf-protection=", Joined(|s, kind| {
         let choices = [("full", true), ("branch", true), ("return", true), ("none", false)];
-        choose("-fcf-protection=", kind, &choices).map(|on| s.backend.cf_protection = on)
+        choose("-fcf-protection=", kind, &choices).map(|on| s.c.code_options.flags.set(weft_ir::CodeFlags::CF_PROTECTION, on))
     })),
     ("-flto=", Joined(values::lto)),
     ("-ffp-contract=", Joined(|_, mode| only("-ffp-contract=", mode, "off on fast"))),

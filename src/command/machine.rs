@@ -119,7 +119,7 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
             return fail(format!("bad value '{name}' for '-mtune=' switch"));
         }
     } else if name == "red-zone" {
-        settings.backend.red_zone = on;
+        settings.c.code_options.flags.set(weft_ir::CodeFlags::NO_RED_ZONE, !on);
     } else if listed(WITHOUT_EFFECT, text) || matches!(text, "sse" | "sse2") {
     } else if listed(REFUSED, text) {
         return Err(unsupported(&flag));

@@ -190,8 +190,6 @@ pub struct Settings {
     /// The `-m` flags that name a feature, in order; they win over `-march`.
     pub feature_flags: Vec<(&'static str, bool)>,
     pub architecture_features: Vec<&'static str>,
-    /// `-fno-omit-frame-pointer` or its opposite; by default the level decides.
-    pub frame_pointer: Option<bool>,
     /// `-fasynchronous-unwind-tables`, on by default, and `-funwind-tables`, or their opposites.
     pub unwind_tables: [Option<bool>; 2],
     pub function_sections: bool,

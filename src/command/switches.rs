@@ -1,7 +1,6 @@
 //! The `-f` flags that are on or off.
 
-use weft_ir::FunctionFlags;
-use weft_x64::StackProtector;
+use weft_ir::{CodeFlags, FunctionFlags, StackProtector};
 
 use super::settings::{Placement, Settings, Stage};
 use super::spelling::{listed, suggestion, unrecognized, unsupported};
@@ -16,10 +15,10 @@ pub const SWITCHES: &[Switch] = &[
     ("PIC", |s, on| place(s, on, Placement::Library(2))),
     ("pie", |s, on| place(s, on, Placement::Executable(1))),
     ("PIE", |s, on| place(s, on, Placement::Executable(2))),
-    ("plt", |s, on| s.backend.plt = on),
-    ("jump-tables", |s, on| s.backend.jump_tables = on),
-    ("optimize-sibling-calls", |s, on| s.backend.tail_calls = on),
-    ("omit-frame-pointer", |s, on| s.frame_pointer = Some(!on)),
+    ("plt", |s, on| s.c.code_options.flags.set(CodeFlags::NO_PLT, !on)),
+    ("jump-tables", |s, on| s.c.code_options.flags.set(CodeFlags::NO_JUMP_TABLES, !on)),
+    ("optimize-sibling-calls", |s, on| s.c.code_options.flags.set(CodeFlags::NO_TAIL_CALLS, !on)),
+    ("omit-frame-pointer", omit_frame_pointer),
     ("asynchronous-unwind-tables", |s, on| s.unwind_tables[0] = Some(on)),
     ("unwind-tables", |s, on| s.unwind_tables[1] = Some(on)),
     ("function-sections", |s, on| s.function_sections = on),
@@ -48,8 +47,9 @@ pub const SWITCHES: &[Switch] = &[
     ("stack-protector", |s, on| protect(s, on, StackProtector::Buffers)),
     ("stack-protector-strong", |s, on| protect(s, on, StackProtector::Strong)),
     ("stack-protector-all", |s, on| protect(s, on, StackProtector::All)),
-    ("stack-clash-protection", |s, on| s.backend.stack_clash_protection = on),
-    ("cf-protection", |s, on| s.backend.cf_protection = on),
+    ("stack-protector-explicit", |s, on| (s.c.code_options.stack_protector, s.c.explicit_stack_protector) = (None, on)),
+    ("stack-clash-protection", |s, on| s.c.code_options.flags.set(CodeFlags::STACK_CLASH_PROTECTION, on)),
+    ("cf-protection", |s, on| s.c.code_options.flags.set(CodeFlags::CF_PROTECTION, on)),
     ("preprocessed", |s, on| s.preprocessor.input = if on { weft_pp::Input::Preprocessed } else { weft_pp::Input::C }),
     ("diagnostics-color", |s, on| s.colour = Some(on)),
     ("opt-info", |s, on| s.optimizer.remarks = on),
@@ -73,7 +73,7 @@ const ALWAYS_ON: &str = "asm signed-bitfields reg-struct-return zero-initialized
 const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-coverage= \
     sanitize-undefined-trap-on-error sanitize-address-use-after-scope \
     openmp openacc gnu-tm profile profile-arcs profile-generate profile-generate= \
-    test-coverage instrument-functions stack-check stack-check= stack-protector-explicit stack-usage split-stack \
+    test-coverage instrument-functions stack-check stack-check= stack-usage split-stack \
     stack-limit harden-compares harden-conditional-branches patchable-function-entry= signaling-nans \
     single-precision-constant pcc-struct-return unsigned-bitfields ms-extensions plan9-extensions leading-underscore \
     wrapv-pointer keep-inline-functions keep-static-functions analyzer plugin= directives-only \
@@ -84,7 +84,13 @@ fn place(settings: &mut Settings, on: bool, placement: Placement) {
 }
 
 fn protect(settings: &mut Settings, on: bool, protector: StackProtector) {
-    settings.backend.stack_protector = if on { protector } else { StackProtector::None };
+    settings.c.code_options.stack_protector = on.then_some(protector);
+    settings.c.explicit_stack_protector = false;
+}
+
+fn omit_frame_pointer(settings: &mut Settings, on: bool) {
+    settings.c.code_options.flags.set(CodeFlags::NO_FRAME_POINTER, on);
+    settings.c.code_options.flags.set(CodeFlags::FRAME_POINTER, !on);
 }
 
 /// Applies `-f{text}`. `valued` has the other `-f` flags, for suggestions.

@@ -98,6 +98,11 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
     } else if name == "fp-moves" {
         let fixed = ["0", "1", "2", "3", "4", "5"].into_iter().zip((0..).map(FpMoves::Fixed));
         settings.backend.fp_moves = choose(&flag, value, &Vec::from_iter(fixed.chain([("auto", FpMoves::Auto)])))?;
+    } else if name == "ssp-buffer-size" {
+        let Some(size) = value.parse().ok().filter(|&size| size > 0) else {
+            return fail(format!("the argument of '{flag}' should be a positive integer"));
+        };
+        settings.c.ssp_buffer_size = Some(size);
     } else if !listed(GCC_PARAMS, name) {
         let known = Param::ALL.iter().map(|param| param.name).chain(["fp-moves"]);
         return Err(unrecognized(&format!("--param={text}"), &suggestion("--param=", name, known)));

@@ -56,6 +56,7 @@ impl<'m> Builder<'m> {
         name: &str,
         parameters: &[Type],
         result: Option<Type>,
+        code_options: ir::CodeOptions,
     ) -> Result<Builder<'m>, Error> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let symbol = function_symbol(unit, name).or_else(misuse)?;
@@ -63,6 +64,7 @@ impl<'m> Builder<'m> {
             return misuse(format!("'{name}' is already defined"));
         }
         let mut func = ir::Function::new(symbol, signature(result));
+        func.code_options = code_options;
         let block = func.entry();
         parameters.iter().for_each(|ty| _ = func.add_parameter(block, ty.inner()));
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);

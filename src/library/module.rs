@@ -85,11 +85,12 @@ impl Module {
     /// # Errors
     /// The first fault in the text.
     pub fn from_wir(name: &str, text: impl AsRef<[u8]>, options: &Options) -> Result<Module, Error> {
-        let ir = weft_ir::read_module(text.as_ref()).map_err(|fault| {
+        let mut ir = weft_ir::read_module(text.as_ref()).map_err(|fault| {
             let position = Some(Position { file: name.into(), line: fault.line as u32, column: fault.column as u32 });
             let message = printable(fault.message.as_bytes());
             Error::input(vec![Diagnostic { severity: Severity::Error, position, message }])
         })?;
+        ir.extend_code_options(options.settings.c.code_options);
         Ok(Module::holding(name, options, ir, SourceMap::default()))
     }
 
@@ -126,7 +127,7 @@ impl Module {
     /// # Ok::<(), weft::Error>(())
     /// ```
     pub fn define(&mut self, name: &str, parameters: &[Type], result: Option<Type>) -> Result<Builder<'_>, Error> {
-        Builder::new(&mut self.unit, name, parameters, result)
+        Builder::new(&mut self.unit, name, parameters, result, self.options.settings.c.code_options)
     }
 
     /// Adds a variable of `size` bytes that holds `start` and then zeros. Other objects can use it.

@@ -96,9 +96,7 @@ fn compile(
     whole.optimizer.level = if settings.optimizer.level == Level::O0 { level } else { settings.optimizer.level };
     whole.optimizer.is_linked = true;
     whole.backend.goal = if whole.optimizer.level == Level::Os { Goal::Size } else { Goal::Speed };
-    (whole.backend.frame_pointer, whole.backend.features) =
-        (settings.frame_pointer == Some(true), weft_x64::Features::all());
-    units.iter().for_each(|unit| unit.1.apply_traits(&mut whole));
+    crate::stored::apply_traits(units.iter().map(|unit| &unit.1), &mut whole);
 
     let mut described = Extent::default();
     for (place, Stored { module, debugging, .. }) in &mut units {

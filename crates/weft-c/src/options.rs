@@ -1,6 +1,6 @@
 //! The flags that change what a C program means, beyond the dialect that the preprocessor holds.
 
-use weft_ir::{FunctionFlags, TlsModel};
+use weft_ir::{CodeOptions, FunctionFlags, TlsModel};
 
 use crate::unit::Visibility;
 
@@ -66,6 +66,12 @@ pub struct Options {
     pub no_math_errno: bool,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
     pub function_flags: FunctionFlags,
+    /// What `-fstack-protector`, `-mno-red-zone` and their kind ask of every function's code.
+    pub code_options: CodeOptions,
+    /// `-fstack-protector-explicit`: only the attribute `stack_protect` gives a canary.
+    pub explicit_stack_protector: bool,
+    /// `--param=ssp-buffer-size`.
+    pub ssp_buffer_size: Option<u64>,
     /// `-ftrivial-auto-var-init=`: the byte that fills a local variable without an initializer.
     pub variable_fill: Option<u8>,
     /// From the owner of the `-m` flags, whose names the attribute shares.

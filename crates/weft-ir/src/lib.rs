@@ -5,6 +5,7 @@
 mod archive;
 mod asm;
 mod builder;
+mod code_options;
 mod entities;
 mod eval;
 mod flags;
@@ -29,6 +30,7 @@ mod verify;
 pub use archive::{ARCHIVE_VERSION, read_archive, write_archive};
 pub use asm::{AsmOperand, InlineAsm};
 pub use builder::Builder;
+pub use code_options::{CodeFlags, CodeOptions, SlotKind, StackProtector};
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, evaluate, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};

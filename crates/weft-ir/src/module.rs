@@ -1,5 +1,6 @@
 //! One translation unit.
 
+use crate::code_options::CodeOptions;
 use crate::entities::Symbol;
 use crate::function::Function;
 use crate::outline::Outline;
@@ -39,6 +40,11 @@ pub struct Initializer {
 }
 
 impl Module {
+    /// Asks the same of every function, beyond what it states itself.
+    pub fn extend_code_options(&mut self, options: CodeOptions) {
+        self.functions.iter_mut().for_each(|function| function.code_options.extend(options));
+    }
+
     pub fn new(output: Output) -> Module {
         Module {
             symbols: Symbols::new(output),

@@ -84,8 +84,10 @@ impl FrameLayout {
         if func.frame_pointer {
             order.reverse();
         }
-        if let Some(guard) = func.guard {
-            order.sort_by_key(|&slot| (slot != guard, slot > guard, !is_large(slot)));
+        if !func.highest_slots.is_empty() {
+            let mut ranks = vec![usize::MAX; func.slots.len()];
+            func.highest_slots.iter().enumerate().rev().for_each(|(rank, slot)| ranks[slot.index()] = rank);
+            order.sort_by_key(|slot| ranks[slot.index()]);
         }
         let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();
         let mut bottom = pushed;

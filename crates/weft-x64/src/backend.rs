@@ -1,12 +1,13 @@
 //! The way from one function's IR to its finished machine code.
 
 use weft_base::activity::enter_pass;
-use weft_ir::{Function, Symbols};
+use weft_ir::{CodeFlags, Function, Symbols};
 use weft_mach::Finished;
 
 use crate::branch_targets;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported};
+use crate::protector;
 use crate::runtime::Runtime;
 use crate::select::select;
 use crate::target::X64;
@@ -15,18 +16,18 @@ use crate::target::X64;
 pub struct Backend {
     options: Options,
     runtime: Runtime,
-    target: X64,
 }
 
 impl Backend {
     /// Declares the library functions that emitted code may call.
     pub fn new(symbols: &mut Symbols, options: Options) -> Backend {
-        Backend { options, runtime: Runtime::declare(symbols), target: X64::new(&options) }
+        Backend { options, runtime: Runtime::declare(symbols) }
     }
 
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
         let options = Options { features: self.options.features.within(func.flags), ..self.options };
+        protector::settle(&mut func, options.goal);
         let selected =
             legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));
         let mut selected =
@@ -36,10 +37,11 @@ impl Backend {
         }
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
+        let code_options = func.code_options;
         drop(func);
-        let mut finished = weft_mach::finish(selected, &self.target, self.options.goal)
+        let mut finished = weft_mach::finish(selected, &X64::new(options.goal, code_options), options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
-        if self.options.cf_protection {
+        if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);
         }
         Ok(finished)

@@ -9,6 +9,7 @@ mod encode;
 mod legalize;
 mod options;
 mod print;
+mod protector;
 mod runtime;
 mod select;
 pub mod table;
@@ -16,5 +17,5 @@ mod target;
 
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
-pub use options::{Features, FpMoves, Options, StackProtector, Unsupported};
+pub use options::{Features, FpMoves, Options, Unsupported};
 pub use print::{TemplateError, print, print_noting};

@@ -59,53 +59,18 @@ impl FpMoves {
     }
 }
 
-/// Which functions check a canary before they return.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StackProtector {
-    #[default]
-    None,
-    /// Those with a buffer or a dynamic allocation.
-    Buffers,
-    /// Those with any local object that a pointer can reach.
-    Strong,
-    All,
-}
-
+/// What holds for a whole unit. Each function has its own [`weft_ir::CodeOptions`] besides.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub goal: Goal,
-    pub frame_pointer: bool,
-    pub red_zone: bool,
-    /// Ignored when the goal is compile time.
-    pub tail_calls: bool,
-    /// Otherwise calls to other modules go through the global offset table.
-    pub plt: bool,
-    pub jump_tables: bool,
     pub features: Features,
     pub fp_moves: FpMoves,
-    pub stack_protector: StackProtector,
-    pub stack_clash_protection: bool,
-    /// Marks the targets of indirect jumps and calls with `endbr64`.
-    pub cf_protection: bool,
     pub check_allocation: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options {
-            goal: Goal::Speed,
-            frame_pointer: false,
-            red_zone: true,
-            tail_calls: true,
-            plt: true,
-            jump_tables: true,
-            features: Features::empty(),
-            fp_moves: FpMoves::Auto,
-            stack_protector: StackProtector::None,
-            stack_clash_protection: false,
-            cf_protection: false,
-            check_allocation: false,
-        }
+        Options { goal: Goal::Speed, features: Features::empty(), fp_moves: FpMoves::Auto, check_allocation: false }
     }
 }
 

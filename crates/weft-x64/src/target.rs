@@ -1,11 +1,11 @@
 //! What the allocator, the frame and the layout may ask of x86-64.
 
+use weft_ir::{CodeFlags, CodeOptions};
 use weft_mach::{
     Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
 };
 
 use crate::abi::{CALLEE_SAVED, PAGE_BYTES, STACK_ALIGN};
-use crate::options::Options;
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::*;
 use crate::table::{Accepts, Cc, Form, Mode, Op, Width};
@@ -35,7 +35,7 @@ pub(crate) struct X64 {
 }
 
 impl X64 {
-    pub fn new(options: &Options) -> X64 {
+    pub fn new(goal: Goal, options: CodeOptions) -> X64 {
         let conventions = Conventions {
             order: [GENERAL_ORDER, VECTOR_ORDER],
             callee_saved: CALLEE_SAVED,
@@ -43,9 +43,9 @@ impl X64 {
             frame_pointer: RBP,
             word_bytes: 8,
             stack_align: STACK_ALIGN,
-            red_zone: if options.red_zone { 128 } else { 0 },
+            red_zone: if options.has(CodeFlags::NO_RED_ZONE) { 0 } else { 128 },
         };
-        X64 { conventions, goal: options.goal, probes_stack: options.stack_clash_protection }
+        X64 { conventions, goal, probes_stack: options.has(CodeFlags::STACK_CLASH_PROTECTION) }
     }
 }
 

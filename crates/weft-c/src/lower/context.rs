@@ -192,7 +192,9 @@ impl Lowerer<'_> {
     /// A fresh object that lasts as long as the function.
     pub fn temporary(&mut self, ty: Type) -> Place {
         let (size, align) = (self.size(ty), self.types.align(ty));
-        Place::untyped(self.code.slot(size, align))
+        let kind = self.slot_kind(ty);
+        let slot = self.code.slots.push(ir::SlotData { kind, ..ir::SlotData::new(size, align) });
+        Place::untyped(self.code.slot_address(slot, 0))
     }
 
     pub fn global_symbol(&mut self, global: GlobalId) -> ir::Symbol {

@@ -12,6 +12,7 @@ use super::code::Code;
 use super::context::{Flow, Lowerer, Overflow};
 use super::linking::{self, ModuleBuilder};
 use super::microsoft;
+use super::protector;
 use super::value::{Place, Rvalue, Shape};
 use crate::options::Options;
 use crate::tree::{Body, ExprId};
@@ -36,6 +37,9 @@ pub fn lower(
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
     let mut func = Function::new(module.callee(unit, names, body.function), signature);
     func.origins = module.describer.begin_function(unit, body, names);
+    func.code_options = options.code_options;
+    func.code_options.stack_protector =
+        protector::with_attributes(func.code_options.stack_protector, global.flags, options);
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
     func.flags.set(FunctionFlags::PRESERVES_MORE, declared.microsoft);
@@ -153,7 +157,8 @@ impl Lowerer<'_> {
                 self.code.signature.by_value.push(by_value);
                 self.code.restrict_parameters |= 1u32.checked_shl(index).unwrap_or(0);
                 let pointer = self.next_parameter(ir::Type::PTR);
-                if self.local_align(local) <= by_value.align && !matches!(self.shape(ty), Shape::Scalar(_)) {
+                let may_stay = self.local_align(local) <= by_value.align && !self.belongs_under_canary(ty);
+                if may_stay && !matches!(self.shape(ty), Shape::Scalar(_)) {
                     self.locals[local] = pointer.into();
                     self.module.describer.leave_in_memory(local, pointer);
                 } else {

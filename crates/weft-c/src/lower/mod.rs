@@ -32,6 +32,7 @@ mod overflow;
 mod place;
 mod printing;
 mod processor;
+mod protector;
 mod statement;
 mod switch;
 mod unwinding;

@@ -30,7 +30,8 @@ impl Lowerer<'_> {
             let varies = self.has_varying_size(variable.ty);
             let (size, align) = if varies { (8, 8) } else { (self.size(variable.ty), self.local_align(local)) };
             let described = self.code.origins.is_some().then(|| Local::new(local.index()));
-            let slot = self.code.slots.push(SlotData { size, align, local: described.into() });
+            let kind = self.slot_kind(if varies { Type::VOID } else { variable.ty });
+            let slot = self.code.slots.push(SlotData { size, align, kind, local: described.into() });
             let address = self.code.slot_address(slot, 0);
             self.locals[local] = address.into();
             address

@@ -2,6 +2,7 @@
 
 use super::instruction::{Instruction, ValueData};
 use crate::asm::InlineAsm;
+use crate::code_options::{CodeOptions, SlotKind};
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
 use crate::flags::{Access, FunctionFlags, Promises};
 use crate::opcode::{Class, Op};
@@ -22,6 +23,7 @@ pub struct Function {
     /// The parameters' types are those of the entry block.
     pub signature: Signature,
     pub flags: FunctionFlags,
+    pub code_options: CodeOptions,
     /// Bit `i` is set if parameter `i` is `restrict`.
     pub restrict_parameters: u32,
     pub slots: PrimaryMap<Slot, SlotData>,
@@ -64,13 +66,14 @@ pub(super) struct Scaffolding {
 pub struct SlotData {
     pub size: u64,
     pub align: u32,
+    pub kind: SlotKind,
     /// The variable that it holds, in the function's origins.
     pub local: PackedOption<Local>,
 }
 
 impl SlotData {
     pub fn new(size: u64, align: u32) -> SlotData {
-        SlotData { size, align, local: None.into() }
+        SlotData { size, align, kind: SlotKind::Unknown, local: None.into() }
     }
 }
 
@@ -135,6 +138,7 @@ impl Function {
             symbol,
             signature,
             flags: FunctionFlags::empty(),
+            code_options: CodeOptions::default(),
             restrict_parameters: 0,
             slots: PrimaryMap::new(),
             labels: Vec::new(),

@@ -58,7 +58,9 @@ impl Function {
     pub fn compact(&mut self) {
         let order = reverse_postorder(self);
         let mut new = Function::new(self.symbol, self.signature.clone());
-        (new.flags, new.restrict_parameters) = (self.flags, self.restrict_parameters);
+        new.flags = self.flags;
+        new.code_options = self.code_options;
+        new.restrict_parameters = self.restrict_parameters;
         new.values.reserve(self.values.values().filter(|data| data.op != Op::Forward).count());
         new.blocks.reserve_exact(order.len() - 1);
         new.edges.reserve_exact(order.iter().map(|&block| self.outgoing(block).len()).sum());

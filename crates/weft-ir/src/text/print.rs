@@ -1,6 +1,7 @@
 //! Writing IR as text. Values and blocks keep their numbers, so that messages about them can be followed.
 
 use super::spelling::{self, FORMAT_VERSION};
+use crate::code_options::SlotKind;
 use crate::entities::{Block, Edge, Symbol, Value};
 use crate::eval::float_to_f64;
 use crate::flags::AliasTag;
@@ -178,9 +179,17 @@ impl Printer<'_> {
         put!(self, ")");
         self.results(&func.signature);
         self.flags(func.flags);
+        self.flags(func.code_options.flags);
+        if let Some(protector) = func.code_options.stack_protector {
+            put!(self, " stack_protector {}", protector.name());
+        }
         put!(self, " {{\n");
         for (slot, data) in &func.slots {
-            put!(self, "    slot {slot} size {} align {}\n", data.size, data.align);
+            put!(self, "    slot {slot} size {} align {}", data.size, data.align);
+            if data.kind != SlotKind::Unknown {
+                put!(self, " {}", data.kind.name());
+            }
+            put!(self, "\n");
         }
         let order = reverse_postorder(func);
         let dispatches = order.iter().filter_map(|&block| func.last(block)).any(|end| func.op(end) == Op::IndirectJump);

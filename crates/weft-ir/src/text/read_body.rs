@@ -5,6 +5,7 @@
 use super::scanner::{Read, Scanner};
 use super::spelling;
 use crate::asm::{AsmOperand, InlineAsm};
+use crate::code_options::{SlotKind, StackProtector};
 use crate::entities::{Block, Slot, Symbol, Value};
 use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
@@ -172,6 +173,11 @@ impl<'a> Body<'a, '_> {
         })?;
         results(input, &mut self.func.signature)?;
         self.func.flags = input.flags();
+        self.func.code_options.flags = input.flags();
+        if input.keyword("stack_protector") {
+            let protector = input.expect_word("`buffers`, `strong` or `all`", StackProtector::from_name)?;
+            self.func.code_options.stack_protector = Some(protector);
+        }
         input.expect("{")?;
         input.end_line()
     }
@@ -206,7 +212,9 @@ impl<'a> Body<'a, '_> {
             input.expect_keyword("size")?;
             let size = input.number()?;
             input.expect_keyword("align")?;
-            self.func.slots.push(SlotData::new(size, input.alignment()?));
+            let align = input.alignment()?;
+            let kind = input.word_as(SlotKind::from_name).unwrap_or(SlotKind::Unknown);
+            self.func.slots.push(SlotData { kind, ..SlotData::new(size, align) });
         } else {
             return input.fail("expected a slot, a label or the first block");
         }

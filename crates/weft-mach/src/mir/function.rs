@@ -108,8 +108,9 @@ pub struct Function {
     pub returns_twice: bool,
     /// Its allocation goes through the checker, even in a build without debug assertions.
     pub is_checked: bool,
-    /// The stack protector's slot. It lies highest, then the slots made before it, then those made after.
-    pub guard: Option<Slot>,
+    /// The slots that lie highest, from the top down: the stack protector's, and those that it watches. A repeat
+    /// is ignored.
+    pub highest_slots: Vec<Slot>,
     pub trace: Option<Box<Trace>>,
 }
 

@@ -83,6 +83,9 @@ pub fn eligibility(
         Eligibility::Forced
     } else if measure.obstacle == Obstacle::None
         && caller.flags.admit(callee.flags)
+        && caller
+            .code_options
+            .admit(callee.code_options, !callee.slots.is_empty() || !callee.signature.by_value.is_empty())
         && cx.symbols.definition_is_final(callee.symbol)
         && cx.options.enables("inline", Level::O1)
     {

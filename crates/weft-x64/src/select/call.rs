@@ -1,7 +1,7 @@
 //! Calls, tail calls and returns.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Attributes, Definition, Op, Symbol, Terminator, Type, Value};
+use weft_ir::{Attributes, CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
 use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
 
 use super::context::Selector;
@@ -29,7 +29,7 @@ impl Selector<'_> {
         let is_indirect = matches!(self.symbols[symbol].definition, Definition::Indirect(_));
         if self.symbols.binds_locally(symbol) && !is_indirect {
             Operand::Symbol(symbol, Relocation::Relative)
-        } else if self.options.plt {
+        } else if !self.func.code_options.has(CodeFlags::NO_PLT) {
             Operand::Symbol(symbol, Relocation::Plt)
         } else {
             Mem::at(Anchor::Symbol(symbol, Relocation::Got), 0).into()
@@ -171,8 +171,8 @@ impl Selector<'_> {
     /// The call just before this terminator, if the function does nothing after it but return what it returned.
     pub(super) fn tail_call(&self, end: Value) -> Option<Value> {
         let func = self.func;
-        let needs_frame = self.facts.frame_escapes || self.out.guard.is_some() || !self.preserved.is_empty();
-        if !self.options.tail_calls || self.options.goal == Goal::CompileTime || needs_frame {
+        let needs_frame = self.facts.frame_escapes || self.guard().is_some() || !self.preserved.is_empty();
+        if func.code_options.has(CodeFlags::NO_TAIL_CALLS) || self.options.goal == Goal::CompileTime || needs_frame {
             return None;
         }
         let is_idle = |value: &Value| matches!(func.op(*value), Op::EndLifetime | Op::Project);

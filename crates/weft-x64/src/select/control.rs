@@ -43,7 +43,7 @@ impl Selector<'_> {
                 self.emit(X::JmpIndirect, &[target]);
                 Exit::Computed
             }
-            Terminator::Return(_) if self.out.guard.is_some() => {
+            Terminator::Return(_) if self.guard().is_some() => {
                 let blocks = self.guarded_return(end);
                 start = self.out.code.insts.len();
                 self.check_guard(blocks)

@@ -1,7 +1,7 @@
 //! The function's own frame: its arguments, its slots, dynamic allocation and `va_start`.
 
 use smallvec::SmallVec;
-use weft_ir::{FunctionFlags, Op, Slot, Type, Value};
+use weft_ir::{CodeFlags, FunctionFlags, Op, Slot, Type, Value};
 use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Role};
 
 use super::context::Selector;
@@ -37,6 +37,8 @@ impl<'a> Selector<'a> {
             (Place::Stack(offset), Type::F80) => {
                 _ = this.x87.homes.insert(parameter, Mem::at(Anchor::Incoming, offset))
             }
+            // An overflow could change it there before the canary is checked.
+            (Place::Stack(_), _) if this.func.code_options.stack_protector.is_some() => {}
             (Place::Stack(offset), ty) => {
                 let class = if ty.is_int_or_ptr() { Class::General } else { Class::Vector };
                 let (bytes, place) = (ty.bytes().max(4) as u8, Mem::at(Anchor::Incoming, offset));
@@ -76,6 +78,9 @@ impl<'a> Selector<'a> {
         }
         self.out.code.loc = self.symbols[self.func.symbol].location;
         self.emit(Opcode::BIND, &received);
+        if self.guard().is_some() {
+            self.load_stack_arguments();
+        }
         for (place, ty, reg) in unnamed {
             self.emit(storing(ty), &[place.into(), reg.into()]);
         }
@@ -83,6 +88,20 @@ impl<'a> Selector<'a> {
             self.round_up(pointer, room, align);
         }
         self.set_guard();
+    }
+
+    fn load_stack_arguments(&mut self) {
+        self.for_each_parameter(|this, parameter, place| {
+            let ty = this.func.ty(parameter);
+            let reg = this.facts[parameter].reg;
+            if let Place::Stack(offset) = place
+                && ty != Type::F80
+                && !reg.is_none()
+            {
+                let load = load_opcode(!ty.is_int_or_ptr(), ty.bytes().max(4) as u8);
+                this.emit(load, &[reg.into(), Mem::at(Anchor::Incoming, offset).into()]);
+            }
+        });
     }
 
     /// From an address that has the stack's alignment.
@@ -126,7 +145,7 @@ impl<'a> Selector<'a> {
         let (size, align) = (self.reg(self.func.operand(alloca, 0)), self.func.aux(alloca).max(STACK_ALIGN));
         let padded = self.compute(X::Add, W64, &[size.into(), Operand::Imm((align - 1).into())]);
         let rounded = self.compute(X::And, W64, &[padded.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
-        if self.options.stack_clash_protection {
+        if self.func.code_options.has(CodeFlags::STACK_CLASH_PROTECTION) {
             self.lower_stack_by_pages(rounded);
         } else {
             self.emit(X::Sub, &[RSP.into(), RSP.into(), rounded.into()]);

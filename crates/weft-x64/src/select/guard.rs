@@ -1,41 +1,46 @@
 //! The stack protector: a copy of the thread's canary above the function's objects, checked before each return.
 
-use weft_ir::{Block, Op, Value};
+use weft_ir::{Block, Slot, SlotKind, Value};
 use weft_mach::{Anchor, Edge, Exit, Mem, Operand};
 
 use super::context::Selector;
 use crate::abi::CALLER_SAVED;
-use crate::options::StackProtector;
 use crate::table::Width::W64;
 use crate::table::{Cc, Op as X};
 
 /// Where the C library keeps the canary.
 const CANARY: Mem = Mem::at(Anchor::Thread, 0x28);
-/// A smaller object is not taken for a buffer.
-const SMALLEST_BUFFER: u64 = 8;
 
 impl Selector<'_> {
-    /// Gives the function a guard, after all its other slots, if it needs one.
+    /// Gives a protected function its guard. What may overflow lies right under it, so that no overflow reaches a
+    /// variable or a spill of this frame.
     pub(super) fn place_guard(&mut self) {
         let func = self.func;
-        let has_buffer = || {
-            func.slots.values().any(|slot| slot.size >= SMALLEST_BUFFER)
-                || func.all_instructions().any(|value| func.op(value) == Op::Alloca)
-        };
-        let is_protected = match self.options.stack_protector {
-            StackProtector::None => false,
-            StackProtector::Buffers => self.facts.frame_escapes && has_buffer(),
-            StackProtector::Strong => self.facts.frame_escapes,
-            StackProtector::All => true,
-        };
-        if is_protected {
-            func.slots.keys().for_each(|slot| _ = self.slot_address(slot));
-            self.out.guard = Some(self.out.new_slot(8, 8));
+        if func.code_options.stack_protector.is_none() {
+            return;
+        }
+        let guard = self.out.new_slot(8, 8);
+        self.out.highest_slots.push(guard);
+        let mut slots: Vec<Slot> = func.slots.keys().filter(|&slot| func.slots[slot].kind != SlotKind::Plain).collect();
+        // Of two slots that nothing is known of, the larger is the likelier to be a buffer.
+        slots.sort_by_key(|&slot| (func.slots[slot].kind as u8, std::cmp::Reverse(func.slots[slot].size)));
+        slots.extend(func.slots.keys().filter(|&slot| func.slots[slot].kind == SlotKind::Plain));
+        for slot in slots {
+            let address = self.slot_address(slot);
+            // An over-aligned slot is reached through a pointer into its room.
+            let room = if address.base.is_none() { address } else { self.realigned.last().expect("a room").1 };
+            if let Anchor::Slot(room) = room.anchor {
+                self.out.highest_slots.push(room);
+            }
         }
     }
 
+    pub(super) fn guard(&self) -> Option<weft_mach::Slot> {
+        self.out.highest_slots.first().copied()
+    }
+
     pub(super) fn set_guard(&mut self) {
-        if let Some(guard) = self.out.guard {
+        if let Some(guard) = self.guard() {
             let canary = self.compute(X::Mov, W64, &[CANARY.into()]);
             self.emit(X::Store, &[Mem::slot(guard).into(), canary.into()]);
             // No copy may stay in a register, from where it could leak.
@@ -58,7 +63,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn check_guard(&mut self, [intact, damaged]: [Block; 2]) -> Exit {
-        let guard = Mem::slot(self.out.guard.expect("a protected function"));
+        let guard = Mem::slot(self.guard().expect("a protected function"));
         let found = self.compute(X::Mov, W64, &[guard.into()]);
         self.compute(X::Sub, W64, &[found.into(), CANARY.into()]);
         self.out.blocks[self.block].edges.extend([Edge::new(intact, 1.0), Edge::new(damaged, 0.0)]);

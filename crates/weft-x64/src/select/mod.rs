@@ -30,7 +30,9 @@ mod trace;
 mod vector;
 mod x87;
 
-use weft_ir::{Block, Dominators, Frequencies, Function, Loops, Op, Symbols, Type, Value, reverse_postorder};
+use weft_ir::{
+    Block, CodeFlags, Dominators, Frequencies, Function, Loops, Op, Symbols, Type, Value, reverse_postorder,
+};
 use weft_mach::Goal;
 
 use self::context::Selector;
@@ -44,7 +46,9 @@ pub(crate) fn select(
     runtime: &Runtime,
     options: &Options,
 ) -> Result<weft_mach::Function, Unsupported> {
-    let mut out = weft_mach::Function { frame_pointer: options.frame_pointer, ..Default::default() };
+    let frame_pointer = func.code_options.has(CodeFlags::FRAME_POINTER)
+        || options.goal == Goal::CompileTime && !func.code_options.has(CodeFlags::NO_FRAME_POINTER);
+    let mut out = weft_mach::Function { frame_pointer, ..Default::default() };
     out.blocks.reserve(func.block_count());
     let order = if options.goal == Goal::CompileTime || func.block_count() == 1 {
         (0..func.block_count()).for_each(|_| _ = out.new_block(1.0));

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Case, Edge, Op, Value};
+use weft_ir::{Case, CodeFlags, Edge, Op, Value};
 use weft_mach::{Anchor, Block, Exit, Goal, Inst, Mem, Operand, Reg};
 
 use super::context::{Selector, full_width};
@@ -70,7 +70,7 @@ impl Selector<'_> {
         let first_negative = spans.partition_point(|span| span.low & bias != 0);
         spans.rotate_left(first_negative);
         let sparseness = match self.options.goal {
-            _ if !self.options.jump_tables => 0,
+            _ if self.func.code_options.has(CodeFlags::NO_JUMP_TABLES) => 0,
             Goal::Size => 3,
             _ => 8,
         };
@@ -315,7 +315,8 @@ impl Switch<'_, '_> {
         let start = selector.floating(X::Lea.into(), Mem::at(Anchor::Table(table), 0).into());
         let distance = selector.compute(X::Movsx32, W64, &[Mem { index, scale: 4, ..Mem::based(start, 0) }.into()]);
         let target = selector.compute(X::Add, W64, &[distance.into(), start.into()]);
-        selector.emit(if selector.options.cf_protection { X::JmpUntracked } else { X::JmpIndirect }, &[target.into()]);
+        let is_protected = selector.func.code_options.has(CodeFlags::CF_PROTECTION);
+        selector.emit(if is_protected { X::JmpUntracked } else { X::JmpIndirect }, &[target.into()]);
         self.end_block(block, Exit::Table(table), &edges);
     }
 }

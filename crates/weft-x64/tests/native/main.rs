@@ -5,7 +5,9 @@ mod generate;
 use std::path::Path;
 use std::process::Command;
 
-use weft_ir::{Attributes, Definition, Function, Module, Output, SymbolData, print_function, read_module, verify};
+use weft_ir::{
+    Attributes, CodeFlags, Definition, Function, Module, Output, SymbolData, print_function, read_module, verify,
+};
 use weft_mach::{Goal, ObjectOptions, write_assembly};
 use weft_x64::{Backend, Features, FpMoves, MACHINE, Options, print};
 
@@ -19,7 +21,6 @@ fn options(rng: &mut fastrand::Rng) -> Options {
         goal: [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][rng.usize(..4)],
         features: if modern { Features::all() } else { Features::empty() },
         fp_moves: if rng.bool() { FpMoves::Auto } else { FpMoves::Fixed(rng.u8(..6)) },
-        frame_pointer: rng.bool(),
         ..Options::default()
     }
 }
@@ -37,7 +38,8 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
             .symbols
             .add(SymbolData { definition: Definition::Function, ..SymbolData::new(name, Attributes::FUNCTION) });
         let mut rng = fastrand::Rng::with_seed(seed);
-        let func = generate::function(symbol, identity, &mut rng);
+        let mut func = generate::function(symbol, identity, &mut rng);
+        func.code_options.flags = if rng.bool() { CodeFlags::FRAME_POINTER } else { CodeFlags::NO_FRAME_POINTER };
         verify(&func, &module.symbols).expect("generated IR is valid");
         listing = print_function(&func, &module.symbols);
         functions.push((func, options(&mut rng)));

@@ -1,0 +1,73 @@
+//! The choices about a function's machine code that do not change what its IR means.
+//!
+//! They are kept on each function, so that units which are merged for a link keep their own.
+
+use bitflags::bitflags;
+
+use crate::flags::named;
+
+bitflags! {
+    /// Each is a departure from the usual code.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct CodeFlags: u16 {
+        /// With neither of these two, only unoptimized code has a frame pointer that it does not need.
+        const FRAME_POINTER = 1 << 0;
+        const NO_FRAME_POINTER = 1 << 1;
+        /// Nothing is kept below the stack pointer.
+        const NO_RED_ZONE = 1 << 2;
+        const NO_TAIL_CALLS = 1 << 3;
+        /// Calls to other modules go through the global offset table.
+        const NO_PLT = 1 << 4;
+        const NO_JUMP_TABLES = 1 << 5;
+        const NO_UNWIND_TABLES = 1 << 6;
+        /// The stack grows by at most a page between two accesses.
+        const STACK_CLASH_PROTECTION = 1 << 7;
+        /// The targets of indirect jumps and calls are marked.
+        const CF_PROTECTION = 1 << 8;
+    }
+}
+
+named! {
+    /// When a function checks a canary before it returns: if it has a buffer or a dynamic allocation; if it has any
+    /// array, or any object that a pointer can reach; always.
+    StackProtector { Buffers "buffers", Strong "strong", All "all" }
+}
+
+named! {
+    /// What a slot holds, for the stack protector. A *buffer* is an array of characters that is long enough to count.
+    /// The kinds lie under the canary in this order.
+    SlotKind {
+        Buffer "buffer", ShortBuffer "short_buffer", HoldsBuffer "holds_buffer", HoldsArray "holds_array",
+        Unknown "unknown", Plain "plain"
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CodeOptions {
+    pub flags: CodeFlags,
+    pub stack_protector: Option<StackProtector>,
+}
+
+impl CodeOptions {
+    #[inline]
+    pub fn has(self, flags: CodeFlags) -> bool {
+        self.flags.contains(flags)
+    }
+
+    /// Takes on what `other` asks for, and keeps the stronger protector.
+    pub fn extend(&mut self, other: CodeOptions) {
+        self.flags |= other.flags;
+        let protectors = self.stack_protector.into_iter().chain(other.stack_protector);
+        self.stack_protector = protectors.max_by_key(|&protector| protector as u8);
+    }
+
+    /// Whether a body with the options `callee` can go into one with these, so that no restriction is lost and no
+    /// canary is lost or gained. `has_frame` says that the body brings objects on the stack with it.
+    pub fn admit(self, callee: CodeOptions, has_frame: bool) -> bool {
+        let mut kept =
+            CodeFlags::NO_RED_ZONE | CodeFlags::NO_TAIL_CALLS | CodeFlags::NO_PLT | CodeFlags::NO_JUMP_TABLES;
+        kept.set(CodeFlags::STACK_CLASH_PROTECTION, has_frame);
+        let protector_matters = has_frame || callee.stack_protector == Some(StackProtector::All);
+        self.has(callee.flags & kept) && (self.stack_protector == callee.stack_protector || !protector_matters)
+    }
+}
