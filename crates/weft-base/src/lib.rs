@@ -5,5 +5,7 @@
 pub mod activity;
 pub mod limits;
 mod location;
+mod support;
 
 pub use location::Loc;
+pub use support::Support;

@@ -22,6 +22,7 @@ pub mod unit;
 
 pub use lower::compile;
 pub use options::{Describe, Options};
+pub use parser::attribute_names;
 
 /// What the preprocessor needs to know about the language.
 pub const HOST: weft_pp::Host = weft_pp::Host {

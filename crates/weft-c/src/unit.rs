@@ -104,7 +104,8 @@ bitflags! {
         const RETURNS_NONNULL = 1 << 17;
         const COLD = 1 << 18;
         const HOT = 1 << 19;
-        const LEAF = 1 << 20;
+        /// Stays global under link-time optimization.
+        const EXTERNALLY_VISIBLE = 1 << 20;
         const NO_STACK_PROTECTOR = 1 << 21;
         const STACK_PROTECT = 1 << 22;
         /// `optimize("wrapv")`.
@@ -120,6 +121,10 @@ bitflags! {
         const NODISCARD = 1 << 40;
         /// `weakref`: another name for the symbol `link_name`. If this unit defines that, it is the alias's target.
         const WEAK_REFERENCE = 1 << 45;
+        /// Calls reach it through the global offset table.
+        const NO_PLT = 1 << 46;
+        /// An automatic variable that `-ftrivial-auto-var-init` leaves alone.
+        const UNINITIALIZED = 1 << 47;
     }
 }
 

@@ -10,7 +10,8 @@ use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a declaration may tell of a function that its definition does not repeat.
-const SHARED: Attributes = Attributes::RETURNS_TWICE.union(Attributes::USED);
+const SHARED: Attributes =
+    Attributes::RETURNS_TWICE.union(Attributes::USED).union(Attributes::EXTERNALLY_VISIBLE).union(Attributes::NO_PLT);
 
 /// Orders the candidates for one name.
 fn strength(data: &SymbolData) -> (u8, u64) {

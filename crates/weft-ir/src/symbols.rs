@@ -65,6 +65,14 @@ bitflags! {
         const OPAQUE = 1 << 15;
         /// The C library's function of this name, with its standard meaning.
         const LIBRARY = 1 << 16;
+        /// Every call in it that can be inlined is.
+        const FLATTEN = 1 << 17;
+        /// Stays global when modules are linked, even if no other object names it.
+        const EXTERNALLY_VISIBLE = 1 << 18;
+        /// Calls from other modules reach it through the global offset table.
+        const NO_PLT = 1 << 19;
+        /// Data that takes room in the file even if it is all zeros.
+        const NO_BSS = 1 << 20;
     }
 }
 

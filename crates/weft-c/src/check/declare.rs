@@ -223,6 +223,7 @@ impl Checker<'_> {
             attributes.flags.intersects(GlobalFlags::UNUSED | GlobalFlags::USED) || has_cleanup,
         );
         flags.set(LocalFlags::CONSTEXPR, declaration.has(SpecifierFlags::CONSTEXPR));
+        flags.set(LocalFlags::UNINITIALIZED, attributes.flags.contains(GlobalFlags::UNINITIALIZED));
         let local = self.new_local(name, ty, loc, flags);
         self.body.locals[local].align = self.declared_alignment(declaration);
         match link_name(declaration) {

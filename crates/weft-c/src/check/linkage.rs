@@ -156,6 +156,9 @@ impl Checker<'_> {
     }
 
     fn apply_rare_attributes(&mut self, id: GlobalId, declaration: &Declaration, rare: &RareAttributes) {
+        for &model in &rare.models {
+            self.copy_from_global(id, declaration, model);
+        }
         let global = &mut self.unit.globals[id];
         let (old, new) = (global.details.get_or_insert_default(), rare.details.clone());
         let moves = matches!((&old.section, &new.section), (Some(a), Some(b)) if a != b);

@@ -9,6 +9,7 @@ pub mod builtin_names;
 mod builtins;
 mod call;
 mod convert;
+mod copy;
 mod cursor;
 mod data;
 mod declare;

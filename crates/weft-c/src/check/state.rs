@@ -7,10 +7,10 @@ use weft_base::Loc;
 use weft_pp::{Name, Preprocessor, Standard, Warning};
 
 use super::scope::Scopes;
-use super::syntax::Format;
+use super::syntax::{Format, Marks};
 use crate::options::Options;
 use crate::tree::{Bits, Body, Case, Expr, ExprFlags, ExprId, ExprKind, GuardId, Local, LocalFlags, StmtId};
-use crate::types::{Class, FieldId, LocalId, RecordId, Type, Types};
+use crate::types::{Class, FieldId, LocalId, RecordId, Type, TypeKind, Types};
 use crate::unit::{GlobalFlags, GlobalId, LabelId, StringId, Unit, Visibility};
 
 /// Receives each function body that the program needs.
@@ -161,6 +161,8 @@ pub struct Checker<'a> {
     /// In C23, the first record that was defined with each tag.
     pub first_definitions: FxHashMap<Name, RecordId>,
     pub deprecations: FxHashMap<Name, String>,
+    /// The attributes written on the definitions of tagged types, for `copy`.
+    pub tag_attributes: FxHashMap<TypeKind, (Marks, Option<u32>)>,
     pub aliases: Vec<PendingAlias>,
     pub pragmas: Pragmas,
     /// The structure that a `va_list` is an array of.
@@ -186,6 +188,7 @@ impl<'a> Checker<'a> {
             members: FxHashMap::default(),
             open_records: Vec::new(),
             deprecations: FxHashMap::default(),
+            tag_attributes: FxHashMap::default(),
             aliases: Vec::new(),
             pragmas: Pragmas { pack: options.pack_struct, ..Pragmas::default() },
             va_list_tag: Type::ERROR,

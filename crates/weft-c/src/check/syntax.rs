@@ -65,6 +65,8 @@ pub struct RareAttributes {
     pub resolver: Option<String>,
     pub cleanup: Option<GlobalId>,
     pub deprecation: Option<String>,
+    /// The functions and objects that `copy` names.
+    pub models: Vec<GlobalId>,
 }
 
 impl Attributes {

@@ -19,7 +19,7 @@ use crate::unit::{
     Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, Unit, Visibility,
 };
 
-const ATTRIBUTES: [(GlobalFlags, Attributes); 13] = [
+const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
     (GlobalFlags::USED, Attributes::USED),
     (GlobalFlags::NORETURN, Attributes::NO_RETURN),
     (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
@@ -31,6 +31,9 @@ const ATTRIBUTES: [(GlobalFlags, Attributes); 13] = [
     (GlobalFlags::HOT, Attributes::HOT),
     (GlobalFlags::INLINE, Attributes::INLINE_HINT),
     (GlobalFlags::ALWAYS_INLINE, Attributes::ALWAYS_INLINE),
+    (GlobalFlags::FLATTEN, Attributes::FLATTEN),
+    (GlobalFlags::EXTERNALLY_VISIBLE, Attributes::EXTERNALLY_VISIBLE),
+    (GlobalFlags::NO_PLT, Attributes::NO_PLT),
     (GlobalFlags::NOINLINE, Attributes::NO_INLINE),
     (GlobalFlags::NOIPA, Attributes::OPAQUE.union(Attributes::NO_INLINE)),
 ];

@@ -103,7 +103,8 @@ impl Lowerer<'_> {
             let slot = self.local_slot(local);
             self.flow.scoped_slots.push(slot);
         }
-        if let Some(fill) = self.options.variable_fill.filter(|_| self.code.is_reachable()) {
+        let fill = self.options.variable_fill.filter(|_| !variable.flags.contains(LocalFlags::UNINITIALIZED));
+        if let Some(fill) = fill.filter(|_| self.code.is_reachable()) {
             // An initializer may leave padding, which is to be zero.
             let fill = self.code.int(ir::Type::I8, if initializer.is_some() { 0 } else { fill.into() });
             let (place, size) = (self.local_place(local), self.size_value(variable.ty));

@@ -1,5 +1,7 @@
 //! What each attribute's name stands for.
 
+use weft_base::Support;
+
 use crate::check::syntax::Marks;
 use crate::unit::GlobalFlags;
 
@@ -17,6 +19,7 @@ pub enum Meaning {
     AllocSize,
     Constructor,
     Destructor,
+    Copy,
     /// A promise or a hint: a program means the same without it.
     Hint,
     /// It changes the meaning of a program, and is not implemented.
@@ -39,132 +42,119 @@ pub enum Text {
     Weakref,
 }
 
+#[rustfmt::skip]
+const ATTRIBUTES: &[(&str, Meaning)] = &[
+    ("alias", Meaning::Text(Text::Alias)),
+    ("aligned", Meaning::Aligned),
+    ("alloc_size", Meaning::AllocSize),
+    ("always_inline", Meaning::Flags(GlobalFlags::ALWAYS_INLINE)),
+    ("cleanup", Meaning::Cleanup),
+    ("cold", Meaning::Flags(GlobalFlags::COLD)),
+    ("common", Meaning::Flags(GlobalFlags::COMMON)),
+    ("const", Meaning::Flags(GlobalFlags::CONST)),
+    ("constructor", Meaning::Constructor),
+    ("copy", Meaning::Copy),
+    ("deprecated", Meaning::Text(Text::Deprecated)),
+    ("destructor", Meaning::Destructor),
+    ("error", Meaning::Text(Text::Error)),
+    ("externally_visible", Meaning::Flags(GlobalFlags::EXTERNALLY_VISIBLE)),
+    ("fallthrough", Meaning::Mark(Marks::FALLTHROUGH)),
+    ("flatten", Meaning::Flags(GlobalFlags::FLATTEN)),
+    ("force_align_arg_pointer", Meaning::Flags(GlobalFlags::FORCE_ALIGN_ARG_POINTER)),
+    ("format", Meaning::Format),
+    ("gnu_inline", Meaning::Flags(GlobalFlags::GNU_INLINE)),
+    ("hot", Meaning::Flags(GlobalFlags::HOT)),
+    ("ifunc", Meaning::Text(Text::Ifunc)),
+    ("malloc", Meaning::Flags(GlobalFlags::MALLOC)),
+    ("may_alias", Meaning::Mark(Marks::MAY_ALIAS)),
+    ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
+    ("mode", Meaning::Mode),
+    ("ms_abi", Meaning::Mark(Marks::MS_ABI)),
+    ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
+    ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
+    ("nodiscard", Meaning::Flags(GlobalFlags::NODISCARD)),
+    ("noinline", Meaning::Flags(GlobalFlags::NOINLINE)),
+    ("noipa", Meaning::Flags(GlobalFlags::NOINLINE.union(GlobalFlags::NOIPA))),
+    ("noplt", Meaning::Flags(GlobalFlags::NO_PLT)),
+    ("noreturn", Meaning::Flags(GlobalFlags::NORETURN)),
+    ("optimize", Meaning::Text(Text::Optimize)),
+    ("packed", Meaning::Mark(Marks::PACKED)),
+    ("pure", Meaning::Flags(GlobalFlags::PURE)),
+    ("retain", Meaning::Flags(GlobalFlags::RETAIN)),
+    ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
+    ("returns_twice", Meaning::Flags(GlobalFlags::RETURNS_TWICE)),
+    ("section", Meaning::Text(Text::Section)),
+    ("stack_protect", Meaning::Flags(GlobalFlags::STACK_PROTECT)),
+    ("symver", Meaning::Text(Text::Symver)),
+    ("target", Meaning::Text(Text::Target)),
+    ("tls_model", Meaning::Text(Text::TlsModel)),
+    ("transparent_union", Meaning::Mark(Marks::TRANSPARENT_UNION)),
+    ("uninitialized", Meaning::Flags(GlobalFlags::UNINITIALIZED)),
+    ("unused", Meaning::Flags(GlobalFlags::UNUSED)),
+    ("used", Meaning::Flags(GlobalFlags::USED)),
+    ("vector_size", Meaning::VectorSize),
+    ("visibility", Meaning::Text(Text::Visibility)),
+    ("warn_unused_result", Meaning::Flags(GlobalFlags::WARN_UNUSED_RESULT)),
+    ("warning", Meaning::Text(Text::Warning)),
+    ("weak", Meaning::Flags(GlobalFlags::WEAK)),
+    ("weakref", Meaning::Text(Text::Weakref)),
+];
+
+/// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
+#[rustfmt::skip]
+const HINTS: &[&str] = &[
+    "access", "alloc_align", "artificial", "assume_aligned", "cdecl", "designated_init", "fastcall", "format_arg",
+    "gcc_struct", "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
+    "no_profile_instrument_function", "no_reorder", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
+    "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
+    "nonstring", "nothrow", "regparm", "reproducible", "sentinel", "simd", "stdcall", "sysv_abi", "tainted_args",
+    "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
+];
+
+#[rustfmt::skip]
+const UNSUPPORTED: &[&str] = &[
+    "function_return", "indirect_branch", "interrupt", "ms_hook_prologue", "ms_struct", "naked",
+    "no_caller_saved_registers", "nocf_check", "noinit", "patchable_function_entry", "persistent",
+    "scalar_storage_order", "unavailable", "zero_call_used_regs",
+];
+
+/// Every attribute that Weft knows.
+fn attributes() -> impl Iterator<Item = (&'static str, Meaning)> {
+    let hints = HINTS.iter().map(|&name| (name, Meaning::Hint));
+    let unsupported = UNSUPPORTED.iter().map(|&name| (name, Meaning::Unsupported));
+    ATTRIBUTES.iter().copied().chain(hints).chain(unsupported)
+}
+
+/// The name of every attribute that Weft knows, with what becomes of it.
+pub fn attribute_names() -> impl Iterator<Item = (&'static str, Support)> {
+    attributes().map(|(name, meaning)| match meaning {
+        Meaning::Hint => (name, Support::Inert),
+        Meaning::Unsupported => (name, Support::Refused),
+        _ => (name, Support::Implemented),
+    })
+}
+
 /// The answer of `__has_attribute`.
 pub fn has_attribute(name: &str) -> bool {
     !matches!(meaning(name), None | Some(Meaning::Unsupported))
 }
 
+/// Whether C23 defines the attribute, so that `[[...]]` takes it without `gnu::`.
+pub fn is_standard(name: &str) -> bool {
+    weft_pp::standard_attribute_version(without_underscores(name)).is_some()
+}
+
+fn without_underscores(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
 pub fn meaning(name: &str) -> Option<Meaning> {
-    let name = name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name);
-    Some(match name {
-        "nothrow"
-        | "nonnull"
-        | "access"
-        | "artificial"
-        | "alloc_align"
-        | "assume_aligned"
-        | "format_arg"
-        | "nonstring"
-        | "sentinel"
-        | "noclone"
-        | "no_icf"
-        | "no_reorder"
-        | "externally_visible"
-        | "no_instrument_function"
-        | "no_profile_instrument_function"
-        | "no_sanitize"
-        | "no_sanitize_address"
-        | "no_address_safety_analysis"
-        | "no_sanitize_thread"
-        | "no_sanitize_undefined"
-        | "no_sanitize_coverage"
-        | "no_split_stack"
-        | "no_stack_limit"
-        | "designated_init"
-        | "warn_if_not_aligned"
-        | "warn_unused"
-        | "gcc_struct"
-        | "sysv_abi"
-        | "cdecl"
-        | "stdcall"
-        | "fastcall"
-        | "regparm"
-        | "simd"
-        | "target_clones"
-        | "noplt"
-        | "copy"
-        | "tainted_args"
-        | "uninitialized"
-        | "unsequenced"
-        | "reproducible" => Meaning::Hint,
-        "ms_struct"
-        | "ms_hook_prologue"
-        | "naked"
-        | "interrupt"
-        | "no_caller_saved_registers"
-        | "scalar_storage_order"
-        | "zero_call_used_regs"
-        | "patchable_function_entry"
-        | "indirect_branch"
-        | "function_return"
-        | "nocf_check"
-        | "noinit"
-        | "persistent"
-        | "unavailable" => Meaning::Unsupported,
-        "packed" => Meaning::Mark(Marks::PACKED),
-        "ms_abi" => Meaning::Mark(Marks::MS_ABI),
-        "may_alias" => Meaning::Mark(Marks::MAY_ALIAS),
-        "transparent_union" => Meaning::Mark(Marks::TRANSPARENT_UNION),
-        "fallthrough" => Meaning::Mark(Marks::FALLTHROUGH),
-        "aligned" => Meaning::Aligned,
-        "vector_size" => Meaning::VectorSize,
-        "mode" => Meaning::Mode,
-        "cleanup" => Meaning::Cleanup,
-        "format" => Meaning::Format,
-        "alloc_size" => Meaning::AllocSize,
-        "constructor" => Meaning::Constructor,
-        "destructor" => Meaning::Destructor,
-        _ => return flags(name).map(Meaning::Flags).or_else(|| text(name).map(Meaning::Text)),
-    })
-}
-
-fn flags(name: &str) -> Option<GlobalFlags> {
-    Some(match name {
-        "leaf" => GlobalFlags::LEAF,
-        "const" | "__const" => GlobalFlags::CONST,
-        "pure" => GlobalFlags::PURE,
-        "malloc" => GlobalFlags::MALLOC,
-        "noreturn" | "_Noreturn" | "volatile" => GlobalFlags::NORETURN,
-        "warn_unused_result" => GlobalFlags::WARN_UNUSED_RESULT,
-        "nodiscard" => GlobalFlags::NODISCARD,
-        "unused" | "maybe_unused" => GlobalFlags::UNUSED,
-        "used" => GlobalFlags::USED,
-        "retain" => GlobalFlags::RETAIN,
-        "weak" => GlobalFlags::WEAK,
-        "common" => GlobalFlags::COMMON,
-        "nocommon" => GlobalFlags::NO_COMMON,
-        "always_inline" => GlobalFlags::ALWAYS_INLINE,
-        "gnu_inline" => GlobalFlags::GNU_INLINE,
-        "noinline" => GlobalFlags::NOINLINE,
-        "noipa" => GlobalFlags::NOINLINE | GlobalFlags::NOIPA,
-        "flatten" => GlobalFlags::FLATTEN,
-        "returns_twice" => GlobalFlags::RETURNS_TWICE,
-        "returns_nonnull" => GlobalFlags::RETURNS_NONNULL,
-        "cold" => GlobalFlags::COLD,
-        "hot" => GlobalFlags::HOT,
-        "no_stack_protector" => GlobalFlags::NO_STACK_PROTECTOR,
-        "stack_protect" => GlobalFlags::STACK_PROTECT,
-        "force_align_arg_pointer" => GlobalFlags::FORCE_ALIGN_ARG_POINTER,
-        _ => return None,
-    })
-}
-
-fn text(name: &str) -> Option<Text> {
-    Some(match name {
-        "alias" => Text::Alias,
-        "deprecated" => Text::Deprecated,
-        "error" => Text::Error,
-        "ifunc" => Text::Ifunc,
-        "optimize" => Text::Optimize,
-        "section" => Text::Section,
-        "symver" => Text::Symver,
-        "target" => Text::Target,
-        "tls_model" => Text::TlsModel,
-        "visibility" => Text::Visibility,
-        "warning" => Text::Warning,
-        "weakref" => Text::Weakref,
-        _ => return None,
-    })
+    let name = match without_underscores(name) {
+        "__const" => "const",
+        "_Noreturn" | "volatile" => "noreturn",
+        name => name,
+    };
+    attributes().find(|row| row.0 == name).map(|row| row.1)
 }
 
 /// What the options in an `optimize` attribute or pragma change about a function's meaning.

@@ -60,6 +60,8 @@ impl Parser<'_> {
                     let Some(scoped) = self.token.ident() else { return self.expected("identifier") };
                     name = scoped;
                     self.advance();
+                } else if is_standard {
+                    is_ours = attribute_names::is_standard(self.check.text(name));
                 }
                 let meaning = self.attribute_meaning(name).filter(|_| is_ours);
                 self.attribute(meaning, name, into, loc)?;
@@ -157,6 +159,10 @@ impl Parser<'_> {
                     }
                     _ => self.check.error(loc, "cleanup argument not a function"),
                 }
+            }
+            Meaning::Copy => {
+                let model = self.unevaluated(Self::conditional, |_, _| false)?;
+                self.check.copy_attributes(model, into);
             }
             Meaning::Format => into.format = self.format_arguments()?,
             Meaning::Text(kind) => {

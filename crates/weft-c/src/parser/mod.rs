@@ -21,7 +21,7 @@ mod tags;
 
 use weft_pp::Preprocessor;
 
-pub use attribute_names::has_attribute;
+pub use attribute_names::{attribute_names, has_attribute};
 
 use crate::check::{BodySink, Checker};
 use crate::options::Options;

@@ -77,6 +77,7 @@ impl Parser<'_> {
             return self.expected("',' or '}'");
         }
         self.gnu_attributes(&mut attributes)?;
+        self.check.remember_tag_attributes(ty, &attributes);
         self.check.finish_enum(builder, &attributes, loc);
         Ok(())
     }
@@ -95,6 +96,7 @@ impl Parser<'_> {
         if self.members.len() == first {
             self.check.pedantic(loc, "struct has no members");
         }
+        self.check.remember_tag_attributes(ty, &attributes);
         self.check.define_record(ty, &self.members[first..], &attributes, pack, loc);
         self.members.truncate(first);
         Ok(())

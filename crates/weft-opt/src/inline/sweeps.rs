@@ -20,6 +20,8 @@ pub type CleanUp<'a> = &'a (dyn Fn(&mut Function, &mut Context<'_>) + Sync);
 
 /// How often one function takes in large bodies whose address is taken.
 const MOST_UNPLANNED: u32 = 64;
+/// How much a function marked `flatten` takes in. A tree of calls may be exponentially larger than its source.
+const MOST_FLATTENED: u32 = 50_000;
 
 struct Inliner {
     graph: CallGraph,
@@ -42,6 +44,9 @@ pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn W
         let taken = level.iter().filter_map(|&index| inliner.bodies[index].take()).collect();
         let finished = workers::map(workers, taken, |mut func: Function| {
             let (measure, summary) = session.with_context(&mut func, &module.symbols, |func, cx| {
+                if cx.symbols[func.symbol].has(Attributes::FLATTEN) {
+                    finish(func, cx, clean_up, |func, cx| inliner.take_in_all(func, cx));
+                }
                 finish(func, cx, clean_up, |func, cx| inliner.take_in_small(func, cx));
                 supervise("summarize", func, cx, |func, cx| (inliner.measure(func, cx), infer_summary(func, cx)))
             });
@@ -122,6 +127,21 @@ impl Inliner {
             }
         }
         measure
+    }
+
+    /// For a function marked `flatten`: takes in every callee, and theirs, except where that would recur.
+    fn take_in_all(&self, func: &mut Function, cx: &mut Context<'_>) -> bool {
+        let mut pending: Vec<Value> = direct_calls(func).map(|(call, _)| call).collect();
+        let mut room = MOST_FLATTENED;
+        while let Some(call) = pending.pop() {
+            let Some((index, callee, _)) = self.callee(cx, func, call) else { continue };
+            let size = self.measures[index].size.max(1);
+            if size <= room && !self.graph.closes_cycle[index] && cx.spend("flattened calls") {
+                room -= size;
+                inline(func, cx, call, callee, &mut pending);
+            }
+        }
+        room < MOST_FLATTENED
     }
 
     fn take_in_small(&self, func: &mut Function, cx: &mut Context<'_>) -> bool {

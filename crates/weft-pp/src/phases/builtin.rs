@@ -18,7 +18,14 @@ const STANDARD_ATTRIBUTES: &[(&str, u32)] = &[
     ("nodiscard", 202_003),
     ("noreturn", 202_202),
     ("_Noreturn", 202_202),
+    ("reproducible", 202_207),
+    ("unsequenced", 202_207),
 ];
+
+/// The date of the wording that defines an attribute, if the standard has it.
+pub fn standard_attribute_version(name: &str) -> Option<u32> {
+    STANDARD_ATTRIBUTES.iter().find(|row| row.0 == name).map(|row| row.1)
+}
 
 impl Preprocessor {
     /// Pushes the expansion. False if the name is to stay as it is.
@@ -141,7 +148,7 @@ impl Preprocessor {
         }
         let name = without_underscores(name);
         let is_gnu = u32::from((self.host.has_attribute)(name));
-        let standard = STANDARD_ATTRIBUTES.iter().find(|row| row.0 == name).map(|row| row.1);
+        let standard = standard_attribute_version(name);
         match scope {
             [] if builtin == Builtin::HasStandardAttribute => Some(standard.unwrap_or(0)),
             [] => Some(standard.filter(|_| !name.ends_with("oreturn")).unwrap_or(is_gnu)),

@@ -12,3 +12,5 @@ mod pragma;
 mod print;
 mod start;
 mod substitute;
+
+pub use builtin::standard_attribute_version;
