@@ -39,6 +39,8 @@ bitflags! {
         const OWN_INSTRUCTIONS_ONLY = 256;
         /// It also preserves the registers that Microsoft's calling convention adds.
         const PRESERVES_MORE = 512;
+        /// The program does not observe floating-point exceptions, so an operation may run where it is not reached.
+        const NO_TRAPPING_MATH = 1 << 15;
     }
 }
 
@@ -47,6 +49,8 @@ impl FunctionFlags {
     pub fn admit(self, callee: Self) -> bool {
         let optional =
             Self::HAS_POPCNT | Self::HAS_LZCNT | Self::HAS_BMI | Self::HAS_BMI2 | Self::OWN_INSTRUCTIONS_ONLY;
+        // Making no use of a freedom loses nothing.
+        let callee = callee - (Self::NO_TRAPPING_MATH - self);
         self - optional == callee - optional && self.contains(callee)
     }
 }

@@ -107,11 +107,3 @@ impl Allowance {
 pub fn tapered(size: u64, full: u64) -> u64 {
     if size <= full { size } else { (size * full).isqrt() }
 }
-
-/// Whether it is arithmetic on floats that programs keep behind a test because of the exception it may raise.
-pub fn is_often_guarded(func: &Function, value: Value) -> bool {
-    match func.op(value) {
-        Op::FDiv => !func.is_constant(func.operand(value, 1)),
-        op => op == Op::FSqrt,
-    }
-}

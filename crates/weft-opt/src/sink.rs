@@ -50,7 +50,12 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
                     let place = aliases.place(func, value).untyped();
                     versions.is_unchanged(func, &aliases, &place, versions.after(value), top)
                 };
-                func.op(value) != Op::Load || tops[target.index()].is_some_and(is_unchanged)
+                if func.op(value) == Op::Load {
+                    return tops[target.index()].is_some_and(is_unchanged);
+                }
+                // A call may test or change the floating-point environment, and every call makes a version.
+                let meets_environment = func.may_raise(value) || func.depends_on_rounding(func.instruction(value));
+                !meets_environment || tops[target.index()] == Some(versions.after(value))
             };
             let target =
                 sinker.better_home(func, value, block).filter(&mut still_reads_the_same).filter(|_| cx.spend("sunk"));

@@ -108,7 +108,8 @@ impl<'a> Ranges<'a> {
         self.engine.trips(header)
     }
 
-    /// Whether the instruction might fault if it ran at `point`, without its promises, instead of where it is.
+    /// Whether the instruction might fault or raise a floating-point exception if it ran at `point`, without its
+    /// promises, instead of where it is.
     ///
     /// Nothing that is known only at its present place is used. A pointer that is not null need not be
     /// readable, so the only loads that cannot fault are those that stay inside a known object.
@@ -123,7 +124,17 @@ impl<'a> Ranges<'a> {
                 divisor.contains(0) || may_overflow && self.if_moved(dividend, point).contains(ty.sign_bit())
             }
             Op::Load => func.access(instruction).volatile || !self.stays_inside(instruction, point),
-            op => op.class() == Class::Effect,
+            op @ (Op::SIntToFloat | Op::UIntToFloat) if func.may_raise(instruction) => {
+                let number = self.if_moved(func.operand(instruction, 0), point);
+                let magnitude = match op {
+                    Op::SIntToFloat => {
+                        number.signed_bounds().map(|(low, high)| low.unsigned_abs().max(high.unsigned_abs()))
+                    }
+                    _ => number.unsigned_bounds().map(|(_, high)| high),
+                };
+                magnitude.is_none_or(|magnitude| u128::from(magnitude) > 1 << ty.precision())
+            }
+            op => op.class() == Class::Effect || func.may_raise(instruction),
         }
     }
 

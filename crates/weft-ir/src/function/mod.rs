@@ -8,6 +8,7 @@ mod body;
 mod compact;
 mod constants;
 mod edit;
+mod float_environment;
 mod flow;
 mod footprint;
 mod instruction;

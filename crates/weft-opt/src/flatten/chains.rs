@@ -44,7 +44,8 @@ fn read_chain(func: &Function, first: Block) -> Option<(Value, Chain)> {
         let is_bare = func.incoming(block).len() == 1
             && func.parameters(block).is_empty()
             && func.instructions(block).nth(3).is_none()
-            && func.instructions(block).all(|it| matches!(func.op(it), Op::Add | Op::Branch) || func.op(it).is_test());
+            && func.instructions(block).all(|it| matches!(func.op(it), Op::Add | Op::Branch) || func.op(it).is_test())
+            && !func.instructions(block).any(|it| func.may_raise(it));
         let Some((_, link)) = is_bare.then(|| read_link(func, block)).flatten().filter(|it| it.0 == subject) else {
             break;
         };

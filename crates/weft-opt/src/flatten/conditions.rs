@@ -3,11 +3,10 @@
 //! Merely combining two truth values takes more instructions on x86-64 than the second branch did, so
 //! only tests of one value's range or bits, and tests of two values against zero, are merged.
 
-use super::speculate::speculate;
+use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
-use crate::cost;
 use crate::interval::{Interval, Test, as_test};
-use weft_ir::{Block, Builder, Class, Function, Op, Terminator, Value};
+use weft_ir::{Block, Builder, Function, Op, Terminator, Value};
 
 /// The most instructions before the second branch.
 const LONGEST_SECOND: usize = 2;
@@ -109,9 +108,7 @@ fn merge_sides(func: &mut Function, cx: &mut Context<'_>, block: Block, sides: [
     let mut work = func.instructions(second).take_while(|&value| !func.op(value).is_terminator()).enumerate();
     if func.target(shared) != func.target(also_shared)
         || !func.parameters(second).is_empty()
-        || !work.all(|(index, value)| {
-            index < LONGEST_SECOND && func.op(value).class() == Class::Pure && !cost::is_often_guarded(func, value)
-        })
+        || !work.all(|(index, value)| index < LONGEST_SECOND && may_speculate(func, value, condition))
         || !func.arguments(shared).eq(func.arguments(also_shared))
     {
         return None;

@@ -1,6 +1,6 @@
 //! Runs both arms of a branch and selects their results, where that costs less than guessing wrong.
 
-use super::speculate::speculate;
+use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
 use crate::cost::{self, MISPREDICTION};
 use smallvec::SmallVec;
@@ -29,13 +29,12 @@ fn arm(func: &Function, edge: Edge) -> Arm {
         else {
             return None;
         };
+        let guard = func.operand(func.end_of(func.source(edge)), 0);
         let mut cycles = 0;
         for (index, value) in func.instructions(block).enumerate() {
             match func.op(value).class() {
                 Class::Terminator => {}
-                Class::Pure if index < LONGEST_ARM && !cost::is_often_guarded(func, value) => {
-                    cycles += cost::cycles(func, value)
-                }
+                _ if index < LONGEST_ARM && may_speculate(func, value, guard) => cycles += cost::cycles(func, value),
                 _ => return None,
             }
         }

@@ -1,11 +1,29 @@
 //! Running a block's arithmetic whether or not the block is reached.
 
-use weft_ir::{Block, Function, Position, Promises, Value};
+use weft_ir::{Block, Class, Function, Position, Promises, Value, is_nan};
+
+/// Whether the instruction, which lies behind a branch on `guard`, may run ahead of the branch.
+pub fn may_speculate(func: &Function, value: Value, guard: Value) -> bool {
+    func.op(value).class() == Class::Pure && (!func.may_raise(value) || raises_no_more_than(func, value, guard))
+}
+
+/// Whether a comparison can meet only NaNs for which `guard` has raised the exception, as in `0 < x && x < 1`.
+fn raises_no_more_than(func: &Function, test: Value, guard: Value) -> bool {
+    let signals = |value| func.promises(value).contains(Promises::SIGNALS);
+    let is_covered = |operand| match func.as_bits(operand) {
+        Some(bits) => !is_nan(func.ty(operand), bits),
+        None => func.operands(guard).any(|compared| compared == operand),
+    };
+    func.op(test).is_float_comparison()
+        && func.op(guard).is_float_comparison()
+        && (signals(guard) || !signals(test))
+        && func.operands(test).all(is_covered)
+}
 
 /// Moves all but the block's terminator before `next`, without the promises that held only in the block.
 pub fn speculate(func: &mut Function, block: Block, next: Value) {
     while let Some(value) = func.first(block).filter(|&value| !func.op(value).is_terminator()) {
-        func.set_promises(value, Promises::empty());
+        func.set_promises(value, func.promises(value) & Promises::SIGNALS);
         func.displace(value, Position::Before(next));
     }
 }

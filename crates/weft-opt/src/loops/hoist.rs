@@ -2,7 +2,8 @@
 //!
 //! A hoisted value holds a register for the whole loop. While registers last, anything that saves a cycle
 //! is moved; after that, only what costs more to compute than to reload from the stack. Nothing leaves a
-//! block that runs less often than the preheader.
+//! block that runs less often than the preheader. What may trap or raise a floating-point exception moves only if it
+//! runs whenever the loop is entered, or if ranges show it harmless.
 
 use super::body::{Body, RARE};
 use super::nest::Nest;
@@ -12,7 +13,7 @@ use crate::cost;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use weft_ir::{Class, Frequencies, Function, Loop, Position, Promises, Value};
+use weft_ir::{Class, Frequencies, Function, FunctionFlags, Loop, Op, Position, Promises, Value};
 use weft_range::Point;
 
 const RELOAD_CYCLES: u32 = 2;
@@ -32,20 +33,33 @@ struct Hoister<'a> {
     body: Body,
     marks: Vec<Mark>,
     invariants: Vec<Value>,
-    harmless_divisions: FxHashSet<(Value, Loop)>,
+    harmless: FxHashSet<(Value, Loop)>,
+    /// Of the current loop.
+    may_change_rounding: bool,
 }
 
-/// The divisions by a variable that cannot trap in the preheader of their innermost loop.
-fn find_harmless_divisions(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(Value, Loop)> {
-    let (mut ranges, mut harmless) = (None, FxHashSet::default());
-    for division in func.all_instructions().filter(|&value| func.op(value).class() == Class::Division) {
-        if let Some(home) = func.block_of(division).and_then(|block| nest.loops.of(block))
-            && !func.is_constant(func.operand(division, 1))
-            && nest.is_outside(func, home, func.operand(division, 1))
+/// The operand whose range decides whether a division traps, or a conversion of an integer raises an exception.
+fn deciding_operand(func: &Function, value: Value) -> Option<Value> {
+    match func.op(value) {
+        op if op.class() == Class::Division => Some(func.operand(value, 1)),
+        Op::SIntToFloat | Op::UIntToFloat if func.may_raise(value) => Some(func.operand(value, 0)),
+        _ => None,
+    }
+}
+
+/// The divisions and conversions of a variable that cannot trap in the preheader of their innermost loop.
+fn find_harmless(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(Value, Loop)> {
+    let mut ranges = None;
+    let mut harmless = FxHashSet::default();
+    for value in func.all_instructions() {
+        if let Some(operand) = deciding_operand(func, value)
+            && let Some(home) = func.block_of(value).and_then(|block| nest.loops.of(block))
+            && !func.is_constant(operand)
+            && nest.is_outside(func, home, operand)
         {
             let ranges = ranges.get_or_insert_with(|| cx.ranges(func, &nest.dominators));
-            if !ranges.may_trap(division, Point::End(func.source(nest.entry(home)))) {
-                harmless.insert((division, home));
+            if !ranges.may_trap(value, Point::End(func.source(nest.entry(home)))) {
+                harmless.insert((value, home));
             }
         }
     }
@@ -57,7 +71,7 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
     let aliases = Aliases::new(func, cx);
     let (body, marks) = (Body::new(func), vec![Mark::default(); func.value_count()]);
-    let harmless_divisions = find_harmless_divisions(func, cx, &nest);
+    let harmless = find_harmless(func, cx, &nest);
     let mut hoister = Hoister {
         nest: &nest,
         frequencies: &frequencies,
@@ -65,7 +79,8 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         body,
         marks,
         invariants: vec![],
-        harmless_divisions,
+        harmless,
+        may_change_rounding: false,
     };
     // After a second return from `setjmp`, memory must hold what was stored before it.
     let may_promote = !cx.calls_returns_twice(func);
@@ -74,6 +89,8 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     for each in nest.inner_first() {
         hoister.body.read(func, &nest, &aliases, each);
         hoister.body.count_registers(func, &nest, &frequencies, each);
+        hoister.may_change_rounding = func.flags.contains(FunctionFlags::ROUNDING_MATH)
+            && hoister.body.writers.iter().any(|&writer| func.may_touch_float_environment(writer));
         hoister.find_invariants(func, each);
         hoister.choose(func, each);
         changed |= hoister.move_chosen(func, cx, each);
@@ -109,11 +126,14 @@ impl Hoister<'_> {
 
     fn may_move(&mut self, func: &Function, value: Value, of: Loop) -> bool {
         match func.op(value).class() {
-            Class::Pure => !cost::is_often_guarded(func, value) || self.body.is_certain(value),
+            Class::Pure if self.may_change_rounding && func.depends_on_rounding(func.instruction(value)) => false,
+            Class::Pure => {
+                !func.may_raise(value) || self.body.is_certain(value) || self.harmless.contains(&(value, of))
+            }
             _ if func.has_effect(value) => false,
             Class::Division => {
                 self.body.is_certain(value)
-                    || self.harmless_divisions.contains(&(value, of))
+                    || self.harmless.contains(&(value, of))
                     || func.as_i64(func.operand(value, 1)).is_some_and(|it| it != 0 && it != -1)
             }
             Class::Read => {
@@ -154,7 +174,7 @@ impl Hoister<'_> {
         for value in self.invariants.drain(..) {
             if std::mem::take(&mut self.marks[value.index()]).chosen && cx.spend("hoisted") {
                 if !self.body.is_certain(value) {
-                    func.set_promises(value, Promises::empty());
+                    func.set_promises(value, func.promises(value) & Promises::SIGNALS);
                 }
                 func.displace(value, Position::Before(end));
                 moved = true;

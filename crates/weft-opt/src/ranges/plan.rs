@@ -1,7 +1,7 @@
 //! Decides what ranges allow for one instruction or one block's terminator.
 
 use super::edit::Edit;
-use weft_ir::{Block, Case, Definition, Edge, Function, Op, Promises, Symbols, Terminator, Type, Value};
+use weft_ir::{Block, Case, Definition, Edge, Function, Op, Promises, Symbols, Terminator, Type, Value, float_to_f64};
 use weft_range::{Point, Range, Ranges};
 
 pub struct Planner<'a> {
@@ -40,7 +40,9 @@ impl Planner<'_> {
             _ if self.is_last_run => None,
             _ => self.ranges.constant(value, here),
         };
-        if let Some(bits) = constant {
+        // An infinite result may come with an overflow or a division by zero.
+        let raises = |&bits: &u128| ty.is_float() && func.may_raise(value) && float_to_f64(ty, bits).is_infinite();
+        if let Some(bits) = constant.filter(|bits| !raises(bits)) {
             self.decided.extend((ty == Type::I1).then_some((value, bits != 0)));
             return self.edits.push(Edit::Constant(value, bits));
         }

@@ -6,7 +6,10 @@ use smallvec::SmallVec;
 use weft_ir::{
     Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value,
 };
-use weft_ir::{evaluate, float_to_f64};
+use weft_ir::{evaluate, is_nan};
+
+/// How far back a twin is looked for where the rounding mode may change.
+const ROUNDING_WINDOW: usize = 32;
 
 /// The value of an arithmetic instruction whose operands are all constants, if it is worth knowing.
 ///
@@ -25,22 +28,40 @@ pub fn fold_constants(
             None => return fold_symbolic(func, symbols, instruction, operands),
         }
     }
-    let (op, ty, source) = (instruction.op, instruction.ty, func.ty(*operands.first()?));
+    let source = func.ty(*operands.first()?);
     let Outcome::Value(result) = evaluate(instruction.with_promises(Promises::empty()), source, &bits) else {
         return None;
     };
-    if op == Op::Lanes && func.flags.contains(FunctionFlags::ROUNDING_MATH) {
+    if instruction.may_raise() && needs_run_time(func, instruction, source, [bits[0], bits[1]], result) {
         return None;
     }
-    if ty.is_float() && !matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign | Op::Select | Op::Bitcast) {
-        let is_finite = |ty: Type, bits| !ty.is_float() || float_to_f64(ty, bits).is_finite();
-        let signals =
-            op != Op::FConvert && !is_finite(ty, result) || is_finite(source, bits[0]) && !is_finite(ty, result);
-        if signals || func.flags.contains(FunctionFlags::ROUNDING_MATH) {
-            return None;
-        }
+    Some(func.constant(instruction.ty, result))
+}
+
+/// Whether an operation on floats depends on the rounding mode, or raises an exception that programs look for: invalid,
+/// overflow or division by zero.
+fn needs_run_time(func: &Function, instruction: Instruction, source: Type, operands: [u128; 2], result: u128) -> bool {
+    if func.depends_on_rounding(instruction) {
+        return true;
     }
-    Some(func.constant(ty, result))
+    if instruction.op == Op::Lanes {
+        let lane = instruction.lane_operation().lane();
+        let lanes = |vector: u128| (0..128).step_by(lane.bits() as usize).map(move |at| vector >> at & lane.mask());
+        let examined = if instruction.rounds() { [result; 2] } else { operands };
+        return lane.is_float() && !examined.into_iter().flat_map(lanes).all(|bits| is_finite(lane, bits));
+    }
+    match instruction.op {
+        op if op.is_test() => func.must_signal(instruction) && operands.iter().any(|&bits| is_nan(source, bits)),
+        Op::FloatToSInt | Op::FloatToUInt => false,
+        Op::FConvert => is_finite(source, operands[0]) && !is_finite(instruction.ty, result),
+        _ => !is_finite(instruction.ty, result),
+    }
+}
+
+fn is_finite(ty: Type, bits: u128) -> bool {
+    let significand_bits = if ty == Type::F80 { ty.precision() } else { ty.precision() - 1 };
+    let exponent = (ty.sign_bit() - 1) >> significand_bits << significand_bits;
+    bits & exponent != exponent
 }
 
 /// Folds on addresses and `undef`.
@@ -114,7 +135,7 @@ impl Simplifier<'_, '_> {
         let mut operands: SmallVec<[Value; 3]> = self.func.operands(value).collect();
         self.allow_rewrites();
         let better = self.improve(instruction, &mut operands).or_else(|| {
-            let twin = self.numbering.find(self.func, self.dominators, self.block, instruction, &operands)?;
+            let twin = self.twin(instruction, &operands)?;
             self.spend("repeated computations").then_some(twin)
         });
         if let Some(better) = better {
@@ -125,6 +146,19 @@ impl Simplifier<'_, '_> {
             self.func.set_operand(value, 1, operands[1]);
         }
         self.numbering.record(self.func, value, &operands);
+    }
+
+    /// An earlier computation that can stand in for this one.
+    #[inline]
+    fn twin(&self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
+        let func = &*self.func;
+        let twin = self.numbering.find(func, self.dominators, self.block, instruction, operands)?;
+        if !func.depends_on_rounding(instruction) {
+            return Some(twin);
+        }
+        let earlier = std::iter::successors(func.previous(self.current), |&value| func.previous(value));
+        let mut in_this_mode = earlier.take(ROUNDING_WINDOW).take_while(|&it| !func.may_touch_float_environment(it));
+        in_this_mode.find(|&value| value == twin)
     }
 
     /// Something simpler than this computation, if there is any; else puts its operands in normal order.
@@ -190,12 +224,10 @@ impl Rewriter for Simplifier<'_, '_> {
     fn make(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
         let mut operands: SmallVec<[Value; 3]> = operands.into();
         let known = self.improve(instruction, &mut operands);
-        known
-            .or_else(|| self.numbering.find(self.func, self.dominators, self.block, instruction, &operands))
-            .unwrap_or_else(|| {
-                let value = self.insert(instruction, &operands);
-                self.numbering.record(self.func, value, &operands);
-                value
-            })
+        known.or_else(|| self.twin(instruction, &operands)).unwrap_or_else(|| {
+            let value = self.insert(instruction, &operands);
+            self.numbering.record(self.func, value, &operands);
+            value
+        })
     }
 }

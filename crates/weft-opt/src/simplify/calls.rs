@@ -3,7 +3,7 @@
 use super::state::Simplifier;
 use crate::memory::split_address;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Op, Type, Value};
+use weft_ir::{Attributes, FunctionFlags, Op, Type, Value};
 
 /// The longest constant string that a call is folded on.
 const LONGEST_STRING: u64 = 1024;
@@ -27,9 +27,10 @@ impl Simplifier<'_, '_> {
             let operands: SmallVec<[Value; 4]> = self.func.operands(call).collect();
             let twin =
                 self.numbering.find(self.func, self.dominators, self.block, self.func.instruction(call), &operands);
-            let sees_the_same = |&twin: &Value| {
-                attributes.contains(Attributes::CONST) || self.versions.after(twin) == self.versions.before(call)
-            };
+            // A function that reads no memory may still read the rounding mode.
+            let is_const =
+                attributes.contains(Attributes::CONST) && !self.func.flags.contains(FunctionFlags::ROUNDING_MATH);
+            let sees_the_same = |&twin: &Value| is_const || self.versions.after(twin) == self.versions.before(call);
             match twin.filter(sees_the_same) {
                 Some(twin) if self.spend("repeated calls") => self.replace(call, twin),
                 _ => self.numbering.record(self.func, call, &operands),

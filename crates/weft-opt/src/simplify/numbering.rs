@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
-use weft_ir::{Block, Dominators, Function, Instruction, Value};
+use weft_ir::{Block, Dominators, Function, Instruction, Promises, Value};
 
 const MOST_ENTRIES: usize = 7 << 11;
 
@@ -16,7 +16,8 @@ fn dominates(func: &Function, dominators: &Dominators, value: Value, block: Bloc
     func.block_of(value).is_some_and(|home| dominators.dominates(home, block))
 }
 
-/// Promises are no part of the key: the dominating twin has run, so it kept whichever it made.
+/// Promises are no part of the key: the dominating twin has run, so it kept whichever it made. But a quiet comparison
+/// is no twin of one that signals.
 pub struct Numbering(HashTable<(u32, Value)>);
 
 impl Numbering {
@@ -40,6 +41,7 @@ impl Numbering {
     fn is_twin(func: &Function, known: Value, instruction: Instruction, operands: &[Value]) -> bool {
         let other = func.instruction(known);
         (other.op, other.ty, other.aux) == (instruction.op, instruction.ty, instruction.aux)
+            && !(other.promises() ^ instruction.promises()).contains(Promises::SIGNALS)
             && (func.operands(known).eq(operands.iter().copied())
                 || instruction.op.is_commutative() && func.operand_pair(known) == (operands[1], operands[0]))
     }

@@ -40,6 +40,7 @@ fn decide_to_depth<'a>(view: &mut impl Standpoint<'a>, condition: Term, depth: u
                 [true, false].into_iter().find(|&truth| !Inference::new(view).assume(condition, RangeId::truth(!truth)))
             })
         }
+        Op::FLt | Op::FLe if may_signal(view, condition) => None,
         _ if op.is_int_comparison() || op.is_float_comparison() || op == Op::USubOverflow => {
             let (left, right) = (view.operand(condition, 0), view.operand(condition, 1));
             let tested = if view.func().is_constant(left.value) { right } else { left };
@@ -48,6 +49,18 @@ fn decide_to_depth<'a>(view: &mut impl Standpoint<'a>, condition: Term, depth: u
         }
         _ => None,
     }
+}
+
+/// Whether an ordering has to run for the sake of the exception that a NaN raises.
+fn may_signal<'a>(view: &mut impl Standpoint<'a>, ordering: Term) -> bool {
+    let func = view.func();
+    if !func.must_signal(func.instruction(ordering.value)) {
+        return false;
+    }
+    let operands = [0, 1].map(|index| view.operand(ordering, index));
+    let ranges = operands.map(|operand| view.range(operand));
+    let unordered = Operation::plain(Op::FUnordered, Type::I1);
+    view.transfers().forward(unordered, func.ty(operands[0].value), ranges) != RangeId::FALSE
 }
 
 /// A false `a && b` said little when it was tested, but says that `b` is false once `a` is known to be true.

@@ -79,6 +79,10 @@ fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
         Op::FSqrt => float::root(any_rounding, x()).into(),
         Op::FCopySign => float::copy_sign(x(), y()).into(),
         Op::FSignBit => Range::truths(!x().half(false).is_empty(), !x().half(true).is_empty()),
+        // A comparison that may have to raise an exception must run, so its answer is not given away.
+        Op::FLt | Op::FLe if promises.contains(Promises::SIGNALS) && (x().may_be_nan() || y().may_be_nan()) => {
+            Range::full(ty)
+        }
         Op::FEq | Op::FNe | Op::FLt | Op::FLe | Op::FUnordered => test(order::of_floats(x(), y())),
         Op::FConvert => float::convert(any_rounding, x(), ty).into(),
         Op::SIntToFloat => convert::to_float::<W::Signed>(any_rounding, a(), ty).into(),

@@ -2,7 +2,7 @@
 
 use crate::domain::{Collector, Known, Range, Set};
 use crate::limits;
-use weft_ir::{Function, FunctionFlags, Instruction, Op, Outcome, Type, Value, evaluate};
+use weft_ir::{Function, FunctionFlags, Instruction, Op, Outcome, Promises, Type, Value, evaluate};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operation {
@@ -73,7 +73,11 @@ impl Operation {
     #[inline]
     pub fn of(func: &Function, value: Value, same_operands: bool) -> Operation {
         let any_rounding = func.flags.contains(FunctionFlags::ROUNDING_MATH);
-        Operation { instruction: func.instruction(value), same_operands, any_rounding }
+        let mut instruction = func.instruction(value);
+        if !func.observes_float_exceptions() && instruction.op.is_float_comparison() {
+            instruction = instruction.with_promises(Promises::empty());
+        }
+        Operation { instruction, same_operands, any_rounding }
     }
 
     /// Whether the operands' ranges say anything about the result's.

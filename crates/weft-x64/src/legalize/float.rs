@@ -1,6 +1,6 @@
 //! Float operations that the machine lacks: unsigned and narrow conversions, `f128`, and the sign of an `f80`.
 
-use weft_ir::{Access, Builder, Op, Type, Value};
+use weft_ir::{Access, Builder, Op, Promises, Type, Value};
 
 use super::helpers::{call, mode, spill};
 use crate::runtime::Runtime;
@@ -78,15 +78,29 @@ fn halve_and_double(builder: &mut Builder, number: Value) -> Value {
     builder.binary(Op::FMul, small, factor)
 }
 
-/// From 2^63 up the signed conversion gives the top bit alone, and the excess supplies the others.
+/// From 2^63 up, the excess is converted and the top bit is put back. The subtraction is exact and the conversion
+/// stays in range, so neither raises an exception of its own.
 fn to_unsigned(builder: &mut Builder, float: Value) -> Value {
     let ty = builder.ty(float);
     let limit = power_of_two(builder, ty, 63);
-    let excess = builder.binary(Op::FSub, float, limit);
-    let [direct, excess] = [float, excess].map(|part| builder.convert(Op::FloatToSInt, Type::I64, part));
-    let is_large = builder.with_immediate(Op::AShr, direct, 63);
-    let excess = builder.binary(Op::And, excess, is_large);
-    builder.binary(Op::Or, direct, excess)
+    let is_large = builder.arithmetic(Op::FLe, Promises::SIGNALS, &[limit, float]);
+    let at_least_limit = builder.select(is_large, float, limit);
+    let excess = builder.binary(Op::FSub, at_least_limit, limit);
+    let small = builder.select(is_large, excess, float);
+    let low_bits = builder.convert(Op::FloatToSInt, Type::I64, small);
+    let top_bit = builder.convert(Op::ZExt, Type::I64, is_large);
+    let top_bit = builder.with_immediate(Op::Shl, top_bit, 63);
+    builder.binary(Op::Xor, low_bits, top_bit)
+}
+
+/// libgcc's orderings signal for any NaN, so a quiet one gives them zeros in its place.
+fn order_quietly(builder: &mut Builder, op: Op, left: Value, right: Value) -> Value {
+    let is_unordered = builder.binary(Op::FUnordered, left, right);
+    let zero = builder.constant(Type::F128, 0);
+    let numbers = [left, right].map(|operand| builder.select(is_unordered, zero, operand));
+    let holds = builder.arithmetic(op, Promises::SIGNALS, &numbers);
+    let is_ordered = builder.with_immediate(Op::Xor, is_unordered, 1);
+    builder.binary(Op::And, holds, is_ordered)
 }
 
 fn expand_quad(builder: &mut Builder, value: Value, runtime: &Runtime) -> Option<Value> {
@@ -114,6 +128,9 @@ fn expand_quad(builder: &mut Builder, value: Value, runtime: &Runtime) -> Option
         Op::FSqrt => call(builder, runtime, "sqrtf128", to, &[first]),
         Op::FEq => compare(builder, "__eqtf2", Op::Eq),
         Op::FNe => compare(builder, "__netf2", Op::Ne),
+        Op::FLt | Op::FLe if !builder.promises(value).contains(Promises::SIGNALS) => {
+            order_quietly(builder, op, first, second)
+        }
         Op::FLt => compare(builder, "__lttf2", Op::SLt),
         Op::FLe => compare(builder, "__letf2", Op::SLe),
         Op::FUnordered => compare(builder, "__unordtf2", Op::Ne),

@@ -15,6 +15,8 @@ use crate::target::{FLOAT_EQUAL, FLOAT_UNEQUAL, inverted};
 const NO_EPOCH: u32 = u32::MAX;
 /// How many negations in a row a test looks through.
 const NEGATIONS_SKIPPED: usize = 4;
+/// How many instructions after a comparison are searched for a call.
+const CALL_WINDOW: usize = 32;
 
 fn code_of(op: Op) -> Cc {
     match op {
@@ -59,8 +61,19 @@ impl Selector<'_> {
                 self.is_cheap_here(test) || func.operands(test).any(|operand| func.is_constant(operand))
             }
             Op::Trunc => true,
+            // A call in between may look for the exception, or clear it.
+            Op::FLt | Op::FLe if func.must_signal(func.instruction(test)) && self.is_behind_call(test) => false,
             op => op.is_test() && self.is_cheap_here(test),
         }
+    }
+
+    /// Whether a call may lie between an instruction and the one being selected.
+    fn is_behind_call(&self, value: Value) -> bool {
+        let func = self.func;
+        let mut rest = std::iter::successors(func.next(value), |&it| func.next(it)).take(CALL_WINDOW);
+        let stop = rest.find(|&it| func.may_touch_float_environment(it) || func.op(it).is_terminator());
+        let is_clear = func.block_of(value) == Some(self.block) && stop.is_some_and(|it| func.op(it).is_terminator());
+        self.facts[value].epoch != self.epoch && !is_clear
     }
 
     /// Runs `emit` for a value that may be computed at several places, and so must not absorb loads.

@@ -1,0 +1,94 @@
+//! How instructions meet the floating-point environment: the exceptions they raise, and the rounding mode they read.
+//!
+//! The environment is no operand, so a pass that moves or merges arithmetic asks here first. Only calls and inline
+//! assembly can read or change it.
+
+use super::body::Function;
+use super::instruction::Instruction;
+use crate::entities::Value;
+use crate::flags::{FunctionFlags, Promises};
+use crate::lanes::LaneKind;
+use crate::opcode::Op;
+use crate::types::Type;
+
+impl Type {
+    /// The bits in a float's significand: every integer of so many bits converts exactly.
+    pub fn precision(self) -> u32 {
+        match self {
+            Type::F32 => 24,
+            Type::F64 => 53,
+            Type::F80 => 64,
+            Type::F128 => 113,
+            other => panic!("{other} is not a float"),
+        }
+    }
+}
+
+impl Instruction {
+    /// The operation, or the one that each lane does.
+    #[inline]
+    fn scalar_op(self) -> Op {
+        match self.op {
+            Op::Lanes if let LaneKind::Each(op) = self.lane_operation().kind() => op,
+            op => op,
+        }
+    }
+
+    /// Whether the result may have to be rounded.
+    #[inline]
+    pub fn rounds(self) -> bool {
+        use Op::*;
+        matches!(self.scalar_op(), FAdd | FSub | FMul | FDiv | FSqrt | FConvert | SIntToFloat | UIntToFloat)
+    }
+
+    /// Whether some operands make it raise an exception. Even `==` does, for the signalling NaN that the bits of
+    /// another member of a union may spell.
+    #[inline]
+    pub fn may_raise(self) -> bool {
+        let op = self.scalar_op();
+        self.rounds() || op.is_float_comparison() || matches!(op, Op::FloatToSInt | Op::FloatToUInt)
+    }
+}
+
+impl Function {
+    #[inline]
+    pub fn observes_float_exceptions(&self) -> bool {
+        !self.flags.contains(FunctionFlags::NO_TRAPPING_MATH)
+    }
+
+    /// Whether the program could tell by an exception that the instruction ran where it was not reached.
+    #[inline]
+    pub fn may_raise(&self, value: Value) -> bool {
+        self.instruction(value).may_raise() && self.observes_float_exceptions() && !self.converts_exactly(value)
+    }
+
+    /// Whether it is an ordering on which the program counts to raise the invalid exception for a NaN.
+    #[inline]
+    pub fn must_signal(&self, instruction: Instruction) -> bool {
+        instruction.promises().contains(Promises::SIGNALS) && self.observes_float_exceptions()
+    }
+
+    /// Whether the result may differ between two places that a change of the rounding mode lies between.
+    #[inline]
+    pub fn depends_on_rounding(&self, instruction: Instruction) -> bool {
+        self.flags.contains(FunctionFlags::ROUNDING_MATH) && instruction.rounds()
+    }
+
+    #[inline]
+    pub fn may_touch_float_environment(&self, value: Value) -> bool {
+        matches!(self.op(value), Op::Call | Op::Asm)
+    }
+
+    /// Whether it converts an integer that is too narrow to need rounding.
+    fn converts_exactly(&self, value: Value) -> bool {
+        let op = self.op(value);
+        if !matches!(op, Op::SIntToFloat | Op::UIntToFloat) {
+            return false;
+        }
+        let mut number = self.operand(value, 0);
+        if self.op(number) == Op::ZExt || self.op(number) == Op::SExt && op == Op::SIntToFloat {
+            number = self.operand(number, 0);
+        }
+        self.ty(number).bits() <= self.ty(value).precision()
+    }
+}
