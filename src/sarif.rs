@@ -17,7 +17,9 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 pub fn log(diagnostics: &Diagnostics, sources: &SourceMap) -> String {
     let (mut results, mut rules): (Vec<Value>, Vec<String>) = Default::default();
     for Shown { label, loc, message, warning, is_attached } in diagnostics.shown(sources) {
-        let message = json!({ "text": printable(message.as_bytes()) });
+        // In SARIF a single brace begins a placeholder.
+        let text = printable(message.as_bytes()).replace('{', "{{").replace('}', "}}");
+        let message = json!({ "text": text });
         let place = physical_location(sources, loc);
         if let Some(Value::Array(notes)) =
             results.last_mut().filter(|_| is_attached).map(|it| &mut it["relatedLocations"])

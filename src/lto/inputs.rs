@@ -42,7 +42,9 @@ fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
 }
 
 /// In the linker's order. None if some object cannot be found again, so that what it needs is not known.
-pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
+///
+/// `note_other_file` is shown each archive, shared library and script.
+pub fn read_inputs(trace: &[u8], takes_members: bool, mut note_other_file: impl FnMut(&Path)) -> Option<Vec<Input>> {
     let mut files: HashMap<&Path, Vec<u8>> = HashMap::new();
     let mut archives: HashMap<&Path, Members> = HashMap::new();
     let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
@@ -53,7 +55,10 @@ pub fn read_inputs(trace: &[u8], takes_members: bool) -> Option<Vec<Input>> {
             Entry::Vacant(entry) => entry.insert(std::fs::read(file).ok()?),
         };
         let Some(name) = member else {
-            inputs.extend(describe(file, None, bytes, true));
+            match describe(file, None, bytes, true) {
+                Some(input) => inputs.push(input),
+                None => note_other_file(file),
+            }
             continue;
         };
         let members = match archives.entry(file) {

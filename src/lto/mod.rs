@@ -5,6 +5,8 @@
 //! dynamic linker can see becomes local. A second link then has one object in place of all that carried IR.
 
 mod inputs;
+mod rehearsal;
 mod relink;
+mod requests;
 
 pub use relink::link;

@@ -5,81 +5,70 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use weft_ir::source::Extent;
-use weft_ir::{Attributes, Linkage, Module, Output, Symbol};
+use weft_ir::{Attributes, Linkage, Module, Output, Symbol, Visibility};
 use weft_mach::Goal;
 use weft_opt::Level;
 
-use super::inputs::{Binding, Input, exports, read_inputs};
+use super::inputs::{Binding, Input};
+use super::rehearsal::{Rehearsal, rehearse};
+use super::requests::Requests;
 use crate::command::{Product, Settings};
 use crate::debugging;
 use crate::failure::{Outcome, warn};
 use crate::link::{Item, linker_arguments, run_linker};
 use crate::stored::{Stored, words_in_assembly};
 use crate::system::files::Scratch;
-use crate::system::toolchain;
 use crate::system::workers::Threads;
 use crate::translate::compile_module;
 
-/// Linker flags under which a name need not mean its definition, so that calls cannot be resolved early.
-const REDIRECTING: [&str; 4] = ["--wrap", "-wrap", "--defsym", "@"];
-/// Those that can refer to any symbol.
-const REFERRING: [&str; 10] =
-    ["-u", "--undefined", "--require-defined", "-e", "--entry", "-T", "--script", "-init", "-fini", "--init"];
 /// The back end and the start files may refer to these of their own accord.
 const ALWAYS_VISIBLE: [&str; 5] = ["_start", "_init", "memcpy", "memmove", "memset"];
 
 pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Threads) -> Outcome {
-    let is_given = |flags: &[&str]| {
-        let starts =
-            |argument: &OsString| flags.iter().any(|flag| argument.as_encoded_bytes().starts_with(flag.as_bytes()));
-        items.iter().any(|item| matches!(item, Item::Argument(argument) if starts(argument)))
-    };
-    let (keeps_names, takes_members) = (is_given(&REFERRING), !is_given(&["--whole-archive", "-whole-archive"]));
-    let is_possible =
-        !is_given(&REDIRECTING) && settings.linking.product() != Product::Relocatable && !settings.dry_run;
+    let mut requests = Requests::of(items.iter().filter_map(|item| match item {
+        Item::Argument(argument) => Some(argument.as_os_str()),
+        Item::Object(..) => None,
+    }));
     let scratch = Scratch::new(settings)?;
     let mut arguments = linker_arguments(settings, items, &scratch)?;
-    if is_possible && let Some((inputs, exported)) = rehearse(settings, &arguments, takes_members, &scratch) {
-        let replaced: Vec<OsString> =
-            inputs.iter().filter(|it| it.stored.is_some()).map(|it| it.file.clone().into()).collect();
-        let loose: HashSet<&OsString> = replaced
-            .iter()
-            .zip(inputs.iter().filter(|it| it.stored.is_some()))
-            .filter(|it| !it.1.is_member)
-            .map(|it| it.0)
-            .collect();
-        // A foreign member stays in the program, with its constructors, even if what drew it in is optimized away.
-        let members = inputs.iter().filter(|it| it.is_member && it.stored.is_none());
-        let anchors: Vec<OsString> =
-            members.filter_map(|it| Some(format!("-u{}", it.defines.keys().min()?).into())).collect();
-        if let Some(object) = compile(settings, inputs, (!keeps_names).then_some(exported), threads)? {
-            let is_input =
-                |argument: &OsString| replaced.contains(argument) || argument.as_encoded_bytes().starts_with(b"-l");
-            let place = arguments.iter().position(is_input).unwrap_or(0);
-            arguments.insert(place, scratch.write("whole-program.o", &object)?.into());
-            arguments.retain(|argument| !loose.contains(argument));
-            arguments.extend(anchors);
-        }
+    if requests.redirects || settings.linking.product() == Product::Relocatable || settings.dry_run {
+        return run_linker(settings, arguments, output, &scratch);
+    }
+    let Some(Rehearsal { inputs, exported }) = rehearse(settings, &arguments, &mut requests, &scratch) else {
+        run_linker(settings, arguments, output, &scratch)?;
+        warn("the linker's inputs cannot all be read back, so '-flto' links their machine code");
+        return Ok(());
+    };
+    if has_contested_name(&inputs, &requests) {
+        return run_linker(settings, arguments, output, &scratch);
+    }
+
+    let with_ir = || inputs.iter().filter(|it| it.stored.is_some());
+    let replaced: HashSet<OsString> = with_ir().map(|it| it.file.clone().into()).collect();
+    let loose: HashSet<OsString> = with_ir().filter(|it| !it.is_member).map(|it| it.file.clone().into()).collect();
+    // A foreign member stays in the program, with its constructors, even if what drew it in is optimized away.
+    let members = inputs.iter().filter(|it| it.is_member && it.stored.is_none());
+    let anchors: Vec<OsString> =
+        members.filter_map(|it| Some(format!("-u{}", it.defines.keys().min()?).into())).collect();
+    if let Some(object) = compile(settings, inputs, exported, &requests, threads)? {
+        let is_input =
+            |argument: &OsString| replaced.contains(argument) || argument.as_encoded_bytes().starts_with(b"-l");
+        let place = arguments.iter().position(is_input).unwrap_or(0);
+        arguments.insert(place, scratch.write("whole-program.o", &object)?.into());
+        arguments.retain(|argument| !loose.contains(argument));
+        arguments.extend(anchors);
     }
     run_linker(settings, arguments, output, &scratch)
 }
 
-/// Links the machine code, and returns the inputs and the exported names. If that fails, the real link will say why.
-fn rehearse(
-    settings: &Settings,
-    arguments: &[OsString],
-    takes_members: bool,
-    scratch: &Scratch,
-) -> Option<(Vec<Input>, Vec<String>)> {
-    let linked = scratch.path("rehearsal");
-    let arguments = [arguments, &["-t".into(), "-t".into(), "-o".into(), linked.clone().into()]].concat();
-    let trace = toolchain::output_of(settings, &settings.linking.linker, &arguments, scratch)?;
-    let exported = exports(&std::fs::read(linked).ok()?)?;
-    let inputs = read_inputs(&trace, takes_members);
-    if inputs.is_none() {
-        warn("the linker's inputs cannot all be read back, so '-flto' links their machine code");
+/// Whether a definition in the IR meets a second strong one or a script's, which only the linker can settle or refuse.
+fn has_contested_name(inputs: &[Input], requests: &Requests) -> bool {
+    let mut strong: HashMap<&String, usize> = HashMap::new();
+    for (name, &binding) in inputs.iter().flat_map(|input| &input.defines) {
+        *strong.entry(name).or_default() += usize::from(binding == Binding::Strong);
     }
-    Some((inputs?, exported))
+    let mut in_ir = inputs.iter().filter(|input| input.stored.is_some()).flat_map(|input| input.defines.keys());
+    in_ir.any(|name| strong[name] > 1 || requests.assigned.contains(name))
 }
 
 /// The object for all the inputs that carry IR, if any does. Without `exported`, every global name stays global.
@@ -87,6 +76,7 @@ fn compile(
     settings: &Settings,
     mut inputs: Vec<Input>,
     exported: Option<Vec<String>>,
+    requests: &Requests,
     threads: &Threads,
 ) -> Outcome<Option<Vec<u8>>> {
     let mut units: Vec<_> =
@@ -126,12 +116,30 @@ fn compile(
         _ => Output::PositionIndependentExecutable,
     };
     let mut module = weft_ir::merge_modules(modules, output, is_overridden);
-    if let Some(exported) = &exported {
-        let named = foreign().flat_map(|(_, input)| input.needs.iter().chain(input.defines.keys())).chain(exported);
+    if let Some(exported) = exported.as_ref().filter(|_| requests.hides_archives) {
+        let members = places.iter().map(|&place| &inputs[place]).filter(|input| input.is_member);
+        keep_unexported(&mut module, members, exported);
+    }
+    if let Some(exported) = exported.as_ref().filter(|_| !requests.may_name_anything) {
+        let named = foreign().flat_map(|(_, input)| input.needs.iter().chain(input.defines.keys()));
+        let named = named.chain(exported).chain(&requests.named);
         let in_assembly = words_in_assembly(&module);
         hide_all_but(&mut module, &named.chain(&in_assembly).map(String::as_str).chain(ALWAYS_VISIBLE).collect());
     }
     compile_module(&whole, module, threads).map(Some)
+}
+
+/// `--exclude-libs` goes by the archive that a symbol came from, which the second link cannot see.
+fn keep_unexported<'a>(module: &mut Module, members: impl Iterator<Item = &'a Input>, exported: &[String]) {
+    let exported: HashSet<&String> = exported.iter().collect();
+    let defined = members.flat_map(|member| member.defines.keys());
+    let hidden: HashSet<&str> = defined.filter(|name| !exported.contains(name)).map(String::as_str).collect();
+    for symbol in (0..module.symbols.count() as u32).map(Symbol::from_u32) {
+        let data = &mut module.symbols[symbol];
+        if data.is_emitted() && !data.is_local() && hidden.contains(&*data.name) {
+            data.visibility = Visibility::Hidden;
+        }
+    }
 }
 
 fn hide_all_but(module: &mut Module, visible: &HashSet<&str>) {

@@ -15,14 +15,8 @@ use crate::failure::{Failure, Outcome, fail, say};
 
 pub const TARGET: &str = "x86_64-linux-gnu";
 
-/// Where distributions keep libgcc, in a folder for each version.
-const LIBGCC_HOMES: [&str; 5] = [
-    "/usr/lib/gcc/x86_64-linux-gnu",
-    "/usr/lib/gcc/x86_64-pc-linux-gnu",
-    "/usr/lib/gcc/x86_64-redhat-linux",
-    "/usr/lib64/gcc/x86_64-suse-linux",
-    "/usr/lib/gcc/x86_64-unknown-linux-gnu",
-];
+/// Where distributions keep libgcc: below these, in a folder for each target, and in it one for each version.
+const LIBGCC_HOMES: [&str; 2] = ["/usr/lib/gcc", "/usr/lib64/gcc"];
 
 const SYSTEM_LIBRARY_FOLDERS: [&str; 6] =
     ["/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/lib64", "/usr/lib", "/lib"];
@@ -32,15 +26,30 @@ const LONGEST_COMMAND_BYTES: usize = 1 << 17;
 
 /// The folder of the newest libgcc.
 pub fn libgcc_folder(settings: &Settings) -> Option<PathBuf> {
-    let newest_in = |home: PathBuf| {
-        let folders = fs::read_dir(home).ok()?.filter_map(|entry| Some(entry.ok()?.path()));
-        folders.filter(|folder| folder.join("libgcc.a").exists()).max_by_key(|folder| {
-            let version = folder.file_name().unwrap_or_default().to_string_lossy();
-            version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>()
-        })
-    };
     let in_sysroot = LIBGCC_HOMES.iter().map(|home| rooted(settings, home));
-    in_sysroot.chain(LIBGCC_HOMES.iter().map(PathBuf::from)).find_map(newest_in)
+    let homes = in_sysroot.chain(LIBGCC_HOMES.iter().map(PathBuf::from));
+    homes.flat_map(|home| folders_for_our_target(&home)).find_map(|folder| newest_libgcc(&folder))
+}
+
+/// Each vendor has its own name for x86-64 Linux. One for glibc comes before one for musl.
+fn folders_for_our_target(home: &Path) -> Vec<PathBuf> {
+    let is_ours = |name: &str| {
+        name.starts_with("x86_64-") && ["-linux", "-linux-gnu", "-linux-musl"].iter().any(|end| name.ends_with(end))
+    };
+    let mut names: Vec<String> = names_in(home).into_iter().filter(|name| is_ours(name)).collect();
+    names.sort_by_key(|name| (name != TARGET, name.ends_with("musl"), name.clone()));
+    names.iter().map(|name| home.join(name)).collect()
+}
+
+fn newest_libgcc(folder: &Path) -> Option<PathBuf> {
+    let versions = names_in(folder).into_iter().filter(|version| folder.join(version).join("libgcc.a").exists());
+    let numbers = |version: &String| version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>();
+    versions.max_by_key(numbers).map(|version| folder.join(version))
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }
 
 fn rooted(settings: &Settings, path: &str) -> PathBuf {
@@ -92,10 +101,9 @@ pub fn run(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Sc
     }
 }
 
-/// What one of the binutils prints, if it succeeds. Its complaints are not shown.
+/// What one of the binutils prints, whether or not it succeeds. Its complaints are not shown.
 pub fn output_of(settings: &Settings, name: &str, arguments: &[OsString], scratch: &Scratch) -> Option<Vec<u8>> {
-    let output = start(settings, name, arguments, scratch, Command::output).ok()?.ok()?;
-    output.status.success().then_some(output.stdout)
+    Some(start(settings, name, arguments, scratch, Command::output).ok()?.ok()?.stdout)
 }
 
 fn start<T>(
