@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
@@ -103,6 +104,12 @@ impl Cells {
         self.of_value[value.index()]
     }
 
+    /// Covers every point at which the cell holds a live value.
+    pub fn points(&self, cell: Cell) -> Range<Point> {
+        let interval = self.intervals[cell.0 as usize];
+        interval.from..interval.to
+    }
+
     /// Where a value is when it is in no register.
     #[inline]
     pub fn backing(&self, program: &Program<'_>, value: Reg) -> Place {
@@ -172,7 +179,7 @@ impl Packing {
 }
 
 /// Stretches of the block order that control can go round, widened until any two are nested or apart.
-struct Cycles {
+pub struct Cycles {
     spans: Vec<Span>,
     innermost: Vec<Option<u32>>,
 }
@@ -184,7 +191,7 @@ struct Span {
 }
 
 impl Cycles {
-    fn new(program: &Program<'_>) -> Cycles {
+    pub fn new(program: &Program<'_>) -> Cycles {
         let mut spans: Vec<Span> = Vec::new();
         let mut outermost: Vec<usize> = Vec::new();
         for first in program.func.blocks.keys().rev().filter(|&block| program.arrivals.closes_cycle(block)) {
@@ -208,6 +215,12 @@ impl Cycles {
             current
         });
         Cycles { innermost: innermost.collect(), spans }
+    }
+
+    /// The first block of the outermost cycle around this one.
+    pub fn outermost_start(&self, block: Block) -> Option<Block> {
+        let around = std::iter::successors(self.innermost[block.index()], |&span| self.spans[span as usize].parent);
+        around.last().map(|span| self.spans[span as usize].first)
     }
 
     /// From the definition to the last use, and on to the end of every cycle round that use but not the definition.

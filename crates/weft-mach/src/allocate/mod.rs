@@ -8,6 +8,7 @@
 //! | [`assign`] | Which does each instruction really get? |
 //! | [`edges`], [`stores`] | What must move between blocks, and when is a spilled value stored? |
 //! | [`cells`] | Which stack slot does it go to? |
+//! | [`snapshots`] | Which slots must be put back when `setjmp` returns again? |
 //!
 //! Every stage is linear in the function, apart from sorting.
 
@@ -26,6 +27,7 @@ mod prefix;
 mod program;
 mod rewrite;
 mod schedule;
+mod snapshots;
 mod stores;
 mod webs;
 
@@ -35,6 +37,7 @@ use self::contents::{Allocation, follow_contents};
 use self::liveness::Liveness;
 use self::prefix::Prefix;
 use self::program::Program;
+use self::snapshots::Snapshots;
 use self::webs::Webs;
 use crate::mir::{Function, Target};
 
@@ -57,6 +60,7 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
     let kept = trace.is_some().then_some((liveness, record));
     let mut slots = std::mem::take(&mut program.func.slots);
     let packing = cells.pack(&program, rewrite::used_cells(&program, &cells, &schedule), &mut slots);
+    let snapshots = Snapshots::new(&program, &cells, &packing, &mut slots);
     program.func.slots = slots;
     if (cfg!(debug_assertions) || program.func.is_checked) && program.step_count() <= MOST_CHECKED_STEPS {
         Checker { program: &program, cells: &cells, packing: &packing, schedule: &schedule }.check();
@@ -66,6 +70,6 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
         follow_contents(&Allocation { program, liveness, record, cells, packing, schedule }, trace);
     }
     let moments = trace.as_mut().map_or(&mut [][..], |trace| &mut trace.moments);
-    let func = rewrite::rewrite(program, &cells, &packing, &schedule, moments);
+    let func = rewrite::rewrite(program, &cells, &packing, &snapshots, &schedule, moments);
     (Function { trace, ..func }, work)
 }

@@ -9,6 +9,7 @@ use weft_base::Loc;
 use super::action::{Action, Cell, Move, Place, Schedule};
 use super::cells::{Cells, Packing};
 use super::program::{Part, Program};
+use super::snapshots::Snapshots;
 use crate::flow::{self, LiveFlags};
 use crate::mir::{Block, Code, Exit, Function, Inst, Mem, Moment, Opcode, Operand, PReg, Reg, Role};
 
@@ -27,6 +28,7 @@ struct Rewriter<'a> {
     program: &'a Program<'a>,
     cells: &'a Cells,
     packing: &'a Packing,
+    snapshots: &'a Snapshots,
     actions: &'a [Action],
     /// Empty unless values are followed for a debugger.
     moments: &'a mut [Moment],
@@ -41,13 +43,23 @@ pub fn rewrite(
     program: Program<'_>,
     cells: &Cells,
     packing: &Packing,
+    snapshots: &Snapshots,
     schedule: &Schedule,
     moments: &mut [Moment],
 ) -> Function {
     let code = Code::with_capacity(schedule.actions.len() * 9 / 8);
     let (actions, flags_live) = (&schedule.actions[..], flags_after_steps(&program));
-    let mut rewriter =
-        Rewriter { program: &program, cells, packing, actions, moments, location: Loc::NONE, code, flags_live };
+    let mut rewriter = Rewriter {
+        program: &program,
+        cells,
+        packing,
+        snapshots,
+        actions,
+        moments,
+        location: Loc::NONE,
+        code,
+        flags_live,
+    };
     let mut edge_ends = actions.len() + schedule.blocks.len()..;
     let mut bodies = Vec::with_capacity(schedule.blocks.len());
     let mut split = Vec::new();
@@ -118,7 +130,8 @@ impl Rewriter<'_> {
             }
             self.code.loc = self.stamp(index);
             match self.actions[index] {
-                Action::Step(step) => self.step(step),
+                Action::Step(step) if self.snapshots.is_empty() => self.step(step),
+                Action::Step(step) => self.step_with_snapshots(step),
                 Action::Move(one) => self.transfer(one),
                 Action::Swap(first, second) => self.program.target.swap(&mut self.code, first, second),
                 Action::Spill(..) => unreachable!("a schedule has no spills left"),
@@ -175,6 +188,14 @@ impl Rewriter<'_> {
         }
     }
 
+    #[cold]
+    fn step_with_snapshots(&mut self, step: u32) {
+        self.snapshots.save(self.program, step, &mut self.code);
+        self.step(step);
+        self.snapshots.restore(self.program, step, &mut self.code);
+    }
+
+    #[inline]
     fn step(&mut self, step: u32) {
         let (program, inst) = (self.program, self.program.steps[step as usize].inst);
         if inst.opcode == Opcode::BIND {

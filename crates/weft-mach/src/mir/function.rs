@@ -106,6 +106,8 @@ pub struct Function {
     pub frame_pointer: bool,
     /// It calls a function such as `setjmp`, so no two values share a stack slot. That call must clobber all registers.
     pub returns_twice: bool,
+    /// The slots in which the target keeps values that the allocator does not see.
+    pub value_slots: Vec<Slot>,
     /// Its allocation goes through the checker, even in a build without debug assertions.
     pub is_checked: bool,
     /// The slots that lie highest, from the top down: the stack protector's, and those that it watches. A repeat

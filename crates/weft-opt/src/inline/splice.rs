@@ -22,6 +22,8 @@ struct Splicer<'a> {
     pending: Vec<Block>,
     /// The new instructions, if a debugger will ask where they came from.
     copies: Option<Vec<Value>>,
+    /// The copy has an `alloca`.
+    grows_stack: bool,
     /// The calls that the copy brings.
     new_calls: &'a mut Vec<Value>,
 }
@@ -29,18 +31,31 @@ struct Splicer<'a> {
 /// Costs the callee's size and the part of the caller's block after the call: take a block's calls last first.
 pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
     let first_slot = caller.slots.len();
+    let head = caller.block_of(call).expect("a call in a block");
+    let before_copy = caller.previous(call);
     let (values, blocks) = (vec![None; callee.value_count()], vec![None; callee.block_count()]);
     let slots = vec![None; callee.slots.len()];
     let copies = (caller.is_for_debugger() || callee.is_for_debugger()).then(Vec::new);
-    let mut splicer =
-        Splicer { caller, callee, symbols, call, values, blocks, slots, pending: Vec::new(), copies, new_calls };
+    let mut splicer = Splicer {
+        caller,
+        callee,
+        symbols,
+        call,
+        values,
+        blocks,
+        slots,
+        pending: Vec::new(),
+        copies,
+        grows_stack: false,
+        new_calls,
+    };
     splicer.bind_parameters();
     splicer.copy_instructions(callee.entry(), Position::Before(call));
     let results = match callee.terminator(callee.entry()) {
         Terminator::Return(end) => splicer.operands(end),
         _ => splicer.copy_blocks(),
     };
-    let Splicer { values, slots, copies, .. } = splicer;
+    let Splicer { values, slots, copies, grows_stack, .. } = splicer;
     caller.adopt_origins(&Transplant {
         from: callee,
         call: Some(caller.location(call)),
@@ -48,6 +63,10 @@ pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &S
         value: &|value| values[value.index()],
         slot: &|slot| slots[slot.index()],
     });
+    if grows_stack {
+        let first = before_copy.map_or(caller.first(head), |before| caller.next(before));
+        restore_stack(caller, first.expect("a block has a terminator"), call);
+    }
     let mut builder = Builder::before(caller, call);
     for slot in first_slot..builder.slots.len() {
         let address = builder.slot_address(Slot::new(slot), 0);
@@ -59,6 +78,13 @@ pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &S
         }
     }
     if caller.ty(call).is_first_class() { caller.replace(call, results[0]) } else { caller.remove(call) }
+}
+
+/// Gives back at `call` what the code from `first` on has allocated, as the return would have.
+fn restore_stack(caller: &mut Function, first: Value, call: Value) {
+    let location = caller.location(call);
+    let saved = caller.insert(Position::Before(first), Instruction::new(Op::StackSave, Type::PTR), &[], location);
+    Builder::before(caller, call).statement(Op::StackRestore, &[saved]);
 }
 
 fn is_own_label(func: &Function, symbol: Symbol) -> bool {
@@ -128,8 +154,10 @@ impl Splicer<'_> {
                 self.copies.iter_mut().for_each(|copies| copies.push(copy));
                 copy
             });
-            if instruction.op == Op::Call {
-                self.new_calls.push(copy);
+            match instruction.op {
+                Op::Call => self.new_calls.push(copy),
+                Op::Alloca => self.grows_stack = true,
+                _ => {}
             }
             self.values[original.index()] = Some(copy);
         }

@@ -1,11 +1,11 @@
 //! Calls, tail calls and returns.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Attributes, CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
+use weft_ir::{CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
 use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
 
 use super::context::Selector;
-use super::facts::Marks;
+use super::facts::{Marks, returns_twice};
 use super::x87::Step;
 use crate::abi::{ALLOCATABLE, Arguments, CALLER_SAVED, GENERAL_ARGUMENTS, Place, STACK_ALIGN, result_register};
 use crate::table::Op as X;
@@ -75,10 +75,6 @@ impl Selector<'_> {
         self.emit(X::Call, &operands);
     }
 
-    fn returns_twice(&self, call: Value) -> bool {
-        self.func.callee(call).is_some_and(|callee| self.symbols[callee].has(Attributes::RETURNS_TWICE))
-    }
-
     pub(super) fn select_call(&mut self, call: Value) {
         let (func, signature) = (self.func, self.func.call_signature(call));
         let old_stack = if signature.by_value.is_empty() { None } else { self.realign_for_arguments(call) };
@@ -98,8 +94,7 @@ impl Selector<'_> {
             }
             outcomes.push(outcome);
         }
-        let returns_twice = self.returns_twice(call);
-        self.out.returns_twice |= returns_twice;
+        let returns_twice = self.out.returns_twice && returns_twice(func, self.symbols, call);
         operands.push(Operand::Clobbers(if returns_twice { ALLOCATABLE } else { CALLER_SAVED }));
         self.x87_step(Step::Empty);
         self.emit(X::Call, &operands);
@@ -171,7 +166,9 @@ impl Selector<'_> {
     /// The call just before this terminator, if the function does nothing after it but return what it returned.
     pub(super) fn tail_call(&self, end: Value) -> Option<Value> {
         let func = self.func;
-        let needs_frame = self.facts.frame_escapes || self.guard().is_some() || !self.preserved.is_empty();
+        // `longjmp` comes back into the frame that called `setjmp`.
+        let needs_frame =
+            self.out.returns_twice || self.facts.frame_escapes || self.guard().is_some() || !self.preserved.is_empty();
         if func.code_options.has(CodeFlags::NO_TAIL_CALLS) || self.options.goal == Goal::CompileTime || needs_frame {
             return None;
         }
@@ -201,8 +198,7 @@ impl Selector<'_> {
         };
         let is_tail = func.op(ret) == Op::Return && func.operands(ret).enumerate().all(passes_on);
         let leaves_x87_results = results.contains(&Type::F80) && *results != func.signature.results;
-        (is_tail && !leaves_x87_results && self.measure_arguments(call).stack_bytes == 0 && !self.returns_twice(call))
-            .then_some(call)
+        (is_tail && !leaves_x87_results && self.measure_arguments(call).stack_bytes == 0).then_some(call)
     }
 
     pub(super) fn select_tail_call(&mut self, call: Value) {

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Block, Function, Op, Type, Value};
+use weft_ir::{Attributes, Block, Function, Op, Symbols, Type, Value};
 use weft_mach::Reg;
 
 bitflags::bitflags! {
@@ -36,12 +36,18 @@ pub(super) struct Facts {
     values: Vec<Fact>,
     /// A callee might reach into this function's frame.
     pub frame_escapes: bool,
+    /// It calls a function such as `setjmp`.
+    pub returns_twice: bool,
+}
+
+pub(super) fn returns_twice(func: &Function, symbols: &Symbols, call: Value) -> bool {
+    func.callee(call).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE))
 }
 
 impl Facts {
-    pub fn new(func: &Function, order: &[Block]) -> Facts {
+    pub fn new(func: &Function, symbols: &Symbols, order: &[Block]) -> Facts {
         let blank = Fact { reg: Reg::NONE, epoch: 0, uses: 0, marks: Marks::empty() };
-        let mut facts = Facts { values: vec![blank; func.value_count()], frame_escapes: false };
+        let mut facts = Facts { values: vec![blank; func.value_count()], frame_escapes: false, returns_twice: false };
         let mut epoch = 0;
         for &block in order {
             for value in func.instructions(block) {
@@ -50,6 +56,7 @@ impl Facts {
                 // Nothing asks for the register of a tuple, so even a pure `asm` is marked here.
                 if func.has_effect(value) && func.op(value) != Op::EndLifetime || func.op(value) == Op::Asm {
                     facts[value].marks |= Marks::NEEDED;
+                    facts.returns_twice |= func.op(value) == Op::Call && returns_twice(func, symbols, value);
                     epoch += 1;
                 }
             }

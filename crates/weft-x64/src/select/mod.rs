@@ -59,7 +59,9 @@ pub(crate) fn select(
         (0..func.block_count() as u32).for_each(|block| _ = out.new_block(frequencies.of(Block::from_u32(block))));
         dominators.order().to_vec()
     };
-    let mut selector = Selector::new(func, symbols, runtime, options, Facts::new(func, &order), out);
+    let facts = Facts::new(func, symbols, &order);
+    out.returns_twice = facts.returns_twice;
+    let mut selector = Selector::new(func, symbols, runtime, options, facts, out);
     selector.place_parameters();
     if options.goal != Goal::CompileTime {
         selector.share_slots(&order);

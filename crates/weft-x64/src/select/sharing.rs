@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Attributes, Block, Op, Slot};
+use weft_ir::{Attributes, Block, Definition, Op, Slot, Type, Value};
 use weft_mach::Mem;
 
 use super::context::Selector;
@@ -36,12 +36,13 @@ impl Selector<'_> {
         let slots = &self.func.slots;
         let is_fit = |&slot: &Slot| slots[slot].size >= SMALLEST_SHARED && slots[slot].align <= STACK_ALIGN;
         let mut candidates: Vec<Slot> = slots.keys().filter(is_fit).collect();
-        if candidates.len() < 2 {
+        // After a call that returns twice, flow takes ways that are no edges.
+        if candidates.len() < 2 || self.out.returns_twice {
             return;
         }
         candidates.sort_by_key(|&slot| Reverse(slots[slot].size));
         candidates.truncate(u64::BITS as usize);
-        let Some(conflicts) = self.events(order, &candidates).and_then(|events| self.conflicts(order, &events)) else {
+        let Some(conflicts) = self.conflicts(order, &self.events(order, &candidates)) else {
             return;
         };
 
@@ -60,8 +61,7 @@ impl Selector<'_> {
         }
     }
 
-    /// None if a call returns twice, since flow then takes ways that are no edges.
-    fn events(&self, order: &[Block], candidates: &[Slot]) -> Option<Events> {
+    fn events(&self, order: &[Block], candidates: &[Slot]) -> Events {
         let func = self.func;
         let mut numbers = vec![None; func.slots.len()];
         candidates.iter().zip(0..).for_each(|(slot, number)| numbers[slot.index()] = Some(number));
@@ -70,11 +70,6 @@ impl Selector<'_> {
         for &block in order {
             for value in func.instructions(block) {
                 let op = func.op(value);
-                let callee_has =
-                    |attributes| func.callee(value).is_some_and(|callee| self.symbols[callee].has(attributes));
-                if op == Op::Call && callee_has(Attributes::RETURNS_TWICE) {
-                    return None;
-                }
                 let edges = if op.is_terminator() { func.outgoing(block) } else { &[] };
                 let arguments = edges.iter().flat_map(|&edge| func.arguments(edge));
                 for (index, operand) in func.operands(value).chain(arguments).enumerate() {
@@ -84,15 +79,26 @@ impl Selector<'_> {
                     match (op, index) {
                         (Op::PtrAdd, _) => sums[value.index()] = Some(number),
                         (Op::Store, 0) | (Op::Load | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime, _) => {}
-                        (Op::Call, _)
-                            if !callee_has(Attributes::CONST | Attributes::PURE)
-                                || !func.ty(value).is_first_class() => {}
+                        (Op::Call, _) if !self.may_be_reused(value) => {}
                         _ => events.can_end &= !(1 << number),
                     }
                 }
             }
         }
-        Some(events)
+        events
+    }
+
+    /// Whether the call's result may be an address that the optimizer has used again in a later lifetime, in place
+    /// of a second call. It does so for functions without effects, and may have found any body to be one.
+    fn may_be_reused(&self, call: Value) -> bool {
+        let result = self.func.ty(call);
+        let may_lack_effects = |callee| {
+            let data = &self.symbols[callee];
+            data.has(Attributes::CONST | Attributes::PURE) || data.definition != Definition::Elsewhere
+        };
+        result.is_first_class()
+            && result.bits() >= Type::PTR.bits()
+            && self.func.callee(call).is_some_and(may_lack_effects)
     }
 
     /// For each candidate, those that may be in use where it is mentioned.

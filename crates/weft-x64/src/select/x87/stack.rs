@@ -296,7 +296,11 @@ impl Stack<'_> {
         let constant = self.constant(value);
         *self.homes.entry(value).or_insert_with(|| match constant {
             Some(bits) => Mem::at(Anchor::Constant(self.out.constants.push(Constant { bits, bytes: 16 })), 0),
-            None => Mem::slot(self.out.new_slot(16, 16)),
+            None => {
+                let slot = self.out.new_slot(16, 16);
+                self.out.value_slots.push(slot);
+                Mem::slot(slot)
+            }
         })
     }
 
