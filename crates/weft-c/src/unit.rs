@@ -149,6 +149,25 @@ pub struct Details {
     pub alloc_size: Option<(u16, Option<u16>)>,
 }
 
+impl Details {
+    /// Adds what later attributes say.
+    pub fn merge(&mut self, new: Details) {
+        let was = std::mem::take(self);
+        *self = Details {
+            link_name: was.link_name.or(new.link_name),
+            section: was.section.or(new.section),
+            constructor: new.constructor.or(was.constructor),
+            destructor: new.destructor.or(was.destructor),
+            tls_model: new.tls_model.or(was.tls_model),
+            target: new.target.or(was.target),
+            symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),
+            error: new.error.or(was.error),
+            warning: new.warning.or(was.warning),
+            alloc_size: new.alloc_size.or(was.alloc_size),
+        };
+    }
+}
+
 /// A function, or an object with static or thread storage.
 #[derive(Clone, Debug)]
 pub struct Global {

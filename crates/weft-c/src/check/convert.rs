@@ -199,7 +199,9 @@ impl Checker<'_> {
 
     pub fn cast(&mut self, operand: ExprId, to: Type, loc: Loc) -> ExprId {
         let value = self.value(operand);
-        let (from, to) = (self.type_of(value), to.unqualified());
+        let from = self.type_of(value);
+        // GCC casts to the type without a typedef's alignment.
+        let to = self.unit.types.aligned(to.unqualified(), None);
         if self.unit.types.record(to).is_some_and(|record| record.is_union && record.complete)
             && !self.unit.types.compatible(from, to)
         {
@@ -216,6 +218,10 @@ impl Checker<'_> {
         {
             // The traditional spelling of `offsetof`.
             result = self.node(ExprKind::Constant(Bits::new(bits)), to, loc, ExprFlags::LOOSELY_CONSTANT);
+        }
+        if self.unit.types.class(from) == Class::Pointer && self.bits_of(result).is_some() {
+            // `(void *)(void *)0` is no null pointer constant.
+            self.expr_mut(result).flags |= ExprFlags::LOOSELY_CONSTANT;
         }
         if result == value && self.type_of(value) != to && self.class_of(value) != Class::Record {
             self.expr_mut(result).ty = to;

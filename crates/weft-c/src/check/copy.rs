@@ -52,10 +52,10 @@ impl Checker<'_> {
                 into.rare().models.push(id);
                 // A member or a type has no symbol to wait for.
                 if self.unit.types.signature(self.unit.globals[id].ty).is_none() {
-                    into.align = into.align.max(self.unit.globals[id].align);
+                    into.ask_alignment(self.unit.globals[id].align);
                 }
             }
-            ExprKind::Local(local) => into.align = into.align.max(self.body[local].align),
+            ExprKind::Local(local) => into.ask_alignment(self.body[local].align),
             ExprKind::Member { field, .. } => {
                 let field = &self.unit.types.fields[field];
                 let natural = self.unit.types.align(field.ty);
@@ -63,7 +63,7 @@ impl Checker<'_> {
                     into.marks |= Marks::PACKED;
                 }
                 if field.align != natural && field.align > 1 {
-                    into.align = into.align.max(Some(field.align));
+                    into.ask_alignment(field.align);
                 }
             }
             _ => {}
@@ -75,7 +75,7 @@ impl Checker<'_> {
         let types = &self.unit.types;
         let (marks, align) = self.tag_attributes.get(&types.kind(ty)).copied().unwrap_or_default();
         into.marks |= marks;
-        into.align = into.align.max(align);
+        into.ask_alignment(align);
         if types.variant(ty).may_alias {
             into.marks |= Marks::MAY_ALIAS;
         }

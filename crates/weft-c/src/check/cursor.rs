@@ -48,6 +48,8 @@ pub struct Frame {
     /// [`UNBOUNDED`] for an array of unknown length.
     pub count: u64,
     pub braced: bool,
+    /// The position in the stack of the innermost frame, up to this one, that a brace opened.
+    pub braces: usize,
 }
 
 pub const UNBOUNDED: u64 = u64::MAX;
@@ -81,7 +83,7 @@ impl Initialization {
         let slot = Slot { ty, offset: 0, bit_field: None };
         let automatic = || Sink::Automatic { items: SmallVec::new(), cleared: Vec::new(), end: 0 };
         Initialization {
-            frames: smallvec![Frame { slot, shape: Shape::Single, index: 0, count: 1, braced: true }],
+            frames: smallvec![Frame { slot, shape: Shape::Single, index: 0, count: 1, braced: true, braces: 0 }],
             sink: if is_static { Sink::Static(DataBuilder::default()) } else { automatic() },
             ranges: Vec::new(),
             partial: false,
@@ -122,7 +124,16 @@ impl Initialization {
             TypeKind::Error => (Shape::Single, UNBOUNDED),
             _ => (Shape::Single, 1),
         };
-        self.frames.push(Frame { slot, shape, index: 0, count, braced });
+        let braces = if braced { self.frames.len() } else { self.top().braces };
+        self.frames.push(Frame { slot, shape, index: 0, count, braced, braces });
+    }
+
+    /// Leaves frames until the one at `position` in the stack is the top.
+    pub(super) fn return_to(&mut self, position: usize) {
+        while self.frames.len() > position + 1 {
+            self.leave();
+            self.advance();
+        }
     }
 
     /// Leaves the top frame, without moving on in the one below.

@@ -126,7 +126,7 @@ impl Checker<'_> {
         }
     }
 
-    fn declare_typedef(&mut self, declaration: &Declaration, name: Name) {
+    fn declare_typedef(&mut self, declaration: &mut Declaration, name: Name) {
         let (types, loc) = (&self.unit.types, declaration.loc);
         let varies = types.is_variably_modified(declaration.ty);
         if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary).filter(|earlier| earlier.loc != Loc::NONE) {
@@ -139,6 +139,9 @@ impl Checker<'_> {
                 Entity::Typedef(_) if varies => {
                     self.redeclared(name, earlier.loc, loc, "redefinition of variably modified typedef")
                 }
+                Entity::Typedef(old) if !old.is_error() && !declaration.ty.is_error() => {
+                    declaration.ty = self.merge_typedefs(old, declaration.ty)
+                }
                 Entity::Typedef(_) | Entity::Broken => {}
                 _ => self.different_kind(name, earlier.loc, loc),
             }
@@ -146,7 +149,7 @@ impl Checker<'_> {
         if varies {
             self.raise_barrier(VARIABLY_MODIFIED);
         }
-        let ty = self.attributed_type(declaration);
+        let ty = self.typedef_type(declaration, name);
         self.bind(name, Entity::Typedef(ty), &declaration.attributes, loc);
         if self.function.id.is_some() && !self.unit.types.variant(ty).maybe_unused {
             self.function.unused_typedefs.insert(loc, name);

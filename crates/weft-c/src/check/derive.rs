@@ -6,17 +6,12 @@ use weft_pp::{Name, Standard, Warning};
 use super::state::Checker;
 use super::syntax::{Declaration, Marks};
 use crate::tree::{ExprFlags, ExprId};
-use crate::types::{ArrayLength, Class, FloatKind, Qualifiers, Signature, Type, TypeKind, Types};
-
-use crate::unit::GlobalFlags;
+use crate::types::{ArrayLength, Class, Qualifiers, Signature, Type};
 
 /// One step of a declarator.
 #[derive(Clone, Copy, Debug)]
 pub enum Derivation {
-    Pointer {
-        qualifiers: Qualifiers,
-        align: Option<u32>,
-    },
+    Pointer(Qualifiers),
     /// `decorated` if the brackets hold `static` or a qualifier.
     Array {
         length: ArrayLength,
@@ -26,30 +21,38 @@ pub enum Derivation {
     Function(Signature),
 }
 
+/// What a declarator is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Declares {
+    /// Also a function or a member.
+    Object,
+    Parameter,
+    /// A typedef or a type name.
+    Type,
+}
+
 impl Checker<'_> {
     /// Applies `derivations`, which are listed from the name outwards, to the declaration's type.
-    pub fn derive(&mut self, declaration: &mut Declaration, derivations: &[Derivation], is_parameter: bool) {
+    pub fn derive(&mut self, declaration: &mut Declaration, derivations: &[Derivation], declares: Declares) {
         let (name, loc) = (declaration.name, declaration.loc);
-        let mut ty = declaration.ty;
-        if let Some(rare) = &declaration.attributes.rare {
-            let (mode, vector_size) = (rare.mode.filter(|_| derivations.is_empty()), rare.vector_size);
-            ty = mode.map_or(ty, |mode| self.with_mode(ty, mode, loc));
-            ty = vector_size.map_or(ty, |size| self.vector_of(ty, size, loc));
-        }
         if declaration.attributes.marks.contains(Marks::MAY_ALIAS) {
-            ty = self.unit.types.vary(ty, |variant| variant.may_alias = true);
+            // Whoever writes `*(int __attribute__((may_alias)) *)p` means the `int`.
+            declaration.ty = self.unit.types.aliasing(declaration.ty);
         }
+        let mut deferred = None;
         for (index, &derivation) in derivations.iter().enumerate().rev() {
-            ty = match derivation {
+            if !declaration.embedded.is_empty() {
+                self.place_attributes(declaration, &derivations[..=index], &mut deferred);
+            }
+            let ty = declaration.ty;
+            declaration.ty = match derivation {
                 _ if ty.is_error() => break,
-                Derivation::Pointer { qualifiers, align } => {
+                Derivation::Pointer(qualifiers) => {
                     let pointer = self.unit.types.pointer(ty);
-                    let pointer =
-                        align.map_or(pointer, |_| self.unit.types.vary(pointer, |variant| variant.align = align));
                     self.qualify(pointer, qualifiers, loc)
                 }
                 Derivation::Array { length, qualifiers, decorated } => {
-                    if decorated && !(is_parameter && index == 0) {
+                    if decorated && !(declares == Declares::Parameter && index == 0) {
                         self.error(loc, "static or type qualifiers in non-parameter array declarator");
                     }
                     declaration.array_qualifiers = qualifiers;
@@ -58,23 +61,15 @@ impl Checker<'_> {
                 Derivation::Function(signature) => self.function_returning(ty, signature, name, loc),
             };
         }
-        if declaration.attributes.marks.contains(Marks::MS_ABI) && !ty.is_error() {
-            ty = self.with_microsoft_convention(ty, derivations, loc);
+        if !declaration.embedded.is_empty() {
+            self.place_attributes(declaration, &[], &mut deferred);
         }
-        declaration.ty = ty;
-    }
-
-    /// The attribute's place in the declarator is not kept, so there must be just one function that it can mean.
-    fn with_microsoft_convention(&mut self, ty: Type, derivations: &[Derivation], loc: Loc) -> Type {
-        let types = &mut self.unit.types;
-        let functions = derivations.iter().filter(|it| matches!(it, Derivation::Function(_))).count();
-        let Some(mut signature) = types.signature(types.pointee(ty).unwrap_or(ty)).filter(|_| functions < 2) else {
-            return self
-                .refuse_type(loc, "attribute 'ms_abi' in this declarator is not supported; use a typedef".into());
-        };
-        signature.microsoft = true;
-        let function = types.function(signature.result, signature);
-        if types.pointee(ty).is_some() { types.pointer(function).with(ty.qualifiers()) } else { function }
+        if let Some(deferred) = deferred {
+            declaration.attributes.merge(deferred);
+        }
+        if declaration.attributes.rare.is_some() || !declaration.attributes.marks.is_empty() {
+            self.attribute_declared_type(declaration, declares);
+        }
     }
 
     /// Adds qualifiers, and reports those that the type cannot have.
@@ -96,7 +91,7 @@ impl Checker<'_> {
         ty
     }
 
-    fn refuse_type(&mut self, loc: Loc, message: String) -> Type {
+    pub fn refuse_type(&mut self, loc: Loc, message: String) -> Type {
         self.error(loc, message);
         Type::ERROR
     }
@@ -174,80 +169,6 @@ impl Checker<'_> {
             }
         }
         ArrayLength::Fixed(1)
-    }
-
-    /// Applies the attributes that a typedef or a type name puts on its type.
-    pub fn attributed_type(&mut self, declaration: &Declaration) -> Type {
-        let (align, transparent) =
-            (declaration.attributes.align, declaration.attributes.marks.contains(Marks::TRANSPARENT_UNION));
-        if declaration.ty.is_error() || declaration.name.is_none() && align.is_none() {
-            return declaration.ty;
-        }
-        self.unit.types.vary(declaration.ty, |variant| {
-            variant.typedef = declaration.name.map(|name| (name, declaration.ty)).or(variant.typedef);
-            variant.align = align.or(variant.align);
-            variant.transparent |= transparent;
-            variant.maybe_unused |= declaration.attributes.flags.contains(GlobalFlags::UNUSED);
-        })
-    }
-
-    /// The type that `mode` makes of `ty`.
-    pub fn with_mode(&mut self, ty: Type, mode: Name, loc: Loc) -> Type {
-        let text = self.text(mode).trim_matches('_');
-        let digits =
-            text.strip_prefix('V').map(|rest| rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count()));
-        let (lanes, text) = digits.map_or((None, text), |(lanes, scalar)| (lanes.parse::<u64>().ok(), scalar));
-        let types = &self.unit.types;
-        let signed = types.integer(ty).is_some_and(|int| int.signed);
-        let integer = |bytes| (Types::integer_of_size(bytes, signed).expect("a size of an integer"), Class::Integer);
-        let float = |kind| (Type::float(kind), if text.ends_with('C') { Class::Complex } else { Class::Float });
-        let (scalar, class) = match text {
-            "QI" | "byte" => integer(1),
-            "HI" => integer(2),
-            "SI" => integer(4),
-            "DI" | "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => integer(8),
-            "TI" => integer(16),
-            "SF" | "SC" => float(FloatKind::Float),
-            "DF" | "DC" => float(FloatKind::Double),
-            "XF" | "XC" => float(FloatKind::LongDouble),
-            "TF" | "TC" => float(FloatKind::Float128),
-            _ => return self.refuse_type(loc, format!("machine mode '{text}' is not supported")),
-        };
-        if types.class(ty) == Class::Pointer && types.size(scalar) == Some(8) || ty.is_error() {
-            return ty;
-        }
-        if types.class(ty) != class {
-            return self.refuse_type(loc, format!("mode '{text}' applied to inappropriate type"));
-        }
-        let moded =
-            if class == Class::Complex { self.unit.types.complex(scalar) } else { scalar }.with(ty.qualifiers());
-        lanes.map_or(moded, |lanes| {
-            self.vector_of(moded, lanes.saturating_mul(self.unit.types.size(scalar).unwrap_or(1)), loc)
-        })
-    }
-
-    fn vector_of(&mut self, element: Type, bytes: u64, loc: Loc) -> Type {
-        let types = &self.unit.types;
-        let size = types.size(element).filter(|_| types.class(element).is_real() && !types.is_bool(element));
-        let message = match size {
-            _ if element.is_error() => return element,
-            None => "invalid vector type for attribute 'vector_size'".to_owned(),
-            Some(_) if bytes == 0 => "zero vector size".to_owned(),
-            Some(size) if !bytes.is_multiple_of(size) => {
-                "vector size not an integral multiple of component size".to_owned()
-            }
-            Some(size) if !(bytes / size).is_power_of_two() => {
-                format!("number of vector components {} not a power of two", bytes / size)
-            }
-            Some(_) if bytes > limits::VECTOR_BYTES => {
-                format!("vector size exceeds the limit of {} bytes", limits::VECTOR_BYTES)
-            }
-            Some(size) => {
-                let kind = TypeKind::Vector { element: types.plain(element), lanes: (bytes / size) as u32 };
-                return self.unit.types.intern(kind).with(element.qualifiers());
-            }
-        };
-        self.refuse_type(loc, message)
     }
 
     /// The value of an argument of `aligned` or `_Alignas`; zero if it is faulty.

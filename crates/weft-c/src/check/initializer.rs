@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Standard, Token, Warning};
 
@@ -103,10 +103,8 @@ impl Checker<'_> {
     /// Prepares for a designator: the first one starts from the braces, a later one from the part before it.
     fn designated_frame(&mut self, init: &mut Initialization, is_first: bool, loc: Loc) -> Frame {
         if is_first {
-            while !init.top().braced {
-                init.leave();
-                init.advance();
-            }
+            let braces = init.top().braces;
+            init.return_to(braces);
         } else {
             let slot = self.next_slot(init, loc);
             init.enter(&self.unit.types, slot, false);
@@ -121,22 +119,39 @@ impl Checker<'_> {
         init.enter(&self.unit.types, Slot::DISCARD, false);
     }
 
-    pub fn designate_member(&mut self, init: &mut Initialization, name: Name, mut is_first: bool, loc: Loc) {
-        loop {
-            let frame = self.designated_frame(init, is_first, loc);
-            let Shape::Record { first, is_union, .. } = frame.shape else {
-                return self.refuse_designator(init, loc, "field name not in record or union initializer");
-            };
-            let Some(field) = self.find_member(frame.slot.ty, name, loc) else {
-                return self.refuse_designator(init, loc, "");
+    pub fn designate_member(&mut self, init: &mut Initialization, name: Name, is_first: bool, loc: Loc) {
+        if !is_first {
+            self.designated_frame(init, false, loc);
+        }
+        let start = if is_first { init.top().braces } else { init.frames.len() - 1 };
+        let frame = init.frames[start];
+        let Shape::Record { id, .. } = frame.shape else {
+            return self.refuse_designator(init, loc, "field name not in record or union initializer");
+        };
+        let Some(field) = self.find_member(frame.slot.ty, name, loc) else {
+            return self.refuse_designator(init, loc, "");
+        };
+        // Frames of anonymous members that are on the way already stay, or each designator would enter them all.
+        let mut path: SmallVec<[FieldId; 4]> = smallvec![field];
+        let mut record = self.unit.types.fields[field].record;
+        let mut level = start + self.nesting(record).depth - self.nesting(id).depth;
+        while !init.frames.get(level).is_some_and(|it| matches!(it.shape, Shape::Record { id, .. } if id == record)) {
+            let holder = self.unit.types.records[record].holder.expect("the member lies in the designated record");
+            path.push(holder);
+            record = self.unit.types.fields[holder].record;
+            level -= 1;
+        }
+        init.return_to(level);
+        while let Some(field) = path.pop() {
+            let Frame { shape: Shape::Record { first, is_union, .. }, index: current, .. } = *init.top() else {
+                return;
             };
             let index = (field.index() - first) as u64;
-            init.partial |= index != frame.index && !is_union;
+            init.partial |= index != current && !is_union;
             init.top().index = index;
-            if self.unit.types.fields[field].name.is_some() {
-                return;
+            if !path.is_empty() {
+                self.designated_frame(init, false, loc);
             }
-            is_first = false;
         }
     }
 
@@ -371,10 +386,7 @@ impl Checker<'_> {
         let ty = init.frames[0].slot.ty;
         let TypeKind::Array { element, length: ArrayLength::Unknown } = self.unit.types.kind(ty) else { return ty };
         let array = self.unit.types.array(element, ArrayLength::Fixed(init.length));
-        match self.unit.types.variant(ty).align {
-            None => array,
-            align => self.unit.types.vary(array, |variant| variant.align = align),
-        }
+        self.unit.types.aligned(array, self.unit.types.variant(ty).align)
     }
 
     pub fn finish_static(&mut self, init: Initialization) -> (Type, Data) {

@@ -7,7 +7,7 @@ use super::scope::{Entity, Space};
 use super::state::{AliasKind, Checker, PendingAlias};
 use super::syntax::{Declaration, Marks, RareAttributes, SpecifierFlags, Storage};
 use crate::types::{Class, Type};
-use crate::unit::{Definition, Details, Global, GlobalFlags, GlobalId, Linkage};
+use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage};
 
 impl Checker<'_> {
     /// The global that a declaration means, made or merged. None if it conflicts with an earlier one.
@@ -162,19 +162,7 @@ impl Checker<'_> {
         let global = &mut self.unit.globals[id];
         let (old, new) = (global.details.get_or_insert_default(), rare.details.clone());
         let moves = matches!((&old.section, &new.section), (Some(a), Some(b)) if a != b);
-        let was = std::mem::take(&mut **old);
-        **old = Details {
-            link_name: was.link_name.or(new.link_name),
-            section: was.section.or(new.section),
-            constructor: new.constructor.or(was.constructor),
-            destructor: new.destructor.or(was.destructor),
-            tls_model: new.tls_model.or(was.tls_model),
-            target: new.target.or(was.target),
-            symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),
-            error: new.error.or(was.error),
-            warning: new.warning.or(was.warning),
-            alloc_size: new.alloc_size.or(was.alloc_size),
-        };
+        old.merge(new);
         let is_weakref = declaration.attributes.marks.contains(Marks::WEAKREF);
         if is_weakref && let Some(target) = &rare.alias {
             // Bodies are lowered as they come, so the symbol's name cannot wait for the end of the unit.

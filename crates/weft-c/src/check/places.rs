@@ -94,14 +94,11 @@ impl Checker<'_> {
 
     pub fn member(&mut self, operand: ExprId, name: Name, loc: Loc) -> ExprId {
         let mut base = self.as_place(operand);
-        loop {
-            let ty = self.type_of(base);
-            let Some(field) = self.find_member(ty, name, loc) else { return self.broken(loc) };
-            base = self.select(base, field, loc);
-            if self.unit.types.fields[field].name.is_some() {
-                return base;
-            }
+        let Some(field) = self.find_member(self.type_of(base), name, loc) else { return self.broken(loc) };
+        for anonymous in self.path_to(self.unit.types.fields[field].record) {
+            base = self.select(base, anonymous, loc);
         }
+        self.select(base, field, loc)
     }
 
     fn select(&mut self, base: ExprId, field: FieldId, loc: Loc) -> ExprId {
@@ -110,11 +107,15 @@ impl Checker<'_> {
         self.parent(ExprKind::Member { base, field }, ty, loc, [base])
     }
 
-    /// The member called `name`, or the anonymous member that holds it. Reports it if there is none.
+    /// The member called `name`, which may lie in an anonymous member. Reports it if there is none.
     pub fn find_member(&mut self, ty: Type, name: Name, loc: Loc) -> Option<FieldId> {
+        if let TypeKind::Record(id) = self.unit.types.kind(ty)
+            && let Some(field) = self.member_named(id, name)
+        {
+            return Some(field);
+        }
         let types = &self.unit.types;
         let message = match types.kind(ty) {
-            TypeKind::Record(id) if let Some(field) = self.direct_member(id, name) => return Some(field),
             TypeKind::Error => return None,
             TypeKind::Record(id) if types.records[id].complete => {
                 let hint = self.suggest_member(id, name);
@@ -311,8 +312,8 @@ impl Checker<'_> {
             return self.broken(loc);
         }
         let types = &self.unit.types;
-        let is_plain_vector = types.class(ty) == Class::Vector && types.variant(ty).align.is_none();
-        let align = if minimal && is_plain_vector { types.align(ty).min(16) } else { types.align(ty) };
+        let align =
+            if minimal && !types.has_explicit_alignment(ty) { types.align(ty).min(16) } else { types.align(ty) };
         self.constant(align.into(), Type::ULONG, loc)
     }
 

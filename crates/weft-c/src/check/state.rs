@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_pp::{Name, Preprocessor, Standard, Warning};
 
+use super::members::Members;
 use super::scope::Scopes;
 use super::syntax::{Format, Marks};
 use crate::options::Options;
 use crate::tree::{Bits, Body, Case, Expr, ExprFlags, ExprId, ExprKind, GuardId, Local, LocalFlags, StmtId};
-use crate::types::{Class, FieldId, LocalId, RecordId, Type, TypeKind, Types};
+use crate::types::{Class, LocalId, Type, TypeKind, Types};
 use crate::unit::{GlobalFlags, GlobalId, LabelId, StringId, Unit, Visibility};
 
 /// Receives each function body that the program needs.
@@ -154,12 +155,9 @@ pub struct Checker<'a> {
     /// Assignments of array lengths that the enclosing declaration or expression must evaluate first.
     pub pending_sizes: Vec<ExprId>,
     pub strings: HashTable<StringId>,
-    /// The direct member through which each name of a large record is reached.
-    pub members: FxHashMap<(RecordId, Name), FieldId>,
+    pub members: Members,
     /// The records whose definitions are open.
     pub open_records: Vec<Type>,
-    /// In C23, the first record that was defined with each tag.
-    pub first_definitions: FxHashMap<Name, RecordId>,
     pub deprecations: FxHashMap<Name, String>,
     /// The attributes written on the definitions of tagged types, for `copy`.
     pub tag_attributes: FxHashMap<TypeKind, (Marks, Option<u32>)>,
@@ -172,7 +170,8 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(pp: &'a mut Preprocessor, options: &'a Options, sink: BodySink<'a>) -> Self {
-        let types = Types::new(options.unsigned_char);
+        let mut types = Types::new(options.unsigned_char);
+        types.compares_members = pp.dialect.standard >= Standard::C23;
         Checker {
             pp,
             options,
@@ -185,7 +184,7 @@ impl<'a> Checker<'a> {
             states: SecondaryMap::new(),
             pending_sizes: Vec::new(),
             strings: HashTable::new(),
-            members: FxHashMap::default(),
+            members: Members::default(),
             open_records: Vec::new(),
             deprecations: FxHashMap::default(),
             tag_attributes: FxHashMap::default(),
@@ -193,7 +192,6 @@ impl<'a> Checker<'a> {
             pragmas: Pragmas { pack: options.pack_struct, ..Pragmas::default() },
             va_list_tag: Type::ERROR,
             va_list_pointer: Type::ERROR,
-            first_definitions: FxHashMap::default(),
         }
     }
 

@@ -50,6 +50,7 @@ pub struct Format {
 pub struct Attributes {
     pub flags: GlobalFlags,
     pub marks: Marks,
+    /// The greatest alignment asked for, which is the one that an object or a member gets.
     pub align: Option<u32>,
     pub visibility: Option<Visibility>,
     pub format: Option<Format>,
@@ -59,8 +60,8 @@ pub struct Attributes {
 #[derive(Clone, Debug, Default)]
 pub struct RareAttributes {
     pub details: Details,
-    pub mode: Option<Name>,
-    pub vector_size: Option<u64>,
+    /// In the order in which GCC applies them: each may undo an earlier one.
+    pub type_changes: Vec<TypeChange>,
     pub alias: Option<String>,
     pub resolver: Option<String>,
     pub cleanup: Option<GlobalId>,
@@ -69,9 +70,64 @@ pub struct RareAttributes {
     pub models: Vec<GlobalId>,
 }
 
+/// An attribute that makes another type of a type.
+#[derive(Clone, Copy, Debug)]
+pub enum TypeChange {
+    Aligned(u32),
+    Mode(Name),
+    VectorSize(u64),
+}
+
+/// Attributes that stand inside a declarator.
+#[derive(Clone, Debug)]
+pub struct EmbeddedAttributes {
+    pub attributes: Attributes,
+    /// How many derivations lie between them and the name.
+    pub position: usize,
+    /// They are written `[[...]]`, and so mean exactly the type before them.
+    pub is_standard: bool,
+}
+
 impl Attributes {
     pub fn rare(&mut self) -> &mut RareAttributes {
         self.rare.get_or_insert_default()
+    }
+
+    pub fn type_changes(&self) -> &[TypeChange] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.type_changes)
+    }
+
+    pub fn ask_alignment(&mut self, align: impl Into<Option<u32>>) {
+        let Some(align) = align.into() else { return };
+        self.align = self.align.max(Some(align));
+        self.rare().type_changes.push(TypeChange::Aligned(align));
+    }
+
+    /// Moves the changes from `first` on, which were written last, before the others.
+    pub fn apply_first(&mut self, first: usize) {
+        if let Some(rare) = &mut self.rare {
+            rare.type_changes.rotate_left(first);
+        }
+    }
+
+    /// Adds attributes that were written in another place.
+    pub fn merge(&mut self, other: Attributes) {
+        let Attributes { flags, marks, align, visibility, format, rare } = other;
+        self.flags |= flags;
+        self.marks |= marks;
+        self.align = self.align.max(align);
+        self.visibility = self.visibility.or(visibility);
+        self.format = self.format.or(format);
+        let Some(rare) = rare else { return };
+        let RareAttributes { details, type_changes, alias, resolver, cleanup, deprecation, models } = *rare;
+        let own = self.rare();
+        own.details.merge(details);
+        own.type_changes.extend(type_changes);
+        own.models.extend(models);
+        own.alias = own.alias.take().or(alias);
+        own.resolver = own.resolver.take().or(resolver);
+        own.cleanup = own.cleanup.or(cleanup);
+        own.deprecation = own.deprecation.take().or(deprecation);
     }
 }
 
@@ -105,6 +161,8 @@ pub struct Declaration {
     /// Those in the brackets of an array parameter.
     pub array_qualifiers: Qualifiers,
     pub attributes: Attributes,
+    /// From the name outwards, until the declarator is applied.
+    pub embedded: Vec<EmbeddedAttributes>,
 }
 
 impl Declaration {
@@ -118,6 +176,7 @@ impl Declaration {
             alignas: 0,
             array_qualifiers: Qualifiers::empty(),
             attributes: Attributes::default(),
+            embedded: Vec::new(),
         }
     }
 

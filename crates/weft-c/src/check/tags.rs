@@ -1,22 +1,20 @@
-//! Structures, unions and enumerations: their tags, their members, and finding a member by name.
+//! Structures, unions and enumerations: their tags, members and enumerators.
 
+use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Standard, Warning};
 
 use super::scope::{Entity, Space};
 use super::state::Checker;
-use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags};
+use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
 use crate::constant::integer;
 use crate::tree::{Bits, ExprId};
 use crate::types::{
-    ArrayLength, Class, EnumId, Enumerator, FieldId, Integer, MemberDeclaration, RecordId, RecordStyle, Type, TypeKind,
+    ArrayLength, Class, Enum, EnumId, Enumerator, Integer, MemberDeclaration, Record, RecordStyle, Type, TypeKind,
     Types,
 };
 
 use crate::unit::GlobalFlags;
-
-/// A record with more members than this, or with an anonymous one, is searched by hash.
-const MOST_SCANNED: usize = 12;
 
 const INT: Integer = Integer { bits: 32, signed: true };
 
@@ -53,6 +51,8 @@ pub struct EnumBuilder {
     fixed: Option<Type>,
     /// The last enumerator's value and type.
     last: Option<(u128, Type)>,
+    /// In a repeated definition, the earlier enumerators that have not come again yet.
+    repeated: FxHashSet<Name>,
 }
 
 impl Checker<'_> {
@@ -87,8 +87,8 @@ impl Checker<'_> {
                 self.error(loc, format!("nested redefinition of {}", spelling()));
             } else if !is_defined {
                 return ty;
-            } else if let (TypeKind::Record(id), true) = (self.unit.types.kind(ty), self.since(Standard::C23)) {
-                repeated = Some(id);
+            } else if self.since(Standard::C23) {
+                repeated = Some(ty);
             } else {
                 let what = if kind == TagKind::Enum { "redeclaration" } else { "redefinition" };
                 self.error(loc, format!("{what} of {}", spelling()));
@@ -99,8 +99,14 @@ impl Checker<'_> {
             TagKind::Enum => self.unit.types.declare_enum(tag, loc),
             _ => self.unit.types.declare_record(tag, kind == TagKind::Union, loc),
         };
-        if let (Some(original), TypeKind::Record(id)) = (repeated, self.unit.types.kind(ty)) {
-            self.unit.types.records[id].original = original;
+        // A repeated definition is taken for the same type, until its closing brace shows otherwise.
+        let types = &mut self.unit.types;
+        match (repeated.map(|earlier| types.kind(earlier)), types.kind(ty)) {
+            (Some(TypeKind::Record(old)), TypeKind::Record(new)) => {
+                types.records[new].original = types.records[old].original
+            }
+            (Some(TypeKind::Enum(old)), TypeKind::Enum(new)) => types.enums[new].original = types.enums[old].original,
+            _ => {}
         }
         if let Some(tag) = tag {
             if self.context.prototype && !(usage == TagUse::Definition && self.since(Standard::C23)) {
@@ -166,12 +172,16 @@ impl Checker<'_> {
     ) {
         let TypeKind::Record(id) = self.unit.types.kind(ty) else { return };
         self.check_flexible_members(members, self.unit.types.records[id].is_union);
-        let packed = attributes.marks.contains(Marks::PACKED) || self.options.pack_struct == Some(1);
-        self.unit.types.define_record(
-            id,
-            members,
-            RecordStyle { packed, align: attributes.align, max_member_align: pack },
-        );
+        let style = RecordStyle {
+            packed: attributes.marks.contains(Marks::PACKED) || self.options.pack_struct == Some(1),
+            align: attributes.type_changes().iter().rev().find_map(|change| match *change {
+                TypeChange::Aligned(align) => Some(align),
+                _ => None,
+            }),
+            max_member_align: pack,
+            max_gap_align: self.options.pack_struct,
+        };
+        self.unit.types.define_record(id, members, style);
         let record = &mut self.unit.types.records[id];
         record.may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
         record.transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
@@ -179,31 +189,10 @@ impl Checker<'_> {
             record.size = 1;
             self.error(loc, format!("type {} is too large", self.show(ty)));
         }
-        self.index_members(id, members);
-        if self.since(Standard::C23) {
-            self.unify_with_earlier_definition(id, loc);
-        }
-    }
-
-    /// C23 makes records with the same tag and the same members compatible, and lets one scope repeat a definition.
-    fn unify_with_earlier_definition(&mut self, id: RecordId, loc: Loc) {
-        let record = &self.unit.types.records[id];
-        let (Some(tag), repeated) = (record.tag, record.original != id) else { return };
-        let earlier = if repeated { record.original } else { *self.first_definitions.entry(tag).or_insert(id) };
-        // Members that point to the record itself are compared on the assumption that the two are the same.
-        self.unit.types.records[id].original = self.unit.types.records[earlier].original;
-        let types = &self.unit.types;
-        let (a, b) = (&types.records[id], &types.records[earlier]);
-        let same = (a.is_union, a.size, a.align, a.fields().len()) == (b.is_union, b.size, b.align, b.fields().len())
-            && a.fields()
-                .zip(b.fields())
-                .map(|(x, y)| (&types.fields[x], &types.fields[y]))
-                .all(|(x, y)| (x.name, x.offset, x.bits) == (y.name, y.offset, y.bits) && types.compatible(x.ty, y.ty));
-        if !same {
-            self.unit.types.records[id].original = id;
-            if repeated {
-                self.error(loc, format!("redefinition of struct or union {}", self.quote(tag)));
-            }
+        self.index_members(id);
+        let Record { original, tag, .. } = self.unit.types.records[id];
+        if original != id && !self.unit.types.same_members(id, original) {
+            self.error(loc, format!("redefinition of struct or union {}", self.quote(tag)));
         }
     }
 
@@ -224,52 +213,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Visits the names of a record's members, those of its anonymous members included.
-    pub fn each_member_name(&self, record: RecordId, visit: &mut dyn FnMut(Name, Loc)) {
-        for field in self.unit.types.records[record].fields().map(|field| &self.unit.types.fields[field]) {
-            match (field.name, self.unit.types.kind(field.ty)) {
-                (Some(name), _) => visit(name, field.loc),
-                (None, TypeKind::Record(inner)) => self.each_member_name(inner, visit),
-                _ => {}
-            }
-        }
-    }
-
-    /// Reports duplicate members, and makes the hash table's entries if the record needs them.
-    fn index_members(&mut self, id: RecordId, members: &[MemberDeclaration]) {
-        let mut duplicates = Vec::new();
-        if members.len() <= MOST_SCANNED && members.iter().all(|member| member.name.is_some()) {
-            for (index, member) in members.iter().enumerate() {
-                if members[..index].iter().any(|other| other.name == member.name) {
-                    duplicates.push((member.name, member.loc));
-                }
-            }
-        } else {
-            let mut table = std::mem::take(&mut self.members);
-            for (field, member) in self.unit.types.records[id].fields().zip(members) {
-                let mut add = |name, loc| duplicates.extend(table.insert((id, name), field).map(|_| (Some(name), loc)));
-                match (member.name, self.unit.types.kind(member.ty)) {
-                    (Some(name), _) => add(name, member.loc),
-                    (None, TypeKind::Record(inner)) => self.each_member_name(inner, &mut add),
-                    _ => {}
-                }
-            }
-            self.members = table;
-        }
-        for (name, loc) in duplicates {
-            self.error(loc, format!("duplicate member {}", self.quote(name)));
-        }
-    }
-
-    /// The member called `name`, or the anonymous member that holds it.
-    pub fn direct_member(&self, record: RecordId, name: Name) -> Option<FieldId> {
-        let types = &self.unit.types;
-        let mut fields = types.records[record].fields();
-        let scanned =
-            (fields.len() <= MOST_SCANNED).then(|| fields.find(|&field| types.fields[field].name == Some(name)));
-        scanned.flatten().or_else(|| self.members.get(&(record, name)).copied())
-    }
-
     /// Gives an enumeration the underlying type written after its colon.
     pub fn fix_underlying_type(&mut self, ty: Type, written: Type, loc: Loc) -> Option<Type> {
         let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return None };
@@ -286,7 +229,9 @@ impl Checker<'_> {
 
     pub fn begin_enum(&self, ty: Type, fixed: Option<Type>) -> EnumBuilder {
         let TypeKind::Enum(id) = self.unit.types.kind(ty) else { panic!("an enumeration's tag names an enumeration") };
-        EnumBuilder { ty, id, fixed, last: None }
+        let enums = &self.unit.types.enums;
+        let repeated = enums[enums[id].original].enumerators.iter().map(|enumerator| enumerator.name).collect();
+        EnumBuilder { ty, id, fixed, last: None, repeated }
     }
 
     pub fn enumerator(
@@ -329,6 +274,7 @@ impl Checker<'_> {
         self.unit.types.enums[builder.id].enumerators.push(Enumerator { name, value: value as i128, maybe_unused });
         if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary) {
             match earlier.entity {
+                Entity::Enumerator { .. } if builder.repeated.remove(&name) => {}
                 Entity::Enumerator { .. } => self.redeclared(name, earlier.loc, loc, "redeclaration of enumerator"),
                 _ => self.different_kind(name, earlier.loc, loc),
             }
@@ -337,9 +283,17 @@ impl Checker<'_> {
     }
 
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, loc: Loc) {
-        if builder.fixed.is_some() {
-            return;
+        self.unit.types.enums[builder.id].may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
+        if builder.fixed.is_none() {
+            self.choose_underlying_type(&builder, attributes, loc);
         }
+        let Enum { original, tag, .. } = self.unit.types.enums[builder.id];
+        if original != builder.id && !self.unit.types.same_enumerators(builder.id, original) {
+            self.error(loc, format!("conflicting redefinition of enum {}", self.quote(tag)));
+        }
+    }
+
+    fn choose_underlying_type(&mut self, builder: &EnumBuilder, attributes: &Attributes, loc: Loc) {
         let values = || self.unit.types.enums[builder.id].enumerators.iter().map(|enumerator| enumerator.value);
         let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
         let holds = |int: Integer| low >= int.min() && (high < 0 || high as u128 <= int.max());
@@ -351,8 +305,11 @@ impl Checker<'_> {
             self.tolerate(loc, "enumeration values exceed range of largest integer");
         }
         let mut underlying = Types::integer_of_size(bytes.unwrap_or(8).into(), low < 0).expect("a size of an integer");
-        if let Some(mode) = attributes.rare.as_ref().and_then(|rare| rare.mode) {
-            underlying = Some(self.with_mode(underlying, mode, loc)).filter(|ty| !ty.is_error()).unwrap_or(underlying);
+        for &change in attributes.type_changes() {
+            if let TypeChange::Mode(mode) = change {
+                underlying =
+                    Some(self.with_mode(underlying, mode, loc)).filter(|ty| !ty.is_error()).unwrap_or(underlying);
+            }
         }
         self.unit.types.enums[builder.id].underlying = Some(underlying);
         if holds(INT) {

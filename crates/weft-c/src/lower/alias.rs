@@ -31,7 +31,7 @@ impl Path {
             Path::Untyped => return AliasTag::ANY,
         };
         match scalar_kind(types, ty) {
-            Some(kind) if !types.variant(ty).may_alias => AliasTag::new(kind, member.into()),
+            Some(kind) if !types.may_alias(ty) => AliasTag::new(kind, member.into()),
             _ => AliasTag::ANY,
         }
     }

@@ -6,7 +6,7 @@ use weft_pp::{Name, TokenKind, Warning};
 
 use super::attribute_names::{self, Meaning, Text};
 use super::state::{Parsed, Parser};
-use crate::check::syntax::{Attributes, Format, FormatStyle, Marks};
+use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
 use crate::check::{Entity, Space};
 use crate::keyword::Keyword;
 use crate::unit::GlobalFlags;
@@ -26,6 +26,17 @@ impl Parser<'_> {
         while self.keyword == Some(Keyword::Attribute) || self.at_standard_attributes() {
             self.gnu_attributes(into)?;
             self.standard_attributes(into)?;
+        }
+        Ok(())
+    }
+
+    /// A run of GNU attributes in a declaration. GCC applies each such run before those to its left.
+    #[inline]
+    pub fn attribute_run(&mut self, into: &mut Attributes) -> Parsed<()> {
+        if self.keyword == Some(Keyword::Attribute) {
+            let first = into.type_changes().len();
+            self.gnu_attributes(into)?;
+            into.apply_first(first);
         }
         Ok(())
     }
@@ -96,7 +107,7 @@ impl Parser<'_> {
             Some(meaning) if has_arguments => {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }
-            Some(Meaning::Aligned) => into.align = into.align.max(Some(BIGGEST_ALIGNMENT)),
+            Some(Meaning::Aligned) => into.ask_alignment(BIGGEST_ALIGNMENT),
             Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
             Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
             Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,
@@ -136,12 +147,15 @@ impl Parser<'_> {
         match meaning {
             Meaning::Aligned => {
                 let argument = self.conditional()?;
-                into.align = into.align.max(Some(self.check.alignment(argument)).filter(|&align| align > 0));
+                match self.check.alignment(argument) {
+                    0 => {}
+                    align => into.ask_alignment(align),
+                }
             }
-            Meaning::VectorSize => into.rare().vector_size = Some(self.attribute_number()?),
+            Meaning::VectorSize => into.rare().type_changes.push(TypeChange::VectorSize(self.attribute_number()?)),
             Meaning::Constructor => into.rare().details.constructor = Some(self.attribute_number()?),
             Meaning::Destructor => into.rare().details.destructor = Some(self.attribute_number()?),
-            Meaning::Mode => into.rare().mode = Some(self.expect_identifier()?.0),
+            Meaning::Mode => into.rare().type_changes.push(TypeChange::Mode(self.expect_identifier()?.0)),
             Meaning::AllocSize => {
                 let first: u16 = self.attribute_number()?;
                 let second: Option<u16> =

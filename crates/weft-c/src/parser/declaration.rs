@@ -4,7 +4,7 @@ use weft_pp::{Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{Declared, Derivation};
+use crate::check::{Declared, Declares, Derivation};
 use crate::keyword::Keyword;
 use crate::tree::ExprId;
 use crate::types::Type;
@@ -75,7 +75,7 @@ impl Parser<'_> {
             if may_be_definition {
                 self.prototype.clear();
             }
-            self.gnu_attributes(&mut declaration.attributes)?;
+            self.attribute_run(&mut declaration.attributes)?;
             self.named_declarator(&mut declaration, may_be_definition)?;
             let is_function = matches!(self.derivations.get(first), Some(Derivation::Function(_)));
             if declaration.has(SpecifierFlags::INFERRED) && (self.derivations.len() > first || position > 0) {
@@ -87,7 +87,8 @@ impl Parser<'_> {
             if self.eat_keyword(Keyword::Asm) {
                 declaration.attributes.rare().details.link_name = Some(self.parenthesized(Self::text_literal)?);
             }
-            self.finish_declarator(&mut declaration, first, false)?;
+            let declares = if declaration.storage == Storage::Typedef { Declares::Type } else { Declares::Object };
+            self.finish_declarator(&mut declaration, first, declares)?;
             if is_function
                 && position == 0
                 && (self.at(TokenKind::LBrace) || self.at_function_body() && self.may_be_old_style(&declaration))

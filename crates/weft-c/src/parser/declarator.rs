@@ -1,15 +1,15 @@
 //! Declarators and lists of parameters.
 //!
 //! A declarator pushes its derivations on a stack, from the name outwards. They are applied once the attributes that
-//! follow the declarator have been read.
+//! follow the declarator have been read. Attributes inside the declarator wait with their place among the derivations.
 
 use smallvec::SmallVec;
 use weft_pp::{Standard, TokenKind};
 
 use super::specifiers::qualifier;
 use super::state::{Parsed, Parser};
-use crate::check::Derivation;
-use crate::check::syntax::{Attributes, Declaration, Marks, SpecifierFlags, Storage};
+use crate::check::syntax::{Attributes, Declaration, EmbeddedAttributes, SpecifierFlags, Storage};
+use crate::check::{Declares, Derivation};
 use crate::keyword::Keyword;
 use crate::tree::{Local, LocalFlags};
 use crate::types::{ArrayLength, LocalId, Qualifiers, Signature, Type};
@@ -36,12 +36,13 @@ impl Parser<'_> {
     pub fn abstract_declarator(&mut self, declaration: &mut Declaration) -> Parsed<()> {
         let first = self.derivations.len();
         self.declarator(declaration, Naming::Forbidden, first)?;
-        self.finish_declarator(declaration, first, false)
+        self.finish_declarator(declaration, first, Declares::Type)
     }
 
     /// Reads the attributes after a declarator, whose derivations begin at `first`, and works out the type.
-    pub fn finish_declarator(&mut self, declaration: &mut Declaration, first: usize, is_parameter: bool) -> Parsed<()> {
-        self.attributes(&mut declaration.attributes)?;
+    pub fn finish_declarator(&mut self, declaration: &mut Declaration, first: usize, declares: Declares) -> Parsed<()> {
+        self.attribute_run(&mut declaration.attributes)?;
+        self.standard_attributes(&mut declaration.attributes)?;
         if declaration.has(SpecifierFlags::IMPLICIT_INT) {
             let name = declaration
                 .name
@@ -55,33 +56,33 @@ impl Parser<'_> {
             };
             self.check.warn_implicit_int(declaration.loc, message);
         }
-        self.check.derive(declaration, &self.derivations[first..], is_parameter);
+        self.check.derive(declaration, &self.derivations[first..], declares);
         self.derivations.truncate(first);
         Ok(())
     }
 
     fn declarator(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
         if self.eat(TokenKind::Star) {
-            // An alignment after the star is the pointer's; other attributes are the declaration's.
-            let outer = declaration.attributes.align.take();
-            let qualifiers = self.qualifier_list(&mut declaration.attributes)?;
-            let align = std::mem::replace(&mut declaration.attributes.align, outer);
-            self.nested(|this| this.declarator(declaration, naming, first))?;
-            self.derivations.push(Derivation::Pointer { qualifiers, align });
-            return Ok(());
+            return self.pointer_declarator(declaration, naming, first);
         }
         let needs_name = matches!(naming, Naming::Required | Naming::Definable);
         if let Some(name) = self.identifier().filter(|_| naming != Naming::Forbidden) {
             (declaration.name, declaration.loc) = (Some(name), self.advance());
+            self.standard_attributes(&mut declaration.attributes)?;
         } else if self.eat(TokenKind::LParen) {
-            let mut leading = Attributes::default();
-            self.gnu_attributes(if needs_name { &mut declaration.attributes } else { &mut leading })?;
+            let mut leading = None;
+            if self.keyword == Some(Keyword::Attribute) {
+                self.gnu_attributes(leading.insert(Attributes::default()))?;
+            }
             if !needs_name && (self.at(TokenKind::RParen) || self.at(TokenKind::Ellipsis) || self.at_declaration()) {
                 self.parameter_list(false)?;
             } else {
-                declaration.attributes.marks |= leading.marks & Marks::MS_ABI;
                 self.nested(|this| this.declarator(declaration, naming, first))?;
                 self.expect(TokenKind::RParen)?;
+                if let Some(attributes) = leading {
+                    let position = self.derivations.len() - first;
+                    declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
+                }
             }
         } else if needs_name {
             return self.expected("identifier or '('");
@@ -89,7 +90,13 @@ impl Parser<'_> {
         for length in 0.. {
             self.check_depth(length)?;
             if self.at_standard_attributes() {
-                self.standard_attributes(&mut declaration.attributes)?;
+                if length == 0 {
+                    return self.expected("'[', '(' or the end of the declarator");
+                }
+                let mut attributes = Attributes::default();
+                self.standard_attributes(&mut attributes)?;
+                let position = self.derivations.len() - first - 1;
+                declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: true });
             } else if self.eat(TokenKind::LBracket) {
                 self.nested(|this| this.array_suffix(declaration))?;
             } else if self.eat(TokenKind::LParen) {
@@ -101,10 +108,32 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn qualifier_list(&mut self, attributes: &mut Attributes) -> Parsed<Qualifiers> {
+    /// What follows the `*` of a declarator.
+    fn pointer_declarator(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
+        let mut standard = None;
+        if self.at_standard_attributes() {
+            self.standard_attributes(standard.insert(Attributes::default()))?;
+        }
+        let mut gnu = None;
+        let qualifiers = self.qualifier_list(&mut gnu)?;
+        self.nested(|this| this.declarator(declaration, naming, first))?;
+        let position = self.derivations.len() - first;
+        if let Some(attributes) = gnu {
+            declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
+        }
+        if let Some(attributes) = standard {
+            declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: true });
+        }
+        self.derivations.push(Derivation::Pointer(qualifiers));
+        Ok(())
+    }
+
+    fn qualifier_list(&mut self, attributes: &mut Option<Attributes>) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::empty();
         loop {
-            self.attributes(attributes)?;
+            if self.keyword == Some(Keyword::Attribute) {
+                self.attribute_run(attributes.get_or_insert_default())?;
+            }
             let Some(next) = self.keyword.and_then(qualifier) else { return Ok(qualifiers) };
             qualifiers |= next;
             self.advance();
@@ -114,7 +143,7 @@ impl Parser<'_> {
     /// What follows the `[` of an array declarator.
     fn array_suffix(&mut self, declaration: &Declaration) -> Parsed<()> {
         let mut is_static = self.eat_keyword(Keyword::Static);
-        let qualifiers = self.qualifier_list(&mut Attributes::default())?;
+        let qualifiers = self.qualifier_list(&mut None)?;
         is_static = is_static || self.eat_keyword(Keyword::Static);
         let length = if self.at(TokenKind::RBracket) && !is_static {
             ArrayLength::Unknown
@@ -220,7 +249,7 @@ impl Parser<'_> {
         let mut declaration = self.specifiers(Attributes::default(), is_unknown)?;
         let first = self.derivations.len();
         self.declarator(&mut declaration, Naming::Optional, first)?;
-        self.finish_declarator(&mut declaration, first, true)?;
+        self.finish_declarator(&mut declaration, first, Declares::Parameter)?;
         if self.check.unit.types.is_void(declaration.ty) && declaration.name.is_none() {
             if !is_first || !self.at(TokenKind::RParen) {
                 self.check.error(declaration.loc, "'void' must be the only parameter");
@@ -240,7 +269,7 @@ impl Parser<'_> {
         while !self.at(TokenKind::Semi) {
             let (mut declaration, first) = (specifiers.clone(), self.derivations.len());
             self.named_declarator(&mut declaration, false)?;
-            self.finish_declarator(&mut declaration, first, true)?;
+            self.finish_declarator(&mut declaration, first, Declares::Parameter)?;
             self.check.declare_parameter(&mut declaration);
             if self.at(TokenKind::Eq) {
                 return self.refuse(

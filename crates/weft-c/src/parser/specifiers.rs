@@ -115,7 +115,9 @@ impl Parser<'_> {
                     (words.base, words.is_named) = (Some(ty), true);
                     self.advance();
                 }
-                _ if self.at_standard_attributes() => self.attributes(&mut declaration.attributes)?,
+                _ if !words.has_type() && self.at_standard_attributes() => {
+                    self.standard_attributes(&mut declaration.attributes)?
+                }
                 _ => break,
             }
         }
@@ -125,6 +127,11 @@ impl Parser<'_> {
         self.check_storage(&mut declaration, words.has_type());
         let ty = self.combine(&words, declaration.loc);
         declaration.ty = self.check.qualify(ty, words.qualifiers, declaration.loc);
+        if self.at_standard_attributes() {
+            let mut attributes = Attributes::default();
+            self.standard_attributes(&mut attributes)?;
+            declaration.ty = self.check.with_standard_attributes(declaration.ty, attributes, declaration.loc);
+        }
         Ok(declaration)
     }
 
@@ -155,7 +162,7 @@ impl Parser<'_> {
     fn type_specifier(&mut self, keyword: Keyword, words: &mut TypeWords, declaration: &mut Declaration) -> Parsed<()> {
         let (token, loc) = (self.token, self.token.loc);
         let base = match keyword {
-            Keyword::Attribute => return self.attributes(&mut declaration.attributes),
+            Keyword::Attribute => return self.attribute_run(&mut declaration.attributes),
             Keyword::Alignas => return self.alignas(declaration),
             Keyword::Struct | Keyword::Union | Keyword::Enum => {
                 declaration.flags |= SpecifierFlags::TAGGED;
@@ -392,8 +399,10 @@ impl Parser<'_> {
         self.abstract_declarator(&mut declaration)?;
         let is_static =
             may_have_storage && (declaration.storage == Storage::Static || declaration.has(SpecifierFlags::CONSTEXPR));
-        declaration.attributes.align =
-            declaration.attributes.align.max(Some(declaration.alignas).filter(|&align| align > 0));
-        Ok((self.check.attributed_type(&declaration), is_static))
+        if declaration.alignas > 0 {
+            let align = declaration.attributes.align.max(Some(declaration.alignas));
+            declaration.ty = self.check.unit.types.aligned(declaration.ty, align);
+        }
+        Ok((declaration.ty, is_static))
     }
 }

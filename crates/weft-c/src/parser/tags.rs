@@ -5,7 +5,7 @@ use weft_pp::{Name, Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{TagKind, TagUse};
+use crate::check::{Declares, TagKind, TagUse};
 use crate::keyword::Keyword;
 use crate::types::Type;
 
@@ -142,7 +142,9 @@ impl Parser<'_> {
         let is_anonymous = self.check.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
         if is_anonymous && specifiers.has(SpecifierFlags::TAGGED) {
             self.check.pedantic_before(Standard::C11, specifiers.loc, "ISO C99 doesn't support unnamed structs/unions");
-            let member = self.check.member_declaration(specifiers, None);
+            // GCC has no declarator to give attributes to. Only `_Alignas` counts.
+            let bare = Declaration { attributes: Attributes::default(), ..specifiers.clone() };
+            let member = self.check.member_declaration(&bare, None);
             self.members.push(member);
         } else {
             self.check.warn(Warning::Required, specifiers.loc, "declaration does not declare anything");
@@ -158,7 +160,7 @@ impl Parser<'_> {
                 self.named_declarator(&mut declaration, false)?;
             }
             let width = if self.eat(TokenKind::Colon) { Some(self.conditional()?) } else { None };
-            self.finish_declarator(&mut declaration, first, false)?;
+            self.finish_declarator(&mut declaration, first, Declares::Object)?;
             let member = self.check.member_declaration(&declaration, width);
             self.members.push(member);
             if !self.eat(TokenKind::Comma) {

@@ -6,8 +6,8 @@ use cranelift_entity::EntityRef;
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::kind::{RecordId, Type};
-use super::record::{BitField, Field, FieldId};
+use super::kind::{RecordId, Type, TypeKind};
+use super::record::{BitField, Field, FieldId, Record};
 use super::table::Types;
 
 /// A member as it was declared.
@@ -29,6 +29,8 @@ pub struct RecordStyle {
     pub align: Option<u32>,
     /// From `#pragma pack`.
     pub max_member_align: Option<u32>,
+    /// From `-fpack-struct=N`, which alone limits what a bit-field of width zero does.
+    pub max_gap_align: Option<u32>,
 }
 
 /// A member's position in bits, and the alignment that it asks of the record.
@@ -45,6 +47,7 @@ impl Types {
         let first_field = self.fields.len();
         let (mut end, mut align) = (0, style.align.unwrap_or(1));
         let (mut has_const, mut has_volatile) = (false, false);
+        let mut is_explicit = style.align.is_some();
         let mut run_start = None;
         for member in members {
             let place = self.place(member, if is_union { 0 } else { end }, style);
@@ -56,7 +59,11 @@ impl Types {
             let start = (place.start - u128::from(offset) * 8) as u32;
             let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
             let MemberDeclaration { name, ty, loc, .. } = *member;
-            self.fields.push(Field { name, ty, record: id, offset, bits, align: place.align, loc });
+            let field = self.fields.push(Field { name, ty, record: id, offset, bits, align: place.align, loc });
+            if let (None, TypeKind::Record(anonymous)) = (name, self.kind(ty)) {
+                self.records[anonymous].holder = Some(field);
+            }
+            is_explicit |= member.align.is_some() || self.has_explicit_alignment(ty);
 
             let element = self.innermost(ty);
             let inner = self.record(element);
@@ -69,6 +76,16 @@ impl Types {
         (record.first_field, record.field_count) = (first_field as u32, members.len() as u32);
         (record.size, record.align, record.complete) = (size, align, true);
         (record.has_const_member, record.has_volatile_member) = (has_const, has_volatile);
+        record.has_explicit_alignment = is_explicit;
+    }
+
+    /// A member of a union of its own, which stands for a chain of anonymous members.
+    pub fn add_shortcut(&mut self, last: FieldId, ty: Type, offset: u64) -> FieldId {
+        let field = self.fields[last];
+        let first_field = self.fields.len() as u32;
+        let union = Record { is_union: true, first_field, field_count: 1, ..self.records[field.record].clone() };
+        let record = self.records.push(union);
+        self.fields.push(Field { ty, record, offset, ..field })
     }
 
     fn place(&self, member: &MemberDeclaration, free: u128, style: RecordStyle) -> Placement {
@@ -84,7 +101,7 @@ impl Types {
             return Placement { start, end: start + size, align };
         };
         if width == 0 {
-            let start = aligned(free, natural.max(asked));
+            let start = aligned(free, natural.max(asked).min(style.max_gap_align.unwrap_or(u32::MAX)));
             return Placement { start, end: start, align: 1 };
         }
         let mut start = member.align.map_or(free, |asked| aligned(free, capped(asked)));

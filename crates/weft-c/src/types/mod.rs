@@ -1,5 +1,6 @@
 //! C types and their layout under the System V ABI for x86-64.
 
+mod compatibility;
 mod display;
 pub mod eightbytes;
 mod kind;

@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, entity_impl};
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::kind::{RecordId, Type};
+use super::kind::{EnumId, RecordId, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldId(u32);
@@ -52,8 +52,12 @@ pub struct Record {
     pub align: u32,
     pub may_alias: bool,
     pub transparent: bool,
-    /// Itself, unless it repeats a definition with the same tag and members, which C23 makes compatible.
+    /// `aligned` or `_Alignas` had a say in its alignment, at any depth.
+    pub has_explicit_alignment: bool,
+    /// Itself, unless it repeats a definition in the same scope, as C23 allows.
     pub original: RecordId,
+    /// The anonymous member whose type this is.
+    pub holder: Option<FieldId>,
     /// Some member is `const`, at any depth.
     pub has_const_member: bool,
     /// Some member is `volatile`, at any depth.
@@ -82,5 +86,8 @@ pub struct Enum {
     pub loc: Loc,
     /// The compatible integer type, once the enumeration is complete.
     pub underlying: Option<Type>,
+    pub may_alias: bool,
+    /// Itself, unless it repeats a definition in the same scope, as C23 allows.
+    pub original: EnumId,
     pub enumerators: Vec<Enumerator>,
 }

@@ -1,8 +1,6 @@
-//! How types relate: their classes, the arithmetic conversions, compatibility and composite types.
+//! How types relate: their classes and the arithmetic conversions.
 
-use smallvec::SmallVec;
-
-use super::kind::{ArrayLength, FloatKind, IntKind, Integer, Qualifiers, Signature, Type, TypeKind};
+use super::kind::{ArrayLength, FloatKind, IntKind, Integer, Qualifiers, Type, TypeKind};
 use super::table::Types;
 
 /// The distinctions that operators make.
@@ -139,7 +137,22 @@ impl Types {
             {
                 Type::int(kind.unsigned())
             }
+            _ if self.variant(higher).align.or(self.variant(lower).align).is_some() => {
+                self.common_aligned(a, b, higher)
+            }
             _ => higher,
+        }
+    }
+
+    /// Which operand's `aligned` attribute the result has. It shows in `typeof`, so this is GCC's rule.
+    fn common_aligned(&self, a: Type, b: Type, higher: Type) -> Type {
+        if a == b || self.size(a) != self.size(b) || self.class(a) != self.class(b) {
+            return higher;
+        }
+        match self.kind(higher) {
+            TypeKind::Int(IntKind::UInt | IntKind::UInt128) => higher,
+            TypeKind::Int(IntKind::Int | IntKind::Int128) | TypeKind::Float(FloatKind::Float) => b,
+            _ => self.plain(higher),
         }
     }
 
@@ -152,115 +165,5 @@ impl Types {
             }
             _ => ty.unqualified().with(ty.qualifiers() & Qualifiers::ATOMIC),
         }
-    }
-
-    pub fn compatible(&self, mut a: Type, mut b: Type) -> bool {
-        loop {
-            if a == b || a.is_error() || b.is_error() {
-                return true;
-            }
-            if a.qualifiers() != b.qualifiers() {
-                return false;
-            }
-            (a, b) = match (self.kind(a), self.kind(b)) {
-                (TypeKind::Pointer(a), TypeKind::Pointer(b)) => (a, b),
-                (TypeKind::Array { element: a, length: m }, TypeKind::Array { element: b, length: n }) => {
-                    if matches!((m, n), (ArrayLength::Fixed(m), ArrayLength::Fixed(n)) if m != n) {
-                        return false;
-                    }
-                    (a, b)
-                }
-                (TypeKind::Function(f), TypeKind::Function(g)) => {
-                    if !self.parameters_compatible(f, g) {
-                        return false;
-                    }
-                    (f.result, g.result)
-                }
-                (TypeKind::Enum(_), other @ (TypeKind::Int(_) | TypeKind::Bool)) => {
-                    return self.kind(self.underlying(a)) == other;
-                }
-                (other @ (TypeKind::Int(_) | TypeKind::Bool), TypeKind::Enum(_)) => {
-                    return self.kind(self.underlying(b)) == other;
-                }
-                (TypeKind::Record(a), TypeKind::Record(b)) => {
-                    return self.records[a].original == self.records[b].original;
-                }
-                (a, b) => return a == b,
-            };
-        }
-    }
-
-    fn parameters_compatible(&self, f: Signature, g: Signature) -> bool {
-        let unaffected_by_promotion = |signature: Signature| {
-            !signature.variadic
-                && self.parameters(signature).iter().all(|&ty| self.compatible(ty, self.promoted_argument(ty)))
-        };
-        match (f.prototyped, g.prototyped) {
-            _ if f.microsoft != g.microsoft => false,
-            (false, false) => true,
-            (true, false) => unaffected_by_promotion(f),
-            (false, true) => unaffected_by_promotion(g),
-            (true, true) => {
-                let (first, second) = (self.parameters(f), self.parameters(g));
-                f.variadic == g.variadic
-                    && first.len() == second.len()
-                    && first.iter().zip(second).all(|(&a, &b)| {
-                        self.compatible(a, b) || self.is_transparent_for(a, b) || self.is_transparent_for(b, a)
-                    })
-            }
-        }
-    }
-
-    pub fn is_transparent_union(&self, ty: Type) -> bool {
-        self.record(ty).is_some_and(|record| record.is_union && (record.transparent || self.variant(ty).transparent))
-    }
-
-    fn is_transparent_for(&self, union: Type, member: Type) -> bool {
-        self.is_transparent_union(union)
-            && self.record(union).is_some_and(|record| {
-                record.fields().any(|field| self.compatible(self.fields[field].ty.unqualified(), member))
-            })
-    }
-
-    /// What two compatible types say between them.
-    pub fn composite(&mut self, a: Type, b: Type) -> Type {
-        if a == b {
-            return a;
-        }
-        match (self.kind(a), self.kind(b)) {
-            (TypeKind::Pointer(x), TypeKind::Pointer(y)) => match self.composite(x, y) {
-                pointee if pointee == x => a,
-                pointee => self.pointer(pointee).with(a.qualifiers()),
-            },
-            (TypeKind::Array { element: x, length: m }, TypeKind::Array { element: y, length: n }) => {
-                let length = match (m, n) {
-                    (ArrayLength::Fixed(_), _) | (_, ArrayLength::Unknown) => m,
-                    (ArrayLength::Variable(_), ArrayLength::Unspecified | ArrayLength::Variable(_)) => m,
-                    _ => n,
-                };
-                let element = self.composite(x, y);
-                if (element, length) == (x, m) { a } else { self.array(element, length) }
-            }
-            (TypeKind::Function(f), TypeKind::Function(g)) => {
-                let result = self.composite(f.result, g.result);
-                let signature = self.composite_parameters(f, g);
-                if (result, signature) == (f.result, f) { a } else { self.function(result, signature) }
-            }
-            _ => a,
-        }
-    }
-
-    fn composite_parameters(&mut self, f: Signature, g: Signature) -> Signature {
-        if !(f.prototyped && g.prototyped) {
-            return if g.prototyped { g } else { f };
-        }
-        let mut merged = SmallVec::<[Type; 8]>::from_slice(self.parameters(f));
-        for (index, parameter) in merged.iter_mut().enumerate() {
-            *parameter = self.composite(*parameter, self.parameters(g)[index]);
-        }
-        if merged.as_slice() == self.parameters(f) {
-            return f;
-        }
-        Signature { microsoft: f.microsoft, ..self.signature_of(&merged, f.variadic, true) }
     }
 }

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use cranelift_entity::PrimaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_pp::Name;
 
@@ -48,6 +48,12 @@ pub struct Types {
     pub enums: PrimaryMap<EnumId, Enum>,
     /// The records that have been passed or returned, each at some distance into an eightbyte.
     pub classified: RefCell<FxHashMap<(RecordId, u64), Eightbytes>>,
+    /// C23 makes types with the same tag and the same members compatible.
+    pub compares_members: bool,
+    /// The pairs of functions and of tagged types that have been found compatible, and the composites of functions.
+    /// Typedefs let a type use one part many times, and each line of source could double the work.
+    pub(super) compatible_pairs: RefCell<FxHashSet<(Type, Type)>>,
+    pub(super) composites: FxHashMap<(Type, Type), Type>,
     unsigned_char: bool,
 }
 
@@ -61,6 +67,9 @@ impl Types {
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
             classified: RefCell::default(),
+            compares_members: false,
+            compatible_pairs: RefCell::default(),
+            composites: FxHashMap::default(),
             unsigned_char,
         };
         let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
@@ -139,7 +148,9 @@ impl Types {
             align: 1,
             may_alias: false,
             transparent: false,
+            has_explicit_alignment: false,
             original: self.records.next_key(),
+            holder: None,
             has_const_member: false,
             has_volatile_member: false,
             first_field: 0,
@@ -150,7 +161,9 @@ impl Types {
 
     /// A new, incomplete enumeration.
     pub fn declare_enum(&mut self, tag: Option<Name>, loc: Loc) -> Type {
-        let id = self.enums.push(Enum { tag, loc, underlying: None, enumerators: Vec::new() });
+        let original = self.enums.next_key();
+        let id =
+            self.enums.push(Enum { tag, loc, underlying: None, may_alias: false, original, enumerators: Vec::new() });
         self.add(TypeKind::Enum(id))
     }
 
@@ -172,9 +185,27 @@ impl Types {
         };
         let element = self.qualified(element, qualifiers);
         let array = self.array(element, length);
-        match self.variant(ty).align {
-            None => array,
-            align => self.vary(array, |variant| variant.align = align),
+        self.aligned(array, self.variant(ty).align)
+    }
+
+    /// The type with this alignment, or with none of its own.
+    pub fn aligned(&mut self, ty: Type, align: Option<u32>) -> Type {
+        if self.variant(ty).align == align || ty.is_error() {
+            return ty;
+        }
+        self.vary(ty, |variant| variant.align = align)
+    }
+
+    /// The type with the attribute `may_alias`. An array is accessed through its elements, so they get it.
+    pub fn aliasing(&mut self, ty: Type) -> Type {
+        match self.kind(ty) {
+            _ if self.may_alias(self.innermost(ty)) || ty.is_error() => ty,
+            TypeKind::Array { element, length } => {
+                let element = self.aliasing(element);
+                let array = self.array(element, length);
+                self.aligned(array, self.variant(ty).align)
+            }
+            _ => self.vary(ty, |variant| variant.may_alias = true),
         }
     }
 
@@ -243,7 +274,24 @@ impl Types {
 
     /// Whether an access of this type may touch an object of any type because an attribute says so.
     pub fn may_alias(&self, ty: Type) -> bool {
-        self.variant(ty).may_alias || self.record(ty).is_some_and(|record| record.may_alias)
+        match self.kind(ty) {
+            _ if self.variant(ty).may_alias => true,
+            TypeKind::Record(id) => self.records[id].may_alias,
+            TypeKind::Enum(id) => self.enums[id].may_alias,
+            _ => false,
+        }
+    }
+
+    /// Whether `aligned` or `_Alignas` had a say in the alignment of the type or of a part of it.
+    pub fn has_explicit_alignment(&self, mut ty: Type) -> bool {
+        loop {
+            match self.kind(ty) {
+                _ if self.variant(ty).align.is_some() => return true,
+                TypeKind::Array { element, .. } => ty = element,
+                TypeKind::Record(id) => return self.records[id].has_explicit_alignment,
+                _ => return false,
+            }
+        }
     }
 
     /// The size in bytes, unless the type is incomplete or its size varies. `void` and functions have size 1, as in GNU C.

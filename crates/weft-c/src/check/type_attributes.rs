@@ -1,0 +1,273 @@
+//! Where an attribute lands, and what it makes of a type.
+//!
+//! An attribute among the specifiers, or after the whole declarator, belongs to the declaration. One inside the
+//! declarator belongs to the type that has been derived up to its place. If it cannot apply to that type, GCC defers
+//! it, unless a pointer is derived next:
+//!
+//! ```c
+//! void *__attribute__((malloc)) make(void);              // deferred to `make`
+//! void (__attribute__((noreturn)) *handler(void))(int);  // dropped: it says nothing about `handler`
+//! ```
+
+use weft_base::{Loc, limits};
+use weft_pp::{Name, Warning};
+
+use super::derive::{Declares, Derivation};
+use super::state::Checker;
+use super::syntax::{Attributes, Declaration, EmbeddedAttributes, Marks, TypeChange};
+use crate::types::{Class, FloatKind, Signature, Type, TypeKind, Types};
+use crate::unit::GlobalFlags;
+
+/// The flags that GCC keeps on a function's type. It keeps the others on the declaration.
+const FUNCTION_TYPE_FLAGS: GlobalFlags =
+    GlobalFlags::RETURNS_NONNULL.union(GlobalFlags::WARN_UNUSED_RESULT).union(GlobalFlags::FORCE_ALIGN_ARG_POINTER);
+
+impl Attributes {
+    /// Takes out those that describe a function's type.
+    fn take_for_function_type(&mut self) -> Attributes {
+        let mut taken = Attributes {
+            flags: self.flags & FUNCTION_TYPE_FLAGS,
+            marks: self.marks & Marks::MS_ABI,
+            format: self.format.take(),
+            ..Attributes::default()
+        };
+        self.flags -= FUNCTION_TYPE_FLAGS;
+        self.marks -= Marks::MS_ABI;
+        if let Some(arguments) = self.rare.as_mut().and_then(|rare| rare.details.alloc_size.take()) {
+            taken.rare().details.alloc_size = Some(arguments);
+        }
+        taken
+    }
+}
+
+impl Checker<'_> {
+    /// Applies the attributes that stand just outside the derivations that are `left`. What the type so far cannot
+    /// take joins `deferred`, which is tried again with the next attributes, and at last goes to the declaration.
+    pub fn place_attributes(
+        &mut self,
+        declaration: &mut Declaration,
+        left: &[Derivation],
+        deferred: &mut Option<Attributes>,
+    ) {
+        while let Some(embedded) = declaration.embedded.pop_if(|embedded| embedded.position >= left.len()) {
+            let EmbeddedAttributes { mut attributes, is_standard, .. } = embedded;
+            let loc = declaration.loc;
+            let next = left.last();
+            declaration.ty = self.consume_type_attributes(declaration.ty, &mut attributes, loc);
+            if !is_standard && let Some(earlier) = deferred.take() {
+                attributes.merge(earlier);
+            }
+            // This one only silences warnings, so it may as well cover the whole declaration.
+            declaration.attributes.flags |= attributes.flags & GlobalFlags::UNUSED;
+            attributes.flags -= GlobalFlags::UNUSED;
+
+            let mut for_function = attributes.take_for_function_type();
+            if self.function_in(declaration.ty).is_some() {
+                if for_function.marks.contains(Marks::MS_ABI) {
+                    declaration.ty = self.with_microsoft_convention(declaration.ty, loc);
+                    for_function.marks -= Marks::MS_ABI;
+                }
+                // The others are promises and checks, which only the declaration of a function has room for.
+                if next.is_none() {
+                    declaration.attributes.merge(for_function);
+                }
+            } else if !is_standard && matches!(next, Some(Derivation::Function(_))) {
+                deferred.get_or_insert_default().merge(for_function);
+            } else if for_function.marks.contains(Marks::MS_ABI) {
+                self.warn_misplaced_convention(loc);
+            }
+
+            if is_standard || matches!(next, Some(Derivation::Pointer(_))) {
+                self.drop_declaration_attributes(&attributes, loc);
+            } else {
+                deferred.get_or_insert_default().merge(attributes);
+            }
+        }
+    }
+
+    /// The type that specifiers make with the `[[...]]` after them.
+    pub fn with_standard_attributes(&mut self, ty: Type, attributes: Attributes, loc: Loc) -> Type {
+        let mut declaration = Declaration::new(ty, loc);
+        declaration.embedded.push(EmbeddedAttributes { attributes, position: 0, is_standard: true });
+        self.place_attributes(&mut declaration, &[], &mut None);
+        declaration.ty
+    }
+
+    /// Applies, and takes out, the attributes that any type can take or that GCC ignores on one.
+    fn consume_type_attributes(&mut self, ty: Type, attributes: &mut Attributes, loc: Loc) -> Type {
+        let ty = self.changed_type(ty, attributes, Declares::Type, loc);
+        if attributes.marks.contains(Marks::PACKED) {
+            self.warn(Warning::Attributes, loc, format!("'packed' attribute ignored for type {}", self.show(ty)));
+        }
+        if attributes.visibility.take().is_some() {
+            self.warn(Warning::Attributes, loc, "'visibility' attribute ignored on a type");
+        }
+        attributes.marks -= Marks::PACKED | Marks::MAY_ALIAS | Marks::TRANSPARENT_UNION | Marks::DEPRECATED;
+        attributes.align = None;
+        if let Some(rare) = &mut attributes.rare {
+            rare.type_changes.clear();
+        }
+        ty
+    }
+
+    fn drop_declaration_attributes(&mut self, attributes: &Attributes, loc: Loc) {
+        let names_something = attributes.rare.as_ref().is_some_and(|rare| {
+            rare.alias.is_some() || rare.resolver.is_some() || rare.cleanup.is_some() || rare.details.section.is_some()
+        });
+        if names_something || !attributes.flags.is_empty() {
+            self.warn(Warning::Attributes, loc, "an attribute for declarations does not apply to types; it is ignored");
+        }
+    }
+
+    /// Applies the attributes of a whole declaration to its type.
+    pub fn attribute_declared_type(&mut self, declaration: &mut Declaration, declares: Declares) {
+        declaration.ty = self.changed_type(declaration.ty, &declaration.attributes, declares, declaration.loc);
+        if declaration.attributes.marks.contains(Marks::MS_ABI) && !declaration.ty.is_error() {
+            declaration.ty = self.with_microsoft_convention(declaration.ty, declaration.loc);
+        }
+    }
+
+    fn changed_type(&mut self, mut ty: Type, attributes: &Attributes, declares: Declares, loc: Loc) -> Type {
+        let may_alias = attributes.marks.contains(Marks::MAY_ALIAS) || self.unit.types.variant(ty).may_alias;
+        for &change in attributes.type_changes() {
+            ty = match change {
+                _ if ty.is_error() => break,
+                TypeChange::Aligned(align) if declares == Declares::Type => self.unit.types.aligned(ty, Some(align)),
+                TypeChange::Aligned(_) => ty,
+                TypeChange::Mode(mode) => self.with_mode(ty, mode, loc),
+                TypeChange::VectorSize(bytes) => self.with_vector_size(ty, bytes, loc),
+            };
+        }
+        if may_alias {
+            ty = self.unit.types.aliasing(ty);
+        }
+        if attributes.marks.contains(Marks::TRANSPARENT_UNION) && declares == Declares::Type && !ty.is_error() {
+            ty = self.unit.types.vary(ty, |variant| variant.transparent = true);
+        }
+        ty
+    }
+
+    /// The type that a typedef gives its name to.
+    pub fn typedef_type(&mut self, declaration: &Declaration, name: Name) -> Type {
+        if declaration.ty.is_error() {
+            return declaration.ty;
+        }
+        self.unit.types.vary(declaration.ty, |variant| {
+            variant.typedef = Some((name, declaration.ty));
+            variant.maybe_unused |= declaration.attributes.flags.contains(GlobalFlags::UNUSED);
+        })
+    }
+
+    /// A repeated typedef keeps the attributes that it had, and its alignment can only grow.
+    pub fn merge_typedefs(&mut self, old: Type, new: Type) -> Type {
+        let types = &mut self.unit.types;
+        let align = if types.has_explicit_alignment(new) {
+            Some(types.align(old).max(types.align(new)))
+        } else {
+            types.variant(old).align
+        };
+        let composite = types.composite(old, new);
+        let merged = types.aligned(composite, align);
+        if types.variant(new).transparent { types.vary(merged, |variant| variant.transparent = true) } else { merged }
+    }
+
+    /// The function that a type is, or points to.
+    fn function_in(&self, ty: Type) -> Option<Signature> {
+        let types = &self.unit.types;
+        types.signature(types.pointee(ty).unwrap_or(ty))
+    }
+
+    fn with_microsoft_convention(&mut self, ty: Type, loc: Loc) -> Type {
+        let Some(mut signature) = self.function_in(ty) else {
+            self.warn_misplaced_convention(loc);
+            return ty;
+        };
+        signature.microsoft = true;
+        let types = &mut self.unit.types;
+        let function = types.function(signature.result, signature);
+        if types.pointee(ty).is_some() { types.pointer(function).with(ty.qualifiers()) } else { function }
+    }
+
+    fn warn_misplaced_convention(&mut self, loc: Loc) {
+        self.warn(Warning::Attributes, loc, "'ms_abi' attribute only applies to function types");
+    }
+
+    /// The type that `mode` makes of `ty`.
+    pub fn with_mode(&mut self, ty: Type, mode: Name, loc: Loc) -> Type {
+        let text = self.text(mode).trim_matches('_');
+        let digits =
+            text.strip_prefix('V').map(|rest| rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count()));
+        let (lanes, text) = digits.map_or((None, text), |(lanes, scalar)| (lanes.parse::<u64>().ok(), scalar));
+        let types = &self.unit.types;
+        let signed = types.integer(ty).is_some_and(|int| int.signed);
+        let integer = |bytes| (Types::integer_of_size(bytes, signed).expect("a size of an integer"), Class::Integer);
+        let float = |kind| (Type::float(kind), if text.ends_with('C') { Class::Complex } else { Class::Float });
+        let (scalar, class) = match text {
+            "QI" | "byte" => integer(1),
+            "HI" => integer(2),
+            "SI" => integer(4),
+            "DI" | "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => integer(8),
+            "TI" => integer(16),
+            "SF" | "SC" => float(FloatKind::Float),
+            "DF" | "DC" => float(FloatKind::Double),
+            "XF" | "XC" => float(FloatKind::LongDouble),
+            "TF" | "TC" => float(FloatKind::Float128),
+            _ => return self.refuse_type(loc, format!("machine mode '{text}' is not supported")),
+        };
+        if types.class(ty) == Class::Pointer && types.size(scalar) == Some(8) || ty.is_error() {
+            return self.unit.types.aligned(ty, None);
+        }
+        if types.class(ty) != class {
+            return self.refuse_type(loc, format!("mode '{text}' applied to inappropriate type"));
+        }
+        let moded =
+            if class == Class::Complex { self.unit.types.complex(scalar) } else { scalar }.with(ty.qualifiers());
+        lanes.map_or(moded, |lanes| {
+            self.vector_of(moded, lanes.saturating_mul(self.unit.types.size(scalar).unwrap_or(1)), loc)
+        })
+    }
+
+    /// `vector_size` reaches through pointers, arrays and results to the innermost type.
+    fn with_vector_size(&mut self, ty: Type, bytes: u64, loc: Loc) -> Type {
+        let mut layers = Vec::new();
+        let mut inner = ty;
+        while let TypeKind::Pointer(next)
+        | TypeKind::Array { element: next, .. }
+        | TypeKind::Function(Signature { result: next, .. }) = self.unit.types.kind(inner)
+        {
+            layers.push(inner);
+            inner = next;
+        }
+        let vector = self.vector_of(inner, bytes, loc);
+        layers.into_iter().rfold(vector, |inner, layer| match self.unit.types.kind(layer) {
+            _ if inner.is_error() => inner,
+            TypeKind::Array { length, .. } => self.array_of(inner, length, None, loc),
+            TypeKind::Function(signature) => self.unit.types.function(inner, signature),
+            _ => self.unit.types.pointer(inner).with(layer.qualifiers()),
+        })
+    }
+
+    fn vector_of(&mut self, element: Type, bytes: u64, loc: Loc) -> Type {
+        let types = &self.unit.types;
+        let size = types.size(element).filter(|_| types.class(element).is_real() && !types.is_bool(element));
+        let message = match size {
+            _ if element.is_error() => return element,
+            None => "invalid vector type for attribute 'vector_size'".to_owned(),
+            Some(_) if bytes == 0 => "zero vector size".to_owned(),
+            Some(size) if !bytes.is_multiple_of(size) => {
+                "vector size not an integral multiple of component size".to_owned()
+            }
+            Some(size) if !(bytes / size).is_power_of_two() => {
+                format!("number of vector components {} not a power of two", bytes / size)
+            }
+            Some(_) if bytes > limits::VECTOR_BYTES => {
+                format!("vector size exceeds the limit of {} bytes", limits::VECTOR_BYTES)
+            }
+            Some(size) => {
+                let kind = TypeKind::Vector { element: types.plain(element), lanes: (bytes / size) as u32 };
+                return self.unit.types.intern(kind).with(element.qualifiers());
+            }
+        };
+        self.refuse_type(loc, message)
+    }
+}
