@@ -33,6 +33,7 @@ mod explain;
 mod failure;
 mod generate;
 mod html;
+mod interpret;
 mod library;
 mod link;
 mod lto;

@@ -12,6 +12,7 @@ use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
 use crate::html;
+use crate::interpret::interpret;
 use crate::reports::{FRONT_END, Stopwatch};
 use crate::sarif;
 use crate::system::files::{self, Contents};
@@ -58,6 +59,9 @@ pub fn translate(
         _ => examined,
     };
     let product = examined.and_then(|()| match made {
+        Made::Module(module) if let Some(step_limit) = settings.interpret => {
+            interpret(settings, step_limit, &module, &mut diagnostics).map(|()| Vec::new().into())
+        }
         Made::Module(module) if stage > Stage::Check => {
             let own_name = if sources.file_count() == 0 {
                 name.as_os_str().as_encoded_bytes()

@@ -181,6 +181,20 @@ fn settle_explanation(settings: &mut Settings) -> Outcome {
     if settings.inputs().next().is_none() { add_input(settings, file) } else { Ok(()) }
 }
 
+fn settle_interpretation(settings: &mut Settings) -> Outcome {
+    if settings.interpret.is_none() {
+        return Ok(());
+    }
+    let has_ir = |it: &Argument| matches!(it, Argument::Source(_, Language::C | Language::Preprocessed | Language::Ir));
+    if settings.stage != Stage::Link || settings.output.is_some() || settings.run.is_some() {
+        return fail("'--interpret' writes no file, so it cannot be used with '-o', '-c', '-S', '-E' or '--run'");
+    } else if settings.inputs().count() != 1 || !settings.arguments.iter().any(has_ir) {
+        return fail("'--interpret' needs exactly one input, which is C or IR");
+    }
+    settings.stage = Stage::Check;
+    Ok(())
+}
+
 fn settle(settings: &mut Settings) -> Outcome {
     for argument in &mut settings.arguments {
         if let Argument::LinkerFile(path) = argument
@@ -202,6 +216,7 @@ fn settle(settings: &mut Settings) -> Outcome {
             return fail("'--run' writes no file, so it cannot be used with '-o', '-c', '-S' or '-E'");
         }
     }
+    settle_interpretation(settings)?;
     settle_explanation(settings)?;
     page::settle(settings)?;
     let level = settings.optimizer.level;

@@ -143,6 +143,8 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-fzero-call-used-regs=", Joined(|_, which| only("-fzero-call-used-regs=", which, "skip"))),
     ("--passes=", Joined(values::passes)),
     ("--verify-each", Plain(|s| (s.optimizer.verify_each, s.backend.check_allocation) = (true, true))),
+    ("--interpret", Plain(|s| s.interpret = Some(crate::interpret::DEFAULT_STEP_LIMIT))),
+    ("--interpret=", Joined(|s, count| number("--interpret=", count).map(|count| s.interpret = Some(count)))),
     ("--fuel=", Joined(|s, count| number("--fuel=", count).map(|count| s.optimizer.fuel = Some(count)))),
     ("--html=", Joined(page::ask)),
     ("--stats", Plain(|s| s.stats = true)),

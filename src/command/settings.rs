@@ -175,6 +175,8 @@ pub struct Settings {
     pub queries: Vec<Query>,
     /// For `--run`: the program's name, then its arguments.
     pub run: Option<Vec<OsString>>,
+    /// For `--interpret`: how many steps a run may take.
+    pub interpret: Option<u64>,
     /// The `-x` in force, while the arguments are being read.
     pub language: Option<Language>,
 

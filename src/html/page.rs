@@ -65,7 +65,7 @@ fn watch(settings: &Settings, module: &Module, func: &Function) -> (Columns, Ass
     let see = move |sighting: &Sighting<'_>| seen.lock().expect(UNPOISONED).see(sighting, &declarations);
     see(&Sighting { pass: "front end", func, symbols: &module.symbols, calls: None, remarks: &[] });
 
-    let watch = Some(Watch { function: func.symbol, see: Arc::new(see) });
+    let watch = Some(Watch { function: Some(func.symbol), see: Arc::new(see) });
     let options = weft_opt::Options { watch, remarks: true, missed_remarks: true, ..settings.optimizer.clone() };
     let mut module = module.clone();
     let optimizer = Optimizer::start(options, &mut module, &Serial);

@@ -1,4 +1,4 @@
-//! Letting an onlooker see one function after each pass.
+//! Letting an onlooker see functions after each pass.
 
 use crate::report::Remark;
 use std::fmt;
@@ -11,7 +11,8 @@ pub const COMPACT: &str = "compact";
 
 #[derive(Clone)]
 pub struct Watch {
-    pub function: Symbol,
+    /// None for every function.
+    pub function: Option<Symbol>,
     pub see: Arc<dyn Fn(&Sighting<'_>) + Send + Sync>,
 }
 

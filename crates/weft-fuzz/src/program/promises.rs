@@ -2,7 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fastrand::Rng;
-use weft_ir::{Event, Function, Op, Promises, Step, Symbol, Value, allowed_promises, evaluate};
+use weft_interpret::{Event, Step};
+use weft_ir::{Function, Op, Promises, Symbol, Value, allowed_promises, evaluate};
 
 use super::style::chance;
 

@@ -1,7 +1,8 @@
 //! A random module together with inputs on which it is defined, and its results on them.
 
 use fastrand::Rng;
-use weft_ir::{Class, Instruction, Interpreter, Module, Op, Output, Step, Stop, Symbol, Type};
+use weft_interpret::{Interpreter, Step, Stop};
+use weft_ir::{Class, Instruction, Module, Op, Output, Symbol, Type};
 
 use super::promises::Record;
 use super::style::{Style, chance};

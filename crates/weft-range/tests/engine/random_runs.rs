@@ -5,10 +5,8 @@
 use crate::tangles::tangle;
 use std::collections::HashMap;
 use weft_fuzz::Program;
-use weft_ir::{
-    Block, Dominators, Edge, Event, Function, Instruction, Interpreter, Module, Op, Step, Type, Value, evaluate,
-    print_function,
-};
+use weft_interpret::{Event, Interpreter, Step};
+use weft_ir::{Block, Dominators, Edge, Function, Instruction, Module, Op, Type, Value, evaluate, print_function};
 use weft_range::{PathSolver, Point, Range, Ranges};
 
 const STEPS: u64 = 100_000;

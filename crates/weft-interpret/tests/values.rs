@@ -1,5 +1,7 @@
-use super::{Event, Interpreter, Reason};
-use crate::read_module;
+//! Values, control flow and plain accesses.
+
+use weft_interpret::{Event, Interpreter, Reason};
+use weft_ir::read_module;
 
 /// Runs the last function of the text on one argument.
 fn run(text: &str, argument: u128) -> Result<u128, Reason> {
@@ -49,7 +51,7 @@ fn undefined_behaviour_is_named() {
     for (body, harmless, harmful, fault) in [
         ("%y = add nsw %x, 1; ret %y", 1, i32::MAX as u128, "signed overflow"),
         ("%y = udiv 7, %x; ret %y", 1, 0, "division by zero"),
-        ("%i = zext.i64 %x; %p = ptr_add $s, %i; store %p, %x; ret 0", 4, 5, "access outside a live object"),
+        ("%i = zext.i64 %x; %p = ptr_add $s, %i; store %p, %x; ret 0", 4, 5, "access outside the pointer's object"),
         ("%c = eq %x, 0; br %c, a, b; a:; unreachable; b:; ret 0", 1, 0, "unreachable code"),
     ] {
         assert!(run_body(body, harmless).is_ok(), "{body}");
@@ -75,5 +77,5 @@ fn a_nan_that_was_made_compares_exactly_but_has_no_fixed_bits() {
 fn a_slot_ends_with_its_call() {
     let text = "func @leak() -> ptr {\nslot $s size 4 align 4\nentry:\nret $s\n}
         func @f(%x: i32) -> i32 {\nentry:\n%p = call @leak() -> ptr\nstore %p, %x\nret 0\n}";
-    assert_eq!(run(text, 0), Err(Reason::Undefined("access outside a live object")));
+    assert_eq!(run(text, 0), Err(Reason::Undefined("access to an object whose life is over")));
 }

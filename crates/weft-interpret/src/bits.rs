@@ -1,29 +1,49 @@
 //! Values of which some bits may be anything, and how arithmetic spreads those bits.
 
-use crate::eval::{Outcome, evaluate, is_nan};
-use crate::function::Instruction;
-use crate::opcode::{Class, Op};
-use crate::types::Type;
+use smallvec::SmallVec;
+use weft_ir::{Class, Instruction, LaneKind, Op, Outcome, Type, evaluate, is_nan};
+
+use crate::memory::{Pointer, Provenance};
+use crate::stop::Reason;
+
+pub type Values = SmallVec<[Bits; 2]>;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Bits {
+pub struct Bits {
     /// One of the values that it may have.
     pub value: u128,
     /// The bits that may differ from those.
     pub open: u128,
+    /// Only a pointer has one.
+    pub provenance: Provenance,
+}
+
+impl From<Pointer> for Bits {
+    fn from(pointer: Pointer) -> Bits {
+        Bits { value: pointer.address.into(), open: 0, provenance: pointer.provenance }
+    }
 }
 
 impl Bits {
     pub fn fixed(value: u128) -> Bits {
-        Bits { value, open: 0 }
+        Bits { value, ..Bits::default() }
     }
 
     pub fn any(ty: Type) -> Bits {
-        Bits { value: 0, open: ty.mask() }
+        Bits { open: ty.mask(), ..Bits::default() }
     }
 
     pub fn known(self) -> Option<u128> {
         (self.open == 0).then_some(self.value)
+    }
+
+    /// For a value on which control or an access depends.
+    pub fn number(self) -> Result<u64, Reason> {
+        if self.open == 0 { Ok(self.value as u64) } else { Err(Reason::Unspecified) }
+    }
+
+    pub fn pointer(self) -> Result<Pointer, Reason> {
+        Ok(Pointer { address: self.number()?, provenance: self.provenance })
     }
 
     /// Whether it is one number, or else a NaN whatever its open bits are.
@@ -44,11 +64,11 @@ fn nan_freedom(ty: Type) -> u128 {
 }
 
 /// `ty` is the first operand's type. Fails if the operation is undefined.
-pub(super) fn compute(instruction: Instruction, ty: Type, operands: [Bits; 3]) -> Result<Bits, &'static str> {
+pub fn compute(instruction: Instruction, ty: Type, operands: [Bits; 3]) -> Result<Bits, &'static str> {
     let Instruction { op, ty: result, .. } = instruction;
     let [a, b, c] = operands;
     if op == Op::Select {
-        let either = Bits { value: b.value, open: b.open | c.open | (b.value ^ c.value) };
+        let either = Bits { open: b.open | c.open | (b.value ^ c.value), ..b };
         return Ok(a.known().map_or(either, |condition| if condition != 0 { b } else { c }));
     }
     let value = match evaluate(instruction, ty, &[a.value, b.value]) {
@@ -75,7 +95,28 @@ pub(super) fn compute(instruction: Instruction, ty: Type, operands: [Bits; 3]) -
             Op::Xor => a.open | b.open,
             Op::ZExt | Op::SExt | Op::Trunc | Op::ByteSwap => moved(0),
             Op::Shl | Op::LShr | Op::AShr | Op::RotL | Op::RotR if b.open == 0 => moved(b.value),
+            // Carries only move upward.
+            Op::Add | Op::Sub | Op::Mul => u128::MAX << (a.open | b.open).trailing_zeros(),
+            Op::Eq | Op::Ne if (a.value ^ b.value) & !(a.open | b.open) != 0 => 0,
+            Op::Pair => b.open << 64 | a.open,
+            Op::Lanes => open_lanes(instruction, a, b),
             _ => u128::MAX,
         };
-    Ok(Bits { value, open: open & result.mask() })
+    let provenance = if op == Op::PtrAdd { a.provenance } else { Provenance::EXPOSED };
+    Ok(Bits { value, open: open & result.mask(), provenance })
+}
+
+fn open_lanes(instruction: Instruction, a: Bits, b: Bits) -> u128 {
+    let moved = |count| evaluate(instruction, Type::V128, &[a.open, count]).value().unwrap_or(u128::MAX);
+    let operation = instruction.lane_operation();
+    match operation.kind() {
+        LaneKind::WeaveLow | LaneKind::WeaveHigh | LaneKind::Narrow => moved(b.open),
+        LaneKind::Each(Op::Shl | Op::LShr | Op::AShr) if b.open == 0 => moved(b.value),
+        LaneKind::Each(Op::Shl | Op::LShr | Op::AShr) | LaneKind::SumProducts | LaneKind::SumDistances => u128::MAX,
+        LaneKind::Each(_) => {
+            let lane = operation.lane();
+            let lanes = (0..128).step_by(lane.bits() as usize).map(|at| lane.mask() << at);
+            lanes.filter(|mask| mask & (a.open | b.open) != 0).sum()
+        }
+    }
 }

@@ -1,0 +1,115 @@
+//! One unfinished call.
+
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use weft_ir::{Block, Function, Slot, Symbols, Value};
+
+use crate::attributes::Obligations;
+use crate::bits::{Bits, Values};
+use crate::image::Image;
+use crate::memory::Pointer;
+use crate::step::{Event, Step, Watcher};
+use crate::stop::{Reason, Stop};
+use crate::variadic::Variadic;
+
+/// What all the frames of a function begin with.
+pub struct Constants {
+    /// By value.
+    pub values: Vec<Bits>,
+    /// The constants that point into each slot, with their offsets.
+    in_slots: SecondaryMap<Slot, Vec<(Value, i64)>>,
+}
+
+impl Constants {
+    pub fn of(func: &Function, symbols: &Symbols, image: &Image) -> Result<Constants, Reason> {
+        let mut values = vec![Bits::default(); func.value_count()];
+        let mut in_slots: SecondaryMap<Slot, Vec<_>> = SecondaryMap::new();
+        for constant in func.constants() {
+            if let Some((slot, offset)) = func.as_slot_address(constant) {
+                in_slots[slot].push((constant, offset));
+            } else if let Some((symbol, offset)) = func.as_address(constant) {
+                values[constant.index()] = image.address(symbols, symbol)?.plus(offset as u64).into();
+            } else {
+                values[constant.index()] = func.as_bits(constant).map_or(Bits::any(func.ty(constant)), Bits::fixed);
+            }
+        }
+        Ok(Constants { values, in_slots })
+    }
+}
+
+/// What a call of `setjmp` has saved.
+#[derive(Clone)]
+pub struct JumpTarget {
+    /// The number that it wrote to the buffer.
+    pub token: u64,
+    pub call: Value,
+    pub values: Vec<Bits>,
+    pub stack_pointer: u64,
+}
+
+pub struct Frame<'a> {
+    pub func: &'a Function,
+    pub constants: Rc<Constants>,
+    /// The instruction that runs next, or the call that is under way.
+    pub at: Value,
+    pub values: Vec<Bits>,
+    /// The results of the last call.
+    pub tuple: Values,
+    /// By slot.
+    pub slots: Vec<Pointer>,
+    /// The stack pointer before the call, and once the slots had their room.
+    pub caller_stack: u64,
+    pub own_stack: u64,
+    /// The values of the `restrict` parameters.
+    pub restricted: Vec<Pointer>,
+    pub variadic: Option<Box<Variadic>>,
+    pub obligations: Obligations,
+    /// Oldest first.
+    pub jump_targets: Vec<JumpTarget>,
+}
+
+impl Frame<'_> {
+    pub fn operand(&self, index: usize) -> Bits {
+        self.values[self.func.operand(self.at, index).index()]
+    }
+
+    pub fn operands(&self) -> Values {
+        self.func.operands(self.at).map(|operand| self.values[operand.index()]).collect()
+    }
+
+    /// Makes the constants that name a slot point to its present object.
+    pub fn bind_slot(&mut self, slot: Slot) {
+        for &(constant, offset) in &self.constants.in_slots[slot] {
+            self.values[constant.index()] = self.slots[slot.index()].plus(offset as u64).into();
+        }
+    }
+
+    pub fn show(&self, event: Event, watch: Watcher<'_>) {
+        watch(Step { func: self.func, event, values: &self.values });
+    }
+
+    pub fn advance(&mut self, result: Bits, watch: Watcher<'_>) {
+        self.values[self.at.index()] = result;
+        self.show(Event::Computed(self.at), watch);
+        self.at = self.func.next(self.at).expect("a terminator follows");
+    }
+
+    /// Goes on after a call, or an `asm`, that gave these results.
+    pub fn resume(&mut self, results: Values, watch: Watcher<'_>) {
+        let first = results.first().copied().unwrap_or_default();
+        self.tuple = results;
+        self.advance(first, watch);
+    }
+
+    pub fn enter(&mut self, block: Block, arguments: &[Bits], watch: Watcher<'_>) {
+        let parameters = self.func.parameters(block);
+        parameters.iter().zip(arguments).for_each(|(parameter, &bits)| self.values[parameter.index()] = bits);
+        parameters.iter().for_each(|&parameter| self.show(Event::Computed(parameter), watch));
+        self.at = self.func.first(block).expect("a finished block");
+    }
+
+    pub fn stop(&self, reason: Reason) -> Stop {
+        Stop { reason, function: self.func.symbol, value: self.at }
+    }
+}

@@ -1,0 +1,12 @@
+//! A small model of the C library and of libgcc. It reaches memory by the same checked ways as the program.
+
+mod call;
+mod format;
+mod heap;
+mod numbers;
+mod output;
+mod process;
+mod strings;
+
+pub use output::variable;
+pub use process::Process;

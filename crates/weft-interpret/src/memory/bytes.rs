@@ -1,0 +1,142 @@
+//! Reading and writing. Each byte remembers the tag of its last write, and the pointer that it is a part of.
+
+use weft_ir::{AliasTag, Type};
+
+use super::objects::{BYTES_PER_STEP, Kind, Memory};
+use super::pointer::{Pointer, Provenance};
+use crate::bits::Bits;
+use crate::stop::Reason;
+
+#[derive(Clone, Copy)]
+pub(super) struct Byte {
+    value: u8,
+    open: u8,
+    tag: AliasTag,
+    provenance: Provenance,
+}
+
+impl Byte {
+    pub const OPEN: Byte = Byte { value: 0, open: u8::MAX, tag: AliasTag::ANY, provenance: Provenance::EXPOSED };
+}
+
+impl Memory {
+    /// Every access comes through here.
+    fn bytes(&mut self, pointer: Pointer, size: u64, is_write: bool) -> Result<&mut [Byte], Reason> {
+        let id = self.find(pointer)?;
+        self.check_reach(id, is_write)?;
+        let object = self.objects.get_mut(&id).expect("the object was found");
+        let start = pointer.address.wrapping_sub(object.start) as usize;
+        let offsets = start..start.saturating_add(size as usize);
+        if object.kind == Kind::Opaque {
+            return Err(Reason::unsupported("access to code, or to so large a variable"));
+        } else if offsets.end > object.bytes.len() {
+            return Err("access outside the pointer's object".into());
+        } else if is_write && object.kind == Kind::ReadOnly {
+            return Err("write to read-only data".into());
+        }
+        for restriction in &mut object.restrictions {
+            restriction.note(&self.lineage, pointer.provenance, offsets.clone(), is_write)?;
+        }
+        self.steps += size * (1 + object.restrictions.len() as u64) / BYTES_PER_STEP;
+        Ok(&mut object.bytes[offsets])
+    }
+
+    pub fn load(&mut self, ty: Type, pointer: Pointer, tag: AliasTag) -> Result<Bits, Reason> {
+        let mut copy = [Byte::OPEN; 16];
+        let bytes = &mut copy[..ty.bytes() as usize];
+        bytes.copy_from_slice(self.bytes(pointer, ty.bytes().into(), false)?);
+        let mut bits = Bits { provenance: bytes[0].provenance, ..Bits::default() };
+        let mut is_one_pointer = ty == Type::PTR;
+        for byte in bytes.iter().rev() {
+            if !byte.tag.may_alias(tag) {
+                self.broken_tags += 1;
+                return Ok(Bits::any(ty));
+            }
+            bits.value = bits.value << 8 | u128::from(byte.value);
+            bits.open = bits.open << 8 | u128::from(byte.open);
+            is_one_pointer &= byte.provenance == bits.provenance;
+        }
+        if !is_one_pointer {
+            for byte in bytes.iter().filter(|byte| byte.provenance != Provenance::EXPOSED) {
+                self.expose(byte.provenance);
+            }
+            bits.provenance = Provenance::EXPOSED;
+        }
+        Ok(Bits { value: bits.value & ty.mask(), open: bits.open & ty.mask(), ..bits })
+    }
+
+    pub fn store(&mut self, ty: Type, pointer: Pointer, bits: Bits, tag: AliasTag) -> Result<(), Reason> {
+        let Bits { mut value, mut open, provenance } = bits;
+        for byte in self.bytes(pointer, ty.bytes().into(), true)? {
+            *byte = Byte { value: value as u8, open: open as u8, tag, provenance };
+            value >>= 8;
+            open >>= 8;
+        }
+        Ok(())
+    }
+
+    /// The two places may overlap.
+    pub fn copy(&mut self, to: Pointer, from: Pointer, size: u64, tag: AliasTag) -> Result<(), Reason> {
+        if size == 0 {
+            return Ok(());
+        }
+        let mut bytes = self.bytes(from, size, false)?.to_vec();
+        for byte in &mut bytes {
+            if !byte.tag.may_alias(tag) {
+                self.broken_tags += 1;
+                *byte = Byte::OPEN;
+            }
+            byte.tag = tag;
+        }
+        self.bytes(to, size, true)?.copy_from_slice(&bytes);
+        Ok(())
+    }
+
+    /// The two places must coincide or be disjoint.
+    pub fn copy_apart(&mut self, to: Pointer, from: Pointer, size: u64, tag: AliasTag) -> Result<(), Reason> {
+        self.copy(to, from, size, tag)?;
+        if (1..size).contains(&to.address.abs_diff(from.address)) {
+            return Err("copy between overlapping places".into());
+        }
+        Ok(())
+    }
+
+    pub fn fill(&mut self, to: Pointer, bits: Bits, size: u64, tag: AliasTag) -> Result<(), Reason> {
+        if size > 0 {
+            self.bytes(to, size, true)?.fill(Byte {
+                value: bits.value as u8,
+                open: bits.open as u8,
+                tag,
+                ..Byte::OPEN
+            });
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, to: Pointer, text: &[u8]) -> Result<(), Reason> {
+        if !text.is_empty() {
+            for (byte, &value) in self.bytes(to, text.len() as u64, true)?.iter_mut().zip(text) {
+                *byte = Byte { value, open: 0, ..Byte::OPEN };
+            }
+        }
+        Ok(())
+    }
+
+    /// One byte, which must be fixed.
+    pub fn read(&mut self, from: Pointer) -> Result<u8, Reason> {
+        self.steps += 1;
+        Ok(self.load(Type::I8, from, AliasTag::ANY)?.number()? as u8)
+    }
+
+    /// The bytes before a zero, or the first `limit` of them.
+    pub fn read_string(&mut self, from: Pointer, limit: u64) -> Result<Vec<u8>, Reason> {
+        let mut text = Vec::new();
+        for offset in 0..limit {
+            match self.read(from.plus(offset))? {
+                0 => break,
+                byte => text.push(byte),
+            }
+        }
+        Ok(text)
+    }
+}
