@@ -1,7 +1,7 @@
 //! The builtins that have no twin in the C library.
 
 use smallvec::SmallVec;
-use weft_ir::{self as ir, Access, Attributes, Instruction, Op, Promises, Signature, Value};
+use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue};
@@ -10,9 +10,6 @@ use crate::builtin::Builtin;
 use crate::instructions::INSTRUCTIONS;
 use crate::tree::{Expr, ExprId};
 use crate::types::Integer;
-
-/// The size of the C library's `jmp_buf`.
-const JUMP_BUFFER_BYTES: u64 = 200;
 
 /// The bits of a format's infinity, and of its smallest normal number.
 fn float_limits(ty: ir::Type) -> (u128, u128) {
@@ -101,7 +98,7 @@ impl Lowerer<'_> {
             Builtin::CpuIs => return Some(self.cpu_is(values[0])),
             Builtin::CpuInit => return Some(self.call_helper("__cpu_indicator_init", ir::Type::I32, &[])),
             Builtin::CpuSupports => return Some(self.cpu_supports(values[0])),
-            Builtin::Setjmp => return Some(self.setjmp(values[0])),
+            Builtin::Setjmp => return Some(self.builtin_setjmp(values[0])),
             Builtin::VaArgPackLen => return Some(self.code.emit(Instruction::new(Op::PackLength, ir::Type::I32), &[])),
             Builtin::VaArgPack => {
                 self.error("invalid use of '__builtin_va_arg_pack ()'");
@@ -113,12 +110,7 @@ impl Lowerer<'_> {
                 let kind = (self.small_constant(values[1]) & 1) * 4 + (self.small_constant(values[2]) & 3);
                 self.code.emit(Instruction::new(Op::Prefetch, ir::Type::VOID).with_aux(kind), &values[..1]);
             }
-            Builtin::Longjmp => {
-                let buffer = self.load_bytes(Place::untyped(values[0]), ir::Type::PTR);
-                let one = self.code.int(ir::Type::I32, 1);
-                self.call_helper("_longjmp", ir::Type::VOID, &[buffer, one]);
-                self.code.end_with(Op::Unreachable, &[]);
-            }
+            Builtin::Longjmp => self.builtin_longjmp(values[0]),
             Builtin::VaStart => _ = self.code.statement(Op::VaStart, &values[..1]),
             Builtin::VaCopy => {
                 let size = self.code.int(ir::Type::I64, LIST_BYTES);
@@ -144,25 +136,6 @@ impl Lowerer<'_> {
         }
         let frame = self.frame_address(level);
         self.load_bytes(Place::untyped(frame).advanced(8), ir::Type::PTR)
-    }
-
-    /// The program's five words are too few for the C library, so they point to a full buffer in this frame.
-    fn setjmp(&mut self, words: Value) -> Value {
-        self.flow.has_builtin_setjmp = true;
-        let buffer = self.code.slot(JUMP_BUFFER_BYTES, 16);
-        self.store_bytes(Place::untyped(words), buffer);
-        let callee = self.helper_address("_setjmp", Attributes::RETURNS_TWICE);
-        self.code.call(&Signature::returning(ir::Type::I32), callee, &[buffer])
-    }
-
-    /// Unlike `setjmp`, the builtin promises that all variables keep their latest values.
-    pub(super) fn make_accesses_volatile(&mut self) {
-        let is_access = |&value: &Value| matches!(self.code.op(value), Op::Load | Op::Store);
-        for access in self.code.all_instructions().filter(is_access).collect::<Vec<_>>() {
-            let operands: SmallVec<[Value; 2]> = self.code.operands(access).collect();
-            let instruction = self.code.instruction(access).with_access(Access { volatile: true, ..Access::PLAIN });
-            self.code.rewrite(access, instruction, &operands);
-        }
     }
 
     /// Gives an `i32`.

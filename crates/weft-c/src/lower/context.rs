@@ -67,6 +67,10 @@ pub struct GuardState {
     pub targets: Vec<Block>,
     /// The innermost record of [`super::unwinding`] in its scope.
     pub record: PackedOption<Value>,
+    /// A label lies in its scope.
+    pub holds_label: bool,
+    /// The address of such a label is taken.
+    pub holds_computed_target: bool,
 }
 
 /// See [`super::guards`].
@@ -102,6 +106,10 @@ pub struct Flow {
     pub dispatch: Option<Block>,
     pub computed_gotos: u32,
     pub has_builtin_setjmp: bool,
+    /// Found out when first asked.
+    pub calls_returns_twice: Option<bool>,
+    /// A named label has been passed, so a `goto` may come back and run a declaration again.
+    pub may_come_back: bool,
     /// The labels so far that a computed goto may lead to.
     pub computed_targets: Vec<LabelId>,
 }

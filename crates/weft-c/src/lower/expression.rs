@@ -5,7 +5,7 @@ use weft_ir::{FunctionFlags, Op, Value};
 use super::context::{Lowerer, Outcomes};
 use super::value::{Fate, Place, Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
-use crate::types::{Type, TypeKind};
+use crate::types::{LocalId, Type, TypeKind};
 
 impl Lowerer<'_> {
     #[inline]
@@ -247,7 +247,10 @@ impl Lowerer<'_> {
     }
 
     fn assign_and_forget(&mut self, expr: &Expr, target: ExprId, value: ExprId) {
-        if matches!(self.body[value].kind, ExprKind::Call { .. }) && self.is_private(target) {
+        if matches!(self.body[value].kind, ExprKind::Call { .. })
+            && let Some(local) = self.private_variable(target)
+            && self.may_build_in(local, 0, value)
+        {
             let place = self.place(target);
             return self.evaluate_into(value, place);
         }
@@ -255,12 +258,11 @@ impl Lowerer<'_> {
         self.store_in_target(expr, target, value);
     }
 
-    /// Whether this is an aggregate variable that no other function can reach.
-    fn is_private(&self, place: ExprId) -> bool {
-        let Expr { kind, ty, .. } = self.body[place];
-        matches!(kind, ExprKind::Local(local) if !self.body[local].flags.contains(LocalFlags::ADDRESS_TAKEN))
-            && self.shape(ty) == Shape::Memory
-            && !ty.is_atomic()
+    /// The variable that this place is, if no other function can reach it.
+    fn private_variable(&self, place: ExprId) -> Option<LocalId> {
+        let Expr { kind: ExprKind::Local(local), ty, .. } = self.body[place] else { return None };
+        let is_shared = self.body[local].flags.contains(LocalFlags::ADDRESS_TAKEN) || ty.is_atomic();
+        if is_shared { None } else { Some(local) }
     }
 
     fn store_in_target(&mut self, expr: &Expr, target: ExprId, value: Rvalue) -> Place {

@@ -85,6 +85,7 @@ pub fn lower(
     } else {
         lowerer.receive_parameters()
     }
+    lowerer.find_guarded_labels();
     lowerer.prepare_for_unwinding();
     let (preamble, rest) = body[body.statements].split_at(body.preamble);
     preamble.iter().for_each(|&statement| lowerer.statement(statement));
@@ -96,7 +97,7 @@ pub fn lower(
     lowerer.finish_computed_gotos();
     lowerer.code.finish();
     if lowerer.flow.has_builtin_setjmp {
-        lowerer.make_accesses_volatile();
+        lowerer.keep_variables_in_memory();
     }
     let outline = lowerer.finish_outline();
     module.describer.end_function(&mut func, global.loc, prologue);

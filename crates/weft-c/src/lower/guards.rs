@@ -15,6 +15,23 @@ use crate::tree::{GuardAction, GuardId};
 const MOST_COPIED: usize = 16;
 
 impl Lowerer<'_> {
+    /// Before the function's first statement.
+    pub(super) fn find_guarded_labels(&mut self) {
+        let states = &mut self.flow.guards.states;
+        for label in self.body.labels.values() {
+            if let Some(guard) = label.guard {
+                states[guard].holds_label = true;
+                states[guard].holds_computed_target |= label.address_taken;
+            }
+        }
+        for (guard, data) in self.body.guards.iter().rev() {
+            if let Some(parent) = data.parent {
+                states[parent].holds_label |= states[guard].holds_label;
+                states[parent].holds_computed_target |= states[guard].holds_computed_target;
+            }
+        }
+    }
+
     pub(super) fn begin_guard(&mut self, guard: GuardId) {
         self.flow.guards.open.push(guard);
         self.record_guard(guard);
@@ -88,6 +105,16 @@ impl Lowerer<'_> {
         }
         passed.rev().for_each(|depth| self.run_guard(self.flow.guards.open[depth]));
         self.code.jump(destination.block, &[]);
+    }
+
+    /// A computed goto runs no cleanups, but it frees the arrays whose scopes it is sure to leave.
+    pub(super) fn restore_stack_for_computed_goto(&mut self) {
+        let guards = &self.flow.guards;
+        let kept = guards.open.partition_point(|&guard| guards.states[guard].holds_computed_target);
+        if let Some(&outermost) = guards.open[kept..].iter().find(|&&guard| guards.states[guard].saved_stack.is_some())
+        {
+            self.run_guard(outermost);
+        }
     }
 
     pub(super) fn return_past_guards(&mut self, results: &[Value]) {

@@ -168,6 +168,14 @@ impl ModuleBuilder {
         })
     }
 
+    /// Adds assembly that the lowered code calls, unless the module has it.
+    pub fn add_routine(&mut self, text: String) {
+        let text = text.into_bytes();
+        if !self.module.assembly.contains(&text) {
+            self.module.assembly.push(text);
+        }
+    }
+
     pub fn keep_own_frame(&mut self, function: Symbol) {
         self.with_own_frame.push(function);
     }

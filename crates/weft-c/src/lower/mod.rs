@@ -33,6 +33,7 @@ mod place;
 mod printing;
 mod processor;
 mod protector;
+mod setjmp;
 mod statement;
 mod switch;
 mod unwinding;

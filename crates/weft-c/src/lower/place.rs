@@ -11,7 +11,7 @@ use super::alias::Path;
 use super::context::Lowerer;
 use super::linking::variable_align;
 use super::value::{Place, Rvalue, Shape};
-use crate::tree::{ExprId, ExprKind, InitializerId};
+use crate::tree::{ExprId, ExprKind, InitializerId, LocalFlags};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
 use crate::unit::GlobalFlags;
 
@@ -74,11 +74,7 @@ impl Lowerer<'_> {
                 let whole = self.place(base);
                 whole.advanced(if imaginary { self.size(expr.ty) } else { 0 })
             }
-            ExprKind::CompoundLiteral { local, initializer } => {
-                let place = self.local_place(local);
-                self.initialize(place, self.body[local].ty, initializer);
-                place
-            }
+            ExprKind::CompoundLiteral { local, initializer } => self.initialize(local, initializer),
             ExprKind::Temporary(value) => {
                 let place = self.temporary(expr.ty);
                 self.evaluate_into(value, place);
@@ -247,17 +243,56 @@ impl Lowerer<'_> {
         place
     }
 
-    pub(super) fn initialize(&mut self, object: Place, ty: Type, id: InitializerId) {
+    /// Gives the variable's place.
+    pub(super) fn initialize(&mut self, local: LocalId, id: InitializerId) -> Place {
+        let object = self.local_place(local);
+        let ty = self.body[local].ty;
         let initializer = self.body[id];
         if let Some(vector) = self.vector_of_items(ty, &self.body[initializer.items]) {
-            return self.store(object, ty, vector);
+            self.store(object, ty, vector);
+            return object;
         }
         if initializer.clear {
             let zero = self.code.int(ir::Type::I8, 0);
             self.fill(Op::MemSet, object, ty, zero);
         }
+        let is_hidden = self.is_hidden_from_initializer(local);
         for item in &self.body[initializer.items] {
-            self.evaluate_into(item.value, Place { bit_field: item.bit_field, ..object.advanced(item.offset) });
+            let place = Place { bit_field: item.bit_field, ..object.advanced(item.offset) };
+            if is_hidden && self.may_build_in(local, item.offset, item.value) {
+                self.evaluate_into(item.value, place);
+            } else {
+                let value = self.value(item.value);
+                self.store(place, self.body[item.value].ty, value);
+            }
         }
+        object
+    }
+
+    /// Whether no pointer to the variable can exist while its initializer runs.
+    fn is_hidden_from_initializer(&self, local: LocalId) -> bool {
+        let variable = &self.body[local];
+        // A compound literal in a loop's condition or step is evaluated again within one lifetime.
+        let may_run_again = self.flow.may_come_back || variable.name.is_none();
+        !variable.flags.intersects(if may_run_again {
+            LocalFlags::ADDRESS_TAKEN
+        } else {
+            LocalFlags::ADDRESS_TAKEN_EARLY
+        })
+    }
+
+    /// Whether a call in `value` may build its result at `offset` in a variable to which no pointer leads.
+    ///
+    /// The callee relies on its type's alignment. It may also write a part and then leave by `longjmp`, after which
+    /// the variable must be as it was.
+    pub(super) fn may_build_in(&mut self, local: LocalId, offset: u64, value: ExprId) -> bool {
+        let expr = &self.body[value];
+        if !matches!(expr.kind, ExprKind::Call { .. } | ExprKind::Conditional { .. })
+            || self.shape(expr.ty) != Shape::Memory
+        {
+            return false;
+        }
+        let align = self.types.align(expr.ty);
+        self.local_align(local) >= align && offset.is_multiple_of(align.into()) && !self.calls_returns_twice()
     }
 }

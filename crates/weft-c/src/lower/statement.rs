@@ -112,8 +112,7 @@ impl Lowerer<'_> {
             self.code.block_operation(Op::MemSet, address, fill, size, Access::PLAIN);
         }
         if let Some(initializer) = initializer.filter(|_| self.code.is_reachable()) {
-            let place = self.local_place(local);
-            self.initialize(place, variable.ty, initializer);
+            self.initialize(local, initializer);
         }
         self.outline_variable(local, initializer.is_some());
     }
@@ -134,9 +133,11 @@ impl Lowerer<'_> {
         if self.body[label].name.is_some() {
             let block = self.label_block(label);
             self.code.open(block);
+            self.flow.may_come_back = true;
         } else if let Some(block) = self.flow.labels[label].block.expand() {
             self.code.enter(block);
         }
+        self.note_guards_in_force();
         if self.body[label].address_taken {
             self.flow.labels[label].is_computed_target = true;
             self.flow.computed_targets.push(label);
@@ -242,6 +243,7 @@ impl Lowerer<'_> {
 
     fn computed_goto(&mut self, address: ExprId) {
         let address = self.scalar(address);
+        self.restore_stack_for_computed_goto();
         let dispatch = *self.flow.dispatch.get_or_insert_with(|| self.code.add_block());
         self.flow.computed_gotos += 1;
         self.code.jump(dispatch, &[address]);

@@ -5,33 +5,44 @@
 //! pointed at the innermost. One `asm` at the entry holds the function's only landing pad, which runs down that list,
 //! and the table by which libgcc's personality routine finds it.
 //!
-//! Cost: three stores for each cleanup, one for each call, and the function is not inlined.
+//! Cost: three stores for each cleanup, one for each call and label, and a frame pointer. The function is not inlined.
 
-use weft_ir::{self as ir, Access, InlineAsm, Value};
+use smallvec::SmallVec;
+use weft_ir::{self as ir, Access, InlineAsm, Instruction, Op, Value};
 
 use super::abi::Passing;
 use super::context::Lowerer;
-use super::value::Shape;
+use super::microsoft;
 use crate::tree::{ExprId, ExprKind, GuardAction, GuardId};
 
 /// The fields of a record.
 const OUTER: i32 = 0;
 const FUNCTION: i32 = 8;
-const ARGUMENT: i32 = 16;
-const RECORD_BYTES: u64 = 24;
+/// One or two words: the address of a result in memory comes before the argument.
+const ARGUMENTS: [i32; 2] = [16, 24];
+const RECORD_BYTES: u64 = 32;
 
 /// `%0` is the slot with the innermost record, and `%1` the function. The table's two rows cover all of the function
 /// but the pad, so that unwinding goes on from there.
+///
+/// The call suits any cleanup function. The arguments are in the registers of both conventions, four words are spare
+/// for `ms_abi`, `al` tells a variadic one of no vectors, and `emms` drops a result on the x87 stack.
 const LANDING_PAD: &str = "\
 jmp .Lpast%=
 .Lpad%=:
 endbr64
 movq %%rax, %%r12
 movq %0, %%rbx
+subq $32, %%rsp
 jmp .Ltest%=
 .Lrun%=:
 movq 16(%%rbx), %%rdi
+movq 24(%%rbx), %%rsi
+movq %%rdi, %%rcx
+movq %%rsi, %%rdx
+xorl %%eax, %%eax
 call *8(%%rbx)
+emms
 movq (%%rbx), %%rbx
 .Ltest%=:
 testq %%rbx, %%rbx
@@ -72,33 +83,50 @@ impl Lowerer<'_> {
         };
         let asm = InlineAsm {
             template: LANDING_PAD.into(),
-            operands: vec![input("m", true), input("X", false)],
+            operands: vec![input("m", true), input("X", false), input("r", false)],
             clobbers: ["rbx", "r12", "memory"].map(String::from).into(),
             ..InlineAsm::default()
         };
         let function = self.code.address(symbol, 0);
-        self.emit_asm(asm, &[slot, function]);
-    }
-
-    /// Where a guard begins. No jump enters its scope, so its record is filled before any use.
-    pub(super) fn record_guard(&mut self, guard: GuardId) {
-        if self.flow.guards.innermost_record.is_none() {
-            return;
-        }
-        let mut record = self.record_of(self.body[guard].parent);
-        if let GuardAction::Cleanup(call) = self.body[guard].action
-            && let Some((function, argument)) = self.cleanup_parts(call)
-        {
-            let outer = std::mem::replace(&mut record, self.code.slot(RECORD_BYTES, 8));
-            for (offset, value) in [(OUTER, outer), (FUNCTION, function), (ARGUMENT, argument)] {
-                self.code.store(record, offset, value, Access::PLAIN);
+        // Asking for this gives the function a frame pointer, and so an aligned stack that the pad may move.
+        let frame = self.code.emit(Instruction::new(Op::FrameAddress, ir::Type::PTR), &[]);
+        self.emit_asm(asm, &[slot, function, frame]);
+        // A jump may enter these scopes without passing their guards.
+        for guard in self.body.guards.keys() {
+            if self.flow.guards.states[guard].holds_label {
+                self.fill_record(guard);
             }
         }
-        self.flow.guards.states[guard].record = record.into();
-        self.note_innermost(Some(guard));
     }
 
-    /// Before each call, since a computed goto or `longjmp` leaves scopes unseen.
+    /// Where a guard begins.
+    pub(super) fn record_guard(&mut self, guard: GuardId) {
+        if self.flow.guards.innermost_record.is_some() {
+            self.fill_record(guard);
+            self.note_innermost(Some(guard));
+        }
+    }
+
+    fn fill_record(&mut self, guard: GuardId) {
+        let outer = self.record_of(self.body[guard].parent);
+        let GuardAction::Cleanup(call) = self.body[guard].action else {
+            self.flow.guards.states[guard].record = outer.into();
+            return;
+        };
+        let record = self.flow.guards.states[guard].record.expand().unwrap_or_else(|| self.code.slot(RECORD_BYTES, 8));
+        self.flow.guards.states[guard].record = record.into();
+        self.code.store(record, OUTER, outer, Access::PLAIN);
+        let Some((function, arguments)) = self.cleanup_parts(call) else {
+            self.code.location = self.body[call].loc;
+            return self.error("a builtin as a cleanup function under '-fexceptions' is not supported");
+        };
+        self.code.store(record, FUNCTION, function, Access::PLAIN);
+        for (offset, argument) in ARGUMENTS.into_iter().zip(arguments) {
+            self.code.store(record, offset, argument, Access::PLAIN);
+        }
+    }
+
+    /// Before each call and at each label, since jumps and `longjmp` enter and leave scopes unseen.
     pub(super) fn note_guards_in_force(&mut self) {
         let running = self.flow.guards.running;
         self.note_innermost(running.map_or(self.guard(), |guard| self.body[guard].parent));
@@ -116,22 +144,27 @@ impl Lowerer<'_> {
         record.unwrap_or_else(|| self.code.constant(ir::Type::PTR, 0))
     }
 
-    /// The function and its argument, if the landing pad can make the call.
-    fn cleanup_parts(&mut self, call: ExprId) -> Option<(Value, Value)> {
+    /// The function and the words that it is passed, unless the call has become something else.
+    fn cleanup_parts(&mut self, call: ExprId) -> Option<(Value, SmallVec<[Value; 2]>)> {
         let expr = self.body[call];
-        if let ExprKind::Call { callee, arguments } = expr.kind
-            && let (Some(function), &[argument]) = (self.named_callee(callee), &self.body[arguments])
-            && self.types.signature(self.unit.globals[function].ty).is_some_and(|declared| !declared.microsoft)
-            && self.shape(self.body[argument].ty) == Shape::Scalar(ir::Type::PTR)
-            && let result = Passing::of_result(self.types, expr.ty)
-            && !matches!(result, Passing::Memory)
-            && !result.result_types().contains(&ir::Type::F80)
-        {
-            let symbol = self.module.callee(self.unit, self.names, function);
-            return Some((self.code.address(symbol, 0), self.scalar(argument)));
+        let ExprKind::Call { callee, arguments } = expr.kind else { return None };
+        let function = self.named_callee(callee)?;
+        let declared = self.types.signature(self.unit.globals[function].ty)?;
+        let passing = if declared.microsoft { microsoft::passing } else { Passing::of_result };
+        let mut words = SmallVec::new();
+        if matches!(passing(self.types, expr.ty), Passing::Memory) {
+            words.push(self.temporary(expr.ty).base);
         }
-        self.code.location = expr.loc;
-        self.error("a cleanup function of this type under '-fexceptions' is not supported");
-        None
+        for &argument in &self.body[arguments] {
+            let ty = self.body[argument].ty;
+            let value = self.value(argument);
+            match passing(self.types, ty) {
+                Passing::Direct(passed) => words.push(self.widen_passed(value.scalar(), ty, passed)),
+                Passing::Split(pieces) => words.extend(self.split_into_pieces(value, ty, &pieces)),
+                Passing::Memory => return None,
+            }
+        }
+        let symbol = self.module.callee(self.unit, self.names, function);
+        Some((self.code.address(symbol, 0), words))
     }
 }
