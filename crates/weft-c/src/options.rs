@@ -38,6 +38,8 @@ pub struct Options {
     pub short_wchar: bool,
     /// `-fpack-struct=N`, and 1 for `-fpack-struct`.
     pub pack_struct: Option<u32>,
+    /// `-fpack-struct`: every structure has the attribute `packed`, and `#pragma pack` has no effect.
+    pub all_packed: bool,
     /// `-fwrapv`: signed arithmetic wraps.
     pub wrapv: bool,
     /// `-fno-strict-aliasing`.

@@ -347,7 +347,11 @@ impl Checker<'_> {
         let (a, b) = (self.type_of(then), self.type_of(otherwise));
         match (self.class_of(then), self.class_of(otherwise)) {
             (Class::Error, _) | (_, Class::Error) => Type::ERROR,
-            (x, y) if x.is_arithmetic() && y.is_arithmetic() => self.common_type(then, otherwise),
+            (x, y) if x.is_arithmetic() && y.is_arithmetic() => {
+                let common = self.common_type(then, otherwise);
+                let differ_in_name = a != b && self.unit.types.kind(a) == self.unit.types.kind(b);
+                if differ_in_name { self.unit.types.aligned(common, None) } else { common }
+            }
             (Class::Void, Class::Void) => Type::VOID,
             (Class::Void, _) | (_, Class::Void) => {
                 self.pedantic(loc, "ISO C forbids conditional expr with only one void side");

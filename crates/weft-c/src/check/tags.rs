@@ -173,12 +173,12 @@ impl Checker<'_> {
         let TypeKind::Record(id) = self.unit.types.kind(ty) else { return };
         self.check_flexible_members(members, self.unit.types.records[id].is_union);
         let style = RecordStyle {
-            packed: attributes.marks.contains(Marks::PACKED) || self.options.pack_struct == Some(1),
+            packed: attributes.marks.contains(Marks::PACKED) || self.options.all_packed,
             align: attributes.type_changes().iter().rev().find_map(|change| match *change {
                 TypeChange::Aligned(align) => Some(align),
                 _ => None,
             }),
-            max_member_align: pack,
+            max_member_align: if self.options.all_packed { self.options.pack_struct } else { pack },
             max_gap_align: self.options.pack_struct,
         };
         self.unit.types.define_record(id, members, style);

@@ -68,7 +68,11 @@ impl Parser<'_> {
         let needs_name = matches!(naming, Naming::Required | Naming::Definable);
         if let Some(name) = self.identifier().filter(|_| naming != Naming::Forbidden) {
             (declaration.name, declaration.loc) = (Some(name), self.advance());
-            self.standard_attributes(&mut declaration.attributes)?;
+            if self.at_standard_attributes() {
+                let earlier = declaration.attributes.type_changes().len();
+                self.standard_attributes(&mut declaration.attributes)?;
+                declaration.attributes.apply_first(earlier);
+            }
         } else if self.eat(TokenKind::LParen) {
             let mut leading = None;
             if self.keyword == Some(Keyword::Attribute) {
@@ -118,11 +122,11 @@ impl Parser<'_> {
         let qualifiers = self.qualifier_list(&mut gnu)?;
         self.nested(|this| this.declarator(declaration, naming, first))?;
         let position = self.derivations.len() - first;
-        if let Some(attributes) = gnu {
-            declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
-        }
         if let Some(attributes) = standard {
             declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: true });
+        }
+        if let Some(attributes) = gnu {
+            declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
         }
         self.derivations.push(Derivation::Pointer(qualifiers));
         Ok(())

@@ -63,7 +63,7 @@ impl Types {
             if let (None, TypeKind::Record(anonymous)) = (name, self.kind(ty)) {
                 self.records[anonymous].holder = Some(field);
             }
-            is_explicit |= member.align.is_some() || self.has_explicit_alignment(ty);
+            is_explicit |= member.align.is_some_and(|asked| asked >= place.align) || self.has_explicit_alignment(ty);
 
             let element = self.innermost(ty);
             let inner = self.record(element);

@@ -317,7 +317,8 @@ impl Types {
             let align = match (row.variant.align, row.kind) {
                 (Some(align), _) => align,
                 (None, TypeKind::Array { element, .. }) => {
-                    ty = element;
+                    // GCC lays an array out before it makes the elements `_Atomic`.
+                    ty = element.unqualified();
                     continue;
                 }
                 (None, _) => self.natural_align(ty),
@@ -333,7 +334,7 @@ impl Types {
     pub fn natural_align(&self, ty: Type) -> u32 {
         match self.kind(ty) {
             TypeKind::Record(id) => self.records[id].align,
-            TypeKind::Array { element: part, .. } | TypeKind::Complex(part) => self.align(part),
+            TypeKind::Array { element: part, .. } | TypeKind::Complex(part) => self.align(part.unqualified()),
             TypeKind::BitInt(integer) if integer.bits > 64 => 8,
             _ => self.size(ty).map_or(1, |size| size.min(1 << 28) as u32),
         }
