@@ -275,15 +275,24 @@ impl Symbols {
             || data.is_emitted() && self.output != Output::SharedLibrary
     }
 
-    /// Whether the definition here is the one that the program will use, or means the same.
+    /// Whether the definition here is the one that the program will use, so that what it shows holds for every use.
     pub fn definition_is_final(&self, symbol: Symbol) -> bool {
         let data = &self[symbol];
         match data.linkage {
             _ if matches!(data.definition, Definition::Elsewhere | Definition::Indirect(_)) => false,
-            Linkage::Weak | Linkage::Common => false,
-            Linkage::InlineOnly => true,
-            _ => self.binds_locally(symbol) || data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE),
+            Linkage::Weak | Linkage::Common | Linkage::InlineOnly => false,
+            _ => self.binds_locally(symbol),
         }
+    }
+
+    /// Whether a call may run the body here. That of an `inline` function may run even if the program has another
+    /// definition, but it tells nothing about a call that stays.
+    pub fn body_may_replace_call(&self, function: Symbol) -> bool {
+        let data = &self[function];
+        let is_inline = data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE);
+        self.definition_is_final(function)
+            || data.linkage == Linkage::InlineOnly
+            || data.linkage == Linkage::External && is_inline
     }
 
     /// The contents of a variable that are known never to change.

@@ -86,7 +86,7 @@ pub fn eligibility(
         && caller
             .code_options
             .admit(callee.code_options, !callee.slots.is_empty() || !callee.signature.by_value.is_empty())
-        && cx.symbols.definition_is_final(callee.symbol)
+        && cx.symbols.body_may_replace_call(callee.symbol)
         && cx.options.enables("inline", Level::O1)
     {
         Eligibility::Optional
