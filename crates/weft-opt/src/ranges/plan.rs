@@ -1,7 +1,9 @@
 //! Decides what ranges allow for one instruction or one block's terminator.
 
 use super::edit::Edit;
-use weft_ir::{Block, Case, Definition, Edge, Function, Op, Promises, Symbols, Terminator, Type, Value, float_to_f64};
+use weft_ir::{
+    Attributes, Block, Case, Definition, Edge, Function, Op, Promises, Symbols, Terminator, Type, Value, float_to_f64,
+};
 use weft_range::{Point, Range, Ranges};
 
 pub struct Planner<'a> {
@@ -13,10 +15,21 @@ pub struct Planner<'a> {
     pub decided: Vec<(Value, bool)>,
     /// Whether some pointer has been compared with a symbol's address so far.
     pub compares_addresses: bool,
+    /// See [`has_exclusive_pointers`]; none until it is needed.
+    pub has_exclusive_pointers: Option<bool>,
     /// The run after the loop passes looks only for decided tests and cheaper operations. Those passes
     /// read a sign extension more easily, so only then does it become a zero extension.
     pub is_last_run: bool,
     pub tries_tests: bool,
+}
+
+/// Whether the function has a pointer that may equal a variable's address, though it is promised not to alias the
+/// variable's name: a `restrict` parameter, or what an allocator has cut from a pool. Any pointer may be a copy of it.
+fn has_exclusive_pointers(func: &Function, symbols: &Symbols) -> bool {
+    let is_own_allocator =
+        |callee| symbols[callee].has(Attributes::MALLOC) && !symbols[callee].has(Attributes::LIBRARY);
+    let allocates = |value| func.op(value) == Op::Call && func.callee(value).is_some_and(is_own_allocator);
+    func.restrict_parameters != 0 || func.all_instructions().any(allocates)
 }
 
 impl Planner<'_> {
@@ -70,6 +83,9 @@ impl Planner<'_> {
     fn named_access(&mut self, access: Value) -> Option<Edit> {
         let func = self.func;
         let address = self.ranges.equal_address(func.operand(access, 0), Point::Before(access))?;
+        if *self.has_exclusive_pointers.get_or_insert_with(|| has_exclusive_pointers(func, self.symbols)) {
+            return None;
+        }
         let (symbol, start) = func.as_address(address)?;
         let Definition::Data(data) = &self.symbols[symbol].definition else { return None };
         let moved = if func.op(access) == Op::Load { access } else { func.operand(access, 1) };

@@ -42,6 +42,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
         decided: Vec::new(),
         symbols: cx.symbols,
         compares_addresses: false,
+        has_exclusive_pointers: None,
         tries_tests: true,
         is_last_run,
     };

@@ -86,7 +86,7 @@ impl Overlay<'_> {
                 }
                 (true, _) if gap >= wanted.size.into() || -gap >= place.size.into() => return Effect::None,
                 (true, Op::Store) => return Effect::Unknown,
-                (false, _) if self.are_apart(place.base, wanted.base) => return Effect::None,
+                (false, _) if self.is_inside_object(place) && self.is_inside_object(wanted) => return Effect::None,
                 _ => {}
             }
         }
@@ -94,15 +94,19 @@ impl Overlay<'_> {
         if writes { Effect::Unknown } else { Effect::None }
     }
 
-    fn are_apart(&mut self, one: Base, other: Base) -> bool {
-        let symbols = self.transfers().symbols;
-        // An alias, or a symbol defined elsewhere, may be a second name for some object.
-        let is_object = |base| match base {
-            Base::Symbol(symbol) => matches!(symbols[symbol].definition, Definition::Data(_)),
-            Base::Slot(_) => true,
-            Base::Pointer(_) => false,
+    /// Only such places are apart if their bases are. A pointer that equals one object's address may be the end of its
+    /// neighbour, and reach back into that.
+    fn is_inside_object(&mut self, place: Place) -> bool {
+        let size = match place.base {
+            Base::Symbol(symbol) => match &self.transfers().symbols[symbol].definition {
+                Definition::Data(data) => data.size,
+                // An alias, or a symbol defined elsewhere, may be a second name for some object.
+                _ => return false,
+            },
+            Base::Slot(slot) => self.func().slots[slot].size,
+            Base::Pointer(_) => return false,
         };
-        is_object(one) && is_object(other)
+        u64::try_from(place.offset).is_ok_and(|start| start + u64::from(place.size) <= size)
     }
 
     fn place(&mut self, access: Term) -> Place {
