@@ -46,7 +46,13 @@ pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             matches!(idiom.source, Source::Stream(load, _) if aliases.overlap(&anywhere(load), &anywhere(idiom.store)));
         !overlaps && is_closed(func, &uses, idiom.exit) && cx.spend("loops made block operations")
     });
-    idioms.iter().for_each(|idiom| replace(func, idiom));
+    // Where only their types keep the arrays apart, the stores may reuse the memory that the loads have left behind.
+    let may_reuse = |idiom: &Idiom| {
+        let bytes = |access| Place { size: None, ..aliases.place(func, access).untyped() };
+        matches!(idiom.source, Source::Stream(load, _) if aliases.overlap(&bytes(load), &bytes(idiom.store)))
+    };
+    let copies: Vec<Op> = idioms.iter().map(|idiom| if may_reuse(idiom) { Op::MemMove } else { Op::MemCopy }).collect();
+    idioms.iter().zip(copies).for_each(|(idiom, copy)| replace(func, idiom, copy));
     func.remove_unreachable_blocks().into()
 }
 
@@ -78,7 +84,8 @@ fn recognise(linear: &Linear<'_>) -> Option<Idiom> {
     Some(Idiom { entry: linear.nest.entry(linear.of), exit, store, destination, source, rounds })
 }
 
-fn replace(func: &mut Function, idiom: &Idiom) {
+/// `copy` is the operation for a loop that copies.
+fn replace(func: &mut Function, idiom: &Idiom, copy: Op) {
     let (size, location) = (func.ty(func.operand(idiom.store, 1)).bytes(), func.location(idiom.store));
     let mut builder = Builder { location, ..Builder::before(func, func.end_of(func.source(idiom.entry))) };
     let rounds = idiom.rounds.emit(&mut builder);
@@ -87,7 +94,7 @@ fn replace(func: &mut Function, idiom: &Idiom) {
     let (op, source) = match &idiom.source {
         Source::Byte(byte) => (Op::MemSet, builder.constant(Type::I8, (*byte).into())),
         Source::Variable(byte) => (Op::MemSet, *byte),
-        Source::Stream(_, stream) => (Op::MemCopy, stream.emit_start(&mut builder)),
+        Source::Stream(_, stream) => (copy, stream.emit_start(&mut builder)),
     };
     builder.block_operation(op, destination, source, length, Access::PLAIN);
     skip(func, idiom.entry, idiom.exit);

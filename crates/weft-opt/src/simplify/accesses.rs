@@ -3,7 +3,7 @@
 use super::state::Simplifier;
 use crate::memory::{Cause, Object, Place, Version};
 use crate::rules::Rewriter;
-use weft_ir::{FunctionFlags, Instruction, Op, Promises, Type, Value};
+use weft_ir::{AliasTag, FunctionFlags, Instruction, Op, Promises, Type, Value};
 
 /// How many writes a load looks back over for one that covers it from another address.
 const WRITES_SEARCHED: usize = 8;
@@ -131,8 +131,11 @@ impl Simplifier<'_, '_> {
         }
         let (place, stored) = (self.aliases.place(self.func, store), self.func.operand(store, 1));
         let earlier = self.accesses.follow(self.func, self.dominators, store, &place);
-        // A store also sets the memory's type, so only one of the same type makes it needless.
-        let is_same = |it: &Value| self.accessed_value(*it) == stored && self.func.access(*it).tag == place.tag;
+        // A store also sets the memory's type, so only an access that shows the same type makes it needless.
+        // A load without a tag shows none.
+        let shows_type = |it: Value| self.func.op(it) == Op::Store || place.tag != AliasTag::ANY;
+        let is_same =
+            |&it: &Value| self.accessed_value(it) == stored && self.func.access(it).tag == place.tag && shows_type(it);
         let is_needless = self.func.op(stored) == Op::Undef
             || earlier.filter(is_same).is_some_and(|earlier| self.is_unchanged_since(earlier, store, &place.untyped()));
         if is_needless && !self.func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && self.spend("needless stores")
