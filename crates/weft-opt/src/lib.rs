@@ -29,6 +29,7 @@ mod predict;
 mod ranges;
 mod rebind;
 mod references;
+mod relax;
 mod report;
 mod rules;
 mod scalars;

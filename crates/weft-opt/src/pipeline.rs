@@ -37,6 +37,7 @@ passes! {
     DIVIDE "divide" O1 [] crate::divide::expand_divisions;
     UNREACHABLE "unreachable" O1 [] crate::unreachable::drop_impossible_branches;
     SINK "sink" O1 ["tree-sink"] crate::sink::sink;
+    RELAX "relax" O1 [] crate::relax::relax_promises;
     RANGES "ranges" O1 ["tree-vrp"] crate::ranges::propagate::propagate_ranges;
     LAST_RANGES "last-ranges" Os [] crate::ranges::propagate::propagate_ranges_last;
     PREDICT "predict" O1 ["guess-branch-probability"] crate::predict::predict;
@@ -69,11 +70,13 @@ pub enum Step {
 use Step::{Run, Then, Tidy};
 
 /// Before inlining, so that the inliner sees true sizes.
+///
+/// Here and after inlining, `RELAX` stands between the making of SSA values and the first question about their ranges.
 #[rustfmt::skip]
 pub const EARLY: &[Step] = &[
     Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
     Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
-    Run(PREDICT), Run(THREAD_EARLY), Then(SIMPLIFY), Then(DEAD_CODE),
+    Run(RELAX), Run(PREDICT), Run(THREAD_EARLY), Then(SIMPLIFY), Then(DEAD_CODE),
 ];
 
 /// After a function's callees have been inlined into it, and before it is inlined into its callers.
@@ -81,7 +84,7 @@ pub const EARLY: &[Step] = &[
 pub const AFTER_INLINING: &[Step] = &[
     Run(KNOWN_SIZES), Then(SIMPLIFY),
     Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE), Run(ELIDE), Then(SIMPLIFY),
-    Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
+    Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE), Run(RELAX),
 ];
 
 /// On each function that is emitted.

@@ -19,7 +19,9 @@ pub fn loaded_from_table<'a>(view: &mut impl View<'a>, load: Term) -> RangeId {
     }
     let Some((table, start)) = func.as_address(pointer.value) else { return RangeId::FULL };
     let symbols = view.transfers().symbols;
-    let Some(data) = symbols.constant_data(table).filter(|_| !func.access(load.value).volatile) else {
+    // Programs walk from one object of a section into the next.
+    let stands_alone = symbols[table].section.is_none();
+    let Some(data) = symbols.constant_data(table).filter(|_| stands_alone && !func.access(load.value).volatile) else {
         return RangeId::FULL;
     };
     let first = Range::constant(Type::I64, start.wrapping_add(func.offset(load.value).into()) as u128);
