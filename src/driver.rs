@@ -113,7 +113,7 @@ fn take_source(settings: &Settings, source: &Path, language: Language, threads: 
         _ => translate::translate(settings, source, language, stage, threads)?,
     };
     if language == Language::Header && stage != settings.stage {
-        product = PRECOMPILED_HEADER.to_vec().into();
+        product = weft_pp::precompiled_header(&files::working_folder().join(source)).into();
     }
 
     let output = output_path(settings, source, language, stage);
@@ -133,9 +133,6 @@ fn take_source(settings: &Settings, source: &Path, language: Language, threads: 
         None => Ok(None),
     }
 }
-
-/// Reading a header again is as quick as loading it would be, so this stands in for what a build expects to find.
-const PRECOMPILED_HEADER: &[u8] = b"Weft does not precompile headers: it reads the header itself.\n";
 
 /// The source's name with another suffix, in the working folder.
 fn named_after(source: &Path, suffix: &str) -> PathBuf {

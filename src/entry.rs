@@ -11,17 +11,29 @@ use crate::failure::{self, Failure};
 use crate::system::workers::Jobserver;
 use crate::{command, driver, system};
 
+/// Under a cap on memory, the stack takes at most one part in this many.
+const PARTS_OF_CAP: usize = 4;
+
 /// Runs the command with the process's arguments. It prints, and may end the process.
 pub fn run_command() -> ExitCode {
     let jobserver = Jobserver::inherit();
     failure::report_panics();
     system::heap::tune();
+    let share_of_cap = system::heap::cap_on_memory().map_or(usize::MAX, |cap| cap / PARTS_OF_CAP);
+    let stack_bytes = limits::FRONT_END_STACK_BYTES.min(share_of_cap);
+    let is_cramped = stack_bytes < limits::FRONT_END_STACK_BYTES;
+    if is_cramped {
+        system::heap::share_one_heap();
+    }
     let run = move || {
-        system::heap::start_on_huge_page();
+        limits::fit_nesting_to_stack(stack_bytes);
+        if !is_cramped {
+            system::heap::start_on_huge_page();
+        }
         let settings = command::parse(std::env::args_os().skip(1).collect())?;
         driver::run(&settings, jobserver)
     };
-    let outcome = match std::thread::Builder::new().stack_size(limits::FRONT_END_STACK_BYTES).spawn(run) {
+    let outcome = match std::thread::Builder::new().stack_size(stack_bytes).spawn(run) {
         Ok(thread) => thread.join().unwrap_or(Err(Failure::Reported)),
         Err(error) => Err(Failure::io("cannot reserve the compiler's stack", &error)),
     };

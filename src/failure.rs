@@ -2,9 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use weft_base::activity;
 use weft_pp::{describe_io_error, printable};
+
+use crate::system::leftovers;
 
 /// GCC's exit status for an internal error.
 const INTERNAL_ERROR_STATUS: i32 = 4;
@@ -43,6 +46,19 @@ pub fn say(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
+/// Ends the process because an allocation has failed. Rust itself would abort.
+#[cold]
+pub fn exit_for_want_of_memory() -> ! {
+    static IS_REPORTED: AtomicBool = AtomicBool::new(false);
+    // Holding standard error makes any other thread that runs out wait for the end. Cleaning up may run out again.
+    let _stderr = io::stderr().lock();
+    if !IS_REPORTED.swap(true, Ordering::Relaxed) {
+        say("weft: error: out of memory\n");
+        leftovers::remove_all();
+    }
+    std::process::exit(1)
+}
+
 /// Makes a panic on any thread end the process with a short report.
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| {
@@ -68,6 +84,7 @@ pub fn report_panics() {
             message.join("\n"),
             env!("CARGO_PKG_VERSION"),
         ));
+        leftovers::remove_all();
         std::process::exit(INTERNAL_ERROR_STATUS);
     }));
 }

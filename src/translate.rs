@@ -145,7 +145,8 @@ pub fn run_front_end(
         Language::AssemblyToPreprocess => Input::Assembly,
         _ => settings.preprocessor.input,
     };
-    let options = weft_pp::Options { input, ..settings.preprocessor.clone() };
+    let system_headers_may_be_missing = stage == Stage::Dependencies && settings.dependencies.skip_system_headers;
+    let options = weft_pp::Options { input, system_headers_may_be_missing, ..settings.preprocessor.clone() };
     let mut preprocessor = Preprocessor::new(&options, weft_c::HOST, name, text);
     let made = match stage {
         Stage::Dependencies => {

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use weft_base::limits;
 
 use super::interrupts::{self, Deferred};
+use super::leftovers::{self, Listed};
 use crate::command::Settings;
 use crate::failure::{Failure, Outcome, fail};
 
@@ -93,6 +94,7 @@ fn replace(path: &Path, contents: Contents) -> io::Result<()> {
         // The file may be writable though its folder is not; otherwise this fails with the reason.
         return write_through(path, contents);
     };
+    let _listed = leftovers::list(temporary.path());
     contents.0(temporary.as_file_mut())?;
     // Renaming over a file makes ext4 write the new one to the disk there and then.
     _ = fs::remove_file(path);
@@ -132,6 +134,7 @@ pub fn protect<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) ->
 pub struct Scratch {
     // Dropped in this order: the folder goes before the interrupt is let through.
     folder: TempDir,
+    _listed: Listed,
     _deferred: Option<Deferred>,
 }
 
@@ -142,7 +145,7 @@ impl Scratch {
         let in_folder = |folder: &Path| tempfile::Builder::new().prefix("weft").tempdir_in(folder);
         let folder = in_folder(&std::env::temp_dir()).or_else(|_| in_folder(Path::new("/tmp")));
         let folder = folder.map_err(|error| Failure::io("cannot make a temporary folder", &error))?;
-        Ok(Scratch { folder, _deferred: deferred })
+        Ok(Scratch { _listed: leftovers::list(folder.path()), folder, _deferred: deferred })
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {

@@ -1,6 +1,8 @@
 //! Tuning the C library's allocator for a short, busy life.
 
 use super::spare_blocks::{self, Class};
+use crate::failure::exit_for_want_of_memory;
+use rustix::process::{Resource, getrlimit};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,6 +23,23 @@ pub fn tune() {
     IS_OURS.store(true, Relaxed);
     set_thresholds(512 << 10, 128 << 10);
 }
+
+/// The tighter of `ulimit -v` and `ulimit -d`, in bytes. Both count a thread's whole stack, touched or not.
+pub fn cap_on_memory() -> Option<usize> {
+    let caps = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+    caps.into_iter().flatten().min().map(|bytes| bytes as usize)
+}
+
+/// Under a cap, the addresses that glibc would reserve for each thread's own heap are better spent on allocations.
+#[cfg(target_env = "gnu")]
+#[expect(unsafe_code, reason = "the standard library has no way to tune malloc")]
+pub fn share_one_heap() {
+    // SAFETY: `mallopt` takes no pointers.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+}
+
+#[cfg(not(target_env = "gnu"))]
+pub fn share_one_heap() {}
 
 /// Moves this thread's allocations on to huge pages. A small file then takes about 5% less time, and 2 MB more.
 pub fn start_on_huge_page() {
@@ -60,7 +79,7 @@ fn set_thresholds(mapping: i32, trimming: i32) {
 fn set_thresholds(_: i32, _: i32) {}
 
 /// The system's allocator, behind spare small blocks, which save a tenth of a compilation. Large tables get huge pages
-/// once a large function has come.
+/// once a large function has come. It never returns null: exhausted memory ends the process with a message.
 pub struct Heap;
 
 #[expect(unsafe_code, reason = "the standard library has no way to ask for huge pages")]
@@ -70,8 +89,14 @@ fn ask_for_huge_pages(start: usize, length: usize) {
 }
 
 #[inline]
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() { exit_for_want_of_memory() } else { block }
+}
+
+#[inline]
 fn advise(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= LARGE_TABLE && !block.is_null() && WANTS_HUGE_PAGES.load(Relaxed) {
+    let block = granted(block);
+    if size >= LARGE_TABLE && WANTS_HUGE_PAGES.load(Relaxed) {
         let start = block.addr() & !(HUGE_PAGE - 1);
         ask_for_huge_pages(start, (block.addr() + size).next_multiple_of(HUGE_PAGE) - start);
     }
@@ -84,7 +109,9 @@ fn advise(block: *mut u8, size: usize) -> *mut u8 {
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match Class::of(layout) {
-            Some(class) => spare_blocks::take(class).unwrap_or_else(|| unsafe { System.alloc(class.layout()) }),
+            Some(class) => {
+                spare_blocks::take(class).unwrap_or_else(|| granted(unsafe { System.alloc(class.layout()) }))
+            }
             None => advise(unsafe { System.alloc(layout) }, layout.size()),
         }
     }
@@ -94,9 +121,7 @@ unsafe impl GlobalAlloc for Heap {
             return advise(unsafe { System.alloc_zeroed(layout) }, layout.size());
         }
         let block = unsafe { self.alloc(layout) };
-        if !block.is_null() {
-            unsafe { block.write_bytes(0, layout.size()) };
-        }
+        unsafe { block.write_bytes(0, layout.size()) };
         block
     }
 
@@ -107,10 +132,8 @@ unsafe impl GlobalAlloc for Heap {
             (old, new) if old == new => block,
             _ => {
                 let moved = unsafe { self.alloc(wanted) };
-                if !moved.is_null() {
-                    unsafe { moved.copy_from_nonoverlapping(block, layout.size().min(size)) };
-                    unsafe { self.dealloc(block, layout) };
-                }
+                unsafe { moved.copy_from_nonoverlapping(block, layout.size().min(size)) };
+                unsafe { self.dealloc(block, layout) };
                 moved
             }
         }

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod heap;
 pub mod interrupts;
+pub mod leftovers;
 mod spare_blocks;
 pub mod toolchain;
 pub mod workers;

@@ -2,6 +2,8 @@
 //!
 //! Each lies above what generators really produce. Past one, the input is refused by name.
 
+use std::cell::Cell;
+
 /// Depth of nested expressions, statements, declarators, initializers and macro calls.
 pub const NESTING: usize = 16_384;
 
@@ -10,6 +12,21 @@ pub const INCLUDE_DEPTH: usize = 200;
 
 /// Stack of the thread that parses: enough for [`NESTING`] levels. Untouched pages cost nothing.
 pub const FRONT_END_STACK_BYTES: usize = 256 << 20;
+
+thread_local! {
+    static NESTING_THAT_FITS: Cell<usize> = const { Cell::new(NESTING) };
+}
+
+/// The limit on nesting for this thread: [`NESTING`], unless its stack is short.
+#[inline]
+pub fn nesting() -> usize {
+    NESTING_THAT_FITS.get()
+}
+
+/// Lowers this thread's limit on nesting, in proportion, for a stack of this size.
+pub fn fit_nesting_to_stack(bytes: usize) {
+    NESTING_THAT_FITS.set(NESTING.min(bytes / (FRONT_END_STACK_BYTES / NESTING)));
+}
 
 /// Bytes of source in one translation unit, counting a header each time it is read.
 pub const SOURCE_BYTES: usize = 1 << 30;

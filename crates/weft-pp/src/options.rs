@@ -128,6 +128,8 @@ pub struct Options {
     pub sysroot: Option<PathBuf>,
     /// `-MG`: a missing header is a dependency, not an error.
     pub missing_headers_are_generated: bool,
+    /// `-MM` alone: a missing system header would be left out of the rule anyway.
+    pub system_headers_may_be_missing: bool,
     /// Applied to `__FILE__`.
     pub prefix_map: PrefixMap,
     /// Seconds since 1970 for `__DATE__` and `__TIME__`, in place of the clock's.

@@ -16,6 +16,7 @@ use weft_base::limits;
 use crate::clean::{clean, wide_encoding};
 use crate::names::Name;
 use crate::options::{Options, Standard};
+use crate::precompiled;
 use crate::source_map::{BufferId, FileId, SourceMap};
 
 /// The name of the folder of the headers inside the compiler. `-isystem` takes it too.
@@ -44,8 +45,7 @@ fn folders(options: &Options) -> (Vec<Folder>, Vec<Folder>) {
         Some(root) => root.join(path.strip_prefix("/").unwrap_or(path)),
         None => path.to_owned(),
     };
-    let mut seen = Vec::new();
-    let mut admit = |paths: &[PathBuf], system: bool| -> Vec<Folder> {
+    let admit = |paths: &[PathBuf], system: bool, seen: &mut Vec<(u64, u64)>| -> Vec<Folder> {
         let existing = paths.iter().filter_map(|path| {
             let path =
                 path.as_os_str().as_bytes().strip_prefix(b"=").map_or(path.clone(), |rest| rooted(as_path(rest)));
@@ -54,24 +54,28 @@ fn folders(options: &Options) -> (Vec<Folder>, Vec<Folder>) {
         });
         existing.map(|path| Folder { path: Some(path), system, subfolders: FxHashMap::default() }).collect()
     };
-    // A system folder keeps its place and its nature even if `-I` names it too.
-    let mut system = admit(&options.system_folders, true);
+    // A system folder keeps its place and its nature even if `-I` or `-iquote` names it too.
+    let mut seen = Vec::new();
+    let mut system = admit(&options.system_folders, true, &mut seen);
     if !options.no_standard_folders || options.system_folders.iter().any(|path| path == Path::new(SHIPPED_FOLDER)) {
         system.push(Folder { path: None, system: true, subfolders: FxHashMap::default() });
     }
     if !options.no_standard_folders {
-        system.extend(admit(&STANDARD_FOLDERS.map(|path| rooted(Path::new(path))), true));
+        system.extend(admit(&STANDARD_FOLDERS.map(|path| rooted(Path::new(path))), true, &mut seen));
     }
-    system.extend(admit(&options.last_folders, true));
-    let mut both = admit(&options.user_folders, false);
+    system.extend(admit(&options.last_folders, true, &mut seen));
+
+    let mut seen_for_quotes = seen.clone();
+    let first_user_folder = seen.len();
+    let mut both = admit(&options.user_folders, false, &mut seen);
     both.extend(system);
-    let quote = options.quote_folders.iter().filter(|path| path.is_dir());
-    (
-        quote
-            .map(|path| Folder { path: Some(path.clone()), system: false, subfolders: FxHashMap::default() })
-            .collect(),
-        both,
-    )
+
+    // The two lists are searched as one, so a folder at their seam would be searched twice in a row.
+    let mut quote = admit(&options.quote_folders, false, &mut seen_for_quotes);
+    if seen_for_quotes.last() == seen.get(first_user_folder) {
+        quote.pop();
+    }
+    (quote, both)
 }
 
 /// The folders on disk that are searched for `"..."` alone, and those that are searched for `<...>` too.
@@ -95,6 +99,7 @@ pub(crate) struct Source {
     /// While this macro is defined, the file amounts to nothing.
     pub guard: Option<Name>,
     pub once: bool,
+    pub was_entered: bool,
 }
 
 /// A file as one path reaches it.
@@ -113,6 +118,8 @@ pub(crate) struct Search {
     folders: Vec<Folder>,
     /// Where the search for `<...>` starts.
     pub angled_start: usize,
+    /// As in GCC, only the first header that the user includes may be a precompiled one.
+    pub takes_precompiled: bool,
     pub sources: Vec<Source>,
     pub dependencies: Vec<Dependency>,
     /// By [`FileId`].
@@ -134,6 +141,7 @@ impl Search {
             answers: vec![FxHashMap::default(); folders.len() + 1],
             folders,
             angled_start,
+            takes_precompiled: false,
             sources: Vec::new(),
             dependencies: Vec::new(),
             is_dependency: Vec::new(),
@@ -151,6 +159,7 @@ impl Search {
             map.text.clear();
         }
         let source = self.add_source(map, 0);
+        self.sources[source].was_entered = true;
         if let Ok(metadata) = fs::metadata(path) {
             self.by_identity.insert(identity(&metadata), source);
         }
@@ -161,7 +170,7 @@ impl Search {
 
     /// Looks in `folder` alone, which is empty or ends in a slash.
     pub fn find_in(&mut self, folder: &[u8], name: &[u8], map: &mut SourceMap) -> io::Result<Option<Found>> {
-        let found = self.open(&[folder, name].concat(), map)?;
+        let found = self.open_header(&[folder, name].concat(), map)?;
         Ok(found.map(|(source, name)| Found { source, name, next_folder: Some(0), system: false, shipped: false }))
     }
 
@@ -181,7 +190,8 @@ impl Search {
                     continue;
                 }
                 let path = path.join(as_path(name));
-                self.open(path.as_os_str().as_bytes(), map)?
+                let path = path.as_os_str().as_bytes();
+                if system { self.open(path, map)? } else { self.open_header(path, map)? }
             } else {
                 self.open_shipped(name, map)
             };
@@ -205,6 +215,15 @@ impl Search {
         let opened = Some((self.add_source(map, start), map.file_id(&path)));
         self.by_path.insert(path.into(), opened);
         opened
+    }
+
+    /// Opens the header, or else the precompiled header that stands in its place.
+    fn open_header(&mut self, path: &[u8], map: &mut SourceMap) -> io::Result<Option<(usize, FileId)>> {
+        let opened = self.open(path, map)?;
+        if opened.is_some() || !self.takes_precompiled {
+            return Ok(opened);
+        }
+        precompiled::header_behind(as_path(path)).map_or(Ok(None), |header| self.open(&header, map))
     }
 
     fn open(&mut self, path: &[u8], map: &mut SourceMap) -> io::Result<Option<(usize, FileId)>> {
@@ -245,7 +264,12 @@ impl Search {
 
     fn add_source(&mut self, map: &mut SourceMap, start: usize) -> usize {
         let splices = clean(&mut map.text, start, self.trigraphs);
-        self.sources.push(Source { buffer: map.close_buffer(start, splices), guard: None, once: false });
+        self.sources.push(Source {
+            buffer: map.close_buffer(start, splices),
+            guard: None,
+            once: false,
+            was_entered: false,
+        });
         self.sources.len() - 1
     }
 

@@ -187,7 +187,7 @@ impl<'a> Parser<'a> {
     /// Whether `extra` more levels of nesting are within the limit; gives up on the unit if not.
     #[inline]
     pub fn check_depth(&mut self, extra: usize) -> Parsed<()> {
-        if self.nesting + extra <= limits::NESTING { Ok(()) } else { self.too_deep() }
+        if self.nesting + extra <= limits::nesting() { Ok(()) } else { self.too_deep() }
     }
 
     #[cold]
@@ -195,7 +195,7 @@ impl<'a> Parser<'a> {
         self.check
             .pp
             .diagnostics
-            .fatal(self.token.loc, format!("nesting exceeds the limit of {} levels", limits::NESTING));
+            .fatal(self.token.loc, format!("nesting exceeds the limit of {} levels", limits::nesting()));
         Err(Stop)
     }
 

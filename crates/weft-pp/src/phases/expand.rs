@@ -73,7 +73,7 @@ impl Preprocessor {
     fn next_inline(&mut self) -> Token {
         loop {
             match self.pending.pop() {
-                Some(token) if token.has(flag::LEAVE_MACRO) => self.macros[MacroId(token.data)].active = false,
+                Some(token) if token.has(flag::LEAVE_MACRO) => self.leave_macro(token),
                 Some(token) if token.has(flag::MORE_EMBED) => self.continue_embed(token),
                 Some(token) => return token,
                 None => {
@@ -93,7 +93,19 @@ impl Preprocessor {
 
     pub(crate) fn leave_finished_macros(&mut self) {
         while let Some(marker) = self.pending.pop_if(|token| token.has(flag::LEAVE_MACRO)) {
-            self.macros[MacroId(marker.data)].active = false;
+            self.leave_macro(marker);
+        }
+    }
+
+    #[inline(always)]
+    fn leave_macro(&mut self, marker: Token) {
+        self.macros[MacroId(marker.data)].active = false;
+        // White space at the end of an expansion belongs to the next token, which `#` can show.
+        if marker.has(flag::SPACE) {
+            match self.pending.last_mut() {
+                Some(next) => next.flags |= flag::SPACE,
+                None => self.lexer.flags |= flag::SPACE,
+            }
         }
     }
 
@@ -148,8 +160,8 @@ impl Preprocessor {
             self.exceed_limit("is too large", limits::MACRO_TOKENS + extra, "tokens");
         } else if self.calls.steps > limits::MACRO_STEPS + extra {
             self.exceed_limit("takes too long", limits::MACRO_STEPS + extra, "steps");
-        } else if self.calls.depth > limits::NESTING {
-            self.exceed_limit("is nested too deeply", limits::NESTING, "calls");
+        } else if self.calls.depth > limits::nesting() {
+            self.exceed_limit("is nested too deeply", limits::nesting(), "calls");
         } else if self.sources.text.len() > 2 * limits::SOURCE_BYTES {
             self.exceed_limit("makes too much text", 2 * limits::SOURCE_BYTES, "bytes");
         }

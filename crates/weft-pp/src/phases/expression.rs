@@ -105,9 +105,9 @@ impl Evaluator<'_> {
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
-        if self.depth == limits::NESTING {
+        if self.depth == limits::nesting() {
             return self
-                .fail(self.token, |_| format!("expression is nested too deeply (the limit is {})", limits::NESTING));
+                .fail(self.token, |_| format!("expression is nested too deeply (the limit is {})", limits::nesting()));
         }
         self.depth += 1;
         let value = read(self);

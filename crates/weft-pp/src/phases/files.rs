@@ -48,10 +48,17 @@ impl Preprocessor {
             return self.diagnostics.error(loc, format!("#{directive} is not allowed within a macro's arguments"));
         }
         let found = self.find_header(&name, angled, directive == "include_next");
-        if let Some(found) = self.require_file(found, &name, name_loc) {
-            self.enter_file(found, name_loc);
-            self.search.sources[found.source].once |= directive == "import";
+        self.search.takes_precompiled = false;
+        let is_system = angled || self.segment().system;
+        if is_system && self.options.system_headers_may_be_missing && matches!(found, Ok(None)) {
+            return;
         }
+        let Some(found) = self.require_file(found, &name, name_loc) else { return };
+        let is_import = directive == "import";
+        let source = &mut self.search.sources[found.source];
+        source.once |= is_import && source.was_entered;
+        self.enter_file(found, name_loc);
+        self.search.sources[found.source].once |= is_import;
     }
 
     /// Reads `"name"`, `<name>` or macros that give one; says whether it was in angle brackets, and where.
@@ -140,6 +147,7 @@ impl Preprocessor {
             return self.diagnostics.fatal(from, format!("#include is nested too deeply (the limit is {limit})"));
         }
         let buffer = source.buffer;
+        self.search.sources[found.source].was_entered = true;
         self.includers.push(Includer { file: self.file, lexer: self.lexer_on_next_line(), segment: outer });
         let (file, included_from) = (found.name, self.sources.root(from));
         let segment =

@@ -105,6 +105,7 @@ impl Preprocessor {
         };
         match part {
             Prelude::Main => {
+                self.search.takes_precompiled = self.options.forced_includes.is_empty();
                 let found = self.file.found;
                 let (lexer, segment) = open(self.search.sources[found.source].buffer, found.name, Some(0), false);
                 self.switch_to(lexer, segment);
@@ -132,10 +133,12 @@ impl Preprocessor {
     /// The search starts in the working folder, not beside the main file.
     fn enter_forced(&mut self, path: &Path, here: Loc) {
         let name = path.as_os_str().as_bytes();
+        self.search.takes_precompiled = true;
         let found = match self.search.find_in(b"", name, &mut self.sources) {
             Ok(None) => self.search.find_from(0, name, &mut self.sources),
             found => found,
         };
+        self.search.takes_precompiled = false;
         if let Some(found) = self.require_file(found, name, here) {
             self.enter_file(found, here);
         }

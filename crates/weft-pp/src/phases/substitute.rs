@@ -24,6 +24,16 @@ struct Call {
     distance_mask: u32,
 }
 
+/// What lies at the two ends of a substitution, besides its tokens.
+#[derive(Clone, Copy, Default)]
+struct Ends {
+    /// The first item gave nothing. Its *placemarker* is what a `##` before a `__VA_OPT__` joins.
+    starts_empty: bool,
+    ends_empty: bool,
+    /// White space before items that gave nothing, which the next token takes.
+    space: u16,
+}
+
 impl Call {
     #[inline(always)]
     fn place(self, token: Token) -> Token {
@@ -54,12 +64,15 @@ impl Preprocessor {
             self.pending.extend(self.macros.tokens[definition.body()].iter().rev().map(|&token| call.place(token)));
         } else {
             let start = self.pending.len();
-            self.substitute(definition.body(), call);
+            let ends = self.substitute(definition.body(), call);
             self.pending[start..].reverse();
+            self.pending[start - 1].flags |= ends.space;
         }
     }
 
-    fn substitute(&mut self, mut items: Range<usize>, call: Call) {
+    fn substitute(&mut self, mut items: Range<usize>, call: Call) -> Ends {
+        let mut ends = Ends::default();
+        let mut is_first = true;
         // Whether `##` came before this item, and whether its left operand turned out to be nothing.
         let (mut pasting, mut left_is_empty) = (false, true);
         // White space before an item that gave nothing goes to the next token.
@@ -70,22 +83,24 @@ impl Preprocessor {
             if !pasting {
                 space |= item.flags & flag::SPACE;
                 if self.substitute_plainly(item, call, &mut space) {
+                    (is_first, left_is_empty) = (false, false);
                     continue;
                 }
             }
+            let mut inside = Ends::default();
             if item.has(flag::VA_OPT) {
                 let inner = items.start..items.start + item.len as usize;
                 items.start = inner.end;
                 if !self.argument(call, call.variable_part.expect("only variadic macros have options"), true).is_empty()
                 {
-                    self.substitute(inner, call);
+                    inside = self.substitute(inner, call);
                 }
             } else if item.has(flag::PARAMETER) {
                 let tokens = self.argument(call, item.len, !item.has(flag::UNEXPANDED));
                 self.calls.steps += tokens.len();
                 self.pending.extend_from_slice(&self.calls.tokens[tokens]);
                 if !self.within_limits() {
-                    return;
+                    return ends;
                 }
                 // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if the arguments were left out.
                 if pasting
@@ -103,17 +118,26 @@ impl Preprocessor {
             }
             if item.has(flag::STRINGIFY) {
                 self.stringify(start, call.place(item).loc);
+                inside = Ends::default();
             }
             let is_empty = self.pending.len() == start;
-            if !is_empty {
+            if inside.starts_empty && !is_empty {
+                self.pending[start].flags |= std::mem::take(&mut space);
+            } else if !is_empty {
                 self.pending[start].flags = self.pending[start].flags & !flag::SPACE | std::mem::take(&mut space);
                 if pasting && !left_is_empty {
                     self.paste(start, call.place(item).loc);
                 }
             }
-            left_is_empty = is_empty && (left_is_empty || !pasting);
+            space |= inside.space;
+            left_is_empty = if is_empty { left_is_empty || !pasting } else { inside.ends_empty };
             pasting = item.has(flag::PASTE);
+            if is_first {
+                ends.starts_empty = is_empty && !pasting;
+                is_first = is_empty && pasting;
+            }
         }
+        Ends { ends_empty: left_is_empty, space, ..ends }
     }
 
     /// The short way for most items: a single token, or an argument that is one, which no operator touches.

@@ -1,0 +1,20 @@
+# Under a cap on memory, what fits compiles, and what does not is an error that leaves no file.
+capped() { (ulimit -v "$1"; shift; weft "$@"); }
+for kilobytes in 100000 262144; do
+    capped $kilobytes -O2 hello.c -o hello
+    prints "42 5" ./hello
+done
+
+{ printf 'int deep = '; repeat 16000 '('; printf 1; repeat 16000 ')'; echo ';'; } >deep.c
+refuses "nesting exceeds the limit of 4096" capped 262144 -c deep.c
+
+{
+    echo 'int leaf(int); static inline int level0(int x) { return leaf(x); }'
+    for level in $(seq 40); do
+        below=level$((level - 1))
+        echo "static inline __attribute__((always_inline)) int level$level(int x) { return $below($below(x)); }"
+    done
+    echo 'int top(int x) { return level40(x); }'
+} >doubling.c
+refuses "error: out of memory" capped 150000 -O2 -c doubling.c
+prints "deep.c doubling.c hello hello.c" echo *
