@@ -1,5 +1,6 @@
 //! Random programs, and the searches for wrong code that run them. `docs/testing.md` describes their use.
 
+mod c;
 mod program;
 mod search;
 mod signature;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use super::folder::Folder;
+use super::folder::{Folder, TOOL_TIME};
 use super::ir::ir_trial;
 use super::trial::Trial;
+use crate::c;
 use crate::program::Program;
 use crate::signature::signatures;
 
@@ -21,7 +22,9 @@ pub enum Source {
     Ir,
     /// Random signatures and layouts, linked with `gcc`'s code.
     Signatures,
-    /// Programs from `csmith`, against `gcc`.
+    /// Random C programs of several files, against `gcc`.
+    C,
+    /// Programs from `csmith`, of its default size, against `gcc`.
     Csmith,
     /// Programs `N.c` that `csmith` made earlier, each with its output in `N.out`.
     CsmithFolder(PathBuf),
@@ -32,6 +35,7 @@ impl Source {
         match self {
             Source::Ir => "ir",
             Source::Signatures => "signatures",
+            Source::C => "c",
             Source::Csmith | Source::CsmithFolder(_) => "csmith",
         }
     }
@@ -40,6 +44,7 @@ impl Source {
     pub(super) fn batches(&self, seeds: Range<u64>) -> io::Result<Vec<Range<u64>>> {
         let size = match self {
             Source::Ir | Source::Signatures => 100,
+            Source::C => return Ok(aligned_batches(seeds, c::BATCH_SIZE)),
             Source::Csmith => 1,
             Source::CsmithFolder(folder) => {
                 let numbers = numbers_in(folder)?.into_iter().filter(|&number| number >= seeds.start);
@@ -61,7 +66,19 @@ impl Source {
             &["-Os"],
             &["-O2 -fno-omit-frame-pointer"],
         ];
-        if *self == Source::Ir { MIXTURE[batch % MIXTURE.len()] } else { &["-O0", "-O2"] }
+        // Their number is prime to the period of `c::has_exceptions`, so that all combinations come up.
+        const C_MIXTURE: [&[&str]; 5] = [
+            &["-O2", "-O0", "-O2 -flto -D_FORTIFY_SOURCE=2"],
+            &["-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong", "-O3 -flto"],
+            &["-O2 -flto", "-O1", "-O0 -fPIC"],
+            &["-O2 -fPIC -D_FORTIFY_SOURCE=3", "-Os -flto"],
+            &["-O3 -g", "-O2 -flto -fstack-clash-protection -fcf-protection"],
+        ];
+        match self {
+            Source::Ir => MIXTURE[batch % MIXTURE.len()],
+            Source::C => C_MIXTURE[batch % C_MIXTURE.len()],
+            _ => &["-O0", "-O2"],
+        }
     }
 
     /// None for a program that is passed over.
@@ -74,6 +91,7 @@ impl Source {
                 folder.run_tool("gcc", "-w -Wno-psabi -DREFERENCE -c subject.c -o reference.o")?;
                 ("-w subject.c", "reference.o", Vec::new())
             }
+            Source::C => return c_trial(folder, seeds).map(Some),
             Source::Csmith => {
                 folder.run_tool("csmith", &format!("--seed {seed} --output subject.c"))?;
                 folder.run_tool("gcc", &format!("{CSMITH_SUBJECT} -o reference"))?;
@@ -90,6 +108,31 @@ impl Source {
         };
         Ok(Some(Trial { folder, subject, companions, expected, judge: None }))
     }
+}
+
+/// Splits the seeds at each multiple of `size`.
+fn aligned_batches(seeds: Range<u64>, size: u64) -> Vec<Range<u64>> {
+    let starts = seeds.clone().filter(|&seed| seed == seeds.start || seed % size == 0);
+    starts.map(|start| start..seeds.end.min((start + 1).next_multiple_of(size))).collect()
+}
+
+fn c_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
+    let subject = if c::has_exceptions(seeds.start) { "-w -fexceptions subject.c" } else { "-w subject.c" };
+    let companions = "other.c support.o -lm";
+    for (name, text) in c::files(seeds.clone()) {
+        fs::write(folder.path(name), text)?;
+    }
+    fs::write(folder.path("support.c"), c::SUPPORT)?;
+    folder.run_tool("gcc", "-fPIC -c support.c")?;
+    folder.run_tool("gcc", &format!("-O0 {subject} {companions} -o reference"))?;
+
+    let ran = folder.run(folder.path("reference"), [""; 0], TOOL_TIME)?;
+    if let Some(complaint) = ran.complaint() {
+        return Err(io::Error::other(format!(
+            "the programs of seeds {seeds:?} fail when gcc builds them: {complaint}"
+        )));
+    }
+    Ok(Trial { folder, subject, companions, expected: ran.output, judge: None })
 }
 
 /// Each `N` for which there is an `N.out`, in order.

@@ -1,0 +1,205 @@
+//! Functions: their effects, their parameters, and their bodies.
+
+use std::cell::Cell;
+
+use super::body::{Body, Written};
+use super::place::Place;
+use super::types::Type;
+use super::{File, Program, has_exceptions};
+
+/// What a function may do, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Effects {
+    /// Its result depends on its arguments alone.
+    Const,
+    /// It also reads memory.
+    Pure,
+    /// It also writes memory and prints.
+    Any,
+    /// It may also `longjmp` to a buffer that it is passed.
+    Jumps,
+    /// It may instead unwind the stack. Its type is `word (word)`.
+    Unwinds,
+}
+
+#[derive(Clone)]
+pub(super) enum Parameter {
+    Value(Type),
+    Pointer(Type),
+    /// Points to a compound literal, or to a global array that is accessed in no other way.
+    Restrict {
+        element: Type,
+        array: String,
+    },
+    JumpBuffer,
+}
+
+impl Parameter {
+    pub const RESTRICT_LENGTH: u32 = 4;
+
+    fn declare(&self, name: &str) -> String {
+        match self {
+            Parameter::Value(ty) => ty.declare(name),
+            Parameter::Pointer(ty) => ty.declare_pointer(name),
+            Parameter::Restrict { element, .. } => element.declare(&format!("*restrict {name}")),
+            Parameter::JumpBuffer => format!("jmp_buf *{name}"),
+        }
+    }
+}
+
+pub(super) struct Function {
+    /// Its own name, then those of aliases and pointers through which it is also called.
+    pub names: Vec<String>,
+    /// A function with side effects that takes a `word` and returns the address of this one.
+    pub getter: Option<String>,
+    pub declared_in: File,
+    pub effects: Effects,
+    /// None for `void`.
+    pub result: Option<Type>,
+    pub parameters: Vec<Parameter>,
+    /// How many statements a call runs, roughly.
+    pub cost: u32,
+    pub is_called: Cell<bool>,
+}
+
+impl Function {
+    pub fn parameter_name(index: usize) -> String {
+        format!("a{index}")
+    }
+
+    pub fn result_name(&self) -> String {
+        self.result.as_ref().map_or_else(|| "void".to_owned(), Type::name)
+    }
+
+    /// With its parentheses.
+    pub fn parameter_list(&self) -> String {
+        let declared = self.parameters.iter().enumerate().map(|(index, it)| it.declare(&Self::parameter_name(index)));
+        format!("({})", declared.collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn declare(&self, declarator: &str) -> String {
+        format!("{} {declarator}{}", self.result_name(), self.parameter_list())
+    }
+}
+
+impl Program {
+    pub(super) fn define_function(&mut self) {
+        if self.dice.one_in(8) {
+            return self.define_twice();
+        }
+        let mut function = self.signature();
+        let defined_in = self.dice.pick(&[File::Header, File::Subject, File::Subject, File::Other]);
+        let is_static = defined_in == File::Header || self.dice.one_in(2);
+        let must_be_inlined = is_static && self.dice.one_in(3);
+        function.declared_in = if is_static { defined_in } else { File::Header };
+
+        let written = self.function_body(&function, defined_in, must_be_inlined);
+        function.cost = written.cost;
+        let specifiers = match (is_static, must_be_inlined) {
+            (true, true) => "static inline __attribute__((always_inline)) ",
+            (true, false) => self.dice.pick(&["static ", "static inline ", "static __attribute__((noinline)) "]),
+            (false, _) => self.dice.pick(&["", "", "__attribute__((noinline)) ", "__attribute__((weak)) "]),
+        };
+        self.declare_function(&function, if is_static { "static " } else { "" });
+        self.write(defined_in, format!("{specifiers}{} {}", function.declare(&function.names[0]), written.text));
+        if !must_be_inlined {
+            self.add_other_names(&mut function, defined_in);
+        }
+        self.functions.push(function);
+    }
+
+    fn signature(&mut self) -> Function {
+        let unwinds = if has_exceptions(self.seed) { Effects::Unwinds } else { Effects::Any };
+        let mut effects =
+            self.dice.pick(&[Effects::Const, Effects::Pure, Effects::Any, Effects::Jumps, unwinds, unwinds]);
+        let mut result = Some(if self.dice.one_in(2) { Type::word() } else { self.value_type() });
+        let mut parameters = Vec::new();
+        if self.functions.is_empty() {
+            // The first function can serve as a cleanup.
+            effects = Effects::Any;
+            result = None;
+            parameters.push(Parameter::Pointer(self.any_type()));
+        } else if effects == Effects::Unwinds {
+            result = Some(Type::word());
+            parameters.push(Parameter::Value(Type::word()));
+        } else {
+            for _ in 0..self.dice.pick(&[1, 1, 2, 2, 3, 7]) {
+                parameters.push(self.parameter(effects));
+            }
+            // A caller may then pass the object that takes the result.
+            parameters.extend(
+                result.clone().filter(|ty| !ty.is_scalar() && effects != Effects::Const).map(Parameter::Pointer),
+            );
+        }
+        if effects == Effects::Jumps {
+            parameters.push(Parameter::JumpBuffer);
+        }
+
+        Function {
+            names: vec![self.global_name("f")],
+            getter: None,
+            declared_in: File::Header,
+            effects,
+            result,
+            parameters,
+            cost: 0,
+            is_called: Cell::new(false),
+        }
+    }
+
+    fn parameter(&mut self, effects: Effects) -> Parameter {
+        match self.dice.below(6) {
+            0 | 1 if effects >= Effects::Pure => Parameter::Pointer(self.any_type()),
+            2 if effects >= Effects::Any => {
+                let element = self.value_type();
+                let array = self.global_name("only");
+                let declaration = element.clone().array(Parameter::RESTRICT_LENGTH).declare(&array);
+                self.write(File::Header, format!("extern {declaration};"));
+                self.write(self.dice.pick(&File::UNITS), format!("{declaration};"));
+                Parameter::Restrict { element, array }
+            }
+            _ => Parameter::Value(self.value_type()),
+        }
+    }
+
+    pub(super) fn function_body(&self, function: &Function, file: File, must_be_inlined: bool) -> Written {
+        let mut body = Body::new(self, file, function.effects);
+        body.result = function.result.clone();
+        body.must_be_inlined = must_be_inlined;
+        let globals = body.objects.len();
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let name = Function::parameter_name(index);
+            match parameter {
+                Parameter::Value(ty) => body.objects.push(Place::variable(&name, ty.clone())),
+                Parameter::Pointer(ty) => {
+                    body.objects
+                        .push(Place { is_writable: body.has_side_effects(), ..Place::behind(&name, ty.clone()) });
+                }
+                Parameter::Restrict { element, array } => {
+                    body.restrict_test = Some(format!("({name} == {array})"));
+                    let ty = element.clone().array(Parameter::RESTRICT_LENGTH);
+                    body.objects.push(Place::variable(&format!("(*({}){name})", ty.declare_pointer("")), ty));
+                }
+                Parameter::JumpBuffer => body.jump_buffer = Some(name),
+            }
+        }
+
+        if must_be_inlined && self.dice.one_in(3) {
+            body.declare_variable_length_array();
+        }
+        if function.effects == Effects::Unwinds {
+            body.declare_with_cleanup();
+        }
+        body.statements(self.dice.pick(&[1, 3, 5, 7]));
+        for object in body.objects[globals..].to_vec() {
+            if self.dice.one_in(2) {
+                body.observe(object.digest(&self.dice));
+            }
+        }
+        if let Some(exit) = self.dice.any(body.nonlocal_exits()) {
+            body.line(format!("if ({}) {exit}", body.condition()));
+        }
+        body.leave_by_protected_call();
+        body.finish()
+    }
+}
