@@ -268,6 +268,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (c.short_wchar, "__WCHAR_WIDTH__", "16"),
         (c.short_wchar, "__SIZEOF_WCHAR_T__", "2"),
         (c.no_math_errno, "__NO_MATH_ERRNO__", "1"),
+        (c.function_flags.contains(weft_ir::FunctionFlags::NO_TRAPPING_MATH), "__NO_TRAPPING_MATH__", "1"),
         (c.rounding_math, "__ROUNDING_MATH__", "1"),
         (c.code_options.stack_protector == Some(StackProtector::Buffers), "__SSP__", "1"),
         (c.code_options.stack_protector == Some(StackProtector::All), "__SSP_ALL__", "2"),

@@ -200,6 +200,7 @@ pub struct Settings {
     pub debug_prefix_map: PrefixMap,
     pub lto: bool,
     pub pthread: bool,
+    pub math: Math,
     pub assembler_arguments: Vec<OsString>,
     /// `-B`
     pub tool_folders: Vec<PathBuf>,
@@ -221,7 +222,22 @@ pub struct Settings {
     pub complaints: Vec<String>,
 }
 
+/// What was said about floating point. A flag overrules `-Ofast` wherever it stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Math {
+    pub errno: Option<bool>,
+    pub traps: Option<bool>,
+    pub is_fast_level: bool,
+}
+
 impl Settings {
+    pub fn choose_math(&mut self, choose: impl FnOnce(&mut Math)) {
+        choose(&mut self.math);
+        let by_default = !self.math.is_fast_level;
+        self.c.no_math_errno = !self.math.errno.unwrap_or(by_default);
+        self.c.function_flags.set(weft_ir::FunctionFlags::NO_TRAPPING_MATH, !self.math.traps.unwrap_or(by_default));
+    }
+
     pub fn stop_after(&mut self, stage: Stage) {
         self.stage = self.stage.min(stage);
     }

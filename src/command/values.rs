@@ -52,7 +52,7 @@ pub fn language(settings: &mut Settings, name: &str) -> Outcome {
 }
 
 pub fn level(settings: &mut Settings, level: &str) -> Outcome {
-    settings.c.no_math_errno |= level == "fast";
+    settings.choose_math(|math| math.is_fast_level = level == "fast");
     settings.optimizer.level = match level {
         "" | "g" => Level::O1,
         "s" | "z" => Level::Os,

@@ -49,8 +49,8 @@ impl FunctionFlags {
     pub fn admit(self, callee: Self) -> bool {
         let optional =
             Self::HAS_POPCNT | Self::HAS_LZCNT | Self::HAS_BMI | Self::HAS_BMI2 | Self::OWN_INSTRUCTIONS_ONLY;
-        // Making no use of a freedom loses nothing.
-        let callee = callee - (Self::NO_TRAPPING_MATH - self);
+        // Inlining settles this one by itself.
+        let callee = (callee - Self::NO_TRAPPING_MATH) | (self & Self::NO_TRAPPING_MATH);
         self - optional == callee - optional && self.contains(callee)
     }
 }

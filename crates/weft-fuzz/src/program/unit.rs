@@ -124,6 +124,7 @@ impl<'a> Body<'a> {
         symbols: &'a mut Symbols,
         random: &'a mut Rng,
     ) -> Self {
+        func.flags.set(weft_ir::FunctionFlags::NO_TRAPPING_MATH, random.bool());
         let (block, is_entry) = (func.entry(), *symbols[func.symbol].name == *shared.name);
         let values: Vec<Value> = types.iter().map(|&ty| func.add_parameter(block, ty)).collect();
         let mut body = Body {

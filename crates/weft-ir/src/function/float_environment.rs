@@ -79,6 +79,14 @@ impl Function {
         matches!(self.op(value), Op::Call | Op::Asm)
     }
 
+    /// Before a body is inlined: makes this function at least as careful with floats as that one needs.
+    pub fn adopt_float_environment(&mut self, callee: &Function) {
+        self.flags |= callee.flags & FunctionFlags::ROUNDING_MATH;
+        if !self.observes_float_exceptions() && callee.all_instructions().any(|value| callee.may_raise(value)) {
+            self.flags -= FunctionFlags::NO_TRAPPING_MATH;
+        }
+    }
+
     /// Whether it converts an integer that is too narrow to need rounding.
     fn converts_exactly(&self, value: Value) -> bool {
         let op = self.op(value);

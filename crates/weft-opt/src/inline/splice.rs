@@ -30,6 +30,7 @@ struct Splicer<'a> {
 
 /// Costs the callee's size and the part of the caller's block after the call: take a block's calls last first.
 pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
+    caller.adopt_float_environment(callee);
     let first_slot = caller.slots.len();
     let head = caller.block_of(call).expect("a call in a block");
     let before_copy = caller.previous(call);
