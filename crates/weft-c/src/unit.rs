@@ -29,6 +29,8 @@ pub struct Unit {
     pub types: Types,
     /// In order of first declaration. Only those marked [`GlobalFlags::NEEDED`] belong in the object file.
     pub globals: PrimaryMap<GlobalId, Global>,
+    /// The functions that have bodies, in the order of these.
+    pub functions: Vec<GlobalId>,
     pub strings: PrimaryMap<StringId, StringLiteral>,
     /// The text of each file-scope `asm`, in order.
     pub assembly: Vec<String>,
@@ -128,6 +130,9 @@ bitflags! {
     }
 }
 
+/// The priority of a constructor or a destructor that states none.
+pub const NO_PRIORITY: u16 = u16::MAX;
+
 /// The attributes with arguments, which few declarations have.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
@@ -135,7 +140,7 @@ pub struct Details {
     /// `memcpy`, or an inline-only `read` and the `__read_alias` through which it calls the real one.
     pub link_name: Option<String>,
     pub section: Option<String>,
-    /// The priority of a constructor; 65535 if none was given.
+    /// The priority of a constructor; [`NO_PRIORITY`] if none was given.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub tls_model: Option<TlsModel>,
@@ -156,8 +161,8 @@ impl Details {
         *self = Details {
             link_name: was.link_name.or(new.link_name),
             section: was.section.or(new.section),
-            constructor: new.constructor.or(was.constructor),
-            destructor: new.destructor.or(was.destructor),
+            constructor: first_priority(was.constructor, new.constructor),
+            destructor: first_priority(was.destructor, new.destructor),
             tls_model: new.tls_model.or(was.tls_model),
             target: new.target.or(was.target),
             symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),
@@ -166,6 +171,11 @@ impl Details {
             alloc_size: new.alloc_size.or(was.alloc_size),
         };
     }
+}
+
+/// Of the priorities that declarations give a constructor or a destructor, the first one stated counts.
+fn first_priority(earlier: Option<u16>, later: Option<u16>) -> Option<u16> {
+    earlier.filter(|&priority| priority != NO_PRIORITY).or(later).or(earlier)
 }
 
 /// A function, or an object with static or thread storage.

@@ -47,6 +47,7 @@ impl Checker<'_> {
     /// Hands over the current function's body, or sets it aside until it is needed.
     pub fn deliver_body(&mut self) {
         let id = self.body.function;
+        self.unit.functions.push(id);
         self.body.references.sort_unstable();
         self.body.references.dedup();
         let mut body = std::mem::take(&mut self.body);

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
@@ -16,7 +16,7 @@ use super::known_functions;
 use crate::options::Options;
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
-    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, StringId, Target, Unit, Visibility,
+    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, NO_PRIORITY, StringId, Target, Unit, Visibility,
 };
 
 const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
@@ -37,9 +37,6 @@ const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
     (GlobalFlags::NOINLINE, Attributes::NO_INLINE),
     (GlobalFlags::NOIPA, Attributes::OPAQUE.union(Attributes::NO_INLINE)),
 ];
-
-/// The priority of a constructor that states none.
-const NO_PRIORITY: u16 = u16::MAX;
 
 /// A function that is always inlined and never emitted, such as those of `_FORTIFY_SOURCE`.
 ///
@@ -216,7 +213,7 @@ impl ModuleBuilder {
                     describe(data, global, &unit.types, options);
                 }
                 is_described[symbol] = true;
-                self.list_initializers(symbol, global);
+                self.list_versions(symbol, global);
                 self.list_complaints(symbol, global);
             }
             if let Some(&symbol) = self.wrappers.get(&id) {
@@ -225,6 +222,7 @@ impl ModuleBuilder {
                 data.location = global.loc;
             }
         }
+        self.list_initializers(unit);
         for &function in &self.with_own_frame {
             let attributes = &mut self.module.symbols[function].attributes;
             *attributes = (*attributes - Attributes::ALWAYS_INLINE) | Attributes::NO_INLINE;
@@ -293,14 +291,27 @@ impl ModuleBuilder {
         self.module.complaints.extend(stated);
     }
 
-    fn list_initializers(&mut self, function: Symbol, global: &Global) {
+    /// Those of one priority run in the order of their definitions.
+    fn list_initializers(&mut self, unit: &Unit) {
+        // A body that was only for inlining may be followed by the real one.
+        let mut listed = FxHashSet::default();
+        for &id in &unit.functions {
+            let Some(details) = &unit.globals[id].details else { continue };
+            let Some(function) = self.globals[id].expand() else { continue };
+            if !self.module.symbols[function].is_emitted() || !listed.insert(function) {
+                continue;
+            }
+            let initializer =
+                |priority| ir::Initializer { function, priority: Some(priority).filter(|&it| it != NO_PRIORITY) };
+            self.module.constructors.extend(details.constructor.map(initializer));
+            self.module.destructors.extend(details.destructor.map(initializer));
+        }
+    }
+
+    fn list_versions(&mut self, function: Symbol, global: &Global) {
         let Some(details) = global.details.as_ref().filter(|_| self.module.symbols[function].is_emitted()) else {
             return;
         };
-        let initializer =
-            |priority| ir::Initializer { function, priority: Some(priority).filter(|&it| it != NO_PRIORITY) };
-        self.module.constructors.extend(details.constructor.map(initializer));
-        self.module.destructors.extend(details.destructor.map(initializer));
         for version in &details.symbol_versions {
             let name = &self.module.symbols[function].name;
             self.module.assembly.push(format!(".symver {name}, {version}").into_bytes());
