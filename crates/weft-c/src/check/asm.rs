@@ -5,10 +5,18 @@ use weft_pp::Name;
 
 use super::places::Modification;
 use super::state::Checker;
-use crate::tree::{Asm, AsmOperand, ExprFlags, ExprKind, StmtKind};
-use crate::types::Class;
+use crate::tree::{Asm, AsmOperand, ExprFlags, ExprKind, LocalFlags, StmtKind};
+use crate::types::{Class, LocalId};
 
 const MOST_OPERANDS: usize = 30;
+
+pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output", operand: "'asm' output" };
+
+/// Each alternative ends at a `#`.
+fn without_remarks(constraint: &str) -> String {
+    let alternatives = constraint.split(',').map(|text| text.split_once('#').map_or(text, |parts| parts.0));
+    alternatives.collect::<Vec<_>>().join(",")
+}
 
 fn allows_only_memory(constraint: &str) -> bool {
     let mut letters = constraint.chars().filter(|letter| !"=+&%,?!*#<> ".contains(*letter)).peekable();
@@ -22,6 +30,13 @@ impl Checker<'_> {
             return self.error(loc, format!("more than {MOST_OPERANDS} operands in 'asm'"));
         }
         asm.volatile |= asm.outputs.is_empty() || !asm.labels.is_empty();
+        for operand in asm.outputs.iter_mut().chain(&mut asm.inputs).filter(|it| it.constraint.contains('#')) {
+            operand.constraint = without_remarks(&operand.constraint);
+        }
+        let mut commas = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.constraint.matches(',').count());
+        if commas.next().is_some_and(|first| commas.any(|other| other != first)) {
+            self.error(loc, "operand constraints for 'asm' differ in number of alternatives");
+        }
         asm.outputs.iter_mut().for_each(|operand| self.check_output(operand));
         asm.inputs.iter_mut().for_each(|operand| self.check_input(operand));
         let implied_inputs = asm.outputs.iter().filter(|operand| operand.constraint.contains('+')).map(|_| None);
@@ -33,10 +48,13 @@ impl Checker<'_> {
             self.error(loc, format!("duplicate 'asm' operand name {}", self.quote(names[index])));
         }
         for operand in &mut asm.inputs {
-            if let Some(number) =
-                operand.constraint.starts_with('[').then(|| self.operand_number(&operand.constraint, &names, loc))
-            {
-                operand.constraint = number.0;
+            while let Some(start) = operand.constraint.find('[') {
+                let (number, length) = self.operand_number(&operand.constraint[start..], &names, loc);
+                operand.constraint.replace_range(start..start + length, &number);
+            }
+            let mut numbers = operand.constraint.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
+            if numbers.any(|digits| !digits.parse().is_ok_and(|number: usize| number < asm.outputs.len())) {
+                self.error(loc, "matching constraint references invalid operand number");
             }
         }
         if !asm.basic {
@@ -44,6 +62,15 @@ impl Checker<'_> {
         }
         let id = self.body.asms.push(asm);
         self.emit(StmtKind::Asm(id), loc);
+    }
+
+    /// A variable that is bound to a register, and that is never given a value, reads as that register.
+    pub fn note_register_assignment(&mut self, local: LocalId, is_by_asm: bool, loc: Loc) {
+        self.body.locals[local].flags |= LocalFlags::ASSIGNED;
+        let name = self.body[local].register.map_or("", |name| self.pp.names.get(name));
+        if !is_by_asm && matches!(name.trim_start_matches(['%', '#']), "rsp" | "esp" | "sp") {
+            self.error(loc, "assigning to the stack pointer through a register variable is not supported");
+        }
     }
 
     fn check_output(&mut self, operand: &mut AsmOperand) {
@@ -68,7 +95,7 @@ impl Checker<'_> {
         } else if allows_only_memory(&operand.constraint) || self.class_of(place) == Class::Array {
             self.address_of(place, loc);
         } else {
-            self.check_modifiable(place, Modification { noun: "'asm' output", operand: "'asm' output" }, loc);
+            self.check_modifiable(place, ASM_OUTPUT, loc);
         }
     }
 

@@ -252,6 +252,9 @@ impl Checker<'_> {
         if self.unit.types.has_variable_size(ty) {
             self.add_guard(GuardAction::RestoreStack, loc);
         }
+        if initializer.is_some() && self.body[local].register.is_some() {
+            self.note_register_assignment(local, false, loc);
+        }
         self.emit(StmtKind::Declare { local, initializer }, loc);
         if let Some(initializer) = initializer.filter(|_| ty.is_const() && !ty.is_volatile()) {
             self.remember_constant(local, initializer);

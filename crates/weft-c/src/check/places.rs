@@ -3,6 +3,7 @@
 use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
+use super::asm::ASM_OUTPUT;
 use super::convert::Purpose;
 use super::state::Checker;
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
@@ -164,7 +165,14 @@ impl Checker<'_> {
             _ if ty.is_const() || types.record(ty).is_some_and(|record| record.has_const_member) => {
                 self.read_only_message(target, how.noun)
             }
-            _ => return true,
+            _ => {
+                if let ExprKind::Local(local) = self.body[self.whole_object(target)].kind
+                    && self.body[local].register.is_some()
+                {
+                    self.note_register_assignment(local, how.noun == ASM_OUTPUT.noun, loc);
+                }
+                return true;
+            }
         };
         self.error(loc, message);
         false

@@ -1,4 +1,7 @@
-//! Extended `asm`: its operands, and the labels of `asm goto`.
+//! Extended `asm`: its operands, the labels of `asm goto`, and register variables.
+//!
+//! An operand is a value wherever a register could hold it; the back end may still pass it through memory. Sixteen
+//! bytes in general registers are two operands, of which the upper comes after all that the template can name.
 //!
 //! The IR's `asm` never jumps. For `asm goto` the template's labels become stubs that put their number in one more
 //! output, and a switch on that output follows.
@@ -9,91 +12,92 @@ use weft_ir::{self as ir, InlineAsm, Value};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue, Shape, integer_of_size};
-use crate::tree::{Asm, AsmOperand, ExprId, ExprKind};
-use crate::types::Type;
+use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, LocalFlags};
+use crate::types::{LocalId, Type, TypeKind};
 
-/// The letters of constraints that allow memory alone, and the characters that allow nothing.
-const NO_REGISTER: &str = "moV<>=+&%,?!*# ";
+const GENERAL_LETTERS: &str = "rqlRQUAabcdSDgp";
+const VECTOR_LETTERS: &str = "xvY";
+const X87_LETTERS: &str = "ftu";
+const MEMORY_LETTERS: &str = "moVgX";
 
-/// The general registers that operands can count on, which leaves out the stack and frame pointers.
-const REGISTERS: usize = 14;
+/// A value of sixteen bytes that begins in one of these goes on in the next.
+const PAIRED_REGISTERS: [&[&str]; 2] =
+    [&["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp"], &["r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"]];
 
-/// An output that must be stored once the `asm` has run.
+/// How an operand reaches the statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Carrier {
+    Value(ir::Type),
+    Pair,
+    Memory,
+}
+
 struct Output {
     place: Place,
     ty: Type,
+    carrier: Carrier,
+    /// For one in memory, where the statement has it. That is a temporary if an input is put there first.
+    memory: Option<Place>,
+    is_in_temporary: bool,
 }
 
-/// The operands so far, and the values of those that are no results.
+/// An operand, with its value or address unless it is a result.
+type Operand = (ir::AsmOperand, Option<Value>);
+
 #[derive(Default)]
 struct Operands {
-    described: Vec<ir::AsmOperand>,
-    values: Vec<Value>,
+    numbered: Vec<Operand>,
+    /// The upper half of each pair, with the number of its lower half.
+    upper_halves: Vec<(usize, Operand)>,
+    /// The register variables that have been read, so that two mentions of one are seen to be one value.
+    variables: Vec<(LocalId, Rvalue)>,
 }
 
-impl Operands {
-    fn add(&mut self, constraint: String, ty: ir::Type, is_output: bool, in_memory: bool, value: Option<Value>) {
-        self.described.push(ir::AsmOperand { constraint, ty, is_output, in_memory });
-        self.values.extend(value);
-    }
+fn operand(constraint: String, ty: ir::Type, value: Option<Value>) -> Operand {
+    (ir::AsmOperand { constraint, ty, is_output: value.is_none(), in_memory: false }, value)
 }
 
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, asm: &Asm) {
         let location = self.code.location;
-        let is_crowded = is_crowded(asm);
-        let (mut operands, mut outputs, mut updated) = (Operands::default(), Vec::new(), Vec::new());
-        for (number, operand) in asm.outputs.iter().enumerate() {
-            let (place, ty) = (self.place(operand.expr), self.body[operand.expr].ty);
-            let constraint = self.constraint(operand);
-            let register = self.operand_register(ty, &constraint, is_crowded && !is_matched(asm, number));
-            let address = register.is_none().then(|| self.address(place));
-            if operand.constraint.contains('+') {
-                updated.push((number, place, ty, address));
-            }
-            outputs.extend(register.map(|_| Output { place, ty }));
-            let scalar = register.or(self.register_type(ty)).unwrap_or(ir::Type::I8);
-            operands.add(constraint, scalar, true, register.is_none(), address);
+        let mut operands = Operands::default();
+        let outputs: Vec<Output> =
+            (0..asm.outputs.len()).map(|number| self.output(asm, number, &mut operands)).collect();
+        for input in &asm.inputs {
+            self.input(input, &outputs, &mut operands);
         }
+        for (number, output) in asm.outputs.iter().enumerate().filter(|it| it.1.constraint.contains('+')) {
+            self.implied_input(asm, number, output.expr, &outputs[number], &mut operands);
+        }
+
+        let Operands { mut numbered, upper_halves, .. } = operands;
+        let first_label = numbered.len();
+        let upper_number =
+            |lower: usize| upper_halves.iter().position(|half| half.0 == lower).map(|it| first_label + it);
+        for (_, (half, value)) in &upper_halves {
+            let constraint = renumbered(&half.constraint, upper_number);
+            numbered.push((ir::AsmOperand { constraint, ..*half }, *value));
+        }
+        let mut template = asm.template.clone();
         if !asm.labels.is_empty() {
-            operands.add("r".into(), ir::Type::I32, true, false, None);
+            template = with_stubs(asm, first_label, numbered.len());
+            numbered.push(operand("r".into(), ir::Type::I32, None));
         }
-        for operand in &asm.inputs {
-            self.input(operand, is_crowded, &mut operands);
-        }
-        for (number, place, ty, address) in updated {
-            if address.is_none() && is_matched(asm, number) {
-                // An explicit input takes this one's place. It keeps its number, which those of labels follow.
-                operands.add("i".into(), ir::Type::I32, false, false, Some(self.code.int(ir::Type::I32, 0)));
-                continue;
-            }
-            let scalar = operands.described[number].ty;
-            let value = address.unwrap_or_else(|| {
-                let value = self.load(place, ty);
-                self.in_register(value, ty, scalar)
-            });
-            let constraint = if address.is_some() { "m".into() } else { number.to_string() };
-            operands.add(constraint, scalar, false, address.is_some(), Some(value));
-        }
-        let Operands { described, values } = operands;
-        let template = if asm.labels.is_empty() { asm.template.clone() } else { with_stubs(asm, described.len() - 1) };
-        let (template, clobbers) = (template.into_bytes(), asm.clobbers.clone());
-        let touches_memory = described.iter().any(|it| it.in_memory) || clobbers.iter().any(|it| it == "memory");
-        let pure = !asm.volatile && !touches_memory;
-        let lowered = InlineAsm { template, pure, verbatim: asm.basic, operands: described, clobbers };
+        let values: Vec<Value> = numbered.iter().filter_map(|it| it.1).collect();
+        let described: Vec<ir::AsmOperand> = numbered.into_iter().map(|it| it.0).collect();
+        let touches_memory = described.iter().any(|it| it.in_memory) || asm.clobbers.iter().any(|it| it == "memory");
+        let lowered = InlineAsm {
+            template: template.into_bytes(),
+            pure: !asm.volatile && !touches_memory,
+            verbatim: asm.basic,
+            operands: described,
+            clobbers: asm.clobbers.clone(),
+        };
         self.code.location = location;
         let results = self.emit_asm(lowered, &values);
-        for (output, &value) in outputs.iter().zip(&results) {
-            match self.shape(output.ty) {
-                Shape::Scalar(scalar) => {
-                    let value = self.in_register(value.into(), output.ty, scalar);
-                    self.store_scalar(output.place, output.ty, value);
-                }
-                _ => self.store_bytes(output.place, value),
-            }
-        }
+        self.store_outputs(&outputs, &results);
         for (number, &label) in (1..).zip(&asm.labels) {
-            let is_taken = self.code.with_immediate(ir::Op::Eq, results[outputs.len()], number);
+            let is_taken = self.code.with_immediate(ir::Op::Eq, results[results.len() - 1], number);
             let (taken, onward) = (self.code.add_block(), self.code.add_block());
             self.code.branch(is_taken, taken.into(), onward.into(), None);
             self.code.enter(taken);
@@ -113,41 +117,176 @@ impl Lowerer<'_> {
         }
     }
 
-    fn input(&mut self, operand: &AsmOperand, is_crowded: bool, operands: &mut Operands) {
-        let (expr, constraint) = (&self.body[operand.expr], self.constraint(operand));
-        let register = self.register_type(expr.ty);
-        let place = if expr.kind.is_place() {
-            self.place(operand.expr)
-        } else {
-            let value = self.value(operand.expr);
-            let matched = constraint.parse().ok().and_then(|output: usize| operands.described.get(output));
-            let is_constant = matches!(value, Rvalue::Scalar(value) if self.code.is_constant(value));
-            let letters = matched.map_or(&constraint, |output| &output.constraint);
-            if let Some(scalar) =
-                self.operand_register(expr.ty, letters, is_crowded && matched.is_none() && !is_constant)
-            {
-                let value = self.in_register(value, expr.ty, scalar);
-                return operands.add(constraint, scalar, false, false, Some(value));
-            }
-            self.in_memory(value, expr.ty)
-        };
-        let address = self.address(place);
-        operands.add(constraint, register.unwrap_or(ir::Type::I8), false, true, Some(address));
+    fn output(&mut self, asm: &Asm, number: usize, operands: &mut Operands) -> Output {
+        let source = &asm.outputs[number];
+        let ty = self.body[source.expr].ty;
+        let place = self.place(source.expr);
+        let constraint = self.constraint(source);
+        let carrier = self.carrier(ty, &constraint);
+        let is_in_temporary =
+            carrier == Carrier::Memory && is_matched(asm, number) && allows(&constraint, GENERAL_LETTERS);
+        let memory = (carrier == Carrier::Memory).then(|| if is_in_temporary { self.temporary(ty) } else { place });
+        match carrier {
+            Carrier::Value(scalar) => operands.numbered.push(operand(constraint, scalar, None)),
+            Carrier::Pair => self.add_pair(&constraint, [None; 2], operands),
+            Carrier::Memory => self.add_memory(constraint, memory.unwrap_or(place), ty, true, operands),
+        }
+        Output { place, ty, carrier, memory, is_in_temporary }
     }
 
-    /// The type of the register for an operand, unless it goes in memory.
-    fn operand_register(&self, ty: Type, constraint: &str, is_crowded: bool) -> Option<ir::Type> {
-        let scalar = self.register_type(ty).filter(|_| !constraint.chars().all(|it| NO_REGISTER.contains(it)))?;
-        let has = |letters: &str| !constraint.contains(['{', '@']) && constraint.contains(|it| letters.contains(it));
-        match scalar {
-            ir::Type::F32 | ir::Type::F64 if has("ftu") && !has("rgxvX") => Some(ir::Type::F80),
-            ir::Type::F80 | ir::Type::I128 if has("mog") && !has("ftux") => None,
-            _ if is_crowded && has("mog") => None,
-            _ => Some(scalar),
+    fn input(&mut self, source: &AsmOperand, outputs: &[Output], operands: &mut Operands) {
+        let expr = &self.body[source.expr];
+        let constraint = self.constraint(source);
+        if expr.kind.is_place() {
+            let place = self.place(source.expr);
+            return self.add_memory(constraint, place, expr.ty, false, operands);
+        }
+        let value = match self.register_variable(source.expr) {
+            Some(local) => self.read_once(local, operands, |this| this.value(source.expr)),
+            None => self.value(source.expr),
+        };
+        let matched = matched_outputs(&constraint).next().and_then(|number| Some((number, outputs.get(number)?)));
+        let carrier = match matched {
+            Some((_, &Output { ty, memory: Some(place), is_in_temporary, .. })) => {
+                // Otherwise the output allows only memory, and the input must be the same object.
+                if is_in_temporary && self.types.size(expr.ty) <= self.types.size(ty) {
+                    self.store(place, expr.ty, value);
+                }
+                return self.add_memory(constraint, place, expr.ty, false, operands);
+            }
+            Some((number, _)) => {
+                let letters = &operands.numbered[number].0.constraint;
+                self.carrier(expr.ty, &format!("{letters},{constraint}"))
+            }
+            None => self.carrier(expr.ty, &constraint),
+        };
+        self.add_input(constraint, value, expr.ty, carrier, operands);
+    }
+
+    /// The input that a `+` stands for.
+    fn implied_input(&mut self, asm: &Asm, number: usize, expr: ExprId, output: &Output, operands: &mut Operands) {
+        if let Some(place) = output.memory {
+            self.add_memory("m".into(), place, output.ty, false, operands);
+        } else if is_matched(asm, number) {
+            // An explicit input takes this one's place. It keeps its number, which those of labels follow.
+            let zero = self.code.int(ir::Type::I32, 0);
+            operands.numbered.push(operand("i".into(), ir::Type::I32, Some(zero)));
+        } else {
+            let load = |this: &mut Self| this.load(output.place, output.ty);
+            let value = match self.register_variable(expr) {
+                Some(local) => self.read_once(local, operands, load),
+                None => load(self),
+            };
+            self.add_input(number.to_string(), value, output.ty, output.carrier, operands);
         }
     }
 
-    /// The type as which one register holds a value, if one can.
+    fn read_once(&mut self, local: LocalId, operands: &mut Operands, read: impl FnOnce(&mut Self) -> Rvalue) -> Rvalue {
+        let known = operands.variables.iter().find(|it| it.0 == local).map(|it| it.1);
+        let value = known.unwrap_or_else(|| read(self));
+        operands.variables.push((local, value));
+        value
+    }
+
+    fn add_input(&mut self, constraint: String, value: Rvalue, ty: Type, carrier: Carrier, operands: &mut Operands) {
+        match carrier {
+            Carrier::Value(scalar) => {
+                let value = self.carried(value, ty, scalar);
+                operands.numbered.push(operand(constraint, scalar, Some(value)));
+            }
+            Carrier::Pair => {
+                let place = self.in_memory(value, ty);
+                let halves = [0, 8].map(|offset| Some(self.load_bytes(place.advanced(offset), ir::Type::I64)));
+                self.add_pair(&constraint, halves, operands);
+            }
+            Carrier::Memory => {
+                let place = self.in_memory(value, ty);
+                self.add_memory(constraint, place, ty, false, operands);
+            }
+        }
+    }
+
+    fn add_pair(&mut self, constraint: &str, [low, high]: [Option<Value>; 2], operands: &mut Operands) {
+        let upper = match constraint.split_once('{') {
+            Some((before, name)) => {
+                let name = name.trim_end_matches('}');
+                let next = PAIRED_REGISTERS
+                    .iter()
+                    .find_map(|order| order.get(order.iter().position(|&it| names(name, it))? + 1));
+                if next.is_none() {
+                    self.error(format!("the register '{name}' cannot begin a pair"));
+                }
+                format!("{before}{{{}}}", next.unwrap_or(&name))
+            }
+            None => constraint.replace('A', "d"),
+        };
+        operands.upper_halves.push((operands.numbered.len(), operand(upper, ir::Type::I64, high)));
+        operands.numbered.push(operand(constraint.replace('A', "a"), ir::Type::I64, low));
+    }
+
+    fn add_memory(&mut self, constraint: String, place: Place, ty: Type, is_output: bool, operands: &mut Operands) {
+        let is_vector = matches!(self.types.kind(ty), TypeKind::Vector { .. });
+        if is_vector && allows(&constraint, VECTOR_LETTERS) && !allows(&constraint, MEMORY_LETTERS) {
+            self.error(format!("a vector of {} bytes in a register of 'asm' is not supported", self.size(ty)));
+        } else if place.bit_field.is_some() {
+            self.error("a bit-field cannot be a memory operand of 'asm'");
+        }
+        let ty = self.register_type(ty).unwrap_or(ir::Type::I8);
+        let address = self.address(place);
+        operands.numbered.push((ir::AsmOperand { constraint, ty, is_output, in_memory: true }, Some(address)));
+    }
+
+    fn store_outputs(&mut self, outputs: &[Output], results: &[Value]) {
+        let (named, upper_halves) = results.split_at(outputs.iter().filter(|it| it.carrier != Carrier::Memory).count());
+        let mut named = named.iter().copied();
+        let mut upper_halves = upper_halves.iter().copied();
+        for &Output { place, ty, carrier, memory, is_in_temporary } in outputs {
+            let temporary = match (carrier, self.shape(ty)) {
+                (Carrier::Memory, _) => memory.filter(|_| is_in_temporary),
+                (Carrier::Value(carried), Shape::Scalar(scalar)) if carried == scalar || carried == ir::Type::F80 => {
+                    let value = self.carried(named.next().expect("a result").into(), ty, scalar);
+                    self.store_scalar(place, ty, value);
+                    None
+                }
+                _ => {
+                    let temporary = self.temporary(ty);
+                    self.store_bytes(temporary, named.next().expect("a result"));
+                    if carrier == Carrier::Pair {
+                        self.store_bytes(temporary.advanced(8), upper_halves.next().expect("an upper half"));
+                    }
+                    Some(temporary)
+                }
+            };
+            if let Some(temporary) = temporary {
+                let value = self.load(temporary, ty);
+                self.store(place, ty, value);
+            }
+        }
+    }
+
+    fn carrier(&self, ty: Type, constraint: &str) -> Carrier {
+        let has = |letters| allows(constraint, letters);
+        let has_register = has(GENERAL_LETTERS) || has(VECTOR_LETTERS) || has(X87_LETTERS) || has("X");
+        let is_memory_only = has(MEMORY_LETTERS) && !has_register && !has("inseZIJKLMNO");
+        match self.register_type(ty) {
+            _ if is_memory_only => Carrier::Memory,
+            // The x87 holds every float as a `long double`.
+            Some(ir::Type::F32 | ir::Type::F64) if has(X87_LETTERS) && !has(GENERAL_LETTERS) && !has("xvX") => {
+                Carrier::Value(ir::Type::F80)
+            }
+            Some(scalar) if scalar.bits() <= 64 => Carrier::Value(scalar),
+            Some(ir::Type::F80) if has(X87_LETTERS) => Carrier::Value(ir::Type::F80),
+            Some(scalar @ (ir::Type::V128 | ir::Type::F128)) if has(VECTOR_LETTERS) => Carrier::Value(scalar),
+            _ if has(MEMORY_LETTERS) || self.types.size(ty) != Some(16) => Carrier::Memory,
+            _ if has(GENERAL_LETTERS) => Carrier::Pair,
+            _ if has(VECTOR_LETTERS) => Carrier::Value(ir::Type::V128),
+            // Only a constant is left, and an immediate has 64 bits.
+            Some(ir::Type::I128) => Carrier::Value(ir::Type::I64),
+            scalar => scalar.map_or(Carrier::Memory, Carrier::Value),
+        }
+    }
+
+    /// The type of a value that holds the whole object, if there is one.
     fn register_type(&self, ty: Type) -> Option<ir::Type> {
         match (self.shape(ty), self.types.size(ty)) {
             (Shape::Scalar(scalar), _) => Some(scalar),
@@ -156,63 +295,136 @@ impl Lowerer<'_> {
         }
     }
 
-    fn in_register(&mut self, value: Rvalue, ty: Type, scalar: ir::Type) -> Value {
-        if let Rvalue::Scalar(value) = value {
-            // The x87 holds every float as a `long double`.
-            return if self.code.ty(value) == scalar {
-                value
-            } else {
-                self.code.convert(ir::Op::FConvert, scalar, value)
-            };
+    /// The value as this type: converted if both are floats, and otherwise by its bytes.
+    fn carried(&mut self, value: Rvalue, ty: Type, scalar: ir::Type) -> Value {
+        match value {
+            Rvalue::Scalar(value) if self.code.ty(value) == scalar => value,
+            Rvalue::Scalar(value) if scalar.is_float() => self.code.convert(ir::Op::FConvert, scalar, value),
+            Rvalue::Scalar(value) if scalar == ir::Type::I64 => self.code.resize(value, scalar, false),
+            _ => {
+                let place = self.in_memory(value, ty);
+                self.load_bytes(place, scalar)
+            }
         }
-        let place = self.in_memory(value, ty);
-        self.load_bytes(place, scalar)
     }
 
     /// Without `=` and `+`, and with the register of a register variable in place of its letters.
     fn constraint(&self, operand: &AsmOperand) -> String {
-        match self.register_variable(operand.expr) {
-            Some(register) => {
-                let early = if operand.constraint.contains('&') { "&" } else { "" };
-                format!("{early}{{{}}}", register.trim_start_matches('%'))
+        let text = &operand.constraint;
+        let variable = self.register_variable(operand.expr);
+        // Nothing needs putting in the frame pointer that was just read from it.
+        let is_bound = |&local: &LocalId| !(self.mirrors_register(local) && names(self.register_name(local), "rbp"));
+        match variable.filter(is_bound) {
+            Some(local) if !text.contains('@') && matched_outputs(text).next().is_none() => {
+                let early = if text.contains('&') { "&" } else { "" };
+                format!("{early}{{{}}}", self.register_name(local))
             }
-            None => operand.constraint.replace(['=', '+'], ""),
+            _ => text.replace(['=', '+'], ""),
         }
     }
 
-    fn register_variable(&self, id: ExprId) -> Option<&str> {
+    fn register_variable(&self, id: ExprId) -> Option<LocalId> {
         match self.body[id].kind {
             ExprKind::Load(place) => self.register_variable(place),
-            ExprKind::Local(local) => self.body[local].register.map(|name| self.names.get(name)),
+            ExprKind::Local(local) => self.body[local].register.map(|_| local),
             _ => None,
         }
     }
+
+    fn register_name(&self, local: LocalId) -> &str {
+        self.body[local].register.map_or("", |name| self.names.get(name).trim_start_matches(['%', '#']))
+    }
+
+    /// Whether the variable stands for whatever its register holds, since the program never gives it a value.
+    fn mirrors_register(&self, local: LocalId) -> bool {
+        !self.body[local].flags.contains(LocalFlags::ASSIGNED) || names(self.register_name(local), "rsp")
+    }
+
+    /// Before a read of a register variable. Says whether it mirrors its register.
+    #[cold]
+    pub(super) fn refresh_register_variable(&mut self, local: LocalId) -> bool {
+        let mirrors = self.mirrors_register(local);
+        if mirrors && !self.copy_from_register(local, false) {
+            let name = self.register_name(local);
+            self.error(format!("reading the register '{name}' through this variable is not supported"));
+        }
+        mirrors
+    }
+
+    /// Gives a register variable what its register holds, if that can be done. A `pure` copy is dropped when unused.
+    #[cold]
+    pub(super) fn copy_from_register(&mut self, local: LocalId, pure: bool) -> bool {
+        let name = self.register_name(local);
+        let Some(scalar) = self.register_type(self.body[local].ty) else { return false };
+        let general = PAIRED_REGISTERS.concat().into_iter().chain(["rsp"]).find(|&full| names(name, full));
+        let is_vector = name.strip_prefix("xmm").and_then(|it| it.parse().ok()).is_some_and(|number: u8| number < 16);
+        let (template, constraint) = match general {
+            Some(full) if scalar.bits() <= 64 => (format!("movq %%{full}, %q0"), "r"),
+            None if is_vector && !matches!(scalar, ir::Type::F80 | ir::Type::I128) => {
+                (format!("movaps %%{name}, %0"), "x")
+            }
+            _ => return false,
+        };
+        let operands = vec![operand(constraint.into(), scalar, None).0];
+        let asm = InlineAsm { template: template.into_bytes(), pure, operands, ..InlineAsm::default() };
+        let value = self.emit_asm(asm, &[])[0];
+        let place = self.local_place(local);
+        self.store_bytes(place, value);
+        true
+    }
 }
 
-/// Whether the registers might run out, so that operands which allow memory should go there.
-fn is_crowded(asm: &Asm) -> bool {
-    let is_general =
-        |name: &&String| !name.contains("mm") && !name.contains("st") && !["memory", "cc"].contains(&name.as_str());
-    asm.outputs.len() + asm.inputs.len() + asm.clobbers.iter().filter(is_general).count() > REGISTERS
+/// Whether `name` is that of the general register `full`, or of a part of it.
+fn names(name: &str, full: &str) -> bool {
+    let stem = &full[1..];
+    if stem.starts_with(|it: char| it.is_ascii_digit()) {
+        return name.trim_end_matches(['d', 'w', 'b']) == full;
+    }
+    let low_byte = name.strip_suffix('l').is_some_and(|rest| rest == stem.trim_end_matches('x'));
+    low_byte || name.strip_prefix(['r', 'e']).unwrap_or(name) == stem
 }
 
-/// Whether an input asks to be in the same register as this output.
+/// Whether the constraint has one of the letters. A register's name counts as the letter of its class.
+fn allows(constraint: &str, letters: &str) -> bool {
+    let class = match constraint.split_once(['{', '@']) {
+        None => constraint,
+        Some((_, name)) if name.starts_with("st") => "f",
+        Some((_, name)) if name.contains("mm") => "x",
+        Some(_) => "r",
+    };
+    class.contains(|letter| letters.contains(letter))
+}
+
+/// The outputs that a constraint names, in any of its alternatives.
+fn matched_outputs(constraint: &str) -> impl Iterator<Item = usize> {
+    let letters = constraint.split('{').next().unwrap_or(constraint);
+    letters.split(|it: char| !it.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
+}
+
+/// Whether an input asks to be in the same place as this output.
 fn is_matched(asm: &Asm, output: usize) -> bool {
-    asm.inputs.iter().any(|input| input.constraint.trim_start_matches('%').parse() == Ok(output))
+    asm.inputs.iter().any(|input| matched_outputs(&input.constraint).any(|number| number == output))
 }
 
-/// The template of an `asm goto` with so many operands, after one more output has been put behind its own.
-fn with_stubs(asm: &Asm, operands: usize) -> String {
-    let output = asm.outputs.len();
+/// The constraint of an upper half, which matches the upper half of an output. Without one it is free.
+fn renumbered(constraint: &str, upper_number: impl Fn(usize) -> Option<usize>) -> String {
+    let alternative = |text: &str| match matched_outputs(text).next() {
+        Some(output) => upper_number(output).map_or("r".into(), |number| number.to_string()),
+        None => text.to_owned(),
+    };
+    constraint.split(',').map(alternative).collect::<Vec<String>>().join(",")
+}
+
+/// The template of an `asm goto`, whose labels are numbered from `first_label`. The stubs write to operand `output`.
+fn with_stubs(asm: &Asm, first_label: usize, output: usize) -> String {
     let mut text = String::new();
     let mut rest = asm.template.as_str();
     while let Some((before, after)) = rest.split_once('%') {
         let modifier = usize::from(after.starts_with(|it: char| it.is_ascii_alphabetic() || it == '%'));
         let digits = after[modifier..].bytes().take_while(u8::is_ascii_digit).count();
         let number = after[modifier..modifier + digits].parse::<usize>().ok().filter(|_| !after.starts_with('%'));
-        _ = match number {
-            Some(number) if number >= operands => write!(text, "{before}.Lgoto%=_{}", number - operands + 1),
-            Some(number) => write!(text, "{before}%{}{}", &after[..modifier], number + usize::from(number >= output)),
+        _ = match number.and_then(|number| number.checked_sub(first_label)) {
+            Some(label) => write!(text, "{before}.Lgoto%=_{}", label + 1),
             None => write!(text, "{before}%{}", &after[..modifier + digits]),
         };
         rest = &after[modifier + digits..];

@@ -83,6 +83,11 @@ impl Lowerer<'_> {
                 self.code.location = expr.loc;
                 if self.body[object].ty.is_atomic() {
                     self.load_atomically(place, expr.ty)
+                } else if let ExprKind::Local(local) = self.body[object].kind
+                    && self.body[local].register.is_some()
+                    && self.refresh_register_variable(local)
+                {
+                    self.load(place, expr.ty)
                 } else {
                     let value = self.load(place, expr.ty);
                     self.outline_read(object, value);

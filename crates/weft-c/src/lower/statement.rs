@@ -111,6 +111,9 @@ impl Lowerer<'_> {
             let address = self.address(place);
             self.code.block_operation(Op::MemSet, address, fill, size, Access::PLAIN);
         }
+        if variable.register.is_some() && initializer.is_none() && self.code.is_reachable() {
+            self.copy_from_register(local, true);
+        }
         if let Some(initializer) = initializer.filter(|_| self.code.is_reachable()) {
             self.initialize(local, initializer);
         }

@@ -23,6 +23,8 @@ bitflags! {
         /// An attribute says that it may go unused.
         const MAYBE_UNUSED = 8;
         const CONSTEXPR = 16;
+        /// It is bound to a register, and the program gives it a value somewhere.
+        const ASSIGNED = 1 << 8;
         /// Its own initializer takes its address.
         const ADDRESS_TAKEN_EARLY = 1 << 8;
         /// `-ftrivial-auto-var-init` leaves it alone.

@@ -130,7 +130,7 @@ impl Splitter<'_> {
         let replacement = match instruction.op {
             Op::Asm | Op::Project => {
                 return Err(Unsupported::new(
-                    "a 128-bit integer in an asm register is not supported",
+                    "an operand of 'asm' has at most 64 bits in a general register",
                     builder.location,
                 ));
             }

@@ -6,3 +6,4 @@ mod operand;
 mod template;
 
 pub use function::{TemplateError, print, print_noting};
+pub(crate) use template::Spelling;

@@ -1,15 +1,83 @@
 //! Fills in the template of an extended `asm`, with GCC's operand modifiers.
 
+use weft_ir::Type;
 use weft_mach::{Mem, Operand};
 
 use super::operand::{Printer, register_name};
-use crate::table::Width;
 use crate::table::registers::{HIGH_BYTE_NAMES, VECTOR};
 
-/// The size that marks an address as a constant rather than a place.
-const CONSTANT_ADDRESS: i64 = 0;
-/// The size that marks an immediate as a position in the x87 stack.
-const STACK_POSITION: i64 = 10;
+/// What the template needs to know of an operand beside its place. In the instruction it is a number before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    /// Of so many bytes; also a vector.
+    Integer(u8),
+    Float(u8),
+    /// The operand is an address as a constant, not the memory there.
+    ConstantAddress,
+    /// The immediate is a depth in the x87 stack.
+    StackPosition,
+    /// The template cannot name it.
+    Nothing,
+}
+
+impl Spelling {
+    /// Added to the size of a float.
+    const FLOAT: i64 = 32;
+
+    pub fn of(ty: Type) -> Spelling {
+        let bytes = ty.bytes().max(1) as u8;
+        if ty.is_float() { Spelling::Float(bytes) } else { Spelling::Integer(bytes) }
+    }
+
+    fn from_number(number: i64) -> Spelling {
+        match number {
+            0 => Spelling::ConstantAddress,
+            -1 => Spelling::StackPosition,
+            -2 => Spelling::Nothing,
+            Self::FLOAT.. => Spelling::Float((number - Self::FLOAT) as u8),
+            _ => Spelling::Integer(number as u8),
+        }
+    }
+
+    fn bytes(self) -> u8 {
+        if let Spelling::Integer(bytes) | Spelling::Float(bytes) = self { bytes } else { 8 }
+    }
+
+    /// For `%z`.
+    fn suffix(self, operand: Operand) -> Option<&'static str> {
+        match self {
+            Spelling::Integer(1) => Some("b"),
+            Spelling::Integer(2) => Some("w"),
+            Spelling::Integer(4) => Some("l"),
+            Spelling::Integer(8) => Some("q"),
+            _ => self.x87_suffix(operand),
+        }
+    }
+
+    /// For `%Z`.
+    fn x87_suffix(self, operand: Operand) -> Option<&'static str> {
+        match (self, operand) {
+            (Spelling::StackPosition, _) => Some(""),
+            (Spelling::Integer(2) | Spelling::Float(4), Operand::Mem(_)) => Some("s"),
+            (Spelling::Integer(4) | Spelling::Float(8), Operand::Mem(_)) => Some("l"),
+            (Spelling::Integer(8), Operand::Mem(_)) => Some("q"),
+            (Spelling::Float(_), Operand::Mem(_)) => Some("t"),
+            _ => None,
+        }
+    }
+}
+
+impl From<Spelling> for Operand {
+    fn from(spelling: Spelling) -> Operand {
+        Operand::Imm(match spelling {
+            Spelling::Integer(bytes) => bytes.into(),
+            Spelling::Float(bytes) => Spelling::FLOAT + i64::from(bytes),
+            Spelling::ConstantAddress => 0,
+            Spelling::StackPosition => -1,
+            Spelling::Nothing => -2,
+        })
+    }
+}
 
 impl Printer<'_> {
     /// `operands` are those after the template, and `serial` tells this `asm` from the function's others.
@@ -44,7 +112,13 @@ impl Printer<'_> {
                 self.text.number(u64::from(self.symbol.as_u32()) << 24 | u64::from(serial));
                 return Ok(rest);
             }
-            [b';', rest @ ..] => return Ok(rest),
+            // Prefixes that this target does without.
+            [b';' | b'^' | b'!' | b'+', rest @ ..] => return Ok(rest),
+            // The letter in `vextractf128` that AVX2 would make an `i`.
+            [b'~', rest @ ..] => {
+                self.text.put("f");
+                return Ok(rest);
+            }
             [letter, rest @ ..] if letter.is_ascii_alphabetic() => (Some(*letter), rest),
             [b'0'..=b'9', ..] => (None, text),
             _ => return Err("invalid %-code in 'asm'".into()),
@@ -56,33 +130,41 @@ impl Printer<'_> {
         let number =
             digits.iter().fold(0usize, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()));
         let mut numbered = operands.chunks_exact(2).map_while(|pair| match *pair {
-            [Operand::Imm(size), operand] => Some((size, operand)),
+            [Operand::Imm(number), operand] => Some((Spelling::from_number(number), operand)),
             _ => None,
         });
-        let (size, operand) = numbered.nth(number).ok_or("operand number out of range in 'asm'")?;
-        match self.modified(modifier, size, operand) {
+        let (spelling, operand) = numbered.nth(number).ok_or("operand number out of range in 'asm'")?;
+        match self.modified(modifier, spelling, operand) {
             Some(()) => Ok(rest),
             None => Err(format!("invalid operand for code '{}' in 'asm'", char::from(modifier.unwrap_or(b'%')))),
         }
     }
 
     /// None if the modifier does not suit the operand.
-    fn modified(&mut self, modifier: Option<u8>, size: i64, operand: Operand) -> Option<()> {
-        let is_constant_address = size == CONSTANT_ADDRESS;
+    fn modified(&mut self, modifier: Option<u8>, spelling: Spelling, operand: Operand) -> Option<()> {
+        let is_constant_address = spelling == Spelling::ConstantAddress;
         match (modifier, operand) {
-            (Some(b'z'), _) => _ = self.text.put([b"bwlq"[Width::from_bytes(size as u32) as usize]]),
+            _ if spelling == Spelling::Nothing => return None,
+            (Some(b'z'), _) => _ = self.text.put(spelling.suffix(operand)?),
+            (Some(b'Z'), _) => _ = self.text.put(spelling.x87_suffix(operand)?),
             (Some(letter @ (b'B' | b'W' | b'L' | b'Q' | b'S' | b'T')), _) => {
-                self.text.put([letter.to_ascii_lowercase()]);
+                // `Q` is for a double on the x87.
+                self.text.put([if letter == b'Q' { b'l' } else { letter.to_ascii_lowercase() }]);
             }
             (Some(b'A'), _) => {
                 self.text.put("*");
-                self.modified(None, size, operand)?;
+                self.modified(None, spelling, operand)?;
             }
             (None | Some(b'l'), Operand::Block(block)) => self.block(block),
-            (None | Some(b'y'), Operand::Imm(position)) if size == STACK_POSITION => {
+            (_, Operand::Imm(position)) if spelling == Spelling::StackPosition => {
                 self.text.put("%st(").number(position).put(")");
             }
-            (Some(b'c' | b'P' | b'p' | b'a'), Operand::Imm(value)) => _ = self.text.number(value),
+            (Some(b'c' | b'P' | b'p' | b'a' | b'E'), Operand::Imm(value)) => _ = self.text.number(value),
+            (Some(b's'), Operand::Imm(value)) => _ = self.text.put("$").number(value).put(", "),
+            (Some(b'n'), Operand::Mem(mem)) if is_constant_address => {
+                self.text.put("-");
+                self.displacement(mem);
+            }
             (Some(b'n'), Operand::Imm(value)) => _ = self.text.number(value.wrapping_neg()),
             (Some(b'c' | b'P' | b'p' | b'l'), Operand::Mem(mem)) if is_constant_address => _ = self.displacement(mem),
             (Some(b'P' | b'p'), Operand::Mem(mem)) if mem.base.is_none() && mem.index.is_none() => {
@@ -92,17 +174,21 @@ impl Printer<'_> {
             (Some(b'H'), Operand::Mem(mem)) => {
                 self.address(Mem { displacement: mem.displacement.checked_add(8)?, ..mem });
             }
-            (_, Operand::Extra(reg, _) | Operand::Reg(reg)) => self.modified_register(modifier, size as u8, reg)?,
+            (_, Operand::Extra(reg, _) | Operand::Reg(reg)) => {
+                self.modified_register(modifier, spelling.bytes(), reg)?
+            }
             // Sizes concern registers alone.
-            (None | Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'g' | b'X'), _) => match operand {
-                Operand::Imm(value) => _ = self.text.put("$").number(value),
-                Operand::Mem(mem) if is_constant_address => {
-                    self.text.put("$");
-                    self.displacement(mem);
+            (None | Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'g' | b'X' | b'd' | b'y'), _) => {
+                match operand {
+                    Operand::Imm(value) => _ = self.text.put("$").number(value),
+                    Operand::Mem(mem) if is_constant_address => {
+                        self.text.put("$");
+                        self.displacement(mem);
+                    }
+                    Operand::Mem(mem) => self.address(mem),
+                    _ => return None,
                 }
-                Operand::Mem(mem) => self.address(mem),
-                _ => return None,
-            },
+            }
             _ => return None,
         }
         Some(())
@@ -111,7 +197,7 @@ impl Printer<'_> {
     fn modified_register(&mut self, modifier: Option<u8>, bytes: u8, reg: weft_mach::Reg) -> Option<()> {
         let physical = reg.as_physical()?;
         match modifier {
-            None | Some(b'X' | b'P' | b'x') => self.register(reg, bytes),
+            None | Some(b'X' | b'P' | b'p' | b'x' | b'd' | b'y') => self.register(reg, bytes),
             Some(b'b') => self.register(reg, 1),
             Some(b'w') => self.register(reg, 2),
             Some(b'k') => self.register(reg, 4),
