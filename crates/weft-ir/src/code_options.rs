@@ -24,6 +24,10 @@ bitflags! {
         const STACK_CLASH_PROTECTION = 1 << 7;
         /// The targets of indirect jumps and calls are marked.
         const CF_PROTECTION = 1 << 8;
+        /// A caller may have aligned the stack to only eight bytes.
+        const REALIGN_STACK = 1 << 9;
+        /// Slots last until the function returns, also those of the bodies that it takes in.
+        const NO_SLOT_REUSE = 1 << 10;
     }
 }
 
@@ -66,6 +70,7 @@ impl CodeOptions {
     pub fn admit(self, callee: CodeOptions, has_frame: bool) -> bool {
         let mut kept =
             CodeFlags::NO_RED_ZONE | CodeFlags::NO_TAIL_CALLS | CodeFlags::NO_PLT | CodeFlags::NO_JUMP_TABLES;
+        kept.set(CodeFlags::NO_SLOT_REUSE, has_frame);
         kept.set(CodeFlags::STACK_CLASH_PROTECTION, has_frame);
         let protector_matters = has_frame || callee.stack_protector == Some(StackProtector::All);
         self.has(callee.flags & kept) && (self.stack_protector == callee.stack_protector || !protector_matters)

@@ -15,6 +15,7 @@ mod lanes;
 mod merge;
 mod module;
 mod opcode;
+mod optimization;
 pub mod outline;
 mod pool;
 mod signature;
@@ -39,6 +40,7 @@ pub use lanes::{LaneKind, LaneOperation};
 pub use merge::merge_modules;
 pub use module::{Complaint, Initializer, Module};
 pub use opcode::{Class, Op};
+pub use optimization::{Level, Optimization};
 pub use signature::{ByValue, Signature};
 pub use symbols::{
     Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel, Visibility,

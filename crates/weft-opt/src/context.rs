@@ -47,6 +47,7 @@ impl Session {
             symbols,
             summaries,
             options,
+            module_level: options.level,
             pass: "",
             report: Report::default(),
             allowance: Allowance::default(),
@@ -62,7 +63,9 @@ impl Session {
         work: impl FnOnce(&mut Function, &mut Context<'_>) -> T,
     ) -> T {
         activity::enter_function(&symbols[func.symbol].name);
+        let options = self.options.for_function(func);
         let mut cx = self.context(symbols);
+        cx.options = &options;
         let result = work(func, &mut cx);
         self.report.lock().expect(UNPOISONED).absorb(cx.report);
         result
@@ -77,7 +80,10 @@ impl Session {
 pub struct Context<'a> {
     pub symbols: &'a Symbols,
     pub summaries: &'a Summaries,
+    /// Those of the function at hand.
     pub options: &'a Options,
+    /// The level of the functions that ask for none.
+    pub module_level: Level,
     /// The name of the pass that is running.
     pub pass: &'static str,
     pub report: Report,

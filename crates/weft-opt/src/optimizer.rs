@@ -70,9 +70,11 @@ impl Optimizer {
     }
 
     fn run_early(&mut self, module: &mut Module, workers: &dyn Workers) {
-        let is_forced = |func: &Function| module.symbols[func.symbol].has(Attributes::ALWAYS_INLINE);
+        let has_work = |func: &Function| {
+            module.symbols[func.symbol].has(Attributes::ALWAYS_INLINE) || func.own_level() > Some(Level::O0)
+        };
         if self.session.options.level == Level::O0 {
-            if !module.functions.iter().any(is_forced) {
+            if !module.functions.iter().any(has_work) {
                 return;
             }
             keep_statics(module);
@@ -83,9 +85,7 @@ impl Optimizer {
             }
             compact(func, cx);
         });
-        if self.session.options.enables(switch_tables::NAME, Level::Os) {
-            self.make_switch_tables(module);
-        }
+        self.make_switch_tables(module);
         self.measure(0, "before inlining", module);
         inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
         remove_inline_only(module);
@@ -97,7 +97,11 @@ impl Optimizer {
 
     /// Does the rest for one function, which is then ready for the back end. May run in parallel.
     pub fn finish(&self, func: &mut Function, symbols: &Symbols) {
-        let stage = if self.session.options.only_passes.is_none() { pipeline::LATE } else { pipeline::REQUIRED };
+        let stage = match func.own_level() {
+            _ if self.session.options.only_passes.is_some() => pipeline::REQUIRED,
+            Some(Level::O0) => pipeline::UNOPTIMIZED,
+            _ => pipeline::LATE,
+        };
         self.session.with_context(func, symbols, |func, cx| {
             run_stage(stage, func, cx);
             compact(func, cx);

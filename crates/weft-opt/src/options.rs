@@ -1,18 +1,10 @@
 //! What the command line asks of the optimizer.
 
+use crate::pipeline::switch_named;
 use crate::watch::Watch;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    /// Only forced inlining, and the settling of hints.
-    #[default]
-    O0,
-    O1,
-    /// As `O2`, without what makes code larger.
-    Os,
-    O2,
-    O3,
-}
+use std::borrow::Cow;
+use weft_ir::Function;
+pub use weft_ir::Level;
 
 /// A `--param` that the optimizer understands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +48,15 @@ pub struct Options {
 impl Options {
     pub fn param(&self, param: Param) -> &'static str {
         self.params.iter().rfind(|chosen| chosen.0 == param).map_or(param.values[0], |chosen| chosen.1)
+    }
+
+    /// These options, with whatever the function asks for itself.
+    pub fn for_function(&self, func: &Function) -> Cow<'_, Options> {
+        let Some(own) = &func.optimization else { return Cow::Borrowed(self) };
+        let mut options = Options { level: own.level.unwrap_or(self.level), ..self.clone() };
+        // Stored IR may name a pass that this release lacks.
+        options.switches.extend(own.switches.iter().filter_map(|(name, on)| Some((switch_named(name)?, *on))));
+        Cow::Owned(options)
     }
 
     /// Whether a pass that is on from the level `from` runs.

@@ -29,6 +29,7 @@ passes! {
     KNOWN_SIZES "known-sizes" O1 [] crate::object_size::settle_known_sizes;
     OBJECT_SIZES "object-sizes" O1 [] crate::object_size::settle_object_sizes;
     HINTS "hints" O0 [] crate::hints::settle_hints;
+    DECIDED "decided" O0 [] crate::decided::follow_decided_branches;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     DEAD_STORES "dead-stores" O1 ["tree-dse"] crate::dead_stores::remove_dead_stores;
     ELIDE "elide" O1 [] crate::elide::elide_copies;
@@ -101,25 +102,41 @@ pub const LATE: &[Step] = &[
     Run(DIVIDE), Run(MERGE), Tidy(SIMPLIFY), Run(COUNTDOWN), Tidy(DEAD_CODE), Run(SINK),
 ];
 
+/// In place of [`LATE`], on a function that asks for no optimization in a unit that is optimized.
+pub const UNOPTIMIZED: &[Step] = &[Run(HINTS), Run(DECIDED)];
+
 /// What the back end needs even when `--passes` chooses the rest.
 pub const REQUIRED: &[Step] = &[Run(HINTS)];
 
 /// The name that stands for the inliner, which works on the whole module, in `--passes`.
 pub const INLINE: &str = "inline";
 
+/// The name under which learning what a function reads and writes is turned off.
+pub const SUMMARIES: &str = "summaries";
+
 /// The names that `--passes` takes.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
     PASSES.iter().map(|pass| pass.name).chain([INLINE, switch_tables::NAME])
 }
 
+/// Each of GCC's `-f` flags that switches a pass, with that pass.
+pub fn pass_flags() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let on_modules = [
+        ("inline", INLINE),
+        ("tree-switch-conversion", switch_tables::NAME),
+        ("ipa-modref", SUMMARIES),
+        ("ipa-pure-const", SUMMARIES),
+    ];
+    PASSES.iter().flat_map(|pass| pass.flags.iter().map(|&flag| (flag, pass.name))).chain(on_modules)
+}
+
 /// The pass that `-fFLAG` and `-fno-FLAG` switch.
 pub fn pass_for_flag(flag: &str) -> Option<&'static str> {
-    match flag {
-        "inline" => Some(INLINE),
-        "tree-switch-conversion" => Some(switch_tables::NAME),
-        "ipa-modref" | "ipa-pure-const" => Some("summaries"),
-        _ => PASSES.iter().find(|pass| pass.flags.contains(&flag)).map(|pass| pass.name),
-    }
+    pass_flags().find(|row| row.0 == flag).map(|row| row.1)
+}
+
+pub fn switch_named(name: &str) -> Option<&'static str> {
+    pass_names().chain([SUMMARIES]).find(|&known| known == name)
 }
 
 pub fn find(name: &str) -> Option<&'static Pass> {

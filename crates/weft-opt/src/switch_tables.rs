@@ -4,6 +4,7 @@
 //! most a few entries for each case.
 
 use crate::context::{Changed, Session};
+use crate::options::Level;
 use crate::supervise::{compact, supervise};
 use rustc_hash::FxHashSet;
 use weft_ir::{
@@ -35,6 +36,9 @@ struct Lookup {
 pub fn make_switch_tables(session: &Session, module: &mut Module) -> Changed {
     let (Module { functions, symbols, .. }, mut taken) = (module, None);
     for func in functions {
+        if session.options.only_passes.is_none() && !session.options.for_function(func).enables(NAME, Level::Os) {
+            continue;
+        }
         let lookups: Vec<Lookup> = func.blocks().filter_map(|block| plan(func, block)).collect();
         if lookups.is_empty() {
             continue;

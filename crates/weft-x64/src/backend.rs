@@ -6,7 +6,7 @@ use weft_mach::Finished;
 
 use crate::branch_targets;
 use crate::legalize::legalize;
-use crate::options::{Options, Unsupported};
+use crate::options::{Options, Unsupported, goal_at};
 use crate::protector;
 use crate::runtime::Runtime;
 use crate::select::select;
@@ -26,7 +26,8 @@ impl Backend {
 
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
-        let options = Options { features: self.options.features.within(func.flags), ..self.options };
+        let goal = func.own_level().map_or(self.options.goal, goal_at);
+        let options = Options { goal, features: self.options.features.within(func.flags), ..self.options };
         protector::settle(&mut func, options.goal);
         let selected =
             legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));

@@ -17,5 +17,5 @@ mod target;
 
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
-pub use options::{Features, FpMoves, Options, Unsupported};
+pub use options::{Features, FpMoves, Options, Unsupported, goal_at};
 pub use print::{TemplateError, print, print_noting};

@@ -1,7 +1,7 @@
 //! What the user may choose about the emitted code, and how the back end refuses a function.
 
 use weft_base::Loc;
-use weft_ir::FunctionFlags;
+use weft_ir::{FunctionFlags, Level};
 use weft_mach::Goal;
 
 bitflags::bitflags! {
@@ -71,6 +71,15 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options { goal: Goal::Speed, features: Features::empty(), fp_moves: FpMoves::Auto, check_allocation: false }
+    }
+}
+
+/// What the back end aims for at a level of optimization.
+pub fn goal_at(level: Level) -> Goal {
+    match level {
+        Level::O0 => Goal::CompileTime,
+        Level::Os => Goal::Size,
+        Level::O1 | Level::O2 | Level::O3 => Goal::Speed,
     }
 }
 

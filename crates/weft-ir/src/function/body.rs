@@ -6,6 +6,7 @@ use crate::code_options::{CodeOptions, SlotKind};
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
 use crate::flags::{Access, FunctionFlags, Promises};
 use crate::opcode::{Class, Op};
+use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
 use crate::signature::Signature;
 use crate::source::{Local, Origins};
@@ -24,6 +25,7 @@ pub struct Function {
     pub signature: Signature,
     pub flags: FunctionFlags,
     pub code_options: CodeOptions,
+    pub optimization: Option<Box<Optimization>>,
     /// Bit `i` is set if parameter `i` is `restrict`.
     pub restrict_parameters: u32,
     pub slots: PrimaryMap<Slot, SlotData>,
@@ -139,6 +141,7 @@ impl Function {
             signature,
             flags: FunctionFlags::empty(),
             code_options: CodeOptions::default(),
+            optimization: None,
             restrict_parameters: 0,
             slots: PrimaryMap::new(),
             labels: Vec::new(),
@@ -153,6 +156,12 @@ impl Function {
             graph_version: 0,
             pruned_version: 0,
         }
+    }
+
+    /// The level that it asks for, whatever the module's is.
+    #[inline]
+    pub fn own_level(&self) -> Option<Level> {
+        self.optimization.as_ref()?.level
     }
 
     #[inline]

@@ -60,6 +60,7 @@ impl Function {
         let mut new = Function::new(self.symbol, self.signature.clone());
         new.flags = self.flags;
         new.code_options = self.code_options;
+        new.optimization = self.optimization.take();
         new.restrict_parameters = self.restrict_parameters;
         new.values.reserve(self.values.values().filter(|data| data.op != Op::Forward).count());
         new.blocks.reserve_exact(order.len() - 1);

@@ -183,6 +183,13 @@ impl Printer<'_> {
         if let Some(protector) = func.code_options.stack_protector {
             put!(self, " stack_protector {}", protector.name());
         }
+        if let Some(level) = func.own_level() {
+            put!(self, " optimize {}", level.name());
+        }
+        for (pass, on) in func.optimization.iter().flat_map(|own| &own.switches) {
+            put!(self, " {} ", if *on { "with" } else { "without" });
+            self.string(pass.as_bytes());
+        }
         put!(self, " {{\n");
         for (slot, data) in &func.slots {
             put!(self, "    slot {slot} size {} align {}", data.size, data.align);

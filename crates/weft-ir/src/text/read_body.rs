@@ -12,6 +12,7 @@ use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
 use crate::lanes::{LaneKind, LaneOperation};
 use crate::opcode::Op;
+use crate::optimization::Level;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
 use crate::types::Type;
@@ -177,6 +178,14 @@ impl<'a> Body<'a, '_> {
         if input.keyword("stack_protector") {
             let protector = input.expect_word("`buffers`, `strong` or `all`", StackProtector::from_name)?;
             self.func.code_options.stack_protector = Some(protector);
+        }
+        if input.keyword("optimize") {
+            let level = input.expect_word("a level such as `O2`", Level::from_name)?;
+            self.func.optimization.get_or_insert_default().level = Some(level);
+        }
+        while let word @ ("with" | "without") = input.peek_word() {
+            input.expect_keyword(word)?;
+            self.func.optimization.get_or_insert_default().switches.push((input.text()?, word == "with"));
         }
         input.expect("{")?;
         input.end_line()

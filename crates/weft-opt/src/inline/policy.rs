@@ -87,12 +87,21 @@ pub fn eligibility(
             .code_options
             .admit(callee.code_options, !callee.slots.is_empty() || !callee.signature.by_value.is_empty())
         && cx.symbols.body_may_replace_call(callee.symbol)
-        && cx.options.enables("inline", Level::O1)
+        && options_allow(cx, caller, callee)
     {
         Eligibility::Optional
     } else {
         Eligibility::Never
     }
+}
+
+/// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.
+fn options_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool {
+    let options = cx.options.for_function(caller);
+    let is_spared = |(pass, on): &(String, bool)| *on || !options.enables(pass, Level::O0);
+    options.enables("inline", Level::O1)
+        && callee.own_level().unwrap_or(cx.module_level) != Level::O0
+        && callee.optimization.as_ref().is_none_or(|own| own.switches.iter().all(is_spared))
 }
 
 /// Whether a function that has one caller should go into it, if there is room.

@@ -12,7 +12,8 @@ use crate::workers::{self, Workers};
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use weft_ir::{
-    Attributes, Definition, Dominators, Frequencies, Function, Linkage, Loops, Module, Symbol, Symbols, Value,
+    Attributes, CodeFlags, Definition, Dominators, Frequencies, Function, Linkage, Loops, Module, Op, Symbol, Symbols,
+    Value,
 };
 
 /// What is run on a function that has taken something in.
@@ -91,6 +92,10 @@ fn finish(
     take_in: impl FnOnce(&mut Function, &mut Context<'_>) -> bool,
 ) {
     if supervise("inline", func, cx, take_in) {
+        if func.code_options.has(CodeFlags::NO_SLOT_REUSE) {
+            let ends: Vec<Value> = func.all_instructions().filter(|&it| func.op(it) == Op::EndLifetime).collect();
+            ends.into_iter().for_each(|end| func.remove(end));
+        }
         clean_up(func, cx);
         compact(func, cx);
     }

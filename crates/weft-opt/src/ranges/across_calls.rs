@@ -5,6 +5,7 @@
 //! functions that were told something new are asked again; those are the wrappers that pass ranges on.
 
 use crate::context::{Context, Session};
+use crate::options::Level;
 use crate::references::References;
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
@@ -97,7 +98,8 @@ fn find_wanted(module: &Module) -> Vec<Wanted> {
         let may_gain_callers =
             data.name.starts_with("mem") || data.name.starts_with("__") || !module.assembly.is_empty();
         let is_private = data.is_local() && !references.is_address_taken(func.symbol) && !may_gain_callers;
-        if symbols.definition_is_final(func.symbol) && !data.has(Attributes::OPAQUE | Attributes::RETURNS_TWICE) {
+        let is_opaque = data.has(Attributes::OPAQUE | Attributes::RETURNS_TWICE) || func.own_level() == Some(Level::O0);
+        if symbols.definition_is_final(func.symbol) && !is_opaque {
             let is_arbitrary = |end| looks_arbitrary(func, func.operand(end, 0), SEARCH_DEPTH);
             let result = has_range(func.signature.result_type())
                 && (func.value_count() <= SMALL || !returns(func).any(is_arbitrary));

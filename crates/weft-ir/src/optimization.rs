@@ -1,0 +1,37 @@
+//! How much to optimize: for a whole module, and for a function that asks for something else.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Only forced inlining, and the settling of hints.
+    #[default]
+    O0,
+    O1,
+    /// As `O2`, without what makes code larger.
+    Os,
+    O2,
+    O3,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::O0 => "O0",
+            Level::O1 => "O1",
+            Level::Os => "Os",
+            Level::O2 => "O2",
+            Level::O3 => "O3",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Level> {
+        [Level::O0, Level::O1, Level::Os, Level::O2, Level::O3].into_iter().find(|level| level.name() == name)
+    }
+}
+
+/// What one function asks of the optimizer, in place of what is asked for its module.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Optimization {
+    pub level: Option<Level>,
+    /// Passes turned on or off by name; the last word on each counts.
+    pub switches: Vec<(String, bool)>,
+}
