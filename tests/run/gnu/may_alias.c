@@ -19,7 +19,7 @@ typedef int narrow ANY;
 typedef narrow widened __attribute__((mode(DI)));
 typedef _Complex float pair ANY;
 struct ANY outer { struct { long cells[1]; } inner; };
-struct holder { after_name member; pair both; };
+struct holder { after_name member; };
 
 #define OVERWRITES(type, store)                                      \
     {                                                                \
@@ -44,6 +44,8 @@ int main(int count, char **words) {
     OVERWRITES(repeated, *p)
     OVERWRITES(late, *p)
     OVERWRITES(widened, *p)
+    OVERWRITES(pair, *p)
+    OVERWRITES(pair, __imag__ *p)
     OVERWRITES(struct outer, p->inner.cells[0])
     OVERWRITES(struct holder, p->member)
     OVERWRITES(__typeof__(*(after_name *)0), *p)

@@ -217,7 +217,7 @@ impl Checker<'_> {
     /// Checks what the first clause of a `for` has declared.
     pub fn check_loop_declarations(&mut self, loc: Loc) {
         if !self.since(Standard::C99) {
-            self.error(loc, "'for' loop initial declarations are only allowed in C99 or C11 mode");
+            return self.error(loc, "'for' loop initial declarations are only allowed in C99 or C11 mode");
         }
         let is_automatic = |entity| matches!(entity, Entity::Local(_) | Entity::Broken);
         let other = self.scopes.innermost().iter().find(|binding| !is_automatic(binding.entity)).copied();

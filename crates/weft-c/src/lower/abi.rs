@@ -46,7 +46,7 @@ impl Eightbytes {
             _ if !offset.is_multiple_of(size) => (Class::Memory, Class::Memory),
             TypeKind::Pointer(_) | TypeKind::NullPointer => (Class::Pointer, Class::Pointer),
             TypeKind::Float(kind) if kind.bits() == 80 => (Class::X87, Class::X87Upper),
-            TypeKind::Vector { element, lanes: 1 } if types.float(element).is_some() => (Class::Memory, Class::Memory),
+            TypeKind::Vector { .. } if is_lone_float(types, ty) => (Class::Memory, Class::Memory),
             TypeKind::Vector { .. } if size < 8 => (Class::Integer, Class::Integer),
             TypeKind::Float(_) | TypeKind::Vector { .. } => (Class::Sse, Class::SseUpper),
             _ => (Class::Integer, Class::Integer),
@@ -128,6 +128,11 @@ impl Eightbytes {
     }
 }
 
+/// Whether this is a vector of one floating number, which GCC passes in memory.
+fn is_lone_float(types: &Types, ty: Type) -> bool {
+    matches!(types.kind(ty), TypeKind::Vector { element, lanes: 1 } if types.float(element).is_some())
+}
+
 fn whole(ty: ir::Type, offset: u8) -> Piece {
     Piece { ty, offset, bytes: ty.bytes() as u8 }
 }
@@ -158,6 +163,7 @@ pub fn argument_pieces(types: &Types, ty: Type) -> Option<Pieces> {
 pub fn direct_type(types: &Types, ty: Type) -> Option<ir::Type> {
     match Shape::of(types, ty) {
         Shape::Scalar(ir::Type::I8 | ir::Type::I16) => Some(ir::Type::I32),
+        Shape::Scalar(ir::Type::V128) if is_lone_float(types, ty) => None,
         Shape::Scalar(scalar) if scalar != ir::Type::I128 => Some(scalar),
         _ => None,
     }
@@ -180,8 +186,13 @@ impl Passing {
         match direct_type(types, ty) {
             Some(scalar) => Passing::Direct(scalar),
             None if types.kind(ty) == TypeKind::Void => Passing::Split(Pieces::new()),
-            None => result_pieces(types, ty).map_or(Passing::Memory, Passing::Split),
+            None => result_pieces(types, ty).map_or_else(|| Passing::in_memory(types, ty), Passing::Split),
         }
+    }
+
+    /// A record that is all padding takes registers like any other, but no memory.
+    fn in_memory(types: &Types, ty: Type) -> Passing {
+        if types.is_all_padding(ty) { Passing::Split(Pieces::new()) } else { Passing::Memory }
     }
 
     /// The results in the IR's signature.
@@ -215,10 +226,10 @@ impl Registers {
             }
             return Passing::Direct(scalar);
         }
-        let Some(pieces) = argument_pieces(types, ty) else { return Passing::Memory };
+        let Some(pieces) = argument_pieces(types, ty) else { return Passing::in_memory(types, ty) };
         let (integers, vectors) = registers_needed(&pieces);
         if self.integer + integers > INTEGER_REGISTERS || self.vector + vectors > VECTOR_REGISTERS {
-            return Passing::Memory;
+            return Passing::in_memory(types, ty);
         }
         self.integer += integers;
         self.vector += vectors;

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
 
     /// Wraps a result to a type that has fewer bits than its storage.
     #[inline]
-    fn fit(&mut self, value: Value, ty: Type) -> Value {
+    pub(super) fn fit(&mut self, value: Value, ty: Type) -> Value {
         match self.types.kind(ty) {
             TypeKind::BitInt(integer) => self.code.wrap(value, integer.bits.into(), integer.signed),
             _ => value,
@@ -116,7 +116,7 @@ impl Lowerer<'_> {
             TypeKind::Void => Rvalue::Void,
             TypeKind::Record(_) | TypeKind::Array { .. } => value,
             TypeKind::Vector { .. } => self.reinterpret(value, from, to),
-            TypeKind::Bool => {
+            TypeKind::Bool | TypeKind::Enum(_) if self.types.is_bool(to) => {
                 let holds = self.is_true(value);
                 self.truth_as(holds, to).into()
             }

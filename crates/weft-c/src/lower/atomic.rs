@@ -137,17 +137,27 @@ impl Lowerer<'_> {
     pub(super) fn atomic_builtin(&mut self, builtin: Builtin, ty: Type, values: &[Value]) -> Rvalue {
         let order = values[values.len() - 1];
         match builtin {
-            Builtin::AtomicLoad => self.atomic_load(self.scalar_type(ty), values[0], order).into(),
+            Builtin::AtomicLoad => {
+                let value = self.atomic_load(self.scalar_type(ty), values[0], order);
+                self.fit(value, ty).into()
+            }
             Builtin::AtomicStore => {
                 self.atomic_store(values[0], values[1], order);
                 Rvalue::Void
             }
             Builtin::AtomicExchange => {
-                self.atomic_update(AtomicOperation::Exchange, "exchange", values[0], values[1], order).into()
+                let old = self.atomic_update(AtomicOperation::Exchange, "exchange", values[0], values[1], order);
+                self.fit(old, ty).into()
             }
             Builtin::AtomicCompareExchange => {
                 let stored = self.compare_exchange(values[0], Place::untyped(values[1]), values[2], [values[4], order]);
                 self.truth_as(stored, ty).into()
+            }
+            Builtin::AtomicFetchOp(op) | Builtin::AtomicOpFetch(op)
+                if let TypeKind::BitInt(_) = self.types.kind(ty) =>
+            {
+                let [old, new] = self.update_bit_precise(op, values[0], values[1], ty);
+                if builtin == Builtin::AtomicFetchOp(op) { old } else { new }.into()
             }
             Builtin::AtomicFetchOp(op) | Builtin::AtomicOpFetch(op) => {
                 let ((operation, plain, name), scalar) = (operations(op), self.scalar_type(ty));
@@ -166,6 +176,26 @@ impl Lowerer<'_> {
                 Rvalue::Void
             }
         }
+    }
+
+    /// Gives the old value and the new. One instruction would carry into the padding, and a later exchange that
+    /// expects the right value would fail.
+    fn update_bit_precise(&mut self, op: AtomicOp, pointer: Value, operand: Value, ty: Type) -> [Value; 2] {
+        let expected = self.copy_atomically(Place::untyped(pointer), ty);
+        let retry = self.code.add_block();
+        let end = self.code.add_block();
+        self.code.open(retry);
+        let old = self.load_scalar(expected, ty);
+        let mut new = self.code.binary(operations(op).1, old, operand);
+        if op == AtomicOp::Nand {
+            new = self.code.not(new);
+        }
+        new = self.fit(new, ty);
+        let order = self.sequential();
+        let stored = self.compare_exchange(pointer, expected, new, [order; 2]);
+        self.code.branch(stored, end.into(), retry.into(), None);
+        self.code.enter(end);
+        [old, new]
     }
 
     /// The integer or pointer as which an atomic object is accessed, if there is one of its size.
@@ -250,7 +280,8 @@ impl Lowerer<'_> {
 
     /// The operation that does a compound assignment in one step, if there is one.
     fn single_instruction(&self, update: Update) -> Option<AtomicOp> {
-        let is_plain = matches!(self.types.kind(update.ty), TypeKind::Int(_) | TypeKind::Enum(_));
+        let is_plain = matches!(self.types.kind(update.ty), TypeKind::Int(_) | TypeKind::Enum(_))
+            && !self.types.is_bool(update.ty);
         match update.op {
             _ if !is_plain || self.types.integer(update.computation).is_none() => None,
             BinaryOp::Add => Some(AtomicOp::Add),

@@ -158,7 +158,8 @@ impl Lowerer<'_> {
 
     pub(super) fn narrow_received(&mut self, value: Value, ty: Type) -> Value {
         let scalar = self.scalar_type(ty);
-        self.code.resize(value, scalar, false)
+        let narrow = self.code.resize(value, scalar, false);
+        self.fit(narrow, ty)
     }
 
     /// Whether each part of a complex number is one piece as it is.
@@ -186,7 +187,8 @@ impl Lowerer<'_> {
             [low, high] if self.shape(ty) == Shape::Scalar(ir::Type::I128) => {
                 let [low, high] = [low, high].map(|half| self.code.resize(half, ir::Type::I128, false));
                 let high = self.code.with_immediate(Op::Shl, high, 64);
-                self.code.binary(Op::Or, low, high).into()
+                let whole = self.code.binary(Op::Or, low, high);
+                self.fit(whole, ty).into()
             }
             [real, imaginary] if self.pieces_are_parts(ty, pieces) => Rvalue::Complex(real, imaginary),
             _ => {

@@ -7,7 +7,7 @@ use super::context::{Lowerer, Outcomes};
 use super::value::Rvalue;
 use crate::builtin::Builtin;
 use crate::tree::{CompareOp, ExprId, ExprKind, UnaryOp};
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 /// How often `__builtin_expect` is right, as GCC reckons.
 const EXPECTED_CHANCE: f32 = 0.9;
@@ -92,7 +92,7 @@ impl Lowerer<'_> {
 
     /// Whether converting gives zero exactly for zero.
     fn keeps_truth(&self, from: Type, to: Type) -> bool {
-        self.types.kind(to) == TypeKind::Bool
+        self.types.is_bool(to)
             || self.types.integer(from).zip(self.types.integer(to)).is_some_and(|(from, to)| from.bits <= to.bits)
     }
 

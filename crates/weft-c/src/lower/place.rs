@@ -72,6 +72,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Part { base, imaginary } => {
                 let whole = self.place(base);
+                let whole = self.place_of_parts(whole, self.body[base].ty);
                 whole.advanced(if imaginary { self.size(expr.ty) } else { 0 })
             }
             ExprKind::CompoundLiteral { local, initializer } => self.initialize(local, initializer),
@@ -163,7 +164,11 @@ impl Lowerer<'_> {
     pub(super) fn load_scalar(&mut self, place: Place, ty: Type) -> Value {
         match place.bit_field {
             Some(field) => self.load_bit_field(place, field, ty),
-            None => self.load_tagged(place, self.scalar_type(ty), self.tag(place, ty)),
+            None => {
+                // The padding of a `_BitInt` may hold anything.
+                let value = self.load_tagged(place, self.scalar_type(ty), self.tag(place, ty));
+                self.fit(value, ty)
+            }
         }
     }
 
@@ -174,12 +179,18 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The parts of a complex number have a plain type, so the place must remember `may_alias` for them.
+    fn place_of_parts(&self, place: Place, complex: Type) -> Place {
+        if self.types.may_alias(complex) { place.without_type() } else { place }
+    }
+
     /// A plain read, even of an atomic type.
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Rvalue {
         match self.shape(ty) {
             Shape::Void => Rvalue::Void,
             Shape::Scalar(_) => self.load_scalar(place, ty).into(),
             Shape::Complex(part) => {
+                let place = self.place_of_parts(place, ty);
                 Rvalue::Complex(self.load_scalar(place, part), self.load_scalar(place.advanced(self.size(part)), part))
             }
             Shape::Memory if place.volatile => self.snapshot(Rvalue::Memory(place), ty),
@@ -193,6 +204,7 @@ impl Lowerer<'_> {
             (Rvalue::Void, _) => {}
             (Rvalue::Scalar(value), _) => self.store_scalar(place, ty, value),
             (Rvalue::Complex(real, imaginary), TypeKind::Complex(part)) => {
+                let place = self.place_of_parts(place, ty);
                 self.store_scalar(place, part, real);
                 self.store_scalar(place.advanced(self.size(part)), part, imaginary);
             }

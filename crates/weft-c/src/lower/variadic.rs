@@ -44,6 +44,9 @@ impl Lowerer<'_> {
     }
 
     fn next_on_stack(&mut self, list: Place, ty: Type) -> Value {
+        if self.types.is_all_padding(ty) {
+            return self.temporary(ty).base;
+        }
         let member = list.advanced(STACK_AREA);
         let mut address = self.load_bytes(member, ir::Type::PTR);
         let align = i64::from(abi::stack_align(self.types, ty));

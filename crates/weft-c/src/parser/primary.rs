@@ -189,6 +189,9 @@ impl Parser<'_> {
             } else if self.eat(TokenKind::Dot) {
                 let (name, at) = self.expect_identifier()?;
                 self.check.member(place, name, at)
+            } else if self.check.class_of(place) == Class::Array && self.eat(TokenKind::Arrow) {
+                let (name, at) = self.expect_identifier()?;
+                self.check.arrow(place, name, at)
             } else {
                 break;
             };

@@ -15,11 +15,13 @@ use crate::unit::GlobalFlags;
 enum Item {
     Declaration,
     Expression,
+    /// A semicolon alone.
+    Empty,
     Other,
 }
 
 impl Parser<'_> {
-    /// Parses up to the closing brace of a block, and tells whether its last item is an expression.
+    /// Parses up to the closing brace of a block, and tells whether its last item, empty ones aside, is an expression.
     pub fn block_items(&mut self) -> Parsed<bool> {
         while self.eat_keyword(Keyword::Label) {
             loop {
@@ -32,6 +34,7 @@ impl Parser<'_> {
             self.expect(TokenKind::Semi)?;
         }
         let (point, mut last) = (self.checkpoint(), Item::Declaration);
+        let mut ends_in_expression = false;
         while !self.at(TokenKind::RBrace) {
             if self.at(TokenKind::Eof) {
                 return self.expected("declaration or statement");
@@ -42,8 +45,11 @@ impl Parser<'_> {
                 self.mixed_declaration(loc);
             }
             last = item;
+            if item != Item::Empty {
+                ends_in_expression = item == Item::Expression;
+            }
         }
-        Ok(last == Item::Expression)
+        Ok(ends_in_expression)
     }
 
     fn mixed_declaration(&mut self, loc: Loc) {
@@ -116,7 +122,8 @@ impl Parser<'_> {
                 .map(|()| Item::Declaration);
         }
         if !self.at_declaration() && self.keyword != Some(Keyword::StaticAssert) && !self.at_unknown_type() {
-            return self.statement(&attributes);
+            let item = self.statement(&attributes)?;
+            return Ok(if is_labelled && item == Item::Empty { Item::Other } else { item });
         }
         if !in_block {
             return self.expected("expression");
@@ -151,6 +158,7 @@ impl Parser<'_> {
                     self.check.emit(StmtKind::Empty, loc);
                 }
                 self.advance();
+                return Ok(Item::Empty);
             }
             (TokenKind::LBrace, _) => {
                 let block = self.block(Self::braced_items)?;
@@ -175,13 +183,21 @@ impl Parser<'_> {
                 let value = self.check.value(expression);
                 self.check.emit(StmtKind::Expr(value), loc);
                 self.expect(TokenKind::Semi)?;
-                if !self.at(TokenKind::RBrace) || self.peek().kind != TokenKind::RParen {
+                if !self.may_end_statement_expression() {
                     self.check.note_expression_statement(value);
                 }
                 return Ok(Item::Expression);
             }
         }
         Ok(Item::Other)
+    }
+
+    fn may_end_statement_expression(&mut self) -> bool {
+        match self.token.kind {
+            TokenKind::RBrace => self.peek().kind == TokenKind::RParen,
+            TokenKind::Semi => matches!(self.peek().kind, TokenKind::Semi | TokenKind::RBrace),
+            _ => false,
+        }
     }
 
     fn braced_items(&mut self) -> Parsed<()> {
@@ -199,14 +215,29 @@ impl Parser<'_> {
         outcome.map(|()| block)
     }
 
+    /// The same for what has no braces, and is a block only since C99. Before, it declares in the enclosing scope.
+    fn implicit_block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
+        let depth = self.check.scopes.depth();
+        self.block(|this| {
+            if !this.check.since(Standard::C99) {
+                this.check.scopes.close_to(depth);
+            }
+            parse(this)
+        })
+    }
+
     fn scoped(&mut self, parse: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let statement = self.block(parse)?;
+        let statement = self.implicit_block(parse)?;
         self.check.function.statements.push(statement);
         Ok(())
     }
 
     fn sub_statement(&mut self) -> Parsed<StmtId> {
-        self.block(|this| if this.at(TokenKind::LBrace) { this.braced_items() } else { this.item(false).map(drop) })
+        if self.at(TokenKind::LBrace) {
+            self.block(Self::braced_items)
+        } else {
+            self.implicit_block(|this| this.item(false).map(drop))
+        }
     }
 
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
@@ -221,7 +252,9 @@ impl Parser<'_> {
         let mut arms = SmallVec::<[_; 2]>::new();
         let last = loop {
             let loc = self.advance();
-            self.check.scopes.open();
+            if self.check.since(Standard::C99) {
+                self.check.scopes.open();
+            }
             let condition = self.controlling_expression()?;
             let is_bare_if = self.keyword == Some(Keyword::If);
             let then = self.sub_statement()?;
@@ -291,7 +324,13 @@ impl Parser<'_> {
         let loc = self.advance();
         self.expect(TokenKind::LParen)?;
         let is_extension = self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension();
-        if is_extension || self.at_declaration() || self.at_standard_attributes() || self.at_unknown_type() {
+        let is_assertion = self.keyword == Some(Keyword::StaticAssert);
+        if is_extension
+            || is_assertion
+            || self.at_declaration()
+            || self.at_standard_attributes()
+            || self.at_unknown_type()
+        {
             self.declaration(Attributes::default())?;
             self.check.check_loop_declarations(loc);
         } else if let Some(first) = self.clause(TokenKind::Semi)? {

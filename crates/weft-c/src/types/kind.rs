@@ -236,7 +236,8 @@ pub enum TypeKind {
     Bool,
     Int(IntKind),
     /// `_BitInt(N)`, and the type in which GCC computes with a bit-field wider than `int`. A value fills the type's
-    /// whole size, extended by its sign, so each conversion and operation must wrap its result to `bits`.
+    /// whole size, extended by its sign, so each conversion and operation must wrap its result to `bits`. So must a
+    /// load, a parameter and the result of a call: the ABI leaves the padding unspecified.
     BitInt(Integer),
     Enum(EnumId),
     Float(FloatKind),

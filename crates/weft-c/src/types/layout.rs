@@ -72,7 +72,11 @@ impl Types {
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).unwrap_or(u64::MAX);
         self.measure_runs(first_field, size, is_union);
+        let is_all_padding = members
+            .iter()
+            .all(|member| member.name.is_none() && member.width.is_some() || self.is_all_padding(member.ty));
         let record = &mut self.records[id];
+        record.is_all_padding = is_all_padding;
         (record.first_field, record.field_count) = (first_field as u32, members.len() as u32);
         (record.size, record.align, record.complete) = (size, align, true);
         (record.has_const_member, record.has_volatile_member) = (has_const, has_volatile);

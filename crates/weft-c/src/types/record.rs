@@ -54,6 +54,8 @@ pub struct Record {
     pub transparent: bool,
     /// `aligned` or `_Alignas` had a say in its alignment, at any depth.
     pub has_explicit_alignment: bool,
+    /// It has no members but unnamed bit-fields and those that are all padding themselves.
+    pub is_all_padding: bool,
     /// Itself, unless it repeats a definition in the same scope, as C23 allows.
     pub original: RecordId,
     /// The anonymous member whose type this is.

@@ -149,6 +149,7 @@ impl Types {
             may_alias: false,
             transparent: false,
             has_explicit_alignment: false,
+            is_all_padding: false,
             original: self.records.next_key(),
             holder: None,
             has_const_member: false,
@@ -280,6 +281,11 @@ impl Types {
             TypeKind::Enum(id) => self.enums[id].may_alias,
             _ => false,
         }
+    }
+
+    /// Whether an array or a record holds no value at all.
+    pub fn is_all_padding(&self, ty: Type) -> bool {
+        self.size(ty) == Some(0) || self.record(self.innermost(ty)).is_some_and(|record| record.is_all_padding)
     }
 
     /// Whether `aligned` or `_Alignas` had a say in the alignment of the type or of a part of it.
