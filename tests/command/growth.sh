@@ -87,3 +87,12 @@ small=$(paths_judged 3000)
     echo 'U60 pass(U60 u) { return u; }'
 } >in.c
 weft -O2 -c in.c
+
+# Threading a run of related tests makes two tracks, and each variable would need a parameter all along both.
+guarded() {
+    start
+    repeat "$1" 'unsigned v%d = 0; if (x > %d) v%d = draw();\n'
+    repeat "$1" 'if (x > %d) note(v%d);\n'
+    echo 'return 0; }'
+}
+grows_linearly guarded optimized

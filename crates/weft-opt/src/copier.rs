@@ -7,6 +7,7 @@
 //!
 //! Cost: the size of each copy, and one walk of the function per batch.
 
+use crate::cost::tapered;
 use crate::rebind::{Sighting, rebind};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
@@ -14,8 +15,10 @@ use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 use weft_ir::{Access, Attributes, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Value};
 
-/// Past this many steps of repair for each value of the function, values go through the stack instead.
-const REPAIR_STEPS_PER_VALUE: usize = 8;
+/// Past this many steps of repair for each instruction of the function, values go through the stack instead.
+const REPAIR_STEPS_PER_INSTRUCTION: usize = 8;
+/// Up to this size, a function earns those steps at the full rate.
+const FULL_INSTRUCTIONS: u64 = 8_000;
 
 /// Whether the instruction may exist twice. An `asm` may define labels.
 pub fn may_copy(func: &Function, symbols: &Symbols, value: Value) -> bool {
@@ -232,7 +235,9 @@ fn repair(
     for definition in &definitions {
         variables.write(variable_of[definition.original.index()].unwrap(), definition.block, definition.value);
     }
-    let placement = Placement::new(func, dominators, variables, REPAIR_STEPS_PER_VALUE * func.value_count());
+    // Parameters earn nothing, or each repair would raise the budget of the next.
+    let size = tapered(func.all_instructions().count() as u64, FULL_INSTRUCTIONS) as usize;
+    let placement = Placement::new(func, dominators, variables, REPAIR_STEPS_PER_INSTRUCTION * size);
     let is_refused = |value: Value| placement.is_refused(variable_of[value.index()].unwrap());
     uses.retain(|&(value, _)| is_refused(value));
     definitions.retain(|definition| is_refused(definition.original));

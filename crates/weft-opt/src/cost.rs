@@ -18,6 +18,7 @@ const HOTTEST: f32 = 100.0;
 /// The allowance is this many instructions, plus a share of the function.
 const BASE_ALLOWANCE: usize = 300;
 const ALLOWANCE_PERCENT: usize = 40;
+const ARGUMENTS_PER_INSTRUCTION: usize = 8;
 
 /// Whether the operation usually vanishes into a register name or an address mode.
 pub fn is_free(func: &Function, value: Value) -> bool {
@@ -80,25 +81,32 @@ impl Rate {
 }
 
 /// The growth left to one function, shared by every pass that copies. New block arguments count too.
+///
+/// Those are known only after the copying, so the allowance can be overdrawn. It then refuses even a copy without
+/// instructions, which would copy the arguments again.
 #[derive(Default)]
-pub struct Allowance(Option<usize>);
+pub struct Allowance(Option<i64>);
 
 impl Allowance {
-    fn left(&mut self, func: &Function) -> &mut usize {
-        self.0.get_or_insert_with(|| BASE_ALLOWANCE + func.all_instructions().count() * ALLOWANCE_PERCENT / 100)
+    fn left(&mut self, func: &Function) -> &mut i64 {
+        let share = || func.all_instructions().count() * ALLOWANCE_PERCENT / 100;
+        self.0.get_or_insert_with(|| (BASE_ALLOWANCE + share()) as i64)
     }
 
     /// False, with nothing taken, if there is not that much left.
     #[must_use]
     pub fn take(&mut self, func: &Function, growth: u32) -> bool {
         let left = self.left(func);
-        left.checked_sub(growth as usize).inspect(|&rest| *left = rest).is_some()
+        let is_enough = *left >= growth.into();
+        if is_enough {
+            *left -= i64::from(growth);
+        }
+        is_enough
     }
 
     /// Accounts for the arguments that SSA repair added. Most cost nothing once registers are assigned.
     pub fn charge_arguments(&mut self, func: &Function, arguments: usize) {
-        let left = self.left(func);
-        *left = left.saturating_sub(arguments / 8);
+        *self.left(func) -= (arguments / ARGUMENTS_PER_INSTRUCTION) as i64;
     }
 }
 
