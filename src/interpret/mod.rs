@@ -27,9 +27,9 @@ pub fn interpret(settings: &Settings, step_limit: u64, module: &Module, diagnost
     let mut judge = Judge::new(step_limit);
     let finding = match follow(settings, module, &mut judge) {
         Err(fault) => Some(fault),
-        Ok(()) => match judge.obstacle {
-            Some(obstacle) => Some(introduce("cannot be interpreted", obstacle)),
-            None => judge.failure.map(|failure| introduce("the program fails", failure)),
+        Ok(()) => match judge.failure {
+            Some(failure) => Some(introduce("the program fails", failure)),
+            None => judge.obstacle.map(|obstacle| introduce("cannot be interpreted", obstacle)),
         },
     };
     files::print(judge.output.into())?;

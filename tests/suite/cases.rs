@@ -19,8 +19,7 @@ use crate::bench::{Bench, flags_in, read_source};
 
 pub fn check(path: &Path) -> Result<(), Failed> {
     let (bench, source) = (Bench::new(), read_source(path)?);
-    let code = regex(r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*""#).replace_all(&source, " ");
-    let markers: BTreeSet<&str> = regex(r"\b(?:dead|live)_\w+").find_iter(&code).map(|found| found.as_str()).collect();
+    let markers = markers_in(&source);
     let directives: Vec<&str> = source.lines().filter_map(|line| line.strip_prefix("//")).map(str::trim).collect();
     let counts: Vec<&str> = directives.iter().copied().filter(|line| line.starts_with("asm-count")).collect();
     let (runs, no_other_warnings) = (directives.contains(&"run"), directives.contains(&"warnings"));
@@ -38,7 +37,7 @@ pub fn check(path: &Path) -> Result<(), Failed> {
     faults.extend(check_markers(&bench, &markers)?);
     faults.extend(check_counts(&bench, &counts)?);
     if runs {
-        let body = |name: &&str| {
+        let body = |name: &String| {
             format!("void {name}(void) {{ {} }}\n", if name.starts_with("dead_") { "abort();" } else { "" })
         };
         bench.write("markers.c", format!("void abort(void);\n{}", markers.iter().map(body).collect::<String>()));
@@ -50,16 +49,22 @@ pub fn check(path: &Path) -> Result<(), Failed> {
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
 }
 
+/// The `dead_*` and `live_*` functions that the code names.
+pub fn markers_in(source: &str) -> BTreeSet<String> {
+    let code = regex(r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*""#).replace_all(source, " ");
+    regex(r"\b(?:dead|live)_\w+").find_iter(&code).map(|found| found.as_str().to_owned()).collect()
+}
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-fn check_markers(bench: &Bench, markers: &BTreeSet<&str>) -> Result<Vec<String>, Failed> {
+fn check_markers(bench: &Bench, markers: &BTreeSet<String>) -> Result<Vec<String>, Failed> {
     let listing = bench.run(["nm", "-u", "case.o"]).succeeded("nm")?.stdout;
     let undefined: BTreeSet<&str> = listing.split_whitespace().collect();
-    let wrong = markers.iter().filter(|marker| marker.starts_with("dead_") == undefined.contains(*marker));
+    let wrong = markers.iter().filter(|marker| marker.starts_with("dead_") == undefined.contains(marker.as_str()));
     Ok(wrong
-        .map(|marker| format!("{marker} was {}", if undefined.contains(marker) { "kept" } else { "removed" }))
+        .map(|marker| format!("{marker} was {}", if undefined.contains(marker.as_str()) { "kept" } else { "removed" }))
         .collect())
 }
 

@@ -3,6 +3,7 @@
 mod abi;
 mod bench;
 mod cases;
+mod interpreted;
 mod listings;
 mod programs;
 mod random;
@@ -17,6 +18,7 @@ fn main() {
     trials.extend(abi::trials());
     trials.extend(file_trials("run", "c", programs::runs));
     trials.extend(listings::trials(named_files("run", "c")));
+    trials.extend(interpreted::trials(named_files("run", "c"), named_files("cases", "c")));
     trials.extend(random::trials());
     trials.extend(file_trials("errors", "c", programs::is_refused));
     trials.extend(file_trials("cases", "c", cases::check));

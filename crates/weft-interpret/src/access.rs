@@ -4,21 +4,10 @@ use weft_ir::{AliasTag, AtomicOperation, Instruction, Op, Type};
 
 use crate::bits::{Bits, compute};
 use crate::frame::Frame;
-use crate::machine::Interpreter;
 use crate::memory::Memory;
 use crate::stop::Reason;
 
-impl Interpreter<'_> {
-    pub(crate) fn access(&mut self, frame: &Frame<'_>, instruction: Instruction) -> Result<Bits, Reason> {
-        let result = perform(&mut self.memory, frame, instruction)?;
-        if self.is_as_lowered && self.memory.broken_tags > 0 {
-            return Err("load that breaks its alias tag".into());
-        }
-        Ok(result)
-    }
-}
-
-fn perform(memory: &mut Memory, frame: &Frame<'_>, instruction: Instruction) -> Result<Bits, Reason> {
+pub fn access(memory: &mut Memory, frame: &Frame<'_>, instruction: Instruction) -> Result<Bits, Reason> {
     let Instruction { op, ty, .. } = instruction;
     let pointer = |index| frame.operand(index).pointer();
     let displaced = || pointer(0).map(|base| base.plus(instruction.offset() as u64));

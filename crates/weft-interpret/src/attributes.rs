@@ -4,7 +4,7 @@ use weft_ir::{Attributes, SymbolData};
 
 use crate::bits::Bits;
 use crate::calls::Argument;
-use crate::memory::{Memory, ObjectId, Reach};
+use crate::memory::{Memory, ObjectId, Pointer, Reach};
 use crate::stop::Reason;
 
 const NO_WRITES: Attributes = Attributes::PURE.union(Attributes::CONST);
@@ -58,14 +58,16 @@ impl Obligations {
             if self.attributes.contains(Attributes::RETURNS_NON_NULL) {
                 return Err("a 'returns_non_null' function returns null".into());
             }
-        } else if self.attributes.contains(Attributes::MALLOC)
-            && !memory.find(result).is_ok_and(|object| object >= self.first_object)
-        {
-            return Err("a 'malloc' function returns no new object".into());
         } else if self.size.is_some_and(|size| size > memory.room(result).into()) {
             return Err("a 'sized_by' function returns too small an object".into());
         }
         Ok(())
+    }
+
+    /// The result of a `malloc` function, if it lies in an object that was there before the call.
+    pub fn result_from_pool(&self, results: &[Bits], memory: &Memory) -> Option<Pointer> {
+        let result = results.first().filter(|_| self.attributes.contains(Attributes::MALLOC))?.pointer().ok()?;
+        memory.find(result).is_ok_and(|object| object < self.first_object).then_some(result)
     }
 
     /// For a call that `longjmp` ends.

@@ -47,7 +47,7 @@ impl Bits {
     }
 
     /// Whether it is one number, or else a NaN whatever its open bits are.
-    fn is_definite(self, ty: Type) -> bool {
+    pub fn is_definite(self, ty: Type) -> bool {
         self.open == 0 || ty.is_float() && self.open & !nan_freedom(ty) == 0 && is_nan(ty, self.value & !self.open)
     }
 }

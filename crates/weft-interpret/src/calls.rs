@@ -48,6 +48,7 @@ fn arguments_of(frame: &Frame<'_>) -> Vec<Argument> {
 
 impl<'a> Interpreter<'a> {
     pub(crate) fn call_from(&mut self, frame: &mut Frame<'a>, watch: Watcher<'_>) -> Result<Next<'a>, Reason> {
+        frame.from_pool.take().into_iter().for_each(|block| self.memory.end_restriction(block));
         let target = self.function_at(frame.operand(0).pointer()?)?;
         // An alias makes promises of its own.
         let named = frame.func.callee(frame.at).unwrap_or(target);
@@ -63,7 +64,10 @@ impl<'a> Interpreter<'a> {
         let symbols = &self.module.symbols;
         let obligations = Obligations::take(&symbols[named], &arguments, &self.memory)?;
         match (&*symbols[target].name, &arguments[..]) {
-            ("setjmp" | "_setjmp" | "__sigsetjmp", [buffer, ..]) => {
+            ("__weft_longjmp" | "__weft_longjmp_shadow", [buffer]) => {
+                Ok(Next::LongJump(self.jump_token(buffer)?, Bits::fixed(1)))
+            }
+            ("setjmp" | "_setjmp" | "__sigsetjmp" | "__weft_setjmp" | "__weft_setjmp_shadow", [buffer, ..]) => {
                 if !symbols[named].has(Attributes::RETURNS_TWICE) {
                     return Err("'setjmp' is not marked 'returns_twice'".into());
                 }
@@ -71,8 +75,7 @@ impl<'a> Interpreter<'a> {
                 Ok(Next::Value(Bits::fixed(0)))
             }
             ("longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk", [buffer, result]) => {
-                let token = self.memory.load(Type::I64, buffer.bits.pointer()?, AliasTag::ANY)?.number()?;
-                Ok(Next::LongJump(token, Bits::fixed(result.bits.number()?.max(1).into())))
+                Ok(Next::LongJump(self.jump_token(buffer)?, Bits::fixed(result.bits.number()?.max(1).into())))
             }
             (name, _) => {
                 obligations.confine(&mut self.memory);
@@ -168,6 +171,7 @@ impl<'a> Interpreter<'a> {
             caller_stack,
             own_stack: memory.stack_pointer(),
             restricted,
+            from_pool: None,
             variadic,
             obligations,
             jump_targets: Vec::new(),
@@ -187,7 +191,7 @@ impl<'a> Interpreter<'a> {
 
     /// Gives back all that a frame holds.
     pub(crate) fn end(&mut self, frame: &Frame<'_>) {
-        frame.restricted.iter().for_each(|&parameter| self.memory.end_restriction(parameter));
+        frame.restricted.iter().chain(&frame.from_pool).for_each(|&pointer| self.memory.end_restriction(pointer));
         self.memory.restore_stack(frame.caller_stack);
         self.live_values -= frame.values.len() * (1 + frame.jump_targets.len());
     }
@@ -202,6 +206,10 @@ impl<'a> Interpreter<'a> {
         let stack_pointer = self.memory.stack_pointer();
         frame.jump_targets.push(JumpTarget { token, call: frame.at, values: frame.values.clone(), stack_pointer });
         self.memory.store(Type::I64, buffer, Bits::fixed(token.into()), AliasTag::ANY)
+    }
+
+    fn jump_token(&mut self, buffer: &Argument) -> Result<u64, Reason> {
+        self.memory.load(Type::I64, buffer.bits.pointer()?, AliasTag::ANY)?.number()
     }
 
     /// Gives the frame that goes on, at its call of `setjmp`. Its values are as they were then; its memory is not.

@@ -63,6 +63,9 @@ pub struct Frame<'a> {
     pub own_stack: u64,
     /// The values of the `restrict` parameters.
     pub restricted: Vec<Pointer>,
+    /// What the last call, of a `malloc` function, took from a pool. It is held to the rule of `restrict` until the
+    /// next call, which may give it back.
+    pub from_pool: Option<Pointer>,
     pub variadic: Option<Box<Variadic>>,
     pub obligations: Obligations,
     /// Oldest first.

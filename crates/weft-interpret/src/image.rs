@@ -11,7 +11,7 @@ use crate::stop::Reason;
 
 #[derive(Default)]
 pub struct Image {
-    /// None for a variable that only the linker could find.
+    /// None where only the linker knows: for a variable elsewhere, and for a weak reference.
     addresses: SecondaryMap<Symbol, Option<Pointer>>,
     /// By address.
     functions: FxHashMap<u64, Symbol>,
@@ -22,7 +22,7 @@ impl Image {
         let mut image = Image::default();
         for (symbol, data) in symbols.iter() {
             image.addresses[symbol] = place(data, memory)?;
-            if let Some(pointer) = image.addresses[symbol].filter(|pointer| !pointer.is_null()) {
+            if let Some(pointer) = image.addresses[symbol] {
                 if data.has(Attributes::FUNCTION) {
                     image.functions.insert(pointer.address, symbol);
                 }
@@ -77,7 +77,7 @@ impl Image {
     }
 
     pub fn address(&self, symbols: &Symbols, symbol: Symbol) -> Result<Pointer, Reason> {
-        self.addresses[symbol].ok_or_else(|| Reason::unsupported(format!("the variable '{}'", symbols[symbol].name)))
+        self.addresses[symbol].ok_or_else(|| Reason::unsupported(format!("the address of '{}'", symbols[symbol].name)))
     }
 
     pub fn function_at(&self, address: u64) -> Option<Symbol> {
@@ -91,7 +91,7 @@ fn place(data: &SymbolData, memory: &mut Memory) -> Result<Option<Pointer>, Reas
         Definition::Data(contents) if contents.size > LARGEST_OBJECT => memory.reserve(contents.size, align),
         Definition::Data(contents) => memory.allocate(Kind::Variable, contents.size, align)?,
         Definition::Alias(_) => return Ok(None),
-        Definition::Elsewhere if data.may_be_null() => Pointer::NULL,
+        Definition::Elsewhere if data.may_be_null() => return Ok(None),
         Definition::Elsewhere if !data.has(Attributes::FUNCTION) => return library::variable(&data.name, memory),
         _ => memory.reserve(1, align),
     }))

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use weft_ir::{Edge, Function, Instruction, Module, Op, Symbol, Terminator, Type};
 
+use crate::access::access;
 use crate::bits::{Bits, Values, compute};
 use crate::calls::Argument;
 use crate::frame::{Constants, Frame};
@@ -29,9 +30,6 @@ pub struct Interpreter<'a> {
     pub(crate) asked_optimizer: bool,
     /// How many instructions one call, or one program, may run.
     pub step_limit: u64,
-    /// No pass has moved any code, so C's own stricter rules hold: a load that breaks its tag is undefined even if
-    /// its value is not used, and `end_lifetime` leaves every pointer to the slot dangling.
-    pub is_as_lowered: bool,
 }
 
 /// What an instruction leads to.
@@ -63,8 +61,13 @@ impl<'a> Interpreter<'a> {
             live_values: 0,
             asked_optimizer: false,
             step_limit: 1_000_000,
-            is_as_lowered: false,
         }
+    }
+
+    /// Applies C's own stricter rules, which hold until a pass moves code: a load that breaks its tag or a `restrict`
+    /// parameter is undefined even if its value is not used, and `end_lifetime` leaves pointers to the slot dangling.
+    pub fn be_strict(&mut self) {
+        self.memory.is_strict = true;
     }
 
     /// Runs a function of the module on the bits of its arguments, and gives those of its results.
@@ -113,7 +116,7 @@ impl<'a> Interpreter<'a> {
 
     pub(crate) fn explain(&self, reason: Reason) -> Reason {
         match reason {
-            Reason::Unspecified if self.memory.broken_tags > 0 => Reason::UnspecifiedAfterBrokenTag,
+            Reason::Unspecified if self.memory.broken_loads > 0 => Reason::UnspecifiedAfterBrokenLoad,
             _ => reason,
         }
     }
@@ -134,14 +137,17 @@ impl<'a> Interpreter<'a> {
                 frame.enter(frame.func.target(edge), &arguments, watch);
             }
             Next::Call(callee) => frames.push(*callee),
-            Next::Return(results) => {
+            Next::Return(mut results) => {
                 self.end(frame);
                 frame.obligations.meet(&results, &mut self.memory)?;
+                let from_pool = frame.obligations.result_from_pool(&results, &self.memory);
                 frames.pop();
-                match frames.last_mut() {
-                    Some(caller) => caller.resume(results, watch),
-                    None => return Ok(Some(results)),
+                let Some(caller) = frames.last_mut() else { return Ok(Some(results)) };
+                if let Some(block) = from_pool.map(|block| self.memory.begin_restriction(block)) {
+                    caller.from_pool = Some(block);
+                    results[0] = block.into();
                 }
+                caller.resume(results, watch);
             }
             Next::LongJump(token, result) => self.long_jump(frames, token)?.advance(result, watch),
         }
@@ -187,7 +193,7 @@ impl<'a> Interpreter<'a> {
             Op::EndLifetime => {
                 let (slot, _) = func.as_slot_address(func.operand(at, 0)).expect("a slot's address");
                 self.memory.forget(frame.slots[slot.index()]);
-                if self.is_as_lowered {
+                if self.memory.is_strict {
                     frame.slots[slot.index()] = self.memory.renew(frame.slots[slot.index()]);
                     frame.bind_slot(slot);
                 }
@@ -199,7 +205,7 @@ impl<'a> Interpreter<'a> {
                 Bits::default()
             }
             Op::Fence | Op::Prefetch => Bits::default(),
-            _ => self.access(frame, instruction)?,
+            _ => access(&mut self.memory, frame, instruction)?,
         }))
     }
 

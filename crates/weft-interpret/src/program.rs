@@ -1,5 +1,7 @@
 //! A whole program: its constructors, `main`, the functions given to `atexit`, and its destructors.
 
+use std::borrow::Cow;
+
 use weft_ir::{AliasTag, Function, Initializer, Type};
 
 use crate::bits::Bits;
@@ -7,6 +9,9 @@ use crate::calls::Argument;
 use crate::machine::{Interpreter, stop_in};
 use crate::memory::Kind;
 use crate::stop::{Reason, Stop};
+
+/// What these hold is run without being named.
+const LOADERS_SECTIONS: [&str; 5] = [".preinit", ".init", ".fini", ".ctors", ".dtors"];
 
 /// What a program did.
 pub struct Run {
@@ -47,9 +52,10 @@ impl<'a> Interpreter<'a> {
     }
 
     fn start(&mut self, main: &'a Function) -> Result<Stop, Stop> {
-        if !self.module.assembly.is_empty() {
-            return Err(stop_in(main, Reason::unsupported("'asm' at file scope")));
-        } else if let Some(section) = self.module.symbols.iter().find_map(|(_, data)| data.section.as_ref()) {
+        let sections = self.module.symbols.iter().filter_map(|(_, data)| data.section.as_deref());
+        let mut texts =
+            sections.map(Cow::from).chain(self.module.assembly.iter().map(|it| String::from_utf8_lossy(it)));
+        if let Some(section) = texts.find_map(|text| LOADERS_SECTIONS.into_iter().find(|name| text.contains(name))) {
             return Err(stop_in(main, Reason::unsupported(format!("the section '{section}'"))));
         }
         for constructor in by_priority(&self.module.constructors) {

@@ -9,8 +9,8 @@ pub enum Reason {
     Undefined(&'static str),
     /// A branch, an address or the result depends on bits that the semantics leave open.
     Unspecified,
-    /// The same, in a run where a load has broken its alias tag, which is then the likely source of those bits.
-    UnspecifiedAfterBrokenTag,
+    /// The same, in a run where a load has broken a promise, which is then the likely source of those bits.
+    UnspecifiedAfterBrokenLoad,
     Exit(u8),
     Abort,
     Trap,
@@ -37,8 +37,8 @@ impl fmt::Display for Reason {
         match self {
             Reason::Undefined(fault) => write!(out, "undefined behaviour: {fault}"),
             Reason::Unspecified => write!(out, "dependence on an unspecified value"),
-            Reason::UnspecifiedAfterBrokenTag => {
-                write!(out, "dependence on an unspecified value, after a load that breaks its alias tag")
+            Reason::UnspecifiedAfterBrokenLoad => {
+                write!(out, "dependence on an unspecified value, after a load that breaks its tag or 'restrict'")
             }
             Reason::Exit(status) => write!(out, "exit with status {status}"),
             Reason::Abort => write!(out, "abort"),

@@ -1,4 +1,5 @@
 // A count that is too large removes neither a loop's exit nor the test that discards the result.
+// not interpreted: its shifts are undefined on purpose.
 #include <stdlib.h>
 #define OPAQUE __attribute__((noipa))
 

@@ -1,4 +1,5 @@
 // A label that only marks a place does not stop inlining; one that data also names keeps its one address.
+// not interpreted: it can tell whether a function was inlined.
 static inline void *here(void) {
 marker:
     return &&marker;

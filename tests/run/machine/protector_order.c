@@ -1,4 +1,5 @@
 // Under the canary come arrays of characters, then objects with arrays, then all else, parameters included.
+// not interpreted: it looks at the layout of frames.
 // flags: -fstack-protector-strong
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // The stack protector stops a function from returning once its buffer has overflowed.
+// not interpreted: it overflows a buffer on purpose.
 // flags: -fstack-protector
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 use weft_ir::Type;
 
-use super::{heap, numbers, output, process, strings};
+use super::{complex, heap, numbers, output, process, strings};
 use crate::bits::{Bits, Values};
 use crate::calls::Argument;
 use crate::machine::Interpreter;
@@ -43,7 +43,7 @@ impl Interpreter<'_> {
         results: &[Type],
     ) -> Result<Values, Reason> {
         let given = Given(arguments);
-        if let Some(parts) = numbers::complex(name, given, results)? {
+        if let Some(parts) = complex::call(name, given, results)? {
             return Ok(parts);
         }
         for part in [strings::call, heap::call, output::call, numbers::call, process::call] {

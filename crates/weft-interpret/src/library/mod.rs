@@ -1,6 +1,7 @@
 //! A small model of the C library and of libgcc. It reaches memory by the same checked ways as the program.
 
 mod call;
+mod complex;
 mod format;
 mod heap;
 mod numbers;

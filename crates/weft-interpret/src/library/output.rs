@@ -40,6 +40,15 @@ pub fn call(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> 
             let bytes = (0..given.number(1)?.saturating_mul(count)).map(|offset| memory.read(start.plus(offset)));
             (bytes.collect::<Result<_, _>>()?, count as i64)
         }
+        "error" if given.number(1)? == 0 => {
+            let pattern = memory.read_string(given.pointer(2)?, u64::MAX)?;
+            let text = format(&pattern, Source::Arguments(given.0[3..].iter()), memory)?;
+            emit(interpreter, &[b"program: ", &text[..], b"\n"].concat())?;
+            return match given.number(0)? {
+                0 => Ok(Some(integer(0))),
+                status => Err(Reason::Exit(status as u8)),
+            };
+        }
         "fflush" => (Vec::new(), 0),
         _ => return print(interpreter, name, given),
     };

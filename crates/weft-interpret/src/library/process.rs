@@ -18,6 +18,7 @@ pub struct Process {
     pub callbacks: u32,
     /// How many times `setjmp` has been called.
     pub jump_tokens: u64,
+    random: u64,
 }
 
 pub fn call(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> Answer {
@@ -32,6 +33,12 @@ pub fn call(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> 
             interpreter.memory.check_side_effect()?;
             let handler = interpreter.image.function_at(given.number(0)?).ok_or("call to no function")?;
             interpreter.process.exit_handlers.push(handler);
+        }
+        "rand" => {
+            interpreter.memory.check_side_effect()?;
+            let state = &mut interpreter.process.random;
+            *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            return Ok(Some(integer((*state >> 33) as i64)));
         }
         "qsort" => sort(interpreter, given.pointer(0)?, given.number(1)?, given.number(2)?, given.pointer(3)?)?,
         _ => return Ok(None),

@@ -1,9 +1,11 @@
 //! Reading and writing. Each byte remembers the tag of its last write, and the pointer that it is a part of.
 
+use smallvec::SmallVec;
 use weft_ir::{AliasTag, Type};
 
 use super::objects::{BYTES_PER_STEP, Kind, Memory};
 use super::pointer::{Pointer, Provenance};
+use super::restrict::Conflict;
 use crate::bits::Bits;
 use crate::stop::Reason;
 
@@ -35,23 +37,39 @@ impl Memory {
             return Err("write to read-only data".into());
         }
         for restriction in &mut object.restrictions {
-            restriction.note(&self.lineage, pointer.provenance, offsets.clone(), is_write)?;
+            match restriction.note(&self.lineage, pointer.provenance, offsets.clone(), is_write) {
+                Conflict::None => {}
+                // The load may have been moved out from under a test, and its value be unused.
+                Conflict::WriteAfterRead if !self.is_strict => {}
+                Conflict::ReadAfterWrite if !self.is_strict => self.broken_loads += 1,
+                _ => return Err("access that breaks 'restrict' or 'malloc'".into()),
+            }
         }
         self.steps += size * (1 + object.restrictions.len() as u64) / BYTES_PER_STEP;
         Ok(&mut object.bytes[offsets])
     }
 
+    /// What a read sees. All its bits are open if it breaks a promise.
+    fn fetch(&mut self, from: Pointer, size: u64, tag: AliasTag) -> Result<SmallVec<[Byte; 16]>, Reason> {
+        let earlier = self.broken_loads;
+        let mut seen: SmallVec<[Byte; 16]> = SmallVec::from_slice(self.bytes(from, size, false)?);
+        if tag != AliasTag::ANY && seen.iter().any(|byte| !byte.tag.may_alias(tag)) {
+            if self.is_strict {
+                return Err("load that breaks its alias tag".into());
+            }
+            self.broken_loads += 1;
+        }
+        if self.broken_loads > earlier {
+            seen.fill(Byte::OPEN);
+        }
+        Ok(seen)
+    }
+
     pub fn load(&mut self, ty: Type, pointer: Pointer, tag: AliasTag) -> Result<Bits, Reason> {
-        let mut copy = [Byte::OPEN; 16];
-        let bytes = &mut copy[..ty.bytes() as usize];
-        bytes.copy_from_slice(self.bytes(pointer, ty.bytes().into(), false)?);
+        let bytes = self.fetch(pointer, ty.bytes().into(), tag)?;
         let mut bits = Bits { provenance: bytes[0].provenance, ..Bits::default() };
         let mut is_one_pointer = ty == Type::PTR;
         for byte in bytes.iter().rev() {
-            if !byte.tag.may_alias(tag) {
-                self.broken_tags += 1;
-                return Ok(Bits::any(ty));
-            }
             bits.value = bits.value << 8 | u128::from(byte.value);
             bits.open = bits.open << 8 | u128::from(byte.open);
             is_one_pointer &= byte.provenance == bits.provenance;
@@ -80,14 +98,8 @@ impl Memory {
         if size == 0 {
             return Ok(());
         }
-        let mut bytes = self.bytes(from, size, false)?.to_vec();
-        for byte in &mut bytes {
-            if !byte.tag.may_alias(tag) {
-                self.broken_tags += 1;
-                *byte = Byte::OPEN;
-            }
-            byte.tag = tag;
-        }
+        let mut bytes = self.fetch(from, size, tag)?;
+        bytes.iter_mut().for_each(|byte| byte.tag = tag);
         self.bytes(to, size, true)?.copy_from_slice(&bytes);
         Ok(())
     }

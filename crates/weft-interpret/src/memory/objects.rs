@@ -59,8 +59,10 @@ pub struct Memory {
     next_object: ObjectId,
     live_bytes: u64,
     pub reach: Reach,
-    /// How many loads have broken their alias tags.
-    pub broken_tags: u64,
+    /// Whether a load that breaks a promise is undefined, or only gives an unspecified value.
+    pub is_strict: bool,
+    /// How many loads have given such a value.
+    pub broken_loads: u64,
     /// The steps that long operations stand for.
     pub steps: u64,
 }
@@ -77,7 +79,8 @@ impl Memory {
             next_object: ObjectId(1),
             live_bytes: 0,
             reach: Reach::default(),
-            broken_tags: 0,
+            is_strict: false,
+            broken_loads: 0,
             steps: 0,
         }
     }

@@ -25,19 +25,28 @@ impl Lineage {
     }
 }
 
+/// What has been done to a byte through pointers that are based on the parameter, or through all others.
 #[derive(Clone, Copy, Default)]
 struct History {
-    through_parameter: bool,
-    otherwise: bool,
+    is_read: bool,
     is_written: bool,
+}
+
+/// The worst that an access does to a `restrict` parameter.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Conflict {
+    None,
+    WriteAfterRead,
+    ReadAfterWrite,
+    WriteAfterWrite,
 }
 
 pub(super) struct Restriction {
     pub id: RestrictId,
     /// Whether a pointer that is made from a number may be based on the parameter.
     pub is_exposed: bool,
-    /// By offset in the object.
-    bytes: FxHashMap<usize, History>,
+    /// By offset in the object, and by whether the pointer was based on the parameter.
+    bytes: FxHashMap<usize, [History; 2]>,
 }
 
 impl Restriction {
@@ -47,21 +56,26 @@ impl Restriction {
         provenance: Provenance,
         offsets: std::ops::Range<usize>,
         is_write: bool,
-    ) -> Result<(), &'static str> {
+    ) -> Conflict {
         if provenance == Provenance::EXPOSED && self.is_exposed {
-            return Ok(());
+            return Conflict::None;
         }
         let is_based = lineage.is_based_on(provenance.based_on, self.id);
+        let mut worst = Conflict::None;
         for offset in offsets {
-            let history = self.bytes.entry(offset).or_default();
-            history.through_parameter |= is_based;
-            history.otherwise |= !is_based;
-            history.is_written |= is_write;
-            if history.through_parameter && history.otherwise && history.is_written {
-                return Err("access that breaks a 'restrict' parameter");
-            }
+            let sides = self.bytes.entry(offset).or_default();
+            let other = sides[usize::from(!is_based)];
+            worst = worst.max(match is_write {
+                true if other.is_written => Conflict::WriteAfterWrite,
+                true if other.is_read => Conflict::WriteAfterRead,
+                false if other.is_written => Conflict::ReadAfterWrite,
+                _ => Conflict::None,
+            });
+            let own = &mut sides[usize::from(is_based)];
+            own.is_written |= is_write;
+            own.is_read |= !is_write;
         }
-        Ok(())
+        worst
     }
 }
 
