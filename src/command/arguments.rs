@@ -226,6 +226,8 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
+    let faults_throw = settings.c.function_flags.contains(weft_ir::FunctionFlags::NON_CALL_EXCEPTIONS);
+    settings.c.exceptions = settings.exceptions.unwrap_or(faults_throw);
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !settings.c.exceptions;
     settings.c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
     settings.backend.goal = match level {
@@ -261,6 +263,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (is_executable, "__pie__", size_text),
         (is_executable, "__PIE__", size_text),
         (settings.pthread, "_REENTRANT", "1"),
+        (c.exceptions, "__EXCEPTIONS", "1"),
         (c.unsigned_char, "__CHAR_UNSIGNED__", "1"),
         (c.short_wchar, "__WCHAR_TYPE__", "short unsigned int"),
         (c.short_wchar, "__WCHAR_MAX__", "0xffff"),

@@ -194,6 +194,8 @@ pub struct Settings {
     pub architecture_features: Vec<&'static str>,
     /// `-fasynchronous-unwind-tables`, on by default, and `-funwind-tables`, or their opposites.
     pub unwind_tables: [Option<bool>; 2],
+    /// `-fexceptions` or its opposite. Without either, `-fnon-call-exceptions` decides.
+    pub exceptions: Option<bool>,
     pub function_sections: bool,
     pub data_sections: bool,
     pub debug: Debugging,

@@ -42,7 +42,7 @@ pub const SWITCHES: &[Switch] = &[
     ("trapping-math", |s, on| s.choose_math(|math| math.traps = Some(on))),
     ("unsafe-math-optimizations", |s, on| s.choose_math(|math| math.traps = Some(!on))),
     ("fast-math", |s, on| s.choose_math(|math| (math.errno, math.traps) = (Some(!on), Some(!on)))),
-    ("exceptions", |s, on| s.c.exceptions = on),
+    ("exceptions", |s, on| s.exceptions = Some(on)),
     ("non-call-exceptions", |s, on| s.c.function_flags.set(FunctionFlags::NON_CALL_EXCEPTIONS, on)),
     ("delete-null-pointer-checks", |s, on| s.c.function_flags.set(FunctionFlags::NULL_IS_VALID, !on)),
     ("tree-loop-distribute-patterns", |s, on| s.c.function_flags.set(FunctionFlags::NO_LIBRARY_IDIOMS, !on)),

@@ -255,6 +255,8 @@ impl Checker<'_> {
         if initializer.is_some() && self.body[local].register.is_some() {
             self.note_register_assignment(local, false, loc);
         }
+        let flags = &mut self.body.locals[local].flags;
+        flags.set(LocalFlags::ADDRESS_TAKEN_EARLY, flags.contains(LocalFlags::ADDRESS_TAKEN));
         self.emit(StmtKind::Declare { local, initializer }, loc);
         if let Some(initializer) = initializer.filter(|_| ty.is_const() && !ty.is_volatile()) {
             self.remember_constant(local, initializer);
@@ -264,9 +266,6 @@ impl Checker<'_> {
             let address = self.address_of(place, loc);
             let call = self.call(callee, &mut [address], loc);
             self.add_guard(GuardAction::Cleanup(call), loc);
-            if self.options.exceptions {
-                self.raise_barrier("scope of variable with 'cleanup' under '-fexceptions' is not supported");
-            }
         }
     }
 

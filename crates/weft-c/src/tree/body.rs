@@ -26,7 +26,7 @@ bitflags! {
         /// It is bound to a register, and the program gives it a value somewhere.
         const ASSIGNED = 1 << 8;
         /// Its own initializer takes its address.
-        const ADDRESS_TAKEN_EARLY = 1 << 8;
+        const ADDRESS_TAKEN_EARLY = 1 << 9;
         /// `-ftrivial-auto-var-init` leaves it alone.
         const UNINITIALIZED = 1 << 5;
     }
