@@ -84,7 +84,12 @@ impl Checker<'_> {
             ("strlen", &[text]) => self.literal_text(text)?.len() as u128,
             ("strcmp", &[a, b]) => self.literal_text(a)?.cmp(self.literal_text(b)?) as i128 as u128,
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
-                self.unit.types.integer(result)?.wrap((self.bits_of(value)? as i128).unsigned_abs())
+                let size = (self.bits_of(value)? as i128).unsigned_abs();
+                let wrapped = self.unit.types.integer(result)?.wrap(size);
+                if wrapped != size && self.overflow_traps() {
+                    return None;
+                }
+                wrapped
             }
             (_, &[value]) if name.starts_with("fabs") => self.bits_of(value)? & !sign?,
             (_, &[a, b]) if name.starts_with("copysign") => self.bits_of(a)? & !sign? | self.bits_of(b)? & sign?,
@@ -95,7 +100,7 @@ impl Checker<'_> {
             (_, &[value]) if name.starts_with("conj") => {
                 return Some(self.unary(Some(crate::tree::UnaryOp::Complement), value, loc));
             }
-            _ => return None,
+            _ => return self.constant_call(name, arguments, result, loc),
         };
         Some(self.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))
     }

@@ -7,7 +7,6 @@ use weft_pp::Standard;
 use super::fold::holds;
 use super::state::Checker;
 use crate::builtin::Builtin;
-use crate::constant::float;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
 use crate::types::{Class, Integer, Type};
 use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target};
@@ -25,7 +24,7 @@ impl Value {
         if let Value::Bits(bits) = self { Some(bits) } else { None }
     }
 
-    fn parts(self) -> Option<(u128, u128)> {
+    pub fn parts(self) -> Option<(u128, u128)> {
         match self {
             Value::Bits(real) => Some((real, 0)),
             Value::Complex(real, imaginary) => Some((real, imaginary)),
@@ -193,12 +192,9 @@ impl Evaluator<'_, '_> {
     fn call(self, callee: ExprId, arguments: &[ExprId], result: Type) -> Option<Value> {
         let checker = self.checker;
         let name = checker.unit.globals[checker.direct_callee(callee)?].library?;
-        let number = |&id: &ExprId| {
-            let bits = self.convert(self.value(id)?, checker.type_of(id), Type::DOUBLE)?.bits()?;
-            Some(f64::from_bits(bits as u64))
-        };
-        let numbers: Vec<f64> = arguments.iter().map(number).collect::<Option<_>>()?;
-        float::library_function(name, checker.unit.types.float(result)?, &numbers).map(Value::Bits)
+        let known = |&id: &ExprId| Some((self.value(id)?, checker.type_of(id)));
+        let arguments: Vec<(Value, Type)> = arguments.iter().map(known).collect::<Option<_>>()?;
+        checker.fold_call(name, &arguments, result, true)
     }
 
     fn stride(self, pointer: Type) -> Option<i64> {
@@ -348,30 +344,13 @@ impl Evaluator<'_, '_> {
                 Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),
                 labels => Some(labels),
             },
-            (Mul | Div, Value::Complex(a, b), Value::Bits(c)) | (Mul, Value::Bits(c), Value::Complex(a, b)) => {
-                Some(Value::Complex(apply(op, a, c)?, apply(op, b, c)?))
-            }
-            (Add | Sub, Value::Complex(a, b), Value::Bits(c)) => Some(Value::Complex(apply(op, a, c)?, b)),
-            (Add, Value::Bits(a), Value::Complex(c, d)) => Some(Value::Complex(apply(op, a, c)?, d)),
-            _ => {
-                let ((a, b), (c, d)) = (left.parts()?, right.parts()?);
-                let products = |op, w, x, y, z| apply(op, apply(Mul, w, x)?, apply(Mul, y, z)?);
-                Some(match op {
-                    Mul => Value::Complex(products(Sub, a, c, b, d)?, products(Add, a, d, b, c)?),
-                    Div => {
-                        let norm = products(Add, c, c, d, d)?;
-                        let (real, imaginary) = (products(Add, a, c, b, d)?, products(Sub, b, c, a, d)?);
-                        Value::Complex(apply(Div, real, norm)?, apply(Div, imaginary, norm)?)
-                    }
-                    _ => Value::Complex(apply(op, a, c)?, apply(op, b, d)?),
-                })
-            }
+            _ => self.checker.fold_complex(op, left, right, ty, true),
         }
     }
 
     fn compare(self, op: CompareOp, left: Value, right: Value, ty: Type) -> Option<bool> {
         let part = self.checker.unit.types.real_part(ty);
-        let apply = |op, a, b| Some(self.checker.fold_comparison(op, a, b, part)?.bits != 0);
+        let apply = |op, a, b| Some(self.checker.fold_comparison(op, a, b, part, true)?.bits != 0);
         let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
         match (left, right) {
             (Value::Bits(a), Value::Bits(b)) => apply(op, a, b),

@@ -48,6 +48,11 @@ impl Checker<'_> {
         (forced || !needs_run_time).then(|| Folded::new(result.bits, true, false))
     }
 
+    /// Whether signed overflow here must be left to happen, and to stop the program.
+    pub fn overflow_traps(&self) -> bool {
+        self.options.trapv && self.function.id.is_some() && !self.context.constant
+    }
+
     pub fn is_nonzero(&self, bits: u128, ty: Type) -> bool {
         self.unit.types.float(ty).map_or(bits != 0, |kind| float::category(kind, bits) != Category::Zero)
     }
@@ -101,13 +106,17 @@ impl Checker<'_> {
         }
     }
 
-    pub fn fold_comparison(&self, op: CompareOp, left: u128, right: u128, ty: Type) -> Option<Folded> {
+    pub fn fold_comparison(&self, op: CompareOp, left: u128, right: u128, ty: Type, forced: bool) -> Option<Folded> {
         let domain = self.domain(ty)?;
         let order = match domain {
             Domain::Integer(int) => Some(integer::compare(int, left, right)),
             Domain::Pointer => Some(left.cmp(&right)),
             Domain::Float(kind) => float::compare(kind, left, right),
         };
+        if order.is_none() && !forced && !matches!(op, CompareOp::Eq | CompareOp::Ne) {
+            // Ordering a NaN raises the invalid exception.
+            return None;
+        }
         Some(Folded::new(holds(op, order).into(), !matches!(domain, Domain::Integer(_)), false))
     }
 }

@@ -17,6 +17,7 @@ mod derive;
 mod evaluate;
 mod flow;
 mod fold;
+mod fold_math;
 mod function;
 mod identities;
 mod initializer;

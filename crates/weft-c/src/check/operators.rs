@@ -22,6 +22,21 @@ impl Checker<'_> {
         self.node(ExprKind::Constant(Bits::new(result.bits)), ty, loc, inherited | result.flags)
     }
 
+    /// The same for arithmetic, whose `operation` stays if it has to trap.
+    #[inline]
+    fn folded_unless_trapping<const N: usize>(
+        &mut self,
+        result: Folded,
+        operation: ExprKind,
+        ty: Type,
+        loc: Loc,
+        operands: [ExprId; N],
+    ) -> ExprId {
+        let overflows = result.flags.contains(ExprFlags::OVERFLOWED);
+        let constant = self.folded(result, ty, loc, operands);
+        if overflows && self.overflow_traps() { self.parent(operation, ty, loc, operands) } else { constant }
+    }
+
     /// Unary `+`, or else `op`.
     pub fn unary(&mut self, op: Option<UnaryOp>, operand: ExprId, loc: Loc) -> ExprId {
         let value = self.value(operand);
@@ -42,7 +57,7 @@ impl Checker<'_> {
         };
         let ty = if op == UnaryOp::Not { Type::INT } else { self.type_of(operand) };
         match self.bits_of(operand).and_then(|bits| self.fold_unary(op, bits, self.type_of(operand))) {
-            Some(result) => self.folded(result, ty, loc, [operand]),
+            Some(result) => self.folded_unless_trapping(result, ExprKind::Unary { op, operand }, ty, loc, [operand]),
             None => self.parent(ExprKind::Unary { op, operand }, ty, loc, [operand]),
         }
     }
@@ -107,7 +122,8 @@ impl Checker<'_> {
                 let types =
                     [stays_real(a) && op != BinaryOp::Div, stays_real(b)].map(|real| if real { part } else { ty });
                 let (left, right) = (self.convert(left, types[0]), self.convert(right, types[1]));
-                self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
+                self.constant_complex(op, [left, right], ty, loc)
+                    .unwrap_or_else(|| self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]))
             }
             _ => match self.vector_operands(left, right, matches!(op, BinaryOp::Shl | BinaryOp::Shr)) {
                 Some((left, right)) if on_any_number || self.has_integer_lanes(self.type_of(left)) => {
@@ -141,7 +157,7 @@ impl Checker<'_> {
         if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
             && let Some(result) = self.fold_binary(op, a, b, ty, false)
         {
-            return self.folded(result, ty, loc, [left, right]);
+            return self.folded_unless_trapping(result, ExprKind::Binary { op, left, right }, ty, loc, [left, right]);
         }
         self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
     }
@@ -266,7 +282,7 @@ impl Checker<'_> {
 
     fn comparison(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
-            && let Some(result) = self.fold_comparison(op, a, b, self.type_of(left))
+            && let Some(result) = self.fold_comparison(op, a, b, self.type_of(left), false)
         {
             return self.folded(result, Type::INT, loc, [left, right]);
         }

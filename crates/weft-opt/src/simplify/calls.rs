@@ -4,6 +4,7 @@ use super::state::Simplifier;
 use crate::memory::split_address;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, FunctionFlags, Op, Type, Value};
+use weft_math::{Format, Number};
 
 /// The longest constant string that a call is folded on.
 const LONGEST_STRING: u64 = 1024;
@@ -17,7 +18,7 @@ impl Simplifier<'_, '_> {
             return self.end_after(call);
         }
         if attributes.contains(Attributes::LIBRARY)
-            && let Some(result) = self.library_result(call)
+            && let Some(result) = self.mathematical_result(call).or_else(|| self.library_result(call))
             && self.spend("folded library calls")
         {
             return self.replace(call, result);
@@ -55,6 +56,25 @@ impl Simplifier<'_, '_> {
             bytes.push(data.read(at, 1).filter(|_| (bytes.len() as u64) < LONGEST_STRING)? as u8);
         }
         Some(bytes)
+    }
+
+    fn mathematical_result(&mut self, call: Value) -> Option<Value> {
+        let func = &*self.func;
+        let number = |argument| match func.ty(argument) {
+            ty if ty.is_float() => Some(Number::Real(Format::of_width(ty.bits()), func.as_bits(argument)?)),
+            _ => Some(Number::Integer(func.as_i64(argument)?)),
+        };
+        let arguments: SmallVec<[Number; 3]> = func.operands(call).skip(1).map(number).collect::<Option<_>>()?;
+        let answer = weft_math::call(&self.cx.symbols[func.callee(call)?].name, &arguments)?;
+        let ty = func.ty(call);
+        match answer.number {
+            _ if !answer.may_replace_code(func.flags.contains(FunctionFlags::ROUNDING_MATH)) => None,
+            Number::Real(format, bits) if ty.is_float() && Format::of_width(ty.bits()) == format => {
+                Some(self.func.constant(ty, bits))
+            }
+            Number::Integer(number) if ty.is_int() => Some(self.func.int(ty, number)),
+            _ => None,
+        }
     }
 
     fn library_result(&mut self, call: Value) -> Option<Value> {

@@ -1,0 +1,159 @@
+//! Complex arithmetic and calls of mathematical functions, on constants.
+//!
+//! Code and static initializers get the same, correctly rounded results. As in [`super::fold`], only a `forced` fold
+//! goes on where the run time would raise an exception or heed the rounding mode.
+
+use weft_base::Loc;
+use weft_math::{Answer, Format, Number};
+
+use super::evaluate::Value;
+use super::state::Checker;
+use crate::constant::integer;
+use crate::tree::{BinaryOp, Bits, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::types::{Class, Integer, Type};
+
+/// How many conversions and negations may wrap a complex constant that is still seen to be one.
+const DEEPEST_WRAPPING: u32 = 4;
+const LONG: Integer = Integer { bits: 64, signed: true };
+
+impl Checker<'_> {
+    /// What stands for a call in code, if its arguments are constants.
+    pub fn constant_call(&mut self, name: &str, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
+        let known = |&id: &ExprId| Some((self.plain_constant(id, DEEPEST_WRAPPING)?, self.type_of(id)));
+        // Most calls end here, with nothing allocated.
+        known(arguments.first()?)?;
+        let arguments: Vec<(Value, Type)> = arguments.iter().map(known).collect::<Option<_>>()?;
+        let value = self.fold_call(name, &arguments, result, false)?;
+        self.number_node(value, result, loc)
+    }
+
+    /// What stands for complex floating arithmetic in code, if its operands are constants.
+    pub fn constant_complex(&mut self, op: BinaryOp, [left, right]: [ExprId; 2], ty: Type, loc: Loc) -> Option<ExprId> {
+        self.format_of(ty)?;
+        let left = self.plain_constant(left, DEEPEST_WRAPPING)?;
+        let right = self.plain_constant(right, DEEPEST_WRAPPING)?;
+        let value = self.fold_complex(op, left, right, ty, false)?;
+        self.number_node(value, ty, loc)
+    }
+
+    pub fn fold_call(&self, name: &str, arguments: &[(Value, Type)], result: Type, forced: bool) -> Option<Value> {
+        let number = |&(value, ty): &(Value, Type)| match (value, self.format_of(ty)) {
+            (Value::Bits(bits), Some(format)) => Some(Number::Real(format, bits)),
+            (Value::Bits(bits), None) => Some(Number::Integer(bits as i64)),
+            (Value::Complex(real, imaginary), Some(format)) => Some(Number::Complex(format, [real, imaginary])),
+            _ => None,
+        };
+        let arguments: Vec<Number> = arguments.iter().map(number).collect::<Option<_>>()?;
+        self.accept_answer(weft_math::call(name, &arguments)?, result, forced)
+    }
+
+    /// At least one operand is complex. A real one has no imaginary zero, which would change signs and infinities.
+    pub fn fold_complex(&self, op: BinaryOp, left: Value, right: Value, ty: Type, forced: bool) -> Option<Value> {
+        use BinaryOp::{Add, Div, Mul, Sub};
+        let part = self.unit.types.real_part(ty);
+        let apply = |op, a, b| Some(self.fold_binary(op, a, b, part, forced)?.bits);
+        let (real, imaginary) = match (op, left, right) {
+            (Mul | Div, Value::Complex(a, b), Value::Bits(c)) | (Mul, Value::Bits(c), Value::Complex(a, b)) => {
+                (apply(op, a, c)?, apply(op, b, c)?)
+            }
+            (Add | Sub, Value::Complex(a, b), Value::Bits(c)) => (apply(op, a, c)?, b),
+            (Add, Value::Bits(a), Value::Complex(c, d)) => (apply(op, a, c)?, d),
+            (Sub, Value::Bits(a), Value::Complex(c, d)) => {
+                (apply(op, a, c)?, self.fold_unary(UnaryOp::Negate, d, part)?.bits)
+            }
+            (Add | Sub, Value::Complex(a, b), Value::Complex(c, d)) => (apply(op, a, c)?, apply(op, b, d)?),
+            (_, Value::Complex(a, b), Value::Complex(c, d)) => match (op, self.format_of(ty)) {
+                (Mul, Some(format)) => {
+                    return self.accept_answer(weft_math::complex_product(format, [a, b], [c, d]), ty, forced);
+                }
+                (Div, Some(format)) => {
+                    return self.accept_answer(weft_math::complex_quotient(format, [a, b], [c, d]), ty, forced);
+                }
+                (Mul, None) => {
+                    let real = apply(Sub, apply(Mul, a, c)?, apply(Mul, b, d)?)?;
+                    (real, apply(Add, apply(Mul, a, d)?, apply(Mul, b, c)?)?)
+                }
+                (Div, None) => divide_integers(self.unit.types.integer(part)?, [a, b, c, d])?,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(Value::Complex(real, imaginary))
+    }
+
+    /// Of a real or complex floating type.
+    fn format_of(&self, ty: Type) -> Option<Format> {
+        let types = &self.unit.types;
+        types.float(types.real_part(ty)).map(|kind| Format::of_width(kind.bits().into()))
+    }
+
+    /// None also if the type is not the answer's, since a program may declare a function wrongly.
+    fn accept_answer(&self, answer: Answer, ty: Type, forced: bool) -> Option<Value> {
+        if !forced && !answer.may_replace_code(self.options.rounding_math) {
+            return None;
+        }
+        match (answer.number, self.unit.types.class(ty)) {
+            (Number::Real(format, bits), Class::Float) if self.format_of(ty) == Some(format) => Some(Value::Bits(bits)),
+            (Number::Complex(format, [real, imaginary]), Class::Complex) if self.format_of(ty) == Some(format) => {
+                Some(Value::Complex(real, imaginary))
+            }
+            (Number::Integer(number), Class::Integer) => {
+                integer::fits(number as u128, LONG, self.unit.types.integer(ty)?).then_some(Value::Bits(number as u128))
+            }
+            _ => None,
+        }
+    }
+
+    /// The value of an expression that is folded already, but for what the checker leaves around complex constants.
+    fn plain_constant(&self, id: ExprId, depth: u32) -> Option<Value> {
+        let types = &self.unit.types;
+        let ty = self.type_of(id);
+        match self.body[id].kind {
+            ExprKind::Constant(bits) if types.class(ty).is_real() => Some(Value::Bits(bits.get())),
+            ExprKind::Complex { real, imaginary } => {
+                Some(Value::Complex(self.bits_of(real)?, self.bits_of(imaginary)?))
+            }
+            _ if depth == 0 || types.class(ty) != Class::Complex => None,
+            ExprKind::Convert(operand) => {
+                let from = types.real_part(self.type_of(operand));
+                let convert = |bits| Some(self.fold_conversion(bits, from, types.real_part(ty), false)?.bits);
+                let (real, imaginary) = self.plain_constant(operand, depth - 1)?.parts()?;
+                Some(Value::Complex(convert(real)?, convert(imaginary)?))
+            }
+            ExprKind::Unary { op, operand } => {
+                let negate = |bits| Some(self.fold_unary(UnaryOp::Negate, bits, types.real_part(ty))?.bits);
+                let (real, imaginary) = self.plain_constant(operand, depth - 1)?.parts()?;
+                Some(Value::Complex(if op == UnaryOp::Negate { negate(real)? } else { real }, negate(imaginary)?))
+            }
+            _ => None,
+        }
+    }
+
+    fn number_node(&mut self, value: Value, ty: Type, loc: Loc) -> Option<ExprId> {
+        let part = self.unit.types.real_part(ty);
+        let mut node = |bits| self.node(ExprKind::Constant(Bits::new(bits)), part, loc, ExprFlags::LOOSELY_CONSTANT);
+        match value {
+            Value::Bits(bits) => Some(node(bits)),
+            Value::Complex(real, imaginary) => {
+                let [real, imaginary] = [real, imaginary].map(node);
+                Some(self.parent(ExprKind::Complex { real, imaginary }, ty, loc, [real, imaginary]))
+            }
+            Value::Address(..) => None,
+        }
+    }
+}
+
+/// `(a + bi) / (c + di)` by Smith's method, as at run time.
+fn divide_integers(ty: Integer, [a, b, c, d]: [u128; 4]) -> Option<(u128, u128)> {
+    use BinaryOp::{Add, Div, Mul, Sub};
+    let apply = |op, x, y| Some(integer::binary(op, ty, x, y)?.0);
+    let size = |part: u128| if ty.signed { (part as i128).unsigned_abs() } else { part };
+    let is_swapped = size(c) < size(d);
+    let [small, large, x, y] = if is_swapped { [c, d, a, b] } else { [d, c, b, a] };
+    let ratio = apply(Div, small, large)?;
+    let divisor = apply(Add, apply(Mul, small, ratio)?, large)?;
+    let real = apply(Add, apply(Mul, x, ratio)?, y)?;
+    let y_share = apply(Mul, y, ratio)?;
+    let imaginary = if is_swapped { apply(Sub, y_share, x)? } else { apply(Sub, x, y_share)? };
+    Some((apply(Div, real, divisor)?, apply(Div, imaginary, divisor)?))
+}
