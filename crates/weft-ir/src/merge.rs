@@ -82,18 +82,12 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
     for (own, &home) in homes.iter().enumerate() {
         let data = &mut module.symbols[Symbol::new(own)];
         let mut definition = std::mem::replace(&mut data.definition, Definition::Elsewhere);
-        match &mut definition {
-            Definition::Elsewhere => continue,
-            Definition::Alias(target) | Definition::Indirect(target) => *target = homes[target.index()],
-            Definition::Data(contents) => {
-                contents
-                    .relocations
-                    .iter_mut()
-                    .for_each(|it| (it.target, it.minus) = (refer(it.target), it.minus.map(refer)));
-            }
-            Definition::Function | Definition::Label => {}
+        if definition == Definition::Elsewhere {
+            continue;
         }
+        definition.rename_symbols(refer, |target| homes[target.index()]);
         let known = &mut merged.symbols[home];
+        let declared = (!known.is_local()).then(|| known.clone());
         *known = SymbolData {
             name: std::mem::take(&mut known.name),
             linkage: if known.is_local() { known.linkage } else { data.linkage },
@@ -104,6 +98,7 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
             definition,
             ..*data
         };
+        declared.iter().for_each(|declared| known.keep_common_promises(declared));
     }
     for mut func in module.functions {
         func.symbol = homes[func.symbol.index()];

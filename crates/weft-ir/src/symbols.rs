@@ -77,13 +77,14 @@ bitflags! {
 }
 
 impl Attributes {
-    /// What a declaration says of the calls that are made through it.
+    /// What a declaration says of the calls and the accesses that are made through it.
     pub const PROMISES: Attributes = Self::NO_RETURN
         .union(Self::PURE)
         .union(Self::CONST)
         .union(Self::MALLOC)
         .union(Self::RETURNS_NON_NULL)
         .union(Self::COLD)
+        .union(Self::READ_ONLY)
         .union(Self::LIBRARY);
 }
 
@@ -118,6 +119,23 @@ pub enum Definition {
     Indirect(Symbol),
     /// A place inside a function, which lists it among its [`crate::Label`]s.
     Label,
+}
+
+impl Definition {
+    /// Changes the symbols that a variable's contents refer to, and the one whose definition an alias or an indirect
+    /// function stands on.
+    pub fn rename_symbols(&mut self, reference: impl Fn(Symbol) -> Symbol, target: impl Fn(Symbol) -> Symbol) {
+        match self {
+            Definition::Alias(symbol) | Definition::Indirect(symbol) => *symbol = target(*symbol),
+            Definition::Data(contents) => {
+                for relocation in &mut contents.relocations {
+                    relocation.target = reference(relocation.target);
+                    relocation.minus = relocation.minus.map(&reference);
+                }
+            }
+            Definition::Elsewhere | Definition::Function | Definition::Label => {}
+        }
+    }
 }
 
 /// A variable's first contents. What no run covers is zero.
@@ -200,7 +218,14 @@ impl SymbolData {
     /// A promise on a symbol holds for every use of it. glibc's `error` has two declarations, and only one of them
     /// is `noreturn`.
     pub fn keep_common_promises(&mut self, other: &SymbolData) {
-        self.attributes -= Attributes::PROMISES - other.attributes;
+        let writes_nothing = |data: &SymbolData| data.has(Attributes::PURE | Attributes::CONST);
+        let is_pure = writes_nothing(self) && writes_nothing(other);
+        // A definition is placed by these, and is as it says whatever else is declared.
+        let placement = if self.is_emitted() { Attributes::READ_ONLY | Attributes::COLD } else { Attributes::empty() };
+        self.attributes -= Attributes::PROMISES - placement - other.attributes;
+        if is_pure && !writes_nothing(self) {
+            self.attributes |= Attributes::PURE;
+        }
         self.non_null_arguments &= other.non_null_arguments;
         if self.size_arguments != other.size_arguments {
             self.size_arguments = 0;

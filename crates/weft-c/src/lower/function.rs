@@ -29,7 +29,11 @@ pub fn lower(
     tags: &mut AliasTags,
 ) {
     let (global, types, names) = (&unit.globals[body.function], &unit.types, &pp.names);
-    if stands_for_itself(unit, body, names) {
+    // Another declaration of its link name may have given a function that is only for inlining its real body.
+    let is_superseded = global.flags.contains(GlobalFlags::INLINE_ONLY)
+        && !linking::is_wrapper(global)
+        && linking::link_name(global, names).is_some_and(|name| module.defines(name));
+    if is_superseded || stands_for_itself(unit, body, names) {
         return;
     }
     let declared = types.signature(global.ty).expect("a body belongs to a function");

@@ -13,6 +13,7 @@ use weft_pp::{Interner, Preprocessor};
 use super::abi::Passing;
 use super::describe::Describer;
 use super::known_functions;
+use super::shared_names::is_static;
 use crate::options::Options;
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
@@ -46,7 +47,7 @@ pub fn is_wrapper(global: &Global) -> bool {
         && matches!(global.definition, Definition::Function)
 }
 
-fn is_weak_reference(global: &Global) -> bool {
+pub fn is_weak_reference(global: &Global) -> bool {
     global.flags.contains(GlobalFlags::WEAK_REFERENCE)
 }
 
@@ -61,10 +62,13 @@ pub fn variable_align(types: &Types, ty: Type) -> u32 {
 }
 
 pub struct ModuleBuilder {
-    module: Module,
+    pub(super) module: Module,
     pub describer: Describer,
-    by_name: FxHashMap<Box<str>, Symbol>,
-    globals: SecondaryMap<GlobalId, PackedOption<Symbol>>,
+    /// The names of statics are added only when the unit ends.
+    pub(super) by_name: FxHashMap<Box<str>, Symbol>,
+    /// What lowering refers to of its own accord, and what it says of each.
+    pub(super) made_up: FxHashMap<Symbol, Attributes>,
+    pub(super) globals: SecondaryMap<GlobalId, PackedOption<Symbol>>,
     wrappers: FxHashMap<GlobalId, Symbol>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
@@ -78,6 +82,7 @@ impl ModuleBuilder {
             module: Module::new(output),
             describer,
             by_name: FxHashMap::default(),
+            made_up: FxHashMap::default(),
             globals: SecondaryMap::new(),
             wrappers: FxHashMap::default(),
             strings: SecondaryMap::new(),
@@ -86,10 +91,16 @@ impl ModuleBuilder {
         }
     }
 
-    /// The one symbol of this name; a new one gets the attributes.
+    /// A function or a variable of the run-time libraries, which the source need not have declared.
     pub fn named(&mut self, name: &str, attributes: Attributes) -> Symbol {
+        let symbol = self.external(name);
+        *self.made_up.entry(symbol).or_insert(attributes) &= attributes;
+        symbol
+    }
+
+    fn external(&mut self, name: &str) -> Symbol {
         self.by_name.get(name).copied().unwrap_or_else(|| {
-            let symbol = self.module.symbols.add(SymbolData::new(name, attributes));
+            let symbol = self.module.symbols.add(SymbolData::new(name, Attributes::empty()));
             self.by_name.insert(name.into(), symbol);
             symbol
         })
@@ -105,7 +116,10 @@ impl ModuleBuilder {
         self.globals[id].expand().unwrap_or_else(|| {
             let global = &unit.globals[id];
             let symbol = match (link_name(global, names), global.name) {
-                (Some(name), _) => self.named(name, Attributes::empty()),
+                (Some(name), _) if is_static(global) => {
+                    self.module.symbols.add(SymbolData::new(name, Attributes::empty()))
+                }
+                (Some(name), _) => self.external(name),
                 (None, Some(name)) => self.numbered(names.get(name), ir::Linkage::Internal),
                 (None, None) => self.numbered(".Lobject", ir::Linkage::Private),
             };
@@ -127,9 +141,13 @@ impl ModuleBuilder {
         })
     }
 
+    /// Whether the unit has so far defined this name for other units too.
     pub fn defines(&self, name: &str) -> bool {
-        let is_defined = |data: &SymbolData| data.definition != ir::Definition::Elsewhere;
-        self.by_name.get(name).is_some_and(|&symbol| is_defined(&self.module.symbols[symbol]))
+        self.by_name.get(name).is_some_and(|&symbol| self.is_defined(symbol))
+    }
+
+    pub(super) fn is_defined(&self, symbol: Symbol) -> bool {
+        self.module.symbols[symbol].definition != ir::Definition::Elsewhere
     }
 
     pub fn constant_text(&mut self, bytes: Vec<u8>, align: u32) -> Symbol {
@@ -199,29 +217,8 @@ impl ModuleBuilder {
             }
             data.definition = definition;
         }
-        // Any other mention of a symbol overrules a weak reference to it.
-        let weak =
-            unit.globals.iter().filter(|(_, it)| is_weak_reference(it) && matches!(it.definition, Definition::None));
-        let mut is_described: SecondaryMap<Symbol, bool> = SecondaryMap::new();
-        for (id, global) in weak.chain(unit.globals.iter().filter(|(_, it)| !is_weak_reference(it))) {
-            if let Some(symbol) = self.globals[id].expand() {
-                self.follow_late_name(symbol, global);
-                let data = &mut self.module.symbols[symbol];
-                if is_described[symbol] && data.definition == ir::Definition::Elsewhere {
-                    describe_again(data, global, &unit.types, options);
-                } else {
-                    describe(data, global, &unit.types, options);
-                }
-                is_described[symbol] = true;
-                self.list_versions(symbol, global);
-                self.list_complaints(symbol, global);
-            }
-            if let Some(&symbol) = self.wrappers.get(&id) {
-                let data = &mut self.module.symbols[symbol];
-                data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
-                data.location = global.loc;
-            }
-        }
+        self.settle_names(unit, pp);
+        self.describe_symbols(unit, options, pp);
         self.list_initializers(unit);
         for &function in &self.with_own_frame {
             let attributes = &mut self.module.symbols[function].attributes;
@@ -231,6 +228,50 @@ impl ModuleBuilder {
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
         self.module
+    }
+
+    fn describe_symbols(&mut self, unit: &Unit, options: &Options, pp: &mut Preprocessor) {
+        // A later declaration overrules an earlier one: any mention a weak reference, and a real body an inline one.
+        let is_weak = |it: &Global| is_weak_reference(it) && matches!(it.definition, Definition::None);
+        let is_inline = |it: &Global| it.flags.contains(GlobalFlags::INLINE_ONLY);
+        let mut used: Vec<(GlobalId, Symbol)> =
+            self.globals.iter().filter_map(|(id, symbol)| Some((id, symbol.expand()?))).collect();
+        used.retain(|&(id, _)| is_weak(&unit.globals[id]) || !is_weak_reference(&unit.globals[id]));
+        used.sort_by_key(|&(id, _)| (!is_weak(&unit.globals[id]), !is_inline(&unit.globals[id])));
+
+        let mut declarations: SecondaryMap<Symbol, u32> = SecondaryMap::new();
+        let mut has_body: SecondaryMap<Symbol, bool> = SecondaryMap::new();
+        for &(id, symbol) in &used {
+            let global = &unit.globals[id];
+            let data = &mut self.module.symbols[symbol];
+            let is_body = matches!(global.definition, Definition::Function) && !is_inline(global);
+            if is_body && std::mem::replace(&mut has_body[symbol], true) {
+                pp.diagnostics.error(global.loc, format!("symbol '{}' is already defined", data.name));
+            }
+            describe(data, global, &unit.types, options);
+            declarations[symbol] += 1;
+            self.list_versions(symbol, global);
+        }
+        for &(id, symbol) in &used {
+            if declarations[symbol] > 1 {
+                self.heed_declaration(symbol, &unit.globals[id], unit, options);
+            } else {
+                self.list_complaints(symbol, &unit.globals[id]);
+            }
+            // A view of a variable that is `const` does not keep it from changing.
+            if let ir::Definition::Alias(target) = self.module.symbols[symbol].definition
+                && !self.module.symbols[target].has(Attributes::READ_ONLY)
+            {
+                self.module.symbols[symbol].attributes -= Attributes::READ_ONLY;
+            }
+        }
+        self.heed_made_up_calls(|symbol| declarations[symbol] > 0, options);
+        for (&id, &symbol) in &self.wrappers {
+            let global = &unit.globals[id];
+            let data = &mut self.module.symbols[symbol];
+            data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
+            data.location = global.loc;
+        }
     }
 
     /// What defines a needed global, unless that is a body or nothing.
@@ -272,17 +313,8 @@ impl ModuleBuilder {
         ir::Data { size: data.size, runs: runs.collect(), relocations: relocations.collect() }
     }
 
-    /// An `asm` label may come after the first use.
-    fn follow_late_name(&mut self, symbol: Symbol, global: &Global) {
-        if let Some(name) = global.link_name().filter(|&name| !self.by_name.contains_key(name)) {
-            self.module.symbols[symbol].name = name.into();
-            self.by_name.insert(name.into(), symbol);
-        }
-    }
-
-    /// A second name for a function cannot complain: calls through it look like any other.
     fn list_complaints(&mut self, function: Symbol, global: &Global) {
-        let Some(details) = global.details.as_ref().filter(|details| details.link_name.is_none()) else { return };
+        let Some(details) = &global.details else { return };
         let name = &self.module.symbols[function].name;
         let stated = [("error", &details.error), ("warning", &details.warning)].into_iter().find_map(|(kind, text)| {
             let message = format!("call to '{name}' declared with attribute {kind}: {}", text.as_ref()?);
@@ -319,9 +351,13 @@ impl ModuleBuilder {
     }
 }
 
+pub fn attributes_of_flags(flags: GlobalFlags) -> Attributes {
+    let stated = ATTRIBUTES.iter().filter(|(flag, _)| flags.contains(*flag));
+    stated.fold(Attributes::empty(), |all, (_, attributes)| all | *attributes)
+}
+
 fn attributes(global: &Global, types: &Types) -> Attributes {
-    let stated = ATTRIBUTES.iter().filter(|(flag, _)| global.flags.contains(*flag));
-    let stated = stated.fold(Attributes::empty(), |all, (_, attributes)| all | *attributes);
+    let stated = attributes_of_flags(global.flags);
     // C's promises do not cover the memory through which the calling convention passes values.
     let uses_memory = |it: Signature| it.microsoft || matches!(Passing::of_result(types, it.result), Passing::Memory);
     let promises = stated & (Attributes::PURE | Attributes::CONST);
@@ -329,7 +365,7 @@ fn attributes(global: &Global, types: &Types) -> Attributes {
 }
 
 /// Adds what one declaration says to its symbol. Where several share it, the one with the definition decides.
-fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Options) {
+pub fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Options) {
     let is_elsewhere = data.definition == ir::Definition::Elsewhere;
     let defines = !is_elsewhere && !matches!(global.definition, Definition::None) && !is_wrapper(global);
     let is_function = types.signature(global.ty).is_some();
@@ -372,16 +408,6 @@ fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: &Opt
             details.and_then(|details| details.tls_model).or(options.tls_model).unwrap_or(ir::TlsModel::GlobalDynamic),
         );
     }
-}
-
-/// Adds a further declaration of a symbol that is defined elsewhere. Only what all of them promise is kept.
-fn describe_again(data: &mut SymbolData, global: &Global, types: &Types, options: &Options) {
-    let earlier = data.clone();
-    let mut own = SymbolData::new(data.name.clone(), Attributes::empty());
-    describe(&mut own, global, types, options);
-    describe(data, global, types, options);
-    data.keep_common_promises(&earlier);
-    data.keep_common_promises(&own);
 }
 
 /// The arguments that `alloc_size` names, if those up to them are one operand each in the IR.

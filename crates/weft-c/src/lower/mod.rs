@@ -34,6 +34,7 @@ mod printing;
 mod processor;
 mod protector;
 mod setjmp;
+mod shared_names;
 mod statement;
 mod switch;
 mod unwinding;

@@ -92,7 +92,7 @@ impl Function {
     }
 
     /// Changes every symbol that the body names. `rename` must give different symbols different answers.
-    pub(crate) fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
+    pub fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
         self.labels.iter_mut().for_each(|label| label.symbol = rename(label.symbol));
         self.origins.iter_mut().for_each(|origins| origins.rename_symbols(&rename));
         for data in self.values.values_mut().filter(|data| matches!(data.op, Op::Address | Op::ThreadAddress)) {
