@@ -28,6 +28,11 @@ pub(super) struct Shared {
     pub sum: Symbol,
     /// An opaque function that mixes its argument into the sum.
     pub note: Symbol,
+    /// An opaque function that returns the pointer that it is given.
+    pub identity: Symbol,
+    /// The C library's.
+    pub malloc: Symbol,
+    pub free: Symbol,
     /// The functions so far, each of which later ones may call.
     pub functions: Vec<Function>,
 }
@@ -39,6 +44,13 @@ pub(super) struct Array {
     pub read_only: bool,
     /// It outlives every variable, so a pointer may be taken to it.
     pub is_lasting: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Storage {
+    Slot,
+    DynamicStack,
+    Heap,
 }
 
 /// Something that can be read again later, to be tested once more.
@@ -87,6 +99,10 @@ pub(super) struct Body<'a> {
     /// Integers known to be below [`SAFE_INDEXES`] here.
     pub indexes: Vec<Value>,
     pub arrays: Vec<Array>,
+    /// Pointers to one `i64` whose type changes. Empty if the style has no use for it.
+    pub cell: Vec<Value>,
+    /// It has no statement that is meant to write memory, so that it may turn out `pure` or `const`.
+    pub is_quiet: bool,
     pub comparisons: Vec<Comparison>,
     /// Where a return, a break or a continue may go from here.
     pub escapes: Vec<Join>,

@@ -2,7 +2,7 @@
 
 use weft_ir::{Access, AliasTag, AtomicOperation, Instruction, MemoryOrder, Op, SlotData, Type, Value};
 
-use super::body::{Array, Body, ELEMENTS, SAFE_INDEXES};
+use super::body::{Array, Body, ELEMENTS, SAFE_INDEXES, Storage};
 use super::expression::is_ordinary;
 
 /// The types that arrays hold. A type's position makes its alias tag.
@@ -24,7 +24,7 @@ impl Body<'_> {
         Access { volatile: self.chance(2), tag }
     }
 
-    fn array(&mut self, suits: impl Fn(&Array) -> bool) -> Array {
+    pub fn array(&mut self, suits: impl Fn(&Array) -> bool) -> Array {
         let suitable: Vec<Array> = self.arrays.iter().copied().filter(suits).collect();
         self.random.choice(suitable).expect("the first global suits every purpose")
     }
@@ -161,17 +161,19 @@ impl Body<'_> {
         (instruction.ty != Type::VOID).then_some(old)
     }
 
-    /// Adds an array in a new slot, or on the dynamic stack, and gives all of it a value.
-    pub fn local_array(&mut self, is_lasting: bool, is_dynamic: bool) -> Array {
+    /// Adds an array and gives all of it a value.
+    pub fn local_array(&mut self, is_lasting: bool, storage: Storage) -> Array {
         let twin = self.array(|_| true);
         let (element, size) = (twin.element, ELEMENTS * twin.element.bytes());
         let (length, align) =
             (self.func.int(Type::I64, size.into()), self.pick(&[0, 0, 0, 16, 64]).max(element.bytes()));
-        let base = if is_dynamic {
-            self.at().emit(Instruction::new(Op::Alloca, Type::PTR).with_aux(align), &[length])
-        } else {
-            let slot = self.func.slots.push(SlotData::new(size.into(), align));
-            self.func.slot_address(slot, 0)
+        let base = match storage {
+            Storage::Slot => {
+                let slot = self.func.slots.push(SlotData::new(size.into(), align));
+                self.func.slot_address(slot, 0)
+            }
+            Storage::DynamicStack => self.at().emit(Instruction::new(Op::Alloca, Type::PTR).with_aux(align), &[length]),
+            Storage::Heap => self.allocate(length),
         };
         let (op, source) =
             if self.random.bool() { (Op::MemCopy, twin.base) } else { (Op::MemSet, self.constant(Type::I8)) };

@@ -4,6 +4,7 @@
 //! own [`style`], since a feature shows its faults best when it is sometimes everywhere and sometimes absent. Programs
 //! are then run, and given every sort of promise that those runs kept.
 
+mod aliasing;
 mod array_loop;
 mod body;
 mod condition;

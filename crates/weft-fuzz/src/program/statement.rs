@@ -2,7 +2,7 @@
 
 use weft_ir::{Access, Function, Instruction, Op, Signature, SlotData, Type, Value};
 
-use super::body::{Body, SAFE_INDEXES};
+use super::body::{Body, SAFE_INDEXES, Storage};
 use super::expression::is_ordinary;
 use super::style::Statement;
 
@@ -25,6 +25,7 @@ impl Body<'_> {
         }
         self.statements_left -= 1;
         match self.pick(&self.shared.style.statements) {
+            statement if self.is_quiet && statement.writes_memory() => self.set_flag(),
             Statement::Loop | Statement::Tangle if self.loop_depth == DEEPEST_LOOPS => self.store(),
             Statement::Assign => {
                 if let Some(variable) = self.writable_variable(|_| true) {
@@ -54,6 +55,8 @@ impl Body<'_> {
             Statement::ArrayLoop if self.loop_depth > 0 => self.store(),
             Statement::ArrayLoop => self.array_loop(),
             Statement::Vectors => self.vectors(),
+            Statement::ReuseCell => self.reuse_cell(),
+            Statement::WriteBeforeEnd => self.write_before_end(),
         }
     }
 
@@ -88,9 +91,9 @@ impl Body<'_> {
         }
     }
 
-    /// A `restrict` parameter gets a copy that nothing else points to.
+    /// A `restrict` parameter mostly gets a copy that nothing else points to. Otherwise the trial run is the judge.
     pub fn argument(&mut self, ty: Type, is_restrict: bool) -> Value {
-        if !is_restrict {
+        if !is_restrict || self.chance(25) {
             return if ty != Type::PTR && self.chance(30) { self.constant(ty) } else { self.value(ty) };
         }
         let size = SAFE_INDEXES * self.shared.pointee.bytes();
@@ -174,14 +177,19 @@ impl Body<'_> {
 
     /// Statements with an array of their own.
     fn scope(&mut self) {
-        let stack = self.chance(25).then(|| self.at().emit(Instruction::new(Op::StackSave, Type::PTR), &[]));
-        let array = self.local_array(false, stack.is_some());
+        let storage = self.pick(&[Storage::Slot, Storage::Slot, Storage::DynamicStack, Storage::Heap]);
+        let is_dynamic = storage == Storage::DynamicStack;
+        let stack = is_dynamic.then(|| self.at().emit(Instruction::new(Op::StackSave, Type::PTR), &[]));
+        let array = self.local_array(false, storage);
         self.store();
         self.statements();
         let access = self.access(array.element, None);
         let first = self.at().load(array.element, array.base, 0, access);
         self.keep(first);
         self.arrays.pop();
+        if storage == Storage::Heap {
+            return self.release(array.base);
+        }
         let (op, operand) = stack.map_or((Op::EndLifetime, array.base), |stack| (Op::StackRestore, stack));
         self.at().statement(op, &[operand]);
     }

@@ -25,10 +25,19 @@ pub(super) enum Statement {
     Scope,
     Vectors,
     ArrayLoop,
+    ReuseCell,
+    WriteBeforeEnd,
+}
+
+impl Statement {
+    pub fn writes_memory(self) -> bool {
+        use Statement::*;
+        matches!(self, Store | BlockOperation | Atomic | Note | Sweep | Scope | ArrayLoop | ReuseCell | WriteBeforeEnd)
+    }
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 19] = [
+const STATEMENTS: [(Statement, usize); 21] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -48,6 +57,8 @@ const STATEMENTS: [(Statement, usize); 19] = [
     (Statement::Scope, 1),
     (Statement::Vectors, 1),
     (Statement::ArrayLoop, 1),
+    (Statement::ReuseCell, 3),
+    (Statement::WriteBeforeEnd, 1),
 ];
 
 pub(super) struct Style {

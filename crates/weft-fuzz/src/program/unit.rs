@@ -6,9 +6,9 @@ use weft_ir::{
     Symbol, SymbolData, Symbols, TlsModel, Type, Value,
 };
 
-use super::body::{Array, Body, ELEMENTS, GRID_ELEMENTS, SAFE_INDEXES, Shared};
+use super::body::{Array, Body, ELEMENTS, GRID_ELEMENTS, SAFE_INDEXES, Shared, Storage};
 use super::memory::STORED;
-use super::style::{Style, chance, pick};
+use super::style::{Statement, Style, chance, pick};
 
 /// The entry function takes this many `i64`, and gives one.
 pub(super) const ARGUMENTS: usize = 4;
@@ -37,6 +37,10 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
     let grid = symbols.add(variable(format!("{name}_grid"), grid, Attributes::empty()));
     let sum = symbols.add(variable(format!("{name}_sum"), vec![0; 8], Attributes::empty()));
     let note = note_function(name, sum, symbols);
+    let identity = identity_function(name, symbols);
+    let allocator = SymbolData::new("malloc", Attributes::FUNCTION | Attributes::MALLOC | Attributes::LIBRARY);
+    let malloc = symbols.add(SymbolData { size_arguments: 1, ..allocator });
+    let free = symbols.add(SymbolData::new("free", Attributes::FUNCTION | Attributes::LIBRARY));
     let mut shared = Shared {
         style,
         name: name.to_owned(),
@@ -46,6 +50,9 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
         grid,
         sum,
         note: note.symbol,
+        identity: identity.symbol,
+        malloc,
+        free,
         functions: Vec::new(),
     };
     for number in 0..pick(random, &[0, 1, 1, 2, 3]) {
@@ -55,7 +62,7 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
     let symbol = symbols.add(function(name.to_owned(), Linkage::External, Attributes::empty()));
     let entry = Function::new(symbol, Signature::returning(Type::I64));
     let entry = Body::begin(entry, &[Type::I64; ARGUMENTS], &shared, symbols, random).finish();
-    module.functions = [note].into_iter().chain(shared.functions).chain([entry]).collect();
+    module.functions = [note, identity].into_iter().chain(shared.functions).chain([entry]).collect();
     (module, shared.style)
 }
 
@@ -88,6 +95,16 @@ fn note_function(name: &str, sum: Symbol, symbols: &mut Symbols) -> Function {
     func
 }
 
+fn identity_function(name: &str, symbols: &mut Symbols) -> Function {
+    let attributes = Attributes::OPAQUE | Attributes::NO_INLINE;
+    let symbol = symbols.add(function(format!("{name}_identity"), Linkage::External, attributes));
+    let mut func = Function::new(symbol, Signature::returning(Type::PTR));
+    let entry = func.entry();
+    let pointer = func.add_parameter(entry, Type::PTR);
+    Builder::at_end(&mut func, entry, Loc::NONE).statement(Op::Return, &[pointer]);
+    func
+}
+
 fn helper(name: String, shared: &Shared, symbols: &mut Symbols, random: &mut Rng) -> Function {
     let passable = |random: &mut Rng| match pick(random, &shared.style.types) {
         ty if ty.is_int() && ty != Type::I64 => Type::I32,
@@ -107,7 +124,8 @@ fn helper(name: String, shared: &Shared, symbols: &mut Symbols, random: &mut Rng
         signature.by_value.push(ByValue { argument, size: SAFE_INDEXES * shared.pointee.bytes(), align: 8 });
     }
     let linkage = pick(random, &[Linkage::Internal, Linkage::Internal, Linkage::External]);
-    let hints = [Attributes::empty(), Attributes::NO_INLINE, Attributes::INLINE_HINT, Attributes::COLD];
+    let opaque = Attributes::OPAQUE | Attributes::NO_INLINE;
+    let hints = [Attributes::empty(), Attributes::NO_INLINE, opaque, Attributes::INLINE_HINT, Attributes::COLD];
     let symbol = symbols.add(function(name, linkage, pick(random, &hints)));
     let mut func = Function::new(symbol, signature);
     for (index, _) in (0..).zip(&parameters).filter(|it| *it.1 == Type::PTR && chance(random, 40)) {
@@ -127,6 +145,7 @@ impl<'a> Body<'a> {
         func.flags.set(weft_ir::FunctionFlags::NO_TRAPPING_MATH, random.bool());
         let (block, is_entry) = (func.entry(), *symbols[func.symbol].name == *shared.name);
         let values: Vec<Value> = types.iter().map(|&ty| func.add_parameter(block, ty)).collect();
+        let is_quiet = !is_entry && chance(random, 30);
         let mut body = Body {
             func,
             block,
@@ -138,6 +157,8 @@ impl<'a> Body<'a> {
             writable: Vec::new(),
             indexes: Vec::new(),
             arrays: Vec::new(),
+            cell: Vec::new(),
+            is_quiet,
             comparisons: Vec::new(),
             escapes: Vec::new(),
             statements_left: shared.style.statement_count / if is_entry { 1 } else { 2 },
@@ -152,7 +173,10 @@ impl<'a> Body<'a> {
             body.at().store(mailbox, 0, first, Access::PLAIN);
         }
         for _ in 0..body.pick(&[0, 0, 1, 2]) {
-            body.local_array(true, false);
+            body.local_array(true, Storage::Slot);
+        }
+        if shared.style.statements.contains(&Statement::ReuseCell) {
+            body.make_cell();
         }
         body.make_variables();
         body

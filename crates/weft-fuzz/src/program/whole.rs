@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use weft_interpret::{Interpreter, Step, Stop};
-use weft_ir::{Class, Instruction, Module, Op, Output, Symbol, Type};
+use weft_ir::{Attributes, Class, Instruction, Module, Op, Output, Symbol, SymbolData, Type};
 
 use super::promises::Record;
-use super::style::{Style, chance};
+use super::style::{Style, chance, pick};
 use super::unit::{ARGUMENTS, random_module};
 
 const RUNS: usize = 6;
@@ -14,7 +14,7 @@ const SEEDS_PER_OUTPUT: u64 = 500;
 
 #[derive(Clone)]
 pub struct Program {
-    /// Its symbols' names all begin with the entry function's, so programs of different seeds can be joined.
+    /// The names that it defines all begin with the entry function's, so programs of different seeds can be joined.
     pub module: Module,
     /// Takes `i64` arguments and gives one `i64`.
     pub entry: Symbol,
@@ -44,12 +44,40 @@ impl Program {
         let mut program = Program { module, entry, inputs, results: Vec::new() };
         loop {
             let mut record = Record::default();
-            match program.watch(&program.module, entry, Program::STEP_LIMIT, &mut |step| record.watch(&step)) {
+            match program.rehearse(&mut |step| record.watch(&step)) {
                 Ok(results) => {
                     program.module.functions.iter_mut().for_each(|func| record.apply(func, style.promises, random));
+                    program.add_attributes(style.promises, random);
                     return Some(Program { results, ..program });
                 }
                 Err(stop) => program.disarm(stop)?,
+            }
+        }
+    }
+
+    /// Tries `percent` of the attributes on each function, and keeps those that the runs bear out.
+    fn add_attributes(&mut self, percent: u32, random: &mut Rng) {
+        for index in 0..self.module.functions.len() {
+            let func = &self.module.functions[index];
+            let symbol = func.symbol;
+            if symbol == self.entry || !chance(random, percent * 2 / 3) {
+                continue;
+            }
+            let honest = self.module.symbols[symbol].clone();
+            let pointers = (0..).zip(func.parameters(func.entry())).filter(|it| func.ty(*it.1) == Type::PTR);
+            let non_null_arguments = pointers.map(|(index, _)| 1 << index).sum();
+            let mut attributes = honest.attributes | pick(random, &[Attributes::PURE, Attributes::CONST]);
+            attributes.set(Attributes::RETURNS_NON_NULL, func.signature.result_type() == Type::PTR);
+            let claims = [
+                SymbolData { attributes, non_null_arguments, ..honest.clone() },
+                SymbolData { non_null_arguments, ..honest.clone() },
+                honest.clone(),
+            ];
+            for claim in claims {
+                self.module.symbols[symbol] = claim;
+                if self.module.symbols[symbol] == honest || self.rehearse(&mut |_| {}).is_ok() {
+                    break;
+                }
             }
         }
     }
@@ -70,7 +98,23 @@ impl Program {
         step_limit: u64,
         watch: &mut dyn FnMut(Step<'_>),
     ) -> Result<Vec<u64>, Stop> {
-        let mut interpreter = Interpreter::new(module);
+        self.run(Interpreter::new(module), entry, step_limit, watch)
+    }
+
+    /// Runs the program as it was generated, by the strict rules that a front end has to keep.
+    pub fn rehearse(&self, watch: &mut dyn FnMut(Step<'_>)) -> Result<Vec<u64>, Stop> {
+        let mut interpreter = Interpreter::new(&self.module);
+        interpreter.be_strict();
+        self.run(interpreter, self.entry, Program::STEP_LIMIT, watch)
+    }
+
+    fn run(
+        &self,
+        mut interpreter: Interpreter<'_>,
+        entry: Symbol,
+        step_limit: u64,
+        watch: &mut dyn FnMut(Step<'_>),
+    ) -> Result<Vec<u64>, Stop> {
         interpreter.step_limit = step_limit;
         self.inputs.iter().map(|input| Ok(interpreter.watch(entry, input, watch)?[0] as u64)).collect()
     }
@@ -85,6 +129,17 @@ mod tests {
     use weft_ir::{print_module, read_module};
 
     use super::Program;
+
+    /// A program that the trial run refuses is dropped, so a kind of promise could die out unseen.
+    #[test]
+    fn programs_make_every_kind_of_promise() {
+        let texts: Vec<String> = (0..60).map(|seed| print_module(&Program::new(seed).module)).collect();
+        for words in
+            [" pure", " const", " non_null", " restrict", "tag(7, 0)", "end_lifetime", "int_to_ptr", "call @free"]
+        {
+            assert!(texts.iter().any(|text| text.contains(words)), "no program has '{words}'");
+        }
+    }
 
     /// Reading verifies the module, and the run checks the promises that were added.
     #[test]

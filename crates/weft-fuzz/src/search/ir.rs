@@ -23,7 +23,10 @@ pub(super) fn ir_trial(programs: Vec<Program>) -> io::Result<Trial> {
         let (text, name) = (print_module(&program.module), program.name());
         let (head, items) = text.split_once("\n\n").expect("a blank line follows the version");
         header = format!("{head}\n");
-        subject += items;
+        // All the programs declare the same functions of the C library.
+        let is_shared = |line: &str| line.starts_with("declare") && !line.contains(name);
+        let is_first = subject.is_empty();
+        subject.extend(items.split_inclusive('\n').filter(|line| is_first || !is_shared(line)));
         let seed = name.trim_start_matches(char::is_alphabetic);
         _ = writeln!(declarations, "declare @{name}");
         for (run, (input, result)) in program.inputs.iter().zip(&program.results).enumerate() {

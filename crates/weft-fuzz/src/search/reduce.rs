@@ -30,8 +30,7 @@ pub(super) fn reduce(mut program: Program, mut fails: impl FnMut(Program) -> io:
             if changes == 0 || functions.iter().any(|it| verify(it, &program.module.symbols).is_err()) {
                 continue;
             }
-            let Ok(results) = candidate.watch(&candidate.module, candidate.entry, Program::STEP_LIMIT, &mut |_| {})
-            else {
+            let Ok(results) = candidate.rehearse(&mut |_| {}) else {
                 continue;
             };
             candidate.results = results;
