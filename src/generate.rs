@@ -110,9 +110,11 @@ pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
         producer: PRODUCER.into(),
+        command_line: None,
+        groups_by_heat: true,
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
-        cf_protection: settings.c.code_options.has(CodeFlags::CF_PROTECTION),
+        cf_protection: if settings.c.code_options.has(CodeFlags::CF_PROTECTION) { 3 } else { 0 },
         debug: None,
         function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
         unwind_tables: !settings.c.code_options.has(CodeFlags::NO_UNWIND_TABLES),

@@ -112,6 +112,11 @@ impl FrameLayout {
         Ok(FrameLayout { frame, conventions: *conventions, depth: depth as i32, outgoing: outgoing as i32, offsets })
     }
 
+    /// From the canonical frame address down to the stack pointer.
+    pub fn bytes(&self) -> u32 {
+        self.depth as u32
+    }
+
     /// Whether building it takes no instruction.
     pub fn is_empty(&self) -> bool {
         self.frame == Frame::default()

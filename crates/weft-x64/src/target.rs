@@ -32,6 +32,8 @@ pub(crate) struct X64 {
     conventions: Conventions,
     goal: Goal,
     probes_stack: bool,
+    /// The frame is aligned to only eight bytes, and the prologue aligns the stack pointer below it.
+    realigns: bool,
 }
 
 impl X64 {
@@ -45,7 +47,12 @@ impl X64 {
             stack_align: STACK_ALIGN,
             red_zone: if options.has(CodeFlags::NO_RED_ZONE) { 0 } else { 128 },
         };
-        X64 { conventions, goal, probes_stack: options.has(CodeFlags::STACK_CLASH_PROTECTION) }
+        X64 {
+            conventions,
+            goal,
+            probes_stack: options.has(CodeFlags::STACK_CLASH_PROTECTION),
+            realigns: options.has(CodeFlags::REALIGN_STACK),
+        }
     }
 }
 
@@ -142,12 +149,18 @@ impl Target for X64 {
     }
 
     fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8) {
-        code.push(load_opcode(VECTOR.contains(to), bytes), &[to.into(), from.into()]);
+        let opcode = if bytes == 16 && self.realigns {
+            Op::LoadUnaligned.into()
+        } else {
+            load_opcode(VECTOR.contains(to), bytes)
+        };
+        code.push(opcode, &[to.into(), from.into()]);
     }
 
     fn store(&self, code: &mut Code, to: Mem, from: PReg, bytes: u8) {
         let opcode = match (VECTOR.contains(from), Width::from_bytes(bytes.into())) {
             (false, width) => Op::Store.of(width),
+            (true, _) if bytes == 16 && self.realigns => Op::StoreUnaligned.into(),
             (true, _) if bytes == 16 => Op::StoreAligned.into(),
             (true, width) => Op::FStore.of(width),
         };
@@ -166,7 +179,7 @@ impl Target for X64 {
 
     fn fold_load(&self, opcode: Opcode, operands: &[Operand], position: usize, bytes: u8) -> Option<Opcode> {
         let form = Form::new(opcode);
-        if has_address(operands) || matches!(form.op, Op::TailCall | Op::Set) {
+        if has_address(operands) || matches!(form.op, Op::TailCall | Op::Set) || bytes == 16 && self.realigns {
             return None;
         }
         let field = form.field(position)?;
@@ -287,6 +300,9 @@ impl Target for X64 {
             descent.lower_by_pages(frame.bytes);
         } else {
             descent.lower(frame.bytes);
+        }
+        if self.realigns {
+            code.push(Op::And.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
         }
     }
 

@@ -32,9 +32,20 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
     };
     let order = order::order_blocks(&func, rank);
     let code = Writer::new(&func, target, &layout, &framing, goal).write(&order);
+    let frame_bytes = layout.bytes();
     let Function { blocks, constants, tables, labels, templates, mut trace, .. } = func;
     if let Some(trace) = &mut trace {
         trace.depths = layout.offsets;
     }
-    Ok(Finished { code, block_count: blocks.len(), constants, tables, labels, templates, trace, description: None })
+    Ok(Finished {
+        code,
+        frame_bytes,
+        block_count: blocks.len(),
+        constants,
+        tables,
+        labels,
+        templates,
+        trace,
+        description: None,
+    })
 }

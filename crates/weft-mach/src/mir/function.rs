@@ -158,6 +158,8 @@ pub struct Finished {
     pub code: Code,
     /// Blocks are numbered below this.
     pub block_count: usize,
+    /// The fixed part of the frame, with the return address.
+    pub frame_bytes: u32,
     pub constants: PrimaryMap<ConstantId, Constant>,
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,

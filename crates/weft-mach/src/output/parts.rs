@@ -13,11 +13,15 @@ pub struct ObjectOptions {
     pub source_name: String,
     /// The compiler and its version, for `.comment`; may be empty.
     pub producer: String,
+    /// For `.GCC.command.line`.
+    pub command_line: Option<String>,
+    /// Hot and cold functions have sections of their own.
+    pub groups_by_heat: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     pub unwind_tables: bool,
-    /// Marks the object as fit for the processor's control-flow protection.
-    pub cf_protection: bool,
+    /// The kinds of control-flow protection that the object is marked as fit for: 1 for branches, 2 for returns.
+    pub cf_protection: u32,
     /// In bytes, for functions that are not cold.
     pub function_align: u32,
     /// The names and contents of sections that the linker is to leave out.
@@ -66,10 +70,12 @@ impl Default for ObjectOptions {
         ObjectOptions {
             source_name: String::new(),
             producer: String::new(),
+            command_line: None,
+            groups_by_heat: true,
             function_sections: false,
             data_sections: false,
             unwind_tables: true,
-            cf_protection: false,
+            cf_protection: 0,
             function_align: 16,
             attachments: Vec::new(),
             debug: None,

@@ -65,6 +65,7 @@ impl<'a> Plan<'a> {
         let function = &self.symbols[function];
         let name = match &function.section {
             Some(name) => return self.section(name, CODE, 0),
+            None if !self.options.groups_by_heat => ".text",
             None if function.has(Attributes::COLD) => ".text.unlikely",
             None if function.has(Attributes::HOT) => ".text.hot",
             None => ".text",
@@ -98,13 +99,14 @@ impl<'a> Plan<'a> {
     pub fn for_variable(&mut self, variable: &SymbolData, data: &Data) -> Option<SectionId> {
         let is_moved_on_loading =
             self.symbols.output != Output::Executable && data.relocations.iter().any(|it| it.minus.is_none());
+        let takes_no_room = is_zero(data) && !variable.has(Attributes::NO_BSS);
         let (name, flags) = match (variable.thread_local.is_some(), variable.has(Attributes::READ_ONLY)) {
-            (true, _) if is_zero(data) => (".tbss", WRITABLE | SHF_TLS),
+            (true, _) if takes_no_room => (".tbss", WRITABLE | SHF_TLS),
             (true, _) => (".tdata", WRITABLE | SHF_TLS),
             _ if variable.linkage == Linkage::Common && variable.section.is_none() => return None,
             (_, true) if is_moved_on_loading => (".data.rel.ro", WRITABLE),
             (_, true) => (".rodata", SHF_ALLOC),
-            _ if is_zero(data) => (".bss", WRITABLE),
+            _ if takes_no_room => (".bss", WRITABLE),
             _ => (".data", WRITABLE),
         };
         if let Some(name) = &variable.section {
@@ -146,11 +148,16 @@ impl<'a> Plan<'a> {
             let text = [b"\0", self.options.producer.as_bytes(), b"\0"].concat();
             notes.push((self.section(".comment", SHF_MERGE | SHF_STRINGS, 1), text, 1));
         }
+        if let Some(line) = &self.options.command_line {
+            let text = [line.as_bytes(), b"\0"].concat();
+            notes.push((self.section(".GCC.command.line", SHF_MERGE | SHF_STRINGS, 1), text, 1));
+        }
         for (name, bytes) in &self.options.attachments {
             notes.push((self.section(name, object::elf::SHF_EXCLUDE, 0), bytes.clone(), 1));
         }
-        if self.options.cf_protection {
-            let (property, value) = machine.cf_protection_property;
+        if self.options.cf_protection != 0 {
+            let (property, kinds) = machine.cf_protection_property;
+            let value = kinds & self.options.cf_protection;
             let owner = u32::from_le_bytes(*b"GNU\0");
             let words = [4, 16, object::elf::NT_GNU_PROPERTY_TYPE_0, owner, property, 4, value, 0];
             notes.push((self.section(".note.gnu.property", SHF_ALLOC, 0), words.map(u32::to_le_bytes).concat(), 8));

@@ -1,7 +1,7 @@
 //! Calls, tail calls and returns.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
+use weft_ir::{Attributes, CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
 use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
 
 use super::context::Selector;
@@ -29,7 +29,7 @@ impl Selector<'_> {
         let is_indirect = matches!(self.symbols[symbol].definition, Definition::Indirect(_));
         if self.symbols.binds_locally(symbol) && !is_indirect {
             Operand::Symbol(symbol, Relocation::Relative)
-        } else if !self.func.code_options.has(CodeFlags::NO_PLT) {
+        } else if !self.func.code_options.has(CodeFlags::NO_PLT) && !self.symbols[symbol].has(Attributes::NO_PLT) {
             Operand::Symbol(symbol, Relocation::Plt)
         } else {
             Mem::at(Anchor::Symbol(symbol, Relocation::Got), 0).into()
@@ -169,7 +169,10 @@ impl Selector<'_> {
         // `longjmp` comes back into the frame that called `setjmp`.
         let needs_frame =
             self.out.returns_twice || self.facts.frame_escapes || self.guard().is_some() || !self.preserved.is_empty();
-        if func.code_options.has(CodeFlags::NO_TAIL_CALLS) || self.options.goal == Goal::CompileTime || needs_frame {
+        if func.code_options.flags.intersects(CodeFlags::NO_TAIL_CALLS | CodeFlags::REALIGN_STACK)
+            || self.options.goal == Goal::CompileTime
+            || needs_frame
+        {
             return None;
         }
         let is_idle = |value: &Value| matches!(func.op(*value), Op::EndLifetime | Op::Project);

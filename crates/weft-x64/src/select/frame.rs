@@ -42,7 +42,7 @@ impl<'a> Selector<'a> {
             (Place::Stack(offset), ty) => {
                 let class = if ty.is_int_or_ptr() { Class::General } else { Class::Vector };
                 let (bytes, place) = (ty.bytes().max(4) as u8, Mem::at(Anchor::Incoming, offset));
-                let load = load_opcode(class == Class::Vector, bytes);
+                let load = this.incoming_load(class == Class::Vector, bytes);
                 this.facts[parameter].reg = this.out.new_floating(class, bytes, load, &[place.into()]);
             }
             (Place::Copy { offset, .. }, _) => {
@@ -98,15 +98,24 @@ impl<'a> Selector<'a> {
                 && ty != Type::F80
                 && !reg.is_none()
             {
-                let load = load_opcode(!ty.is_int_or_ptr(), ty.bytes().max(4) as u8);
+                let load = this.incoming_load(!ty.is_int_or_ptr(), ty.bytes().max(4) as u8);
                 this.emit(load, &[reg.into(), Mem::at(Anchor::Incoming, offset).into()]);
             }
         });
     }
 
-    /// From an address that has the stack's alignment.
+    fn incoming_load(&self, is_vector: bool, bytes: u8) -> Opcode {
+        if u32::from(bytes) > self.frame_align() { X::LoadUnaligned.into() } else { load_opcode(is_vector, bytes) }
+    }
+
+    /// What the slots and the incoming arguments can count on.
+    pub(super) fn frame_align(&self) -> u32 {
+        if self.func.code_options.has(CodeFlags::REALIGN_STACK) { 8 } else { STACK_ALIGN }
+    }
+
+    /// From an address that has the frame's alignment.
     fn round_up(&mut self, result: Reg, address: Mem, align: u32) {
-        let above = self.compute(X::Lea, W64, &[offset_by(address, align - STACK_ALIGN).into()]);
+        let above = self.compute(X::Lea, W64, &[offset_by(address, align - self.frame_align()).into()]);
         self.emit_to(X::And, result, &[above.into(), Operand::Imm(-i64::from(align))]);
     }
 
@@ -114,11 +123,12 @@ impl<'a> Selector<'a> {
     pub(super) fn slot_address(&mut self, slot: Slot) -> Mem {
         let (index, data) = (slot.as_u32() as usize, self.func.slots[slot]);
         self.slots[index].unwrap_or_else(|| {
-            let place = if data.align <= STACK_ALIGN {
+            let place = if data.align <= self.frame_align() {
                 Mem::slot(self.out.new_slot(data.size, data.align))
             } else {
                 let pointer = self.general(W64);
-                let room = self.out.new_slot(data.size.saturating_add((data.align - STACK_ALIGN).into()), STACK_ALIGN);
+                let slack = data.align - self.frame_align();
+                let room = self.out.new_slot(data.size.saturating_add(slack.into()), STACK_ALIGN);
                 self.realigned.push((pointer, Mem::slot(room), data.align));
                 Mem::based(pointer, 0)
             };

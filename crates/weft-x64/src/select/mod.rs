@@ -46,7 +46,7 @@ pub(crate) fn select(
     runtime: &Runtime,
     options: &Options,
 ) -> Result<weft_mach::Function, Unsupported> {
-    let frame_pointer = func.code_options.has(CodeFlags::FRAME_POINTER)
+    let frame_pointer = func.code_options.flags.intersects(CodeFlags::FRAME_POINTER | CodeFlags::REALIGN_STACK)
         || options.goal == Goal::CompileTime && !func.code_options.has(CodeFlags::NO_FRAME_POINTER);
     let mut out = weft_mach::Function { frame_pointer, ..Default::default() };
     out.blocks.reserve(func.block_count());

@@ -34,7 +34,7 @@ struct Events {
 impl Selector<'_> {
     pub(super) fn share_slots(&mut self, order: &[Block]) {
         let slots = &self.func.slots;
-        let is_fit = |&slot: &Slot| slots[slot].size >= SMALLEST_SHARED && slots[slot].align <= STACK_ALIGN;
+        let is_fit = |&slot: &Slot| slots[slot].size >= SMALLEST_SHARED && slots[slot].align <= self.frame_align();
         let mut candidates: Vec<Slot> = slots.keys().filter(is_fit).collect();
         // After a call that returns twice, flow takes ways that are no edges.
         if candidates.len() < 2 || self.out.returns_twice {

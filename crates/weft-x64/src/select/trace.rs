@@ -7,7 +7,7 @@ use weft_ir::{Slot, Type, Value};
 use weft_mach::{Anchor, FrameAddress, Goal, Mem, Reg, Source, Trace};
 
 use super::context::Selector;
-use crate::abi::{Arguments, Place, STACK_ALIGN};
+use crate::abi::{Arguments, Place};
 
 /// What is known only once all code has been selected.
 struct Homes {
@@ -33,7 +33,7 @@ impl Selector<'_> {
     fn home(&self, slot: Slot, homes: &Homes) -> Option<FrameAddress> {
         let place = self.slots[slot.as_u32() as usize]?;
         let (room, displacement, align) = match homes.rooms.get(&place.base) {
-            Some(&(room, align)) => (room, (align - STACK_ALIGN) as i32, align),
+            Some(&(room, align)) => (room, (align - self.frame_align()) as i32, align),
             None => (place, place.displacement, 1),
         };
         let Anchor::Slot(slot) = room.anchor else { return None };
