@@ -5,7 +5,7 @@ use crate::inline::inline_module;
 use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
 use crate::ranges::across_calls::find_call_ranges;
-use crate::references::{keep_statics, remove_inline_only, remove_unreferenced};
+use crate::references::{keep_statics, remove_inline_only, remove_unreferenced, remove_unreferenced_on_demand};
 use crate::report::{MemoryReport, Report};
 use crate::summary::Summaries;
 use crate::supervise::compact;
@@ -75,7 +75,8 @@ impl Optimizer {
         };
         if self.session.options.level == Level::O0 {
             if !module.functions.iter().any(has_work) {
-                return;
+                self.drop_evidently_dead_code(module);
+                return remove_unreferenced_on_demand(module);
             }
             keep_statics(module);
         }
@@ -88,10 +89,23 @@ impl Optimizer {
         self.make_switch_tables(module);
         self.measure(0, "before inlining", module);
         inline_module(&mut self.session, module, workers, &|func, cx| run_stage(pipeline::AFTER_INLINING, func, cx));
+        self.drop_evidently_dead_code(module);
         remove_inline_only(module);
         remove_unreferenced(module);
         if self.session.options.enables(pipeline::RANGES.name, Level::Os) {
             find_call_ranges(&mut self.session, module, workers);
+        }
+    }
+
+    /// In the functions that are not optimized, and before it is settled what the module refers to.
+    fn drop_evidently_dead_code(&self, module: &mut Module) {
+        let is_unoptimized = |func: &&mut Function| func.own_level().unwrap_or(self.session.options.level) == Level::O0;
+        for func in module.functions.iter_mut().filter(is_unoptimized) {
+            self.session.with_context(func, &module.symbols, |func, cx| {
+                if pipeline::EVIDENT.apply(func, cx) == Changed::Yes {
+                    compact(func, cx);
+                }
+            });
         }
     }
 

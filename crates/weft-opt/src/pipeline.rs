@@ -30,6 +30,7 @@ passes! {
     OBJECT_SIZES "object-sizes" O1 [] crate::object_size::settle_object_sizes;
     HINTS "hints" O0 [] crate::hints::settle_hints;
     DECIDED "decided" O0 [] crate::decided::follow_decided_branches;
+    EVIDENT "evident" O0 [] crate::ranges::evident::decide_evident_branches;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     DEAD_STORES "dead-stores" O1 ["tree-dse"] crate::dead_stores::remove_dead_stores;
     ELIDE "elide" O1 [] crate::elide::elide_copies;
@@ -75,6 +76,8 @@ use Step::{Run, Then, Tidy};
 /// Here and after inlining, `RELAX` stands between the making of SSA values and the first question about their ranges.
 #[rustfmt::skip]
 pub const EARLY: &[Step] = &[
+    // Unused functions go before the late passes run, so a call that links at -O0 must not wait for those.
+    Run(EVIDENT),
     Run(SCALARS), Run(SIMPLIFY), Run(DEAD_CODE),
     Run(SCALARS), Then(SIMPLIFY), Then(DEAD_CODE),
     Run(RELAX), Run(PREDICT), Run(THREAD_EARLY), Then(SIMPLIFY), Then(DEAD_CODE),

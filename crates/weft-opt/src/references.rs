@@ -16,15 +16,34 @@ struct Usage {
 pub struct References {
     usage: Vec<Usage>,
     pending: Vec<Symbol>,
+    /// Whether it matters how a symbol is used once it is reached.
+    notes_addresses: bool,
 }
 
 impl References {
     /// Follows references from what other modules can see.
     pub fn new<'a>(module: &Module, functions: impl Iterator<Item = &'a Function>) -> References {
+        let usage = vec![Usage::default(); module.symbols.count()];
+        References { usage, pending: Vec::new(), notes_addresses: true }.follow(module, functions)
+    }
+
+    /// Follows references from all but the symbols that are emitted on demand, and tells only what is reached.
+    fn without_optimization(module: &Module) -> References {
+        let usage = vec![Usage::default(); module.symbols.count()];
+        let mut references = References { usage, pending: Vec::new(), notes_addresses: false };
+        for (symbol, data) in module.symbols.iter() {
+            if !is_emitted_on_demand(data) && data.definition != Definition::Label {
+                references.reach(symbol, true);
+            }
+        }
+        references.follow(module, module.functions.iter())
+    }
+
+    fn follow<'a>(self, module: &Module, functions: impl Iterator<Item = &'a Function>) -> References {
         let symbols = &module.symbols;
         let mut bodies = vec![None; symbols.count()];
         functions.for_each(|func| bodies[func.symbol.index()] = Some(func));
-        let mut references = References { usage: vec![Usage::default(); symbols.count()], pending: Vec::new() };
+        let mut references = self;
         for (symbol, data) in symbols.iter() {
             let is_kept = data.has(Attributes::USED) && data.linkage != Linkage::InlineOnly;
             if is_kept || data.is_emitted() && !data.is_local() {
@@ -62,6 +81,11 @@ impl References {
 
     fn scan(&mut self, func: &Function) {
         func.labels.iter().for_each(|label| self.reach(label.symbol, true));
+        // The constants include all that the body names, and some that only dead code did.
+        let is_new = |constant| func.as_address(constant).is_some_and(|(symbol, _)| !self.is_reached(symbol));
+        if !self.notes_addresses && !func.constants().any(is_new) {
+            return;
+        }
         Users::for_each(func, |value, user| match func.op(value) {
             Op::ThreadAddress => self.reach(Symbol::from_u32(func.aux(value)), true),
             Op::Address => {
@@ -120,11 +144,37 @@ pub fn remove_inline_only(module: &mut Module) {
     }
 }
 
-/// Marks the static definitions as used, as they are kept without optimization, except for inline functions.
+/// Whether a definition is left out even without optimization, if only dead code refers to it. So are inline
+/// functions, and the data that belongs to a function and could keep others alive.
+fn is_emitted_on_demand(data: &SymbolData) -> bool {
+    data.is_local()
+        && match &data.definition {
+            Definition::Function => data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE),
+            // No name at file scope has a dot.
+            Definition::Data(contents) => {
+                !contents.relocations.is_empty() && data.thread_local.is_none() && data.name.contains('.')
+            }
+            _ => false,
+        }
+}
+
+/// Without optimization: drops the definitions that are emitted on demand, and that nothing reaches.
+pub fn remove_unreferenced_on_demand(module: &mut Module) {
+    if !module.symbols.iter().any(|(_, data)| is_emitted_on_demand(data)) {
+        return;
+    }
+    let references = References::without_optimization(module);
+    for symbol in (0..module.symbols.count()).map(Symbol::new).filter(|&symbol| !references.is_reached(symbol)) {
+        forget(&mut module.symbols[symbol]);
+    }
+    module.functions.retain(|func| references.is_reached(func.symbol));
+}
+
+/// Marks as used the static definitions that are kept without optimization.
 pub fn keep_statics(module: &mut Module) {
     for symbol in (0..module.symbols.count()).map(Symbol::new) {
         let data = &mut module.symbols[symbol];
-        if data.linkage == Linkage::Internal && !data.has(Attributes::INLINE_HINT | Attributes::ALWAYS_INLINE) {
+        if data.linkage == Linkage::Internal && !is_emitted_on_demand(data) {
             data.attributes |= Attributes::USED;
         }
     }

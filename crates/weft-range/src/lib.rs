@@ -19,4 +19,4 @@ pub use domain::Range;
 pub use engine::{CallRanges, Cause, Point, Work};
 pub use path::PathSolver;
 pub use ranges::Ranges;
-pub use transfer::Orders;
+pub use transfer::{Orders, without_promises};

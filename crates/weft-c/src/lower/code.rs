@@ -150,6 +150,10 @@ impl<'a> Code<'a> {
     #[inline]
     pub fn promising(&mut self, op: Op, promises: Promises, left: Value, right: Value) -> Value {
         let ty = if op.is_test() { Type::I1 } else { self.ty(left) };
+        // A variable that is read only for this need not be defined anywhere, as with GCC.
+        if matches!(op, Op::And | Op::Mul) && (self.as_bits(left) == Some(0) || self.as_bits(right) == Some(0)) {
+            return self.constant(ty, 0);
+        }
         self.fold(op, ty, left, Some(right)).unwrap_or_else(|| self.arithmetic(op, promises, &[left, right]))
     }
 

@@ -2,5 +2,6 @@
 
 pub mod across_calls;
 mod edit;
+pub mod evident;
 mod plan;
 pub mod propagate;

@@ -3,7 +3,7 @@
 use super::state::Simplifier;
 use crate::memory::split_address;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, FunctionFlags, Op, Type, Value};
+use weft_ir::{Attributes, Function, FunctionFlags, Op, Symbols, Type, Value};
 use weft_math::{Format, Number};
 
 /// The longest constant string that a call is folded on.
@@ -46,18 +46,6 @@ impl Simplifier<'_, '_> {
         }
     }
 
-    /// The bytes of constant data at a call's argument: `limit` of them, or up to and with a zero if `to_zero`.
-    fn constant_bytes(&self, call: Value, argument: usize, limit: u64, to_zero: bool) -> Option<Vec<u8>> {
-        let (base, offset) = split_address(self.func, self.func.operands(call).nth(argument + 1)?);
-        let data = self.cx.symbols.constant_data(self.func.as_address(base)?.0)?;
-        let mut bytes = Vec::new();
-        while (bytes.len() as u64) < limit && !(to_zero && bytes.last() == Some(&0)) {
-            let at = u64::try_from(offset).ok()? + bytes.len() as u64;
-            bytes.push(data.read(at, 1).filter(|_| (bytes.len() as u64) < LONGEST_STRING)? as u8);
-        }
-        Some(bytes)
-    }
-
     fn mathematical_result(&mut self, call: Value) -> Option<Value> {
         let func = &*self.func;
         let number = |argument| match func.ty(argument) {
@@ -78,19 +66,42 @@ impl Simplifier<'_, '_> {
     }
 
     fn library_result(&mut self, call: Value) -> Option<Value> {
-        let count = || self.func.as_bits(self.func.operands(call).nth(3)?).map(|count| count as u64);
-        let compare = |limit, to_zero| {
-            Some(self.constant_bytes(call, 0, limit, to_zero)?.cmp(&self.constant_bytes(call, 1, limit, to_zero)?)
-                as i64)
-        };
-        let ty = self.func.ty(call);
-        let number = match (&*self.cx.symbols[self.func.callee(call)?].name, ty) {
-            ("strlen", Type::I64) => self.constant_bytes(call, 0, u64::MAX, true)?.len() as i64 - 1,
-            ("strcmp", Type::I32) => compare(u64::MAX, true)?,
-            ("strncmp", Type::I32) => compare(count()?, true)?,
-            ("memcmp", Type::I32) => compare(count()?, false)?,
-            _ => return None,
-        };
-        Some(self.func.int(ty, number))
+        let number = string_result(self.func, self.cx.symbols, call)?;
+        Some(self.func.int(self.func.ty(call), number))
     }
+}
+
+/// The bytes of constant data at a call's argument: `limit` of them, or up to and with a zero if `to_zero`.
+fn constant_bytes(
+    func: &Function,
+    symbols: &Symbols,
+    call: Value,
+    argument: usize,
+    limit: u64,
+    to_zero: bool,
+) -> Option<Vec<u8>> {
+    let (base, offset) = split_address(func, func.operands(call).nth(argument + 1)?);
+    let data = symbols.constant_data(func.as_address(base)?.0)?;
+    let mut bytes = Vec::new();
+    while (bytes.len() as u64) < limit && !(to_zero && bytes.last() == Some(&0)) {
+        let at = u64::try_from(offset).ok()? + bytes.len() as u64;
+        bytes.push(data.read(at, 1).filter(|_| (bytes.len() as u64) < LONGEST_STRING)? as u8);
+    }
+    Some(bytes)
+}
+
+/// The result of a string function of the C library, if its arguments are constants that give it.
+pub fn string_result(func: &Function, symbols: &Symbols, call: Value) -> Option<i64> {
+    let bytes = |argument, limit, to_zero| constant_bytes(func, symbols, call, argument, limit, to_zero);
+    let count = || func.as_bits(func.operands(call).nth(3)?).map(|count| count as u64);
+    let compare = |limit, to_zero| Some(bytes(0, limit, to_zero)?.cmp(&bytes(1, limit, to_zero)?) as i64);
+    let ty = func.ty(call);
+    let number = match (&*symbols[func.callee(call)?].name, ty) {
+        ("strlen", Type::I64) => bytes(0, u64::MAX, true)?.len() as i64 - 1,
+        ("strcmp", Type::I32) => compare(u64::MAX, true)?,
+        ("strncmp", Type::I32) => compare(count()?, true)?,
+        ("memcmp", Type::I32) => compare(count()?, false)?,
+        _ => return None,
+    };
+    Some(number)
 }

@@ -15,4 +15,5 @@ mod state;
 mod walk;
 
 pub use arithmetic::fold_constants;
+pub use calls::string_result;
 pub use walk::simplify;

@@ -5,7 +5,7 @@ use super::operation::{Operation, opaque};
 use super::order::{self, Orders};
 use super::{bitwise, convert, divide, float, shift};
 use crate::domain::{Range, Set, Stored};
-use weft_ir::{Instruction, Op, Promises};
+use weft_ir::{Function, Instruction, Op, Promises, Value};
 
 pub fn forward(operation: Operation, operands: &[Range]) -> Range {
     let Instruction { op, ty, .. } = operation.instruction;
@@ -16,6 +16,13 @@ pub fn forward(operation: Operation, operands: &[Range]) -> Range {
     } else {
         on_intervals(operation, operands)
     }
+}
+
+/// The range of an arithmetic instruction's result as the machine computes it, whether or not its promises are kept.
+pub fn without_promises(func: &Function, value: Value, operands: &[Range], same_operands: bool) -> Range {
+    let mut operation = Operation::of(func, value, same_operands);
+    operation.instruction = operation.instruction.with_promises(operation.instruction.promises() & Promises::SIGNALS);
+    forward(operation, operands)
 }
 
 pub(super) fn on_intervals(operation: Operation, operands: &[Range]) -> Range {

@@ -19,5 +19,6 @@ mod tests;
 
 pub(crate) use backward::backward;
 pub(crate) use forward::forward;
+pub use forward::without_promises;
 pub(crate) use operation::Operation;
 pub use order::Orders;

@@ -1,0 +1,58 @@
+// What only dead code refers to need not exist, at any level, where GCC finds the code dead without optimizing.
+#include <stdlib.h>
+#include <string.h>
+
+int absent(void);
+extern int absent_variable;
+__attribute__((visibility("hidden"))) int absent_hidden(void);
+
+static inline int inner(void) {
+    static int (*const table[])(void) = {absent, absent_hidden};
+    return table[absent_variable]();
+}
+static inline int outer(void) { return inner() + outer(); }
+static inline int present(void) { return 1; }
+
+enum { NO_BITS = 0 };
+int number = 5, calls;
+unsigned size;
+unsigned char byte;
+struct { unsigned three : 3; } fields;
+
+static int counted(void) { return ++calls; }
+
+static void conditions(void) {
+    if (0) outer();
+    if (number & NO_BITS) outer();
+    if (counted() * 0) outer();
+    if (counted(), 0) outer();
+    if (counted() && 0) outer();
+    if (size < 0 || byte > 255 || byte == -1 || fields.three == 8) outer();
+    if ((number & 1) == 2 || !(number | 1) || number % 1 || (number & ~number)) outer();
+    if (number != number || number - number || number + 1 == number) outer();
+    if ((number ? 1 : 2) == 3 || ((size < 0 ? 1 : 0) + 1) == 2) outer();
+    if (!&number || !outer) outer();
+    if (strcmp("one", "one") || strlen("four") != 4) outer();
+#ifndef __OPTIMIZE__
+    if (__builtin_constant_p(calls) && calls < 0) outer();
+#endif
+    number += absent_variable & 0;
+    switch (byte) {
+    case 300: outer();
+    case 0: number++;
+    }
+    while (size >= 0) return;
+    outer();
+}
+
+int main(void) {
+    conditions();
+    if (byte < 255) exit(calls != 3 || number != 6 || !present());
+    goto end;
+unused:
+    outer();
+    goto unused;
+end:
+    abort();
+    return outer();
+}
