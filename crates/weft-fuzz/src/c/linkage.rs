@@ -135,8 +135,9 @@ impl Program {
         let order = self.global_name("order");
         let names: Vec<String> = (0..self.dice.within(1..=4)).map(|_| self.global_name("start")).collect();
         self.write(unit, format!("static word {order};"));
-        for name in self.dice.shuffled(names.clone()) {
-            let priority = self.dice.pick(&["", "", "(200)", "(300)"]);
+        // GCC orders constructors of one explicit priority by their declarations, but does not promise to.
+        let priorities = self.dice.shuffled(["", "", "", "(200)", "(300)"]);
+        for (name, priority) in self.dice.shuffled(names.clone()).iter().zip(priorities) {
             self.write(unit, format!("static void {name}(void) __attribute__((constructor{priority}));"));
         }
         for (number, name) in (1..).zip(names) {
