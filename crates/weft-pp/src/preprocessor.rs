@@ -110,6 +110,8 @@ pub(crate) struct Argument {
     pub written: Range<usize>,
     /// Known from the start if the argument names no macro.
     pub expanded: Option<Range<usize>>,
+    /// The flag for white space, if the expansion ends with some: a macro that gave nothing came last.
+    pub space_after: u16,
 }
 
 /// The macro calls that are under way. Both vectors are stacks, with the innermost call's share on top.

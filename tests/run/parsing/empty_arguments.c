@@ -10,6 +10,8 @@
 #define AT_START(x, ...) a ## __VA_OPT__(x b)
 #define JOINED(x, ...) a ## __VA_OPT__(x ## b)
 #define TRAILING(x) f x
+#define BRACKETED(x) [x]
+#define NOTHING
 
 int main(void) {
     EXPANDS("a b", AT_END(, 1));
@@ -19,5 +21,6 @@ int main(void) {
     EXPANDS("ax b", AT_START(x, 1));
     EXPANDS("ab", JOINED(, 1));
     EXPANDS("f ()", TRAILING()());
+    EXPANDS("[a ]", BRACKETED(a NOTHING));
     EXPANDS("f x()", TRAILING(x)());
 }

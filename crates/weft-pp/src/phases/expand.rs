@@ -213,7 +213,7 @@ impl Preprocessor {
             *lacks_variable_part = variadic && is_blank && self.dialect.gnu;
             return true;
         } else if variadic && given + 1 == wanted {
-            self.calls.arguments.push(Argument { written: 0..0, expanded: Some(0..0) });
+            self.calls.arguments.push(Argument { written: 0..0, expanded: Some(0..0), space_after: 0 });
             *lacks_variable_part = true;
             return true;
         } else if given < wanted {
@@ -249,7 +249,8 @@ impl Preprocessor {
             self.calls.tokens.push(token);
         };
         let written = start..self.calls.tokens.len();
-        self.calls.arguments.push(Argument { expanded: (!names_a_macro).then(|| written.clone()), written });
+        let expanded = (!names_a_macro).then(|| written.clone());
+        self.calls.arguments.push(Argument { written, expanded, space_after: 0 });
         closer
     }
 
@@ -266,27 +267,28 @@ impl Preprocessor {
                 _ if item.has(flag::VA_OPT) => last,
                 _ => continue,
             };
-            if let Argument { written, expanded: None } = self.calls.arguments[position].clone() {
+            if let Argument { written, expanded: None, .. } = self.calls.arguments[position].clone() {
                 self.pending.push(Token::END);
                 self.pending.extend(self.calls.tokens[written].iter().rev());
                 let start = self.calls.tokens.len();
-                self.expand_up_to_end();
+                self.calls.arguments[position].space_after = self.expand_up_to_end().flags & flag::SPACE;
                 self.calls.arguments[position].expanded = Some(start..self.calls.tokens.len());
             }
         }
     }
 
-    /// Expands the pending tokens above the topmost `End`, onto the stack of argument tokens.
-    fn expand_up_to_end(&mut self) {
+    /// Expands the pending tokens above the topmost `End`, onto the stack of argument tokens. Gives that `End`.
+    fn expand_up_to_end(&mut self) -> Token {
         self.calls.depth += 1;
-        loop {
+        let end = loop {
             let token = self.next_expanded();
             if token.is_end() || self.diagnostics.stopped() {
-                break;
+                break token;
             }
             self.calls.tokens.push(token);
-        }
+        };
         self.calls.depth -= 1;
+        end
     }
 
     /// The expansion of these tokens alone.

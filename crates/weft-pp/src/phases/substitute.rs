@@ -97,6 +97,9 @@ impl Preprocessor {
                 }
             } else if item.has(flag::PARAMETER) {
                 let tokens = self.argument(call, item.len, !item.has(flag::UNEXPANDED));
+                if !item.has(flag::UNEXPANDED) {
+                    inside.space = self.space_after(call, item);
+                }
                 self.calls.steps += tokens.len();
                 self.pending.extend_from_slice(&self.calls.tokens[tokens]);
                 if !self.within_limits() {
@@ -153,7 +156,15 @@ impl Preprocessor {
                 _ => return false,
             };
         self.pending.push(Token { flags: token.flags & !flag::SPACE | std::mem::take(space), ..token });
+        if item.has(flag::PARAMETER) {
+            *space = self.space_after(call, item);
+        }
         true
+    }
+
+    #[inline(always)]
+    fn space_after(&self, call: Call, parameter: Token) -> u16 {
+        self.calls.arguments[call.first_argument + parameter.len as usize].space_after
     }
 
     #[inline]
