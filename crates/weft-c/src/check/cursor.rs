@@ -69,6 +69,8 @@ pub struct Initialization {
     pub(super) sink: Sink,
     /// For each range designator in force: the stride, and how many elements before the current one get copies.
     pub(super) ranges: Vec<(u64, u64)>,
+    /// Some store is a loop, which a later initializer can override in part only by storing again.
+    pub(super) has_loops: bool,
     /// Some member has been skipped.
     pub(super) partial: bool,
     /// The length that the initializer gives to an array of unknown length, and the offset where that ends.
@@ -86,6 +88,7 @@ impl Initialization {
             frames: smallvec![Frame { slot, shape: Shape::Single, index: 0, count: 1, braced: true, braces: 0 }],
             sink: if is_static { Sink::Static(DataBuilder::default()) } else { automatic() },
             ranges: Vec::new(),
+            has_loops: false,
             partial: false,
             length: 0,
             extent: 0,
@@ -191,10 +194,19 @@ impl Initialization {
         }
     }
 
+    /// How many places the range designators in force stand for.
+    pub(super) fn copies(&self) -> u64 {
+        self.ranges.iter().map(|&(_, extra)| extra + 1).product()
+    }
+
+    /// The lowest of the copies of `offset`.
+    pub(super) fn first_copy(&self, offset: u64) -> u64 {
+        offset.saturating_sub(self.ranges.iter().map(|&(stride, extra)| stride * extra).sum())
+    }
+
     /// Calls `store` with `offset` and with each copy of it that range designators ask for.
     pub(super) fn replicate(&mut self, offset: u64, mut store: impl FnMut(&mut Sink, u64)) {
-        let copies: u64 = self.ranges.iter().map(|&(_, extra)| extra + 1).product();
-        for mut number in (0..copies).rev() {
+        for mut number in (0..self.copies()).rev() {
             let mut at = offset;
             for &(stride, extra) in self.ranges.iter().rev() {
                 at -= number % (extra + 1) * stride;
@@ -206,21 +218,10 @@ impl Initialization {
 
     /// Whether anything has been stored at or after the first copy of `offset`.
     pub(super) fn has_reached(&self, offset: u64) -> bool {
-        let first = offset - self.ranges.iter().map(|&(stride, extra)| stride * extra).sum::<u64>();
-        first
+        self.first_copy(offset)
             < match &self.sink {
                 Sink::Static(data) => data.end(),
                 Sink::Automatic { end, .. } => *end,
             }
-    }
-
-    /// Forgets what earlier initializers stored in a part that is being initialized afresh.
-    pub(super) fn clear(&mut self, offset: u64, size: u64) {
-        if self.has_reached(offset) {
-            self.replicate(offset, |sink, at| match sink {
-                Sink::Static(data) => data.clear(at, size),
-                Sink::Automatic { items, cleared, .. } => cleared.push((items.len(), at, at + size)),
-            });
-        }
     }
 }

@@ -3,8 +3,6 @@
 //! Each element is checked and stored as soon as it is parsed. For a static object it becomes bytes at once, so a
 //! table of a million elements never exists as a tree.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 use weft_base::{Loc, limits};
@@ -16,7 +14,7 @@ use super::data::DataBuilder;
 use super::evaluate::Value;
 use super::state::Checker;
 use crate::literal::number::{self, Number, NumberType};
-use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, LocalFlags};
+use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, List, LocalFlags};
 use crate::types::{ArrayLength, Class, FieldId, Qualifiers, Type, TypeKind};
 use crate::unit::{Data, Global, GlobalId, Linkage, Relocation, Target};
 
@@ -58,7 +56,7 @@ impl Checker<'_> {
                 let size = self.unit.types.records[id].size;
                 init.partial |= self.unit.types.size(slot.ty) != Some(size);
                 if init.unions.insert((outer.offset, id), index) != Some(index) {
-                    init.clear(outer.offset, size);
+                    self.clear_part(init, outer.offset, size, loc);
                 }
             }
             Shape::Array { .. } if count == UNBOUNDED && !self.may_grow(init, init.frames.len() - 1, loc) => {
@@ -90,7 +88,7 @@ impl Checker<'_> {
         if types.class(slot.ty).is_scalar() && init.frames.len() > 1 {
             self.warn(Warning::Unnamed, loc, "braces around scalar initializer");
         } else if let Some(size) = types.size(slot.ty).filter(|_| !slot.ty.is_error()) {
-            init.clear(slot.offset, size);
+            self.clear_part(init, slot.offset, size, loc);
         }
         init.enter(&self.unit.types, slot, true);
     }
@@ -166,7 +164,7 @@ impl Checker<'_> {
         let Shape::Array { stride, .. } = frame.shape else {
             return self.refuse_designator(init, loc, "array index in non-array initializer");
         };
-        let copies = init.ranges.iter().map(|&(_, extra)| i128::from(extra) + 1).product::<i128>();
+        let copies = i128::from(init.copies());
         let problem = if low < 0 || high >= frame.count.min(limits::OBJECT_BYTES / stride.max(1)).into() {
             "array index in initializer exceeds array bounds"
         } else if high < low {
@@ -273,7 +271,7 @@ impl Checker<'_> {
             self.tolerate(loc, format!("initializer-string for array of {} is too long", self.show(element)));
         }
         init.partial |= given < room;
-        init.clear(slot.offset, room);
+        self.clear_part(init, slot.offset, room, loc);
         if room > 0 {
             let copied = self.unit.types.array(character, ArrayLength::Fixed(given.min(room) / unit));
             let place = self.leaf(kind, copied, loc);
@@ -309,13 +307,16 @@ impl Checker<'_> {
     }
 
     fn store(&mut self, init: &mut Initialization, slot: Slot, mut value: ExprId) {
-        let item = |offset, value| InitItem { offset, bit_field: slot.bit_field, value };
+        let item = |offset, value| InitItem { offset, bit_field: slot.bit_field, value, repeats: List::EMPTY };
         if let (Sink::Static(data), true) = (&mut init.sink, init.ranges.is_empty()) {
             return self.store_constant(data, item(slot.offset, value));
         }
         if !init.ranges.is_empty() && self.bits_of(value) == Some(0) && !init.has_reached(slot.offset) {
             init.partial = true;
             return;
+        }
+        if init.needs_loop() {
+            return self.store_in_loop(init, item(slot.offset, value), None);
         }
         // A value with effects is evaluated for the first element of a range, and copied to the rest.
         let mut copy = value;
@@ -342,7 +343,11 @@ impl Checker<'_> {
     }
 
     /// Turns one store into bytes, if its value is constant.
-    fn write_constant(&self, data: &mut DataBuilder, InitItem { offset, bit_field, value }: InitItem) -> Option<()> {
+    fn write_constant(
+        &self,
+        data: &mut DataBuilder,
+        InitItem { offset, bit_field, value, .. }: InitItem,
+    ) -> Option<()> {
         let (types, Expr { kind, ty, .. }) = (&self.unit.types, self.body[value]);
         let size = types.size(ty)?;
         let constant = match kind {
@@ -405,37 +410,15 @@ impl Checker<'_> {
             self.drop_overridden(&mut items, cleared);
         }
         if let Some(value) = self.image_of(ty, &items, loc) {
-            (items, clear) = (SmallVec::from_elem(InitItem { offset: 0, bit_field: None, value }, 1), false);
+            (items, clear) = (SmallVec::from_elem(InitItem::whole(value), 1), false);
         }
         let items = self.body.init_items.add(items);
         (ty, self.body.initializers.push(Initializer { clear, items }))
     }
 
-    /// Drops the stores into ranges that were cleared later, in one walk backwards.
-    fn drop_overridden(&self, items: &mut SmallVec<[InitItem; 4]>, mut cleared: Vec<(usize, u64, u64)>) {
-        let mut gone: BTreeMap<u64, u64> = BTreeMap::new();
-        let mut kept = SmallVec::new();
-        while let Some(item) = items.pop() {
-            while let Some((_, mut start, mut end)) = cleared.pop_if(|range| range.0 > items.len()) {
-                while let Some((&from, &to)) = gone.range(..end).next_back().filter(|(_, to)| **to > start) {
-                    gone.remove(&from);
-                    (start, end) = (start.min(from), end.max(to));
-                }
-                gone.insert(start, end);
-            }
-            let size =
-                if item.bit_field.is_some() { 1 } else { self.unit.types.size(self.type_of(item.value)).unwrap_or(0) };
-            if gone.range(..item.offset + size).next_back().is_none_or(|(_, &to)| to <= item.offset) {
-                kept.push(item);
-            }
-        }
-        kept.reverse();
-        *items = kept;
-    }
-
     /// The contents of a constant copy of the object, if copying beats storing each item.
     fn image_of(&mut self, ty: Type, items: &[InitItem], loc: Loc) -> Option<ExprId> {
-        if items.len() < FEWEST_FOR_IMAGE {
+        if items.len() < FEWEST_FOR_IMAGE || items.iter().any(|item| !item.repeats.is_empty()) {
             return None;
         }
         let size = self.unit.types.size(ty).filter(|&size| size / MOST_IMAGE_BYTES_PER_STORE <= items.len() as u64)?;

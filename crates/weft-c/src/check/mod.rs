@@ -25,6 +25,7 @@ mod linkage;
 mod members;
 mod names;
 mod operators;
+mod overriding;
 mod places;
 mod reach;
 mod scope;

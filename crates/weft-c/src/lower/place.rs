@@ -11,7 +11,7 @@ use super::alias::Path;
 use super::context::Lowerer;
 use super::linking::variable_align;
 use super::value::{Place, Rvalue, Shape};
-use crate::tree::{ExprId, ExprKind, InitializerId, LocalFlags};
+use crate::tree::{ExprId, ExprKind, InitializerId, LocalFlags, Repeat};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
 use crate::unit::GlobalFlags;
 
@@ -271,7 +271,11 @@ impl Lowerer<'_> {
         let is_hidden = self.is_hidden_from_initializer(local);
         for item in &self.body[initializer.items] {
             let place = Place { bit_field: item.bit_field, ..object.advanced(item.offset) };
-            if is_hidden && self.may_build_in(local, item.offset, item.value) {
+            if !item.repeats.is_empty() {
+                let ty = self.body[item.value].ty;
+                let value = self.value(item.value);
+                self.store_repeatedly(place, ty, value, &self.body[item.repeats]);
+            } else if is_hidden && self.may_build_in(local, item.offset, item.value) {
                 self.evaluate_into(item.value, place);
             } else {
                 let value = self.value(item.value);
@@ -279,6 +283,33 @@ impl Lowerer<'_> {
             }
         }
         object
+    }
+
+    fn store_repeatedly(&mut self, first: Place, ty: Type, value: Rvalue, repeats: &[Repeat]) {
+        let Some((&Repeat { stride, count }, inner)) = repeats.split_first() else {
+            return self.store(first, ty, value);
+        };
+        let start = self.address(first);
+        let end = self.code.int(ir::Type::I64, (stride * count) as i64);
+        if let (1, [], None, Rvalue::Scalar(byte)) = (stride, inner, first.bit_field, value) {
+            let access = Access { volatile: first.volatile, tag: AliasTag::ANY };
+            self.code.block_operation(Op::MemSet, start, byte, end, access);
+            return;
+        }
+        let counter = Place::untyped(self.code.slot(8, 8));
+        let zero = self.code.int(ir::Type::I64, 0);
+        self.store_bytes(counter, zero);
+        let again = self.code.add_block();
+        let done = self.code.add_block();
+        self.code.open(again);
+        let offset = self.load_bytes(counter, ir::Type::I64);
+        let base = self.code.promising(Op::PtrAdd, Promises::IN_RANGE, start, offset);
+        self.store_repeatedly(Place { base, offset: 0, ..first }, ty, value, inner);
+        let next = self.code.with_immediate(Op::Add, offset, stride as i64);
+        self.store_bytes(counter, next);
+        let is_left = self.code.binary(Op::ULt, next, end);
+        self.code.branch(is_left, again.into(), done.into(), None);
+        self.code.enter(done);
     }
 
     /// Whether no pointer to the variable can exist while its initializer runs.

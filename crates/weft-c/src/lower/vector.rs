@@ -57,7 +57,9 @@ impl Lowerer<'_> {
         let TypeKind::Vector { element, .. } = self.types.kind(ty) else { return None };
         let size = self.size(element);
         let is_lane = |(index, item): (u64, &InitItem)| {
-            item.offset == index * size && self.types.kind(self.body[item.value].ty) == self.types.kind(element)
+            item.offset == index * size
+                && item.repeats.is_empty()
+                && self.types.kind(self.body[item.value].ty) == self.types.kind(element)
         };
         (self.size(ty) == 16 && (0..).zip(items).all(is_lane)).then(|| {
             let lane = self.scalar_type(element);

@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, StmtId};
+use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Repeat, StmtId};
 use super::list::{List, Pool};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
 use crate::types::{LocalId, Type};
@@ -71,6 +71,7 @@ pub struct Body {
     pub(crate) expr_lists: Pool<ExprId>,
     pub(crate) stmt_lists: Pool<StmtId>,
     pub(crate) init_items: Pool<InitItem>,
+    pub(crate) repeats: Pool<Repeat>,
 }
 
 impl Default for Body {
@@ -93,6 +94,7 @@ impl Default for Body {
             expr_lists: Pool::default(),
             stmt_lists: Pool::default(),
             init_items: Pool::default(),
+            repeats: Pool::default(),
         }
     }
 }
@@ -113,6 +115,7 @@ impl Body {
         self.expr_lists.clear();
         self.stmt_lists.clear();
         self.init_items.clear();
+        self.repeats.clear();
     }
 }
 
@@ -149,4 +152,5 @@ index_body! {
     List<ExprId> => expr_lists: [ExprId],
     List<StmtId> => stmt_lists: [StmtId],
     List<InitItem> => init_items: [InitItem],
+    List<Repeat> => repeats: [Repeat],
 }

@@ -282,4 +282,20 @@ pub struct InitItem {
     pub offset: u64,
     pub bit_field: Option<FieldId>,
     pub value: ExprId,
+    /// The loops, outermost first, that store the value in further places. It is evaluated once.
+    pub repeats: List<Repeat>,
+}
+
+impl InitItem {
+    /// A store of the whole object.
+    pub fn whole(value: ExprId) -> InitItem {
+        InitItem { offset: 0, bit_field: None, value, repeats: List::EMPTY }
+    }
+}
+
+/// `count` places, each `stride` bytes after the one before.
+#[derive(Clone, Copy, Debug)]
+pub struct Repeat {
+    pub stride: u64,
+    pub count: u64,
 }
