@@ -31,9 +31,6 @@ pub fn call(name: &str, format: Format, arguments: &[Quad]) -> Option<Number> {
         ("fmod", &[x, y]) if x.is_finite() && y.is_finite_non_zero() => real(x.c_fmod(y).value),
         ("remainder", &[x, y]) if x.is_finite() && y.is_finite_non_zero() => real(x.ieee_rem(y).value),
         ("nextafter" | "nexttoward", &[x, y]) if x == y => real(y),
-        ("nextafter" | "nexttoward", &[x, y]) if !x.is_nan() && !y.is_nan() => {
-            Some(Number::Real(format, format.neighbour(format.narrow(x), x < y)?))
-        }
         _ => None,
     }
 }

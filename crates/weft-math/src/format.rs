@@ -85,12 +85,12 @@ impl Format {
         (rounded.value, accuracy)
     }
 
-    /// The next float above or below, if it is a normal number.
-    pub(crate) fn neighbour(self, bits: u128, upward: bool) -> Option<u128> {
+    /// The next float above or below.
+    pub(crate) fn neighbour(self, bits: u128, upward: bool) -> (u128, Accuracy) {
         in_format!(self, F => {
             let number = F::from_bits(bits);
             let next = if upward { number.next_up() } else { number.next_down() }.value;
-            next.is_normal().then(|| next.to_bits())
+            (next.to_bits(), if next.is_normal() { Accuracy::Exact } else { Accuracy::Exceptional })
         })
     }
 }

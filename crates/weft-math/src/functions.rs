@@ -1,5 +1,6 @@
 //! Finds the function that a name and its arguments stand for.
 
+use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Quad;
 
 use crate::complex::Complex;
@@ -9,7 +10,7 @@ use crate::{Accuracy, Answer, Format, Number, exact, special};
 /// A scale beyond this leaves the range of every format.
 const LARGEST_SCALE: i64 = 1 << 16;
 
-/// The value of a call, unless the function is unknown, or the call would set `errno` or raise more than inexact.
+/// The value of a call, unless the function is unknown, or has a pole or no value there.
 pub fn call(name: &str, arguments: &[Number]) -> Option<Answer> {
     let format = arguments.iter().find_map(|&argument| match argument {
         Number::Real(format, _) | Number::Complex(format, _) => Some(format),
@@ -18,7 +19,7 @@ pub fn call(name: &str, arguments: &[Number]) -> Option<Answer> {
     let name = name.strip_suffix(format.suffix())?;
     let real = |bits| Real::new(format.widen(bits), format.working_precision());
     let complex = |[re, im]: [u128; 2]| Complex { re: real(re), im: real(im) };
-    let answer = match (name, arguments) {
+    match (name, arguments) {
         ("ldexp" | "scalbn" | "scalbln", &[Number::Real(_, x), Number::Integer(scale)]) => {
             let x = real(x);
             rounded(&(&x * x.constant(1, scale.clamp(-LARGEST_SCALE, LARGEST_SCALE) as isize)), format)
@@ -38,8 +39,7 @@ pub fn call(name: &str, arguments: &[Number]) -> Option<Answer> {
             };
             of_reals(name, format, &arguments.iter().map(widen).collect::<Option<Vec<_>>>()?)
         }
-    };
-    answer.filter(|answer| answer.accuracy != Accuracy::Exceptional)
+    }
 }
 
 fn rounded(result: &Real, format: Format) -> Option<Answer> {
@@ -54,6 +54,10 @@ fn of_reals(name: &str, format: Format, arguments: &[Quad]) -> Option<Answer> {
     let real = |number| Real::new(number, format.working_precision());
     let result = match (name, arguments) {
         (_, &[x]) => of_one_real(name, &real(x))?,
+        ("nextafter" | "nexttoward", &[x, y]) if !x.is_nan() && !y.is_nan() => {
+            let (bits, accuracy) = format.neighbour(format.narrow(x), x < y);
+            return Some(Answer { number: Number::Real(format, bits), accuracy });
+        }
         ("pow", &[x, y]) => real(x).pow(&real(y)),
         ("atan2", &[y, x]) => real(y).atan2(&real(x)),
         ("hypot", &[x, y]) => {

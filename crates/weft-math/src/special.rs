@@ -2,8 +2,8 @@
 
 use crate::real::Real;
 
-/// Beyond these, the series take too long, and the library is left to answer.
-const LARGEST_BESSEL_ARGUMENT: i64 = 1000;
+/// Beyond these the power series takes too long.
+const LARGEST_BESSEL_ARGUMENT: i64 = 2000;
 const LARGEST_BESSEL_ORDER: i64 = 1000;
 /// Beyond this the gamma function leaves the range of every format.
 const LARGEST_GAMMA_ARGUMENT: i64 = 1800;
@@ -81,12 +81,31 @@ fn bessel_series(order: &Real, x: &Real) -> Option<Real> {
     Some(head + series(term, |k| &step / ((order + (turning_point + k)) * (turning_point + k))))
 }
 
+/// `J` and `Y` by Hankel's expansion, if `x` is so large that its terms only shrink until they are negligible.
+fn bessel_far_out(order: i64, x: &Real) -> Option<[Real; 2]> {
+    let order_squared = order.checked_mul(order).filter(|&it| it <= LARGEST_BESSEL_ORDER.pow(2))?;
+    (*x > x.whole(order_squared + x.precision() as i64)).then(|| {
+        let factor = |k: i64| x.whole(4 * order_squared - (2 * k - 1).pow(2)) / (x * (8 * k));
+        let even_terms = series(x.whole(1), |k| -factor(2 * k - 1) * factor(2 * k));
+        let odd_terms = series(factor(1), |k| -factor(2 * k) * factor(2 * k + 1));
+        // Subtracting the phase from a huge `x` would lose it.
+        let phase = x.pi() * (2 * order + 1) / 4;
+        let cos = x.cos() * phase.cos() + x.sin() * phase.sin();
+        let sin = x.sin() * phase.cos() - x.cos() * phase.sin();
+        let scale = (x.whole(2) / (x.pi() * x)).sqrt();
+        [&scale * (&even_terms * &cos - &odd_terms * &sin), scale * (even_terms * sin + odd_terms * cos)]
+    })
+}
+
 /// Negating an odd order negates either Bessel function.
 fn for_order(order: i64, of_positive_order: Real) -> Real {
     if order < 0 && order % 2 != 0 { -of_positive_order } else { of_positive_order }
 }
 
 pub fn bessel_j(order: i64, x: &Real) -> Option<Real> {
+    if let Some([value, _]) = bessel_far_out(order, &x.abs()) {
+        return Some(if x.is_negative() && order % 2 != 0 { -value } else { value });
+    }
     let x = for_bessel(order, x)?;
     let size = x.whole(order.abs());
     let value = if x.is_zero() { x.pow(&size) } else { bessel_series(&size, &x)? };
@@ -97,6 +116,9 @@ pub fn bessel_j(order: i64, x: &Real) -> Option<Real> {
 pub fn bessel_y(order: i64, x: &Real) -> Option<Real> {
     if x.is_zero() || x.is_negative() {
         return None;
+    }
+    if let Some([_, value]) = bessel_far_out(order, x) {
+        return Some(value);
     }
     let nearness = x.precision() / 2;
     let x = for_bessel(order, x)?.with_more_bits(nearness);

@@ -68,29 +68,55 @@ impl Lowerer<'_> {
         let scalar = self.code.ty(left);
         let signed = self.is_signed(ty);
         let op = operation(op, scalar, signed);
-        let overflow_test = match op {
-            Op::Add => Some(Op::SAddOverflow),
-            Op::Sub => Some(Op::SSubOverflow),
-            Op::Mul => Some(Op::SMulOverflow),
-            _ => None,
-        };
         let mut promises = Promises::empty();
         if matches!(op, Op::Shl | Op::AShr | Op::LShr) {
             right = self.code.resize(right, scalar, false);
             promises.set(Promises::IN_RANGE, !self.code.is_constant(right));
         }
-        // Only the parts of complex numbers and the lanes of vectors are narrower than `int`, and those wrap.
-        match (overflow_test.filter(|_| signed && scalar.bits() >= 32), self.overflow) {
-            (Some(_), Overflow::Undefined) => promises = Promises::NSW,
-            (Some(test), Overflow::Traps) => self.abort_on(test, left, right),
+        match self.overflow {
+            // Only the parts of complex numbers and the lanes of vectors are narrower than `int`, and those wrap.
+            Overflow::Undefined if signed && scalar.bits() >= 32 && matches!(op, Op::Add | Op::Sub | Op::Mul) => {
+                promises = Promises::NSW
+            }
+            Overflow::Traps if signed => self.trap_on_overflow(op, ty, left, right),
             _ => {}
         }
         let result = self.code.promising(op, promises, left, right);
         self.fit(result, ty)
     }
 
-    fn abort_on(&mut self, test: Op, left: Value, right: Value) {
-        let overflows = self.code.binary(test, left, right);
+    fn trap_on_overflow(&mut self, op: Op, ty: Type, left: Value, right: Value) {
+        let Some(bits) = self.types.integer(ty).map(|integer| u32::from(integer.bits)) else { return };
+        let test = match op {
+            Op::Add => Op::SAddOverflow,
+            Op::Sub => Op::SSubOverflow,
+            Op::Mul => Op::SMulOverflow,
+            Op::SDiv | Op::SRem => {
+                let is_least = self.is_least(left, bits);
+                let negates = self.code.with_immediate(Op::Eq, right, -1);
+                let overflows = self.code.binary(Op::And, is_least, negates);
+                return self.abort_if(overflows);
+            }
+            _ => return,
+        };
+        let mut overflows = self.code.binary(test, left, right);
+        if bits < self.code.ty(left).bits() {
+            let wide = self.code.binary(op, left, right);
+            let wrapped = self.fit(wide, ty);
+            let differs = self.code.binary(Op::Ne, wide, wrapped);
+            overflows = self.code.binary(Op::Or, overflows, differs);
+        }
+        self.abort_if(overflows);
+    }
+
+    /// Whether a value is the most negative number of so many bits.
+    pub(super) fn is_least(&mut self, value: Value, bits: u32) -> Value {
+        let scalar = self.code.ty(value);
+        let least = self.code.constant(scalar, u128::MAX << (bits - 1) & scalar.mask());
+        self.code.binary(Op::Eq, value, least)
+    }
+
+    pub(super) fn abort_if(&mut self, overflows: Value) {
         let (stop, onward) = (self.code.add_block(), self.code.add_block());
         self.code.branch(overflows, stop.into(), onward.into(), RARELY);
         self.code.enter(stop);

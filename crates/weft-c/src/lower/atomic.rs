@@ -3,6 +3,8 @@
 //! An object of 1, 2, 4 or 8 bytes is handled as an integer of that size. Any other goes to libatomic, as with GCC,
 //! except that `-mcx16` lets `cmpxchg16b` make every change to 16 bytes. A load cannot use it, since it always writes.
 
+mod exceptions;
+
 use weft_ir::{self as ir, AtomicOperation, Instruction, MemoryOrder, Op, Value};
 
 use super::context::Lowerer;
@@ -260,6 +262,7 @@ impl Lowerer<'_> {
             let old = self.atomic_update(operation, name, pointer, operand, order);
             return if yields_old { old } else { self.code.binary(plain, old, operand) }.into();
         }
+        let environment = self.hold_float_exceptions(update);
         let (expected, retry, end) = (self.copy_atomically(place, ty), self.code.add_block(), self.code.add_block());
         self.code.open(retry);
         let old = self.load(expected, ty);
@@ -275,6 +278,9 @@ impl Lowerer<'_> {
         };
         self.code.branch(stored, end.into(), retry.into(), None);
         self.code.enter(end);
+        if let Some(environment) = environment {
+            self.raise_float_exceptions(environment, update, expected);
+        }
         if yields_old { old } else { new }
     }
 

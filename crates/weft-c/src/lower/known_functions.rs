@@ -20,11 +20,12 @@ pub fn assumptions(name: &str, math_sets_errno: bool) -> (Attributes, u32) {
 }
 
 fn never_sets_errno(name: &str) -> bool {
-    matches!(name, "sin" | "cos" | "tan" | "atan" | "tanh" | "asinh" | "cbrt" | "erf" | "fma")
+    matches!(name, "atan" | "tanh" | "asinh" | "cbrt" | "erf" | "fma")
 }
 
 fn only_sets_errno(name: &str) -> bool {
     matches!(name, "sqrt" | "pow" | "exp" | "exp2" | "expm1" | "log" | "log2" | "log10" | "log1p" | "fmod" | "hypot")
+        || matches!(name, "sin" | "cos" | "tan")
         || matches!(name, "asin" | "acos" | "atan2" | "sinh" | "cosh" | "acosh" | "atanh" | "ldexp" | "lround")
 }
 

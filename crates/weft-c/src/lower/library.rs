@@ -39,6 +39,10 @@ impl Lowerer<'_> {
         let is_uniform = types.iter().all(|&ty| ty == result);
         Some(match (name, values) {
             ("abs" | "labs" | "llabs" | "imaxabs", &[x]) if is_uniform && result.is_int() => {
+                if self.overflow == Overflow::Traps {
+                    let is_least = self.is_least(x, result.bits());
+                    self.abort_if(is_least);
+                }
                 let promises = if self.overflow == Overflow::Undefined { Promises::NSW } else { Promises::empty() };
                 self.code.arithmetic(Op::Abs, promises, &[x])
             }

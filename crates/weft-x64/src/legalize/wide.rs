@@ -125,7 +125,7 @@ impl Splitter<'_> {
     }
 
     fn split_instruction(&mut self, builder: &mut Builder, value: Value) -> Result<(), Unsupported> {
-        let operands: Values = builder.operands(value).collect();
+        let mut operands: Values = builder.operands(value).collect();
         let instruction = builder.instruction(value);
         let replacement = match instruction.op {
             Op::Asm | Op::Project => {
@@ -149,6 +149,12 @@ impl Splitter<'_> {
                 None
             }
             Op::CompareExchange => self.compare_exchange(builder, value, &operands),
+            // Of libgcc's conversions, only those from `f128` raise no inexact exception for a whole number.
+            Op::FloatToSInt | Op::FloatToUInt if builder.ty(operands[0]) != Type::F128 && builder.may_raise(value) => {
+                operands[0] = builder.convert(Op::FConvert, Type::F128, operands[0]);
+                let name = if instruction.op == Op::FloatToSInt { "__fixtfti" } else { "__fixunstfti" };
+                self.call_library(builder, value, name, operands)
+            }
             _ => match library_name(builder, value) {
                 Some(name) => self.call_library(builder, value, &name, operands),
                 None if instruction.ty == Type::I128 => {
