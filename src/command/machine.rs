@@ -54,6 +54,12 @@ features! {
     "cx16" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16" "stdatomic.h" [];
 }
 
+/// The features with which GCC passes vectors of so many bytes in registers. Each needs those before it.
+const WIDE_REGISTERS: [(&str, u64); 2] = [("avx", 32), ("avx512f", 64)];
+
+const ARCHITECTURES_WITH_AVX512: &str = "x86-64-v4 skylake-avx512 cannonlake icelake-client icelake-server \
+    cascadelake cooperlake tigerlake sapphirerapids rocketlake knl knm";
+
 const BASELINE: &str = "sse2";
 
 const ARCHITECTURES: &[(&str, &[&str])] = &[
@@ -135,13 +141,22 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
         return Err(unrecognized(&flag, &suggestion("-m", text, known.chain(["arch=", "tune=", "no-red-zone"]))));
     } else if on {
         return Err(unsupported(&flag));
+    } else if let Some(row) = WIDE_REGISTERS.iter().find(|row| row.0 == name) {
+        settings.feature_flags.push((row.0, false));
     }
     Ok(())
 }
 
 fn architecture_features(name: &str) -> Outcome<Vec<&'static str>> {
     if name == "native" {
-        return Ok(FEATURES.iter().filter(|feature| (feature.on_this_machine)()).map(|feature| feature.name).collect());
+        let wide = [std::arch::is_x86_feature_detected!("avx"), std::arch::is_x86_feature_detected!("avx512f")];
+        let wide = WIDE_REGISTERS.iter().zip(wide).filter(|it| it.1).map(|it| it.0.0);
+        return Ok(FEATURES
+            .iter()
+            .filter(|feature| (feature.on_this_machine)())
+            .map(|feature| feature.name)
+            .chain(wide)
+            .collect());
     }
     match ARCHITECTURES.iter().find(|row| listed(row.0, name)) {
         Some(row) => Ok(row.1.to_vec()),
@@ -181,9 +196,28 @@ fn read_target(text: &str) -> Result<FunctionFlags, String> {
     Ok(features.as_flags() | if is_narrowed { FunctionFlags::OWN_INSTRUCTIONS_ONLY } else { FunctionFlags::empty() })
 }
 
+/// The widest vector that GCC passes in a register under this `target` attribute, where it is otherwise `bytes`.
+fn read_vector_registers(text: &str, bytes: u64) -> u64 {
+    text.split(',').map(str::trim).fold(bytes, |bytes, item| match item.strip_prefix("arch=") {
+        Some(name) if listed(ARCHITECTURES_WITH_AVX512, name) => 64,
+        Some(name) if listed(ARCHITECTURES_WITH_AVX, name) => 32,
+        Some(_) => 16,
+        None if item == "no-avx" => 16,
+        None if matches!(item, "no-avx2" | "no-avx512f") => bytes.min(32),
+        None if item.starts_with("avx512") => 64,
+        None if item.starts_with("avx") || listed("fma fma4 f16c xop", item) => bytes.max(32),
+        None => bytes,
+    })
+}
+
 /// Tells the back end and the preprocessor of the features that the flags leave on.
 pub fn settle(settings: &mut Settings) {
     settings.c.read_target = Some(read_target);
+    settings.c.read_vector_registers = Some(read_vector_registers);
+    let is_on =
+        |name| settings.architecture_features.contains(&name) && !settings.feature_flags.contains(&(name, false));
+    settings.c.vector_register_bytes =
+        WIDE_REGISTERS.iter().take_while(|row| is_on(row.0)).last().map_or(16, |row| row.1);
     for feature in FEATURES {
         let by_flag = settings.feature_flags.iter().rev().find_map(|&(name, on)| {
             let concerns = if on { implies(name, feature.name) } else { implies(feature.name, name) };

@@ -21,6 +21,7 @@ pub const SWITCHES: &[Switch] = &[
     ("omit-frame-pointer", omit_frame_pointer),
     ("asynchronous-unwind-tables", |s, on| s.unwind_tables[0] = Some(on)),
     ("unwind-tables", |s, on| s.unwind_tables[1] = Some(on)),
+    ("toplevel-reorder", |s, on| s.c.toplevel_reorder = Some(on)),
     ("function-sections", |s, on| s.function_sections = on),
     ("data-sections", |s, on| s.data_sections = on),
     ("common", |s, on| s.c.common = on),

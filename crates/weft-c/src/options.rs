@@ -2,7 +2,7 @@
 
 use weft_ir::{CodeOptions, FunctionFlags, TlsModel};
 
-use crate::unit::Visibility;
+use crate::unit::{Global, GlobalFlags, Visibility};
 
 /// What the text of a `target` attribute says about a function, or what is wrong with it.
 type TargetReader = fn(&str) -> Result<FunctionFlags, String>;
@@ -20,6 +20,13 @@ pub enum Describe {
     Everything,
 }
 
+impl Options {
+    /// Whether a definition stays where the source has it. It is then kept even if nothing refers to it.
+    pub(crate) fn keeps_place_of(&self, global: &Global) -> bool {
+        global.flags.contains(GlobalFlags::NO_REORDER) || !self.toplevel_reorder.unwrap_or(self.optimize)
+    }
+}
+
 /// The front end's part of the command line. The default is GCC's.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -30,6 +37,12 @@ pub struct Options {
     pub wants_outline: Option<fn(&weft_pp::Diagnostics) -> bool>,
     /// Lowers the `static` functions that nothing refers to at every level.
     pub keep_statics: bool,
+    /// `-ftoplevel-reorder` or its opposite; by default the level decides.
+    pub toplevel_reorder: Option<bool>,
+    /// The widest vector register that GCC would pass arguments in, if it is wider than SSE's.
+    pub vector_register_bytes: u64,
+    /// The same under a `target` attribute with this text, given what holds without it.
+    pub read_vector_registers: Option<fn(&str, u64) -> u64>,
     /// `-funsigned-char`.
     pub unsigned_char: bool,
     /// `-fshort-enums`.

@@ -34,6 +34,15 @@ pub struct Unit {
     pub strings: PrimaryMap<StringId, StringLiteral>,
     /// The text of each file-scope `asm`, in order.
     pub assembly: Vec<String>,
+    /// The definitions and the `asm` at file scope, in order. A global may come more than once.
+    pub order: Vec<Toplevel>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Toplevel {
+    Global(GlobalId),
+    /// A position in [`Unit::assembly`].
+    Assembly(usize),
 }
 
 pub struct StringLiteral {
@@ -92,6 +101,8 @@ bitflags! {
         const USED = 1 << 6;
         /// Kept even by the linker's garbage collection.
         const RETAIN = 1 << 7;
+        /// It keeps its place among the `asm` at file scope and the others with this flag.
+        const NO_REORDER = 1 << 58;
         const NORETURN = 1 << 8;
         /// By attribute, or by a name such as `setjmp` or `vfork`.
         const RETURNS_TWICE = 1 << 9;

@@ -18,6 +18,7 @@ mod opcode;
 mod optimization;
 pub mod outline;
 mod pool;
+mod section;
 mod signature;
 pub mod source;
 mod symbols;
@@ -38,9 +39,10 @@ pub use function::{Case, Footprint, Function, Instruction, Label, Position, Slot
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use lanes::{LaneKind, LaneOperation};
 pub use merge::merge_modules;
-pub use module::{Complaint, Initializer, Module};
+pub use module::{Complaint, Initializer, Module, Toplevel};
 pub use opcode::{Class, Op};
 pub use optimization::{Level, Optimization};
+pub use section::SectionText;
 pub use signature::{ByValue, Signature};
 pub use symbols::{
     Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel, Visibility,

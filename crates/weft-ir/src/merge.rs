@@ -4,7 +4,7 @@
 //! weak one. A definition that loses stays as a local symbol, since an alias may still stand for it.
 
 use crate::entities::Symbol;
-use crate::module::{Initializer, Module};
+use crate::module::{Initializer, Module, Toplevel};
 use crate::symbols::{Attributes, Definition, Linkage, Output, SymbolData, Symbols};
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -109,5 +109,9 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
     merged.constructors.extend(module.constructors.iter().map(renamed));
     merged.destructors.extend(module.destructors.iter().map(renamed));
     merged.declarations.append(module.declarations, refer);
+    merged.order.extend(module.order.iter().map(|&item| match item {
+        Toplevel::Symbol(symbol) => Toplevel::Symbol(homes[symbol.index()]),
+        Toplevel::Assembly(index) => Toplevel::Assembly(merged.assembly.len() + index),
+    }));
     merged.assembly.append(&mut module.assembly);
 }

@@ -16,12 +16,22 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// The text of each `asm` at file scope.
     pub assembly: Vec<Vec<u8>>,
+    /// What is emitted in this order, before the other functions and variables. A repeat is ignored.
+    pub order: Vec<Toplevel>,
     /// Sorted by function. They are for whoever compiles the source, and have no place in the text form.
     pub complaints: Vec<Complaint>,
     /// Empty unless the front end was asked for them.
     pub declarations: Declarations,
     /// Those that the front end was asked for, in the order of their functions. Any pass outdates them.
     pub outlines: Vec<Outline>,
+}
+
+/// Something at file scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Toplevel {
+    Symbol(Symbol),
+    /// A position in [`Module::assembly`].
+    Assembly(usize),
 }
 
 /// What to say about each call of a function that is left after optimization.
@@ -52,6 +62,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             assembly: Vec::new(),
+            order: Vec::new(),
             complaints: Vec::new(),
             declarations: Declarations::default(),
             outlines: Vec::new(),

@@ -73,6 +73,8 @@ bitflags! {
         const NO_PLT = 1 << 19;
         /// Data that takes room in the file even if it is all zeros.
         const NO_BSS = 1 << 20;
+        /// The linker keeps its section even if nothing refers to it.
+        const RETAIN = 1 << 28;
     }
 }
 

@@ -27,6 +27,13 @@ __attribute__((noipa)) static void parameters(struct record record, struct with_
     below(&record, &mixed), below(&mixed, text);
 }
 
+// A variable does not take the place that an array has left.
+__attribute__((noipa)) static void scopes(void) {
+    char outer[40];
+    { char inner[200]; below(0, inner); }
+    { struct { struct record first, second; } later; below(&later, outer); }
+}
+
 // The overflow passes the canary and the stack arguments, and is undone before the function returns.
 __attribute__((noipa)) static void flip(volatile char *text, volatile char *end) {
     while (text < end) *text++ ^= 0x55;
@@ -43,6 +50,7 @@ __attribute__((noipa)) static long seventh(long a, long b, long c, long d, long 
 int main(void) {
     char end[1];
     locals();
+    scopes();
     parameters((struct record){0}, (struct with_text){0});
     return seventh(0, 0, 0, 0, 0, end, 40, (struct record){1, 2, 3}) != 42;
 }

@@ -223,6 +223,7 @@ impl Checker<'_> {
             }
             Definition::None | Definition::Tentative if initialized || !is_extern => {
                 (global.definition, global.loc) = (Definition::Tentative, loc);
+                self.unit.order.push(crate::unit::Toplevel::Global(id));
             }
             _ => {}
         }

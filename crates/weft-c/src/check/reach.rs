@@ -22,7 +22,7 @@ impl Checker<'_> {
                 .is_some_and(|it| it.constructor.is_some() || it.destructor.is_some() || !it.symbol_versions.is_empty())
         };
         // Without optimization GCC keeps all that is static but not inline: version strings and debuggers rely on it.
-        let is_kept = (!self.options.optimize || self.options.keep_statics)
+        let is_kept = (!self.options.optimize || self.options.keep_statics || self.options.keeps_place_of(global))
             && global.linkage == Linkage::Internal
             && !global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
         !matches!(global.definition, Definition::None)
@@ -48,6 +48,7 @@ impl Checker<'_> {
     pub fn deliver_body(&mut self) {
         let id = self.body.function;
         self.unit.functions.push(id);
+        self.unit.order.push(crate::unit::Toplevel::Global(id));
         self.body.references.sort_unstable();
         self.body.references.dedup();
         let mut body = std::mem::take(&mut self.body);

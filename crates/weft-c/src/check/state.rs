@@ -182,6 +182,7 @@ impl<'a> Checker<'a> {
                 functions: Vec::new(),
                 strings: Default::default(),
                 assembly: Vec::new(),
+                order: Vec::new(),
             },
             body: Body::default(),
             scopes: Scopes::default(),

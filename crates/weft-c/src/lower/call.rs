@@ -48,6 +48,10 @@ impl Lowerer<'_> {
         }
         let declared = self.types.pointee(self.body[callee].ty).and_then(|ty| self.types.signature(ty));
         let declared = declared.expect("a callee points to a function");
+        if !declared.microsoft {
+            let named_count = if declared.variadic { self.types.parameters(declared).len() } else { values.len() };
+            self.check_wide_vectors(named, values.iter().take(named_count).map(|it| it.1).chain([expr.ty]));
+        }
         let has_body = global.is_some_and(|global| matches!(global.definition, Definition::Function));
         let variadic = declared.variadic || !declared.prototyped && !has_body;
         let pointer = pointer.unwrap_or_else(|| {

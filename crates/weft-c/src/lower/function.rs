@@ -87,6 +87,8 @@ pub fn lower(
     if declared.microsoft {
         lowerer.receive_microsoft(declared.result)
     } else {
+        let parameters = body.parameters.iter().map(|&local| body[local].ty);
+        lowerer.check_wide_vectors(Some(body.function), parameters.chain([declared.result]));
         lowerer.receive_parameters()
     }
     lowerer.find_guarded_labels();

@@ -17,7 +17,8 @@ use super::shared_names::is_static;
 use crate::options::Options;
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
-    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, NO_PRIORITY, StringId, Target, Unit, Visibility,
+    Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, NO_PRIORITY, StringId, Target, Toplevel, Unit,
+    Visibility,
 };
 
 const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
@@ -225,6 +226,7 @@ impl ModuleBuilder {
             *attributes = (*attributes - Attributes::ALWAYS_INLINE) | Attributes::NO_INLINE;
         }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
+        self.place_definitions(unit, options, pp);
         self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
         self.module
@@ -271,6 +273,38 @@ impl ModuleBuilder {
             let data = &mut self.module.symbols[symbol];
             data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
             data.location = global.loc;
+        }
+    }
+
+    /// Settles what decides where definitions end up. The unit's own `asm` is still to be added.
+    fn place_definitions(&mut self, unit: &Unit, options: &Options, pp: &mut Preprocessor) {
+        for (id, global) in &unit.globals {
+            let Some(data) = self.globals[id].expand().map(|symbol| &mut self.module.symbols[symbol]) else { continue };
+            if let Some(text) = data.section.as_deref().filter(|text| ir::SectionText::parse(text).is_none()) {
+                pp.diagnostics.error(global.loc, format!("the section '{}' is not supported", text.escape_debug()));
+            }
+            let is_retained = global.flags.contains(GlobalFlags::RETAIN) && data.is_emitted();
+            if is_retained {
+                data.attributes |= Attributes::RETAIN;
+            }
+            let is_inline = global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
+            let is_kept = match global.linkage {
+                Linkage::External => is_retained,
+                Linkage::Internal => options.optimize && options.keeps_place_of(global) && !is_inline,
+                Linkage::None => false,
+            };
+            if is_kept {
+                data.attributes |= Attributes::USED;
+            }
+        }
+        let item = |&item: &Toplevel| match item {
+            Toplevel::Global(id) if !options.keeps_place_of(&unit.globals[id]) => None,
+            Toplevel::Global(id) => self.globals[id].expand().map(ir::Toplevel::Symbol),
+            Toplevel::Assembly(index) => Some(ir::Toplevel::Assembly(self.module.assembly.len() + index)),
+        };
+        let order: Vec<ir::Toplevel> = unit.order.iter().filter_map(item).collect();
+        if order.iter().any(|item| matches!(item, ir::Toplevel::Symbol(_))) {
+            self.module.order = order;
         }
     }
 

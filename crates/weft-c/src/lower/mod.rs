@@ -41,6 +41,7 @@ mod unwinding;
 mod value;
 mod variadic;
 mod vector;
+mod wide_vectors;
 
 use weft_ir::{Module, Output};
 use weft_pp::Preprocessor;

@@ -70,6 +70,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
     ("ms_abi", Meaning::Mark(Marks::MS_ABI)),
+    ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
     ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
     ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
     ("nodiscard", Meaning::Flags(GlobalFlags::NODISCARD)),
@@ -105,7 +106,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 const HINTS: &[&str] = &[
     "access", "alloc_align", "artificial", "assume_aligned", "cdecl", "designated_init", "fastcall", "format_arg",
     "gcc_struct", "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
-    "no_profile_instrument_function", "no_reorder", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
+    "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
     "nonstring", "nothrow", "regparm", "reproducible", "sentinel", "simd", "stdcall", "sysv_abi", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",

@@ -35,7 +35,9 @@ impl Parser<'_> {
             (_, Some(Keyword::Asm)) => {
                 self.advance();
                 let text = self.parenthesized(Self::text_literal)?;
-                self.check.unit.assembly.push(text);
+                let unit = &mut self.check.unit;
+                unit.order.push(crate::unit::Toplevel::Assembly(unit.assembly.len()));
+                unit.assembly.push(text);
                 self.expect(TokenKind::Semi).map(drop)
             }
             _ => self.declaration(Attributes::default()),

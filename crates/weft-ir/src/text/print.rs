@@ -7,7 +7,7 @@ use crate::eval::float_to_f64;
 use crate::flags::AliasTag;
 use crate::function::{Function, Terminator};
 use crate::graph::reverse_postorder;
-use crate::module::Module;
+use crate::module::{Module, Toplevel};
 use crate::opcode::Op;
 use crate::signature::Signature;
 use crate::symbols::{Attributes, Data, Definition, Linkage, Symbols, Visibility};
@@ -38,6 +38,14 @@ pub fn print_module(module: &Module) -> String {
     for text in &module.assembly {
         put!(printer, "asm ");
         printer.string(text);
+        put!(printer, "\n");
+    }
+    if !module.order.is_empty() {
+        put!(printer, "order ");
+        printer.list(&module.order, |printer, _, &item| match item {
+            Toplevel::Symbol(symbol) => printer.symbol(symbol, 0),
+            Toplevel::Assembly(index) => put!(printer, "asm {index}"),
+        });
         put!(printer, "\n");
     }
     for func in &module.functions {

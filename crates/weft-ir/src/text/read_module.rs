@@ -4,7 +4,7 @@ use super::read_body::{Names, read_body};
 use super::scanner::{Read, ReadError, Scanner};
 use super::spelling::FORMAT_VERSION;
 use crate::entities::Symbol;
-use crate::module::{Initializer, Module};
+use crate::module::{Initializer, Module, Toplevel};
 use crate::symbols::{
     Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, TlsModel, Visibility,
 };
@@ -81,6 +81,8 @@ impl Reader<'_> {
                 self.input.expect_word("`executable`, `pie` or `shared`", Output::from_name)?;
         } else if self.input.keyword("asm") {
             self.module.assembly.push(self.input.string()?);
+        } else if self.input.keyword("order") {
+            self.order()?;
         } else if self.input.keyword("constructor") {
             let initializer = self.initializer()?;
             self.module.constructors.push(initializer);
@@ -91,6 +93,23 @@ impl Reader<'_> {
             return self.input.fail("expected `func`, `declare`, `data` or another statement of a module");
         }
         Ok(())
+    }
+
+    fn order(&mut self) -> Read<()> {
+        loop {
+            let start = self.input;
+            let item = match self.input.keyword("asm") {
+                true => Toplevel::Assembly(self.input.number()?),
+                false => Toplevel::Symbol(self.names.symbol(&mut self.input)?),
+            };
+            if matches!(item, Toplevel::Assembly(index) if index >= self.module.assembly.len()) {
+                return start.fail("there is no `asm` of this number above");
+            }
+            self.module.order.push(item);
+            if !self.input.eat(",") {
+                return Ok(());
+            }
+        }
     }
 
     fn initializer(&mut self) -> Read<Initializer> {
@@ -121,7 +140,12 @@ impl Reader<'_> {
             } else if input.keyword("sized_by") {
                 data.size_arguments = input.number()?;
             } else if input.keyword("section") {
-                data.section = Some(input.text()?.into());
+                let start = *input;
+                let text = input.text()?;
+                if crate::SectionText::parse(&text).is_none() {
+                    return start.fail("these flags of a section are not supported");
+                }
+                data.section = Some(text.into());
             } else {
                 break;
             }

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use cranelift_entity::EntitySet;
-use object::elf;
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
@@ -11,7 +10,7 @@ use super::debug::{DebugSection, Files, Functions, Hole, LINE_SECTION, Target, d
 use super::marks::{Marks, label};
 use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed};
-use super::plan::{Plan, SectionId, original, variables};
+use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, items, original};
 use crate::mir::Constant;
 
 /// Text is passed on once there is this much.
@@ -31,8 +30,13 @@ pub fn write_assembly(
     let symbols = &module.symbols;
     let mut plan = Plan::new(symbols, options);
     // A section's flags must be whole when it is first named, so everything is placed before anything is printed.
-    let code: Vec<_> = functions.iter().map(|function| plan.for_function(function.symbol)).collect();
-    let data: Vec<_> = variables(symbols).map(|(_, variable, data)| plan.for_variable(variable, data)).collect();
+    let items = items(module, functions.iter().map(|function| function.symbol));
+    let place = |item: &Item<'_>| match *item {
+        Item::Assembly(_) => None,
+        Item::Function(position) => Some(plan.for_function(functions[position].symbol)),
+        Item::Variable(_, variable, data) => plan.for_variable(variable, data),
+    };
+    let sections: Vec<Option<SectionId>> = items.iter().map(place).collect();
     let (defined, referenced) = (EntitySet::new(), EntitySet::new());
     let mut listing = Listing { symbols, plan, text: Text::default(), out, current: None, defined, referenced };
 
@@ -40,9 +44,6 @@ pub fn write_assembly(
         listing.text.put("\t.file\t").string(options.source_name.as_bytes()).put("\n");
     }
     listing.text.put("\t.text\n.Ltext:\n");
-    for text in &module.assembly {
-        listing.text.put(text).put("\n");
-    }
     let mut files = Files::new(options.debug.as_ref().map_or(&[], |debug| &debug.files));
     let describe = |debug| debug_sections(module, Functions::Printed(functions), machine, debug, &mut files);
     let debug = options.debug.as_ref().map(describe).unwrap_or_default();
@@ -53,11 +54,29 @@ pub fn write_assembly(
         listing.text.put("\t.cfi_sections\t.debug_frame\n");
     }
     let mut marks = Marks::new(&debug, files);
-    for (function, section) in functions.iter().zip(code) {
-        listing.function(function, section, machine.trap_byte, options.describes_frames(), &mut marks)?;
-    }
-    for ((symbol, variable, data), section) in variables(symbols).zip(data) {
-        listing.variable(symbol, variable, data, section)?;
+    // The section that GCC would be in: it makes static variables of zeros without leaving the one before.
+    let mut outer = Plan::TEXT;
+    for (item, section) in items.into_iter().zip(sections) {
+        match item {
+            Item::Assembly(text) => listing.file_scope_assembly(text, outer),
+            Item::Function(position) => {
+                outer = section.expect("a function has a section");
+                marks.seek(position);
+                listing.function(
+                    &functions[position],
+                    outer,
+                    machine.trap_byte,
+                    options.describes_frames(),
+                    &mut marks,
+                )?;
+            }
+            Item::Variable(symbol, variable, data) => {
+                outer = section
+                    .filter(|&it| !variable.is_local() || listing.plan.sections[it].name != ".bss")
+                    .unwrap_or(outer);
+                listing.variable(symbol, variable, data, section)?;
+            }
+        }
     }
     let mut constants = FxHashSet::default();
     for function in functions {
@@ -104,30 +123,24 @@ impl Listing<'_> {
         Ok(())
     }
 
+    /// It may change the section, also for the next of its kind.
+    fn file_scope_assembly(&mut self, text: &[u8], section: SectionId) {
+        if self.current.is_some() {
+            self.enter(section, 1);
+        }
+        self.text.put(text).put("\n");
+        self.current = None;
+    }
+
     fn enter(&mut self, id: SectionId, align: u32) {
-        const LETTERS: [(u32, &str); 7] = [
-            (elf::SHF_ALLOC, "a"),
-            (elf::SHF_WRITE, "w"),
-            (elf::SHF_EXECINSTR, "x"),
-            (elf::SHF_MERGE, "M"),
-            (elf::SHF_STRINGS, "S"),
-            (elf::SHF_TLS, "T"),
-            (elf::SHF_EXCLUDE, "e"),
-        ];
         if self.current.replace(id) != Some(id) {
             let section = &self.plan.sections[id];
             self.text.put("\t.section\t").name(&section.name).put(",\"");
-            for (_, letter) in LETTERS.iter().filter(|(flag, _)| section.flags & flag != 0) {
+            for (_, letter) in FLAG_LETTERS.iter().filter(|(flag, _)| section.flags & flag != 0) {
                 self.text.put(letter);
             }
-            self.text.put(match section.kind {
-                elf::SHT_NOBITS => "\",@nobits",
-                elf::SHT_NOTE => "\",@note",
-                elf::SHT_INIT_ARRAY => "\",@init_array",
-                elf::SHT_FINI_ARRAY => "\",@fini_array",
-                elf::SHT_PREINIT_ARRAY => "\",@preinit_array",
-                _ => "\",@progbits",
-            });
+            let (_, kind) = KIND_NAMES.iter().find(|it| it.0 == section.kind).expect("a type that the plan gives");
+            self.text.put("\",@").put(kind);
             if section.entry_size != 0 {
                 self.text.put(",").number(section.entry_size);
             }

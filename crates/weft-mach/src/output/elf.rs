@@ -95,7 +95,8 @@ impl File<'_> {
     }
 
     fn header(&self) -> FileHeader {
-        let needs_gnu = self.entries.iter().any(|entry| entry.kind == elf::STT_GNU_IFUNC);
+        let needs_gnu = self.entries.iter().any(|entry| entry.kind == elf::STT_GNU_IFUNC)
+            || self.sections.iter().any(|section| section.flags & elf::SHF_GNU_RETAIN != 0);
         FileHeader {
             os_abi: if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
             abi_version: 0,

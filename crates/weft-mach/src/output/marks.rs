@@ -1,8 +1,5 @@
 //! The `.loc` directives and the labels that `-g` adds to printed code.
 
-use std::iter::Peekable;
-use std::vec::IntoIter;
-
 use super::debug::{DebugSection, Files, Target};
 use super::names::Text;
 use super::parts::Printed;
@@ -15,7 +12,7 @@ pub(super) fn label(text: &mut Text, function: u32, instruction: u32) -> &mut Te
 pub(super) struct Marks<'a> {
     files: Files<'a>,
     /// The instructions that debugging sections refer to, in order, each after its function's position.
-    wanted: Peekable<IntoIter<(u32, u32)>>,
+    wanted: Vec<(u32, u32)>,
     position: u32,
     /// The assembler keeps this from one directive to the next.
     is_statement: bool,
@@ -30,13 +27,18 @@ impl<'a> Marks<'a> {
             }));
         wanted.sort_unstable();
         wanted.dedup();
-        Marks { files, wanted: wanted.into_iter().peekable(), position: 0, is_statement: true }
+        Marks { files, wanted, position: 0, is_statement: true }
+    }
+
+    /// Says which function of the list comes next.
+    pub fn seek(&mut self, position: usize) {
+        self.position = position as u32;
     }
 
     /// Appends the code of the next function.
     pub fn put_next(&mut self, function: &Printed, text: &mut Text) {
         let position = self.position;
-        self.position += 1;
+        let mut wanted = self.wanted[self.wanted.partition_point(|it| it.0 < position)..].iter().copied().peekable();
         let Some((description, starts)) = &function.description else {
             text.put(&function.text);
             return;
@@ -44,7 +46,7 @@ impl<'a> Marks<'a> {
         let (mut rows, mut done) = (description.rows.iter().peekable(), 0);
         for (instruction, &start) in (0..).zip(starts) {
             text.put(&function.text[std::mem::replace(&mut done, start as usize)..start as usize]);
-            if self.wanted.next_if_eq(&(position, instruction)).is_some() {
+            if wanted.next_if_eq(&(position, instruction)).is_some() {
                 label(text, position, instruction).put(":\n");
             }
             while let Some(row) = rows.next_if(|row| row.point == 2 * instruction) {

@@ -16,7 +16,7 @@ use super::debug::{DebugSection, Files, Functions, Hole, Target, debug_sections}
 use super::elf::File;
 use super::image::{Contents, Entry, Home, Relocation};
 use super::parts::{DebugOptions, Encoded, Machine, ObjectOptions, Referent};
-use super::plan::{Plan, SectionId, original, variables};
+use super::plan::{Item, Plan, SectionId, items, original, variables};
 use super::unwind::unwind_table;
 use crate::mir::Constant;
 
@@ -47,8 +47,13 @@ pub fn write_object(
     if !options.source_name.is_empty() {
         object.entries.push(Entry::local(options.source_name.as_bytes(), elf::STT_FILE, Home::Absolute, 0));
     }
-    functions.iter().for_each(|function| object.place_function(function));
-    variables(symbols).for_each(|(symbol, variable, data)| object.place_variable(symbol, variable, data));
+    for item in items(module, functions.iter().map(|function| function.symbol)) {
+        match item {
+            Item::Assembly(_) => {}
+            Item::Function(position) => object.place_function(&functions[position]),
+            Item::Variable(symbol, variable, data) => object.place_variable(symbol, variable, data),
+        }
+    }
     for (symbol, data) in symbols.iter() {
         if data.linkage != Linkage::Private && object.place_of(symbol).is_some() {
             object.entry_for(symbol);

@@ -48,9 +48,12 @@ impl Selector<'_> {
 
         // Each room with its tenants and all that they conflict with. The first tenant is the largest.
         let mut rooms: Vec<(Mem, u64, u64)> = Vec::new();
-        for (number, slot) in candidates.into_iter().enumerate() {
-            let is_free =
-                |&(_, tenants, barred): &(Mem, u64, u64)| tenants & conflicts[number] == 0 && barred >> number & 1 == 0;
+        for (number, &slot) in candidates.iter().enumerate() {
+            // Under a canary, what a slot holds decides where it lies.
+            let is_alike = |tenants: u64| slots[candidates[tenants.trailing_zeros() as usize]].kind == slots[slot].kind;
+            let is_free = |&(_, tenants, barred): &(Mem, u64, u64)| {
+                tenants & conflicts[number] == 0 && barred >> number & 1 == 0 && is_alike(tenants)
+            };
             let index = rooms.iter().position(is_free).unwrap_or_else(|| {
                 rooms.push((Mem::slot(self.out.new_slot(slots[slot].size, STACK_ALIGN)), 0, 0));
                 rooms.len() - 1

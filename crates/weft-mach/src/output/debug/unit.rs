@@ -1,6 +1,6 @@
 //! One compilation unit while it is being built, and the attributes that all kinds of entry share.
 
-use gimli::write::{Address, AttributeValue, FileId, LineString, Unit, UnitEntryId};
+use gimli::write::{Address, AttributeValue, FileId, LineString, LineStringTable, StringTable, Unit, UnitEntryId};
 use gimli::{DwAt, DwTag};
 use rustc_hash::FxHashMap;
 use weft_ir::source::{Declarations, Routine, Type, Variable};
@@ -41,10 +41,24 @@ pub struct Shared<'a> {
     pub is_text: bool,
 }
 
+impl Shared<'_> {
+    /// A path for the line table. In DWARF 5, tools that rewrite paths need it to be in a table of strings.
+    pub fn line_path(&self, path: &[u8], table: &mut LineStringTable) -> LineString {
+        // The assembler makes the real line table, and its strings too.
+        if self.options.version >= 5 && !self.is_text {
+            LineString::LineStringRef(table.add(path))
+        } else {
+            LineString::String(path.to_vec())
+        }
+    }
+}
+
 pub struct UnitWriter<'a, 'b> {
     pub shared: &'a Shared<'a>,
     pub files: &'a mut Files<'b>,
     pub targets: &'a mut Targets,
+    pub strings: &'a mut StringTable,
+    pub line_strings: &'a mut LineStringTable,
     pub unit: Unit,
     pub file_ids: FxHashMap<u32, FileId>,
     /// A type of varying size has an entry for each frame that uses it.
@@ -83,8 +97,8 @@ impl UnitWriter<'_, '_> {
     pub fn file_id(&mut self, line: Line) -> FileId {
         let (number, program) = (self.files.number(line), &mut self.unit.line_program);
         *self.file_ids.entry(number).or_insert_with(|| {
-            let (path, string) =
-                (self.files.names[number as usize - 1], |text: &[u8]| LineString::String(text.to_vec()));
+            let path = self.files.names[number as usize - 1];
+            let mut string = |text: &[u8]| self.shared.line_path(text, self.line_strings);
             match path.iter().rposition(|&byte| byte == b'/').filter(|&slash| slash > 0 && slash + 1 < path.len()) {
                 Some(slash) => {
                     let folder = program.add_directory(string(&path[..slash]));

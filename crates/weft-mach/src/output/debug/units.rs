@@ -1,7 +1,7 @@
 //! The compilation units of an object, and their line tables. There are several only after link-time optimization.
 
 use cranelift_entity::EntityRef;
-use gimli::write::{Address, AttributeValue, Dwarf, LineProgram, LineString, Range, RangeList, Unit};
+use gimli::write::{Address, AttributeValue, Dwarf, LineProgram, LineStringTable, Range, RangeList, Unit};
 use gimli::{Encoding, Format, LineEncoding};
 use rustc_hash::FxHashMap;
 use weft_ir::Module;
@@ -69,7 +69,9 @@ pub fn debug_sections(
             shared: &shared,
             files,
             targets: &mut targets,
-            unit: empty_unit(source, options.version),
+            unit: empty_unit(source, &shared, &mut dwarf.line_strings),
+            strings: &mut dwarf.strings,
+            line_strings: &mut dwarf.line_strings,
             file_ids: FxHashMap::default(),
             types: FxHashMap::default(),
             unwritten_types: Vec::new(),
@@ -91,9 +93,9 @@ pub fn debug_sections(
     targets.write(dwarf, frames).into_iter().chain(macros).collect()
 }
 
-fn empty_unit(source: &UnitData, version: u16) -> Unit {
-    let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version };
-    let [name, folder] = [&source.name, &source.folder].map(|name| LineString::String(valid_name(name).to_vec()));
+fn empty_unit(source: &UnitData, shared: &Shared<'_>, strings: &mut LineStringTable) -> Unit {
+    let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: shared.options.version };
+    let [name, folder] = [&source.name, &source.folder].map(|name| shared.line_path(valid_name(name), strings));
     Unit::new(encoding, LineProgram::new(encoding, LineEncoding::default(), folder, None, name, None))
 }
 
@@ -103,8 +105,11 @@ impl UnitWriter<'_, '_> {
         let language = if options.version >= 5 { gimli::DW_LANG_C11 } else { gimli::DW_LANG_C99 };
         self.set(root, gimli::DW_AT_producer, AttributeValue::String(options.producer.clone().into()));
         self.set(root, gimli::DW_AT_language, AttributeValue::Language(language));
-        self.set(root, gimli::DW_AT_name, AttributeValue::String(valid_name(&source.name).to_vec()));
-        self.set(root, gimli::DW_AT_comp_dir, AttributeValue::String(valid_name(&source.folder).to_vec()));
+        // Only out of line can a tool such as `debugedit` change their length.
+        for (attribute, path) in [(gimli::DW_AT_name, &source.name), (gimli::DW_AT_comp_dir, &source.folder)] {
+            let path = self.strings.add(valid_name(path));
+            self.set(root, attribute, AttributeValue::StringRef(path));
+        }
         if !functions.is_empty() {
             let ranges = functions.iter().map(|function| {
                 let whole = &function.description.scopes[0].ranges[0];
