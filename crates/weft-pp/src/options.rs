@@ -86,6 +86,10 @@ pub struct PrintStyle {
     pub keep_definitions: bool,
     /// `-dM`: only the macros that are defined at the end.
     pub only_definitions: bool,
+    /// `-dN`: a `#define` that stays has only its name.
+    pub only_macro_names: bool,
+    /// `-dI`: `#include` stays in the text.
+    pub keep_includes: bool,
     /// `-C`
     pub keep_comments: bool,
 }

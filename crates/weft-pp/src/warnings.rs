@@ -54,6 +54,7 @@ warnings! {
     LogicalNotParentheses "logical-not-parentheses" All,
     LongLong "long-long" Pedantic,
     MaybeUninitialized "maybe-uninitialized" AllOrExtra,
+    MissingProfile "missing-profile" Always,
     Multichar "multichar" Always,
     NonNull "nonnull" All,
     NullDereference "null-dereference" Named,

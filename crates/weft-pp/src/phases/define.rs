@@ -57,7 +57,11 @@ impl Preprocessor {
         }
         self.macros.bind(name, Some(id));
         if self.lists_definitions() {
-            let text = self.definition_text(name, id);
+            let text = if self.printing.is_some_and(|style| style.only_macro_names) {
+                format!("#define {}", self.names.get(name)).into_bytes()
+            } else {
+                self.definition_text(name, id)
+            };
             self.listing.push((loc, text));
         }
     }

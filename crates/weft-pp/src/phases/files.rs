@@ -47,6 +47,10 @@ impl Preprocessor {
         if self.calls.collecting {
             return self.diagnostics.error(loc, format!("#{directive} is not allowed within a macro's arguments"));
         }
+        if self.printing.is_some_and(|style| style.keep_includes) {
+            let [open, close] = if angled { *b"<>" } else { *b"\"\"" };
+            self.listing.push((loc, [b"#", directive.as_bytes(), &[b' ', open], &name, &[close]].concat()));
+        }
         let found = self.find_header(&name, angled, directive == "include_next");
         self.search.takes_precompiled = false;
         let is_system = angled || self.segment().system;

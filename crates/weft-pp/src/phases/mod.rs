@@ -14,3 +14,4 @@ mod start;
 mod substitute;
 
 pub use builtin::standard_attribute_version;
+pub use pragma::pragma_names;

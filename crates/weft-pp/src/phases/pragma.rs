@@ -5,9 +5,42 @@ use weft_base::Loc;
 use crate::escapes::{split_literal, unquote};
 use crate::macros::{Macro, Shape};
 use crate::preprocessor::Preprocessor;
+use crate::search::as_path;
 use crate::source_map::{Reason, Segment};
 use crate::token::{Token, TokenKind};
 use crate::warnings::{Level, Warning};
+
+#[derive(Clone, Copy)]
+enum Pragma {
+    Once,
+    PushMacro,
+    PopMacro,
+    Message,
+    SystemHeader,
+    Poison,
+    Dependency,
+    Error,
+    Warning,
+    Diagnostic,
+}
+
+/// Those that the preprocessor carries out, by their first word or two.
+const PRAGMAS: &[(&str, Pragma)] = &[
+    ("once", Pragma::Once),
+    ("push_macro", Pragma::PushMacro),
+    ("pop_macro", Pragma::PopMacro),
+    ("message", Pragma::Message),
+    ("GCC system_header", Pragma::SystemHeader),
+    ("GCC poison", Pragma::Poison),
+    ("GCC dependency", Pragma::Dependency),
+    ("GCC error", Pragma::Error),
+    ("GCC warning", Pragma::Warning),
+    ("GCC diagnostic", Pragma::Diagnostic),
+];
+
+pub fn pragma_names() -> impl Iterator<Item = &'static str> {
+    PRAGMAS.iter().map(|row| row.0)
+}
 
 impl Preprocessor {
     pub(crate) fn pragma_directive(&mut self, loc: Loc) {
@@ -43,35 +76,38 @@ impl Preprocessor {
     fn carry_out_pragma(&mut self, mut tokens: Vec<Token>, loc: Loc, start: Loc) {
         let word = |index: usize| tokens.get(index).map_or("", |&token| self.word(token));
         let printing = self.printing.is_some();
-        match (word(0), word(1)) {
-            ("once", _) => return self.search.sources[self.file.found.source].once = true,
-            ("push_macro", _) => return self.push_or_pop_macro(&tokens[1..], true, loc),
-            ("pop_macro", _) => return self.push_or_pop_macro(&tokens[1..], false, loc),
-            ("GCC", "system_header") => return self.become_system_header(loc),
-            ("GCC", "poison") => return self.poison(&tokens[2..]),
-            ("GCC", "dependency") => return,
-            ("GCC", "error") => return self.diagnostics.error(loc, self.joined_strings(&tokens[2..])),
-            ("GCC", "warning") => {
+        let fits = |name: &str| name.split(' ').enumerate().all(|(index, part)| word(index) == part);
+        match PRAGMAS.iter().find(|row| fits(row.0)).map(|row| row.1) {
+            Some(Pragma::Once) => return self.search.sources[self.file.found.source].once = true,
+            Some(Pragma::PushMacro) => return self.push_or_pop_macro(&tokens[1..], true, loc),
+            Some(Pragma::PopMacro) => return self.push_or_pop_macro(&tokens[1..], false, loc),
+            Some(Pragma::SystemHeader) => return self.become_system_header(loc),
+            Some(Pragma::Poison) => return self.poison(&tokens[2..]),
+            Some(Pragma::Dependency) => return self.compare_dates(&tokens[2..], loc),
+            Some(Pragma::Error) => return self.diagnostics.error(loc, self.joined_strings(&tokens[2..])),
+            Some(Pragma::Warning) => {
                 return self.diagnostics.warn(Warning::Unnamed, loc, self.joined_strings(&tokens[2..]));
             }
-            ("GCC", "diagnostic") => {
+            Some(Pragma::Diagnostic) => {
                 self.diagnostic_pragma(&tokens[2..], loc, start);
                 if !printing {
                     return;
                 }
             }
-            ("message" | "redefine_extname", _) => {
-                let is_message = word(0) == "message";
+            Some(Pragma::Message) => {
                 let operands = tokens.split_off(1);
                 tokens.extend(self.expand_list(&operands));
-                if is_message && !printing {
-                    return self
-                        .diagnostics
-                        .remark(loc, format!("'#pragma message: {}'", self.joined_strings(&tokens)));
+                if !printing {
+                    let message = format!("'#pragma message: {}'", self.joined_strings(&tokens));
+                    return self.diagnostics.remark(loc, message);
                 }
             }
-            ("", _) if !printing => return,
-            _ => {}
+            None if word(0) == "redefine_extname" => {
+                let operands = tokens.split_off(1);
+                tokens.extend(self.expand_list(&operands));
+            }
+            None if word(0).is_empty() && !printing => return,
+            None => {}
         }
         self.pending.push(Token { kind: TokenKind::Pragma, loc, data: self.pragmas.len() as u32, ..Token::EOF });
         self.pragmas.push(tokens.into());
@@ -94,6 +130,31 @@ impl Preprocessor {
             stack.push(self.macros.lookup(name));
         } else if let Some(definition) = stack.pop() {
             self.macros.bind(name, definition);
+        }
+    }
+
+    /// `#pragma GCC dependency "file" remark` warns if that file is newer than this one.
+    fn compare_dates(&mut self, operands: &[Token], loc: Loc) {
+        let closing = operands.iter().position(|token| token.kind == TokenKind::Gt);
+        let mut name = Vec::new();
+        let (angled, remark) = match (operands.first().map(|token| token.kind), closing) {
+            (Some(TokenKind::String), _) => {
+                name = unquote(self.spelling(operands[0]));
+                (false, &operands[1..])
+            }
+            (Some(TokenKind::Lt), Some(closing)) => {
+                self.spell_out(&operands[1..closing], &mut name);
+                (true, &operands[closing + 1..])
+            }
+            _ => return self.diagnostics.error(loc, "#pragma dependency expects \"FILENAME\" or <FILENAME>"),
+        };
+        let found = self.find_header(&name, angled, false);
+        let Some(other) = self.require_file(found, &name, loc) else { return };
+        let date = |file| as_path(self.sources.file_name(file)).metadata().and_then(|it| it.modified()).ok();
+        if date(self.file.found.name).is_some_and(|own| Some(own) < date(other.name)) {
+            let mut message = [b"current file is older than ", &name[..], b" "].concat();
+            self.spell_out(remark, &mut message);
+            self.diagnostics.warn(Warning::Unnamed, loc, String::from_utf8_lossy(&message).trim_end());
         }
     }
 
@@ -122,7 +183,8 @@ impl Preprocessor {
             "ignored" => Level::Ignored,
             "warning" => Level::Warning,
             "error" => Level::Error,
-            "ignored_attributes" => return,
+            // Weft cannot spare only the attributes that are named.
+            "ignored_attributes" => return self.diagnostics.override_level(Warning::Attributes, Level::Ignored, start),
             _ => {
                 let message = "expected [error|warning|ignored|push|pop] after '#pragma GCC diagnostic'";
                 return self.diagnostics.warn(Warning::Pragmas, loc, message);
