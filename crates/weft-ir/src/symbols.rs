@@ -1,7 +1,10 @@
 //! The module's functions and variables, as the linker will see them, and the contents of its data.
 
-use crate::entities::Symbol;
+use crate::entities::{Symbol, Value};
 use crate::flags::named;
+use crate::function::Function;
+use crate::opcode::Op;
+use crate::types::Type;
 use crate::usage::Usage;
 use bitflags::bitflags;
 use cranelift_entity::PrimaryMap;
@@ -253,16 +256,34 @@ impl SymbolData {
     }
 }
 
+/// Whether a call has the type of `vfork`, of `setjmp` and `getcontext`, or of `sigsetjmp`.
+fn is_shaped_like_setjmp(func: &Function, call: Value) -> bool {
+    let arguments: Vec<Type> = func.operands(call).skip(1).map(|argument| func.ty(argument)).collect();
+    func.ty(call) == Type::I32 && [Type::PTR, Type::I32].starts_with(&arguments)
+}
+
 /// All of a module but the bodies: what every function's passes may read while they run in parallel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbols {
     table: PrimaryMap<Symbol, SymbolData>,
     pub output: Output,
+    /// The address of a function such as `setjmp` is taken. The optimizer finds this out, and it is not stored.
+    pub pointers_may_return_twice: bool,
 }
 
 impl Symbols {
     pub fn new(output: Output) -> Symbols {
-        Symbols { table: PrimaryMap::new(), output }
+        Symbols { table: PrimaryMap::new(), output, pointers_may_return_twice: false }
+    }
+
+    /// Whether the instruction is a call that may return a second time, as one of `setjmp` does.
+    #[inline]
+    pub fn returns_twice(&self, func: &Function, value: Value) -> bool {
+        func.op(value) == Op::Call
+            && match func.callee(value) {
+                Some(callee) => self[callee].has(Attributes::RETURNS_TWICE),
+                None => self.pointers_may_return_twice && is_shaped_like_setjmp(func, value),
+            }
     }
 
     pub fn add(&mut self, data: SymbolData) -> Symbol {

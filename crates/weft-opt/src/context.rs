@@ -8,7 +8,7 @@ use crate::summary::Summaries;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Dominators, Function, Op, Symbols};
+use weft_ir::{Attributes, Dominators, Function, Symbols};
 use weft_range::Ranges;
 
 /// Whether a pass changed the function.
@@ -144,7 +144,6 @@ impl<'a> Context<'a> {
 
     /// Whether the function calls `setjmp` or its kin, so that control may arrive by no edge. Costs one walk.
     pub fn calls_returns_twice(&self, func: &Function) -> bool {
-        func.all_instructions()
-            .any(|value| func.op(value) == Op::Call && self.summaries.call_has(func, value, Attributes::RETURNS_TWICE))
+        func.all_instructions().any(|value| self.symbols.returns_twice(func, value))
     }
 }

@@ -13,7 +13,7 @@ use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
-use weft_ir::{Access, Attributes, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Value};
+use weft_ir::{Access, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Value};
 
 /// Past this many steps of repair for each instruction of the function, values go through the stack instead.
 const REPAIR_STEPS_PER_INSTRUCTION: usize = 8;
@@ -25,7 +25,7 @@ pub fn may_copy(func: &Function, symbols: &Symbols, value: Value) -> bool {
     match func.op(value) {
         Op::Asm => !func.inline_asm(value).template.contains(&b':'),
         Op::IndirectJump => false,
-        Op::Call => !func.callee(value).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE)),
+        Op::Call => !symbols.returns_twice(func, value),
         _ => true,
     }
 }

@@ -10,7 +10,7 @@ use crate::context::{Changed, Context};
 use crate::memory::{Aliases, Object};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
-use weft_ir::{Access, Attributes, Builder, Dominators, Function, FunctionFlags, Op, Slot, Value};
+use weft_ir::{Access, Builder, Dominators, Function, FunctionFlags, Op, Slot, Value};
 
 /// Each round shortens a chain of copies by at least one link.
 const ROUNDS: usize = 4;
@@ -81,7 +81,7 @@ fn survey(
     for &block in dominators.order() {
         for value in func.instructions(block) {
             let op = func.op(value);
-            if op == Op::Call && cx.summaries.call_has(func, value, Attributes::RETURNS_TWICE) {
+            if cx.symbols.returns_twice(func, value) {
                 return None;
             }
             let arguments = if op.is_terminator() { func.outgoing(block) } else { &[] };

@@ -5,7 +5,10 @@ use crate::inline::inline_module;
 use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
 use crate::ranges::across_calls::find_call_ranges;
-use crate::references::{keep_statics, remove_inline_only, remove_unreferenced, remove_unreferenced_on_demand};
+use crate::references::{
+    keep_statics, note_pointers_that_return_twice, remove_inline_only, remove_unreferenced,
+    remove_unreferenced_on_demand,
+};
 use crate::report::{MemoryReport, Report};
 use crate::summary::Summaries;
 use crate::supervise::compact;
@@ -24,6 +27,10 @@ impl Optimizer {
     ///
     /// The names in `options.only_passes` must be among [`crate::pass_names`].
     pub fn start(options: Options, module: &mut Module, workers: &dyn Workers) -> Optimizer {
+        // Unoptimized code keeps its variables in memory and its frame in place anyway.
+        if options.level != Level::O0 {
+            note_pointers_that_return_twice(module);
+        }
         let mut optimizer = Optimizer { session: Session::new(options, &module.symbols), memory: Vec::new() };
         match optimizer.session.options.only_passes.clone() {
             Some(names) => names.iter().for_each(|name| optimizer.run_named(name, module, workers)),

@@ -109,6 +109,16 @@ impl References {
     }
 }
 
+/// Tells the symbols whether an indirect call may reach a function such as `setjmp`.
+pub fn note_pointers_that_return_twice(module: &mut Module) {
+    let returning_twice = module.symbols.iter().filter(|(_, data)| data.has(Attributes::RETURNS_TWICE));
+    let candidates: Vec<Symbol> = returning_twice.map(|(symbol, _)| symbol).collect();
+    if !candidates.is_empty() {
+        let references = References::new(module, module.functions.iter());
+        module.symbols.pointers_may_return_twice = candidates.iter().any(|&symbol| references.is_address_taken(symbol));
+    }
+}
+
 fn forget(data: &mut SymbolData) {
     (data.definition, data.linkage) = (Definition::Elsewhere, Linkage::External);
 }

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Function, Op, Value};
+use weft_ir::{Function, Op, Value};
 
 /// What deciding a branch is taken to save.
 const DECIDED_BRANCH: u32 = 5;
@@ -94,7 +94,7 @@ impl Measure {
 fn obstacle(func: &Function, cx: &Context<'_>, value: Value) -> Obstacle {
     match func.op(value) {
         Op::VaStart | Op::IndirectJump => Obstacle::Impossible,
-        Op::Call if cx.summaries.call_has(func, value, Attributes::RETURNS_TWICE) => Obstacle::Impossible,
+        Op::Call if cx.symbols.returns_twice(func, value) => Obstacle::Impossible,
         Op::Alloca | Op::FrameAddress | Op::ReturnAddress => Obstacle::Unwise,
         _ => Obstacle::None,
     }

@@ -82,6 +82,7 @@ pub fn eligibility(
     } else if data.has(Attributes::ALWAYS_INLINE) {
         Eligibility::Forced
     } else if measure.obstacle == Obstacle::None
+        && !data.has(Attributes::RETURNS_TWICE)
         && caller.flags.admit(callee.flags)
         && caller
             .code_options

@@ -68,7 +68,7 @@ impl<'a> Aliases<'a> {
     pub fn with(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries) -> Self {
         let origins = Origins::new(func, summaries);
         let can_hide = !func.slots.is_empty() || func.restrict_parameters != 0;
-        let escapes = if can_hide { Escapes::new(func, &origins, summaries) } else { Escapes::default() };
+        let escapes = if can_hide { Escapes::new(func, symbols, &origins, summaries) } else { Escapes::default() };
         Aliases { symbols, summaries, origins, escapes, restrict: func.restrict_parameters }
     }
 

@@ -3,7 +3,7 @@
 use super::origin::{Object, Origins};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
-use weft_ir::{Attributes, Function, Op, Type, Value, reverse_postorder};
+use weft_ir::{Function, Op, Symbols, Type, Value, reverse_postorder};
 
 /// Reports each object whose address an instruction, or one of a terminator's edges, lets out of sight.
 #[inline]
@@ -61,7 +61,7 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub fn new(func: &Function, origins: &Origins<'_>, summaries: &Summaries) -> Escapes {
+    pub fn new(func: &Function, symbols: &Symbols, origins: &Origins<'_>, summaries: &Summaries) -> Escapes {
         let order = reverse_postorder(func);
         let mut indices = vec![0; func.block_count()];
         order.iter().enumerate().for_each(|(index, block)| indices[block.index()] = index as u32 + 1);
@@ -74,8 +74,7 @@ impl Escapes {
             for value in func.instructions(block) {
                 time += u32::from(indices[block.index()] > cycle_end);
                 escapes.times[value.index()] = time;
-                returns_twice |=
-                    func.op(value) == Op::Call && summaries.call_has(func, value, Attributes::RETURNS_TWICE);
+                returns_twice |= symbols.returns_twice(func, value);
                 for_each_escape(func, origins, summaries, value, |object| match object {
                     Object::Slot(slot) => escapes.slots[slot.index()] = escapes.slots[slot.index()].min(time),
                     Object::Argument(index) => escapes.arguments |= 1_u32.unbounded_shl(index),

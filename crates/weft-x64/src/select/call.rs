@@ -5,7 +5,7 @@ use weft_ir::{Attributes, CodeFlags, Definition, Op, Symbol, Terminator, Type, V
 use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
 
 use super::context::Selector;
-use super::facts::{Marks, returns_twice};
+use super::facts::Marks;
 use super::x87::Step;
 use crate::abi::{ALLOCATABLE, Arguments, CALLER_SAVED, GENERAL_ARGUMENTS, Place, STACK_ALIGN, result_register};
 use crate::table::Op as X;
@@ -94,7 +94,7 @@ impl Selector<'_> {
             }
             outcomes.push(outcome);
         }
-        let returns_twice = self.out.returns_twice && returns_twice(func, self.symbols, call);
+        let returns_twice = self.out.returns_twice && self.symbols.returns_twice(func, call);
         operands.push(Operand::Clobbers(if returns_twice { ALLOCATABLE } else { CALLER_SAVED }));
         self.x87_step(Step::Empty);
         self.emit(X::Call, &operands);

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Attributes, Block, Function, Op, Symbols, Type, Value};
+use weft_ir::{Block, Function, Op, Symbols, Type, Value};
 use weft_mach::Reg;
 
 bitflags::bitflags! {
@@ -40,10 +40,6 @@ pub(super) struct Facts {
     pub returns_twice: bool,
 }
 
-pub(super) fn returns_twice(func: &Function, symbols: &Symbols, call: Value) -> bool {
-    func.callee(call).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE))
-}
-
 impl Facts {
     pub fn new(func: &Function, symbols: &Symbols, order: &[Block]) -> Facts {
         let blank = Fact { reg: Reg::NONE, epoch: 0, uses: 0, marks: Marks::empty() };
@@ -56,7 +52,7 @@ impl Facts {
                 // Nothing asks for the register of a tuple, so even a pure `asm` is marked here.
                 if func.has_effect(value) && func.op(value) != Op::EndLifetime || func.op(value) == Op::Asm {
                     facts[value].marks |= Marks::NEEDED;
-                    facts.returns_twice |= func.op(value) == Op::Call && returns_twice(func, symbols, value);
+                    facts.returns_twice |= symbols.returns_twice(func, value);
                     epoch += 1;
                 }
             }
