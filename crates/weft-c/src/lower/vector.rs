@@ -6,7 +6,7 @@
 use weft_ir::{self as ir, Instruction, LaneOperation, Op, Promises, Value};
 
 use super::arithmetic::operation;
-use super::context::Lowerer;
+use super::context::{Lowerer, Overflow};
 use super::value::{Place, Rvalue};
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, CompareOp, ExprId, InitItem, UnaryOp};
@@ -93,9 +93,17 @@ impl Lowerer<'_> {
         self.whole(Op::Xor, lane, vector, mask.into())
     }
 
+    /// Whether each lane must be checked for overflow.
+    fn lanes_trap(&self, element: Type) -> bool {
+        self.overflow == Overflow::Traps && self.types.integer(element).is_some_and(|integer| integer.signed)
+    }
+
     fn whole_binary(&mut self, op: BinaryOp, element: Type, left: Rvalue, mut right: Rvalue) -> Option<Rvalue> {
         let lane = self.scalar_type(element);
         let op = operation(op, lane, self.is_signed(element));
+        if matches!(op, Op::Add | Op::Sub | Op::Mul) && self.lanes_trap(element) {
+            return None;
+        }
         if let (Op::Shl | Op::LShr | Op::AShr, Rvalue::Scalar(count)) = (op, right) {
             let uniform = |&bits: &u128| lane.bits() <= 64 && bits == repeated(bits & lane.mask(), lane);
             let count = match self.code.ty(count) {
@@ -163,6 +171,7 @@ impl Lowerer<'_> {
     pub(super) fn unary_vector(&mut self, op: UnaryOp, ty: Type, operand: Rvalue) -> Rvalue {
         let lane = self.scalar_type(self.layout(ty).0);
         let whole = match op {
+            UnaryOp::Negate if self.lanes_trap(self.layout(ty).0) => None,
             UnaryOp::Negate if lane.is_int() => {
                 let zero = self.code.constant(ir::Type::V128, 0);
                 self.whole(Op::Sub, lane, zero.into(), operand)
@@ -194,7 +203,8 @@ impl Lowerer<'_> {
         let first = self.lanes(left, ty);
         let is_vector = matches!(self.types.kind(right_type), TypeKind::Vector { .. });
         let second = is_vector.then(|| self.lanes(right, right_type));
-        let is_narrow = self.size(first.element) < 4;
+        let is_checked = self.lanes_trap(first.element) && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
+        let is_narrow = self.size(first.element) < 4 && !is_checked;
         self.build_vector(ty, |this, index| {
             let (a, b) = (this.lane(first, index), second.map_or_else(|| right.scalar(), |it| this.lane(it, index)));
             if !is_narrow {
