@@ -72,6 +72,19 @@ impl Body<'_> {
         view
     }
 
+    /// Reads and writes one object alone, by constant and computed indices, so that the accesses often meet.
+    pub fn work_on(&mut self, object: Place) {
+        let others = std::mem::replace(&mut self.objects, vec![object.clone()]);
+        let index = self.name("i");
+        self.line(format!("word {index} = {};", object.scalar(self.dice).read()));
+        self.objects.insert(0, Place::read_only(&index, Type::word()));
+        for _ in 0..self.dice.within(2..=4) {
+            self.assign();
+        }
+        self.observe(object.digest(self.dice));
+        self.objects = others;
+    }
+
     /// The end of one array may equal the start of another. Whether it does is unspecified, so both arms do the same.
     pub fn compare_neighbours(&mut self) {
         let [first, second, end] = ["v", "v", "end"].map(|stem| self.name(stem));

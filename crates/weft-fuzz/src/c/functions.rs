@@ -178,13 +178,17 @@ impl Program {
                 Parameter::Restrict { element, array } => {
                     body.restrict_test = Some(format!("({name} == {array})"));
                     let ty = element.clone().array(Parameter::RESTRICT_LENGTH);
-                    body.objects.push(Place::variable(&format!("(*({}){name})", ty.declare_pointer("")), ty));
+                    let object = Place::variable(&format!("(*({}){name})", ty.declare_pointer("")), ty);
+                    body.objects.push(object.clone());
+                    if self.dice.one_in(2) {
+                        body.block(format!("if ({name} == {array})"), |body| body.work_on(object));
+                    }
                 }
                 Parameter::JumpBuffer => body.jump_buffer = Some(name),
             }
         }
 
-        if must_be_inlined && self.dice.one_in(3) {
+        if must_be_inlined && self.dice.one_in(2) {
             body.declare_variable_length_array();
         }
         if function.effects == Effects::Unwinds {

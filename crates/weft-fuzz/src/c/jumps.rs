@@ -26,9 +26,13 @@ impl Body<'_> {
         match self.dice.below(4) {
             0 => format!("longjmp(*{buffer}, 1);"),
             1 => format!("s{seed}_jump({buffer}, 1);"),
-            2 => format!("s{seed}_jump_if({buffer}, {});", self.condition()),
+            2 => self.conditional_jump(buffer),
             _ => format!("s{seed}_jumper()({buffer}, 1);"),
         }
+    }
+
+    pub fn conditional_jump(&self, buffer: &str) -> String {
+        format!("s{}_jump_if({buffer}, {} && {});", self.program.seed, self.condition(), self.condition())
     }
 
     pub fn jump_region(&mut self) {
@@ -65,6 +69,9 @@ impl Body<'_> {
         let test = self.dice.pick(&["!setjmp(B)", "setjmp(B) == 0", "_setjmp(B) != 1"]).replace('B', &buffer);
         self.protected(&buffer, |body| {
             body.block(format!("if ({test})"), |body| {
+                if body.dice.one_in(3) {
+                    body.line(body.conditional_jump(&format!("&{buffer}")));
+                }
                 fill(body);
                 body.line(body.jump(&format!("&{buffer}")));
             });

@@ -44,6 +44,10 @@ impl Body<'_> {
             14 => self.compare_neighbours(),
             15 | 16 => self.assembly(),
             17 => self.declare_real(),
+            18 => match self.place(|it| it.is_writable && !it.ty.is_scalar()) {
+                Some(object) => self.block("", |body| body.work_on(object)),
+                None => self.assign(),
+            },
             _ => self.block("", |body| body.statements(4)),
         }
     }
@@ -100,7 +104,8 @@ impl Body<'_> {
 
     fn declare_pointer(&mut self) {
         let name = self.name("p");
-        let ty = self.dice.any(&self.objects).map_or_else(Type::word, |object| object.ty.clone());
+        let record = self.place(|place| matches!(place.ty, Type::Record(_))).filter(|_| self.dice.one_in(2));
+        let ty = record.as_ref().or(self.dice.any(&self.objects)).map_or_else(Type::word, |place| place.ty.clone());
         let declaration = ty.declare_pointer(&name);
         match self.visible(&self.program.allocators) {
             Some(allocate) if self.has_side_effects() && self.dice.one_in(5) => {
@@ -111,6 +116,9 @@ impl Body<'_> {
             _ => {
                 self.line(format!("{declaration} = {};", self.address(&ty)));
                 self.objects.push(Place::behind(&name, ty));
+                if self.dice.one_in(2) {
+                    self.library_call();
+                }
             }
         }
     }
