@@ -54,8 +54,8 @@ for input in retained.c retained.s '-flto retained.c'; do
 done
 
 cat >flags.c <<'END'
-__attribute__((section("pool,\"aw\",@nobits#"))) char pool[100];
-__attribute__((section("unloaded,\"\",@progbits\n#"))) int unloaded = 1;
+__attribute__((section("pool,\"aw\",@nobits#"))) char bytes[100];
+__attribute__((section("unloaded,\"\",@progbits\n#"))) int one = 1;
 __attribute__((section(".noinit"))) int untouched;
 __attribute__((section(".notes"))) const int note = 1;
 END

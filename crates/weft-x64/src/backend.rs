@@ -28,7 +28,7 @@ impl Backend {
         enter_pass("select");
         let goal = func.own_level().map_or(self.options.goal, goal_at);
         let options = Options { goal, features: self.options.features.within(func.flags), ..self.options };
-        protector::settle(&mut func, options.goal);
+        protector::settle(&mut func);
         let selected =
             legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));
         let mut selected =

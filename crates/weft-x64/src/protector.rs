@@ -1,17 +1,16 @@
 //! Which functions get a canary. [`crate::select`] then places it in each function that still has a protector.
 
 use weft_ir::{Access, Builder, ByValue, Function, Op, SlotData, SlotKind, StackProtector, Type, Value};
-use weft_mach::Goal;
 
 /// A smaller slot of an unknown kind is not taken for a buffer.
 const SMALLEST_BUFFER: u64 = 8;
 
 /// Takes the protector from a function that has nothing for it to protect.
-pub(crate) fn settle(func: &mut Function, goal: Goal) {
+pub(crate) fn settle(func: &mut Function) {
     let Some(protector) = func.code_options.stack_protector else { return };
     if protector != StackProtector::All && !func.all_instructions().any(|value| is_exposed(func, value, protector)) {
         func.code_options.stack_protector = None;
-    } else if goal != Goal::CompileTime && !func.signature.by_value.is_empty() {
+    } else if !func.signature.by_value.is_empty() {
         copy_by_value_parameters(func);
     }
 }

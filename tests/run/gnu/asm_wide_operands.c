@@ -23,9 +23,9 @@ TEST float suffixes(float x, double y, short n) {
 TEST long double by_memory(long double x) { __asm__("" : "+m,?t"(x)); return -x; }
 TEST wide product(unsigned long a, unsigned long b) { wide p; __asm__("mulq %2" : "=A"(p) : "a"(a), "rm"(b)); return p; }
 TEST wide swapped(wide x) { __asm__("xchgq %%rax, %%rdx" : "+A"(x)); return x; }
-TEST wide lower_half(wide x) { wide y; __asm__("incq %0" : "=r"(y) : "0"(x)); return y; }
+TEST wide lower_half(wide x) { wide y; __asm__("incq %q0" : "=r"(y) : "0"(x)); return y; }
 TEST wide in_vector(wide x) { __asm__("pshufd $0x4e, %0, %0" : "+x"(x)); return x; }
-TEST wide through_memory(wide x) { wide y; __asm__("incq %0" : "=g"(y) : "0"(x)); return y; }
+TEST wide through_memory(wide x) { wide y; __asm__("incq %q0" : "=g"(y) : "0"(x)); return y; }
 TEST struct two bound(struct two s) {
     register struct two r __asm__("r8") = s;
     __asm__("xchgq %%r8, %%r9" : "+r"(r));

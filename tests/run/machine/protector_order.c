@@ -39,10 +39,11 @@ __attribute__((noipa)) static void flip(volatile char *text, volatile char *end)
     while (text < end) *text++ ^= 0x55;
 }
 
-__attribute__((noipa)) static long seventh(long a, long b, long c, long d, long e, char *end, long on_stack, struct record r) {
+__attribute__((noipa)) static long seventh(long a, long b, long c, long d, long e, char *end, long on_stack, struct record r,
+                                           long double real) {
     char text[16];
     flip(text, end);
-    volatile long seen = on_stack + r.b;
+    volatile long seen = on_stack + r.b + (long)real;
     flip(text, end);
     return seen;
 }
@@ -52,5 +53,5 @@ int main(void) {
     locals();
     scopes();
     parameters((struct record){0}, (struct with_text){0});
-    return seventh(0, 0, 0, 0, 0, end, 40, (struct record){1, 2, 3}) != 42;
+    return seventh(0, 0, 0, 0, 0, end, 30, (struct record){1, 2, 3}, 10) != 42;
 }

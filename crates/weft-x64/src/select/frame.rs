@@ -35,7 +35,10 @@ impl<'a> Selector<'a> {
         self.for_each_parameter(|this, parameter, place| match (place, this.func.ty(parameter)) {
             (Place::Register(_), _) => {}
             (Place::Stack(offset), Type::F80) => {
-                _ = this.x87.homes.insert(parameter, Mem::at(Anchor::Incoming, offset))
+                let is_protected = this.func.code_options.stack_protector.is_some();
+                let home =
+                    if is_protected { Mem::slot(this.out.new_slot(16, 8)) } else { Mem::at(Anchor::Incoming, offset) };
+                this.x87.homes.insert(parameter, home);
             }
             // An overflow could change it there before the canary is checked.
             (Place::Stack(_), _) if this.func.code_options.stack_protector.is_some() => {}
@@ -90,16 +93,18 @@ impl<'a> Selector<'a> {
         self.set_guard();
     }
 
+    /// Takes them from above the canary.
     fn load_stack_arguments(&mut self) {
         self.for_each_parameter(|this, parameter, place| {
             let ty = this.func.ty(parameter);
             let reg = this.facts[parameter].reg;
-            if let Place::Stack(offset) = place
-                && ty != Type::F80
-                && !reg.is_none()
-            {
+            let Place::Stack(offset) = place else { return };
+            let incoming = Mem::at(Anchor::Incoming, offset);
+            if ty == Type::F80 {
+                this.copy_bytes(this.x87.homes[&parameter], incoming, 16, false);
+            } else if !reg.is_none() {
                 let load = this.incoming_load(!ty.is_int_or_ptr(), ty.bytes().max(4) as u8);
-                this.emit(load, &[reg.into(), Mem::at(Anchor::Incoming, offset).into()]);
+                this.emit(load, &[reg.into(), incoming.into()]);
             }
         });
     }
