@@ -35,4 +35,13 @@ LAID_OUT(__typeof__(-v), 4, 32);
 struct long_vector { int v A(vector_size(64)); };
 _Static_assert(_Alignof(struct long_vector) == 16 && __alignof__(struct long_vector) == 64, "");
 
+typedef struct later early A(aligned(2));
+struct later { long l; };
+LAID_OUT(early, 8, 8);
+extern spaced declared_twice;
+int declared_twice;
+LAID_OUT(declared_twice, 4, 32);
+enum A(aligned(1), packed) unpacked { UNPACKED };
+LAID_OUT(enum unpacked, 4, 4);
+
 int main(void) {}

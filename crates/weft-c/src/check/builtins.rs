@@ -294,7 +294,19 @@ impl Checker<'_> {
         }
         let ty = self.common_type(a, b);
         let operands = [self.convert(a, ty), self.convert(b, ty)];
-        Some(self.function_of(builtin, &operands, Type::INT, call.loc))
+        let [Some(a), Some(b)] = operands.map(|operand| self.bits_of(operand)) else {
+            return Some(self.function_of(builtin, &operands, Type::INT, call.loc));
+        };
+        let holds = match (builtin, float::compare(self.unit.types.float(ty)?, a, b)) {
+            (_, None) => builtin == Builtin::IsUnordered,
+            (Builtin::IsLess, Some(order)) => order.is_lt(),
+            (Builtin::IsLessEqual, Some(order)) => order.is_le(),
+            (Builtin::IsGreater, Some(order)) => order.is_gt(),
+            (Builtin::IsGreaterEqual, Some(order)) => order.is_ge(),
+            (Builtin::IsLessGreater, Some(order)) => order.is_ne(),
+            _ => false,
+        };
+        Some(self.constant(holds.into(), Type::INT, call.loc))
     }
 
     fn nan(&mut self, call: Call, kind: FloatKind, signalling: bool) -> Outcome {

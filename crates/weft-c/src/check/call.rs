@@ -81,8 +81,6 @@ impl Checker<'_> {
         let sign = self.unit.types.float(result).map(float::sign_bit);
         let bits = match (name, arguments) {
             ("alloca", &[size]) => return Some(self.alloca(size, 16, loc)),
-            ("strlen", &[text]) => self.literal_text(text)?.len() as u128,
-            ("strcmp", &[a, b]) => self.literal_text(a)?.cmp(self.literal_text(b)?) as i128 as u128,
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
                 let size = (self.bits_of(value)? as i128).unsigned_abs();
                 let wrapped = self.unit.types.integer(result)?.wrap(size);
@@ -100,6 +98,7 @@ impl Checker<'_> {
             (_, &[value]) if name.starts_with("conj") => {
                 return Some(self.unary(Some(crate::tree::UnaryOp::Complement), value, loc));
             }
+            _ if let Some(folded) = self.fold_text_function(name, arguments, result, loc) => return Some(folded),
             _ => return self.constant_call(name, arguments, result, loc),
         };
         Some(self.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))

@@ -181,8 +181,7 @@ impl Checker<'_> {
         if types.is_variably_modified(ty) {
             self.raise_barrier(VARIABLY_MODIFIED);
         }
-        let is_aggregate_constant = declaration.has(SpecifierFlags::CONSTEXPR) && !self.unit.types.class(ty).is_real();
-        if storage == Storage::Static || is_aggregate_constant {
+        if storage == Storage::Static {
             let mut global = Global::new(Some(name), ty, loc, Linkage::None);
             (global.owner, global.definition) = (self.function.id, Definition::Tentative);
             let id = self.unit.globals.push(global);
@@ -272,6 +271,7 @@ impl Checker<'_> {
     fn remember_constant(&mut self, local: LocalId, initializer: InitializerId) {
         let variable = self.body[local];
         let bits = match self.body[self.body[initializer].items] {
+            _ if self.function.images.contains_key(&local) => return,
             _ if !self.unit.types.class(variable.ty).is_real() => None,
             [item] => self.bits_of(item.value),
             [] => Some(0),

@@ -1,6 +1,9 @@
 //! The value of an expression that must be constant, with all the leeway that GCC gives: addresses with offsets,
 //! differences of labels, complex arithmetic, and in initializers the contents of constant objects.
 
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
 use weft_base::limits;
 use weft_pp::Standard;
 
@@ -8,15 +11,27 @@ use super::fold::holds;
 use super::state::Checker;
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, CompareOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
-use crate::types::{Class, Integer, Type};
+use crate::types::{Class, Integer, LocalId, Type};
 use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target};
+
+/// How much of a constant object a string function may read at compile time.
+const MOST_BYTES_READ: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Value {
     /// A number, a pointer that is only a number, or the bytes of a short vector.
     Bits(u128),
     Address(Target, i64),
+    /// An address that is known only at run time. Its distance from another in the same object is constant.
+    Relative(Base, i64),
     Complex(u128, u128),
+}
+
+/// An object that the linker gives no address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Local(LocalId),
+    ThreadLocal(GlobalId),
 }
 
 impl Value {
@@ -28,7 +43,7 @@ impl Value {
         match self {
             Value::Bits(real) => Some((real, 0)),
             Value::Complex(real, imaginary) => Some((real, imaginary)),
-            Value::Address(..) => None,
+            Value::Address(..) | Value::Relative(..) => None,
         }
     }
 
@@ -36,6 +51,7 @@ impl Value {
         match self {
             Value::Bits(bits) => Some(Value::Bits((bits as u64).wrapping_add(bytes as u64).into())),
             Value::Address(target, addend) => Some(Value::Address(target, addend.wrapping_add(bytes))),
+            Value::Relative(base, offset) => Some(Value::Relative(base, offset.wrapping_add(bytes))),
             Value::Complex(..) => None,
         }
     }
@@ -45,12 +61,14 @@ impl Value {
 struct Evaluator<'c, 'a> {
     checker: &'c Checker<'a>,
     reads_objects: bool,
+    /// The program is in error unless there is a value.
+    is_required: bool,
     depth: usize,
 }
 
 impl<'a> Checker<'a> {
     fn evaluator(&self, reads_objects: bool) -> Evaluator<'_, 'a> {
-        Evaluator { checker: self, reads_objects, depth: 0 }
+        Evaluator { checker: self, reads_objects, is_required: reads_objects, depth: 0 }
     }
 
     /// The value of part of a static initializer.
@@ -60,7 +78,7 @@ impl<'a> Checker<'a> {
 
     /// Whether a value is constant without reading any object.
     pub fn is_constant(&self, value: ExprId) -> bool {
-        self.evaluator(false).value(value).is_some()
+        self.evaluator(false).value(value).is_some_and(|value| !matches!(value, Value::Relative(..)))
     }
 
     /// The value of an integer expression that reads no object.
@@ -71,8 +89,9 @@ impl<'a> Checker<'a> {
     /// The value of what should be an integer constant expression, or an error from `complaint`.
     pub fn integer_constant(&mut self, id: ExprId, complaint: impl FnOnce(&Self) -> String) -> Option<(u128, Integer)> {
         let value = self.value(id);
-        let found =
-            self.unit.types.integer(self.type_of(value)).and_then(|int| Some((self.evaluate_integer(value)?, int)));
+        let evaluator = Evaluator { is_required: true, ..self.evaluator(false) };
+        let bits = self.bits_of(value).or_else(|| evaluator.value(value)?.bits());
+        let found = bits.zip(self.unit.types.integer(self.type_of(value)));
         if found.is_none() && !self.type_of(value).is_error() {
             self.error(self.loc_of(value), complaint(self));
         }
@@ -92,7 +111,9 @@ impl<'a> Checker<'a> {
         }
         let is_constexpr = match self.body[self.whole_object(place)].kind {
             ExprKind::Global(global) => self.states[global].constexpr,
-            ExprKind::Local(local) => self.body[local].flags.contains(LocalFlags::CONSTEXPR),
+            ExprKind::Local(local) | ExprKind::CompoundLiteral { local, .. } => {
+                self.body[local].flags.contains(LocalFlags::CONSTEXPR)
+            }
             _ => false,
         };
         (is_constexpr && self.class_of(place).is_scalar()).then(|| self.evaluator(true).load(place)?.bits())?
@@ -100,8 +121,27 @@ impl<'a> Checker<'a> {
 
     /// The initial data that a constant place lies in, and the place's offset there.
     pub fn constant_data(&self, place: ExprId) -> Option<(&Data, u64)> {
-        let Value::Address(Target::Global(global), offset) = self.evaluator(true).address(place)? else { return None };
+        let (Target::Global(global), offset) = self.evaluator(true).contents(place)? else { return None };
         self.data_at(global, offset, self.unit.types.size(self.type_of(place))?)
+    }
+
+    /// The bytes from where a pointer points to the end of a string literal, or in an initializer of a constant object.
+    pub fn constant_bytes(&self, pointer: ExprId) -> Option<Cow<'_, [u8]>> {
+        match self.evaluator(self.context.constant).value(pointer)? {
+            Value::Address(Target::String(string), offset) => {
+                self.unit.strings[string].bytes.get(usize::try_from(offset).ok()?..).map(Cow::Borrowed)
+            }
+            Value::Address(Target::Global(global), offset) if self.context.constant => {
+                let (data, offset) = self.data_at(global, offset, 0)?;
+                let size = (data.size - offset).min(MOST_BYTES_READ);
+                let mut bytes = vec![0; size as usize];
+                for (at, found) in data.bytes_in(offset, size) {
+                    bytes[at as usize..][..found.len()].copy_from_slice(found);
+                }
+                data.relocations_in(offset, size).is_empty().then_some(Cow::Owned(bytes))
+            }
+            _ => None,
+        }
     }
 
     fn data_at(&self, id: GlobalId, offset: i64, size: u64) -> Option<(&Data, u64)> {
@@ -121,10 +161,10 @@ impl Evaluator<'_, '_> {
     }
 
     /// Each operand is evaluated once, so that an unknown one deep inside costs no more than a known one.
-    fn operands(self, id: ExprId, operands: [ExprId; 2]) -> Result<[Value; 2], Option<Value>> {
-        match operands.map(|operand| self.value(operand)) {
+    fn operands(self, id: ExprId, first: Option<Value>, right: ExprId) -> Result<[Value; 2], Option<Value>> {
+        match [first, self.value(right)] {
             [Some(left), Some(right)] => Ok([left, right]),
-            values => Err(self.identity(id, |operand| values[usize::from(operand == operands[1])])),
+            values => Err(self.identity(id, |operand| values[usize::from(operand == right)])),
         }
     }
 
@@ -132,58 +172,72 @@ impl Evaluator<'_, '_> {
         self.reads_objects.then(|| self.checker.identity(id, |operand| known(operand)?.bits()))?.map(Value::Bits)
     }
 
-    fn value(self, id: ExprId) -> Option<Value> {
-        let (this, checker) = (self.deeper()?, self.checker);
+    /// A chain such as `a + b + c` is walked with a loop, because it may be of any length.
+    fn value(self, mut id: ExprId) -> Option<Value> {
+        let this = self.deeper()?;
+        let mut chain = SmallVec::<[ExprId; 8]>::new();
+        while let Some(operand) = self.checker.body[id].kind.first_operand() {
+            chain.push(id);
+            id = operand;
+        }
+        chain.into_iter().rfold(this.node(id, None), |first, link| this.node(link, first))
+    }
+
+    /// The value of one node. If it is a link of a chain, `first` is the value of its first operand.
+    fn node(self, id: ExprId, first: Option<Value>) -> Option<Value> {
+        let checker = self.checker;
         let Expr { kind, ty, .. } = checker.body[id];
         let truth = |holds: bool| Some(Value::Bits(holds.into()));
         match kind {
             ExprKind::Constant(bits) => Some(Value::Bits(bits.get())),
-            ExprKind::AddressOf(place) => this.address(place),
+            ExprKind::AddressOf(place) => self.address(place),
             ExprKind::LabelAddress(label) => {
                 Some(Value::Address(Target::Label { function: checker.function.id?, label }, 0))
             }
-            ExprKind::Load(place) => this.load(place),
-            ExprKind::Convert(operand) => this.convert(this.value(operand)?, checker.type_of(operand), ty),
+            ExprKind::Load(place) => self.load(place),
+            ExprKind::Convert(operand) => self.convert(first?, checker.type_of(operand), ty),
             ExprKind::Reinterpret(operand) => {
-                let bits = this.value(operand)?.bits()?;
+                let bits = self.value(operand)?.bits()?;
                 Some(Value::Bits(checker.unit.types.integer(ty).map_or(bits, |int| int.wrap(bits))))
             }
             ExprKind::Complex { real, imaginary } => {
-                Some(Value::Complex(this.value(real)?.bits()?, this.value(imaginary)?.bits()?))
+                Some(Value::Complex(self.value(real)?.bits()?, self.value(imaginary)?.bits()?))
             }
-            ExprKind::Unary { op: UnaryOp::Not, operand } => truth(!this.truth(operand)?),
-            ExprKind::Unary { op, operand } => this.unary(op, this.value(operand)?, ty),
-            ExprKind::Binary { op, left, right } => match this.operands(id, [left, right]) {
-                Ok([left, right]) => this.binary(op, left, right, ty),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => truth(!self.truth(operand)?),
+            ExprKind::Unary { op, operand } => self.unary(op, self.value(operand)?, ty),
+            ExprKind::Binary { op, right, .. } => match self.operands(id, first, right) {
+                Ok([left, right]) => self.binary(op, left, right, ty),
                 Err(regardless) => regardless,
             },
-            ExprKind::Compare { op, left, right } => match this.operands(id, [left, right]) {
-                Ok([first, second]) => truth(this.compare(op, first, second, checker.type_of(left))?),
+            ExprKind::Compare { op, left, right } => match self.operands(id, first, right) {
+                Ok([first, second]) => truth(self.compare(op, first, second, checker.type_of(left))?),
                 Err(regardless) => regardless,
             },
-            ExprKind::Logical { is_and, left, right } => match this.truth(left) {
-                Some(holds) => truth(if holds == is_and { this.truth(right)? } else { !is_and }),
-                None => this.identity(id, |operand| this.value(operand)),
+            ExprKind::Logical { is_and, left, right } => {
+                match first.and_then(|it| self.is_nonzero(it, checker.type_of(left))) {
+                    Some(holds) => truth(if holds == is_and { self.truth(right)? } else { !is_and }),
+                    None => self.identity(id, |operand| self.value(operand)),
+                }
+            }
+            ExprKind::Conditional { condition, then, otherwise } => match self.truth(condition) {
+                Some(holds) => self.value(if holds { then } else { otherwise }),
+                None => self.identity(id, |operand| self.value(operand)),
             },
-            ExprKind::Conditional { condition, then, otherwise } => match this.truth(condition) {
-                Some(holds) => this.value(if holds { then } else { otherwise }),
-                None => this.identity(id, |operand| this.value(operand)),
-            },
-            ExprKind::PointerAdd { pointer, index, subtract } => {
-                let start = this.value(pointer)?;
-                let bytes = (this.value(index)?.bits()? as i64).wrapping_mul(this.stride(ty)?);
+            ExprKind::PointerAdd { index, subtract, .. } => {
+                let start = first?;
+                let bytes = (self.value(index)?.bits()? as i64).wrapping_mul(self.stride(ty)?);
                 start.moved(if subtract { bytes.wrapping_neg() } else { bytes })
             }
             ExprKind::PointerDifference { left, right } => {
-                let stride = this.stride(checker.type_of(left))?;
-                match difference(this.value(left)?, this.value(right)?)? {
+                let stride = self.stride(checker.type_of(left))?;
+                match difference(first?, self.value(right)?)? {
                     Value::Bits(bytes) => Some(Value::Bits((bytes as i64).checked_div(stride)? as u128)),
                     labels => (stride == 1).then_some(labels),
                 }
             }
             ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => truth(false),
             ExprKind::Call { callee, arguments } if self.reads_objects => {
-                this.call(callee, &checker.body[arguments], ty)
+                self.call(callee, &checker.body[arguments], ty)
             }
             _ => None,
         }
@@ -209,14 +263,14 @@ impl Evaluator<'_, '_> {
     fn is_nonzero(self, value: Value, ty: Type) -> Option<bool> {
         let part = self.checker.unit.types.real_part(ty);
         match value {
-            Value::Address(Target::Global(id), _) => {
-                // What is only declared may yet turn out to be weak. An initializer cannot wait to see.
+            Value::Address(Target::Global(id), _) | Value::Relative(Base::ThreadLocal(id), _) => {
+                // What is only declared may yet turn out to be weak. A constant that is required cannot wait to see.
                 let global = &self.checker.unit.globals[id];
-                let is_settled = self.reads_objects || !matches!(global.definition, Definition::None);
+                let is_settled = self.is_required || !matches!(global.definition, Definition::None);
                 (is_settled && !global.flags.contains(GlobalFlags::WEAK)).then_some(true)
             }
             Value::Address(Target::LabelDifference { .. }, _) => None,
-            Value::Address(..) => Some(true),
+            Value::Address(..) | Value::Relative(..) => Some(true),
             _ => value.parts().map(|(a, b)| self.checker.is_nonzero(a, part) || self.checker.is_nonzero(b, part)),
         }
     }
@@ -224,7 +278,15 @@ impl Evaluator<'_, '_> {
     fn address(self, place: ExprId) -> Option<Value> {
         let (this, unit) = (self.deeper()?, &self.checker.unit);
         match self.checker.body[place].kind {
-            ExprKind::Global(global) if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) => None,
+            ExprKind::Global(global) if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) => {
+                Some(Value::Relative(Base::ThreadLocal(global), 0))
+            }
+            ExprKind::Local(local) => Some(Value::Relative(Base::Local(local), 0)),
+            ExprKind::CompoundLiteral { local, .. }
+                if self.checker.function.images.contains_key(&local) && self.reads_objects =>
+            {
+                Some(Value::Relative(Base::Local(local), 0))
+            }
             ExprKind::Global(global) => Some(Value::Address(Target::Global(global), 0)),
             ExprKind::String(string) => Some(Value::Address(Target::String(string), 0)),
             ExprKind::Deref(pointer) => this.value(pointer),
@@ -232,6 +294,17 @@ impl Evaluator<'_, '_> {
             ExprKind::Part { base, imaginary } => {
                 let size = unit.types.size(self.checker.type_of(place))?;
                 this.address(base)?.moved(if imaginary { size as i64 } else { 0 })
+            }
+            _ => None,
+        }
+    }
+
+    /// Where the initial value of a place is kept.
+    fn contents(self, place: ExprId) -> Option<(Target, i64)> {
+        match self.address(place)? {
+            Value::Address(target, offset) => Some((target, offset)),
+            Value::Relative(Base::Local(local), offset) => {
+                Some((Target::Global(*self.checker.function.images.get(&local)?), offset))
             }
             _ => None,
         }
@@ -245,10 +318,12 @@ impl Evaluator<'_, '_> {
                 return Some(Value::Bits(if imaginary { other } else { real }));
             }
             _ if !self.reads_objects || ty.is_volatile() || checker.flagged(place, ExprFlags::EFFECTS) => return None,
-            ExprKind::Local(local) => return checker.function.constants.get(&local).copied().map(Value::Bits),
+            ExprKind::Local(local) if let Some(&bits) = checker.function.constants.get(&local) => {
+                return Some(Value::Bits(bits));
+            }
             _ => {}
         }
-        let Value::Address(target, offset) = self.address(place)? else { return None };
+        let (target, offset) = self.contents(place)?;
         let types = &checker.unit.types;
         if let Some(bits) = checker.bit_field_of(place).and_then(|field| types.fields[field].bits) {
             let size = u64::from(bits.start % 8 + u32::from(bits.width)).div_ceil(8);
@@ -300,9 +375,10 @@ impl Evaluator<'_, '_> {
         if types.is_bool(to) {
             return Some(Value::Bits(self.is_nonzero(value, from)?.into()));
         }
-        if let Value::Address(target, _) = value {
+        if let Value::Address(..) | Value::Relative(..) = value {
             let size = types.size(to)?;
-            let fits = size == 8 || size < 8 && matches!(target, Target::LabelDifference { .. });
+            let fills_word = size == 8 && types.integer(to).is_none_or(|int| int.bits == 64);
+            let fits = fills_word || size < 8 && matches!(value, Value::Address(Target::LabelDifference { .. }, _));
             return (fits && matches!(types.class(to), Class::Integer | Class::Pointer)).then_some(value);
         }
         let part =
@@ -333,18 +409,44 @@ impl Evaluator<'_, '_> {
         let apply = |op, a, b| Some(self.checker.fold_binary(op, a, b, part, true)?.bits);
         match (op, left, right) {
             (_, Value::Bits(a), Value::Bits(b)) => apply(op, a, b).map(Value::Bits),
-            (Add, address @ Value::Address(..), Value::Bits(n))
-            | (Add, Value::Bits(n), address @ Value::Address(..)) => address.moved(n as i64),
+            (Add, address @ (Value::Address(..) | Value::Relative(..)), Value::Bits(n))
+            | (Add, Value::Bits(n), address @ (Value::Address(..) | Value::Relative(..))) => address.moved(n as i64),
+            (BinaryOp::And, Value::Address(target, addend), Value::Bits(mask)) => {
+                self.masked(target, addend, mask as u64)
+            }
             (Mul | Div, Value::Address(..), Value::Bits(1))
             | (BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr, Value::Address(..), Value::Bits(0)) => {
                 Some(left)
             }
-            (Sub, Value::Address(..), Value::Bits(n)) => left.moved((n as i64).wrapping_neg()),
-            (Sub, Value::Address(..), Value::Address(..)) => match difference(left, right)? {
-                Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),
-                labels => Some(labels),
-            },
+            (Sub, Value::Address(..) | Value::Relative(..), Value::Bits(n)) => left.moved((n as i64).wrapping_neg()),
+            (Sub, Value::Address(..), Value::Address(..)) | (Sub, Value::Relative(..), Value::Relative(..)) => {
+                match difference(left, right)? {
+                    Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),
+                    labels => Some(labels),
+                }
+            }
             _ => self.checker.fold_complex(op, left, right, ty, true),
+        }
+    }
+
+    /// An address under a mask that keeps all its bits, or only those that the object's alignment decides.
+    fn masked(self, target: Target, addend: i64, mask: u64) -> Option<Value> {
+        if mask == u64::MAX {
+            return Some(Value::Address(target, addend));
+        }
+        let Target::Global(id) = target else { return None };
+        let global = &self.checker.unit.globals[id];
+        let align = global.align.unwrap_or_else(|| self.checker.unit.types.align(global.ty));
+        (self.is_required && mask < align.into()).then_some(Value::Bits((addend as u64 & mask).into()))
+    }
+
+    /// Whether an address is that of a byte of its object, and so of no other object.
+    fn is_inside(self, target: Target, offset: i64) -> bool {
+        let unit = &self.checker.unit;
+        match target {
+            Target::Global(_) | Target::String(_) if offset == 0 => true,
+            Target::Global(id) => unit.types.size(unit.globals[id].ty).is_some_and(|size| (offset as u64) < size),
+            _ => false,
         }
     }
 
@@ -358,8 +460,9 @@ impl Evaluator<'_, '_> {
                 Some((apply(CompareOp::Eq, a, c)? && apply(CompareOp::Eq, b, d)?) == (op == CompareOp::Eq))
             }
             (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
-            (Value::Address(Target::Global(_), 0), Value::Address(Target::Global(_), 0))
-                if is_equality && self.reads_objects =>
+            (Value::Relative(x, a), Value::Relative(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
+            (Value::Address(x, a), Value::Address(y, b))
+                if is_equality && self.reads_objects && self.is_inside(x, a) && self.is_inside(y, b) =>
             {
                 Some((self.is_nonzero(left, ty)? && self.is_nonzero(right, ty)?) == (op == CompareOp::Ne))
             }
@@ -376,6 +479,7 @@ fn difference(left: Value, right: Value) -> Option<Value> {
     match (left, right) {
         (Value::Bits(a), Value::Bits(b)) => Some(Value::Bits(a.wrapping_sub(b) as i64 as u128)),
         (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(Value::Bits(a.wrapping_sub(b) as u128)),
+        (Value::Relative(x, a), Value::Relative(y, b)) if x == y => Some(Value::Bits(a.wrapping_sub(b) as u128)),
         (
             Value::Address(Target::Label { function, label: plus }, a),
             Value::Address(Target::Label { label: minus, .. }, b),

@@ -13,10 +13,11 @@ use super::cursor::{Frame, Initialization, Shape, Sink, Slot, UNBOUNDED};
 use super::data::DataBuilder;
 use super::evaluate::Value;
 use super::state::Checker;
+use super::syntax::{Declaration, SpecifierFlags, Storage};
 use crate::literal::number::{self, Number, NumberType};
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, List, LocalFlags};
-use crate::types::{ArrayLength, Class, FieldId, Qualifiers, Type, TypeKind};
-use crate::unit::{Data, Global, GlobalId, Linkage, Relocation, Target};
+use crate::types::{ArrayLength, Class, FieldId, LocalId, Qualifiers, Type, TypeKind};
+use crate::unit::{Data, Global, GlobalFlags, GlobalId, Linkage, Relocation, Target};
 
 /// An automatic object with this many constant stores, and no others, is copied from an image instead.
 const FEWEST_FOR_IMAGE: usize = 12;
@@ -445,6 +446,40 @@ impl Checker<'_> {
         let id = self.unit.globals.push(Global::new(None, ty, loc, Linkage::None));
         self.define_static(id, ty, data);
         id
+    }
+
+    /// An automatic `constexpr` object is copied from an image, in which constant expressions find its value.
+    pub fn finish_constexpr(&mut self, init: Initialization, local: LocalId, loc: Loc) -> (Type, InitializerId) {
+        let (ty, data) = self.finish_static(init);
+        let image = self.anonymous_object(ty, data, loc);
+        self.function.images.insert(local, image);
+        let place = self.global_place(image, loc);
+        let bare = self.unit.types.without_qualifiers(ty).unqualified();
+        let value = self.leaf(ExprKind::Load(place), bare, loc);
+        let items = self.body.init_items.add([InitItem::whole(value)]);
+        (ty, self.body.initializers.push(Initializer { clear: false, items }))
+    }
+
+    /// Ends a compound literal that was written with storage classes, as C23 allows.
+    pub fn finish_classified_literal(&mut self, init: Initialization, written: &Declaration) -> ExprId {
+        let loc = written.loc;
+        let is_constexpr = written.has(SpecifierFlags::CONSTEXPR);
+        let is_automatic = written.storage != Storage::Static && self.function.id.is_some() && !self.context.constant;
+        if is_automatic && written.has(SpecifierFlags::THREAD_LOCAL) {
+            return self.invalid(loc, "compound literal implicitly auto and declared 'thread_local'");
+        }
+        if is_automatic && is_constexpr {
+            let local = self.new_local(None, written.ty, loc, LocalFlags::CONSTEXPR);
+            let (ty, initializer) = self.finish_constexpr(init, local, loc);
+            self.body.locals[local].ty = ty;
+            return self.leaf(ExprKind::CompoundLiteral { local, initializer }, ty, loc);
+        }
+        let literal = self.finish_compound_literal(init, loc);
+        if let ExprKind::Global(id) = self.body[literal].kind {
+            self.states[id].constexpr = is_constexpr;
+            self.unit.globals[id].flags.set(GlobalFlags::THREAD_LOCAL, written.has(SpecifierFlags::THREAD_LOCAL));
+        }
+        literal
     }
 
     /// Starts on a compound literal, which is static outside functions and inside static initializers.

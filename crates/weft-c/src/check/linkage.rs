@@ -38,12 +38,14 @@ impl Checker<'_> {
                 return None;
             }
         };
+        let align = earlier.and_then(|_| self.merged_alignment(id, declaration));
         if earlier.is_some()
             && !(self.merge_type(id, declaration, name) && self.merge_linkage(id, declaration, name, inherits_linkage))
         {
             return None;
         }
         self.apply_attributes(id, declaration);
+        self.unit.globals[id].align = self.unit.globals[id].align.max(align);
         let was_deprecated =
             earlier.is_some() && self.scopes.find(name, Space::Ordinary).is_some_and(|binding| binding.deprecated);
         if here.is_none_or(|binding| matches!(binding.entity, Entity::Broken))
@@ -64,6 +66,15 @@ impl Checker<'_> {
             self.recognise_function(id, name);
         }
         id
+    }
+
+    /// An object has the greatest alignment that any declaration gives it, by an attribute or by its type.
+    fn merged_alignment(&self, id: GlobalId, declaration: &Declaration) -> Option<u32> {
+        let types = &self.unit.types;
+        let global = &self.unit.globals[id];
+        let old = global.align.unwrap_or_else(|| types.align(global.ty));
+        let new = declaration.attributes.align.unwrap_or_else(|| types.align(declaration.ty));
+        (old != new && types.signature(global.ty).is_none()).then_some(old.max(new))
     }
 
     fn merge_type(&mut self, id: GlobalId, declaration: &Declaration, name: Name) -> bool {

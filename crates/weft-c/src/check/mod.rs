@@ -33,6 +33,7 @@ mod state;
 mod suggest;
 pub mod syntax;
 mod tags;
+mod text_functions;
 mod type_attributes;
 mod warnings;
 

@@ -92,6 +92,8 @@ pub struct FunctionState {
     pub unused_typedefs: FxHashMap<Loc, Name>,
     /// The `const` variables with constant initializers, which GCC accepts in static initializers.
     pub constants: FxHashMap<LocalId, u128>,
+    /// The static copy that each automatic `constexpr` aggregate or compound literal is initialized from.
+    pub images: FxHashMap<LocalId, GlobalId>,
     /// The names that have been reported as undeclared.
     pub undeclared: Vec<Name>,
 }

@@ -29,6 +29,8 @@ bitflags! {
         const DEPRECATED = 16;
         const WEAKREF = 32;
         const MS_ABI = 64;
+        /// `aligned` was written, and no `packed` before it.
+        const ALIGNED_FIRST = 128;
     }
 }
 
@@ -99,6 +101,9 @@ impl Attributes {
 
     pub fn ask_alignment(&mut self, align: impl Into<Option<u32>>) {
         let Some(align) = align.into() else { return };
+        if !self.marks.contains(Marks::PACKED) {
+            self.marks |= Marks::ALIGNED_FIRST;
+        }
         self.align = self.align.max(Some(align));
         self.rare().type_changes.push(TypeChange::Aligned(align));
     }
@@ -178,6 +183,10 @@ impl Declaration {
             attributes: Attributes::default(),
             embedded: Vec::new(),
         }
+    }
+
+    pub fn has_storage_class(&self) -> bool {
+        self.storage != Storage::None || self.has(SpecifierFlags::CONSTEXPR | SpecifierFlags::THREAD_LOCAL)
     }
 
     pub fn has(&self, flag: SpecifierFlags) -> bool {

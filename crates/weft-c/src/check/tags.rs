@@ -17,6 +17,7 @@ use crate::types::{
 use crate::unit::GlobalFlags;
 
 const INT: Integer = Integer { bits: 32, signed: true };
+const LONG: Integer = Integer { bits: 64, signed: true };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TagKind {
@@ -253,6 +254,7 @@ impl Checker<'_> {
             (None, Some((last, ty))) if self.since(Standard::C23) && range(self, ty).bits < 64 => {
                 (last + 1, Type::LONG)
             }
+            (None, Some((last, ty))) if self.since(Standard::C23) && range(self, ty) == LONG => (last + 1, Type::ULONG),
             (None, Some(last)) => {
                 self.error(loc, "overflow in enumeration values");
                 last
@@ -297,7 +299,9 @@ impl Checker<'_> {
         let values = || self.unit.types.enums[builder.id].enumerators.iter().map(|enumerator| enumerator.value);
         let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
         let holds = |int: Integer| low >= int.min() && (high < 0 || high as u128 <= int.max());
-        let smallest = if attributes.marks.contains(Marks::PACKED) || self.options.short_enums { 1 } else { 4 };
+        // GCC takes `packed` and `aligned` to conflict on an enumeration, and keeps the first.
+        let packed = attributes.marks & (Marks::PACKED | Marks::ALIGNED_FIRST) == Marks::PACKED;
+        let smallest = if packed || self.options.short_enums { 1 } else { 4 };
         let bytes = [1, 2, 4, 8]
             .into_iter()
             .find(|&bytes| bytes >= smallest && holds(Integer { bits: bytes * 8, signed: low < 0 }));

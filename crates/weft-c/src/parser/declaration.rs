@@ -182,8 +182,14 @@ impl Parser<'_> {
             }
             Declared::Static(id) => self.check.definition_arrived(id),
             Declared::Automatic(local) if initialized => {
-                let init = self.object_initializer(declaration.ty, false, inferred)?;
-                let (ty, initializer) = self.check.finish_automatic(init, loc);
+                let is_real = self.check.unit.types.class(declaration.ty).is_real();
+                let has_image = declaration.has(SpecifierFlags::CONSTEXPR) && !is_real;
+                let init = self.object_initializer(declaration.ty, has_image, inferred)?;
+                let (ty, initializer) = if has_image {
+                    self.check.finish_constexpr(init, local, loc)
+                } else {
+                    self.check.finish_automatic(init, loc)
+                };
                 self.check.body.locals[local].ty = ty;
                 self.check.define_local(local, &declaration, Some(initializer));
             }

@@ -227,14 +227,15 @@ impl Parser<'_> {
             self.statement_expression(loc)?
         } else if self.at_declaration() {
             let first_size = self.check.pending_sizes.len();
-            let (ty, is_static) = self.literal_type_name()?;
+            let written = self.literal_type_name()?;
             self.expect(TokenKind::RParen)?;
             if !self.at(TokenKind::LBrace) {
+                let ty = self.plain_type_name(&written);
                 let operand = self.unary()?;
                 let cast = self.check.cast(operand, ty, loc);
                 return Ok(self.check.after_pending_sizes(first_size, cast));
             }
-            let literal = self.compound_literal(ty, is_static, loc)?;
+            let literal = self.compound_literal(&written, loc)?;
             self.check.after_pending_sizes(first_size, literal)
         } else {
             let inside = self.expression()?;
@@ -285,11 +286,11 @@ impl Parser<'_> {
             return self.unary().map(Operand::Expression);
         }
         let loc = self.token.loc;
-        let ty = self.parenthesized(Self::type_name)?;
+        let written = self.parenthesized(Self::literal_type_name)?;
         if !self.at(TokenKind::LBrace) {
-            return Ok(Operand::Type(ty));
+            return Ok(Operand::Type(self.plain_type_name(&written)));
         }
-        let literal = self.compound_literal(ty, false, loc)?;
+        let literal = self.compound_literal(&written, loc)?;
         self.postfix(literal).map(Operand::Expression)
     }
 

@@ -5,6 +5,7 @@ use weft_pp::{Standard, TokenKind};
 
 use super::state::{Parsed, Parser};
 use crate::check::Initialization;
+use crate::check::syntax::{Declaration, SpecifierFlags, Storage};
 use crate::tree::ExprId;
 use crate::types::Type;
 
@@ -20,11 +21,17 @@ impl Parser<'_> {
         Ok(init)
     }
 
-    pub fn compound_literal(&mut self, ty: Type, is_static: bool, loc: Loc) -> Parsed<ExprId> {
+    /// The braces of a compound literal, after what was `written` in its parentheses.
+    pub fn compound_literal(&mut self, written: &Declaration, loc: Loc) -> Parsed<ExprId> {
         self.check.pedantic_before(Standard::C99, loc, "ISO C90 forbids compound literals");
-        let mut init = self.check.begin_compound_literal(ty, is_static, loc);
+        let is_constant = written.storage == Storage::Static || written.has(SpecifierFlags::CONSTEXPR);
+        let mut init = self.check.begin_compound_literal(written.ty, is_constant, loc);
         self.whole_initializer(&mut init)?;
-        Ok(self.check.finish_compound_literal(init, loc))
+        Ok(if written.has_storage_class() {
+            self.check.finish_classified_literal(init, written)
+        } else {
+            self.check.finish_compound_literal(init, loc)
+        })
     }
 
     fn whole_initializer(&mut self, init: &mut Initialization) -> Parsed<()> {

@@ -375,34 +375,36 @@ impl Parser<'_> {
         if !self.at_type_name() && self.identifier().is_none() {
             return self.expected("specifier-qualifier-list");
         }
-        let loc = self.token.loc;
-        let (ty, is_static) = self.literal_type_name()?;
-        if is_static {
-            self.check.error(loc, "storage class specified for type name");
-        }
-        Ok(ty)
+        let written = self.literal_type_name()?;
+        Ok(self.plain_type_name(&written))
     }
 
-    /// A type name that in C23 may have the storage class of a compound literal. Tells whether that is static.
-    pub fn literal_type_name(&mut self) -> Parsed<(Type, bool)> {
+    /// The type of a type name that has turned out not to begin a compound literal.
+    pub fn plain_type_name(&mut self, written: &Declaration) -> Type {
+        if written.has_storage_class() {
+            self.check.error(written.loc, "storage class specified for type name");
+        }
+        written.ty
+    }
+
+    /// A type name that in C23 may have the storage classes of a compound literal.
+    pub fn literal_type_name(&mut self) -> Parsed<Declaration> {
         let (starts_well, mut declaration) = (self.at_declaration(), self.specifiers(Attributes::default(), true)?);
         if declaration.has(SpecifierFlags::IMPLICIT_INT) && !starts_well {
             return self.expected("specifier-qualifier-list");
         }
         let may_have_storage =
             self.check.since(Standard::C23) && !matches!(declaration.storage, Storage::Typedef | Storage::Extern);
-        let not_for_types =
-            SpecifierFlags::INLINE | SpecifierFlags::NORETURN | SpecifierFlags::THREAD_LOCAL | SpecifierFlags::INFERRED;
-        if declaration.storage != Storage::None && !may_have_storage || declaration.has(not_for_types) {
+        let not_for_types = SpecifierFlags::INLINE | SpecifierFlags::NORETURN | SpecifierFlags::INFERRED;
+        if declaration.has_storage_class() && !may_have_storage || declaration.has(not_for_types) {
             self.check.error(declaration.loc, "storage class specified for type name");
+            declaration = Declaration::new(declaration.ty, declaration.loc);
         }
         self.abstract_declarator(&mut declaration)?;
-        let is_static =
-            may_have_storage && (declaration.storage == Storage::Static || declaration.has(SpecifierFlags::CONSTEXPR));
         if declaration.alignas > 0 {
             let align = declaration.attributes.align.max(Some(declaration.alignas));
             declaration.ty = self.check.unit.types.aligned(declaration.ty, align);
         }
-        Ok((declaration.ty, is_static))
+        Ok(declaration)
     }
 }

@@ -21,6 +21,8 @@ pub struct Variant {
     pub typedef: Option<(Name, Type)>,
     /// Replaces the natural alignment, even with a smaller one.
     pub align: Option<u32>,
+    /// The alignment was given to a record that was incomplete, whose members may yet raise it.
+    pub align_is_early: bool,
     pub may_alias: bool,
     pub transparent: bool,
     pub maybe_unused: bool,
@@ -194,7 +196,11 @@ impl Types {
         if self.variant(ty).align == align || ty.is_error() {
             return ty;
         }
-        self.vary(ty, |variant| variant.align = align)
+        let is_early = self.record(ty).is_some_and(|record| !record.complete);
+        self.vary(ty, |variant| {
+            variant.align = align;
+            variant.align_is_early = is_early;
+        })
     }
 
     /// The type with the attribute `may_alias`. An array is accessed through its elements, so they get it.
@@ -321,6 +327,7 @@ impl Types {
         loop {
             let row = &self.rows[ty.index()];
             let align = match (row.variant.align, row.kind) {
+                (Some(align), _) if row.variant.align_is_early => align.max(self.natural_align(ty)),
                 (Some(align), _) => align,
                 (None, TypeKind::Array { element, .. }) => {
                     // GCC lays an array out before it makes the elements `_Atomic`.
