@@ -18,6 +18,7 @@ use crate::command::{Settings, Stage};
 use crate::debugging::{self, Lines, PRODUCER, debug_options};
 use crate::failure::{Failure, Outcome};
 use crate::reports::{self, Stopwatch};
+use crate::stack_usage::StackUsage;
 use crate::stored;
 use crate::system::files::Contents;
 use crate::system::heap;
@@ -40,6 +41,10 @@ type Refusal = (Loc, String);
 
 pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
     let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
+    if let Some(first) = module.functions.first().filter(|_| settings.wants_profile && !settings.optimizer.is_linked) {
+        let message = "no profile is used: Weft does not read profile data";
+        diagnostics.warn(Warning::MissingProfile, module.symbols[first.symbol].location, message);
+    }
     let team = threads.team(work_to_share(settings, &module));
     prepare_heap(&module);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
@@ -58,8 +63,15 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     let with_variables = options.debug.as_ref().is_some_and(|debug| debug.with_variables);
     let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
     let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
-    let stages =
-        Stages { settings, sources, with_variables, optimizer: &optimizer, workers: &team, stopwatch: &stopwatch };
+    let stages = Stages {
+        settings,
+        name,
+        sources,
+        with_variables,
+        optimizer: &optimizer,
+        workers: &team,
+        stopwatch: &stopwatch,
+    };
     let contents = if stage == Stage::Ir {
         let functions = std::mem::take(&mut module.functions);
         module.functions = in_parallel(&team, functions, |mut function| {
@@ -107,16 +119,17 @@ fn prepare_heap(module: &Module) {
 }
 
 pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
+    let is_cf_protected = settings.c.code_options.has(CodeFlags::CF_PROTECTION);
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
-        producer: PRODUCER.into(),
-        command_line: None,
-        groups_by_heat: true,
+        producer: if settings.no_ident { String::new() } else { PRODUCER.into() },
+        command_line: settings.records_flags.then(|| format!("{PRODUCER} {}", settings.code_flags.join(" "))),
+        groups_by_heat: !settings.keeps_function_order,
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
-        cf_protection: if settings.c.code_options.has(CodeFlags::CF_PROTECTION) { 3 } else { 0 },
+        cf_protection: if is_cf_protected { !settings.unprotected_transfers } else { 0 },
         debug: None,
-        function_align: if settings.optimizer.level >= Level::O2 { 16 } else { 1 },
+        function_align: if settings.optimizer.level >= Level::O2 && !settings.packs_functions { 16 } else { 1 },
         unwind_tables: !settings.c.code_options.has(CodeFlags::NO_UNWIND_TABLES),
         attachments: Vec::new(),
     }
@@ -124,6 +137,7 @@ pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
 
 struct Stages<'a> {
     settings: &'a Settings,
+    name: &'a [u8],
     sources: &'a SourceMap,
     /// Whether a debugger is told of them.
     with_variables: bool,
@@ -145,12 +159,18 @@ impl Stages<'_> {
         let complaints = Mutex::new(Vec::new());
         let lines = Lines { sources: self.sources, declarations: &module.declarations };
         let with_variables = self.with_variables;
+        let stack_usage = StackUsage::default();
         let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
             complain(&function, &module.complaints, &complaints);
+            let is_dynamic =
+                self.settings.stack_usage && function.all_instructions().any(|it| function.op(it) == Op::Alloca);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
             let mut code = code.map_err(|refusal| (refusal.location, refusal.message))?;
+            if self.settings.stack_usage {
+                stack_usage.record(symbol, code.frame_bytes, is_dynamic);
+            }
             if code.trace.is_some() {
                 activity::enter_pass("describe");
                 let (declarations, line_of) = (lines.declarations, |location| lines.of(location));
@@ -159,6 +179,9 @@ impl Stages<'_> {
             activity::enter_pass("encoding");
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });
+        if self.settings.stack_usage && !self.settings.optimizer.is_linked {
+            stack_usage.write(self.settings, self.name, symbols, self.sources)?;
+        }
         let mut complaints = complaints.into_inner().expect(UNPOISONED);
         complaints.sort_unstable();
         complaints.dedup();

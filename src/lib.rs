@@ -40,6 +40,7 @@ mod lto;
 mod queries;
 mod reports;
 mod sarif;
+mod stack_usage;
 mod stored;
 mod system;
 mod translate;

@@ -12,7 +12,8 @@ use crate::failure::{Failure, Outcome, fail};
 use crate::system::files::{self, Scratch};
 use crate::system::toolchain;
 
-const DYNAMIC_LINKER: &str = "/lib64/ld-linux-x86-64.so.2";
+const GLIBC_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
+const MUSL_LOADER: &str = "/lib/ld-musl-x86_64.so.1";
 
 /// One thing on the linker's command line.
 pub enum Item {
@@ -87,9 +88,12 @@ fn mode_arguments(linking: &Linking) -> Vec<&'static str> {
     if linking.product() != Product::Relocatable {
         arguments.extend(["--build-id", "--eh-frame-hdr"]);
     }
+    if matches!(linking.product(), Product::PositionIndependent | Product::Fixed) {
+        arguments.extend(["-dynamic-linker", if linking.musl { MUSL_LOADER } else { GLIBC_LOADER }]);
+    }
     arguments.extend_from_slice(match linking.product() {
-        Product::PositionIndependent => &["-dynamic-linker", DYNAMIC_LINKER, "-pie"],
-        Product::Fixed => &["-dynamic-linker", DYNAMIC_LINKER],
+        Product::PositionIndependent => &["-pie"],
+        Product::Fixed => &[],
         Product::Static => &["-static"],
         Product::StaticPositionIndependent => &["-static", "-pie", "--no-dynamic-linker", "-z", "text"],
         Product::Shared if linking.is_static => &["-shared", "-static"],

@@ -21,6 +21,8 @@ enum Trait {
     Lacks(Features),
     FunctionSections,
     DataSections,
+    /// Bits of [`Settings::unprotected_transfers`].
+    Unprotected(u32),
 }
 
 const TRAITS: &[(&str, Trait)] = &[
@@ -40,6 +42,8 @@ const TRAITS: &[(&str, Trait)] = &[
     ("no-bmi2", Trait::Lacks(Features::BMI2)),
     ("function-sections", Trait::FunctionSections),
     ("data-sections", Trait::DataSections),
+    ("no-branch-protection", Trait::Unprotected(1)),
+    ("no-return-protection", Trait::Unprotected(2)),
 ];
 
 impl Trait {
@@ -52,6 +56,7 @@ impl Trait {
             Trait::Lacks(feature) => !settings.backend.features.contains(feature),
             Trait::FunctionSections => settings.function_sections,
             Trait::DataSections => settings.data_sections,
+            Trait::Unprotected(kind) => settings.unprotected_transfers & kind != 0,
         }
     }
 }
@@ -123,7 +128,7 @@ fn give_to_functions(traits: &[Trait], module: &mut Module) {
             Trait::Protector(protector) => options.stack_protector = Some(protector),
             Trait::Code(flag) => options.flags |= flag,
             Trait::Lacks(feature) => features -= feature,
-            Trait::FunctionSections | Trait::DataSections => {}
+            Trait::FunctionSections | Trait::DataSections | Trait::Unprotected(_) => {}
         }
     }
     module.extend_code_options(options);
@@ -139,6 +144,9 @@ pub fn apply_traits<'a>(units: impl Iterator<Item = &'a Stored>, settings: &mut 
         is_cf_protected &= traits.contains(&Trait::Code(CodeFlags::CF_PROTECTION));
         settings.function_sections |= traits.contains(&Trait::FunctionSections);
         settings.data_sections |= traits.contains(&Trait::DataSections);
+        for kind in [1, 2].into_iter().filter(|&kind| traits.contains(&Trait::Unprotected(kind))) {
+            settings.unprotected_transfers |= kind;
+        }
     }
     settings.c.code_options.flags.set(CodeFlags::CF_PROTECTION, is_cf_protected);
     settings.backend.features = Features::empty();

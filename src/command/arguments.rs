@@ -5,17 +5,16 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
-use weft_base::limits;
+use weft_base::{Support, limits};
 use weft_c::Describe;
 use weft_ir::{CodeFlags, StackProtector};
-use weft_mach::Goal;
 use weft_opt::Level;
 
 use super::flags::{Action, FLAGS};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
-use super::spelling::{listed, suggestion, unrecognized, unsupported};
+use super::spelling::{listed, unsupported};
 use super::values::split_at_commas;
-use super::{machine, page};
+use super::{inventory, long, machine, optimize, page};
 use crate::failure::{Outcome, fail};
 
 const OTHER_LANGUAGES: &str = "cc cp cpp cxx c++ C CPP ii hh hpp hxx m mm f f90 F F90 d go";
@@ -69,18 +68,21 @@ fn find_flag(argument: &[u8]) -> Option<(&'static str, Action)> {
     FLAGS.iter().copied().filter(fits).max_by_key(|flag| flag.0.len())
 }
 
-fn apply_flag(settings: &mut Settings, argument: &OsStr, rest: &mut Vec<OsString>) -> Outcome {
+pub fn apply_flag(settings: &mut Settings, argument: &OsStr, rest: &mut Vec<OsString>) -> Outcome {
     let mut bytes = argument.as_bytes();
     let mut flag = find_flag(bytes);
-    // GCC takes most of its longer flags with two dashes as well.
     if flag.is_none() && bytes.starts_with(b"--") {
+        if let Some(short) = long::shorten(argument, rest) {
+            return apply_flag(settings, &short, rest);
+        }
+        // GCC takes most of its longer flags with two dashes as well.
         bytes = &bytes[1..];
-        flag = find_flag(bytes).filter(|flag| flag.0.len() > 2);
+        flag = find_flag(bytes).filter(|flag| flag.0.len() > 2 && !bytes.starts_with(b"-include-"));
     }
-    let Some((name, action)) = flag else {
-        let shown = argument.to_string_lossy();
-        return Err(unrecognized(&shown, &suggestion("", &shown, FLAGS.iter().map(|flag| flag.0))));
-    };
+    let Some((name, action)) = flag else { return apply_unlisted(settings, &argument.to_string_lossy(), rest) };
+    if chooses_code(bytes) {
+        settings.code_flags.push(String::from_utf8_lossy(bytes).into_owned());
+    }
     let joined = &bytes[name.len()..];
     let mut either = || match joined {
         [] if !name.ends_with(['=', ',']) => value_after(argument, rest),
@@ -96,6 +98,28 @@ fn apply_flag(settings: &mut Settings, argument: &OsStr, rest: &mut Vec<OsString
         Action::Refused => return Err(unsupported(&argument.to_string_lossy())),
     }
     Ok(())
+}
+
+/// A flag that is in no table of code. `--NAME` may be `-NAME` or `-fNAME`.
+fn apply_unlisted(settings: &mut Settings, flag: &str, rest: &mut Vec<OsString>) -> Outcome {
+    let Some(name) = flag.strip_prefix("--").filter(|_| inventory::support(flag).is_none()) else {
+        return inventory::judge(flag);
+    };
+    match inventory::support(&flag[1..]).filter(|_| name.len() > 2) {
+        Some(Support::Inert) => Ok(()),
+        Some(Support::Refused) => Err(unsupported(flag)),
+        _ => apply_flag(settings, format!("-f{name}").as_ref(), rest).or_else(|failure| {
+            if inventory::support(&format!("-f{name}")).is_some() { Err(failure) } else { inventory::judge(flag) }
+        }),
+    }
+}
+
+/// Whether `-frecord-gcc-switches` records the flag. Paths are left out, so that builds stay reproducible.
+fn chooses_code(flag: &[u8]) -> bool {
+    let begins = |name: &str| flag.starts_with(name.as_bytes());
+    ["-O", "-f", "-g", "-m", "-std=", "-ansi"].into_iter().any(begins)
+        && !["-frecord-gcc-switches", "-fdiagnostics-"].into_iter().any(begins)
+        && !flag.windows(12).any(|part| part == b"-prefix-map=")
 }
 
 /// These come after the other flags, and among them `-MD` and `-MMD` take a file's name.
@@ -220,7 +244,6 @@ fn settle(settings: &mut Settings) -> Outcome {
     settle_explanation(settings)?;
     page::settle(settings)?;
     let level = settings.optimizer.level;
-    settings.c.optimize = level != Level::O0;
     let for_debugger =
         [Describe::Nothing, Describe::Lines, Describe::Everything][usize::from(settings.debug.level.min(2))];
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
@@ -228,18 +251,10 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.optimizer.measure = settings.stats || settings.time_report;
     let faults_throw = settings.c.function_flags.contains(weft_ir::FunctionFlags::NON_CALL_EXCEPTIONS);
     settings.c.exceptions = settings.exceptions.unwrap_or(faults_throw);
-    let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !settings.c.exceptions;
-    settings.c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
-    settings.backend.goal = match level {
-        Level::O0 => Goal::CompileTime,
-        Level::Os => Goal::Size,
-        Level::O1 | Level::O2 | Level::O3 => Goal::Speed,
-    };
-    if settings.c.no_builtin {
-        settings.c.function_flags |= weft_ir::FunctionFlags::NO_LIBRARY_IDIOMS;
-    }
+    settings.backend.goal = weft_x64::goal_at(level);
     settings.preprocessor.flag_macros = flag_macros(settings);
     machine::settle(settings);
+    optimize::settle(settings);
     Ok(())
 }
 
@@ -254,6 +269,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     let size_text = if size == 1 { "1" } else { "2" };
     let is_executable = matches!(settings.placement, Placement::Executable(_));
     let inlines = settings.optimizer.enables("inline", Level::O1);
+    let protected = ["3", "2", "1"][settings.unprotected_transfers as usize];
     let all = [
         (level != Level::O0, "__OPTIMIZE__", "1"),
         (level == Level::Os, "__OPTIMIZE_SIZE__", "1"),
@@ -277,7 +293,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (c.code_options.stack_protector == Some(StackProtector::All), "__SSP_ALL__", "2"),
         (c.code_options.stack_protector == Some(StackProtector::Strong), "__SSP_STRONG__", "3"),
         (c.explicit_stack_protector, "__SSP_EXPLICIT__", "4"),
-        (c.code_options.has(CodeFlags::CF_PROTECTION), "__CET__", "3"),
+        (c.code_options.has(CodeFlags::CF_PROTECTION), "__CET__", protected),
     ];
     all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body)).collect()
 }

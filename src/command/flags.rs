@@ -9,7 +9,7 @@ use weft_pp::{Dialect, MacroFlag, Standard};
 
 use super::settings::{Argument, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
-use super::values::{self, add_prefix, only, split_at_commas};
+use super::values::{self, add_prefix, split_at_commas};
 use super::{machine, page, switches, warnings};
 use crate::failure::Outcome;
 
@@ -44,8 +44,6 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-v", Plain(|s| s.verbose = true)),
     ("--verbose", Plain(|s| s.verbose = true)),
     ("-###", Plain(|s| s.dry_run = true)),
-    ("-pipe", Plain(|_| {})),
-    ("-no-canonical-prefixes", Plain(|_| {})),
     ("-B", EitherRaw(|s, path| s.tool_folders.push(path.into()))),
     ("--sysroot", EitherRaw(|s, path| s.preprocessor.sysroot = Some(path.into()))),
 
@@ -83,6 +81,9 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-C", Plain(|s| s.print_style.keep_comments = true)),
     ("-dD", Plain(|s| s.print_style.keep_definitions = true)),
     ("-dM", Plain(|s| s.print_style.only_definitions = true)),
+    ("-dN", Plain(|s| (s.print_style.keep_definitions, s.print_style.only_macro_names) = (true, true))),
+    ("-dI", Plain(|s| s.print_style.keep_includes = true)),
+    ("-nostdinc++", Plain(|s| s.complaints.push("command-line option '-nostdinc++' is not valid for C".into()))),
     ("-M", Plain(|s| list_dependencies(s, Stage::Dependencies, false))),
     ("-MM", Plain(|s| list_dependencies(s, Stage::Dependencies, true))),
     ("-MD", Plain(|s| list_dependencies(s, Stage::Link, false))),
@@ -98,8 +99,6 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-ffile-prefix-map=", JoinedRaw(|s, map| {
         add_prefix(&mut s.preprocessor.prefix_map, map).and(add_prefix(&mut s.debug_prefix_map, map))
     })),
-    ("-finput-charset=", Joined(|_, name| only("-finput-charset=", name, "utf-8 utf8 ascii"))),
-    ("-fexec-charset=", Joined(|_, name| only("-fexec-charset=", name, "utf-8 utf8"))),
 
     // The language and its diagnostics.
     ("-std=", Joined(values::standard)),
@@ -123,24 +122,22 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-O", Joined(values::level)),
     ("-g", Joined(values::debug)),
     ("-m", Joined(machine::apply)),
-    ("-f", Joined(|s, text| switches::apply(s, text, FLAGS.iter().filter_map(|flag| flag.0.strip_prefix("-f"))))),
+    ("-f", Joined(switches::apply)),
     ("-pthread", Plain(|s| s.pthread = true)),
     ("--param", Either(values::param)),
     ("-fpack-struct=", Joined(values::pack_struct)),
     ("-fvisibility=", Joined(|s, name| choose("-fvisibility=", name, &VISIBILITIES).map(|kind| s.c.visibility = kind))),
     ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
-    ("-fcf-protection=", Joined(|s, kind| {
-        let choices = [("full", true), ("branch", true), ("return", true), ("none", false)];
-        choose("-fcf-protection=", kind, &choices).map(|on| s.c.code_options.flags.set(weft_ir::CodeFlags::CF_PROTECTION, on))
-    })),
+    ("-fcf-protection=", Joined(values::cf_protection)),
+    ("-falign-functions=", Joined(values::function_alignment)),
+    ("-fstack-reuse=", Joined(values::stack_reuse)),
+    ("-fprofile-use=", Joined(values::profile)),
+    ("-fauto-profile=", Joined(values::profile)),
     ("-flto=", Joined(values::lto)),
-    ("-ffp-contract=", Joined(|_, mode| only("-ffp-contract=", mode, "off on fast"))),
-    ("-fexcess-precision=", Joined(|_, mode| only("-fexcess-precision=", mode, "standard fast"))),
     ("-ftrivial-auto-var-init=", Joined(|s, fill| {
         let fills = [("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
         choose("-ftrivial-auto-var-init=", fill, &fills).map(|fill| s.c.variable_fill = fill)
     })),
-    ("-fzero-call-used-regs=", Joined(|_, which| only("-fzero-call-used-regs=", which, "skip"))),
     ("--passes=", Joined(values::passes)),
     ("--verify-each", Plain(|s| (s.optimizer.verify_each, s.backend.check_allocation) = (true, true))),
     ("--interpret", Plain(|s| s.interpret = Some(crate::interpret::DEFAULT_STEP_LIMIT))),
@@ -169,7 +166,6 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-static", Plain(|s| s.linking.is_static = true)),
     ("-static-libgcc", Plain(|s| s.linking.static_libgcc = true)),
     ("-shared-libgcc", Plain(|s| s.linking.static_libgcc = false)),
-    ("-static-libstdc++", Plain(|_| {})),
     ("-rdynamic", Plain(|s| s.linking.export_dynamic = true)),
     ("-export-dynamic", Plain(|s| s.linking.export_dynamic = true)),
     ("-nostartfiles", Plain(|s| s.linking.no_start_files = true)),
@@ -181,20 +177,7 @@ pub const FLAGS: &[(&str, Action)] = &[
         choose("-fuse-ld=", name, &linkers).map(|name| s.linking.linker = format!("ld.{name}"))
     })),
 
-    ("-pg", Refused),
-    ("-H", Refused),
-    ("-CC", Refused),
-    ("-aux-info", Refused),
-    ("-dumpspecs", Refused),
-    ("-coverage", Refused),
-    ("-specs", Refused),
-    ("-save-temps", Refused),
-    ("-traditional", Refused),
-    ("-iprefix", Refused),
-    ("-iwithprefix", Refused),
-    ("-ffixed-", Refused),
-    ("-fcall-saved-", Refused),
-    ("-fcall-used-", Refused),
+    // Not to be taken for a folder.
     ("-I-", Refused),
 ];
 
@@ -224,19 +207,19 @@ fn list_dependencies(settings: &mut Settings, stage: Stage, skip_system_headers:
 
 /// The text of `--help`.
 pub fn help() -> String {
-    let switches: Vec<String> = switches::SWITCHES.iter().map(|switch| format!("-f{}", switch.0)).collect();
+    let switches: Vec<String> = switches::all().map(|switch| format!("-f{}", switch.0)).collect();
     let lines: String = switches.chunks(4).map(|names| format!("  {}\n", names.join("  "))).collect();
     format!("{}\nSwitches, each with a -fno- form:\n{lines}", include_str!("help.txt"))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{FLAGS, switches::SWITCHES};
+    use super::{FLAGS, switches};
 
     #[test]
     fn the_manual_names_every_flag() {
         let manual = include_str!("../../docs/options.md").replace("-fno-", "-f");
-        let switches = SWITCHES.iter().map(|switch| format!("-f{}", switch.0));
+        let switches = switches::all().map(|switch| format!("-f{}", switch.0));
         let mut names: Vec<String> = FLAGS.iter().map(|flag| flag.0.to_owned()).chain(switches).collect();
         names.retain(|name| !manual.contains(&format!("`{name}")));
         assert_eq!(names, [""; 0]);

@@ -3,11 +3,13 @@
 //! A feature's macro makes programs reach for its intrinsics. So it is defined, and its flag accepted, only if the
 //! header with those intrinsics is shipped.
 
-use weft_ir::FunctionFlags;
+use weft_base::Support;
+use weft_ir::{CodeFlags, FunctionFlags};
 use weft_x64::Features;
 
+use super::inventory;
 use super::settings::Settings;
-use super::spelling::{listed, suggestion, unrecognized, unsupported};
+use super::spelling::{listed, unsupported};
 use crate::failure::{Outcome, fail};
 
 struct Feature {
@@ -51,6 +53,7 @@ features! {
     "bmi2" "__BMI2__" "immintrin.h" [] BMI2;
     "pclmul" "__PCLMUL__" "wmmintrin.h" ["sse2"];
     "aes" "__AES__" "wmmintrin.h" ["sse2"];
+    "movbe" "__MOVBE__" "immintrin.h" [];
     "cx16" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16" "stdatomic.h" [];
 }
 
@@ -67,35 +70,48 @@ const ARCHITECTURES: &[(&str, &[&str])] = &[
     ("nocona", &["sse3", "cx16"]),
     ("k8-sse3 opteron-sse3 athlon64-sse3", &["sse3"]),
     ("amdfam10 barcelona", &["sse3", "popcnt", "lzcnt", "cx16"]),
-    ("core2 atom bonnell", &["ssse3", "cx16"]),
+    ("btver1", &["ssse3", "popcnt", "lzcnt", "cx16"]),
+    ("core2", &["ssse3", "cx16"]),
+    ("atom bonnell", &["ssse3", "cx16", "movbe"]),
     ("x86-64-v2 nehalem corei7", &["sse4.2", "cx16"]),
-    ("westmere silvermont slm", &["sse4.2", "pclmul", "cx16"]),
-    ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes", "cx16"]),
+    ("westmere", &["sse4.2", "pclmul", "cx16"]),
+    ("silvermont slm", &["sse4.2", "pclmul", "cx16", "movbe"]),
+    ("goldmont goldmont-plus tremont", &["sse4.2", "pclmul", "aes", "cx16", "movbe"]),
 ];
 
 const ARCHITECTURES_WITH_AVX: &str = "x86-64-v3 x86-64-v4 sandybridge corei7-avx ivybridge core-avx-i haswell \
     core-avx2 broadwell skylake skylake-avx512 cannonlake icelake-client icelake-server cascadelake cooperlake \
     tigerlake sapphirerapids alderlake rocketlake knl knm bdver1 bdver2 bdver3 bdver4 btver2 znver1 znver2 znver3";
 
-/// Flags that ask for what Weft does anyway, or that only tune.
-const WITHOUT_EFFECT: &str = "64 mmx no-mmx fxsr 80387 hard-float ieee-fp fp-ret-in-387 fpmath=sse abi=sysv asm=att \
-    cmodel=small long-double-80 128bit-long-double tls-dialect=gnu glibc omit-leaf-frame-pointer \
-    no-omit-leaf-frame-pointer accumulate-outgoing-args no-accumulate-outgoing-args inline-all-stringops \
-    no-inline-all-stringops prefer-vector-width= branch-cost= vzeroupper no-vzeroupper sahf no-sahf \
-    preferred-stack-boundary=4 no-ms-bitfields no-stackrealign stv no-stv align-data= stringop-strategy= \
-    indirect-branch=keep function-return=keep stack-protector-guard=tls tls-direct-seg-refs align-double \
-    align-stringops no-align-stringops fancy-math-387 push-args no-push-args prefer-avx128 direct-extern-access musl";
+type Switch = (&'static str, fn(&mut Settings));
+
+/// The flags that name no feature.
+const SWITCHES: &[Switch] = &[
+    ("red-zone", |s| s.c.code_options.flags -= CodeFlags::NO_RED_ZONE),
+    ("no-red-zone", |s| s.c.code_options.flags |= CodeFlags::NO_RED_ZONE),
+    ("stackrealign", |s| s.c.code_options.flags |= CodeFlags::REALIGN_STACK),
+    ("no-stackrealign", |s| s.c.code_options.flags -= CodeFlags::REALIGN_STACK),
+    ("musl", |s| s.linking.musl = true),
+    ("glibc", |s| s.linking.musl = false),
+];
 
 /// Features that may be turned off, but not on, by how their names begin.
-const ABSENT_FEATURES: &str = "avx fma f16c sse4a xop 3dnow sha gfni vaes vpclmulqdq amx adx rdrnd rdseed movbe xsave \
+const ABSENT_FEATURES: &str = "avx fma f16c sse4a xop 3dnow sha gfni vaes vpclmulqdq amx adx rdrnd rdseed xsave \
     rtm hle tbm shstk prfchw cldemote clflushopt clwb clzero enqcmd fsgsbase hreset kl lwp movdir mwait pconfig \
     pku prefetchwt1 ptwrite rdpid serialize sgx tsxldtrk uintr waitpkg wbnoinvd widekl";
 
-/// Flags that change the ABI or add protection.
-const REFUSED: &str = "32 x32 16 cmodel= no-sse no-sse2 no-80387 soft-float general-regs-only fpmath= abi= asm= \
-    indirect-branch= function-return= indirect-branch-register ms-bitfields stackrealign preferred-stack-boundary= \
-    incoming-stack-boundary= long-double-64 long-double-128 tls-dialect= stack-protector-guard= fentry regparm= pc32 \
-    pc64 pc80 harden-sls= no-fp-ret-in-387";
+/// Every flag that this module knows by name, without its `-m`.
+#[cfg(test)]
+pub fn names() -> impl Iterator<Item = (String, Support)> {
+    let features = FEATURES.iter().map(|feature| feature.name).filter(|name| !is_baseline(name));
+    let implemented = features.chain(SWITCHES.iter().map(|switch| switch.0)).chain(["sse4", "abm", "arch="]);
+    let absent = ABSENT_FEATURES.split_ascii_whitespace().map(|name| (format!("{name}*"), Support::Refused));
+    implemented.map(|name| (name.to_owned(), Support::Implemented)).chain(absent)
+}
+
+fn is_baseline(name: &str) -> bool {
+    implies(BASELINE, name)
+}
 
 fn feature(name: &str) -> Option<&'static Feature> {
     FEATURES.iter().find(|feature| feature.name == name)
@@ -103,6 +119,7 @@ fn feature(name: &str) -> Option<&'static Feature> {
 
 fn feature_for_flag(name: &str, on: bool) -> Option<&'static Feature> {
     feature(if name == "sse4" { ["sse4.1", "sse4.2"][usize::from(on)] } else { name })
+        .filter(|it| !is_baseline(it.name))
 }
 
 fn is_absent(name: &str) -> bool {
@@ -124,11 +141,8 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
         if !is_known && !listed("generic native intel", name) {
             return fail(format!("bad value '{name}' for '-mtune=' switch"));
         }
-    } else if name == "red-zone" {
-        settings.c.code_options.flags.set(weft_ir::CodeFlags::NO_RED_ZONE, !on);
-    } else if listed(WITHOUT_EFFECT, text) || matches!(text, "sse" | "sse2") {
-    } else if listed(REFUSED, text) {
-        return Err(unsupported(&flag));
+    } else if let Some((_, set)) = SWITCHES.iter().find(|switch| switch.0 == text) {
+        set(settings);
     } else if let Some(feature) = feature_for_flag(name, on) {
         if on && !has_intrinsics(feature) && feature.selects.is_empty() {
             return Err(unsupported(&flag));
@@ -136,11 +150,8 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
         settings.feature_flags.push((feature.name, on));
     } else if name == "abm" {
         settings.feature_flags.extend([("lzcnt", on), ("popcnt", on)]);
-    } else if !is_absent(name) {
-        let known = FEATURES.iter().map(|feature| feature.name).chain(WITHOUT_EFFECT.split_ascii_whitespace());
-        return Err(unrecognized(&flag, &suggestion("-m", text, known.chain(["arch=", "tune=", "no-red-zone"]))));
-    } else if on {
-        return Err(unsupported(&flag));
+    } else if on || !is_absent(name) {
+        return inventory::judge(&flag);
     } else if let Some(row) = WIDE_REGISTERS.iter().find(|row| row.0 == name) {
         settings.feature_flags.push((row.0, false));
     }
@@ -171,12 +182,12 @@ fn implies(name: &str, other: &str) -> bool {
 
 /// Reads the text of a `target` attribute. It may allow instructions that Weft never selects, such as AVX, since it
 /// defines no macro and the function's assembly may use them.
-fn read_target(text: &str) -> Result<FunctionFlags, String> {
+fn read_target(text: &str, options: &mut weft_c::Options) -> Result<(), String> {
     let selected_by = |name: &str| -> Features {
         FEATURES.iter().filter(|feature| implies(name, feature.name)).map(|feature| feature.selects).collect()
     };
     let (mut features, mut is_narrowed) = (Features::empty(), false);
-    for item in text.split(',').map(str::trim).filter(|&item| !matches!(item, "" | "default" | "sse" | "sse2")) {
+    for item in text.split(',').map(str::trim).filter(|&item| !matches!(item, "" | "default")) {
         let (name, on) = item.strip_prefix("no-").map_or((item, true), |name| (name, false));
         let known = feature_for_flag(name, on);
         match item.strip_prefix("arch=") {
@@ -185,15 +196,22 @@ fn read_target(text: &str) -> Result<FunctionFlags, String> {
                 is_narrowed = true;
             }
             Some(architecture) if listed(ARCHITECTURES_WITH_AVX, architecture) => is_narrowed = true,
-            _ if listed(WITHOUT_EFFECT, item) || item.starts_with("tune=") || is_absent(name) => {}
-            _ if listed(REFUSED, item) => return Err(format!("attribute 'target(\"{item}\")' is not supported")),
+            _ if item.starts_with("tune=") || is_absent(name) => {}
+            _ if name == "cx16" => options.wide_compare_exchange = on,
+            _ if item == "no-abm" => (features, is_narrowed) = (features - Features::LZCNT, true),
             _ if name == "abm" && on => features |= Features::LZCNT | Features::POPCNT,
             _ if let Some(feature) = known.filter(|_| on) => features |= selected_by(feature.name),
             _ if let Some(feature) = known => (features, is_narrowed) = (features - feature.selects, true),
-            _ => return Err(format!("attribute 'target' argument '{item}' is unknown")),
+            _ => match inventory::support(&format!("-m{item}")) {
+                Some(Support::Inert) => {}
+                Some(Support::Refused) => return Err(format!("attribute 'target(\"{item}\")' is not supported")),
+                _ => return Err(format!("attribute 'target' argument '{item}' is unknown")),
+            },
         }
     }
-    Ok(features.as_flags() | if is_narrowed { FunctionFlags::OWN_INSTRUCTIONS_ONLY } else { FunctionFlags::empty() })
+    options.function_flags |= features.as_flags();
+    options.function_flags.set(FunctionFlags::OWN_INSTRUCTIONS_ONLY, is_narrowed);
+    Ok(())
 }
 
 /// The widest vector that GCC passes in a register under this `target` attribute, where it is otherwise `bytes`.

@@ -1,10 +1,14 @@
 //! From GCC's command line to [`Settings`].
 //!
-//! A flag is implemented, or known to change nothing that a program can observe, or refused. The tables say which.
+//! A flag is implemented, or known to change nothing that a program can observe, or refused. `docs/inventory.md` says
+//! which.
 
 mod arguments;
 mod flags;
+mod inventory;
+mod long;
 mod machine;
+mod optimize;
 mod page;
 mod settings;
 mod spelling;

@@ -113,6 +113,8 @@ pub struct Linking {
     pub no_start_files: bool,
     pub no_default_libraries: bool,
     pub no_c_library: bool,
+    /// `-mmusl`
+    pub musl: bool,
 }
 
 impl Default for Linking {
@@ -129,6 +131,7 @@ impl Default for Linking {
             no_start_files: false,
             no_default_libraries: false,
             no_c_library: false,
+            musl: false,
         }
     }
 }
@@ -198,6 +201,21 @@ pub struct Settings {
     pub exceptions: Option<bool>,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// `-fno-reorder-functions`
+    pub keeps_function_order: bool,
+    /// `-fno-align-functions`
+    pub packs_functions: bool,
+    /// What `-fcf-protection=` leaves out: 1 for branches, or 2 for returns.
+    pub unprotected_transfers: u32,
+    /// `-fno-ident`
+    pub no_ident: bool,
+    /// The flags that choose the code, and whether `-frecord-gcc-switches` puts them in the object.
+    pub code_flags: Vec<String>,
+    pub records_flags: bool,
+    /// `-fstack-usage`
+    pub stack_usage: bool,
+    /// `-fprofile-use` and its kin.
+    pub wants_profile: bool,
     pub debug: Debugging,
     pub debug_prefix_map: PrefixMap,
     pub lto: bool,

@@ -2,38 +2,22 @@
 
 use weft_ir::{CodeFlags, FunctionFlags, StackProtector};
 
+use super::inventory;
 use super::settings::{Placement, Settings, Stage};
-use super::spelling::{listed, suggestion, unrecognized, unsupported};
 use crate::failure::Outcome;
 
 type Switch = (&'static str, fn(&mut Settings, bool));
 
+/// Those that an `optimize` attribute may set for one function.
 #[rustfmt::skip]
-pub const SWITCHES: &[Switch] = &[
-    ("syntax-only", |s, on| if on { s.stop_after(Stage::Check) }),
-    ("pic", |s, on| place(s, on, Placement::Library(1))),
-    ("PIC", |s, on| place(s, on, Placement::Library(2))),
-    ("pie", |s, on| place(s, on, Placement::Executable(1))),
-    ("PIE", |s, on| place(s, on, Placement::Executable(2))),
+const FOR_FUNCTIONS: &[Switch] = &[
     ("plt", |s, on| s.c.code_options.flags.set(CodeFlags::NO_PLT, !on)),
     ("jump-tables", |s, on| s.c.code_options.flags.set(CodeFlags::NO_JUMP_TABLES, !on)),
     ("optimize-sibling-calls", |s, on| s.c.code_options.flags.set(CodeFlags::NO_TAIL_CALLS, !on)),
     ("omit-frame-pointer", omit_frame_pointer),
     ("asynchronous-unwind-tables", |s, on| s.unwind_tables[0] = Some(on)),
     ("unwind-tables", |s, on| s.unwind_tables[1] = Some(on)),
-    ("toplevel-reorder", |s, on| s.c.toplevel_reorder = Some(on)),
-    ("function-sections", |s, on| s.function_sections = on),
-    ("data-sections", |s, on| s.data_sections = on),
-    ("common", |s, on| s.c.common = on),
     ("builtin", |s, on| s.c.no_builtin = !on),
-    ("freestanding", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (on, on)),
-    ("hosted", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (!on, !on)),
-    ("gnu89-inline", |s, on| (s.preprocessor.gnu89_inline, s.c.gnu89_inline) = (Some(on), Some(on))),
-    ("signed-char", |s, on| s.c.unsigned_char = !on),
-    ("unsigned-char", |s, on| s.c.unsigned_char = on),
-    ("short-enums", |s, on| s.c.short_enums = on),
-    ("short-wchar", |s, on| s.c.short_wchar = on),
-    ("pack-struct", |s, on| s.c.all_packed = on),
     ("wrapv", |s, on| (s.c.wrapv, s.c.trapv) = (on, s.c.trapv && !on)),
     ("trapv", |s, on| (s.c.trapv, s.c.wrapv) = (on, s.c.wrapv && !on)),
     ("strict-overflow", |s, on| s.c.wrapv = !on),
@@ -52,7 +36,31 @@ pub const SWITCHES: &[Switch] = &[
     ("stack-protector-all", |s, on| protect(s, on, StackProtector::All)),
     ("stack-protector-explicit", |s, on| (s.c.code_options.stack_protector, s.c.explicit_stack_protector) = (None, on)),
     ("stack-clash-protection", |s, on| s.c.code_options.flags.set(CodeFlags::STACK_CLASH_PROTECTION, on)),
-    ("cf-protection", |s, on| s.c.code_options.flags.set(CodeFlags::CF_PROTECTION, on)),
+    ("toplevel-reorder", |s, on| s.c.toplevel_reorder = Some(on)),
+    ("align-functions", align_functions),
+    ("strict-volatile-bitfields", |s, on| s.c.strict_volatile_bit_fields = on),
+];
+
+#[rustfmt::skip]
+const FOR_UNITS: &[Switch] = &[
+    ("syntax-only", |s, on| if on { s.stop_after(Stage::Check) }),
+    ("pic", |s, on| place(s, on, Placement::Library(1))),
+    ("PIC", |s, on| place(s, on, Placement::Library(2))),
+    ("pie", |s, on| place(s, on, Placement::Executable(1))),
+    ("PIE", |s, on| place(s, on, Placement::Executable(2))),
+    ("unit-at-a-time", |s, on| s.c.toplevel_reorder = (!on).then_some(false)),
+    ("function-sections", |s, on| s.function_sections = on),
+    ("data-sections", |s, on| s.data_sections = on),
+    ("common", |s, on| s.c.common = on),
+    ("freestanding", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (on, on)),
+    ("hosted", |s, on| (s.preprocessor.freestanding, s.c.no_builtin) = (!on, !on)),
+    ("gnu89-inline", |s, on| (s.preprocessor.gnu89_inline, s.c.gnu89_inline) = (Some(on), Some(on))),
+    ("signed-char", |s, on| s.c.unsigned_char = !on),
+    ("unsigned-char", |s, on| s.c.unsigned_char = on),
+    ("short-enums", |s, on| s.c.short_enums = on),
+    ("short-wchar", |s, on| s.c.short_wchar = on),
+    ("pack-struct", |s, on| s.c.all_packed = on),
+    ("cf-protection", protect_control_flow),
     ("preprocessed", |s, on| s.preprocessor.input = if on { weft_pp::Input::Preprocessed } else { weft_pp::Input::C }),
     ("diagnostics-color", |s, on| s.colour = Some(on)),
     ("opt-info", |s, on| s.optimizer.remarks = on),
@@ -64,23 +72,40 @@ pub const SWITCHES: &[Switch] = &[
     ("pre-ipa-mem-report", |s, on| s.optimizer.footprints[0] = on),
     ("post-ipa-mem-report", |s, on| s.optimizer.footprints[1] = on),
     ("time-report", |s, on| s.time_report = on),
+    ("asm", |s, on| s.c.gnu_keywords = Some(on)),
+    ("signed-bitfields", |s, on| s.c.unsigned_bit_fields = !on),
+    ("unsigned-bitfields", |s, on| s.c.unsigned_bit_fields = on),
+    ("lax-vector-conversions", |s, on| s.c.lax_vector_conversions = on),
+    ("allow-parameterless-variadic-functions", |s, on| s.c.parameterless_variadic = on),
+    ("zero-initialized-in-bss", |s, on| s.c.zeros_in_data = !on),
+    ("keep-inline-functions", |s, on| s.c.keep_inline_functions = on),
+    ("keep-static-functions", |s, on| s.c.keep_static_functions = on),
+    ("reorder-functions", |s, on| s.keeps_function_order = !on),
+    ("ident", |s, on| s.no_ident = !on),
+    ("record-gcc-switches", |s, on| s.records_flags = on),
+    ("stack-usage", |s, on| s.stack_usage = on),
+    ("profile-use", |s, on| s.wants_profile = on),
+    ("branch-probabilities", |s, on| s.wants_profile = on),
+    ("auto-profile", |s, on| s.wants_profile = on),
 ];
 
-/// GCC's flags that tune its optimizer or its messages, or permit what Weft does not do. Either form changes nothing.
-const TUNING: &str = include_str!("gcc/tuning.txt");
+pub fn all() -> impl Iterator<Item = &'static Switch> {
+    FOR_FUNCTIONS.iter().chain(FOR_UNITS)
+}
 
-/// What Weft always does: only the `no-` form is refused.
-const ALWAYS_ON: &str = "asm signed-bitfields reg-struct-return zero-initialized-in-bss dollars-in-identifiers";
+pub fn concerns_one_function(name: &str) -> bool {
+    FOR_FUNCTIONS.iter().any(|switch| switch.0 == name) || weft_opt::pass_for_flag(name).is_some()
+}
 
-/// What Weft never does: only the `no-` form is accepted.
-const NEVER_ON: &str = "sanitize= sanitize-recover sanitize-recover= sanitize-coverage= \
-    sanitize-undefined-trap-on-error sanitize-address-use-after-scope \
-    openmp openacc gnu-tm profile profile-arcs profile-generate profile-generate= \
-    test-coverage instrument-functions stack-check stack-check= stack-usage split-stack \
-    stack-limit harden-compares harden-conditional-branches patchable-function-entry= signaling-nans \
-    single-precision-constant pcc-struct-return unsigned-bitfields ms-extensions plan9-extensions leading-underscore \
-    wrapv-pointer keep-inline-functions keep-static-functions analyzer plugin= directives-only \
-    record-gcc-switches cond-mismatch sso-struct= wide-exec-charset= stack-reuse= callgraph-info live-patching";
+fn align_functions(settings: &mut Settings, on: bool) {
+    settings.c.function_align = on.then_some(16);
+    settings.packs_functions = !on;
+}
+
+pub fn protect_control_flow(settings: &mut Settings, on: bool) {
+    settings.c.code_options.flags.set(CodeFlags::CF_PROTECTION, on);
+    settings.unprotected_transfers = 0;
+}
 
 fn place(settings: &mut Settings, on: bool, placement: Placement) {
     settings.placement = if on { placement } else { Placement::Fixed };
@@ -96,22 +121,17 @@ fn omit_frame_pointer(settings: &mut Settings, on: bool) {
     settings.c.code_options.flags.set(CodeFlags::FRAME_POINTER, !on);
 }
 
-/// Applies `-f{text}`. `valued` has the other `-f` flags, for suggestions.
-pub fn apply<'a>(settings: &mut Settings, text: &str, valued: impl Iterator<Item = &'a str>) -> Outcome {
+/// Applies `-f{text}`.
+pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
-    if let Some((_, set)) = SWITCHES.iter().find(|switch| switch.0 == name) {
+    if let Some((_, set)) = all().find(|switch| switch.0 == name) {
         set(settings, on);
     } else if let Some(pass) = weft_opt::pass_for_flag(name) {
         settings.optimizer.switches.push((pass, on));
     } else if let Some(function) = text.strip_prefix("no-builtin-") {
         settings.c.no_builtin_names.push(function.to_owned());
-    } else if listed(if on { NEVER_ON } else { ALWAYS_ON }, name) || name.starts_with("dump-") {
-        return Err(unsupported(&format!("-f{text}")));
-    } else if ![TUNING, ALWAYS_ON, NEVER_ON].iter().any(|list| listed(list, name)) {
-        let known = SWITCHES.iter().map(|switch| switch.0).chain(TUNING.split_ascii_whitespace());
-        let mut known: Vec<&str> = known.collect();
-        known.extend(valued);
-        return Err(unrecognized(&format!("-f{text}"), &suggestion(if on { "-f" } else { "-fno-" }, name, known)));
+    } else {
+        return inventory::judge(&format!("-f{text}"));
     }
     Ok(())
 }

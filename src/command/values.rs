@@ -3,16 +3,15 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
+use weft_ir::CodeFlags;
 use weft_opt::{Level, Param};
 use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
 
 use super::settings::{Language, Settings, SourceLine};
 use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
+use super::{inventory, switches};
 use crate::failure::{Outcome, fail};
-
-/// GCC's parameters tune passes that Weft does not have.
-const GCC_PARAMS: &str = include_str!("gcc/params.txt");
 
 const STANDARDS: [(&str, Standard); 6] = [
     ("c89 c90 gnu89 gnu90 iso9899:1990", Standard::C89),
@@ -64,8 +63,6 @@ pub fn level(settings: &mut Settings, level: &str) -> Outcome {
 
 /// Applies `-g{text}`.
 pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
-    const DETAILS: &str = "record-gcc-switches column-info strict-dwarf statement-frontiers variable-location-views \
-        inline-points pubnames gnu-pubnames dwarf32 z z=";
     let debug = &mut settings.debug;
     match text {
         "" | "gdb" | "dwarf" => debug.level = debug.level.max(2),
@@ -78,11 +75,7 @@ pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
             }
             (debug.level, debug.version) = (debug.level.max(2), version);
         }
-        _ if listed(DETAILS, text.trim_start_matches("no-")) || text == "no-split-dwarf" => {}
-        _ if listed("split-dwarf dwarf64 stabs stabs+ ctf btf toggle", text) => {
-            return Err(unsupported(&format!("-g{text}")));
-        }
-        _ => return Err(unrecognized(&format!("-g{text}"), "")),
+        _ => return inventory::judge(&format!("-g{text}")),
     }
     Ok(())
 }
@@ -103,9 +96,8 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
             return fail(format!("the argument of '{flag}' should be a positive integer"));
         };
         settings.c.ssp_buffer_size = Some(size);
-    } else if !listed(GCC_PARAMS, name) {
-        let known = Param::ALL.iter().map(|param| param.name).chain(["fp-moves"]);
-        return Err(unrecognized(&format!("--param={text}"), &suggestion("--param=", name, known)));
+    } else {
+        return inventory::judge(&format!("--param={text}"));
     }
     Ok(())
 }
@@ -140,6 +132,38 @@ pub fn pack_struct(settings: &mut Settings, bytes: &str) -> Outcome {
     Ok(())
 }
 
+pub fn cf_protection(settings: &mut Settings, kind: &str) -> Outcome {
+    let choices = [("full", Some(0)), ("branch", Some(2)), ("return", Some(1)), ("none", None)];
+    let unprotected = choose("-fcf-protection=", kind, &choices)?;
+    switches::protect_control_flow(settings, unprotected.is_some());
+    settings.unprotected_transfers = unprotected.unwrap_or(0);
+    Ok(())
+}
+
+/// In `N:M`, the second number lets GCC leave out a long padding. Weft always pads.
+pub fn function_alignment(settings: &mut Settings, text: &str) -> Outcome {
+    const LARGEST: u32 = 1 << 16;
+    let bytes: u32 = number("-falign-functions=", text.split(':').next().unwrap_or_default())?;
+    if bytes > LARGEST {
+        return fail(format!("'-falign-functions=' is not between 0 and {LARGEST}"));
+    }
+    settings.c.function_align = Some(if bytes == 0 { 16 } else { bytes.next_power_of_two() });
+    settings.packs_functions = true;
+    Ok(())
+}
+
+/// `named_vars` permits some reuse, of which Weft then makes none.
+pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
+    let reuses = choose("-fstack-reuse=", which, &[("all", true), ("named_vars", false), ("none", false)])?;
+    settings.c.code_options.flags.set(CodeFlags::NO_SLOT_REUSE, !reuses);
+    Ok(())
+}
+
+pub fn profile(settings: &mut Settings, _path: &str) -> Outcome {
+    settings.wants_profile = true;
+    Ok(())
+}
+
 pub fn max_errors(settings: &mut Settings, count: &str) -> Outcome {
     let count = number("-fmax-errors=", count)?;
     settings.preprocessor.warnings.max_errors = if count == 0 { weft_base::limits::ERRORS } else { count };
@@ -156,7 +180,7 @@ pub fn add_prefix(map: &mut PrefixMap, text: &OsStr) -> Outcome {
 }
 
 /// Accepts a flag with only those values that describe what Weft does anyway.
-pub fn only(flag: &str, value: &str, accepted: &str) -> Outcome {
+fn only(flag: &str, value: &str, accepted: &str) -> Outcome {
     if listed(accepted, &value.to_ascii_lowercase()) { Ok(()) } else { Err(unsupported(&format!("{flag}{value}"))) }
 }
 

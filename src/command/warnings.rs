@@ -11,6 +11,9 @@ const OTHER_LANGUAGES_WARNINGS: &str = include_str!("gcc/other_languages_warning
 
 /// Applies `-W{text}`.
 pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
+    if let Some(size) = text.strip_prefix("larger-than-") {
+        return apply(settings, &format!("larger-than={size}"));
+    }
     let options = &mut settings.preprocessor.warnings;
     let (rest, on) = text.strip_prefix("no-").map_or((text, true), |rest| (rest, false));
     let (name, about_errors) = match rest {

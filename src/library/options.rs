@@ -43,7 +43,7 @@ fn only_for_the_command(settings: &Settings) -> Option<&'static str> {
         (settings.inputs().next().is_some(), "naming an input file"),
         (settings.output.is_some() || dependencies.wanted, "naming an output file"),
         (settings.stage != Stage::Link || settings.run.is_some(), "choosing the last stage"),
-        (settings.explain.is_some() || settings.sarif, "a report"),
+        (settings.explain.is_some() || settings.sarif || settings.stack_usage, "a report"),
         (settings.page.is_some(), "'--html'"),
         (settings.lto, "'-flto'"),
         (!settings.queries.is_empty() || settings.verbose || settings.dry_run, "a flag that prints"),

@@ -146,7 +146,9 @@ fn hide_all_but(module: &mut Module, visible: &HashSet<&str>) {
     for symbol in (0..module.symbols.count() as u32).map(Symbol::from_u32) {
         let data = &mut module.symbols[symbol];
         // Assembly may name what is marked as used; the run-time library's names start with two underscores.
-        let may_be_named = data.has(Attributes::USED) || data.name.starts_with("__") || visible.contains(&*data.name);
+        let may_be_named = data.has(Attributes::USED | Attributes::EXTERNALLY_VISIBLE)
+            || data.name.starts_with("__")
+            || visible.contains(&*data.name);
         if data.is_emitted() && !data.is_local() && !may_be_named {
             data.linkage = Linkage::Internal;
             // Code may find it through its section's bounds alone.

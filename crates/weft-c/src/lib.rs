@@ -21,7 +21,7 @@ pub mod types;
 pub mod unit;
 
 pub use lower::compile;
-pub use options::{Describe, Options};
+pub use options::{Describe, FlagFault, FlagReader, Options};
 pub use parser::attribute_names;
 
 /// What the preprocessor needs to know about the language.

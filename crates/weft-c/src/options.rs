@@ -1,11 +1,27 @@
 //! The flags that change what a C program means, beyond the dialect that the preprocessor holds.
 
-use weft_ir::{CodeOptions, FunctionFlags, TlsModel};
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use weft_ir::{CodeOptions, FunctionFlags, Optimization, TlsModel};
 
 use crate::unit::{Global, GlobalFlags, Visibility};
 
-/// What the text of a `target` attribute says about a function, or what is wrong with it.
-type TargetReader = fn(&str) -> Result<FunctionFlags, String>;
+/// Changes a function's options as the text of a `target` attribute says, or tells what is wrong with the text.
+type TargetReader = fn(&str, &mut Options) -> Result<(), String>;
+
+/// Reads the flags in `optimize` attributes and pragmas, which are those of the command line.
+pub trait FlagReader: Debug + Send + Sync {
+    /// The options of a function that adds these flags to the unit's.
+    fn read(&self, flags: &[String]) -> Result<Options, FlagFault>;
+}
+
+#[derive(Clone, Debug)]
+pub enum FlagFault {
+    /// It is unknown, or cannot differ from function to function. GCC warns and goes on.
+    Bad,
+    Refused(String),
+}
 
 /// How much of the source goes into the module's declarations. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +39,8 @@ pub enum Describe {
 impl Options {
     /// Whether a definition stays where the source has it. It is then kept even if nothing refers to it.
     pub(crate) fn keeps_place_of(&self, global: &Global) -> bool {
-        global.flags.contains(GlobalFlags::NO_REORDER) || !self.toplevel_reorder.unwrap_or(self.optimize)
+        let own = global.details.as_ref().and_then(|details| details.options.as_deref()).unwrap_or(self);
+        global.flags.contains(GlobalFlags::NO_REORDER) || !own.toplevel_reorder.unwrap_or(self.optimize)
     }
 }
 
@@ -91,4 +108,25 @@ pub struct Options {
     pub variable_fill: Option<u8>,
     /// From the owner of the `-m` flags, whose names the attribute shares.
     pub read_target: Option<TargetReader>,
+    pub flag_reader: Option<Arc<dyn FlagReader>>,
+    /// What every function asks of the optimizer itself.
+    pub optimization: Option<Box<Optimization>>,
+    /// `-falign-functions=`, in bytes.
+    pub function_align: Option<u32>,
+    /// `-fkeep-inline-functions`.
+    pub keep_inline_functions: bool,
+    /// `-fkeep-static-functions`.
+    pub keep_static_functions: bool,
+    /// `-fno-zero-initialized-in-bss`.
+    pub zeros_in_data: bool,
+    /// `-fasm` or its negation: whether `asm` and `typeof` are keywords. Without either, the dialect decides.
+    pub gnu_keywords: Option<bool>,
+    /// `-funsigned-bitfields`.
+    pub unsigned_bit_fields: bool,
+    /// `-fstrict-volatile-bitfields`.
+    pub strict_volatile_bit_fields: bool,
+    /// `-flax-vector-conversions`.
+    pub lax_vector_conversions: bool,
+    /// `-fallow-parameterless-variadic-functions`.
+    pub parameterless_variadic: bool,
 }

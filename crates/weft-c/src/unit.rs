@@ -3,12 +3,15 @@
 //! A later declaration may still add to a [`Global`] (`weak`, a visibility, an `extern` that makes an inline
 //! definition external, an array's length), so how a symbol links is final only when the unit has ended.
 
+use std::sync::Arc;
+
 use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use weft_base::Loc;
 use weft_ir::TlsModel;
 use weft_pp::Name;
 
+use crate::options::Options;
 use crate::types::{Type, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -157,6 +160,10 @@ pub struct Details {
     pub tls_model: Option<TlsModel>,
     /// The comma-separated features of `target`.
     pub target: Option<String>,
+    /// The flags of `optimize`, spelt as on the command line.
+    pub optimize: Vec<String>,
+    /// What those and the pragmas make of the unit's options, once the function is defined.
+    pub options: Option<Arc<Options>>,
     pub symbol_versions: Vec<String>,
     /// The message for a call that survives optimization.
     pub error: Option<String>,
@@ -176,6 +183,8 @@ impl Details {
             destructor: first_priority(was.destructor, new.destructor),
             tls_model: new.tls_model.or(was.tls_model),
             target: new.target.or(was.target),
+            optimize: [was.optimize, new.optimize].concat(),
+            options: was.options,
             symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),
             error: new.error.or(was.error),
             warning: new.warning.or(was.warning),

@@ -102,7 +102,8 @@ impl Checker<'_> {
             ..Attributes::default()
         };
         if let Some(details) = original.details.as_deref() {
-            attributes.rare().details = Details { link_name: None, symbol_versions: Vec::new(), ..details.clone() };
+            attributes.rare().details =
+                Details { link_name: None, options: None, symbol_versions: Vec::new(), ..details.clone() };
         }
         self.apply_attributes(id, &Declaration { attributes, ..declaration.clone() });
     }

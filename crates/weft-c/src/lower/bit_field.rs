@@ -33,12 +33,19 @@ fn bits_of(field: &Field) -> BitField {
     field.bits.expect("a bit-field")
 }
 
-fn slices(field: &Field, declared_size: u64) -> SmallVec<[Slice; 2]> {
+/// A `strict` access is as wide as the declared type, where the run has room for that.
+fn slices(field: &Field, declared_size: u64, strict: bool) -> SmallVec<[Slice; 2]> {
     let bits = bits_of(field);
     let run = field.offset..field.offset + u64::from(bits.run_bytes);
     let (start, width) = (field.offset * 8 + u64::from(bits.start), u64::from(bits.width));
     let is_whole_integer = width >= 8 && width.is_power_of_two() && start.is_multiple_of(width);
-    let widest = if is_whole_integer { (width / 8).min(8) } else { declared_size.clamp(4, 8) };
+    let widest = if strict {
+        declared_size.min(8)
+    } else if is_whole_integer {
+        (width / 8).min(8)
+    } else {
+        declared_size.clamp(4, 8)
+    };
     let mut slices = SmallVec::new();
     let mut next = start;
     while next < start + width {
@@ -63,7 +70,7 @@ impl Lowerer<'_> {
         let field = &self.types.fields[id];
         let (result, width) = (self.scalar_type(ty), u32::from(bits_of(field).width));
         let mut value = None;
-        for slice in slices(field, self.size(field.ty)) {
+        for slice in slices(field, self.size(field.ty), run.volatile && self.options.strict_volatile_bit_fields) {
             let signed = slice.in_field + slice.width == width && self.is_signed(field.ty);
             let window = self.load_bytes(run.advanced(slice.offset), slice.window);
             let part = self.extract(window, &slice, signed);
@@ -90,7 +97,7 @@ impl Lowerer<'_> {
 
     pub(super) fn store_bit_field(&mut self, run: Place, id: FieldId, value: Value) {
         let field = &self.types.fields[id];
-        for slice in slices(field, self.size(field.ty)) {
+        for slice in slices(field, self.size(field.ty), run.volatile && self.options.strict_volatile_bit_fields) {
             let place = run.advanced(slice.offset);
             let mut part = self.code.shifted(Op::LShr, value, slice.in_field);
             if slice.width < slice.window.bits() {

@@ -39,6 +39,7 @@ impl Lowerer<'_> {
         }
 
         let library = global.filter(|global| !is_wrapper(global) && !forwards_pack).and_then(|global| global.library);
+        let library = library.filter(|&name| !global.is_some_and(|global| self.is_builtin_off(global, name)));
         if let Some(result) = library.and_then(|name| self.library_call(name, expr.ty, &values)) {
             return result;
         }
@@ -240,5 +241,11 @@ impl Lowerer<'_> {
                 self.store_bytes(place.advanced(offset.into()), part);
             }
         }
+    }
+
+    /// Whether `optimize("no-builtin")` hides the meaning of a library function that is called by its plain name.
+    fn is_builtin_off(&self, callee: &crate::unit::Global, name: &str) -> bool {
+        let is_off = self.options.no_builtin || self.options.no_builtin_names.iter().any(|off| off == name);
+        is_off && name != "alloca" && callee.name.is_some_and(|own| self.names.get(own) == name)
     }
 }

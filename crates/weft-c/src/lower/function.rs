@@ -1,10 +1,12 @@
 //! One function: its entry, its parameters and its returns.
 
+use std::borrow::Cow;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::outline::Outline;
 use weft_ir::{self as ir, ByValue, Function, FunctionFlags, Signature, Value};
-use weft_pp::{Interner, Preprocessor};
+use weft_pp::{Diagnostics, Interner, Preprocessor};
 
 use super::abi::{self, Passing, Registers};
 use super::alias::AliasTags;
@@ -17,7 +19,7 @@ use super::value::{Place, Rvalue, Shape};
 use crate::options::Options;
 use crate::tree::{Body, ExprId};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
-use crate::unit::{GlobalFlags, Unit};
+use crate::unit::{Global, GlobalFlags, Unit};
 
 /// Adds the function to the module.
 pub fn lower(
@@ -36,12 +38,17 @@ pub fn lower(
     if is_superseded || stands_for_itself(unit, body, names) {
         return;
     }
+    let options = &*own_options(global, options, &mut pp.diagnostics);
     let declared = types.signature(global.ty).expect("a body belongs to a function");
     let result = if declared.microsoft { microsoft::passing } else { Passing::of_result }(types, declared.result);
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
     let mut func = Function::new(module.callee(unit, names, body.function), signature);
     func.origins = module.describer.begin_function(unit, body, names);
     func.code_options = options.code_options;
+    if global.flags.contains(GlobalFlags::FORCE_ALIGN_ARG_POINTER) {
+        func.code_options.flags |= ir::CodeFlags::REALIGN_STACK;
+    }
+    func.optimization = options.optimization.clone();
     func.code_options.stack_protector =
         protector::with_attributes(func.code_options.stack_protector, global.flags, options);
     func.flags = options.function_flags;
@@ -50,14 +57,8 @@ pub fn lower(
     if declared.microsoft && declared.variadic {
         pp.diagnostics.error(global.loc, "defining a variadic function with 'ms_abi' is not supported");
     }
-    if let Some((text, read)) = global.details.as_ref().and_then(|it| it.target.as_ref()).zip(options.read_target) {
-        match read(text) {
-            Ok(flags) => func.flags |= flags,
-            Err(message) => pp.diagnostics.error(global.loc, message),
-        }
-    }
     let overflow = match options.trapv {
-        _ if options.wrapv || global.flags.contains(GlobalFlags::WRAPV) => Overflow::Wraps,
+        _ if options.wrapv => Overflow::Wraps,
         true => Overflow::Traps,
         false => Overflow::Undefined,
     };
@@ -73,7 +74,7 @@ pub fn lower(
         tags,
         code: Code::new(&mut func, global.loc),
         overflow,
-        strict_aliasing: !options.no_strict_aliasing && !global.flags.contains(GlobalFlags::NO_STRICT_ALIASING),
+        strict_aliasing: !options.no_strict_aliasing,
         result_type: declared.result,
         result,
         result_pointer: None,
@@ -108,6 +109,18 @@ pub fn lower(
     let outline = lowerer.finish_outline();
     module.describer.end_function(&mut func, global.loc, prologue);
     module.define(func, outline);
+}
+
+/// The unit's options, as `optimize` and `target` change them for this function.
+fn own_options<'a>(global: &'a Global, of_unit: &'a Options, diagnostics: &mut Diagnostics) -> Cow<'a, Options> {
+    let Some(details) = &global.details else { return Cow::Borrowed(of_unit) };
+    let mut options = Cow::Borrowed(details.options.as_deref().unwrap_or(of_unit));
+    if let Some((text, read)) = details.target.as_ref().zip(of_unit.read_target)
+        && let Err(message) = read(text, options.to_mut())
+    {
+        diagnostics.error(global.loc, message);
+    }
+    options
 }
 
 /// Whether a body that is only for inlining calls the real function under another name. It would look like endless

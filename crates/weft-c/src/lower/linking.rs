@@ -425,9 +425,13 @@ pub fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: 
         data.non_null_arguments = non_null;
     }
     if is_function {
-        data.align = global.align.unwrap_or(1);
+        let own_options = details.and_then(|details| details.options.as_deref()).unwrap_or(options);
+        data.align = global.align.or(own_options.function_align.filter(|_| defines)).unwrap_or(1);
         data.size_arguments = size_arguments(global, types).unwrap_or(0);
         return;
+    }
+    if options.zeros_in_data && matches!(global.definition, Definition::Data(_)) {
+        data.attributes |= Attributes::NO_BSS;
     }
     // Objects in a section of their own are often read as one array, so they get no padding.
     let is_padded = defines && data.section.is_none();

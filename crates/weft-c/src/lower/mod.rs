@@ -61,5 +61,10 @@ pub fn compile(pp: &mut Preprocessor, options: &Options, output: Output) -> Modu
     if pp.diagnostics.error_count() > 0 {
         return Module::new(output);
     }
+    // What is said of a library function holds for all its callers, so one that relies on `errno` decides.
+    let mut own_options = unit.globals.values().filter_map(|global| global.details.as_ref()?.options.as_deref());
+    if options.no_math_errno && own_options.any(|own| !own.no_math_errno) {
+        return module.finish(&unit, &Options { no_math_errno: false, ..options.clone() }, pp);
+    }
     module.finish(&unit, options, pp)
 }

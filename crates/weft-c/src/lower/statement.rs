@@ -66,7 +66,7 @@ impl Lowerer<'_> {
     fn close_scope(&mut self, scope: Scope) {
         self.end_guards(scope.guards);
         for slot in self.flow.scoped_slots.drain(scope.slots..) {
-            if self.code.is_reachable() {
+            if self.code.is_reachable() && !self.options.code_options.has(ir::CodeFlags::NO_SLOT_REUSE) {
                 self.code.statement(Op::EndLifetime, &[slot]);
             }
         }

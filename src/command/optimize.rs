@@ -1,0 +1,80 @@
+//! The flags of `optimize` attributes and pragmas: the command line's own parser, run on a copy of its settings.
+
+use std::sync::Arc;
+
+use weft_base::Support;
+use weft_c::{FlagFault, FlagReader};
+use weft_ir::{CodeFlags, FunctionFlags, Optimization};
+use weft_opt::Level;
+
+use super::arguments::apply_flag;
+use super::settings::Settings;
+use super::{inventory, switches};
+use crate::failure::Failure;
+
+/// The flags with a value that may differ from function to function.
+const VALUED: [&str; 5] = ["-O", "-fno-builtin-", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
+
+/// GCC takes these in `optimize` too, but Weft lays out the types of a whole unit in one way.
+const LAYOUT: [&str; 3] = ["-fshort-enums", "-fshort-wchar", "-fpack-struct"];
+
+/// The command's settings, from which those of a function start.
+#[derive(Debug)]
+struct UnitSettings(Settings);
+
+/// Settles the options of the unit's functions, and lets a function ask for others.
+pub fn settle(settings: &mut Settings) {
+    let unit = UnitSettings(Settings { arguments: Vec::new(), preprocessor: Default::default(), ..settings.clone() });
+    settings.c.flag_reader = Some(Arc::new(unit));
+    settle_function(settings);
+    // The link does not see this command line.
+    if settings.lto {
+        state_optimization(settings, None);
+    }
+}
+
+/// What follows from several flags together.
+fn settle_function(settings: &mut Settings) {
+    let c = &mut settings.c;
+    c.optimize = settings.optimizer.level != Level::O0;
+    let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
+    c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
+    if c.no_builtin {
+        c.function_flags |= FunctionFlags::NO_LIBRARY_IDIOMS;
+    }
+}
+
+/// Has each function carry the passes that are turned on and off, and a level if it has its own.
+fn state_optimization(settings: &mut Settings, level: Option<Level>) {
+    let switches = settings.optimizer.switches.iter().map(|&(pass, on)| (pass.to_owned(), on)).collect();
+    let own = Optimization { level, switches };
+    settings.c.optimization = (own != Optimization::default()).then(|| Box::new(own));
+}
+
+pub fn concerns_one_function(flag: &str) -> bool {
+    let is_switch = |text: &str| switches::concerns_one_function(text.strip_prefix("no-").unwrap_or(text));
+    flag.strip_prefix("-f").is_some_and(is_switch) || VALUED.iter().any(|name| flag.starts_with(name))
+}
+
+impl FlagReader for UnitSettings {
+    fn read(&self, flags: &[String]) -> Result<weft_c::Options, FlagFault> {
+        let mut settings = self.0.clone();
+        for flag in flags {
+            let is_known =
+                || flag.starts_with("-f") && inventory::support(flag).is_some_and(|it| it != Support::Implemented);
+            if LAYOUT.iter().any(|name| flag.starts_with(name)) {
+                return Err(FlagFault::Refused(format!("'{flag}' is supported only on the command line")));
+            } else if !concerns_one_function(flag) && !is_known() {
+                return Err(FlagFault::Bad);
+            } else if let Err(Failure::Message(why)) = apply_flag(&mut settings, flag.as_ref(), &mut Vec::new()) {
+                return Err(FlagFault::Refused(why));
+            }
+        }
+        let level = flags.iter().any(|flag| flag.starts_with("-O")).then_some(settings.optimizer.level);
+        // An `always_inline` body may still end up in optimized code.
+        settings.c.no_strict_aliasing |= level == Some(Level::O0);
+        settle_function(&mut settings);
+        state_optimization(&mut settings, level);
+        Ok(settings.c)
+    }
+}
