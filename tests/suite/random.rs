@@ -8,8 +8,12 @@ use weft_fuzz::{Search, Source};
 use crate::bench::WEFT;
 
 pub fn trials() -> Vec<Trial> {
-    // The seeds of the IR span two kinds of output.
-    let slices = [("random/ir", Source::Ir, 300..700), ("random/signatures", Source::Signatures, 0..200)];
+    // The seeds of the IR span two kinds of output, and those of C are with and without exceptions.
+    let slices = [
+        ("random/ir", Source::Ir, 300..700),
+        ("random/signatures", Source::Signatures, 0..200),
+        ("random/c", Source::C, 10..30),
+    ];
     let trial = |(name, source, seeds): (&str, Source, std::ops::Range<u64>)| {
         Trial::test(name, move || {
             let search =
