@@ -12,6 +12,8 @@ pub fn call(name: &str, format: Format, arguments: &[Quad]) -> Option<Number> {
     }
     let real = |number: Quad| Some(Number::Real(format, format.narrow(number)));
     match (name, arguments) {
+        ("fabs", [x]) => real(x.abs()),
+        ("copysign", &[x, y]) => real(x.copy_sign(y)),
         ("floor", [x]) => real(x.round_to_integral(Round::TowardNegative).value),
         ("ceil", [x]) => real(x.round_to_integral(Round::TowardPositive).value),
         ("trunc", [x]) => real(x.round_to_integral(Round::TowardZero).value),

@@ -45,12 +45,22 @@ KEPT float narrowed_later(float a, float b) {
     return sum;
 }
 
-static const double in_initializer = sqrt(1.0 / 3);
+KEPT void stored_later(long double x, float *place) {
+    fesetround(FE_UPWARD);
+    float narrow = x;
+    fesetround(FE_DOWNWARD);
+    *place = narrow;
+}
+
+static const double in_initializer = sqrt(fabs(-1.0 / 3));
 
 int main(void) {
     int failures = 0;
 #define CHECK(name, expression) \
     if (!name##_merged(0.1, 1, 0x100000000000001) || !name##_hoisted(0.1, 1, 0x100000000000001, 2)) failures += puts(#name) >= 0;
     EACH(CHECK)
+    float stored;
+    stored_later(1 + 0x1p-60L, &stored);
+    failures += stored == 1;
     return failures + (narrowed_later(1, -0x1p-100f) != 1) + (in_initializer != 0x1.279a74590331cp-1);
 }

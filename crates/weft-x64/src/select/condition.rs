@@ -68,7 +68,7 @@ impl Selector<'_> {
     }
 
     /// Whether a call may lie between an instruction and the one being selected.
-    fn is_behind_call(&self, value: Value) -> bool {
+    pub(super) fn is_behind_call(&self, value: Value) -> bool {
         let func = self.func;
         let mut rest = std::iter::successors(func.next(value), |&it| func.next(it)).take(CALL_WINDOW);
         let stop = rest.find(|&it| func.may_touch_float_environment(it) || func.op(it).is_terminator());

@@ -75,7 +75,12 @@ impl Selector<'_> {
         match func.op(value) {
             Op::Undef => {}
             _ if ty == Type::F80 => self.store_extended(place, value),
-            Op::FConvert if func.ty(func.operand(value, 0)) == Type::F80 && self.is_only_stored_nearby(value) => {
+            // The store does the rounding, which a call in between may have a say in.
+            Op::FConvert
+                if func.ty(func.operand(value, 0)) == Type::F80
+                    && self.is_only_stored_nearby(value)
+                    && !self.is_behind_call(value) =>
+            {
                 self.x87_store(func.operand(value, 0), X::X87Store.of(width), place);
             }
             _ if let Some(number) = number.filter(|&number| i32::try_from(number).is_ok()) => {
