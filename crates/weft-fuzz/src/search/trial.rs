@@ -11,6 +11,8 @@ use super::folder::{Folder, TOOL_TIME};
 
 /// Random programs finish in a small part of this.
 const RUN_TIME: Duration = Duration::from_secs(20);
+/// With this flag the compiler runs the program itself, after each pass.
+const INTERPRET: &str = "--interpret";
 /// More transformations than any input gets.
 const ENDLESS_FUEL: u64 = 1 << 24;
 
@@ -41,7 +43,8 @@ pub(super) struct Trial {
 
 impl Trial {
     pub fn build_arguments(&self, flags: &str) -> String {
-        format!("{flags} --verify-each {} {} -o program", self.subject, self.companions)
+        let output = if flags.contains(INTERPRET) { "" } else { " -o program" };
+        format!("{flags} --verify-each {} {}{output}", self.subject, self.companions)
     }
 
     fn compile(&self, weft: &Path, arguments: &str) -> io::Result<Option<Fault>> {
@@ -50,10 +53,25 @@ impl Trial {
     }
 
     fn emit_ir(&self, weft: &Path, flags: &str, name: &str) -> io::Result<Option<Fault>> {
+        let flags: Vec<&str> = flags.split_whitespace().filter(|flag| !flag.starts_with(INTERPRET)).collect();
+        let flags = flags.join(" ");
         self.compile(weft, &format!("{flags} --verify-each {} --emit-ir -o {name}", self.subject))
     }
 
+    /// A program that is too long for the interpreter is checked as far as it gets.
+    fn interpret(&self, weft: &Path, flags: &str) -> io::Result<Option<Fault>> {
+        let ran = self.folder.run(weft, self.build_arguments(flags).split_whitespace(), TOOL_TIME)?;
+        if String::from_utf8_lossy(&ran.errors).contains("cannot be interpreted: too many steps") {
+            return Ok(None);
+        }
+        let complaint = ran.complaint().or_else(|| first_difference(&ran.output, &self.expected));
+        Ok(complaint.map(|detail| Fault { stage: Stage::Interpreting, detail }))
+    }
+
     pub fn check(&self, weft: &Path, flags: &str) -> io::Result<Option<Fault>> {
+        if flags.contains(INTERPRET) {
+            return self.interpret(weft, flags);
+        }
         // Without optimization there is nothing to judge.
         if let Some(judge) = self.judge.as_ref().filter(|_| !flags.contains("-O0")) {
             if let Some(fault) = self.emit_ir(weft, flags, "optimized.wir")? {
