@@ -1,6 +1,5 @@
 // The padding of a `_BitInt` may hold anything: in memory, in an argument and in a result.
 // not interpreted: it calls through the wrong type on purpose.
-// not interpreted: it calls through other types on purpose, as foreign code that leaves the padding dirty.
 // flags: -std=c23
 #include <assert.h>
 #include <stdarg.h>
