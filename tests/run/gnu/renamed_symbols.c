@@ -5,6 +5,12 @@
 int open_file(void);
 int open_file_v2(void) { return 2; }
 
+#pragma redefine_extname first second
+#pragma redefine_extname second third
+int first(void), second(void);
+int first(void) { return 10; }
+int second(void) { return 20; }
+
 int late(void);
 int (*const late_pointer)(void) = late;
 int call_late(void) { return late(); }
@@ -38,6 +44,7 @@ __attribute__((noipa)) static void change(void) {
 
 int main(void) {
     if (open_file() != 2 || call_labelled() != 2 || call_late() + late_pointer() != 6) abort();
+    if (first() != 10 || second() != 20) abort();
     if (exposed() != 4 || hidden() != 4 || either() + either_pointer() != 10) abort();
     int before = counter_view + opterr;
     change();

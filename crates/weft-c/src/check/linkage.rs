@@ -45,6 +45,7 @@ impl Checker<'_> {
             return None;
         }
         self.apply_attributes(id, declaration);
+        self.apply_renaming(name);
         self.unit.globals[id].align = self.unit.globals[id].align.max(align);
         let was_deprecated =
             earlier.is_some() && self.scopes.find(name, Space::Ordinary).is_some_and(|binding| binding.deprecated);
@@ -55,6 +56,16 @@ impl Checker<'_> {
             self.scopes.find_mut(name, Space::Ordinary).expect("it was just bound").deprecated |= was_deprecated;
         }
         Some(id)
+    }
+
+    /// Follows a `#pragma redefine_extname` of the name, once both it and a declaration have been seen.
+    pub fn apply_renaming(&mut self, name: Name) {
+        if let Some(renamed) = self.pragmas.renamed.get(&name)
+            && let Some(id) = self.scopes.linked(name)
+            && self.unit.globals[id].linkage == Linkage::External
+        {
+            self.unit.globals[id].details.get_or_insert_default().link_name.get_or_insert_with(|| renamed.clone());
+        }
     }
 
     fn new_linked_global(&mut self, declaration: &Declaration, name: Name, linkage: Linkage) -> GlobalId {

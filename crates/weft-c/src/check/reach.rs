@@ -148,12 +148,6 @@ impl Checker<'_> {
     }
 
     fn apply_linkage_pragmas(&mut self) {
-        for (name, symbol) in std::mem::take(&mut self.pragmas.renamed) {
-            if let Some(id) = self.scopes.linked(name) {
-                let symbol = self.text(symbol).to_owned();
-                self.unit.globals[id].details.get_or_insert_default().link_name.get_or_insert(symbol);
-            }
-        }
         for (name, target, loc) in std::mem::take(&mut self.pragmas.weak) {
             let target_type = target.and_then(|target| self.scopes.linked(target)).map(|id| self.unit.globals[id].ty);
             let made =

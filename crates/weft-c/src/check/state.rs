@@ -118,7 +118,8 @@ pub struct Pragmas {
     pub pack_stack: Vec<(Option<Name>, Option<u32>)>,
     pub visibility: Vec<Visibility>,
     pub weak: Vec<(Name, Option<Name>, Loc)>,
-    pub renamed: Vec<(Name, Name)>,
+    /// The link names that `redefine_extname` gives.
+    pub renamed: FxHashMap<Name, String>,
     pub options: FunctionOptions,
     pub saved_options: Vec<FunctionOptions>,
 }

@@ -32,7 +32,9 @@ impl Parser<'_> {
                 check.pragmas.weak.push((check.pp.names.intern(name), Some(check.pp.names.intern(target)), loc))
             }
             ["redefine_extname", old, new] => {
-                check.pragmas.renamed.push((check.pp.names.intern(old), check.pp.names.intern(new)))
+                let old = check.pp.names.intern(old);
+                check.pragmas.renamed.entry(old).or_insert_with(|| new.to_owned());
+                check.apply_renaming(old);
             }
             ["GCC", "visibility", "push", name] if let Some(visibility) = attribute_names::visibility(name) => {
                 check.pragmas.visibility.push(visibility);
