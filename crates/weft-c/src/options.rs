@@ -66,7 +66,7 @@ pub struct Options {
     pub short_enums: bool,
     /// `-fshort-wchar`.
     pub short_wchar: bool,
-    /// `-fpack-struct=N`, and 1 for `-fpack-struct`.
+    /// `-fpack-struct=N`.
     pub pack_struct: Option<u32>,
     /// `-fpack-struct`: every structure has the attribute `packed`, and `#pragma pack` has no effect.
     pub all_packed: bool,
