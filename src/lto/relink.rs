@@ -21,8 +21,8 @@ use crate::system::files::Scratch;
 use crate::system::workers::Threads;
 use crate::translate::compile_module;
 
-/// The back end and the start files may refer to these of their own accord.
-const ALWAYS_VISIBLE: [&str; 5] = ["_start", "_init", "memcpy", "memmove", "memset"];
+/// The linker and the start files refer to these of their own accord.
+const ALWAYS_VISIBLE: [&str; 2] = ["_start", "_init"];
 
 pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Threads) -> Outcome {
     let mut requests = Requests::of(items.iter().filter_map(|item| match item {
@@ -115,7 +115,9 @@ fn compile(
         Product::Fixed | Product::Static => Output::Executable,
         _ => Output::PositionIndependentExecutable,
     };
-    let mut module = weft_ir::merge_modules(modules, output, is_overridden);
+    let mut reserved: Vec<String> = weft_x64::runtime_names().map(str::to_owned).collect();
+    reserved.extend(modules.iter().flat_map(foreign_words_in_assembly));
+    let mut module = weft_ir::merge_modules(modules, output, &reserved, is_overridden);
     if let Some(exported) = exported.as_ref().filter(|_| requests.hides_archives) {
         let members = places.iter().map(|&place| &inputs[place]).filter(|input| input.is_member);
         keep_unexported(&mut module, members, exported);
@@ -124,7 +126,8 @@ fn compile(
         let named = foreign().flat_map(|(_, input)| input.needs.iter().chain(input.defines.keys()));
         let named = named.chain(exported).chain(&requests.named);
         let in_assembly = words_in_assembly(&module);
-        hide_all_but(&mut module, &named.chain(&in_assembly).map(String::as_str).chain(ALWAYS_VISIBLE).collect());
+        let named = named.chain(&in_assembly).chain(&reserved);
+        hide_all_but(&mut module, &named.map(String::as_str).chain(ALWAYS_VISIBLE).collect());
     }
     compile_module(&whole, module, threads).map(Some)
 }
@@ -140,6 +143,15 @@ fn keep_unexported<'a>(module: &mut Module, members: impl Iterator<Item = &'a In
             data.visibility = Visibility::Hidden;
         }
     }
+}
+
+/// What a unit's `asm` statements may name besides its own statics.
+fn foreign_words_in_assembly(module: &Module) -> HashSet<String> {
+    let mut words = words_in_assembly(module);
+    for (_, data) in module.symbols.iter().filter(|(_, data)| data.is_local()) {
+        words.remove(&*data.name);
+    }
+    words
 }
 
 fn hide_all_but(module: &mut Module, visible: &HashSet<&str>) {

@@ -25,7 +25,13 @@ fn strength(data: &SymbolData) -> (u8, u64) {
 }
 
 /// `is_overridden` tells, by a module's number and a name, that a definition outside all the modules wins over its own.
-pub fn merge_modules(modules: Vec<Module>, output: Output, is_overridden: impl Fn(usize, &str) -> bool) -> Module {
+/// No local symbol keeps one of the `reserved` names, which are referred to from outside the IR.
+pub fn merge_modules(
+    modules: Vec<Module>,
+    output: Output,
+    reserved: &[String],
+    is_overridden: impl Fn(usize, &str) -> bool,
+) -> Module {
     let mut merged = Module::new(output);
     let mut globals: FxHashMap<Box<str>, Symbol> = FxHashMap::default();
     let mut winners: FxHashMap<Symbol, (usize, Symbol)> = FxHashMap::default();
@@ -52,6 +58,7 @@ pub fn merge_modules(modules: Vec<Module>, output: Output, is_overridden: impl F
         }
     }
     let mut taken: FxHashSet<Box<str>> = globals.keys().cloned().collect();
+    taken.extend(reserved.iter().map(|name| name.as_str().into()));
     for (number, module) in modules.into_iter().enumerate() {
         let mut place = |(own, data): (Symbol, &SymbolData)| {
             let global = globals.get(&data.name).copied().filter(|_| !data.is_local());

@@ -77,6 +77,7 @@ impl Optimizer {
     }
 
     fn run_early(&mut self, module: &mut Module, workers: &dyn Workers) {
+        let mut kept = Vec::new();
         let has_work = |func: &Function| {
             module.symbols[func.symbol].has(Attributes::ALWAYS_INLINE) || func.own_level() > Some(Level::O0)
         };
@@ -85,7 +86,7 @@ impl Optimizer {
                 self.drop_evidently_dead_code(module);
                 return remove_unreferenced_on_demand(module);
             }
-            keep_statics(module);
+            kept = keep_statics(module);
         }
         self.on_each(module, workers, |func, cx| {
             if !cx.options.is_linked {
@@ -99,6 +100,7 @@ impl Optimizer {
         self.drop_evidently_dead_code(module);
         remove_inline_only(module);
         remove_unreferenced(module);
+        kept.into_iter().for_each(|symbol| module.symbols[symbol].attributes -= Attributes::USED);
         if self.session.options.enables(pipeline::RANGES.name, Level::Os) {
             find_call_ranges(&mut self.session, module, workers);
         }

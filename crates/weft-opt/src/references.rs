@@ -180,12 +180,16 @@ pub fn remove_unreferenced_on_demand(module: &mut Module) {
     module.functions.retain(|func| references.is_reached(func.symbol));
 }
 
-/// Marks as used the static definitions that are kept without optimization.
-pub fn keep_statics(module: &mut Module) {
+/// Marks as used the static definitions that are kept without optimization. Returns those that the program has not
+/// marked itself.
+pub fn keep_statics(module: &mut Module) -> Vec<Symbol> {
+    let mut marked = Vec::new();
     for symbol in (0..module.symbols.count()).map(Symbol::new) {
         let data = &mut module.symbols[symbol];
-        if data.linkage == Linkage::Internal && !is_emitted_on_demand(data) {
+        if data.linkage == Linkage::Internal && !is_emitted_on_demand(data) && !data.has(Attributes::USED) {
             data.attributes |= Attributes::USED;
+            marked.push(symbol);
         }
     }
+    marked
 }

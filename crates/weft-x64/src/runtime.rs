@@ -15,17 +15,27 @@ const NAMES: &str = "memcpy memmove memset sqrtf128 __tls_get_addr __stack_chk_f
     __atomic_load_16 __atomic_store_16 __atomic_exchange_16 __atomic_compare_exchange_16 __atomic_fetch_add_16 \
     __atomic_fetch_sub_16 __atomic_fetch_and_16 __atomic_fetch_or_16 __atomic_fetch_xor_16 __atomic_fetch_nand_16";
 
+/// The names that emitted code may refer to though no IR does.
+pub fn runtime_names() -> impl Iterator<Item = &'static str> {
+    NAMES.split(' ')
+}
+
 pub(crate) struct Runtime(FxHashMap<&'static str, Option<Symbol>>);
 
 impl Runtime {
     pub fn declare(symbols: &mut Symbols) -> Runtime {
-        let mut known: FxHashMap<_, _> = NAMES.split(' ').map(|name| (name, None)).collect();
-        for (symbol, data) in symbols.iter() {
-            if let Some(entry) = known.get_mut(&*data.name) {
+        let mut known: FxHashMap<_, _> = runtime_names().map(|name| (name, None)).collect();
+        for symbol in (0..symbols.count() as u32).map(Symbol::from_u32) {
+            let data = &mut symbols[symbol];
+            let Some(entry) = known.get_mut(&*data.name) else { continue };
+            // A static of the same name is another thing, unless it is kept for references that cannot be seen.
+            if data.is_local() && !data.has(Attributes::USED) {
+                data.name = format!("{}.local", data.name).into();
+            } else {
                 *entry = Some(symbol);
             }
         }
-        for name in NAMES.split(' ') {
+        for name in runtime_names() {
             let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION));
             known.entry(name).or_default().get_or_insert_with(declare);
         }

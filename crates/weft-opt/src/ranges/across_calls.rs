@@ -94,9 +94,7 @@ fn find_wanted(module: &Module) -> Vec<Wanted> {
     let mut wanted = vec![Wanted::default(); symbols.count()];
     for func in module.functions.iter().filter(|func| is_called[func.symbol.index()]) {
         let data = &symbols[func.symbol];
-        // The back end calls the library's block operations and helpers by name.
-        let may_gain_callers =
-            data.name.starts_with("mem") || data.name.starts_with("__") || !module.assembly.is_empty();
+        let may_gain_callers = !module.assembly.is_empty();
         let is_private = data.is_local() && !references.is_address_taken(func.symbol) && !may_gain_callers;
         let is_opaque = data.has(Attributes::OPAQUE | Attributes::RETURNS_TWICE) || func.own_level() == Some(Level::O0);
         if symbols.definition_is_final(func.symbol) && !is_opaque {
