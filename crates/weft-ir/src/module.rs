@@ -38,6 +38,9 @@ pub enum Toplevel {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Complaint {
     pub function: Symbol,
+    /// The symbol is a copy of another of the same name, for the calls through the one declaration that complains.
+    /// It is not printed.
+    pub is_stand_in: bool,
     pub is_error: bool,
     pub message: String,
 }

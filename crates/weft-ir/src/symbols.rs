@@ -95,7 +95,7 @@ impl Attributes {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SymbolData {
-    /// As it appears in the object file. Unique in the module.
+    /// As it appears in the object file. Unique in the module, but for a [`crate::Complaint`]'s stand-in.
     pub name: Box<str>,
     pub linkage: Linkage,
     pub visibility: Visibility,

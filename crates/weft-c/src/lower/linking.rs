@@ -71,6 +71,8 @@ pub struct ModuleBuilder {
     pub(super) made_up: FxHashMap<Symbol, Attributes>,
     pub(super) globals: SecondaryMap<GlobalId, PackedOption<Symbol>>,
     wrappers: FxHashMap<GlobalId, Symbol>,
+    /// What the calls through a declaration with an `error` or a `warning` name, to tell them from other calls.
+    pub(super) stand_ins: FxHashMap<GlobalId, Symbol>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
     /// The functions that may not be inlined, whatever their declarations say.
@@ -86,6 +88,7 @@ impl ModuleBuilder {
             made_up: FxHashMap::default(),
             globals: SecondaryMap::new(),
             wrappers: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
             strings: SecondaryMap::new(),
             labels: FxHashMap::default(),
             with_own_frame: Vec::new(),
@@ -133,7 +136,13 @@ impl ModuleBuilder {
     pub fn callee(&mut self, unit: &Unit, names: &Interner, id: GlobalId) -> Symbol {
         let global = &unit.globals[id];
         if !is_wrapper(global) {
-            return self.global(unit, names, id);
+            let symbol = self.global(unit, names, id);
+            let complains = global.details.as_ref().is_some_and(|it| it.error.is_some() || it.warning.is_some());
+            if !complains || !matches!(global.definition, Definition::None) {
+                return symbol;
+            }
+            let add = || self.module.symbols.add(SymbolData::new("stand_in", Attributes::empty()));
+            return *self.stand_ins.entry(id).or_insert_with(add);
         }
         self.wrappers.get(&id).copied().unwrap_or_else(|| {
             let symbol = self.numbered(global.name.map_or("", |name| names.get(name)), ir::Linkage::Internal);
@@ -220,6 +229,7 @@ impl ModuleBuilder {
         }
         self.settle_names(unit, pp);
         self.describe_symbols(unit, options, pp);
+        self.settle_stand_ins(unit);
         self.list_initializers(unit);
         for &function in &self.with_own_frame {
             let attributes = &mut self.module.symbols[function].attributes;
@@ -258,7 +268,7 @@ impl ModuleBuilder {
             if declarations[symbol] > 1 {
                 self.heed_declaration(symbol, &unit.globals[id], unit, options);
             } else {
-                self.list_complaints(symbol, &unit.globals[id]);
+                self.list_complaints(symbol, &unit.globals[id], false);
             }
             // A view of a variable that is `const` does not keep it from changing.
             if let ir::Definition::Alias(target) = self.module.symbols[symbol].definition
@@ -347,12 +357,12 @@ impl ModuleBuilder {
         ir::Data { size: data.size, runs: runs.collect(), relocations: relocations.collect() }
     }
 
-    fn list_complaints(&mut self, function: Symbol, global: &Global) {
+    pub(super) fn list_complaints(&mut self, function: Symbol, global: &Global, is_stand_in: bool) {
         let Some(details) = &global.details else { return };
         let name = &self.module.symbols[function].name;
         let stated = [("error", &details.error), ("warning", &details.warning)].into_iter().find_map(|(kind, text)| {
             let message = format!("call to '{name}' declared with attribute {kind}: {}", text.as_ref()?);
-            Some(ir::Complaint { function, is_error: kind == "error", message })
+            Some(ir::Complaint { function, is_stand_in, is_error: kind == "error", message })
         });
         self.module.complaints.extend(stated);
     }

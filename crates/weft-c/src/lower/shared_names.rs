@@ -66,6 +66,24 @@ impl ModuleBuilder {
         }
     }
 
+    /// Makes each stand-in a copy of its function's declaration. A function that is defined here has only one symbol.
+    pub(super) fn settle_stand_ins(&mut self, unit: &Unit) {
+        let mut replacements: FxHashMap<Symbol, Symbol> = FxHashMap::default();
+        for (id, stand_in) in std::mem::take(&mut self.stand_ins) {
+            let function = self.globals[id].expect("a function that is called");
+            if self.is_defined(function) {
+                self.withdraw_name(stand_in);
+                replacements.insert(stand_in, function);
+            } else {
+                self.module.symbols[stand_in] = self.module.symbols[function].clone();
+                self.list_complaints(stand_in, &unit.globals[id], true);
+            }
+        }
+        if !replacements.is_empty() {
+            self.replace_symbols(|symbol| follow(&replacements, symbol));
+        }
+    }
+
     fn withdraw_name(&mut self, symbol: Symbol) {
         let data = &mut self.module.symbols[symbol];
         data.name = format!("{}.{}", data.name, symbol.as_u32()).into();

@@ -22,7 +22,11 @@ macro_rules! put {
 pub fn print_module(module: &Module) -> String {
     let mut printer = Printer { symbols: &module.symbols, out: String::new() };
     put!(printer, "wir {FORMAT_VERSION}\noutput {}\n\n", module.symbols.output.name());
-    for (symbol, _) in module.symbols.iter() {
+    let is_stand_in = |symbol| {
+        let found = module.complaints.binary_search_by_key(&symbol, |complaint| complaint.function);
+        found.is_ok_and(|index| module.complaints[index].is_stand_in)
+    };
+    for (symbol, _) in module.symbols.iter().filter(|&(symbol, _)| !is_stand_in(symbol)) {
         printer.declaration(symbol);
     }
     for (word, list) in [("constructor", &module.constructors), ("destructor", &module.destructors)] {
