@@ -35,6 +35,8 @@ pub struct Unit {
     /// The functions that have bodies, in the order of these.
     pub functions: Vec<GlobalId>,
     pub strings: PrimaryMap<StringId, StringLiteral>,
+    /// Whether `__builtin_object_size` has been asked about a member so far, as the headers do for fortification.
+    pub asks_member_sizes: bool,
     /// The text of each file-scope `asm`, in order.
     pub assembly: Vec<String>,
     /// The definitions and the `asm` at file scope, in order. A global may come more than once.

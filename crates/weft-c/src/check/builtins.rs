@@ -325,7 +325,10 @@ impl Checker<'_> {
             Some(kind @ 0..4) if self.flagged(pointer, ExprFlags::EFFECTS) => {
                 Some(self.constant(if kind < 2 { u64::MAX.into() } else { 0 }, Type::ULONG, call.loc))
             }
-            Some(0..4) => Some(self.function_of(builtin, &[pointer, kind], Type::ULONG, call.loc)),
+            Some(number @ 0..4) => {
+                self.unit.asks_member_sizes |= number & 1 != 0;
+                Some(self.function_of(builtin, &[pointer, kind], Type::ULONG, call.loc))
+            }
             _ => self.refuse_call(call, "last argument of {} is not integer constant between 0 and 3"),
         }
     }

@@ -180,6 +180,7 @@ impl<'a> Checker<'a> {
             options,
             sink,
             unit: Unit {
+                asks_member_sizes: false,
                 types,
                 globals: Default::default(),
                 functions: Vec::new(),

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::context::Lowerer;
-use super::value::{Place, Rvalue};
+use super::value::{Place, Rvalue, Shape};
 use super::variadic::LIST_BYTES;
 use crate::builtin::Builtin;
 use crate::instructions::INSTRUCTIONS;
@@ -36,8 +36,11 @@ impl Lowerer<'_> {
                 return self.va_arg(list, expr.ty);
             }
             ConstantP => {
-                let holds = match self.value(arguments[0]) {
-                    Rvalue::Scalar(value) => self.is_constant(value),
+                let holds = match self.shape(self.body[arguments[0]].ty) {
+                    Shape::Scalar(_) => {
+                        let value = self.unevaluated(arguments[0], Self::scalar);
+                        self.is_constant(value)
+                    }
                     _ => self.code.bool(false),
                 };
                 return self.truth_as(holds, expr.ty).into();

@@ -27,9 +27,9 @@ impl Lowerer<'_> {
         let forwards_pack = arguments.last().is_some_and(is_pack);
         let arguments = &arguments[..arguments.len() - usize::from(forwards_pack)];
         // From last to first, like GCC: programs that depend on the order by mistake were tested with it.
-        let is_fortified = self.options.optimize && global.is_some_and(is_wrapper);
+        let is_fortified = self.marks_members() && global.is_some_and(is_wrapper);
         let evaluate =
-            |&id: &ExprId| (if is_fortified { self.with_bounds(id) } else { self.value(id) }, self.body[id].ty);
+            |&id: &ExprId| (if is_fortified { self.wrapper_argument(id) } else { self.value(id) }, self.body[id].ty);
         let mut values: SmallVec<[_; 8]> = arguments.iter().rev().map(evaluate).collect();
         values.reverse();
         self.code.location = expr.loc;
@@ -40,6 +40,9 @@ impl Lowerer<'_> {
 
         let library = global.filter(|global| !is_wrapper(global) && !forwards_pack).and_then(|global| global.library);
         let library = library.filter(|&name| !global.is_some_and(|global| self.is_builtin_off(global, name)));
+        // What a call becomes may end in a call of the plain name, which an `asm` label has ruled out.
+        let link_name = global.and_then(|global| global.link_name());
+        let library = library.filter(|&name| link_name.is_none_or(|link_name| link_name == name));
         if let Some(result) = library.and_then(|name| self.library_call(name, expr.ty, &values)) {
             return result;
         }

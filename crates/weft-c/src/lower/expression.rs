@@ -94,12 +94,8 @@ impl Lowerer<'_> {
                     value
                 }
             }
-            ExprKind::AddressOf(object) => {
-                let first = self.demands_so_far();
-                let place = self.place(object);
-                self.outline_address(first);
-                self.address(place).into()
-            }
+            ExprKind::AddressOf(object) if self.marks_members() => self.marked_address(object).into(),
+            ExprKind::AddressOf(object) => self.plain_address(object).into(),
             ExprKind::LabelAddress(label) => {
                 let symbol = self.module.label(self.body.function, label);
                 self.code.address(symbol, 0).into()
@@ -139,6 +135,13 @@ impl Lowerer<'_> {
             ExprKind::Statements { body, value } => self.statement_expression(body, value),
             kind => panic!("{kind:?} is not a value"),
         }
+    }
+
+    pub(super) fn plain_address(&mut self, object: ExprId) -> Value {
+        let first = self.demands_so_far();
+        let place = self.place(object);
+        self.outline_address(first);
+        self.address(place)
     }
 
     /// Evaluates an expression whose value is not used.

@@ -37,6 +37,7 @@ mod setjmp;
 mod shared_names;
 mod statement;
 mod switch;
+mod unevaluated;
 mod unwinding;
 mod value;
 mod variadic;

@@ -1,4 +1,7 @@
-//! What only the front end knows about `__builtin_object_size`: where an array that is a member ends.
+//! What only the front end knows about `__builtin_object_size`: where a member ends.
+//!
+//! In a unit that asks, a pointer into a member is marked with a `subobject` where it is made. The mark follows it
+//! through variables and inlined calls.
 
 use weft_ir::{self as ir, Instruction, Op, Value};
 
@@ -7,21 +10,83 @@ use super::value::Rvalue;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::TypeKind;
 
+/// The room in a member that ends only with its object.
+const UNBOUNDED: u64 = u64::MAX;
+
 impl Lowerer<'_> {
     pub(super) fn object_size(&mut self, pointer: ExprId, kind: ExprId, is_dynamic: bool) -> Value {
-        let (pointer, kind) = (self.with_bounds(pointer).scalar(), self.constant_bits(kind).expect("a constant kind"));
-        let kind = kind as u32 | u32::from(is_dynamic) << 2;
+        let pointer = self.unevaluated(pointer, Self::pointer_to_bytes);
+        let kind = self.constant_bits(kind).expect("a constant kind") as u32 | u32::from(is_dynamic) << 2;
         self.code.emit(Instruction::new(Op::ObjectSize, ir::Type::I64).with_aux(kind), &[pointer])
     }
 
-    /// The value of an expression, marked with the room that is left if it visibly points into a member.
-    pub(super) fn with_bounds(&mut self, id: ExprId) -> Rvalue {
-        let value = self.value(id);
-        let Some((_, room)) = self.types.pointee(self.body[id].ty).and_then(|_| self.room_in_member(id)) else {
-            return value;
-        };
+    pub(super) fn marks_members(&self) -> bool {
+        self.unit.asks_member_sizes && self.options.optimize
+    }
+
+    /// An argument of a function that may be fortified.
+    pub(super) fn wrapper_argument(&mut self, id: ExprId) -> Rvalue {
+        let is_bytes = |pointee| self.types.is_void(pointee) || self.types.size(pointee) == Some(1);
+        if self.types.pointee(self.body[id].ty).is_some_and(is_bytes) {
+            self.pointer_to_bytes(id).into()
+        } else {
+            self.value(id)
+        }
+    }
+
+    /// The value of a pointer that is about to be asked about, marked if it visibly points into a member of any type.
+    fn pointer_to_bytes(&mut self, id: ExprId) -> Value {
+        let pointer = self.scalar(id);
+        match self.room_in_member(id).filter(|_| self.code.op(pointer) != Op::Subobject) {
+            Some((_, room)) => self.mark(pointer, room),
+            None => pointer,
+        }
+    }
+
+    /// The value of `&object` where members are marked.
+    ///
+    /// Only arrays are marked here, where the pointer may go anywhere. From the address of any other member, programs
+    /// find their way back to the structure around it.
+    pub(super) fn marked_address(&mut self, object: ExprId) -> Value {
+        if let Some(element) = self.element_of_member(object)
+            && let ExprKind::PointerAdd { pointer, index, .. } = self.body[element].kind
+        {
+            let first = self.demands_so_far();
+            let array = self.scalar(pointer);
+            let index = self.scalar(index);
+            self.code.location = self.body[element].loc;
+            self.outline_subscript(pointer, index);
+            self.outline_address(first);
+            return self.pointer_add(array, index, self.body[element].ty, false);
+        }
+        let address = self.plain_address(object);
+        if !self.is_member_array(object) {
+            return address;
+        }
+        self.mark(address, self.size_of_member(object).unwrap_or(UNBOUNDED))
+    }
+
+    /// The address of a place such as `s->a[i]` or `s->a[i][j]`.
+    fn element_of_member(&self, place: ExprId) -> Option<ExprId> {
+        let ExprKind::Deref(element) = self.body[place].kind else { return None };
+        let ExprKind::PointerAdd { pointer, subtract: false, .. } = self.body[element].kind else { return None };
+        let ExprKind::AddressOf(array) = self.body[pointer].kind else { return None };
+        (self.is_member_array(array) || self.element_of_member(array).is_some()).then_some(element)
+    }
+
+    fn is_member_array(&self, place: ExprId) -> bool {
+        matches!(self.body[place].kind, ExprKind::Member { .. })
+            && matches!(self.types.kind(self.body[place].ty), TypeKind::Array { .. })
+    }
+
+    fn mark(&mut self, pointer: Value, room: u64) -> Value {
         let room = self.code.int(ir::Type::I64, room as i64);
-        self.code.emit(Instruction::new(Op::Subobject, ir::Type::PTR), &[value.scalar(), room]).into()
+        self.code.emit(Instruction::new(Op::Subobject, ir::Type::PTR), &[pointer, room])
+    }
+
+    /// None if programs may let the member run on.
+    fn size_of_member(&self, member: ExprId) -> Option<u64> {
+        self.types.size(self.body[member].ty).filter(|&size| size > 0 && !self.may_be_flexible(member))
     }
 
     /// The member that a pointer visibly points into, and the bytes from there to its end.
@@ -47,9 +112,10 @@ impl Lowerer<'_> {
                 _ => return None,
             };
         };
-        let is_member = matches!(self.body[object].kind, ExprKind::Member { .. });
-        let size = self.types.size(self.body[object].ty).filter(|&size| size > 0)?;
-        (is_member && !self.may_be_flexible(object)).then(|| (object, size.saturating_sub(offset)))
+        if !matches!(self.body[object].kind, ExprKind::Member { .. }) {
+            return None;
+        }
+        Some((object, self.size_of_member(object)?.saturating_sub(offset)))
     }
 
     /// Whether a member ends an object behind a pointer, where programs let arrays of any length run on.

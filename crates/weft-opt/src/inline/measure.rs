@@ -43,7 +43,7 @@ pub fn size_of(func: &Function, value: Value) -> u32 {
     use Op::*;
     match func.op(value) {
         Jump | Return | Unreachable | Trunc | PtrToInt | IntToPtr | Project | EndLifetime => 0,
-        Expect | IsConstant | ObjectSize | PackLength => 0,
+        Expect | IsConstant | ObjectSize | Subobject | PackLength => 0,
         // A copy on the stack takes a load and a store for each sixteen bytes, until `memcpy` does it.
         Call => {
             let copied: u32 = func.call_signature(value).by_value.iter().map(|it| it.size.min(256) / 8).sum();

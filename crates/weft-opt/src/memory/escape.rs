@@ -23,7 +23,7 @@ pub fn for_each_escape(
         Op::Load | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
         op if op.is_int_comparison() => {}
         Op::Store => lose(func.operand(value, 1)),
-        Op::PtrAdd if origins.of(func, value) != Object::Untraced => {}
+        Op::PtrAdd | Op::Subobject if origins.of(func, value) != Object::Untraced => {}
         Op::Call => {
             let summary = summaries.of_callee(func, value);
             let mut copied = func.call_signature(value).by_value.iter().peekable();

@@ -146,7 +146,7 @@ impl<'a> Origins<'a> {
     fn trace(&self, func: &Function, mut pointer: Value) -> Root {
         for _ in 0..LONGEST_CHAIN {
             return Root::Object(match func.op(pointer) {
-                Op::PtrAdd => {
+                Op::PtrAdd | Op::Subobject => {
                     pointer = func.operand(pointer, 0);
                     continue;
                 }

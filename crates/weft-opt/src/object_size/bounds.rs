@@ -29,11 +29,21 @@ impl Question {
         Question { wants_member, wants_least, is_dynamic, trusts_types: !wants_least || level != Level::O0 }
     }
 
+    /// The same question about the whole object.
+    pub fn of_object(self) -> Question {
+        Question { wants_member: false, ..self }
+    }
+
     pub fn answer(self, func: &Function, symbols: &Symbols, pointer: Value) -> Option<u64> {
         let Question { wants_member, wants_least, trusts_types, .. } = self;
         let mut search = Search { func, symbols, wants_least, wants_member, trusts_types, budget: POINTERS_FOLLOWED };
         Some(search.room(pointer)?.after)
     }
+}
+
+/// The bytes that a `subobject` leaves in its member; none if the member runs on to the end of its object.
+pub fn member_room(func: &Function, mark: Value) -> Option<u64> {
+    func.as_bits(func.operand(mark, 1)).map(|room| room as u64).filter(|&room| room != u64::MAX)
 }
 
 pub enum Size {
@@ -90,24 +100,18 @@ impl Search<'_> {
         let func = self.func;
         let (base, offset) = split_address(func, pointer);
         let room = match func.op(base) {
-            Op::Subobject if self.wants_member => {
-                let after = func.as_bits(func.operand(base, 1))? as u64;
-                // The allocation may end before the member does.
-                self.wants_member = !self.wants_least;
-                let outer = self.room(func.operand(base, 0));
-                self.wants_member = true;
-                let outer = outer.or(self.trusts_types.then_some(Room { after, whole: u64::MAX }))?;
-                Room { after: after.min(outer.after), ..outer }
-            }
+            // A step back may lead out of a member, to the structure around it.
+            _ if self.wants_member && !self.wants_least && offset < 0 => return self.room_in_object(pointer),
+            Op::Subobject if self.wants_member => self.room_in_member(base)?,
             Op::Subobject => self.room(func.operand(base, 0))?,
-            // Without its member's bounds, a pointer may be anywhere in a smaller object.
-            _ if self.wants_least && self.wants_member => return None,
-            Op::PtrAdd if !self.wants_least => {
-                return self.room(func.operand(base, 0)).map(|room| Room { after: room.whole, ..room });
-            }
             Op::Select => self.either(func.operands(base).skip(1))?,
             Op::Param => {
                 self.either(func.incoming(func.block_of(base)?).iter().map(|&it| func.argument_for(it, base)))?
+            }
+            // Without its member's bounds, a pointer may be anywhere in a smaller object.
+            _ if self.wants_least && self.wants_member => return None,
+            Op::PtrAdd if !self.wants_least => {
+                return self.room_in_object(func.operand(base, 0)).map(|room| Room { after: room.whole, ..room });
             }
             _ => self.size(base).map(|whole| Room { after: whole, whole })?,
         };
@@ -115,7 +119,24 @@ impl Search<'_> {
         Some(Room { after: after.min(room.whole), ..room }).filter(|_| offset >= 0 || !self.wants_least)
     }
 
+    /// The marks on the way to this one are of members that the pointer has left, so only the allocation can be shorter.
+    fn room_in_member(&mut self, mark: Value) -> Option<Room> {
+        let object = self.room_in_object(self.func.operand(mark, 0));
+        let Some(after) = member_room(self.func, mark) else { return object.filter(|_| !self.wants_least) };
+        let object = object.or(self.trusts_types.then_some(Room { after, whole: u64::MAX }))?;
+        Some(Room { after: after.min(object.after), ..object })
+    }
+
+    fn room_in_object(&mut self, pointer: Value) -> Option<Room> {
+        let wanted_member = std::mem::replace(&mut self.wants_member, false);
+        let room = self.room(pointer);
+        self.wants_member = wanted_member;
+        room
+    }
+
     fn either(&mut self, choices: impl Iterator<Item = Value>) -> Option<Room> {
+        let func = self.func;
+        let choices = choices.filter(|&choice| func.op(choice) != Op::Undef);
         let pick = if self.wants_least { u64::min } else { u64::max };
         let rooms: Vec<Room> = choices.map(|choice| self.room(choice)).collect::<Option<_>>()?;
         rooms.into_iter().reduce(|a, b| Room { after: pick(a.after, b.after), whole: pick(a.whole, b.whole) })

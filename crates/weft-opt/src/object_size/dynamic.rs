@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
 
-use super::bounds::{POINTERS_FOLLOWED, Question, Size, size_of_object};
+use super::bounds::{POINTERS_FOLLOWED, Question, Size, member_room, size_of_object};
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -18,9 +18,10 @@ struct Extent {
 pub fn compute(func: &mut Function, symbols: &Symbols, value: Value, question: Question) -> Option<Value> {
     let pointer = func.operand(value, 0);
     // Without its member's bounds, a pointer may be anywhere in a smaller object.
-    if question.wants_least && question.wants_member || !is_traceable(func, symbols, question, pointer) {
+    if question.wants_least && question.wants_member {
         return None;
     }
+    let question = [question, question.of_object()].into_iter().find(|&it| is_traceable(func, symbols, it, pointer))?;
     let Extent { offset, size } = Tracer { func, symbols, question, extents: FxHashMap::default() }.extent(pointer);
     let mut code = Builder::before(func, value);
     let passed = code.binary(Op::UMin, offset, size);
@@ -36,7 +37,16 @@ fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer:
         }
         seen.push(pointer);
         match func.op(pointer) {
-            Op::Subobject if question.wants_member => {}
+            Op::Subobject if question.wants_member => {
+                let is_bounded = member_room(func, pointer).is_some();
+                if !is_bounded && !is_traceable(func, symbols, question.of_object(), pointer) {
+                    return false;
+                }
+            }
+            // A step back may lead out of a member, to the structure around it.
+            Op::PtrAdd if question.wants_member && func.as_i64(func.operand(pointer, 1)).is_some_and(|it| it < 0) => {
+                return false;
+            }
             Op::Subobject | Op::PtrAdd => waiting.push(func.operand(pointer, 0)),
             Op::Select => waiting.extend(func.operands(pointer).skip(1)),
             Op::Param => {
@@ -65,6 +75,11 @@ impl Tracer<'_> {
             return extent;
         }
         let extent = match self.func.op(pointer) {
+            Op::Subobject if self.question.wants_member && member_room(self.func, pointer).is_none() => {
+                let question = self.question.of_object();
+                Tracer { func: self.func, symbols: self.symbols, question, extents: FxHashMap::default() }
+                    .extent(pointer)
+            }
             Op::Subobject if self.question.wants_member => {
                 let room = self.question.answer(self.func, self.symbols, pointer);
                 let size =

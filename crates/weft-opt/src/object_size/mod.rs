@@ -5,7 +5,7 @@ mod dynamic;
 
 use crate::context::{Changed, Context};
 use bounds::Question;
-use weft_ir::{Function, Op, Type, Value};
+use weft_ir::{Definition, Function, Op, Symbols, Type, Value};
 
 /// Answers what can be answered already, so that the checks that prove needless do not keep objects in memory.
 pub fn settle_known_sizes(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -36,8 +36,29 @@ fn settle(func: &mut Function, cx: &Context<'_>, is_final: bool) -> Changed {
             changed = true;
         }
     }
-    for bound in bounds {
-        func.replace(bound, func.operand(bound, 0));
+    if is_final {
+        bounds.into_iter().for_each(|bound| func.replace(bound, func.operand(bound, 0)));
+    } else if !bounds.is_empty() {
+        bypass_bounds(func, symbols);
     }
     Changed::from(changed)
+}
+
+/// Leaves a member's bounds only on the ways that may lead to a question, once more has been inlined.
+fn bypass_bounds(func: &mut Function, symbols: &Symbols) {
+    for user in func.all_instructions().collect::<Vec<_>>() {
+        let may_lead_to_question = match func.op(user) {
+            Op::Call => func.callee(user).is_some_and(|callee| symbols[callee].definition == Definition::Function),
+            op => matches!(op, Op::ObjectSize | Op::PtrAdd | Op::Select | Op::Return),
+        };
+        if may_lead_to_question {
+            continue;
+        }
+        let count = func.operands(user).len();
+        for index in 0..count {
+            while func.op(func.operand(user, index)) == Op::Subobject {
+                func.set_operand(user, index, func.operand(func.operand(user, index), 0));
+            }
+        }
+    }
 }
