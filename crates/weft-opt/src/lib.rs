@@ -8,7 +8,6 @@ mod copier;
 mod cost;
 mod dead_code;
 mod dead_stores;
-mod decided;
 mod divide;
 mod elide;
 mod flatten;

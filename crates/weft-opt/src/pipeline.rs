@@ -29,7 +29,6 @@ passes! {
     KNOWN_SIZES "known-sizes" O1 [] crate::object_size::settle_known_sizes;
     OBJECT_SIZES "object-sizes" O1 [] crate::object_size::settle_object_sizes;
     HINTS "hints" O0 [] crate::hints::settle_hints;
-    DECIDED "decided" O0 [] crate::decided::follow_decided_branches;
     EVIDENT "evident" O0 [] crate::ranges::evident::decide_evident_branches;
     DEAD_CODE "dead-code" O1 ["tree-dce"] crate::dead_code::remove_dead_code;
     DEAD_STORES "dead-stores" O1 ["tree-dse"] crate::dead_stores::remove_dead_stores;
@@ -106,7 +105,7 @@ pub const LATE: &[Step] = &[
 ];
 
 /// In place of [`LATE`], on a function that asks for no optimization in a unit that is optimized.
-pub const UNOPTIMIZED: &[Step] = &[Run(HINTS), Run(DECIDED)];
+pub const UNOPTIMIZED: &[Step] = &[Run(HINTS), Run(EVIDENT)];
 
 /// What the back end needs even when `--passes` chooses the rest.
 pub const REQUIRED: &[Step] = &[Run(HINTS)];
