@@ -249,8 +249,7 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
-    let faults_throw = settings.c.function_flags.contains(weft_ir::FunctionFlags::NON_CALL_EXCEPTIONS);
-    settings.c.exceptions = settings.exceptions.unwrap_or(faults_throw);
+    optimize::settle_function(settings);
     settings.backend.goal = weft_x64::goal_at(level);
     settings.preprocessor.flag_macros = flag_macros(settings);
     machine::settle(settings);

@@ -22,11 +22,10 @@ const LAYOUT: [&str; 3] = ["-fshort-enums", "-fshort-wchar", "-fpack-struct"];
 #[derive(Debug)]
 struct UnitSettings(Settings);
 
-/// Settles the options of the unit's functions, and lets a function ask for others.
+/// Lets a function ask for other options than the unit's, which are settled.
 pub fn settle(settings: &mut Settings) {
     let unit = UnitSettings(Settings { arguments: Vec::new(), preprocessor: Default::default(), ..settings.clone() });
     settings.c.flag_reader = Some(Arc::new(unit));
-    settle_function(settings);
     // The link does not see this command line.
     if settings.lto {
         state_optimization(settings, None);
@@ -34,9 +33,10 @@ pub fn settle(settings: &mut Settings) {
 }
 
 /// What follows from several flags together.
-fn settle_function(settings: &mut Settings) {
+pub fn settle_function(settings: &mut Settings) {
     let c = &mut settings.c;
     c.optimize = settings.optimizer.level != Level::O0;
+    c.exceptions = settings.exceptions.unwrap_or(c.function_flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS));
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
     c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
     if c.no_builtin {

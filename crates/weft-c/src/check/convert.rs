@@ -334,7 +334,13 @@ impl Checker<'_> {
     fn vectors_convert(&self, value: ExprId, to: Type) -> bool {
         let (types, from) = (&self.unit.types, self.type_of(value));
         let is_mask = matches!(self.body[value].kind, ExprKind::Compare { .. });
-        types.compatible(from, to) || is_mask && types.size(from) == types.size(to)
+        let is_lax = match (types.kind(from), types.kind(to)) {
+            (TypeKind::Vector { element: a, .. }, TypeKind::Vector { element: b, .. }) => {
+                self.options.lax_vector_conversions && types.integer(a).is_some() && types.integer(b).is_some()
+            }
+            _ => false,
+        };
+        types.compatible(from, to) || (is_mask || is_lax) && types.size(from) == types.size(to)
     }
 
     fn transparent_argument(&mut self, value: ExprId, union: Type, purpose: Purpose) -> Option<ExprId> {

@@ -52,6 +52,7 @@ impl Checker<'_> {
         let id =
             id.unwrap_or_else(|| self.unit.globals.push(Global::new(Some(name), declaration.ty, loc, Linkage::None)));
         (self.function.id, self.body.function) = (Some(id), id);
+        self.adopt_function_options(id);
         self.function.undeclared.clear();
         self.scopes.open();
         for binding in &prototype.bindings {
@@ -165,6 +166,7 @@ impl Checker<'_> {
         self.body.end = end;
         self.check_jumps();
         self.warn_unused_locals();
+        self.options = self.unit_options.clone();
         self.deliver_body();
     }
 
@@ -175,6 +177,7 @@ impl Checker<'_> {
         self.pending_sizes.clear();
         self.function.usage.clear();
         if self.function.id.take().is_some() {
+            self.options = self.unit_options.clone();
             let mut statements = std::mem::take(&mut self.function.statements);
             statements.clear();
             self.function = Default::default();

@@ -257,6 +257,7 @@ impl Checker<'_> {
         if !defines && self.text(name).starts_with("__builtin_") && builtin_names::has_builtin(self.text(name)) {
             return None;
         }
+        self.warn_of_late_optimize(declaration, name, defines);
         let id = self.linked_global(declaration, name, true)?;
         let (is_inline, is_extern) = (declaration.has(SpecifierFlags::INLINE), declaration.storage == Storage::Extern);
         let by_dialect = self.options.gnu89_inline.unwrap_or(!self.since(Standard::C99));
@@ -288,11 +289,8 @@ impl Checker<'_> {
             // A program may give a name its own meaning, unless the name is reserved.
             global.library = global.library.filter(|name| name.starts_with("__"));
         }
-        if defines {
-            global.flags |= self.pragmas.options.flags;
-        }
-        if defines && let Some(target) = &self.pragmas.options.target {
-            global.details.get_or_insert_default().target.get_or_insert_with(|| target.clone());
+        if !self.pragmas.options.is_empty() {
+            state.pragma_options = Some(Box::new(self.pragmas.options.clone()));
         }
         Some(id)
     }

@@ -136,6 +136,15 @@ impl Checker<'_> {
             global.flags -= GlobalFlags::COMMON;
             return;
         }
+        let is_inline = global.flags.contains(GlobalFlags::INLINE);
+        let is_kept = if is_inline { self.options.keep_inline_functions } else { self.options.keep_static_functions };
+        if is_kept
+            && matches!(global.definition, Definition::Function)
+            && linkage == Linkage::Internal
+            && !global.flags.contains(GlobalFlags::ALWAYS_INLINE)
+        {
+            global.flags |= GlobalFlags::USED;
+        }
         let excluded = global.flags.intersects(GlobalFlags::NO_COMMON | GlobalFlags::THREAD_LOCAL | GlobalFlags::WEAK)
             || global.details.as_ref().is_some_and(|details| details.section.is_some());
         let may_be_common =

@@ -1,18 +1,21 @@
 //! The checker's state, and the small tools that all its parts use.
 
+use std::sync::Arc;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use hashbrown::HashTable;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_pp::{Name, Preprocessor, Standard, Warning};
 
 use super::members::Members;
+use super::optimize::FunctionOptions;
 use super::scope::Scopes;
 use super::syntax::{Format, Marks};
-use crate::options::Options;
+use crate::options::{FlagFault, Options};
 use crate::tree::{Bits, Body, Case, Expr, ExprFlags, ExprId, ExprKind, GuardId, Local, LocalFlags, StmtId};
 use crate::types::{Class, LocalId, Type, TypeKind, Types};
-use crate::unit::{GlobalFlags, GlobalId, LabelId, StringId, Unit, Visibility};
+use crate::unit::{GlobalId, LabelId, StringId, Unit, Visibility};
 
 /// Receives each function body that the program needs.
 pub type BodySink<'a> = &'a mut dyn FnMut(&Unit, &Body, &mut Preprocessor);
@@ -35,6 +38,8 @@ pub struct GlobalState {
     /// The parameters of an old-style definition, as they are passed.
     pub old_style: Option<Box<[Type]>>,
     pub format: Option<Format>,
+    /// The pragmas under which it was last declared, if there were any.
+    pub pragma_options: Option<Box<FunctionOptions>>,
 }
 
 /// How often expressions name a variable, and how often only to assign to it.
@@ -122,13 +127,8 @@ pub struct Pragmas {
     pub renamed: FxHashMap<Name, String>,
     pub options: FunctionOptions,
     pub saved_options: Vec<FunctionOptions>,
-}
-
-/// What `#pragma GCC target` and `optimize` say about the functions defined from here on.
-#[derive(Clone, Default)]
-pub struct FunctionOptions {
-    pub target: Option<String>,
-    pub flags: GlobalFlags,
+    /// `#pragma STDC FENV_ACCESS` is on at file scope.
+    pub accesses_float_environment: bool,
 }
 
 /// How the expression being parsed will be used.
@@ -146,7 +146,11 @@ pub struct Context {
 
 pub struct Checker<'a> {
     pub pp: &'a mut Preprocessor,
-    pub options: &'a Options,
+    /// In a function's body, those of the function.
+    pub options: Arc<Options>,
+    pub unit_options: Arc<Options>,
+    /// What each list of `optimize` flags has come to.
+    pub options_by_flags: FxHashMap<Vec<String>, Result<Arc<Options>, FlagFault>>,
     pub sink: BodySink<'a>,
     pub unit: Unit,
     /// At file scope, scratch space for the current declaration.
@@ -162,6 +166,8 @@ pub struct Checker<'a> {
     /// The records whose definitions are open.
     pub open_records: Vec<Type>,
     pub deprecations: FxHashMap<Name, String>,
+    /// Under `-funsigned-bitfields`, the places of the typedefs that say `signed`.
+    pub signed_typedefs: FxHashSet<Loc>,
     /// The attributes written on the definitions of tagged types, for `copy`.
     pub tag_attributes: FxHashMap<TypeKind, (Marks, Option<u32>)>,
     pub aliases: Vec<PendingAlias>,
@@ -175,9 +181,12 @@ impl<'a> Checker<'a> {
     pub fn new(pp: &'a mut Preprocessor, options: &'a Options, sink: BodySink<'a>) -> Self {
         let mut types = Types::new(options.unsigned_char);
         types.compares_members = pp.dialect.standard >= Standard::C23;
+        let unit_options = Arc::new(options.clone());
         Checker {
             pp,
-            options,
+            options: unit_options.clone(),
+            unit_options,
+            options_by_flags: FxHashMap::default(),
             sink,
             unit: Unit {
                 asks_member_sizes: false,
@@ -198,6 +207,7 @@ impl<'a> Checker<'a> {
             members: Members::default(),
             open_records: Vec::new(),
             deprecations: FxHashMap::default(),
+            signed_typedefs: FxHashSet::default(),
             tag_attributes: FxHashMap::default(),
             aliases: Vec::new(),
             pragmas: Pragmas { pack: options.pack_struct, ..Pragmas::default() },

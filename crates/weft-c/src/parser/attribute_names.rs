@@ -158,21 +158,6 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     attributes().find(|row| row.0 == name).map(|row| row.1)
 }
 
-/// What the options in an `optimize` attribute or pragma change about a function's meaning.
-pub fn optimize_flags(options: &str) -> GlobalFlags {
-    let flag = |option: &str| match option.trim().trim_start_matches("-f") {
-        "wrapv" | "no-strict-overflow" => GlobalFlags::WRAPV,
-        "no-strict-aliasing" => GlobalFlags::NO_STRICT_ALIASING,
-        "no-stack-protector" => GlobalFlags::NO_STACK_PROTECTOR,
-        // Code that asks for no optimization usually relies on what optimizers would assume away.
-        "O0" | "-O0" | "0" => {
-            GlobalFlags::NOINLINE | GlobalFlags::NOIPA | GlobalFlags::WRAPV | GlobalFlags::NO_STRICT_ALIASING
-        }
-        _ => GlobalFlags::empty(),
-    };
-    options.split(',').map(flag).collect()
-}
-
 pub fn visibility(name: &str) -> Option<crate::unit::Visibility> {
     use crate::unit::Visibility;
     match name {

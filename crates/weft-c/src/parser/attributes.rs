@@ -7,7 +7,7 @@ use weft_pp::{Name, TokenKind, Warning};
 use super::attribute_names::{self, Meaning, Text};
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
-use crate::check::{Entity, Space};
+use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
 use crate::unit::GlobalFlags;
 
@@ -247,13 +247,18 @@ impl Parser<'_> {
             }
             Text::Deprecated => (into.marks, into.rare().deprecation) = (into.marks | Marks::DEPRECATED, Some(text)),
             Text::Weakref => (into.marks, into.rare().alias) = (into.marks | Marks::WEAKREF, Some(text)),
-            Text::Optimize => into.flags |= attribute_names::optimize_flags(&text),
+            Text::Optimize => {
+                into.rare().details.optimize.extend(self.check.optimize_flags(&text, Request::Attribute, loc))
+            }
             Text::Alias => into.rare().alias = Some(text),
             Text::Ifunc => into.rare().resolver = Some(text),
             Text::Error => into.rare().details.error = Some(text),
             Text::Warning => into.rare().details.warning = Some(text),
             Text::Section => into.rare().details.section = Some(text),
-            Text::Target => into.rare().details.target = Some(text),
+            Text::Target => {
+                let target = &mut into.rare().details.target;
+                *target = Some(target.take().map_or_else(|| text.clone(), |earlier| format!("{earlier},{text}")));
+            }
             Text::Symver => into.rare().details.symbol_versions.push(text),
         }
     }

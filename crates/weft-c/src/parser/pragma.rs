@@ -1,75 +1,133 @@
 //! The pragmas that concern the compiler and not the preprocessor. Each takes effect as the parser meets it.
 
-use weft_base::Loc;
+use weft_base::{Loc, Support};
 use weft_pp::{Token, TokenKind, Warning};
 
 use super::attribute_names;
 use super::state::Parser;
+use crate::check::{FunctionOptions, Request};
 use crate::literal::number;
+
+#[derive(Clone, Copy)]
+enum Pragma {
+    Pack,
+    Weak,
+    Rename,
+    Visibility,
+    Target,
+    Optimize,
+    PushOptions,
+    PopOptions,
+    ResetOptions,
+    FloatEnvironment,
+    Inert,
+    Refused,
+}
+
+/// Each by the words that it begins with. The first that fits is meant.
+const PRAGMAS: &[(&str, Pragma)] = &[
+    ("pack", Pragma::Pack),
+    ("weak", Pragma::Weak),
+    ("redefine_extname", Pragma::Rename),
+    ("GCC visibility", Pragma::Visibility),
+    ("GCC target", Pragma::Target),
+    ("GCC optimize", Pragma::Optimize),
+    ("GCC push_options", Pragma::PushOptions),
+    ("GCC pop_options", Pragma::PopOptions),
+    ("GCC reset_options", Pragma::ResetOptions),
+    ("GCC unroll", Pragma::Inert),
+    ("GCC ivdep", Pragma::Inert),
+    ("STDC FENV_ACCESS", Pragma::FloatEnvironment),
+    ("STDC FP_CONTRACT", Pragma::Inert),
+    ("STDC CX_LIMITED_RANGE", Pragma::Inert),
+    ("STDC FLOAT_CONST_DECIMAL64 OFF", Pragma::Inert),
+    ("STDC FLOAT_CONST_DECIMAL64 DEFAULT", Pragma::Inert),
+    ("STDC FLOAT_CONST_DECIMAL64", Pragma::Refused),
+    ("scalar_storage_order default", Pragma::Inert),
+    ("scalar_storage_order little", Pragma::Inert),
+    ("scalar_storage_order", Pragma::Refused),
+];
+
+/// The name of every pragma that Weft knows, with what becomes of it.
+pub fn pragma_names() -> impl Iterator<Item = (&'static str, Support)> {
+    let own = PRAGMAS.iter().map(|&(name, pragma)| match pragma {
+        Pragma::Inert => (name, Support::Inert),
+        Pragma::Refused => (name, Support::Refused),
+        _ => (name, Support::Implemented),
+    });
+    own.chain(weft_pp::pragma_names().map(|name| (name, Support::Implemented)))
+}
 
 impl Parser<'_> {
     #[cold]
     pub fn pragma(&mut self, pragma: Token) {
-        let pp = &*self.check.pp;
-        let tokens = pp
-            .pragma(pragma)
-            .iter()
-            .filter(|token| !matches!(token.kind, TokenKind::LParen | TokenKind::RParen | TokenKind::Comma));
-        let words: Vec<String> = tokens
-            .map(|&token| {
-                token
-                    .kind
-                    .punctuator()
-                    .map_or_else(|| String::from_utf8_lossy(pp.spelling(token)).into_owned(), str::to_owned)
-            })
-            .collect();
-        let words: Vec<&str> = words.iter().map(|word| word.trim_matches('"')).collect();
-        let (check, loc) = (&mut self.check, pragma.loc);
-        match words[..] {
-            ["pack", ref arguments @ ..] => self.pragma_pack(arguments, loc),
-            ["weak", name] => check.pragmas.weak.push((check.pp.names.intern(name), None, loc)),
-            ["weak", name, "=", target] => {
+        let words = self.pragma_words(pragma);
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let loc = pragma.loc;
+        let fits = |&(name, kind): &(&'static str, Pragma)| {
+            let leading: Vec<&str> = name.split(' ').collect();
+            Some((name, kind, words.strip_prefix(&leading[..])?))
+        };
+        let Some((name, kind, arguments)) = PRAGMAS.iter().find_map(fits) else {
+            let message = format!("ignoring '#pragma {}'", words[..words.len().min(2)].join(" "));
+            return self.check.warn(Warning::UnknownPragmas, loc, message);
+        };
+        let is_in_block = self.is_within_braces();
+        let check = &mut self.check;
+        match (kind, arguments) {
+            (Pragma::Pack, _) => self.pragma_pack(arguments, loc),
+            (Pragma::Weak, &[name]) => check.pragmas.weak.push((check.pp.names.intern(name), None, loc)),
+            (Pragma::Weak, &[name, "=", target]) => {
                 check.pragmas.weak.push((check.pp.names.intern(name), Some(check.pp.names.intern(target)), loc))
             }
-            ["redefine_extname", old, new] => {
+            (Pragma::Rename, &[old, new]) => {
                 let old = check.pp.names.intern(old);
                 check.pragmas.renamed.entry(old).or_insert_with(|| new.to_owned());
                 check.apply_renaming(old);
             }
-            ["GCC", "visibility", "push", name] if let Some(visibility) = attribute_names::visibility(name) => {
+            (Pragma::Visibility, &["push", name]) if let Some(visibility) = attribute_names::visibility(name) => {
                 check.pragmas.visibility.push(visibility);
             }
-            ["GCC", "visibility", "pop"] if check.pragmas.visibility.pop().is_some() => {}
-            ["GCC", "target", ref features @ ..] => {
-                let earlier = check.pragmas.options.target.as_deref().into_iter();
-                check.pragmas.options.target =
-                    Some(earlier.chain(features.iter().copied()).collect::<Vec<_>>().join(","));
+            (Pragma::Visibility, ["pop"]) if check.pragmas.visibility.pop().is_some() => {}
+            (Pragma::Target, [_, ..]) => {
+                FunctionOptions::append(&mut check.pragmas.options.target, arguments.iter().map(|&it| it.to_owned()));
             }
-            ["GCC", "optimize", ref options @ ..] => {
-                check.pragmas.options.flags |= attribute_names::optimize_flags(&options.join(","))
+            (Pragma::Optimize, [_, ..]) => {
+                let flags = check.optimize_flags(&arguments.join(","), Request::Pragma, loc);
+                FunctionOptions::append(&mut check.pragmas.options.optimize, flags);
             }
-            ["GCC", "push_options"] => check.pragmas.saved_options.push(check.pragmas.options.clone()),
-            ["GCC", "pop_options"] if let Some(saved) = check.pragmas.saved_options.pop() => {
+            (Pragma::PushOptions, _) => check.pragmas.saved_options.push(check.pragmas.options.clone()),
+            (Pragma::PopOptions, _) if let Some(saved) = check.pragmas.saved_options.pop() => {
                 check.pragmas.options = saved
             }
-            ["GCC", "reset_options"] => check.pragmas.options = Default::default(),
-            ["GCC", "unroll" | "ivdep", ..]
-            | ["STDC", "FLOAT_CONST_DECIMAL64", "OFF" | "DEFAULT"]
-            | ["scalar_storage_order", "default" | "little", ..] => {}
-            ["scalar_storage_order", ..] => check.error(loc, "'#pragma scalar_storage_order' is not supported"),
-            ["weak" | "redefine_extname", ..] | ["GCC", "visibility" | "pop_options", ..] => {
-                check.warn(
-                    Warning::Pragmas,
-                    loc,
-                    format!("malformed or unmatched '#pragma {}', ignored", words.join(" ")),
-                );
+            (Pragma::ResetOptions, _) => check.pragmas.options = FunctionOptions::default(),
+            (Pragma::FloatEnvironment, &[state @ ("ON" | "OFF" | "DEFAULT")]) => {
+                check.set_float_environment_access(state == "ON", is_in_block);
             }
-            _ => check.warn(
-                Warning::UnknownPragmas,
-                loc,
-                format!("ignoring '#pragma {}'", words[..words.len().min(2)].join(" ")),
-            ),
+            (Pragma::Inert, _) => {}
+            (Pragma::Refused, _) => check.error(loc, format!("'#pragma {name}' is not supported")),
+            _ => {
+                let message = format!("malformed or unmatched '#pragma {}', ignored", words.join(" "));
+                check.warn(Warning::Pragmas, loc, message);
+            }
         }
+    }
+
+    /// Without parentheses, commas and quotes. Adjacent strings are one word.
+    fn pragma_words(&self, pragma: Token) -> Vec<String> {
+        let pp = &*self.check.pp;
+        let mut words: Vec<String> = Vec::new();
+        let mut previous = TokenKind::Eof;
+        for &token in pp.pragma(pragma) {
+            let spelling = String::from_utf8_lossy(pp.spelling(token));
+            match (token.kind, words.last_mut()) {
+                (TokenKind::LParen | TokenKind::RParen | TokenKind::Comma, _) => {}
+                (TokenKind::String, Some(last)) if previous == TokenKind::String => *last += spelling.trim_matches('"'),
+                (kind, _) => words.push(kind.punctuator().unwrap_or(spelling.trim_matches('"')).to_owned()),
+            }
+            previous = token.kind;
+        }
+        words
     }
 
     fn pragma_pack(&mut self, arguments: &[&str], loc: Loc) {

@@ -50,8 +50,10 @@ pub struct Checkpoint {
 
 impl<'a> Parser<'a> {
     pub fn new(check: Checker<'a>) -> Self {
+        let mut dialect = check.pp.dialect;
+        dialect.gnu = check.options.gnu_keywords.unwrap_or(dialect.gnu);
         let mut parser = Parser {
-            keywords: keyword::table(check.pp.dialect),
+            keywords: keyword::table(dialect),
             check,
             token: Token::EOF,
             keyword: None,
@@ -96,6 +98,10 @@ impl<'a> Parser<'a> {
         };
         self.keyword = self.keyword_of(self.token);
         self.previous
+    }
+
+    pub fn is_within_braces(&self) -> bool {
+        self.braces > 0
     }
 
     /// The token after the current one.
