@@ -38,7 +38,7 @@ pub struct Unit {
     /// Whether `__builtin_object_size` has been asked about a member so far, as the headers do for fortification.
     pub asks_member_sizes: bool,
     /// The text of each file-scope `asm`, in order.
-    pub assembly: Vec<String>,
+    pub assembly: Vec<Vec<u8>>,
     /// The definitions and the `asm` at file scope, in order. A global may come more than once.
     pub order: Vec<Toplevel>,
 }

@@ -2,4 +2,4 @@ void mmx(long x) { __asm__ volatile("" : : "y"(x)); } // error: the MMX constrai
 void mask(short x) { __asm__ volatile("" : : "Yk"(x)); } // error: the AVX-512 constraints
 void five(int a, int b, int c, int d, int e) { __asm__ volatile("" : : "Q"(a), "Q"(b), "Q"(c), "Q"(d), "Q"(e)); } // error: impossible constraints
 long double second(void) { long double x; __asm__("" : "=u"(x)); return x; } // error: output registers must be grouped at top of stack
-void named(int x) { register int r __asm__("r99") = x; __asm__ volatile("" : : "r"(r)); } // error: invalid register name 'r99'
+void beyond(void) { __asm__ goto("jmp %l1" : : : : only); only:; } // error: operand number out of range

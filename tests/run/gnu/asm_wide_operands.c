@@ -20,7 +20,7 @@ TEST float suffixes(float x, double y, short n) {
     __asm__("fadd%Z1 %1; fiadd%Z2 %2" : "+t"(x) : "m"(y), "m"(n));
     return x;
 }
-TEST long double by_memory(long double x) { __asm__("" : "+m,?t"(x)); return -x; }
+TEST long double by_memory(long double x) { long double y; __asm__("" : "=m,?t"(y) : "0,0"(x)); return -y; }
 TEST wide product(unsigned long a, unsigned long b) { wide p; __asm__("mulq %2" : "=A"(p) : "a"(a), "rm"(b)); return p; }
 TEST wide swapped(wide x) { __asm__("xchgq %%rax, %%rdx" : "+A"(x)); return x; }
 TEST wide lower_half(wide x) { wide y; __asm__("incq %q0" : "=r"(y) : "0"(x)); return y; }

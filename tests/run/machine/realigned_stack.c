@@ -39,6 +39,25 @@ REALIGNED long counts(long n, ...) {
     return n;
 }
 
+// Other compilers read a vector from the saved registers with an aligned load.
+__attribute__((noipa)) static void check_list(va_list list) { check(list->reg_save_area); }
+
+REALIGNED long saves_aligned(long n, ...) {
+    va_list list;
+    va_start(list, n);
+    check_list(list);
+    va_end(list);
+    return n;
+}
+
+REALIGNED long passes_through_memory(long n) {
+    volatile quad source = {1, 2, 3, 4};
+    quad sum = source;
+    __asm__("addps %1, %0" : "+x"(sum) : "xm"(source * source) : "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
+            "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+    return sum[3] + n;
+}
+
 long call_askew(void *function, long first, long second);
 __asm__(".text\n"
         "call_askew:\n"
@@ -48,5 +67,6 @@ __asm__(".text\n"
 
 int main(void) {
     return call_askew(spills, 1, 0) != 21 || call_askew(grows, 5, 0) != 5 || call_askew(hands_over, 6, 0) != 6
-        || call_askew(counts, 3, 4) != 7;
+        || call_askew(counts, 3, 4) != 7 || call_askew(saves_aligned, 8, 0) != 8
+        || call_askew(passes_through_memory, 1, 0) != 21;
 }

@@ -3,12 +3,16 @@
 use weft_base::Loc;
 use weft_pp::Name;
 
+use super::evaluate::Value;
 use super::places::Modification;
 use super::state::Checker;
-use crate::tree::{Asm, AsmOperand, ExprFlags, ExprKind, LocalFlags, StmtKind};
+use crate::register::Register;
+use crate::tree::{Asm, AsmOperand, Bits, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
 use crate::types::{Class, LocalId};
 
 const MOST_OPERANDS: usize = 30;
+const MEMORY_LETTERS: &str = "moV";
+const INTEGER_LETTERS: &str = "ineZIJKLMNO";
 
 pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output", operand: "'asm' output" };
 
@@ -18,9 +22,9 @@ fn without_remarks(constraint: &str) -> String {
     alternatives.collect::<Vec<_>>().join(",")
 }
 
-fn allows_only_memory(constraint: &str) -> bool {
+fn allows_only(constraint: &str, allowed: &str) -> bool {
     let mut letters = constraint.chars().filter(|letter| !"=+&%,?!*#<> ".contains(*letter)).peekable();
-    letters.peek().is_some() && letters.all(|letter| matches!(letter, 'm' | 'o' | 'V'))
+    letters.peek().is_some() && letters.all(|letter| allowed.contains(letter))
 }
 
 impl Checker<'_> {
@@ -49,7 +53,7 @@ impl Checker<'_> {
         }
         for operand in &mut asm.inputs {
             while let Some(start) = operand.constraint.find('[') {
-                let (number, length) = self.operand_number(&operand.constraint[start..], &names, loc);
+                let (number, length) = self.operand_number(&operand.constraint.as_bytes()[start..], &names, loc);
                 operand.constraint.replace_range(start..start + length, &number);
             }
             let mut numbers = operand.constraint.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
@@ -64,35 +68,47 @@ impl Checker<'_> {
         self.emit(StmtKind::Asm(id), loc);
     }
 
+    pub fn bind_to_register(&mut self, local: LocalId, name: &str, loc: Loc) {
+        self.body.locals[local].register = Register::named(name);
+        if self.body[local].register.is_none() {
+            self.error(loc, format!("invalid register name '{}'", name.escape_debug()));
+        }
+    }
+
     /// A variable that is bound to a register, and that is never given a value, reads as that register.
     pub fn note_register_assignment(&mut self, local: LocalId, is_by_asm: bool, loc: Loc) {
         self.body.locals[local].flags |= LocalFlags::ASSIGNED;
-        let name = self.body[local].register.map_or("", |name| self.pp.names.get(name));
-        if !is_by_asm && matches!(name.trim_start_matches(['%', '#']), "rsp" | "esp" | "sp") {
+        if !is_by_asm && self.body[local].register == Some(Register::STACK_POINTER) {
             self.error(loc, "assigning to the stack pointer through a register variable is not supported");
         }
     }
 
-    fn check_output(&mut self, operand: &mut AsmOperand) {
-        // GCC overlooks a cast that changes no bits, and multiple-precision libraries lean on that.
-        let mut inner = operand.expr;
-        if let ExprKind::Convert(value) = self.body[inner].kind
-            && [value, inner].iter().all(|&id| self.class_of(id) == Class::Integer)
+    /// GCC overlooks a cast of an object that changes no bits, and multiple-precision libraries lean on that.
+    fn without_idle_cast(&self, operand: ExprId) -> ExprId {
+        let is_word = |id| matches!(self.class_of(id), Class::Integer | Class::Pointer);
+        let size = |id| self.unit.types.size(self.type_of(id));
+        let mut inner = operand;
+        while let ExprKind::Convert(value) = self.body[inner].kind
+            && is_word(inner)
+            && is_word(value)
+            && size(value) == size(inner)
         {
             inner = value;
         }
-        if let ExprKind::Load(place) = self.body[inner].kind
-            && self.flagged(operand.expr, ExprFlags::CAST)
-            && self.unit.types.size(self.type_of(place)) == self.unit.types.size(self.type_of(operand.expr))
-        {
-            operand.expr = place;
+        match self.body[inner].kind {
+            ExprKind::Load(place) if self.flagged(operand, ExprFlags::CAST) && size(place) == size(operand) => place,
+            _ => operand,
         }
+    }
+
+    fn check_output(&mut self, operand: &mut AsmOperand) {
+        operand.expr = self.without_idle_cast(operand.expr);
         let (place, loc) = (operand.expr, self.loc_of(operand.expr));
         if !operand.constraint.contains(['=', '+']) {
             self.error(loc, "output operand constraint lacks '='");
         } else if !self.is_lvalue(place) && !self.type_of(place).is_error() {
             self.error(loc, "lvalue required in 'asm' statement");
-        } else if allows_only_memory(&operand.constraint) || self.class_of(place) == Class::Array {
+        } else if allows_only(&operand.constraint, MEMORY_LETTERS) || self.class_of(place) == Class::Array {
             self.address_of(place, loc);
         } else {
             self.check_modifiable(place, ASM_OUTPUT, loc);
@@ -103,46 +119,63 @@ impl Checker<'_> {
         let loc = self.loc_of(operand.expr);
         if let Some(sign) = operand.constraint.chars().find(|letter| matches!(letter, '=' | '+')) {
             self.error(loc, format!("input operand constraint contains '{sign}'"));
-        } else if allows_only_memory(&operand.constraint) {
-            operand.expr = self.as_place(operand.expr);
+        } else if allows_only(&operand.constraint, MEMORY_LETTERS) {
+            let object = self.without_idle_cast(operand.expr);
+            operand.expr = self.as_place(if self.has_address(object) { object } else { operand.expr });
             self.mark_address_taken(operand.expr, loc);
         } else {
             operand.expr = self.value(operand.expr);
             if self.class_of(operand.expr) == Class::Void {
                 self.error(loc, "invalid use of void expression");
+            } else if allows_only(&operand.constraint, INTEGER_LETTERS)
+                && self.class_of(operand.expr) == Class::Integer
+                && let Some(Value::Bits(bits)) = self.evaluate(operand.expr)
+            {
+                // A constant object must do even where nothing is optimized.
+                let ty = self.type_of(operand.expr);
+                operand.expr = self.node(ExprKind::Constant(Bits::new(bits)), ty, loc, ExprFlags::LOOSELY_CONSTANT);
             }
         }
     }
 
+    fn has_address(&self, place: ExprId) -> bool {
+        let is_in_register = match self.body[self.whole_object(place)].kind {
+            ExprKind::Local(local) => self.body[local].flags.contains(LocalFlags::REGISTER),
+            _ => false,
+        };
+        !is_in_register && self.bit_field_of(place).is_none()
+    }
+
     /// The number of the operand whose name in brackets begins `text`, and the length of that beginning.
-    fn operand_number(&mut self, text: &str, names: &[Option<Name>], loc: Loc) -> (String, usize) {
-        let Some(end) = text.find(']') else {
+    fn operand_number(&mut self, text: &[u8], names: &[Option<Name>], loc: Loc) -> (String, usize) {
+        let Some(end) = text.iter().position(|&byte| byte == b']') else {
             self.error(loc, "missing close brace for named operand");
             return (String::new(), text.len());
         };
-        let name = self.pp.names.find(&text[1..end]);
+        let spelling = String::from_utf8_lossy(&text[1..end]);
+        let name = self.pp.names.find(&spelling);
         let number = names.iter().position(|&other| other.is_some() && other == name);
         if number.is_none() {
-            self.error(loc, format!("undefined named operand '{}'", text[1..end].escape_debug()));
+            self.error(loc, format!("undefined named operand '{}'", spelling.escape_debug()));
         }
         (number.unwrap_or(0).to_string(), end + 1)
     }
 
-    fn number_operands(&mut self, mut template: &str, names: &[Option<Name>], loc: Loc) -> String {
-        let mut numbered = String::with_capacity(template.len());
-        while let Some(percent) = template.find('%') {
-            let next = template.as_bytes().get(percent + 1).copied();
-            let (done, rest) = template.split_at(
-                percent + 1 + usize::from(next.is_some_and(|byte| byte == b'%' || byte.is_ascii_alphabetic())),
-            );
-            numbered.push_str(done);
+    fn number_operands(&mut self, mut template: &[u8], names: &[Option<Name>], loc: Loc) -> Vec<u8> {
+        let mut numbered = Vec::with_capacity(template.len());
+        while let Some(percent) = template.iter().position(|&byte| byte == b'%') {
+            let next = template.get(percent + 1).copied();
+            let has_modifier = next.is_some_and(|byte| byte == b'%' || byte.is_ascii_alphabetic());
+            let (done, rest) = template.split_at(percent + 1 + usize::from(has_modifier));
+            numbered.extend(done);
             template = rest;
-            if next != Some(b'%') && rest.starts_with('[') {
+            if next != Some(b'%') && rest.starts_with(b"[") {
                 let (number, length) = self.operand_number(rest, names, loc);
-                numbered.push_str(&number);
+                numbered.extend(number.bytes());
                 template = &rest[length..];
             }
         }
-        numbered + template
+        numbered.extend(template);
+        numbered
     }
 }

@@ -229,9 +229,7 @@ impl Checker<'_> {
         let local = self.new_local(name, ty, loc, flags);
         self.body.locals[local].align = self.declared_alignment(declaration);
         match link_name(declaration) {
-            Some(register) if storage == Storage::Register => {
-                self.body.locals[local].register = Some(self.pp.names.intern(register))
-            }
+            Some(register) if storage == Storage::Register => self.bind_to_register(local, register, loc),
             Some(_) => self.warn(
                 Warning::Unnamed,
                 loc,

@@ -6,23 +6,20 @@
 //! The IR's `asm` never jumps. For `asm goto` the template's labels become stubs that put their number in one more
 //! output, and a switch on that output follows.
 
-use std::fmt::Write;
+use std::io::Write;
 
 use weft_ir::{self as ir, InlineAsm, Value};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue, Shape, integer_of_size};
+use crate::register::Register;
 use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, LocalFlags};
-use crate::types::{LocalId, Type, TypeKind};
+use crate::types::{Class, LocalId, Type, TypeKind};
 
 const GENERAL_LETTERS: &str = "rqlRQUAabcdSDgp";
 const VECTOR_LETTERS: &str = "xvY";
 const X87_LETTERS: &str = "ftu";
 const MEMORY_LETTERS: &str = "moVgX";
-
-/// A value of sixteen bytes that begins in one of these goes on in the next.
-const PAIRED_REGISTERS: [&[&str]; 2] =
-    [&["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp"], &["r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"]];
 
 /// How an operand reaches the statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,13 +78,13 @@ impl Lowerer<'_> {
         let mut template = asm.template.clone();
         if !asm.labels.is_empty() {
             template = with_stubs(asm, first_label, numbered.len());
-            numbered.push(operand("r".into(), ir::Type::I32, None));
+            numbered.push(operand("rm".into(), ir::Type::I32, None));
         }
         let values: Vec<Value> = numbered.iter().filter_map(|it| it.1).collect();
         let described: Vec<ir::AsmOperand> = numbered.into_iter().map(|it| it.0).collect();
         let touches_memory = described.iter().any(|it| it.in_memory) || asm.clobbers.iter().any(|it| it == "memory");
         let lowered = InlineAsm {
-            template: template.into_bytes(),
+            template,
             pure: !asm.volatile && !touches_memory,
             verbatim: asm.basic,
             operands: described,
@@ -142,7 +139,7 @@ impl Lowerer<'_> {
             return self.add_memory(constraint, place, expr.ty, false, operands);
         }
         let value = match self.register_variable(source.expr) {
-            Some(local) => self.read_once(local, operands, |this| this.value(source.expr)),
+            Some((local, _)) => self.read_once(local, operands, |this| this.value(source.expr)),
             None => self.value(source.expr),
         };
         let matched = matched_outputs(&constraint).next().and_then(|number| Some((number, outputs.get(number)?)));
@@ -174,7 +171,7 @@ impl Lowerer<'_> {
         } else {
             let load = |this: &mut Self| this.load(output.place, output.ty);
             let value = match self.register_variable(expr) {
-                Some(local) => self.read_once(local, operands, load),
+                Some((local, _)) => self.read_once(local, operands, load),
                 None => load(self),
             };
             self.add_input(number.to_string(), value, output.ty, output.carrier, operands);
@@ -210,13 +207,11 @@ impl Lowerer<'_> {
         let upper = match constraint.split_once('{') {
             Some((before, name)) => {
                 let name = name.trim_end_matches('}');
-                let next = PAIRED_REGISTERS
-                    .iter()
-                    .find_map(|order| order.get(order.iter().position(|&it| names(name, it))? + 1));
+                let next = Register::named(name).and_then(Register::next_in_pair);
                 if next.is_none() {
                     self.error(format!("the register '{name}' cannot begin a pair"));
                 }
-                format!("{before}{{{}}}", next.unwrap_or(&name))
+                next.map_or_else(|| constraint.to_owned(), |next| format!("{before}{{{next}}}"))
             }
             None => constraint.replace('A', "d"),
         };
@@ -243,7 +238,7 @@ impl Lowerer<'_> {
         for &Output { place, ty, carrier, memory, is_in_temporary } in outputs {
             let temporary = match (carrier, self.shape(ty)) {
                 (Carrier::Memory, _) => memory.filter(|_| is_in_temporary),
-                (Carrier::Value(carried), Shape::Scalar(scalar)) if carried == scalar || carried == ir::Type::F80 => {
+                (Carrier::Value(carried), Shape::Scalar(scalar)) if carried != ir::Type::V128 || carried == scalar => {
                     let value = self.carried(named.next().expect("a result").into(), ty, scalar);
                     self.store_scalar(place, ty, value);
                     None
@@ -275,6 +270,7 @@ impl Lowerer<'_> {
                 Carrier::Value(ir::Type::F80)
             }
             Some(scalar) if scalar.bits() <= 64 => Carrier::Value(scalar),
+            Some(ir::Type::I128) if constraint.contains('@') => Carrier::Value(ir::Type::I64),
             Some(ir::Type::F80) if has(X87_LETTERS) => Carrier::Value(ir::Type::F80),
             Some(scalar @ (ir::Type::V128 | ir::Type::F128)) if has(VECTOR_LETTERS) => Carrier::Value(scalar),
             _ if has(MEMORY_LETTERS) || self.types.size(ty) != Some(16) => Carrier::Memory,
@@ -295,12 +291,12 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The value as this type: converted if both are floats, and otherwise by its bytes.
+    /// The value as this type: converted if both are floats or both integers, and otherwise by its bytes.
     fn carried(&mut self, value: Rvalue, ty: Type, scalar: ir::Type) -> Value {
         match value {
             Rvalue::Scalar(value) if self.code.ty(value) == scalar => value,
             Rvalue::Scalar(value) if scalar.is_float() => self.code.convert(ir::Op::FConvert, scalar, value),
-            Rvalue::Scalar(value) if scalar == ir::Type::I64 => self.code.resize(value, scalar, false),
+            Rvalue::Scalar(value) if scalar.is_int() => self.code.resize(value, scalar, false),
             _ => {
                 let place = self.in_memory(value, ty);
                 self.load_bytes(place, scalar)
@@ -308,45 +304,45 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Without `=` and `+`, and with the register of a register variable in place of its letters.
+    /// Without `=` and `+`. A register variable's register takes the place of letters that allow it; for others the
+    /// value is moved.
     fn constraint(&self, operand: &AsmOperand) -> String {
         let text = &operand.constraint;
-        let variable = self.register_variable(operand.expr);
+        let Some((local, register)) = self.register_variable(operand.expr) else { return text.replace(['=', '+'], "") };
         // Nothing needs putting in the frame pointer that was just read from it.
-        let is_bound = |&local: &LocalId| !(self.mirrors_register(local) && names(self.register_name(local), "rbp"));
-        match variable.filter(is_bound) {
-            Some(local) if !text.contains('@') && matched_outputs(text).next().is_none() => {
-                let early = if text.contains('&') { "&" } else { "" };
-                format!("{early}{{{}}}", self.register_name(local))
-            }
-            _ => text.replace(['=', '+'], ""),
+        let is_frame = register == Register::FRAME_POINTER && self.mirrors_register(local);
+        if is_frame || text.contains('@') || matched_outputs(text).next().is_some() || !register.satisfies(text) {
+            return text.replace(['=', '+'], "");
         }
+        let early = if text.contains('&') { "&" } else { "" };
+        format!("{early}{{{register}}}")
     }
 
-    fn register_variable(&self, id: ExprId) -> Option<LocalId> {
+    fn register_variable(&self, id: ExprId) -> Option<(LocalId, Register)> {
+        let is_pointer = |id: ExprId| self.types.class(self.body[id].ty) == Class::Pointer;
         match self.body[id].kind {
             ExprKind::Load(place) => self.register_variable(place),
-            ExprKind::Local(local) => self.body[local].register.map(|_| local),
+            ExprKind::Convert(value) if is_pointer(id) && is_pointer(value) => self.register_variable(value),
+            ExprKind::Local(local) => Some((local, self.body[local].register?)),
             _ => None,
         }
     }
 
-    fn register_name(&self, local: LocalId) -> &str {
-        self.body[local].register.map_or("", |name| self.names.get(name).trim_start_matches(['%', '#']))
-    }
-
     /// Whether the variable stands for whatever its register holds, since the program never gives it a value.
     fn mirrors_register(&self, local: LocalId) -> bool {
-        !self.body[local].flags.contains(LocalFlags::ASSIGNED) || names(self.register_name(local), "rsp")
+        let variable = &self.body[local];
+        !variable.flags.contains(LocalFlags::ASSIGNED) || variable.register == Some(Register::STACK_POINTER)
     }
 
     /// Before a read of a register variable. Says whether it mirrors its register.
     #[cold]
     pub(super) fn refresh_register_variable(&mut self, local: LocalId) -> bool {
         let mirrors = self.mirrors_register(local);
-        if mirrors && !self.copy_from_register(local, false) {
-            let name = self.register_name(local);
-            self.error(format!("reading the register '{name}' through this variable is not supported"));
+        if mirrors
+            && !self.copy_from_register(local, false)
+            && let Some(register) = self.body[local].register
+        {
+            self.error(format!("reading the register '{register}' through this variable is not supported"));
         }
         mirrors
     }
@@ -354,14 +350,12 @@ impl Lowerer<'_> {
     /// Gives a register variable what its register holds, if that can be done. A `pure` copy is dropped when unused.
     #[cold]
     pub(super) fn copy_from_register(&mut self, local: LocalId, pure: bool) -> bool {
-        let name = self.register_name(local);
+        let Some(register) = self.body[local].register else { return false };
         let Some(scalar) = self.register_type(self.body[local].ty) else { return false };
-        let general = PAIRED_REGISTERS.concat().into_iter().chain(["rsp"]).find(|&full| names(name, full));
-        let is_vector = name.strip_prefix("xmm").and_then(|it| it.parse().ok()).is_some_and(|number: u8| number < 16);
-        let (template, constraint) = match general {
-            Some(full) if scalar.bits() <= 64 => (format!("movq %%{full}, %q0"), "r"),
-            None if is_vector && !matches!(scalar, ir::Type::F80 | ir::Type::I128) => {
-                (format!("movaps %%{name}, %0"), "x")
+        let (template, constraint) = match register {
+            Register::General(_) if scalar.bits() <= 64 => (format!("movq %%{register}, %q0"), "r"),
+            Register::Vector(_) if !matches!(scalar, ir::Type::F80 | ir::Type::I128) => {
+                (format!("movaps %%{register}, %0"), "x")
             }
             _ => return false,
         };
@@ -372,16 +366,6 @@ impl Lowerer<'_> {
         self.store_bytes(place, value);
         true
     }
-}
-
-/// Whether `name` is that of the general register `full`, or of a part of it.
-fn names(name: &str, full: &str) -> bool {
-    let stem = &full[1..];
-    if stem.starts_with(|it: char| it.is_ascii_digit()) {
-        return name.trim_end_matches(['d', 'w', 'b']) == full;
-    }
-    let low_byte = name.strip_suffix('l').is_some_and(|rest| rest == stem.trim_end_matches('x'));
-    low_byte || name.strip_prefix(['r', 'e']).unwrap_or(name) == stem
 }
 
 /// Whether the constraint has one of the letters. A register's name counts as the letter of its class.
@@ -416,23 +400,37 @@ fn renumbered(constraint: &str, upper_number: impl Fn(usize) -> Option<usize>) -
 }
 
 /// The template of an `asm goto`, whose labels are numbered from `first_label`. The stubs write to operand `output`.
-fn with_stubs(asm: &Asm, first_label: usize, output: usize) -> String {
-    let mut text = String::new();
-    let mut rest = asm.template.as_str();
-    while let Some((before, after)) = rest.split_once('%') {
-        let modifier = usize::from(after.starts_with(|it: char| it.is_ascii_alphabetic() || it == '%'));
-        let digits = after[modifier..].bytes().take_while(u8::is_ascii_digit).count();
-        let number = after[modifier..modifier + digits].parse::<usize>().ok().filter(|_| !after.starts_with('%'));
-        _ = match number.and_then(|number| number.checked_sub(first_label)) {
-            Some(label) => write!(text, "{before}.Lgoto%=_{}", label + 1),
-            None => write!(text, "{before}%{}", &after[..modifier + digits]),
-        };
-        rest = &after[modifier + digits..];
+fn with_stubs(asm: &Asm, first_label: usize, output: usize) -> Vec<u8> {
+    let mut text = Vec::new();
+    let mut rest = &asm.template[..];
+    while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
+        text.extend(&rest[..percent]);
+        rest = &rest[percent..];
+        let (number, length) = operand_reference(rest);
+        match number.and_then(|number| number.checked_sub(first_label)) {
+            Some(label) if label < asm.labels.len() => _ = write!(text, ".Lgoto%=_{}", label + 1),
+            // A number beyond the labels must not reach the operands that come after them here.
+            Some(_) => _ = write!(text, "%{}", output + 1),
+            None => text.extend(&rest[..length]),
+        }
+        rest = &rest[length..];
     }
-    text.push_str(rest);
+    text.extend(rest);
     // Falling out of the template is stub 0. `mov` leaves the flags, which may be outputs.
     for stub in 0..=asm.labels.len() {
         _ = write!(text, "\n.Lgoto%=_{stub}:\n\tmovl ${stub}, %k{output}\n\tjmp .Lgoto%=_end");
     }
-    text + "\n.Lgoto%=_end:"
+    text.extend(b"\n.Lgoto%=_end:");
+    text
+}
+
+/// The operand that the `%` at the start of `text` names, if any, and the length of that sequence.
+fn operand_reference(text: &[u8]) -> (Option<usize>, usize) {
+    let start = match text.get(1) {
+        Some(b'%') => return (None, 2),
+        Some(letter) if letter.is_ascii_alphabetic() => 2,
+        _ => 1,
+    };
+    let end = start + text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (String::from_utf8_lossy(&text[start..end]).parse().ok(), end)
 }

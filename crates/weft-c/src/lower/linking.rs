@@ -237,7 +237,7 @@ impl ModuleBuilder {
         }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.place_definitions(unit, options, pp);
-        self.module.assembly.extend(unit.assembly.iter().map(|text| text.clone().into_bytes()));
+        self.module.assembly.extend(unit.assembly.iter().cloned());
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
         self.module
     }

@@ -16,7 +16,7 @@ impl Parser<'_> {
             self.advance();
         }
         self.expect(TokenKind::LParen)?;
-        asm.template = self.text_literal()?;
+        asm.template = self.byte_literal()?;
         let mut section = 0;
         while let colons @ 1.. =
             usize::from(self.at(TokenKind::Colon)) + 2 * usize::from(self.at(TokenKind::ColonColon))

@@ -34,7 +34,7 @@ impl Parser<'_> {
             }
             (_, Some(Keyword::Asm)) => {
                 self.advance();
-                let text = self.parenthesized(Self::text_literal)?;
+                let text = self.parenthesized(Self::byte_literal)?;
                 let unit = &mut self.check.unit;
                 unit.order.push(crate::unit::Toplevel::Assembly(unit.assembly.len()));
                 unit.assembly.push(text);

@@ -91,8 +91,13 @@ impl Parser<'_> {
         character
     }
 
-    /// A string literal that is for the compiler or the assembler to read.
+    /// A string literal that is for the compiler to read.
     pub fn text_literal(&mut self) -> Parsed<String> {
+        Ok(String::from_utf8_lossy(&self.byte_literal()?).into_owned())
+    }
+
+    /// A string literal that is passed on as it is, in whatever encoding.
+    pub fn byte_literal(&mut self) -> Parsed<Vec<u8>> {
         let loc = self.token.loc;
         if !self.at(TokenKind::String) {
             return self.expected("string literal");
@@ -101,7 +106,7 @@ impl Parser<'_> {
         if self.check.unit.types.size(character) != Some(1) {
             return self.refuse(loc, "a wide string is invalid in this context");
         }
-        Ok(String::from_utf8_lossy(self.bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned())
+        Ok(self.bytes.split(|&byte| byte == 0).next().unwrap_or_default().to_vec())
     }
 
     fn generic_selection(&mut self, loc: Loc) -> Parsed<ExprId> {

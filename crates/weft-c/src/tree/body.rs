@@ -10,6 +10,7 @@ use weft_pp::Name;
 use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Repeat, StmtId};
 use super::list::{List, Pool};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
+use crate::register::Register;
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
 
@@ -41,7 +42,7 @@ pub struct Local {
     /// From `aligned` or `_Alignas`; it replaces the type's.
     pub align: Option<u32>,
     /// The register in `register long x asm("r10")`.
-    pub register: Option<Name>,
+    pub register: Option<Register>,
     pub flags: LocalFlags,
 }
 

@@ -132,7 +132,7 @@ pub struct AsmOperand {
 pub struct Asm {
     /// `%[name]` has become the operand's number. Outputs, inputs and labels are numbered in that order, as in GCC:
     /// for the labels' numbers, each `+` output counts twice.
-    pub template: String,
+    pub template: Vec<u8>,
     /// No colon was written, so `%` is an ordinary character.
     pub basic: bool,
     /// As written, or because there are no outputs, or because there are labels.

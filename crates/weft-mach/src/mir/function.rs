@@ -99,7 +99,7 @@ pub struct Function {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     /// The blocks whose address is taken, with the symbol that names each.
     pub labels: Vec<(Symbol, Block)>,
-    pub templates: Vec<String>,
+    pub templates: Vec<Vec<u8>>,
     /// Room for the stack arguments of its calls, which are stored upwards from the stack pointer.
     pub outgoing_bytes: u32,
     /// It moves the stack pointer or reads the frame pointer, or the user asked for one.
@@ -163,7 +163,7 @@ pub struct Finished {
     pub constants: PrimaryMap<ConstantId, Constant>,
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,
-    pub templates: Vec<String>,
+    pub templates: Vec<Vec<u8>>,
     /// With `-g`, until [`crate::describe`] makes the description of it.
     pub trace: Option<Box<Trace>>,
     pub description: Option<Arc<Description>>,

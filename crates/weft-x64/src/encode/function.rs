@@ -48,7 +48,7 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
                 gaps.add(here, Gap::Branch { to, condition, is_long: false });
             }
             (Scheme::Assembly, &[Operand::Template(template), ..]) => {
-                let template: &[u8] = function.templates[template as usize].as_ref();
+                let template = &function.templates[template as usize];
                 assert!(template.trim_ascii().is_empty(), "only the assembler can encode a template");
             }
             _ => {

@@ -63,7 +63,7 @@ pub fn print_noting(
             (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.describes_frames() => unwind(text, change),
             (Opcode::UNWIND, _) => {}
             (opcode, &[Operand::Template(template), ref operands @ ..]) => {
-                let template: &[u8] = function.templates[template as usize].as_ref();
+                let template = &function.templates[template as usize];
                 text.put("#APP\n\t");
                 if Form::new(opcode).op == Op::BasicAsm {
                     text.put(template);

@@ -38,7 +38,7 @@ pub(super) struct Selector<'a> {
     /// An instruction whose machine instruction also yields the result of a later one.
     pub twins: FxHashMap<Value, Value>,
     /// Where a variadic function keeps its argument registers.
-    pub saved_arguments: Option<weft_mach::Slot>,
+    pub saved_arguments: Option<Mem>,
     /// Registers whose values at the entry must be back in them at each return.
     pub preserved: Vec<(Reg, PReg)>,
     /// The block that reports a damaged stack guard.

@@ -76,7 +76,7 @@ impl<'a> Selector<'a> {
             for (at, ty, offset) in general.chain(vector) {
                 let reg = self.temporary(ty);
                 received.push(Operand::Extra(reg, Role::DefIn(at)));
-                unnamed.push((offset_by(Mem::slot(area), offset), ty, reg));
+                unnamed.push((offset_by(area, offset), ty, reg));
             }
         }
         self.out.code.loc = self.symbols[self.func.symbol].location;
@@ -84,11 +84,11 @@ impl<'a> Selector<'a> {
         if self.guard().is_some() {
             self.load_stack_arguments();
         }
-        for (place, ty, reg) in unnamed {
-            self.emit(storing(ty), &[place.into(), reg.into()]);
-        }
         for (pointer, room, align) in self.realigned.clone() {
             self.round_up(pointer, room, align);
+        }
+        for (place, ty, reg) in unnamed {
+            self.emit(storing(ty), &[place.into(), reg.into()]);
         }
         self.set_guard();
     }
@@ -128,17 +128,21 @@ impl<'a> Selector<'a> {
     pub(super) fn slot_address(&mut self, slot: Slot) -> Mem {
         let (index, data) = (slot.as_u32() as usize, self.func.slots[slot]);
         self.slots[index].unwrap_or_else(|| {
-            let place = if data.align <= self.frame_align() {
-                Mem::slot(self.out.new_slot(data.size, data.align))
-            } else {
-                let pointer = self.general(W64);
-                let slack = data.align - self.frame_align();
-                let room = self.out.new_slot(data.size.saturating_add(slack.into()), STACK_ALIGN);
-                self.realigned.push((pointer, Mem::slot(room), data.align));
-                Mem::based(pointer, 0)
-            };
+            let place = self.new_room(data.size, data.align);
             *self.slots[index].insert(place)
         })
+    }
+
+    /// Memory in the frame. What is more aligned than the frame is reached through a pointer into a larger slot.
+    pub(super) fn new_room(&mut self, size: u64, align: u32) -> Mem {
+        if align <= self.frame_align() {
+            return Mem::slot(self.out.new_slot(size, align));
+        }
+        let pointer = self.general(W64);
+        let slack = align - self.frame_align();
+        let room = self.out.new_slot(size.saturating_add(slack.into()), STACK_ALIGN);
+        self.realigned.push((pointer, Mem::slot(room), align));
+        Mem::based(pointer, 0)
     }
 
     pub(super) fn select_stack_operation(&mut self, value: Value) {
@@ -187,14 +191,15 @@ impl<'a> Selector<'a> {
     pub(super) fn select_va_start(&mut self, value: Value) {
         let named = self.for_each_parameter(|_, _, _| {});
         let area_bytes = SAVED_VECTORS + 16 * u32::from(VECTOR_ARGUMENTS);
-        let area = *self.saved_arguments.get_or_insert_with(|| self.out.new_slot(area_bytes.into(), 16));
+        let area = self.saved_arguments.unwrap_or_else(|| self.new_room(area_bytes.into(), 16));
+        self.saved_arguments = Some(area);
         let list = self.address(self.func.operand(value, 0), 0);
         let offsets = [8 * named.general as u32, SAVED_VECTORS + 16 * u32::from(named.vector)];
         for (field, offset) in [0, 4].into_iter().zip(offsets) {
             self.emit(X::Store.of(W32), &[offset_by(list, field).into(), Operand::Imm(offset.into())]);
         }
-        for (field, place) in [(8, Mem::at(Anchor::Incoming, named.stack_bytes as i32)), (16, Mem::slot(area))] {
-            let pointer = self.floating(X::Lea.into(), place.into());
+        for (field, place) in [(8, Mem::at(Anchor::Incoming, named.stack_bytes as i32)), (16, area)] {
+            let pointer = if place.base.is_none() { self.floating(X::Lea.into(), place.into()) } else { place.base };
             self.emit(X::Store, &[offset_by(list, field).into(), pointer.into()]);
         }
     }

@@ -122,6 +122,13 @@ impl Alternative {
         }
     }
 
+    /// Leaves, of the general registers, only those with a second byte, if there are any.
+    pub fn prefer_high_byte(&mut self) {
+        if !(self.registers & WITH_HIGH_BYTE).is_empty() {
+            self.registers = self.registers - (GENERAL - WITH_HIGH_BYTE);
+        }
+    }
+
     fn has_any(&self, letters: &[u8]) -> bool {
         self.constants.iter().any(|letter| letters.contains(letter))
     }
@@ -155,6 +162,14 @@ impl Alternative {
             || is_within_reach && self.has_any(b"p")
             || self.registers.is_empty() && self.has_any(b"iseZ")
     }
+}
+
+/// The operands whose second byte the template names, with `%h`.
+pub(super) fn high_byte_operands(template: &[u8]) -> impl Iterator<Item = usize> {
+    template.split(|&byte| byte == b'%').skip(1).filter_map(|escape| {
+        let digits = escape.strip_prefix(b"h")?.split(|byte| !byte.is_ascii_digit()).next()?;
+        str::from_utf8(digits).ok()?.parse().ok()
+    })
 }
 
 /// The kind of register that a constraint asks for in vain.
@@ -218,7 +233,7 @@ impl Clobbers {
                 Some(reg) => clobbers.registers.insert(reg),
                 None if name == "redzone" => clobbers.red_zone = true,
                 None if let Some(depth) = stack_depth(name) => clobbers.stack |= 1 << depth,
-                None if matches!(name, "" | "memory" | "cc" | "flags" | "fpsr" | "dirflag") => {}
+                None if matches!(name, "" | "memory" | "cc" | "flags" | "fpsr" | "dirflag" | "frame" | "argp") => {}
                 None if is_never_allocated(name) => {}
                 None => return Err(format!("unknown register name '{name}' in 'asm'")),
             }

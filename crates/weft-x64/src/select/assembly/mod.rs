@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use weft_ir::{InlineAsm, Type, Value, float_from_f64};
 use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Relocation, Role};
 
-use self::constraint::{Alternative, Clobbers, OPERAND_REGISTERS, StackPlace, unsupported_registers};
+use self::constraint::{
+    Alternative, Clobbers, OPERAND_REGISTERS, StackPlace, high_byte_operands, unsupported_registers,
+};
 use self::plan::{Constant, Place, Places, Request, class_of};
 use super::call::Outcome;
 use super::context::{Selector, full_width};
@@ -64,7 +66,7 @@ impl Selector<'_> {
         }
 
         let mut operands = vec![Operand::Template(self.out.templates.len() as u32)];
-        self.out.templates.push(String::from_utf8_lossy(&asm.template).into_owned());
+        self.out.templates.push(asm.template.clone());
         let mut outcomes: Vec<Option<Outcome>> = Vec::new();
         for (index, operand) in asm.operands.iter().enumerate() {
             let outcome = operand.is_result().then(|| self.outcome(value, operand.ty));
@@ -133,8 +135,7 @@ impl Selector<'_> {
 
     /// Gives the operands their places, and says whether that takes `rbp`.
     fn plan_assembly(&mut self, asm: &InlineAsm, statement: &mut Statement) -> Result<bool, String> {
-        let parse = |operand: &weft_ir::AsmOperand| operand.constraint.split(',').map(Alternative::parse).collect();
-        let constraints: Vec<Vec<Alternative>> = asm.operands.iter().map(parse).collect::<Result<_, _>>()?;
+        let constraints = parse_constraints(asm)?;
         // A constraint with one alternative goes with each of the others'.
         let count = constraints.iter().map(Vec::len).max().unwrap_or(1);
         let column = |number: usize| constraints.iter().map(|all| &all[number.min(all.len() - 1)]).collect();
@@ -188,12 +189,16 @@ impl Selector<'_> {
         let mut registers: SmallVec<[Reg; 8]> = named.filter(|&reg| !reg.is_none() && !is_input(reg)).collect();
         registers.sort_unstable();
         registers.dedup();
-        registers.len()
+        let is_realigned = |(request, place): &(&Request, &Place)| {
+            **place == Place::Memory && !request.in_memory && slot_align(request.ty) > self.frame_align()
+        };
+        registers.len() + statement.requests.iter().zip(places).filter(is_realigned).count()
     }
 
     /// Room for a value that passes through memory, and for any that matches it.
     fn assembly_slot(&mut self, statement: &mut Statement, index: usize) -> Mem {
-        *statement.addresses[index].get_or_insert_with(|| Mem::slot(self.out.new_slot(16, 16)))
+        let align = slot_align(statement.requests[index].ty);
+        *statement.addresses[index].get_or_insert_with(|| self.new_room(16, align))
     }
 
     fn assembly_output(&mut self, statement: &mut Statement, index: usize, outcome: Outcome) -> (Spelling, Operand) {
@@ -285,6 +290,23 @@ impl Statement {
     fn address(&self, operand: usize) -> Mem {
         self.addresses[operand].expect("an operand in memory")
     }
+}
+
+/// The alternatives of each operand.
+fn parse_constraints(asm: &InlineAsm) -> Result<Vec<Vec<Alternative>>, String> {
+    let parse = |operand: &weft_ir::AsmOperand| operand.constraint.split(',').map(Alternative::parse).collect();
+    let mut constraints: Vec<Vec<Alternative>> = asm.operands.iter().map(parse).collect::<Result<_, _>>()?;
+    // Code from the i386 writes `q` for these, which is any register here.
+    for operand in high_byte_operands(&asm.template) {
+        let output = constraints.get(operand).and_then(|alternatives| alternatives[0].matches);
+        constraints.get_mut(output.unwrap_or(operand)).into_iter().flatten().for_each(Alternative::prefer_high_byte);
+    }
+    Ok(constraints)
+}
+
+/// Only the instructions of vector registers insist on alignment.
+fn slot_align(ty: Type) -> u32 {
+    if matches!(ty, Type::V128 | Type::F128) { 16 } else { 8 }
 }
 
 fn constant_operand(constant: Constant, ty: Type) -> (Spelling, Operand) {
