@@ -59,7 +59,7 @@ impl Planner<'_> {
             self.decided.extend((ty == Type::I1).then_some((value, bits != 0)));
             return self.edits.push(Edit::Constant(value, bits));
         }
-        if !self.is_last_run && !matches!(op, Op::Load | Op::Branch | Op::Switch | Op::Project | Op::Asm) {
+        if !self.is_last_run && !matches!(op, Op::Load | Op::Branch | Op::Switch | Op::Project) {
             for (index, operand) in func.operands(value).enumerate() {
                 if func.ty(operand).is_int() && !func.is_constant(operand) {
                     let constant = self.ranges.constant(operand, here);
