@@ -7,6 +7,9 @@ done
 
 { printf 'int deep = '; repeat 16000 '('; printf 1; repeat 16000 ')'; echo ';'; } >deep.c
 refuses "nesting exceeds the limit of 4096" capped 262144 -c deep.c
+# The parser reads this chain in a loop, but its value takes recursion.
+{ printf 'int object, deep = '; repeat 16000 '!&object ? 0 : '; echo '1;'; } >deep.c
+refuses "not constant" capped 262144 -c deep.c
 
 {
     echo 'int leaf(int); static inline int level0(int x) { return leaf(x); }'

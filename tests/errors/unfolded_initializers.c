@@ -9,3 +9,6 @@ int g = d == d; // error: not constant
 int h = x >= 0; // error: not constant
 int i = x && 1; // error: not constant
 int j = x ? 1 : 2; // error: not constant
+long negated = -(long)&x; // error: not constant
+long subtracted = 4 - (long)&x; // error: not constant
+long doubled = (long)&x - -(long)&x; // error: not constant

@@ -12,6 +12,12 @@ static_assert(IS(tree, struct tree));
 enum suit suit;
 struct cell { int first; } cell;
 
+// Inside a repeated definition, the tag means the earlier one.
+struct measured { int a; char b[4]; };
+struct measured { int a; char b[sizeof(struct measured) / 2]; };
+enum sized { SIZE = 4 };
+enum sized { SIZE = sizeof(enum sized) };
+
 int main(void) {
     {
         enum suit { CLUBS, HEARTS = 4 };

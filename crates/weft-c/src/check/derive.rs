@@ -62,6 +62,9 @@ impl Checker<'_> {
             };
         }
         if !declaration.embedded.is_empty() {
+            if declares != Declares::Type && self.unit.types.class(declaration.ty) == Class::Array {
+                declaration.drop_repeated_alignments();
+            }
             self.place_attributes(declaration, &[], &mut deferred);
         }
         if let Some(deferred) = deferred {

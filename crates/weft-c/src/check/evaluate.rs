@@ -22,6 +22,8 @@ pub enum Value {
     /// A number, a pointer that is only a number, or the bytes of a short vector.
     Bits(u128),
     Address(Target, i64),
+    /// The negative of such an address. No relocation gives it, but further arithmetic may undo the sign.
+    Negated(Target, i64),
     /// An address that is known only at run time. Its distance from another in the same object is constant.
     Relative(Base, i64),
     Complex(u128, u128),
@@ -43,7 +45,7 @@ impl Value {
         match self {
             Value::Bits(real) => Some((real, 0)),
             Value::Complex(real, imaginary) => Some((real, imaginary)),
-            Value::Address(..) | Value::Relative(..) => None,
+            Value::Address(..) | Value::Negated(..) | Value::Relative(..) => None,
         }
     }
 
@@ -51,8 +53,17 @@ impl Value {
         match self {
             Value::Bits(bits) => Some(Value::Bits((bits as u64).wrapping_add(bytes as u64).into())),
             Value::Address(target, addend) => Some(Value::Address(target, addend.wrapping_add(bytes))),
+            Value::Negated(target, addend) => Some(Value::Negated(target, addend.wrapping_sub(bytes))),
             Value::Relative(base, offset) => Some(Value::Relative(base, offset.wrapping_add(bytes))),
             Value::Complex(..) => None,
+        }
+    }
+
+    fn negated_address(self) -> Option<Value> {
+        match self {
+            Value::Address(target, addend) => Some(Value::Negated(target, addend)),
+            Value::Negated(target, addend) => Some(Value::Address(target, addend)),
+            _ => None,
         }
     }
 }
@@ -73,12 +84,14 @@ impl<'a> Checker<'a> {
 
     /// The value of part of a static initializer.
     pub fn evaluate(&self, value: ExprId) -> Option<Value> {
-        self.evaluator(true).value(value)
+        self.evaluator(true).value(value).filter(|value| !matches!(value, Value::Negated(..)))
     }
 
     /// Whether a value is constant without reading any object.
     pub fn is_constant(&self, value: ExprId) -> bool {
-        self.evaluator(false).value(value).is_some_and(|value| !matches!(value, Value::Relative(..)))
+        self.evaluator(false)
+            .value(value)
+            .is_some_and(|value| !matches!(value, Value::Negated(..) | Value::Relative(..)))
     }
 
     /// The value of an integer expression that reads no object.
@@ -157,7 +170,7 @@ impl<'a> Checker<'a> {
 
 impl Evaluator<'_, '_> {
     fn deeper(self) -> Option<Self> {
-        (self.depth < limits::NESTING).then_some(Evaluator { depth: self.depth + 1, ..self })
+        (self.depth < limits::nesting()).then_some(Evaluator { depth: self.depth + 1, ..self })
     }
 
     /// Each operand is evaluated once, so that an unknown one deep inside costs no more than a known one.
@@ -375,7 +388,7 @@ impl Evaluator<'_, '_> {
         if types.is_bool(to) {
             return Some(Value::Bits(self.is_nonzero(value, from)?.into()));
         }
-        if let Value::Address(..) | Value::Relative(..) = value {
+        if let Value::Address(..) | Value::Negated(..) | Value::Relative(..) = value {
             let size = types.size(to)?;
             let fills_word = size == 8 && types.integer(to).is_none_or(|int| int.bits == 64);
             let fits = fills_word || size < 8 && matches!(value, Value::Address(Target::LabelDifference { .. }, _));
@@ -399,6 +412,8 @@ impl Evaluator<'_, '_> {
                 Some(Value::Complex(negated(real)?, negated(imaginary)?))
             }
             (_, Value::Complex(real, imaginary)) => Some(Value::Complex(real, negated(imaginary)?)),
+            (UnaryOp::Negate, Value::Address(..) | Value::Negated(..)) => operand.negated_address(),
+            (UnaryOp::Complement, Value::Address(..) | Value::Negated(..)) => operand.negated_address()?.moved(-1),
             _ => Some(Value::Bits(self.checker.fold_unary(op, operand.bits()?, ty)?.bits)),
         }
     }
@@ -409,8 +424,23 @@ impl Evaluator<'_, '_> {
         let apply = |op, a, b| Some(self.checker.fold_binary(op, a, b, part, true)?.bits);
         match (op, left, right) {
             (_, Value::Bits(a), Value::Bits(b)) => apply(op, a, b).map(Value::Bits),
-            (Add, address @ (Value::Address(..) | Value::Relative(..)), Value::Bits(n))
-            | (Add, Value::Bits(n), address @ (Value::Address(..) | Value::Relative(..))) => address.moved(n as i64),
+            (Add, address @ (Value::Address(..) | Value::Negated(..) | Value::Relative(..)), Value::Bits(n))
+            | (Add, Value::Bits(n), address @ (Value::Address(..) | Value::Negated(..) | Value::Relative(..))) => {
+                address.moved(n as i64)
+            }
+            (Add, address @ Value::Address(..), negated @ Value::Negated(..))
+            | (Add, negated @ Value::Negated(..), address @ Value::Address(..)) => {
+                self.binary(Sub, address, negated.negated_address()?, ty)
+            }
+            (Sub, Value::Bits(_), Value::Address(..)) | (Sub, _, Value::Negated(..)) => {
+                self.binary(Add, left, right.negated_address()?, ty)
+            }
+            (Mul, address @ (Value::Address(..) | Value::Negated(..)), Value::Bits(n))
+            | (Mul, Value::Bits(n), address @ (Value::Address(..) | Value::Negated(..)))
+                if n as i64 == -1 =>
+            {
+                address.negated_address()
+            }
             (BinaryOp::And, Value::Address(target, addend), Value::Bits(mask)) => {
                 self.masked(target, addend, mask as u64)
             }
@@ -418,7 +448,9 @@ impl Evaluator<'_, '_> {
             | (BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr, Value::Address(..), Value::Bits(0)) => {
                 Some(left)
             }
-            (Sub, Value::Address(..) | Value::Relative(..), Value::Bits(n)) => left.moved((n as i64).wrapping_neg()),
+            (Sub, Value::Address(..) | Value::Negated(..) | Value::Relative(..), Value::Bits(n)) => {
+                left.moved((n as i64).wrapping_neg())
+            }
             (Sub, Value::Address(..), Value::Address(..)) | (Sub, Value::Relative(..), Value::Relative(..)) => {
                 match difference(left, right)? {
                     Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),

@@ -138,7 +138,7 @@ impl Checker<'_> {
                 let [real, imaginary] = [real, imaginary].map(node);
                 Some(self.parent(ExprKind::Complex { real, imaginary }, ty, loc, [real, imaginary]))
             }
-            Value::Address(..) | Value::Relative(..) => None,
+            Value::Address(..) | Value::Negated(..) | Value::Relative(..) => None,
         }
     }
 }

@@ -88,7 +88,12 @@ impl Checker<'_> {
         }
         let types = &mut self.unit.types;
         let real = types.common_real(types.real_part(a), types.real_part(b));
-        if types.class(a) == Class::Complex || types.class(b) == Class::Complex { types.complex(real) } else { real }
+        if types.class(a) != Class::Complex && types.class(b) != Class::Complex {
+            return real;
+        }
+        // An operand that has this type already keeps its typedef's alignment, which shows in `typeof`.
+        let complex = types.complex(real);
+        [a, b].into_iter().find(|&operand| types.kind(operand) == types.kind(complex)).unwrap_or(complex)
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {

@@ -64,6 +64,8 @@ pub struct RareAttributes {
     pub details: Details,
     /// In the order in which GCC applies them: each may undo an earlier one.
     pub type_changes: Vec<TypeChange>,
+    /// How many of them come from `[[...]]` after the declared name. These stay first.
+    pub changes_on_name: usize,
     pub alias: Option<String>,
     pub resolver: Option<String>,
     pub cleanup: Option<GlobalId>,
@@ -108,10 +110,10 @@ impl Attributes {
         self.rare().type_changes.push(TypeChange::Aligned(align));
     }
 
-    /// Moves the changes from `first` on, which were written last, before the others.
+    /// Moves the changes from `first` on, which were written last, before the others but those on the name.
     pub fn apply_first(&mut self, first: usize) {
         if let Some(rare) = &mut self.rare {
-            rare.type_changes.rotate_left(first);
+            rare.type_changes[rare.changes_on_name..].rotate_left(first - rare.changes_on_name);
         }
     }
 
@@ -124,7 +126,8 @@ impl Attributes {
         self.visibility = self.visibility.or(visibility);
         self.format = self.format.or(format);
         let Some(rare) = rare else { return };
-        let RareAttributes { details, type_changes, alias, resolver, cleanup, deprecation, models } = *rare;
+        let RareAttributes { details, type_changes, changes_on_name: _, alias, resolver, cleanup, deprecation, models } =
+            *rare;
         let own = self.rare();
         own.details.merge(details);
         own.type_changes.extend(type_changes);

@@ -116,7 +116,10 @@ impl Checker<'_> {
                     "declared inside parameter list will not be visible outside of this definition or declaration";
                 self.warn(Warning::Unnamed, loc, format!("{spelling} {rest}"));
             }
-            self.scopes.bind(tag, Entity::Tag(ty), loc);
+            // Inside a repeated definition, the tag still means the earlier one, which is complete.
+            if repeated.is_none() {
+                self.scopes.bind(tag, Entity::Tag(ty), loc);
+            }
         }
         ty
     }
@@ -183,17 +186,21 @@ impl Checker<'_> {
             max_gap_align: self.options.pack_struct,
         };
         self.unit.types.define_record(id, members, style);
+        let transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.check_transparency(ty, loc);
         let record = &mut self.unit.types.records[id];
         record.may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
-        record.transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION);
+        record.transparent = transparent;
         if record.size > limits::OBJECT_BYTES {
             record.size = 1;
             self.error(loc, format!("type {} is too large", self.show(ty)));
         }
         self.index_members(id);
         let Record { original, tag, .. } = self.unit.types.records[id];
-        if original != id && !self.unit.types.same_members(id, original) {
-            self.error(loc, format!("redefinition of struct or union {}", self.quote(tag)));
+        if let Some(tag) = tag.filter(|_| original != id) {
+            self.scopes.bind(tag, Entity::Tag(ty), loc);
+            if !self.unit.types.same_members(id, original) {
+                self.error(loc, format!("redefinition of struct or union {}", self.quote(tag)));
+            }
         }
     }
 
@@ -290,8 +297,11 @@ impl Checker<'_> {
             self.choose_underlying_type(&builder, attributes, loc);
         }
         let Enum { original, tag, .. } = self.unit.types.enums[builder.id];
-        if original != builder.id && !self.unit.types.same_enumerators(builder.id, original) {
-            self.error(loc, format!("conflicting redefinition of enum {}", self.quote(tag)));
+        if let Some(tag) = tag.filter(|_| original != builder.id) {
+            self.scopes.bind(tag, Entity::Tag(builder.ty), loc);
+            if !self.unit.types.same_enumerators(builder.id, original) {
+                self.error(loc, format!("conflicting redefinition of enum {}", self.quote(tag)));
+            }
         }
     }
 
@@ -316,6 +326,7 @@ impl Checker<'_> {
             }
         }
         self.unit.types.enums[builder.id].underlying = Some(underlying);
+        self.unit.types.enums[builder.id].packed = packed;
         if holds(INT) {
             return;
         }

@@ -9,6 +9,7 @@
 //! void (__attribute__((noreturn)) *handler(void))(int);  // dropped: it says nothing about `handler`
 //! ```
 
+use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Warning};
 
@@ -37,6 +38,19 @@ impl Attributes {
             taken.rare().details.alloc_size = Some(arguments);
         }
         taken
+    }
+}
+
+impl Declaration {
+    /// On the array type of an object or a member, GCC ignores an alignment that the declarator has given it before.
+    pub fn drop_repeated_alignments(&mut self) {
+        let mut seen = FxHashSet::default();
+        for rare in self.embedded.iter_mut().rev().filter_map(|embedded| embedded.attributes.rare.as_mut()) {
+            rare.type_changes.retain(|&change| match change {
+                TypeChange::Aligned(align) => seen.insert(align),
+                _ => true,
+            });
+        }
     }
 }
 
@@ -95,6 +109,7 @@ impl Checker<'_> {
 
     /// Applies, and takes out, the attributes that any type can take or that GCC ignores on one.
     fn consume_type_attributes(&mut self, ty: Type, attributes: &mut Attributes, loc: Loc) -> Type {
+        self.drop_alignment_of_packed_enum(ty, attributes, loc);
         let ty = self.changed_type(ty, attributes, Declares::Type, loc);
         if attributes.marks.contains(Marks::PACKED) {
             self.warn(Warning::Attributes, loc, format!("'packed' attribute ignored for type {}", self.show(ty)));
@@ -110,6 +125,20 @@ impl Checker<'_> {
         ty
     }
 
+    /// GCC takes `aligned` to conflict with an enumeration's `packed`, until an attribute makes another type of it.
+    fn drop_alignment_of_packed_enum(&mut self, ty: Type, attributes: &mut Attributes, loc: Loc) {
+        if !matches!(self.unit.types.kind(ty), TypeKind::Enum(id) if self.unit.types.enums[id].packed) {
+            return;
+        }
+        let is_alignment = |change: &&TypeChange| matches!(change, TypeChange::Aligned(_));
+        let count = attributes.type_changes().iter().take_while(is_alignment).count();
+        if count > 0 {
+            attributes.rare().type_changes.drain(..count);
+            let message = "ignoring attribute 'aligned' because it conflicts with attribute 'packed'";
+            self.warn(Warning::Attributes, loc, message);
+        }
+    }
+
     fn drop_declaration_attributes(&mut self, attributes: &Attributes, loc: Loc) {
         let names_something = attributes.rare.as_ref().is_some_and(|rare| {
             rare.alias.is_some() || rare.resolver.is_some() || rare.cleanup.is_some() || rare.details.section.is_some()
@@ -121,6 +150,9 @@ impl Checker<'_> {
 
     /// Applies the attributes of a whole declaration to its type.
     pub fn attribute_declared_type(&mut self, declaration: &mut Declaration, declares: Declares) {
+        if declares == Declares::Type && declaration.name.is_none() {
+            self.drop_alignment_of_packed_enum(declaration.ty, &mut declaration.attributes, declaration.loc);
+        }
         declaration.ty = self.changed_type(declaration.ty, &declaration.attributes, declares, declaration.loc);
         if declaration.attributes.marks.contains(Marks::MS_ABI) && !declaration.ty.is_error() {
             declaration.ty = self.with_microsoft_convention(declaration.ty, declaration.loc);
@@ -141,10 +173,25 @@ impl Checker<'_> {
         if may_alias {
             ty = self.unit.types.aliasing(ty);
         }
-        if attributes.marks.contains(Marks::TRANSPARENT_UNION) && declares == Declares::Type && !ty.is_error() {
+        if attributes.marks.contains(Marks::TRANSPARENT_UNION)
+            && declares == Declares::Type
+            && !ty.is_error()
+            && self.check_transparency(ty, loc)
+        {
             ty = self.unit.types.vary(ty, |variant| variant.transparent = true);
         }
         ty
+    }
+
+    /// Whether the type can take `transparent_union`. Warns if not.
+    pub fn check_transparency(&mut self, ty: Type, loc: Loc) -> bool {
+        let is_possible = self.unit.types.can_be_transparent(ty);
+        if !is_possible {
+            let message =
+                format!("'transparent_union' attribute ignored: {} cannot be made transparent", self.show(ty));
+            self.warn(Warning::Attributes, loc, message);
+        }
+        is_possible
     }
 
     /// The type that a typedef gives its name to.
@@ -199,22 +246,27 @@ impl Checker<'_> {
             text.strip_prefix('V').map(|rest| rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count()));
         let (lanes, text) = digits.map_or((None, text), |(lanes, scalar)| (lanes.parse::<u64>().ok(), scalar));
         let types = &self.unit.types;
-        let signed = types.integer(ty).is_some_and(|int| int.signed);
-        let integer = |bytes| (Types::integer_of_size(bytes, signed).expect("a size of an integer"), Class::Integer);
+        let signed = types.integer(types.real_part(ty)).is_none_or(|int| int.signed);
+        let integer_class = if text.starts_with('C') { Class::Complex } else { Class::Integer };
+        let integer = |bytes| (Types::integer_of_size(bytes, signed).expect("a size of an integer"), integer_class);
         let float = |kind| (Type::float(kind), if text.ends_with('C') { Class::Complex } else { Class::Float });
         let (scalar, class) = match text {
-            "QI" | "byte" => integer(1),
-            "HI" => integer(2),
-            "SI" => integer(4),
-            "DI" | "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => integer(8),
-            "TI" => integer(16),
+            "QI" | "CQI" | "byte" => integer(1),
+            "HI" | "CHI" => integer(2),
+            "SI" | "CSI" => integer(4),
+            "DI" | "CDI" | "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => {
+                integer(8)
+            }
+            "TI" | "CTI" => integer(16),
             "SF" | "SC" => float(FloatKind::Float),
             "DF" | "DC" => float(FloatKind::Double),
             "XF" | "XC" => float(FloatKind::LongDouble),
             "TF" | "TC" => float(FloatKind::Float128),
             _ => return self.refuse_type(loc, format!("machine mode '{text}' is not supported")),
         };
-        if types.class(ty) == Class::Pointer && types.size(scalar) == Some(8) || ty.is_error() {
+        if types.class(ty) == Class::Pointer && class == Class::Integer && types.size(scalar) == Some(8)
+            || ty.is_error()
+        {
             return self.unit.types.aligned(ty, None);
         }
         if types.class(ty) != class {

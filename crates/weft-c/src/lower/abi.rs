@@ -153,9 +153,16 @@ pub fn result_pieces(types: &Types, ty: Type) -> Option<Pieces> {
     }
 }
 
+/// The type that decides how an argument travels: a transparent union goes as its first member.
+pub fn passed_type(types: &Types, ty: Type) -> Type {
+    let first = types.record(ty).filter(|_| types.is_transparent_union(ty)).and_then(|union| union.fields().next());
+    // A pointer takes the register that the union would, and another member may be no pointer.
+    first.map(|field| types.fields[field].ty).filter(|&member| types.pointee(member).is_none()).unwrap_or(ty)
+}
+
 /// The registers that an argument takes if enough are left, unless it always goes on the stack.
 pub fn argument_pieces(types: &Types, ty: Type) -> Option<Pieces> {
-    result_pieces(types, ty).filter(|pieces| pieces.iter().all(|piece| piece.ty != ir::Type::F80))
+    result_pieces(types, passed_type(types, ty)).filter(|pieces| pieces.iter().all(|piece| piece.ty != ir::Type::F80))
 }
 
 /// The type under which a value passes as one IR scalar, if it does: the back end then finds its place.
@@ -171,7 +178,7 @@ pub fn direct_type(types: &Types, ty: Type) -> Option<ir::Type> {
 
 /// The alignment of an argument on the stack.
 pub fn stack_align(types: &Types, ty: Type) -> u32 {
-    types.natural_align(ty).max(8)
+    types.natural_align(passed_type(types, ty)).max(8)
 }
 
 /// How one argument or result travels.

@@ -178,19 +178,22 @@ impl Lowerer<'_> {
                 self.code.restrict_parameters |= 1u32.checked_shl(index).unwrap_or(0);
                 let pointer = self.next_parameter(ir::Type::PTR);
                 let may_stay = self.local_align(local) <= by_value.align && !self.belongs_under_canary(ty);
-                if may_stay && !matches!(self.shape(ty), Shape::Scalar(_)) {
+                let passed = abi::passed_type(self.types, ty);
+                if may_stay && self.size(passed) == self.size(ty) && !matches!(self.shape(ty), Shape::Scalar(_)) {
                     self.locals[local] = pointer.into();
                     self.module.describer.leave_in_memory(local, pointer);
                 } else {
-                    let (value, place) = (self.load(Place::untyped(pointer), ty), self.local_place(local));
-                    self.store(place, ty, value);
+                    let copied = if self.size(passed) < self.size(ty) { passed } else { ty };
+                    let value = self.load(Place::untyped(pointer), copied);
+                    let place = self.local_place(local);
+                    self.store(place, copied, value);
                 }
             }
         }
     }
 
     pub(super) fn by_value(&mut self, argument: u32, ty: Type) -> ByValue {
-        let size = i32::try_from(self.size(ty)).unwrap_or_else(|_| {
+        let size = i32::try_from(self.size(abi::passed_type(self.types, ty))).unwrap_or_else(|_| {
             self.error("passing an argument of 2 GB or more is not supported");
             0
         });

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             let padding = self.code.with_immediate(Op::And, negated, align - 1);
             address = self.code.promising(Op::PtrAdd, Promises::IN_RANGE, address, padding);
         }
-        let size = self.size(ty).next_multiple_of(8);
+        let size = self.size(abi::passed_type(self.types, ty)).next_multiple_of(8);
         let next = self.code.displaced(address, size as i64, Promises::IN_RANGE);
         self.store_bytes(member, next);
         address

@@ -72,6 +72,9 @@ impl Parser<'_> {
                 let earlier = declaration.attributes.type_changes().len();
                 self.standard_attributes(&mut declaration.attributes)?;
                 declaration.attributes.apply_first(earlier);
+                if let Some(rare) = &mut declaration.attributes.rare {
+                    rare.changes_on_name = rare.type_changes.len() - earlier;
+                }
             }
         } else if self.eat(TokenKind::LParen) {
             let mut leading = None;

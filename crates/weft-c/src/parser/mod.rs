@@ -3,7 +3,7 @@
 //! The parser only recognises; it passes each construct to the checker as soon as it has read it. After a syntax error
 //! it unwinds to the enclosing statement, member or external declaration and skips to the end of that.
 //!
-//! Recursion is bounded by `limits::NESTING`. What generators repeat without nesting is parsed in loops.
+//! Recursion is bounded by `limits::nesting`. What generators repeat without nesting is parsed in loops.
 
 mod asm;
 mod attribute_names;

@@ -3,7 +3,7 @@
 //! A body is handed over as soon as it is both parsed and needed, and is freed afterwards. The body of a `static` or
 //! inline-only function waits until something needed refers to it. After the first error none is handed over.
 //!
-//! Depth is bounded by `limits::NESTING`, except along the chains that generators write, which must be walked in loops:
+//! Depth is bounded by `limits::nesting`, except along the chains that generators write, which must be walked in loops:
 //! - [`ExprKind::first_operand`], for `a + b + ...`, `a && b && ...` and `a, b, ...`;
 //! - the `otherwise` of [`ExprKind::Conditional`] and of [`StmtKind::If`].
 

@@ -124,7 +124,7 @@ impl Types {
     }
 
     pub fn is_transparent_union(&self, ty: Type) -> bool {
-        self.record(ty).is_some_and(|record| record.is_union && (record.transparent || self.variant(ty).transparent))
+        self.record(ty).is_some_and(|record| record.transparent || self.variant(ty).transparent)
     }
 
     fn is_transparent_for(&self, union: Type, member: Type) -> bool {

@@ -10,6 +10,9 @@ use super::kind::{RecordId, Type, TypeKind};
 use super::record::{BitField, Field, FieldId, Record};
 use super::table::Types;
 
+/// The greatest alignment of a scalar.
+const BIGGEST_ALIGNMENT: u32 = 16;
+
 /// A member as it was declared.
 #[derive(Clone, Copy, Debug)]
 pub struct MemberDeclaration {
@@ -81,6 +84,7 @@ impl Types {
         (record.size, record.align, record.complete) = (size, align, true);
         (record.has_const_member, record.has_volatile_member) = (has_const, has_volatile);
         record.has_explicit_alignment = is_explicit;
+        self.records[id].mode = self.record_mode(&self.records[id]);
     }
 
     /// A member of a union of its own, which stands for a chain of anonymous members.
@@ -112,12 +116,16 @@ impl Types {
         let unit = u128::from(natural) * 8;
         let spans_too_many_units = (start % unit + width).div_ceil(unit) > size / unit;
         // GCC treats a field that is exactly an aligned integer as an ordinary member, whatever its type's alignment.
-        let is_whole_integer = width >= 8 && width.is_power_of_two() && start.is_multiple_of(width);
+        let is_whole_integer = !packed && width >= 8 && width.is_power_of_two() && free.is_multiple_of(width);
         if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
-            start = aligned(start, natural);
+            // GCC keeps a position as whole blocks and a rest, and aligns only the rest.
+            let block = style.align.unwrap_or(1).max(BIGGEST_ALIGNMENT);
+            let blocks = if asked >= block { start } else { free - free % (u128::from(block) * 8) };
+            start = blocks + aligned(start - blocks, natural);
         }
         let align = match (member.name, style.max_member_align) {
             (None, _) => 1,
+            (Some(_), _) if is_whole_integer => capped(natural.max(asked).max(width as u32 / 8)),
             (Some(_), Some(_)) => capped(natural.max(asked)),
             (Some(_), None) => align,
         };

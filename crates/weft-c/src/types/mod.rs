@@ -5,6 +5,7 @@ mod display;
 pub mod eightbytes;
 mod kind;
 mod layout;
+mod mode;
 mod record;
 mod relations;
 mod table;

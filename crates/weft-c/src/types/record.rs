@@ -5,6 +5,7 @@ use weft_base::Loc;
 use weft_pp::Name;
 
 use super::kind::{EnumId, RecordId, Type};
+use super::mode::Mode;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldId(u32);
@@ -52,6 +53,7 @@ pub struct Record {
     pub align: u32,
     pub may_alias: bool,
     pub transparent: bool,
+    pub(super) mode: Mode,
     /// `aligned` or `_Alignas` had a say in its alignment, at any depth.
     pub has_explicit_alignment: bool,
     /// It has no members but unnamed bit-fields and those that are all padding themselves.
@@ -88,6 +90,7 @@ pub struct Enum {
     pub loc: Loc,
     /// The compatible integer type, once the enumeration is complete.
     pub underlying: Option<Type>,
+    pub packed: bool,
     pub may_alias: bool,
     /// Itself, unless it repeats a definition in the same scope, as C23 allows.
     pub original: EnumId,

@@ -151,7 +151,7 @@ impl Types {
         }
         match self.kind(higher) {
             TypeKind::Int(IntKind::UInt | IntKind::UInt128) => higher,
-            TypeKind::Int(IntKind::Int | IntKind::Int128) | TypeKind::Float(FloatKind::Float) => b,
+            TypeKind::Int(IntKind::Int | IntKind::Int128) => b,
             _ => self.plain(higher),
         }
     }

@@ -12,6 +12,7 @@ use weft_pp::Name;
 
 use super::eightbytes::Eightbytes;
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
+use super::mode::Mode;
 use super::record::{Enum, Field, FieldId, Record};
 
 /// What a variant adds to the type it was made from.
@@ -150,6 +151,7 @@ impl Types {
             align: 1,
             may_alias: false,
             transparent: false,
+            mode: Mode::Block,
             has_explicit_alignment: false,
             is_all_padding: false,
             original: self.records.next_key(),
@@ -165,8 +167,15 @@ impl Types {
     /// A new, incomplete enumeration.
     pub fn declare_enum(&mut self, tag: Option<Name>, loc: Loc) -> Type {
         let original = self.enums.next_key();
-        let id =
-            self.enums.push(Enum { tag, loc, underlying: None, may_alias: false, original, enumerators: Vec::new() });
+        let id = self.enums.push(Enum {
+            tag,
+            loc,
+            underlying: None,
+            packed: false,
+            may_alias: false,
+            original,
+            enumerators: Vec::new(),
+        });
         self.add(TypeKind::Enum(id))
     }
 
