@@ -24,6 +24,10 @@ pub fn call(name: &str, arguments: &[Number]) -> Option<Answer> {
             let x = real(x);
             rounded(&(&x * x.constant(1, scale.clamp(-LARGEST_SCALE, LARGEST_SCALE) as isize)), format)
         }
+        ("powi", &[Number::Real(_, x), Number::Integer(power)]) => {
+            let x = real(x);
+            rounded(&x.pow(&x.whole(power)), format)
+        }
         ("jn", &[Number::Integer(order), Number::Real(_, x)]) => rounded(&special::bessel_j(order, &real(x))?, format),
         ("yn", &[Number::Integer(order), Number::Real(_, x)]) => rounded(&special::bessel_y(order, &real(x))?, format),
         ("cabs", &[Number::Complex(_, parts)]) => of_reals("hypot", format, &parts.map(|part| format.widen(part))),

@@ -18,6 +18,9 @@ static inline double side_of(double volume) { return cbrt(volume); }
 
 int main(void) {
     IS(cbrt(3375.0), 0x1.ep+3);
+    IS(__builtin_powi(1.1, 13), 0xd.cf202f6af65cp-2);
+    IS(__builtin_powif(1.1f, 100), 0xd.75292p+10f);
+    IS(__builtin_powil(-2, -3), -0.125L);
     IS(log10(11.0), 0x1.0a98b6050c56fp+0);
     IS(log10(1000.0), 0x1.8p+1);
     IS(powf(1.1f, 30), 0x1.1730ccp+4);

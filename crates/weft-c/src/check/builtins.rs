@@ -47,17 +47,7 @@ impl Checker<'_> {
                 self.typed(call, []).map(|[]| self.constant(float::infinity(kind), Type::float(kind), loc))
             }
             Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
-            Form::Powi(kind) => {
-                let format =
-                    ["sf", "df", "xf", "tf"][[32, 64, 80].iter().take_while(|&&bits| bits < kind.bits()).count()];
-                let function = self.support_function(
-                    &format!("__powi{format}2"),
-                    Type::float(kind),
-                    &[Type::float(kind), Type::INT],
-                    loc,
-                );
-                Some(self.call(function, &mut call.arguments.to_vec(), loc))
-            }
+            Form::Powi(kind) => self.integer_power(call, kind),
             Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 16, loc)),
             Form::Alloca { aligned: true } => {
                 let [size, bits] = self.typed(call, [Type::ULONG; 2])?;
@@ -181,6 +171,23 @@ impl Checker<'_> {
     pub fn alloca(&mut self, size: ExprId, align: u32, loc: Loc) -> ExprId {
         let (size, align) = (self.convert(size, Type::ULONG), self.constant(align.into(), Type::ULONG, loc));
         self.operation(Builtin::Alloca, &[size, align], Type::VOID_POINTER, loc)
+    }
+
+    /// `__builtin_powi`, which libgcc works out unless the arguments are constants.
+    fn integer_power(&mut self, call: Call, kind: FloatKind) -> Outcome {
+        let ty = Type::float(kind);
+        let mut arguments = self.typed(call, [ty, Type::INT])?;
+        let (name, in_libgcc) = match kind.bits() {
+            32 => ("powif", "__powisf2"),
+            64 => ("powi", "__powidf2"),
+            80 => ("powil", "__powixf2"),
+            _ => ("powif128", "__powitf2"),
+        };
+        if let Some(constant) = self.constant_call(name, &arguments, ty, call.loc) {
+            return Some(constant);
+        }
+        let function = self.support_function(in_libgcc, ty, &[ty, Type::INT], call.loc);
+        Some(self.call(function, &mut arguments, call.loc))
     }
 
     fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
