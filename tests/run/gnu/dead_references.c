@@ -17,6 +17,7 @@ enum { NO_BITS = 0 };
 int number = 5, calls;
 unsigned size;
 unsigned char byte;
+_Bool flag = 1;
 struct { unsigned three : 3; } fields;
 
 static int counted(void) { return ++calls; }
@@ -32,6 +33,10 @@ static void conditions(void) {
     if (number != number || number - number || number + 1 == number) outer();
     if ((number ? 1 : 2) == 3 || ((size < 0 ? 1 : 0) + 1) == 2) outer();
     if (!&number || !outer) outer();
+    if (flag > 1 || flag == 2 || 1 < flag || (int){0} || (_Bool){NO_BITS}) outer();
+    int local;
+    if (&local == &number) outer();
+    if (flag < 1 || flag >= 2 || !(flag <= 1) || (int){number} != 5) abort();
     if (strcmp("one", "one") || strlen("four") != 4) outer();
 #ifndef __OPTIMIZE__
     if (__builtin_constant_p(calls) && calls < 0) outer();

@@ -101,7 +101,8 @@ impl Lowerer<'_> {
         let expr = &self.body[id];
         match expr.kind {
             ExprKind::Compare { op, left, right } => {
-                let (first, second) = (self.value(left), self.value(right));
+                let first = self.compared_value(op, left, right);
+                let second = self.compared_value(op, right, left);
                 self.code.location = expr.loc;
                 self.compare(op, self.body[left].ty, first, second)
             }
@@ -128,6 +129,22 @@ impl Lowerer<'_> {
                 self.is_true(value)
             }
         }
+    }
+
+    /// An operand of a comparison. A `_Bool` is masked where its range may decide the outcome, as in `flag > 1`, so that
+    /// even unoptimized code loses the dead branch.
+    #[inline]
+    fn compared_value(&mut self, op: CompareOp, id: ExprId, other: ExprId) -> Rvalue {
+        let value = self.value(id);
+        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
+        if let ExprKind::Convert(operand) = self.body[id].kind
+            && self.constant_bits(other).is_some_and(|bits| bits > u128::from(is_equality))
+            && self.types.is_bool(self.body[operand].ty)
+            && self.types.integer(self.body[id].ty).is_some()
+        {
+            return self.code.with_immediate(Op::And, value.scalar(), 1).into();
+        }
+        value
     }
 
     pub(super) fn is_true(&mut self, value: Rvalue) -> Value {

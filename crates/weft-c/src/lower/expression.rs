@@ -78,22 +78,7 @@ impl Lowerer<'_> {
                 let ty = self.scalar_type(expr.ty);
                 self.code.constant(ty, bits.get()).into()
             }
-            ExprKind::Load(object) => {
-                let place = self.place(object);
-                self.code.location = expr.loc;
-                if self.body[object].ty.is_atomic() {
-                    self.load_atomically(place, expr.ty)
-                } else if let ExprKind::Local(local) = self.body[object].kind
-                    && self.body[local].register.is_some()
-                    && self.refresh_register_variable(local)
-                {
-                    self.load(place, expr.ty)
-                } else {
-                    let value = self.load(place, expr.ty);
-                    self.outline_read(object, value);
-                    value
-                }
-            }
+            ExprKind::Load(object) => self.read(expr, object),
             ExprKind::AddressOf(object) if self.marks_members() => self.marked_address(object).into(),
             ExprKind::AddressOf(object) => self.plain_address(object).into(),
             ExprKind::LabelAddress(label) => {
@@ -135,6 +120,34 @@ impl Lowerer<'_> {
             ExprKind::Statements { body, value } => self.statement_expression(body, value),
             kind => panic!("{kind:?} is not a value"),
         }
+    }
+
+    #[inline]
+    fn read(&mut self, expr: &Expr, object: ExprId) -> Rvalue {
+        // A cast to another name of the type changes the type of `expr`, but the object's decides what it may alias.
+        let Expr { kind, ty, .. } = self.body[object];
+        // `(int){0}` is as plainly constant as `0`.
+        if let ExprKind::CompoundLiteral { initializer, .. } = kind
+            && let [only] = self.body[self.body[initializer].items]
+            && self.types.class(ty).is_scalar()
+            && !ty.is_volatile()
+        {
+            return self.value(only.value);
+        }
+        let place = self.place(object);
+        self.code.location = expr.loc;
+        if ty.is_atomic() {
+            return self.load_atomically(place, expr.ty);
+        }
+        if let ExprKind::Local(local) = kind
+            && self.body[local].register.is_some()
+            && self.refresh_register_variable(local)
+        {
+            return self.load(place, ty);
+        }
+        let value = self.load(place, ty);
+        self.outline_read(object, value);
+        value
     }
 
     pub(super) fn plain_address(&mut self, object: ExprId) -> Value {

@@ -102,7 +102,11 @@ impl Lowerer<'_> {
                 if is_same_type { place } else { place.without_type() }
             }
             ExprKind::PointerAdd { pointer, index, subtract } if steps > 0 => {
-                let place = self.pointee(pointer, steps - 1);
+                let mut place = self.pointee(pointer, steps - 1);
+                // Programs index a run of members from the first, as in `(&point->x)[i]`.
+                if matches!(place.path, Path::Member(_)) && self.is_address_of_lone_member(pointer) {
+                    place.path = Path::Direct;
+                }
                 let index = self.scalar(index);
                 self.code.location = expr.loc;
                 if steps == POINTER_STEPS_SEEN && !subtract {
@@ -126,6 +130,13 @@ impl Lowerer<'_> {
             }
             _ => Place { path: Path::Direct, ..Place::untyped(self.scalar(id)) },
         }
+    }
+
+    /// Whether a pointer is `&s.m`, for a member that is no array.
+    fn is_address_of_lone_member(&self, pointer: ExprId) -> bool {
+        let ExprKind::AddressOf(object) = self.body[pointer].kind else { return false };
+        let object = &self.body[object];
+        matches!(object.kind, ExprKind::Member { .. }) && !matches!(self.types.kind(object.ty), TypeKind::Array { .. })
     }
 
     pub(super) fn address(&mut self, place: Place) -> Value {

@@ -113,6 +113,13 @@ fn has_opposite_operands(func: &Function, value: Value, steps: &mut u32) -> bool
     })
 }
 
+/// Whether one pointer is the start of a stack slot, and the other of a symbol.
+fn are_local_and_global(func: &Function, one: Value, other: Value) -> bool {
+    matches!((func.op(one), func.op(other)), (Op::SlotAddress, Op::Address) | (Op::Address, Op::SlotAddress))
+        && split_address(func, one).1 == 0
+        && split_address(func, other).1 == 0
+}
+
 struct Reader<'a> {
     func: &'a mut Function,
     symbols: &'a Symbols,
@@ -191,6 +198,9 @@ impl Reader<'_> {
     fn of_operation(&mut self, value: Value, ty: Type) -> Option<Range> {
         let instruction = self.func.instruction(value);
         let operands: SmallVec<[Value; 3]> = self.func.operands(value).collect();
+        if matches!(instruction.op, Op::Eq | Op::Ne) && are_local_and_global(self.func, operands[0], operands[1]) {
+            return Some(Range::constant(ty, (instruction.op == Op::Ne).into()));
+        }
         if instruction.op.is_int_comparison() && operands.iter().all(|&operand| self.func.is_constant(operand)) {
             let folded = fold_constants(self.func, self.symbols, instruction, &operands)?;
             return Some(Range::constant(ty, self.func.as_bits(folded)?));

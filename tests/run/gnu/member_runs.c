@@ -1,0 +1,33 @@
+// A run of members may be indexed from the address of one of them, as GCC and Clang allow.
+#include <assert.h>
+
+#define OPAQUE __attribute__((noipa))
+struct point { float x, y, z; };
+struct shape { int kind; struct point corners[2]; };
+
+OPAQUE static float by_variable(struct point *a, struct point *b, int axis) {
+    a->y = 1;
+    (&b->x)[axis] = 2;
+    return a->y;
+}
+
+OPAQUE static float by_constant(struct point *a, struct point *b) {
+    a->y = 1;
+    *(&b->z - 1) = 2;
+    return a->y;
+}
+
+OPAQUE static float in_element(struct shape *shape, int corner, int axis) {
+    shape->corners[corner].z = 1;
+    float seen = (&shape->corners[1].x)[axis];
+    shape->corners[corner].z = 3;
+    return seen;
+}
+
+int main(void) {
+    struct point point;
+    struct shape shape = {0};
+    assert(by_variable(&point, &point, 1) == 2);
+    assert(by_constant(&point, &point) == 2);
+    assert(in_element(&shape, 1, 2) == 1);
+}
