@@ -51,8 +51,8 @@ for flag in -O0 -O1 -Os -fwrapv -ftrapv -fno-strict-overflow -fno-strict-aliasin
     cmp by-flag.s by-pragma.s || die "$flag means something else in a pragma"
 done
 code -fno-asynchronous-unwind-tables -DPRAGMA='"-funwind-tables"' | cmp plain.s -
-weft -O2 -S probe.c -DPRAGMA='"-falign-functions=128"' -o - | grep -Eq 'align.(7|128)$'
-weft -O1 -S probe.c -DPRAGMA='"-falign-functions"' -o - | grep -Eq 'p2align.4$|align.16$'
+weft -O2 -S probe.c -DPRAGMA='"-falign-functions=128"' -o - | grep -q 'p2align.7, '
+weft -O1 -S probe.c -DPRAGMA='"-falign-functions"' -o - | grep -q 'p2align.4, '
 
 echo '__attribute__((optimize("-fno-toplevel-reorder"))) static void unused(void) {}' >in.c
 weft -O2 -S in.c
