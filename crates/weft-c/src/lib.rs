@@ -23,7 +23,7 @@ pub mod unit;
 
 pub use lower::compile;
 pub use options::{Describe, FlagFault, FlagReader, Options};
-pub use parser::attribute_names;
+pub use parser::{attribute_names, pragma_names};
 
 /// What the preprocessor needs to know about the language.
 pub const HOST: weft_pp::Host = weft_pp::Host {

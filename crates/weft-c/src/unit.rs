@@ -126,10 +126,6 @@ bitflags! {
         const EXTERNALLY_VISIBLE = 1 << 20;
         const NO_STACK_PROTECTOR = 1 << 21;
         const STACK_PROTECT = 1 << 22;
-        /// `optimize("wrapv")`.
-        const WRAPV = 1 << 23;
-        /// `optimize("no-strict-aliasing")`.
-        const NO_STRICT_ALIASING = 1 << 24;
         const FORCE_ALIGN_ARG_POINTER = 1 << 25;
         const GNU_INLINE = 1 << 26;
         const UNUSED = 1 << 27;

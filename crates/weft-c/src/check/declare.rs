@@ -151,6 +151,9 @@ impl Checker<'_> {
         }
         let ty = self.typedef_type(declaration, name);
         self.bind(name, Entity::Typedef(ty), &declaration.attributes, loc);
+        if self.options.unsigned_bit_fields && declaration.has(SpecifierFlags::SIGNED) {
+            self.signed_typedefs.insert(loc);
+        }
         if self.function.id.is_some() && !self.unit.types.variant(ty).maybe_unused {
             self.function.unused_typedefs.insert(loc, name);
         }

@@ -141,7 +141,7 @@ impl Attributes {
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct SpecifierFlags: u8 {
+    pub struct SpecifierFlags: u16 {
         const THREAD_LOCAL = 1;
         const INLINE = 2;
         const NORETURN = 4;
@@ -153,6 +153,8 @@ bitflags! {
         /// The type was written with `struct`, `union` or `enum`.
         const TAGGED = 64;
         const ALIGNAS = 128;
+        /// The type says `signed`, itself or through a typedef that `-funsigned-bitfields` had recorded.
+        const SIGNED = 1 << 8;
     }
 }
 

@@ -143,8 +143,20 @@ impl Checker<'_> {
             ty = Type::ERROR;
         }
         let width = width.and_then(|width| self.bit_field_width(declaration, width));
+        if width.is_some()
+            && self.options.unsigned_bit_fields
+            && !declaration.has(SpecifierFlags::SIGNED)
+            && let TypeKind::Int(kind) = self.unit.types.kind(ty)
+            && self.unit.types.integer(ty).is_some_and(|int| int.signed)
+        {
+            ty = Type::int(kind.unsigned()).with(ty.qualifiers());
+        }
         let align = self.declared_alignment(declaration);
         MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
+    }
+
+    pub fn is_signed_typedef(&self, name: Name) -> bool {
+        self.scopes.find(name, Space::Ordinary).is_some_and(|binding| self.signed_typedefs.contains(&binding.loc))
     }
 
     fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u8> {

@@ -214,7 +214,7 @@ impl Parser<'_> {
         let variadic = loop {
             if self.at(TokenKind::Ellipsis) {
                 let loc = self.advance();
-                if locals.is_empty() && !self.check.since(Standard::C23) {
+                if locals.is_empty() && !self.check.since(Standard::C23) && !self.check.options.parameterless_variadic {
                     self.check.error(loc, "ISO C requires a named argument before '...'");
                 }
                 break true;

@@ -22,6 +22,7 @@ mod tags;
 use weft_pp::Preprocessor;
 
 pub use attribute_names::{attribute_names, has_attribute};
+pub use pragma::pragma_names;
 
 use crate::check::{BodySink, Checker};
 use crate::options::Options;

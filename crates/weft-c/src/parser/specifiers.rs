@@ -112,6 +112,9 @@ impl Parser<'_> {
                     let Some(ty) = self.named_type(name, required && declaration.storage != Storage::Register) else {
                         break;
                     };
+                    if self.check.options.unsigned_bit_fields && self.check.is_signed_typedef(name) {
+                        declaration.flags |= SpecifierFlags::SIGNED;
+                    }
                     (words.base, words.is_named) = (Some(ty), true);
                     self.advance();
                 }
@@ -123,6 +126,9 @@ impl Parser<'_> {
         }
         if declaration.has(SpecifierFlags::CONSTEXPR) {
             words.qualifiers |= Qualifiers::CONST;
+        }
+        if words.signed == Some(true) {
+            declaration.flags |= SpecifierFlags::SIGNED;
         }
         self.check_storage(&mut declaration, words.has_type());
         let ty = self.combine(&words, declaration.loc);
