@@ -28,7 +28,7 @@ impl Optimizer {
     /// The names in `options.only_passes` must be among [`crate::pass_names`].
     pub fn start(options: Options, module: &mut Module, workers: &dyn Workers) -> Optimizer {
         // Unoptimized code keeps its variables in memory and its frame in place anyway.
-        if options.level != Level::O0 {
+        if options.level != Level::O0 || module.functions.iter().any(|func| func.own_level() > Some(Level::O0)) {
             note_pointers_that_return_twice(module);
         }
         let mut optimizer = Optimizer { session: Session::new(options, &module.symbols), memory: Vec::new() };
