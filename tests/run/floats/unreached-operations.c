@@ -72,6 +72,12 @@ KEPT float rounded_count(int n, const int *wanted, int count) {
     return total;
 }
 
+KEPT int after_clearing(double x) {
+    int is_small = x < 1;
+    feclearexcept(FE_ALL_EXCEPT);
+    return is_small ? x > 0 : 0;
+}
+
 int main(void) {
     single_guards();
     twice_guards();
@@ -79,5 +85,6 @@ int main(void) {
     quad_guards();
     QUIET(is_zero(0, (union cell){0x7ff0000000000001}));
     QUIET(rounded_count(4, (int[4]){0}, 0x7fffffff));
+    QUIET(after_clearing(NAN));
     return failures;
 }

@@ -108,7 +108,7 @@ fn merge_sides(func: &mut Function, cx: &mut Context<'_>, block: Block, sides: [
     let mut work = func.instructions(second).take_while(|&value| !func.op(value).is_terminator()).enumerate();
     if func.target(shared) != func.target(also_shared)
         || !func.parameters(second).is_empty()
-        || !work.all(|(index, value)| index < LONGEST_SECOND && may_speculate(func, value, condition))
+        || !work.all(|(index, value)| index < LONGEST_SECOND && may_speculate(func, value, func.end_of(block)))
         || !func.arguments(shared).eq(func.arguments(also_shared))
     {
         return None;

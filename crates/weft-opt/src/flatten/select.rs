@@ -29,12 +29,12 @@ fn arm(func: &Function, edge: Edge) -> Arm {
         else {
             return None;
         };
-        let guard = func.operand(func.end_of(func.source(edge)), 0);
+        let branch = func.end_of(func.source(edge));
         let mut cycles = 0;
         for (index, value) in func.instructions(block).enumerate() {
             match func.op(value).class() {
                 Class::Terminator => {}
-                _ if index < LONGEST_ARM && may_speculate(func, value, guard) => cycles += cost::cycles(func, value),
+                _ if index < LONGEST_ARM && may_speculate(func, value, branch) => cycles += cost::cycles(func, value),
                 _ => return None,
             }
         }

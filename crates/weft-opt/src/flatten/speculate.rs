@@ -2,9 +2,20 @@
 
 use weft_ir::{Block, Class, Function, Position, Promises, Value, is_nan};
 
-/// Whether the instruction, which lies behind a branch on `guard`, may run ahead of the branch.
-pub fn may_speculate(func: &Function, value: Value, guard: Value) -> bool {
-    func.op(value).class() == Class::Pure && (!func.may_raise(value) || raises_no_more_than(func, value, guard))
+/// How far before a branch its condition is looked for.
+const FARTHEST_GUARD: usize = 16;
+
+/// Whether the instruction, which lies behind `branch`, may run ahead of it.
+pub fn may_speculate(func: &Function, value: Value, branch: Value) -> bool {
+    let is_covered = || fresh_guard(func, branch).is_some_and(|guard| raises_no_more_than(func, value, guard));
+    func.op(value).class() == Class::Pure && (!func.may_raise(value) || is_covered())
+}
+
+/// The branch's condition, if nothing can have cleared the exceptions that it raised.
+fn fresh_guard(func: &Function, branch: Value) -> Option<Value> {
+    let earlier = std::iter::successors(func.previous(branch), |&value| func.previous(value)).take(FARTHEST_GUARD);
+    let mut since_cleared = earlier.take_while(|&value| !func.may_touch_float_environment(value));
+    since_cleared.find(|&value| value == func.operand(branch, 0))
 }
 
 /// Whether a comparison can meet only NaNs for which `guard` has raised the exception, as in `0 < x && x < 1`.
