@@ -96,6 +96,12 @@ impl AliasTag {
                 && (self.member() == other.member() || self.member() == 0 || other.member() == 0)
     }
 
+    /// Whether this tag overlaps whatever the other does.
+    #[inline]
+    pub fn includes(self, other: AliasTag) -> bool {
+        self.union(other) == self
+    }
+
     /// A tag that overlaps whatever either of the two does.
     pub fn union(self, other: AliasTag) -> AliasTag {
         if self == other {

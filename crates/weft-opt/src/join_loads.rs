@@ -143,9 +143,12 @@ impl Planner<'_> {
         let accesses = self.accesses.get(&key)?;
         let earlier = &accesses
             [..accesses.partition_point(|&it| dominators.preorder_index(home(it)) <= dominators.preorder_index(block))];
-        let access =
-            *earlier.iter().rev().take(CANDIDATES).find(|&&access| dominators.dominates(home(access), block))?;
-        let place = Place { tag: func.access(load).tag, ..self.aliases.place(func, access) };
+        let tag = func.access(load).tag;
+        // A load that was moved out from behind a guard may break its tag, and then tells nothing to a load with another.
+        let tells = |access| func.op(access) == Op::Store || func.access(access).tag.includes(tag);
+        let mut candidates = earlier.iter().copied().rev().take(CANDIDATES);
+        let access = candidates.find(|&access| dominators.dominates(home(access), block) && tells(access))?;
+        let place = Place { tag, ..self.aliases.place(func, access) };
         self.is_unchanged(&place, self.versions.after(access), self.versions.at_end(block)?)
             .then(|| accessed_value(func, access))
     }

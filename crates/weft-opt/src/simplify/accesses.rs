@@ -3,7 +3,7 @@
 use super::state::Simplifier;
 use crate::memory::{Cause, Object, Place, Version};
 use crate::rules::Rewriter;
-use weft_ir::{AliasTag, FunctionFlags, Instruction, Op, Promises, Type, Value};
+use weft_ir::{Access, AliasTag, FunctionFlags, Instruction, Op, Promises, Type, Value};
 
 /// How many writes a load looks back over for one that covers it from another address.
 const WRITES_SEARCHED: usize = 8;
@@ -47,11 +47,24 @@ impl Simplifier<'_, '_> {
         let earlier = self.accesses.follow(self.func, self.dominators, load, &place);
         let known = self.read_constant(&place, ty).or_else(|| {
             let earlier = earlier.filter(|&it| self.can_extract(self.accessed_value(it), ty))?;
-            (self.is_unchanged_since(earlier, load, &place) && self.spend("forwarded loads"))
-                .then(|| self.extract(self.accessed_value(earlier), 0, ty))
+            if !self.is_unchanged_since(earlier, load, &place) || !self.spend("forwarded loads") {
+                return None;
+            }
+            self.share_load(earlier, place.tag);
+            Some(self.extract(self.accessed_value(earlier), 0, ty))
         });
         if let Some(known) = known.or_else(|| self.read_recent_write(load, &place)) {
             self.replace(load, known);
+        }
+    }
+
+    /// Lets an earlier load read for one with this tag as well. It may have been moved out from behind a guard, so
+    /// that its own tag is not true of the memory.
+    fn share_load(&mut self, earlier: Value, tag: AliasTag) {
+        let access = self.func.access(earlier);
+        if self.func.op(earlier) == Op::Load && !access.tag.includes(tag) {
+            let shared = self.func.instruction(earlier).with_access(Access { tag: access.tag.union(tag), ..access });
+            self.func.rewrite(earlier, shared, &[self.func.operand(earlier, 0)]);
         }
     }
 

@@ -72,8 +72,13 @@ impl Overlay<'_> {
     /// Alias analysis takes equal values for equal addresses, which they are only on the same trip of a loop.
     fn effect(&mut self, earlier: Term, load: Value, wanted: Place, same_trip: bool) -> Effect {
         let (func, op) = (self.func(), self.func().op(earlier.value));
-        // An earlier load hinders nothing, so it is examined only if it looks alike.
-        let is_twin = || func.ty(earlier.value) == func.ty(load) && func.offset(earlier.value) == func.offset(load);
+        // An earlier load hinders nothing, so it is examined only if it looks alike. With a narrower tag, it may
+        // break that tag where this load keeps its own.
+        let is_twin = || {
+            func.ty(earlier.value) == func.ty(load)
+                && func.offset(earlier.value) == func.offset(load)
+                && func.access(earlier.value).tag.includes(func.access(load).tag)
+        };
         let is_candidate = op == Op::Store || op == Op::Load && is_twin();
         if is_candidate && !func.access(earlier.value).volatile {
             self.work += 1;
