@@ -55,7 +55,7 @@ fn flags_in_code() -> Names {
 fn example(name: &str) -> String {
     match name {
         "-mtune=" => "-mtune=generic".into(),
-        _ if name.ends_with(['=', '*']) => format!("{}4", name.trim_end_matches('*')),
+        _ if name.ends_with(['=', '*']) => format!("{}5", name.trim_end_matches('*')),
         _ => name.into(),
     }
 }
