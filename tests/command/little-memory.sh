@@ -11,6 +11,14 @@ refuses "nesting exceeds the limit of 4096" capped 262144 -c deep.c
 { printf 'int object, deep = '; repeat 16000 '!&object ? 0 : '; echo '1;'; } >deep.c
 refuses "not constant" capped 262144 -c deep.c
 
+chain() { echo "$2"; seq "$1" | awk -v line="$3" '{ printf line "\n", $1 - 1, $1 }'; }
+chain 32768 'typedef int t0;' 'typedef t%d *t%d;' >deep.c
+capped 262144 -c deep.c -o /dev/null
+chain 32769 'typedef int t0;' 'typedef t%d *t%d;' >deep.c
+refuses "nesting of types exceeds the limit of 32768" capped 262144 -c deep.c
+chain 32769 'typedef int t0;' 'typedef struct { t%d inner; } t%d;' >deep.c
+refuses "nesting of types exceeds the limit of 32768" capped 262144 -c deep.c
+
 {
     echo 'int leaf(int); static inline int level0(int x) { return leaf(x); }'
     for level in $(seq 40); do

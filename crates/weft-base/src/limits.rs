@@ -23,6 +23,12 @@ pub fn nesting() -> usize {
     NESTING_THAT_FITS.get()
 }
 
+/// The limit for this thread on the depth of a type that typedefs and members build up. Walks of types have small frames.
+#[inline]
+pub fn type_depth() -> usize {
+    8 * nesting()
+}
+
 /// Lowers this thread's limit on nesting, in proportion, for a stack of this size.
 pub fn fit_nesting_to_stack(bytes: usize) {
     NESTING_THAT_FITS.set(NESTING.min(bytes / (FRONT_END_STACK_BYTES / NESTING)));

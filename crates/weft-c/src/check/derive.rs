@@ -73,6 +73,10 @@ impl Checker<'_> {
         if declaration.attributes.rare.is_some() || !declaration.attributes.marks.is_empty() {
             self.attribute_declared_type(declaration, declares);
         }
+        if self.unit.types.depth(declaration.ty) as usize > limits::type_depth() {
+            let message = format!("nesting of types exceeds the limit of {} levels", limits::type_depth());
+            declaration.ty = self.refuse_type(loc, message);
+        }
     }
 
     /// Adds qualifiers, and reports those that the type cannot have.

@@ -78,7 +78,9 @@ impl Types {
         let is_all_padding = members
             .iter()
             .all(|member| member.name.is_none() && member.width.is_some() || self.is_all_padding(member.ty));
+        let deepest = members.iter().map(|member| self.depth(member.ty)).max();
         let record = &mut self.records[id];
+        record.depth = deepest.unwrap_or(0) + 1;
         record.is_all_padding = is_all_padding;
         (record.first_field, record.field_count) = (first_field as u32, members.len() as u32);
         (record.size, record.align, record.complete) = (size, align, true);

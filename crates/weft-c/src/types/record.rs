@@ -54,6 +54,8 @@ pub struct Record {
     pub may_alias: bool,
     pub transparent: bool,
     pub(super) mode: Mode,
+    /// One more than the depth of its deepest member.
+    pub(super) depth: u32,
     /// `aligned` or `_Alignas` had a say in its alignment, at any depth.
     pub has_explicit_alignment: bool,
     /// It has no members but unnamed bit-fields and those that are all padding themselves.

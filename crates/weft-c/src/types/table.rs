@@ -35,6 +35,8 @@ struct Row {
     /// Kept beside the kind because nearly every operator asks for it.
     integer: Option<Integer>,
     variably_modified: bool,
+    /// The longest chain of pointers, arrays and functions in it.
+    derivations: u32,
     /// For arrays: the size if it is constant, and the element type under all dimensions.
     array: Option<(Option<u64>, Type)>,
     variant: Variant,
@@ -106,8 +108,24 @@ impl Types {
             TypeKind::Array { element, .. } => Some((None, self.innermost(element))),
             _ => None,
         };
+        let above = |part: Type| self.rows[part.index()].derivations + 1;
+        let derivations = match kind {
+            TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => above(inner),
+            TypeKind::Function(signature) => {
+                self.parameters(signature).iter().copied().map(above).fold(above(signature.result), u32::max)
+            }
+            _ => 0,
+        };
         let plain = Type::row(self.rows.len());
-        self.rows.push(Row { kind, integer, variably_modified, array, variant: Variant::default(), plain });
+        self.rows.push(Row {
+            kind,
+            integer,
+            variably_modified,
+            derivations,
+            array,
+            variant: Variant::default(),
+            plain,
+        });
         plain
     }
 
@@ -152,6 +170,7 @@ impl Types {
             may_alias: false,
             transparent: false,
             mode: Mode::Block,
+            depth: 0,
             has_explicit_alignment: false,
             is_all_padding: false,
             original: self.records.next_key(),
@@ -276,6 +295,12 @@ impl Types {
     /// The element type under all the dimensions of an array; any other type itself.
     pub fn innermost(&self, ty: Type) -> Type {
         self.rows[ty.index()].array.map_or(ty, |(_, innermost)| innermost)
+    }
+
+    /// How deep a walk of the type goes, if it enters the records that an object holds but not those it points to.
+    #[inline]
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.rows[ty.index()].derivations + self.record(self.innermost(ty)).map_or(0, |record| record.depth)
     }
 
     /// The qualifiers of an object of this type, which may be an array.
