@@ -87,11 +87,12 @@ impl<'a> Checker<'a> {
         self.evaluator(true).value(value).filter(|value| !matches!(value, Value::Negated(..)))
     }
 
-    /// Whether a value is constant without reading any object.
+    /// Whether a value in code leaves nothing to do at run time. Arithmetic that the checker has not folded does: it
+    /// traps, raises an exception or heeds the rounding mode.
     pub fn is_constant(&self, value: ExprId) -> bool {
-        self.evaluator(false)
-            .value(value)
-            .is_some_and(|value| !matches!(value, Value::Negated(..) | Value::Relative(..)))
+        self.bits_of(value).is_some()
+            || self.folded_number(value).is_some()
+            || matches!(self.evaluator(false).value(value), Some(Value::Address(..)))
     }
 
     /// The value of an integer expression that reads no object.

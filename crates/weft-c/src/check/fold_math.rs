@@ -19,7 +19,7 @@ const LONG: Integer = Integer { bits: 64, signed: true };
 impl Checker<'_> {
     /// What stands for a call in code, if its arguments are constants.
     pub fn constant_call(&mut self, name: &str, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
-        let known = |&id: &ExprId| Some((self.plain_constant(id, DEEPEST_WRAPPING)?, self.type_of(id)));
+        let known = |&id: &ExprId| Some((self.folded_number(id)?, self.type_of(id)));
         // Most calls end here, with nothing allocated.
         known(arguments.first()?)?;
         let arguments: Vec<(Value, Type)> = arguments.iter().map(known).collect::<Option<_>>()?;
@@ -30,8 +30,8 @@ impl Checker<'_> {
     /// What stands for complex floating arithmetic in code, if its operands are constants.
     pub fn constant_complex(&mut self, op: BinaryOp, [left, right]: [ExprId; 2], ty: Type, loc: Loc) -> Option<ExprId> {
         self.format_of(ty)?;
-        let left = self.plain_constant(left, DEEPEST_WRAPPING)?;
-        let right = self.plain_constant(right, DEEPEST_WRAPPING)?;
+        let left = self.folded_number(left)?;
+        let right = self.folded_number(right)?;
         let value = self.fold_complex(op, left, right, ty, false)?;
         self.number_node(value, ty, loc)
     }
@@ -105,6 +105,10 @@ impl Checker<'_> {
     }
 
     /// The value of an expression that is folded already, but for what the checker leaves around complex constants.
+    pub fn folded_number(&self, id: ExprId) -> Option<Value> {
+        self.plain_constant(id, DEEPEST_WRAPPING)
+    }
+
     fn plain_constant(&self, id: ExprId, depth: u32) -> Option<Value> {
         let types = &self.unit.types;
         let ty = self.type_of(id);
