@@ -24,6 +24,17 @@ int main(void) {
 
     int once[1000000] = {[0 ... 999999] = next()};
     assert(calls == 1 && once[0] == 1 && once[999999] == 1);
+    struct cell few[3] = {[0 ... 2].low = next(), [0] = {.high = 1}};
+    assert(calls == 2 && few[0].low == 0 && few[1].low == 2 && few[2].low == 2);
+
+    // Each element of a range has its own member in use.
+    union either { struct { int x, y; } pair; long whole; };
+#define MEMBERS(last) {[1].whole = -1, [2 ... last].pair.x = 1, [0 ... last].pair.y = 2, [3].pair.y = 3}
+    AGREE(union either, [], MEMBERS(4))
+    AGREE(union either, [], MEMBERS(400))
+    union either mixed[] = MEMBERS(4);
+    assert(mixed[1].pair.x == 0 && mixed[1].pair.y == 2 && mixed[2].pair.x == 1 && mixed[3].pair.x == 1);
+
     struct cell model = {.high = 77}, copies[300] = {[1 ... 299] = model};
     assert(copies[0].high == 0 && copies[1].high == 77 && copies[299].high == 77);
 }

@@ -76,7 +76,7 @@ pub struct Initialization {
     /// The length that the initializer gives to an array of unknown length, and the offset where that ends.
     pub(super) length: u64,
     pub(super) extent: u64,
-    /// The member in use of each union so far, by the union's offset.
+    /// By their offsets, the unions whose member in use is an aggregate, with that member.
     pub(super) unions: FxHashMap<(u64, RecordId), u64>,
 }
 
@@ -206,14 +206,19 @@ impl Initialization {
 
     /// Calls `store` with `offset` and with each copy of it that range designators ask for.
     pub(super) fn replicate(&mut self, offset: u64, mut store: impl FnMut(&mut Sink, u64)) {
-        for mut number in (0..self.copies()).rev() {
-            let mut at = offset;
-            for &(stride, extra) in self.ranges.iter().rev() {
-                at -= number % (extra + 1) * stride;
-                number /= extra + 1;
-            }
+        for number in (0..self.copies()).rev() {
+            let at = self.copy_of(offset, number);
             store(&mut self.sink, at);
         }
+    }
+
+    /// The copy that lies `number` copies before `offset`.
+    pub(super) fn copy_of(&self, mut offset: u64, mut number: u64) -> u64 {
+        for &(stride, extra) in self.ranges.iter().rev() {
+            offset -= number % (extra + 1) * stride;
+            number /= extra + 1;
+        }
+        offset
     }
 
     /// Whether anything has been stored at or after the first copy of `offset`.

@@ -56,9 +56,8 @@ impl Checker<'_> {
             Shape::Record { id, is_union: true, .. } => {
                 let size = self.unit.types.records[id].size;
                 init.partial |= self.unit.types.size(slot.ty) != Some(size);
-                if init.unions.insert((outer.offset, id), index) != Some(index) {
-                    self.clear_part(init, outer.offset, size, loc);
-                }
+                let is_whole = self.unit.types.class(slot.ty).is_scalar();
+                self.choose_member(init, outer.offset, id, (!is_whole).then_some(index), loc);
             }
             Shape::Array { .. } if count == UNBOUNDED && !self.may_grow(init, init.frames.len() - 1, loc) => {
                 return Slot::DISCARD;
@@ -307,7 +306,7 @@ impl Checker<'_> {
         }
     }
 
-    fn store(&mut self, init: &mut Initialization, slot: Slot, mut value: ExprId) {
+    fn store(&mut self, init: &mut Initialization, slot: Slot, value: ExprId) {
         let item = |offset, value| InitItem { offset, bit_field: slot.bit_field, value, repeats: List::EMPTY };
         if let (Sink::Static(data), true) = (&mut init.sink, init.ranges.is_empty()) {
             return self.store_constant(data, item(slot.offset, value));
@@ -316,14 +315,10 @@ impl Checker<'_> {
             init.partial = true;
             return;
         }
-        if init.needs_loop() {
+        // A loop evaluates its value once, whichever elements are overridden later.
+        let must_be_shared = !init.is_static() && !init.ranges.is_empty() && self.flagged(value, ExprFlags::EFFECTS);
+        if must_be_shared || init.needs_loop() {
             return self.store_in_loop(init, item(slot.offset, value), None);
-        }
-        // A value with effects is evaluated for the first element of a range, and copied to the rest.
-        let mut copy = value;
-        if !init.ranges.is_empty() && !init.is_static() && self.flagged(value, ExprFlags::EFFECTS) {
-            let (assignment, local) = self.stash(value);
-            (value, copy) = (assignment, self.local_value(local, self.loc_of(value)));
         }
         let (size, errors) =
             (self.unit.types.size(self.type_of(value)).unwrap_or(0), self.pp.diagnostics.error_count());
@@ -331,7 +326,7 @@ impl Checker<'_> {
             Sink::Static(_) if self.pp.diagnostics.error_count() > errors => {}
             Sink::Static(data) => self.store_constant(data, item(at, value)),
             Sink::Automatic { items, end, .. } => {
-                items.push(item(at, std::mem::replace(&mut value, copy)));
+                items.push(item(at, value));
                 *end = (*end).max(at + size);
             }
         });

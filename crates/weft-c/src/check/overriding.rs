@@ -11,7 +11,7 @@ use weft_base::Loc;
 use super::cursor::{Initialization, Sink};
 use super::state::Checker;
 use crate::tree::{InitItem, Repeat};
-use crate::types::Type;
+use crate::types::{RecordId, Type};
 
 /// A range of up to this many elements gets a store for each, which may become part of a constant image.
 const MOST_SEPARATE_STORES: u64 = 256;
@@ -49,6 +49,40 @@ impl Checker<'_> {
             Sink::Static(data) => data.clear(at, size),
             Sink::Automatic { items, cleared, .. } => cleared.push((items.len(), at, at + size)),
         });
+    }
+
+    /// Starts on a member of the union at `offset`, and of each copy that range designators make of it.
+    ///
+    /// A member that is an `aggregate` is given by its number. It keeps its parts in the copies that already hold it.
+    /// All other copies begin afresh.
+    pub(super) fn choose_member(
+        &mut self,
+        init: &mut Initialization,
+        offset: u64,
+        union: RecordId,
+        aggregate: Option<u64>,
+        loc: Loc,
+    ) {
+        let size = self.unit.types.records[union].size;
+        let mut afresh = SmallVec::<[u64; 1]>::new();
+        if aggregate.is_some() || !init.unions.is_empty() {
+            for number in 0..init.copies() {
+                let at = init.copy_of(offset, number);
+                match aggregate {
+                    Some(member) if init.unions.insert((at, union), member) == Some(member) => {}
+                    Some(_) => afresh.push(at),
+                    None => _ = init.unions.remove(&(at, union)),
+                }
+            }
+        }
+        if aggregate.is_none() || afresh.len() as u64 == init.copies() {
+            return self.clear_part(init, offset, size, loc);
+        }
+        let ranges = std::mem::take(&mut init.ranges);
+        for at in afresh {
+            self.clear_part(init, at, size, loc);
+        }
+        init.ranges = ranges;
     }
 
     /// Drops the stores into ranges that were cleared later, in one walk backwards.
