@@ -24,7 +24,15 @@ OPAQUE static float in_element(struct shape *shape, int corner, int axis) {
     return seen;
 }
 
+struct split { int head[1], tail[3]; };
+OPAQUE static int from_element(struct split *split, int index) {
+    split->tail[0] = 1;
+    (&split->head[0])[index] = 2;
+    return split->tail[0];
+}
+
 int main(void) {
+    assert(from_element(&(struct split){0}, 1) == 2);
     struct point point;
     struct shape shape = {0};
     assert(by_variable(&point, &point, 1) == 2);

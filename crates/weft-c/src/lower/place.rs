@@ -104,7 +104,7 @@ impl Lowerer<'_> {
             ExprKind::PointerAdd { pointer, index, subtract } if steps > 0 => {
                 let mut place = self.pointee(pointer, steps - 1);
                 // Programs index a run of members from the first, as in `(&point->x)[i]`.
-                if matches!(place.path, Path::Member(_)) && self.is_address_of_lone_member(pointer) {
+                if matches!(place.path, Path::Member(_)) && self.is_address_of_one_item(pointer) {
                     place.path = Path::Direct;
                 }
                 let index = self.scalar(index);
@@ -132,11 +132,10 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether a pointer is `&s.m`, for a member that is no array.
-    fn is_address_of_lone_member(&self, pointer: ExprId) -> bool {
+    /// Whether a pointer is written as the address of something that is no array.
+    fn is_address_of_one_item(&self, pointer: ExprId) -> bool {
         let ExprKind::AddressOf(object) = self.body[pointer].kind else { return false };
-        let object = &self.body[object];
-        matches!(object.kind, ExprKind::Member { .. }) && !matches!(self.types.kind(object.ty), TypeKind::Array { .. })
+        !matches!(self.types.kind(self.body[object].ty), TypeKind::Array { .. })
     }
 
     pub(super) fn address(&mut self, place: Place) -> Value {

@@ -165,13 +165,15 @@ impl Parser<'_> {
             }
             Meaning::Cleanup => {
                 let (name, loc) = self.expect_identifier()?;
-                match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
-                    Some(Entity::Global(id))
-                        if self.check.unit.types.signature(self.check.unit.globals[id].ty).is_some() =>
-                    {
-                        into.rare().cleanup = Some(id);
-                    }
-                    _ => self.check.error(loc, "cleanup argument not a function"),
+                let global = match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
+                    Some(Entity::Global(id)) => Some(id),
+                    Some(_) => None,
+                    None => self.check.builtin_library_function(name, loc),
+                };
+                let unit = &self.check.unit;
+                match global.filter(|&id| unit.types.signature(unit.globals[id].ty).is_some()) {
+                    Some(id) => into.rare().cleanup = Some(id),
+                    None => self.check.error(loc, "cleanup argument not a function"),
                 }
             }
             Meaning::Copy => {
