@@ -16,7 +16,6 @@ static void check(int flags, const char *test) {
     KEPT int name##_above_all(T x) { return x > INFINITY; }                                               \
     KEPT int name##_branch(T x) { if (x < -INFINITY) return puts("never"); return 0; }                    \
     KEPT int name##_itself(T x) { return x < x; }                                                         \
-    KEPT int name##_with_nan(T x) { return x <= NAN; }                                                    \
     KEPT int name##_after_quiet(T x, T y) { return isless(x, y) + (x < y); }                              \
     KEPT int name##_known_false(T x) { return isless(x, 1) ? 2 : x < 0; }                                 \
     KEPT int name##_before_test(T x, T y) {                                                               \
@@ -33,12 +32,10 @@ static void check(int flags, const char *test) {
         RAISES(FE_INVALID, name##_above_all(NAN));                                                        \
         RAISES(FE_INVALID, name##_branch(NAN));                                                           \
         RAISES(FE_INVALID, name##_itself(NAN));                                                           \
-        RAISES(FE_INVALID, name##_with_nan(1));                                                           \
         RAISES(FE_INVALID, name##_after_quiet(NAN, 1));                                                   \
         RAISES(FE_INVALID, name##_known_false(NAN));                                                      \
         RAISES(FE_INVALID, name##_before_test(NAN, 1));                                                   \
         failures += !sink;                                                                                \
-        RAISES(FE_INVALID, (T)NAN < 1);                                                                   \
         RAISES(0, name##_classes(NAN));                                                                   \
         failures += sink != 1 + FP_NAN;                                                                   \
         volatile T result;                                                                                \

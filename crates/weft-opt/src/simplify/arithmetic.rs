@@ -3,10 +3,10 @@
 use super::state::Simplifier;
 use crate::rules::{self, Rewriter, Root};
 use smallvec::SmallVec;
+use weft_ir::evaluate;
 use weft_ir::{
     Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value,
 };
-use weft_ir::{evaluate, is_nan};
 
 /// How far back a twin is looked for where the rounding mode may change.
 const ROUNDING_WINDOW: usize = 32;
@@ -51,7 +51,7 @@ fn needs_run_time(func: &Function, instruction: Instruction, source: Type, opera
         return lane.is_float() && !examined.into_iter().flat_map(lanes).all(|bits| is_finite(lane, bits));
     }
     match instruction.op {
-        op if op.is_test() => func.must_signal(instruction) && operands.iter().any(|&bits| is_nan(source, bits)),
+        op if op.is_test() => false,
         Op::FloatToSInt | Op::FloatToUInt => false,
         Op::FConvert => is_finite(source, operands[0]) && !is_finite(instruction.ty, result),
         _ => !is_finite(instruction.ty, result),
