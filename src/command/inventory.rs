@@ -13,6 +13,9 @@ mod tests;
 
 const TABLE: &str = include_str!("../../docs/inventory.md");
 
+/// No name that ends in `=` is shorter than this.
+const SHORTEST_STEM: usize = 4;
+
 /// One name in the table.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -23,22 +26,36 @@ struct Entry {
     note: &'static str,
 }
 
-/// The names under a heading. A row is ``| `name` `name` | support | note |``.
+/// The rows under a heading, without their first bar and quote. A row is ``| `name` `name` | support | note |``.
+fn rows(heading: &str) -> impl Iterator<Item = &'static str> {
+    let find = |text: &str, part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes());
+    let start = find(TABLE, &format!("\n## {heading}\n")).expect("the table has the heading") + 1;
+    let section = &TABLE[start..];
+    let section = &section[..find(section, "\n## ").unwrap_or(section.len())];
+    let mut line_start = 0;
+    let lines = memchr::memchr_iter(b'\n', section.as_bytes()).map(move |end| {
+        let line = &section[line_start..end];
+        line_start = end + 1;
+        line
+    });
+    lines.filter_map(|line| line.strip_prefix("| `"))
+}
+
 fn entries(heading: &str) -> impl Iterator<Item = Entry> {
-    let lines = TABLE.lines().skip_while(move |line| line.strip_prefix("## ") != Some(heading)).skip(1);
-    let rows = lines.take_while(|line| !line.starts_with("## ")).filter_map(|line| line.strip_prefix("| `"));
-    rows.flat_map(|row| {
-        let mut cells = row.split('|').map(str::trim);
-        let names = cells.next().unwrap_or_default();
-        let support = match cells.next() {
-            Some("implemented") => Support::Implemented,
-            Some("inert") => Support::Inert,
-            Some("refused") => Support::Refused,
-            _ => panic!("the row for `{names} is neither implemented, inert nor refused"),
-        };
-        let note = cells.next().unwrap_or_default();
-        names.trim_end_matches('`').split("` `").map(move |name| Entry { name, support, note })
-    })
+    rows(heading).flat_map(entries_in)
+}
+
+fn entries_in(row: &'static str) -> impl Iterator<Item = Entry> {
+    let mut cells = row.split('|').map(str::trim);
+    let names = cells.next().unwrap_or_default();
+    let support = match cells.next() {
+        Some("implemented") => Support::Implemented,
+        Some("inert") => Support::Inert,
+        Some("refused") => Support::Refused,
+        _ => panic!("the row for `{names} is neither implemented, inert nor refused"),
+    };
+    let note = cells.next().unwrap_or_default();
+    names.split('`').step_by(2).map(move |name| Entry { name, support, note })
 }
 
 /// A name that ends in `=` or `*` stands for all that begin so. The case of a value does not matter.
@@ -50,10 +67,17 @@ fn stands_for(name: &str, flag: &str) -> bool {
     }
 }
 
-/// What the table says of a flag. The longest name that stands for it decides.
+/// The longest name that stands for the flag.
+fn look_up(flag: &str) -> Option<Entry> {
+    // Taking every row apart would cost a small compilation 2%. A row can match only by the flag's first letters, or by
+    // a `*` that comes sooner.
+    let beginning = flag.get(..SHORTEST_STEM).unwrap_or(flag);
+    let candidates = rows("Flags").filter(|row| row.contains(beginning) || row.contains("*`"));
+    candidates.flat_map(entries_in).filter(|entry| stands_for(entry.name, flag)).max_by_key(|entry| entry.name.len())
+}
+
+/// What the table says of a flag.
 pub fn support(flag: &str) -> Option<Support> {
-    let look_up =
-        |flag: &str| entries("Flags").filter(|entry| stands_for(entry.name, flag)).max_by_key(|entry| entry.name.len());
     if let Some(entry) = look_up(flag) {
         return Some(entry.support);
     }

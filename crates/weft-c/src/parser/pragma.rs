@@ -60,6 +60,7 @@ pub fn pragma_names() -> impl Iterator<Item = (&'static str, Support)> {
 
 impl Parser<'_> {
     #[cold]
+    #[inline(never)]
     pub fn pragma(&mut self, pragma: Token) {
         let words = self.pragma_words(pragma);
         let words: Vec<&str> = words.iter().map(String::as_str).collect();

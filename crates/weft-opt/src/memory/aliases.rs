@@ -12,7 +12,10 @@ use crate::context::Context;
 use crate::globals::Touch;
 use crate::summary::{Region, Regions, Summaries};
 use cranelift_entity::EntityRef;
-use weft_ir::{AliasTag, Attributes, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Value};
+use weft_ir::{
+    AliasTag, Attributes, Block, Definition, Dominators, Function, FunctionFlags, Op, Symbol, Symbols, Value,
+    reverse_postorder,
+};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,9 +69,24 @@ impl<'a> Aliases<'a> {
     }
 
     pub fn with(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries) -> Self {
-        let origins = Origins::new(func, summaries);
         let can_hide = !func.slots.is_empty() || func.restrict_parameters != 0;
-        let escapes = if can_hide { Escapes::new(func, symbols, &origins, summaries) } else { Escapes::default() };
+        let order = can_hide.then(|| reverse_postorder(func));
+        Aliases::build(func, symbols, summaries, order.as_deref())
+    }
+
+    /// The same, for a pass that has the blocks' order and the values' counts of uses at hand.
+    pub fn knowing(func: &Function, cx: &Context<'a>, dominators: &Dominators, uses: &[u32]) -> Self {
+        // Slots that were replaced by scalars stay in the table until the function is compacted.
+        let is_used_slot = |value: Value| func.op(value) == Op::SlotAddress && uses[value.index()] > 0;
+        let can_hide = !func.slots.is_empty() && func.constants().any(is_used_slot) || func.restrict_parameters != 0;
+        Aliases::build(func, cx.symbols, cx.summaries, can_hide.then(|| dominators.order()))
+    }
+
+    /// Without the blocks in reverse postorder, every address counts as escaped.
+    fn build(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries, order: Option<&[Block]>) -> Self {
+        let origins = Origins::new(func, summaries);
+        let find_escapes = |order| Escapes::new(func, symbols, &origins, summaries, order);
+        let escapes = order.map(find_escapes).unwrap_or_default();
         Aliases { symbols, summaries, origins, escapes, restrict: func.restrict_parameters }
     }
 

@@ -3,7 +3,7 @@
 use super::origin::{Object, Origins};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
-use weft_ir::{Function, Op, Symbols, Type, Value, reverse_postorder};
+use weft_ir::{Block, Function, Op, Symbols, Type, Value};
 
 /// Reports each object whose address an instruction, or one of a terminator's edges, lets out of sight.
 #[inline]
@@ -61,14 +61,19 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub fn new(func: &Function, symbols: &Symbols, origins: &Origins<'_>, summaries: &Summaries) -> Escapes {
-        let order = reverse_postorder(func);
+    pub fn new(
+        func: &Function,
+        symbols: &Symbols,
+        origins: &Origins<'_>,
+        summaries: &Summaries,
+        order: &[Block],
+    ) -> Escapes {
         let mut indices = vec![0; func.block_count()];
         order.iter().enumerate().for_each(|(index, block)| indices[block.index()] = index as u32 + 1);
         let mut escapes =
             Escapes { slots: vec![NEVER; func.slots.len()], times: vec![NEVER; func.value_count()], arguments: 0 };
         let (mut time, mut cycle_end, mut returns_twice) = (0, 0, false);
-        for &block in &order {
+        for &block in order {
             let latest_source = func.incoming(block).iter().map(|&edge| indices[func.source(edge).index()]).max();
             cycle_end = cycle_end.max(latest_source.unwrap_or(0));
             for value in func.instructions(block) {

@@ -142,7 +142,7 @@ impl<'a> Origins<'a> {
         links
     }
 
-    #[inline]
+    #[inline(always)]
     fn trace(&self, func: &Function, mut pointer: Value) -> Root {
         for _ in 0..LONGEST_CHAIN {
             return Root::Object(match func.op(pointer) {

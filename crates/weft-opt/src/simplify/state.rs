@@ -31,13 +31,14 @@ pub struct Simplifier<'a, 'cx> {
 
 impl<'a, 'cx> Simplifier<'a, 'cx> {
     pub fn new(func: &'a mut Function, cx: &'a mut Context<'cx>, dominators: &'a Dominators) -> Self {
+        let uses = Users::counts(func);
         Simplifier {
-            aliases: Aliases::new(func, cx),
+            aliases: Aliases::knowing(func, cx, dominators, &uses),
             versions: Versions::new(func, dominators),
             numbering: Numbering::new(func),
             accesses: Accesses::new(func),
             conditions: vec![None; func.value_count()],
-            uses: Users::counts(func),
+            uses,
             block: func.entry(),
             current: func.end_of(func.entry()),
             rewrites_left: 0,
