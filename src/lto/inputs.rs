@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+use weft_ir::{Linkage, Module, SymbolData};
 
 use crate::debugging;
 use crate::failure::warn;
@@ -23,16 +24,38 @@ pub enum Binding {
 pub struct Input {
     /// The object, or the archive that it is a member of.
     pub file: PathBuf,
-    pub is_member: bool,
+    pub member: Option<PathBuf>,
     /// The global names.
     pub defines: HashMap<String, Binding>,
     pub needs: Vec<String>,
     pub stored: Option<Stored>,
 }
 
+impl Input {
+    pub fn is_member(&self) -> bool {
+        self.member.is_some()
+    }
+
+    /// What tells it from the other inputs of a link.
+    pub fn origin(&self) -> (&Path, Option<&Path>) {
+        (&self.file, self.member.as_deref())
+    }
+}
+
+/// The inputs whose IR is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IrOf {
+    None,
+    LooseObjects,
+    All,
+}
+
+fn path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
 /// The file and the member on a line of the trace. GNU ld writes `(archive)member`; the others, `archive(member)`.
 fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
-    let path = |bytes| Path::new(OsStr::from_bytes(bytes));
     let find = |mark: u8| line.iter().rposition(|&byte| byte == mark).filter(|_| !path(line).exists());
     match (line, find(b'('), find(b')')) {
         ([b'(', ..], _, Some(close)) => (path(&line[1..close]), Some(&line[close + 1..])),
@@ -44,7 +67,7 @@ fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
 /// In the linker's order. None if some object cannot be found again, so that what it needs is not known.
 ///
 /// `note_other_file` is shown each archive, shared library and script.
-pub fn read_inputs(trace: &[u8], takes_members: bool, mut note_other_file: impl FnMut(&Path)) -> Option<Vec<Input>> {
+pub fn read_inputs(trace: &[u8], ir_of: IrOf, mut note_other_file: impl FnMut(&Path)) -> Option<Vec<Input>> {
     let mut files: HashMap<&Path, Vec<u8>> = HashMap::new();
     let mut archives: HashMap<&Path, Members> = HashMap::new();
     let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
@@ -55,12 +78,16 @@ pub fn read_inputs(trace: &[u8], takes_members: bool, mut note_other_file: impl 
             Entry::Vacant(entry) => entry.insert(std::fs::read(file).ok()?),
         };
         let Some(name) = member else {
-            match describe(file, None, bytes, true) {
+            match describe(file, None, bytes, ir_of != IrOf::None) {
                 Some(input) => inputs.push(input),
                 None => note_other_file(file),
             }
             continue;
         };
+        if bytes.starts_with(&object::archive::THIN_MAGIC) {
+            inputs.push(describe(file, Some(name), &read_thin_member(file, bytes, name)?, ir_of == IrOf::All)?);
+            continue;
+        }
         let members = match archives.entry(file) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(list_members(bytes)?),
@@ -70,10 +97,18 @@ pub fn read_inputs(trace: &[u8], takes_members: bool, mut note_other_file: impl 
         for &(start, size) in namesakes {
             // The reader needs more alignment than an archive gives its members.
             let aligned = bytes.get(start as usize..)?.get(..size as usize)?.to_vec();
-            inputs.push(describe(file, Some(name), &aligned, takes_members && namesakes.len() == 1)?);
+            inputs.push(describe(file, Some(name), &aligned, ir_of == IrOf::All && namesakes.len() == 1)?);
         }
     }
     Some(inputs)
+}
+
+/// A thin archive holds paths that start from its own folder. A trace shows them with that folder or without.
+fn read_thin_member(file: &Path, archive: &[u8], traced: &[u8]) -> Option<Vec<u8>> {
+    let folder = file.parent()?;
+    let mut names = ArchiveFile::parse(archive).ok()?.members().flatten().map(|member| path(member.name()));
+    let name = names.find(|&name| name == path(traced) || folder.join(name) == path(traced))?;
+    std::fs::read(folder.join(name)).ok()
 }
 
 /// By name, where each member lies in its archive.
@@ -81,7 +116,7 @@ type Members = HashMap<Vec<u8>, Vec<(u64, u64)>>;
 
 fn list_members(archive: &[u8]) -> Option<Members> {
     let mut members = Members::new();
-    for member in ArchiveFile::parse(archive).ok().filter(|archive| !archive.is_thin())?.members().flatten() {
+    for member in ArchiveFile::parse(archive).ok()?.members().flatten() {
         members.entry(member.name().into()).or_default().push(member.file_range());
     }
     Some(members)
@@ -92,7 +127,7 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
     let object = object::File::parse(bytes).ok().filter(|object| object.kind() == ObjectKind::Relocatable)?;
     let mut input = Input {
         file: file.into(),
-        is_member: member.is_some(),
+        member: member.map(|name| path(name).into()),
         defines: HashMap::new(),
         needs: Vec::new(),
         stored: None,
@@ -107,10 +142,7 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
         }
     }
     let Some(section) = object.section_by_name(stored::SECTION).filter(|_| wants_ir) else { return Some(input) };
-    let describes_the_code = |stored: &Stored| {
-        let globals = || stored.module.symbols.iter().filter(|(_, data)| data.is_emitted() && !data.is_local());
-        globals().count() == input.defines.len() && globals().all(|(_, data)| input.defines.contains_key(&*data.name))
-    };
+    let describes_the_code = |stored: &Stored| has_same_symbols(&stored.module, &input);
     let loaded = stored::load(section.data().unwrap_or_default());
     match loaded
         .and_then(|stored| Some(stored).filter(describes_the_code).ok_or("does not match the object's symbols".into()))
@@ -125,6 +157,24 @@ fn describe(file: &Path, member: Option<&[u8]>, bytes: &[u8], wants_ir: bool) ->
         }
     }
     Some(input)
+}
+
+/// Tools such as `objcopy` rename and rebind an object's symbols, and leave its IR as it was.
+fn has_same_symbols(module: &Module, input: &Input) -> bool {
+    let globals = || module.symbols.iter().map(|(_, data)| data).filter(|data| !data.is_local());
+    let defined = || globals().filter(|data| data.is_emitted());
+    let has_same_binding = |data: &SymbolData| {
+        input.defines.get(&*data.name).is_some_and(|&it| (it == Binding::Weak) == (data.linkage == Linkage::Weak))
+    };
+
+    let in_assembly = stored::words_in_assembly(module);
+    let mut known: HashSet<&str> = globals().map(|data| &*data.name).collect();
+    known.extend(in_assembly.iter().map(String::as_str));
+    known.extend(weft_x64::runtime_names().map(|name| -> &str { name }));
+    // The back end and the assembler add references of their own, such as `_GLOBAL_OFFSET_TABLE_`.
+    let is_expected = |name: &String| known.contains(name.as_str()) || name.starts_with('_') || name.contains('@');
+
+    defined().count() == input.defines.len() && defined().all(has_same_binding) && input.needs.iter().all(is_expected)
 }
 
 /// The names that a linked program or library offers to the dynamic linker.

@@ -8,5 +8,6 @@ mod inputs;
 mod rehearsal;
 mod relink;
 mod requests;
+mod substitution;
 
 pub use relink::link;

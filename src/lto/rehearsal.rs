@@ -1,10 +1,10 @@
-//! The first link, of the machine code, which shows what takes part in the program and what it exports.
+//! A trial link, which shows what takes part in the program and what it exports.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::inputs::{Input, exports, read_inputs};
+use super::inputs::{Input, IrOf, exports, read_inputs};
 use super::requests::Requests;
 use crate::command::Settings;
 use crate::system::files::Scratch;
@@ -24,6 +24,7 @@ pub fn rehearse(
     settings: &Settings,
     arguments: &[OsString],
     requests: &mut Requests,
+    ir_of: IrOf,
     scratch: &Scratch,
 ) -> Option<Rehearsal> {
     let linked = scratch.path("rehearsal");
@@ -38,18 +39,18 @@ pub fn rehearse(
     if trace.starts_with(MOLD_PREFIX) {
         let map = scratch.path("rehearsal.map");
         trace_with(&["--no-gc-sections".into(), "-Map".into(), map.clone().into()])?;
-        trace = without_unused_members(&trace, &std::fs::read(map).ok()?);
+        trace = without_unused_members(&trace, &std::fs::read(map).ok()?, requests.has_lazy_objects);
     }
-    let takes_members = !requests.takes_whole_archives;
     let note_other_file = |path: &Path| requests.note_if_script(path);
-    Some(Rehearsal { inputs: read_inputs(&trace, takes_members, note_other_file)?, exported })
+    Some(Rehearsal { inputs: read_inputs(&trace, ir_of, note_other_file)?, exported })
 }
 
 /// mold traces every member of an archive. Its map has a line `ADDRESS SIZE ALIGN FILE:(SECTION)` for those it took.
-fn without_unused_members(trace: &[u8], map: &[u8]) -> Vec<u8> {
+fn without_unused_members(trace: &[u8], map: &[u8], has_lazy_objects: bool) -> Vec<u8> {
     let placed: HashSet<&[u8]> = map.split(|&byte| byte == b'\n').filter_map(file_on_map_line).collect();
     let files = trace.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(MOLD_PREFIX));
-    let taken: Vec<&[u8]> = files.filter(|file| !file.ends_with(b")") || placed.contains(file)).collect();
+    let is_lazy = |file: &[u8]| file.ends_with(b")") || has_lazy_objects && file.ends_with(b".o");
+    let taken: Vec<&[u8]> = files.filter(|file| !is_lazy(file) || placed.contains(file)).collect();
     taken.join(&b'\n')
 }
 

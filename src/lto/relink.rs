@@ -1,7 +1,6 @@
 //! The two links, and the compilation between them.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
 use std::path::Path;
 
 use weft_ir::source::Extent;
@@ -9,9 +8,10 @@ use weft_ir::{Attributes, Linkage, Module, Output, Symbol, Visibility};
 use weft_mach::Goal;
 use weft_opt::Level;
 
-use super::inputs::{Binding, Input};
+use super::inputs::{Binding, Input, IrOf};
 use super::rehearsal::{Rehearsal, rehearse};
 use super::requests::Requests;
+use super::substitution::{Places, Substitution};
 use crate::command::{Product, Settings};
 use crate::debugging;
 use crate::failure::{Outcome, warn};
@@ -34,29 +34,34 @@ pub fn link(settings: &Settings, items: Vec<Item>, output: &Path, threads: &Thre
     if requests.redirects || settings.linking.product() == Product::Relocatable || settings.dry_run {
         return run_linker(settings, arguments, output, &scratch);
     }
-    let Some(Rehearsal { inputs, exported }) = rehearse(settings, &arguments, &mut requests, &scratch) else {
+    let ir_of = if requests.takes_whole_archives { IrOf::LooseObjects } else { IrOf::All };
+    let Some(Rehearsal { mut inputs, exported }) = rehearse(settings, &arguments, &mut requests, ir_of, &scratch)
+    else {
         run_linker(settings, arguments, output, &scratch)?;
         warn("the linker's inputs cannot all be read back, so '-flto' links their machine code");
         return Ok(());
     };
+    let places = Places::in_command(&arguments);
+    for input in &mut inputs {
+        let is_placed = input.member.iter().chain([&input.file]).any(|name| requests.places_by_name(name));
+        if is_placed || places.of(input).len() > 1 {
+            input.stored = None;
+        }
+    }
     if has_contested_name(&inputs, &requests) {
         return run_linker(settings, arguments, output, &scratch);
     }
 
-    let with_ir = || inputs.iter().filter(|it| it.stored.is_some());
-    let replaced: HashSet<OsString> = with_ir().map(|it| it.file.clone().into()).collect();
-    let loose: HashSet<OsString> = with_ir().filter(|it| !it.is_member).map(|it| it.file.clone().into()).collect();
-    // A foreign member stays in the program, with its constructors, even if what drew it in is optimized away.
-    let members = inputs.iter().filter(|it| it.is_member && it.stored.is_none());
-    let anchors: Vec<OsString> =
-        members.filter_map(|it| Some(format!("-u{}", it.defines.keys().min()?).into())).collect();
-    if let Some(object) = compile(settings, inputs, exported, &requests, threads)? {
-        let is_input =
-            |argument: &OsString| replaced.contains(argument) || argument.as_encoded_bytes().starts_with(b"-l");
-        let place = arguments.iter().position(is_input).unwrap_or(0);
-        arguments.insert(place, scratch.write("whole-program.o", &object)?.into());
-        arguments.retain(|argument| !loose.contains(argument));
-        arguments.extend(anchors);
+    let substitution = Substitution::plan(&inputs, &places);
+    if let Some(object) = compile(settings, &mut inputs, exported, &requests, threads)? {
+        let substituted = substitution.apply(&arguments, scratch.write("whole-program.o", &object)?);
+        let is_faithful = !substitution.may_change_search || {
+            let trial = rehearse(settings, &substituted, &mut requests, IrOf::None, &scratch);
+            trial.is_some_and(|trial| substitution.keeps_the_program(&inputs, &trial.inputs))
+        };
+        if is_faithful {
+            arguments = substituted;
+        }
     }
     run_linker(settings, arguments, output, &scratch)
 }
@@ -74,7 +79,7 @@ fn has_contested_name(inputs: &[Input], requests: &Requests) -> bool {
 /// The object for all the inputs that carry IR, if any does. Without `exported`, every global name stays global.
 fn compile(
     settings: &Settings,
-    mut inputs: Vec<Input>,
+    inputs: &mut [Input],
     exported: Option<Vec<String>>,
     requests: &Requests,
     threads: &Threads,
@@ -119,7 +124,7 @@ fn compile(
     reserved.extend(modules.iter().flat_map(foreign_words_in_assembly));
     let mut module = weft_ir::merge_modules(modules, output, &reserved, is_overridden);
     if let Some(exported) = exported.as_ref().filter(|_| requests.hides_archives) {
-        let members = places.iter().map(|&place| &inputs[place]).filter(|input| input.is_member);
+        let members = places.iter().map(|&place| &inputs[place]).filter(|input| input.is_member());
         keep_unexported(&mut module, members, exported);
     }
     if let Some(exported) = exported.as_ref().filter(|_| !requests.may_name_anything) {

@@ -17,10 +17,14 @@ pub struct Requests {
     pub may_name_anything: bool,
     pub takes_whole_archives: bool,
     pub hides_archives: bool,
+    /// `--start-lib` has loose objects taken only at need, like the members of an archive.
+    pub has_lazy_objects: bool,
     /// The words of the scripts and of `--defsym`, among which are the symbols that they name.
     pub named: HashSet<String>,
     /// The symbols to which those give a value, which replaces any object's definition.
     pub assigned: HashSet<String>,
+    /// How the names of the files end whose sections a script places, as in `*boot.o(.text)`.
+    placed_files: Vec<String>,
 }
 
 impl Requests {
@@ -42,6 +46,7 @@ impl Requests {
             requests.may_name_anything |= SHORT_REFERRING.iter().any(|short| text.starts_with(short));
             requests.takes_whole_archives |= flag == "whole-archive";
             requests.hides_archives |= flag == "exclude-libs";
+            requests.has_lazy_objects |= flag == "start-lib";
 
             match flag {
                 "defsym" => requests.note_script(value),
@@ -64,12 +69,21 @@ impl Requests {
         }
     }
 
+    /// Whether a script picks sections by this file's name, which the object for the whole program does not have.
+    pub fn places_by_name(&self, file: &Path) -> bool {
+        self.placed_files.iter().any(|end| file.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()))
+    }
+
     fn note_script(&mut self, script: &str) {
         let is_separator =
             |letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric() && !"_.$".contains(letter);
         let words = || script.split(is_separator).filter(|word| !word.is_empty());
         self.may_name_anything |= words().any(|word| word == "INCLUDE");
         self.named.extend(words().map(str::to_owned));
+        if words().any(|word| word == "SECTIONS") {
+            let is_file = |word: &&str| word.len() > 2 && [".o", ".obj", ".a"].iter().any(|end| word.ends_with(end));
+            self.placed_files.extend(words().filter(is_file).map(str::to_owned));
+        }
 
         // An assignment's target is the last word before its `=`. `PROVIDE` yields to a definition.
         for (end, _) in script.match_indices('=') {
