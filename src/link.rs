@@ -12,9 +12,6 @@ use crate::failure::{Failure, Outcome, fail};
 use crate::system::files::{self, Scratch};
 use crate::system::toolchain;
 
-const GLIBC_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
-const MUSL_LOADER: &str = "/lib/ld-musl-x86_64.so.1";
-
 /// One thing on the linker's command line.
 pub enum Item {
     /// An object that was just made from the source of this name.
@@ -61,7 +58,7 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
         None => fail(format!("cannot find {name}; install the C library's and libgcc's development files")),
     };
     let (first_files, last_files) = start_files(linking);
-    let mut arguments: Vec<OsString> = mode_arguments(linking).into_iter().map(OsString::from).collect();
+    let mut arguments: Vec<OsString> = mode_arguments(settings).into_iter().map(OsString::from).collect();
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
     arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
     arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
@@ -83,13 +80,14 @@ fn joined(flag: &str, path: &Path) -> OsString {
     [flag.as_ref(), path.as_os_str()].into_iter().collect()
 }
 
-fn mode_arguments(linking: &Linking) -> Vec<&'static str> {
+fn mode_arguments(settings: &Settings) -> Vec<&'static str> {
+    let linking = &settings.linking;
     let mut arguments = vec!["-m", "elf_x86_64", "--hash-style=gnu", "--as-needed"];
     if linking.product() != Product::Relocatable {
         arguments.extend(["--build-id", "--eh-frame-hdr"]);
     }
     if matches!(linking.product(), Product::PositionIndependent | Product::Fixed) {
-        arguments.extend(["-dynamic-linker", if linking.musl { MUSL_LOADER } else { GLIBC_LOADER }]);
+        arguments.extend(["-dynamic-linker", toolchain::loader(settings)]);
     }
     arguments.extend_from_slice(match linking.product() {
         Product::PositionIndependent => &["-pie"],

@@ -91,8 +91,8 @@ const SWITCHES: &[Switch] = &[
     ("no-red-zone", |s| s.c.code_options.flags |= CodeFlags::NO_RED_ZONE),
     ("stackrealign", |s| s.c.code_options.flags |= CodeFlags::REALIGN_STACK),
     ("no-stackrealign", |s| s.c.code_options.flags -= CodeFlags::REALIGN_STACK),
-    ("musl", |s| s.linking.musl = true),
-    ("glibc", |s| s.linking.musl = false),
+    ("musl", |s| s.linking.musl = Some(true)),
+    ("glibc", |s| s.linking.musl = Some(false)),
 ];
 
 /// Features that may be turned off, but not on, by how their names begin.

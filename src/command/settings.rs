@@ -113,8 +113,8 @@ pub struct Linking {
     pub no_start_files: bool,
     pub no_default_libraries: bool,
     pub no_c_library: bool,
-    /// `-mmusl`
-    pub musl: bool,
+    /// `-mmusl` or `-mglibc`
+    pub musl: Option<bool>,
 }
 
 impl Default for Linking {
@@ -131,7 +131,7 @@ impl Default for Linking {
             no_start_files: false,
             no_default_libraries: false,
             no_c_library: false,
-            musl: false,
+            musl: None,
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::failure::{Failure, Outcome, fail, say};
 
 pub const TARGET: &str = "x86_64-linux-gnu";
 
+const GLIBC_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
+const MUSL_LOADER: &str = "/lib/ld-musl-x86_64.so.1";
+
 /// Where distributions keep libgcc: below these, in a folder for each target, and in it one for each version.
 const LIBGCC_HOMES: [&str; 2] = ["/usr/lib/gcc", "/usr/lib64/gcc"];
 
@@ -23,6 +26,17 @@ const SYSTEM_LIBRARY_FOLDERS: [&str; 6] =
 
 /// A longer command goes through a response file.
 const LONGEST_COMMAND_BYTES: usize = 1 << 17;
+
+/// The dynamic loader that a program names: the one that a flag asks for, or else the system's own.
+pub fn loader(settings: &Settings) -> &'static str {
+    // In a sysroot the loader may be a link that leads out of it.
+    let has = |loader| rooted(settings, loader).symlink_metadata().is_ok();
+    // Either kind of system can have the other's loader as a guest.
+    let is_for_musl = |folder: PathBuf| folder.parent().is_some_and(|it| it.to_string_lossy().ends_with("-musl"));
+    let is_musl_system =
+        || has(MUSL_LOADER) && (!has(GLIBC_LOADER) || libgcc_folder(settings).is_some_and(is_for_musl));
+    if settings.linking.musl.unwrap_or_else(is_musl_system) { MUSL_LOADER } else { GLIBC_LOADER }
+}
 
 /// The folder of the newest libgcc.
 pub fn libgcc_folder(settings: &Settings) -> Option<PathBuf> {

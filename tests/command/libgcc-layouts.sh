@@ -7,3 +7,17 @@ for target in x86_64-alpine-linux-musl x86_64-amazon-linux x86_64-redhat-linux; 
     prints "$PWD/root/usr/lib/gcc/$target/13.2.1/libgcc.a" weft --sysroot "$PWD/root" -print-libgcc-file-name
     rm -r root
 done
+
+# A program names the loader of the system that it is linked for.
+names_loader() { wanted=$1; shift; weft --sysroot "$PWD/root" -nostdlib -### hello.o "$@" 2>command; has "$wanted" command; }
+weft -c hello.c
+mkdir -p root/lib root/lib64 root/usr/lib/gcc/x86_64-alpine-linux-musl/13
+touch root/usr/lib/gcc/x86_64-alpine-linux-musl/13/libgcc.a
+names_loader ld-linux
+ln -s /absent/libc.so root/lib/ld-musl-x86_64.so.1
+names_loader ld-musl
+names_loader ld-linux -mglibc
+touch root/lib64/ld-linux-x86-64.so.2
+names_loader ld-musl
+mv root/usr/lib/gcc/x86_64-alpine-linux-musl root/usr/lib/gcc/x86_64-linux-gnu
+names_loader ld-linux
