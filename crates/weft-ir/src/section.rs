@@ -18,8 +18,21 @@ pub struct SectionText<'a> {
 }
 
 impl<'a> SectionText<'a> {
+    /// What is no directive that can be parsed is all name.
+    pub fn of(text: &'a str) -> SectionText<'a> {
+        SectionText::parse(text).unwrap_or(SectionText::named(text))
+    }
+
+    fn named(name: &'a str) -> SectionText<'a> {
+        SectionText { name, flags: None, kind: None, entry_size: 0 }
+    }
+
     /// None if it states more than a name, the usual flags, a type and the size of an entry.
     pub fn parse(text: &'a str) -> Option<SectionText<'a>> {
+        // Flags are written in quotes, so any other comma belongs to the name.
+        if text.contains(',') && !text.contains('"') {
+            return Some(SectionText::named(text));
+        }
         let end = text.find(['#', '\n', ';']).into_iter().chain(text.find("//")).min();
         let mut fields = text[..end.unwrap_or(text.len())].split(',').map(|field| field.trim().trim_matches('"'));
         let name = fields.next()?;

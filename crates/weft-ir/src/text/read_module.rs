@@ -140,12 +140,7 @@ impl Reader<'_> {
             } else if input.keyword("sized_by") {
                 data.size_arguments = input.number()?;
             } else if input.keyword("section") {
-                let start = *input;
-                let text = input.text()?;
-                if crate::SectionText::parse(&text).is_none() {
-                    return start.fail("these flags of a section are not supported");
-                }
-                data.section = Some(text.into());
+                data.section = Some(input.text()?.into());
             } else {
                 break;
             }

@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
 
     /// The section of an attribute with this text, for contents that call for `flags`.
     fn named_by_source(&mut self, text: &str, flags: u32, owner: &SymbolData, has_bytes: bool) -> SectionId {
-        let text = SectionText::parse(text).expect("the text of a section has been checked");
+        let text = SectionText::of(text);
         let stated = |letters: &str| FLAG_LETTERS.iter().filter(|it| letters.contains(it.1)).map(|it| it.0).sum();
         let id = self.section(text.name, text.flags.map_or(flags, stated) | retention(owner), text.entry_size);
         let section = &mut self.sections[id];
