@@ -195,7 +195,8 @@ impl Program {
             body.declare_with_cleanup();
         }
         body.statements(self.dice.pick(&[1, 3, 5, 7]));
-        for object in body.objects[globals..].to_vec() {
+        let locals = body.objects[globals..].to_vec();
+        for object in locals {
             if self.dice.one_in(2) {
                 body.observe(object.digest(&self.dice));
             }

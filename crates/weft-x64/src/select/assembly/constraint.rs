@@ -125,7 +125,7 @@ impl Alternative {
     /// Leaves, of the general registers, only those with a second byte, if there are any.
     pub fn prefer_high_byte(&mut self) {
         if !(self.registers & WITH_HIGH_BYTE).is_empty() {
-            self.registers = self.registers - (GENERAL - WITH_HIGH_BYTE);
+            self.registers -= GENERAL - WITH_HIGH_BYTE;
         }
     }
 
