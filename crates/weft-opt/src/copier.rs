@@ -13,7 +13,7 @@ use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
-use weft_ir::{Access, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Value};
+use weft_ir::{Access, Block, Builder, Dominators, Edge, Function, Op, Position, SlotData, Symbols, Type, Value};
 
 /// Past this many steps of repair for each instruction of the function, values go through the stack instead.
 const REPAIR_STEPS_PER_INSTRUCTION: usize = 8;
@@ -173,11 +173,12 @@ impl<'a> Copier<'a> {
 
     /// Repairs SSA, drops the blocks that nothing leads to any more, and joins straight runs of blocks.
     /// Returns the number of new arguments.
-    pub fn finish(self) -> usize {
+    pub fn finish(self, symbols: &Symbols) -> usize {
         let Copier { func, twins, definitions, .. } = self;
         func.remove_unreachable_blocks();
         let dominators = Dominators::new(func);
-        let arguments = if definitions.is_empty() { 0 } else { repair(func, &dominators, &twins, &definitions) };
+        let arguments =
+            if definitions.is_empty() { 0 } else { repair(func, symbols, &dominators, &twins, &definitions) };
         for &block in dominators.order() {
             absorb(func, block);
         }
@@ -216,6 +217,7 @@ fn set_use(func: &mut Function, place: Use, value: Value) {
 
 fn repair(
     func: &mut Function,
+    symbols: &Symbols,
     dominators: &Dominators,
     twins: &[PackedOption<Value>],
     definitions: &[Definition],
@@ -243,7 +245,7 @@ fn repair(
     definitions.retain(|definition| is_refused(definition.original));
     let arguments = placement.new_arguments();
     placement.apply(func, set_use);
-    pass_through_memory(func, &definitions, &uses);
+    pass_through_memory(func, symbols, &definitions, &uses);
     if let Some((definitions, uses)) = witnesses {
         let is_copied = |value: Value| twins.get(value.index()).is_some_and(PackedOption::is_some);
         rebind(func, dominators, is_copied, &mut sightings(func, definitions, &uses));
@@ -263,13 +265,16 @@ fn sightings(func: &Function, definitions: &[Definition], uses: &[(Value, Use)])
 }
 
 /// The linear way out, for values that would each need an argument on a great many edges.
-fn pass_through_memory(func: &mut Function, definitions: &[Definition], uses: &[(Value, Use)]) {
+fn pass_through_memory(func: &mut Function, symbols: &Symbols, definitions: &[Definition], uses: &[(Value, Use)]) {
     let mut homes = rustc_hash::FxHashMap::default();
+    let mut made = Vec::new();
     let mut home_of = |func: &mut Function, original: Value| {
         *homes.entry(original).or_insert_with(|| {
             let size = func.ty(original).bytes().next_power_of_two();
             let slot = func.slots.push(SlotData::new(size.into(), size));
-            func.slot_address(slot, 0)
+            let home = func.slot_address(slot, 0);
+            made.push((home, func.ty(original)));
+            home
         })
     };
     for &(original, place) in uses {
@@ -285,6 +290,24 @@ fn pass_through_memory(func: &mut Function, definitions: &[Definition], uses: &[
         let (home, end) = (home_of(func, original), func.end_of(block));
         Builder::before(func, end).store(home, 0, value, Access::PLAIN);
     }
+    if !made.is_empty() {
+        restore_on_second_return(func, symbols, &made);
+    }
+}
+
+/// After a second return a value is what it was at the call, but a loop may have written its home since. So each home
+/// is read before such a call and written after it.
+fn restore_on_second_return(func: &mut Function, symbols: &Symbols, homes: &[(Value, Type)]) {
+    let calls: Vec<Value> = func.all_instructions().filter(|&value| symbols.returns_twice(func, value)).collect();
+    let access = Access { volatile: true, ..Access::PLAIN };
+    for call in calls {
+        let mut following = std::iter::successors(func.next(call), |&value| func.next(value));
+        let next = following.find(|&value| func.op(value) != Op::Project).expect("a block has a terminator");
+        for &(home, ty) in homes {
+            let saved = Builder::before(func, call).load(ty, home, 0, access);
+            Builder::before(func, next).store(home, 0, saved, access);
+        }
+    }
 }
 
 /// Removes the parameters of a block that has one way in, and joins it to a block that only jumps there.
@@ -297,5 +320,30 @@ fn absorb(func: &mut Function, block: Block) {
             func.parameters(block).iter().copied().zip(func.arguments(edge)).collect();
         bound.into_iter().for_each(|(parameter, argument)| func.replace(parameter, argument));
         func.retain_parameters(block, |_| true);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The operations of the entry block, once its parameter has gone through memory.
+    fn through_memory(attributes: &str) -> Vec<Op> {
+        let body = "func @f(%x: i32) -> i32 {\nentry:\n    call @g()\n    jump done\ndone:\n    ret %x\n}\n";
+        let text = format!("wir 1\ndeclare @g {attributes}\n{body}");
+        let mut module = weft_ir::read_module(text.as_bytes()).expect("the text is good");
+        let func = &mut module.functions[0];
+        let block = func.entry();
+        let value = func.parameters(block)[0];
+        let user = func.end_of(func.target(func.outgoing(block)[0]));
+        let definition = Definition { original: value, value, block };
+        pass_through_memory(func, &module.symbols, &[definition], &[(value, Use::Operand(user, 0))]);
+        func.instructions(block).map(|value| func.op(value)).collect()
+    }
+
+    #[test]
+    fn homes_are_restored_only_after_a_call_that_returns_twice() {
+        assert_eq!(through_memory(""), [Op::Call, Op::Store, Op::Jump]);
+        assert_eq!(through_memory("returns_twice"), [Op::Load, Op::Call, Op::Store, Op::Store, Op::Jump]);
     }
 }

@@ -48,7 +48,7 @@ pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             copier.lead(*onward.expect("the header leads to the second test"), copy);
         }
     }
-    let arguments = copier.finish();
+    let arguments = copier.finish(cx.symbols);
     cx.allowance.charge_arguments(func, arguments);
     Changed::Yes
 }

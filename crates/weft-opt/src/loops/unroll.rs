@@ -50,7 +50,7 @@ pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     }
     let mut copier = Copier::new(func);
     chosen.iter().for_each(|unrolling| unroll(&mut copier, unrolling));
-    let arguments = copier.finish();
+    let arguments = copier.finish(cx.symbols);
     cx.allowance.charge_arguments(func, arguments);
     Changed::Yes
 }

@@ -69,7 +69,7 @@ pub fn split_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             ways_in.extend(func.outgoing(copy).iter().copied().filter(|&edge| Some(func.target(edge)) == next));
         }
     }
-    let arguments = copier.finish();
+    let arguments = copier.finish(cx.symbols);
     cx.allowance.charge_arguments(func, arguments);
     Changed::Yes
 }

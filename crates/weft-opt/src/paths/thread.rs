@@ -84,7 +84,7 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
     for _ in 0..if phase == Phase::BeforeInlining { 1 } else { MOST_ROUNDS } {
         let Some((plan, changes)) = plan_round(func, cx, phase, &mut patience) else { break };
         let edges = func.edge_count();
-        let arguments = plan.apply(func);
+        let arguments = plan.apply(func, cx.symbols);
         cx.count("edges made", (func.edge_count() - edges) as u64);
         cx.allowance.charge_arguments(func, arguments);
         changed = Changed::Yes;
