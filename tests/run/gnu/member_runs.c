@@ -31,7 +31,21 @@ OPAQUE static int from_element(struct split *split, int index) {
     return split->tail[0];
 }
 
+OPAQUE static int by_sum(struct split *split, int index) {
+    split->tail[0] = 1;
+    *(split->head + index) = 2;
+    return split->tail[0];
+}
+
+OPAQUE static int by_two_steps(struct split *split, int index) {
+    split->tail[1] = 1;
+    (index + split->head)[1] = 2;
+    return split->tail[1];
+}
+
 int main(void) {
+    assert(by_sum(&(struct split){0}, 1) == 2);
+    assert(by_two_steps(&(struct split){0}, 1) == 2);
     assert(from_element(&(struct split){0}, 1) == 2);
     struct point point;
     struct shape shape = {0};

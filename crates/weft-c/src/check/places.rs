@@ -67,6 +67,7 @@ impl Checker<'_> {
             return self.invalid(loc, "subscripted value is pointer to function");
         }
         let element = self.pointer_add(pointer, index, false, loc);
+        self.expr_mut(element).flags |= ExprFlags::SUBSCRIPT;
         self.dereference(element, loc)
     }
 

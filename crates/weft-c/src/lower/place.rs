@@ -11,7 +11,7 @@ use super::alias::Path;
 use super::context::Lowerer;
 use super::linking::variable_align;
 use super::value::{Place, Rvalue, Shape};
-use crate::tree::{ExprId, ExprKind, InitializerId, LocalFlags, Repeat};
+use crate::tree::{ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, Repeat};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
 use crate::unit::GlobalFlags;
 
@@ -103,8 +103,10 @@ impl Lowerer<'_> {
             }
             ExprKind::PointerAdd { pointer, index, subtract } if steps > 0 => {
                 let mut place = self.pointee(pointer, steps - 1);
-                // Programs index a run of members from the first, as in `(&point->x)[i]`.
-                if matches!(place.path, Path::Member(_)) && self.is_address_of_one_item(pointer) {
+                // Programs index a run of members from the first, as in `(&point->x)[i]` and `*(s->array + i)`.
+                if matches!(place.path, Path::Member(_))
+                    && (!expr.flags.contains(ExprFlags::SUBSCRIPT) || self.is_address_of_one_item(pointer))
+                {
                     place.path = Path::Direct;
                 }
                 let index = self.scalar(index);

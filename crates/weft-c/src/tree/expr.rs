@@ -53,6 +53,8 @@ bitflags! {
         const CAST = 16;
         /// Folded from an operation that overflowed.
         const OVERFLOWED = 32;
+        /// A sum that the source writes as `a[i]`, which keeps closer to its array than `a + i` does.
+        const SUBSCRIPT = 64;
     }
 }
 
