@@ -74,6 +74,8 @@ static OPAQUE int is_child(const char *call, const char *way) {
         WITHIN(#name, type *buffer = roomy(hidden(LENGTH) * sizeof(type)); size_t size = hidden(LENGTH), __VA_ARGS__) \
         BEYOND(#name, "a constant size", type *buffer = roomy(LENGTH * sizeof(type)), __VA_ARGS__)                   \
         BEYOND(#name, "a variable size", type *buffer = roomy(hidden(LENGTH) * sizeof(type)), __VA_ARGS__)           \
+        BEYOND(#name, "a member", struct { type first[LENGTH]; type rest[64]; } whole = {}; type *buffer = whole.first, \
+               __VA_ARGS__)                                                                                          \
     }
 
 static __attribute__((constructor(200))) void make_files(void) {

@@ -37,6 +37,8 @@ pub struct Unit {
     pub strings: PrimaryMap<StringId, StringLiteral>,
     /// Whether `__builtin_object_size` has been asked about a member so far, as the headers do for fortification.
     pub asks_member_sizes: bool,
+    /// Whether `__builtin_dynamic_object_size` has been asked so far.
+    pub asks_dynamic_sizes: bool,
     /// The text of each file-scope `asm`, in order.
     pub assembly: Vec<Vec<u8>>,
     /// The definitions and the `asm` at file scope, in order. A global may come more than once.
@@ -168,6 +170,22 @@ pub struct Details {
     pub warning: Option<String>,
     /// The arguments, from zero, whose product is the size of the object returned.
     pub alloc_size: Option<(u16, Option<u16>)>,
+    pub accesses: Vec<SizedAccess>,
+}
+
+/// `access(MODE, pointer, count)`, with the parameters numbered from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SizedAccess {
+    pub pointer: u16,
+    pub count: u16,
+}
+
+/// The first count that is given for a pointer holds.
+fn joined_accesses(mut all: Vec<SizedAccess>, mut new: Vec<SizedAccess>) -> Vec<SizedAccess> {
+    all.append(&mut new);
+    all.sort_by_key(|access| access.pointer);
+    all.dedup_by_key(|access| access.pointer);
+    all
 }
 
 impl Details {
@@ -187,6 +205,7 @@ impl Details {
             error: new.error.or(was.error),
             warning: new.warning.or(was.warning),
             alloc_size: new.alloc_size.or(was.alloc_size),
+            accesses: joined_accesses(was.accesses, new.accesses),
         };
     }
 }

@@ -30,6 +30,9 @@ macro_rules! operations {
         pub enum Op { $($($(#[$doc])* $op,)*)* }
 
         impl Op {
+    /// The `aux` of a `Subobject` that gives the size of a buffer passed to this function, and not of a member.
+    pub const WHOLE_OBJECT: u32 = 1;
+
             pub const ALL: &'static [Op] = &[$($(Op::$op,)*)*];
 
             pub fn name(self) -> &'static str {
@@ -180,6 +183,7 @@ operations! {
         /// `__builtin_object_size` of a pointer, as an `i64`, with the kind in `aux`.
         ObjectSize "object_size" 1;
         /// The pointer, which lies `i64` bytes before the end of a member. Only `ObjectSize` learns from it.
+        /// See also [`Op::WHOLE_OBJECT`].
         Subobject "subobject" 2;
         /// The number of variadic arguments of the call that this body was inlined for, as an `i32`.
         PackLength "pack_length" 0;

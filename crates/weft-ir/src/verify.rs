@@ -176,6 +176,7 @@ impl Verifier<'_> {
             Op::ThreadAddress => self.symbols[Symbol::from_u32(aux)].thread_local.is_some(),
             Op::Alloca => aux.is_power_of_two(),
             Op::ObjectSize => aux < 8,
+            Op::Subobject => aux <= Op::WHOLE_OBJECT,
             Op::Prefetch => aux < 8,
             _ => true,
         })

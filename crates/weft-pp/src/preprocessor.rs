@@ -156,6 +156,10 @@ impl Preprocessor {
         &self.pragmas[token.data as usize]
     }
 
+    pub fn reads_system_header(&self) -> bool {
+        self.segment().system
+    }
+
     pub fn finish(mut self) -> Output {
         self.sources.definitions = self.listing;
         Output { sources: self.sources, diagnostics: self.diagnostics, dependencies: self.search.dependencies }

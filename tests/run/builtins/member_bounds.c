@@ -11,7 +11,7 @@
 #define WRAPPER extern inline __attribute__((always_inline, gnu_inline))
 
 struct link { struct link *next; };
-struct user { struct link link; char name[8]; char role[24]; char tail[1]; };
+struct user { struct link link; char name[8]; char role[24]; long key; char rows[3][8]; struct link other; char tail[1]; };
 
 static inline char *name_of(struct user *user) { return user->name; }
 static inline void assign(char *to, const char *text) { strcpy(to, text); }
@@ -28,7 +28,16 @@ OPAQUE static void by_choice(struct user *user, const char *text) {
     strcpy(p, text);
 }
 
+OPAQUE static void by_scalar(struct user *user, const char *text) { char *p = (char *)&user->key; strcpy(p, text); }
+OPAQUE static void by_record(struct user *user, const char *text) { void *p = &user->other; strcpy(p, text); }
+OPAQUE static void by_row(struct user *user, const char *text) { strcpy(&user->rows[0][1], text); }
+
 OPAQUE static void leaves_the_member(struct user *user, const char *text) {
+    strcpy(user->rows[0], text);
+    void *first = &user->link;
+    strcpy((char *)first + offsetof(struct user, role), text);
+    void *other = &user->other;
+    strcpy(from_anything((char *)other - offsetof(struct user, other))->role, text);
     strcpy(from_link(&user->link)->role, text);
     strcpy(from_anything(&user->link)->role, text);
     strcpy(from_name(user->name)->role, text);
@@ -51,10 +60,11 @@ static int aborts(void (*write)(struct user *, const char *), const char *text) 
 }
 
 int main(void) {
-    void (*const writers[])(struct user *, const char *) = {by_variable, by_result, by_parameter, by_element, by_choice};
+    void (*const writers[])(struct user *, const char *) = {by_variable, by_result, by_parameter, by_element, by_choice,
+                                                              by_scalar, by_record, by_row};
     signal(SIGABRT, caught);
     close(STDERR_FILENO);
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < 8; i++) {
         if (aborts(writers[i], "bob")) return 1 + i;
 #ifdef __OPTIMIZE__
         if (!aborts(writers[i], "12345678admin")) return 11 + i;

@@ -334,6 +334,7 @@ impl Checker<'_> {
             }
             Some(number @ 0..4) => {
                 self.unit.asks_member_sizes |= number & 1 != 0;
+                self.unit.asks_dynamic_sizes |= builtin == Builtin::DynamicObjectSize;
                 Some(self.function_of(builtin, &[pointer, kind], Type::ULONG, call.loc))
             }
             _ => self.refuse_call(call, "last argument of {} is not integer constant between 0 and 3"),

@@ -190,6 +190,7 @@ impl<'a> Checker<'a> {
             sink,
             unit: Unit {
                 asks_member_sizes: false,
+                asks_dynamic_sizes: false,
                 types,
                 globals: Default::default(),
                 functions: Vec::new(),

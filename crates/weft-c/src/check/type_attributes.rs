@@ -37,6 +37,9 @@ impl Attributes {
         if let Some(arguments) = self.rare.as_mut().and_then(|rare| rare.details.alloc_size.take()) {
             taken.rare().details.alloc_size = Some(arguments);
         }
+        if let Some(rare) = self.rare.as_mut().filter(|rare| !rare.details.accesses.is_empty()) {
+            taken.rare().details.accesses = std::mem::take(&mut rare.details.accesses);
+        }
         taken
     }
 }

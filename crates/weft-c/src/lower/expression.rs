@@ -79,7 +79,7 @@ impl Lowerer<'_> {
                 self.code.constant(ty, bits.get()).into()
             }
             ExprKind::Load(object) => self.read(expr, object),
-            ExprKind::AddressOf(object) if self.marks_members() => self.marked_address(object).into(),
+            ExprKind::AddressOf(object) if self.marks_members() => self.marked_address(id, object).into(),
             ExprKind::AddressOf(object) => self.plain_address(object).into(),
             ExprKind::LabelAddress(label) => {
                 let symbol = self.module.label(self.body.function, label);

@@ -92,6 +92,9 @@ pub fn lower(
         lowerer.check_wide_vectors(Some(body.function), parameters.chain([declared.result]));
         lowerer.receive_parameters()
     }
+    if let Some(details) = global.details.as_ref().filter(|_| unit.asks_dynamic_sizes && options.optimize) {
+        lowerer.mark_accessed_parameters(&details.accesses);
+    }
     lowerer.find_guarded_labels();
     lowerer.prepare_for_unwinding();
     let (preamble, rest) = body[body.statements].split_at(body.preamble);

@@ -1,4 +1,4 @@
-//! What only the front end knows about `__builtin_object_size`: where a member ends.
+//! What only the front end knows about `__builtin_object_size`: where a member or a passed buffer ends.
 //!
 //! In a unit that asks, a pointer into a member is marked with a `subobject` where it is made. The mark follows it
 //! through variables and inlined calls.
@@ -7,8 +7,9 @@ use weft_ir::{self as ir, Instruction, Op, Value};
 
 use super::context::Lowerer;
 use super::value::Rvalue;
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprFlags, ExprId, ExprKind};
 use crate::types::TypeKind;
+use crate::unit::SizedAccess;
 
 /// The room in a member that ends only with its object.
 const UNBOUNDED: u64 = u64::MAX;
@@ -26,12 +27,7 @@ impl Lowerer<'_> {
 
     /// An argument of a function that may be fortified.
     pub(super) fn wrapper_argument(&mut self, id: ExprId) -> Rvalue {
-        let is_bytes = |pointee| self.types.is_void(pointee) || self.types.size(pointee) == Some(1);
-        if self.types.pointee(self.body[id].ty).is_some_and(is_bytes) {
-            self.pointer_to_bytes(id).into()
-        } else {
-            self.value(id)
-        }
+        if self.points_to_bytes(id) { self.pointer_to_bytes(id).into() } else { self.value(id) }
     }
 
     /// The value of a pointer that is about to be asked about, marked if it visibly points into a member of any type.
@@ -45,14 +41,16 @@ impl Lowerer<'_> {
 
     /// The value of `&object` where members are marked.
     ///
-    /// Only arrays are marked here, where the pointer may go anywhere. From the address of any other member, programs
-    /// find their way back to the structure around it.
-    pub(super) fn marked_address(&mut self, object: ExprId) -> Value {
+    /// The pointer may go anywhere, so only arrays are marked here, and members that are about to be seen as bytes.
+    pub(super) fn marked_address(&mut self, id: ExprId, object: ExprId) -> Value {
         if let Some(element) = self.element_of_member(object)
             && let ExprKind::PointerAdd { pointer, index, .. } = self.body[element].kind
         {
             let first = self.demands_so_far();
-            let array = self.scalar(pointer);
+            let mut array = self.scalar(pointer);
+            if let Some(size) = self.size_of_row(element, pointer) {
+                array = self.mark(array, size);
+            }
             let index = self.scalar(index);
             self.code.location = self.body[element].loc;
             self.outline_subscript(pointer, index);
@@ -60,10 +58,62 @@ impl Lowerer<'_> {
             return self.pointer_add(array, index, self.body[element].ty, false);
         }
         let address = self.plain_address(object);
-        if !self.is_member_array(object) {
+        if !self.is_member_array(object) && !self.is_member_as_bytes(id, object) {
             return address;
         }
         self.mark(address, self.size_of_member(object).unwrap_or(UNBOUNDED))
+    }
+
+    /// For the `element` at `s->a[i][j]`, the size of `s->a[i]`, to which `pointer` leads.
+    fn size_of_row(&self, element: ExprId, pointer: ExprId) -> Option<u64> {
+        let ExprKind::AddressOf(row) = self.body[pointer].kind else { return None };
+        let is_row = matches!(self.body[row].kind, ExprKind::Deref(_))
+            && matches!(self.types.kind(self.body[row].ty), TypeKind::Array { .. });
+        if !is_row || !self.body[element].flags.contains(ExprFlags::SUBSCRIPT) {
+            return None;
+        }
+        self.types.size(self.body[row].ty).filter(|&size| size > 0)
+    }
+
+    /// Whether `address`, which is `&place`, is that of a member and becomes a pointer to bytes at once.
+    fn is_member_as_bytes(&self, address: ExprId, place: ExprId) -> bool {
+        let ExprKind::Member { field, .. } = self.body[place].kind else { return false };
+        // A structure at the start of another stands for the whole, which a mere cast gives back.
+        if self.types.fields[field].offset == 0 && self.types.record(self.body[place].ty).is_some() {
+            return false;
+        }
+        let converts_it = |&&user: &&ExprId| matches!(self.body[user].kind, ExprKind::Convert(it) if it == address);
+        self.points_to_bytes(*self.chain.last().filter(converts_it).unwrap_or(&address))
+    }
+
+    fn points_to_bytes(&self, id: ExprId) -> bool {
+        let is_bytes = |pointee| self.types.is_void(pointee) || self.types.size(pointee) == Some(1);
+        self.types.pointee(self.body[id].ty).is_some_and(is_bytes)
+    }
+
+    /// On entry: bounds each pointer parameter for which the attribute `access` names a count of elements.
+    pub(super) fn mark_accessed_parameters(&mut self, accesses: &[SizedAccess]) {
+        for access in accesses {
+            let parameter = |index: u16| self.body.parameters.get(usize::from(index)).copied();
+            let Some((pointer, count)) = parameter(access.pointer).zip(parameter(access.count)) else { continue };
+            let pointer_type = self.body[pointer].ty;
+            let count_type = self.body[count].ty;
+            let Some(pointee) = self.types.pointee(pointer_type) else { continue };
+            let element_size = if self.types.is_void(pointee) { Some(1) } else { self.types.size(pointee) };
+            let Some((element_size, integer)) = element_size.zip(self.types.integer(count_type)) else { continue };
+            if integer.bits > 64 {
+                continue;
+            }
+            let count = self.local_place(count);
+            let count = self.load_scalar(count, count_type);
+            let count = self.code.resize(count, ir::Type::I64, integer.signed);
+            let size = self.code.with_immediate(Op::Mul, count, element_size as i64);
+            let place = self.local_place(pointer);
+            let passed = self.load_scalar(place, pointer_type);
+            let bound = Instruction::new(Op::Subobject, ir::Type::PTR).with_aux(Op::WHOLE_OBJECT);
+            let marked = self.code.emit(bound, &[passed, size]);
+            self.store_scalar(place, pointer_type, marked);
+        }
     }
 
     /// The address of a place such as `s->a[i]` or `s->a[i][j]`.

@@ -17,6 +17,7 @@ pub enum Meaning {
     Cleanup,
     Format,
     AllocSize,
+    Access,
     Constructor,
     Destructor,
     Copy,
@@ -44,6 +45,7 @@ pub enum Text {
 
 #[rustfmt::skip]
 const ATTRIBUTES: &[(&str, Meaning)] = &[
+    ("access", Meaning::Access),
     ("alias", Meaning::Text(Text::Alias)),
     ("aligned", Meaning::Aligned),
     ("alloc_size", Meaning::AllocSize),
@@ -104,7 +106,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 /// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "access", "alloc_align", "artificial", "assume_aligned", "cdecl", "designated_init", "fastcall", "format_arg",
+    "alloc_align", "artificial", "assume_aligned", "cdecl", "designated_init", "fastcall", "format_arg",
     "gcc_struct", "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",

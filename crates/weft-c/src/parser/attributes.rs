@@ -9,7 +9,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
 use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
-use crate::unit::GlobalFlags;
+use crate::unit::{GlobalFlags, SizedAccess};
 
 /// What `aligned` means without an argument.
 const BIGGEST_ALIGNMENT: u32 = 16;
@@ -100,6 +100,8 @@ impl Parser<'_> {
                 self.check.error(loc, format!("attribute {} is not supported", self.check.quote(name)))
             }
             Some(Meaning::Hint) => {}
+            // The C library has dozens of these, on functions that it defines itself.
+            Some(Meaning::Access) if !self.check.unit.asks_dynamic_sizes && self.check.pp.reads_system_header() => {}
             // With arguments, `malloc` only names a deallocator.
             Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
             Some(Meaning::Flags(flags)) => into.flags |= flags,
@@ -163,6 +165,7 @@ impl Parser<'_> {
                 into.rare().details.alloc_size =
                     first.checked_sub(1).map(|first| (first, second.map(|second| second.saturating_sub(1))));
             }
+            Meaning::Access => into.rare().details.accesses.extend(self.access_arguments()?),
             Meaning::Cleanup => {
                 let (name, loc) = self.expect_identifier()?;
                 let global = match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
@@ -188,6 +191,16 @@ impl Parser<'_> {
             _ => unreachable!("the other attributes' arguments are skipped"),
         }
         Ok(())
+    }
+
+    /// Only an access with a count tells anything.
+    fn access_arguments(&mut self) -> Parsed<Option<SizedAccess>> {
+        self.expect_identifier()?;
+        self.expect(TokenKind::Comma)?;
+        let pointer: u16 = self.attribute_number()?;
+        let count: u16 = if self.eat(TokenKind::Comma) { self.attribute_number()? } else { 0 };
+        let positions = pointer.checked_sub(1).zip(count.checked_sub(1));
+        Ok(positions.map(|(pointer, count)| SizedAccess { pointer, count }))
     }
 
     fn format_arguments(&mut self) -> Parsed<Option<Format>> {

@@ -318,7 +318,7 @@ impl Printer<'_> {
                 put!(this, "[{}]", func.offset(value));
             }
         });
-        if spelling::has_number(op) {
+        if spelling::has_number(op) || op == Op::Subobject && func.aux(value) != 0 {
             put!(self, ", {}", func.aux(value));
         }
     }

@@ -338,6 +338,8 @@ impl<'a> Body<'a, '_> {
         if spelling::has_number(op) {
             input.expect(",")?;
             instruction = instruction.with_aux(input.number()?);
+        } else if op == Op::Subobject && input.eat(",") {
+            instruction = instruction.with_aux(input.number()?);
         }
         let typed =
             |operand: &Operand<'_>| if let Operand::Typed(value) = operand { Some(self.func.ty(*value)) } else { None };

@@ -148,6 +148,11 @@ impl Splicer<'_> {
                     self.values[original.index()] = Some(self.count_pack(position));
                     continue;
                 }
+                // The bound is on what the callee accesses. The caller may get the pointer back, and go further.
+                Op::Subobject if callee.aux(original) == Op::WHOLE_OBJECT => {
+                    self.values[original.index()] = Some(operands[0]);
+                    continue;
+                }
                 _ => self.caller.import_instruction(callee, original),
             };
             let copy = self.fold(instruction, &operands).unwrap_or_else(|| {

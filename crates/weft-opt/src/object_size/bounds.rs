@@ -20,13 +20,16 @@ pub struct Question {
     pub is_dynamic: bool,
     /// Whether a member of an unknown object is taken to be whole.
     trusts_types: bool,
+    /// Whether a parameter's stated size counts. Until inlining is over, the object itself may yet come into view.
+    pub trusts_parameters: bool,
 }
 
 impl Question {
-    pub fn of(func: &Function, value: Value, level: Level) -> Question {
+    pub fn of(func: &Function, value: Value, level: Level, is_final: bool) -> Question {
         let [wants_member, wants_least, is_dynamic] = [1, 2, 4].map(|bit| func.aux(value) & bit != 0);
         // Unoptimized code loads each pointer from its variable, which hides every short allocation.
-        Question { wants_member, wants_least, is_dynamic, trusts_types: !wants_least || level != Level::O0 }
+        let trusts_types = !wants_least || level != Level::O0;
+        Question { wants_member, wants_least, is_dynamic, trusts_types, trusts_parameters: is_final }
     }
 
     /// The same question about the whole object.
@@ -44,6 +47,11 @@ impl Question {
 /// The bytes that a `subobject` leaves in its member; none if the member runs on to the end of its object.
 pub fn member_room(func: &Function, mark: Value) -> Option<u64> {
     func.as_bits(func.operand(mark, 1)).map(|room| room as u64).filter(|&room| room != u64::MAX)
+}
+
+/// Whether a `subobject` states the size of a buffer that was passed in.
+pub fn bounds_parameter(func: &Function, mark: Value) -> bool {
+    func.aux(mark) == Op::WHOLE_OBJECT
 }
 
 pub enum Size {
@@ -102,7 +110,7 @@ impl Search<'_> {
         let room = match func.op(base) {
             // A step back may lead out of a member, to the structure around it.
             _ if self.wants_member && !self.wants_least && offset < 0 => return self.room_in_object(pointer),
-            Op::Subobject if self.wants_member => self.room_in_member(base)?,
+            Op::Subobject if self.wants_member && !bounds_parameter(func, base) => self.room_in_member(base)?,
             Op::Subobject => self.room(func.operand(base, 0))?,
             Op::Select => self.either(func.operands(base).skip(1))?,
             Op::Param => {

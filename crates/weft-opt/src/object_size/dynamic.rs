@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
 
-use super::bounds::{POINTERS_FOLLOWED, Question, Size, member_room, size_of_object};
+use super::bounds::{POINTERS_FOLLOWED, Question, Size, bounds_parameter, member_room, size_of_object};
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -37,6 +37,11 @@ fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer:
         }
         seen.push(pointer);
         match func.op(pointer) {
+            Op::Subobject if bounds_parameter(func, pointer) => {
+                if !question.trusts_parameters {
+                    return false;
+                }
+            }
             Op::Subobject if question.wants_member => {
                 let is_bounded = member_room(func, pointer).is_some();
                 if !is_bounded && !is_traceable(func, symbols, question.of_object(), pointer) {
@@ -75,6 +80,9 @@ impl Tracer<'_> {
             return extent;
         }
         let extent = match self.func.op(pointer) {
+            Op::Subobject if bounds_parameter(self.func, pointer) => {
+                Extent { offset: self.func.int(Type::I64, 0), size: self.func.operand(pointer, 1) }
+            }
             Op::Subobject if self.question.wants_member && member_room(self.func, pointer).is_none() => {
                 let question = self.question.of_object();
                 Tracer { func: self.func, symbols: self.symbols, question, extents: FxHashMap::default() }

@@ -24,7 +24,7 @@ fn settle(func: &mut Function, cx: &Context<'_>, is_final: bool) -> Changed {
         func.all_instructions().filter(is_hint).partition(|&hint| func.op(hint) == Op::ObjectSize);
     let mut changed = !bounds.is_empty();
     for value in questions {
-        let question = Question::of(func, value, cx.options.level);
+        let question = Question::of(func, value, cx.options.level, is_final);
         let unknown = if question.wants_least { 0 } else { u64::MAX };
         let exact = question.is_dynamic.then(|| dynamic::compute(func, symbols, value, question)).flatten();
         let answer = exact.or_else(|| {
