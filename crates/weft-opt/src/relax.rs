@@ -49,7 +49,7 @@ pub fn relax_promises(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 }
 
 /// The count of a shift or the operand of a bit scan, if it is promised to be in range.
-#[inline]
+#[inline(always)]
 fn promised_operand(func: &Function, instruction: Value) -> Option<Value> {
     let index = match func.op(instruction) {
         Op::Shl | Op::LShr | Op::AShr => 1,

@@ -55,7 +55,8 @@ impl Interner {
     #[inline(always)]
     pub(crate) fn intern_utf8(&mut self, bytes: &[u8]) -> Name {
         let hash = hash(bytes);
-        match self.table.find(hash, |entry| is_same(entry.bytes(&self.text), bytes)) {
+        // Unlike `find`, this lets the comparison be inlined.
+        match self.table.iter_hash(hash).find(|entry| is_same(entry.bytes(&self.text), bytes)) {
             Some(entry) => entry.name,
             None => self.insert(hash, bytes),
         }

@@ -250,13 +250,12 @@ impl Search {
         }
         let start = map.text.len();
         let size = metadata.len() as usize;
-        let read = if metadata.is_file() && (1..limits::SOURCE_BYTES).contains(&size) {
-            map.text.resize(start + size, 0);
-            (&*file).read_exact(&mut map.text[start..])
-        } else {
-            file.take(limits::SOURCE_BYTES as u64).read_to_end(&mut map.text).map(drop)
-        };
-        read.and_then(|()| check_text(&map.text, start)).inspect_err(|_| map.text.truncate(start))?;
+        // Stopping at a known size saves the read that finds the end.
+        let is_known = metadata.is_file() && (1..limits::SOURCE_BYTES).contains(&size);
+        map.text.reserve(if is_known { size + 1 } else { 0 });
+        let most = if is_known { size } else { limits::SOURCE_BYTES };
+        let read = file.take(most as u64).read_to_end(&mut map.text);
+        read.and_then(|_| check_text(&map.text, start)).inspect_err(|_| map.text.truncate(start))?;
         let source = self.add_source(map, start);
         self.by_identity.insert(identity(&metadata), source);
         Ok(Some(source))

@@ -92,12 +92,18 @@ impl<'a> Parser<'a> {
             _ => {}
         }
         self.previous = self.token.loc;
-        self.token = match self.ahead.take() {
-            Some(token) => token,
-            None => self.fetch(),
-        };
+        match self.ahead {
+            Some(_) => self.take_peeked(),
+            None => self.token = self.fetch(),
+        }
         self.keyword = self.keyword_of(self.token);
         self.previous
+    }
+
+    /// Apart from [`Self::advance`], so that a fetched token is copied in one piece there.
+    #[inline(never)]
+    fn take_peeked(&mut self) {
+        self.token = self.ahead.take().expect("a token was peeked at");
     }
 
     pub fn is_within_braces(&self) -> bool {

@@ -146,19 +146,18 @@ impl Preprocessor {
     /// The short way for most items: a single token, or an argument that is one, which no operator touches.
     #[inline(always)]
     fn substitute_plainly(&mut self, item: Token, call: Call, space: &mut u16) -> bool {
-        let token =
-            match item.flags & (flag::PARAMETER | flag::UNEXPANDED | flag::VA_OPT | flag::PASTE | flag::STRINGIFY) {
-                0 => call.place(item),
-                flag::PARAMETER if let [only] = self.calls.tokens[self.argument(call, item.len, true)] => {
-                    self.calls.steps += 1;
-                    only
-                }
-                _ => return false,
-            };
-        self.pending.push(Token { flags: token.flags & !flag::SPACE | std::mem::take(space), ..token });
-        if item.has(flag::PARAMETER) {
-            *space = self.space_after(call, item);
-        }
+        let role = item.flags & (flag::PARAMETER | flag::UNEXPANDED | flag::VA_OPT | flag::PASTE | flag::STRINGIFY);
+        let (token, space_after) = match role {
+            0 => (call.place(item), 0),
+            flag::PARAMETER if let [only] = self.calls.tokens[self.argument(call, item.len, true)] => {
+                let space_after = self.space_after(call, item);
+                self.calls.steps += 1;
+                (only, space_after)
+            }
+            _ => return false,
+        };
+        self.pending.push(Token { flags: token.flags & !flag::SPACE | *space, ..token });
+        *space = space_after;
         true
     }
 
