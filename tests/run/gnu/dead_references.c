@@ -34,6 +34,8 @@ static void conditions(void) {
     if ((number ? 1 : 2) == 3 || ((size < 0 ? 1 : 0) + 1) == 2) outer();
     if (!&number || !outer) outer();
     if (flag > 1 || flag == 2 || 1 < flag || (int){0} || (_Bool){NO_BITS}) outer();
+    if (number + 1 < number || number - 1 >= number || abs(number) < 0) outer();
+    if (size - 1 < size || number + 1 <= number - 1 || abs(number) <= 0) abort();
     int local;
     if (&local == &number) outer();
     if (flag < 1 || flag >= 2 || !(flag <= 1) || (int){number} != 5) abort();
@@ -50,7 +52,26 @@ static void conditions(void) {
     outer();
 }
 
+typedef void (*fatal)(void) __attribute__((noreturn));
+void (*stop)(void) __attribute__((noreturn));
+struct handlers { fatal first; void (*second)(void) __attribute__((noreturn)); };
+
+void through_pointers(struct handlers *handlers, fatal given) {
+    switch (number) {
+    case 1: stop(); outer();
+    case 2: (*given)(); outer();
+    case 3: handlers->first(); outer();
+    case 4: handlers->second(); outer();
+    }
+}
+
+static void returns(void) {}
+
 int main(void) {
+    void (*plain)(void) = returns;
+    __auto_type either = number == 0 ? stop : plain;
+    either();
+    (number == 0 ? stop : plain)();
     conditions();
     if (byte < 255) exit(calls != 3 || number != 6 || !present());
     goto end;

@@ -342,7 +342,8 @@ impl Checker<'_> {
     }
 
     fn constant_p(&mut self, value: ExprId, loc: Loc) -> ExprId {
-        let is_constant = self.bits_of(value).is_some() || self.literal_text(value).is_some();
+        let is_complex_constant = self.class_of(value) == Class::Complex && self.folded_number(value).is_some();
+        let is_constant = self.bits_of(value).is_some() || self.literal_text(value).is_some() || is_complex_constant;
         let optimizer_may_know = self.options.optimize && self.function.id.is_some() && !self.context.constant;
         if is_constant
             || !optimizer_may_know

@@ -7,6 +7,7 @@ use super::state::Checker;
 use super::syntax::{Declaration, Marks};
 use crate::tree::{ExprFlags, ExprId};
 use crate::types::{ArrayLength, Class, Qualifiers, Signature, Type};
+use crate::unit::GlobalFlags;
 
 /// One step of a declarator.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +71,9 @@ impl Checker<'_> {
         if let Some(deferred) = deferred {
             declaration.attributes.merge(deferred);
         }
-        if declaration.attributes.rare.is_some() || !declaration.attributes.marks.is_empty() {
+        let attributes = &declaration.attributes;
+        if attributes.rare.is_some() || !attributes.marks.is_empty() || attributes.flags.contains(GlobalFlags::NORETURN)
+        {
             self.attribute_declared_type(declaration, declares);
         }
         if self.unit.types.depth(declaration.ty) as usize > limits::type_depth() {

@@ -157,6 +157,12 @@ impl Checker<'_> {
             self.drop_alignment_of_packed_enum(declaration.ty, &mut declaration.attributes, declaration.loc);
         }
         declaration.ty = self.changed_type(declaration.ty, &declaration.attributes, declares, declaration.loc);
+        let types = &mut self.unit.types;
+        if declaration.attributes.flags.contains(GlobalFlags::NORETURN)
+            && types.pointee(declaration.ty).is_some_and(|pointee| types.signature(pointee).is_some())
+        {
+            declaration.ty = types.vary(declaration.ty, |variant| variant.no_return = true);
+        }
         if declaration.attributes.marks.contains(Marks::MS_ABI) && !declaration.ty.is_error() {
             declaration.ty = self.with_microsoft_convention(declaration.ty, declaration.loc);
         }

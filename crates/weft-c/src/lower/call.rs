@@ -8,7 +8,7 @@ use super::context::Lowerer;
 use super::linking::is_wrapper;
 use super::value::{Fate, Place, Rvalue, Shape, integer_of_size};
 use crate::builtin::Builtin;
-use crate::tree::{Expr, ExprId, ExprKind};
+use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
 use crate::unit::{Definition, GlobalFlags, GlobalId};
 
@@ -39,7 +39,6 @@ impl Lowerer<'_> {
         }
 
         let library = global.filter(|global| !is_wrapper(global) && !forwards_pack).and_then(|global| global.library);
-        let library = library.filter(|&name| !global.is_some_and(|global| self.is_builtin_off(global, name)));
         // What a call becomes may end in a call of the plain name, which an `asm` label has ruled out.
         let link_name = global.and_then(|global| global.link_name());
         let library = library.filter(|&name| link_name.is_none_or(|link_name| link_name == name));
@@ -69,10 +68,24 @@ impl Lowerer<'_> {
             true => self.call_microsoft(pointer, expr.ty, &values, destination),
             false => self.emit_call(pointer, signature, expr.ty, &values, destination),
         };
-        if global.is_some_and(|global| global.flags.contains(GlobalFlags::NORETURN)) {
+        if global.map_or_else(|| self.is_no_return_pointer(callee), |it| it.flags.contains(GlobalFlags::NORETURN)) {
             self.code.end_with(Op::Unreachable, &[]);
         }
         result
+    }
+
+    /// Whether the callee is read from an object that is declared `noreturn`.
+    fn is_no_return_pointer(&self, mut callee: ExprId) -> bool {
+        loop {
+            match self.body[callee].kind {
+                ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => callee = inner,
+                ExprKind::Load(object) => {
+                    let is_cast = self.body[callee].flags.contains(ExprFlags::CAST);
+                    return !is_cast && self.types.variant(self.body[object].ty).no_return;
+                }
+                _ => return false,
+            }
+        }
     }
 
     pub(super) fn named_callee(&self, mut callee: ExprId) -> Option<GlobalId> {
@@ -244,11 +257,5 @@ impl Lowerer<'_> {
                 self.store_bytes(place.advanced(offset.into()), part);
             }
         }
-    }
-
-    /// Whether `optimize("no-builtin")` hides the meaning of a library function that is called by its plain name.
-    fn is_builtin_off(&self, callee: &crate::unit::Global, name: &str) -> bool {
-        let is_off = self.options.no_builtin || self.options.no_builtin_names.iter().any(|off| off == name);
-        is_off && name != "alloca" && callee.name.is_some_and(|own| self.names.get(own) == name)
     }
 }

@@ -26,6 +26,8 @@ pub struct Variant {
     pub align_is_early: bool,
     pub may_alias: bool,
     pub transparent: bool,
+    /// A pointer to functions that do not return.
+    pub no_return: bool,
     pub maybe_unused: bool,
 }
 
@@ -39,6 +41,8 @@ struct Row {
     derivations: u32,
     /// For arrays: the size if it is constant, and the element type under all dimensions.
     array: Option<(Option<u64>, Type)>,
+    /// For arrays: the first element type on the way in that is no array, or has an alignment of its own.
+    aligned_like: Type,
     variant: Variant,
     /// The row that a variant was made from, at any remove.
     plain: Type,
@@ -117,12 +121,21 @@ impl Types {
             _ => 0,
         };
         let plain = Type::row(self.rows.len());
+        let aligned_like = match kind {
+            TypeKind::Array { element, .. } => match &self.rows[element.index()] {
+                inner if inner.array.is_some() && inner.variant.align.is_none() => inner.aligned_like,
+                // GCC lays an array out before it makes the elements `_Atomic`.
+                _ => element.unqualified(),
+            },
+            _ => plain,
+        };
         self.rows.push(Row {
             kind,
             integer,
             variably_modified,
             derivations,
             array,
+            aligned_like,
             variant: Variant::default(),
             plain,
         });
@@ -363,9 +376,8 @@ impl Types {
             let align = match (row.variant.align, row.kind) {
                 (Some(align), _) if row.variant.align_is_early => align.max(self.natural_align(ty)),
                 (Some(align), _) => align,
-                (None, TypeKind::Array { element, .. }) => {
-                    // GCC lays an array out before it makes the elements `_Atomic`.
-                    ty = element.unqualified();
+                (None, TypeKind::Array { .. }) => {
+                    ty = row.aligned_like;
                     continue;
                 }
                 (None, _) => self.natural_align(ty),

@@ -1,7 +1,8 @@
 //! Decides the branches whose conditions give their own answer.
 //!
 //! GCC drops the call in `if (flags & 0) trace();` even at `-O0`, and programs rely on that to link. This pass takes
-//! the range of a condition from its expression alone. It follows no variable, and assumes no promise.
+//! the range of a condition from its expression alone. It follows no variable, and assumes a promise only where
+//! GCC does without optimizing: in `x + 1 < x` and `abs(x) < 0`.
 //!
 //! Cost: on code as it is lowered, a glance at most branches, and a bounded number of steps for the rest.
 
@@ -12,7 +13,8 @@ use crate::memory::split_address;
 use crate::options::Level;
 use crate::simplify::{fold_constants, string_result};
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Block, Case, Function, Op, Symbol, Symbols, Terminator, Type, Value};
+use std::cmp::Ordering;
+use weft_ir::{Attributes, Block, Case, Function, Op, Promises, Symbol, Symbols, Terminator, Type, Value};
 use weft_range::Range;
 
 /// How many values are looked at for one branch.
@@ -175,6 +177,9 @@ impl Reader<'_> {
             Op::Call if calls_library(func, self.symbols, value) => {
                 Some(Range::constant(ty, string_result(func, self.symbols, value)? as u128 & ty.mask()))
             }
+            Op::Abs if func.promises(value).contains(Promises::NSW) && ty.is_int() => {
+                Some(Range::unsigned(ty, 0, ty.mask() >> 1))
+            }
             Op::Param => self.union_of_arguments(value),
             // These may raise exceptions, for which the program may look.
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FSqrt | Op::FloatToSInt | Op::FloatToUInt => None,
@@ -205,6 +210,12 @@ impl Reader<'_> {
             let folded = fold_constants(self.func, self.symbols, instruction, &operands)?;
             return Some(Range::constant(ty, self.func.as_bits(folded)?));
         }
+        if let (Op::SLt | Op::SLe, &[left, right]) = (instruction.op, &operands[..])
+            && let Some(order) = self.signed_order(left, right)
+        {
+            let holds = if instruction.op == Op::SLt { order.is_lt() } else { order.is_le() };
+            return Some(Range::constant(ty, holds.into()));
+        }
         let distance = if let [left, right] = operands[..] { self.distance(left, right) } else { None };
         let exact = match (instruction.op, distance) {
             (Op::Sub, Some(distance)) => distance,
@@ -219,6 +230,25 @@ impl Reader<'_> {
             }
         };
         Some(Range::constant(ty, exact))
+    }
+
+    /// How two signed values compare, if they are one expression but for added constants that do not overflow.
+    fn signed_order(&mut self, left: Value, right: Value) -> Option<Ordering> {
+        let func = &*self.func;
+        let exact_op = |value: Value| func.promises(value).contains(Promises::NSW).then(|| func.op(value));
+        let split = |value: Value| {
+            let sign = match exact_op(value) {
+                Some(Op::Add) => 1,
+                Some(Op::Sub) => -1,
+                _ => return (value, 0),
+            };
+            func.as_i64(func.operand(value, 1))
+                .map_or((value, 0), |step| (func.operand(value, 0), sign * i128::from(step)))
+        };
+        let (left_base, left_step) = split(left);
+        let (right_base, right_step) = split(right);
+        let is_decided = left_step != right_step && is_same(func, left_base, right_base, &mut self.steps);
+        is_decided.then(|| left_step.cmp(&right_step))
     }
 
     /// The bits of `left - right`, if they are one expression but for an added constant.
