@@ -163,7 +163,7 @@ impl Stages<'_> {
         let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
-            complain(&function, &module.complaints, &complaints);
+            complain(&function, symbols, lines.sources, &module.complaints, &complaints);
             let is_dynamic =
                 self.settings.stack_usage && function.all_instructions().any(|it| function.op(it) == Op::Alloca);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
@@ -199,13 +199,24 @@ impl Stages<'_> {
 }
 
 /// Notes the place of each call that draws a complaint, and which one.
-fn complain(function: &Function, complaints: &[Complaint], found: &Mutex<Vec<(Loc, usize)>>) {
+fn complain(
+    function: &Function,
+    symbols: &Symbols,
+    sources: &SourceMap,
+    complaints: &[Complaint],
+    found: &Mutex<Vec<(Loc, usize)>>,
+) {
     if complaints.is_empty() {
         return;
     }
     for call in function.all_instructions().filter(|&value| function.op(value) == Op::Call) {
         if let Ok(index) = complaints.binary_search_by_key(&function.callee(call), |it| Some(it.function)) {
-            found.lock().expect(UNPOISONED).push((function.in_source(function.location(call)), index));
+            let mut loc = function.in_source(function.location(call));
+            // A warning would not be shown in a header's wrapper, and concerns the function that has inlined it.
+            if !complaints[index].is_error && sources.is_system(loc) {
+                loc = symbols[function.symbol].location;
+            }
+            found.lock().expect(UNPOISONED).push((loc, index));
         }
     }
 }

@@ -13,7 +13,7 @@ use super::known_functions;
 use super::linking::{ModuleBuilder, attributes_of_flags, describe, is_weak_reference, link_name};
 use crate::library;
 use crate::options::Options;
-use crate::unit::{Global, GlobalFlags, Linkage, Unit};
+use crate::unit::{Definition, Global, GlobalFlags, Linkage, Unit};
 
 /// Whether the name is the unit's own. A `weakref` is `static`, but stands for a name that need not be.
 pub fn is_static(global: &Global) -> bool {
@@ -66,12 +66,27 @@ impl ModuleBuilder {
         }
     }
 
-    /// Makes each stand-in a copy of its function's declaration. A function that is defined here has only one symbol.
+    /// Makes each stand-in a copy of its function's declaration, or an alias if another declaration defines it here.
     pub(super) fn settle_stand_ins(&mut self, unit: &Unit) {
         let mut replacements: FxHashMap<Symbol, Symbol> = FxHashMap::default();
         for (id, stand_in) in std::mem::take(&mut self.stand_ins) {
             let function = self.globals[id].expect("a function that is called");
-            if self.is_defined(function) {
+            let data = &self.module.symbols[function];
+            let is_fixed = data.is_local()
+                || data.linkage == ir::Linkage::External && self.module.symbols.output != ir::Output::SharedLibrary;
+            let is_defined_by_another =
+                data.definition == ir::Definition::Function && matches!(unit.globals[id].definition, Definition::None);
+            // An alias would pass by a definition that takes this one's place.
+            if is_defined_by_another && is_fixed {
+                let alias = SymbolData::new(
+                    data.name.clone(),
+                    Attributes::FUNCTION | data.attributes & Attributes::RETURNS_TWICE,
+                );
+                self.module.symbols[stand_in] =
+                    SymbolData { linkage: ir::Linkage::Internal, definition: ir::Definition::Alias(function), ..alias };
+                self.list_complaints(stand_in, &unit.globals[id], false);
+                self.withdraw_name(stand_in);
+            } else if self.is_defined(function) {
                 self.withdraw_name(stand_in);
                 replacements.insert(stand_in, function);
             } else {
