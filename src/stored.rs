@@ -78,11 +78,13 @@ pub fn words_in_assembly(module: &Module) -> HashSet<String> {
     words.map(|word| String::from_utf8_lossy(word).into_owned()).collect()
 }
 
-/// Whether assembly defines or names something that merging might rename.
+/// Whether assembly defines or names something that merging might rename, or the unit has its own name for a function
+/// that the back end calls.
 fn depends_on_its_names(module: &Module) -> bool {
     let words = words_in_assembly(module);
     let is_named = |data: &SymbolData| data.is_local() && data.has(Attributes::USED) && words.contains(&*data.name);
-    !module.assembly.is_empty() || module.symbols.iter().any(|(_, data)| is_named(data))
+    let is_substitute = |data: &SymbolData| data.attributes.intersects(Attributes::SUBSTITUTE);
+    !module.assembly.is_empty() || module.symbols.iter().any(|(_, data)| is_named(data) || is_substitute(data))
 }
 
 /// None for a unit that is to stay as it was compiled.

@@ -260,7 +260,6 @@ fn settle(settings: &mut Settings) -> Outcome {
 /// The macros that tell a program of these flags.
 fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     let c = &settings.c;
-    let level = settings.optimizer.level;
     let size = match settings.placement {
         Placement::Fixed => 0,
         Placement::Executable(size) | Placement::Library(size) => size,
@@ -270,8 +269,6 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     let inlines = settings.optimizer.enables("inline", Level::O1);
     let protected = ["3", "2", "1"][settings.unprotected_transfers as usize];
     let all = [
-        (level != Level::O0, "__OPTIMIZE__", "1"),
-        (level == Level::Os, "__OPTIMIZE_SIZE__", "1"),
         (!inlines, "__NO_INLINE__", "1"),
         (size != 0, "__pic__", size_text),
         (size != 0, "__PIC__", size_text),
@@ -285,14 +282,12 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (c.short_wchar, "__WCHAR_MIN__", "0"),
         (c.short_wchar, "__WCHAR_WIDTH__", "16"),
         (c.short_wchar, "__SIZEOF_WCHAR_T__", "2"),
-        (c.no_math_errno, "__NO_MATH_ERRNO__", "1"),
-        (c.function_flags.contains(weft_ir::FunctionFlags::NO_TRAPPING_MATH), "__NO_TRAPPING_MATH__", "1"),
-        (c.rounding_math, "__ROUNDING_MATH__", "1"),
         (c.code_options.stack_protector == Some(StackProtector::Buffers), "__SSP__", "1"),
         (c.code_options.stack_protector == Some(StackProtector::All), "__SSP_ALL__", "2"),
         (c.code_options.stack_protector == Some(StackProtector::Strong), "__SSP_STRONG__", "3"),
         (c.explicit_stack_protector, "__SSP_EXPLICIT__", "4"),
         (c.code_options.has(CodeFlags::CF_PROTECTION), "__CET__", protected),
     ];
-    all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body)).collect()
+    let others = all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body));
+    c.optimize_macros.iter().map(|&name| (name, "1")).chain(others).collect()
 }

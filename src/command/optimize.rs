@@ -13,7 +13,7 @@ use super::{inventory, switches};
 use crate::failure::Failure;
 
 /// The flags with a value that may differ from function to function.
-const VALUED: [&str; 5] = ["-O", "-fno-builtin-", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
+const VALUED: [&str; 4] = ["-O", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
 
 /// GCC takes these in `optimize` too, but Weft lays out the types of a whole unit in one way.
 const LAYOUT: [&str; 3] = ["-fshort-enums", "-fshort-wchar", "-fpack-struct"];
@@ -42,6 +42,14 @@ pub fn settle_function(settings: &mut Settings) {
     if c.no_builtin {
         c.function_flags |= FunctionFlags::NO_LIBRARY_IDIOMS;
     }
+    let macros = [
+        (c.optimize, "__OPTIMIZE__"),
+        (settings.optimizer.level == Level::Os, "__OPTIMIZE_SIZE__"),
+        (c.no_math_errno, "__NO_MATH_ERRNO__"),
+        (c.function_flags.contains(FunctionFlags::NO_TRAPPING_MATH), "__NO_TRAPPING_MATH__"),
+        (c.rounding_math, "__ROUNDING_MATH__"),
+    ];
+    c.optimize_macros = macros.into_iter().filter(|row| row.0).map(|row| row.1).collect();
 }
 
 /// Has each function carry the passes that are turned on and off, and a level if it has its own.

@@ -17,7 +17,6 @@ const FOR_FUNCTIONS: &[Switch] = &[
     ("omit-frame-pointer", omit_frame_pointer),
     ("asynchronous-unwind-tables", |s, on| s.unwind_tables[0] = Some(on)),
     ("unwind-tables", |s, on| s.unwind_tables[1] = Some(on)),
-    ("builtin", |s, on| s.c.no_builtin = !on),
     ("wrapv", |s, on| (s.c.wrapv, s.c.trapv) = (on, s.c.trapv && !on)),
     ("trapv", |s, on| (s.c.trapv, s.c.wrapv) = (on, s.c.wrapv && !on)),
     ("strict-overflow", |s, on| s.c.wrapv = !on),
@@ -44,6 +43,7 @@ const FOR_FUNCTIONS: &[Switch] = &[
 #[rustfmt::skip]
 const FOR_UNITS: &[Switch] = &[
     ("syntax-only", |s, on| if on { s.stop_after(Stage::Check) }),
+    ("builtin", |s, on| s.c.no_builtin = !on),
     ("pic", |s, on| place(s, on, Placement::Library(1))),
     ("PIC", |s, on| place(s, on, Placement::Library(2))),
     ("pie", |s, on| place(s, on, Placement::Executable(1))),

@@ -50,3 +50,32 @@ int main(void) {
 END
 weft -O2 -flto static.c asm.c -o program
 ./program
+
+# Copies and fills follow a label on the library's function, in that unit alone.
+cat >labelled.c <<'END'
+void *memcpy(void *, const void *, unsigned long) __asm__("own_copy");
+void *memset(void *, int, unsigned long) __asm__("own_fill");
+struct big { char bytes[100000]; } first = {{1}}, second;
+extern int copies, fills;
+__attribute__((noipa)) static void copy(struct big *to, struct big *from) { *to = *from; }
+__attribute__((noipa)) static void keep(struct big *big) {}
+int main(void) {
+    struct big zeros = {0};
+    keep(&zeros);
+    copy(&second, &first);
+    return !(copies && fills && second.bytes[0] == 1);
+}
+END
+cat >own.c <<'END'
+#include <string.h>
+int copies, fills;
+void *own_copy(void *to, const void *from, size_t size) { copies++; return memcpy(to, from, size); }
+void *own_fill(void *to, int byte, size_t size) { fills++; return memset(to, byte, size); }
+END
+for flags in -O0 -O2 '-O2 -flto'; do
+    weft $flags labelled.c own.c -o program
+    ./program
+done
+weft -O2 --emit-ir labelled.c -o labelled.wir
+weft labelled.wir own.c -o program
+./program

@@ -40,7 +40,7 @@ END
 code() { weft -O2 -S probe.c -o - "$@" | grep -v 'align' || die "no code"; }
 code >plain.s
 for flag in -O0 -O1 -Os -fwrapv -ftrapv -fno-strict-overflow -fno-strict-aliasing -fno-delete-null-pointer-checks \
-    -fno-tree-loop-distribute-patterns -fno-builtin -fno-builtin-memcpy -frounding-math -fno-math-errno -ffast-math \
+    -fno-tree-loop-distribute-patterns -frounding-math -fno-math-errno -ffast-math \
     -fno-trapping-math -funsafe-math-optimizations -fexceptions -fnon-call-exceptions -fno-plt -fno-jump-tables \
     -fno-optimize-sibling-calls -fno-omit-frame-pointer -fno-asynchronous-unwind-tables -fstack-protector \
     -fstack-protector-strong -fstack-protector-all -fstack-protector-explicit -fstack-clash-protection \
@@ -49,6 +49,11 @@ for flag in -O0 -O1 -Os -fwrapv -ftrapv -fno-strict-overflow -fno-strict-aliasin
     code -DPRAGMA="\"$flag\"" >by-pragma.s
     ! cmp -s plain.s by-flag.s || die "$flag changes nothing"
     cmp by-flag.s by-pragma.s || die "$flag means something else in a pragma"
+done
+for flag in -fno-builtin -fno-builtin-memcpy; do
+    code $flag >by-flag.s
+    ! cmp -s plain.s by-flag.s || die "$flag changes nothing"
+    refuses "bad option '$flag'" weft -c probe.c -Werror -DPRAGMA="\"$flag\""
 done
 code -fno-asynchronous-unwind-tables -DPRAGMA='"-funwind-tables"' | cmp plain.s -
 weft -O2 -S probe.c -DPRAGMA='"-falign-functions=128"' -o - | grep -q 'p2align.7, '

@@ -47,6 +47,37 @@ echo '#include "quiet.h"' >in.c
 quiet weft -c in.c -Wall
 printf '#pragma GCC diagnostic ignored_attributes "vendor::"\n[[vendor::mark]] int x;\n' >in.c
 quiet weft -c in.c -std=c2x
+printf '#pragma GCC diagnostic ignored_attributes "a::b,c::"\n[[__a__::b(1), c::d]] int x;\n[[MORE]] int y;\n' >in.c
+quiet weft -c in.c -std=c2x -DMORE=
+refuses "'other' attribute directive ignored" weft -c in.c -std=c2x -Werror -DMORE=a::other
+refuses "'b' attribute directive ignored" weft -c in.c -std=c2x -Werror -DMORE=b
+
+cat >in.c <<'END'
+#define TEXT(x) #x
+#define VALUE(x) TEXT(x)
+#define SHOW VALUE(__OPTIMIZE__ __OPTIMIZE_SIZE__ __ROUNDING_MATH__)
+int puts(const char *);
+#pragma GCC push_options
+#pragma GCC optimize("Os,rounding-math")
+const char *small = SHOW;
+#pragma GCC optimize("O0")
+const char *plain = SHOW;
+#pragma GCC pop_options
+int main(void) { puts(small), puts(plain), puts(SHOW); }
+END
+weft -O2 in.c -o program
+./program >said
+printf '%s\n' '1 1 1' '__OPTIMIZE__ __OPTIMIZE_SIZE__ 1' '1 __OPTIMIZE_SIZE__ __ROUNDING_MATH__' | cmp - said
+
+printf '#ident "version \\"7\\""\nint main(void) {}\n' >in.c
+weft -S in.c
+for input in in.c in.s '-O2 -flto in.c'; do
+    weft $input -o program
+    readelf -p .comment program >comments
+    has 'version "7"' comments
+done
+weft -c -fno-ident in.c
+lacks version in.o
 
 echo '#pragma GCC dependency "grammar.y" run yacc' >in.c
 refuses "grammar.y: No such file" weft -c in.c

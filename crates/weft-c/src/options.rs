@@ -109,6 +109,8 @@ pub struct Options {
     /// From the owner of the `-m` flags, whose names the attribute shares.
     pub read_target: Option<TargetReader>,
     pub flag_reader: Option<Arc<dyn FlagReader>>,
+    /// The macros that tell of these options, of those that `#pragma GCC optimize` defines and undefines.
+    pub optimize_macros: Vec<&'static str>,
     /// What every function asks of the optimizer itself.
     pub optimization: Option<Box<Optimization>>,
     /// `-falign-functions=`, in bytes.

@@ -39,6 +39,8 @@ pub struct Unit {
     pub asks_member_sizes: bool,
     /// Whether `__builtin_dynamic_object_size` has been asked so far.
     pub asks_dynamic_sizes: bool,
+    /// The declarations of `memcpy`, `memmove` and `memset` that have an `asm` label, each with its symbol's mark.
+    pub substitutes: Vec<(GlobalId, weft_ir::Attributes)>,
     /// The text of each file-scope `asm`, in order.
     pub assembly: Vec<Vec<u8>>,
     /// The definitions and the `asm` at file scope, in order. A global may come more than once.
@@ -141,6 +143,8 @@ bitflags! {
         const NO_PLT = 1 << 46;
         /// An automatic variable that `-ftrivial-auto-var-init` leaves alone.
         const UNINITIALIZED = 1 << 47;
+        /// Callers may expect vector variants of it.
+        const SIMD = 1 << 48;
     }
 }
 

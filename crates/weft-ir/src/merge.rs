@@ -121,4 +121,5 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
         Toplevel::Assembly(index) => Toplevel::Assembly(merged.assembly.len() + index),
     }));
     merged.assembly.append(&mut module.assembly);
+    merged.comments.append(&mut module.comments);
 }

@@ -16,6 +16,8 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// The text of each `asm` at file scope.
     pub assembly: Vec<Vec<u8>>,
+    /// Strings that label the object file.
+    pub comments: Vec<Vec<u8>>,
     /// What is emitted in this order, before the other functions and variables. A repeat is ignored.
     pub order: Vec<Toplevel>,
     /// Sorted by function. They are for whoever compiles the source, and have no place in the text form.
@@ -65,6 +67,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             assembly: Vec::new(),
+            comments: Vec::new(),
             order: Vec::new(),
             complaints: Vec::new(),
             declarations: Declarations::default(),

@@ -76,12 +76,21 @@ bitflags! {
         const NO_PLT = 1 << 19;
         /// Data that takes room in the file even if it is all zeros.
         const NO_BSS = 1 << 20;
+        /// The module's block operations call this function in place of the library's.
+        const AS_MEMCPY = 1 << 21;
+        const AS_MEMMOVE = 1 << 22;
+        const AS_MEMSET = 1 << 23;
         /// The linker keeps its section even if nothing refers to it.
         const RETAIN = 1 << 28;
     }
 }
 
 impl Attributes {
+    /// The library functions that block operations call, each with the mark of a symbol that takes its place.
+    pub const SUBSTITUTES: [(&str, Attributes); 3] =
+        [("memcpy", Self::AS_MEMCPY), ("memmove", Self::AS_MEMMOVE), ("memset", Self::AS_MEMSET)];
+    pub const SUBSTITUTE: Attributes = Self::AS_MEMCPY.union(Self::AS_MEMMOVE).union(Self::AS_MEMSET);
+
     /// What a declaration says of the calls and the accesses that are made through it.
     pub const PROMISES: Attributes = Self::NO_RETURN
         .union(Self::PURE)

@@ -24,6 +24,10 @@ pub struct Preprocessor {
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
     pub dialect: Dialect,
+    /// The strings of `#ident`, which label the object file.
+    pub labels: Vec<Vec<u8>>,
+    /// What `#pragma GCC diagnostic ignored_attributes` names: `vendor::name`, or `vendor::` for all of a vendor's.
+    pub ignored_attributes: Vec<String>,
     pub(crate) options: Options,
     pub(crate) host: Host,
     pub(crate) rules: Rules,

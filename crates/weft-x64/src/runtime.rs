@@ -25,8 +25,13 @@ pub(crate) struct Runtime(FxHashMap<&'static str, Option<Symbol>>);
 impl Runtime {
     pub fn declare(symbols: &mut Symbols) -> Runtime {
         let mut known: FxHashMap<_, _> = runtime_names().map(|name| (name, None)).collect();
+        let mut substitutes = Vec::new();
         for symbol in (0..symbols.count() as u32).map(Symbol::from_u32) {
             let data = &mut symbols[symbol];
+            if data.attributes.intersects(Attributes::SUBSTITUTE) {
+                let replaced = Attributes::SUBSTITUTES.iter().filter(|row| data.has(row.1));
+                substitutes.extend(replaced.map(|row| (row.0, Some(symbol))));
+            }
             let Some(entry) = known.get_mut(&*data.name) else { continue };
             // A static of the same name is another thing, unless it is kept for references that cannot be seen.
             if data.is_local() && !data.has(Attributes::USED) {
@@ -35,6 +40,7 @@ impl Runtime {
                 *entry = Some(symbol);
             }
         }
+        known.extend(substitutes);
         for name in runtime_names() {
             let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION));
             known.entry(name).or_default().get_or_insert_with(declare);

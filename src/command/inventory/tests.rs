@@ -75,8 +75,7 @@ fn the_table_has_every_attribute_and_pragma() {
 
 #[test]
 fn the_table_has_every_flag_that_optimize_takes() {
-    let names = flags_in_code().into_keys().chain(["-fno-builtin-*".to_owned()]);
-    let names = names.filter(|name| optimize::concerns_one_function(name));
+    let names = flags_in_code().into_keys().filter(|name| optimize::concerns_one_function(name));
     assert_same(names.map(|name| (name, Implemented)), IN_OPTIMIZE);
 }
 

@@ -177,9 +177,19 @@ impl Checker<'_> {
         }
     }
 
+    /// The copies and fills that the compiler makes up follow a label on the function that they call.
+    fn note_substitute(&mut self, id: GlobalId, label: &str) {
+        let Some(name) = self.unit.globals[id].library.filter(|&name| name != label) else { return };
+        let mark = weft_ir::Attributes::SUBSTITUTES.iter().find(|row| row.0 == name);
+        self.unit.substitutes.extend(mark.map(|row| (id, row.1)));
+    }
+
     fn apply_rare_attributes(&mut self, id: GlobalId, declaration: &Declaration, rare: &RareAttributes) {
         for &model in &rare.models {
             self.copy_from_global(id, declaration, model);
+        }
+        if let Some(label) = &rare.details.link_name {
+            self.note_substitute(id, label);
         }
         let global = &mut self.unit.globals[id];
         let (old, new) = (global.details.get_or_insert_default(), rare.details.clone());

@@ -77,6 +77,21 @@ impl Checker<'_> {
         flags
     }
 
+    /// Makes `__OPTIMIZE__` and its kin follow the pragmas, whose flags were `earlier` until the one at `loc`.
+    pub fn update_optimize_macros(&mut self, earlier: Vec<String>, loc: Loc) {
+        let current = self.pragmas.options.optimize.clone();
+        if current == earlier {
+            return;
+        }
+        let (Ok(before), Ok(after)) = (self.options_with(earlier), self.options_with(current)) else { return };
+        for name in before.optimize_macros.iter().chain(&after.optimize_macros) {
+            let is_defined = after.optimize_macros.contains(name);
+            if is_defined != before.optimize_macros.contains(name) {
+                self.pp.set_flag_macro(name, is_defined, loc);
+            }
+        }
+    }
+
     /// At the start of a definition: settles the function's options, and checks its body under them.
     pub(super) fn adopt_function_options(&mut self, id: GlobalId) {
         let pragmas = self.states[id].pragma_options.take().unwrap_or_default();

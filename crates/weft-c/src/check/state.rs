@@ -195,6 +195,7 @@ impl<'a> Checker<'a> {
                 globals: Default::default(),
                 functions: Vec::new(),
                 strings: Default::default(),
+                substitutes: Vec::new(),
                 assembly: Vec::new(),
                 order: Vec::new(),
             },

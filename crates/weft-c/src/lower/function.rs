@@ -19,7 +19,7 @@ use super::value::{Place, Rvalue, Shape};
 use crate::options::Options;
 use crate::tree::{Body, ExprId};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind};
-use crate::unit::{Global, GlobalFlags, Unit};
+use crate::unit::{Global, GlobalFlags, Linkage, Unit};
 
 /// Adds the function to the module.
 pub fn lower(
@@ -56,6 +56,11 @@ pub fn lower(
     func.flags.set(FunctionFlags::PRESERVES_MORE, declared.microsoft);
     if declared.microsoft && declared.variadic {
         pp.diagnostics.error(global.loc, "defining a variadic function with 'ms_abi' is not supported");
+    }
+    if global.flags & (GlobalFlags::SIMD | GlobalFlags::INLINE_ONLY) == GlobalFlags::SIMD
+        && global.linkage == Linkage::External
+    {
+        pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
     }
     let overflow = match options.trapv {
         _ if options.wrapv => Overflow::Wraps,

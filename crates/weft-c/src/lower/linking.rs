@@ -227,8 +227,15 @@ impl ModuleBuilder {
             }
             data.definition = definition;
         }
+        for &(id, _) in &unit.substitutes {
+            self.global(unit, &pp.names, id);
+        }
         self.settle_names(unit, pp);
         self.describe_symbols(unit, options, pp);
+        for &(id, mark) in &unit.substitutes {
+            let symbol = self.global(unit, &pp.names, id);
+            self.module.symbols[symbol].attributes |= mark | Attributes::USED;
+        }
         self.settle_stand_ins(unit);
         self.list_initializers(unit);
         for &function in &self.with_own_frame {
@@ -238,6 +245,7 @@ impl ModuleBuilder {
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.place_definitions(unit, options, pp);
         self.module.assembly.extend(unit.assembly.iter().cloned());
+        self.module.comments = std::mem::take(&mut pp.labels);
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
         self.module
     }

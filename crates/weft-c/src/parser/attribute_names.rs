@@ -87,6 +87,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
     ("returns_twice", Meaning::Flags(GlobalFlags::RETURNS_TWICE)),
     ("section", Meaning::Text(Text::Section)),
+    ("simd", Meaning::Flags(GlobalFlags::SIMD)),
     ("stack_protect", Meaning::Flags(GlobalFlags::STACK_PROTECT)),
     ("symver", Meaning::Text(Text::Symver)),
     ("target", Meaning::Text(Text::Target)),
@@ -110,7 +111,7 @@ const HINTS: &[&str] = &[
     "gcc_struct", "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
-    "nonstring", "nothrow", "regparm", "reproducible", "sentinel", "simd", "stdcall", "sysv_abi", "tainted_args",
+    "nonstring", "nothrow", "regparm", "reproducible", "sentinel", "stdcall", "sysv_abi", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 
@@ -131,7 +132,7 @@ fn attributes() -> impl Iterator<Item = (&'static str, Meaning)> {
 /// The name of every attribute that Weft knows, with what becomes of it.
 pub fn attribute_names() -> impl Iterator<Item = (&'static str, Support)> {
     attributes().map(|(name, meaning)| match meaning {
-        Meaning::Hint => (name, Support::Inert),
+        Meaning::Hint | Meaning::Flags(GlobalFlags::SIMD) => (name, Support::Inert),
         Meaning::Unsupported => (name, Support::Refused),
         _ => (name, Support::Implemented),
     })
@@ -147,7 +148,7 @@ pub fn is_standard(name: &str) -> bool {
     weft_pp::standard_attribute_version(without_underscores(name)).is_some()
 }
 
-fn without_underscores(name: &str) -> &str {
+pub fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }
 

@@ -4,7 +4,7 @@ use weft_base::Loc;
 use weft_ir::TlsModel;
 use weft_pp::{Name, TokenKind, Warning};
 
-use super::attribute_names::{self, Meaning, Text};
+use super::attribute_names::{self, Meaning, Text, without_underscores};
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
 use crate::check::{Entity, Request, Space};
@@ -62,25 +62,35 @@ impl Parser<'_> {
     fn attribute_list(&mut self, into: &mut Attributes, is_standard: bool) -> Parsed<()> {
         loop {
             if let Some(mut name) = self.token.ident() {
-                let (loc, mut is_ours) = (self.advance(), true);
+                let loc = self.advance();
+                let mut is_ours = true;
+                let mut is_ignored = false;
                 // Before C23 the two colons are two tokens.
                 if is_standard
                     && (self.eat(TokenKind::ColonColon) || self.eat(TokenKind::Colon) && self.eat(TokenKind::Colon))
                 {
                     is_ours = matches!(self.check.text(name), "gnu" | "__gnu__");
                     let Some(scoped) = self.token.ident() else { return self.expected("identifier") };
+                    is_ignored = self.is_ignored_attribute(name, scoped);
                     name = scoped;
                     self.advance();
                 } else if is_standard {
                     is_ours = attribute_names::is_standard(self.check.text(name));
                 }
                 let meaning = self.attribute_meaning(name).filter(|_| is_ours);
-                self.attribute(meaning, name, into, loc)?;
+                self.attribute(meaning.or(is_ignored.then_some(Meaning::Hint)), name, into, loc)?;
             }
             if !self.eat(TokenKind::Comma) {
                 return Ok(());
             }
         }
+    }
+
+    /// Whether a pragma has said that this vendor's attribute may go unknown.
+    fn is_ignored_attribute(&self, vendor: Name, name: Name) -> bool {
+        let is_same = |written: &str, name| without_underscores(written) == without_underscores(self.check.text(name));
+        let mut listed = self.check.pp.ignored_attributes.iter().filter_map(|entry| entry.split_once("::"));
+        listed.any(|(before, after)| is_same(before, vendor) && (after.is_empty() || is_same(after, name)))
     }
 
     /// Headers repeat a few attributes thousands of times, so each name is looked up once.

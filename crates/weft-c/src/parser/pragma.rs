@@ -75,6 +75,7 @@ impl Parser<'_> {
         };
         let is_in_block = self.is_within_braces();
         let check = &mut self.check;
+        let earlier_flags = check.pragmas.options.optimize.clone();
         match (kind, arguments) {
             (Pragma::Pack, _) => self.pragma_pack(arguments, loc),
             (Pragma::Weak, &[name]) => check.pragmas.weak.push((check.pp.names.intern(name), None, loc)),
@@ -112,6 +113,7 @@ impl Parser<'_> {
                 check.warn(Warning::Pragmas, loc, message);
             }
         }
+        self.check.update_optimize_macros(earlier_flags, loc);
     }
 
     /// Without parentheses, commas and quotes. Adjacent strings are one word.

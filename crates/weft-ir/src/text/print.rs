@@ -39,6 +39,11 @@ pub fn print_module(module: &Module) -> String {
             put!(printer, "\n");
         }
     }
+    for text in &module.comments {
+        put!(printer, "comment ");
+        printer.string(text);
+        put!(printer, "\n");
+    }
     for text in &module.assembly {
         put!(printer, "asm ");
         printer.string(text);

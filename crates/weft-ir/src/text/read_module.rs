@@ -81,6 +81,8 @@ impl Reader<'_> {
                 self.input.expect_word("`executable`, `pie` or `shared`", Output::from_name)?;
         } else if self.input.keyword("asm") {
             self.module.assembly.push(self.input.string()?);
+        } else if self.input.keyword("comment") {
+            self.module.comments.push(self.input.string()?);
         } else if self.input.keyword("order") {
             self.order()?;
         } else if self.input.keyword("constructor") {

@@ -91,9 +91,12 @@ pub fn write_assembly(
     symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
     symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
     debug.iter().try_for_each(|section| listing.debug_section(section))?;
-    for (section, bytes, align) in listing.plan.notes(machine) {
+    for (section, bytes, align) in listing.plan.notes(machine, &module.comments) {
         // The assembler warns if this section is named with the flags that it gives it itself.
         if listing.plan.sections[section].name == ".comment" {
+            for comment in &module.comments {
+                listing.text.put("\t.ident\t").string(comment).put("\n");
+            }
             listing.text.put("\t.ident\t\"").put(&options.producer).put("\"\n");
             continue;
         }

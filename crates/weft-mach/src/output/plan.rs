@@ -191,11 +191,15 @@ impl<'a> Plan<'a> {
     }
 
     /// The sections that describe the object itself, with their contents and alignments.
-    pub fn notes(&mut self, machine: &Machine) -> Vec<(SectionId, Vec<u8>, u32)> {
+    pub fn notes(&mut self, machine: &Machine, comments: &[Vec<u8>]) -> Vec<(SectionId, Vec<u8>, u32)> {
         // Its presence, without the permission to execute, spares the program an executable stack.
         let mut notes = vec![(self.section(".note.GNU-stack", 0, 0), Vec::new(), 1)];
         if !self.options.producer.is_empty() {
-            let text = [b"\0", self.options.producer.as_bytes(), b"\0"].concat();
+            let mut text = vec![0];
+            for string in comments.iter().map(Vec::as_slice).chain([self.options.producer.as_bytes()]) {
+                text.extend_from_slice(string);
+                text.push(0);
+            }
             notes.push((self.section(".comment", SHF_MERGE | SHF_STRINGS, 1), text, 1));
         }
         if let Some(line) = &self.options.command_line {

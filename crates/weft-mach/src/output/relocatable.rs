@@ -71,7 +71,7 @@ pub fn write_object(
         let offset = object.contents(section).reserve(8, 8);
         object.relocate(Place::at(section, offset), machine.absolute[3], function, 0);
     }
-    for (section, bytes, align) in object.plan.notes(machine) {
+    for (section, bytes, align) in object.plan.notes(machine, &module.comments) {
         object.contents(section).append(bytes.into(), align);
     }
     object.contents.resize_with(object.plan.sections.len(), Contents::default);

@@ -6,7 +6,7 @@ use super::rounds::Rounds;
 use super::stream::Stream;
 use crate::context::{Changed, Context};
 use crate::memory::{Aliases, Place};
-use weft_ir::{Access, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Users, Value};
+use weft_ir::{Access, Attributes, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Users, Value};
 
 const LARGEST_BODY: usize = 16;
 
@@ -28,7 +28,9 @@ struct Idiom {
 
 pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let forbidden = FunctionFlags::NO_LIBRARY_IDIOMS | FunctionFlags::NON_CALL_EXCEPTIONS;
-    let is_the_library = matches!(&*cx.symbols[func.symbol].name, "memset" | "memcpy" | "memmove");
+    let own = &cx.symbols[func.symbol];
+    let is_the_library =
+        matches!(&*own.name, "memset" | "memcpy" | "memmove") || own.attributes.intersects(Attributes::SUBSTITUTE);
     let has_tight_loop = func.blocks().any(|block| only_store(func, block).is_some());
     if func.flags.intersects(forbidden) || is_the_library || !has_tight_loop {
         return Changed::No;

@@ -66,6 +66,20 @@ impl Preprocessor {
         }
     }
 
+    /// Defines as 1, or undefines, a macro that tells of a flag which the pragma at `loc` has changed.
+    pub fn set_flag_macro(&mut self, name: &str, is_defined: bool, loc: Loc) {
+        if self.options.input == Input::Preprocessed || self.options.no_predefined {
+            return;
+        }
+        let id = is_defined.then(|| {
+            let start = self.sources.text.len() as u32;
+            self.sources.text.extend_from_slice(b" 1\n\0");
+            let unread = Macro::new(Shape::Unread, self.sources.root(loc));
+            self.macros.add(Macro { name_start: start, name_end: start, line_end: start + 2, ..unread })
+        });
+        self.macros.bind(self.names.intern(name), id);
+    }
+
     pub(crate) fn undefine(&mut self) {
         let Some((name, loc)) = self.changeable_name("undef") else { return };
         self.expect_end("undef", Warning::Required);

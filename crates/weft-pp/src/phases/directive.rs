@@ -2,6 +2,7 @@
 
 use weft_base::Loc;
 
+use crate::escapes::unquote;
 use crate::names::Name;
 use crate::options::Input;
 use crate::preprocessor::Preprocessor;
@@ -107,13 +108,14 @@ impl Preprocessor {
         format!("{directive} {}", String::from_utf8_lossy(&text))
     }
 
-    /// The string only labels the object file, so it goes no further than `-E`.
     fn ident(&mut self, loc: Loc) {
         let string = self.next_expanded();
         if string.kind != TokenKind::String {
             self.diagnostics.error(loc, "invalid #ident directive");
         } else if self.printing.is_some() {
             self.listing.push((loc, [b"#ident ", self.spelling(string)].concat()));
+        } else {
+            self.labels.push(unquote(self.spelling(string)));
         }
     }
 }

@@ -183,8 +183,10 @@ impl Preprocessor {
             "ignored" => Level::Ignored,
             "warning" => Level::Warning,
             "error" => Level::Error,
-            // Weft cannot spare only the attributes that are named.
-            "ignored_attributes" => return self.diagnostics.override_level(Warning::Attributes, Level::Ignored, start),
+            "ignored_attributes" => {
+                let names = self.joined_strings(tokens);
+                return self.ignored_attributes.extend(names.split(',').map(|name| name.trim().to_owned()));
+            }
             _ => {
                 let message = "expected [error|warning|ignored|push|pop] after '#pragma GCC diagnostic'";
                 return self.diagnostics.warn(Warning::Pragmas, loc, message);

@@ -46,6 +46,8 @@ impl Preprocessor {
             sources,
             diagnostics,
             dialect: options.dialect,
+            labels: Vec::new(),
+            ignored_attributes: Vec::new(),
             options: options.clone(),
             host,
             rules,
