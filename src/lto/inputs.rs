@@ -107,8 +107,12 @@ pub fn read_inputs(trace: &[u8], ir_of: IrOf, mut note_other_file: impl FnMut(&P
 fn read_thin_member(file: &Path, archive: &[u8], traced: &[u8]) -> Option<Vec<u8>> {
     let folder = file.parent()?;
     let mut names = ArchiveFile::parse(archive).ok()?.members().flatten().map(|member| path(member.name()));
-    let name = names.find(|&name| name == path(traced) || folder.join(name) == path(traced))?;
+    let name = names.find(|&name| name == path(traced) || is_same_file(&folder.join(name), path(traced)))?;
     std::fs::read(folder.join(name)).ok()
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.file_name() == other.file_name() && one.canonicalize().is_ok_and(|one| other.canonicalize().ok() == Some(one))
 }
 
 /// By name, where each member lies in its archive.

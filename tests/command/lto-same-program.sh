@@ -26,7 +26,7 @@ merged() { same "$@"; nm program >symbols; lacks ' pick' symbols; }
 
 for linker in bfd gold lld mold; do
     merged ./main.o thin/../pick.o ten.o
-    merged main.o -Lthin -lpick ten.o
+    merged main.o -L./thin -lpick ten.o
     merged main.o libpick.a libten.a
     merged -L. -ltwenty main.o pick.o ./libshared.so
     same main.o libtwenty.a libpick.a libten.a
