@@ -15,8 +15,13 @@ use crate::failure::Failure;
 /// The flags with a value that may differ from function to function.
 const VALUED: [&str; 4] = ["-O", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
 
-/// GCC takes these in `optimize` too, but Weft lays out the types of a whole unit in one way.
-const LAYOUT: [&str; 3] = ["-fshort-enums", "-fshort-wchar", "-fpack-struct"];
+/// The refused flags that GCC would apply to a function. It ignores the others there, with a warning.
+#[rustfmt::skip]
+const REFUSED: [&str; 11] = [
+    "-fexcess-precision=", "-ffp-contract=", "-fharden-compares", "-fharden-conditional-branches", "-flive-patching",
+    "-fno-reg-struct-return", "-fpatchable-function-entry=", "-fsignaling-nans", "-fsingle-precision-constant",
+    "-fstack-check", "-fwrapv-pointer",
+];
 
 /// The command's settings, from which those of a function start.
 #[derive(Debug)]
@@ -64,14 +69,32 @@ pub fn concerns_one_function(flag: &str) -> bool {
     flag.strip_prefix("-f").is_some_and(is_switch) || VALUED.iter().any(|name| flag.starts_with(name))
 }
 
+/// For a flag about the layout of types, whether it only repeats the unit's choice. GCC lets `optimize` change that,
+/// but Weft lays out the types of a whole unit in one way.
+fn keeps_layout(settings: &Settings, flag: &str) -> Option<bool> {
+    let text = flag.strip_prefix("-f")?;
+    let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
+    match name {
+        "short-enums" => Some(on == settings.c.short_enums),
+        "short-wchar" => Some(on == settings.c.short_wchar),
+        "pack-struct" => Some(on == settings.c.all_packed),
+        _ => name.starts_with("pack-struct=").then_some(false),
+    }
+}
+
 impl FlagReader for UnitSettings {
     fn read(&self, flags: &[String]) -> Result<weft_c::Options, FlagFault> {
         let mut settings = self.0.clone();
         for flag in flags {
-            let is_known =
-                || flag.starts_with("-f") && inventory::support(flag).is_some_and(|it| it != Support::Implemented);
-            if LAYOUT.iter().any(|name| flag.starts_with(name)) {
-                return Err(FlagFault::Refused(format!("'{flag}' is supported only on the command line")));
+            let is_known = || match inventory::support(flag) {
+                Some(Support::Inert) => flag.starts_with("-f"),
+                Some(Support::Refused) => REFUSED.iter().any(|name| flag.starts_with(name)),
+                Some(Support::Implemented) | None => false,
+            };
+            if let Some(keeps_layout) = keeps_layout(&settings, flag) {
+                if !keeps_layout {
+                    return Err(FlagFault::Refused(format!("'{flag}' is supported only on the command line")));
+                }
             } else if !concerns_one_function(flag) && !is_known() {
                 return Err(FlagFault::Bad);
             } else if let Err(Failure::Message(why)) = apply_flag(&mut settings, flag.as_ref(), &mut Vec::new()) {

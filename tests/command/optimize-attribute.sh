@@ -132,9 +132,11 @@ weft -O2 -S in.c
 body apart in.s; has small body
 
 echo '__attribute__((optimize(FLAG))) void f(void) {}' >in.c
-for flag in bogus -Wall PIC; do refuses "to attribute 'optimize'" weft -c in.c -Werror -DFLAG="\"$flag\""; done
+for flag in bogus -Wall PIC openmp profile-arcs; do refuses "to attribute 'optimize'" weft -c in.c -Werror -DFLAG="\"$flag\""; done
 refuses "'-fsignaling-nans' is not supported" weft -c in.c -DFLAG='"signaling-nans"'
 refuses "only on the command line" weft -c in.c -DFLAG='"short-enums"'
+refuses "only on the command line" weft -c in.c -fpack-struct -DFLAG='"no-pack-struct"'
+quiet weft -c in.c -fshort-enums -DFLAG='"short-enums,no-pack-struct"'
 refuses "bad option '-fbogus' to pragma 'optimize'" weft -c probe.c -Werror -DPRAGMA='"bogus"'
 echo 'void f(void) {} void f(void) __attribute__((optimize("wrapv")));' >in.c
 refuses "follows its definition" weft -c in.c -Werror
