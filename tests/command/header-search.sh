@@ -30,5 +30,10 @@ echo ANSWER >in.c
 prints 42 flat -Iprivate -Isecond -include all.h in.c
 printf '#include "all.h"\nANSWER\n' >in.c
 prints 42 flat -Iprivate -Isecond in.c
+prints 42 flat -isystem private -isystem second in.c
+mkdir -p several/all.h.gch
+echo 'made by another compiler' >several/all.h.gch/a
+cp private/all.h.gch several/all.h.gch/b
+prints 42 flat -Iseveral -Isecond in.c
 echo 'made by another compiler' >private/all.h.gch
 prints 7 flat -Iprivate -Isecond in.c

@@ -191,7 +191,13 @@ impl Search {
                 }
                 let path = path.join(as_path(name));
                 let path = path.as_os_str().as_bytes();
-                if system { self.open(path, map)? } else { self.open_header(path, map)? }
+                // The standard folders, which follow the shipped one, hold no precompiled headers.
+                let is_standard = || self.folders[..index].iter().any(|folder| folder.path.is_none());
+                if !self.takes_precompiled || is_standard() {
+                    self.open(path, map)?
+                } else {
+                    self.open_header(path, map)?
+                }
             } else {
                 self.open_shipped(name, map)
             };
