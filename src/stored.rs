@@ -140,10 +140,14 @@ fn give_to_functions(traits: &[Trait], module: &mut Module) {
 }
 
 /// Settles what the one object that is made of all these units has as a whole.
-pub fn apply_traits<'a>(units: impl Iterator<Item = &'a Stored>, settings: &mut Settings) {
+pub fn apply_traits<'a>(units: impl Iterator<Item = &'a mut Stored>, settings: &mut Settings) {
+    // As in GCC, this is the one protection that the link's own flags can add.
+    let added = CodeOptions { flags: settings.c.code_options.flags & CodeFlags::CF_PROTECTION, stack_protector: None };
     let mut is_cf_protected = true;
-    for Stored { traits, .. } in units {
-        is_cf_protected &= traits.contains(&Trait::Code(CodeFlags::CF_PROTECTION));
+    for Stored { traits, module, .. } in units {
+        module.extend_code_options(added);
+        is_cf_protected &=
+            added.has(CodeFlags::CF_PROTECTION) || traits.contains(&Trait::Code(CodeFlags::CF_PROTECTION));
         settings.function_sections |= traits.contains(&Trait::FunctionSections);
         settings.data_sections |= traits.contains(&Trait::DataSections);
         for kind in [1, 2].into_iter().filter(|&kind| traits.contains(&Trait::Unprotected(kind))) {

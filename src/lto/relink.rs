@@ -91,7 +91,7 @@ fn compile(
     whole.optimizer.level = if settings.optimizer.level == Level::O0 { level } else { settings.optimizer.level };
     whole.optimizer.is_linked = true;
     whole.backend.goal = if whole.optimizer.level == Level::Os { Goal::Size } else { Goal::Speed };
-    crate::stored::apply_traits(units.iter().map(|unit| &unit.1), &mut whole);
+    crate::stored::apply_traits(units.iter_mut().map(|unit| &mut unit.1), &mut whole);
 
     let mut described = Extent::default();
     for (place, Stored { module, debugging, .. }) in &mut units {
