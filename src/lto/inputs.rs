@@ -84,14 +84,17 @@ pub fn read_inputs(trace: &[u8], ir_of: IrOf, mut note_other_file: impl FnMut(&P
             }
             continue;
         };
-        if bytes.starts_with(&object::archive::THIN_MAGIC) {
-            inputs.push(describe(file, Some(name), &read_thin_member(file, bytes, name)?, ir_of == IrOf::All)?);
-            continue;
-        }
         let members = match archives.entry(file) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(list_members(bytes)?),
         };
+        if bytes.starts_with(&object::archive::THIN_MAGIC) {
+            // It holds paths that start from its own folder. A trace shows them as they are, or with that folder.
+            let folder = if members.contains_key(name) { file.parent()? } else { Path::new("") };
+            let contents = std::fs::read(folder.join(path(name))).ok()?;
+            inputs.push(describe(file, Some(name), &contents, ir_of == IrOf::All)?);
+            continue;
+        }
         // The trace does not tell which of two namesakes was taken, so both count as foreign.
         let namesakes = members.get(name)?;
         for &(start, size) in namesakes {
@@ -101,18 +104,6 @@ pub fn read_inputs(trace: &[u8], ir_of: IrOf, mut note_other_file: impl FnMut(&P
         }
     }
     Some(inputs)
-}
-
-/// A thin archive holds paths that start from its own folder. A trace shows them with that folder or without.
-fn read_thin_member(file: &Path, archive: &[u8], traced: &[u8]) -> Option<Vec<u8>> {
-    let folder = file.parent()?;
-    let mut names = ArchiveFile::parse(archive).ok()?.members().flatten().map(|member| path(member.name()));
-    let name = names.find(|&name| name == path(traced) || is_same_file(&folder.join(name), path(traced)))?;
-    std::fs::read(folder.join(name)).ok()
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.file_name() == other.file_name() && one.canonicalize().is_ok_and(|one| other.canonicalize().ok() == Some(one))
 }
 
 /// By name, where each member lies in its archive.
