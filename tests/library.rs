@@ -229,3 +229,29 @@ fn a_module_may_be_shared_among_threads() {
     });
     assert!(objects[0] == objects[1]);
 }
+
+#[test]
+fn protections_reach_modules_that_were_built_or_read() {
+    let build = |options: &Options| {
+        let mut module = Module::new("nothing", options);
+        let mut function = module.define("nothing", &[], None).unwrap();
+        function.ret(None);
+        function.finish().unwrap();
+        module
+    };
+    let plain = build(&options(&["-O2"]));
+    let signs: [(&str, &[u8]); 3] = [
+        ("-fstack-protector-all", b"__stack_chk_fail"),
+        // endbr64
+        ("-fcf-protection", b"\xf3\x0f\x1e\xfa"),
+        // push %rbp; mov %rsp, %rbp
+        ("-fno-omit-frame-pointer", b"\x55\x48\x89\xe5"),
+    ];
+    for (flag, sign) in signs {
+        let has_sign = |module: &Module| module.object().unwrap().bytes.windows(sign.len()).any(|part| part == sign);
+        let protecting = options(&["-O2", flag]);
+        assert!(!has_sign(&plain), "{flag}");
+        assert!(has_sign(&build(&protecting)), "{flag}");
+        assert!(has_sign(&Module::from_wir("nothing.wir", plain.to_string(), &protecting).unwrap()), "{flag}");
+    }
+}
