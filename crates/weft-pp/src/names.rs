@@ -55,11 +55,13 @@ impl Interner {
     #[inline(always)]
     pub(crate) fn intern_utf8(&mut self, bytes: &[u8]) -> Name {
         let hash = hash(bytes);
-        // Unlike `find`, this lets the comparison be inlined.
-        match self.table.iter_hash(hash).find(|entry| is_same(entry.bytes(&self.text), bytes)) {
-            Some(entry) => entry.name,
-            None => self.insert(hash, bytes),
+        // A plain loop, unlike `find`, is inlined into the lexer.
+        for entry in self.table.iter_hash(hash) {
+            if is_same(entry.bytes(&self.text), bytes) {
+                return entry.name;
+            }
         }
+        self.insert(hash, bytes)
     }
 
     #[inline(never)]
