@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fastrand::Rng;
 use weft_interpret::{Event, Step};
-use weft_ir::{Function, Op, Promises, Symbol, Value, allowed_promises, evaluate};
+use weft_ir::{Block, Function, Op, Promises, Symbol, Type, Value, allowed_promises, evaluate};
 
 use super::style::chance;
 
@@ -56,10 +56,23 @@ impl Record {
         for block in func.blocks().skip(1).collect::<Vec<_>>() {
             let end = func.end_of(block);
             let never_ran = !conduct(func.first(block).unwrap_or(end)).has_run;
-            if never_ran && func.op(end) != Op::IndirectJump && chance(random, CUT_BLOCKS * percent / 100) {
+            let may_cut = never_ran && func.op(end) != Op::IndirectJump && !depends_on_layout(func, block);
+            if may_cut && chance(random, CUT_BLOCKS * percent / 100) {
                 func.cut_off(end, if chance(random, 75) { Op::Unreachable } else { Op::Trap });
             }
         }
         func.remove_unreachable_blocks();
     }
+}
+
+/// Whether the block is an arm of a test of two pointers. Objects that are neighbours in the interpreter need not be so
+/// in the linked program.
+fn depends_on_layout(func: &Function, block: Block) -> bool {
+    let &[edge] = func.incoming(block) else { return false };
+    let end = func.end_of(func.source(edge));
+    if func.op(end) != Op::Branch {
+        return false;
+    }
+    let test = func.operand(end, 0);
+    func.op(test) == Op::Eq && func.ty(func.operand(test, 0)) == Type::PTR
 }
