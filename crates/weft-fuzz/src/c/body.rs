@@ -14,6 +14,16 @@ const MAX_DEPTH: usize = 5;
 /// So does the rest of a function that has this many lines.
 const MAX_LINES: u32 = 40;
 
+/// What the current block holds so far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Passed {
+    Nothing,
+    /// A label that is reached from outside the block, or from further down.
+    Label,
+    /// Such a label, and then a variable with a cleanup.
+    LabelAndCleanup,
+}
+
 pub(super) struct Body<'a> {
     pub program: &'a Program,
     pub dice: &'a Dice,
@@ -30,6 +40,7 @@ pub(super) struct Body<'a> {
     pub reals: Vec<EdgyReal>,
     /// Statements that leave the current block, such as `break;`.
     pub exits: Vec<String>,
+    pub passed: Passed,
     /// A `jmp_buf *` that may be jumped to.
     pub jump_buffer: Option<String>,
     /// Whether a `longjmp` may come back to this function, and leave `sum` indeterminate if it has changed.
@@ -70,6 +81,7 @@ impl<'a> Body<'a> {
             objects,
             reals: Vec::new(),
             exits: Vec::new(),
+            passed: Passed::Nothing,
             jump_buffer: None,
             is_sum_frozen: false,
             trips: 1,
@@ -113,6 +125,7 @@ impl<'a> Body<'a> {
         let objects = self.objects.len();
         let reals = self.reals.len();
         let exits = self.exits.len();
+        let passed = std::mem::replace(&mut self.passed, Passed::Nothing);
         self.depth += 1;
         fill(self);
 
@@ -123,8 +136,15 @@ impl<'a> Body<'a> {
         }
         self.reals.truncate(reals);
         self.exits.truncate(exits);
+        self.passed = passed;
         self.depth -= 1;
         self.line("}");
+    }
+
+    pub fn note_cleanup(&mut self) {
+        if self.passed == Passed::Label {
+            self.passed = Passed::LabelAndCleanup;
+        }
     }
 
     /// Makes a value count. Printing it places a fault best, but the call hides much from the optimizer.

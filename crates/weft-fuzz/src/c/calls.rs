@@ -127,6 +127,7 @@ impl<'a> Body<'a> {
             _ => format!("{} {attribute}", ty.declare(&name)),
         };
         self.line(format!("{declaration} = {};", self.initializer(ty)));
+        self.note_cleanup();
         self.objects.push(Place::variable(&name, ty.clone()));
     }
 }

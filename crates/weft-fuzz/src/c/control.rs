@@ -1,6 +1,6 @@
 //! Branches, loops and `goto`.
 
-use super::body::Body;
+use super::body::{Body, Passed};
 use super::place::Place;
 use super::types::Type;
 
@@ -94,6 +94,7 @@ impl Body<'_> {
             body.line(format!("{};", ty.declare(&name)));
             body.block("", |body| body.statements(2));
             body.line(format!("{label}: {name} = {};", body.value(&ty)));
+            body.passed = Passed::Label;
             body.objects.push(Place::variable(&name, ty));
             body.statements(3);
         });
@@ -110,6 +111,7 @@ impl Body<'_> {
             body.line(format!("int {counter} = 0;"));
             body.line(format!("{} = {};", ty.declare_pointer(&pointer), body.address(&ty)));
             body.line(format!("{label}:;"));
+            body.passed = Passed::Label;
             body.repeated(count, |body| {
                 let previous = Place { pointer: None, ..Place::behind(&pointer, ty.clone()) };
                 let value = match maker {

@@ -1,6 +1,6 @@
 //! The choice of a statement, and those that declare and assign.
 
-use super::body::Body;
+use super::body::{Body, Passed};
 use super::expression::constant;
 use super::place::Place;
 use super::types::Type;
@@ -110,6 +110,7 @@ impl Body<'_> {
         match self.visible(&self.program.allocators) {
             Some(allocate) if self.has_side_effects() && self.dice.one_in(5) => {
                 self.line(format!("{declaration} __attribute__((cleanup(release))) = {allocate}(sizeof *{name});"));
+                self.note_cleanup();
                 self.line(format!("memcpy({name}, (&{}), sizeof *{name});", self.literal(&ty)));
                 self.objects.push(Place { pointer: None, ..Place::behind(&name, ty) });
             }
@@ -135,6 +136,11 @@ impl Body<'_> {
 
     /// Only its first elements are initialized and used.
     pub fn declare_variable_length_array(&mut self) {
+        // A cleanup hides the label from GCC 12, which then saves the stack pointer at the start of the block. A jump
+        // into the block makes it restore one that it never saved, and a jump back does not free the array.
+        if self.passed == Passed::LabelAndCleanup {
+            return self.declare_variable();
+        }
         let name = self.name("vla");
         let element = self.program.value_type();
         let used = self.dice.within(1..=4);
