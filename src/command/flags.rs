@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use weft_c::unit::Visibility;
+use weft_c::Visibility;
 use weft_ir::TlsModel;
 use weft_pp::{Dialect, MacroFlag, Standard};
 

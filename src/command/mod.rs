@@ -3,6 +3,7 @@
 //! A flag is implemented, or known to change nothing that a program can observe, or refused. `docs/inventory.md` says
 //! which.
 
+mod apply;
 mod arguments;
 mod flags;
 mod inventory;

@@ -7,7 +7,7 @@ use weft_c::{FlagFault, FlagReader};
 use weft_ir::{CodeFlags, FunctionFlags, Optimization};
 use weft_opt::Level;
 
-use super::arguments::apply_flag;
+use super::apply::apply_flag;
 use super::settings::Settings;
 use super::{inventory, switches};
 use crate::failure::Failure;
@@ -59,7 +59,7 @@ pub fn settle_function(settings: &mut Settings) {
 
 /// Has each function carry the passes that are turned on and off, and a level if it has its own.
 fn state_optimization(settings: &mut Settings, level: Option<Level>) {
-    let switches = settings.optimizer.switches.iter().map(|&(pass, on)| (pass.to_owned(), on)).collect();
+    let switches = settings.optimizer.switches.clone();
     let own = Optimization { level, switches };
     settings.c.optimization = (own != Optimization::default()).then(|| Box::new(own));
 }

@@ -127,7 +127,7 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     if let Some((_, set)) = all().find(|switch| switch.0 == name) {
         set(settings, on);
     } else if let Some(pass) = weft_opt::pass_for_flag(name) {
-        settings.optimizer.switches.push((pass, on));
+        settings.optimizer.switches.push((pass.to_owned(), on));
     } else if let Some(function) = text.strip_prefix("no-builtin-") {
         settings.c.no_builtin_names.push(function.to_owned());
     } else {

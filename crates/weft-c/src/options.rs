@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use weft_ir::{CodeOptions, FunctionFlags, Optimization, TlsModel};
 
-use crate::unit::{Global, GlobalFlags, Visibility};
-
 /// Changes a function's options as the text of a `target` attribute says, or tells what is wrong with the text.
 type TargetReader = fn(&str, &mut Options) -> Result<(), String>;
 
@@ -36,12 +34,13 @@ pub enum Describe {
     Everything,
 }
 
-impl Options {
-    /// Whether a definition stays where the source has it. It is then kept even if nothing refers to it.
-    pub(crate) fn keeps_place_of(&self, global: &Global) -> bool {
-        let own = global.details.as_ref().and_then(|details| details.options.as_deref()).unwrap_or(self);
-        global.flags.contains(GlobalFlags::NO_REORDER) || !own.toplevel_reorder.unwrap_or(self.optimize)
-    }
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Protected,
+    Hidden,
+    Internal,
 }
 
 /// The front end's part of the command line. The default is GCC's.

@@ -11,7 +11,7 @@ use weft_base::Loc;
 use weft_ir::TlsModel;
 use weft_pp::Name;
 
-use crate::options::Options;
+use crate::options::{Options, Visibility};
 use crate::types::{Type, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,15 +67,6 @@ pub enum Linkage {
     Internal,
     /// A `static` variable in a block, or an unnamed object. Its name is not unique.
     None,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Visibility {
-    #[default]
-    Default,
-    Protected,
-    Hidden,
-    Internal,
 }
 
 #[derive(Clone, Debug)]
@@ -241,6 +232,12 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether its definition stays where the source has it. It is then kept even if nothing refers to it.
+    pub(crate) fn keeps_place(&self, options: &Options) -> bool {
+        let own = self.details.as_ref().and_then(|details| details.options.as_deref()).unwrap_or(options);
+        self.flags.contains(GlobalFlags::NO_REORDER) || !own.toplevel_reorder.unwrap_or(options.optimize)
+    }
+
     pub fn new(name: Option<Name>, ty: Type, loc: Loc, linkage: Linkage) -> Self {
         Global {
             name,

@@ -2,8 +2,8 @@
 
 use weft_ir::{Attributes, SymbolData};
 
+use crate::argument::Argument;
 use crate::bits::Bits;
-use crate::calls::Argument;
 use crate::memory::{Memory, ObjectId, Pointer, Reach};
 use crate::stop::Reason;
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use weft_ir::{AliasTag, Attributes, ByValue, Definition, Function, Symbol, Type};
 
+use crate::argument::Argument;
 use crate::attributes::Obligations;
 use crate::bits::{Bits, Values};
 use crate::frame::{Constants, Frame, JumpTarget};
@@ -19,19 +20,6 @@ const MOST_LIVE_VALUES: usize = 8 << 20;
 const DEEPEST_CALLBACKS: u32 = 16;
 /// Setting up this many values of a frame counts as a step.
 const VALUES_PER_STEP: usize = 64;
-
-#[derive(Clone, Copy)]
-pub struct Argument {
-    pub ty: Type,
-    pub bits: Bits,
-    pub by_value: Option<ByValue>,
-}
-
-impl Argument {
-    pub fn scalar(ty: Type, bits: Bits) -> Argument {
-        Argument { ty, bits, by_value: None }
-    }
-}
 
 fn arguments_of(frame: &Frame<'_>) -> Vec<Argument> {
     let signature = frame.func.call_signature(frame.at);

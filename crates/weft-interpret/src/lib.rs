@@ -8,6 +8,7 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod access;
+mod argument;
 mod attributes;
 mod bits;
 mod calls;

@@ -6,8 +6,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use weft_ir::{Edge, Function, Instruction, Module, Op, Symbol, Terminator, Type};
 
 use crate::access::access;
+use crate::argument::Argument;
 use crate::bits::{Bits, Values, compute};
-use crate::calls::Argument;
 use crate::frame::{Constants, Frame};
 use crate::image::Image;
 use crate::library::Process;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use weft_ir::{AliasTag, Function, Initializer, Type};
 
+use crate::argument::Argument;
 use crate::bits::Bits;
-use crate::calls::Argument;
 use crate::machine::{Interpreter, stop_in};
 use crate::memory::Kind;
 use crate::stop::{Reason, Stop};

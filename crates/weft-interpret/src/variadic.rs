@@ -2,8 +2,8 @@
 
 use weft_ir::{AliasTag, Type};
 
+use crate::argument::Argument;
 use crate::bits::Bits;
-use crate::calls::Argument;
 use crate::memory::{Kind, Memory, Pointer};
 use crate::stop::Reason;
 

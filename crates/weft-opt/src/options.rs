@@ -1,6 +1,5 @@
 //! What the command line asks of the optimizer.
 
-use crate::pipeline::switch_named;
 use crate::watch::Watch;
 use std::borrow::Cow;
 use weft_ir::Function;
@@ -25,7 +24,7 @@ pub struct Options {
     /// The module is a link of units that have each been through the early passes and the inliner.
     pub is_linked: bool,
     /// Passes turned on or off by name, whatever the level; the last word on each counts.
-    pub switches: Vec<(&'static str, bool)>,
+    pub switches: Vec<(String, bool)>,
     /// Runs just these passes, in this order.
     pub only_passes: Option<Vec<String>>,
     /// Each with one of its values; the last word on each counts.
@@ -54,8 +53,7 @@ impl Options {
     pub fn for_function(&self, func: &Function) -> Cow<'_, Options> {
         let Some(own) = &func.optimization else { return Cow::Borrowed(self) };
         let mut options = Options { level: own.level.unwrap_or(self.level), ..self.clone() };
-        // Stored IR may name a pass that this release lacks.
-        options.switches.extend(own.switches.iter().filter_map(|(name, on)| Some((switch_named(name)?, *on))));
+        options.switches.extend_from_slice(&own.switches);
         Cow::Owned(options)
     }
 

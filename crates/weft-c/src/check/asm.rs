@@ -4,7 +4,7 @@ use weft_base::Loc;
 use weft_pp::Name;
 
 use super::evaluate::Value;
-use super::places::Modification;
+use super::places::ASM_OUTPUT;
 use super::state::Checker;
 use crate::register::Register;
 use crate::tree::{Asm, AsmOperand, Bits, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
@@ -13,8 +13,6 @@ use crate::types::{Class, LocalId};
 const MOST_OPERANDS: usize = 30;
 const MEMORY_LETTERS: &str = "moV";
 const INTEGER_LETTERS: &str = "ineZIJKLMNO";
-
-pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output", operand: "'asm' output" };
 
 /// Each alternative ends at a `#`.
 fn without_remarks(constraint: &str) -> String {

@@ -3,11 +3,11 @@
 //! An outermost record has one table of all the names in it. It takes over the largest table of its anonymous
 //! members and adds the other names, so a name moves only a logarithmic number of times.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use weft_pp::Name;
 
+use super::member_tables::Nesting;
 use super::state::Checker;
 use crate::types::{FieldId, Qualifiers, RecordId, TypeKind};
 
@@ -16,21 +16,6 @@ const MOST_SCANNED: usize = 12;
 
 /// A longer chain of anonymous members is crossed in one step, which tells the optimizer no more than a union would.
 const LONGEST_PATH: usize = 8;
-
-#[derive(Default)]
-pub struct Members {
-    tables: SecondaryMap<RecordId, FxHashMap<Name, FieldId>>,
-    nestings: FxHashMap<RecordId, Nesting>,
-}
-
-/// Where a record lies in the outermost one that holds it anonymously.
-#[derive(Clone, Copy)]
-pub struct Nesting {
-    pub outermost: RecordId,
-    pub depth: usize,
-    offset: u64,
-    qualifiers: Qualifiers,
-}
 
 impl Checker<'_> {
     /// Visits the names of a record's members, those of its anonymous members included.

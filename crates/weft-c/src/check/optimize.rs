@@ -8,6 +8,7 @@ use std::sync::Arc;
 use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
+use super::function_options::FunctionOptions;
 use super::state::Checker;
 use super::syntax::Declaration;
 use crate::options::{FlagFault, Options};
@@ -15,27 +16,6 @@ use crate::unit::{Definition, GlobalId};
 
 /// What a function needs that tests or sets the floating-point environment.
 const FLOAT_ENVIRONMENT: [&str; 2] = ["-frounding-math", "-ftrapping-math"];
-
-/// What `#pragma GCC target` and `optimize` say about the functions declared from here on.
-#[derive(Clone, Default)]
-pub struct FunctionOptions {
-    pub target: Vec<String>,
-    pub optimize: Vec<String>,
-}
-
-impl FunctionOptions {
-    pub fn is_empty(&self) -> bool {
-        self.target.is_empty() && self.optimize.is_empty()
-    }
-
-    /// Only the last of equal words counts, so repeating a pragma does not make the list grow.
-    pub fn append(list: &mut Vec<String>, words: impl IntoIterator<Item = String>) {
-        for word in words {
-            list.retain(|earlier| *earlier != word);
-            list.push(word);
-        }
-    }
-}
 
 /// How a program asks for options.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
-use super::asm::ASM_OUTPUT;
 use super::convert::Purpose;
 use super::state::Checker;
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
@@ -17,6 +16,7 @@ pub struct Modification {
 }
 
 const ASSIGNMENT: Modification = Modification { noun: "assignment", operand: "left operand of assignment" };
+pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output", operand: "'asm' output" };
 
 impl Checker<'_> {
     pub fn dereference(&mut self, operand: ExprId, loc: Loc) -> ExprId {

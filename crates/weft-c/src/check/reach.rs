@@ -22,7 +22,7 @@ impl Checker<'_> {
                 .is_some_and(|it| it.constructor.is_some() || it.destructor.is_some() || !it.symbol_versions.is_empty())
         };
         // Without optimization GCC keeps all that is static but not inline: version strings and debuggers rely on it.
-        let is_kept = (!self.options.optimize || self.options.keep_statics || self.options.keeps_place_of(global))
+        let is_kept = (!self.options.optimize || self.options.keep_statics || global.keeps_place(&self.options))
             && global.linkage == Linkage::Internal
             && !global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
         !matches!(global.definition, Definition::None)

@@ -8,14 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_pp::{Name, Preprocessor, Standard, Warning};
 
-use super::members::Members;
-use super::optimize::FunctionOptions;
+use super::function_options::FunctionOptions;
+use super::member_tables::Members;
 use super::scope::Scopes;
 use super::syntax::{Format, Marks};
-use crate::options::{FlagFault, Options};
+use crate::options::{FlagFault, Options, Visibility};
 use crate::tree::{Bits, Body, Case, Expr, ExprFlags, ExprId, ExprKind, GuardId, Local, LocalFlags, StmtId};
 use crate::types::{Class, LocalId, Type, TypeKind, Types};
-use crate::unit::{GlobalId, LabelId, StringId, Unit, Visibility};
+use crate::unit::{GlobalId, LabelId, StringId, Unit};
 
 /// Receives each function body that the program needs.
 pub type BodySink<'a> = &'a mut dyn FnMut(&Unit, &Body, &mut Preprocessor);

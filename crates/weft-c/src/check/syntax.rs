@@ -4,8 +4,9 @@ use bitflags::bitflags;
 use weft_base::Loc;
 use weft_pp::Name;
 
+use crate::options::Visibility;
 use crate::types::{Qualifiers, Type};
-use crate::unit::{Details, GlobalFlags, GlobalId, Visibility};
+use crate::unit::{Details, GlobalFlags, GlobalId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Storage {

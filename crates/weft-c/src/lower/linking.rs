@@ -13,12 +13,10 @@ use weft_pp::{Interner, Preprocessor};
 use super::abi::Passing;
 use super::describe::Describer;
 use super::known_functions;
-use super::shared_names::is_static;
-use crate::options::Options;
+use crate::options::{Options, Visibility};
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
     Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, NO_PRIORITY, StringId, Target, Toplevel, Unit,
-    Visibility,
 };
 
 const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
@@ -50,6 +48,11 @@ pub fn is_wrapper(global: &Global) -> bool {
 
 pub fn is_weak_reference(global: &Global) -> bool {
     global.flags.contains(GlobalFlags::WEAK_REFERENCE)
+}
+
+/// Whether the name is the unit's own. A `weakref` is `static`, but stands for a name that need not be.
+pub fn is_static(global: &Global) -> bool {
+    global.linkage != Linkage::External && !is_weak_reference(global)
 }
 
 pub fn link_name<'a>(global: &'a Global, names: &'a Interner) -> Option<&'a str> {
@@ -308,7 +311,7 @@ impl ModuleBuilder {
             let is_inline = global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
             let is_kept = match global.linkage {
                 Linkage::External => is_retained,
-                Linkage::Internal => options.optimize && options.keeps_place_of(global) && !is_inline,
+                Linkage::Internal => options.optimize && global.keeps_place(options) && !is_inline,
                 Linkage::None => false,
             };
             if is_kept {
@@ -316,7 +319,7 @@ impl ModuleBuilder {
             }
         }
         let item = |&item: &Toplevel| match item {
-            Toplevel::Global(id) if !options.keeps_place_of(&unit.globals[id]) => None,
+            Toplevel::Global(id) if !unit.globals[id].keeps_place(options) => None,
             Toplevel::Global(id) => self.globals[id].expand().map(ir::Toplevel::Symbol),
             Toplevel::Assembly(index) => Some(ir::Toplevel::Assembly(self.module.assembly.len() + index)),
         };

@@ -10,15 +10,10 @@ use weft_ir::{self as ir, Attributes, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
 
 use super::known_functions;
-use super::linking::{ModuleBuilder, attributes_of_flags, describe, is_weak_reference, link_name};
+use super::linking::{ModuleBuilder, attributes_of_flags, describe, is_static, is_weak_reference, link_name};
 use crate::library;
 use crate::options::Options;
-use crate::unit::{Definition, Global, GlobalFlags, Linkage, Unit};
-
-/// Whether the name is the unit's own. A `weakref` is `static`, but stands for a name that need not be.
-pub fn is_static(global: &Global) -> bool {
-    global.linkage != Linkage::External && !is_weak_reference(global)
-}
+use crate::unit::{Definition, Global, GlobalFlags, Unit};
 
 /// Whether the checker declared it, for a builtin or for a call of its own.
 fn is_made_up(global: &Global, names: &Interner) -> bool {

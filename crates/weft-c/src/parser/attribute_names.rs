@@ -161,8 +161,8 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     attributes().find(|row| row.0 == name).map(|row| row.1)
 }
 
-pub fn visibility(name: &str) -> Option<crate::unit::Visibility> {
-    use crate::unit::Visibility;
+pub fn visibility(name: &str) -> Option<crate::options::Visibility> {
+    use crate::options::Visibility;
     match name {
         "default" => Some(Visibility::Default),
         "protected" => Some(Visibility::Protected),

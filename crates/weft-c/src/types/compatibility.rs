@@ -36,7 +36,8 @@ impl Types {
                     return self.kind(self.underlying(b)) == other;
                 }
                 (TypeKind::Record(x), TypeKind::Record(y)) => {
-                    let (first, second) = (&self.records[x], &self.records[y]);
+                    let first = &self.records[x];
+                    let second = &self.records[y];
                     return first.original == second.original
                         || self.compares_members
                             && first.tag.is_some()
@@ -44,7 +45,8 @@ impl Types {
                             && self.remembered(a, b, || self.same_members(x, y));
                 }
                 (TypeKind::Enum(x), TypeKind::Enum(y)) => {
-                    let (first, second) = (&self.enums[x], &self.enums[y]);
+                    let first = &self.enums[x];
+                    let second = &self.enums[y];
                     return first.original == second.original
                         || self.compares_members
                             && first.tag.is_some()
@@ -72,7 +74,8 @@ impl Types {
 
     /// Whether two records are complete, and agree in their layout and in the names and types of their members.
     pub fn same_members(&self, a: RecordId, b: RecordId) -> bool {
-        let (a, b) = (&self.records[a], &self.records[b]);
+        let a = &self.records[a];
+        let b = &self.records[b];
         a.complete
             && b.complete
             && (a.is_union, a.size, a.align, a.fields().len()) == (b.is_union, b.size, b.align, b.fields().len())
@@ -113,7 +116,8 @@ impl Types {
             (true, false) => unaffected_by_promotion(f),
             (false, true) => unaffected_by_promotion(g),
             (true, true) => {
-                let (first, second) = (self.parameters(f), self.parameters(g));
+                let first = self.parameters(f);
+                let second = self.parameters(g);
                 f.variadic == g.variadic
                     && first.len() == second.len()
                     && first.iter().zip(second).all(|(&a, &b)| {

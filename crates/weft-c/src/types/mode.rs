@@ -1,22 +1,10 @@
-//! GCC's *machine mode* of a type: the kind of register, if any, that could hold the whole of a value.
+//! Works out the machine [`Mode`] of a type as GCC does.
 //!
 //! A program sees it in one place: `transparent_union` is ignored unless the union has the mode of its first member.
 
 use super::kind::{Type, TypeKind};
-use super::record::{Field, Record};
+use super::record::{Field, Mode, Record};
 use super::table::Types;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// An integer of so many bytes.
-    Integer(u8),
-    /// The 80-bit floating format, which keeps a union out of registers.
-    Extended,
-    /// Another floating format, a complex number or a vector.
-    Other,
-    /// Only memory holds it.
-    Block,
-}
 
 impl Mode {
     fn of_size(bytes: u64) -> Mode {

@@ -5,11 +5,23 @@ use weft_base::Loc;
 use weft_pp::Name;
 
 use super::kind::{EnumId, RecordId, Type};
-use super::mode::Mode;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldId(u32);
 entity_impl!(FieldId, "field");
+
+/// GCC's *machine mode*: the kind of register, if any, that could hold the whole of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// An integer of so many bytes.
+    Integer(u8),
+    /// The 80-bit floating format, which keeps a union out of registers.
+    Extended,
+    /// Another floating format, a complex number or a vector.
+    Other,
+    /// Only memory holds it.
+    Block,
+}
 
 /// Where a bit-field lies in its *run*: the bytes of all the adjacent bit-fields, and the padding after them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

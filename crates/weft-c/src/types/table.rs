@@ -12,8 +12,7 @@ use weft_pp::Name;
 
 use super::eightbytes::Eightbytes;
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
-use super::mode::Mode;
-use super::record::{Enum, Field, FieldId, Record};
+use super::record::{Enum, Field, FieldId, Mode, Record};
 
 /// What a variant adds to the type it was made from.
 #[derive(Clone, Copy, Debug, Default)]

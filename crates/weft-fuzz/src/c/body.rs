@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use super::dice::Dice;
-use super::floating::EdgyReal;
-use super::functions::Effects;
+use super::file::File;
 use super::place::Place;
+use super::program::Program;
+use super::signature::Effects;
 use super::types::Type;
-use super::{File, Program};
 
 /// Blocks this deep hold only simple statements.
 const MAX_DEPTH: usize = 5;
@@ -52,6 +52,14 @@ pub(super) struct Body<'a> {
     depth: usize,
     lines: u32,
     text: String,
+}
+
+/// A variable that may be huge or infinite.
+#[derive(Clone)]
+pub(super) struct EdgyReal {
+    pub name: String,
+    pub ty: &'static str,
+    pub may_be_nan: bool,
 }
 
 pub(super) struct Written {

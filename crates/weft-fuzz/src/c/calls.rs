@@ -1,8 +1,8 @@
 //! Calls of the program's own functions, cleanups among them.
 
 use super::body::Body;
-use super::functions::{Effects, Function, Parameter};
 use super::place::Place;
+use super::signature::{Effects, Function, Parameter};
 
 /// How many statements the calls from one place may run, in one call of the function that holds them.
 const CALL_BUDGET: u32 = 3000;

@@ -1,8 +1,9 @@
 //! The many ways to declare one function: true attributes in each position, redeclarations, and other names.
 
 use super::body::Body;
-use super::functions::{Effects, Function, Parameter};
-use super::{File, Program};
+use super::file::File;
+use super::program::Program;
+use super::signature::{Effects, Function, Parameter};
 
 impl Program {
     /// An attribute that is true of the function.

@@ -3,15 +3,7 @@
 //! The flags stay clear wherever the compiler moves an operation that is reached. They are set only if it runs one
 //! that is not, or makes a valid one from invalid steps.
 
-use super::body::Body;
-
-/// A variable that may be huge or infinite.
-#[derive(Clone)]
-pub(super) struct EdgyReal {
-    name: String,
-    ty: &'static str,
-    may_be_nan: bool,
-}
+use super::body::{Body, EdgyReal};
 
 impl Body<'_> {
     pub fn declare_real(&mut self) {

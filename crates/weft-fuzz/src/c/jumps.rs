@@ -1,8 +1,8 @@
 //! `setjmp`, `__builtin_setjmp` and unwinding.
 
 use super::body::Body;
-use super::functions::Effects;
 use super::place::Place;
+use super::signature::Effects;
 
 impl Body<'_> {
     pub fn may_call_setjmp(&self) -> bool {

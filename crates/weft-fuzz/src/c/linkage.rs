@@ -4,10 +4,11 @@ use std::cell::Cell;
 
 use super::body::Body;
 use super::expression::constant;
-use super::functions::{Effects, Function, Parameter};
+use super::file::File;
 use super::place::Place;
+use super::program::Program;
+use super::signature::{Effects, Function, Parameter};
 use super::types::Type;
-use super::{File, Program};
 
 impl Program {
     pub(super) fn define_globals(&mut self) {

@@ -3,37 +3,13 @@
 use smallvec::smallvec;
 use weft_ir::Type;
 
+use super::given::Given;
 use super::{complex, heap, numbers, output, process, strings};
+use crate::argument::Argument;
 use crate::bits::{Bits, Values};
-use crate::calls::Argument;
 use crate::machine::Interpreter;
-use crate::memory::{Pointer, Provenance};
+use crate::memory::Provenance;
 use crate::stop::Reason;
-
-/// The arguments of a call to the library.
-#[derive(Clone, Copy)]
-pub struct Given<'a>(pub &'a [Argument]);
-
-impl Given<'_> {
-    pub fn get(self, index: usize) -> Result<Argument, Reason> {
-        Ok(*self.0.get(index).ok_or("call that does not match its callee")?)
-    }
-
-    pub fn number(self, index: usize) -> Result<u64, Reason> {
-        self.get(index)?.bits.number()
-    }
-
-    pub fn pointer(self, index: usize) -> Result<Pointer, Reason> {
-        self.get(index)?.bits.pointer()
-    }
-}
-
-/// A function's result, or none if it is not among those of the module that was asked.
-pub type Answer = Result<Option<Bits>, Reason>;
-
-pub fn integer(number: i64) -> Bits {
-    Bits::fixed(number as u128)
-}
 
 impl Interpreter<'_> {
     pub(crate) fn call_library(

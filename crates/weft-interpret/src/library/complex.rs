@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 use weft_ir::{Instruction, Op, Type, evaluate, float_from_f64, is_nan};
 
-use super::call::Given;
+use super::given::Given;
 use crate::bits::{Bits, Values};
 use crate::stop::Reason;
 

@@ -2,8 +2,8 @@
 
 use weft_ir::{Type, float_from_f64, float_to_f64};
 
+use crate::argument::Argument;
 use crate::bits::Bits;
-use crate::calls::Argument;
 use crate::memory::Memory;
 use crate::memory::Pointer;
 use crate::stop::Reason;

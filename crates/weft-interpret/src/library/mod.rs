@@ -3,11 +3,12 @@
 mod call;
 mod complex;
 mod format;
+mod given;
 mod heap;
 mod numbers;
 mod output;
 mod process;
+mod state;
 mod strings;
 
-pub use output::variable;
-pub use process::Process;
+pub use state::{Process, variable};

@@ -4,7 +4,7 @@ use std::num::{IntErrorKind, ParseIntError};
 
 use weft_ir::{float_from_f64, float_to_f64};
 
-use super::call::{Answer, Given, integer};
+use super::given::{Answer, Given, integer};
 use crate::bits::Bits;
 use crate::machine::Interpreter;
 use crate::stop::Reason;

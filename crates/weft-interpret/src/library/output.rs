@@ -1,24 +1,10 @@
 //! The part of `<stdio.h>` that writes to strings and to the two standard streams.
 
-use weft_ir::{AliasTag, Type};
-
-use super::call::{Answer, Given, integer};
 use super::format::{Source, format};
+use super::given::{Answer, Given, integer};
 use crate::bits::Bits;
 use crate::machine::Interpreter;
-use crate::memory::{Kind, Memory, Pointer};
 use crate::stop::Reason;
-
-/// The library's variable of this name, if the model has it. No other stream can be opened, so all are one.
-pub fn variable(name: &str, memory: &mut Memory) -> Result<Option<Pointer>, Reason> {
-    if !matches!(name, "stdout" | "stderr") {
-        return Ok(None);
-    }
-    let stream = memory.reserve(1, 8);
-    let variable = memory.allocate(Kind::Variable, 8, 8)?;
-    memory.store(Type::PTR, variable, stream.into(), AliasTag::ANY)?;
-    Ok(Some(variable))
-}
 
 pub fn call(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> Answer {
     let memory = &mut interpreter.memory;

@@ -1,25 +1,12 @@
-//! The library's own state, the ways to end a program, and the functions that call back into it.
+//! The ways to end a program, `rand`, and the functions that call back into it.
 
-use weft_ir::{AliasTag, Symbol, Type};
+use weft_ir::{AliasTag, Type};
 
-use super::call::{Answer, Given, integer};
-use crate::calls::Argument;
+use super::given::{Answer, Given, integer};
+use crate::argument::Argument;
 use crate::machine::Interpreter;
 use crate::memory::{Kind, Memory, Pointer};
 use crate::stop::Reason;
-
-#[derive(Default)]
-pub struct Process {
-    pub output: Vec<u8>,
-    /// The last runs first.
-    pub exit_handlers: Vec<Symbol>,
-    pub skips_exit_handlers: bool,
-    /// How many calls that the library made are unfinished.
-    pub callbacks: u32,
-    /// How many times `setjmp` has been called.
-    pub jump_tokens: u64,
-    random: u64,
-}
 
 pub fn call(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> Answer {
     match name {

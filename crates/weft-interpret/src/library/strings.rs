@@ -2,7 +2,7 @@
 
 use weft_ir::{AliasTag, Type};
 
-use super::call::{Answer, Given, integer};
+use super::given::{Answer, Given, integer};
 use crate::machine::Interpreter;
 use crate::memory::{Memory, Pointer};
 use crate::stop::Reason;

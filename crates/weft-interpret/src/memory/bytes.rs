@@ -3,23 +3,11 @@
 use smallvec::SmallVec;
 use weft_ir::{AliasTag, Type};
 
-use super::objects::{BYTES_PER_STEP, Kind, Memory};
+use super::objects::{BYTES_PER_STEP, Byte, Kind, Memory};
 use super::pointer::{Pointer, Provenance};
 use super::restrict::Conflict;
 use crate::bits::Bits;
 use crate::stop::Reason;
-
-#[derive(Clone, Copy)]
-pub(super) struct Byte {
-    value: u8,
-    open: u8,
-    tag: AliasTag,
-    provenance: Provenance,
-}
-
-impl Byte {
-    pub const OPEN: Byte = Byte { value: 0, open: u8::MAX, tag: AliasTag::ANY, provenance: Provenance::EXPOSED };
-}
 
 impl Memory {
     /// Every access comes through here.

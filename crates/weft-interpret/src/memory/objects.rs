@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use weft_ir::AliasTag;
 
-use super::bytes::Byte;
 use super::pointer::{ObjectId, Pointer, Provenance};
 use super::restrict::{Lineage, Restriction};
 use crate::stop::Reason;
@@ -28,6 +28,18 @@ pub enum Kind {
     Stack,
     /// It has an address but no bytes here: code, or a variable that is too large.
     Opaque,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Byte {
+    pub value: u8,
+    pub open: u8,
+    pub tag: AliasTag,
+    pub provenance: Provenance,
+}
+
+impl Byte {
+    pub const OPEN: Byte = Byte { value: 0, open: u8::MAX, tag: AliasTag::ANY, provenance: Provenance::EXPOSED };
 }
 
 pub(super) struct Object {
@@ -230,5 +242,25 @@ impl Memory {
     /// For output, and for the end of the program.
     pub fn check_side_effect(&self) -> Result<(), &'static str> {
         if self.reach == Reach::default() { Ok(()) } else { Err("a 'pure' or 'const' function has a side effect") }
+    }
+
+    /// Gives the value that a `restrict` parameter has for this argument.
+    pub fn begin_restriction(&mut self, argument: Pointer) -> Pointer {
+        let Provenance { object, based_on } = argument.provenance;
+        let Some(restrictions) = self.objects.get_mut(&object).map(|object| &mut object.restrictions) else {
+            return argument;
+        };
+        // Finished calls are left out of the lineage, or `p = f(p)` in a loop would make it ever longer.
+        let mut unfinished = restrictions.iter().rev().map(|restriction| restriction.id);
+        let parent = unfinished.find(|&id| self.lineage.is_based_on(based_on, id)).unwrap_or_default();
+        let id = self.lineage.add(parent);
+        restrictions.push(Restriction::new(id));
+        Pointer { provenance: Provenance { object, based_on: id }, ..argument }
+    }
+
+    pub fn end_restriction(&mut self, parameter: Pointer) {
+        if let Some(object) = self.objects.get_mut(&parameter.provenance.object) {
+            object.restrictions.retain(|restriction| restriction.id != parameter.provenance.based_on);
+        }
     }
 }

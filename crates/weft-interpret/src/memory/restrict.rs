@@ -6,8 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objects::Memory;
-use super::pointer::{Pointer, Provenance, RestrictId};
+use super::pointer::{Provenance, RestrictId};
 
 /// For each parameter so far, the one that its argument was based on.
 pub(super) struct Lineage(Vec<RestrictId>);
@@ -15,6 +14,12 @@ pub(super) struct Lineage(Vec<RestrictId>);
 impl Lineage {
     pub fn new() -> Lineage {
         Lineage(vec![RestrictId(0)])
+    }
+
+    pub fn add(&mut self, parent: RestrictId) -> RestrictId {
+        let id = RestrictId(self.0.len() as u32);
+        self.0.push(parent);
+        id
     }
 
     pub fn is_based_on(&self, mut descendant: RestrictId, ancestor: RestrictId) -> bool {
@@ -50,6 +55,10 @@ pub(super) struct Restriction {
 }
 
 impl Restriction {
+    pub fn new(id: RestrictId) -> Restriction {
+        Restriction { id, is_exposed: false, bytes: FxHashMap::default() }
+    }
+
     pub fn note(
         &mut self,
         lineage: &Lineage,
@@ -76,28 +85,5 @@ impl Restriction {
             own.is_read |= !is_write;
         }
         worst
-    }
-}
-
-impl Memory {
-    /// Gives the value that a `restrict` parameter has for this argument.
-    pub fn begin_restriction(&mut self, argument: Pointer) -> Pointer {
-        let Provenance { object, based_on } = argument.provenance;
-        let Some(restrictions) = self.objects.get_mut(&object).map(|object| &mut object.restrictions) else {
-            return argument;
-        };
-        // Finished calls are left out of the lineage, or `p = f(p)` in a loop would make it ever longer.
-        let mut unfinished = restrictions.iter().rev().map(|restriction| restriction.id);
-        let parent = unfinished.find(|&id| self.lineage.is_based_on(based_on, id)).unwrap_or_default();
-        let id = RestrictId(self.lineage.0.len() as u32);
-        self.lineage.0.push(parent);
-        restrictions.push(Restriction { id, is_exposed: false, bytes: FxHashMap::default() });
-        Pointer { provenance: Provenance { object, based_on: id }, ..argument }
-    }
-
-    pub fn end_restriction(&mut self, parameter: Pointer) {
-        if let Some(object) = self.objects.get_mut(&parameter.provenance.object) {
-            object.restrictions.retain(|restriction| restriction.id != parameter.provenance.based_on);
-        }
     }
 }
