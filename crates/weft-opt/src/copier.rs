@@ -7,7 +7,7 @@
 //!
 //! Cost: the size of each copy, and one walk of the function per batch.
 
-use crate::cost::tapered;
+use crate::cost::{ARGUMENTS_PER_INSTRUCTION, tapered};
 use crate::rebind::{Sighting, rebind};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
@@ -172,7 +172,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Repairs SSA, drops the blocks that nothing leads to any more, and joins straight runs of blocks.
-    /// Returns the number of new arguments.
+    /// Returns the growth, counted in arguments: the new ones, and the worth of any new loads and stores.
     pub fn finish(self, symbols: &Symbols) -> usize {
         let Copier { func, twins, definitions, .. } = self;
         func.remove_unreachable_blocks();
@@ -243,7 +243,8 @@ fn repair(
     let is_refused = |value: Value| placement.is_refused(variable_of[value.index()].unwrap());
     uses.retain(|&(value, _)| is_refused(value));
     definitions.retain(|definition| is_refused(definition.original));
-    let arguments = placement.new_arguments();
+    let accesses = uses.len() + definitions.len();
+    let arguments = placement.new_arguments() + accesses * ARGUMENTS_PER_INSTRUCTION;
     placement.apply(func, set_use);
     pass_through_memory(func, symbols, &definitions, &uses);
     if let Some((definitions, uses)) = witnesses {

@@ -18,7 +18,7 @@ const HOTTEST: f32 = 100.0;
 /// The allowance is this many instructions, plus a share of the function.
 const BASE_ALLOWANCE: usize = 300;
 const ALLOWANCE_PERCENT: usize = 40;
-const ARGUMENTS_PER_INSTRUCTION: usize = 8;
+pub const ARGUMENTS_PER_INSTRUCTION: usize = 8;
 
 /// Whether the operation usually vanishes into a register name or an address mode.
 pub fn is_free(func: &Function, value: Value) -> bool {
@@ -102,6 +102,10 @@ impl Allowance {
             *left -= i64::from(growth);
         }
         is_enough
+    }
+
+    pub fn is_overdrawn(&self) -> bool {
+        self.0.is_some_and(|left| left < 0)
     }
 
     /// Accounts for the arguments that SSA repair added. Most cost nothing once registers are assigned.

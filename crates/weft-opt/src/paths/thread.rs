@@ -90,7 +90,7 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
         changed = Changed::Yes;
         // Another round needs another range engine.
         patience = if is_small(func) { patience } else { 0 };
-        if changes * BLOCKS_PER_CHANGE < func.blocks().count() {
+        if changes * BLOCKS_PER_CHANGE < func.blocks().count() || cx.allowance.is_overdrawn() {
             break;
         }
     }

@@ -149,7 +149,7 @@ impl Binder<'_> {
         let (mut versions, mut found) = (Vec::new(), Vec::new());
         let mut steps = self.budget + JOINS_PER_ACCESS * accesses.len();
         while let Some(block) = pending.pop().filter(|_| steps > 0) {
-            self.frontiers.take(dominators, block, &mut found);
+            self.frontiers.take(dominators, block, usize::MAX, &mut found);
             steps = steps.saturating_sub(found.len());
             for join in found.drain(..).filter(|join| self.joined[join.index()].replace(slot) != Some(slot)) {
                 versions.push(Version { start: start_of(join, 0), end: end_of(join), value: None });

@@ -19,6 +19,13 @@ pub struct Frontiers {
     undo: Vec<(u32, u32)>,
 }
 
+/// Asks for the leaves in a range whose keys are at most `depth`.
+struct Query {
+    leaves: Range<usize>,
+    depth: u32,
+    most: usize,
+}
+
 impl Frontiers {
     pub fn new(func: &Function, dominators: &Dominators) -> Frontiers {
         let mut starts = Vec::with_capacity(dominators.preorder().len() + 1);
@@ -48,28 +55,32 @@ impl Frontiers {
     }
 
     /// Appends the block's frontier, but for what was taken through the same edge since [`Self::restore`].
-    pub fn take(&mut self, dominators: &Dominators, block: Block, found: &mut Vec<Block>) {
+    ///
+    /// One frontier may be as large as the function, so the search stops once `found` holds more than `most` blocks.
+    pub fn take(&mut self, dominators: &Dominators, block: Block, most: usize, found: &mut Vec<Block>) {
         let first = dominators.preorder_index(block) as usize;
         let edges = self.starts[first] as usize..self.starts[first + dominators.subtree(block).len()] as usize;
         if !edges.is_empty() {
             let leaves = self.minima.len() / 2;
             let leaves = leaves + edges.start..leaves + edges.end;
             let height = usize::BITS - (leaves.start ^ (leaves.end - 1)).leading_zeros();
-            self.take_under(leaves.start >> height, height, &leaves, dominators.depth(block), found);
+            let root = leaves.start >> height;
+            self.take_under(root, height, &Query { leaves, depth: dominators.depth(block), most }, found);
         }
     }
 
-    fn take_under(&mut self, node: usize, height: u32, leaves: &Range<usize>, depth: u32, found: &mut Vec<Block>) {
+    fn take_under(&mut self, node: usize, height: u32, query: &Query, found: &mut Vec<Block>) {
         let old = self.minima[node];
-        if old > depth || node << height >= leaves.end || (node + 1) << height <= leaves.start {
+        let is_outside = node << height >= query.leaves.end || (node + 1) << height <= query.leaves.start;
+        if old > query.depth || is_outside || found.len() > query.most {
             return;
         }
         let new = if height == 0 {
             found.push(self.targets[node - self.minima.len() / 2]);
             TAKEN
         } else {
-            self.take_under(2 * node, height - 1, leaves, depth, found);
-            self.take_under(2 * node + 1, height - 1, leaves, depth, found);
+            self.take_under(2 * node, height - 1, query, found);
+            self.take_under(2 * node + 1, height - 1, query, found);
             self.minima[2 * node].min(self.minima[2 * node + 1])
         };
         if new != old {

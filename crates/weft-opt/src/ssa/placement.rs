@@ -230,7 +230,7 @@ impl<'a> Placer<'a> {
         self.pending.clear();
         while next < self.sites.len() && steps <= limit {
             if self.sites[next] != top {
-                frontiers.take(dominators, self.sites[next], &mut self.pending);
+                frontiers.take(dominators, self.sites[next], limit - steps, &mut self.pending);
             }
             next += 1;
             steps += self.pending.len();
