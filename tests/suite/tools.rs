@@ -9,15 +9,13 @@ use std::process::{Command, Stdio};
 use libtest_mimic::Trial;
 
 /// The packages of the commands that do not come in a package of their own name.
-const PACKAGES: [(&str, &str); 8] = [
+const PACKAGES: [(&str, &str); 6] = [
     ("cython3", "cython3 python3-dev python3-setuptools"),
     ("distccd", "distcc"),
     ("ld.gold", "binutils"),
     ("ld.lld", "lld"),
     ("ld.mold", "mold"),
-    ("musl-gcc", "musl-tools"),
     ("ninja", "ninja-build"),
-    ("readelf", "binutils"),
 ];
 
 /// Marks the test of this file as ignored unless all that the file needs is installed.
