@@ -10,7 +10,7 @@ use crate::command::Settings;
 
 pub const SECTION: &str = ".weft.ir";
 const MAGIC: &str = "weft-lto";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// What the second line may say of a unit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,7 +117,7 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     let level = words.next().and_then(|word| LEVELS.iter().find(|level| level.0 == word)).ok_or(DAMAGED)?.1;
     let named = |word| TRAITS.iter().find(|it| it.0 == word).map(|it| it.1).ok_or_else(|| newer(word));
     let traits: Vec<Trait> = words.map(named).collect::<Result<_, _>>()?;
-    let mut module = weft_ir::read_module(text).map_err(|error| newer(&error.message))?;
+    let mut module = weft_migrate::read_module(text).map_err(|error| newer(&error.message))?;
     give_to_functions(&traits, &mut module);
     Ok(Stored { module, level, debugging: None, traits })
 }

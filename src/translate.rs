@@ -124,7 +124,7 @@ fn nothing_read(settings: &Settings) -> Output {
 }
 
 fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
-    let mut module = weft_ir::read_module(text).map_err(|error| {
+    let mut module = weft_migrate::read_module(text).map_err(|error| {
         let message = format!("{}:{}:{}: error: {}", name.display(), error.line, error.column, error.message);
         say(&(printable(message.as_bytes()) + "\n"));
         Failure::Reported

@@ -78,7 +78,7 @@ fn warnings_and_errors_are_values() {
 
     let error = Module::from_c("unit.c", source, &options(&["-Wall", "-Werror"])).unwrap_err();
     assert_eq!((error.kind(), error.diagnostics()[0].severity), (ErrorKind::Input, Severity::Error));
-    let error = Module::from_wir("unit.wir", "wir 1\nnonsense", &options(&[])).unwrap_err();
+    let error = Module::from_wir("unit.wir", "wir 2\nnonsense", &options(&[])).unwrap_err();
     assert!(error.to_string().starts_with("unit.wir:2:1: error: "), "{error}");
     let banned = from_c("__attribute__((error(\"banned\"))) void g(void); void f(void) { g(); }", &[]);
     assert!(banned.object().unwrap_err().diagnostics()[0].message.contains("banned"));

@@ -85,7 +85,7 @@ impl Module {
     /// # Errors
     /// The first fault in the text.
     pub fn from_wir(name: &str, text: impl AsRef<[u8]>, options: &Options) -> Result<Module, Error> {
-        let mut ir = weft_ir::read_module(text.as_ref()).map_err(|fault| {
+        let mut ir = weft_migrate::read_module(text.as_ref()).map_err(|fault| {
             let position = Some(Position { file: name.into(), line: fault.line as u32, column: fault.column as u32 });
             let message = printable(fault.message.as_bytes());
             Error::input(vec![Diagnostic { severity: Severity::Error, position, message }])

@@ -124,7 +124,7 @@ impl<'m> Ranges<'m> {
     /// ```
     /// use weft::{Module, Options, Ranges};
     ///
-    /// let text = "wir 1
+    /// let text = "wir 2
     /// func @f(%x: i32) -> i32 {
     /// entry:
     ///     %negative = slt %x, 0

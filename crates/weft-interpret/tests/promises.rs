@@ -13,7 +13,7 @@ const SUCCESS: Reason = Reason::Exit(0);
 /// `main` has the slots `$a` and `$b`, of which the second ends where the first begins.
 fn run(definitions: &str, body: &str, is_strict: bool) -> Reason {
     let text = format!(
-        "wir 1; data @g align 8 = size 8; data @k read_only = size 8; declare @malloc; declare @free; {definitions};
+        "wir 2; data @g align 8 = size 8; data @k read_only = size 8; declare @malloc; declare @free; {definitions};
         func @main() -> i32 {{; slot $a size 8 align 8; slot $b size 8 align 8; entry:; {body}; ret 0; }};"
     );
     let module = read_module(text.replace(';', "\n").as_bytes()).unwrap_or_else(|fault| panic!("{fault:?}\n{text}"));

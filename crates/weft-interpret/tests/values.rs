@@ -5,7 +5,7 @@ use weft_ir::read_module;
 
 /// Runs the last function of the text on one argument.
 fn run(text: &str, argument: u128) -> Result<u128, Reason> {
-    let module = read_module(format!("wir 1\n{text}\n").as_bytes()).unwrap();
+    let module = read_module(format!("wir 2\n{text}\n").as_bytes()).unwrap();
     let function = module.functions.last().unwrap().symbol;
     Interpreter::new(&module).call(function, &[argument]).map(|results| results[0]).map_err(|stop| stop.reason)
 }
@@ -36,7 +36,7 @@ fn parameters_are_bound_in_parallel() {
 
 #[test]
 fn a_watcher_sees_each_value() {
-    let module = read_module(format!("wir 1\n{SWAPPING_LOOP}\n").as_bytes()).unwrap();
+    let module = read_module(format!("wir 2\n{SWAPPING_LOOP}\n").as_bytes()).unwrap();
     let mut seen = Vec::new();
     let result = Interpreter::new(&module).watch(module.functions[0].symbol, &[0], &mut |step| {
         if let Event::Computed(value) = step.event {

@@ -1,6 +1,6 @@
 //! Inline assembly, as the optimizer carries it to the back end.
 
-use crate::types::Type;
+use weft_ops::Type;
 
 /// An `asm` statement. Unless it is pure, it may read all memory that has escaped, and unless it is a marker, write it.
 ///

@@ -3,12 +3,12 @@
 use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::{Access, Promises};
 use crate::function::{Case, Function, Instruction, Position};
-use crate::opcode::Op;
 use crate::signature::Signature;
-use crate::types::Type;
 use smallvec::SmallVec;
 use std::ops::{Deref, DerefMut};
 use weft_base::Loc;
+use weft_ops::Op;
+use weft_ops::Type;
 
 pub struct Builder<'a> {
     pub func: &'a mut Function,

@@ -1,7 +1,7 @@
 //! Arithmetic on all the lanes of a vector at once.
 
-use crate::opcode::Op;
-use crate::types::Type;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// What a `Lanes` instruction does with its two vectors, and the type of their lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

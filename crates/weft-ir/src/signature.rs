@@ -4,9 +4,9 @@
 //! or result, narrow integers are widened to `i32`, and a result in memory is a pointer passed first
 //! and returned. Scalars take the next register of their kind, then the stack.
 
-use crate::types::Type;
 use smallvec::SmallVec;
 use std::sync::LazyLock;
+use weft_ops::Type;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {

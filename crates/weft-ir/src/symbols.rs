@@ -3,13 +3,14 @@
 use crate::entities::{Symbol, Value};
 use crate::flags::named;
 use crate::function::Function;
-use crate::opcode::Op;
-use crate::types::Type;
 use crate::usage::Usage;
 use bitflags::bitflags;
 use cranelift_entity::PrimaryMap;
 use std::ops::{Index, IndexMut};
 use weft_base::Loc;
+use weft_ops::Op;
+use weft_ops::Type;
+use weft_target::Target;
 
 named! {
     /// Who else can see a symbol. `Private` is absent from the object's symbol table: string literals
@@ -275,6 +276,7 @@ fn is_shaped_like_setjmp(func: &Function, call: Value) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbols {
     table: PrimaryMap<Symbol, SymbolData>,
+    pub target: &'static Target,
     pub output: Output,
     /// The address of a function such as `setjmp` is taken. The optimizer finds this out, and it is not stored.
     pub pointers_may_return_twice: bool,
@@ -282,7 +284,7 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn new(output: Output) -> Symbols {
-        Symbols { table: PrimaryMap::new(), output, pointers_may_return_twice: false }
+        Symbols { table: PrimaryMap::new(), target: weft_target::DEFAULT, output, pointers_may_return_twice: false }
     }
 
     /// Whether the instruction is a call that may return a second time, as one of `setjmp` does.

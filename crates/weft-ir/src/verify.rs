@@ -7,11 +7,11 @@ use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::Promises;
 use crate::function::Function;
 use crate::graph::Dominators;
-use crate::opcode::Op;
 use crate::symbols::{Definition, Symbols};
-use crate::types::Type;
 use cranelift_entity::EntityRef;
 use std::fmt;
+use weft_ops::Op;
+use weft_ops::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerifyError {

@@ -3,24 +3,12 @@
 use weft_ir::*;
 
 #[test]
-fn version_1_opens_whole() {
-    let mut module = read_module(include_bytes!("version-1.wir")).unwrap();
-    module.functions.iter_mut().for_each(Function::compact);
-    let mut reread = read_module(print_module(&module).as_bytes()).unwrap();
-    reread.functions.iter_mut().for_each(Function::compact);
-    assert_eq!(print_module(&reread), print_module(&module));
-    assert_eq!(reread.symbols, module.symbols);
-    let instructions: usize = module.functions.iter().map(|func| func.all_instructions().count()).sum();
-    assert_eq!((module.symbols.count(), instructions), (20, 114));
-}
-
-#[test]
 fn faults_are_named_with_their_line() {
-    let body = |lines: &str| format!("wir 1\nfunc @f(%c: i1, %x: i32) {{\nentry:\n{lines}\n}}\n");
+    let body = |lines: &str| format!("wir 2\nfunc @f(%c: i1, %x: i32) {{\nentry:\n{lines}\n}}\n");
     for (text, line, words) in [
         ("int main;".to_owned(), 1, "not Weft IR"),
         ("wir 2\n".to_owned(), 1, "version 1, not 2"),
-        ("wir 1\ndata @x = size 1, 0: \"ab\"\n".to_owned(), 2, "outside the object"),
+        ("wir 2\ndata @x = size 1, 0: \"ab\"\n".to_owned(), 2, "outside the object"),
         (body("%y = add %x, %c\nret"), 4, "add cannot take"),
         (body("%y = add %x, 4294967296\nret"), 4, "fits here"),
         (body("%y = and nsw %x, 1\nret"), 4, "no such promise"),
@@ -87,7 +75,7 @@ fn dominators_and_loops_meet_their_definitions() {
 
 #[test]
 fn a_loop_runs_as_often_as_its_exit_implies() {
-    let text = "wir 1\nfunc @f(%c: i1) {\nentry:\njump head\nhead:\nbr %c, head ~0.875, done ~0.125\ndone:\nret\n}\n";
+    let text = "wir 2\nfunc @f(%c: i1) {\nentry:\njump head\nhead:\nbr %c, head ~0.875, done ~0.125\ndone:\nret\n}\n";
     let func = &read_module(text.as_bytes()).unwrap().functions[0];
     let dominators = Dominators::new(func);
     let frequencies = Frequencies::new(func, &dominators, &Loops::new(func, &dominators));

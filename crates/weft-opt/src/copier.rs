@@ -331,7 +331,7 @@ mod tests {
     /// The operations of the entry block, once its parameter has gone through memory.
     fn through_memory(attributes: &str) -> Vec<Op> {
         let body = "func @f(%x: i32) -> i32 {\nentry:\n    call @g()\n    jump done\ndone:\n    ret %x\n}\n";
-        let text = format!("wir 1\ndeclare @g {attributes}\n{body}");
+        let text = format!("wir 2\ndeclare @g {attributes}\n{body}");
         let mut module = weft_ir::read_module(text.as_bytes()).expect("the text is good");
         let func = &mut module.functions[0];
         let block = func.entry();

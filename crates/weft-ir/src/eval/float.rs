@@ -1,10 +1,10 @@
 //! Floating-point operations in software, rounding to nearest, so that the host's arithmetic plays no part.
 
 use super::outcome::Outcome;
-use crate::opcode::Op;
-use crate::types::Type;
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Status};
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// Runs `$body` with `$format` naming the software float for an IR type.
 macro_rules! with_format {

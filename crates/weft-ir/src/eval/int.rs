@@ -1,8 +1,8 @@
 //! Integer and pointer operations at any width.
 
 use crate::flags::Promises;
-use crate::opcode::Op;
-use crate::types::Type;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// Whether the signed and the unsigned form of an addition, subtraction or product wrap.
 fn wraps(op: Op, ty: Type, a: u128, b: u128) -> (bool, bool) {

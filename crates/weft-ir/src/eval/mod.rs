@@ -11,8 +11,8 @@ pub use outcome::Outcome;
 
 use crate::function::Instruction;
 use crate::lanes::{LaneKind, LaneOperation};
-use crate::opcode::Op;
-use crate::types::Type;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// Applies an arithmetic instruction to operands, of which the first has the type `operand_type`.
 pub fn evaluate(instruction: Instruction, operand_type: Type, operands: &[u128]) -> Outcome {

@@ -5,22 +5,25 @@ use crate::asm::InlineAsm;
 use crate::code_options::{CodeOptions, SlotKind};
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
 use crate::flags::{Access, FunctionFlags, Promises};
-use crate::opcode::{Class, Op};
 use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
 use crate::signature::Signature;
 use crate::source::{Local, Origins};
-use crate::types::Type;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use hashbrown::HashTable;
 use std::iter::successors;
 use std::sync::Arc;
 use weft_base::Loc;
+use weft_ops::Type;
+use weft_ops::{Class, Op};
+use weft_target::Target;
 
 #[derive(Clone)]
 pub struct Function {
     pub symbol: Symbol,
+    /// That of its module.
+    pub target: &'static Target,
     /// The parameters' types are those of the entry block.
     pub signature: Signature,
     pub flags: FunctionFlags,
@@ -138,6 +141,7 @@ impl Function {
         blocks.push(BlockData::default());
         Function {
             symbol,
+            target: weft_target::DEFAULT,
             signature,
             flags: FunctionFlags::empty(),
             code_options: CodeOptions::default(),

@@ -4,9 +4,9 @@ use super::body::{Function, Label, Position};
 use super::origins::Transplant;
 use crate::entities::{Block, Slot, Value};
 use crate::graph::reverse_postorder;
-use crate::opcode::Op;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
+use weft_ops::Op;
 
 const LARGE: usize = 60_000;
 

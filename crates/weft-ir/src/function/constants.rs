@@ -3,11 +3,11 @@
 use super::body::Function;
 use super::instruction::ValueData;
 use crate::entities::{Slot, Symbol, Value};
-use crate::opcode::Op;
-use crate::types::Type;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// The operation, the type, the bits or the offset, and the symbol or the slot.
 pub(super) type Key = (Op, Type, u128, u32);

@@ -5,11 +5,11 @@ use super::instruction::{Instruction, ValueData};
 use crate::asm::InlineAsm;
 use crate::entities::Value;
 use crate::flags::Promises;
-use crate::opcode::Op;
 use crate::signature::Signature;
-use crate::types::Type;
 use std::sync::Arc;
 use weft_base::Loc;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// How far back a call looks for an equal signature to share.
 const SIGNATURES_SEARCHED: usize = 16;

@@ -8,21 +8,7 @@ use super::instruction::Instruction;
 use crate::entities::Value;
 use crate::flags::{FunctionFlags, Promises};
 use crate::lanes::LaneKind;
-use crate::opcode::Op;
-use crate::types::Type;
-
-impl Type {
-    /// The bits in a float's significand: every integer of so many bits converts exactly.
-    pub fn precision(self) -> u32 {
-        match self {
-            Type::F32 => 24,
-            Type::F64 => 53,
-            Type::F80 => 64,
-            Type::F128 => 113,
-            other => panic!("{other} is not a float"),
-        }
-    }
-}
+use weft_ops::Op;
 
 impl Instruction {
     /// The operation, or the one that each lane does.

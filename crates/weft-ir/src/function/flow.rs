@@ -6,10 +6,10 @@ use super::body::{BlockData, Case, EdgeData, Function, Position};
 use super::instruction::{Instruction, ValueData};
 use crate::entities::{Block, Edge, Value};
 use crate::graph::Graph;
-use crate::opcode::Op;
 use crate::pool;
-use crate::types::Type;
 use cranelift_entity::EntityRef;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// A longer list of incoming edges is not searched, but indexed.
 const LONGEST_SEARCHED: usize = 32;

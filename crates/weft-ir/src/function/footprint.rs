@@ -3,10 +3,10 @@
 use super::body::{BlockData, Case, EdgeData, Function, Label, RareTables, Scaffolding, SlotData};
 use super::instruction::ValueData;
 use crate::entities::{Edge, Value};
-use crate::opcode::Op;
 use crate::pool::{Entry, LONGEST_EXACT};
 use crate::signature::ByValue;
 use crate::usage::Usage;
+use weft_ops::Op;
 
 #[derive(Clone, Debug, Default)]
 pub struct Footprint {

@@ -3,11 +3,11 @@
 use crate::entities::{Block, Value};
 use crate::flags::{Access, AtomicOperation, MemoryOrder, Promises};
 use crate::lanes::LaneOperation;
-use crate::opcode::Op;
 use crate::pool::List;
-use crate::types::Type;
 use cranelift_entity::packed_option::PackedOption;
 use weft_base::Loc;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// All that an instruction is, apart from its operands and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

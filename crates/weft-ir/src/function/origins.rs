@@ -5,10 +5,10 @@
 
 use super::body::{Function, Position};
 use crate::entities::{Slot, Symbol, Value};
-use crate::opcode::Op;
 use crate::source::{Binding, Held, LocalData, Origins, Place, PlaceData, Variable};
 use cranelift_entity::EntityRef;
 use weft_base::Loc;
+use weft_ops::Op;
 
 /// Code that is inlined more deeply is put down to the call at this depth.
 const DEEPEST_INLINING: u8 = 64;

@@ -8,11 +8,11 @@ use crate::flags::AliasTag;
 use crate::function::{Function, Terminator};
 use crate::graph::reverse_postorder;
 use crate::module::{Module, Toplevel};
-use crate::opcode::Op;
 use crate::signature::Signature;
 use crate::symbols::{Attributes, Data, Definition, Linkage, Symbols, Visibility};
-use crate::types::Type;
 use std::fmt::Write;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// Appends formatted text; writing to a string cannot fail.
 macro_rules! put {

@@ -11,14 +11,14 @@ use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
 use crate::lanes::{LaneKind, LaneOperation};
-use crate::opcode::Op;
 use crate::optimization::Level;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
-use crate::types::Type;
 use crate::verify::verify;
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// The module's symbols by name.
 #[derive(Default)]

@@ -8,8 +8,8 @@ use crate::module::{Initializer, Module, Toplevel};
 use crate::symbols::{
     Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, TlsModel, Visibility,
 };
-use crate::types::Type;
 use rustc_hash::FxHashMap;
+use weft_ops::Type;
 
 pub fn read_module(text: &[u8]) -> Result<Module, ReadError> {
     let mut input = Scanner::new(text);

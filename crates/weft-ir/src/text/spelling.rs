@@ -1,10 +1,10 @@
 //! What the printer and the reader must agree on.
 
-use crate::opcode::Op;
-use crate::types::Type;
+use weft_ops::Op;
+use weft_ops::Type;
 
 /// The number after `wir` on a file's first line.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.')

@@ -7,7 +7,7 @@ use weft_range::{Point, Ranges, Work};
 /// A function of `%c: i8`, `%x: i64` and `%p: ptr` with one stretch of text for each number below `count`.
 fn generate(count: usize, first: &str, stretch: impl Fn(usize, usize) -> String, last: &str) -> Module {
     let mut text =
-        format!("wir 1\ndeclare @step\nfunc @f(%c: i8, %x: i64, %p: ptr) -> i64 {{\nentry:\n{first}\njump s0\n");
+        format!("wir 2\ndeclare @step\nfunc @f(%c: i8, %x: i64, %p: ptr) -> i64 {{\nentry:\n{first}\njump s0\n");
     (0..count).for_each(|at| writeln!(text, "s{at}:\n{}", stretch(at, at + 1)).unwrap());
     writeln!(text, "s{count}:\n{}\nout:\nret 0\n}}", last.replace('#', &count.to_string())).unwrap();
     read_module(text.replace("; ", "\n").as_bytes()).unwrap()

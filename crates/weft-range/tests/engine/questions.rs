@@ -4,7 +4,7 @@ use weft_ir::{Block, Dominators, Function, Module, Op, Value, read_module};
 use weft_range::{PathSolver, Point, Ranges};
 
 fn read(signature: &str, body: &str) -> Module {
-    let text = format!("wir 1\nfunc @f{signature} {{\nentry:\n{}\n}}\n", body.replace("; ", "\n"));
+    let text = format!("wir 2\nfunc @f{signature} {{\nentry:\n{}\n}}\n", body.replace("; ", "\n"));
     read_module(text.as_bytes()).unwrap()
 }
 

@@ -141,7 +141,7 @@ impl Writer<'_> {
 
 /// A module of one function of four `i32`, whose low bits it uses.
 pub fn tangle(seed: u64) -> Module {
-    let text = "wir 1\nfunc @f(%a: i32, %b: i32, %c: i32, %d: i32) {\nentry:\nret\n}\n";
+    let text = "wir 2\nfunc @f(%a: i32, %b: i32, %c: i32, %d: i32) {\nentry:\nret\n}\n";
     let (mut module, mut rng) = (read_module(text.as_bytes()).unwrap(), Rng::with_seed(seed));
     let func: &mut Function = &mut module.functions[0];
     let (entry, ty) = (func.entry(), Type::int([4, 5, 8][rng.usize(..3)]));

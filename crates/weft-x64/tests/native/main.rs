@@ -13,7 +13,7 @@ use weft_x64::{Backend, Features, FpMoves, MACHINE, Options, print};
 
 /// Calls `test` and exits with status 0.
 const START: &str = ".text\n.globl _start\n_start: call test\nxor %edi, %edi\nmov $60, %eax\nsyscall\n";
-const IDENTITY: &str = "wir 1\nfunc @identity(%x: i64) -> i64 {\nentry:\n    ret %x\n}\n";
+const IDENTITY: &str = "wir 2\nfunc @identity(%x: i64) -> i64 {\nentry:\n    ret %x\n}\n";
 
 fn options(rng: &mut fastrand::Rng) -> Options {
     let modern = is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt") && rng.u8(..4) == 0;

@@ -102,6 +102,17 @@ impl Type {
         self.bits().div_ceil(8)
     }
 
+    /// The bits in a float's significand: every integer of so many bits converts exactly.
+    pub fn precision(self) -> u32 {
+        match self {
+            Type::F32 => 24,
+            Type::F64 => 53,
+            Type::F80 => 64,
+            Type::F128 => 113,
+            other => panic!("{other} is not a float"),
+        }
+    }
+
     /// All of the type's bits set.
     #[inline]
     pub const fn mask(self) -> u128 {

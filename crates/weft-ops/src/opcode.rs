@@ -30,9 +30,6 @@ macro_rules! operations {
         pub enum Op { $($($(#[$doc])* $op,)*)* }
 
         impl Op {
-    /// The `aux` of a `Subobject` that gives the size of a buffer passed to this function, and not of a member.
-    pub const WHOLE_OBJECT: u32 = 1;
-
             pub const ALL: &'static [Op] = &[$($(Op::$op,)*)*];
 
             pub fn name(self) -> &'static str {
@@ -154,7 +151,7 @@ operations! {
         FloatToUInt "float_to_uint" 1;
         /// Between an integer, a float and a vector of one width. Not for pointers.
         Bitcast "bitcast" 1;
-        /// Of two vectors; see [`crate::LaneOperation`].
+        /// Of two vectors; see `LaneOperation`.
         Lanes "lanes" 2;
         /// The vector with these two `i64` as its low and its high half.
         Pair "pair" 2;
@@ -226,7 +223,7 @@ operations! {
         Fence "fence" 0;
         /// `aux` is the locality, 0 to 3, plus 4 for a write. Never faults.
         Prefetch "prefetch" 1;
-        /// Inline assembly; see [`crate::InlineAsm`].
+        /// Inline assembly; see `InlineAsm`.
         Asm "asm" ANY;
     }
     Terminator {
@@ -235,7 +232,7 @@ operations! {
         Branch "br" 1;
         /// On an integer of at most 64 bits. The first successor is the default.
         Switch "switch" 1;
-        /// To the label whose address is the operand; see [`crate::Label`].
+        /// To the label whose address is the operand; see `Label`.
         IndirectJump "indirect_jump" 1;
         Return "ret" ANY;
         /// Reaching it is undefined.
@@ -246,6 +243,9 @@ operations! {
 }
 
 impl Op {
+    /// The `aux` of a `Subobject` that gives the size of a buffer passed to this function, and not of a member.
+    pub const WHOLE_OBJECT: u32 = 1;
+
     #[inline]
     pub fn is_constant(self) -> bool {
         self.class() == Class::Constant

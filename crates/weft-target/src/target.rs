@@ -1,0 +1,23 @@
+//! The description of one target.
+
+use std::fmt;
+
+/// A processor family and its conventions. Each is a `static`, which modules and functions point to.
+pub struct Target {
+    /// As a module's text spells it.
+    pub name: &'static str,
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Target) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Target {}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}

@@ -1,0 +1,5 @@
+//! x86-64 Linux.
+
+use crate::target::Target;
+
+pub static LINUX: Target = Target { name: "x86_64_linux" };
