@@ -17,6 +17,7 @@ mod infer;
 mod inline;
 mod interval;
 mod join_loads;
+mod limits;
 mod loops;
 mod memory;
 mod merge;

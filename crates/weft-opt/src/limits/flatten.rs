@@ -1,0 +1,1 @@
+//! Limits of the passes that replace branches with arithmetic.

@@ -1,0 +1,1 @@
+//! Limits of the loop passes and the vectorizer.

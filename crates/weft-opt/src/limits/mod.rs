@@ -1,0 +1,16 @@
+//! Every limit and tuning constant of the optimizer, with a file for each area.
+//!
+//! A limit bounds a search, so that compile time stays linear in the input. A tuning constant weighs one choice
+//! against another. Changing either makes code better or worse, never wrong.
+//!
+//! Each has a comment that says what it counts, and a name that stands alone: `limits::paths::BACKWARD_PATH_BLOCKS`.
+
+pub mod copying;
+pub mod flatten;
+pub mod inline;
+pub mod loops;
+pub mod memory;
+pub mod paths;
+pub mod predict;
+pub mod ranges;
+pub mod scalar;

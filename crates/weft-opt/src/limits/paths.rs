@@ -1,0 +1,1 @@
+//! Limits of jump threading, path splitting and the isolation of erroneous paths.

@@ -1,0 +1,1 @@
+//! The probabilities that branch prediction assumes.

@@ -1,0 +1,1 @@
+//! Limits of the passes that apply value ranges.

@@ -1,0 +1,1 @@
+//! Limits of the simplifier, SSA construction and the other passes over values.
