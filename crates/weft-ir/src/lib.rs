@@ -33,7 +33,9 @@ pub use code_options::{CodeFlags, CodeOptions, SlotKind, StackProtector};
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, evaluate, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};
-pub use function::{Case, Footprint, Function, Instruction, Label, Position, SlotData, Terminator, Transplant};
+pub use function::{
+    Case, Footprint, Function, Instruction, Label, Position, Revision, SlotData, Terminator, Transplant,
+};
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use lanes::{LaneKind, LaneOperation};
 pub use merge::merge_modules;

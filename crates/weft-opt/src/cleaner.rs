@@ -1,7 +1,6 @@
 //! The optimizer's first clean-up, for an analysis that must see the same function at every level.
 
 use crate::context::Session;
-use crate::memory::Aliases;
 use crate::options::{Level, Options};
 use crate::pipeline::{SCALARS, SIMPLIFY};
 use weft_ir::{Function, Symbols, Value};
@@ -28,7 +27,7 @@ impl<'a> Cleaner<'a> {
     pub fn may_write<'f>(&'f self, func: &'f Function) -> impl Fn(Value, Value) -> bool + 'f {
         let aliases = std::cell::OnceCell::new();
         move |writer, load| {
-            let aliases = aliases.get_or_init(|| Aliases::new(func, &self.session.context(self.symbols)));
+            let aliases = aliases.get_or_init(|| self.session.context(self.symbols).analyses.aliases(func));
             aliases.may_change_on_path(func, writer, load)
         }
     }

@@ -1,28 +1,16 @@
 //! What a pass is given besides the function, and how it accounts for what it does.
 
+use crate::analyses::Analyses;
 use crate::cost::Allowance;
 use crate::options::{Level, Options};
 use crate::report::{Remark, Report};
-use crate::shape::LatestShape;
 use crate::summary::Summaries;
+use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Dominators, Function, Symbols};
+use weft_ir::{Attributes, Dominators, Function, Revision, Symbols};
 use weft_range::Ranges;
-
-/// Whether a pass changed the function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Changed {
-    No,
-    Yes,
-}
-
-impl From<bool> for Changed {
-    fn from(changed: bool) -> Changed {
-        if changed { Changed::Yes } else { Changed::No }
-    }
-}
 
 const UNPOISONED: &str = "nothing panics while holding the report";
 
@@ -51,7 +39,8 @@ impl Session {
             pass: "",
             report: Report::default(),
             allowance: Allowance::default(),
-            shape: LatestShape::default(),
+            analyses: Analyses::new(symbols, summaries),
+            baseline: Cell::default(),
             fuel,
         }
     }
@@ -88,7 +77,9 @@ pub struct Context<'a> {
     pub pass: &'static str,
     pub report: Report,
     pub allowance: Allowance,
-    pub shape: LatestShape,
+    pub analyses: Analyses<'a>,
+    /// The revision from which on the running pass answers for the function's edits.
+    pub baseline: Cell<Revision>,
     fuel: &'a AtomicU64,
 }
 
@@ -127,6 +118,12 @@ impl<'a> Context<'a> {
         if self.options.missed_remarks {
             self.report.remarks.push(Remark { location, pass: self.pass, missed: true, text: text() });
         }
+    }
+
+    /// Says that the pass's edits so far left nothing to clean up, and so are no part of its answer: it has only put the
+    /// function into the form that it needs, as by adding preheaders, or has taken an attempt back.
+    pub fn disregard_edits(&self, func: &Function) {
+        self.baseline.set(func.revision());
     }
 
     /// A range engine that also knows what was found across calls.

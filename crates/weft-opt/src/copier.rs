@@ -7,6 +7,7 @@
 //!
 //! Cost: the size of each copy, and one walk of the function per batch.
 
+use crate::context::Context;
 use crate::cost::{ARGUMENTS_PER_INSTRUCTION, tapered};
 use crate::rebind::{Sighting, rebind};
 use crate::ssa::{Placement, Variable, Variables};
@@ -173,12 +174,12 @@ impl<'a> Copier<'a> {
 
     /// Repairs SSA, drops the blocks that nothing leads to any more, and joins straight runs of blocks.
     /// Returns the growth, counted in arguments: the new ones, and the worth of any new loads and stores.
-    pub fn finish(self, symbols: &Symbols) -> usize {
+    pub fn finish(self, cx: &Context<'_>) -> usize {
         let Copier { func, twins, definitions, .. } = self;
         func.remove_unreachable_blocks();
-        let dominators = Dominators::new(func);
+        let dominators = cx.analyses.dominators(func);
         let arguments =
-            if definitions.is_empty() { 0 } else { repair(func, symbols, &dominators, &twins, &definitions) };
+            if definitions.is_empty() { 0 } else { repair(func, cx.symbols, &dominators, &twins, &definitions) };
         for &block in dominators.order() {
             absorb(func, block);
         }

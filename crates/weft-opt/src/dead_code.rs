@@ -2,13 +2,14 @@
 //!
 //! Marks from the effects through operands and edge arguments, then sweeps: two walks in all.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, Block, Function, Op, Value};
 
 pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let pruned = func.remove_unreachable_blocks();
+    let pruned = Changed::Graph.only_if(func.remove_unreachable_blocks());
     let live = mark(func, cx);
     let mut dead: Vec<Value> = func.all_instructions().filter(|value| !live[value.index()]).collect();
     let instructions = dead.len();
@@ -17,7 +18,7 @@ pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     }
     // The dead use one another, so they go together or not at all.
     if dead.is_empty() || !cx.spend("sweeps") {
-        return pruned.into();
+        return pruned;
     }
     func.salvage_bindings(|value| !live[value.index()]);
     dead[..instructions].iter().for_each(|&value| func.remove(value));
@@ -26,7 +27,7 @@ pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             func.retain_parameters(block, |parameter| live[parameter.index()]);
         }
     }
-    Changed::Yes
+    pruned | Changed::Instructions
 }
 
 fn mark(func: &Function, cx: &Context<'_>) -> Vec<bool> {

@@ -4,7 +4,8 @@
 //! life before anything may look. Only a write to a slot, or through a pointer that is written through
 //! again, is followed; each for a bounded number of instructions.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::memory::{Aliases, Object, Place};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -21,9 +22,9 @@ fn is_plain_write(func: &Function, value: Value) -> bool {
 pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let writes: Vec<Value> = func.all_instructions().filter(|&value| is_plain_write(func, value)).collect();
     if writes.is_empty() || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let aliases = Aliases::new(func, cx);
+    let aliases = cx.analyses.aliases(func);
     let mut search = Search::new(func, &aliases);
     let is_read = slots_read(func, &aliases);
     let (mut dead, mut lags, mut is_hollow) = (Vec::new(), Vec::new(), vec![false; func.slots.len()]);
@@ -45,7 +46,7 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     lags.into_iter().for_each(|(passed, object)| object.lag_at(func, passed));
     func.disown_slots(|slot| is_hollow[slot.index()]);
     dead.iter().for_each(|&write| func.remove(write));
-    Changed::from(!dead.is_empty())
+    Changed::Instructions.only_if(!dead.is_empty())
 }
 
 /// Each write, its place, and whether another of them may hide it.

@@ -2,7 +2,8 @@
 //!
 //! It runs late, since the ranges and the rules know more about a quotient than about its expansion.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::{Builder, Function, Op, Promises, Type, Value};
 
 pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -20,7 +21,7 @@ pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             changed = true;
         }
     }
-    changed.into()
+    Changed::Instructions.only_if(changed)
 }
 
 fn expand(builder: &mut Builder<'_>, division: Value) -> Value {

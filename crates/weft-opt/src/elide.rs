@@ -6,7 +6,8 @@
 //!
 //! Cost: a few rounds of one walk each, and bounded searches that share one budget.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::memory::{Aliases, Object};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
@@ -45,10 +46,10 @@ pub fn elide_copies(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         if copies.is_empty() || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
             break;
         }
-        let dominators = cx.shape.dominators(func);
+        let dominators = cx.analyses.dominators(func);
         let Some(usages) = survey(func, cx, &dominators, &copies) else { break };
         let mut search =
-            Search { func, aliases: Aliases::new(func, cx), dominators: &dominators, usages: &usages, steps };
+            Search { func, aliases: cx.analyses.aliases(func), dominators: &dominators, usages: &usages, steps };
         let mut plan = search.plan(&copies, 0, Search::is_only_read);
         if plan.is_empty() {
             plan = search.plan(&copies, 1, Search::is_filled_then_copied);
@@ -64,7 +65,7 @@ pub fn elide_copies(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             break;
         }
     }
-    Changed::from(changed)
+    Changed::Instructions.only_if(changed)
 }
 
 /// How the slots of these copies are used. None if none of them can go.

@@ -22,7 +22,8 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
         returns: true,
         ..*declared
     };
-    let mut inference = Inference { func, cx, aliases: Aliases::new(func, cx), summary, globals: Globals::default() };
+    let mut inference =
+        Inference { func, cx, aliases: cx.analyses.aliases(func), summary, globals: Globals::default() };
     let mut has_return = false;
     for block in func.blocks() {
         func.instructions(block).for_each(|value| inference.visit(value));

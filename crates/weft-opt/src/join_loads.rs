@@ -3,10 +3,12 @@
 //! Such a load becomes a parameter of the join. If one unlikely way lacks the value, the load moves there.
 //! At a loop's header this keeps in a register what one round stores and the next would load.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::memory::{Aliases, Place, Version, Versions};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::rc::Rc;
 use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Op, Position, Type, Value};
 
 /// No walk over memory versions is long enough to link accesses that are further apart.
@@ -30,7 +32,7 @@ struct Plan {
 struct Planner<'a> {
     func: &'a Function,
     dominators: &'a Dominators,
-    frequencies: Frequencies,
+    frequencies: Rc<Frequencies>,
     aliases: Aliases<'a>,
     versions: Versions,
     /// By pointer, offset and type; in preorder of the dominator tree.
@@ -43,11 +45,11 @@ fn accessed_value(func: &Function, access: Value) -> Value {
 
 pub fn forward_loads_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(2).is_none() {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let dominators = cx.shape.dominators(func);
-    let frequencies = Frequencies::new(func, &dominators, &cx.shape.loops(func));
-    let (aliases, versions) = (Aliases::new(func, cx), Versions::new(func, &dominators));
+    let dominators = cx.analyses.dominators(func);
+    let frequencies = cx.analyses.frequencies(func);
+    let (aliases, versions) = (cx.analyses.aliases(func), Versions::new(func, &dominators));
     let accesses = FxHashMap::default();
     let mut planner = Planner { func, dominators: &dominators, frequencies, aliases, versions, accesses };
     let is_access = |&it: &Value| matches!(func.op(it), Op::Load | Op::Store) && !func.access(it).volatile;
@@ -64,7 +66,7 @@ pub fn forward_loads_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Chan
     for (plan, parameter) in plans.iter().zip(parameters) {
         func.replace(plan.load, parameter);
     }
-    Changed::from(!plans.is_empty())
+    Changed::Graph.only_if(!plans.is_empty())
 }
 
 fn add_parameter(func: &mut Function, plan: &Plan) -> Value {

@@ -2,6 +2,8 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod analyses;
+mod changed;
 mod cleaner;
 mod context;
 mod copier;
@@ -34,7 +36,6 @@ mod relax;
 mod report;
 mod rules;
 mod scalars;
-mod shape;
 mod simplify;
 mod sink;
 mod ssa;

@@ -1,6 +1,6 @@
 //! A module's way through the pipeline.
 
-use crate::context::{Changed, Context, Session};
+use crate::context::{Context, Session};
 use crate::inline::inline_module;
 use crate::options::{Level, Options};
 use crate::pipeline::{self, run_stage};
@@ -71,7 +71,7 @@ impl Optimizer {
 
     /// Must come before anything is learned for the summaries, which start afresh to cover the new symbols.
     fn make_switch_tables(&mut self, module: &mut Module) {
-        if switch_tables::make_switch_tables(&self.session, module) == Changed::Yes {
+        if switch_tables::make_switch_tables(&self.session, module).is_something() {
             self.session.summaries = Summaries::declared(&module.symbols);
         }
     }
@@ -111,7 +111,7 @@ impl Optimizer {
         let is_unoptimized = |func: &&mut Function| func.own_level().unwrap_or(self.session.options.level) == Level::O0;
         for func in module.functions.iter_mut().filter(is_unoptimized) {
             self.session.with_context(func, &module.symbols, |func, cx| {
-                if pipeline::EVIDENT.apply(func, cx) == Changed::Yes {
+                if pipeline::EVIDENT.apply(func, cx).is_something() {
                     compact(func, cx);
                 }
             });

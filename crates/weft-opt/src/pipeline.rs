@@ -1,6 +1,7 @@
 //! The one table of passes, and the order in which they run.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::options::Level::{self, O0, O1, O2, Os};
 use crate::supervise::{compact, supervise};
 use crate::switch_tables;
@@ -149,18 +150,18 @@ pub fn find(name: &str) -> Option<&'static Pass> {
 const MOST_STRAYS: usize = 8;
 
 pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
-    let (mut up_to_date, mut last): (Vec<&str>, _) = (Vec::new(), Changed::No);
+    let (mut up_to_date, mut last): (Vec<&str>, _) = (Vec::new(), Changed::Nothing);
     let mut tidy_size = func.value_count();
     for &step in stage {
         let (pass, is_due) = match step {
             Run(pass) => (pass, true),
             Tidy(pass) => (pass, !up_to_date.contains(&pass.name)),
-            Then(pass) => (pass, last == Changed::Yes),
+            Then(pass) => (pass, last.is_something()),
         };
-        last = Changed::No;
+        last = Changed::Nothing;
         if is_due && cx.options.enables(pass.name, pass.from) {
             last = pass.apply(func, cx);
-            if last == Changed::Yes {
+            if last.is_something() {
                 up_to_date.clear();
             }
             up_to_date.push(pass.name);
@@ -175,6 +176,12 @@ pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
 
 impl Pass {
     pub fn apply(&self, func: &mut Function, cx: &mut Context<'_>) -> Changed {
-        supervise(self.name, func, cx, self.run)
+        cx.baseline.set(func.revision());
+        let claimed = supervise(self.name, func, cx, self.run);
+        if cx.options.verify_each {
+            let counted = Changed::between(cx.baseline.get(), func.revision());
+            assert!(claimed >= counted, "{} changed {counted:?}, but says {claimed:?}", self.name);
+        }
+        claimed
     }
 }

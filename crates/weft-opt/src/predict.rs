@@ -4,7 +4,8 @@
 //! Otherwise the weak signs of Ball and Larus are combined by multiplying their odds, as Wu and Larus
 //! do. Cost: one walk, and dominators and loops if any branch is still unguessed.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -44,7 +45,7 @@ pub fn predict(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     }
     let hints: Vec<Value> = func.all_instructions().filter(|&value| func.op(value) == Op::Expect).collect();
     hints.iter().for_each(|&hint| func.replace(hint, func.operand(hint, 0)));
-    Changed::from(!hints.is_empty())
+    Changed::Instructions.only_if(!hints.is_empty())
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,8 +66,8 @@ struct Predictor<'a> {
 
 impl<'a> Predictor<'a> {
     fn new(func: &'a Function, cx: &'a Context<'a>) -> Self {
-        let dominators = cx.shape.dominators(func);
-        let loops = cx.shape.loops(func);
+        let dominators = cx.analyses.dominators(func);
+        let loops = cx.analyses.loops(func);
         let mut traits = vec![Traits::default(); func.block_count()];
         let mut exits = vec![0; loops.count()];
         for &block in dominators.order().iter().rev() {

@@ -12,7 +12,8 @@
 //!
 //! Cost: one walk, one more over what the loops' exits test, and a bounded search from each shift.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Block, Dominators, Function, Loops, Op, Promises, Value};
@@ -26,26 +27,26 @@ type Sources = SmallVec<[Value; MOST_SOURCES]>;
 
 pub fn relax_promises(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(1).is_none() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     let mut promising: Vec<Value> =
         func.all_instructions().filter(|&it| promised_operand(func, it).is_some()).collect();
     if promising.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let loops = cx.shape.loops(func);
-    let cycles = Cycles::new(func, &cx.shape.dominators(func), &loops);
+    let loops = cx.analyses.loops(func);
+    let cycles = Cycles::new(func, &cx.analyses.dominators(func), &loops);
     promising.retain(|&instruction| {
         let sources = sources_of(func, promised_operand(func, instruction).expect("a listed instruction"));
         // A bit scan without its promise costs instructions, and a loop over the bits of a word needs none.
         let is_shift = !matches!(func.op(instruction), Op::Clz | Op::Ctz);
         is_shift && cycles.may_depend_on(instruction, &sources) || is_discarded_after_test(func, instruction, &sources)
     });
-    for instruction in promising.into_iter().filter(|_| cx.spend("relaxed promises")) {
+    promising.retain(|_| cx.spend("relaxed promises"));
+    for &instruction in &promising {
         func.set_promises(instruction, func.promises(instruction) - Promises::IN_RANGE);
     }
-    // There is nothing new to simplify.
-    Changed::No
+    Changed::Instructions.only_if(!promising.is_empty())
 }
 
 /// The count of a shift or the operand of a bit scan, if it is promised to be in range.

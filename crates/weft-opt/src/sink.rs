@@ -3,9 +3,11 @@
 //! One walk from the last instruction to the first keeps, for each value, the nearest block that dominates
 //! its uses so far; so a whole expression follows its root.
 
-use crate::context::{Changed, Context};
-use crate::memory::{Aliases, Versions};
+use crate::changed::Changed;
+use crate::context::Context;
+use crate::memory::Versions;
 use cranelift_entity::EntityRef;
+use std::rc::Rc;
 use weft_ir::{Block, Dominators, Frequencies, Function, Loops, Op, Position, Value};
 
 /// How many dominators of the uses are considered.
@@ -16,20 +18,20 @@ const LEAST_SAVING: f32 = 0.2;
 struct Sinker<'a> {
     dominators: &'a Dominators,
     loops: &'a Loops,
-    frequencies: Frequencies,
+    frequencies: Rc<Frequencies>,
     needed_in: Vec<Option<Block>>,
 }
 
 pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(1).is_none() {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let dominators = cx.shape.dominators(func);
-    let loops = cx.shape.loops(func);
-    let frequencies = Frequencies::new(func, &dominators, &loops);
+    let dominators = cx.analyses.dominators(func);
+    let loops = cx.analyses.loops(func);
+    let frequencies = cx.analyses.frequencies(func);
     let mut sinker =
         Sinker { dominators: &dominators, loops: &loops, frequencies, needed_in: vec![None; func.value_count()] };
-    let (aliases, mut versions) = (Aliases::new(func, cx), Versions::new(func, &dominators));
+    let (aliases, mut versions) = (cx.analyses.aliases(func), Versions::new(func, &dominators));
     // Taken now, since what sinks into a block would hide its top.
     let mut tops = vec![None; func.block_count()];
     dominators
@@ -66,7 +68,7 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             func.operands(value).for_each(|operand| sinker.need(func, operand, target.unwrap_or(block)));
         }
     }
-    changed.into()
+    Changed::Instructions.only_if(changed)
 }
 
 impl Sinker<'_> {

@@ -29,7 +29,11 @@ pub fn supervise<T>(
     {
         panic!("the IR is invalid after {name}: {fault}\n{}", print_function(func, cx.symbols));
     }
-    assert!(!cx.options.verify_each || cx.shape.is_right(func), "{name} changed the graph but not its version");
+    if cx.options.verify_each
+        && let Some(analysis) = cx.analyses.find_stale(func)
+    {
+        panic!("{name} left stale {analysis} in the cache");
+    }
     if let Some(watch) = cx.options.watch.as_ref().filter(|watch| watch.function.is_none_or(|it| it == func.symbol)) {
         let remarks = &cx.report.remarks[earlier_remarks..];
         (watch.see)(&Sighting { pass: name, func, symbols: cx.symbols, calls: Some(cx.summaries), remarks });

@@ -3,7 +3,8 @@
 //! The tables are new symbols, so this works on the whole module, before inlining. Cost: the tables' size, which is at
 //! most a few entries for each case.
 
-use crate::context::{Changed, Session};
+use crate::changed::Changed;
+use crate::context::Session;
 use crate::options::Level;
 use crate::supervise::{compact, supervise};
 use rustc_hash::FxHashSet;
@@ -54,7 +55,7 @@ pub fn make_switch_tables(session: &Session, module: &mut Module) -> Changed {
             compact(func, cx);
         });
     }
-    taken.is_some().into()
+    Changed::Graph.only_if(taken.is_some())
 }
 
 /// IR that was optimized before may have tables already.

@@ -1,6 +1,7 @@
 //! Drops the branches that only say what cannot happen, once the ranges have learnt from them.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::{Edge, Function, Op, Terminator};
 
 pub fn drop_impossible_branches(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -13,5 +14,5 @@ pub fn drop_impossible_branches(func: &mut Function, cx: &mut Context<'_>) -> Ch
     };
     let taken: Vec<Edge> = func.blocks().filter_map(only_way).filter(|_| cx.spend("impossible branches")).collect();
     taken.iter().for_each(|&edge| func.replace_branch_with_jump(edge));
-    Changed::from(!taken.is_empty())
+    Changed::Graph.only_if(!taken.is_empty())
 }

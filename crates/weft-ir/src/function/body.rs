@@ -1,6 +1,7 @@
 //! The tables of a function, and the ways to read its values.
 
 use super::instruction::{Instruction, ValueData};
+use super::revision::Revision;
 use crate::asm::InlineAsm;
 use crate::code_options::{CodeOptions, SlotKind};
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
@@ -42,9 +43,9 @@ pub struct Function {
     pub(super) edge_lists: Pool<Edge>,
     pub(super) rare: Option<Box<RareTables>>,
     pub(super) scaffolding: Option<Box<Scaffolding>>,
-    pub(super) graph_version: u64,
-    /// The last version in which every block was known to be reachable.
-    pub(super) pruned_version: u64,
+    pub(super) revision: Revision,
+    /// The last revision of the graph in which every block was known to be reachable.
+    pub(super) pruned_graph: u32,
 }
 
 /// What most functions have none of.
@@ -157,8 +158,8 @@ impl Function {
             edge_lists: Pool::new(),
             rare: None,
             scaffolding: None,
-            graph_version: 0,
-            pruned_version: 0,
+            revision: Revision::default(),
+            pruned_graph: 0,
         }
     }
 
@@ -190,10 +191,9 @@ impl Function {
         Block::new(0)
     }
 
-    /// Grows whenever a block or an edge comes, goes, moves or is renumbered.
     #[inline]
-    pub fn graph_version(&self) -> u64 {
-        self.graph_version
+    pub fn revision(&self) -> Revision {
+        self.revision
     }
 
     /// A bound on value numbers, for sizing side tables.

@@ -115,8 +115,8 @@ impl Function {
             rare.signatures.shrink_to_fit();
             rare.case_tables.shrink_to_fit();
         }
-        new.graph_version += self.graph_version + 1;
-        new.pruned_version = new.graph_version;
+        new.revision.graph = self.revision.graph + 1;
+        new.pruned_graph = new.revision.graph;
         *self = new;
     }
 }

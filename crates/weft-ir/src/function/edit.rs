@@ -43,6 +43,7 @@ impl Function {
 
     /// Turns an instruction into another in place, keeping its users, its location and any edges.
     pub fn rewrite(&mut self, value: Value, instruction: Instruction, operands: &[Value]) {
+        self.revision.instructions += 1;
         self.free_operands(value);
         let words = self.pack(instruction, operands);
         let data = &mut self.values[value];
@@ -59,6 +60,7 @@ impl Function {
 
     #[inline]
     pub fn set_operand(&mut self, value: Value, index: usize, operand: Value) {
+        self.revision.instructions += 1;
         let data = &mut self.values[value];
         match data.op.arity() {
             Some(arity) => data.words[..arity][index] = operand,
@@ -72,6 +74,7 @@ impl Function {
 
     /// Does nothing to an instruction that is not arithmetic.
     pub fn set_promises(&mut self, value: Value, promises: Promises) {
+        self.revision.instructions += 1;
         let data = &mut self.values[value];
         if data.op.is_arithmetic() {
             data.bits = promises.bits();
@@ -104,6 +107,7 @@ impl Function {
 
     #[inline]
     pub(super) fn retire(&mut self, value: Value, successor: Value) {
+        self.revision.instructions += 1;
         debug_assert!(self.block_of(value).is_some(), "{value} is in no block");
         if self.op(value) != Op::Param {
             self.unlink(value);
@@ -115,6 +119,7 @@ impl Function {
 
     #[inline]
     fn link(&mut self, value: Value, position: Position) {
+        self.revision.instructions += 1;
         let (block, previous, next) = match position {
             Position::Before(next) => {
                 (self.block_of(next).expect("a place in a block"), self.previous(next), Some(next))

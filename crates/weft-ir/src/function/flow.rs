@@ -129,6 +129,7 @@ impl Function {
     /// Set all of a block's edges or none, so that they add up to one.
     #[inline]
     pub fn set_probability(&mut self, edge: Edge, probability: Option<f32>) {
+        self.revision.probabilities += 1;
         self.edges[edge].probability = probability.unwrap_or(f32::NAN);
     }
 
@@ -140,12 +141,13 @@ impl Function {
     }
 
     pub fn add_block(&mut self) -> Block {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         self.blocks.push(BlockData::default())
     }
 
     /// Adds a last parameter. Each incoming edge then needs a [`Self::push_argument`].
     pub fn add_parameter(&mut self, block: Block, ty: Type) -> Value {
+        self.revision.instructions += 1;
         let value = self.new_parameter(block, ty, self.parameters(block).len() as u32);
         self.value_lists.push(&mut self.blocks[block].parameters, value);
         value
@@ -176,6 +178,7 @@ impl Function {
             kept += 1;
         }
         if kept != count {
+            self.revision.instructions += 1;
             self.value_lists.truncate(&mut self.blocks[block].parameters, kept);
             for &edge in self.edge_lists.get(&self.blocks[block].incoming) {
                 self.value_lists.truncate(&mut self.edges[edge].arguments, kept);
@@ -193,7 +196,7 @@ impl Function {
     }
 
     fn attach(&mut self, edge: Edge) {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
         if let Some(places) = self.scaffolding.as_mut().map(|it| &mut it.incoming_places).filter(|it| !it.is_empty()) {
             places.resize(self.edges.len(), 0);
@@ -203,7 +206,7 @@ impl Function {
     }
 
     fn detach(&mut self, edge: Edge) {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         let place = self.incoming_place(edge);
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
         let edges = self.edge_lists.get_mut(incoming);
@@ -241,11 +244,13 @@ impl Function {
 
     #[inline]
     pub fn set_argument(&mut self, edge: Edge, index: usize, argument: Value) {
+        self.revision.instructions += 1;
         self.value_lists.get_mut(&mut self.edges[edge].arguments)[index] = argument;
     }
 
     #[inline]
     pub fn push_argument(&mut self, edge: Edge, argument: Value) {
+        self.revision.instructions += 1;
         self.value_lists.push(&mut self.edges[edge].arguments, argument);
     }
 
@@ -274,7 +279,7 @@ impl Function {
 
     /// Exchanges the two successors of a branch, for when its condition is negated.
     pub fn swap_branch_edges(&mut self, block: Block) {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         self.edge_lists.get_mut(&mut self.blocks[block].outgoing).swap(0, 1);
     }
 
@@ -323,7 +328,7 @@ impl Function {
     }
 
     fn move_tail(&mut self, first: Value, from: Block, to: Block) {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         let mut next = Some(first);
         while let Some(value) = next {
             next = self.next(value);
@@ -352,7 +357,7 @@ impl Function {
 
     /// Deletes a block, its values and its outgoing edges. Whatever leads to it must be removed too.
     pub fn remove_block(&mut self, block: Block) {
-        self.graph_version += 1;
+        self.revision.graph += 1;
         self.retain_outgoing(block, |_| false);
         while let Some(value) = self.first(block) {
             self.retire(value, value);
@@ -371,7 +376,7 @@ impl Function {
 
     /// Returns whether there were any.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
-        if self.pruned_version == self.graph_version {
+        if self.pruned_graph == self.revision.graph {
             return false;
         }
         let mut reached = vec![false; self.block_count()];
@@ -392,7 +397,7 @@ impl Function {
         for label in &mut self.labels {
             label.block = label.block.filter(|block| reached[block.as_u32() as usize]);
         }
-        self.pruned_version = self.graph_version;
+        self.pruned_graph = self.revision.graph;
         !pending.is_empty()
     }
 }

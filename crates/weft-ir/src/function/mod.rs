@@ -13,9 +13,11 @@ mod flow;
 mod footprint;
 mod instruction;
 mod origins;
+mod revision;
 
 pub use body::{Case, Function, Label, Position, SlotData};
 pub use flow::Terminator;
 pub use footprint::Footprint;
 pub use instruction::Instruction;
 pub use origins::Transplant;
+pub use revision::Revision;

@@ -11,7 +11,8 @@ mod speculate;
 
 pub use select::{encloses_selection, selectable_edges};
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::{Function, reverse_postorder};
 
 pub fn if_convert(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -30,5 +31,5 @@ pub fn if_convert(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             }
         }
     }
-    changed.into()
+    Changed::Graph.only_if(changed)
 }

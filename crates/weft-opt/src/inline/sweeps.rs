@@ -11,10 +11,7 @@ use crate::supervise::{compact, supervise};
 use crate::workers::{self, Workers};
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
-use weft_ir::{
-    Attributes, CodeFlags, Definition, Dominators, Frequencies, Function, Linkage, Loops, Module, Op, Symbol, Symbols,
-    Value,
-};
+use weft_ir::{Attributes, CodeFlags, Definition, Function, Linkage, Module, Op, Symbol, Symbols, Value};
 
 /// What is run on a function that has taken something in.
 pub type CleanUp<'a> = &'a (dyn Fn(&mut Function, &mut Context<'_>) + Sync);
@@ -156,10 +153,7 @@ impl Inliner {
             let Some((index, callee, eligibility)) = self.callee(cx, func, call) else { continue };
             let measure = &self.measures[index];
             let frequency = || {
-                let frequencies = frequencies.get_or_init(|| {
-                    let dominators = Dominators::new(func);
-                    Frequencies::new(func, &dominators, &Loops::new(func, &dominators))
-                });
+                let frequencies = frequencies.get_or_init(|| cx.analyses.frequencies(func));
                 func.block_of(call).map_or(0.0, |block| frequencies.of(block))
             };
             let is_wanted = if eligibility == Eligibility::Forced {

@@ -2,7 +2,8 @@
 //!
 //! Runs after the last simplification, whose normal form is the other one. Cost: O(1) for each block.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::{Block, Builder, Function, Op, Promises, Terminator, Value};
 
 pub fn test_after_step(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -14,7 +15,7 @@ pub fn test_after_step(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         let condition = Builder::before(func, end).binary(op, left, right);
         func.set_operand(end, 0, condition);
     }
-    Changed::from(!tests.is_empty())
+    Changed::Instructions.only_if(!tests.is_empty())
 }
 
 #[derive(Clone, Copy)]

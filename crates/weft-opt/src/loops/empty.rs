@@ -3,15 +3,16 @@
 use super::linear::Linear;
 use super::nest::{Nest, is_closed, loops_on_itself, skip};
 use super::rounds::Rounds;
-use crate::context::{Changed, Context};
-use weft_ir::{Block, Edge, Function, Users};
+use crate::changed::Changed;
+use crate::context::Context;
+use weft_ir::{Block, Edge, Function};
 
 pub fn delete_empty_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !func.blocks().any(|block| is_idle(func, block)) {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
-    let (uses, mut empty): (_, Vec<(Edge, Edge)>) = (Users::counts(func), Vec::new());
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let (uses, mut empty): (_, Vec<(Edge, Edge)>) = (cx.analyses.use_counts(func), Vec::new());
     for of in nest.inner_first() {
         if let &[block] = nest.loops.blocks(of)
             && let Some(exit) = nest.exits(func, of).next()
@@ -24,7 +25,7 @@ pub fn delete_empty_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
         }
     }
     empty.into_iter().for_each(|(entry, exit)| skip(func, entry, exit));
-    func.remove_unreachable_blocks().into()
+    Changed::Graph.only_if(func.remove_unreachable_blocks())
 }
 
 fn is_idle(func: &Function, block: Block) -> bool {

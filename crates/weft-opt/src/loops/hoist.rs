@@ -8,7 +8,8 @@
 use super::body::{Body, RARE};
 use super::nest::Nest;
 use super::promote::Promotions;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::cost;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
@@ -67,9 +68,9 @@ fn find_harmless(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(V
 }
 
 pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
-    let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
-    let aliases = Aliases::new(func, cx);
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let frequencies = cx.analyses.frequencies(func);
+    let aliases = cx.analyses.aliases(func);
     let (body, marks) = (Body::new(func), vec![Mark::default(); func.value_count()]);
     let harmless = find_harmless(func, cx, &nest);
     let mut hoister = Hoister {
@@ -98,7 +99,7 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             promotions.find(func, cx, &nest, &aliases, &mut hoister.body, each);
         }
     }
-    Changed::from(changed | promotions.apply(func, &nest))
+    Changed::Graph.only_if(changed | promotions.apply(func, &nest))
 }
 
 impl Hoister<'_> {

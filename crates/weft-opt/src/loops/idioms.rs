@@ -4,9 +4,10 @@ use super::linear::Linear;
 use super::nest::{Nest, is_closed, loops_on_itself, skip};
 use super::rounds::Rounds;
 use super::stream::Stream;
-use crate::context::{Changed, Context};
-use crate::memory::{Aliases, Place};
-use weft_ir::{Access, Attributes, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Users, Value};
+use crate::changed::Changed;
+use crate::context::Context;
+use crate::memory::Place;
+use weft_ir::{Access, Attributes, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Value};
 
 const LARGEST_BODY: usize = 16;
 
@@ -33,15 +34,15 @@ pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         matches!(&*own.name, "memset" | "memcpy" | "memmove") || own.attributes.intersects(Attributes::SUBSTITUTE);
     let has_tight_loop = func.blocks().any(|block| only_store(func, block).is_some());
     if func.flags.intersects(forbidden) || is_the_library || !has_tight_loop {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
     let mut idioms: Vec<Idiom> =
         nest.inner_first().filter_map(|of| recognise(&Linear { func, nest: &nest, of })).collect();
     if idioms.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let (aliases, uses) = (Aliases::new(func, cx), Users::counts(func));
+    let (aliases, uses) = (cx.analyses.aliases(func), cx.analyses.use_counts(func));
     idioms.retain(|idiom| {
         let anywhere = |access| Place { size: None, ..aliases.place(func, access) };
         let overlaps =
@@ -55,7 +56,7 @@ pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     };
     let copies: Vec<Op> = idioms.iter().map(|idiom| if may_reuse(idiom) { Op::MemMove } else { Op::MemCopy }).collect();
     idioms.iter().zip(copies).for_each(|(idiom, copy)| replace(func, idiom, copy));
-    func.remove_unreachable_blocks().into()
+    Changed::Graph.only_if(func.remove_unreachable_blocks())
 }
 
 /// The store of a small block that loops on itself and has no other effect.

@@ -34,11 +34,12 @@ impl Nest {
                 gather(func, &entries);
             }
         }
+        cx.disregard_edits(func);
         (nest.loops.count() > 0).then(|| if blocks == func.block_count() { nest } else { Nest::analyse(func, cx) })
     }
 
     fn analyse(func: &Function, cx: &Context<'_>) -> Nest {
-        let (dominators, loops) = (cx.shape.dominators(func), cx.shape.loops(func));
+        let (dominators, loops) = (cx.analyses.dominators(func), cx.analyses.loops(func));
         let entries = loops.inner_first().filter_map(|each| entries(func, &loops, each).next()).collect();
         Nest { dominators, loops, entries }
     }

@@ -7,7 +7,8 @@
 use super::body::{Body, RARE};
 use super::linear::{Counter, Linear, Sum, Term, emit_term};
 use super::nest::Nest;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use smallvec::SmallVec;
 use weft_ir::{Builder, Frequencies, Function, Loop, Op, Type, Value};
 
@@ -25,8 +26,8 @@ struct Family {
 }
 
 pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
-    let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let frequencies = cx.analyses.frequencies(func);
     let (mut body, mut changed) = (None, false);
     for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {
         let mut families = find_families(func, &nest, &frequencies, each);
@@ -46,7 +47,7 @@ pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             }
         }
     }
-    changed.into()
+    Changed::Instructions.only_if(changed)
 }
 
 fn is_scalable(func: &Function, family: &Family) -> bool {

@@ -4,10 +4,11 @@
 //! one and ending in a jump, and the body is known to run, which is what lets loads be hoisted from it.
 
 use super::nest::Nest;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::copier::{Copier, may_copy};
 use crate::cost;
-use weft_ir::{Block, Frequencies, Function, Loop, Op};
+use weft_ir::{Block, Function, Loop, Op};
 
 /// The largest header that is copied, in instructions.
 const LARGEST_HEADER: u32 = 16;
@@ -16,8 +17,8 @@ const LARGEST_COLD_HEADER: u32 = 2;
 const COLD_FREQUENCY: f32 = 0.001;
 
 pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
-    let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let frequencies = cx.analyses.frequencies(func);
     let mut chosen = Vec::new();
     for each in nest.inner_first() {
         if !is_tested_at_top(func, &nest, each) {
@@ -36,7 +37,7 @@ pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         }
     }
     if chosen.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     let mut copier = Copier::new(func);
     for &(entry, header, second) in &chosen {
@@ -48,9 +49,9 @@ pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             copier.lead(*onward.expect("the header leads to the second test"), copy);
         }
     }
-    let arguments = copier.finish(cx.symbols);
+    let arguments = copier.finish(cx);
     cx.allowance.charge_arguments(func, arguments);
-    Changed::Yes
+    Changed::Graph
 }
 
 /// The block after the header, if it holds only the other half of a condition such as `i < n && i < m`.

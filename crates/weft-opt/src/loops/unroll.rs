@@ -4,12 +4,13 @@
 //! the copies, which often leaves constant indices into a small array for scalar replacement to take.
 
 use super::nest::Nest;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::copier::{Copier, may_copy};
 use crate::cost::{self, Rate};
 use crate::options::Level;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Frequencies, Function, Loop, Op, Terminator, Value, evaluate};
+use weft_ir::{Block, Edge, Function, Loop, Op, Terminator, Value, evaluate};
 
 const MOST_ROUNDS: usize = 16;
 const MOST_BLOCKS: usize = 6;
@@ -25,14 +26,14 @@ struct Unrolling {
 }
 
 pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
     let mut frequencies = None;
     let mut chosen = Vec::new();
     for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {
         let Some((unrolling, constant_size)) = count_rounds(func, cx, &nest, each) else { continue };
         let size: u32 = unrolling.blocks.iter().map(|&block| cost::block_size(func, block)).sum();
         let growth = ((size - constant_size) * unrolling.rounds as u32).saturating_sub(size);
-        let frequencies = frequencies.get_or_insert_with(|| Frequencies::new(func, &nest.dominators, &nest.loops));
+        let frequencies = frequencies.get_or_insert_with(|| cx.analyses.frequencies(func));
         let saved = (constant_size * unrolling.rounds as u32) as f32;
         let worth = Rate::new(cx.favours_size(func)).worth(saved, frequencies.of(func.source(unrolling.entry)));
         if growth as f32 <= worth
@@ -46,13 +47,13 @@ pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
         }
     }
     if chosen.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     let mut copier = Copier::new(func);
     chosen.iter().for_each(|unrolling| unroll(&mut copier, unrolling));
-    let arguments = copier.finish(cx.symbols);
+    let arguments = copier.finish(cx);
     cx.allowance.charge_arguments(func, arguments);
-    Changed::Yes
+    Changed::Graph
 }
 
 /// Also returns the size of what is constant in every round.

@@ -6,7 +6,8 @@
 //! Cost: one walk to find the extensions, and the size of the webs.
 
 use super::nest::Nest;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use weft_ir::{Block, Builder, Frequencies, Function, Instruction, Op, Promises, Type, Value};
@@ -36,8 +37,8 @@ pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     };
     let extensions: Vec<Value> = func.all_instructions().filter(|&value| is_extension(func, value)).collect();
     let any_signed = extensions.iter().any(|&value| func.op(value) == Op::SExt);
-    let Some(nest) = any_signed.then(|| Nest::prepare(func, cx)).flatten() else { return Changed::No };
-    let frequencies = Frequencies::new(func, &nest.dominators, &nest.loops);
+    let Some(nest) = any_signed.then(|| Nest::prepare(func, cx)).flatten() else { return Changed::Nothing };
+    let frequencies = cx.analyses.frequencies(func);
     let mut webs = Webs { nest: &nest, frequencies: &frequencies, members: Vec::new(), numbers: FxHashMap::default() };
     let (signed, unsigned): (Vec<Value>, Vec<Value>) =
         extensions.into_iter().filter(|&it| func.block_of(it).is_some()).partition(|&it| func.op(it) == Op::SExt);
@@ -47,10 +48,10 @@ pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     unsigned.iter().for_each(|&extension| webs.credit(func, extension, -1.0));
     let chosen = webs.choose(cx);
     if chosen.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     rewrite(func, &frequencies, &chosen, &signed);
-    Changed::Yes
+    Changed::Instructions
 }
 
 /// The values that a member is computed from, each with the block where it is needed.

@@ -8,14 +8,11 @@
 
 use super::escape::{Escapes, for_each_escape};
 use super::origin::{Object, Origins, split_address};
-use crate::context::Context;
 use crate::globals::Touch;
 use crate::summary::{Region, Regions, Summaries};
 use cranelift_entity::EntityRef;
-use weft_ir::{
-    AliasTag, Attributes, Block, Definition, Dominators, Function, FunctionFlags, Op, Symbol, Symbols, Value,
-    reverse_postorder,
-};
+use std::rc::Rc;
+use weft_ir::{AliasTag, Attributes, Block, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Value};
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,52 +51,53 @@ impl Place {
     }
 }
 
+/// The part of the analysis that takes a walk over the function.
+#[derive(PartialEq, Eq)]
+pub struct PointerFacts {
+    origins: Origins,
+    escapes: Escapes,
+}
+
+impl PointerFacts {
+    /// Whether there is any object that could be out of other code's reach.
+    pub fn may_have_private_objects(func: &Function) -> bool {
+        !func.slots.is_empty() || func.restrict_parameters != 0
+    }
+
+    /// Without the blocks in reverse postorder, every address counts as escaped.
+    pub fn new(func: &Function, symbols: &Symbols, summaries: &Summaries, order: Option<&[Block]>) -> Self {
+        let origins = Origins::new(func, summaries);
+        let escapes = match order {
+            Some(order) => Escapes::new(func, symbols, &origins, summaries, order),
+            None => Escapes::default(),
+        };
+        PointerFacts { origins, escapes }
+    }
+}
+
+/// Stays valid while the function is edited, so long as no call or store is moved.
 pub struct Aliases<'a> {
     symbols: &'a Symbols,
     summaries: &'a Summaries,
-    origins: Origins<'a>,
-    escapes: Escapes,
+    facts: Rc<PointerFacts>,
     restrict: u32,
 }
 
 impl<'a> Aliases<'a> {
-    /// Stays valid while the function is edited, so long as no call or store is moved.
-    pub fn new(func: &Function, cx: &Context<'a>) -> Self {
-        Aliases::with(func, cx.symbols, cx.summaries)
-    }
-
-    pub fn with(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries) -> Self {
-        let can_hide = !func.slots.is_empty() || func.restrict_parameters != 0;
-        let order = can_hide.then(|| reverse_postorder(func));
-        Aliases::build(func, symbols, summaries, order.as_deref())
-    }
-
-    /// The same, for a pass that has the blocks' order and the values' counts of uses at hand.
-    pub fn knowing(func: &Function, cx: &Context<'a>, dominators: &Dominators, uses: &[u32]) -> Self {
-        // Slots that were replaced by scalars stay in the table until the function is compacted.
-        let is_used_slot = |value: Value| func.op(value) == Op::SlotAddress && uses[value.index()] > 0;
-        let can_hide = !func.slots.is_empty() && func.constants().any(is_used_slot) || func.restrict_parameters != 0;
-        Aliases::build(func, cx.symbols, cx.summaries, can_hide.then(|| dominators.order()))
-    }
-
-    /// Without the blocks in reverse postorder, every address counts as escaped.
-    fn build(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries, order: Option<&[Block]>) -> Self {
-        let origins = Origins::new(func, summaries);
-        let find_escapes = |order| Escapes::new(func, symbols, &origins, summaries, order);
-        let escapes = order.map(find_escapes).unwrap_or_default();
-        Aliases { symbols, summaries, origins, escapes, restrict: func.restrict_parameters }
+    pub fn new(func: &Function, symbols: &'a Symbols, summaries: &'a Summaries, facts: Rc<PointerFacts>) -> Self {
+        Aliases { symbols, summaries, facts, restrict: func.restrict_parameters }
     }
 
     /// The object that a pointer points into.
     pub fn object(&self, func: &Function, pointer: Value) -> Object {
-        self.origins.of(func, pointer)
+        self.facts.origins.of(func, self.summaries, pointer)
     }
 
     #[inline]
     pub fn place_at(&self, func: &Function, pointer: Value, offset: i64, size: Option<u64>, tag: AliasTag) -> Place {
         let (base, own_offset) = split_address(func, pointer);
         let is_named = matches!(func.op(base), Op::Address | Op::SlotAddress);
-        let (object, offset) = (self.origins.of(func, base), own_offset.wrapping_add(offset));
+        let (object, offset) = (self.object(func, base), own_offset.wrapping_add(offset));
         Place { object, base: (!is_named).then_some(base), offset, size, tag }
     }
 
@@ -142,8 +140,8 @@ impl<'a> Aliases<'a> {
             _ if one == other => true,
             (Untraced, _) | (_, Untraced) => true,
             (Escaped, object) | (object, Escaped) => match object {
-                Slot(slot) => self.escapes.ever(slot.index()),
-                Argument(index) if is_restrict(index) => self.escapes.arguments >> index & 1 != 0,
+                Slot(slot) => self.facts.escapes.ever(slot.index()),
+                Argument(index) if is_restrict(index) => self.facts.escapes.arguments >> index & 1 != 0,
                 _ => true,
             },
             (Slot(_) | Fresh(_), _) | (_, Slot(_) | Fresh(_)) => false,
@@ -155,7 +153,7 @@ impl<'a> Aliases<'a> {
 
     /// Reports each object whose address the instruction lets out of sight.
     pub fn for_each_escape(&self, func: &Function, value: Value, escapes: impl FnMut(Object)) {
-        for_each_escape(func, &self.origins, self.summaries, value, escapes);
+        for_each_escape(func, &self.facts.origins, self.summaries, value, escapes);
     }
 
     fn is_alias(&self, symbol: Symbol) -> bool {
@@ -175,10 +173,10 @@ impl<'a> Aliases<'a> {
     fn is_within_reach(&self, func: &Function, value: Value, place: &Place) -> bool {
         let Object::Slot(slot) = place.object else { return true };
         let leads_there = |operand| {
-            let object = self.origins.of(func, operand);
+            let object = self.object(func, operand);
             object == place.object || object == Object::Untraced
         };
-        self.escapes.by(slot.index(), value) || func.operands(value).any(leads_there)
+        self.facts.escapes.by(slot.index(), value) || func.operands(value).any(leads_there)
     }
 
     /// The place that a [`Region::Argument`] of the callee's summary is at this call.

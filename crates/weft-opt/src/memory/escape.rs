@@ -9,21 +9,21 @@ use weft_ir::{Block, Function, Op, Symbols, Type, Value};
 #[inline]
 pub fn for_each_escape(
     func: &Function,
-    origins: &Origins<'_>,
+    origins: &Origins,
     summaries: &Summaries,
     value: Value,
     mut escapes: impl FnMut(Object),
 ) {
     let mut lose = |operand: Value| {
         if func.ty(operand) == Type::PTR {
-            escapes(origins.of(func, operand));
+            escapes(origins.of(func, summaries, operand));
         }
     };
     match func.op(value) {
         Op::Load | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
         op if op.is_int_comparison() => {}
         Op::Store => lose(func.operand(value, 1)),
-        Op::PtrAdd | Op::Subobject if origins.of(func, value) != Object::Untraced => {}
+        Op::PtrAdd | Op::Subobject if origins.of(func, summaries, value) != Object::Untraced => {}
         Op::Call => {
             let summary = summaries.of_callee(func, value);
             let mut copied = func.call_signature(value).by_value.iter().peekable();
@@ -37,7 +37,7 @@ pub fn for_each_escape(
         Op::Jump | Op::Branch | Op::Switch => {
             for &edge in func.block_of(value).map_or(&[][..], |block| func.outgoing(block)) {
                 for (argument, &parameter) in func.arguments(edge).zip(func.parameters(func.target(edge))) {
-                    if func.ty(argument) == Type::PTR && origins.of(func, parameter) == Object::Escaped {
+                    if func.ty(argument) == Type::PTR && origins.of(func, summaries, parameter) == Object::Escaped {
                         lose(argument);
                     }
                 }
@@ -52,7 +52,7 @@ const NEVER: u32 = u32::MAX;
 /// From when on each slot can be reached through pointers of unknown origin.
 ///
 /// Time is an instruction's place in reverse postorder, except that all of a cycle happens at its start.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub(super) struct Escapes {
     slots: Vec<u32>,
     times: Vec<u32>,
@@ -64,7 +64,7 @@ impl Escapes {
     pub fn new(
         func: &Function,
         symbols: &Symbols,
-        origins: &Origins<'_>,
+        origins: &Origins,
         summaries: &Summaries,
         order: &[Block],
     ) -> Escapes {

@@ -5,6 +5,6 @@ mod escape;
 mod origin;
 mod versions;
 
-pub use aliases::{Aliases, Place};
+pub use aliases::{Aliases, Place, PointerFacts};
 pub use origin::{Object, split_address};
 pub use versions::{Cause, Version, Versions};

@@ -59,8 +59,8 @@ pub fn split_address(func: &Function, mut pointer: Value) -> (Value, i64) {
     (pointer, offset)
 }
 
-pub struct Origins<'a> {
-    summaries: &'a Summaries,
+#[derive(PartialEq, Eq)]
+pub struct Origins {
     /// By value; the place of a pointer parameter's entry in `objects`.
     indices: Vec<u32>,
     /// None while nothing has been seen to flow in.
@@ -86,11 +86,11 @@ fn unite(known: &mut Option<Object>, arriving: Object) -> bool {
     known.replace(united) != Some(united)
 }
 
-impl<'a> Origins<'a> {
-    pub fn new(func: &Function, summaries: &'a Summaries) -> Self {
-        let mut origins = Origins { summaries, indices: Vec::new(), objects: Vec::new() };
+impl Origins {
+    pub fn new(func: &Function, summaries: &Summaries) -> Self {
+        let mut origins = Origins { indices: Vec::new(), objects: Vec::new() };
         let firsts = origins.number_parameters(func);
-        let mut links = origins.take_arguments(func, &firsts);
+        let mut links = origins.take_arguments(func, summaries, &firsts);
         let objects = &mut origins.objects;
         let mut spread = |_| {
             let mut changed = false;
@@ -125,7 +125,7 @@ impl<'a> Origins<'a> {
 
     /// Lets the known objects flow in, and returns the pairs of parameters of which one is passed to the other. Going
     /// by the edges' sources reads the function in the order in which it is stored.
-    fn take_arguments(&mut self, func: &Function, firsts: &[u32]) -> Vec<(u32, u32)> {
+    fn take_arguments(&mut self, func: &Function, summaries: &Summaries, firsts: &[u32]) -> Vec<(u32, u32)> {
         let mut links = Vec::with_capacity(self.objects.len());
         for &edge in func.blocks().take(firsts.len()).flat_map(|block| func.outgoing(block)) {
             let first = firsts[func.target(edge).index()];
@@ -133,7 +133,7 @@ impl<'a> Origins<'a> {
                 continue;
             }
             for (argument, to) in func.arguments(edge).filter(|&it| func.ty(it) == Type::PTR).zip(first..) {
-                match self.trace(func, argument) {
+                match self.trace(func, summaries, argument) {
                     Root::Object(object) => _ = unite(&mut self.objects[to as usize], object),
                     Root::Join(from) => links.push((from, to)),
                 }
@@ -143,7 +143,7 @@ impl<'a> Origins<'a> {
     }
 
     #[inline(always)]
-    fn trace(&self, func: &Function, mut pointer: Value) -> Root {
+    fn trace(&self, func: &Function, summaries: &Summaries, mut pointer: Value) -> Root {
         for _ in 0..LONGEST_CHAIN {
             return Root::Object(match func.op(pointer) {
                 Op::PtrAdd | Op::Subobject => {
@@ -158,7 +158,7 @@ impl<'a> Origins<'a> {
                     Some(&index) => return Root::Join(index),
                 },
                 Op::Alloca => Object::Fresh(pointer),
-                Op::Call if self.summaries.call_has(func, pointer, Attributes::MALLOC) => Object::Fresh(pointer),
+                Op::Call if summaries.call_has(func, pointer, Attributes::MALLOC) => Object::Fresh(pointer),
                 // A selection made since the analysis may hold an address that had not escaped before.
                 Op::Forward | Op::Select => Object::Untraced,
                 _ => Object::Escaped,
@@ -168,8 +168,8 @@ impl<'a> Origins<'a> {
     }
 
     #[inline]
-    pub fn of(&self, func: &Function, pointer: Value) -> Object {
-        match self.trace(func, pointer) {
+    pub fn of(&self, func: &Function, summaries: &Summaries, pointer: Value) -> Object {
+        match self.trace(func, summaries, pointer) {
             Root::Object(object) => object,
             Root::Join(index) => self.objects[index as usize].unwrap_or(Object::Untraced),
         }

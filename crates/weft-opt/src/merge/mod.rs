@@ -6,9 +6,10 @@ mod bytes;
 mod loads;
 mod stores;
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::Function;
 
 pub fn merge_accesses(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    Changed::from(loads::merge_loads(func, cx) | stores::merge_stores(func, cx))
+    Changed::Instructions.only_if(loads::merge_loads(func, cx) | stores::merge_stores(func, cx))
 }

@@ -3,7 +3,8 @@
 mod bounds;
 mod dynamic;
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use bounds::Question;
 use weft_ir::{Definition, Function, Op, Symbols, Type, Value};
 
@@ -41,7 +42,7 @@ fn settle(func: &mut Function, cx: &Context<'_>, is_final: bool) -> Changed {
     } else if !bounds.is_empty() {
         bypass_bounds(func, symbols);
     }
-    Changed::from(changed)
+    Changed::Instructions.only_if(changed)
 }
 
 /// Leaves a member's bounds only on the ways that may lead to a question, once more has been inlined.

@@ -3,7 +3,8 @@
 //!
 //! Cost: one walk.
 
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::copier::{Copier, cut_after, may_copy, stop_at_fault};
 use crate::cost;
 use crate::memory::split_address;
@@ -53,7 +54,7 @@ fn describe(func: &Function, fault: Value) -> &'static str {
 
 pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
-        return Changed::No;
+        return Changed::Nothing;
     }
     let (mut certain, mut isolated) = (Vec::new(), Vec::new());
     for block in func.blocks() {
@@ -74,7 +75,7 @@ pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Cha
         }
     }
     if certain.is_empty() && isolated.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     isolated.iter().for_each(|&(_, fault, _)| cut_after(func, fault));
     let mut copier = Copier::new(func);
@@ -83,7 +84,7 @@ pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Cha
         copier.stop_at_fault(copy);
         edges.into_iter().for_each(|edge| copier.lead(edge, copy));
     }
-    let arguments = copier.finish(cx.symbols);
+    let arguments = copier.finish(cx);
     cx.allowance.charge_arguments(func, arguments);
     for fault in certain {
         if func.block_of(fault).is_some() {
@@ -91,5 +92,5 @@ pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Cha
         }
     }
     func.remove_unreachable_blocks();
-    Changed::Yes
+    Changed::Graph
 }

@@ -3,11 +3,11 @@
 use super::prospect::Prospect;
 use super::shortcut::{Shortcut, Verdict};
 use super::survey::{Step, Survey};
+use crate::analyses::Analyses;
 use crate::context::Context;
 use crate::memory::Aliases;
-use crate::summary::Summaries;
 use std::cell::OnceCell;
-use weft_ir::{Edge, Function, Symbols, Value};
+use weft_ir::{Edge, Function, Value};
 use weft_range::PathSolver;
 
 /// A path in a loop is hot if it is expected to be entered so many times in each call.
@@ -20,18 +20,17 @@ pub fn is_small(func: &Function) -> bool {
 
 /// The alias analysis behind the solver's questions about loads, made for the first of them.
 pub struct Memory<'a> {
-    symbols: &'a Symbols,
-    summaries: &'a Summaries,
+    analyses: Analyses<'a>,
     aliases: OnceCell<Aliases<'a>>,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(cx: &Context<'a>) -> Self {
-        Memory { symbols: cx.symbols, summaries: cx.summaries, aliases: OnceCell::new() }
+        Memory { analyses: cx.analyses.clone(), aliases: OnceCell::new() }
     }
 
     pub fn may_change(&self, func: &Function, writer: Value, load: Value) -> bool {
-        let aliases = self.aliases.get_or_init(|| Aliases::with(func, self.symbols, self.summaries));
+        let aliases = self.aliases.get_or_init(|| self.analyses.aliases(func));
         aliases.may_change_on_path(func, writer, load)
     }
 }

@@ -5,10 +5,11 @@
 
 use super::survey::{Step, Survey};
 use super::tree::{Node, Tree};
+use crate::context::Context;
 use crate::copier::Copier;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Function, Symbols};
+use weft_ir::{Block, Edge, Function};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -86,7 +87,7 @@ impl Plan {
     }
 
     /// Returns the number of arguments that SSA repair added.
-    pub fn apply(mut self, func: &mut Function, symbols: &Symbols) -> usize {
+    pub fn apply(mut self, func: &mut Function, cx: &Context<'_>) -> usize {
         let mut copier = Copier::new(func);
         let mut copies: Vec<SmallVec<[(Block, Block); 2]>> = Vec::with_capacity(self.nodes.len());
         for (node, region) in self.nodes.iter().zip(&self.regions) {
@@ -120,7 +121,7 @@ impl Plan {
         self.rebalance(&mut copier);
         leads.into_iter().for_each(|(edge, target)| copier.lead(edge, target));
         folds.into_iter().for_each(|edge| copier.decide(edge));
-        copier.finish(symbols)
+        copier.finish(cx)
     }
 
     /// What was threaded no longer takes the original edge. Both sides of the subtraction are guesses, so

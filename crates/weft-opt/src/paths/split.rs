@@ -10,7 +10,8 @@ use super::interest::condition_of;
 use super::judge::is_small;
 use super::simulate::{Known, Simulation};
 use super::survey::{LARGEST_COPY, Survey, UNCOPYABLE};
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::copier::{Copier, cut_after};
 use crate::cost::Rate;
 use cranelift_entity::EntityRef;
@@ -51,7 +52,7 @@ struct Split {
 pub fn split_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let splits = plan(func, cx);
     if splits.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
     splits.iter().filter_map(|split| split.last).for_each(|last| cut_after(func, last));
     let mut copier = Copier::new(func);
@@ -69,9 +70,9 @@ pub fn split_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             ways_in.extend(func.outgoing(copy).iter().copied().filter(|&edge| Some(func.target(edge)) == next));
         }
     }
-    let arguments = copier.finish(cx.symbols);
+    let arguments = copier.finish(cx);
     cx.allowance.charge_arguments(func, arguments);
-    Changed::Yes
+    Changed::Graph
 }
 
 fn plan(func: &Function, cx: &mut Context<'_>) -> Vec<Split> {
@@ -80,7 +81,7 @@ fn plan(func: &Function, cx: &mut Context<'_>) -> Vec<Split> {
     if candidates.is_empty() {
         return Vec::new();
     }
-    let dominators = cx.shape.dominators(func);
+    let dominators = cx.analyses.dominators(func);
     let survey = Survey::new(func, cx, &dominators);
     let (mut ranges, mut splits) = (None, Vec::new());
     let mut taken = vec![false; func.block_count()];

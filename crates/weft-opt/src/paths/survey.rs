@@ -1,5 +1,6 @@
 //! The analyses that every planner reads, and the steps that a path is made of.
 
+use crate::analyses::{Analyses, UseCounts};
 use crate::context::Context;
 use crate::copier::may_copy;
 use crate::summary::Summaries;
@@ -8,7 +9,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::rc::Rc;
-use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Users, Value};
+use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Value};
 
 /// Nothing larger is copied along one path, in instructions.
 pub const LARGEST_COPY: u32 = 60;
@@ -42,8 +43,9 @@ pub struct Survey<'a> {
     pub summaries: &'a Summaries,
     pub dominators: &'a Dominators,
     pub loops: Rc<Loops>,
-    frequencies: OnceCell<Frequencies>,
-    use_counts: OnceCell<Vec<u32>>,
+    frequencies: OnceCell<Rc<Frequencies>>,
+    use_counts: OnceCell<Rc<UseCounts>>,
+    analyses: Analyses<'a>,
     notes: Vec<Notes>,
 }
 
@@ -57,7 +59,7 @@ struct Notes {
 
 impl<'a> Survey<'a> {
     pub fn new(func: &'a Function, cx: &Context<'a>, dominators: &'a Dominators) -> Self {
-        let (symbols, loops, notes) = (cx.symbols, cx.shape.loops(func), vec![Notes::default(); func.block_count()]);
+        let (symbols, loops, notes) = (cx.symbols, cx.analyses.loops(func), vec![Notes::default(); func.block_count()]);
         Survey {
             func,
             symbols,
@@ -66,12 +68,13 @@ impl<'a> Survey<'a> {
             loops,
             frequencies: OnceCell::new(),
             use_counts: OnceCell::new(),
+            analyses: cx.analyses.clone(),
             notes,
         }
     }
 
     pub fn frequency(&self, block: Block) -> f32 {
-        self.frequencies.get_or_init(|| Frequencies::new(self.func, self.dominators, &self.loops)).of(block)
+        self.frequencies.get_or_init(|| self.analyses.frequencies(self.func)).of(block)
     }
 
     pub fn flow(&self, edge: Edge) -> f32 {
@@ -79,7 +82,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn use_count(&self, value: Value) -> u32 {
-        self.use_counts.get_or_init(|| Users::counts(self.func))[value.index()]
+        self.use_counts.get_or_init(|| self.analyses.use_counts(self.func))[value.index()]
     }
 
     /// What a copy of the block takes.

@@ -11,7 +11,8 @@ use super::judge::{Judge, Memory, is_small};
 use super::plan::Plan;
 use super::survey::Survey;
 use super::tree::Tree;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::cost::{Rate, tapered};
 use crate::loops::may_have_loop;
 use crate::options::{Level, Param};
@@ -60,7 +61,7 @@ impl Phase {
 pub fn thread_jumps_early(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let has_choice = |block| !func.parameters(block).is_empty() && condition_of(func, block).is_some();
     let is_due = func.blocks().nth(EARLY_BLOCKS).is_none() && func.blocks().skip(1).any(has_choice);
-    if is_due { thread(func, cx, Phase::BeforeInlining) } else { Changed::No }
+    if is_due { thread(func, cx, Phase::BeforeInlining) } else { Changed::Nothing }
 }
 
 /// Keeps off loop headers, so that the loop passes find the loops as they were written.
@@ -75,19 +76,19 @@ pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> 
 
 fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
     if !cx.options.enables("thread", Level::O0) && phase != Phase::BeforeLoops {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let mut changed = Changed::No;
+    let mut changed = Changed::Nothing;
     // After the loop passes, what is new is constants: on back edges, and at the tests that rotation copied.
     let earned = tapered(func.value_count() as u64, FULL_VALUES) / VALUES_PER_QUESTION;
     let mut patience = if phase == Phase::BeforeLoops { BASE_PATIENCE + earned as usize } else { 0 };
     for _ in 0..if phase == Phase::BeforeInlining { 1 } else { MOST_ROUNDS } {
         let Some((plan, changes)) = plan_round(func, cx, phase, &mut patience) else { break };
         let edges = func.edge_count();
-        let arguments = plan.apply(func, cx.symbols);
+        let arguments = plan.apply(func, cx);
         cx.count("edges made", (func.edge_count() - edges) as u64);
         cx.allowance.charge_arguments(func, arguments);
-        changed = Changed::Yes;
+        changed = Changed::Graph;
         // Another round needs another range engine.
         patience = if is_small(func) { patience } else { 0 };
         if changes * BLOCKS_PER_CHANGE < func.blocks().count() || cx.allowance.is_overdrawn() {
@@ -102,7 +103,7 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let through_headers = phase == Phase::AfterLoops;
     func.blocks().find(|&block| func.incoming(block).len() > 1)?;
     (!through_headers || may_have_loop(func)).then_some(())?;
-    let dominators = cx.shape.dominators(func);
+    let dominators = cx.analyses.dominators(func);
     let survey = Survey::new(func, cx, &dominators);
     (!through_headers || survey.loops.count() > 0).then_some(())?;
     let horizon = |branch| phase.horizon(survey.loops.depth(branch) > 0);

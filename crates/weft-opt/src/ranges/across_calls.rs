@@ -11,7 +11,7 @@ use crate::supervise::supervise;
 use crate::workers::{self, Workers};
 use cranelift_entity::EntityRef;
 use std::cell::OnceCell;
-use weft_ir::{Attributes, Dominators, Function, Module, Op, Symbol, Type, Value};
+use weft_ir::{Attributes, Function, Module, Op, Symbol, Type, Value};
 use weft_range::{Point, Range};
 
 const ROUNDS: usize = 3;
@@ -114,7 +114,7 @@ fn examine(func: &Function, cx: &Context<'_>, wanted: &[Wanted]) -> Findings {
         Some(bits) => Range::constant(func.ty(value), bits),
         None => {
             let ranges =
-                ranges.get_or_insert_with(|| cx.ranges(func, dominators.get_or_init(|| Dominators::new(func))));
+                ranges.get_or_insert_with(|| cx.ranges(func, dominators.get_or_init(|| cx.analyses.dominators(func))));
             ranges.at(value, Point::Before(user))
         }
     };

@@ -7,7 +7,8 @@
 //! Cost: on code as it is lowered, a glance at most branches, and a bounded number of steps for the rest.
 
 use super::edit::Edit;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::dead_code::remove_dead_code;
 use crate::memory::split_address;
 use crate::options::Level;
@@ -40,7 +41,7 @@ pub fn decide_evident_branches(func: &mut Function, cx: &mut Context<'_>) -> Cha
         remove_dead_code(func, cx);
         changed = true;
     }
-    Changed::from(changed)
+    Changed::Graph.only_if(changed)
 }
 
 /// A quick test, which is false for the commonest conditions: a variable against another or against a modest number.

@@ -5,7 +5,8 @@
 //! unchanged function, in one walk that skips the blocks which decided branches have cut off.
 
 use super::plan::Planner;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::cost::tapered;
 use crate::options::Level;
 use cranelift_entity::EntityRef;
@@ -30,11 +31,11 @@ pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 
 /// For after the loop passes.
 pub fn propagate_ranges_last(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if cx.options.enables("ranges", Level::O0) { run(func, cx, true) } else { Changed::No }
+    if cx.options.enables("ranges", Level::O0) { run(func, cx, true) } else { Changed::Nothing }
 }
 
 fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed {
-    let dominators = cx.shape.dominators(func);
+    let dominators = cx.analyses.dominators(func);
     let mut planner = Planner {
         func,
         ranges: cx.ranges(func, &dominators),
@@ -85,5 +86,5 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
         dominators.order().iter().for_each(|&block| func.retain_parameters(block, |_| true));
         func.remove_unreachable_blocks();
     }
-    changed.into()
+    Changed::Graph.only_if(changed)
 }

@@ -8,6 +8,7 @@
 //! Cost: that of placing parameters, under the same kind of budget. A variable that overdraws it stays unknown.
 
 use super::survey::Survey;
+use crate::context::Context;
 use crate::ssa::Frontiers;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use weft_ir::source::{Binding, Held, Origins, Place, PlaceData};
@@ -34,13 +35,13 @@ struct Version {
     value: Option<Value>,
 }
 
-pub fn bind_variables(func: &mut Function) {
+pub fn bind_variables(func: &mut Function, cx: &Context<'_>) {
     let Some(mut origins) = func.origins.take_if(|it| it.is_for_debugger() && !it.is_bound) else { return };
     origins.is_bound = true;
     if func.slots.is_empty() || origins.places.values().any(|place| place.call.is_some()) {
         return func.origins = Some(origins);
     }
-    let dominators = Dominators::new(func);
+    let dominators = cx.analyses.dominators(func);
     let is_tracked = whole_variables(func, &dominators);
     let (starts, mut accesses) = renumber(func, &mut origins, &dominators, &is_tracked);
     accesses.sort_by_key(|access| access.slot);

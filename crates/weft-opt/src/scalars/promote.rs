@@ -4,7 +4,8 @@ use super::bindings::bind_variables;
 use super::copies::cut_block_operations;
 use super::pieces::{Piece, Pieces};
 use super::survey::{Field, Survey};
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use weft_ir::{Access, Builder, Function, Op, Type, Value};
@@ -16,12 +17,15 @@ const STEPS_PER_FUNCTION: usize = 1 << 15;
 const MOST_PIECES_ENDED: usize = 32;
 
 pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    bind_variables(func);
+    bind_variables(func, cx);
     if func.slots.is_empty() {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let dominators = cx.shape.dominators(func);
-    let pruned = func.blocks().count() != dominators.order().len() && func.remove_unreachable_blocks();
+    let start = func.revision();
+    let dominators = cx.analyses.dominators(func);
+    if func.blocks().count() != dominators.order().len() {
+        func.remove_unreachable_blocks();
+    }
     let mut survey = Survey::new(func, &dominators);
     let cut = cut_block_operations(func, cx, &mut survey);
     if cut {
@@ -29,7 +33,7 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     }
     survey.accesses.retain(|(_, field)| !survey.pinned[field.slot.index()]);
     if survey.accesses.is_empty() {
-        return Changed::from(pruned | cut);
+        return Changed::between(start, func.revision());
     }
     let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.1));
     let mut promotion =
@@ -58,7 +62,7 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !is_gone.contains(&false) && !survey.pinned.contains(&true) {
         func.slots.clear();
     }
-    Changed::from(pruned | cut | is_promoted.contains(&true))
+    Changed::between(start, func.revision())
 }
 
 struct Promotion<'a> {

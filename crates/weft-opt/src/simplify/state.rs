@@ -4,7 +4,7 @@ use super::numbering::{Accesses, Numbering};
 use crate::context::Context;
 use crate::memory::{Aliases, Versions};
 use cranelift_entity::EntityRef;
-use weft_ir::{Block, Dominators, Function, Instruction, Position, Users, Value};
+use weft_ir::{Block, Dominators, Function, Instruction, Position, Value};
 
 /// Bounds the rewriting of one instruction, should the rules ever go round in a circle.
 const MOST_REWRITES: u32 = 24;
@@ -31,9 +31,9 @@ pub struct Simplifier<'a, 'cx> {
 
 impl<'a, 'cx> Simplifier<'a, 'cx> {
     pub fn new(func: &'a mut Function, cx: &'a mut Context<'cx>, dominators: &'a Dominators) -> Self {
-        let uses = Users::counts(func);
+        let uses = cx.analyses.use_counts(func).to_vec();
         Simplifier {
-            aliases: Aliases::knowing(func, cx, dominators, &uses),
+            aliases: cx.analyses.aliases(func),
             versions: Versions::new(func, dominators),
             numbering: Numbering::new(func),
             accesses: Accesses::new(func),

@@ -2,12 +2,16 @@
 
 use super::blocks::tidy_blocks;
 use super::state::Simplifier;
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use weft_ir::{Block, Dominators, Function, Op};
 
 pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let dominators = cx.shape.dominators(func);
-    let pruned = func.blocks().count() != dominators.order().len() && func.remove_unreachable_blocks();
+    let start = func.revision();
+    let dominators = cx.analyses.dominators(func);
+    if func.blocks().count() != dominators.order().len() {
+        func.remove_unreachable_blocks();
+    }
     let mut simplifier = Simplifier::new(func, cx, &dominators);
     for &block in dominators.preorder() {
         if !simplifier.func.is_removed(block) {
@@ -19,8 +23,10 @@ pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if changed {
         func.remove_unreachable_blocks();
     }
-    let dominators = if changed && is_irreducible(func, &dominators) { cx.shape.dominators(func) } else { dominators };
-    Changed::from(tidy_blocks(func, cx, &dominators) | changed | pruned)
+    let dominators =
+        if changed && is_irreducible(func, &dominators) { cx.analyses.dominators(func) } else { dominators };
+    tidy_blocks(func, cx, &dominators);
+    Changed::between(start, func.revision())
 }
 
 /// Only then can deleting edges make a block the header of a loop that the old order does not show.

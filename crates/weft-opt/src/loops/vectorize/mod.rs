@@ -12,12 +12,12 @@ mod vectors;
 
 use super::linear::Linear;
 use super::nest::{Nest, loops_on_itself};
-use crate::context::{Changed, Context};
+use crate::changed::Changed;
+use crate::context::Context;
 use crate::cost::{self, Rate};
-use crate::memory::Aliases;
 use candidate::Candidate;
 use frame::Frame;
-use weft_ir::{Block, Frequencies, Function, FunctionFlags, Users};
+use weft_ir::{Block, Function, FunctionFlags};
 
 /// A vector round may cost this share of the rounds that it replaces.
 const LARGEST_SHARE: f32 = 0.75;
@@ -28,14 +28,14 @@ pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let is_plain = |block| loops_on_itself(func, block) && candidate::has_plain_body(func, block);
     if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) || cx.favours_size(func) || !func.blocks().any(is_plain)
     {
-        return Changed::No;
+        return Changed::Nothing;
     }
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::No };
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
     let (mut analyses, mut changed) = (None, false);
     for of in nest.inner_first().filter(|&of| nest.loops.blocks(of).len() == 1) {
         let Some(mut candidate) = Candidate::of(&Linear { func, nest: &nest, of }) else { continue };
         let (aliases, uses, frequencies) = analyses.get_or_insert_with(|| {
-            (Aliases::new(func, cx), Users::counts(func), Frequencies::new(func, &nest.dominators, &nest.loops))
+            (cx.analyses.aliases(func), cx.analyses.use_counts(func), cx.analyses.frequencies(func))
         });
         candidate.find_later_uses(func, uses);
         let (location, frequency) = (func.location(func.end_of(candidate.block)), frequencies.of(candidate.block));
@@ -47,7 +47,8 @@ pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             Err(reason) => cx.remark_missed(location, || format!("not vectorized: {reason}")),
         }
     }
-    changed.into()
+    cx.disregard_edits(func);
+    Changed::Graph.only_if(changed)
 }
 
 fn attempt(
