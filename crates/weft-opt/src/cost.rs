@@ -1,12 +1,10 @@
 //! The one cost model: what an instruction costs in space and in time, what time is worth in space, and
 //! how much a function may grow.
 //!
-//! The figures are those of a current x86-64 core, rounded. Space is counted in machine instructions.
+//! The figures are the target's. Space is counted in machine instructions.
 
-use weft_ir::{Block, Function, Op, Type, Value};
-
-/// Cycles lost to a branch that was predicted wrongly.
-pub const MISPREDICTION: f32 = 12.0;
+use weft_ir::{Block, Function, Op, Promises, Value};
+use weft_target::costs::{Choice, Operation};
 
 /// Instructions of growth that one cycle buys, when it is saved once in each call of the function.
 const GROWTH_PER_CYCLE: f32 = 5.0;
@@ -20,24 +18,23 @@ const BASE_ALLOWANCE: usize = 300;
 const ALLOWANCE_PERCENT: usize = 40;
 pub const ARGUMENTS_PER_INSTRUCTION: usize = 8;
 
-/// Whether the operation usually vanishes into a register name or an address mode.
+fn operation(func: &Function, value: Value) -> Operation {
+    let op = func.op(value);
+    let by_constant = op.arity() == Some(2) && func.is_constant(func.operand(value, 1));
+    Operation { op, ty: func.ty(value), by_constant }
+}
+
+/// Whether the instruction usually vanishes into the name of a register or into an address mode.
 pub fn is_free(func: &Function, value: Value) -> bool {
-    match func.op(value) {
-        Op::Trunc | Op::PtrToInt | Op::IntToPtr | Op::Project | Op::EndLifetime | Op::Jump | Op::Unreachable => true,
-        Op::PtrAdd => func.is_constant(func.operand(value, 1)),
-        _ => false,
-    }
+    size(func, value) == 0
 }
 
 pub fn size(func: &Function, value: Value) -> u32 {
+    let own = (func.target.costs.size)(operation(func, value));
     match func.op(value) {
-        _ if is_free(func, value) => 0,
-        Op::Call => func.operands(value).len() as u32 + 1,
-        Op::Switch => 4 + func.cases(value).len() as u32,
-        Op::MemCopy | Op::MemMove | Op::MemSet => 4,
-        Op::SDiv | Op::UDiv | Op::SRem | Op::URem => 3,
-        Op::Select | Op::Return => 2,
-        _ => 1,
+        Op::Call => own + func.operands(value).len() as u32,
+        Op::Switch => own + func.cases(value).len() as u32,
+        _ => own,
     }
 }
 
@@ -47,21 +44,31 @@ pub fn block_size(func: &Function, block: Block) -> u32 {
 
 /// The time saved by not running the instruction.
 pub fn cycles(func: &Function, value: Value) -> u32 {
-    let by_constant = || func.is_constant(func.operand(value, 1));
-    let base = match func.op(value) {
-        _ if is_free(func, value) => 0,
-        Op::SDiv | Op::UDiv | Op::SRem | Op::URem if by_constant() => 5,
-        Op::SDiv | Op::UDiv | Op::SRem | Op::URem => 24,
-        Op::FDiv | Op::FSqrt => 14,
-        Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet => 10,
-        Op::Switch | Op::Popcount => 8,
-        Op::Mul if by_constant() => 2,
-        Op::Mul | Op::SMulHigh | Op::UMulHigh | Op::Clz | Op::Ctz | Op::FAdd | Op::FSub | Op::FMul => 3,
-        Op::FConvert | Op::SIntToFloat | Op::UIntToFloat | Op::FloatToSInt | Op::FloatToUInt => 4,
-        Op::Load | Op::Select | Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs | Op::ThreadAddress => 2,
-        _ => 1,
-    };
-    if matches!(func.ty(value), Type::I128 | Type::F80 | Type::F128) { 4 * base } else { base }
+    (func.target.costs.latency)(operation(func, value))
+}
+
+/// The time that it takes to choose between two values without a branch. None if the machine cannot.
+pub fn select_cycles(func: &Function, condition: Value, if_true: Value, if_false: Value) -> Option<f32> {
+    if if_true == if_false || func.op(if_true) == Op::Undef || func.op(if_false) == Op::Undef {
+        return Some(0.0);
+    }
+    (func.target.costs.select)(func.ty(if_true), choice(func, condition, [if_true, if_false]))
+}
+
+fn choice(func: &Function, condition: Value, alternatives: [Value; 2]) -> Choice {
+    let by = func.op(condition);
+    if by.arity() == Some(2) {
+        let (left, right) = func.operand_pair(condition);
+        if alternatives == [left, right] || alternatives == [right, left] {
+            return Choice::Compared { by, signals: func.promises(condition).contains(Promises::SIGNALS) };
+        }
+    }
+
+    if alternatives.iter().all(|&value| matches!(func.as_bits(value), Some(0 | 1))) {
+        return Choice::Truth;
+    }
+    let constants = alternatives.iter().filter(|&&value| func.is_constant(value)).count();
+    Choice::Other { constants: constants as u32 }
 }
 
 /// Converts time saved into the growth that it justifies.

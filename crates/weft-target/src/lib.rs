@@ -2,6 +2,7 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+pub mod costs;
 mod target;
 pub mod x86_64;
 

@@ -1,11 +1,13 @@
 //! The description of one target.
 
+use crate::costs::Costs;
 use std::fmt;
 
 /// A processor family and its conventions. Each is a `static`, which modules and functions point to.
 pub struct Target {
     /// As a module's text spells it.
     pub name: &'static str,
+    pub costs: Costs,
 }
 
 impl PartialEq for Target {

@@ -5,12 +5,9 @@ use crate::context::Context;
 use crate::interval::as_test;
 use smallvec::SmallVec;
 use weft_ir::{Block, Builder, Case, Edge, Function, Op, Terminator, Value};
+use weft_target::costs::SwitchCosts;
 
 const LONGEST_CHAIN: usize = 24;
-/// By the number of targets less one: the tests that one mask for each must replace.
-const FEWEST_FOR_BITS: [usize; 2] = [3, 5];
-const FEWEST_FOR_TABLE: usize = 6;
-const TABLE_ENTRIES_PER_TEST: u64 = 6;
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -61,17 +58,22 @@ fn read_chain(func: &Function, first: Block) -> Option<(Value, Chain)> {
     Some((subject, chain))
 }
 
-fn pays(chain: &[Link]) -> bool {
+fn pays(costs: &SwitchCosts, chain: &[Link]) -> bool {
     let (low, high) = chain.iter().fold((u64::MAX, 0), |(low, high), link| (low.min(link.low), high.max(link.high)));
     let targets = chain.iter().enumerate().filter(|(index, link)| link.leader == *index).count();
-    high - low < 64 && FEWEST_FOR_BITS.get(targets - 1).is_some_and(|&fewest| chain.len() >= fewest)
-        || chain.len() >= FEWEST_FOR_TABLE && high - low < TABLE_ENTRIES_PER_TEST * chain.len() as u64
+    high - low < costs.bit_test_width
+        && costs.fewest_tests_for_bits.get(targets - 1).is_some_and(|&fewest| chain.len() >= fewest)
+        || chain.len() >= costs.fewest_tests_for_table && high - low < costs.table_entries_per_test * chain.len() as u64
 }
 
 /// Returns whether the block now ends in a switch.
 pub fn make_switch(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
     let Some((subject, mut chain)) = read_chain(func, block) else { return false };
-    let Some(length) = (FEWEST_FOR_BITS[0]..=chain.len()).rfind(|&length| pays(&chain[..length])) else { return false };
+    let costs = &func.target.costs.switch;
+    let Some(length) = (costs.fewest_tests_for_bits[0]..=chain.len()).rfind(|&length| pays(costs, &chain[..length]))
+    else {
+        return false;
+    };
     if !cx.spend("chains made switches") {
         return false;
     }

@@ -2,15 +2,13 @@
 
 use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
-use crate::cost::{self, MISPREDICTION};
+use crate::cost;
 use smallvec::SmallVec;
-use weft_ir::{Block, Builder, Class, Edge, Function, Op, Promises, Terminator, Type, Value};
+use weft_ir::{Block, Builder, Class, Edge, Function, Op, Terminator, Value};
 
 const LONGEST_ARM: usize = 6;
 /// Past this many parameters, a join is not examined.
 const WIDEST_JOIN: usize = 64;
-/// What the branch costs even when it is predicted.
-const BRANCH_CYCLES: f32 = 1.0;
 
 /// One way from the branch to the join.
 #[derive(Clone, Copy)]
@@ -43,26 +41,6 @@ fn arm(func: &Function, edge: Edge) -> Arm {
     through().unwrap_or(Arm { block: None, into_join: edge, cycles: 0 })
 }
 
-/// None if the machine would need a branch for it after all.
-fn select_cycles(func: &Function, condition: Value, if_true: Value, if_false: Value) -> Option<f32> {
-    let ty = func.ty(if_true);
-    let compared = (func.op(condition).arity() == Some(2)).then(|| func.operand_pair(condition));
-    let picks_compared = compared == Some((if_true, if_false)) || compared == Some((if_false, if_true));
-    if if_true == if_false || func.op(if_true) == Op::Undef || func.op(if_false) == Op::Undef {
-        Some(0.0)
-    } else if matches!(ty, Type::F32 | Type::F64) {
-        // The machine's minimum and maximum signal on a NaN.
-        let signals = func.op(condition) == Op::FLt && func.promises(condition).contains(Promises::SIGNALS);
-        (picks_compared && signals).then_some(0.5)
-    } else if !ty.is_int_or_ptr() || ty == Type::I128 {
-        None
-    } else if picks_compared || [if_true, if_false].iter().all(|&it| matches!(func.as_bits(it), Some(0 | 1))) {
-        Some(1.0)
-    } else {
-        Some(1.25 + 0.5 * [if_true, if_false].iter().filter(|&&it| func.is_constant(it)).count() as f32)
-    }
-}
-
 /// The two ways from the block's branch to their join, if selecting would be better than branching.
 fn diamond(func: &Function, block: Block) -> Option<[Arm; 2]> {
     let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
@@ -70,10 +48,11 @@ fn diamond(func: &Function, block: Block) -> Option<[Arm; 2]> {
     let join = func.target(arms[0].into_join);
     (join == func.target(arms[1].into_join) && func.parameters(join).len() <= WIDEST_JOIN).then_some(())?;
     let pairs = func.arguments(arms[0].into_join).zip(func.arguments(arms[1].into_join));
-    let selects = pairs.map(|pair| select_cycles(func, condition, pair.0, pair.1)).sum::<Option<f32>>()?;
+    let selects = pairs.map(|pair| cost::select_cycles(func, condition, pair.0, pair.1)).sum::<Option<f32>>()?;
     let taken = func.probability(if_true);
     let wasted = arms[0].cycles as f32 * (1.0 - taken) + arms[1].cycles as f32 * taken;
-    let saved = BRANCH_CYCLES + MISPREDICTION * taken.min(1.0 - taken) * 0.75;
+    let costs = &func.target.costs;
+    let saved = costs.predicted_branch + costs.misprediction * taken.min(1.0 - taken) * 0.75;
     (selects + wasted <= saved).then_some(arms)
 }
 

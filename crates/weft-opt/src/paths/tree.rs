@@ -5,7 +5,7 @@
 //! subtrees whose entries gain more than their copies cost.
 
 use super::survey::{Step, Survey, UNCOPYABLE};
-use crate::cost::{MISPREDICTION, Rate};
+use crate::cost::Rate;
 use crate::flatten::encloses_selection;
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_ir::{Block, Edge, Function, Op};
@@ -187,7 +187,7 @@ fn is_switch(func: &Function, edge: Edge) -> bool {
 fn saved_cycles(survey: &Survey<'_>, decided: Edge) -> f32 {
     let block = survey.func.source(decided);
     let doubt = if is_switch(survey.func, decided) { SWITCH_DOUBT } else { BRANCH_DOUBT };
-    survey.test_cost(block).1 as f32 + doubt * MISPREDICTION
+    survey.test_cost(block).1 as f32 + doubt * survey.func.target.costs.misprediction
 }
 
 pub fn copy_size(survey: &Survey<'_>, step: Step) -> u32 {
