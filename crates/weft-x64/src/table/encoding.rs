@@ -40,7 +40,7 @@ impl Width {
 /// What a processor needs to run an instruction. `Base` includes x87 and SSE2.
 #[rustfmt::skip]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Feature { Base, Sse3, Ssse3, Sse41, Sse42, Popcnt, Lzcnt, Bmi1, Bmi2, Cx16 }
+pub enum Feature { Base, Sse3, Ssse3, Sse41, Sse42, Popcnt, Lzcnt, Bmi1, Bmi2, Cx16, Crc32, Aes, Pclmul }
 
 /// The escape bytes before an opcode, numbered as a VEX prefix numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -218,6 +218,11 @@ pub const fn lanes(opcodes: [u16; 4]) -> Encodings {
 impl Encodings {
     pub const fn with(self, scheme: Scheme) -> Encodings {
         Encodings { scheme, ..self }
+    }
+
+    pub const fn without(mut self, width: Width) -> Encodings {
+        self.by_width[width as usize] = None;
+        self
     }
 
     pub const fn digit(self, digit: u8) -> Encodings {

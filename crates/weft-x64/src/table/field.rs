@@ -3,7 +3,7 @@
 use weft_mach::{Class, PReg, Role};
 
 use super::encoding::Width;
-use super::registers::RCX;
+use super::registers::{RCX, xmm};
 
 bitflags::bitflags! {
     /// The kinds of `Operand` that may fill a field.
@@ -15,6 +15,8 @@ bitflags::bitflags! {
         const SYMBOL = 1 << 3;
         const BLOCK = 1 << 4;
         const CONDITION = 1 << 5;
+        /// With `MEM`: the address must be a multiple of the operand's size.
+        const ALIGNED_ONLY = 1 << 6;
     }
 }
 
@@ -115,7 +117,11 @@ pub const X_ONLY: Field = X_REG.at(Place::Rm);
 /// A vector register, or the address of one scalar.
 pub const SCALAR: Field = REG_MEM.xmm();
 /// A vector register, or the address of 16 *aligned* bytes.
-pub const VECTOR: Field = SCALAR.size(16);
+pub const VECTOR: Field = SCALAR.size(16).or(Accepts::ALIGNED_ONLY);
+/// The same at any address.
+pub const UNALIGNED: Field = SCALAR.size(16);
+/// The mask of a variable blend.
+pub const X_MASK: Field = reads(xmm(0)).xmm();
 
 pub const fn reads(reg: PReg) -> Field {
     Field::new(Role::UseIn(reg), Accepts::REG, Place::Implicit)

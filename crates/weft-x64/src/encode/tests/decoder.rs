@@ -1,7 +1,8 @@
 //! What `iced-x86` makes of each encoding must be what its row says: operands, registers, flags and feature.
 
 use iced_x86::{
-    CpuidFeature, Decoder, Formatter, GasFormatter, Instruction, InstructionInfoFactory, OpAccess, OpKind, Register,
+    CpuidFeature, Decoder, Formatter, GasFormatter, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, OpKind,
+    Register,
 };
 use weft_mach::{Anchor, InstFlags, ObjectOptions, Operand, PReg, RegSet, Role};
 
@@ -65,8 +66,10 @@ fn operands_agree(form: Form, operands: &[Operand], decoded: &Instruction) -> bo
             _ => expected.push((field, operand)),
         }
     }
+    // The decoder lists the address that is implied first.
+    let first = u32::from(form.op == Op::Maskmovdqu);
     let agrees = |expected: &[(&crate::table::Field, Operand)]| {
-        (0..).zip(expected).all(|(at, &(field, operand))| {
+        (first..).zip(expected).all(|(at, &(field, operand))| {
             let bytes = field.bytes(form.width);
             match operand {
                 Operand::Reg(reg) => {
@@ -143,7 +146,10 @@ fn flags_agree(form: Form, decoded: &Instruction) -> bool {
 
 fn feature_of(decoded: &Instruction) -> Feature {
     match decoded.cpuid_features().last().unwrap() {
-        CpuidFeature::SSE3 => Feature::Sse3,
+        _ if decoded.mnemonic() == Mnemonic::Crc32 => Feature::Crc32,
+        CpuidFeature::AES => Feature::Aes,
+        CpuidFeature::PCLMULQDQ => Feature::Pclmul,
+        CpuidFeature::SSE3 | CpuidFeature::MONITOR => Feature::Sse3,
         CpuidFeature::SSSE3 => Feature::Ssse3,
         CpuidFeature::SSE4_1 => Feature::Sse41,
         CpuidFeature::SSE4_2 => Feature::Sse42,
