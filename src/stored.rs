@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, FunctionFlags, Module, StackProtector, SymbolData};
+use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, Module, StackProtector, SymbolData};
 use weft_opt::Level;
-use weft_x64::Features;
 
 use crate::command::Settings;
 
@@ -18,7 +17,6 @@ enum Trait {
     /// These two hold for each of its functions.
     Protector(StackProtector),
     Code(CodeFlags),
-    Lacks(Features),
     FunctionSections,
     DataSections,
     /// Bits of [`Settings::unprotected_transfers`].
@@ -36,10 +34,6 @@ const TRAITS: &[(&str, Trait)] = &[
     ("no-plt", Trait::Code(CodeFlags::NO_PLT)),
     ("no-jump-tables", Trait::Code(CodeFlags::NO_JUMP_TABLES)),
     ("no-tail-calls", Trait::Code(CodeFlags::NO_TAIL_CALLS)),
-    ("no-popcnt", Trait::Lacks(Features::POPCNT)),
-    ("no-lzcnt", Trait::Lacks(Features::LZCNT)),
-    ("no-bmi", Trait::Lacks(Features::BMI)),
-    ("no-bmi2", Trait::Lacks(Features::BMI2)),
     ("function-sections", Trait::FunctionSections),
     ("data-sections", Trait::DataSections),
     ("no-branch-protection", Trait::Unprotected(1)),
@@ -53,7 +47,6 @@ impl Trait {
             Trait::Protector(_) => false,
             // This one marks the whole object as well.
             Trait::Code(flag) => flag == CodeFlags::CF_PROTECTION && settings.c.code_options.has(flag),
-            Trait::Lacks(feature) => !settings.backend.features.contains(feature),
             Trait::FunctionSections => settings.function_sections,
             Trait::DataSections => settings.data_sections,
             Trait::Unprotected(kind) => settings.unprotected_transfers & kind != 0,
@@ -124,19 +117,14 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
 
 fn give_to_functions(traits: &[Trait], module: &mut Module) {
     let mut options = CodeOptions::default();
-    let mut features = Features::all();
     for &stated in traits {
         match stated {
             Trait::Protector(protector) => options.stack_protector = Some(protector),
             Trait::Code(flag) => options.flags |= flag,
-            Trait::Lacks(feature) => features -= feature,
             Trait::FunctionSections | Trait::DataSections | Trait::Unprotected(_) => {}
         }
     }
     module.extend_code_options(options);
-    for function in module.functions.iter_mut().filter(|it| !it.flags.contains(FunctionFlags::OWN_INSTRUCTIONS_ONLY)) {
-        function.flags |= features.as_flags();
-    }
 }
 
 /// Settles what the one object that is made of all these units has as a whole.
@@ -155,5 +143,4 @@ pub fn apply_traits<'a>(units: impl Iterator<Item = &'a mut Stored>, settings: &
         }
     }
     settings.c.code_options.flags.set(CodeFlags::CF_PROTECTION, is_cf_protected);
-    settings.backend.features = Features::empty();
 }

@@ -130,6 +130,7 @@ fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
         Failure::Reported
     })?;
     module.extend_code_options(settings.c.code_options);
+    module.extend_features(settings.c.features);
     Ok(module)
 }
 

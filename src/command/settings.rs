@@ -192,9 +192,7 @@ pub struct Settings {
     pub linking: Linking,
 
     pub placement: Placement,
-    /// The `-m` flags that name a feature, in order; they win over `-march`.
-    pub feature_flags: Vec<(&'static str, bool)>,
-    pub architecture_features: Vec<&'static str>,
+    pub feature_choice: weft_target::FeatureChoice,
     /// `-fasynchronous-unwind-tables`, on by default, and `-funwind-tables`, or their opposites.
     pub unwind_tables: [Option<bool>; 2],
     /// `-fexceptions` or its opposite. Without either, `-fnon-call-exceptions` decides.

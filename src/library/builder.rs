@@ -56,7 +56,7 @@ impl<'m> Builder<'m> {
         name: &str,
         parameters: &[Type],
         result: Option<Type>,
-        code_options: ir::CodeOptions,
+        options: &weft_c::Options,
     ) -> Result<Builder<'m>, Error> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let symbol = function_symbol(unit, name).or_else(misuse)?;
@@ -64,7 +64,8 @@ impl<'m> Builder<'m> {
             return misuse(format!("'{name}' is already defined"));
         }
         let mut func = ir::Function::new(symbol, signature(result));
-        func.code_options = code_options;
+        func.code_options = options.code_options;
+        func.features = options.features;
         let block = func.entry();
         parameters.iter().for_each(|ty| _ = func.add_parameter(block, ty.inner()));
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);

@@ -91,6 +91,7 @@ impl Module {
             Error::input(vec![Diagnostic { severity: Severity::Error, position, message }])
         })?;
         ir.extend_code_options(options.settings.c.code_options);
+        ir.extend_features(options.settings.c.features);
         Ok(Module::holding(name, options, ir, SourceMap::default()))
     }
 
@@ -127,7 +128,7 @@ impl Module {
     /// # Ok::<(), weft::Error>(())
     /// ```
     pub fn define(&mut self, name: &str, parameters: &[Type], result: Option<Type>) -> Result<Builder<'_>, Error> {
-        Builder::new(&mut self.unit, name, parameters, result, self.options.settings.c.code_options)
+        Builder::new(&mut self.unit, name, parameters, result, &self.options.settings.c)
     }
 
     /// Adds a variable of `size` bytes that holds `start` and then zeros. Other objects can use it.

@@ -3,10 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use weft_ir::{CodeOptions, FunctionFlags, Optimization, TlsModel};
-
-/// Changes a function's options as the text of a `target` attribute says, or tells what is wrong with the text.
-type TargetReader = fn(&str, &mut Options) -> Result<(), String>;
+use weft_ir::{CodeOptions, Features, FunctionFlags, Optimization, Target, TlsModel};
 
 /// Reads the flags in `optimize` attributes and pragmas, which are those of the command line.
 pub trait FlagReader: Debug + Send + Sync {
@@ -46,6 +43,9 @@ pub enum Visibility {
 /// The front end's part of the command line. The default is GCC's.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub target: &'static Target,
+    /// What the `-m` flags allow.
+    pub features: Features,
     /// Any level above `-O0`.
     pub optimize: bool,
     pub describe: Describe,
@@ -55,10 +55,6 @@ pub struct Options {
     pub keep_statics: bool,
     /// `-ftoplevel-reorder` or its opposite; by default the level decides.
     pub toplevel_reorder: Option<bool>,
-    /// The widest vector register that GCC would pass arguments in, if it is wider than SSE's.
-    pub vector_register_bytes: u64,
-    /// The same under a `target` attribute with this text, given what holds without it.
-    pub read_vector_registers: Option<fn(&str, u64) -> u64>,
     /// `-funsigned-char`.
     pub unsigned_char: bool,
     /// `-fshort-enums`.
@@ -91,8 +87,6 @@ pub struct Options {
     pub trapv: bool,
     /// `-fexceptions`: another language may unwind through this code.
     pub exceptions: bool,
-    /// `-mcx16`: the processor can compare and exchange 16 bytes.
-    pub wide_compare_exchange: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
@@ -105,8 +99,6 @@ pub struct Options {
     pub ssp_buffer_size: Option<u64>,
     /// `-ftrivial-auto-var-init=`: the byte that fills a local variable without an initializer.
     pub variable_fill: Option<u8>,
-    /// From the owner of the `-m` flags, whose names the attribute shares.
-    pub read_target: Option<TargetReader>,
     pub flag_reader: Option<Arc<dyn FlagReader>>,
     /// The macros that tell of these options, of those that `#pragma GCC optimize` defines and undefines.
     pub optimize_macros: Vec<&'static str>,
@@ -130,4 +122,11 @@ pub struct Options {
     pub lax_vector_conversions: bool,
     /// `-fallow-parameterless-variadic-functions`.
     pub parameterless_variadic: bool,
+}
+
+impl Options {
+    /// Whether the processor can compare and exchange 16 bytes.
+    pub(crate) fn has_wide_atomics(&self) -> bool {
+        self.features.contains(self.target.processors.wide_atomics)
+    }
 }

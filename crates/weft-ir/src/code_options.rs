@@ -28,6 +28,8 @@ bitflags! {
         const REALIGN_STACK = 1 << 9;
         /// Slots last until the function returns, also those of the bodies that it takes in.
         const NO_SLOT_REUSE = 1 << 10;
+        /// The command line adds nothing to the features that the function states.
+        const EXACT_FEATURES = 1 << 11;
     }
 }
 

@@ -30,13 +30,6 @@ bitflags! {
         const ROUNDING_MATH = 4;
         /// Loops must not become calls to `memset` or `memcpy`.
         const NO_LIBRARY_IDIOMS = 8;
-        /// The processor has these optional instructions whenever this function runs, whatever the module's options say.
-        const HAS_POPCNT = 16;
-        const HAS_LZCNT = 32;
-        const HAS_BMI = 64;
-        const HAS_BMI2 = 128;
-        /// The function uses no other optional instructions, even if the module's options allow them.
-        const OWN_INSTRUCTIONS_ONLY = 256;
         /// It also preserves the registers that Microsoft's calling convention adds.
         const PRESERVES_MORE = 512;
         /// The program does not observe floating-point exceptions, so an operation may run where it is not reached.
@@ -45,13 +38,11 @@ bitflags! {
 }
 
 impl FunctionFlags {
-    /// Whether a body with the flags `callee` means the same, and loses no instructions, inside one with these.
+    /// Whether a body with the flags `callee` means the same inside one with these.
     pub fn admit(self, callee: Self) -> bool {
-        let optional =
-            Self::HAS_POPCNT | Self::HAS_LZCNT | Self::HAS_BMI | Self::HAS_BMI2 | Self::OWN_INSTRUCTIONS_ONLY;
         // Inlining settles this one by itself.
         let callee = (callee - Self::NO_TRAPPING_MATH) | (self & Self::NO_TRAPPING_MATH);
-        self - optional == callee - optional && self.contains(callee)
+        self == callee
     }
 }
 

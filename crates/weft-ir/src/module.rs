@@ -1,6 +1,8 @@
 //! One translation unit.
 
-use crate::code_options::CodeOptions;
+use weft_target::Features;
+
+use crate::code_options::{CodeFlags, CodeOptions};
 use crate::entities::Symbol;
 use crate::function::Function;
 use crate::outline::Outline;
@@ -58,6 +60,15 @@ impl Module {
     /// Asks the same of every function, beyond what it states itself.
     pub fn extend_code_options(&mut self, options: CodeOptions) {
         self.functions.iter_mut().for_each(|function| function.code_options.extend(options));
+    }
+
+    /// Lets the functions use these features too, but for those whose own are exact.
+    pub fn extend_features(&mut self, features: Features) {
+        for function in &mut self.functions {
+            if !function.code_options.has(CodeFlags::EXACT_FEATURES) {
+                function.features |= features;
+            }
+        }
     }
 
     pub fn new(output: Output) -> Module {

@@ -3,13 +3,23 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 pub mod costs;
+mod feature_choice;
+mod features;
 mod target;
 pub mod x86_64;
 
+pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, FunctionFeatures};
+pub use features::{Architecture, Feature, Features, Processors};
 pub use target::Target;
 
 /// The target of a compilation that names none.
 pub static DEFAULT: &Target = &x86_64::LINUX;
+
+impl Default for &'static Target {
+    fn default() -> Self {
+        DEFAULT
+    }
+}
 
 /// The target that a module's text calls `name`.
 pub fn named(name: &str) -> Option<&'static Target> {

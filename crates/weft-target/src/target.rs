@@ -3,10 +3,13 @@
 use crate::costs::Costs;
 use std::fmt;
 
+use crate::features::Processors;
+
 /// A processor family and its conventions. Each is a `static`, which modules and functions point to.
 pub struct Target {
     /// As a module's text spells it.
     pub name: &'static str,
+    pub processors: &'static Processors,
     pub costs: Costs,
 }
 

@@ -27,7 +27,7 @@ impl Backend {
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
         let goal = func.own_level().map_or(self.options.goal, goal_at);
-        let options = Options { goal, features: self.options.features.within(func.flags), ..self.options };
+        let options = Options { goal, ..self.options };
         protector::settle(&mut func);
         let selected =
             legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));

@@ -17,6 +17,6 @@ mod target;
 
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
-pub use options::{Features, FpMoves, Options, Unsupported, goal_at};
+pub use options::{FpMoves, Options, Unsupported, goal_at};
 pub use print::{TemplateError, print, print_noting};
 pub use runtime::runtime_names;

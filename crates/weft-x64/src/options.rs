@@ -1,39 +1,8 @@
 //! What the user may choose about the emitted code, and how the back end refuses a function.
 
 use weft_base::Loc;
-use weft_ir::{FunctionFlags, Level};
+use weft_ir::Level;
 use weft_mach::Goal;
-
-bitflags::bitflags! {
-    /// Instructions beyond the x86-64 baseline that selection may use.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Features: u32 {
-        const POPCNT = 1;
-        const LZCNT = 1 << 1;
-        const BMI = 1 << 2;
-        const BMI2 = 1 << 3;
-    }
-}
-
-impl Features {
-    const BY_FLAG: [(FunctionFlags, Features); 4] = [
-        (FunctionFlags::HAS_POPCNT, Features::POPCNT),
-        (FunctionFlags::HAS_LZCNT, Features::LZCNT),
-        (FunctionFlags::HAS_BMI, Features::BMI),
-        (FunctionFlags::HAS_BMI2, Features::BMI2),
-    ];
-
-    /// The flags that give one function these features.
-    pub fn as_flags(self) -> FunctionFlags {
-        Self::BY_FLAG.into_iter().filter(|row| self.contains(row.1)).map(|row| row.0).collect()
-    }
-
-    /// The features of a function with these flags, in a module that has `self`.
-    pub(crate) fn within(self, flags: FunctionFlags) -> Features {
-        let own: Features = Self::BY_FLAG.into_iter().filter(|row| flags.contains(row.0)).map(|row| row.1).collect();
-        if flags.contains(FunctionFlags::OWN_INSTRUCTIONS_ONLY) { own } else { own | self }
-    }
-}
 
 /// How floats that are only moved get from place to place: `--param fp-moves`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,14 +32,13 @@ impl FpMoves {
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub goal: Goal,
-    pub features: Features,
     pub fp_moves: FpMoves,
     pub check_allocation: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { goal: Goal::Speed, features: Features::empty(), fp_moves: FpMoves::Auto, check_allocation: false }
+        Options { goal: Goal::Speed, fp_moves: FpMoves::Auto, check_allocation: false }
     }
 }
 

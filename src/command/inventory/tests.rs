@@ -47,7 +47,8 @@ fn flags_in_code() -> Names {
         .chain(long::LONG_FLAGS.iter().map(|row| row.0.to_owned()))
         .chain(long::LONG_PREFIXES.iter().map(|row| format!("{}*", row.0)))
         .chain(weft_opt::Param::ALL.iter().map(|param| format!("--param={}=", param.name)));
-    let machine = machine::names().map(|(name, support)| (format!("-m{name}"), support));
+    let machine =
+        machine::names(weft_target::DEFAULT.processors).into_iter().map(|name| (format!("-m{name}"), Implemented));
     plain.chain(machine).chain(implemented.map(|name| (name, Implemented))).collect()
 }
 

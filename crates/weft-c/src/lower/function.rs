@@ -51,6 +51,7 @@ pub fn lower(
     func.optimization = options.optimization.clone();
     func.code_options.stack_protector =
         protector::with_attributes(func.code_options.stack_protector, global.flags, options);
+    func.features = options.features;
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
     func.flags.set(FunctionFlags::PRESERVES_MORE, declared.microsoft);
@@ -123,10 +124,14 @@ pub fn lower(
 fn own_options<'a>(global: &'a Global, of_unit: &'a Options, diagnostics: &mut Diagnostics) -> Cow<'a, Options> {
     let Some(details) = &global.details else { return Cow::Borrowed(of_unit) };
     let mut options = Cow::Borrowed(details.options.as_deref().unwrap_or(of_unit));
-    if let Some((text, read)) = details.target.as_ref().zip(of_unit.read_target)
-        && let Err(message) = read(text, options.to_mut())
-    {
-        diagnostics.error(global.loc, message);
+    let Some(text) = &details.target else { return options };
+    match options.target.processors.read_attribute(text, options.features) {
+        Ok(own) => {
+            let options = options.to_mut();
+            options.features = own.features;
+            options.code_options.flags.set(ir::CodeFlags::EXACT_FEATURES, own.is_exact);
+        }
+        Err(fault) => diagnostics.error(global.loc, fault.to_string()),
     }
     options
 }

@@ -8,7 +8,8 @@ impl Lowerer<'_> {
     /// For the definition of `function`, or a call of it from the current one.
     #[inline]
     pub(super) fn check_wide_vectors(&mut self, function: Option<GlobalId>, passed: impl Iterator<Item = Type>) {
-        if self.options.vector_register_bytes <= 16 && self.unit.globals[self.body.function].details.is_none() {
+        let register_bytes = (self.options.target.processors.vector_argument_bytes)(self.options.features);
+        if register_bytes <= 16 {
             return;
         }
         // No call of it is left for anything else to see.
@@ -18,19 +19,13 @@ impl Lowerer<'_> {
         for ty in passed {
             if let Some(size @ (32 | 64)) = self.types.size(ty)
                 && self.is_one_vector(ty, size)
-                && size <= self.vector_register_bytes()
+                && size <= register_bytes
             {
                 return self.error(format!(
                     "passing or returning a vector of {size} bytes where AVX is enabled is not supported"
                 ));
             }
         }
-    }
-
-    fn vector_register_bytes(&self) -> u64 {
-        let usual = self.options.vector_register_bytes;
-        let target = self.unit.globals[self.body.function].details.as_ref().and_then(|it| it.target.as_ref());
-        target.zip(self.options.read_vector_registers).map_or(usual, |(text, read)| read(text, usual))
     }
 
     /// Whether the ABI sees a vector of this size in the type, and nothing that needs another kind of register.

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use weft_base::Loc;
 use weft_ops::Type;
 use weft_ops::{Class, Op};
-use weft_target::Target;
+use weft_target::{Features, Target};
 
 #[derive(Clone)]
 pub struct Function {
@@ -28,6 +28,8 @@ pub struct Function {
     /// The parameters' types are those of the entry block.
     pub signature: Signature,
     pub flags: FunctionFlags,
+    /// All the optional instructions that the processor has whenever this function runs.
+    pub features: Features,
     pub code_options: CodeOptions,
     pub optimization: Option<Box<Optimization>>,
     /// Bit `i` is set if parameter `i` is `restrict`.
@@ -145,6 +147,7 @@ impl Function {
             target: weft_target::DEFAULT,
             signature,
             flags: FunctionFlags::empty(),
+            features: Features::BASELINE,
             code_options: CodeOptions::default(),
             optimization: None,
             restrict_parameters: 0,

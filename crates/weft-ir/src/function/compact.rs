@@ -59,6 +59,7 @@ impl Function {
         let order = reverse_postorder(self);
         let mut new = Function::new(self.symbol, self.signature.clone());
         new.flags = self.flags;
+        new.features = self.features;
         new.code_options = self.code_options;
         new.optimization = self.optimization.take();
         new.restrict_parameters = self.restrict_parameters;

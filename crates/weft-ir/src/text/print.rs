@@ -200,6 +200,9 @@ impl Printer<'_> {
         if let Some(protector) = func.code_options.stack_protector {
             put!(self, " stack_protector {}", protector.name());
         }
+        if !func.features.is_baseline() {
+            put!(self, " features \"{}\"", func.target.processors.spell(func.features));
+        }
         if let Some(level) = func.own_level() {
             put!(self, " optimize {}", level.name());
         }

@@ -179,6 +179,13 @@ impl<'a> Body<'a, '_> {
             let protector = input.expect_word("`buffers`, `strong` or `all`", StackProtector::from_name)?;
             self.func.code_options.stack_protector = Some(protector);
         }
+        if input.keyword("features") {
+            let list = *input;
+            match self.func.target.processors.read(&input.text()?) {
+                Ok(features) => self.func.features = features,
+                Err(name) => return list.fail(format!("the target has no feature `{name}`")),
+            }
+        }
         if input.keyword("optimize") {
             let level = input.expect_word("a level such as `O2`", Level::from_name)?;
             self.func.optimization.get_or_insert_default().level = Some(level);

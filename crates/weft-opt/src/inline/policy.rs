@@ -85,6 +85,7 @@ pub fn eligibility(
     } else if measure.obstacle == Obstacle::None
         && !data.has(Attributes::RETURNS_TWICE)
         && caller.flags.admit(callee.flags)
+        && caller.features.contains(callee.features)
         && caller
             .code_options
             .admit(callee.code_options, !callee.slots.is_empty() || !callee.signature.by_value.is_empty())

@@ -2,22 +2,23 @@
 
 use weft_ir::{Builder, Op, Promises, Type, Value};
 use weft_mach::Goal;
+use weft_target::x86_64::features::{BMI, LZCNT, POPCNT};
 
-use crate::options::{Features, Options};
+use crate::options::Options;
 
 /// Gives what replaces the instruction, if it cannot stay.
 pub(super) fn expand(builder: &mut Builder, value: Value, options: &Options) -> Option<Value> {
-    let features = options.features;
+    let features = builder.features;
     let (op, first) = (builder.op(value), builder.operand(value, 0));
     let ty = builder.ty(first);
     if ty.bits() < 32 {
         return expand_narrow(builder, value, ty);
     }
     let has_zero_case = match op {
-        Op::Popcount if !features.contains(Features::POPCNT) => return Some(popcount(builder, first)),
+        Op::Popcount if !features.contains(POPCNT) => return Some(popcount(builder, first)),
         Op::Mul if options.goal == Goal::Speed => return expose_scale(builder, value),
-        Op::Clz => features.contains(Features::LZCNT),
-        Op::Ctz => features.contains(Features::BMI),
+        Op::Clz => features.contains(LZCNT),
+        Op::Ctz => features.contains(BMI),
         _ => return None,
     };
     if has_zero_case || builder.promises(value).contains(Promises::IN_RANGE) {

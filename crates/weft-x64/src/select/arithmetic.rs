@@ -2,11 +2,11 @@
 
 use weft_ir::{Op, Type, Value};
 use weft_mach::{Mem, Opcode, Operand, Reg};
+use weft_target::x86_64::features;
 
 use super::address::Scaled;
 use super::context::{Selector, exact_width, full_width};
 use super::extension::extending;
-use crate::options::Features;
 use crate::table::Width::{W8, W16, W32, W64};
 use crate::table::{Cc, Op as X, Width};
 
@@ -194,10 +194,10 @@ impl Selector<'_> {
             };
             let operands = [self.reg(plain).into(), self.count_register(position, width)];
             self.define(value, instruction.of(width), &operands);
-        } else if let Some(inverse) = complemented.filter(|_| self.has(Features::BMI)) {
+        } else if let Some(inverse) = complemented.filter(|_| self.has(features::BMI)) {
             let operands = [self.reg(inverse).into(), self.reg_or_memory(plain, width)];
             self.define(value, X::Andn.of(width), &operands);
-        } else if decremented == Some(plain) && op != Op::Or && self.has(Features::BMI) {
+        } else if decremented == Some(plain) && op != Op::Or && self.has(features::BMI) {
             let operand = self.reg(plain);
             self.define(value, if op == Op::And { X::Blsr } else { X::Blsmsk }.of(width), &[operand.into()]);
         } else if op == Op::Or
@@ -253,9 +253,9 @@ impl Selector<'_> {
         let opcode = match (op, count) {
             (Op::RotL | Op::RotR, _) => instruction.of(exact_width(ty)),
             (Op::Shl, Operand::Imm(1)) => return self.define(value, X::Add.of(width), &[source.into(), source.into()]),
-            (Op::Shl, Operand::Reg(_)) if self.has(Features::BMI2) => X::Shlx.of(width),
-            (Op::LShr, Operand::Reg(_)) if self.has(Features::BMI2) => X::Shrx.of(width),
-            (Op::AShr, Operand::Reg(_)) if self.has(Features::BMI2) => X::Sarx.of(width),
+            (Op::Shl, Operand::Reg(_)) if self.has(features::BMI2) => X::Shlx.of(width),
+            (Op::LShr, Operand::Reg(_)) if self.has(features::BMI2) => X::Shrx.of(width),
+            (Op::AShr, Operand::Reg(_)) if self.has(features::BMI2) => X::Sarx.of(width),
             _ => instruction.of(width),
         };
         self.define(value, opcode, &[source.into(), count]);
@@ -290,7 +290,7 @@ impl Selector<'_> {
             Op::ByteSwap => self.define(value, X::Bswap.of(width), &[operand]),
             Op::Popcount => self.define(value, X::Popcnt.of(width), &[operand]),
             Op::Ctz => self.define(value, X::Tzcnt.of(width), &[operand]),
-            _ if self.has(Features::LZCNT) => self.define(value, X::Lzcnt.of(width), &[operand]),
+            _ if self.has(features::LZCNT) => self.define(value, X::Lzcnt.of(width), &[operand]),
             _ => {
                 let highest = self.compute(X::Bsr, width, &[operand]);
                 self.define(value, X::Xor.of(W32), &[highest.into(), Operand::Imm((width.bits() - 1).into())]);

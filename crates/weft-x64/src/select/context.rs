@@ -6,7 +6,7 @@ use weft_mach::{Anchor, Class, Code, Constant, Exit, Goal, Mem, Opcode, Operand,
 
 use super::facts::{Facts, Marks};
 use super::x87::Program;
-use crate::options::{Features, Options, Unsupported};
+use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 use crate::table::{Op as X, Width};
 use crate::target::load_opcode;
@@ -98,8 +98,8 @@ impl<'a> Selector<'a> {
         self.out.code.loc = self.func.location(value);
     }
 
-    pub fn has(&self, feature: Features) -> bool {
-        self.options.features.contains(feature)
+    pub fn has(&self, feature: weft_target::Features) -> bool {
+        self.func.features.contains(feature)
     }
 
     pub fn prefers_size(&self) -> bool {

@@ -37,11 +37,6 @@ impl Width {
     }
 }
 
-/// What a processor needs to run an instruction. `Base` includes x87 and SSE2.
-#[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Feature { Base, Sse3, Ssse3, Sse41, Sse42, Popcnt, Lzcnt, Bmi1, Bmi2, Cx16, Crc32, Aes, Pclmul }
-
 /// The escape bytes before an opcode, numbered as a VEX prefix numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Map {

@@ -11,7 +11,7 @@ pub mod registers;
 mod rows;
 
 pub use condition::Cc;
-pub use encoding::{Encoding, Feature, Map, Scheme, Width};
+pub use encoding::{Encoding, Map, Scheme, Width};
 pub use field::{Accepts, Field, Place};
 pub use form::{Form, Mode};
 pub use rows::{Op, Row};

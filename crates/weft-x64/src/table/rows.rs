@@ -5,8 +5,9 @@
 //! its `s d` and `?` for the condition; `|` separates whole mnemonics, the last for the widest form.
 
 use weft_mach::{InstFlags, InstInfo, RegSet, Role};
+use weft_target::Features;
+use weft_target::x86_64::features;
 
-use super::encoding::Feature::{self, *};
 use super::encoding::*;
 use super::field::*;
 use super::registers::{R11, RAX, RBX, RCX, RDI, RDX, RSI, xmm};
@@ -17,7 +18,8 @@ pub struct Row {
     pub fields: &'static [Field],
     pub encodings: [Option<Encoding>; 4],
     pub scheme: Scheme,
-    pub feature: Feature,
+    /// What a processor needs to run it.
+    pub feature: Features,
     /// For the plain form, and for the one that works on memory.
     pub(super) info: [InstInfo; 2],
 }
@@ -66,7 +68,7 @@ macro_rules! instructions {
             fields: &[$($field),*],
             encodings: $encodings.by_width,
             scheme: $encodings.scheme,
-            feature: [$($feature,)? Base][0],
+            feature: Features::BASELINE$(.union(features::$feature))?,
             info: info(stringify!($op), &[$($field.role),*], $effects),
         },)*];
 
@@ -157,27 +159,27 @@ instructions! {
     Bsf "bsf*" [DEF, REG_MEM] words(0x0fbc), SETS;
     Bsr "bsr*" [DEF, REG_MEM] words(0x0fbd), SETS;
     /// Runs as `Bsf` where the feature is missing, so it may always count in an operand other than zero.
-    Tzcnt "tzcnt*" [DEF, REG_MEM] words(0xf30fbc), SETS, Bmi1;
-    Lzcnt "lzcnt*" [DEF, REG_MEM] words(0xf30fbd), SETS, Lzcnt;
-    Popcnt "popcnt*" [DEF, REG_MEM] words(0xf30fb8), SETS, Popcnt;
+    Tzcnt "tzcnt*" [DEF, REG_MEM] words(0xf30fbc), SETS, BMI;
+    Lzcnt "lzcnt*" [DEF, REG_MEM] words(0xf30fbd), SETS, LZCNT;
+    Popcnt "popcnt*" [DEF, REG_MEM] words(0xf30fb8), SETS, POPCNT;
     /// The complement of the first source, and the second.
-    Andn "andn*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0x0f38f2), SETS, Bmi1;
-    Blsr "blsr*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(1), SETS, Bmi1;
-    Blsmsk "blsmsk*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(2), SETS, Bmi1;
-    Blsi "blsi*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(3), SETS, Bmi1;
-    Bzhi "bzhi*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x0f38f5), SETS, Bmi2;
-    Shlx "shlx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x660f38f7), NONE, Bmi2;
-    Shrx "shrx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0xf20f38f7), NONE, Bmi2;
-    Sarx "sarx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0xf30f38f7), NONE, Bmi2;
-    Rorx "rorx*" [DEF, REG_MEM, IMM8] vex(0xf20f3af0), NONE, Bmi2;
+    Andn "andn*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0x0f38f2), SETS, BMI;
+    Blsr "blsr*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(1), SETS, BMI;
+    Blsmsk "blsmsk*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(2), SETS, BMI;
+    Blsi "blsi*" [DEF.at(Place::Vex), REG_MEM] vex(0x0f38f3).digit(3), SETS, BMI;
+    Bzhi "bzhi*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x0f38f5), SETS, BMI2;
+    Shlx "shlx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x660f38f7), NONE, BMI2;
+    Shrx "shrx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0xf20f38f7), NONE, BMI2;
+    Sarx "sarx*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0xf30f38f7), NONE, BMI2;
+    Rorx "rorx*" [DEF, REG_MEM, IMM8] vex(0xf20f3af0), NONE, BMI2;
     /// The field whose start and length are the two low bytes of the last operand.
-    Bextr "bextr*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x0f38f7), SETS, Bmi1;
+    Bextr "bextr*" [DEF, REG_MEM, REG.at(Place::Vex)] vex(0x0f38f7), SETS, BMI;
     /// The last operand is the mask, as in the next.
-    Pdep "pdep*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0xf20f38f5), NONE, Bmi2;
-    Pext "pext*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0xf30f38f5), NONE, Bmi2;
+    Pdep "pdep*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0xf20f38f5), NONE, BMI2;
+    Pext "pext*" [DEF, REG.at(Place::Vex), REG_MEM] vex(0xf30f38f5), NONE, BMI2;
     /// The width is that of the data.
-    Crc32 "crc32*" [DEF.size(4), TIED, REG_MEM] integers(0xf20f38f1).without(Width::W64), NONE, Crc32;
-    Crc32q "crc32q" [DEF, TIED, REG_MEM] quads(0xf20f38f1), NONE, Crc32;
+    Crc32 "crc32*" [DEF.size(4), TIED, REG_MEM] integers(0xf20f38f1).without(Width::W64), NONE, CRC32;
+    Crc32q "crc32q" [DEF, TIED, REG_MEM] quads(0xf20f38f1), NONE, CRC32;
 
     Jmp "jmp" [BLOCK] only(0xe9).with(Scheme::Branch), NONE;
     Jcc "j?" [BLOCK, CC] only(0x0f80).with(Scheme::Branch), TESTS;
@@ -212,7 +214,7 @@ instructions! {
     /// The same in halves, low before high.
     LockCmpxchg16 "lock cmpxchg16b"
         [writes(RAX), writes(RDX), reads(RAX), reads(RDX), MEM.size(16), reads(RBX), reads(RCX)]
-        quads(0xf00fc7).digit(1), SETS, Cx16;
+        quads(0xf00fc7).digit(1), SETS, CX16;
     Mfence "mfence" [] bytes(&[0x0f, 0xae, 0xf0]), NONE;
     Lfence "lfence" [] bytes(&[0x0f, 0xae, 0xe8]), NONE;
     Sfence "sfence" [] bytes(&[0x0f, 0xae, 0xf8]), NONE;
@@ -220,9 +222,9 @@ instructions! {
     Emms "emms" [] bytes(&[0x0f, 0x77]), NONE;
     Clflush "clflush" [MEM.size(1)] only(0x0fae).digit(7), NONE;
     /// Address, extensions, hints.
-    Monitor "monitor" [reads(RAX), reads(RCX), reads(RDX)] bytes(&[0x0f, 0x01, 0xc8]), NONE, Sse3;
+    Monitor "monitor" [reads(RAX), reads(RCX), reads(RDX)] bytes(&[0x0f, 0x01, 0xc8]), NONE, SSE3;
     /// Extensions, hints.
-    Mwait "mwait" [reads(RCX), reads(RAX)] bytes(&[0x0f, 0x01, 0xc9]), NONE, Sse3;
+    Mwait "mwait" [reads(RCX), reads(RAX)] bytes(&[0x0f, 0x01, 0xc9]), NONE, SSE3;
     /// The low and the high half of the time stamp; the next gives the processor's number too.
     Rdtsc "rdtsc" [writes(RAX), writes(RDX)] bytes(&[0x0f, 0x31]), NONE;
     Rdtscp "rdtscp" [writes(RAX), writes(RDX), writes(RCX)] bytes(&[0x0f, 0x01, 0xf9]), NONE;
@@ -232,7 +234,7 @@ instructions! {
     Movnti "movnti*" [MEM, REG] longs(0x0fc3), NONE;
     Movntp "movntp#" [MEM.size(16), X_REG] packed(0x2b), NONE;
     Movntdq "movntdq" [MEM.size(16), X_REG] only(0x660fe7), NONE;
-    Movntdqa "movntdqa" [X_DEF, MEM.size(16)] only(0x660f382a), NONE, Sse41;
+    Movntdqa "movntdqa" [X_DEF, MEM.size(16)] only(0x660f382a), NONE, SSE4_1;
     /// Data, mask, address.
     Maskmovdqu "maskmovdqu" [X_REG, X_ONLY, reads(RDI)] only(0x660ff7), NONE;
     PrefetchNta "prefetchnta" [MEM.size(1)] only(0x0f18).digit(0), NONE;
@@ -270,7 +272,7 @@ instructions! {
     /// The tied operand gives only the upper lanes, here and in the next five: a zero or the source breaks the
     /// dependency.
     FSqrt "sqrts#" [X_DEF, X_TIED, SCALAR] scalar(0x51), NONE;
-    FRound "rounds#" [X_DEF, X_TIED, SCALAR, IMM8] lanes([0, 0, 0x3a0a, 0x3a0b]), NONE, Sse41;
+    FRound "rounds#" [X_DEF, X_TIED, SCALAR, IMM8] lanes([0, 0, 0x3a0a, 0x3a0b]), NONE, SSE4_1;
     Cvtss2sd "cvtss2sd" [X_DEF, X_TIED, SCALAR.size(4)] only(0xf30f5a), NONE;
     Cvtsd2ss "cvtsd2ss" [X_DEF, X_TIED, SCALAR.size(8)] only(0xf20f5a), NONE;
     /// The width is the integer's, here and in the next three.
@@ -319,26 +321,26 @@ instructions! {
     Cvtpd2ps "cvtpd2ps" [X_DEF, VECTOR] only(0x660f5a), NONE;
     Rcpps "rcpps" [X_DEF, VECTOR] only(0x0f53), NONE;
     Rsqrtps "rsqrtps" [X_DEF, VECTOR] only(0x0f52), NONE;
-    Roundp "roundp#" [X_DEF, VECTOR, IMM8] lanes([0, 0, 0x3a08, 0x3a09]), NONE, Sse41;
-    Addsubp "addsubp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20fd0, 0x660fd0]), NONE, Sse3;
-    Haddp "haddp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20f7c, 0x660f7c]), NONE, Sse3;
-    Hsubp "hsubp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20f7d, 0x660f7d]), NONE, Sse3;
-    Dpp "dpp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a40, 0x3a41]), NONE, Sse41;
+    Roundp "roundp#" [X_DEF, VECTOR, IMM8] lanes([0, 0, 0x3a08, 0x3a09]), NONE, SSE4_1;
+    Addsubp "addsubp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20fd0, 0x660fd0]), NONE, SSE3;
+    Haddp "haddp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20f7c, 0x660f7c]), NONE, SSE3;
+    Hsubp "hsubp#" [X_DEF, X_TIED, VECTOR] each([0, 0, 0xf20f7d, 0x660f7d]), NONE, SSE3;
+    Dpp "dpp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a40, 0x3a41]), NONE, SSE4_1;
     /// The low half, with the rest cleared.
     MovLow "movq" [X_DEF, SCALAR.size(8)] only(0xf30f7e), NONE;
     Movhlps "movhlps" [X_DEF, X_TIED, X_ONLY] only(0x0f12), NONE;
     Movlhps "movlhps" [X_DEF, X_TIED, X_ONLY] only(0x0f16), NONE;
-    Movsldup "movsldup" [X_DEF, VECTOR] only(0xf30f12), NONE, Sse3;
-    Movshdup "movshdup" [X_DEF, VECTOR] only(0xf30f16), NONE, Sse3;
-    Movddup "movddup" [X_DEF, SCALAR.size(8)] only(0xf20f12), NONE, Sse3;
+    Movsldup "movsldup" [X_DEF, VECTOR] only(0xf30f12), NONE, SSE3;
+    Movshdup "movshdup" [X_DEF, VECTOR] only(0xf30f16), NONE, SSE3;
+    Movddup "movddup" [X_DEF, SCALAR.size(8)] only(0xf20f12), NONE, SSE3;
     /// Takes a lane of the second source where the last operand says so, as do the next three.
-    Blendp "blendp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a0c, 0x3a0d]), NONE, Sse41;
-    Pblendw "pblendw" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a0e), NONE, Sse41;
-    Blendvp "blendvp#" [X_DEF, X_TIED, VECTOR, X_MASK] lanes([0, 0, 0x3814, 0x3815]), NONE, Sse41;
-    Pblendvb "pblendvb" [X_DEF, X_TIED, VECTOR, X_MASK] only(0x660f3810), NONE, Sse41;
+    Blendp "blendp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a0c, 0x3a0d]), NONE, SSE4_1;
+    Pblendw "pblendw" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a0e), NONE, SSE4_1;
+    Blendvp "blendvp#" [X_DEF, X_TIED, VECTOR, X_MASK] lanes([0, 0, 0x3814, 0x3815]), NONE, SSE4_1;
+    Pblendvb "pblendvb" [X_DEF, X_TIED, VECTOR, X_MASK] only(0x660f3810), NONE, SSE4_1;
     /// Its form with an address is left out, because that ignores part of the immediate.
-    Insertps "insertps" [X_DEF, X_TIED, X_ONLY, IMM8] only(0x660f3a21), NONE, Sse41;
-    Extractps "extractps" [DEST.size(4), X_REG, IMM8] only(0x660f3a17), NONE, Sse41;
+    Insertps "insertps" [X_DEF, X_TIED, X_ONLY, IMM8] only(0x660f3a21), NONE, SSE4_1;
+    Extractps "extractps" [DEST.size(4), X_REG, IMM8] only(0x660f3a17), NONE, SSE4_1;
     Padd "padd@" [X_DEF, X_TIED, VECTOR] lanes([0xfc, 0xfd, 0xfe, 0xd4]), NONE;
     Psub "psub@" [X_DEF, X_TIED, VECTOR] lanes([0xf8, 0xf9, 0xfa, 0xfb]), NONE;
     Padds "padds@" [X_DEF, X_TIED, VECTOR] lanes([0xec, 0xed, 0, 0]), NONE;
@@ -346,20 +348,20 @@ instructions! {
     Psubs "psubs@" [X_DEF, X_TIED, VECTOR] lanes([0xe8, 0xe9, 0, 0]), NONE;
     Psubus "psubus@" [X_DEF, X_TIED, VECTOR] lanes([0xd8, 0xd9, 0, 0]), NONE;
     Pavg "pavg@" [X_DEF, X_TIED, VECTOR] lanes([0xe0, 0xe3, 0, 0]), NONE;
-    Phadd "phadd@" [X_DEF, X_TIED, VECTOR] lanes([0, 0x3801, 0x3802, 0]), NONE, Ssse3;
-    Phsub "phsub@" [X_DEF, X_TIED, VECTOR] lanes([0, 0x3805, 0x3806, 0]), NONE, Ssse3;
-    Phaddsw "phaddsw" [X_DEF, X_TIED, VECTOR] only(0x660f3803), NONE, Ssse3;
-    Phsubsw "phsubsw" [X_DEF, X_TIED, VECTOR] only(0x660f3807), NONE, Ssse3;
-    Pabs "pabs@" [X_DEF, VECTOR] lanes([0x381c, 0x381d, 0x381e, 0]), NONE, Ssse3;
-    Psign "psign@" [X_DEF, X_TIED, VECTOR] lanes([0x3808, 0x3809, 0x380a, 0]), NONE, Ssse3;
+    Phadd "phadd@" [X_DEF, X_TIED, VECTOR] lanes([0, 0x3801, 0x3802, 0]), NONE, SSSE3;
+    Phsub "phsub@" [X_DEF, X_TIED, VECTOR] lanes([0, 0x3805, 0x3806, 0]), NONE, SSSE3;
+    Phaddsw "phaddsw" [X_DEF, X_TIED, VECTOR] only(0x660f3803), NONE, SSSE3;
+    Phsubsw "phsubsw" [X_DEF, X_TIED, VECTOR] only(0x660f3807), NONE, SSSE3;
+    Pabs "pabs@" [X_DEF, VECTOR] lanes([0x381c, 0x381d, 0x381e, 0]), NONE, SSSE3;
+    Psign "psign@" [X_DEF, X_TIED, VECTOR] lanes([0x3808, 0x3809, 0x380a, 0]), NONE, SSSE3;
     Pmulhw "pmulhw" [X_DEF, X_TIED, VECTOR] only(0x660fe5), NONE;
     Pmulhuw "pmulhuw" [X_DEF, X_TIED, VECTOR] only(0x660fe4), NONE;
-    Pmulhrsw "pmulhrsw" [X_DEF, X_TIED, VECTOR] only(0x660f380b), NONE, Ssse3;
-    Pmaddubsw "pmaddubsw" [X_DEF, X_TIED, VECTOR] only(0x660f3804), NONE, Ssse3;
-    Pmuldq "pmuldq" [X_DEF, X_TIED, VECTOR] only(0x660f3828), NONE, Sse41;
-    Mpsadbw "mpsadbw" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a42), NONE, Sse41;
+    Pmulhrsw "pmulhrsw" [X_DEF, X_TIED, VECTOR] only(0x660f380b), NONE, SSSE3;
+    Pmaddubsw "pmaddubsw" [X_DEF, X_TIED, VECTOR] only(0x660f3804), NONE, SSSE3;
+    Pmuldq "pmuldq" [X_DEF, X_TIED, VECTOR] only(0x660f3828), NONE, SSE4_1;
+    Mpsadbw "mpsadbw" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a42), NONE, SSE4_1;
     Pmullw "pmullw" [X_DEF, X_TIED, VECTOR] only(0x660fd5), NONE;
-    Pmulld "pmulld" [X_DEF, X_TIED, VECTOR] only(0x660f3840), NONE, Sse41;
+    Pmulld "pmulld" [X_DEF, X_TIED, VECTOR] only(0x660f3840), NONE, SSE4_1;
     Pmuludq "pmuludq" [X_DEF, X_TIED, VECTOR] only(0x660ff4), NONE;
     Pmaddwd "pmaddwd" [X_DEF, X_TIED, VECTOR] only(0x660ff5), NONE;
     Psadbw "psadbw" [X_DEF, X_TIED, VECTOR] only(0x660ff6), NONE;
@@ -367,42 +369,42 @@ instructions! {
     Pmaxub "pmaxub" [X_DEF, X_TIED, VECTOR] only(0x660fde), NONE;
     Pminsw "pminsw" [X_DEF, X_TIED, VECTOR] only(0x660fea), NONE;
     Pmaxsw "pmaxsw" [X_DEF, X_TIED, VECTOR] only(0x660fee), NONE;
-    Pminsb "pminsb" [X_DEF, X_TIED, VECTOR] only(0x660f3838), NONE, Sse41;
-    Pminsd "pminsd" [X_DEF, X_TIED, VECTOR] only(0x660f3839), NONE, Sse41;
-    Pminuw "pminuw" [X_DEF, X_TIED, VECTOR] only(0x660f383a), NONE, Sse41;
-    Pminud "pminud" [X_DEF, X_TIED, VECTOR] only(0x660f383b), NONE, Sse41;
-    Pmaxsb "pmaxsb" [X_DEF, X_TIED, VECTOR] only(0x660f383c), NONE, Sse41;
-    Pmaxsd "pmaxsd" [X_DEF, X_TIED, VECTOR] only(0x660f383d), NONE, Sse41;
-    Pmaxuw "pmaxuw" [X_DEF, X_TIED, VECTOR] only(0x660f383e), NONE, Sse41;
-    Pmaxud "pmaxud" [X_DEF, X_TIED, VECTOR] only(0x660f383f), NONE, Sse41;
-    Phminposuw "phminposuw" [X_DEF, VECTOR] only(0x660f3841), NONE, Sse41;
+    Pminsb "pminsb" [X_DEF, X_TIED, VECTOR] only(0x660f3838), NONE, SSE4_1;
+    Pminsd "pminsd" [X_DEF, X_TIED, VECTOR] only(0x660f3839), NONE, SSE4_1;
+    Pminuw "pminuw" [X_DEF, X_TIED, VECTOR] only(0x660f383a), NONE, SSE4_1;
+    Pminud "pminud" [X_DEF, X_TIED, VECTOR] only(0x660f383b), NONE, SSE4_1;
+    Pmaxsb "pmaxsb" [X_DEF, X_TIED, VECTOR] only(0x660f383c), NONE, SSE4_1;
+    Pmaxsd "pmaxsd" [X_DEF, X_TIED, VECTOR] only(0x660f383d), NONE, SSE4_1;
+    Pmaxuw "pmaxuw" [X_DEF, X_TIED, VECTOR] only(0x660f383e), NONE, SSE4_1;
+    Pmaxud "pmaxud" [X_DEF, X_TIED, VECTOR] only(0x660f383f), NONE, SSE4_1;
+    Phminposuw "phminposuw" [X_DEF, VECTOR] only(0x660f3841), NONE, SSE4_1;
     /// Halves the lanes of both sources, with saturation, as do the next three.
     Packuswb "packuswb" [X_DEF, X_TIED, VECTOR] only(0x660f67), NONE;
     Packssdw "packssdw" [X_DEF, X_TIED, VECTOR] only(0x660f6b), NONE;
     Packsswb "packsswb" [X_DEF, X_TIED, VECTOR] only(0x660f63), NONE;
-    Packusdw "packusdw" [X_DEF, X_TIED, VECTOR] only(0x660f382b), NONE, Sse41;
-    Pmovsxbw "pmovsxbw" [X_DEF, SCALAR.size(8)] only(0x660f3820), NONE, Sse41;
-    Pmovsxbd "pmovsxbd" [X_DEF, SCALAR.size(4)] only(0x660f3821), NONE, Sse41;
-    Pmovsxbq "pmovsxbq" [X_DEF, SCALAR.size(2)] only(0x660f3822), NONE, Sse41;
-    Pmovsxwd "pmovsxwd" [X_DEF, SCALAR.size(8)] only(0x660f3823), NONE, Sse41;
-    Pmovsxwq "pmovsxwq" [X_DEF, SCALAR.size(4)] only(0x660f3824), NONE, Sse41;
-    Pmovsxdq "pmovsxdq" [X_DEF, SCALAR.size(8)] only(0x660f3825), NONE, Sse41;
-    Pmovzxbw "pmovzxbw" [X_DEF, SCALAR.size(8)] only(0x660f3830), NONE, Sse41;
-    Pmovzxbd "pmovzxbd" [X_DEF, SCALAR.size(4)] only(0x660f3831), NONE, Sse41;
-    Pmovzxbq "pmovzxbq" [X_DEF, SCALAR.size(2)] only(0x660f3832), NONE, Sse41;
-    Pmovzxwd "pmovzxwd" [X_DEF, SCALAR.size(8)] only(0x660f3833), NONE, Sse41;
-    Pmovzxwq "pmovzxwq" [X_DEF, SCALAR.size(4)] only(0x660f3834), NONE, Sse41;
-    Pmovzxdq "pmovzxdq" [X_DEF, SCALAR.size(8)] only(0x660f3835), NONE, Sse41;
+    Packusdw "packusdw" [X_DEF, X_TIED, VECTOR] only(0x660f382b), NONE, SSE4_1;
+    Pmovsxbw "pmovsxbw" [X_DEF, SCALAR.size(8)] only(0x660f3820), NONE, SSE4_1;
+    Pmovsxbd "pmovsxbd" [X_DEF, SCALAR.size(4)] only(0x660f3821), NONE, SSE4_1;
+    Pmovsxbq "pmovsxbq" [X_DEF, SCALAR.size(2)] only(0x660f3822), NONE, SSE4_1;
+    Pmovsxwd "pmovsxwd" [X_DEF, SCALAR.size(8)] only(0x660f3823), NONE, SSE4_1;
+    Pmovsxwq "pmovsxwq" [X_DEF, SCALAR.size(4)] only(0x660f3824), NONE, SSE4_1;
+    Pmovsxdq "pmovsxdq" [X_DEF, SCALAR.size(8)] only(0x660f3825), NONE, SSE4_1;
+    Pmovzxbw "pmovzxbw" [X_DEF, SCALAR.size(8)] only(0x660f3830), NONE, SSE4_1;
+    Pmovzxbd "pmovzxbd" [X_DEF, SCALAR.size(4)] only(0x660f3831), NONE, SSE4_1;
+    Pmovzxbq "pmovzxbq" [X_DEF, SCALAR.size(2)] only(0x660f3832), NONE, SSE4_1;
+    Pmovzxwd "pmovzxwd" [X_DEF, SCALAR.size(8)] only(0x660f3833), NONE, SSE4_1;
+    Pmovzxwq "pmovzxwq" [X_DEF, SCALAR.size(4)] only(0x660f3834), NONE, SSE4_1;
+    Pmovzxdq "pmovzxdq" [X_DEF, SCALAR.size(8)] only(0x660f3835), NONE, SSE4_1;
     Pand "pand" [X_DEF, X_TIED, VECTOR] only(0x660fdb), NONE;
     Pandn "pandn" [X_DEF, X_TIED, VECTOR] only(0x660fdf), NONE;
     Por "por" [X_DEF, X_TIED, VECTOR] only(0x660feb), NONE;
     Pxor "pxor" [X_DEF, X_TIED, VECTOR] only(0x660fef), NONE;
     Pcmpeq "pcmpeq@" [X_DEF, X_TIED, VECTOR] lanes([0x74, 0x75, 0x76, 0]), NONE;
     Pcmpgt "pcmpgt@" [X_DEF, X_TIED, VECTOR] lanes([0x64, 0x65, 0x66, 0]), NONE;
-    Pcmpeqq "pcmpeqq" [X_DEF, X_TIED, VECTOR] only(0x660f3829), NONE, Sse41;
-    Pcmpgtq "pcmpgtq" [X_DEF, X_TIED, VECTOR] only(0x660f3837), NONE, Sse42;
+    Pcmpeqq "pcmpeqq" [X_DEF, X_TIED, VECTOR] only(0x660f3829), NONE, SSE4_1;
+    Pcmpgtq "pcmpgtq" [X_DEF, X_TIED, VECTOR] only(0x660f3837), NONE, SSE4_2;
     /// Sets zero if the operands have no bit in common, and carry if the first has every bit of the second.
-    Ptest "ptest" [X_REG, VECTOR] only(0x660f3817), SETS, Sse41;
+    Ptest "ptest" [X_REG, VECTOR] only(0x660f3817), SETS, SSE4_1;
     /// All lanes by the low 64 bits of the last operand, as are the next two.
     Psll "psll@" [X_DEF, X_TIED, VECTOR] lanes([0, 0xf1, 0xf2, 0xf3]), NONE;
     Psrl "psrl@" [X_DEF, X_TIED, VECTOR] lanes([0, 0xd1, 0xd2, 0xd3]), NONE;
@@ -418,28 +420,28 @@ instructions! {
     Pshufd "pshufd" [X_DEF, VECTOR, IMM8] only(0x660f70), NONE;
     Pshuflw "pshuflw" [X_DEF, VECTOR, IMM8] only(0xf20f70), NONE;
     Pshufhw "pshufhw" [X_DEF, VECTOR, IMM8] only(0xf30f70), NONE;
-    Pshufb "pshufb" [X_DEF, X_TIED, VECTOR] only(0x660f3800), NONE, Ssse3;
-    Palignr "palignr" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a0f), NONE, Ssse3;
+    Pshufb "pshufb" [X_DEF, X_TIED, VECTOR] only(0x660f3800), NONE, SSSE3;
+    Palignr "palignr" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a0f), NONE, SSSE3;
     Pmovmskb "pmovmskb" [DEF.size(4), X_ONLY] only(0x660fd7), NONE;
     Pextrw "pextrw" [DEF.size(4), X_ONLY, IMM8] only(0x660fc5), NONE;
     Pinsrw "pinsrw" [X_DEF, X_TIED, REG.at(Place::Rm).size(4), IMM8] only(0x660fc4), NONE;
-    Pextrb "pextrb" [DEST.size(4), X_REG, IMM8] only(0x660f3a14), NONE, Sse41;
-    Pextr "pextr@" [DEST, X_REG, IMM8] longs(0x660f3a16), NONE, Sse41;
-    Pinsrb "pinsrb" [X_DEF, X_TIED, REG.at(Place::Rm).size(4), IMM8] only(0x660f3a20), NONE, Sse41;
-    Pinsr "pinsr@" [X_DEF, X_TIED, REG_MEM, IMM8] longs(0x660f3a22), NONE, Sse41;
+    Pextrb "pextrb" [DEST.size(4), X_REG, IMM8] only(0x660f3a14), NONE, SSE4_1;
+    Pextr "pextr@" [DEST, X_REG, IMM8] longs(0x660f3a16), NONE, SSE4_1;
+    Pinsrb "pinsrb" [X_DEF, X_TIED, REG.at(Place::Rm).size(4), IMM8] only(0x660f3a20), NONE, SSE4_1;
+    Pinsr "pinsr@" [X_DEF, X_TIED, REG_MEM, IMM8] longs(0x660f3a22), NONE, SSE4_1;
     /// Compares strings that end in a zero, for an index or a mask. The next two take the lengths instead.
-    Pcmpistri "pcmpistri" [writes(RCX), X_REG, UNALIGNED, IMM8] only(0x660f3a63), SETS, Sse42;
-    Pcmpistrm "pcmpistrm" [writes(xmm(0)).xmm(), X_REG, UNALIGNED, IMM8] only(0x660f3a62), SETS, Sse42;
-    Pcmpestri "pcmpestri" [writes(RCX), X_REG, reads(RAX), UNALIGNED, reads(RDX), IMM8] only(0x660f3a61), SETS, Sse42;
+    Pcmpistri "pcmpistri" [writes(RCX), X_REG, UNALIGNED, IMM8] only(0x660f3a63), SETS, SSE4_2;
+    Pcmpistrm "pcmpistrm" [writes(xmm(0)).xmm(), X_REG, UNALIGNED, IMM8] only(0x660f3a62), SETS, SSE4_2;
+    Pcmpestri "pcmpestri" [writes(RCX), X_REG, reads(RAX), UNALIGNED, reads(RDX), IMM8] only(0x660f3a61), SETS, SSE4_2;
     Pcmpestrm "pcmpestrm" [writes(xmm(0)).xmm(), X_REG, reads(RAX), UNALIGNED, reads(RDX), IMM8]
-        only(0x660f3a60), SETS, Sse42;
-    Aesenc "aesenc" [X_DEF, X_TIED, VECTOR] only(0x660f38dc), NONE, Aes;
-    Aesenclast "aesenclast" [X_DEF, X_TIED, VECTOR] only(0x660f38dd), NONE, Aes;
-    Aesdec "aesdec" [X_DEF, X_TIED, VECTOR] only(0x660f38de), NONE, Aes;
-    Aesdeclast "aesdeclast" [X_DEF, X_TIED, VECTOR] only(0x660f38df), NONE, Aes;
-    Aesimc "aesimc" [X_DEF, VECTOR] only(0x660f38db), NONE, Aes;
-    Aeskeygenassist "aeskeygenassist" [X_DEF, VECTOR, IMM8] only(0x660f3adf), NONE, Aes;
-    Pclmulqdq "pclmulqdq" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a44), NONE, Pclmul;
+        only(0x660f3a60), SETS, SSE4_2;
+    Aesenc "aesenc" [X_DEF, X_TIED, VECTOR] only(0x660f38dc), NONE, AES;
+    Aesenclast "aesenclast" [X_DEF, X_TIED, VECTOR] only(0x660f38dd), NONE, AES;
+    Aesdec "aesdec" [X_DEF, X_TIED, VECTOR] only(0x660f38de), NONE, AES;
+    Aesdeclast "aesdeclast" [X_DEF, X_TIED, VECTOR] only(0x660f38df), NONE, AES;
+    Aesimc "aesimc" [X_DEF, VECTOR] only(0x660f38db), NONE, AES;
+    Aeskeygenassist "aeskeygenassist" [X_DEF, VECTOR, IMM8] only(0x660f3adf), NONE, AES;
+    Pclmulqdq "pclmulqdq" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a44), NONE, PCLMUL;
 
     X87Load "flds|fldl" [MEM] each([0, 0, 0xd9, 0xdd]).digit(0), NONE;
     X87Load80 "fldt" [MEM.size(10)] only(0xdb).digit(5), NONE;
@@ -450,7 +452,7 @@ instructions! {
     X87Store80 "fstpt" [MEM.size(10)] only(0xdb).digit(7), NONE;
     /// Rounds as the control word says.
     X87StoreInt "fistps|fistpl|fistpq" [MEM] each([0, 0xdf, 0xdb, 0xdf]).digits([0, 3, 3, 7]), NONE;
-    X87StoreTruncated "fisttps|fisttpl|fisttpq" [MEM] each([0, 0xdf, 0xdb, 0xdd]).digit(1), NONE, Sse3;
+    X87StoreTruncated "fisttps|fisttpl|fisttpq" [MEM] each([0, 0xdf, 0xdb, 0xdd]).digit(1), NONE, SSE3;
     X87LoadControl "fldcw" [MEM.size(2)] only(0xd9).digit(5), NONE;
     X87StoreControl "fnstcw" [MEM.size(2)] only(0xd9).digit(7), NONE;
     X87Zero "fldz" [] bytes(&[0xd9, 0xee]), NONE;

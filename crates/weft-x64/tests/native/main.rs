@@ -9,17 +9,23 @@ use weft_ir::{
     Attributes, CodeFlags, Definition, Function, Module, Output, SymbolData, print_function, read_module, verify,
 };
 use weft_mach::{Goal, ObjectOptions, write_assembly};
-use weft_x64::{Backend, Features, FpMoves, MACHINE, Options, print};
+use weft_target::{Features, x86_64};
+use weft_x64::{Backend, FpMoves, MACHINE, Options, print};
 
 /// Calls `test` and exits with status 0.
 const START: &str = ".text\n.globl _start\n_start: call test\nxor %edi, %edi\nmov $60, %eax\nsyscall\n";
 const IDENTITY: &str = "wir 2\nfunc @identity(%x: i64) -> i64 {\nentry:\n    ret %x\n}\n";
 
+fn features(rng: &mut fastrand::Rng) -> Features {
+    match (x86_64::LINUX.processors.of_host)() {
+        Some(of_host) if rng.u8(..4) == 0 => of_host,
+        _ => Features::BASELINE,
+    }
+}
+
 fn options(rng: &mut fastrand::Rng) -> Options {
-    let modern = is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt") && rng.u8(..4) == 0;
     Options {
         goal: [Goal::Speed, Goal::Speed, Goal::Size, Goal::CompileTime][rng.usize(..4)],
-        features: if modern { Features::all() } else { Features::empty() },
         fp_moves: if rng.bool() { FpMoves::Auto } else { FpMoves::Fixed(rng.u8(..6)) },
         ..Options::default()
     }
@@ -40,6 +46,7 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut func = generate::function(symbol, identity, &mut rng);
         func.code_options.flags = if rng.bool() { CodeFlags::FRAME_POINTER } else { CodeFlags::NO_FRAME_POINTER };
+        func.features = features(&mut rng);
         verify(&func, &module.symbols).expect("generated IR is valid");
         listing = print_function(&func, &module.symbols);
         functions.push((func, options(&mut rng)));

@@ -52,7 +52,7 @@ impl Lowerer<'_> {
             let instruction = instruction.with_order(self.order(order));
             return self.code.emit(instruction, operands);
         }
-        if self.options.wide_compare_exchange && instruction.op != Op::AtomicLoad {
+        if self.options.has_wide_atomics() && instruction.op != Op::AtomicLoad {
             let is_store = instruction.op == Op::AtomicStore;
             let operation = if is_store { AtomicOperation::Exchange } else { instruction.atomic_operation() };
             return self.update_wide(operation, operands[0], operands[1]);
@@ -108,7 +108,7 @@ impl Lowerer<'_> {
     /// Gives whether it stored `desired`; if not, `expected` receives what was found.
     fn compare_exchange(&mut self, pointer: Value, expected: Place, desired: Value, orders: [Value; 2]) -> Value {
         let ty = self.code.ty(desired);
-        if ty == ir::Type::I128 && !self.options.wide_compare_exchange {
+        if ty == ir::Type::I128 && !self.options.has_wide_atomics() {
             let values = [pointer, self.address(expected), desired, orders[0], orders[1]].map(Rvalue::Scalar);
             let types = [Type::VOID_POINTER, Type::VOID_POINTER, WIDE, Type::INT, Type::INT];
             let arguments: Vec<_> = values.into_iter().zip(types).collect();

@@ -5,10 +5,12 @@ use iced_x86::{
     Register,
 };
 use weft_mach::{Anchor, InstFlags, ObjectOptions, Operand, PReg, RegSet, Role};
+use weft_target::Features;
+use weft_target::x86_64::features;
 
 use super::samples::{function_of, module, samples, tested};
 use crate::table::registers::{RDX, RSP, xmm};
-use crate::table::{Feature, Form, Op, Place, Scheme, Width};
+use crate::table::{Form, Op, Place, Scheme, Width};
 use crate::{encode, print};
 
 fn physical(register: Register) -> Option<PReg> {
@@ -144,20 +146,20 @@ fn flags_agree(form: Form, decoded: &Instruction) -> bool {
         && (flags.contains(InstFlags::WRITES_FLAGS) || decoded.rflags_modified() & status == 0)
 }
 
-fn feature_of(decoded: &Instruction) -> Feature {
+fn feature_of(decoded: &Instruction) -> Features {
     match decoded.cpuid_features().last().unwrap() {
-        _ if decoded.mnemonic() == Mnemonic::Crc32 => Feature::Crc32,
-        CpuidFeature::AES => Feature::Aes,
-        CpuidFeature::PCLMULQDQ => Feature::Pclmul,
-        CpuidFeature::SSE3 | CpuidFeature::MONITOR => Feature::Sse3,
-        CpuidFeature::SSSE3 => Feature::Ssse3,
-        CpuidFeature::SSE4_1 => Feature::Sse41,
-        CpuidFeature::SSE4_2 => Feature::Sse42,
-        CpuidFeature::POPCNT => Feature::Popcnt,
-        CpuidFeature::LZCNT => Feature::Lzcnt,
-        CpuidFeature::BMI1 => Feature::Bmi1,
-        CpuidFeature::BMI2 => Feature::Bmi2,
-        CpuidFeature::CMPXCHG16B => Feature::Cx16,
-        _ => Feature::Base,
+        _ if decoded.mnemonic() == Mnemonic::Crc32 => features::CRC32,
+        CpuidFeature::AES => features::AES,
+        CpuidFeature::PCLMULQDQ => features::PCLMUL,
+        CpuidFeature::SSE3 | CpuidFeature::MONITOR => features::SSE3,
+        CpuidFeature::SSSE3 => features::SSSE3,
+        CpuidFeature::SSE4_1 => features::SSE4_1,
+        CpuidFeature::SSE4_2 => features::SSE4_2,
+        CpuidFeature::POPCNT => features::POPCNT,
+        CpuidFeature::LZCNT => features::LZCNT,
+        CpuidFeature::BMI1 => features::BMI,
+        CpuidFeature::BMI2 => features::BMI2,
+        CpuidFeature::CMPXCHG16B => features::CX16,
+        _ => Features::BASELINE,
     }
 }
