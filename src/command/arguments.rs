@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use weft_base::limits;
 use weft_c::Describe;
 use weft_ir::{CodeFlags, StackProtector};
-use weft_opt::Level;
+use weft_opt::Pass;
 
 use super::apply::{apply_flag, value_after};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
@@ -199,7 +199,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     };
     let size_text = if size == 1 { "1" } else { "2" };
     let is_executable = matches!(settings.placement, Placement::Executable(_));
-    let inlines = settings.optimizer.enables("inline", Level::O1);
+    let inlines = settings.optimizer.enables(Pass::Inline);
     let protected = ["3", "2", "1"][settings.unprotected_transfers as usize];
     let all = [
         (!inlines, "__NO_INLINE__", "1"),

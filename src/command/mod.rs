@@ -23,4 +23,4 @@ pub use settings::{
     Argument, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine, Stage, Target,
 };
 pub use spelling::suggestion;
-pub use values::check_passes;
+pub use values::parse_passes;

@@ -59,7 +59,7 @@ pub fn settle_function(settings: &mut Settings) {
 
 /// Has each function carry the passes that are turned on and off, and a level if it has its own.
 fn state_optimization(settings: &mut Settings, level: Option<Level>) {
-    let switches = settings.optimizer.switches.clone();
+    let switches = settings.optimizer.switches.stored();
     let own = Optimization { level, switches };
     settings.c.optimization = (own != Optimization::default()).then(|| Box::new(own));
 }

@@ -1,6 +1,7 @@
 //! The `-f` flags that are on or off.
 
 use weft_ir::{CodeFlags, FunctionFlags, StackProtector};
+use weft_opt::{Footprints, Pass};
 
 use super::inventory;
 use super::settings::{Placement, Settings, Stage};
@@ -68,9 +69,12 @@ const FOR_UNITS: &[Switch] = &[
     ("opt-info-missed", |s, on| s.optimizer.missed_remarks = on),
     ("opt-info-all", |s, on| (s.optimizer.remarks, s.optimizer.missed_remarks) = (on, on)),
     ("lto", |s, on| s.lto = on),
-    ("mem-report", |s, on| (s.memory_report, s.optimizer.footprints) = (on, [on; 2])),
-    ("pre-ipa-mem-report", |s, on| s.optimizer.footprints[0] = on),
-    ("post-ipa-mem-report", |s, on| s.optimizer.footprints[1] = on),
+    ("mem-report", |s, on| {
+s.memory_report = on;
+s.optimizer.footprints = Footprints { before_inlining: on, after_inlining: on };
+}),
+    ("pre-ipa-mem-report", |s, on| s.optimizer.footprints.before_inlining = on),
+    ("post-ipa-mem-report", |s, on| s.optimizer.footprints.after_inlining = on),
     ("time-report", |s, on| s.time_report = on),
     ("asm", |s, on| s.c.gnu_keywords = Some(on)),
     ("signed-bitfields", |s, on| s.c.unsigned_bit_fields = !on),
@@ -94,7 +98,7 @@ pub fn all() -> impl Iterator<Item = &'static Switch> {
 }
 
 pub fn concerns_one_function(name: &str) -> bool {
-    FOR_FUNCTIONS.iter().any(|switch| switch.0 == name) || weft_opt::pass_for_flag(name).is_some()
+    FOR_FUNCTIONS.iter().any(|switch| switch.0 == name) || Pass::from_flag(name).is_some()
 }
 
 fn align_functions(settings: &mut Settings, on: bool) {
@@ -126,8 +130,8 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
     if let Some((_, set)) = all().find(|switch| switch.0 == name) {
         set(settings, on);
-    } else if let Some(pass) = weft_opt::pass_for_flag(name) {
-        settings.optimizer.switches.push((pass.to_owned(), on));
+    } else if let Some(pass) = Pass::from_flag(name) {
+        settings.optimizer.switches.set(pass, on);
     } else if let Some(function) = text.strip_prefix("no-builtin-") {
         settings.c.no_builtin_names.push(function.to_owned());
     } else {

@@ -4,14 +4,14 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use weft_ir::CodeFlags;
-use weft_opt::{Level, Param};
+use weft_opt::{Discovery, Level, Pass};
 use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
 
 use super::settings::{Language, Settings, SourceLine};
 use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
 use super::{inventory, switches};
-use crate::failure::{Outcome, fail};
+use crate::failure::{Failure, Outcome, fail};
 
 const STANDARDS: [(&str, Standard); 6] = [
     ("c89 c90 gnu89 gnu90 iso9899:1990", Standard::C89),
@@ -85,9 +85,8 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
         return fail(format!("'--param {text}' should have the form NAME=VALUE"));
     };
     let flag = format!("--param={name}=");
-    if let Some(&param) = Param::ALL.iter().find(|param| param.name == name) {
-        let choices: Vec<_> = param.values.iter().map(|&value| (value, value)).collect();
-        settings.optimizer.params.push((param, choose(&flag, value, &choices)?));
+    if name == Discovery::PARAMETER {
+        settings.optimizer.thread_discovery = choose(&flag, value, &Discovery::CHOICES)?;
     } else if name == "fp-moves" {
         let fixed = ["0", "1", "2", "3", "4", "5"].into_iter().zip((0..).map(FpMoves::Fixed));
         settings.backend.fp_moves = choose(&flag, value, &Vec::from_iter(fixed.chain([("auto", FpMoves::Auto)])))?;
@@ -104,17 +103,20 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
 
 pub fn passes(settings: &mut Settings, list: &str) -> Outcome {
     let names: Vec<&str> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-    check_passes(&names)?;
-    settings.optimizer.only_passes = Some(names.into_iter().map(String::from).collect());
+    settings.optimizer.only_passes = Some(parse_passes(&names)?);
     Ok(())
 }
 
-pub fn check_passes(names: &[&str]) -> Outcome {
-    if let Some(unknown) = names.iter().find(|&&name| weft_opt::pass_names().all(|known| known != name)) {
-        let known: Vec<_> = weft_opt::pass_names().collect();
-        return fail(format!("there is no pass '{unknown}'; the passes are {}", known.join(", ")));
+pub fn parse_passes(names: &[&str]) -> Result<Vec<Pass>, Failure> {
+    let mut passes = Vec::new();
+    for name in names {
+        let Some(pass) = Pass::from_name(name) else {
+            let known: Vec<&str> = Pass::ALL.iter().map(|pass| pass.name()).collect();
+            return fail(format!("there is no pass '{name}'; the passes are {}", known.join(", ")));
+        };
+        passes.push(pass);
     }
-    Ok(())
+    Ok(passes)
 }
 
 pub fn gnuc_version(settings: &mut Settings, text: &str) -> Outcome {

@@ -154,9 +154,8 @@ impl Module {
     /// # Errors
     /// If there is no such pass. The message lists those that there are.
     pub fn run_passes(&mut self, names: &[&str]) -> Result<(), Error> {
-        command::check_passes(names).map_err(|failure| Error::from_failure(ErrorKind::Usage, failure))?;
-        let only_passes = Some(names.iter().map(|&name| name.into()).collect());
-        self.transform(weft_opt::Options { only_passes, ..self.options.settings.optimizer.clone() })
+        let passes = command::parse_passes(names).map_err(|failure| Error::from_failure(ErrorKind::Usage, failure))?;
+        self.transform(weft_opt::Options { only_passes: Some(passes), ..self.options.settings.optimizer.clone() })
     }
 
     fn transform(&mut self, options: weft_opt::Options) -> Result<(), Error> {

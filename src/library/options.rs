@@ -48,7 +48,7 @@ fn only_for_the_command(settings: &Settings) -> Option<&'static str> {
         (settings.lto, "'-flto'"),
         (!settings.queries.is_empty() || settings.verbose || settings.dry_run, "a flag that prints"),
         (optimizer.measure || optimizer.remarks || optimizer.missed_remarks, "a report"),
-        (settings.memory_report || optimizer.footprints.contains(&true), "a report"),
+        (settings.memory_report || optimizer.footprints != weft_opt::Footprints::default(), "a report"),
     ];
     refusals.into_iter().find(|row| row.0).map(|row| row.1)
 }

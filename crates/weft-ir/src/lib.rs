@@ -40,11 +40,12 @@ pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use lanes::{LaneKind, LaneOperation};
 pub use merge::merge_modules;
 pub use module::{Complaint, Initializer, Module, Toplevel};
-pub use optimization::{Level, Optimization};
+pub use optimization::{Level, Optimization, PassSwitch};
 pub use section::SectionText;
 pub use signature::{ByValue, Signature};
 pub use symbols::{
-    Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel, Visibility,
+    Attributes, Computation, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel,
+    Touches, Visibility,
 };
 pub use text::{FORMAT_VERSION, ReadError, print_function, print_module, read_module};
 pub use usage::Usage;

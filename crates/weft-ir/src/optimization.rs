@@ -32,6 +32,13 @@ impl Level {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Optimization {
     pub level: Option<Level>,
-    /// Passes turned on or off by name; the last word on each counts.
-    pub switches: Vec<(String, bool)>,
+    /// The last word on each pass counts.
+    pub switches: Vec<PassSwitch>,
+}
+
+/// A pass that is turned on or off. The IR only carries its name, which the optimizer reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PassSwitch {
+    pub pass: String,
+    pub is_on: bool,
 }

@@ -39,6 +39,27 @@ named! {
     Output { Executable "executable", PositionIndependentExecutable "pie", SharedLibrary "shared" }
 }
 
+named! {
+    /// What a function's result is, in terms of the bytes that its arguments point to.
+    ///
+    /// A string ends at its first zero. An order is negative, zero or positive as the first argument's bytes sort
+    /// before, with or after the second's. A third argument bounds how many bytes are compared.
+    Computation {
+        StringLength "string_length", StringOrder "string_order",
+        BoundedStringOrder "bounded_string_order", BytesOrder "bytes_order"
+    }
+}
+
+/// Of a function that returns, and touches no memory but the objects that its arguments point into. In each mask, bit
+/// `i` stands for argument `i`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Touches {
+    pub read: u32,
+    pub written: u32,
+    /// Nothing derived from these outlives the call, not even as its result.
+    pub borrowed: u32,
+}
+
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Attributes: u32 {
@@ -119,6 +140,8 @@ pub struct SymbolData {
     pub non_null_arguments: u32,
     /// Bit `i` is set if argument `i` of a call is a factor in the size of the object that it returns.
     pub size_arguments: u32,
+    pub touches: Option<Touches>,
+    pub computes: Option<Computation>,
     pub location: Loc,
 }
 
@@ -219,6 +242,8 @@ impl SymbolData {
             section: None,
             non_null_arguments: 0,
             size_arguments: 0,
+            touches: None,
+            computes: None,
             location: Loc::NONE,
         }
     }
@@ -245,6 +270,17 @@ impl SymbolData {
         if self.size_arguments != other.size_arguments {
             self.size_arguments = 0;
         }
+        if self.touches != other.touches {
+            self.touches = None;
+        }
+        if self.computes != other.computes {
+            self.computes = None;
+        }
+    }
+
+    /// Whether block operations end up calling this function, so that it must not contain one.
+    pub fn implements_block_operation(&self) -> bool {
+        self.has(Attributes::SUBSTITUTE) || Attributes::SUBSTITUTES.iter().any(|&(name, _)| *self.name == *name)
     }
 
     /// Whether other modules cannot name it.

@@ -2,7 +2,8 @@
 
 use crate::context::Session;
 use crate::options::{Level, Options};
-use crate::pipeline::{SCALARS, SIMPLIFY};
+use crate::pass::Pass;
+use crate::pipeline::run_pass;
 use weft_ir::{Function, Symbols, Value};
 
 /// Copies no code, looks into no callee, and renumbers nothing: a value that goes leaves its forwarding address.
@@ -19,8 +20,8 @@ impl<'a> Cleaner<'a> {
     /// Builds SSA, folds, and merges equal computations and loads.
     pub fn clean(&self, func: &mut Function) {
         let mut cx = self.session.context(self.symbols);
-        SCALARS.apply(func, &mut cx);
-        SIMPLIFY.apply(func, &mut cx);
+        run_pass(Pass::Scalars, func, &mut cx);
+        run_pass(Pass::Simplify, func, &mut cx);
     }
 
     /// The alias analysis that [`weft_range::PathSolver::new`] asks for.

@@ -3,13 +3,13 @@
 use crate::analyses::Analyses;
 use crate::cost::Allowance;
 use crate::options::{Level, Options};
-use crate::report::{Remark, Report};
+use crate::report::{MemoryReport, Remark, Report};
 use crate::summary::Summaries;
 use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Dominators, Function, Revision, Symbols};
+use weft_ir::{Attributes, Dominators, Function, Module, Revision, Symbol, Symbols};
 use weft_range::Ranges;
 
 const UNPOISONED: &str = "nothing panics while holding the report";
@@ -18,6 +18,8 @@ const UNPOISONED: &str = "nothing panics while holding the report";
 pub struct Session {
     pub options: Options,
     pub summaries: Summaries,
+    /// The static definitions that are marked as used only until the unused ones have gone.
+    pub pinned: Vec<Symbol>,
     fuel: AtomicU64,
     report: Mutex<Report>,
 }
@@ -25,7 +27,7 @@ pub struct Session {
 impl Session {
     pub fn new(options: Options, symbols: &Symbols) -> Session {
         let fuel = AtomicU64::new(options.fuel.unwrap_or(0));
-        Session { options, summaries: Summaries::declared(symbols), fuel, report: Mutex::default() }
+        Session { options, summaries: Summaries::declared(symbols), pinned: Vec::new(), fuel, report: Mutex::default() }
     }
 
     /// What is reported to it is lost; see [`Self::with_context`].
@@ -58,6 +60,15 @@ impl Session {
         let result = work(func, &mut cx);
         self.report.lock().expect(UNPOISONED).absorb(cx.report);
         result
+    }
+
+    /// Whether any function of the module is above `-O0`.
+    pub fn optimizes_anything(&self, module: &Module) -> bool {
+        self.options.level > Level::O0 || module.functions.iter().any(|func| func.own_level() > Some(Level::O0))
+    }
+
+    pub fn report_memory(&self, memory: MemoryReport) {
+        self.report.lock().expect(UNPOISONED).memory.push(memory);
     }
 
     pub fn into_report(self) -> Report {

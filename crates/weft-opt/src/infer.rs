@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::globals::{Full, Globals, Touch};
 use crate::memory::{Aliases, Object, Place};
-use crate::options::Level;
+use crate::pass::Pass;
 use crate::summary::{Boundary, Region, Regions, Summary};
 use weft_ir::{Attributes, Class, Definition, Function, Op, Value};
 
@@ -11,7 +11,7 @@ use weft_ir::{Attributes, Class, Definition, Function, Op, Value};
 pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
     let declared = cx.summaries.of(func.symbol);
     let is_trusted = cx.symbols.definition_is_final(func.symbol) && !cx.symbols[func.symbol].has(Attributes::OPAQUE);
-    if !is_trusted || !cx.options.enables(crate::pipeline::SUMMARIES, Level::O1) || declared.returns {
+    if !is_trusted || !cx.options.enables(Pass::Summaries) || declared.returns {
         return (declared.clone(), Globals::default());
     }
     let summary = Summary {

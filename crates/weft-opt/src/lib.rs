@@ -1,4 +1,4 @@
-//! The optimizer's passes and the inliner. [`pipeline`] shows their order on one screen.
+//! The optimizer's passes and the inliner. `pipeline/stages.rs` shows their order on one screen.
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
@@ -26,6 +26,7 @@ mod merge;
 mod object_size;
 mod optimizer;
 mod options;
+mod pass;
 mod paths;
 mod pipeline;
 mod predict;
@@ -48,8 +49,8 @@ mod workers;
 
 pub use cleaner::Cleaner;
 pub use optimizer::Optimizer;
-pub use options::{Level, Options, Param};
-pub use pipeline::{pass_flags, pass_for_flag, pass_names};
+pub use options::{Discovery, Footprints, Level, Options};
+pub use pass::Pass;
 pub use references::References;
 pub use report::{MemoryReport, Remark, Report};
 pub use watch::{Sighting, Watch};

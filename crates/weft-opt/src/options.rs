@@ -1,21 +1,67 @@
 //! What the command line asks of the optimizer.
 
+use crate::pass::{Pass, PassSet};
 use crate::watch::Watch;
 use std::borrow::Cow;
-use weft_ir::Function;
 pub use weft_ir::Level;
+use weft_ir::{Function, PassSwitch};
 
-/// A `--param` that the optimizer understands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Param {
-    pub name: &'static str,
-    /// The first is the default.
-    pub values: &'static [&'static str],
+/// From which end threading looks for paths: `--param thread-discovery`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Discovery {
+    #[default]
+    Backward,
+    Forward,
+    Both,
 }
 
-impl Param {
-    pub const THREAD_DISCOVERY: Param = Param { name: "thread-discovery", values: &["backward", "forward", "both"] };
-    pub const ALL: &'static [Param] = &[Param::THREAD_DISCOVERY];
+impl Discovery {
+    pub const PARAMETER: &str = "thread-discovery";
+    pub const CHOICES: [(&str, Discovery); 3] =
+        [("backward", Discovery::Backward), ("forward", Discovery::Forward), ("both", Discovery::Both)];
+}
+
+/// The passes that are turned on or off, whatever the level.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Switches {
+    pub on: PassSet,
+    pub off: PassSet,
+}
+
+impl Switches {
+    /// The last word on a pass counts.
+    pub fn set(&mut self, pass: Pass, is_on: bool) {
+        if is_on {
+            self.on.insert(pass);
+            self.off.remove(pass);
+        } else {
+            self.off.insert(pass);
+            self.on.remove(pass);
+        }
+    }
+
+    /// With a function's own switches on top. Stored IR may name a pass that this release lacks.
+    pub fn overridden_by(mut self, func: &Function) -> Switches {
+        for switch in func.optimization.iter().flat_map(|own| &own.switches) {
+            if let Some(pass) = Pass::from_name(&switch.pass) {
+                self.set(pass, switch.is_on);
+            }
+        }
+        self
+    }
+
+    /// In the form in which a function carries them.
+    pub fn stored(self) -> Vec<PassSwitch> {
+        let switched = Pass::ALL.iter().filter(|&&pass| self.on.contains(pass) || self.off.contains(pass));
+        switched.map(|&pass| PassSwitch { pass: pass.name().to_owned(), is_on: self.on.contains(pass) }).collect()
+    }
+}
+
+/// When the memory that the IR takes is counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Footprints {
+    pub before_inlining: bool,
+    pub after_inlining: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -23,13 +69,11 @@ pub struct Options {
     pub level: Level,
     /// The module is a link of units that have each been through the early passes and the inliner.
     pub is_linked: bool,
-    /// Passes turned on or off by name, whatever the level; the last word on each counts.
-    pub switches: Vec<(String, bool)>,
+    pub switches: Switches,
     /// Runs just these passes, in this order.
-    pub only_passes: Option<Vec<String>>,
-    /// Each with one of its values; the last word on each counts.
-    pub params: Vec<(Param, &'static str)>,
-    /// Verifies the IR after every pass.
+    pub only_passes: Option<Vec<Pass>>,
+    pub thread_discovery: Discovery,
+    /// Verifies the IR, the pass's answer and the cached analyses after every pass.
     pub verify_each: bool,
     /// Stops optimizing after this many transformations. Functions must then be handled one at a time.
     pub fuel: Option<u64>,
@@ -39,27 +83,23 @@ pub struct Options {
     pub missed_remarks: bool,
     /// Counts transformations and times passes.
     pub measure: bool,
-    /// Counts the memory that the IR takes before inlining, and after it.
-    pub footprints: [bool; 2],
+    pub footprints: Footprints,
     pub watch: Option<Watch>,
 }
 
 impl Options {
-    pub fn param(&self, param: Param) -> &'static str {
-        self.params.iter().rfind(|chosen| chosen.0 == param).map_or(param.values[0], |chosen| chosen.1)
-    }
-
     /// These options, with whatever the function asks for itself.
     pub fn for_function(&self, func: &Function) -> Cow<'_, Options> {
         let Some(own) = &func.optimization else { return Cow::Borrowed(self) };
-        let mut options = Options { level: own.level.unwrap_or(self.level), ..self.clone() };
-        options.switches.extend_from_slice(&own.switches);
-        Cow::Owned(options)
+        let level = own.level.unwrap_or(self.level);
+        Cow::Owned(Options { level, switches: self.switches.overridden_by(func), ..self.clone() })
     }
 
-    /// Whether a pass that is on from the level `from` runs.
-    pub fn enables(&self, pass: &str, from: Level) -> bool {
-        let switch = self.switches.iter().rfind(|switch| switch.0 == pass);
-        switch.map_or(self.level >= from, |switch| switch.1 && self.level > Level::O0)
+    /// As in GCC, no flag turns a pass on at `-O0`.
+    pub fn enables(&self, pass: Pass) -> bool {
+        if self.switches.off.contains(pass) || self.switches.off.contains(pass.family()) {
+            return false;
+        }
+        self.level >= pass.lowest_level() || self.switches.on.contains(pass) && self.level > Level::O0
     }
 }

@@ -1,5 +1,7 @@
 //! Which symbols the program can reach, and how; and the removal of the rest.
 
+use crate::context::Session;
+use crate::options::Level;
 use cranelift_entity::EntityRef;
 use weft_ir::{Attributes, Definition, Function, Linkage, Module, Op, Symbol, SymbolData, User, Users};
 
@@ -110,7 +112,12 @@ impl References {
 }
 
 /// Tells the symbols whether an indirect call may reach a function such as `setjmp`.
-pub fn note_pointers_that_return_twice(module: &mut Module) {
+pub fn note_pointers_that_return_twice(session: &Session, module: &mut Module) {
+    // Unoptimized code keeps its variables in memory and its frame in place anyway.
+    if !session.optimizes_anything(module) {
+        return;
+    }
+
     let returning_twice = module.symbols.iter().filter(|(_, data)| data.has(Attributes::RETURNS_TWICE));
     let candidates: Vec<Symbol> = returning_twice.map(|(symbol, _)| symbol).collect();
     if !candidates.is_empty() {
@@ -152,6 +159,7 @@ pub fn remove_inline_only(module: &mut Module) {
         forget(&mut module.symbols[func.symbol]);
         func.labels.iter().for_each(|label| forget(&mut module.symbols[label.symbol]));
     }
+    module.functions.shrink_to_fit();
 }
 
 /// Whether a definition is left out even without optimization, if only dead code refers to it. So are inline
@@ -180,16 +188,22 @@ pub fn remove_unreferenced_on_demand(module: &mut Module) {
     module.functions.retain(|func| references.is_reached(func.symbol));
 }
 
-/// Marks as used the static definitions that are kept without optimization. Returns those that the program has not
-/// marked itself.
-pub fn keep_statics(module: &mut Module) -> Vec<Symbol> {
-    let mut marked = Vec::new();
+/// At `-O0`, marks as used the static definitions that are emitted whether or not anything refers to them.
+pub fn pin_statics(session: &mut Session, module: &mut Module) {
+    if session.options.level != Level::O0 {
+        return;
+    }
     for symbol in (0..module.symbols.count()).map(Symbol::new) {
         let data = &mut module.symbols[symbol];
         if data.linkage == Linkage::Internal && !is_emitted_on_demand(data) && !data.has(Attributes::USED) {
             data.attributes |= Attributes::USED;
-            marked.push(symbol);
+            session.pinned.push(symbol);
         }
     }
-    marked
+}
+
+pub fn unpin_statics(session: &mut Session, module: &mut Module) {
+    for symbol in session.pinned.drain(..) {
+        module.symbols[symbol].attributes -= Attributes::USED;
+    }
 }

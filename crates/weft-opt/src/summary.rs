@@ -30,6 +30,12 @@ impl Regions {
         Regions::Only(SmallVec::new())
     }
 
+    /// The objects that the arguments in a mask point into.
+    fn through(arguments: u32) -> Regions {
+        let chosen = (0..u32::BITS).filter(|index| arguments >> index & 1 != 0);
+        Regions::Only(chosen.map(|index| Region::Argument(index, None)).collect())
+    }
+
     pub fn add(&mut self, region: Region) {
         match self {
             Regions::Only(regions) if regions.contains(&region) => {}
@@ -70,25 +76,13 @@ impl Summary {
             returns,
             ranges: Boundary::default(),
         };
-        if data.has(Attributes::LIBRARY) {
-            summary.know_library(&data.name);
+        if let Some(touches) = data.touches {
+            summary.reads = Regions::through(touches.read);
+            summary.writes = Regions::through(touches.written);
+            summary.borrowed_arguments = touches.borrowed;
+            summary.returns = true;
         }
         summary
-    }
-
-    /// The string functions touch only what their arguments point to.
-    fn know_library(&mut self, name: &str) {
-        let (read, written, borrowed): (&[u32], &[u32], u32) = match name {
-            "strlen" | "strnlen" => (&[0], &[], 0b1),
-            "memcmp" | "strcmp" | "strncmp" => (&[0, 1], &[], 0b11),
-            "memchr" | "strchr" | "strrchr" => (&[0], &[], 0),
-            "strcpy" | "strncpy" => (&[1], &[0], 0b10),
-            _ => return,
-        };
-        let through =
-            |arguments: &[u32]| Regions::Only(arguments.iter().map(|&it| Region::Argument(it, None)).collect());
-        (self.reads, self.writes, self.borrowed_arguments, self.returns) =
-            (through(read), through(written), borrowed, true);
     }
 
     pub fn borrows(&self, argument: usize) -> bool {

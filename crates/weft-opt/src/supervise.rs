@@ -1,7 +1,8 @@
 //! What surrounds every pass.
 
 use crate::context::Context;
-use crate::watch::{COMPACT, Sighting};
+use crate::pass::Pass;
+use crate::watch::Sighting;
 use std::time::Instant;
 use weft_base::activity;
 use weft_ir::{Function, print_function, verify};
@@ -42,5 +43,5 @@ pub fn supervise<T>(
 }
 
 pub fn compact(func: &mut Function, cx: &mut Context<'_>) {
-    supervise(COMPACT, func, cx, |func, _| func.compact());
+    supervise(Pass::Compact.name(), func, cx, |func, _| func.compact());
 }

@@ -3,9 +3,9 @@
 //! The tables are new symbols, so this works on the whole module, before inlining. Cost: the tables' size, which is at
 //! most a few entries for each case.
 
-use crate::changed::Changed;
 use crate::context::Session;
-use crate::options::Level;
+use crate::pass::Pass;
+use crate::summary::Summaries;
 use crate::supervise::{compact, supervise};
 use rustc_hash::FxHashSet;
 use weft_ir::{
@@ -13,7 +13,6 @@ use weft_ir::{
     Symbols, Type, Value,
 };
 
-pub const NAME: &str = "switch-tables";
 const PREFIX: &str = ".Lswitch.";
 /// With fewer ways out, comparisons or bit tests do as well, and later passes can use what each way knows.
 const FEWEST_WAYS: usize = 5;
@@ -34,10 +33,10 @@ struct Lookup {
     columns: Vec<Column>,
 }
 
-pub fn make_switch_tables(session: &Session, module: &mut Module) -> Changed {
+pub fn make_switch_tables(session: &mut Session, module: &mut Module) {
     let (Module { functions, symbols, .. }, mut taken) = (module, None);
     for func in functions {
-        if session.options.only_passes.is_none() && !session.options.for_function(func).enables(NAME, Level::Os) {
+        if session.options.only_passes.is_none() && !session.options.for_function(func).enables(Pass::SwitchTables) {
             continue;
         }
         let lookups: Vec<Lookup> = func.blocks().filter_map(|block| plan(func, block)).collect();
@@ -48,14 +47,16 @@ pub fn make_switch_tables(session: &Session, module: &mut Module) -> Changed {
         let mut tables_of = |lookup: &Lookup| lookup.columns.iter().map(|it| add_table(symbols, taken, it)).collect();
         let tables: Vec<Vec<Option<Symbol>>> = lookups.iter().map(&mut tables_of).collect();
         session.with_context(func, symbols, |func, cx| {
-            supervise(NAME, func, cx, |func, cx| {
+            supervise(Pass::SwitchTables.name(), func, cx, |func, cx| {
                 let allowed = lookups.iter().zip(&tables).filter(|_| cx.spend("switches made tables"));
                 allowed.for_each(|(lookup, tables)| rewrite(func, lookup, tables));
             });
             compact(func, cx);
         });
     }
-    Changed::Graph.only_if(taken.is_some())
+    if taken.is_some() {
+        session.summaries = Summaries::declared(symbols);
+    }
 }
 
 /// IR that was optimized before may have tables already.

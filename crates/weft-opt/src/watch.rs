@@ -1,13 +1,11 @@
 //! Letting an onlooker see functions after each pass.
 
+use crate::pass::Pass;
 use crate::report::Remark;
 use std::fmt;
 use std::sync::Arc;
 use weft_ir::{Function, Symbol, Symbols};
 use weft_range::CallRanges;
-
-/// The name under which a function is renumbered.
-pub const COMPACT: &str = "compact";
 
 #[derive(Clone)]
 pub struct Watch {
@@ -35,6 +33,6 @@ pub struct Sighting<'a> {
 impl Sighting<'_> {
     /// Whether everything has a new number, but is in the same order. Other passes keep the numbers.
     pub fn only_renumbers(&self) -> bool {
-        self.pass == COMPACT
+        self.pass == Pass::Compact.name()
     }
 }

@@ -6,7 +6,7 @@
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::fs;
 use std::path::{Path, PathBuf};
-use weft_opt::{Level, Optimizer, Options, Param};
+use weft_opt::{Discovery, Level, Optimizer, Options, Pass};
 
 const MARK: &str = "; expect:\n";
 
@@ -15,15 +15,12 @@ fn options(text: &str) -> Result<Options, Failed> {
     let passes = directive("; passes: ").next().ok_or("no `; passes:` line")?;
     let mut options = Options { level: Level::O2, verify_each: true, ..Options::default() };
     if passes != "O2" {
-        if let Some(unknown) = passes.split(", ").find(|name| weft_opt::pass_names().all(|known| known != *name)) {
-            return Err(format!("no pass is named {unknown}").into());
-        }
-        options.only_passes = Some(passes.split(", ").map(str::to_owned).collect());
+        let parse = |name| Pass::from_name(name).ok_or_else(|| format!("no pass is named {name}"));
+        options.only_passes = Some(passes.split(", ").map(parse).collect::<Result<_, _>>()?);
     }
     for setting in directive("; param: ") {
-        let choices = Param::ALL.iter().flat_map(|&param| param.values.iter().map(move |&value| (param, value)));
-        let mut chosen = choices.filter(|(param, value)| setting == format!("{}={value}", param.name));
-        options.params.push(chosen.next().ok_or("no such parameter")?);
+        let is_chosen = |(value, _): &(&str, Discovery)| setting == format!("{}={value}", Discovery::PARAMETER);
+        (_, options.thread_discovery) = Discovery::CHOICES.into_iter().find(is_chosen).ok_or("no such parameter")?;
     }
     Ok(options)
 }

@@ -42,11 +42,12 @@ fn flags_in_code() -> Names {
     let plain = plain.map(|&(name, action)| {
         (name.to_owned(), if matches!(action, Action::Refused) { Refused } else { Implemented })
     });
-    let switches = switches::all().map(|switch| switch.0).chain(weft_opt::pass_flags().map(|row| row.0));
+    let switches =
+        switches::all().map(|switch| switch.0).chain(weft_opt::Pass::ALL.iter().flat_map(|pass| pass.flags()).copied());
     let implemented = (switches.map(|name| format!("-f{name}")))
         .chain(long::LONG_FLAGS.iter().map(|row| row.0.to_owned()))
         .chain(long::LONG_PREFIXES.iter().map(|row| format!("{}*", row.0)))
-        .chain(weft_opt::Param::ALL.iter().map(|param| format!("--param={}=", param.name)));
+        .chain([format!("--param={}=", weft_opt::Discovery::PARAMETER)]);
     let machine =
         machine::names(weft_target::DEFAULT.processors).into_iter().map(|name| (format!("-m{name}"), Implemented));
     plain.chain(machine).chain(implemented.map(|name| (name, Implemented))).collect()

@@ -1,6 +1,48 @@
 //! What the optimizer may assume about functions of the C library, beyond what their declarations say.
 
-use weft_ir::Attributes;
+use weft_ir::{Attributes, Computation, SymbolData, Touches};
+
+/// States on a symbol all that is known of the library function of its name.
+pub fn describe(data: &mut SymbolData, math_sets_errno: bool) {
+    let (attributes, non_null) = assumptions(&data.name, math_sets_errno);
+    data.attributes |= attributes | Attributes::LIBRARY;
+    data.non_null_arguments = non_null;
+    data.touches = touches(&data.name);
+    data.computes = computation(&data.name);
+    if let Some(factors) = size_arguments(&data.name) {
+        data.size_arguments = factors;
+    }
+}
+
+fn touches(name: &str) -> Option<Touches> {
+    match name {
+        "strlen" | "strnlen" => Some(Touches { read: 0b1, written: 0, borrowed: 0b1 }),
+        "memcmp" | "strcmp" | "strncmp" => Some(Touches { read: 0b11, written: 0, borrowed: 0b11 }),
+        "memchr" | "strchr" | "strrchr" => Some(Touches { read: 0b1, written: 0, borrowed: 0 }),
+        "strcpy" | "strncpy" => Some(Touches { read: 0b10, written: 0b01, borrowed: 0b10 }),
+        _ => None,
+    }
+}
+
+fn computation(name: &str) -> Option<Computation> {
+    match name {
+        "strlen" => Some(Computation::StringLength),
+        "strcmp" => Some(Computation::StringOrder),
+        "strncmp" => Some(Computation::BoundedStringOrder),
+        "memcmp" => Some(Computation::BytesOrder),
+        _ => None,
+    }
+}
+
+/// A bit for each argument that is a factor in the size of what an allocator returns.
+fn size_arguments(name: &str) -> Option<u32> {
+    match name {
+        "malloc" => Some(0b01),
+        "calloc" => Some(0b11),
+        "realloc" | "aligned_alloc" => Some(0b10),
+        _ => None,
+    }
+}
 
 /// The attributes of a library function, and a bit for each argument that must not be null.
 ///

@@ -440,15 +440,13 @@ pub fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: 
         Some(Visibility::Default) | None => data.visibility,
     };
     data.section = details.and_then(|details| details.section.as_deref()).map(Box::from);
-    if let Some(name) = global.library.filter(|&name| !defines && name == &*data.name) {
-        let (attributes, non_null) = known_functions::assumptions(name, !options.no_math_errno);
-        data.attributes |= attributes | Attributes::LIBRARY;
-        data.non_null_arguments = non_null;
-    }
     if is_function {
         let own_options = details.and_then(|details| details.options.as_deref()).unwrap_or(options);
         data.align = global.align.or(own_options.function_align.filter(|_| defines)).unwrap_or(1);
         data.size_arguments = size_arguments(global, types).unwrap_or(0);
+        if !defines && global.library == Some(&data.name) {
+            known_functions::describe(data, !options.no_math_errno);
+        }
         return;
     }
     if options.zeros_in_data && matches!(global.definition, Definition::Data(_)) {

@@ -132,9 +132,8 @@ impl ModuleBuilder {
             data.attributes |= attributes & Attributes::RETURNS_TWICE;
             let mut own = SymbolData::new(data.name.clone(), attributes);
             if let Some(function) = library::find(&data.name) {
-                let (assumed, non_null) = known_functions::assumptions(function.name, !options.no_math_errno);
-                own.attributes |= attributes_of_flags(function.flags) | assumed | Attributes::LIBRARY;
-                own.non_null_arguments = non_null;
+                own.attributes |= attributes_of_flags(function.flags);
+                known_functions::describe(&mut own, !options.no_math_errno);
             }
             data.keep_common_promises(&own);
         }

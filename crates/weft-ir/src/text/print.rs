@@ -137,6 +137,12 @@ impl Printer<'_> {
                 put!(self, " {word} {number}");
             }
         }
+        if let Some(touches) = data.touches {
+            put!(self, " touches read {} written {} borrowed {}", touches.read, touches.written, touches.borrowed);
+        }
+        if let Some(computation) = data.computes {
+            put!(self, " computes {}", computation.name());
+        }
         if let Some(section) = &data.section {
             put!(self, " section ");
             self.string(section.as_bytes());
@@ -206,9 +212,9 @@ impl Printer<'_> {
         if let Some(level) = func.own_level() {
             put!(self, " optimize {}", level.name());
         }
-        for (pass, on) in func.optimization.iter().flat_map(|own| &own.switches) {
-            put!(self, " {} ", if *on { "with" } else { "without" });
-            self.string(pass.as_bytes());
+        for switch in func.optimization.iter().flat_map(|own| &own.switches) {
+            put!(self, " {} ", if switch.is_on { "with" } else { "without" });
+            self.string(switch.pass.as_bytes());
         }
         put!(self, " {{\n");
         for (slot, data) in &func.slots {

@@ -11,7 +11,7 @@ use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
 use crate::lanes::{LaneKind, LaneOperation};
-use crate::optimization::Level;
+use crate::optimization::{Level, PassSwitch};
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
 use crate::verify::verify;
@@ -192,7 +192,8 @@ impl<'a> Body<'a, '_> {
         }
         while let word @ ("with" | "without") = input.peek_word() {
             input.expect_keyword(word)?;
-            self.func.optimization.get_or_insert_default().switches.push((input.text()?, word == "with"));
+            let switch = PassSwitch { pass: input.text()?, is_on: word == "with" };
+            self.func.optimization.get_or_insert_default().switches.push(switch);
         }
         input.expect("{")?;
         input.end_line()

@@ -6,7 +6,8 @@ use super::spelling::FORMAT_VERSION;
 use crate::entities::Symbol;
 use crate::module::{Initializer, Module, Toplevel};
 use crate::symbols::{
-    Attributes, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, TlsModel, Visibility,
+    Attributes, Computation, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, TlsModel, Touches,
+    Visibility,
 };
 use rustc_hash::FxHashMap;
 use weft_ops::Type;
@@ -141,6 +142,13 @@ impl Reader<'_> {
                 data.non_null_arguments = input.number()?;
             } else if input.keyword("sized_by") {
                 data.size_arguments = input.number()?;
+            } else if input.keyword("touches") {
+                let mut mask = |word| input.expect_keyword(word).and_then(|()| input.number());
+                data.touches =
+                    Some(Touches { read: mask("read")?, written: mask("written")?, borrowed: mask("borrowed")? });
+            } else if input.keyword("computes") {
+                data.computes =
+                    Some(input.expect_word("a computation such as `string_length`", Computation::from_name)?);
             } else if input.keyword("section") {
                 data.section = Some(input.text()?.into());
             } else {

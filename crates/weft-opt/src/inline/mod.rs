@@ -10,4 +10,4 @@ mod policy;
 mod splice;
 mod sweeps;
 
-pub use sweeps::inline_module;
+pub use sweeps::{CleanUp, inline_module};

@@ -2,8 +2,8 @@
 
 use super::measure::{Measure, Obstacle, size_of};
 use crate::context::Context;
-use crate::options::Level;
-use crate::pipeline::switch_named;
+use crate::options::{Level, Switches};
+use crate::pass::Pass;
 use weft_ir::{Attributes, Function, Linkage, Op, Value};
 
 /// A body that must be inlined, but is larger than this, waits for the top-down sweep.
@@ -101,12 +101,10 @@ pub fn eligibility(
 /// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.
 fn options_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool {
     let options = cx.options.for_function(caller);
-    // Stored IR may name a pass that this release lacks.
-    let is_off = |pass: &str| switch_named(pass).is_some() && !options.enables(pass, Level::O0);
-    let is_spared = |(pass, on): &(String, bool)| *on || is_off(pass);
-    options.enables("inline", Level::O1)
+    let spared = Switches::default().overridden_by(callee).off;
+    options.enables(Pass::Inline)
         && callee.own_level().unwrap_or(cx.module_level) != Level::O0
-        && callee.optimization.as_ref().is_none_or(|own| own.switches.iter().all(is_spared))
+        && spared.is_subset_of(options.switches.off)
 }
 
 /// Whether a function that has one caller should go into it, if there is room.

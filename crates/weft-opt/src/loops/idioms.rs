@@ -7,7 +7,7 @@ use super::stream::Stream;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::memory::Place;
-use weft_ir::{Access, Attributes, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Value};
+use weft_ir::{Access, Block, Builder, Edge, Function, FunctionFlags, Op, Type, Value};
 
 const LARGEST_BODY: usize = 16;
 
@@ -30,8 +30,7 @@ struct Idiom {
 pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let forbidden = FunctionFlags::NO_LIBRARY_IDIOMS | FunctionFlags::NON_CALL_EXCEPTIONS;
     let own = &cx.symbols[func.symbol];
-    let is_the_library =
-        matches!(&*own.name, "memset" | "memcpy" | "memmove") || own.attributes.intersects(Attributes::SUBSTITUTE);
+    let is_the_library = own.implements_block_operation();
     let has_tight_loop = func.blocks().any(|block| only_store(func, block).is_some());
     if func.flags.intersects(forbidden) || is_the_library || !has_tight_loop {
         return Changed::Nothing;

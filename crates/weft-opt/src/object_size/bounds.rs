@@ -4,7 +4,7 @@
 //! about the most is never answered with too little, since a fortified function would then stop a correct program.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Attributes, Definition, Function, Linkage, Op, Symbols, Value};
+use weft_ir::{Definition, Function, Linkage, Op, Symbols, Value};
 
 use crate::memory::split_address;
 use crate::options::Level;
@@ -70,13 +70,7 @@ pub fn size_of_object(func: &Function, symbols: &Symbols, base: Value) -> Option
         }
         Op::Alloca => Some(Size::Product(smallvec![func.operand(base, 0)])),
         Op::Call => {
-            let callee = &symbols[func.callee(base)?];
-            let mask = match if callee.has(Attributes::LIBRARY) { &*callee.name } else { "" } {
-                "malloc" => 0b01,
-                "calloc" => 0b11,
-                "realloc" | "aligned_alloc" => 0b10,
-                _ => callee.size_arguments,
-            };
+            let mask = symbols[func.callee(base)?].size_arguments;
             let is_factor = |&(index, it): &(u32, Value)| mask >> index & 1 != 0 && func.ty(it).is_int();
             let factors: SmallVec<_> =
                 (0..32).zip(func.operands(base).skip(1)).filter(is_factor).map(|it| it.1).collect();

@@ -15,7 +15,7 @@ use crate::changed::Changed;
 use crate::context::Context;
 use crate::cost::{Rate, tapered};
 use crate::loops::may_have_loop;
-use crate::options::{Level, Param};
+use crate::options::Discovery;
 use weft_ir::{Block, Function};
 
 const MOST_ROUNDS: usize = 4;
@@ -75,9 +75,6 @@ pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> 
 }
 
 fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
-    if !cx.options.enables("thread", Level::O0) && phase != Phase::BeforeLoops {
-        return Changed::Nothing;
-    }
     let mut changed = Changed::Nothing;
     // After the loop passes, what is new is constants: on back edges, and at the tests that rotation copied.
     let earned = tapered(func.value_count() as u64, FULL_VALUES) / VALUES_PER_QUESTION;
@@ -121,7 +118,7 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
     let judge = Judge::new(&survey, &may_change, *patience);
     let mut round =
         Round { survey: &survey, judge, interest, plan: Plan::new(func), tree: Tree::default(), changes: 0 };
-    let discovery = cx.options.param(Param::THREAD_DISCOVERY);
+    let discovery = cx.options.thread_discovery;
     let most_steps = BASE_STEPS + STEPS_PER_VALUE * func.value_count() as u64;
     let mut tried = vec![false; func.block_count()];
     for (&branch, passed) in branches.iter().zip(0..) {
@@ -131,10 +128,10 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, patience: &mu
             continue;
         }
         round.interest.horizon = horizon(branch);
-        if discovery != "forward" {
+        if discovery != Discovery::Forward {
             round.search_backward(cx, branch, through_headers);
         }
-        if discovery != "backward" && round.judge.solver(cx).steps() <= most_steps {
+        if discovery != Discovery::Backward && round.judge.solver(cx).steps() <= most_steps {
             round.search_forward(cx, branch, &mut tried);
         }
     }

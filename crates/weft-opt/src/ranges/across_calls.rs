@@ -6,6 +6,7 @@
 
 use crate::context::{Context, Session};
 use crate::options::Level;
+use crate::pass::Pass;
 use crate::references::References;
 use crate::supervise::supervise;
 use crate::workers::{self, Workers};
@@ -153,6 +154,9 @@ fn unite_arguments(findings: &[Findings], symbol_count: usize) -> Vec<Option<Vec
 
 /// Records the ranges in the summaries. The bodies must be compact.
 pub fn find_call_ranges(session: &mut Session, module: &mut Module, workers: &dyn Workers) {
+    if !session.options.enables(Pass::CallRanges) {
+        return;
+    }
     let wanted = find_wanted(module);
     let Module { functions, symbols, .. } = module;
     let mut findings: Vec<Findings> = functions.iter().map(|_| Findings::default()).collect();
@@ -162,7 +166,7 @@ pub fn find_call_ranges(session: &mut Session, module: &mut Module, workers: &dy
             functions.iter_mut().zip(&mut findings).zip(&is_asked).filter(|(_, asked)| **asked).map(|(job, _)| job);
         workers::map(workers, asked.collect(), |(func, findings)| {
             *findings = session.with_context(func, symbols, |func, cx| {
-                supervise("call-ranges", func, cx, |func, cx| examine(func, cx, &wanted))
+                supervise(Pass::CallRanges.name(), func, cx, |func, cx| examine(func, cx, &wanted))
             });
         });
         let mut arguments = unite_arguments(&findings, symbols.count());

@@ -8,7 +8,6 @@ use super::plan::Planner;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::cost::tapered;
-use crate::options::Level;
 use cranelift_entity::EntityRef;
 use weft_ir::Function;
 
@@ -31,7 +30,7 @@ pub fn propagate_ranges(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 
 /// For after the loop passes.
 pub fn propagate_ranges_last(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if cx.options.enables("ranges", Level::O0) { run(func, cx, true) } else { Changed::Nothing }
+    run(func, cx, true)
 }
 
 fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed {
@@ -86,5 +85,7 @@ fn run(func: &mut Function, cx: &mut Context<'_>, is_last_run: bool) -> Changed 
         dominators.order().iter().for_each(|&block| func.retain_parameters(block, |_| true));
         func.remove_unreachable_blocks();
     }
+    // A new promise leaves nothing to clean up.
+    cx.disregard_edits(func);
     Changed::Graph.only_if(changed)
 }

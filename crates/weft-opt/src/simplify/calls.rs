@@ -3,7 +3,7 @@
 use super::state::Simplifier;
 use crate::memory::split_address;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Function, FunctionFlags, Op, Symbols, Type, Value};
+use weft_ir::{Attributes, Computation, Function, FunctionFlags, Op, Symbols, Type, Value};
 use weft_math::{Format, Number};
 
 /// The longest constant string that a call is folded on.
@@ -17,8 +17,7 @@ impl Simplifier<'_, '_> {
         if attributes.contains(Attributes::NO_RETURN) {
             return self.end_after(call);
         }
-        if attributes.contains(Attributes::LIBRARY)
-            && let Some(result) = self.mathematical_result(call).or_else(|| self.library_result(call))
+        if let Some(result) = self.mathematical_result(call).or_else(|| self.library_result(call))
             && self.spend("folded library calls")
         {
             return self.replace(call, result);
@@ -48,6 +47,9 @@ impl Simplifier<'_, '_> {
 
     fn mathematical_result(&mut self, call: Value) -> Option<Value> {
         let func = &*self.func;
+        if !self.cx.summaries.call_has(func, call, Attributes::LIBRARY) {
+            return None;
+        }
         let number = |argument| match func.ty(argument) {
             ty if ty.is_float() => Some(Number::Real(Format::of_width(ty.bits()), func.as_bits(argument)?)),
             _ => Some(Number::Integer(func.as_i64(argument)?)),
@@ -96,11 +98,11 @@ pub fn string_result(func: &Function, symbols: &Symbols, call: Value) -> Option<
     let count = || func.as_bits(func.operands(call).nth(3)?).map(|count| count as u64);
     let compare = |limit, to_zero| Some(bytes(0, limit, to_zero)?.cmp(&bytes(1, limit, to_zero)?) as i64);
     let ty = func.ty(call);
-    let number = match (&*symbols[func.callee(call)?].name, ty) {
-        ("strlen", Type::I64) => bytes(0, u64::MAX, true)?.len() as i64 - 1,
-        ("strcmp", Type::I32) => compare(u64::MAX, true)?,
-        ("strncmp", Type::I32) => compare(count()?, true)?,
-        ("memcmp", Type::I32) => compare(count()?, false)?,
+    let number = match (symbols[func.callee(call)?].computes?, ty) {
+        (Computation::StringLength, Type::I64) => bytes(0, u64::MAX, true)?.len() as i64 - 1,
+        (Computation::StringOrder, Type::I32) => compare(u64::MAX, true)?,
+        (Computation::BoundedStringOrder, Type::I32) => compare(count()?, true)?,
+        (Computation::BytesOrder, Type::I32) => compare(count()?, false)?,
         _ => return None,
     };
     Some(number)

@@ -1,0 +1,129 @@
+//! The table of passes: what each is called, from which level it runs, and which of GCC's flags switch it.
+//!
+//! [`crate::pipeline`] says what each one runs, and when.
+
+use weft_ir::Level;
+
+/// Defines [`Pass`] from rows of the form `Variant "name" LEVEL ["flag", ...]`.
+macro_rules! passes {
+    ($($variant:ident $name:literal $level:ident [$($flag:literal),*];)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Pass { $($variant),* }
+
+        impl Pass {
+            pub const ALL: &[Pass] = &[$(Pass::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Pass::$variant => $name),* }
+            }
+
+            /// The lowest level at which it runs unasked.
+            pub fn lowest_level(self) -> Level {
+                match self { $(Pass::$variant => Level::$level),* }
+            }
+
+            /// Each `FLAG` for which `-fFLAG` turns it on and `-fno-FLAG` off.
+            pub fn flags(self) -> &'static [&'static str] {
+                match self { $(Pass::$variant => &[$($flag),*]),* }
+            }
+        }
+    };
+}
+
+passes! {
+    // On a module.
+    ReturnsTwice "returns-twice" O0 [];
+    PinStatics "pin-statics" O0 [];
+    UnpinStatics "unpin-statics" O0 [];
+    SwitchTables "switch-tables" Os ["tree-switch-conversion"];
+    Inline "inline" O1 ["inline"];
+    Summaries "summaries" O1 ["ipa-modref", "ipa-pure-const"];
+    InlineOnly "inline-only" O0 [];
+    Unreferenced "unreferenced" O0 [];
+    OnDemand "on-demand" O0 [];
+    CallRanges "call-ranges" Os [];
+
+    // On values.
+    Scalars "scalars" O1 ["tree-sra"];
+    Simplify "simplify" O1 ["tree-fre"];
+    DeadCode "dead-code" O1 ["tree-dce"];
+    KnownSizes "known-sizes" O1 [];
+    ObjectSizes "object-sizes" O1 [];
+    Hints "hints" O0 [];
+    Relax "relax" O1 [];
+    Divide "divide" O1 [];
+    Sink "sink" O1 ["tree-sink"];
+    Compact "compact" O0 [];
+
+    // On memory.
+    DeadStores "dead-stores" O1 ["tree-dse"];
+    Elide "elide" O1 [];
+    JoinLoads "join-loads" Os ["tree-pre"];
+    Merge "merge" Os ["store-merging"];
+
+    // On branches.
+    Predict "predict" O1 ["guess-branch-probability"];
+    Evident "evident" O0 [];
+    Ranges "ranges" O1 ["tree-vrp"];
+    LastRanges "last-ranges" Os [];
+    Thread "thread" O1 ["thread-jumps"];
+    ThreadEarly "thread-early" Os [];
+    ThreadLoops "thread-loops" O1 [];
+    Split "split" O2 ["split-paths"];
+    Isolate "isolate" O2 ["isolate-erroneous-paths-dereference"];
+    Unreachable "unreachable" O1 [];
+    IfConvert "if-convert" O1 ["if-conversion"];
+
+    // On loops.
+    Rotate "rotate" O1 ["tree-ch"];
+    Unroll "unroll" O1 ["peel-loops"];
+    Widen "widen" O1 ["tree-loop-ivcanon"];
+    Hoist "hoist" O1 ["tree-loop-im", "move-loop-invariants"];
+    Idioms "idioms" O2 ["tree-loop-distribute-patterns"];
+    EmptyLoops "empty-loops" O1 [];
+    Reduce "reduce" O1 ["ivopts"];
+    Vectorize "vectorize" O2 ["tree-vectorize", "tree-loop-vectorize"];
+    Countdown "countdown" O1 [];
+}
+
+impl Pass {
+    pub fn from_name(name: &str) -> Option<Pass> {
+        Pass::ALL.iter().copied().find(|pass| pass.name() == name)
+    }
+
+    pub fn from_flag(flag: &str) -> Option<Pass> {
+        Pass::ALL.iter().copied().find(|pass| pass.flags().contains(&flag))
+    }
+
+    /// The pass that this one is a variant of, and is turned off with.
+    pub fn family(self) -> Pass {
+        match self {
+            Pass::LastRanges | Pass::CallRanges => Pass::Ranges,
+            Pass::ThreadEarly | Pass::ThreadLoops => Pass::Thread,
+            _ => self,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PassSet {
+    bits: u128,
+}
+
+impl PassSet {
+    pub fn contains(self, pass: Pass) -> bool {
+        self.bits >> pass as u32 & 1 != 0
+    }
+
+    pub fn insert(&mut self, pass: Pass) {
+        self.bits |= 1 << pass as u32;
+    }
+
+    pub fn remove(&mut self, pass: Pass) {
+        self.bits &= !(1 << pass as u32);
+    }
+
+    pub fn is_subset_of(self, other: PassSet) -> bool {
+        self.bits & !other.bits == 0
+    }
+}

@@ -1,0 +1,85 @@
+//! The code of each pass.
+
+use crate::changed::Changed;
+use crate::context::{Context, Session};
+use crate::inline::CleanUp;
+use crate::pass::Pass;
+use crate::references;
+use crate::workers::Workers;
+use weft_ir::{Function, Module};
+
+/// What a pass over a module is given.
+pub struct ModuleContext<'a> {
+    pub session: &'a mut Session,
+    pub module: &'a mut Module,
+    pub workers: &'a dyn Workers,
+    /// For each function that the inliner has changed.
+    pub clean_up: CleanUp<'a>,
+}
+
+pub enum Body {
+    OnFunction(fn(&mut Function, &mut Context<'_>) -> Changed),
+    /// Such a pass sees every body, so it asks each function's own options whether to touch it.
+    OnModule(fn(&mut ModuleContext<'_>)),
+}
+
+use Body::{OnFunction, OnModule};
+
+pub fn body(pass: Pass) -> Body {
+    match pass {
+        Pass::ReturnsTwice => OnModule(|cx| references::note_pointers_that_return_twice(cx.session, cx.module)),
+        Pass::PinStatics => OnModule(|cx| references::pin_statics(cx.session, cx.module)),
+        Pass::UnpinStatics => OnModule(|cx| references::unpin_statics(cx.session, cx.module)),
+        Pass::SwitchTables => OnModule(|cx| crate::switch_tables::make_switch_tables(cx.session, cx.module)),
+        // One bottom-up sweep does both, since a callee's summary improves the clean-up of its callers.
+        Pass::Inline | Pass::Summaries => {
+            OnModule(|cx| crate::inline::inline_module(cx.session, cx.module, cx.workers, cx.clean_up))
+        }
+        Pass::InlineOnly => OnModule(|cx| references::remove_inline_only(cx.module)),
+        Pass::Unreferenced => OnModule(|cx| references::remove_unreferenced(cx.module)),
+        Pass::OnDemand => OnModule(|cx| references::remove_unreferenced_on_demand(cx.module)),
+        Pass::CallRanges => {
+            OnModule(|cx| crate::ranges::across_calls::find_call_ranges(cx.session, cx.module, cx.workers))
+        }
+
+        Pass::Scalars => OnFunction(crate::scalars::replace_scalars),
+        Pass::Simplify => OnFunction(crate::simplify::simplify),
+        Pass::DeadCode => OnFunction(crate::dead_code::remove_dead_code),
+        Pass::KnownSizes => OnFunction(crate::object_size::settle_known_sizes),
+        Pass::ObjectSizes => OnFunction(crate::object_size::settle_object_sizes),
+        Pass::Hints => OnFunction(crate::hints::settle_hints),
+        Pass::Relax => OnFunction(crate::relax::relax_promises),
+        Pass::Divide => OnFunction(crate::divide::expand_divisions),
+        Pass::Sink => OnFunction(crate::sink::sink),
+        Pass::DeadStores => OnFunction(crate::dead_stores::remove_dead_stores),
+        Pass::Elide => OnFunction(crate::elide::elide_copies),
+        Pass::JoinLoads => OnFunction(crate::join_loads::forward_loads_at_joins),
+        Pass::Merge => OnFunction(crate::merge::merge_accesses),
+        Pass::Predict => OnFunction(crate::predict::predict),
+        Pass::Evident => OnFunction(crate::ranges::evident::decide_evident_branches),
+        Pass::Ranges => OnFunction(crate::ranges::propagate::propagate_ranges),
+        Pass::LastRanges => OnFunction(crate::ranges::propagate::propagate_ranges_last),
+        Pass::Thread => OnFunction(crate::paths::thread::thread_jumps),
+        Pass::ThreadEarly => OnFunction(crate::paths::thread::thread_jumps_early),
+        Pass::ThreadLoops => OnFunction(crate::paths::thread::thread_jumps_through_loops),
+        Pass::Split => OnFunction(crate::paths::split::split_paths),
+        Pass::Isolate => OnFunction(crate::paths::isolate::isolate_erroneous_paths),
+        Pass::Unreachable => OnFunction(crate::unreachable::drop_impossible_branches),
+        Pass::IfConvert => OnFunction(crate::flatten::if_convert),
+        Pass::Rotate => OnFunction(crate::loops::rotate::rotate_loops),
+        Pass::Unroll => OnFunction(crate::loops::unroll::unroll_small_loops),
+        Pass::Widen => OnFunction(crate::loops::widen::widen_counters),
+        Pass::Hoist => OnFunction(crate::loops::hoist::hoist_invariants),
+        Pass::Idioms => OnFunction(crate::loops::idioms::replace_idioms),
+        Pass::EmptyLoops => OnFunction(crate::loops::empty::delete_empty_loops),
+        Pass::Reduce => OnFunction(crate::loops::reduce::reduce_strength),
+        Pass::Vectorize => OnFunction(crate::loops::vectorize::vectorize_loops),
+        Pass::Countdown => OnFunction(crate::loops::countdown::test_after_step),
+        Pass::Compact => OnFunction(renumber),
+    }
+}
+
+fn renumber(func: &mut Function, _: &mut Context<'_>) -> Changed {
+    func.compact();
+    Changed::Graph
+}
