@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use crate::mir::{Anchor, Conventions, Frame, Function, InstFlags, Mem, Operand, Reg, RegSet, Slot, Target};
+use crate::mir::{Anchor, Class, Conventions, Frame, Function, InstFlags, Mem, Operand, Reg, RegSet, Slot, Target};
 
 /// The frame does not fit the displacement of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,11 @@ pub(crate) struct FrameLayout {
 
 impl FrameLayout {
     pub fn new(func: &Function, needs: &Needs, conventions: &Conventions) -> Result<FrameLayout, FrameTooLarge> {
-        let saved = if func.frame_pointer { needs.saved.without(conventions.frame_pointer) } else { needs.saved };
+        let saved_vectors = needs.saved & conventions.all(Class::Vector);
+        let mut saved = needs.saved - saved_vectors;
+        if func.frame_pointer {
+            saved.remove(conventions.frame_pointer);
+        }
         let pushed = u64::from(conventions.word_bytes * (1 + u32::from(func.frame_pointer) + saved.len()));
         let align = u64::from(conventions.stack_align);
         let outgoing = u64::from(func.outgoing_bytes).next_multiple_of(if func.frame_pointer { align } else { 1 });
@@ -91,6 +95,13 @@ impl FrameLayout {
         }
         let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();
         let mut bottom = pushed;
+        let mut vectors_depth = 0;
+        if !saved_vectors.is_empty() {
+            let vector_bytes = u64::from(conventions.saved_vector_bytes);
+            bottom = bottom.next_multiple_of(vector_bytes);
+            vectors_depth = bottom as u32;
+            bottom += vector_bytes * u64::from(saved_vectors.len());
+        }
         for slot in order {
             let data = func.slots[slot];
             assert!(u64::from(data.align) <= align, "a slot is aligned beyond the stack");
@@ -108,7 +119,8 @@ impl FrameLayout {
         if bottom + outgoing >= MOST_FRAME_BYTES {
             return Err(FrameTooLarge);
         }
-        let frame = Frame { frame_pointer: func.frame_pointer, saved, bytes: (depth - pushed) as u32 };
+        let bytes = (depth - pushed) as u32;
+        let frame = Frame { frame_pointer: func.frame_pointer, saved, bytes, saved_vectors, vectors_depth };
         Ok(FrameLayout { frame, conventions: *conventions, depth: depth as i32, outgoing: outgoing as i32, offsets })
     }
 

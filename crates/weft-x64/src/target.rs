@@ -28,6 +28,8 @@ const VECTOR_ORDER: &[PReg] = &{
     order
 };
 
+const VECTOR_BYTES: u8 = 16;
+
 pub(crate) struct X64 {
     conventions: Conventions,
     goal: Goal,
@@ -41,6 +43,7 @@ impl X64 {
         let conventions = Conventions {
             order: [GENERAL_ORDER, VECTOR_ORDER],
             callee_saved: CALLEE_SAVED,
+            saved_vector_bytes: VECTOR_BYTES,
             stack_pointer: RSP,
             frame_pointer: RBP,
             word_bytes: 8,
@@ -71,6 +74,16 @@ fn has_address(operands: &[Operand]) -> bool {
 
 fn adjust_stack(code: &mut Code, op: Op, bytes: u32) {
     code.push(op.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(bytes.into())]);
+}
+
+/// The place at this offset from the canonical frame address, once the frame is built.
+fn in_frame(frame: &Frame, offset: i32) -> Mem {
+    if frame.frame_pointer {
+        Mem::based(RBP.into(), 16 + offset)
+    } else {
+        let depth = 8 + 8 * frame.saved.len() + frame.bytes;
+        Mem::based(RSP.into(), depth as i32 + offset)
+    }
 }
 
 /// The stack pointer on its way down in a prologue.
@@ -301,12 +314,20 @@ impl Target for X64 {
         } else {
             descent.lower(frame.bytes);
         }
+        for (reg, offset) in frame.vector_saves(&self.conventions) {
+            self.store(code, in_frame(frame, offset), reg, VECTOR_BYTES);
+            code.push_unwind(Unwind::Saved(reg, offset));
+        }
         if self.realigns {
             code.push(Op::And.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
         }
     }
 
     fn epilogue(&self, code: &mut Code, frame: &Frame) {
+        for (reg, offset) in frame.vector_saves(&self.conventions) {
+            self.load(code, reg, in_frame(frame, offset), VECTOR_BYTES);
+        }
+
         let mut saved_bytes = 8 * frame.saved.len() as i32;
         if frame.frame_pointer && saved_bytes > 0 {
             code.push(Op::Lea.into(), &[RSP.into(), Mem::based(RBP.into(), -saved_bytes).into()]);

@@ -159,7 +159,7 @@ impl<'a> Writer<'a> {
     fn is_worth_copying(&self, block: Block, frequency: f32, next: Option<Block>) -> bool {
         let (insts, framing, frame) = (self.func.insts(block), self.framing[block.index()], &self.layout.frame);
         let epilogue = if framing == Framing::Inside {
-            frame.saved.len() as usize + usize::from(frame.bytes > 0 || frame.frame_pointer)
+            frame.save_count() + usize::from(frame.bytes > 0 || frame.frame_pointer)
         } else {
             0
         };

@@ -48,7 +48,7 @@ pub fn shrink_wrap(func: &mut Function, target: &dyn Target, needy: &[bool], fra
         .filter(|&block| !is_outside(block) && arrivals.at(block).iter().any(|arrival| is_outside(arrival.from)));
     let (returns, doors): (Vec<Block>, Vec<Block>) = borders.partition(|&block| is_copyable(block));
     let flags = LiveFlags::new(func, target);
-    let too_many = doors.len().saturating_sub(1) * (frame.saved.len() as usize + 1) > PROLOGUE_ALLOWANCE;
+    let too_many = doors.len().saturating_sub(1) * (frame.save_count() + 1) > PROLOGUE_ALLOWANCE;
     if early < LEAST_EARLY_SHARE * func.blocks[flow::entry()].frequency
         || too_many
         || doors.iter().any(|&door| flags.at_start(door))

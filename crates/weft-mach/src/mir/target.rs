@@ -2,7 +2,7 @@
 
 use super::code::{Code, Opcode};
 use super::operand::{Block, Condition, Mem, Operand, Role};
-use super::register::{PReg, RegSet};
+use super::register::{Class, PReg, RegSet};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,17 +34,26 @@ pub struct InstInfo {
 /// The registers and the stack of a target.
 #[derive(Clone, Copy, Debug)]
 pub struct Conventions {
-    /// The allocatable registers of each [`Class`](super::Class), the cheapest first; the frame pointer is among them.
+    /// The allocatable registers of each [`Class`], the cheapest first; the frame pointer is among them.
     pub order: [&'static [PReg]; 2],
-    /// All of the general class.
+    /// What the function must give back as it found it, of both classes. Each call says for itself what it destroys.
     pub callee_saved: RegSet,
+    /// How many low bytes of a callee-saved vector register are meant. No wider value may outlive a call in one.
+    pub saved_vector_bytes: u8,
     pub stack_pointer: PReg,
     pub frame_pointer: PReg,
-    /// The size of the return address, and of each saved register.
+    /// The size of the return address, and of each saved general register.
     pub word_bytes: u32,
     pub stack_align: u32,
     /// Bytes below the stack pointer that a function without calls may use.
     pub red_zone: u32,
+}
+
+impl Conventions {
+    /// The allocatable registers of a class.
+    pub fn all(&self, class: Class) -> RegSet {
+        RegSet::of(self.order[class as usize])
+    }
 }
 
 /// A frame. Downwards from the caller's stack: the return address, the frame pointer if it is one, `saved`, `bytes`.
@@ -52,10 +61,28 @@ pub struct Conventions {
 pub struct Frame {
     /// The frame pointer is saved first and then points at its saved value. The stack pointer may move in the body.
     pub frame_pointer: bool,
-    /// The other registers to save.
+    /// The other general registers to save.
     pub saved: RegSet,
-    /// How far the stack pointer drops after the saves.
+    /// How far the stack pointer drops after those are pushed.
     pub bytes: u32,
+    /// The vector registers to save. They lie above all slots.
+    pub saved_vectors: RegSet,
+    /// How far below the canonical frame address the room for them begins.
+    pub vectors_depth: u32,
+}
+
+impl Frame {
+    /// How many registers the prologue saves, beside the frame pointer.
+    pub fn save_count(&self) -> usize {
+        (self.saved | self.saved_vectors).len() as usize
+    }
+
+    /// Each vector register to save, with the offset of its place from the canonical frame address.
+    pub fn vector_saves(&self, conventions: &Conventions) -> impl Iterator<Item = (PReg, i32)> + use<> {
+        let top = -(self.vectors_depth as i32);
+        let bytes = i32::from(conventions.saved_vector_bytes);
+        self.saved_vectors.iter().zip(1..).map(move |(reg, count)| (reg, top - count * bytes))
+    }
 }
 
 /// An instruction set. Hooks that take `code` push instructions; none of those but the prologue, the epilogue and

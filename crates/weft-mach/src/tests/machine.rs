@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::toy::{CALLEE_SAVED, Op, R, SP, Toy};
+use super::toy::{CALLEE_SAVED, Op, R, SP, Toy, V};
 use crate::mir::*;
 
 const STACK_TOP: u64 = 1 << 20;
@@ -35,7 +35,7 @@ enum Flow {
 impl Machine {
     fn new() -> Machine {
         let mut machine = Machine::default();
-        machine.regs.extend(R.iter().map(|&reg| (reg.into(), GARBAGE + u64::from(reg.0))));
+        machine.regs.extend(R.iter().chain(&V).map(|&reg| (reg.into(), GARBAGE + u64::from(reg.0))));
         machine.regs.extend(R.iter().map(|&reg| Reg::from(reg)).zip(ARGUMENTS));
         machine.regs.insert(SP.into(), STACK_TOP - 8);
         machine.memory.insert(STACK_TOP, 77);

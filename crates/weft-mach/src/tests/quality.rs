@@ -187,3 +187,21 @@ fn a_frame_beyond_any_displacement_is_refused() {
     f.ret(a);
     assert_eq!(finish(f.func, &Toy, Goal::Speed).err(), Some(FrameTooLarge));
 }
+
+#[test]
+fn a_vector_outlives_calls_in_a_callee_saved_register() {
+    let (mut b, [first, ..]) = Builder::new();
+    let vector = b.func.new_virtual(Class::Vector, 16);
+    b.func.code.push(Op::Move.code(), &[vector.into(), first.into()]);
+    for _ in 0..4 {
+        b.call();
+        b.note(vector);
+    }
+    let result = b.call();
+    b.ret(result);
+
+    // One store saves the caller's value and one load restores it; the vector itself never goes to memory.
+    let listing = b.listing().concat();
+    let count = |op| listing.iter().filter(|&&listed| listed == op).count();
+    assert_eq!((count(Op::Store), count(Op::Move)), (1, 2), "{listing:?}");
+}

@@ -4,10 +4,10 @@ use crate::mir::Role::{Def, DefIn, EarlyDef, Tied, Use, UseIn};
 use crate::mir::*;
 
 pub const R: [PReg; 7] = [PReg(0), PReg(1), PReg(2), PReg(3), PReg(4), PReg(5), PReg(6)];
-pub const V: [PReg; 3] = [PReg(8), PReg(9), PReg(10)];
+pub const V: [PReg; 4] = [PReg(8), PReg(9), PReg(10), PReg(11)];
 pub const SP: PReg = PReg(7);
 pub const FP: PReg = R[6];
-pub const CALLEE_SAVED: RegSet = RegSet::of(&[R[4], R[5], R[6]]);
+pub const CALLEE_SAVED: RegSet = RegSet::of(&[R[4], R[5], R[6], V[3]]);
 pub const VOLATILE: RegSet = RegSet::of(&[R[0], R[1], R[2], R[3], V[0], V[1], V[2]]);
 
 macro_rules! rows {
@@ -65,6 +65,7 @@ pub struct Toy;
 static CONVENTIONS: Conventions = Conventions {
     order: [&R, &V],
     callee_saved: CALLEE_SAVED,
+    saved_vector_bytes: 16,
     stack_pointer: SP,
     frame_pointer: FP,
     word_bytes: 8,
@@ -74,6 +75,12 @@ static CONVENTIONS: Conventions = Conventions {
 
 fn pushed(frame: &Frame) -> Vec<PReg> {
     frame.frame_pointer.then_some(FP).into_iter().chain(frame.saved.iter()).collect()
+}
+
+/// Where a vector register is saved, once the frame is built.
+fn vector_place(frame: &Frame, offset: i32) -> Mem {
+    let depth = 8 + 8 * pushed(frame).len() as i32 + frame.bytes as i32;
+    Mem::based(SP.into(), depth + offset)
 }
 
 impl Target for Toy {
@@ -161,9 +168,16 @@ impl Target for Toy {
                 code.push_unwind(Unwind::Cfa(SP, depth + frame.bytes as i32));
             }
         }
+        for (reg, offset) in frame.vector_saves(&CONVENTIONS) {
+            self.store(code, vector_place(frame, offset), reg, 16);
+            code.push_unwind(Unwind::Saved(reg, offset));
+        }
     }
 
     fn epilogue(&self, code: &mut Code, frame: &Frame) {
+        for (reg, offset) in frame.vector_saves(&CONVENTIONS) {
+            self.load(code, reg, vector_place(frame, offset), 16);
+        }
         if frame.bytes > 0 {
             code.push(Op::Grow.code(), &[Operand::Imm(-i64::from(frame.bytes))]);
         }
