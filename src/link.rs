@@ -82,7 +82,7 @@ fn joined(flag: &str, path: &Path) -> OsString {
 
 fn mode_arguments(settings: &Settings) -> Vec<&'static str> {
     let linking = &settings.linking;
-    let mut arguments = vec!["-m", "elf_x86_64", "--hash-style=gnu", "--as-needed"];
+    let mut arguments = vec!["-m", settings.target().platform.linker_emulation, "--hash-style=gnu", "--as-needed"];
     if linking.product() != Product::Relocatable {
         arguments.extend(["--build-id", "--eh-frame-hdr"]);
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use weft_pp::printable;
 
 use crate::command::{self, Query, Settings};
-use crate::system::toolchain::{self, TARGET};
+use crate::system::toolchain;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -27,7 +27,7 @@ pub fn answer(settings: &Settings, query: &Query) -> Vec<u8> {
         Query::MajorVersion => format!("{}\n", settings.preprocessor.claimed_gcc_version()[0]).into(),
         Query::FullVersion => format!("{}\n", gcc_version(settings)).into(),
         Query::Text(text) => format!("{text}\n").into(),
-        Query::Target => format!("{TARGET}\n").into(),
+        Query::Target => format!("{}\n", settings.target().platform.triple).into(),
         Query::Sysroot => settings.preprocessor.sysroot.clone().map(line).unwrap_or_default(),
         Query::Program(name) => line(toolchain::program(settings, name)),
         // The folder beside libgcc holds GCC's own headers, which are not for Weft.
@@ -49,7 +49,8 @@ pub fn answer(settings: &Settings, query: &Query) -> Vec<u8> {
 pub fn banner(settings: &Settings) -> String {
     let version = gcc_version(settings);
     format!(
-        "Target: {TARGET}\nThread model: posix\ngcc version {version} compatible (weft {VERSION}, which is not GCC)\n"
+        "Target: {}\nThread model: posix\ngcc version {version} compatible (weft {VERSION}, which is not GCC)\n",
+        settings.target().platform.triple
     )
 }
 

@@ -209,7 +209,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (is_executable, "__PIE__", size_text),
         (settings.pthread, "_REENTRANT", "1"),
         (c.exceptions, "__EXCEPTIONS", "1"),
-        (c.unsigned_char, "__CHAR_UNSIGNED__", "1"),
+        (!c.char_is_signed(), "__CHAR_UNSIGNED__", "1"),
         (c.short_wchar, "__WCHAR_TYPE__", "short unsigned int"),
         (c.short_wchar, "__WCHAR_MAX__", "0xffff"),
         (c.short_wchar, "__WCHAR_MIN__", "0"),

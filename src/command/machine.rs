@@ -25,7 +25,7 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
 
 /// Applies `-m{text}`.
 pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
-    let processors = settings.c.target.processors;
+    let processors = settings.target().processors;
     if let Some(name) = text.strip_prefix("arch=") {
         settings.feature_choice.set_architecture(architecture(processors, name)?);
     } else if let Some(name) = text.strip_prefix("tune=") {
@@ -69,9 +69,10 @@ fn turns_off_part_of_unsupported(processors: &Processors, text: &str) -> bool {
     unsupported.any(|feature| name.starts_with(feature.name))
 }
 
-/// Tells the front end and the preprocessor of the features that the flags leave on.
+/// Tells the front end and the preprocessor of the target, and of the features that the flags leave on.
 pub fn settle(settings: &mut Settings) {
-    let processors = settings.c.target.processors;
+    let processors = settings.target().processors;
+    settings.preprocessor.target = settings.target();
     settings.c.features = settings.feature_choice.features(processors);
     for name in processors.macros(settings.c.features) {
         settings.preprocessor.flag_macros.push((name, "1"));

@@ -249,6 +249,10 @@ pub struct Math {
 }
 
 impl Settings {
+    pub fn target(&self) -> &'static weft_ir::Target {
+        self.c.target
+    }
+
     pub fn choose_math(&mut self, choose: impl FnOnce(&mut Math)) {
         choose(&mut self.math);
         let by_default = !self.math.is_fast_level;

@@ -63,7 +63,7 @@ impl<'m> Builder<'m> {
         if unit.ir().symbols[symbol].definition != Definition::Elsewhere {
             return misuse(format!("'{name}' is already defined"));
         }
-        let mut func = ir::Function::new(symbol, signature(result));
+        let mut func = ir::Function::new(options.target, symbol, signature(result));
         func.code_options = options.code_options;
         func.features = options.features;
         let block = func.entry();

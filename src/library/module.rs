@@ -42,7 +42,12 @@ pub struct Object {
 impl Module {
     /// An empty module. The name is that of its source, for the object's symbol table.
     pub fn new(name: &str, options: &Options) -> Module {
-        Module::holding(name, options, weft_ir::Module::new(options.settings.placement.output()), SourceMap::default())
+        Module::holding(
+            name,
+            options,
+            weft_ir::Module::new(options.settings.target(), options.settings.placement.output()),
+            SourceMap::default(),
+        )
     }
 
     fn holding(name: &str, options: &Options, ir: weft_ir::Module, sources: SourceMap) -> Module {

@@ -14,7 +14,7 @@ use super::requests::Requests;
 use super::substitution::{Places, Substitution};
 use crate::command::{Product, Settings};
 use crate::debugging;
-use crate::failure::{Outcome, warn};
+use crate::failure::{Outcome, fail, warn};
 use crate::link::{Item, linker_arguments, run_linker};
 use crate::stored::{Stored, words_in_assembly};
 use crate::system::files::Scratch;
@@ -122,7 +122,11 @@ fn compile(
     };
     let mut reserved: Vec<String> = weft_x64::runtime_names().map(str::to_owned).collect();
     reserved.extend(modules.iter().flat_map(foreign_words_in_assembly));
-    let mut module = weft_ir::merge_modules(modules, output, &reserved, is_overridden);
+    let target = settings.target();
+    let mut module = weft_ir::merge_modules(modules, target, output, &reserved, is_overridden).or_else(|other| {
+        let file = inputs[places[other.module]].file.display();
+        fail(format!("{file}: its IR is for {}, but the link is for {}", other.target.name, target.name))
+    })?;
     if let Some(exported) = exported.as_ref().filter(|_| requests.hides_archives) {
         let members = places.iter().map(|&place| &inputs[place]).filter(|input| input.is_member());
         keep_unexported(&mut module, members, exported);

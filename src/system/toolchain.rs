@@ -8,50 +8,47 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use weft_pp::printable;
+use weft_target::Platform;
 
 use super::files::Scratch;
 use crate::command::Settings;
 use crate::failure::{Failure, Outcome, fail, say};
 
-pub const TARGET: &str = "x86_64-linux-gnu";
-
-const GLIBC_LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
-const MUSL_LOADER: &str = "/lib/ld-musl-x86_64.so.1";
-
 /// Where distributions keep libgcc: below these, in a folder for each target, and in it one for each version.
 const LIBGCC_HOMES: [&str; 2] = ["/usr/lib/gcc", "/usr/lib64/gcc"];
-
-const SYSTEM_LIBRARY_FOLDERS: [&str; 6] =
-    ["/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu", "/usr/lib64", "/lib64", "/usr/lib", "/lib"];
 
 /// A longer command goes through a response file.
 const LONGEST_COMMAND_BYTES: usize = 1 << 17;
 
 /// The dynamic loader that a program names: the one that a flag asks for, or else the system's own.
 pub fn loader(settings: &Settings) -> &'static str {
+    let Platform { glibc_loader, musl_loader, .. } = *settings.target().platform;
     // In a sysroot the loader may be a link that leads out of it.
     let has = |loader| rooted(settings, loader).symlink_metadata().is_ok();
     // Either kind of system can have the other's loader as a guest.
     let is_for_musl = |folder: PathBuf| folder.parent().is_some_and(|it| it.to_string_lossy().ends_with("-musl"));
     let is_musl_system =
-        || has(MUSL_LOADER) && (!has(GLIBC_LOADER) || libgcc_folder(settings).is_some_and(is_for_musl));
-    if settings.linking.musl.unwrap_or_else(is_musl_system) { MUSL_LOADER } else { GLIBC_LOADER }
+        || has(musl_loader) && (!has(glibc_loader) || libgcc_folder(settings).is_some_and(is_for_musl));
+    if settings.linking.musl.unwrap_or_else(is_musl_system) { musl_loader } else { glibc_loader }
 }
 
 /// The folder of the newest libgcc.
 pub fn libgcc_folder(settings: &Settings) -> Option<PathBuf> {
     let in_sysroot = LIBGCC_HOMES.iter().map(|home| rooted(settings, home));
     let homes = in_sysroot.chain(LIBGCC_HOMES.iter().map(PathBuf::from));
-    homes.flat_map(|home| folders_for_our_target(&home)).find_map(|folder| newest_libgcc(&folder))
+    homes
+        .flat_map(|home| folders_for_target(&home, settings.target().platform.triple))
+        .find_map(|folder| newest_libgcc(&folder))
 }
 
-/// Each vendor has its own name for x86-64 Linux. One for glibc comes before one for musl.
-fn folders_for_our_target(home: &Path) -> Vec<PathBuf> {
+/// Each vendor has its own name for the target. One for glibc comes before one for musl.
+fn folders_for_target(home: &Path, triple: &str) -> Vec<PathBuf> {
+    let processor = triple.split_inclusive('-').next().unwrap_or(triple);
     let is_ours = |name: &str| {
-        name.starts_with("x86_64-") && ["-linux", "-linux-gnu", "-linux-musl"].iter().any(|end| name.ends_with(end))
+        name.starts_with(processor) && ["-linux", "-linux-gnu", "-linux-musl"].iter().any(|end| name.ends_with(end))
     };
     let mut names: Vec<String> = names_in(home).into_iter().filter(|name| is_ours(name)).collect();
-    names.sort_by_key(|name| (name != TARGET, name.ends_with("musl"), name.clone()));
+    names.sort_by_key(|name| (name != triple, name.ends_with("musl"), name.clone()));
     names.iter().map(|name| home.join(name)).collect()
 }
 
@@ -75,7 +72,7 @@ pub fn library_folders(settings: &Settings) -> Vec<PathBuf> {
     let mut folders = settings.tool_folders.clone();
     folders.extend(libgcc_folder(settings));
     folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
-    folders.extend(SYSTEM_LIBRARY_FOLDERS.map(|folder| rooted(settings, folder)));
+    folders.extend(settings.target().platform.library_folders.iter().map(|folder| rooted(settings, folder)));
     folders.retain(|folder| folder.is_dir());
     folders
 }

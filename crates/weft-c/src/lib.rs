@@ -16,7 +16,6 @@ mod literal;
 mod lower;
 mod options;
 mod parser;
-pub mod register;
 pub mod tree;
 pub mod types;
 pub mod unit;

@@ -55,8 +55,8 @@ pub struct Options {
     pub keep_statics: bool,
     /// `-ftoplevel-reorder` or its opposite; by default the level decides.
     pub toplevel_reorder: Option<bool>,
-    /// `-funsigned-char`.
-    pub unsigned_char: bool,
+    /// `-fsigned-char` or `-funsigned-char`. Without either, the target decides.
+    pub signed_char: Option<bool>,
     /// `-fshort-enums`.
     pub short_enums: bool,
     /// `-fshort-wchar`.
@@ -125,6 +125,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn char_is_signed(&self) -> bool {
+        self.signed_char.unwrap_or(self.target.layout.char_is_signed)
+    }
+
     /// Whether the processor can compare and exchange 16 bytes.
     pub(crate) fn has_wide_atomics(&self) -> bool {
         self.features.contains(self.target.processors.wide_atomics)

@@ -38,7 +38,7 @@ pub use function::{
 };
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use lanes::{LaneKind, LaneOperation};
-pub use merge::merge_modules;
+pub use merge::{OtherTarget, merge_modules};
 pub use module::{Complaint, Initializer, Module, Toplevel};
 pub use optimization::{Level, Optimization, PassSwitch};
 pub use section::SectionText;

@@ -8,10 +8,18 @@ use crate::module::{Initializer, Module, Toplevel};
 use crate::symbols::{Attributes, Definition, Linkage, Output, SymbolData, Symbols};
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
+use weft_target::Target;
 
 /// What a declaration may tell of a function that its definition does not repeat.
 const SHARED: Attributes =
     Attributes::RETURNS_TWICE.union(Attributes::USED).union(Attributes::EXTERNALLY_VISIBLE).union(Attributes::NO_PLT);
+
+/// The first module that is not for the target of the whole, by its number.
+#[derive(Debug)]
+pub struct OtherTarget {
+    pub module: usize,
+    pub target: &'static Target,
+}
 
 /// Orders the candidates for one name.
 fn strength(data: &SymbolData) -> (u8, u64) {
@@ -28,11 +36,16 @@ fn strength(data: &SymbolData) -> (u8, u64) {
 /// No local symbol keeps one of the `reserved` names, which are referred to from outside the IR.
 pub fn merge_modules(
     modules: Vec<Module>,
+    target: &'static Target,
     output: Output,
     reserved: &[String],
     is_overridden: impl Fn(usize, &str) -> bool,
-) -> Module {
-    let mut merged = Module::new(output);
+) -> Result<Module, OtherTarget> {
+    if let Some(module) = modules.iter().position(|module| module.symbols.target != target) {
+        return Err(OtherTarget { module, target: modules[module].symbols.target });
+    }
+
+    let mut merged = Module::new(target, output);
     let mut globals: FxHashMap<Box<str>, Symbol> = FxHashMap::default();
     let mut winners: FxHashMap<Symbol, (usize, Symbol)> = FxHashMap::default();
     for (number, module) in modules.iter().enumerate() {
@@ -71,7 +84,7 @@ pub fn merge_modules(
         let (references, homes): (Vec<Symbol>, Vec<Symbol>) = module.symbols.iter().map(&mut place).unzip();
         absorb(&mut merged, module, &references, &homes);
     }
-    merged
+    Ok(merged)
 }
 
 fn add_local(symbols: &mut Symbols, taken: &mut FxHashSet<Box<str>>, data: &SymbolData, module: usize) -> Symbol {

@@ -1,6 +1,6 @@
 //! One translation unit.
 
-use weft_target::Features;
+use weft_target::{Features, Target};
 
 use crate::code_options::{CodeFlags, CodeOptions};
 use crate::entities::Symbol;
@@ -71,9 +71,9 @@ impl Module {
         }
     }
 
-    pub fn new(output: Output) -> Module {
+    pub fn new(target: &'static Target, output: Output) -> Module {
         Module {
-            symbols: Symbols::new(output),
+            symbols: Symbols::new(target, output),
             functions: Vec::new(),
             constructors: Vec::new(),
             destructors: Vec::new(),

@@ -319,8 +319,8 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    pub fn new(output: Output) -> Symbols {
-        Symbols { table: PrimaryMap::new(), target: weft_target::DEFAULT, output, pointers_may_return_twice: false }
+    pub fn new(target: &'static Target, output: Output) -> Symbols {
+        Symbols { table: PrimaryMap::new(), target, output, pointers_may_return_twice: false }
     }
 
     /// Whether the instruction is a call that may return a second time, as one of `setjmp` does.

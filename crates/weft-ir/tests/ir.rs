@@ -23,7 +23,7 @@ fn faults_are_named_with_their_line() {
 }
 
 fn random_graph(random: &mut fastrand::Rng) -> Function {
-    let mut func = Function::new(Symbol::from_u32(0), Signature::default());
+    let mut func = Function::new(Default::default(), Symbol::from_u32(0), Signature::default());
     let others: Vec<Block> = (0..random.usize(1..14)).map(|_| func.add_block()).collect();
     for block in func.blocks().collect::<Vec<_>>() {
         for _ in 0..random.usize(1..4) {

@@ -137,7 +137,7 @@ mod tests {
     fn check(ty: Type, divisor: u128, dividends: &[u128]) {
         let forms = [Op::SDiv, Op::UDiv, Op::SRem, Op::URem].map(|op| (op, Promises::empty()));
         for (op, promises) in forms.into_iter().chain([(Op::SDiv, Promises::EXACT), (Op::UDiv, Promises::EXACT)]) {
-            let mut func = Function::new(Symbol::from_u32(0), Signature::default());
+            let mut func = Function::new(Default::default(), Symbol::from_u32(0), Signature::default());
             let operands = [func.add_parameter(func.entry(), ty), func.constant(ty, divisor)];
             let entry = func.entry();
             let division = Builder::at_end(&mut func, entry, Loc::NONE).arithmetic(op, promises, &operands);

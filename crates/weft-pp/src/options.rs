@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use weft_target::Target;
+
 use crate::warnings::WarningOptions;
 
 /// An edition of the C standard.
@@ -37,14 +39,14 @@ pub struct Host {
     /// The text of a header that is shipped inside the compiler, by the name between the angle brackets.
     pub header: fn(&str) -> Option<&'static str>,
     /// The answer of `__has_builtin`.
-    pub has_builtin: fn(&str) -> bool,
+    pub has_builtin: fn(&Target, &str) -> bool,
     /// The answer of `__has_attribute`. A `gnu::` scope and the underscores of `__name__` have been removed.
-    pub has_attribute: fn(&str) -> bool,
+    pub has_attribute: fn(&Target, &str) -> bool,
 }
 
 impl Default for Host {
     fn default() -> Self {
-        Host { keywords: &[], header: |_| None, has_builtin: |_| false, has_attribute: |_| false }
+        Host { keywords: &[], header: |_| None, has_builtin: |_, _| false, has_attribute: |_, _| false }
     }
 }
 
@@ -97,6 +99,7 @@ pub struct PrintStyle {
 /// The preprocessor's part of the command line. The default is gnu17 with the system's include folders.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub target: &'static Target,
     /// Fills [`crate::SourceMap::definitions`].
     pub keep_definitions: bool,
     pub dialect: Dialect,

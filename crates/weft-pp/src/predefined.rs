@@ -10,6 +10,7 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
         out.extend_from_slice(b"#define __STDC__ 1\n");
     } else {
         out.extend_from_slice(include_bytes!("predefined.h"));
+        out.extend_from_slice(options.target.platform.macros.as_bytes());
     }
     let mut define = |name: &str, body: &dyn std::fmt::Display| _ = writeln!(out, "#define {name} {body}");
     define("__STDC_HOSTED__", &u8::from(!options.freestanding));

@@ -22,8 +22,6 @@ use crate::source_map::{BufferId, FileId, SourceMap};
 /// The name of the folder of the headers inside the compiler. `-isystem` takes it too.
 pub const SHIPPED_FOLDER: &str = "/weft-builtin";
 
-const STANDARD_FOLDERS: [&str; 3] = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
-
 /// A file that the translation read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependency {
@@ -61,7 +59,8 @@ fn folders(options: &Options) -> (Vec<Folder>, Vec<Folder>) {
         system.push(Folder { path: None, system: true, subfolders: FxHashMap::default() });
     }
     if !options.no_standard_folders {
-        system.extend(admit(&STANDARD_FOLDERS.map(|path| rooted(Path::new(path))), true, &mut seen));
+        let standard = options.target.platform.include_folders.iter().map(|path| rooted(Path::new(path)));
+        system.extend(admit(&Vec::from_iter(standard), true, &mut seen));
     }
     system.extend(admit(&options.last_folders, true, &mut seen));
 

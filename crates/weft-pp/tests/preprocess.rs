@@ -7,8 +7,8 @@ use weft_pp::{Dialect, Host, Input, MacroFlag, Options, Preprocessor, PrintStyle
 const HOST: Host = Host {
     keywords: &["int"],
     header: |name| (name == "shipped.h").then_some("#define SHIPPED 1\nshipped\n"),
-    has_builtin: |name| name == "__builtin_trap",
-    has_attribute: |name| name == "packed",
+    has_builtin: |_, name| name == "__builtin_trap",
+    has_attribute: |_, name| name == "packed",
 };
 
 fn options() -> Options {

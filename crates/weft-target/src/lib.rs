@@ -2,14 +2,20 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod assembly;
 pub mod costs;
 mod feature_choice;
 mod features;
+mod layout;
+mod platform;
 mod target;
 pub mod x86_64;
 
+pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
 pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, FunctionFeatures};
 pub use features::{Architecture, Feature, Features, Processors};
+pub use layout::Layout;
+pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
 pub use target::Target;
 
 /// The target of a compilation that names none.

@@ -3,12 +3,18 @@
 use crate::costs::Costs;
 use std::fmt;
 
+use crate::assembly::Assembly;
 use crate::features::Processors;
+use crate::layout::Layout;
+use crate::platform::Platform;
 
 /// A processor family and its conventions. Each is a `static`, which modules and functions point to.
 pub struct Target {
     /// As a module's text spells it.
     pub name: &'static str,
+    pub layout: &'static Layout,
+    pub platform: &'static Platform,
+    pub assembly: &'static Assembly,
     pub processors: &'static Processors,
     pub costs: Costs,
 }

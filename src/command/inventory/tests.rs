@@ -71,7 +71,10 @@ fn settings_for(flags: &[&str]) -> Result<Settings, String> {
 
 #[test]
 fn the_table_has_every_attribute_and_pragma() {
-    assert_same(weft_c::attribute_names().map(|(name, support)| (name.to_owned(), support)), "Attributes");
+    assert_same(
+        weft_c::attribute_names(weft_target::DEFAULT).map(|(name, support)| (name.to_owned(), support)),
+        "Attributes",
+    );
     assert_same(weft_c::pragma_names().map(|(name, support)| (name.to_owned(), support)), "Pragmas");
 }
 

@@ -6,13 +6,10 @@ use weft_pp::Name;
 use super::evaluate::Value;
 use super::places::ASM_OUTPUT;
 use super::state::Checker;
-use crate::register::Register;
 use crate::tree::{Asm, AsmOperand, Bits, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
 use crate::types::{Class, LocalId};
 
 const MOST_OPERANDS: usize = 30;
-const MEMORY_LETTERS: &str = "moV";
-const INTEGER_LETTERS: &str = "ineZIJKLMNO";
 
 /// Each alternative ends at a `#`.
 fn without_remarks(constraint: &str) -> String {
@@ -67,7 +64,7 @@ impl Checker<'_> {
     }
 
     pub fn bind_to_register(&mut self, local: LocalId, name: &str, loc: Loc) {
-        self.body.locals[local].register = Register::named(name);
+        self.body.locals[local].register = (self.options.target.assembly.register_named)(name);
         if self.body[local].register.is_none() {
             self.error(loc, format!("invalid register name '{}'", name.escape_debug()));
         }
@@ -76,7 +73,7 @@ impl Checker<'_> {
     /// A variable that is bound to a register, and that is never given a value, reads as that register.
     pub fn note_register_assignment(&mut self, local: LocalId, is_by_asm: bool, loc: Loc) {
         self.body.locals[local].flags |= LocalFlags::ASSIGNED;
-        if !is_by_asm && self.body[local].register == Some(Register::STACK_POINTER) {
+        if !is_by_asm && self.body[local].register == Some(self.options.target.assembly.stack_pointer) {
             self.error(loc, "assigning to the stack pointer through a register variable is not supported");
         }
     }
@@ -106,7 +103,9 @@ impl Checker<'_> {
             self.error(loc, "output operand constraint lacks '='");
         } else if !self.is_lvalue(place) && !self.type_of(place).is_error() {
             self.error(loc, "lvalue required in 'asm' statement");
-        } else if allows_only(&operand.constraint, MEMORY_LETTERS) || self.class_of(place) == Class::Array {
+        } else if allows_only(&operand.constraint, self.options.target.assembly.memory_letters)
+            || self.class_of(place) == Class::Array
+        {
             self.address_of(place, loc);
         } else {
             self.check_modifiable(place, ASM_OUTPUT, loc);
@@ -117,7 +116,7 @@ impl Checker<'_> {
         let loc = self.loc_of(operand.expr);
         if let Some(sign) = operand.constraint.chars().find(|letter| matches!(letter, '=' | '+')) {
             self.error(loc, format!("input operand constraint contains '{sign}'"));
-        } else if allows_only(&operand.constraint, MEMORY_LETTERS) {
+        } else if allows_only(&operand.constraint, self.options.target.assembly.memory_letters) {
             let object = self.without_idle_cast(operand.expr);
             operand.expr = self.as_place(if self.has_address(object) { object } else { operand.expr });
             self.mark_address_taken(operand.expr, loc);
@@ -125,7 +124,7 @@ impl Checker<'_> {
             operand.expr = self.value(operand.expr);
             if self.class_of(operand.expr) == Class::Void {
                 self.error(loc, "invalid use of void expression");
-            } else if allows_only(&operand.constraint, INTEGER_LETTERS)
+            } else if allows_only(&operand.constraint, self.options.target.assembly.integer_letters)
                 && self.class_of(operand.expr) == Class::Integer
                 && let Some(Value::Bits(bits)) = self.evaluate(operand.expr)
             {

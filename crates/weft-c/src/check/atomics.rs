@@ -7,7 +7,7 @@ use super::builtins::{Call, Outcome};
 use super::state::Checker;
 use crate::builtin::Builtin;
 use crate::tree::ExprId;
-use crate::types::{Class, Type, Types};
+use crate::types::{Class, Type};
 
 /// What each argument after the object's address is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,7 +137,7 @@ impl Checker<'_> {
                 return self.refuse_call(call, &format!("size mismatch in argument {} of {{}}", index + 1));
             }
         }
-        let Some(integer) = Types::integer_of_size(size, false) else {
+        let Some(integer) = self.unit.types.integer_of_size(size, false) else {
             return self.library_atomic(builtin, call, size);
         };
         let bytes = self.unit.types.vary(integer, |variant| (variant.may_alias, variant.align) = (true, Some(1)));

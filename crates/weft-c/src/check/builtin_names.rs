@@ -46,7 +46,7 @@ pub enum Form {
     VaCopy,
     /// Yields its pointer argument.
     SamePointer,
-    /// Has nothing to do on x86-64.
+    /// Has nothing to do where instructions and data share a coherent cache.
     ClearCache,
     Line,
     File,
@@ -79,7 +79,7 @@ pub const ACQUIRE: u8 = 2;
 pub const RELEASE: u8 = 3;
 
 /// The answer of `__has_builtin`.
-pub fn has_builtin(name: &str) -> bool {
+pub fn has_builtin(_: &weft_target::Target, name: &str) -> bool {
     find(name).is_some()
         || library::find(name.strip_prefix("__builtin_").unwrap_or(name)).is_some()
         || name.starts_with("__builtin_") && keyword::SPELLINGS.contains(&name)

@@ -43,9 +43,9 @@ impl Checker<'_> {
             Form::OverflowP(op) => self.overflow_predicate(call, op),
             Form::Classify(builtin, kind) => self.classify_float(call, builtin, kind),
             Form::CompareFloats(builtin) => self.compare_floats(call, builtin),
-            Form::Infinity(kind) => {
-                self.typed(call, []).map(|[]| self.constant(float::infinity(kind), Type::float(kind), loc))
-            }
+            Form::Infinity(kind) => self
+                .typed(call, [])
+                .map(|[]| self.constant(float::infinity(self.unit.types.format(kind)), Type::float(kind), loc)),
             Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
             Form::Powi(kind) => self.integer_power(call, kind),
             Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 16, loc)),
@@ -177,7 +177,7 @@ impl Checker<'_> {
     fn integer_power(&mut self, call: Call, kind: FloatKind) -> Outcome {
         let ty = Type::float(kind);
         let mut arguments = self.typed(call, [ty, Type::INT])?;
-        let (name, in_libgcc) = match kind.bits() {
+        let (name, in_libgcc) = match self.unit.types.format(kind).bits() {
             32 => ("powif", "__powisf2"),
             64 => ("powi", "__powidf2"),
             80 => ("powil", "__powixf2"),
@@ -281,7 +281,9 @@ impl Checker<'_> {
         let Some(bits) = self.bits_of(arguments[last]) else {
             return Some(self.function_of(builtin, &arguments, Type::INT, call.loc));
         };
-        let (category, negative) = (float::category(kind, bits), bits & float::sign_bit(kind) != 0);
+        let format = self.unit.types.format(kind);
+        let category = float::category(format, bits);
+        let negative = bits & float::sign_bit(format) != 0;
         let answer: i128 = match builtin {
             Builtin::FpClassify => return Some(arguments[category as usize]),
             Builtin::IsNan => (category == Category::Nan).into(),
@@ -304,7 +306,7 @@ impl Checker<'_> {
         let [Some(a), Some(b)] = operands.map(|operand| self.bits_of(operand)) else {
             return Some(self.function_of(builtin, &operands, Type::INT, call.loc));
         };
-        let holds = match (builtin, float::compare(self.unit.types.float(ty)?, a, b)) {
+        let holds = match (builtin, float::compare(self.unit.types.float_format(ty)?, a, b)) {
             (_, None) => builtin == Builtin::IsUnordered,
             (Builtin::IsLess, Some(order)) => order.is_lt(),
             (Builtin::IsLessEqual, Some(order)) => order.is_le(),
@@ -320,10 +322,12 @@ impl Checker<'_> {
         let [text] = self.exactly(call)?;
         let payload = match self.literal_text(text) {
             Some([]) => None,
-            Some(digits) if let Ok(number) = crate::literal::number::read(digits, false) => Some(number.bits),
+            Some(digits) if let Ok(number) = crate::literal::number::read(digits, self.unit.types.layout, false) => {
+                Some(number.bits)
+            }
             _ => return self.refuse_call(call, "{} of anything but a number in a string literal is not supported"),
         };
-        Some(self.constant(float::nan(kind, signalling, payload), Type::float(kind), call.loc))
+        Some(self.constant(float::nan(self.unit.types.format(kind), signalling, payload), Type::float(kind), call.loc))
     }
 
     fn object_size(&mut self, call: Call, builtin: Builtin) -> Outcome {
@@ -399,8 +403,12 @@ impl Checker<'_> {
         let given = generic.iter().map(|&at| describe(self.type_of(arguments[at])));
         let (kind, is_complex) = given.reduce(|a, b| (a.0.max(b.0), a.1 || b.1)).unwrap_or((FloatKind::Double, false));
         let offered = lists.iter().map(|list| describe(list[generic.first().copied().unwrap_or(0)])).zip(functions);
-        let wide_enough = offered.filter(|&((other, complex), _)| other.bits() >= kind.bits() && complex >= is_complex);
-        match wide_enough.min_by_key(|&((other, complex), _)| (complex, other != kind, other.bits())) {
+        let wide_enough = offered.filter(|&((other, complex), _)| {
+            self.unit.types.format(other).bits() >= self.unit.types.format(kind).bits() && complex >= is_complex
+        });
+        match wide_enough
+            .min_by_key(|&((other, complex), _)| (complex, other != kind, self.unit.types.format(other).bits()))
+        {
             Some((_, &function)) => Some(self.call(function, &mut arguments.to_vec(), call.loc)),
             None => self.refuse_call(call, "no matching function for type-generic call"),
         }

@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     /// What stands for a call of a library function that is constant or is really an operation.
     fn known_call(&mut self, name: &str, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
-        let sign = self.unit.types.float(result).map(float::sign_bit);
+        let sign = self.unit.types.float_format(result).map(float::sign_bit);
         let bits = match (name, arguments) {
             ("alloca", &[size]) => return Some(self.alloca(size, 16, loc)),
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
@@ -151,7 +151,7 @@ impl Checker<'_> {
         let (Some(known), Some(declared)) = (types.signature(expected), types.signature(global.ty)) else { return };
         let alike = |a: Type, b: Type| match (types.kind(a), types.kind(b)) {
             (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
-            (TypeKind::Int(a), TypeKind::Int(b)) => a.bits() == b.bits(),
+            (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
             (a, b) => a == b,
         };
         let (wanted, given) = (types.parameters(known), types.parameters(declared));

@@ -29,7 +29,7 @@ impl Folded {
 enum Domain {
     Integer(Integer),
     Pointer,
-    Float(crate::types::FloatKind),
+    Float(weft_ir::Type),
 }
 
 const ADDRESS: Integer = Integer { bits: 64, signed: false };
@@ -37,7 +37,7 @@ const ADDRESS: Integer = Integer { bits: 64, signed: false };
 impl Checker<'_> {
     fn domain(&self, ty: Type) -> Option<Domain> {
         match self.unit.types.kind(ty) {
-            TypeKind::Float(kind) => Some(Domain::Float(kind)),
+            TypeKind::Float(kind) => Some(Domain::Float(self.unit.types.format(kind))),
             TypeKind::Pointer(_) | TypeKind::NullPointer => Some(Domain::Pointer),
             _ => self.unit.types.integer(ty).map(Domain::Integer),
         }
@@ -54,7 +54,7 @@ impl Checker<'_> {
     }
 
     pub fn is_nonzero(&self, bits: u128, ty: Type) -> bool {
-        self.unit.types.float(ty).map_or(bits != 0, |kind| float::category(kind, bits) != Category::Zero)
+        self.unit.types.float_format(ty).map_or(bits != 0, |format| float::category(format, bits) != Category::Zero)
     }
 
     /// Whether a condition holds, if it is a constant.
@@ -89,7 +89,9 @@ impl Checker<'_> {
             (UnaryOp::Not, domain) => {
                 Some(Folded::new((!self.is_nonzero(operand, ty)).into(), !matches!(domain, Domain::Integer(_)), false))
             }
-            (UnaryOp::Negate, Domain::Float(kind)) => Some(Folded::new(operand ^ float::sign_bit(kind), true, false)),
+            (UnaryOp::Negate, Domain::Float(format)) => {
+                Some(Folded::new(operand ^ float::sign_bit(format), true, false))
+            }
             (UnaryOp::Negate, _) => self.fold_binary(BinaryOp::Sub, 0, operand, ty, true),
             (UnaryOp::Complement, Domain::Integer(int)) => Some(Folded::new(int.wrap(!operand), false, false)),
             (UnaryOp::Complement, _) => None,
@@ -101,7 +103,7 @@ impl Checker<'_> {
             Domain::Integer(int) => {
                 integer::binary(op, int, left, right).map(|(bits, overflowed)| Folded::new(bits, false, overflowed))
             }
-            Domain::Float(kind) => self.accept(float::binary(op, kind, left, right)?, forced),
+            Domain::Float(format) => self.accept(float::binary(op, format, left, right)?, forced),
             Domain::Pointer => None,
         }
     }
@@ -111,7 +113,7 @@ impl Checker<'_> {
         let order = match domain {
             Domain::Integer(int) => Some(integer::compare(int, left, right)),
             Domain::Pointer => Some(left.cmp(&right)),
-            Domain::Float(kind) => float::compare(kind, left, right),
+            Domain::Float(format) => float::compare(format, left, right),
         };
         if order.is_none() && !forced && !matches!(op, CompareOp::Eq | CompareOp::Ne) {
             // Ordering a NaN raises the invalid exception.

@@ -84,7 +84,7 @@ impl Checker<'_> {
     /// Of a real or complex floating type.
     fn format_of(&self, ty: Type) -> Option<Format> {
         let types = &self.unit.types;
-        types.float(types.real_part(ty)).map(|kind| Format::of_width(kind.bits().into()))
+        types.float_format(types.real_part(ty)).map(|format| Format::of_width(format.bits()))
     }
 
     /// None also if the type is not the answer's, since a program may declare a function wrongly.

@@ -229,7 +229,7 @@ impl Checker<'_> {
             && let Some(Slot { ty, bit_field: None, .. }) = init.next_in_frame(types)
             && let (TypeKind::Int(_), Some(integer)) = (types.kind(ty), types.integer(ty))
             && let Ok(Number { bits, ty: NumberType::Int(_), imaginary: false, warning: None }) =
-                number::read(self.pp.spelling(token), !self.since(Standard::C99))
+                number::read(self.pp.spelling(token), self.unit.types.layout, !self.since(Standard::C99))
             && bits <= integer.max()
         {
             let slot = self.next_slot(init, token.loc);

@@ -264,7 +264,10 @@ impl Checker<'_> {
 
     /// Declares a function, or begins its definition.
     pub fn declare_function(&mut self, declaration: &Declaration, name: Name, defines: bool) -> Option<GlobalId> {
-        if !defines && self.text(name).starts_with("__builtin_") && builtin_names::has_builtin(self.text(name)) {
+        if !defines
+            && self.text(name).starts_with("__builtin_")
+            && builtin_names::has_builtin(self.options.target, self.text(name))
+        {
             return None;
         }
         self.warn_of_late_optimize(declaration, name, defines);

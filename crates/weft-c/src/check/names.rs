@@ -71,7 +71,7 @@ impl Checker<'_> {
     }
 
     pub fn number(&mut self, token: Token) -> ExprId {
-        let number = match number::read(self.pp.spelling(token), !self.since(Standard::C99)) {
+        let number = match number::read(self.pp.spelling(token), self.unit.types.layout, !self.since(Standard::C99)) {
             Ok(number) => number,
             Err(message) => return self.invalid(token.loc, message),
         };
@@ -96,9 +96,10 @@ impl Checker<'_> {
         match encoding {
             Encoding::Utf8 if self.since(Standard::C23) => Type::UCHAR,
             Encoding::Plain | Encoding::Utf8 => Type::CHAR,
-            Encoding::Wide if !self.options.short_wchar => Type::INT,
-            Encoding::Utf16 | Encoding::Wide => Type::USHORT,
-            Encoding::Utf32 => Type::UINT,
+            Encoding::Utf16 => Type::USHORT,
+            Encoding::Wide if self.options.short_wchar => Type::USHORT,
+            Encoding::Wide if self.unit.types.layout.wchar_is_signed => Type::INT,
+            Encoding::Utf32 | Encoding::Wide => Type::UINT,
         }
     }
 

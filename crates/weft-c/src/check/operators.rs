@@ -6,7 +6,7 @@ use weft_pp::{Standard, Warning};
 use super::fold::Folded;
 use super::state::Checker;
 use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, UnaryOp};
-use crate::types::{Class, Qualifiers, Type, TypeKind, Types};
+use crate::types::{Class, Qualifiers, Type, TypeKind};
 
 impl Checker<'_> {
     fn folded<const N: usize>(&mut self, result: Folded, ty: Type, loc: Loc, operands: [ExprId; N]) -> ExprId {
@@ -297,7 +297,8 @@ impl Checker<'_> {
     fn compare_vectors(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         if let Some((left, right)) = self.vector_operands(left, right, false)
             && let TypeKind::Vector { element, lanes } = self.unit.types.kind(self.type_of(left))
-            && let Some(element) = self.unit.types.size(element).and_then(|size| Types::integer_of_size(size, true))
+            && let Some(element) =
+                self.unit.types.size(element).and_then(|size| self.unit.types.integer_of_size(size, true))
         {
             let mask = self.unit.types.intern(TypeKind::Vector { element, lanes });
             return self.parent(ExprKind::Compare { op, left, right }, mask, loc, [left, right]);

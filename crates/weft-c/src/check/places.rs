@@ -314,15 +314,18 @@ impl Checker<'_> {
         self.size_of(self.type_of(operand), first_size, loc)
     }
 
-    /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than SSE needs.
+    /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than of the widest scalar.
     pub fn align_of(&mut self, ty: Type, minimal: bool, loc: Loc) -> ExprId {
         let is_array = self.unit.types.class(ty) == Class::Array;
         if !is_array && !self.check_measurable("__alignof__", ty, loc) {
             return self.broken(loc);
         }
         let types = &self.unit.types;
-        let align =
-            if minimal && !types.has_explicit_alignment(ty) { types.align(ty).min(16) } else { types.align(ty) };
+        let align = if minimal && !types.has_explicit_alignment(ty) {
+            types.align(ty).min(types.layout.biggest_alignment)
+        } else {
+            types.align(ty)
+        };
         self.constant(align.into(), Type::ULONG, loc)
     }
 

@@ -179,7 +179,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(pp: &'a mut Preprocessor, options: &'a Options, sink: BodySink<'a>) -> Self {
-        let mut types = Types::new(options.unsigned_char);
+        let mut types = Types::new(options.target.layout, options.char_is_signed());
         types.compares_members = pp.dialect.standard >= Standard::C23;
         let unit_options = Arc::new(options.clone());
         Checker {

@@ -11,7 +11,6 @@ use crate::constant::integer;
 use crate::tree::{Bits, ExprId};
 use crate::types::{
     ArrayLength, Class, Enum, EnumId, Enumerator, Integer, MemberDeclaration, Record, RecordStyle, Type, TypeKind,
-    Types,
 };
 
 use crate::unit::GlobalFlags;
@@ -330,7 +329,8 @@ impl Checker<'_> {
         if bytes.is_none() {
             self.tolerate(loc, "enumeration values exceed range of largest integer");
         }
-        let mut underlying = Types::integer_of_size(bytes.unwrap_or(8).into(), low < 0).expect("a size of an integer");
+        let mut underlying =
+            self.unit.types.integer_of_size(bytes.unwrap_or(8).into(), low < 0).expect("a size of an integer");
         for &change in attributes.type_changes() {
             if let TypeChange::Mode(mode) = change {
                 underlying =
@@ -377,11 +377,13 @@ impl Checker<'_> {
             ("__builtin_sysv_va_list", va_list),
             ("__int128_t", Type::int(crate::types::IntKind::Int128)),
             ("__uint128_t", Type::int(crate::types::IntKind::UInt128)),
-            ("__float80", Type::LONG_DOUBLE),
-            ("__float128", Type::float(crate::types::FloatKind::Float128)),
         ] {
             let name = self.pp.names.intern(name);
             self.scopes.bind(name, Entity::Typedef(ty), Loc::NONE);
+        }
+        for &(name, format) in self.options.target.platform.float_names {
+            let ty = self.unit.types.float_with_format(format).expect("a target names only formats that it has");
+            self.scopes.bind(self.pp.names.intern(name), Entity::Typedef(ty), Loc::NONE);
         }
     }
 }

@@ -16,7 +16,7 @@ use weft_pp::{Name, Warning};
 use super::derive::{Declares, Derivation};
 use super::state::Checker;
 use super::syntax::{Attributes, Declaration, EmbeddedAttributes, Marks, TypeChange};
-use crate::types::{Class, FloatKind, Signature, Type, TypeKind, Types};
+use crate::types::{Class, FloatKind, Signature, Type, TypeKind};
 use crate::unit::GlobalFlags;
 
 /// The flags that GCC keeps on a function's type. It keeps the others on the declaration.
@@ -257,7 +257,7 @@ impl Checker<'_> {
         let types = &self.unit.types;
         let signed = types.integer(types.real_part(ty)).is_none_or(|int| int.signed);
         let integer_class = if text.starts_with('C') { Class::Complex } else { Class::Integer };
-        let integer = |bytes| (Types::integer_of_size(bytes, signed).expect("a size of an integer"), integer_class);
+        let integer = |bytes| (types.integer_of_size(bytes, signed).expect("a size of an integer"), integer_class);
         let float = |kind| (Type::float(kind), if text.ends_with('C') { Class::Complex } else { Class::Float });
         let (scalar, class) = match text {
             "QI" | "CQI" | "byte" => integer(1),
@@ -269,7 +269,7 @@ impl Checker<'_> {
             "TI" | "CTI" => integer(16),
             "SF" | "SC" => float(FloatKind::Float),
             "DF" | "DC" => float(FloatKind::Double),
-            "XF" | "XC" => float(FloatKind::LongDouble),
+            "XF" | "XC" if types.layout.long_double == weft_ir::Type::F80 => float(FloatKind::LongDouble),
             "TF" | "TC" => float(FloatKind::Float128),
             _ => return self.refuse_type(loc, format!("machine mode '{text}' is not supported")),
         };

@@ -4,14 +4,15 @@ use std::cmp::Ordering;
 
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
+use weft_ir::Type as Format;
 
 use crate::tree::BinaryOp;
-use crate::types::{FloatKind, Integer};
+use crate::types::Integer;
 
-/// Evaluates `$body` with `$format` as the type that implements the kind.
+/// Evaluates `$body` with `$format` as the type that implements the format `$of`.
 macro_rules! in_format {
-    ($kind:expr, $format:ident => $body:expr) => {
-        match $kind.bits() {
+    ($of:expr, $format:ident => $body:expr) => {
+        match $of.bits() {
             32 => {
                 type $format = Single;
                 $body
@@ -59,18 +60,18 @@ pub enum Category {
 }
 
 /// The value of a decimal or hexadecimal constant without its suffix.
-pub fn parse(kind: FloatKind, text: &str) -> Option<u128> {
+pub fn parse(format: Format, text: &str) -> Option<u128> {
     // The standard library rounds correctly too, and is many times faster.
-    let quick = match kind.bits() {
+    let quick = match format.bits() {
         32 => text.parse::<f32>().ok().map(|value| value.to_bits().into()),
         64 => text.parse::<f64>().ok().map(|value| value.to_bits().into()),
         _ => None,
     };
-    quick.or_else(|| in_format!(kind, F => Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits())))
+    quick.or_else(|| in_format!(format, F => Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits())))
 }
 
-pub fn binary(op: BinaryOp, kind: FloatKind, left: u128, right: u128) -> Option<Rounded> {
-    in_format!(kind, F => {
+pub fn binary(op: BinaryOp, format: Format, left: u128, right: u128) -> Option<Rounded> {
+    in_format!(format, F => {
         let (a, b) = (F::from_bits(left), F::from_bits(right));
         Some(rounded(match op {
             BinaryOp::Add => a + b,
@@ -82,16 +83,16 @@ pub fn binary(op: BinaryOp, kind: FloatKind, left: u128, right: u128) -> Option<
     })
 }
 
-pub fn compare(kind: FloatKind, left: u128, right: u128) -> Option<Ordering> {
-    in_format!(kind, F => F::from_bits(left).partial_cmp(&F::from_bits(right)))
+pub fn compare(format: Format, left: u128, right: u128) -> Option<Ordering> {
+    in_format!(format, F => F::from_bits(left).partial_cmp(&F::from_bits(right)))
 }
 
-pub fn sign_bit(kind: FloatKind) -> u128 {
-    1 << (kind.bits() - 1)
+pub fn sign_bit(format: Format) -> u128 {
+    1 << (format.bits() - 1)
 }
 
-pub fn category(kind: FloatKind, bits: u128) -> Category {
-    in_format!(kind, F => match F::from_bits(bits) {
+pub fn category(format: Format, bits: u128) -> Category {
+    in_format!(format, F => match F::from_bits(bits) {
         value if value.is_nan() => Category::Nan,
         value if value.is_infinite() => Category::Infinite,
         value if value.is_zero() => Category::Zero,
@@ -100,15 +101,15 @@ pub fn category(kind: FloatKind, bits: u128) -> Category {
     })
 }
 
-pub fn infinity(kind: FloatKind) -> u128 {
-    in_format!(kind, F => F::INFINITY.to_bits())
+pub fn infinity(format: Format) -> u128 {
+    in_format!(format, F => F::INFINITY.to_bits())
 }
 
-pub fn nan(kind: FloatKind, signalling: bool, payload: Option<u128>) -> u128 {
-    in_format!(kind, F => if signalling { F::snan(payload) } else { F::qnan(payload) }.to_bits())
+pub fn nan(format: Format, signalling: bool, payload: Option<u128>) -> u128 {
+    in_format!(format, F => if signalling { F::snan(payload) } else { F::qnan(payload) }.to_bits())
 }
 
-pub fn convert(from: FloatKind, to: FloatKind, bits: u128) -> Rounded {
+pub fn convert(from: Format, to: Format, bits: u128) -> Rounded {
     if from.bits() == to.bits() {
         return Rounded { bits, inexact: false, exceptional: false };
     }
@@ -117,12 +118,12 @@ pub fn convert(from: FloatKind, to: FloatKind, bits: u128) -> Rounded {
     in_format!(to, F => rounded::<F>(exact.convert(&mut false)))
 }
 
-pub fn from_integer(from: Integer, to: FloatKind, value: u128) -> Rounded {
+pub fn from_integer(from: Integer, to: Format, value: u128) -> Rounded {
     in_format!(to, F => rounded(if from.signed { F::from_i128(value as i128) } else { F::from_u128(value) }))
 }
 
 /// Truncates, and saturates as GCC does. The flag tells whether the value was out of range.
-pub fn to_integer(from: FloatKind, to: Integer, bits: u128) -> (u128, bool) {
+pub fn to_integer(from: Format, to: Integer, bits: u128) -> (u128, bool) {
     let width = usize::from(to.bits);
     let result = in_format!(from, F => {
         let value = F::from_bits(bits);

@@ -1,5 +1,7 @@
 //! Integer and floating constants.
 
+use weft_target::Layout;
+
 use crate::constant::float;
 use crate::types::{FloatKind, IntKind, Integer};
 
@@ -19,7 +21,7 @@ pub struct Number {
 }
 
 /// Reads a preprocessing number. In C89 a large decimal constant may be `unsigned long`.
-pub fn read(text: &[u8], c89: bool) -> Result<Number, String> {
+pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
     let (radix, start) = match text {
         [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => (16, 2),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
@@ -31,7 +33,7 @@ pub fn read(text: &[u8], c89: bool) -> Result<Number, String> {
         let digit = match byte {
             b'0'..=b'9' => byte - b'0',
             b'a'..=b'f' | b'A'..=b'F' if radix == 16 => (byte | 0x20) - b'a' + 10,
-            b'\'' => return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), c89),
+            b'\'' => return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), layout, c89),
             _ => break,
         };
         largest_digit = largest_digit.max(digit);
@@ -41,7 +43,9 @@ pub fn read(text: &[u8], c89: bool) -> Result<Number, String> {
     }
     match (text.get(end), radix) {
         (Some(b'.'), 2) => Err("invalid prefix \"0b\" for floating constant".into()),
-        (Some(b'.'), _) | (Some(b'p' | b'P'), 16) | (Some(b'e' | b'E'), 8 | 10) => floating(text, radix == 16, end),
+        (Some(b'.'), _) | (Some(b'p' | b'P'), 16) | (Some(b'e' | b'E'), 8 | 10) => {
+            floating(text, layout, radix == 16, end)
+        }
         _ if largest_digit >= radix => {
             let base = if radix == 8 { "octal" } else { "binary" };
             Err(format!("invalid digit \"{largest_digit}\" in {base} constant"))
@@ -49,11 +53,11 @@ pub fn read(text: &[u8], c89: bool) -> Result<Number, String> {
         (None, _) if value <= i32::MAX as u128 && !too_large => {
             Ok(Number { bits: value, ty: NumberType::Int(IntKind::Int), imaginary: false, warning: None })
         }
-        _ => integer((!too_large).then_some(value), radix == 10, &text[end..], c89),
+        _ => integer((!too_large).then_some(value), radix == 10, &text[end..], layout, c89),
     }
 }
 
-fn integer(value: Option<u128>, decimal: bool, suffix: &[u8], c89: bool) -> Result<Number, String> {
+fn integer(value: Option<u128>, decimal: bool, suffix: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
     let (mut unsigned, mut longs, mut imaginary, mut bit_precise) = (false, 0, false, false);
     let mut rest = suffix;
     while !rest.is_empty() {
@@ -87,7 +91,7 @@ fn integer(value: Option<u128>, decimal: bool, suffix: &[u8], c89: bool) -> Resu
     let bits = u128::from(value.unwrap_or(u128::MAX) as u64);
     let mut warning = (value != Some(bits)).then_some("integer constant is too large for its type");
     let allowed = |kind: IntKind| if kind == kind.unsigned() { unsigned || !decimal || c89 } else { !unsigned };
-    let holds = |kind: IntKind| bits <= Integer { bits: kind.bits(), signed: kind != kind.unsigned() }.max();
+    let holds = |kind: IntKind| bits <= Integer { bits: kind.bits(layout), signed: kind != kind.unsigned() }.max();
     let candidates = &IntKind::ALL[IntKind::Int as usize + 2 * longs..];
     let skipped = |kind: IntKind| kind == IntKind::UInt && decimal && !unsigned;
     let kind = candidates.iter().copied().find(|&kind| allowed(kind) && holds(kind) && !skipped(kind));
@@ -98,10 +102,10 @@ fn integer(value: Option<u128>, decimal: bool, suffix: &[u8], c89: bool) -> Resu
     Ok(Number { bits, ty: NumberType::Int(kind), imaginary, warning })
 }
 
-fn floating(text: &[u8], hex: bool, mut end: usize) -> Result<Number, String> {
+fn floating(text: &[u8], layout: &Layout, hex: bool, mut end: usize) -> Result<Number, String> {
     let skip = |from: usize, digit: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| digit(byte)).count();
     if text.contains(&b'\'') {
-        return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), false);
+        return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), layout, false);
     }
     if text[end] == b'.' {
         end = skip(end + 1, if hex { u8::is_ascii_hexdigit } else { u8::is_ascii_digit });
@@ -124,7 +128,8 @@ fn floating(text: &[u8], hex: bool, mut end: usize) -> Result<Number, String> {
     };
     let kind = match suffix {
         [] | [b'd' | b'D'] => FloatKind::Double,
-        [b'l' | b'L' | b'w' | b'W'] => FloatKind::LongDouble,
+        [b'l' | b'L'] => FloatKind::LongDouble,
+        [b'w' | b'W'] if layout.long_double == weft_ir::Type::F80 => FloatKind::LongDouble,
         [b'q' | b'Q'] => FloatKind::Float128,
         [b'f' | b'F'] => FloatKind::Float,
         [b'f' | b'F', b'3', b'2'] => FloatKind::Float32,
@@ -137,8 +142,9 @@ fn floating(text: &[u8], hex: bool, mut end: usize) -> Result<Number, String> {
         _ => return Err(format!("invalid suffix \"{}\" on floating constant", String::from_utf8_lossy(&text[end..]))),
     };
     let digits = str::from_utf8(&text[..end]).expect("digits are ASCII");
-    let bits = float::parse(kind, digits).ok_or("no digits in floating constant")?;
-    let warning = (bits == float::infinity(kind)).then_some("floating constant exceeds the range of its type");
+    let bits = float::parse(kind.format(layout), digits).ok_or("no digits in floating constant")?;
+    let warning =
+        (bits == float::infinity(kind.format(layout))).then_some("floating constant exceeds the range of its type");
     Ok(Number { bits, ty: NumberType::Float(kind), imaginary, warning })
 }
 
@@ -156,14 +162,14 @@ mod tests {
             ("0b1'01LLU", 5, IntKind::ULongLong),
             ("0xffffffffffffffffL", u64::MAX.into(), IntKind::ULong),
         ] {
-            let number = read(text.as_bytes(), false).unwrap();
+            let number = read(text.as_bytes(), weft_target::DEFAULT.layout, false).unwrap();
             assert_eq!((number.bits, number.ty), (value, NumberType::Int(kind)), "{text}");
         }
     }
 
     #[test]
     fn floating_constants_are_read_in_their_own_format() {
-        let bits = |text: &str| read(text.as_bytes(), false).unwrap().bits;
+        let bits = |text: &str| read(text.as_bytes(), weft_target::DEFAULT.layout, false).unwrap().bits;
         assert_eq!(bits("0.1f"), 0.1f32.to_bits().into());
         assert_eq!(bits("09.5"), 9.5f64.to_bits().into());
         assert_eq!(bits("0x1.8p1"), 3f64.to_bits().into());
@@ -173,7 +179,7 @@ mod tests {
     #[test]
     fn malformed_numbers_are_refused() {
         for text in ["08", "1e", "1e+", "0x", "0x1.8", "1.2.3", "1lul", "1lL", "1.0ff", "0b2", "0x.p1"] {
-            assert!(read(text.as_bytes(), false).is_err(), "{text}");
+            assert!(read(text.as_bytes(), weft_target::DEFAULT.layout, false).is_err(), "{text}");
         }
     }
 }

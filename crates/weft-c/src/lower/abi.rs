@@ -45,7 +45,7 @@ impl Eightbytes {
             TypeKind::BitInt(_) if offset.is_multiple_of(8) => (Class::Integer, Class::Integer),
             _ if !offset.is_multiple_of(size) => (Class::Memory, Class::Memory),
             TypeKind::Pointer(_) | TypeKind::NullPointer => (Class::Pointer, Class::Pointer),
-            TypeKind::Float(kind) if kind.bits() == 80 => (Class::X87, Class::X87Upper),
+            TypeKind::Float(kind) if types.format(kind).bits() == 80 => (Class::X87, Class::X87Upper),
             TypeKind::Vector { .. } if is_lone_float(types, ty) => (Class::Memory, Class::Memory),
             TypeKind::Vector { .. } if size < 8 => (Class::Integer, Class::Integer),
             TypeKind::Float(_) | TypeKind::Vector { .. } => (Class::Sse, Class::SseUpper),

@@ -41,11 +41,11 @@ impl Path {
 fn scalar_kind(types: &Types, ty: Type) -> Option<u32> {
     Some(match types.kind(ty) {
         TypeKind::Int(IntKind::Char | IntKind::SChar | IntKind::UChar) => return None,
-        TypeKind::Int(kind) => kind.bits().ilog2() - 3,
+        TypeKind::Int(kind) => kind.bits(types.layout).ilog2() - 3,
         TypeKind::Enum(id) => return scalar_kind(types, types.enums[id].underlying?),
         TypeKind::Bool => 5,
         TypeKind::Pointer(_) | TypeKind::NullPointer => 6,
-        TypeKind::Float(kind) => 5 + u32::from(kind.bits()) / 16,
+        TypeKind::Float(kind) => 5 + types.format(kind).bits() / 16,
         _ => return None,
     })
 }

@@ -9,17 +9,12 @@
 use std::io::Write;
 
 use weft_ir::{self as ir, InlineAsm, Value};
+use weft_target::{Allowed, Assembly, PairConstraints, Register};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue, Shape, integer_of_size};
-use crate::register::Register;
 use crate::tree::{Asm, AsmOperand, ExprId, ExprKind, LocalFlags};
 use crate::types::{Class, LocalId, Type, TypeKind};
-
-const GENERAL_LETTERS: &str = "rqlRQUAabcdSDgp";
-const VECTOR_LETTERS: &str = "xvY";
-const X87_LETTERS: &str = "ftu";
-const MEMORY_LETTERS: &str = "moVgX";
 
 /// How an operand reaches the statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +72,7 @@ impl Lowerer<'_> {
         }
         let mut template = asm.template.clone();
         if !asm.labels.is_empty() {
-            template = with_stubs(asm, first_label, numbered.len());
+            template = with_stubs(self.assembly(), asm, first_label, numbered.len());
             numbered.push(operand("rm".into(), ir::Type::I32, None));
         }
         let values: Vec<Value> = numbered.iter().filter_map(|it| it.1).collect();
@@ -121,7 +116,7 @@ impl Lowerer<'_> {
         let constraint = self.constraint(source);
         let carrier = self.carrier(ty, &constraint);
         let is_in_temporary =
-            carrier == Carrier::Memory && is_matched(asm, number) && allows(&constraint, GENERAL_LETTERS);
+            carrier == Carrier::Memory && is_matched(asm, number) && self.allowed(&constraint).general;
         let memory = (carrier == Carrier::Memory).then(|| if is_in_temporary { self.temporary(ty) } else { place });
         match carrier {
             Carrier::Value(scalar) => operands.numbered.push(operand(constraint, scalar, None)),
@@ -204,24 +199,18 @@ impl Lowerer<'_> {
     }
 
     fn add_pair(&mut self, constraint: &str, [low, high]: [Option<Value>; 2], operands: &mut Operands) {
-        let upper = match constraint.split_once('{') {
-            Some((before, name)) => {
-                let name = name.trim_end_matches('}');
-                let next = Register::named(name).and_then(Register::next_in_pair);
-                if next.is_none() {
-                    self.error(format!("the register '{name}' cannot begin a pair"));
-                }
-                next.map_or_else(|| constraint.to_owned(), |next| format!("{before}{{{next}}}"))
-            }
-            None => constraint.replace('A', "d"),
-        };
-        operands.upper_halves.push((operands.numbered.len(), operand(upper, ir::Type::I64, high)));
-        operands.numbered.push(operand(constraint.replace('A', "a"), ir::Type::I64, low));
+        let constraints = (self.assembly().split_pair)(constraint).unwrap_or_else(|name| {
+            self.error(format!("the register '{name}' cannot begin a pair"));
+            PairConstraints { low: constraint.to_owned(), high: constraint.to_owned() }
+        });
+        operands.upper_halves.push((operands.numbered.len(), operand(constraints.high, ir::Type::I64, high)));
+        operands.numbered.push(operand(constraints.low, ir::Type::I64, low));
     }
 
     fn add_memory(&mut self, constraint: String, place: Place, ty: Type, is_output: bool, operands: &mut Operands) {
         let is_vector = matches!(self.types.kind(ty), TypeKind::Vector { .. });
-        if is_vector && allows(&constraint, VECTOR_LETTERS) && !allows(&constraint, MEMORY_LETTERS) {
+        let allowed = self.allowed(&constraint);
+        if is_vector && allowed.vector && !allowed.memory {
             self.error(format!("a vector of {} bytes in a register of 'asm' is not supported", self.size(ty)));
         } else if place.bit_field.is_some() {
             self.error("a bit-field cannot be a memory operand of 'asm'");
@@ -259,23 +248,30 @@ impl Lowerer<'_> {
         }
     }
 
+    fn assembly(&self) -> &'static Assembly {
+        self.options.target.assembly
+    }
+
+    fn allowed(&self, constraint: &str) -> Allowed {
+        (self.assembly().allowed)(constraint)
+    }
+
     fn carrier(&self, ty: Type, constraint: &str) -> Carrier {
-        let has = |letters| allows(constraint, letters);
-        let has_register = has(GENERAL_LETTERS) || has(VECTOR_LETTERS) || has(X87_LETTERS) || has("X");
-        let is_memory_only = has(MEMORY_LETTERS) && !has_register && !has("inseZIJKLMNO");
+        let allowed = self.allowed(constraint);
+        let has_other_register = allowed.general || allowed.vector || allowed.anything;
+        let is_memory_only = allowed.memory && !has_other_register && !allowed.extended && !allowed.constant;
         match self.register_type(ty) {
             _ if is_memory_only => Carrier::Memory,
-            // The x87 holds every float as a `long double`.
-            Some(ir::Type::F32 | ir::Type::F64) if has(X87_LETTERS) && !has(GENERAL_LETTERS) && !has("xvX") => {
+            Some(ir::Type::F32 | ir::Type::F64) if allowed.extended && !has_other_register => {
                 Carrier::Value(ir::Type::F80)
             }
             Some(scalar) if scalar.bits() <= 64 => Carrier::Value(scalar),
             Some(ir::Type::I128) if constraint.contains('@') => Carrier::Value(ir::Type::I64),
-            Some(ir::Type::F80) if has(X87_LETTERS) => Carrier::Value(ir::Type::F80),
-            Some(scalar @ (ir::Type::V128 | ir::Type::F128)) if has(VECTOR_LETTERS) => Carrier::Value(scalar),
-            _ if has(MEMORY_LETTERS) || self.types.size(ty) != Some(16) => Carrier::Memory,
-            _ if has(GENERAL_LETTERS) => Carrier::Pair,
-            _ if has(VECTOR_LETTERS) => Carrier::Value(ir::Type::V128),
+            Some(ir::Type::F80) if allowed.extended => Carrier::Value(ir::Type::F80),
+            Some(scalar @ (ir::Type::V128 | ir::Type::F128)) if allowed.vector => Carrier::Value(scalar),
+            _ if allowed.memory || self.types.size(ty) != Some(16) => Carrier::Memory,
+            _ if allowed.general => Carrier::Pair,
+            _ if allowed.vector => Carrier::Value(ir::Type::V128),
             // Only a constant is left, and an immediate has 64 bits.
             Some(ir::Type::I128) => Carrier::Value(ir::Type::I64),
             scalar => scalar.map_or(Carrier::Memory, Carrier::Value),
@@ -310,12 +306,16 @@ impl Lowerer<'_> {
         let text = &operand.constraint;
         let Some((local, register)) = self.register_variable(operand.expr) else { return text.replace(['=', '+'], "") };
         // Nothing needs putting in the frame pointer that was just read from it.
-        let is_frame = register == Register::FRAME_POINTER && self.mirrors_register(local);
-        if is_frame || text.contains('@') || matched_outputs(text).next().is_some() || !register.satisfies(text) {
+        let is_frame = register == self.assembly().frame_pointer && self.mirrors_register(local);
+        if is_frame
+            || text.contains('@')
+            || matched_outputs(text).next().is_some()
+            || !(self.assembly().satisfies)(register, text)
+        {
             return text.replace(['=', '+'], "");
         }
         let early = if text.contains('&') { "&" } else { "" };
-        format!("{early}{{{register}}}")
+        format!("{early}{{{}}}", (self.assembly().register_name)(register))
     }
 
     fn register_variable(&self, id: ExprId) -> Option<(LocalId, Register)> {
@@ -331,7 +331,7 @@ impl Lowerer<'_> {
     /// Whether the variable stands for whatever its register holds, since the program never gives it a value.
     fn mirrors_register(&self, local: LocalId) -> bool {
         let variable = &self.body[local];
-        !variable.flags.contains(LocalFlags::ASSIGNED) || variable.register == Some(Register::STACK_POINTER)
+        !variable.flags.contains(LocalFlags::ASSIGNED) || variable.register == Some(self.assembly().stack_pointer)
     }
 
     /// Before a read of a register variable. Says whether it mirrors its register.
@@ -342,7 +342,8 @@ impl Lowerer<'_> {
             && !self.copy_from_register(local, false)
             && let Some(register) = self.body[local].register
         {
-            self.error(format!("reading the register '{register}' through this variable is not supported"));
+            let name = (self.assembly().register_name)(register);
+            self.error(format!("reading the register '{name}' through this variable is not supported"));
         }
         mirrors
     }
@@ -352,31 +353,14 @@ impl Lowerer<'_> {
     pub(super) fn copy_from_register(&mut self, local: LocalId, pure: bool) -> bool {
         let Some(register) = self.body[local].register else { return false };
         let Some(scalar) = self.register_type(self.body[local].ty) else { return false };
-        let (template, constraint) = match register {
-            Register::General(_) if scalar.bits() <= 64 => (format!("movq %%{register}, %q0"), "r"),
-            Register::Vector(_) if !matches!(scalar, ir::Type::F80 | ir::Type::I128) => {
-                (format!("movaps %%{register}, %0"), "x")
-            }
-            _ => return false,
-        };
-        let operands = vec![operand(constraint.into(), scalar, None).0];
-        let asm = InlineAsm { template: template.into_bytes(), pure, operands, ..InlineAsm::default() };
+        let Some(read) = (self.assembly().read_register)(register, scalar) else { return false };
+        let operands = vec![operand(read.constraint.into(), scalar, None).0];
+        let asm = InlineAsm { template: read.template.into_bytes(), pure, operands, ..InlineAsm::default() };
         let value = self.emit_asm(asm, &[])[0];
         let place = self.local_place(local);
         self.store_bytes(place, value);
         true
     }
-}
-
-/// Whether the constraint has one of the letters. A register's name counts as the letter of its class.
-fn allows(constraint: &str, letters: &str) -> bool {
-    let class = match constraint.split_once(['{', '@']) {
-        None => constraint,
-        Some((_, name)) if name.starts_with("st") => "f",
-        Some((_, name)) if name.contains("mm") => "x",
-        Some(_) => "r",
-    };
-    class.contains(|letter| letters.contains(letter))
 }
 
 /// The outputs that a constraint names, in any of its alternatives.
@@ -400,7 +384,7 @@ fn renumbered(constraint: &str, upper_number: impl Fn(usize) -> Option<usize>) -
 }
 
 /// The template of an `asm goto`, whose labels are numbered from `first_label`. The stubs write to operand `output`.
-fn with_stubs(asm: &Asm, first_label: usize, output: usize) -> Vec<u8> {
+fn with_stubs(assembly: &Assembly, asm: &Asm, first_label: usize, output: usize) -> Vec<u8> {
     let mut text = Vec::new();
     let mut rest = &asm.template[..];
     while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
@@ -416,9 +400,9 @@ fn with_stubs(asm: &Asm, first_label: usize, output: usize) -> Vec<u8> {
         rest = &rest[length..];
     }
     text.extend(rest);
-    // Falling out of the template is stub 0. `mov` leaves the flags, which may be outputs.
+    // Falling out of the template is stub 0.
     for stub in 0..=asm.labels.len() {
-        _ = write!(text, "\n.Lgoto%=_{stub}:\n\tmovl ${stub}, %k{output}\n\tjmp .Lgoto%=_end");
+        _ = write!(text, "\n.Lgoto%=_{stub}:\n\t{}", (assembly.set_and_jump)(output, stub, ".Lgoto%=_end"));
     }
     text.extend(b"\n.Lgoto%=_end:");
     text

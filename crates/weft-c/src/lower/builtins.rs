@@ -92,15 +92,33 @@ impl Lowerer<'_> {
             Builtin::Alloca => {
                 self.keep_stack();
                 self.outline_stack(values[0], false);
-                let align = self.small_constant(values[1]).max(16);
+                let align = self.small_constant(values[1]).max(self.types.layout.biggest_alignment);
                 return Some(self.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &values[..1]));
             }
             Builtin::FrameAddress => return Some(self.frame_address(self.small_constant(values[0]))),
             Builtin::ReturnAddress => return Some(self.return_address(self.small_constant(values[0]))),
             Builtin::Instruction(row) => return self.instruction(&INSTRUCTIONS[usize::from(row)], values),
-            Builtin::CpuIs => return Some(self.cpu_is(values[0])),
-            Builtin::CpuInit => return Some(self.call_helper("__cpu_indicator_init", ir::Type::I32, &[])),
-            Builtin::CpuSupports => return Some(self.cpu_supports(values[0])),
+            Builtin::CpuIs => {
+                return Some(self.cpu_query(
+                    "__builtin_cpu_is",
+                    self.options.target.platform.cpu_queries.is,
+                    values[0],
+                ));
+            }
+            Builtin::CpuInit => {
+                return Some(self.call_helper(
+                    self.options.target.platform.cpu_queries.initializer,
+                    ir::Type::I32,
+                    &[],
+                ));
+            }
+            Builtin::CpuSupports => {
+                return Some(self.cpu_query(
+                    "__builtin_cpu_supports",
+                    self.options.target.platform.cpu_queries.supports,
+                    values[0],
+                ));
+            }
             Builtin::Setjmp => return Some(self.builtin_setjmp(values[0])),
             Builtin::VaArgPackLen => return Some(self.code.emit(Instruction::new(Op::PackLength, ir::Type::I32), &[])),
             Builtin::VaArgPack => {

@@ -42,7 +42,7 @@ pub fn lower(
     let declared = types.signature(global.ty).expect("a body belongs to a function");
     let result = if declared.microsoft { microsoft::passing } else { Passing::of_result }(types, declared.result);
     let signature = Signature { results: result.result_types(), variadic: declared.variadic, ..Signature::default() };
-    let mut func = Function::new(module.callee(unit, names, body.function), signature);
+    let mut func = Function::new(options.target, module.callee(unit, names, body.function), signature);
     func.origins = module.describer.begin_function(unit, body, names);
     func.code_options = options.code_options;
     if global.flags.contains(GlobalFlags::FORCE_ALIGN_ARG_POINTER) {

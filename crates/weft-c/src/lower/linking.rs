@@ -83,9 +83,9 @@ pub struct ModuleBuilder {
 }
 
 impl ModuleBuilder {
-    pub fn new(output: Output, describer: Describer) -> Self {
+    pub fn new(target: &'static weft_ir::Target, output: Output, describer: Describer) -> Self {
         ModuleBuilder {
-            module: Module::new(output),
+            module: Module::new(target, output),
             describer,
             by_name: FxHashMap::default(),
             made_up: FxHashMap::default(),

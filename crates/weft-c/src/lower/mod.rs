@@ -54,13 +54,13 @@ use linking::ModuleBuilder;
 
 /// Parses, checks and lowers one translation unit. The result means nothing if `pp.diagnostics` then holds an error.
 pub fn compile(pp: &mut Preprocessor, options: &Options, output: Output) -> Module {
-    let mut module = ModuleBuilder::new(output, Describer::new(options.describe));
+    let mut module = ModuleBuilder::new(options.target, output, Describer::new(options.describe));
     let mut tags = AliasTags::default();
     let unit = crate::parser::parse(pp, options, &mut |unit, body, pp| {
         function::lower(unit, body, options, pp, &mut module, &mut tags);
     });
     if pp.diagnostics.error_count() > 0 {
-        return Module::new(output);
+        return Module::new(options.target, output);
     }
     // What is said of a library function holds for all its callers, so one that relies on `errno` decides.
     let mut own_options = unit.globals.values().filter_map(|global| global.details.as_ref()?.options.as_deref());

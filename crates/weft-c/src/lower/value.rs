@@ -21,15 +21,10 @@ impl Shape {
     #[inline]
     pub fn of(types: &Types, ty: Type) -> Shape {
         Shape::Scalar(match types.kind(ty) {
-            TypeKind::Int(kind) => ir::Type::int(kind.bits().into()),
+            TypeKind::Int(kind) => ir::Type::int(kind.bits(types.layout).into()),
             TypeKind::Pointer(_) | TypeKind::NullPointer => ir::Type::PTR,
             TypeKind::Bool | TypeKind::BitInt(_) | TypeKind::Enum(_) => integer_of_size(types.size(ty).unwrap_or(4)),
-            TypeKind::Float(kind) => match kind.bits() {
-                32 => ir::Type::F32,
-                64 => ir::Type::F64,
-                80 => ir::Type::F80,
-                _ => ir::Type::F128,
-            },
+            TypeKind::Float(kind) => types.format(kind),
             TypeKind::Vector { .. } if types.size(ty) == Some(16) => ir::Type::V128,
             TypeKind::Complex(part) => return Shape::Complex(part),
             TypeKind::Array { .. } | TypeKind::Vector { .. } | TypeKind::Record(_) => return Shape::Memory,

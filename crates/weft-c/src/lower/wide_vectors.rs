@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             match self.types.kind(part) {
                 _ if bytes == 0 => {}
                 TypeKind::Vector { .. } if bytes >= 8 => has_whole |= bytes == size,
-                TypeKind::Float(kind) if kind.bits() != 80 => {}
+                TypeKind::Float(kind) if self.types.format(kind).bits() != 80 => {}
                 TypeKind::Complex(element) if bytes <= 8 => pending.push(element),
                 TypeKind::Array { element, .. } if bytes <= 8 || self.types.size(element) == Some(bytes) => {
                     pending.push(element)

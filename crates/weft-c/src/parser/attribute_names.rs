@@ -1,6 +1,7 @@
 //! What each attribute's name stands for.
 
 use weft_base::Support;
+use weft_target::{Target, TargetAttribute};
 
 use crate::check::syntax::Marks;
 use crate::unit::GlobalFlags;
@@ -62,7 +63,6 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("externally_visible", Meaning::Flags(GlobalFlags::EXTERNALLY_VISIBLE)),
     ("fallthrough", Meaning::Mark(Marks::FALLTHROUGH)),
     ("flatten", Meaning::Flags(GlobalFlags::FLATTEN)),
-    ("force_align_arg_pointer", Meaning::Flags(GlobalFlags::FORCE_ALIGN_ARG_POINTER)),
     ("format", Meaning::Format),
     ("gnu_inline", Meaning::Flags(GlobalFlags::GNU_INLINE)),
     ("hot", Meaning::Flags(GlobalFlags::HOT)),
@@ -107,31 +107,34 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 /// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "alloc_align", "artificial", "assume_aligned", "cdecl", "designated_init", "fastcall", "format_arg",
-    "gcc_struct", "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
+    "alloc_align", "artificial", "assume_aligned", "designated_init", "format_arg",
+    "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
-    "nonstring", "nothrow", "regparm", "reproducible", "sentinel", "stdcall", "sysv_abi", "tainted_args",
+    "nonstring", "nothrow", "reproducible", "sentinel", "sysv_abi", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "function_return", "indirect_branch", "interrupt", "ms_hook_prologue", "ms_struct", "naked",
-    "no_caller_saved_registers", "nocf_check", "noinit", "patchable_function_entry", "persistent",
-    "scalar_storage_order", "unavailable", "zero_call_used_regs",
+    "noinit", "patchable_function_entry", "persistent", "scalar_storage_order", "unavailable", "zero_call_used_regs",
 ];
 
 /// Every attribute that Weft knows.
-fn attributes() -> impl Iterator<Item = (&'static str, Meaning)> {
+fn attributes(target: &Target) -> impl Iterator<Item = (&'static str, Meaning)> {
+    let of_target = target.platform.attributes.iter().map(|&(name, attribute)| match attribute {
+        TargetAttribute::RealignsStack => (name, Meaning::Flags(GlobalFlags::FORCE_ALIGN_ARG_POINTER)),
+        TargetAttribute::Inert => (name, Meaning::Hint),
+        TargetAttribute::Refused => (name, Meaning::Unsupported),
+    });
     let hints = HINTS.iter().map(|&name| (name, Meaning::Hint));
     let unsupported = UNSUPPORTED.iter().map(|&name| (name, Meaning::Unsupported));
-    ATTRIBUTES.iter().copied().chain(hints).chain(unsupported)
+    ATTRIBUTES.iter().copied().chain(hints).chain(unsupported).chain(of_target)
 }
 
 /// The name of every attribute that Weft knows, with what becomes of it.
-pub fn attribute_names() -> impl Iterator<Item = (&'static str, Support)> {
-    attributes().map(|(name, meaning)| match meaning {
+pub fn attribute_names(target: &Target) -> impl Iterator<Item = (&'static str, Support)> {
+    attributes(target).map(|(name, meaning)| match meaning {
         Meaning::Hint | Meaning::Flags(GlobalFlags::SIMD) => (name, Support::Inert),
         Meaning::Unsupported => (name, Support::Refused),
         _ => (name, Support::Implemented),
@@ -139,8 +142,8 @@ pub fn attribute_names() -> impl Iterator<Item = (&'static str, Support)> {
 }
 
 /// The answer of `__has_attribute`.
-pub fn has_attribute(name: &str) -> bool {
-    !matches!(meaning(name), None | Some(Meaning::Unsupported))
+pub fn has_attribute(target: &Target, name: &str) -> bool {
+    !matches!(meaning(target, name), None | Some(Meaning::Unsupported))
 }
 
 /// Whether C23 defines the attribute, so that `[[...]]` takes it without `gnu::`.
@@ -152,13 +155,13 @@ pub fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }
 
-pub fn meaning(name: &str) -> Option<Meaning> {
+pub fn meaning(target: &Target, name: &str) -> Option<Meaning> {
     let name = match without_underscores(name) {
         "__const" => "const",
         "_Noreturn" | "volatile" => "noreturn",
         name => name,
     };
-    attributes().find(|row| row.0 == name).map(|row| row.1)
+    attributes(target).find(|row| row.0 == name).map(|row| row.1)
 }
 
 pub fn visibility(name: &str) -> Option<crate::options::Visibility> {

@@ -11,9 +11,6 @@ use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
 use crate::unit::{GlobalFlags, SizedAccess};
 
-/// What `aligned` means without an argument.
-const BIGGEST_ALIGNMENT: u32 = 16;
-
 impl Parser<'_> {
     #[inline]
     pub fn at_standard_attributes(&mut self) -> bool {
@@ -95,7 +92,10 @@ impl Parser<'_> {
 
     /// Headers repeat a few attributes thousands of times, so each name is looked up once.
     fn attribute_meaning(&mut self, name: Name) -> Option<Meaning> {
-        *self.attribute_meanings.entry(name).or_insert_with(|| attribute_names::meaning(self.check.pp.names.get(name)))
+        *self
+            .attribute_meanings
+            .entry(name)
+            .or_insert_with(|| attribute_names::meaning(self.check.options.target, self.check.pp.names.get(name)))
     }
 
     fn attribute(&mut self, meaning: Option<Meaning>, name: Name, into: &mut Attributes, loc: Loc) -> Parsed<()> {
@@ -119,7 +119,7 @@ impl Parser<'_> {
             Some(meaning) if has_arguments => {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }
-            Some(Meaning::Aligned) => into.ask_alignment(BIGGEST_ALIGNMENT),
+            Some(Meaning::Aligned) => into.ask_alignment(self.check.unit.types.layout.biggest_alignment),
             Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
             Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
             Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,

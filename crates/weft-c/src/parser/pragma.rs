@@ -140,10 +140,9 @@ impl Parser<'_> {
         };
         let is_number = |word: &&&str| word.starts_with(|first: char| first.is_ascii_digit());
         let label = rest.iter().find(|word| !is_number(word)).map(|word| self.check.pp.names.intern(word));
-        let align = rest
-            .iter()
-            .find(is_number)
-            .map(|word| number::read(word.as_bytes(), false).map_or(3, |number| number.bits));
+        let align = rest.iter().find(is_number).map(|word| {
+            number::read(word.as_bytes(), self.check.unit.types.layout, false).map_or(3, |number| number.bits)
+        });
         if align.is_some_and(|align| !matches!(align, 0 | 1 | 2 | 4 | 8 | 16)) || action.is_empty() && label.is_some() {
             return self.check.warn(Warning::Pragmas, loc, "malformed '#pragma pack', ignored");
         }

@@ -6,11 +6,11 @@ use bitflags::bitflags;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use weft_base::Loc;
 use weft_pp::Name;
+use weft_target::Register;
 
 use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Repeat, StmtId};
 use super::list::{List, Pool};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
-use crate::register::Register;
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
 

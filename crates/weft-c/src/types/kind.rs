@@ -2,6 +2,7 @@
 
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
+use weft_target::Layout;
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -114,13 +115,14 @@ impl IntKind {
         [Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong, Int128, UInt128]
     };
 
-    pub fn bits(self) -> u8 {
+    pub fn bits(self, layout: &Layout) -> u8 {
         use IntKind::*;
         match self {
             Char | SChar | UChar => 8,
             Short | UShort => 16,
-            Int | UInt => 32,
-            Long | ULong | LongLong | ULongLong => 64,
+            Int | UInt => layout.int_bits,
+            Long | ULong => layout.long_bits,
+            LongLong | ULongLong => 64,
             Int128 | UInt128 => 128,
         }
     }
@@ -158,13 +160,13 @@ impl FloatKind {
         [Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128]
     };
 
-    /// The width of the format: 32, 64, 80 or 128.
-    pub fn bits(self) -> u8 {
+    /// The type of the IR that has the same values.
+    pub fn format(self, layout: &Layout) -> weft_ir::Type {
         match self {
-            FloatKind::Float | FloatKind::Float32 => 32,
-            FloatKind::Float32x | FloatKind::Double | FloatKind::Float64 => 64,
-            FloatKind::Float64x | FloatKind::LongDouble => 80,
-            FloatKind::Float128 => 128,
+            FloatKind::Float | FloatKind::Float32 => weft_ir::Type::F32,
+            FloatKind::Float32x | FloatKind::Double | FloatKind::Float64 => weft_ir::Type::F64,
+            FloatKind::Float64x | FloatKind::LongDouble => layout.long_double,
+            FloatKind::Float128 => weft_ir::Type::F128,
         }
     }
 }

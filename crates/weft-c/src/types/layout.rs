@@ -10,9 +10,6 @@ use super::kind::{RecordId, Type, TypeKind};
 use super::record::{BitField, Field, FieldId, Record};
 use super::table::Types;
 
-/// The greatest alignment of a scalar.
-const BIGGEST_ALIGNMENT: u32 = 16;
-
 /// A member as it was declared.
 #[derive(Clone, Copy, Debug)]
 pub struct MemberDeclaration {
@@ -121,7 +118,7 @@ impl Types {
         let is_whole_integer = !packed && width >= 8 && width.is_power_of_two() && free.is_multiple_of(width);
         if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
             // GCC keeps a position as whole blocks and a rest, and aligns only the rest.
-            let block = style.align.unwrap_or(1).max(BIGGEST_ALIGNMENT);
+            let block = style.align.unwrap_or(1).max(self.layout.biggest_alignment);
             let blocks = if asked >= block { start } else { free - free % (u128::from(block) * 8) };
             start = blocks + aligned(start - blocks, natural);
         }

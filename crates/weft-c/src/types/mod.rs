@@ -1,4 +1,4 @@
-//! C types and their layout under the System V ABI for x86-64.
+//! C types and their layout on the target.
 
 mod compatibility;
 mod display;

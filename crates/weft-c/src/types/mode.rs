@@ -47,7 +47,7 @@ impl Types {
         let element = self.innermost(ty);
         let mode = match self.kind(element) {
             TypeKind::Record(id) => self.records[id].mode,
-            TypeKind::Float(kind) if kind.bits() == 80 => Mode::Extended,
+            TypeKind::Float(kind) if self.format(kind) == weft_ir::Type::F80 => Mode::Extended,
             TypeKind::Vector { .. } if size > 16 => Mode::Block,
             TypeKind::Float(_) | TypeKind::Complex(_) | TypeKind::Vector { .. } => Mode::Other,
             _ => Mode::of_size(size),

@@ -100,9 +100,9 @@ impl Types {
     }
 
     /// The standard integer type of this many bytes.
-    pub fn integer_of_size(bytes: u64, signed: bool) -> Option<Type> {
+    pub fn integer_of_size(&self, bytes: u64, signed: bool) -> Option<Type> {
         let kinds = [IntKind::SChar, IntKind::Short, IntKind::Int, IntKind::Long, IntKind::Int128];
-        let kind = kinds.into_iter().find(|kind| u64::from(kind.bits()) == bytes.saturating_mul(8))?;
+        let kind = kinds.into_iter().find(|kind| u64::from(kind.bits(self.layout)) == bytes.saturating_mul(8))?;
         Some(Type::int(if signed { kind } else { kind.unsigned() }))
     }
 
@@ -126,14 +126,14 @@ impl Types {
     pub fn common_real(&self, a: Type, b: Type) -> Type {
         let rank = |kind: TypeKind| match kind {
             TypeKind::Float(kind) => (u8::MAX, kind as u8),
-            TypeKind::Int(kind) => (kind.bits(), 2 + kind as u8),
+            TypeKind::Int(kind) => (kind.bits(self.layout), 2 + kind as u8),
             TypeKind::BitInt(Integer { bits, signed }) => (bits, u8::from(!signed)),
             _ => (0, 0),
         };
         let (higher, lower) = if rank(self.kind(a)) >= rank(self.kind(b)) { (a, b) } else { (b, a) };
         match (self.kind(higher), self.integer(lower)) {
             (TypeKind::Int(kind), Some(Integer { bits, signed: false }))
-                if bits == kind.bits() && kind != kind.unsigned() =>
+                if bits == kind.bits(self.layout) && kind != kind.unsigned() =>
             {
                 Type::int(kind.unsigned())
             }

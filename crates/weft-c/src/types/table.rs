@@ -9,6 +9,7 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_pp::Name;
+use weft_target::Layout;
 
 use super::eightbytes::Eightbytes;
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
@@ -62,11 +63,12 @@ pub struct Types {
     /// Typedefs let a type use one part many times, and each line of source could double the work.
     pub(super) compatible_pairs: RefCell<FxHashSet<(Type, Type)>>,
     pub(super) composites: FxHashMap<(Type, Type), Type>,
-    unsigned_char: bool,
+    pub layout: &'static Layout,
+    char_is_signed: bool,
 }
 
 impl Types {
-    pub fn new(unsigned_char: bool) -> Self {
+    pub fn new(layout: &'static Layout, char_is_signed: bool) -> Self {
         let mut types = Types {
             rows: Vec::with_capacity(1024),
             interned: FxHashMap::default(),
@@ -78,7 +80,8 @@ impl Types {
             compares_members: false,
             compatible_pairs: RefCell::default(),
             composites: FxHashMap::default(),
-            unsigned_char,
+            layout,
+            char_is_signed,
         };
         let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
         for kind in basic.into_iter().chain(IntKind::ALL.map(TypeKind::Int)).chain(FloatKind::ALL.map(TypeKind::Float))
@@ -93,8 +96,8 @@ impl Types {
     fn add(&mut self, kind: TypeKind) -> Type {
         let integer = match kind {
             TypeKind::Bool => Some(Integer { bits: 1, signed: false }),
-            TypeKind::Int(IntKind::Char) => Some(Integer { bits: 8, signed: !self.unsigned_char }),
-            TypeKind::Int(int) => Some(Integer { bits: int.bits(), signed: int != int.unsigned() }),
+            TypeKind::Int(IntKind::Char) => Some(Integer { bits: 8, signed: self.char_is_signed }),
+            TypeKind::Int(int) => Some(Integer { bits: int.bits(self.layout), signed: int != int.unsigned() }),
             TypeKind::BitInt(integer) => Some(integer),
             _ => None,
         };
@@ -292,6 +295,21 @@ impl Types {
         if let TypeKind::Float(kind) = self.kind(ty) { Some(kind) } else { None }
     }
 
+    pub fn format(&self, kind: FloatKind) -> weft_ir::Type {
+        kind.format(self.layout)
+    }
+
+    /// The format of a real floating type.
+    pub fn float_format(&self, ty: Type) -> Option<weft_ir::Type> {
+        Some(self.format(self.float(ty)?))
+    }
+
+    /// The most usual type that has this format, if the target has one.
+    pub fn float_with_format(&self, format: weft_ir::Type) -> Option<Type> {
+        let usual = [FloatKind::Float, FloatKind::Double, FloatKind::LongDouble, FloatKind::Float128];
+        usual.into_iter().find(|&kind| self.format(kind) == format).map(Type::float)
+    }
+
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Pointer(pointee) = self.kind(ty) { Some(pointee) } else { None }
     }
@@ -357,12 +375,12 @@ impl Types {
         let bytes = |bits: u8| u64::from(bits).div_ceil(8).next_power_of_two();
         Some(match self.kind(ty) {
             TypeKind::Error | TypeKind::Void | TypeKind::Bool | TypeKind::Function(_) => 1,
-            TypeKind::Int(kind) => bytes(kind.bits()),
+            TypeKind::Int(kind) => bytes(kind.bits(self.layout)),
             TypeKind::BitInt(integer) => bytes(integer.bits),
             TypeKind::Enum(id) => self.size(self.enums[id].underlying?)?,
-            TypeKind::Float(kind) => bytes(kind.bits()),
+            TypeKind::Float(kind) => bytes(self.format(kind).bits() as u8),
             TypeKind::Complex(part) => 2 * self.size(part)?,
-            TypeKind::Pointer(_) | TypeKind::NullPointer => 8,
+            TypeKind::Pointer(_) | TypeKind::NullPointer => self.layout.pointer_bytes.into(),
             TypeKind::Array { .. } => self.rows[ty.index()].array?.0?,
             TypeKind::Vector { element, lanes } => self.size(element)? * u64::from(lanes),
             TypeKind::Record(id) => Some(&self.records[id]).filter(|record| record.complete)?.size,
@@ -393,7 +411,7 @@ impl Types {
         match self.kind(ty) {
             TypeKind::Record(id) => self.records[id].align,
             TypeKind::Array { element: part, .. } | TypeKind::Complex(part) => self.align(part.unqualified()),
-            TypeKind::BitInt(integer) if integer.bits > 64 => 8,
+            TypeKind::BitInt(integer) if integer.bits > 64 => self.layout.wide_bit_int_alignment,
             _ => self.size(ty).map_or(1, |size| size.min(1 << 28) as u32),
         }
     }

@@ -17,7 +17,7 @@ const MIXER: i64 = 1_000_003;
 
 /// The last function is the entry, and is called `name`.
 pub(super) fn random_module(name: &str, output: Output, style: Style, random: &mut Rng) -> (Module, Style) {
-    let mut module = Module::new(output);
+    let mut module = Module::new(Default::default(), output);
     let symbols = &mut module.symbols;
     let stored: Vec<Type> = style.types.iter().copied().filter(|ty| STORED.contains(ty)).collect();
     let pointee = pick(random, &stored);
@@ -60,7 +60,7 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
         shared.functions.push(helper);
     }
     let symbol = symbols.add(function(name.to_owned(), Linkage::External, Attributes::empty()));
-    let entry = Function::new(symbol, Signature::returning(Type::I64));
+    let entry = Function::new(Default::default(), symbol, Signature::returning(Type::I64));
     let entry = Body::begin(entry, &[Type::I64; ARGUMENTS], &shared, symbols, random).finish();
     module.functions = [note, identity].into_iter().chain(shared.functions).chain([entry]).collect();
     (module, shared.style)
@@ -84,7 +84,7 @@ fn mix(at: &mut Builder<'_>, sum: Value, next: Value) -> Value {
 fn note_function(name: &str, sum: Symbol, symbols: &mut Symbols) -> Function {
     let attributes = Attributes::OPAQUE | Attributes::NO_INLINE;
     let symbol = symbols.add(function(format!("{name}_note"), Linkage::External, attributes));
-    let mut func = Function::new(symbol, Signature::returning(Type::I64));
+    let mut func = Function::new(Default::default(), symbol, Signature::returning(Type::I64));
     let (entry, sum) = (func.entry(), func.address(sum, 0));
     let argument = func.add_parameter(entry, Type::I64);
     let at = &mut Builder::at_end(&mut func, entry, Loc::NONE);
@@ -98,7 +98,7 @@ fn note_function(name: &str, sum: Symbol, symbols: &mut Symbols) -> Function {
 fn identity_function(name: &str, symbols: &mut Symbols) -> Function {
     let attributes = Attributes::OPAQUE | Attributes::NO_INLINE;
     let symbol = symbols.add(function(format!("{name}_identity"), Linkage::External, attributes));
-    let mut func = Function::new(symbol, Signature::returning(Type::PTR));
+    let mut func = Function::new(Default::default(), symbol, Signature::returning(Type::PTR));
     let entry = func.entry();
     let pointer = func.add_parameter(entry, Type::PTR);
     Builder::at_end(&mut func, entry, Loc::NONE).statement(Op::Return, &[pointer]);
@@ -127,7 +127,7 @@ fn helper(name: String, shared: &Shared, symbols: &mut Symbols, random: &mut Rng
     let opaque = Attributes::OPAQUE | Attributes::NO_INLINE;
     let hints = [Attributes::empty(), Attributes::NO_INLINE, opaque, Attributes::INLINE_HINT, Attributes::COLD];
     let symbol = symbols.add(function(name, linkage, pick(random, &hints)));
-    let mut func = Function::new(symbol, signature);
+    let mut func = Function::new(Default::default(), symbol, signature);
     for (index, _) in (0..).zip(&parameters).filter(|it| *it.1 == Type::PTR && chance(random, 40)) {
         func.restrict_parameters |= 1u32 << index;
     }

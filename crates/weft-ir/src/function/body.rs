@@ -139,12 +139,12 @@ pub(super) struct EdgeData {
 
 impl Function {
     /// A function with an empty entry block.
-    pub fn new(symbol: Symbol, signature: Signature) -> Function {
+    pub fn new(target: &'static Target, symbol: Symbol, signature: Signature) -> Function {
         let mut blocks = PrimaryMap::new();
         blocks.push(BlockData::default());
         Function {
             symbol,
-            target: weft_target::DEFAULT,
+            target,
             signature,
             flags: FunctionFlags::empty(),
             features: Features::BASELINE,

@@ -57,7 +57,7 @@ impl Function {
     /// in reverse postorder. Every number held outside becomes meaningless.
     pub fn compact(&mut self) {
         let order = reverse_postorder(self);
-        let mut new = Function::new(self.symbol, self.signature.clone());
+        let mut new = Function::new(self.target, self.symbol, self.signature.clone());
         new.flags = self.flags;
         new.features = self.features;
         new.code_options = self.code_options;

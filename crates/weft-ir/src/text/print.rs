@@ -21,7 +21,9 @@ macro_rules! put {
 
 pub fn print_module(module: &Module) -> String {
     let mut printer = Printer { symbols: &module.symbols, out: String::new() };
-    put!(printer, "wir {FORMAT_VERSION}\noutput {}\n\n", module.symbols.output.name());
+    put!(printer, "wir {FORMAT_VERSION}\n");
+    put!(printer, "target {}\n", module.symbols.target.name);
+    put!(printer, "output {}\n\n", module.symbols.output.name());
     let is_stand_in = |symbol| {
         let found = module.complaints.binary_search_by_key(&symbol, |complaint| complaint.function);
         found.is_ok_and(|index| module.complaints[index].is_stand_in)

@@ -42,7 +42,7 @@ impl Names {
 pub(super) fn read_body(mut input: Scanner<'_>, symbol: Symbol, names: &Names, symbols: &Symbols) -> Read<Function> {
     let start = input;
     let mut body = Body {
-        func: Function::new(symbol, Signature::default()),
+        func: Function::new(symbols.target, symbol, Signature::default()),
         names,
         values: FxHashMap::default(),
         blocks: FxHashMap::default(),

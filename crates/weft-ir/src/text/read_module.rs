@@ -23,7 +23,7 @@ pub fn read_module(text: &[u8]) -> Result<Module, ReadError> {
         return version_at.fail(format!("this release reads IR of version {FORMAT_VERSION}, not {version}"));
     }
     input.end_line()?;
-    let mut module = Module::new(Output::PositionIndependentExecutable);
+    let mut module = Module::new(weft_target::DEFAULT, Output::PositionIndependentExecutable);
     let names = collect_symbols(input, &mut module)?;
     let mut reader = Reader { input, module, names, declared: FxHashMap::default() };
     // Bodies come last, since checking one needs every symbol's properties.
@@ -72,11 +72,23 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn target(&mut self) -> Read<()> {
+        let start = self.input;
+        let name = self.input.name()?;
+        match weft_target::named(name) {
+            Some(target) => self.module.symbols.target = target,
+            None => return start.fail(format!("this release has no target `{name}`")),
+        }
+        Ok(())
+    }
+
     fn statement(&mut self) -> Read<()> {
         if self.input.keyword("declare") {
             self.declaration(Attributes::FUNCTION)?;
         } else if self.input.keyword("data") {
             self.declaration(Attributes::empty())?;
+        } else if self.input.keyword("target") {
+            self.target()?;
         } else if self.input.keyword("output") {
             self.module.symbols.output =
                 self.input.expect_word("`executable`, `pie` or `shared`", Output::from_name)?;

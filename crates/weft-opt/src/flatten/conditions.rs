@@ -1,6 +1,6 @@
 //! Merges the two branches of `a && b` or `a || b`, where one test can do the work of both.
 //!
-//! Merely combining two truth values takes more instructions on x86-64 than the second branch did, so
+//! Merely combining two truth values takes more instructions than the second branch did, so
 //! only tests of one value's range or bits, and tests of two values against zero, are merged.
 
 use super::speculate::{may_speculate, speculate};

@@ -139,7 +139,8 @@ fn run(func: &Function, inputs: &[u128], value: Value) -> Option<u128> {
 
 /// Builds one instance of the pattern, and returns its root.
 fn instantiate(nodes: &[Node], typing: &[Type], constants: &[u128], root_promises: Promises) -> (Probe, Value) {
-    let mut probe = Probe { func: Function::new(Symbol::from_u32(0), Signature::default()), fired: "" };
+    let mut probe =
+        Probe { func: Function::new(Default::default(), Symbol::from_u32(0), Signature::default()), fired: "" };
     let (mut values, mut constants): (Vec<Value>, _) = (Vec::new(), constants.iter());
     for (node, &ty) in nodes.iter().zip(typing) {
         values.push(match node {

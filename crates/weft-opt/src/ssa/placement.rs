@@ -345,7 +345,7 @@ mod tests {
     use weft_ir::{Builder, Signature, Symbol, Type};
 
     fn function_of(successors: &[Vec<usize>]) -> Function {
-        let mut func = Function::new(Symbol::new(0), Signature::default());
+        let mut func = Function::new(Default::default(), Symbol::new(0), Signature::default());
         (1..successors.len()).for_each(|_| _ = func.add_block());
         let selector = func.add_parameter(func.entry(), Type::I32);
         for (index, targets) in successors.iter().enumerate() {

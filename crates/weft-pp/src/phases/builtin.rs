@@ -144,10 +144,10 @@ impl Preprocessor {
         let (&last, scope) = operand.split_last()?;
         let name = self.names.get(last.ident()?);
         if builtin == Builtin::HasFunction {
-            return scope.is_empty().then(|| (self.host.has_builtin)(name).into());
+            return scope.is_empty().then(|| (self.host.has_builtin)(self.options.target, name).into());
         }
         let name = without_underscores(name);
-        let is_gnu = u32::from((self.host.has_attribute)(name));
+        let is_gnu = u32::from((self.host.has_attribute)(self.options.target, name));
         let standard = standard_attribute_version(name);
         match scope {
             [] if builtin == Builtin::HasStandardAttribute => Some(standard.unwrap_or(0)),

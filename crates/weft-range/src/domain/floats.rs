@@ -62,7 +62,7 @@ impl Floats {
         let (low, high) = match ty {
             Type::F32 => (f64::from(f32::from_bits(magnitude as u32)), f64::from(f32::from_bits(magnitude as u32))),
             Type::F64 => (f64::from_bits(magnitude as u64), f64::from_bits(magnitude as u64)),
-            // The x87 format spells out its leading one; a pattern that lacks it is irregular.
+            // The 80-bit format spells out its leading one; a pattern that lacks it is irregular.
             Type::F80 if magnitude >> 64 != 0 && magnitude >> 63 & 1 == 0 => return Floats::full(ty),
             Type::F80 => enclose((magnitude >> 64) as i32, magnitude << 65),
             _ => enclose((magnitude >> 112) as i32, magnitude << 16),

@@ -60,7 +60,7 @@ features! {
     PCLMUL "pclmul" Basic[1], defines "__PCLMUL__", runtime 19;
     AES "aes" Basic[25], defines "__AES__", runtime 18;
     MOVBE "movbe" Basic[22], defines "__MOVBE__", runtime 58;
-    CX16 "cx16" Basic[13], defines "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16", runtime 46;
+    CX16 "cx16" Basic[13], defines "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16";
 
     XSAVE "xsave" Basic[26], defines "__XSAVE__", runtime 81;
     XSAVEOPT "xsaveopt" SavedState[0], defines "__XSAVEOPT__", runtime 83, requires [XSAVE];
@@ -104,7 +104,7 @@ features! {
     RDSEED "rdseed" Leaf7B[18], defines "__RDSEED__", runtime 70;
 
     AMD_3DNOW "3dnow" ExtendedD[31], defines "__3dNOW__", runtime 38;
-    AMD_3DNOW_A "3dnowa" ExtendedD[30], defines "__3dNOW_A__", runtime 39, requires [AMD_3DNOW];
+    AMD_3DNOW_A "3dnowa" ExtendedD[30], defines "__3dNOW_A__", requires [AMD_3DNOW];
     SSE4A "sse4a" ExtendedC[6], defines "__SSE4A__", runtime 11, requires [SSE3];
     FMA4 "fma4" ExtendedC[16], defines "__FMA4__", runtime 12, requires [SSE4A, AVX];
     XOP "xop" ExtendedC[11], defines "__XOP__", runtime 13, requires [FMA4];

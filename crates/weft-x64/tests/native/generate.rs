@@ -33,7 +33,7 @@ struct Generator<'a> {
 
 /// `identity` must return its one `i64` argument.
 pub fn function(symbol: Symbol, identity: Symbol, rng: &mut Rng) -> Function {
-    let mut func = Function::new(symbol, Signature::default());
+    let mut func = Function::new(Default::default(), symbol, Signature::default());
     let slot = func.slots.push(SlotData::new(MEMORY_BYTES as u64, 16 << rng.u32(0..2)));
     let (entry, bases) = (func.entry(), [func.slot_address(slot, 0); 2]);
     let builder = Builder::at_end(&mut func, entry, Loc::NONE);

@@ -32,7 +32,10 @@ impl Lowerer<'_> {
             return None;
         }
         // libgcc raises some exceptions of `_Float128` in the x87.
-        let saved = SavedEnvironment { address: self.code.slot(ENVIRONMENT_BYTES, 4), includes_x87: float.bits() > 64 };
+        let saved = SavedEnvironment {
+            address: self.code.slot(ENVIRONMENT_BYTES, 4),
+            includes_x87: self.types.format(float).bits() > 64,
+        };
         self.on_environment(saved, HOLD_SSE, HOLD_X87);
         Some(saved)
     }

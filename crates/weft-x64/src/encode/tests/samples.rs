@@ -23,7 +23,7 @@ pub fn per_thread() -> Symbol {
 
 /// A module that declares the three symbols above.
 pub fn module() -> Module {
-    let mut module = Module::new(Output::Executable);
+    let mut module = Module::new(Default::default(), Output::Executable);
     module.symbols.add(SymbolData::new("function", Attributes::FUNCTION));
     module.symbols.add(SymbolData::new("outside", Attributes::empty()));
     let thread_local = Some(TlsModel::GlobalDynamic);
