@@ -4,6 +4,8 @@
 //! such as `__builtin_memcpy` or `__builtin_fabs`, is an ordinary call to a global whose `library` names it.
 //! A *memory order* is an `int` from 0 (relaxed) to 5 (sequentially consistent), and need not be constant.
 
+use weft_target::ConventionId;
+
 /// The operation of an overflow check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Checked {
@@ -55,12 +57,12 @@ pub enum Builtin {
     /// `(pointer to five words)`; the `Setjmp` then yields 1.
     Longjmp,
 
-    /// `(pointer to the va_list's structure)`.
+    /// `(pointer to the list)`.
     VaStart,
-    /// `(pointer to the va_list's structure)`. The node's type is the one to fetch.
-    VaArg,
+    /// `(pointer to the list)`. The node's type is the one to fetch.
+    VaArg(ConventionId),
     /// `(destination pointer, source pointer)`.
-    VaCopy,
+    VaCopy(ConventionId),
     /// Only as the last argument of a call, in a variadic function that is always inlined.
     VaArgPack,
     VaArgPackLen,

@@ -1,6 +1,7 @@
 //! Random C function types and structure layouts, as a file that two compilers each compile once.
 //!
 //! The macros `HERE` and `THERE` give each copy's functions their own names, and make it call the other copy's.
+//! Some of the functions have `ms_abi`.
 //! Caller and callee check every scalar that they receive, and print the seed of a signature that went wrong.
 
 use std::fmt::Write;
@@ -19,10 +20,15 @@ int printf(const char *, ...);
 #ifdef REFERENCE
 #define HERE(name) reference_##name
 #define THERE(name) subject_##name
+/* GCC 12 passes these by reference, but its own va_arg does not follow the reference. */
+#define IS_WORD(T) (sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8)
+#define ms_va_arg(list, T) (IS_WORD(T) ? __builtin_va_arg(list, T) : *__builtin_va_arg(list, T *))
 #else
+#define ms_va_arg __builtin_va_arg
 #define HERE(name) subject_##name
 #define THERE(name) reference_##name
 #endif
+#define sysv_va_arg va_arg
 static void fail(const char *what) { printf(\"%s\\n\", what); }
 ";
 
@@ -185,19 +191,26 @@ impl Generator<'_> {
         let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
         let parameters = list(&mut arguments[..fixed].iter().enumerate().map(|(at, it)| format!("{} a{at}", it.ty)));
         let parameters = if fixed < count { parameters + ", ..." } else { parameters };
+        let convention = if self.random.u8(..4) == 0 { "ms" } else { "sysv" };
+        let heading = format!("__attribute__(({convention}_abi)) {}", result.ty);
         let text = &mut *self.text;
 
         line!(text, "const int HERE(measures{seed})[] = {{ 0, {} }};", self.measures.join(", "));
-        line!(text, "{} HERE(callee{seed})({parameters}) {{", result.ty);
+        line!(text, "{heading} HERE(callee{seed})({parameters}) {{");
         if fixed < count {
-            line!(text, "  va_list rest;\n  va_start(rest, a{});", fixed - 1);
-            (fixed..count).for_each(|at| line!(text, "  {0} a{at} = va_arg(rest, {0});", arguments[at].ty));
-            line!(text, "  va_end(rest);");
+            line!(
+                text,
+                "  __builtin_{convention}_va_list rest;\n  __builtin_{convention}_va_start(rest, a{});",
+                fixed - 1
+            );
+            (fixed..count)
+                .for_each(|at| line!(text, "  {0} a{at} = {convention}_va_arg(rest, {0});", arguments[at].ty));
+            line!(text, "  __builtin_{convention}_va_end(rest);");
         }
         (0..count).for_each(|at| line!(text, "  {}", arguments[at].check(&format!("a{at}"), seed)));
         line!(text, "  {}\n  return result;\n}}", result.define("result"));
 
-        line!(text, "extern const int THERE(measures{seed})[];\n{} THERE(callee{seed})({parameters});", result.ty);
+        line!(text, "extern const int THERE(measures{seed})[];\n{heading} THERE(callee{seed})({parameters});");
         line!(text, "void HERE(caller{seed})(void) {{");
         let measures = self.measures.len();
         line!(text, "  for (int i = 1; i <= {measures}; i++)");

@@ -41,9 +41,11 @@ impl<'a> Interpreter<'a> {
         // An alias makes promises of its own.
         let named = frame.func.callee(frame.at).unwrap_or(target);
         let arguments = arguments_of(frame);
-        let results = &frame.func.call_signature(frame.at).results;
+        let signature = frame.func.call_signature(frame.at);
+        let results = &signature.results;
         if let Some(callee) = self.bodies[target] {
-            if !results.is_empty() && *results != callee.signature.results {
+            let gets_its_results = results.is_empty() || *results == callee.signature.results;
+            if !gets_its_results || signature.convention != callee.signature.convention {
                 return Err("call that does not match its callee".into());
             }
             return Ok(Next::Call(Box::new(self.begin(named, callee, arguments, watch)?)));
@@ -134,7 +136,8 @@ impl<'a> Interpreter<'a> {
         }
         let mut variadic = None;
         if func.signature.variadic {
-            variadic = Some(Box::new(Variadic::lay_out(&arguments, parameters.len(), memory)?));
+            variadic =
+                Some(Box::new(Variadic::lay_out(func.target, &func.signature, &arguments, parameters.len(), memory)?));
         }
         obligations.confine(memory);
 

@@ -1,112 +1,116 @@
-//! Variadic arguments, laid out as System V has them: the front end lowers `va_arg` to plain code over that layout.
+//! Variadic arguments, laid out as their calling convention has them: the front end lowers `va_arg` to plain code
+//! over that layout.
 
-use weft_ir::{AliasTag, Type};
+use weft_ir::{AliasTag, Signature, Target, Type};
+use weft_target::{ArgumentPlaces, Bank, Convention, Place, VaList};
 
 use crate::argument::Argument;
 use crate::bits::Bits;
 use crate::memory::{Kind, Memory, Pointer};
 use crate::stop::Reason;
 
-/// The offsets of the members of a `va_list`.
-const NEXT_INTEGER: u64 = 0;
-const NEXT_VECTOR: u64 = 4;
-const STACK_AREA: u64 = 8;
-const REGISTER_AREA: u64 = 16;
-
-/// Where each kind of register ends in the area that saves them.
-const INTEGERS_END: u64 = 6 * 8;
-const VECTORS_END: u64 = INTEGERS_END + 8 * 16;
-
-/// Where the next argument of each kind goes.
-#[derive(Clone, Copy)]
-struct Cursor {
-    integer: u64,
-    vector: u64,
-    stack: u64,
-}
-
-#[derive(Clone, Copy)]
-enum Home {
-    Register(u64),
-    Stack(u64),
-}
-
-impl Cursor {
-    fn take(&mut self, argument: &Argument) -> Home {
-        let ty = argument.ty;
-        let (size, align) = match argument.by_value {
-            Some(copied) => (copied.size, copied.align),
-            None if ty.is_int_or_ptr() && self.integer < INTEGERS_END => {
-                self.integer += 8;
-                return Home::Register(self.integer - 8);
-            }
-            None if !ty.is_int_or_ptr() && ty != Type::F80 && self.vector < VECTORS_END => {
-                self.vector += 16;
-                return Home::Register(self.vector - 16);
-            }
-            None => (ty.bytes(), ty.bytes().next_power_of_two()),
-        };
-        let offset = self.stack.next_multiple_of(align.into());
-        self.stack = offset + u64::from(size).next_multiple_of(8);
-        Home::Stack(offset)
-    }
-}
-
 /// The arguments of one call that its callee does not name.
 pub struct Variadic {
     pub arguments: Vec<Argument>,
-    first: Cursor,
-    registers: Pointer,
+    /// What the named ones take.
+    named: ArgumentPlaces,
     stack: Pointer,
+    /// Where the argument registers are saved: the stack's shadow space, unless the convention has an area for them.
+    save_area: Pointer,
+}
+
+fn place(places: &mut ArgumentPlaces, argument: &Argument) -> Place {
+    match argument.by_value {
+        Some(copied) => Place::Stack(places.reserve(copied.size, copied.align)),
+        None => places.scalar(argument.ty),
+    }
+}
+
+/// How far into its save area an argument register lies.
+fn saved_offset(convention: &Convention, bank: Bank, register: u8) -> u64 {
+    u64::from(match (convention.va_list, bank) {
+        (VaList::Pointer, _) => u32::from(register) * convention.word_bytes,
+        (VaList::Record(record), Bank::General) => record.general.offset_of(register),
+        (VaList::Record(record), Bank::Vector) => record.vector.offset_of(register),
+    })
 }
 
 impl Variadic {
-    pub fn lay_out(all: &[Argument], named: usize, memory: &mut Memory) -> Result<Variadic, Reason> {
-        let mut cursor = Cursor { integer: 0, vector: INTEGERS_END, stack: 0 };
-        all[..named].iter().for_each(|argument| _ = cursor.take(argument));
-        let first = cursor;
+    /// `named` counts the callee's parameters.
+    pub fn lay_out(
+        target: &Target,
+        signature: &Signature,
+        all: &[Argument],
+        named: usize,
+        memory: &mut Memory,
+    ) -> Result<Variadic, Reason> {
+        let convention = target.convention(signature.convention);
+        let mut places = ArgumentPlaces::new(convention);
+        if signature.has_result_pointer {
+            places.result_pointer();
+        }
+        for argument in &all[usize::from(signature.has_result_pointer)..named] {
+            place(&mut places, argument);
+        }
         let arguments = all[named..].to_vec();
-        let homes: Vec<Home> = arguments.iter().map(|argument| cursor.take(argument)).collect();
+        let named = places;
+        let homes: Vec<Place> = arguments.iter().map(|argument| place(&mut places, argument)).collect();
 
-        let align = all.iter().filter_map(|it| it.by_value).map(|it| it.align.into()).fold(16, u64::max);
-        let registers = memory.allocate(Kind::Stack, VECTORS_END, 16)?;
-        let stack = memory.allocate(Kind::Stack, cursor.stack, align)?;
+        let stack = memory.allocate(Kind::Stack, places.stack_bytes, places.stack_align.into())?;
+        let save_area = match convention.va_list {
+            VaList::Pointer => stack,
+            VaList::Record(record) => {
+                memory.allocate(Kind::Stack, record.save_area_bytes().into(), convention.stack_align.into())?
+            }
+        };
         for (argument, home) in arguments.iter().zip(homes) {
-            let place = match home {
-                Home::Register(offset) => registers.plus(offset),
-                Home::Stack(offset) => stack.plus(offset),
+            let address = match home {
+                Place::Register(bank, register) => save_area.plus(saved_offset(convention, bank, register)),
+                Place::Stack(offset) => stack.plus(offset),
             };
             match argument.by_value {
-                Some(copied) => memory.copy(place, argument.bits.pointer()?, copied.size.into(), AliasTag::ANY)?,
-                None => memory.store(argument.ty, place, argument.bits, AliasTag::ANY)?,
+                Some(copied) => memory.copy(address, argument.bits.pointer()?, copied.size.into(), AliasTag::ANY)?,
+                None => memory.store(argument.ty, address, argument.bits, AliasTag::ANY)?,
             }
         }
-        Ok(Variadic { arguments, first, registers, stack })
+        Ok(Variadic { arguments, named, stack, save_area })
     }
 
     pub fn start(&self, list: Pointer, memory: &mut Memory) -> Result<(), Reason> {
         let mut set = |member, ty, bits| memory.store(ty, list.plus(member), bits, AliasTag::ANY);
-        set(NEXT_INTEGER, Type::I32, Bits::fixed(self.first.integer.into()))?;
-        set(NEXT_VECTOR, Type::I32, Bits::fixed(self.first.vector.into()))?;
-        set(STACK_AREA, Type::PTR, self.stack.plus(self.first.stack).into())?;
-        set(REGISTER_AREA, Type::PTR, self.registers.into())
+        let va_list = self.named.convention.va_list;
+        set(va_list.stack_cursor(), Type::PTR, self.stack.plus(self.named.first_unnamed_offset()).into())?;
+
+        if let VaList::Record(record) = va_list {
+            set(record.save_area, Type::PTR, self.save_area.into())?;
+            for (bank, saved) in [(Bank::General, record.general), (Bank::Vector, record.vector)] {
+                set(saved.cursor, Type::I32, Bits::fixed(saved.offset_of(self.named.taken(bank)).into()))?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// `va_arg` of a scalar, for the library's functions that take a `va_list`.
-pub fn next_argument(ty: Type, list: Pointer, memory: &mut Memory) -> Result<Bits, Reason> {
-    let mut get = |member, ty| memory.load(ty, list.plus(member), AliasTag::ANY);
-    let stack = get(STACK_AREA, Type::PTR)?.pointer()?;
-    let registers = get(REGISTER_AREA, Type::PTR)?.pointer()?;
-    let integer = get(NEXT_INTEGER, Type::I32)?.number()?;
-    let vector = get(NEXT_VECTOR, Type::I32)?.number()?;
+pub fn next_argument(convention: &Convention, ty: Type, list: Pointer, memory: &mut Memory) -> Result<Bits, Reason> {
+    if let VaList::Record(record) = convention.va_list
+        && (convention.bank_of)(ty).is_some()
+    {
+        let bank = record.bank_of(ty);
+        let cursor = list.plus(bank.cursor);
+        let offset = memory.load(Type::I32, cursor, AliasTag::ANY)?.number()?;
+        if offset < bank.end.into() {
+            let next = offset + u64::from(bank.step);
+            memory.store(Type::I32, cursor, Bits::fixed(next.into()), AliasTag::ANY)?;
+            let area = memory.load(Type::PTR, list.plus(record.save_area), AliasTag::ANY)?.pointer()?;
+            return memory.load(ty, area.plus(offset), AliasTag::ANY);
+        }
+    }
 
-    let mut cursor = Cursor { integer, vector, stack: stack.address };
-    let place = match cursor.take(&Argument::scalar(ty, Bits::default())) {
-        Home::Register(offset) => registers.plus(offset),
-        Home::Stack(address) => Pointer { address, ..stack },
-    };
-    let rest = Variadic { arguments: Vec::new(), first: cursor, registers, stack: Pointer { address: 0, ..stack } };
-    rest.start(list, memory)?;
-    memory.load(ty, place, AliasTag::ANY)
+    let size = u64::from(ty.bytes().next_power_of_two().max(convention.word_bytes));
+    let cursor = list.plus(convention.va_list.stack_cursor());
+    let mut argument = memory.load(Type::PTR, cursor, AliasTag::ANY)?.pointer()?;
+    argument.address = argument.address.next_multiple_of(size);
+    memory.store(Type::PTR, cursor, argument.plus(size).into(), AliasTag::ANY)?;
+    memory.load(ty, argument, AliasTag::ANY)
 }

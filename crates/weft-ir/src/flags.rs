@@ -30,8 +30,6 @@ bitflags! {
         const ROUNDING_MATH = 4;
         /// Loops must not become calls to `memset` or `memcpy`.
         const NO_LIBRARY_IDIOMS = 8;
-        /// It also preserves the registers that Microsoft's calling convention adds.
-        const PRESERVES_MORE = 512;
         /// The program does not observe floating-point exceptions, so an operation may run where it is not reached.
         const NO_TRAPPING_MATH = 1 << 15;
     }

@@ -53,4 +53,4 @@ pub use users::{User, Users};
 pub use verify::{VerifyError, allowed_promises, types_fit, verify};
 pub use weft_base::Loc;
 pub use weft_ops::{Class, Op, Type};
-pub use weft_target::{Features, Target};
+pub use weft_target::{ConventionId, Features, Target};

@@ -1,17 +1,21 @@
 //! What a call or a function needs beyond the types of its arguments.
 //!
-//! The front end has already taken aggregates apart: what travels in registers is a scalar argument
-//! or result, narrow integers are widened to `i32`, and a result in memory is a pointer passed first
-//! and returned. Scalars take the next register of their kind, then the stack.
+//! The front end has already taken aggregates apart, as the calling convention says: what travels in registers is a
+//! scalar argument or result, and narrow integers are widened to `i32`. The back end finds each scalar's place.
 
 use smallvec::SmallVec;
 use std::sync::LazyLock;
 use weft_ops::Type;
+use weft_target::{Convention, ConventionId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
-    /// At most two.
-    pub results: SmallVec<[Type; 2]>,
+    pub convention: ConventionId,
+    /// At most as many as the convention allows.
+    pub results: SmallVec<[Type; 4]>,
+    /// The first argument is the address of a result in memory, and there are no other results. The convention says
+    /// where it travels, and whether the callee hands it back; the IR never sees it come back.
+    pub has_result_pointer: bool,
     /// In the order of the arguments.
     pub by_value: Vec<ByValue>,
     /// Also set on a call without a prototype.
@@ -53,20 +57,37 @@ impl Signature {
 
     /// For scalar arguments and one result, or none if it is `VOID`.
     pub fn returning(result: Type) -> Signature {
-        Signature { results: (result != Type::VOID).then_some(result).into_iter().collect(), ..Signature::default() }
+        let mut signature = Signature::default();
+        if result != Type::VOID {
+            signature.results.push(result);
+        }
+        signature
     }
 
-    /// Whether the signature makes sense for arguments of these types.
-    pub(crate) fn check(&self, arguments: &[Type]) -> Result<(), &'static str> {
-        let passable = |ty: &Type| ty.is_first_class() && *ty != Type::I128;
-        let copyable =
+    /// Whether a call with this signature puts its arguments where a function with the other looks for them.
+    pub fn places_arguments_like(&self, other: &Signature) -> bool {
+        self.convention == other.convention && self.has_result_pointer == other.has_result_pointer
+    }
+
+    /// Whether the signature makes sense for arguments of these types, under its convention.
+    pub(crate) fn check(&self, convention: &Convention, arguments: &[Type]) -> Result<(), &'static str> {
+        let is_argument = |&ty: &Type| ty.is_first_class() && (convention.admits_argument)(ty);
+        let is_result = |&ty: &Type| ty.is_first_class() && (convention.admits_result)(ty);
+        let is_copyable =
             |it: &ByValue| arguments.get(it.argument as usize) == Some(&Type::PTR) && it.align.is_power_of_two();
-        if self.results.len() > 2 {
-            Err("there are more than two results")
-        } else if !self.results.iter().chain(arguments).all(passable) {
+        let begins_with_plain_pointer =
+            arguments.first() == Some(&Type::PTR) && self.by_value.iter().all(|it| it.argument != 0);
+
+        if self.results.len() > convention.most_results {
+            Err("there are more results than the calling convention allows")
+        } else if !arguments.iter().all(is_argument) || !self.results.iter().all(is_result) {
             Err("an argument or a result cannot have this type")
-        } else if !self.by_value.iter().all(copyable) {
+        } else if convention.passes_by_reference && !self.by_value.is_empty() {
+            Err("the calling convention passes nothing by value on the stack")
+        } else if !self.by_value.iter().all(is_copyable) {
             Err("an argument passed by value is not a pointer, or has an impossible alignment")
+        } else if self.has_result_pointer && !(begins_with_plain_pointer && self.results.is_empty()) {
+            Err("a result pointer must be a plain pointer, and the only result")
         } else {
             Ok(())
         }
@@ -75,5 +96,18 @@ impl Signature {
     /// The type of a call's value.
     pub fn result_type(&self) -> Type {
         Type::of_results(&self.results)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_convention_limits_the_results() {
+        let usual = weft_target::DEFAULT.convention(ConventionId::USUAL);
+        let four = Signature { results: SmallVec::from_slice(&[Type::F64; 4]), ..Signature::default() };
+        assert!(four.check(&Convention { most_results: 3, ..*usual }, &[]).is_err());
+        assert!(four.check(&Convention { most_results: 4, ..*usual }, &[]).is_ok());
     }
 }

@@ -69,7 +69,7 @@ impl Verifier<'_> {
         let func = self.func;
         require(func.incoming(func.entry()).is_empty(), "an edge leads to the entry block")?;
         let parameters: Vec<Type> = func.parameters(func.entry()).iter().map(|&it| func.ty(it)).collect();
-        func.signature.check(&parameters)?;
+        func.signature.check(func.target.convention(func.signature.convention), &parameters)?;
         let mut dispatches = func.blocks().filter(|&block| func.op(func.end_of(block)) == Op::IndirectJump);
         let mut landings: Vec<Block> =
             dispatches.next().iter().flat_map(|&it| func.outgoing(it)).map(|&edge| func.target(edge)).collect();
@@ -149,8 +149,11 @@ impl Verifier<'_> {
         let (ty, aux) = (func.ty(value), func.aux(value));
         Ok(match func.op(value) {
             Op::Call => {
-                func.call_signature(value).check(&types[1..])?;
-                ty == func.call_signature(value).result_type()
+                let signature = func.call_signature(value);
+                signature.check(func.target.convention(signature.convention), &types[1..])?;
+                let keeps_convention = !signature.forwards_pack || signature.convention == func.signature.convention;
+                require(keeps_convention, "variadic arguments are passed on under another calling convention")?;
+                ty == signature.result_type()
             }
             Op::Asm => {
                 let inputs = func.inline_asm(value).operands.iter().filter(|operand| !operand.is_result());

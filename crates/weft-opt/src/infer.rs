@@ -15,6 +15,7 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
         return (declared.clone(), Globals::default());
     }
     let summary = Summary {
+        convention: Some(func.signature.convention),
         ranges: Boundary::default(),
         reads: Regions::none(),
         writes: Regions::none(),

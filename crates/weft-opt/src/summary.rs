@@ -3,7 +3,7 @@
 use crate::globals::Globals;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Function, Symbol, SymbolData, Symbols, Usage, Value};
+use weft_ir::{Attributes, ConventionId, Function, Symbol, SymbolData, Symbols, Usage, Value};
 use weft_range::{CallRanges, Range};
 
 /// How many regions a set keeps apart before it becomes "anything".
@@ -49,6 +49,8 @@ impl Regions {
 pub struct Summary {
     /// Those that were declared, and those inferred from a body that cannot be replaced.
     pub attributes: Attributes,
+    /// That of the body which it was inferred from. A call under another numbers the arguments differently.
+    pub convention: Option<ConventionId>,
     pub reads: Regions,
     pub writes: Regions,
     /// Bit `i` is set if nothing derived from argument `i` outlives the call.
@@ -70,6 +72,7 @@ impl Summary {
         let returns = data.has(Attributes::PURE | Attributes::CONST);
         let mut summary = Summary {
             attributes: data.attributes,
+            convention: None,
             reads: if data.has(Attributes::CONST) { Regions::none() } else { Regions::Anything },
             writes: if returns { Regions::none() } else { Regions::Anything },
             borrowed_arguments: 0,
@@ -143,9 +146,14 @@ impl Summaries {
         &mut self.all[symbol.as_u32() as usize]
     }
 
-    /// None for an indirect call, and for a symbol that the back end added.
+    /// None for an indirect call, a call under another convention than the callee's, and a symbol that the back end
+    /// added.
     pub fn of_callee(&self, func: &Function, call: Value) -> Option<&Summary> {
-        self.all.get(func.callee(call)?.as_u32() as usize)
+        let summary = self.all.get(func.callee(call)?.as_u32() as usize)?;
+        match summary.convention {
+            Some(own) if own != func.call_signature(call).convention => None,
+            _ => Some(summary),
+        }
     }
 
     /// Whether the call is direct, and its callee has one of these attributes.

@@ -3,20 +3,27 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod assembly;
+pub mod c_type;
+mod convention;
 pub mod costs;
 mod feature_choice;
 mod features;
 mod layout;
 mod platform;
 mod target;
+mod va_list;
 pub mod x86_64;
 
 pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
+pub use convention::{
+    ArgumentPlaces, Bank, Convention, ConventionId, Passing, Piece, Pieces, Place, ResultPointer, Situation,
+};
 pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, FunctionFeatures};
 pub use features::{Architecture, Feature, Features, Processors};
 pub use layout::Layout;
 pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
 pub use target::Target;
+pub use va_list::{SavedBank, VaList, VaRecord};
 
 /// The target of a compilation that names none.
 pub static DEFAULT: &Target = &x86_64::LINUX;

@@ -4,6 +4,7 @@ use crate::costs::Costs;
 use std::fmt;
 
 use crate::assembly::Assembly;
+use crate::convention::{Convention, ConventionId};
 use crate::features::Processors;
 use crate::layout::Layout;
 use crate::platform::Platform;
@@ -17,6 +18,23 @@ pub struct Target {
     pub assembly: &'static Assembly,
     pub processors: &'static Processors,
     pub costs: Costs,
+    /// The usual one first.
+    pub calling_conventions: &'static [Convention],
+}
+
+impl Target {
+    #[inline]
+    pub fn convention(&self, id: ConventionId) -> &'static Convention {
+        &self.calling_conventions[id.index()]
+    }
+
+    pub fn conventions(&self) -> impl Iterator<Item = (ConventionId, &'static Convention)> + use<> {
+        (0..=u8::MAX).map(ConventionId).zip(self.calling_conventions)
+    }
+
+    pub fn convention_named(&self, name: &str) -> Option<ConventionId> {
+        self.conventions().find(|(_, convention)| convention.name == name).map(|(id, _)| id)
+    }
 }
 
 impl PartialEq for Target {

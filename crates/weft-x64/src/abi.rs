@@ -1,23 +1,72 @@
-//! The System V calling convention, for scalars and for copies on the stack.
+//! The registers of the calling conventions. [`weft_target`] numbers the places of arguments, and this names them.
 
 use weft_ir::{ByValue, Signature, Type};
 use weft_mach::{PReg, RegSet};
+use weft_target::x86_64::{LINUX, MICROSOFT_ABI};
+use weft_target::{ArgumentPlaces, Bank, ConventionId};
 
 use crate::table::registers::*;
 
-pub(crate) const GENERAL_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
-pub(crate) const VECTOR_ARGUMENTS: u8 = 8;
-pub(crate) const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);
 pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0);
-pub(crate) const CALLER_SAVED: RegSet = RegSet(ALLOCATABLE.0 & !CALLEE_SAVED.0);
-/// What Microsoft's convention adds to those that the callee saves.
-pub(crate) fn also_preserved() -> impl Iterator<Item = (PReg, Type)> {
-    [RDI, RSI].map(|reg| (reg, Type::I64)).into_iter().chain((6..16).map(|number| (xmm(number), Type::V128)))
-}
-
 pub(crate) const STACK_ALIGN: u32 = 16;
 /// The least size of the gap below a stack.
 pub(crate) const PAGE_BYTES: u32 = 4096;
+
+/// What one calling convention does with the registers.
+pub(crate) struct RegisterRoles {
+    /// The vector arguments are in `xmm0` and up.
+    pub general_arguments: &'static [PReg],
+    pub callee_saved: RegSet,
+    /// The order in which the allocator hands out general registers: first those that need no saving.
+    pub general_order: &'static [PReg],
+    pub variadic_duty: VariadicDuty,
+}
+
+/// What a call must do for a callee that may be variadic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum VariadicDuty {
+    /// Say in `al` how many vector registers hold arguments.
+    CountVectors,
+    /// Pass each float in the general register of its position too, since the callee saves only those.
+    RepeatFloats,
+}
+
+/// The convention of the C library, and of all that the back end calls of its own accord.
+pub(crate) const SYSTEM_V: RegisterRoles = RegisterRoles {
+    general_arguments: &[RDI, RSI, RDX, RCX, R8, R9],
+    callee_saved: RegSet::of(&[RBX, RBP, R12, R13, R14, R15]),
+    general_order: &[RAX, RDX, RCX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R12, R13, R14, R15],
+    variadic_duty: VariadicDuty::CountVectors,
+};
+
+const XMM6_TO_XMM15: RegSet = RegSet(VECTOR.0 & u64::MAX << xmm(6).0);
+
+const MICROSOFT: RegisterRoles = RegisterRoles {
+    general_arguments: &[RCX, RDX, R8, R9],
+    callee_saved: RegSet(SYSTEM_V.callee_saved.with(RSI).with(RDI).0 | XMM6_TO_XMM15.0),
+    general_order: &[RAX, RDX, RCX, R8, R9, R10, R11, RBX, RSI, RDI, RBP, R12, R13, R14, R15],
+    variadic_duty: VariadicDuty::RepeatFloats,
+};
+
+impl RegisterRoles {
+    #[inline]
+    pub fn of(convention: ConventionId) -> &'static RegisterRoles {
+        if convention == MICROSOFT_ABI { &MICROSOFT } else { &SYSTEM_V }
+    }
+
+    /// What a call destroys.
+    pub const fn caller_saved(&self) -> RegSet {
+        RegSet(ALLOCATABLE.0 & !self.callee_saved.0)
+    }
+
+    #[inline]
+    pub fn argument(&self, bank: Bank, number: u8) -> PReg {
+        match bank {
+            Bank::General => self.general_arguments[usize::from(number)],
+            Bank::Vector => xmm(number),
+        }
+    }
+}
 
 /// Where an argument travels. Offsets count from the stack pointer at the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,54 +80,57 @@ pub(crate) enum Place {
     },
 }
 
-/// Hands out the places of one call's arguments, in order.
+/// Hands out the places of the arguments of one signature, in order.
 #[derive(Clone)]
 pub(crate) struct Arguments<'a> {
+    pub roles: &'static RegisterRoles,
+    /// What the arguments so far have taken.
+    pub taken: ArgumentPlaces,
+    has_result_pointer: bool,
+    /// Those that are yet to come.
     by_value: &'a [ByValue],
     count: u32,
-    pub general: usize,
-    pub vector: u8,
-    pub stack_bytes: u64,
-    pub stack_align: u32,
 }
 
 impl<'a> Arguments<'a> {
+    #[inline]
     pub fn new(signature: &'a Signature) -> Arguments<'a> {
-        let by_value = &signature.by_value;
-        Arguments { by_value, count: 0, general: 0, vector: 0, stack_bytes: 0, stack_align: STACK_ALIGN }
-    }
-
-    pub fn place(&mut self, ty: Type) -> Place {
-        self.count += 1;
-        if let [copy, rest @ ..] = self.by_value
-            && copy.argument == self.count - 1
-        {
-            self.by_value = rest;
-            Place::Copy { offset: self.reserve(copy.size, copy.align), size: copy.size }
-        } else if ty.is_int_or_ptr() && self.general < GENERAL_ARGUMENTS.len() {
-            self.general += 1;
-            Place::Register(GENERAL_ARGUMENTS[self.general - 1])
-        } else if !ty.is_int_or_ptr() && ty != Type::F80 && self.vector < VECTOR_ARGUMENTS {
-            self.vector += 1;
-            Place::Register(xmm(self.vector - 1))
-        } else {
-            let size = ty.bytes().next_power_of_two();
-            Place::Stack(self.reserve(size, size))
+        Arguments {
+            roles: RegisterRoles::of(signature.convention),
+            taken: ArgumentPlaces::new(LINUX.convention(signature.convention)),
+            has_result_pointer: signature.has_result_pointer,
+            by_value: &signature.by_value,
+            count: 0,
         }
     }
 
-    fn reserve(&mut self, size: u32, align: u32) -> i32 {
-        let offset = self.stack_bytes.next_multiple_of(align.max(8).into());
-        self.stack_bytes = offset + u64::from(size).next_multiple_of(8);
-        self.stack_align = self.stack_align.max(align);
-        offset as i32
+    #[inline]
+    pub fn place(&mut self, ty: Type) -> Place {
+        let index = self.count;
+        self.count += 1;
+        if let [copy, rest @ ..] = self.by_value
+            && copy.argument == index
+        {
+            self.by_value = rest;
+            return Place::Copy { offset: self.taken.reserve(copy.size, copy.align) as i32, size: copy.size };
+        }
+
+        let is_result_pointer = index == 0 && self.has_result_pointer;
+        let place = if is_result_pointer { self.taken.result_pointer() } else { self.taken.scalar(ty) };
+        match place {
+            weft_target::Place::Register(bank, number) => Place::Register(self.roles.argument(bank, number)),
+            weft_target::Place::Stack(offset) => Place::Stack(offset as i32),
+        }
     }
 }
 
 /// The register of the result at `index`; none for an `f80`, which is on the x87 stack with the first on top.
 pub(crate) fn result_register(results: &[Type], index: usize) -> Option<PReg> {
     let ty = results[index];
-    let same_bank = |other: &&Type| **other != Type::F80 && other.is_int_or_ptr() == ty.is_int_or_ptr();
-    let earlier = results[..index].iter().filter(same_bank).count();
-    (ty != Type::F80).then(|| if ty.is_int_or_ptr() { [RAX, RDX][earlier] } else { xmm(earlier as u8) })
+    if ty == Type::F80 {
+        return None;
+    }
+    let is_same_bank = |other: &&Type| **other != Type::F80 && other.is_int_or_ptr() == ty.is_int_or_ptr();
+    let earlier = results[..index].iter().filter(is_same_bank).count();
+    Some(if ty.is_int_or_ptr() { [RAX, RDX][earlier] } else { xmm(earlier as u8) })
 }

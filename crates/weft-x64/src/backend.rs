@@ -4,6 +4,7 @@ use weft_base::activity::enter_pass;
 use weft_ir::{CodeFlags, Function, Symbols};
 use weft_mach::Finished;
 
+use crate::abi::RegisterRoles;
 use crate::branch_targets;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported, goal_at};
@@ -39,8 +40,9 @@ impl Backend {
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         let code_options = func.code_options;
+        let target = X64::new(options.goal, code_options, RegisterRoles::of(func.signature.convention));
         drop(func);
-        let mut finished = weft_mach::finish(selected, &X64::new(options.goal, code_options), options.goal)
+        let mut finished = weft_mach::finish(selected, &target, options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);

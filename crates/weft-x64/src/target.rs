@@ -5,7 +5,7 @@ use weft_mach::{
     Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
 };
 
-use crate::abi::{CALLEE_SAVED, PAGE_BYTES, STACK_ALIGN};
+use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN};
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::*;
 use crate::table::{Accepts, Cc, Form, Mode, Op, Width};
@@ -18,7 +18,6 @@ pub(crate) const fn inverted(condition: Condition) -> Condition {
     Condition(condition.0 ^ 1)
 }
 
-const GENERAL_ORDER: &[PReg] = &[RAX, RDX, RCX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R12, R13, R14, R15];
 const VECTOR_ORDER: &[PReg] = &{
     let (mut order, mut number) = ([xmm(0); 16], 0);
     while number < 16 {
@@ -39,10 +38,10 @@ pub(crate) struct X64 {
 }
 
 impl X64 {
-    pub fn new(goal: Goal, options: CodeOptions) -> X64 {
+    pub fn new(goal: Goal, options: CodeOptions, roles: &RegisterRoles) -> X64 {
         let conventions = Conventions {
-            order: [GENERAL_ORDER, VECTOR_ORDER],
-            callee_saved: CALLEE_SAVED,
+            order: [roles.general_order, VECTOR_ORDER],
+            callee_saved: roles.callee_saved,
             saved_vector_bytes: VECTOR_BYTES,
             stack_pointer: RSP,
             frame_pointer: RBP,

@@ -1,5 +1,7 @@
 //! The names of the built-in functions that are neither keywords nor functions of the C library.
 
+use weft_target::{ConventionId, Target};
+
 use crate::builtin::{AtomicOp, Builtin, Checked};
 use crate::instructions::INSTRUCTIONS;
 use crate::keyword;
@@ -41,9 +43,9 @@ pub enum Form {
     Tgmath,
     Shuffle,
     ShuffleVector,
-    VaStart,
-    VaEnd,
-    VaCopy,
+    VaStart(ConventionId),
+    VaEnd(ConventionId),
+    VaCopy(ConventionId),
     /// Yields its pointer argument.
     SamePointer,
     /// Has nothing to do where instructions and data share a coherent cache.
@@ -79,15 +81,19 @@ pub const ACQUIRE: u8 = 2;
 pub const RELEASE: u8 = 3;
 
 /// The answer of `__has_builtin`.
-pub fn has_builtin(_: &weft_target::Target, name: &str) -> bool {
-    find(name).is_some()
+pub fn has_builtin(target: &Target, name: &str) -> bool {
+    find(target, name).is_some()
         || library::find(name.strip_prefix("__builtin_").unwrap_or(name)).is_some()
         || name.starts_with("__builtin_") && keyword::SPELLINGS.contains(&name)
 }
 
-pub fn find(name: &str) -> Option<Form> {
+pub fn find(target: &Target, name: &str) -> Option<Form> {
     if let Some(name) = name.strip_prefix("__builtin_") {
-        return fixed(name).or_else(|| on_integers(name)).or_else(|| on_floats(name)).or_else(|| instruction(name));
+        return fixed(name)
+            .or_else(|| on_va_list(target, name))
+            .or_else(|| on_integers(name))
+            .or_else(|| on_floats(name))
+            .or_else(|| instruction(name));
     }
     name.strip_prefix("__atomic_")
         .and_then(atomic)
@@ -116,9 +122,6 @@ fn fixed(name: &str) -> Option<Form> {
         "longjmp" => plain(Builtin::Longjmp, Type::VOID, &[POINTER, Type::INT], 2, 1),
         "va_arg_pack" => plain(Builtin::VaArgPack, Type::INT, &[], 0, 0),
         "va_arg_pack_len" => plain(Builtin::VaArgPackLen, Type::INT, &[], 0, 0),
-        "va_start" => Form::VaStart,
-        "va_end" => Form::VaEnd,
-        "va_copy" => Form::VaCopy,
         "alloca" => Form::Alloca { aligned: false },
         "alloca_with_align" => Form::Alloca { aligned: true },
         "object_size" => Form::ObjectSize(Builtin::ObjectSize),
@@ -218,6 +221,24 @@ fn on_floats(name: &str) -> Option<Form> {
         .or_else(|| kind_after("nans").map(|kind| Form::Nan { kind, signalling: true }))
         .or_else(|| kind_after("powi").map(Form::Powi))
         .or_else(|| tests.into_iter().find_map(test))
+}
+
+/// `va_start` and its kind, with or without the name of a calling convention before them.
+fn on_va_list(target: &Target, name: &str) -> Option<Form> {
+    let (prefix, operation) = name.split_once("va_")?;
+    let convention = if prefix.is_empty() {
+        ConventionId::USUAL
+    } else {
+        let short_name = prefix.strip_suffix('_')?;
+        let (id, _) = target.conventions().find(|(_, it)| it.short_name == short_name)?;
+        id
+    };
+    match operation {
+        "start" => Some(Form::VaStart(convention)),
+        "end" => Some(Form::VaEnd(convention)),
+        "copy" => Some(Form::VaCopy(convention)),
+        _ => None,
+    }
 }
 
 fn atomic_op(name: &str) -> Option<AtomicOp> {

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_pp::{Name, Warning};
+use weft_pp::Name;
+use weft_target::{ConventionId, VaList};
 
 use super::builtin_names::Form;
 use super::convert::Purpose;
@@ -61,11 +62,9 @@ impl Checker<'_> {
             Form::Tgmath => self.tgmath(call),
             Form::Shuffle => self.shuffle(call),
             Form::ShuffleVector => self.shuffle_vector(call),
-            Form::VaStart => self.va_start(call),
-            Form::VaEnd => self.typed(call, [self.va_list_pointer]).map(|[list]| self.convert(list, Type::VOID)),
-            Form::VaCopy => self
-                .typed(call, [self.va_list_pointer; 2])
-                .map(|lists| self.operation(Builtin::VaCopy, &lists, Type::VOID, loc)),
+            Form::VaStart(convention) => self.va_start(call, convention),
+            Form::VaEnd(convention) => self.va_end(call, convention),
+            Form::VaCopy(convention) => self.va_copy(call, convention),
             Form::SamePointer => self.typed(call, [Type::VOID_POINTER]).map(|[pointer]| pointer),
             Form::ClearCache => {
                 let [start, end] = self.typed(call, [Type::VOID_POINTER; 2])?;
@@ -467,43 +466,46 @@ impl Checker<'_> {
         }
     }
 
-    fn va_start(&mut self, call: Call) -> Outcome {
+    fn va_start(&mut self, call: Call, convention: ConventionId) -> Outcome {
         self.check_count(call, 2, 2)?;
-        if !self.current_signature().is_some_and(|signature| signature.variadic) {
+        let Some(signature) = self.current_signature().filter(|signature| signature.variadic) else {
             return self.refuse_call(call, "'va_start' used in function with fixed arguments");
+        };
+        if signature.convention != convention {
+            let own = self.unit.types.target.convention(signature.convention);
+            let needed = format!("__builtin_{}_va_start", own.short_name);
+            let message = format!("{{}} used in a function with '{}', which needs '{needed}'", own.name);
+            return self.refuse_call(call, &message);
         }
-        let list = self.argument(call, 0, self.va_list_pointer)?;
+        let list = self.va_list_argument(call, 0, convention)?;
         Some(self.operation(Builtin::VaStart, &[list], Type::VOID, call.loc))
     }
 
-    pub fn va_arg(&mut self, list: ExprId, ty: Type, loc: Loc) -> ExprId {
-        let list = self.value(list);
-        let (types, ty) = (&self.unit.types, ty.unqualified());
-        if self.type_of(list).is_error() || ty.is_error() {
-            return self.broken(loc);
+    fn va_end(&mut self, call: Call, convention: ConventionId) -> Outcome {
+        self.check_count(call, 1, 1)?;
+        let list = self.va_list_argument(call, 0, convention)?;
+        Some(self.convert(list, Type::VOID))
+    }
+
+    fn va_copy(&mut self, call: Call, convention: ConventionId) -> Outcome {
+        self.check_count(call, 2, 2)?;
+        let to = self.va_list_argument(call, 0, convention);
+        let from = self.va_list_argument(call, 1, convention);
+        Some(self.operation(Builtin::VaCopy(convention), &[to?, from?], Type::VOID, call.loc))
+    }
+
+    /// The address of the list that is this argument.
+    fn va_list_argument(&mut self, call: Call, index: usize, convention: ConventionId) -> Outcome {
+        let ty = self.va_list_parameter(convention);
+        let converted = self.argument(call, index, ty)?;
+        if let VaList::Record(_) = self.unit.types.target.convention(convention).va_list {
+            return Some(converted);
         }
-        if !types
-            .pointee(self.type_of(list))
-            .is_some_and(|pointee| types.compatible(pointee.unqualified(), self.va_list_tag))
-        {
-            return self.invalid(loc, "first argument to 'va_arg' not of type 'va_list'");
+        let list = call.arguments[index];
+        if !self.unit.types.compatible(self.type_of(list), ty) {
+            return self.refuse_call(call, "an argument of {} is not its kind of 'va_list'");
         }
-        if !types.is_complete(ty) || matches!(types.class(ty), Class::Function | Class::Array) {
-            return self.invalid(
-                loc,
-                format!("second argument to 'va_arg' is of incomplete, array or function type {}", self.show(ty)),
-            );
-        }
-        let passed = types.promoted_argument(ty);
-        if types.size(passed) != types.size(ty) {
-            self.warn(
-                Warning::Unnamed,
-                loc,
-                format!("{} is promoted to {} when passed through '...'", self.show(ty), self.show(passed)),
-            );
-        }
-        let fetched = self.operation(Builtin::VaArg, &[list], passed, loc);
-        self.convert(fetched, ty)
+        Some(self.va_list_address(list, convention))
     }
 
     fn source_position(&mut self, form: Form, loc: Loc) -> ExprId {

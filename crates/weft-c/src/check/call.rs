@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use weft_base::Loc;
 use weft_pp::{Name, Standard, Warning};
+use weft_target::ConventionId;
 
 use super::convert::Purpose;
 use super::scope::Entity;
@@ -105,6 +106,7 @@ impl Checker<'_> {
     }
 
     fn library_type(&mut self, function: LibraryFunction) -> Type {
+        let va_list = self.va_list_parameter(ConventionId::USUAL);
         let (types, float) = (&mut self.unit.types, Type::float(function.float));
         let letters = function.prototype.trim_end_matches('.');
         let all: SmallVec<[Type; 8]> = letters
@@ -121,7 +123,7 @@ impl Checker<'_> {
                 b'P' => types.pointer(Type::VOID.with(Qualifiers::CONST)),
                 b's' => types.pointer(Type::CHAR),
                 b'S' => types.pointer(Type::CHAR.with(Qualifiers::CONST)),
-                b'A' => self.va_list_pointer,
+                b'A' => va_list,
                 b'I' => types.pointer(Type::INT),
                 b'F' => float,
                 b'C' => types.complex(float),

@@ -4,6 +4,7 @@
 //! is being declared, because a function's attributes mean nothing on a variable.
 
 use weft_pp::Warning;
+use weft_target::ConventionId;
 
 use super::state::Checker;
 use super::syntax::{Attributes, Declaration, Marks};
@@ -79,8 +80,8 @@ impl Checker<'_> {
         if types.variant(ty).may_alias {
             into.marks |= Marks::MAY_ALIAS;
         }
-        if types.signature(ty).is_some_and(|signature| signature.microsoft) {
-            into.marks |= Marks::MS_ABI;
+        if let Some(signature) = types.signature(ty).filter(|it| it.convention != ConventionId::USUAL) {
+            into.convention = Some(signature.convention);
         }
     }
 

@@ -38,6 +38,7 @@ pub mod syntax;
 mod tags;
 mod text_functions;
 mod type_attributes;
+mod variadic;
 mod warnings;
 
 pub use cursor::Initialization;

@@ -172,14 +172,13 @@ pub struct Checker<'a> {
     pub tag_attributes: FxHashMap<TypeKind, (Marks, Option<u32>)>,
     pub aliases: Vec<PendingAlias>,
     pub pragmas: Pragmas,
-    /// The structure that a `va_list` is an array of.
-    pub va_list_tag: Type,
-    pub va_list_pointer: Type,
+    /// By calling convention: the structure that a `va_list` is an array of, or the pointer that it is.
+    pub va_list_objects: Vec<Type>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(pp: &'a mut Preprocessor, options: &'a Options, sink: BodySink<'a>) -> Self {
-        let mut types = Types::new(options.target.layout, options.char_is_signed());
+        let mut types = Types::new(options.target, options.char_is_signed());
         types.compares_members = pp.dialect.standard >= Standard::C23;
         let unit_options = Arc::new(options.clone());
         Checker {
@@ -213,8 +212,7 @@ impl<'a> Checker<'a> {
             tag_attributes: FxHashMap::default(),
             aliases: Vec::new(),
             pragmas: Pragmas { pack: options.pack_struct, ..Pragmas::default() },
-            va_list_tag: Type::ERROR,
-            va_list_pointer: Type::ERROR,
+            va_list_objects: Vec::new(),
         }
     }
 

@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 use weft_base::Loc;
 use weft_pp::Name;
+use weft_target::ConventionId;
 
 use crate::options::Visibility;
 use crate::types::{Qualifiers, Type};
@@ -29,9 +30,8 @@ bitflags! {
         const FALLTHROUGH = 8;
         const DEPRECATED = 16;
         const WEAKREF = 32;
-        const MS_ABI = 64;
         /// `aligned` was written, and no `packed` before it.
-        const ALIGNED_FIRST = 128;
+        const ALIGNED_FIRST = 64;
     }
 }
 
@@ -57,6 +57,7 @@ pub struct Attributes {
     pub align: Option<u32>,
     pub visibility: Option<Visibility>,
     pub format: Option<Format>,
+    pub convention: Option<ConventionId>,
     pub rare: Option<Box<RareAttributes>>,
 }
 
@@ -120,12 +121,13 @@ impl Attributes {
 
     /// Adds attributes that were written in another place.
     pub fn merge(&mut self, other: Attributes) {
-        let Attributes { flags, marks, align, visibility, format, rare } = other;
+        let Attributes { flags, marks, align, visibility, format, convention, rare } = other;
         self.flags |= flags;
         self.marks |= marks;
         self.align = self.align.max(align);
         self.visibility = self.visibility.or(visibility);
         self.format = self.format.or(format);
+        self.convention = self.convention.or(convention);
         let Some(rare) = rare else { return };
         let RareAttributes { details, type_changes, changes_on_name: _, alias, resolver, cleanup, deprecation, models } =
             *rare;

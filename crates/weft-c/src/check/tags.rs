@@ -355,35 +355,16 @@ impl Checker<'_> {
 
     /// Declares the types that GCC predefines.
     pub fn declare_builtin_types(&mut self) {
-        let mut member = |name, ty| {
-            let name = Some(self.pp.names.intern(name));
-            MemberDeclaration { name, ty, width: None, align: None, packed: false, loc: Loc::NONE }
-        };
-        let members = [
-            member("gp_offset", Type::UINT),
-            member("fp_offset", Type::UINT),
-            member("overflow_arg_area", Type::VOID_POINTER),
-            member("reg_save_area", Type::VOID_POINTER),
-        ];
-        let tag = self.pp.names.intern("__va_list_tag");
-        self.va_list_tag = self.unit.types.declare_record(Some(tag), false, Loc::NONE);
-        if let TypeKind::Record(id) = self.unit.types.kind(self.va_list_tag) {
-            self.unit.types.define_record(id, &members, RecordStyle::default());
-        }
-        self.va_list_pointer = self.unit.types.pointer(self.va_list_tag);
-        let va_list = self.unit.types.array(self.va_list_tag, ArrayLength::Fixed(1));
+        self.declare_va_lists();
         for (name, ty) in [
-            ("__builtin_va_list", va_list),
-            ("__builtin_sysv_va_list", va_list),
             ("__int128_t", Type::int(crate::types::IntKind::Int128)),
             ("__uint128_t", Type::int(crate::types::IntKind::UInt128)),
         ] {
-            let name = self.pp.names.intern(name);
-            self.scopes.bind(name, Entity::Typedef(ty), Loc::NONE);
+            self.predefine_typedef(name, ty);
         }
         for &(name, format) in self.options.target.platform.float_names {
             let ty = self.unit.types.float_with_format(format).expect("a target names only formats that it has");
-            self.scopes.bind(self.pp.names.intern(name), Entity::Typedef(ty), Loc::NONE);
+            self.predefine_typedef(name, ty);
         }
     }
 }

@@ -12,6 +12,7 @@
 use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Warning};
+use weft_target::ConventionId;
 
 use super::derive::{Declares, Derivation};
 use super::state::Checker;
@@ -28,12 +29,11 @@ impl Attributes {
     fn take_for_function_type(&mut self) -> Attributes {
         let mut taken = Attributes {
             flags: self.flags & FUNCTION_TYPE_FLAGS,
-            marks: self.marks & Marks::MS_ABI,
+            convention: self.convention.take(),
             format: self.format.take(),
             ..Attributes::default()
         };
         self.flags -= FUNCTION_TYPE_FLAGS;
-        self.marks -= Marks::MS_ABI;
         if let Some(arguments) = self.rare.as_mut().and_then(|rare| rare.details.alloc_size.take()) {
             taken.rare().details.alloc_size = Some(arguments);
         }
@@ -80,9 +80,8 @@ impl Checker<'_> {
 
             let mut for_function = attributes.take_for_function_type();
             if self.function_in(declaration.ty).is_some() {
-                if for_function.marks.contains(Marks::MS_ABI) {
-                    declaration.ty = self.with_microsoft_convention(declaration.ty, loc);
-                    for_function.marks -= Marks::MS_ABI;
+                if let Some(convention) = for_function.convention.take() {
+                    declaration.ty = self.with_convention(declaration.ty, convention, loc);
                 }
                 // The others are promises and checks, which only the declaration of a function has room for.
                 if next.is_none() {
@@ -90,8 +89,8 @@ impl Checker<'_> {
                 }
             } else if !is_standard && matches!(next, Some(Derivation::Function(_))) {
                 deferred.get_or_insert_default().merge(for_function);
-            } else if for_function.marks.contains(Marks::MS_ABI) {
-                self.warn_misplaced_convention(loc);
+            } else if let Some(convention) = for_function.convention {
+                self.warn_misplaced_convention(convention, loc);
             }
 
             if is_standard || matches!(next, Some(Derivation::Pointer(_))) {
@@ -163,8 +162,10 @@ impl Checker<'_> {
         {
             declaration.ty = types.vary(declaration.ty, |variant| variant.no_return = true);
         }
-        if declaration.attributes.marks.contains(Marks::MS_ABI) && !declaration.ty.is_error() {
-            declaration.ty = self.with_microsoft_convention(declaration.ty, declaration.loc);
+        if let Some(convention) = declaration.attributes.convention
+            && !declaration.ty.is_error()
+        {
+            declaration.ty = self.with_convention(declaration.ty, convention, declaration.loc);
         }
     }
 
@@ -233,19 +234,32 @@ impl Checker<'_> {
         types.signature(types.pointee(ty).unwrap_or(ty))
     }
 
-    fn with_microsoft_convention(&mut self, ty: Type, loc: Loc) -> Type {
+    fn with_convention(&mut self, ty: Type, convention: ConventionId, loc: Loc) -> Type {
         let Some(mut signature) = self.function_in(ty) else {
-            self.warn_misplaced_convention(loc);
+            self.warn_misplaced_convention(convention, loc);
             return ty;
         };
-        signature.microsoft = true;
+        if signature.convention == convention {
+            return ty;
+        }
+        if signature.convention != ConventionId::USUAL {
+            self.refuse_two_conventions(signature.convention, convention, loc);
+        }
+
+        signature.convention = convention;
         let types = &mut self.unit.types;
         let function = types.function(signature.result, signature);
         if types.pointee(ty).is_some() { types.pointer(function).with(ty.qualifiers()) } else { function }
     }
 
-    fn warn_misplaced_convention(&mut self, loc: Loc) {
-        self.warn(Warning::Attributes, loc, "'ms_abi' attribute only applies to function types");
+    pub fn refuse_two_conventions(&mut self, first: ConventionId, second: ConventionId, loc: Loc) {
+        let [first, second] = [first, second].map(|id| self.unit.types.target.convention(id).name);
+        self.error(loc, format!("'{first}' and '{second}' attributes are not compatible"));
+    }
+
+    fn warn_misplaced_convention(&mut self, convention: ConventionId, loc: Loc) {
+        let name = self.unit.types.target.convention(convention).name;
+        self.warn(Warning::Attributes, loc, format!("'{name}' attribute only applies to function types"));
     }
 
     /// The type that `mode` makes of `ty`.

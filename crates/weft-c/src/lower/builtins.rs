@@ -5,7 +5,6 @@ use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::context::Lowerer;
 use super::value::{Place, Rvalue, Shape};
-use super::variadic::LIST_BYTES;
 use crate::builtin::Builtin;
 use crate::instructions::INSTRUCTIONS;
 use crate::tree::{Expr, ExprId};
@@ -31,9 +30,9 @@ impl Lowerer<'_> {
                 let overflows = self.checked_arithmetic(checked, arguments, matches!(builtin, Overflow(_)));
                 return self.truth_as(overflows, expr.ty).into();
             }
-            VaArg => {
+            VaArg(convention) => {
                 let list = self.pointee(arguments[0], 0);
-                return self.va_arg(list, expr.ty);
+                return self.va_arg(list, expr.ty, convention);
             }
             ConstantP => {
                 let holds = match self.shape(self.body[arguments[0]].ty) {
@@ -133,8 +132,9 @@ impl Lowerer<'_> {
             }
             Builtin::Longjmp => self.builtin_longjmp(values[0]),
             Builtin::VaStart => _ = self.code.statement(Op::VaStart, &values[..1]),
-            Builtin::VaCopy => {
-                let size = self.code.int(ir::Type::I64, LIST_BYTES);
+            Builtin::VaCopy(convention) => {
+                let bytes = self.types.target.convention(convention).va_list.bytes();
+                let size = self.code.int(ir::Type::I64, bytes as i64);
                 self.code.block_operation(Op::MemCopy, values[0], values[1], size, Access::PLAIN);
             }
             _ => unreachable!("{builtin:?} is lowered elsewhere"),

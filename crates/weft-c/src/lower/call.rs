@@ -1,20 +1,31 @@
-//! Calls, and the moves between a value and the registers that it travels in.
+//! The caller's side of a call.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{self as ir, Attributes, Op, Signature, Value};
+use weft_ir::{self as ir, Attributes, ByValue, Op, Signature, Value};
+use weft_target::{Convention, Passing};
 
-use super::abi::{Passing, Piece, Registers};
 use super::context::Lowerer;
 use super::linking::is_wrapper;
-use super::value::{Fate, Place, Rvalue, Shape, integer_of_size};
+use super::passing::{self, Classifier, Naming};
+use super::pieces::PieceValues;
+use super::value::{Fate, Place, Rvalue, Shape};
 use crate::builtin::Builtin;
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
 use crate::unit::{Definition, GlobalFlags, GlobalId};
 
-/// The accesses of 4, 2 and 1 bytes, or the one of 8, that cover so many bytes: the offset and size of each.
-fn accesses(bytes: u8) -> impl Iterator<Item = (u8, u8)> {
-    [8, 4, 2, 1].into_iter().filter(move |size| bytes & size != 0).map(move |size| (bytes & !(2 * size - 1), size))
+/// A call whose arguments have been evaluated.
+pub(super) struct Call<'c> {
+    pub callee: Value,
+    /// With the convention and the variadic flags. The rest is filled in as the values are taken apart.
+    pub signature: Signature,
+    pub result: Type,
+    pub arguments: &'c [(Rvalue, Type)],
+    /// How many of them are not among those that `...` stands for.
+    pub named_count: usize,
+    pub vector_bytes: u64,
+    /// Where the result should go, if the callee has no other way to reach that place.
+    pub destination: Option<Place>,
 }
 
 impl Lowerer<'_> {
@@ -51,9 +62,8 @@ impl Lowerer<'_> {
         }
         let declared = self.types.pointee(self.body[callee].ty).and_then(|ty| self.types.signature(ty));
         let declared = declared.expect("a callee points to a function");
-        if !declared.microsoft {
-            let named_count = if declared.variadic { self.types.parameters(declared).len() } else { values.len() };
-            self.check_wide_vectors(named, values.iter().take(named_count).map(|it| it.1).chain([expr.ty]));
+        if forwards_pack && declared.convention != self.code.signature.convention {
+            self.error("passing '__builtin_va_arg_pack ()' under another calling convention is not supported");
         }
         let has_body = global.is_some_and(|global| matches!(global.definition, Definition::Function));
         let variadic = declared.variadic || !declared.prototyped && !has_body;
@@ -62,12 +72,15 @@ impl Lowerer<'_> {
                 self.module.callee(self.unit, self.names, named.expect("a callee without a pointer has a name"));
             self.code.address(symbol, 0)
         });
-        let signature = Signature { variadic, forwards_pack, ..Signature::default() };
-        let destination = if let Fate::StoredIn(place) = fate { Some(place) } else { None };
-        let result = match declared.microsoft {
-            true => self.call_microsoft(pointer, expr.ty, &values, destination),
-            false => self.emit_call(pointer, signature, expr.ty, &values, destination),
-        };
+        let result = self.emit_call(Call {
+            callee: pointer,
+            signature: Signature { convention: declared.convention, variadic, forwards_pack, ..Signature::default() },
+            result: expr.ty,
+            arguments: &values,
+            named_count: if declared.variadic { self.types.parameters(declared).len() } else { values.len() },
+            vector_bytes: passing::vector_bytes(self.options, global),
+            destination: if let Fate::StoredIn(place) = fate { Some(place) } else { None },
+        });
         if global.map_or_else(|| self.is_no_return_pointer(callee), |it| it.flags.contains(GlobalFlags::NORETURN)) {
             self.code.end_with(Op::Unreachable, &[]);
         }
@@ -106,7 +119,15 @@ impl Lowerer<'_> {
     /// Calls a function that the source need not have declared.
     pub(super) fn call_named(&mut self, name: &str, result: Type, arguments: &[(Rvalue, Type)]) -> Rvalue {
         let callee = self.helper_address(name, Attributes::empty());
-        self.emit_call(callee, Signature::default(), result, arguments, None)
+        self.emit_call(Call {
+            callee,
+            signature: Signature::default(),
+            result,
+            arguments,
+            named_count: arguments.len(),
+            vector_bytes: 0,
+            destination: None,
+        })
     }
 
     /// The same, where all that is passed is of a type that a register holds.
@@ -115,50 +136,67 @@ impl Lowerer<'_> {
         self.code.call(&Signature::returning(result), callee, arguments)
     }
 
-    fn emit_call(
-        &mut self,
-        callee: Value,
-        mut signature: Signature,
-        ty: Type,
-        arguments: &[(Rvalue, Type)],
-        destination: Option<Place>,
-    ) -> Rvalue {
-        let result = Passing::of_result(self.types, ty);
-        let mut registers = Registers::after(&result);
+    fn emit_call(&mut self, call: Call<'_>) -> Rvalue {
+        let mut signature = call.signature;
+        let mut classifier = Classifier::new(self.types, signature.convention, call.vector_bytes);
         let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
-        let home = self.result_home(&result, ty, destination);
-        if let (Passing::Memory, Some(home)) = (&result, home) {
-            operands.push(self.address(home));
+
+        let result = classifier.result(call.result);
+        signature.results = passing::result_types(&result);
+        signature.has_result_pointer = result == Passing::ByReference;
+        let mut home = None;
+        if signature.has_result_pointer || self.shape(call.result) == Shape::Memory {
+            let place = call.destination.unwrap_or_else(|| self.temporary(call.result));
+            if signature.has_result_pointer {
+                operands.push(self.address(place));
+            }
+            home = Some(place);
         }
-        for &(value, ty) in arguments {
-            match registers.pass(self.types, ty) {
-                Passing::Direct(passed) => operands.push(self.widen_passed(value.scalar(), ty, passed)),
-                Passing::Split(pieces) => operands.extend(self.split_into_pieces(value, ty, &pieces)),
-                Passing::Memory => {
-                    signature.by_value.push(self.by_value(operands.len() as u32, ty));
+
+        for (index, &(value, ty)) in call.arguments.iter().enumerate() {
+            let naming = if index < call.named_count { Naming::Named } else { Naming::Unnamed };
+            match classifier.argument(ty, naming) {
+                Passing::Word(word) => operands.push(self.widen_to_word(value.scalar(), ty, word)),
+                Passing::Pieces(pieces) => operands.extend(self.split_into_pieces(value, ty, &pieces)),
+                Passing::OnStack => {
+                    signature.by_value.push(self.by_value(operands.len() as u32, ty, classifier.convention()));
                     let place = self.in_memory(value, ty);
                     operands.push(self.address(place));
                 }
+                Passing::ByReference => {
+                    // The callee may change what it is given.
+                    let copy = self.temporary(ty);
+                    self.store(copy, ty, value);
+                    operands.push(self.address(copy));
+                }
             }
         }
-        signature.results = result.result_types();
-        let call = self.code.call(&signature, callee, &operands);
-        self.call_result(call, &result, ty, home)
+        if let Some(refusal) = classifier.refusal {
+            self.error(refusal);
+        }
+
+        let instruction = self.code.call(&signature, call.callee, &operands);
+        self.call_result(instruction, &result, call.result, home)
     }
 
-    /// The memory for a result that needs some.
-    pub(super) fn result_home(&mut self, result: &Passing, ty: Type, destination: Option<Place>) -> Option<Place> {
-        let needs_memory = matches!(result, Passing::Memory) || self.shape(ty) == Shape::Memory;
-        needs_memory.then(|| destination.unwrap_or_else(|| self.temporary(ty)))
+    pub(super) fn by_value(&mut self, argument: u32, ty: Type, convention: &Convention) -> ByValue {
+        let size = i32::try_from(self.size(passing::passed_type(self.types, ty))).unwrap_or_else(|_| {
+            self.error("passing an argument of 2 GB or more is not supported");
+            0
+        });
+        ByValue { argument, size: size as u32, align: passing::stack_align(self.types, ty, convention) }
     }
 
-    pub(super) fn call_result(&mut self, call: Value, result: &Passing, ty: Type, home: Option<Place>) -> Rvalue {
+    /// `home` is the memory for a result that needs some.
+    fn call_result(&mut self, call: Value, result: &Passing, ty: Type, home: Option<Place>) -> Rvalue {
         let pieces = match result {
-            Passing::Direct(_) => return self.narrow_received(call, ty).into(),
-            Passing::Split(pieces) => pieces,
-            Passing::Memory => return self.load(home.expect("a result in memory has a home").without_type(), ty),
+            Passing::Word(_) => return self.narrow_from_word(call, ty).into(),
+            Passing::Pieces(pieces) => pieces,
+            Passing::OnStack | Passing::ByReference => {
+                return self.load(home.expect("a result in memory has a home").without_type(), ty);
+            }
         };
-        let values: SmallVec<[Value; 2]> = match pieces[..] {
+        let values: PieceValues = match pieces[..] {
             [_] => smallvec![call],
             _ => (0..).zip(pieces).map(|(index, piece)| self.code.project(piece.ty, call, index)).collect(),
         };
@@ -169,93 +207,6 @@ impl Lowerer<'_> {
             }
             None if pieces.is_empty() => Rvalue::Void,
             None => self.join_pieces(ty, pieces, &values),
-        }
-    }
-
-    pub(super) fn widen_passed(&mut self, value: Value, ty: Type, passed: ir::Type) -> Value {
-        let signed = self.is_signed(ty);
-        self.code.resize(value, passed, signed)
-    }
-
-    pub(super) fn narrow_received(&mut self, value: Value, ty: Type) -> Value {
-        let scalar = self.scalar_type(ty);
-        let narrow = self.code.resize(value, scalar, false);
-        self.fit(narrow, ty)
-    }
-
-    /// Whether each part of a complex number is one piece as it is.
-    fn pieces_are_parts(&self, ty: Type, pieces: &[Piece]) -> bool {
-        matches!((self.shape(ty), pieces), (Shape::Complex(part), [first, _]) if self.scalar_type(part) == first.ty)
-    }
-
-    pub(super) fn split_into_pieces(&mut self, value: Rvalue, ty: Type, pieces: &[Piece]) -> SmallVec<[Value; 2]> {
-        match value {
-            Rvalue::Scalar(wide) => {
-                let high = self.code.with_immediate(Op::LShr, wide, 64);
-                [wide, high].iter().map(|&half| self.code.resize(half, ir::Type::I64, false)).collect()
-            }
-            Rvalue::Complex(real, imaginary) if self.pieces_are_parts(ty, pieces) => smallvec![real, imaginary],
-            _ => {
-                let place = self.in_memory(value, ty);
-                pieces.iter().map(|&piece| self.load_piece(place, piece)).collect()
-            }
-        }
-    }
-
-    /// For a type whose values are not held in memory.
-    fn join_pieces(&mut self, ty: Type, pieces: &[Piece], values: &[Value]) -> Rvalue {
-        match *values {
-            [low, high] if self.shape(ty) == Shape::Scalar(ir::Type::I128) => {
-                let [low, high] = [low, high].map(|half| self.code.resize(half, ir::Type::I128, false));
-                let high = self.code.with_immediate(Op::Shl, high, 64);
-                let whole = self.code.binary(Op::Or, low, high);
-                self.fit(whole, ty).into()
-            }
-            [real, imaginary] if self.pieces_are_parts(ty, pieces) => Rvalue::Complex(real, imaginary),
-            _ => {
-                let place = self.temporary(ty);
-                self.store_pieces(place, pieces, values);
-                self.load(place, ty)
-            }
-        }
-    }
-
-    pub(super) fn join_pieces_into(&mut self, place: Place, ty: Type, pieces: &[Piece], values: &[Value]) {
-        if self.shape(ty) == Shape::Memory {
-            return self.store_pieces(place, pieces, values);
-        }
-        let value = self.join_pieces(ty, pieces, values);
-        self.store(place, ty, value);
-    }
-
-    fn load_piece(&mut self, object: Place, piece: Piece) -> Value {
-        let place = object.advanced(piece.offset.into());
-        if u32::from(piece.bytes) == piece.ty.bytes() {
-            return self.load_bytes(place, piece.ty);
-        }
-        let mut whole = None;
-        for (offset, size) in accesses(piece.bytes) {
-            let part = self.load_bytes(place.advanced(offset.into()), integer_of_size(size.into()));
-            let part = self.code.resize(part, ir::Type::int(piece.ty.bits()), false);
-            let part = self.code.shifted(Op::Shl, part, u32::from(offset) * 8);
-            whole = Some(whole.map_or(part, |lower| self.code.binary(Op::Or, lower, part)));
-        }
-        self.code.reinterpret(piece.ty, whole.expect("a piece has bytes"))
-    }
-
-    pub(super) fn store_pieces(&mut self, object: Place, pieces: &[Piece], values: &[Value]) {
-        for (piece, &value) in pieces.iter().zip(values) {
-            let place = object.advanced(piece.offset.into());
-            if u32::from(piece.bytes) == piece.ty.bytes() {
-                self.store_bytes(place, value);
-                continue;
-            }
-            let whole = self.code.reinterpret(ir::Type::int(piece.ty.bits()), value);
-            for (offset, size) in accesses(piece.bytes) {
-                let part = self.code.shifted(Op::LShr, whole, u32::from(offset) * 8);
-                let part = self.code.resize(part, integer_of_size(size.into()), false);
-                self.store_bytes(place.advanced(offset.into()), part);
-            }
         }
     }
 }

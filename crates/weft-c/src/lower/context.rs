@@ -5,8 +5,8 @@ use cranelift_entity::packed_option::PackedOption;
 use weft_ir::outline::{Outline, Spelling, Spot};
 use weft_ir::{self as ir, Block, Promises, Value};
 use weft_pp::{Diagnostics, Interner};
+use weft_target::Passing;
 
-use super::abi::Passing;
 use super::alias::AliasTags;
 use super::code::{Code, Exit};
 use super::linking::ModuleBuilder;

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 use weft_ir::{self as ir, Access, Attributes, Op, Promises, Signature, Value};
 
-use super::abi;
 use super::code::Exit;
 use super::context::{Lowerer, Overflow, RARELY};
-use super::value::Rvalue;
+use super::passing::word_type;
+use super::value::{Rvalue, Shape};
 use crate::builtin::Builtin;
 use crate::types::{Integer, Type};
 
@@ -27,7 +27,10 @@ impl Lowerer<'_> {
         let values: SmallVec<[Value; 4]> = arguments.iter().map(scalar).collect::<Option<_>>()?;
         let types: SmallVec<[ir::Type; 4]> = values.iter().map(|&value| self.code.ty(value)).collect();
         // A call without a prototype may pass and expect anything.
-        let result = abi::direct_type(self.types, ty);
+        let result = match self.shape(ty) {
+            Shape::Scalar(float) if float.is_float() => Some(float),
+            _ => word_type(self.types, ty),
+        };
         if types.first() == Some(&ir::Type::PTR) {
             let value = self.memory_function(name, &values, &types, result)?;
             return Some(result.map_or(Rvalue::Void, |_| value.into()));

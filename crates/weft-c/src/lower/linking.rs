@@ -10,9 +10,9 @@ use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Preprocessor};
 
-use super::abi::Passing;
 use super::describe::Describer;
 use super::known_functions;
+use super::passing::may_pass_addresses;
 use crate::options::{Options, Visibility};
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
@@ -414,7 +414,7 @@ pub fn attributes_of_flags(flags: GlobalFlags) -> Attributes {
 fn attributes(global: &Global, types: &Types) -> Attributes {
     let stated = attributes_of_flags(global.flags);
     // C's promises do not cover the memory through which the calling convention passes values.
-    let uses_memory = |it: Signature| it.microsoft || matches!(Passing::of_result(types, it.result), Passing::Memory);
+    let uses_memory = |signature: Signature| may_pass_addresses(types, signature);
     let promises = stated & (Attributes::PURE | Attributes::CONST);
     if !promises.is_empty() && types.signature(global.ty).is_some_and(uses_memory) { stated - promises } else { stated }
 }

@@ -2,11 +2,10 @@
 //!
 //! One walk over each body, as soon as the parser hands it over. Every variable is a slot, left for the optimizer to
 //! promote; conditions go straight to branches; what cannot be reached leaves no code. Aggregates have no IR type, so
-//! they are taken apart here, as the System V ABI says.
+//! they are taken apart here, as the calling convention says.
 //!
 //! Cost: linear in the tree. Recursion is as deep as the source nests, and chains are walked in loops.
 
-mod abi;
 mod alias;
 mod arithmetic;
 mod asm;
@@ -25,10 +24,12 @@ mod guards;
 mod known_functions;
 mod library;
 mod linking;
-mod microsoft;
 mod object_size;
 mod outline;
 mod overflow;
+mod parameters;
+mod passing;
+mod pieces;
 mod place;
 mod printing;
 mod processor;
@@ -42,7 +43,6 @@ mod unwinding;
 mod value;
 mod variadic;
 mod vector;
-mod wide_vectors;
 
 use weft_ir::{Module, Output};
 use weft_pp::Preprocessor;

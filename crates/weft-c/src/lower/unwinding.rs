@@ -9,10 +9,10 @@
 
 use smallvec::SmallVec;
 use weft_ir::{self as ir, Access, InlineAsm, Instruction, Op, Value};
+use weft_target::Passing;
 
-use super::abi::Passing;
 use super::context::Lowerer;
-use super::microsoft;
+use super::passing::{Classifier, Naming};
 use crate::tree::{ExprId, ExprKind, GuardAction, GuardId};
 
 /// The fields of a record.
@@ -150,18 +150,18 @@ impl Lowerer<'_> {
         let ExprKind::Call { callee, arguments } = expr.kind else { return None };
         let function = self.named_callee(callee)?;
         let declared = self.types.signature(self.unit.globals[function].ty)?;
-        let passing = if declared.microsoft { microsoft::passing } else { Passing::of_result };
+        let mut classifier = Classifier::new(self.types, declared.convention, 0);
         let mut words = SmallVec::new();
-        if matches!(passing(self.types, expr.ty), Passing::Memory) {
+        if classifier.result(expr.ty) == Passing::ByReference {
             words.push(self.temporary(expr.ty).base);
         }
         for &argument in &self.body[arguments] {
             let ty = self.body[argument].ty;
             let value = self.value(argument);
-            match passing(self.types, ty) {
-                Passing::Direct(passed) => words.push(self.widen_passed(value.scalar(), ty, passed)),
-                Passing::Split(pieces) => words.extend(self.split_into_pieces(value, ty, &pieces)),
-                Passing::Memory => return None,
+            match classifier.argument(ty, Naming::Named) {
+                Passing::Word(passed) => words.push(self.widen_to_word(value.scalar(), ty, passed)),
+                Passing::Pieces(pieces) => words.extend(self.split_into_pieces(value, ty, &pieces)),
+                Passing::OnStack | Passing::ByReference => return None,
             }
         }
         let symbol = self.module.callee(self.unit, self.names, function);

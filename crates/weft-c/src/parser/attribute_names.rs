@@ -1,7 +1,7 @@
 //! What each attribute's name stands for.
 
 use weft_base::Support;
-use weft_target::{Target, TargetAttribute};
+use weft_target::{ConventionId, Target, TargetAttribute};
 
 use crate::check::syntax::Marks;
 use crate::unit::GlobalFlags;
@@ -22,6 +22,7 @@ pub enum Meaning {
     Constructor,
     Destructor,
     Copy,
+    Convention(ConventionId),
     /// A promise or a hint: a program means the same without it.
     Hint,
     /// It changes the meaning of a program, and is not implemented.
@@ -71,7 +72,6 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("may_alias", Meaning::Mark(Marks::MAY_ALIAS)),
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
-    ("ms_abi", Meaning::Mark(Marks::MS_ABI)),
     ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
     ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
     ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
@@ -111,7 +111,7 @@ const HINTS: &[&str] = &[
     "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
-    "nonstring", "nothrow", "reproducible", "sentinel", "sysv_abi", "tainted_args",
+    "nonstring", "nothrow", "reproducible", "sentinel", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 
@@ -129,7 +129,8 @@ fn attributes(target: &Target) -> impl Iterator<Item = (&'static str, Meaning)> 
     });
     let hints = HINTS.iter().map(|&name| (name, Meaning::Hint));
     let unsupported = UNSUPPORTED.iter().map(|&name| (name, Meaning::Unsupported));
-    ATTRIBUTES.iter().copied().chain(hints).chain(unsupported).chain(of_target)
+    let conventions = target.conventions().map(|(id, it)| (it.name, Meaning::Convention(id)));
+    ATTRIBUTES.iter().copied().chain(conventions).chain(hints).chain(unsupported).chain(of_target)
 }
 
 /// The name of every attribute that Weft knows, with what becomes of it.

@@ -116,6 +116,11 @@ impl Parser<'_> {
             Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
             Some(Meaning::Flags(flags)) => into.flags |= flags,
             Some(Meaning::Mark(mark)) => into.marks |= mark,
+            Some(Meaning::Convention(convention)) => {
+                if let Some(earlier) = into.convention.replace(convention).filter(|&earlier| earlier != convention) {
+                    self.check.refuse_two_conventions(earlier, convention, loc);
+                }
+            }
             Some(meaning) if has_arguments => {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }

@@ -26,7 +26,7 @@ impl Parser<'_> {
         if !self.at(TokenKind::LParen) {
             return Ok(self.check.undeclared(name, loc));
         }
-        match builtin_names::find(self.check.text(name)) {
+        match builtin_names::find(self.check.options.target, self.check.text(name)) {
             Some(form) => {
                 self.with_arguments(|this, first| this.check.builtin_call(form, name, &mut this.operands[first..], loc))
             }

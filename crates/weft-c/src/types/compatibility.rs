@@ -111,7 +111,7 @@ impl Types {
                 && self.parameters(signature).iter().all(|&ty| self.compatible(ty, self.promoted_argument(ty)))
         };
         match (f.prototyped, g.prototyped) {
-            _ if f.microsoft != g.microsoft => false,
+            _ if f.convention != g.convention => false,
             (false, false) => true,
             (true, false) => unaffected_by_promotion(f),
             (false, true) => unaffected_by_promotion(g),
@@ -187,6 +187,6 @@ impl Types {
         if merged.as_slice() == self.parameters(f) {
             return f;
         }
-        Signature { microsoft: f.microsoft, ..self.signature_of(&merged, f.variadic, true) }
+        Signature { convention: f.convention, ..self.signature_of(&merged, f.variadic, true) }
     }
 }

@@ -1,6 +1,7 @@
 //! Types as messages spell them.
 
 use weft_pp::{Interner, Name};
+use weft_target::ConventionId;
 
 use super::kind::{ArrayLength, FloatKind, IntKind, Qualifiers, Type, TypeKind};
 use super::table::Types;
@@ -111,7 +112,10 @@ impl Speller<'_> {
                 } else if parameters.is_empty() && signature.prototyped {
                     parameters.push("void".to_owned());
                 }
-                let convention = if signature.microsoft { " __attribute__((ms_abi))" } else { "" };
+                let convention = match signature.convention {
+                    ConventionId::USUAL => String::new(),
+                    other => format!(" __attribute__(({}))", self.types.target.convention(other).name),
+                };
                 return self.spell(signature.result, format!("{}({}){convention}", grouped(), parameters.join(", ")));
             }
             _ => self.base(kind),

@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
-use weft_target::Layout;
+use weft_target::{ConventionId, Layout};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -225,10 +225,9 @@ pub struct Signature {
     pub(super) first_parameter: u32,
     pub(super) parameter_count: u32,
     pub variadic: bool,
-    /// False for `()` before C23 and for old-style definitions. A call then passes promoted arguments and sets `%al`.
+    /// False for `()` before C23 and for old-style definitions. A call then passes promoted arguments, as to a variadic function.
     pub prototyped: bool,
-    /// `ms_abi`.
-    pub microsoft: bool,
+    pub convention: ConventionId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

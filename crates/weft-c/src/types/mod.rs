@@ -1,8 +1,8 @@
 //! C types and their layout on the target.
 
 mod compatibility;
+mod description;
 mod display;
-pub mod eightbytes;
 mod kind;
 mod layout;
 mod mode;

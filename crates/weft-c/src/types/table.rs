@@ -4,14 +4,15 @@
 //! A typedef, or an attribute on a type, makes a *variant*: a new row of the same kind.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use cranelift_entity::PrimaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_pp::Name;
-use weft_target::Layout;
+use weft_target::c_type::CType;
+use weft_target::{ConventionId, Layout, Target};
 
-use super::eightbytes::Eightbytes;
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
 use super::record::{Enum, Field, FieldId, Mode, Record};
 
@@ -29,6 +30,8 @@ pub struct Variant {
     /// A pointer to functions that do not return.
     pub no_return: bool,
     pub maybe_unused: bool,
+    /// A pointer that is this convention's `va_list`.
+    pub va_list_of: Option<ConventionId>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,20 +58,21 @@ pub struct Types {
     pub records: PrimaryMap<RecordId, Record>,
     pub fields: PrimaryMap<FieldId, Field>,
     pub enums: PrimaryMap<EnumId, Enum>,
-    /// The records that have been passed or returned, each at some distance into an eightbyte.
-    pub classified: RefCell<FxHashMap<(RecordId, u64), Eightbytes>>,
+    /// The types that a calling convention has been asked about, and their parts.
+    pub(super) descriptions: RefCell<FxHashMap<Type, Rc<CType>>>,
     /// C23 makes types with the same tag and the same members compatible.
     pub compares_members: bool,
     /// The pairs of functions and of tagged types that have been found compatible, and the composites of functions.
     /// Typedefs let a type use one part many times, and each line of source could double the work.
     pub(super) compatible_pairs: RefCell<FxHashSet<(Type, Type)>>,
     pub(super) composites: FxHashMap<(Type, Type), Type>,
+    pub target: &'static Target,
     pub layout: &'static Layout,
     char_is_signed: bool,
 }
 
 impl Types {
-    pub fn new(layout: &'static Layout, char_is_signed: bool) -> Self {
+    pub fn new(target: &'static Target, char_is_signed: bool) -> Self {
         let mut types = Types {
             rows: Vec::with_capacity(1024),
             interned: FxHashMap::default(),
@@ -76,11 +80,12 @@ impl Types {
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
-            classified: RefCell::default(),
+            descriptions: RefCell::default(),
             compares_members: false,
             compatible_pairs: RefCell::default(),
             composites: FxHashMap::default(),
-            layout,
+            target,
+            layout: target.layout,
             char_is_signed,
         };
         let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
@@ -166,7 +171,14 @@ impl Types {
     pub fn signature_of(&mut self, parameters: &[Type], variadic: bool, prototyped: bool) -> Signature {
         let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
         self.parameters.extend_from_slice(parameters);
-        Signature { result: Type::VOID, first_parameter, parameter_count, variadic, prototyped, microsoft: false }
+        Signature {
+            result: Type::VOID,
+            first_parameter,
+            parameter_count,
+            variadic,
+            prototyped,
+            convention: ConventionId::USUAL,
+        }
     }
 
     pub fn function(&mut self, result: Type, signature: Signature) -> Type {

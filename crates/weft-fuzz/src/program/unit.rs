@@ -123,6 +123,15 @@ fn helper(name: String, shared: &Shared, symbols: &mut Symbols, random: &mut Rng
     for (argument, _) in (0..).zip(&parameters).filter(|it| *it.1 == Type::PTR && chance(random, 15)) {
         signature.by_value.push(ByValue { argument, size: SAFE_INDEXES * shared.pointee.bytes(), align: 8 });
     }
+    let conventions: Vec<_> = symbols.target.conventions().collect();
+    let (id, convention) = pick(random, &conventions);
+    let is_admitted = parameters.iter().all(|&ty| (convention.admits_argument)(ty))
+        && signature.results.iter().all(|&ty| (convention.admits_result)(ty))
+        && signature.results.len() <= convention.most_results
+        && (signature.by_value.is_empty() || !convention.passes_by_reference);
+    if is_admitted {
+        signature.convention = id;
+    }
     let linkage = pick(random, &[Linkage::Internal, Linkage::Internal, Linkage::External]);
     let opaque = Attributes::OPAQUE | Attributes::NO_INLINE;
     let hints = [Attributes::empty(), Attributes::NO_INLINE, opaque, Attributes::INLINE_HINT, Attributes::COLD];

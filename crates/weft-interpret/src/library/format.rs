@@ -1,6 +1,7 @@
 //! The formats of `printf`.
 
 use weft_ir::{Type, float_from_f64, float_to_f64};
+use weft_target::Convention;
 
 use crate::argument::Argument;
 use crate::bits::Bits;
@@ -14,13 +15,14 @@ const LONGEST_FIELD: usize = 4096;
 
 pub enum Source<'a> {
     Arguments(std::slice::Iter<'a, Argument>),
-    List(Pointer),
+    /// A `va_list` of this convention.
+    List(Pointer, &'static Convention),
 }
 
 impl Source<'_> {
     fn next(&mut self, ty: Type, memory: &mut Memory) -> Result<Bits, Reason> {
         match self {
-            Source::List(list) => next_argument(ty, *list, memory),
+            Source::List(list, convention) => next_argument(convention, ty, *list, memory),
             Source::Arguments(rest) => {
                 let suits = |given: Type| given == ty || given.is_int_or_ptr() && ty.is_int_or_ptr();
                 let Argument { ty: given, bits, .. } =

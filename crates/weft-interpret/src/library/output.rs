@@ -1,5 +1,7 @@
 //! The part of `<stdio.h>` that writes to strings and to the two standard streams.
 
+use weft_ir::ConventionId;
+
 use super::format::{Source, format};
 use super::given::{Answer, Given, integer};
 use crate::bits::Bits;
@@ -64,7 +66,10 @@ fn print(interpreter: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> Ans
     let memory = &mut interpreter.memory;
     let pattern = memory.read_string(given.pointer(position)?, u64::MAX)?;
     let source = match plain.starts_with('v') {
-        true => Source::List(given.pointer(position + 1)?),
+        true => Source::List(
+            given.pointer(position + 1)?,
+            interpreter.module.symbols.target.convention(ConventionId::USUAL),
+        ),
         false => Source::Arguments(given.0[position + 1..].iter()),
     };
     let mut text = format(&pattern, source, memory)?;

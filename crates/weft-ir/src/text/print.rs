@@ -13,6 +13,7 @@ use crate::symbols::{Attributes, Data, Definition, Linkage, Symbols, Visibility}
 use std::fmt::Write;
 use weft_ops::Op;
 use weft_ops::Type;
+use weft_target::ConventionId;
 
 /// Appends formatted text; writing to a string cannot fail.
 macro_rules! put {
@@ -177,13 +178,20 @@ impl Printer<'_> {
         }
     }
 
-    fn by_value(&mut self, signature: &Signature, index: usize) {
+    /// What the signature says of one argument.
+    fn passing(&mut self, signature: &Signature, index: usize) {
+        if index == 0 && signature.has_result_pointer {
+            put!(self, " result");
+        }
         if let Ok(found) = signature.by_value.binary_search_by_key(&index, |it| it.argument as usize) {
             put!(self, " by_value({}, {})", signature.by_value[found].size, signature.by_value[found].align);
         }
     }
 
-    fn results(&mut self, signature: &Signature) {
+    fn results(&mut self, func: &Function, signature: &Signature) {
+        if signature.convention != ConventionId::USUAL {
+            put!(self, " convention \"{}\"", func.target.convention(signature.convention).name);
+        }
         put!(self, "{}", if signature.variadic { " variadic" } else { "" });
         put!(self, "{}", if signature.forwards_pack { " forwards_pack" } else { "" });
         put!(self, "{}", if signature.results.is_empty() { "" } else { " -> " });
@@ -199,10 +207,10 @@ impl Printer<'_> {
             if u64::from(func.restrict_parameters).unbounded_shr(index as u32) & 1 != 0 {
                 put!(this, " restrict");
             }
-            this.by_value(&func.signature, index);
+            this.passing(&func.signature, index);
         });
         put!(self, ")");
-        self.results(&func.signature);
+        self.results(func, &func.signature);
         self.flags(func.flags);
         self.flags(func.code_options.flags);
         if let Some(protector) = func.code_options.stack_protector {
@@ -344,10 +352,10 @@ impl Printer<'_> {
         put!(self, "(");
         self.list(func.operands(call).skip(1), |this, index, argument| {
             this.value(func, argument, false);
-            this.by_value(func.call_signature(call), index);
+            this.passing(func.call_signature(call), index);
         });
         put!(self, ")");
-        self.results(func.call_signature(call));
+        self.results(func, func.call_signature(call));
     }
 
     fn asm(&mut self, func: &Function, value: Value) {

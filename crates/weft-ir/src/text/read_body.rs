@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_ops::Op;
 use weft_ops::Type;
+use weft_target::Target;
 
 /// The module's symbols by name.
 #[derive(Default)]
@@ -79,8 +80,11 @@ fn read_type(input: &mut Scanner<'_>) -> Read<Type> {
     input.expect_word("a type", |word| Type::from_name(word).filter(|ty| ty.is_first_class()))
 }
 
-fn by_value(input: &mut Scanner<'_>, signature: &mut Signature, argument: usize) -> Read<()> {
-    if input.keyword("by_value") {
+/// What the signature says of one argument.
+fn passing(input: &mut Scanner<'_>, signature: &mut Signature, argument: usize) -> Read<()> {
+    if argument == 0 && input.keyword("result") {
+        signature.has_result_pointer = true;
+    } else if input.keyword("by_value") {
         input.expect("(")?;
         let size = input.number()?;
         input.expect(",")?;
@@ -90,8 +94,17 @@ fn by_value(input: &mut Scanner<'_>, signature: &mut Signature, argument: usize)
     Ok(())
 }
 
-fn results(input: &mut Scanner<'_>, signature: &mut Signature) -> Read<()> {
-    (signature.variadic, signature.forwards_pack) = (input.keyword("variadic"), input.keyword("forwards_pack"));
+fn results(input: &mut Scanner<'_>, target: &Target, signature: &mut Signature) -> Read<()> {
+    if input.keyword("convention") {
+        let start = *input;
+        let name = input.text()?;
+        let Some(convention) = target.convention_named(&name) else {
+            return start.fail(format!("the target has no calling convention `{name}`"));
+        };
+        signature.convention = convention;
+    }
+    signature.variadic = input.keyword("variadic");
+    signature.forwards_pack = input.keyword("forwards_pack");
     let mut more = input.eat("->");
     while more {
         signature.results.push(read_type(input)?);
@@ -170,9 +183,9 @@ impl<'a> Body<'a, '_> {
             if input.keyword("restrict") {
                 self.func.restrict_parameters |= 1_u32.unbounded_shl(index as u32);
             }
-            by_value(input, &mut self.func.signature, index)
+            passing(input, &mut self.func.signature, index)
         })?;
-        results(input, &mut self.func.signature)?;
+        results(input, self.func.target, &mut self.func.signature)?;
         self.func.flags = input.flags();
         self.func.code_options.flags = input.flags();
         if input.keyword("stack_protector") {
@@ -369,9 +382,9 @@ impl<'a> Body<'a, '_> {
         input.expect("(")?;
         input.list(")", |input| {
             operands.push(self.value(input, Type::VOID)?);
-            by_value(input, &mut signature, operands.len() - 2)
+            passing(input, &mut signature, operands.len() - 2)
         })?;
-        results(input, &mut signature)?;
+        results(input, self.func.target, &mut signature)?;
         Ok(self.func.describe_call(&signature))
     }
 

@@ -61,7 +61,8 @@ fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
     let parameters = callee.parameters(callee.entry());
     let count = if expected.variadic { parameters.len() } else { usize::MAX };
     let arguments = caller.operands(call).skip(1).take(count).map(|argument| caller.ty(argument));
-    (given.results == expected.results || given.results.is_empty())
+    given.places_arguments_like(expected)
+        && (given.results == expected.results || given.results.is_empty())
         && given.by_value.iter().filter(|it| (it.argument as usize) < count).eq(&expected.by_value)
         && arguments.eq(parameters.iter().map(|&parameter| callee.ty(parameter)))
 }

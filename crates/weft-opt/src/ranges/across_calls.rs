@@ -12,7 +12,7 @@ use crate::supervise::supervise;
 use crate::workers::{self, Workers};
 use cranelift_entity::EntityRef;
 use std::cell::OnceCell;
-use weft_ir::{Attributes, Function, Module, Op, Symbol, Type, Value};
+use weft_ir::{Attributes, ConventionId, Function, Module, Op, Symbol, Type, Value};
 use weft_range::{Point, Range};
 
 const ROUNDS: usize = 3;
@@ -28,6 +28,8 @@ struct Wanted {
     result: bool,
     /// One bit for each of the first 32.
     parameters: u32,
+    /// A call under another says nothing about the parameters.
+    convention: ConventionId,
 }
 
 /// What one function shows.
@@ -103,7 +105,7 @@ fn find_wanted(module: &Module) -> Vec<Wanted> {
             let result = has_range(func.signature.result_type())
                 && (func.value_count() <= SMALL || !returns(func).any(is_arbitrary));
             let parameters = if is_private { useful_parameters(func) & !arbitrary[func.symbol.index()] } else { 0 };
-            wanted[func.symbol.index()] = Wanted { result, parameters };
+            wanted[func.symbol.index()] = Wanted { result, parameters, convention: func.signature.convention };
         }
     }
     wanted
@@ -126,6 +128,10 @@ fn examine(func: &Function, cx: &Context<'_>, wanted: &[Wanted]) -> Findings {
             returns(func).try_fold(Range::empty(func.signature.result_type()), unite).filter(|it| !it.is_empty());
     }
     for (call, callee) in calls(func).filter(|(_, callee)| wanted[callee.index()].parameters != 0) {
+        if func.call_signature(call).convention != wanted[callee.index()].convention {
+            findings.calls.push((callee, Vec::new()));
+            continue;
+        }
         let is_copied = |index| func.call_signature(call).by_value.iter().any(|it| it.argument as usize == index);
         let is_wanted = |index| wanted[callee.index()].parameters >> index & 1 != 0 && !is_copied(index);
         let arguments = func.operands(call).skip(1).take(32).enumerate();

@@ -3,11 +3,15 @@
 mod assembly;
 mod costs;
 mod cpuid;
+mod eightbytes;
 pub mod features;
 mod host;
 mod linux;
+mod microsoft;
 mod processors;
+mod system_v;
 
+use crate::convention::ConventionId;
 use crate::target::Target;
 
 pub static LINUX: Target = Target {
@@ -17,4 +21,8 @@ pub static LINUX: Target = Target {
     assembly: &assembly::ASSEMBLY,
     processors: &processors::PROCESSORS,
     costs: costs::COSTS,
+    calling_conventions: &[system_v::CONVENTION, microsoft::CONVENTION],
 };
+
+/// The second of the calling conventions of [`LINUX`].
+pub const MICROSOFT_ABI: ConventionId = ConventionId(1);

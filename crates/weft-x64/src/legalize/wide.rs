@@ -9,7 +9,7 @@ use weft_ir::{Access, Block, Builder, ByValue, Function, Instruction, Op, Signat
 
 use super::helpers::{mode, scratch, spill};
 use super::pair::Pair;
-use crate::abi::GENERAL_ARGUMENTS;
+use crate::abi::SYSTEM_V;
 use crate::options::Unsupported;
 use crate::runtime::Runtime;
 
@@ -65,7 +65,7 @@ fn narrow_signature(old: &Signature, types: impl Iterator<Item = Type>) -> (Sign
         new.results = smallvec![Type::I64; 2];
     }
     let mut by_value = old.by_value.iter().peekable();
-    let (mut on_stack, mut argument, mut free) = (Vec::new(), 0, GENERAL_ARGUMENTS.len());
+    let (mut on_stack, mut argument, mut free) = (Vec::new(), 0, SYSTEM_V.general_arguments.len());
     for (index, ty) in (0..).zip(types) {
         on_stack.push(ty == Type::I128 && free < 2);
         if let Some(&copy) = by_value.next_if(|copy| copy.argument == index) {

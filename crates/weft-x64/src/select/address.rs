@@ -6,7 +6,7 @@ use weft_mach::{Anchor, Mem, Operand, Reg, Relocation};
 use super::context::Selector;
 use super::facts::Marks;
 use super::x87::Step;
-use crate::abi::CALLER_SAVED;
+use crate::abi::SYSTEM_V;
 use crate::table::Op as X;
 use crate::table::Width::W64;
 
@@ -260,7 +260,8 @@ impl Selector<'_> {
         let model = self.tls_model(symbol);
         if matches!(model, TlsModel::GlobalDynamic | TlsModel::LocalDynamic) {
             let finder = Operand::Symbol(self.runtime.get("__tls_get_addr"), Relocation::Plt);
-            let operands = [at(Relocation::TlsGeneralDynamic).into(), finder, Operand::Clobbers(CALLER_SAVED)];
+            let operands =
+                [at(Relocation::TlsGeneralDynamic).into(), finder, Operand::Clobbers(SYSTEM_V.caller_saved())];
             self.x87_step(Step::Empty);
             return self.define(value, X::TlsCall, &operands);
         }

@@ -3,11 +3,12 @@
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Attributes, CodeFlags, Definition, Op, Symbol, Terminator, Type, Value};
 use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
+use weft_target::{ArgumentPlaces, Bank};
 
-use super::context::Selector;
+use super::context::{Selector, exact_width};
 use super::facts::Marks;
 use super::x87::Step;
-use crate::abi::{ALLOCATABLE, Arguments, CALLER_SAVED, GENERAL_ARGUMENTS, Place, STACK_ALIGN, result_register};
+use crate::abi::{ALLOCATABLE, Arguments, Place, RegisterRoles, STACK_ALIGN, SYSTEM_V, VariadicDuty, result_register};
 use crate::table::Op as X;
 use crate::table::Width::W64;
 use crate::table::registers::{R11, RAX, RSP};
@@ -37,28 +38,37 @@ impl Selector<'_> {
     }
 
     /// The places of all of a call's arguments, handed out.
-    fn measure_arguments(&self, call: Value) -> Arguments<'_> {
+    fn measure_arguments(&self, call: Value) -> ArgumentPlaces {
         let mut arguments = Arguments::new(self.func.call_signature(call));
         self.func.operands(call).skip(1).for_each(|argument| _ = arguments.place(self.func.ty(argument)));
-        arguments
+        arguments.taken
     }
 
     /// Stores the arguments that go on the stack, and lists the others. Gives the bytes of stack that they take.
     fn pass_arguments(&mut self, call: Value, operands: &mut Operands) -> u64 {
         let (func, signature) = (self.func, self.func.call_signature(call));
         let mut arguments = Arguments::new(signature);
+        let duty = Some(arguments.roles.variadic_duty).filter(|_| signature.variadic);
         for argument in func.operands(call).skip(1) {
             match arguments.place(func.ty(argument)) {
                 Place::Register(_) if func.op(argument) == Op::Undef => {}
-                Place::Register(reg) => operands.push(self.extra(argument, Role::UseIn(reg))),
+                Place::Register(reg) => {
+                    operands.push(self.extra(argument, Role::UseIn(reg)));
+                    if duty == Some(VariadicDuty::RepeatFloats) && func.ty(argument).is_float() {
+                        let twin = arguments.roles.argument(Bank::General, arguments.taken.taken(Bank::General) - 1);
+                        let float = self.reg(argument);
+                        let bits = self.compute(X::MovFromXmm, exact_width(func.ty(argument)), &[float.into()]);
+                        operands.push(Operand::Extra(bits, Role::UseIn(twin)));
+                    }
+                }
                 Place::Stack(offset) => self.store(Mem::based(RSP.into(), offset), argument),
                 Place::Copy { offset, size } => self.copy_argument(Mem::based(RSP.into(), offset), argument, size),
             }
         }
-        if signature.variadic {
-            operands.push(Operand::Extra(self.integer(arguments.vector.into()), Role::UseIn(RAX)));
+        if duty == Some(VariadicDuty::CountVectors) {
+            operands.push(Operand::Extra(self.integer(arguments.taken.taken(Bank::Vector).into()), Role::UseIn(RAX)));
         }
-        arguments.stack_bytes
+        arguments.taken.stack_bytes
     }
 
     fn copy_argument(&mut self, to: Mem, pointer: Value, size: u32) {
@@ -68,9 +78,13 @@ impl Selector<'_> {
         }
         let arguments = [self.address_register(to), self.reg(pointer), self.integer(size.into())];
         let mut operands: Operands = smallvec![self.direct_callee(self.runtime.get("memcpy"))];
-        operands
-            .extend(arguments.into_iter().zip(GENERAL_ARGUMENTS).map(|(reg, at)| Operand::Extra(reg, Role::UseIn(at))));
-        operands.push(Operand::Clobbers(CALLER_SAVED));
+        operands.extend(
+            arguments
+                .into_iter()
+                .zip(SYSTEM_V.general_arguments)
+                .map(|(reg, &at)| Operand::Extra(reg, Role::UseIn(at))),
+        );
+        operands.push(Operand::Clobbers(SYSTEM_V.caller_saved()));
         self.x87_step(Step::Empty);
         self.emit(X::Call, &operands);
     }
@@ -95,7 +109,11 @@ impl Selector<'_> {
             outcomes.push(outcome);
         }
         let returns_twice = self.out.returns_twice && self.symbols.returns_twice(func, call);
-        operands.push(Operand::Clobbers(if returns_twice { ALLOCATABLE } else { CALLER_SAVED }));
+        operands.push(Operand::Clobbers(if returns_twice {
+            ALLOCATABLE
+        } else {
+            RegisterRoles::of(signature.convention).caller_saved()
+        }));
         self.x87_step(Step::Empty);
         self.emit(X::Call, &operands);
         if let Some(old_stack) = old_stack {
@@ -113,7 +131,7 @@ impl Selector<'_> {
 
     /// Moves the stack pointer for a call whose arguments are more aligned than the stack, and gives its old value.
     fn realign_for_arguments(&mut self, call: Value) -> Option<Reg> {
-        let Arguments { stack_align, stack_bytes, .. } = self.measure_arguments(call);
+        let ArgumentPlaces { stack_align, stack_bytes, .. } = self.measure_arguments(call);
         (stack_align > STACK_ALIGN).then(|| {
             self.out.frame_pointer = true;
             let old_stack = self.compute(X::Mov, W64, &[RSP.into()]);
@@ -159,16 +177,41 @@ impl Selector<'_> {
         if !on_stack.is_empty() {
             self.x87_step(Step::Give(on_stack));
         }
-        operands.extend(self.preserved.iter().map(|&(reg, at)| Operand::Extra(reg, Role::UseIn(at))));
+        if let Some(pointer) = self.returned_pointer() {
+            operands.push(self.extra(pointer, Role::UseIn(RAX)));
+        }
         self.emit(X::Ret, &operands);
+    }
+
+    /// The function's result pointer, if its convention has it handed back.
+    fn returned_pointer(&self) -> Option<Value> {
+        let signature = &self.func.signature;
+        if signature.has_result_pointer && self.func.target.convention(signature.convention).result_pointer.is_returned
+        {
+            return Some(self.func.parameters(self.func.entry())[0]);
+        }
+        None
+    }
+
+    /// Whether the callee can take over this function's duties to its caller, and needs no stack for its arguments.
+    fn conventions_allow_jump(&self, call: Value) -> bool {
+        let own = &self.func.signature;
+        let callee = self.func.call_signature(call);
+        let unsaved =
+            RegisterRoles::of(own.convention).callee_saved - RegisterRoles::of(callee.convention).callee_saved;
+        let hands_back = |pointer| callee.has_result_pointer && self.func.operand(call, 1) == pointer;
+        let shadow_bytes = self.func.target.convention(own.convention).shadow_bytes;
+
+        unsaved.is_empty()
+            && self.returned_pointer().is_none_or(hands_back)
+            && self.measure_arguments(call).stack_bytes <= shadow_bytes.into()
     }
 
     /// The call just before this terminator, if the function does nothing after it but return what it returned.
     pub(super) fn tail_call(&self, end: Value) -> Option<Value> {
         let func = self.func;
         // `longjmp` comes back into the frame that called `setjmp`.
-        let needs_frame =
-            self.out.returns_twice || self.facts.frame_escapes || self.guard().is_some() || !self.preserved.is_empty();
+        let needs_frame = self.out.returns_twice || self.facts.frame_escapes || self.guard().is_some();
         if func.code_options.flags.intersects(CodeFlags::NO_TAIL_CALLS | CodeFlags::REALIGN_STACK)
             || self.options.goal == Goal::CompileTime
             || needs_frame
@@ -201,7 +244,7 @@ impl Selector<'_> {
         };
         let is_tail = func.op(ret) == Op::Return && func.operands(ret).enumerate().all(passes_on);
         let leaves_x87_results = results.contains(&Type::F80) && *results != func.signature.results;
-        (is_tail && !leaves_x87_results && self.measure_arguments(call).stack_bytes == 0).then_some(call)
+        (is_tail && !leaves_x87_results && self.conventions_allow_jump(call)).then_some(call)
     }
 
     pub(super) fn select_tail_call(&mut self, call: Value) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Function, Op, Symbols, Type, Value};
-use weft_mach::{Anchor, Class, Code, Constant, Exit, Goal, Mem, Opcode, Operand, PReg, Reg, Role};
+use weft_mach::{Anchor, Class, Code, Constant, Exit, Goal, Mem, Opcode, Operand, Reg, Role};
 
 use super::facts::{Facts, Marks};
 use super::x87::Program;
@@ -39,8 +39,6 @@ pub(super) struct Selector<'a> {
     pub twins: FxHashMap<Value, Value>,
     /// Where a variadic function keeps its argument registers.
     pub saved_arguments: Option<Mem>,
-    /// Registers whose values at the entry must be back in them at each return.
-    pub preserved: Vec<(Reg, PReg)>,
     /// The block that reports a damaged stack guard.
     pub guard_failure: Option<Block>,
     /// Sixteen bytes for values on their way between register banks.
@@ -86,7 +84,6 @@ impl<'a> Selector<'a> {
             incoming_copies: FxHashMap::default(),
             twins: FxHashMap::default(),
             saved_arguments: None,
-            preserved: Vec::new(),
             transfer: None,
             guard_failure: None,
         }

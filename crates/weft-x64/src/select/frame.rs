@@ -1,20 +1,38 @@
 //! The function's own frame: its arguments, its slots, dynamic allocation and `va_start`.
 
 use smallvec::SmallVec;
-use weft_ir::{CodeFlags, FunctionFlags, Op, Slot, Type, Value};
-use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Role};
+use weft_ir::{CodeFlags, Op, Slot, Type, Value};
+use weft_mach::{Anchor, Class, Mem, Opcode, Operand, PReg, Reg, Role};
+use weft_target::{Bank, VaList};
 
 use super::context::Selector;
 use super::facts::Marks;
 use super::memory::{offset_by, storing};
-use crate::abi::{Arguments, GENERAL_ARGUMENTS, PAGE_BYTES, Place, STACK_ALIGN, VECTOR_ARGUMENTS, also_preserved};
+use crate::abi::{Arguments, PAGE_BYTES, Place, STACK_ALIGN};
 use crate::table::Op as X;
 use crate::table::Width::{W32, W64};
-use crate::table::registers::{RBP, RSP, xmm};
+use crate::table::registers::{RBP, RSP};
 use crate::target::load_opcode;
 
-/// In the area where a variadic function saves its argument registers, the vector ones begin here.
-const SAVED_VECTORS: u32 = 8 * GENERAL_ARGUMENTS.len() as u32;
+/// The argument registers that the named parameters leave, each with its type and its offset in the save area.
+fn unnamed_registers(named: &Arguments<'_>) -> Vec<(PReg, Type, u32)> {
+    let convention = named.taken.convention;
+    let left = |bank| named.taken.taken(bank)..convention.registers(bank);
+    let mut registers = Vec::new();
+    for number in left(Bank::General) {
+        let offset = match convention.va_list {
+            VaList::Pointer => u32::from(number) * convention.word_bytes,
+            VaList::Record(record) => record.general.offset_of(number),
+        };
+        registers.push((named.roles.argument(Bank::General, number), Type::I64, offset));
+    }
+    if let VaList::Record(record) = convention.va_list {
+        for number in left(Bank::Vector) {
+            registers.push((named.roles.argument(Bank::Vector, number), Type::V128, record.vector.offset_of(number)));
+        }
+    }
+    registers
+}
 
 impl<'a> Selector<'a> {
     /// Visits the function's parameters with their places, and tells what they take up.
@@ -29,9 +47,6 @@ impl<'a> Selector<'a> {
 
     /// Arguments on the stack stay there until they are wanted.
     pub(super) fn place_parameters(&mut self) {
-        if self.func.flags.contains(FunctionFlags::PRESERVES_MORE) {
-            self.preserved = also_preserved().map(|(at, ty)| (self.temporary(ty), at)).collect();
-        }
         self.for_each_parameter(|this, parameter, place| match (place, this.func.ty(parameter)) {
             (Place::Register(_), _) => {}
             (Place::Stack(offset), Type::F80) => {
@@ -58,8 +73,7 @@ impl<'a> Selector<'a> {
 
     /// Runs last, when it is known which arguments and slots the body wants.
     pub(super) fn receive_arguments(&mut self) {
-        let mut received: SmallVec<[Operand; 14]> =
-            self.preserved.iter().map(|&(reg, at)| Operand::Extra(reg, Role::DefIn(at))).collect();
+        let mut received: SmallVec<[Operand; 14]> = SmallVec::new();
         let named = self.for_each_parameter(|this, parameter, place| {
             if let (Place::Register(at), reg) = (place, this.facts[parameter].reg)
                 && !reg.is_none()
@@ -69,11 +83,7 @@ impl<'a> Selector<'a> {
         });
         let mut unnamed: SmallVec<[(Mem, Type, Reg); 14]> = SmallVec::new();
         if let Some(area) = self.saved_arguments {
-            let general =
-                (named.general..GENERAL_ARGUMENTS.len()).map(|n| (GENERAL_ARGUMENTS[n], Type::I64, 8 * n as u32));
-            let vector =
-                (named.vector..VECTOR_ARGUMENTS).map(|n| (xmm(n), Type::V128, SAVED_VECTORS + 16 * u32::from(n)));
-            for (at, ty, offset) in general.chain(vector) {
+            for (at, ty, offset) in unnamed_registers(&named) {
                 let reg = self.temporary(ty);
                 received.push(Operand::Extra(reg, Role::DefIn(at)));
                 unnamed.push((offset_by(area, offset), ty, reg));
@@ -189,18 +199,32 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn select_va_start(&mut self, value: Value) {
-        let named = self.for_each_parameter(|_, _, _| {});
-        let area_bytes = SAVED_VECTORS + 16 * u32::from(VECTOR_ARGUMENTS);
-        let area = self.saved_arguments.unwrap_or_else(|| self.new_room(area_bytes.into(), 16));
+        let named = self.for_each_parameter(|_, _, _| {}).taken;
+        let va_list = named.convention.va_list;
+        let area = match (self.saved_arguments, va_list) {
+            (Some(area), _) => area,
+            (None, VaList::Pointer) => Mem::at(Anchor::Incoming, 0),
+            (None, VaList::Record(record)) => self.new_room(record.save_area_bytes().into(), STACK_ALIGN),
+        };
         self.saved_arguments = Some(area);
+
         let list = self.address(self.func.operand(value, 0), 0);
-        let offsets = [8 * named.general as u32, SAVED_VECTORS + 16 * u32::from(named.vector)];
-        for (field, offset) in [0, 4].into_iter().zip(offsets) {
-            self.emit(X::Store.of(W32), &[offset_by(list, field).into(), Operand::Imm(offset.into())]);
+        let member = |offset: u64| offset_by(list, offset as u32);
+        if let VaList::Record(record) = va_list {
+            for (bank, saved) in [(Bank::General, record.general), (Bank::Vector, record.vector)] {
+                let offset = saved.offset_of(named.taken(bank));
+                self.emit(X::Store.of(W32), &[member(saved.cursor).into(), Operand::Imm(offset.into())]);
+            }
         }
-        for (field, place) in [(8, Mem::at(Anchor::Incoming, named.stack_bytes as i32)), (16, area)] {
-            let pointer = if place.base.is_none() { self.floating(X::Lea.into(), place.into()) } else { place.base };
-            self.emit(X::Store, &[offset_by(list, field).into(), pointer.into()]);
+        let first_unnamed = Mem::at(Anchor::Incoming, named.first_unnamed_offset() as i32);
+        self.store_frame_address(member(va_list.stack_cursor()), first_unnamed);
+        if let VaList::Record(record) = va_list {
+            self.store_frame_address(member(record.save_area), area);
         }
+    }
+
+    fn store_frame_address(&mut self, to: Mem, address: Mem) {
+        let pointer = if address.base.is_none() { self.floating(X::Lea.into(), address.into()) } else { address.base };
+        self.emit(X::Store, &[to.into(), pointer.into()]);
     }
 }

@@ -4,7 +4,7 @@ use weft_ir::{Block, Slot, SlotKind, Value};
 use weft_mach::{Anchor, Edge, Exit, Mem, Operand};
 
 use super::context::Selector;
-use crate::abi::CALLER_SAVED;
+use crate::abi::SYSTEM_V;
 use crate::table::Width::W64;
 use crate::table::{Cc, Op as X};
 
@@ -55,7 +55,7 @@ impl Selector<'_> {
         let damaged = self.guard_failure.unwrap_or_else(|| {
             self.separate_block(0.0, Exit::Unreachable, |this, _| {
                 let callee = this.direct_callee(this.runtime.get("__stack_chk_fail"));
-                this.emit(X::Call, &[callee, Operand::Clobbers(CALLER_SAVED)]);
+                this.emit(X::Call, &[callee, Operand::Clobbers(SYSTEM_V.caller_saved())]);
             })
         });
         self.guard_failure = Some(damaged);

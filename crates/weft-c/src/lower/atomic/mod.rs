@@ -273,7 +273,7 @@ impl Lowerer<'_> {
         } else {
             let desired = self.in_memory(new, ty);
             let stored = self.any_size("__atomic_compare_exchange", ty, &[place, expected, desired], 2);
-            let stored = self.narrow_received(stored, Type::BOOL);
+            let stored = self.narrow_from_word(stored, Type::BOOL);
             self.code.is_non_zero(stored)
         };
         self.code.branch(stored, end.into(), retry.into(), None);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use weft_mach::{PReg, RegSet};
 
-use crate::abi::CALLER_SAVED;
+use crate::abi::SYSTEM_V;
 use crate::table::Cc;
 use crate::table::registers::{self, *};
 
@@ -97,7 +97,7 @@ impl Alternative {
             'x' | 'v' => VECTOR,
             'R' => LEGACY,
             'Q' => WITH_HIGH_BYTE,
-            'U' => CALLER_SAVED & GENERAL,
+            'U' => SYSTEM_V.caller_saved() & GENERAL,
             'A' => RegSet::of(&[RAX, RDX]),
             'a' => RegSet::of(&[RAX]),
             'b' => RegSet::of(&[RBX]),
