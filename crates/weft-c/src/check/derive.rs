@@ -72,7 +72,10 @@ impl Checker<'_> {
             declaration.attributes.merge(deferred);
         }
         let attributes = &declaration.attributes;
-        if attributes.rare.is_some() || !attributes.marks.is_empty() || attributes.flags.contains(GlobalFlags::NORETURN)
+        if attributes.rare.is_some()
+            || attributes.convention.is_some()
+            || !attributes.marks.is_empty()
+            || attributes.flags.contains(GlobalFlags::NORETURN)
         {
             self.attribute_declared_type(declaration, declares);
         }
