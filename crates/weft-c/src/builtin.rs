@@ -56,6 +56,8 @@ pub enum Builtin {
     Setjmp,
     /// `(pointer to five words)`; the `Setjmp` then yields 1.
     Longjmp,
+    /// `()`: collectors call it to get the registers that their callers may be using onto the stack.
+    UnwindInit,
 
     /// `(pointer to the list)`.
     VaStart,

@@ -46,8 +46,6 @@ pub const INSTRUCTIONS: &[Instruction] = &[
     fence("ia32_mfence", "mfence"),
     fence("ia32_sfence", "sfence"),
     fence("ia32_emms", "emms"),
-    // Collectors call this to get the registers that their callers may be using onto the stack.
-    Instruction { clobbers: "memory rbx rbp r12 r13 r14 r15", ..fence("unwind_init", "") },
     Instruction {
         result: Type::VOID_POINTER,
         constraints: "r",

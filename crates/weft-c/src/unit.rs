@@ -136,6 +136,8 @@ bitflags! {
         const UNINITIALIZED = 1 << 47;
         /// Callers may expect vector variants of it.
         const SIMD = 1 << 48;
+        /// No exception leaves it, and no thread is cancelled in it.
+        const NOTHROW = 1 << 49;
     }
 }
 

@@ -70,6 +70,14 @@ impl Obligations {
         memory.find(result).is_ok_and(|object| object < self.first_object).then_some(result)
     }
 
+    /// For a call that unwinding ends.
+    pub fn unwind(&self) -> Result<(), Reason> {
+        if self.attributes.contains(Attributes::NO_UNWIND) {
+            return Err("a 'no_unwind' function unwinds".into());
+        }
+        Ok(())
+    }
+
     /// For a call that `longjmp` ends.
     pub fn abandon(&self) -> Result<(), Reason> {
         if self.attributes.intersects(NO_WRITES) {

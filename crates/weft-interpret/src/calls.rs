@@ -1,4 +1,4 @@
-//! How calls begin and end, by `ret` or by `longjmp`.
+//! How calls begin and end, by `ret`, by `longjmp` or by unwinding.
 
 use std::rc::Rc;
 
@@ -54,10 +54,12 @@ impl<'a> Interpreter<'a> {
         let symbols = &self.module.symbols;
         let obligations = Obligations::take(&symbols[named], &arguments, &self.memory)?;
         match (&*symbols[target].name, &arguments[..]) {
-            ("__weft_longjmp" | "__weft_longjmp_shadow", [buffer]) => {
-                Ok(Next::LongJump(self.jump_token(buffer)?, Bits::fixed(1)))
+            ("pthread_exit", [_]) => {
+                obligations.unwind()?;
+                self.memory.check_side_effect()?;
+                Ok(Next::Unwind)
             }
-            ("setjmp" | "_setjmp" | "__sigsetjmp" | "__weft_setjmp" | "__weft_setjmp_shadow", [buffer, ..]) => {
+            ("setjmp" | "_setjmp" | "__sigsetjmp", [buffer, ..]) => {
                 if !symbols[named].has(Attributes::RETURNS_TWICE) {
                     return Err("'setjmp' is not marked 'returns_twice'".into());
                 }
@@ -65,7 +67,7 @@ impl<'a> Interpreter<'a> {
                 Ok(Next::Value(Bits::fixed(0)))
             }
             ("longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk", [buffer, result]) => {
-                Ok(Next::LongJump(self.jump_token(buffer)?, Bits::fixed(result.bits.number()?.max(1).into())))
+                Ok(Next::LongJump(self.jump_token(buffer.bits)?, Bits::fixed(result.bits.number()?.max(1).into())))
             }
             (name, _) => {
                 obligations.confine(&mut self.memory);
@@ -166,6 +168,7 @@ impl<'a> Interpreter<'a> {
             variadic,
             obligations,
             jump_targets: Vec::new(),
+            has_exception: false,
         };
         func.slots.keys().for_each(|slot| frame.bind_slot(slot));
         frame.enter(func.entry(), &arguments.iter().map(|argument| argument.bits).collect::<Values>(), watch);
@@ -187,7 +190,27 @@ impl<'a> Interpreter<'a> {
         self.live_values -= frame.values.len() * (1 + frame.jump_targets.len());
     }
 
-    fn set_jump(&mut self, frame: &mut Frame<'_>, buffer: Pointer) -> Result<(), Reason> {
+    /// Ends calls until one is met that a `try` encloses. The only thread has ended if there is none.
+    pub(crate) fn unwind(&mut self, frames: &mut Vec<Frame<'a>>) -> Result<(), Reason> {
+        let catching = frames.iter().rposition(|frame| frame.func.is_enclosed(frame.at));
+        for frame in &frames[catching.map_or(0, |depth| depth + 1)..] {
+            frame.obligations.unwind()?;
+        }
+        let Some(depth) = catching else {
+            return Err(match self.process.callbacks {
+                0 => Reason::Exit(0),
+                _ => Reason::unsupported("unwinding across the library"),
+            });
+        };
+
+        for frame in frames.split_off(depth + 1).iter().rev() {
+            self.end(frame);
+        }
+        frames[depth].land();
+        Ok(())
+    }
+
+    pub(crate) fn set_jump(&mut self, frame: &mut Frame<'_>, buffer: Pointer) -> Result<(), Reason> {
         self.live_values += frame.values.len();
         if self.live_values > MOST_LIVE_VALUES {
             return Err(Reason::unsupported("so many calls of 'setjmp'"));
@@ -199,8 +222,8 @@ impl<'a> Interpreter<'a> {
         self.memory.store(Type::I64, buffer, Bits::fixed(token.into()), AliasTag::ANY)
     }
 
-    fn jump_token(&mut self, buffer: &Argument) -> Result<u64, Reason> {
-        self.memory.load(Type::I64, buffer.bits.pointer()?, AliasTag::ANY)?.number()
+    pub(crate) fn jump_token(&mut self, buffer: Bits) -> Result<u64, Reason> {
+        self.memory.load(Type::I64, buffer.pointer()?, AliasTag::ANY)?.number()
     }
 
     /// Gives the frame that goes on, at its call of `setjmp`. Its values are as they were then; its memory is not.
@@ -229,6 +252,7 @@ impl<'a> Interpreter<'a> {
         self.memory.restore_stack(target.stack_pointer);
         let frame = &mut frames[depth];
         frame.at = target.call;
+        frame.has_exception = false;
         frame.values = target.values;
         frame.func.slots.keys().for_each(|slot| frame.bind_slot(slot));
         Ok(frame)

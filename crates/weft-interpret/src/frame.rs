@@ -70,6 +70,8 @@ pub struct Frame<'a> {
     pub obligations: Obligations,
     /// Oldest first.
     pub jump_targets: Vec<JumpTarget>,
+    /// Unwinding has landed here, and is still to be resumed.
+    pub has_exception: bool,
 }
 
 impl Frame<'_> {
@@ -103,6 +105,22 @@ impl Frame<'_> {
         let first = results.first().copied().unwrap_or_default();
         self.tuple = results;
         self.advance(first, watch);
+    }
+
+    /// Goes on after the call that is under way, which has unwound and which a `try` encloses.
+    pub fn land(&mut self) {
+        let func = self.func;
+        let end = func.end_of(func.block_of(self.at).expect("a running instruction is in a block"));
+        self.values[func.operand(end, 0).index()] = Bits::fixed(1);
+
+        // The rest of the block runs, without the results.
+        let rest = func.after_results(self.at);
+        while self.at != rest {
+            if func.ty(self.at).is_first_class() {
+                self.values[self.at.index()] = Bits::any(func.ty(self.at));
+            }
+            self.at = func.next(self.at).expect("a terminator follows");
+        }
     }
 
     pub fn enter(&mut self, block: Block, arguments: &[Bits], watch: Watcher<'_>) {

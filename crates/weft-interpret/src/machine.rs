@@ -41,6 +41,8 @@ pub(crate) enum Next<'a> {
     Return(Values),
     /// To the `setjmp` that wrote this token, with its second result.
     LongJump(u64, Bits),
+    /// Unwinding begins at the instruction, or goes on from it.
+    Unwind,
 }
 
 impl<'a> Interpreter<'a> {
@@ -150,6 +152,7 @@ impl<'a> Interpreter<'a> {
                 caller.resume(results, watch);
             }
             Next::LongJump(token, result) => self.long_jump(frames, token)?.advance(result, watch),
+            Next::Unwind => self.unwind(frames)?,
         }
         Ok(None)
     }
@@ -204,12 +207,21 @@ impl<'a> Interpreter<'a> {
                 rest.start(frame.operand(0).pointer()?, &mut self.memory)?;
                 Bits::default()
             }
+            Op::SetJump => {
+                self.set_jump(frame, frame.operand(0).pointer()?)?;
+                Bits::fixed(0)
+            }
+            Op::LongJump => return Ok(Next::LongJump(self.jump_token(frame.operand(0))?, Bits::fixed(1))),
+            // An `end_try` goes by this value, which unwinding sets.
+            Op::Try => Bits::fixed(0),
+            // The model has neither registers nor a floating-point environment.
+            Op::SaveRegisters | Op::HoldFloatExceptions | Op::RestoreFloatEnvironment => Bits::default(),
             Op::Fence | Op::Prefetch => Bits::default(),
             _ => access(&mut self.memory, frame, instruction)?,
         }))
     }
 
-    fn leave(&self, frame: &Frame<'_>) -> Result<Next<'a>, Reason> {
+    fn leave(&self, frame: &mut Frame<'_>) -> Result<Next<'a>, Reason> {
         let func = frame.func;
         let block = func.block_of(frame.at).expect("a running instruction is in a block");
         Ok(Next::Edge(match func.terminator(block) {
@@ -224,6 +236,13 @@ impl<'a> Interpreter<'a> {
                 let landing = func.labels.iter().find(|label| is_there(label.symbol)).and_then(|label| label.block);
                 *edges.iter().find(|&&edge| Some(func.target(edge)) == landing).ok_or("jump to what is not a label")?
             }
+            Terminator::EndTry { unwinding, .. } if frame.operand(0).number()? != 0 => {
+                frame.has_exception = true;
+                unwinding
+            }
+            Terminator::EndTry { returning, .. } => returning,
+            Terminator::Resume if frame.has_exception => return Ok(Next::Unwind),
+            Terminator::Resume => return Err("'resume' where nothing has unwound".into()),
             Terminator::Return(_) => return Ok(Next::Return(frame.operands())),
             Terminator::Unreachable => return Err("unreachable code".into()),
             Terminator::Trap => return Err(Reason::Trap),

@@ -102,6 +102,8 @@ bitflags! {
         const AS_MEMCPY = 1 << 21;
         const AS_MEMMOVE = 1 << 22;
         const AS_MEMSET = 1 << 23;
+        /// No exception leaves it, and no thread ends in it.
+        const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.
         const RETAIN = 1 << 28;
     }
@@ -115,6 +117,7 @@ impl Attributes {
 
     /// What a declaration says of the calls and the accesses that are made through it.
     pub const PROMISES: Attributes = Self::NO_RETURN
+        .union(Self::NO_UNWIND)
         .union(Self::PURE)
         .union(Self::CONST)
         .union(Self::MALLOC)
@@ -323,14 +326,24 @@ impl Symbols {
         Symbols { table: PrimaryMap::new(), target, output, pointers_may_return_twice: false }
     }
 
-    /// Whether the instruction is a call that may return a second time, as one of `setjmp` does.
+    /// Whether the instruction may return a second time, as a call of `setjmp` does.
     #[inline]
     pub fn returns_twice(&self, func: &Function, value: Value) -> bool {
-        func.op(value) == Op::Call
-            && match func.callee(value) {
+        match func.op(value) {
+            Op::Call => match func.callee(value) {
                 Some(callee) => self[callee].has(Attributes::RETURNS_TWICE),
                 None => self.pointers_may_return_twice && is_shaped_like_setjmp(func, value),
-            }
+            },
+            op => op == Op::SetJump,
+        }
+    }
+
+    /// Whether unwinding may begin at the instruction. Even a callee that throws nothing can fault.
+    pub fn may_unwind(&self, func: &Function, value: Value) -> bool {
+        if func.op(value) == Op::Call && !func.faults_unwind() {
+            return func.callee(value).is_none_or(|callee| !self[callee].has(Attributes::NO_UNWIND));
+        }
+        func.can_unwind(value)
     }
 
     pub fn add(&mut self, data: SymbolData) -> Symbol {

@@ -103,7 +103,36 @@ impl Verifier<'_> {
         if let Some((symbol, _)) = func.as_address(value) {
             require(self.symbols[symbol].thread_local.is_none(), "a thread-local symbol has no constant address")?;
         }
+        if reaches && func.is_lost_by_unwinding(value) && func.block_of(value) != Some(block) {
+            return require(self.has_returned(value, block), "a result is used where its instruction may have unwound");
+        }
         if reaches { Ok(()) } else { Err(format!("the definition of {value} does not dominate this use")) }
+    }
+
+    /// Whether every way to the block takes the first edge of the `end_try` that follows the value.
+    fn has_returned(&self, value: Value, block: Block) -> bool {
+        let func = self.func;
+        let Some(&returning) = func.block_of(value).and_then(|home| func.outgoing(home).first()) else { return false };
+        let next = func.target(returning);
+        let is_no_other_way = |&edge: &Edge| {
+            let source = func.source(edge);
+            edge == returning || !self.dominators.is_reachable(source) || self.dominators.dominates(next, source)
+        };
+        self.dominators.dominates(next, block) && func.incoming(next).iter().all(is_no_other_way)
+    }
+
+    fn end_try(&self, end: Value) -> Check {
+        let func = self.func;
+        let block = func.block_of(end).expect("an instruction is in a block");
+        let nearest = func.instructions_backward(block).find(|&value| func.op(value) == Op::Try);
+        require(nearest == Some(func.operand(end, 0)), "the operand is not the last 'try' of this block")?;
+
+        let calls = func.enclosed(block).filter(|&value| func.op(value) == Op::Call);
+        require(calls.count() <= 1, "a 'try' encloses more than one call")?;
+
+        let mut passed = func.outgoing(block).iter().skip(1).flat_map(|&edge| func.arguments(edge));
+        let is_lost = |value: Value| func.block_of(value) == Some(block) && func.is_lost_by_unwinding(value);
+        require(!passed.any(is_lost), "a result is used where its instruction may have unwound")
     }
 
     fn edges(&self, block: Block) -> Check {
@@ -111,7 +140,7 @@ impl Verifier<'_> {
         let (end, edges) = (func.end_of(block), func.outgoing(block));
         let count_fits = match func.op(end) {
             Op::Jump => edges.len() == 1,
-            Op::Branch => edges.len() == 2,
+            Op::Branch | Op::EndTry => edges.len() == 2,
             Op::Switch => {
                 !edges.is_empty() && func.cases(end).iter().all(|case| (case.successor as usize) < edges.len())
             }
@@ -124,6 +153,8 @@ impl Verifier<'_> {
             let given = func.arguments(edge).map(|argument| func.ty(argument));
             require(given.eq(expected), "an edge's arguments do not match its target's parameters")?;
             func.arguments(edge).try_for_each(|argument| self.available(argument, block))?;
+            let passes_try = func.arguments(edge).any(|argument| func.op(argument) == Op::Try);
+            require(!passes_try, "only 'end_try' may use a 'try'")?;
             require((0.0..=1.001).contains(&func.probability(edge)), "a probability is not between 0 and 1")?;
         }
         Ok(())
@@ -136,6 +167,8 @@ impl Verifier<'_> {
         func.operands(value).try_for_each(|operand| self.available(operand, block))?;
         let types: Vec<Type> = func.operands(value).map(|operand| func.ty(operand)).collect();
         require(op == Op::Project || types.iter().all(|ty| ty.is_first_class()), "an operand has no value")?;
+        let uses_try = func.operands(value).any(|operand| func.op(operand) == Op::Try);
+        require(op == Op::EndTry || !uses_try, "only 'end_try' may use a 'try'")?;
         require(allowed_promises(op).contains(func.promises(value)), "the operation takes no such promise")?;
         if types_fit(op, func.ty(value), &types) && self.particulars_fit(value, &types)? {
             return Ok(());
@@ -172,6 +205,10 @@ impl Verifier<'_> {
                 let cases = func.cases(value);
                 require(cases.windows(2).all(|pair| pair[0].high < pair[1].low), "cases overlap or are not sorted")?;
                 cases.iter().all(|case| case.low <= case.high && u128::from(case.high) <= types[0].mask())
+            }
+            Op::EndTry => {
+                self.end_try(value)?;
+                true
             }
             Op::Return => *func.signature.results == *types,
             Op::VaStart => func.signature.variadic,
@@ -233,21 +270,23 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         Select => is(ty, &[Type::I1, ty, ty]),
         ThreadAddress | StackSave | FrameAddress | ReturnAddress => ty == Type::PTR,
         Project => first == Type::TUPLE,
-        IsConstant => ty == Type::I1,
+        IsConstant | Try => ty == Type::I1,
         PackLength => ty == Type::I32,
         Load => first == Type::PTR && ty.is_first_class(),
         Store => first == Type::PTR && ty == Type::VOID,
         MemCopy | MemMove => is(Type::VOID, &[Type::PTR, Type::PTR, Type::I64]),
         MemSet => is(Type::VOID, &[Type::PTR, Type::I8, Type::I64]),
         EndLifetime | StackRestore | VaStart | Prefetch | IndirectJump => is(Type::VOID, &[Type::PTR]),
+        LongJump | HoldFloatExceptions | RestoreFloatEnvironment => is(Type::VOID, &[Type::PTR]),
+        SetJump => is(Type::I32, &[Type::PTR]),
         Call => first == Type::PTR,
         AtomicLoad => first == Type::PTR && atomic(ty),
         AtomicStore => first == Type::PTR && ty == Type::VOID && atomic(operands[1]),
         AtomicUpdate => atomic(ty) && is(ty, &[Type::PTR, ty]),
         CompareExchange => atomic(ty) && is(ty, &[Type::PTR, ty, ty]),
         Asm => true,
-        Branch => is(Type::VOID, &[Type::I1]),
+        Branch | EndTry => is(Type::VOID, &[Type::I1]),
         Switch => ty == Type::VOID && first.is_int() && first != Type::I128,
-        Fence | Jump | Return | Unreachable | Trap => ty == Type::VOID,
+        Fence | SaveRegisters | Jump | Return | Resume | Unreachable | Trap => ty == Type::VOID,
     }
 }

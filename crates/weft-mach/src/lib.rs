@@ -12,19 +12,21 @@ mod mir;
 mod output;
 #[cfg(test)]
 mod tests;
+mod unwinding;
 
 pub use describe::describe;
 pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
 pub use output::{
-    DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text, write_assembly,
-    write_object,
+    CallSite, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text,
+    write_assembly, write_object,
 };
 
 /// Allocates registers, builds the frame and lays out the blocks.
-pub fn finish(func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
+pub fn finish(mut func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
     weft_base::activity::enter_pass("allocate");
+    unwinding::prepare_for_faults(&mut func, target);
     let (func, _) = allocate::allocate(func, target, goal != Goal::CompileTime);
     weft_base::activity::enter_pass("layout");
     layout::lay_out(func, target, goal)

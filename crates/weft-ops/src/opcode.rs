@@ -190,6 +190,8 @@ operations! {
         /// The address of this function's saved frame pointer.
         FrameAddress "frame_address" 0;
         ReturnAddress "return_address" 0;
+        /// Begins the instructions whose unwinding the block's `EndTry` takes up. Only that may use the `i1`.
+        Try "try" 0;
         /// What a replaced or deleted value becomes. No operand ever reads as one.
         Forward "forward" 0;
     }
@@ -223,6 +225,16 @@ operations! {
         Fence "fence" 0;
         /// `aux` is the locality, 0 to 3, plus 4 for a write. Never faults.
         Prefetch "prefetch" 1;
+        /// Fills the five words at the pointer and gives the `i32` 0, and later 1 for each `LongJump` through them.
+        SetJump "set_jump" 1;
+        /// Does not go on to the next instruction.
+        LongJump "long_jump" 1;
+        /// Has all callee-saved registers saved in the frame, where a garbage collector finds them.
+        SaveRegisters "save_registers" 0;
+        /// Saves the environment of the floats of `aux` bits at the pointer, and masks their traps.
+        HoldFloatExceptions "hold_float_exceptions" 1;
+        /// Puts back what was saved, with the exception flags as they were.
+        RestoreFloatEnvironment "restore_float_environment" 1;
         /// Inline assembly; see `InlineAsm`.
         Asm "asm" ANY;
     }
@@ -234,7 +246,11 @@ operations! {
         Switch "switch" 1;
         /// To the label whose address is the operand; see `Label`.
         IndirectJump "indirect_jump" 1;
+        /// To the second successor if something after the operand, its block's `Try`, unwound; else to the first.
+        EndTry "end_try" 1;
         Return "ret" ANY;
+        /// Lets the unwinding that an `EndTry` took up go on in the caller.
+        Resume "resume" 0;
         /// Reaching it is undefined.
         Unreachable "unreachable" 0;
         /// Stops the program with an illegal instruction.
@@ -245,6 +261,9 @@ operations! {
 impl Op {
     /// The `aux` of a `Subobject` that gives the size of a buffer passed to this function, and not of a member.
     pub const WHOLE_OBJECT: u32 = 1;
+
+    /// The room that `HoldFloatExceptions` may fill.
+    pub const FLOAT_ENVIRONMENT_BYTES: u64 = 64;
 
     #[inline]
     pub fn is_constant(self) -> bool {
@@ -260,6 +279,13 @@ impl Op {
     #[inline]
     pub fn is_arithmetic(self) -> bool {
         matches!(self.class(), Class::Pure | Class::Division)
+    }
+
+    /// Whether it saves or restores a part of the processor's state. Memory is not moved across these.
+    #[inline]
+    pub fn handles_processor_state(self) -> bool {
+        use Op::*;
+        matches!(self, SetJump | LongJump | SaveRegisters | HoldFloatExceptions | RestoreFloatEnvironment)
     }
 
     #[inline]

@@ -25,14 +25,17 @@ const FULL_INSTRUCTIONS: u64 = 8_000;
 pub fn may_copy(func: &Function, symbols: &Symbols, value: Value) -> bool {
     match func.op(value) {
         Op::Asm => !func.inline_asm(value).template.contains(&b':'),
-        Op::IndirectJump => false,
+        Op::IndirectJump | Op::SetJump => false,
         Op::Call => !symbols.returns_twice(func, value),
         _ => true,
     }
 }
 
-/// Ends a block after an instruction, so that only that much of it need be copied.
+/// Ends a block after an instruction, so that only that much of it need be copied. A `try` ends its block anyway.
 pub fn cut_after(func: &mut Function, last: Value) {
+    if func.is_enclosed(last) {
+        return;
+    }
     let (block, location) = (func.block_of(last).expect("a place in a block"), func.location(last));
     let rest = func.split_block(func.next(last).expect("no terminator"));
     Builder::at_end(func, block, location).jump(rest, &[]);
@@ -289,8 +292,13 @@ fn pass_through_memory(func: &mut Function, symbols: &Symbols, definitions: &[De
         set_use(func, place, loaded);
     }
     for &Definition { original, value, block } in definitions {
-        let (home, end) = (home_of(func, original), func.end_of(block));
-        Builder::before(func, end).store(home, 0, value, Access::PLAIN);
+        let home = home_of(func, original);
+        // After a fault the rest of a `try` does not run, so what can be stored before one is.
+        let mut next = func.end_of(block);
+        if func.ends_in_try(block) && !func.is_enclosed(value) {
+            next = func.operand(next, 0);
+        }
+        Builder::before(func, next).store(home, 0, value, Access::PLAIN);
     }
     if !made.is_empty() {
         restore_on_second_return(func, symbols, &made);
@@ -303,8 +311,7 @@ fn restore_on_second_return(func: &mut Function, symbols: &Symbols, homes: &[(Va
     let calls: Vec<Value> = func.all_instructions().filter(|&value| symbols.returns_twice(func, value)).collect();
     let access = Access { volatile: true, ..Access::PLAIN };
     for call in calls {
-        let mut following = std::iter::successors(func.next(call), |&value| func.next(value));
-        let next = following.find(|&value| func.op(value) != Op::Project).expect("a block has a terminator");
+        let next = func.after_results(call);
         for &(home, ty) in homes {
             let saved = Builder::before(func, call).load(ty, home, 0, access);
             Builder::before(func, next).store(home, 0, saved, access);

@@ -23,15 +23,24 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
         returns: true,
         ..*declared
     };
-    let mut inference =
-        Inference { func, cx, aliases: cx.analyses.aliases(func), summary, globals: Globals::default() };
+    let mut inference = Inference {
+        func,
+        cx,
+        aliases: cx.analyses.aliases(func),
+        summary,
+        globals: Globals::default(),
+        may_unwind: func.faults_unwind(),
+    };
     let mut has_return = false;
     for block in func.blocks() {
         func.instructions(block).for_each(|value| inference.visit(value));
         inference.summary.returns &= func.outgoing(block).iter().all(|&edge| func.target(edge) > block);
         has_return |= func.op(func.end_of(block)) == Op::Return;
     }
-    let Inference { mut summary, globals, .. } = inference;
+    let Inference { mut summary, globals, may_unwind, .. } = inference;
+    if !may_unwind {
+        summary.attributes |= Attributes::NO_UNWIND;
+    }
     let parameters = func.parameters(func.entry()).len() as u32;
     summary.borrowed_arguments &= !u32::MAX.unbounded_shl(parameters);
     if !has_return && !func.all_instructions().any(|value| func.op(value) == Op::Asm) {
@@ -49,6 +58,7 @@ struct Inference<'a, 'cx> {
     aliases: Aliases<'cx>,
     summary: Summary,
     globals: Globals,
+    may_unwind: bool,
 }
 
 impl Inference<'_, '_> {
@@ -60,6 +70,12 @@ impl Inference<'_, '_> {
             }
         });
         self.summary.returns &= func.op(value) != Op::Trap && !self.aliases.may_not_return(func, value);
+        self.may_unwind |= match func.op(value) {
+            Op::Call => !self.cx.summaries.call_has(func, value, Attributes::NO_UNWIND),
+            // It may hold a call.
+            Op::Asm => !func.is_pure_asm(value),
+            _ => false,
+        };
         match func.op(value) {
             Op::Load | Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet if func.access(value).volatile => {
                 self.touch_anything()

@@ -209,7 +209,8 @@ pub(crate) fn taken_edge<'a>(view: &mut impl Standpoint<'a>, block: Block, subje
             let landing = func.labels.iter().find(|label| label.symbol == symbol)?.block?;
             func.incoming(landing).iter().copied().find(|&edge| func.source(edge) == block)
         }
-        Terminator::Return(_) | Terminator::Unreachable | Terminator::Trap => None,
+        Terminator::EndTry { .. } => None,
+        Terminator::Return(_) | Terminator::Resume | Terminator::Unreachable | Terminator::Trap => None,
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use weft_base::activity;
-use weft_ir::{Attributes, Module, Op, Symbol};
+use weft_ir::{Module, Symbol};
 use weft_opt::{Cleaner, References, Workers};
 use weft_pp::{Diagnostics, SourceMap, Warning};
 
@@ -84,6 +84,5 @@ fn check_function(source: Source<'_>, wanted: &Wanted, cleaner: &Cleaner<'_>, en
 
 /// After `setjmp`, control arrives by ways that the function does not show.
 fn calls_returns_twice(Source { func, symbols, .. }: Source<'_>) -> bool {
-    let mut calls = func.all_instructions().filter(|&value| func.op(value) == Op::Call);
-    calls.any(|call| func.callee(call).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_TWICE)))
+    func.all_instructions().any(|value| symbols.returns_twice(func, value))
 }

@@ -61,6 +61,11 @@ impl Draft {
             let answer = if func.op(hint) == Op::IsConstant { func.bool(false) } else { func.operand(hint, 0) };
             func.replace(hint, answer);
         }
+        // Warnings are about what runs when nothing unwinds.
+        let tries: Vec<_> = func.blocks().filter(|&block| func.ends_in_try(block)).collect();
+        for block in tries {
+            func.remove_try(block);
+        }
         for next in dead_ends {
             if func.block_of(next).is_some() {
                 let probes = std::iter::successors(Some(next), |&value| func.previous(value));

@@ -30,8 +30,8 @@ impl Backend {
         let goal = func.own_level().map_or(self.options.goal, goal_at);
         let options = Options { goal, ..self.options };
         protector::settle(&mut func);
-        let selected =
-            legalize(&mut func, &self.runtime, &options).and_then(|()| select(&func, symbols, &self.runtime, &options));
+        let selected = legalize(&mut func, symbols, &self.runtime, &options)
+            .and_then(|()| select(&func, symbols, &self.runtime, &options));
         let mut selected =
             selected.map_err(|refusal| Unsupported { location: func.in_source(refusal.location), ..refusal })?;
         if let (Some(trace), Some(origins)) = (&mut selected.trace, func.origins.take()) {
@@ -41,9 +41,13 @@ impl Backend {
         let location = symbols[func.symbol].location;
         let code_options = func.code_options;
         let target = X64::new(options.goal, code_options, RegisterRoles::of(func.signature.convention));
+        let has_landing_pads = selected.exception.is_some();
         drop(func);
         let mut finished = weft_mach::finish(selected, &target, options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
+        if has_landing_pads {
+            finished.personality = Some(self.runtime.get("__gcc_personality_v0"));
+        }
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);
         }

@@ -1,5 +1,5 @@
 //! Marks with `endbr64` the places that an indirect jump or call may reach: the entry, the labels whose address is
-//! taken, and the return from a function such as `setjmp`.
+//! taken, the landing pads, and the return from a function such as `setjmp`.
 
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Symbols};
@@ -8,8 +8,14 @@ use weft_mach::{Anchor, Finished, Mem, Opcode, Operand};
 use crate::table::Op;
 
 pub(crate) fn mark(func: &mut Finished, symbols: &Symbols) {
-    let labelled: FxHashSet<_> = func.labels.iter().map(|&(_, block)| block).collect();
+    let mut labelled: FxHashSet<_> = func.labels.iter().map(|&(_, block)| block).collect();
     let code = &mut func.code;
+    for &inst in &code.insts {
+        if let (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) = (inst.opcode, code.operands(inst)) {
+            labelled.insert(pad);
+        }
+    }
+
     let insts = std::mem::take(&mut code.insts);
     code.loc = insts.first().map_or(code.loc, |first| first.loc);
     code.push(Op::Endbr.into(), &[]);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use weft_ir::{Attributes, Symbol, SymbolData, Symbols};
 
 const NAMES: &str = "memcpy memmove memset sqrtf128 __tls_get_addr __stack_chk_fail \
+    _Unwind_Resume __gcc_personality_v0 \
     __divti3 __udivti3 __modti3 __umodti3 \
     __floattisf __floattidf __floattixf __floattitf __floatuntisf __floatuntidf __floatuntixf __floatuntitf \
     __fixsfti __fixdfti __fixxfti __fixtfti __fixunssfti __fixunsdfti __fixunsxfti __fixunstfti \
@@ -42,7 +43,7 @@ impl Runtime {
         }
         known.extend(substitutes);
         for name in runtime_names() {
-            let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION));
+            let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION | Attributes::NO_UNWIND));
             known.entry(name).or_default().get_or_insert_with(declare);
         }
         Runtime(known)

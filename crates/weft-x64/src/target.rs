@@ -5,7 +5,7 @@ use weft_mach::{
     Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
 };
 
-use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN};
+use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN, SYSTEM_V};
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::*;
 use crate::table::{Accepts, Cc, Form, Mode, Op, Width};
@@ -42,6 +42,7 @@ impl X64 {
         let conventions = Conventions {
             order: [roles.general_order, VECTOR_ORDER],
             callee_saved: roles.callee_saved,
+            restored_by_unwinder: SYSTEM_V.callee_saved,
             saved_vector_bytes: VECTOR_BYTES,
             stack_pointer: RSP,
             frame_pointer: RBP,
@@ -264,6 +265,14 @@ impl Target for X64 {
             _ => return false,
         }
         true
+    }
+
+    fn receive_exception(&self, code: &mut Code, to: Mem, hidden_results: u8) {
+        self.store(code, to, RAX, 8);
+        // What follows the call takes its `f80` results off the x87 stack.
+        for _ in 0..hidden_results {
+            code.push(Op::X87Zero.into(), &[]);
+        }
     }
 
     fn jump(&self, code: &mut Code, to: Block) {

@@ -120,6 +120,7 @@ fn fixed(name: &str) -> Option<Form> {
         "cpu_is" => plain(Builtin::CpuIs, Type::INT, &[POINTER], 1, 1),
         "setjmp" => plain(Builtin::Setjmp, Type::INT, &[POINTER], 1, 1),
         "longjmp" => plain(Builtin::Longjmp, Type::VOID, &[POINTER, Type::INT], 2, 1),
+        "unwind_init" => plain(Builtin::UnwindInit, Type::VOID, &[], 0, 0),
         "va_arg_pack" => plain(Builtin::VaArgPack, Type::INT, &[], 0, 0),
         "va_arg_pack_len" => plain(Builtin::VaArgPackLen, Type::INT, &[], 0, 0),
         "alloca" => Form::Alloca { aligned: false },

@@ -118,7 +118,10 @@ impl Lowerer<'_> {
                     values[0],
                 ));
             }
-            Builtin::Setjmp => return Some(self.builtin_setjmp(values[0])),
+            Builtin::Setjmp => {
+                self.flow.has_builtin_setjmp = true;
+                return Some(self.code.emit(Instruction::new(Op::SetJump, ir::Type::I32), &values[..1]));
+            }
             Builtin::VaArgPackLen => return Some(self.code.emit(Instruction::new(Op::PackLength, ir::Type::I32), &[])),
             Builtin::VaArgPack => {
                 self.error("invalid use of '__builtin_va_arg_pack ()'");
@@ -130,7 +133,13 @@ impl Lowerer<'_> {
                 let kind = (self.small_constant(values[1]) & 1) * 4 + (self.small_constant(values[2]) & 3);
                 self.code.emit(Instruction::new(Op::Prefetch, ir::Type::VOID).with_aux(kind), &values[..1]);
             }
-            Builtin::Longjmp => self.builtin_longjmp(values[0]),
+            Builtin::Longjmp => {
+                self.code.statement(Op::LongJump, &values[..1]);
+                self.code.end_with(Op::Unreachable, &[]);
+            }
+            Builtin::UnwindInit => {
+                self.code.statement(Op::SaveRegisters, &[]);
+            }
             Builtin::VaStart => _ = self.code.statement(Op::VaStart, &values[..1]),
             Builtin::VaCopy(convention) => {
                 let bytes = self.types.target.convention(convention).va_list.bytes();

@@ -44,7 +44,6 @@ impl Lowerer<'_> {
         let mut values: SmallVec<[_; 8]> = arguments.iter().rev().map(evaluate).collect();
         values.reverse();
         self.code.location = expr.loc;
-        self.note_guards_in_force();
         if let Some(global) = global {
             self.outline_call(global, arguments, &values);
         }

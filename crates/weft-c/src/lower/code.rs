@@ -43,6 +43,13 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// Deletes the instructions so far that cannot be reached. No block may be open.
+    pub fn discard_unreachable(&mut self) {
+        self.builder.remove_block(self.limbo);
+        self.limbo = self.add_block();
+        self.leave();
+    }
+
     #[inline]
     pub fn is_reachable(&self) -> bool {
         self.position != Position::End(self.limbo)

@@ -65,12 +65,15 @@ pub struct GuardState {
     pub rung: Option<Block>,
     /// Where the jumps on the ladder go that pass no guard after this one.
     pub targets: Vec<Block>,
-    /// The innermost record of [`super::unwinding`] in its scope.
-    pub record: PackedOption<Value>,
-    /// A label lies in its scope.
-    pub holds_label: bool,
-    /// The address of such a label is taken.
+    /// A label whose address is taken lies in its scope.
     pub holds_computed_target: bool,
+}
+
+/// The instructions from one value on, up to the next stretch, in which one guard is the innermost.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub first_value: usize,
+    pub innermost: Option<GuardId>,
 }
 
 /// See [`super::guards`].
@@ -87,10 +90,8 @@ pub struct Guards {
     pub goal: Option<Value>,
     /// Where a return leaves the ladder, and the slots in which its results wait.
     pub shared_return: Option<(Block, Vec<(Value, ir::Type)>)>,
-    /// The one whose cleanup is being called.
-    pub running: Option<GuardId>,
-    /// The slot at which unwinding begins, if it has to run cleanups here.
-    pub innermost_record: Option<Value>,
+    /// In order, for [`super::unwinding`].
+    pub stretches: Vec<Stretch>,
 }
 
 /// The state of the walk over statements.

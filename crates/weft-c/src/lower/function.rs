@@ -15,7 +15,7 @@ use super::linking::{self, ModuleBuilder};
 use super::passing::{self, Classifier};
 use super::protector;
 use crate::options::Options;
-use crate::tree::Body;
+use crate::tree::{Body, LocalFlags};
 use crate::unit::{Global, GlobalFlags, Linkage, Unit};
 
 /// Adds the function to the module.
@@ -96,7 +96,6 @@ pub fn lower(
         lowerer.mark_accessed_parameters(&details.accesses);
     }
     lowerer.find_guarded_labels();
-    lowerer.prepare_for_unwinding();
     let (preamble, rest) = body[body.statements].split_at(body.preamble);
     preamble.iter().for_each(|&statement| lowerer.statement(statement));
     let prologue = lowerer.code.value_count();
@@ -105,9 +104,12 @@ pub fn lower(
     lowerer.return_statement(None);
     lowerer.finish_guards();
     lowerer.finish_computed_gotos();
+    let has_handlers = lowerer.add_handlers();
     lowerer.code.finish();
     if lowerer.flow.has_builtin_setjmp {
-        lowerer.keep_variables_in_memory();
+        lowerer.keep_variables_in_memory(LocalFlags::empty());
+    } else if has_handlers && lowerer.code.faults_unwind() {
+        lowerer.keep_variables_in_memory(LocalFlags::ADDRESS_TAKEN);
     }
     let outline = lowerer.finish_outline();
     module.describer.end_function(&mut func, global.loc, prologue);

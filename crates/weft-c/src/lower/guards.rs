@@ -8,7 +8,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{self as ir, Access, Block, Op, Value};
 
-use super::context::{Destination, Lowerer};
+use super::context::{Destination, Lowerer, Stretch};
 use crate::tree::{GuardAction, GuardId};
 
 /// The most guards that a jump has copies of.
@@ -20,13 +20,11 @@ impl Lowerer<'_> {
         let states = &mut self.flow.guards.states;
         for label in self.body.labels.values() {
             if let Some(guard) = label.guard {
-                states[guard].holds_label = true;
                 states[guard].holds_computed_target |= label.address_taken;
             }
         }
         for (guard, data) in self.body.guards.iter().rev() {
             if let Some(parent) = data.parent {
-                states[parent].holds_label |= states[guard].holds_label;
                 states[parent].holds_computed_target |= states[guard].holds_computed_target;
             }
         }
@@ -34,7 +32,7 @@ impl Lowerer<'_> {
 
     pub(super) fn begin_guard(&mut self, guard: GuardId) {
         self.flow.guards.open.push(guard);
-        self.record_guard(guard);
+        self.begin_stretch(Some(guard));
         if matches!(self.body[guard].action, GuardAction::RestoreStack) {
             let slot = self.code.slot(8, 8);
             let saved = self.code.emit(ir::Instruction::new(Op::StackSave, ir::Type::PTR), &[]);
@@ -42,6 +40,10 @@ impl Lowerer<'_> {
             self.flow.guards.states[guard].saved_stack = slot.into();
             self.flow.guards.savers.push(guard);
         }
+    }
+
+    fn begin_stretch(&mut self, innermost: Option<GuardId>) {
+        self.flow.guards.stretches.push(Stretch { first_value: self.code.value_count(), innermost });
     }
 
     /// The innermost guard in force.
@@ -59,9 +61,9 @@ impl Lowerer<'_> {
         match (self.body[guard].action, self.flow.guards.states[guard].saved_stack.expand()) {
             _ if !self.code.is_reachable() => {}
             (GuardAction::Cleanup(call), _) => {
-                self.flow.guards.running = Some(guard);
+                self.begin_stretch(self.body[guard].parent);
                 self.effects(call);
-                self.flow.guards.running = None;
+                self.begin_stretch(self.guard());
             }
             (GuardAction::RestoreStack, Some(slot)) => {
                 let saved = self.code.load(ir::Type::PTR, slot, 0, Access::PLAIN);
@@ -76,6 +78,7 @@ impl Lowerer<'_> {
         while let Some(guard) = self.guard().filter(|_| self.flow.guards.open.len() > kept) {
             self.run_guard(guard);
             self.flow.guards.open.pop();
+            self.begin_stretch(self.guard());
             self.build_rung(guard);
         }
     }

@@ -19,10 +19,11 @@ use crate::unit::{
     Data, Definition, Global, GlobalFlags, GlobalId, LabelId, Linkage, NO_PRIORITY, StringId, Target, Toplevel, Unit,
 };
 
-const ATTRIBUTES: [(GlobalFlags, Attributes); 16] = [
+const ATTRIBUTES: [(GlobalFlags, Attributes); 17] = [
     (GlobalFlags::USED, Attributes::USED),
     (GlobalFlags::NORETURN, Attributes::NO_RETURN),
     (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
+    (GlobalFlags::NOTHROW, Attributes::NO_UNWIND),
     (GlobalFlags::PURE, Attributes::PURE),
     (GlobalFlags::CONST, Attributes::CONST),
     (GlobalFlags::MALLOC, Attributes::MALLOC),
@@ -78,8 +79,6 @@ pub struct ModuleBuilder {
     pub(super) stand_ins: FxHashMap<GlobalId, Symbol>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
-    /// The functions that may not be inlined, whatever their declarations say.
-    with_own_frame: Vec<Symbol>,
 }
 
 impl ModuleBuilder {
@@ -94,7 +93,6 @@ impl ModuleBuilder {
             stand_ins: FxHashMap::default(),
             strings: SecondaryMap::new(),
             labels: FxHashMap::default(),
-            with_own_frame: Vec::new(),
         }
     }
 
@@ -197,17 +195,6 @@ impl ModuleBuilder {
     }
 
     /// Adds assembly that the lowered code calls, unless the module has it.
-    pub fn add_routine(&mut self, text: String) {
-        let text = text.into_bytes();
-        if !self.module.assembly.contains(&text) {
-            self.module.assembly.push(text);
-        }
-    }
-
-    pub fn keep_own_frame(&mut self, function: Symbol) {
-        self.with_own_frame.push(function);
-    }
-
     /// A real definition takes the place of one that was only for inlining.
     pub fn define(&mut self, func: Function, outline: Option<Outline>) {
         let definition = &mut self.module.symbols[func.symbol].definition;
@@ -241,10 +228,6 @@ impl ModuleBuilder {
         }
         self.settle_stand_ins(unit);
         self.list_initializers(unit);
-        for &function in &self.with_own_frame {
-            let attributes = &mut self.module.symbols[function].attributes;
-            *attributes = (*attributes - Attributes::ALWAYS_INLINE) | Attributes::NO_INLINE;
-        }
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.place_definitions(unit, options, pp);
         self.module.assembly.extend(unit.assembly.iter().cloned());

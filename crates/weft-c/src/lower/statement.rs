@@ -140,7 +140,6 @@ impl Lowerer<'_> {
         } else if let Some(block) = self.flow.labels[label].block.expand() {
             self.code.enter(block);
         }
-        self.note_guards_in_force();
         if self.body[label].address_taken {
             self.flow.labels[label].is_computed_target = true;
             self.flow.computed_targets.push(label);

@@ -1,170 +1,105 @@
 //! Running `cleanup` functions when an exception or a thread's cancellation passes through, under `-fexceptions`.
 //!
-//! The IR has no edges for exceptions, and needs none here, since a cleanup is only a function and an address. Each
-//! gets a *record* of those in the frame, which leads to the record of the one around it. Before each call a slot is
-//! pointed at the innermost. One `asm` at the entry holds the function's only landing pad, which runs down that list,
-//! and the table by which libgcc's personality routine finds it.
+//! The walk over the body only notes which cleanup is the innermost for each stretch of instructions. Afterwards the
+//! calls in each stretch get an edge to that cleanup's *handler*, which runs it and goes on to the one around it:
 //!
-//! Cost: three stores for each cleanup, one for each call and label, and a frame pointer. The function is not inlined.
+//! ```text
+//! CLEANUP(close) int file;          %t = try
+//! CLEANUP(unlock) int lock;         call @work()
+//! work();                           end_try %t, next, inner
+//!                               inner:
+//!                                   call @unlock($lock)      ; itself with an edge to `outer`
+//!                                   jump outer
+//!                               outer:
+//!                                   call @close($file)
+//!                                   resume
+//! ```
+//!
+//! Cost: one handler for each cleanup that something unwinds to, however many calls do.
 
-use smallvec::SmallVec;
-use weft_ir::{self as ir, Access, InlineAsm, Instruction, Op, Value};
-use weft_target::Passing;
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use weft_ir::{self as ir, Block, Handler, Instruction, MemoryOrder, Op};
 
 use super::context::Lowerer;
-use super::passing::{Classifier, Naming};
-use crate::tree::{ExprId, ExprKind, GuardAction, GuardId};
+use crate::tree::{Body, GuardAction, GuardId};
 
-/// The fields of a record.
-const OUTER: i32 = 0;
-const FUNCTION: i32 = 8;
-/// One or two words: the address of a result in memory comes before the argument.
-const ARGUMENTS: [i32; 2] = [16, 24];
-const RECORD_BYTES: u64 = 32;
+/// The handler of each cleanup that has one so far.
+type Handlers = SecondaryMap<GuardId, Option<Block>>;
 
-/// `%0` is the slot with the innermost record, and `%1` the function. The table's two rows cover all of the function
-/// but the pad, so that unwinding goes on from there.
-///
-/// The call suits any cleanup function. The arguments are in the registers of both conventions, four words are spare
-/// for `ms_abi`, `al` tells a variadic one of no vectors, and `emms` drops a result on the x87 stack.
-const LANDING_PAD: &str = "\
-jmp .Lpast%=
-.Lpad%=:
-endbr64
-movq %%rax, %%r12
-movq %0, %%rbx
-subq $32, %%rsp
-jmp .Ltest%=
-.Lrun%=:
-movq 16(%%rbx), %%rdi
-movq 24(%%rbx), %%rsi
-movq %%rdi, %%rcx
-movq %%rsi, %%rdx
-xorl %%eax, %%eax
-call *8(%%rbx)
-emms
-movq (%%rbx), %%rbx
-.Ltest%=:
-testq %%rbx, %%rbx
-jne .Lrun%=
-movq %%r12, %%rdi
-call _Unwind_Resume@PLT
-.Lpast%=:
-.cfi_personality 0x9b, .Lpersonality%=
-.cfi_lsda 0x1b, .Ltable%=
-.pushsection .data.rel.ro, \"aw\"
-.balign 8
-.Lpersonality%=: .quad __gcc_personality_v0
-.popsection
-.pushsection .gcc_except_table, \"a\"
-.Ltable%=: .byte 0xff, 0xff, 0x01
-.uleb128 .Lend%= - .Lrows%=
-.Lrows%=: .uleb128 0, .Lpad%= - %p1, .Lpad%= - %p1, 0
-.uleb128 .Lpast%= - %p1, 0x7fffffff, .Lpad%= - %p1, 0
-.Lend%=:
-.popsection";
+/// By guard: itself if it is a cleanup, or else the innermost cleanup around it.
+fn nearest_cleanups(body: &Body) -> SecondaryMap<GuardId, Option<GuardId>> {
+    let mut nearest = SecondaryMap::new();
+    for (guard, data) in body.guards.iter() {
+        nearest[guard] = match data.action {
+            GuardAction::Cleanup(_) => Some(guard),
+            GuardAction::RestoreStack => data.parent.and_then(|parent| nearest[parent]),
+        };
+    }
+    nearest
+}
 
 impl Lowerer<'_> {
-    /// Before the function's first statement.
-    pub(super) fn prepare_for_unwinding(&mut self) {
-        let has_cleanup = || self.body.guards.values().any(|guard| matches!(guard.action, GuardAction::Cleanup(_)));
-        if !self.options.exceptions || !has_cleanup() {
-            return;
+    /// After the function's last statement. Returns whether any handler was needed.
+    pub(super) fn add_handlers(&mut self) -> bool {
+        if !self.options.exceptions || self.body.guards.is_empty() {
+            return false;
         }
-        let (slot, symbol) = (self.code.slot(8, 8), self.code.symbol);
-        self.flow.guards.innermost_record = Some(slot);
-        self.note_innermost(None);
-        self.module.keep_own_frame(symbol);
-        let input = |constraint: &str, in_memory| ir::AsmOperand {
-            constraint: constraint.into(),
-            ty: ir::Type::PTR,
-            is_output: false,
-            in_memory,
-        };
-        let asm = InlineAsm {
-            template: LANDING_PAD.into(),
-            operands: vec![input("m", true), input("X", false), input("r", false)],
-            clobbers: ["rbx", "r12", "memory"].map(String::from).into(),
-            ..InlineAsm::default()
-        };
-        let function = self.code.address(symbol, 0);
-        // Asking for this gives the function a frame pointer, and so an aligned stack that the pad may move.
-        let frame = self.code.emit(Instruction::new(Op::FrameAddress, ir::Type::PTR), &[]);
-        self.emit_asm(asm, &[slot, function, frame]);
-        // A jump may enter these scopes without passing their guards.
-        for guard in self.body.guards.keys() {
-            if self.flow.guards.states[guard].holds_label {
-                self.fill_record(guard);
+        let nearest = nearest_cleanups(self.body);
+        let mut handlers = Handlers::new();
+
+        self.code.discard_unreachable();
+        let mut end = self.code.value_count();
+        for stretch in std::mem::take(&mut self.flow.guards.stretches).into_iter().rev() {
+            let cleanup = stretch.innermost.and_then(|guard| nearest[guard]);
+            self.unwind_to_cleanup(stretch.first_value..end, cleanup, &mut handlers);
+            end = stretch.first_value;
+        }
+
+        // An inner guard has the higher number, and its handler makes those around it needed.
+        for (guard, data) in self.body.guards.iter().rev() {
+            if let Some(block) = handlers[guard] {
+                let outer = data.parent.and_then(|parent| nearest[parent]);
+                self.fill_handler(block, guard, outer, &mut handlers);
             }
         }
+        handlers.values().any(Option::is_some)
     }
 
-    /// Where a guard begins.
-    pub(super) fn record_guard(&mut self, guard: GuardId) {
-        if self.flow.guards.innermost_record.is_some() {
-            self.fill_record(guard);
-            self.note_innermost(Some(guard));
+    fn unwind_to_cleanup(&mut self, values: Range<usize>, cleanup: Option<GuardId>, handlers: &mut Handlers) {
+        let Some(cleanup) = cleanup else { return };
+        let can_unwind = |value| self.code.block_of(value).is_some() && self.code.can_unwind(value);
+        if values.clone().any(|number| can_unwind(ir::Value::from_u32(number as u32))) {
+            let block = self.handler(cleanup, handlers);
+            self.code.unwind_to(values, &Handler { block, arguments: Vec::new() });
         }
     }
 
-    fn fill_record(&mut self, guard: GuardId) {
-        let outer = self.record_of(self.body[guard].parent);
-        let GuardAction::Cleanup(call) = self.body[guard].action else {
-            self.flow.guards.states[guard].record = outer.into();
-            return;
+    fn handler(&mut self, cleanup: GuardId, handlers: &mut Handlers) -> Block {
+        *handlers[cleanup].get_or_insert_with(|| self.code.add_block())
+    }
+
+    fn fill_handler(&mut self, block: Block, cleanup: GuardId, outer: Option<GuardId>, handlers: &mut Handlers) {
+        let GuardAction::Cleanup(call) = self.body[cleanup].action else {
+            unreachable!("only a cleanup has a handler")
         };
-        let record = self.flow.guards.states[guard].record.expand().unwrap_or_else(|| self.code.slot(RECORD_BYTES, 8));
-        self.flow.guards.states[guard].record = record.into();
-        self.code.store(record, OUTER, outer, Access::PLAIN);
-        let Some((function, arguments)) = self.cleanup_parts(call) else {
-            self.code.location = self.body[call].loc;
-            return self.error("a builtin as a cleanup function under '-fexceptions' is not supported");
-        };
-        self.code.store(record, FUNCTION, function, Access::PLAIN);
-        for (offset, argument) in ARGUMENTS.into_iter().zip(arguments) {
-            self.code.store(record, offset, argument, Access::PLAIN);
+        let first_value = self.code.value_count();
+        self.code.open(block);
+        self.code.location = self.body[call].loc;
+        if self.code.faults_unwind() {
+            // An access that has faulted has not happened, so nothing may be concluded from it about memory.
+            self.code.emit(Instruction::new(Op::Fence, ir::Type::VOID).with_order(MemoryOrder::Relaxed), &[]);
         }
-    }
+        self.effects(call);
 
-    /// Before each call and at each label, since jumps and `longjmp` enter and leave scopes unseen.
-    pub(super) fn note_guards_in_force(&mut self) {
-        let running = self.flow.guards.running;
-        self.note_innermost(running.map_or(self.guard(), |guard| self.body[guard].parent));
-    }
-
-    fn note_innermost(&mut self, guard: Option<GuardId>) {
-        if let Some(slot) = self.flow.guards.innermost_record {
-            let record = self.record_of(guard);
-            self.code.store(slot, 0, record, Access::PLAIN);
+        if let Some(outer) = outer {
+            let next = self.handler(outer, handlers);
+            self.code.jump(next, &[]);
+        } else {
+            self.code.end_with(Op::Resume, &[]);
         }
-    }
-
-    fn record_of(&mut self, guard: Option<GuardId>) -> Value {
-        let record = guard.and_then(|guard| self.flow.guards.states[guard].record.expand());
-        record.unwrap_or_else(|| self.code.constant(ir::Type::PTR, 0))
-    }
-
-    /// The function and the words that it is passed, unless the call has become something else.
-    fn cleanup_parts(&mut self, call: ExprId) -> Option<(Value, SmallVec<[Value; 2]>)> {
-        let expr = self.body[call];
-        let ExprKind::Call { callee, arguments } = expr.kind else { return None };
-        let function = self.named_callee(callee)?;
-        let declared = self.types.signature(self.unit.globals[function].ty)?;
-        let mut classifier = Classifier::new(self.types, declared.convention, 0);
-        let mut words = SmallVec::new();
-        if classifier.result(expr.ty) == Passing::ByReference {
-            words.push(self.temporary(expr.ty).base);
-        }
-        for &argument in &self.body[arguments] {
-            let ty = self.body[argument].ty;
-            let value = self.value(argument);
-            match classifier.argument(ty, Naming::Named) {
-                Passing::Word(passed) => words.push(self.widen_to_word(value.scalar(), ty, passed)),
-                Passing::Pieces(pieces) => words.extend(self.split_into_pieces(value, ty, &pieces)),
-                Passing::OnStack | Passing::ByReference => return None,
-            }
-        }
-        let symbol = self.module.callee(self.unit, self.names, function);
-        Some((self.code.address(symbol, 0), words))
+        self.code.discard_unreachable();
+        self.unwind_to_cleanup(first_value..self.code.value_count(), outer, handlers);
     }
 }

@@ -80,6 +80,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("noipa", Meaning::Flags(GlobalFlags::NOINLINE.union(GlobalFlags::NOIPA))),
     ("noplt", Meaning::Flags(GlobalFlags::NO_PLT)),
     ("noreturn", Meaning::Flags(GlobalFlags::NORETURN)),
+    ("nothrow", Meaning::Flags(GlobalFlags::NOTHROW)),
     ("optimize", Meaning::Text(Text::Optimize)),
     ("packed", Meaning::Mark(Marks::PACKED)),
     ("pure", Meaning::Flags(GlobalFlags::PURE)),
@@ -111,7 +112,7 @@ const HINTS: &[&str] = &[
     "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
-    "nonstring", "nothrow", "reproducible", "sentinel", "tainted_args",
+    "nonstring", "reproducible", "sentinel", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 

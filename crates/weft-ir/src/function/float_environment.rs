@@ -1,7 +1,7 @@
 //! How instructions meet the floating-point environment: the exceptions they raise, and the rounding mode they read.
 //!
-//! The environment is no operand, so a pass that moves or merges arithmetic asks here first. Only calls and inline
-//! assembly can read or change it.
+//! The environment is no operand, so a pass that moves or merges arithmetic asks here first. Only calls, inline
+//! assembly and the operations that are there for it can read or change it.
 
 use super::body::Function;
 use super::instruction::Instruction;
@@ -62,7 +62,7 @@ impl Function {
 
     #[inline]
     pub fn may_touch_float_environment(&self, value: Value) -> bool {
-        matches!(self.op(value), Op::Call | Op::Asm)
+        matches!(self.op(value), Op::HoldFloatExceptions | Op::RestoreFloatEnvironment | Op::Call | Op::Asm)
     }
 
     /// Before a body is inlined: makes this function at least as careful with floats as that one needs.

@@ -33,8 +33,13 @@ pub enum Terminator<'a> {
         address: Value,
         edges: &'a [Edge],
     },
+    EndTry {
+        returning: Edge,
+        unwinding: Edge,
+    },
     /// The results are the instruction's operands.
     Return(Value),
+    Resume,
     Unreachable,
     Trap,
 }
@@ -58,7 +63,9 @@ impl Function {
             Op::Branch => Terminator::Branch { condition: self.operand(end, 0), if_true: edges[0], if_false: edges[1] },
             Op::Switch => Terminator::Switch { value: self.operand(end, 0), cases: self.cases(end), edges },
             Op::IndirectJump => Terminator::IndirectJump { address: self.operand(end, 0), edges },
+            Op::EndTry => Terminator::EndTry { returning: edges[0], unwinding: edges[1] },
             Op::Return => Terminator::Return(end),
+            Op::Resume => Terminator::Resume,
             Op::Unreachable => Terminator::Unreachable,
             Op::Trap => Terminator::Trap,
             op => panic!("{block} ends in {}", op.name()),

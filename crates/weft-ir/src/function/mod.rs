@@ -14,6 +14,7 @@ mod footprint;
 mod instruction;
 mod origins;
 mod revision;
+mod unwinding;
 
 pub use body::{Case, Function, Label, Position, SlotData};
 pub use flow::Terminator;
@@ -21,3 +22,4 @@ pub use footprint::Footprint;
 pub use instruction::Instruction;
 pub use origins::Transplant;
 pub use revision::Revision;
+pub use unwinding::Handler;

@@ -42,6 +42,7 @@ pub(super) fn names_its_type(op: Op) -> bool {
 /// Whether `aux` is written as a last, bare number.
 pub(super) fn has_number(op: Op) -> bool {
     matches!(op, Op::Project | Op::ObjectSize | Op::Alloca | Op::Prefetch)
+        || matches!(op, Op::HoldFloatExceptions | Op::RestoreFloatEnvironment)
 }
 
 pub(super) fn has_access(op: Op) -> bool {
@@ -56,11 +57,11 @@ pub(super) fn has_order(op: Op) -> bool {
 pub(super) fn implied_type(op: Op, alike: Type) -> Type {
     use Op::*;
     match op {
-        _ if op.is_test() || op == IsConstant => Type::I1,
+        _ if op.is_test() || matches!(op, IsConstant | Try) => Type::I1,
         PtrAdd | Subobject | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
         PtrToInt | ObjectSize => Type::I64,
         Lanes | Pair => Type::V128,
-        PackLength => Type::I32,
+        PackLength | SetJump => Type::I32,
         _ if first_alike_operand(op).is_some() => alike,
         _ => Type::VOID,
     }

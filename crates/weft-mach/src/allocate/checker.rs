@@ -10,9 +10,10 @@ use cranelift_entity::EntityRef;
 
 use super::action::{Action, Move, Place, Schedule};
 use super::cells::{Cells, Packing};
-use super::program::{Mention, Program};
+use super::program::{Mention, Program, Step};
 use crate::flow;
-use crate::mir::{Block, InstFlags, PReg, Reg, Role, Slot};
+use crate::mir::{Block, Cause, Exit, InstFlags, PReg, Reg, Role, Slot};
+use crate::unwinding::hidden_results;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Storage {
@@ -43,13 +44,42 @@ impl Checker<'_> {
                     continue;
                 }
                 let mut state = entries[block.index()].clone().expect("a stale block was reached");
-                self.run(&mut state, &self.schedule.actions[self.schedule.blocks[block.index()].clone()]);
+                let actions = &self.schedule.actions[self.schedule.blocks[block.index()].clone()];
+                let at_fault = match data.exit {
+                    Exit::Unwind(Cause::Fault) => Some(self.surviving_a_fault(state.clone(), actions)),
+                    _ => None,
+                };
+                self.run(&mut state, actions);
                 for (position, edge) in data.edges.iter().enumerate() {
-                    let arriving = self.follow(state.clone(), block, position);
+                    let leaving = at_fault.as_ref().filter(|_| position == 1).unwrap_or(&state);
+                    let arriving = self.follow(leaving.clone(), block, position);
                     stale[edge.to.index()] |= meet(&mut entries[edge.to.index()], arriving);
                 }
             }
         }
+    }
+
+    /// What a landing pad finds wherever the block faults: no register, and the slots that never change.
+    fn surviving_a_fault(&self, mut state: State, actions: &[Action]) -> State {
+        let mut surviving = None;
+        for &action in actions {
+            self.run(&mut state, &[action]);
+            // The moves before the first step, which does nothing, touch only the frame.
+            if surviving.is_some() || matches!(action, Action::Step(_)) {
+                meet(&mut surviving, state.clone());
+            }
+        }
+        let mut surviving = surviving.unwrap_or_default();
+        surviving.retain(|storage, _| matches!(storage, Storage::Slot(_)));
+        surviving
+    }
+
+    /// A landing pad repeats what follows the call, so the call must destroy all that the unwinder does not restore.
+    fn check_unwinding_call(&self, step: &Step) {
+        let registers = &self.program.registers;
+        let lost =
+            (registers.of_class[0] | registers.of_class[1]) - self.program.target.conventions().restored_by_unwinder;
+        assert!((lost - step.clobbers).is_empty(), "a call that unwinds keeps a register that the unwinder loses");
     }
 
     fn follow(&self, mut state: State, from: Block, position: usize) -> State {
@@ -151,6 +181,9 @@ impl Checker<'_> {
                 early.all(|other| self.place(other) != place),
                 "register allocation overwrites {mention:?} too early"
             );
+        }
+        if hidden_results(&self.program.func.code, data.inst).is_some() {
+            self.check_unwinding_call(data);
         }
         for reg in data.clobbers.iter() {
             state.remove(&Storage::Reg(reg));

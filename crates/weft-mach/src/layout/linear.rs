@@ -8,7 +8,8 @@ use super::goal::Goal;
 use super::wrap::Framing;
 use crate::flow::{self, LiveFlags};
 use crate::frame::FrameLayout;
-use crate::mir::{Block, Code, Edge, Exit, Function, InstFlags, Opcode, Operand, Target, Unwind};
+use crate::mir::{Block, Cause, Code, Edge, Exit, Function, InstFlags, Opcode, Operand, Target, Unwind};
+use crate::unwinding::hidden_results;
 
 /// The longest dispatch or return, epilogue included, that is copied in place of a jump to it.
 const MOST_COPIED_DISPATCH: usize = 10;
@@ -141,7 +142,7 @@ impl<'a> Writer<'a> {
         let data = &self.func.blocks[block];
         self.code.loc = data.exit_location;
         match (data.exit, &data.edges[..]) {
-            (Exit::Jump, [only]) => Some((only.to, 1.0)),
+            (Exit::Jump | Exit::Unwind(_), [onward, ..]) => Some((onward.to, 1.0)),
             (Exit::Branch(condition), [first, second]) => {
                 // With neither side next, the likelier one gets the branch and the other pays for a jump as well.
                 let inverted =
@@ -191,6 +192,9 @@ impl<'a> Writer<'a> {
             self.flags_live.push(live);
             live = LiveFlags::before(target.flags(inst.opcode), live);
         }
+        if data.exit == Exit::Unwind(Cause::Fault) {
+            self.begin_site(block);
+        }
         for &inst in insts {
             let flags_live = self.flags_live.pop().expect("each instruction has an entry");
             self.code.loc = inst.loc;
@@ -207,10 +211,22 @@ impl<'a> Writer<'a> {
                     self.layout.resolve(mem, built && !leaves);
                 }
             }
-            if !target.polish(&mut self.code, inst.opcode, &operands, flags_live) {
+            if data.exit == Exit::Unwind(Cause::Call) && hidden_results(&func.code, inst).is_some() {
+                self.begin_site(block);
+                self.code.push(inst.opcode, &operands);
+                self.code.push(Opcode::END_SITE, &[]);
+            } else if !target.polish(&mut self.code, inst.opcode, &operands, flags_live) {
                 self.code.push(inst.opcode, &operands);
             }
         }
+        if data.exit == Exit::Unwind(Cause::Fault) {
+            self.code.push(Opcode::END_SITE, &[]);
+        }
+    }
+
+    fn begin_site(&mut self, block: Block) {
+        let pad = self.func.blocks[block].edges[1].to;
+        self.code.push(Opcode::BEGIN_SITE, &[Operand::Block(pad)]);
     }
 }
 
@@ -220,7 +236,7 @@ fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
     order.iter().enumerate().for_each(|(position, block)| positions[block.index()] = position);
     let (mut looping, mut falling) = (vec![0.0; order.len()], vec![0.0; order.len()]);
     for (position, data) in order.iter().map(|&block| &func.blocks[block]).enumerate() {
-        for edge in data.edges.iter().filter(|_| matches!(data.exit, Exit::Jump | Exit::Branch(_))) {
+        for edge in data.edges.iter().filter(|_| matches!(data.exit, Exit::Jump | Exit::Branch(_) | Exit::Unwind(_))) {
             let to = positions[edge.to.index()];
             if to <= position {
                 looping[to] += data.frequency * edge.probability;

@@ -13,9 +13,11 @@ use self::linear::Writer;
 use crate::flow;
 use crate::frame::{FrameLayout, FrameTooLarge, Needs};
 use crate::mir::{Block, Finished, Function, Target};
+use crate::unwinding;
 
 pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
     tidy::skip_empty_blocks(&mut func);
+    unwinding::add_landing_pads(&mut func, target);
     flow::renumber(&mut func);
     let needs = Needs::new(&func, target);
     let layout = FrameLayout::new(&func, &needs, target.conventions())?;
@@ -46,6 +48,7 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
         labels,
         templates,
         trace,
+        personality: None,
         description: None,
     })
 }

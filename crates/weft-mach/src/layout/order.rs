@@ -22,16 +22,15 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
     let cold = COLD_SHARE * func.blocks[flow::entry()].frequency;
     let mut candidates = Vec::with_capacity(func.blocks.len() * 2);
     for (from, data) in &func.blocks {
-        let edges = &data.edges;
-        let factor = match data.exit {
-            Exit::Jump => JUMP_WEIGHT,
-            Exit::Branch(_) => 1.0,
+        let (edges, factor) = match data.exit {
+            Exit::Jump | Exit::Unwind(_) => (&data.edges[..1], JUMP_WEIGHT),
+            Exit::Branch(_) => (&data.edges[..], 1.0),
             _ => continue,
         };
         for edge in edges {
             let after = func.blocks[edge.to].frequency;
             // A branch that closes a loop is taken anyway, and costs no more for it.
-            let closes_loop = data.exit != Exit::Jump
+            let closes_loop = matches!(data.exit, Exit::Branch(_))
                 && rank(edge.to) <= rank(from)
                 && edges.iter().any(|other| rank(other.to) > rank(from));
             let (less, more) = (data.frequency.min(after), data.frequency.max(after));

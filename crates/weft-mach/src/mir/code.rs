@@ -11,8 +11,8 @@ pub struct Opcode(pub u16);
 impl Opcode {
     /// Before allocation. `[Reg(to), Reg(from)]`, of one class: two names for one value. It costs nothing.
     pub const COPY: Opcode = Opcode(0xfff0);
-    /// Before allocation. Has only `Extra` operands and emits nothing. With `DefIn` roles, as the first instruction
-    /// of the entry block, it receives the arguments; with a `Def` role, it makes an undefined value.
+    /// Before allocation. Emits nothing. With `DefIn` roles, as the first instruction of the entry block, it receives
+    /// the arguments; with a `Def` role, it makes an undefined value; with `Clobbers`, it empties registers.
     pub const BIND: Opcode = Opcode(0xfff1);
     /// In finished code. `[Block]`: the block begins here.
     pub const LABEL: Opcode = Opcode(0xfff2);
@@ -20,6 +20,9 @@ impl Opcode {
     pub const ALIGN: Opcode = Opcode(0xfff3);
     /// In finished code. `[Unwind]`: holds from this address on.
     pub const UNWIND: Opcode = Opcode(0xfff4);
+    /// In finished code. `[Block]`: unwinding from here to the next `END_SITE` lands at that block.
+    pub const BEGIN_SITE: Opcode = Opcode(0xfff5);
+    pub const END_SITE: Opcode = Opcode(0xfff6);
 
     pub const fn is_pseudo(self) -> bool {
         self.0 >= Opcode::COPY.0

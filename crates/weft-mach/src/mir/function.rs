@@ -36,6 +36,15 @@ pub struct Constant {
     pub bytes: u8,
 }
 
+/// What may unwind in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The call that is marked with [`Operand::Unwinds`]. What follows it in the block runs on both edges.
+    Call,
+    /// Any instruction. The second edge passes nothing, and leads to a block without other predecessors.
+    Fault,
+}
+
 /// How control leaves a block. Direct jumps and branches become instructions only once blocks are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Exit {
@@ -48,7 +57,8 @@ pub enum Exit {
     /// The last instruction jumps to a computed address. Its edges lead to labelled blocks without parameters or
     /// other predecessors.
     Computed,
-
+    /// Along its second edge if it has unwound, else along its first.
+    Unwind(Cause),
     /// The last instruction returns or makes a tail call. The epilogue goes before it, so it must take its
     /// registers with `UseIn` and none of them may be callee-saved.
     Return,
@@ -113,6 +123,8 @@ pub struct Function {
     /// The slots that lie highest, from the top down: the stack protector's, and those that it watches. A repeat
     /// is ignored.
     pub highest_slots: Vec<Slot>,
+    /// Where landing pads keep the exception, if it has any.
+    pub exception: Option<Slot>,
     pub trace: Option<Box<Trace>>,
 }
 
@@ -151,8 +163,8 @@ impl Function {
 
 /// A function ready to encode: one straight sequence, with physical registers, real jumps, prologue and epilogues.
 ///
-/// Its only pseudo-instructions are [`Opcode::LABEL`], [`Opcode::ALIGN`] and [`Opcode::UNWIND`]. Every block named by
-/// an operand, a table or a label has exactly one `LABEL`.
+/// Its only pseudo-instructions are [`Opcode::LABEL`] and those after it. Every block named by an operand, a table or a
+/// label has exactly one `LABEL`.
 #[derive(Clone, Debug, Default)]
 pub struct Finished {
     pub code: Code,
@@ -164,6 +176,8 @@ pub struct Finished {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,
     pub templates: Vec<Vec<u8>>,
+    /// The routine that finds its landing pads, if it has any.
+    pub personality: Option<Symbol>,
     /// With `-g`, until [`crate::describe`] makes the description of it.
     pub trace: Option<Box<Trace>>,
     pub description: Option<Arc<Description>>,

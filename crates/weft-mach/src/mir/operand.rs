@@ -141,6 +141,11 @@ pub enum Operand {
     /// A position in the function's list of inline assembly templates.
     Template(u32),
     Unwind(Unwind),
+    /// The last operand of the call that its block's second edge belongs to; see [`Exit::Unwind`](super::Exit).
+    Unwinds {
+        /// How many results it leaves outside the allocator's registers, which a landing pad must make up.
+        hidden_results: u8,
+    },
 }
 
 impl Operand {

@@ -38,6 +38,8 @@ pub struct Conventions {
     pub order: [&'static [PReg]; 2],
     /// What the function must give back as it found it, of both classes. Each call says for itself what it destroys.
     pub callee_saved: RegSet,
+    /// The registers that a landing pad finds as they were at the call.
+    pub restored_by_unwinder: RegSet,
     /// How many low bytes of a callee-saved vector register are meant. No wider value may outlive a call in one.
     pub saved_vector_bytes: u8,
     pub stack_pointer: PReg,
@@ -130,6 +132,9 @@ pub trait Target {
     /// Pushes a cheaper form of a finished instruction, such as zeroing by exclusive or, and returns true; pushing
     /// nothing then deletes it. `flags_live` says that something later reads the flags as they are after it.
     fn polish(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], flags_live: bool) -> bool;
+
+    /// Begins a landing pad: stores the exception, and makes up results; see [`Operand::Unwinds`].
+    fn receive_exception(&self, code: &mut Code, to: Mem, hidden_results: u8);
 
     fn jump(&self, code: &mut Code, to: Block);
 

@@ -6,15 +6,19 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
+use super::call_sites::print_table;
 use super::debug::{DebugSection, Files, Functions, Hole, LINE_SECTION, Target, debug_sections};
 use super::marks::{Marks, label};
 use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed};
 use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, items, original};
+use super::unwind::{INDIRECT, NEARBY};
 use crate::mir::Constant;
 
 /// Text is passed on once there is this much.
 const FLUSH_BYTES: usize = 1 << 16;
+/// Names the word that holds the address of the personality routine.
+const PERSONALITY: &str = ".Lpersonality";
 const BYTES_PER_LINE: usize = 256;
 /// The directives for numbers of 1, 2, 4 and 8 bytes.
 const NUMBERS: [&str; 4] = ["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"];
@@ -62,13 +66,7 @@ pub fn write_assembly(
             Item::Function(position) => {
                 outer = section.expect("a function has a section");
                 marks.seek(position);
-                listing.function(
-                    &functions[position],
-                    outer,
-                    machine.trap_byte,
-                    options.describes_frames(),
-                    &mut marks,
-                )?;
+                listing.function(&functions[position], outer, machine.trap_byte, options, &mut marks)?;
             }
             Item::Variable(symbol, variable, data) => {
                 outer = section
@@ -77,6 +75,9 @@ pub fn write_assembly(
                 listing.variable(symbol, variable, data, section)?;
             }
         }
+    }
+    if options.unwind_tables {
+        listing.call_sites(functions)?;
     }
     let mut constants = FxHashSet::default();
     for function in functions {
@@ -190,7 +191,7 @@ impl Listing<'_> {
         function: &Printed,
         section: SectionId,
         filler: u8,
-        unwinds: bool,
+        options: &ObjectOptions,
         marks: &mut Marks<'_>,
     ) -> io::Result<()> {
         let (symbol, symbols) = (function.symbol, self.symbols);
@@ -198,8 +199,14 @@ impl Listing<'_> {
         let align = self.plan.function_align(symbol, function.align);
         self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(filler).put("\n");
         self.declare(symbol);
-        let (start, end) = if unwinds { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
+        let (start, end) =
+            if options.describes_frames() { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
         self.text.symbol(symbols, symbol).put(":\n").put(start);
+        if options.unwind_tables && function.personality.is_some() {
+            self.text.local("F", symbol).put(":\n");
+            self.text.put("\t.cfi_personality ").number(INDIRECT.0).put(", ").put(PERSONALITY).put("\n");
+            self.text.put("\t.cfi_lsda ").number(NEARBY.0).put(", ").local("E", symbol).put("\n");
+        }
         marks.put_next(function, &mut self.text);
         self.text.put(end);
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
@@ -231,6 +238,23 @@ impl Listing<'_> {
             done = offset + usize::from(size);
         }
         self.bytes(&section.bytes[done..])
+    }
+
+    /// The tables of the functions that have landing pads, and the word that leads to their personality routine.
+    fn call_sites(&mut self, functions: &[Printed]) -> io::Result<()> {
+        let Some(routine) = functions.iter().find_map(|function| function.personality) else { return Ok(()) };
+        let section = self.plan.for_personality();
+        self.enter(section, 8);
+        self.referenced.insert(routine);
+        self.text.put(PERSONALITY).put(":\n").put(NUMBERS[3]).symbol(self.symbols, routine).put("\n");
+
+        for function in functions.iter().filter(|function| function.personality.is_some()) {
+            let section = self.plan.for_call_sites(function.symbol);
+            self.enter(section, 1);
+            print_table(&mut self.text, function.symbol, &function.pads);
+            self.flush_if_full()?;
+        }
+        Ok(())
     }
 
     fn jump_tables(&mut self, function: &Printed) -> io::Result<()> {

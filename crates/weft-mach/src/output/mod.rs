@@ -3,6 +3,7 @@
 //! Both writers place symbols by one plan, and learn of the instruction set only what a [`Machine`] says.
 
 mod assembly;
+mod call_sites;
 mod debug;
 mod elf;
 mod image;
@@ -15,5 +16,5 @@ mod unwind;
 
 pub use assembly::write_assembly;
 pub use names::Text;
-pub use parts::{DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent};
+pub use parts::{CallSite, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent};
 pub use relocatable::write_object;

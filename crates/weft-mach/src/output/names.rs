@@ -86,6 +86,19 @@ impl Text {
         self.put(".LT").number(function.as_u32()).put("_").number(table.as_u32())
     }
 
+    /// A label that a function has one of.
+    pub fn local(&mut self, kind: &str, function: Symbol) -> &mut Text {
+        self.put(".L").put(kind).number(function.as_u32())
+    }
+
+    pub fn site_start(&mut self, function: Symbol, site: usize) -> &mut Text {
+        self.local("SA", function).put("_").number(site as u64)
+    }
+
+    pub fn site_end(&mut self, function: Symbol, site: usize) -> &mut Text {
+        self.local("SZ", function).put("_").number(site as u64)
+    }
+
     /// Named for its value, so that functions printed apart share it.
     pub fn constant(&mut self, constant: Constant) -> &mut Text {
         self.put(format!(".LC{:01$x}", constant.bits, usize::from(constant.bytes) * 2))

@@ -126,6 +126,14 @@ pub struct Fixup {
     pub addend: i64,
 }
 
+/// Some code from which unwinding lands in the function. Offsets count from its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub start: u32,
+    pub end: u32,
+    pub pad: u32,
+}
+
 /// A function as bytes. Offsets count from its start.
 #[derive(Clone, Debug)]
 pub struct Encoded {
@@ -138,6 +146,10 @@ pub struct Encoded {
     pub tables: Vec<Vec<u32>>,
     pub labels: Vec<(Symbol, u32)>,
     pub unwind: Vec<(u32, Unwind)>,
+    /// By rising offset.
+    pub call_sites: Vec<CallSite>,
+    /// The routine that reads the call sites, if there are any.
+    pub personality: Option<Symbol>,
     /// With the offset of each instruction, and of the end.
     pub description: Option<(Arc<Description>, Vec<u32>)>,
 }
@@ -155,6 +167,10 @@ pub struct Printed {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     /// The label symbols that it defines.
     pub labels: Vec<Symbol>,
+    /// The landing pad of each call site, in order.
+    pub pads: Vec<Block>,
+    /// The routine that reads the call sites, if there are any.
+    pub personality: Option<Symbol>,
     /// With the offset in `text` of each instruction, and of the end.
     pub description: Option<(Arc<Description>, Vec<u32>)>,
 }

@@ -134,6 +134,15 @@ impl<'a> Plan<'a> {
         self.shared_or_own(".rodata", SHF_ALLOC, &self.symbols[function], self.options.function_sections)
     }
 
+    pub fn for_call_sites(&mut self, function: Symbol) -> SectionId {
+        self.shared_or_own(".gcc_except_table", SHF_ALLOC, &self.symbols[function], self.options.function_sections)
+    }
+
+    /// For the word that holds the personality routine's address. `.eh_frame` cannot, since it is never relocated.
+    pub fn for_personality(&mut self) -> SectionId {
+        self.section(".data.rel.ro", WRITABLE, 0)
+    }
+
     pub fn for_constant(&mut self, bytes: u8) -> SectionId {
         let name = match bytes {
             4 => ".rodata.cst4",

@@ -12,12 +12,13 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use weft_ir::{Attributes, Data, Definition, Linkage, Module, Symbol, SymbolData, Symbols, Visibility};
 
+use super::call_sites::encode_table;
 use super::debug::{DebugSection, Files, Functions, Hole, Target, debug_sections};
 use super::elf::File;
 use super::image::{Contents, Entry, Home, Relocation};
 use super::parts::{DebugOptions, Encoded, Machine, ObjectOptions, Referent};
 use super::plan::{Item, Plan, SectionId, items, original, variables};
-use super::unwind::unwind_table;
+use super::unwind::{Pointee, unwind_table};
 use crate::mir::Constant;
 
 /// Linkers drop symbols with this prefix from merged sections.
@@ -332,10 +333,30 @@ impl<'a> Object<'a> {
         let (bytes, pointers) = unwind_table(functions, self.machine);
         let section = self.plan.section(".eh_frame", elf::SHF_ALLOC, 0);
         let start = Place::at(section, self.contents(section).append(bytes.into(), 8));
-        for (function, pointer) in functions.iter().zip(pointers) {
-            let target = self.places[function.symbol.index()].expect("every function has a place");
-            self.relocate_to_place(start.plus(pointer), self.machine.relative[2], target, 0);
+        for (offset, pointee) in pointers {
+            let target = match pointee {
+                Pointee::Function(position) => {
+                    self.places[functions[position as usize].symbol.index()].expect("every function has a place")
+                }
+                Pointee::CallSites(position) => self.add_call_sites(&functions[position as usize]),
+                Pointee::Personality => self.add_personality(functions),
+            };
+            self.relocate_to_place(start.plus(offset), self.machine.relative[2], target, 0);
         }
+    }
+
+    fn add_call_sites(&mut self, function: &Encoded) -> Place {
+        let section = self.plan.for_call_sites(function.symbol);
+        Place::at(section, self.contents(section).append(encode_table(&function.call_sites).into(), 1))
+    }
+
+    /// Gives the place of a word that holds the routine's address.
+    fn add_personality(&mut self, functions: &[Encoded]) -> Place {
+        let routine = functions.iter().find_map(|function| function.personality).expect("a function has cleanups");
+        let section = self.plan.for_personality();
+        let word = self.reserve(section, 8, 8);
+        self.relocate(word, self.machine.absolute[3], routine, 0);
+        word
     }
 }
 

@@ -11,35 +11,76 @@ use crate::mir::{PReg, Unwind};
 
 const WORD_BYTES: u8 = 8;
 
-/// The section's bytes, and for each function the offset of the four that must hold the distance to it.
-pub(super) fn unwind_table(functions: &[Encoded], machine: &Machine) -> (Vec<u8>, Vec<u64>) {
-    let encoding = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
-    let table = frame_table(functions, machine, encoding, |_| Address::Constant(0));
-    let mut section = EhFrame(Recorder { bytes: EndianVec::new(LittleEndian), pointers: Vec::new() });
-    table.write_eh_frame(&mut section).expect("saved registers lie at whole words from the frame address");
-    (section.0.bytes.into_vec(), section.0.pointers)
+/// Four bytes that hold the distance to something.
+pub(super) const NEARBY: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
+/// The same, to a word that holds its address.
+pub(super) const INDIRECT: DwEhPe = DwEhPe(NEARBY.0 | gimli::DW_EH_PE_indirect.0);
+
+/// What a pointer in `.eh_frame` leads to. A number is a function's position.
+#[derive(Clone, Copy)]
+pub(super) enum Pointee {
+    Function(u32),
+    CallSites(u32),
+    Personality,
 }
 
-/// `address_of` is given a function's position.
-pub(super) fn frame_table(
+/// The section's bytes, and the offset of each four that must hold the distance to something.
+pub(super) fn unwind_table(functions: &[Encoded], machine: &Machine) -> (Vec<u8>, Vec<(u64, Pointee)>) {
+    let mut pointees = Vec::new();
+    let address_of = |pointee| {
+        pointees.push(pointee);
+        Address::Symbol { symbol: pointees.len() - 1, addend: 0 }
+    };
+    let table = build_table(functions, machine, Purpose::Unwinder, address_of);
+
+    let mut section = EhFrame(Recorder { bytes: EndianVec::new(LittleEndian), pointers: Vec::new() });
+    table.write_eh_frame(&mut section).expect("saved registers lie at whole words from the frame address");
+    let EhFrame(Recorder { bytes, pointers }) = section;
+    (bytes.into_vec(), pointers.into_iter().map(|(offset, number)| (offset, pointees[number])).collect())
+}
+
+/// The table of `.debug_frame`. `address_of` is given a function's position.
+pub(super) fn debugger_table(
     functions: &[Encoded],
     machine: &Machine,
-    pointers: DwEhPe,
     mut address_of: impl FnMut(u32) -> Address,
+) -> FrameTable {
+    build_table(functions, machine, Purpose::Debugger, |pointee| match pointee {
+        Pointee::Function(position) => address_of(position),
+        Pointee::CallSites(_) | Pointee::Personality => unreachable!("a debugger runs no cleanups"),
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Unwinder,
+    Debugger,
+}
+
+fn build_table(
+    functions: &[Encoded],
+    machine: &Machine,
+    purpose: Purpose,
+    mut address_of: impl FnMut(Pointee) -> Address,
 ) -> FrameTable {
     let number = |reg: PReg| Register(machine.dwarf_registers[reg.index()]);
     let return_address = Register(machine.dwarf_return_address);
     let encoding = Encoding { address_size: WORD_BYTES, format: Format::Dwarf32, version: 1 };
     let mut common = CommonInformationEntry::new(encoding, 1, -(WORD_BYTES as i8), return_address);
-    common.fde_address_encoding = pointers;
+    common.fde_address_encoding = if purpose == Purpose::Unwinder { NEARBY } else { gimli::DW_EH_PE_absptr };
     common.add_instruction(CallFrameInstruction::Cfa(number(machine.entry_cfa.0), machine.entry_cfa.1));
     common.add_instruction(CallFrameInstruction::Offset(return_address, -i32::from(WORD_BYTES)));
 
     let mut table = FrameTable::default();
-    let common = table.add_cie(common);
+    // An entry that no function shares is not written.
+    let plain = table.add_cie(common.clone());
+    common.lsda_encoding = Some(NEARBY);
+    common.personality = (purpose == Purpose::Unwinder).then(|| (INDIRECT, address_of(Pointee::Personality)));
+    let with_cleanups = table.add_cie(common);
+
     for (position, function) in (0..).zip(functions) {
         let length = function.code.len() as u32;
-        let mut entry = FrameDescriptionEntry::new(address_of(position), length);
+        let mut entry = FrameDescriptionEntry::new(address_of(Pointee::Function(position)), length);
         let mut base = machine.entry_cfa.0;
         for &(offset, change) in function.unwind.iter().take_while(|change| change.0 < length) {
             let instruction = match change {
@@ -53,15 +94,20 @@ pub(super) fn frame_table(
             };
             entry.add_instruction(offset, instruction);
         }
-        table.add_fde(common, entry);
+        if purpose == Purpose::Unwinder && function.personality.is_some() {
+            entry.lsda = Some(address_of(Pointee::CallSites(position)));
+            table.add_fde(with_cleanups, entry);
+        } else {
+            table.add_fde(plain, entry);
+        }
     }
     table
 }
 
-/// Leaves each pointer zero, and notes where it is.
+/// Leaves each pointer zero, and notes where it is and the number of its symbol.
 struct Recorder {
     bytes: EndianVec<LittleEndian>,
-    pointers: Vec<u64>,
+    pointers: Vec<(u64, usize)>,
 }
 
 impl Writer for Recorder {
@@ -83,8 +129,9 @@ impl Writer for Recorder {
         self.bytes.write_at(offset, bytes)
     }
 
-    fn write_eh_pointer(&mut self, _: Address, _: DwEhPe, _: u8) -> Result<()> {
-        self.pointers.push(self.len() as u64);
+    fn write_eh_pointer(&mut self, address: Address, _: DwEhPe, _: u8) -> Result<()> {
+        let Address::Symbol { symbol, .. } = address else { unreachable!("every pointer has a pointee") };
+        self.pointers.push((self.len() as u64, symbol));
         self.write_u32(0)
     }
 }

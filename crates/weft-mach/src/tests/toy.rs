@@ -65,6 +65,7 @@ pub struct Toy;
 static CONVENTIONS: Conventions = Conventions {
     order: [&R, &V],
     callee_saved: CALLEE_SAVED,
+    restored_by_unwinder: CALLEE_SAVED,
     saved_vector_bytes: 16,
     stack_pointer: SP,
     frame_pointer: FP,
@@ -134,6 +135,10 @@ impl Target for Toy {
     fn polish(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], flags_live: bool) -> bool {
         let zeroes = Op::of(opcode) == Op::Move && operands[1] == Operand::Imm(0) && !flags_live;
         zeroes.then(|| code.push(Op::Zero.code(), &operands[..1])).is_some()
+    }
+
+    fn receive_exception(&self, code: &mut Code, to: Mem, _: u8) {
+        self.store(code, to, R[0], 8);
     }
 
     fn jump(&self, code: &mut Code, to: Block) {

@@ -42,7 +42,7 @@ pub struct Measure {
 pub fn size_of(func: &Function, value: Value) -> u32 {
     use Op::*;
     match func.op(value) {
-        Jump | Return | Unreachable | Trunc | PtrToInt | IntToPtr | Project | EndLifetime => 0,
+        Jump | Return | Unreachable | Trunc | PtrToInt | IntToPtr | Project | EndLifetime | Try | EndTry => 0,
         Expect | IsConstant | ObjectSize | Subobject | PackLength => 0,
         // A copy on the stack takes a load and a store for each sixteen bytes, until `memcpy` does it.
         Call => {
@@ -93,7 +93,7 @@ impl Measure {
 
 fn obstacle(func: &Function, cx: &Context<'_>, value: Value) -> Obstacle {
     match func.op(value) {
-        Op::VaStart | Op::IndirectJump => Obstacle::Impossible,
+        Op::VaStart | Op::IndirectJump | Op::SetJump => Obstacle::Impossible,
         Op::Call if cx.symbols.returns_twice(func, value) => Obstacle::Impossible,
         Op::Alloca | Op::FrameAddress | Op::ReturnAddress => Obstacle::Unwise,
         _ => Obstacle::None,

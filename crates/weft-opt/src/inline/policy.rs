@@ -79,6 +79,7 @@ pub fn eligibility(
         || !callee.labels.is_empty() && cx.symbols[caller.symbol].linkage == Linkage::InlineOnly
         || data.has(Attributes::NO_INLINE | Attributes::OPAQUE)
         || !agrees(caller, call, callee)
+        || caller.has_enclosed_sequel(call)
     {
         Eligibility::Never
     } else if data.has(Attributes::ALWAYS_INLINE) {

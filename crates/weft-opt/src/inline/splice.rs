@@ -28,8 +28,20 @@ struct Splicer<'a> {
     new_calls: &'a mut Vec<Value>,
 }
 
+/// If a `try` encloses the call, whatever unwinds in the copy goes to its handler.
+///
 /// Costs the callee's size and the part of the caller's block after the call: take a block's calls last first.
 pub fn splice(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
+    let block = caller.block_of(call).expect("a call in a block");
+    let handler = if caller.is_enclosed(call) { Some(caller.remove_try(block)) } else { None };
+    let first_copy = caller.value_count();
+    copy_body(caller, call, callee, symbols, new_calls);
+    if let Some(handler) = handler {
+        caller.unwind_to(first_copy..caller.value_count(), &handler);
+    }
+}
+
+fn copy_body(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
     caller.adopt_float_environment(callee);
     let first_slot = caller.slots.len();
     let head = caller.block_of(call).expect("a call in a block");

@@ -246,7 +246,7 @@ impl<'a> Aliases<'a> {
                 let is_plain = summary.is_some_and(|it| it.returns) && func.call_signature(value).by_value.is_empty();
                 self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), Touch::Load, place)
             }
-            Op::Return | Op::Trap => !matches!(place.object, Object::Slot(_)),
+            Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         }
     }
@@ -256,6 +256,7 @@ impl<'a> Aliases<'a> {
         match func.op(value) {
             Op::Call => !self.summaries.of_callee(func, value).is_some_and(|summary| summary.returns),
             Op::Asm => !func.is_pure_asm(value),
+            Op::LongJump | Op::Resume => true,
             Op::Load | Op::Store if func.access(value).volatile => true,
             _ => func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value),
         }
@@ -289,4 +290,5 @@ pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
 fn is_barrier(op: Op) -> bool {
     use Op::*;
     matches!(op, Asm | Fence | AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | VaStart | StackRestore)
+        || op.handles_processor_state()
 }

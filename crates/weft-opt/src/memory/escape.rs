@@ -34,7 +34,7 @@ pub fn for_each_escape(
                 }
             }
         }
-        Op::Jump | Op::Branch | Op::Switch => {
+        Op::Jump | Op::Branch | Op::Switch | Op::EndTry => {
             for &edge in func.block_of(value).map_or(&[][..], |block| func.outgoing(block)) {
                 for (argument, &parameter) in func.arguments(edge).zip(func.parameters(func.target(edge))) {
                     if func.ty(argument) == Type::PTR && origins.of(func, summaries, parameter) == Object::Escaped {

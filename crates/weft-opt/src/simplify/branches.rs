@@ -25,6 +25,10 @@ pub(super) fn sole_argument(func: &Function, dominators: &Dominators, block: Blo
         Some(_) => home != block && dominators.dominates(home, block),
         None => dominators.preorder_index(home) < dominators.preorder_index(block),
     };
+    // A call that has unwound gave no result, so that cannot stand in for `undef`.
+    if undef.is_some() && sole.is_some_and(|sole| func.is_lost_by_unwinding(sole)) {
+        return None;
+    }
     sole.or(undef).filter(|&sole| func.block_of(sole).map_or(func.is_constant(sole), is_available))
 }
 
@@ -72,6 +76,7 @@ impl Simplifier<'_, '_> {
         match self.func.op(end) {
             Op::Branch => self.branch(end),
             Op::Switch => self.switch(end),
+            Op::EndTry => self.end_try(),
             _ => {}
         }
     }

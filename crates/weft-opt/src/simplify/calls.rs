@@ -1,4 +1,4 @@
-//! Calls that never return, that repeat an earlier one, or whose result the C library's rules give.
+//! Calls that never return or never unwind, that repeat an earlier one, or whose result the C library's rules give.
 
 use super::state::Simplifier;
 use crate::memory::split_address;
@@ -31,15 +31,43 @@ impl Simplifier<'_, '_> {
             let is_const =
                 attributes.contains(Attributes::CONST) && !self.func.flags.contains(FunctionFlags::ROUNDING_MATH);
             let sees_the_same = |&twin: &Value| is_const || self.versions.after(twin) == self.versions.before(call);
-            match twin.filter(sees_the_same) {
+            match twin.filter(sees_the_same).filter(|&twin| self.has_returned(twin)) {
                 Some(twin) if self.spend("repeated calls") => self.replace(call, twin),
                 _ => self.numbering.record(self.func, call, &operands),
             }
         }
     }
 
+    /// Whether an earlier call cannot have unwound on the way to the current block.
+    fn has_returned(&self, call: Value) -> bool {
+        let func = &*self.func;
+        let Some(home) = func.block_of(call).filter(|_| func.is_enclosed(call)) else { return true };
+        let returned = func.target(func.outgoing(home)[0]);
+        func.incoming(returned).len() == 1 && self.dominators.dominates(returned, self.block)
+    }
+
+    /// Drops the edge for unwinding if nothing can take it.
+    pub fn end_try(&mut self) {
+        let func = &*self.func;
+        let may_unwind = |value: Value| match func.op(value) {
+            Op::Call if !func.faults_unwind() => !self.cx.summaries.call_has(func, value, Attributes::NO_UNWIND),
+            _ => func.can_unwind(value),
+        };
+        if !func.enclosed(self.block).any(may_unwind) && self.spend("tries that nothing unwinds") {
+            self.func.remove_try(self.block);
+        }
+    }
+
     fn end_after(&mut self, call: Value) {
-        let next = self.func.next(call).expect("a terminator follows");
+        let mut next = self.func.next(call).expect("a terminator follows");
+        if self.func.is_enclosed(call) {
+            // It may still unwind, so only the way on which it returns ends.
+            let returned = self.func.target(self.func.outgoing(self.block)[0]);
+            if self.func.incoming(returned).len() != 1 {
+                return;
+            }
+            next = self.func.first(returned).expect("a finished block");
+        }
         if self.func.op(next) != Op::Unreachable && self.spend("calls that never return") {
             self.func.cut_off(next, Op::Unreachable);
         }

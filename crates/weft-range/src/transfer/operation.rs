@@ -50,6 +50,14 @@ macro_rules! opaque {
             | Op::Fence
             | Op::Prefetch
             | Op::Asm
+            | Op::SetJump
+            | Op::LongJump
+            | Op::SaveRegisters
+            | Op::HoldFloatExceptions
+            | Op::RestoreFloatEnvironment
+            | Op::Try
+            | Op::EndTry
+            | Op::Resume
             | Op::Jump
             | Op::Branch
             | Op::Switch

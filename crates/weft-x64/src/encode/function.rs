@@ -1,7 +1,7 @@
 //! The walk over a function's instructions.
 
 use weft_ir::Module;
-use weft_mach::{Encoded, Finished, Opcode, Operand, Symbol};
+use weft_mach::{CallSite, Encoded, Finished, Opcode, Operand, Symbol};
 
 use super::instruction::Buffer;
 use super::relax::{Gap, Gaps};
@@ -23,6 +23,8 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
     let mut gaps = Gaps::new(function.block_count);
     let (mut fixup_positions, mut unwind, mut align) = (Vec::new(), Vec::new(), 1);
     let (mut starts, is_described) = (Vec::new(), function.description.is_some());
+    let mut site_starts = Vec::new();
+    let mut site_ends = Vec::new();
     for &inst in &code.insts {
         let (operands, here) = (code.operands(inst), buffer.bytes.len());
         starts.extend(is_described.then(|| gaps.position(here)));
@@ -30,6 +32,8 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
             match (inst.opcode, operands) {
                 (Opcode::LABEL, &[Operand::Block(block)]) => gaps.begin_block(here, block),
                 (Opcode::UNWIND, &[Operand::Unwind(change)]) => unwind.push((gaps.position(here), change)),
+                (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => site_starts.push((gaps.position(here), pad)),
+                (Opcode::END_SITE, []) => site_ends.push(gaps.position(here)),
                 (Opcode::ALIGN, &[Operand::Imm(log2), Operand::Imm(most)]) => {
                     align = align.max(1 << log2);
                     gaps.add(here, Gap::Padding { boundary: 1 << log2, most: most as u32 });
@@ -64,6 +68,11 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
     }
     let offsets = starts.into_iter().map(|position| gaps.offset(position)).chain([code.len() as u32]);
     let description = function.description.clone().map(|description| (description, offsets.collect()));
+    let call_sites = site_starts.into_iter().zip(site_ends).map(|((start, pad), end)| CallSite {
+        start: gaps.offset(start),
+        end: gaps.offset(end),
+        pad: gaps.block_offset(pad),
+    });
     Encoded {
         symbol,
         code,
@@ -73,6 +82,8 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
         tables: function.tables.values().map(|table| table.iter().map(|&to| gaps.block_offset(to)).collect()).collect(),
         labels: function.labels.iter().map(|&(label, block)| (label, gaps.block_offset(block))).collect(),
         unwind: unwind.into_iter().map(|(position, change)| (gaps.offset(position), change)).collect(),
+        call_sites: call_sites.collect(),
+        personality: function.personality,
         description,
     }
 }

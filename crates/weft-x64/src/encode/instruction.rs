@@ -166,10 +166,7 @@ impl Buffer {
             (Scheme::TlsCall, &[_, Operand::Mem(variable), Operand::Symbol(finder, relocation), ..]) => {
                 self.tls_call(variable, finder, relocation);
             }
-            // subq $4096, %rsp; orq $0, (%rsp); cmpq %r11, %rsp; jne to the start
-            (Scheme::ProbeLoop, _) => self.bytes.extend_from_slice(&[
-                0x48, 0x81, 0xec, 0, 0x10, 0, 0, 0x48, 0x83, 0x0c, 0x24, 0, 0x4c, 0x39, 0xdc, 0x75, 0xef,
-            ]),
+            (Scheme::Sequence(bytes), _) => self.bytes.extend_from_slice(bytes),
             (Scheme::Address, &[Operand::Reg(to), Operand::Mem(address), ..]) => {
                 let Anchor::Symbol(symbol, _) = address.anchor else { panic!("{address:?} is not a symbol") };
                 self.parts(form, &Parts::new(form, &[to.into()]));

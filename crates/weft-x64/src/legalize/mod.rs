@@ -10,16 +10,23 @@ mod integer;
 mod moves;
 mod pair;
 mod steps;
+mod unwinding;
 mod wide;
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Builder, Function, Op, Type, Value};
+use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
 use weft_mach::Goal;
 
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 
-pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options) -> Result<(), Unsupported> {
+pub(crate) fn legalize(
+    func: &mut Function,
+    symbols: &Symbols,
+    runtime: &Runtime,
+    options: &Options,
+) -> Result<(), Unsupported> {
+    let has_tries = unwinding::remove_idle_tries(func, symbols);
     let (mut has_wide, mut has_extended, mut has_floats) = (false, false, false);
     for value in (0..func.value_count()).map(Value::new) {
         match func.ty(value) {
@@ -44,6 +51,9 @@ pub(crate) fn legalize(func: &mut Function, runtime: &Runtime, options: &Options
     }
     if options.goal != Goal::CompileTime {
         steps::delay(func);
+    }
+    if has_tries && func.faults_unwind() {
+        unwinding::isolate_faults(func);
     }
     Ok(())
 }

@@ -42,6 +42,7 @@ pub fn print_noting(
     function.labels.iter().for_each(|&(label, block)| labels.entry(block).or_default().push(label));
     let (mut align, mut serial) = (1, 0);
     let (mut starts, is_described) = (Vec::new(), function.description.is_some());
+    let mut pads = Vec::new();
     for &inst in &code.insts {
         let text = &mut printer.text;
         note(text.0.len(), inst.loc);
@@ -62,6 +63,13 @@ pub fn print_noting(
             }
             (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.describes_frames() => unwind(text, change),
             (Opcode::UNWIND, _) => {}
+            (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => {
+                text.site_start(symbol, pads.len()).put(":\n");
+                pads.push(pad);
+            }
+            (Opcode::END_SITE, _) => {
+                text.site_end(symbol, pads.len() - 1).put(":\n");
+            }
             (opcode, &[Operand::Template(template), ref operands @ ..]) => {
                 let template = &function.templates[template as usize];
                 text.put("#APP\n\t");
@@ -86,6 +94,8 @@ pub fn print_noting(
         constants: function.constants.clone(),
         tables: function.tables.clone(),
         labels: function.labels.iter().map(|&(label, _)| label).collect(),
+        pads,
+        personality: function.personality,
         description: function.description.clone().map(|description| (description, starts)),
     })
 }

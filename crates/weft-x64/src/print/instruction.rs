@@ -20,9 +20,10 @@ impl Printer<'_> {
                 self.text.put("\n");
                 return;
             }
-            (Scheme::ProbeLoop, _) => {
-                // No label, so that none in the user's assembly can clash with it.
-                self.text.put("\tsubq\t$4096, %rsp\n\torq\t$0, (%rsp)\n\tcmpq\t%r11, %rsp\n\tjne\t.-15\n");
+            (Scheme::Sequence(_), _) => {
+                for line in form.row().mnemonic.split_terminator("; ") {
+                    self.text.put("\t").put(line.replacen(' ', "\t", 1)).put("\n");
+                }
                 return;
             }
             (Scheme::Move, &[_, Operand::Imm(value), ..])

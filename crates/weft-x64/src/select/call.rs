@@ -114,6 +114,10 @@ impl Selector<'_> {
         } else {
             RegisterRoles::of(signature.convention).caller_saved()
         }));
+        if let Some(mark) = self.unwinding_mark(call) {
+            // Whatever the callee would have kept, the unwinder restores only what System V keeps.
+            operands.extend([Operand::Clobbers(SYSTEM_V.caller_saved()), mark]);
+        }
         self.x87_step(Step::Empty);
         self.emit(X::Call, &operands);
         if let Some(old_stack) = old_stack {

@@ -52,6 +52,8 @@ impl Selector<'_> {
                 self.select_return(end);
                 Exit::Return
             }
+            Terminator::EndTry { returning, unwinding } => self.select_end_try(returning, unwinding),
+            Terminator::Resume => self.select_resume(),
             Terminator::Unreachable => Exit::Unreachable,
             Terminator::Trap => {
                 self.emit(X::Ud2, &[]);

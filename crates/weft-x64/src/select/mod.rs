@@ -15,6 +15,7 @@ mod call;
 mod condition;
 mod context;
 mod control;
+mod environment;
 mod extension;
 mod facts;
 mod flags;
@@ -27,6 +28,7 @@ mod sharing;
 mod switch;
 mod switch_plan;
 mod trace;
+mod unwinding;
 mod vector;
 mod x87;
 
@@ -144,6 +146,11 @@ impl Selector<'_> {
             Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress => self.select_stack_operation(value),
             VaStart => self.select_va_start(value),
             Asm => self.select_assembly(value)?,
+            SetJump => self.select_set_jump(value),
+            LongJump => self.select_long_jump(value),
+            SaveRegisters => self.select_save_registers(),
+            HoldFloatExceptions => self.select_hold_float_exceptions(value),
+            RestoreFloatEnvironment => self.select_restore_float_environment(value),
             Project | EndLifetime => {}
             _ if op.is_test() => self.select_truth(value),
             _ => panic!("{} reached instruction selection", op.name()),

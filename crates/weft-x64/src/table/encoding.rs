@@ -93,8 +93,9 @@ pub enum Scheme {
     Bytes(&'static [u8]),
     /// The padded sequence around `__tls_get_addr` that linkers know how to relax.
     TlsCall,
-    /// A loop that lowers the stack pointer a page at a time.
-    ProbeLoop,
+    /// These bytes, for the instructions that the mnemonic lists with `;` between them. They have no labels, so that
+    /// none in the user's assembly can clash with one.
+    Sequence(&'static [u8]),
     /// A template for the assembler.
     Assembly,
 }
@@ -136,6 +137,10 @@ pub const fn only(bytes: u32) -> Encodings {
 /// No width to choose, and no ModRM byte that depends on an address.
 pub const fn bytes(bytes: &'static [u8]) -> Encodings {
     special(Scheme::Bytes(bytes))
+}
+
+pub const fn sequence(bytes: &'static [u8]) -> Encodings {
+    special(Scheme::Sequence(bytes))
 }
 
 pub const fn special(scheme: Scheme) -> Encodings {

@@ -44,6 +44,7 @@ const CALLS: Effects = Effects(InstFlags::CALL.union(SETS.0), RegSet::EMPTY);
 const OPAQUE: Effects = Effects(InstFlags::EARLY_CLOBBERS.union(InstFlags::UNIQUE).union(SETS.0), RegSet::EMPTY);
 const COPIES: Effects = Effects(InstFlags::empty(), RegSet::of(&[RDI, RSI, RCX]));
 const FILLS: Effects = Effects(InstFlags::empty(), RegSet::of(&[RDI, RCX]));
+const POPS_SHADOW: Effects = Effects(SETS.0, RegSet::of(&[RAX, RCX]));
 const PROBES: Effects = Effects(SETS.0, RegSet::of(&[R11]));
 
 const fn info(name: &'static str, roles: &'static [Role], Effects(flags, clobbers): Effects) -> [InstInfo; 2] {
@@ -198,7 +199,24 @@ instructions! {
     Nop "nop" [] only(0x90), NONE;
     Endbr "endbr64" [] bytes(&[0xf3, 0x0f, 0x1e, 0xfa]), NONE;
     /// Lowers the stack pointer to `r11`, a positive number of whole pages down, and touches each page.
-    ProbeLoop "" [reads(R11)] special(Scheme::ProbeLoop), PROBES;
+    ProbeLoop "subq $4096, %rsp; orq $0, (%rsp); cmpq %r11, %rsp; jne .-15" [reads(R11)]
+        sequence(b"\x48\x81\xec\0\x10\0\0\x48\x83\x0c\x24\0\x4c\x39\xdc\x75\xef"), PROBES;
+    /// Gives 0, and puts in the buffer's second word an address from which it gives 1. `Clobbers` follow.
+    SetJump "leaq 8(%rip), %rax; movq %rax, 8(%rdi); xorl %eax, %eax; jmp .+11; endbr64; movl $1, %eax"
+        [writes(RAX), reads(RDI)]
+        sequence(b"\x48\x8d\x05\x08\0\0\0\x48\x89\x47\x08\x31\xc0\xeb\x09\xf3\x0f\x1e\xfa\xb8\x01\0\0\0"), CALLS;
+    /// The address to go on at, the frame pointer and the stack pointer.
+    LongJump "movq %rdx, %rbp; movq %rcx, %rsp; jmp *%rax" [reads(RAX), reads(RDX), reads(RCX)]
+        sequence(b"\x48\x89\xd5\x48\x89\xcc\xff\xe0"), NONE;
+    /// Gives zero where there is no shadow stack.
+    ReadShadowStack "xorl %eax, %eax; rdsspq %rax" [writes(RAX)] sequence(b"\x31\xc0\xf3\x48\x0f\x1e\xc8"), SETS;
+    /// Up to where `ReadShadowStack` found it. One `incsspq` takes at most 255 entries.
+    PopShadowStack "xorl %ecx, %ecx; rdsspq %rcx; subq %rcx, %rax; je .+28; shrq $3, %rax; \
+        movl $255, %ecx; cmpq %rcx, %rax; cmovbq %rax, %rcx; incsspq %rcx; subq %rcx, %rax; jne .-20" [reads(RAX)]
+        sequence(b"\x31\xc9\xf3\x48\x0f\x1e\xc9\x48\x29\xc8\x74\x1a\x48\xc1\xe8\x03\
+        \xb9\xff\0\0\0\x48\x39\xc8\x48\x0f\x42\xc8\xf3\x48\x0f\xae\xe9\x48\x29\xc8\x75\xea"), POPS_SHADOW;
+    /// Nothing but the `Clobbers` that follow.
+    Clobber "" [] sequence(b""), NONE;
     /// `Template`, then two operands for each that the template numbers: `Imm(size in bytes)` and an `Extra`, `Mem`,
     /// `Imm` or `Block`. With size 0 a `Mem` is a constant address, and with size 10 an `Imm(i)` is `st(i)`.
     /// Further `Extra` and `Clobbers` operands may follow.
@@ -455,6 +473,8 @@ instructions! {
     X87StoreTruncated "fisttps|fisttpl|fisttpq" [MEM] each([0, 0xdf, 0xdb, 0xdd]).digit(1), NONE, SSE3;
     X87LoadControl "fldcw" [MEM.size(2)] only(0xd9).digit(5), NONE;
     X87StoreControl "fnstcw" [MEM.size(2)] only(0xd9).digit(7), NONE;
+    X87LoadEnvironment "fldenv" [MEM.size(28)] only(0xd9).digit(4), NONE;
+    X87StoreEnvironment "fnstenv" [MEM.size(28)] only(0xd9).digit(6), NONE;
     X87Zero "fldz" [] bytes(&[0xd9, 0xee]), NONE;
     X87One "fld1" [] bytes(&[0xd9, 0xe8]), NONE;
     /// Pushes a copy.

@@ -11,7 +11,7 @@ use super::sections::{DebugSection, Files, Target, Targets, valid_name};
 use super::unit::{Described, Shared, UnitWriter};
 use crate::groups::Groups;
 use crate::output::parts::{DebugOptions, Encoded, Machine, Printed};
-use crate::output::unwind::frame_table;
+use crate::output::unwind::debugger_table;
 
 /// The functions, as one writer or the other has them.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ pub fn debug_sections(
     let frames = match code {
         Functions::Encoded { functions: functions @ [_, ..], has_unwind_table: false } => {
             let address_of = |position| targets.address(Target::Code(position, 0), 0);
-            Some(frame_table(functions, machine, gimli::DW_EH_PE_absptr, address_of))
+            Some(debugger_table(functions, machine, address_of))
         }
         _ => None,
     };

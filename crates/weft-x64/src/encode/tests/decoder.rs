@@ -22,7 +22,8 @@ fn physical(register: Register) -> Option<PReg> {
 #[test]
 fn every_row_decodes_as_it_is_described() {
     let (symbols, mut factory) = (module().symbols, InstructionInfoFactory::new());
-    for sample in samples().into_iter().filter(|it| !matches!(it.0.op, Op::TlsCall | Op::ProbeLoop)) {
+    let is_one_instruction = |form: Form| !matches!(form.row().scheme, Scheme::TlsCall | Scheme::Sequence(_));
+    for sample in samples().into_iter().filter(|(form, _)| is_one_instruction(*form)) {
         let function = function_of(std::slice::from_ref(&sample));
         let (form, operands) = (sample.0.shortest(&sample.1), &sample.1);
         let code = encode(tested(), &function).code;
