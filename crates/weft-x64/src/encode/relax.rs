@@ -1,7 +1,7 @@
-//! Sizes a function's branches and padding, and splices them into its other bytes.
+//! Branch relaxation: sizes a function's branches and padding, and splices them into its other bytes.
 //!
-//! Every branch starts short, and each round lengthens those that do not reach. A chain of branches can push one
-//! another over the limit one per round, so after a few rounds a branch stays short only if it would reach however
+//! Every branch starts short, and each pass lengthens those that do not reach. A chain of branches can push one
+//! another over the limit one per pass, so after a few passes a branch stays short only if it would reach however
 //! the others turn out. The cost is linear.
 
 use cranelift_entity::EntityRef;
@@ -9,7 +9,7 @@ use weft_mach::Block;
 
 use crate::table::Cc;
 
-const EXACT_ROUNDS: usize = 8;
+const EXACT_PASSES: usize = 8;
 const SHORT_BRANCH_BYTES: u32 = 2;
 
 /// The no-ops that the processor manuals recommend, by length from one byte.
@@ -63,10 +63,16 @@ impl Gap {
     }
 }
 
+#[derive(Clone, Copy)]
+struct PlacedGap {
+    gap: Gap,
+    /// How many bytes of fixed size come before it.
+    before: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Gaps {
-    /// Each with the number of fixed bytes before it.
-    gaps: Vec<(u32, Gap)>,
+    gaps: Vec<PlacedGap>,
     blocks: Vec<Option<Position>>,
     /// The total size of the first `n` gaps.
     totals: Vec<u32>,
@@ -82,7 +88,7 @@ impl Gaps {
     }
 
     pub fn add(&mut self, fixed: usize, gap: Gap) {
-        self.gaps.push((fixed as u32, gap));
+        self.gaps.push(PlacedGap { gap, before: fixed as u32 });
     }
 
     pub fn begin_block(&mut self, fixed: usize, block: Block) {
@@ -100,27 +106,29 @@ impl Gaps {
 
     /// From the end of the gap with this number.
     fn distance(&self, gap: usize, to: Block) -> i64 {
-        i64::from(self.block_offset(to)) - i64::from(self.gaps[gap].0 + self.totals[gap + 1])
+        i64::from(self.block_offset(to)) - i64::from(self.gaps[gap].before + self.totals[gap + 1])
     }
 
     fn measure(&mut self, size: impl Fn(Gap, u32) -> u32) {
         self.totals.clear();
+        self.totals.reserve(self.gaps.len() + 1);
         self.totals.push(0);
+
         let mut total = 0;
-        self.totals.extend(self.gaps.iter().map(|&(fixed, gap)| {
-            total += size(gap, fixed + total);
-            total
-        }));
+        for &PlacedGap { gap, before } in &self.gaps {
+            total += size(gap, before + total);
+            self.totals.push(total);
+        }
     }
 
     /// Says whether any branch was too short.
     fn lengthen(&mut self) -> bool {
         let mut changed = false;
         for gap in 0..self.gaps.len() {
-            if let Gap::Branch { to, condition, is_long: false } = self.gaps[gap].1
+            if let Gap::Branch { to, condition, is_long: false } = self.gaps[gap].gap
                 && i8::try_from(self.distance(gap, to)).is_err()
             {
-                self.gaps[gap].1 = Gap::Branch { to, condition, is_long: true };
+                self.gaps[gap].gap = Gap::Branch { to, condition, is_long: true };
                 changed = true;
             }
         }
@@ -131,12 +139,14 @@ impl Gaps {
         // Padding changes once the surely long branches have grown, so it must not lengthen any before that.
         self.measure(|gap, _| if matches!(gap, Gap::Branch { .. }) { SHORT_BRANCH_BYTES } else { 0 });
         self.lengthen();
-        for _ in 0..EXACT_ROUNDS {
+
+        for _ in 0..EXACT_PASSES {
             self.measure(Gap::size_at);
             if !self.lengthen() {
                 return;
             }
         }
+
         self.measure(|gap, _| gap.largest_size());
         self.lengthen();
         self.measure(Gap::size_at);
@@ -147,7 +157,7 @@ impl Gaps {
         self.settle();
         let mut code = Vec::with_capacity(self.offset(self.position(fixed.len())) as usize);
         let mut copied = 0;
-        for (number, &(before, gap)) in self.gaps.iter().enumerate() {
+        for (number, &PlacedGap { gap, before }) in self.gaps.iter().enumerate() {
             code.extend_from_slice(&fixed[copied..before as usize]);
             copied = before as usize;
             match gap {

@@ -1,4 +1,9 @@
 //! Float operations that the machine lacks: unsigned and narrow conversions, `f128`, and the sign of an `f80`.
+//!
+//! ```text
+//! %f = uint_to_float.f64 %n   (i32)     =>     %wide = zext.i64 %n
+//!                                              %f = sint_to_float.f64 %wide
+//! ```
 
 use weft_ir::{Access, Builder, Op, Promises, Type, Value};
 
@@ -7,11 +12,14 @@ use crate::runtime::Runtime;
 
 /// Gives what replaces the instruction, if it cannot stay.
 pub(super) fn expand(builder: &mut Builder, value: Value, runtime: &Runtime) -> Option<Value> {
-    let (op, to, operand) = (builder.op(value), builder.ty(value), builder.operand(value, 0));
+    let op = builder.op(value);
+    let to = builder.ty(value);
+    let operand = builder.operand(value, 0);
     let from = builder.ty(operand);
     if from == Type::F128 || to == Type::F128 {
         return expand_quad(builder, value, runtime);
     }
+
     Some(match op {
         Op::SIntToFloat | Op::UIntToFloat if from.bits() < 32 => {
             let wide = builder.convert(if op == Op::SIntToFloat { Op::SExt } else { Op::ZExt }, Type::I32, operand);
@@ -87,6 +95,7 @@ fn to_unsigned(builder: &mut Builder, float: Value) -> Value {
     let at_least_limit = builder.select(is_large, float, limit);
     let excess = builder.binary(Op::FSub, at_least_limit, limit);
     let small = builder.select(is_large, excess, float);
+
     let low_bits = builder.convert(Op::FloatToSInt, Type::I64, small);
     let top_bit = builder.convert(Op::ZExt, Type::I64, is_large);
     let top_bit = builder.with_immediate(Op::Shl, top_bit, 63);
@@ -104,7 +113,9 @@ fn order_quietly(builder: &mut Builder, op: Op, left: Value, right: Value) -> Va
 }
 
 fn expand_quad(builder: &mut Builder, value: Value, runtime: &Runtime) -> Option<Value> {
-    let (op, to, first) = (builder.op(value), builder.ty(value), builder.operand(value, 0));
+    let op = builder.op(value);
+    let to = builder.ty(value);
+    let first = builder.operand(value, 0);
     let from = builder.ty(first);
     let second = builder.operands(value).next_back()?;
     let arithmetic = |builder: &mut Builder, name| call(builder, runtime, name, to, &[first, second]);
@@ -120,6 +131,7 @@ fn expand_quad(builder: &mut Builder, value: Value, runtime: &Runtime) -> Option
         let wide = call(builder, runtime, name, Type::I64, &[first]);
         builder.resize(Op::ZExt, to, wide)
     };
+
     Some(match op {
         Op::FAdd => arithmetic(builder, "__addtf3"),
         Op::FSub => arithmetic(builder, "__subtf3"),

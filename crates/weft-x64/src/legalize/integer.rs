@@ -1,4 +1,11 @@
 //! Integer operations that the machine lacks at some width, or lacks altogether.
+//!
+//! ```text
+//! %q = udiv %a, %b   (i8)     =>     %wide_a = zext.i32 %a
+//!                                    %wide_b = zext.i32 %b
+//!                                    %wide_q = udiv %wide_a, %wide_b
+//!                                    %q = trunc.i8 %wide_q
+//! ```
 
 use weft_ir::{Builder, Op, Promises, Type, Value};
 use weft_mach::Goal;
@@ -9,11 +16,13 @@ use crate::options::Options;
 /// Gives what replaces the instruction, if it cannot stay.
 pub(super) fn expand(builder: &mut Builder, value: Value, options: &Options) -> Option<Value> {
     let features = builder.features;
-    let (op, first) = (builder.op(value), builder.operand(value, 0));
+    let op = builder.op(value);
+    let first = builder.operand(value, 0);
     let ty = builder.ty(first);
     if ty.bits() < 32 {
         return expand_narrow(builder, value, ty);
     }
+
     let has_zero_case = match op {
         Op::Popcount if !features.contains(POPCNT) => return Some(popcount(builder, first)),
         Op::Mul if options.goal == Goal::Speed => return expose_scale(builder, value),
@@ -24,6 +33,7 @@ pub(super) fn expand(builder: &mut Builder, value: Value, options: &Options) -> 
     if has_zero_case || builder.promises(value).contains(Promises::IN_RANGE) {
         return None;
     }
+
     let count = builder.arithmetic(op, Promises::IN_RANGE, &[first]);
     let is_zero = builder.with_immediate(Op::Eq, first, 0);
     let width = builder.int(ty, ty.bits().into());
@@ -41,22 +51,26 @@ fn expose_scale(builder: &mut Builder, product: Value) -> Option<Value> {
         let zero = builder.int(ty, 0);
         return Some(builder.binary(Op::Sub, zero, shifted));
     }
-    let shift @ 1..=3 = i64::from(factor.trailing_zeros()) else { return None };
-    matches!(factor >> shift, 3 | 5 | 9).then(|| {
-        let odd_multiple = builder.with_immediate(Op::Mul, operand, factor >> shift);
-        builder.with_immediate(Op::Shl, odd_multiple, shift)
-    })
+
+    let shift = i64::from(factor.trailing_zeros());
+    if !matches!(shift, 1..=3) || !matches!(factor >> shift, 3 | 5 | 9) {
+        return None;
+    }
+    let odd_multiple = builder.with_immediate(Op::Mul, operand, factor >> shift);
+    Some(builder.with_immediate(Op::Shl, odd_multiple, shift))
 }
 
 fn expand_narrow(builder: &mut Builder, value: Value, ty: Type) -> Option<Value> {
     use Op::*;
-    let (op, first) = (builder.op(value), builder.operand(value, 0));
+    let op = builder.op(value);
+    let first = builder.operand(value, 0);
     let second = builder.operands(value).next_back()?;
     let bits = i64::from(ty.bits());
     let widened = |builder: &mut Builder, op: Op, extension: Op| {
         let [first, second] = [first, second].map(|operand| extend(builder, extension, operand));
         if op.arity() == Some(1) { builder.unary(op, first) } else { builder.binary(op, first, second) }
     };
+
     let wide = match op {
         Add | Sub if ty == Type::I1 => return Some(builder.binary(Xor, first, second)),
         Mul if ty == Type::I1 => return Some(builder.binary(And, first, second)),
@@ -111,20 +125,24 @@ fn extend(builder: &mut Builder, extension: Op, value: Value) -> Value {
     }
 }
 
-/// Sums bits in fields of two, four and eight, and then all the bytes with one multiplication.
+/// Sideways addition: sums bits in fields of two, four and eight, and then all the bytes with one multiplication.
 fn popcount(builder: &mut Builder, value: Value) -> Value {
     let field = |builder: &mut Builder, value, shift, mask| {
         let shifted = builder.with_immediate(Op::LShr, value, shift);
         builder.with_immediate(Op::And, shifted, mask)
     };
+
     let odd_bits = field(builder, value, 1, 0x5555_5555_5555_5555);
     let pairs = builder.binary(Op::Sub, value, odd_bits);
+
     let odd_pairs = field(builder, pairs, 2, 0x3333_3333_3333_3333);
     let even_pairs = builder.with_immediate(Op::And, pairs, 0x3333_3333_3333_3333);
     let nibbles = builder.binary(Op::Add, even_pairs, odd_pairs);
+
     let odd_nibbles = builder.with_immediate(Op::LShr, nibbles, 4);
     let sums = builder.binary(Op::Add, nibbles, odd_nibbles);
     let bytes = builder.with_immediate(Op::And, sums, 0x0f0f_0f0f_0f0f_0f0f);
+
     let total = builder.with_immediate(Op::Mul, bytes, 0x0101_0101_0101_0101);
     let top_byte = builder.ty(value).bits() - 8;
     builder.with_immediate(Op::LShr, total, top_byte.into())

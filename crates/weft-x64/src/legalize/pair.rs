@@ -88,6 +88,7 @@ impl Pair {
             sum.add_or_subtract(builder, Op::Add, half)
         };
         let lowest = builder.binary(Op::UMulHigh, self.low, other.low);
+
         let first = Pair::product(builder, Op::UMulHigh, self.high, other.low);
         let first = accumulate(builder, first, lowest);
         let second = Pair::product(builder, Op::UMulHigh, self.low, other.high);
@@ -95,6 +96,8 @@ impl Pair {
         let top = Pair::product(builder, Op::UMulHigh, self.high, other.high);
         let top = accumulate(builder, top, first.high);
         let mut top = accumulate(builder, top, second.high);
+
+        // Read as unsigned, a negative factor is too large by 2^128, so the other is in the result once too often.
         if op == Op::SMulHigh {
             for (signed, factor) in [(self, other), (other, self)] {
                 let excess = signed.sign(builder).bitwise(builder, Op::And, factor);
@@ -157,6 +160,7 @@ impl Pair {
         let (source, receiver) = if op == Op::Shl { (self.low, self.high) } else { (self.high, self.low) };
         let (along, against) = if op == Op::Shl { (Op::Shl, Op::LShr) } else { (Op::LShr, Op::Shl) };
         let fill = if op == Op::AShr { shift_by(builder, op, source, 63) } else { builder.int(Type::I64, 0) };
+
         let (source, receiver) = match builder.as_i64(count).map(|count| count as u32 % 128) {
             Some(0) => (source, receiver),
             Some(count @ 64..) => (fill, shift_by(builder, op, source, count - 64)),
@@ -178,6 +182,7 @@ impl Pair {
                 (builder.select(is_far, fill, shifted), builder.select(is_far, shifted, near))
             }
         };
+
         if op == Op::Shl { Pair { low: source, high: receiver } } else { Pair { low: receiver, high: source } }
     }
 
@@ -185,14 +190,16 @@ impl Pair {
         let zero = builder.int(Type::I64, 0);
         let opposite = builder.binary(Op::Sub, zero, count);
         let (left, right) = if op == Op::RotL { (count, opposite) } else { (opposite, count) };
-        let (left, right) = (self.shift(builder, Op::Shl, left), self.shift(builder, Op::LShr, right));
-        left.bitwise(builder, Op::Or, right)
+        let up = self.shift(builder, Op::Shl, left);
+        let down = self.shift(builder, Op::LShr, right);
+        up.bitwise(builder, Op::Or, down)
     }
 
     /// `Clz`, `Ctz` or `Popcount`.
     pub fn count(self, builder: &mut Builder, op: Op) -> Pair {
         let (first, second) = if op == Op::Clz { (self.high, self.low) } else { (self.low, self.high) };
-        let (in_first, in_second) = (builder.unary(op, first), builder.unary(op, second));
+        let in_first = builder.unary(op, first);
+        let in_second = builder.unary(op, second);
         let count = if op == Op::Popcount {
             builder.binary(Op::Add, in_first, in_second)
         } else {

@@ -1,41 +1,68 @@
 //! Delays the addition of a constant until its result is first needed.
 //!
 //! In `*p++ = x` the old pointer is used after the new one is made. Left so, the two need separate registers, and
-//! a loop pays for a copy on each round.
+//! a loop pays for a copy in each iteration.
+//!
+//! ```text
+//! %next = ptr_add %p, 4            store %p, %x
+//! store %p, %x               =>    %next = ptr_add %p, 4
+//! jump head(%next)                 jump head(%next)
+//! ```
 
 use smallvec::SmallVec;
-use weft_ir::{Block, Function, Op, Position, Terminator, Value};
+use weft_ir::{Block, Edge, Function, Op, Position, Terminator, Value};
 
 /// How many additions may wait at once.
 const MOST_WAITING: usize = 6;
 
+/// An addition whose result nothing has used yet.
+struct Waiting {
+    step: Value,
+    operand: Value,
+    /// Whether the operand has been used since, so that the delay saves a register.
+    gains: bool,
+}
+
 pub(super) fn delay(func: &mut Function) {
     for block in (0..func.block_count() as u32).map(Block::from_u32) {
-        // Each addition, with whether its operand has been used since.
-        let mut waiting: SmallVec<[(Value, bool); MOST_WAITING]> = SmallVec::new();
-        let (mut cursor, mut has_steps) = (func.first(block), false);
+        let mut waiting: SmallVec<[Waiting; MOST_WAITING]> = SmallVec::new();
+        let mut has_steps = false;
+        let mut cursor = func.first(block);
         while let Some(value) = cursor {
             cursor = func.next(value);
-            waiting.retain(|(step, gains)| {
-                let is_due = cursor.is_none() || func.operands(value).any(|operand| operand == *step);
-                if is_due && *gains {
-                    func.displace(*step, Position::Before(value));
-                }
-                *gains = *gains || func.operands(value).any(|operand| operand == func.operand(*step, 0));
-                !is_due
-            });
+            if !waiting.is_empty() {
+                let is_last = cursor.is_none();
+                waiting.retain(|entry| keeps_waiting(func, entry, value, is_last));
+            }
             if is_step(func, value) {
                 has_steps = true;
                 if waiting.len() == MOST_WAITING {
                     waiting.remove(0);
                 }
-                waiting.push((value, false));
+                waiting.push(Waiting { step: value, operand: func.operand(value, 0), gains: false });
             }
         }
+
         if has_steps {
             delay_past_branch(func, block);
         }
     }
+}
+
+/// Moves the addition before `instruction` if that needs it and the delay gains anything.
+fn keeps_waiting(func: &mut Function, waiting: &mut Waiting, instruction: Value, is_last: bool) -> bool {
+    let mut is_due = is_last;
+    let mut uses_operand = false;
+    for operand in func.operands(instruction) {
+        is_due |= operand == waiting.step;
+        uses_operand |= operand == waiting.operand;
+    }
+
+    if is_due && waiting.gains {
+        func.displace(waiting.step, Position::Before(instruction));
+    }
+    waiting.gains |= uses_operand;
+    !is_due
 }
 
 fn is_step(func: &Function, value: Value) -> bool {
@@ -52,19 +79,28 @@ fn delay_past_branch(func: &mut Function, block: Block) {
     let whole = |value| if func.op(value) == Op::Trunc { func.operand(value, 0) } else { value };
     let tested = [0, 1].map(|index| whole(func.operand(condition, index)));
     for edge in [if_true, if_false] {
-        let is_late = |(index, step): &(usize, Value)| {
-            is_step(func, *step)
-                && tested.contains(&func.operand(*step, 0))
-                && !tested.contains(step)
-                && func.operand(*step, 0) == func.parameters(func.target(edge))[*index]
+        let parameters = func.parameters(func.target(edge));
+        let is_late = |(step, &parameter): (Value, &Value)| {
+            is_step(func, step)
+                && func.operand(step, 0) == parameter
+                && tested.contains(&parameter)
+                && !tested.contains(&step)
         };
-        let late = func.arguments(edge).enumerate().find(is_late);
-        if let Some((index, step)) = late {
-            let (middle, (operand, constant)) = (func.split_edge(edge), func.operand_pair(step));
-            let position = Position::Before(func.end_of(middle));
-            let copy = func.insert(position, func.instruction(step), &[operand, constant], func.location(step));
-            func.mark_displaced(copy);
-            func.set_argument(func.outgoing(middle)[0], index, copy);
+        let late = func.arguments(edge).zip(parameters).position(is_late);
+        if let Some(index) = late {
+            repeat_on_edge(func, edge, index);
         }
     }
+}
+
+/// Computes the edge's argument at `index` anew, in a block in the middle of the edge.
+fn repeat_on_edge(func: &mut Function, edge: Edge, index: usize) {
+    let step = func.arguments(edge).nth(index).expect("the argument that was found");
+    let (operand, constant) = func.operand_pair(step);
+    let middle = func.split_edge(edge);
+
+    let position = Position::Before(func.end_of(middle));
+    let copy = func.insert(position, func.instruction(step), &[operand, constant], func.location(step));
+    func.mark_displaced(copy);
+    func.set_argument(func.outgoing(middle)[0], index, copy);
 }

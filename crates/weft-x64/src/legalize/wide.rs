@@ -1,15 +1,22 @@
 //! Splits every `i128` into two `i64` values, in one walk that meets definitions before their uses.
 //!
-//! An argument takes two registers if two are left. Otherwise all of it goes on the stack, which the signature
-//! expresses as an argument passed by value.
+//! ```text
+//! %sum = add %a, %b     =>     %low = add %a.low, %b.low
+//!                              %carries = uadd_overflow %a.low, %b.low
+//!                              %carry = zext.i64 %carries
+//!                              %uncarried = add %a.high, %b.high
+//!                              %high = add %uncarried, %carry
+//! ```
+//!
+//! No call or function of the IR has an `i128` argument or result. The run-time functions that stand for some
+//! operations have so few arguments that each half gets a register.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Access, Block, Builder, ByValue, Function, Instruction, Op, Signature, Type, Value, reverse_postorder};
+use weft_ir::{Access, Block, Builder, Function, Instruction, Op, Signature, Type, Value, reverse_postorder};
 
 use super::helpers::{mode, scratch, spill};
 use super::pair::Pair;
-use crate::abi::SYSTEM_V;
 use crate::options::Unsupported;
 use crate::runtime::Runtime;
 
@@ -24,17 +31,18 @@ pub(super) fn split(func: &mut Function, runtime: &Runtime) -> Result<(), Unsupp
     func.remove_unreachable_blocks();
     let order = reverse_postorder(func);
     let mut splitter = Splitter { runtime, pairs: SecondaryMap::new() };
-    splitter.split_signature(func);
     let mut parameters: Vec<(Block, Value)> = Vec::new();
     for &block in &order {
         for index in 0..func.parameters(block).len() {
             let parameter = func.parameters(block)[index];
             if func.ty(parameter) == Type::I128 {
-                let [low, high] = [(); 2].map(|()| func.add_parameter(block, Type::I64));
+                let low = func.add_parameter(block, Type::I64);
+                let high = func.add_parameter(block, Type::I64);
                 splitter.pairs[parameter] = Some(Pair { low, high });
                 parameters.push((block, parameter));
             }
         }
+
         let mut cursor = func.first(block);
         while let Some(value) = cursor {
             cursor = func.next(value);
@@ -43,9 +51,11 @@ pub(super) fn split(func: &mut Function, runtime: &Runtime) -> Result<(), Unsupp
             }
         }
     }
+
     for &(block, parameter) in &parameters {
         for edge in func.incoming(block).to_vec() {
-            let (argument, end) = (func.argument_for(edge, parameter), func.end_of(block));
+            let argument = func.argument_for(edge, parameter);
+            let end = func.end_of(block);
             let pair = splitter.pair(&mut Builder::before(func, end), argument);
             func.push_argument(edge, pair.low);
             func.push_argument(edge, pair.high);
@@ -56,31 +66,6 @@ pub(super) fn split(func: &mut Function, runtime: &Runtime) -> Result<(), Unsupp
         func.retain_parameters(block, |parameter| splitter.pairs[parameter].is_none());
     }
     Ok(())
-}
-
-/// The signature without `i128`, and for each old argument whether it is one that goes on the stack.
-fn narrow_signature(old: &Signature, types: impl Iterator<Item = Type>) -> (Signature, Vec<bool>) {
-    let mut new = Signature { by_value: Vec::new(), ..old.clone() };
-    if old.results[..] == [Type::I128] {
-        new.results = smallvec![Type::I64; 2];
-    }
-    let mut by_value = old.by_value.iter().peekable();
-    let (mut on_stack, mut argument, mut free) = (Vec::new(), 0, SYSTEM_V.general_arguments.len());
-    for (index, ty) in (0..).zip(types) {
-        on_stack.push(ty == Type::I128 && free < 2);
-        if let Some(&copy) = by_value.next_if(|copy| copy.argument == index) {
-            new.by_value.push(ByValue { argument, ..copy });
-        } else if ty == Type::I128 && free < 2 {
-            new.by_value.push(ByValue { argument, size: 16, align: 16 });
-        } else if ty == Type::I128 {
-            free -= 2;
-            argument += 1;
-        } else if ty.is_int_or_ptr() {
-            free = free.saturating_sub(1);
-        }
-        argument += 1;
-    }
-    (new, on_stack)
 }
 
 fn load_pair(builder: &mut Builder, pointer: Value, offset: i32, access: Access) -> Pair {
@@ -103,27 +88,6 @@ impl Splitter<'_> {
         })
     }
 
-    fn split_signature(&mut self, func: &mut Function) {
-        let entry = func.entry();
-        let old = func.parameters(entry).to_vec();
-        let (signature, on_stack) = narrow_signature(&func.signature, old.iter().map(|&parameter| func.ty(parameter)));
-        func.signature = signature;
-        let first = func.first(entry).expect("a finished block");
-        for (&parameter, on_stack) in old.iter().zip(on_stack) {
-            if func.ty(parameter) != Type::I128 {
-                let new = func.add_parameter(entry, func.ty(parameter));
-                func.replace(parameter, new);
-            } else if on_stack {
-                let place = func.add_parameter(entry, Type::PTR);
-                self.pairs[parameter] = Some(load_pair(&mut Builder::before(func, first), place, 0, Access::PLAIN));
-            } else {
-                let [low, high] = [(); 2].map(|()| func.add_parameter(entry, Type::I64));
-                self.pairs[parameter] = Some(Pair { low, high });
-            }
-        }
-        func.retain_parameters(entry, |parameter| self.pairs[parameter].is_none());
-    }
-
     fn split_instruction(&mut self, builder: &mut Builder, value: Value) -> Result<(), Unsupported> {
         let mut operands: Values = builder.operands(value).collect();
         let instruction = builder.instruction(value);
@@ -133,15 +97,6 @@ impl Splitter<'_> {
                     "an operand of 'asm' has at most 64 bits in a general register",
                     builder.location,
                 ));
-            }
-            Op::Return => {
-                let pair = self.pair(builder, operands[0]);
-                builder.rewrite(value, instruction, &[pair.low, pair.high]);
-                return Ok(());
-            }
-            Op::Call => {
-                let signature = builder.call_signature(value).clone();
-                self.call(builder, value, &signature, operands[0], &operands[1..])
             }
             Op::Store => {
                 let pair = self.pair(builder, operands[1]);
@@ -171,36 +126,33 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    /// Makes the call that stands for `value`. Records a wide result, and gives any other.
+    /// Calls a run-time function in place of `value`. Records a wide result, and gives any other.
     fn call(
         &mut self,
         builder: &mut Builder,
         value: Value,
-        old: &Signature,
-        callee: Value,
+        name: &str,
+        result: Type,
         arguments: &[Value],
     ) -> Option<Value> {
-        let (signature, on_stack) = narrow_signature(old, arguments.iter().map(|&argument| builder.ty(argument)));
-        let mut narrow = Values::new();
-        for (&argument, on_stack) in arguments.iter().zip(on_stack) {
-            if builder.ty(argument) != Type::I128 {
-                narrow.push(argument);
-                continue;
-            }
-            let pair = self.pair(builder, argument);
-            if on_stack {
-                let place = scratch(builder);
-                store_pair(builder, place, 0, pair, Access::PLAIN);
-                narrow.push(place);
+        let callee = builder.address(self.runtime.get(name), 0);
+        let mut halves = Values::new();
+        for &argument in arguments {
+            if builder.ty(argument) == Type::I128 {
+                let pair = self.pair(builder, argument);
+                halves.extend([pair.low, pair.high]);
             } else {
-                narrow.extend([pair.low, pair.high]);
+                halves.push(argument);
             }
         }
-        let call = builder.call(&signature, callee, &narrow);
-        if old.result_type() != Type::I128 {
-            return Some(call);
+        if result != Type::I128 {
+            return Some(builder.call(&Signature::returning(result), callee, &halves));
         }
-        let [low, high] = [0, 1].map(|index| builder.project(Type::I64, call, index));
+
+        let signature = Signature { results: smallvec![Type::I64; 2], ..Signature::default() };
+        let call = builder.call(&signature, callee, &halves);
+        let low = builder.project(Type::I64, call, 0);
+        let high = builder.project(Type::I64, call, 1);
         self.pairs[value] = Some(Pair { low, high });
         None
     }
@@ -215,16 +167,18 @@ impl Splitter<'_> {
         if name.starts_with("__atomic") {
             arguments.push(sequential_order(builder));
         }
-        let (callee, signature) = (builder.address(self.runtime.get(name), 0), Signature::returning(builder.ty(value)));
-        self.call(builder, value, &signature, callee, &arguments)
+        let result = builder.ty(value);
+        self.call(builder, value, name, result, &arguments)
     }
 
     fn compare_exchange(&mut self, builder: &mut Builder, value: Value, operands: &[Value]) -> Option<Value> {
-        let (expected, place) = (self.pair(builder, operands[1]), scratch(builder));
+        let expected = self.pair(builder, operands[1]);
+        let place = scratch(builder);
         store_pair(builder, place, 0, expected, Access::PLAIN);
-        let callee = builder.address(self.runtime.get("__atomic_compare_exchange_16"), 0);
+
         let order = sequential_order(builder);
-        self.call(builder, value, &Signature::default(), callee, &[operands[0], place, operands[2], order, order]);
+        let arguments = [operands[0], place, operands[2], order, order];
+        self.call(builder, value, "__atomic_compare_exchange_16", Type::VOID, &arguments);
         self.pairs[value] = Some(load_pair(builder, place, 0, Access::PLAIN));
         None
     }
@@ -239,12 +193,14 @@ impl Splitter<'_> {
                 return load_pair(builder, place, 0, Access::PLAIN);
             }
             Op::Select => {
-                let (if_true, if_false) = (self.pair(builder, operands[1]), self.pair(builder, operands[2]));
+                let if_true = self.pair(builder, operands[1]);
+                let if_false = self.pair(builder, operands[2]);
                 return Pair::select(builder, operands[0], if_true, if_false);
             }
             _ => {}
         }
-        let (left, right) = (self.pair(builder, operands[0]), self.pair(builder, operands[operands.len() - 1]));
+        let left = self.pair(builder, operands[0]);
+        let right = self.pair(builder, operands[operands.len() - 1]);
         match op {
             Op::Add | Op::Sub => left.add_or_subtract(builder, op, right),
             Op::Mul => left.multiply(builder, right),
@@ -253,8 +209,8 @@ impl Splitter<'_> {
             Op::Shl | Op::LShr | Op::AShr => left.shift(builder, op, right.low),
             Op::RotL | Op::RotR => left.rotate(builder, op, right.low),
             Op::SMin | Op::SMax | Op::UMin | Op::UMax => {
-                let is_less =
-                    left.compare(builder, if matches!(op, Op::SMin | Op::SMax) { Op::SLt } else { Op::ULt }, right);
+                let less = if matches!(op, Op::SMin | Op::SMax) { Op::SLt } else { Op::ULt };
+                let is_less = left.compare(builder, less, right);
                 let (if_less, otherwise) =
                     if matches!(op, Op::SMin | Op::UMin) { (left, right) } else { (right, left) };
                 Pair::select(builder, is_less, if_less, otherwise)
@@ -267,7 +223,8 @@ impl Splitter<'_> {
     }
 
     fn narrow_result(&self, builder: &mut Builder, instruction: Instruction, operands: &[Value]) -> Value {
-        let (left, right) = (self.pair(builder, operands[0]), self.pair(builder, operands[operands.len() - 1]));
+        let left = self.pair(builder, operands[0]);
+        let right = self.pair(builder, operands[operands.len() - 1]);
         match instruction.op {
             Op::Trunc => builder.resize(Op::ZExt, instruction.ty, left.low),
             Op::Bitcast if instruction.ty == Type::V128 => {
@@ -291,7 +248,8 @@ fn sequential_order(builder: &mut Builder) -> Value {
 }
 
 fn library_name(func: &Function, value: Value) -> Option<String> {
-    let (to, from) = (mode(func.ty(value)), mode(func.ty(func.operand(value, 0))));
+    let to = mode(func.ty(value));
+    let from = mode(func.ty(func.operand(value, 0)));
     Some(match func.op(value) {
         Op::SDiv => "__divti3".into(),
         Op::UDiv => "__udivti3".into(),

@@ -84,7 +84,8 @@ impl Printer<'_> {
     pub fn template(&mut self, template: &[u8], operands: &[Operand], serial: u32) -> Result<(), String> {
         let mut rest = template;
         // `{att|intel}` gives a choice of dialects, and ours is the first.
-        let (mut in_choice, mut skipping) = (false, false);
+        let mut in_choice = false;
+        let mut skipping = false;
         while let [byte, after @ ..] = rest {
             rest = after;
             match (*byte, after) {

@@ -1,6 +1,12 @@
 //! Deletes instructions that would only set the flags to what they already hold.
 //!
 //! Registers are still virtual and never change, so equal operands mean equal values, unless they are in memory.
+//!
+//! ```text
+//! sub  n1, n0, 1          sub  n1, n0, 1
+//! cmp  n1, 0        =>    jne  head
+//! jne  head
+//! ```
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -35,19 +41,34 @@ fn is_repeated_comparison(code: &Code, earlier: Inst, later: Inst) -> bool {
         && is_in_registers(code.operands(later))
 }
 
-/// The instructions from `rest` that read the flags before they are next written, and whether the exit sees them too.
-fn readers(rest: &[Inst]) -> (impl Iterator<Item = Inst> + '_, bool) {
-    let writer = rest.iter().position(|&inst| flags_of(inst).contains(InstFlags::WRITES_FLAGS) || is_x87(inst));
-    let reach = &rest[..writer.map_or(rest.len(), |writer| writer + 1)];
-    (reach.iter().copied().filter(|&inst| flags_of(inst).contains(InstFlags::READS_FLAGS)), writer.is_none())
+/// The instructions that see the flags as they are at some point.
+struct Reach<'a> {
+    /// Up to the next that writes them, inclusive.
+    insts: &'a [Inst],
+    includes_exit: bool,
+}
+
+impl<'a> Reach<'a> {
+    fn new(rest: &'a [Inst]) -> Reach<'a> {
+        match rest.iter().position(|&inst| flags_of(inst).contains(InstFlags::WRITES_FLAGS) || is_x87(inst)) {
+            Some(writer) => Reach { insts: &rest[..=writer], includes_exit: false },
+            None => Reach { insts: rest, includes_exit: true },
+        }
+    }
+
+    fn readers(&self) -> impl Iterator<Item = Inst> + use<'a> {
+        self.insts.iter().copied().filter(|&inst| flags_of(inst).contains(InstFlags::READS_FLAGS))
+    }
 }
 
 /// Whether every test of the flags, as they are before `rest`, is one that `is_fit` accepts.
 fn all_tests(code: &Code, rest: &[Inst], exit: Exit, is_fit: impl Fn(Cc) -> bool) -> bool {
     let is_fit = |condition| Cc::from_condition(condition).is_some_and(&is_fit);
-    let (mut readers, reaches_exit) = readers(rest);
-    readers.all(|inst| matches!(code.operands(inst).last(), Some(&Operand::Condition(condition)) if is_fit(condition)))
-        && !matches!(exit, Exit::Branch(condition) if reaches_exit && !is_fit(condition))
+    let reach = Reach::new(rest);
+    if reach.includes_exit && matches!(exit, Exit::Branch(condition) if !is_fit(condition)) {
+        return false;
+    }
+    reach.readers().all(|inst| matches!(code.operands(inst).last(), Some(&Operand::Condition(it)) if is_fit(it)))
 }
 
 fn is_ordering(cc: Cc) -> bool {
@@ -60,7 +81,9 @@ fn swap(condition: &mut Condition) {
 
 /// Whether `later` compares, the other way round, what `earlier` compared or subtracted.
 fn is_mirrored(code: &Code, earlier: Inst, later: Inst) -> bool {
-    let (one, other, compared) = (Form::new(earlier.opcode), Form::new(later.opcode), code.operands(later));
+    let one = Form::new(earlier.opcode);
+    let other = Form::new(later.opcode);
+    let compared = code.operands(later);
     matches!((one.op, one.mode, other.op), (Op::Cmp | Op::Sub, Mode::Plain, Op::Cmp))
         && one.width == other.width
         && code.operands(earlier).ends_with(&[compared[1], compared[0]])
@@ -73,14 +96,18 @@ fn try_mirror_tests(code: &mut Code, position: usize, exit: &mut Exit) -> bool {
     if !all_tests(code, rest, *exit, is_ordering) {
         return false;
     }
-    let (readers, reaches_exit) = readers(rest);
-    for reader in readers.collect::<SmallVec<[Inst; 4]>>() {
+
+    let reach = Reach::new(rest);
+    if let Exit::Branch(condition) = exit
+        && reach.includes_exit
+    {
+        swap(condition);
+    }
+    let readers: SmallVec<[Inst; 4]> = reach.readers().collect();
+    for reader in readers {
         if let Some(Operand::Condition(condition)) = code.operands_mut(reader).last_mut() {
             swap(condition);
         }
-    }
-    if let (Exit::Branch(condition), true) = (exit, reaches_exit) {
-        swap(condition);
     }
     true
 }
@@ -88,11 +115,14 @@ fn try_mirror_tests(code: &mut Code, position: usize, exit: &mut Exit) -> bool {
 /// Whether the comparison at `position` adds nothing to what `setter` left in the flags.
 fn is_needless(code: &Code, setter: Inst, position: usize, exit: Exit) -> bool {
     let comparison = code.insts[position];
-    let (earlier, later) = (Form::new(setter.opcode), Form::new(comparison.opcode));
-    let (made, compared) = (code.operands(setter), code.operands(comparison));
+    let earlier = Form::new(setter.opcode);
+    let later = Form::new(comparison.opcode);
+    let made = code.operands(setter);
+    let compared = code.operands(comparison);
     if earlier.mode != Mode::Plain || earlier.width != later.width || may_be_relinked(made) {
         return false;
     }
+
     let tests_result = || *compared == [made[0], Operand::Imm(0)];
     let only = |codes: &[Cc]| all_tests(code, &code.insts[position + 1..], exit, |cc| codes.contains(&cc));
     match (earlier.op, later.op) {
@@ -116,7 +146,9 @@ fn is_repeated_arithmetic(code: &Code, earlier: Inst, later: Inst) -> bool {
 
 /// For the block that runs from `start` to the end of the code.
 pub(super) fn reuse_in_block(code: &mut Code, start: usize, exit: &mut Exit) {
-    let (mut setter, mut kept): (Option<Inst>, usize) = (None, start);
+    // The last instruction that set the flags, and how far the code is final.
+    let mut setter: Option<Inst> = None;
+    let mut kept = start;
     for position in start..code.insts.len() {
         let mut inst = code.insts[position];
         if flags_of(inst).contains(InstFlags::WRITES_FLAGS) {
@@ -144,11 +176,11 @@ pub(super) fn reuse_along_edges(func: &mut Function) {
         let count = &mut predecessors[edge.to.index()];
         *count = count.saturating_add(1);
     }
+
     let mut hands_flags_on = vec![false; func.blocks.len()];
     for block in func.blocks.keys() {
-        let (Exit::Branch(_), Some(&comparison)) = (func.blocks[block].exit, func.insts(block).last()) else {
-            continue;
-        };
+        let Exit::Branch(_) = func.blocks[block].exit else { continue };
+        let Some(&comparison) = func.insts(block).last() else { continue };
         for index in 0..2 {
             let next = func.blocks[block].edges[index].to;
             let Some(&first) = func.insts(next).first().filter(|_| predecessors[next.index()] == 1) else { continue };

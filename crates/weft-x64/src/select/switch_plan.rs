@@ -48,7 +48,8 @@ pub(super) fn clusters(spans: &[Span], sparseness: u64) -> Vec<Cluster> {
     let mut first = 0;
     while first < spans.len() {
         let rest = &spans[first..];
-        let (bits, table) = (bit_test_length(rest), table_length(rest, sparseness, first == 0));
+        let bits = bit_test_length(rest);
+        let table = table_length(rest, sparseness, first == 0);
         let (method, length) = match (bits, table) {
             (0, 0) => (Method::Compare, 1),
             _ if bits >= table => (Method::Bits, bits),
@@ -70,7 +71,8 @@ pub(super) fn clusters(spans: &[Span], sparseness: u64) -> Vec<Cluster> {
 /// How many of the first spans a few masks can tell apart, or 0.
 fn bit_test_length(spans: &[Span]) -> usize {
     let mut successors: SmallVec<[u32; 4]> = SmallVec::new();
-    let (mut comparisons, mut length) = (0, 0);
+    let mut comparisons = 0;
+    let mut length = 0;
     for (index, span) in spans.iter().enumerate().take_while(|(_, span)| span.high - spans[0].low < 64) {
         if !successors.contains(&span.successor) {
             successors.push(span.successor);
@@ -90,7 +92,8 @@ fn table_length(spans: &[Span], sparseness: u64, try_all: bool) -> usize {
     if sparseness == 0 {
         return 0;
     }
-    let (mut comparisons, mut length) = (0, 0);
+    let mut comparisons = 0;
+    let mut length = 0;
     for (index, span) in spans.iter().enumerate() {
         comparisons += span.comparisons();
         if !is_dense(span, comparisons) && !try_all {

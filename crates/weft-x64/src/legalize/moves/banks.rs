@@ -1,8 +1,8 @@
 //! The cheaper bank for each `f32` or `f64` that is only moved, in memory accesses for each call of the function.
 //!
 //! A web is spilled if its bank is full where it lives, or if it lives across a call and has no register that calls
-//! keep: a vector register never is one, and an integer one costs a push and a pop, however rare the move. An integer
-//! store that a float computation soon reads back crosses the banks in the store buffer.
+//! keep: under the usual convention no vector register is one, and an integer one costs a push and a pop, however rare
+//! the move. An integer store that a float computation soon reads back crosses the banks in the store buffer.
 //!
 //! Liveness is estimated without a fixed point: within each block, plus what the innermost loop takes from outside.
 
@@ -55,12 +55,15 @@ pub(super) fn choose(func: &Function, webs: &mut Webs, goal: Goal) {
     let dominators = Dominators::new(func);
     let loops = Loops::new(func, &dominators);
     let frequencies = Frequencies::new(func, &dominators, &loops);
-    let (mut pressures, calls_before) = (pressures(func, &loops), calls_before(func));
+    let mut pressures = pressures(func, &loops);
+    let calls_before = calls_before(func);
+
     for index in open {
         let web = &webs.list[index];
         let blocks = blocks_of(func, web);
         let crosses_call = web.uses.iter().any(|&(value, user)| crosses_call(func, &calls_before, value, user));
         let pressure = blocks.iter().fold(Pressure::default(), |most, &block| most.max(pressures[block]));
+
         let how_often = |value: Value| func.block_of(value).map_or(0.0, |block| frequencies.of(block));
         let stores =
             web.uses.iter().filter_map(|&(_, user)| if let User::Instruction(it) = user { Some(it) } else { None });
@@ -131,7 +134,8 @@ fn is_soon_computed_with(func: &Function, webs: &Webs, store: Value) -> bool {
 
 fn pressures(func: &Function, loops: &Loops) -> SecondaryMap<Block, Pressure> {
     let is_invariant = |value, of: Loop| func.block_of(value).is_some_and(|home| !loops.contains(of, home));
-    let (mut seen, mut invariants) = (FxHashSet::default(), SecondaryMap::<Loop, Pressure>::new());
+    let mut seen = FxHashSet::default();
+    let mut invariants = SecondaryMap::<Loop, Pressure>::new();
     let mut leaves_block: SecondaryMap<Value, bool> = SecondaryMap::with_capacity(func.value_count());
     Users::for_each(func, |value, user| {
         leaves_block[value] |= user.block(func) != func.block_of(value);
@@ -149,16 +153,22 @@ fn pressures(func: &Function, loops: &Loops) -> SecondaryMap<Block, Pressure> {
         let mut now = loops.of(block).map_or(Pressure::default(), |of| invariants[of]);
         let is_local = |value| !func.is_constant(value) && !loops.of(block).is_some_and(|of| is_invariant(value, of));
         let mut set_live = |now: &mut Pressure, value: Value, is_live: bool| {
-            let was_live = std::mem::replace(&mut live_in[value], is_live.then_some(block)) == Some(block);
+            let was_live = live_in[value] == Some(block);
+            live_in[value] = if is_live { Some(block) } else { None };
             now.count(func.ty(value), i32::from(is_live) - i32::from(was_live));
         };
         let own = func.parameters(block).iter().copied().chain(func.instructions(block));
         let passed = func.outgoing(block).iter().flat_map(|&edge| func.arguments(edge)).filter(|&it| is_local(it));
-        own.filter(|&value| leaves_block[value]).chain(passed).for_each(|value| set_live(&mut now, value, true));
+        for value in own.filter(|&value| leaves_block[value]).chain(passed) {
+            set_live(&mut now, value, true);
+        }
+
         for value in func.instructions_backward(block) {
             set_live(&mut now, value, false);
             now.integers_at_calls = if func.op(value) == Op::Call { now.integers } else { 0 };
-            func.operands(value).filter(|&it| is_local(it)).for_each(|it| set_live(&mut now, it, true));
+            for operand in func.operands(value).filter(|&it| is_local(it)) {
+                set_live(&mut now, operand, true);
+            }
             peaks[block] = peaks[block].max(now);
         }
     }

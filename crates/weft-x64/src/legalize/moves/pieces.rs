@@ -1,4 +1,11 @@
 //! Rewriting floats as the integers that hold their bits.
+//!
+//! ```text
+//! %x = load.f80 %from          %low = load.i64 %from
+//! store %to, %x          =>    %high = load.i16 %from[8]
+//!                              store %to, %low
+//!                              store %to[8], %high
+//! ```
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -8,11 +15,28 @@ use super::webs::{Webs, is_movable, is_plain};
 use crate::legalize::helpers::{scratch, spill};
 use crate::options::FpMoves;
 
-/// The only or the lower piece, and for an `f80` the upper.
-type Pieces = (Value, Option<Value>);
+/// Where the upper piece of an `f80` lies in it.
+const HIGH_OFFSET: i32 = 8;
 
-fn piece_types(ty: Type) -> (Type, Option<Type>) {
-    (Type::int(ty.bits().min(64)), (ty == Type::F80).then_some(Type::I16))
+#[derive(Clone, Copy)]
+struct Pieces {
+    /// The only piece, or the lower.
+    low: Value,
+    /// Only for an `f80`.
+    high: Option<Value>,
+}
+
+impl Pieces {
+    /// Asks `make` for each piece of a float, with its type and its offset.
+    fn new(ty: Type, mut make: impl FnMut(Type, i32) -> Value) -> Pieces {
+        let low = make(Type::int(ty.bits().min(64)), 0);
+        let high = if ty == Type::F80 { Some(make(Type::I16, HIGH_OFFSET)) } else { None };
+        Pieces { low, high }
+    }
+
+    fn with_offsets(self) -> impl Iterator<Item = (Value, i32)> {
+        [self.low].into_iter().chain(self.high).zip([0, HIGH_OFFSET])
+    }
 }
 
 struct Rewriter<'a> {
@@ -28,28 +52,38 @@ pub(super) fn rewrite(func: &mut Function, webs: &Webs, moves: FpMoves) {
     let blocks: Vec<Block> = func.blocks().collect();
     let mut rewriter = Rewriter { func, webs, moves, pieces: SecondaryMap::new(), argument_places: Vec::new() };
     let joins = rewriter.split_parameters(&blocks[1..]);
-    blocks.into_iter().for_each(|block| rewriter.visit(block));
-    joins.into_iter().for_each(|block| func.retain_parameters(block, |parameter| !webs.is_in_integers(parameter)));
+    for block in blocks {
+        rewriter.visit(block);
+    }
+    for block in joins {
+        func.retain_parameters(block, |parameter| !webs.is_in_integers(parameter));
+    }
 }
 
 impl Rewriter<'_> {
     /// Gives the blocks that had any to split.
     fn split_parameters(&mut self, blocks: &[Block]) -> Vec<Block> {
-        let own = |&block: &Block| self.func.parameters(block).iter().map(move |&parameter| (block, parameter));
-        let split: Vec<(Block, Value)> =
-            blocks.iter().flat_map(own).filter(|it| self.webs.is_in_integers(it.1)).collect();
+        let mut split: Vec<(Block, Value)> = Vec::new();
+        for &block in blocks {
+            let parameters = self.func.parameters(block).iter();
+            split.extend(parameters.filter(|&&it| self.webs.is_in_integers(it)).map(|&parameter| (block, parameter)));
+        }
+
         for &(block, parameter) in &split {
-            let (low, high) = piece_types(self.func.ty(parameter));
-            let mut add = |ty| self.func.add_parameter(block, ty);
-            self.pieces[parameter] = Some((add(low), high.map(add)));
+            let ty = self.func.ty(parameter);
+            self.pieces[parameter] = Some(Pieces::new(ty, |piece, _| self.func.add_parameter(block, piece)));
         }
         for &(block, parameter) in &split {
             for edge in self.func.incoming(block).to_vec() {
-                let (low, high) = self.pieces_of(self.func.argument_for(edge, parameter));
-                [low].into_iter().chain(high).for_each(|piece| self.func.push_argument(edge, piece));
+                for (piece, _) in self.pieces_of(self.func.argument_for(edge, parameter)).with_offsets() {
+                    self.func.push_argument(edge, piece);
+                }
             }
         }
-        split.chunk_by(|one, other| one.0 == other.0).map(|run| run[0].0).collect()
+
+        let mut joins: Vec<Block> = split.into_iter().map(|(block, _)| block).collect();
+        joins.dedup();
+        joins
     }
 
     fn visit(&mut self, block: Block) {
@@ -68,7 +102,8 @@ impl Rewriter<'_> {
 
     /// A load that is computed with as well is made twice, once for each bank, if that spares the x87 or is asked for.
     fn is_stored_in_pieces(&self, value: Value) -> bool {
-        let (func, ty) = (&*self.func, self.func.ty(value));
+        let func = &*self.func;
+        let ty = self.func.ty(value);
         let is_load = is_movable(ty) && func.op(value) == Op::Load && is_plain(func, value);
         self.has_pieces(value) || is_load && (ty == Type::F80 || self.moves != FpMoves::Auto)
     }
@@ -86,14 +121,16 @@ impl Rewriter<'_> {
         // Places of one type coincide or are disjoint, unless the program has waived the type rules.
         let is_typed = |access| self.func.access(access).tag != AliasTag::ANY;
         let interleaves = self.moves.assumes_no_overlap() && is_adjacent && is_typed(store) && is_typed(stored);
-        let ((low, high), offset) = (self.pieces_of(stored), self.func.offset(store));
+
+        let Pieces { low, high } = self.pieces_of(stored);
+        let offset = self.func.offset(store);
         let mut builder = Builder::before(self.func, store);
         builder.store(pointer, offset, low, Access::PLAIN);
         if let Some(high) = high {
             if interleaves {
                 builder.func.move_to(high, builder.position);
             }
-            builder.store(pointer, offset + 8, high, Access::PLAIN);
+            builder.store(pointer, offset + HIGH_OFFSET, high, Access::PLAIN);
         }
         self.func.remove(store);
     }
@@ -102,19 +139,21 @@ impl Rewriter<'_> {
     fn pass_in_pieces(&mut self, call: Value) {
         let func = &*self.func;
         let moved: SmallVec<[(usize, Value); 4]> =
-            func.operands(call).enumerate().filter(|it| self.has_pieces(it.1)).collect();
+            func.operands(call).enumerate().filter(|&(_, operand)| self.has_pieces(operand)).collect();
         let earlier = std::iter::successors(func.previous(call), |&value| func.previous(value));
         let fresh = earlier.take_while(|&value| !func.has_effect(value)).filter(|&value| self.has_pieces(value));
-        if moved.is_empty() || fresh.filter(|&load| moved.iter().any(|it| it.1 == load)).count() == moved.len() {
+        let is_moved = |&load: &Value| moved.iter().any(|&(_, argument)| argument == load);
+        if moved.is_empty() || fresh.filter(is_moved).count() == moved.len() {
             return;
         }
+
         for (rank, &(_, argument)) in moved.iter().enumerate() {
-            let (low, high) = self.pieces_of(argument);
+            let pieces = self.pieces_of(argument);
             let mut builder = Builder::before(self.func, call);
             if rank == self.argument_places.len() {
                 self.argument_places.push(scratch(&mut builder));
             }
-            for (piece, offset) in [low].into_iter().chain(high).zip([0, 8]) {
+            for (piece, offset) in pieces.with_offsets() {
                 builder.store(self.argument_places[rank], offset, piece, Access::PLAIN);
             }
         }
@@ -129,11 +168,12 @@ impl Rewriter<'_> {
         if let Some(known) = self.pieces[value] {
             return known;
         }
-        let (ty, func) = (self.func.ty(value), &mut *self.func);
-        let (low, high) = piece_types(ty);
+        let ty = self.func.ty(value);
+        let func = &mut *self.func;
         let (mut builder, source, offset) = match func.op(value) {
             Op::Load => {
-                let (source, offset) = (func.operand(value, 0), func.offset(value));
+                let source = func.operand(value, 0);
+                let offset = func.offset(value);
                 (Builder::before(func, value), source, offset)
             }
             Op::Param => {
@@ -143,10 +183,11 @@ impl Rewriter<'_> {
             }
             _ => {
                 let bits = func.as_bits(value).unwrap_or(0);
-                return (func.constant(low, bits), high.map(|high| func.constant(high, bits >> 64)));
+                return Pieces::new(ty, |piece, offset| func.constant(piece, bits >> (8 * offset)));
             }
         };
-        let mut load = |ty, offset| builder.load(ty, source, offset, Access::PLAIN);
-        *self.pieces[value].insert((load(low, offset), high.map(|high| load(high, offset + 8))))
+        let pieces = Pieces::new(ty, |piece, within| builder.load(piece, source, offset + within, Access::PLAIN));
+        self.pieces[value] = Some(pieces);
+        pieces
     }
 }

@@ -61,11 +61,13 @@ impl Webs {
             if is_movable(func.ty(value)) && !func.is_constant(value) {
                 uses.push((value, user));
                 if let User::Argument(_, parameter) = user {
-                    let (one, other) = (root(&mut parents, value), root(&mut parents, parameter));
+                    let one = root(&mut parents, value);
+                    let other = root(&mut parents, parameter);
                     parents[one.index()] = other;
                 }
             }
         });
+
         let mut is_computed: SecondaryMap<Value, bool> = SecondaryMap::new();
         for &(value, user) in &uses {
             is_computed[root(&mut parents, value)] |= !is_source(func, value) || !only_moves(func, value, user);
@@ -86,14 +88,18 @@ impl Webs {
             web.uses.push((value, user));
             let parameter = if let User::Argument(_, parameter) = user { Some(parameter) } else { None };
             for member in [value].into_iter().chain(parameter) {
-                web.members.extend(webs.positions[member].replace(position).is_none().then_some(member));
+                if webs.positions[member].replace(position).is_none() {
+                    web.members.push(member);
+                }
             }
         }
         webs
     }
 
     pub fn choose_all(&mut self, is_chosen: impl Fn(&Web) -> bool) {
-        self.list.iter_mut().for_each(|web| web.in_integers = is_chosen(web));
+        for web in &mut self.list {
+            web.in_integers = is_chosen(web);
+        }
     }
 
     /// None if something computes with the value.

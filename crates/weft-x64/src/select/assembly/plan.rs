@@ -69,39 +69,46 @@ pub(super) fn class_of(reg: PReg) -> Class {
 pub(super) fn choose(requests: &[Request], alternatives: &[&Alternative], spares_registers: bool) -> Option<Places> {
     let mut places = Places::new();
     for (request, alternative) in requests.iter().zip(alternatives) {
-        let can_match = |&output: &usize| {
-            let holds_it = match places.get(output) {
-                None | Some(Place::Flag(_)) => false,
-                Some(Place::Memory) => true,
-                Some(Place::X87(_)) => request.ty == Type::F80,
-                Some(Place::Any(Class::Vector)) => request.ty != Type::F80,
-                Some(&Place::Fixed(reg)) if VECTOR.contains(reg) => request.ty != Type::F80,
-                Some(_) => request.ty.bits() <= 64,
-            };
-            holds_it
-                && requests[output].is_output
-                && !requests[output].in_memory
-                && !places.contains(&Place::Matching(output))
-        };
         let place = if request.in_memory {
             // A matching constraint stands for the memory of its output.
             let matches_memory =
                 alternative.matches.and_then(|output| requests.get(output)).is_some_and(|it| it.in_memory);
-            (alternative.memory || matches_memory).then_some(Place::Memory)
-        } else if let Some(output) = alternative.matches.filter(|_| !request.is_output).filter(can_match) {
-            Some(Place::Matching(output))
+            if !alternative.memory && !matches_memory {
+                return None;
+            }
+            Place::Memory
+        } else if let Some(output) = alternative
+            .matches
+            .filter(|_| !request.is_output)
+            .filter(|&output| can_match(requests, &places, request.ty, output))
+        {
+            Place::Matching(output)
         } else {
-            place_of_value(request, alternative, spares_registers)
+            place_of_value(request, alternative, spares_registers)?
         };
-        places.push(place?);
+        places.push(place);
     }
     Some(places)
 }
 
+/// Whether an input of this type can be where `output` is, given the places so far.
+fn can_match(requests: &[Request], places: &[Place], ty: Type, output: usize) -> bool {
+    let holds_it = match places.get(output) {
+        None | Some(Place::Flag(_)) => false,
+        Some(Place::Memory) => true,
+        Some(Place::X87(_)) => ty == Type::F80,
+        Some(Place::Any(Class::Vector)) => ty != Type::F80,
+        Some(&Place::Fixed(reg)) if VECTOR.contains(reg) => ty != Type::F80,
+        Some(_) => ty.bits() <= 64,
+    };
+    holds_it && requests[output].is_output && !requests[output].in_memory && !places.contains(&Place::Matching(output))
+}
+
 fn place_of_value(request: &Request, alternative: &Alternative, spares_registers: bool) -> Option<Place> {
     if let Some(cc) = alternative.flag {
-        return (request.is_output && request.ty.is_int_or_ptr()).then_some(Place::Flag(cc));
+        return if request.is_output && request.ty.is_int_or_ptr() { Some(Place::Flag(cc)) } else { None };
     }
+
     let register = register_for(request, alternative);
     let is_constant = match request.constant {
         Some(Constant::Integer(number)) => alternative.accepts_integer(number),
@@ -219,31 +226,32 @@ impl Search<'_> {
     /// Whether the needs after the first `settled` fit the registers that those leave.
     fn leaves_enough(&self, settled: usize) -> bool {
         let (fixed, free) = self.needs.split_at(settled);
-        let taken = |is_taken: fn(&Need) -> bool| {
-            fixed.iter().filter(|need| is_taken(need)).fold(RegSet::EMPTY, |set, need| {
-                match self.places[need.operand] {
-                    Place::Fixed(reg) => set.with(reg),
-                    _ => set,
-                }
-            })
+        let mut at_start = RegSet::EMPTY;
+        let mut at_end = RegSet::EMPTY;
+        for need in fixed {
+            let Place::Fixed(reg) = self.places[need.operand] else { continue };
+            if need.at_start {
+                at_start.insert(reg);
+            }
+            if need.at_end {
+                at_end.insert(reg);
+            }
+        }
+
+        let fits = |class: Class, bank: RegSet, addresses: usize| {
+            let of_class = || free.iter().filter(|need| self.places[need.operand] == Place::Any(class));
+            let throughout = of_class().filter(|need| need.at_start && need.at_end).count();
+            let outputs = of_class().filter(|need| !need.at_start).count();
+            let mut inputs: SmallVec<[_; 8]> = of_class().filter(|need| !need.at_end).map(|need| need.shared).collect();
+            inputs.sort_unstable();
+            inputs.dedup();
+
+            let left = |taken: RegSet| ((self.usable & bank) - taken).len() as usize;
+            throughout <= left(at_start | at_end)
+                && throughout + inputs.len() + addresses <= left(at_start)
+                && throughout + outputs <= left(at_end)
         };
-        let at_start = taken(|need| need.at_start);
-        let at_end = taken(|need| need.at_end);
-        [(Class::General, GENERAL, self.addresses), (Class::Vector, VECTOR, 0)].into_iter().all(
-            |(class, bank, addresses)| {
-                let of_class = || free.iter().filter(|need| self.places[need.operand] == Place::Any(class));
-                let throughout = of_class().filter(|need| need.at_start && need.at_end).count();
-                let outputs = of_class().filter(|need| !need.at_start).count();
-                let mut inputs: SmallVec<[_; 8]> =
-                    of_class().filter(|need| !need.at_end).map(|need| need.shared).collect();
-                inputs.sort_unstable();
-                inputs.dedup();
-                let left = |taken: RegSet| ((self.usable & bank) - taken).len() as usize;
-                throughout <= left(at_start | at_end)
-                    && throughout + inputs.len() + addresses <= left(at_start)
-                    && throughout + outputs <= left(at_end)
-            },
-        )
+        fits(Class::General, GENERAL, self.addresses) && fits(Class::Vector, VECTOR, 0)
     }
 }
 
@@ -272,23 +280,30 @@ pub(super) fn assign_stack(
             if let Place::Matching(output) = place { (places[output], true) } else { (place, false) };
         let Place::X87(StackPlace::Depth(depth)) = place else { continue };
         let is_output = requests[operand].is_output;
-        if (if is_output { &mut outputs } else { &mut inputs })[depth].replace(operand).is_some() {
+        let side = if is_output { &mut outputs } else { &mut inputs };
+        if side[depth].replace(operand).is_some() {
             return Err(CLASH);
         }
         if !is_output && (is_matching || clobbers.stack >> depth & 1 != 0) {
             popped |= 1 << depth;
         }
     }
+
     if popped.count_ones() != popped.trailing_ones() {
         return Err("implicitly popped registers must be grouped at top of stack");
     } else if !outputs.is_sorted_by_key(Option::is_none) {
         return Err("output registers must be grouped at top of stack");
     }
-    for (operand, place) in places.iter_mut().enumerate().filter(|it| *it.1 == Place::X87(StackPlace::Anywhere)) {
+
+    for (operand, place) in places.iter_mut().enumerate() {
+        if *place != Place::X87(StackPlace::Anywhere) {
+            continue;
+        }
         let depth = inputs.iter().position(Option::is_none).ok_or(CLASH)?;
         inputs[depth] = Some(operand);
         *place = Place::X87(StackPlace::Depth(depth));
     }
+
     let at_or_below = |depth: usize| inputs[depth..].iter().flatten().next().copied();
     let plan = StackPlan {
         inputs: (0..STACK_DEPTH).map_while(at_or_below).collect(),

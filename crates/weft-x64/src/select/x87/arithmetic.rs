@@ -43,8 +43,12 @@ pub fn narrowed(bits: u128) -> Option<(u128, Width)> {
         Outcome::Value(converted) => Some(converted),
         _ => None,
     };
-    [(Type::F32, Width::W32, 23), (Type::F64, Width::W64, 52)].into_iter().find_map(|(ty, width, fraction_bits)| {
-        let narrow = convert(Type::F80, ty, bits).filter(|narrow| (narrow & !ty.sign_bit()) >> fraction_bits != 0)?;
-        (convert(ty, Type::F80, narrow) == Some(bits)).then_some((narrow, width))
-    })
+    for ty in [Type::F32, Type::F64] {
+        let Some(narrow) = convert(Type::F80, ty, bits) else { continue };
+        let exponent = (narrow & !ty.sign_bit()) >> (ty.precision() - 1);
+        if exponent != 0 && convert(ty, Type::F80, narrow) == Some(bits) {
+            return Some((narrow, Width::from_bytes(ty.bytes())));
+        }
+    }
+    None
 }

@@ -30,63 +30,104 @@ struct BlockFacts {
     empties_stack: bool,
 }
 
-impl Liveness {
-    pub fn new(func: &Function, program: &Program) -> Liveness {
+/// A value that is needed in a block other than the one that defines it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Use {
+    value: Value,
+    block: Block,
+}
+
+/// What one walk over the steps finds.
+struct Survey<'a> {
+    func: &'a Function,
+    blocks: SecondaryMap<Block, BlockFacts>,
+    defined_in: SecondaryMap<Value, Option<Block>>,
+    /// Sorted.
+    uses: Vec<Use>,
+}
+
+impl<'a> Survey<'a> {
+    fn new(func: &'a Function, program: &Program) -> Survey<'a> {
         let mut blocks: SecondaryMap<Block, BlockFacts> = SecondaryMap::new();
         let mut defined_in: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
-        let mut uses: Vec<(Value, Block)> = Vec::new();
+        let mut uses = Vec::new();
         for (block, data) in func.blocks.iter() {
             for step in func.insts(block).iter().filter_map(|&inst| program.step(&func.code, inst)) {
                 blocks[block].empties_stack |= matches!(step, Step::Empty | Step::Give(_));
-                uses.extend(step.uses().iter().map(|&value| (value, block)));
-                step.definitions().iter().for_each(|&value| defined_in[value] = Some(block));
+                uses.extend(step.uses().iter().map(|&value| Use { value, block }));
+                for &value in step.definitions() {
+                    defined_in[value] = Some(block);
+                }
             }
             for (index, edge) in data.edges.iter().enumerate() {
                 blocks[edge.to].predecessors.push(block);
                 blocks[edge.to].parameters = program.arguments(block, index).len();
                 for &(parameter, argument) in program.arguments(block, index) {
                     defined_in[parameter] = Some(edge.to);
-                    uses.push((argument, block));
+                    uses.push(Use { value: argument, block });
                 }
             }
         }
-        uses.retain(|&(value, block)| defined_in[value].is_some_and(|home| home != block));
-        uses.sort_unstable();
 
-        let (mut liveness, mut budget) = (Liveness::default(), STEPS_PER_BLOCK * func.blocks.len());
-        let mut by_value: Vec<&[(Value, Block)]> = uses.chunk_by(|one, other| one.0 == other.0).collect();
-        // The bits of a positive float order as it does.
-        by_value.sort_by_cached_key(|uses| {
-            let blocks = uses.iter().map(|&(_, block)| block).chain(defined_in[uses[0].0]);
-            std::cmp::Reverse(blocks.map(|block| func.blocks[block].frequency).sum::<f32>().to_bits())
+        uses.retain(|it| defined_in[it.value].is_some_and(|home| home != it.block));
+        uses.sort_unstable();
+        Survey { func, blocks, defined_in, uses }
+    }
+
+    /// The uses of each value, those of the busiest first.
+    fn uses_by_value(&self) -> Vec<&[Use]> {
+        let mut groups: Vec<&[Use]> = self.uses.chunk_by(|one, other| one.value == other.value).collect();
+        groups.sort_by_cached_key(|uses| {
+            let blocks = uses.iter().map(|it| it.block).chain(self.defined_in[uses[0].value]);
+            let frequency: f32 = blocks.map(|block| self.func.blocks[block].frequency).sum();
+            // The bits of a positive float order as it does.
+            std::cmp::Reverse(frequency.to_bits())
         });
-        for uses in by_value {
-            let value = uses[0].0;
-            let mut pending: Vec<Block> = uses.iter().map(|&(_, block)| block).collect();
-            let mut reached = Vec::new();
-            while let Some(block) = pending.pop() {
-                if defined_in[value] == Some(block) || liveness.carried[block].last() == Some(&value) {
-                    continue;
-                }
-                let facts = &blocks[block];
-                let can_carry = |&from: &Block| {
-                    matches!(func.blocks[from].exit, Exit::Jump | Exit::Branch(_))
-                        && (!blocks[from].empties_stack || defined_in[value] == Some(from))
-                };
-                budget = budget.saturating_sub(1 + facts.predecessors.len());
-                if budget == 0
-                    || liveness.carried[block].len() + facts.parameters >= MOST_CARRIED
-                    || !facts.predecessors.iter().all(can_carry)
-                {
-                    liveness.needs_home[value] = true;
-                    reached.drain(..).for_each(|block| _ = liveness.carried[block].pop());
-                    break;
-                }
-                liveness.carried[block].push(value);
-                reached.push(block);
-                pending.extend(&facts.predecessors);
-            }
+        groups
+    }
+
+    /// Whether the value can be on the stack when the block is left.
+    fn can_carry(&self, from: Block, value: Value) -> bool {
+        matches!(self.func.blocks[from].exit, Exit::Jump | Exit::Branch(_))
+            && (!self.blocks[from].empties_stack || self.defined_in[value] == Some(from))
+    }
+}
+
+impl Liveness {
+    pub fn new(func: &Function, program: &Program) -> Liveness {
+        let survey = Survey::new(func, program);
+        let mut liveness = Liveness::default();
+        let mut budget = STEPS_PER_BLOCK * func.blocks.len();
+        for uses in survey.uses_by_value() {
+            liveness.trace_back(&survey, uses, &mut budget);
         }
         liveness
+    }
+
+    /// Carries one value from its definition to all its uses, or gives it a home.
+    fn trace_back(&mut self, survey: &Survey<'_>, uses: &[Use], budget: &mut usize) {
+        let value = uses[0].value;
+        let mut pending: Vec<Block> = uses.iter().map(|it| it.block).collect();
+        let mut reached = Vec::new();
+        while let Some(block) = pending.pop() {
+            if survey.defined_in[value] == Some(block) || self.carried[block].last() == Some(&value) {
+                continue;
+            }
+
+            let facts = &survey.blocks[block];
+            *budget = budget.saturating_sub(1 + facts.predecessors.len());
+            let has_room = self.carried[block].len() + facts.parameters < MOST_CARRIED;
+            if *budget == 0 || !has_room || !facts.predecessors.iter().all(|&from| survey.can_carry(from, value)) {
+                self.needs_home[value] = true;
+                for block in reached {
+                    self.carried[block].pop();
+                }
+                return;
+            }
+
+            self.carried[block].push(value);
+            reached.push(block);
+            pending.extend(&facts.predecessors);
+        }
     }
 }

@@ -44,26 +44,26 @@ pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Funct
     if program.steps.is_empty() && program.arguments.is_empty() {
         return;
     }
-    let (liveness, entry) = (Liveness::new(out, program), Block::new(0));
+    let liveness = Liveness::new(out, program);
+    let entry = Block::new(0);
     let old = std::mem::take(&mut out.code.insts);
     let ranges: Vec<_> = out.blocks.values_mut().map(|block| std::mem::take(&mut block.insts)).collect();
-    let (contents, last_use, narrow_homes, saved_in, entries) = Default::default();
-    let homes = program.homes.clone();
     let mut stack = Stack {
         out,
         func,
         program,
         liveness,
         moves,
-        contents,
+        contents: Contents::new(),
         now: 0,
-        last_use,
-        homes,
-        narrow_homes,
-        saved_in,
+        last_use: SecondaryMap::new(),
+        homes: program.homes.clone(),
+        narrow_homes: FxHashMap::default(),
+        saved_in: SecondaryMap::new(),
         block: entry,
-        entries,
+        entries: SecondaryMap::new(),
     };
+
     stack.entries[entry] = Some(Contents::new());
     let mut pending = vec![entry];
     while let Some(block) = pending.pop() {
@@ -74,13 +74,15 @@ pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Funct
 
 impl Stack<'_> {
     fn rewrite_block(&mut self, block: Block, insts: &[Inst], pending: &mut Vec<Block>) {
-        let (program, start) = (self.program, self.out.code.position());
+        let program = self.program;
+        let start = self.out.code.position();
         self.block = block;
         self.contents = self.entries[block].clone().unwrap_or_default();
         self.note_uses(insts);
         let parameters: Contents =
             self.contents.iter().copied().filter(|value| !self.liveness.carried[block].contains(value)).collect();
         self.settle(&parameters);
+
         for &inst in insts {
             match program.step(&self.out.code, inst) {
                 Some(step) => {
@@ -92,14 +94,18 @@ impl Stack<'_> {
                 None => self.out.code.insts.push(inst),
             }
         }
+
+        // The code for a block's only edge is its own. That for one of several goes in the middle of the edge.
         self.now += 1;
-        let is_jump = self.out.blocks[block].exit == Exit::Jump;
-        if is_jump {
+        if self.out.blocks[block].exit == Exit::Jump {
             self.leave(0, pending);
+            self.out.blocks[block].insts = start..self.out.code.position();
+            return;
         }
         self.out.blocks[block].insts = start..self.out.code.position();
-        for index in if is_jump { 0..0 } else { 0..self.out.blocks[block].edges.len() } {
-            let (contents, start) = (self.contents.clone(), self.out.code.position());
+        for index in 0..self.out.blocks[block].edges.len() {
+            let contents = self.contents.clone();
+            let start = self.out.code.position();
             self.leave(index, pending);
             self.contents = contents;
             if self.out.code.position() > start {
@@ -112,11 +118,15 @@ impl Stack<'_> {
         let mut time = self.now;
         for step in insts.iter().filter_map(|&inst| self.program.step(&self.out.code, inst)) {
             time += 1;
-            step.uses().iter().for_each(|&value| self.last_use[value] = time);
+            for &value in step.uses() {
+                self.last_use[value] = time;
+            }
         }
         for (index, edge) in self.out.blocks[self.block].edges.iter().enumerate() {
             let arguments = self.program.arguments(self.block, index).iter().map(|(_, argument)| argument);
-            arguments.chain(&self.liveness.carried[edge.to]).for_each(|&value| self.last_use[value] = time + 1);
+            for &value in arguments.chain(&self.liveness.carried[edge.to]) {
+                self.last_use[value] = time + 1;
+            }
         }
     }
 
@@ -127,19 +137,25 @@ impl Stack<'_> {
         let middle = self.out.new_block(from.frequency * probability);
         let onward = std::mem::replace(&mut self.out.blocks[self.block].edges[index], Edge::new(middle, probability));
         let data = &mut self.out.blocks[middle];
-        (data.exit, data.insts) = (Exit::Jump, start..self.out.code.position());
+        data.exit = Exit::Jump;
+        data.insts = start..self.out.code.position();
         data.edges.push(Edge { probability: 1.0, ..onward });
     }
 
     /// Makes the stack what the target of an edge expects.
     fn leave(&mut self, index: usize, pending: &mut Vec<Block>) {
-        let (to, arguments) = (self.out.blocks[self.block].edges[index].to, self.program.arguments(self.block, index));
-        let source =
-            |value: Value| arguments.iter().find(|&&(parameter, _)| parameter == value).map_or(value, |pair| pair.1);
+        let to = self.out.blocks[self.block].edges[index].to;
+        let arguments = self.program.arguments(self.block, index);
+        let source = |value: Value| match arguments.iter().find(|&&(parameter, _)| parameter == value) {
+            Some(&(_, argument)) => argument,
+            None => value,
+        };
+
         let mut expected: Contents = arguments.iter().map(|&(parameter, _)| parameter).collect();
         expected.extend_from_slice(&self.liveness.carried[to]);
         let sources: Contents = expected.iter().map(|&value| source(value)).collect();
         self.pop_all(|_, value| !sources.contains(&value));
+
         let entry = self.entries[to].get_or_insert_with(|| {
             pending.push(to);
             expected
@@ -169,7 +185,9 @@ impl Stack<'_> {
             }
             &Step::Unary { result, op, operand } => {
                 self.consume(&[operand]);
-                op.iter().for_each(|&op| self.emit(op.into(), &[]));
+                if let Some(op) = op {
+                    self.emit(op.into(), &[]);
+                }
                 self.contents.push(result);
             }
             &Step::Binary { result, op, operands } => self.compute(result, &forms(op), operands),
@@ -191,21 +209,28 @@ impl Stack<'_> {
                 return self.contents.push(result);
             }
         }
+
         self.fetch(operands);
         let is_on_top = |value| self.contents.last() == Some(&value);
         let side = (0..2).max_by_key(|&side| (is_on_top(operands[side]), !self.is_live(operands[side]))).unwrap_or(0);
-        let (near, far) = (operands[side], operands[1 - side]);
+        let near = operands[side];
+        let far = operands[1 - side];
         if near == far || self.is_live(far) {
             self.consume(&[near]);
             let position = self.position(far).unwrap_or(self.contents.len());
             self.contents.push(result);
             return self.emit_at(forms.on_top[side], position);
         }
+
         self.bring_to_top(&[near], false);
-        let (position, pops) = (self.position(far).expect("a fetched operand"), !self.is_live(near));
-        self.emit_at(if pops { forms.popping } else { forms.below }[side], position);
+        let position = self.position(far).expect("a fetched operand");
+        let pops = !self.is_live(near);
+        let form = if pops { forms.popping[side] } else { forms.below[side] };
+        self.emit_at(form, position);
         self.contents[position] = result;
-        self.contents.truncate(self.contents.len() - usize::from(pops));
+        if pops {
+            self.contents.pop();
+        }
     }
 
     fn compare(&mut self, [first, second]: [Value; 2], signals: bool) {
@@ -219,7 +244,9 @@ impl Stack<'_> {
             (true, true) => Op::X87CompareSignaling,
         };
         self.emit_at(op, self.position(second).expect("a fetched operand"));
-        self.contents.truncate(self.contents.len() - usize::from(pops));
+        if pops {
+            self.contents.pop();
+        }
     }
 
     /// Puts both on the stack, anywhere, leaving room for a copy if both are needed again.
@@ -239,10 +266,8 @@ impl Stack<'_> {
         let bits = self.constant(value).filter(|_| self.position(value).is_none())?;
         *self.narrow_homes.entry(value).or_insert_with(|| {
             let (bits, width) = narrowed(bits)?;
-            Some((
-                Mem::at(Anchor::Constant(self.out.constants.push(Constant { bits, bytes: width.bytes() })), 0),
-                width,
-            ))
+            let constant = self.out.constants.push(Constant { bits, bytes: width.bytes() });
+            Some((Mem::at(Anchor::Constant(constant), 0), width))
         })
     }
 
@@ -288,8 +313,8 @@ impl Stack<'_> {
     }
 
     fn constant(&self, value: Value) -> Option<u128> {
-        (value.index() < self.func.value_count() && self.func.is_constant(value))
-            .then(|| self.func.as_bits(value).unwrap_or(0))
+        let is_of_ir = value.index() < self.func.value_count();
+        if is_of_ir && self.func.is_constant(value) { Some(self.func.as_bits(value).unwrap_or(0)) } else { None }
     }
 
     fn home(&mut self, value: Value) -> Mem {
@@ -392,6 +417,7 @@ impl Stack<'_> {
                 self.push_copy(value, wanted);
             }
         }
+
         let first = self.contents.len() - wanted.len();
         for (place, &value) in (first..).zip(wanted) {
             if self.contents[place] != value {
