@@ -10,7 +10,7 @@ use crate::allocate::limits;
 use crate::allocate::liveness::{Liveness, Segment};
 use crate::allocate::program::{Origin, Point, Program};
 use crate::allocate::webs::Webs;
-use crate::mir::{PReg, Reg};
+use crate::mir::{PReg, Reg, RegSet};
 
 /// What a mention asks of the plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +36,10 @@ pub struct Gap {
     pub value: Reg,
     pub segment: Segment,
     pub frequency: f32,
-    /// The range of the web's links that lead to it, and how often it is entered from the block's other edges.
-    pub links: (u32, u32),
+    /// The range of the web's links that lead to it.
+    first_link: u32,
+    end_of_links: u32,
+    /// How often it is entered from the block's other edges.
     pub unlinked: f32,
     pub start: Start,
     /// The mention that it begins with, unless it begins at the block's entry.
@@ -78,6 +80,25 @@ pub struct Life {
     pub links: Range<usize>,
 }
 
+/// One web, as the plan has it so far.
+#[derive(Clone, Copy)]
+pub struct WebView<'a> {
+    pub gaps: &'a [Gap],
+    pub links: &'a [Link],
+    /// The registers that each gap cannot have.
+    pub blocked: &'a [RegSet],
+    pub reload_cost: f32,
+    /// Rematerialized, so never stored, and absent wherever no link brings it.
+    pub floating: bool,
+}
+
+impl WebView<'_> {
+    #[inline]
+    pub fn links_into(&self, gap: &Gap) -> &[Link] {
+        &self.links[gap.first_link as usize..gap.end_of_links as usize]
+    }
+}
+
 pub struct Gaps {
     pub gaps: Vec<Gap>,
     pub links: Vec<Link>,
@@ -102,7 +123,8 @@ impl Gaps {
         demands: &[Demand],
         leader: Reg,
     ) -> Life {
-        let (first_gap, first_link) = (self.gaps.len(), self.links.len());
+        let first_gap = self.gaps.len();
+        let first_link = self.links.len();
         for &value in webs.members(leader) {
             let mut mentions = program.mentions_of(value);
             for &segment in liveness.segments(value) {
@@ -129,7 +151,8 @@ impl Gaps {
                     gap.unlinked += arrival.frequency;
                 }
             }
-            gap.links = ((first - first_link) as u32, (self.links.len() - first_link) as u32);
+            gap.first_link = (first - first_link) as u32;
+            gap.end_of_links = (self.links.len() - first_link) as u32;
             // Estimates need not add up, but the chance of a miss must not exceed 1.
             let linked: f32 = self.links[first..].iter().map(|link| link.frequency).sum();
             gap.frequency = (linked + gap.unlinked).max(f32::MIN_POSITIVE);
@@ -153,7 +176,8 @@ impl Gaps {
             value,
             segment,
             frequency,
-            links: (0, 0),
+            first_link: 0,
+            end_of_links: 0,
             unlinked: 0.0,
             start,
             opener: 0,
@@ -163,7 +187,8 @@ impl Gaps {
         };
         let mut leaves = segment.to == end;
         for &index in mentions {
-            let (mention, demand) = (&program.mentions[index as usize], demands[index as usize]);
+            let mention = &program.mentions[index as usize];
+            let demand = demands[index as usize];
             if demand == Demand::Joined {
                 leaves = true;
                 continue;
@@ -184,7 +209,9 @@ impl Gaps {
                 }
                 open.start = Start::Use;
             }
-            (open.segment.from, open.opener, open.fixed[0]) = (point, index, mention.fixed());
+            open.segment.from = point;
+            open.opener = index;
+            open.fixed[0] = mention.fixed();
         }
         if leaves {
             self.gaps.push(Gap { segment: Segment { to: end, ..open.segment }, ..open });

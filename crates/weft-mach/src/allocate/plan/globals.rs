@@ -10,8 +10,9 @@ use smallvec::SmallVec;
 
 use super::board::Plan;
 use super::crowding::Crowding;
-use super::gaps::{self, Demand, Gap, Gaps, Life, Start};
-use super::region::{self, Solver, WebView};
+use super::gaps::{self, Demand, Gap, Gaps, Life, Start, WebView};
+use super::price::Pricer;
+use super::region::Solver;
 use crate::allocate::limits;
 use crate::allocate::liveness::{Liveness, Segment};
 use crate::allocate::program::{Mention, Program};
@@ -50,7 +51,8 @@ impl Facts<'_> {
     /// Estimated without cutting the web into gaps, which is put off until its turn to keep memory small.
     fn first_priority(&self, leader: Reg) -> u32 {
         let program = self.program;
-        let (mut saving, mut time) = (0.0, 0.0);
+        let mut saving = 0.0;
+        let mut time = 0.0;
         self.mentions(leader).for_each(|(mention, demand)| {
             let cost = if demand == Demand::Register { 1.0 } else { limits::FOLDED_RELOAD_COST };
             saving += cost * program.frequency(program.block_of(mention));
@@ -73,6 +75,7 @@ struct Planner<'a> {
     pool: Gaps,
     crowding: Option<Crowding<'a>>,
     solver: Solver,
+    pricer: Pricer,
     blocked: Vec<RegSet>,
 }
 
@@ -80,15 +83,26 @@ struct Planner<'a> {
 #[derive(Clone, Copy)]
 enum Choice {
     Everywhere(PReg),
-    /// As the solver says for the candidate with this number.
-    Region(PReg, usize),
+    /// As the solver says for the candidate with this number. The web then costs `price`.
+    Region {
+        reg: PReg,
+        candidate: usize,
+        price: f32,
+    },
 }
 
 pub fn plan_globals(facts: Facts<'_>, leaders: &[Reg], plan: &mut Plan) {
     let program = facts.program;
     let crowding = Crowding::new(program, facts.liveness);
-    let mut planner =
-        Planner { facts, plan, pool: Gaps::new(program), crowding, solver: Solver::default(), blocked: Vec::new() };
+    let mut planner = Planner {
+        facts,
+        plan,
+        pool: Gaps::new(program),
+        crowding,
+        solver: Solver::default(),
+        pricer: Pricer::default(),
+        blocked: Vec::new(),
+    };
     let mut queue = Vec::with_capacity(leaders.len());
     for (index, &leader) in leaders.iter().enumerate() {
         planner.focus(leader);
@@ -108,11 +122,11 @@ pub fn plan_globals(facts: Facts<'_>, leaders: &[Reg], plan: &mut Plan) {
             Web { leader, class: program.values[leader].class, life, regions: 0 }
         });
         web.regions += 1;
-        if planner.place(&web)
+        if let Some(price) = planner.place(&web)
             && web.regions < limits::REGIONS_PER_WEB
-            && let Some(priority) = planner.remaining_priority(&web)
+            && price >= limits::LEAST_RETRIED_COST * program.frequency(flow::entry())
         {
-            queue.push((priority, Reverse(index)));
+            queue.push((planner.remaining_priority(&web, price), Reverse(index)));
             waiting[index] = Some(web);
         } else {
             planner.pool.forget(&web.life);
@@ -138,50 +152,58 @@ impl Planner<'_> {
         }
     }
 
-    fn remaining_priority(&self, web: &Web) -> Option<u32> {
-        let view = view(self.facts.program, &self.pool, &[], web);
-        let open = view.gaps.iter().filter(|gap| gap.reg.is_none());
+    fn remaining_priority(&self, web: &Web, price: f32) -> u32 {
+        let open = self.pool.gaps[web.life.gaps.clone()].iter().filter(|gap| gap.reg.is_none());
         let time = open.map(|gap| gap.frequency * (gap.segment.to - gap.segment.from) as f32).sum();
-        let cost = region::cost(view, |index| view.gaps[index].reg);
-        (cost >= limits::LEAST_RETRIED_COST * self.facts.program.frequency(flow::entry())).then(|| priority(cost, time))
+        priority(price, time)
     }
 
-    /// Gives the web one more region, if that pays. Returns whether yet another might.
-    fn place(&mut self, web: &Web) -> bool {
+    /// Gives the web one more region, if that pays. If yet another might, returns what the web still costs.
+    fn place(&mut self, web: &Web) -> Option<f32> {
         self.focus(web.leader);
         let (everywhere, useful) = self.find_conflicts(web);
-        let Some(choice) = self.choose(web, everywhere, useful) else { return false };
-        let (Choice::Everywhere(reg) | Choice::Region(reg, _)) = choice;
+        let choice = self.choose(web, everywhere, useful)?;
+        let (Choice::Everywhere(reg) | Choice::Region { reg, .. }) = choice;
         self.plan.unsaved.remove(reg);
-        let mut worth_retrying = false;
+
+        let mut price_to_retry = None;
         let gaps = self.pool.gaps[web.life.gaps.clone()].iter_mut().enumerate();
         for (index, gap) in gaps.filter(|(_, gap)| gap.reg.is_none()) {
-            if matches!(choice, Choice::Region(_, candidate) if !self.solver.holds(candidate, index)) {
-                worth_retrying |= gap.closer.is_some() && !(useful - self.blocked[index]).without(reg).is_empty();
+            if let Choice::Region { candidate, price, .. } = choice
+                && !self.solver.holds(candidate, index)
+            {
+                if gap.closer.is_some() && !(useful - self.blocked[index]).without(reg).is_empty() {
+                    price_to_retry = Some(price);
+                }
                 continue;
             }
             gap.reg = Some(reg);
             claim(self.plan, web.class, gap, reg);
-            if let Some(crowding) = self.crowding.as_mut().filter(|_| gap.is_whole_block()) {
+            if let Some(crowding) = &mut self.crowding
+                && gap.is_whole_block()
+            {
                 crowding.count(web.leader, web.class, gap.segment.block, -1);
             }
         }
-        worth_retrying
+        price_to_retry
     }
 
     /// Fills `blocked`. Returns the registers that are free in every open gap, and in some that ends in a use.
     fn find_conflicts(&mut self, web: &Web) -> (RegSet, RegSet) {
-        let (gaps, occupancy) = (&self.pool.gaps[web.life.gaps.clone()], &self.plan.occupancy);
+        let gaps = &self.pool.gaps[web.life.gaps.clone()];
+        let occupancy = &self.plan.occupancy;
         self.plan.work += gaps.len();
 
         let all = self.facts.program.registers.all(web.class);
-        let (mut everywhere, mut useful) = (all, RegSet::EMPTY);
+        let mut everywhere = all;
+        let mut useful = RegSet::EMPTY;
         self.blocked.clear();
         self.blocked.extend(gaps.iter().map(|gap| {
             if gap.reg.is_some() {
                 return all;
             }
-            let (block, (from, to)) = (gap.segment.block, gap.extra_points());
+            let block = gap.segment.block;
+            let (from, to) = gap.extra_points();
             let blocked = if gap.is_whole_block() {
                 let barred = self.crowding.as_ref().is_some_and(|crowding| crowding.bars(web.leader, web.class, block));
                 if !barred && occupancy.has_room_in_block(web.class, block) {
@@ -214,7 +236,14 @@ impl Planner<'_> {
         let mut estimates = [0.0; PReg::LIMIT];
         unsaved.iter().for_each(|reg| estimates[reg.index()] = save_cost);
         for gap in view.gaps.iter().filter(|gap| gap.reg.is_none()) {
-            for reg in gap.fixed[usize::from(gap.start != Start::Def)..].iter().flatten() {
+            // A register that a mention demands saves a copy.
+            let [opener_demands, closer_demands] = gap.fixed;
+            if let Some(reg) = opener_demands
+                && gap.start == Start::Def
+            {
+                estimates[reg.index()] -= gap.frequency * limits::COPY_COST;
+            }
+            if let Some(reg) = closer_demands {
                 estimates[reg.index()] -= gap.frequency * limits::COPY_COST;
             }
         }
@@ -230,17 +259,21 @@ impl Planner<'_> {
         }
         self.plan.work += view.gaps.len();
         self.solver.solve(view, &candidates);
-        let (mut least, mut chosen) = (region::cost(view, |index| view.gaps[index].reg), None);
+        self.pricer.survey(view, |index| self.solver.held(index));
+
+        let mut least = self.pricer.price(view, |index| view.gaps[index].reg);
+        let mut chosen = None;
         for (candidate, &reg) in candidates.iter().enumerate() {
-            let toll = if unsaved.contains(reg) { save_cost } else { 0.0 };
+            let first_save = if unsaved.contains(reg) { save_cost } else { 0.0 };
             let hopeless = chosen.is_some() && estimates[reg.index()] > least * limits::HOPELESS_ESTIMATE;
-            if toll >= least || hopeless {
+            if first_save >= least || hopeless {
                 continue;
             }
             let choice = |index| if self.solver.holds(candidate, index) { Some(reg) } else { view.gaps[index].reg };
-            let cost = region::cost(view, choice) + toll;
-            if cost < least {
-                (least, chosen) = (cost, Some(Choice::Region(reg, candidate)));
+            let price = self.pricer.price(view, choice);
+            if price + first_save < least {
+                least = price + first_save;
+                chosen = Some(Choice::Region { reg, candidate, price });
             }
         }
         chosen
@@ -249,12 +282,14 @@ impl Planner<'_> {
 
 /// Adds to each register's estimate how often the web would run into a conflict over it.
 fn estimate_conflicts(web: WebView<'_>, all: RegSet, estimates: &mut [f32; PReg::LIMIT]) {
-    let (mut run, mut weight) = (RegSet::EMPTY, 0.0);
+    let mut run = RegSet::EMPTY;
+    let mut weight = 0.0;
     // What blocks every register tells them apart no more than what blocks none.
     for (gap, &blocked) in web.gaps.iter().zip(web.blocked).filter(|&(_, &blocked)| blocked != all) {
         if blocked != run {
             run.iter().for_each(|reg| estimates[reg.index()] += weight);
-            (run, weight) = (blocked, 0.0);
+            run = blocked;
+            weight = 0.0;
         }
         weight += if gap.is_whole_block() { gap.frequency * 0.5 } else { gap.frequency };
     }

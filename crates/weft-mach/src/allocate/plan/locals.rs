@@ -24,7 +24,8 @@ impl Locals<'_> {
 
     /// Places the web in one register, or else each member where it can.
     pub fn place(&self, plan: &mut Plan, members: &[Reg]) {
-        let (free, class) = (self.free(plan, members), self.program.values[members[0]].class);
+        let free = self.free(plan, members);
+        let class = self.program.values[members[0]].class;
         if let Some(reg) = self.program.registers.cheapest(class, free - plan.unsaved) {
             return self.claim(plan, members, reg);
         }
@@ -52,7 +53,9 @@ impl Locals<'_> {
                 if mention.fixed().is_some() {
                     let to = std::mem::replace(&mut rest.to, mention.point() + 1);
                     free -= plan.occupancy.busy(rest, own, mention.fixed());
-                    (rest.from, rest.to, own) = (mention.point(), to, mention.fixed());
+                    rest.from = mention.point();
+                    rest.to = to;
+                    own = mention.fixed();
                 }
             }
             free -= plan.occupancy.busy(rest, own, None);

@@ -9,6 +9,7 @@ mod gaps;
 mod globals;
 mod locals;
 mod occupancy;
+mod price;
 mod region;
 
 pub use board::Plan;
