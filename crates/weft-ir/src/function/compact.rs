@@ -1,8 +1,9 @@
 //! Renumbering a function, which gives back the memory of all that was deleted.
 
-use super::body::{Function, Label, Position};
+use super::body::{Function, Label};
+use super::instruction::ValueData;
 use super::origins::Transplant;
-use crate::entities::{Block, Slot, Value};
+use crate::entities::{Block, Edge, Slot, Value};
 use crate::graph::reverse_postorder;
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
@@ -15,21 +16,88 @@ struct Compactor<'a> {
     new: Function,
     values: Vec<PackedOption<Value>>,
     slots: Vec<PackedOption<Slot>>,
+    /// Room for the list of values that is being renumbered.
+    list: Vec<Value>,
 }
 
 impl Compactor<'_> {
-    #[inline]
+    /// The new number of a value, which may have been replaced.
+    #[inline(always)]
     fn value(&mut self, old: Value) -> Value {
+        self.values[old.index()].expand().unwrap_or_else(|| self.replaced_or_constant(old))
+    }
+
+    fn replaced_or_constant(&mut self, old: Value) -> Value {
+        let old = self.old.resolve(old);
         self.values[old.index()].expand().unwrap_or_else(|| self.constant(old))
+    }
+
+    #[inline]
+    fn renumber_list(&mut self, old: impl Iterator<Item = Value>) {
+        self.list.clear();
+        for value in old {
+            let new = self.value(value);
+            self.list.push(new);
+        }
+    }
+
+    fn copy_parameters(&mut self, block: Block, copy: Block) {
+        self.list.clear();
+        for (&parameter, index) in self.old.parameters(block).iter().zip(0..) {
+            let twin = self.new.new_parameter(copy, self.old.ty(parameter), index);
+            self.values[parameter.index()] = twin.into();
+            self.list.push(twin);
+        }
+        self.new.blocks[copy].parameters = self.new.value_lists.list_of(&self.list);
+    }
+
+    /// Copies each record whole and mends its numbers, which costs half of what inserting the instruction would.
+    fn copy_instructions(&mut self, block: Block, copy: Block) {
+        let old = self.old;
+        let mut previous = None;
+        for value in old.instructions(block) {
+            let mut data = old.values[value];
+            if data.op.arity() != Some(3) {
+                data.words[2] = Value::from_bits(self.new.import_instruction(old, value).aux);
+            }
+            if let Some(arity) = data.op.arity() {
+                for operand in &mut data.words[..arity] {
+                    *operand = self.value(*operand);
+                }
+            } else {
+                self.renumber_list(old.stored_operands(value).iter().copied());
+                *data.list_mut() = self.new.value_lists.list_of(&self.list);
+            }
+
+            let twin = self.new.values.push(ValueData {
+                block: copy.into(),
+                previous: previous.into(),
+                next: None.into(),
+                ..data
+            });
+            match previous {
+                Some(previous) => self.new.values[previous].next = twin.into(),
+                None => self.new.blocks[copy].first = twin.into(),
+            }
+            self.values[value.index()] = twin.into();
+            previous = Some(twin);
+        }
+        self.new.blocks[copy].last = previous.into();
+    }
+
+    fn copy_edge(&mut self, edge: Edge, source: Block, target: Block) {
+        self.renumber_list(self.old.arguments(edge));
+        let twin = self.new.add_edge(source, target, &self.list);
+        self.new.set_probability(twin, self.old.known_probability(edge));
     }
 
     /// Constants are read from all over a function. Side by side, they stay in the processor's cache.
     fn gather_constants(&mut self, order: &[Block]) {
         let old = self.old;
         for value in order.iter().flat_map(|&block| old.instructions(block)) {
-            old.operands(value)
-                .filter(|&operand| old.is_constant(operand))
-                .for_each(|constant| _ = self.value(constant));
+            for operand in old.operands(value).filter(|&operand| old.is_constant(operand)) {
+                self.value(operand);
+            }
         }
     }
 
@@ -39,7 +107,8 @@ impl Compactor<'_> {
         if let Some((slot, _)) = self.old.as_slot_address(old) {
             let known = &mut self.slots[slot.index()];
             let slot = known.expand().unwrap_or_else(|| self.new.slots.push(self.old.slots[slot]));
-            (*known, key.3) = (slot.into(), slot.as_u32());
+            *known = slot.into();
+            key.3 = slot.as_u32();
         }
         let new = self.new.add_constant(key);
         self.values[old.index()] = new.into();
@@ -71,39 +140,26 @@ impl Function {
             blocks[block.index()] = Some(if block == self.entry() { new.entry() } else { new.add_block() });
         }
         let renumbered = |block: Block| blocks[block.index()].expect("a reachable block");
-        let (values, slots) = (vec![None.into(); self.value_count()], vec![None.into(); self.slots.len()]);
-        let mut compactor = Compactor { old: self, new, values, slots };
+        let values = vec![None.into(); self.value_count()];
+        let slots = vec![None.into(); self.slots.len()];
+        let mut compactor = Compactor { old: self, new, values, slots, list: Vec::new() };
         if self.is_large() {
             compactor.gather_constants(&order);
         }
-        let mut operands = Vec::new();
         for &block in &order {
             let copy = renumbered(block);
-            operands.clear();
-            for (&parameter, index) in self.parameters(block).iter().zip(0..) {
-                let twin = compactor.new.new_parameter(copy, self.ty(parameter), index);
-                compactor.values[parameter.index()] = twin.into();
-                operands.push(twin);
-            }
-            compactor.new.blocks[copy].parameters = compactor.new.value_lists.list_of(&operands);
-            for value in self.instructions(block) {
-                operands.clear();
-                operands.extend(self.operands(value).map(|operand| compactor.value(operand)));
-                let instruction = compactor.new.import_instruction(self, value);
-                let twin = compactor.new.insert(Position::End(copy), instruction, &operands, self.location(value));
-                compactor.values[value.index()] = twin.into();
-            }
+            compactor.copy_parameters(block, copy);
+            compactor.copy_instructions(block, copy);
             for &edge in self.outgoing(block) {
-                operands.clear();
-                operands.extend(self.arguments(edge).map(|argument| compactor.value(argument)));
-                let twin = compactor.new.add_edge(copy, renumbered(self.target(edge)), &operands);
-                compactor.new.set_probability(twin, self.known_probability(edge));
+                compactor.copy_edge(edge, copy, renumbered(self.target(edge)));
             }
         }
+
         let Compactor { mut new, values, slots, .. } = compactor;
         if self.origins.is_some() {
             let copies: Vec<Value> = new.all_instructions().take_while(|_| self.is_for_debugger()).collect();
-            let (value, slot) = (&|old: Value| values[old.index()].expand(), &|old: Slot| slots[old.index()].expand());
+            let value = &|old: Value| values[old.index()].expand();
+            let slot = &|old: Slot| slots[old.index()].expand();
             new.adopt_origins(&Transplant { from: self, call: None, copies: &copies, value, slot });
         }
         let relabel = |label: &Label| Label { block: label.block.and_then(|block| blocks[block.index()]), ..*label };
@@ -116,6 +172,7 @@ impl Function {
             rare.signatures.shrink_to_fit();
             rare.case_tables.shrink_to_fit();
         }
+        new.revision.instructions = self.revision.instructions + 1;
         new.revision.graph = self.revision.graph + 1;
         new.pruned_graph = new.revision.graph;
         *self = new;

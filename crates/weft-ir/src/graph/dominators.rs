@@ -28,55 +28,93 @@ pub struct Dominators {
     preorder: Vec<Block>,
 }
 
-/// A block's record while semidominators are found; all four fields are depth-first numbers.
+/// A block's record while semidominators are found. Blocks are named here by their numbers in depth-first preorder.
 #[derive(Clone, Copy)]
 struct Visit {
     parent: u32,
+    /// An ancestor, as far up as path compression has got, and the least semidominator on the way to it.
     ancestor: u32,
     least: u32,
     semidominator: u32,
 }
 
-fn find_semidominators(graph: &impl Graph, blocks: &[Block], numbers: &[u32], visits: &mut [Visit]) {
+/// A block's semidominator is the earliest block with a path to it through later blocks only.
+fn find_semidominators(graph: &impl Graph, tree: &DepthFirstTree) -> Vec<Visit> {
+    let first_guess = |&parent: &u32| Visit { parent, ancestor: parent, least: parent, semidominator: parent };
+    let mut visits: Vec<Visit> = tree.parents.iter().map(first_guess).collect();
     let mut path = Vec::new();
-    for current in (1..blocks.len()).rev() {
+    for (current, &block) in tree.preorder.iter().enumerate().skip(1).rev() {
+        if !tree.is_join[block.index()] {
+            continue;
+        }
         let mut best = visits[current].parent;
-        for predecessor in graph.predecessors(blocks[current]) {
-            let start = numbers[predecessor.index()];
+        for predecessor in graph.predecessors(block) {
+            let start = tree.numbers[predecessor.index()];
             if start as usize <= current {
                 best = best.min(start);
             } else if start != UNREACHED {
-                let mut top = start as usize;
-                while visits[top].ancestor as usize > current {
-                    path.push(top);
-                    top = visits[top].ancestor as usize;
-                }
-                while let Some(below) = path.pop() {
-                    visits[below].least = visits[below].least.min(visits[top].least);
-                    visits[below].ancestor = visits[top].ancestor;
-                    top = below;
-                }
-                best = best.min(visits[top].least);
+                best = best.min(least_on_path(&mut visits, start as usize, current, &mut path));
             }
         }
-        (visits[current].semidominator, visits[current].least) = (best, best);
+        visits[current].semidominator = best;
+        visits[current].least = best;
+    }
+    visits
+}
+
+/// The least semidominator among `start` and its ancestors that are later than `current`. Compresses that path.
+fn least_on_path(visits: &mut [Visit], start: usize, current: usize, path: &mut Vec<usize>) -> u32 {
+    let mut top = start;
+    while visits[top].ancestor as usize > current {
+        path.push(top);
+        top = visits[top].ancestor as usize;
+    }
+    while let Some(below) = path.pop() {
+        visits[below].least = visits[below].least.min(visits[top].least);
+        visits[below].ancestor = visits[top].ancestor;
+        top = below;
+    }
+    visits[top].least
+}
+
+/// A depth-first spanning tree of the reachable blocks.
+struct DepthFirstTree {
+    preorder: Vec<Block>,
+    /// In preorder: the parent's position in it.
+    parents: Vec<u32>,
+    /// By block: its position in `preorder`, and whether a second edge leads to it.
+    numbers: Vec<u32>,
+    is_join: Vec<bool>,
+}
+
+impl DepthFirstTree {
+    /// Notes an edge, and returns whether its target is new.
+    #[inline]
+    fn follow(&mut self, from: Block, to: Block) -> bool {
+        if self.numbers[to.index()] != UNREACHED {
+            self.is_join[to.index()] = true;
+            return false;
+        }
+        self.numbers[to.index()] = self.preorder.len() as u32;
+        self.preorder.push(to);
+        self.parents.push(self.numbers[from.index()]);
+        true
     }
 }
 
 impl Dominators {
     pub fn new(graph: &impl Graph) -> Dominators {
         let count = graph.block_count();
-        let (mut numbers, mut blocks) = (vec![UNREACHED; count], Vec::with_capacity(count));
-        let mut visits = Vec::with_capacity(count);
-        let order = depth_first(graph, |block, parent| {
-            numbers[block.index()] = blocks.len() as u32;
-            blocks.push(block);
-            let parent = numbers[parent.index()];
-            visits.push(Visit { parent, ancestor: parent, least: parent, semidominator: parent });
-        });
-        find_semidominators(graph, &blocks, &numbers, &mut visits);
+        let mut search = DepthFirstTree {
+            preorder: Vec::with_capacity(count),
+            parents: Vec::with_capacity(count),
+            numbers: vec![UNREACHED; count],
+            is_join: vec![false; count],
+        };
+        let order = depth_first(graph, |from, to| search.follow(from, to));
+        let visits = find_semidominators(graph, &search);
 
-        let entry = blocks[0];
+        let entry = search.preorder[0];
         let blank = Node {
             parent: entry,
             jump: entry,
@@ -86,35 +124,42 @@ impl Dominators {
             subtree_size: 0,
         };
         let mut tree = Dominators { nodes: vec![blank; count], order, preorder: Vec::new() };
-        for (&block, visit) in blocks.iter().zip(&visits).skip(1) {
-            let parent =
-                tree.climb(blocks[visit.parent as usize], |above| numbers[above.index()] <= visit.semidominator);
+        for (&block, visit) in search.preorder.iter().zip(&visits).skip(1) {
+            let mut parent = search.preorder[visit.parent as usize];
+            if visit.semidominator != visit.parent {
+                parent = tree.climb(parent, |above| search.numbers[above.index()] <= visit.semidominator);
+            }
             tree.hang(block, parent);
         }
-        tree.number(blocks);
+        tree.number(search.preorder, search.numbers);
         tree
     }
 
+    /// Adds a leaf to the tree.
+    #[inline]
     fn hang(&mut self, block: Block, parent: Block) {
         let above = self.nodes[parent.index()];
         let further = self.nodes[above.jump.index()];
         let evenly_spaced = above.depth - further.depth == further.depth - self.depth(further.jump);
         let node = &mut self.nodes[block.index()];
-        (node.parent, node.depth) = (parent, above.depth + 1);
+        node.parent = parent;
+        node.depth = above.depth + 1;
         node.jump = if evenly_spaced { further.jump } else { parent };
     }
 
-    /// Numbers the tree in preorder, with each block's children in reverse postorder.
-    fn number(&mut self, mut preorder: Vec<Block>) {
+    /// Numbers the tree in preorder, with each block's children in reverse postorder. Reuses two tables' room.
+    fn number(&mut self, mut preorder: Vec<Block>, mut next_free: Vec<u32>) {
         for (index, block) in self.order.iter().enumerate().rev() {
             let node = &mut self.nodes[block.index()];
-            (node.order_index, node.subtree_size) = (index as u32, node.subtree_size + 1);
+            node.order_index = index as u32;
+            node.subtree_size = node.subtree_size + 1;
             let Node { parent, subtree_size, .. } = *node;
             if index != 0 {
                 self.nodes[parent.index()].subtree_size += subtree_size;
             }
         }
-        let mut next_free = vec![0; self.nodes.len()];
+
+        next_free[0] = 0;
         for &block in &self.order {
             let node = &mut self.nodes[block.index()];
             node.preorder_index = next_free[node.parent.index()];

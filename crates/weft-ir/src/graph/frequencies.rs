@@ -1,8 +1,8 @@
-//! How often each block runs for one entry to the function, from the edges' probabilities.
+//! How often each block runs for one entry to the function, from the edges' probabilities (after Wu and Larus).
 //!
-//! Each loop, innermost first, gets the number of rounds that its chance of coming back implies; one
+//! Each loop, innermost first, gets the trip count that its chance of coming back implies; one
 //! last sweep spreads the entry's frequency. A loop with more than [`DEEPEST_MEASURED`] levels inside
-//! gets a fixed number, which keeps the cost linear. In irreducible flow, what would go back along an
+//! gets a fixed one, which keeps the cost linear. In irreducible flow, what would go back along an
 //! edge that closes no loop is shared among the forward edges instead.
 
 use super::dominators::Dominators;
@@ -12,9 +12,9 @@ use crate::entities::Block;
 use cranelift_entity::EntityRef;
 
 const DEEPEST_MEASURED: u32 = 6;
-const UNMEASURED_ROUNDS: f32 = 2.0;
+const UNMEASURED_TRIPS: f32 = 2.0;
 /// A loop with no likely exit still counts as only so much hotter than its surroundings.
-const MOST_ROUNDS: f32 = 256.0;
+const MOST_TRIPS: f32 = 256.0;
 const LEAST_FREQUENCY: f32 = 1e-12;
 const MOST_FREQUENCY: f32 = 1e15;
 
@@ -25,23 +25,28 @@ struct Flow<'a, G> {
     dominators: &'a Dominators,
     loops: &'a Loops,
     /// By header; 1 for any other block.
-    rounds: Vec<f32>,
+    trip_counts: Vec<f32>,
     amounts: Vec<f32>,
 }
 
 impl<G: Graph> Flow<'_, G> {
     /// Sends one unit from the first block through the others; returns how much comes back to it.
     fn spread(&mut self, blocks: &[Block]) -> f32 {
-        let (graph, dominators) = (self.graph, self.dominators);
-        blocks.iter().for_each(|block| self.amounts[block.index()] = 0.0);
+        let graph = self.graph;
+        let dominators = self.dominators;
+        for block in blocks {
+            self.amounts[block.index()] = 0.0;
+        }
         self.amounts[blocks[0].index()] = 1.0;
         let mut returned = 0.0;
         for &block in blocks {
             let amount =
-                (self.amounts[block.index()] * self.rounds[block.index()]).clamp(LEAST_FREQUENCY, MOST_FREQUENCY);
+                (self.amounts[block.index()] * self.trip_counts[block.index()]).clamp(LEAST_FREQUENCY, MOST_FREQUENCY);
             self.amounts[block.index()] = amount;
+
             let edges = || graph.successors(block).zip(graph.probabilities(block));
-            let forward = |next| dominators.order_index(next) > dominators.order_index(block);
+            let position = dominators.order_index(block);
+            let forward = |next| dominators.order_index(next) > position;
             let mut share = amount;
             if self.loops.is_irreducible() {
                 let kept = edges().filter(|&(next, _)| forward(next) || dominators.dominates(next, block));
@@ -62,12 +67,12 @@ impl<G: Graph> Flow<'_, G> {
 impl Frequencies {
     pub fn new(graph: &impl Graph, dominators: &Dominators, loops: &Loops) -> Frequencies {
         let count = graph.block_count();
-        let mut flow = Flow { graph, dominators, loops, rounds: vec![1.0; count], amounts: vec![0.0; count] };
+        let mut flow = Flow { graph, dominators, loops, trip_counts: vec![1.0; count], amounts: vec![0.0; count] };
         for each in loops.inner_first() {
-            flow.rounds[loops.header(each).index()] = if loops.height(each) > DEEPEST_MEASURED {
-                UNMEASURED_ROUNDS
+            flow.trip_counts[loops.header(each).index()] = if loops.height(each) > DEEPEST_MEASURED {
+                UNMEASURED_TRIPS
             } else {
-                1.0 / (1.0 - flow.spread(loops.blocks(each))).max(1.0 / MOST_ROUNDS)
+                1.0 / (1.0 - flow.spread(loops.blocks(each))).max(1.0 / MOST_TRIPS)
             };
         }
         flow.spread(dominators.order());

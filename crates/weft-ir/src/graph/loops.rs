@@ -31,7 +31,8 @@ impl Loops {
     pub fn new(graph: &impl Graph, dominators: &Dominators) -> Loops {
         let innermost = vec![None.into(); graph.block_count()];
         let mut forest = Loops { loops: PrimaryMap::new(), innermost, members: Vec::new(), irreducible: false };
-        let (mut pending, mut outermost) = (Vec::new(), Vec::new());
+        let mut pending = Vec::new();
+        let mut outermost = Vec::new();
         for &header in dominators.order().iter().rev() {
             for source in graph.predecessors(header) {
                 if dominators.dominates(header, source) {
@@ -46,7 +47,9 @@ impl Loops {
                 forest.discover(graph, dominators, header, &mut pending, &mut outermost);
             }
         }
-        forest.lay_out(dominators);
+        if !forest.loops.is_empty() {
+            forest.lay_out(dominators);
+        }
         forest
     }
 
@@ -87,7 +90,7 @@ impl Loops {
     /// Gives each loop one stretch of `members`, with an inner loop's stretch where its header falls.
     fn lay_out(&mut self, dominators: &Dominators) {
         let mut next_free = vec![0; self.loops.len()];
-        for &block in if self.loops.is_empty() { &[] } else { dominators.order() } {
+        for &block in dominators.order() {
             let Some(home) = self.of(block) else { continue };
             if self.header(home) == block {
                 let size = self.loops[home].size;

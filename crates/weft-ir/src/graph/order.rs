@@ -14,26 +14,33 @@ pub trait Graph {
 
 /// The reachable blocks, each before its successors except along cycles. First successors come first.
 pub fn reverse_postorder(graph: &impl Graph) -> Vec<Block> {
-    depth_first(graph, |_, _| {})
+    let mut seen = vec![false; graph.block_count()];
+    depth_first(graph, |_, to| !std::mem::replace(&mut seen[to.index()], true))
 }
 
-/// Returns the reverse postorder, and reports each block and its parent in preorder.
-pub(super) fn depth_first(graph: &impl Graph, mut enter: impl FnMut(Block, Block)) -> Vec<Block> {
+/// Returns the reverse postorder. `follow` is told of each edge, after one from the entry to itself, and must say
+/// whether it is the first to reach its target.
+#[inline]
+pub(super) fn depth_first(graph: &impl Graph, mut follow: impl FnMut(Block, Block) -> bool) -> Vec<Block> {
     let entry = Block::new(0);
-    let mut seen = vec![false; graph.block_count()];
     let mut order = Vec::with_capacity(graph.block_count());
     let mut stack = Vec::with_capacity(graph.block_count().min(64));
-    stack.push((entry, graph.successors(entry)));
-    seen[0] = true;
-    enter(entry, entry);
-    while let Some((block, successors)) = stack.last_mut() {
-        if let Some(next) = successors.rfind(|next| !seen[next.index()]) {
-            seen[next.index()] = true;
-            enter(next, *block);
-            stack.push((next, graph.successors(next)));
-        } else {
-            order.push(*block);
-            stack.pop();
+    follow(entry, entry);
+    let mut block = entry;
+    let mut successors = graph.successors(entry);
+    loop {
+        match successors.next_back() {
+            Some(next) if follow(block, next) => {
+                stack.push((block, successors));
+                block = next;
+                successors = graph.successors(next);
+            }
+            Some(_) => {}
+            None => {
+                order.push(block);
+                let Some(above) = stack.pop() else { break };
+                (block, successors) = above;
+            }
         }
     }
     order.reverse();
