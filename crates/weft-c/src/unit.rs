@@ -295,3 +295,38 @@ pub enum Target {
     Label { function: GlobalId, label: LabelId },
     LabelDifference { function: GlobalId, plus: LabelId, minus: LabelId },
 }
+
+impl Data {
+    /// The parts of chunks that lie in the `size` bytes from `offset`, each with its offset from there.
+    pub fn bytes_in(&self, offset: u64, size: u64) -> impl Iterator<Item = (u64, &[u8])> {
+        let first = self.chunks.partition_point(|chunk| chunk.offset + chunk.bytes.len() as u64 <= offset);
+        self.chunks[first..].iter().take_while(move |chunk| chunk.offset < offset + size).map(move |chunk| {
+            let start = offset.saturating_sub(chunk.offset);
+            let end = (offset + size - chunk.offset).min(chunk.bytes.len() as u64);
+            (chunk.offset + start - offset, &chunk.bytes[start as usize..end as usize])
+        })
+    }
+
+    /// The relocations that touch the `size` bytes from `offset`.
+    pub fn relocations_in(&self, offset: u64, size: u64) -> &[Relocation] {
+        let first = self.relocations.partition_point(|entry| entry.offset + u64::from(entry.size) <= offset);
+        let count = self.relocations[first..].partition_point(|entry| entry.offset < offset + size);
+        &self.relocations[first..][..count]
+    }
+}
+
+impl Unit {
+    pub(crate) fn new(types: Types) -> Unit {
+        Unit {
+            types,
+            globals: PrimaryMap::new(),
+            functions: Vec::new(),
+            strings: PrimaryMap::new(),
+            substitutes: Vec::new(),
+            assembly: Vec::new(),
+            order: Vec::new(),
+            asks_member_sizes: false,
+            asks_dynamic_sizes: false,
+        }
+    }
+}

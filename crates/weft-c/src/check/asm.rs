@@ -3,10 +3,10 @@
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::evaluate::Value;
 use super::places::ASM_OUTPUT;
 use super::state::Checker;
-use crate::tree::{Asm, AsmOperand, Bits, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
+use crate::constant::value::Value;
+use crate::tree::{Asm, AsmOperand, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
 use crate::types::{Class, LocalId};
 
 const MOST_OPERANDS: usize = 30;
@@ -81,7 +81,7 @@ impl Checker<'_> {
     /// GCC overlooks a cast of an object that changes no bits, and multiple-precision libraries lean on that.
     fn without_idle_cast(&self, operand: ExprId) -> ExprId {
         let is_word = |id| matches!(self.class_of(id), Class::Integer | Class::Pointer);
-        let size = |id| self.unit.types.size(self.type_of(id));
+        let size = |id| self.unit.types.size(self.body.type_of(id));
         let mut inner = operand;
         while let ExprKind::Convert(value) = self.body[inner].kind
             && is_word(inner)
@@ -91,17 +91,20 @@ impl Checker<'_> {
             inner = value;
         }
         match self.body[inner].kind {
-            ExprKind::Load(place) if self.flagged(operand, ExprFlags::CAST) && size(place) == size(operand) => place,
+            ExprKind::Load(place) if self.body.flagged(operand, ExprFlags::CAST) && size(place) == size(operand) => {
+                place
+            }
             _ => operand,
         }
     }
 
     fn check_output(&mut self, operand: &mut AsmOperand) {
         operand.expr = self.without_idle_cast(operand.expr);
-        let (place, loc) = (operand.expr, self.loc_of(operand.expr));
+        let place = operand.expr;
+        let loc = self.body.loc_of(operand.expr);
         if !operand.constraint.contains(['=', '+']) {
             self.error(loc, "output operand constraint lacks '='");
-        } else if !self.is_lvalue(place) && !self.type_of(place).is_error() {
+        } else if !self.body.is_lvalue(place) && !self.body.type_of(place).is_error() {
             self.error(loc, "lvalue required in 'asm' statement");
         } else if allows_only(&operand.constraint, self.options.target.assembly.memory_letters)
             || self.class_of(place) == Class::Array
@@ -113,7 +116,7 @@ impl Checker<'_> {
     }
 
     fn check_input(&mut self, operand: &mut AsmOperand) {
-        let loc = self.loc_of(operand.expr);
+        let loc = self.body.loc_of(operand.expr);
         if let Some(sign) = operand.constraint.chars().find(|letter| matches!(letter, '=' | '+')) {
             self.error(loc, format!("input operand constraint contains '{sign}'"));
         } else if allows_only(&operand.constraint, self.options.target.assembly.memory_letters) {
@@ -126,21 +129,21 @@ impl Checker<'_> {
                 self.error(loc, "invalid use of void expression");
             } else if allows_only(&operand.constraint, self.options.target.assembly.integer_letters)
                 && self.class_of(operand.expr) == Class::Integer
-                && let Some(Value::Bits(bits)) = self.evaluate(operand.expr)
+                && let Some(Value::Bits(bits)) = self.constants().initial_value(operand.expr)
             {
                 // A constant object must do even where nothing is optimized.
-                let ty = self.type_of(operand.expr);
-                operand.expr = self.node(ExprKind::Constant(Bits::new(bits)), ty, loc, ExprFlags::LOOSELY_CONSTANT);
+                let ty = self.body.type_of(operand.expr);
+                operand.expr = self.body.loose_constant(bits, ty, loc);
             }
         }
     }
 
     fn has_address(&self, place: ExprId) -> bool {
-        let is_in_register = match self.body[self.whole_object(place)].kind {
+        let is_in_register = match self.body[self.body.whole_object(place)].kind {
             ExprKind::Local(local) => self.body[local].flags.contains(LocalFlags::REGISTER),
             _ => false,
         };
-        !is_in_register && self.bit_field_of(place).is_none()
+        !is_in_register && self.body.bit_field_of(place, &self.unit.types).is_none()
     }
 
     /// The number of the operand whose name in brackets begins `text`, and the length of that beginning.

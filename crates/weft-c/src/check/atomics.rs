@@ -43,7 +43,7 @@ fn result_type(builtin: Builtin, object: Type) -> Type {
 impl Checker<'_> {
     pub fn atomic_builtin(&mut self, form: Atomic, call: Call) -> Outcome {
         let loc = call.loc;
-        let order = |this: &mut Self, order: u8| this.constant(order.into(), Type::INT, loc);
+        let order = |this: &mut Self, order: u8| this.body.constant(order.into(), Type::INT, loc);
         match form {
             Atomic::Direct(builtin) => self.direct_atomic(builtin, call),
             Atomic::Generic(builtin) => self.generic_atomic(builtin, call),
@@ -54,7 +54,7 @@ impl Checker<'_> {
             }
             Atomic::SyncRelease => {
                 let [object] = self.leading(call)?;
-                let arguments = &[object, self.constant(0, Type::INT, loc), order(self, RELEASE)];
+                let arguments = &[object, self.body.constant(0, Type::INT, loc), order(self, RELEASE)];
                 self.direct_atomic(Builtin::AtomicStore, Call { arguments, ..call })
             }
             Atomic::SyncCompareAndSwap { yields_value } => self.compare_and_swap(call, yields_value),
@@ -64,8 +64,9 @@ impl Checker<'_> {
             }
             Atomic::TestAndSet | Atomic::Clear => {
                 let [flag, order] = self.typed(call, [Type::VOID_POINTER, Type::INT])?;
-                let (bytes, sets) = (self.unit.types.pointer(Type::UCHAR), matches!(form, Atomic::TestAndSet));
-                let arguments = [self.convert(flag, bytes), self.constant(sets.into(), Type::UCHAR, loc), order];
+                let bytes = self.unit.types.pointer(Type::UCHAR);
+                let sets = matches!(form, Atomic::TestAndSet);
+                let arguments = [self.convert(flag, bytes), self.body.constant(sets.into(), Type::UCHAR, loc), order];
                 if !sets {
                     return Some(self.operation(Builtin::AtomicStore, &arguments, Type::VOID, loc));
                 }
@@ -86,7 +87,7 @@ impl Checker<'_> {
         if call.arguments.len() != count {
             return self.refuse_call(call, "incorrect number of arguments to function {}");
         }
-        let pointee = self.unit.types.pointee(self.type_of(call.arguments[0]));
+        let pointee = self.unit.types.pointee(self.body.type_of(call.arguments[0]));
         match pointee.filter(|&ty| self.unit.types.is_complete(ty) && self.unit.types.size(ty) > Some(0)) {
             Some(ty) => Some(ty.unqualified()),
             None => self.refuse_call(call, "argument 1 of {} must be a pointer to a complete type of fixed size"),
@@ -107,7 +108,7 @@ impl Checker<'_> {
         if !matches!(self.unit.types.class(object), Class::Integer | Class::Pointer)
             || computes && self.unit.types.is_bool(object)
         {
-            let operand = self.show(self.type_of(call.arguments[0]));
+            let operand = self.show(self.body.type_of(call.arguments[0]));
             return self.refuse_call(call, &format!("operand type {operand} is incompatible with argument 1 of {{}}"));
         }
         let mut arguments = SmallVec::<[ExprId; 6]>::from_slice(call.arguments);
@@ -123,17 +124,19 @@ impl Checker<'_> {
     }
 
     fn pointer_argument(&mut self, call: Call, index: usize, pointee: Type) -> Outcome {
-        let (any, ty) = (self.argument(call, index, Type::VOID_POINTER)?, self.unit.types.pointer(pointee));
+        let any = self.argument(call, index, Type::VOID_POINTER)?;
+        let ty = self.unit.types.pointer(pointee);
         Some(self.convert(any, ty))
     }
 
     fn generic_atomic(&mut self, builtin: Builtin, call: Call) -> Outcome {
-        let (roles, loc) = (roles(builtin, true), call.loc);
+        let roles = roles(builtin, true);
+        let loc = call.loc;
         let object = self.atomic_object(call, roles.len() + 1)?;
         let size = self.unit.types.size(object)?;
         for (index, _) in (1..).zip(roles).filter(|(_, role)| !matches!(role, Role::Weak | Role::Order)) {
             let types = &self.unit.types;
-            if types.pointee(self.type_of(call.arguments[index])).and_then(|ty| types.size(ty)) != Some(size) {
+            if types.pointee(self.body.type_of(call.arguments[index])).and_then(|ty| types.size(ty)) != Some(size) {
                 return self.refuse_call(call, &format!("size mismatch in argument {} of {{}}", index + 1));
             }
         }
@@ -142,7 +145,8 @@ impl Checker<'_> {
         };
         let bytes = self.unit.types.vary(integer, |variant| (variant.may_alias, variant.align) = (true, Some(1)));
         let whole = self.unit.types.vary(integer, |variant| variant.may_alias = true);
-        let (mut arguments, mut destination) = (vec![self.pointer_argument(call, 0, whole)?], None);
+        let mut arguments = vec![self.pointer_argument(call, 0, whole)?];
+        let mut destination = None;
         for (index, role) in (1..).zip(roles) {
             if matches!(role, Role::Value | Role::Result) {
                 let pointer = self.pointer_argument(call, index, bytes)?;
@@ -161,7 +165,7 @@ impl Checker<'_> {
     /// An operation on an object of an odd size, which libatomic does under a lock.
     fn library_atomic(&mut self, builtin: Builtin, call: Call, size: u64) -> Outcome {
         let mut arguments =
-            vec![self.constant(size.into(), Type::ULONG, call.loc), self.argument(call, 0, Type::VOID_POINTER)?];
+            vec![self.body.constant(size.into(), Type::ULONG, call.loc), self.argument(call, 0, Type::VOID_POINTER)?];
         for (index, role) in (1..).zip(roles(builtin, true)).filter(|(_, role)| **role != Role::Weak) {
             arguments.push(self.argument(
                 call,
@@ -169,39 +173,42 @@ impl Checker<'_> {
                 if *role == Role::Order { Type::INT } else { Type::VOID_POINTER },
             )?);
         }
-        let parameters: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let parameters: Vec<_> = arguments.iter().map(|&argument| self.body.type_of(argument)).collect();
         let name = self.text(call.name).to_owned();
         let function = self.support_function(&name, result_type(builtin, Type::VOID), &parameters, call.loc);
         Some(self.call(function, &mut arguments, call.loc))
     }
 
     fn compare_and_swap(&mut self, call: Call, yields_value: bool) -> Outcome {
-        let (given, loc) = (self.leading::<3>(call)?, call.loc);
+        let given = self.leading::<3>(call)?;
+        let loc = call.loc;
         let call = Call { arguments: &given, ..call };
         let object = self.atomic_object(call, 3)?;
         let expected =
             self.atomic_operand(call, 1, if self.unit.types.class(object).is_scalar() { object } else { Type::INT })?;
-        let (assignment, local) = self.stash(expected);
-        let place = self.local_place(local, loc);
-        let [strong, order] = [0, SEQUENTIAL].map(|value| self.constant(value.into(), Type::INT, loc));
+        let (assignment, local) = self.body.stash(expected);
+        let place = self.body.local_place(local, loc);
+        let [strong, order] = [0, SEQUENTIAL].map(|value| self.body.constant(value.into(), Type::INT, loc));
         let arguments = &[given[0], self.address_of(place, loc), given[2], strong, order, order];
         let exchange = self.direct_atomic(Builtin::AtomicCompareExchange, Call { arguments, ..call })?;
-        let done = self.sequence(assignment, exchange);
-        let seen = self.local_value(local, loc);
-        Some(if yields_value { self.sequence(done, seen) } else { done })
+        let done = self.body.sequence(assignment, exchange);
+        let seen = self.body.local_value(local, loc);
+        Some(if yields_value { self.body.sequence(done, seen) } else { done })
     }
 
     fn lock_free(&mut self, call: Call, always: bool) -> Outcome {
         let mut arguments = self.typed(call, [Type::ULONG, Type::VOID_POINTER])?;
-        let (types, loc) = (&self.unit.types, call.loc);
-        let pointee = types.pointee(self.type_of(call.arguments[1])).filter(|&ty| !types.is_void(ty));
+        let types = &self.unit.types;
+        let loc = call.loc;
+        let pointee = types.pointee(self.body.type_of(call.arguments[1])).filter(|&ty| !types.is_void(ty));
         let is_aligned = |size: u128| {
-            self.bits_of(arguments[1])
+            self.body
+                .bits_of(arguments[1])
                 .map_or(pointee.is_some_and(|ty| u128::from(types.align(ty)) >= size), |at| at % size == 0)
         };
-        match self.bits_of(arguments[0]) {
-            Some(size @ (1 | 2 | 4 | 8)) if is_aligned(size) => Some(self.constant(1, Type::BOOL, loc)),
-            Some(_) if always => Some(self.constant(0, Type::BOOL, loc)),
+        match self.body.bits_of(arguments[0]) {
+            Some(size @ (1 | 2 | 4 | 8)) if is_aligned(size) => Some(self.body.constant(1, Type::BOOL, loc)),
+            Some(_) if always => Some(self.body.constant(0, Type::BOOL, loc)),
             None if always => self.refuse_call(call, "non-constant argument 1 to {}"),
             _ => {
                 let function =

@@ -28,9 +28,9 @@ pub type Outcome = Option<ExprId>;
 impl Checker<'_> {
     pub fn builtin_call(&mut self, form: Form, name: Name, arguments: &mut [ExprId], loc: Loc) -> ExprId {
         arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
-        let is_sound = arguments.iter().all(|&argument| !self.type_of(argument).is_error());
+        let is_sound = arguments.iter().all(|&argument| !self.body.type_of(argument).is_error());
         let outcome = is_sound.then(|| self.dispatch_builtin(form, Call { name, arguments, loc }));
-        outcome.flatten().unwrap_or_else(|| self.broken(loc))
+        outcome.flatten().unwrap_or_else(|| self.body.broken(loc))
     }
 
     fn dispatch_builtin(&mut self, form: Form, call: Call) -> Outcome {
@@ -46,7 +46,7 @@ impl Checker<'_> {
             Form::CompareFloats(builtin) => self.compare_floats(call, builtin),
             Form::Infinity(kind) => self
                 .typed(call, [])
-                .map(|[]| self.constant(float::infinity(self.unit.types.format(kind)), Type::float(kind), loc)),
+                .map(|[]| self.body.constant(float::infinity(self.unit.types.format(kind)), Type::float(kind), loc)),
             Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
             Form::Powi(kind) => self.integer_power(call, kind),
             Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 16, loc)),
@@ -68,7 +68,7 @@ impl Checker<'_> {
             Form::SamePointer => self.typed(call, [Type::VOID_POINTER]).map(|[pointer]| pointer),
             Form::ClearCache => {
                 let [start, end] = self.typed(call, [Type::VOID_POINTER; 2])?;
-                let both = self.sequence(start, end);
+                let both = self.body.sequence(start, end);
                 Some(self.convert(both, Type::VOID))
             }
             Form::Line | Form::File | Form::Function => self.typed(call, []).map(|[]| self.source_position(form, loc)),
@@ -103,7 +103,7 @@ impl Checker<'_> {
         } else {
             self.assigned(value, ty, Purpose::Argument(index + 1, Some(call.name)))
         };
-        (!self.type_of(converted).is_error()).then_some(converted)
+        (!self.body.type_of(converted).is_error()).then_some(converted)
     }
 
     /// The arguments, converted to these types.
@@ -118,13 +118,13 @@ impl Checker<'_> {
     /// A builtin that has an effect.
     pub fn operation(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
         let list = self.body.expr_lists.add(arguments.iter().copied());
-        self.effect(ExprKind::Builtin { builtin, arguments: list }, ty, loc, arguments)
+        self.body.effect(ExprKind::Builtin { builtin, arguments: list }, ty, loc, arguments)
     }
 
     /// A builtin that only computes a value.
     pub fn function_of(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
         let list = self.body.expr_lists.add(arguments.iter().copied());
-        self.node(ExprKind::Builtin { builtin, arguments: list }, ty, loc, self.inherited(arguments))
+        self.body.node(ExprKind::Builtin { builtin, arguments: list }, ty, loc, self.body.inherited(arguments))
     }
 
     fn plain_builtin(
@@ -140,14 +140,15 @@ impl Checker<'_> {
         let mut arguments = SmallVec::<[ExprId; 4]>::new();
         for (index, &ty) in parameters.iter().enumerate().take(call.arguments.len()) {
             let argument = self.argument(call, index, ty)?;
-            if index >= constant_from && self.bits_of(argument).is_none() {
+            if index >= constant_from && self.body.bits_of(argument).is_none() {
                 return self.refuse_call(call, &format!("argument {} of {{}} must be a constant", index + 1));
             }
             arguments.push(argument);
         }
         match builtin {
             Builtin::Expect
-                if self.bits_of(arguments[0]).is_some() && !self.flagged(arguments[1], ExprFlags::EFFECTS) =>
+                if self.body.bits_of(arguments[0]).is_some()
+                    && !self.body.flagged(arguments[1], ExprFlags::EFFECTS) =>
             {
                 return Some(arguments[0]);
             }
@@ -155,10 +156,10 @@ impl Checker<'_> {
                 return Some(self.function_of(builtin, &arguments, result, call.loc));
             }
             Builtin::Prefetch => {
-                let defaults = [0, 3].map(|value| self.constant(value, Type::INT, call.loc));
+                let defaults = [0, 3].map(|value| self.body.constant(value, Type::INT, call.loc));
                 arguments.extend_from_slice(&defaults[arguments.len() - 1..]);
             }
-            Builtin::Longjmp if self.bits_of(arguments[1]) != Some(1) => {
+            Builtin::Longjmp if self.body.bits_of(arguments[1]) != Some(1) => {
                 return self.refuse_call(call, "{} second argument must be 1");
             }
             Builtin::Longjmp => arguments.truncate(1),
@@ -168,7 +169,8 @@ impl Checker<'_> {
     }
 
     pub fn alloca(&mut self, size: ExprId, align: u32, loc: Loc) -> ExprId {
-        let (size, align) = (self.convert(size, Type::ULONG), self.constant(align.into(), Type::ULONG, loc));
+        let size = self.convert(size, Type::ULONG);
+        let align = self.body.constant(align.into(), Type::ULONG, loc);
         self.operation(Builtin::Alloca, &[size, align], Type::VOID_POINTER, loc)
     }
 
@@ -192,13 +194,14 @@ impl Checker<'_> {
     fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
         let [operand] = self.typed(call, [ty])?;
         let result = if builtin == Builtin::Bswap { ty } else { Type::INT };
-        let Some(value) = self.bits_of(operand) else {
+        let Some(value) = self.body.bits_of(operand) else {
             return Some(self.function_of(builtin, &[operand], result, call.loc));
         };
         let width = u32::from(self.unit.types.integer(ty)?.bits);
-        let (top, spare) = (value << (128 - width), 128 - width);
+        let top = value << (128 - width);
+        let spare = 128 - width;
         let count = match builtin {
-            Builtin::Bswap => return Some(self.constant(top.swap_bytes(), result, call.loc)),
+            Builtin::Bswap => return Some(self.body.constant(top.swap_bytes(), result, call.loc)),
             Builtin::Clz => top.leading_zeros().min(width),
             Builtin::Ctz => value.trailing_zeros().min(width),
             Builtin::Clrsb => value.leading_zeros().max(value.leading_ones()) - spare - 1,
@@ -212,7 +215,7 @@ impl Checker<'_> {
             Builtin::Popcount => top.count_ones(),
             _ => top.count_ones() % 2,
         };
-        Some(self.constant(count.into(), result, call.loc))
+        Some(self.body.constant(count.into(), result, call.loc))
     }
 
     fn check_integers(&mut self, call: Call, arguments: &[ExprId]) -> Option<()> {
@@ -234,37 +237,42 @@ impl Checker<'_> {
         self.check_integers(call, &[a, b])?;
         let types = &self.unit.types;
         let is_fit = |ty: Type| matches!(types.kind(ty), TypeKind::Int(_) | TypeKind::BitInt(_)) && !ty.is_const();
-        if !types.pointee(self.type_of(result)).is_some_and(is_fit) {
+        if !types.pointee(self.body.type_of(result)).is_some_and(is_fit) {
             return self.refuse_call(call, "argument 3 in call to function {} does not have pointer to integral type");
         }
-        let (a, b) = (self.promote(a), self.promote(b));
+        let a = self.promote(a);
+        let b = self.promote(b);
         Some(self.operation(Builtin::Overflow(op), &[a, b, result], Type::BOOL, call.loc))
     }
 
     fn overflow_predicate(&mut self, call: Call, op: Checked) -> Outcome {
         let [a, b, mut model] = self.exactly(call)?;
         self.check_integers(call, &[a, b, model])?;
-        let mut range = self.unit.types.integer(self.type_of(model))?;
-        if let Some(bits) = self.bit_field_of(model).and_then(|field| self.unit.types.fields[field].bits) {
+        let mut range = self.unit.types.integer(self.body.type_of(model))?;
+        if let Some(bits) =
+            self.body.bit_field_of(model, &self.unit.types).and_then(|field| self.unit.types.fields[field].bits)
+        {
             range.bits = bits.width;
             let narrow = self.unit.types.intern(TypeKind::BitInt(range));
             model = self.convert(model, narrow);
         }
         const WIDE: Integer = Integer { bits: 128, signed: true };
-        let narrow_constant = |id| self.bits_of(id).filter(|_| self.unit.types.size(self.type_of(id)) <= Some(8));
+        let narrow_constant =
+            |id| self.body.bits_of(id).filter(|_| self.unit.types.size(self.body.type_of(id)) <= Some(8));
         if let (Some(x), Some(y), false) =
-            (narrow_constant(a), narrow_constant(b), self.flagged(model, ExprFlags::EFFECTS))
+            (narrow_constant(a), narrow_constant(b), self.body.flagged(model, ExprFlags::EFFECTS))
             && range.bits <= 64
         {
             let operator = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul][op as usize];
             let (exact, overflowed) = integer::binary(operator, WIDE, x, y)?;
-            return Some(self.constant(
+            return Some(self.body.constant(
                 (overflowed || !integer::fits(exact, WIDE, range)).into(),
                 Type::BOOL,
                 call.loc,
             ));
         }
-        let (a, b) = (self.promote(a), self.promote(b));
+        let a = self.promote(a);
+        let b = self.promote(b);
         Some(self.function_of(Builtin::OverflowP(op), &[a, b, model], Type::BOOL, call.loc))
     }
 
@@ -273,11 +281,11 @@ impl Checker<'_> {
         self.check_count(call, last + 1, last + 1)?;
         let mut arguments =
             (0..last).map(|index| self.argument(call, index, Type::INT)).collect::<Option<SmallVec<[_; 6]>>>()?;
-        let Some(kind) = kind.or(self.unit.types.float(self.type_of(call.arguments[last]))) else {
+        let Some(kind) = kind.or(self.unit.types.float(self.body.type_of(call.arguments[last]))) else {
             return self.refuse_call(call, "non-floating-point argument in call to function {}");
         };
         arguments.push(self.argument(call, last, Type::float(kind))?);
-        let Some(bits) = self.bits_of(arguments[last]) else {
+        let Some(bits) = self.body.bits_of(arguments[last]) else {
             return Some(self.function_of(builtin, &arguments, Type::INT, call.loc));
         };
         let format = self.unit.types.format(kind);
@@ -292,7 +300,7 @@ impl Checker<'_> {
             Builtin::IsNormal => (category == Category::Normal).into(),
             _ => negative.into(),
         };
-        Some(self.constant(answer as u128, Type::INT, call.loc))
+        Some(self.body.constant(answer as u128, Type::INT, call.loc))
     }
 
     fn compare_floats(&mut self, call: Call, builtin: Builtin) -> Outcome {
@@ -302,7 +310,7 @@ impl Checker<'_> {
         }
         let ty = self.common_type(a, b);
         let operands = [self.convert(a, ty), self.convert(b, ty)];
-        let [Some(a), Some(b)] = operands.map(|operand| self.bits_of(operand)) else {
+        let [Some(a), Some(b)] = operands.map(|operand| self.body.bits_of(operand)) else {
             return Some(self.function_of(builtin, &operands, Type::INT, call.loc));
         };
         let holds = match (builtin, float::compare(self.unit.types.float_format(ty)?, a, b)) {
@@ -314,26 +322,30 @@ impl Checker<'_> {
             (Builtin::IsLessGreater, Some(order)) => order.is_ne(),
             _ => false,
         };
-        Some(self.constant(holds.into(), Type::INT, call.loc))
+        Some(self.body.constant(holds.into(), Type::INT, call.loc))
     }
 
     fn nan(&mut self, call: Call, kind: FloatKind, signalling: bool) -> Outcome {
         let [text] = self.exactly(call)?;
-        let payload = match self.literal_text(text) {
+        let payload = match self.body.literal_text(text, &self.unit) {
             Some([]) => None,
             Some(digits) if let Ok(number) = crate::literal::number::read(digits, self.unit.types.layout, false) => {
                 Some(number.bits)
             }
             _ => return self.refuse_call(call, "{} of anything but a number in a string literal is not supported"),
         };
-        Some(self.constant(float::nan(self.unit.types.format(kind), signalling, payload), Type::float(kind), call.loc))
+        Some(self.body.constant(
+            float::nan(self.unit.types.format(kind), signalling, payload),
+            Type::float(kind),
+            call.loc,
+        ))
     }
 
     fn object_size(&mut self, call: Call, builtin: Builtin) -> Outcome {
         let [pointer, kind] = self.typed(call, [Type::VOID_POINTER, Type::INT])?;
-        match self.bits_of(kind) {
-            Some(kind @ 0..4) if self.flagged(pointer, ExprFlags::EFFECTS) => {
-                Some(self.constant(if kind < 2 { u64::MAX.into() } else { 0 }, Type::ULONG, call.loc))
+        match self.body.bits_of(kind) {
+            Some(kind @ 0..4) if self.body.flagged(pointer, ExprFlags::EFFECTS) => {
+                Some(self.body.constant(if kind < 2 { u64::MAX.into() } else { 0 }, Type::ULONG, call.loc))
             }
             Some(number @ 0..4) => {
                 self.unit.asks_member_sizes |= number & 1 != 0;
@@ -345,15 +357,18 @@ impl Checker<'_> {
     }
 
     fn constant_p(&mut self, value: ExprId, loc: Loc) -> ExprId {
-        let is_complex_constant = self.class_of(value) == Class::Complex && self.folded_number(value).is_some();
-        let is_constant = self.bits_of(value).is_some() || self.literal_text(value).is_some() || is_complex_constant;
-        let optimizer_may_know = self.options.optimize && self.function.id.is_some() && !self.context.constant;
+        let is_complex_constant =
+            self.class_of(value) == Class::Complex && self.folder().number(&self.body, value).is_some();
+        let is_constant = self.body.bits_of(value).is_some()
+            || self.body.literal_text(value, &self.unit).is_some()
+            || is_complex_constant;
+        let optimizer_may_know = self.options.optimize && self.function.is_open() && !self.context.constant;
         if is_constant
             || !optimizer_may_know
             || !self.class_of(value).is_real()
-            || self.flagged(value, ExprFlags::EFFECTS)
+            || self.body.flagged(value, ExprFlags::EFFECTS)
         {
-            return self.constant(is_constant.into(), Type::INT, loc);
+            return self.body.constant(is_constant.into(), Type::INT, loc);
         }
         self.function_of(Builtin::ConstantP, &[value], Type::INT, loc)
     }
@@ -366,27 +381,28 @@ impl Checker<'_> {
             Class::Float => 8,
             Class::Complex => 9,
             Class::Record => {
-                12 + i128::from(self.unit.types.record(self.type_of(value)).is_some_and(|record| record.is_union))
+                12 + i128::from(self.unit.types.record(self.body.type_of(value)).is_some_and(|record| record.is_union))
             }
             _ => -1,
         };
-        self.constant(class as u128, Type::INT, loc)
+        self.body.constant(class as u128, Type::INT, loc)
     }
 
     fn make_complex(&mut self, call: Call) -> Outcome {
         let [real, imaginary] = self.exactly(call)?;
-        let [a, b] = [real, imaginary].map(|part| self.unit.types.float(self.type_of(part)));
+        let [a, b] = [real, imaginary].map(|part| self.unit.types.float(self.body.type_of(part)));
         if a.is_none() || a != b {
             return self.refuse_call(call, "{} operands not of the same real binary floating-point type");
         }
-        let ty = self.unit.types.complex(self.type_of(real));
-        Some(self.parent(ExprKind::Complex { real, imaginary }, ty, call.loc, [real, imaginary]))
+        let ty = self.unit.types.complex(self.body.type_of(real));
+        Some(self.body.parent(ExprKind::Complex { real, imaginary }, ty, call.loc, [real, imaginary]))
     }
 
     /// `__builtin_tgmath(functions..., arguments...)`: calls the function that suits the arguments' types.
     fn tgmath(&mut self, call: Call) -> Outcome {
         let types = &self.unit.types;
-        let parameters_of = |&id: &ExprId| Some(types.parameters(types.signature(types.pointee(self.type_of(id))?)?));
+        let parameters_of =
+            |&id: &ExprId| Some(types.parameters(types.signature(types.pointee(self.body.type_of(id))?)?));
         let arity = call.arguments.first().and_then(parameters_of).map_or(0, <[Type]>::len);
         let (functions, arguments) = call.arguments.split_at(call.arguments.len().saturating_sub(arity));
         let lists: Option<Vec<_>> =
@@ -399,7 +415,7 @@ impl Checker<'_> {
         let describe = |ty: Type| {
             (types.float(types.real_part(ty)).unwrap_or(FloatKind::Double), types.class(ty) == Class::Complex)
         };
-        let given = generic.iter().map(|&at| describe(self.type_of(arguments[at])));
+        let given = generic.iter().map(|&at| describe(self.body.type_of(arguments[at])));
         let (kind, is_complex) = given.reduce(|a, b| (a.0.max(b.0), a.1 || b.1)).unwrap_or((FloatKind::Double, false));
         let offered = lists.iter().map(|list| describe(list[generic.first().copied().unwrap_or(0)])).zip(functions);
         let wide_enough = offered.filter(|&((other, complex), _)| {
@@ -419,8 +435,9 @@ impl Checker<'_> {
 
     fn shuffle(&mut self, call: Call) -> Outcome {
         self.check_count(call, 2, 3)?;
-        let (types, count) = (&self.unit.types, call.arguments.len());
-        let [first, second, mask] = [0, count - 2, count - 1].map(|index| self.type_of(call.arguments[index]));
+        let types = &self.unit.types;
+        let count = call.arguments.len();
+        let [first, second, mask] = [0, count - 2, count - 1].map(|index| self.body.type_of(call.arguments[index]));
         match (self.vector_shape(first), self.vector_shape(mask)) {
             (Some((element, lanes)), Some((index, count)))
                 if lanes == count
@@ -436,7 +453,7 @@ impl Checker<'_> {
 
     fn shuffle_vector(&mut self, call: Call) -> Outcome {
         self.check_count(call, 3, usize::MAX)?;
-        let shapes = [0, 1].map(|index| self.vector_shape(self.type_of(call.arguments[index])));
+        let shapes = [0, 1].map(|index| self.vector_shape(self.body.type_of(call.arguments[index])));
         let lanes = call.arguments.len() as u32 - 2;
         let (element, total) = match shapes {
             [Some((a, m)), Some((b, n))] if a == b && lanes.is_power_of_two() => (a, i128::from(m + n)),
@@ -448,7 +465,7 @@ impl Checker<'_> {
         let mut arguments = call.arguments.to_vec();
         for (position, argument) in arguments.iter_mut().enumerate().skip(2) {
             *argument = self.argument(call, position, Type::INT)?;
-            if !self.bits_of(*argument).is_some_and(|index| (-1..total).contains(&(index as i128))) {
+            if !self.body.bits_of(*argument).is_some_and(|index| (-1..total).contains(&(index as i128))) {
                 return self.refuse_call(call, "invalid element index in {}");
             }
         }
@@ -458,7 +475,7 @@ impl Checker<'_> {
 
     pub fn convert_vector(&mut self, operand: ExprId, ty: Type, loc: Loc) -> ExprId {
         let value = self.value(operand);
-        match (self.vector_shape(self.type_of(value)), self.vector_shape(ty)) {
+        match (self.vector_shape(self.body.type_of(value)), self.vector_shape(ty)) {
             (Some((_, m)), Some((_, n))) if m == n => {
                 self.function_of(Builtin::ConvertVector, &[value], ty.unqualified(), loc)
             }
@@ -502,7 +519,7 @@ impl Checker<'_> {
             return Some(converted);
         }
         let list = call.arguments[index];
-        if !self.unit.types.compatible(self.type_of(list), ty) {
+        if !self.unit.types.compatible(self.body.type_of(list), ty) {
             return self.refuse_call(call, "an argument of {} is not its kind of 'va_list'");
         }
         Some(self.va_list_address(list, convention))
@@ -511,7 +528,9 @@ impl Checker<'_> {
     fn source_position(&mut self, form: Form, loc: Loc) -> ExprId {
         let position = self.pp.sources.position(loc);
         let text = match form {
-            Form::Line => return self.constant(position.map_or(0, |position| position.line.into()), Type::INT, loc),
+            Form::Line => {
+                return self.body.constant(position.map_or(0, |position| position.line.into()), Type::INT, loc);
+            }
             Form::File => {
                 let mut name =
                     position.map_or(Vec::new(), |position| self.pp.sources.file_name(position.file).to_vec());

@@ -6,7 +6,7 @@ use weft_pp::{Name, Standard, Warning};
 use weft_target::ConventionId;
 
 use super::convert::Purpose;
-use super::scope::Entity;
+use super::parts::scopes::Entity;
 use super::state::Checker;
 use crate::constant::float;
 use crate::library::{self, LibraryFunction};
@@ -15,23 +15,17 @@ use crate::types::{Class, IntKind, Qualifiers, Type, TypeKind};
 use crate::unit::{Global, GlobalFlags, GlobalId, Linkage};
 
 impl Checker<'_> {
-    /// The function that a pointer is known to point to.
-    pub fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
-        let ExprKind::AddressOf(place) = self.body[callee].kind else { return None };
-        if let ExprKind::Global(global) = self.body[place].kind { Some(global) } else { None }
-    }
-
     /// Checks a call, and converts `arguments` in place.
     pub fn call(&mut self, function: ExprId, arguments: &mut [ExprId], loc: Loc) -> ExprId {
         let callee = self.value(function);
-        let pointee = self.unit.types.pointee(self.type_of(callee));
+        let pointee = self.unit.types.pointee(self.body.type_of(callee));
         let Some(signature) = pointee.and_then(|ty| self.unit.types.signature(ty)) else {
-            if self.type_of(callee).is_error() {
+            if self.body.type_of(callee).is_error() {
                 return callee;
             }
             return self.invalid(loc, "called object is not a function or function pointer");
         };
-        let direct = self.direct_callee(callee);
+        let direct = self.body.direct_callee(callee);
         let name = direct.and_then(|global| self.unit.globals[global].name);
         let declared = self.unit.types.parameters(signature).len();
         if arguments.len() < declared || arguments.len() > declared && signature.prototyped && !signature.variadic {
@@ -41,18 +35,21 @@ impl Checker<'_> {
             if let Some(global) = direct {
                 self.note(self.unit.globals[global].loc, "declared here");
             }
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         for (index, argument) in arguments.iter_mut().enumerate() {
             *argument = match self.unit.types.parameters(signature).get(index).copied() {
-                Some(ty) if !self.unit.types.is_complete(ty) => self
-                    .invalid(self.loc_of(*argument), format!("type of formal parameter {} is incomplete", index + 1)),
+                Some(ty) if !self.unit.types.is_complete(ty) => self.invalid(
+                    self.body.loc_of(*argument),
+                    format!("type of formal parameter {} is incomplete", index + 1),
+                ),
                 Some(ty) => self.assigned(*argument, ty, Purpose::Argument(index + 1, name)),
                 None => self.promoted_argument(*argument),
             };
         }
         if let Some(global) = direct.filter(|_| self.wants(Warning::Format)) {
-            self.check_format(global, arguments, loc);
+            let declared = self.history.format(global);
+            self.lint().check_format(global, declared, arguments, loc);
         }
         let result = signature.result;
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
@@ -63,16 +60,16 @@ impl Checker<'_> {
         {
             return simpler;
         }
-        let flags = self.inherited(arguments) | self.inherited(&[callee]) | ExprFlags::EFFECTS;
+        let flags = self.body.inherited(arguments) | self.body.inherited(&[callee]) | ExprFlags::EFFECTS;
         let arguments = self.body.expr_lists.add(arguments.iter().copied());
-        self.node(ExprKind::Call { callee, arguments }, result, loc, flags)
+        self.body.node(ExprKind::Call { callee, arguments }, result, loc, flags)
     }
 
     pub fn promoted_argument(&mut self, argument: ExprId) -> ExprId {
         let value = self.value(argument);
         match self.class_of(value) {
-            Class::Void => self.invalid(self.loc_of(value), "invalid use of void expression"),
-            Class::Float => self.convert(value, self.unit.types.promoted_argument(self.type_of(value))),
+            Class::Void => self.invalid(self.body.loc_of(value), "invalid use of void expression"),
+            Class::Float => self.convert(value, self.unit.types.promoted_argument(self.body.type_of(value))),
             _ => self.promote(value),
         }
     }
@@ -83,15 +80,17 @@ impl Checker<'_> {
         let bits = match (name, arguments) {
             ("alloca", &[size]) => return Some(self.alloca(size, 16, loc)),
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
-                let size = (self.bits_of(value)? as i128).unsigned_abs();
+                let size = (self.body.bits_of(value)? as i128).unsigned_abs();
                 let wrapped = self.unit.types.integer(result)?.wrap(size);
                 if wrapped != size && self.overflow_traps() {
                     return None;
                 }
                 wrapped
             }
-            (_, &[value]) if name.starts_with("fabs") => self.bits_of(value)? & !sign?,
-            (_, &[a, b]) if name.starts_with("copysign") => self.bits_of(a)? & !sign? | self.bits_of(b)? & sign?,
+            (_, &[value]) if name.starts_with("fabs") => self.body.bits_of(value)? & !sign?,
+            (_, &[a, b]) if name.starts_with("copysign") => {
+                self.body.bits_of(a)? & !sign? | self.body.bits_of(b)? & sign?
+            }
             (_, &[value]) if name.starts_with("creal") || name.starts_with("cimag") => {
                 let part = self.complex_part(value, name.starts_with("cimag"), loc);
                 return Some(self.value(part));
@@ -102,12 +101,13 @@ impl Checker<'_> {
             _ if let Some(folded) = self.fold_text_function(name, arguments, result, loc) => return Some(folded),
             _ => return self.constant_call(name, arguments, result, loc),
         };
-        Some(self.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))
+        Some(self.body.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))
     }
 
     fn library_type(&mut self, function: LibraryFunction) -> Type {
         let va_list = self.va_list_parameter(ConventionId::USUAL);
-        let (types, float) = (&mut self.unit.types, Type::float(function.float));
+        let types = &mut self.unit.types;
+        let float = Type::float(function.float);
         let letters = function.prototype.trim_end_matches('.');
         let all: SmallVec<[Type; 8]> = letters
             .bytes()
@@ -149,14 +149,16 @@ impl Checker<'_> {
         }
         let Some(function) = self.plain_library_function(name) else { return };
         let expected = self.library_type(function);
-        let (types, global) = (&self.unit.types, &mut self.unit.globals[id]);
+        let types = &self.unit.types;
+        let global = &mut self.unit.globals[id];
         let (Some(known), Some(declared)) = (types.signature(expected), types.signature(global.ty)) else { return };
         let alike = |a: Type, b: Type| match (types.kind(a), types.kind(b)) {
             (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
             (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
             (a, b) => a == b,
         };
-        let (wanted, given) = (types.parameters(known), types.parameters(declared));
+        let wanted = types.parameters(known);
+        let given = types.parameters(declared);
         let parameters_alike = known.variadic == declared.variadic
             && wanted.len() == given.len()
             && wanted.iter().zip(given).all(|(&a, &b)| alike(a, b));
@@ -179,7 +181,8 @@ impl Checker<'_> {
 
     fn declare_library_function(&mut self, name: Name, function: LibraryFunction, loc: Loc) -> GlobalId {
         let mut global = Global::new(Some(name), self.library_type(function), loc, Linkage::External);
-        (global.library, global.flags) = (Some(function.name), function.flags);
+        global.library = Some(function.name);
+        global.flags = function.flags;
         let id = self.unit.globals.push(global);
         self.scopes.link(name, id);
         id
@@ -224,7 +227,7 @@ impl Checker<'_> {
         }
         let earlier = self.scopes.linked(name);
         let is_fault = self.since(Standard::C99) || self.pp.diagnostics.requested(Warning::ImplicitFunctionDeclaration);
-        if earlier.is_none_or(|id| !self.states[id].implicit) && is_fault {
+        if earlier.is_none_or(|id| !self.history.is_implicit(id)) && is_fault {
             let is_function = |entity| matches!(entity, Entity::Global(id) if self.unit.types.signature(self.unit.globals[id].ty).is_some());
             let message = format!(
                 "implicit declaration of function {}{}",
@@ -251,7 +254,9 @@ impl Checker<'_> {
                 id
             }
         };
-        self.states[id].implicit |= earlier.is_none();
+        if earlier.is_none() {
+            self.history.set_implicit(id, true);
+        }
         self.global_place(id, loc)
     }
 }

@@ -4,9 +4,8 @@ use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
 use super::state::Checker;
-use crate::constant::integer;
 use crate::tree::{Bits, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
-use crate::types::{Class, FieldId, IntKind, Integer, Qualifiers, Type, TypeKind};
+use crate::types::{Class, IntKind, Integer, Qualifiers, Type, TypeKind};
 
 /// Why a value is converted as if by assignment. Only messages depend on it.
 #[derive(Clone, Copy)]
@@ -31,7 +30,7 @@ impl Checker<'_> {
         match self.unit.types.kind(ty) {
             TypeKind::Array { element, .. } => return self.address_as(place, element, loc),
             TypeKind::Function(_) => return self.address_as(place, ty, loc),
-            TypeKind::Error => return self.broken(loc),
+            TypeKind::Error => return self.body.broken(loc),
             TypeKind::Void => {
                 return match kind {
                     ExprKind::Deref(pointer) => self.convert(pointer, Type::VOID),
@@ -49,35 +48,27 @@ impl Checker<'_> {
         } else if ty.is_const()
             && let Some(bits) = self.constexpr_value(place)
         {
-            return self.constant(bits, ty.unqualified(), loc);
+            return self.body.constant(bits, ty.unqualified(), loc);
         }
-        self.node(ExprKind::Load(place), ty.unqualified(), loc, flags)
+        self.body.node(ExprKind::Load(place), ty.unqualified(), loc, flags)
     }
 
     /// A `void` value that does nothing.
     pub fn nothing(&mut self, loc: Loc) -> ExprId {
-        let zero = self.constant(0, Type::INT, loc);
-        self.node(ExprKind::Convert(zero), Type::VOID, loc, ExprFlags::CAST)
+        let zero = self.body.constant(0, Type::INT, loc);
+        self.body.node(ExprKind::Convert(zero), Type::VOID, loc, ExprFlags::CAST)
     }
 
     /// The address of a place, as a pointer to `pointee`.
     pub fn address_as(&mut self, place: ExprId, pointee: Type, loc: Loc) -> ExprId {
         self.mark_address_taken(place, loc);
         let ty = self.unit.types.pointer(pointee);
-        self.parent(ExprKind::AddressOf(place), ty, loc, [place])
-    }
-
-    /// The place that is left when members and halves are stripped.
-    pub fn whole_object(&self, mut place: ExprId) -> ExprId {
-        while let ExprKind::Member { base, .. } | ExprKind::Part { base, .. } = self.body[place].kind {
-            place = base;
-        }
-        place
+        self.body.parent(ExprKind::AddressOf(place), ty, loc, [place])
     }
 
     pub fn mark_address_taken(&mut self, place: ExprId, loc: Loc) {
         if let ExprKind::Local(id) | ExprKind::CompoundLiteral { local: id, .. } =
-            self.body[self.whole_object(place)].kind
+            self.body[self.body.whole_object(place)].kind
         {
             let local = &mut self.body.locals[id];
             local.flags |= LocalFlags::ADDRESS_TAKEN;
@@ -88,25 +79,14 @@ impl Checker<'_> {
         }
     }
 
-    /// The bit-field that a place is, or that a value comes straight from.
-    pub fn bit_field_of(&self, mut id: ExprId) -> Option<FieldId> {
-        loop {
-            id = match self.body[id].kind {
-                _ if self.flagged(id, ExprFlags::CAST) => return None,
-                ExprKind::Member { field, .. } => return self.unit.types.fields[field].bits.map(|_| field),
-                ExprKind::Load(inner)
-                | ExprKind::Assign { target: inner, .. }
-                | ExprKind::Update { target: inner, .. }
-                | ExprKind::Comma { right: inner, .. } => inner,
-                _ => return None,
-            };
-        }
-    }
-
     /// The type of a value after the integer promotions, which for a bit-field go by its width.
     pub fn promoted_type(&mut self, id: ExprId) -> Type {
-        let ty = self.type_of(id);
-        let width = self.bit_field_of(id).and_then(|field| self.unit.types.fields[field].bits).map(|bits| bits.width);
+        let ty = self.body.type_of(id);
+        let width = self
+            .body
+            .bit_field_of(id, &self.unit.types)
+            .and_then(|field| self.unit.types.fields[field].bits)
+            .map(|bits| bits.width);
         match (width, self.unit.types.integer(ty)) {
             (Some(bits), Some(declared))
                 if bits < declared.bits && !matches!(self.unit.types.kind(ty), TypeKind::BitInt(_)) =>
@@ -142,23 +122,23 @@ impl Checker<'_> {
     /// Converts a value to an unqualified type. The conversion must be a possible one.
     #[inline]
     pub fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
-        if self.type_of(value) == to { value } else { self.change_type(value, to) }
+        if self.body.type_of(value) == to { value } else { self.change_type(value, to) }
     }
 
     fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
         let Expr { kind, ty: from, loc, .. } = self.body[value];
         let types = &self.unit.types;
         if from.is_error() || to.is_error() {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         if types.kind(from) == types.kind(to) {
             return value;
         }
         if let ExprKind::Constant(bits) = kind
-            && let Some(folded) = self.fold_conversion(bits.get(), from, to, false)
+            && let Some(folded) = self.folder().conversion(bits.get(), from, to)
         {
-            let flags = self.inherited(&[value]) | folded.flags;
-            return self.node(ExprKind::Constant(Bits::new(folded.bits)), to, loc, flags);
+            let flags = self.body.inherited(&[value]) | folded.flags;
+            return self.body.node(ExprKind::Constant(Bits::new(folded.bits)), to, loc, flags);
         }
         let kind = match (types.class(from), types.class(to)) {
             (_, Class::Void) => ExprKind::Convert(value),
@@ -166,23 +146,23 @@ impl Checker<'_> {
             (Class::Record, _) => return value,
             _ => ExprKind::Convert(value),
         };
-        self.parent(kind, to, loc, [value])
+        self.body.parent(kind, to, loc, [value])
     }
 
     pub fn is_null_constant(&self, value: ExprId) -> bool {
-        let ty = self.type_of(value);
+        let ty = self.body.type_of(value);
         let fit_type = match self.unit.types.kind(ty) {
             TypeKind::NullPointer => return true,
             TypeKind::Pointer(pointee) => self.unit.types.is_void(pointee) && pointee.qualifiers().is_empty(),
             _ => self.unit.types.class(ty) == Class::Integer,
         };
-        fit_type && self.bits_of(value) == Some(0) && !self.flagged(value, ExprFlags::LOOSELY_CONSTANT)
+        fit_type && self.body.bits_of(value) == Some(0) && !self.body.flagged(value, ExprFlags::LOOSELY_CONSTANT)
     }
 
     /// An operand that is tested against zero.
     pub fn condition(&mut self, id: ExprId) -> ExprId {
         let value = self.value(id);
-        let ty = self.type_of(value);
+        let ty = self.body.type_of(value);
         let what = match self.unit.types.class(ty) {
             class if class.is_scalar() || class == Class::Error => return value,
             Class::Void => return self.void_value(value),
@@ -190,16 +170,16 @@ impl Checker<'_> {
             _ if self.unit.types.record(ty).is_some_and(|record| record.is_union) => "union type value",
             _ => "struct type value",
         };
-        self.invalid(self.loc_of(value), format!("used {what} where scalar is required"))
+        self.invalid(self.body.loc_of(value), format!("used {what} where scalar is required"))
     }
 
     pub fn void_value(&mut self, value: ExprId) -> ExprId {
-        self.invalid(self.loc_of(value), "void value not ignored as it ought to be")
+        self.invalid(self.body.loc_of(value), "void value not ignored as it ought to be")
     }
 
     pub fn cast(&mut self, operand: ExprId, to: Type, loc: Loc) -> ExprId {
         let value = self.value(operand);
-        let from = self.type_of(value);
+        let from = self.body.type_of(value);
         // GCC casts to the type without a typedef's alignment.
         let to = self.unit.types.aligned(to.unqualified(), None);
         if self.unit.types.record(to).is_some_and(|record| record.is_union && record.complete)
@@ -214,26 +194,27 @@ impl Checker<'_> {
         let mut result = self.convert(value, to);
         if self.unit.types.class(from) == Class::Pointer
             && self.class_of(result) == Class::Integer
-            && let Some(bits) = self.evaluate_integer(result)
+            && let Some(bits) = self.constants().integer(result)
         {
             // The traditional spelling of `offsetof`.
-            result = self.node(ExprKind::Constant(Bits::new(bits)), to, loc, ExprFlags::LOOSELY_CONSTANT);
+            result = self.body.loose_constant(bits, to, loc);
         }
-        if self.unit.types.class(from) == Class::Pointer && self.bits_of(result).is_some() {
+        if self.unit.types.class(from) == Class::Pointer && self.body.bits_of(result).is_some() {
             // `(void *)(void *)0` is no null pointer constant.
-            self.expr_mut(result).flags |= ExprFlags::LOOSELY_CONSTANT;
+            self.body.expr_mut(result).flags |= ExprFlags::LOOSELY_CONSTANT;
         }
-        if result == value && self.type_of(value) != to && self.class_of(value) != Class::Record {
-            self.expr_mut(result).ty = to;
+        if result == value && self.body.type_of(value) != to && self.class_of(value) != Class::Record {
+            self.body.expr_mut(result).ty = to;
         }
-        let result_node = self.expr_mut(result);
+        let result_node = self.body.expr_mut(result);
         result_node.flags |= ExprFlags::CAST;
         result_node.loc = if result == value { result_node.loc } else { loc };
         result
     }
 
     fn cast_problem(&self, value: ExprId, to: Type) -> Option<String> {
-        let (types, from) = (&self.unit.types, self.type_of(value));
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
         let message = match (types.class(from), types.class(to)) {
             (Class::Error, _) | (_, Class::Error | Class::Void) => return None,
             (_, Class::Array) => "cast specifies array type",
@@ -243,7 +224,8 @@ impl Checker<'_> {
             (_, Class::Record) if types.compatible(from, to) => return None,
             (_, Class::Record) => "conversion to non-scalar type requested",
             (Class::Vector, Class::Vector | Class::Integer) | (Class::Integer, Class::Vector) => {
-                let (from_text, to_text) = (|| self.show(from), || self.show(to));
+                let from_text = || self.show(from);
+                let to_text = || self.show(to);
                 return (types.size(from) != types.size(to)).then(|| {
                     format!(
                         "cannot convert a value of type {} to type {} which has different size",
@@ -271,12 +253,13 @@ impl Checker<'_> {
     }
 
     fn warn_about_cast(&mut self, value: ExprId, to: Type, loc: Loc) {
-        let (types, from) = (&self.unit.types, self.type_of(value));
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
         match (types.class(from), types.class(to)) {
             (Class::Pointer, Class::Integer) if types.size(to) != Some(8) && !types.is_bool(to) => {
                 self.warn(Warning::PointerToIntCast, loc, "cast from pointer to integer of different size");
             }
-            (Class::Integer, Class::Pointer) if types.size(from) != Some(8) && self.bits_of(value).is_none() => {
+            (Class::Integer, Class::Pointer) if types.size(from) != Some(8) && self.body.bits_of(value).is_none() => {
                 if matches!(types.kind(from), TypeKind::Int(_)) {
                     self.warn(Warning::IntToPointerCast, loc, "cast to pointer from integer of different size");
                 }
@@ -286,7 +269,8 @@ impl Checker<'_> {
     }
 
     fn cast_to_union(&mut self, value: ExprId, union: Type, loc: Loc) -> ExprId {
-        let (types, from) = (&self.unit.types, self.type_of(value));
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
         let mut fields = types.record(union).into_iter().flat_map(|record| record.fields());
         match fields.find(|&field| types.compatible(types.fields[field].ty.unqualified(), from)) {
             Some(field) => {
@@ -300,19 +284,21 @@ impl Checker<'_> {
     /// Converts an expression as if by assignment to an object of type `to`.
     pub fn assigned(&mut self, id: ExprId, to: Type, purpose: Purpose) -> ExprId {
         let value = self.value(id);
-        let (from, to) = (self.type_of(value), to.unqualified());
+        let from = self.body.type_of(value);
+        let to = to.unqualified();
         if from == to {
             return value;
         }
-        let (types, loc) = (&self.unit.types, self.loc_of(value));
+        let types = &self.unit.types;
+        let loc = self.body.loc_of(value);
         match (types.class(from), types.class(to)) {
-            (Class::Error, _) | (_, Class::Error) => return self.broken(loc),
+            (Class::Error, _) | (_, Class::Error) => return self.body.broken(loc),
             (Class::Void, _) if matches!(purpose, Purpose::Argument(..)) => {
                 return self.invalid(loc, "invalid use of void expression");
             }
             (Class::Void, _) => return self.void_value(value),
             (source, target) if source.is_arithmetic() && target.is_arithmetic() => {
-                self.warn_if_constant_changes(value, to)
+                self.lint().check_constant_conversion(value, to)
             }
             (Class::Pointer | Class::NullPointer, Class::Integer) if types.is_bool(to) => {}
             (_, Class::Pointer | Class::NullPointer) if self.is_null_constant(value) => {}
@@ -332,7 +318,8 @@ impl Checker<'_> {
 
     /// Whether a vector converts without a cast: it has the type already, or is the mask that a comparison yields.
     fn vectors_convert(&self, value: ExprId, to: Type) -> bool {
-        let (types, from) = (&self.unit.types, self.type_of(value));
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
         let is_mask = matches!(self.body[value].kind, ExprKind::Compare { .. });
         let is_lax = match (types.kind(from), types.kind(to)) {
             (TypeKind::Vector { element: a, .. }, TypeKind::Vector { element: b, .. }) => {
@@ -344,7 +331,8 @@ impl Checker<'_> {
     }
 
     fn transparent_argument(&mut self, value: ExprId, union: Type, purpose: Purpose) -> Option<ExprId> {
-        let (types, from) = (&self.unit.types, self.type_of(value));
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
         if !matches!(purpose, Purpose::Argument(..)) || !types.is_transparent_union(union) {
             return None;
         }
@@ -362,7 +350,9 @@ impl Checker<'_> {
 
     fn mismatch(&mut self, value: ExprId, to: Type, purpose: Purpose) -> ExprId {
         let is_record = self.unit.types.class(to) == Class::Record;
-        let (from, to, loc) = (self.show(self.type_of(value)), self.show(to), self.loc_of(value));
+        let from = self.show(self.body.type_of(value));
+        let to = self.show(to);
+        let loc = self.body.loc_of(value);
         let message = match purpose {
             Purpose::Assignment => format!("incompatible types when assigning to type {to} from type {from}"),
             Purpose::Initialization if is_record => "invalid initializer".to_owned(),
@@ -372,7 +362,7 @@ impl Checker<'_> {
         };
         self.error(loc, message);
         self.note_expected(loc, &from, &to, purpose);
-        self.broken(loc)
+        self.body.broken(loc)
     }
 
     fn argument_text(&self, purpose: Purpose) -> String {
@@ -402,7 +392,9 @@ impl Checker<'_> {
         if !self.wants(warning) {
             return;
         }
-        let (from, to, loc) = (self.show(self.type_of(value)), self.show(to), self.loc_of(value));
+        let from = self.show(self.body.type_of(value));
+        let to = self.show(to);
+        let loc = self.body.loc_of(value);
         let action = match purpose {
             Purpose::Assignment => format!("assignment to {to} from {from}"),
             Purpose::Initialization => format!("initialization of {to} from {from}"),
@@ -419,11 +411,12 @@ impl Checker<'_> {
     }
 
     fn check_pointer_assignment(&mut self, value: ExprId, to: Type, purpose: Purpose) {
-        let from = self.type_of(value);
+        let from = self.body.type_of(value);
         let types = &mut self.unit.types;
         let (Some(source), Some(target)) = (types.pointee(from), types.pointee(to)) else { return };
         let lost = (types.object_qualifiers(source) - types.object_qualifiers(target)) - Qualifiers::ATOMIC;
-        let (bare_source, bare_target) = (types.without_qualifiers(source), types.without_qualifiers(target));
+        let bare_source = types.without_qualifiers(source);
+        let bare_target = types.without_qualifiers(target);
         if !(types.is_void(source) || types.is_void(target) || types.compatible(bare_source, bare_target)) {
             let unsigned = |ty: Type| match types.kind(types.underlying(ty)) {
                 TypeKind::Int(kind) => Some::<IntKind>(kind.unsigned()),
@@ -445,28 +438,5 @@ impl Checker<'_> {
                 |action: &str| format!("{action} discards '{}' qualifier from pointer target type", lost.spelling());
             self.warn_conversion(Warning::DiscardedQualifiers, value, to, purpose, phrase);
         }
-    }
-
-    /// Warns if an integer constant fits neither the signed nor the unsigned type of the target's width.
-    fn warn_if_constant_changes(&mut self, value: ExprId, to: Type) {
-        let (types, from) = (&self.unit.types, self.type_of(value));
-        let (Some(bits), Some(source), Some(target)) = (self.bits_of(value), types.integer(from), types.integer(to))
-        else {
-            return;
-        };
-        let fits = |signed| integer::fits(bits, source, Integer { signed, ..target });
-        if target.bits == 1
-            || fits(true)
-            || fits(false)
-            || self.context.dead
-            || self.flagged(value, ExprFlags::OVERFLOWED)
-        {
-            return;
-        }
-        let start = if target.signed { "overflow in conversion" } else { "unsigned conversion" };
-        let (old, new) = (bits as i128, target.wrap(bits) as i128);
-        let message =
-            format!("{start} from {} to {} changes value from '{old}' to '{new}'", self.show(from), self.show(to));
-        self.warn(Warning::Overflow, self.loc_of(value), message);
     }
 }

@@ -24,21 +24,16 @@ const NOT_COPIED: GlobalFlags = GlobalFlags::NEEDED
     .union(GlobalFlags::NOINLINE);
 
 impl Checker<'_> {
-    pub fn remember_tag_attributes(&mut self, ty: Type, attributes: &Attributes) {
-        let marks = attributes.marks - Marks::DEPRECATED;
-        if !marks.is_empty() || attributes.align.is_some() {
-            self.tag_attributes.insert(self.unit.types.kind(ty), (marks, attributes.align));
-        }
-    }
-
     /// Adds the attributes of what `model` names, and those of its type.
     pub fn copy_attributes(&mut self, mut model: ExprId, into: &mut Attributes) {
-        let ty = self.type_of(model);
+        let ty = self.body.type_of(model);
         if matches!(self.body[model].kind, ExprKind::Constant(_)) && self.unit.types.pointee(ty).is_none() {
-            return self
-                .error(self.loc_of(model), "'copy' attribute argument cannot be a constant arithmetic expression");
+            return self.error(
+                self.body.loc_of(model),
+                "'copy' attribute argument cannot be a constant arithmetic expression",
+            );
         } else if matches!(self.body[model].kind, ExprKind::String(_)) {
-            return self.error(self.loc_of(model), "'copy' attribute argument cannot be a string");
+            return self.error(self.body.loc_of(model), "'copy' attribute argument cannot be a string");
         }
         // `&v`, `*p` and `a[1]` stand for the variable.
         while let ExprKind::AddressOf(inner)
@@ -74,9 +69,7 @@ impl Checker<'_> {
 
     fn copy_from_type(&self, ty: Type, into: &mut Attributes) {
         let types = &self.unit.types;
-        let (marks, align) = self.tag_attributes.get(&types.kind(ty)).copied().unwrap_or_default();
-        into.marks |= marks;
-        into.ask_alignment(align);
+        self.tags.copy_attributes(types.kind(ty), into);
         if types.variant(ty).may_alias {
             into.marks |= Marks::MAY_ALIAS;
         }
@@ -99,7 +92,7 @@ impl Checker<'_> {
         let mut attributes = Attributes {
             flags: original.flags - NOT_COPIED,
             align: original.align,
-            format: self.states[model].format,
+            format: self.history.format(model),
             ..Attributes::default()
         };
         if let Some(details) = original.details.as_deref() {

@@ -3,9 +3,10 @@
 use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
-use super::scope::{Entity, Space};
+use super::parts::labels::BarrierKind;
+use super::parts::scopes::{Entity, Space};
 use super::state::Checker;
-use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags, Storage};
+use super::syntax::{Declaration, SpecifierFlags, Storage};
 use crate::tree::{GuardAction, InitializerId, LocalFlags, StmtKind};
 use crate::types::{Class, LocalId, Type, TypeKind};
 use crate::unit::{Data, Definition, Global, GlobalFlags, GlobalId, Linkage};
@@ -18,17 +19,7 @@ pub enum Declared {
     Automatic(LocalId),
 }
 
-const VARIABLY_MODIFIED: &str = "scope of identifier with variably modified type";
-
 impl Checker<'_> {
-    pub fn bind(&mut self, name: Name, entity: Entity, attributes: &Attributes, loc: Loc) {
-        let deprecated = attributes.marks.contains(Marks::DEPRECATED);
-        if deprecated && let Some(reason) = attributes.rare.as_ref().and_then(|rare| rare.deprecation.clone()) {
-            self.deprecations.insert(name, reason);
-        }
-        self.scopes.bind(name, entity, loc).deprecated = deprecated;
-    }
-
     #[cold]
     pub fn redeclared(&mut self, name: Name, earlier: Loc, loc: Loc, complaint: &str) {
         self.error(loc, format!("{complaint} {}", self.quote(name)));
@@ -51,7 +42,7 @@ impl Checker<'_> {
     pub fn declare(&mut self, declaration: &mut Declaration, name: Name, initialized: bool) -> Declared {
         let loc = declaration.loc;
         self.check_specifiers(declaration, name);
-        if self.unit.types.is_variably_modified(declaration.ty) && self.function.id.is_none() {
+        if self.unit.types.is_variably_modified(declaration.ty) && !self.function.is_open() {
             self.error(loc, format!("variably modified {} at file scope", self.quote(name)));
             declaration.ty = Type::ERROR;
         }
@@ -68,9 +59,9 @@ impl Checker<'_> {
             }
             Storage::Typedef => self.declare_typedef(declaration, name),
             _ if is_function => {
-                self.declare_function(declaration, name, false);
+                self.declare_function(declaration, name);
             }
-            _ if self.function.id.is_none() || declaration.storage == Storage::Extern => {
+            _ if !self.function.is_open() || declaration.storage == Storage::Extern => {
                 return self
                     .declare_linked_object(declaration, name, initialized)
                     .map_or(Declared::Nothing, Declared::Static);
@@ -83,7 +74,8 @@ impl Checker<'_> {
     pub fn check_specifiers(&mut self, declaration: &mut Declaration, name: Name) {
         let is_typedef = declaration.storage == Storage::Typedef;
         let is_function = !is_typedef && self.unit.types.class(declaration.ty) == Class::Function;
-        let (loc, at_file_scope) = (declaration.loc, self.function.id.is_none());
+        let loc = declaration.loc;
+        let at_file_scope = !self.function.is_open();
         if !is_function && declaration.has(SpecifierFlags::INLINE | SpecifierFlags::NORETURN) {
             let specifier = if declaration.has(SpecifierFlags::INLINE) { "inline" } else { "_Noreturn" };
             let what = if is_typedef { "typedef" } else { "variable" };
@@ -118,16 +110,16 @@ impl Checker<'_> {
 
     /// Turns the array lengths that wait to be evaluated into statements.
     pub fn flush_pending_sizes(&mut self) {
-        let first = self.function.first_size.min(self.pending_sizes.len());
-        for size in self.pending_sizes.split_off(first) {
-            if self.function.id.is_some() {
-                self.emit(StmtKind::Expr(size), self.loc_of(size));
+        for size in self.function.sizes.take_those_of_block() {
+            if self.function.is_open() {
+                self.emit(StmtKind::Expr(size), self.body.loc_of(size));
             }
         }
     }
 
     fn declare_typedef(&mut self, declaration: &mut Declaration, name: Name) {
-        let (types, loc) = (&self.unit.types, declaration.loc);
+        let types = &self.unit.types;
+        let loc = declaration.loc;
         let varies = types.is_variably_modified(declaration.ty);
         if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary).filter(|earlier| earlier.loc != Loc::NONE) {
             match earlier.entity {
@@ -147,15 +139,13 @@ impl Checker<'_> {
             }
         }
         if varies {
-            self.raise_barrier(VARIABLY_MODIFIED);
+            self.function.labels.raise_barrier(BarrierKind::VariablyModified);
         }
         let ty = self.typedef_type(declaration, name);
-        self.bind(name, Entity::Typedef(ty), &declaration.attributes, loc);
-        if self.options.unsigned_bit_fields && declaration.has(SpecifierFlags::SIGNED) {
-            self.signed_typedefs.insert(loc);
-        }
-        if self.function.id.is_some() && !self.unit.types.variant(ty).maybe_unused {
-            self.function.unused_typedefs.insert(loc, name);
+        let binding = self.scopes.declare(name, Entity::Typedef(ty), &declaration.attributes, loc);
+        binding.says_signed = declaration.has(SpecifierFlags::SIGNED);
+        if self.function.is_open() && !self.unit.types.variant(ty).maybe_unused {
+            self.function.usage.declare_typedef(name, loc);
         }
     }
 
@@ -182,14 +172,15 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         if types.is_variably_modified(ty) {
-            self.raise_barrier(VARIABLY_MODIFIED);
+            self.function.labels.raise_barrier(BarrierKind::VariablyModified);
         }
         if storage == Storage::Static {
             let mut global = Global::new(Some(name), ty, loc, Linkage::None);
-            (global.owner, global.definition) = (self.function.id, Definition::Tentative);
+            global.owner = self.function.id();
+            global.definition = Definition::Tentative;
             let id = self.unit.globals.push(global);
             self.apply_attributes(id, declaration);
-            self.bind(name, Entity::Global(id), &declaration.attributes, loc);
+            self.scopes.declare(name, Entity::Global(id), &declaration.attributes, loc);
             self.emit(StmtKind::Static(id), loc);
             return Declared::Static(id);
         }
@@ -229,7 +220,7 @@ impl Checker<'_> {
         );
         flags.set(LocalFlags::CONSTEXPR, declaration.has(SpecifierFlags::CONSTEXPR));
         flags.set(LocalFlags::UNINITIALIZED, attributes.flags.contains(GlobalFlags::UNINITIALIZED));
-        let local = self.new_local(name, ty, loc, flags);
+        let local = self.body.new_local(name, ty, loc, flags);
         self.body.locals[local].align = self.declared_alignment(declaration);
         match link_name(declaration) {
             Some(register) if storage == Storage::Register => self.bind_to_register(local, register, loc),
@@ -241,16 +232,17 @@ impl Checker<'_> {
             None => {}
         }
         if let Some(name) = name {
-            self.bind(name, Entity::Local(local), attributes, loc);
+            self.scopes.declare(name, Entity::Local(local), attributes, loc);
         }
         local
     }
 
     /// Ends the declaration of an automatic variable.
     pub fn define_local(&mut self, local: LocalId, declaration: &Declaration, initializer: Option<InitializerId>) {
-        let (ty, loc) = (self.body[local].ty, declaration.loc);
+        let ty = self.body[local].ty;
+        let loc = declaration.loc;
         if self.unit.types.has_variable_size(ty) {
-            self.add_guard(GuardAction::RestoreStack, loc);
+            self.function.blocks.add_guard(&mut self.body, GuardAction::RestoreStack, loc);
         }
         if initializer.is_some() && self.body[local].register.is_some() {
             self.note_register_assignment(local, false, loc);
@@ -262,26 +254,25 @@ impl Checker<'_> {
             self.remember_constant(local, initializer);
         }
         if let Some(function) = declaration.attributes.rare.as_ref().and_then(|rare| rare.cleanup) {
-            let (callee, place) = (self.global_place(function, loc), self.local_place(local, loc));
+            let callee = self.global_place(function, loc);
+            let place = self.body.local_place(local, loc);
             let address = self.address_of(place, loc);
             let call = self.call(callee, &mut [address], loc);
-            self.add_guard(GuardAction::Cleanup(call), loc);
+            self.function.blocks.add_guard(&mut self.body, GuardAction::Cleanup(call), loc);
         }
     }
 
     fn remember_constant(&mut self, local: LocalId, initializer: InitializerId) {
         let variable = self.body[local];
         let bits = match self.body[self.body[initializer].items] {
-            _ if self.function.images.contains_key(&local) => return,
+            _ if self.function.constants.image(local).is_some() => return,
             _ if !self.unit.types.class(variable.ty).is_real() => None,
-            [item] => self.bits_of(item.value),
+            [item] => self.body.bits_of(item.value),
             [] => Some(0),
             _ => None,
         };
         match bits {
-            Some(bits) => {
-                self.function.constants.insert(local, bits);
-            }
+            Some(bits) => self.function.constants.set_value(local, bits),
             None if variable.flags.contains(LocalFlags::CONSTEXPR) => {
                 self.error(variable.loc, "initializer element is not constant")
             }
@@ -292,7 +283,8 @@ impl Checker<'_> {
     /// Gives a static object its initial contents, and the type that they completed.
     pub fn define_static(&mut self, id: GlobalId, ty: Type, data: Data) {
         let global = &mut self.unit.globals[id];
-        (global.ty, global.definition) = (ty, Definition::Data(Box::new(data)));
+        global.ty = ty;
+        global.definition = Definition::Data(Box::new(data));
         self.definition_arrived(id);
     }
 

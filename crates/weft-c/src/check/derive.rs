@@ -35,7 +35,8 @@ pub enum Declares {
 impl Checker<'_> {
     /// Applies `derivations`, which are listed from the name outwards, to the declaration's type.
     pub fn derive(&mut self, declaration: &mut Declaration, derivations: &[Derivation], declares: Declares) {
-        let (name, loc) = (declaration.name, declaration.loc);
+        let name = declaration.name;
+        let loc = declaration.loc;
         if declaration.attributes.marks.contains(Marks::MAY_ALIAS) {
             // Whoever writes `*(int __attribute__((may_alias)) *)p` means the `int`.
             declaration.ty = self.unit.types.aliasing(declaration.ty);
@@ -144,19 +145,19 @@ impl Checker<'_> {
         self.unit.types.function(Type::INT, signature)
     }
 
-    /// The meaning of the expression between an array's brackets. A length that varies joins `pending_sizes`.
+    /// The meaning of the expression between an array's brackets. A length that varies joins the pending sizes.
     pub fn array_length(&mut self, id: ExprId, name: Option<Name>) -> ArrayLength {
         let value = self.value(id);
-        let loc = self.loc_of(value);
+        let loc = self.body.loc_of(value);
         let array = |this: &Self| name.map_or("unnamed array".to_owned(), |name| format!("array {}", this.quote(name)));
-        let Some(int) = self.unit.types.integer(self.type_of(value)) else {
-            if !self.type_of(value).is_error() {
+        let Some(int) = self.unit.types.integer(self.body.type_of(value)) else {
+            if !self.body.type_of(value).is_error() {
                 self.error(loc, format!("size of {} has non-integer type", array(self)));
             }
             return ArrayLength::Fixed(1);
         };
-        let has_effects = self.flagged(value, ExprFlags::EFFECTS);
-        match (!has_effects).then(|| self.evaluate_integer(value)).flatten() {
+        let has_effects = self.body.flagged(value, ExprFlags::EFFECTS);
+        match (!has_effects).then(|| self.constants().integer(value)).flatten() {
             Some(bits) if int.signed && (bits as i128) < 0 => {
                 self.error(loc, format!("size of {} is negative", array(self)))
             }
@@ -176,8 +177,8 @@ impl Checker<'_> {
                     self.pedantic_before(Standard::C99, loc, "ISO C90 forbids variable length array");
                 }
                 let length = self.convert(value, Type::ULONG);
-                let (assignment, local) = self.stash(length);
-                self.pending_sizes.push(assignment);
+                let (assignment, local) = self.body.stash(length);
+                self.function.sizes.push(assignment);
                 return ArrayLength::Variable(local);
             }
         }
@@ -189,11 +190,11 @@ impl Checker<'_> {
         match self.small_constant(id, |_| "requested alignment is not an integer constant".to_owned()) {
             None | Some(0) => {}
             Some(align) if align < 0 || align & (align - 1) != 0 => {
-                self.error(self.loc_of(id), format!("requested alignment '{align}' is not a positive power of 2"));
+                self.error(self.body.loc_of(id), format!("requested alignment '{align}' is not a positive power of 2"));
             }
             Some(align) if align > limits::ALIGNMENT.into() => {
                 self.error(
-                    self.loc_of(id),
+                    self.body.loc_of(id),
                     format!("requested alignment '{align}' exceeds maximum {}", limits::ALIGNMENT),
                 );
             }

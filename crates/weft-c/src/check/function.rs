@@ -3,12 +3,12 @@
 use weft_base::Loc;
 use weft_pp::{Name, Standard, Warning};
 
-use super::scope::{Binding, Entity, Space};
+use super::parts::scopes::{Binding, Entity, Space};
 use super::state::Checker;
 use super::syntax::Declaration;
 use crate::tree::{ExprId, ExprKind, Local, LocalFlags, StmtKind};
 use crate::types::{LocalId, Signature, Type};
-use crate::unit::{Global, Linkage};
+use crate::unit::{Global, Linkage, Toplevel};
 
 /// What a list of parameters declared, kept in case a body follows.
 #[derive(Default)]
@@ -48,22 +48,37 @@ impl Checker<'_> {
             declaration.ty = self.prevailing_prototype(name, declaration.ty).unwrap_or(declaration.ty);
         }
         self.check_specifiers(declaration, name);
-        let id = self.declare_function(declaration, name, true);
+        let id = self.define_function(declaration, name);
         let id =
             id.unwrap_or_else(|| self.unit.globals.push(Global::new(Some(name), declaration.ty, loc, Linkage::None)));
-        (self.function.id, self.body.function) = (Some(id), id);
-        self.adopt_function_options(id);
-        self.function.undeclared.clear();
+        self.function.begin(id);
+        self.body.function = id;
+        self.options.enter_function(&mut self.unit.globals[id], self.history.take_pragmas(id));
+        if self.pragmas.accesses_float_environment() {
+            self.options.access_float_environment(&mut self.unit.globals[id]);
+        }
+
         self.scopes.open();
         for binding in &prototype.bindings {
             self.scopes.bind(binding.name, binding.entity, binding.loc).deprecated = binding.deprecated;
         }
         self.body.parameters.extend_from_slice(&prototype.parameters);
-        self.pending_sizes.extend_from_slice(&prototype.sizes);
+        for &size in &prototype.sizes {
+            self.function.sizes.push(size);
+        }
+    }
+
+    /// `#pragma STDC FENV_ACCESS`. In a block, `ON` holds for the whole function, which is the safe side.
+    pub fn set_float_environment_access(&mut self, is_on: bool, is_in_block: bool) {
+        match self.function.id().filter(|_| is_in_block) {
+            Some(id) if is_on => self.options.access_float_environment(&mut self.unit.globals[id]),
+            Some(_) => {}
+            None => self.pragmas.set_float_environment_access(is_on),
+        }
     }
 
     pub fn current_signature(&self) -> Option<Signature> {
-        self.unit.types.signature(self.unit.globals[self.function.id?].ty)
+        self.unit.types.signature(self.unit.globals[self.function.id()?].ty)
     }
 
     /// Matches the names of an old-style definition with the declarations that followed them.
@@ -94,7 +109,7 @@ impl Checker<'_> {
         self.check_listed_once(listed);
         if !signature.prototyped {
             let passed = self.body.parameters.iter().map(|&local| self.body[local].ty.unqualified()).collect();
-            self.states[self.body.function].old_style = Some(passed);
+            self.history.define_old_style(self.body.function, passed);
         }
     }
 
@@ -120,12 +135,13 @@ impl Checker<'_> {
         if self.unit.types.compatible(ty.unqualified(), passed) || !self.unit.types.class(passed).is_real() {
             return local;
         }
-        let incoming = self.new_local(None, passed, loc, LocalFlags::PARAMETER);
+        let incoming = self.body.new_local(None, passed, loc, LocalFlags::PARAMETER);
         self.body.locals[local].flags = (self.body[local].flags - LocalFlags::PARAMETER) | LocalFlags::MAYBE_UNUSED;
         self.emit(StmtKind::Declare { local, initializer: None }, loc);
-        let (target, value) = (self.local_place(local, loc), self.local_value(incoming, loc));
+        let target = self.body.local_place(local, loc);
+        let value = self.body.local_value(incoming, loc);
         let value = self.convert(value, ty.unqualified());
-        let assignment = self.effect(ExprKind::Assign { target, value }, ty.unqualified(), loc, &[]);
+        let assignment = self.body.effect(ExprKind::Assign { target, value }, ty.unqualified(), loc, &[]);
         self.emit(StmtKind::Expr(assignment), loc);
         incoming
     }
@@ -147,7 +163,7 @@ impl Checker<'_> {
             }
         }
         self.flush_pending_sizes();
-        self.body.preamble = self.function.statements.len();
+        self.body.preamble = self.function.blocks.statement_count();
     }
 
     /// At the closing brace of the body.
@@ -159,29 +175,30 @@ impl Checker<'_> {
             && global.linkage == Linkage::External
             && global.name.is_some_and(|name| self.text(name) == "main")
         {
-            let zero = self.constant(0, Type::INT, end);
+            let zero = self.body.constant(0, Type::INT, end);
             self.emit(StmtKind::Return(Some(zero)), end);
         }
-        self.body.statements = self.body.stmt_lists.add(self.function.statements.drain(..));
+        self.body.statements = self.function.blocks.close_outermost(&mut self.body);
         self.body.end = end;
-        self.check_jumps();
-        self.warn_unused_locals();
-        self.options = self.unit_options.clone();
-        self.deliver_body();
+        self.body.references.sort_unstable();
+        self.body.references.dedup();
+
+        self.function.labels.check(&self.body, self.pp);
+        self.function.usage.warn_of_unused(&self.body, &self.unit.types, self.pp);
+        self.options.leave_function();
+
+        self.unit.functions.push(self.body.function);
+        self.unit.order.push(Toplevel::Global(self.body.function));
+        self.reach.add_body(&self.body, &mut self.unit, &self.options, self.pp);
     }
 
     /// Forgets all that belonged to the external declaration that has just ended, well or badly.
     pub fn end_external_declaration(&mut self) {
+        if self.function.is_open() {
+            self.options.leave_function();
+        }
         self.scopes.close_to(0);
         self.body.clear();
-        self.pending_sizes.clear();
-        self.function.usage.clear();
-        if self.function.id.take().is_some() {
-            self.options = self.unit_options.clone();
-            let mut statements = std::mem::take(&mut self.function.statements);
-            statements.clear();
-            self.function = Default::default();
-            self.function.statements = statements;
-        }
+        self.function.clear();
     }
 }

@@ -1,21 +1,15 @@
 //! Primary expressions: identifiers, constants and string literals.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
 use weft_base::Loc;
 use weft_pp::{Name, Standard, Token, Warning};
 
-use super::scope::{Entity, Space};
+use super::parts::scopes::{Entity, Space};
 use super::state::Checker;
 use crate::literal::number::{self, NumberType};
 use crate::literal::text::{self, Encoding, Problem};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{ArrayLength, Type, TypeKind};
-use crate::unit::{GlobalId, StringLiteral};
-
-/// An undeclared name is reported once in a function, until the function has this many.
-const MOST_REMEMBERED: usize = 64;
+use crate::unit::GlobalId;
 
 impl Checker<'_> {
     /// The meaning of an identifier in an expression, if it has been declared.
@@ -28,42 +22,38 @@ impl Checker<'_> {
         }
         Some(match entity {
             Entity::Local(local) => {
-                self.function.usage[local].mentions += 1;
-                self.local_place(local, loc)
+                self.function.usage.mention(local);
+                self.body.local_place(local, loc)
             }
             Entity::Global(global) => self.global_place(global, loc),
-            Entity::Enumerator { value, ty } => self.leaf(ExprKind::Constant(value), ty, loc),
-            _ => self.broken(loc),
+            Entity::Enumerator { value, ty } => self.body.leaf(ExprKind::Constant(value), ty, loc),
+            _ => self.body.broken(loc),
         })
     }
 
     #[cold]
     pub fn warn_deprecated(&mut self, name: Name, declared: Loc, loc: Loc) {
-        let reason = self.deprecations.get(&name).map_or(String::new(), |reason| format!(": {reason}"));
+        let reason = self.scopes.reason_for_deprecation(name).map_or(String::new(), |reason| format!(": {reason}"));
         self.warn(Warning::DeprecatedDeclarations, loc, format!("{} is deprecated{reason}", self.quote(name)));
         self.note(declared, "declared here");
     }
 
     pub fn global_place(&mut self, global: GlobalId, loc: Loc) -> ExprId {
-        self.states[global].mentioned = true;
+        self.history.mention(global);
         self.body.references.push(global);
-        self.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
+        self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
     }
 
     #[cold]
     pub fn undeclared(&mut self, name: Name, loc: Loc) -> ExprId {
-        let implicit = self.scopes.linked(name).filter(|&global| self.states[global].implicit);
+        let implicit = self.scopes.linked(name).filter(|&global| self.history.is_implicit(global));
         if let Some(global) = implicit.or_else(|| self.builtin_library_function(name, loc)) {
             return self.global_place(global, loc);
         }
-        if self.function.undeclared.contains(&name) {
-            return self.broken(loc);
+        if !self.function.usage.use_undeclared(name) {
+            return self.body.broken(loc);
         }
-        if self.function.undeclared.len() < MOST_REMEMBERED {
-            self.function.undeclared.push(name);
-        }
-        let place =
-            if self.function.id.is_some() { "(first use in this function)" } else { "here (not in a function)" };
+        let place = if self.function.is_open() { "(first use in this function)" } else { "here (not in a function)" };
         let hint = self.suggest_name(name, |entity| {
             matches!(entity, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator { .. })
         });
@@ -83,13 +73,14 @@ impl Checker<'_> {
         if let Some(message) = number.warning {
             self.warn(warning, token.loc, message);
         }
-        let value = self.constant(number.bits, ty, token.loc);
+        let value = self.body.constant(number.bits, ty, token.loc);
         if !number.imaginary {
             return value;
         }
         self.pedantic(token.loc, "imaginary constants are a GCC extension");
-        let (real, complex) = (self.constant(0, ty, token.loc), self.unit.types.complex(ty));
-        self.leaf(ExprKind::Complex { real, imaginary: value }, complex, token.loc)
+        let real = self.body.constant(0, ty, token.loc);
+        let complex = self.unit.types.complex(ty);
+        self.body.leaf(ExprKind::Complex { real, imaginary: value }, complex, token.loc)
     }
 
     pub fn character_type(&self, encoding: Encoding) -> Type {
@@ -126,7 +117,8 @@ impl Checker<'_> {
             return self.invalid(token.loc, "empty character constant");
         }
         let ty = self.character_type(encoding);
-        let (unit, int) = (self.character_size(ty), self.unit.types.integer(ty).expect("characters are integers"));
+        let unit = self.character_size(ty);
+        let int = self.unit.types.integer(ty).expect("characters are integers");
         bytes.clear();
         self.decode(token, ty, bytes);
         let big_endian = |all: u128, &byte: &u8| all << 8 | u128::from(byte);
@@ -143,45 +135,25 @@ impl Checker<'_> {
             Encoding::Plain if bytes.len() > 1 => bytes.iter().fold(0, big_endian) as i32 as u128,
             _ => int.wrap(bytes.iter().rev().take(unit).fold(0, big_endian)),
         };
-        self.constant(value, if encoding == Encoding::Plain { Type::INT } else { ty }, token.loc)
+        self.body.constant(value, if encoding == Encoding::Plain { Type::INT } else { ty }, token.loc)
     }
 
     /// The array that holds `bytes`, whose terminator this appends.
     pub fn string(&mut self, bytes: &mut Vec<u8>, character: Type, loc: Loc) -> ExprId {
         let unit = self.character_size(character);
         bytes.resize(bytes.len() + unit, 0);
-        let strings = &mut self.unit.strings;
-        let hash = FxBuildHasher.hash_one(bytes.as_slice());
-        let same = |&id: &_| *strings[id].bytes == **bytes && usize::from(strings[id].unit) == unit;
-        let id = self.strings.find(hash, same).copied().unwrap_or_else(|| {
-            let id = strings.push(StringLiteral { bytes: bytes.as_slice().into(), unit: unit as u8 });
-            self.strings.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(&*strings[id].bytes));
-            id
-        });
+        let id = self.strings.intern(&mut self.unit.strings, bytes, unit as u8);
         let ty = self.unit.types.array(character, ArrayLength::Fixed((bytes.len() / unit) as u64));
-        self.leaf(ExprKind::String(id), ty, loc)
+        self.body.leaf(ExprKind::String(id), ty, loc)
     }
 
     /// `__func__`.
     pub fn function_name(&mut self, loc: Loc) -> ExprId {
-        let name = self.function.id.and_then(|function| self.unit.globals[function].name);
+        let name = self.function.id().and_then(|function| self.unit.globals[function].name);
         if name.is_none() {
             self.tolerate(loc, "'__func__' is not defined outside of function scope");
         }
         let mut bytes = name.map_or("", |name| self.text(name)).as_bytes().to_vec();
         self.string(&mut bytes, Type::CHAR.with(crate::types::Qualifiers::CONST), loc)
-    }
-
-    /// The bytes before the first zero, if a value is a pointer to the start of a narrow string literal.
-    pub fn literal_text(&self, mut value: ExprId) -> Option<&[u8]> {
-        loop {
-            match self.body[value].kind {
-                ExprKind::Convert(inner) | ExprKind::AddressOf(inner) => value = inner,
-                ExprKind::String(id) if self.unit.strings[id].unit == 1 => {
-                    return self.unit.strings[id].bytes.split(|&byte| byte == 0).next();
-                }
-                _ => return None,
-            }
-        }
     }
 }

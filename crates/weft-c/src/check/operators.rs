@@ -3,14 +3,14 @@
 use weft_base::Loc;
 use weft_pp::{Standard, Warning};
 
-use super::fold::Folded;
 use super::state::Checker;
+use crate::constant::fold::Folded;
 use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::types::{Class, Qualifiers, Type, TypeKind};
 
 impl Checker<'_> {
     fn folded<const N: usize>(&mut self, result: Folded, ty: Type, loc: Loc, operands: [ExprId; N]) -> ExprId {
-        let inherited = self.inherited(&operands);
+        let inherited = self.body.inherited(&operands);
         if (result.flags - inherited).contains(ExprFlags::OVERFLOWED) && !self.context.dead && !self.options.wrapv {
             let message = format!(
                 "integer overflow in expression of type {} results in '{}'",
@@ -19,7 +19,7 @@ impl Checker<'_> {
             );
             self.warn(Warning::Overflow, loc, message);
         }
-        self.node(ExprKind::Constant(Bits::new(result.bits)), ty, loc, inherited | result.flags)
+        self.body.node(ExprKind::Constant(Bits::new(result.bits)), ty, loc, inherited | result.flags)
     }
 
     /// The same for arithmetic, whose `operation` stays if it has to trap.
@@ -34,13 +34,14 @@ impl Checker<'_> {
     ) -> ExprId {
         let overflows = result.flags.contains(ExprFlags::OVERFLOWED);
         let constant = self.folded(result, ty, loc, operands);
-        if overflows && self.overflow_traps() { self.parent(operation, ty, loc, operands) } else { constant }
+        if overflows && self.overflow_traps() { self.body.parent(operation, ty, loc, operands) } else { constant }
     }
 
     /// Unary `+`, or else `op`.
     pub fn unary(&mut self, op: Option<UnaryOp>, operand: ExprId, loc: Loc) -> ExprId {
         let value = self.value(operand);
-        let (class, ty) = (self.class_of(value), self.type_of(value));
+        let class = self.class_of(value);
+        let ty = self.body.type_of(value);
         let (allowed, what) = match op {
             None => (class.is_arithmetic() || class == Class::Vector, "unary plus"),
             Some(UnaryOp::Negate) => (class.is_arithmetic() || class == Class::Vector, "unary minus"),
@@ -52,13 +53,13 @@ impl Checker<'_> {
         }
         let operand = if op == Some(UnaryOp::Not) { value } else { self.promote(value) };
         let Some(op) = op else {
-            self.expr_mut(operand).flags |= ExprFlags::CAST;
+            self.body.expr_mut(operand).flags |= ExprFlags::CAST;
             return operand;
         };
-        let ty = if op == UnaryOp::Not { Type::INT } else { self.type_of(operand) };
-        match self.bits_of(operand).and_then(|bits| self.fold_unary(op, bits, self.type_of(operand))) {
+        let ty = if op == UnaryOp::Not { Type::INT } else { self.body.type_of(operand) };
+        match self.body.bits_of(operand).and_then(|bits| self.folder().unary(op, bits, self.body.type_of(operand))) {
             Some(result) => self.folded_unless_trapping(result, ExprKind::Unary { op, operand }, ty, loc, [operand]),
-            None => self.parent(ExprKind::Unary { op, operand }, ty, loc, [operand]),
+            None => self.body.parent(ExprKind::Unary { op, operand }, ty, loc, [operand]),
         }
     }
 
@@ -70,11 +71,12 @@ impl Checker<'_> {
 
     fn invalid_operands(&mut self, spelling: &str, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         match (self.class_of(left), self.class_of(right)) {
-            (Class::Error, _) | (_, Class::Error) => self.broken(loc),
+            (Class::Error, _) | (_, Class::Error) => self.body.broken(loc),
             (Class::Void, _) => self.void_value(left),
             (_, Class::Void) => self.void_value(right),
             _ => {
-                let (left, right) = (self.show(self.type_of(left)), self.show(self.type_of(right)));
+                let left = self.show(self.body.type_of(left));
+                let right = self.show(self.body.type_of(right));
                 self.invalid(loc, format!("invalid operands to binary {spelling} (have {left} and {right})"))
             }
         }
@@ -82,7 +84,8 @@ impl Checker<'_> {
 
     /// The type that the usual arithmetic conversions bring two arithmetic values to.
     pub fn common_type(&mut self, left: ExprId, right: ExprId) -> Type {
-        let (a, b) = (self.promoted_type(left), self.promoted_type(right));
+        let a = self.promoted_type(left);
+        let b = self.promoted_type(right);
         if a == b {
             return a;
         }
@@ -97,21 +100,26 @@ impl Checker<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
+        let left = self.value(left);
+        let right = self.value(right);
         let on_any_number = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
         match (op, self.class_of(left), self.class_of(right)) {
             (BinaryOp::Shl | BinaryOp::Shr, Class::Integer, Class::Integer) => {
-                let (left, right) = (self.promote(left), self.promote(right));
-                self.check_shift_count(op, left, right, loc);
-                self.arithmetic(op, left, right, self.type_of(left), loc)
+                let left = self.promote(left);
+                let right = self.promote(right);
+                self.lint().check_shift_count(op, left, right, loc);
+                self.arithmetic(op, left, right, self.body.type_of(left), loc)
             }
             (_, a, b) if (a, b) == (Class::Integer, Class::Integer) || on_any_number && a.is_real() && b.is_real() => {
-                if matches!(op, BinaryOp::Div | BinaryOp::Rem) && b == Class::Integer && self.bits_of(right) == Some(0)
+                if matches!(op, BinaryOp::Div | BinaryOp::Rem)
+                    && b == Class::Integer
+                    && self.body.bits_of(right) == Some(0)
                 {
-                    self.warn_if_live(Warning::DivByZero, loc, "division by zero");
+                    self.lint().warn_if_live(Warning::DivByZero, loc, "division by zero");
                 }
                 let ty = self.common_type(left, right);
-                let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+                let left = self.convert(left, ty);
+                let right = self.convert(right, ty);
                 self.arithmetic(op, left, right, ty, loc)
             }
             (BinaryOp::Add | BinaryOp::Sub, Class::Pointer, Class::Integer) => {
@@ -126,50 +134,35 @@ impl Checker<'_> {
                 let stays_real = |class: Class| class.is_real() && self.unit.types.float(part).is_some();
                 let types =
                     [stays_real(a) && op != BinaryOp::Div, stays_real(b)].map(|real| if real { part } else { ty });
-                let (left, right) = (self.convert(left, types[0]), self.convert(right, types[1]));
+                let left = self.convert(left, types[0]);
+                let right = self.convert(right, types[1]);
                 self.constant_complex(op, [left, right], ty, loc)
-                    .unwrap_or_else(|| self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]))
+                    .unwrap_or_else(|| self.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]))
             }
             _ => match self.vector_operands(left, right, matches!(op, BinaryOp::Shl | BinaryOp::Shr)) {
-                Some((left, right)) if on_any_number || self.has_integer_lanes(self.type_of(left)) => {
-                    self.parent(ExprKind::Binary { op, left, right }, self.type_of(left), loc, [left, right])
+                Some((left, right)) if on_any_number || self.has_integer_lanes(self.body.type_of(left)) => {
+                    self.body.parent(ExprKind::Binary { op, left, right }, self.body.type_of(left), loc, [left, right])
                 }
                 _ => self.invalid_operands(op.spelling(), left, right, loc),
             },
         }
     }
 
-    pub fn warn_if_live(&mut self, warning: Warning, loc: Loc, message: impl Into<String>) {
-        if !self.context.dead {
-            self.warn(warning, loc, message);
-        }
-    }
-
-    fn check_shift_count(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) {
-        let (Some(count), Some(int)) = (self.bits_of(right), self.unit.types.integer(self.type_of(left))) else {
-            return;
-        };
-        let side = if op == BinaryOp::Shl { "left" } else { "right" };
-        if (count as i128) < 0 {
-            self.warn_if_live(Warning::ShiftCountNegative, loc, format!("{side} shift count is negative"));
-        } else if count >= int.bits.into() {
-            self.warn_if_live(Warning::ShiftCountOverflow, loc, format!("{side} shift count >= width of type"));
-        }
-    }
-
     #[inline]
     fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Type, loc: Loc) -> ExprId {
-        if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
-            && let Some(result) = self.fold_binary(op, a, b, ty, false)
+        if let (Some(a), Some(b)) = (self.body.bits_of(left), self.body.bits_of(right))
+            && let Some(result) = self.folder().binary(op, a, b, ty)
         {
             return self.folded_unless_trapping(result, ExprKind::Binary { op, left, right }, ty, loc, [left, right]);
         }
-        self.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
+        self.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
     }
 
     /// Brings two operands, at least one of them a vector, to one type. A scalar shift count stays a scalar.
     fn vector_operands(&mut self, left: ExprId, right: ExprId, is_shift: bool) -> Option<(ExprId, ExprId)> {
-        let (types, a, b) = (&self.unit.types, self.type_of(left), self.type_of(right));
+        let types = &self.unit.types;
+        let a = self.body.type_of(left);
+        let b = self.body.type_of(right);
         match (types.kind(a), types.kind(b)) {
             (TypeKind::Vector { element: x, lanes: m }, TypeKind::Vector { element: y, lanes: n }) => {
                 let alike = m == n && types.size(x) == types.size(y) && types.class(x) == types.class(y);
@@ -183,12 +176,13 @@ impl Checker<'_> {
     }
 
     fn splat(&mut self, scalar: ExprId, vector: Type, element: Type) -> Option<ExprId> {
-        let (class, loc) = (self.class_of(scalar), self.loc_of(scalar));
+        let class = self.class_of(scalar);
+        let loc = self.body.loc_of(scalar);
         if !class.is_real() || class > self.unit.types.class(element) {
             return None;
         }
         let lane = self.convert(scalar, element);
-        Some(self.parent(ExprKind::Splat(lane), vector, loc, [lane]))
+        Some(self.body.parent(ExprKind::Splat(lane), vector, loc, [lane]))
     }
 
     /// Whether a pointer's target has a size to do arithmetic with; reports it if not.
@@ -211,19 +205,20 @@ impl Checker<'_> {
     }
 
     pub fn pointer_add(&mut self, pointer: ExprId, index: ExprId, subtract: bool, loc: Loc) -> ExprId {
-        let ty = self.type_of(pointer);
+        let ty = self.body.type_of(pointer);
         if !self.check_stride(ty, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         let index = self.convert(index, Type::LONG);
-        self.parent(ExprKind::PointerAdd { pointer, index, subtract }, ty, loc, [pointer, index])
+        self.body.parent(ExprKind::PointerAdd { pointer, index, subtract }, ty, loc, [pointer, index])
     }
 
     /// Whether two pointers point to compatible types, qualifiers aside.
     fn targets_agree(&mut self, a: Type, b: Type) -> bool {
         let types = &mut self.unit.types;
         let (Some(a), Some(b)) = (types.pointee(a), types.pointee(b)) else { return false };
-        let (a, b) = (types.without_qualifiers(a), types.without_qualifiers(b));
+        let a = types.without_qualifiers(a);
+        let b = types.without_qualifiers(b);
         types.compatible(a, b)
     }
 
@@ -232,27 +227,30 @@ impl Checker<'_> {
     }
 
     fn pointer_difference(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let (a, b) = (self.type_of(left), self.type_of(right));
+        let a = self.body.type_of(left);
+        let b = self.body.type_of(right);
         if !self.targets_agree(a, b) {
             return self.invalid_operands("-", left, right, loc);
         }
         if !self.check_stride(a, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         if self.unit.types.pointee(a).and_then(|pointee| self.unit.types.size(pointee)) == Some(0) {
             return self.invalid(loc, "arithmetic on pointer to an empty aggregate");
         }
-        self.parent(ExprKind::PointerDifference { left, right }, Type::LONG, loc, [left, right])
+        self.body.parent(ExprKind::PointerDifference { left, right }, Type::LONG, loc, [left, right])
     }
 
     pub fn compare(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
+        let left = self.value(left);
+        let right = self.value(right);
         let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
-        let (a, b) = (self.type_of(left), self.type_of(right));
+        let a = self.body.type_of(left);
+        let b = self.body.type_of(right);
         let ty = match (self.class_of(left), self.class_of(right)) {
             (x, y) if x.is_real() && y.is_real() || is_equality && x.is_arithmetic() && y.is_arithmetic() => {
                 let common = self.common_type(left, right);
-                self.check_comparison(op, left, right, common, loc);
+                self.lint().check_comparison(op, left, right, common, loc);
                 common
             }
             (Class::Pointer, Class::Pointer) => {
@@ -281,27 +279,28 @@ impl Checker<'_> {
             }
             _ => return self.compare_vectors(op, left, right, loc),
         };
-        let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+        let left = self.convert(left, ty);
+        let right = self.convert(right, ty);
         self.comparison(op, left, right, loc)
     }
 
     fn comparison(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        if let (Some(a), Some(b)) = (self.bits_of(left), self.bits_of(right))
-            && let Some(result) = self.fold_comparison(op, a, b, self.type_of(left), false)
+        if let (Some(a), Some(b)) = (self.body.bits_of(left), self.body.bits_of(right))
+            && let Some(result) = self.folder().comparison(op, a, b, self.body.type_of(left))
         {
             return self.folded(result, Type::INT, loc, [left, right]);
         }
-        self.parent(ExprKind::Compare { op, left, right }, Type::INT, loc, [left, right])
+        self.body.parent(ExprKind::Compare { op, left, right }, Type::INT, loc, [left, right])
     }
 
     fn compare_vectors(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         if let Some((left, right)) = self.vector_operands(left, right, false)
-            && let TypeKind::Vector { element, lanes } = self.unit.types.kind(self.type_of(left))
+            && let TypeKind::Vector { element, lanes } = self.unit.types.kind(self.body.type_of(left))
             && let Some(element) =
                 self.unit.types.size(element).and_then(|size| self.unit.types.integer_of_size(size, true))
         {
             let mask = self.unit.types.intern(TypeKind::Vector { element, lanes });
-            return self.parent(ExprKind::Compare { op, left, right }, mask, loc, [left, right]);
+            return self.body.parent(ExprKind::Compare { op, left, right }, mask, loc, [left, right]);
         }
         self.invalid_operands(op.spelling(), left, right, loc)
     }
@@ -309,64 +308,67 @@ impl Checker<'_> {
     /// `&&` or `||`, of which `left` is already a condition.
     pub fn logical(&mut self, is_and: bool, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         let right = self.condition(right);
-        if self.type_of(left).is_error() || self.type_of(right).is_error() {
-            return self.broken(loc);
+        if self.body.type_of(left).is_error() || self.body.type_of(right).is_error() {
+            return self.body.broken(loc);
         }
         let outcome = match (self.truth_of(left), self.truth_of(right)) {
-            (Some(first), _) if first != is_and && !self.flagged(right, ExprFlags::STATEMENTS) => first,
+            (Some(first), _) if first != is_and && !self.body.flagged(right, ExprFlags::STATEMENTS) => first,
             (Some(first), Some(second)) if first == is_and => second,
-            _ => return self.parent(ExprKind::Logical { is_and, left, right }, Type::INT, loc, [left, right]),
+            _ => return self.body.parent(ExprKind::Logical { is_and, left, right }, Type::INT, loc, [left, right]),
         };
         let flags = self.looseness(&[left, right]);
-        self.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags)
+        self.body.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags)
     }
 
     /// Marks a constant as loose unless all that it was folded from are proper integer constants.
     fn looseness(&self, operands: &[ExprId]) -> ExprFlags {
         let proper = |&id: &ExprId| {
-            self.bits_of(id).is_some()
+            self.body.bits_of(id).is_some()
                 && self.class_of(id) == Class::Integer
-                && !self.flagged(id, ExprFlags::LOOSELY_CONSTANT)
+                && !self.body.flagged(id, ExprFlags::LOOSELY_CONSTANT)
         };
         if operands.iter().all(proper) { ExprFlags::empty() } else { ExprFlags::LOOSELY_CONSTANT }
     }
 
     /// `condition ? then : otherwise`, of which the first is already a condition.
     pub fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
-        let (then, otherwise) = (self.value(then), self.value(otherwise));
+        let then = self.value(then);
+        let otherwise = self.value(otherwise);
         let ty = self.conditional_type(then, otherwise, loc);
-        if ty.is_error() || self.type_of(condition).is_error() {
-            return self.broken(loc);
+        if ty.is_error() || self.body.type_of(condition).is_error() {
+            return self.body.broken(loc);
         }
         if self.truth_of(condition).is_none() {
-            self.check_chosen_signs([then, otherwise], ty);
+            self.lint().check_chosen_signs([then, otherwise], ty);
         }
         let loose = self.looseness(&[condition, then, otherwise]);
-        let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
+        let then = self.convert(then, ty);
+        let otherwise = self.convert(otherwise, ty);
         if let Some(holds) = self.truth_of(condition) {
             let (chosen, dropped) = if holds { (then, otherwise) } else { (otherwise, then) };
-            if !self.flagged(dropped, ExprFlags::STATEMENTS) {
+            if !self.body.flagged(dropped, ExprFlags::STATEMENTS) {
                 // The mark of a cast keeps a bit-field from being promoted by its width again.
                 let node = self.body[chosen];
-                return self.node(node.kind, ty, node.loc, node.flags | loose | ExprFlags::CAST);
+                return self.body.node(node.kind, ty, node.loc, node.flags | loose | ExprFlags::CAST);
             }
         }
-        self.parent(ExprKind::Conditional { condition, then, otherwise }, ty, loc, [condition, then, otherwise])
+        self.body.parent(ExprKind::Conditional { condition, then, otherwise }, ty, loc, [condition, then, otherwise])
     }
 
     /// `first ?: otherwise`, of which the first is already a condition.
     pub fn first_or_else(&mut self, first: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
-        if self.context.constant || self.bits_of(first).is_some() || self.type_of(first).is_error() {
+        if self.context.constant || self.body.bits_of(first).is_some() || self.body.type_of(first).is_error() {
             return self.conditional(first, first, otherwise, loc);
         }
         let first = self.promote(first);
-        let (condition, local) = self.stash(first);
-        let then = self.local_value(local, loc);
+        let (condition, local) = self.body.stash(first);
+        let then = self.body.local_value(local, loc);
         self.conditional(condition, then, otherwise, loc)
     }
 
     fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, loc: Loc) -> Type {
-        let (a, b) = (self.type_of(then), self.type_of(otherwise));
+        let a = self.body.type_of(then);
+        let b = self.body.type_of(otherwise);
         match (self.class_of(then), self.class_of(otherwise)) {
             (Class::Error, _) | (_, Class::Error) => Type::ERROR,
             (x, y) if x.is_arithmetic() && y.is_arithmetic() => {
@@ -408,17 +410,19 @@ impl Checker<'_> {
         let [x, y] = [a, b].map(|pointer| types.pointee(pointer).expect("both are pointers"));
         let of = |ty: Type| if keeps_array_qualifiers { types.object_qualifiers(ty) } else { ty.qualifiers() };
         let qualifiers = (of(x) | of(y)) - Qualifiers::ATOMIC;
-        let (x, y) = (types.without_qualifiers(x), types.without_qualifiers(y));
+        let x = types.without_qualifiers(x);
+        let y = types.without_qualifiers(y);
         let bare = if agree { types.composite(x, y) } else { Type::VOID };
         let pointee = types.qualified(bare, qualifiers);
         types.pointer(pointee)
     }
 
     pub fn comma(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
-        if self.type_of(left).is_error() {
+        let left = self.value(left);
+        let right = self.value(right);
+        if self.body.type_of(left).is_error() {
             return left;
         }
-        self.parent(ExprKind::Comma { left, right }, self.type_of(right), loc, [left, right])
+        self.body.parent(ExprKind::Comma { left, right }, self.body.type_of(right), loc, [left, right])
     }
 }

@@ -4,6 +4,7 @@ use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
 use super::convert::Purpose;
+use super::parts::sizes::SizesMark;
 use super::state::Checker;
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
 use crate::types::{Class, FieldId, Qualifiers, Type, TypeKind};
@@ -21,27 +22,23 @@ pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output",
 impl Checker<'_> {
     pub fn dereference(&mut self, operand: ExprId, loc: Loc) -> ExprId {
         let pointer = self.value(operand);
-        let ty = self.type_of(pointer);
+        let ty = self.body.type_of(pointer);
         match self.unit.types.pointee(ty) {
-            Some(pointee) => self.parent(ExprKind::Deref(pointer), pointee, loc, [pointer]),
+            Some(pointee) => self.body.parent(ExprKind::Deref(pointer), pointee, loc, [pointer]),
             None if ty.is_error() => pointer,
             None => self.invalid(loc, format!("invalid type argument of unary '*' (have {})", self.show(ty))),
         }
     }
 
-    pub fn is_lvalue(&self, id: ExprId) -> bool {
-        self.body[id].kind.is_place() && !matches!(self.body[self.whole_object(id)].kind, ExprKind::Temporary(_))
-    }
-
     pub fn address_of(&mut self, operand: ExprId, loc: Loc) -> ExprId {
-        let ty = self.type_of(operand);
+        let ty = self.body.type_of(operand);
         if ty.is_error() {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
-        if !self.is_lvalue(operand) {
+        if !self.body.is_lvalue(operand) {
             return self.invalid(loc, "lvalue required as unary '&' operand");
         }
-        if let Some(field) = self.bit_field_of(operand) {
+        if let Some(field) = self.body.bit_field_of(operand, &self.unit.types) {
             let name = self.quote(self.unit.types.fields[field].name);
             return self.invalid(loc, format!("cannot take address of bit-field {name}"));
         }
@@ -51,42 +48,43 @@ impl Checker<'_> {
     /// A place that holds what the expression does.
     pub fn as_place(&mut self, id: ExprId) -> ExprId {
         let Expr { kind, ty, loc, .. } = self.body[id];
-        if kind.is_place() { id } else { self.parent(ExprKind::Temporary(id), ty, loc, [id]) }
+        if kind.is_place() { id } else { self.body.parent(ExprKind::Temporary(id), ty, loc, [id]) }
     }
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> ExprId {
-        let (base, index) = (self.indexable(base), self.value(index));
+        let base = self.indexable(base);
+        let index = self.value(index);
         let (pointer, index) = match (self.class_of(base), self.class_of(index)) {
             (Class::Pointer, Class::Integer) => (base, index),
             (Class::Integer, Class::Pointer) => (index, base),
-            (Class::Error, _) | (_, Class::Error) => return self.broken(loc),
+            (Class::Error, _) | (_, Class::Error) => return self.body.broken(loc),
             (Class::Pointer, _) | (_, Class::Pointer) => return self.invalid(loc, "array subscript is not an integer"),
             _ => return self.invalid(loc, "subscripted value is neither array nor pointer nor vector"),
         };
-        if self.unit.types.pointee(self.type_of(pointer)).and_then(|ty| self.unit.types.signature(ty)).is_some() {
+        if self.unit.types.pointee(self.body.type_of(pointer)).and_then(|ty| self.unit.types.signature(ty)).is_some() {
             return self.invalid(loc, "subscripted value is pointer to function");
         }
         let element = self.pointer_add(pointer, index, false, loc);
-        self.expr_mut(element).flags |= ExprFlags::SUBSCRIPT;
+        self.body.expr_mut(element).flags |= ExprFlags::SUBSCRIPT;
         self.dereference(element, loc)
     }
 
     /// The value of the operand before `[`. Vectors decay too, and so do `register` arrays, as GCC allows.
     fn indexable(&mut self, base: ExprId) -> ExprId {
-        let ty = self.type_of(base);
+        let ty = self.body.type_of(base);
         let (TypeKind::Vector { element, .. } | TypeKind::Array { element, .. }) = self.unit.types.kind(ty) else {
             return self.value(base);
         };
         let place = self.as_place(base);
-        if let ExprKind::Local(local) = self.body[self.whole_object(place)].kind {
+        if let ExprKind::Local(local) = self.body[self.body.whole_object(place)].kind {
             self.body.locals[local].flags -= LocalFlags::REGISTER;
         }
-        self.address_as(place, element.with(ty.qualifiers()), self.loc_of(base))
+        self.address_as(place, element.with(ty.qualifiers()), self.body.loc_of(base))
     }
 
     pub fn arrow(&mut self, operand: ExprId, name: Name, loc: Loc) -> ExprId {
         let pointer = self.value(operand);
-        let ty = self.type_of(pointer);
+        let ty = self.body.type_of(pointer);
         if self.unit.types.pointee(ty).is_none() && !ty.is_error() {
             return self.invalid(loc, format!("invalid type argument of '->' (have {})", self.show(ty)));
         }
@@ -96,23 +94,24 @@ impl Checker<'_> {
 
     pub fn member(&mut self, operand: ExprId, name: Name, loc: Loc) -> ExprId {
         let mut base = self.as_place(operand);
-        let Some(field) = self.find_member(self.type_of(base), name, loc) else { return self.broken(loc) };
-        for anonymous in self.path_to(self.unit.types.fields[field].record) {
+        let Some(field) = self.find_member(self.body.type_of(base), name, loc) else { return self.body.broken(loc) };
+        let record = self.unit.types.fields[field].record;
+        for anonymous in self.members.path_to(&mut self.unit.types, record) {
             base = self.select(base, anonymous, loc);
         }
         self.select(base, field, loc)
     }
 
     fn select(&mut self, base: ExprId, field: FieldId, loc: Loc) -> ExprId {
-        let qualifiers = self.type_of(base).qualifiers() & (Qualifiers::CONST | Qualifiers::VOLATILE);
+        let qualifiers = self.body.type_of(base).qualifiers() & (Qualifiers::CONST | Qualifiers::VOLATILE);
         let ty = self.unit.types.qualified(self.unit.types.fields[field].ty, qualifiers);
-        self.parent(ExprKind::Member { base, field }, ty, loc, [base])
+        self.body.parent(ExprKind::Member { base, field }, ty, loc, [base])
     }
 
     /// The member called `name`, which may lie in an anonymous member. Reports it if there is none.
     pub fn find_member(&mut self, ty: Type, name: Name, loc: Loc) -> Option<FieldId> {
         if let TypeKind::Record(id) = self.unit.types.kind(ty)
-            && let Some(field) = self.member_named(id, name)
+            && let Some(field) = self.members.find(&self.unit.types, id, name)
         {
             return Some(field);
         }
@@ -135,16 +134,17 @@ impl Checker<'_> {
 
     /// `__real__` and `__imag__`.
     pub fn complex_part(&mut self, operand: ExprId, imaginary: bool, loc: Loc) -> ExprId {
-        let ty = self.type_of(operand);
+        let ty = self.body.type_of(operand);
         match self.unit.types.class(ty) {
             Class::Complex => {
                 let base = self.as_place(operand);
                 let part = self.unit.types.real_part(ty).with(ty.qualifiers() - Qualifiers::ATOMIC);
-                self.parent(ExprKind::Part { base, imaginary }, part, loc, [base])
+                self.body.parent(ExprKind::Part { base, imaginary }, part, loc, [base])
             }
             Class::Integer | Class::Float if imaginary => {
-                let (value, zero) = (self.value(operand), self.constant(0, ty.unqualified(), loc));
-                if self.flagged(value, ExprFlags::EFFECTS) { self.sequence(value, zero) } else { zero }
+                let value = self.value(operand);
+                let zero = self.body.constant(0, ty.unqualified(), loc);
+                if self.body.flagged(value, ExprFlags::EFFECTS) { self.body.sequence(value, zero) } else { zero }
             }
             Class::Integer | Class::Float | Class::Error => operand,
             _ => self.invalid(loc, format!("wrong type argument to {}", if imaginary { "__imag" } else { "__real" })),
@@ -153,10 +153,11 @@ impl Checker<'_> {
 
     /// Whether an expression may be assigned to; reports it if not.
     pub fn check_modifiable(&mut self, target: ExprId, how: Modification, loc: Loc) -> bool {
-        let (types, ty) = (&self.unit.types, self.type_of(target));
+        let types = &self.unit.types;
+        let ty = self.body.type_of(target);
         let message = match types.class(ty) {
             Class::Error => return false,
-            class if class == Class::Function || !self.is_lvalue(target) => {
+            class if class == Class::Function || !self.body.is_lvalue(target) => {
                 format!("lvalue required as {}", how.operand)
             }
             Class::Array if how.noun == ASSIGNMENT.noun => "assignment to expression with array type".to_owned(),
@@ -167,7 +168,7 @@ impl Checker<'_> {
                 self.read_only_message(target, how.noun)
             }
             _ => {
-                if let ExprKind::Local(local) = self.body[self.whole_object(target)].kind
+                if let ExprKind::Local(local) = self.body[self.body.whole_object(target)].kind
                     && self.body[local].register.is_some()
                 {
                     self.note_register_assignment(local, how.noun == ASM_OUTPUT.noun, loc);
@@ -188,7 +189,7 @@ impl Checker<'_> {
             ExprKind::Global(global) => ("variable", self.unit.globals[global].name),
             ExprKind::Member { base, field } => {
                 let name = self.unit.types.fields[field].name;
-                if self.type_of(base).is_const() {
+                if self.body.type_of(base).is_const() {
                     return format!("{noun} of member {} in read-only object", self.quote(name));
                 }
                 ("member", name)
@@ -200,19 +201,19 @@ impl Checker<'_> {
 
     pub fn assign(&mut self, target: ExprId, source: ExprId, loc: Loc) -> ExprId {
         if !self.check_modifiable(target, ASSIGNMENT, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
 
-        let ty = self.type_of(target).unqualified();
+        let ty = self.body.type_of(target).unqualified();
         let value = self.assigned(source, ty, Purpose::Assignment);
-        self.effect(ExprKind::Assign { target, value }, ty, loc, &[target, value])
+        self.body.effect(ExprKind::Assign { target, value }, ty, loc, &[target, value])
     }
 
     pub fn compound_assign(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, loc: Loc) -> ExprId {
         if self.check_modifiable(target, ASSIGNMENT, loc) {
             self.update(op, target, operand, false, loc)
         } else {
-            self.broken(loc)
+            self.body.broken(loc)
         }
     }
 
@@ -223,54 +224,54 @@ impl Checker<'_> {
             _ => Modification { noun: "decrement", operand: "decrement operand" },
         };
         if !self.check_modifiable(target, how, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         if matches!(self.class_of(target), Class::Record | Class::NullPointer) {
             return self.invalid(loc, format!("wrong type argument to {}", how.noun));
         }
-        let one = self.constant(1, Type::INT, loc);
+        let one = self.body.constant(1, Type::INT, loc);
         self.update(op, target, one, postfix, loc)
     }
 
     /// Checks `target op operand` as the plain operator, and takes the converted operand and the type from that.
     fn update(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, yields_old: bool, loc: Loc) -> ExprId {
-        let ty = self.type_of(target).unqualified();
+        let ty = self.body.type_of(target).unqualified();
         let plain = self.binary(op, target, operand, loc);
-        let computation = self.type_of(plain);
+        let computation = self.body.type_of(plain);
         let converted = self.assigned(plain, ty, Purpose::Assignment);
         let value = match self.body[plain].kind {
-            _ if self.type_of(converted).is_error() => return converted,
+            _ if self.body.type_of(converted).is_error() => return converted,
             ExprKind::Binary { right, .. } => right,
             ExprKind::PointerAdd { index, .. } if self.unit.types.class(ty) == Class::Pointer => index,
-            _ if self.flagged(target, ExprFlags::EFFECTS) => {
+            _ if self.body.flagged(target, ExprFlags::EFFECTS) => {
                 return self.invalid(loc, "mixing pointers and integers in this compound assignment is not supported");
             }
-            _ => return self.effect(ExprKind::Assign { target, value: converted }, ty, loc, &[target, converted]),
+            _ => return self.body.effect(ExprKind::Assign { target, value: converted }, ty, loc, &[target, converted]),
         };
-        self.effect(ExprKind::Update { op, target, value, computation, yields_old }, ty, loc, &[target, value])
+        self.body.effect(ExprKind::Update { op, target, value, computation, yields_old }, ty, loc, &[target, value])
     }
 
     /// Makes a value or a place evaluate the array lengths that are pending from `first` on.
-    pub fn after_pending_sizes(&mut self, first: usize, id: ExprId) -> ExprId {
-        if self.pending_sizes.len() <= first {
+    pub fn after_pending_sizes(&mut self, first: SizesMark, id: ExprId) -> ExprId {
+        if !self.function.sizes.any_since(first) {
             return id;
         }
-        let sizes = self.pending_sizes.split_off(first).into_iter();
-        let before = sizes.reduce(|left, right| self.sequence(left, right)).expect("there is one");
+        let sizes = self.function.sizes.take_since(first).into_iter();
+        let before = sizes.reduce(|left, right| self.body.sequence(left, right)).expect("there is one");
         if !self.body[id].kind.is_place() {
-            return self.sequence(before, id);
+            return self.body.sequence(before, id);
         }
         let Expr { ty, loc, .. } = self.body[id];
         let address = self.address_as(id, ty, loc);
-        let pointer = self.sequence(before, address);
+        let pointer = self.body.sequence(before, address);
         self.dereference(pointer, loc)
     }
 
     /// Evaluates an operand of `sizeof` or `typeof` for its effects, without loading it.
     pub fn evaluate_for_type(&mut self, operand: ExprId) {
-        if self.flagged(operand, ExprFlags::EFFECTS) {
+        if self.body.flagged(operand, ExprFlags::EFFECTS) {
             let value = self.value(operand);
-            self.pending_sizes.push(value);
+            self.function.sizes.push(value);
         }
     }
 
@@ -292,33 +293,33 @@ impl Checker<'_> {
     }
 
     /// `sizeof`, where the lengths pending from `first_size` on belong to the operand.
-    pub fn size_of(&mut self, ty: Type, first_size: usize, loc: Loc) -> ExprId {
+    pub fn size_of(&mut self, ty: Type, first_size: SizesMark, loc: Loc) -> ExprId {
         if !self.check_measurable("sizeof", ty, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         if let Some(size) = self.unit.types.size(ty) {
-            self.pending_sizes.truncate(first_size);
-            return self.constant(size.into(), Type::ULONG, loc);
+            self.function.sizes.discard_since(first_size);
+            return self.body.constant(size.into(), Type::ULONG, loc);
         }
-        let size = self.leaf(ExprKind::SizeOf(ty), Type::ULONG, loc);
+        let size = self.body.leaf(ExprKind::SizeOf(ty), Type::ULONG, loc);
         self.after_pending_sizes(first_size, size)
     }
 
-    pub fn size_of_expression(&mut self, operand: ExprId, first_size: usize, loc: Loc) -> ExprId {
-        if self.body[operand].kind.is_place() && self.bit_field_of(operand).is_some() {
+    pub fn size_of_expression(&mut self, operand: ExprId, first_size: SizesMark, loc: Loc) -> ExprId {
+        if self.body[operand].kind.is_place() && self.body.bit_field_of(operand, &self.unit.types).is_some() {
             return self.invalid(loc, "'sizeof' applied to a bit-field");
         }
-        if self.unit.types.has_variable_size(self.type_of(operand)) {
+        if self.unit.types.has_variable_size(self.body.type_of(operand)) {
             self.evaluate_for_type(operand);
         }
-        self.size_of(self.type_of(operand), first_size, loc)
+        self.size_of(self.body.type_of(operand), first_size, loc)
     }
 
     /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than of the widest scalar.
     pub fn align_of(&mut self, ty: Type, minimal: bool, loc: Loc) -> ExprId {
         let is_array = self.unit.types.class(ty) == Class::Array;
         if !is_array && !self.check_measurable("__alignof__", ty, loc) {
-            return self.broken(loc);
+            return self.body.broken(loc);
         }
         let types = &self.unit.types;
         let align = if minimal && !types.has_explicit_alignment(ty) {
@@ -326,12 +327,12 @@ impl Checker<'_> {
         } else {
             types.align(ty)
         };
-        self.constant(align.into(), Type::ULONG, loc)
+        self.body.constant(align.into(), Type::ULONG, loc)
     }
 
     pub fn align_of_expression(&mut self, operand: ExprId, loc: Loc) -> ExprId {
         let declared = match self.body[operand].kind {
-            ExprKind::Member { .. } if self.bit_field_of(operand).is_some() => {
+            ExprKind::Member { .. } if self.body.bit_field_of(operand, &self.unit.types).is_some() => {
                 return self.invalid(loc, "'__alignof' applied to a bit-field");
             }
             ExprKind::Member { field, .. } => Some(self.unit.types.fields[field].align),
@@ -340,8 +341,8 @@ impl Checker<'_> {
             _ => None,
         };
         match declared {
-            Some(align) => self.constant(align.into(), Type::ULONG, loc),
-            None => self.align_of(self.type_of(operand), false, loc),
+            Some(align) => self.body.constant(align.into(), Type::ULONG, loc),
+            None => self.align_of(self.body.type_of(operand), false, loc),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use weft_pp::Name;
 
-use super::scope::Entity;
+use super::parts::members::each_member_name;
+use super::parts::scopes::Entity;
 use super::state::Checker;
 use crate::types::RecordId;
 
@@ -41,7 +42,7 @@ impl Checker<'_> {
     pub fn suggest_member(&self, record: RecordId, wrong: Name) -> String {
         let mut names = Vec::new();
         if self.pp.diagnostics.list().len() <= MOST_DIAGNOSTICS {
-            self.each_member_name(record, &mut |name, _| names.push(name));
+            each_member_name(&self.unit.types, record, &mut |name, _| names.push(name));
         }
         self.suggest(wrong, names.into_iter())
     }

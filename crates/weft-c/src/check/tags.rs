@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Standard, Warning};
 
-use super::scope::{Entity, Space};
+use super::parts::scopes::{Entity, Space};
 use super::state::Checker;
 use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
 use crate::constant::integer;
@@ -83,7 +83,7 @@ impl Checker<'_> {
                 self.error(loc, format!("{} defined as wrong kind of tag", self.quote(tag)));
             } else if usage != TagUse::Definition {
                 return ty;
-            } else if self.open_records.contains(&ty) {
+            } else if self.tags.is_open(ty) {
                 self.error(loc, format!("nested redefinition of {}", spelling()));
             } else if !is_defined {
                 return ty;
@@ -131,7 +131,7 @@ impl Checker<'_> {
             Class::Function => Some(format!("field {} declared as a function", self.quote(name))),
             Class::Void => Some(format!("variable or field {} declared void", self.quote(name))),
             Class::Record if !types.is_complete(ty) => Some(format!("field {} has incomplete type", self.quote(name))),
-            _ if types.is_variably_modified(ty) && self.function.id.is_none() && !self.context.prototype => {
+            _ if types.is_variably_modified(ty) && !self.function.is_open() && !self.context.prototype => {
                 Some(format!("variably modified {} at file scope", self.quote(name)))
             }
             _ if types.has_variable_size(ty) => Some("a member of variable size is not supported".to_owned()),
@@ -152,10 +152,6 @@ impl Checker<'_> {
         }
         let align = self.declared_alignment(declaration);
         MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
-    }
-
-    pub fn is_signed_typedef(&self, name: Name) -> bool {
-        self.scopes.find(name, Space::Ordinary).is_some_and(|binding| self.signed_typedefs.contains(&binding.loc))
     }
 
     fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u8> {
@@ -186,6 +182,7 @@ impl Checker<'_> {
         loc: Loc,
     ) {
         let TypeKind::Record(id) = self.unit.types.kind(ty) else { return };
+        self.tags.remember_attributes(TypeKind::Record(id), attributes);
         self.check_flexible_members(members, self.unit.types.records[id].is_union);
         let style = RecordStyle {
             packed: attributes.marks.contains(Marks::PACKED) || self.options.all_packed,
@@ -205,7 +202,10 @@ impl Checker<'_> {
             record.size = 1;
             self.error(loc, format!("type {} is too large", self.show(ty)));
         }
-        self.index_members(id);
+        for duplicate in self.members.index(&self.unit.types, id) {
+            let field = self.unit.types.fields[duplicate];
+            self.error(field.loc, format!("duplicate member {}", self.quote(field.name)));
+        }
         let Record { original, tag, .. } = self.unit.types.records[id];
         if let Some(tag) = tag.filter(|_| original != id) {
             self.scopes.bind(tag, Entity::Tag(ty), loc);
@@ -262,8 +262,9 @@ impl Checker<'_> {
         loc: Loc,
     ) {
         let complaint = |this: &Self| format!("enumerator value for {} is not an integer constant", this.quote(name));
-        let given = written
-            .and_then(|id| Some((self.integer_constant(id, complaint)?.0, self.unit.types.plain(self.type_of(id)))));
+        let given = written.and_then(|id| {
+            Some((self.integer_constant(id, complaint)?.0, self.unit.types.plain(self.body.type_of(id))))
+        });
         let range = |this: &Self, ty| this.unit.types.integer(ty).expect("enumerators are integers");
         let (value, mut ty) = match (given, builder.last) {
             (Some(given), _) => given,
@@ -299,10 +300,11 @@ impl Checker<'_> {
                 _ => self.different_kind(name, earlier.loc, loc),
             }
         }
-        self.bind(name, Entity::Enumerator { value: Bits::new(value), ty }, attributes, loc);
+        self.scopes.declare(name, Entity::Enumerator { value: Bits::new(value), ty }, attributes, loc);
     }
 
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, loc: Loc) {
+        self.tags.remember_attributes(TypeKind::Enum(builder.id), attributes);
         self.unit.types.enums[builder.id].may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
         if builder.fixed.is_none() {
             self.choose_underlying_type(&builder, attributes, loc);
@@ -318,7 +320,8 @@ impl Checker<'_> {
 
     fn choose_underlying_type(&mut self, builder: &EnumBuilder, attributes: &Attributes, loc: Loc) {
         let values = || self.unit.types.enums[builder.id].enumerators.iter().map(|enumerator| enumerator.value);
-        let (low, high) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
+        let low = values().min().unwrap_or(0);
+        let high = values().max().unwrap_or(0);
         let holds = |int: Integer| low >= int.min() && (high < 0 || high as u128 <= int.max());
         // GCC takes `packed` and `aligned` to conflict on an enumeration, and keeps the first.
         let packed = attributes.marks & (Marks::PACKED | Marks::ALIGNED_FIRST) == Marks::PACKED;
@@ -342,7 +345,8 @@ impl Checker<'_> {
         if holds(INT) {
             return;
         }
-        let (int, all) = (self.unit.types.integer(underlying).expect("it is an integer"), self.since(Standard::C23));
+        let int = self.unit.types.integer(underlying).expect("it is an integer");
+        let all = self.since(Standard::C23);
         for enumerator in &self.unit.types.enums[builder.id].enumerators {
             if let Some(binding) = self.scopes.find_mut(enumerator.name, Space::Ordinary)
                 && (all || i32::try_from(enumerator.value).is_err())

@@ -5,7 +5,7 @@ use weft_ir as ir;
 use weft_pp::Warning;
 use weft_target::{ConventionId, VaList, VaRecord};
 
-use super::scope::Entity;
+use super::parts::scopes::Entity;
 use super::state::Checker;
 use crate::builtin::Builtin;
 use crate::tree::{ExprId, ExprKind};
@@ -80,12 +80,12 @@ impl Checker<'_> {
     /// The address of the list that a value comes from. An array has decayed to it already.
     pub fn va_list_address(&mut self, list: ExprId, convention: ConventionId) -> ExprId {
         let VaList::Pointer = self.unit.types.target.convention(convention).va_list else { return list };
-        let loc = self.loc_of(list);
+        let loc = self.body.loc_of(list);
         match self.body[list].kind {
             ExprKind::Load(object) => self.address_of(object, loc),
             _ => {
                 let copy = self.as_place(list);
-                self.address_as(copy, self.type_of(list), loc)
+                self.address_as(copy, self.body.type_of(list), loc)
             }
         }
     }
@@ -93,10 +93,10 @@ impl Checker<'_> {
     pub fn va_arg(&mut self, list: ExprId, ty: Type, loc: Loc) -> ExprId {
         let list = self.value(list);
         let ty = ty.unqualified();
-        if self.type_of(list).is_error() || ty.is_error() {
-            return self.broken(loc);
+        if self.body.type_of(list).is_error() || ty.is_error() {
+            return self.body.broken(loc);
         }
-        let Some(convention) = self.convention_of_list(self.type_of(list)) else {
+        let Some(convention) = self.convention_of_list(self.body.type_of(list)) else {
             return self.invalid(loc, "first argument to 'va_arg' not of type 'va_list'");
         };
 

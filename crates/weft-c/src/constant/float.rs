@@ -72,7 +72,8 @@ pub fn parse(format: Format, text: &str) -> Option<u128> {
 
 pub fn binary(op: BinaryOp, format: Format, left: u128, right: u128) -> Option<Rounded> {
     in_format!(format, F => {
-        let (a, b) = (F::from_bits(left), F::from_bits(right));
+        let a = F::from_bits(left);
+        let b = F::from_bits(right);
         Some(rounded(match op {
             BinaryOp::Add => a + b,
             BinaryOp::Sub => a - b,

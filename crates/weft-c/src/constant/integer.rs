@@ -7,7 +7,8 @@ use crate::types::Integer;
 
 /// The wrapped result, and whether a signed operation overflowed. None for a division by zero or a negative shift.
 pub fn binary(op: BinaryOp, ty: Integer, left: u128, right: u128) -> Option<(u128, bool)> {
-    let (a, b) = (left as i128, right as i128);
+    let a = left as i128;
+    let b = right as i128;
     let signed = |(value, overflowed): (i128, bool)| (value as u128, overflowed);
     let (exact, overflowed) = match op {
         BinaryOp::Add => signed(a.overflowing_add(b)),

@@ -9,7 +9,9 @@ use crate::tree::{Asm, AsmOperand};
 impl Parser<'_> {
     pub fn asm_statement(&mut self) -> Parsed<()> {
         let loc = self.advance();
-        let (mut asm, mut jumps, mut label_names) = (Asm::default(), false, Vec::new());
+        let mut asm = Asm::default();
+        let mut jumps = false;
+        let mut label_names = Vec::new();
         while let Some(keyword @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) = self.keyword {
             asm.volatile |= keyword == Keyword::Volatile;
             jumps |= keyword == Keyword::Goto;

@@ -154,7 +154,8 @@ impl Parser<'_> {
     }
 
     fn attribute_number<T: TryFrom<i128> + Default>(&mut self) -> Parsed<T> {
-        let (loc, argument) = (self.token.loc, self.conditional()?);
+        let loc = self.token.loc;
+        let argument = self.conditional()?;
         let number =
             self.check.small_constant(argument, |_| "attribute argument is not an integer constant".to_owned());
         T::try_from(number.unwrap_or(1)).or_else(|_| self.refuse(loc, "attribute argument is out of range"))
@@ -278,7 +279,9 @@ impl Parser<'_> {
             Text::Deprecated => (into.marks, into.rare().deprecation) = (into.marks | Marks::DEPRECATED, Some(text)),
             Text::Weakref => (into.marks, into.rare().alias) = (into.marks | Marks::WEAKREF, Some(text)),
             Text::Optimize => {
-                into.rare().details.optimize.extend(self.check.optimize_flags(&text, Request::Attribute, loc))
+                let flags =
+                    self.check.options.read_flags(&text, Request::Attribute, loc, &mut self.check.pp.diagnostics);
+                into.rare().details.optimize.extend(flags);
             }
             Text::Alias => into.rare().alias = Some(text),
             Text::Ifunc => into.rare().resolver = Some(text),

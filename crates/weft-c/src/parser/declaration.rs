@@ -70,9 +70,10 @@ impl Parser<'_> {
             self.empty_declaration(&specifiers);
             return Ok(());
         }
-        let at_file_scope = self.check.function.id.is_none();
+        let at_file_scope = !self.check.function.is_open();
         for position in 0.. {
-            let (mut declaration, first) = (specifiers.clone(), self.derivations.len());
+            let mut declaration = specifiers.clone();
+            let first = self.derivations.len();
             let may_be_definition = at_file_scope && position == 0;
             if may_be_definition {
                 self.prototype.clear();
@@ -138,12 +139,13 @@ impl Parser<'_> {
     fn may_be_old_style(&self, declaration: &Declaration) -> bool {
         let is_prototyped =
             self.check.unit.types.signature(declaration.ty).is_none_or(|signature| signature.prototyped);
-        !is_prototyped && (self.check.function.id.is_some() || !self.prototype.identifiers.is_empty())
+        !is_prototyped && (self.check.function.is_open() || !self.prototype.identifiers.is_empty())
     }
 
     fn function_definition(&mut self, mut declaration: Declaration) -> Parsed<()> {
-        let (name, loc) = (declaration.name.expect("the declarator has a name"), declaration.loc);
-        if self.check.function.id.is_some() {
+        let name = declaration.name.expect("the declarator has a name");
+        let loc = declaration.loc;
+        if self.check.function.is_open() {
             self.check.scopes.bind(name, crate::check::Entity::Broken, loc);
             return self.refuse(loc, "a nested function is not supported");
         }
@@ -167,7 +169,8 @@ impl Parser<'_> {
     }
 
     fn initialized_declarator(&mut self, mut declaration: Declaration) -> Parsed<()> {
-        let (name, loc) = (declaration.name.expect("the declarator has a name"), declaration.loc);
+        let name = declaration.name.expect("the declarator has a name");
+        let loc = declaration.loc;
         let initialized = self.eat(TokenKind::Eq);
         if !initialized && declaration.has(SpecifierFlags::INFERRED | SpecifierFlags::CONSTEXPR) {
             return self.refuse(loc, format!("the declaration of {} requires an initializer", self.check.quote(name)));
@@ -204,7 +207,7 @@ impl Parser<'_> {
     fn infer_type(&mut self, declaration: &mut Declaration) -> Parsed<ExprId> {
         let initializer = self.assignment()?;
         let value = self.check.value(initializer);
-        declaration.ty = self.check.type_of(value).with(declaration.ty.qualifiers());
+        declaration.ty = self.check.body.type_of(value).with(declaration.ty.qualifiers());
         Ok(value)
     }
 }

@@ -67,7 +67,8 @@ impl Parser<'_> {
         }
         let needs_name = matches!(naming, Naming::Required | Naming::Definable);
         if let Some(name) = self.identifier().filter(|_| naming != Naming::Forbidden) {
-            (declaration.name, declaration.loc) = (Some(name), self.advance());
+            declaration.name = Some(name);
+            declaration.loc = self.advance();
             if self.at_standard_attributes() {
                 let earlier = declaration.attributes.type_changes().len();
                 self.standard_attributes(&mut declaration.attributes)?;
@@ -206,8 +207,9 @@ impl Parser<'_> {
     }
 
     fn parameters(&mut self, keep: bool) -> Parsed<Signature> {
-        let (depth, first_size, first) =
-            (self.check.scopes.depth(), self.check.pending_sizes.len(), self.parameter_types.len());
+        let depth = self.check.scopes.depth();
+        let first_size = self.check.function.sizes.mark();
+        let first = self.parameter_types.len();
         let outer_unspecified = self.prototype.unspecified_length;
         self.check.scopes.open();
         let mut locals = SmallVec::<[LocalId; 8]>::new();
@@ -230,10 +232,10 @@ impl Parser<'_> {
         if keep {
             self.prototype.parameters.extend_from_slice(&locals);
             self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
-            self.prototype.sizes.extend(self.check.pending_sizes.drain(first_size..));
+            self.prototype.sizes.extend(self.check.function.sizes.take_since(first_size));
         } else {
             self.prototype.unspecified_length = outer_unspecified;
-            self.check.pending_sizes.truncate(first_size);
+            self.check.function.sizes.discard_since(first_size);
             // These variables belong to no function, and their types need not even be complete.
             for local in locals {
                 let variable = &mut self.check.body.locals[local];
@@ -274,7 +276,8 @@ impl Parser<'_> {
     pub fn old_style_declaration(&mut self) -> Parsed<()> {
         let specifiers = self.specifiers(Attributes::default(), false)?;
         while !self.at(TokenKind::Semi) {
-            let (mut declaration, first) = (specifiers.clone(), self.derivations.len());
+            let mut declaration = specifiers.clone();
+            let first = self.derivations.len();
             self.named_declarator(&mut declaration, false)?;
             self.finish_declarator(&mut declaration, first, Declares::Parameter)?;
             self.check.declare_parameter(&mut declaration);

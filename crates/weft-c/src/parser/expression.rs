@@ -5,6 +5,7 @@ use weft_base::Loc;
 use weft_pp::{Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
+use crate::check::Context;
 use crate::keyword::Keyword;
 use crate::tree::{BinaryOp, CompareOp, ExprFlags, ExprId, UnaryOp};
 use crate::types::Type;
@@ -105,7 +106,8 @@ impl Parser<'_> {
         let mut arms = SmallVec::<[_; 2]>::new();
         let was_dead = self.check.context.dead;
         while self.at(TokenKind::Question) {
-            let (loc, condition) = (self.advance(), self.check.condition(last));
+            let loc = self.advance();
+            let condition = self.check.condition(last);
             let truth = self.check.truth_of(condition);
             let then = if self.at(TokenKind::Colon) {
                 self.check.pedantic(loc, "ISO C forbids omitting the middle term of a '?:' expression");
@@ -139,7 +141,7 @@ impl Parser<'_> {
                 Operator::Binary(op) => {
                     let right = self.binary(precedence)?;
                     if precedence <= SHIFT && self.check.wants(Warning::Parentheses) {
-                        self.check.check_bitwise_operands(op, [left, right]);
+                        self.check.lint().check_bitwise_operands(op, [left, right]);
                     }
                     self.check.binary(op, left, right, loc)
                 }
@@ -152,7 +154,7 @@ impl Parser<'_> {
                     let is_decided = self.check.truth_of(left) == Some(!is_and);
                     let right = self.within(|context| context.dead |= is_decided, |this| this.binary(precedence))?;
                     if !is_and {
-                        self.check.check_or_operands([left, right]);
+                        self.check.lint().check_or_operands([left, right]);
                     }
                     self.check.logical(is_and, left, right, loc)
                 }
@@ -177,7 +179,8 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Parsed<ExprId> {
         use TokenKind::{Amp, AmpAmp, Bang, LParen, Minus, MinusMinus, Plus, PlusPlus, Star, Tilde};
-        let (kind, loc) = (self.token.kind, self.token.loc);
+        let kind = self.token.kind;
+        let loc = self.token.loc;
         match (kind, self.keyword) {
             (LParen, _) => self.after_parenthesis(),
             (Amp | Star | Plus | Minus | Tilde | Bang | PlusPlus | MinusMinus, _) => {
@@ -226,7 +229,7 @@ impl Parser<'_> {
         let operand = if self.at(TokenKind::LBrace) {
             self.statement_expression(loc)?
         } else if self.at_declaration() {
-            let first_size = self.check.pending_sizes.len();
+            let first_size = self.check.function.sizes.mark();
             let written = self.literal_type_name()?;
             self.expect(TokenKind::RParen)?;
             if !self.at(TokenKind::LBrace) {
@@ -240,7 +243,7 @@ impl Parser<'_> {
         } else {
             let inside = self.expression()?;
             self.expect(TokenKind::RParen)?;
-            self.check.expr_mut(inside).flags |= ExprFlags::PARENTHESIZED;
+            self.check.body.expr_mut(inside).flags |= ExprFlags::PARENTHESIZED;
             inside
         };
         self.postfix(operand)
@@ -252,26 +255,28 @@ impl Parser<'_> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
         keeps: impl FnOnce(&Self, &T) -> bool,
     ) -> Parsed<T> {
-        let (references, sizes) = (self.check.body.references.len(), self.check.pending_sizes.len());
-        let parsed = self.within(|context| (context.dead, context.constant) = (true, false), parse)?;
-        if self.check.pending_sizes.len() == sizes && !keeps(self, &parsed) {
-            self.check.body.references.truncate(references);
+        let start = self.check.body.mark();
+        let sizes = self.check.function.sizes.mark();
+        let parsed = self.within(|context| *context = Context { dead: true, constant: false, ..*context }, parse)?;
+        if !self.check.function.sizes.any_since(sizes) && !keeps(self, &parsed) {
+            self.check.body.forget_references(start);
         }
         Ok(parsed)
     }
 
     pub fn operand_varies(&self, operand: &Operand) -> bool {
-        matches!(*operand, Operand::Expression(id) if self.check.unit.types.is_variably_modified(self.check.type_of(id)))
+        matches!(*operand, Operand::Expression(id) if self.check.unit.types.is_variably_modified(self.check.body.type_of(id)))
     }
 
     fn measure(&mut self, keyword: Keyword) -> Parsed<ExprId> {
-        let (loc, first_size) = (self.advance(), self.check.pending_sizes.len());
+        let loc = self.advance();
+        let first_size = self.check.function.sizes.mark();
         let operand = self.unevaluated(Self::measured_operand, Self::operand_varies)?;
         if keyword == Keyword::Alignof {
             self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Alignof'");
         }
         if keyword != Keyword::Sizeof {
-            self.check.pending_sizes.truncate(first_size);
+            self.check.function.sizes.discard_since(first_size);
         }
         Ok(match (operand, keyword) {
             (Operand::Type(ty), Keyword::Sizeof) => self.check.size_of(ty, first_size, loc),
@@ -305,7 +310,8 @@ impl Parser<'_> {
 
     fn postfix_chain(&mut self, mut operand: ExprId) -> Parsed<ExprId> {
         for length in 0.. {
-            let (kind, loc) = (self.token.kind, self.token.loc);
+            let kind = self.token.kind;
+            let loc = self.token.loc;
             operand = match kind {
                 TokenKind::LBracket => {
                     self.advance();
@@ -314,7 +320,7 @@ impl Parser<'_> {
                     self.check.subscript(operand, index, loc)
                 }
                 TokenKind::LParen => {
-                    let loc = self.check.loc_of(operand);
+                    let loc = self.check.body.loc_of(operand);
                     self.with_arguments(|this, first| this.check.call(operand, &mut this.operands[first..], loc))?
                 }
                 TokenKind::Dot | TokenKind::Arrow => {

@@ -51,14 +51,13 @@ impl Parser<'_> {
             self.advance();
             return Ok(());
         }
-        let (nodes, references) = (self.check.body.exprs.len(), self.check.body.references.len());
-        let statements = self.check.body.stmts.len();
+
+        let start = self.check.body.mark();
         let element = self.assignment()?;
         self.check.initialize(init, element, is_designated);
-        if init.is_static() && self.check.pending_sizes.is_empty() && self.check.body.stmts.len() == statements {
+        if init.is_static() && self.check.function.sizes.is_empty() {
             // The element has become bytes and relocations.
-            self.check.body.exprs.truncate(nodes);
-            self.check.body.references.truncate(references);
+            self.check.body.forget_expressions(start);
         }
         Ok(())
     }
@@ -79,7 +78,7 @@ impl Parser<'_> {
             }
         }
         self.expect(TokenKind::RBrace)?;
-        self.check.close_brace(init);
+        init.close_brace();
         Ok(())
     }
 
@@ -94,7 +93,8 @@ impl Parser<'_> {
             self.check.designate_member(init, name, true, loc);
             return Ok(true);
         }
-        let (mut count, mut is_index) = (0, false);
+        let mut count = 0;
+        let mut is_index = false;
         while matches!(self.token.kind, TokenKind::Dot | TokenKind::LBracket) {
             is_index = self.at(TokenKind::LBracket);
             let loc = self.advance();

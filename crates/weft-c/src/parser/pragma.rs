@@ -5,7 +5,8 @@ use weft_pp::{Token, TokenKind, Warning};
 
 use super::attribute_names;
 use super::state::Parser;
-use crate::check::{FunctionOptions, Request};
+use crate::check::Request;
+use crate::check::parts::pragmas::WeakPragma;
 use crate::literal::number;
 
 #[derive(Clone, Copy)]
@@ -73,47 +74,60 @@ impl Parser<'_> {
             let message = format!("ignoring '#pragma {}'", words[..words.len().min(2)].join(" "));
             return self.check.warn(Warning::UnknownPragmas, loc, message);
         };
+
+        let old_flags = self.check.pragmas.options().optimize.clone();
+        if matches!(kind, Pragma::Refused) {
+            self.check.error(loc, format!("'#pragma {name}' is not supported"));
+        } else if !self.obey_pragma(kind, arguments, loc) {
+            let message = format!("malformed or unmatched '#pragma {}', ignored", words.join(" "));
+            self.check.warn(Warning::Pragmas, loc, message);
+        }
+        let check = &mut self.check;
+        check.options.update_macros(&old_flags, &check.pragmas.options().optimize, loc, check.pp);
+    }
+
+    /// False if the arguments do not suit the pragma, or it pops what was never pushed.
+    fn obey_pragma(&mut self, kind: Pragma, arguments: &[&str], loc: Loc) -> bool {
         let is_in_block = self.is_within_braces();
         let check = &mut self.check;
-        let earlier_flags = check.pragmas.options.optimize.clone();
+        let names = &mut check.pp.names;
         match (kind, arguments) {
             (Pragma::Pack, _) => self.pragma_pack(arguments, loc),
-            (Pragma::Weak, &[name]) => check.pragmas.weak.push((check.pp.names.intern(name), None, loc)),
+            (Pragma::Weak, &[name]) => {
+                check.pragmas.add_weak(WeakPragma { name: names.intern(name), target: None, loc })
+            }
             (Pragma::Weak, &[name, "=", target]) => {
-                check.pragmas.weak.push((check.pp.names.intern(name), Some(check.pp.names.intern(target)), loc))
+                check.pragmas.add_weak(WeakPragma {
+                    name: names.intern(name),
+                    target: Some(names.intern(target)),
+                    loc,
+                });
             }
             (Pragma::Rename, &[old, new]) => {
-                let old = check.pp.names.intern(old);
-                check.pragmas.renamed.entry(old).or_insert_with(|| new.to_owned());
+                let old = names.intern(old);
+                check.pragmas.rename(old, new);
                 check.apply_renaming(old);
             }
             (Pragma::Visibility, &["push", name]) if let Some(visibility) = attribute_names::visibility(name) => {
-                check.pragmas.visibility.push(visibility);
+                check.pragmas.push_visibility(visibility);
             }
-            (Pragma::Visibility, ["pop"]) if check.pragmas.visibility.pop().is_some() => {}
-            (Pragma::Target, [_, ..]) => {
-                FunctionOptions::append(&mut check.pragmas.options.target, arguments.iter().map(|&it| it.to_owned()));
-            }
+            (Pragma::Visibility, ["pop"]) => return check.pragmas.pop_visibility().is_ok(),
+            (Pragma::Target, [_, ..]) => check.pragmas.add_target(arguments),
             (Pragma::Optimize, [_, ..]) => {
-                let flags = check.optimize_flags(&arguments.join(","), Request::Pragma, loc);
-                FunctionOptions::append(&mut check.pragmas.options.optimize, flags);
+                let flags =
+                    check.options.read_flags(&arguments.join(","), Request::Pragma, loc, &mut check.pp.diagnostics);
+                check.pragmas.add_optimize(flags);
             }
-            (Pragma::PushOptions, _) => check.pragmas.saved_options.push(check.pragmas.options.clone()),
-            (Pragma::PopOptions, _) if let Some(saved) = check.pragmas.saved_options.pop() => {
-                check.pragmas.options = saved
-            }
-            (Pragma::ResetOptions, _) => check.pragmas.options = FunctionOptions::default(),
+            (Pragma::PushOptions, _) => check.pragmas.push_options(),
+            (Pragma::PopOptions, _) => return check.pragmas.pop_options().is_ok(),
+            (Pragma::ResetOptions, _) => check.pragmas.reset_options(),
             (Pragma::FloatEnvironment, &[state @ ("ON" | "OFF" | "DEFAULT")]) => {
                 check.set_float_environment_access(state == "ON", is_in_block);
             }
             (Pragma::Inert, _) => {}
-            (Pragma::Refused, _) => check.error(loc, format!("'#pragma {name}' is not supported")),
-            _ => {
-                let message = format!("malformed or unmatched '#pragma {}', ignored", words.join(" "));
-                check.warn(Warning::Pragmas, loc, message);
-            }
+            _ => return false,
         }
-        self.check.update_optimize_macros(earlier_flags, loc);
+        true
     }
 
     /// Without parentheses, commas and quotes. Adjacent strings are one word.
@@ -146,26 +160,22 @@ impl Parser<'_> {
         if align.is_some_and(|align| !matches!(align, 0 | 1 | 2 | 4 | 8 | 16)) || action.is_empty() && label.is_some() {
             return self.check.warn(Warning::Pragmas, loc, "malformed '#pragma pack', ignored");
         }
-        let (pragmas, default) = (&mut self.check.pragmas, self.check.options.pack_struct);
-        let requested = align.map(|align| (align > 0).then_some(align as u32));
+
+        let pragmas = &mut self.check.pragmas;
         match action {
-            "push" => {
-                pragmas.pack_stack.push((label, pragmas.pack));
-                pragmas.pack = requested.unwrap_or(pragmas.pack);
-            }
             "pop" => {
-                let labelled = label.and_then(|_| pragmas.pack_stack.iter().rposition(|entry| entry.0 == label));
-                let Some(position) = labelled.or(pragmas.pack_stack.len().checked_sub(1)) else {
-                    return self.check.warn(
-                        Warning::Pragmas,
-                        loc,
-                        "'#pragma pack (pop)' encountered without matching push",
-                    );
-                };
-                pragmas.pack = pragmas.pack_stack[position].1;
-                pragmas.pack_stack.truncate(position);
+                if pragmas.pop_pack(label).is_err() {
+                    self.check.warn(Warning::Pragmas, loc, "'#pragma pack (pop)' encountered without matching push");
+                }
+                return;
             }
-            _ => pragmas.pack = requested.unwrap_or(default),
+            "push" => pragmas.push_pack(label),
+            _ => pragmas.set_pack(self.check.options.pack_struct),
+        }
+        match align {
+            Some(0) => pragmas.set_pack(None),
+            Some(align) => pragmas.set_pack(Some(align as u32)),
+            None => {}
         }
     }
 }

@@ -15,7 +15,8 @@ impl Parser<'_> {
     /// An expression that begins with an identifier.
     #[inline]
     pub fn named(&mut self) -> Parsed<ExprId> {
-        let (name, loc) = (self.token.name(), self.token.loc);
+        let name = self.token.name();
+        let loc = self.token.loc;
         if self.check.scopes.typedef(name).is_some() {
             return self.expected("expression");
         }
@@ -52,7 +53,7 @@ impl Parser<'_> {
         };
         self.advance();
         let result = self.parenthesized(|this| special(this, loc))?;
-        self.check.expr_mut(result).flags |= ExprFlags::PARENTHESIZED;
+        self.check.body.expr_mut(result).flags |= ExprFlags::PARENTHESIZED;
         Ok(result)
     }
 
@@ -60,9 +61,9 @@ impl Parser<'_> {
         let loc = self.token.loc;
         let value = match (self.token.kind, self.keyword) {
             (TokenKind::Char, _) => self.check.character(self.token, &mut self.bytes),
-            (_, Some(Keyword::True)) => self.check.constant(1, Type::BOOL, loc),
-            (_, Some(Keyword::False)) => self.check.constant(0, Type::BOOL, loc),
-            (_, Some(Keyword::Nullptr)) => self.check.constant(0, Type::NULLPTR, loc),
+            (_, Some(Keyword::True)) => self.check.body.constant(1, Type::BOOL, loc),
+            (_, Some(Keyword::False)) => self.check.body.constant(0, Type::BOOL, loc),
+            (_, Some(Keyword::Nullptr)) => self.check.body.constant(0, Type::NULLPTR, loc),
             (_, Some(Keyword::FunctionName)) => self.check.function_name(loc),
             _ => return self.expected("expression"),
         };
@@ -113,8 +114,10 @@ impl Parser<'_> {
         self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Generic'");
         let controlling = self.unevaluated(Self::assignment, |_, _| false)?;
         let controlling = self.check.value(controlling);
-        let selector = self.check.type_of(controlling);
-        let (mut chosen, mut default, mut seen) = (None, None, SmallVec::<[Type; 16]>::new());
+        let selector = self.check.body.type_of(controlling);
+        let mut chosen = None;
+        let mut default = None;
+        let mut seen = SmallVec::<[Type; 16]>::new();
         self.expect(TokenKind::Comma)?;
         loop {
             let at = self.token.loc;
@@ -166,7 +169,7 @@ impl Parser<'_> {
     }
 
     fn va_arg(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let first_size = self.check.pending_sizes.len();
+        let first_size = self.check.function.sizes.mark();
         let (list, ty) = self.expression_and_type()?;
         let argument = self.check.va_arg(list, ty, loc);
         Ok(self.check.after_pending_sizes(first_size, argument))
@@ -182,7 +185,7 @@ impl Parser<'_> {
         let ty = self.type_name()?;
         self.expect(TokenKind::Comma)?;
         let pointer = self.check.unit.types.pointer(ty);
-        let null = self.check.constant(0, pointer, loc);
+        let null = self.check.body.constant(0, pointer, loc);
         let (name, at) = self.expect_identifier()?;
         let mut place = self.check.arrow(null, name, at);
         for length in 0.. {
@@ -203,19 +206,23 @@ impl Parser<'_> {
         }
         let address = self.check.address_of(place, loc);
         let offset = self.check.convert(address, Type::ULONG);
-        Ok(self.check.evaluate_integer(offset).map_or(offset, |bits| self.check.constant(bits, Type::ULONG, loc)))
+        Ok(self
+            .check
+            .constants()
+            .integer(offset)
+            .map_or(offset, |bits| self.check.body.constant(bits, Type::ULONG, loc)))
     }
 
     fn types_compatible(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let first_size = self.check.pending_sizes.len();
+        let first_size = self.check.function.sizes.mark();
         let first = self.type_name()?;
         self.expect(TokenKind::Comma)?;
         let pair = [first, self.type_name()?];
-        self.check.pending_sizes.truncate(first_size);
+        self.check.function.sizes.discard_since(first_size);
         let types = &mut self.check.unit.types;
         let [a, b] = pair.map(|ty| types.without_qualifiers(ty).unqualified());
         let answer = types.compatible(a, b);
-        Ok(self.check.constant(answer.into(), Type::INT, loc))
+        Ok(self.check.body.constant(answer.into(), Type::INT, loc))
     }
 
     fn choose_expression(&mut self, _: Loc) -> Parsed<ExprId> {
@@ -226,7 +233,8 @@ impl Parser<'_> {
             self.expect(TokenKind::Comma)?;
             if is_taken { self.assignment() } else { self.unevaluated(Self::assignment, |_, _| false) }
         };
-        let (first, second) = (arm(takes_first)?, arm(!takes_first)?);
+        let first = arm(takes_first)?;
+        let second = arm(!takes_first)?;
         Ok(if takes_first { first } else { second })
     }
 }

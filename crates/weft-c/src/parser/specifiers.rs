@@ -112,10 +112,13 @@ impl Parser<'_> {
                     let Some(ty) = self.named_type(name, required && declaration.storage != Storage::Register) else {
                         break;
                     };
-                    if self.check.options.unsigned_bit_fields && self.check.is_signed_typedef(name) {
+                    if self.check.options.unsigned_bit_fields
+                        && self.check.scopes.find(name, Space::Ordinary).is_some_and(|binding| binding.says_signed)
+                    {
                         declaration.flags |= SpecifierFlags::SIGNED;
                     }
-                    (words.base, words.is_named) = (Some(ty), true);
+                    words.base = Some(ty);
+                    words.is_named = true;
                     self.advance();
                 }
                 _ if !words.has_type() && self.at_standard_attributes() => {
@@ -148,9 +151,7 @@ impl Parser<'_> {
                 if binding.deprecated {
                     self.check.warn_deprecated(name, binding.loc, loc);
                 }
-                if !self.check.function.unused_typedefs.is_empty() {
-                    self.check.function.unused_typedefs.remove(&binding.loc);
-                }
+                self.check.function.usage.use_typedef(binding.loc);
                 Some(ty)
             }
             None if required || self.at_unknown_type() => {
@@ -166,7 +167,8 @@ impl Parser<'_> {
     }
 
     fn type_specifier(&mut self, keyword: Keyword, words: &mut TypeWords, declaration: &mut Declaration) -> Parsed<()> {
-        let (token, loc) = (self.token, self.token.loc);
+        let token = self.token;
+        let loc = self.token.loc;
         let base = match keyword {
             Keyword::Attribute => return self.attribute_run(&mut declaration.attributes),
             Keyword::Alignas => return self.alignas(declaration),
@@ -325,12 +327,14 @@ impl Parser<'_> {
         let ty = match operand {
             Operand::Type(ty) => ty,
             Operand::Expression(id) => {
-                if self.check.body[id].kind.is_place() && self.check.bit_field_of(id).is_some() {
-                    self.check.error(self.check.loc_of(id), "'typeof' applied to a bit-field");
+                if self.check.body[id].kind.is_place()
+                    && self.check.body.bit_field_of(id, &self.check.unit.types).is_some()
+                {
+                    self.check.error(self.check.body.loc_of(id), "'typeof' applied to a bit-field");
                 } else if self.operand_varies(&operand) {
                     self.check.evaluate_for_type(id);
                 }
-                self.check.type_of(id)
+                self.check.body.type_of(id)
             }
         };
         Ok(if keyword == Keyword::TypeofUnqual {
@@ -395,7 +399,8 @@ impl Parser<'_> {
 
     /// A type name that in C23 may have the storage classes of a compound literal.
     pub fn literal_type_name(&mut self) -> Parsed<Declaration> {
-        let (starts_well, mut declaration) = (self.at_declaration(), self.specifiers(Attributes::default(), true)?);
+        let starts_well = self.at_declaration();
+        let mut declaration = self.specifiers(Attributes::default(), true)?;
         if declaration.has(SpecifierFlags::IMPLICIT_INT) && !starts_well {
             return self.expected("specifier-qualifier-list");
         }

@@ -5,7 +5,7 @@ use weft_base::{Loc, limits};
 use weft_pp::{Name, Token, TokenKind};
 
 use super::attribute_names::Meaning;
-use crate::check::{Checker, Context, Derivation, Prototype};
+use crate::check::{self, Checker, Context, Derivation, Prototype};
 use crate::keyword::{self, Keyword, KeywordTable};
 use crate::tree::ExprId;
 use crate::types::{MemberDeclaration, Type};
@@ -42,10 +42,11 @@ pub struct Parser<'a> {
 pub struct Checkpoint {
     braces: u32,
     nesting: usize,
-    context: Context,
-    scopes: usize,
-    lengths: [usize; 6],
-    loops: (u32, u32),
+    checker: check::Checkpoint,
+    operands: usize,
+    derivations: usize,
+    parameter_types: usize,
+    members: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -244,21 +245,14 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        let (check, function) = (&self.check, &self.check.function);
         Checkpoint {
             braces: self.braces,
             nesting: self.nesting,
-            context: check.context,
-            scopes: check.scopes.depth(),
-            lengths: [
-                self.operands.len(),
-                self.derivations.len(),
-                self.parameter_types.len(),
-                self.members.len(),
-                check.open_records.len(),
-                function.switches.len(),
-            ],
-            loops: (function.loops, function.breakables),
+            checker: self.check.checkpoint(),
+            operands: self.operands.len(),
+            derivations: self.derivations.len(),
+            parameter_types: self.parameter_types.len(),
+            members: self.members.len(),
         }
     }
 
@@ -266,18 +260,16 @@ impl<'a> Parser<'a> {
     /// closes the enclosing block. Fails at the end of the input.
     #[cold]
     pub fn recover(&mut self, point: Checkpoint) -> Parsed<()> {
-        let [operands, derivations, parameters, members, records, switches] = point.lengths;
-        self.operands.truncate(operands);
-        self.derivations.truncate(derivations);
-        self.parameter_types.truncate(parameters);
-        self.members.truncate(members);
-        self.check.open_records.truncate(records);
-        self.check.function.switches.truncate(switches);
-        self.check.scopes.close_to(point.scopes);
-        (self.nesting, self.check.context) = (point.nesting, point.context);
-        (self.check.function.loops, self.check.function.breakables) = point.loops;
+        self.nesting = point.nesting;
+        self.check.return_to(point.checker);
+        self.operands.truncate(point.operands);
+        self.derivations.truncate(point.derivations);
+        self.parameter_types.truncate(point.parameter_types);
+        self.members.truncate(point.members);
+
         loop {
-            let (kind, level) = (self.token.kind, self.braces.saturating_sub(point.braces));
+            let kind = self.token.kind;
+            let level = self.braces.saturating_sub(point.braces);
             if kind == TokenKind::Eof || self.check.pp.diagnostics.stopped() {
                 return Err(Stop);
             } else if kind == TokenKind::RBrace && level == 0 && point.braces > 0 {

@@ -5,6 +5,8 @@ use weft_base::Loc;
 use weft_pp::{Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
+use crate::check::Context;
+use crate::check::parts::switches::Breakable;
 use crate::check::syntax::{Attributes, Marks};
 use crate::keyword::Keyword;
 use crate::tree::{ExprId, StmtId, StmtKind};
@@ -33,13 +35,15 @@ impl Parser<'_> {
             }
             self.expect(TokenKind::Semi)?;
         }
-        let (point, mut last) = (self.checkpoint(), Item::Declaration);
+        let point = self.checkpoint();
+        let mut last = Item::Declaration;
         let mut ends_in_expression = false;
         while !self.at(TokenKind::RBrace) {
             if self.at(TokenKind::Eof) {
                 return self.expected("declaration or statement");
             }
-            let (loc, is_extension) = (self.token.loc, self.keyword == Some(Keyword::Extension));
+            let loc = self.token.loc;
+            let is_extension = self.keyword == Some(Keyword::Extension);
             let item = self.item(true).or_else(|_| self.recover(point).map(|()| Item::Other))?;
             if item == Item::Declaration && last != Item::Declaration && !is_extension {
                 self.mixed_declaration(loc);
@@ -63,16 +67,15 @@ impl Parser<'_> {
 
     /// `({ ... })`, after its opening parenthesis.
     pub fn statement_expression(&mut self, loc: Loc) -> Parsed<ExprId> {
-        if self.check.function.id.is_none() {
+        if !self.check.function.is_open() {
             return self.refuse(loc, "braced-group within expression allowed only inside a function");
         }
         self.check.pedantic(loc, "ISO C forbids braced-groups within expressions");
         self.advance();
-        let mark = self.check.open_block();
-        self.check.raise_barrier("statement expression");
-        let ends_in_expression =
-            self.within(|context| (context.constant, context.prototype) = (false, false), Self::block_items);
-        let value = self.check.statement_expression(mark, matches!(ends_in_expression, Ok(true)), loc);
+        let block = self.check.open_statement_expression();
+        let as_code = |context: &mut Context| *context = Context { constant: false, prototype: false, ..*context };
+        let ends_in_expression = self.within(as_code, Self::block_items);
+        let value = self.check.close_statement_expression(block, matches!(ends_in_expression, Ok(true)), loc);
         ends_in_expression?;
         self.advance();
         self.expect(TokenKind::RParen)?;
@@ -81,7 +84,9 @@ impl Parser<'_> {
 
     /// Labels, and then a statement; `in_block`, also a declaration or nothing.
     fn item(&mut self, in_block: bool) -> Parsed<Item> {
-        let (mut run, mut attributes, mut is_labelled) = (None, Attributes::default(), false);
+        let mut run = None;
+        let mut attributes = Attributes::default();
+        let mut is_labelled = false;
         loop {
             self.attributes(&mut attributes)?;
             let loc = self.token.loc;
@@ -89,7 +94,7 @@ impl Parser<'_> {
             if is_case
                 && run.is_none()
                 && self.check.wants(Warning::ImplicitFallthrough)
-                && self.check.may_own_up_to_falling(self.previous, loc)
+                && self.check.lint().may_own_up_to_falling(self.previous, loc)
             {
                 self.check.emit(StmtKind::Empty, loc);
             }
@@ -162,7 +167,7 @@ impl Parser<'_> {
             }
             (TokenKind::LBrace, _) => {
                 let block = self.block(Self::braced_items)?;
-                self.check.function.statements.push(block);
+                self.check.function.blocks.push(block);
             }
             (_, Some(Keyword::If)) => self.if_chain()?,
             (_, Some(Keyword::Switch)) => self.scoped(Self::switch_statement)?,
@@ -209,7 +214,8 @@ impl Parser<'_> {
 
     /// What `parse` makes in a scope of its own, as one statement.
     fn block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
-        let (loc, mark) = (self.token.loc, self.check.open_block());
+        let loc = self.token.loc;
+        let mark = self.check.open_block();
         let outcome = self.nested(parse);
         let block = self.check.close_block(mark, loc);
         outcome.map(|()| block)
@@ -228,7 +234,7 @@ impl Parser<'_> {
 
     fn scoped(&mut self, parse: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let statement = self.implicit_block(parse)?;
-        self.check.function.statements.push(statement);
+        self.check.function.blocks.push(statement);
         Ok(())
     }
 
@@ -242,7 +248,7 @@ impl Parser<'_> {
 
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
         let condition = self.parenthesized(Self::expression)?;
-        self.check.check_truth_value(condition);
+        self.check.lint().check_truth_value(condition);
         Ok(self.check.condition(condition))
     }
 
@@ -261,7 +267,7 @@ impl Parser<'_> {
             arms.push((condition, then, loc));
             if !self.eat_keyword(Keyword::Else) {
                 if is_bare_if {
-                    self.check.check_dangling_else(then, loc);
+                    self.check.lint().check_dangling_else(then, loc);
                 }
                 break None;
             } else if self.keyword != Some(Keyword::If) {
@@ -269,19 +275,19 @@ impl Parser<'_> {
             }
         };
         self.check.scopes.close_to(depth);
-        let whole = arms.into_iter().rfold(last, |otherwise, (condition, then, loc)| {
-            Some(self.check.statement(StmtKind::If { condition, then, otherwise }, loc))
-        });
-        self.check.function.statements.extend(whole);
+
+        let mut rest = last;
+        for (condition, then, loc) in arms.into_iter().rev() {
+            rest = Some(self.check.body.statement(StmtKind::If { condition, then, otherwise: rest }, loc));
+        }
+        self.check.function.blocks.push(rest.expect("the chain has an arm"));
         Ok(())
     }
 
-    fn breakable_body(&mut self, is_loop: bool) -> Parsed<StmtId> {
-        let function = &mut self.check.function;
-        let outer = (function.loops, function.breakables);
-        (function.loops, function.breakables) = (outer.0 + u32::from(is_loop), outer.1 + 1);
+    fn breakable_body(&mut self, of: Breakable) -> Parsed<StmtId> {
+        let outside = self.check.function.switches.enter_body(of);
         let body = self.sub_statement()?;
-        (self.check.function.loops, self.check.function.breakables) = outer;
+        self.check.function.switches.return_to(outside);
         Ok(body)
     }
 
@@ -289,7 +295,7 @@ impl Parser<'_> {
         let loc = self.advance();
         let controlling = self.parenthesized(Self::expression)?;
         let value = self.check.begin_switch(controlling);
-        let body = self.breakable_body(false)?;
+        let body = self.breakable_body(Breakable::Switch)?;
         self.check.finish_switch(value, body, loc);
         Ok(())
     }
@@ -297,14 +303,14 @@ impl Parser<'_> {
     fn while_statement(&mut self) -> Parsed<()> {
         let loc = self.advance();
         let condition = Some(self.controlling_expression()?);
-        let body = self.breakable_body(true)?;
+        let body = self.breakable_body(Breakable::Loop)?;
         self.check.emit(StmtKind::Loop { condition, step: None, body }, loc);
         Ok(())
     }
 
     fn do_statement(&mut self) -> Parsed<()> {
         let loc = self.advance();
-        let body = self.breakable_body(true)?;
+        let body = self.breakable_body(Breakable::Loop)?;
         if !self.eat_keyword(Keyword::While) {
             return self.expected("'while'");
         }
@@ -339,7 +345,7 @@ impl Parser<'_> {
         }
         let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.condition(condition));
         let step = self.clause(TokenKind::RParen)?.map(|step| self.check.value(step));
-        let body = self.breakable_body(true)?;
+        let body = self.breakable_body(Breakable::Loop)?;
         self.check.emit(StmtKind::Loop { condition, step, body }, loc);
         Ok(())
     }
@@ -347,14 +353,8 @@ impl Parser<'_> {
     fn jump(&mut self, keyword: Keyword) -> Parsed<()> {
         let loc = self.advance();
         match keyword {
-            Keyword::Break if self.check.function.breakables == 0 => {
-                self.check.error(loc, "break statement not within loop or switch")
-            }
-            Keyword::Break => self.check.emit(StmtKind::Break, loc),
-            Keyword::Continue if self.check.function.loops == 0 => {
-                self.check.error(loc, "continue statement not within a loop")
-            }
-            Keyword::Continue => self.check.emit(StmtKind::Continue, loc),
+            Keyword::Break => self.check.break_statement(loc),
+            Keyword::Continue => self.check.continue_statement(loc),
             Keyword::Return => {
                 let operand = if self.at(TokenKind::Semi) { None } else { Some(self.expression()?) };
                 self.check.return_statement(operand, loc);

@@ -39,13 +39,14 @@ impl Parser<'_> {
         let fixed = base.and_then(|base| self.check.fix_underlying_type(ty, base, loc));
         if usage == TagUse::Definition {
             self.advance();
-            self.check.open_records.push(ty);
+            let depth = self.check.tags.depth();
+            self.check.tags.open(ty);
             if kind == TagKind::Enum {
                 self.enumerators(ty, fixed, attributes, loc)?
             } else {
                 self.record_body(ty, attributes, loc)?
             }
-            self.check.open_records.pop();
+            self.check.tags.close_to(depth);
         }
         Ok(ty)
     }
@@ -77,7 +78,6 @@ impl Parser<'_> {
             return self.expected("',' or '}'");
         }
         self.gnu_attributes(&mut attributes)?;
-        self.check.remember_tag_attributes(ty, &attributes);
         self.check.finish_enum(builder, &attributes, loc);
         Ok(())
     }
@@ -90,13 +90,12 @@ impl Parser<'_> {
                 self.recover(point)?;
             }
         }
-        let pack = self.check.pragmas.pack;
+        let pack = self.check.pragmas.pack();
         self.advance();
         self.gnu_attributes(&mut attributes)?;
         if self.members.len() == first {
             self.check.pedantic(loc, "struct has no members");
         }
-        self.check.remember_tag_attributes(ty, &attributes);
         self.check.define_record(ty, &self.members[first..], &attributes, pack, loc);
         self.members.truncate(first);
         Ok(())

@@ -8,8 +8,10 @@
 //! - the `otherwise` of [`ExprKind::Conditional`] and of [`StmtKind::If`].
 
 mod body;
+mod build;
 mod expr;
 mod list;
+mod query;
 mod stmt;
 
 pub use body::{Body, Local, LocalFlags};

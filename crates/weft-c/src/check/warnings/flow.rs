@@ -154,7 +154,8 @@ impl<'a> Walk<'a> {
     }
 
     fn if_chain(&mut self, first: StmtId) {
-        let (mut next, mut joined) = (Some(first), false);
+        let mut next = Some(first);
+        let mut joined = false;
         while let Some(StmtKind::If { condition, then, otherwise }) = next.map(|id| self.body[id].kind) {
             let (holds, fails) = self.branch(condition);
             self.reached = holds;

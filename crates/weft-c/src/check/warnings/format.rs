@@ -3,8 +3,8 @@
 use weft_base::Loc;
 use weft_pp::Warning;
 
+use super::lint::Lint;
 use crate::builtin::Builtin;
-use crate::check::state::Checker;
 use crate::check::syntax::{Format, FormatStyle};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Class, FloatKind, IntKind, Type, TypeKind};
@@ -42,7 +42,8 @@ const KNOWN_LETTERS: &[u8] = b"%[aAbBcCdDeEfFgGHiImnopqsSuwxXZ";
 
 /// The arguments that a format takes, in their order.
 fn wanted_arguments(mut text: &[u8], style: FormatStyle) -> Result<Vec<Wanted>, Unchecked> {
-    let (mut wanted, scans) = (Vec::new(), style == FormatStyle::Scanf);
+    let mut wanted = Vec::new();
+    let scans = style == FormatStyle::Scanf;
     let mut positions: Vec<usize> = Vec::new();
     while let Some(percent) = text.iter().position(|&byte| byte == b'%') {
         text = &text[percent..];
@@ -121,10 +122,10 @@ fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, 
     Some((ty, stores.into()))
 }
 
-impl Checker<'_> {
-    /// For a direct call, with its arguments converted.
-    pub fn check_format(&mut self, callee: GlobalId, arguments: &[ExprId], loc: Loc) {
-        let format = self.states[callee].format.or_else(|| library_format(self.unit.globals[callee].library?));
+impl Lint<'_> {
+    /// For a direct call, with its arguments converted. `declared` is what the attribute `format` says.
+    pub fn check_format(&mut self, callee: GlobalId, declared: Option<Format>, arguments: &[ExprId], loc: Loc) {
+        let format = declared.or_else(|| library_format(self.unit.globals[callee].library?));
         let Some(Format { style, string: string @ 1.., first_checked }) = format else { return };
         let Some(&text) = arguments.get(usize::from(string) - 1) else { return };
         // A function that takes a `va_list` has no arguments to check.
@@ -132,7 +133,7 @@ impl Checker<'_> {
         let rest = first.checked_sub(1).and_then(|index| arguments.get(index..));
         let is_pack =
             |&id: &ExprId| matches!(self.body[id].kind, ExprKind::Builtin { builtin: Builtin::VaArgPack, .. });
-        if self.context.dead || rest.into_iter().flatten().any(|id| is_pack(id) || self.type_of(*id).is_error()) {
+        if self.is_dead || rest.into_iter().flatten().any(|id| is_pack(id) || self.body.type_of(*id).is_error()) {
             return;
         }
         if rest.is_some_and(<[_]>::is_empty) && self.is_variable_text(text) {
@@ -147,10 +148,10 @@ impl Checker<'_> {
             for arm in [then, otherwise] {
                 self.check_literal_format(arm, style, rest, first);
             }
-        } else if self.literal_text(text).is_some_and(<[u8]>::is_empty) {
-            self.warn(Warning::FormatZeroLength, self.loc_of(text), "zero-length format string");
+        } else if self.body.literal_text(text, self.unit).is_some_and(<[u8]>::is_empty) {
+            self.warn(Warning::FormatZeroLength, self.body.loc_of(text), "zero-length format string");
         } else if self.check_literal_format(text, style, rest, first) {
-            self.warn(Warning::FormatExtraArgs, self.loc_of(text), "too many arguments for format");
+            self.warn(Warning::FormatExtraArgs, self.body.loc_of(text), "too many arguments for format");
         }
     }
 
@@ -162,17 +163,18 @@ impl Checker<'_> {
         rest: Option<&[ExprId]>,
         first: usize,
     ) -> bool {
-        let loc = self.loc_of(text);
-        let (wanted, rest) = match (self.literal_text(text).map(|literal| wanted_arguments(literal, style)), rest) {
-            (Some(Ok(wanted)), Some(rest)) => (wanted, rest),
-            (Some(Err(Unchecked::Invalid(message))), _) => {
-                self.warn(Warning::Format, loc, message);
-                return false;
-            }
-            _ => return false,
-        };
+        let loc = self.body.loc_of(text);
+        let (wanted, rest) =
+            match (self.body.literal_text(text, self.unit).map(|literal| wanted_arguments(literal, style)), rest) {
+                (Some(Ok(wanted)), Some(rest)) => (wanted, rest),
+                (Some(Err(Unchecked::Invalid(message))), _) => {
+                    self.warn(Warning::Format, loc, message);
+                    return false;
+                }
+                _ => return false,
+            };
         for (index, Wanted { directive, ty, pointers }) in wanted.iter().enumerate() {
-            if rest.get(index).is_some_and(|&argument| self.suits(self.type_of(argument), *ty, *pointers)) {
+            if rest.get(index).is_some_and(|&argument| self.suits(self.body.type_of(argument), *ty, *pointers)) {
                 continue;
             }
             let expected = (0..*pointers).fold(*ty, |ty, _| self.unit.types.pointer(ty));
@@ -181,7 +183,9 @@ impl Checker<'_> {
                 self.warn(Warning::Format, loc, message);
                 return false;
             };
-            let (expected, given, position) = (self.show(expected), self.show(self.type_of(argument)), first + index);
+            let expected = self.show(expected);
+            let given = self.show(self.body.type_of(argument));
+            let position = first + index;
             let message = format!(
                 "format '{directive}' expects argument of type {expected}, but argument {position} has type {given}"
             );
@@ -198,11 +202,11 @@ impl Checker<'_> {
         match self.body[id].kind {
             ExprKind::Load(place) | ExprKind::AddressOf(place) => {
                 !matches!(self.body[place].kind, ExprKind::String(_))
-                    && !self.unit.types.innermost(self.type_of(place)).is_const()
+                    && !self.unit.types.innermost(self.body.type_of(place)).is_const()
             }
             ExprKind::Call { callee, .. } => {
                 // Any other function may translate a format, as `gettext` does.
-                let library = self.direct_callee(callee).and_then(|global| self.unit.globals[global].library);
+                let library = self.body.direct_callee(callee).and_then(|global| self.unit.globals[global].library);
                 library.is_some_and(|name| name.starts_with("str"))
             }
             _ => false,

@@ -5,6 +5,7 @@
 
 pub mod flow;
 mod format;
+pub mod lint;
 mod operators;
 mod signs;
-mod unused;
+pub mod unused;

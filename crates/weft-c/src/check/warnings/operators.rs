@@ -1,21 +1,22 @@
-//! Operators that probably do not do what they seem to, and switches that miss an enumerator.
+//! Operators and conversions that probably do not do what they seem to, and switches that miss an enumerator.
 
 use weft_base::Loc;
 use weft_pp::Warning;
 
-use crate::check::state::{Checker, OpenSwitch};
+use super::lint::Lint;
+use crate::check::report::quote;
 use crate::constant::integer;
-use crate::tree::{BinaryOp, CompareOp, ExprFlags, ExprId, ExprKind, StmtId, StmtKind, UnaryOp};
-use crate::types::{Type, TypeKind};
+use crate::tree::{BinaryOp, CompareOp, ExprFlags, ExprId, ExprKind, StmtId, StmtKind, Switch, UnaryOp};
+use crate::types::{Integer, Type, TypeKind};
 
-impl Checker<'_> {
+impl Lint<'_> {
     /// The node of an operand that is written without parentheses.
     fn bare(&self, id: ExprId) -> Option<ExprKind> {
-        (!self.flagged(id, ExprFlags::PARENTHESIZED | ExprFlags::CAST)).then(|| self.body[id].kind)
+        if self.body.flagged(id, ExprFlags::PARENTHESIZED | ExprFlags::CAST) { None } else { Some(self.body[id].kind) }
     }
 
     fn suggest_parentheses(&mut self, around: ExprId, what: &str) {
-        self.warn(Warning::Parentheses, self.loc_of(around), format!("suggest parentheses around {what}"));
+        self.warn(Warning::Parentheses, self.body.loc_of(around), format!("suggest parentheses around {what}"));
     }
 
     pub fn check_truth_value(&mut self, condition: ExprId) {
@@ -46,7 +47,7 @@ impl Checker<'_> {
         }
         match self.body[id].kind {
             ExprKind::Compare { .. } | ExprKind::Logical { .. } | ExprKind::Unary { op: UnaryOp::Not, .. } => true,
-            _ => self.unit.types.kind(self.type_of(id)) == TypeKind::Bool,
+            _ => self.unit.types.kind(self.body.type_of(id)) == TypeKind::Bool,
         }
     }
 
@@ -55,7 +56,7 @@ impl Checker<'_> {
         let is_variable = |kind: ExprKind| kind.is_place() || matches!(kind, ExprKind::Load(_));
         let is_number = |id: ExprId| is_variable(self.body[id].kind) && !self.is_truth(id);
         matches!(self.bare(left), Some(ExprKind::Unary { op: UnaryOp::Not, operand }) if !self.is_truth(operand))
-            && (is_number(right) || self.bits_of(right).is_some_and(|bits| bits > 1))
+            && (is_number(right) || self.body.bits_of(right).is_some_and(|bits| bits > 1))
     }
 
     /// For a shift or a bitwise operator, whose precedence people misjudge.
@@ -105,22 +106,61 @@ impl Checker<'_> {
         self.check_compared_signs(is_equality, [left, right], common, loc);
     }
 
-    /// For a switch whose cases are sorted.
-    pub fn check_enumerators_handled(&mut self, switch: &OpenSwitch, loc: Loc) {
-        let types = &self.unit.types;
-        let (TypeKind::Enum(id), Some(int), None) =
-            (types.kind(switch.written_type), types.integer(switch.ty), switch.default)
+    /// For a switch on a `written` type, whose cases are sorted values of the promoted type `range`.
+    pub fn check_enumerators_handled(&mut self, switch: &Switch, written: Type, range: Integer, loc: Loc) {
+        let TypeKind::Enum(id) = self.unit.types.kind(written) else { return };
+        if switch.default.is_some() || !self.wants(Warning::Switch) {
+            return;
+        }
+
+        let is_handled = |value: u128| {
+            let next = switch.cases.partition_point(|case| integer::compare(range, case.high, value).is_lt());
+            switch.cases.get(next).is_some_and(|case| integer::compare(range, case.low, value).is_le())
+        };
+        for enumerator in &self.unit.types.enums[id].enumerators {
+            if !enumerator.maybe_unused && !is_handled(range.wrap(enumerator.value as u128)) {
+                let message = format!("enumeration value {} not handled in switch", quote(self.pp, enumerator.name));
+                self.pp.diagnostics.warn(Warning::Switch, loc, message);
+            }
+        }
+    }
+
+    pub fn check_shift_count(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) {
+        let (Some(count), Some(int)) = (self.body.bits_of(right), self.unit.types.integer(self.body.type_of(left)))
         else {
             return;
         };
-        let is_handled = |value: u128| {
-            let next = switch.cases.partition_point(|case| integer::compare(int, case.high, value).is_lt());
-            switch.cases.get(next).is_some_and(|case| integer::compare(int, case.low, value).is_le())
-        };
-        let missing =
-            types.enums[id].enumerators.iter().filter(|it| !it.maybe_unused && !is_handled(int.wrap(it.value as u128)));
-        for name in missing.map(|enumerator| enumerator.name).collect::<Vec<_>>() {
-            self.warn(Warning::Switch, loc, format!("enumeration value {} not handled in switch", self.quote(name)));
+        let side = if op == BinaryOp::Shl { "left" } else { "right" };
+        if (count as i128) < 0 {
+            self.warn_if_live(Warning::ShiftCountNegative, loc, format!("{side} shift count is negative"));
+        } else if count >= int.bits.into() {
+            self.warn_if_live(Warning::ShiftCountOverflow, loc, format!("{side} shift count >= width of type"));
         }
+    }
+
+    /// Warns if an integer constant fits neither the signed nor the unsigned type of the target's width.
+    pub fn check_constant_conversion(&mut self, value: ExprId, to: Type) {
+        let types = &self.unit.types;
+        let from = self.body.type_of(value);
+        let (Some(bits), Some(source), Some(target)) =
+            (self.body.bits_of(value), types.integer(from), types.integer(to))
+        else {
+            return;
+        };
+        let fits = |signed| integer::fits(bits, source, Integer { signed, ..target });
+        if target.bits == 1
+            || fits(true)
+            || fits(false)
+            || self.is_dead
+            || self.body.flagged(value, ExprFlags::OVERFLOWED)
+        {
+            return;
+        }
+        let start = if target.signed { "overflow in conversion" } else { "unsigned conversion" };
+        let old = bits as i128;
+        let new = target.wrap(bits) as i128;
+        let message =
+            format!("{start} from {} to {} changes value from '{old}' to '{new}'", self.show(from), self.show(to));
+        self.warn(Warning::Overflow, self.body.loc_of(value), message);
     }
 }

@@ -5,192 +5,168 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 use weft_base::limits;
-use weft_pp::Standard;
 
-use super::fold::holds;
-use super::state::Checker;
+use super::fold::{Folder, holds};
+use super::identities::identity;
+use super::locals::LocalConstants;
+use super::value::{Base, Value, difference};
 use crate::builtin::Builtin;
-use crate::tree::{BinaryOp, CompareOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags, UnaryOp};
-use crate::types::{Class, Integer, LocalId, Type};
-use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target};
+use crate::tree::{BinaryOp, Body, CompareOp, Expr, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::types::{Class, Integer, Type, Types};
+use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target, Unit};
 
 /// How much of a constant object a string function may read at compile time.
 const MOST_BYTES_READ: u64 = 1 << 16;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Value {
-    /// A number, a pointer that is only a number, or the bytes of a short vector.
-    Bits(u128),
-    Address(Target, i64),
-    /// The negative of such an address. No relocation gives it, but further arithmetic may undo the sign.
-    Negated(Target, i64),
-    /// An address that is known only at run time. Its distance from another in the same object is constant.
-    Relative(Base, i64),
-    Complex(u128, u128),
+/// All that the value of an expression can depend on.
+pub struct Constants<'a> {
+    pub unit: &'a Unit,
+    pub body: &'a Body,
+    /// Whose labels the expression may name.
+    pub function: Option<GlobalId>,
+    pub locals: &'a LocalConstants,
+    pub is_in_static_initializer: bool,
 }
 
-/// An object that the linker gives no address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
-    Local(LocalId),
-    ThreadLocal(GlobalId),
-}
-
-impl Value {
-    fn bits(self) -> Option<u128> {
-        if let Value::Bits(bits) = self { Some(bits) } else { None }
-    }
-
-    pub fn parts(self) -> Option<(u128, u128)> {
-        match self {
-            Value::Bits(real) => Some((real, 0)),
-            Value::Complex(real, imaginary) => Some((real, imaginary)),
-            Value::Address(..) | Value::Negated(..) | Value::Relative(..) => None,
-        }
-    }
-
-    fn moved(self, bytes: i64) -> Option<Value> {
-        match self {
-            Value::Bits(bits) => Some(Value::Bits((bits as u64).wrapping_add(bytes as u64).into())),
-            Value::Address(target, addend) => Some(Value::Address(target, addend.wrapping_add(bytes))),
-            Value::Negated(target, addend) => Some(Value::Negated(target, addend.wrapping_sub(bytes))),
-            Value::Relative(base, offset) => Some(Value::Relative(base, offset.wrapping_add(bytes))),
-            Value::Complex(..) => None,
-        }
-    }
-
-    fn negated_address(self) -> Option<Value> {
-        match self {
-            Value::Address(target, addend) => Some(Value::Negated(target, addend)),
-            Value::Negated(target, addend) => Some(Value::Address(target, addend)),
-            _ => None,
-        }
-    }
+/// Why a value is wanted, which decides how far the evaluator goes for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// Without one, the expression is left for run time.
+    Optional,
+    /// Without one, the program is in error.
+    Required,
+    /// So too in a static initializer, which may also read constant objects.
+    Initializer,
 }
 
 #[derive(Clone, Copy)]
-struct Evaluator<'c, 'a> {
-    checker: &'c Checker<'a>,
-    reads_objects: bool,
-    /// The program is in error unless there is a value.
-    is_required: bool,
-    depth: usize,
+struct Evaluator<'a> {
+    constants: &'a Constants<'a>,
+    need: Need,
+    depth: u32,
 }
 
-impl<'a> Checker<'a> {
-    fn evaluator(&self, reads_objects: bool) -> Evaluator<'_, 'a> {
-        Evaluator { checker: self, reads_objects, is_required: reads_objects, depth: 0 }
+impl<'a> Constants<'a> {
+    fn evaluator(&self, need: Need) -> Evaluator<'_> {
+        Evaluator { constants: self, need, depth: 0 }
     }
 
     /// The value of part of a static initializer.
-    pub fn evaluate(&self, value: ExprId) -> Option<Value> {
-        self.evaluator(true).value(value).filter(|value| !matches!(value, Value::Negated(..)))
+    pub fn initial_value(&self, value: ExprId) -> Option<Value> {
+        self.evaluator(Need::Initializer).value(value).filter(|value| !matches!(value, Value::Negated(..)))
     }
 
-    /// Whether a value in code leaves nothing to do at run time. Arithmetic that the checker has not folded does: it
-    /// traps, raises an exception or heeds the rounding mode.
-    pub fn is_constant(&self, value: ExprId) -> bool {
-        self.bits_of(value).is_some()
-            || self.folded_number(value).is_some()
-            || matches!(self.evaluator(false).value(value), Some(Value::Address(..)))
+    pub fn is_link_time_address(&self, value: ExprId) -> bool {
+        matches!(self.evaluator(Need::Optional).value(value), Some(Value::Address(..)))
     }
 
     /// The value of an integer expression that reads no object.
-    pub fn evaluate_integer(&self, value: ExprId) -> Option<u128> {
-        self.bits_of(value).or_else(|| self.evaluator(false).value(value)?.bits())
+    pub fn integer(&self, value: ExprId) -> Option<u128> {
+        self.body.bits_of(value).or_else(|| self.evaluator(Need::Optional).value(value)?.bits())
     }
 
-    /// The value of what should be an integer constant expression, or an error from `complaint`.
-    pub fn integer_constant(&mut self, id: ExprId, complaint: impl FnOnce(&Self) -> String) -> Option<(u128, Integer)> {
-        let value = self.value(id);
-        let evaluator = Evaluator { is_required: true, ..self.evaluator(false) };
-        let bits = self.bits_of(value).or_else(|| evaluator.value(value)?.bits());
-        let found = bits.zip(self.unit.types.integer(self.type_of(value)));
-        if found.is_none() && !self.type_of(value).is_error() {
-            self.error(self.loc_of(value), complaint(self));
-        }
-        found
+    /// The same where the grammar asks for a constant.
+    pub fn required_integer(&self, value: ExprId) -> Option<u128> {
+        self.body.bits_of(value).or_else(|| self.evaluator(Need::Required).value(value)?.bits())
     }
 
-    /// The same as a signed number, which saturates.
-    pub fn small_constant(&mut self, id: ExprId, complaint: impl FnOnce(&Self) -> String) -> Option<i128> {
-        let (bits, int) = self.integer_constant(id, complaint)?;
-        Some(if int.signed { bits as i128 } else { i128::try_from(bits).unwrap_or(i128::MAX) })
-    }
-
-    /// The value in a scalar that is a `constexpr` object or a member of one.
-    pub fn constexpr_value(&self, place: ExprId) -> Option<u128> {
-        if !self.since(Standard::C23) {
-            return None;
-        }
-        let is_constexpr = match self.body[self.whole_object(place)].kind {
-            ExprKind::Global(global) => self.states[global].constexpr,
-            ExprKind::Local(local) | ExprKind::CompoundLiteral { local, .. } => {
-                self.body[local].flags.contains(LocalFlags::CONSTEXPR)
-            }
-            _ => false,
-        };
-        (is_constexpr && self.class_of(place).is_scalar()).then(|| self.evaluator(true).load(place)?.bits())?
+    /// The initial value of a constant scalar place.
+    pub fn bits_in(&self, place: ExprId) -> Option<u128> {
+        self.evaluator(Need::Initializer).load(place)?.bits()
     }
 
     /// The initial data that a constant place lies in, and the place's offset there.
-    pub fn constant_data(&self, place: ExprId) -> Option<(&Data, u64)> {
-        let (Target::Global(global), offset) = self.evaluator(true).contents(place)? else { return None };
-        self.data_at(global, offset, self.unit.types.size(self.type_of(place))?)
+    pub fn data_around(&self, place: ExprId) -> Option<(&'a Data, u64)> {
+        let (Target::Global(global), offset) = self.evaluator(Need::Initializer).contents(place)? else { return None };
+        self.data_at(global, offset, self.unit.types.size(self.body.type_of(place))?)
     }
 
     /// The bytes from where a pointer points to the end of a string literal, or in an initializer of a constant object.
-    pub fn constant_bytes(&self, pointer: ExprId) -> Option<Cow<'_, [u8]>> {
-        match self.evaluator(self.context.constant).value(pointer)? {
+    pub fn bytes_at(&self, pointer: ExprId) -> Option<Cow<'a, [u8]>> {
+        let need = if self.is_in_static_initializer { Need::Initializer } else { Need::Optional };
+        match self.evaluator(need).value(pointer)? {
             Value::Address(Target::String(string), offset) => {
                 self.unit.strings[string].bytes.get(usize::try_from(offset).ok()?..).map(Cow::Borrowed)
             }
-            Value::Address(Target::Global(global), offset) if self.context.constant => {
+            Value::Address(Target::Global(global), offset) if need == Need::Initializer => {
                 let (data, offset) = self.data_at(global, offset, 0)?;
                 let size = (data.size - offset).min(MOST_BYTES_READ);
+                if !data.relocations_in(offset, size).is_empty() {
+                    return None;
+                }
                 let mut bytes = vec![0; size as usize];
                 for (at, found) in data.bytes_in(offset, size) {
                     bytes[at as usize..][..found.len()].copy_from_slice(found);
                 }
-                data.relocations_in(offset, size).is_empty().then_some(Cow::Owned(bytes))
+                Some(Cow::Owned(bytes))
             }
             _ => None,
         }
     }
 
-    fn data_at(&self, id: GlobalId, offset: i64, size: u64) -> Option<(&Data, u64)> {
+    fn data_at(&self, id: GlobalId, offset: i64, size: u64) -> Option<(&'a Data, u64)> {
         let global = &self.unit.globals[id];
-        let qualifiers = self.unit.types.innermost(global.ty);
-        let is_fixed = global.name.is_none() || qualifiers.is_const() && !qualifiers.is_volatile();
         let Definition::Data(data) = &global.definition else { return None };
+        let element = self.unit.types.innermost(global.ty);
+        let is_fixed = global.name.is_none() || element.is_const() && !element.is_volatile();
+        if !is_fixed || global.flags.contains(GlobalFlags::WEAK) {
+            return None;
+        }
+
         let offset = u64::try_from(offset).ok()?;
-        (is_fixed && !global.flags.contains(GlobalFlags::WEAK) && offset.checked_add(size)? <= data.size)
-            .then_some((data, offset))
+        if offset.checked_add(size)? <= data.size { Some((data, offset)) } else { None }
     }
 }
 
-impl Evaluator<'_, '_> {
+impl<'a> Evaluator<'a> {
+    fn unit(self) -> &'a Unit {
+        self.constants.unit
+    }
+
+    fn types(self) -> &'a Types {
+        &self.constants.unit.types
+    }
+
+    fn body(self) -> &'a Body {
+        self.constants.body
+    }
+
+    fn folder(self) -> Folder<'a> {
+        Folder::forced(self.types())
+    }
+
+    fn reads_objects(self) -> bool {
+        self.need == Need::Initializer
+    }
+
     fn deeper(self) -> Option<Self> {
-        (self.depth < limits::nesting()).then_some(Evaluator { depth: self.depth + 1, ..self })
+        if self.depth as usize >= limits::nesting() {
+            return None;
+        }
+        Some(Evaluator { depth: self.depth + 1, ..self })
     }
 
     /// Each operand is evaluated once, so that an unknown one deep inside costs no more than a known one.
+    /// If one is unknown, fails with the value that the operation has regardless, if any.
     fn operands(self, id: ExprId, first: Option<Value>, right: ExprId) -> Result<[Value; 2], Option<Value>> {
-        match [first, self.value(right)] {
-            [Some(left), Some(right)] => Ok([left, right]),
-            values => Err(self.identity(id, |operand| values[usize::from(operand == right)])),
+        match (first, self.value(right)) {
+            (Some(first), Some(second)) => Ok([first, second]),
+            (first, second) => Err(self.identity(id, |operand| if operand == right { second } else { first })),
         }
     }
 
     fn identity(self, id: ExprId, known: impl Fn(ExprId) -> Option<Value>) -> Option<Value> {
-        self.reads_objects.then(|| self.checker.identity(id, |operand| known(operand)?.bits()))?.map(Value::Bits)
+        if !self.reads_objects() {
+            return None;
+        }
+        identity(self.body(), self.types(), id, |operand| known(operand)?.bits()).map(Value::Bits)
     }
 
     /// A chain such as `a + b + c` is walked with a loop, because it may be of any length.
     fn value(self, mut id: ExprId) -> Option<Value> {
         let this = self.deeper()?;
         let mut chain = SmallVec::<[ExprId; 8]>::new();
-        while let Some(operand) = self.checker.body[id].kind.first_operand() {
+        while let Some(operand) = self.body()[id].kind.first_operand() {
             chain.push(id);
             id = operand;
         }
@@ -199,20 +175,19 @@ impl Evaluator<'_, '_> {
 
     /// The value of one node. If it is a link of a chain, `first` is the value of its first operand.
     fn node(self, id: ExprId, first: Option<Value>) -> Option<Value> {
-        let checker = self.checker;
-        let Expr { kind, ty, .. } = checker.body[id];
+        let Expr { kind, ty, .. } = self.body()[id];
         let truth = |holds: bool| Some(Value::Bits(holds.into()));
         match kind {
             ExprKind::Constant(bits) => Some(Value::Bits(bits.get())),
             ExprKind::AddressOf(place) => self.address(place),
             ExprKind::LabelAddress(label) => {
-                Some(Value::Address(Target::Label { function: checker.function.id?, label }, 0))
+                Some(Value::Address(Target::Label { function: self.constants.function?, label }, 0))
             }
             ExprKind::Load(place) => self.load(place),
-            ExprKind::Convert(operand) => self.convert(first?, checker.type_of(operand), ty),
+            ExprKind::Convert(operand) => self.convert(first?, self.body().type_of(operand), ty),
             ExprKind::Reinterpret(operand) => {
                 let bits = self.value(operand)?.bits()?;
-                Some(Value::Bits(checker.unit.types.integer(ty).map_or(bits, |int| int.wrap(bits))))
+                Some(Value::Bits(self.types().integer(ty).map_or(bits, |int| int.wrap(bits))))
             }
             ExprKind::Complex { real, imaginary } => {
                 Some(Value::Complex(self.value(real)?.bits()?, self.value(imaginary)?.bits()?))
@@ -224,11 +199,11 @@ impl Evaluator<'_, '_> {
                 Err(regardless) => regardless,
             },
             ExprKind::Compare { op, left, right } => match self.operands(id, first, right) {
-                Ok([first, second]) => truth(self.compare(op, first, second, checker.type_of(left))?),
+                Ok([first, second]) => truth(self.compare(op, first, second, self.body().type_of(left))?),
                 Err(regardless) => regardless,
             },
             ExprKind::Logical { is_and, left, right } => {
-                match first.and_then(|it| self.is_nonzero(it, checker.type_of(left))) {
+                match first.and_then(|it| self.is_nonzero(it, self.body().type_of(left))) {
                     Some(holds) => truth(if holds == is_and { self.truth(right)? } else { !is_and }),
                     None => self.identity(id, |operand| self.value(operand)),
                 }
@@ -243,61 +218,62 @@ impl Evaluator<'_, '_> {
                 start.moved(if subtract { bytes.wrapping_neg() } else { bytes })
             }
             ExprKind::PointerDifference { left, right } => {
-                let stride = self.stride(checker.type_of(left))?;
+                let stride = self.stride(self.body().type_of(left))?;
                 match difference(first?, self.value(right)?)? {
                     Value::Bits(bytes) => Some(Value::Bits((bytes as i64).checked_div(stride)? as u128)),
-                    labels => (stride == 1).then_some(labels),
+                    labels if stride == 1 => Some(labels),
+                    _ => None,
                 }
             }
             ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => truth(false),
-            ExprKind::Call { callee, arguments } if self.reads_objects => {
-                self.call(callee, &checker.body[arguments], ty)
+            ExprKind::Call { callee, arguments } if self.reads_objects() => {
+                self.call(callee, &self.body()[arguments], ty)
             }
             _ => None,
         }
     }
 
     fn call(self, callee: ExprId, arguments: &[ExprId], result: Type) -> Option<Value> {
-        let checker = self.checker;
-        let name = checker.unit.globals[checker.direct_callee(callee)?].library?;
-        let known = |&id: &ExprId| Some((self.value(id)?, checker.type_of(id)));
+        let name = self.unit().globals[self.body().direct_callee(callee)?].library?;
+        let known = |&id: &ExprId| Some((self.value(id)?, self.body().type_of(id)));
         let arguments: Vec<(Value, Type)> = arguments.iter().map(known).collect::<Option<_>>()?;
-        checker.fold_call(name, &arguments, result, true)
+        self.folder().call(name, &arguments, result)
     }
 
     fn stride(self, pointer: Type) -> Option<i64> {
-        let types = &self.checker.unit.types;
+        let types = self.types();
         types.size(types.pointee(pointer)?).map(|size| size as i64)
     }
 
     fn truth(self, id: ExprId) -> Option<bool> {
-        self.is_nonzero(self.value(id)?, self.checker.type_of(id))
+        self.is_nonzero(self.value(id)?, self.body().type_of(id))
     }
 
     fn is_nonzero(self, value: Value, ty: Type) -> Option<bool> {
-        let part = self.checker.unit.types.real_part(ty);
+        let part = self.types().real_part(ty);
         match value {
             Value::Address(Target::Global(id), _) | Value::Relative(Base::ThreadLocal(id), _) => {
                 // What is only declared may yet turn out to be weak. A constant that is required cannot wait to see.
-                let global = &self.checker.unit.globals[id];
-                let is_settled = self.is_required || !matches!(global.definition, Definition::None);
-                (is_settled && !global.flags.contains(GlobalFlags::WEAK)).then_some(true)
+                let global = &self.unit().globals[id];
+                let is_settled = self.need != Need::Optional || !matches!(global.definition, Definition::None);
+                if is_settled && !global.flags.contains(GlobalFlags::WEAK) { Some(true) } else { None }
             }
             Value::Address(Target::LabelDifference { .. }, _) => None,
             Value::Address(..) | Value::Relative(..) => Some(true),
-            _ => value.parts().map(|(a, b)| self.checker.is_nonzero(a, part) || self.checker.is_nonzero(b, part)),
+            _ => value.parts().map(|(a, b)| self.folder().is_nonzero(a, part) || self.folder().is_nonzero(b, part)),
         }
     }
 
     fn address(self, place: ExprId) -> Option<Value> {
-        let (this, unit) = (self.deeper()?, &self.checker.unit);
-        match self.checker.body[place].kind {
+        let this = self.deeper()?;
+        let unit = self.unit();
+        match self.body()[place].kind {
             ExprKind::Global(global) if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) => {
                 Some(Value::Relative(Base::ThreadLocal(global), 0))
             }
             ExprKind::Local(local) => Some(Value::Relative(Base::Local(local), 0)),
             ExprKind::CompoundLiteral { local, .. }
-                if self.checker.function.images.contains_key(&local) && self.reads_objects =>
+                if self.constants.locals.image(local).is_some() && self.reads_objects() =>
             {
                 Some(Value::Relative(Base::Local(local), 0))
             }
@@ -306,7 +282,7 @@ impl Evaluator<'_, '_> {
             ExprKind::Deref(pointer) => this.value(pointer),
             ExprKind::Member { base, field } => this.address(base)?.moved(unit.types.fields[field].offset as i64),
             ExprKind::Part { base, imaginary } => {
-                let size = unit.types.size(self.checker.type_of(place))?;
+                let size = unit.types.size(self.body().type_of(place))?;
                 this.address(base)?.moved(if imaginary { size as i64 } else { 0 })
             }
             _ => None,
@@ -318,28 +294,30 @@ impl Evaluator<'_, '_> {
         match self.address(place)? {
             Value::Address(target, offset) => Some((target, offset)),
             Value::Relative(Base::Local(local), offset) => {
-                Some((Target::Global(*self.checker.function.images.get(&local)?), offset))
+                Some((Target::Global(self.constants.locals.image(local)?), offset))
             }
             _ => None,
         }
     }
 
     fn load(self, place: ExprId) -> Option<Value> {
-        let (checker, ty) = (self.checker, self.checker.type_of(place));
-        match checker.body[place].kind {
-            ExprKind::Part { base, imaginary } if let ExprKind::Temporary(whole) = checker.body[base].kind => {
+        let ty = self.body().type_of(place);
+        match self.body()[place].kind {
+            ExprKind::Part { base, imaginary } if let ExprKind::Temporary(whole) = self.body()[base].kind => {
                 let (real, other) = self.value(whole)?.parts()?;
                 return Some(Value::Bits(if imaginary { other } else { real }));
             }
-            _ if !self.reads_objects || ty.is_volatile() || checker.flagged(place, ExprFlags::EFFECTS) => return None,
-            ExprKind::Local(local) if let Some(&bits) = checker.function.constants.get(&local) => {
+            _ if !self.reads_objects() || ty.is_volatile() || self.body().flagged(place, ExprFlags::EFFECTS) => {
+                return None;
+            }
+            ExprKind::Local(local) if let Some(bits) = self.constants.locals.value(local) => {
                 return Some(Value::Bits(bits));
             }
             _ => {}
         }
         let (target, offset) = self.contents(place)?;
-        let types = &checker.unit.types;
-        if let Some(bits) = checker.bit_field_of(place).and_then(|field| types.fields[field].bits) {
+        let types = self.types();
+        if let Some(bits) = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits) {
             let size = u64::from(bits.start % 8 + u32::from(bits.width)).div_ceil(8);
             let raw = self.read(target, offset + i64::from(bits.start / 8), size)?.bits()? >> (bits.start % 8);
             return Some(Value::Bits(Integer { bits: bits.width, ..types.integer(ty)? }.wrap(raw)));
@@ -363,11 +341,11 @@ impl Evaluator<'_, '_> {
         let wanted = bytes.get_mut(..usize::try_from(size).ok()?)?;
         match target {
             Target::String(string) => {
-                let text = self.checker.unit.strings[string].bytes.get(usize::try_from(offset).ok()?..)?;
+                let text = self.unit().strings[string].bytes.get(usize::try_from(offset).ok()?..)?;
                 wanted.copy_from_slice(text.get(..size as usize)?);
             }
             Target::Global(global) => {
-                let (data, offset) = self.checker.data_at(global, offset, size)?;
+                let (data, offset) = self.constants.data_at(global, offset, size)?;
                 match data.relocations_in(offset, size) {
                     [] => {}
                     [only] if (only.offset, u64::from(only.size)) == (offset, size) => {
@@ -385,7 +363,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn convert(self, value: Value, from: Type, to: Type) -> Option<Value> {
-        let types = &self.checker.unit.types;
+        let types = self.types();
         if types.is_bool(to) {
             return Some(Value::Bits(self.is_nonzero(value, from)?.into()));
         }
@@ -393,10 +371,10 @@ impl Evaluator<'_, '_> {
             let size = types.size(to)?;
             let fills_word = size == 8 && types.integer(to).is_none_or(|int| int.bits == 64);
             let fits = fills_word || size < 8 && matches!(value, Value::Address(Target::LabelDifference { .. }, _));
-            return (fits && matches!(types.class(to), Class::Integer | Class::Pointer)).then_some(value);
+            let is_word = matches!(types.class(to), Class::Integer | Class::Pointer);
+            return if fits && is_word { Some(value) } else { None };
         }
-        let part =
-            |bits| Some(self.checker.fold_conversion(bits, types.real_part(from), types.real_part(to), true)?.bits);
+        let part = |bits| Some(self.folder().conversion(bits, types.real_part(from), types.real_part(to))?.bits);
         let (real, imaginary) = value.parts()?;
         Some(if types.class(to) == Class::Complex {
             Value::Complex(part(real)?, part(imaginary)?)
@@ -406,8 +384,8 @@ impl Evaluator<'_, '_> {
     }
 
     fn unary(self, op: UnaryOp, operand: Value, ty: Type) -> Option<Value> {
-        let part = self.checker.unit.types.real_part(ty);
-        let negated = |bits| Some(self.checker.fold_unary(UnaryOp::Negate, bits, part)?.bits);
+        let part = self.types().real_part(ty);
+        let negated = |bits| Some(self.folder().unary(UnaryOp::Negate, bits, part)?.bits);
         match (op, operand) {
             (UnaryOp::Negate, Value::Complex(real, imaginary)) => {
                 Some(Value::Complex(negated(real)?, negated(imaginary)?))
@@ -415,14 +393,14 @@ impl Evaluator<'_, '_> {
             (_, Value::Complex(real, imaginary)) => Some(Value::Complex(real, negated(imaginary)?)),
             (UnaryOp::Negate, Value::Address(..) | Value::Negated(..)) => operand.negated_address(),
             (UnaryOp::Complement, Value::Address(..) | Value::Negated(..)) => operand.negated_address()?.moved(-1),
-            _ => Some(Value::Bits(self.checker.fold_unary(op, operand.bits()?, ty)?.bits)),
+            _ => Some(Value::Bits(self.folder().unary(op, operand.bits()?, ty)?.bits)),
         }
     }
 
     fn binary(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
         use BinaryOp::{Add, Div, Mul, Sub};
-        let part = self.checker.unit.types.real_part(ty);
-        let apply = |op, a, b| Some(self.checker.fold_binary(op, a, b, part, true)?.bits);
+        let part = self.types().real_part(ty);
+        let apply = |op, a, b| Some(self.folder().binary(op, a, b, part)?.bits);
         match (op, left, right) {
             (_, Value::Bits(a), Value::Bits(b)) => apply(op, a, b).map(Value::Bits),
             (Add, address @ (Value::Address(..) | Value::Negated(..) | Value::Relative(..)), Value::Bits(n))
@@ -454,11 +432,11 @@ impl Evaluator<'_, '_> {
             }
             (Sub, Value::Address(..), Value::Address(..)) | (Sub, Value::Relative(..), Value::Relative(..)) => {
                 match difference(left, right)? {
-                    Value::Bits(bytes) => Some(Value::Bits(self.checker.unit.types.integer(ty)?.wrap(bytes))),
+                    Value::Bits(bytes) => Some(Value::Bits(self.types().integer(ty)?.wrap(bytes))),
                     labels => Some(labels),
                 }
             }
-            _ => self.checker.fold_complex(op, left, right, ty, true),
+            _ => self.folder().complex(op, left, right, ty),
         }
     }
 
@@ -468,14 +446,17 @@ impl Evaluator<'_, '_> {
             return Some(Value::Address(target, addend));
         }
         let Target::Global(id) = target else { return None };
-        let global = &self.checker.unit.globals[id];
-        let align = global.align.unwrap_or_else(|| self.checker.unit.types.align(global.ty));
-        (self.is_required && mask < align.into()).then_some(Value::Bits((addend as u64 & mask).into()))
+        let global = &self.unit().globals[id];
+        let align = global.align.unwrap_or_else(|| self.types().align(global.ty));
+        if self.need == Need::Optional || mask >= align.into() {
+            return None;
+        }
+        Some(Value::Bits((addend as u64 & mask).into()))
     }
 
     /// Whether an address is that of a byte of its object, and so of no other object.
     fn is_inside(self, target: Target, offset: i64) -> bool {
-        let unit = &self.checker.unit;
+        let unit = self.unit();
         match target {
             Target::Global(_) | Target::String(_) if offset == 0 => true,
             Target::Global(id) => unit.types.size(unit.globals[id].ty).is_some_and(|size| (offset as u64) < size),
@@ -484,8 +465,8 @@ impl Evaluator<'_, '_> {
     }
 
     fn compare(self, op: CompareOp, left: Value, right: Value, ty: Type) -> Option<bool> {
-        let part = self.checker.unit.types.real_part(ty);
-        let apply = |op, a, b| Some(self.checker.fold_comparison(op, a, b, part, true)?.bits != 0);
+        let part = self.types().real_part(ty);
+        let apply = |op, a, b| Some(self.folder().comparison(op, a, b, part)?.bits != 0);
         let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
         match (left, right) {
             (Value::Bits(a), Value::Bits(b)) => apply(op, a, b),
@@ -495,7 +476,7 @@ impl Evaluator<'_, '_> {
             (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
             (Value::Relative(x, a), Value::Relative(y, b)) if x == y => Some(holds(op, Some(a.cmp(&b)))),
             (Value::Address(x, a), Value::Address(y, b))
-                if is_equality && self.reads_objects && self.is_inside(x, a) && self.is_inside(y, b) =>
+                if is_equality && self.reads_objects() && self.is_inside(x, a) && self.is_inside(y, b) =>
             {
                 Some((self.is_nonzero(left, ty)? && self.is_nonzero(right, ty)?) == (op == CompareOp::Ne))
             }
@@ -504,19 +485,5 @@ impl Evaluator<'_, '_> {
             }
             _ => None,
         }
-    }
-}
-
-/// The distance in bytes between two addresses.
-fn difference(left: Value, right: Value) -> Option<Value> {
-    match (left, right) {
-        (Value::Bits(a), Value::Bits(b)) => Some(Value::Bits(a.wrapping_sub(b) as i64 as u128)),
-        (Value::Address(x, a), Value::Address(y, b)) if x == y => Some(Value::Bits(a.wrapping_sub(b) as u128)),
-        (Value::Relative(x, a), Value::Relative(y, b)) if x == y => Some(Value::Bits(a.wrapping_sub(b) as u128)),
-        (
-            Value::Address(Target::Label { function, label: plus }, a),
-            Value::Address(Target::Label { label: minus, .. }, b),
-        ) => Some(Value::Address(Target::LabelDifference { function, plus, minus }, a.wrapping_sub(b))),
-        _ => None,
     }
 }

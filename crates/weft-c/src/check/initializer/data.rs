@@ -66,15 +66,18 @@ impl DataBuilder {
             let span = self.span(offset, bytes.len());
             let (now, later) = bytes.split_at(span.len());
             span.copy_from_slice(now);
-            (offset, bytes) = (offset + now.len() as u64, later);
+            offset = offset + now.len() as u64;
+            bytes = later;
         }
     }
 
     /// Stores the low `width` bits of `value`, starting `start` bits after `offset`.
     pub fn write_bits(&mut self, offset: u64, start: u32, width: u8, mut value: u128) {
-        let (mut position, end) = (u64::from(start), u64::from(start) + u64::from(width));
+        let mut position = u64::from(start);
+        let end = u64::from(start) + u64::from(width);
         while position < end {
-            let (shift, at) = (position % 8, offset + position / 8);
+            let shift = position % 8;
+            let at = offset + position / 8;
             let count = (8 - shift).min(end - position);
             let mask = (((1u16 << count) - 1) << shift) as u8;
             let byte = &mut self.span(at, 1)[0];
@@ -120,25 +123,6 @@ impl DataBuilder {
     }
 }
 
-impl Data {
-    /// The parts of chunks that lie in the `size` bytes from `offset`, each with its offset from there.
-    pub(super) fn bytes_in(&self, offset: u64, size: u64) -> impl Iterator<Item = (u64, &[u8])> {
-        let first = self.chunks.partition_point(|chunk| chunk.offset + chunk.bytes.len() as u64 <= offset);
-        self.chunks[first..].iter().take_while(move |chunk| chunk.offset < offset + size).map(move |chunk| {
-            let start = offset.saturating_sub(chunk.offset);
-            let end = (offset + size - chunk.offset).min(chunk.bytes.len() as u64);
-            (chunk.offset + start - offset, &chunk.bytes[start as usize..end as usize])
-        })
-    }
-
-    /// The relocations that touch the `size` bytes from `offset`.
-    pub(super) fn relocations_in(&self, offset: u64, size: u64) -> &[Relocation] {
-        let first = self.relocations.partition_point(|entry| entry.offset + u64::from(entry.size) <= offset);
-        let count = self.relocations[first..].partition_point(|entry| entry.offset < offset + size);
-        &self.relocations[first..][..count]
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,9 +132,11 @@ mod tests {
         const SIZE: usize = 40_000;
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..50 {
-            let (mut builder, mut flat) = (DataBuilder::default(), vec![0; SIZE]);
+            let mut builder = DataBuilder::default();
+            let mut flat = vec![0; SIZE];
             for _ in 0..40 {
-                let (offset, length) = (random.usize(..SIZE - 700), random.usize(1..700));
+                let offset = random.usize(..SIZE - 700);
+                let length = random.usize(1..700);
                 let byte = random.u8(..3);
                 flat[offset..][..length].fill(byte);
                 if byte == 0 && random.bool() {

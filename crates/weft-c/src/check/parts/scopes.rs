@@ -4,9 +4,11 @@
 //! is two loads; closing a scope costs one step for each binding that it made.
 
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_pp::Name;
 
+use crate::check::syntax::{Attributes, Marks};
 use crate::tree::Bits;
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
@@ -50,6 +52,8 @@ pub struct Binding {
     pub entity: Entity,
     pub loc: Loc,
     pub deprecated: bool,
+    /// It is a typedef that says `signed`, which `-funsigned-bitfields` respects.
+    pub says_signed: bool,
     hidden: u32,
 }
 
@@ -67,6 +71,8 @@ pub struct Scopes {
     bindings: Vec<Binding>,
     /// The first binding of each open scope but the file's.
     starts: Vec<u32>,
+    /// What the attribute `deprecated` has said of a name.
+    deprecations: FxHashMap<Name, String>,
 }
 
 impl Scopes {
@@ -139,7 +145,22 @@ impl Scopes {
     pub fn bind(&mut self, name: Name, entity: Entity, loc: Loc) -> &mut Binding {
         let number = self.bindings.len() as u32 + 1;
         let hidden = std::mem::replace(&mut self.slot(name).innermost[entity.space() as usize], number);
-        self.bindings.push_mut(Binding { name, entity, loc, deprecated: false, hidden })
+        self.bindings.push_mut(Binding { name, entity, loc, deprecated: false, says_signed: false, hidden })
+    }
+
+    /// Binds a name that is declared with these attributes.
+    pub fn declare(&mut self, name: Name, entity: Entity, attributes: &Attributes, loc: Loc) -> &mut Binding {
+        let deprecated = attributes.marks.contains(Marks::DEPRECATED);
+        if deprecated && let Some(reason) = attributes.rare.as_ref().and_then(|rare| rare.deprecation.clone()) {
+            self.deprecations.insert(name, reason);
+        }
+        let binding = self.bind(name, entity, loc);
+        binding.deprecated = deprecated;
+        binding
+    }
+
+    pub fn reason_for_deprecation(&self, name: Name) -> Option<&str> {
+        self.deprecations.get(&name).map(String::as_str)
     }
 
     pub fn linked(&self, name: Name) -> Option<GlobalId> {

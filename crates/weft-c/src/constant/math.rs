@@ -1,42 +1,22 @@
 //! Complex arithmetic and calls of mathematical functions, on constants.
 //!
-//! Code and static initializers get the same, correctly rounded results. As in [`super::fold`], only a `forced` fold
+//! Code and static initializers get the same, correctly rounded results. As in [`super::fold`], only a forced fold
 //! goes on where the run time would raise an exception or heed the rounding mode.
 
-use weft_base::Loc;
 use weft_math::{Answer, Format, Number};
 
-use super::evaluate::Value;
-use super::state::Checker;
-use crate::constant::integer;
-use crate::tree::{BinaryOp, Bits, ExprFlags, ExprId, ExprKind, UnaryOp};
+use super::fold::{Deferred, Folder};
+use super::integer;
+use super::value::Value;
+use crate::tree::{BinaryOp, Body, ExprId, ExprKind, UnaryOp};
 use crate::types::{Class, Integer, Type};
 
 /// How many conversions and negations may wrap a complex constant that is still seen to be one.
 const DEEPEST_WRAPPING: u32 = 4;
 const LONG: Integer = Integer { bits: 64, signed: true };
 
-impl Checker<'_> {
-    /// What stands for a call in code, if its arguments are constants.
-    pub fn constant_call(&mut self, name: &str, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
-        let known = |&id: &ExprId| Some((self.folded_number(id)?, self.type_of(id)));
-        // Most calls end here, with nothing allocated.
-        known(arguments.first()?)?;
-        let arguments: Vec<(Value, Type)> = arguments.iter().map(known).collect::<Option<_>>()?;
-        let value = self.fold_call(name, &arguments, result, false)?;
-        self.number_node(value, result, loc)
-    }
-
-    /// What stands for complex floating arithmetic in code, if its operands are constants.
-    pub fn constant_complex(&mut self, op: BinaryOp, [left, right]: [ExprId; 2], ty: Type, loc: Loc) -> Option<ExprId> {
-        self.format_of(ty)?;
-        let left = self.folded_number(left)?;
-        let right = self.folded_number(right)?;
-        let value = self.fold_complex(op, left, right, ty, false)?;
-        self.number_node(value, ty, loc)
-    }
-
-    pub fn fold_call(&self, name: &str, arguments: &[(Value, Type)], result: Type, forced: bool) -> Option<Value> {
+impl Folder<'_> {
+    pub fn call(self, name: &str, arguments: &[(Value, Type)], result: Type) -> Option<Value> {
         let number = |&(value, ty): &(Value, Type)| match (value, self.format_of(ty)) {
             (Value::Bits(bits), Some(format)) => Some(Number::Real(format, bits)),
             (Value::Bits(bits), None) => Some(Number::Integer(bits as i64)),
@@ -44,14 +24,14 @@ impl Checker<'_> {
             _ => None,
         };
         let arguments: Vec<Number> = arguments.iter().map(number).collect::<Option<_>>()?;
-        self.accept_answer(weft_math::call(name, &arguments)?, result, forced)
+        self.accept_answer(weft_math::call(name, &arguments)?, result)
     }
 
     /// At least one operand is complex. A real one has no imaginary zero, which would change signs and infinities.
-    pub fn fold_complex(&self, op: BinaryOp, left: Value, right: Value, ty: Type, forced: bool) -> Option<Value> {
+    pub fn complex(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
         use BinaryOp::{Add, Div, Mul, Sub};
-        let part = self.unit.types.real_part(ty);
-        let apply = |op, a, b| Some(self.fold_binary(op, a, b, part, forced)?.bits);
+        let part = self.types.real_part(ty);
+        let apply = |op, a, b| Some(self.binary(op, a, b, part)?.bits);
         let (real, imaginary) = match (op, left, right) {
             (Mul | Div, Value::Complex(a, b), Value::Bits(c)) | (Mul, Value::Bits(c), Value::Complex(a, b)) => {
                 (apply(op, a, c)?, apply(op, b, c)?)
@@ -59,21 +39,21 @@ impl Checker<'_> {
             (Add | Sub, Value::Complex(a, b), Value::Bits(c)) => (apply(op, a, c)?, b),
             (Add, Value::Bits(a), Value::Complex(c, d)) => (apply(op, a, c)?, d),
             (Sub, Value::Bits(a), Value::Complex(c, d)) => {
-                (apply(op, a, c)?, self.fold_unary(UnaryOp::Negate, d, part)?.bits)
+                (apply(op, a, c)?, self.unary(UnaryOp::Negate, d, part)?.bits)
             }
             (Add | Sub, Value::Complex(a, b), Value::Complex(c, d)) => (apply(op, a, c)?, apply(op, b, d)?),
             (_, Value::Complex(a, b), Value::Complex(c, d)) => match (op, self.format_of(ty)) {
                 (Mul, Some(format)) => {
-                    return self.accept_answer(weft_math::complex_product(format, [a, b], [c, d]), ty, forced);
+                    return self.accept_answer(weft_math::complex_product(format, [a, b], [c, d]), ty);
                 }
                 (Div, Some(format)) => {
-                    return self.accept_answer(weft_math::complex_quotient(format, [a, b], [c, d]), ty, forced);
+                    return self.accept_answer(weft_math::complex_quotient(format, [a, b], [c, d]), ty);
                 }
                 (Mul, None) => {
                     let real = apply(Sub, apply(Mul, a, c)?, apply(Mul, b, d)?)?;
                     (real, apply(Add, apply(Mul, a, d)?, apply(Mul, b, c)?)?)
                 }
-                (Div, None) => divide_integers(self.unit.types.integer(part)?, [a, b, c, d])?,
+                (Div, None) => divide_integers(self.types.integer(part)?, [a, b, c, d])?,
                 _ => return None,
             },
             _ => return None,
@@ -82,67 +62,56 @@ impl Checker<'_> {
     }
 
     /// Of a real or complex floating type.
-    fn format_of(&self, ty: Type) -> Option<Format> {
-        let types = &self.unit.types;
+    fn format_of(self, ty: Type) -> Option<Format> {
+        let types = self.types;
         types.float_format(types.real_part(ty)).map(|format| Format::of_width(format.bits()))
     }
 
     /// None also if the type is not the answer's, since a program may declare a function wrongly.
-    fn accept_answer(&self, answer: Answer, ty: Type, forced: bool) -> Option<Value> {
-        if !forced && !answer.may_replace_code(self.options.rounding_math) {
+    fn accept_answer(self, answer: Answer, ty: Type) -> Option<Value> {
+        let heeds_rounding = self.deferred == Deferred::ExceptionalOrInexact;
+        if self.deferred != Deferred::Nothing && !answer.may_replace_code(heeds_rounding) {
             return None;
         }
-        match (answer.number, self.unit.types.class(ty)) {
+        match (answer.number, self.types.class(ty)) {
             (Number::Real(format, bits), Class::Float) if self.format_of(ty) == Some(format) => Some(Value::Bits(bits)),
             (Number::Complex(format, [real, imaginary]), Class::Complex) if self.format_of(ty) == Some(format) => {
                 Some(Value::Complex(real, imaginary))
             }
             (Number::Integer(number), Class::Integer) => {
-                integer::fits(number as u128, LONG, self.unit.types.integer(ty)?).then_some(Value::Bits(number as u128))
+                let bits = number as u128;
+                if integer::fits(bits, LONG, self.types.integer(ty)?) { Some(Value::Bits(bits)) } else { None }
             }
             _ => None,
         }
     }
 
     /// The value of an expression that is folded already, but for what the checker leaves around complex constants.
-    pub fn folded_number(&self, id: ExprId) -> Option<Value> {
-        self.plain_constant(id, DEEPEST_WRAPPING)
+    pub fn number(self, body: &Body, id: ExprId) -> Option<Value> {
+        self.plain_constant(body, id, DEEPEST_WRAPPING)
     }
 
-    fn plain_constant(&self, id: ExprId, depth: u32) -> Option<Value> {
-        let types = &self.unit.types;
-        let ty = self.type_of(id);
-        match self.body[id].kind {
+    fn plain_constant(self, body: &Body, id: ExprId, depth: u32) -> Option<Value> {
+        let types = self.types;
+        let ty = body.type_of(id);
+        match body[id].kind {
             ExprKind::Constant(bits) if types.class(ty).is_real() => Some(Value::Bits(bits.get())),
             ExprKind::Complex { real, imaginary } => {
-                Some(Value::Complex(self.bits_of(real)?, self.bits_of(imaginary)?))
+                Some(Value::Complex(body.bits_of(real)?, body.bits_of(imaginary)?))
             }
             _ if depth == 0 || types.class(ty) != Class::Complex => None,
             ExprKind::Convert(operand) => {
-                let from = types.real_part(self.type_of(operand));
-                let convert = |bits| Some(self.fold_conversion(bits, from, types.real_part(ty), false)?.bits);
-                let (real, imaginary) = self.plain_constant(operand, depth - 1)?.parts()?;
+                let from = types.real_part(body.type_of(operand));
+                let convert = |bits| Some(self.conversion(bits, from, types.real_part(ty))?.bits);
+                let (real, imaginary) = self.plain_constant(body, operand, depth - 1)?.parts()?;
                 Some(Value::Complex(convert(real)?, convert(imaginary)?))
             }
             ExprKind::Unary { op, operand } => {
-                let negate = |bits| Some(self.fold_unary(UnaryOp::Negate, bits, types.real_part(ty))?.bits);
-                let (real, imaginary) = self.plain_constant(operand, depth - 1)?.parts()?;
+                let negate = |bits| Some(self.unary(UnaryOp::Negate, bits, types.real_part(ty))?.bits);
+                let (real, imaginary) = self.plain_constant(body, operand, depth - 1)?.parts()?;
                 Some(Value::Complex(if op == UnaryOp::Negate { negate(real)? } else { real }, negate(imaginary)?))
             }
             _ => None,
-        }
-    }
-
-    fn number_node(&mut self, value: Value, ty: Type, loc: Loc) -> Option<ExprId> {
-        let part = self.unit.types.real_part(ty);
-        let mut node = |bits| self.node(ExprKind::Constant(Bits::new(bits)), part, loc, ExprFlags::LOOSELY_CONSTANT);
-        match value {
-            Value::Bits(bits) => Some(node(bits)),
-            Value::Complex(real, imaginary) => {
-                let [real, imaginary] = [real, imaginary].map(node);
-                Some(self.parent(ExprKind::Complex { real, imaginary }, ty, loc, [real, imaginary]))
-            }
-            Value::Address(..) | Value::Negated(..) | Value::Relative(..) => None,
         }
     }
 }

@@ -1,0 +1,121 @@
+//! What the declarations of a global have said so far, beyond what lowering needs, and what `inline` comes to.
+
+use cranelift_entity::SecondaryMap;
+
+use super::pragmas::PragmaOptions;
+use crate::check::syntax::Format;
+use crate::types::{Type, Types};
+use crate::unit::GlobalId;
+
+#[derive(Clone, Default)]
+struct Entry {
+    is_mentioned: bool,
+    is_implicit: bool,
+    is_constexpr: bool,
+    /// Its body is that of a GNU `extern inline`, which another definition may replace.
+    is_replaceable: bool,
+    /// Under GNU rules, a declaration says `inline` without `extern`.
+    has_plain_inline: bool,
+    /// A declaration makes the definition of this inline function an external one.
+    has_external_definition: bool,
+    /// The parameters of an old-style definition, as they are passed.
+    old_style: Option<Box<[Type]>>,
+    format: Option<Format>,
+    /// The pragmas under which it was last declared, if there were any.
+    pragma_options: Option<Box<PragmaOptions>>,
+}
+
+/// What one declaration of a function says about `inline`.
+#[derive(Clone, Copy)]
+pub struct InlineDeclaration {
+    /// Those of `-fgnu89-inline` and the attribute `gnu_inline`, and not C99's.
+    pub follows_gnu_rules: bool,
+    pub is_inline: bool,
+    pub is_extern: bool,
+    pub is_at_file_scope: bool,
+}
+
+#[derive(Default)]
+pub struct History {
+    entries: SecondaryMap<GlobalId, Entry>,
+}
+
+impl History {
+    #[inline]
+    pub fn mention(&mut self, id: GlobalId) {
+        self.entries[id].is_mentioned = true;
+    }
+
+    pub fn is_mentioned(&self, id: GlobalId) -> bool {
+        self.entries[id].is_mentioned
+    }
+
+    /// Whether the function has so far only been called without a declaration.
+    pub fn is_implicit(&self, id: GlobalId) -> bool {
+        self.entries[id].is_implicit
+    }
+
+    pub fn set_implicit(&mut self, id: GlobalId, is_implicit: bool) {
+        self.entries[id].is_implicit = is_implicit;
+    }
+
+    pub fn is_constexpr(&self, id: GlobalId) -> bool {
+        self.entries[id].is_constexpr
+    }
+
+    pub fn make_constexpr(&mut self, id: GlobalId) {
+        self.entries[id].is_constexpr = true;
+    }
+
+    pub fn format(&self, id: GlobalId) -> Option<Format> {
+        self.entries[id].format
+    }
+
+    pub fn set_format(&mut self, id: GlobalId, format: Format) {
+        self.entries[id].format = Some(format);
+    }
+
+    pub fn remember_pragmas(&mut self, id: GlobalId, options: &PragmaOptions) {
+        if !options.is_empty() {
+            self.entries[id].pragma_options = Some(Box::new(options.clone()));
+        }
+    }
+
+    pub fn take_pragmas(&mut self, id: GlobalId) -> PragmaOptions {
+        self.entries[id].pragma_options.take().map(|options| *options).unwrap_or_default()
+    }
+
+    pub fn define_old_style(&mut self, id: GlobalId, passed: Box<[Type]>) {
+        self.entries[id].old_style = Some(passed);
+    }
+
+    /// Whether a prototype agrees with the function's old-style definition, if it has had one.
+    pub fn fits_definition(&self, id: GlobalId, declared: Type, types: &Types) -> bool {
+        let Some(defined) = &self.entries[id].old_style else { return true };
+        let Some(signature) = types.signature(declared).filter(|signature| signature.prototyped) else { return true };
+        let declared = types.parameters(signature);
+        defined.len() == declared.len() && defined.iter().zip(declared).all(|(&a, &b)| types.compatible(a, b))
+    }
+
+    /// Whether the function's body is that of a GNU `extern inline`, which another definition may replace.
+    pub fn is_replaceable(&self, id: GlobalId) -> bool {
+        self.entries[id].is_replaceable
+    }
+
+    pub fn set_replaceable(&mut self, id: GlobalId, is_replaceable: bool) {
+        self.entries[id].is_replaceable = is_replaceable;
+    }
+
+    /// Adds a declaration, and tells whether the function's body is now the external definition and no mere inline one.
+    pub fn add_inline_declaration(&mut self, id: GlobalId, declaration: InlineDeclaration) -> bool {
+        let entry = &mut self.entries[id];
+        if declaration.follows_gnu_rules {
+            // The definition decides, unless a declaration says `inline` without `extern`.
+            entry.has_plain_inline |= declaration.is_inline && !declaration.is_extern;
+            entry.has_external_definition = entry.has_plain_inline || !entry.is_replaceable;
+        } else if declaration.is_at_file_scope {
+            entry.has_external_definition |= !declaration.is_inline || declaration.is_extern;
+        }
+        entry.has_external_definition
+    }
+}

@@ -1,0 +1,78 @@
+//! Small questions about the expressions of a body.
+
+use weft_base::Loc;
+
+use super::body::Body;
+use super::expr::{ExprFlags, ExprId, ExprKind};
+use crate::types::{FieldId, Type, Types};
+use crate::unit::{GlobalId, Unit};
+
+impl Body {
+    #[inline]
+    pub fn type_of(&self, id: ExprId) -> Type {
+        self[id].ty
+    }
+
+    #[inline]
+    pub fn loc_of(&self, id: ExprId) -> Loc {
+        self[id].loc
+    }
+
+    /// Whether the expression has any of these flags.
+    #[inline]
+    pub fn flagged(&self, id: ExprId, flags: ExprFlags) -> bool {
+        self[id].flags.intersects(flags)
+    }
+
+    /// The value of a constant node.
+    #[inline]
+    pub fn bits_of(&self, id: ExprId) -> Option<u128> {
+        if let ExprKind::Constant(bits) = self[id].kind { Some(bits.get()) } else { None }
+    }
+
+    /// The place that is left when members and halves are stripped.
+    pub fn whole_object(&self, mut place: ExprId) -> ExprId {
+        while let ExprKind::Member { base, .. } | ExprKind::Part { base, .. } = self[place].kind {
+            place = base;
+        }
+        place
+    }
+
+    pub fn is_lvalue(&self, id: ExprId) -> bool {
+        self[id].kind.is_place() && !matches!(self[self.whole_object(id)].kind, ExprKind::Temporary(_))
+    }
+
+    /// The function that a pointer is known to point to.
+    pub fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
+        let ExprKind::AddressOf(place) = self[callee].kind else { return None };
+        if let ExprKind::Global(global) = self[place].kind { Some(global) } else { None }
+    }
+
+    /// The bit-field that a place is, or that a value comes straight from.
+    pub fn bit_field_of(&self, mut id: ExprId, types: &Types) -> Option<FieldId> {
+        loop {
+            id = match self[id].kind {
+                _ if self.flagged(id, ExprFlags::CAST) => return None,
+                ExprKind::Member { field, .. } if types.fields[field].bits.is_some() => return Some(field),
+                ExprKind::Load(inner)
+                | ExprKind::Assign { target: inner, .. }
+                | ExprKind::Update { target: inner, .. }
+                | ExprKind::Comma { right: inner, .. } => inner,
+                _ => return None,
+            };
+        }
+    }
+
+    /// The bytes before the first zero, if a value is a pointer to the start of a narrow string literal.
+    pub fn literal_text<'u>(&self, mut value: ExprId, unit: &'u Unit) -> Option<&'u [u8]> {
+        loop {
+            match self[value].kind {
+                ExprKind::Convert(inner) | ExprKind::AddressOf(inner) => value = inner,
+                ExprKind::String(id) if unit.strings[id].unit == 1 => {
+                    return unit.strings[id].bytes.split(|&byte| byte == 0).next();
+                }
+                _ => return None,
+            }
+        }
+    }
+}
