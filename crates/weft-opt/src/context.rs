@@ -1,7 +1,7 @@
 //! What a pass is given besides the function, and how it accounts for what it does.
 
 use crate::analyses::Analyses;
-use crate::cost::Allowance;
+use crate::copier::growth::{Allowance, Rate};
 use crate::options::{Level, Options};
 use crate::report::{MemoryReport, Remark, Report};
 use crate::summary::Summaries;
@@ -148,6 +148,11 @@ impl<'a> Context<'a> {
     /// Whether this function should be small rather than fast.
     pub fn favours_size(&self, func: &Function) -> bool {
         self.options.level == Level::Os || self.symbols[func.symbol].has(Attributes::COLD)
+    }
+
+    /// What time saved in this function is worth in space.
+    pub fn rate(&self, func: &Function) -> Rate {
+        if self.favours_size(func) { Rate::FOR_SIZE } else { Rate::FOR_SPEED }
     }
 
     /// Whether the function calls `setjmp` or its kin, so that control may arrive by no edge. Costs one walk.

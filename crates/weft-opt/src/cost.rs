@@ -1,22 +1,9 @@
-//! The one cost model: what an instruction costs in space and in time, what time is worth in space, and
-//! how much a function may grow.
+//! The one cost model: what an instruction costs in space and in time.
 //!
-//! The figures are the target's. Space is counted in machine instructions.
+//! The figures are the target's. Space is counted in machine instructions, and time in cycles.
 
 use weft_ir::{Block, Function, Op, Promises, Value};
 use weft_target::costs::{Choice, Operation};
-
-/// Instructions of growth that one cycle buys, when it is saved once in each call of the function.
-const GROWTH_PER_CYCLE: f32 = 5.0;
-/// Below this frequency, code is treated as if it never ran.
-const COLD: f32 = 0.0005;
-/// Frequencies are guesses, and deep loops must not buy without limit.
-const HOTTEST: f32 = 100.0;
-
-/// The allowance is this many instructions, plus a share of the function.
-const BASE_ALLOWANCE: usize = 300;
-const ALLOWANCE_PERCENT: usize = 40;
-pub const ARGUMENTS_PER_INSTRUCTION: usize = 8;
 
 fn operation(func: &Function, value: Value) -> Operation {
     let op = func.op(value);
@@ -40,6 +27,30 @@ pub fn size(func: &Function, value: Value) -> u32 {
 
 pub fn block_size(func: &Function, block: Block) -> u32 {
     func.instructions(block).map(|value| size(func, value)).sum()
+}
+
+pub fn inlined_size(func: &Function, value: Value) -> u32 {
+    use Op::*;
+    match func.op(value) {
+        Jump | Return | Unreachable | Trunc | PtrToInt | IntToPtr | Project | EndLifetime | Try | EndTry => 0,
+        Expect | IsConstant | ObjectSize | Subobject | PackLength => 0,
+        Call => {
+            let copied: u32 = func.call_signature(value).by_value.iter().map(|it| it.size.min(256) / 8).sum();
+            1 + func.operands(value).len() as u32 + copied
+        }
+        Asm | MemCopy | MemMove | MemSet => 1 + func.operands(value).len() as u32,
+        Switch => 2 + func.cases(value).len() as u32,
+        _ => 1,
+    }
+}
+
+pub fn function_size(func: &Function) -> u32 {
+    func.all_instructions().map(|value| inlined_size(func, value)).sum()
+}
+
+/// The stack that the function's slots take, if none shares its room.
+pub fn frame_bytes(func: &Function) -> u64 {
+    func.slots.values().fold(0, |sum, slot| sum.saturating_add(slot.size))
 }
 
 /// The time saved by not running the instruction.
@@ -69,56 +80,6 @@ fn choice(func: &Function, condition: Value, alternatives: [Value; 2]) -> Choice
     }
     let constants = alternatives.iter().filter(|&&value| func.is_constant(value)).count();
     Choice::Other { constants: constants as u32 }
-}
-
-/// Converts time saved into the growth that it justifies.
-#[derive(Clone, Copy)]
-pub struct Rate(f32);
-
-impl Rate {
-    pub fn new(favours_size: bool) -> Rate {
-        Rate(if favours_size { 0.0 } else { GROWTH_PER_CYCLE })
-    }
-
-    /// The instructions worth adding to save `cycles` at a place of this frequency. The fourth root
-    /// allows for guesses compounding: what lies behind ten guessed branches is seldom that rare.
-    pub fn worth(self, cycles: f32, frequency: f32) -> f32 {
-        if frequency < COLD { 0.0 } else { self.0 * cycles * frequency.min(HOTTEST).sqrt().sqrt() }
-    }
-}
-
-/// The growth left to one function, shared by every pass that copies. New block arguments count too.
-///
-/// Those are known only after the copying, so the allowance can be overdrawn. It then refuses even a copy without
-/// instructions, which would copy the arguments again.
-#[derive(Default)]
-pub struct Allowance(Option<i64>);
-
-impl Allowance {
-    fn left(&mut self, func: &Function) -> &mut i64 {
-        let share = || func.all_instructions().count() * ALLOWANCE_PERCENT / 100;
-        self.0.get_or_insert_with(|| (BASE_ALLOWANCE + share()) as i64)
-    }
-
-    /// False, with nothing taken, if there is not that much left.
-    #[must_use]
-    pub fn take(&mut self, func: &Function, growth: u32) -> bool {
-        let left = self.left(func);
-        let is_enough = *left >= growth.into();
-        if is_enough {
-            *left -= i64::from(growth);
-        }
-        is_enough
-    }
-
-    pub fn is_overdrawn(&self) -> bool {
-        self.0.is_some_and(|left| left < 0)
-    }
-
-    /// Accounts for the arguments that SSA repair added. Most cost nothing once registers are assigned.
-    pub fn charge_arguments(&mut self, func: &Function, arguments: usize) {
-        *self.left(func) -= (arguments / ARGUMENTS_PER_INSTRUCTION) as i64;
-    }
 }
 
 /// A size as far as it earns steps for a search that finds nothing: all of it up to `full`, and then by its root. Each

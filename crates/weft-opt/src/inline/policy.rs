@@ -1,70 +1,47 @@
-//! Which calls are inlined. Sizes are those of [`Measure`], taken after clean-up.
+//! Which calls may be inlined, and at which of them it pays.
 
-use super::measure::{Measure, Obstacle, size_of};
+use super::estimate::Estimate;
 use crate::context::Context;
+use crate::copier::Obstacle;
+use crate::limits::inline as limits;
 use crate::options::{Level, Switches};
 use crate::pass::Pass;
-use weft_ir::{Attributes, Function, Linkage, Op, Value};
-
-/// A body that must be inlined, but is larger than this, waits for the top-down sweep.
-pub const LARGEST_FORCED_EARLY: u32 = 120;
-/// Growth that is accepted at any call that is not cold.
-const TRIVIAL_GROWTH: u32 = 4;
-const GROWTH: u32 = 15;
-const GROWTH_IF_DECLARED_INLINE: u32 = 60;
-/// Up to this size a caller takes in whatever pays; beyond it, no more than its own size again.
-const ROOMY_CALLER: u32 = 2700;
-/// The same for stack frames, in bytes; beyond it a frame may grow tenfold.
-const ROOMY_FRAME: u64 = 256;
-/// At a link, a body stays apart from its one caller if either is larger than this. Both have had their fill within
-/// their units, and the registers of a still larger function cost more than the call.
-const LARGEST_LINKED_IN: u32 = 120;
-const LARGEST_LINKED_INTO: u32 = 600;
-/// Calls per entry to the caller from which a call is hot, and below which it is cold.
-const HOT: f32 = 3.0;
-const COLD: f32 = 0.01;
-
-/// How much more a caller may take in.
-pub struct Room {
-    size: u32,
-    frame_bytes: u64,
-}
-
-impl Room {
-    pub fn of(caller: &Measure) -> Room {
-        Room {
-            size: caller.size.max(ROOMY_CALLER),
-            frame_bytes: caller.frame_bytes.saturating_mul(10).max(ROOMY_FRAME),
-        }
-    }
-
-    pub fn take(&mut self, size: u32, frame_bytes: u64) -> bool {
-        let fits = size <= self.size && frame_bytes <= self.frame_bytes;
-        if fits {
-            self.size -= size;
-            self.frame_bytes -= frame_bytes;
-        }
-        fits
-    }
-}
+use weft_ir::{Attributes, Function, Linkage, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Eligibility {
-    Never,
+    /// The call is inlined if that pays.
     Optional,
+    /// The callee is `always_inline`.
     Forced,
 }
 
-/// Calls through a wrong prototype are left for the machine to make sense of.
-fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
-    let (given, expected) = (caller.call_signature(call), &callee.signature);
-    let parameters = callee.parameters(callee.entry());
-    let count = if expected.variadic { parameters.len() } else { usize::MAX };
-    let arguments = caller.operands(call).skip(1).take(count).map(|argument| caller.ty(argument));
-    given.places_arguments_like(expected)
-        && (given.results == expected.results || given.results.is_empty())
-        && given.by_value.iter().filter(|it| (it.argument as usize) < count).eq(&expected.by_value)
-        && arguments.eq(parameters.iter().map(|&parameter| callee.ty(parameter)))
+/// Why a call is not inlined, whatever that would gain.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    /// The body is in another module, or is not finished because it is in a cycle with the caller.
+    NoBody,
+    Obstacle(Obstacle),
+    Attribute,
+    WrongPrototype,
+    /// The call shares its `try` with what follows it.
+    SharedTry,
+    OtherOptions,
+    Replaceable,
+}
+
+impl Refusal {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Refusal::NoBody => "its body is not at hand",
+            Refusal::Obstacle(obstacle) => obstacle.reason(),
+            Refusal::Attribute => "an attribute forbids it",
+            Refusal::WrongPrototype => "the call does not agree with its definition",
+            Refusal::SharedTry => "what follows the call may unwind as well",
+            Refusal::OtherOptions => "the options of the two functions forbid it",
+            Refusal::Replaceable => "another definition may replace it",
+        }
+    }
 }
 
 pub fn eligibility(
@@ -72,36 +49,69 @@ pub fn eligibility(
     caller: &Function,
     call: Value,
     callee: &Function,
-    measure: &Measure,
-) -> Eligibility {
+    estimate: &Estimate,
+) -> Result<Eligibility, Refusal> {
     let data = &cx.symbols[callee.symbol];
-    if measure.obstacle == Obstacle::Impossible
-        || !callee.labels.is_empty() && cx.symbols[caller.symbol].linkage == Linkage::InlineOnly
-        || data.has(Attributes::NO_INLINE | Attributes::OPAQUE)
-        || !agrees(caller, call, callee)
-        || caller.has_enclosed_sequel(call)
+    let is_forced = data.has(Attributes::ALWAYS_INLINE);
+
+    if let Some(obstacle) = estimate.obstacle
+        && !(is_forced && obstacle.yields_to_program())
     {
-        Eligibility::Never
-    } else if data.has(Attributes::ALWAYS_INLINE) {
-        Eligibility::Forced
-    } else if measure.obstacle == Obstacle::None
-        && !data.has(Attributes::RETURNS_TWICE)
-        && caller.flags.admit(callee.flags)
-        && caller.features.contains(callee.features)
-        && caller
-            .code_options
-            .admit(callee.code_options, !callee.slots.is_empty() || !callee.signature.by_value.is_empty())
-        && cx.symbols.body_may_replace_call(callee.symbol)
-        && options_allow(cx, caller, callee)
-    {
-        Eligibility::Optional
-    } else {
-        Eligibility::Never
+        return Err(Refusal::Obstacle(obstacle));
     }
+    // The copies of labels take the caller's address, and a body that is only for inlining has none.
+    if !callee.labels.is_empty() && cx.symbols[caller.symbol].linkage == Linkage::InlineOnly {
+        return Err(Refusal::Obstacle(Obstacle::LabelAddresses));
+    }
+    if data.has(Attributes::NO_INLINE | Attributes::OPAQUE) {
+        return Err(Refusal::Attribute);
+    }
+    if !agrees(caller, call, callee) {
+        return Err(Refusal::WrongPrototype);
+    }
+    if caller.has_enclosed_sequel(call) {
+        return Err(Refusal::SharedTry);
+    }
+    if is_forced {
+        return Ok(Eligibility::Forced);
+    }
+
+    if data.has(Attributes::RETURNS_TWICE) {
+        return Err(Refusal::Attribute);
+    }
+    if !cx.symbols.body_may_replace_call(callee.symbol) {
+        return Err(Refusal::Replaceable);
+    }
+    if !means_the_same_in(caller, callee) || !passes_allow(cx, caller, callee) {
+        return Err(Refusal::OtherOptions);
+    }
+    Ok(Eligibility::Optional)
+}
+
+/// Calls through a wrong prototype are left for the machine to make sense of.
+fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
+    let given = caller.call_signature(call);
+    let expected = &callee.signature;
+    let parameters = callee.parameters(callee.entry());
+    let count = if expected.variadic { parameters.len() } else { usize::MAX };
+    let arguments = caller.operands(call).skip(1).take(count).map(|argument| caller.ty(argument));
+
+    given.places_arguments_like(expected)
+        && (given.results == expected.results || given.results.is_empty())
+        && given.by_value.iter().filter(|it| (it.argument as usize) < count).eq(&expected.by_value)
+        && arguments.eq(parameters.iter().map(|&parameter| callee.ty(parameter)))
+}
+
+/// Whether the callee's code would keep its meaning, its instructions and its protections in the caller.
+fn means_the_same_in(caller: &Function, callee: &Function) -> bool {
+    let brings_slots = !callee.slots.is_empty() || !callee.signature.by_value.is_empty();
+    caller.flags.admit(callee.flags)
+        && caller.features.contains(callee.features)
+        && caller.code_options.admit(callee.code_options, brings_slots)
 }
 
 /// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.
-fn options_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool {
+fn passes_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool {
     let options = cx.options.for_function(caller);
     let spared = Switches::default().overridden_by(callee).off;
     options.enables(Pass::Inline)
@@ -109,48 +119,62 @@ fn options_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool
         && spared.is_subset_of(options.switches.off)
 }
 
-/// Whether a function that has one caller should go into it, if there is room.
-pub fn joins_its_caller(cx: &Context<'_>, callee: &Function, measure: &Measure, caller: &Measure) -> bool {
-    !cx.symbols[callee.symbol].has(Attributes::COLD | Attributes::NO_RETURN)
-        && (!cx.options.is_linked || measure.size <= LARGEST_LINKED_IN && caller.size <= LARGEST_LINKED_INTO)
+/// Whether a function that has one caller should go into it, if the allowance lasts.
+pub fn joins_its_caller(cx: &Context<'_>, callee: &Function, estimate: &Estimate, caller: &Estimate) -> bool {
+    let are_small = estimate.size <= limits::LINKED_CALLEE_SIZE && caller.size <= limits::LINKED_CALLER_SIZE;
+    !is_cold(cx, callee) && (are_small || !cx.options.is_linked)
 }
 
-/// How much larger inlining is expected to make the caller.
-pub fn growth(caller: &Function, call: Value, measure: &Measure) -> u32 {
-    let saved =
-        caller.operands(call).skip(1).zip(&measure.savings).map(|(argument, savings)| match caller.op(argument) {
-            Op::SlotAddress => savings.if_local,
-            op if op.is_constant() => savings.if_constant,
-            _ => 0,
-        });
-    measure.size.saturating_sub(size_of(caller, call) + saved.sum::<u32>().min(measure.size / 2 + TRIVIAL_GROWTH))
+fn is_cold(cx: &Context<'_>, callee: &Function) -> bool {
+    cx.symbols[callee.symbol].has(Attributes::COLD | Attributes::NO_RETURN)
 }
 
-/// Whether that growth pays. The call's frequency is asked for only if it matters.
+/// Whether inlining the call is worth this growth.
 pub fn pays(
     cx: &Context<'_>,
     caller: &Function,
+    call: Value,
     callee: &Function,
-    measure: &Measure,
+    estimate: &Estimate,
     growth: u32,
-    frequency: impl FnOnce() -> f32,
 ) -> bool {
-    let data = &cx.symbols[callee.symbol];
-    if growth == 0 || cx.favours_size(caller) || data.has(Attributes::COLD | Attributes::NO_RETURN) {
-        return growth == 0;
+    if growth == 0 {
+        return true;
     }
-    let limit = match (data.has(Attributes::INLINE_HINT), cx.options.level) {
-        (true, Level::O3) => GROWTH_IF_DECLARED_INLINE * 2,
-        (true, _) => GROWTH_IF_DECLARED_INLINE,
-        (false, Level::O3) => GROWTH * 2,
-        (false, Level::O1) => TRIVIAL_GROWTH,
-        (false, _) => GROWTH,
+    if cx.favours_size(caller) || is_cold(cx, callee) {
+        return false;
+    }
+
+    let limit = growth_limit(cx, callee);
+    if growth > hot_growth_limit(cx, estimate, limit) {
+        return false;
+    }
+
+    // Asked for last, because most functions then need no frequencies.
+    let frequency = caller.block_of(call).map_or(0.0, |block| cx.analyses.frequencies(caller).of(block));
+    if growth <= limits::TRIVIAL_CALL_GROWTH {
+        frequency > 0.0
+    } else if growth <= limit {
+        frequency >= limits::COLD_CALL_FREQUENCY
+    } else {
+        frequency >= limits::HOT_CALL_FREQUENCY
+    }
+}
+
+/// The growth that is accepted at a call that is neither cold nor hot.
+fn growth_limit(cx: &Context<'_>, callee: &Function) -> u32 {
+    let limit = if cx.symbols[callee.symbol].has(Attributes::INLINE_HINT) {
+        limits::DECLARED_INLINE_CALL_GROWTH
+    } else if cx.options.level == Level::O1 {
+        limits::TRIVIAL_CALL_GROWTH
+    } else {
+        limits::CALL_GROWTH
     };
-    let hot_limit = if measure.has_calls { limit * 3 / 2 } else { limit * 2 };
-    // Asking for a link-time build is asking to spend on the hot calls that are left.
-    let hot_limit = if cx.options.is_linked && cx.options.level >= Level::O2 { hot_limit * 2 } else { hot_limit };
-    growth <= hot_limit && {
-        let frequency = frequency();
-        if growth <= TRIVIAL_GROWTH { frequency > 0.0 } else { frequency >= if growth <= limit { COLD } else { HOT } }
-    }
+    if cx.options.level == Level::O3 { limit * limits::O3_GROWTH_FACTOR } else { limit }
+}
+
+fn hot_growth_limit(cx: &Context<'_>, estimate: &Estimate, usual_limit: u32) -> u32 {
+    let percent = if estimate.has_calls { limits::HOT_CALL_GROWTH_PERCENT } else { limits::HOT_LEAF_GROWTH_PERCENT };
+    let limit = usual_limit * percent / 100;
+    if cx.options.is_linked && cx.options.level >= Level::O2 { limit * limits::LINKED_HOT_GROWTH_FACTOR } else { limit }
 }

@@ -49,8 +49,7 @@ pub fn rotate_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             copier.lead(*onward.expect("the header leads to the second test"), copy);
         }
     }
-    let arguments = copier.finish(cx);
-    cx.allowance.charge_arguments(func, arguments);
+    copier.finish(cx);
     Changed::Graph
 }
 

@@ -7,7 +7,7 @@ use super::nest::Nest;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::{Copier, may_copy};
-use crate::cost::{self, Rate};
+use crate::cost;
 use crate::options::Level;
 use smallvec::SmallVec;
 use weft_ir::{Block, Edge, Function, Loop, Op, Terminator, Value, evaluate};
@@ -35,7 +35,7 @@ pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
         let growth = ((size - constant_size) * unrolling.rounds as u32).saturating_sub(size);
         let frequencies = frequencies.get_or_insert_with(|| cx.analyses.frequencies(func));
         let saved = (constant_size * unrolling.rounds as u32) as f32;
-        let worth = Rate::new(cx.favours_size(func)).worth(saved, frequencies.of(func.source(unrolling.entry)));
+        let worth = cx.rate(func).worth(saved, frequencies.of(func.source(unrolling.entry)));
         if growth as f32 <= worth
             && growth <= MOST_GROWTH[usize::from(cx.options.level == Level::O3)]
             && cx.allowance.take(func, growth)
@@ -51,8 +51,7 @@ pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     }
     let mut copier = Copier::new(func);
     chosen.iter().for_each(|unrolling| unroll(&mut copier, unrolling));
-    let arguments = copier.finish(cx);
-    cx.allowance.charge_arguments(func, arguments);
+    copier.finish(cx);
     Changed::Graph
 }
 

@@ -84,8 +84,7 @@ pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Cha
         copier.stop_at_fault(copy);
         edges.into_iter().for_each(|edge| copier.lead(edge, copy));
     }
-    let arguments = copier.finish(cx);
-    cx.allowance.charge_arguments(func, arguments);
+    copier.finish(cx);
     for fault in certain {
         if func.block_of(fault).is_some() {
             stop_at_fault(func, fault);

@@ -86,8 +86,7 @@ impl Plan {
         self.entries.len() - before
     }
 
-    /// Returns the number of arguments that SSA repair added.
-    pub fn apply(mut self, func: &mut Function, cx: &Context<'_>) -> usize {
+    pub fn apply(mut self, func: &mut Function, cx: &mut Context<'_>) {
         let mut copier = Copier::new(func);
         let mut copies: Vec<SmallVec<[(Block, Block); 2]>> = Vec::with_capacity(self.nodes.len());
         for (node, region) in self.nodes.iter().zip(&self.regions) {
@@ -121,7 +120,7 @@ impl Plan {
         self.rebalance(&mut copier);
         leads.into_iter().for_each(|(edge, target)| copier.lead(edge, target));
         folds.into_iter().for_each(|edge| copier.decide(edge));
-        copier.finish(cx)
+        copier.finish(cx);
     }
 
     /// What was threaded no longer takes the original edge. Both sides of the subtraction are guesses, so

@@ -12,8 +12,8 @@ use super::simulate::{Known, Simulation};
 use super::survey::{LARGEST_COPY, Survey, UNCOPYABLE};
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::copier::growth::Rate;
 use crate::copier::{Copier, cut_after};
-use crate::cost::Rate;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -70,8 +70,7 @@ pub fn split_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             ways_in.extend(func.outgoing(copy).iter().copied().filter(|&edge| Some(func.target(edge)) == next));
         }
     }
-    let arguments = copier.finish(cx);
-    cx.allowance.charge_arguments(func, arguments);
+    copier.finish(cx);
     Changed::Graph
 }
 
@@ -256,7 +255,7 @@ fn balances(survey: &Survey<'_>, rate: Rate, route: &Route, groups: &[Group]) ->
 
 /// Picks the route and the place to stop that leave the paying groups the most.
 fn judge(survey: &Survey<'_>, cx: &mut Context<'_>, join: Block, groups: Vec<Group>) -> Option<Split> {
-    let (func, rate) = (survey.func, Rate::new(cx.favours_size(survey.func)));
+    let (func, rate) = (survey.func, cx.rate(survey.func));
     let profit = |balances: &[Balance]| balances.iter().map(|it| (it.gain - it.cost).max(0.0)).sum::<f32>();
     let options = routes(func, join).flat_map(|route| {
         balances(survey, rate, &route, &groups).into_iter().map(move |(last, balances)| (route.clone(), last, balances))

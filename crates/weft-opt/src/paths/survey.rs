@@ -2,7 +2,7 @@
 
 use crate::analyses::{Analyses, UseCounts};
 use crate::context::Context;
-use crate::copier::may_copy;
+use crate::copier::may_copy_block;
 use crate::summary::Summaries;
 use crate::{cost, flatten};
 use cranelift_entity::EntityRef;
@@ -89,8 +89,7 @@ impl<'a> Survey<'a> {
     pub fn size(&self, block: Block) -> u32 {
         let (func, known) = (self.func, &self.notes[block.index()].size);
         *known.get_or_init(|| {
-            let copyable =
-                !func.is_landing(block) && func.instructions(block).all(|it| may_copy(func, self.symbols, it));
+            let copyable = may_copy_block(func, self.symbols, block);
             if copyable { cost::block_size(func, block).min(UNCOPYABLE) } else { UNCOPYABLE }
         })
     }

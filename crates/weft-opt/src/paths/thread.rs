@@ -13,7 +13,7 @@ use super::survey::Survey;
 use super::tree::Tree;
 use crate::changed::Changed;
 use crate::context::Context;
-use crate::cost::{Rate, tapered};
+use crate::cost::tapered;
 use crate::loops::may_have_loop;
 use crate::options::Discovery;
 use weft_ir::{Block, Function};
@@ -82,9 +82,8 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
     for _ in 0..if phase == Phase::BeforeInlining { 1 } else { MOST_ROUNDS } {
         let Some((plan, changes)) = plan_round(func, cx, phase, &mut patience) else { break };
         let edges = func.edge_count();
-        let arguments = plan.apply(func, cx);
+        plan.apply(func, cx);
         cx.count("edges made", (func.edge_count() - edges) as u64);
-        cx.allowance.charge_arguments(func, arguments);
         changed = Changed::Graph;
         // Another round needs another range engine.
         patience = if is_small(func) { patience } else { 0 };
@@ -210,7 +209,7 @@ impl<'a> Round<'a> {
         if self.tree.entries.is_empty() {
             return;
         }
-        let choice = self.tree.choose(self.survey, Rate::new(cx.favours_size(func)));
+        let choice = self.tree.choose(self.survey, cx.rate(func));
         if self.tree.entries.iter().any(|entry| !choice.kept[entry.node as usize]) {
             let (gain, cost) = (choice.refused_gain, choice.refused_cost);
             cx.remark_missed(location, || format!("not threaded: gain {gain:.1} does not pay for cost {cost:.0}"));

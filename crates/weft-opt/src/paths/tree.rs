@@ -5,7 +5,7 @@
 //! subtrees whose entries gain more than their copies cost.
 
 use super::survey::{Step, Survey, UNCOPYABLE};
-use crate::cost::Rate;
+use crate::copier::growth::Rate;
 use crate::flatten::encloses_selection;
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_ir::{Block, Edge, Function, Op};

@@ -14,7 +14,7 @@ use super::linear::Linear;
 use super::nest::{Nest, loops_on_itself};
 use crate::changed::Changed;
 use crate::context::Context;
-use crate::cost::{self, Rate};
+use crate::cost;
 use candidate::Candidate;
 use frame::Frame;
 use weft_ir::{Block, Function, FunctionFlags};
@@ -62,7 +62,7 @@ fn attempt(
         let (old, new) =
             (cost::block_size(func, candidate.block) as f32, frame.round_cost as f32 / candidate.factor as f32);
         let growth = frame.growth(func);
-        let worth = Rate::new(false).worth(TRIP_BONUS * (old - new), frequency);
+        let worth = cx.rate(func).worth(TRIP_BONUS * (old - new), frequency);
         (new <= LARGEST_SHARE * old && growth as f32 <= worth).then_some(()).ok_or("it would not pay")?;
         (cx.allowance.take(func, growth) && cx.spend("loops vectorized"))
             .then_some(frame)

@@ -1,0 +1,115 @@
+//! How much code may be added: what time saved is worth in space, and the allowance that bounds a function's growth.
+//!
+//! Every pass that duplicates code weighs the copy first, and then takes its size from the allowance. Sizes are those of
+//! [`crate::cost`].
+
+use crate::cost;
+use crate::limits::copying::{
+    ALLOWANCE_BASE, ALLOWANCE_PERCENT, FLATTENING_ALLOWANCE, GROWTH_PER_CYCLE, HOTTEST_FREQUENCY, INLINING_ALLOWANCE,
+    INLINING_FRAME_BYTES, INLINING_FRAME_FACTOR, NEGLIGIBLE_FREQUENCY,
+};
+use weft_ir::Function;
+
+/// Converts time saved into the growth that it justifies.
+#[derive(Clone, Copy)]
+pub struct Rate {
+    growth_per_cycle: f32,
+}
+
+impl Rate {
+    /// For a function that should be fast.
+    pub const FOR_SPEED: Rate = Rate { growth_per_cycle: GROWTH_PER_CYCLE };
+    /// For one that should be small: only a copy that adds nothing pays.
+    pub const FOR_SIZE: Rate = Rate { growth_per_cycle: 0.0 };
+
+    /// The instructions worth adding to save `cycles` at a place of this frequency.
+    ///
+    /// The fourth root allows for guesses compounding: what lies behind ten guessed branches is seldom that rare.
+    pub fn worth(self, cycles: f32, frequency: f32) -> f32 {
+        if frequency < NEGLIGIBLE_FREQUENCY {
+            return 0.0;
+        }
+        self.growth_per_cycle * cycles * frequency.min(HOTTEST_FREQUENCY).sqrt().sqrt()
+    }
+}
+
+/// What a function grows by, which decides how far it may.
+#[derive(Clone, Copy, Default)]
+pub enum Purpose {
+    /// Copies of its own blocks, each made for what is known there.
+    #[default]
+    Specializing,
+    Inlining,
+    /// Inlining of every call, which the attribute `flatten` asks for.
+    Flattening,
+}
+
+/// An amount of code, with the stack that it needs.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// Negative once it is overdrawn.
+    size: i64,
+    frame_bytes: u64,
+}
+
+impl Budget {
+    fn for_function(func: &Function, purpose: Purpose) -> Budget {
+        match purpose {
+            Purpose::Specializing => {
+                let share = func.all_instructions().count() as i64 * ALLOWANCE_PERCENT / 100;
+                Budget { size: ALLOWANCE_BASE + share, frame_bytes: 0 }
+            }
+            Purpose::Inlining => Budget {
+                size: INLINING_ALLOWANCE.max(cost::function_size(func).into()),
+                frame_bytes: INLINING_FRAME_BYTES.max(cost::frame_bytes(func).saturating_mul(INLINING_FRAME_FACTOR)),
+            },
+            Purpose::Flattening => Budget { size: FLATTENING_ALLOWANCE, frame_bytes: u64::MAX },
+        }
+    }
+}
+
+/// The growth that is left to one function in one stage of the pipeline. It follows the size at its first use.
+#[derive(Default)]
+pub struct Allowance {
+    purpose: Purpose,
+    left: Option<Budget>,
+}
+
+impl Allowance {
+    pub fn new(purpose: Purpose) -> Allowance {
+        Allowance { purpose, left: None }
+    }
+
+    fn left(&mut self, func: &Function) -> &mut Budget {
+        self.left.get_or_insert_with(|| Budget::for_function(func, self.purpose))
+    }
+
+    /// False, with nothing taken, if there is not that much left.
+    #[must_use]
+    pub fn take(&mut self, func: &Function, size: u32) -> bool {
+        self.take_with_frame(func, size, 0)
+    }
+
+    /// The same for code that brings slots with it.
+    #[must_use]
+    pub fn take_with_frame(&mut self, func: &Function, size: u32, frame_bytes: u64) -> bool {
+        let left = self.left(func);
+        if left.size < size.into() || left.frame_bytes < frame_bytes {
+            return false;
+        }
+
+        left.size -= i64::from(size);
+        left.frame_bytes -= frame_bytes;
+        true
+    }
+
+    /// Accounts for growth that is known only after the copying, which may overdraw the allowance. It then refuses even
+    /// a copy without instructions, which would need the same repair again.
+    pub fn charge(&mut self, func: &Function, size: u32) {
+        self.left(func).size -= i64::from(size);
+    }
+
+    pub fn is_overdrawn(&self) -> bool {
+        self.left.is_some_and(|left| left.size < 0)
+    }
+}
