@@ -23,7 +23,7 @@ for protection in none full; do
     ./left-here
 done
 
-# Two units that each bring the routine are joined.
+# The jump may be inlined into the function that it leads to.
 sed s/leave/other/ leave.c >other.c
 weft -O2 -flto save.c leave.c other.c -o joined
 ./joined

@@ -24,11 +24,36 @@ int main() {
 }
 END
 g++ -c outer.cc
-for flags in "-O0 -fexceptions" "-O2 -fexceptions -fPIC" "-O2 -fnon-call-exceptions"; do
-    weft $flags -c middle.c
-    g++ outer.o middle.o -pthread -o passed
+passes() {
+    linking=$1
+    shift
+    weft "$@" -c middle.c
+    g++ $linking outer.o middle.o -pthread -o passed
     ./passed
+}
+for level in -O0 -O1 -Os -O2 -O3; do
+    passes -pie $level -fexceptions
 done
+passes -pie -O2 -fnon-call-exceptions
+passes -no-pie -O2 -fexceptions -fno-pie -g
+passes -static -O2 -fexceptions -fcf-protection -fstack-protector-all
+passes -Wl,--gc-sections -O2 -fexceptions -ffunction-sections -fno-plt
+
+weft -O2 -fexceptions -fPIC -shared middle.c -o libmiddle.so
+g++ outer.o ./libmiddle.so -o passed
+./passed
+
+weft -O2 -fexceptions -S middle.c
+g++ outer.o middle.s -o passed
+./passed
+
+# Code that was compiled without -fexceptions gains the edges when it is inlined.
+echo 'void relay(void (*inner)(void)) { inner(); }' >relay.c
+sed 's/^    inner();/    void relay(void (*)(void)); relay(inner);/' middle.c >relaying.c
+weft -O2 -flto -c relay.c
+weft -O2 -flto -fexceptions -c relaying.c
+weft -O2 -flto outer.o relay.o relaying.o -lstdc++ -o passed
+./passed
 
 echo __EXCEPTIONS | weft -E -P -fno-exceptions -fnon-call-exceptions - >macro
 has __EXCEPTIONS macro

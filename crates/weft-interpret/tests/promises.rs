@@ -137,6 +137,20 @@ fn a_jump_needs_a_living_frame_and_a_marked_call() {
 }
 
 #[test]
+fn unwinding_takes_the_second_edge_unless_it_breaks_a_promise() {
+    let leaver = "declare @pthread_exit; declare @leave ?; func @leave() {; entry:; call @pthread_exit(null); ret; }";
+    let body = "%t = try; call @leave(); end_try %t, returned, landed; returned:; trap; landed:";
+    check(leaver, body, ["cold", "no_unwind"], "a 'no_unwind' function unwinds");
+}
+
+#[test]
+fn only_unwinding_can_be_resumed() {
+    let body = "%t = try; call ?; end_try %t, next, next; next:; resume; unused:";
+    let fault = "'resume' where nothing has unwound";
+    check("declare @pthread_exit", body, ["@pthread_exit(null)", "@free(null)"], fault);
+}
+
+#[test]
 fn data_is_as_its_symbol_says() {
     check("", "store ?, i8 0", ["@g", "@k"], "write to read-only data");
     check("data @h align ? = alias @g", "", ["8", "16"], "an alias claims more alignment than its target has");

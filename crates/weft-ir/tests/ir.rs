@@ -16,6 +16,14 @@ fn faults_are_named_with_their_line() {
         (body("%y = add %x, 1"), 3, "no terminator"),
         (body("jump next\nnext(%y: i32):\nret"), 4, "do not match"),
         (body("br %c, a, b\na:\n%y = add %x, 1\njump b\nb:\n%z = add %y, 1\nret"), 9, "does not dominate"),
+        (body("%t = try\njump a\na:\nend_try %t, b, b\nb:\nret"), 7, "not the last 'try'"),
+        (body("%t = try\nbr %t, a, a\na:\nret"), 5, "only 'end_try'"),
+        (body("%t = try\ncall null()\ncall null()\nend_try %t, a, a\na:\nret"), 7, "more than one call"),
+        (
+            body("%t = try\n%y = call null() -> i32\nend_try %t, a, b\na:\nret\nb:\n%z = add %y, 1\nresume"),
+            10,
+            "unwound",
+        ),
     ] {
         let fault = read_module(text.as_bytes()).err().expect(words);
         assert!(fault.line == line && fault.message.contains(words), "{fault} instead of {words} on line {line}");

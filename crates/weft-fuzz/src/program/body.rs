@@ -33,6 +33,7 @@ pub(super) struct Shared {
     /// The C library's.
     pub malloc: Symbol,
     pub free: Symbol,
+    pub thread_exit: Symbol,
     /// The functions so far, each of which later ones may call.
     pub functions: Vec<Function>,
 }
@@ -106,6 +107,8 @@ pub(super) struct Body<'a> {
     pub comparisons: Vec<Comparison>,
     /// Where a return, a break or a continue may go from here.
     pub escapes: Vec<Join>,
+    /// A handler that later calls may share.
+    pub open_handler: Option<Join>,
     pub statements_left: u32,
     pub loop_depth: u32,
 }

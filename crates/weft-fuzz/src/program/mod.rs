@@ -16,6 +16,7 @@ mod promises;
 mod statement;
 mod style;
 mod unit;
+mod unwinding;
 mod vector;
 mod whole;
 

@@ -57,6 +57,7 @@ impl Body<'_> {
             Statement::Vectors => self.vectors(),
             Statement::ReuseCell => self.reuse_cell(),
             Statement::WriteBeforeEnd => self.write_before_end(),
+            Statement::Unwind => self.unwind(),
         }
     }
 
@@ -84,8 +85,9 @@ impl Body<'_> {
         let is_restrict = |index: usize| callee.restrict_parameters >> index & 1 != 0;
         let arguments: Vec<Value> = (0..).zip(types).map(|(index, ty)| self.argument(ty, is_restrict(index))).collect();
         let address = self.func.address(callee.symbol, 0);
-        let call = self.at().call(&callee.signature, address, &arguments);
-        self.results_of(call, &callee.signature).into_iter().for_each(|result| self.keep(result));
+        for result in self.call_that_may_unwind(&callee.signature, address, &arguments) {
+            self.keep(result);
+        }
         for (_, &argument) in arguments.iter().enumerate().filter(|it| is_restrict(it.0)) {
             self.note(argument);
         }

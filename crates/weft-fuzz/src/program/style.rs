@@ -27,17 +27,19 @@ pub(super) enum Statement {
     ArrayLoop,
     ReuseCell,
     WriteBeforeEnd,
+    Unwind,
 }
 
 impl Statement {
     pub fn writes_memory(self) -> bool {
         use Statement::*;
         matches!(self, Store | BlockOperation | Atomic | Note | Sweep | Scope | ArrayLoop | ReuseCell | WriteBeforeEnd)
+            || self == Unwind
     }
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 21] = [
+const STATEMENTS: [(Statement, usize); 22] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -59,6 +61,7 @@ const STATEMENTS: [(Statement, usize); 21] = [
     (Statement::ArrayLoop, 1),
     (Statement::ReuseCell, 3),
     (Statement::WriteBeforeEnd, 1),
+    (Statement::Unwind, 1),
 ];
 
 pub(super) struct Style {

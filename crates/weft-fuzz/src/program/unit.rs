@@ -41,6 +41,7 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
     let allocator = SymbolData::new("malloc", Attributes::FUNCTION | Attributes::MALLOC | Attributes::LIBRARY);
     let malloc = symbols.add(SymbolData { size_arguments: 1, ..allocator });
     let free = symbols.add(SymbolData::new("free", Attributes::FUNCTION | Attributes::LIBRARY));
+    let thread_exit = symbols.add(SymbolData::new("pthread_exit", Attributes::FUNCTION | Attributes::NO_RETURN));
     let mut shared = Shared {
         style,
         name: name.to_owned(),
@@ -53,6 +54,7 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
         identity: identity.symbol,
         malloc,
         free,
+        thread_exit,
         functions: Vec::new(),
     };
     for number in 0..pick(random, &[0, 1, 1, 2, 3]) {
@@ -170,6 +172,7 @@ impl<'a> Body<'a> {
             is_quiet,
             comparisons: Vec::new(),
             escapes: Vec::new(),
+            open_handler: None,
             statements_left: shared.style.statement_count / if is_entry { 1 } else { 2 },
             loop_depth: u32::from(!is_entry),
         };
@@ -223,6 +226,7 @@ impl<'a> Body<'a> {
         while self.statements_left > 0 {
             self.statement();
         }
+        self.close_handler();
         let mut end = self.escapes.pop().expect("the function's own escape");
         self.jump_to(&mut end);
         self.resume_at(end);

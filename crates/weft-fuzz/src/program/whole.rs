@@ -66,7 +66,8 @@ impl Program {
             let honest = self.module.symbols[symbol].clone();
             let pointers = (0..).zip(func.parameters(func.entry())).filter(|it| func.ty(*it.1) == Type::PTR);
             let non_null_arguments = pointers.map(|(index, _)| 1 << index).sum();
-            let mut attributes = honest.attributes | pick(random, &[Attributes::PURE, Attributes::CONST]);
+            let mut attributes =
+                honest.attributes | pick(random, &[Attributes::PURE, Attributes::CONST, Attributes::NO_UNWIND]);
             attributes.set(Attributes::RETURNS_NON_NULL, func.signature.result_type() == Type::PTR);
             let claims = [
                 SymbolData { attributes, non_null_arguments, ..honest.clone() },
@@ -134,9 +135,18 @@ mod tests {
     #[test]
     fn programs_make_every_kind_of_promise() {
         let texts: Vec<String> = (0..60).map(|seed| print_module(&Program::new(seed).module)).collect();
-        for words in
-            [" pure", " const", " non_null", " restrict", "tag(7, 0)", "end_lifetime", "int_to_ptr", "call @free"]
-        {
+        for words in [
+            " pure",
+            " const",
+            " non_null",
+            " restrict",
+            "tag(7, 0)",
+            "end_lifetime",
+            "int_to_ptr",
+            "call @free",
+            "resume",
+            " no_unwind",
+        ] {
             assert!(texts.iter().any(|text| text.contains(words)), "no program has '{words}'");
         }
     }
