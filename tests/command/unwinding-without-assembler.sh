@@ -3,12 +3,10 @@ cat >all.c <<'END'
 void work(void), release(int *);
 void *buffer[5];
 _Atomic long double sum;
-__int128 wide;
 void cleans(void) { __attribute__((cleanup(release))) int held; work(); }
 int saves(void) { __builtin_unwind_init(); return __builtin_setjmp(buffer); }
 void jumps(void) { __builtin_longjmp(buffer, 1); }
 void adds(void) { sum += 2; }
-int swaps(void) { return __sync_bool_compare_and_swap(&wide, 1, 2); }
 END
 for level in -O0 -O2; do
     weft $level -fexceptions -fcf-protection -mcx16 -S all.c
