@@ -133,12 +133,16 @@ impl<'m> Edge<'m> {
 impl<'m> Value<'m> {
     /// `None` for a constant, and for an operation that [`Op`] does not name yet.
     pub fn op(self) -> Option<Op> {
-        Op::from_inner(self.function.body().op(self.id))
+        match self.function.body().op(self.id) {
+            weft_ir::Op::VectorBitcast => Some(Op::Bitcast),
+            op => Op::from_inner(op),
+        }
     }
 
     /// `None` if it gives no value, or one of a type that [`Type`] does not name yet.
     pub fn ty(self) -> Option<Type> {
-        Type::from_inner(self.function.body().ty(self.id))
+        let ty = self.function.body().ty(self.id);
+        if ty.is_vector() && ty.bytes() == 16 { Some(Type::V128) } else { Type::from_inner(ty) }
     }
 
     /// A constant or a parameter has none.

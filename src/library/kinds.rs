@@ -37,7 +37,7 @@ twins! {
         F64 F64 "C's `double`.";
         F80 F80 "C's `long double`.";
         F128 F128 "C's `_Float128`.";
-        V128 V128 "A vector of 16 bytes.";
+        V128 I64X2 "A vector of 16 bytes. Arithmetic reads it as two `I64`.";
     }
 }
 

@@ -1,7 +1,7 @@
 //! Values of which some bits may be anything, and how arithmetic spreads those bits.
 
 use smallvec::SmallVec;
-use weft_ir::{Class, Instruction, LaneKind, Op, Outcome, Type, evaluate, is_nan};
+use weft_ir::{Class, Instruction, Op, Outcome, Type, evaluate, is_nan};
 
 use crate::memory::{Pointer, Provenance};
 use crate::stop::Reason;
@@ -30,7 +30,7 @@ impl Bits {
     }
 
     pub fn any(ty: Type) -> Bits {
-        Bits { open: ty.mask(), ..Bits::default() }
+        Bits { open: cell_mask(ty), ..Bits::default() }
     }
 
     pub fn known(self) -> Option<u128> {
@@ -50,6 +50,11 @@ impl Bits {
     pub fn is_definite(self, ty: Type) -> bool {
         self.open == 0 || ty.is_float() && self.open & !nan_freedom(ty) == 0 && is_nan(ty, self.value & !self.open)
     }
+}
+
+/// The bits that a value of this type has. A vector of more than 16 bytes takes several `Bits`, and fills them all.
+pub fn cell_mask(ty: Type) -> u128 {
+    u128::MAX.unbounded_shr(128_u32.saturating_sub(ty.bits()))
 }
 
 /// The bits that machines choose differently when they make a NaN: the sign, and the payload below the quiet bit.
@@ -98,25 +103,8 @@ pub fn compute(instruction: Instruction, ty: Type, operands: [Bits; 3]) -> Resul
             // Carries only move upward.
             Op::Add | Op::Sub | Op::Mul => u128::MAX << (a.open | b.open).trailing_zeros(),
             Op::Eq | Op::Ne if (a.value ^ b.value) & !(a.open | b.open) != 0 => 0,
-            Op::Pair => b.open << 64 | a.open,
-            Op::Lanes => open_lanes(instruction, a, b),
             _ => u128::MAX,
         };
     let provenance = if op == Op::PtrAdd { a.provenance } else { Provenance::EXPOSED };
     Ok(Bits { value, open: open & result.mask(), provenance })
-}
-
-fn open_lanes(instruction: Instruction, a: Bits, b: Bits) -> u128 {
-    let moved = |count| evaluate(instruction, Type::V128, &[a.open, count]).value().unwrap_or(u128::MAX);
-    let operation = instruction.lane_operation();
-    match operation.kind() {
-        LaneKind::WeaveLow | LaneKind::WeaveHigh | LaneKind::Narrow => moved(b.open),
-        LaneKind::Each(Op::Shl | Op::LShr | Op::AShr) if b.open == 0 => moved(b.value),
-        LaneKind::Each(Op::Shl | Op::LShr | Op::AShr) | LaneKind::SumProducts | LaneKind::SumDistances => u128::MAX,
-        LaneKind::Each(_) => {
-            let lane = operation.lane();
-            let lanes = (0..128).step_by(lane.bits() as usize).map(|at| lane.mask() << at);
-            lanes.filter(|mask| mask & (a.open | b.open) != 0).sum()
-        }
-    }
 }

@@ -187,7 +187,7 @@ impl<'a> Interpreter<'a> {
     pub(crate) fn end(&mut self, frame: &Frame<'_>) {
         frame.restricted.iter().chain(&frame.from_pool).for_each(|&pointer| self.memory.end_restriction(pointer));
         self.memory.restore_stack(frame.caller_stack);
-        self.live_values -= frame.values.len() * (1 + frame.jump_targets.len());
+        self.live_values -= frame.func.value_count() * (1 + frame.jump_targets.len());
     }
 
     /// Ends calls until one is met that a `try` encloses. The only thread has ended if there is none.
@@ -211,7 +211,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(crate) fn set_jump(&mut self, frame: &mut Frame<'_>, buffer: Pointer) -> Result<(), Reason> {
-        self.live_values += frame.values.len();
+        self.live_values += frame.func.value_count();
         if self.live_values > MOST_LIVE_VALUES {
             return Err(Reason::unsupported("so many calls of 'setjmp'"));
         }

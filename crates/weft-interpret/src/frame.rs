@@ -1,9 +1,10 @@
 //! One unfinished call.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use weft_ir::{Block, Function, Slot, Symbols, Value};
+use weft_ir::{Block, Function, Op, Slot, Symbols, Type, Value};
 
 use crate::attributes::Obligations;
 use crate::bits::{Bits, Values};
@@ -13,28 +14,59 @@ use crate::step::{Event, Step, Watcher};
 use crate::stop::{Reason, Stop};
 use crate::variadic::Variadic;
 
+/// The size of one `Bits`.
+pub const CELL_BYTES: u32 = 16;
+
 /// What all the frames of a function begin with.
 pub struct Constants {
-    /// By value.
+    /// One cell for each value, and then the cells of the vectors that need more than one.
     pub values: Vec<Bits>,
+    /// Where the cells of each such vector begin.
+    first_cells: SecondaryMap<Value, usize>,
     /// The constants that point into each slot, with their offsets.
     in_slots: SecondaryMap<Slot, Vec<(Value, i64)>>,
 }
 
 impl Constants {
     pub fn of(func: &Function, symbols: &Symbols, image: &Image) -> Result<Constants, Reason> {
-        let mut values = vec![Bits::default(); func.value_count()];
-        let mut in_slots: SecondaryMap<Slot, Vec<_>> = SecondaryMap::new();
+        let values = vec![Bits::default(); func.value_count()];
+        let mut all = Constants { values, first_cells: SecondaryMap::new(), in_slots: SecondaryMap::new() };
+        all.make_room_for_vectors(func)?;
+
         for constant in func.constants() {
+            let cells = all.cells(func, constant);
             if let Some((slot, offset)) = func.as_slot_address(constant) {
-                in_slots[slot].push((constant, offset));
+                all.in_slots[slot].push((constant, offset));
             } else if let Some((symbol, offset)) = func.as_address(constant) {
-                values[constant.index()] = image.address(symbols, symbol)?.plus(offset as u64).into();
+                all.values[cells].fill(image.address(symbols, symbol)?.plus(offset as u64).into());
+            } else if let Some(bytes) = func.as_vector_bytes(constant) {
+                for (cell, bytes) in all.values[cells].iter_mut().zip(bytes.chunks(CELL_BYTES as usize)) {
+                    cell.value = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+                }
             } else {
-                values[constant.index()] = func.as_bits(constant).map_or(Bits::any(func.ty(constant)), Bits::fixed);
+                all.values[cells].fill(func.as_bits(constant).map_or(Bits::any(func.ty(constant)), Bits::fixed));
             }
         }
-        Ok(Constants { values, in_slots })
+        Ok(all)
+    }
+
+    fn make_room_for_vectors(&mut self, func: &Function) -> Result<(), Reason> {
+        let is_wide = |ty: Type| ty.bytes() > CELL_BYTES;
+        let mut is_passed = func.signature.results.iter().any(|&ty| is_wide(ty));
+        for value in (0..func.value_count()).map(Value::new).filter(|&value| is_wide(func.ty(value))) {
+            is_passed |= matches!(func.op(value), Op::Call | Op::Asm | Op::Project);
+            is_passed |= func.parameters(func.entry()).contains(&value);
+            self.first_cells[value] = self.values.len();
+            self.values.extend((0..func.ty(value).bytes() / CELL_BYTES).map(|_| Bits::default()));
+        }
+        if is_passed { Err(Reason::unsupported("so wide a vector in a register")) } else { Ok(()) }
+    }
+
+    fn cells(&self, func: &Function, value: Value) -> Range<usize> {
+        match (func.ty(value).bytes() / CELL_BYTES) as usize {
+            0 | 1 => value.index()..value.index() + 1,
+            count => self.first_cells[value]..self.first_cells[value] + count,
+        }
     }
 }
 
@@ -83,6 +115,24 @@ impl Frame<'_> {
         self.func.operands(self.at).map(|operand| self.values[operand.index()]).collect()
     }
 
+    pub fn cells(&self, value: Value) -> &[Bits] {
+        &self.values[self.constants.cells(self.func, value)]
+    }
+
+    /// Gives the value as many of these cells as it has, and returns the rest.
+    fn fill<'c>(&mut self, value: Value, cells: &'c [Bits]) -> &'c [Bits] {
+        let own = &mut self.values[self.constants.cells(self.func, value)];
+        let (taken, rest) = cells.split_at(own.len().min(cells.len()));
+        own[..taken.len()].copy_from_slice(taken);
+        rest
+    }
+
+    /// Goes on after an instruction whose result has these cells.
+    pub fn advance_with_cells(&mut self, cells: &[Bits], watch: Watcher<'_>) {
+        self.fill(self.at, cells);
+        self.advance(cells.first().copied().unwrap_or_default(), watch);
+    }
+
     /// Makes the constants that name a slot point to its present object.
     pub fn bind_slot(&mut self, slot: Slot) {
         for &(constant, offset) in &self.constants.in_slots[slot] {
@@ -123,9 +173,11 @@ impl Frame<'_> {
         }
     }
 
-    pub fn enter(&mut self, block: Block, arguments: &[Bits], watch: Watcher<'_>) {
+    pub fn enter(&mut self, block: Block, mut arguments: &[Bits], watch: Watcher<'_>) {
         let parameters = self.func.parameters(block);
-        parameters.iter().zip(arguments).for_each(|(parameter, &bits)| self.values[parameter.index()] = bits);
+        for &parameter in parameters {
+            arguments = self.fill(parameter, arguments);
+        }
         parameters.iter().for_each(|&parameter| self.show(Event::Computed(parameter), watch));
         self.at = self.func.first(block).expect("a finished block");
     }

@@ -21,6 +21,7 @@ mod program;
 mod step;
 mod stop;
 mod variadic;
+mod vectors;
 
 pub use machine::Interpreter;
 pub use program::Run;

@@ -7,13 +7,14 @@ use weft_ir::{Edge, Function, Instruction, Module, Op, Symbol, Terminator, Type}
 
 use crate::access::access;
 use crate::argument::Argument;
-use crate::bits::{Bits, Values, compute};
+use crate::bits::{Bits, Values, cell_mask, compute};
 use crate::frame::{Constants, Frame};
 use crate::image::Image;
 use crate::library::Process;
 use crate::memory::{Kind, Memory, Reach};
 use crate::step::{Event, Step, Watcher};
 use crate::stop::{Reason, Stop};
+use crate::vectors;
 
 /// A module with its memory, which lasts from one call to the next.
 pub struct Interpreter<'a> {
@@ -35,6 +36,8 @@ pub struct Interpreter<'a> {
 /// What an instruction leads to.
 pub(crate) enum Next<'a> {
     Value(Bits),
+    /// The cells of a vector.
+    Cells(Values),
     Results(Values),
     Edge(Edge),
     Call(Box<Frame<'a>>),
@@ -87,7 +90,7 @@ impl<'a> Interpreter<'a> {
         let func = self.bodies[function].expect("the function has a body");
         let types = func.parameters(func.entry()).iter().map(|&parameter| func.ty(parameter));
         assert_eq!(types.len(), arguments.len(), "there is an argument for each parameter");
-        let arguments = types.zip(arguments).map(|(ty, bits)| Argument::scalar(ty, Bits::fixed(bits & ty.mask())));
+        let arguments = types.zip(arguments).map(|(ty, bits)| Argument::scalar(ty, Bits::fixed(bits & cell_mask(ty))));
         self.memory.steps = 0;
         self.memory.reach = Reach::default();
         let results = self.run(func, arguments.collect(), watch)?;
@@ -132,10 +135,11 @@ impl<'a> Interpreter<'a> {
         let frame = frames.last_mut().expect("a call is unfinished");
         match self.execute(frame, watch)? {
             Next::Value(bits) => frame.advance(bits, watch),
+            Next::Cells(cells) => frame.advance_with_cells(&cells, watch),
             Next::Results(results) => frame.resume(results, watch),
             Next::Edge(edge) => {
                 frame.show(Event::Leaving(edge), watch);
-                let arguments: Values = frame.func.arguments(edge).map(|it| frame.values[it.index()]).collect();
+                let arguments: Values = frame.func.arguments(edge).flat_map(|it| frame.cells(it)).copied().collect();
                 frame.enter(frame.func.target(edge), &arguments, watch);
             }
             Next::Call(callee) => frames.push(*callee),
@@ -160,6 +164,9 @@ impl<'a> Interpreter<'a> {
     fn execute(&mut self, frame: &mut Frame<'a>, watch: Watcher<'_>) -> Result<Next<'a>, Reason> {
         let Frame { func, at, .. } = *frame;
         let instruction @ Instruction { op, ty, aux, .. } = func.instruction(at);
+        if vectors::is_on_vectors(frame, instruction) {
+            return vectors::execute(&mut self.memory, frame, instruction).map(Next::Cells);
+        }
         Ok(Next::Value(match op {
             Op::ThreadAddress => self.image.address(&self.module.symbols, Symbol::from_u32(aux))?.into(),
             _ if op.is_arithmetic() => {
@@ -271,7 +278,7 @@ impl<'a> Interpreter<'a> {
 
 /// What a register that was written as one type holds when it is read as another.
 fn reinterpret(bits: Bits, from: Type, to: Type) -> Bits {
-    Bits { open: (bits.open | !from.mask()) & to.mask(), ..Bits::fixed(bits.value & to.mask()) }
+    Bits { open: (bits.open | !cell_mask(from)) & cell_mask(to), ..Bits::fixed(bits.value & cell_mask(to)) }
 }
 
 /// For a reason that belongs to no one instruction.

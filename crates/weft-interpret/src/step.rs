@@ -23,8 +23,9 @@ pub struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// The latest bits of a constant, or of a value whose definition dominates this moment; none if any is open.
+    /// The latest bits of a constant, or of a value whose definition dominates this moment; none if any is open,
+    /// or if it is a vector.
     pub fn bits(&self, value: Value) -> Option<u128> {
-        self.values[value.index()].known()
+        self.values[value.index()].known().filter(|_| !self.func.ty(value).is_vector())
     }
 }

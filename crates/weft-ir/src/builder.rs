@@ -1,4 +1,6 @@
 //! Writing instructions one after another at a position. Nothing is folded here.
+//!
+//! Arithmetic and conversions take vectors as well as scalars, and then work on each lane.
 
 use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::{Access, Promises};
@@ -43,8 +45,13 @@ impl<'a> Builder<'a> {
 
     /// An operation whose type follows from its first operand's.
     pub fn arithmetic(&mut self, op: Op, promises: Promises, operands: &[Value]) -> Value {
-        let ty = if op.is_test() { Type::I1 } else { self.func.ty(operands[0]) };
-        self.emit(Instruction::new(op, ty).with_promises(promises), operands)
+        let operand = self.func.ty(operands[0]);
+        let ty = match op.is_test() {
+            true if operand.is_vector() => operand.with_integer_lanes(),
+            true => Type::I1,
+            false => operand,
+        };
+        self.emit(Instruction::for_types(op, ty, operand).with_promises(promises), operands)
     }
 
     pub fn unary(&mut self, op: Op, operand: Value) -> Value {
@@ -58,7 +65,7 @@ impl<'a> Builder<'a> {
     /// With a constant of the left operand's type on the right, or an `i64` for `PtrAdd`.
     pub fn with_immediate(&mut self, op: Op, left: Value, right: i64) -> Value {
         let ty = if op == Op::PtrAdd { Type::I64 } else { self.func.ty(left) };
-        let right = self.func.int(ty, right);
+        let right = self.func.splat_constant(ty, i128::from(right) as u128);
         self.binary(op, left, right)
     }
 
@@ -67,7 +74,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn convert(&mut self, op: Op, to: Type, operand: Value) -> Value {
-        self.emit(Instruction::new(op, to), &[operand])
+        self.emit(Instruction::for_types(op, to, self.func.ty(operand)), &[operand])
     }
 
     /// Truncates an integer, widens it with `extension`, or leaves it, as `to` requires.

@@ -216,18 +216,25 @@ impl Data {
 
     /// The little-endian number in up to 16 bytes, if they lie within the object and need no relocation.
     pub fn read(&self, offset: u64, size: u32) -> Option<u128> {
-        let end = offset.checked_add(size.into()).filter(|&end| end <= self.size)?;
-        if !self.relocations_in(offset, size.into()).is_empty() {
+        let mut bytes = [0; 16];
+        self.read_into(offset, &mut bytes[..size as usize])?;
+        Some(u128::from_le_bytes(bytes))
+    }
+
+    /// The same for any number of bytes, which must start as zeros.
+    pub fn read_into(&self, offset: u64, bytes: &mut [u8]) -> Option<()> {
+        let size = bytes.len() as u64;
+        let end = offset.checked_add(size).filter(|&end| end <= self.size)?;
+        if !self.relocations_in(offset, size).is_empty() {
             return None;
         }
-        let mut bytes = [0; 16];
         let first = self.runs.partition_point(|run| run.offset + run.bytes.len() as u64 <= offset);
         for run in self.runs[first..].iter().take_while(|run| run.offset < end) {
             for at in run.offset.max(offset)..end.min(run.offset + run.bytes.len() as u64) {
                 bytes[(at - offset) as usize] = run.bytes[(at - run.offset) as usize];
             }
         }
-        Some(u128::from_le_bytes(bytes))
+        Some(())
     }
 }
 

@@ -8,6 +8,7 @@ use crate::flags::Promises;
 use crate::function::Function;
 use crate::graph::Dominators;
 use crate::symbols::{Definition, Symbols};
+use crate::verify_vectors::{types_in_each_lane, vector_types_fit};
 use cranelift_entity::EntityRef;
 use std::fmt;
 use weft_ops::Op;
@@ -169,11 +170,19 @@ impl Verifier<'_> {
         require(op == Op::Project || types.iter().all(|ty| ty.is_first_class()), "an operand has no value")?;
         let uses_try = func.operands(value).any(|operand| func.op(operand) == Op::Try);
         require(op == Op::EndTry || !uses_try, "only 'end_try' may use a 'try'")?;
-        require(allowed_promises(op).contains(func.promises(value)), "the operation takes no such promise")?;
-        if types_fit(op, func.ty(value), &types) && self.particulars_fit(value, &types)? {
-            return Ok(());
-        }
-        Err(format!("{} cannot take {types:?} and give {}", op.name(), func.ty(value)))
+        let instruction = func.instruction(value);
+        let written = instruction.written_op();
+        let allowed = if written == op { allowed_promises(op) } else { allowed_lanewise_promises(written) };
+        require(allowed.contains(instruction.promises()), "the operation takes no such promise")?;
+
+        let fits = if instruction.lane_op().is_some() {
+            types_in_each_lane(instruction, &types).is_some_and(|(ty, lanes)| lane_types_fit(written, ty, &lanes))
+        } else if op.is_vector_operation() || matches!(op, Op::MaskedLoad | Op::MaskedStore) {
+            vector_types_fit(func, instruction, &types)
+        } else {
+            types_fit(op, instruction.ty, &types) && self.particulars_fit(value, &types)?
+        };
+        if fits { Ok(()) } else { Err(format!("{} cannot take {types:?} and give {}", written.name(), instruction.ty)) }
     }
 
     /// The checks that need more than the types.
@@ -236,7 +245,16 @@ pub fn allowed_promises(op: Op) -> Promises {
     }
 }
 
-/// Whether the operation can give `ty` from operands of these types, whose number must be right.
+/// Those that it may make when it is applied to each lane of vectors.
+fn allowed_lanewise_promises(op: Op) -> Promises {
+    allowed_promises(op) & (Promises::IN_RANGE | Promises::SIGNALS)
+}
+
+fn lane_types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
+    types_fit(if op.is_only_lanewise() { Op::Add } else { op }, ty, operands)
+}
+
+/// Whether an operation that is not special to vectors can give `ty` from operands of these types, whose number must be right.
 pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
     use Op::*;
     let first = operands.first().copied().unwrap_or(Type::VOID);
@@ -264,9 +282,9 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         FConvert => ty.is_float() && first.is_float() && first != ty,
         SIntToFloat | UIntToFloat => ty.is_float() && first.is_int(),
         FloatToSInt | FloatToUInt => ty.is_int() && first.is_float(),
-        Bitcast => ty.bits() == first.bits() && ty != first && ty != Type::PTR && first != Type::PTR,
-        Lanes => is(Type::V128, &[Type::V128, Type::V128]),
-        Pair => is(Type::V128, &[Type::I64, Type::I64]),
+        Bitcast => ty.bits() == first.bits() && (ty.is_int() && first.is_float() || ty.is_float() && first.is_int()),
+        VectorConst | weft_ops::vector_operations!() | MaskedLoad | MaskedStore => false,
+        SAddSat | UAddSat | SSubSat | USubSat | UAverage => false,
         Select => is(ty, &[Type::I1, ty, ty]),
         ThreadAddress | StackSave | FrameAddress | ReturnAddress => ty == Type::PTR,
         Project => first == Type::TUPLE,

@@ -58,8 +58,10 @@ macro_rules! operations {
 
 operations! {
     Constant {
-        /// A bit pattern of any first-class type; null is the pointer 0.
+        /// A bit pattern of any scalar type; null is the pointer 0.
         Const "const" 0;
+        /// A vector, whose bytes are in a pool of the function.
+        VectorConst "vector_const" 0;
         /// Any value, chosen afresh at each use. What is computed from it is an ordinary, fixed value.
         Undef "undef" 0;
         /// The address of a symbol that is not thread-local, plus an offset.
@@ -149,12 +151,42 @@ operations! {
         /// Rounds toward zero. A result that does not fit is some unspecified value, as for `FloatToUInt`.
         FloatToSInt "float_to_sint" 1;
         FloatToUInt "float_to_uint" 1;
-        /// Between an integer, a float and a vector of one width. Not for pointers.
+        /// Between an integer and a float of one width. Not for pointers.
         Bitcast "bitcast" 1;
-        /// Of two vectors; see `LaneOperation`.
-        Lanes "lanes" 2;
-        /// The vector with these two `i64` as its low and its high half.
-        Pair "pair" 2;
+        /// The sum, or the nearest number that the type has. Only lanes have this operation and the next four.
+        SAddSat "sadd_sat" 2;
+        UAddSat "uadd_sat" 2;
+        SSubSat "ssub_sat" 2;
+        USubSat "usub_sat" 2;
+        /// The mean, rounded up.
+        UAverage "uaverage" 2;
+        /// Applies the scalar operation in `aux` to each lane of two vectors. A comparison gives a mask.
+        ///
+        /// The text spells it as that operation. But no vector is ever the result of an `Add` or an `Eq`, so a pass that
+        /// knows only scalars cannot mistake one.
+        Lanewise "lanewise" 2;
+        /// The same for one operand, which includes the conversions.
+        LanewiseUnary "lanewise_unary" 1;
+        /// A `Bitcast` from or to a vector, and spelled like one.
+        VectorBitcast "vector_bitcast" 1;
+        /// The vector with the scalar in each lane.
+        Splat "splat" 1;
+        /// Lane number `aux`.
+        Extract "extract" 1;
+        /// The vector with the scalar in lane number `aux`.
+        Insert "insert" 2;
+        /// Lanes of two vectors, chosen by the list of indices that `aux` names.
+        Shuffle "shuffle" 2;
+        /// The same, by the lanes of a third vector, each taken modulo the number of choices.
+        Permute "permute" 3;
+        /// A mask, the lanes for where its top bits are set, and those for where they are clear.
+        Blend "blend" 3;
+        /// Applies the scalar operation in `aux` to the lower and the upper half, until one lane is left.
+        Reduce "reduce" 1;
+        /// The signed products of `i16` lanes, each two neighbours summed in an `i32`.
+        SumProducts "sum_products" 2;
+        /// The distances between unsigned `i8` lanes, each eight neighbours summed in an `i64`.
+        SumDistances "sum_distances" 2;
         /// An `i1`, the result if it is true, and the result if it is false.
         Select "select" 3;
         /// The address, in this thread, of the thread-local symbol in `aux`.
@@ -166,6 +198,8 @@ operations! {
         UDiv "udiv" 2;
         SRem "srem" 2;
         URem "urem" 2;
+        /// A `Lanewise` for those four.
+        LanewiseDivision "lanewise_division" 2;
     }
     Pinned {
         /// The block's parameter number `aux`. The entry block's are the function's.
@@ -202,6 +236,10 @@ operations! {
     Effect {
         /// To the first operand plus the offset, the second operand.
         Store "store" 2;
+        /// Pointer and mask. A lane whose top bit is clear there reads as zero, and its memory is not touched.
+        MaskedLoad "masked_load" 2;
+        /// Pointer, vector and mask.
+        MaskedStore "masked_store" 3;
         /// Destination, source and `i64` length. The two places coincide or are disjoint.
         MemCopy "mem_copy" 3;
         MemMove "mem_move" 3;
@@ -258,6 +296,26 @@ operations! {
     }
 }
 
+/// The pattern that matches the arithmetic whose result or operands are vectors. Only `Select` takes both kinds.
+#[macro_export]
+macro_rules! vector_operations {
+    () => {
+        $crate::Op::Lanewise
+            | $crate::Op::LanewiseUnary
+            | $crate::Op::LanewiseDivision
+            | $crate::Op::VectorBitcast
+            | $crate::Op::Splat
+            | $crate::Op::Extract
+            | $crate::Op::Insert
+            | $crate::Op::Shuffle
+            | $crate::Op::Permute
+            | $crate::Op::Blend
+            | $crate::Op::Reduce
+            | $crate::Op::SumProducts
+            | $crate::Op::SumDistances
+    };
+}
+
 impl Op {
     /// The `aux` of a `Subobject` that gives the size of a buffer passed to this function, and not of a member.
     pub const WHOLE_OBJECT: u32 = 1;
@@ -268,6 +326,30 @@ impl Op {
     #[inline]
     pub fn is_constant(self) -> bool {
         self.class() == Class::Constant
+    }
+
+    /// Whether it is a constant whose bits are known.
+    #[inline]
+    pub fn is_literal(self) -> bool {
+        matches!(self, Op::Const | Op::VectorConst)
+    }
+
+    /// See [`vector_operations`].
+    #[inline]
+    pub fn is_vector_operation(self) -> bool {
+        matches!(self, vector_operations!())
+    }
+
+    /// Whether this scalar operation can be applied to each lane of vectors.
+    pub fn works_lanewise(self) -> bool {
+        use Op::*;
+        let is_for_scalars = matches!(self, PtrToInt | IntToPtr | PtrAdd | FSignBit | Bitcast | Select | ThreadAddress);
+        self.is_arithmetic() && !is_for_scalars && !self.is_overflow_test() && !self.is_vector_operation()
+    }
+
+    /// Whether it can be applied to nothing else.
+    pub fn is_only_lanewise(self) -> bool {
+        matches!(self, Op::SAddSat | Op::UAddSat | Op::SSubSat | Op::USubSat | Op::UAverage)
     }
 
     #[inline]
@@ -294,6 +376,7 @@ impl Op {
         matches!(self, Add | Mul | SMulHigh | UMulHigh | And | Or | Xor | SMin | SMax | UMin | UMax | Eq | Ne)
             || matches!(self, SAddOverflow | UAddOverflow | SMulOverflow | UMulOverflow)
             || matches!(self, FAdd | FMul | FEq | FNe | FUnordered)
+            || matches!(self, SAddSat | UAddSat | UAverage | SumProducts | SumDistances)
     }
 
     #[inline]

@@ -12,7 +12,7 @@ pub fn settle_hints(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     for &hint in &hints {
         let answer = match func.op(hint) {
             Op::Expect => func.operand(hint, 0),
-            Op::IsConstant => func.bool(func.op(func.operand(hint, 0)) == Op::Const),
+            Op::IsConstant => func.bool(func.op(func.operand(hint, 0)).is_literal()),
             _ => func.int(Type::I32, 0),
         };
         func.replace(hint, answer);

@@ -44,6 +44,7 @@ mod summary;
 mod supervise;
 mod switch_tables;
 mod unreachable;
+mod vector_parts;
 mod watch;
 mod workers;
 

@@ -134,7 +134,7 @@ impl<'a> Ranges<'a> {
                 };
                 magnitude.is_none_or(|magnitude| u128::from(magnitude) > 1 << ty.precision())
             }
-            op => op.class() == Class::Effect || func.may_raise(instruction),
+            op => matches!(op.class(), Class::Effect | Class::Division) || func.may_raise(instruction),
         }
     }
 

@@ -12,6 +12,7 @@ mod layout;
 mod platform;
 mod target;
 mod va_list;
+mod vectors;
 pub mod x86_64;
 
 pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
@@ -24,6 +25,7 @@ pub use layout::Layout;
 pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
 pub use target::Target;
 pub use va_list::{SavedBank, VaList, VaRecord};
+pub use vectors::{VectorSupport, VectorUnit};
 
 /// The target of a compilation that names none.
 pub static DEFAULT: &Target = &x86_64::LINUX;

@@ -1,6 +1,7 @@
 //! The description of one target.
 
 use crate::costs::Costs;
+use crate::vectors::VectorUnit;
 use std::fmt;
 
 use crate::assembly::Assembly;
@@ -18,6 +19,7 @@ pub struct Target {
     pub assembly: &'static Assembly,
     pub processors: &'static Processors,
     pub costs: Costs,
+    pub vectors: VectorUnit,
     /// The usual one first.
     pub calling_conventions: &'static [Convention],
 }

@@ -68,7 +68,7 @@ fn explain_function(
         let (Some(name), Some(next)) = (source.name_of(instruction), func.next(instruction)) else { continue };
         let is_assigned = func.op(instruction) == Op::Store;
         let value = if is_assigned { func.operand(instruction, 1) } else { instruction };
-        if func.ty(value) != Type::V128 {
+        if !func.ty(value).is_vector() {
             uses.push(Use { name, instruction, is_assigned, probe: draft.probe(next, value) });
         }
     }

@@ -227,7 +227,9 @@ impl Lowerer<'_> {
         for &Output { place, ty, carrier, memory, is_in_temporary } in outputs {
             let temporary = match (carrier, self.shape(ty)) {
                 (Carrier::Memory, _) => memory.filter(|_| is_in_temporary),
-                (Carrier::Value(carried), Shape::Scalar(scalar)) if carried != ir::Type::V128 || carried == scalar => {
+                (Carrier::Value(carried), Shape::Scalar(scalar))
+                    if carried == scalar || !carried.is_vector() && !scalar.is_vector() =>
+                {
                     let value = self.carried(named.next().expect("a result").into(), ty, scalar);
                     self.store_scalar(place, ty, value);
                     None
@@ -268,10 +270,12 @@ impl Lowerer<'_> {
             Some(scalar) if scalar.bits() <= 64 => Carrier::Value(scalar),
             Some(ir::Type::I128) if constraint.contains('@') => Carrier::Value(ir::Type::I64),
             Some(ir::Type::F80) if allowed.extended => Carrier::Value(ir::Type::F80),
-            Some(scalar @ (ir::Type::V128 | ir::Type::F128)) if allowed.vector => Carrier::Value(scalar),
+            Some(scalar) if (scalar.is_vector() || scalar == ir::Type::F128) && allowed.vector => {
+                Carrier::Value(scalar)
+            }
             _ if allowed.memory || self.types.size(ty) != Some(16) => Carrier::Memory,
             _ if allowed.general => Carrier::Pair,
-            _ if allowed.vector => Carrier::Value(ir::Type::V128),
+            _ if allowed.vector => Carrier::Value(ir::Type::I64X2),
             // Only a constant is left, and an immediate has 64 bits.
             Some(ir::Type::I128) => Carrier::Value(ir::Type::I64),
             scalar => scalar.map_or(Carrier::Memory, Carrier::Value),
@@ -281,8 +285,10 @@ impl Lowerer<'_> {
     /// The type of a value that holds the whole object, if there is one.
     fn register_type(&self, ty: Type) -> Option<ir::Type> {
         match (self.shape(ty), self.types.size(ty)) {
-            (Shape::Scalar(scalar), _) => Some(scalar),
-            (Shape::Memory | Shape::Complex(_), Some(size @ (1 | 2 | 4 | 8))) => Some(integer_of_size(size)),
+            (Shape::Scalar(scalar), size) if !scalar.is_vector() || size == Some(16) => Some(scalar),
+            (Shape::Scalar(_) | Shape::Memory | Shape::Complex(_), Some(size @ (1 | 2 | 4 | 8))) => {
+                Some(integer_of_size(size))
+            }
             _ => None,
         }
     }
@@ -291,6 +297,9 @@ impl Lowerer<'_> {
     fn carried(&mut self, value: Rvalue, ty: Type, scalar: ir::Type) -> Value {
         match value {
             Rvalue::Scalar(value) if self.code.ty(value) == scalar => value,
+            Rvalue::Scalar(value) if self.code.ty(value).is_vector() && self.code.ty(value).bits() == scalar.bits() => {
+                self.code.reinterpret(scalar, value)
+            }
             Rvalue::Scalar(value) if scalar.is_float() => self.code.convert(ir::Op::FConvert, scalar, value),
             Rvalue::Scalar(value) if scalar.is_int() => self.code.resize(value, scalar, false),
             _ => {

@@ -167,7 +167,7 @@ impl Lowerer<'_> {
 
     pub(super) fn compare_scalars(&mut self, op: CompareOp, signed: bool, left: Value, right: Value) -> Value {
         let [eq, ne, lt, le] = match signed {
-            _ if self.code.ty(left).is_float() => [Op::FEq, Op::FNe, Op::FLt, Op::FLe],
+            _ if self.code.ty(left).lane().is_float() => [Op::FEq, Op::FNe, Op::FLt, Op::FLe],
             true => [Op::Eq, Op::Ne, Op::SLt, Op::SLe],
             false => [Op::Eq, Op::Ne, Op::ULt, Op::ULe],
         };

@@ -134,6 +134,12 @@ impl Lowerer<'_> {
         {
             return self.value(only.value);
         }
+        if let ExprKind::CompoundLiteral { initializer, .. } = kind
+            && !ty.is_volatile()
+            && let Some(vector) = self.vector_of_items(ty, &self.body[self.body[initializer].items])
+        {
+            return vector;
+        }
         let place = self.place(object);
         self.code.location = expr.loc;
         if ty.is_atomic() {

@@ -10,7 +10,7 @@ use crate::types::{FieldId, Type, TypeKind, Types};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Void,
-    /// Numbers, pointers and vectors of 16 bytes.
+    /// Numbers, pointers, and the vectors that the IR has a type for.
     Scalar(ir::Type),
     /// With the type of each part.
     Complex(Type),
@@ -25,12 +25,29 @@ impl Shape {
             TypeKind::Pointer(_) | TypeKind::NullPointer => ir::Type::PTR,
             TypeKind::Bool | TypeKind::BitInt(_) | TypeKind::Enum(_) => integer_of_size(types.size(ty).unwrap_or(4)),
             TypeKind::Float(kind) => types.format(kind),
-            TypeKind::Vector { .. } if types.size(ty) == Some(16) => ir::Type::V128,
+            TypeKind::Vector { .. } if let Some(vector) = vector_type(types, ty) => vector,
+            // It has one wide lane, which is computed on in memory, but it travels as a vector.
+            TypeKind::Vector { .. } if types.size(ty) == Some(16) => ir::Type::I64X2,
             TypeKind::Complex(part) => return Shape::Complex(part),
             TypeKind::Array { .. } | TypeKind::Vector { .. } | TypeKind::Record(_) => return Shape::Memory,
             TypeKind::Void | TypeKind::Function(_) | TypeKind::Error => return Shape::Void,
         })
     }
+}
+
+/// The type in the IR of a vector's element, if the IR's vectors can have such lanes.
+pub fn lane_type(types: &Types, element: Type) -> Option<ir::Type> {
+    match Shape::of(types, element) {
+        _ if matches!(types.kind(element), TypeKind::BitInt(_)) => None,
+        Shape::Scalar(lane) if lane.is_lane() => Some(lane),
+        _ => None,
+    }
+}
+
+/// The vector of the IR that has the same lanes, if there is one.
+pub fn vector_type(types: &Types, ty: Type) -> Option<ir::Type> {
+    let TypeKind::Vector { element, lanes } = types.kind(ty) else { return None };
+    ir::Type::try_vector(lane_type(types, element)?, lanes)
 }
 
 /// For 1, 2, 4, 8 or 16 bytes.

@@ -1,28 +1,40 @@
 //! GNU vectors.
 //!
-//! One of 16 bytes is an IR value, and takes one or two instructions wherever the IR has the operation. Everything else
-//! is done lane by lane, from a copy in memory.
+//! A vector that the IR has a type for is a value, and each operator on it is one instruction. A larger one stays in
+//! memory and is worked on in pieces of the largest type. Lanes that the IR's vectors cannot have, such as `__int128`
+//! and `long double`, are pieces of one scalar each, as are lanes that must be checked for overflow.
 
-use weft_ir::{self as ir, Instruction, LaneOperation, Op, Promises, Value};
+use smallvec::SmallVec;
+use weft_ir::{self as ir, Op, Promises, Value};
 
 use super::arithmetic::operation;
 use super::context::{Lowerer, Overflow};
-use super::value::{Place, Rvalue};
+use super::value::{Place, Rvalue, lane_type, vector_type};
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, CompareOp, ExprId, InitItem, UnaryOp};
 use crate::types::{Type, TypeKind};
 
-/// A vector in memory.
+/// A vector that has been evaluated.
 #[derive(Clone, Copy)]
-struct Lanes {
-    place: Place,
-    element: Type,
-    count: u32,
+struct Vector {
+    value: Rvalue,
+    ty: Type,
 }
 
-/// The vector with these bits in every lane.
-fn repeated(bits: u128, lane: ir::Type) -> u128 {
-    (0..128).step_by(lane.bytes().next_power_of_two() as usize * 8).fold(0, |all, at| all | bits << at)
+/// How many lanes one instruction works on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Piece {
+    Scalar,
+    Lanes(u32),
+}
+
+impl Piece {
+    fn lane_count(self) -> u32 {
+        match self {
+            Piece::Scalar => 1,
+            Piece::Lanes(count) => count,
+        }
+    }
 }
 
 impl Lowerer<'_> {
@@ -32,160 +44,136 @@ impl Lowerer<'_> {
         (element, lanes)
     }
 
-    /// The `i64` that holds these lanes, and zeros above them.
-    fn half_of(&mut self, lanes: &[Value]) -> Value {
-        let bits = self.code.ty(lanes[0]).bits();
-        let mut half = None;
-        for (index, &lane) in (0..).zip(lanes) {
-            let lane = self.code.reinterpret(ir::Type::int(bits), lane);
-            let lane = self.code.resize(lane, ir::Type::I64, false);
-            let lane = self.code.shifted(Op::Shl, lane, index * bits);
-            half = Some(half.map_or(lane, |lower| self.code.binary(Op::Or, lower, lane)));
-        }
-        half.expect("a vector has lanes")
+    fn element(&self, ty: Type) -> Type {
+        self.layout(ty).0
     }
 
-    fn pair(&mut self, low: Value, high: Value) -> Value {
-        match self.code.as_bits(low).zip(self.code.as_bits(high)) {
-            Some((low, high)) => self.code.constant(ir::Type::V128, high << 64 | low),
-            None => self.code.emit(Instruction::new(Op::Pair, ir::Type::V128), &[low, high]),
+    fn lane_count(&self, ty: Type) -> u32 {
+        self.layout(ty).1
+    }
+
+    /// The largest piece that the IR has a type for in each of these vectors, which have one number of lanes.
+    fn largest_piece(&self, types: &[Type]) -> Piece {
+        let mut count = self.lane_count(types[0]);
+        for &ty in types {
+            let Some(lane) = lane_type(self.types, self.element(ty)) else { return Piece::Scalar };
+            count = count.min(ir::Type::MAX_VECTOR_BYTES / lane.bytes());
         }
+        Piece::Lanes(count)
+    }
+
+    /// Under `-ftrapv` each signed lane is checked by itself.
+    fn piece_for_arithmetic(&self, ty: Type) -> Piece {
+        let is_signed = self.types.integer(self.element(ty)).is_some_and(|integer| integer.signed);
+        if is_signed && self.overflow == Overflow::Traps { Piece::Scalar } else { self.largest_piece(&[ty]) }
+    }
+
+    fn piece_type(&self, ty: Type, piece: Piece) -> ir::Type {
+        let lane = self.scalar_type(self.element(ty));
+        match piece {
+            Piece::Scalar => lane,
+            Piece::Lanes(count) => ir::Type::vector(lane, count),
+        }
+    }
+
+    /// The same vector, as a value if the IR has its type and else in memory.
+    fn divisible(&mut self, value: Rvalue, ty: Type) -> Vector {
+        match vector_type(self.types, ty) {
+            Some(_) => Vector { value, ty },
+            None => Vector { value: Rvalue::Memory(self.in_memory(value, ty)), ty },
+        }
+    }
+
+    fn vector_operand(&mut self, id: ExprId) -> Vector {
+        let value = self.value(id);
+        self.divisible(value, self.body[id].ty)
+    }
+
+    /// The piece that begins at lane number `first`.
+    fn read_piece(&mut self, vector: Vector, piece: Piece, first: u32) -> Value {
+        let element = self.element(vector.ty);
+        let Rvalue::Memory(place) = vector.value else {
+            return match piece {
+                Piece::Scalar => self.code.extract(vector.value.scalar(), first),
+                Piece::Lanes(count) => self.code.subvector(vector.value.scalar(), first, count),
+            };
+        };
+
+        let place = place.advanced(u64::from(first) * self.size(element));
+        match piece {
+            Piece::Scalar => self.load_scalar(place, element),
+            Piece::Lanes(_) => self.load_bytes(place, self.piece_type(vector.ty, piece)),
+        }
+    }
+
+    /// Makes a vector of the pieces that `make` gives for the number of their first lane.
+    fn build_vector(&mut self, ty: Type, piece: Piece, mut make: impl FnMut(&mut Self, u32) -> Value) -> Rvalue {
+        let (element, count) = self.layout(ty);
+        let firsts = (0..count).step_by(piece.lane_count() as usize);
+        let Some(whole) = vector_type(self.types, ty) else {
+            let place = self.temporary(ty);
+            for first in firsts {
+                let value = make(self, first);
+                self.store_bytes(place.advanced(u64::from(first) * self.size(element)), value);
+            }
+            return self.load(place, ty);
+        };
+
+        let mut pieces: Vec<Value> = firsts.map(|first| make(self, first)).collect();
+        if piece == Piece::Scalar {
+            return self.code.vector_of(whole, &pieces).into();
+        }
+        while pieces.len() > 1 {
+            pieces = pieces.chunks(2).map(|pair| self.code.concatenate(pair[0], pair[1])).collect();
+        }
+        pieces[0].into()
     }
 
     /// The value of an initializer that gives the first lanes of a vector, in order.
     pub(super) fn vector_of_items(&mut self, ty: Type, items: &[InitItem]) -> Option<Rvalue> {
-        let TypeKind::Vector { element, .. } = self.types.kind(ty) else { return None };
-        let size = self.size(element);
+        let lane = vector_type(self.types, ty)?.lane();
         let is_lane = |(index, item): (u64, &InitItem)| {
-            item.offset == index * size
+            item.offset == index * u64::from(lane.bytes())
                 && item.repeats.is_empty()
-                && self.types.kind(self.body[item.value].ty) == self.types.kind(element)
+                && self.types.kind(self.body[item.value].ty) == self.types.kind(self.element(ty))
         };
-        (self.size(ty) == 16 && (0..).zip(items).all(is_lane)).then(|| {
-            let lane = self.scalar_type(element);
-            self.build_vector(ty, |this, index| match items.get(index as usize) {
-                Some(item) => this.scalar(item.value),
-                None => this.code.constant(lane, 0),
-            })
-        })
+        if !(0..).zip(items).all(is_lane) {
+            return None;
+        }
+        Some(self.build_vector(ty, Piece::Scalar, |this, index| match items.get(index as usize) {
+            Some(item) => this.scalar(item.value),
+            None => this.code.constant(lane, 0),
+        }))
+    }
+
+    fn repeat(&mut self, scalar: Value, piece_type: ir::Type) -> Value {
+        if piece_type.is_vector() { self.code.splat(piece_type, scalar) } else { scalar }
     }
 
     pub(super) fn splat(&mut self, ty: Type, lane: Value) -> Rvalue {
-        let bits = self.code.ty(lane).bits();
-        if self.size(ty) != 16 || bits > 64 {
-            return self.build_vector(ty, |_, _| lane);
-        }
-        let lowest = self.half_of(&[lane]);
-        let half = self.code.with_immediate(Op::Mul, lowest, repeated(1, ir::Type::int(bits)) as i64);
-        self.pair(half, half).into()
-    }
-
-    /// An operation on whole vectors, if the operands are IR values and the IR has it.
-    fn whole(&mut self, op: Op, lane: ir::Type, left: Rvalue, right: Rvalue) -> Option<Rvalue> {
-        let lane = if matches!(op, Op::And | Op::Or | Op::Xor) { ir::Type::I64 } else { lane };
-        let (Rvalue::Scalar(left), Rvalue::Scalar(right)) = (left, right) else { return None };
-        Some(self.code.emit(Instruction::lanes(LaneOperation::new(op, lane)?), &[left, right]).into())
-    }
-
-    /// Flips these bits in every lane.
-    fn flipped(&mut self, vector: Rvalue, bits: u128, lane: ir::Type) -> Option<Rvalue> {
-        let mask = self.code.constant(ir::Type::V128, repeated(bits, lane));
-        self.whole(Op::Xor, lane, vector, mask.into())
-    }
-
-    /// Whether each lane must be checked for overflow.
-    fn lanes_trap(&self, element: Type) -> bool {
-        self.overflow == Overflow::Traps && self.types.integer(element).is_some_and(|integer| integer.signed)
-    }
-
-    fn whole_binary(&mut self, op: BinaryOp, element: Type, left: Rvalue, mut right: Rvalue) -> Option<Rvalue> {
-        let lane = self.scalar_type(element);
-        let op = operation(op, lane, self.is_signed(element));
-        if matches!(op, Op::Add | Op::Sub | Op::Mul) && self.lanes_trap(element) {
-            return None;
-        }
-        if let (Op::Shl | Op::LShr | Op::AShr, Rvalue::Scalar(count)) = (op, right) {
-            let uniform = |&bits: &u128| lane.bits() <= 64 && bits == repeated(bits & lane.mask(), lane);
-            let count = match self.code.ty(count) {
-                ir::Type::V128 => {
-                    let bits = self.code.as_bits(count).filter(uniform)?;
-                    self.code.constant(ir::Type::I64, bits & lane.mask())
-                }
-                _ => self.code.resize(count, ir::Type::I64, false),
-            };
-            let zero = self.code.int(ir::Type::I64, 0);
-            right = self.pair(count, zero).into();
-        }
-        self.whole(op, lane, left, right)
-    }
-
-    fn whole_comparison(&mut self, op: CompareOp, element: Type, left: Rvalue, right: Rvalue) -> Option<Rvalue> {
-        let lane = self.scalar_type(element);
-        let (mut left, mut right) =
-            if matches!(op, CompareOp::Gt | CompareOp::Ge) { (right, left) } else { (left, right) };
-        let is_order = !matches!(op, CompareOp::Eq | CompareOp::Ne);
-        if lane.is_int() && is_order && !self.is_signed(element) {
-            (left, right) = (self.flipped(left, lane.sign_bit(), lane)?, self.flipped(right, lane.sign_bit(), lane)?);
-        }
-        let opposite = match (op, lane.is_float()) {
-            (CompareOp::Eq, true) => return self.whole(Op::FEq, lane, left, right),
-            (CompareOp::Ne, true) => return self.whole(Op::FNe, lane, left, right),
-            (CompareOp::Lt | CompareOp::Gt, true) => return self.whole(Op::FLt, lane, left, right),
-            (CompareOp::Le | CompareOp::Ge, true) => return self.whole(Op::FLe, lane, left, right),
-            (CompareOp::Eq, false) => return self.whole(Op::Eq, lane, left, right),
-            (CompareOp::Lt | CompareOp::Gt, false) => return self.whole(Op::SLt, lane, left, right),
-            (CompareOp::Ne, false) => self.whole(Op::Eq, lane, left, right)?,
-            (CompareOp::Le | CompareOp::Ge, false) => self.whole(Op::SLt, lane, right, left)?,
-        };
-        self.flipped(opposite, lane.mask(), lane)
-    }
-
-    fn lanes(&mut self, value: Rvalue, ty: Type) -> Lanes {
-        let place = self.in_memory(value, ty);
-        let (element, count) = self.layout(ty);
-        Lanes { place, element, count }
-    }
-
-    fn lane(&mut self, lanes: Lanes, index: u32) -> Value {
-        self.load_scalar(lanes.place.advanced(u64::from(index) * self.size(lanes.element)), lanes.element)
-    }
-
-    pub(super) fn build_vector(&mut self, ty: Type, mut lane: impl FnMut(&mut Self, u32) -> Value) -> Rvalue {
-        let (element, count) = self.layout(ty);
-        if self.size(ty) == 16 && count > 1 {
-            // Narrow stores could not be forwarded to the wide load that follows them.
-            let [low, high] = [0, count / 2].map(|first| {
-                let lanes: Vec<Value> = (first..first + count / 2).map(|index| lane(self, index)).collect();
-                self.half_of(&lanes)
-            });
-            return self.pair(low, high).into();
-        }
-        let place = self.temporary(ty);
-        for index in 0..count {
-            let value = lane(self, index);
-            self.store_scalar(place.advanced(u64::from(index) * self.size(element)), element, value);
-        }
-        self.load(place, ty)
+        let piece = self.largest_piece(&[ty]);
+        let repeated = self.repeat(lane, self.piece_type(ty, piece));
+        self.build_vector(ty, piece, |_, _| repeated)
     }
 
     pub(super) fn unary_vector(&mut self, op: UnaryOp, ty: Type, operand: Rvalue) -> Rvalue {
-        let lane = self.scalar_type(self.layout(ty).0);
-        let whole = match op {
-            UnaryOp::Negate if self.lanes_trap(self.layout(ty).0) => None,
-            UnaryOp::Negate if lane.is_int() => {
-                let zero = self.code.constant(ir::Type::V128, 0);
-                self.whole(Op::Sub, lane, zero.into(), operand)
+        let operand = self.divisible(operand, ty);
+        let element = self.element(ty);
+        let piece = if op == UnaryOp::Negate { self.piece_for_arithmetic(ty) } else { self.largest_piece(&[ty]) };
+
+        self.build_vector(ty, piece, |this, first| {
+            let lanes = this.read_piece(operand, piece, first);
+            let piece_type = this.code.ty(lanes);
+            if piece == Piece::Scalar {
+                this.unary_scalar(op, element, lanes)
+            } else if op != UnaryOp::Negate {
+                this.code.not(lanes)
+            } else if piece_type.lane().is_float() {
+                this.code.unary(Op::FNeg, lanes)
+            } else {
+                let zero = this.code.zero(piece_type);
+                this.code.arithmetic(Op::Sub, Promises::empty(), &[zero, lanes])
             }
-            UnaryOp::Negate => self.flipped(operand, lane.sign_bit(), lane),
-            _ => self.flipped(operand, lane.mask(), lane),
-        };
-        if let Some(result) = whole {
-            return result;
-        }
-        let lanes = self.lanes(operand, ty);
-        self.build_vector(ty, |this, index| {
-            let lane = this.lane(lanes, index);
-            this.unary_scalar(op, lanes.element, lane)
         })
     }
 
@@ -197,24 +185,37 @@ impl Lowerer<'_> {
         right: Rvalue,
         right_type: Type,
     ) -> Rvalue {
-        if let Some(result) = self.whole_binary(op, self.layout(ty).0, left, right) {
-            return result;
+        let element = self.element(ty);
+        let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem);
+        let piece = if may_overflow { self.piece_for_arithmetic(ty) } else { self.largest_piece(&[ty]) };
+        let piece_type = self.piece_type(ty, piece);
+        let left = self.divisible(left, ty);
+
+        // Only a shift may have a scalar on its right.
+        if !matches!(self.types.kind(right_type), TypeKind::Vector { .. }) {
+            let count = self.code.resize(right.scalar(), piece_type.lane(), false);
+            let counts = self.repeat(count, piece_type);
+            return self.build_vector(ty, piece, |this, first| {
+                let lanes = this.read_piece(left, piece, first);
+                this.binary_piece(op, element, lanes, counts)
+            });
         }
-        let first = self.lanes(left, ty);
-        let is_vector = matches!(self.types.kind(right_type), TypeKind::Vector { .. });
-        let second = is_vector.then(|| self.lanes(right, right_type));
-        let is_checked = self.lanes_trap(first.element) && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
-        let is_narrow = self.size(first.element) < 4 && !is_checked;
-        self.build_vector(ty, |this, index| {
-            let (a, b) = (this.lane(first, index), second.map_or_else(|| right.scalar(), |it| this.lane(it, index)));
-            if !is_narrow {
-                return this.binary_scalar(op, first.element, a, b);
-            }
-            let working = if this.is_signed(first.element) { Type::INT } else { Type::UINT };
-            let [a, b] = [a, b].map(|each| this.convert_scalar(each, first.element, working));
-            let result = this.binary_scalar(op, working, a, b);
-            this.convert_scalar(result, working, first.element)
+
+        let right = self.divisible(right, right_type);
+        self.build_vector(ty, piece, |this, first| {
+            let [left, right] = [left, right].map(|operand| this.read_piece(operand, piece, first));
+            this.binary_piece(op, element, left, right)
         })
+    }
+
+    fn binary_piece(&mut self, op: BinaryOp, element: Type, left: Value, right: Value) -> Value {
+        let ty = self.code.ty(left);
+        if !ty.is_vector() {
+            return self.binary_scalar(op, element, left, right);
+        }
+        let promises = if matches!(op, BinaryOp::Shl | BinaryOp::Shr) { Promises::IN_RANGE } else { Promises::empty() };
+        let op = operation(op, ty.lane(), self.is_signed(element));
+        self.code.arithmetic(op, promises, &[left, right])
     }
 
     pub(super) fn compare_vectors(
@@ -225,58 +226,112 @@ impl Lowerer<'_> {
         right: Rvalue,
         mask: Type,
     ) -> Rvalue {
-        if let Some(result) = self.whole_comparison(op, self.layout(ty).0, left, right) {
-            return result;
-        }
-        let (first, second) = (self.lanes(left, ty), self.lanes(right, ty));
-        let (signed, lane) = (self.is_signed(first.element), self.layout(mask).0);
-        let lane = self.scalar_type(lane);
-        self.build_vector(mask, |this, index| {
-            let (a, b) = (this.lane(first, index), this.lane(second, index));
-            let holds = this.compare_scalars(op, signed, a, b);
-            this.code.convert(Op::SExt, lane, holds)
-        })
-    }
+        let operands = [left, right].map(|operand| self.divisible(operand, ty));
+        let is_signed = self.is_signed(self.element(ty));
+        let piece = self.largest_piece(&[ty, mask]);
 
-    fn lanes_of(&mut self, id: ExprId) -> Lanes {
-        let value = self.value(id);
-        self.lanes(value, self.body[id].ty)
-    }
-
-    pub(super) fn vector_builtin(&mut self, builtin: Builtin, ty: Type, arguments: &[ExprId]) -> Rvalue {
-        if builtin == Builtin::Shuffle {
-            return self.shuffle(ty, arguments);
-        }
-        let first = self.lanes_of(arguments[0]);
-        if builtin == Builtin::ConvertVector {
-            let element = self.layout(ty).0;
-            return self.build_vector(ty, |this, index| {
-                let lane = this.lane(first, index);
-                this.convert_scalar(lane, first.element, element)
-            });
-        }
-        let second = self.lanes_of(arguments[1]);
-        self.build_vector(ty, |this, index| {
-            let chosen = this.constant_bits(arguments[2 + index as usize]).and_then(|bits| u32::try_from(bits).ok());
-            match chosen.unwrap_or(0) {
-                chosen if chosen < first.count => this.lane(first, chosen),
-                chosen => this.lane(second, chosen - first.count),
+        self.build_vector(mask, piece, |this, first| {
+            let [left, right] = operands.map(|operand| this.read_piece(operand, piece, first));
+            let holds = this.compare_scalars(op, is_signed, left, right);
+            match piece {
+                Piece::Scalar => {
+                    let lane = this.piece_type(mask, piece);
+                    this.code.convert(Op::SExt, lane, holds)
+                }
+                Piece::Lanes(_) => holds,
             }
         })
     }
 
-    /// Puts the inputs side by side, and indexes them with the mask.
-    fn shuffle(&mut self, ty: Type, arguments: &[ExprId]) -> Rvalue {
+    pub(super) fn vector_builtin(&mut self, builtin: Builtin, ty: Type, arguments: &[ExprId]) -> Rvalue {
+        match builtin {
+            Builtin::ConvertVector => self.convert_vector(ty, arguments[0]),
+            Builtin::Shuffle => self.shuffle_by_vector(ty, arguments),
+            _ => self.shuffle_by_constants(ty, arguments),
+        }
+    }
+
+    fn convert_vector(&mut self, ty: Type, operand: ExprId) -> Rvalue {
+        let source = self.vector_operand(operand);
+        let from = self.element(source.ty);
+        let to = self.element(ty);
+        let piece = self.largest_piece(&[source.ty, ty]);
+        let piece_type = self.piece_type(ty, piece);
+
+        self.build_vector(ty, piece, |this, first| {
+            let lanes = this.read_piece(source, piece, first);
+            if piece == Piece::Scalar {
+                return this.convert_scalar(lanes, from, to);
+            }
+            let lane = this.code.ty(lanes).lane();
+            let op = match (lane.is_float(), piece_type.lane().is_float()) {
+                _ if lane == piece_type.lane() => return lanes,
+                (false, false) => {
+                    let is_signed = this.is_signed(from);
+                    return this.code.resize(lanes, piece_type, is_signed);
+                }
+                (false, true) if this.is_signed(from) => Op::SIntToFloat,
+                (false, true) => Op::UIntToFloat,
+                (true, false) if this.is_signed(to) => Op::FloatToSInt,
+                (true, false) => Op::FloatToUInt,
+                (true, true) => Op::FConvert,
+            };
+            this.code.convert(op, piece_type, lanes)
+        })
+    }
+
+    /// `__builtin_shufflevector`, whose two operands may differ in length.
+    fn shuffle_by_constants(&mut self, ty: Type, arguments: &[ExprId]) -> Rvalue {
+        let first = self.vector_operand(arguments[0]);
+        let second = self.vector_operand(arguments[1]);
+        let first_count = self.lane_count(first.ty);
+        // The index -1 asks for any lane.
+        let index_of = |&id: &ExprId| self.constant_bits(id).and_then(|bits| u16::try_from(bits).ok()).unwrap_or(0);
+        let indices: Vec<u32> = arguments[2..].iter().map(index_of).map(u32::from).collect();
+
+        if [ty, first.ty, second.ty].iter().any(|&ty| vector_type(self.types, ty).is_none()) {
+            return self.build_vector(ty, Piece::Scalar, |this, lane| match indices[lane as usize] {
+                index if index < first_count => this.read_piece(first, Piece::Scalar, index),
+                index => this.read_piece(second, Piece::Scalar, index - first_count),
+            });
+        }
+
+        let count = first_count.max(self.lane_count(second.ty));
+        let [first, second] = [first, second].map(|operand| self.lengthened(operand, count));
+        let renumbered = |&index: &u32| if index < first_count { index } else { index - first_count + count } as u16;
+        let indices: Vec<u16> = indices.iter().map(renumbered).collect();
+        self.code.shuffle(first, second, &indices).into()
+    }
+
+    /// A vector of `count` lanes that begins with those of this one.
+    fn lengthened(&mut self, vector: Vector, count: u32) -> Value {
+        let own = self.lane_count(vector.ty);
+        let value = vector.value.scalar();
+        if own == count { value } else { self.code.swizzle(value, (0..count).map(|lane| lane % own)) }
+    }
+
+    /// `__builtin_shuffle`, of one operand or two.
+    fn shuffle_by_vector(&mut self, ty: Type, arguments: &[ExprId]) -> Rvalue {
         let (&mask, inputs) = arguments.split_last().expect("a mask");
-        let (size, align) = (self.size(ty), self.types.align(ty));
-        let table = Place::untyped(self.code.slot(size * inputs.len() as u64, align));
+        if vector_type(self.types, ty).is_some() && vector_type(self.types, self.body[mask].ty).is_some() {
+            let sources: SmallVec<[Value; 2]> = inputs.iter().map(|&input| self.scalar(input)).collect();
+            let indices = self.scalar(mask);
+            return self.code.permute(sources[0], sources[sources.len() - 1], indices).into();
+        }
+
+        // The inputs are put side by side in memory, and indexed there.
+        let size = self.size(ty);
+        let table = Place::untyped(self.code.slot(size * inputs.len() as u64, self.types.align(ty)));
         for (index, &input) in inputs.iter().enumerate() {
             self.evaluate_into(input, table.advanced(index as u64 * size));
         }
-        let (mask, element) = (self.lanes_of(mask), self.layout(ty).0);
-        let (choices, step) = (i64::from(mask.count) * inputs.len() as i64, self.size(element) as i64);
-        self.build_vector(ty, |this, index| {
-            let chosen = this.lane(mask, index);
+        let mask = self.vector_operand(mask);
+        let (element, count) = self.layout(ty);
+        let choices = i64::from(count) * inputs.len() as i64;
+        let step = self.size(element) as i64;
+
+        self.build_vector(ty, Piece::Scalar, |this, lane| {
+            let chosen = this.read_piece(mask, Piece::Scalar, lane);
             let chosen = this.code.resize(chosen, ir::Type::I64, false);
             let chosen = this.code.with_immediate(Op::And, chosen, choices - 1);
             let offset = this.code.with_immediate(Op::Mul, chosen, step);

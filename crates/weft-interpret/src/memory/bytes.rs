@@ -6,7 +6,7 @@ use weft_ir::{AliasTag, Type};
 use super::objects::{BYTES_PER_STEP, Byte, Kind, Memory};
 use super::pointer::{Pointer, Provenance};
 use super::restrict::Conflict;
-use crate::bits::Bits;
+use crate::bits::{Bits, cell_mask};
 use crate::stop::Reason;
 
 impl Memory {
@@ -68,7 +68,7 @@ impl Memory {
             }
             bits.provenance = Provenance::EXPOSED;
         }
-        Ok(Bits { value: bits.value & ty.mask(), open: bits.open & ty.mask(), ..bits })
+        Ok(Bits { value: bits.value & cell_mask(ty), open: bits.open & cell_mask(ty), ..bits })
     }
 
     pub fn store(&mut self, ty: Type, pointer: Pointer, bits: Bits, tag: AliasTag) -> Result<(), Reason> {

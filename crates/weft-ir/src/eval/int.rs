@@ -19,6 +19,12 @@ fn high_product(ty: Type, a: u128, b: u128) -> u128 {
     if ty == Type::I128 { a.carrying_mul(b, 0).1 } else { (a * b) >> ty.bits() }
 }
 
+/// The nearest signed number that a lane's type has.
+fn saturate(ty: Type, number: i128) -> u128 {
+    let least = ty.signed(ty.sign_bit());
+    number.clamp(least, !least) as u128
+}
+
 /// Fails if a promise was made and does not hold.
 fn keep(promises: Promises, promise: Promises, holds: bool, reason: &'static str) -> Result<(), &'static str> {
     if holds || !promises.contains(promise) { Ok(()) } else { Err(reason) }
@@ -87,6 +93,11 @@ pub(super) fn evaluate(op: Op, promises: Promises, ty: Type, a: u128, b: u128) -
         Op::SMax => x.max(y) as u128,
         Op::UMin => a.min(b),
         Op::UMax => a.max(b),
+        Op::SAddSat => saturate(ty, x + y),
+        Op::SSubSat => saturate(ty, x - y),
+        Op::UAddSat => (a + b).min(ty.mask()),
+        Op::USubSat => a.saturating_sub(b),
+        Op::UAverage => (a + b).div_ceil(2),
         Op::Abs => x.unsigned_abs(),
         Op::Clz => (a.leading_zeros() - (128 - ty.bits())).into(),
         Op::Ctz => a.trailing_zeros().min(ty.bits()).into(),

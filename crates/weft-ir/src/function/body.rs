@@ -6,6 +6,7 @@ use crate::asm::InlineAsm;
 use crate::code_options::{CodeOptions, SlotKind};
 use crate::entities::{Block, Edge, Slot, Symbol, Value};
 use crate::flags::{Access, FunctionFlags, Promises};
+use crate::interner::Interner;
 use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
 use crate::signature::Signature;
@@ -54,6 +55,9 @@ pub struct Function {
 #[derive(Clone, Default)]
 pub(super) struct RareTables {
     pub wide_constants: Vec<u128>,
+    pub vector_constants: Interner<u8>,
+    /// The indices of each shuffle.
+    pub shuffles: Interner<u16>,
     /// Those that are not [`Signature::common`].
     pub signatures: Vec<Signature>,
     pub case_tables: Vec<Arc<[Case]>>,
@@ -176,6 +180,8 @@ impl Function {
     pub(super) fn rare(&self) -> &RareTables {
         static NONE: RareTables = RareTables {
             wide_constants: Vec::new(),
+            vector_constants: Interner::new(),
+            shuffles: Interner::new(),
             signatures: Vec::new(),
             case_tables: Vec::new(),
             assembly: Vec::new(),

@@ -103,7 +103,7 @@ impl Compactor<'_> {
 
     fn constant(&mut self, old: Value) -> Value {
         assert!(self.old.is_constant(old), "{old} is used where its definition does not reach");
-        let mut key = self.old.key(old);
+        let mut key = self.new.import_key(self.old, old);
         if let Some((slot, _)) = self.old.as_slot_address(old) {
             let known = &mut self.slots[slot.index()];
             let slot = known.expand().unwrap_or_else(|| self.new.slots.push(self.old.slots[slot]));

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use weft_ops::Op;
 use weft_ops::Type;
 
-/// The operation, the type, the bits or the offset, and the symbol or the slot.
+/// The operation, the type, the bits or the offset or the number in a pool, and the symbol or the slot.
 pub(super) type Key = (Op, Type, u128, u32);
 
 #[inline]
@@ -20,7 +20,7 @@ fn key_of(data: &ValueData, wide: &[u128]) -> Key {
 }
 
 impl Function {
-    /// The constant with the low bits of `bits`.
+    /// The scalar constant with the low bits of `bits`.
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         self.intern((Op::Const, ty, bits & ty.mask(), 0))
     }
@@ -48,10 +48,19 @@ impl Function {
 
     /// This function's twin of a constant of `other`. A slot keeps its number.
     pub fn import_constant(&mut self, other: &Function, constant: Value) -> Value {
-        self.intern(other.key(constant))
+        let key = self.import_key(other, constant);
+        self.intern(key)
     }
 
-    fn intern(&mut self, key: Key) -> Value {
+    /// The key that a constant of `other` has in this function.
+    #[inline]
+    pub(super) fn import_key(&mut self, other: &Function, constant: Value) -> Key {
+        let Some(bytes) = other.as_vector_bytes(constant) else { return other.key(constant) };
+        let number = self.rare.get_or_insert_default().vector_constants.intern(bytes);
+        (Op::VectorConst, other.ty(constant), number.into(), 0)
+    }
+
+    pub(super) fn intern(&mut self, key: Key) -> Value {
         if self.scaffolding.as_ref().is_none_or(|it| it.constants.is_none()) {
             self.index_constants();
         }
@@ -83,6 +92,7 @@ impl Function {
 
     /// For a constant that the function does not have. The index does not learn of it.
     pub(super) fn add_constant(&mut self, (op, ty, mut payload, aux): Key) -> Value {
+        assert!(op != Op::Const || !ty.is_vector(), "a vector is no number");
         if op == Op::Const && ty.bits() > 64 {
             let wide = &mut self.rare.get_or_insert_default().wide_constants;
             wide.push(payload);
@@ -111,7 +121,7 @@ impl Function {
         self.op(value).is_constant()
     }
 
-    /// The bits of a `Const` of any type, zero-extended.
+    /// The bits of a `Const` of any scalar type, zero-extended.
     #[inline]
     pub fn as_bits(&self, value: Value) -> Option<u128> {
         let data = &self.values[value];

@@ -189,6 +189,7 @@ impl Function {
                 self.describe_call(other.call_signature(value))
             }
             Op::Asm => self.describe_asm(other.rare().assembly[instruction.aux as usize].clone()),
+            Op::Shuffle => self.describe_shuffle(instruction.ty.lane(), other.shuffle_indices(value)),
             Op::Switch => self.describe_switch(other.rare().case_tables[instruction.aux as usize].clone()),
             _ => instruction,
         }

@@ -7,7 +7,6 @@ use super::body::Function;
 use super::instruction::Instruction;
 use crate::entities::Value;
 use crate::flags::{FunctionFlags, Promises};
-use crate::lanes::LaneKind;
 use weft_ops::Op;
 
 impl Instruction {
@@ -15,8 +14,8 @@ impl Instruction {
     #[inline]
     fn scalar_op(self) -> Op {
         match self.op {
-            Op::Lanes if let LaneKind::Each(op) = self.lane_operation().kind() => op,
-            op => op,
+            Op::Reduce => self.reduced_op(),
+            _ => self.lane_op().unwrap_or(self.op),
         }
     }
 

@@ -90,6 +90,8 @@ impl Footprint {
         if let Some(rare) = &func.rare {
             tables.count::<RareTables>(1, 1);
             tables.count_vec(&rare.wide_constants);
+            tables.count::<u8>(rare.vector_constants.item_count(), rare.vector_constants.item_count());
+            tables.count::<u16>(rare.shuffles.item_count(), rare.shuffles.item_count());
             tables.count_vec(&rare.signatures);
             tables.count_vec(&rare.case_tables);
             tables.count_vec(&rare.assembly);

@@ -2,12 +2,10 @@
 
 use crate::entities::{Block, Value};
 use crate::flags::{Access, AtomicOperation, MemoryOrder, Promises};
-use crate::lanes::LaneOperation;
 use crate::pool::List;
 use cranelift_entity::packed_option::PackedOption;
 use weft_base::Loc;
-use weft_ops::Op;
-use weft_ops::Type;
+use weft_ops::{Class, Op, Type};
 
 /// All that an instruction is, apart from its operands and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,13 +55,55 @@ impl Instruction {
         self.with_aux(operation as u32)
     }
 
-    pub fn lanes(operation: LaneOperation) -> Instruction {
-        Instruction::new(Op::Lanes, Type::V128).with_aux(operation.pack())
+    /// The scalar operation `op` on each lane, with a result of type `ty`.
+    pub fn lanewise(op: Op, ty: Type) -> Instruction {
+        let carrier = match op.arity() {
+            _ if op.class() == Class::Division => Op::LanewiseDivision,
+            Some(1) => Op::LanewiseUnary,
+            _ => Op::Lanewise,
+        };
+        Instruction::new(carrier, ty).with_aux(op as u32)
     }
 
-    /// Of a `Lanes`.
-    pub fn lane_operation(self) -> LaneOperation {
-        LaneOperation::unpack(self.aux)
+    /// Combines a vector's lanes, of type `ty`, with the scalar operation `op`.
+    pub fn reduction(op: Op, ty: Type) -> Instruction {
+        Instruction::new(Op::Reduce, ty).with_aux(op as u32)
+    }
+
+    /// The scalar operation `op` in the form that it has for these types of its result and its first operand.
+    #[inline]
+    pub fn for_types(op: Op, ty: Type, operand: Type) -> Instruction {
+        match op {
+            _ if !ty.is_vector() && !operand.is_vector() => Instruction::new(op, ty),
+            Op::Bitcast => Instruction::new(Op::VectorBitcast, ty),
+            _ if op.works_lanewise() => Instruction::lanewise(op, ty),
+            _ => Instruction::new(op, ty),
+        }
+    }
+
+    /// The operation that a lanewise instruction applies to each lane; none for any other instruction.
+    #[inline]
+    pub fn lane_op(self) -> Option<Op> {
+        match self.op {
+            Op::Lanewise | Op::LanewiseUnary | Op::LanewiseDivision => Some(Op::ALL[self.aux as usize]),
+            _ => None,
+        }
+    }
+
+    /// The operation as the text spells it, which undoes [`Self::for_types`].
+    #[inline]
+    pub fn written_op(self) -> Op {
+        if self.op == Op::VectorBitcast { Op::Bitcast } else { self.lane_op().unwrap_or(self.op) }
+    }
+
+    /// Of a `Reduce`.
+    pub fn reduced_op(self) -> Op {
+        Op::ALL[self.aux as usize]
+    }
+
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        self.written_op().is_commutative()
     }
 
     /// Empty for anything but arithmetic.

@@ -15,6 +15,7 @@ mod instruction;
 mod origins;
 mod revision;
 mod unwinding;
+mod vectors;
 
 pub use body::{Case, Function, Label, Position, SlotData};
 pub use flow::Terminator;

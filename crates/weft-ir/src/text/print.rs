@@ -283,22 +283,32 @@ impl Printer<'_> {
         if !(type_is_known || ty == Type::PTR && bits == Some(0)) {
             put!(self, "{ty} ");
         }
-        match bits {
-            None => put!(self, "undef"),
-            Some(0) if ty == Type::PTR => put!(self, "null"),
-            Some(bits) if ty == Type::I1 => put!(self, "{bits}"),
-            Some(bits) if ty.is_int_or_ptr() => put!(self, "{}", ty.signed(bits)),
-            Some(bits) if matches!(ty, Type::F32 | Type::F64) && float_to_f64(ty, bits).is_finite() => {
-                put!(self, "{:?}", float_to_f64(ty, bits));
+        match (bits, func.as_lanes(value)) {
+            (Some(bits), _) => self.number(ty, bits),
+            (None, Some(lanes)) => {
+                let written = if func.as_splat_bits(value).is_some() { &lanes.all()[..1] } else { lanes.all() };
+                put!(self, "<");
+                self.list(written, |this, _, &bits| this.number(ty.lane(), bits));
+                put!(self, ">");
             }
-            Some(bits) => put!(self, "{bits:#x}"),
+            (None, None) => put!(self, "undef"),
+        }
+    }
+
+    fn number(&mut self, ty: Type, bits: u128) {
+        match ty {
+            Type::PTR if bits == 0 => put!(self, "null"),
+            Type::I1 => put!(self, "{bits}"),
+            _ if ty.is_int_or_ptr() => put!(self, "{}", ty.signed(bits)),
+            Type::F32 | Type::F64 if float_to_f64(ty, bits).is_finite() => put!(self, "{:?}", float_to_f64(ty, bits)),
+            _ => put!(self, "{bits:#x}"),
         }
     }
 
     /// The name, and the words between it and the operands.
     fn head(&mut self, func: &Function, value: Value) {
         let instruction = func.instruction(value);
-        let op = instruction.op;
+        let op = instruction.written_op();
         put!(self, "{}", op.name());
         if spelling::names_its_type(op) {
             put!(self, ".{}", instruction.ty);
@@ -311,8 +321,8 @@ impl Printer<'_> {
                 put!(self, " tag({}, {})", access.tag.scalar(), access.tag.member());
             }
         }
-        if op == Op::Lanes {
-            put!(self, " {}.{}", instruction.lane_operation().kind().name(), instruction.lane_operation().lane());
+        if op == Op::Reduce {
+            put!(self, " {}", instruction.reduced_op().name());
         }
         if op == Op::AtomicUpdate {
             put!(self, " {}", instruction.atomic_operation().name());
@@ -323,7 +333,7 @@ impl Printer<'_> {
     }
 
     fn operands(&mut self, func: &Function, value: Value) {
-        let op = func.op(value);
+        let op = func.instruction(value).written_op();
         if func.operands(value).len() != 0 || matches!(op, Op::Asm | Op::ThreadAddress) {
             put!(self, " ");
         }
@@ -344,6 +354,11 @@ impl Printer<'_> {
         });
         if spelling::has_number(op) || op == Op::Subobject && func.aux(value) != 0 {
             put!(self, ", {}", func.aux(value));
+        }
+        if op == Op::Shuffle {
+            put!(self, ", [");
+            self.list(func.shuffle_indices(value), |this, _, index| put!(this, "{index}"));
+            put!(self, "]");
         }
     }
 

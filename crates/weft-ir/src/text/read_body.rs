@@ -10,7 +10,7 @@ use crate::entities::{Block, Slot, Symbol, Value};
 use crate::eval::float_from_f64;
 use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
-use crate::lanes::{LaneKind, LaneOperation};
+use crate::lane_values::Lanes;
 use crate::optimization::{Level, PassSwitch};
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
@@ -139,6 +139,18 @@ fn literal_bits(text: &str, ty: Type) -> Option<u128> {
     }
 }
 
+/// `<1, 2, 3, 4>`, or `<1>` for the same in each lane.
+fn vector_literal(input: &mut Scanner<'_>, ty: Type) -> Read<Lanes> {
+    let start = *input;
+    let mut lanes = Vec::new();
+    input.expect("<")?;
+    input.list(">", |input| input.numeral(|text| literal_bits(text, ty.lane())).map(|bits| lanes.push(bits)))?;
+    if lanes.len() != 1 && lanes.len() != ty.lane_count() as usize {
+        return start.fail(format!("expected one lane, or all those of {ty}"));
+    }
+    Ok(Lanes::from_fn(ty, |lane| lanes[lane as usize % lanes.len()]))
+}
+
 /// An operand whose type may have to come from its neighbours.
 #[derive(Clone, Copy)]
 enum Operand<'a> {
@@ -256,6 +268,8 @@ impl<'a> Body<'a, '_> {
             return input.fail("the literal needs its type, as in `i32 1`");
         } else if input.keyword("undef") {
             return Ok(self.func.undef(ty));
+        } else if ty.is_vector() {
+            return Ok(self.func.constant_of(&vector_literal(input, ty)?));
         }
         Ok(self.func.constant(ty, input.numeral(|text| literal_bits(text, ty))?))
     }
@@ -275,7 +289,13 @@ impl<'a> Body<'a, '_> {
             self.literal(input, ty)?
         } else {
             let start = *input;
-            return input.numeral(|text| (!text.is_empty()).then_some(Operand::Bare(start)));
+            let skip_number = |input: &mut Scanner<'a>| input.numeral(|text| (!text.is_empty()).then_some(()));
+            if input.eat("<") {
+                input.list(">", skip_number)?;
+            } else {
+                skip_number(input)?;
+            }
+            return Ok(Operand::Bare(start));
         }))
     }
 
@@ -304,7 +324,7 @@ impl<'a> Body<'a, '_> {
         }
         let head = input.expect_word("an operation", |word| {
             let (op, ty) = word.split_once('.').map_or((word, None), |(op, ty)| (op, Some(ty)));
-            let op = Op::from_name(op).filter(|op| !op.is_constant() && !matches!(op, Op::Param | Op::Forward))?;
+            let op = spelling::op_named(op)?;
             let ty = if spelling::names_its_type(op) {
                 Type::from_name(ty?)?
             } else {
@@ -332,10 +352,7 @@ impl<'a> Body<'a, '_> {
         }
         Ok(match head.op {
             Op::ThreadAddress => head.with_aux(self.names.symbol(input)?.as_u32()),
-            Op::Lanes => Instruction::lanes(input.expect_word("an operation on lanes", |word| {
-                let (op, lane) = word.split_once('.')?;
-                LaneOperation::new(LaneKind::from_name(op)?, Type::from_name(lane)?)
-            })?),
+            Op::Reduce => Instruction::reduction(input.expect_word("an operation", spelling::op_named)?, head.ty),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
             op if spelling::has_access(op) => head.with_access(access(input)?),
             op if spelling::has_order(op) => head.with_order(input.expect_word("an order", MemoryOrder::from_name)?),
@@ -373,7 +390,27 @@ impl<'a> Body<'a, '_> {
         if !spelling::names_its_type(op) {
             instruction.ty = spelling::implied_type(op, alike.unwrap_or(Type::VOID));
         }
-        Ok(instruction)
+        let first = operands.first().map_or(Type::VOID, |&operand| self.func.ty(operand));
+        match op {
+            Op::Shuffle => self.shuffle_indices(input, first),
+            Op::Insert | Op::Permute => Ok(Instruction { ty: first, ..instruction }),
+            _ if op.works_lanewise() || op == Op::Bitcast => {
+                Ok(Instruction::for_types(op, instruction.ty, first).with_promises(instruction.promises()))
+            }
+            _ => Ok(instruction),
+        }
+    }
+
+    fn shuffle_indices(&mut self, input: &mut Scanner<'a>, source: Type) -> Read<Instruction> {
+        input.expect(",")?;
+        let start = *input;
+        let mut indices = Vec::new();
+        input.expect("[")?;
+        input.list("]", |input| input.number().map(|index| indices.push(index)))?;
+        if Type::try_vector(source.lane(), indices.len() as u32).is_none() {
+            return start.fail(format!("no vector has {} lanes of {}", indices.len(), source.lane()));
+        }
+        Ok(self.func.describe_shuffle(source.lane(), &indices))
     }
 
     fn call(&mut self, input: &mut Scanner<'a>, operands: &mut Vec<Value>) -> Read<Instruction> {

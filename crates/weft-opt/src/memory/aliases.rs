@@ -286,9 +286,11 @@ pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
 }
 
 /// Whether the operation may read and write all that has escaped, as other threads may around an atomic.
+/// A masked access counts too, since it is not known which bytes it touches.
 #[inline]
 fn is_barrier(op: Op) -> bool {
     use Op::*;
     matches!(op, Asm | Fence | AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | VaStart | StackRestore)
+        || matches!(op, MaskedLoad | MaskedStore)
         || op.handles_processor_state()
 }

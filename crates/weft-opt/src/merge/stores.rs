@@ -108,8 +108,11 @@ fn constant_of(func: &mut Function, run: &[Member], size: i64) -> Option<Value> 
         |member: &Member| Some(func.as_bits(func.operand(member.store, 1))? << ((member.offset - run[0].offset) * 8));
     let bits = run.iter().map(shifted).sum::<Option<u128>>()?;
     // Any other vector would have to be loaded from memory.
-    (size < 16 || bits == 0)
-        .then(|| func.constant(if size == 16 { Type::V128 } else { Type::int(size as u32 * 8) }, bits))
+    match size {
+        16 if bits == 0 => Some(func.zero(Type::I64X2)),
+        16 => None,
+        _ => Some(func.constant(Type::int(size as u32 * 8), bits)),
+    }
 }
 
 fn number_of(builder: &mut Builder<'_>, run: &[Member], size: i64) -> Option<Value> {

@@ -173,7 +173,7 @@ impl Reader<'_> {
                 if may_be_null { None } else { Some(Range::non_zero(ty)) }
             }
             Op::IsConstant if self.is_unoptimized => {
-                Some(Range::constant(ty, (func.op(func.operand(value, 0)) == Op::Const).into()))
+                Some(Range::constant(ty, func.op(func.operand(value, 0)).is_literal().into()))
             }
             Op::Call if calls_library(func, self.symbols, value) => {
                 Some(Range::constant(ty, string_result(func, self.symbols, value)? as u128 & ty.mask()))
@@ -184,9 +184,7 @@ impl Reader<'_> {
             Op::Param => self.union_of_arguments(value),
             // These may raise exceptions, for which the program may look.
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FSqrt | Op::FloatToSInt | Op::FloatToUInt => None,
-            op if op.is_arithmetic() && func.operands(value).all(|operand| func.ty(operand) != Type::V128) => {
-                self.of_operation(value, ty)
-            }
+            op if op.is_arithmetic() && !op.is_vector_operation() && !ty.is_vector() => self.of_operation(value, ty),
             _ => None,
         }
     }

@@ -1,9 +1,12 @@
-//! The rewrite rules of `arithmetic.rules`, and what their compiled form stands on.
+//! The rewrite rules of `arithmetic.rules`, and what their compiled form stands on; and the rewrites of vectors.
 
 mod bits;
 #[cfg(test)]
 mod exhaustive;
+mod lane_moves;
+mod lanewise;
 mod rewriter;
+mod vectors;
 
 // Generated code binds every name of a pattern and negates every condition as it was written.
 #[allow(unused_variables, clippy::all)]
@@ -17,3 +20,4 @@ mod matcher {
 
 pub use matcher::rewrite;
 pub use rewriter::{Rewriter, Root};
+pub use vectors::rewrite_vectors;

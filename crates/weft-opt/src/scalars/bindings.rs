@@ -17,6 +17,9 @@ use weft_ir::{Block, Dominators, Function, Op, Slot, Value};
 const JOINS_PER_ACCESS: usize = 8;
 const SHARED_JOINS: usize = 1 << 15;
 
+/// The size of the largest variable that one register may hold.
+const LARGEST_BOUND: u64 = 16;
+
 /// A load or a store of a whole variable.
 #[derive(Clone, Copy)]
 struct Access {
@@ -75,8 +78,11 @@ pub fn bind_variables(func: &mut Function, cx: &Context<'_>) {
 /// By slot: whether it is a variable that is only ever read and written whole.
 fn whole_variables(func: &Function, dominators: &Dominators) -> Vec<bool> {
     let survey = Survey::new(func, dominators);
-    let mut is_whole: Vec<bool> =
-        func.slots.iter().map(|(slot, data)| data.local.is_some() && !survey.pinned[slot.index()]).collect();
+    let mut is_whole: Vec<bool> = func
+        .slots
+        .iter()
+        .map(|(slot, data)| data.local.is_some() && data.size <= LARGEST_BOUND && !survey.pinned[slot.index()])
+        .collect();
     for &(access, field) in survey.accesses.iter().filter(|it| func.op(it.0) != Op::EndLifetime) {
         let is_plain = func.as_slot_address(func.operand(access, 0)).is_some() && field.offset == 0;
         is_whole[field.slot.index()] &= is_plain && field.end() == func.slots[field.slot].size;

@@ -125,7 +125,7 @@ fn cut(func: &mut Function, operation: &Operation, pieces: &Pieces) {
     // All loads come first, so that each can be forwarded from a store before the copy.
     let parts: Vec<(u64, Value)> = (operation.parts(pieces).into_iter())
         .map(|(offset, ty)| match fill {
-            Some(byte) => (offset, builder.constant(ty, u128::from_ne_bytes([byte as u8; 16]))),
+            Some(byte) => (offset, builder.filled_constant(ty, byte as u8)),
             None => (offset, builder.load(ty, source, offset as i32, access)),
         })
         .collect();

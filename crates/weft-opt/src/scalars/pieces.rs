@@ -1,6 +1,7 @@
 //! Dividing slots into pieces that no access straddles.
 
 use super::survey::Field;
+use crate::vector_parts::is_part;
 use cranelift_entity::EntityRef;
 use std::ops::Range;
 use weft_ir::{Slot, Type};
@@ -10,7 +11,8 @@ pub struct Piece {
     pub slot: Slot,
     pub offset: u64,
     pub end: u64,
-    /// What holds it as a value: an integer unless all accesses are of the whole. None if nothing can.
+    /// What holds it as a value: an integer, unless all accesses are of the whole or of lanes of a vector.
+    /// None if nothing can.
     pub ty: Option<Type>,
     /// Whether some access is of a part only.
     is_divided: bool,
@@ -32,6 +34,9 @@ impl Piece {
         self.ty = match self.ty {
             Some(ty) if is_same && ty == field.ty => Some(ty),
             Some(ty) if !has_bits(ty) || !has_bits(field.ty) => None,
+            Some(ty) if is_part(ty, field.offset - self.offset, field.ty) => Some(ty),
+            // The accesses so far began here too, so each was a part of this vector.
+            Some(_) if field.ty.is_vector() && (field.offset, field.end()) == (self.offset, self.end) => Some(field.ty),
             // Integer accesses to a float or a pointer are mostly copies, which do not mind the type.
             Some(ty) if is_same && ty.bytes() == field.ty.bytes() => Some(if ty.is_int() { field.ty } else { ty }),
             Some(_) if self.end - self.offset <= 16 => {

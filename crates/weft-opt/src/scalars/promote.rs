@@ -7,6 +7,7 @@ use super::survey::{Field, Survey};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::ssa::{Placement, Variable, Variables};
+use crate::vector_parts::{read_part, write_part};
 use cranelift_entity::EntityRef;
 use weft_ir::{Access, Builder, Function, Op, Type, Value};
 
@@ -107,29 +108,48 @@ impl Promotion<'_> {
 
 /// Replaces an access with a load of the whole piece, a store of it, or both.
 fn widen(func: &mut Function, access: Value, field: Field, piece: Piece, ty: Type) -> (Option<Value>, Option<Value>) {
-    let (is_load, is_part) = (func.op(access) == Op::Load, field.ty.bits() != ty.bits());
-    let (narrow, shift) = (Type::int(field.ty.bits()), (field.offset - piece.offset) as i64 * 8);
-    let mut builder = Builder::before(func, access);
+    let offset = field.offset - piece.offset;
+    let builder = &mut Builder::before(func, access);
     let address = builder.slot_address(piece.slot, piece.offset as i64);
-    let old = (is_load || is_part).then(|| builder.load(ty, address, 0, Access::PLAIN));
-    if let Some(mut value) = old.filter(|_| is_load) {
-        if is_part {
-            let shifted = builder.with_immediate(Op::LShr, value, shift);
-            value = builder.convert(Op::Trunc, narrow, shifted);
-        }
-        let value = builder.reinterpret(field.ty, value);
-        func.replace(access, value);
-        return (old, None);
+    if builder.op(access) == Op::Load {
+        let whole = builder.load(ty, address, 0, Access::PLAIN);
+        let read = if ty.is_vector() { read_part } else { read_bits };
+        let part = read(builder, whole, offset, field.ty);
+        func.replace(access, part);
+        return (Some(whole), None);
     }
+
     let stored = builder.operand(access, 1);
-    let mut value = builder.reinterpret(if is_part { narrow } else { ty }, stored);
-    if let Some(old) = old {
-        let others = builder.constant(ty, !(narrow.mask() << shift));
-        let (kept, extended) = (builder.binary(Op::And, old, others), builder.convert(Op::ZExt, ty, value));
-        let shifted = builder.with_immediate(Op::Shl, extended, shift);
-        value = builder.binary(Op::Or, kept, shifted);
-    }
-    let store = builder.store(address, 0, value, Access::PLAIN);
+    let old = (field.ty.bits() != ty.bits()).then(|| builder.load(ty, address, 0, Access::PLAIN));
+    let new = match old {
+        None => builder.reinterpret(ty, stored),
+        Some(old) if ty.is_vector() => write_part(builder, old, offset, stored),
+        Some(old) => write_bits(builder, old, offset, stored),
+    };
+    let store = builder.store(address, 0, new, Access::PLAIN);
     func.remove(access);
     (old, Some(store))
+}
+
+/// What a load of `part` would read at this offset in a scalar.
+fn read_bits(builder: &mut Builder<'_>, mut whole: Value, offset: u64, part: Type) -> Value {
+    if part.bits() != builder.ty(whole).bits() {
+        let shifted = builder.with_immediate(Op::LShr, whole, offset as i64 * 8);
+        whole = builder.convert(Op::Trunc, Type::int(part.bits()), shifted);
+    }
+    builder.reinterpret(part, whole)
+}
+
+/// What an integer would be after a store of the smaller `value` at this offset.
+fn write_bits(builder: &mut Builder<'_>, whole: Value, offset: u64, value: Value) -> Value {
+    let ty = builder.ty(whole);
+    let narrow = Type::int(builder.ty(value).bits());
+    let shift = offset as i64 * 8;
+    let number = builder.reinterpret(narrow, value);
+
+    let others = builder.constant(ty, !(narrow.mask() << shift));
+    let kept = builder.binary(Op::And, whole, others);
+    let extended = builder.convert(Op::ZExt, ty, number);
+    let shifted = builder.with_immediate(Op::Shl, extended, shift);
+    builder.binary(Op::Or, kept, shifted)
 }

@@ -3,7 +3,8 @@
 use super::state::Simplifier;
 use crate::memory::{Cause, Object, Place, Version};
 use crate::rules::Rewriter;
-use weft_ir::{Access, AliasTag, FunctionFlags, Instruction, Op, Promises, Type, Value};
+use crate::vector_parts::{is_part, read_part};
+use weft_ir::{Access, AliasTag, Builder, FunctionFlags, Instruction, Op, Promises, Type, Value};
 
 /// How many writes a load looks back over for one that covers it from another address.
 const WRITES_SEARCHED: usize = 8;
@@ -46,7 +47,7 @@ impl Simplifier<'_, '_> {
         let (place, ty) = (self.aliases.place(self.func, load), self.func.ty(load));
         let earlier = self.accesses.follow(self.func, self.dominators, load, &place);
         let known = self.read_constant(&place, ty).or_else(|| {
-            let earlier = earlier.filter(|&it| self.can_extract(self.accessed_value(it), ty))?;
+            let earlier = earlier.filter(|&it| self.can_extract(self.accessed_value(it), 0, ty))?;
             if !self.is_unchanged_since(earlier, load, &place) || !self.spend("forwarded loads") {
                 return None;
             }
@@ -74,6 +75,11 @@ impl Simplifier<'_, '_> {
         let known = match data.relocations_in(offset, ty.bytes().into()) {
             [it] if ty == Type::PTR && (it.offset, it.size, it.minus) == (offset, 8, None) => {
                 self.func.address(it.target, it.addend)
+            }
+            _ if ty.is_vector() => {
+                let mut bytes = vec![0; ty.bytes() as usize];
+                data.read_into(offset, &mut bytes)?;
+                self.func.constant_from_bytes(ty, &bytes)
             }
             _ => self.func.constant(ty, data.read(offset, ty.bytes())?),
         };
@@ -105,19 +111,24 @@ impl Simplifier<'_, '_> {
         let written = Some(self.aliases.place(self.func, writer)).filter(|written| written.covers(place))?;
         let (distance, source) = (written.distance_to(place)?, self.func.operand(writer, 1));
         match op {
-            Op::Store => (self.can_extract(source, ty) && self.spend("forwarded loads"))
+            Op::Store => (self.can_extract(source, distance, ty) && self.spend("forwarded loads"))
                 .then(|| self.extract(source, distance, ty)),
             Op::MemSet => {
-                let pattern = u128::from_ne_bytes([self.func.as_bits(source)? as u8; 16]);
-                self.spend("forwarded loads").then(|| self.func.constant(ty, pattern))
+                let byte = self.func.as_bits(source)? as u8;
+                self.spend("forwarded loads").then(|| self.func.filled_constant(ty, byte))
             }
             _ => self.read_constant(&self.aliases.place_at(self.func, source, distance, place.size, place.tag), ty),
         }
     }
 
     /// Whether some of the bytes of `whole` can be had as `ty` without going through memory.
-    fn can_extract(&self, whole: Value, ty: Type) -> bool {
+    fn can_extract(&self, whole: Value, distance: i64, ty: Type) -> bool {
         let from = self.func.ty(whole);
+        if from.is_vector() {
+            return is_part(from, distance as u64, ty);
+        } else if ty.is_vector() {
+            return ty.bits() == from.bits();
+        }
         let is_word = |ty: Type| matches!(ty.bits(), 8 | 16 | 32 | 64);
         from == ty && ty.bits().is_multiple_of(8)
             || ty.bits() <= from.bits() && is_word(ty) && (is_word(from) || self.func.op(whole) == Op::Const)
@@ -125,9 +136,14 @@ impl Simplifier<'_, '_> {
 
     fn extract(&mut self, whole: Value, distance: i64, ty: Type) -> Value {
         if let Some(bits) = self.func.as_bits(whole) {
-            return self.func.constant(ty, bits >> (distance * 8));
+            return self.func.constant_from_bytes(ty, &(bits >> (distance * 8)).to_le_bytes());
+        } else if let Some(bytes) = self.func.as_vector_bytes(whole) {
+            let rest = bytes[distance as usize..].to_vec();
+            return self.func.constant_from_bytes(ty, &rest);
         } else if self.func.ty(whole).bits() == ty.bits() {
             return self.reinterpret(ty, whole);
+        } else if self.func.ty(whole).is_vector() {
+            return read_part(&mut Builder::before(self.func, self.current), whole, distance as u64, ty);
         }
         self.allow_rewrites();
         let (wide, narrow) = (Type::int(self.func.ty(whole).bits()), Type::int(ty.bits()));

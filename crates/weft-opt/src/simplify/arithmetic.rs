@@ -44,12 +44,6 @@ fn needs_run_time(func: &Function, instruction: Instruction, source: Type, opera
     if func.depends_on_rounding(instruction) {
         return true;
     }
-    if instruction.op == Op::Lanes {
-        let lane = instruction.lane_operation().lane();
-        let lanes = |vector: u128| (0..128).step_by(lane.bits() as usize).map(move |at| vector >> at & lane.mask());
-        let examined = if instruction.rounds() { [result; 2] } else { operands };
-        return lane.is_float() && !examined.into_iter().flat_map(lanes).all(|bits| is_finite(lane, bits));
-    }
     match instruction.op {
         op if op.is_test() => false,
         Op::FloatToSInt | Op::FloatToUInt => false,
@@ -141,7 +135,7 @@ impl Simplifier<'_, '_> {
         if let Some(better) = better {
             return self.replace(value, better);
         }
-        if instruction.op.is_commutative() {
+        if instruction.is_commutative() {
             self.func.set_operand(value, 0, operands[0]);
             self.func.set_operand(value, 1, operands[1]);
         }
@@ -172,6 +166,8 @@ impl Simplifier<'_, '_> {
             if let Some(truth) = self.truth(operands[0]).or((is_undef(1) || is_undef(2)).then(|| is_undef(2))) {
                 return self.spend("decided selections").then_some(operands[2 - usize::from(truth)]);
             }
+        } else if instruction.op.is_vector_operation() {
+            return rules::rewrite_vectors(self, instruction, operands);
         }
         let root = Root::new(self.func, instruction, operands);
         if root.ops.iter().all(|op| op.is_constant()) {
@@ -195,7 +191,7 @@ impl Simplifier<'_, '_> {
             }
             _ => Op::Bitcast,
         };
-        self.make(Instruction::new(op, ty), &[value])
+        self.make(Instruction::for_types(op, ty, self.func.ty(value)), &[value])
     }
 }
 

@@ -43,7 +43,7 @@ impl Numbering {
         (other.op, other.ty, other.aux) == (instruction.op, instruction.ty, instruction.aux)
             && !(other.promises() ^ instruction.promises()).contains(Promises::SIGNALS)
             && (func.operands(known).eq(operands.iter().copied())
-                || instruction.op.is_commutative() && func.operand_pair(known) == (operands[1], operands[0]))
+                || instruction.is_commutative() && func.operand_pair(known) == (operands[1], operands[0]))
     }
 
     /// A twin that dominates the end of `block` as far as the walk has come.

@@ -65,7 +65,7 @@ impl Simplifier<'_, '_> {
                     self.call(value);
                     next = next.filter(|&next| self.func.block_of(next).is_some());
                 }
-                Op::IsConstant | Op::Expect if self.func.op(self.func.operand(value, 0)) == Op::Const => {
+                Op::IsConstant | Op::Expect if self.func.op(self.func.operand(value, 0)).is_literal() => {
                     let is_test = self.func.op(value) == Op::IsConstant;
                     let known = if is_test { self.func.bool(true) } else { self.func.operand(value, 0) };
                     if self.spend("hints on constants") {

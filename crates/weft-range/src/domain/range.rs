@@ -13,7 +13,7 @@ pub struct Range(pub(crate) Set);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Set {
     Narrow(Ints<u64>),
-    /// Of an `i128`, and of a vector's bits.
+    /// Of an `i128`.
     Wide(Ints<u128>),
     Float(Floats),
 }
@@ -83,8 +83,9 @@ impl Range {
         match ty.bits() {
             _ if ty.is_float() => Floats::full(ty).into(),
             128 => Ints::<u128>::full(128).into(),
-            // What has no value of its own, such as a tuple, gets the range of one unknown bit.
-            width => Ints::<u64>::full(width.max(1)).into(),
+            width @ 1..=64 => Ints::<u64>::full(width).into(),
+            // Nothing is ever learned of a tuple or a vector, so any width will do.
+            _ => Ints::<u64>::full(1).into(),
         }
     }
 
@@ -92,7 +93,8 @@ impl Range {
         match ty.bits() {
             _ if ty.is_float() => Floats::only(ty, Nans::empty()).into(),
             128 => Ints::<u128>::empty(128).into(),
-            width => Ints::<u64>::empty(width.max(1)).into(),
+            width @ 1..=64 => Ints::<u64>::empty(width).into(),
+            _ => Ints::<u64>::empty(1).into(),
         }
     }
 

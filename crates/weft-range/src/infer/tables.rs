@@ -40,6 +40,9 @@ pub fn loaded_from_table<'a>(view: &mut impl View<'a>, load: Term) -> RangeId {
 
 /// Reading outside the table is undefined, so those offsets are left out.
 fn read_all(data: &Data, ty: Type, offsets: &Ints<u64>) -> Option<Range> {
+    if ty.is_vector() {
+        return None;
+    }
     let offsets = offsets.within(0, data.size.checked_sub(ty.bytes().into())?);
     let (spans, step) = (offsets.spans::<u64>(), offsets.known.fixed_low_bits().min(63));
     let count: u64 = spans.iter().map(|&(low, high)| ((high - low) >> step) + 1).sum();

@@ -18,8 +18,15 @@ macro_rules! opaque {
     () => {
         Op::Const
             | Op::Undef
-            | Op::Lanes
-            | Op::Pair
+            | Op::VectorConst
+            | weft_ir::vector_operations!()
+            | Op::SAddSat
+            | Op::UAddSat
+            | Op::SSubSat
+            | Op::USubSat
+            | Op::UAverage
+            | Op::MaskedLoad
+            | Op::MaskedStore
             | Op::Address
             | Op::SlotAddress
             | Op::ThreadAddress

@@ -33,7 +33,7 @@ fn forms(ty: Type) -> Vec<Form> {
     for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && op.arity() != Some(0)) {
         let on_floats = op.name().starts_with('f');
         let results: Vec<Type> = match op {
-            Op::Lanes | Op::Pair => vec![],
+            _ if op.is_vector_operation() || op.is_only_lanewise() => vec![],
             Op::Select => vec![ty],
             Op::Bitcast => others.clone().filter(|to| to.bits() == ty.bits() && *to != ty).collect(),
             _ if on_floats != ty.is_float() => vec![],

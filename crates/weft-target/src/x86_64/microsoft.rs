@@ -51,7 +51,7 @@ fn classify_result(ty: &CType, _vector_bytes: u64) -> Result<Passing, String> {
     } else if let Some(word) = as_integer(ty) {
         Passing::Pieces(smallvec![word])
     } else if ty.size == 16 && matches!(ty.kind, Kind::Integer | Kind::Vector(_)) && !is_lone_float(ty) {
-        Passing::Pieces(smallvec![Piece::whole(Type::V128, 0)])
+        Passing::Pieces(smallvec![Piece::whole(Type::I64X2, 0)])
     } else {
         Passing::ByReference
     })

@@ -10,6 +10,7 @@ mod linux;
 mod microsoft;
 mod processors;
 mod system_v;
+mod vectors;
 
 use crate::convention::ConventionId;
 use crate::target::Target;
@@ -21,6 +22,7 @@ pub static LINUX: Target = Target {
     assembly: &assembly::ASSEMBLY,
     processors: &processors::PROCESSORS,
     costs: costs::COSTS,
+    vectors: vectors::VECTORS,
     calling_conventions: &[system_v::CONVENTION, microsoft::CONVENTION],
 };
 

@@ -113,7 +113,7 @@ fn pieces(ty: &CType, vector_bytes: u64) -> Result<Option<Pieces>, String> {
     let eightbytes = Eightbytes::of(ty);
     Ok(match eightbytes.classes {
         [Class::X87, Class::X87Upper, ..] => Some(smallvec![Piece::whole(Type::F80, 0)]),
-        [Class::Sse, Class::SseUpper, ..] => Some(smallvec![Piece::whole(Type::V128, 0)]),
+        [Class::Sse, Class::SseUpper, ..] => Some(smallvec![Piece::whole(Type::I64X2, 0)]),
         [Class::Memory | Class::X87, ..] | [_, Class::Memory | Class::X87Upper, ..] => None,
         _ => Some((0..2).filter_map(|index| piece(&eightbytes, index, ty.size)).collect()),
     })

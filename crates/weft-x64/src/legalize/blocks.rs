@@ -9,7 +9,7 @@ use weft_ir::{AtomicOperation, Block, Builder, Function, Instruction, MemoryOrde
 pub(super) fn is_needed(func: &Function, value: Value) -> bool {
     use AtomicOperation::{Add, Exchange, Sub};
     match func.op(value) {
-        Op::Select => matches!(func.ty(value), Type::F80 | Type::F128 | Type::V128),
+        Op::Select => matches!(func.ty(value), Type::F80 | Type::F128) || func.ty(value).is_vector(),
         Op::AtomicUpdate => !matches!(func.instruction(value).atomic_operation(), Exchange | Add | Sub),
         _ => false,
     }

@@ -1,7 +1,7 @@
 //! Rewrites, in the IR, what the machine has no instruction for.
 //!
-//! Afterwards no `i128` is left, every library call is explicit, and every operation can be selected without new
-//! blocks. Most functions need nothing, and pay for two scans of the value table.
+//! Afterwards no `i128` is left, each vector fits a register, every library call is explicit, and every operation can
+//! be selected without new blocks. Most functions need nothing, and pay for two scans of the value table.
 
 mod blocks;
 mod float;
@@ -11,6 +11,7 @@ mod moves;
 mod pair;
 mod steps;
 mod unwinding;
+mod vector;
 mod wide;
 
 use cranelift_entity::EntityRef;
@@ -20,6 +21,8 @@ use weft_mach::Goal;
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 
+pub(crate) use vector::has_narrow_factors;
+
 pub(crate) fn legalize(
     func: &mut Function,
     symbols: &Symbols,
@@ -28,17 +31,22 @@ pub(crate) fn legalize(
 ) -> Result<(), Unsupported> {
     let has_tries = unwinding::remove_idle_tries(func, symbols);
     let (mut has_wide, mut has_extended, mut has_floats) = (false, false, false);
+    let mut has_vectors = false;
     for value in (0..func.value_count()).map(Value::new) {
         match func.ty(value) {
             Type::I128 => has_wide = true,
             Type::F80 => has_extended = true,
             Type::F32 | Type::F64 => has_floats = true,
             Type::VOID | Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => {}
+            ty if ty.is_vector() => has_vectors = true,
             ty if ty.is_int() && func.op(value) != Op::Forward => {
                 return Err(Unsupported::new(format!("the type {ty} is not supported"), func.location(value)));
             }
             _ => {}
         }
+    }
+    if has_vectors {
+        vector::legalize(func)?;
     }
     if has_wide {
         wide::split(func, runtime)?;

@@ -192,6 +192,10 @@ impl Splitter<'_> {
                 let place = spill(builder, operands[0]);
                 return load_pair(builder, place, 0, Access::PLAIN);
             }
+            Op::VectorBitcast => {
+                let halves = builder.reinterpret(Type::I64X2, operands[0]);
+                return Pair { low: builder.extract(halves, 0), high: builder.extract(halves, 1) };
+            }
             Op::Select => {
                 let if_true = self.pair(builder, operands[1]);
                 let if_false = self.pair(builder, operands[2]);
@@ -227,8 +231,9 @@ impl Splitter<'_> {
         let right = self.pair(builder, operands[operands.len() - 1]);
         match instruction.op {
             Op::Trunc => builder.resize(Op::ZExt, instruction.ty, left.low),
-            Op::Bitcast if instruction.ty == Type::V128 => {
-                builder.emit(Instruction::new(Op::Pair, Type::V128), &[left.low, left.high])
+            Op::VectorBitcast => {
+                let halves = builder.vector_of(Type::I64X2, &[left.low, left.high]);
+                builder.reinterpret(instruction.ty, halves)
             }
             Op::Bitcast => {
                 let place = scratch(builder);

@@ -30,6 +30,8 @@ pub(super) struct Selector<'a> {
     pub epoch: u32,
     pub floating: FxHashMap<(Opcode, Operand), Reg>,
     pub vector_constants: FxHashMap<Constant, Reg>,
+    /// For a `splat` that vectors are shifted by: the register that holds its scalar alone.
+    pub shift_counts: FxHashMap<Value, Reg>,
     /// For each slot of the IR that is used, its address.
     pub slots: Vec<Option<Mem>>,
     /// For a slot that is more aligned than the stack: the register that points to it, its larger room, its alignment.
@@ -79,6 +81,7 @@ impl<'a> Selector<'a> {
             epoch: 0,
             floating: FxHashMap::default(),
             vector_constants: FxHashMap::default(),
+            shift_counts: FxHashMap::default(),
             slots: vec![None; func.slots.len()],
             realigned: Vec::new(),
             incoming_copies: FxHashMap::default(),
@@ -177,7 +180,10 @@ impl<'a> Selector<'a> {
             Op::Address | Op::SlotAddress => return self.constant_address(source),
             Op::Undef if func.ty(source).is_int_or_ptr() => self.integer(0),
             Op::Const if func.ty(source).is_int_or_ptr() => self.integer(func.as_bits(source).unwrap_or(0) as i64),
-            Op::Const | Op::Undef => self.vector_constant(func.as_bits(source).unwrap_or(0), func.ty(source).bytes()),
+            Op::Const | Op::VectorConst | Op::Undef => {
+                let bits = func.as_bits(source).or(self.vector_bits(source)).unwrap_or(0);
+                self.vector_constant(bits, func.ty(source).bytes().max(4))
+            }
             _ => {
                 self.facts[source].marks |= Marks::NEEDED;
                 self.result(source)

@@ -44,6 +44,7 @@ impl Selector<'_> {
             Op::PtrToInt | Op::IntToPtr => true,
             Op::Trunc => func.ty(value) != Type::I1,
             Op::Bitcast => !func.ty(value).is_int() && !func.ty(func.operand(value, 0)).is_int(),
+            Op::VectorBitcast | Op::Extract | Op::Shuffle => self.is_low_part_of_vector(value),
             Op::ZExt => self.is_zero_extended(func.operand(value, 0)),
             Op::SExt => {
                 let operand = func.operand(value, 0);

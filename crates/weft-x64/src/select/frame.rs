@@ -28,7 +28,7 @@ fn unnamed_registers(named: &Arguments<'_>) -> Vec<(PReg, Type, u32)> {
     }
     if let VaList::Record(record) = convention.va_list {
         for number in left(Bank::Vector) {
-            registers.push((named.roles.argument(Bank::Vector, number), Type::V128, record.vector.offset_of(number)));
+            registers.push((named.roles.argument(Bank::Vector, number), Type::I64X2, record.vector.offset_of(number)));
         }
     }
     registers

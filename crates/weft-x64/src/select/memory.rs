@@ -17,18 +17,18 @@ pub(super) fn offset_by(place: Mem, bytes: u32) -> Mem {
 
 /// Loads from an address of any alignment; a narrow integer is zero-extended.
 pub(super) fn loading(ty: Type) -> Opcode {
-    match ty {
-        Type::F32 | Type::F64 => X::FLoad.of(exact_width(ty)),
-        Type::F128 | Type::V128 => X::LoadUnaligned.into(),
-        _ => extending(false, exact_width(ty), W32),
+    match ty.bytes() {
+        _ if ty.is_int_or_ptr() => extending(false, exact_width(ty), W32),
+        16 => X::LoadUnaligned.into(),
+        _ => X::FLoad.of(exact_width(ty)),
     }
 }
 
 pub(super) fn storing(ty: Type) -> Opcode {
-    match ty {
-        Type::F32 | Type::F64 => X::FStore.of(exact_width(ty)),
-        Type::F128 | Type::V128 => X::StoreUnaligned.into(),
-        _ => X::Store.of(exact_width(ty)),
+    match ty.bytes() {
+        _ if ty.is_int_or_ptr() => X::Store.of(exact_width(ty)),
+        16 => X::StoreUnaligned.into(),
+        _ => X::FStore.of(exact_width(ty)),
     }
 }
 
@@ -41,7 +41,7 @@ fn pieces(length: u32) -> impl Iterator<Item = (u32, Type)> {
         let size = if covering <= done.min(16) { covering } else { 1 << left.min(16).ilog2() };
         let offset = done.min(length - size);
         done = offset + size;
-        Some((offset, if size == 16 { Type::V128 } else { Type::int(size * 8) }))
+        Some((offset, if size == 16 { Type::I64X2 } else { Type::int(size * 8) }))
     })
 }
 
@@ -166,7 +166,7 @@ impl Selector<'_> {
         let vector = (length >= 16).then(|| match pattern {
             Some(pattern) => self.vector_constant(pattern, 16),
             None => {
-                let (low, both) = (self.temporary(Type::V128), self.temporary(Type::V128));
+                let (low, both) = (self.temporary(Type::I64X2), self.temporary(Type::I64X2));
                 self.emit_to(X::MovToXmm, low, &[word.into()]);
                 self.emit_to(X::Punpckl, both, &[low.into(), low.into()]);
                 both
@@ -175,7 +175,7 @@ impl Selector<'_> {
         for (offset, ty) in pieces(length) {
             let width = exact_width(ty);
             let source = match (vector, pattern.map(|pattern| width.sign_extend(pattern as i64))) {
-                (Some(vector), _) if ty == Type::V128 => vector.into(),
+                (Some(vector), _) if ty == Type::I64X2 => vector.into(),
                 (_, Some(number)) if i32::try_from(number).is_ok() => Operand::Imm(number),
                 _ => word.into(),
             };

@@ -60,7 +60,7 @@ pub fn has_plain_body(func: &Function, block: Block) -> bool {
 }
 
 pub fn fits_a_lane(ty: Type) -> bool {
-    matches!(ty.bits(), 8 | 16 | 32 | 64)
+    matches!(ty.bits(), 8 | 16 | 32 | 64) && !ty.is_vector()
 }
 
 fn inner_uses(func: &Function, back_edge: Edge, value: Value) -> usize {

@@ -7,7 +7,7 @@
 
 use super::candidate::{Access, Candidate, VECTOR_BYTES};
 use super::translate::{Carried, Translator};
-use super::vectors::{Emitter, Row};
+use super::vectors::{Emitter, Row, vector_of};
 use crate::cost;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -91,7 +91,7 @@ fn emit_access(translator: &mut Translator<'_>, access: &Access, progress: Value
     let pointer = builder.binary(Op::PtrAdd, start, way);
     translator.emitter.cost += offsets.len() as u32;
     if builder.op(*value) == Op::Load {
-        let row: Row = offsets.iter().map(|&offset| builder.load(Type::V128, pointer, offset, kind)).collect();
+        let row: Row = offsets.iter().map(|&offset| builder.load(vector_of(lane), pointer, offset, kind)).collect();
         translator.rows.insert((*value, lane), row);
     } else {
         let stored = builder.operand(*value, 1);
@@ -118,7 +118,7 @@ fn emit_loop(
     // A counter that steps after its last use needs no second register.
     let func = &mut *translator.emitter.builder.func;
     for &Carried { next, .. } in &translator.carried {
-        if func.op(next) == Op::Lanes {
+        if func.op(next) == Op::Lanewise {
             func.move_to(next, Position::End(body));
         }
     }
@@ -150,8 +150,8 @@ fn emit_resumption(
         resumed[builder.aux(parameter) as usize] = builder.binary(builder.op(counter.next), counter.start, way);
     }
     for (reduction, &vector) in candidate.reductions.iter().zip(gathered) {
-        let (index, ty) = (emitter.builder.aux(reduction.parameter) as usize, emitter.builder.ty(reduction.parameter));
-        let all_lanes = emitter.gather(reduction.op, ty, vector)?;
+        let index = emitter.builder.aux(reduction.parameter) as usize;
+        let all_lanes = emitter.builder.reduce(reduction.op, vector);
         resumed[index] = emitter.builder.binary(reduction.op, resumed[index], all_lanes);
     }
     Some(resumed)

@@ -2,8 +2,8 @@
 
 use super::candidate::Reduction;
 use super::translate::{Carried, Translator};
-use super::vectors::Row;
-use weft_ir::{LaneKind, Op, Type, Value};
+use super::vectors::{Row, vector_of};
+use weft_ir::{Op, Type, Value};
 
 /// What changes nothing when it is combined with another number.
 fn identity(op: Op, ty: Type) -> u128 {
@@ -24,13 +24,13 @@ impl Translator<'_> {
             let summed = if op == Op::Add { self.partial_sums(term, ty) } else { None };
             let mut row = summed.or_else(|| self.row(term, ty))?.into_iter();
             let first = row.next()?;
-            let part = row.try_fold(first, |part, vector| self.emitter.binary(op, ty, part, vector))?;
+            let part = row.try_fold(first, |part, vector| self.emitter.apply(op, ty, &[part, vector]))?;
             parts.push((if is_subtracted { Op::Sub } else { op }, part));
         }
         let (start, gathered) =
-            (self.emitter.uniform(identity(op, ty), ty), self.emitter.builder.add_parameter(body, Type::V128));
+            (self.emitter.uniform(identity(op, ty), ty), self.emitter.builder.add_parameter(body, vector_of(ty)));
         let next =
-            parts.into_iter().try_fold(gathered, |so_far, (op, part)| self.emitter.binary(op, ty, so_far, part))?;
+            parts.into_iter().try_fold(gathered, |so_far, (op, part)| self.emitter.apply(op, ty, &[so_far, part]))?;
         self.carried.push(Carried { start, next });
         Some(next)
     }
@@ -48,17 +48,17 @@ impl Translator<'_> {
             Some(term).filter(|&it| func.op(it) == Op::Abs).and_then(|it| operands(func.operand(it, 0), Op::Sub));
         let (kind, lane, left, right) = match (difference, operands(term, Op::Mul)) {
             (Some((left, right)), _) if is_byte(left) && is_byte(right) => {
-                (LaneKind::SumDistances, Type::I8, left, Ok(right))
+                (Op::SumDistances, Type::I8, left, Ok(right))
             }
             (_, Some((left, right))) if is_short(left) && is_short(right) => {
-                (LaneKind::SumProducts, Type::I16, left, Ok(right))
+                (Op::SumProducts, Type::I16, left, Ok(right))
             }
-            _ if is_byte(term) => (LaneKind::SumDistances, Type::I8, term, Err(0)),
-            _ if is_short(term) => (LaneKind::SumProducts, Type::I16, term, Err(1)),
+            _ if is_byte(term) => (Op::SumDistances, Type::I8, term, Err(0)),
+            _ if is_short(term) => (Op::SumProducts, Type::I16, term, Err(1)),
             _ => return None,
         };
         let right = right.unwrap_or_else(|constant| self.emitter.builder.constant(lane, constant));
         let (left, right) = (self.row(left, lane)?, self.row(right, lane)?);
-        left.into_iter().zip(right).map(|(left, right)| self.emitter.plain(kind, lane, left, right)).collect()
+        left.into_iter().zip(right).map(|(left, right)| self.emitter.apply(kind, lane, &[left, right])).collect()
     }
 }

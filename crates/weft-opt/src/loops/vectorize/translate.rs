@@ -4,9 +4,9 @@
 
 use super::bounds::Bounds;
 use super::candidate::{Candidate, VECTOR_BYTES, fits_a_lane};
-use super::vectors::{Emitter, Row, splat};
+use super::vectors::{Emitter, Row, vector_of};
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Builder, Op, Position, Promises, Type, Value};
+use weft_ir::{Block, Builder, Lanes, Op, Position, Promises, Type, Value};
 
 /// More vectors for one value would not stay in registers.
 const LONGEST_ROW: u32 = 4;
@@ -76,7 +76,7 @@ impl Translator<'_> {
                 builder.resize(Op::SExt, lane, number)
             }
         };
-        Row::from_elem(splat(&mut builder, number), length as usize)
+        Row::from_elem(builder.splat(vector_of(lane), number), length as usize)
     }
 
     fn each(&mut self, row: Row, mut emit: impl FnMut(&mut Emitter<'_>, Value) -> Option<Value>) -> Option<Row> {
@@ -87,7 +87,7 @@ impl Translator<'_> {
     fn pairwise(&mut self, value: Value, lane: Type) -> Option<Row> {
         let (op, width) = (self.emitter.builder.op(value), Type::int(lane.bits()));
         let (left, right) = (self.row(self.operand(value, 0), width)?, self.row(self.operand(value, 1), width)?);
-        left.into_iter().zip(right).map(|(left, right)| self.emitter.binary(op, lane, left, right)).collect()
+        left.into_iter().zip(right).map(|(left, right)| self.emitter.apply(op, lane, &[left, right])).collect()
     }
 
     /// The narrowest lanes in which the operands are whole, for an operation that looks at their upper bits.
@@ -147,9 +147,9 @@ impl Translator<'_> {
             }
             Op::LShr | Op::AShr | Op::Abs | Op::SMin | Op::SMax | Op::UMin | Op::UMax => match self.exact_lane(value) {
                 exact if exact != lane => self.by_way_of(value, exact, lane),
-                _ if op == Op::Abs => {
-                    self.row(self.operand(value, 0), lane).and_then(|row| self.each(row, |out, it| out.abs(lane, it)))
-                }
+                _ if op == Op::Abs => self
+                    .row(self.operand(value, 0), lane)
+                    .and_then(|row| self.each(row, |out, it| out.apply(Op::Abs, lane, &[it]))),
                 _ if matches!(op, Op::LShr | Op::AShr) => self.shifted(value, lane),
                 _ => self.pairwise(value, lane),
             },
@@ -200,7 +200,7 @@ impl Translator<'_> {
         self.each(row, |emitter, vector| {
             let upper = emitter.shift(Op::Shl, lane, vector, left)?;
             let lower = emitter.shift(Op::LShr, lane, vector, lane.bits() - left)?;
-            emitter.plain(Op::Or, lane, upper, lower)
+            emitter.apply(Op::Or, lane, &[upper, lower])
         })
     }
 
@@ -211,7 +211,7 @@ impl Translator<'_> {
         self.each(row, |emitter, vector| match op {
             Op::FNeg => emitter.with_bits(Op::Xor, lane, vector, lane.sign_bit()),
             Op::FAbs => emitter.with_bits(Op::And, lane, vector, lane.sign_bit() - 1),
-            _ => emitter.plain(op, from, vector, vector),
+            _ => emitter.apply(op, from, &[vector]),
         })
     }
 
@@ -223,13 +223,12 @@ impl Translator<'_> {
         let first = self.spread(counter.start, lane, 1)[0];
         let vector_at = |place: u32| {
             let round = |index: u32| if *descends { factor - 1 - place - index } else { place + index };
-            let steps =
-                (0..lanes).map(|index| ((step * u128::from(round(index))) & lane.mask()) << (index * lane.bits()));
+            let steps = Lanes::from_fn(vector_of(lane), |index| step * u128::from(round(index)));
             let mut setup = Emitter { builder: self.in_setup(), cost: 0 };
-            let steps = setup.builder.constant(Type::V128, steps.sum());
-            let start = setup.plain(Op::Add, lane, first, steps)?;
+            let steps = setup.builder.constant_of(&steps);
+            let start = setup.apply(Op::Add, lane, &[first, steps])?;
             let body = self.emitter.builder.block();
-            let vector = self.emitter.builder.add_parameter(body, Type::V128);
+            let vector = self.emitter.builder.add_parameter(body, vector_of(lane));
             let next = self.emitter.with_bits(Op::Add, lane, vector, step * u128::from(*factor))?;
             self.carried.push(Carried { start, next });
             Some(vector)

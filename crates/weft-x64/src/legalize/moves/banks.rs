@@ -31,7 +31,8 @@ struct Pressure {
 impl Pressure {
     fn count(&mut self, ty: Type, change: i32) {
         match ty {
-            Type::F32 | Type::F64 | Type::F128 | Type::V128 => self.vectors += change,
+            Type::F32 | Type::F64 | Type::F128 => self.vectors += change,
+            _ if ty.is_vector() => self.vectors += change,
             // A truth value is usually in the flags.
             _ if ty.is_int_or_ptr() && ty != Type::I1 => self.integers += change,
             _ => {}

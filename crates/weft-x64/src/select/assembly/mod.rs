@@ -306,7 +306,7 @@ fn parse_constraints(asm: &InlineAsm) -> Result<Vec<Vec<Alternative>>, String> {
 
 /// Only the instructions of vector registers insist on alignment.
 fn slot_align(ty: Type) -> u32 {
-    if matches!(ty, Type::V128 | Type::F128) { 16 } else { 8 }
+    if ty == Type::F128 || ty.is_vector() && ty.bytes() == 16 { 16 } else { 8 }
 }
 
 fn constant_operand(constant: Constant, ty: Type) -> (Spelling, Operand) {

@@ -1,0 +1,8 @@
+//! Vectors of at most one register, in the operations that legalization has left.
+//!
+//! A vector of fewer than 16 bytes is in the low bytes of its register, and the others may hold anything.
+
+mod arithmetic;
+mod lanes;
+mod plan;
+mod shuffle;
