@@ -7,11 +7,11 @@
 //! |---|---|
 //! | Dominators, loops | the graph |
 //! | Frequencies | the graph or a probability |
-//! | Use counts, aliases | the graph or an instruction |
+//! | Use counts, aliases, memory versions | the graph or an instruction |
 //!
 //! A pass may hold on to a result while it edits. Each analysis says which edits it survives.
 
-use crate::memory::{Aliases, PointerFacts};
+use crate::memory::{Aliases, MemorySsa, PointerFacts, Versions};
 use crate::summary::Summaries;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -79,6 +79,7 @@ struct Entries {
     frequencies: Entry<Frequencies>,
     use_counts: Entry<UseCounts>,
     pointers: Entry<PointerFacts>,
+    memory_ssa: Entry<MemorySsa>,
 }
 
 /// A clone shares the cache, for a helper that asks later while the pass's context is borrowed.
@@ -116,6 +117,15 @@ impl<'a> Analyses<'a> {
         Aliases::new(func, self.symbols, self.summaries, facts)
     }
 
+    pub fn versions(&self, func: &Function) -> Versions {
+        Versions::new(self.memory_ssa(func))
+    }
+
+    fn memory_ssa(&self, func: &Function) -> Rc<MemorySsa> {
+        let compute = || MemorySsa::new(func, &self.dominators(func));
+        self.entries.memory_ssa.get_or_compute(Key::of_instructions(func), compute)
+    }
+
     fn pointer_facts(&self, func: &Function) -> PointerFacts {
         if !PointerFacts::may_have_private_objects(func) {
             return PointerFacts::new(func, self.symbols, self.summaries, None);
@@ -132,7 +142,7 @@ impl<'a> Analyses<'a> {
     /// the function went uncounted.
     pub fn find_stale(&self, func: &Function) -> Option<&'static str> {
         let fresh = Analyses::new(self.symbols, self.summaries);
-        let Entries { dominators, loops, frequencies, use_counts, pointers } = &*self.entries;
+        let Entries { dominators, loops, frequencies, use_counts, pointers, memory_ssa } = &*self.entries;
 
         if let Some(kept) = dominators.current(Key::of_graph(func)) {
             let fresh = fresh.dominators(func);
@@ -157,6 +167,9 @@ impl<'a> Analyses<'a> {
         }
         if pointers.current(Key::of_instructions(func)).is_some_and(|kept| *kept != fresh.pointer_facts(func)) {
             return Some("aliases");
+        }
+        if memory_ssa.current(Key::of_instructions(func)).is_some_and(|kept| kept != fresh.memory_ssa(func)) {
+            return Some("memory versions");
         }
         None
     }

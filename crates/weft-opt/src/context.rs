@@ -4,6 +4,7 @@ use crate::analyses::Analyses;
 use crate::copier::growth::{Allowance, Rate};
 use crate::options::{Level, Options};
 use crate::report::{MemoryReport, Remark, Report};
+use crate::settled::Settled;
 use crate::summary::Summaries;
 use std::cell::Cell;
 use std::sync::Mutex;
@@ -43,6 +44,7 @@ impl Session {
             allowance: Allowance::default(),
             analyses: Analyses::new(symbols, summaries),
             baseline: Cell::default(),
+            settled: Settled::default(),
             fuel,
         }
     }
@@ -91,6 +93,7 @@ pub struct Context<'a> {
     pub analyses: Analyses<'a>,
     /// The revision from which on the running pass answers for the function's edits.
     pub baseline: Cell<Revision>,
+    pub settled: Settled,
     fuel: &'a AtomicU64,
 }
 

@@ -8,7 +8,7 @@
 
 use crate::changed::Changed;
 use crate::context::Context;
-use crate::memory::{Aliases, Object};
+use crate::memory::{Aliases, End, Object};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
 use weft_ir::{Access, Builder, Dominators, Function, FunctionFlags, Op, Slot, Value};
@@ -157,7 +157,8 @@ impl Search<'_> {
         if usage.writes != [copy] || !usage.namers.iter().filter(|&&it| func.op(it) != Op::EndLifetime).all(is_below) {
             return false;
         }
-        let (source, reads) = (self.aliases.block_place(func, copy, 1).untyped(), FxHashSet::from_iter(&usage.reads));
+        let (source, reads) =
+            (self.aliases.block_place(func, copy, End::Source).untyped(), FxHashSet::from_iter(&usage.reads));
         let mut unseen: FxHashSet<_> =
             usage.namers.iter().filter(|&&it| it != copy && func.op(it) != Op::EndLifetime).collect();
         let (mut pending, mut entered) = (vec![(func.next(copy), false)], FxHashSet::default());
@@ -195,7 +196,8 @@ impl Search<'_> {
         if usage.reads != [copy] || usage.has_sums || !usage.writes.iter().all(is_sized) {
             return false;
         }
-        let (pointer, destination) = (func.operand(copy, 0), self.aliases.block_place(func, copy, 0).untyped());
+        let (pointer, destination) =
+            (func.operand(copy, 0), self.aliases.block_place(func, copy, End::Destination).untyped());
         let (mut unseen, mut cursor) = (FxHashSet::from_iter(&usage.writes), func.previous(copy));
         for _ in 0..LONGEST_SEARCH {
             let Some(value) = cursor.filter(|&value| !unseen.is_empty() && value != pointer && self.step()) else {

@@ -2,9 +2,9 @@
 
 use crate::context::Context;
 use crate::globals::{Full, Globals, Touch};
-use crate::memory::{Aliases, Object, Place};
+use crate::memory::{Aliases, End, Object, Place};
 use crate::pass::Pass;
-use crate::summary::{Boundary, Region, Regions, Summary};
+use crate::summary::{Boundary, Bytes, Region, Regions, Summary};
 use weft_ir::{Attributes, Class, Definition, Function, Op, Value};
 
 /// The function must be compact, so that only an edge to a lower number can close a cycle.
@@ -83,8 +83,8 @@ impl Inference<'_, '_> {
             Op::Load => self.touch(Touch::Load, self.aliases.place(func, value)),
             Op::Store | Op::MemSet => self.touch(Touch::Store, self.aliases.place(func, value)),
             Op::MemCopy | Op::MemMove => {
-                self.touch(Touch::Store, self.aliases.block_place(func, value, 0));
-                self.touch(Touch::Load, self.aliases.block_place(func, value, 1));
+                self.touch(Touch::Store, self.aliases.block_place(func, value, End::Destination));
+                self.touch(Touch::Load, self.aliases.block_place(func, value, End::Source));
             }
             Op::Call => self.call(value),
             Op::EndLifetime | Op::StackRestore => {}
@@ -127,7 +127,7 @@ impl Inference<'_, '_> {
             Object::Symbol(symbol) if self.globals.insert(symbol, touch).is_ok() => self.add(touch, Region::Globals),
             Object::Argument(index) => {
                 let is_direct = place.base == Some(self.func.parameters(self.func.entry())[index as usize]);
-                let bytes = place.size.filter(|_| is_direct).map(|size| (place.offset, size));
+                let bytes = place.size.filter(|_| is_direct).map(|size| Bytes { offset: place.offset, size });
                 self.add(touch, Region::Argument(index, bytes));
             }
             Object::Symbol(_) | Object::Escaped | Object::Untraced => self.give_up(touch),

@@ -49,7 +49,7 @@ pub fn forward_loads_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Chan
     }
     let dominators = cx.analyses.dominators(func);
     let frequencies = cx.analyses.frequencies(func);
-    let (aliases, versions) = (cx.analyses.aliases(func), Versions::new(func, &dominators));
+    let (aliases, versions) = (cx.analyses.aliases(func), cx.analyses.versions(func));
     let accesses = FxHashMap::default();
     let mut planner = Planner { func, dominators: &dominators, frequencies, aliases, versions, accesses };
     let is_access = |&it: &Value| matches!(func.op(it), Op::Load | Op::Store) && !func.access(it).volatile;

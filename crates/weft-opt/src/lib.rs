@@ -37,6 +37,7 @@ mod relax;
 mod report;
 mod rules;
 mod scalars;
+mod settled;
 mod simplify;
 mod sink;
 mod ssa;

@@ -5,7 +5,6 @@
 
 use crate::changed::Changed;
 use crate::context::Context;
-use crate::memory::Versions;
 use cranelift_entity::EntityRef;
 use std::rc::Rc;
 use weft_ir::{Block, Dominators, Frequencies, Function, Loops, Op, Position, Value};
@@ -31,7 +30,7 @@ pub fn sink(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let frequencies = cx.analyses.frequencies(func);
     let mut sinker =
         Sinker { dominators: &dominators, loops: &loops, frequencies, needed_in: vec![None; func.value_count()] };
-    let (aliases, mut versions) = (cx.analyses.aliases(func), Versions::new(func, &dominators));
+    let (aliases, mut versions) = (cx.analyses.aliases(func), cx.analyses.versions(func));
     // Taken now, since what sinks into a block would hide its top.
     let mut tops = vec![None; func.block_count()];
     dominators

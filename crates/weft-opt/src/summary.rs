@@ -1,21 +1,25 @@
 //! What is known about each function without looking at its body.
 
 use crate::globals::Globals;
+use crate::limits::memory::SUMMARY_REGIONS;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, ConventionId, Function, Symbol, SymbolData, Symbols, Usage, Value};
 use weft_range::{CallRanges, Range};
-
-/// How many regions a set keeps apart before it becomes "anything".
-const MOST_REGIONS: usize = 12;
 
 /// Memory that a function reaches, in its caller's terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
     /// The variables in the function's [`Summaries::globals`].
     Globals,
-    /// The offset and size of the bytes reached through an argument; without them, any in its object.
-    Argument(u32, Option<(i64, u64)>),
+    /// The bytes reached through an argument; without them, any in its object.
+    Argument(u32, Option<Bytes>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bytes {
+    pub offset: i64,
+    pub size: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +43,7 @@ impl Regions {
     pub fn add(&mut self, region: Region) {
         match self {
             Regions::Only(regions) if regions.contains(&region) => {}
-            Regions::Only(regions) if regions.len() < MOST_REGIONS => regions.push(region),
+            Regions::Only(regions) if regions.len() < SUMMARY_REGIONS => regions.push(region),
             _ => *self = Regions::Anything,
         }
     }
@@ -148,8 +152,15 @@ impl Summaries {
 
     /// None for an indirect call, a call under another convention than the callee's, and a symbol that the back end
     /// added.
+    #[inline]
     pub fn of_callee(&self, func: &Function, call: Value) -> Option<&Summary> {
-        let summary = self.all.get(func.callee(call)?.as_u32() as usize)?;
+        self.of_direct_call(func, call, func.callee(call)?)
+    }
+
+    /// The same, for one who has the callee at hand.
+    #[inline]
+    pub fn of_direct_call(&self, func: &Function, call: Value, callee: Symbol) -> Option<&Summary> {
+        let summary = self.all.get(callee.as_u32() as usize)?;
         match summary.convention {
             Some(own) if own != func.call_signature(call).convention => None,
             _ => Some(summary),

@@ -1,5 +1,6 @@
 //! What surrounds every pass.
 
+use crate::changed::Changed;
 use crate::context::Context;
 use crate::pass::Pass;
 use crate::watch::Sighting;
@@ -18,30 +19,44 @@ pub fn supervise<T>(
     cx.pass = name;
     let start = cx.options.measure.then(Instant::now);
     let earlier_remarks = cx.report.remarks.len();
+
     let result = work(func, cx);
-    cx.report.remarks[earlier_remarks..]
-        .iter_mut()
-        .for_each(|remark| remark.location = func.in_source(remark.location));
+
+    for remark in &mut cx.report.remarks[earlier_remarks..] {
+        remark.location = func.in_source(remark.location);
+    }
     if let Some(start) = start {
         *cx.report.times.entry(name).or_default() += start.elapsed();
     }
-    if cx.options.verify_each
-        && let Err(fault) = verify(func, cx.symbols)
-    {
-        panic!("the IR is invalid after {name}: {fault}\n{}", print_function(func, cx.symbols));
+    if cx.options.verify_each {
+        check(name, func, cx);
     }
-    if cx.options.verify_each
-        && let Some(analysis) = cx.analyses.find_stale(func)
+    if let Some(watch) = &cx.options.watch
+        && watch.function.is_none_or(|watched| watched == func.symbol)
     {
-        panic!("{name} left stale {analysis} in the cache");
-    }
-    if let Some(watch) = cx.options.watch.as_ref().filter(|watch| watch.function.is_none_or(|it| it == func.symbol)) {
         let remarks = &cx.report.remarks[earlier_remarks..];
         (watch.see)(&Sighting { pass: name, func, symbols: cx.symbols, calls: Some(cx.summaries), remarks });
     }
     result
 }
 
+fn check(name: &str, func: &Function, cx: &Context<'_>) {
+    if let Err(fault) = verify(func, cx.symbols) {
+        panic!("the IR is invalid after {name}: {fault}\n{}", print_function(func, cx.symbols));
+    }
+    if let Some(analysis) = cx.analyses.find_stale(func) {
+        panic!("{name} left stale {analysis} in the cache");
+    }
+}
+
+/// Runs [`Pass::Compact`] outside a stage.
 pub fn compact(func: &mut Function, cx: &mut Context<'_>) {
-    supervise(Pass::Compact.name(), func, cx, |func, _| func.compact());
+    supervise(Pass::Compact.name(), func, cx, renumber);
+}
+
+/// The body of [`Pass::Compact`].
+pub fn renumber(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    func.compact();
+    cx.settled.forget();
+    Changed::Graph
 }

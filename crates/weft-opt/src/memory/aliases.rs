@@ -1,4 +1,4 @@
-//! Whether an instruction may touch a place.
+//! Alias analysis: whether an instruction may touch a place.
 //!
 //! Two places are apart if they are different bytes off one pointer, if C's type rules say so, or if they
 //! lie in different objects. Calls answer through their callee's summary. Each question costs O(1).
@@ -8,48 +8,11 @@
 
 use super::escape::{Escapes, for_each_escape};
 use super::origin::{Object, Origins, split_address};
+use super::place::{End, Place, accessed_value};
 use crate::globals::Touch;
-use crate::summary::{Region, Regions, Summaries};
-use cranelift_entity::EntityRef;
+use crate::summary::{Bytes, Region, Regions, Summaries};
 use std::rc::Rc;
-use weft_ir::{AliasTag, Attributes, Block, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Value};
-
-/// Some bytes of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub object: Object,
-    /// What `offset` counts from; none for the start of a slot or a symbol.
-    pub base: Option<Value>,
-    pub offset: i64,
-    /// None for anywhere in the object, on either side of the pointer.
-    pub size: Option<u64>,
-    pub tag: AliasTag,
-}
-
-impl Place {
-    /// How far `other` starts after this place, if that is known.
-    #[inline]
-    pub fn distance_to(&self, other: &Place) -> Option<i64> {
-        let same_base = self.base == other.base && (self.base.is_some() || self.object == other.object);
-        same_base.then(|| other.offset.wrapping_sub(self.offset))
-    }
-
-    /// The same bytes, without the type rules. A store may give memory a new type, so the rules separate a load only
-    /// from the stores before it.
-    #[inline]
-    pub fn untyped(self) -> Place {
-        Place { tag: AliasTag::ANY, ..self }
-    }
-
-    /// Whether every byte of `other` is one of this place's.
-    #[inline]
-    pub fn covers(&self, other: &Place) -> bool {
-        match (self.distance_to(other), self.size, other.size) {
-            (Some(distance @ 0..), Some(size), Some(inner)) => (distance as u64).saturating_add(inner) <= size,
-            _ => false,
-        }
-    }
-}
+use weft_ir::{AliasTag, Attributes, Block, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Type, Value};
 
 /// The part of the analysis that takes a walk over the function.
 #[derive(PartialEq, Eq)]
@@ -89,46 +52,57 @@ impl<'a> Aliases<'a> {
     }
 
     /// The object that a pointer points into.
+    #[inline]
     pub fn object(&self, func: &Function, pointer: Value) -> Object {
         self.facts.origins.of(func, self.summaries, pointer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place_at(&self, func: &Function, pointer: Value, offset: i64, size: Option<u64>, tag: AliasTag) -> Place {
         let (base, own_offset) = split_address(func, pointer);
         let is_named = matches!(func.op(base), Op::Address | Op::SlotAddress);
-        let (object, offset) = (self.object(func, base), own_offset.wrapping_add(offset));
-        Place { object, base: (!is_named).then_some(base), offset, size, tag }
+        Place {
+            object: self.object(func, base),
+            base: if is_named { None } else { Some(base) },
+            offset: own_offset.wrapping_add(offset),
+            size,
+            tag,
+        }
     }
 
     /// What a load reads, or what a store, a block operation or an `end_lifetime` writes.
-    #[inline]
     pub fn place(&self, func: &Function, access: Value) -> Place {
-        let ty = match func.op(access) {
-            Op::Load => func.ty(access),
-            Op::Store => func.ty(func.operand(access, 1)),
+        match func.op(access) {
+            Op::Load | Op::Store => {
+                let ty = func.ty(accessed_value(func, access));
+                self.place_through(func, access, func.operand(access, 0), ty)
+            }
             Op::EndLifetime => {
                 let (slot, _) = func.as_slot_address(func.operand(access, 0)).expect("a slot's address");
                 let size = Some(func.slots[slot].size);
-                return Place { object: Object::Slot(slot), base: None, offset: 0, size, tag: AliasTag::ANY };
+                Place { object: Object::Slot(slot), base: None, offset: 0, size, tag: AliasTag::ANY }
             }
-            _ => return self.block_place(func, access, 0),
-        };
-        let (pointer, offset) = (func.operand(access, 0), func.offset(access).into());
-        self.place_at(func, pointer, offset, Some(ty.bytes().into()), func.access(access).tag)
+            _ => self.block_place(func, access, End::Destination),
+        }
     }
 
-    /// The destination (0) or the source (1) of a block operation.
-    pub fn block_place(&self, func: &Function, operation: Value, operand: usize) -> Place {
+    /// The place of a load or a store, for one who has its pointer and its type at hand.
+    #[inline(always)]
+    pub fn place_through(&self, func: &Function, access: Value, pointer: Value, ty: Type) -> Place {
+        self.place_at(func, pointer, func.offset(access).into(), Some(ty.bytes().into()), func.access(access).tag)
+    }
+
+    pub fn block_place(&self, func: &Function, operation: Value, end: End) -> Place {
         let size = func.as_bits(func.operand(operation, 2)).map(|size| size as u64);
-        self.place_at(func, func.operand(operation, operand), 0, size, func.access(operation).tag)
+        self.place_at(func, func.operand(operation, end.operand()), 0, size, func.access(operation).tag)
     }
 
     #[inline]
     pub fn overlap(&self, one: &Place, other: &Place) -> bool {
         if let Some(distance) = one.distance_to(other) {
             let (Some(size), Some(other_size)) = (one.size, other.size) else { return true };
-            return if distance >= 0 { (distance as u64) < size } else { distance.unsigned_abs() < other_size };
+            let size_of_first = if distance >= 0 { size } else { other_size };
+            return distance.unsigned_abs() < size_of_first;
         }
         one.tag.may_alias(other.tag) && self.objects_overlap(one.object, other.object)
     }
@@ -140,8 +114,8 @@ impl<'a> Aliases<'a> {
             _ if one == other => true,
             (Untraced, _) | (_, Untraced) => true,
             (Escaped, object) | (object, Escaped) => match object {
-                Slot(slot) => self.facts.escapes.ever(slot.index()),
-                Argument(index) if is_restrict(index) => self.facts.escapes.arguments >> index & 1 != 0,
+                Slot(slot) => self.facts.escapes.ever(slot),
+                Argument(index) if is_restrict(index) => self.facts.escapes.has_argument(index),
                 _ => true,
             },
             (Slot(_) | Fresh(_), _) | (_, Slot(_) | Fresh(_)) => false,
@@ -151,7 +125,8 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// Reports each object whose address the instruction lets out of sight.
+    /// Reports each slot and each argument whose address the instruction lets out of sight.
+    #[inline]
     pub fn for_each_escape(&self, func: &Function, value: Value, escapes: impl FnMut(Object)) {
         for_each_escape(func, &self.facts.origins, self.summaries, value, escapes);
     }
@@ -176,19 +151,21 @@ impl<'a> Aliases<'a> {
             let object = self.object(func, operand);
             object == place.object || object == Object::Untraced
         };
-        self.facts.escapes.by(slot.index(), value) || func.operands(value).any(leads_there)
+        self.facts.escapes.by(slot, value) || func.operands(value).any(leads_there)
     }
 
     /// The place that a [`Region::Argument`] of the callee's summary is at this call.
-    pub fn argument_place(&self, func: &Function, call: Value, index: u32, bytes: Option<(i64, u64)>) -> Place {
-        match func.operands(call).nth(index as usize + 1) {
-            Some(pointer) => {
-                self.place_at(func, pointer, bytes.map_or(0, |it| it.0), bytes.map(|it| it.1), AliasTag::ANY)
-            }
-            None => Place { object: Object::Untraced, base: None, offset: 0, size: None, tag: AliasTag::ANY },
+    pub fn argument_place(&self, func: &Function, call: Value, index: u32, bytes: Option<Bytes>) -> Place {
+        let Some(pointer) = func.operands(call).nth(index as usize + 1) else {
+            return Place { object: Object::Untraced, base: None, offset: 0, size: None, tag: AliasTag::ANY };
+        };
+        match bytes {
+            Some(Bytes { offset, size }) => self.place_at(func, pointer, offset, Some(size), AliasTag::ANY),
+            None => self.place_at(func, pointer, 0, None, AliasTag::ANY),
         }
     }
 
+    /// `regions` are those that the callee touches in this way, if they are known.
     fn call_touches(
         &self,
         func: &Function,
@@ -215,13 +192,10 @@ impl<'a> Aliases<'a> {
             Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => {
                 self.overlap(&self.place(func, value), place)
             }
-            Op::Call => self.call_touches(
-                func,
-                value,
-                self.summaries.of_callee(func, value).map(|it| &it.writes),
-                Touch::Store,
-                place,
-            ),
+            Op::Call => {
+                let written = self.summaries.of_callee(func, value).map(|summary| &summary.writes);
+                self.call_touches(func, value, written, Touch::Store, place)
+            }
             _ => writes_as_barrier(func, value) && self.is_within_reach(func, value, place),
         };
         writes && !self.is_read_only(place)
@@ -231,7 +205,8 @@ impl<'a> Aliases<'a> {
     /// value at both ends of a path, so offsets from one separate nothing.
     pub fn may_change_on_path(&self, func: &Function, writer: Value, load: Value) -> bool {
         let place = self.place(func, load);
-        self.may_write(func, writer, &Place { size: place.size.filter(|_| place.base.is_none()), ..place })
+        let size = if place.base.is_none() { place.size } else { None };
+        self.may_write(func, writer, &Place { size, ..place })
     }
 
     /// Whether an instruction of any kind may look at the place. A `ret` shows the caller all but the slots.
@@ -240,11 +215,16 @@ impl<'a> Aliases<'a> {
         match func.op(value) {
             _ if may_fault() && !self.is_private(place) => true,
             Op::Load => self.overlap(&self.place(func, value), place),
-            Op::MemCopy | Op::MemMove => self.overlap(&self.block_place(func, value, 1), place),
+            Op::MemCopy | Op::MemMove => self.overlap(&self.block_place(func, value, End::Source), place),
             Op::Call => {
-                let summary = self.summaries.of_callee(func, value);
-                let is_plain = summary.is_some_and(|it| it.returns) && func.call_signature(value).by_value.is_empty();
-                self.call_touches(func, value, summary.filter(|_| is_plain).map(|it| &it.reads), Touch::Load, place)
+                // A callee that may not return shows memory to whoever runs next, and a copied argument is read too.
+                let read = match self.summaries.of_callee(func, value) {
+                    Some(summary) if summary.returns && func.call_signature(value).by_value.is_empty() => {
+                        Some(&summary.reads)
+                    }
+                    _ => None,
+                };
+                self.call_touches(func, value, read, Touch::Load, place)
             }
             Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
@@ -273,7 +253,8 @@ impl<'a> Aliases<'a> {
             },
             _ => 0,
         };
-        !func.access(load).volatile && Place { base: None, offset: 0, size: Some(size), ..place }.covers(&place)
+        let whole_object = Place { base: None, offset: 0, size: Some(size), ..place };
+        !func.access(load).volatile && whole_object.covers(&place)
     }
 }
 

@@ -1,12 +1,28 @@
-//! Where addresses get out of sight, computed when a pass asks and never stored with the function.
+//! Escape analysis: where the address of a slot or of an argument gets out of sight.
+//!
+//! ```text
+//! call @f()            cannot touch $s
+//! store @global, $s    $s escapes
+//! call @f()            may touch $s
+//! ```
 
 use super::origin::{Object, Origins};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
-use weft_ir::{Block, Function, Op, Symbols, Type, Value};
+use weft_ir::{Block, Function, Op, Slot, Symbols, Type, Value};
 
-/// Reports each object whose address an instruction, or one of a terminator's edges, lets out of sight.
-#[inline]
+/// False for the commonest instructions, which use a pointer without keeping it or use none.
+#[inline(always)]
+fn may_lose_address(func: &Function, value: Value) -> bool {
+    match func.op(value) {
+        Op::Load => false,
+        Op::PtrToInt => true,
+        op => !(op.is_arithmetic() && op.arity().is_some() && func.ty(value).is_int()),
+    }
+}
+
+/// Reports each slot and each argument whose address an instruction, or one of a terminator's edges, lets out of sight.
+#[inline(always)]
 pub fn for_each_escape(
     func: &Function,
     origins: &Origins,
@@ -14,50 +30,79 @@ pub fn for_each_escape(
     value: Value,
     mut escapes: impl FnMut(Object),
 ) {
-    let mut lose = |operand: Value| {
-        if func.ty(operand) == Type::PTR {
-            escapes(origins.of(func, summaries, operand));
+    if !may_lose_address(func, value) {
+        return;
+    }
+    let object_of = |pointer| origins.of(func, summaries, pointer);
+    // Any other object is within everybody's reach anyway.
+    let private_object = |operand: Value| {
+        if func.ty(operand) != Type::PTR {
+            return None;
         }
+        Some(object_of(operand)).filter(|object| matches!(object, Object::Slot(_) | Object::Argument(_)))
     };
+
     match func.op(value) {
-        Op::Load | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
-        op if op.is_int_comparison() => {}
-        Op::Store => lose(func.operand(value, 1)),
-        Op::PtrAdd | Op::Subobject if origins.of(func, summaries, value) != Object::Untraced => {}
+        Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
+        Op::PtrAdd | Op::Subobject if object_of(value) != Object::Untraced => {}
+        Op::Store => {
+            let (_, stored) = func.operand_pair(value);
+            if let Some(object) = private_object(stored) {
+                escapes(object);
+            }
+        }
         Op::Call => {
-            let summary = summaries.of_callee(func, value);
-            let mut copied = func.call_signature(value).by_value.iter().peekable();
             for (index, argument) in func.operands(value).skip(1).enumerate() {
-                let is_copied = copied.next_if(|it| it.argument as usize == index).is_some();
-                if !is_copied && !summary.is_some_and(|summary| summary.borrows(index)) {
-                    lose(argument);
+                if let Some(object) = private_object(argument)
+                    && may_keep_argument(func, summaries, value, index)
+                {
+                    escapes(object);
                 }
             }
         }
         Op::Jump | Op::Branch | Op::Switch | Op::EndTry => {
-            for &edge in func.block_of(value).map_or(&[][..], |block| func.outgoing(block)) {
-                for (argument, &parameter) in func.arguments(edge).zip(func.parameters(func.target(edge))) {
-                    if func.ty(argument) == Type::PTR && origins.of(func, summaries, parameter) == Object::Escaped {
-                        lose(argument);
+            let block = func.block_of(value).expect("a terminator in a block");
+            for &edge in func.outgoing(block) {
+                for (index, argument) in func.arguments(edge).enumerate() {
+                    // A parameter that may point into several objects no longer tells which.
+                    if let Some(object) = private_object(argument)
+                        && object_of(func.parameters(func.target(edge))[index]) == Object::Escaped
+                    {
+                        escapes(object);
                     }
                 }
             }
         }
-        _ => func.operands(value).for_each(lose),
+        _ => {
+            for operand in func.operands(value) {
+                if let Some(object) = private_object(operand) {
+                    escapes(object);
+                }
+            }
+        }
     }
 }
 
-const NEVER: u32 = u32::MAX;
+fn may_keep_argument(func: &Function, summaries: &Summaries, call: Value, index: usize) -> bool {
+    let by_value = &func.call_signature(call).by_value;
+    let is_copied = by_value.binary_search_by_key(&index, |copied| copied.argument as usize).is_ok();
+    !is_copied && !summaries.of_callee(func, call).is_some_and(|summary| summary.borrows(index))
+}
 
-/// From when on each slot can be reached through pointers of unknown origin.
-///
-/// Time is an instruction's place in reverse postorder, except that all of a cycle happens at its start.
+/// An instruction's place in reverse postorder, except that all of a cycle happens at its start.
+type Time = u32;
+
+const NEVER: Time = Time::MAX;
+
+/// From when on each slot can be reached through pointers of unknown origin. By default, every slot always can.
 #[derive(Default, PartialEq, Eq)]
 pub(super) struct Escapes {
-    slots: Vec<u32>,
-    times: Vec<u32>,
+    /// By slot: when its address first escapes.
+    slots: Vec<Time>,
+    /// By value, for those that may write memory. Any other is taken to run last.
+    times: Vec<Time>,
     /// Bit `i` is set if parameter `i` escapes at all.
-    pub arguments: u32,
+    arguments: u32,
 }
 
 impl Escapes {
@@ -68,38 +113,67 @@ impl Escapes {
         summaries: &Summaries,
         order: &[Block],
     ) -> Escapes {
-        let mut indices = vec![0; func.block_count()];
-        order.iter().enumerate().for_each(|(index, block)| indices[block.index()] = index as u32 + 1);
+        // From 1, so that an unreachable block comes before all.
+        let mut positions = vec![0; func.block_count()];
+        for (&block, position) in order.iter().zip(1_u32..) {
+            positions[block.index()] = position;
+        }
+
         let mut escapes =
             Escapes { slots: vec![NEVER; func.slots.len()], times: vec![NEVER; func.value_count()], arguments: 0 };
-        let (mut time, mut cycle_end, mut returns_twice) = (0, 0, false);
-        for &block in order {
-            let latest_source = func.incoming(block).iter().map(|&edge| indices[func.source(edge).index()]).max();
-            cycle_end = cycle_end.max(latest_source.unwrap_or(0));
-            for value in func.instructions(block) {
-                time += u32::from(indices[block.index()] > cycle_end);
-                escapes.times[value.index()] = time;
-                returns_twice |= symbols.returns_twice(func, value);
-                for_each_escape(func, origins, summaries, value, |object| match object {
-                    Object::Slot(slot) => escapes.slots[slot.index()] = escapes.slots[slot.index()].min(time),
-                    Object::Argument(index) => escapes.arguments |= 1_u32.unbounded_shl(index),
-                    _ => {}
-                });
+        let mut time = 0;
+        // The position of the last block that leads back to one seen so far.
+        let mut cycle_end = 0;
+        for (&block, position) in order.iter().zip(1_u32..) {
+            for &edge in func.incoming(block) {
+                cycle_end = cycle_end.max(positions[func.source(edge).index()]);
             }
-        }
-        if returns_twice {
-            escapes.slots.fill(0);
+            let tick = if position > cycle_end { 1 } else { 0 };
+
+            for value in func.instructions(block) {
+                if !may_lose_address(func, value) {
+                    continue;
+                }
+                time += tick;
+                escapes.times[value.index()] = time;
+                for_each_escape(func, origins, summaries, value, |object| escapes.note(object, time));
+
+                // Control may come back here from anywhere, with the addresses that it has seen since.
+                if symbols.returns_twice(func, value) {
+                    escapes.slots.clear();
+                }
+            }
         }
         escapes
     }
 
-    pub fn ever(&self, slot: usize) -> bool {
-        self.slots.get(slot) != Some(&NEVER)
+    fn note(&mut self, object: Object, time: Time) {
+        match object {
+            Object::Slot(slot) => {
+                if let Some(first) = self.slots.get_mut(slot.index()) {
+                    *first = time.min(*first);
+                }
+            }
+            Object::Argument(index) => self.arguments |= 1_u32.unbounded_shl(index),
+            _ => {}
+        }
+    }
+
+    /// A slot that is not listed has escaped from the start.
+    fn first_time(&self, slot: Slot) -> Time {
+        self.slots.get(slot.index()).copied().unwrap_or(0)
+    }
+
+    pub fn ever(&self, slot: Slot) -> bool {
+        self.first_time(slot) != NEVER
     }
 
     /// Whether the slot may have escaped by the time the instruction runs.
-    pub fn by(&self, slot: usize, value: Value) -> bool {
-        self.ever(slot)
-            && self.slots.get(slot).copied().unwrap_or(0) <= self.times.get(value.index()).copied().unwrap_or(NEVER)
+    pub fn by(&self, slot: Slot, value: Value) -> bool {
+        self.ever(slot) && self.first_time(slot) <= self.times.get(value.index()).copied().unwrap_or(NEVER)
+    }
+
+    pub fn has_argument(&self, index: u32) -> bool {
+        self.arguments.unbounded_shr(index) & 1 != 0
     }
 }

@@ -3,8 +3,10 @@
 mod aliases;
 mod escape;
 mod origin;
+mod place;
 mod versions;
 
-pub use aliases::{Aliases, Place, PointerFacts};
+pub use aliases::{Aliases, PointerFacts};
 pub use origin::{Object, split_address};
-pub use versions::{Cause, Version, Versions};
+pub use place::{End, Place, accessed_value};
+pub use versions::{Cause, MemorySsa, Version, Versions};

@@ -1,15 +1,12 @@
-//! Which object a pointer points into.
+//! Points-to analysis: which object a pointer points into.
 //!
 //! Arithmetic never leads out of an object, so the answer is at the root of a chain of `ptr_add`s.
-//! A block parameter has the object that all its arguments agree on, found in a few optimistic rounds.
+//! A block parameter has the object that all its arguments agree on, found in a few optimistic sweeps.
 
+use crate::limits::memory::{ORIGIN_SWEEPS, POINTER_CHAIN_LENGTH};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
-use weft_ir::{Attributes, Function, Op, Slot, Symbol, Type, Value};
-
-const LONGEST_CHAIN: usize = 16;
-const MOST_ROUNDS: usize = 6;
-const NONE: u32 = u32::MAX;
+use weft_ir::{Attributes, Block, Function, Op, Slot, Symbol, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -31,7 +28,7 @@ impl Object {
         match self {
             Object::Symbol(symbol) => func.let_memory_lag(instruction, Some(symbol)),
             // No variable of this function is there.
-            Object::Argument(index) if func.signature.by_value.iter().all(|it| it.argument != index) => {}
+            Object::Argument(index) if func.signature.by_value.iter().all(|copied| copied.argument != index) => {}
             _ => func.let_memory_lag(instruction, None),
         }
     }
@@ -42,136 +39,175 @@ impl Object {
 #[inline]
 pub fn split_address(func: &Function, mut pointer: Value) -> (Value, i64) {
     let mut offset = 0_i64;
-    for _ in 0..LONGEST_CHAIN {
-        let own = match func.op(pointer) {
-            Op::PtrAdd => {
-                let (base, step) = func.operand_pair(pointer);
-                let Some(step) = func.as_i64(step) else { break };
-                (pointer, offset) = (base, offset.wrapping_add(step));
-                continue;
-            }
-            Op::Address => func.as_address(pointer).map(|it| it.1),
-            Op::SlotAddress => func.as_slot_address(pointer).map(|it| it.1),
-            _ => None,
-        };
-        return (pointer, offset.wrapping_add(own.unwrap_or(0)));
+    for _ in 0..POINTER_CHAIN_LENGTH {
+        if func.op(pointer) != Op::PtrAdd {
+            return (pointer, offset.wrapping_add(own_offset(func, pointer)));
+        }
+        let (base, step) = func.operand_pair(pointer);
+        let Some(step) = func.as_i64(step) else { break };
+        pointer = base;
+        offset = offset.wrapping_add(step);
     }
     (pointer, offset)
 }
 
-#[derive(PartialEq, Eq)]
+/// How far into its symbol or its slot a constant address is. Zero for any other pointer.
+#[inline]
+fn own_offset(func: &Function, pointer: Value) -> i64 {
+    match (func.as_address(pointer), func.as_slot_address(pointer)) {
+        (Some((_, offset)), _) | (_, Some((_, offset))) => offset,
+        _ => 0,
+    }
+}
+
+/// The number of a block parameter that is a pointer.
+type Join = u32;
+
+const NO_JOIN: Join = Join::MAX;
+
+#[derive(Default, PartialEq, Eq)]
 pub struct Origins {
-    /// By value; the place of a pointer parameter's entry in `objects`.
-    indices: Vec<u32>,
-    /// None while nothing has been seen to flow in.
+    /// By value. Empty if no join has a pointer.
+    joins: Vec<Join>,
+    /// By join. None while nothing has been seen to flow in.
     objects: Vec<Option<Object>>,
 }
 
 /// Where a chain of `ptr_add`s begins.
 enum Root {
     Object(Object),
-    /// An index into [`Origins::objects`].
-    Join(u32),
+    Join(Join),
 }
 
-/// Lets one more object flow into a parameter. Returns whether that is news.
-#[inline]
-fn unite(known: &mut Option<Object>, arriving: Object) -> bool {
-    let united = match arriving {
-        // Each run of an allocation makes another object, so one cannot be named across a join.
-        Object::Untraced | Object::Fresh(_) => Object::Escaped,
-        _ if known.is_none_or(|known| known == arriving) => arriving,
-        _ => Object::Escaped,
-    };
-    known.replace(united) != Some(united)
+/// One parameter is passed to another.
+struct Flow {
+    from: Join,
+    to: Join,
 }
 
 impl Origins {
     pub fn new(func: &Function, summaries: &Summaries) -> Self {
-        let mut origins = Origins { indices: Vec::new(), objects: Vec::new() };
-        let firsts = origins.number_parameters(func);
-        let mut links = origins.take_arguments(func, summaries, &firsts);
-        let objects = &mut origins.objects;
-        let mut spread = |_| {
-            let mut changed = false;
-            links.retain(|&(from, to)| {
-                changed |= objects[from as usize].is_some_and(|arriving| unite(&mut objects[to as usize], arriving));
-                objects[to as usize] != Some(Object::Escaped)
-            });
-            changed
-        };
-        if (0..MOST_ROUNDS).all(&mut spread) {
-            origins.objects.fill(Some(Object::Escaped));
-        }
+        let mut origins = Origins::default();
+        let blocks = origins.number_joins(func);
+        let flows = origins.take_arguments(func, summaries, &blocks);
+        origins.propagate(flows);
         origins
     }
 
-    /// Returns, by block, the index of its first pointer parameter. Empty if no join has one.
-    fn number_parameters(&mut self, func: &Function) -> Vec<u32> {
-        let (mut firsts, mut count) = (Vec::new(), 0);
-        for block in func.blocks().skip(1) {
-            for &parameter in func.parameters(block).iter().filter(|&&it| func.ty(it) == Type::PTR) {
-                if count == 0 {
-                    (firsts, self.indices) = (vec![NONE; func.block_count()], vec![NONE; func.value_count()]);
+    /// Returns the blocks that have a pointer parameter, each with the number of its first.
+    fn number_joins(&mut self, func: &Function) -> Vec<(Block, Join)> {
+        let mut blocks = Vec::new();
+        let mut count = 0;
+        for block in (1..func.block_count()).map(Block::new) {
+            let first = count;
+            for &parameter in func.parameters(block) {
+                if func.ty(parameter) != Type::PTR {
+                    continue;
                 }
-                firsts[block.index()] = firsts[block.index()].min(count);
-                self.indices[parameter.index()] = count;
+                if count == 0 {
+                    self.joins = vec![NO_JOIN; func.value_count()];
+                }
+                self.joins[parameter.index()] = count;
                 count += 1;
+            }
+            if count != first {
+                blocks.push((block, first));
             }
         }
         self.objects = vec![None; count as usize];
-        firsts
+        blocks
     }
 
-    /// Lets the known objects flow in, and returns the pairs of parameters of which one is passed to the other. Going
-    /// by the edges' sources reads the function in the order in which it is stored.
-    fn take_arguments(&mut self, func: &Function, summaries: &Summaries, firsts: &[u32]) -> Vec<(u32, u32)> {
-        let mut links = Vec::with_capacity(self.objects.len());
-        for &edge in func.blocks().take(firsts.len()).flat_map(|block| func.outgoing(block)) {
-            let first = firsts[func.target(edge).index()];
-            if first == NONE {
-                continue;
-            }
-            for (argument, to) in func.arguments(edge).filter(|&it| func.ty(it) == Type::PTR).zip(first..) {
-                match self.trace(func, summaries, argument) {
-                    Root::Object(object) => _ = unite(&mut self.objects[to as usize], object),
-                    Root::Join(from) => links.push((from, to)),
+    /// Lets the known objects flow in, and returns what flows between the parameters themselves.
+    fn take_arguments(&mut self, func: &Function, summaries: &Summaries, blocks: &[(Block, Join)]) -> Vec<Flow> {
+        let mut flows = Vec::with_capacity(self.objects.len());
+        for &(block, first) in blocks {
+            for &edge in func.incoming(block) {
+                let mut to = first;
+                for argument in func.arguments(edge) {
+                    if func.ty(argument) != Type::PTR {
+                        continue;
+                    }
+                    if !self.is_escaped(to) {
+                        match self.trace(func, summaries, argument) {
+                            Root::Object(object) => _ = self.unite(to, object),
+                            Root::Join(from) => flows.push(Flow { from, to }),
+                        }
+                    }
+                    to += 1;
                 }
             }
         }
-        links
+        flows
+    }
+
+    /// Sweeps until nothing changes, or else gives up on every parameter.
+    fn propagate(&mut self, mut flows: Vec<Flow>) {
+        for _ in 0..ORIGIN_SWEEPS {
+            let mut has_news = false;
+            flows.retain(|&Flow { from, to }| {
+                if let Some(arriving) = self.objects[from as usize] {
+                    has_news |= self.unite(to, arriving);
+                }
+                !self.is_escaped(to)
+            });
+            if !has_news {
+                return;
+            }
+        }
+        self.objects.fill(Some(Object::Escaped));
+    }
+
+    #[inline]
+    fn is_escaped(&self, join: Join) -> bool {
+        matches!(self.objects[join as usize], Some(Object::Escaped))
+    }
+
+    /// Lets one more object flow into a parameter. Returns whether that is news.
+    #[inline]
+    fn unite(&mut self, join: Join, arriving: Object) -> bool {
+        let known = &mut self.objects[join as usize];
+        let united = match arriving {
+            // Each run of an allocation makes another object, so one cannot be named across a join.
+            Object::Untraced | Object::Fresh(_) => Object::Escaped,
+            _ if known.is_none_or(|known| known == arriving) => arriving,
+            _ => Object::Escaped,
+        };
+        known.replace(united) != Some(united)
     }
 
     #[inline(always)]
     fn trace(&self, func: &Function, summaries: &Summaries, mut pointer: Value) -> Root {
-        for _ in 0..LONGEST_CHAIN {
-            return Root::Object(match func.op(pointer) {
-                Op::PtrAdd | Op::Subobject => {
-                    pointer = func.operand(pointer, 0);
-                    continue;
-                }
-                Op::SlotAddress => Object::Slot(Slot::from_u32(func.aux(pointer))),
-                Op::Address | Op::ThreadAddress => Object::Symbol(Symbol::from_u32(func.aux(pointer))),
-                Op::Param if func.block_of(pointer) == Some(func.entry()) => Object::Argument(func.aux(pointer)),
-                Op::Param => match self.indices.get(pointer.index()) {
-                    None | Some(&NONE) => Object::Untraced,
-                    Some(&index) => return Root::Join(index),
-                },
-                Op::Alloca => Object::Fresh(pointer),
-                Op::Call if summaries.call_has(func, pointer, Attributes::MALLOC) => Object::Fresh(pointer),
-                // A selection made since the analysis may hold an address that had not escaped before.
-                Op::Forward | Op::Select => Object::Untraced,
-                _ => Object::Escaped,
-            });
+        let mut links = 0;
+        while matches!(func.op(pointer), Op::PtrAdd | Op::Subobject) {
+            (pointer, _) = func.operand_pair(pointer);
+            links += 1;
+            if links == POINTER_CHAIN_LENGTH {
+                return Root::Object(Object::Untraced);
+            }
         }
-        Root::Object(Object::Untraced)
+
+        Root::Object(match func.op(pointer) {
+            Op::SlotAddress => Object::Slot(Slot::from_u32(func.aux(pointer))),
+            Op::Address | Op::ThreadAddress => Object::Symbol(Symbol::from_u32(func.aux(pointer))),
+            Op::Param if func.block_of(pointer) == Some(func.entry()) => Object::Argument(func.aux(pointer)),
+            Op::Param => match self.joins.get(pointer.index()) {
+                None | Some(&NO_JOIN) => Object::Untraced,
+                Some(&join) => return Root::Join(join),
+            },
+            Op::Alloca => Object::Fresh(pointer),
+            Op::Call if summaries.call_has(func, pointer, Attributes::MALLOC) => Object::Fresh(pointer),
+            // A selection made since the analysis may hold an address that had not escaped before.
+            Op::Forward | Op::Select => Object::Untraced,
+            _ => Object::Escaped,
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, func: &Function, summaries: &Summaries, pointer: Value) -> Object {
         match self.trace(func, summaries, pointer) {
             Root::Object(object) => object,
-            Root::Join(index) => self.objects[index as usize].unwrap_or(Object::Untraced),
+            Root::Join(join) => self.objects[join as usize].unwrap_or(Object::Untraced),
         }
     }
 }

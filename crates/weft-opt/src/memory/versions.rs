@@ -1,37 +1,113 @@
 //! Memory SSA with one version for all of memory, so that its size does not depend on how many variables there are.
 //!
-//! Each instruction that may write makes a version, and so does each join of different ones. Whether a
-//! place is the same in two versions is asked by walking from the later to the earlier. The walks share
+//! ```text
+//! b0: store %p, 1         makes version 1
+//!     br %c, b1, b2
+//! b1: call @f()           makes version 2
+//!     jump b2
+//! b2:                     version 3 joins 1 and 2
+//!     %x = load.i32 %p    sees version 3
+//! ```
+//!
+//! Whether a place is the same in two versions is asked by walking from the later to the earlier. One pass's walks share
 //! a budget in proportion to the function; when it is spent they only get shorter.
 
-use super::aliases::{Aliases, Place, writes_as_barrier};
+use super::aliases::{Aliases, writes_as_barrier};
+use super::place::Place;
+use crate::limits::memory::{
+    FAILED_VERSION_STEP_COST, VERSION_STEPS_PER_FUNCTION, VERSION_STEPS_PER_VALUE, VERSION_WALK_STEPS,
+    VERSION_WALK_STEPS_WITHOUT_BUDGET,
+};
 use cranelift_entity::EntityRef;
+use std::rc::Rc;
 use weft_ir::{Block, Dominators, Function, Op, Value};
 
-const LONGEST_WALK: u32 = 1024;
-const WALK_WITHOUT_BUDGET: u32 = 8;
-const STEPS_PER_VALUE: usize = 4;
-const STEPS_PER_FUNCTION: usize = 1 << 19;
-/// A walk that fails is likely to fail again in the next pass, so each of its steps counts as this many.
-const PRICE_OF_FAILURE: usize = 16;
-
 /// A state of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version(u32);
 
-#[derive(Clone, Copy)]
+impl Version {
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
-    /// An instruction, and the version before it.
-    Write(Value, Version),
+    Write {
+        writer: Value,
+        before: Version,
+    },
     /// The top of a block.
     Join(Block),
 }
 
-pub struct Versions {
+/// The versions of a function, as the cache keeps them.
+#[derive(PartialEq, Eq)]
+pub struct MemorySsa {
+    /// By version.
     causes: Vec<Cause>,
     /// By value: the version just after the instruction.
     after: Vec<Version>,
+    /// By block.
     at_end: Vec<Option<Version>>,
+}
+
+#[inline]
+fn makes_version(func: &Function, value: Value) -> bool {
+    match func.op(value) {
+        op if op == Op::Load || op.is_arithmetic() || op.is_terminator() => false,
+        Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => true,
+        _ => writes_as_barrier(func, value),
+    }
+}
+
+impl MemorySsa {
+    pub fn new(func: &Function, dominators: &Dominators) -> MemorySsa {
+        let mut ssa = MemorySsa {
+            causes: Vec::with_capacity(func.value_count() / 4),
+            after: vec![Version::default(); func.value_count()],
+            at_end: vec![None; func.block_count()],
+        };
+        for &block in dominators.order() {
+            let mut current = ssa.agreed_on_entry(func, block).unwrap_or_else(|| ssa.add(Cause::Join(block)));
+            for value in func.instructions(block) {
+                if makes_version(func, value) {
+                    current = ssa.add(Cause::Write { writer: value, before: current });
+                }
+                ssa.after[value.index()] = current;
+            }
+            ssa.at_end[block.index()] = Some(current);
+        }
+        ssa
+    }
+
+    #[inline]
+    fn add(&mut self, cause: Cause) -> Version {
+        self.causes.push(cause);
+        Version(self.causes.len() as u32 - 1)
+    }
+
+    /// The version that every edge brings, if all come from blocks seen before and bring the same.
+    #[inline]
+    fn agreed_on_entry(&self, func: &Function, block: Block) -> Option<Version> {
+        let (&first, others) = func.incoming(block).split_first()?;
+        let version = self.at_end[func.source(first).index()]?;
+        for &edge in others {
+            if self.at_end[func.source(edge).index()] != Some(version) {
+                return None;
+            }
+        }
+        Some(version)
+    }
+}
+
+/// One pass's view of the versions. Stays valid while instructions and edges are deleted, and loads are added through
+/// [`Self::inherit`].
+pub struct Versions {
+    ssa: Rc<MemorySsa>,
+    /// What `ssa.after` would hold for the values made since.
+    after_new_values: Vec<Version>,
     /// By version: the number of the last walk that passed.
     visited: Vec<u32>,
     walks: u32,
@@ -42,71 +118,50 @@ pub struct Versions {
 }
 
 impl Versions {
-    /// Stays valid while instructions and edges are deleted, and loads are added through [`Self::inherit`].
-    pub fn new(func: &Function, dominators: &Dominators) -> Versions {
-        let mut causes = Vec::new();
-        let (mut after, mut at_end) = (vec![Version(0); func.value_count()], vec![None; func.block_count()]);
-        for &block in dominators.order() {
-            let mut add = |cause| {
-                causes.push(cause);
-                Version(causes.len() as u32 - 1)
-            };
-            let mut arriving = func.incoming(block).iter().map(|&edge| at_end[func.source(edge).index()]);
-            let agreed = arriving.next().flatten().filter(|&first| arriving.all(|other| other == Some(first)));
-            let mut current = agreed.unwrap_or_else(|| add(Cause::Join(block)));
-            for value in func.instructions(block) {
-                let op = func.op(value);
-                if matches!(op, Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime)
-                    || writes_as_barrier(func, value)
-                {
-                    current = add(Cause::Write(value, current));
-                }
-                after[value.index()] = current;
-            }
-            at_end[block.index()] = Some(current);
-        }
-        let budget = STEPS_PER_VALUE * func.value_count() + STEPS_PER_FUNCTION;
+    pub fn new(ssa: Rc<MemorySsa>) -> Versions {
         Versions {
-            visited: vec![0; causes.len()],
-            causes,
-            after,
-            at_end,
+            after_new_values: Vec::new(),
+            visited: Vec::new(),
             walks: 0,
-            budget,
+            budget: VERSION_STEPS_PER_VALUE * ssa.after.len() + VERSION_STEPS_PER_FUNCTION,
             steps: 0,
             pending: Vec::new(),
+            ssa,
         }
     }
 
     /// What a load sees, or what a write leaves.
     #[inline]
     pub fn after(&self, value: Value) -> Version {
-        self.after[value.index()]
+        match self.ssa.after.get(value.index()) {
+            Some(&version) => version,
+            None => self.after_new_values[value.index() - self.ssa.after.len()],
+        }
     }
 
     /// What an instruction finds.
     #[inline]
     pub fn before(&self, value: Value) -> Version {
         match self.cause(self.after(value)) {
-            Cause::Write(writer, before) if writer == value => before,
+            Cause::Write { writer, before } if writer == value => before,
             _ => self.after(value),
         }
     }
 
     /// None for an unreachable block.
     pub fn at_end(&self, block: Block) -> Option<Version> {
-        self.at_end.get(block.index()).copied().flatten()
+        self.ssa.at_end.get(block.index()).copied().flatten()
     }
 
     #[inline]
     pub fn cause(&self, version: Version) -> Cause {
-        self.causes[version.0 as usize]
+        self.ssa.causes[version.index()]
     }
 
-    /// Records the version that a new load sees.
+    /// Records the version that the newest load sees.
     pub fn inherit(&mut self, load: Value, version: Version) {
-        self.after.resize(self.after.len().max(load.index() + 1), Version(0));
-        self.after[load.index()] = version;
+        self.after_new_values.resize(load.index() - self.ssa.after.len(), Version::default());
+        self.after_new_values.push(version);
     }
 
     /// Whether the place is surely the same in `later` as in `earlier`, which dominates it.
@@ -121,39 +176,55 @@ impl Versions {
         if earlier == later {
             return true;
         }
-        let allowed = if self.budget == 0 { WALK_WITHOUT_BUDGET } else { LONGEST_WALK };
-        let mut steps = 0;
         self.walks += 1;
-        self.visited[earlier.0 as usize] = self.walks;
+        self.visited.resize(self.ssa.causes.len(), 0);
+        self.visited[earlier.index()] = self.walks;
         self.pending.clear();
         self.pending.push(later);
-        let unchanged = loop {
-            let Some(version) = self.pending.pop() else { break true };
-            if std::mem::replace(&mut self.visited[version.0 as usize], self.walks) == self.walks {
+
+        let allowed = if self.budget == 0 { VERSION_WALK_STEPS_WITHOUT_BUDGET } else { VERSION_WALK_STEPS };
+        let mut steps_left = allowed;
+        let is_unchanged = self.walk_back(func, aliases, place, &mut steps_left);
+
+        let steps = allowed - steps_left;
+        let step_cost = if is_unchanged { 1 } else { FAILED_VERSION_STEP_COST };
+        self.budget = self.budget.saturating_sub(step_cost * steps);
+        self.steps += steps as u64;
+        is_unchanged
+    }
+
+    /// Whether every way back from the pending versions meets a visited one before a write of the place.
+    #[inline]
+    fn walk_back(&mut self, func: &Function, aliases: &Aliases<'_>, place: &Place, steps_left: &mut usize) -> bool {
+        let mut take_steps = |steps: usize| {
+            let is_affordable = steps <= *steps_left;
+            *steps_left = steps_left.saturating_sub(steps);
+            is_affordable
+        };
+
+        while let Some(version) = self.pending.pop() {
+            if std::mem::replace(&mut self.visited[version.index()], self.walks) == self.walks {
                 continue;
             }
             match self.cause(version) {
-                Cause::Write(writer, before) => {
-                    steps += 1;
-                    if steps > allowed || aliases.may_write(func, writer, place) {
-                        break false;
+                Cause::Write { writer, before } => {
+                    if !take_steps(1) || aliases.may_write(func, writer, place) {
+                        return false;
                     }
                     self.pending.push(before);
                 }
                 Cause::Join(block) => {
-                    steps += func.incoming(block).len() as u32;
-                    if steps > allowed || block == func.entry() {
-                        break false;
+                    if !take_steps(func.incoming(block).len()) || block == func.entry() {
+                        return false;
                     }
-                    let sources = func.incoming(block).iter().map(|&edge| func.source(edge));
-                    self.pending
-                        .extend(sources.filter_map(|source| self.at_end.get(source.index()).copied().flatten()));
+                    for &edge in func.incoming(block) {
+                        if let Some(arriving) = self.at_end(func.source(edge)) {
+                            self.pending.push(arriving);
+                        }
+                    }
                 }
             }
-        };
-        self.steps += u64::from(steps.min(allowed));
-        let price = if unchanged { 1 } else { PRICE_OF_FAILURE };
-        self.budget = self.budget.saturating_sub(price * steps.min(allowed) as usize);
-        unchanged
+        }
+        true
     }
 }

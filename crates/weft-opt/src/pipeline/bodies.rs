@@ -75,11 +75,6 @@ pub fn body(pass: Pass) -> Body {
         Pass::Reduce => OnFunction(crate::loops::reduce::reduce_strength),
         Pass::Vectorize => OnFunction(crate::loops::vectorize::vectorize_loops),
         Pass::Countdown => OnFunction(crate::loops::countdown::test_after_step),
-        Pass::Compact => OnFunction(renumber),
+        Pass::Compact => OnFunction(crate::supervise::renumber),
     }
-}
-
-fn renumber(func: &mut Function, _: &mut Context<'_>) -> Changed {
-    func.compact();
-    Changed::Graph
 }

@@ -14,19 +14,21 @@ pub struct Root {
 impl Root {
     #[inline]
     pub fn new(func: &Function, instruction: Instruction, given: &[Value]) -> Root {
-        let mut operands = [0, 1, 2].map(|index| given[index.min(given.len() - 1)]);
-        let mut ops = operands.map(|operand| func.op(operand));
-        let rank = |index: usize| (ops[index] == Op::Const, ops[index].is_constant());
-        if instruction.op.is_commutative() && rank(0) > rank(1) {
+        // Places beyond the last operand repeat it.
+        let mut operands = match *given {
+            [first] => [first; 3],
+            [first, second] => [first, second, second],
+            _ => [given[0], given[1], given[2]],
+        };
+        let mut ops = [func.op(operands[0]), func.op(operands[1]), func.op(operands[2])];
+
+        // A number goes to the right of an address or `undef`, and those to the right of anything else.
+        let rank = |op: Op| (op == Op::Const, op.is_constant());
+        if ops[0].is_constant() && instruction.op.is_commutative() && rank(ops[0]) > rank(ops[1]) {
             operands.swap(0, 1);
             ops.swap(0, 1);
         }
         Root { instruction, operands, ops }
-    }
-
-    #[inline]
-    pub fn operands(&self) -> &[Value] {
-        &self.operands[..self.instruction.op.arity().unwrap_or(0)]
     }
 }
 

@@ -1,15 +1,9 @@
-//! One computation: fold it, rewrite it by rule, or find it already done.
+//! Constant folding: the result of a computation whose operands are numbers, addresses or `undef`.
 
-use super::state::Simplifier;
-use crate::rules::{self, Rewriter, Root};
-use smallvec::SmallVec;
 use weft_ir::evaluate;
 use weft_ir::{
     Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value,
 };
-
-/// How far back a twin is looked for where the rounding mode may change.
-const ROUNDING_WINDOW: usize = 32;
 
 /// The value of an arithmetic instruction whose operands are all constants, if it is worth knowing.
 ///
@@ -120,110 +114,4 @@ fn is_inside_own_object(func: &Function, symbols: &Symbols, address: Value) -> b
         };
         (offset as u64) < size && symbols.definition_is_final(symbol)
     })
-}
-
-impl Simplifier<'_, '_> {
-    #[inline]
-    pub fn arithmetic(&mut self, value: Value) {
-        let instruction = self.func.instruction(value);
-        let mut operands: SmallVec<[Value; 3]> = self.func.operands(value).collect();
-        self.allow_rewrites();
-        let better = self.improve(instruction, &mut operands).or_else(|| {
-            let twin = self.twin(instruction, &operands)?;
-            self.spend("repeated computations").then_some(twin)
-        });
-        if let Some(better) = better {
-            return self.replace(value, better);
-        }
-        if instruction.is_commutative() {
-            self.func.set_operand(value, 0, operands[0]);
-            self.func.set_operand(value, 1, operands[1]);
-        }
-        self.numbering.record(self.func, value, &operands);
-    }
-
-    /// An earlier computation that can stand in for this one.
-    #[inline]
-    fn twin(&self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
-        let func = &*self.func;
-        let twin = self.numbering.find(func, self.dominators, self.block, instruction, operands)?;
-        if !func.depends_on_rounding(instruction) {
-            return Some(twin);
-        }
-        let earlier = std::iter::successors(func.previous(self.current), |&value| func.previous(value));
-        let mut in_this_mode = earlier.take(ROUNDING_WINDOW).take_while(|&it| !func.may_touch_float_environment(it));
-        in_this_mode.find(|&value| value == twin)
-    }
-
-    /// Something simpler than this computation, if there is any; else puts its operands in normal order.
-    #[inline]
-    fn improve(&mut self, instruction: Instruction, operands: &mut [Value]) -> Option<Value> {
-        if operands.is_empty() {
-            return None;
-        }
-        if instruction.op == Op::Select {
-            let is_undef = |index: usize| self.func.op(operands[index]) == Op::Undef;
-            if let Some(truth) = self.truth(operands[0]).or((is_undef(1) || is_undef(2)).then(|| is_undef(2))) {
-                return self.spend("decided selections").then_some(operands[2 - usize::from(truth)]);
-            }
-        } else if instruction.op.is_vector_operation() {
-            return rules::rewrite_vectors(self, instruction, operands);
-        }
-        let root = Root::new(self.func, instruction, operands);
-        if root.ops.iter().all(|op| op.is_constant()) {
-            // No rule expects constants alone.
-            return fold_constants(self.func, self.cx.symbols, instruction, operands)
-                .filter(|_| self.spend("folded constants"));
-        }
-        operands.copy_from_slice(root.operands());
-        rules::rewrite(self, &root)
-    }
-
-    /// The same bits as another type of the same width.
-    pub fn reinterpret(&mut self, ty: Type, value: Value) -> Value {
-        let op = match (self.func.ty(value), ty) {
-            (from, _) if from == ty => return value,
-            (Type::PTR, Type::I64) => Op::PtrToInt,
-            (Type::I64, Type::PTR) => Op::IntToPtr,
-            (Type::PTR, _) | (_, Type::PTR) => {
-                let number = self.reinterpret(Type::I64, value);
-                return self.reinterpret(ty, number);
-            }
-            _ => Op::Bitcast,
-        };
-        self.make(Instruction::for_types(op, ty, self.func.ty(value)), &[value])
-    }
-}
-
-impl Rewriter for Simplifier<'_, '_> {
-    #[inline]
-    fn func(&self) -> &Function {
-        self.func
-    }
-
-    #[inline]
-    fn func_mut(&mut self) -> &mut Function {
-        self.func
-    }
-
-    #[inline(never)]
-    fn permits(&mut self, rule: &'static str) -> bool {
-        self.rewrites_left = self.rewrites_left.saturating_sub(1);
-        self.rewrites_left != 0 && self.spend(rule)
-    }
-
-    #[inline]
-    fn once(&self, value: Value) -> bool {
-        self.uses(value) <= 1
-    }
-
-    fn make(&mut self, instruction: Instruction, operands: &[Value]) -> Value {
-        let mut operands: SmallVec<[Value; 3]> = operands.into();
-        let known = self.improve(instruction, &mut operands);
-        known.or_else(|| self.twin(instruction, &operands)).unwrap_or_else(|| {
-            let value = self.insert(instruction, &operands);
-            self.numbering.record(self.func, value, &operands);
-            value
-        })
-    }
 }

@@ -1,40 +1,72 @@
-//! Calls that never return or never unwind, that repeat an earlier one, or whose result the C library's rules give.
+//! Calls that never return or never unwind, that repeat an earlier one, or whose arguments give their result.
+//!
+//! ```text
+//! %a = call @pure(%x)               %a = call @pure(%x)
+//! %b = call @pure(%x)               call @no_return(%a, %a)
+//! call @no_return(%a, %b)     =>    unreachable
+//! ret 0
+//! ```
 
 use super::state::Simplifier;
-use crate::memory::split_address;
+use super::strings::string_result;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Computation, Function, FunctionFlags, Op, Symbols, Type, Value};
+use weft_ir::{Attributes, Function, FunctionFlags, Op, SymbolData, Value};
 use weft_math::{Format, Number};
-
-/// The longest constant string that a call is folded on.
-const LONGEST_STRING: u64 = 1024;
 
 impl Simplifier<'_, '_> {
     pub fn call(&mut self, call: Value) {
-        self.forward_arguments(call);
-        let Some(summary) = self.cx.summaries.of_callee(self.func, call) else { return };
+        let copies_arguments = !self.func.call_signature(call).by_value.is_empty();
+        if copies_arguments {
+            self.forward_arguments(call);
+        }
+
+        let Some(callee) = self.func.callee(call) else { return };
+        let Some(summary) = self.cx.summaries.of_direct_call(self.func, call, callee) else { return };
         let attributes = summary.attributes;
         if attributes.contains(Attributes::NO_RETURN) {
             return self.end_after(call);
         }
-        if let Some(result) = self.mathematical_result(call).or_else(|| self.library_result(call))
-            && self.spend("folded library calls")
+
+        let symbols = self.cx.symbols;
+        if let Some(result) = self.constant_result(call, &symbols[callee])
+            && self.cx.spend("folded library calls")
         {
             return self.replace(call, result);
         }
-        let is_plain = self.func.ty(call).is_first_class() && self.func.call_signature(call).by_value.is_empty();
-        if is_plain && attributes.intersects(Attributes::CONST | Attributes::PURE) {
-            let operands: SmallVec<[Value; 4]> = self.func.operands(call).collect();
-            let twin =
-                self.numbering.find(self.func, self.dominators, self.block, self.func.instruction(call), &operands);
-            // A function that reads no memory may still read the rounding mode.
-            let is_const =
-                attributes.contains(Attributes::CONST) && !self.func.flags.contains(FunctionFlags::ROUNDING_MATH);
-            let sees_the_same = |&twin: &Value| is_const || self.versions.after(twin) == self.versions.before(call);
-            match twin.filter(sees_the_same).filter(|&twin| self.has_returned(twin)) {
-                Some(twin) if self.spend("repeated calls") => self.replace(call, twin),
-                _ => self.numbering.record(self.func, call, &operands),
-            }
+
+        let writes_nothing = attributes.intersects(Attributes::CONST | Attributes::PURE);
+        if writes_nothing && !copies_arguments && self.func.ty(call).is_first_class() {
+            self.reuse_earlier_call(call, attributes);
+        }
+    }
+
+    #[inline]
+    fn constant_result(&mut self, call: Value, callee: &SymbolData) -> Option<Value> {
+        if callee.computes.is_some() {
+            let number = string_result(self.func, self.cx.symbols, call)?;
+            Some(self.func.int(self.func.ty(call), number))
+        } else if callee.has(Attributes::LIBRARY) {
+            mathematical_result(self.func, call, callee)
+        } else {
+            None
+        }
+    }
+
+    fn reuse_earlier_call(&mut self, call: Value, attributes: Attributes) {
+        // A function that reads no memory may still read the rounding mode.
+        let reads_nothing =
+            attributes.contains(Attributes::CONST) && !self.func.flags.contains(FunctionFlags::ROUNDING_MATH);
+        let instruction = self.func.instruction(call);
+        let operands: SmallVec<[Value; 4]> = self.func.operands(call).collect();
+
+        if let Some(twin) = self.numbering.find(self.func, self.dominators, self.block, instruction, &operands)
+            && (reads_nothing || self.versions.after(twin) == self.versions.before(call))
+            && self.has_returned(twin)
+            && self.cx.spend("repeated calls")
+        {
+            self.replace(call, twin);
+        } else {
+            self.numbering.record(self.func, call, &operands);
         }
     }
 
@@ -53,7 +85,7 @@ impl Simplifier<'_, '_> {
             Op::Call if !func.faults_unwind() => !self.cx.summaries.call_has(func, value, Attributes::NO_UNWIND),
             _ => func.can_unwind(value),
         };
-        if !func.enclosed(self.block).any(may_unwind) && self.spend("tries that nothing unwinds") {
+        if !func.enclosed(self.block).any(may_unwind) && self.cx.spend("tries that nothing unwinds") {
             self.func.remove_try(self.block);
         }
     }
@@ -68,70 +100,32 @@ impl Simplifier<'_, '_> {
             }
             next = self.func.first(returned).expect("a finished block");
         }
-        if self.func.op(next) != Op::Unreachable && self.spend("calls that never return") {
+        if self.func.op(next) != Op::Unreachable && self.cx.spend("calls that never return") {
             self.func.cut_off(next, Op::Unreachable);
         }
     }
-
-    fn mathematical_result(&mut self, call: Value) -> Option<Value> {
-        let func = &*self.func;
-        if !self.cx.summaries.call_has(func, call, Attributes::LIBRARY) {
-            return None;
-        }
-        let number = |argument| match func.ty(argument) {
-            ty if ty.is_float() => Some(Number::Real(Format::of_width(ty.bits()), func.as_bits(argument)?)),
-            _ => Some(Number::Integer(func.as_i64(argument)?)),
-        };
-        let arguments: SmallVec<[Number; 3]> = func.operands(call).skip(1).map(number).collect::<Option<_>>()?;
-        let answer = weft_math::call(&self.cx.symbols[func.callee(call)?].name, &arguments)?;
-        let ty = func.ty(call);
-        match answer.number {
-            _ if !answer.may_replace_code(func.flags.contains(FunctionFlags::ROUNDING_MATH)) => None,
-            Number::Real(format, bits) if ty.is_float() && Format::of_width(ty.bits()) == format => {
-                Some(self.func.constant(ty, bits))
-            }
-            Number::Integer(number) if ty.is_int() => Some(self.func.int(ty, number)),
-            _ => None,
-        }
-    }
-
-    fn library_result(&mut self, call: Value) -> Option<Value> {
-        let number = string_result(self.func, self.cx.symbols, call)?;
-        Some(self.func.int(self.func.ty(call), number))
-    }
 }
 
-/// The bytes of constant data at a call's argument: `limit` of them, or up to and with a zero if `to_zero`.
-fn constant_bytes(
-    func: &Function,
-    symbols: &Symbols,
-    call: Value,
-    argument: usize,
-    limit: u64,
-    to_zero: bool,
-) -> Option<Vec<u8>> {
-    let (base, offset) = split_address(func, func.operands(call).nth(argument + 1)?);
-    let data = symbols.constant_data(func.as_address(base)?.0)?;
-    let mut bytes = Vec::new();
-    while (bytes.len() as u64) < limit && !(to_zero && bytes.last() == Some(&0)) {
-        let at = u64::try_from(offset).ok()? + bytes.len() as u64;
-        bytes.push(data.read(at, 1).filter(|_| (bytes.len() as u64) < LONGEST_STRING)? as u8);
+/// The result of a call of the library on constants, if `weft-math` knows the function.
+fn mathematical_result(func: &mut Function, call: Value, callee: &SymbolData) -> Option<Value> {
+    let mut arguments: SmallVec<[Number; 3]> = SmallVec::new();
+    for argument in func.operands(call).skip(1) {
+        arguments.push(match func.ty(argument) {
+            ty if ty.is_float() => Number::Real(Format::of_width(ty.bits()), func.as_bits(argument)?),
+            _ => Number::Integer(func.as_i64(argument)?),
+        });
     }
-    Some(bytes)
-}
 
-/// The result of a string function of the C library, if its arguments are constants that give it.
-pub fn string_result(func: &Function, symbols: &Symbols, call: Value) -> Option<i64> {
-    let bytes = |argument, limit, to_zero| constant_bytes(func, symbols, call, argument, limit, to_zero);
-    let count = || func.as_bits(func.operands(call).nth(3)?).map(|count| count as u64);
-    let compare = |limit, to_zero| Some(bytes(0, limit, to_zero)?.cmp(&bytes(1, limit, to_zero)?) as i64);
+    let answer = weft_math::call(&callee.name, &arguments)?;
+    if !answer.may_replace_code(func.flags.contains(FunctionFlags::ROUNDING_MATH)) {
+        return None;
+    }
     let ty = func.ty(call);
-    let number = match (symbols[func.callee(call)?].computes?, ty) {
-        (Computation::StringLength, Type::I64) => bytes(0, u64::MAX, true)?.len() as i64 - 1,
-        (Computation::StringOrder, Type::I32) => compare(u64::MAX, true)?,
-        (Computation::BoundedStringOrder, Type::I32) => compare(count()?, true)?,
-        (Computation::BytesOrder, Type::I32) => compare(count()?, false)?,
-        _ => return None,
-    };
-    Some(number)
+    match answer.number {
+        Number::Real(format, bits) if ty.is_float() && Format::of_width(ty.bits()) == format => {
+            Some(func.constant(ty, bits))
+        }
+        Number::Integer(number) if ty.is_int() => Some(func.int(ty, number)),
+        _ => None,
+    }
 }

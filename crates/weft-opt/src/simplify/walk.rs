@@ -4,77 +4,111 @@ use super::blocks::tidy_blocks;
 use super::state::Simplifier;
 use crate::changed::Changed;
 use crate::context::Context;
-use weft_ir::{Block, Dominators, Function, Op};
+use weft_ir::{Block, Dominators, Function, Op, Value};
 
 pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let start = func.revision();
-    let dominators = cx.analyses.dominators(func);
+    let mut dominators = cx.analyses.dominators(func);
     if func.blocks().count() != dominators.order().len() {
         func.remove_unreachable_blocks();
     }
-    let mut simplifier = Simplifier::new(func, cx, &dominators);
-    for &block in dominators.preorder() {
-        if !simplifier.func.is_removed(block) {
-            simplifier.visit(block);
+
+    let before_walk = func.revision();
+    walk(func, cx, &dominators);
+
+    if Changed::between(before_walk, func.revision()) == Changed::Graph {
+        func.remove_unreachable_blocks();
+        if is_irreducible(func, &dominators) {
+            dominators = cx.analyses.dominators(func);
         }
     }
-    let (changed, steps) = (simplifier.changed, simplifier.versions.steps);
-    cx.count("steps over memory versions", steps);
-    if changed {
-        func.remove_unreachable_blocks();
-    }
-    let dominators =
-        if changed && is_irreducible(func, &dominators) { cx.analyses.dominators(func) } else { dominators };
     tidy_blocks(func, cx, &dominators);
     Changed::between(start, func.revision())
 }
 
+fn walk(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators) {
+    let mut simplifier = Simplifier::new(func, cx, dominators);
+    for &block in dominators.preorder() {
+        if simplifier.func.is_removed(block) {
+            continue;
+        }
+        if is_cut_off(simplifier.func, dominators, block) {
+            // Deleting its edges now lets the joins below see fewer arguments.
+            for &below in dominators.subtree(block) {
+                simplifier.func.remove_block(below);
+            }
+        } else {
+            simplifier.visit_block(block);
+        }
+    }
+
+    let steps = simplifier.versions.steps;
+    cx.count("steps over memory versions", steps);
+}
+
+/// Whether only edges from within the block's own subtree still lead to it.
+#[inline]
+fn is_cut_off(func: &Function, dominators: &Dominators, block: Block) -> bool {
+    for &edge in func.incoming(block) {
+        if !dominators.dominates(block, func.source(edge)) {
+            return false;
+        }
+    }
+    block != func.entry()
+}
+
 /// Only then can deleting edges make a block the header of a loop that the old order does not show.
 fn is_irreducible(func: &Function, dominators: &Dominators) -> bool {
-    func.blocks().any(|block| {
-        let mut targets = func.outgoing(block).iter().map(|&edge| func.target(edge));
-        targets
-            .any(|to| dominators.order_index(to) <= dominators.order_index(block) && !dominators.dominates(to, block))
-    })
+    for block in func.blocks() {
+        for &edge in func.outgoing(block) {
+            let target = func.target(edge);
+            let retreats = dominators.order_index(target) <= dominators.order_index(block);
+            if retreats && !dominators.dominates(target, block) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 impl Simplifier<'_, '_> {
-    fn visit(&mut self, block: Block) {
-        let (func, dominators) = (&mut *self.func, self.dominators);
-        if block != func.entry()
-            && func.incoming(block).iter().all(|&edge| dominators.dominates(block, func.source(edge)))
-        {
-            // Deleting its edges now lets the joins below see fewer arguments.
-            dominators.subtree(block).iter().for_each(|&below| func.remove_block(below));
-            return;
-        }
+    #[inline]
+    fn visit_block(&mut self, block: Block) {
         self.block = block;
-        if block != self.func.entry() {
+        if block != self.func.entry() && !self.func.parameters(block).is_empty() {
             self.parameters();
-            self.learn_from_entry();
         }
+        self.learn_from_entry();
+
         let mut next = self.func.first(block);
         while let Some(value) = next {
-            (self.current, next) = (value, self.func.next(value));
+            self.current = value;
+            next = self.func.next(value);
             match self.func.op(value) {
-                op if op.is_arithmetic() => self.arithmetic(value),
                 Op::Load => self.load(value),
                 Op::Store => self.store(value),
                 Op::MemCopy | Op::MemMove | Op::MemSet => self.block_operation(value),
                 Op::Call => {
                     self.call(value);
+                    // What follows a call that never returns is gone.
                     next = next.filter(|&next| self.func.block_of(next).is_some());
                 }
-                Op::IsConstant | Op::Expect if self.func.op(self.func.operand(value, 0)).is_literal() => {
-                    let is_test = self.func.op(value) == Op::IsConstant;
-                    let known = if is_test { self.func.bool(true) } else { self.func.operand(value, 0) };
-                    if self.spend("hints on constants") {
-                        self.replace(value, known);
-                    }
-                }
-                op if op.is_terminator() => self.terminator(value),
+                Op::IsConstant | Op::Expect => self.hint(value),
+                Op::Branch => self.branch(value),
+                Op::Switch => self.switch(value),
+                Op::EndTry => self.end_try(),
+                op if op.is_arithmetic() => self.computation(value),
                 _ => {}
             }
+        }
+    }
+
+    /// A hint about a constant has its answer already.
+    fn hint(&mut self, hint: Value) {
+        let subject = self.func.operand(hint, 0);
+        if self.func.op(subject).is_literal() && self.cx.spend("hints on constants") {
+            let answer = if self.func.op(hint) == Op::IsConstant { self.func.bool(true) } else { subject };
+            self.replace(hint, answer);
         }
     }
 }
