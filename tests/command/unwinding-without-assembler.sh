@@ -3,6 +3,8 @@ cat >all.c <<'END'
 void work(void), release(int *);
 void *buffer[5];
 _Atomic long double sum;
+__int128 wide;
+int swaps(void) { return __sync_bool_compare_and_swap(&wide, 1, 2); }
 void cleans(void) { __attribute__((cleanup(release))) int held; work(); }
 int saves(void) { __builtin_unwind_init(); return __builtin_setjmp(buffer); }
 void jumps(void) { __builtin_longjmp(buffer, 1); }

@@ -262,7 +262,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
     let is = |result: Type, expected: &[Type]| ty == result && operands == expected;
     let atomic = |ty: Type| matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR);
     match op {
-        Const | Undef | Address | SlotAddress | Param | Forward => false,
+        Const | Undef | Address | SlotAddress | Param | Forward | CompareExchangePair => false,
         Add | Sub | Mul | SMulHigh | UMulHigh | And | Or | Xor | Shl | LShr | AShr | RotL | RotR | SMin | SMax
         | UMin | UMax | Abs | Clz | Ctz | Popcount | SDiv | UDiv | SRem | URem | Expect => {
             ty.is_int() && first == ty && alike
@@ -301,7 +301,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         AtomicLoad => first == Type::PTR && atomic(ty),
         AtomicStore => first == Type::PTR && ty == Type::VOID && atomic(operands[1]),
         AtomicUpdate => atomic(ty) && is(ty, &[Type::PTR, ty]),
-        CompareExchange => atomic(ty) && is(ty, &[Type::PTR, ty, ty]),
+        CompareExchange => (atomic(ty) || ty == Type::I128) && is(ty, &[Type::PTR, ty, ty]),
         Asm => true,
         Branch | EndTry => is(Type::VOID, &[Type::I1]),
         Switch => ty == Type::VOID && first.is_int() && first != Type::I128,

@@ -257,8 +257,10 @@ operations! {
         AtomicStore "atomic_store" 2;
         /// Pointer and operand; gives the old value.
         AtomicUpdate "atomic_update" 2;
-        /// Pointer, expected value and new value; gives the old value.
+        /// Pointer, expected value and new value; gives the old value. It also takes an `i128`.
         CompareExchange "compare_exchange" 3;
+        /// What the back end makes of a `CompareExchange` of an `i128`: the same with `i64` halves, the low one first.
+        CompareExchangePair "compare_exchange_pair" ANY;
         /// With relaxed order it restrains only the compiler.
         Fence "fence" 0;
         /// `aux` is the locality, 0 to 3, plus 4 for a write. Never faults.

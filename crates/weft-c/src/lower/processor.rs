@@ -30,31 +30,6 @@ impl Lowerer<'_> {
         result.and(Some(self.code.emit(instruction, arguments)))
     }
 
-    /// Gives the 16 bytes that were found.
-    pub(super) fn compare_exchange_wide(&mut self, pointer: Value, wanted: Value, desired: Value) -> Value {
-        let mut inputs = vec![self.code.reinterpret(ir::Type::I64, pointer)];
-        for (whole, shift) in [(wanted, 0), (wanted, 64), (desired, 0), (desired, 64)] {
-            let half = self.code.shifted(Op::LShr, whole, shift);
-            inputs.push(self.code.resize(half, ir::Type::I64, false));
-        }
-        let operand = |(index, constraint): (usize, &str)| ir::AsmOperand {
-            constraint: constraint.into(),
-            ty: ir::Type::I64,
-            is_output: index < 2,
-            in_memory: false,
-        };
-        let asm = InlineAsm {
-            template: "lock cmpxchg16b (%2)".into(),
-            operands: ["a", "d", "r", "0", "1", "b", "c"].into_iter().enumerate().map(operand).collect(),
-            clobbers: vec!["memory".into()],
-            ..InlineAsm::default()
-        };
-        let halves = self.emit_asm(asm, &inputs);
-        let [low, high] = [0, 1].map(|index| self.code.resize(halves[index], ir::Type::I128, false));
-        let high = self.code.shifted(Op::Shl, high, 64);
-        self.code.binary(Op::Or, low, high)
-    }
-
     /// `__builtin_cpu_supports` or `__builtin_cpu_is`, for which `find` knows the names.
     pub(super) fn cpu_query(&mut self, builtin: &str, find: fn(&str) -> Option<CpuTest>, name: Value) -> Value {
         let name = self.literal(name).and_then(|bytes| str::from_utf8(bytes).ok());

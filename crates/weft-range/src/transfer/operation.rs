@@ -54,6 +54,7 @@ macro_rules! opaque {
             | Op::AtomicStore
             | Op::AtomicUpdate
             | Op::CompareExchange
+            | Op::CompareExchangePair
             | Op::Fence
             | Op::Prefetch
             | Op::Asm

@@ -14,6 +14,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Access, Block, Builder, Function, Instruction, Op, Signature, Type, Value, reverse_postorder};
+use weft_target::x86_64::features::CX16;
 
 use super::helpers::{mode, scratch, spill};
 use super::pair::Pair;
@@ -173,6 +174,16 @@ impl Splitter<'_> {
 
     fn compare_exchange(&mut self, builder: &mut Builder, value: Value, operands: &[Value]) -> Option<Value> {
         let expected = self.pair(builder, operands[1]);
+        if builder.features.contains(CX16) {
+            let desired = self.pair(builder, operands[2]);
+            let halves = [operands[0], expected.low, expected.high, desired.low, desired.high];
+            let found = builder.emit(Instruction::new(Op::CompareExchangePair, Type::TUPLE), &halves);
+            let low = builder.project(Type::I64, found, 0);
+            let high = builder.project(Type::I64, found, 1);
+            self.pairs[value] = Some(Pair { low, high });
+            return None;
+        }
+
         let place = scratch(builder);
         store_pair(builder, place, 0, expected, Access::PLAIN);
 

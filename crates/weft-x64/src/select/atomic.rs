@@ -3,9 +3,11 @@
 use weft_ir::{AtomicOperation, MemoryOrder, Op, Value};
 use weft_mach::Mem;
 
+use super::call::Outcome;
 use super::context::{Selector, exact_width, full_width};
 use super::memory::loading;
 use crate::table::Op as X;
+use crate::table::Width::W64;
 
 impl Selector<'_> {
     pub(super) fn select_atomic(&mut self, value: Value) {
@@ -35,6 +37,18 @@ impl Selector<'_> {
                 self.define(value, X::LockCmpxchg.of(exact_width(instruction.ty)), &[expected, place.into(), desired]);
             }
         }
+    }
+
+    pub(super) fn select_compare_exchange_pair(&mut self, value: Value) {
+        let place = self.address(self.func.operand(value, 0), 0);
+        let [expected_low, expected_high, low, high] =
+            [1, 2, 3, 4].map(|at| self.reg(self.func.operand(value, at)).into());
+        let found = [self.general(W64), self.general(W64)];
+        self.emit(
+            X::LockCmpxchg16,
+            &[found[0].into(), found[1].into(), expected_low, expected_high, place.into(), low, high],
+        );
+        self.define_projections(value, &found.map(Outcome::Register));
     }
 
     fn update_atomically(&mut self, value: Value, place: Mem) {

@@ -150,6 +150,7 @@ impl Selector<'_> {
             MemCopy | MemMove | MemSet => self.select_block_operation(value),
             AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | Fence | Prefetch => self.select_atomic(value),
             Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress => self.select_stack_operation(value),
+            CompareExchangePair => self.select_compare_exchange_pair(value),
             VaStart => self.select_va_start(value),
             Asm => self.select_assembly(value)?,
             SetJump => self.select_set_jump(value),

@@ -1,7 +1,7 @@
 //! `_Atomic` objects and the atomic builtins.
 //!
 //! An object of 1, 2, 4 or 8 bytes is handled as an integer of that size. Any other goes to libatomic, as with GCC,
-//! except that `-mcx16` lets `cmpxchg16b` make every change to 16 bytes. A load cannot use it, since it always writes.
+//! unless it has 16 bytes and the processor can compare and exchange so many. That always writes, so not for a load.
 
 mod exceptions;
 
@@ -121,12 +121,8 @@ impl Lowerer<'_> {
             _ => MemoryOrder::Sequential,
         };
         let wanted = self.load_bytes(expected, ty);
-        let found = match ty {
-            ir::Type::I128 => self.compare_exchange_wide(pointer, wanted, desired),
-            _ => {
-                self.code.emit(Instruction::new(Op::CompareExchange, ty).with_order(order), &[pointer, wanted, desired])
-            }
-        };
+        let exchange = Instruction::new(Op::CompareExchange, ty).with_order(order);
+        let found = self.code.emit(exchange, &[pointer, wanted, desired]);
         let stored = self.code.binary(Op::Eq, found, wanted);
         // After a success another thread may already own `expected`, so it is written only on failure.
         let end = self.code.add_block();
