@@ -8,7 +8,7 @@ use weft_ir::source::Declarations;
 use weft_ir::{Block, Dominators, Frequencies, Function, Loops, Slot, Value, print_function};
 use weft_opt::{Remark, Sighting};
 use weft_pp::printable;
-use weft_range::{Point, Ranges};
+use weft_range::{Inputs, Point, Ranges};
 
 use super::history::{History, slots_in_order};
 
@@ -77,8 +77,8 @@ impl Columns {
         let (func, history) = (sighting.func, &self.history);
         let dominators = Dominators::new(func);
         let frequencies = Frequencies::new(func, &dominators, &Loops::new(func, &dominators));
-        let engine = Ranges::new(func, sighting.symbols, &dominators);
-        let ranges = if let Some(calls) = sighting.calls { engine.across_calls(calls) } else { engine };
+        let ranges =
+            Ranges::with(&Inputs { calls: sighting.calls, ..Inputs::new(func, sighting.symbols, &dominators) });
         let mut cutter = Cutter { func, history, ranges };
 
         let mut text = text.lines();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use weft_ir as ir;
-use weft_range::PathSolver;
+use weft_range::{Effort, Inputs, PathSolver};
 
 use super::error::{Error, misuse};
 use super::function::{Block, Edge, Function, Value};
@@ -90,8 +90,8 @@ impl<'m> Ranges<'m> {
         for (value, place) in body.blocks().flat_map(|block| body.instructions(block).zip(1..)) {
             places[value.as_u32() as usize] = place;
         }
-        let engine = weft_range::Ranges::new(body, &function.unit.ir().symbols, function.dominators());
-        Ranges { function, solver: PathSolver::new(engine, &|_, _| true), places }
+        let inputs = Inputs::new(body, &function.unit.ir().symbols, function.dominators());
+        Ranges { function, solver: PathSolver::new(inputs, &|_, _| true), places }
     }
 
     /// What a value can be at a point, given the branches taken and the instructions run on every way there.
@@ -151,7 +151,8 @@ impl<'m> Ranges<'m> {
         if let Some(pair) = edges.windows(2).find(|pair| pair[0].target() != pair[1].source()) {
             return misuse(format!("the path arrives at {} but goes on from {}", pair[0].target(), pair[1].source()));
         }
-        let is_possible = self.solver.follow(&edges.iter().map(|edge| edge.id).collect::<Vec<_>>());
+        self.solver.follow(&edges.iter().map(|edge| edge.id).collect::<Vec<_>>());
+        let is_possible = self.solver.is_feasible(Effort::Full);
         let end = self.function.body().end_of(last.target().id);
         Ok(is_possible.then_some(Path { ranges: self, end }))
     }

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | Dominators, loops | the graph |
 //! | Frequencies | the graph or a probability |
-//! | Use counts, aliases, memory versions | the graph or an instruction |
+//! | Use counts, aliases, memory versions, the range index | the graph or an instruction |
 //!
 //! A pass may hold on to a result while it edits. Each analysis says which edits it survives.
 
@@ -16,6 +16,7 @@ use crate::summary::Summaries;
 use std::cell::RefCell;
 use std::rc::Rc;
 use weft_ir::{Dominators, Frequencies, Function, Loops, Revision, Symbol, Symbols, Users, reverse_postorder};
+use weft_range::IndexCache;
 
 /// How often each value is used, by its number.
 pub type UseCounts = Vec<u32>;
@@ -80,6 +81,7 @@ struct Entries {
     use_counts: Entry<UseCounts>,
     pointers: Entry<PointerFacts>,
     memory_ssa: Entry<MemorySsa>,
+    range_index: Entry<IndexCache>,
 }
 
 /// A clone shares the cache, for a helper that asks later while the pass's context is borrowed.
@@ -112,6 +114,11 @@ impl<'a> Analyses<'a> {
         self.entries.use_counts.get_or_compute(Key::of_instructions(func), || Users::counts(func))
     }
 
+    /// Where the range engines of one revision share their index. The first of them builds it.
+    pub fn range_index(&self, func: &Function) -> Rc<IndexCache> {
+        self.entries.range_index.get_or_compute(Key::of_instructions(func), IndexCache::default)
+    }
+
     pub fn aliases(&self, func: &Function) -> Aliases<'a> {
         let facts = self.entries.pointers.get_or_compute(Key::of_instructions(func), || self.pointer_facts(func));
         Aliases::new(func, self.symbols, self.summaries, facts)
@@ -142,7 +149,7 @@ impl<'a> Analyses<'a> {
     /// the function went uncounted.
     pub fn find_stale(&self, func: &Function) -> Option<&'static str> {
         let fresh = Analyses::new(self.symbols, self.summaries);
-        let Entries { dominators, loops, frequencies, use_counts, pointers, memory_ssa } = &*self.entries;
+        let Entries { dominators, loops, frequencies, use_counts, pointers, memory_ssa, .. } = &*self.entries;
 
         if let Some(kept) = dominators.current(Key::of_graph(func)) {
             let fresh = fresh.dominators(func);

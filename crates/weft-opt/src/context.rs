@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
 use weft_ir::{Attributes, Dominators, Function, Module, Revision, Symbol, Symbols};
-use weft_range::Ranges;
+use weft_range::{Inputs, Ranges};
 
 const UNPOISONED: &str = "nothing panics while holding the report";
 
@@ -145,7 +145,16 @@ impl<'a> Context<'a> {
     where
         'a: 'f,
     {
-        Ranges::new(func, self.symbols, dominators).across_calls(self.summaries)
+        Ranges::with(&self.range_inputs(func, dominators))
+    }
+
+    /// For a path solver, which builds an engine only if it needs one.
+    pub fn range_inputs<'f>(&self, func: &'f Function, dominators: &'f Dominators) -> Inputs<'f>
+    where
+        'a: 'f,
+    {
+        let index = self.analyses.range_index(func);
+        Inputs { func, symbols: self.symbols, dominators, calls: Some(self.summaries), index }
     }
 
     /// Whether this function should be small rather than fast.

@@ -17,7 +17,6 @@ mod globals;
 mod hints;
 mod infer;
 mod inline;
-mod interval;
 mod join_loads;
 mod limits;
 mod loops;

@@ -1,22 +1,35 @@
 //! Value ranges and relations on demand, and the path solver. `docs/ranges.md` explains the whole.
 //!
-//! Each layer uses only those before it: `domain` (sets of values), `transfer` (what operations do to
-//! them), `infer` (what conditions teach), `engine` (what holds where), `relations` (what follows for
-//! two values), and the two ways to ask, [`Ranges`] and [`PathSolver`].
+//! The design follows GCC's Ranger: nothing is propagated over the function in advance, and a question computes only
+//! what it depends on. Each layer uses only those above it in this table.
+//!
+//! | Layer | Answers |
+//! |---|---|
+//! | `domain` | How is a set of values kept? |
+//! | `transfer` | What does one operation do to such sets, forward and backward? |
+//! | `infer` | What follows from assuming a condition? |
+//! | `engine` | Which conditions hold at a point, and what range do they leave a value? |
+//! | `relations` | How do two values compare, where their ranges do not tell? |
+//! | [`Ranges`] | All of that, for every way to a point |
+//! | [`PathSolver`] | All of that, for one path |
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod branches;
 mod domain;
 mod engine;
 mod infer;
+mod inputs;
 mod limits;
 mod path;
 mod ranges;
 mod relations;
+mod speculation;
 mod transfer;
 
-pub use domain::Range;
-pub use engine::{CallRanges, Cause, Point, Work};
-pub use path::PathSolver;
+pub use domain::{Interval, Range, Side};
+pub use engine::{CallRanges, Cause, IndexCache, Point, Work};
+pub use inputs::Inputs;
+pub use path::{Effort, Outcome, PathSolver, Tally};
 pub use ranges::Ranges;
 pub use transfer::{Orders, without_promises};

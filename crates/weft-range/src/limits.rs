@@ -3,8 +3,17 @@
 /// Sets of up to this many integers go through an operation member by member.
 pub const HANDFUL: usize = 8;
 
-/// The values that one site may teach about: its condition and what feeds it.
+/// The values that one site may narrow: its condition and what feeds it.
 pub const VALUES_PER_SITE: usize = 16;
+
+/// The values that an instruction narrows by having run: its operand and what feeds that.
+pub const VALUES_PER_GUARANTEE: usize = 4;
+
+/// A value with more entries in the index gets a table for binary search.
+pub const LISTED_ENTRIES: u32 = 8;
+
+/// An access this close to null faults, so it shows that its pointer is not null.
+pub const NULL_PAGE: i64 = 4096;
 
 /// The values that one assumption may narrow, over all its alternatives.
 pub const NARROWINGS: u32 = 48;
@@ -16,14 +25,14 @@ pub const RECOMPUTE_DEPTH: u32 = 4;
 pub const BASE_RECOMPUTATIONS: u64 = 200;
 pub const POINTS_PER_RECOMPUTATION: u64 = 16;
 
-/// The depth of recomputation along a path, where nothing has been computed beforehand.
-pub const PATH_DEPTH: u32 = 8;
-
 /// A join with more incoming edges does not keep what all of them know.
 pub const MERGED_EDGES: usize = 8;
 
 /// How many entries of the index are looked at to find what a join's edges all know.
 pub const MERGE_SEARCH: usize = 24;
+
+/// How many of the conditions that lead to a join's edge are checked before its argument counts.
+pub const GUARDS_CHECKED: usize = 3;
 
 /// A block parameter with more incoming edges has a range only if its arguments are constants.
 pub const JOINED_EDGES: usize = 1024;
@@ -58,6 +67,15 @@ pub const STRIDE_STEPS: u32 = 24;
 /// The entries of a constant table that are read to find the range of a load from it.
 pub const TABLE_ENTRIES: usize = 512;
 
+/// How many indices may be added to a table's address.
+pub const TABLE_DIMENSIONS: usize = 3;
+
+/// How deeply a condition is taken apart, and how many comparisons of floats are chained.
+pub const CONDITION_DEPTH: u32 = 3;
+
+/// How many of the values that feed a comparison are searched for a reason to attempt a proof.
+pub const TERMS_SCREENED: usize = 12;
+
 /// The nearest comparisons of a value that are used as its relations.
 pub const RELATIONS_PER_VALUE: usize = 8;
 
@@ -79,6 +97,28 @@ pub const SUBSTITUTIONS: u32 = 12;
 
 /// A proof is split over the edges of a join only if it has at most this many.
 pub const SPLIT_EDGES: usize = 4;
+
+/// The dominators of a path's first block whose conditions count as repeated tests.
+pub const DOMINATORS_READ: u32 = 6;
+
+/// An edge of a switch with more cases is not read as a test.
+pub const CASES_READ: usize = 64;
+
+/// How many operations deep constants are folded along a path, and two expressions compared.
+pub const FOLDING_DEPTH: u32 = 4;
+pub const CONGRUENCE_DEPTH: u32 = 2;
+
+/// How many operations deep a test is searched for a load of which nothing is known.
+pub const SCREENING_DEPTH: u32 = 3;
+
+/// The depth of recomputation along a path, where nothing has been computed beforehand, and of loads through loads.
+pub const PATH_DEPTH: u32 = 8;
+
+/// The values visited to find whether a path bears on a condition.
+pub const PATH_SLICE: u32 = 24;
+
+/// The constant offsets and the equalities that are applied to an address.
+pub const ADDRESS_DEPTH: u32 = 4;
 
 /// The instructions searched backward along a path for what a load reads.
 pub const MEMORY_SEARCH: u32 = 96;

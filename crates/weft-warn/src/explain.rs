@@ -121,7 +121,7 @@ fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Lo
     let (mut found, mut tested) = (Vec::new(), Vec::new());
     for it in uses {
         let (value, point) = (func.operand(it.probe, 0), Point::Before(it.probe));
-        let causes: Vec<Cause> = study.ranges().teachers(value, point).take(limits::DOMINATORS).collect();
+        let causes: Vec<Cause> = study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
         for edge in causes.into_iter().rev().filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None })
         {
             let Some(test) = source.subject(edge).filter(|&test| source.func.op(test).is_test()) else { continue };

@@ -89,7 +89,7 @@ impl Walk<'_, '_> {
         }
         let (func, signed) = (self.study.func, self.study.source.is_signed(original));
         let last = self.study.range(value, point);
-        let causes: Vec<Cause> = self.study.ranges().teachers(value, point).take(limits::DOMINATORS).collect();
+        let causes: Vec<Cause> = self.study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
         for cause in causes {
             let (before, after) = match cause {
                 Cause::Edge(edge) => (Point::End(func.source(edge)), Point::Edge(edge)),

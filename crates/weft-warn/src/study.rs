@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Dominators, Edge, Function, Loc, Loops, Op, Value};
 use weft_opt::Cleaner;
-use weft_range::{PathSolver, Point, Range, Ranges};
+use weft_range::{Inputs, PathSolver, Point, Range, Ranges};
 
 use crate::endings::Endings;
 use crate::limits;
@@ -17,9 +17,7 @@ pub struct Study<'a> {
     pub func: &'a Function,
     pub dominators: &'a Dominators,
     pub loops: &'a Loops,
-    may_write: &'a dyn Fn(Value, Value) -> bool,
-    /// Made when it is first needed.
-    solver: Option<PathSolver<'a>>,
+    solver: PathSolver<'a>,
     stores: OnceCell<FxHashMap<(&'a str, Value), Vec<Value>>>,
     steps_left: usize,
 }
@@ -41,8 +39,7 @@ pub fn study<T>(
         func,
         dominators,
         loops,
-        may_write,
-        solver: None,
+        solver: PathSolver::new(Inputs::new(func, source.symbols, dominators), may_write),
         stores: OnceCell::new(),
         steps_left,
     })
@@ -50,8 +47,7 @@ pub fn study<T>(
 
 impl<'a> Study<'a> {
     pub fn solver(&mut self) -> &mut PathSolver<'a> {
-        let ranges = || Ranges::new(self.func, self.source.symbols, self.dominators);
-        self.solver.get_or_insert_with(|| PathSolver::new(ranges(), self.may_write))
+        &mut self.solver
     }
 
     pub fn ranges(&mut self) -> &mut Ranges<'a> {

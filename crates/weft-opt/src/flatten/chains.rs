@@ -1,108 +1,157 @@
-//! Turns a chain of tests of one value into a switch, where a bit test or a table would then do for all.
+//! Turns a chain of tests of one value into a switch, where a bit test or a table would then do for all. GCC calls
+//! this if-to-switch conversion.
+//!
+//! ```text
+//!     br (eq %c, 32), space, next1
+//! next1:
+//!     br (eq %c, 9), space, next2        =>      switch %c, other, 9: space, 13: space, 32: space
+//! next2:
+//!     br (eq %c, 13), space, other
+//! ```
 
+use super::bounds::BoundsTest;
 use super::speculate::speculate;
 use crate::context::Context;
-use crate::interval::as_test;
-use smallvec::SmallVec;
+use crate::limits::flatten::{CHAIN_BLOCK_INSTRUCTIONS, CHAIN_TESTS};
+use smallvec::{SmallVec, smallvec};
 use weft_ir::{Block, Builder, Case, Edge, Function, Op, Terminator, Value};
 use weft_target::costs::SwitchCosts;
 
-const LONGEST_CHAIN: usize = 24;
-
+/// One test of the chain: whether the subject lies from `low` to `high`.
 #[derive(Clone, Copy)]
 struct Link {
+    subject: Value,
     low: u64,
     high: u64,
     hit: Edge,
+    /// Leads to the next link.
     miss: Edge,
-    /// The first link that leads to the same place.
+    /// The first link whose hit leads to the same place.
     leader: usize,
 }
 
 type Chain = SmallVec<[Link; 8]>;
 
-/// The block's test, taking the smaller side as the hit.
-fn read_link(func: &Function, block: Block) -> Option<(Value, Link)> {
-    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
-    let sides = [(true, if_true, if_false), (false, if_false, if_true)].into_iter();
-    let tests = sides.filter_map(|(truth, hit, miss)| Some((as_test(func, condition, truth)?, hit, miss)));
-    let (test, hit, miss) = tests.min_by_key(|side| side.0.holds_in.span)?;
-    func.ty(test.subject).is_int().then_some(())?;
-    let high = Some(test.holds_in.low + test.holds_in.span).filter(|&high| high <= func.ty(test.subject).mask())?;
-    Some((test.subject, Link { low: test.holds_in.low as u64, high: high as u64, hit, miss, leader: 0 }))
+/// An edge of the switch.
+struct Successor {
+    target: Block,
+    arguments: Vec<Value>,
+    probability: f32,
 }
 
-fn read_chain(func: &Function, first: Block) -> Option<(Value, Chain)> {
-    let (subject, link) = read_link(func, first)?;
-    let mut chain = Chain::from_slice(&[link]);
-    while chain.len() < LONGEST_CHAIN {
-        let block = func.target(chain[chain.len() - 1].miss);
-        // Whatever the block computes moves up to the switch, since later blocks may use it.
-        let is_bare = func.incoming(block).len() == 1
-            && func.parameters(block).is_empty()
-            && func.instructions(block).nth(3).is_none()
-            && func.instructions(block).all(|it| matches!(func.op(it), Op::Add | Op::Branch) || func.op(it).is_test())
-            && !func.instructions(block).any(|it| func.may_raise(it));
-        let Some((_, link)) = is_bare.then(|| read_link(func, block)).flatten().filter(|it| it.0 == subject) else {
-            break;
-        };
-        if chain.iter().any(|earlier| earlier.low <= link.high && link.low <= earlier.high) {
+/// Returns whether the block's branch became a switch.
+pub fn make_switch(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
+    let Some(chain) = read_chain(func, block) else { return false };
+    let costs = &func.target.costs.switch;
+    let mut lengths = costs.fewest_tests_for_bits[0]..=chain.len();
+    let Some(length) = lengths.rfind(|&length| pays(costs, &chain[..length])) else { return false };
+    if !cx.spend("chains made switches") {
+        return false;
+    }
+    replace_with_switch(func, block, &chain[..length]);
+    true
+}
+
+/// The block's test, taking the smaller side as the hit.
+fn read_link(func: &Function, block: Block) -> Option<Link> {
+    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
+    let BoundsTest { subject, interval: when_true } = BoundsTest::of(func, condition, true)?;
+    let (interval, hit, miss) = match when_true.complement() {
+        Some(when_false) if when_false.span() < when_true.span() => (when_false, if_false, if_true),
+        _ => (when_true, if_true, if_false),
+    };
+
+    let low = interval.low();
+    let high = interval.high();
+    if low <= high { Some(Link { subject, low, high, hit, miss, leader: 0 }) } else { None }
+}
+
+/// Whether the block does nothing but test. What it computes moves up to the switch, since later blocks may use it.
+fn only_tests(func: &Function, block: Block) -> bool {
+    let may_move = |value| {
+        let op = func.op(value);
+        (matches!(op, Op::Add | Op::Branch) || op.is_test()) && !func.may_raise(value)
+    };
+    func.incoming(block).len() == 1
+        && func.parameters(block).is_empty()
+        && func.instructions(block).nth(CHAIN_BLOCK_INSTRUCTIONS).is_none()
+        && func.instructions(block).all(may_move)
+}
+
+fn read_chain(func: &Function, first: Block) -> Option<Chain> {
+    let mut last = read_link(func, first)?;
+    let mut chain: Chain = smallvec![last];
+    while chain.len() < CHAIN_TESTS && only_tests(func, func.target(last.miss)) {
+        let Some(link) = read_link(func, func.target(last.miss)) else { break };
+        let overlaps = chain.iter().any(|earlier| earlier.low <= link.high && link.low <= earlier.high);
+        if link.subject != last.subject || overlaps {
             break;
         }
+
         let goes_alike = |earlier: &Link| {
             func.target(earlier.hit) == func.target(link.hit)
                 && func.arguments(earlier.hit).eq(func.arguments(link.hit))
         };
-        chain.push(Link { leader: chain.iter().position(goes_alike).unwrap_or(chain.len()), ..link });
+        last = Link { leader: chain.iter().position(goes_alike).unwrap_or(chain.len()), ..link };
+        chain.push(last);
     }
-    Some((subject, chain))
+    Some(chain)
 }
 
 fn pays(costs: &SwitchCosts, chain: &[Link]) -> bool {
-    let (low, high) = chain.iter().fold((u64::MAX, 0), |(low, high), link| (low.min(link.low), high.max(link.high)));
-    let targets = chain.iter().enumerate().filter(|(index, link)| link.leader == *index).count();
-    high - low < costs.bit_test_width
-        && costs.fewest_tests_for_bits.get(targets - 1).is_some_and(|&fewest| chain.len() >= fewest)
-        || chain.len() >= costs.fewest_tests_for_table && high - low < costs.table_entries_per_test * chain.len() as u64
+    let low = chain.iter().map(|link| link.low).min().expect("a link");
+    let high = chain.iter().map(|link| link.high).max().expect("a link");
+    let targets = chain.iter().enumerate().filter(|&(index, link)| link.leader == index).count();
+
+    let suits_bit_tests = high - low < costs.bit_test_width
+        && costs.fewest_tests_for_bits.get(targets - 1).is_some_and(|&fewest| chain.len() >= fewest);
+    let suits_table =
+        chain.len() >= costs.fewest_tests_for_table && high - low < costs.table_entries_per_test * chain.len() as u64;
+    suits_bit_tests || suits_table
 }
 
-/// Returns whether the block now ends in a switch.
-pub fn make_switch(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
-    let Some((subject, mut chain)) = read_chain(func, block) else { return false };
-    let costs = &func.target.costs.switch;
-    let Some(length) = (costs.fewest_tests_for_bits[0]..=chain.len()).rfind(|&length| pays(costs, &chain[..length]))
-    else {
-        return false;
-    };
-    if !cx.spend("chains made switches") {
-        return false;
-    }
-    chain.truncate(length);
-    let describe = |edge: Edge| (func.target(edge), func.arguments(edge).collect::<Vec<Value>>(), 0.0);
-    let mut successors = vec![describe(chain[length - 1].miss)];
-    let (mut cases, mut reaching): (Vec<Case>, f32) = (Vec::new(), 1.0);
-    for link in &chain {
-        let successor = cases.get(link.leader).map_or(successors.len() as u32, |case| case.successor);
-        if successor as usize == successors.len() {
-            successors.push(describe(link.hit));
-        }
-        successors[successor as usize].2 += reaching * func.probability(link.hit);
-        reaching *= func.probability(link.miss);
-        cases.push(Case { low: link.low, high: link.high, successor });
-    }
-    successors[0].2 = reaching;
-    cases.sort_unstable_by_key(|case| case.low);
+/// The cases in order, and the successors with the default first.
+fn describe_switch(func: &Function, chain: &[Link]) -> (Vec<Case>, Vec<Successor>) {
+    let successor_of =
+        |edge| Successor { target: func.target(edge), arguments: func.arguments(edge).collect(), probability: 0.0 };
+    let mut successors = vec![successor_of(chain[chain.len() - 1].miss)];
+    let mut cases: Vec<Case> = Vec::new();
 
-    let (end, rest): (_, Vec<Block>) =
-        (func.end_of(block), chain[1..].iter().map(|link| func.source(link.hit)).collect());
-    rest.iter().for_each(|&absorbed| speculate(func, absorbed, end));
-    let location = func.location(end);
-    func.remove_terminator(block);
-    rest.into_iter().for_each(|absorbed| func.remove_block(absorbed));
-    Builder::at_end(func, block, location).switch(subject, cases, &[]);
-    for (target, arguments, probability) in successors {
-        let edge = func.add_edge(block, target, &arguments);
-        func.set_probability(edge, Some(probability));
+    // The chance that all tests so far have missed.
+    let mut reaching = 1.0;
+    for (index, link) in chain.iter().enumerate() {
+        let successor = if link.leader == index {
+            successors.push(successor_of(link.hit));
+            successors.len() as u32 - 1
+        } else {
+            cases[link.leader].successor
+        };
+        cases.push(Case { low: link.low, high: link.high, successor });
+        successors[successor as usize].probability += reaching * func.probability(link.hit);
+        reaching *= func.probability(link.miss);
     }
-    true
+    successors[0].probability = reaching;
+    cases.sort_unstable_by_key(|case| case.low);
+    (cases, successors)
+}
+
+fn replace_with_switch(func: &mut Function, block: Block, chain: &[Link]) {
+    let (cases, successors) = describe_switch(func, chain);
+    let branch = func.end_of(block);
+    let location = func.location(branch);
+
+    let absorbed: Vec<Block> = chain[1..].iter().map(|link| func.source(link.hit)).collect();
+    for &later in &absorbed {
+        speculate(func, later, branch);
+    }
+    func.remove_terminator(block);
+    for later in absorbed {
+        func.remove_block(later);
+    }
+
+    Builder::at_end(func, block, location).switch(chain[0].subject, cases, &[]);
+    for successor in successors {
+        let edge = func.add_edge(block, successor.target, &successor.arguments);
+        func.set_probability(edge, Some(successor.probability));
+    }
 }

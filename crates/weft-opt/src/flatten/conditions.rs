@@ -1,87 +1,196 @@
-//! Merges the two branches of `a && b` or `a || b`, where one test can do the work of both.
+//! Merges the two branches of `a && b` or `a || b`, where one test can do the work of both. GCC's pass for this is
+//! `ifcombine`.
 //!
-//! Merely combining two truth values takes more instructions than the second branch did, so
-//! only tests of one value's range or bits, and tests of two values against zero, are merged.
+//! ```text
+//!     br (slt %c, 48), other, second             %digit = add %c, -48
+//! second:                                 =>     br (ult 9, %digit), other, number
+//!     br (slt 57, %c), other, number
+//! ```
+//!
+//! Seen from the target that the branches share, every such pair is an "or". Merely combining two truth values takes
+//! more instructions than the second branch did, so only tests of one value's range or bits, and tests of two values
+//! against zero, are merged.
 
+use super::bounds::BoundsTest;
 use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
-use crate::interval::{Interval, Test, as_test};
-use weft_ir::{Block, Builder, Function, Op, Terminator, Value};
+use crate::limits::flatten::MERGED_INSTRUCTIONS;
+use weft_ir::{Block, Builder, Edge, Function, Op, Terminator, Value};
+use weft_range::Interval;
 
-/// The most instructions before the second branch.
-const LONGEST_SECOND: usize = 2;
+/// One branch of the pair.
+#[derive(Clone, Copy)]
+struct Half {
+    condition: Value,
+    /// The answer that leads to the shared target.
+    truth: bool,
+    to_shared: Edge,
+    onward: Edge,
+}
+
+/// Some bits of a value, and a pattern for them.
+#[derive(Clone, Copy)]
+struct BitPattern {
+    subject: Value,
+    mask: u64,
+    bits: u64,
+}
 
 /// One test for "either of two holds".
 enum Merged {
-    Within(Test),
-    /// `subject & mask` equals `bits`, or does not.
-    Bits {
-        subject: Value,
-        mask: u128,
-        bits: u128,
-        equal: bool,
-    },
+    Within(BoundsTest),
+    Matches(BitPattern),
+    Differs(BitPattern),
     EitherNonZero(Value, Value),
 }
 
-/// The value and the mask behind an `and` with a constant.
-fn masked(func: &Function, value: Value) -> Option<(Value, u128)> {
-    let (subject, mask) = (func.op(value) == Op::And).then(|| func.operand_pair(value))?;
-    Some((subject, func.as_bits(mask)?))
-}
-
-/// As `subject & mask != bits`.
-fn as_mismatch(func: &Function, test: Test) -> Option<(Value, u128, u128)> {
-    let (subject, mask) = masked(func, test.subject)?;
-    let Interval { low, span } = test.holds_in;
-    if span == 0 && mask.is_power_of_two() && low & !mask == 0 {
-        return Some((subject, mask, low ^ mask));
+/// Returns whether the block's branch took over the one after it.
+pub fn merge(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
+    let Some((first, second, merged)) = find_pair(func, block) else { return false };
+    if !cx.spend("conditions merged") {
+        return false;
     }
-    let excluded =
-        test.holds_in.complement(func.ty(subject).mask()).filter(|it| it.span == 0 && it.low & !mask == 0)?;
-    Some((subject, mask, excluded.low))
+
+    let branch = func.end_of(block);
+    let second_block = func.target(first.onward);
+    speculate(func, second_block, branch);
+    let condition = emit(&mut Builder::before(func, branch), merged);
+    func.set_operand(branch, 0, condition);
+    if !first.truth {
+        func.swap_branch_edges(block);
+    }
+
+    let neither = func.known_probability(first.onward).map(|chance| chance * func.probability(second.onward));
+    func.set_probability(first.onward, neither);
+    func.set_probability(first.to_shared, neither.map(|chance| 1.0 - chance));
+    let arguments: Vec<Value> = func.arguments(second.onward).collect();
+    func.redirect(first.onward, func.target(second.onward), &arguments);
+    func.remove_block(second_block);
+    true
 }
 
-fn either(func: &Function, one: Test, other: Test) -> Option<Merged> {
-    let (subject, a, b) = (one.subject, one.holds_in, other.holds_in);
-    let all = Some(func.ty(subject)).filter(|ty| ty.is_int())?.mask();
-    if subject == other.subject {
-        if let Some(holds_in) = a.extended_by(b, all).or_else(|| b.extended_by(a, all)) {
-            return Some(Merged::Within(Test { subject, holds_in }));
+/// The two ways to read a block's branch as a half.
+#[inline]
+fn halves(func: &Function, block: Block) -> Option<[Half; 2]> {
+    let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
+    Some([
+        Half { condition, truth: true, to_shared: if_true, onward: if_false },
+        Half { condition, truth: false, to_shared: if_false, onward: if_true },
+    ])
+}
+
+fn find_pair(func: &Function, block: Block) -> Option<(Half, Half, Merged)> {
+    for first in halves(func, block)? {
+        let second_block = func.target(first.onward);
+        let shared = func.target(first.to_shared);
+        if func.incoming(second_block).len() != 1 || func.incoming(shared).len() == 1 {
+            continue;
         }
-        let mask = all & !(a.low ^ b.low);
-        let one_bit_apart = a.span == 0 && b.span == 0 && (a.low ^ b.low).is_power_of_two();
-        return one_bit_apart.then_some(Merged::Bits { subject, mask, bits: a.low & mask, equal: true });
+
+        for second in halves(func, second_block).into_iter().flatten() {
+            if func.target(second.to_shared) == shared
+                && func.arguments(first.to_shared).eq(func.arguments(second.to_shared))
+                && may_run_early(func, second_block, func.end_of(block))
+                && let Some(one) = BoundsTest::of(func, first.condition, first.truth)
+                && let Some(other) = BoundsTest::of(func, second.condition, second.truth)
+                && let Some(merged) = either(func, one, other)
+            {
+                return Some((first, second, merged));
+            }
+        }
     }
-    if let (Some((subject, mask, bits)), Some(second)) = (as_mismatch(func, one), as_mismatch(func, other)) {
-        let agree = subject == second.0 && (bits ^ second.2) & mask & second.1 == 0;
-        return agree.then_some(Merged::Bits { subject, mask: mask | second.1, bits: bits | second.2, equal: false });
+    None
+}
+
+/// Whether all that the block computes is little, and may run ahead of the branch.
+fn may_run_early(func: &Function, block: Block, branch: Value) -> bool {
+    let work = func.instructions(block).take_while(|&value| !func.op(value).is_terminator());
+    func.parameters(block).is_empty()
+        && work.enumerate().all(|(index, value)| index < MERGED_INSTRUCTIONS && may_speculate(func, value, branch))
+}
+
+fn either(func: &Function, one: BoundsTest, other: BoundsTest) -> Option<Merged> {
+    if one.subject == other.subject {
+        return either_interval(func, one.subject, one.interval, other.interval);
     }
-    let non_zero = Interval { low: 1, span: all - 1 };
-    let plain = [subject, other.subject].iter().all(|&it| masked(func, it).is_none() && func.op(it) != Op::Load);
-    (plain && func.ty(subject) == func.ty(other.subject) && a == non_zero && b == non_zero)
-        .then_some(Merged::EitherNonZero(subject, other.subject))
+    if let Some(one) = as_mismatch(func, one)
+        && let Some(other) = as_mismatch(func, other)
+    {
+        return either_mismatch(one, other);
+    }
+
+    // A mask or a load is folded into a test of its own, and would not be into an `or`.
+    let ty = func.ty(one.subject);
+    let is_plain_non_zero = |test: BoundsTest| {
+        func.ty(test.subject) == ty
+            && test.interval == Interval::non_zero(ty)
+            && as_masked(func, test.subject).is_none()
+            && func.op(test.subject) != Op::Load
+    };
+    if is_plain_non_zero(one) && is_plain_non_zero(other) {
+        return Some(Merged::EitherNonZero(one.subject, other.subject));
+    }
+    None
+}
+
+/// Two intervals that touch are one. Two constants that differ in one bit are a pattern for the other bits.
+fn either_interval(func: &Function, subject: Value, one: Interval, other: Interval) -> Option<Merged> {
+    if let Some(interval) = one.union(other) {
+        return Some(Merged::Within(BoundsTest { subject, interval }));
+    }
+
+    let difference = one.as_constant()? ^ other.as_constant()?;
+    if !difference.is_power_of_two() {
+        return None;
+    }
+    let mask = func.ty(subject).mask() as u64 & !difference;
+    Some(Merged::Matches(BitPattern { subject, mask, bits: one.low() & mask }))
+}
+
+/// A value differs from one of two patterns if it differs from both at once, provided that they can be matched at once.
+fn either_mismatch(one: BitPattern, other: BitPattern) -> Option<Merged> {
+    let conflict = (one.bits ^ other.bits) & one.mask & other.mask;
+    if one.subject != other.subject || conflict != 0 {
+        return None;
+    }
+    Some(Merged::Differs(BitPattern { subject: one.subject, mask: one.mask | other.mask, bits: one.bits | other.bits }))
+}
+
+/// The value and the mask behind an `and` with a constant.
+fn as_masked(func: &Function, value: Value) -> Option<(Value, u64)> {
+    if func.op(value) != Op::And {
+        return None;
+    }
+    let (subject, mask) = func.operand_pair(value);
+    Some((subject, func.as_bits(mask)? as u64))
+}
+
+/// The pattern from which the test says that a value differs.
+fn as_mismatch(func: &Function, test: BoundsTest) -> Option<BitPattern> {
+    let (subject, mask) = as_masked(func, test.subject)?;
+    let bits = match test.interval.as_constant() {
+        // A single bit that is one thing is not the other.
+        Some(only) if mask.is_power_of_two() => only ^ mask,
+        _ => test.interval.complement()?.as_constant()?,
+    };
+    if bits & !mask == 0 { Some(BitPattern { subject, mask, bits }) } else { None }
 }
 
 fn emit(builder: &mut Builder<'_>, merged: Merged) -> Value {
-    if let Merged::Within(Test { subject, holds_in }) = merged
-        && let Some(outside) = holds_in.complement(builder.ty(subject).mask()).filter(|it| it.span < holds_in.span)
-    {
-        // The smaller interval has the smaller constants.
-        let is_outside = emit(builder, Merged::Within(Test { subject, holds_in: outside }));
-        let (distance, span) = builder.operand_pair(is_outside);
-        return builder.binary(Op::ULt, span, distance);
-    }
-    let mut with = |op, left: Value, bits: u128| builder.with_immediate(op, left, bits as i64);
     match merged {
-        Merged::Within(Test { subject, holds_in }) => {
-            let distance = with(Op::Add, subject, holds_in.low.wrapping_neg());
-            with(Op::ULe, distance, holds_in.span)
-        }
-        Merged::Bits { subject, mask, bits, equal } => {
-            let kept = with(Op::And, subject, mask);
-            with(if equal { Op::Eq } else { Op::Ne }, kept, bits)
-        }
+        Merged::Within(BoundsTest { subject, interval }) => match interval.complement() {
+            // The smaller interval has the smaller constants.
+            Some(outside) if outside.span() < interval.span() => {
+                let (distance, span) = emit_distance(builder, subject, outside);
+                builder.binary(Op::ULt, span, distance)
+            }
+            _ => {
+                let (distance, span) = emit_distance(builder, subject, interval);
+                builder.binary(Op::ULe, distance, span)
+            }
+        },
+        Merged::Matches(pattern) => emit_pattern_test(builder, Op::Eq, pattern),
+        Merged::Differs(pattern) => emit_pattern_test(builder, Op::Ne, pattern),
         Merged::EitherNonZero(one, other) => {
             let both = builder.binary(Op::Or, one, other);
             builder.with_immediate(Op::Ne, both, 0)
@@ -89,47 +198,14 @@ fn emit(builder: &mut Builder<'_>, merged: Merged) -> Value {
     }
 }
 
-/// Returns whether the block's branch took over the one after it.
-pub fn merge(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
-    [[0, 0], [0, 1], [1, 0], [1, 1]].into_iter().any(|sides| merge_sides(func, cx, block, sides).is_some())
+/// How far the subject lies above the interval's first member, and how far its last member does.
+fn emit_distance(builder: &mut Builder<'_>, subject: Value, interval: Interval) -> (Value, Value) {
+    let ty = builder.ty(subject);
+    let distance = builder.with_immediate(Op::Add, subject, interval.low().wrapping_neg() as i64);
+    (distance, builder.constant(ty, interval.span().into()))
 }
 
-/// `sides` numbers the edge of each branch that goes to the target they share.
-fn merge_sides(func: &mut Function, cx: &mut Context<'_>, block: Block, sides: [usize; 2]) -> Option<()> {
-    let branch = |block, side: usize| match func.terminator(block) {
-        Terminator::Branch { condition, .. } => {
-            Some((condition, func.outgoing(block)[side], func.outgoing(block)[1 - side]))
-        }
-        _ => None,
-    };
-    let (condition, shared, onward) = branch(block, sides[0])?;
-    let second = Some(func.target(onward)).filter(|&it| func.incoming(it).len() == 1)?;
-    let (second_condition, also_shared, last) = branch(second, sides[1])?;
-    let mut work = func.instructions(second).take_while(|&value| !func.op(value).is_terminator()).enumerate();
-    if func.target(shared) != func.target(also_shared)
-        || !func.parameters(second).is_empty()
-        || !work.all(|(index, value)| index < LONGEST_SECOND && may_speculate(func, value, func.end_of(block)))
-        || !func.arguments(shared).eq(func.arguments(also_shared))
-    {
-        return None;
-    }
-    drop(work);
-    let tests = (as_test(func, condition, sides[0] == 0)?, as_test(func, second_condition, sides[1] == 0)?);
-    let merged = either(func, tests.0, tests.1)?;
-    cx.spend("conditions merged").then_some(())?;
-
-    let end = func.end_of(block);
-    speculate(func, second, end);
-    let condition = emit(&mut Builder::before(func, end), merged);
-    func.set_operand(end, 0, condition);
-    if sides[0] == 1 {
-        func.swap_branch_edges(block);
-    }
-    let neither = func.known_probability(onward).map(|chance| chance * func.probability(last));
-    func.set_probability(onward, neither);
-    func.set_probability(shared, neither.map(|chance| 1.0 - chance));
-    let arguments: Vec<Value> = func.arguments(last).collect();
-    func.redirect(onward, func.target(last), &arguments);
-    func.remove_block(second);
-    Some(())
+fn emit_pattern_test(builder: &mut Builder<'_>, comparison: Op, pattern: BitPattern) -> Value {
+    let kept = builder.with_immediate(Op::And, pattern.subject, pattern.mask as i64);
+    builder.with_immediate(comparison, kept, pattern.bits as i64)
 }

@@ -1,35 +1,58 @@
-//! Removes short branches: two tests become one, many a switch, and small arms a `select`.
+//! If-conversion and its kin: passes that remove short branches.
 //!
-//! One walk in reverse postorder. After each change the block is tried again, and then the branch that
-//! leads to it, so nested conditions flatten from the inside. Every step looks at a bounded amount.
+//! | File | From | To |
+//! |---|---|---|
+//! | `chains` | Many tests of one value | A switch |
+//! | `conditions` | The two branches of `a && b` | One |
+//! | `arms` | The same work in both arms | That work once |
+//! | `select` | Small arms | A `select` |
+//!
+//! One walk in reverse postorder. After each change the block is tried again, and then the branch that leads to it, so
+//! nested conditions flatten from the inside. Every step looks at a bounded amount.
 
 mod arms;
+mod bounds;
 mod chains;
 mod conditions;
 mod select;
 mod speculate;
 
-pub use select::{encloses_selection, selectable_edges};
+pub use select::{encloses_select, selectable_edges};
 
 use crate::changed::Changed;
 use crate::context::Context;
-use weft_ir::{Function, reverse_postorder};
+use weft_ir::{Block, Function, Op, reverse_postorder};
 
 pub fn if_convert(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let mut changed = func.remove_unreachable_blocks();
+    let mut has_changed = func.remove_unreachable_blocks();
     for mut block in reverse_postorder(func) {
-        while !func.is_removed(block) {
-            let mut progress = chains::make_switch(func, cx, block);
-            while conditions::merge(func, cx, block) || arms::share(func, cx, block) | select::convert(func, cx, block)
-            {
-                progress = true;
-            }
-            changed |= progress;
-            match func.incoming(block) {
-                &[edge] if progress => block = func.source(edge),
-                _ => break,
-            }
+        while !func.is_removed(block) && flatten(func, cx, block) {
+            has_changed = true;
+            let &[edge] = func.incoming(block) else { break };
+            block = func.source(edge);
         }
     }
-    Changed::Graph.only_if(changed)
+    Changed::Graph.only_if(has_changed)
+}
+
+/// Works on the block's branch until nothing more applies. Returns whether anything did.
+fn flatten(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
+    if func.op(func.end_of(block)) != Op::Branch {
+        return false;
+    }
+    if chains::make_switch(func, cx, block) {
+        return true;
+    }
+
+    let mut has_changed = false;
+    loop {
+        if !conditions::merge(func, cx, block) {
+            let has_shared = arms::share(func, cx, block);
+            let has_converted = select::convert(func, cx, block);
+            if !has_shared && !has_converted {
+                return has_changed;
+            }
+        }
+        has_changed = true;
+    }
 }

@@ -1,9 +1,7 @@
-//! Running a block's arithmetic whether or not the block is reached.
+//! Speculation: running a block's arithmetic whether or not the block is reached.
 
+use crate::limits::flatten::GUARD_DISTANCE;
 use weft_ir::{Block, Class, Function, Position, Promises, Value, is_nan};
-
-/// How far before a branch its condition is looked for.
-const FARTHEST_GUARD: usize = 16;
 
 /// Whether the instruction, which lies behind `branch`, may run ahead of it.
 pub fn may_speculate(func: &Function, value: Value, branch: Value) -> bool {
@@ -13,7 +11,7 @@ pub fn may_speculate(func: &Function, value: Value, branch: Value) -> bool {
 
 /// The branch's condition, if nothing can have cleared the exceptions that it raised.
 fn fresh_guard(func: &Function, branch: Value) -> Option<Value> {
-    let earlier = std::iter::successors(func.previous(branch), |&value| func.previous(value)).take(FARTHEST_GUARD);
+    let earlier = std::iter::successors(func.previous(branch), |&value| func.previous(value)).take(GUARD_DISTANCE);
     let mut since_cleared = earlier.take_while(|&value| !func.may_touch_float_environment(value));
     since_cleared.find(|&value| value == func.operand(branch, 0))
 }

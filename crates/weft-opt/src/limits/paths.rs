@@ -1,1 +1,136 @@
-//! Limits of jump threading, path splitting and the isolation of erroneous paths.
+//! Limits of jump threading, path splitting and the isolation of erroneous paths. Sizes are in machine instructions.
+
+// Shared by the three.
+
+/// Nothing larger is copied along one path.
+pub const PATH_SIZE: u32 = 60;
+
+/// The size of a block that may not be copied at all. Sums of these do not overflow.
+pub const UNCOPYABLE: u32 = 1 << 20;
+
+/// A range engine costs a walk over the function. With more values than this, only hot code is worth one.
+pub const SMALL_FUNCTION_VALUES: usize = 400;
+
+// Threading: how much is tried.
+
+/// Each round plans threads on the result of the one before.
+pub const THREADING_ROUNDS: usize = 4;
+
+/// A round that changes fewer than one block in this many is the last.
+pub const BLOCKS_PER_CHANGE: usize = 8;
+
+/// Only functions with at most so many blocks are threaded before inlining.
+pub const EARLY_THREADING_BLOCKS: usize = 12;
+
+/// The paths asked about in one round: so many, more for each branch passed and each success, and at most so many
+/// more for each block.
+pub const BASE_PATHS: u64 = 500;
+pub const PATHS_PER_BRANCH: u64 = 2;
+pub const PATHS_PER_CHANGE: u64 = 24;
+pub const PATHS_PER_BLOCK: u64 = 2;
+
+/// So many branches earn paths at the full rate.
+pub const FULL_RATE_BRANCHES: u64 = 2_000;
+
+/// How often in one pass the solver may turn to ranges in vain: so often, and once more for so many values.
+pub const BASE_RANGE_MISSES: u64 = 4;
+pub const VALUES_PER_RANGE_MISS: u64 = 400;
+
+/// So many values earn misses at the full rate.
+pub const FULL_RATE_VALUES: u64 = 30_000;
+
+/// A path in a loop is hot if it is expected to be entered so many times in each call.
+pub const HOT_PATH_FLOW: f32 = 1.0;
+
+// Threading: which joins are looked at.
+
+/// How many dominators up from a branch a join is looked for: before the loop passes and after them, for a branch in
+/// a loop and for one outside. Before inlining, only the branch's own block counts.
+pub const JOIN_DISTANCE_IN_LOOP: usize = 6;
+pub const JOIN_DISTANCE: usize = 4;
+pub const LATE_JOIN_DISTANCE_IN_LOOP: usize = 4;
+pub const LATE_JOIN_DISTANCE: usize = 1;
+
+/// The slice of a condition is so many operations deep, and has about so many values.
+pub const SLICE_DEPTH: u32 = 6;
+pub const SLICE_VALUES: usize = 14;
+
+/// The edges of a join that are looked at to see whether a pointer parameter may name a variable.
+pub const POINTER_EDGES: usize = 4;
+
+/// The edges into a join whose arms are read, the blocks read of each arm, and the values and stores noted in all.
+pub const ARMS_READ: usize = 10;
+pub const ARM_BLOCKS: usize = 4;
+pub const ARM_MENTIONS: usize = 40;
+
+/// How far back from the end of such a block a store is looked for.
+pub const ARM_STORE_WINDOW: usize = 6;
+
+/// A state variable takes a constant within so many parameters of a back edge, on one of the first so many edges.
+pub const STATE_DEPTH: u32 = 3;
+pub const STATE_EDGES: usize = 8;
+
+// Threading: the two searches.
+
+pub const BACKWARD_PATH_STEPS: usize = 16;
+
+/// The paths asked about for one branch, beyond one for each edge of its first join. After the loop passes, little is
+/// new behind that join.
+pub const PATHS_BEHIND_JOIN: usize = 14;
+pub const LATE_PATHS_BEHIND_JOIN: usize = 6;
+
+/// No two-way branch is worth copying more than this for; a switch may be.
+pub const BRANCH_PATH_SIZE: u32 = 36;
+
+/// The most blocks between the ends of a leap that is copied.
+pub const LEAP_BLOCKS: usize = 8;
+
+pub const FORWARD_PATH_STEPS: usize = 10;
+
+/// How many undecided branches a forward path may pass on its way to one that it decides.
+pub const FORWARD_FORKS: u32 = 2;
+
+/// After its first decided branch, a forward path goes on only through blocks that are at most this large.
+pub const FORWARD_SEQUEL_SIZE: u32 = 2;
+
+/// The solver's work on ranges in one round of forward discovery: so many steps, and so many for each value.
+pub const BASE_FORWARD_STEPS: u64 = 200_000;
+pub const FORWARD_STEPS_PER_VALUE: u64 = 40;
+
+// Threading: what pays.
+
+/// How often a branch is expected to be mispredicted, and a switch.
+pub const BRANCH_MISS_RATE: f32 = 0.1;
+pub const SWITCH_MISS_RATE: f32 = 0.5;
+
+/// A join counts as wholly threaded if this many of its edges are.
+pub const WHOLLY_THREADED_EDGES: usize = 8;
+
+// Splitting.
+
+/// A join with more edges is not split.
+pub const SPLIT_EDGES: usize = 32;
+
+/// How many instructions of a block are simulated.
+pub const SIMULATED_INSTRUCTIONS: usize = 24;
+
+/// How far up from an edge into the join its conditions are read, in blocks.
+pub const SPLIT_ARM_BLOCKS: usize = 3;
+
+/// A rest of the block that is no larger is copied too, since it often simplifies as well.
+pub const SPLIT_REST_SIZE: u32 = 3;
+
+/// The size of a copy's jump back to the shared code, and of the moves before it.
+pub const SPLIT_OVERHEAD: f32 = 1.0;
+
+/// The cycles saved by calling a function by name, and by shifting in place of multiplying.
+pub const DIRECT_CALL_SAVING: u32 = 5;
+pub const SHIFT_SAVING: u32 = 1;
+
+// Isolation.
+
+/// Past this offset, an access through null may be meant: nothing need guard those addresses.
+pub const NULL_GUARD_BYTES: i64 = 4096;
+
+/// The most that is copied before a fault.
+pub const ISOLATED_SIZE: u32 = 12;

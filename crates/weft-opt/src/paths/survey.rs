@@ -1,82 +1,100 @@
-//! The analyses that every planner reads, and the steps that a path is made of.
+//! What the passes over paths need to know of a function's blocks: how hot each is, and what a copy of it takes.
 
 use crate::analyses::{Analyses, UseCounts};
 use crate::context::Context;
 use crate::copier::may_copy_block;
-use crate::summary::Summaries;
+use crate::limits::paths::{PATH_SIZE, SMALL_FUNCTION_VALUES, UNCOPYABLE};
+use crate::memory::{Aliases, split_address};
+use crate::summary::{Regions, Summaries};
 use crate::{cost, flatten};
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::cell::OnceCell;
 use std::rc::Rc;
-use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Symbols, Value};
+use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Op, Symbols, Value};
 
-/// Nothing larger is copied along one path, in instructions.
-pub const LARGEST_COPY: u32 = 60;
-/// The size of what may not be copied at all.
-pub const UNCOPYABLE: u32 = 1 << 20;
-const LARGEST_REGION: usize = 8;
-
-/// How a path goes on from one block to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    /// Along an edge; the source might have gone another way.
-    Along(Edge),
-    /// Along the one edge that the path so far allows.
-    Decided(Edge),
-    /// By any way from a join's immediate dominator to the join.
-    Leap { from: Block, to: Block },
-}
-
-impl Step {
-    pub fn source(self, func: &Function) -> Block {
-        match self {
-            Step::Along(edge) | Step::Decided(edge) => func.source(edge),
-            Step::Leap { from, .. } => from,
-        }
-    }
-}
-
+/// Each part is computed when it is first needed.
 pub struct Survey<'a> {
     pub func: &'a Function,
-    pub symbols: &'a Symbols,
-    pub summaries: &'a Summaries,
     pub dominators: &'a Dominators,
-    pub loops: Rc<Loops>,
+    symbols: &'a Symbols,
+    summaries: &'a Summaries,
+    analyses: Analyses<'a>,
+    loops: OnceCell<Rc<Loops>>,
     frequencies: OnceCell<Rc<Frequencies>>,
     use_counts: OnceCell<Rc<UseCounts>>,
-    analyses: Analyses<'a>,
-    notes: Vec<Notes>,
+    aliases: OnceCell<Aliases<'a>>,
+    blocks: OnceCell<Vec<BlockNotes>>,
 }
 
-/// What has been found out about one block.
 #[derive(Clone, Default)]
-struct Notes {
+struct BlockNotes {
     size: OnceCell<u32>,
-    test_cost: OnceCell<(u32, u32)>,
+    test_cost: OnceCell<TestCost>,
     selectable_edges: OnceCell<Option<[Edge; 2]>>,
+}
+
+/// Of a block's branch, and of the instructions in the block that serve only that.
+#[derive(Clone, Copy, Default)]
+pub struct TestCost {
+    pub size: u32,
+    pub cycles: u32,
+}
+
+/// What a block's branch or switch tests.
+#[inline]
+pub fn condition_of(func: &Function, block: Block) -> Option<Value> {
+    let end = func.end_of(block);
+    if matches!(func.op(end), Op::Branch | Op::Switch) { Some(func.operand(end, 0)) } else { None }
+}
+
+#[inline]
+pub fn is_parameter_of(func: &Function, value: Value, block: Block) -> bool {
+    func.op(value) == Op::Param && func.block_of(value) == Some(block)
 }
 
 impl<'a> Survey<'a> {
     pub fn new(func: &'a Function, cx: &Context<'a>, dominators: &'a Dominators) -> Self {
-        let (symbols, loops, notes) = (cx.symbols, cx.analyses.loops(func), vec![Notes::default(); func.block_count()]);
         Survey {
             func,
-            symbols,
-            summaries: cx.summaries,
             dominators,
-            loops,
+            symbols: cx.symbols,
+            summaries: cx.summaries,
+            analyses: cx.analyses.clone(),
+            loops: OnceCell::new(),
             frequencies: OnceCell::new(),
             use_counts: OnceCell::new(),
-            analyses: cx.analyses.clone(),
-            notes,
+            aliases: OnceCell::new(),
+            blocks: OnceCell::new(),
         }
     }
 
+    /// Whether a range engine for the function is cheap.
+    pub fn is_small(&self) -> bool {
+        self.func.value_count() <= SMALL_FUNCTION_VALUES
+    }
+
+    #[inline]
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| self.analyses.loops(self.func))
+    }
+
+    #[inline]
+    pub fn is_in_loop(&self, block: Block) -> bool {
+        self.loops().depth(block) > 0
+    }
+
+    /// Whether the edge closes a natural loop.
+    pub fn is_back_edge(&self, edge: Edge) -> bool {
+        self.dominators.dominates(self.func.target(edge), self.func.source(edge))
+    }
+
+    /// How often the block runs in one call of the function.
     pub fn frequency(&self, block: Block) -> f32 {
         self.frequencies.get_or_init(|| self.analyses.frequencies(self.func)).of(block)
     }
 
+    /// How often the edge is taken in one call of the function.
     pub fn flow(&self, edge: Edge) -> f32 {
         self.frequency(self.func.source(edge)) * self.func.probability(edge)
     }
@@ -85,63 +103,68 @@ impl<'a> Survey<'a> {
         self.use_counts.get_or_init(|| self.analyses.use_counts(self.func))[value.index()]
     }
 
-    /// What a copy of the block takes.
-    pub fn size(&self, block: Block) -> u32 {
-        let (func, known) = (self.func, &self.notes[block.index()].size);
-        *known.get_or_init(|| {
-            let copyable = may_copy_block(func, self.symbols, block);
-            if copyable { cost::block_size(func, block).min(UNCOPYABLE) } else { UNCOPYABLE }
-        })
-    }
-
-    /// The size and the cycles of a block's branch and of what in the block serves only that.
-    pub fn test_cost(&self, block: Block) -> (u32, u32) {
-        *self.notes[block.index()].test_cost.get_or_init(|| self.weigh_test(block))
-    }
-
-    fn weigh_test(&self, block: Block) -> (u32, u32) {
+    /// The path solver's question about memory: whether an instruction may change what a later load reads.
+    pub fn may_write(&self, writer: Value, load: Value) -> bool {
         let func = self.func;
-        let (mut size, mut cycles) = (0, 0);
-        let mut dying: SmallVec<[Value; 8]> = SmallVec::from_slice(&[func.end_of(block)]);
-        while let Some(value) = dying.pop().filter(|_| size < LARGEST_COPY || size == 0) {
-            size += cost::size(func, value);
-            cycles += cost::cycles(func, value);
-            dying.extend(func.operands(value).filter(|&operand| {
-                func.block_of(operand) == Some(block)
-                    && (func.op(operand).is_arithmetic() || func.op(operand) == weft_ir::Op::Load)
-                    && !func.has_effect(operand)
-                    && self.use_count(operand) == 1
-            }));
+
+        // Most calls may write all but the stack, and saying so needs no alias analysis.
+        if func.op(writer) == Op::Call {
+            let summary = self.summaries.of_callee(func, writer);
+            let writes_little = summary.is_some_and(|summary| matches!(summary.writes, Regions::Only(_)));
+            let (base, _) = split_address(func, func.operand(load, 0));
+            if !writes_little && func.op(base) != Op::SlotAddress {
+                return true;
+            }
         }
-        (size, cycles)
+        self.aliases.get_or_init(|| self.analyses.aliases(func)).may_change_on_path(func, writer, load)
     }
 
-    /// The two edges into a join, if the block's branch is better made a selection.
+    #[inline]
+    fn notes(&self, block: Block) -> &BlockNotes {
+        &self.blocks.get_or_init(|| vec![BlockNotes::default(); self.func.block_count()])[block.index()]
+    }
+
+    /// What a copy of the block takes: [`UNCOPYABLE`] if there may be none.
+    pub fn size(&self, block: Block) -> u32 {
+        *self.notes(block).size.get_or_init(|| self.measure(block))
+    }
+
+    fn measure(&self, block: Block) -> u32 {
+        let func = self.func;
+        if !may_copy_block(func, self.symbols, block) {
+            return UNCOPYABLE;
+        }
+        cost::block_size(func, block).min(UNCOPYABLE)
+    }
+
+    /// What the block saves if its branch is decided.
+    pub fn test_cost(&self, block: Block) -> TestCost {
+        *self.notes(block).test_cost.get_or_init(|| self.measure_test(block))
+    }
+
+    fn measure_test(&self, block: Block) -> TestCost {
+        let func = self.func;
+        let dies_with_user = |&operand: &Value| {
+            func.block_of(operand) == Some(block)
+                && (func.op(operand).is_arithmetic() || func.op(operand) == Op::Load)
+                && !func.has_effect(operand)
+                && self.use_count(operand) == 1
+        };
+
+        let mut total = TestCost::default();
+        let mut dying: SmallVec<[Value; 8]> = smallvec![func.end_of(block)];
+        while total.size < PATH_SIZE
+            && let Some(value) = dying.pop()
+        {
+            total.size += cost::size(func, value);
+            total.cycles += cost::cycles(func, value);
+            dying.extend(func.operands(value).filter(dies_with_user));
+        }
+        total
+    }
+
+    /// The two edges into a join, if the block's branch is better made a `select`.
     pub fn selectable_edges(&self, block: Block) -> Option<[Edge; 2]> {
-        *self.notes[block.index()].selectable_edges.get_or_init(|| flatten::selectable_edges(self.func, block))
-    }
-
-    /// The blocks strictly between the ends of a leap, if they are few and hold no loop.
-    pub fn region(&self, from: Block, to: Block) -> Option<SmallVec<[Block; LARGEST_REGION]>> {
-        let mut blocks: SmallVec<[Block; LARGEST_REGION]> = SmallVec::new();
-        let (mut current, mut next) = (Some(to), 0);
-        while let Some(block) = current {
-            if self.loops.is_header(block) || self.func.incoming(block).len() > 2 * LARGEST_REGION {
-                return None;
-            }
-            for source in self.func.incoming(block).iter().map(|&edge| self.func.source(edge)) {
-                if source != from && !blocks.contains(&source) {
-                    (source != to && blocks.len() < LARGEST_REGION).then(|| blocks.push(source))?;
-                }
-            }
-            current = blocks.get(next).copied();
-            next += 1;
-        }
-        Some(blocks)
-    }
-
-    /// Whether the edge closes a natural loop.
-    pub fn is_back_edge(&self, edge: Edge) -> bool {
-        self.dominators.dominates(self.func.target(edge), self.func.source(edge))
+        *self.notes(block).selectable_edges.get_or_init(|| flatten::selectable_edges(self.func, block))
     }
 }

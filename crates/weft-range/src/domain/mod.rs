@@ -1,6 +1,7 @@
 //! Sets of values. All are `Copy`, own no heap, and may hold more than was put in, never less.
 
 mod floats;
+mod interval;
 mod ints;
 mod known;
 mod number;
@@ -8,6 +9,7 @@ mod range;
 mod store;
 
 pub(crate) use floats::{Floats, Nans};
+pub use interval::{Interval, Side};
 pub(crate) use ints::{Collector, Ints, Spans};
 pub(crate) use known::Known;
 pub(crate) use number::{Number, Word};

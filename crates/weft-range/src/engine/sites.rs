@@ -1,306 +1,404 @@
 //! Builds the [`Index`] in one walk over the dominator tree. No range is computed here.
+//!
+//! A site is opened where it begins, and closed when the walk leaves the part of the tree that it governs.
 
+use super::guarantees::{Guarantee, guarantees};
 use super::index::{BlockPlace, Cause, Entry, Index, Segment, Site};
 use crate::infer::relates_values;
 use crate::limits;
 use crate::transfer::Operation;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Block, Dominators, Edge, Function, FunctionFlags, Op, Promises, Symbols, Type, Value};
+use std::cell::OnceCell;
+use std::rc::Rc;
+use weft_ir::{Block, Dominators, Edge, Function, Op, Symbols, Value};
 
-/// An access this close to null faults, so it shows that its pointer is not null.
-const NULL_PAGE: i64 = 4096;
+/// The end of a site that has not been closed.
+const OPEN: u32 = u32::MAX;
 
-type Slice = SmallVec<[Value; limits::VALUES_PER_SITE]>;
+/// The index of one function, built for the first engine that needs it.
+#[derive(Default)]
+pub struct IndexCache(OnceCell<Rc<Index>>);
 
-/// What an instruction that has run says of one of its operands.
-#[derive(Clone, Copy)]
-pub enum Guarantee {
-    NonZero,
-    BelowWidth,
-}
+impl IndexCache {
+    pub(crate) fn is_built(&self) -> bool {
+        self.0.get().is_some()
+    }
 
-/// Reports each operand that the instruction would have been undefined without a guarantee for.
-#[inline]
-pub fn guarantees(func: &Function, symbols: &Symbols, instruction: Value, mut report: impl FnMut(Value, Guarantee)) {
-    let operand = |index| func.operand(instruction, index);
-    let null_faults = !func.flags.contains(FunctionFlags::NULL_IS_VALID);
-    let promised = || func.promises(instruction).contains(Promises::IN_RANGE);
-    let mut accessed = |mut pointer: Value, offset: i32| {
-        if func.op(pointer) == Op::PtrAdd
-            && func.as_i64(func.operand(pointer, 1)).is_some_and(|near| (0..NULL_PAGE).contains(&near))
-            && func.promises(pointer).contains(Promises::IN_RANGE)
-        {
-            pointer = func.operand(pointer, 0);
-        }
-        if null_faults && (0..NULL_PAGE).contains(&offset.into()) {
-            report(pointer, Guarantee::NonZero);
-        }
-    };
-    match func.op(instruction) {
-        // Volatile accesses are how programs fault on purpose, and reach devices at address zero.
-        Op::Load | Op::Store if func.access(instruction).volatile => {}
-        Op::Load | Op::Store => accessed(operand(0), func.offset(instruction)),
-        Op::AtomicLoad | Op::AtomicStore | Op::AtomicUpdate | Op::CompareExchange => accessed(operand(0), 0),
-        op @ (Op::MemCopy | Op::MemMove | Op::MemSet) if func.as_i64(operand(2)).is_some_and(|length| length > 0) => {
-            (0..if op == Op::MemSet { 1 } else { 2 }).for_each(|index| accessed(operand(index), 0));
-        }
-        Op::Call => {
-            let required =
-                func.callee(instruction).map_or(1, |callee| u64::from(symbols[callee].non_null_arguments) << 1);
-            if required != 0 {
-                let listed = func.operands(instruction).take(33).enumerate();
-                let pointers = listed.filter(|&(index, it)| required >> index & 1 != 0 && func.ty(it) == Type::PTR);
-                pointers.for_each(|(_, pointer)| accessed(pointer, 0));
-            }
-        }
-        Op::SDiv | Op::UDiv | Op::SRem | Op::URem => report(operand(1), Guarantee::NonZero),
-        Op::Shl | Op::LShr | Op::AShr if promised() => report(operand(1), Guarantee::BelowWidth),
-        Op::Clz | Op::Ctz if promised() => report(operand(0), Guarantee::NonZero),
-        _ => {}
+    pub(crate) fn get_or_build(&self, func: &Function, symbols: &Symbols, dominators: &Dominators) -> Rc<Index> {
+        self.0.get_or_init(|| Rc::new(Builder::new(func, symbols, dominators).build())).clone()
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    /// The value's innermost entry at the point that the walk has reached.
-    innermost: u32,
-    /// Its newest entry, whether or not that is still open.
-    newest: u32,
-    /// A site after which it is known not to be zero.
-    non_zero_since: u32,
+/// A dominator of the block that the walk has reached.
+#[derive(Clone, Copy)]
+struct Ancestor {
+    block: Block,
+    /// The innermost site at its end.
+    site: u32,
 }
 
 struct Builder<'a> {
     func: &'a Function,
+    symbols: &'a Symbols,
     dominators: &'a Dominators,
     index: Index,
-    progress: Vec<Progress>,
-    /// By entry: the same value's entry before it.
-    earlier: Vec<u32>,
-    /// By site: the block whose subtree it governs while it is open; none for one that governs only an edge.
-    homes: Vec<Option<Block>>,
-    is_open: Vec<bool>,
+    /// The innermost open site.
     innermost: u32,
-    segments: Vec<(Value, Segment)>,
+    /// By depth in the dominator tree.
+    ancestors: Vec<Ancestor>,
+    /// By value: a site after which it is known not to be zero.
+    non_zero_sites: Vec<u32>,
+    /// By block: the site of one of its outgoing edges. The others have the same values.
+    edge_sites: Vec<u32>,
+    /// The values that need segments.
+    crowded: Vec<Value>,
 }
 
-pub fn build(func: &Function, symbols: &Symbols, dominators: &Dominators) -> Index {
-    let (values, blocks) = (func.value_count(), func.block_count());
-    let mut index = Index {
-        positions: vec![0; values],
-        blocks: vec![BlockPlace::default(); blocks],
-        edges: vec![0; func.edge_count()],
-        governors: Vec::with_capacity(values + blocks),
-        sites: Vec::with_capacity(2 * blocks),
-        entries: Vec::with_capacity(4 * blocks),
-        first_segments: vec![0; values + 1],
-        segments: Vec::new(),
-        cycle_records: 0,
-    };
-    index.governors.push(0);
-    index.sites.push(Site { cause: Cause::Nothing, start: 0, outer: 0, first_entry: 0 });
-    index.entries.push(Entry { value: Value::new(0), site: 0, outer: 0, related: 0 });
-    let (progress, segments) = (vec![Progress::default(); values], Vec::with_capacity(8 * blocks));
-    let (earlier, homes, is_open) = (vec![0], vec![None], vec![false]);
-    let mut builder = Builder { func, dominators, index, progress, earlier, homes, is_open, innermost: 0, segments };
-    for &block in dominators.preorder() {
-        builder.enter(block);
-        for instruction in func.instructions(block) {
-            builder.index.positions[instruction.index()] = builder.next_point();
-            guarantees(func, symbols, instruction, |operand, guarantee| {
-                builder.vouch(block, instruction, operand, guarantee)
-            });
+impl<'a> Builder<'a> {
+    fn new(func: &'a Function, symbols: &'a Symbols, dominators: &'a Dominators) -> Self {
+        let values = func.value_count();
+        let blocks = func.block_count();
+        let mut index = Index {
+            positions: vec![0; values],
+            blocks: vec![BlockPlace::default(); blocks],
+            edges: vec![0; func.edge_count()],
+            governors: Vec::with_capacity(values + blocks),
+            sites: Vec::with_capacity(2 * blocks + 2),
+            entries: Vec::with_capacity(4 * blocks + 2),
+            last_entries: vec![0; values],
+            segments: FxHashMap::default(),
+            cycle_records: 0,
+        };
+        index.governors.push(0);
+        index.sites.push(Site {
+            cause: Cause::Nothing,
+            start: 0,
+            end: OPEN,
+            outer: 0,
+            first_entry: 0,
+            entry_count: 0,
+            is_relational: false,
+        });
+        index.entries.push(Entry { value: Value::new(0), site: 0, outer: 0, previous: 0, count: 0, related: 0 });
+
+        Builder {
+            func,
+            symbols,
+            dominators,
+            index,
+            innermost: 0,
+            ancestors: Vec::new(),
+            non_zero_sites: vec![0; values],
+            edge_sites: vec![0; blocks],
+            crowded: Vec::new(),
         }
-        builder.leave(block);
     }
-    builder.finish()
-}
 
-impl Builder<'_> {
-    fn position(&self) -> u32 {
+    fn build(mut self) -> Index {
+        let func = self.func;
+        for &block in self.dominators.preorder() {
+            self.enter(block);
+            for instruction in func.instructions(block) {
+                self.index.positions[instruction.index()] = self.add_point();
+                guarantees(func, self.symbols, instruction, |operand, guarantee| {
+                    self.open_guarantee(instruction, operand, guarantee)
+                });
+            }
+            self.leave(block);
+        }
+
+        for value in self.crowded {
+            let segments = segments_of(&self.index, value);
+            self.index.segments.insert(value, segments);
+        }
+        self.index
+    }
+
+    #[inline]
+    fn next_point(&self) -> u32 {
         self.index.governors.len() as u32
     }
 
     #[inline]
-    fn next_point(&mut self) -> u32 {
+    fn add_point(&mut self) -> u32 {
+        let point = self.next_point();
         self.index.governors.push(self.innermost);
-        self.position() - 1
+        point
     }
 
     fn enter(&mut self, block: Block) {
-        let (func, dominators) = (self.func, self.dominators);
-        while self.homes[self.innermost as usize].is_some_and(|home| !dominators.dominates(home, block)) {
-            self.close();
+        let func = self.func;
+        self.ancestors.truncate(self.dominators.depth(block) as usize);
+        self.close_inside(self.ancestors.last().map_or(0, |parent| parent.site));
+
+        let mut cycle = 0;
+        if let &[edge] = func.incoming(block)
+            && !self.ancestors.is_empty()
+        {
+            self.index.edges[edge.index()] = self.next_point();
+            self.open_edge(edge);
+        } else if self.enter_join(block) {
+            cycle = self.index.cycle_records + 1;
+            self.index.cycle_records += 1 + func.parameters(block).len() as u32;
         }
-        let (mut entering, mut cyclic, mut irreducible) =
-            (SmallVec::<[Edge; limits::MERGED_EDGES]>::new(), false, false);
-        for &edge in func.incoming(block).iter().filter(|&&edge| dominators.is_reachable(func.source(edge))) {
-            if dominators.preorder_index(func.source(edge)) < dominators.preorder_index(block) {
+
+        let start = self.add_point();
+        self.index.blocks[block.index()] = BlockPlace { start, cycle };
+        for parameter in func.parameters(block) {
+            self.index.positions[parameter.index()] = start;
+        }
+    }
+
+    /// Opens the site of a block that may have several ways in. Returns whether one of them closes a cycle.
+    fn enter_join(&mut self, block: Block) -> bool {
+        let func = self.func;
+        let dominators = self.dominators;
+        let mut entering: SmallVec<[Edge; limits::MERGED_EDGES]> = SmallVec::new();
+        let mut is_cyclic = false;
+        let mut is_irreducible = false;
+        for &edge in func.incoming(block) {
+            let source = func.source(edge);
+            if !dominators.is_reachable(source) {
+                continue;
+            }
+            if dominators.preorder_index(source) < dominators.preorder_index(block) {
                 entering.push(edge);
             } else {
-                cyclic = true;
-                irreducible |= !dominators.dominates(block, func.source(edge));
+                is_cyclic = true;
+                is_irreducible |= !dominators.dominates(block, source);
             }
         }
+
         match entering[..] {
-            _ if irreducible => {}
-            [edge] => self.open_edge(edge, Some(block)),
+            _ if is_irreducible => {}
+            [edge] => self.open_edge(edge),
             [_, _, ..] if entering.len() <= limits::MERGED_EDGES => self.open_join(block, &entering),
             _ => {}
         }
-        let start = self.next_point();
-        self.index.blocks[block.index()] =
-            BlockPlace { start, cycle: if cyclic { self.index.cycle_records + 1 } else { 0 } };
-        if cyclic {
-            self.index.cycle_records += 1 + func.parameters(block).len() as u32;
-        }
-        func.parameters(block).iter().for_each(|parameter| self.index.positions[parameter.index()] = start);
-        if let &[edge] = func.incoming(block) {
-            self.index.edges[edge.index()] = start;
-        }
+        is_cyclic
     }
 
     /// An edge that shares its target with others gets a point of its own.
     fn leave(&mut self, block: Block) {
         let func = self.func;
-        for &edge in func.outgoing(block).iter().filter(|&&edge| func.incoming(func.target(edge)).len() > 1) {
-            let outer = self.innermost;
-            self.open_edge(edge, None);
-            self.index.edges[edge.index()] = self.next_point();
-            if self.innermost != outer {
-                self.close();
+        let site = self.innermost;
+        self.ancestors.push(Ancestor { block, site });
+        for &edge in func.outgoing(block) {
+            if func.incoming(func.target(edge)).len() > 1 {
+                self.open_edge(edge);
+                self.index.edges[edge.index()] = self.add_point();
+                self.close_inside(site);
             }
         }
     }
 
-    fn open_edge(&mut self, edge: Edge, home: Option<Block>) {
-        let end = self.func.end_of(self.func.source(edge));
-        if matches!(self.func.op(end), Op::Branch | Op::Switch) {
-            let slice = self.slice(self.func.operand(end, 0), limits::VALUES_PER_SITE);
-            let relational = slice.iter().any(|&value| relates_values(self.func, value));
-            self.open(Cause::Edge(edge), home, &slice, relational);
+    fn open_edge(&mut self, edge: Edge) {
+        let func = self.func;
+        let source = func.source(edge);
+        let end = func.end_of(source);
+        if !matches!(func.op(end), Op::Branch | Op::Switch) {
+            return;
+        }
+
+        let sibling = self.edge_sites[source.index()];
+        if sibling == 0 {
+            let mut slice = Slice::new();
+            fill_slice(&mut slice, func, func.operand(end, 0), limits::VALUES_PER_SITE);
+            let is_relational = slice.iter().any(|&value| relates_values(func, value));
+            self.open(Cause::Edge(edge), is_relational);
+            self.add_entries(&slice);
+            self.edge_sites[source.index()] = self.innermost;
+        } else {
+            let Site { first_entry, entry_count, is_relational, .. } = *self.index.site(sibling);
+            self.open(Cause::Edge(edge), is_relational);
+            for entry in first_entry..first_entry + u32::from(entry_count) {
+                self.add_entry(self.index.entry(entry).value);
+            }
         }
     }
 
     #[inline]
-    fn vouch(&mut self, block: Block, instruction: Value, operand: Value, guarantee: Guarantee) {
-        let (func, non_zero) = (self.func, matches!(guarantee, Guarantee::NonZero));
-        if func.is_constant(operand) || non_zero && self.is_open[self.progress[operand.index()].non_zero_since as usize]
-        {
-            return;
+    fn open_guarantee(&mut self, instruction: Value, operand: Value, guarantee: Guarantee) {
+        let earlier = self.non_zero_sites[operand.index()];
+        let is_known = guarantee == Guarantee::NonZero && earlier != 0 && self.index.site(earlier).end == OPEN;
+        if !is_known && !self.func.is_constant(operand) {
+            self.open_new_guarantee(instruction, operand, guarantee);
         }
+    }
+
+    fn open_new_guarantee(&mut self, instruction: Value, operand: Value, guarantee: Guarantee) {
+        self.open(Cause::After(instruction), false);
+        if guarantee == Guarantee::NonZero {
+            self.non_zero_sites[operand.index()] = self.innermost;
+        }
+
         // That an element's address is not null says nothing of its base or its index.
-        let slice = self.slice(operand, if func.op(operand) == Op::PtrAdd { 1 } else { limits::VALUES_PER_SITE / 4 });
-        self.open(Cause::After(instruction), Some(block), &slice, false);
-        if non_zero {
-            self.progress[operand.index()].non_zero_since = self.innermost;
+        let op = self.func.op(operand);
+        if op == Op::PtrAdd || !Operation::is_transparent(op) {
+            self.add_entry(operand);
+        } else {
+            let mut slice = Slice::new();
+            fill_slice(&mut slice, self.func, operand, limits::VALUES_PER_GUARANTEE);
+            self.add_entries(&slice);
         }
     }
 
-    /// The value and what feeds it, nearest first.
-    fn slice(&self, root: Value, limit: usize) -> Slice {
-        let (func, mut slice, mut next) = (self.func, Slice::new(), 0);
-        if !func.is_constant(root) {
-            slice.push(root);
-        }
-        while let Some(&value) = slice.get(next) {
-            if Operation::is_transparent(func.op(value)) {
-                for operand in func.operands(value) {
-                    if slice.len() < limit && !func.is_constant(operand) && !slice.contains(&operand) {
-                        slice.push(operand);
-                    }
-                }
-            }
-            next += 1;
-        }
-        slice
-    }
+    /// Gives a join an entry for each value that is narrowed on every way from its immediate dominator, the fork.
+    fn open_join(&mut self, join: Block, entering: &[Edge]) {
+        let Some(&Ancestor { block: fork, .. }) = self.ancestors.last() else { return };
+        let index = &self.index;
+        let fork_end = index.position(self.func.end_of(fork));
 
-    /// Gives a join an entry for each value that learns something on every way from its dominator.
-    fn open_join(&mut self, block: Block, entering: &[Edge]) {
-        let Some(parent) = self.dominators.parent(block) else { return };
-        let (index, fork) = (&self.index, self.index.position(self.func.end_of(parent)));
+        // Such a value is narrowed on the first way too.
+        let first_arm = index.sites_at(index.on(entering[0])).take_while(|(_, site)| site.start > fork_end);
+        let candidates = first_arm.flat_map(|(site, _)| index.entries_of(site)).take(limits::MERGE_SEARCH);
         let mut shared = Slice::new();
-        let sites = index.sites_at(index.on(entering[0])).take_while(|(_, site)| site.start > fork);
-        let entries = sites.flat_map(|(site, _)| index.entries_of(site));
-        for value in entries.take(limits::MERGE_SEARCH).map(|entry| entry.value) {
-            let wanted =
-                index.position(value) <= fork && shared.len() < limits::VALUES_PER_SITE && !shared.contains(&value);
-            if wanted && self.learns_on_all(value, parent, entering) {
+        for &Entry { value, .. } in candidates {
+            if index.position(value) <= fork_end
+                && shared.len() < limits::VALUES_PER_SITE
+                && !shared.contains(&value)
+                && self.is_narrowed_on_all(value, fork, entering)
+            {
                 shared.push(value);
             }
         }
+
         if !shared.is_empty() {
-            self.open(Cause::Join(block), Some(block), &shared, false);
+            self.open(Cause::Join(join), false);
+            self.add_entries(&shared);
         }
     }
 
-    /// The two edges of the dominator's own branch do not count alone, as together they say nothing.
-    fn learns_on_all(&self, value: Value, parent: Block, entering: &[Edge]) -> bool {
-        let (func, index) = (self.func, &self.index);
-        let (fork, mut covered, mut informative) = (func.end_of(parent), 0u32, false);
-        let entries =
-            std::iter::successors(Some(self.progress[value.index()].newest), |&it| Some(self.earlier[it as usize]));
-        for entry in entries.take(limits::MERGE_SEARCH) {
-            let number = index.entry(entry).site;
-            let (site, home) = (index.site(number), self.homes[number as usize]);
-            if site.start <= index.position(fork) {
+    fn is_narrowed_on_all(&self, value: Value, fork: Block, entering: &[Edge]) -> bool {
+        let func = self.func;
+        let index = &self.index;
+        let fork_end = index.position(func.end_of(fork));
+        // The edges of the fork's own branch, if they all come here, together say nothing.
+        let fork_informs = func.outgoing(fork).len() > entering.len();
+
+        // One bit for each edge.
+        let mut covered = 0u32;
+        let mut is_informative = false;
+        let mut entry = index.last_entries[value.index()];
+        for _ in 0..limits::MERGE_SEARCH {
+            let site = index.site_of(entry);
+            if site.start <= fork_end {
                 break;
             }
-            let governs = |edge: Edge| match home {
-                Some(home) => self.dominators.dominates(home, func.source(edge)),
-                None => site.start == index.on(edge),
-            };
-            let governed = entering.iter().fold(0, |bits, &edge| bits << 1 | u32::from(governs(edge)));
-            let is_fork = matches!(site.cause, Cause::Edge(edge) if func.source(edge) == parent);
-            informative |= governed != 0 && (!is_fork || func.outgoing(parent).len() > entering.len());
-            covered |= governed;
+            for (bit, &edge) in entering.iter().enumerate() {
+                if (site.start..site.end).contains(&index.on(edge)) {
+                    covered |= 1 << bit;
+                    is_informative |= fork_informs || !matches!(site.cause, Cause::Edge(it) if func.source(it) == fork);
+                }
+            }
+            entry = index.entry(entry).previous;
         }
-        informative && covered.count_ones() as usize == entering.len()
+        is_informative && covered.count_ones() as usize == entering.len()
     }
 
-    fn open(&mut self, cause: Cause, home: Option<Block>, values: &[Value], relational: bool) {
-        let (site, start, first_entry) =
-            (self.index.sites.len() as u32, self.position(), self.index.entries.len() as u32);
-        self.index.sites.push(Site { cause, start, outer: self.innermost, first_entry });
-        self.homes.push(home);
-        self.is_open.push(true);
-        self.innermost = site;
-        for (&value, entry) in values.iter().zip(first_entry..) {
-            let progress = &mut self.progress[value.index()];
-            let related = if relational { entry } else { self.index.entry(progress.innermost).related };
-            self.index.entries.push(Entry { value, site, outer: progress.innermost, related });
-            self.earlier.push(progress.newest);
-            (progress.innermost, progress.newest) = (entry, entry);
-            self.segments.push((value, Segment { start, entry }));
+    /// Opens a site, as yet without entries.
+    #[inline]
+    fn open(&mut self, cause: Cause, is_relational: bool) {
+        let site = Site {
+            cause,
+            start: self.next_point(),
+            end: OPEN,
+            outer: self.innermost,
+            first_entry: self.index.entries.len() as u32,
+            entry_count: 0,
+            is_relational,
+        };
+        self.innermost = self.index.sites.len() as u32;
+        self.index.sites.push(site);
+    }
+
+    fn add_entries(&mut self, values: &[Value]) {
+        for &value in values {
+            self.add_entry(value);
         }
     }
 
-    fn close(&mut self) {
-        let (number, start) = (self.innermost, self.position());
-        for entry in self.index.entries_of(number) {
-            self.progress[entry.value.index()].innermost = entry.outer;
-            self.segments.push((entry.value, Segment { start, entry: entry.outer }));
+    /// Adds to the site that was opened last.
+    #[inline]
+    fn add_entry(&mut self, value: Value) {
+        let index = &mut self.index;
+        let number = index.entries.len() as u32;
+        let previous = std::mem::replace(&mut index.last_entries[value.index()], number);
+
+        // The closed entries that are passed here are never passed again, since the new one leads around them.
+        let mut outer = previous;
+        while index.site_of(outer).end != OPEN {
+            outer = index.entry(outer).outer;
         }
-        self.is_open[number as usize] = false;
-        self.innermost = self.index.site(number).outer;
+
+        let site = &mut index.sites[self.innermost as usize];
+        site.entry_count += 1;
+        let related = if site.is_relational { number } else { index.entry(outer).related };
+        let count = index.entry(previous).count + 1;
+        index.entries.push(Entry { value, site: self.innermost, outer, previous, count, related });
+        if count == limits::LISTED_ENTRIES + 1 {
+            self.crowded.push(value);
+        }
     }
 
-    /// Sorts the segments by value, keeping their order.
-    fn finish(self) -> Index {
-        let Builder { mut index, segments, .. } = self;
-        segments.iter().for_each(|(value, _)| index.first_segments[value.index()] += 1);
-        let mut total = 0;
-        for end in &mut index.first_segments {
-            total += *end;
-            *end = total;
+    /// Closes the open sites that lie inside this one.
+    #[inline]
+    fn close_inside(&mut self, outer: u32) {
+        let end = self.next_point();
+        while self.innermost != outer {
+            let site = &mut self.index.sites[self.innermost as usize];
+            site.end = end;
+            self.innermost = site.outer;
         }
-        index.segments = vec![Segment::default(); segments.len()];
-        for &(value, segment) in segments.iter().rev() {
-            index.first_segments[value.index()] -= 1;
-            index.segments[index.first_segments[value.index()] as usize] = segment;
-        }
-        index
     }
+}
+
+type Slice = SmallVec<[Value; limits::VALUES_PER_SITE]>;
+
+/// Lists the value and what feeds it, nearest first: its backward slice.
+#[inline]
+fn fill_slice(slice: &mut Slice, func: &Function, root: Value, limit: usize) {
+    if !func.is_constant(root) {
+        slice.push(root);
+    }
+    let mut next = 0;
+    while let Some(&value) = slice.get(next) {
+        next += 1;
+        if !Operation::is_transparent(func.op(value)) {
+            continue;
+        }
+        for operand in func.operands(value) {
+            if !func.is_constant(operand) && slice.len() < limit && !slice.contains(&operand) {
+                slice.push(operand);
+            }
+        }
+    }
+}
+
+/// Flattens a value's nested entries. The innermost one changes wherever one starts or ends.
+fn segments_of(index: &Index, value: Value) -> Vec<Segment> {
+    let last = index.last_entries[value.index()];
+    let mut entries = vec![0; index.entry(last).count as usize];
+    let mut entry = last;
+    for slot in entries.iter_mut().rev() {
+        *slot = entry;
+        entry = index.entry(entry).previous;
+    }
+
+    let mut segments = Vec::with_capacity(2 * entries.len());
+    let mut innermost = 0;
+    for next in entries.into_iter().chain([0]) {
+        while innermost != index.entry(next).outer {
+            let start = index.site_of(innermost).end;
+            innermost = index.entry(innermost).outer;
+            segments.push(Segment { start, entry: innermost });
+        }
+        if next != 0 {
+            segments.push(Segment { start: index.site_of(next).start, entry: next });
+            innermost = next;
+        }
+    }
+    segments
 }

@@ -1,11 +1,11 @@
 //! What the engine keeps for one function.
 
 use super::index::Index;
-use super::sites;
 use crate::domain::{Range, RangeId};
 use crate::infer::{Fact, Transfers};
 use crate::limits;
 use smallvec::SmallVec;
+use std::rc::Rc;
 use weft_ir::{Block, Dominators, Function, Symbol, Symbols, Value};
 
 /// What is known across calls. A range of the wrong type is ignored.
@@ -27,36 +27,65 @@ pub struct Work {
     pub goals: u64,
 }
 
+impl Work {
+    /// All that questions have cost, for a client's budget.
+    pub fn steps(self) -> u64 {
+        self.evaluations + self.recomputations + self.goals
+    }
+}
+
 /// Something that is computed once. The answer is a range's number, except for a site.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Task {
     Definition(Value),
     Entry(u32),
-    /// The answer is the number of its [`Lesson`].
+    /// The answer is a [`FactsId`].
     Site(u32),
-    /// A loop-carried value's range, before the count of trips is taken into account.
+    /// A loop-carried value's range, before the trip count is taken into account.
     Invariant(Value),
     /// How often a header is reached by a retreating edge after each entry.
     Trips(Block),
 }
 
-/// What a site teaches: a stretch of the facts.
-#[derive(Clone, Copy)]
-pub(super) struct Lesson {
-    pub first: u32,
-    pub end: u32,
+/// Names the facts that follow from a site's condition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct FactsId(pub u32);
+
+impl FactsId {
+    /// Has the number of the full range, so that giving up means the same for every task.
+    pub const NONE: FactsId = FactsId(0);
+    /// The condition cannot hold.
+    pub const IMPOSSIBLE: FactsId = FactsId(1);
+    const RESERVED: u32 = 2;
 }
 
-impl Lesson {
-    /// Has the number of the full range, so that giving up means the same for every task.
-    pub const NOTHING: u32 = 0;
-    pub const IMPOSSIBLE: u32 = 1;
+/// The facts of all sites, one list after another.
+pub(super) struct FactLists {
+    facts: Vec<Fact>,
+    lists: Vec<std::ops::Range<u32>>,
+}
+
+impl FactLists {
+    pub fn add(&mut self, facts: &[Fact]) -> FactsId {
+        let id = FactsId(FactsId::RESERVED + self.lists.len() as u32);
+        let start = self.facts.len() as u32;
+        self.facts.extend_from_slice(facts);
+        self.lists.push(start..self.facts.len() as u32);
+        id
+    }
+
+    pub fn get(&self, id: FactsId) -> &[Fact] {
+        let Some(number) = id.0.checked_sub(FactsId::RESERVED) else { return &[] };
+        let list = &self.lists[number as usize];
+        &self.facts[list.start as usize..list.end as usize]
+    }
 }
 
 /// The last answer about a value under some site. Site 0 marks an unused record.
 #[derive(Clone, Copy)]
 pub(super) struct Recent {
     pub site: u32,
+    /// How many operations deep the value was recomputed.
     pub depth: u32,
     pub range: RangeId,
 }
@@ -72,57 +101,72 @@ pub struct Engine<'a> {
     pub func: &'a Function,
     pub dominators: &'a Dominators,
     pub calls: Option<&'a dyn CallRanges>,
-    pub index: Index,
+    pub index: Rc<Index>,
     pub transfers: Transfers<'a>,
     pub work: Work,
+
+    // The answers so far.
     /// By task: 0, or the answer plus one, and in the top bits the guesses that it depends on.
     pub(super) memo: Vec<u32>,
     /// By value.
     pub(super) recent: Vec<Recent>,
-    pub(super) recompute_allowance: u64,
-    /// How many more goals may be spent on proofs that fail.
-    pub proof_credit: u32,
-    pub(super) lessons: Vec<Lesson>,
-    pub(super) facts: Vec<Fact>,
-    /// The tasks on the call stack.
+    pub(super) site_facts: FactLists,
+
+    // The tasks in progress.
+    /// How many are on the call stack.
     pub(super) depth: u32,
     /// A task that must be done first, then those that were abandoned for it, innermost first.
     pub(super) postponed: Vec<Task>,
+
+    // The loops that are being solved.
     pub(super) guesses: SmallVec<[Guess; limits::NESTED_GUESSES]>,
     /// One bit for each guess that the current task has relied on.
     pub(super) reliance: u32,
+    /// The constants that values under guess were compared with.
+    pub(super) thresholds: Vec<Value>,
+
+    // The budgets.
+    /// The count of recomputations after which they go only one operation deep.
+    pub(super) recompute_allowance: u64,
+    /// How many more goals may be spent on proofs that fail.
+    pub proof_credit: u32,
     /// The count of evaluations at which the outermost guess gives up.
     pub(super) guess_deadline: u64,
     /// How many more evaluations may be spent under guesses.
     pub(super) guess_allowance: u64,
-    /// The constants that values under guess were compared with.
-    pub(super) thresholds: Vec<Value>,
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(func: &'a Function, symbols: &'a Symbols, dominators: &'a Dominators) -> Self {
-        let index = sites::build(func, symbols, dominators);
+    pub fn new(
+        func: &'a Function,
+        symbols: &'a Symbols,
+        dominators: &'a Dominators,
+        calls: Option<&'a dyn CallRanges>,
+        index: Rc<Index>,
+    ) -> Self {
         let tasks = func.value_count() + index.entries.len() + index.sites.len() + index.cycle_records as usize;
+        let points = index.point_count() as u64;
         Engine {
             func,
             dominators,
-            calls: None,
+            calls,
             transfers: Transfers::new(func, symbols),
             work: Work { entries: index.entries.len() as u64 - 1, ..Work::default() },
             memo: vec![0; tasks],
             recent: vec![Recent { site: 0, depth: 0, range: RangeId::FULL }; func.value_count()],
-            recompute_allowance: limits::BASE_RECOMPUTATIONS
-                + index.point_count() as u64 / limits::POINTS_PER_RECOMPUTATION,
-            proof_credit: limits::BASE_GOALS + index.point_count() as u32 / limits::POINTS_PER_GOAL,
-            lessons: Vec::with_capacity(index.sites.len() / 2),
-            facts: Vec::with_capacity(index.entries.len() / 2),
+            site_facts: FactLists {
+                facts: Vec::with_capacity(index.entries.len() / 2),
+                lists: Vec::with_capacity(index.sites.len() / 2),
+            },
             depth: 0,
             postponed: Vec::new(),
             guesses: SmallVec::new(),
             reliance: 0,
-            guess_deadline: 0,
-            guess_allowance: limits::BASE_LOOP_STEPS + index.point_count() as u64 / limits::POINTS_PER_LOOP_STEP,
             thresholds: Vec::new(),
+            recompute_allowance: limits::BASE_RECOMPUTATIONS + points / limits::POINTS_PER_RECOMPUTATION,
+            proof_credit: limits::BASE_GOALS + points as u32 / limits::POINTS_PER_GOAL,
+            guess_deadline: 0,
+            guess_allowance: limits::BASE_LOOP_STEPS + points / limits::POINTS_PER_LOOP_STEP,
             index,
         }
     }

@@ -7,13 +7,10 @@ use crate::transfer::Operation;
 use smallvec::SmallVec;
 use weft_ir::{Data, Op, Type};
 
-/// How many indices may be added to a table's address.
-const DIMENSIONS: usize = 3;
-
 pub fn loaded_from_table<'a>(view: &mut impl View<'a>, load: Term) -> RangeId {
-    let (func, mut indices) = (view.func(), SmallVec::<[Term; DIMENSIONS]>::new());
+    let (func, mut indices) = (view.func(), SmallVec::<[Term; limits::TABLE_DIMENSIONS]>::new());
     let (ty, mut pointer) = (func.ty(load.value), view.operand(load, 0));
-    while func.op(pointer.value) == Op::PtrAdd && indices.len() < DIMENSIONS {
+    while func.op(pointer.value) == Op::PtrAdd && indices.len() < limits::TABLE_DIMENSIONS {
         indices.push(view.operand(pointer, 1));
         pointer = view.operand(pointer, 0);
     }

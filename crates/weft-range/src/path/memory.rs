@@ -1,13 +1,20 @@
 //! What a load on a path reads: the value of the nearest earlier store or load of the same place.
 //!
-//! Addresses are compared after the path's parameters and pointer equalities have been applied. For
-//! what that leaves open, the client's alias analysis decides.
+//! ```text
+//!     store %p, 1
+//!     jump join
+//! join:
+//!     %v = load.i32 %p      ; on this path, %v stands for 1
+//! ```
+//!
+//! Addresses are compared after the path's parameters and pointer equalities have been applied. For what that leaves
+//! open, the client's alias analysis decides. Cost: at most [`limits::MEMORY_SEARCH`] instructions for each load.
 
-use super::overlay::Overlay;
-use crate::infer::{Comparisons, Term, View};
+use super::assumption::Test;
+use super::steps::{Arrival, Path, ResolvedLoad};
+use crate::infer::Term;
 use crate::limits;
-use crate::relations::Standpoint;
-use crate::transfer::Orders;
+use smallvec::SmallVec;
 use weft_ir::{Class, Definition, Op, Slot, Symbol, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +24,7 @@ enum Base {
     Pointer(Term),
 }
 
+/// The bytes that a load or a store touches.
 #[derive(Clone, Copy)]
 struct Place {
     base: Base,
@@ -24,130 +32,184 @@ struct Place {
     size: u32,
 }
 
-/// What an earlier instruction means for a load.
-enum Effect {
-    None,
-    Gives(Term),
+/// How the place of an earlier access stands to that of the load.
+enum Overlap {
+    /// The same bytes, as the same type.
+    Exact,
+    Partial,
+    Disjoint,
     Unknown,
 }
 
-impl Overlay<'_> {
-    pub(super) fn resolve_load(&mut self, load: Term) -> Term {
-        if self.steps[load.step as usize - 1].arrival.is_none() {
-            return load;
-        } else if let Some(&(_, source)) = self.loads.iter().find(|known| known.0 == load) {
-            return source;
-        } else if self.depth >= limits::PATH_DEPTH || self.func().access(load.value).volatile {
+impl Path<'_> {
+    /// The load itself if nothing is found.
+    pub fn resolve_load(&mut self, load: Term) -> Term {
+        if let Some(resolved) = self.loads.iter().find(|resolved| resolved.load == load) {
+            return resolved.source;
+        }
+        if self.load_depth == limits::PATH_DEPTH || self.func.access(load.value).volatile {
             return load;
         }
+
         // Until it is resolved it stands for itself, so that an equality that involves it ends.
-        let place = self.loads.len();
-        self.loads.push((load, load));
-        self.depth += 1;
-        let source = self.search(load).filter(|source| self.func().op(source.value) != Op::Undef).unwrap_or(load);
-        self.depth -= 1;
-        self.loads[place].1 = source;
-        source
+        let index = self.loads.len();
+        self.loads.push(ResolvedLoad { load, source: load });
+        self.load_depth += 1;
+        if let Some(source) = self.find_source(load).filter(|source| self.func.op(source.value) != Op::Undef) {
+            self.loads[index].source = source;
+        }
+        self.load_depth -= 1;
+        self.loads[index].source
     }
 
-    fn search(&mut self, load: Term) -> Option<Term> {
-        let (func, mut step) = (self.func(), load.step);
-        let (wanted, mut cursor, mut same_trip) = (self.place(load), func.previous(load.value), true);
+    /// Walks backward along the path from the load.
+    fn find_source(&mut self, load: Term) -> Option<Term> {
+        let func = self.func;
+        let mut earlier = load;
+        // Alias analysis takes equal values for equal addresses, which they are only within one iteration of a loop.
+        let mut is_same_iteration = true;
+        // Most searches find nothing, so alias analysis is asked about these only at the end.
+        let mut doubtful_stores: SmallVec<[Value; 8]> = SmallVec::new();
+        let mut wanted = None;
+
         for _ in 0..limits::MEMORY_SEARCH {
-            let Some(value) = cursor else {
-                let edge = self.steps[step as usize - 1].arrival?;
-                same_trip &= !self.ranges.engine.index.retreats(func, edge);
-                (step, cursor) = (step - 1, func.previous(func.end_of(func.source(edge))));
+            let Some(previous) = func.previous(earlier.value) else {
+                let Arrival::Along(edge) = self.step(earlier.step).arrival else { return None };
+                let source = func.source(edge);
+                earlier = Term { value: func.end_of(source), step: earlier.step - 1 };
+                if !matches!(func.op(earlier.value), Op::Jump | Op::Branch | Op::Switch | Op::IndirectJump) {
+                    return None;
+                }
+                is_same_iteration &=
+                    self.dominators.preorder_index(source) < self.dominators.preorder_index(func.target(edge));
                 continue;
             };
-            match self.effect(Term { value, step }, load.value, wanted, same_trip) {
-                Effect::None => cursor = func.previous(value),
-                Effect::Gives(source) => return Some(source),
-                Effect::Unknown => return None,
+            earlier.value = previous;
+
+            let op = func.op(previous);
+            if !self.may_supply(previous, load.value) {
+                if op.class() == Class::Effect && (!is_same_iteration || (self.may_write)(previous, load.value)) {
+                    return None;
+                }
+                continue;
+            }
+
+            let wanted = *wanted.get_or_insert_with(|| self.place(load, load.step));
+            match self.overlap(earlier, load, wanted) {
+                Overlap::Exact if doubtful_stores.iter().any(|&store| (self.may_write)(store, load.value)) => {
+                    return None;
+                }
+                Overlap::Exact if op == Op::Load => return Some(self.resolve(previous, earlier.step)),
+                Overlap::Exact => return Some(self.operand(earlier, 1)),
+                Overlap::Unknown if op == Op::Store && is_same_iteration => doubtful_stores.push(previous),
+                Overlap::Unknown | Overlap::Partial if op == Op::Store => return None,
+                _ => {}
             }
         }
         None
     }
 
-    /// Alias analysis takes equal values for equal addresses, which they are only on the same trip of a loop.
-    fn effect(&mut self, earlier: Term, load: Value, wanted: Place, same_trip: bool) -> Effect {
-        let (func, op) = (self.func(), self.func().op(earlier.value));
-        // An earlier load hinders nothing, so it is examined only if it looks alike. With a narrower tag, it may
-        // break that tag where this load keeps its own.
-        let is_twin = || {
-            func.ty(earlier.value) == func.ty(load)
-                && func.offset(earlier.value) == func.offset(load)
-                && func.access(earlier.value).tag.includes(func.access(load).tag)
-        };
-        let is_candidate = op == Op::Store || op == Op::Load && is_twin();
-        if is_candidate && !func.access(earlier.value).volatile {
-            self.work += 1;
-            let place = self.place(earlier);
-            let gap = i128::from(place.offset) - i128::from(wanted.offset);
-            match (place.base == wanted.base, op) {
-                (true, Op::Load) if gap == 0 => return Effect::Gives(self.resolve_load(earlier)),
-                (true, _) if gap == 0 && func.ty(func.operand(earlier.value, 1)) == func.ty(load) => {
-                    return Effect::Gives(self.operand(earlier, 1));
-                }
-                (true, _) if gap >= wanted.size.into() || -gap >= place.size.into() => return Effect::None,
-                (true, Op::Store) => return Effect::Unknown,
-                (false, _) if self.is_inside_object(place) && self.is_inside_object(wanted) => return Effect::None,
-                _ => {}
+    /// Whether the instruction is an access whose place is worth working out.
+    #[inline]
+    fn may_supply(&self, earlier: Value, load: Value) -> bool {
+        let func = self.func;
+        match func.op(earlier) {
+            Op::Store => !func.access(earlier).volatile,
+            // A load with a narrower tag may break that tag where this load keeps its own.
+            Op::Load => {
+                func.offset(earlier) == func.offset(load)
+                    && func.ty(earlier) == func.ty(load)
+                    && !func.access(earlier).volatile
+                    && func.access(earlier).tag.includes(func.access(load).tag)
             }
+            _ => false,
         }
-        let writes = op.class() == Class::Effect && (!same_trip || (self.may_write)(earlier.value, load));
-        if writes { Effect::Unknown } else { Effect::None }
+    }
+
+    fn overlap(&mut self, earlier: Term, load: Term, wanted: Place) -> Overlap {
+        let place = self.place(earlier, load.step);
+        if place.base != wanted.base {
+            let are_apart = self.is_inside_object(place) && self.is_inside_object(wanted);
+            return if are_apart { Overlap::Disjoint } else { Overlap::Unknown };
+        }
+
+        let distance = i128::from(place.offset) - i128::from(wanted.offset);
+        if distance == 0 && self.func.ty(self.moved_value(earlier.value)) == self.func.ty(load.value) {
+            Overlap::Exact
+        } else if distance >= wanted.size.into() || -distance >= place.size.into() {
+            Overlap::Disjoint
+        } else {
+            Overlap::Partial
+        }
     }
 
     /// Only such places are apart if their bases are. A pointer that equals one object's address may be the end of its
     /// neighbour, and reach back into that.
-    fn is_inside_object(&mut self, place: Place) -> bool {
+    fn is_inside_object(&self, place: Place) -> bool {
         let size = match place.base {
-            Base::Symbol(symbol) => match &self.transfers().symbols[symbol].definition {
+            Base::Symbol(symbol) => match &self.symbols[symbol].definition {
                 Definition::Data(data) => data.size,
                 // An alias, or a symbol defined elsewhere, may be a second name for some object.
                 _ => return false,
             },
-            Base::Slot(slot) => self.func().slots[slot].size,
+            Base::Slot(slot) => self.func.slots[slot].size,
             Base::Pointer(_) => return false,
         };
         u64::try_from(place.offset).is_ok_and(|start| start + u64::from(place.size) <= size)
     }
 
-    fn place(&mut self, access: Term) -> Place {
-        let func = self.func();
-        let moved = if func.op(access.value) == Op::Load { access.value } else { func.operand(access.value, 1) };
-        let (mut pointer, mut offset) = (self.operand(access, 0), i64::from(func.offset(access.value)));
-        for _ in 0..limits::RECOMPUTE_DEPTH {
+    fn moved_value(&self, access: Value) -> Value {
+        if self.func.op(access) == Op::Load { access } else { self.func.operand(access, 1) }
+    }
+
+    /// Uses the equalities that are assumed by the step `now`.
+    fn place(&mut self, access: Term, now: u32) -> Place {
+        let func = self.func;
+        let mut pointer = self.operand(access, 0);
+        let mut offset = i64::from(func.offset(access.value));
+        for _ in 0..limits::ADDRESS_DEPTH {
             if func.op(pointer.value) == Op::PtrAdd
-                && let Some(more) = func.as_i64(self.operand(pointer, 1).value)
+                && let Some(added) = func.as_i64(self.operand(pointer, 1).value)
             {
-                (pointer, offset) = (self.operand(pointer, 0), offset.wrapping_add(more));
-            } else if let Some(earlier) = self.earlier_equal(pointer) {
-                pointer = earlier;
+                pointer = self.operand(pointer, 0);
+                offset = offset.wrapping_add(added);
+            } else if let Some(equal) = self.preferred_equal(pointer, now) {
+                pointer = equal;
             } else {
                 break;
             }
         }
-        let (base, more) = match (func.as_address(pointer.value), func.as_slot_address(pointer.value)) {
-            (Some((symbol, more)), _) => (Base::Symbol(symbol), more),
-            (_, Some((slot, more))) => (Base::Slot(slot), more),
-            _ => (Base::Pointer(pointer), 0),
-        };
-        Place { base, offset: offset.wrapping_add(more), size: func.ty(moved).bytes() }
+
+        let size = func.ty(self.moved_value(access.value)).bytes();
+        if let Some((symbol, start)) = func.as_address(pointer.value) {
+            Place { base: Base::Symbol(symbol), offset: offset.wrapping_add(start), size }
+        } else if let Some((slot, start)) = func.as_slot_address(pointer.value) {
+            Place { base: Base::Slot(slot), offset: offset.wrapping_add(start), size }
+        } else {
+            Place { base: Base::Pointer(pointer), offset, size }
+        }
     }
 
-    /// A pointer that is known to equal this one and was defined before it.
-    fn earlier_equal(&mut self, pointer: Term) -> Option<Term> {
-        if !self.is_related(pointer) {
-            return None;
+    /// A pointer that is assumed to equal this one and ranks before it, so that equal pointers get one name.
+    fn preferred_equal(&mut self, pointer: Term, now: u32) -> Option<Term> {
+        let func = self.func;
+        let home = func.block_of(pointer.value)?;
+        self.read_steps(now);
+        if pointer.step == 0 {
+            self.read_dominators(home);
         }
-        let (func, mut found) = (self.func(), Comparisons::new());
-        self.comparisons(pointer, &mut found);
-        let time = |term: Term| (term.step, self.ranges.engine.index.position(term.value), term.value);
-        let equalities = found.iter().filter(|known| Orders::when(known.op, known.truth) == Orders::EQUAL);
-        let pairs = equalities.flat_map(|known| [(known.left, known.right), (known.right, known.left)]);
-        let is_earlier = |other: &Term| time(*other) < time(pointer) && func.op(other.value) != Op::Undef;
-        pairs.filter(|pair| pair.0 == pointer).map(|pair| pair.1).find(is_earlier)
+
+        let rank = |term: Term| (term.step, !func.is_constant(term.value), term.value);
+        for assumption in &self.assumptions {
+            if let Test::Relation(comparison) = assumption.test
+                && assumption.step <= now
+                && let Some(other) = comparison.equal_to(pointer)
+                && rank(other) < rank(pointer)
+                && func.op(other.value) != Op::Undef
+            {
+                return Some(other);
+            }
+        }
+        None
     }
 }

@@ -1,186 +1,265 @@
 //! Building a path step by step, and asking about its end.
 
-use super::overlay::{Overlay, Step};
+use super::overlay::{Learned, Overlay};
+use super::steps::{Arrival, KnownConstant, Path};
 use crate::domain::Range;
-use crate::engine::{Cause, Point};
-use crate::infer::{Term, View};
+use crate::infer::{Comparison, View};
+use crate::inputs::Inputs;
 use crate::limits;
-use crate::ranges::{self, Ranges, subject_of};
+use crate::ranges::Ranges;
 use crate::relations::compare;
-use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Op, Terminator, Value};
+use weft_ir::{Block, Edge, Op, Value};
 
-/// One solver serves any number of paths. Every question is about the end of the path's last block.
+/// How far a question goes if constants and repeated tests do not settle it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// No further. No engine is built.
+    Direct,
+    /// On to the ranges. For [`PathSolver::outcome`], only if they look likely to tell.
+    Screened,
+    /// On to the ranges.
+    Full,
+}
+
+/// What a path does to the terminator at its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// No execution takes the path.
+    Impossible,
+    Takes(Edge),
+    /// A path that begins earlier might tell.
+    Unknown,
+    /// None would: the test is of what a call on the path returned.
+    Unknowable,
+}
+
+/// Counts of the answers of [`PathSolver::outcome`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub questions: u64,
+    pub settled_directly: u64,
+    pub decided_by_ranges: u64,
+    pub refuted_by_ranges: u64,
+    /// The ranges were asked in vain.
+    pub missed_by_ranges: u64,
+}
+
+/// What exists only once a question has needed ranges.
+struct SecondStage<'a> {
+    ranges: Ranges<'a>,
+    learned: Learned,
+}
+
+/// One solver serves any number of paths. Making one costs nothing.
 pub struct PathSolver<'a> {
-    path: Overlay<'a>,
+    inputs: Inputs<'a>,
+    path: Path<'a>,
+    second_stage: Option<Box<SecondStage<'a>>>,
+    /// Questions are about the top of the last block, and not its end.
+    stands_at_top: bool,
+    tally: Tally,
 }
 
 impl<'a> PathSolver<'a> {
     /// `may_write` tells whether its first argument, an instruction, may change what the second, a load, reads.
-    pub fn new(ranges: Ranges<'a>, may_write: &'a dyn Fn(Value, Value) -> bool) -> Self {
-        let (steps, facts, comparisons, memo, loads) = Default::default();
-        let marks = vec![0; ranges.engine.func.value_count()];
-        let path =
-            Overlay { ranges, may_write, steps, facts, comparisons, memo, loads, marks, serial: 0, depth: 0, work: 0 };
-        PathSolver { path }
+    pub fn new(inputs: Inputs<'a>, may_write: &'a dyn Fn(Value, Value) -> bool) -> Self {
+        let path = Path::new(&inputs, may_write);
+        PathSolver { inputs, path, second_stage: None, stands_at_top: false, tally: Tally::default() }
     }
 
-    pub fn ranges(&mut self) -> &mut Ranges<'a> {
-        &mut self.path.ranges
-    }
-
-    /// Starts a new path at the top of a block, with all that the engine knows there.
+    /// Starts a new path with a block, and all that holds on every way there.
+    #[inline]
     pub fn begin(&mut self, block: Block) {
-        self.path.steps.clear();
-        self.forget_since(0, 0);
-        self.path.serial += 1;
-        self.push(self.next_step(block, None));
-    }
-
-    fn forget_since(&mut self, facts: usize, comparisons: usize) {
-        self.path.facts.truncate(facts);
-        self.path.comparisons.truncate(comparisons);
-        self.path.memo.clear();
-        self.path.loads.clear();
-    }
-
-    fn next_step(&self, block: Block, arrival: Option<Edge>) -> Step {
-        let (engine, facts, comparisons) =
-            (&self.path.ranges.engine, self.path.facts.len(), self.path.comparisons.len());
-        Step { block, arrival, first: engine.index.start(block), last: engine.end(block), facts, comparisons }
-    }
-
-    fn push(&mut self, step: Step) {
-        self.path.work += 1;
-        self.path.steps.push(step);
-        self.path.memo.clear();
-    }
-
-    fn last(&self) -> Block {
-        self.path.steps.last().expect("a path that has begun").block
-    }
-
-    fn resolve(&mut self, value: Value) -> Term {
-        self.path.resolve(value, self.path.now())
-    }
-
-    fn subject(&mut self, block: Block) -> Option<Term> {
-        subject_of(self.path.func(), block).map(|subject| self.resolve(subject))
-    }
-
-    /// What the block's terminator tests, if the path bears on it.
-    fn touched_subject(&mut self, block: Block) -> Option<Term> {
-        let subject = subject_of(self.path.func(), block)?;
-        self.path.touches(subject, self.path.now()).then(|| self.resolve(subject))
-    }
-
-    /// Assumes that an edge of the last block was taken. The engine knows what an untouched one teaches.
-    fn take(&mut self, edge: Edge) -> bool {
-        let Some(subject) = self.touched_subject(self.last()) else { return true };
-        let (func, now) = (self.path.func(), self.path.now());
-        let is_comparison = func.op(subject.value).is_int_comparison();
-        let needs_proof = is_comparison && func.operands(subject.value).all(|side| self.path.touches(side, now));
-        (!needs_proof || ranges::is_possible(&mut self.path, edge, Some(subject))) && self.path.take(edge, subject)
-    }
-
-    /// Goes along an edge of the last block. False if no execution can; the step is made all the same.
-    pub fn extend(&mut self, edge: Edge) -> bool {
-        let func = self.path.func();
-        debug_assert_eq!(func.source(edge), self.last(), "a path goes on from its last block");
-        let step = self.next_step(func.target(edge), Some(edge));
-        let possible = self.take(edge);
-        if func.incoming(step.block).len() > 1 {
-            self.path.mark_arm(edge);
+        self.path.begin(block);
+        self.stands_at_top = false;
+        if let Some(stage) = &mut self.second_stage {
+            stage.learned.begin_path();
         }
-        self.push(step);
-        possible
     }
 
-    /// Goes by any route to a block that the last one strictly dominates. False if there can be none.
-    pub fn leap(&mut self, block: Block) -> bool {
-        let (from, index) = (self.last(), &self.path.ranges.engine.index);
-        let left_at = index.position(self.path.func().end_of(from));
-        let between = index.sites_at(index.start(block)).take_while(|(_, site)| site.start > left_at);
-        let edges = between.take(limits::MERGE_SEARCH).filter_map(|(_, site)| match site.cause {
-            Cause::Edge(edge) => Some(edge),
-            _ => None,
-        });
-        let conditions: SmallVec<[Edge; limits::LEAP_CONDITIONS]> = edges.take(limits::LEAP_CONDITIONS).collect();
-        let (step, length) = (Step { first: left_at + 1, ..self.next_step(block, None) }, self.path.steps.len());
-        // Each condition is assumed from where it is tested: further on, the engine takes it for granted.
-        let possible = conditions.into_iter().rev().all(|edge| {
-            let source = self.path.func().source(edge);
-            if source != from {
-                self.push(Step { block: source, last: self.path.ranges.engine.end(source), ..step });
-            }
-            let possible = self.take(edge);
-            self.path.steps.truncate(length);
-            possible
-        });
-        self.push(step);
-        possible
+    /// Goes along an edge of the last block, to the end of its target.
+    #[inline]
+    pub fn extend(&mut self, edge: Edge) {
+        let func = self.path.func;
+        debug_assert_eq!(func.source(edge), self.path.last_block(), "a path goes on from its last block");
+        self.path.push(func.target(edge), Arrival::Along(edge));
+        self.stands_at_top = false;
+    }
+
+    /// Goes by any route to the end of a block that the last one strictly dominates.
+    #[inline]
+    pub fn leap(&mut self, block: Block) {
+        self.path.push(block, Arrival::Leap { from: self.path.last_block() });
+        self.stands_at_top = false;
     }
 
     /// Undoes the last [`Self::extend`] or [`Self::leap`].
     pub fn retreat(&mut self) {
-        let step = self.path.steps.pop().expect("a step to undo");
-        self.forget_since(step.facts, step.comparisons);
+        self.path.pop();
+        self.stands_at_top = false;
+        if let Some(stage) = &mut self.second_stage {
+            stage.learned.truncate(self.path.length());
+        }
     }
 
-    /// Begins at the source of the first edge and goes along them all. False if no execution can.
-    pub fn follow(&mut self, edges: &[Edge]) -> bool {
-        self.begin(self.path.func().source(edges[0]));
-        edges.iter().all(|&edge| self.extend(edge))
+    /// Begins at the source of the first edge and goes along them all.
+    pub fn follow(&mut self, edges: &[Edge]) {
+        self.begin(self.path.func.source(edges[0]));
+        for &edge in edges {
+            self.extend(edge);
+        }
     }
 
-    /// The only edge that the last block's terminator can take.
+    /// Makes the path this one edge, and stops at the top of its target. The answers then hold for each use in that
+    /// block, and not only once the block has run to its end.
+    pub fn enter(&mut self, edge: Edge) {
+        self.follow(&[edge]);
+        self.stands_at_top = true;
+    }
+
+    /// Takes it for granted, until the last step is undone, that a value has these bits. Constants are folded from
+    /// it; ranges do not see it.
+    pub fn suppose(&mut self, value: Value, bits: u128) {
+        let step = self.path.length();
+        let term = self.path.resolve(value, step);
+        self.path.constants.push(KnownConstant { term, bits, step });
+    }
+
+    /// False if no execution can take the path.
+    pub fn is_feasible(&mut self, effort: Effort) -> bool {
+        self.path.is_feasible() && (effort == Effort::Direct || self.overlay().is_feasible())
+    }
+
+    /// What the last block's terminator does. A path that is left unknown has not been checked for being feasible.
+    pub fn outcome(&mut self, effort: Effort) -> Outcome {
+        self.tally.questions += 1;
+        let choice = self.path.last_choice();
+        if let Some(edge) = choice.and_then(|choice| self.path.taken_edge(choice)) {
+            self.tally.settled_directly += 1;
+            return if self.path.is_feasible() { Outcome::Takes(edge) } else { Outcome::Impossible };
+        }
+
+        if effort != Effort::Full && choice.is_some_and(|choice| self.path.tests_own_call(choice)) {
+            return Outcome::Unknowable;
+        }
+        let asks_ranges = match effort {
+            Effort::Direct => false,
+            Effort::Screened => choice.is_some_and(|choice| self.path.ranges_may_decide(choice)),
+            Effort::Full => true,
+        };
+        if !asks_ranges {
+            return Outcome::Unknown;
+        }
+        if !self.path.is_feasible() {
+            self.tally.settled_directly += 1;
+            return Outcome::Impossible;
+        }
+        self.outcome_by_ranges()
+    }
+
+    fn outcome_by_ranges(&mut self) -> Outcome {
+        let mut overlay = self.overlay();
+        if !overlay.is_feasible() {
+            self.tally.refuted_by_ranges += 1;
+            Outcome::Impossible
+        } else if let Some(edge) = overlay.taken_edge() {
+            self.tally.decided_by_ranges += 1;
+            Outcome::Takes(edge)
+        } else {
+            self.tally.missed_by_ranges += 1;
+            Outcome::Unknown
+        }
+    }
+
+    /// The only edge that the last block's terminator can take, by all means.
     pub fn taken_edge(&mut self) -> Option<Edge> {
-        let (func, block) = (self.path.func(), self.last());
-        match (self.touched_subject(block), func.terminator(block)) {
-            (None, Terminator::Branch { condition, if_true, if_false }) => self
-                .ranges()
-                .constant(condition, Point::End(block))
-                .map(|truth| if truth != 0 { if_true } else { if_false }),
-            (touched, _) => {
-                let subject = touched.or_else(|| self.subject(block));
-                ranges::taken_edge(&mut self.path, block, subject)
-            }
+        match self.outcome(Effort::Full) {
+            Outcome::Takes(edge) => Some(edge),
+            Outcome::Impossible | Outcome::Unknown | Outcome::Unknowable => None,
         }
     }
 
     /// Whether the last block's terminator may take this edge.
     pub fn is_possible(&mut self, edge: Edge) -> bool {
-        let subject = self.subject(self.last());
-        ranges::is_possible(&mut self.path, edge, subject)
+        self.overlay().is_possible(edge)
     }
 
     pub fn range(&mut self, value: Value) -> Range {
-        let term = self.resolve(value);
-        let range = self.path.range(term);
-        self.path.ranges.expand(range, value)
+        let ty = self.path.func.ty(value);
+        let mut overlay = self.overlay();
+        let term = overlay.resolve(value);
+        let range = overlay.range(term);
+        overlay.transfers().store.get(range, ty)
     }
 
-    pub fn constant(&mut self, value: Value) -> Option<u128> {
-        let term = self.resolve(value);
-        let range = self.path.range(term);
-        self.path.transfers().store.as_constant(range)
+    /// The bits of the only value that it can have. The answer is kept, so a chain of instructions that is asked about
+    /// in order folds to any length.
+    pub fn constant(&mut self, value: Value, effort: Effort) -> Option<u128> {
+        let step = self.path.length();
+        let term = self.path.resolve(value, step);
+        let bits = match self.path.constant(term, step, limits::FOLDING_DEPTH) {
+            Some(bits) => bits,
+            None if effort == Effort::Direct => return None,
+            None => self.range(value).as_constant()?,
+        };
+        self.path.constants.push(KnownConstant { term, bits, step });
+        Some(bits)
     }
 
-    /// The answer that the comparison `op` of two values would give.
+    /// The answer that the comparison `op` of two values would give, by all means.
     pub fn compare(&mut self, op: Op, left: Value, right: Value) -> Option<bool> {
-        let (left, right) = (self.resolve(left), self.resolve(right));
-        compare(&mut self.path, op, left, right)
+        let step = self.path.length();
+        let left = self.path.resolve(left, step);
+        let right = self.path.resolve(right, step);
+        if op.is_int_comparison() {
+            let asked = Comparison { op, left, right, truth: true };
+            if let Some(truth) = self.path.relation_holds(asked, step, limits::FOLDING_DEPTH) {
+                return Some(truth);
+            }
+        }
+        compare(&mut self.overlay(), op, left, right)
     }
 
     /// What a parameter or a load stands for, unless that has been redefined since; else the value itself.
     pub fn same_as(&mut self, value: Value) -> Value {
-        let term = self.resolve(value);
-        if self.path.instance(term.value, self.path.now()) == term { term.value } else { value }
+        let step = self.path.length();
+        let term = self.path.resolve(value, step);
+        if self.path.instance(term.value, step) == term { term.value } else { value }
     }
 
-    /// A count of the work so far, the engine's included, for a client's budget.
-    pub fn steps(&self) -> u64 {
-        let work = self.path.ranges.work();
-        self.path.work + work.evaluations + work.recomputations + work.goals
+    /// The engine behind the solver, for questions about all paths.
+    pub fn ranges(&mut self) -> &mut Ranges<'a> {
+        &mut SecondStage::of(&mut self.second_stage, &self.inputs).ranges
+    }
+
+    /// Whether a question that needs ranges is spared a walk over the function.
+    pub fn has_index(&self) -> bool {
+        self.inputs.index.is_built()
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    /// The work of the second stage so far, the engine's included, for a client's budget.
+    pub fn range_steps(&self) -> u64 {
+        self.second_stage.as_ref().map_or(0, |stage| stage.learned.work + stage.ranges.work().steps())
+    }
+
+    fn overlay(&mut self) -> Overlay<'_, 'a> {
+        let stage = SecondStage::of(&mut self.second_stage, &self.inputs);
+        let mut overlay = Overlay::new(&mut self.path, &mut stage.ranges.engine, &mut stage.learned);
+        if self.stands_at_top {
+            overlay.stand_at_top();
+        }
+        overlay
+    }
+}
+
+impl<'a> SecondStage<'a> {
+    fn of<'s>(stage: &'s mut Option<Box<Self>>, inputs: &Inputs<'a>) -> &'s mut Self {
+        stage.get_or_insert_with(|| {
+            Box::new(SecondStage { ranges: Ranges::with(inputs), learned: Learned::new(inputs.func) })
+        })
     }
 }

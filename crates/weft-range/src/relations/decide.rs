@@ -1,24 +1,20 @@
 //! Whether a condition holds: by ranges if they tell, and else by relations.
 
 use super::prover::Prover;
-use super::scope::{Standpoint, is_countable};
+use super::scope::{ProofView, is_countable};
 use crate::domain::RangeId;
 use crate::infer::{Comparisons, Inference, Term, direct_orders};
+use crate::limits;
 use crate::transfer::{Operation, Orders};
 use smallvec::SmallVec;
 use weft_ir::{Op, Type};
 
-/// How deeply conditions are taken apart, and floats chained.
-const DEPTH: u32 = 3;
-/// How many of the values that feed a comparison are searched for a reason to attempt a proof.
-const TERMS: usize = 12;
-
 /// The value of an `i1`. None also where it has no value, because the place is never reached.
-pub fn decide<'a>(view: &mut impl Standpoint<'a>, condition: Term) -> Option<bool> {
-    decide_to_depth(view, condition, DEPTH)
+pub fn decide<'a>(view: &mut impl ProofView<'a>, condition: Term) -> Option<bool> {
+    decide_to_depth(view, condition, limits::CONDITION_DEPTH)
 }
 
-fn decide_to_depth<'a>(view: &mut impl Standpoint<'a>, condition: Term, depth: u32) -> Option<bool> {
+fn decide_to_depth<'a>(view: &mut impl ProofView<'a>, condition: Term, depth: u32) -> Option<bool> {
     let (range, op) = (view.range(condition), view.func().op(condition.value));
     if range != RangeId::FULL || depth == 0 {
         return range.as_bool();
@@ -52,7 +48,7 @@ fn decide_to_depth<'a>(view: &mut impl Standpoint<'a>, condition: Term, depth: u
 }
 
 /// Whether an ordering has to run for the sake of the exception that a NaN raises.
-fn may_signal<'a>(view: &mut impl Standpoint<'a>, ordering: Term) -> bool {
+fn may_signal<'a>(view: &mut impl ProofView<'a>, ordering: Term) -> bool {
     let func = view.func();
     if !func.must_signal(func.instruction(ordering.value)) {
         return false;
@@ -64,7 +60,7 @@ fn may_signal<'a>(view: &mut impl Standpoint<'a>, ordering: Term) -> bool {
 }
 
 /// A false `a && b` said little when it was tested, but says that `b` is false once `a` is known to be true.
-fn by_open_conditions<'a>(view: &mut impl Standpoint<'a>, condition: Term, tested: Term) -> Option<bool> {
+fn by_open_conditions<'a>(view: &mut impl ProofView<'a>, condition: Term, tested: Term) -> Option<bool> {
     view.open_conditions(tested).into_iter().find_map(|(open, value)| {
         [true, false].into_iter().find(|&truth| {
             let mut inference = Inference::new(view);
@@ -74,7 +70,7 @@ fn by_open_conditions<'a>(view: &mut impl Standpoint<'a>, condition: Term, teste
 }
 
 /// The answer that a comparison of two terms would give.
-pub fn compare<'a>(view: &mut impl Standpoint<'a>, op: Op, left: Term, right: Term) -> Option<bool> {
+pub fn compare<'a>(view: &mut impl ProofView<'a>, op: Op, left: Term, right: Term) -> Option<bool> {
     let (ty, ranges) = (view.func().ty(left.value), [view.range(left), view.range(right)]);
     let same_operands = left == right && view.func().op(left.value) != Op::Undef;
     let by_ranges = view.transfers().forward(Operation { same_operands, ..Operation::plain(op, Type::I1) }, ty, ranges);
@@ -85,11 +81,14 @@ pub fn compare<'a>(view: &mut impl Standpoint<'a>, op: Op, left: Term, right: Te
     orders.test(op).as_bool().or_else(|| by_relations(view, op, left, right))
 }
 
-fn by_relations<'a>(view: &mut impl Standpoint<'a>, op: Op, left: Term, right: Term) -> Option<bool> {
+fn by_relations<'a>(view: &mut impl ProofView<'a>, op: Op, left: Term, right: Term) -> Option<bool> {
     let (func, ty) = (view.func(), view.func().ty(left.value));
     if ty.is_float() {
-        let upward = chained(view, left, right, DEPTH);
-        return upward.or_else(|| chained(view, right, left, DEPTH).map(Orders::swapped))?.test(op).as_bool();
+        let upward = chained(view, left, right, limits::CONDITION_DEPTH);
+        return upward
+            .or_else(|| chained(view, right, left, limits::CONDITION_DEPTH).map(Orders::swapped))?
+            .test(op)
+            .as_bool();
     }
     let is_null_test = ty == Type::PTR && (func.op(left.value) == Op::Const || func.op(right.value) == Op::Const);
     if !is_countable(ty) || is_null_test || !may_gain(view, [left, right]) {
@@ -121,9 +120,10 @@ fn in_reading(prover: &mut Prover<'_, '_>, op: Op, [left, right]: [Term; 2], sig
 
 /// Whether relations might say more of the two terms than their ranges do: if something in them has
 /// been compared with another value, occurs twice, or was chosen at a join together with something else.
-fn may_gain<'a>(view: &mut impl Standpoint<'a>, sides: [Term; 2]) -> bool {
+fn may_gain<'a>(view: &mut impl ProofView<'a>, sides: [Term; 2]) -> bool {
     let (func, mut next) = (view.func(), 0);
-    let mut seen: SmallVec<[Term; TERMS]> = sides.into_iter().filter(|side| func.op(side.value) != Op::Const).collect();
+    let mut seen: SmallVec<[Term; limits::TERMS_SCREENED]> =
+        sides.into_iter().filter(|side| func.op(side.value) != Op::Const).collect();
     let (mut leaves, mut joined) = (0, false);
     while let Some(&term) = seen.get(next) {
         next += 1;
@@ -143,7 +143,7 @@ fn may_gain<'a>(view: &mut impl Standpoint<'a>, sides: [Term; 2]) -> bool {
             let operand = view.operand(term, index);
             if seen.contains(&operand) {
                 return true;
-            } else if func.op(operand.value) != Op::Const && seen.len() < TERMS {
+            } else if func.op(operand.value) != Op::Const && seen.len() < limits::TERMS_SCREENED {
                 seen.push(operand);
             }
         }
@@ -159,7 +159,7 @@ fn is_linear(op: Op) -> bool {
 }
 
 /// How a float stands to another, if a chain of comparisons leads up from it to the other.
-fn chained<'a>(view: &mut impl Standpoint<'a>, from: Term, to: Term, depth: u32) -> Option<Orders> {
+fn chained<'a>(view: &mut impl ProofView<'a>, from: Term, to: Term, depth: u32) -> Option<Orders> {
     let (mut found, at_most) = (Comparisons::new(), Orders::LESS | Orders::EQUAL);
     view.comparisons(from, &mut found);
     found.iter().filter(|known| known.op.is_float_comparison()).find_map(|known| {

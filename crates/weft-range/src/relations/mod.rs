@@ -7,4 +7,4 @@ mod prover;
 mod scope;
 
 pub(crate) use decide::{compare, decide};
-pub(crate) use scope::{OpenConditions, Standpoint};
+pub(crate) use scope::{OpenConditions, ProofView};

@@ -9,7 +9,7 @@
 
 use super::definitions::Case;
 use super::linear::{Atom, Linear};
-use super::scope::{Claim, Scope, Standpoint};
+use super::scope::{Claim, ProofView, Scope};
 use crate::domain::RangeId;
 use crate::infer::{Comparison, Term};
 use crate::limits;
@@ -38,7 +38,7 @@ pub struct Prover<'v, 'a> {
 }
 
 impl<'v, 'a> Prover<'v, 'a> {
-    pub fn new(view: &'v mut dyn Standpoint<'a>) -> Self {
+    pub fn new(view: &'v mut dyn ProofView<'a>) -> Self {
         let scope = Scope::new(view);
         Prover {
             scope,

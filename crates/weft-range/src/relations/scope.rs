@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use weft_ir::{Edge, Function, Op, Terminator, Type};
 
 /// A view that has the engine behind it.
-pub trait Standpoint<'a>: View<'a> {
+pub trait ProofView<'a>: View<'a> {
     fn engine(&mut self) -> &mut Engine<'a>;
     /// Whether [`View::comparisons`] may find anything.
     fn is_related(&mut self, term: Term) -> bool;
@@ -22,7 +22,7 @@ pub trait Standpoint<'a>: View<'a> {
 /// Each with its value.
 pub type OpenConditions = SmallVec<[(Term, bool); 2]>;
 
-impl<'a> Standpoint<'a> for At<'_, 'a> {
+impl<'a> ProofView<'a> for At<'_, 'a> {
     fn engine(&mut self) -> &mut Engine<'a> {
         self.engine
     }
@@ -41,7 +41,7 @@ impl<'a> Standpoint<'a> for At<'_, 'a> {
         for _ in 0..open.inline_size() {
             let site = index.site(entry.site);
             if let Cause::Edge(edge) = site.cause
-                && site.start < index.latest_news(self.position)
+                && site.start < index.last_narrowing(self.position)
                 && let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(edge))
                 && func.op(condition) == if edge == if_true { Op::Or } else { Op::And }
             {
@@ -61,7 +61,7 @@ pub enum Claim {
 }
 
 pub struct Scope<'v, 'a> {
-    pub view: &'v mut dyn Standpoint<'a>,
+    pub view: &'v mut dyn ProofView<'a>,
     pub func: &'a Function,
     /// Edges by which the latest execution of their targets is supposed to have come.
     edges: SmallVec<[Edge; 4]>,
@@ -79,7 +79,7 @@ pub fn is_countable(ty: Type) -> bool {
 }
 
 impl<'v, 'a> Scope<'v, 'a> {
-    pub fn new(view: &'v mut dyn Standpoint<'a>) -> Self {
+    pub fn new(view: &'v mut dyn ProofView<'a>) -> Self {
         Scope { func: view.func(), view, edges: SmallVec::new(), detached_at: None, memo: SmallVec::new() }
     }
 

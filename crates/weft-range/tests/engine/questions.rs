@@ -1,18 +1,18 @@
 //! The answers to single questions, where the place matters.
 
 use weft_ir::{Block, Dominators, Function, Module, Op, Value, read_module};
-use weft_range::{PathSolver, Point, Ranges};
+use weft_range::{Point, Ranges};
 
-fn read(signature: &str, body: &str) -> Module {
+pub fn read(signature: &str, body: &str) -> Module {
     let text = format!("wir 2\nfunc @f{signature} {{\nentry:\n{}\n}}\n", body.replace("; ", "\n"));
     read_module(text.as_bytes()).unwrap()
 }
 
-fn first(func: &Function, op: Op) -> Value {
+pub fn first(func: &Function, op: Op) -> Value {
     func.all_instructions().find(|&value| func.op(value) == op).unwrap()
 }
 
-fn block_with(func: &Function, op: Op) -> Block {
+pub fn block_with(func: &Function, op: Op) -> Block {
     func.block_of(first(func, op)).unwrap()
 }
 
@@ -73,30 +73,5 @@ fn wide_integers_have_ranges() {
     let body = "%a = zext.i128 %x; %b = sext.i128 %y; %s = add %a, %b; ret %x";
     ask(&read("(%x: i64, %y: i8) -> i64", body), |func, mut ranges| {
         assert_eq!(ranges.of(first(func, Op::Add)).to_string(), "[-128, 18446744073709551742]");
-    });
-}
-
-#[test]
-fn a_path_reports_contradictions_and_forgets_them_on_retreat() {
-    let body = "%low = slt %a, %b; br %low, mid, mid; mid:; %high = sle %b, %a; br %high, out, out; out:; ret %a";
-    ask(&read("(%a: i32, %b: i32) -> i32", body), |func, ranges| {
-        let (early, late) = (func.outgoing(func.entry()), func.outgoing(block_with(func, Op::SLe)));
-        let mut path = PathSolver::new(ranges, &|_, _| true);
-        assert!(!path.follow(&[early[0], late[0]]));
-        path.retreat();
-        assert_eq!(path.taken_edge(), Some(late[1]));
-        path.retreat();
-        assert!(path.extend(early[1]) && path.extend(late[0]));
-    });
-}
-
-#[test]
-fn a_path_around_a_loop_binds_parameters_in_parallel() {
-    let body =
-        "jump head(1, 2); head(%a: i32, %b: i32):; %again = load.i1 %p; br %again, head(%b, %a), out; out:; ret %a";
-    ask(&read("(%p: ptr) -> i32", body), |func, ranges| {
-        let (header, mut path) = (block_with(func, Op::Load), PathSolver::new(ranges, &|_, _| true));
-        assert!(path.follow(&[func.outgoing(func.entry())[0], func.outgoing(header)[0]]));
-        assert_eq!([0, 1].map(|index| path.constant(func.parameters(header)[index])), [Some(2), Some(1)]);
     });
 }

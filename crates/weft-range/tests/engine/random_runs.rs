@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use weft_fuzz::Program;
 use weft_interpret::{Event, Interpreter, Step};
 use weft_ir::{Block, Dominators, Edge, Function, Instruction, Module, Op, Type, Value, evaluate, print_function};
-use weft_range::{PathSolver, Point, Range, Ranges};
+use weft_range::{Effort, Inputs, PathSolver, Point, Range};
 
 const STEPS: u64 = 100_000;
 /// How many moments of each function's run are checked; loops soon repeat themselves.
@@ -132,17 +132,24 @@ impl Judge<'_> {
         let is_last_visit =
             |index: &usize| edges[index + 1..].iter().all(|&later| func.target(later) != func.target(edges[*index]));
         let takeoff = edges.iter().position(is_above).filter(is_last_visit).filter(|_| self.moments.is_multiple_of(2));
-        let possible = match takeoff {
-            Some(last) => self.solver.follow(&edges[..=last]) && self.solver.leap(block),
+        match takeoff {
+            Some(last) => {
+                self.solver.follow(&edges[..=last]);
+                self.solver.leap(block);
+            }
             None => self.solver.follow(&edges),
-        };
-        let possible =
-            possible && self.solver.is_possible(next) && self.solver.taken_edge().is_none_or(|it| it == next);
+        }
+        let possible = self.solver.is_feasible(Effort::Full)
+            && self.solver.is_possible(next)
+            && self.solver.taken_edge().is_none_or(|it| it == next);
         self.require(possible, || format!("{edges:?}, leaping at {takeoff:?}, goes on by {next}"));
         for value in func.parameters(block).iter().copied().chain(func.instructions(block)).chain(func.arguments(next))
         {
             let (range, same) = (self.solver.range(value), self.solver.same_as(value));
             self.within(step, value, range, &(&edges, takeoff));
+            let constant = self.solver.constant(value, Effort::Direct);
+            let is_right = step.bits(value).zip(constant).is_none_or(|(actual, claimed)| actual == claimed);
+            self.require(is_right, || format!("{value} is not {constant:?} along {edges:?}"));
             let agree = step.bits(value).zip(step.bits(same)).is_none_or(|(a, b)| a == b);
             self.require(agree, || format!("{value} is not {same} along {edges:?}"));
         }
@@ -157,7 +164,7 @@ fn check(seed: u64, module: &Module, run: impl FnOnce(&mut dyn FnMut(Step<'_>)))
     let (functions, symbols) = (&module.functions, &module.symbols);
     let dominators: Vec<Dominators> = functions.iter().map(Dominators::new).collect();
     let judge = |(func, dominators)| {
-        let solver = PathSolver::new(Ranges::new(func, symbols, dominators), &|_, _| true);
+        let solver = PathSolver::new(Inputs::new(func, symbols, dominators), &|_, _| true);
         Judge { func, dominators, solver, trace: Vec::new(), moments: 0, claims: HashMap::new(), complaint: None }
     };
     let mut judges: Vec<Judge<'_>> = functions.iter().zip(&dominators).map(judge).collect();

@@ -69,7 +69,7 @@ impl Trial<'_, '_> {
         if self.allowed == Allowed::NON_ZERO {
             return None;
         }
-        let causes = self.study.ranges().teachers(root, self.point).take(limits::DOMINATORS);
+        let causes = self.study.ranges().narrowing_sites(root, self.point).take(limits::DOMINATORS);
         let edges: Vec<Edge> =
             causes.filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None }).collect();
         edges.into_iter().find_map(|guard| {

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Block, Class, Edge, Loc, Loop, Op, Value};
+use weft_range::Effort;
 
 use super::clues::{Clues, Kinship};
 use super::region::{Goal, Region, loop_headed_by};
@@ -127,7 +128,14 @@ impl Search<'_, '_, '_> {
     fn step(&mut self, edge: Edge, leaps: bool, length: usize) -> Option<bool> {
         let block = self.study.func.target(edge);
         let solver = self.study.solver();
-        let is_possible = if leaps { solver.is_possible(edge) & solver.leap(block) } else { solver.extend(edge) };
+        if !leaps {
+            solver.extend(edge);
+        } else if solver.is_possible(edge) {
+            solver.leap(block);
+        } else {
+            return Some(false);
+        }
+        let is_possible = solver.is_feasible(Effort::Full);
         let found = is_possible && self.from(block, length + 1)?;
         if !found {
             self.study.solver().retreat();

@@ -1,0 +1,38 @@
+//! Jump threading: where the way to a branch decides it, that way gets a copy of the code without the branch.
+//!
+//! ```text
+//! found:                                 found:
+//!     jump join(1)                           call @work()
+//! missing:                                   jump release
+//!     jump join(%flag)                   missing:
+//! join(%held):                    =>         jump join(%flag)
+//!     call @work()                       join(%held):
+//!     br %held, release, done                call @work()
+//!                                            br %held, release, done
+//! ```
+//!
+//! The default search is backward jump threading, as in GCC's `tree-ssa-threadbackward.cc`. One round goes through
+//! these stages for each branch, on a function that does not change meanwhile:
+//!
+//! | Stage | File |
+//! |---|---|
+//! | Is there a join above that might tell something of the condition? | `interest` |
+//! | Which paths from it decide the branch? | `backward` or `forward`, which ask through `queries` |
+//! | Which of those would spoil a `select`? | `selects` |
+//! | Which are worth their copies? | `tree`, `profit` |
+//!
+//! Then `plan` makes all the copies at once. A thread often exposes another, so `rounds` repeats while it finds enough.
+
+mod backward;
+mod forward;
+mod interest;
+mod phase;
+mod plan;
+mod profit;
+mod queries;
+mod rounds;
+mod selects;
+mod step;
+mod tree;
+
+pub use rounds::{thread_jumps, thread_jumps_early, thread_jumps_through_loops};

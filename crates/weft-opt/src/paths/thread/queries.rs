@@ -1,0 +1,73 @@
+//! Puts a backward search's paths to the path solver, and decides how much effort each is worth.
+//!
+//! Every path gets the solver's first stage. Its second stage costs a range engine, so that is allowed where the
+//! engine is cheap or the path is hot, and only until it has failed too often.
+
+use super::step::Step;
+use crate::cost::tapered;
+use crate::limits::paths::{BASE_RANGE_MISSES, FULL_RATE_VALUES, HOT_PATH_FLOW, VALUES_PER_RANGE_MISS};
+use crate::paths::survey::Survey;
+use weft_ir::{Edge, Function};
+use weft_range::{Effort, Outcome, PathSolver, Tally};
+
+/// How often the solver may still turn to ranges in vain. Each path that they decide earns one more try.
+#[derive(Clone, Copy)]
+pub struct RangeBudget {
+    misses: u64,
+    /// Whether a hot path may have an engine built for a large function.
+    builds_large_engines: bool,
+}
+
+impl RangeBudget {
+    pub fn new(func: &Function) -> RangeBudget {
+        let earned = tapered(func.value_count() as u64, FULL_RATE_VALUES) / VALUES_PER_RANGE_MISS;
+        RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true }
+    }
+
+    /// For a search that has less to find, since the function has been through one before.
+    pub fn for_repeated_search(self) -> RangeBudget {
+        RangeBudget { builds_large_engines: false, ..self }
+    }
+
+    pub fn after(self, tally: Tally) -> RangeBudget {
+        RangeBudget { misses: (self.misses + tally.decided_by_ranges).saturating_sub(tally.missed_by_ranges), ..self }
+    }
+}
+
+pub struct Queries<'a> {
+    pub survey: &'a Survey<'a>,
+    pub solver: PathSolver<'a>,
+    /// As it was when the solver was made.
+    pub budget: RangeBudget,
+}
+
+impl Queries<'_> {
+    /// For the path that begins with `entry`, given the steps after that from the last to the first.
+    pub fn outcome(&mut self, entry: Edge, steps_backward: &[Step]) -> Outcome {
+        self.solver.follow(&[entry]);
+        for &step in steps_backward.iter().rev() {
+            match step {
+                Step::Along(edge) | Step::Decided(edge) => self.solver.extend(edge),
+                Step::Leap { to, .. } => self.solver.leap(to),
+            }
+        }
+        let effort = self.effort(entry);
+        self.solver.outcome(effort)
+    }
+
+    /// Whether the path that was last asked about is plainly impossible.
+    pub fn is_impossible(&mut self) -> bool {
+        !self.solver.is_feasible(Effort::Direct)
+    }
+
+    fn effort(&self, entry: Edge) -> Effort {
+        let survey = self.survey;
+        if self.budget.after(self.solver.tally()).misses == 0 {
+            return Effort::Direct;
+        }
+
+        let is_cheap = survey.is_small() || self.solver.has_index();
+        let is_hot = || survey.is_in_loop(survey.func.source(entry)) && survey.flow(entry) >= HOT_PATH_FLOW;
+        if is_cheap || self.budget.builds_large_engines && is_hot() { Effort::Screened } else { Effort::Direct }
+    }
+}
