@@ -18,6 +18,7 @@
 mod branches;
 mod domain;
 mod engine;
+pub mod induction;
 mod infer;
 mod inputs;
 mod limits;

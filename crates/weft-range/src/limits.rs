@@ -64,6 +64,9 @@ pub const COUNTERS: usize = 8;
 /// The values followed to find how much a loop-carried value moves in one trip.
 pub const STRIDE_STEPS: u32 = 24;
 
+/// The instructions that are run for each iteration when a loop is simulated to count them.
+pub const SIMULATED_INSTRUCTIONS: u32 = 32;
+
 /// The entries of a constant table that are read to find the range of a load from it.
 pub const TABLE_ENTRIES: usize = 512;
 
