@@ -4,6 +4,7 @@ mod abi;
 mod bench;
 mod cases;
 mod interpreted;
+mod intrinsics;
 mod listings;
 mod programs;
 mod random;
@@ -16,6 +17,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 fn main() {
     let mut trials = Vec::new();
     trials.extend(abi::trials());
+    trials.extend(intrinsics::trials());
     trials.extend(file_trials("run", "c", programs::runs));
     trials.extend(listings::trials(named_files("run", "c")));
     trials.extend(interpreted::trials(named_files("run", "c"), named_files("cases", "c")));

@@ -3,4 +3,5 @@
 #define _IMMINTRIN_H_INCLUDED
 #include <smmintrin.h>
 #include <wmmintrin.h>
+#include <x86gprintrin.h>
 #endif

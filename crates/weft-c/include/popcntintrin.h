@@ -1,2 +1,7 @@
 /* POPCNT. */
-#include <x86gprintrin.h>
+#ifndef _POPCNTINTRIN_H_INCLUDED
+#define _POPCNTINTRIN_H_INCLUDED
+
+#pragma weft intrinsics "popcntintrin"
+
+#endif

@@ -6,6 +6,8 @@
 
 use weft_target::ConventionId;
 
+use weft_target::intrinsics::IntrinsicId;
+
 /// The operation of an overflow check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Checked {
@@ -45,8 +47,8 @@ pub enum Builtin {
     /// `(constant level)`.
     FrameAddress,
     ReturnAddress,
-    /// A row of the table of instructions, with its parameters.
-    Instruction(u8),
+    /// A row of the target's table of intrinsics, with its parameters.
+    Intrinsic(IntrinsicId),
     CpuInit,
     /// `(pointer)`, which must be to a string literal that names a feature.
     CpuSupports,

@@ -9,7 +9,6 @@ pub mod builtin;
 mod check;
 mod constant;
 mod headers;
-mod instructions;
 mod keyword;
 mod library;
 mod literal;

@@ -14,6 +14,7 @@ mod bits;
 mod calls;
 mod frame;
 mod image;
+mod intrinsics;
 mod library;
 mod machine;
 mod memory;

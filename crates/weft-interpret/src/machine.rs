@@ -10,6 +10,7 @@ use crate::argument::Argument;
 use crate::bits::{Bits, Values, cell_mask, compute};
 use crate::frame::{Constants, Frame};
 use crate::image::Image;
+use crate::intrinsics;
 use crate::library::Process;
 use crate::memory::{Kind, Memory, Reach};
 use crate::step::{Event, Step, Watcher};
@@ -164,11 +165,18 @@ impl<'a> Interpreter<'a> {
     fn execute(&mut self, frame: &mut Frame<'a>, watch: Watcher<'_>) -> Result<Next<'a>, Reason> {
         let Frame { func, at, .. } = *frame;
         let instruction @ Instruction { op, ty, aux, .. } = func.instruction(at);
+        if instruction.is_aligned_load() {
+            let address = frame.operand(0).pointer()?.plus(i64::from(instruction.offset()) as u64).address;
+            if !address.is_multiple_of(ty.bytes().into()) {
+                return Err("an aligned load from an address that is not a multiple of its size".into());
+            }
+        }
         if vectors::is_on_vectors(frame, instruction) {
             return vectors::execute(&mut self.memory, frame, instruction).map(Next::Cells);
         }
         Ok(Next::Value(match op {
             Op::ThreadAddress => self.image.address(&self.module.symbols, Symbol::from_u32(aux))?.into(),
+            Op::Intrinsic | Op::EffectIntrinsic => intrinsics::execute(frame, instruction)?,
             _ if op.is_arithmetic() => {
                 let mut operands = [Bits::default(); 3];
                 func.operands(at).zip(&mut operands).for_each(|(it, bits)| *bits = frame.values[it.index()]);

@@ -114,6 +114,10 @@ impl Access {
     /// Not volatile, and free to overlap anything.
     pub const PLAIN: Access = Access { volatile: false, tag: AliasTag::ANY };
 
+    /// Marks an aligned load: no tag has a member without a scalar. It is no part of the access, so a pass that makes
+    /// a new load from an old one's access does not carry the promise over.
+    pub(crate) const ALIGNED_BITS: u16 = 1 << 5;
+
     #[inline]
     pub(crate) fn pack(self) -> u16 {
         self.tag.0 << 1 | u16::from(self.volatile)
@@ -121,6 +125,9 @@ impl Access {
 
     #[inline]
     pub(crate) fn unpack(bits: u16) -> Access {
+        if bits == Self::ALIGNED_BITS {
+            return Access::PLAIN;
+        }
         Access { volatile: bits & 1 != 0, tag: AliasTag(bits >> 1) }
     }
 }

@@ -12,6 +12,7 @@ mod flags;
 mod function;
 mod graph;
 mod interner;
+mod intrinsics;
 mod lane_values;
 mod merge;
 mod module;

@@ -5,7 +5,7 @@
 
 use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::Promises;
-use crate::function::Function;
+use crate::function::{Function, Instruction};
 use crate::graph::Dominators;
 use crate::symbols::{Definition, Symbols};
 use crate::verify_vectors::{types_in_each_lane, vector_types_fit};
@@ -201,6 +201,12 @@ impl Verifier<'_> {
                 let inputs = func.inline_asm(value).operands.iter().filter(|operand| !operand.is_result());
                 inputs.map(|input| if input.in_memory { Type::PTR } else { input.ty }).eq(types.iter().copied())
             }
+            Op::Intrinsic | Op::EffectIntrinsic => {
+                let intrinsic = func.intrinsic(func.instruction(value));
+                require(intrinsic.instruction().is_some(), "the intrinsic is written as its formula")?;
+                let parameters = intrinsic.parameters().iter().map(|parameter| parameter.ty.ir_type());
+                func.instruction(value) == Instruction::intrinsic(intrinsic) && parameters.eq(types.iter().copied())
+            }
             Op::Project => {
                 let tuple = func.operand(value, 0);
                 let follows = |it: Value| it == tuple || func.op(it) == Op::Project && func.operand(it, 0) == tuple;
@@ -302,7 +308,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         AtomicStore => first == Type::PTR && ty == Type::VOID && atomic(operands[1]),
         AtomicUpdate => atomic(ty) && is(ty, &[Type::PTR, ty]),
         CompareExchange => (atomic(ty) || ty == Type::I128) && is(ty, &[Type::PTR, ty, ty]),
-        Asm => true,
+        Asm | Intrinsic | EffectIntrinsic => true,
         Branch | EndTry => is(Type::VOID, &[Type::I1]),
         Switch => ty == Type::VOID && first.is_int() && first != Type::I128,
         Fence | SaveRegisters | Jump | Return | Resume | Unreachable | Trap => ty == Type::VOID,

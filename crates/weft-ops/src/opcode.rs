@@ -189,6 +189,8 @@ operations! {
         SumDistances "sum_distances" 2;
         /// An `i1`, the result if it is true, and the result if it is false.
         Select "select" 3;
+        /// A row of the target's table of intrinsics whose result depends on its operands alone.
+        Intrinsic "intrinsic" ANY;
         /// The address, in this thread, of the thread-local symbol in `aux`.
         ThreadAddress "thread_address" 0;
     }
@@ -275,6 +277,8 @@ operations! {
         HoldFloatExceptions "hold_float_exceptions" 1;
         /// Puts back what was saved, with the exception flags as they were.
         RestoreFloatEnvironment "restore_float_environment" 1;
+        /// Any other row of the target's table of intrinsics, which says what it touches.
+        EffectIntrinsic "effect_intrinsic" ANY;
         /// Inline assembly; see `InlineAsm`.
         Asm "asm" ANY;
     }

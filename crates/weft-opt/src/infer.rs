@@ -6,6 +6,7 @@ use crate::memory::{Aliases, End, Object, Place};
 use crate::pass::Pass;
 use crate::summary::{Boundary, Bytes, Region, Regions, Summary};
 use weft_ir::{Attributes, Class, Definition, Function, Op, Value};
+use weft_target::intrinsics::Effect;
 
 /// The function must be compact, so that only an edge to a lower number can close a cycle.
 pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
@@ -87,6 +88,11 @@ impl Inference<'_, '_> {
                 self.touch(Touch::Load, self.aliases.block_place(func, value, End::Source));
             }
             Op::Call => self.call(value),
+            Op::EffectIntrinsic => match func.intrinsic_effect(value) {
+                Effect::Reads { bytes } => self.touch(Touch::Load, self.aliases.intrinsic_place(func, value, bytes)),
+                Effect::Writes { bytes } => self.touch(Touch::Store, self.aliases.intrinsic_place(func, value, bytes)),
+                Effect::Pure | Effect::Volatile | Effect::Ordered => self.touch_anything(),
+            },
             Op::EndLifetime | Op::StackRestore => {}
             Op::FrameAddress | Op::ReturnAddress => self.touch_anything(),
             op if op.class() == Class::Effect => self.touch_anything(),

@@ -81,7 +81,9 @@ fn add_parameter(func: &mut Function, plan: &Plan) -> Value {
                 edge = func.outgoing(middle)[0];
             }
             let position = Position::Before(func.end_of(func.source(edge)));
-            func.insert(position, func.instruction(plan.load), &[pointer], func.location(plan.load))
+            let copy = func.insert(position, func.instruction(plan.load), &[pointer], func.location(plan.load));
+            func.drop_promises(copy);
+            copy
         });
         func.push_argument(edge, value);
     }

@@ -8,6 +8,7 @@ mod convention;
 pub mod costs;
 mod feature_choice;
 mod features;
+pub mod intrinsics;
 mod layout;
 mod platform;
 mod target;

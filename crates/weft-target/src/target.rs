@@ -7,6 +7,7 @@ use std::fmt;
 use crate::assembly::Assembly;
 use crate::convention::{Convention, ConventionId};
 use crate::features::Processors;
+use crate::intrinsics::Intrinsics;
 use crate::layout::Layout;
 use crate::platform::Platform;
 
@@ -19,6 +20,7 @@ pub struct Target {
     pub assembly: &'static Assembly,
     pub processors: &'static Processors,
     pub costs: Costs,
+    pub intrinsics: &'static Intrinsics,
     pub vectors: VectorUnit,
     /// The usual one first.
     pub calling_conventions: &'static [Convention],

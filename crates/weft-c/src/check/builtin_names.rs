@@ -1,9 +1,9 @@
 //! The names of the built-in functions that are neither keywords nor functions of the C library.
 
+use weft_target::intrinsics::Visibility;
 use weft_target::{ConventionId, Target};
 
 use crate::builtin::{AtomicOp, Builtin, Checked};
-use crate::instructions::INSTRUCTIONS;
 use crate::keyword;
 use crate::library;
 use crate::types::{FloatKind, IntKind, Type};
@@ -83,6 +83,7 @@ pub const RELEASE: u8 = 3;
 /// The answer of `__has_builtin`.
 pub fn has_builtin(target: &Target, name: &str) -> bool {
     find(target, name).is_some()
+        || target.intrinsics.find(name).is_some_and(|intrinsic| intrinsic.visibility() == Visibility::Everywhere)
         || library::find(name.strip_prefix("__builtin_").unwrap_or(name)).is_some()
         || name.starts_with("__builtin_") && keyword::SPELLINGS.contains(&name)
 }
@@ -92,8 +93,7 @@ pub fn find(target: &Target, name: &str) -> Option<Form> {
         return fixed(name)
             .or_else(|| on_va_list(target, name))
             .or_else(|| on_integers(name))
-            .or_else(|| on_floats(name))
-            .or_else(|| instruction(name));
+            .or_else(|| on_floats(name));
     }
     name.strip_prefix("__atomic_")
         .and_then(atomic)
@@ -154,11 +154,6 @@ fn fixed(name: &str) -> Option<Form> {
         "isunordered" => Form::CompareFloats(Builtin::IsUnordered),
         _ => return None,
     })
-}
-
-fn instruction(name: &str) -> Option<Form> {
-    let (index, row) = (0..).zip(INSTRUCTIONS).find(|(_, row)| row.name == name)?;
-    Some(plain(Builtin::Instruction(index), row.result, row.parameters, row.parameters.len(), usize::MAX))
 }
 
 fn on_integers(name: &str) -> Option<Form> {

@@ -55,6 +55,9 @@ impl Checker<'_> {
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
             return self.invalid(loc, format!("invalid use of undefined type {}", self.show(result)));
         }
+        if let Some(operation) = direct.and_then(|global| self.intrinsic_call(global, arguments, result, loc)) {
+            return operation;
+        }
         if let Some(known) = direct.and_then(|global| self.unit.globals[global].library)
             && let Some(simpler) = self.known_call(known, arguments, result, loc)
         {

@@ -19,6 +19,7 @@ mod derive;
 mod flow;
 mod function;
 mod initializer;
+mod intrinsics;
 mod linkage;
 mod names;
 mod operators;

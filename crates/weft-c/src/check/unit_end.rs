@@ -13,6 +13,7 @@ use crate::unit::{Definition, Global, GlobalFlags, Linkage, Unit};
 
 impl Checker<'_> {
     pub fn finish(mut self) -> Unit {
+        self.define_intrinsics();
         for pragma in self.pragmas.take_weak() {
             self.make_weak(pragma);
         }

@@ -6,7 +6,6 @@ use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 use super::context::Lowerer;
 use super::value::{Place, Rvalue, Shape};
 use crate::builtin::Builtin;
-use crate::instructions::INSTRUCTIONS;
 use crate::tree::{Expr, ExprId};
 use crate::types::Integer;
 
@@ -96,7 +95,7 @@ impl Lowerer<'_> {
             }
             Builtin::FrameAddress => return Some(self.frame_address(self.small_constant(values[0]))),
             Builtin::ReturnAddress => return Some(self.return_address(self.small_constant(values[0]))),
-            Builtin::Instruction(row) => return self.instruction(&INSTRUCTIONS[usize::from(row)], values),
+            Builtin::Intrinsic(id) => return self.intrinsic(id, values),
             Builtin::CpuIs => {
                 return Some(self.cpu_query(
                     "__builtin_cpu_is",

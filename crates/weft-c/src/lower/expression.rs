@@ -151,7 +151,7 @@ impl Lowerer<'_> {
         {
             return self.load(place, ty);
         }
-        let value = self.load(place, ty);
+        let value = if self.is_aligned_vector(object) { self.load_aligned(place, ty) } else { self.load(place, ty) };
         self.outline_read(object, value);
         value
     }

@@ -21,6 +21,7 @@ mod describe;
 mod expression;
 mod function;
 mod guards;
+mod intrinsics;
 mod known_functions;
 mod library;
 mod linking;

@@ -145,7 +145,7 @@ impl Lowerer<'_> {
         self.code.displaced(place.base, place.offset, promises)
     }
 
-    fn base_and_offset(&mut self, place: Place) -> (Value, i32) {
+    pub(super) fn base_and_offset(&mut self, place: Place) -> (Value, i32) {
         i32::try_from(place.offset).map_or_else(|_| (self.address(place), 0), |offset| (place.base, offset))
     }
 

@@ -21,6 +21,7 @@ enum Pragma {
     PopOptions,
     ResetOptions,
     FloatEnvironment,
+    Intrinsics,
     Inert,
     Refused,
 }
@@ -36,6 +37,7 @@ const PRAGMAS: &[(&str, Pragma)] = &[
     ("GCC push_options", Pragma::PushOptions),
     ("GCC pop_options", Pragma::PopOptions),
     ("GCC reset_options", Pragma::ResetOptions),
+    ("weft intrinsics", Pragma::Intrinsics),
     ("GCC unroll", Pragma::Inert),
     ("GCC ivdep", Pragma::Inert),
     ("STDC FENV_ACCESS", Pragma::FloatEnvironment),
@@ -124,6 +126,7 @@ impl Parser<'_> {
             (Pragma::FloatEnvironment, &[state @ ("ON" | "OFF" | "DEFAULT")]) => {
                 check.set_float_environment_access(state == "ON", is_in_block);
             }
+            (Pragma::Intrinsics, &[header]) => check.show_intrinsics(header, loc),
             (Pragma::Inert, _) => {}
             _ => return false,
         }

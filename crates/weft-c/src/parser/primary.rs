@@ -24,6 +24,9 @@ impl Parser<'_> {
         if let Some(declared) = self.check.identifier(name, loc) {
             return Ok(declared);
         }
+        if let Some(intrinsic) = self.check.intrinsic_function(name, loc) {
+            return Ok(intrinsic);
+        }
         if !self.at(TokenKind::LParen) {
             return Ok(self.check.undeclared(name, loc));
         }

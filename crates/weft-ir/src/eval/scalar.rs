@@ -16,7 +16,7 @@ pub fn evaluate(instruction: Instruction, operand_type: Type, operands: &[u128])
     match op {
         Op::Select => Outcome::Value(if a != 0 { b } else { operands[2] }),
         Op::Bitcast => Outcome::Value(a),
-        Op::ThreadAddress | weft_ops::vector_operations!() => Outcome::Unspecified,
+        Op::ThreadAddress | Op::Intrinsic | weft_ops::vector_operations!() => Outcome::Unspecified,
         _ if ty.is_float() || operand_type.is_float() => float::evaluate(op, ty, operand_type, a, b),
         _ => match int::evaluate(op, instruction.promises(), operand_type, a, b) {
             Ok(bits) => Outcome::Value(bits & ty.mask()),

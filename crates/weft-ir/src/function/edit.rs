@@ -81,6 +81,14 @@ impl Function {
         }
     }
 
+    /// Makes an instruction fit to run where it did not before. Only `signals` stays, which cannot be broken.
+    pub fn drop_promises(&mut self, value: Value) {
+        self.set_promises(value, self.promises(value) & Promises::SIGNALS);
+        if self.instruction(value).is_aligned_load() {
+            self.values[value].bits = 0;
+        }
+    }
+
     /// Moves an instruction. If it may now run where it did not before, drop its promises as well.
     pub fn move_to(&mut self, value: Value, position: Position) {
         self.unlink(value);

@@ -8,6 +8,7 @@ use super::instruction::Instruction;
 use crate::entities::Value;
 use crate::flags::{FunctionFlags, Promises};
 use weft_ops::Op;
+use weft_target::intrinsics::Effect;
 
 impl Instruction {
     /// The operation, or the one that each lane does.
@@ -31,7 +32,10 @@ impl Instruction {
     #[inline]
     pub fn may_raise(self) -> bool {
         let op = self.scalar_op();
-        self.rounds() || op.is_float_comparison() || matches!(op, Op::FloatToSInt | Op::FloatToUInt)
+        self.rounds()
+            || self.is_raising_intrinsic()
+            || op.is_float_comparison()
+            || matches!(op, Op::FloatToSInt | Op::FloatToUInt)
     }
 }
 
@@ -56,12 +60,14 @@ impl Function {
     /// Whether the result may differ between two places that a change of the rounding mode lies between.
     #[inline]
     pub fn depends_on_rounding(&self, instruction: Instruction) -> bool {
-        self.flags.contains(FunctionFlags::ROUNDING_MATH) && instruction.rounds()
+        // Programs that use such an intrinsic set the mode without telling the compiler.
+        self.flags.contains(FunctionFlags::ROUNDING_MATH) && instruction.rounds() || instruction.is_rounding_intrinsic()
     }
 
     #[inline]
     pub fn may_touch_float_environment(&self, value: Value) -> bool {
         matches!(self.op(value), Op::HoldFloatExceptions | Op::RestoreFloatEnvironment | Op::Call | Op::Asm)
+            || self.op(value) == Op::EffectIntrinsic && self.intrinsic_effect(value) == Effect::Ordered
     }
 
     /// Before a body is inlined: makes this function at least as careful with floats as that one needs.

@@ -118,6 +118,15 @@ impl Instruction {
         Access::unpack(self.bits)
     }
 
+    /// A load without a tag, which promises that its address is a multiple of its size.
+    pub fn aligned_load(ty: Type) -> Instruction {
+        Instruction { bits: Access::ALIGNED_BITS, ..Instruction::new(Op::Load, ty) }
+    }
+
+    pub fn is_aligned_load(self) -> bool {
+        self.op == Op::Load && self.bits == Access::ALIGNED_BITS
+    }
+
     /// Of a load or a store.
     #[inline]
     pub fn offset(self) -> i32 {

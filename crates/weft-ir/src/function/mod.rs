@@ -12,6 +12,7 @@ mod float_environment;
 mod flow;
 mod footprint;
 mod instruction;
+mod intrinsics;
 mod origins;
 mod revision;
 mod unwinding;

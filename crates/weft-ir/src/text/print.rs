@@ -317,6 +317,7 @@ impl Printer<'_> {
         if spelling::has_access(op) {
             let access = instruction.access();
             put!(self, "{}", if access.volatile { " volatile" } else { "" });
+            put!(self, "{}", if instruction.is_aligned_load() { " aligned" } else { "" });
             if access.tag != AliasTag::ANY {
                 put!(self, " tag({}, {})", access.tag.scalar(), access.tag.member());
             }
@@ -334,12 +335,13 @@ impl Printer<'_> {
 
     fn operands(&mut self, func: &Function, value: Value) {
         let op = func.instruction(value).written_op();
-        if func.operands(value).len() != 0 || matches!(op, Op::Asm | Op::ThreadAddress) {
+        if func.operands(value).len() != 0 || matches!(op, Op::Asm | Op::ThreadAddress | Op::EffectIntrinsic) {
             put!(self, " ");
         }
         match op {
             Op::Call => return self.call(func, value),
             Op::Asm => return self.asm(func, value),
+            Op::Intrinsic | Op::EffectIntrinsic => return self.intrinsic(func, value),
             Op::ThreadAddress => return self.symbol(Symbol::from_u32(func.aux(value)), 0),
             _ => {}
         }
@@ -371,6 +373,12 @@ impl Printer<'_> {
         });
         put!(self, ")");
         self.results(func, func.call_signature(call));
+    }
+
+    fn intrinsic(&mut self, func: &Function, value: Value) {
+        put!(self, "{}(", func.intrinsic(func.instruction(value)).name());
+        self.list(func.operands(value), |this, _, argument| this.value(func, argument, true));
+        put!(self, ")");
     }
 
     fn asm(&mut self, func: &Function, value: Value) {

@@ -336,6 +336,7 @@ impl<'a> Body<'a, '_> {
         let instruction = match head.op {
             Op::Call => self.call(input, &mut operands)?,
             Op::Asm => self.asm(input, &mut operands)?,
+            Op::Intrinsic | Op::EffectIntrinsic => self.intrinsic(input, head.op, &mut operands)?,
             _ => self.regular(input, head, &mut operands)?,
         };
         let value = self.func.insert(Position::End(block), instruction, &operands, Loc::NONE);
@@ -354,6 +355,7 @@ impl<'a> Body<'a, '_> {
             Op::ThreadAddress => head.with_aux(self.names.symbol(input)?.as_u32()),
             Op::Reduce => Instruction::reduction(input.expect_word("an operation", spelling::op_named)?, head.ty),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
+            Op::Load if input.keyword("aligned") => Instruction::aligned_load(head.ty),
             op if spelling::has_access(op) => head.with_access(access(input)?),
             op if spelling::has_order(op) => head.with_order(input.expect_word("an order", MemoryOrder::from_name)?),
             _ => head,
@@ -423,6 +425,19 @@ impl<'a> Body<'a, '_> {
         })?;
         results(input, self.func.target, &mut signature)?;
         Ok(self.func.describe_call(&signature))
+    }
+
+    /// The operation is the one that is written, so that the verifier can hold it against the table.
+    fn intrinsic(&mut self, input: &mut Scanner<'a>, op: Op, operands: &mut Vec<Value>) -> Read<Instruction> {
+        let table = self.func.target.intrinsics;
+        let intrinsic = input.expect_word("an intrinsic of the target", |name| table.find(name))?;
+        let mut types = intrinsic.parameters().iter().map(|parameter| parameter.ty.ir_type());
+        input.expect("(")?;
+        input.list(")", |input| {
+            operands.push(self.value(input, types.next().unwrap_or(Type::VOID))?);
+            Ok(())
+        })?;
+        Ok(Instruction { op, ..Instruction::intrinsic(intrinsic) })
     }
 
     fn asm(&mut self, input: &mut Scanner<'a>, operands: &mut Vec<Value>) -> Read<Instruction> {

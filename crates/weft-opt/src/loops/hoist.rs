@@ -14,7 +14,7 @@ use crate::cost;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use weft_ir::{Class, Frequencies, Function, FunctionFlags, Loop, Op, Position, Promises, Value};
+use weft_ir::{Class, Frequencies, Function, Loop, Op, Position, Value};
 use weft_range::Point;
 
 const RELOAD_CYCLES: u32 = 2;
@@ -90,8 +90,8 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     for each in nest.inner_first() {
         hoister.body.read(func, &nest, &aliases, each);
         hoister.body.count_registers(func, &nest, &frequencies, each);
-        hoister.may_change_rounding = func.flags.contains(FunctionFlags::ROUNDING_MATH)
-            && hoister.body.writers.iter().any(|&writer| func.may_touch_float_environment(writer));
+        hoister.may_change_rounding =
+            hoister.body.writers.iter().any(|&writer| func.may_touch_float_environment(writer));
         hoister.find_invariants(func, each);
         hoister.choose(func, each);
         changed |= hoister.move_chosen(func, cx, each);
@@ -175,7 +175,7 @@ impl Hoister<'_> {
         for value in self.invariants.drain(..) {
             if std::mem::take(&mut self.marks[value.index()]).chosen && cx.spend("hoisted") {
                 if !self.body.is_certain(value) {
-                    func.set_promises(value, func.promises(value) & Promises::SIGNALS);
+                    func.drop_promises(value);
                 }
                 func.displace(value, Position::Before(end));
                 moved = true;

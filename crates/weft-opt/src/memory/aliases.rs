@@ -13,6 +13,7 @@ use crate::globals::Touch;
 use crate::summary::{Bytes, Region, Regions, Summaries};
 use std::rc::Rc;
 use weft_ir::{AliasTag, Attributes, Block, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Type, Value};
+use weft_target::intrinsics::Effect;
 
 /// The part of the analysis that takes a walk over the function.
 #[derive(PartialEq, Eq)]
@@ -185,6 +186,11 @@ impl<'a> Aliases<'a> {
         })
     }
 
+    /// The bytes that an intrinsic reads or writes at its pointer.
+    pub fn intrinsic_place(&self, func: &Function, value: Value, bytes: u8) -> Place {
+        self.place_at(func, func.intrinsic_pointer(value), 0, Some(bytes.into()), AliasTag::ANY)
+    }
+
     /// Whether an instruction of any kind may change the place.
     #[inline]
     pub fn may_write(&self, func: &Function, value: Value, place: &Place) -> bool {
@@ -195,6 +201,9 @@ impl<'a> Aliases<'a> {
             Op::Call => {
                 let written = self.summaries.of_callee(func, value).map(|summary| &summary.writes);
                 self.call_touches(func, value, written, Touch::Store, place)
+            }
+            Op::EffectIntrinsic if let Effect::Writes { bytes } = func.intrinsic_effect(value) => {
+                self.overlap(&self.intrinsic_place(func, value, bytes), place)
             }
             _ => writes_as_barrier(func, value) && self.is_within_reach(func, value, place),
         };
@@ -227,6 +236,11 @@ impl<'a> Aliases<'a> {
                 self.call_touches(func, value, read, Touch::Load, place)
             }
             Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
+            Op::EffectIntrinsic => match func.intrinsic_effect(value) {
+                Effect::Reads { bytes } => self.overlap(&self.intrinsic_place(func, value, bytes), place),
+                Effect::Ordered => self.is_within_reach(func, value, place),
+                Effect::Pure | Effect::Writes { .. } | Effect::Volatile => false,
+            },
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         }
     }
@@ -262,6 +276,7 @@ impl<'a> Aliases<'a> {
 pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
     match func.op(value) {
         Op::Asm => !func.is_pure_asm(value) && !func.inline_asm(value).is_marker(),
+        Op::EffectIntrinsic => matches!(func.intrinsic_effect(value), Effect::Writes { .. } | Effect::Ordered),
         op => is_barrier(op),
     }
 }

@@ -15,6 +15,9 @@ pub fn fold_constants(
     instruction: Instruction,
     operands: &[Value],
 ) -> Option<Value> {
+    if instruction.op == Op::Intrinsic {
+        return func.fold_intrinsic(instruction, operands);
+    }
     let mut bits = [0; 3];
     for (bits, &operand) in bits.iter_mut().zip(operands) {
         match func.as_bits(operand) {

@@ -84,6 +84,9 @@ impl Simplifier<'_, '_> {
         if instruction.op.is_vector_operation() {
             return rules::rewrite_vectors(self, instruction, operands);
         }
+        if instruction.op == Op::Intrinsic {
+            return self.improve_intrinsic(instruction, operands);
+        }
         if instruction.op == Op::Select
             && let Some(chosen) = self.chosen_operand(operands)
         {

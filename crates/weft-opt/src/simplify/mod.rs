@@ -27,6 +27,7 @@ mod branches;
 mod calls;
 mod computations;
 mod copies;
+mod intrinsics;
 mod numbering;
 mod parameters;
 mod state;

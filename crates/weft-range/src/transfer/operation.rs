@@ -58,6 +58,8 @@ macro_rules! opaque {
             | Op::Fence
             | Op::Prefetch
             | Op::Asm
+            | Op::Intrinsic
+            | Op::EffectIntrinsic
             | Op::SetJump
             | Op::LongJump
             | Op::SaveRegisters

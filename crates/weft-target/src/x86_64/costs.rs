@@ -57,6 +57,7 @@ fn latency(operation: Operation) -> u32 {
         Op::Switch | Op::Popcount => 8,
         Op::Mul if operation.by_constant => 2,
         Op::Mul | Op::SMulHigh | Op::UMulHigh | Op::Clz | Op::Ctz | Op::FAdd | Op::FSub | Op::FMul => 3,
+        Op::Intrinsic => 3,
         Op::FConvert | Op::SIntToFloat | Op::UIntToFloat | Op::FloatToSInt | Op::FloatToUInt => 4,
         Op::Load | Op::Select | Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs | Op::ThreadAddress => 2,
         _ => 1,

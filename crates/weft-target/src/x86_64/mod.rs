@@ -6,6 +6,7 @@ mod cpuid;
 mod eightbytes;
 pub mod features;
 mod host;
+mod intrinsics;
 mod linux;
 mod microsoft;
 mod processors;
@@ -22,6 +23,7 @@ pub static LINUX: Target = Target {
     assembly: &assembly::ASSEMBLY,
     processors: &processors::PROCESSORS,
     costs: costs::COSTS,
+    intrinsics: &intrinsics::INTRINSICS,
     vectors: vectors::VECTORS,
     calling_conventions: &[system_v::CONVENTION, microsoft::CONVENTION],
 };

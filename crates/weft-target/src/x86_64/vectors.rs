@@ -22,6 +22,7 @@ fn support(features: Features, op: Op, from: Type, to: Type) -> VectorSupport {
         Op::Shuffle if features.contains(SSSE3) => Sequence(3),
         Op::Reduce => Sequence(1 + 2 * (16 / to.bytes()).ilog2()),
         Op::Shuffle | Op::Permute | Op::MaskedLoad | Op::MaskedStore => ByLanes,
+        Op::ZExt | Op::SExt if has_sse4_1 => Native,
         _ if op.is_conversion() => conversion(op, from, to),
         _ if from.is_float() => on_floats(op),
         _ => on_integers(features, op, from.bits()),

@@ -84,7 +84,7 @@ fn expand(func: &mut Function, runtime: &Runtime, options: &Options) -> bool {
         let builder = &mut Builder::before(func, value);
         if matches!(op, Op::MemCopy | Op::MemMove | Op::MemSet) {
             helpers::call_for_long_block(builder, value, runtime, options.goal);
-        } else if op.is_arithmetic() && op != Op::ThreadAddress {
+        } else if op.is_arithmetic() && !matches!(op, Op::ThreadAddress | Op::Intrinsic) {
             let from_float = builder.ty(builder.operand(value, 0)).is_float();
             let expansion = if from_float || builder.ty(value).is_float() {
                 float::expand(builder, value, runtime)

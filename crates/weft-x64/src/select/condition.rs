@@ -179,6 +179,11 @@ impl Selector<'_> {
     }
 
     fn compare_with_zero(&mut self, cc: Cc, value: Value, width: Width) -> Cc {
+        if matches!(cc, Cc::E | Cc::Ne)
+            && let Some(is_one) = self.absorb_flag_intrinsic(value)
+        {
+            return if cc == Cc::Ne { is_one } else { is_one.inverted() };
+        }
         if matches!(cc, Cc::E | Cc::Ne) && self.absorb(value, Op::And).is_some() {
             return self.test_common_bits(cc, value, width);
         }

@@ -95,6 +95,7 @@ impl Selector<'_> {
             SMin | SMax | UMin | UMax | Abs | SDiv | UDiv | SRem | URem | Select | SExt | FloatToSInt | Bitcast => {
                 written
             }
+            Intrinsic => written,
             Param if ty.bits() <= 32 => self.parameter_bits(value, search),
             _ => UNKNOWN,
         }

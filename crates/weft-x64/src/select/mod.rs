@@ -22,6 +22,7 @@ mod flags;
 mod float;
 mod frame;
 mod guard;
+mod intrinsic;
 mod memory;
 mod multiply;
 mod sharing;
@@ -152,6 +153,7 @@ impl Selector<'_> {
             Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress => self.select_stack_operation(value),
             CompareExchangePair => self.select_compare_exchange_pair(value),
             VaStart => self.select_va_start(value),
+            Intrinsic | EffectIntrinsic => self.select_intrinsic(value)?,
             Asm => self.select_assembly(value)?,
             SetJump => self.select_set_jump(value),
             LongJump => self.select_long_jump(value),

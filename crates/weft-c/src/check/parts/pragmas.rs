@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_pp::Name;
+use weft_target::intrinsics::Header;
 
 use crate::options::Visibility;
 
@@ -52,12 +53,24 @@ pub struct Pragmas {
     options: PragmaOptions,
     saved_options: Vec<PragmaOptions>,
     accesses_float_environment: bool,
+    intrinsic_headers: Vec<Header>,
 }
 
 impl Pragmas {
     /// `pack` is what the command line says.
     pub fn new(pack: Option<u32>) -> Pragmas {
         Pragmas { pack, ..Pragmas::default() }
+    }
+
+    /// The headers whose intrinsics are visible.
+    pub fn intrinsic_headers(&self) -> &[Header] {
+        &self.intrinsic_headers
+    }
+
+    pub fn add_intrinsic_header(&mut self, header: Header) {
+        if !self.intrinsic_headers.contains(&header) {
+            self.intrinsic_headers.push(header);
+        }
     }
 
     /// The greatest alignment of a member.

@@ -1,13 +1,13 @@
 //! Arithmetic on vectors. Legalization has left only what one instruction does.
 
-use weft_ir::{CodeFlags, Definition, Op, Type, Value};
+use weft_ir::{Op, Type, Value};
 use weft_mach::{Opcode, Operand};
 
 use crate::legalize::has_narrow_factors;
 use crate::select::context::{Selector, exact_width};
 use crate::select::facts::Marks;
-use crate::table::Op as X;
 use crate::table::Width::{self, W8, W16, W32};
+use crate::table::{Form, Op as X};
 
 /// The instruction for `op left, right` on lanes of this width.
 fn binary_opcode(op: Op, width: Width) -> Opcode {
@@ -47,6 +47,20 @@ fn binary_opcode(op: Op, width: Width) -> Opcode {
     }
 }
 
+const ZERO_EXTENSIONS: [X; 6] = [X::Pmovzxbw, X::Pmovzxbd, X::Pmovzxbq, X::Pmovzxwd, X::Pmovzxwq, X::Pmovzxdq];
+const SIGN_EXTENSIONS: [X; 6] = [X::Pmovsxbw, X::Pmovsxbd, X::Pmovsxbq, X::Pmovsxwd, X::Pmovsxwq, X::Pmovsxdq];
+
+fn extension(rows: [X; 6], from: Type, to: Type) -> X {
+    match (from, to) {
+        (Type::I8, Type::I16) => rows[0],
+        (Type::I8, Type::I32) => rows[1],
+        (Type::I8, _) => rows[2],
+        (Type::I16, Type::I32) => rows[3],
+        (Type::I16, _) => rows[4],
+        _ => rows[5],
+    }
+}
+
 /// The immediate of `cmpps`.
 fn predicate(op: Op) -> i64 {
     match op {
@@ -65,45 +79,6 @@ impl Selector<'_> {
         Some(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)))
     }
 
-    /// The load that `value` is, perhaps as other lanes, if reading memory here may replace it.
-    pub(super) fn absorbable_vector_load(&self, mut value: Value) -> Option<Value> {
-        if self.func.op(value) == Op::VectorBitcast && self.facts[value].uses == 1 {
-            value = self.func.operand(value, 0);
-        }
-        let is_only_use = self.func.op(value) == Op::Load && self.facts[value].uses == 1;
-        (is_only_use && self.is_fresh_load(value, W8)).then_some(value)
-    }
-
-    /// Whether a load reads a whole register from an address that is sure to be a multiple of 16.
-    fn is_aligned_load(&self, load: Value) -> bool {
-        let func = self.func;
-        let pointer = func.operand(load, 0);
-        let (align, offset) = if let Some((slot, offset)) = func.as_slot_address(pointer) {
-            // A caller of such a function may not have aligned the stack.
-            let is_trusted = !func.code_options.has(CodeFlags::REALIGN_STACK);
-            (if is_trusted { func.slots[slot].align } else { 1 }, offset)
-        } else if let Some((symbol, offset)) = func.as_address(pointer) {
-            let data = &self.symbols[symbol];
-            let is_ours = matches!(data.definition, Definition::Data(_)) && self.symbols.definition_is_final(symbol);
-            (if is_ours { data.align } else { 1 }, offset)
-        } else {
-            return false;
-        };
-        func.ty(load).bytes() == 16 && align >= 16 && offset.wrapping_add(func.offset(load).into()) % 16 == 0
-    }
-
-    /// The load that may stand as the last operand of an instruction, which faults on an address that is not aligned.
-    fn foldable_load(&self, value: Value) -> Option<Value> {
-        self.absorbable_vector_load(value).filter(|&load| self.is_aligned_load(load))
-    }
-
-    pub(in crate::select) fn vector_or_memory(&mut self, value: Value) -> Operand {
-        match self.foldable_load(value) {
-            Some(load) => self.place_of(load).into(),
-            None => self.reg(value).into(),
-        }
-    }
-
     fn define_packed(&mut self, value: Value, opcode: impl Into<Opcode>, left: Value, right: Value) {
         let operands = [self.reg(left).into(), self.vector_or_memory(right)];
         self.define(value, opcode, &operands);
@@ -114,6 +89,8 @@ impl Selector<'_> {
         let from = self.func.ty(operand).lane();
         let to = self.func.ty(value).lane();
         let opcode = match (self.func.instruction(value).written_op(), from, to) {
+            (Op::ZExt, ..) => extension(ZERO_EXTENSIONS, from, to).into(),
+            (Op::SExt, ..) => extension(SIGN_EXTENSIONS, from, to).into(),
             (Op::Abs, ..) => X::Pabs.of(exact_width(to)),
             (Op::FSqrt, ..) => X::Sqrtp.of(exact_width(to)),
             (Op::FConvert, Type::F32, _) => X::Cvtps2pd.into(),
@@ -124,7 +101,7 @@ impl Selector<'_> {
             (Op::FloatToSInt, ..) => X::Cvttpd2dq.into(),
             (op, ..) => panic!("{} on vectors reached instruction selection", op.name()),
         };
-        let source = self.vector_or_memory(operand);
+        let source = self.vector_operand(operand, Form::new(opcode), 1);
         self.define(value, opcode, &[source]);
     }
 
@@ -134,7 +111,7 @@ impl Selector<'_> {
         let (mut left, mut right) = self.func.operand_pair(value);
         let lane = self.func.ty(left).lane();
         let width = exact_width(lane);
-        if instruction.is_commutative() && self.foldable_load(left).is_some() && self.foldable_load(right).is_none() {
+        if instruction.is_commutative() && self.is_foldable(left) && !self.is_foldable(right) {
             std::mem::swap(&mut left, &mut right);
         }
 

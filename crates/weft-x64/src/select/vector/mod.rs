@@ -4,5 +4,6 @@
 
 mod arithmetic;
 mod lanes;
+mod operand;
 mod plan;
 mod shuffle;
