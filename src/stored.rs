@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, Module, StackProtector, SymbolData};
+use weft_migrate::Migration;
 use weft_opt::Level;
 
 use crate::command::Settings;
@@ -61,6 +62,8 @@ pub struct Stored {
     pub level: Level,
     /// What `-g` stored beside it, still to be read.
     pub debugging: Option<Vec<u8>>,
+    /// What is left to do to a module of an earlier version, once `debugging` has been read into it.
+    pub migration: Migration,
     traits: Vec<Trait>,
 }
 
@@ -109,10 +112,14 @@ pub fn load(bytes: &[u8]) -> Result<Stored, String> {
     let newer = |what: &str| format!("is from a newer release ({what})");
     let level = words.next().and_then(|word| LEVELS.iter().find(|level| level.0 == word)).ok_or(DAMAGED)?.1;
     let named = |word| TRAITS.iter().find(|it| it.0 == word).map(|it| it.1).ok_or_else(|| newer(word));
-    let traits: Vec<Trait> = words.map(named).collect::<Result<_, _>>()?;
-    let mut module = weft_migrate::read_module(text).map_err(|error| newer(&error.message))?;
+    let mut words: Vec<&str> = words.collect();
+    let features = weft_migrate::take_features_of_object(version, &mut words);
+    let traits: Vec<Trait> = words.into_iter().map(named).collect::<Result<_, _>>()?;
+
+    let (mut module, migration) = weft_migrate::open(text).map_err(|error| newer(&error.message))?;
+    module.extend_features(features);
     give_to_functions(&traits, &mut module);
-    Ok(Stored { module, level, debugging: None, traits })
+    Ok(Stored { module, level, debugging: None, migration, traits })
 }
 
 fn give_to_functions(traits: &[Trait], module: &mut Module) {

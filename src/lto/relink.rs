@@ -94,13 +94,14 @@ fn compile(
     crate::stored::apply_traits(units.iter_mut().map(|unit| &mut unit.1), &mut whole);
 
     let mut described = Extent::default();
-    for (place, Stored { module, debugging, .. }) in &mut units {
+    for (place, Stored { module, debugging, migration, .. }) in &mut units {
         match debugging.take().map_or(Ok(described), |bytes| debugging::load(&bytes, module, described)) {
             Ok(end) => described = end,
             Err(why) => {
                 warn(&format!("{}: the debugging information {why}, and is left out", inputs[*place].file.display()))
             }
         }
+        std::mem::take(migration).finish(module);
     }
     let (places, modules): (Vec<usize>, Vec<Module>) =
         units.into_iter().map(|(place, stored)| (place, stored.module)).unzip();

@@ -13,3 +13,8 @@ store conventions
 store features -mpopcnt
 store intrinsics
 store cleanups -fexceptions
+
+# This one was written as text. The release says what it computes.
+"$weft" every-lane.wir -o every-lane
+./every-lane >every-lane.expected
+rm every-lane

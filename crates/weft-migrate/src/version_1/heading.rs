@@ -23,8 +23,12 @@ pub struct Heading {
 
 impl Heading {
     pub fn take_from(line: &mut Line<'_>) -> Heading {
-        let mut heading =
-            Heading { line: line.number, preserves_more: false, features: Features::BASELINE, has_no_other_features: false };
+        let mut heading = Heading {
+            line: line.number,
+            preserves_more: false,
+            features: Features::BASELINE,
+            has_no_other_features: false,
+        };
         for index in 0..line.tokens.len() {
             match line.token(index).to_ascii_lowercase().as_str() {
                 "preserves_more" => heading.preserves_more = true,

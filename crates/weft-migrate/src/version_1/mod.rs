@@ -18,8 +18,8 @@ mod vector_text;
 
 use weft_ir::{Function, Module, PassSwitch, ReadError};
 
-pub use self::heading::take_features_of_object;
 use self::heading::Heading;
+pub use self::heading::take_features_of_object;
 use self::line::Line;
 
 /// Of each function, in their order.

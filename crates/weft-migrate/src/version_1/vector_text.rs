@@ -25,10 +25,8 @@ pub fn respell(lines: &mut [Line<'_>]) -> Result<(), ReadError> {
     }
     for line in lines {
         respell_types(line);
-        if line.token(1) == "=" {
-            vectors.respell_operation(line)?;
-        } else if line.tokens.last() != Some(&":") {
-            vectors.respell_terminator(line);
+        if line.tokens.last() != Some(&":") {
+            vectors.respell_instruction(line)?;
         }
     }
     Ok(())
@@ -42,7 +40,9 @@ fn respell_types(line: &mut Line<'_>) {
                 line.replace(index, "i64x2");
                 respell_number(line, if line.token(index + 1) == "=" { index + 2 } else { index + 1 });
             }
-            "load.v128" | "bitcast.v128" | "project.v128" => line.replace(index, line.token(index).replace("v128", "i64x2")),
+            "load.v128" | "bitcast.v128" | "project.v128" => {
+                line.replace(index, line.token(index).replace("v128", "i64x2"))
+            }
             _ => {}
         }
     }
@@ -99,69 +99,74 @@ impl<'a> Vectors<'a> {
         }
     }
 
-    /// For a line `%name = operation ...`.
-    fn respell_operation(&mut self, line: &mut Line<'a>) -> Result<(), ReadError> {
-        let is_vector = match line.token(2) {
+    fn respell_instruction(&mut self, line: &mut Line<'a>) -> Result<(), ReadError> {
+        let is_named = line.token(1) == "=";
+        let operation = if is_named { 2 } else { 0 };
+        let operands = operation + 1;
+        let gives_vector = match line.token(operation) {
             "lanes" => {
-                let name = line.token(3);
+                let name = line.token(operands);
                 if LaneOperation::named(name).is_none() {
-                    return Err(line.fault(3, "expected an operation on lanes"));
+                    return Err(line.fault(operands, "expected an operation on lanes"));
                 }
-                line.replace(3, "");
-                make_placeholder(line, name, 4, "i64x2")?;
+                line.replace(operands, "");
+                make_placeholder(line, operation, name, "i64x2")?;
                 true
             }
             "pair" => {
-                make_placeholder(line, "pair", 3, "i64")?;
+                make_placeholder(line, operation, "pair", "i64")?;
                 true
             }
-            "select" => self.respell_alike(line, 1),
-            "expect" => self.respell_alike(line, 0),
+            "select" => self.respell_alike(line, items(line, operands).get(1..).unwrap_or_default()),
+            "expect" => self.respell_alike(line, &items(line, operands)),
             "call" => results(line) == [true],
             "asm" => line.tokens.windows(3).any(|window| window == ["out", "\"", "v128"]),
-            operation => operation.ends_with(".v128"),
+            "ret" => {
+                respell_items(line, operands, &self.results);
+                false
+            }
+            "jump" | "br" | "switch" => {
+                self.respell_arguments(line);
+                false
+            }
+            other => other.ends_with(".v128"),
         };
-        if is_vector {
+        if is_named && gives_vector {
             self.values.insert(line.token(0));
         }
         Ok(())
     }
 
-    /// The operands after the first `skipped` have one type. Returns whether it is the vector.
-    fn respell_alike(&self, line: &mut Line<'_>, skipped: usize) -> bool {
-        let operands: Vec<usize> = items(line, 3).into_iter().skip(skipped).collect();
+    /// These operands have one type. Returns whether it is the vector.
+    fn respell_alike(&self, line: &mut Line<'_>, operands: &[usize]) -> bool {
         let is_vector = |&index: &usize| line.token(index) == "v128" || self.values.contains(line.token(index));
         if !operands.iter().any(is_vector) {
             return false;
         }
-        for index in operands {
+        for &index in operands {
             respell_number(line, index);
         }
         true
     }
 
-    fn respell_terminator(&self, line: &mut Line<'_>) {
-        match line.token(0) {
-            "ret" => respell_items(line, 1, &self.results),
-            "jump" | "br" | "switch" => {
-                for index in 1..line.tokens.len() {
-                    if let Some(are_vectors) = self.parameters.get(line.token(index))
-                        && line.token(index + 1) == "("
-                    {
-                        respell_items(line, index + 2, are_vectors);
-                    }
-                }
+    /// Those on a terminator's edges.
+    fn respell_arguments(&self, line: &mut Line<'_>) {
+        for index in 1..line.tokens.len() {
+            if let Some(are_vectors) = self.parameters.get(line.token(index))
+                && line.token(index + 1) == "("
+            {
+                respell_items(line, index + 2, are_vectors);
             }
-            _ => {}
         }
     }
 }
 
-/// Turns an operation into an `asm` that names it. Its two operands have the type `ty`, and begin at `first`.
-fn make_placeholder(line: &mut Line<'_>, name: &str, first: usize, ty: &str) -> Result<(), ReadError> {
+/// Turns the operation at this token into an `asm` that names it. Its two operands have the type `ty`.
+fn make_placeholder(line: &mut Line<'_>, operation: usize, name: &str, ty: &str) -> Result<(), ReadError> {
+    let first = if name == "pair" { operation + 1 } else { operation + 2 };
     let [left, right] = items(line, first)[..] else { return Err(line.fault(first, "expected two operands")) };
     let input = format!(" in \"X\" {ty} =");
-    line.replace(2, format!("asm pure \"\\{PLACEHOLDER:02x}{name}\", out \"X\" i64x2,{input}"));
+    line.replace(operation, format!("asm pure \"\\{PLACEHOLDER:02x}{name}\", out \"X\" i64x2,{input}"));
     line.append(right - 1, &input);
     if ty != "i64" {
         respell_number(line, left);
