@@ -17,11 +17,11 @@ prints 'wir 2' head -n 1 lanes.wir
 lacks asm lanes.wir
 has sum_distances lanes.wir
 
-# A link that fell back on the machine code would warn, or keep `halve`, which inlining leaves unused.
+# A link that fell back on the machine code would warn, or leave its functions global.
 quiet weft -O2 -flto -g --verify-each $objects "$stored/caller.c" -o linked
 ./linked
 nm linked >symbols
-lacks halve symbols
+has "t weigh" symbols
 
 # Each function keeps the features that it had.
 disassemble() { objdump -d --disassemble="$1" linked >"$1.s"; has ret "$1.s"; }
@@ -39,8 +39,9 @@ objdump -dl --disassemble=mix linked | grep -B 99 -m 1 pmuludq | grep lanes.c | 
 has lanes.c:15 product
 objdump -dl --disassemble=weigh linked >weigh.s
 has conventions.c:4 weigh.s
-readelf --debug-dump=info linked | grep -A 40 ': weigh$' >weigh.info
-has '(rcx)' weigh.info
+start=$(sed -n 's/ t weigh$//p' symbols)
+readelf --debug-dump=loc linked | grep "$start" >parameters
+for register in rcx xmm1 r8 xmm3; do has "($register)" parameters; done
 
 # An object as version 1 stored it. Its machine code fails, so only a link that reads the IR succeeds.
 cat >stored <<'END'
