@@ -65,7 +65,7 @@ fn faults_keep_their_line() {
         (body("", "%w = lanes add.i8 %v, %missing"), 4, "defined above"),
         (body("", "%w = pair %v, %n"), 4, "asm"),
         (body("preserves_more", ""), 2, "preserves_more"),
-        ("wir 3\n".to_owned(), 1, "version 3"),
+        ("wir 3\n".to_owned(), 1, "has version 3"),
     ] {
         let fault = read_module(text.as_bytes()).err().expect(words);
         assert!(fault.line == line && fault.message.contains(words), "{fault} instead of {words} on line {line}");

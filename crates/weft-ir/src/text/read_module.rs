@@ -20,7 +20,7 @@ pub fn read_module(text: &[u8]) -> Result<Module, ReadError> {
     let version_at = input;
     let version: u32 = input.number()?;
     if version != FORMAT_VERSION {
-        return version_at.fail(format!("this release reads IR of version {FORMAT_VERSION}, not {version}"));
+        return version_at.fail(format!("the IR has version {version}, and this release knows 1 to {FORMAT_VERSION}"));
     }
     input.end_line()?;
     let mut module = Module::new(weft_target::DEFAULT, Output::PositionIndependentExecutable);
