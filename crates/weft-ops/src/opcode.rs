@@ -48,7 +48,7 @@ macro_rules! operations {
                 (arity != ANY).then_some(arity as usize)
             }
 
-            #[inline]
+            #[inline(always)]
             pub fn class(self) -> Class {
                 match self { $($(Op::$op => Class::$class,)*)* }
             }

@@ -367,9 +367,12 @@ impl Function {
     }
 
     /// The function that a call names directly.
-    #[inline]
+    #[inline(always)]
     pub fn callee(&self, call: Value) -> Option<Symbol> {
-        self.as_address(self.operand(call, 0)).filter(|&(_, offset)| offset == 0).map(|(symbol, _)| symbol)
+        debug_assert_eq!(self.op(call), Op::Call);
+        let address = self.resolve(self.value_lists.get(self.values[call].list())[0]);
+        let (symbol, offset) = self.as_address(address)?;
+        (offset == 0).then_some(symbol)
     }
 
     pub fn call_signature(&self, call: Value) -> &Signature {

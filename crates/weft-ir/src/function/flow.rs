@@ -55,7 +55,8 @@ impl Function {
         self.last(block).is_some_and(|last| self.op(last).is_terminator())
     }
 
-    #[inline]
+    /// Inlined, a caller that matches on one form pays for no other.
+    #[inline(always)]
     pub fn terminator(&self, block: Block) -> Terminator<'_> {
         let (end, edges) = (self.end_of(block), self.outgoing(block));
         match self.op(end) {
