@@ -34,7 +34,8 @@ impl Lines<'_> {
 
 /// None without `-g`, or without a source.
 pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Option<DebugOptions> {
-    let (Lines { sources, declarations }, map) = (lines, &settings.debug_prefix_map);
+    let Lines { sources, declarations } = lines;
+    let map = &settings.debug_prefix_map;
     let (units, files) = if !declarations.linked.units.is_empty() {
         (declarations.linked.units.clone(), declarations.linked.files.clone())
     } else if settings.debug.level > 0 && sources.file_count() > 0 {
@@ -64,7 +65,8 @@ pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Opti
 
 /// The directives that were kept, within the files that hold them. Those of the command line come before any file.
 fn macro_events(sources: &SourceMap) -> Vec<MacroEvent> {
-    let (mut events, mut open) = (Vec::new(), Vec::<(Loc, FileId)>::new());
+    let mut events = Vec::new();
+    let mut open = Vec::<(Loc, FileId)>::new();
     let main = (Loc::NONE, FileId(0));
     let line = |location| sources.position(location).map_or(0, |position| position.line);
     for (location, directive) in &sources.definitions {
@@ -85,7 +87,8 @@ fn macro_events(sources: &SourceMap) -> Vec<MacroEvent> {
             within[shared..].iter().map(|&(from, file)| MacroEvent::Enter(Line { file: file.0, number: line(from) })),
         );
         open = within;
-        let (defines, text) = (word == b"#define", text[1..].to_vec());
+        let defines = word == b"#define";
+        let text = text[1..].to_vec();
         events.push(MacroEvent::Directive { line: line(*location), defines, text });
     }
     if open.is_empty() && !events.is_empty() {

@@ -37,7 +37,9 @@ pub fn explain(settings: &Settings, wanted: &SourceLine, module: &Module, source
     if explanations.is_empty() {
         return fail(format!("cannot explain {place}: no code comes from that line"));
     }
-    explanations.iter().for_each(|explanation| page.explanation(explanation, module));
+    for explanation in explanations.iter() {
+        page.explanation(explanation, module);
+    }
     page.optimization(settings, module.clone());
     files::print(page.text.into_bytes().into())
 }
@@ -72,7 +74,8 @@ impl Page<'_> {
     fn explanation(&mut self, explanation: &Explanation, module: &Module) {
         let Explanation { function, location, may_run, facts, relations } = explanation;
         let file = self.sources.position(*location).map_or(FileId(0), |position| position.file);
-        let (file, function) = (printable(self.sources.file_name(file)), &module.symbols[*function].name);
+        let file = printable(self.sources.file_name(file));
+        let function = &module.symbols[*function].name;
         self.say(0, &format!("{file}:{}, in {function}:", self.line));
         self.say(4, &printable(self.sources.line_text(*location).trim_ascii()));
         if !may_run {

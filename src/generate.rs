@@ -155,7 +155,9 @@ impl Stages<'_> {
         emit: impl Fn(Symbol, &Finished, &Symbols) -> Result<T, Refusal> + Sync,
     ) -> Outcome<Vec<T>> {
         let backend = Backend::new(&mut module.symbols, self.settings.backend);
-        let (optimizer, stopwatch, symbols) = (self.optimizer, self.stopwatch, &module.symbols);
+        let optimizer = self.optimizer;
+        let stopwatch = self.stopwatch;
+        let symbols = &module.symbols;
         let complaints = Mutex::new(Vec::new());
         let lines = Lines { sources: self.sources, declarations: &module.declarations };
         let with_variables = self.with_variables;
@@ -173,7 +175,8 @@ impl Stages<'_> {
             }
             if code.trace.is_some() {
                 activity::enter_pass("describe");
-                let (declarations, line_of) = (lines.declarations, |location| lines.of(location));
+                let declarations = lines.declarations;
+                let line_of = |location| lines.of(location);
                 stopwatch.add("describe", || weft_mach::describe(&mut code, declarations, with_variables, &line_of));
             }
             activity::enter_pass("encoding");

@@ -60,7 +60,8 @@ pub fn include_path(settings: &Settings) -> String {
     let lines = |folders: Vec<PathBuf>| -> String {
         folders.into_iter().map(|folder| format!(" {}\n", printable(&folder.into_os_string().into_vec()))).collect()
     };
-    let (quote, angled) = (lines(quote), lines(angled));
+    let quote = lines(quote);
+    let angled = lines(angled);
     format!(
         "#include \"...\" search starts here:\n{quote}#include <...> search starts here:\n{angled}End of search list.\n"
     )

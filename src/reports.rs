@@ -68,7 +68,9 @@ pub fn show(settings: &Settings, report: &Report, stopwatch: &Stopwatch, sources
         time_table(&mut text, "Stages, by the clock", &stopwatch.laps);
         time_table(&mut text, "Parts, summed over the threads", &passes);
     }
-    report.memory.iter().for_each(|memory| memory_table(&mut text, memory));
+    for memory in report.memory.iter() {
+        memory_table(&mut text, memory);
+    }
     if settings.memory_report {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown");
@@ -96,7 +98,9 @@ fn memory_table(text: &mut String, MemoryReport { moment, bodies, beside, global
     _ = writeln!(text, "  {buffer_reuses} of {buffer_requests} operand buffers came from the shared free lists");
     _ = writeln!(text, "  operand lists of 1 to 8 entries, and longer: {list_lengths:?}");
     _ = writeln!(text, "Beside the functions, of which {global_sets} have a set of globals:");
-    beside.iter().for_each(|&it| row(text, it));
+    for &it in beside.iter() {
+        row(text, it);
+    }
 }
 
 fn time_table(text: &mut String, title: &str, rows: &[(&str, Duration)]) {

@@ -25,7 +25,9 @@ pub fn log(diagnostics: &Diagnostics, sources: &SourceMap) -> String {
             results.last_mut().filter(|_| is_attached).map(|it| &mut it["relatedLocations"])
         {
             let mut note = json!({ "id": notes.len(), "message": message });
-            place.into_iter().for_each(|place| note["physicalLocation"] = place);
+            for place in place {
+                note["physicalLocation"] = place;
+            }
             notes.push(note);
             continue;
         }

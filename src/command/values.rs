@@ -73,7 +73,8 @@ pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
             if !(2..=5).contains(&version) {
                 return fail(format!("DWARF version {version} is not supported"));
             }
-            (debug.level, debug.version) = (debug.level.max(2), version);
+            debug.level = debug.level.max(2);
+            debug.version = version;
         }
         _ => return inventory::judge(&format!("-g{text}")),
     }

@@ -74,7 +74,8 @@ impl Columns {
     }
 
     fn column(&mut self, sighting: &Sighting<'_>, text: &str) -> Json {
-        let (func, history) = (sighting.func, &self.history);
+        let func = sighting.func;
+        let history = &self.history;
         let dominators = Dominators::new(func);
         let frequencies = Frequencies::new(func, &dominators, &Loops::new(func, &dominators));
         let ranges =
@@ -122,7 +123,8 @@ impl Cutter<'_> {
         let block = instruction.and_then(|value| func.block_of(value));
         let mut edges = block.iter().flat_map(|&block| func.outgoing(block));
         let mut point = instruction.map(Point::Before);
-        let (mut parts, mut plain) = (Vec::new(), String::new());
+        let mut parts = Vec::new();
+        let mut plain = String::new();
         for word in words(text.trim_start()) {
             let number = word.get(1..).and_then(|digits| digits.parse().ok());
             let part = match (word.as_bytes()[0], number) {

@@ -23,7 +23,8 @@ impl<'a> Excerpt<'a> {
         let extent = |func: &Function| {
             let places = func.all_instructions().map(|value| sources.root(func.in_source(func.location(value))));
             let places: Vec<Loc> = places.filter(|&loc| loc != Loc::NONE).collect();
-            let (first, last) = (*places.iter().min()?, *places.iter().max()?);
+            let first = *places.iter().min()?;
+            let last = *places.iter().max()?;
             let name = sources.root(module.symbols[func.symbol].location);
             let is_near = sources.position(name).zip(sources.position(first)).is_some_and(|(name, first)| {
                 name.file == first.file && first.line.wrapping_sub(name.line) <= LONGEST_HEAD
@@ -37,7 +38,8 @@ impl<'a> Excerpt<'a> {
 
     /// What a macro made is placed at its call.
     pub fn place(&mut self, location: Loc) -> Option<u32> {
-        let (root, next) = (self.sources.root(location), self.places.len() as u32);
+        let root = self.sources.root(location);
+        let next = self.places.len() as u32;
         self.sources.position(root).map(|_| *self.places.entry(root).or_insert(next))
     }
 
@@ -55,7 +57,8 @@ impl<'a> Excerpt<'a> {
     }
 
     fn section(&self, (first, last): (Loc, Loc)) -> Json {
-        let (mut lines, mut next) = (Vec::new(), first);
+        let mut lines = Vec::new();
+        let mut next = first;
         while let Some(((start, text), position)) = self.sources.line_around(next).zip(self.sources.position(next)) {
             // No instruction need stand for the closing braces.
             if start > last && text.trim_ascii() != b"}" {
@@ -72,7 +75,8 @@ impl<'a> Excerpt<'a> {
 
     /// Plain text, and a pair of text and number for the token at each place.
     fn cut(&self, start: Loc, text: &[u8]) -> Vec<Json> {
-        let (mut parts, mut done) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut done = 0;
         for (place, number) in self.places.range(start..Loc(start.0 + text.len() as u32)) {
             let at = ((place.0 - start.0) as usize).max(done);
             let end = at + token_length(&text[at..]);

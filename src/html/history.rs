@@ -129,16 +129,20 @@ impl History {
         let mut originals: FxHashMap<(Op, Type, Loc), u32> = FxHashMap::default();
         if let Some((_, old)) = copier {
             let placed = values_in_order(old).filter(|&value| old.location(value) != Loc::NONE);
-            placed.for_each(|value| _ = originals.entry(key(old, value)).or_insert(self.value(value)));
+            for value in placed {
+                originals.entry(key(old, value)).or_insert(self.value(value));
+            }
         }
         let mark = copier.and_then(|(row, _)| row.1);
 
         let mut present = FxHashMap::default();
         for value in values_in_order(func) {
             let number = self.now.values.get(&value).copied().unwrap_or_else(|| {
-                let (location, original) = (func.in_source(func.location(value)), originals.get(&key(func, value)));
+                let location = func.in_source(func.location(value));
+                let original = originals.get(&key(func, value));
                 let variable = original.and_then(|&it| self.lives[it as usize].variable.clone());
-                let (original, mark) = (original.copied(), mark.filter(|_| original.is_some()));
+                let original = original.copied();
+                let mark = mark.filter(|_| original.is_some());
                 self.lives.push(Life { location, born: column, original, variable, mark, ..Life::default() });
                 self.lives.len() as u32 - 1
             });

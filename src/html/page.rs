@@ -33,7 +33,8 @@ pub fn write_page(settings: &Settings, page: &Page, module: &Module, sources: &S
 
     let values: Json = columns.history.lives.iter().map(|life| life.to_json(excerpt.place(life.location))).collect();
     let remarks = columns.remarks.iter().map(|(column, remark)| {
-        let (place, text) = (excerpt.place(remark.location), printable(remark.text.as_bytes()));
+        let place = excerpt.place(remark.location);
+        let text = printable(remark.text.as_bytes());
         let column = column.min(&(columns.list.len() - 1)).to_owned();
         json!({ "column": column, "pass": remark.pass, "missed": remark.missed, "place": place, "text": text })
     });
@@ -61,7 +62,8 @@ type Assembly = Result<Vec<(String, Loc)>, String>;
 
 fn watch(settings: &Settings, module: &Module, func: &Function) -> (Columns, Assembly) {
     let columns = Arc::new(Mutex::new(Columns::default()));
-    let (seen, declarations) = (Arc::clone(&columns), module.declarations.clone());
+    let seen = Arc::clone(&columns);
+    let declarations = module.declarations.clone();
     let see = move |sighting: &Sighting<'_>| seen.lock().expect(UNPOISONED).see(sighting, &declarations);
     see(&Sighting { pass: "front end", func, symbols: &module.symbols, calls: None, remarks: &[] });
 

@@ -39,7 +39,9 @@ impl Recorder {
         // The tables that passes add do no harm before their time.
         let symbols = &mut self.period.start.symbols;
         let added: Vec<SymbolData> = sighting.symbols.iter().skip(symbols.count()).map(|it| it.1.clone()).collect();
-        added.into_iter().for_each(|data| _ = symbols.add(data));
+        for data in added {
+            symbols.add(data);
+        }
 
         let text = print_function(sighting.func, sighting.symbols);
         let (latest, count) = self.latest.entry(sighting.func.symbol).or_default();
@@ -63,6 +65,8 @@ pub fn record(options: &Options, module: &Module) -> [Period; 2] {
     let mut module = module.clone();
     let optimizer = Optimizer::start(options, &mut module, &Serial);
     let early = next_period(&module);
-    module.functions.iter_mut().for_each(|func| optimizer.finish(func, &module.symbols));
+    for func in module.functions.iter_mut() {
+        optimizer.finish(func, &module.symbols);
+    }
     [early, next_period(&module)]
 }

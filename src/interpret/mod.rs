@@ -79,7 +79,9 @@ fn check_in_rounds(period: &Period, judge: &mut Judge) -> Result<(), Finding> {
     changes.sort_by_key(|change| change.round);
     let mut module = period.start.clone();
     for round in changes.chunk_by(|one, other| one.round == other.round) {
-        round.iter().for_each(|change| apply(change, &mut module));
+        for change in round.iter() {
+            apply(change, &mut module);
+        }
         judge.examine(&module, false)?;
     }
     Ok(())

@@ -67,7 +67,9 @@ impl<'m> Builder<'m> {
         func.code_options = options.code_options;
         func.features = options.features;
         let block = func.entry();
-        parameters.iter().for_each(|ty| _ = func.add_parameter(block, ty.inner()));
+        for ty in parameters.iter() {
+            func.add_parameter(block, ty.inner());
+        }
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         Ok(Builder { unit, func, block, serial, strings: Vec::new(), mistake: None })
     }
@@ -80,7 +82,9 @@ impl<'m> Builder<'m> {
     /// A new, empty block with parameters of these types.
     pub fn block(&mut self, parameters: &[Type]) -> Label {
         let id = self.func.add_block();
-        parameters.iter().for_each(|ty| _ = self.func.add_parameter(id, ty.inner()));
+        for ty in parameters.iter() {
+            self.func.add_parameter(id, ty.inner());
+        }
         Label { builder: self.serial, id }
     }
 
@@ -149,7 +153,8 @@ impl<'m> Builder<'m> {
     /// Arithmetic, a comparison, [`Op::PtrAdd`] or [`Op::Select`].
     pub fn apply(&mut self, op: Op, operands: &[Operand]) -> Operand {
         self.give(|this| {
-            let (inner, operands) = (op.inner(), this.values(operands)?);
+            let inner = op.inner();
+            let operands = this.values(operands)?;
             if !inner.is_arithmetic() || inner.is_conversion() || inner.arity() != Some(operands.len()) {
                 return Err(format!("{op} cannot be applied to {} operands", operands.len()));
             }
@@ -179,7 +184,8 @@ impl<'m> Builder<'m> {
     /// Writes memory. The address need not be aligned.
     pub fn store(&mut self, address: Operand, value: Operand) {
         self.attempt(|this| {
-            let (address, value) = (this.value(address)?, this.value(value)?);
+            let address = this.value(address)?;
+            let value = this.value(value)?;
             Ok(this.end()?.store(address, 0, value, ir::Access::PLAIN))
         });
     }
@@ -199,7 +205,8 @@ impl<'m> Builder<'m> {
     /// Ends the block, passing an argument to each of the target's parameters.
     pub fn jump(&mut self, target: Label, arguments: &[Operand]) {
         self.attempt(|this| {
-            let (target, arguments) = (this.label(target)?, this.values(arguments)?);
+            let target = this.label(target)?;
+            let arguments = this.values(arguments)?;
             Ok(this.end()?.jump(target, &arguments))
         });
     }
@@ -207,7 +214,9 @@ impl<'m> Builder<'m> {
     /// Ends the block with a choice by an `I1` between two blocks that have no parameters.
     pub fn branch(&mut self, condition: Operand, if_true: Label, if_false: Label) {
         self.attempt(|this| {
-            let (condition, if_true, if_false) = (this.value(condition)?, this.label(if_true)?, this.label(if_false)?);
+            let condition = this.value(condition)?;
+            let if_true = this.label(if_true)?;
+            let if_false = this.label(if_false)?;
             Ok(this.end()?.branch(condition, if_true, if_false))
         });
     }
@@ -243,7 +252,8 @@ impl<'m> Builder<'m> {
 
     fn call_as(&mut self, signature: &Signature, callee: Operand, arguments: &[Operand]) -> Operand {
         self.give(|this| {
-            let (callee, arguments) = (this.value(callee)?, this.values(arguments)?);
+            let callee = this.value(callee)?;
+            let arguments = this.values(arguments)?;
             Ok(this.end()?.call(signature, callee, &arguments))
         })
     }

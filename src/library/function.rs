@@ -168,7 +168,8 @@ impl<'m> Value<'m> {
 
     /// An integer constant, read as signed.
     pub fn as_int(self) -> Option<i128> {
-        let (body, ty) = (self.function.body(), self.function.body().ty(self.id));
+        let body = self.function.body();
+        let ty = self.function.body().ty(self.id);
         body.as_bits(self.id).filter(|_| ty.is_int()).map(|bits| ty.signed(bits))
     }
 
@@ -192,7 +193,8 @@ impl<'m> Value<'m> {
             ir::Op::Store => body.operand(self.id, 1),
             _ => return None,
         };
-        let (offset, size) = (body.offset(self.id).into(), body.ty(moved).bytes().into());
+        let offset = body.offset(self.id).into();
+        let size = body.ty(moved).bytes().into();
         Some(Access { pointer: self.operands().next()?, offset, size })
     }
 }

@@ -69,7 +69,8 @@ impl Module {
     pub fn from_c(name: &str, source: impl AsRef<[u8]>, options: &Options) -> Result<Module, Error> {
         let text = source.as_ref().to_vec();
         contained(|| {
-            let (settings, threads) = (&options.settings, Threads::new(Jobserver::None));
+            let settings = &options.settings;
+            let threads = Threads::new(Jobserver::None);
             let (mut made, mut front) = run_front_end(settings, Path::new(name), text, Language::C, Stage::Object);
             if let (Made::Module(ir), 0) = (&mut made, front.diagnostics.error_count()) {
                 let examined = examine(settings, ir, &front.sources, &mut front.diagnostics, &threads);
@@ -183,7 +184,9 @@ impl Module {
         contained(|| {
             let (settings, sources): (&Settings, _) = (&self.options.settings, &self.unit.sources);
             let mut diagnostics = Diagnostics::new(settings.preprocessor.warnings.clone());
-            let (module, name, stopwatch) = (self.unit.ir().clone(), self.name.as_bytes(), Stopwatch::start());
+            let module = self.unit.ir().clone();
+            let name = self.name.as_bytes();
+            let stopwatch = Stopwatch::start();
             let unit = generate::Unit { module, name, sources, diagnostics: &mut diagnostics, stopwatch };
             let made = generate(settings, unit, Stage::Object, &Threads::new(Jobserver::None));
             let bytes = made.and_then(Contents::into_bytes);

@@ -70,7 +70,8 @@ fn parse_line(line: &[u8]) -> (&Path, Option<&[u8]>) {
 pub fn read_inputs(trace: &[u8], ir_of: IrOf, mut note_other_file: impl FnMut(&Path)) -> Option<Vec<Input>> {
     let mut files: HashMap<&Path, Vec<u8>> = HashMap::new();
     let mut archives: HashMap<&Path, Members> = HashMap::new();
-    let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
+    let mut inputs = Vec::new();
+    let mut seen = HashSet::new();
     for line in trace.split(|&byte| byte == b'\n').filter(|line| !line.is_empty() && seen.insert(*line)) {
         let (file, member) = parse_line(line);
         let bytes = match files.entry(file) {

@@ -28,7 +28,10 @@ With no source named, all four run. The exit status is 1 if any fault is found.
   --weft PATH      the compiler (default: $WEFT, or a build with the profile `quick`)";
 
 pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
-    let (mut sources, mut seed, mut count, mut programs) = (Vec::new(), None, None, None);
+    let mut sources = Vec::new();
+    let mut seed = None;
+    let mut count = None;
+    let mut programs = None;
     let mut weft: Option<PathBuf> = None;
     let mut search = Search::new(PathBuf::new(), workspace::root().join("target/fuzz"));
     let mut arguments = arguments.iter();
@@ -63,7 +66,8 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
             (_, None) => (Source::Csmith, 100, from_clock),
             (_, Some(folder)) => (Source::CsmithFolder(folder.clone()), 100, 0),
         };
-        let (first, start) = (seed.unwrap_or(usual_seed), Instant::now());
+        let first = seed.unwrap_or(usual_seed);
+        let start = Instant::now();
         let size = if source == Source::Csmith { ", programs of Csmith's default size" } else { "" };
         println!("{name}: from seed {first}{size}");
         let tally = search.run(&source, first..first + count.unwrap_or(usual_count), &mut |it| println!("{it}\n"))?;

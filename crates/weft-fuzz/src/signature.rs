@@ -138,7 +138,8 @@ impl Generator<'_> {
         self.records += 1;
         let is_union = self.random.u8(..5) == 0;
         let ty = format!("{} t{}_{}", if is_union { "union" } else { "struct" }, self.seed, self.records);
-        let (mut members, mut leaves) = (String::new(), Vec::new());
+        let mut members = String::new();
+        let mut leaves = Vec::new();
         for number in 0..[0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 6][self.random.usize(..15)] {
             let (declaration, own) = self.member(&ty, &format!("m{number}"), depth, !leaves.is_empty());
             members += &format!(" {declaration}{};", self.attribute());
@@ -148,7 +149,8 @@ impl Generator<'_> {
                 leaves = own;
             }
         }
-        let (attribute, pack) = (self.attribute(), (self.random.u8(..20) == 0).then(|| 1 << self.random.u8(..4)));
+        let attribute = self.attribute();
+        let pack = (self.random.u8(..20) == 0).then(|| 1 << self.random.u8(..4));
         match pack {
             Some(bytes) => line!(self.text, "#pragma pack({bytes})\n{ty} {{{members} }}{attribute};\n#pragma pack()"),
             None => line!(self.text, "{ty} {{{members} }}{attribute};"),
@@ -184,7 +186,8 @@ impl Generator<'_> {
     }
 
     fn signature(&mut self) {
-        let (seed, count) = (self.seed, self.random.usize(1..=[3, 6, 12][self.seed as usize % 3]));
+        let seed = self.seed;
+        let count = self.random.usize(1..=[3, 6, 12][self.seed as usize % 3]);
         let fixed = if self.random.u8(..4) == 0 { self.random.usize(1..=count) } else { count };
         let result = self.sample(0, false);
         let arguments: Vec<Sample> = (0..count).map(|it| self.sample(0, fixed < count && it + 1 >= fixed)).collect();
@@ -203,11 +206,14 @@ impl Generator<'_> {
                 "  __builtin_{convention}_va_list rest;\n  __builtin_{convention}_va_start(rest, a{});",
                 fixed - 1
             );
-            (fixed..count)
-                .for_each(|at| line!(text, "  {0} a{at} = {convention}_va_arg(rest, {0});", arguments[at].ty));
+            for at in fixed..count {
+                line!(text, "  {0} a{at} = {convention}_va_arg(rest, {0});", arguments[at].ty);
+            }
             line!(text, "  __builtin_{convention}_va_end(rest);");
         }
-        (0..count).for_each(|at| line!(text, "  {}", arguments[at].check(&format!("a{at}"), seed)));
+        for at in 0..count {
+            line!(text, "  {}", arguments[at].check(&format!("a{at}"), seed));
+        }
         line!(text, "  {}\n  return result;\n}}", result.define("result"));
 
         line!(text, "extern const int THERE(measures{seed})[];\n{heading} THERE(callee{seed})({parameters});");
@@ -215,7 +221,9 @@ impl Generator<'_> {
         let measures = self.measures.len();
         line!(text, "  for (int i = 1; i <= {measures}; i++)");
         line!(text, "    if (HERE(measures{seed})[i] != THERE(measures{seed})[i]) fail(\"{seed}: layout\");");
-        (0..count).for_each(|at| line!(text, "  {}", arguments[at].define(&format!("a{at}"))));
+        for at in 0..count {
+            line!(text, "  {}", arguments[at].define(&format!("a{at}")));
+        }
         let names = list(&mut (0..count).map(|at| format!("a{at}")));
         line!(text, "  {} result = THERE(callee{seed})({names});\n  {}\n}}", result.ty, result.check("result", seed));
     }
@@ -233,7 +241,8 @@ pub fn signatures(seeds: Range<u64>) -> String {
         Generator { text: &mut text, random, seed, palette, records: 0, measures: Vec::new() }.signature();
     }
     line!(text, "#ifdef REFERENCE\nint main(void) {{");
-    seeds
-        .for_each(|seed| line!(text, "  void THERE(caller{seed})(void); HERE(caller{seed})(); THERE(caller{seed})();"));
+    for seed in seeds {
+        line!(text, "  void THERE(caller{seed})(void); HERE(caller{seed})(); THERE(caller{seed})();");
+    }
     text + "}\n#endif\n"
 }

@@ -36,7 +36,9 @@ fn arguments_of(frame: &Frame<'_>) -> Vec<Argument> {
 
 impl<'a> Interpreter<'a> {
     pub(crate) fn call_from(&mut self, frame: &mut Frame<'a>, watch: Watcher<'_>) -> Result<Next<'a>, Reason> {
-        frame.from_pool.take().into_iter().for_each(|block| self.memory.end_restriction(block));
+        for block in frame.from_pool.take() {
+            self.memory.end_restriction(block);
+        }
         let target = self.function_at(frame.operand(0).pointer()?)?;
         // An alias makes promises of its own.
         let named = frame.func.callee(frame.at).unwrap_or(target);
@@ -170,7 +172,9 @@ impl<'a> Interpreter<'a> {
             jump_targets: Vec::new(),
             has_exception: false,
         };
-        func.slots.keys().for_each(|slot| frame.bind_slot(slot));
+        for slot in func.slots.keys() {
+            frame.bind_slot(slot);
+        }
         frame.enter(func.entry(), &arguments.iter().map(|argument| argument.bits).collect::<Values>(), watch);
         Ok(frame)
     }
@@ -254,7 +258,9 @@ impl<'a> Interpreter<'a> {
         frame.at = target.call;
         frame.has_exception = false;
         frame.values = target.values;
-        frame.func.slots.keys().for_each(|slot| frame.bind_slot(slot));
+        for slot in frame.func.slots.keys() {
+            frame.bind_slot(slot);
+        }
         Ok(frame)
     }
 }

@@ -178,7 +178,9 @@ impl Frame<'_> {
         for &parameter in parameters {
             arguments = self.fill(parameter, arguments);
         }
-        parameters.iter().for_each(|&parameter| self.show(Event::Computed(parameter), watch));
+        for &parameter in parameters.iter() {
+            self.show(Event::Computed(parameter), watch);
+        }
         self.at = self.func.first(block).expect("a finished block");
     }
 

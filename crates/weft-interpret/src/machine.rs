@@ -53,7 +53,9 @@ impl<'a> Interpreter<'a> {
     /// The module must pass the verifier.
     pub fn new(module: &'a Module) -> Interpreter<'a> {
         let mut bodies = SecondaryMap::new();
-        module.functions.iter().for_each(|func| bodies[func.symbol] = Some(func));
+        for func in module.functions.iter() {
+            bodies[func.symbol] = Some(func);
+        }
         let mut memory = Memory::new();
         let image = Image::load(&module.symbols, &mut memory);
         Interpreter {
@@ -179,7 +181,9 @@ impl<'a> Interpreter<'a> {
             Op::Intrinsic | Op::EffectIntrinsic => intrinsics::execute(frame, instruction)?,
             _ if op.is_arithmetic() => {
                 let mut operands = [Bits::default(); 3];
-                func.operands(at).zip(&mut operands).for_each(|(it, bits)| *bits = frame.values[it.index()]);
+                for (it, bits) in func.operands(at).zip(&mut operands) {
+                    *bits = frame.values[it.index()];
+                }
                 if op == Op::PtrToInt {
                     self.memory.expose(operands[0].provenance);
                 }
@@ -271,7 +275,9 @@ impl<'a> Interpreter<'a> {
             return Err(Reason::unsupported("'asm' with text"));
         }
         let inputs = frame.operands();
-        inputs.iter().for_each(|input| self.memory.expose(input.provenance));
+        for input in inputs.iter() {
+            self.memory.expose(input.provenance);
+        }
         let mut results = Values::new();
         for (number, output) in asm.operands.iter().enumerate().filter(|it| it.1.is_result()) {
             let mut given = asm.operands.iter().filter(|operand| !operand.is_result()).zip(&inputs);

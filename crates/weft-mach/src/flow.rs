@@ -91,7 +91,9 @@ pub(crate) fn renumber(func: &mut Function) {
         func.blocks.push(data);
     }
     let named = func.tables.values_mut().flatten().chain(func.labels.iter_mut().map(|(_, block)| block));
-    named.for_each(|block| *block = renamed[block.index()]);
+    for block in named {
+        *block = renamed[block.index()];
+    }
 }
 
 fn likely_first_order(func: &Function) -> Vec<Block> {
@@ -133,7 +135,9 @@ pub(crate) fn retarget(func: &mut Function, block: Block, mut new_target: impl F
     if let Exit::Table(table) = data.exit
         && !moved.is_empty()
     {
-        func.tables[table].iter_mut().for_each(|target| *target = *moved.get(target).unwrap_or(target));
+        for target in func.tables[table].iter_mut() {
+            *target = *moved.get(target).unwrap_or(target);
+        }
     }
 }
 

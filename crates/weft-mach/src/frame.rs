@@ -28,12 +28,14 @@ impl Needs {
         let mut needs =
             Needs { blocks: Vec::new(), saved: RegSet::EMPTY, calls: false, heat: vec![0.0; func.slots.len()] };
         for (block, data) in &func.blocks {
-            let (mut named, mut uses_frame) = (RegSet::EMPTY, false);
+            let mut named = RegSet::EMPTY;
+            let mut uses_frame = false;
             let name = |named: &mut RegSet, reg: Reg| reg.as_physical().into_iter().for_each(|reg| named.insert(reg));
             for &inst in func.insts(block) {
                 let info = target.info(inst.opcode);
                 let calls = info.flags.contains(InstFlags::CALL);
-                (needs.calls, uses_frame) = (needs.calls | calls, uses_frame | calls);
+                needs.calls |= calls;
+                uses_frame |= calls;
                 named |= info.clobbers;
                 for operand in func.code.operands(inst) {
                     match *operand {
@@ -90,7 +92,9 @@ impl FrameLayout {
         }
         if !func.highest_slots.is_empty() {
             let mut ranks = vec![usize::MAX; func.slots.len()];
-            func.highest_slots.iter().enumerate().rev().for_each(|(rank, slot)| ranks[slot.index()] = rank);
+            for (rank, slot) in func.highest_slots.iter().enumerate().rev() {
+                ranks[slot.index()] = rank;
+            }
             order.sort_by_key(|slot| ranks[slot.index()]);
         }
         let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();

@@ -14,15 +14,17 @@ impl<T: Copy> Groups<T> {
     pub fn new(keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Groups<T> {
         let mut starts = vec![0u32; keys + 2];
         let Some((_, filler)) = pairs.clone().next() else { return Groups { starts, items: Vec::new() } };
-        pairs.clone().for_each(|(key, _)| starts[key + 2] += 1);
+        for (key, _) in pairs.clone() {
+            starts[key + 2] += 1;
+        }
         for key in 2..starts.len() {
             starts[key] += starts[key - 1];
         }
         let mut items = vec![filler; starts[keys + 1] as usize];
-        pairs.for_each(|(key, item)| {
+        for (key, item) in pairs {
             items[starts[key + 1] as usize] = item;
             starts[key + 1] += 1;
-        });
+        }
         Groups { starts, items }
     }
 }

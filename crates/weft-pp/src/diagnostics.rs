@@ -204,7 +204,9 @@ impl Diagnostics {
 
     pub fn render_styled(&self, sources: &SourceMap, colour: bool) -> String {
         let mut renderer = Renderer::new(sources, colour);
-        self.shown(sources).for_each(|shown| renderer.diagnostic(shown.label, shown.loc, &shown.with_flag()));
+        for shown in self.shown(sources) {
+            renderer.diagnostic(shown.label, shown.loc, &shown.with_flag());
+        }
         renderer.finish()
     }
 

@@ -181,7 +181,8 @@ impl Search {
         let mut answer = None;
         for index in start..self.folders.len() {
             let Folder { path, system, subfolders } = &mut self.folders[index];
-            let (system, shipped) = (*system, path.is_none());
+            let system = *system;
+            let shipped = path.is_none();
             let opened = if let Some(path) = path {
                 if let Some(subfolder) = memchr::memchr(b'/', name).map(|slash| &name[..slash])
                     && !*subfolders.entry(subfolder.into()).or_insert_with(|| path.join(as_path(subfolder)).is_dir())

@@ -131,7 +131,8 @@ impl SourceMap {
 
     /// The text from one token up to a later one, comments and all, if it is one stretch of a file.
     pub fn text_between(&self, from: Loc, to: Loc) -> Option<&[u8]> {
-        let ((first, start), (second, end)) = (self.locate(self.root(from))?, self.locate(to)?);
+        let (first, start) = self.locate(self.root(from))?;
+        let (second, end) = self.locate(to)?;
         self.text.get(start..end).filter(|_| first.start == second.start)
     }
 

@@ -212,7 +212,9 @@ impl WarningOptions {
 
     /// The level or the size in `-Wname=value`.
     pub fn set_value(&mut self, name: &str, value: u64) {
-        Warning::named(name).for_each(|warning| self.values[warning as usize] = Some(value));
+        for warning in Warning::named(name) {
+            self.values[warning as usize] = Some(value);
+        }
     }
 
     /// Whether `-Wall` or its own flag asks for a warning, which some dialects give only then.

@@ -155,7 +155,8 @@ impl Attempt {
                 let operands: Vec<String> =
                     pairs.map(|(operand, built)| built.unwrap_or_else(|| self.build(operand, &literal_type))).collect();
                 let converted = operation.type_of.as_ref().map_or(ty.to_owned(), |name| format!("rw.ty({name})"));
-                let (op, promises) = (&operation.op, promise_set(&operation.promises));
+                let op = &operation.op;
+                let promises = promise_set(&operation.promises);
                 self.temporary(&format!("rw.build(Op::{op}, {converted}, {promises}, &[{}])", operands.join(", ")))
             }
         }

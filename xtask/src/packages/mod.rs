@@ -143,8 +143,12 @@ impl Request {
                 other.run("configure", recipe.configure)?;
             }
             for file in recipe.findings.split_whitespace() {
-                other.lines_not_in(&tree, file)?.iter().for_each(|line| println!("  {file}: - {line}"));
-                tree.lines_not_in(&other, file)?.iter().for_each(|line| println!("  {file}: + {line}"));
+                for line in other.lines_not_in(&tree, file)?.iter() {
+                    println!("  {file}: - {line}");
+                }
+                for line in tree.lines_not_in(&other, file)?.iter() {
+                    println!("  {file}: + {line}");
+                }
             }
         }
         Ok(())

@@ -68,7 +68,8 @@ impl Tree<'_> {
 
     /// The lines of a generated file that `other`'s copy lacks.
     pub fn lines_not_in(&self, other: &Self, file: &str) -> Result<Vec<String>, Box<dyn Error>> {
-        let (ours, theirs) = (self.generated(file)?, other.generated(file)?);
+        let ours = self.generated(file)?;
+        let theirs = other.generated(file)?;
         let theirs: HashSet<&str> = theirs.lines().collect();
         Ok(ours.lines().filter(|line| !theirs.contains(line)).map(str::to_owned).collect())
     }

@@ -85,7 +85,9 @@ impl Program {
         };
         self.write(File::Header, definition);
         if layout <= 2 {
-            members.iter_mut().for_each(|member| member.is_addressable = false);
+            for member in members.iter_mut() {
+                member.is_addressable = false;
+            }
         }
 
         let mut downcast = None;
@@ -113,7 +115,9 @@ impl Program {
             4 => {
                 let first = members.len();
                 let inner = self.member(members);
-                members[first..].iter_mut().for_each(|member| member.is_addressable = false);
+                for member in members[first..].iter_mut() {
+                    member.is_addressable = false;
+                }
                 let [before, after] = [6, 3].map(|count| self.dice.rarely(count, " __attribute__((packed))"));
                 (format!("{before} struct {{{inner} {plain}; }}{after};"), false)
             }

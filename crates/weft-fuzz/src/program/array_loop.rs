@@ -22,7 +22,8 @@ struct Ingredients {
 impl Body<'_> {
     pub fn array_loop(&mut self) {
         let slot = self.func.slots.push(SlotData::new(BUFFER as u64, 8));
-        let (buffer, seed) = (self.func.slot_address(slot, 0), self.value(Type::I64));
+        let buffer = self.func.slot_address(slot, 0);
+        let seed = self.value(Type::I64);
         // Some buffers have few bits set, so that comparisons of small numbers go both ways.
         let mask = self.pick(&[-1, -1, 0x0303_0303_0303_0303, 0x0001_0080_0000_80ff]);
         self.for_each_word(buffer, seed, |body, place, state| {
@@ -41,26 +42,27 @@ impl Body<'_> {
     /// Carries a state through the buffer, and stirs it after each word.
     fn for_each_word(&mut self, buffer: Value, seed: Value, step: impl Fn(&mut Self, Value, Value) -> Value) -> Value {
         let [header, after] = [(); 2].map(|()| self.func.add_block());
-        let ([offset, state], zero) =
-            ([(); 2].map(|()| self.func.add_parameter(header, Type::I64)), self.func.int(Type::I64, 0));
+        let [offset, state] = [(); 2].map(|()| self.func.add_parameter(header, Type::I64));
+        let zero = self.func.int(Type::I64, 0);
         self.at().jump(header, &[zero, seed]);
         self.block = header;
         let place = self.at().binary(Op::PtrAdd, buffer, offset);
         let state = step(self, place, state);
-        let (state, next) = (
-            self.at().with_immediate(Op::Mul, state, 0x2545_f491_4f6c_dd1d),
-            self.at().with_immediate(Op::Add, offset, 8),
-        );
+        let state = self.at().with_immediate(Op::Mul, state, 0x2545_f491_4f6c_dd1d);
+        let next = self.at().with_immediate(Op::Add, offset, 8);
         let goes_on = self.at().with_immediate(Op::ULt, next, BUFFER);
         let [again, _] = self.at().branch(goes_on, header, after);
-        [next, state].into_iter().for_each(|argument| self.func.push_argument(again, argument));
+        for argument in [next, state] {
+            self.func.push_argument(again, argument);
+        }
         self.block = after;
         state
     }
 
     /// Returns values that the loop leaves behind.
     fn work_on(&mut self, buffer: Value) -> Vec<Value> {
-        let (narrowest, descends) = (self.random.usize(..4), self.chance(25));
+        let narrowest = self.random.usize(..4);
+        let descends = self.chance(25);
         let lanes = [LANES[narrowest], LANES[(narrowest + self.random.usize(..3)).min(3)]];
         let fixed = self.pick(&[15, 31, 39]);
         let more = if self.chance(25) { self.func.int(Type::I64, fixed) } else { self.below(Type::I64, 32) };
@@ -68,17 +70,21 @@ impl Body<'_> {
             (0..self.random.usize(1..4)).map(|_| (self.array_in(buffer), self.pick(&lanes))).collect();
         let outside = self.pick(&lanes);
         let mut parts = Ingredients { lanes, leaves: vec![self.value(outside)] };
-        let ([header, after], total_type) = ([(); 2].map(|()| self.func.add_block()), self.pick(&LANES[narrowest..]));
+        let [header, after] = [(); 2].map(|()| self.func.add_block());
+        let total_type = self.pick(&LANES[narrowest..]);
         let [index, total] = [Type::I64, total_type].map(|ty| self.func.add_parameter(header, ty));
-        let (zero, first_total) = (self.func.int(Type::I64, 0), self.value(total_type));
+        let zero = self.func.int(Type::I64, 0);
+        let first_total = self.value(total_type);
         let (first, last, step) = if descends { (more, zero, -1) } else { (zero, more, 1) };
         let end = self.at().with_immediate(Op::Add, last, step);
         self.at().jump(header, &[first, first_total]);
         self.block = header;
         parts.leaves.extend(self.chance(20).then_some(index));
         for turn in 0..self.random.usize(1..5) {
-            let ((array, lane), shift) = (self.pick(&arrays), self.pick(&[0, 0, 0, 0, 1, -1, 2]));
-            let (is_load, offset) = (turn == 0 || self.random.bool(), shift * lane.bytes() as i32);
+            let (array, lane) = self.pick(&arrays);
+            let shift = self.pick(&[0, 0, 0, 0, 1, -1, 2]);
+            let is_load = turn == 0 || self.random.bool();
+            let offset = shift * lane.bytes() as i32;
             let place = if is_load && self.chance(10) { array } else { self.element_at(array, lane, index) };
             if is_load {
                 parts.leaves.push(self.at().load(lane, place, offset, Access::PLAIN));
@@ -87,18 +93,22 @@ impl Body<'_> {
                 self.at().store(place, offset, stored, Access::PLAIN);
             }
         }
-        let (op, term) = (self.pick(&ARITHMETIC), self.lane_expression(&parts, total_type, 2));
+        let op = self.pick(&ARITHMETIC);
+        let term = self.lane_expression(&parts, total_type, 2);
         let next_total = if self.chance(60) { self.at().binary(op, total, term) } else { total };
         let next = self.at().with_immediate(Op::Add, index, step);
         let goes_on = self.at().binary(Op::Ne, next, end);
         let [again, _] = self.at().branch(goes_on, header, after);
-        [next, next_total].into_iter().for_each(|argument| self.func.push_argument(again, argument));
+        for argument in [next, next_total] {
+            self.func.push_argument(again, argument);
+        }
         self.block = after;
         vec![next_total, self.pick(&[next_total, next_total, next, index, total, parts.leaves[parts.leaves.len() - 1]])]
     }
 
     fn array_in(&mut self, buffer: Value) -> Value {
-        let (stretch, skew) = (self.pick(&[0, STRETCH]), self.pick(&[0, 0, 1, 4, 16]));
+        let stretch = self.pick(&[0, STRETCH]);
+        let skew = self.pick(&[0, 0, 1, 4, 16]);
         let start = self.at().with_immediate(Op::PtrAdd, buffer, stretch + 8 + skew);
         let more = if self.random.bool() { self.below(Type::I64, 32) } else { self.func.int(Type::I64, 0) };
         self.at().binary(Op::PtrAdd, start, more)
@@ -111,25 +121,32 @@ impl Body<'_> {
             0..=2 if self.chance(20) => self.constant(ty),
             0..=2 => self.pick(&parts.leaves),
             3..=6 => {
-                let (op, left, right) = (self.pick(&ARITHMETIC), operand(self), operand(self));
+                let op = self.pick(&ARITHMETIC);
+                let left = operand(self);
+                let right = operand(self);
                 self.at().binary(op, left, right)
             }
             7 => {
-                let (op, count) =
-                    (self.pick(&[Op::Shl, Op::LShr, Op::AShr, Op::RotL, Op::RotR]), self.random.i64(..64));
-                let (shifted, mask) = (operand(self), self.pick(&[3, 63]));
+                let op = self.pick(&[Op::Shl, Op::LShr, Op::AShr, Op::RotL, Op::RotR]);
+                let count = self.random.i64(..64);
+                let shifted = operand(self);
+                let mask = self.pick(&[3, 63]);
                 self.at().with_immediate(op, shifted, count & mask)
             }
             8 => {
-                let (left, right) = (operand(self), operand(self));
+                let left = operand(self);
+                let right = operand(self);
                 let difference = self.at().binary(Op::Sub, left, right);
                 self.at().unary(Op::Abs, difference)
             }
             9 => self.through_floats(parts),
             _ => {
-                let (op, left, right) =
-                    (self.pick(&[Op::Eq, Op::Ne, Op::SLt, Op::SLe, Op::ULt, Op::ULe]), operand(self), operand(self));
-                let (holds, if_true, if_false) = (self.at().binary(op, left, right), operand(self), operand(self));
+                let op = self.pick(&[Op::Eq, Op::Ne, Op::SLt, Op::SLe, Op::ULt, Op::ULe]);
+                let left = operand(self);
+                let right = operand(self);
+                let holds = self.at().binary(op, left, right);
+                let if_true = operand(self);
+                let if_false = operand(self);
                 if self.random.bool() { holds } else { self.at().select(holds, if_true, if_false) }
             }
         };
@@ -144,7 +161,8 @@ impl Body<'_> {
             let small = self.at().with_immediate(Op::AShr, number, 17);
             self.at().convert(Op::SIntToFloat, Type::F32, small)
         });
-        let (op, sign) = (self.pick(&[Op::FAdd, Op::FSub, Op::FMul]), self.pick(&[Op::FNeg, Op::FAbs]));
+        let op = self.pick(&[Op::FAdd, Op::FSub, Op::FMul]);
+        let sign = self.pick(&[Op::FNeg, Op::FAbs]);
         let result = self.at().binary(op, left, right);
         let result = self.at().unary(sign, result);
         self.at().convert(Op::FloatToSInt, Type::I32, result)

@@ -170,13 +170,16 @@ impl Body<'_> {
             self.values[variable] = first;
             if join.arrivals.iter().any(|(_, values)| values[variable] != first) {
                 self.values[variable] = self.func.add_parameter(join.block, self.func.ty(first));
-                join.arrivals.iter().for_each(|(edge, values)| self.func.push_argument(*edge, values[variable]));
+                for (edge, values) in join.arrivals.iter() {
+                    self.func.push_argument(*edge, values[variable]);
+                }
             }
         }
     }
 
     pub fn new_header(&mut self, changing: &[usize]) -> Header {
-        let (block, mut values) = (self.func.add_block(), self.values.clone());
+        let block = self.func.add_block();
+        let mut values = self.values.clone();
         for &variable in changing {
             values[variable] = self.func.add_parameter(block, self.type_of(variable));
         }
@@ -185,7 +188,9 @@ impl Body<'_> {
 
     /// Gives its arguments to an edge from here to the header.
     pub fn bind(&mut self, edge: Edge, header: &Header) {
-        header.changing.iter().for_each(|&variable| self.func.push_argument(edge, self.values[variable]));
+        for &variable in header.changing.iter() {
+            self.func.push_argument(edge, self.values[variable]);
+        }
     }
 
     pub fn jump_to_header(&mut self, header: &Header) {

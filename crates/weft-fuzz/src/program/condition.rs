@@ -13,7 +13,8 @@ impl Body<'_> {
     pub fn condition(&mut self) -> Value {
         match self.random.u8(..32) {
             0..=2 => {
-                let (op, [left, right]) = (self.pick(&[Op::And, Op::Or, Op::Xor]), [(); 2].map(|()| self.condition()));
+                let op = self.pick(&[Op::And, Op::Or, Op::Xor]);
+                let [left, right] = [(); 2].map(|()| self.condition());
                 self.at().binary(op, left, right)
             }
             3 => {
@@ -21,7 +22,8 @@ impl Body<'_> {
                 self.at().not(condition)
             }
             4 => {
-                let (condition, expected) = (self.condition(), self.constant(Type::I1));
+                let condition = self.condition();
+                let expected = self.constant(Type::I1);
                 self.at().emit(Instruction::new(Op::Expect, Type::I1), &[condition, expected])
             }
             5..=11 => self.computed_test(),

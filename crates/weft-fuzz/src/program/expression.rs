@@ -130,13 +130,15 @@ impl Body<'_> {
         if !ty.is_float() {
             return value;
         }
-        let (is_nan, zero) = (self.at().binary(Op::FUnordered, value, value), self.func.constant(ty, 0));
+        let is_nan = self.at().binary(Op::FUnordered, value, value);
+        let zero = self.func.constant(ty, 0);
         self.at().select(is_nan, zero, value)
     }
 
     /// Between any two types of number.
     pub fn convert(&mut self, value: Value, to: Type) -> Value {
-        let (from, is_signed) = (self.func.ty(value), self.random.bool());
+        let from = self.func.ty(value);
+        let is_signed = self.random.bool();
         match (from.is_float(), to.is_float()) {
             _ if from == to => value,
             (false, false) => self.at().resize(if is_signed { Op::SExt } else { Op::ZExt }, to, value),
@@ -158,7 +160,8 @@ impl Body<'_> {
     pub fn digest(&mut self, value: Value) -> Value {
         match self.func.ty(value) {
             Type::PTR => {
-                let (pointee, access) = (self.shared.pointee, self.access(self.shared.pointee, None));
+                let pointee = self.shared.pointee;
+                let access = self.access(self.shared.pointee, None);
                 let first = self.at().load(pointee, value, 0, access);
                 self.digest(first)
             }

@@ -10,7 +10,8 @@ use super::expression::is_ordinary;
 impl Body<'_> {
     /// Ends the block with a switch among these targets, of which the first is the default.
     fn switch_among(&mut self, value: Value, targets: &[Block]) {
-        let (ty, spread) = (self.func.ty(value), self.pick(&[1, 1, 1, 3, 40]));
+        let ty = self.func.ty(value);
+        let spread = self.pick(&[1, 1, 1, 3, 40]);
         let mut low = if self.chance(75) { 0 } else { self.shared.style.number(self.random, ty).saturating_sub(2) };
         let mut cases = Vec::new();
         for _ in 0..targets.len() * self.pick(&[1, 1, 3]) {
@@ -48,7 +49,8 @@ impl Body<'_> {
     /// Runs `inside` on a counter and all the variables that may change, while only the others are writable.
     fn with_counter(&mut self, inside: impl FnOnce(&mut Self, usize, &[usize])) {
         let Some(counter) = self.writable_variable(is_ordinary) else { return };
-        let (outer, share) = (self.writable.clone(), self.pick(&[30, 60, 100]));
+        let outer = self.writable.clone();
+        let share = self.pick(&[30, 60, 100]);
         self.writable = outer.iter().copied().filter(|&it| it != counter && self.chance(share)).collect();
         let changing = [&self.writable[..], &[counter]].concat();
         self.loop_depth += 1;
@@ -81,11 +83,14 @@ impl Body<'_> {
         self.with_counter(|body, counter, changing| {
             let (start, step, test, bound, is_index) = body.progression(body.type_of(counter));
             let has_arrived = |body: &mut Self| {
-                let (now, at) = (body.values[counter], &mut body.at());
+                let now = body.values[counter];
+                let at = &mut body.at();
                 if step > 0 { at.binary(test, bound, now) } else { at.binary(test, now, bound) }
             };
             body.values[counter] = start;
-            let (header, mut after, tests_at_top) = (body.new_header(changing), body.new_join(), body.chance(60));
+            let header = body.new_header(changing);
+            let mut after = body.new_join();
+            let tests_at_top = body.chance(60);
             if !tests_at_top {
                 let is_empty = has_arrived(body);
                 body.jump_if(is_empty, &mut after);
@@ -96,7 +101,8 @@ impl Body<'_> {
                 let is_done = has_arrived(body);
                 body.jump_if(is_done, &mut after);
             }
-            let (outer_indexes, next) = (body.indexes.len(), body.new_join());
+            let outer_indexes = body.indexes.len();
+            let next = body.new_join();
             body.indexes.extend(is_index.then_some(body.values[counter]));
             body.escapes.extend([after, next]);
             if is_index && body.chance(40) {
@@ -121,8 +127,10 @@ impl Body<'_> {
 
     /// A loop that only fills or copies, by a moving pointer.
     pub fn sweep(&mut self) {
-        let ((start, element, _), (source, source_element, _)) = (self.stretch(true), self.stretch(false));
-        let (filler, count) = (self.stored_value(element), self.below(self.shared.style.types[0], SAFE_INDEXES));
+        let (start, element, _) = self.stretch(true);
+        let (source, source_element, _) = self.stretch(false);
+        let filler = self.stored_value(element);
+        let count = self.below(self.shared.style.types[0], SAFE_INDEXES);
         let end = self.element_at(start, element, count);
         let [header, inside, after] = [(); 3].map(|()| self.func.add_block());
         let [to, from] = [(); 2].map(|()| self.func.add_parameter(header, Type::PTR));
@@ -183,7 +191,9 @@ impl Body<'_> {
             _ => {
                 let condition = self.condition();
                 let edges = self.at().branch(condition, first.block, second.block);
-                edges.into_iter().zip([first, second]).for_each(|(edge, node)| self.bind(edge, node));
+                for (edge, node) in edges.into_iter().zip([first, second]) {
+                    self.bind(edge, node);
+                }
             }
         }
     }
@@ -191,7 +201,9 @@ impl Body<'_> {
     fn switch_to_nodes(&mut self, state: Value, nodes: &[Header]) {
         self.switch_among(state, &nodes.iter().map(|node| node.block).collect::<Vec<_>>());
         let edges = self.func.outgoing(self.block).to_vec();
-        edges.into_iter().zip(nodes).for_each(|(edge, node)| self.bind(edge, node));
+        for (edge, node) in edges.into_iter().zip(nodes) {
+            self.bind(edge, node);
+        }
     }
 
     fn computed_jump(&mut self, state: Value, nodes: &[Header]) {
@@ -205,8 +217,8 @@ impl Body<'_> {
         let contents = Data { size: 8 * nodes.len() as u64, runs: Vec::new(), relocations };
         let table = add_symbol(Definition::Data(contents.into()), Attributes::READ_ONLY);
 
-        let (table, index) =
-            (self.func.address(table, 0), self.at().with_immediate(Op::URem, state, nodes.len() as i64));
+        let table = self.func.address(table, 0);
+        let index = self.at().with_immediate(Op::URem, state, nodes.len() as i64);
         let entry = self.element_at(table, Type::PTR, index);
         let address = self.at().load(Type::PTR, entry, 0, Access::PLAIN);
         self.at().statement(Op::IndirectJump, &[address]);

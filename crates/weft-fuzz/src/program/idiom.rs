@@ -31,9 +31,11 @@ impl Body<'_> {
 
     /// A number put together from the bytes of memory, or of another.
     fn gather_bytes(&mut self) {
-        let (order, (base, ..)) = (self.byte_order(), self.stretch(false));
+        let order = self.byte_order();
+        let (base, ..) = self.stretch(false);
         let ty = if order.len() == 8 { Type::I64 } else { Type::I32 };
-        let (source, mut number) = (self.chance(30).then(|| self.value(ty)), self.func.int(ty, 0));
+        let source = self.chance(30).then(|| self.value(ty));
+        let mut number = self.func.int(ty, 0);
         for (place, position) in (0..).zip(order) {
             let byte = match source {
                 Some(source) => self.byte_of(source, position),
@@ -41,8 +43,8 @@ impl Body<'_> {
             };
             let extension = if self.chance(4) { Op::SExt } else { Op::ZExt };
             let wide = self.at().convert(extension, ty, byte);
-            let (shifted, op) =
-                (self.at().with_immediate(Op::Shl, wide, place * 8), self.pick(&[Op::Or, Op::Or, Op::Add]));
+            let shifted = self.at().with_immediate(Op::Shl, wide, place * 8);
+            let op = self.pick(&[Op::Or, Op::Or, Op::Add]);
             number = self.at().binary(op, number, shifted);
             if self.chance(4) {
                 self.store();
@@ -58,8 +60,10 @@ impl Body<'_> {
     }
 
     fn scatter_bytes(&mut self) {
-        let (order, (base, ..)) = (self.byte_order(), self.stretch(true));
-        let (number, mut places) = (self.stored_value(Type::I64), (0..).zip(order).collect::<Vec<_>>());
+        let order = self.byte_order();
+        let (base, ..) = self.stretch(true);
+        let number = self.stored_value(Type::I64);
+        let mut places = (0..).zip(order).collect::<Vec<_>>();
         self.random.shuffle(&mut places);
         for (place, position) in places {
             let byte = self.byte_of(number, position);
@@ -70,7 +74,8 @@ impl Body<'_> {
     /// Tests of one value against several constants, of which some share what follows.
     fn equality_chain(&mut self) {
         let ty = self.ordinary_type();
-        let (value, mut after) = (self.value(ty), self.new_join());
+        let value = self.value(ty);
+        let mut after = self.new_join();
         for _ in 0..self.random.usize(1..5) {
             let mut matched = self.new_join();
             for _ in 0..self.pick(&[1, 1, 2, 4]) {
@@ -80,11 +85,13 @@ impl Body<'_> {
                 let matches = self.at().binary(test, value, number);
                 self.jump_if(matches, &mut matched);
             }
-            let (otherwise, values) = (self.block, self.values.clone());
+            let otherwise = self.block;
+            let values = self.values.clone();
             self.resume_at(matched);
             self.statement();
             self.jump_to(&mut after);
-            (self.block, self.values) = (otherwise, values);
+            self.block = otherwise;
+            self.values = values;
         }
         self.jump_to(&mut after);
         self.resume_at(after);
@@ -92,8 +99,10 @@ impl Body<'_> {
 
     /// Both arms of a branch end by storing to the same place.
     fn twin_stores(&mut self) {
-        let ((base, element, _), condition) = (self.stretch(true), self.condition());
-        let (access, mut after) = (self.access(element, None), self.new_join());
+        let (base, element, _) = self.stretch(true);
+        let condition = self.condition();
+        let access = self.access(element, None);
+        let mut after = self.new_join();
         let arms = [(); 2].map(|()| self.func.add_block());
         self.at().branch(condition, arms[0], arms[1]);
         for arm in arms {
@@ -107,8 +116,10 @@ impl Body<'_> {
 
     /// An access whose pointer is null on a path that is all but never taken.
     fn erroneous_path(&mut self) {
-        let (value, pointer) = (self.value(Type::I32), self.value(Type::PTR));
-        let (rare, null) = (self.random.i32(..), self.func.int(Type::PTR, 0));
+        let value = self.value(Type::I32);
+        let pointer = self.value(Type::PTR);
+        let rare = self.random.i32(..);
+        let null = self.func.int(Type::PTR, 0);
         let goes_wrong = self.at().with_immediate(Op::Eq, value, rare.into());
         let [wrong, join] = [(); 2].map(|()| self.func.add_block());
         let [_, right] = self.at().branch(goes_wrong, wrong, join);
@@ -134,19 +145,25 @@ impl Body<'_> {
             };
             body.at().with_immediate(Op::And, value, i64::from(SAFE_INDEXES) - 1)
         };
-        let (stride, row) = (fixed(self), fixed(self));
-        let (step, start) = (self.at().binary(Op::Mul, counter, stride), self.at().with_immediate(Op::Mul, row, 5));
+        let stride = fixed(self);
+        let row = fixed(self);
+        let step = self.at().binary(Op::Mul, counter, stride);
+        let start = self.at().with_immediate(Op::Mul, row, 5);
         // The step is at most 49, so the index is from 0 to 84, which even an `i8` holds.
         let (direction, margin) = self.pick(&[(Op::Add, 0), (Op::Add, 0), (Op::Sub, 49)]);
         let start = self.at().with_immediate(Op::Add, start, margin);
-        let (index, element) = (self.at().binary(direction, start, step), self.shared.pointee);
-        let (grid, access) = (self.func.address(self.shared.grid, 0), self.access(element, None));
+        let index = self.at().binary(direction, start, step);
+        let element = self.shared.pointee;
+        let grid = self.func.address(self.shared.grid, 0);
+        let access = self.access(element, None);
         let pointer = self.element_at(grid, element, index);
         let [from, to] = [(); 2].map(|()| self.random.i32(0..3) * element.bytes() as i32);
-        let (old, new) = (self.at().load(element, pointer, from, access), self.stored_value(element));
+        let old = self.at().load(element, pointer, from, access);
+        let new = self.stored_value(element);
         self.at().store(pointer, to, new, access);
         let digest = self.digest(old);
-        let (sum, plain) = (self.func.address(self.shared.sum, 0), Access::PLAIN);
+        let sum = self.func.address(self.shared.sum, 0);
+        let plain = Access::PLAIN;
         let total = self.at().load(Type::I64, sum, 0, plain);
         let total = self.at().binary(Op::Add, total, digest);
         self.at().store(sum, 0, total, plain);

@@ -112,7 +112,8 @@ impl Body<'_> {
 
     pub fn store(&mut self) {
         if self.is_entry && self.chance(6) {
-            let (mailbox, pointer) = (self.func.address(self.shared.mailbox, 0), self.value(Type::PTR));
+            let mailbox = self.func.address(self.shared.mailbox, 0);
+            let pointer = self.value(Type::PTR);
             self.at().store(mailbox, 0, pointer, Access::PLAIN);
             return;
         }
@@ -127,8 +128,8 @@ impl Body<'_> {
     }
 
     pub fn block_operation(&mut self) {
-        let ((to, element, is_whole), (from, source_element, is_other_whole)) =
-            (self.stretch(true), self.stretch(false));
+        let (to, element, is_whole) = self.stretch(true);
+        let (from, source_element, is_other_whole) = self.stretch(false);
         let length = if self.chance(70) {
             self.func.int(Type::I64, (self.random.u32(..=SAFE_INDEXES) * element.bytes()).into())
         } else {
@@ -164,9 +165,10 @@ impl Body<'_> {
     /// Adds an array and gives all of it a value.
     pub fn local_array(&mut self, is_lasting: bool, storage: Storage) -> Array {
         let twin = self.array(|_| true);
-        let (element, size) = (twin.element, ELEMENTS * twin.element.bytes());
-        let (length, align) =
-            (self.func.int(Type::I64, size.into()), self.pick(&[0, 0, 0, 16, 64]).max(element.bytes()));
+        let element = twin.element;
+        let size = ELEMENTS * twin.element.bytes();
+        let length = self.func.int(Type::I64, size.into());
+        let align = self.pick(&[0, 0, 0, 16, 64]).max(element.bytes());
         let base = match storage {
             Storage::Slot => {
                 let slot = self.func.slots.push(SlotData::new(size.into(), align));

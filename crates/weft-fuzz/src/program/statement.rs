@@ -76,7 +76,8 @@ impl Body<'_> {
 
     /// Makes a value, and the moment, count toward the program's result.
     pub fn note(&mut self, value: Value) {
-        let (digest, note) = (self.digest(value), self.func.address(self.shared.note, 0));
+        let digest = self.digest(value);
+        let note = self.func.address(self.shared.note, 0);
         self.at().call(&Signature::returning(Type::I64), note, &[digest]);
     }
 
@@ -100,7 +101,8 @@ impl Body<'_> {
         }
         let size = SAFE_INDEXES * self.shared.pointee.bytes();
         let slot = self.func.slots.push(SlotData::new(size.into(), self.shared.pointee.bytes()));
-        let (copy, original) = (self.func.slot_address(slot, 0), self.value(ty));
+        let copy = self.func.slot_address(slot, 0);
+        let original = self.value(ty);
         let length = self.func.int(Type::I64, size.into());
         self.at().block_operation(Op::MemCopy, copy, original, length, Access::PLAIN);
         copy
@@ -114,7 +116,8 @@ impl Body<'_> {
     }
 
     fn only_if(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let (mut after, inside) = (self.new_join(), self.func.add_block());
+        let mut after = self.new_join();
+        let inside = self.func.add_block();
         let [_, past] = self.at().branch(condition, inside, after.block);
         self.arrive(&mut after, past);
         self.block = inside;
@@ -124,7 +127,8 @@ impl Body<'_> {
     }
 
     fn if_else(&mut self) {
-        let (mut otherwise, mut after) = (self.new_join(), self.new_join());
+        let mut otherwise = self.new_join();
+        let mut after = self.new_join();
         let has_else = self.random.bool();
         for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
             let condition = self.condition();
@@ -157,7 +161,9 @@ impl Body<'_> {
     }
 
     fn guarded_pointer(&mut self) {
-        let (condition, pointer, null) = (self.condition(), self.value(Type::PTR), self.func.int(Type::PTR, 0));
+        let condition = self.condition();
+        let pointer = self.value(Type::PTR);
+        let null = self.func.int(Type::PTR, 0);
         let pointer = self.at().select(condition, pointer, null);
         self.statements();
         let exists = self.at().binary(Op::Ne, pointer, null);

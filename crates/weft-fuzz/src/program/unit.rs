@@ -87,7 +87,8 @@ fn note_function(name: &str, sum: Symbol, symbols: &mut Symbols) -> Function {
     let attributes = Attributes::OPAQUE | Attributes::NO_INLINE;
     let symbol = symbols.add(function(format!("{name}_note"), Linkage::External, attributes));
     let mut func = Function::new(Default::default(), symbol, Signature::returning(Type::I64));
-    let (entry, sum) = (func.entry(), func.address(sum, 0));
+    let entry = func.entry();
+    let sum = func.address(sum, 0);
     let argument = func.add_parameter(entry, Type::I64);
     let at = &mut Builder::at_end(&mut func, entry, Loc::NONE);
     let old = at.load(Type::I64, sum, 0, Access::PLAIN);
@@ -154,7 +155,8 @@ impl<'a> Body<'a> {
         random: &'a mut Rng,
     ) -> Self {
         func.flags.set(weft_ir::FunctionFlags::NO_TRAPPING_MATH, random.bool());
-        let (block, is_entry) = (func.entry(), *symbols[func.symbol].name == *shared.name);
+        let block = func.entry();
+        let is_entry = *symbols[func.symbol].name == *shared.name;
         let values: Vec<Value> = types.iter().map(|&ty| func.add_parameter(block, ty)).collect();
         let is_quiet = !is_entry && chance(random, 30);
         let mut body = Body {
@@ -177,11 +179,13 @@ impl<'a> Body<'a> {
             loop_depth: u32::from(!is_entry),
         };
         for &(symbol, element) in &shared.globals {
-            let (base, read_only) = (body.address_of(symbol), body.symbols[symbol].has(Attributes::READ_ONLY));
+            let base = body.address_of(symbol);
+            let read_only = body.symbols[symbol].has(Attributes::READ_ONLY);
             body.arrays.push(Array { base, element, read_only, is_lasting: true });
         }
         if is_entry {
-            let (mailbox, first) = (body.func.address(shared.mailbox, 0), body.arrays[0].base);
+            let mailbox = body.func.address(shared.mailbox, 0);
+            let first = body.arrays[0].base;
             body.at().store(mailbox, 0, first, Access::PLAIN);
         }
         for _ in 0..body.pick(&[0, 0, 1, 2]) {
@@ -248,15 +252,16 @@ impl<'a> Body<'a> {
     fn recurse(&mut self) {
         let parameters = self.func.parameters(self.func.entry()).to_vec();
         let less = self.at().with_immediate(Op::Sub, parameters[0], 1);
-        let (is_small, [again, done]) =
-            (self.at().with_immediate(Op::ULt, less, 3), [(); 2].map(|()| self.func.add_block()));
+        let is_small = self.at().with_immediate(Op::ULt, less, 3);
+        let [again, done] = [(); 2].map(|()| self.func.add_block());
         self.at().branch(is_small, again, done);
         self.block = again;
         let mut arguments = vec![less];
         for (index, &parameter) in parameters.iter().enumerate().skip(1) {
             arguments.push(self.argument(self.func.ty(parameter), self.func.restrict_parameters >> index & 1 != 0));
         }
-        let (signature, itself) = (self.func.signature.clone(), self.func.address(self.func.symbol, 0));
+        let signature = self.func.signature.clone();
+        let itself = self.func.address(self.func.symbol, 0);
         let call = self.at().call(&signature, itself, &arguments);
         let results = self.results_of(call, &signature);
         self.at().statement(Op::Return, &results);

@@ -46,7 +46,9 @@ impl Program {
             let mut record = Record::default();
             match program.rehearse(&mut |step| record.watch(&step)) {
                 Ok(results) => {
-                    program.module.functions.iter_mut().for_each(|func| record.apply(func, style.promises, random));
+                    for func in program.module.functions.iter_mut() {
+                        record.apply(func, style.promises, random);
+                    }
                     program.add_attributes(style.promises, random);
                     return Some(Program { results, ..program });
                 }
@@ -157,7 +159,9 @@ mod tests {
         for program in (0..500).map(Program::new) {
             let text = print_module(&program.module);
             let module = read_module(text.as_bytes()).unwrap_or_else(|fault| panic!("{fault:?}\n{text}"));
-            module.functions.iter().for_each(|func| weft_ir::verify(func, &module.symbols).unwrap());
+            for func in module.functions.iter() {
+                weft_ir::verify(func, &module.symbols).unwrap();
+            }
             let entry = module.functions.last().unwrap().symbol;
             assert_eq!(program.watch(&module, entry, Program::STEP_LIMIT, &mut |_| {}), Ok(program.results), "{text}");
         }

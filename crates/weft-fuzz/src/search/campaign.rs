@@ -59,7 +59,8 @@ impl Search {
 
     /// Reports at most one fault for each batch of seeds.
     pub fn run(&self, source: &Source, seeds: Range<u64>, report: &mut dyn FnMut(Finding)) -> io::Result<Tally> {
-        let (start, mut tally) = (Instant::now(), Tally::default());
+        let start = Instant::now();
+        let mut tally = Tally::default();
         'batches: for (number, batch) in source.batches(seeds)?.into_iter().enumerate() {
             if start.elapsed() >= self.time_limit || tally.faults >= self.fault_limit {
                 break;
@@ -94,7 +95,8 @@ impl Search {
             let middle = seeds.start.midpoint(seeds.end);
             for half in [seeds.start..middle, middle..seeds.end] {
                 if let Some(smaller) = self.failing(source.trial(half.clone())?, flags)? {
-                    (seeds, failure) = (half, smaller);
+                    seeds = half;
+                    failure = smaller;
                     continue 'halving;
                 }
             }

@@ -49,7 +49,9 @@ impl Folder {
         limit: Duration,
     ) -> io::Result<Ran> {
         // Files, unlike pipes, need no reader while the command runs.
-        let (output, errors, program) = (self.path(".output"), self.path(".errors"), program.as_ref());
+        let output = self.path(".output");
+        let errors = self.path(".errors");
+        let program = program.as_ref();
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.0).stdin(Stdio::null());
         let mut child = (command.stdout(File::create(&output)?).stderr(File::create(&errors)?).spawn())

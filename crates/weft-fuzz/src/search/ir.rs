@@ -17,10 +17,14 @@ data @format internal read_only = size 9, 0: "%lu %lx\0a"
 "#;
 
 pub(super) fn ir_trial(programs: Vec<Program>) -> io::Result<Trial> {
-    let (mut subject, mut header) = (String::new(), String::new());
-    let (mut declarations, mut calls, mut expected) = (String::new(), String::new(), String::new());
+    let mut subject = String::new();
+    let mut header = String::new();
+    let mut declarations = String::new();
+    let mut calls = String::new();
+    let mut expected = String::new();
     for program in &programs {
-        let (text, name) = (print_module(&program.module), program.name());
+        let text = print_module(&program.module);
+        let name = program.name();
         let (head, items) = text.split_once("\n\n").expect("a blank line follows the version");
         header = format!("{head}\n");
         // All the programs declare the same functions of the C library.

@@ -83,7 +83,8 @@ impl Source {
 
     /// None for a program that is passed over.
     pub(super) fn trial(&self, seeds: Range<u64>) -> io::Result<Option<Trial>> {
-        let (folder, seed) = (Folder::new()?, seeds.start);
+        let folder = Folder::new()?;
+        let seed = seeds.start;
         let (subject, companions, expected) = match self {
             Source::Ir => return ir_trial(seeds.map(Program::new).collect()).map(Some),
             Source::Signatures => {

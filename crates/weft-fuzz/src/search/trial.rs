@@ -100,9 +100,11 @@ impl Trial {
         if self.check(weft, &with_fuel(0))?.is_some() {
             return Ok(0);
         }
-        let (mut good, mut bad) = (0, 64);
+        let mut good = 0;
+        let mut bad = 64;
         while bad < ENDLESS_FUEL && self.check(weft, &with_fuel(bad))?.is_none() {
-            (good, bad) = (bad, bad * 4);
+            good = bad;
+            bad = bad * 4;
         }
         while bad - good > 1 {
             let middle = good.midpoint(bad);

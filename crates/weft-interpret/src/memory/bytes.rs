@@ -87,7 +87,9 @@ impl Memory {
             return Ok(());
         }
         let mut bytes = self.fetch(from, size, tag)?;
-        bytes.iter_mut().for_each(|byte| byte.tag = tag);
+        for byte in bytes.iter_mut() {
+            byte.tag = tag;
+        }
         self.bytes(to, size, true)?.copy_from_slice(&bytes);
         Ok(())
     }

@@ -36,7 +36,9 @@ impl Aliases {
             }
         }
         let arguments = func.blocks.values_mut().flat_map(|data| &mut data.edges).flat_map(|edge| &mut edge.arguments);
-        arguments.for_each(|argument| *argument = aliases.resolve(*argument));
+        for argument in arguments {
+            *argument = aliases.resolve(*argument);
+        }
         widen_arguments(func, arrivals);
         aliases
     }

@@ -72,8 +72,10 @@ impl Cells {
                     for (parameter, argument) in
                         program.bindings(block, arrival).filter(|&(a, b)| mergeable(a) && mergeable(b))
                     {
-                        let (kept, merged) = (self.find(parameter.index()), self.find(argument.index()));
-                        let (one, other) = (self.intervals[kept], self.intervals[merged]);
+                        let kept = self.find(parameter.index());
+                        let merged = self.find(argument.index());
+                        let one = self.intervals[kept];
+                        let other = self.intervals[merged];
                         if one.to <= other.from || other.to <= one.from {
                             self.of_value[merged] = Cell(kept as u32);
                             self.intervals[kept].cover(other);
@@ -203,7 +205,8 @@ impl Cycles {
             outermost.push(spans.len());
             spans.push(Span { first, last, parent: None });
         }
-        let (mut current, mut unopened) = (None::<u32>, spans.len());
+        let mut current = None::<u32>;
+        let mut unopened = spans.len();
         let innermost = program.func.blocks.keys().map(|block| {
             while let Some(span) = current.map(|span| &spans[span as usize]).filter(|span| span.last < block) {
                 current = span.parent;

@@ -37,7 +37,8 @@ impl Checker<'_> {
         let blocks = &self.program.func.blocks;
         let mut entries: Vec<Option<State>> = vec![None; blocks.len()];
         let mut stale = vec![false; blocks.len()];
-        (entries[flow::entry().index()], stale[flow::entry().index()]) = (Some(State::new()), true);
+        entries[flow::entry().index()] = Some(State::new());
+        stale[flow::entry().index()] = true;
         while stale.contains(&true) {
             for (block, data) in blocks {
                 if !std::mem::take(&mut stale[block.index()]) {
@@ -135,7 +136,9 @@ impl Checker<'_> {
         let whole = |&(value, _): &(Reg, u8)| {
             self.program.values[value].floating().is_some() && bytes >= self.program.values[value].bytes
         };
-        contents.iter_mut().filter(|held| !whole(held)).for_each(|held| held.1 = held.1.min(bytes));
+        for held in contents.iter_mut().filter(|held| !whole(held)) {
+            held.1 = held.1.min(bytes);
+        }
         state.insert(self.storage(to), contents);
     }
 
@@ -144,7 +147,8 @@ impl Checker<'_> {
     }
 
     fn expect(&self, state: &State, mention: &Mention, place: Place) {
-        let (contents, wanted) = (self.read(state, place), self.program.values[mention.value].bytes);
+        let contents = self.read(state, place);
+        let wanted = self.program.values[mention.value].bytes;
         let found = contents.iter().any(|&(value, bytes)| value == mention.value && bytes >= wanted);
         assert!(
             found,
@@ -154,12 +158,14 @@ impl Checker<'_> {
     }
 
     fn step(&self, state: &mut State, step: u32) {
-        let (data, mentions) = (&self.program.steps[step as usize], self.program.mentions_at(step));
+        let data = &self.program.steps[step as usize];
+        let mentions = self.program.mentions_at(step);
         let result_of = |position: u8| {
             mentions.iter().find(|other| other.operand == u16::from(position)).expect("a tie names a definition")
         };
         for mention in mentions {
-            let (place, value) = (self.place(mention), &self.program.values[mention.value]);
+            let place = self.place(mention);
+            let value = &self.program.values[mention.value];
             let allowed = match (mention.place, mention.fixed()) {
                 (Some(reg), None) => self.program.registers.all(value.class).contains(reg),
                 (place, fixed) => place == fixed,

@@ -50,7 +50,8 @@ pub fn follow_contents(allocation: &Allocation<'_>, trace: &mut Trace) {
         return;
     }
     let entries = follower.settle(on_entry);
-    let (actions, blocks) = (schedule.actions.len(), program.func.blocks.len());
+    let actions = schedule.actions.len();
+    let blocks = program.func.blocks.len();
     follower.moments = vec![Moment::default(); actions + blocks + schedule.edges.len()];
     let mut edges = schedule.edges.iter().zip(actions + blocks..).peekable();
     for (block, entry) in program.func.blocks.keys().zip(entries) {
@@ -61,7 +62,8 @@ pub fn follow_contents(allocation: &Allocation<'_>, trace: &mut Trace) {
             follower.run(edge.actions.clone(), end, false);
         }
     }
-    (trace.moments, trace.changes) = (follower.moments, follower.changes);
+    trace.moments = follower.moments;
+    trace.changes = follower.changes;
 }
 
 struct Follower<'a> {
@@ -80,7 +82,8 @@ struct Follower<'a> {
 impl Follower<'_> {
     /// Gives the state on entry.
     fn name_sources(&mut self, trace: &mut Trace) -> State {
-        let (Allocation { program, cells, packing, .. }, mut on_entry) = (self.allocation, EMPTY);
+        let Allocation { program, cells, packing, .. } = self.allocation;
+        let mut on_entry = EMPTY;
         for source in trace.sources.iter_mut().flatten() {
             let (name, width, plus) = match *source {
                 Source::Argument(reg, plus) => (&mut on_entry[reg.index()], u8::MAX, plus),
@@ -110,14 +113,17 @@ impl Follower<'_> {
     fn settle(&mut self, on_entry: State) -> Vec<Option<State>> {
         let Allocation { program, schedule, .. } = self.allocation;
         let blocks = &program.func.blocks;
-        let (mut entries, mut is_stale) = (vec![None; blocks.len()], vec![false; blocks.len()]);
-        (entries[flow::entry().index()], is_stale[flow::entry().index()]) = (Some(on_entry), true);
+        let mut entries = vec![None; blocks.len()];
+        let mut is_stale = vec![false; blocks.len()];
+        entries[flow::entry().index()] = Some(on_entry);
+        is_stale[flow::entry().index()] = true;
         for round in 0..=MOST_ROUNDS {
             if !is_stale.contains(&true) {
                 break;
             }
             for block in blocks.keys().filter(|&block| round == MOST_ROUNDS && program.arrivals.at(block).len() > 1) {
-                (entries[block.index()], is_stale[block.index()]) = (Some(EMPTY), true);
+                entries[block.index()] = Some(EMPTY);
+                is_stale[block.index()] = true;
             }
             for (block, data) in blocks {
                 let Some(entry) = entries[block.index()].filter(|_| std::mem::take(&mut is_stale[block.index()]))
@@ -125,7 +131,8 @@ impl Follower<'_> {
                     continue;
                 };
                 self.run_block(block, entry);
-                let (at_end, mut moves) = (self.state, schedule.edges_from(block).iter().peekable());
+                let at_end = self.state;
+                let mut moves = schedule.edges_from(block).iter().peekable();
                 for (position, edge) in (0..).zip(&data.edges) {
                     self.state = at_end;
                     if let Some(moves) = moves.next_if(|next| next.edge == position) {
@@ -154,11 +161,15 @@ impl Follower<'_> {
     }
 
     fn put(&mut self, place: Place, name: Name) {
-        self.storage(place).into_iter().for_each(|storage| self.set(storage, name));
+        for storage in self.storage(place) {
+            self.set(storage, name);
+        }
     }
 
     fn clear(&mut self, regs: RegSet) {
-        regs.iter().for_each(|reg| self.set(reg.index(), Name::NONE));
+        for reg in regs.iter() {
+            self.set(reg.index(), Name::NONE);
+        }
     }
 
     fn run_block(&mut self, block: Block, entry: State) {
@@ -182,7 +193,8 @@ impl Follower<'_> {
 
     fn run(&mut self, actions: Range<usize>, end: usize, returns: bool) {
         let Allocation { program, schedule, .. } = self.allocation;
-        let (start, is_recorded) = (self.changes.len() as u32, !self.moments.is_empty());
+        let start = self.changes.len() as u32;
+        let is_recorded = !self.moments.is_empty();
         if is_recorded {
             self.changes.extend((0..).zip(self.state).filter(|it| it.1 != Name::NONE));
         }
@@ -210,7 +222,8 @@ impl Follower<'_> {
                 self.put(to, name.filter(|name| self.widths[name.0 as usize] <= bytes).unwrap_or(Name::NONE));
             }
             Action::Swap(first, second) => {
-                let (one, other) = (self.state[first.index()], self.state[second.index()]);
+                let one = self.state[first.index()];
+                let other = self.state[second.index()];
                 self.clear(RegSet::of(&[first, second]));
                 moment.during = self.changes.len() as u32;
                 self.set(first.index(), other);
@@ -227,14 +240,20 @@ impl Follower<'_> {
         let definitions = program.mentions_at(step).iter().filter(|mention| mention.role.is_def());
         let is_early = data.flags.contains(InstFlags::EARLY_CLOBBERS);
         let early = definitions.clone().filter(|mention| is_early || mention.role == Role::EarlyDef);
-        early.filter_map(|mention| mention.place).for_each(|reg| self.set(reg.index(), Name::NONE));
+        for reg in early.filter_map(|mention| mention.place) {
+            self.set(reg.index(), Name::NONE);
+        }
         self.clear(if is_early { data.clobbers } else { RegSet::EMPTY });
         let before = self.changes.len() as u32;
         self.clear(data.clobbers);
-        definitions.clone().filter_map(|mention| mention.place).for_each(|reg| self.set(reg.index(), Name::NONE));
+        for reg in definitions.clone().filter_map(|mention| mention.place) {
+            self.set(reg.index(), Name::NONE);
+        }
         if has_epilogue {
             self.clear(program.target.conventions().callee_saved);
-            (REGISTERS..STORAGES).for_each(|storage| self.set(storage, Name::NONE));
+            for storage in REGISTERS..STORAGES {
+                self.set(storage, Name::NONE);
+            }
         }
         let during = self.changes.len() as u32;
         for mention in definitions {

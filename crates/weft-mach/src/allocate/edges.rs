@@ -48,11 +48,16 @@ impl<'a> Edges<'a> {
         actions: &mut Vec<Action>,
         mut evicted: impl FnMut(Reg, f32),
     ) -> Vec<EdgeActions> {
-        let (program, record, cells) = (self.program, self.record, self.cells);
+        let program = self.program;
+        let record = self.record;
+        let cells = self.cells;
         let usable = (program.registers.of_class[0] | program.registers.of_class[1]) - record.unsaved;
-        let (mut moves, mut edges) = (ParallelMoves::new(), Vec::new());
+        let mut moves = ParallelMoves::new();
+        let mut edges = Vec::new();
         for block in program.func.blocks.keys().filter(|&block| program.arrivals.at(block).len() > 1) {
-            self.liveness.live_in(block).iter().for_each(|value| self.standings[value.index()].live_into = Some(block));
+            for value in self.liveness.live_in(block).iter() {
+                self.standings[value.index()].live_into = Some(block);
+            }
             let expected = self.mark(record.entry(block), |standing| &mut standing.after, true);
             for arrival in program.arrivals.at(block) {
                 let present = self.mark(record.exit(arrival.from), |standing| &mut standing.before, true);
@@ -102,7 +107,8 @@ impl<'a> Edges<'a> {
             transfer(Place::Reg(held.reg), held.value, held.value);
         }
         for held in self.record.exit(arrival.from).iter().filter(|held| !held.clean && !is_parameter(held.value)) {
-            let (value, standing) = (held.value, &self.standings[held.value.index()]);
+            let value = held.value;
+            let standing = &self.standings[held.value.index()];
             let live = standing.live_into == Some(block);
             if live && standing.after.is_none_or(|(_, clean)| clean) && !is_in(self.cells.of(value), value) {
                 transfer(Place::Cell(self.cells.of(value)), value, value);
@@ -112,7 +118,8 @@ impl<'a> Edges<'a> {
             if self.liveness.extents[parameter] == Extent::Unused {
                 continue;
             }
-            let (after, cell) = (self.standings[parameter.index()].after, self.cells.of(parameter));
+            let after = self.standings[parameter.index()].after;
+            let cell = self.cells.of(parameter);
             if let Some((reg, _)) = after {
                 transfer(Place::Reg(reg), argument, parameter);
             }

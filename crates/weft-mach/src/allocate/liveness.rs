@@ -73,7 +73,8 @@ impl Liveness {
     pub fn new(program: &Program<'_>, track: bool) -> Liveness {
         let count = program.values.len();
         let mut extents = PrimaryMap::with_capacity(count);
-        let (mut segments, mut ranges) = (Vec::with_capacity(count * 2), vec![0..0; count]);
+        let mut segments = Vec::with_capacity(count * 2);
+        let mut ranges = vec![0..0; count];
         let mut globals = Vec::new();
         for value in program.values.keys() {
             let (extent, segment) = classify(program, value, track);
@@ -102,7 +103,8 @@ impl Liveness {
         let by_block = |pairs: &[(Block, Reg)]| {
             Groups::new(program.func.blocks.len(), pairs.iter().map(|&(block, value)| (block.index(), value)))
         };
-        let (live_in, live_out) = (by_block(&walker.live_in), by_block(&walker.live_out));
+        let live_in = by_block(&walker.live_in);
+        let live_out = by_block(&walker.live_out);
         Liveness { extents, segments, ranges, live_in, live_out, work: walker.work }
     }
 
@@ -174,7 +176,8 @@ impl<'a> Walker<'a> {
             let mention = &program.mentions[index as usize];
             let block = program.block_of(mention);
             let marks = &mut self.marks[block.index()];
-            (marks.used, marks.last_use) = (value, mention.point());
+            marks.used = value;
+            marks.last_use = mention.point();
             if hoisted || block != data.block {
                 self.enter(block, value);
             }
@@ -236,8 +239,10 @@ impl<'a> Walker<'a> {
             self.visited.sort_unstable();
         }
         for &block in &self.visited {
-            let (marks, points) = (&self.marks[block.index()], self.program.points(block));
-            let (enters, leaves) = (marks.live_in == value, marks.live_out == value);
+            let marks = &self.marks[block.index()];
+            let points = self.program.points(block);
+            let enters = marks.live_in == value;
+            let leaves = marks.live_out == value;
             if enters {
                 self.live_in.push((block, value));
             }

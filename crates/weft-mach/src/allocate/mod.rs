@@ -66,7 +66,10 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
         Checker { program: &program, cells: &cells, packing: &packing, schedule: &schedule }.check();
     }
     if let (Some(trace), Some((liveness, record))) = (&mut trace, &kept) {
-        let (program, cells, packing, schedule) = (&program, &cells, &packing, &schedule);
+        let program = &program;
+        let cells = &cells;
+        let packing = &packing;
+        let schedule = &schedule;
         follow_contents(&Allocation { program, liveness, record, cells, packing, schedule }, trace);
     }
     let moments = trace.as_mut().map_or(&mut [][..], |trace| &mut trace.moments);

@@ -98,7 +98,9 @@ impl ParallelMoves {
         while let Some(index) = self.ready.pop() {
             let next = self.moves[index as usize].take().expect("a move is ready once");
             self.emit(next, program, spare, out);
-            self.traffic(next.to).into_iter().for_each(|traffic| traffic.writer = None);
+            for traffic in self.traffic(next.to) {
+                traffic.writer = None;
+            }
             self.finish_reading(next.from);
         }
     }
@@ -113,7 +115,8 @@ impl ParallelMoves {
 
     /// Handles the cycle through move `start` if it has only registers.
     fn rotate_by_swaps(&mut self, start: usize, out: &mut Vec<Action>) -> bool {
-        let (first_action, mut members) = (out.len(), RegSet::EMPTY);
+        let first_action = out.len();
+        let mut members = RegSet::EMPTY;
         let mut index = start;
         loop {
             let Some(Move { to: Place::Reg(to), from: Place::Reg(from), .. }) = self.moves[index] else {
@@ -176,7 +179,8 @@ impl ParallelMoves {
 
     fn stores_directly(&mut self, program: &Program<'_>, store: Move) -> bool {
         let Place::Floating(value) = store.from else { return false };
-        let (data, anywhere) = (&program.values[value], Mem::at(Anchor::Incoming, 0));
+        let data = &program.values[value];
+        let anywhere = Mem::at(Anchor::Incoming, 0);
         let inst = data.floating().expect("the source is floating");
         self.probe.clear();
         inst.opcode == Opcode::BIND

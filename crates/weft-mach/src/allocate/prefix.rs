@@ -35,7 +35,8 @@ impl Prefix {
         let is_short_return = |block| {
             func.blocks[block].exit == Exit::Return && steps(block) <= MOST_RETURN_STEPS && !calls(program, block)
         };
-        let (mut early, mut pending) = (0.0, Vec::new());
+        let mut early = 0.0;
+        let mut pending = Vec::new();
         for (block, data) in func.blocks.iter().filter(|(block, _)| !framed[block.index()]) {
             let leaving = data.edges.iter().filter(|edge| framed[edge.to.index()] && is_short_return(edge.to));
             let share = if data.exit == Exit::Return { 1.0 } else { leaving.map(|edge| edge.probability).sum() };
@@ -44,7 +45,8 @@ impl Prefix {
                 pending.push(block);
             }
         }
-        let (mut members, mut size) = (vec![false; framed.len()], 0);
+        let mut members = vec![false; framed.len()];
+        let mut size = 0;
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut members[block.index()], true) {
                 size += steps(block);

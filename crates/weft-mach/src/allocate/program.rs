@@ -196,7 +196,9 @@ impl<'t> Program<'t> {
             let data = &self.func.blocks[block];
             for &parameter in &data.parameters {
                 let value = &mut self.values[parameter];
-                (value.origin, value.block, value.defined_at) = (Origin::Parameter, block, use_point(first));
+                value.origin = Origin::Parameter;
+                value.block = block;
+                value.defined_at = use_point(first);
             }
 
             for position in data.insts.clone() {
@@ -208,7 +210,8 @@ impl<'t> Program<'t> {
             let step = self.steps.len() as u32;
             self.add_step(block, nothing, aliases);
             for &value in self.func.blocks[block].edges.iter().flat_map(|edge| &edge.arguments) {
-                let (role, part) = (Role::Use, Part::Argument);
+                let role = Role::Use;
+                let part = Part::Argument;
                 self.mentions.push(Mention { value, step, role, operand: 0, part, place: None });
             }
         }
@@ -223,7 +226,8 @@ impl<'t> Program<'t> {
             let info = self.target.info(inst.opcode);
             (info.roles, info.clobbers, info.flags)
         };
-        let (step, first_mention) = (self.steps.len() as u32, self.mentions.len() as u32);
+        let step = self.steps.len() as u32;
+        let first_mention = self.mentions.len() as u32;
         let mut constrained = false;
         let mut mention = |name: Reg, role: Role, operand: u16, part: Part| {
             if name.is_virtual() {
@@ -232,7 +236,9 @@ impl<'t> Program<'t> {
                 if role.is_def() {
                     let value = &mut self.values[name];
                     assert!(value.origin == Origin::Missing, "machine code defines {name:?} twice");
-                    (value.origin, value.block, value.defined_at) = (Origin::Instruction, block, mention.point());
+                    value.origin = Origin::Instruction;
+                    value.block = block;
+                    value.defined_at = mention.point();
                 }
                 self.mentions.push(mention);
             }
@@ -270,7 +276,8 @@ impl<'t> Program<'t> {
             }
         }
         for (index, home, inst) in uses {
-            let (value, block) = (&mut self.mentions[index].value, loops.header(home));
+            let value = &mut self.mentions[index].value;
+            let block = loops.header(home);
             let (frequency, stand_in) = demand.entry((*value, home)).or_default();
             if *frequency >= self.func.blocks[block].frequency * limits::HOISTED_USES_PER_TRIP {
                 let data = Value { origin: Origin::Hoisted(inst), block, ..self.values[*value] };
@@ -353,7 +360,8 @@ impl<'t> Program<'t> {
         if mention.role != Role::Use || mention.part != Part::Whole {
             return None;
         }
-        let (value, inst) = (&self.values[mention.value], self.steps[mention.step as usize].inst);
+        let value = &self.values[mention.value];
+        let inst = self.steps[mention.step as usize].inst;
         let in_memory = value.floating().is_none_or(|definition| {
             self.target.flags(definition.opcode).contains(InstFlags::PLAIN_LOAD)
                 && matches!(self.func.code.operands(definition), [_, Operand::Mem(_)])

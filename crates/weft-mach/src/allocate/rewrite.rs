@@ -48,7 +48,8 @@ pub fn rewrite(
     moments: &mut [Moment],
 ) -> Function {
     let code = Code::with_capacity(schedule.actions.len() * 9 / 8);
-    let (actions, flags_live) = (&schedule.actions[..], flags_after_steps(&program));
+    let actions = &schedule.actions[..];
+    let flags_live = flags_after_steps(&program);
     let mut rewriter = Rewriter {
         program: &program,
         cells,
@@ -72,7 +73,8 @@ pub fn rewrite(
             let start = rewriter.code.position();
             let exit = rewriter.run(edge.actions.clone(), edge_ends.next().expect("the range has no end"));
             if data.exit == Exit::Jump {
-                (body.0.end, body.1) = (rewriter.code.position(), exit);
+                body.0.end = rewriter.code.position();
+                body.1 = exit;
             } else {
                 assert!(data.exit != Exit::Computed, "a computed jump leads to a block with other predecessors");
                 split.push((block, edge.edge as usize, (start..rewriter.code.position(), exit)));
@@ -85,14 +87,18 @@ pub fn rewrite(
     for (data, body) in func.blocks.values_mut().zip(bodies) {
         (data.insts, data.exit_location) = body;
         data.parameters = SmallVec::new();
-        data.edges.iter_mut().for_each(|edge| edge.arguments = SmallVec::new());
+        for edge in data.edges.iter_mut() {
+            edge.arguments = SmallVec::new();
+        }
     }
     for edges in split.chunk_by(|one, other| one.0 == other.0) {
         let block = edges[0].0;
         let mut forwarders = SmallVec::<[(usize, Block); 2]>::new();
         for (_, position, body) in edges {
-            let (frequency, edge) = (func.blocks[block].frequency, &func.blocks[block].edges[*position]);
-            let (to, frequency) = (edge.to, frequency * edge.probability);
+            let frequency = func.blocks[block].frequency;
+            let edge = &func.blocks[block].edges[*position];
+            let to = edge.to;
+            let frequency = frequency * edge.probability;
             let forwarder = flow::new_forwarder(&mut func, to, frequency);
             let data = &mut func.blocks[forwarder];
             (data.insts, data.exit_location) = body.clone();
@@ -157,7 +163,8 @@ impl Rewriter<'_> {
     }
 
     fn transfer(&mut self, Move { to, from, bytes }: Move) {
-        let (target, source) = (self.program.target, &self.program.func.code);
+        let target = self.program.target;
+        let source = &self.program.func.code;
         let address = |cell| Mem::slot(self.packing.slot(cell));
         match (to, from) {
             (Place::Reg(to), Place::Reg(from)) => target.copy(&mut self.code, to, from, bytes),
@@ -197,7 +204,8 @@ impl Rewriter<'_> {
 
     #[inline]
     fn step(&mut self, step: u32) {
-        let (program, inst) = (self.program, self.program.steps[step as usize].inst);
+        let program = self.program;
+        let inst = self.program.steps[step as usize].inst;
         if inst.opcode == Opcode::BIND {
             return;
         }
@@ -221,7 +229,8 @@ impl Rewriter<'_> {
 
     /// Makes each tied use the same register as its definition. Returns true if it pushed another form instead.
     fn satisfy_ties(&mut self, step: u32, operands: &mut [Operand]) -> bool {
-        let (program, opcode) = (self.program, self.program.steps[step as usize].inst.opcode);
+        let program = self.program;
+        let opcode = self.program.steps[step as usize].inst.opcode;
         let mentions = program.mentions_at(step);
         for source in mentions {
             let Role::Tied(position) = source.role else { continue };

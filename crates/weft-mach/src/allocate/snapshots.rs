@@ -50,10 +50,14 @@ impl Snapshots {
             let live = cells.points(cell);
             let first = calls.partition_point(|&(step, _)| clobber_point(step) < live.start);
             let repeats_value = |&&(step, top): &&(u32, Block)| clobber_point(step) < live.end && top <= data.block;
-            calls[first..].iter().take_while(repeats_value).for_each(|&(step, _)| add(step, slot));
+            for &(step, _) in calls[first..].iter().take_while(repeats_value) {
+                add(step, slot);
+            }
         }
         for &(step, _) in &calls {
-            program.func.value_slots.iter().for_each(|&slot| add(step, slot));
+            for &slot in program.func.value_slots.iter() {
+                add(step, slot);
+            }
         }
         snapshots.sort_by_key(|snapshot| snapshot.step);
         Snapshots(snapshots)
@@ -66,12 +70,16 @@ impl Snapshots {
 
     /// Just before the step.
     pub fn save(&self, program: &Program<'_>, step: u32, code: &mut Code) {
-        self.at(step).for_each(|it| copy_slot(program, step, it.copy, it.original, code));
+        for it in self.at(step) {
+            copy_slot(program, step, it.copy, it.original, code);
+        }
     }
 
     /// Just after the step.
     pub fn restore(&self, program: &Program<'_>, step: u32, code: &mut Code) {
-        self.at(step).for_each(|it| copy_slot(program, step, it.original, it.copy, code));
+        for it in self.at(step) {
+            copy_slot(program, step, it.original, it.copy, code);
+        }
     }
 
     fn at(&self, step: u32) -> impl Iterator<Item = &Snapshot> {

@@ -82,7 +82,8 @@ fn ties(program: &Program<'_>, liveness: &Liveness) -> Vec<(Reg, Reg, u32)> {
     }
     for mention in &program.mentions {
         let Role::Tied(position) = mention.role else { continue };
-        let (mentions, frequency) = (program.mentions_at(mention.step), program.frequency(program.block_of(mention)));
+        let mentions = program.mentions_at(mention.step);
+        let frequency = program.frequency(program.block_of(mention));
         let result =
             mentions.iter().find(|other| other.operand == u16::from(position)).expect("a tie names a definition");
         tie(result.value, mention.value, frequency);
@@ -146,7 +147,8 @@ impl Grower<'_> {
 
 /// The words of a bit set that a segment covers, with its bits in each.
 fn words(segment: &Segment) -> impl Iterator<Item = (usize, u64)> + use<> {
-    let (first, last) = (segment.from as usize, segment.to as usize - 1);
+    let first = segment.from as usize;
+    let last = segment.to as usize - 1;
     (first / 64..last / 64 + 1).map(move |word| {
         let low = if word == first / 64 { u64::MAX << (first % 64) } else { u64::MAX };
         let high = if word == last / 64 { u64::MAX >> (63 - last % 64) } else { u64::MAX };

@@ -12,7 +12,10 @@ pub fn rows(code: &Code, origins: &Origins, line_of: &dyn Fn(Loc) -> Option<Line
     let first = line_of(origins.places[Place::ENTRY].source);
     let mut rows = Vec::from_iter(first.map(|line| Row { point: 0, line, is_statement: true, ends_prologue: false }));
     let body = end_of_prologue(code, origins);
-    let (mut source, mut line, mut call, mut blocks) = (Loc::NONE, None, None, 0);
+    let mut source = Loc::NONE;
+    let mut line = None;
+    let mut call = None;
+    let mut blocks = 0;
     let mut begins_block = false;
     for (point, inst) in (0..).step_by(2).zip(&code.insts) {
         if inst.opcode == Opcode::LABEL {
@@ -42,7 +45,8 @@ pub fn rows(code: &Code, origins: &Origins, line_of: &dyn Fn(Loc) -> Option<Line
 
 /// Where a breakpoint on the function goes: an instruction that runs once for each call, with the arguments in place.
 fn end_of_prologue(code: &Code, origins: &Origins) -> Option<Point> {
-    let (mut blocks, mut latest) = (0, None);
+    let mut blocks = 0;
+    let mut latest = None;
     for (point, &inst) in (0..).step_by(2).zip(&code.insts) {
         blocks += u32::from(inst.opcode == Opcode::LABEL);
         if inst.opcode.is_pseudo() || inst.loc == Loc::NONE {

@@ -30,7 +30,8 @@ pub fn describe(
 ) {
     let Some(mut trace) = func.trace.take() else { return };
     let stints = stints::find(&mut func.code, &trace);
-    let (code, origins) = (&func.code, &trace.origins);
+    let code = &func.code;
+    let origins = &trace.origins;
     let rows = lines::rows(code, origins, line_of);
     let mut scopes = Scopes::new(code, origins, declarations, line_of);
     let routine = declarations.scopes[origins.places[Place::ENTRY].scope].routine;
@@ -40,5 +41,7 @@ pub fn describe(
     }
     let (variables, spans) = variables::locate(code, &trace, declarations, &mut scopes, &stints);
     func.description = Some(Arc::new(Description { routine, rows, scopes: scopes.finish(), variables, spans }));
-    func.code.insts.iter_mut().for_each(|inst| inst.loc = trace.origins.in_source(inst.loc));
+    for inst in func.code.insts.iter_mut() {
+        inst.loc = trace.origins.in_source(inst.loc);
+    }
 }

@@ -24,7 +24,8 @@ struct Question<'a> {
 impl Runs {
     /// The first key also covers all before it.
     pub fn new(keys: impl Iterator<Item = (Point, u32)>, end: Point) -> Runs {
-        let (mut starts, mut leaves) = (Vec::new(), Vec::new());
+        let mut starts = Vec::new();
+        let mut leaves = Vec::new();
         for (point, key) in keys {
             if leaves.last() != Some(&(key, key)) {
                 starts.push(if leaves.is_empty() { 0 } else { point });
@@ -36,7 +37,8 @@ impl Runs {
         let mut bounds = vec![(u32::MAX, 0); 2 * width];
         bounds[width..][..leaves.len()].copy_from_slice(&leaves);
         for node in (1..width).rev() {
-            let (left, right) = (bounds[2 * node], bounds[2 * node + 1]);
+            let left = bounds[2 * node];
+            let right = bounds[2 * node + 1];
             bounds[node] = (left.0.min(right.0), left.1.max(right.1));
         }
         Runs { starts, bounds }
@@ -58,9 +60,10 @@ impl Runs {
     }
 
     fn descend(&self, node: usize, runs: Range<usize>, question: &mut Question<'_>) {
-        let (from, to) =
-            (self.starts[runs.start].max(question.within.start), self.starts[runs.end].min(question.within.end));
-        let ((least, greatest), (low, high)) = (self.bounds[node], question.keys.clone().into_inner());
+        let from = self.starts[runs.start].max(question.within.start);
+        let to = self.starts[runs.end].min(question.within.end);
+        let (least, greatest) = self.bounds[node];
+        let (low, high) = question.keys.clone().into_inner();
         if from >= to || greatest < low || least > high || *question.steps == 0 {
             return;
         }

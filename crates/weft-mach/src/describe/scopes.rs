@@ -38,10 +38,12 @@ impl Scopes {
             entries: Vec::new(),
             depths: Vec::new(),
         };
-        let (own, end) = ((origins.places[Place::ENTRY].scope, None), 2 * code.position());
+        let own = (origins.places[Place::ENTRY].scope, None);
+        let end = 2 * code.position();
         scopes.add(own, 0, true, None);
         scopes.copies[0].ranges.push(0..end);
-        let (mut key, mut current) = (own, 0);
+        let mut key = own;
+        let mut current = 0;
         for (point, inst) in
             (0..).step_by(2).zip(&code.insts).filter(|it| !it.1.opcode.is_pseudo() && it.1.loc != Loc::NONE)
         {
@@ -75,7 +77,9 @@ impl Scopes {
     }
 
     pub fn finish(mut self) -> Vec<ScopeCopy> {
-        self.copies.iter_mut().zip(self.entries).for_each(|(copy, (_, entry))| copy.ranges.rotate_left(entry));
+        for (copy, (_, entry)) in self.copies.iter_mut().zip(self.entries) {
+            copy.ranges.rotate_left(entry);
+        }
         self.copies
     }
 

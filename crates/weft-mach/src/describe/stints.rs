@@ -45,14 +45,20 @@ impl Replay<'_> {
 
     fn advance(&mut self, changes: Range<u32>, point: Point) {
         let changes = &self.changes[changes.start as usize..changes.end as usize];
-        changes.iter().for_each(|&(storage, name)| self.set(storage, name, point));
+        for &(storage, name) in changes.iter() {
+            self.set(storage, name, point);
+        }
     }
 
     fn restart(&mut self, changes: Range<u32>, point: Point) {
         let mut state = [Name::NONE; STORAGES];
         let changes = &self.changes[changes.start as usize..changes.end as usize];
-        changes.iter().for_each(|&(storage, name)| state[usize::from(storage)] = name);
-        (0..).zip(state).for_each(|(storage, name)| self.set(storage, name, point));
+        for &(storage, name) in changes.iter() {
+            state[usize::from(storage)] = name;
+        }
+        for (storage, name) in (0..).zip(state) {
+            self.set(storage, name, point);
+        }
     }
 }
 

@@ -38,7 +38,8 @@ pub fn locate(
         |scopes: &Scopes, variable: Variable, call| scopes.find(declarations.variables[variable].scope?, call);
     let mut located = Vec::new();
     for &(local, address) in &trace.residents {
-        let (variable, call) = (origins.locals[local].variable, origins.locals[local].call.expand());
+        let variable = origins.locals[local].variable;
+        let call = origins.locals[local].call.expand();
         let (Some(scope), Some(home)) = (scope_of(scopes, variable, call), locator.stacked(address)) else { continue };
         let whereabouts = locator.in_memory(Spot::Contents(home, 0), &scopes.copies[scope].ranges);
         located.push(Located { scope, variable, whereabouts });
@@ -63,7 +64,8 @@ pub fn locate(
     located.sort_by_key(key);
     for (number, copy) in scopes.copies.iter_mut().enumerate() {
         if copy.frame == number && scopes.has_lags[number] && !origins.lagging.is_empty() {
-            (copy.lagging, copy.current) = (origins.lagging.clone(), locator.current(&copy.ranges));
+            copy.lagging = origins.lagging.clone();
+            copy.current = locator.current(&copy.ranges);
             // Each will have the list written out.
             locator.steps = locator.steps.saturating_sub(STEPS_PER_SPAN * copy.lagging.len() * copy.current.len());
         }
@@ -75,9 +77,12 @@ pub fn locate(
 fn ranks(origins: &Origins) -> SecondaryMap<Place, (u32, u32)> {
     let mut sizes = vec![1; origins.places.len()];
     for (place, data) in origins.places.iter().rev() {
-        data.call.expand().into_iter().for_each(|call| sizes[call.index()] += sizes[place.index()]);
+        for call in data.call.expand() {
+            sizes[call.index()] += sizes[place.index()];
+        }
     }
-    let (mut ranks, mut outermost) = (SecondaryMap::<Place, (u32, u32)>::with_capacity(sizes.len()), 0);
+    let mut ranks = SecondaryMap::<Place, (u32, u32)>::with_capacity(sizes.len());
+    let mut outermost = 0;
     // A call's last number rises as the places inside it are given theirs.
     for (place, data) in &origins.places {
         let taken: &mut u32 = match data.call.expand() {
@@ -106,7 +111,8 @@ struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     fn new(code: &Code, trace: &'a Trace, stints: &'a Stints) -> Locator<'a> {
-        let (origins, end) = (&trace.origins, 2 * code.position());
+        let origins = &trace.origins;
+        let end = 2 * code.position();
         let ranks = if trace.sources.is_empty() { SecondaryMap::new() } else { ranks(origins) };
         let insts = (0..).step_by(2).zip(&code.insts).filter(|it| !it.1.opcode.is_pseudo());
         let mut has_begun = false;
@@ -119,7 +125,8 @@ impl<'a> Locator<'a> {
             let lags = origins.places[Place::of(inst.loc).unwrap_or(Place::ENTRY)].memory_lags;
             (point, u32::from(lags || Place::is_displaced(inst.loc)))
         });
-        let (by_place, by_doubt) = (Runs::new(places, end), Runs::new(doubts, end));
+        let by_place = Runs::new(places, end);
+        let by_doubt = Runs::new(doubts, end);
         let steps = STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * code.insts.len();
         Locator { trace, stints, ranks, by_place, by_doubt, steps, spans: Vec::new(), ranges: Vec::new() }
     }
@@ -146,7 +153,8 @@ impl<'a> Locator<'a> {
         if self.by_doubt.greatest() == 0 {
             return Whereabouts::Always(spot);
         }
-        let (current, first) = (self.current(ranges), self.spans.len());
+        let current = self.current(ranges);
+        let first = self.spans.len();
         if current == ranges {
             return Whereabouts::Always(spot);
         }
@@ -174,7 +182,9 @@ impl<'a> Locator<'a> {
                 Source::Address(symbol, plus) => Some(Spot::Address(symbol, plus)),
                 Source::Virtual(..) | Source::Argument(..) => unreachable!("allocation has named it"),
             };
-            spot.into_iter().for_each(|spot| self.add(binding, hull.clone(), spot, is_indirect));
+            for spot in spot {
+                self.add(binding, hull.clone(), spot, is_indirect);
+            }
         }
         let mut own = self.spans.split_off(first);
         own.sort_unstable_by_key(|span| span.0.start);
@@ -210,13 +220,15 @@ impl<'a> Locator<'a> {
                 }
             };
             let within = stint.from.max(hull.start)..stint.to.min(hull.end);
-            spot.into_iter().for_each(|spot| self.add(binding, within.clone(), spot, is_indirect));
+            for spot in spot {
+                self.add(binding, within.clone(), spot, is_indirect);
+            }
         }
     }
 
     fn add(&mut self, binding: &Binding, within: Range<Point>, spot: Spot, is_indirect: bool) {
-        let (mut ranges, places) =
-            (std::mem::take(&mut self.ranges), self.ranks[binding.first].0..=self.ranks[binding.last].1);
+        let mut ranges = std::mem::take(&mut self.ranges);
+        let places = self.ranks[binding.first].0..=self.ranks[binding.last].1;
         self.by_place.select(within, places, &mut self.steps, &mut ranges);
         if is_indirect {
             ranges = self.current(&ranges);

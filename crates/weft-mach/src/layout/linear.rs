@@ -83,7 +83,9 @@ impl<'a> Writer<'a> {
     }
 
     pub fn write(mut self, order: &[Block]) -> Code {
-        order.windows(2).for_each(|pair| self.following[pair[0].index()] = Some(pair[1]));
+        for pair in order.windows(2) {
+            self.following[pair[0].index()] = Some(pair[1]);
+        }
         let aligned = if self.goal == Goal::Speed { loop_tops(self.func, order) } else { Vec::new() };
         for (position, &block) in order.iter().enumerate() {
             if aligned.get(position) == Some(&true) {
@@ -115,7 +117,9 @@ impl<'a> Writer<'a> {
             changes.extend((self.belief == Belief::Frame && !self.prologue.is_empty()).then_some(on_entry));
             changes.extend(saves.map(|(reg, _)| Unwind::Restored(reg)));
         }
-        changes.into_iter().for_each(|change| self.code.push_unwind(change));
+        for change in changes {
+            self.code.push_unwind(change);
+        }
         self.belief = if built { Belief::Frame } else { Belief::NoFrame };
     }
 
@@ -158,7 +162,9 @@ impl<'a> Writer<'a> {
 
     /// A copied dispatch gets a branch history of its own; a copied return or test saves a jump.
     fn is_worth_copying(&self, block: Block, frequency: f32, next: Option<Block>) -> bool {
-        let (insts, framing, frame) = (self.func.insts(block), self.framing[block.index()], &self.layout.frame);
+        let insts = self.func.insts(block);
+        let framing = self.framing[block.index()];
+        let frame = &self.layout.frame;
         let epilogue = if framing == Framing::Inside {
             frame.save_count() + usize::from(frame.bytes > 0 || frame.frame_pointer)
         } else {
@@ -183,7 +189,9 @@ impl<'a> Writer<'a> {
     }
 
     fn body(&mut self, block: Block) {
-        let (func, target, data) = (self.func, self.target, &self.func.blocks[block]);
+        let func = self.func;
+        let target = self.target;
+        let data = &self.func.blocks[block];
         let built = self.framing[block.index()] != Framing::Outside;
         let insts = func.insts(block);
         let mut live = self.flags.at_end(block);
@@ -233,8 +241,11 @@ impl<'a> Writer<'a> {
 /// For each position, whether a hot loop begins there.
 fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
     let mut positions = vec![0; func.blocks.len()];
-    order.iter().enumerate().for_each(|(position, block)| positions[block.index()] = position);
-    let (mut looping, mut falling) = (vec![0.0; order.len()], vec![0.0; order.len()]);
+    for (position, block) in order.iter().enumerate() {
+        positions[block.index()] = position;
+    }
+    let mut looping = vec![0.0; order.len()];
+    let mut falling = vec![0.0; order.len()];
     for (position, data) in order.iter().map(|&block| &func.blocks[block]).enumerate() {
         for edge in data.edges.iter().filter(|_| matches!(data.exit, Exit::Jump | Exit::Branch(_) | Exit::Unwind(_))) {
             let to = positions[edge.to.index()];

@@ -33,7 +33,8 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
             let closes_loop = matches!(data.exit, Exit::Branch(_))
                 && rank(edge.to) <= rank(from)
                 && edges.iter().any(|other| rank(other.to) > rank(from));
-            let (less, more) = (data.frequency.min(after), data.frequency.max(after));
+            let less = data.frequency.min(after);
+            let more = data.frequency.max(after);
             let intrudes = less < cold && more > less * MOST_HEAT_RATIO;
             if !closes_loop && !intrudes {
                 let weight = (data.frequency * edge.probability * factor).to_bits();
@@ -49,9 +50,12 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
     let mut other_end: Vec<Block> = func.blocks.keys().collect();
     for (_, from, to) in candidates {
         if next[from.index()].is_none() && is_head[to.index()] && other_end[from.index()] != to {
-            let (head, tail) = (other_end[from.index()], other_end[to.index()]);
-            (next[from.index()], is_head[to.index()]) = (Some(to), false);
-            (other_end[head.index()], other_end[tail.index()]) = (tail, head);
+            let head = other_end[from.index()];
+            let tail = other_end[to.index()];
+            next[from.index()] = Some(to);
+            is_head[to.index()] = false;
+            other_end[head.index()] = tail;
+            other_end[tail.index()] = head;
         }
     }
 

@@ -27,5 +27,7 @@ pub fn skip_empty_blocks(func: &mut Function) {
     for block in func.blocks.keys() {
         flow::retarget(func, block, |_, to| destination(to));
     }
-    func.labels.iter_mut().for_each(|(_, block)| *block = destination(*block));
+    for (_, block) in func.labels.iter_mut() {
+        *block = destination(*block);
+    }
 }

@@ -96,7 +96,8 @@ impl RegSet {
     pub const ALL: RegSet = RegSet(u64::MAX);
 
     pub const fn of(regs: &[PReg]) -> RegSet {
-        let (mut set, mut next) = (RegSet::EMPTY, 0);
+        let mut set = RegSet::EMPTY;
+        let mut next = 0;
         while next < regs.len() {
             set = set.with(regs[next]);
             next += 1;

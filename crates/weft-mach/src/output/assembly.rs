@@ -41,7 +41,8 @@ pub fn write_assembly(
         Item::Variable(_, variable, data) => plan.for_variable(variable, data),
     };
     let sections: Vec<Option<SectionId>> = items.iter().map(place).collect();
-    let (defined, referenced) = (EntitySet::new(), EntitySet::new());
+    let defined = EntitySet::new();
+    let referenced = EntitySet::new();
     let mut listing = Listing { symbols, plan, text: Text::default(), out, current: None, defined, referenced };
 
     if !options.source_name.is_empty() {
@@ -81,7 +82,9 @@ pub fn write_assembly(
     }
     let mut constants = FxHashSet::default();
     for function in functions {
-        function.constants.values().filter(|&&it| constants.insert(it)).for_each(|&it| listing.constant(it));
+        for &it in function.constants.values().filter(|&&it| constants.insert(it)) {
+            listing.constant(it);
+        }
         listing.jump_tables(function)?;
     }
     for (section, function) in listing.plan.initializers(module) {
@@ -89,8 +92,12 @@ pub fn write_assembly(
         listing.referenced.insert(function);
         listing.text.put(NUMBERS[3]).symbol(symbols, function).put("\n");
     }
-    symbols.iter().for_each(|(symbol, data)| listing.define_by_another(symbol, data));
-    symbols.iter().for_each(|(symbol, data)| listing.declare_if_undefined(symbol, data));
+    for (symbol, data) in symbols.iter() {
+        listing.define_by_another(symbol, data);
+    }
+    for (symbol, data) in symbols.iter() {
+        listing.declare_if_undefined(symbol, data);
+    }
     debug.iter().try_for_each(|section| listing.debug_section(section))?;
     for (section, bytes, align) in listing.plan.notes(machine, &module.comments) {
         // The assembler warns if this section is named with the flags that it gives it itself.
@@ -194,7 +201,8 @@ impl Listing<'_> {
         options: &ObjectOptions,
         marks: &mut Marks<'_>,
     ) -> io::Result<()> {
-        let (symbol, symbols) = (function.symbol, self.symbols);
+        let symbol = function.symbol;
+        let symbols = self.symbols;
         self.enter(section, 1);
         let align = self.plan.function_align(symbol, function.align);
         self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(filler).put("\n");
@@ -317,7 +325,8 @@ impl Listing<'_> {
     fn stretch(&mut self, data: &Data, mut done: u64, end: u64) -> io::Result<()> {
         let first = data.runs.partition_point(|run| run.offset + run.bytes.len() as u64 <= done);
         for run in data.runs[first..].iter().take_while(|run| run.offset < end) {
-            let (from, to) = (run.offset.max(done), end.min(run.offset + run.bytes.len() as u64));
+            let from = run.offset.max(done);
+            let to = end.min(run.offset + run.bytes.len() as u64);
             self.zeros(from - done);
             self.bytes(&run.bytes[(from - run.offset) as usize..(to - run.offset) as usize])?;
             done = to;

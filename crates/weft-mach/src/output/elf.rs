@@ -77,13 +77,17 @@ impl File<'_> {
             }
         }
         writer.write_null_symbol();
-        symbols.iter().for_each(|symbol| writer.write_symbol(symbol));
+        for symbol in symbols.iter() {
+            writer.write_symbol(symbol);
+        }
         writer.write_symtab_shndx();
         writer.write_strtab();
         writer.write_shstrtab();
 
         writer.write_null_section_header();
-        headers.iter().for_each(|(_, header)| writer.write_section_header(header));
+        for (_, header) in headers.iter() {
+            writer.write_section_header(header);
+        }
         for (name, section, offset, relocations) in tables {
             writer.write_relocation_section_header(name, section, symbol_table, offset, relocations.len(), true);
         }

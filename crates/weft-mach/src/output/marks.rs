@@ -43,7 +43,8 @@ impl<'a> Marks<'a> {
             text.put(&function.text);
             return;
         };
-        let (mut rows, mut done) = (description.rows.iter().peekable(), 0);
+        let mut rows = description.rows.iter().peekable();
+        let mut done = 0;
         for (instruction, &start) in (0..).zip(starts) {
             text.put(&function.text[std::mem::replace(&mut done, start as usize)..start as usize]);
             if wanted.next_if_eq(&(position, instruction)).is_some() {

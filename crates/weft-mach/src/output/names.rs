@@ -20,7 +20,9 @@ impl Text {
         if number < 0 {
             self.0.push(b'-');
         }
-        let (mut digits, mut first, mut rest) = ([0; 20], 20, number.unsigned_abs() as u64);
+        let mut digits = [0; 20];
+        let mut first = 20;
+        let mut rest = number.unsigned_abs() as u64;
         while first == digits.len() || rest > 0 {
             first -= 1;
             digits[first] = b'0' + (rest % 10) as u8;

@@ -60,14 +60,18 @@ pub fn write_object(
             object.entry_for(symbol);
         }
     }
-    variables(symbols).for_each(|(symbol, _, data)| object.fill_variable(symbol, data));
+    for (symbol, _, data) in variables(symbols) {
+        object.fill_variable(symbol, data);
+    }
     if options.unwind_tables && !functions.is_empty() {
         object.add_unwind_table(&functions);
     }
     if let Some(debug) = &options.debug {
         object.add_debug_sections(module, debug, &functions, options.unwind_tables);
     }
-    functions.into_iter().for_each(|function| object.fill_function(function));
+    for function in functions {
+        object.fill_function(function);
+    }
     for (section, function) in object.plan.initializers(module) {
         let offset = object.contents(section).reserve(8, 8);
         object.relocate(Place::at(section, offset), machine.absolute[3], function, 0);
@@ -77,7 +81,9 @@ pub fn write_object(
     }
     object.contents.resize_with(object.plan.sections.len(), Contents::default);
     // Variables and functions can share a section that the source names.
-    object.contents.iter_mut().for_each(|contents| contents.pieces.sort_by_key(|piece| piece.0));
+    for contents in object.contents.iter_mut() {
+        contents.pieces.sort_by_key(|piece| piece.0);
+    }
     File { machine, sections: &object.plan.sections, contents: &object.contents, entries: &object.entries }.write(out)
 }
 
@@ -168,7 +174,8 @@ impl<'a> Object<'a> {
         if let Some(known) = self.symbol_entries[symbol.index()] {
             return known;
         }
-        let (data, place) = (&self.symbols[symbol], self.place_of(symbol));
+        let data = &self.symbols[symbol];
+        let place = self.place_of(symbol);
         if place.is_none() && matches!(data.definition, Definition::Alias(_)) {
             return self.entry_for(original(self.symbols, symbol));
         }
@@ -247,7 +254,9 @@ impl<'a> Object<'a> {
             function.tables.iter().map(|table| self.add_jump_table(function.symbol, start, table)).collect();
         let constants: Vec<u32> = function.constants.values().map(|&it| self.entry_for_constant(it)).collect();
         for fixup in &function.fixups {
-            let (at, kind, addend) = (start.plus(fixup.offset.into()), fixup.kind, fixup.addend);
+            let at = start.plus(fixup.offset.into());
+            let kind = fixup.kind;
+            let addend = fixup.addend;
             let is_relative = kind == self.machine.call || kind == self.machine.relative[2];
             match fixup.target {
                 Referent::Symbol(symbol) => match self.plain_place(symbol, kind) {
@@ -281,7 +290,8 @@ impl<'a> Object<'a> {
         // Only a variable that holds distances is copied out whole, for them to be written into.
         let mut whole: Option<Vec<u8>> = None;
         for relocation in &data.relocations {
-            let (at, size) = (start.plus(relocation.offset), relocation.size.ilog2() as usize);
+            let at = start.plus(relocation.offset);
+            let size = relocation.size.ilog2() as usize;
             let Some(minus) = relocation.minus else {
                 self.relocate(at, self.machine.absolute[size], relocation.target, relocation.addend);
                 continue;
@@ -305,12 +315,14 @@ impl<'a> Object<'a> {
         functions: &[Encoded],
         has_unwind_table: bool,
     ) {
-        let (code, mut files) = (Functions::Encoded { functions, has_unwind_table }, Files::new(&options.files));
+        let code = Functions::Encoded { functions, has_unwind_table };
+        let mut files = Files::new(&options.files);
         for DebugSection { name, bytes, holes } in debug_sections(module, code, self.machine, options, &mut files) {
             let section = self.plan.section(name, 0, 0);
             let start = Place::at(section, self.contents(section).append(bytes.into(), 1));
             for Hole { offset, size, target, addend } in holes {
-                let (at, kind) = (start.plus(offset as u64), self.machine.absolute[size.ilog2() as usize]);
+                let at = start.plus(offset as u64);
+                let kind = self.machine.absolute[size.ilog2() as usize];
                 match target {
                     Target::Code(position, instruction) => {
                         let Encoded { symbol, description, .. } = &functions[position as usize];

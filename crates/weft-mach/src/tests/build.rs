@@ -55,7 +55,8 @@ impl Builder {
 
     fn leave(&mut self, exit: Exit, edges: &[(Block, f32, &[Reg])]) {
         let data = &mut self.func.blocks[self.current];
-        (data.exit, data.insts.end) = (exit, self.func.code.position());
+        data.exit = exit;
+        data.insts.end = self.func.code.position();
         data.edges = edges
             .iter()
             .map(|&(to, probability, arguments)| Edge { to, probability, arguments: arguments.into() })

@@ -33,8 +33,10 @@ fn class_of(variable: usize) -> Class {
 }
 
 pub fn generate(seed: u64, shape: Shape) -> Function {
-    let (mut rng, mut func) = (Rng::with_seed(seed), Function::default());
-    (func.frame_pointer, func.returns_twice) = (rng.u8(..10) == 0, rng.u8(..20) == 0);
+    let mut rng = Rng::with_seed(seed);
+    let mut func = Function::default();
+    func.frame_pointer = rng.u8(..10) == 0;
+    func.returns_twice = rng.u8(..20) == 0;
     let sources = [Operand::Imm(0), Operand::Imm(5), Operand::Imm(500), Mem::at(Anchor::Incoming, 0).into()];
     let floating = [Class::General, Class::Vector]
         .map(|class| sources.map(|source| func.new_floating(class, 8, Op::Move.code(), &[source])).to_vec());
@@ -47,7 +49,8 @@ pub fn generate(seed: u64, shape: Shape) -> Function {
 
 impl Generator {
     fn make_graph(&mut self) {
-        let (count, rng) = (self.shape.blocks, &mut self.rng);
+        let count = self.shape.blocks;
+        let rng = &mut self.rng;
         for index in 0..count {
             let block = self.func.new_block(if index == 0 { 1.0 } else { 2f32.powi(rng.i32(-4..6)) });
             let (exit, edges) = match if index + 1 == count { 0 } else { rng.u8(u8::from(count > 30)..20) } {
@@ -148,8 +151,10 @@ impl Generator {
     fn instruction(&mut self) {
         use Class::General;
         let variable = self.rng.usize(..self.shape.variables);
-        let (class, old) = (class_of(variable), self.variables[variable]);
-        let ([a, b], [x, y, z]) = ([(); 2].map(|()| self.any(class)), [(); 3].map(|()| self.any(General)));
+        let class = class_of(variable);
+        let old = self.variables[variable];
+        let [a, b] = [(); 2].map(|()| self.any(class));
+        let [x, y, z] = [(); 3].map(|()| self.any(General));
         let (op, operands): (Op, Vec<Operand>) = match self.rng.u8(..16) {
             _ if self.rng.u32(..100) < self.shape.calls => (Op::Call, self.call_operands()),
             0..3 => (Op::Add, vec![self.assign(variable).into(), old.into(), a.into()]),

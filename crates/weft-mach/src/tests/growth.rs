@@ -15,11 +15,13 @@ fn many_values_through_a_loop_of_many_diamonds() {
     assert_linear(|size| {
         let (mut f, [a, b, _]) = Builder::new();
         let initial: Vec<Reg> = (0..size).map(|_| f.binary(Op::Mix, a, b)).collect();
-        let (head, done) = (f.block(10.0, size), f.block(1.0, 0));
+        let head = f.block(10.0, size);
+        let done = f.block(1.0, 0);
         f.jump(head, &initial);
         let mut values = f.enter(head);
         for index in 0..size {
-            let (side, join) = (f.block(5.0, 0), f.block(10.0, 1));
+            let side = f.block(5.0, 0);
+            let join = f.block(10.0, 1);
             f.branch(values[index * 7 % size], 0.5, (side, &[]), (join, &[values[index]]));
             f.enter(side);
             let result = f.call();
@@ -29,7 +31,9 @@ fn many_values_through_a_loop_of_many_diamonds() {
         }
         f.branch(a, 0.9, (head, &values), (done, &[]));
         f.enter(done);
-        values.iter().for_each(|&value| f.note(value));
+        for &value in values.iter() {
+            f.note(value);
+        }
         f.ret(a);
         f.func
     });
@@ -52,7 +56,9 @@ fn a_ladder_that_releases_what_each_step_acquired() {
         let (mut f, [a, ..]) = Builder::new();
         let mut rungs = Vec::new();
         for _ in 0..size {
-            let (value, onward, rung) = (f.call(), f.block(1.0, 0), f.block(1.0, 0));
+            let value = f.call();
+            let onward = f.block(1.0, 0);
+            let rung = f.block(1.0, 0);
             f.branch(value, 0.99, (onward, &[]), (rung, &[]));
             f.enter(onward);
             rungs.push((value, rung));

@@ -205,11 +205,13 @@ impl Machine {
 
     /// Runs finished code until it returns or has traced `enough`, checking the conventions as it goes.
     pub fn run_finished(finished: &Finished, enough: usize) -> Machine {
-        let (mut machine, code) = (Machine::new(), &finished.code);
+        let mut machine = Machine::new();
+        let code = &finished.code;
         let tables: Vec<_> = finished.tables.values().cloned().collect();
         let mut position = 0;
         while !machine.returned && machine.trace.len() < enough {
-            let (inst, operands) = (code.insts[position], code.operands(code.insts[position]));
+            let inst = code.insts[position];
+            let operands = code.operands(code.insts[position]);
             position += 1;
             if inst.opcode.is_pseudo() {
                 continue;
@@ -238,7 +240,8 @@ impl Machine {
 
     /// The unwinding information before `position` must recover the caller's stack pointer and registers.
     fn check_unwinding(&self, code: &Code, position: usize) {
-        let (mut cfa, mut saved) = ((SP, 8), FxHashMap::default());
+        let mut cfa = (SP, 8);
+        let mut saved = FxHashMap::default();
         for operand in code.insts[..position].iter().flat_map(|&inst| code.operands(inst)) {
             match *operand {
                 Operand::Unwind(Unwind::Cfa(reg, offset)) => cfa = (reg, offset),

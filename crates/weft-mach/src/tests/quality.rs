@@ -13,7 +13,8 @@ fn block_with(listing: &[Vec<Op>], op: Op) -> &[Op] {
 #[test]
 fn loop_carried_values_need_no_copies() {
     let (mut f, [a, b, c]) = Builder::new();
-    let (body, done) = (f.block(10.0, 2), f.block(1.0, 0));
+    let body = f.block(10.0, 2);
+    let done = f.block(1.0, 0);
     f.jump(body, &[a, b]);
     let carried = f.enter(body);
     let term = f.binary(Mix, carried[1], c);
@@ -32,7 +33,9 @@ fn loop_with_call(share: f32) -> Vec<Vec<Op>> {
     let [head, calling, latch, done] = [100.0, 100.0 * share, 100.0, 1.0].map(|frequency| f.block(frequency, 0));
     f.jump(head, &[]);
     f.enter(head);
-    values.iter().for_each(|&value| f.note(value));
+    for &value in values.iter() {
+        f.note(value);
+    }
     f.branch(a, share, (calling, &[]), (latch, &[]));
     f.enter(calling);
     f.call();
@@ -63,7 +66,8 @@ fn loop_with_constant(busy: usize) -> Vec<Vec<Op>> {
     let (mut f, [a, ..]) = Builder::new();
     let constant = f.func.new_floating(Class::General, 8, Move.code(), &[Operand::Imm(500)]);
     let values: Vec<Reg> = (0..busy).map(|_| f.binary(Mix, a, a)).collect();
-    let (body, done) = (f.block(100.0, 0), f.block(1.0, 0));
+    let body = f.block(100.0, 0);
+    let done = f.block(1.0, 0);
     f.jump(body, &[]);
     f.enter(body);
     f.note(constant);
@@ -88,7 +92,8 @@ fn a_constant_is_remade_rather_than_displace_a_value() {
 /// Returns at once on one side of a branch, and keeps an argument across a call on the other.
 fn early_return(share: f32) -> Vec<Vec<Op>> {
     let (mut f, [a, b, _]) = Builder::new();
-    let (slow, done) = (f.block(1.0 - share, 0), f.block(1.0, 1));
+    let slow = f.block(1.0 - share, 0);
+    let done = f.block(1.0, 1);
     f.branch(a, share, (done, &[a]), (slow, &[]));
     f.enter(slow);
     let result = f.call();
@@ -167,7 +172,9 @@ fn jumps_in_a_diamond_loop(latch_length: usize) -> usize {
         f.jump(latch, &[]);
     }
     f.enter(latch);
-    (0..latch_length).for_each(|_| f.note(a));
+    for _ in 0..latch_length {
+        f.note(a);
+    }
     f.branch(b, 0.9, (head, &[]), (done, &[]));
     f.enter(done);
     f.ret(a);

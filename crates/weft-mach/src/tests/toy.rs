@@ -186,7 +186,9 @@ impl Target for Toy {
         if frame.bytes > 0 {
             code.push(Op::Grow.code(), &[Operand::Imm(-i64::from(frame.bytes))]);
         }
-        pushed(frame).iter().rev().for_each(|&reg| code.push(Op::Pop.code(), &[reg.into()]));
+        for &reg in pushed(frame).iter().rev() {
+            code.push(Op::Pop.code(), &[reg.into()]);
+        }
         code.push_unwind(Unwind::Cfa(SP, 8));
     }
 }

@@ -117,7 +117,8 @@ impl Preprocessor {
     }
 
     fn check_redefinition(&mut self, name: Name, old: MacroId, new: MacroId) {
-        let (before, after) = (self.macros[old], self.macros[new]);
+        let before = self.macros[old];
+        let after = self.macros[new];
         let warning = match before.shape {
             Shape::Builtin(_) => Warning::BuiltinMacroRedefined,
             _ if self.sources.text[before.text()] == self.sources.text[after.text()] => return,
@@ -168,7 +169,8 @@ impl Preprocessor {
         let definition = &mut self.macros[id];
         match read {
             Ok((Parameters { range, shape, .. }, plain)) => {
-                let (parameters_start, body_start) = (range.start as u32, range.end as u32);
+                let parameters_start = range.start as u32;
+                let body_start = range.end as u32;
                 *definition = Macro { shape, plain, parameters_start, body_start, body_end, ..*definition };
                 true
             }
@@ -235,7 +237,8 @@ impl Preprocessor {
             token.loc = Loc(loc.0 - origin.0);
             if let Some(name) = token.ident() {
                 if let Some(position) = parameters.position(&self.macros.tokens, name) {
-                    (token.flags, token.len) = (token.flags | flag::PARAMETER, position as u32);
+                    token.flags = token.flags | flag::PARAMETER;
+                    token.len = position as u32;
                 } else if name == self.known.va_opt && parameters.shape == (Shape::Function { variadic: true }) {
                     if body.option.is_some() {
                         return Err((loc, "__VA_OPT__ may not appear in a __VA_OPT__".into()));
@@ -282,12 +285,14 @@ impl Body {
             (TokenKind::End | TokenKind::Eof, Some(_)) => return Err("unterminated __VA_OPT__"),
             (TokenKind::HashHash, _) => {
                 tokens[self.last_item.ok_or(PASTE_AT_EDGE)?].flags |= flag::PASTE | flag::UNEXPANDED;
-                (self.after_paste, self.has_work) = (true, true);
+                self.after_paste = true;
+                self.has_work = true;
                 return Ok(true);
             }
             (TokenKind::RParen, &mut Some((option, 0))) => {
                 tokens[option].len = (tokens.len() - option - 1) as u32;
-                (self.option, self.last_item) = (None, Some(option));
+                self.option = None;
+                self.last_item = Some(option);
                 return Ok(true);
             }
             (TokenKind::RParen, Some((_, depth))) => *depth -= 1,
@@ -307,7 +312,9 @@ impl Body {
         self.has_work |= token.has(flag::PARAMETER | flag::VA_OPT);
         self.last_item = Some(tokens.len());
         if token.has(flag::VA_OPT) {
-            (self.option, self.last_item, self.group_start) = (Some((tokens.len(), 0)), None, tokens.len() + 1);
+            self.option = Some((tokens.len(), 0));
+            self.last_item = None;
+            self.group_start = tokens.len() + 1;
         }
         tokens.push(token);
         Ok(true)

@@ -17,7 +17,8 @@ impl Preprocessor {
         self.lexer.in_directive = true;
         let word = self.lexer.word(&self.sources.text);
         let loc = self.lexer.loc(word.start);
-        let (next, input) = (self.sources.text[word.start], self.options.input);
+        let next = self.sources.text[word.start];
+        let input = self.options.input;
         match &self.sources.text[word.clone()] {
             b"define" | b"undef" if input == Input::Preprocessed => {}
             b"define" => self.define(),

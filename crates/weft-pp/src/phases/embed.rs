@@ -58,7 +58,8 @@ impl Preprocessor {
         let comma = Token { kind: TokenKind::Comma, flags: 0, loc: marker.loc, data: marker.data + 3, len: 1 };
         let start = self.pending.len();
         for byte in self.embedded.by_ref().take(BYTES_AT_A_TIME) {
-            let (data, len) = (marker.data + 4 * u32::from(byte), byte.max(1).ilog10() + 1);
+            let data = marker.data + 4 * u32::from(byte);
+            let len = byte.max(1).ilog10() + 1;
             self.pending.extend([Token { kind: TokenKind::Number, data, len, ..comma }, comma]);
         }
         if self.embedded.len() == 0 {

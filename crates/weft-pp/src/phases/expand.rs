@@ -121,7 +121,8 @@ impl Preprocessor {
     fn call(&mut self, id: MacroId, name: Token) -> bool {
         if self.pending.is_empty() {
             self.calls.outermost = name.loc;
-            (self.calls.steps, self.calls.tokens_given) = (0, 0);
+            self.calls.steps = 0;
+            self.calls.tokens_given = 0;
         }
         if self.macros[id].shape == Shape::Unread {
             self.read_macro(id);
@@ -184,7 +185,8 @@ impl Preprocessor {
         let next = ahead.skip_space(&self.sources.text);
         let found = self.sources.text[next] == b'(';
         if found {
-            (self.lexer.at, self.lexer.flags) = (next + 1, 0);
+            self.lexer.at = next + 1;
+            self.lexer.flags = 0;
         }
         found
     }
@@ -192,7 +194,8 @@ impl Preprocessor {
     /// Reads up to the call's `)`, and leaves one argument for each parameter on the stack.
     fn collect_arguments(&mut self, id: MacroId, name: Token, variadic: bool, lacks_variable_part: &mut bool) -> bool {
         let wanted = self.macros[id].parameters().len();
-        let (first, first_token) = (self.calls.arguments.len(), self.calls.tokens.len());
+        let first = self.calls.arguments.len();
+        let first_token = self.calls.tokens.len();
         let was_collecting = std::mem::replace(&mut self.calls.collecting, true);
         let closer = loop {
             let takes_commas = variadic && self.calls.arguments.len() - first + 1 == wanted;

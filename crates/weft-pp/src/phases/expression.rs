@@ -119,7 +119,8 @@ impl Evaluator<'_> {
         let mut left = self.unary(live)?;
         while precedence(self.token.kind) >= weakest {
             let operator = self.advance();
-            let (own, holds) = (precedence(operator.kind), left.bits != 0);
+            let own = precedence(operator.kind);
+            let holds = left.bits != 0;
             left = match operator.kind {
                 TokenKind::Question => {
                     let if_true = self.nested(|this| this.binary(1, live && holds))?;
@@ -217,7 +218,8 @@ fn arithmetic(operator: TokenKind, left: Value, right: Value) -> Result<Value, V
     use TokenKind::*;
     let unsigned = left.unsigned || right.unsigned;
     let widen = |bits: u64| if unsigned { i128::from(bits) } else { i128::from(bits as i64) };
-    let (a, b) = (widen(left.bits), widen(right.bits));
+    let a = widen(left.bits);
+    let b = widen(right.bits);
     let result = match operator {
         Comma => return Ok(right),
         Shl | Shr => return Ok(shift(left, right, operator == Shl)),

@@ -153,7 +153,8 @@ impl Preprocessor {
         let buffer = source.buffer;
         self.search.sources[found.source].was_entered = true;
         self.includers.push(Includer { file: self.file, lexer: self.lexer_on_next_line(), segment: outer });
-        let (file, included_from) = (found.name, self.sources.root(from));
+        let file = found.name;
+        let included_from = self.sources.root(from);
         let segment =
             Segment { buffer, file, line_shift: Some(0), included_from, system, reason: Reason::Enter, ..outer };
         self.switch_to(Lexer::new(self.sources.range(buffer), self.rules), segment);

@@ -75,7 +75,8 @@ impl Printer {
             if reason == Reason::Enter && line_of(included_from) != 0 {
                 self.start_line(sources, line_of(included_from));
             }
-            (self.file, self.system) = (file, system);
+            self.file = file;
+            self.system = system;
             self.marker(sources, line_of(start), reason);
             self.segments_done += 1;
         }
@@ -111,7 +112,8 @@ impl Preprocessor {
         printer.marker(&self.sources, 0, Reason::Rename);
         let mut previous = Token::EOF;
         // The place that the last token was written for, and where the source's line ends there.
-        let (mut anchor, mut line_end) = (Loc::NONE, Loc::NONE);
+        let mut anchor = Loc::NONE;
+        let mut line_end = Loc::NONE;
         loop {
             let token = self.next_for_text();
             for (loc, text) in self.listing.drain(..) {
@@ -180,7 +182,8 @@ impl Preprocessor {
 
     fn would_join(&self, left: Token, right: Token) -> bool {
         use TokenKind::*;
-        let (before, after) = (self.spelling(left), self.spelling(right));
+        let before = self.spelling(left);
+        let after = self.spelling(right);
         let (Some(&last), Some(&first)) = (before.last(), after.first()) else { return false };
         // Tokens that touched in the source did not join there.
         let touched = right.loc.0 == left.loc.0 + left.len && right.data == left.data + left.len;

@@ -101,7 +101,8 @@ impl Preprocessor {
         let Some(part) = self.prelude.pop() else { return false };
         let here = self.lexer.loc(self.lexer.end);
         let open = |buffer, file, line_shift, system| {
-            let (included_from, reason) = (Loc::NONE, Reason::Rename);
+            let included_from = Loc::NONE;
+            let reason = Reason::Rename;
             let segment = Segment { start: here, offset: 0, buffer, file, line_shift, included_from, system, reason };
             (Lexer::new(self.sources.range(buffer), self.rules), segment)
         };

@@ -74,7 +74,8 @@ impl Preprocessor {
         let mut ends = Ends::default();
         let mut is_first = true;
         // Whether `##` came before this item, and whether its left operand turned out to be nothing.
-        let (mut pasting, mut left_is_empty) = (false, true);
+        let mut pasting = false;
+        let mut left_is_empty = true;
         // White space before an item that gave nothing goes to the next token.
         let mut space = 0;
         while let Some(index) = items.next() {
@@ -83,7 +84,8 @@ impl Preprocessor {
             if !pasting {
                 space |= item.flags & flag::SPACE;
                 if self.substitute_plainly(item, call, &mut space) {
-                    (is_first, left_is_empty) = (false, false);
+                    is_first = false;
+                    left_is_empty = false;
                     continue;
                 }
             }
@@ -113,7 +115,8 @@ impl Preprocessor {
                     && !left_is_empty
                 {
                     self.pending.truncate(self.pending.len() - usize::from(call.lacks_variable_part));
-                    (pasting, left_is_empty) = (item.has(flag::PASTE), call.lacks_variable_part);
+                    pasting = item.has(flag::PASTE);
+                    left_is_empty = call.lacks_variable_part;
                     continue;
                 }
             } else {
@@ -211,7 +214,8 @@ impl Preprocessor {
 
     /// Joins the pending token at `index` to the one before it.
     fn paste(&mut self, index: usize, loc: Loc) {
-        let (left, right) = (self.pending[index - 1], self.pending[index]);
+        let left = self.pending[index - 1];
+        let right = self.pending[index];
         let start = self.sources.text.len();
         for token in [left, right] {
             match token.kind {
@@ -230,7 +234,8 @@ impl Preprocessor {
             self.pending[index - 1] = Token { flags: left.flags & flag::SPACE, loc: left.loc, ..joined };
             self.pending.remove(index);
         } else if self.options.input != Input::Assembly {
-            let (left, right) = (self.show(left), self.show(right));
+            let left = self.show(left);
+            let right = self.show(right);
             let message = format!("pasting \"{left}\" and \"{right}\" does not give a valid preprocessing token");
             self.diagnostics.error(loc, message);
         }

@@ -19,13 +19,15 @@ impl Assigner<'_, '_> {
     /// `planned` is the plan for the block's entry. `dirty` marks, with the join's number, values that some
     /// predecessor has not stored.
     pub(super) fn assign_block(&mut self, block: Block, planned: &[(Reg, PReg)], dirty: &mut [Option<Block>]) {
-        (self.block, self.leftovers) = (block, RegSet::EMPTY);
+        self.block = block;
+        self.leftovers = RegSet::EMPTY;
         self.step = self.program.first_step(block);
         self.find_next_uses();
         for &(value, home) in planned {
             self.set_home(value, Some(home));
         }
-        let (first_action, first_held) = (self.record.actions.len(), self.record.held.len());
+        let first_action = self.record.actions.len();
+        let first_held = self.record.held.len();
         match self.program.arrivals.at(block) {
             [] => {}
             [only] => self.continue_from(only.from),
@@ -40,8 +42,11 @@ impl Assigner<'_, '_> {
             self.assign_step();
         }
         self.record_held();
-        self.held.iter().for_each(|reg| self.release(reg));
-        let (actions, exit) = (first_action..self.record.actions.len(), entry.end..self.record.held.len());
+        for reg in self.held.iter() {
+            self.release(reg);
+        }
+        let actions = first_action..self.record.actions.len();
+        let exit = entry.end..self.record.held.len();
         self.record.blocks.push(BlockRecord { actions, entry, exit });
     }
 
@@ -142,7 +147,8 @@ impl Assigner<'_, '_> {
     }
 
     fn hold_on_entry(&mut self, reg: PReg, value: Reg, dirty: &[Option<Block>]) {
-        let (program, block) = (&*self.program, self.block);
+        let program = &*self.program;
+        let block = self.block;
         let is_stored = |value: Reg| dirty[value.index()] != Some(block);
         let data = &program.values[value];
         let clean = if data.origin == Origin::Parameter && data.block == block {

@@ -10,7 +10,8 @@ impl Assigner<'_, '_> {
     /// Gets live values out of the way, then puts each fixed use in its register.
     pub(super) fn satisfy_fixed_uses(&mut self) {
         let step = self.program.steps[self.step as usize];
-        let (mut demanded, mut in_place) = (RegSet::EMPTY, RegSet::EMPTY);
+        let mut demanded = RegSet::EMPTY;
+        let mut in_place = RegSet::EMPTY;
         let mut read_freely = RegSet::EMPTY;
         let mut sources = SmallVec::<[(PReg, Reg, Place); 8]>::new();
         self.killed = step.clobbers;

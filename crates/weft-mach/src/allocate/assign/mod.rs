@@ -29,7 +29,8 @@ pub fn assign(program: &mut Program<'_>, liveness: &Liveness, cells: &Cells, pla
     let entries = plan.entries.iter().map(|&(block, value, reg)| (block.index(), (value, reg)));
     let entries = Groups::new(program.func.blocks.len(), entries);
     let mut dirty = vec![None; program.values.len()];
-    let (blocks, callee_saved) = (program.func.blocks.keys(), program.registers.callee_saved);
+    let blocks = program.func.blocks.keys();
+    let callee_saved = program.registers.callee_saved;
     let mut assigner = Assigner {
         liveness,
         cells,

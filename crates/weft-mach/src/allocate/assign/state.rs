@@ -144,7 +144,8 @@ impl Assigner<'_, '_> {
     }
 
     pub fn relocate(&mut self, from: PReg, to: PReg) {
-        let (value, clean) = (self.holders[from.index()], self.clean.contains(from));
+        let value = self.holders[from.index()];
+        let clean = self.clean.contains(from);
         self.emit_move(to, value);
         self.release(from);
         self.hold(to, value, clean);
@@ -209,7 +210,8 @@ impl Assigner<'_, '_> {
                 return home;
             }
         }
-        let (free, calm) = (allowed - self.held, allowed - self.contested(value) - self.costly());
+        let free = allowed - self.held;
+        let calm = allowed - self.contested(value) - self.costly();
         if let Some(reg) = self.cheapest(value, free & calm) {
             return reg;
         }

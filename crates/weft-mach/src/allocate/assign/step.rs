@@ -13,10 +13,13 @@ impl Assigner<'_, '_> {
     pub(super) fn assign_step(&mut self) {
         let mentions = self.program.mention_range(self.step);
         let constrained = self.program.steps[self.step as usize].constrained;
-        (self.locked, self.killed) = (RegSet::EMPTY, RegSet::EMPTY);
+        self.locked = RegSet::EMPTY;
+        self.killed = RegSet::EMPTY;
         let tight = self.is_tight();
         if tight {
-            self.held.iter().for_each(|reg| self.evict(reg));
+            for reg in self.held.iter() {
+                self.evict(reg);
+            }
         }
         let mut has_early = false;
         for index in mentions.clone() {
@@ -53,7 +56,9 @@ impl Assigner<'_, '_> {
                 self.release(reg);
             }
         }
-        (self.held & self.killed).iter().for_each(|reg| self.release(reg));
+        for reg in (self.held & self.killed).iter() {
+            self.release(reg);
+        }
         self.place_definitions(pending.clone(), written);
         self.record.actions.push(Action::Step(self.step));
         self.release_unread_results(pending);
@@ -97,7 +102,8 @@ impl Assigner<'_, '_> {
 
     /// Whether `source` dies here in the very cell where `result` is going to wait.
     fn shares_cell_with(&self, result: Reg, source: Reg) -> bool {
-        let (state, values) = (&self.values[result], &self.program.values);
+        let state = &self.values[result];
+        let values = &self.program.values;
         self.cells.of(result) == self.cells.of(source)
             && self.values[source].next == DEAD
             && state.home.is_none()
@@ -119,7 +125,8 @@ impl Assigner<'_, '_> {
         let stand_in = self.cheapest(result.value, RegSet::ALL).expect("a class in use has registers");
         let physical = |operand: &Operand| if let Operand::Reg(_) = operand { stand_in.into() } else { *operand };
         let operands: SmallVec<[Operand; 4]> = self.program.func.code.operands(inst).iter().map(physical).collect();
-        let (anywhere, bytes) = (Mem::at(Anchor::Incoming, 0), self.program.values[result.value].bytes);
+        let anywhere = Mem::at(Anchor::Incoming, 0);
+        let bytes = self.program.values[result.value].bytes;
         self.probe.clear();
         self.program.target.fold_update(&mut self.probe, inst.opcode, &operands, anywhere, bytes)
     }
@@ -181,7 +188,8 @@ impl Assigner<'_, '_> {
 
     /// If this is not the source's register, rewriting adds the copy or finds a three-address form.
     fn register_for_tie(&mut self, source: usize, result: usize, written: RegSet) -> PReg {
-        let (source, result) = (self.program.mentions[source], self.program.mentions[result]);
+        let source = self.program.mentions[source];
+        let result = self.program.mentions[result];
         let excluded = self.locked | self.killed;
         let home = self.values[result.value].home;
         let read_again =

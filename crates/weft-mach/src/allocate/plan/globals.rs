@@ -53,12 +53,13 @@ impl Facts<'_> {
         let program = self.program;
         let mut saving = 0.0;
         let mut time = 0.0;
-        self.mentions(leader).for_each(|(mention, demand)| {
+        for (mention, demand) in self.mentions(leader) {
             let cost = if demand == Demand::Register { 1.0 } else { limits::FOLDED_RELOAD_COST };
             saving += cost * program.frequency(program.block_of(mention));
-        });
-        self.segments(leader)
-            .for_each(|segment| time += program.frequency(segment.block) * (segment.to - segment.from) as f32);
+        }
+        for segment in self.segments(leader) {
+            time += program.frequency(segment.block) * (segment.to - segment.from) as f32;
+        }
         priority(saving * gaps::reload_cost(program, leader), time)
     }
 }
@@ -107,9 +108,9 @@ pub fn plan_globals(facts: Facts<'_>, leaders: &[Reg], plan: &mut Plan) {
     for (index, &leader) in leaders.iter().enumerate() {
         planner.focus(leader);
         if let Some(crowding) = &mut planner.crowding {
-            facts
-                .segments(leader)
-                .for_each(|segment| crowding.count(leader, program.values[leader].class, segment.block, 1));
+            for segment in facts.segments(leader) {
+                crowding.count(leader, program.values[leader].class, segment.block, 1);
+            }
         }
         queue.push((facts.first_priority(leader), Reverse(index)));
     }
@@ -234,7 +235,9 @@ impl Planner<'_> {
         }
         let unsaved = self.plan.unsaved;
         let mut estimates = [0.0; PReg::LIMIT];
-        unsaved.iter().for_each(|reg| estimates[reg.index()] = save_cost);
+        for reg in unsaved.iter() {
+            estimates[reg.index()] = save_cost;
+        }
         for gap in view.gaps.iter().filter(|gap| gap.reg.is_none()) {
             // A register that a mention demands saves a copy.
             let [opener_demands, closer_demands] = gap.fixed;
@@ -287,13 +290,17 @@ fn estimate_conflicts(web: WebView<'_>, all: RegSet, estimates: &mut [f32; PReg:
     // What blocks every register tells them apart no more than what blocks none.
     for (gap, &blocked) in web.gaps.iter().zip(web.blocked).filter(|&(_, &blocked)| blocked != all) {
         if blocked != run {
-            run.iter().for_each(|reg| estimates[reg.index()] += weight);
+            for reg in run.iter() {
+                estimates[reg.index()] += weight;
+            }
             run = blocked;
             weight = 0.0;
         }
         weight += if gap.is_whole_block() { gap.frequency * 0.5 } else { gap.frequency };
     }
-    run.iter().for_each(|reg| estimates[reg.index()] += weight);
+    for reg in run.iter() {
+        estimates[reg.index()] += weight;
+    }
 }
 
 /// The registers with the lowest estimates. Equal estimates mean equal conflicts, so the first of them stands for all.

@@ -68,7 +68,9 @@ impl Locals<'_> {
         for &value in members {
             let segment = self.liveness.segments(value)[0];
             plan.occupancy.claim(segment, reg);
-            self.program.mentions_of(value).iter().for_each(|&index| plan.homes[index as usize] = Some(reg));
+            for &index in self.program.mentions_of(value).iter() {
+                plan.homes[index as usize] = Some(reg);
+            }
         }
     }
 }

@@ -46,7 +46,9 @@ pub fn plan(program: &Program<'_>, liveness: &Liveness, webs: &Webs) -> Plan {
         globals::plan_globals(Facts { program, liveness, webs, demands: &demands }, &global, &mut plan);
     }
     local.sort_by_key(|&leader| program.values[leader].defined_at);
-    local.iter().for_each(|&leader| locals.place(&mut plan, webs.members(leader)));
+    for &leader in local.iter() {
+        locals.place(&mut plan, webs.members(leader));
+    }
     plan
 }
 

@@ -55,7 +55,9 @@ impl Occupancy {
     /// Starts counting. `demand` is how many registers each point must keep for values that the plan does not place.
     pub fn set_aside(&mut self, program: &Program<'_>, class: Class, mut demand: Vec<i32>) {
         let total = program.registers.all(class).len() as i32;
-        demand.iter_mut().for_each(|count| *count = total - *count);
+        for count in demand.iter_mut() {
+            *count = total - *count;
+        }
         for (block, summary) in program.func.blocks.keys().zip(&mut self.blocks) {
             let points = program.points(block);
             let least = demand[points.start as usize..points.end as usize].iter().min();
@@ -100,7 +102,9 @@ impl Occupancy {
 
     #[inline]
     pub fn claim(&mut self, segment: Segment, reg: PReg) {
-        self.busy[segment.from as usize..segment.to as usize].iter_mut().for_each(|set| set.insert(reg));
+        for set in self.busy[segment.from as usize..segment.to as usize].iter_mut() {
+            set.insert(reg);
+        }
         self.blocks[segment.block.index()].somewhere.insert(reg);
     }
 

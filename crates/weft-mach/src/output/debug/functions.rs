@@ -21,7 +21,8 @@ struct Site<'a> {
 
 impl UnitWriter<'_, '_> {
     pub fn add_function(&mut self, function: &Described<'_>) {
-        let (declarations, scopes) = (self.shared.declarations, &function.description.scopes);
+        let declarations = self.shared.declarations;
+        let scopes = &function.description.scopes;
         let mut entries: Vec<Entry> = Vec::with_capacity(scopes.len());
         for (scope, copy) in scopes.iter().enumerate() {
             let routine = declarations.scopes[copy.scope].routine;
@@ -43,7 +44,8 @@ impl UnitWriter<'_, '_> {
     }
 
     fn add_subprogram(&mut self, routine: Routine) -> Entry {
-        let (declarations, entry) = (self.shared.declarations, self.add(self.unit.root(), gimli::DW_TAG_subprogram));
+        let declarations = self.shared.declarations;
+        let entry = self.add(self.unit.root(), gimli::DW_TAG_subprogram);
         let data = &declarations.routines[routine];
         self.set_flag(entry, gimli::DW_AT_external, data.is_external);
         self.set_declared(entry, &data.name, self.shared.options.routine_lines[routine]);
@@ -79,8 +81,10 @@ impl UnitWriter<'_, '_> {
     }
 
     fn add_variables(&mut self, site: Site<'_>, routine: Routine) {
-        let (shared, copy) = (self.shared, &site.function.description.scopes[site.scope]);
-        let (variables, data) = (&shared.declarations.variables, &shared.declarations.routines[routine]);
+        let shared = self.shared;
+        let copy = &site.function.description.scopes[site.scope];
+        let variables = &shared.declarations.variables;
+        let data = &shared.declarations.routines[routine];
         for (index, &parameter) in data.parameters.iter().enumerate().filter(|_| copy.frame == site.scope) {
             let is_like_abstract = site.scope != 0 && !shared.declarations.types[variables[parameter].ty].is_varying;
             let entry = match is_like_abstract {

@@ -53,7 +53,9 @@ impl UnitWriter<'_, '_> {
     }
 
     pub fn set_location(&mut self, entry: Entry, expression: Option<Expression>) {
-        expression.into_iter().for_each(|it| self.set(entry, gimli::DW_AT_location, AttributeValue::Exprloc(it)));
+        for it in expression {
+            self.set(entry, gimli::DW_AT_location, AttributeValue::Exprloc(it));
+        }
     }
 
     pub fn set_locations<T>(

@@ -14,8 +14,10 @@ const HEADER: [u8; 7] = [5, 0, 2, 0, 0, 0, 0];
 
 impl UnitWriter<'_, '_> {
     pub fn macro_section(&mut self, events: &[MacroEvent]) -> gimli::write::Result<DebugSection> {
-        let (root, is_new) = (self.unit.root(), self.unit.version() >= 5);
-        let (mut out, mut holes) = (EndianVec::new(LittleEndian), Vec::new());
+        let root = self.unit.root();
+        let is_new = self.unit.version() >= 5;
+        let mut out = EndianVec::new(LittleEndian);
+        let mut holes = Vec::new();
         if is_new {
             out.write(&HEADER)?;
             holes.push(Hole { offset: 3, size: 4, target: Target::Section(LINE_SECTION), addend: 0 });

@@ -79,9 +79,9 @@ impl Targets {
     pub fn write(&self, mut dwarf: Dwarf, frames: Option<FrameTable>) -> Vec<DebugSection> {
         let mut sections = Sections::new(Recorder { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
         dwarf.write(&mut sections).expect("the description is valid DWARF");
-        frames
-            .iter()
-            .for_each(|it| it.write_debug_frame(&mut sections.debug_frame).expect("the frames are valid DWARF"));
+        for it in frames.iter() {
+            it.write_debug_frame(&mut sections.debug_frame).expect("the frames are valid DWARF");
+        }
         let mut written = Vec::new();
         let Ok(()) = sections.for_each_mut(|id, recorder| {
             let mut bytes = recorder.bytes.take();

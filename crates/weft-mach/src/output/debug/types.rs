@@ -85,7 +85,8 @@ impl<'w, 'f> UnitWriter<'w, 'f> {
     }
 
     fn fill(&mut self, ty: Type, entry: Entry, lengths: &mut Option<Lengths<'_, 'w, 'f>>) {
-        let (data, frame) = (&self.shared.declarations.types[ty], lengths.as_ref().map(|it| it.0));
+        let data = &self.shared.declarations.types[ty];
+        let frame = lengths.as_ref().map(|it| it.0);
         self.set_declared(entry, &data.name, self.shared.options.type_lines[ty]);
         if let TypeKind::Basic(_) | TypeKind::Pointer(_) | TypeKind::Record { .. } | TypeKind::Enumeration { .. } =
             data.kind
@@ -124,9 +125,12 @@ impl<'w, 'f> UnitWriter<'w, 'f> {
                 }
             }
             TypeKind::Enumeration { underlying, enumerators } => {
-                underlying.iter().for_each(|&underlying| self.refer(entry, underlying, None));
+                for &underlying in underlying.iter() {
+                    self.refer(entry, underlying, None);
+                }
                 for enumerator in enumerators {
-                    let (child, value) = (self.add(entry, gimli::DW_TAG_enumerator), enumerator.value);
+                    let child = self.add(entry, gimli::DW_TAG_enumerator);
+                    let value = enumerator.value;
                     self.set_name(child, &enumerator.name);
                     let value = if value < 0 {
                         AttributeValue::Sdata(value as i64)

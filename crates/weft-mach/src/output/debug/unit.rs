@@ -95,7 +95,8 @@ impl UnitWriter<'_, '_> {
     }
 
     pub fn file_id(&mut self, line: Line) -> FileId {
-        let (number, program) = (self.files.number(line), &mut self.unit.line_program);
+        let number = self.files.number(line);
+        let program = &mut self.unit.line_program;
         *self.file_ids.entry(number).or_insert_with(|| {
             let path = self.files.names[number as usize - 1];
             let mut string = |text: &[u8]| self.shared.line_path(text, self.line_strings);

@@ -47,7 +47,8 @@ pub fn debug_sections(
     options: &DebugOptions,
     files: &mut Files<'_>,
 ) -> Vec<DebugSection> {
-    let (mut functions, is_text) = (code.described(), matches!(code, Functions::Printed(_)));
+    let mut functions = code.described();
+    let is_text = matches!(code, Functions::Printed(_));
     let declarations = &module.declarations;
     let scoped = (0..declarations.variables.len())
         .map(Variable::new)
@@ -56,13 +57,17 @@ pub fn debug_sections(
         Storage::Static { symbol, .. } => Some((symbol?, variable)),
         _ => None,
     });
-    let (variables, statics) = (Groups::new(declarations.scopes.len(), scoped), statics.collect());
+    let variables = Groups::new(declarations.scopes.len(), scoped);
+    let statics = statics.collect();
     let shared = Shared { options, machine, symbols: &module.symbols, declarations, variables, statics, is_text };
-    let (mut dwarf, mut targets, mut macros) = (Dwarf::new(), Targets::default(), None);
+    let mut dwarf = Dwarf::new();
+    let mut targets = Targets::default();
+    let mut macros = None;
     let unit_of =
         |it: &Described<'_>| options.units.partition_point(|unit| unit.end.routines <= it.description.routine.index());
     functions.sort_by_key(unit_of);
-    let (mut rest, mut start) = (&functions[..], Extent::default());
+    let mut rest = &functions[..];
+    let mut start = Extent::default();
     for (number, source) in options.units.iter().enumerate() {
         let own = rest.split_off(..rest.partition_point(|it| unit_of(it) == number)).expect("it is within the list");
         let mut writer = UnitWriter {
@@ -101,7 +106,8 @@ fn empty_unit(source: &UnitData, shared: &Shared<'_>, strings: &mut LineStringTa
 
 impl UnitWriter<'_, '_> {
     fn fill_unit(&mut self, source: &UnitData, start: Extent, functions: &[Described<'_>]) {
-        let (root, Shared { options, declarations, .. }) = (self.unit.root(), self.shared);
+        let root = self.unit.root();
+        let Shared { options, declarations, .. } = self.shared;
         let language = if options.version >= 5 { gimli::DW_LANG_C11 } else { gimli::DW_LANG_C99 };
         self.set(root, gimli::DW_AT_producer, AttributeValue::String(options.producer.clone().into()));
         self.set(root, gimli::DW_AT_language, AttributeValue::Language(language));
@@ -155,8 +161,11 @@ impl UnitWriter<'_, '_> {
             let Some(offset) = function.offset(row.point).filter(|&offset| offset < size) else { break };
             let file = self.file_id(row.line);
             let next = self.unit.line_program.row();
-            (next.address_offset, next.file, next.line) = (offset, file, row.line.number.into());
-            (next.is_statement, next.prologue_end) = (row.is_statement, row.ends_prologue);
+            next.address_offset = offset;
+            next.file = file;
+            next.line = row.line.number.into();
+            next.is_statement = row.is_statement;
+            next.prologue_end = row.ends_prologue;
             self.unit.line_program.generate_row();
         }
         self.unit.line_program.end_sequence(size);
