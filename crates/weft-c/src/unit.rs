@@ -316,6 +316,10 @@ impl Data {
 }
 
 impl Unit {
+    pub fn is_function(&self, id: GlobalId) -> bool {
+        self.types.signature(self.globals[id].ty).is_some()
+    }
+
     pub(crate) fn new(types: Types) -> Unit {
         Unit {
             types,

@@ -3,7 +3,7 @@
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::places::ASM_OUTPUT;
+use super::places::Modification;
 use super::state::Checker;
 use crate::constant::value::Value;
 use crate::tree::{Asm, AsmOperand, ExprFlags, ExprId, ExprKind, LocalFlags, StmtKind};
@@ -13,8 +13,17 @@ const MOST_OPERANDS: usize = 30;
 
 /// Each alternative ends at a `#`.
 fn without_remarks(constraint: &str) -> String {
-    let alternatives = constraint.split(',').map(|text| text.split_once('#').map_or(text, |parts| parts.0));
-    alternatives.collect::<Vec<_>>().join(",")
+    let alternatives: Vec<&str> = constraint.split(',').map(|text| text.split('#').next().unwrap_or(text)).collect();
+    alternatives.join(",")
+}
+
+/// The name of each number that the template may use: the outputs, the inputs, those that a `+` implies, the labels.
+fn operand_names(asm: &Asm, label_names: &[Name]) -> Vec<Option<Name>> {
+    let mut names: Vec<_> = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name).collect();
+    let implied_inputs = asm.outputs.iter().filter(|operand| operand.constraint.contains('+')).count();
+    names.resize(names.len() + implied_inputs, None);
+    names.extend(label_names.iter().copied().map(Some));
+    names
 }
 
 fn allows_only(constraint: &str, allowed: &str) -> bool {
@@ -29,6 +38,25 @@ impl Checker<'_> {
             return self.error(loc, format!("more than {MOST_OPERANDS} operands in 'asm'"));
         }
         asm.volatile |= asm.outputs.is_empty() || !asm.labels.is_empty();
+        self.check_operands(&mut asm, loc);
+
+        let names = operand_names(&asm, label_names);
+        let is_repeat = |&index: &usize| names[index].is_some() && names[..index].contains(&names[index]);
+        if let Some(index) = (0..names.len()).find(is_repeat) {
+            self.error(loc, format!("duplicate 'asm' operand name {}", self.quote(names[index])));
+        }
+        for operand in &mut asm.inputs {
+            self.number_matching_constraint(&mut operand.constraint, &names, asm.outputs.len(), loc);
+        }
+        if !asm.basic {
+            asm.template = self.number_operands(&asm.template, &names, loc);
+        }
+
+        let id = self.body.asms.push(asm);
+        self.emit(StmtKind::Asm(id), loc);
+    }
+
+    fn check_operands(&mut self, asm: &mut Asm, loc: Loc) {
         for operand in asm.outputs.iter_mut().chain(&mut asm.inputs).filter(|it| it.constraint.contains('#')) {
             operand.constraint = without_remarks(&operand.constraint);
         }
@@ -36,31 +64,31 @@ impl Checker<'_> {
         if commas.next().is_some_and(|first| commas.any(|other| other != first)) {
             self.error(loc, "operand constraints for 'asm' differ in number of alternatives");
         }
-        asm.outputs.iter_mut().for_each(|operand| self.check_output(operand));
-        asm.inputs.iter_mut().for_each(|operand| self.check_input(operand));
-        let implied_inputs = asm.outputs.iter().filter(|operand| operand.constraint.contains('+')).map(|_| None);
-        let operands = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
-        let names: Vec<_> = operands.chain(implied_inputs).chain(label_names.iter().copied().map(Some)).collect();
-        if let Some(index) =
-            (0..names.len()).find(|&index| names[index].is_some() && names[..index].contains(&names[index]))
-        {
-            self.error(loc, format!("duplicate 'asm' operand name {}", self.quote(names[index])));
+
+        for operand in &mut asm.outputs {
+            self.check_output(operand);
         }
         for operand in &mut asm.inputs {
-            while let Some(start) = operand.constraint.find('[') {
-                let (number, length) = self.operand_number(&operand.constraint.as_bytes()[start..], &names, loc);
-                operand.constraint.replace_range(start..start + length, &number);
-            }
-            let mut numbers = operand.constraint.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
-            if numbers.any(|digits| !digits.parse().is_ok_and(|number: usize| number < asm.outputs.len())) {
-                self.error(loc, "matching constraint references invalid operand number");
-            }
+            self.check_input(operand);
         }
-        if !asm.basic {
-            asm.template = self.number_operands(&asm.template, &names, loc);
+    }
+
+    /// Replaces each `[name]` in an input's constraint by its number, which must be that of an output.
+    fn number_matching_constraint(
+        &mut self,
+        constraint: &mut String,
+        names: &[Option<Name>],
+        outputs: usize,
+        loc: Loc,
+    ) {
+        while let Some(start) = constraint.find('[') {
+            let (number, length) = self.operand_number(&constraint.as_bytes()[start..], names, loc);
+            constraint.replace_range(start..start + length, &number);
         }
-        let id = self.body.asms.push(asm);
-        self.emit(StmtKind::Asm(id), loc);
+        let mut numbers = constraint.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
+        if numbers.any(|digits| !digits.parse().is_ok_and(|number: usize| number < outputs)) {
+            self.error(loc, "matching constraint references invalid operand number");
+        }
     }
 
     pub fn bind_to_register(&mut self, local: LocalId, name: &str, loc: Loc) {
@@ -90,6 +118,7 @@ impl Checker<'_> {
         {
             inner = value;
         }
+
         match self.body[inner].kind {
             ExprKind::Load(place) if self.body.flagged(operand, ExprFlags::CAST) && size(place) == size(operand) => {
                 place
@@ -111,7 +140,7 @@ impl Checker<'_> {
         {
             self.address_of(place, loc);
         } else {
-            self.check_modifiable(place, ASM_OUTPUT, loc);
+            self.check_modifiable(place, Modification::AsmOutput, loc);
         }
     }
 
@@ -166,7 +195,7 @@ impl Checker<'_> {
         while let Some(percent) = template.iter().position(|&byte| byte == b'%') {
             let next = template.get(percent + 1).copied();
             let has_modifier = next.is_some_and(|byte| byte == b'%' || byte.is_ascii_alphabetic());
-            let (done, rest) = template.split_at(percent + 1 + usize::from(has_modifier));
+            let (done, rest) = template.split_at(if has_modifier { percent + 2 } else { percent + 1 });
             numbered.extend(done);
             template = rest;
             if next != Some(b'%') && rest.starts_with(b"[") {

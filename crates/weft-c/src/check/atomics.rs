@@ -111,6 +111,7 @@ impl Checker<'_> {
             let operand = self.show(self.body.type_of(call.arguments[0]));
             return self.refuse_call(call, &format!("operand type {operand} is incompatible with argument 1 of {{}}"));
         }
+
         let mut arguments = SmallVec::<[ExprId; 6]>::from_slice(call.arguments);
         for (index, role) in (1..).zip(roles) {
             arguments[index] = match role {
@@ -140,6 +141,7 @@ impl Checker<'_> {
                 return self.refuse_call(call, &format!("size mismatch in argument {} of {{}}", index + 1));
             }
         }
+
         let Some(integer) = self.unit.types.integer_of_size(size, false) else {
             return self.library_atomic(builtin, call, size);
         };
@@ -206,6 +208,7 @@ impl Checker<'_> {
                 .bits_of(arguments[1])
                 .map_or(pointee.is_some_and(|ty| u128::from(types.align(ty)) >= size), |at| at % size == 0)
         };
+
         match self.body.bits_of(arguments[0]) {
             Some(size @ (1 | 2 | 4 | 8)) if is_aligned(size) => Some(self.body.constant(1, Type::BOOL, loc)),
             Some(_) if always => Some(self.body.constant(0, Type::BOOL, loc)),

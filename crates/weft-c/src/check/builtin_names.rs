@@ -166,6 +166,7 @@ fn on_integers(name: &str) -> Option<Form> {
         };
         Some(Type::int(if signed { kind } else { kind.unsigned() }))
     };
+
     for (stem, builtin, signed) in [
         ("clz", Builtin::Clz, false),
         ("ctz", Builtin::Ctz, false),
@@ -178,17 +179,19 @@ fn on_integers(name: &str) -> Option<Form> {
             return Some(Form::Bits(builtin, sized(suffix, signed)?));
         }
     }
-    [("add", Checked::Add), ("sub", Checked::Sub), ("mul", Checked::Mul)].into_iter().find_map(|(stem, op)| match name
-        .rsplit_once(
-        stem,
-    )? {
-        ("", "_overflow") => Some(Form::Overflow(op, None)),
-        ("", "_overflow_p") => Some(Form::OverflowP(op)),
-        (sign @ ("s" | "u"), rest) => {
-            Some(Form::Overflow(op, Some(sized(rest.strip_suffix("_overflow")?, sign == "s")?)))
+
+    for (stem, op) in [("add", Checked::Add), ("sub", Checked::Sub), ("mul", Checked::Mul)] {
+        match name.rsplit_once(stem) {
+            Some(("", "_overflow")) => return Some(Form::Overflow(op, None)),
+            Some(("", "_overflow_p")) => return Some(Form::OverflowP(op)),
+            Some((sign @ ("s" | "u"), rest)) => {
+                let ty = sized(rest.strip_suffix("_overflow")?, sign == "s")?;
+                return Some(Form::Overflow(op, Some(ty)));
+            }
+            _ => {}
         }
-        _ => None,
-    })
+    }
+    None
 }
 
 fn on_floats(name: &str) -> Option<Form> {
@@ -203,6 +206,7 @@ fn on_floats(name: &str) -> Option<Form> {
         "f128" | "q" => Some(FloatKind::Float128),
         _ => None,
     };
+
     let tests = [
         ("isnan", Builtin::IsNan),
         ("isinf", Builtin::IsInf),
@@ -210,7 +214,9 @@ fn on_floats(name: &str) -> Option<Form> {
         ("signbit", Builtin::SignBit),
     ];
     let test = |(stem, builtin)| {
-        kind_after(stem).map(|kind| Form::Classify(builtin, (name != stem || stem == "finite").then_some(kind)))
+        let kind = kind_after(stem)?;
+        let takes_any_type = name == stem && stem != "finite";
+        Some(Form::Classify(builtin, if takes_any_type { None } else { Some(kind) }))
     };
     (kind_after("inf").or(kind_after("huge_val")).map(Form::Infinity))
         .or_else(|| kind_after("nan").map(|kind| Form::Nan { kind, signalling: false }))
@@ -229,6 +235,7 @@ fn on_va_list(target: &Target, name: &str) -> Option<Form> {
         let (id, _) = target.conventions().find(|(_, it)| it.short_name == short_name)?;
         id
     };
+
     match operation {
         "start" => Some(Form::VaStart(convention)),
         "end" => Some(Form::VaEnd(convention)),

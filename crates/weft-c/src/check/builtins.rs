@@ -5,14 +5,13 @@ use weft_base::Loc;
 use weft_pp::Name;
 use weft_target::{ConventionId, VaList};
 
+use super::assignment::Purpose;
 use super::builtin_names::Form;
-use super::convert::Purpose;
 use super::state::Checker;
-use crate::builtin::{Builtin, Checked};
-use crate::constant::float::{self, Category};
-use crate::constant::integer;
-use crate::tree::{BinaryOp, ExprFlags, ExprId, ExprKind};
-use crate::types::{Class, FloatKind, Integer, Type, TypeKind};
+use crate::builtin::Builtin;
+use crate::constant::float::{self};
+use crate::tree::{ExprFlags, ExprId, ExprKind};
+use crate::types::{Class, Type, TypeKind};
 
 /// A call of a built-in function. Its arguments are values, none of them faulty.
 #[derive(Clone, Copy)]
@@ -27,10 +26,15 @@ pub type Outcome = Option<ExprId>;
 
 impl Checker<'_> {
     pub fn builtin_call(&mut self, form: Form, name: Name, arguments: &mut [ExprId], loc: Loc) -> ExprId {
-        arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
-        let is_sound = arguments.iter().all(|&argument| !self.body.type_of(argument).is_error());
-        let outcome = is_sound.then(|| self.dispatch_builtin(form, Call { name, arguments, loc }));
-        outcome.flatten().unwrap_or_else(|| self.body.broken(loc))
+        for argument in arguments.iter_mut() {
+            *argument = self.value(*argument);
+        }
+        if arguments.iter().all(|&argument| !self.body.type_of(argument).is_error())
+            && let Some(result) = self.dispatch_builtin(form, Call { name, arguments, loc })
+        {
+            return result;
+        }
+        self.body.broken(loc)
     }
 
     fn dispatch_builtin(&mut self, form: Form, call: Call) -> Outcome {
@@ -49,11 +53,11 @@ impl Checker<'_> {
                 .map(|[]| self.body.constant(float::infinity(self.unit.types.format(kind)), Type::float(kind), loc)),
             Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
             Form::Powi(kind) => self.integer_power(call, kind),
-            Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 16, loc)),
+            Form::Alloca { aligned: false } => self.typed(call, [Type::ULONG]).map(|[size]| self.alloca(size, 1, loc)),
             Form::Alloca { aligned: true } => {
                 let [size, bits] = self.typed(call, [Type::ULONG; 2])?;
                 let align = self.alignment(bits) / 8;
-                Some(self.alloca(size, align.max(16), loc))
+                Some(self.alloca(size, align, loc))
             }
             Form::ObjectSize(builtin) => self.object_size(call, builtin),
             Form::ConstantP => self.exactly(call).map(|[value]| self.constant_p(value, loc)),
@@ -82,7 +86,7 @@ impl Checker<'_> {
         None
     }
 
-    fn check_count(&mut self, call: Call, fewest: usize, most: usize) -> Option<()> {
+    pub(super) fn check_count(&mut self, call: Call, fewest: usize, most: usize) -> Option<()> {
         match call.arguments.len() {
             count if count < fewest => self.refuse_call(call, "too few arguments to function {}"),
             count if count > most => self.refuse_call(call, "too many arguments to function {}"),
@@ -103,7 +107,7 @@ impl Checker<'_> {
         } else {
             self.assigned(value, ty, Purpose::Argument(index + 1, Some(call.name)))
         };
-        (!self.body.type_of(converted).is_error()).then_some(converted)
+        if self.body.type_of(converted).is_error() { None } else { Some(converted) }
     }
 
     /// The arguments, converted to these types.
@@ -145,6 +149,7 @@ impl Checker<'_> {
             }
             arguments.push(argument);
         }
+
         match builtin {
             Builtin::Expect
                 if self.body.bits_of(arguments[0]).is_some()
@@ -168,177 +173,12 @@ impl Checker<'_> {
         Some(self.operation(builtin, &arguments, result, call.loc))
     }
 
+    /// The memory suits any scalar, even if `align` asks for less.
     pub fn alloca(&mut self, size: ExprId, align: u32, loc: Loc) -> ExprId {
+        let align = align.max(self.unit.types.layout.biggest_alignment);
         let size = self.convert(size, Type::ULONG);
         let align = self.body.constant(align.into(), Type::ULONG, loc);
         self.operation(Builtin::Alloca, &[size, align], Type::VOID_POINTER, loc)
-    }
-
-    /// `__builtin_powi`, which libgcc works out unless the arguments are constants.
-    fn integer_power(&mut self, call: Call, kind: FloatKind) -> Outcome {
-        let ty = Type::float(kind);
-        let mut arguments = self.typed(call, [ty, Type::INT])?;
-        let (name, in_libgcc) = match self.unit.types.format(kind).bits() {
-            32 => ("powif", "__powisf2"),
-            64 => ("powi", "__powidf2"),
-            80 => ("powil", "__powixf2"),
-            _ => ("powif128", "__powitf2"),
-        };
-        if let Some(constant) = self.constant_call(name, &arguments, ty, call.loc) {
-            return Some(constant);
-        }
-        let function = self.support_function(in_libgcc, ty, &[ty, Type::INT], call.loc);
-        Some(self.call(function, &mut arguments, call.loc))
-    }
-
-    fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
-        let [operand] = self.typed(call, [ty])?;
-        let result = if builtin == Builtin::Bswap { ty } else { Type::INT };
-        let Some(value) = self.body.bits_of(operand) else {
-            return Some(self.function_of(builtin, &[operand], result, call.loc));
-        };
-        let width = u32::from(self.unit.types.integer(ty)?.bits);
-        let top = value << (128 - width);
-        let spare = 128 - width;
-        let count = match builtin {
-            Builtin::Bswap => return Some(self.body.constant(top.swap_bytes(), result, call.loc)),
-            Builtin::Clz => top.leading_zeros().min(width),
-            Builtin::Ctz => value.trailing_zeros().min(width),
-            Builtin::Clrsb => value.leading_zeros().max(value.leading_ones()) - spare - 1,
-            Builtin::Ffs => {
-                if value == 0 {
-                    0
-                } else {
-                    value.trailing_zeros() + 1
-                }
-            }
-            Builtin::Popcount => top.count_ones(),
-            _ => top.count_ones() % 2,
-        };
-        Some(self.body.constant(count.into(), result, call.loc))
-    }
-
-    fn check_integers(&mut self, call: Call, arguments: &[ExprId]) -> Option<()> {
-        match arguments.iter().position(|&argument| self.class_of(argument) != Class::Integer) {
-            Some(index) => self.refuse_call(
-                call,
-                &format!("argument {} in call to function {{}} does not have integral type", index + 1),
-            ),
-            None => Some(()),
-        }
-    }
-
-    fn overflow_builtin(&mut self, call: Call, op: Checked, ty: Option<Type>) -> Outcome {
-        let pointer = ty.map(|ty| self.unit.types.pointer(ty));
-        let [a, b, result] = match ty.zip(pointer) {
-            Some((ty, pointer)) => self.typed(call, [ty, ty, pointer])?,
-            None => self.exactly(call)?,
-        };
-        self.check_integers(call, &[a, b])?;
-        let types = &self.unit.types;
-        let is_fit = |ty: Type| matches!(types.kind(ty), TypeKind::Int(_) | TypeKind::BitInt(_)) && !ty.is_const();
-        if !types.pointee(self.body.type_of(result)).is_some_and(is_fit) {
-            return self.refuse_call(call, "argument 3 in call to function {} does not have pointer to integral type");
-        }
-        let a = self.promote(a);
-        let b = self.promote(b);
-        Some(self.operation(Builtin::Overflow(op), &[a, b, result], Type::BOOL, call.loc))
-    }
-
-    fn overflow_predicate(&mut self, call: Call, op: Checked) -> Outcome {
-        let [a, b, mut model] = self.exactly(call)?;
-        self.check_integers(call, &[a, b, model])?;
-        let mut range = self.unit.types.integer(self.body.type_of(model))?;
-        if let Some(bits) =
-            self.body.bit_field_of(model, &self.unit.types).and_then(|field| self.unit.types.fields[field].bits)
-        {
-            range.bits = bits.width;
-            let narrow = self.unit.types.intern(TypeKind::BitInt(range));
-            model = self.convert(model, narrow);
-        }
-        const WIDE: Integer = Integer { bits: 128, signed: true };
-        let narrow_constant =
-            |id| self.body.bits_of(id).filter(|_| self.unit.types.size(self.body.type_of(id)) <= Some(8));
-        if let (Some(x), Some(y), false) =
-            (narrow_constant(a), narrow_constant(b), self.body.flagged(model, ExprFlags::EFFECTS))
-            && range.bits <= 64
-        {
-            let operator = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul][op as usize];
-            let (exact, overflowed) = integer::binary(operator, WIDE, x, y)?;
-            return Some(self.body.constant(
-                (overflowed || !integer::fits(exact, WIDE, range)).into(),
-                Type::BOOL,
-                call.loc,
-            ));
-        }
-        let a = self.promote(a);
-        let b = self.promote(b);
-        Some(self.function_of(Builtin::OverflowP(op), &[a, b, model], Type::BOOL, call.loc))
-    }
-
-    fn classify_float(&mut self, call: Call, builtin: Builtin, kind: Option<FloatKind>) -> Outcome {
-        let last = if builtin == Builtin::FpClassify { 5 } else { 0 };
-        self.check_count(call, last + 1, last + 1)?;
-        let mut arguments =
-            (0..last).map(|index| self.argument(call, index, Type::INT)).collect::<Option<SmallVec<[_; 6]>>>()?;
-        let Some(kind) = kind.or(self.unit.types.float(self.body.type_of(call.arguments[last]))) else {
-            return self.refuse_call(call, "non-floating-point argument in call to function {}");
-        };
-        arguments.push(self.argument(call, last, Type::float(kind))?);
-        let Some(bits) = self.body.bits_of(arguments[last]) else {
-            return Some(self.function_of(builtin, &arguments, Type::INT, call.loc));
-        };
-        let format = self.unit.types.format(kind);
-        let category = float::category(format, bits);
-        let negative = bits & float::sign_bit(format) != 0;
-        let answer: i128 = match builtin {
-            Builtin::FpClassify => return Some(arguments[category as usize]),
-            Builtin::IsNan => (category == Category::Nan).into(),
-            Builtin::IsInfSign if category == Category::Infinite && negative => -1,
-            Builtin::IsInf | Builtin::IsInfSign => (category == Category::Infinite).into(),
-            Builtin::IsFinite => (!matches!(category, Category::Nan | Category::Infinite)).into(),
-            Builtin::IsNormal => (category == Category::Normal).into(),
-            _ => negative.into(),
-        };
-        Some(self.body.constant(answer as u128, Type::INT, call.loc))
-    }
-
-    fn compare_floats(&mut self, call: Call, builtin: Builtin) -> Outcome {
-        let [a, b] = self.exactly(call)?;
-        if self.class_of(a).max(self.class_of(b)) != Class::Float {
-            return self.refuse_call(call, "non-floating-point arguments in call to function {}");
-        }
-        let ty = self.common_type(a, b);
-        let operands = [self.convert(a, ty), self.convert(b, ty)];
-        let [Some(a), Some(b)] = operands.map(|operand| self.body.bits_of(operand)) else {
-            return Some(self.function_of(builtin, &operands, Type::INT, call.loc));
-        };
-        let holds = match (builtin, float::compare(self.unit.types.float_format(ty)?, a, b)) {
-            (_, None) => builtin == Builtin::IsUnordered,
-            (Builtin::IsLess, Some(order)) => order.is_lt(),
-            (Builtin::IsLessEqual, Some(order)) => order.is_le(),
-            (Builtin::IsGreater, Some(order)) => order.is_gt(),
-            (Builtin::IsGreaterEqual, Some(order)) => order.is_ge(),
-            (Builtin::IsLessGreater, Some(order)) => order.is_ne(),
-            _ => false,
-        };
-        Some(self.body.constant(holds.into(), Type::INT, call.loc))
-    }
-
-    fn nan(&mut self, call: Call, kind: FloatKind, signalling: bool) -> Outcome {
-        let [text] = self.exactly(call)?;
-        let payload = match self.body.literal_text(text, &self.unit) {
-            Some([]) => None,
-            Some(digits) if let Ok(number) = crate::literal::number::read(digits, self.unit.types.layout, false) => {
-                Some(number.bits)
-            }
-            _ => return self.refuse_call(call, "{} of anything but a number in a string literal is not supported"),
-        };
-        Some(self.body.constant(
-            float::nan(self.unit.types.format(kind), signalling, payload),
-            Type::float(kind),
-            call.loc,
-        ))
     }
 
     fn object_size(&mut self, call: Call, builtin: Builtin) -> Outcome {
@@ -380,53 +220,13 @@ impl Checker<'_> {
             Class::Pointer => 5,
             Class::Float => 8,
             Class::Complex => 9,
-            Class::Record => {
-                12 + i128::from(self.unit.types.record(self.body.type_of(value)).is_some_and(|record| record.is_union))
+            Class::Record if self.unit.types.record(self.body.type_of(value)).is_some_and(|record| record.is_union) => {
+                13
             }
+            Class::Record => 12,
             _ => -1,
         };
         self.body.constant(class as u128, Type::INT, loc)
-    }
-
-    fn make_complex(&mut self, call: Call) -> Outcome {
-        let [real, imaginary] = self.exactly(call)?;
-        let [a, b] = [real, imaginary].map(|part| self.unit.types.float(self.body.type_of(part)));
-        if a.is_none() || a != b {
-            return self.refuse_call(call, "{} operands not of the same real binary floating-point type");
-        }
-        let ty = self.unit.types.complex(self.body.type_of(real));
-        Some(self.body.parent(ExprKind::Complex { real, imaginary }, ty, call.loc, [real, imaginary]))
-    }
-
-    /// `__builtin_tgmath(functions..., arguments...)`: calls the function that suits the arguments' types.
-    fn tgmath(&mut self, call: Call) -> Outcome {
-        let types = &self.unit.types;
-        let parameters_of =
-            |&id: &ExprId| Some(types.parameters(types.signature(types.pointee(self.body.type_of(id))?)?));
-        let arity = call.arguments.first().and_then(parameters_of).map_or(0, <[Type]>::len);
-        let (functions, arguments) = call.arguments.split_at(call.arguments.len().saturating_sub(arity));
-        let lists: Option<Vec<_>> =
-            functions.iter().map(|id| parameters_of(id).filter(|list| list.len() == arity)).collect();
-        let Some(lists) = lists.filter(|lists| lists.len() > 1 && arity > 0) else {
-            return self.refuse_call(call, "{} needs two or more functions with the same number of parameters");
-        };
-        let generic: Vec<_> =
-            (0..arity).filter(|&at| lists.iter().any(|list| !types.compatible(list[at], lists[0][at]))).collect();
-        let describe = |ty: Type| {
-            (types.float(types.real_part(ty)).unwrap_or(FloatKind::Double), types.class(ty) == Class::Complex)
-        };
-        let given = generic.iter().map(|&at| describe(self.body.type_of(arguments[at])));
-        let (kind, is_complex) = given.reduce(|a, b| (a.0.max(b.0), a.1 || b.1)).unwrap_or((FloatKind::Double, false));
-        let offered = lists.iter().map(|list| describe(list[generic.first().copied().unwrap_or(0)])).zip(functions);
-        let wide_enough = offered.filter(|&((other, complex), _)| {
-            self.unit.types.format(other).bits() >= self.unit.types.format(kind).bits() && complex >= is_complex
-        });
-        match wide_enough
-            .min_by_key(|&((other, complex), _)| (complex, other != kind, self.unit.types.format(other).bits()))
-        {
-            Some((_, &function)) => Some(self.call(function, &mut arguments.to_vec(), call.loc)),
-            None => self.refuse_call(call, "no matching function for type-generic call"),
-        }
     }
 
     fn vector_shape(&self, ty: Type) -> Option<(Type, u32)> {
@@ -462,6 +262,7 @@ impl Checker<'_> {
                     .refuse_call(call, "{} needs two vectors of one element type and a power of two of indices");
             }
         };
+
         let mut arguments = call.arguments.to_vec();
         for (position, argument) in arguments.iter_mut().enumerate().skip(2) {
             *argument = self.argument(call, position, Type::INT)?;

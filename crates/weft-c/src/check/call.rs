@@ -1,18 +1,14 @@
-//! Calls, and the functions that need no declaration: implicit ones and those of the C library.
+//! Calls.
 
-use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_pp::{Name, Standard, Warning};
-use weft_target::ConventionId;
+use weft_pp::{Name, Warning};
 
-use super::convert::Purpose;
-use super::parts::scopes::Entity;
+use super::assignment::Purpose;
 use super::state::Checker;
 use crate::constant::float;
-use crate::library::{self, LibraryFunction};
-use crate::tree::{Bits, ExprFlags, ExprId, ExprKind};
-use crate::types::{Class, IntKind, Qualifiers, Type, TypeKind};
-use crate::unit::{Global, GlobalFlags, GlobalId, Linkage};
+use crate::tree::{Bits, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::types::{Class, Signature, Type};
+use crate::unit::GlobalId;
 
 impl Checker<'_> {
     /// Checks a call, and converts `arguments` in place.
@@ -25,32 +21,18 @@ impl Checker<'_> {
             }
             return self.invalid(loc, "called object is not a function or function pointer");
         };
+
         let direct = self.body.direct_callee(callee);
         let name = direct.and_then(|global| self.unit.globals[global].name);
-        let declared = self.unit.types.parameters(signature).len();
-        if arguments.len() < declared || arguments.len() > declared && signature.prototyped && !signature.variadic {
-            let amount = if arguments.len() < declared { "few" } else { "many" };
-            let name = name.map_or(String::new(), |name| format!(" {}", self.quote(name)));
-            self.error(loc, format!("too {amount} arguments to function{name}"));
-            if let Some(global) = direct {
-                self.note(self.unit.globals[global].loc, "declared here");
-            }
+        if !self.check_argument_count(signature, arguments.len(), direct, loc) {
             return self.body.broken(loc);
         }
-        for (index, argument) in arguments.iter_mut().enumerate() {
-            *argument = match self.unit.types.parameters(signature).get(index).copied() {
-                Some(ty) if !self.unit.types.is_complete(ty) => self.invalid(
-                    self.body.loc_of(*argument),
-                    format!("type of formal parameter {} is incomplete", index + 1),
-                ),
-                Some(ty) => self.assigned(*argument, ty, Purpose::Argument(index + 1, name)),
-                None => self.promoted_argument(*argument),
-            };
-        }
+        self.convert_arguments(signature, arguments, name);
         if let Some(global) = direct.filter(|_| self.wants(Warning::Format)) {
             let declared = self.history.format(global);
             self.lint().check_format(global, declared, arguments, loc);
         }
+
         let result = signature.result;
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
             return self.invalid(loc, format!("invalid use of undefined type {}", self.show(result)));
@@ -58,6 +40,7 @@ impl Checker<'_> {
         if let Some(operation) = direct.and_then(|global| self.intrinsic_call(global, arguments, result, loc)) {
             return operation;
         }
+
         if let Some(known) = direct.and_then(|global| self.unit.globals[global].library)
             && let Some(simpler) = self.known_call(known, arguments, result, loc)
         {
@@ -66,6 +49,38 @@ impl Checker<'_> {
         let flags = self.body.inherited(arguments) | self.body.inherited(&[callee]) | ExprFlags::EFFECTS;
         let arguments = self.body.expr_lists.add(arguments.iter().copied());
         self.body.node(ExprKind::Call { callee, arguments }, result, loc, flags)
+    }
+
+    fn check_argument_count(&mut self, signature: Signature, given: usize, callee: Option<GlobalId>, loc: Loc) -> bool {
+        let declared = self.unit.types.parameters(signature).len();
+        let takes_more = signature.variadic || !signature.prototyped;
+        if given == declared || given > declared && takes_more {
+            return true;
+        }
+
+        let amount = if given < declared { "few" } else { "many" };
+        let name = callee.and_then(|global| self.unit.globals[global].name);
+        let name = name.map_or(String::new(), |name| format!(" {}", self.quote(name)));
+        self.error(loc, format!("too {amount} arguments to function{name}"));
+        if let Some(global) = callee {
+            self.note(self.unit.globals[global].loc, "declared here");
+        }
+        false
+    }
+
+    fn convert_arguments(&mut self, signature: Signature, arguments: &mut [ExprId], callee: Option<Name>) {
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            *argument = match self.unit.types.parameters(signature).get(index).copied() {
+                Some(ty) if self.unit.types.is_complete(ty) => {
+                    self.assigned(*argument, ty, Purpose::Argument(index + 1, callee))
+                }
+                Some(_) => {
+                    let message = format!("type of formal parameter {} is incomplete", index + 1);
+                    self.invalid(self.body.loc_of(*argument), message)
+                }
+                None => self.promoted_argument(*argument),
+            };
+        }
     }
 
     pub fn promoted_argument(&mut self, argument: ExprId) -> ExprId {
@@ -81,7 +96,7 @@ impl Checker<'_> {
     fn known_call(&mut self, name: &str, arguments: &[ExprId], result: Type, loc: Loc) -> Option<ExprId> {
         let sign = self.unit.types.float_format(result).map(float::sign_bit);
         let bits = match (name, arguments) {
-            ("alloca", &[size]) => return Some(self.alloca(size, 16, loc)),
+            ("alloca", &[size]) => return Some(self.alloca(size, 1, loc)),
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
                 let size = (self.body.bits_of(value)? as i128).unsigned_abs();
                 let wrapped = self.unit.types.integer(result)?.wrap(size);
@@ -99,167 +114,11 @@ impl Checker<'_> {
                 return Some(self.value(part));
             }
             (_, &[value]) if name.starts_with("conj") => {
-                return Some(self.unary(Some(crate::tree::UnaryOp::Complement), value, loc));
+                return Some(self.unary(Some(UnaryOp::Complement), value, loc));
             }
             _ if let Some(folded) = self.fold_text_function(name, arguments, result, loc) => return Some(folded),
             _ => return self.constant_call(name, arguments, result, loc),
         };
         Some(self.body.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))
-    }
-
-    fn library_type(&mut self, function: LibraryFunction) -> Type {
-        let va_list = self.va_list_parameter(ConventionId::USUAL);
-        let types = &mut self.unit.types;
-        let float = Type::float(function.float);
-        let letters = function.prototype.trim_end_matches('.');
-        let all: SmallVec<[Type; 8]> = letters
-            .bytes()
-            .map(|letter| match letter {
-                b'v' => Type::VOID,
-                b'i' => Type::INT,
-                b'u' => Type::UINT,
-                b'l' => Type::LONG,
-                b'z' => Type::ULONG,
-                b'q' => Type::int(IntKind::LongLong),
-                b'e' => Type::LONG_DOUBLE,
-                b'p' => Type::VOID_POINTER,
-                b'P' => types.pointer(Type::VOID.with(Qualifiers::CONST)),
-                b's' => types.pointer(Type::CHAR),
-                b'S' => types.pointer(Type::CHAR.with(Qualifiers::CONST)),
-                b'A' => va_list,
-                b'I' => types.pointer(Type::INT),
-                b'F' => float,
-                b'C' => types.complex(float),
-                b'R' => types.pointer(float),
-                _ => panic!("the prototype of {} has an unknown letter", function.name),
-            })
-            .collect();
-        let signature = types.signature_of(&all[1..], letters.len() < function.prototype.len(), true);
-        types.function(all[0], signature)
-    }
-
-    /// The library function that a plain name may mean under the options in force.
-    fn plain_library_function(&self, name: Name) -> Option<LibraryFunction> {
-        let function = library::find(self.text(name))?;
-        let allowed = !self.options.no_builtin && !self.options.no_builtin_names.iter().any(|off| off == function.name);
-        (allowed && (function.standard || self.pp.dialect.gnu)).then_some(function)
-    }
-
-    /// Notes what the name of a newly declared external function says about it.
-    pub fn recognise_function(&mut self, id: GlobalId, name: Name) {
-        if library::returns_twice(self.text(name)) {
-            self.unit.globals[id].flags |= GlobalFlags::RETURNS_TWICE;
-        }
-        let Some(function) = self.plain_library_function(name) else { return };
-        let expected = self.library_type(function);
-        let types = &self.unit.types;
-        let global = &mut self.unit.globals[id];
-        let (Some(known), Some(declared)) = (types.signature(expected), types.signature(global.ty)) else { return };
-        let alike = |a: Type, b: Type| match (types.kind(a), types.kind(b)) {
-            (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
-            (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
-            (a, b) => a == b,
-        };
-        let wanted = types.parameters(known);
-        let given = types.parameters(declared);
-        let parameters_alike = known.variadic == declared.variadic
-            && wanted.len() == given.len()
-            && wanted.iter().zip(given).all(|(&a, &b)| alike(a, b));
-        if alike(known.result, declared.result) && parameters_alike && declared.prototyped {
-            global.library = Some(function.name);
-            global.flags |= function.flags;
-        } else if alike(known.result, declared.result) && !declared.prototyped {
-            // Calls need not match the prototype then, so only what holds for any call is kept.
-            global.flags |= function.flags & GlobalFlags::NORETURN;
-            global.library = (function.name == "alloca").then_some(function.name);
-        } else {
-            let message = format!(
-                "conflicting types for built-in function '{}'; expected {}",
-                function.name,
-                self.show(expected)
-            );
-            self.warn(Warning::BuiltinDeclarationMismatch, self.unit.globals[id].loc, message);
-        }
-    }
-
-    fn declare_library_function(&mut self, name: Name, function: LibraryFunction, loc: Loc) -> GlobalId {
-        let mut global = Global::new(Some(name), self.library_type(function), loc, Linkage::External);
-        global.library = Some(function.name);
-        global.flags = function.flags;
-        let id = self.unit.globals.push(global);
-        self.scopes.link(name, id);
-        id
-    }
-
-    /// The function that a name such as `__builtin_memcpy` stands for.
-    pub fn builtin_library_function(&mut self, name: Name, loc: Loc) -> Option<GlobalId> {
-        let function = library::find(self.text(name).strip_prefix("__builtin_")?)?;
-        Some(self.scopes.linked(name).unwrap_or_else(|| {
-            let id = self.declare_library_function(name, function, loc);
-            // A declaration of the plain name may have given it another symbol, as glibc does for `scanf`.
-            let plain = self.pp.names.find(function.name).and_then(|plain| self.scopes.linked(plain));
-            let renamed =
-                plain.and_then(|plain| self.unit.globals[plain].link_name()).unwrap_or(function.name).to_owned();
-            self.unit.globals[id].details.get_or_insert_default().link_name = Some(renamed);
-            id
-        }))
-    }
-
-    /// A function of the run-time library that the checker itself calls.
-    pub fn support_function(&mut self, name: &str, result: Type, parameters: &[Type], loc: Loc) -> ExprId {
-        // The space keeps the program's own declarations from meeting this one.
-        let key = self.pp.names.intern(&format!("{name} "));
-        let id = self.scopes.linked(key).unwrap_or_else(|| {
-            let signature = self.unit.types.signature_of(parameters, false, true);
-            let ty = self.unit.types.function(result, signature);
-            let mut global = Global::new(Some(key), ty, loc, Linkage::External);
-            global.details.get_or_insert_default().link_name = Some(name.to_owned());
-            self.unit.globals.push(global)
-        });
-        self.scopes.link(key, id);
-        self.global_place(id, loc)
-    }
-
-    /// Declares a function that is called without a declaration in scope.
-    pub fn implicit_function(&mut self, name: Name, loc: Loc) -> ExprId {
-        if let Some(global) = self.builtin_library_function(name, loc) {
-            return self.global_place(global, loc);
-        }
-        if self.text(name).starts_with("__builtin_") {
-            return self.invalid(loc, format!("the built-in function {} is not supported", self.quote(name)));
-        }
-        let earlier = self.scopes.linked(name);
-        let is_fault = self.since(Standard::C99) || self.pp.diagnostics.requested(Warning::ImplicitFunctionDeclaration);
-        if earlier.is_none_or(|id| !self.history.is_implicit(id)) && is_fault {
-            let is_function = |entity| matches!(entity, Entity::Global(id) if self.unit.types.signature(self.unit.globals[id].ty).is_some());
-            let message = format!(
-                "implicit declaration of function {}{}",
-                self.quote(name),
-                self.suggest_name(name, is_function)
-            );
-            if self.since(Standard::C23) {
-                return self.invalid(loc, message);
-            }
-            self.warn(Warning::ImplicitFunctionDeclaration, loc, message);
-        }
-        let id = match (earlier, self.plain_library_function(name)) {
-            (Some(id), _) if self.unit.types.signature(self.unit.globals[id].ty).is_some() => id,
-            (Some(_), _) => {
-                return self.invalid(loc, format!("{} redeclared as different kind of symbol", self.quote(name)));
-            }
-            (None, Some(function)) => self.declare_library_function(name, function, loc),
-            (None, None) => {
-                let signature = self.unit.types.signature_of(&[], false, false);
-                let ty = self.unit.types.function(Type::INT, signature);
-                let id = self.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External));
-                self.scopes.link(name, id);
-                self.recognise_function(id, name);
-                id
-            }
-        };
-        if earlier.is_none() {
-            self.history.set_implicit(id, true);
-        }
-        self.global_place(id, loc)
     }
 }

@@ -35,6 +35,7 @@ impl Checker<'_> {
         } else if matches!(self.body[model].kind, ExprKind::String(_)) {
             return self.error(self.body.loc_of(model), "'copy' attribute argument cannot be a string");
         }
+
         // `&v`, `*p` and `a[1]` stand for the variable.
         while let ExprKind::AddressOf(inner)
         | ExprKind::Deref(inner)
@@ -43,11 +44,12 @@ impl Checker<'_> {
         {
             model = inner;
         }
+
         match self.body[model].kind {
             ExprKind::Global(id) => {
                 into.rare().models.push(id);
                 // A member or a type has no symbol to wait for.
-                if self.unit.types.signature(self.unit.globals[id].ty).is_none() {
+                if !self.unit.is_function(id) {
                     into.ask_alignment(self.unit.globals[id].align);
                 }
             }
@@ -80,14 +82,14 @@ impl Checker<'_> {
 
     /// Gives the global `id` what has been said of `model` so far.
     pub(super) fn copy_from_global(&mut self, id: GlobalId, declaration: &Declaration, model: GlobalId) {
-        let is_function = |id: GlobalId| self.unit.types.signature(self.unit.globals[id].ty).is_some();
-        if is_function(id) != is_function(model) {
+        if self.unit.is_function(id) != self.unit.is_function(model) {
             let message = "'copy' attribute ignored on a declaration of a different kind than referenced symbol";
             return self.warn(Warning::Attributes, declaration.loc, message);
         } else if id == model {
             let message = "'copy' attribute ignored on a redeclaration of the referenced symbol";
             return self.warn(Warning::Attributes, declaration.loc, message);
         }
+
         let original = &self.unit.globals[model];
         let mut attributes = Attributes {
             flags: original.flags - NOT_COPIED,
@@ -95,6 +97,7 @@ impl Checker<'_> {
             format: self.history.format(model),
             ..Attributes::default()
         };
+
         if let Some(details) = original.details.as_deref() {
             attributes.rare().details =
                 Details { link_name: None, options: None, symbol_versions: Vec::new(), ..details.clone() };

@@ -8,7 +8,7 @@ use super::parts::scopes::{Entity, Space};
 use super::state::Checker;
 use super::syntax::{Declaration, SpecifierFlags, Storage};
 use crate::tree::{GuardAction, InitializerId, LocalFlags, StmtKind};
-use crate::types::{Class, LocalId, Type, TypeKind};
+use crate::types::{Class, LocalId, Type, TypeKind, Types};
 use crate::unit::{Data, Definition, Global, GlobalFlags, GlobalId, Linkage};
 
 /// What a declaration leaves for an initializer to fill.
@@ -46,6 +46,7 @@ impl Checker<'_> {
             self.error(loc, format!("variably modified {} at file scope", self.quote(name)));
             declaration.ty = Type::ERROR;
         }
+
         self.flush_pending_sizes();
         let is_function = self.unit.types.class(declaration.ty) == Class::Function;
         if initialized && declaration.storage == Storage::Typedef {
@@ -53,6 +54,7 @@ impl Checker<'_> {
         } else if initialized && is_function {
             self.error(loc, format!("function {} is initialized like a variable", self.quote(name)));
         }
+
         match declaration.storage {
             _ if declaration.ty.is_error() && declaration.storage != Storage::Typedef => {
                 self.scopes.bind(name, Entity::Broken, loc);
@@ -71,41 +73,19 @@ impl Checker<'_> {
         Declared::Nothing
     }
 
-    pub fn check_specifiers(&mut self, declaration: &mut Declaration, name: Name) {
+    pub fn check_specifiers(&mut self, declaration: &Declaration, name: Name) {
+        let loc = declaration.loc;
         let is_typedef = declaration.storage == Storage::Typedef;
         let is_function = !is_typedef && self.unit.types.class(declaration.ty) == Class::Function;
-        let loc = declaration.loc;
-        let at_file_scope = !self.function.is_open();
         if !is_function && declaration.has(SpecifierFlags::INLINE | SpecifierFlags::NORETURN) {
             let specifier = if declaration.has(SpecifierFlags::INLINE) { "inline" } else { "_Noreturn" };
             let what = if is_typedef { "typedef" } else { "variable" };
             self.tolerate(loc, format!("{what} {} declared '{specifier}'", self.quote(name)));
         }
-        let (before, after) = match declaration.storage {
-            Storage::Typedef if declaration.has(SpecifierFlags::ALIGNAS) => ("alignment specified for typedef ", ""),
-            Storage::Register if declaration.has(SpecifierFlags::ALIGNAS) => {
-                ("alignment specified for 'register' object ", "")
-            }
-            _ if is_function && declaration.has(SpecifierFlags::ALIGNAS) => ("alignment specified for function ", ""),
-            storage
-                if is_function
-                    && (matches!(storage, Storage::Auto | Storage::Register)
-                        || storage == Storage::Static && !at_file_scope
-                        || declaration.has(SpecifierFlags::THREAD_LOCAL | SpecifierFlags::CONSTEXPR)) =>
-            {
-                ("invalid storage class for function ", "")
-            }
-            Storage::Auto if at_file_scope => ("file-scope declaration of ", " specifies 'auto'"),
-            Storage::Register if at_file_scope && link_name(declaration).is_some() => {
-                ("global register variable ", " is not supported")
-            }
-            Storage::Register if at_file_scope => ("register name not specified for ", ""),
-            Storage::None if !at_file_scope && declaration.has(SpecifierFlags::THREAD_LOCAL) => {
-                ("function-scope ", " implicitly auto and declared '_Thread_local'")
-            }
-            _ => return,
-        };
-        self.error(loc, format!("{before}{}{after}", self.quote(name)));
+
+        if let Some(problem) = storage_problem(declaration, is_function, !self.function.is_open()) {
+            self.error(loc, problem.replace("{}", &self.quote(name)));
+        }
     }
 
     /// Turns the array lengths that wait to be evaluated into statements.
@@ -138,6 +118,7 @@ impl Checker<'_> {
                 _ => self.different_kind(name, earlier.loc, loc),
             }
         }
+
         if varies {
             self.function.labels.raise_barrier(BarrierKind::VariablyModified);
         }
@@ -153,24 +134,12 @@ impl Checker<'_> {
         let Declaration { ty, loc, storage, .. } = *declaration;
         self.check_unique_in_block(name, initialized, loc);
         let types = &self.unit.types;
-        let completed_later = initialized && types.class(ty) == Class::Array;
-        let problem = match types.class(ty) {
-            Class::Void => Some(("variable or field ", " declared void")),
-            Class::Array if !types.is_complete(ty) && !completed_later => Some(("array size missing in ", "")),
-            Class::Record if !types.is_complete(ty) && initialized => {
-                Some(("variable ", " has initializer but incomplete type"))
-            }
-            Class::Record if !types.is_complete(ty) => Some(("storage size of ", " isn't known")),
-            _ if storage == Storage::Static && types.has_variable_size(ty) => {
-                Some(("storage size of ", " isn't constant"))
-            }
-            _ => None,
-        };
-        if let Some((before, after)) = problem {
-            self.error(loc, format!("{before}{}{after}", self.quote(name)));
+        if let Some(problem) = block_object_problem(declaration, initialized, types) {
+            self.error(loc, problem.replace("{}", &self.quote(name)));
             self.scopes.bind(name, Entity::Broken, loc);
             return Declared::Nothing;
         }
+
         if types.is_variably_modified(ty) {
             self.function.labels.raise_barrier(BarrierKind::VariablyModified);
         }
@@ -184,6 +153,7 @@ impl Checker<'_> {
             self.emit(StmtKind::Static(id), loc);
             return Declared::Static(id);
         }
+
         if declaration.attributes.rare.as_ref().is_some_and(|rare| rare.details.section.is_some()) {
             self.error(loc, "section attribute cannot be specified for local variables");
         }
@@ -247,12 +217,14 @@ impl Checker<'_> {
         if initializer.is_some() && self.body[local].register.is_some() {
             self.note_register_assignment(local, false, loc);
         }
+
         let flags = &mut self.body.locals[local].flags;
         flags.set(LocalFlags::ADDRESS_TAKEN_EARLY, flags.contains(LocalFlags::ADDRESS_TAKEN));
         self.emit(StmtKind::Declare { local, initializer }, loc);
         if let Some(initializer) = initializer.filter(|_| ty.is_const() && !ty.is_volatile()) {
             self.remember_constant(local, initializer);
         }
+
         if let Some(function) = declaration.attributes.rare.as_ref().and_then(|rare| rare.cleanup) {
             let callee = self.global_place(function, loc);
             let place = self.body.local_place(local, loc);
@@ -271,6 +243,7 @@ impl Checker<'_> {
             [] => Some(0),
             _ => None,
         };
+
         match bits {
             Some(bits) => self.function.constants.set_value(local, bits),
             None if variable.flags.contains(LocalFlags::CONSTEXPR) => {
@@ -302,6 +275,7 @@ impl Checker<'_> {
         } else if declaration.has(SpecifierFlags::INLINE) {
             self.tolerate(loc, format!("{} declared 'inline'", subject(self)));
         }
+
         declaration.ty = match self.unit.types.kind(ty) {
             TypeKind::Array { element, .. } => self.unit.types.pointer(element).with(declaration.array_qualifiers),
             TypeKind::Function(_) => self.unit.types.pointer(ty),
@@ -318,4 +292,44 @@ impl Checker<'_> {
 
 fn link_name(declaration: &Declaration) -> Option<&str> {
     declaration.attributes.rare.as_ref()?.details.link_name.as_deref()
+}
+
+/// `{}` in the message stands for the declared name.
+fn storage_problem(declaration: &Declaration, is_function: bool, at_file_scope: bool) -> Option<&'static str> {
+    const NOT_FOR_FUNCTION: &str = "invalid storage class for function {}";
+    let has_alignas = declaration.has(SpecifierFlags::ALIGNAS);
+    Some(match declaration.storage {
+        Storage::Typedef if has_alignas => "alignment specified for typedef {}",
+        Storage::Register if has_alignas => "alignment specified for 'register' object {}",
+        _ if is_function && has_alignas => "alignment specified for function {}",
+        Storage::Auto | Storage::Register if is_function => NOT_FOR_FUNCTION,
+        Storage::Static if is_function && !at_file_scope => NOT_FOR_FUNCTION,
+        _ if is_function && declaration.has(SpecifierFlags::THREAD_LOCAL | SpecifierFlags::CONSTEXPR) => {
+            NOT_FOR_FUNCTION
+        }
+        Storage::Auto if at_file_scope => "file-scope declaration of {} specifies 'auto'",
+        Storage::Register if at_file_scope && link_name(declaration).is_some() => {
+            "global register variable {} is not supported"
+        }
+        Storage::Register if at_file_scope => "register name not specified for {}",
+        Storage::None if !at_file_scope && declaration.has(SpecifierFlags::THREAD_LOCAL) => {
+            "function-scope {} implicitly auto and declared '_Thread_local'"
+        }
+        _ => return None,
+    })
+}
+
+/// The same for the type of an object in a block.
+fn block_object_problem(declaration: &Declaration, initialized: bool, types: &Types) -> Option<&'static str> {
+    let ty = declaration.ty;
+    Some(match types.class(ty) {
+        Class::Void => "variable or field {} declared void",
+        Class::Array if !types.is_complete(ty) && !initialized => "array size missing in {}",
+        Class::Record if !types.is_complete(ty) && initialized => "variable {} has initializer but incomplete type",
+        Class::Record if !types.is_complete(ty) => "storage size of {} isn't known",
+        _ if declaration.storage == Storage::Static && types.has_variable_size(ty) => {
+            "storage size of {} isn't constant"
+        }
+        _ => return None,
+    })
 }

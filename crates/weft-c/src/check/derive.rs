@@ -41,6 +41,7 @@ impl Checker<'_> {
             // Whoever writes `*(int __attribute__((may_alias)) *)p` means the `int`.
             declaration.ty = self.unit.types.aliasing(declaration.ty);
         }
+
         let mut deferred = None;
         for (index, &derivation) in derivations.iter().enumerate().rev() {
             if !declaration.embedded.is_empty() {
@@ -63,12 +64,14 @@ impl Checker<'_> {
                 Derivation::Function(signature) => self.function_returning(ty, signature, name, loc),
             };
         }
+
         if !declaration.embedded.is_empty() {
             if declares != Declares::Type && self.unit.types.class(declaration.ty) == Class::Array {
                 declaration.drop_repeated_alignments();
             }
             self.place_attributes(declaration, &[], &mut deferred);
         }
+
         if let Some(deferred) = deferred {
             declaration.attributes.merge(deferred);
         }
@@ -156,8 +159,10 @@ impl Checker<'_> {
             }
             return ArrayLength::Fixed(1);
         };
+
         let has_effects = self.body.flagged(value, ExprFlags::EFFECTS);
-        match (!has_effects).then(|| self.constants().integer(value)).flatten() {
+        let constant = if has_effects { None } else { self.constants().integer(value) };
+        match constant {
             Some(bits) if int.signed && (bits as i128) < 0 => {
                 self.error(loc, format!("size of {} is negative", array(self)))
             }

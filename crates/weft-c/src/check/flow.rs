@@ -3,7 +3,7 @@
 use weft_base::Loc;
 use weft_pp::{Name, Standard, Warning};
 
-use super::convert::Purpose;
+use super::assignment::Purpose;
 use super::parts::blocks::BlockStart;
 use super::parts::labels::{BarrierId, BarrierKind};
 use super::parts::scopes::{Entity, Space};

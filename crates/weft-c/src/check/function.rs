@@ -44,6 +44,7 @@ impl Checker<'_> {
         if let Some(loc) = prototype.unspecified_length {
             self.error(loc, "'[*]' not allowed in other than function prototype scope");
         }
+
         if !signature.prototyped {
             declaration.ty = self.prevailing_prototype(name, declaration.ty).unwrap_or(declaration.ty);
         }
@@ -106,6 +107,7 @@ impl Checker<'_> {
             let incoming = self.receive(local, passed);
             self.body.parameters.push(incoming);
         }
+
         self.check_listed_once(listed);
         if !signature.prototyped {
             let passed = self.body.parameters.iter().map(|&local| self.body[local].ty.unqualified()).collect();
@@ -115,16 +117,18 @@ impl Checker<'_> {
 
     fn check_listed_once(&mut self, mut listed: Vec<(LocalId, Loc)>) {
         listed.sort_unstable();
-        for pair in listed.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            self.error(pair[1].1, format!("multiple parameters named {}", self.quote(self.body[pair[1].0].name)));
+        for &[(earlier, _), (local, loc)] in listed.array_windows() {
+            if local == earlier {
+                self.error(loc, format!("multiple parameters named {}", self.quote(self.body[local].name)));
+            }
         }
+
         for binding in self.scopes.innermost().to_vec() {
-            if matches!(binding.entity, Entity::Local(local) if listed.binary_search_by_key(&local, |entry| entry.0).is_err())
+            if let Entity::Local(local) = binding.entity
+                && listed.binary_search_by_key(&local, |&(local, _)| local).is_err()
             {
-                self.error(
-                    binding.loc,
-                    format!("declaration for parameter {} but no such parameter", self.quote(binding.name)),
-                );
+                let name = self.quote(binding.name);
+                self.error(binding.loc, format!("declaration for parameter {name} but no such parameter"));
             }
         }
     }

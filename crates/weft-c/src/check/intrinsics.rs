@@ -29,6 +29,7 @@ fn c_type(types: &mut Types, described: SignatureType) -> Type {
         Element::Float => Type::FLOAT,
         Element::Double => Type::DOUBLE,
     };
+
     let value = match described.lanes {
         Some(lanes) => {
             let vector = types.intern(TypeKind::Vector { element, lanes: lanes.into() });
@@ -36,6 +37,7 @@ fn c_type(types: &mut Types, described: SignatureType) -> Type {
         }
         None => element,
     };
+
     match described.indirection {
         Indirection::None => value,
         Indirection::Pointer => types.pointer(value),

@@ -311,6 +311,7 @@ impl Checker<'_> {
         if let Some(format) = attributes.format {
             self.history.set_format(id, format);
         }
+
         if declaration.has(SpecifierFlags::CONSTEXPR) {
             self.history.make_constexpr(id);
         }
@@ -347,6 +348,7 @@ impl Checker<'_> {
             details.link_name = Some(target.clone());
             global.flags |= GlobalFlags::WEAK | GlobalFlags::WEAK_REFERENCE;
         }
+
         if is_weakref && global.linkage == Linkage::External {
             self.error(loc, format!("'weakref' symbol {} must have static linkage", self.quote(name)));
         } else if changes_section {

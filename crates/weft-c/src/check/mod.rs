@@ -7,20 +7,27 @@
 //! [`crate::tree::Body`], and the [`warnings`] only read. A method of the checker is a rule of C that joins these.
 
 mod asm;
+mod assignment;
 mod atomics;
 pub mod builtin_names;
 mod builtins;
 mod call;
+mod casts;
+mod conditional;
 mod constants;
 mod convert;
 mod copy;
 mod declare;
 mod derive;
+mod enums;
+mod float_builtins;
 mod flow;
 mod function;
 mod initializer;
+mod integer_builtins;
 mod intrinsics;
 mod linkage;
+mod measure;
 mod names;
 mod operators;
 pub mod parts;
@@ -31,6 +38,7 @@ mod suggest;
 pub mod syntax;
 mod tags;
 mod type_attributes;
+mod undeclared_functions;
 mod unit_end;
 mod variadic;
 mod warnings;

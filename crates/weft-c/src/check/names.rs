@@ -8,7 +8,7 @@ use super::state::Checker;
 use crate::literal::number::{self, NumberType};
 use crate::literal::text::{self, Encoding, Problem};
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{ArrayLength, Type, TypeKind};
+use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
 use crate::unit::GlobalId;
 
 impl Checker<'_> {
@@ -53,6 +53,7 @@ impl Checker<'_> {
         if !self.function.usage.use_undeclared(name) {
             return self.body.broken(loc);
         }
+
         let place = if self.function.is_open() { "(first use in this function)" } else { "here (not in a function)" };
         let hint = self.suggest_name(name, |entity| {
             matches!(entity, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator { .. })
@@ -70,6 +71,7 @@ impl Checker<'_> {
             NumberType::BitInt(int) => (self.unit.types.intern(TypeKind::BitInt(int)), Warning::Required),
             NumberType::Float(kind) => (Type::float(kind), Warning::Overflow),
         };
+
         if let Some(message) = number.warning {
             self.warn(warning, token.loc, message);
         }
@@ -101,7 +103,9 @@ impl Checker<'_> {
     /// Appends the characters of a literal to `out`, in the encoding of the type `character`.
     pub fn decode(&mut self, token: Token, character: Type, out: &mut Vec<u8>) {
         let mut problems = Vec::new();
-        text::decode(text::split(&self.pp.plain_spelling(token)).1, self.character_size(character), out, &mut problems);
+        let spelling = self.pp.plain_spelling(token);
+        let (_, written) = text::split(&spelling);
+        text::decode(written, self.character_size(character), out, &mut problems);
         for problem in problems {
             match problem {
                 Problem::Error(message) => self.error(token.loc, message),
@@ -122,7 +126,8 @@ impl Checker<'_> {
         bytes.clear();
         self.decode(token, ty, bytes);
         let big_endian = |all: u128, &byte: &u8| all << 8 | u128::from(byte);
-        if bytes.len() > if encoding == Encoding::Plain { 4 } else { unit } {
+        let most_bytes = if encoding == Encoding::Plain { 4 } else { unit };
+        if bytes.len() > most_bytes {
             let message = "character constant too long for its type";
             if encoding == Encoding::Utf8 {
                 return self.invalid(token.loc, message);
@@ -131,6 +136,7 @@ impl Checker<'_> {
         } else if bytes.len() > unit {
             self.warn(Warning::Multichar, token.loc, "multi-character character constant");
         }
+
         let value = match encoding {
             Encoding::Plain if bytes.len() > 1 => bytes.iter().fold(0, big_endian) as i32 as u128,
             _ => int.wrap(bytes.iter().rev().take(unit).fold(0, big_endian)),
@@ -154,6 +160,6 @@ impl Checker<'_> {
             self.tolerate(loc, "'__func__' is not defined outside of function scope");
         }
         let mut bytes = name.map_or("", |name| self.text(name)).as_bytes().to_vec();
-        self.string(&mut bytes, Type::CHAR.with(crate::types::Qualifiers::CONST), loc)
+        self.string(&mut bytes, Type::CHAR.with(Qualifiers::CONST), loc)
     }
 }

@@ -1,12 +1,12 @@
-//! The operators that work on values: unary, binary, comparison, logical and conditional.
+//! The operators that work on values: unary, binary and comparison.
 
 use weft_base::Loc;
-use weft_pp::{Standard, Warning};
+use weft_pp::Warning;
 
 use super::state::Checker;
 use crate::constant::fold::Folded;
 use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, UnaryOp};
-use crate::types::{Class, Qualifiers, Type, TypeKind};
+use crate::types::{Class, Type, TypeKind};
 
 impl Checker<'_> {
     fn folded<const N: usize>(&mut self, result: Folded, ty: Type, loc: Loc, operands: [ExprId; N]) -> ExprId {
@@ -48,6 +48,7 @@ impl Checker<'_> {
             Some(UnaryOp::Not) => (class.is_scalar(), "unary exclamation mark"),
             Some(UnaryOp::Complement) => (class == Class::Complex || self.has_integer_lanes(ty), "bit-complement"),
         };
+
         if !allowed {
             return if ty.is_error() { value } else { self.invalid(loc, format!("wrong type argument to {what}")) };
         }
@@ -56,6 +57,7 @@ impl Checker<'_> {
             self.body.expr_mut(operand).flags |= ExprFlags::CAST;
             return operand;
         };
+
         let ty = if op == UnaryOp::Not { Type::INT } else { self.body.type_of(operand) };
         match self.body.bits_of(operand).and_then(|bits| self.folder().unary(op, bits, self.body.type_of(operand))) {
             Some(result) => self.folded_unless_trapping(result, ExprKind::Unary { op, operand }, ty, loc, [operand]),
@@ -128,16 +130,7 @@ impl Checker<'_> {
             (BinaryOp::Add, Class::Integer, Class::Pointer) => self.pointer_add(right, left, false, loc),
             (BinaryOp::Sub, Class::Pointer, Class::Pointer) => self.pointer_difference(left, right, loc),
             (_, a, b) if on_any_number && a.is_arithmetic() && b.is_arithmetic() => {
-                let ty = self.common_type(left, right);
-                let part = self.unit.types.real_part(ty);
-                // A real operand stays real, so that it brings no zero to multiply an infinity by.
-                let stays_real = |class: Class| class.is_real() && self.unit.types.float(part).is_some();
-                let types =
-                    [stays_real(a) && op != BinaryOp::Div, stays_real(b)].map(|real| if real { part } else { ty });
-                let left = self.convert(left, types[0]);
-                let right = self.convert(right, types[1]);
-                self.constant_complex(op, [left, right], ty, loc)
-                    .unwrap_or_else(|| self.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]))
+                self.complex_arithmetic(op, left, right, loc)
             }
             _ => match self.vector_operands(left, right, matches!(op, BinaryOp::Shl | BinaryOp::Shr)) {
                 Some((left, right)) if on_any_number || self.has_integer_lanes(self.body.type_of(left)) => {
@@ -148,9 +141,26 @@ impl Checker<'_> {
         }
     }
 
+    fn complex_arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
+        let ty = self.common_type(left, right);
+        let part = self.unit.types.real_part(ty);
+        // A real operand stays real, so that it brings no zero to multiply an infinity by.
+        let stays_real = |operand| self.class_of(operand).is_real() && self.unit.types.float(part).is_some();
+        let left_type = if stays_real(left) && op != BinaryOp::Div { part } else { ty };
+        let right_type = if stays_real(right) { part } else { ty };
+
+        let left = self.convert(left, left_type);
+        let right = self.convert(right, right_type);
+        match self.constant_complex(op, [left, right], ty, loc) {
+            Some(constant) => constant,
+            None => self.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]),
+        }
+    }
+
     #[inline]
     fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Type, loc: Loc) -> ExprId {
-        if let (Some(a), Some(b)) = (self.body.bits_of(left), self.body.bits_of(right))
+        if let Some(a) = self.body.bits_of(left)
+            && let Some(b) = self.body.bits_of(right)
             && let Some(result) = self.folder().binary(op, a, b, ty)
         {
             return self.folded_unless_trapping(result, ExprKind::Binary { op, left, right }, ty, loc, [left, right]);
@@ -166,7 +176,7 @@ impl Checker<'_> {
         match (types.kind(a), types.kind(b)) {
             (TypeKind::Vector { element: x, lanes: m }, TypeKind::Vector { element: y, lanes: n }) => {
                 let alike = m == n && types.size(x) == types.size(y) && types.class(x) == types.class(y);
-                alike.then(|| (left, self.convert(right, a)))
+                if alike { Some((left, self.convert(right, a))) } else { None }
             }
             (TypeKind::Vector { .. }, _) if is_shift => types.integer(b).map(|_| (left, self.promote(right))),
             (TypeKind::Vector { element, .. }, _) => Some((left, self.splat(right, a, element)?)),
@@ -214,15 +224,16 @@ impl Checker<'_> {
     }
 
     /// Whether two pointers point to compatible types, qualifiers aside.
-    fn targets_agree(&mut self, a: Type, b: Type) -> bool {
+    pub(super) fn targets_agree(&mut self, a: Type, b: Type) -> bool {
         let types = &mut self.unit.types;
-        let (Some(a), Some(b)) = (types.pointee(a), types.pointee(b)) else { return false };
+        let Some(a) = types.pointee(a) else { return false };
+        let Some(b) = types.pointee(b) else { return false };
         let a = types.without_qualifiers(a);
         let b = types.without_qualifiers(b);
         types.compatible(a, b)
     }
 
-    fn points_to_void(&self, pointer: Type) -> bool {
+    pub(super) fn points_to_void(&self, pointer: Type) -> bool {
         self.unit.types.pointee(pointer).is_some_and(|pointee| self.unit.types.is_void(pointee))
     }
 
@@ -285,7 +296,8 @@ impl Checker<'_> {
     }
 
     fn comparison(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        if let (Some(a), Some(b)) = (self.body.bits_of(left), self.body.bits_of(right))
+        if let Some(a) = self.body.bits_of(left)
+            && let Some(b) = self.body.bits_of(right)
             && let Some(result) = self.folder().comparison(op, a, b, self.body.type_of(left))
         {
             return self.folded(result, Type::INT, loc, [left, right]);
@@ -303,126 +315,5 @@ impl Checker<'_> {
             return self.body.parent(ExprKind::Compare { op, left, right }, mask, loc, [left, right]);
         }
         self.invalid_operands(op.spelling(), left, right, loc)
-    }
-
-    /// `&&` or `||`, of which `left` is already a condition.
-    pub fn logical(&mut self, is_and: bool, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let right = self.condition(right);
-        if self.body.type_of(left).is_error() || self.body.type_of(right).is_error() {
-            return self.body.broken(loc);
-        }
-        let outcome = match (self.truth_of(left), self.truth_of(right)) {
-            (Some(first), _) if first != is_and && !self.body.flagged(right, ExprFlags::STATEMENTS) => first,
-            (Some(first), Some(second)) if first == is_and => second,
-            _ => return self.body.parent(ExprKind::Logical { is_and, left, right }, Type::INT, loc, [left, right]),
-        };
-        let flags = self.looseness(&[left, right]);
-        self.body.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags)
-    }
-
-    /// Marks a constant as loose unless all that it was folded from are proper integer constants.
-    fn looseness(&self, operands: &[ExprId]) -> ExprFlags {
-        let proper = |&id: &ExprId| {
-            self.body.bits_of(id).is_some()
-                && self.class_of(id) == Class::Integer
-                && !self.body.flagged(id, ExprFlags::LOOSELY_CONSTANT)
-        };
-        if operands.iter().all(proper) { ExprFlags::empty() } else { ExprFlags::LOOSELY_CONSTANT }
-    }
-
-    /// `condition ? then : otherwise`, of which the first is already a condition.
-    pub fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
-        let then = self.value(then);
-        let otherwise = self.value(otherwise);
-        let ty = self.conditional_type(then, otherwise, loc);
-        if ty.is_error() || self.body.type_of(condition).is_error() {
-            return self.body.broken(loc);
-        }
-        if self.truth_of(condition).is_none() {
-            self.lint().check_chosen_signs([then, otherwise], ty);
-        }
-        let loose = self.looseness(&[condition, then, otherwise]);
-        let then = self.convert(then, ty);
-        let otherwise = self.convert(otherwise, ty);
-        if let Some(holds) = self.truth_of(condition) {
-            let (chosen, dropped) = if holds { (then, otherwise) } else { (otherwise, then) };
-            if !self.body.flagged(dropped, ExprFlags::STATEMENTS) {
-                // The mark of a cast keeps a bit-field from being promoted by its width again.
-                let node = self.body[chosen];
-                return self.body.node(node.kind, ty, node.loc, node.flags | loose | ExprFlags::CAST);
-            }
-        }
-        self.body.parent(ExprKind::Conditional { condition, then, otherwise }, ty, loc, [condition, then, otherwise])
-    }
-
-    /// `first ?: otherwise`, of which the first is already a condition.
-    pub fn first_or_else(&mut self, first: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
-        if self.context.constant || self.body.bits_of(first).is_some() || self.body.type_of(first).is_error() {
-            return self.conditional(first, first, otherwise, loc);
-        }
-        let first = self.promote(first);
-        let (condition, local) = self.body.stash(first);
-        let then = self.body.local_value(local, loc);
-        self.conditional(condition, then, otherwise, loc)
-    }
-
-    fn conditional_type(&mut self, then: ExprId, otherwise: ExprId, loc: Loc) -> Type {
-        let a = self.body.type_of(then);
-        let b = self.body.type_of(otherwise);
-        match (self.class_of(then), self.class_of(otherwise)) {
-            (Class::Error, _) | (_, Class::Error) => Type::ERROR,
-            (x, y) if x.is_arithmetic() && y.is_arithmetic() => {
-                let common = self.common_type(then, otherwise);
-                let differ_in_name = a != b && self.unit.types.kind(a) == self.unit.types.kind(b);
-                if differ_in_name { self.unit.types.aligned(common, None) } else { common }
-            }
-            (Class::Void, Class::Void) => Type::VOID,
-            (Class::Void, _) | (_, Class::Void) => {
-                self.pedantic(loc, "ISO C forbids conditional expr with only one void side");
-                Type::VOID
-            }
-            (Class::Pointer, _) if self.is_null_constant(otherwise) => a,
-            (_, Class::Pointer) if self.is_null_constant(then) => b,
-            (Class::Pointer, Class::Pointer) => self.common_pointer(a, b, loc),
-            (Class::Pointer, Class::Integer) | (Class::Integer, Class::Pointer) => {
-                self.tolerate(loc, "pointer/integer type mismatch in conditional expression");
-                if self.class_of(then) == Class::Pointer { a } else { b }
-            }
-            _ if self.unit.types.compatible(a, b) => a,
-            _ => {
-                self.error(loc, "type mismatch in conditional expression");
-                Type::ERROR
-            }
-        }
-    }
-
-    fn common_pointer(&mut self, a: Type, b: Type, loc: Loc) -> Type {
-        if a == b {
-            return a;
-        }
-        let agree = self.targets_agree(a, b);
-        if !agree && !self.points_to_void(a) && !self.points_to_void(b) {
-            self.tolerate(loc, "pointer type mismatch in conditional expression");
-            return Type::VOID_POINTER;
-        }
-        let keeps_array_qualifiers = agree || self.since(Standard::C23);
-        let types = &mut self.unit.types;
-        let [x, y] = [a, b].map(|pointer| types.pointee(pointer).expect("both are pointers"));
-        let of = |ty: Type| if keeps_array_qualifiers { types.object_qualifiers(ty) } else { ty.qualifiers() };
-        let qualifiers = (of(x) | of(y)) - Qualifiers::ATOMIC;
-        let x = types.without_qualifiers(x);
-        let y = types.without_qualifiers(y);
-        let bare = if agree { types.composite(x, y) } else { Type::VOID };
-        let pointee = types.qualified(bare, qualifiers);
-        types.pointer(pointee)
-    }
-
-    pub fn comma(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let left = self.value(left);
-        let right = self.value(right);
-        if self.body.type_of(left).is_error() {
-            return left;
-        }
-        self.body.parent(ExprKind::Comma { left, right }, self.body.type_of(right), loc, [left, right])
     }
 }

@@ -1,23 +1,42 @@
-//! The operators that make or take places: `*`, `&`, `[]`, members, assignment, `sizeof` and `_Alignof`.
+//! The operators that make or take places: `*`, `&`, `[]`, members and assignment.
 
 use weft_base::Loc;
-use weft_pp::{Name, Warning};
+use weft_pp::Name;
 
-use super::convert::Purpose;
-use super::parts::sizes::SizesMark;
+use super::assignment::Purpose;
 use super::state::Checker;
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
 use crate::types::{Class, FieldId, Qualifiers, Type, TypeKind};
 
-/// What is done to a place, in the words of messages.
-#[derive(Clone, Copy)]
-pub struct Modification {
-    pub noun: &'static str,
-    pub operand: &'static str,
+/// What is done to a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Modification {
+    Assignment,
+    Increment,
+    Decrement,
+    AsmOutput,
 }
 
-const ASSIGNMENT: Modification = Modification { noun: "assignment", operand: "left operand of assignment" };
-pub(super) const ASM_OUTPUT: Modification = Modification { noun: "'asm' output", operand: "'asm' output" };
+impl Modification {
+    fn noun(self) -> &'static str {
+        match self {
+            Modification::Assignment => "assignment",
+            Modification::Increment => "increment",
+            Modification::Decrement => "decrement",
+            Modification::AsmOutput => "'asm' output",
+        }
+    }
+
+    /// What a message calls the place.
+    fn operand(self) -> &'static str {
+        match self {
+            Modification::Assignment => "left operand of assignment",
+            Modification::Increment => "increment operand",
+            Modification::Decrement => "decrement operand",
+            Modification::AsmOutput => "'asm' output",
+        }
+    }
+}
 
 impl Checker<'_> {
     pub fn dereference(&mut self, operand: ExprId, loc: Loc) -> ExprId {
@@ -38,6 +57,7 @@ impl Checker<'_> {
         if !self.body.is_lvalue(operand) {
             return self.invalid(loc, "lvalue required as unary '&' operand");
         }
+
         if let Some(field) = self.body.bit_field_of(operand, &self.unit.types) {
             let name = self.quote(self.unit.types.fields[field].name);
             return self.invalid(loc, format!("cannot take address of bit-field {name}"));
@@ -61,6 +81,7 @@ impl Checker<'_> {
             (Class::Pointer, _) | (_, Class::Pointer) => return self.invalid(loc, "array subscript is not an integer"),
             _ => return self.invalid(loc, "subscripted value is neither array nor pointer nor vector"),
         };
+
         if self.unit.types.pointee(self.body.type_of(pointer)).and_then(|ty| self.unit.types.signature(ty)).is_some() {
             return self.invalid(loc, "subscripted value is pointer to function");
         }
@@ -158,20 +179,20 @@ impl Checker<'_> {
         let message = match types.class(ty) {
             Class::Error => return false,
             class if class == Class::Function || !self.body.is_lvalue(target) => {
-                format!("lvalue required as {}", how.operand)
+                format!("lvalue required as {}", how.operand())
             }
-            Class::Array if how.noun == ASSIGNMENT.noun => "assignment to expression with array type".to_owned(),
-            Class::Array => format!("lvalue required as {}", how.operand),
+            Class::Array if how == Modification::Assignment => "assignment to expression with array type".to_owned(),
+            Class::Array => format!("lvalue required as {}", how.operand()),
             Class::Void => "invalid use of void expression".to_owned(),
             Class::Record if !types.is_complete(ty) => format!("invalid use of undefined type {}", self.show(ty)),
             _ if ty.is_const() || types.record(ty).is_some_and(|record| record.has_const_member) => {
-                self.read_only_message(target, how.noun)
+                self.read_only_message(target, how.noun())
             }
             _ => {
                 if let ExprKind::Local(local) = self.body[self.body.whole_object(target)].kind
                     && self.body[local].register.is_some()
                 {
-                    self.note_register_assignment(local, how.noun == ASM_OUTPUT.noun, loc);
+                    self.note_register_assignment(local, how == Modification::AsmOutput, loc);
                 }
                 return true;
             }
@@ -200,7 +221,7 @@ impl Checker<'_> {
     }
 
     pub fn assign(&mut self, target: ExprId, source: ExprId, loc: Loc) -> ExprId {
-        if !self.check_modifiable(target, ASSIGNMENT, loc) {
+        if !self.check_modifiable(target, Modification::Assignment, loc) {
             return self.body.broken(loc);
         }
 
@@ -210,7 +231,7 @@ impl Checker<'_> {
     }
 
     pub fn compound_assign(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, loc: Loc) -> ExprId {
-        if self.check_modifiable(target, ASSIGNMENT, loc) {
+        if self.check_modifiable(target, Modification::Assignment, loc) {
             self.update(op, target, operand, false, loc)
         } else {
             self.body.broken(loc)
@@ -219,15 +240,12 @@ impl Checker<'_> {
 
     /// `++` if `op` adds, else `--`.
     pub fn step(&mut self, op: BinaryOp, target: ExprId, postfix: bool, loc: Loc) -> ExprId {
-        let how = match op {
-            BinaryOp::Add => Modification { noun: "increment", operand: "increment operand" },
-            _ => Modification { noun: "decrement", operand: "decrement operand" },
-        };
+        let how = if op == BinaryOp::Add { Modification::Increment } else { Modification::Decrement };
         if !self.check_modifiable(target, how, loc) {
             return self.body.broken(loc);
         }
         if matches!(self.class_of(target), Class::Record | Class::NullPointer) {
-            return self.invalid(loc, format!("wrong type argument to {}", how.noun));
+            return self.invalid(loc, format!("wrong type argument to {}", how.noun()));
         }
         let one = self.body.constant(1, Type::INT, loc);
         self.update(op, target, one, postfix, loc)
@@ -249,100 +267,5 @@ impl Checker<'_> {
             _ => return self.body.effect(ExprKind::Assign { target, value: converted }, ty, loc, &[target, converted]),
         };
         self.body.effect(ExprKind::Update { op, target, value, computation, yields_old }, ty, loc, &[target, value])
-    }
-
-    /// Makes a value or a place evaluate the array lengths that are pending from `first` on.
-    pub fn after_pending_sizes(&mut self, first: SizesMark, id: ExprId) -> ExprId {
-        if !self.function.sizes.any_since(first) {
-            return id;
-        }
-        let sizes = self.function.sizes.take_since(first).into_iter();
-        let before = sizes.reduce(|left, right| self.body.sequence(left, right)).expect("there is one");
-        if !self.body[id].kind.is_place() {
-            return self.body.sequence(before, id);
-        }
-        let Expr { ty, loc, .. } = self.body[id];
-        let address = self.address_as(id, ty, loc);
-        let pointer = self.body.sequence(before, address);
-        self.dereference(pointer, loc)
-    }
-
-    /// Evaluates an operand of `sizeof` or `typeof` for its effects, without loading it.
-    pub fn evaluate_for_type(&mut self, operand: ExprId) {
-        if self.body.flagged(operand, ExprFlags::EFFECTS) {
-            let value = self.value(operand);
-            self.function.sizes.push(value);
-        }
-    }
-
-    fn check_measurable(&mut self, operator: &str, ty: Type, loc: Loc) -> bool {
-        match self.unit.types.class(ty) {
-            Class::Error => return false,
-            Class::Void | Class::Function if self.wants(Warning::PointerArith) && !self.context.extension => {
-                let what = if self.unit.types.is_void(ty) { "void" } else { "function" };
-                self.warn(Warning::PointerArith, loc, format!("invalid application of '{operator}' to a {what} type"));
-            }
-            Class::Void | Class::Function => {}
-            _ if !self.unit.types.is_complete(ty) => {
-                self.error(loc, format!("invalid application of '{operator}' to incomplete type {}", self.show(ty)));
-                return false;
-            }
-            _ => {}
-        }
-        true
-    }
-
-    /// `sizeof`, where the lengths pending from `first_size` on belong to the operand.
-    pub fn size_of(&mut self, ty: Type, first_size: SizesMark, loc: Loc) -> ExprId {
-        if !self.check_measurable("sizeof", ty, loc) {
-            return self.body.broken(loc);
-        }
-        if let Some(size) = self.unit.types.size(ty) {
-            self.function.sizes.discard_since(first_size);
-            return self.body.constant(size.into(), Type::ULONG, loc);
-        }
-        let size = self.body.leaf(ExprKind::SizeOf(ty), Type::ULONG, loc);
-        self.after_pending_sizes(first_size, size)
-    }
-
-    pub fn size_of_expression(&mut self, operand: ExprId, first_size: SizesMark, loc: Loc) -> ExprId {
-        if self.body[operand].kind.is_place() && self.body.bit_field_of(operand, &self.unit.types).is_some() {
-            return self.invalid(loc, "'sizeof' applied to a bit-field");
-        }
-        if self.unit.types.has_variable_size(self.body.type_of(operand)) {
-            self.evaluate_for_type(operand);
-        }
-        self.size_of(self.body.type_of(operand), first_size, loc)
-    }
-
-    /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than of the widest scalar.
-    pub fn align_of(&mut self, ty: Type, minimal: bool, loc: Loc) -> ExprId {
-        let is_array = self.unit.types.class(ty) == Class::Array;
-        if !is_array && !self.check_measurable("__alignof__", ty, loc) {
-            return self.body.broken(loc);
-        }
-        let types = &self.unit.types;
-        let align = if minimal && !types.has_explicit_alignment(ty) {
-            types.align(ty).min(types.layout.biggest_alignment)
-        } else {
-            types.align(ty)
-        };
-        self.body.constant(align.into(), Type::ULONG, loc)
-    }
-
-    pub fn align_of_expression(&mut self, operand: ExprId, loc: Loc) -> ExprId {
-        let declared = match self.body[operand].kind {
-            ExprKind::Member { .. } if self.body.bit_field_of(operand, &self.unit.types).is_some() => {
-                return self.invalid(loc, "'__alignof' applied to a bit-field");
-            }
-            ExprKind::Member { field, .. } => Some(self.unit.types.fields[field].align),
-            ExprKind::Local(local) => self.body[local].align,
-            ExprKind::Global(global) => self.unit.globals[global].align,
-            _ => None,
-        };
-        match declared {
-            Some(align) => self.body.constant(align.into(), Type::ULONG, loc),
-            None => self.align_of(self.body.type_of(operand), false, loc),
-        }
     }
 }

@@ -20,15 +20,22 @@ impl Checker<'_> {
         if self.pp.diagnostics.list().len() > MOST_DIAGNOSTICS || wrong.len() > LONGEST_NAME {
             return String::new();
         }
-        let near = candidates.map(|name| self.text(name)).filter_map(|text| {
+
+        let mut nearest = None;
+        let mut least_distance = usize::MAX;
+        for text in candidates.map(|name| self.text(name)) {
             let allowed = wrong.len().max(text.len()) / 3;
-            let comparable =
-                wrong.len().abs_diff(text.len()) <= allowed && (wrong.starts_with('_') || !text.starts_with("__"));
-            let distance = comparable.then(|| distance(wrong.as_bytes(), text.as_bytes()))?;
-            (text != wrong && distance <= allowed).then_some((distance, text))
-        });
-        near.min_by_key(|&(distance, _)| distance)
-            .map_or(String::new(), |(_, text)| format!("; did you mean '{text}'?"))
+            let is_reserved = text.starts_with("__") && !wrong.starts_with('_');
+            if text == wrong || is_reserved || wrong.len().abs_diff(text.len()) > allowed {
+                continue;
+            }
+            let distance = distance(wrong.as_bytes(), text.as_bytes());
+            if distance <= allowed && distance < least_distance {
+                nearest = Some(text);
+                least_distance = distance;
+            }
+        }
+        nearest.map_or(String::new(), |text| format!("; did you mean '{text}'?"))
     }
 
     /// A suggestion among the names in scope whose meaning `suits`.
@@ -48,7 +55,8 @@ impl Checker<'_> {
     }
 }
 
-/// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`, ignoring case.
+/// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`, ignoring case:
+/// the optimal string alignment distance.
 fn distance(a: &[u8], b: &[u8]) -> usize {
     let width = b.len() + 1;
     let mut table: Vec<usize> = (0..(a.len() + 1) * width).map(|cell| (cell / width).max(cell % width)).collect();

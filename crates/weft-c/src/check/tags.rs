@@ -1,22 +1,13 @@
-//! Structures, unions and enumerations: their tags, members and enumerators.
+//! Tags, and the members of structures and unions.
 
-use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Standard, Warning};
 
-use super::parts::scopes::{Entity, Space};
+use super::parts::scopes::{Binding, Entity, Space};
 use super::state::Checker;
 use super::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
-use crate::constant::integer;
-use crate::tree::{Bits, ExprId};
-use crate::types::{
-    ArrayLength, Class, Enum, EnumId, Enumerator, Integer, MemberDeclaration, Record, RecordStyle, Type, TypeKind,
-};
-
-use crate::unit::GlobalFlags;
-
-const INT: Integer = Integer { bits: 32, signed: true };
-const LONG: Integer = Integer { bits: 64, signed: true };
+use crate::tree::ExprId;
+use crate::types::{ArrayLength, Class, IntKind, MemberDeclaration, Record, RecordStyle, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TagKind {
@@ -43,16 +34,13 @@ pub enum TagUse {
     Definition,
 }
 
-/// An enumeration whose closing brace has not been reached.
-pub struct EnumBuilder {
-    ty: Type,
-    id: EnumId,
-    /// The underlying type, if it was written.
-    fixed: Option<Type>,
-    /// The last enumerator's value and type.
-    last: Option<(u128, Type)>,
-    /// In a repeated definition, the earlier enumerators that have not come again yet.
-    repeated: FxHashSet<Name>,
+/// What a tag has meant before a use of it.
+enum EarlierTag {
+    None,
+    /// The use means this type.
+    Same(Type),
+    /// The use defines this type again, as C23 allows.
+    Repeated(Type),
 }
 
 impl Checker<'_> {
@@ -66,59 +54,67 @@ impl Checker<'_> {
 
     /// The type that a tag means here, declared if need be.
     pub fn tagged_type(&mut self, kind: TagKind, tag: Option<Name>, usage: TagUse, loc: Loc) -> Type {
-        let earlier = tag.and_then(|tag| match usage {
-            TagUse::Reference => self.scopes.find(tag, Space::Tag).copied(),
-            _ => self.scopes.find_here(tag, Space::Tag),
-        });
-        let mut repeated = None;
-        if let Some(binding) = earlier
-            && let Entity::Tag(ty) = binding.entity
-        {
-            let spelling = || format!("'{} {}'", kind.word(), self.text(binding.name));
-            let is_defined = match self.unit.types.kind(ty) {
-                TypeKind::Enum(id) => !self.unit.types.enums[id].enumerators.is_empty(),
-                _ => self.unit.types.is_complete(ty),
-            };
-            if self.tag_kind(ty) != kind {
-                self.error(loc, format!("{} defined as wrong kind of tag", self.quote(tag)));
-            } else if usage != TagUse::Definition {
-                return ty;
-            } else if self.tags.is_open(ty) {
-                self.error(loc, format!("nested redefinition of {}", spelling()));
-            } else if !is_defined {
-                return ty;
-            } else if self.since(Standard::C23) {
-                repeated = Some(ty);
-            } else {
-                let what = if kind == TagKind::Enum { "redeclaration" } else { "redefinition" };
-                self.error(loc, format!("{what} of {}", spelling()));
-                self.note(binding.loc, "originally defined here");
-            }
-        }
-        let ty = match kind {
-            TagKind::Enum => self.unit.types.declare_enum(tag, loc),
-            _ => self.unit.types.declare_record(tag, kind == TagKind::Union, loc),
-        };
-        // A repeated definition is taken for the same type, until its closing brace shows otherwise.
-        let types = &mut self.unit.types;
-        match (repeated.map(|earlier| types.kind(earlier)), types.kind(ty)) {
-            (Some(TypeKind::Record(old)), TypeKind::Record(new)) => {
-                types.records[new].original = types.records[old].original
-            }
-            (Some(TypeKind::Enum(old)), TypeKind::Enum(new)) => types.enums[new].original = types.enums[old].original,
-            _ => {}
-        }
-        if let Some(tag) = tag {
-            if self.context.prototype && !(usage == TagUse::Definition && self.since(Standard::C23)) {
-                let spelling = format!("'{} {}'", kind.word(), self.text(tag));
-                let rest =
-                    "declared inside parameter list will not be visible outside of this definition or declaration";
-                self.warn(Warning::Unnamed, loc, format!("{spelling} {rest}"));
-            }
+        let Some(tag) = tag else { return self.new_tagged_type(kind, None, loc) };
+        let ty = match self.earlier_tag(kind, tag, usage, loc) {
+            EarlierTag::Same(ty) => return ty,
             // Inside a repeated definition, the tag still means the earlier one, which is complete.
-            if repeated.is_none() {
-                self.scopes.bind(tag, Entity::Tag(ty), loc);
-            }
+            EarlierTag::Repeated(earlier) => return self.repeat_of(earlier, kind, tag, loc),
+            EarlierTag::None => self.new_tagged_type(kind, Some(tag), loc),
+        };
+
+        if self.context.prototype && !(usage == TagUse::Definition && self.since(Standard::C23)) {
+            let rest = "declared inside parameter list will not be visible outside of this definition or declaration";
+            self.warn(Warning::Unnamed, loc, format!("'{} {}' {rest}", kind.word(), self.text(tag)));
+        }
+        self.scopes.bind(tag, Entity::Tag(ty), loc);
+        ty
+    }
+
+    /// Reports an earlier meaning of the tag that conflicts with this use, and then ignores it.
+    fn earlier_tag(&mut self, kind: TagKind, tag: Name, usage: TagUse, loc: Loc) -> EarlierTag {
+        let binding = match usage {
+            TagUse::Reference => self.scopes.find(tag, Space::Tag).copied(),
+            TagUse::Declaration | TagUse::Definition => self.scopes.find_here(tag, Space::Tag),
+        };
+        let Some(Binding { entity: Entity::Tag(ty), loc: declared, .. }) = binding else { return EarlierTag::None };
+
+        let is_defined = || match self.unit.types.kind(ty) {
+            TypeKind::Enum(id) => !self.unit.types.enums[id].enumerators.is_empty(),
+            _ => self.unit.types.is_complete(ty),
+        };
+        if self.tag_kind(ty) != kind {
+            self.error(loc, format!("{} defined as wrong kind of tag", self.quote(tag)));
+        } else if usage != TagUse::Definition {
+            return EarlierTag::Same(ty);
+        } else if self.tags.is_open(ty) {
+            self.error(loc, format!("nested redefinition of '{} {}'", kind.word(), self.text(tag)));
+        } else if !is_defined() {
+            return EarlierTag::Same(ty);
+        } else if self.since(Standard::C23) {
+            return EarlierTag::Repeated(ty);
+        } else {
+            let what = if kind == TagKind::Enum { "redeclaration" } else { "redefinition" };
+            self.error(loc, format!("{what} of '{} {}'", kind.word(), self.text(tag)));
+            self.note(declared, "originally defined here");
+        }
+        EarlierTag::None
+    }
+
+    fn new_tagged_type(&mut self, kind: TagKind, tag: Option<Name>, loc: Loc) -> Type {
+        match kind {
+            TagKind::Enum => self.unit.types.declare_enum(tag, loc),
+            TagKind::Struct | TagKind::Union => self.unit.types.declare_record(tag, kind == TagKind::Union, loc),
+        }
+    }
+
+    /// A repeated definition is taken for the same type, until its closing brace shows otherwise.
+    fn repeat_of(&mut self, earlier: Type, kind: TagKind, tag: Name, loc: Loc) -> Type {
+        let ty = self.new_tagged_type(kind, Some(tag), loc);
+        let types = &mut self.unit.types;
+        match (types.kind(earlier), types.kind(ty)) {
+            (TypeKind::Record(old), TypeKind::Record(new)) => types.records[new].original = types.records[old].original,
+            (TypeKind::Enum(old), TypeKind::Enum(new)) => types.enums[new].original = types.enums[old].original,
+            _ => unreachable!("the two have the same kind of tag"),
         }
         ty
     }
@@ -137,6 +133,7 @@ impl Checker<'_> {
             _ if types.has_variable_size(ty) => Some("a member of variable size is not supported".to_owned()),
             _ => None,
         };
+
         if let Some(problem) = problem {
             self.error(loc, problem);
             ty = Type::ERROR;
@@ -158,17 +155,17 @@ impl Checker<'_> {
         let Declaration { name, loc, ty, .. } = *declaration;
         let width =
             self.small_constant(width, |this| format!("bit-field {} width not an integer constant", this.quote(name)))?;
-        let (before, after) = match self.unit.types.integer(ty) {
+        let problem = match self.unit.types.integer(ty) {
             None if ty.is_error() => return None,
-            None => ("bit-field ", " has invalid type"),
-            Some(_) if ty.is_atomic() => ("bit-field ", " has atomic type"),
-            Some(_) if declaration.has(SpecifierFlags::ALIGNAS) => ("alignment specified for bit-field ", ""),
-            Some(_) if width < 0 => ("negative width in bit-field ", ""),
-            Some(_) if width == 0 && name.is_some() => ("zero width for bit-field ", ""),
-            Some(int) if width > int.bits.into() => ("width of ", " exceeds its type"),
+            None => "bit-field {} has invalid type",
+            Some(_) if ty.is_atomic() => "bit-field {} has atomic type",
+            Some(_) if declaration.has(SpecifierFlags::ALIGNAS) => "alignment specified for bit-field {}",
+            Some(_) if width < 0 => "negative width in bit-field {}",
+            Some(_) if width == 0 && name.is_some() => "zero width for bit-field {}",
+            Some(int) if width > int.bits.into() => "width of {} exceeds its type",
             Some(_) => return Some(width as u8),
         };
-        self.error(loc, format!("{before}{}{after}", self.quote(name)));
+        self.error(loc, problem.replace("{}", &self.quote(name)));
         None
     }
 
@@ -193,6 +190,7 @@ impl Checker<'_> {
             max_member_align: if self.options.all_packed { self.options.pack_struct } else { pack },
             max_gap_align: self.options.pack_struct,
         };
+
         self.unit.types.define_record(id, members, style);
         let transparent = attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.check_transparency(ty, loc);
         let record = &mut self.unit.types.records[id];
@@ -202,6 +200,7 @@ impl Checker<'_> {
             record.size = 1;
             self.error(loc, format!("type {} is too large", self.show(ty)));
         }
+
         for duplicate in self.members.index(&self.unit.types, id) {
             let field = self.unit.types.fields[duplicate];
             self.error(field.loc, format!("duplicate member {}", self.quote(field.name)));
@@ -232,138 +231,10 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives an enumeration the underlying type written after its colon.
-    pub fn fix_underlying_type(&mut self, ty: Type, written: Type, loc: Loc) -> Option<Type> {
-        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { return None };
-        if !matches!(self.unit.types.kind(written), TypeKind::Int(_) | TypeKind::Bool) {
-            self.error(loc, "invalid 'enum' underlying type");
-            return None;
-        }
-        let earlier = self.unit.types.enums[id].underlying.replace(written.unqualified());
-        if earlier.is_some_and(|earlier| !self.unit.types.compatible(earlier, written.unqualified())) {
-            self.error(loc, "'enum' underlying type incompatible with previous declaration");
-        }
-        Some(written.unqualified())
-    }
-
-    pub fn begin_enum(&self, ty: Type, fixed: Option<Type>) -> EnumBuilder {
-        let TypeKind::Enum(id) = self.unit.types.kind(ty) else { panic!("an enumeration's tag names an enumeration") };
-        let enums = &self.unit.types.enums;
-        let repeated = enums[enums[id].original].enumerators.iter().map(|enumerator| enumerator.name).collect();
-        EnumBuilder { ty, id, fixed, last: None, repeated }
-    }
-
-    pub fn enumerator(
-        &mut self,
-        builder: &mut EnumBuilder,
-        name: Name,
-        written: Option<ExprId>,
-        attributes: &Attributes,
-        loc: Loc,
-    ) {
-        let complaint = |this: &Self| format!("enumerator value for {} is not an integer constant", this.quote(name));
-        let given = written.and_then(|id| {
-            Some((self.integer_constant(id, complaint)?.0, self.unit.types.plain(self.body.type_of(id))))
-        });
-        let range = |this: &Self, ty| this.unit.types.integer(ty).expect("enumerators are integers");
-        let (value, mut ty) = match (given, builder.last) {
-            (Some(given), _) => given,
-            (None, None) => (0, Type::INT),
-            (None, Some((last, ty))) if last != range(self, ty).max() => (last.wrapping_add(1), ty),
-            (None, Some((last, ty))) if self.since(Standard::C23) && range(self, ty).bits < 64 => {
-                (last + 1, Type::LONG)
-            }
-            (None, Some((last, ty))) if self.since(Standard::C23) && range(self, ty) == LONG => (last + 1, Type::ULONG),
-            (None, Some(last)) => {
-                self.error(loc, "overflow in enumeration values");
-                last
-            }
-        };
-        let fits = |to| integer::fits(value, range(self, ty), to);
-        if let Some(fixed) = builder.fixed {
-            if !fits(range(self, fixed)) {
-                self.error(loc, "enumerator value outside the range of underlying type");
-            }
-            ty = builder.ty;
-        } else if fits(INT) {
-            ty = Type::INT;
-        } else {
-            self.pedantic_before(Standard::C23, loc, "ISO C restricts enumerator values to range of 'int'");
-        }
-        builder.last = Some((value, ty));
-        let maybe_unused = attributes.flags.contains(GlobalFlags::UNUSED);
-        self.unit.types.enums[builder.id].enumerators.push(Enumerator { name, value: value as i128, maybe_unused });
-        if let Some(earlier) = self.scopes.find_here(name, Space::Ordinary) {
-            match earlier.entity {
-                Entity::Enumerator { .. } if builder.repeated.remove(&name) => {}
-                Entity::Enumerator { .. } => self.redeclared(name, earlier.loc, loc, "redeclaration of enumerator"),
-                _ => self.different_kind(name, earlier.loc, loc),
-            }
-        }
-        self.scopes.declare(name, Entity::Enumerator { value: Bits::new(value), ty }, attributes, loc);
-    }
-
-    pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, loc: Loc) {
-        self.tags.remember_attributes(TypeKind::Enum(builder.id), attributes);
-        self.unit.types.enums[builder.id].may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
-        if builder.fixed.is_none() {
-            self.choose_underlying_type(&builder, attributes, loc);
-        }
-        let Enum { original, tag, .. } = self.unit.types.enums[builder.id];
-        if let Some(tag) = tag.filter(|_| original != builder.id) {
-            self.scopes.bind(tag, Entity::Tag(builder.ty), loc);
-            if !self.unit.types.same_enumerators(builder.id, original) {
-                self.error(loc, format!("conflicting redefinition of enum {}", self.quote(tag)));
-            }
-        }
-    }
-
-    fn choose_underlying_type(&mut self, builder: &EnumBuilder, attributes: &Attributes, loc: Loc) {
-        let values = || self.unit.types.enums[builder.id].enumerators.iter().map(|enumerator| enumerator.value);
-        let low = values().min().unwrap_or(0);
-        let high = values().max().unwrap_or(0);
-        let holds = |int: Integer| low >= int.min() && (high < 0 || high as u128 <= int.max());
-        // GCC takes `packed` and `aligned` to conflict on an enumeration, and keeps the first.
-        let packed = attributes.marks & (Marks::PACKED | Marks::ALIGNED_FIRST) == Marks::PACKED;
-        let smallest = if packed || self.options.short_enums { 1 } else { 4 };
-        let bytes = [1, 2, 4, 8]
-            .into_iter()
-            .find(|&bytes| bytes >= smallest && holds(Integer { bits: bytes * 8, signed: low < 0 }));
-        if bytes.is_none() {
-            self.tolerate(loc, "enumeration values exceed range of largest integer");
-        }
-        let mut underlying =
-            self.unit.types.integer_of_size(bytes.unwrap_or(8).into(), low < 0).expect("a size of an integer");
-        for &change in attributes.type_changes() {
-            if let TypeChange::Mode(mode) = change {
-                underlying =
-                    Some(self.with_mode(underlying, mode, loc)).filter(|ty| !ty.is_error()).unwrap_or(underlying);
-            }
-        }
-        self.unit.types.enums[builder.id].underlying = Some(underlying);
-        self.unit.types.enums[builder.id].packed = packed;
-        if holds(INT) {
-            return;
-        }
-        let int = self.unit.types.integer(underlying).expect("it is an integer");
-        let all = self.since(Standard::C23);
-        for enumerator in &self.unit.types.enums[builder.id].enumerators {
-            if let Some(binding) = self.scopes.find_mut(enumerator.name, Space::Ordinary)
-                && (all || i32::try_from(enumerator.value).is_err())
-            {
-                binding.entity =
-                    Entity::Enumerator { value: Bits::new(int.wrap(enumerator.value as u128)), ty: builder.ty };
-            }
-        }
-    }
-
     /// Declares the types that GCC predefines.
     pub fn declare_builtin_types(&mut self) {
         self.declare_va_lists();
-        for (name, ty) in [
-            ("__int128_t", Type::int(crate::types::IntKind::Int128)),
-            ("__uint128_t", Type::int(crate::types::IntKind::UInt128)),
-        ] {
+        for (name, ty) in [("__int128_t", Type::int(IntKind::Int128)), ("__uint128_t", Type::int(IntKind::UInt128))] {
             self.predefine_typedef(name, ty);
         }
         for &(name, format) in self.options.target.platform.float_names {

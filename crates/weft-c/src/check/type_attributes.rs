@@ -33,6 +33,7 @@ impl Attributes {
             format: self.format.take(),
             ..Attributes::default()
         };
+
         self.flags -= FUNCTION_TYPE_FLAGS;
         if let Some(arguments) = self.rare.as_mut().and_then(|rare| rare.details.alloc_size.take()) {
             taken.rare().details.alloc_size = Some(arguments);
@@ -119,6 +120,7 @@ impl Checker<'_> {
         if attributes.visibility.take().is_some() {
             self.warn(Warning::Attributes, loc, "'visibility' attribute ignored on a type");
         }
+
         attributes.marks -= Marks::PACKED | Marks::MAY_ALIAS | Marks::TRANSPARENT_UNION | Marks::DEPRECATED;
         attributes.align = None;
         if let Some(rare) = &mut attributes.rare {
@@ -162,6 +164,7 @@ impl Checker<'_> {
         {
             declaration.ty = types.vary(declaration.ty, |variant| variant.no_return = true);
         }
+
         if let Some(convention) = declaration.attributes.convention
             && !declaration.ty.is_error()
         {
@@ -180,6 +183,7 @@ impl Checker<'_> {
                 TypeChange::VectorSize(bytes) => self.with_vector_size(ty, bytes, loc),
             };
         }
+
         if may_alias {
             ty = self.unit.types.aliasing(ty);
         }
@@ -287,6 +291,7 @@ impl Checker<'_> {
             "TF" | "TC" => float(FloatKind::Float128),
             _ => return self.refuse_type(loc, format!("machine mode '{text}' is not supported")),
         };
+
         if types.class(ty) == Class::Pointer && class == Class::Integer && types.size(scalar) == Some(8)
             || ty.is_error()
         {
@@ -295,6 +300,7 @@ impl Checker<'_> {
         if types.class(ty) != class {
             return self.refuse_type(loc, format!("mode '{text}' applied to inappropriate type"));
         }
+
         let moded =
             if class == Class::Complex { self.unit.types.complex(scalar) } else { scalar }.with(ty.qualifiers());
         lanes.map_or(moded, |lanes| {
@@ -313,6 +319,7 @@ impl Checker<'_> {
             layers.push(inner);
             inner = next;
         }
+
         let vector = self.vector_of(inner, bytes, loc);
         layers.into_iter().rfold(vector, |inner, layer| match self.unit.types.kind(layer) {
             _ if inner.is_error() => inner,

@@ -106,6 +106,7 @@ impl Checker<'_> {
                 format!("second argument to 'va_arg' is of incomplete, array or function type {}", self.show(ty));
             return self.invalid(loc, message);
         }
+
         let passed = types.promoted_argument(ty);
         if types.size(passed) != types.size(ty) {
             let message = format!("{} is promoted to {} when passed through '...'", self.show(ty), self.show(passed));

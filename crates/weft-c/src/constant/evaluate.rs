@@ -315,6 +315,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+
         let (target, offset) = self.contents(place)?;
         let types = self.types();
         if let Some(bits) = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits) {
@@ -322,6 +323,7 @@ impl<'a> Evaluator<'a> {
             let raw = self.read(target, offset + i64::from(bits.start / 8), size)?.bits()? >> (bits.start % 8);
             return Some(Value::Bits(Integer { bits: bits.width, ..types.integer(ty)? }.wrap(raw)));
         }
+
         let size = types.size(types.real_part(ty))?;
         let first = self.read(target, offset, size)?;
         let part = |value: Value| {
@@ -374,6 +376,7 @@ impl<'a> Evaluator<'a> {
             let is_word = matches!(types.class(to), Class::Integer | Class::Pointer);
             return if fits && is_word { Some(value) } else { None };
         }
+
         let part = |bits| Some(self.folder().conversion(bits, types.real_part(from), types.real_part(to))?.bits);
         let (real, imaginary) = value.parts()?;
         Some(if types.class(to) == Class::Complex {

@@ -137,6 +137,7 @@ impl<'a> Folder<'a> {
             Domain::Pointer => Some(left.cmp(&right)),
             Domain::Float(format) => float::compare(format, left, right),
         };
+
         // Ordering a NaN raises the invalid exception.
         let is_exceptional = order.is_none() && !matches!(op, CompareOp::Eq | CompareOp::Ne);
         if is_exceptional && self.deferred != Deferred::Nothing {

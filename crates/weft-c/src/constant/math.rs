@@ -119,7 +119,7 @@ impl Folder<'_> {
 /// `(a + bi) / (c + di)` by Smith's method, as at run time.
 fn divide_integers(ty: Integer, [a, b, c, d]: [u128; 4]) -> Option<(u128, u128)> {
     use BinaryOp::{Add, Div, Mul, Sub};
-    let apply = |op, x, y| Some(integer::binary(op, ty, x, y)?.0);
+    let apply = |op, x, y| integer::binary(op, ty, x, y).map(|(wrapped, _)| wrapped);
     let size = |part: u128| if ty.signed { (part as i128).unsigned_abs() } else { part };
     let is_swapped = size(c) < size(d);
     let [small, large, x, y] = if is_swapped { [c, d, a, b] } else { [d, c, b, a] };

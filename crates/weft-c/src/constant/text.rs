@@ -32,6 +32,7 @@ pub fn call(constants: &Constants<'_>, name: &str, arguments: &[ExprId]) -> Opti
         let length = bytes.len() - 1;
         prefix(bytes, length)
     };
+
     let order =
         |a, b, limit| Some(bounded_string(constants, a, limit)?.cmp(&bounded_string(constants, b, limit)?) as i128);
     // How other strings compare depends on the locale.

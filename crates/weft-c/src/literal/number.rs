@@ -20,6 +20,15 @@ pub struct Number {
     pub warning: Option<&'static str>,
 }
 
+/// What the letters after an integer say.
+#[derive(Default)]
+struct IntegerSuffix {
+    is_unsigned: bool,
+    longs: usize,
+    is_bit_precise: bool,
+    is_imaginary: bool,
+}
+
 /// Reads a preprocessing number. In C89 a large decimal constant may be `unsigned long`.
 pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
     let (radix, start) = match text {
@@ -28,19 +37,25 @@ pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
         [b'0', ..] => (8, 0),
         _ => (10, 0),
     };
-    let (mut value, mut too_large, mut largest_digit, mut end) = (0u128, false, 0, start);
+
+    let mut value = 0u128;
+    let mut too_large = false;
+    let mut largest_digit = 0;
+    let mut end = start;
     while let Some(&byte) = text.get(end) {
         let digit = match byte {
             b'0'..=b'9' => byte - b'0',
-            b'a'..=b'f' | b'A'..=b'F' if radix == 16 => (byte | 0x20) - b'a' + 10,
-            b'\'' => return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), layout, c89),
+            b'a'..=b'f' | b'A'..=b'F' if radix == 16 => byte.to_ascii_lowercase() - b'a' + 10,
+            b'\'' => return read(&without_separators(text), layout, c89),
             _ => break,
         };
         largest_digit = largest_digit.max(digit);
+        // The first test spares nearly all numbers the division.
         too_large |= value >> 123 != 0 && value > (u128::MAX - u128::from(digit)) / u128::from(radix);
         value = value.wrapping_mul(radix.into()).wrapping_add(digit.into());
         end += 1;
     }
+
     match (text.get(end), radix) {
         (Some(b'.'), 2) => Err("invalid prefix \"0b\" for floating constant".into()),
         (Some(b'.'), _) | (Some(b'p' | b'P'), 16) | (Some(b'e' | b'E'), 8 | 10) => {
@@ -53,80 +68,138 @@ pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
         (None, _) if value <= i32::MAX as u128 && !too_large => {
             Ok(Number { bits: value, ty: NumberType::Int(IntKind::Int), imaginary: false, warning: None })
         }
-        _ => integer((!too_large).then_some(value), radix == 10, &text[end..], layout, c89),
-    }
-}
-
-fn integer(value: Option<u128>, decimal: bool, suffix: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
-    let (mut unsigned, mut longs, mut imaginary, mut bit_precise) = (false, 0, false, false);
-    let mut rest = suffix;
-    while !rest.is_empty() {
-        let sized = longs > 0 || bit_precise;
-        rest = match rest {
-            [b'u' | b'U', tail @ ..] if !std::mem::replace(&mut unsigned, true) => tail,
-            [b'i' | b'I' | b'j' | b'J', tail @ ..] if !std::mem::replace(&mut imaginary, true) => tail,
-            [b'l', b'l', tail @ ..] | [b'L', b'L', tail @ ..] if !sized => {
-                longs = 2;
-                tail
+        _ => {
+            let suffix = integer_suffix(&text[end..])?;
+            let value = if too_large { None } else { Some(value) };
+            if suffix.is_bit_precise {
+                bit_precise(value, &suffix)
+            } else {
+                Ok(integer(value, radix == 10, &suffix, layout, c89))
             }
-            [b'l' | b'L', tail @ ..] if !sized => {
-                longs = 1;
-                tail
-            }
-            [b'w', b'b', tail @ ..] | [b'W', b'B', tail @ ..] if !sized => {
-                bit_precise = true;
-                tail
-            }
-            _ => return Err(format!("invalid suffix \"{}\" on integer constant", String::from_utf8_lossy(suffix))),
-        };
-    }
-    if bit_precise {
-        let bits = value.map_or(u32::MAX, |value| (128 - value.leading_zeros()).max(1) + u32::from(!unsigned));
-        let Some(value) = value.filter(|_| bits <= 128) else {
-            return Err("a '_BitInt' constant of more than 128 bits is not supported".into());
-        };
-        let ty = NumberType::BitInt(Integer { bits: bits as u8, signed: !unsigned });
-        return Ok(Number { bits: value, ty, imaginary, warning: None });
-    }
-    let bits = u128::from(value.unwrap_or(u128::MAX) as u64);
-    let mut warning = (value != Some(bits)).then_some("integer constant is too large for its type");
-    let allowed = |kind: IntKind| if kind == kind.unsigned() { unsigned || !decimal || c89 } else { !unsigned };
-    let holds = |kind: IntKind| bits <= Integer { bits: kind.bits(layout), signed: kind != kind.unsigned() }.max();
-    let candidates = &IntKind::ALL[IntKind::Int as usize + 2 * longs..];
-    let skipped = |kind: IntKind| kind == IntKind::UInt && decimal && !unsigned;
-    let kind = candidates.iter().copied().find(|&kind| allowed(kind) && holds(kind) && !skipped(kind));
-    let kind = kind.expect("a 128-bit type holds any 64-bit value");
-    if kind == IntKind::Int128 {
-        warning = warning.or(Some("integer constant is so large that it is unsigned"));
-    }
-    Ok(Number { bits, ty: NumberType::Int(kind), imaginary, warning })
-}
-
-fn floating(text: &[u8], layout: &Layout, hex: bool, mut end: usize) -> Result<Number, String> {
-    let skip = |from: usize, digit: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| digit(byte)).count();
-    if text.contains(&b'\'') {
-        return read(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>(), layout, false);
-    }
-    if text[end] == b'.' {
-        end = skip(end + 1, if hex { u8::is_ascii_hexdigit } else { u8::is_ascii_digit });
-    }
-    if text.get(end) == Some(&b'.') {
-        return Err("too many decimal points in number".into());
-    }
-    if text.get(end).is_some_and(|byte| byte | 0x20 == if hex { b'p' } else { b'e' }) {
-        let digits = end + 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
-        end = skip(digits, u8::is_ascii_digit);
-        if end == digits {
-            return Err("exponent has no digits".into());
         }
-    } else if hex {
-        return Err("hexadecimal floating constants require an exponent".into());
     }
-    let (suffix, imaginary) = match &text[end..] {
-        [b'i' | b'I' | b'j' | b'J', rest @ ..] | [rest @ .., b'i' | b'I' | b'j' | b'J'] => (rest, true),
-        suffix => (suffix, false),
+}
+
+fn without_separators(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().filter(|&byte| byte != b'\'').collect()
+}
+
+fn integer_suffix(text: &[u8]) -> Result<IntegerSuffix, String> {
+    let mut suffix = IntegerSuffix::default();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let has_size = suffix.longs > 0 || suffix.is_bit_precise;
+        rest = match rest {
+            [b'u' | b'U', tail @ ..] if !suffix.is_unsigned => {
+                suffix.is_unsigned = true;
+                tail
+            }
+            [b'i' | b'I' | b'j' | b'J', tail @ ..] if !suffix.is_imaginary => {
+                suffix.is_imaginary = true;
+                tail
+            }
+            [b'l', b'l', tail @ ..] | [b'L', b'L', tail @ ..] if !has_size => {
+                suffix.longs = 2;
+                tail
+            }
+            [b'l' | b'L', tail @ ..] if !has_size => {
+                suffix.longs = 1;
+                tail
+            }
+            [b'w', b'b', tail @ ..] | [b'W', b'B', tail @ ..] if !has_size => {
+                suffix.is_bit_precise = true;
+                tail
+            }
+            _ => return Err(format!("invalid suffix \"{}\" on integer constant", String::from_utf8_lossy(text))),
+        };
+    }
+    Ok(suffix)
+}
+
+/// `value` is None if it needs more than 128 bits.
+fn bit_precise(value: Option<u128>, suffix: &IntegerSuffix) -> Result<Number, String> {
+    const TOO_WIDE: &str = "a '_BitInt' constant of more than 128 bits is not supported";
+    let value = value.ok_or(TOO_WIDE)?;
+    let signed = !suffix.is_unsigned;
+    let value_bits = (128 - value.leading_zeros()).max(1);
+    let bits = if signed { value_bits + 1 } else { value_bits };
+    if bits > 128 {
+        return Err(TOO_WIDE.into());
+    }
+
+    let ty = NumberType::BitInt(Integer { bits: bits as u8, signed });
+    Ok(Number { bits: value, ty, imaginary: suffix.is_imaginary, warning: None })
+}
+
+/// The constant has the first type, in order of rank, that the suffix allows and that holds its low 64 bits.
+fn integer(value: Option<u128>, is_decimal: bool, suffix: &IntegerSuffix, layout: &Layout, c89: bool) -> Number {
+    let bits = u128::from(value.unwrap_or(u128::MAX) as u64);
+    let suits = |&kind: &IntKind| {
+        let signed = kind != kind.unsigned();
+        let is_allowed = if signed {
+            !suffix.is_unsigned
+        } else {
+            suffix.is_unsigned || !is_decimal || c89 && kind != IntKind::UInt
+        };
+        is_allowed && bits <= Integer { bits: kind.bits(layout), signed }.max()
     };
-    let kind = match suffix {
+    let candidates = &IntKind::ALL[IntKind::Int as usize + 2 * suffix.longs..];
+    let kind = candidates.iter().copied().find(suits).expect("a 128-bit type holds any 64-bit value");
+
+    let warning = if value != Some(bits) {
+        Some("integer constant is too large for its type")
+    } else if kind == IntKind::Int128 {
+        Some("integer constant is so large that it is unsigned")
+    } else {
+        None
+    };
+    Number { bits, ty: NumberType::Int(kind), imaginary: suffix.is_imaginary, warning }
+}
+
+/// The digits before the point or the exponent end at `whole_end`.
+fn floating(text: &[u8], layout: &Layout, is_hex: bool, whole_end: usize) -> Result<Number, String> {
+    if text.contains(&b'\'') {
+        return read(&without_separators(text), layout, false);
+    }
+    let (digits, suffix) = text.split_at(end_of_exponent(text, is_hex, whole_end)?);
+    let (kind, imaginary) = floating_suffix(suffix, layout)?;
+
+    let format = kind.format(layout);
+    let digits = str::from_utf8(digits).expect("digits are ASCII");
+    let bits = float::parse(format, digits).ok_or("no digits in floating constant")?;
+    let is_infinite = bits == float::infinity(format);
+    let warning = if is_infinite { Some("floating constant exceeds the range of its type") } else { None };
+    Ok(Number { bits, ty: NumberType::Float(kind), imaginary, warning })
+}
+
+/// Skips the fraction and the exponent, which begin at `end`.
+fn end_of_exponent(text: &[u8], is_hex: bool, mut end: usize) -> Result<usize, &'static str> {
+    let skip = |from: usize, digit: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| digit(byte)).count();
+    if text[end] == b'.' {
+        end = skip(end + 1, if is_hex { u8::is_ascii_hexdigit } else { u8::is_ascii_digit });
+    }
+
+    let exponent_letter = if is_hex { b'p' } else { b'e' };
+    match text.get(end) {
+        Some(b'.') => Err("too many decimal points in number"),
+        Some(letter) if letter.to_ascii_lowercase() == exponent_letter => {
+            let has_sign = matches!(text.get(end + 1), Some(b'+' | b'-'));
+            let first_digit = if has_sign { end + 2 } else { end + 1 };
+            let end = skip(first_digit, u8::is_ascii_digit);
+            if end == first_digit { Err("exponent has no digits") } else { Ok(end) }
+        }
+        _ if is_hex => Err("hexadecimal floating constants require an exponent"),
+        _ => Ok(end),
+    }
+}
+
+/// The type, and whether the constant is imaginary.
+fn floating_suffix(text: &[u8], layout: &Layout) -> Result<(FloatKind, bool), String> {
+    let (size, imaginary) = match text {
+        [b'i' | b'I' | b'j' | b'J', rest @ ..] | [rest @ .., b'i' | b'I' | b'j' | b'J'] => (rest, true),
+        _ => (text, false),
+    };
+    let kind = match size {
         [] | [b'd' | b'D'] => FloatKind::Double,
         [b'l' | b'L'] => FloatKind::LongDouble,
         [b'w' | b'W'] if layout.long_double == weft_ir::Type::F80 => FloatKind::LongDouble,
@@ -139,13 +212,9 @@ fn floating(text: &[u8], layout: &Layout, hex: bool, mut end: usize) -> Result<N
         [b'f' | b'F', b'1', b'2', b'8'] => FloatKind::Float128,
         [b'f' | b'F', b'1', b'6'] => return Err("'_Float16' is not supported".into()),
         b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => return Err("decimal floating point is not supported".into()),
-        _ => return Err(format!("invalid suffix \"{}\" on floating constant", String::from_utf8_lossy(&text[end..]))),
+        _ => return Err(format!("invalid suffix \"{}\" on floating constant", String::from_utf8_lossy(text))),
     };
-    let digits = str::from_utf8(&text[..end]).expect("digits are ASCII");
-    let bits = float::parse(kind.format(layout), digits).ok_or("no digits in floating constant")?;
-    let warning =
-        (bits == float::infinity(kind.format(layout))).then_some("floating constant exceeds the range of its type");
-    Ok(Number { bits, ty: NumberType::Float(kind), imaginary, warning })
+    Ok((kind, imaginary))
 }
 
 #[cfg(test)]

@@ -33,7 +33,9 @@ pub fn decode(mut text: &[u8], unit: usize, out: &mut Vec<u8>, problems: &mut Ve
         if unit == 1 {
             out.extend_from_slice(plain);
         } else if let Ok(plain) = str::from_utf8(plain) {
-            plain.chars().for_each(|character| encode(character, unit, out));
+            for character in plain.chars() {
+                encode(character, unit, out);
+            }
         } else {
             problems.push(Problem::Error("a wide literal holds bytes that are not UTF-8".into()));
         }
@@ -52,42 +54,41 @@ fn encode(character: char, unit: usize, out: &mut Vec<u8>) {
     }
 }
 
-/// The value of up to `most` digits, whether it lost bits, and the number of digits.
-fn digits(text: &[u8], radix: u32, most: usize) -> (u32, bool, usize) {
-    let found = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
-    found.fold((0, false, 0), |(value, lost, count), digit| {
-        let (shifted, overflowed) = u32::overflowing_mul(value, radix);
-        (shifted | digit, lost || overflowed, count + 1)
-    })
+struct Digits {
+    value: u32,
+    has_lost_bits: bool,
+    count: usize,
+}
+
+/// Reads up to `most` digits.
+fn digits(text: &[u8], radix: u32, most: usize) -> Digits {
+    let mut read = Digits { value: 0, has_lost_bits: false, count: 0 };
+    for digit in text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix)) {
+        let (shifted, overflowed) = read.value.overflowing_mul(radix);
+        read.value = shifted | digit;
+        read.has_lost_bits |= overflowed;
+        read.count += 1;
+    }
+    read
 }
 
 /// Decodes the escape whose backslash came just before `text`, and returns what follows it.
 fn escape<'a>(text: &'a [u8], unit: usize, out: &mut Vec<u8>, problems: &mut Vec<Problem>) -> &'a [u8] {
     let (value, length) = match text[0] {
-        first @ (b'0'..=b'7' | b'x') => {
-            let hex = first == b'x';
-            let (value, lost, count) = if hex { digits(&text[1..], 16, usize::MAX) } else { digits(text, 8, 3) };
-            if count == 0 {
+        b'0'..=b'7' => {
+            let read = digits(text, 8, 3);
+            check_range(&read, "octal", unit, problems);
+            (read.value, read.count)
+        }
+        b'x' => {
+            let read = digits(&text[1..], 16, usize::MAX);
+            if read.count == 0 {
                 problems.push(Problem::Error("\\x used with no following hex digits".into()));
-            } else if lost || u64::from(value) >> (8 * unit) != 0 {
-                let base = if hex { "hex" } else { "octal" };
-                problems.push(Problem::Warning(format!("{base} escape sequence out of range")));
             }
-            (value, count + usize::from(hex))
+            check_range(&read, "hex", unit, problems);
+            (read.value, 1 + read.count)
         }
-        letter @ (b'u' | b'U') => {
-            let wanted = if letter == b'u' { 4 } else { 8 };
-            let (value, _, count) = digits(&text[1..], 16, wanted);
-            let written = String::from_utf8_lossy(&text[..=count]);
-            match char::from_u32(value).filter(|&character| character >= '\u{a0}' || "$@`".contains(character)) {
-                _ if count < wanted => {
-                    problems.push(Problem::Error(format!("incomplete universal character name \\{written}")));
-                }
-                Some(character) => encode(character, unit, out),
-                None => problems.push(Problem::Error(format!("\\{written} is not a valid universal character"))),
-            }
-            return &text[count + 1..];
-        }
+        b'u' | b'U' => return universal_character(text, unit, out, problems),
         b'a' => (7, 1),
         b'b' => (8, 1),
         b't' => (9, 1),
@@ -104,4 +105,28 @@ fn escape<'a>(text: &'a [u8], unit: usize, out: &mut Vec<u8>, problems: &mut Vec
     };
     out.extend_from_slice(&value.to_le_bytes()[..unit]);
     &text[length..]
+}
+
+fn check_range(read: &Digits, base: &str, unit: usize, problems: &mut Vec<Problem>) {
+    if read.has_lost_bits || u64::from(read.value) >> (8 * unit) != 0 {
+        problems.push(Problem::Warning(format!("{base} escape sequence out of range")));
+    }
+}
+
+/// Like [`escape`], for `\u` and `\U`.
+fn universal_character<'a>(text: &'a [u8], unit: usize, out: &mut Vec<u8>, problems: &mut Vec<Problem>) -> &'a [u8] {
+    let wanted = if text[0] == b'u' { 4 } else { 8 };
+    let read = digits(&text[1..], 16, wanted);
+    let (written, rest) = text.split_at(1 + read.count);
+    let written = String::from_utf8_lossy(written);
+
+    let is_allowed = |&character: &char| character >= '\u{a0}' || "$@`".contains(character);
+    if read.count < wanted {
+        problems.push(Problem::Error(format!("incomplete universal character name \\{written}")));
+    } else if let Some(character) = char::from_u32(read.value).filter(is_allowed) {
+        encode(character, unit, out);
+    } else {
+        problems.push(Problem::Error(format!("\\{written} is not a valid universal character")));
+    }
+    rest
 }

@@ -163,7 +163,7 @@ pub fn meaning(target: &Target, name: &str) -> Option<Meaning> {
         "_Noreturn" | "volatile" => "noreturn",
         name => name,
     };
-    attributes(target).find(|row| row.0 == name).map(|row| row.1)
+    attributes(target).find(|&(known, _)| known == name).map(|(_, meaning)| meaning)
 }
 
 pub fn visibility(name: &str) -> Option<crate::options::Visibility> {

@@ -9,7 +9,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
 use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
-use crate::unit::{GlobalFlags, SizedAccess};
+use crate::unit::{GlobalFlags, GlobalId, SizedAccess};
 
 impl Parser<'_> {
     #[inline]
@@ -58,29 +58,38 @@ impl Parser<'_> {
 
     fn attribute_list(&mut self, into: &mut Attributes, is_standard: bool) -> Parsed<()> {
         loop {
-            if let Some(mut name) = self.token.ident() {
+            if let Some(first) = self.token.ident() {
                 let loc = self.advance();
-                let mut is_ours = true;
-                let mut is_ignored = false;
-                // Before C23 the two colons are two tokens.
-                if is_standard
-                    && (self.eat(TokenKind::ColonColon) || self.eat(TokenKind::Colon) && self.eat(TokenKind::Colon))
-                {
-                    is_ours = matches!(self.check.text(name), "gnu" | "__gnu__");
-                    let Some(scoped) = self.token.ident() else { return self.expected("identifier") };
-                    is_ignored = self.is_ignored_attribute(name, scoped);
-                    name = scoped;
-                    self.advance();
-                } else if is_standard {
-                    is_ours = attribute_names::is_standard(self.check.text(name));
-                }
-                let meaning = self.attribute_meaning(name).filter(|_| is_ours);
-                self.attribute(meaning.or(is_ignored.then_some(Meaning::Hint)), name, into, loc)?;
+                let (name, meaning) = if is_standard {
+                    self.standard_attribute_name(first)?
+                } else {
+                    (first, self.attribute_meaning(first))
+                };
+                self.attribute(meaning, name, into, loc)?;
             }
             if !self.eat(TokenKind::Comma) {
                 return Ok(());
             }
         }
+    }
+
+    /// In `[[...]]`, after the `first` word of an attribute, which may be its vendor.
+    fn standard_attribute_name(&mut self, first: Name) -> Parsed<(Name, Option<Meaning>)> {
+        // Before C23 the two colons are two tokens.
+        let has_vendor = self.eat(TokenKind::ColonColon) || self.eat(TokenKind::Colon) && self.eat(TokenKind::Colon);
+        if !has_vendor {
+            let is_standard = attribute_names::is_standard(self.check.text(first));
+            return Ok((first, if is_standard { self.attribute_meaning(first) } else { None }));
+        }
+
+        let Some(name) = self.token.ident() else { return self.expected("identifier") };
+        let is_gnu = matches!(self.check.text(first), "gnu" | "__gnu__");
+        let mut meaning = if is_gnu { self.attribute_meaning(name) } else { None };
+        if meaning.is_none() && self.is_ignored_attribute(first, name) {
+            meaning = Some(Meaning::Hint);
+        }
+        self.advance();
+        Ok((name, meaning))
     }
 
     /// Whether a pragma has said that this vendor's attribute may go unknown.
@@ -173,26 +182,15 @@ impl Parser<'_> {
             Meaning::VectorSize => into.rare().type_changes.push(TypeChange::VectorSize(self.attribute_number()?)),
             Meaning::Constructor => into.rare().details.constructor = Some(self.attribute_number()?),
             Meaning::Destructor => into.rare().details.destructor = Some(self.attribute_number()?),
-            Meaning::Mode => into.rare().type_changes.push(TypeChange::Mode(self.expect_identifier()?.0)),
-            Meaning::AllocSize => {
-                let first: u16 = self.attribute_number()?;
-                let second: Option<u16> =
-                    if self.eat(TokenKind::Comma) { Some(self.attribute_number()?) } else { None };
-                into.rare().details.alloc_size =
-                    first.checked_sub(1).map(|first| (first, second.map(|second| second.saturating_sub(1))));
+            Meaning::Mode => {
+                let (mode, _) = self.expect_identifier()?;
+                into.rare().type_changes.push(TypeChange::Mode(mode));
             }
+            Meaning::AllocSize => into.rare().details.alloc_size = self.alloc_size_arguments()?,
             Meaning::Access => into.rare().details.accesses.extend(self.access_arguments()?),
             Meaning::Cleanup => {
-                let (name, loc) = self.expect_identifier()?;
-                let global = match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
-                    Some(Entity::Global(id)) => Some(id),
-                    Some(_) => None,
-                    None => self.check.builtin_library_function(name, loc),
-                };
-                let unit = &self.check.unit;
-                match global.filter(|&id| unit.types.signature(unit.globals[id].ty).is_some()) {
-                    Some(id) => into.rare().cleanup = Some(id),
-                    None => self.check.error(loc, "cleanup argument not a function"),
+                if let Some(function) = self.cleanup_argument()? {
+                    into.rare().cleanup = Some(function);
                 }
             }
             Meaning::Copy => {
@@ -207,6 +205,31 @@ impl Parser<'_> {
             _ => unreachable!("the other attributes' arguments are skipped"),
         }
         Ok(())
+    }
+
+    /// The positions, from zero, of the one or two arguments whose product is the size.
+    fn alloc_size_arguments(&mut self) -> Parsed<Option<(u16, Option<u16>)>> {
+        let first: u16 = self.attribute_number()?;
+        let mut second = None;
+        if self.eat(TokenKind::Comma) {
+            second = Some(self.attribute_number::<u16>()?.saturating_sub(1));
+        }
+        Ok(first.checked_sub(1).map(|first| (first, second)))
+    }
+
+    fn cleanup_argument(&mut self) -> Parsed<Option<GlobalId>> {
+        let (name, loc) = self.expect_identifier()?;
+        let global = match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
+            Some(Entity::Global(id)) => Some(id),
+            Some(_) => None,
+            None => self.check.builtin_library_function(name, loc),
+        };
+
+        let function = global.filter(|&id| self.check.unit.is_function(id));
+        if function.is_none() {
+            self.check.error(loc, "cleanup argument not a function");
+        }
+        Ok(function)
     }
 
     /// Only an access with a count tells anything.
@@ -234,6 +257,7 @@ impl Parser<'_> {
                 None
             }
         };
+
         self.expect(TokenKind::Comma)?;
         let string = self.attribute_number()?;
         self.expect(TokenKind::Comma)?;
@@ -276,8 +300,14 @@ impl Parser<'_> {
                     _ => return self.check.error(loc, "'tls_model' argument is not the name of a model"),
                 });
             }
-            Text::Deprecated => (into.marks, into.rare().deprecation) = (into.marks | Marks::DEPRECATED, Some(text)),
-            Text::Weakref => (into.marks, into.rare().alias) = (into.marks | Marks::WEAKREF, Some(text)),
+            Text::Deprecated => {
+                into.marks |= Marks::DEPRECATED;
+                into.rare().deprecation = Some(text);
+            }
+            Text::Weakref => {
+                into.marks |= Marks::WEAKREF;
+                into.rare().alias = Some(text);
+            }
             Text::Optimize => {
                 let flags =
                     self.check.options.read_flags(&text, Request::Attribute, loc, &mut self.check.pp.diagnostics);
@@ -288,10 +318,10 @@ impl Parser<'_> {
             Text::Error => into.rare().details.error = Some(text),
             Text::Warning => into.rare().details.warning = Some(text),
             Text::Section => into.rare().details.section = Some(text),
-            Text::Target => {
-                let target = &mut into.rare().details.target;
-                *target = Some(target.take().map_or_else(|| text.clone(), |earlier| format!("{earlier},{text}")));
-            }
+            Text::Target => match &mut into.rare().details.target {
+                Some(earlier) => *earlier = format!("{earlier},{text}"),
+                none => *none = Some(text),
+            },
             Text::Symver => into.rare().details.symbol_versions.push(text),
         }
     }

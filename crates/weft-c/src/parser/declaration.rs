@@ -2,12 +2,13 @@
 
 use weft_pp::{Standard, TokenKind, Warning};
 
-use super::state::{Parsed, Parser};
+use super::state::{Parsed, Parser, Stop};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{Declared, Declares, Derivation};
+use crate::check::{Declared, Declares, Derivation, Entity};
 use crate::keyword::Keyword;
 use crate::tree::ExprId;
 use crate::types::Type;
+use crate::unit::Toplevel;
 
 impl Parser<'_> {
     pub fn translation_unit(&mut self) {
@@ -36,7 +37,7 @@ impl Parser<'_> {
                 self.advance();
                 let text = self.parenthesized(Self::byte_literal)?;
                 let unit = &mut self.check.unit;
-                unit.order.push(crate::unit::Toplevel::Assembly(unit.assembly.len()));
+                unit.order.push(Toplevel::Assembly(unit.assembly.len()));
                 unit.assembly.push(text);
                 self.expect(TokenKind::Semi).map(drop)
             }
@@ -47,13 +48,13 @@ impl Parser<'_> {
     pub fn static_assertion(&mut self) -> Parsed<()> {
         let loc = self.advance();
         self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Static_assert'");
-        let (condition, message) = self.parenthesized(|this| {
-            let condition = this.conditional()?;
-            Ok((condition, if this.eat(TokenKind::Comma) { Some(this.text_literal()?) } else { None }))
-        })?;
-        if self.check.small_constant(condition, |_| "expression in static assertion is not constant".to_owned())
-            == Some(0)
-        {
+        self.expect(TokenKind::LParen)?;
+        let condition = self.conditional()?;
+        let message = if self.eat(TokenKind::Comma) { Some(self.text_literal()?) } else { None };
+        self.expect(TokenKind::RParen)?;
+
+        let value = self.check.small_constant(condition, |_| "expression in static assertion is not constant".into());
+        if value == Some(0) {
             let message = message.map_or(String::new(), |message| format!(": {message:?}"));
             self.check.error(loc, format!("static assertion failed{message}"));
         }
@@ -70,6 +71,7 @@ impl Parser<'_> {
             self.empty_declaration(&specifiers);
             return Ok(());
         }
+
         let at_file_scope = !self.check.function.is_open();
         for position in 0.. {
             let mut declaration = specifiers.clone();
@@ -146,13 +148,14 @@ impl Parser<'_> {
         let name = declaration.name.expect("the declarator has a name");
         let loc = declaration.loc;
         if self.check.function.is_open() {
-            self.check.scopes.bind(name, crate::check::Entity::Broken, loc);
+            self.check.scopes.bind(name, Entity::Broken, loc);
             return self.refuse(loc, "a nested function is not supported");
         }
+
         if declaration.storage == Storage::Typedef {
             return self.refuse(loc, "function definition declared 'typedef'");
         }
-        let signature = self.check.unit.types.signature(declaration.ty).ok_or(super::state::Stop)?;
+        let signature = self.check.unit.types.signature(declaration.ty).ok_or(Stop)?;
         self.check.begin_function(&mut declaration, name, &self.prototype);
         if !signature.prototyped {
             while self.at_declaration() {
@@ -160,6 +163,7 @@ impl Parser<'_> {
             }
             self.check.match_old_style_parameters(&self.prototype.identifiers, loc);
         }
+
         self.expect(TokenKind::LBrace)?;
         self.check.begin_body();
         self.block_items()?;
@@ -175,6 +179,7 @@ impl Parser<'_> {
         if !initialized && declaration.has(SpecifierFlags::INFERRED | SpecifierFlags::CONSTEXPR) {
             return self.refuse(loc, format!("the declaration of {} requires an initializer", self.check.quote(name)));
         }
+
         let inferred =
             if declaration.has(SpecifierFlags::INFERRED) { Some(self.infer_type(&mut declaration)?) } else { None };
         match self.check.declare(&mut declaration, name, initialized) {

@@ -9,7 +9,7 @@ use weft_pp::{Standard, TokenKind};
 use super::specifiers::qualifier;
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, EmbeddedAttributes, SpecifierFlags, Storage};
-use crate::check::{Declares, Derivation};
+use crate::check::{Declares, Derivation, Space};
 use crate::keyword::Keyword;
 use crate::tree::{Local, LocalFlags};
 use crate::types::{ArrayLength, LocalId, Qualifiers, Signature, Type};
@@ -23,14 +23,17 @@ enum Naming {
     Forbidden,
 }
 
+impl Naming {
+    fn needs_name(self) -> bool {
+        matches!(self, Naming::Required | Naming::Definable)
+    }
+}
+
 impl Parser<'_> {
     /// A declarator with a name. If a body `may_follow`, a function's parameters are kept in `prototype`.
     pub fn named_declarator(&mut self, declaration: &mut Declaration, may_follow: bool) -> Parsed<()> {
-        self.declarator(
-            declaration,
-            if may_follow { Naming::Definable } else { Naming::Required },
-            self.derivations.len(),
-        )
+        let naming = if may_follow { Naming::Definable } else { Naming::Required };
+        self.declarator(declaration, naming, self.derivations.len())
     }
 
     pub fn abstract_declarator(&mut self, declaration: &mut Declaration) -> Parsed<()> {
@@ -44,15 +47,11 @@ impl Parser<'_> {
         self.attribute_run(&mut declaration.attributes)?;
         self.standard_attributes(&mut declaration.attributes)?;
         if declaration.has(SpecifierFlags::IMPLICIT_INT) {
-            let name = declaration
-                .name
-                .map_or("type name".to_owned(), |name| format!("declaration of {}", self.check.quote(name)));
-            let is_definition =
-                matches!(self.derivations.get(first), Some(Derivation::Function(_))) && self.at_function_body();
-            let message = if is_definition {
-                "return type defaults to 'int'".to_owned()
-            } else {
-                format!("type defaults to 'int' in {name}")
+            let is_function = matches!(self.derivations.get(first), Some(Derivation::Function(_)));
+            let message = match declaration.name {
+                _ if is_function && self.at_function_body() => "return type defaults to 'int'".to_owned(),
+                Some(name) => format!("type defaults to 'int' in declaration of {}", self.check.quote(name)),
+                None => "type defaults to 'int' in type name".to_owned(),
             };
             self.check.warn_implicit_int(declaration.loc, message);
         }
@@ -61,40 +60,62 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// The derivations of the whole declarator begin at `first`.
     fn declarator(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
         if self.eat(TokenKind::Star) {
             return self.pointer_declarator(declaration, naming, first);
         }
-        let needs_name = matches!(naming, Naming::Required | Naming::Definable);
-        if let Some(name) = self.identifier().filter(|_| naming != Naming::Forbidden) {
+
+        if naming != Naming::Forbidden
+            && let Some(name) = self.identifier()
+        {
             declaration.name = Some(name);
             declaration.loc = self.advance();
             if self.at_standard_attributes() {
-                let earlier = declaration.attributes.type_changes().len();
-                self.standard_attributes(&mut declaration.attributes)?;
-                declaration.attributes.apply_first(earlier);
-                if let Some(rare) = &mut declaration.attributes.rare {
-                    rare.changes_on_name = rare.type_changes.len() - earlier;
-                }
+                self.attributes_on_name(&mut declaration.attributes)?;
             }
         } else if self.eat(TokenKind::LParen) {
-            let mut leading = None;
-            if self.keyword == Some(Keyword::Attribute) {
-                self.gnu_attributes(leading.insert(Attributes::default()))?;
-            }
-            if !needs_name && (self.at(TokenKind::RParen) || self.at(TokenKind::Ellipsis) || self.at_declaration()) {
-                self.parameter_list(false)?;
-            } else {
-                self.nested(|this| this.declarator(declaration, naming, first))?;
-                self.expect(TokenKind::RParen)?;
-                if let Some(attributes) = leading {
-                    let position = self.derivations.len() - first;
-                    declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
-                }
-            }
-        } else if needs_name {
+            self.parenthesized_declarator(declaration, naming, first)?;
+        } else if naming.needs_name() {
             return self.expected("identifier or '('");
         }
+        self.declarator_suffixes(declaration, naming, first)
+    }
+
+    /// `[[...]]` just after the declared name, which applies before all other attributes.
+    fn attributes_on_name(&mut self, attributes: &mut Attributes) -> Parsed<()> {
+        let earlier = attributes.type_changes().len();
+        self.standard_attributes(attributes)?;
+        attributes.apply_first(earlier);
+        if let Some(rare) = &mut attributes.rare {
+            rare.changes_on_name = rare.type_changes.len() - earlier;
+        }
+        Ok(())
+    }
+
+    /// What follows a `(` where the name could stand. Where there need be none, it may be a list of parameters.
+    fn parenthesized_declarator(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
+        let mut leading = None;
+        if self.keyword == Some(Keyword::Attribute) {
+            self.gnu_attributes(leading.insert(Attributes::default()))?;
+        }
+        if !naming.needs_name() && (self.at(TokenKind::RParen) || self.at(TokenKind::Ellipsis) || self.at_declaration())
+        {
+            return self.parameter_list(false);
+        }
+
+        self.nested(|this| this.declarator(declaration, naming, first))?;
+        self.expect(TokenKind::RParen)?;
+        if let Some(attributes) = leading {
+            let position = self.derivations.len() - first;
+            declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
+        }
+        Ok(())
+    }
+
+    /// The brackets and the lists of parameters after the name, each with any `[[...]]` behind it.
+    #[inline]
+    fn declarator_suffixes(&mut self, declaration: &mut Declaration, naming: Naming, first: usize) -> Parsed<()> {
         for length in 0.. {
             self.check_depth(length)?;
             if self.at_standard_attributes() {
@@ -129,6 +150,7 @@ impl Parser<'_> {
         if let Some(attributes) = standard {
             declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: true });
         }
+
         if let Some(attributes) = gnu {
             declaration.embedded.push(EmbeddedAttributes { attributes, position, is_standard: false });
         }
@@ -183,6 +205,7 @@ impl Parser<'_> {
         } else {
             self.within(|context| context.prototype = true, |this| this.nested(|this| this.parameters(keep)))?
         };
+
         if !self.eat(TokenKind::RParen) {
             return self.expected("';', ',' or ')'");
         }
@@ -199,7 +222,9 @@ impl Parser<'_> {
                 return self.expected("identifier");
             }
             let identifier = self.expect_identifier()?;
-            self.prototype.identifiers.extend(keep.then_some(identifier));
+            if keep {
+                self.prototype.identifiers.push(identifier);
+            }
             if !self.eat(TokenKind::Comma) {
                 return Ok(self.check.unit.types.signature_of(&[], false, false));
             }
@@ -229,6 +254,7 @@ impl Parser<'_> {
                 break false;
             }
         };
+
         if keep {
             self.prototype.parameters.extend_from_slice(&locals);
             self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
@@ -250,8 +276,7 @@ impl Parser<'_> {
 
     /// One parameter; None for the `void` that says there are none.
     fn parameter(&mut self, is_first: bool) -> Parsed<Option<LocalId>> {
-        let is_unknown =
-            self.identifier().is_some_and(|name| self.check.scopes.find(name, crate::check::Space::Ordinary).is_none());
+        let is_unknown = self.identifier().is_some_and(|name| self.check.scopes.find(name, Space::Ordinary).is_none());
         if !self.at_declaration() && !is_unknown && !self.at_standard_attributes() {
             return self.expected("declaration specifiers or '...'");
         }

@@ -121,13 +121,17 @@ impl Parser<'_> {
             last = self.binary(0)?;
         }
         self.check.context.dead = was_dead;
-        Ok(arms.into_iter().rfold(last, |otherwise, (condition, then, loc)| match then {
-            Some(then) => self.check.conditional(condition, then, otherwise, loc),
-            None => self.check.first_or_else(condition, otherwise, loc),
-        }))
+
+        for (condition, then, loc) in arms.into_iter().rev() {
+            last = match then {
+                Some(then) => self.check.conditional(condition, then, last, loc),
+                None => self.check.first_or_else(condition, last, loc),
+            };
+        }
+        Ok(last)
     }
 
-    /// An expression of the operators that bind more tightly than `floor`.
+    /// An expression of the operators that bind more tightly than `floor`, by precedence climbing.
     #[inline]
     fn binary(&mut self, floor: u8) -> Parsed<ExprId> {
         let first = self.unary()?;
@@ -193,12 +197,8 @@ impl Parser<'_> {
                     Minus => self.check.unary(Some(UnaryOp::Negate), operand, loc),
                     Tilde => self.check.unary(Some(UnaryOp::Complement), operand, loc),
                     Bang => self.check.unary(Some(UnaryOp::Not), operand, loc),
-                    _ => self.check.step(
-                        if kind == PlusPlus { BinaryOp::Add } else { BinaryOp::Sub },
-                        operand,
-                        false,
-                        loc,
-                    ),
+                    PlusPlus => self.check.step(BinaryOp::Add, operand, false, loc),
+                    _ => self.check.step(BinaryOp::Sub, operand, false, loc),
                 })
             }
             (AmpAmp, _) => {
@@ -265,7 +265,8 @@ impl Parser<'_> {
     }
 
     pub fn operand_varies(&self, operand: &Operand) -> bool {
-        matches!(*operand, Operand::Expression(id) if self.check.unit.types.is_variably_modified(self.check.body.type_of(id)))
+        let Operand::Expression(id) = *operand else { return false };
+        self.check.unit.types.is_variably_modified(self.check.body.type_of(id))
     }
 
     fn measure(&mut self, keyword: Keyword) -> Parsed<ExprId> {
@@ -275,6 +276,7 @@ impl Parser<'_> {
         if keyword == Keyword::Alignof {
             self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Alignof'");
         }
+
         if keyword != Keyword::Sizeof {
             self.check.function.sizes.discard_since(first_size);
         }

@@ -93,6 +93,7 @@ impl Parser<'_> {
             self.check.designate_member(init, name, true, loc);
             return Ok(true);
         }
+
         let mut count = 0;
         let mut is_index = false;
         while matches!(self.token.kind, TokenKind::Dot | TokenKind::LBracket) {
@@ -109,6 +110,7 @@ impl Parser<'_> {
             }
             count += 1;
         }
+
         // GCC still takes `[index] value` without the equals sign.
         if count > 0 && !self.eat(TokenKind::Eq) && !(count == 1 && is_index) {
             return self.expected("'='");

@@ -175,6 +175,7 @@ impl Parser<'_> {
             "push" => pragmas.push_pack(label),
             _ => pragmas.set_pack(self.check.options.pack_struct),
         }
+
         match align {
             Some(0) => pragmas.set_pack(None),
             Some(align) => pragmas.set_pack(Some(align as u32)),

@@ -24,12 +24,14 @@ impl Parser<'_> {
         if let Some(declared) = self.check.identifier(name, loc) {
             return Ok(declared);
         }
+
         if let Some(intrinsic) = self.check.intrinsic_function(name, loc) {
             return Ok(intrinsic);
         }
         if !self.at(TokenKind::LParen) {
             return Ok(self.check.undeclared(name, loc));
         }
+
         match builtin_names::find(self.check.options.target, self.check.text(name)) {
             Some(form) => {
                 self.with_arguments(|this, first| this.check.builtin_call(form, name, &mut this.operands[first..], loc))
@@ -79,7 +81,8 @@ impl Parser<'_> {
         let mut pieces = SmallVec::<[Token; 4]>::new();
         let mut encoding = Encoding::Plain;
         while self.at(TokenKind::String) {
-            match text::split(self.check.pp.spelling(self.token)).0 {
+            let (prefix, _) = text::split(self.check.pp.spelling(self.token));
+            match prefix {
                 Encoding::Plain => {}
                 other if encoding == Encoding::Plain || encoding == other => encoding = other,
                 _ => self.check.error(self.token.loc, "unsupported non-standard concatenation of string literals"),
@@ -87,6 +90,7 @@ impl Parser<'_> {
             pieces.push(self.token);
             self.advance();
         }
+
         let character = self.check.character_type(encoding);
         self.bytes.clear();
         for piece in pieces {
@@ -207,6 +211,7 @@ impl Parser<'_> {
                 break;
             };
         }
+
         let address = self.check.address_of(place, loc);
         let offset = self.check.convert(address, Type::ULONG);
         Ok(self

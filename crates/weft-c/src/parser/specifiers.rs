@@ -127,12 +127,14 @@ impl Parser<'_> {
                 _ => break,
             }
         }
+
         if declaration.has(SpecifierFlags::CONSTEXPR) {
             words.qualifiers |= Qualifiers::CONST;
         }
         if words.signed == Some(true) {
             declaration.flags |= SpecifierFlags::SIGNED;
         }
+
         self.check_storage(&mut declaration, words.has_type());
         let ty = self.combine(&words, declaration.loc);
         declaration.ty = self.check.qualify(ty, words.qualifiers, declaration.loc);
@@ -199,6 +201,7 @@ impl Parser<'_> {
                 }
             }
         };
+
         if words.base.replace(base).is_some_and(|earlier| !earlier.is_error()) {
             self.check.error(loc, TWO_TYPES);
         }
@@ -253,6 +256,7 @@ impl Parser<'_> {
             (TypeKind::Float(FloatKind::Double), false, 1, None) => Some(Type::LONG_DOUBLE),
             _ => None,
         };
+
         match real {
             Some(real) if words.complex => types.complex(real),
             Some(real) => real,
@@ -278,6 +282,7 @@ impl Parser<'_> {
             Keyword::Noreturn => return declaration.flags |= SpecifierFlags::NORETURN,
             _ => return declaration.flags |= SpecifierFlags::INFERRED,
         };
+
         match (declaration.storage, storage) {
             (Storage::None, _) => declaration.storage = storage,
             (Storage::Auto, other) | (other, Storage::Auto)
@@ -300,6 +305,7 @@ impl Parser<'_> {
         } else if !has_type && !declaration.has(SpecifierFlags::INFERRED) {
             declaration.flags |= SpecifierFlags::IMPLICIT_INT;
         }
+
         let storage = declaration.storage;
         if declaration.has(SpecifierFlags::THREAD_LOCAL)
             && matches!(storage, Storage::Typedef | Storage::Auto | Storage::Register)
@@ -411,6 +417,7 @@ impl Parser<'_> {
             self.check.error(declaration.loc, "storage class specified for type name");
             declaration = Declaration::new(declaration.ty, declaration.loc);
         }
+
         self.abstract_declarator(&mut declaration)?;
         if declaration.alignas > 0 {
             let align = declaration.attributes.align.max(Some(declaration.alignas));

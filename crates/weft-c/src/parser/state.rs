@@ -277,9 +277,9 @@ impl<'a> Parser<'a> {
             }
             self.advance();
             let ends_block = kind == TokenKind::RBrace && level <= 1;
-            let goes_on = matches!(self.token.kind, TokenKind::Semi | TokenKind::Comma | TokenKind::RParen)
-                || self.keyword == Some(Keyword::Else);
-            if kind == TokenKind::Semi && level == 0 && self.keyword != Some(Keyword::Else) || ends_block && !goes_on {
+            let ends_statement = kind == TokenKind::Semi && level == 0;
+            let block_is_operand = matches!(self.token.kind, TokenKind::Semi | TokenKind::Comma | TokenKind::RParen);
+            if (ends_statement || ends_block && !block_is_operand) && self.keyword != Some(Keyword::Else) {
                 return Ok(());
             }
         }

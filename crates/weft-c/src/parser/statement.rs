@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use weft_base::Loc;
 use weft_pp::{Standard, TokenKind, Warning};
 
-use super::state::{Parsed, Parser};
+use super::state::{Parsed, Parser, Stop};
 use crate::check::Context;
 use crate::check::parts::switches::Breakable;
 use crate::check::syntax::{Attributes, Marks};
@@ -35,6 +35,7 @@ impl Parser<'_> {
             }
             self.expect(TokenKind::Semi)?;
         }
+
         let point = self.checkpoint();
         let mut last = Item::Declaration;
         let mut ends_in_expression = false;
@@ -44,7 +45,13 @@ impl Parser<'_> {
             }
             let loc = self.token.loc;
             let is_extension = self.keyword == Some(Keyword::Extension);
-            let item = self.item(true).or_else(|_| self.recover(point).map(|()| Item::Other))?;
+            let item = match self.item(true) {
+                Ok(item) => item,
+                Err(Stop) => {
+                    self.recover(point)?;
+                    Item::Other
+                }
+            };
             if item == Item::Declaration && last != Item::Declaration && !is_extension {
                 self.mixed_declaration(loc);
             }
@@ -84,11 +91,37 @@ impl Parser<'_> {
 
     /// Labels, and then a statement; `in_block`, also a declaration or nothing.
     fn item(&mut self, in_block: bool) -> Parsed<Item> {
-        let mut run = None;
         let mut attributes = Attributes::default();
+        let is_labelled = self.labels(&mut attributes)?;
+        if in_block && is_labelled && self.at(TokenKind::RBrace) {
+            self.check.pedantic_before(Standard::C23, self.previous, "label at end of compound statement");
+            return Ok(Item::Other);
+        }
+
+        if self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension() {
+            self.within(|context| context.extension = true, |this| this.declaration(attributes))?;
+            return Ok(Item::Declaration);
+        }
+        if self.at_declaration() || self.keyword == Some(Keyword::StaticAssert) || self.at_unknown_type() {
+            if !in_block {
+                return self.expected("expression");
+            }
+            self.declaration(attributes)?;
+            return Ok(Item::Declaration);
+        }
+
+        let item = self.statement(&attributes)?;
+        Ok(if is_labelled && item == Item::Empty { Item::Other } else { item })
+    }
+
+    /// Reads the labels and the attributes before an item, and tells whether there was a label.
+    #[inline]
+    fn labels(&mut self, attributes: &mut Attributes) -> Parsed<bool> {
+        // Adjacent `case` labels share one label of the tree.
+        let mut run = None;
         let mut is_labelled = false;
         loop {
-            self.attributes(&mut attributes)?;
+            self.attributes(attributes)?;
             let loc = self.token.loc;
             let is_case = matches!(self.keyword, Some(Keyword::Case | Keyword::Default));
             if is_case
@@ -110,30 +143,13 @@ impl Parser<'_> {
             {
                 self.advance();
                 self.advance();
-                self.gnu_attributes(&mut attributes)?;
+                self.gnu_attributes(attributes)?;
                 self.check.define_label(name, attributes.flags.contains(GlobalFlags::UNUSED), loc);
             } else {
-                break;
+                return Ok(is_labelled);
             }
             is_labelled = true;
         }
-        if in_block && is_labelled && self.at(TokenKind::RBrace) {
-            self.check.pedantic_before(Standard::C23, self.previous, "label at end of compound statement");
-            return Ok(Item::Other);
-        }
-        if self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension() {
-            return self
-                .within(|context| context.extension = true, |this| this.declaration(attributes))
-                .map(|()| Item::Declaration);
-        }
-        if !self.at_declaration() && self.keyword != Some(Keyword::StaticAssert) && !self.at_unknown_type() {
-            let item = self.statement(&attributes)?;
-            return Ok(if is_labelled && item == Item::Empty { Item::Other } else { item });
-        }
-        if !in_block {
-            return self.expected("expression");
-        }
-        self.declaration(attributes).map(|()| Item::Declaration)
     }
 
     /// At `__extension__`: if a declaration follows, moves to it.
@@ -343,6 +359,7 @@ impl Parser<'_> {
             let value = self.check.value(first);
             self.check.emit(StmtKind::Expr(value), loc);
         }
+
         let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.condition(condition));
         let step = self.clause(TokenKind::RParen)?.map(|step| self.check.value(step));
         let body = self.breakable_body(Breakable::Loop)?;

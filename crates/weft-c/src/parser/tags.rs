@@ -24,6 +24,7 @@ impl Parser<'_> {
         if tag.is_some() {
             loc = self.advance();
         }
+
         let has_base = kind == TagKind::Enum
             && self.at(TokenKind::Colon)
             && self.check.since(Standard::C23)
@@ -35,6 +36,7 @@ impl Parser<'_> {
             TokenKind::Semi if stands_alone => TagUse::Declaration,
             _ => TagUse::Reference,
         };
+
         let ty = self.check.tagged_type(kind, tag, usage, loc);
         let fixed = base.and_then(|base| self.check.fix_underlying_type(ty, base, loc));
         if usage == TagUse::Definition {
@@ -74,6 +76,7 @@ impl Parser<'_> {
                 break;
             }
         }
+
         if !self.eat(TokenKind::RBrace) {
             return self.expected("',' or '}'");
         }
@@ -90,6 +93,7 @@ impl Parser<'_> {
                 self.recover(point)?;
             }
         }
+
         let pack = self.check.pragmas.pack();
         self.advance();
         self.gnu_attributes(&mut attributes)?;
@@ -118,12 +122,14 @@ impl Parser<'_> {
             }
             _ => {}
         }
+
         let specifiers = self.specifiers(Attributes::default(), true)?;
         if specifiers.storage != Storage::None
             || specifiers.has(SpecifierFlags::INLINE | SpecifierFlags::THREAD_LOCAL | SpecifierFlags::INFERRED)
         {
             self.check.error(specifiers.loc, "storage class specified for a member");
         }
+
         if self.at(TokenKind::Semi) || self.at(TokenKind::RBrace) {
             self.unnamed_member(&specifiers);
         } else {

@@ -96,7 +96,8 @@ impl Types {
 
     /// Whether two enumerations are complete, and have one underlying type and the same enumerators in any order.
     pub fn same_enumerators(&self, a: EnumId, b: EnumId) -> bool {
-        let (Some(x), Some(y)) = (self.enums[a].underlying, self.enums[b].underlying) else { return false };
+        let Some(x) = self.enums[a].underlying else { return false };
+        let Some(y) = self.enums[b].underlying else { return false };
         let sorted = |id: EnumId| {
             let mut pairs: Vec<_> = self.enums[id].enumerators.iter().map(|it| (it.name.index(), it.value)).collect();
             pairs.sort_unstable();

@@ -65,7 +65,8 @@ impl Types {
     /// The type in quotes, followed by its meaning if it has typedef names: `'size_t' {aka 'long unsigned int'}`.
     pub fn quoted(&self, ty: Type, names: &Interner) -> String {
         let spell = |typedefs| Speller { types: self, names, typedefs, steps: 0 }.spell(ty, String::new());
-        let (written, meant) = (spell(true), spell(false));
+        let written = spell(true);
+        let meant = spell(false);
         if written == meant { format!("'{written}'") } else { format!("'{written}' {{aka '{meant}'}}") }
     }
 }
@@ -89,6 +90,7 @@ impl Speller<'_> {
             TypeKind::Enum(id) => self.types.enums[id].tag.is_none(),
             _ => false,
         };
+
         let base = match (self.types.variant(ty).typedef, kind) {
             _ if self.steps > MOST_STEPS => "...".to_owned(),
             (Some((name, _)), _) if self.typedefs || untagged => self.names.get(name).to_owned(),

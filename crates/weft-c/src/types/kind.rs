@@ -225,7 +225,8 @@ pub struct Signature {
     pub(super) first_parameter: u32,
     pub(super) parameter_count: u32,
     pub variadic: bool,
-    /// False for `()` before C23 and for old-style definitions. A call then passes promoted arguments, as to a variadic function.
+    /// False for `()` before C23 and for old-style definitions.
+    /// A call then passes promoted arguments, as to a variadic function.
     pub prototyped: bool,
     pub convention: ConventionId,
 }

@@ -45,45 +45,71 @@ impl Types {
     pub fn define_record(&mut self, id: RecordId, members: &[MemberDeclaration], style: RecordStyle) {
         let is_union = self.records[id].is_union;
         let first_field = self.fields.len();
-        let (mut end, mut align) = (0, style.align.unwrap_or(1));
-        let (mut has_const, mut has_volatile) = (false, false);
+        let mut end = 0;
+        let mut align = style.align.unwrap_or(1);
         let mut is_explicit = style.align.is_some();
         let mut run_start = None;
         for member in members {
             let place = self.place(member, if is_union { 0 } else { end }, style);
             end = end.max(place.end);
             align = align.max(place.align);
-            let own_offset = u64::try_from(place.start / 8).unwrap_or(u64::MAX);
-            run_start = member.width.filter(|&width| width > 0).map(|_| run_start.unwrap_or(own_offset));
-            let offset = run_start.unwrap_or(own_offset);
-            let start = (place.start - u128::from(offset) * 8) as u32;
-            let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
-            let MemberDeclaration { name, ty, loc, .. } = *member;
-            let field = self.fields.push(Field { name, ty, record: id, offset, bits, align: place.align, loc });
-            if let (None, TypeKind::Record(anonymous)) = (name, self.kind(ty)) {
-                self.records[anonymous].holder = Some(field);
-            }
-            is_explicit |= member.align.is_some_and(|asked| asked >= place.align) || self.has_explicit_alignment(ty);
+            is_explicit |=
+                member.align.is_some_and(|asked| asked >= place.align) || self.has_explicit_alignment(member.ty);
 
-            let element = self.innermost(ty);
-            let inner = self.record(element);
-            has_const |= element.is_const() || inner.is_some_and(|record| record.has_const_member);
-            has_volatile |= element.is_volatile() || inner.is_some_and(|record| record.has_volatile_member);
+            // The bit-fields of a run all have the offset of its first.
+            let own_offset = u64::try_from(place.start / 8).unwrap_or(u64::MAX);
+            let is_in_run = member.width.is_some_and(|width| width > 0);
+            run_start = if is_in_run { run_start.or(Some(own_offset)) } else { None };
+            self.add_field(id, member, &place, run_start.unwrap_or(own_offset));
         }
         let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into())).unwrap_or(u64::MAX);
         self.measure_runs(first_field, size, is_union);
-        let is_all_padding = members
-            .iter()
-            .all(|member| member.name.is_none() && member.width.is_some() || self.is_all_padding(member.ty));
-        let deepest = members.iter().map(|member| self.depth(member.ty)).max();
+
         let record = &mut self.records[id];
-        record.depth = deepest.unwrap_or(0) + 1;
-        record.is_all_padding = is_all_padding;
-        (record.first_field, record.field_count) = (first_field as u32, members.len() as u32);
-        (record.size, record.align, record.complete) = (size, align, true);
-        (record.has_const_member, record.has_volatile_member) = (has_const, has_volatile);
+        record.first_field = first_field as u32;
+        record.field_count = members.len() as u32;
+        record.size = size;
+        record.align = align;
         record.has_explicit_alignment = is_explicit;
-        self.records[id].mode = self.record_mode(&self.records[id]);
+        record.complete = true;
+        self.summarize_members(id, members);
+    }
+
+    fn add_field(&mut self, record: RecordId, member: &MemberDeclaration, place: &Placement, offset: u64) {
+        let MemberDeclaration { name, ty, loc, .. } = *member;
+        let start = (place.start - u128::from(offset) * 8) as u32;
+        let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
+        let field = self.fields.push(Field { name, ty, record, offset, bits, align: place.align, loc });
+        if name.is_none()
+            && let TypeKind::Record(anonymous) = self.kind(ty)
+        {
+            self.records[anonymous].holder = Some(field);
+        }
+    }
+
+    /// Notes in a record what holds of its members at any depth, so that no question has to walk them.
+    fn summarize_members(&mut self, id: RecordId, members: &[MemberDeclaration]) {
+        let mut has_const = false;
+        let mut has_volatile = false;
+        let mut is_all_padding = true;
+        let mut deepest = 0;
+        for member in members {
+            let element = self.innermost(member.ty);
+            let inner = self.record(element);
+            has_const |= element.is_const() || inner.is_some_and(|record| record.has_const_member);
+            has_volatile |= element.is_volatile() || inner.is_some_and(|record| record.has_volatile_member);
+            let is_unnamed_bit_field = member.name.is_none() && member.width.is_some();
+            is_all_padding = is_all_padding && (is_unnamed_bit_field || self.is_all_padding(member.ty));
+            deepest = deepest.max(self.depth(member.ty));
+        }
+
+        let mode = self.record_mode(&self.records[id]);
+        let record = &mut self.records[id];
+        record.has_const_member = has_const;
+        record.has_volatile_member = has_volatile;
+        record.is_all_padding = is_all_padding;
+        record.depth = deepest + 1;
+        record.mode = mode;
     }
 
     /// A member of a union of its own, which stands for a chain of anonymous members.
@@ -107,6 +133,7 @@ impl Types {
             let start = aligned(free, align);
             return Placement { start, end: start + size, align };
         };
+
         if width == 0 {
             let start = aligned(free, natural.max(asked).min(style.max_gap_align.unwrap_or(u32::MAX)));
             return Placement { start, end: start, align: 1 };
@@ -122,6 +149,7 @@ impl Types {
             let blocks = if asked >= block { start } else { free - free % (u128::from(block) * 8) };
             start = blocks + aligned(start - blocks, natural);
         }
+
         let align = match (member.name, style.max_member_align) {
             (None, _) => 1,
             (Some(_), _) if is_whole_integer => capped(natural.max(asked).max(width as u32 / 8)),

@@ -130,6 +130,7 @@ impl Types {
             TypeKind::BitInt(Integer { bits, signed }) => (bits, u8::from(!signed)),
             _ => (0, 0),
         };
+
         let (higher, lower) = if rank(self.kind(a)) >= rank(self.kind(b)) { (a, b) } else { (b, a) };
         match (self.kind(higher), self.integer(lower)) {
             (TypeKind::Int(kind), Some(Integer { bits, signed: false }))

@@ -34,6 +34,14 @@ pub struct Variant {
     pub va_list_of: Option<ConventionId>,
 }
 
+/// What would otherwise take a walk through all the dimensions of an array.
+#[derive(Clone, Copy)]
+struct ArrayFacts {
+    /// If it is constant.
+    size: Option<u64>,
+    innermost: Type,
+}
+
 #[derive(Clone, Copy)]
 struct Row {
     kind: TypeKind,
@@ -42,8 +50,7 @@ struct Row {
     variably_modified: bool,
     /// The longest chain of pointers, arrays and functions in it.
     derivations: u32,
-    /// For arrays: the size if it is constant, and the element type under all dimensions.
-    array: Option<(Option<u64>, Type)>,
+    array: Option<ArrayFacts>,
     /// For arrays: the first element type on the way in that is no array, or has an alignment of its own.
     aligned_like: Type,
     variant: Variant,
@@ -88,6 +95,7 @@ impl Types {
             layout: target.layout,
             char_is_signed,
         };
+
         let basic = [TypeKind::Error, TypeKind::Void, TypeKind::Bool, TypeKind::NullPointer];
         for kind in basic.into_iter().chain(IntKind::ALL.map(TypeKind::Int)).chain(FloatKind::ALL.map(TypeKind::Float))
         {
@@ -106,17 +114,16 @@ impl Types {
             TypeKind::BitInt(integer) => Some(integer),
             _ => None,
         };
+
         let variably_modified = match kind {
             TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
             TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
             TypeKind::Function(signature) => self.is_variably_modified(signature.result),
             _ => false,
         };
+
         let array = match kind {
-            TypeKind::Array { element, length: ArrayLength::Fixed(length) } => {
-                Some((self.size(element).map(|size| size.saturating_mul(length)), self.innermost(element)))
-            }
-            TypeKind::Array { element, .. } => Some((None, self.innermost(element))),
+            TypeKind::Array { element, length } => Some(self.array_facts(element, length)),
             _ => None,
         };
         let above = |part: Type| self.rows[part.index()].derivations + 1;
@@ -127,6 +134,7 @@ impl Types {
             }
             _ => 0,
         };
+
         let plain = Type::row(self.rows.len());
         let aligned_like = match kind {
             TypeKind::Array { element, .. } => match &self.rows[element.index()] {
@@ -136,6 +144,7 @@ impl Types {
             },
             _ => plain,
         };
+
         self.rows.push(Row {
             kind,
             integer,
@@ -147,6 +156,14 @@ impl Types {
             plain,
         });
         plain
+    }
+
+    fn array_facts(&self, element: Type, length: ArrayLength) -> ArrayFacts {
+        let size = match length {
+            ArrayLength::Fixed(length) => self.size(element).map(|size| size.saturating_mul(length)),
+            _ => None,
+        };
+        ArrayFacts { size, innermost: self.innermost(element) }
     }
 
     /// The one plain type of this kind, which must be a derived one.
@@ -169,7 +186,8 @@ impl Types {
 
     /// A signature with these parameters, whose result is `void` until the caller sets it.
     pub fn signature_of(&mut self, parameters: &[Type], variadic: bool, prototyped: bool) -> Signature {
-        let (first_parameter, parameter_count) = (self.parameters.len() as u32, parameters.len() as u32);
+        let first_parameter = self.parameters.len() as u32;
+        let parameter_count = parameters.len() as u32;
         self.parameters.extend_from_slice(parameters);
         Signature {
             result: Type::VOID,
@@ -336,7 +354,7 @@ impl Types {
 
     /// The element type under all the dimensions of an array; any other type itself.
     pub fn innermost(&self, ty: Type) -> Type {
-        self.rows[ty.index()].array.map_or(ty, |(_, innermost)| innermost)
+        self.rows[ty.index()].array.map_or(ty, |array| array.innermost)
     }
 
     /// How deep a walk of the type goes, if it enters the records that an object holds but not those it points to.
@@ -382,7 +400,8 @@ impl Types {
         }
     }
 
-    /// The size in bytes, unless the type is incomplete or its size varies. `void` and functions have size 1, as in GNU C.
+    /// The size in bytes, unless the type is incomplete or its size varies.
+    /// `void` and functions have size 1, as in GNU C.
     pub fn size(&self, ty: Type) -> Option<u64> {
         let bytes = |bits: u8| u64::from(bits).div_ceil(8).next_power_of_two();
         Some(match self.kind(ty) {
@@ -393,7 +412,7 @@ impl Types {
             TypeKind::Float(kind) => bytes(self.format(kind).bits() as u8),
             TypeKind::Complex(part) => 2 * self.size(part)?,
             TypeKind::Pointer(_) | TypeKind::NullPointer => self.layout.pointer_bytes.into(),
-            TypeKind::Array { .. } => self.rows[ty.index()].array?.0?,
+            TypeKind::Array { .. } => self.rows[ty.index()].array?.size?,
             TypeKind::Vector { element, lanes } => self.size(element)? * u64::from(lanes),
             TypeKind::Record(id) => Some(&self.records[id]).filter(|record| record.complete)?.size,
         })
@@ -411,10 +430,12 @@ impl Types {
                 }
                 (None, _) => self.natural_align(ty),
             };
-            return match ty.is_atomic().then(|| self.size(ty)).flatten() {
-                Some(size @ (2 | 4 | 8 | 16)) => align.max(size as u32),
-                _ => align,
-            };
+            if ty.is_atomic()
+                && let Some(size @ (2 | 4 | 8 | 16)) = self.size(ty)
+            {
+                return align.max(size as u32);
+            }
+            return align;
         }
     }
 

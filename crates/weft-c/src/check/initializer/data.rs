@@ -34,6 +34,7 @@ impl DataBuilder {
         } else if self.pages.is_empty() {
             self.front.resize(front.next_multiple_of(PAGE) as usize, 0);
         }
+
         let rest = if offset < self.front.len() as u64 {
             &mut self.front[offset as usize..]
         } else {
@@ -61,6 +62,7 @@ impl DataBuilder {
             self.front.extend_from_slice(bytes);
             bytes = &[];
         }
+
         self.end = self.end.max(end);
         while !bytes.is_empty() {
             let span = self.span(offset, bytes.len());

@@ -5,7 +5,7 @@ use weft_pp::{Standard, Token, Warning};
 
 use super::cursor::{Cursor, Frame, Shape, Slot, UNBOUNDED};
 use super::stores::Stores;
-use crate::check::convert::Purpose;
+use crate::check::assignment::Purpose;
 use crate::check::state::Checker;
 use crate::literal::number::{self, Number, NumberType};
 use crate::tree::{Expr, ExprId, ExprKind, InitItem, List};

@@ -95,7 +95,7 @@ impl Checker<'_> {
         if names_labels { None } else { Some(data) }
     }
 
-    /// Arithmetic that has not been folded does leave something: it traps, raises an exception or heeds the rounding mode.
+    /// Arithmetic that has not been folded does: it traps, raises an exception or heeds the rounding mode.
     fn leaves_nothing_to_run(&self, value: ExprId) -> bool {
         match self.body[value].kind {
             ExprKind::Constant(_) => true,
@@ -156,6 +156,7 @@ impl Checker<'_> {
         if is_automatic && written.has(SpecifierFlags::THREAD_LOCAL) {
             return self.invalid(loc, "compound literal implicitly auto and declared 'thread_local'");
         }
+
         if is_automatic && is_constexpr {
             let local = self.body.new_local(None, written.ty, loc, LocalFlags::CONSTEXPR);
             let (ty, initializer) = self.finish_constexpr(init, local, loc);

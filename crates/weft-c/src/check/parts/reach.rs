@@ -128,6 +128,7 @@ fn is_root(global: &Global, options: &Options) -> bool {
     if global.linkage == Linkage::External || global.flags.contains(GlobalFlags::USED) {
         return true;
     }
+
     if let Some(details) = &global.details
         && (details.constructor.is_some() || details.destructor.is_some() || !details.symbol_versions.is_empty())
     {

@@ -7,11 +7,17 @@ use cranelift_entity::EntitySet;
 use weft_pp::{Preprocessor, Warning};
 
 use crate::builtin::Builtin;
-use crate::tree::{BinaryOp, Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind};
+use crate::tree::{BinaryOp, Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind, Switch};
 use crate::unit::{Global, GlobalFlags, LabelId, Unit};
 
 /// How many operators deep a condition is searched for something that is not constant.
 const VARIES_DEPTH: u32 = 5;
+
+/// Which ways a condition is surely reached and can go.
+struct Outcomes {
+    holds: bool,
+    fails: bool,
+}
 
 struct Walk<'a> {
     unit: &'a Unit,
@@ -33,6 +39,7 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     {
         return;
     }
+
     let mut walk = Walk { unit, body, pp, reached: true, targets: EntitySet::new(), broke: false, continued: false };
     walk.block(body.statements);
     let function = &unit.globals[body.function];
@@ -47,7 +54,9 @@ impl<'a> Walk<'a> {
         let statements = &self.body[list];
         for (index, &id) in statements.iter().enumerate() {
             self.statement(id);
-            if let (true, [next, after, ..]) = (self.reached, &statements[index + 1..]) {
+            if self.reached
+                && let [next, after, ..] = &statements[index + 1..]
+            {
                 self.check_fall_through(id, *next, *after);
             }
         }
@@ -67,6 +76,7 @@ impl<'a> Walk<'a> {
                 StmtKind::Empty | StmtKind::Label(_) | StmtKind::If { .. } | StmtKind::Switch { .. }
             )
         };
+
         let falls = match body[last].kind {
             StmtKind::Expr(id) => self.has_plain_effects(id),
             StmtKind::If { condition, then, otherwise } => {
@@ -118,71 +128,94 @@ impl<'a> Walk<'a> {
             StmtKind::Block(list) => self.block(list),
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::Loop { condition, body, .. } => {
-                let (enters, leaves) = condition.map_or((self.reached, false), |condition| self.branch(condition));
-                self.reached = enters;
-                self.reached = self.loop_body(body) || leaves;
+                let outcomes = match condition {
+                    Some(condition) => self.branch(condition),
+                    None => Outcomes { holds: self.reached, fails: false },
+                };
+                self.reached = outcomes.holds;
+                self.reached = self.loop_body(body) || outcomes.fails;
             }
             StmtKind::DoWhile { body, condition } => {
                 let broke = self.loop_body(body);
-                self.reached = self.branch(condition).1 || broke;
+                self.reached = self.branch(condition).fails || broke;
             }
-            StmtKind::Switch { value, body, cases } => {
-                let is_open = self.branch(value) == (true, true);
-                let switch = &self.body[cases];
-                for label in switch.cases.iter().map(|case| case.label).chain(switch.default).filter(|_| is_open) {
-                    self.targets.insert(label);
-                }
-                // The cases may cover all the values of a narrow type.
-                let is_narrow = matches!(self.body[value].kind, ExprKind::Convert(inner) if self.unit.types.size(self.body[inner].ty) < Some(4));
-                let may_miss = is_open && switch.default.is_none() && !is_narrow && !self.is_bit_field(value);
-                let outer = std::mem::take(&mut self.broke);
-                self.reached = false;
-                self.statement(body);
-                self.reached |= std::mem::replace(&mut self.broke, outer) || may_miss;
-            }
+            StmtKind::Switch { value, body, cases } => self.switch(value, body, &self.body[cases]),
             StmtKind::Label(label) => self.reached |= self.targets.contains(label),
-            StmtKind::Goto(label) if std::mem::take(&mut self.reached) => drop(self.targets.insert(label)),
+            StmtKind::Goto(label) if self.reached => {
+                self.targets.insert(label);
+                self.reached = false;
+            }
             StmtKind::Break => self.broke |= std::mem::take(&mut self.reached),
             StmtKind::Continue => self.continued |= std::mem::take(&mut self.reached),
             StmtKind::Return(_) | StmtKind::ComputedGoto(_) => self.reached = false,
             StmtKind::Declare { initializer: Some(initializer), .. } => {
                 let body = self.body;
-                body[body[initializer].items].iter().for_each(|item| self.expression(item.value));
+                for item in &body[body[initializer].items] {
+                    self.expression(item.value);
+                }
             }
             _ => {}
         }
+    }
+
+    fn switch(&mut self, value: ExprId, body: StmtId, switch: &Switch) {
+        let outcomes = self.branch(value);
+        let may_take_any_case = outcomes.holds && outcomes.fails;
+        if may_take_any_case {
+            for label in switch.cases.iter().map(|case| case.label).chain(switch.default) {
+                self.targets.insert(label);
+            }
+        }
+
+        // The cases may cover all the values of a narrow type.
+        let is_narrow = match self.body[value].kind {
+            ExprKind::Convert(inner) => self.unit.types.size(self.body[inner].ty) < Some(4),
+            _ => false,
+        };
+        let may_miss = may_take_any_case && switch.default.is_none() && !is_narrow && !self.is_bit_field(value);
+
+        let outer_broke = std::mem::take(&mut self.broke);
+        self.reached = false;
+        self.statement(body);
+        self.reached |= self.broke || may_miss;
+        self.broke = outer_broke;
     }
 
     fn if_chain(&mut self, first: StmtId) {
         let mut next = Some(first);
         let mut joined = false;
         while let Some(StmtKind::If { condition, then, otherwise }) = next.map(|id| self.body[id].kind) {
-            let (holds, fails) = self.branch(condition);
+            let Outcomes { holds, fails } = self.branch(condition);
             self.reached = holds;
             self.statement(then);
             joined |= std::mem::replace(&mut self.reached, fails);
             next = otherwise;
         }
-        next.into_iter().for_each(|last| self.statement(last));
+        if let Some(last) = next {
+            self.statement(last);
+        }
         self.reached |= joined;
     }
 
     /// Walks to the end of an iteration, and tells whether a `break` is reached.
     fn loop_body(&mut self, body: StmtId) -> bool {
-        let outer = (std::mem::take(&mut self.broke), std::mem::take(&mut self.continued));
+        let outer_broke = std::mem::take(&mut self.broke);
+        let outer_continued = std::mem::take(&mut self.continued);
         self.statement(body);
-        self.reached |= std::mem::replace(&mut self.continued, outer.1);
-        std::mem::replace(&mut self.broke, outer.0)
+        self.reached |= self.continued;
+        self.continued = outer_continued;
+        std::mem::replace(&mut self.broke, outer_broke)
     }
 
-    /// Whether a condition is reached and can hold, and whether it is reached and can fail.
-    fn branch(&mut self, condition: ExprId) -> (bool, bool) {
+    fn branch(&mut self, condition: ExprId) -> Outcomes {
         self.expression(condition);
-        let (holds, fails) = match self.body[condition].kind {
-            ExprKind::Constant(bits) => (bits.get() != 0, bits.get() == 0),
-            _ => (self.varies(condition, VARIES_DEPTH), self.varies(condition, VARIES_DEPTH)),
-        };
-        (self.reached && holds, self.reached && fails)
+        match self.body.bits_of(condition) {
+            Some(bits) => Outcomes { holds: self.reached && bits != 0, fails: self.reached && bits == 0 },
+            None => {
+                let is_open = self.reached && self.varies(condition, VARIES_DEPTH);
+                Outcomes { holds: is_open, fails: is_open }
+            }
+        }
     }
 
     /// Whether no folding can decide a value, judged to `depth` levels.
@@ -220,8 +253,7 @@ impl<'a> Walk<'a> {
     }
 
     fn callee(&self, callee: ExprId) -> Option<&'a Global> {
-        let ExprKind::AddressOf(place) = self.body[callee].kind else { return None };
-        if let ExprKind::Global(global) = self.body[place].kind { Some(&self.unit.globals[global]) } else { None }
+        Some(&self.unit.globals[self.body.direct_callee(callee)?])
     }
 
     /// Follows a value from its end backwards, as far as something in it could keep control from getting past.
@@ -264,6 +296,7 @@ impl<'a> Walk<'a> {
         else {
             return;
         };
+
         let attribute = match function.flags {
             flags if flags.intersects(GlobalFlags::PURE | GlobalFlags::CONST) => return,
             flags if flags.contains(GlobalFlags::WARN_UNUSED_RESULT) => "warn_unused_result",

@@ -40,54 +40,85 @@ enum Unchecked {
 /// The conversions and the rarer flags and lengths of the C library.
 const KNOWN_LETTERS: &[u8] = b"%[aAbBcCdDeEfFgGHiImnopqsSuwxXZ";
 
+/// The parts of a directive such as `%2$-*lx`.
+struct Directive<'t> {
+    text: &'t [u8],
+    /// The number before `$`.
+    position: Option<usize>,
+    stars: usize,
+    length: &'t [u8],
+    conversion: u8,
+}
+
+/// Reads the directive that `text` begins with.
+fn read_directive(text: &[u8]) -> Result<Directive<'_>, Unchecked> {
+    let skip = |from: usize, set: &[u8]| from + text[from..].iter().take_while(|byte| set.contains(byte)).count();
+    let digits_end = skip(1, b"0123456789");
+    let mut position = None;
+    let mut flags_start = 1;
+    if text.get(digits_end) == Some(&b'$') {
+        position = Some(String::from_utf8_lossy(&text[1..digits_end]).parse().or(Err(Unchecked::Unfamiliar))?);
+        flags_start = digits_end + 1;
+    }
+    let length_start = skip(flags_start, b"-+ #'0123456789.*");
+    let letter = skip(length_start, b"hlLjzt");
+
+    let Some(&conversion) = text.get(letter) else {
+        return Err(Unchecked::Invalid("conversion lacks type at end of format".into()));
+    };
+    if conversion != b'$' && !KNOWN_LETTERS.contains(&conversion) {
+        let shown = conversion.escape_ascii();
+        return Err(Unchecked::Invalid(format!("unknown conversion type character '{shown}' in format")));
+    }
+    let stars = text[..length_start].iter().filter(|&&byte| byte == b'*').count();
+    Ok(Directive { text: &text[..=letter], position, stars, length: &text[length_start..letter], conversion })
+}
+
 /// The arguments that a format takes, in their order.
 fn wanted_arguments(mut text: &[u8], style: FormatStyle) -> Result<Vec<Wanted>, Unchecked> {
-    let mut wanted = Vec::new();
     let scans = style == FormatStyle::Scanf;
-    let mut positions: Vec<usize> = Vec::new();
+    let mut wanted = Vec::new();
+    let mut positions = Vec::new();
     while let Some(percent) = text.iter().position(|&byte| byte == b'%') {
-        text = &text[percent..];
-        let span = |from: usize, set: &[u8]| from + text[from..].iter().take_while(|byte| set.contains(byte)).count();
-        let digits = span(1, b"0123456789");
-        let is_numbered = text.get(digits) == Some(&b'$');
-        if is_numbered {
-            positions.push(String::from_utf8_lossy(&text[1..digits]).parse().or(Err(Unchecked::Unfamiliar))?);
-        }
-        let sizes = span(if is_numbered { digits + 1 } else { 1 }, b"-+ #'0123456789.*");
-        let letter = span(sizes, b"hlLjzt");
-        let Some(&conversion) = text.get(letter) else {
-            return Err(Unchecked::Invalid("conversion lacks type at end of format".into()));
-        };
-        if conversion != b'$' && !KNOWN_LETTERS.contains(&conversion) {
-            let shown = conversion.escape_ascii();
-            return Err(Unchecked::Invalid(format!("unknown conversion type character '{shown}' in format")));
-        }
-        let directive = || String::from_utf8_lossy(&text[..=letter]).into_owned();
-        let stars = text[..sizes].iter().filter(|&&byte| byte == b'*').count();
+        let directive = read_directive(&text[percent..])?;
+        text = &text[percent + directive.text.len()..];
+        positions.extend(directive.position);
+
+        // For `printf` a star takes an `int`; for `scanf` it says that nothing is stored.
+        let spelling = || String::from_utf8_lossy(directive.text).into_owned();
         if !scans {
-            wanted.extend((0..stars).map(|_| Wanted { directive: directive(), ty: Type::INT, pointers: 0 }));
+            for _ in 0..directive.stars {
+                wanted.push(Wanted { directive: spelling(), ty: Type::INT, pointers: 0 });
+            }
         }
-        if conversion != b'%' && (scans || conversion != b'm') {
+        if directive.conversion != b'%' && (scans || directive.conversion != b'm') {
             let (ty, pointers) =
-                conversion_type(conversion, &text[sizes..letter], scans).ok_or(Unchecked::Unfamiliar)?;
-            wanted.extend((!scans || stars == 0).then(|| Wanted { directive: directive(), ty, pointers }));
+                conversion_type(directive.conversion, directive.length, scans).ok_or(Unchecked::Unfamiliar)?;
+            if !scans || directive.stars == 0 {
+                wanted.push(Wanted { directive: spelling(), ty, pointers });
+            }
         }
-        text = &text[letter + 1..];
-        if conversion == b'[' {
-            let first = usize::from(text.first() == Some(&b'^')) + 1;
-            let length = text.iter().skip(first).position(|&byte| byte == b']').ok_or(Unchecked::Unfamiliar)?;
-            text = &text[first + length..];
+
+        if directive.conversion == b'[' {
+            // The first member of a set may be `]`.
+            let second = if text.starts_with(b"^") { 2 } else { 1 };
+            let length = text.iter().skip(second).position(|&byte| byte == b']').ok_or(Unchecked::Unfamiliar)?;
+            text = &text[second + length..];
         }
     }
-    if positions.is_empty() {
-        return Ok(wanted);
+    if positions.is_empty() { Ok(wanted) } else { in_numbered_order(positions, wanted) }
+}
+
+/// Numbered arguments are understood where each is used once.
+fn in_numbered_order(positions: Vec<usize>, wanted: Vec<Wanted>) -> Result<Vec<Wanted>, Unchecked> {
+    if positions.len() != wanted.len() {
+        return Err(Unchecked::Unfamiliar);
     }
-    // Numbered arguments are understood where each is used once.
-    let is_numbered_throughout = positions.len() == wanted.len();
     let mut numbered: Vec<(usize, Wanted)> = positions.into_iter().zip(wanted).collect();
-    numbered.sort_by_key(|it| it.0);
-    let is_permutation = is_numbered_throughout && numbered.iter().zip(1..).all(|(it, place)| it.0 == place);
-    if is_permutation { Ok(numbered.into_iter().map(|it| it.1).collect()) } else { Err(Unchecked::Unfamiliar) }
+    numbered.sort_by_key(|&(position, _)| position);
+
+    let (positions, wanted): (Vec<usize>, Vec<Wanted>) = numbered.into_iter().unzip();
+    if positions.into_iter().eq(1..=wanted.len()) { Ok(wanted) } else { Err(Unchecked::Unfamiliar) }
 }
 
 fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, u8)> {
@@ -116,7 +147,7 @@ fn conversion_type(conversion: u8, length: &[u8], scans: bool) -> Option<(Type, 
         (b's' | b'c', b"") => return Some((Type::CHAR, 1)),
         (b's', b"l") => return Some((Type::INT, 1)),
         (b'[', b"") if scans => Type::CHAR,
-        (b'p', b"") => return Some((Type::VOID, 1 + u8::from(scans))),
+        (b'p', b"") => return Some((Type::VOID, if scans { 2 } else { 1 })),
         _ => return None,
     };
     Some((ty, stores.into()))
@@ -136,6 +167,7 @@ impl Lint<'_> {
         if self.is_dead || rest.into_iter().flatten().any(|id| is_pack(id) || self.body.type_of(*id).is_error()) {
             return;
         }
+
         if rest.is_some_and(<[_]>::is_empty) && self.is_variable_text(text) {
             return self.warn(Warning::FormatSecurity, loc, "format not a string literal and no format arguments");
         }
@@ -143,6 +175,7 @@ impl Lint<'_> {
         while let ExprKind::Convert(inner) = self.body[chosen].kind {
             chosen = inner;
         }
+
         if let ExprKind::Conditional { then, otherwise, .. } = self.body[chosen].kind {
             // One of the two may well leave arguments unused.
             for arm in [then, otherwise] {

@@ -99,6 +99,7 @@ impl Lint<'_> {
                 self.suggest_parentheses(operand, &format!("comparison in operand of '{}'", op.spelling()));
             }
         }
+
         if self.negates_only_left(left, right) {
             let message = "logical not is only applied to the left hand side of comparison";
             self.warn(Warning::LogicalNotParentheses, loc, message);
@@ -126,10 +127,8 @@ impl Lint<'_> {
     }
 
     pub fn check_shift_count(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) {
-        let (Some(count), Some(int)) = (self.body.bits_of(right), self.unit.types.integer(self.body.type_of(left)))
-        else {
-            return;
-        };
+        let Some(count) = self.body.bits_of(right) else { return };
+        let Some(int) = self.unit.types.integer(self.body.type_of(left)) else { return };
         let side = if op == BinaryOp::Shl { "left" } else { "right" };
         if (count as i128) < 0 {
             self.warn_if_live(Warning::ShiftCountNegative, loc, format!("{side} shift count is negative"));
@@ -142,11 +141,9 @@ impl Lint<'_> {
     pub fn check_constant_conversion(&mut self, value: ExprId, to: Type) {
         let types = &self.unit.types;
         let from = self.body.type_of(value);
-        let (Some(bits), Some(source), Some(target)) =
-            (self.body.bits_of(value), types.integer(from), types.integer(to))
-        else {
-            return;
-        };
+        let Some(bits) = self.body.bits_of(value) else { return };
+        let Some(source) = types.integer(from) else { return };
+        let Some(target) = types.integer(to) else { return };
         let fits = |signed| integer::fits(bits, source, Integer { signed, ..target });
         if target.bits == 1
             || fits(true)
@@ -156,6 +153,7 @@ impl Lint<'_> {
         {
             return;
         }
+
         let start = if target.signed { "overflow in conversion" } else { "unsigned conversion" };
         let old = bits as i128;
         let new = target.wrap(bits) as i128;

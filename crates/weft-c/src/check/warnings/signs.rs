@@ -42,10 +42,14 @@ impl Lint<'_> {
                 self.unit.types.integer(self.body.type_of(id)) == Some(unsigned) && self.is_wide_variable(id, DEPTH)
             }
         };
-        [(a, b), (b, a)]
-            .into_iter()
-            .find(|&(own, other)| self.may_be_negative(own, DEPTH) && is_unsigned(other))
-            .map(|it| it.0)
+
+        if self.may_be_negative(a, DEPTH) && is_unsigned(b) {
+            Some(a)
+        } else if self.may_be_negative(b, DEPTH) && is_unsigned(a) {
+            Some(b)
+        } else {
+            None
+        }
     }
 
     /// Whether a value is an integer about which GCC's folding can know nothing but its type.

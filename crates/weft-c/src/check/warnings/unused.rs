@@ -24,6 +24,7 @@ pub fn warn_of_unused_globals(unit: &Unit, history: &History, pp: &mut Preproces
             aliased.insert(target);
         }
     }
+
     for (id, global) in &unit.globals {
         if !history.is_mentioned(id) && !aliased.contains(&id) && !may_go_unused(global, &unit.types) {
             warn_of_unused_global(global, &unit.types, pp);
