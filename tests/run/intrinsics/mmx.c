@@ -1,5 +1,5 @@
 #include <assert.h>
-#include <mmintrin.h>
+#include <xmmintrin.h>
 
 #define SAME(a, b) assert(_mm_cvtm64_si64(a) == _mm_cvtm64_si64(b))
 

@@ -19,9 +19,17 @@ __attribute__((noinline)) static int spread(__m128 x, int is_wanted) {
     return is_wanted ? high * 10 + low : 0;
 }
 
+__attribute__((noinline)) static int is_exact(__m128 x) {
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_DOWN);
+    int low = _mm_cvtss_si32(x);
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+    return low == _mm_cvtss_si32(x);
+}
+
 int main(void) {
     int results[4];
     in_each_mode(_mm_set_ss(-2.5f), results, 4);
     assert(results[0] == -2 && results[1] == -3 && results[2] == -2 && results[3] == -2);
     assert(spread(_mm_set_ss(2.5f), 1) == 32);
+    assert(is_exact(_mm_set_ss(2)) && !is_exact(_mm_set_ss(2.5f)));
 }

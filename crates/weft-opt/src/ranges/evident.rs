@@ -100,7 +100,8 @@ fn is_same(func: &Function, one: Value, other: Value, steps: &mut u32) -> bool {
         before.take_while(|&value| !func.has_effect(value)).any(|value| value == earlier)
     };
     if func.operands(one).zip(func.operands(other)).all(|(left, right)| is_same(func, left, right, steps)) {
-        return op != Op::Load || sees(one, other) || sees(other, one);
+        let reads_state = op == Op::Load || func.depends_on_rounding(func.instruction(one));
+        return !reads_state || sees(one, other) || sees(other, one);
     }
     op.is_commutative()
         && (0..2).all(|side| is_same(func, func.operand(one, side), func.operand(other, 1 - side), steps))
@@ -184,6 +185,7 @@ impl Reader<'_> {
             Op::Param => self.union_of_arguments(value),
             // These may raise exceptions, for which the program may look.
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FSqrt | Op::FloatToSInt | Op::FloatToUInt => None,
+            Op::Intrinsic => None,
             op if op.is_arithmetic() && !op.is_vector_operation() && !ty.is_vector() => self.of_operation(value, ty),
             _ => None,
         }

@@ -30,7 +30,7 @@ fn promise_sets(op: Op) -> Vec<Promises> {
 fn forms(ty: Type) -> Vec<Form> {
     let others = [1, 2, 3, 5, 8, 32, 64, 128].map(Type::int).into_iter().chain(FLOATS);
     let mut forms = Vec::new();
-    for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && op.arity() != Some(0)) {
+    for &op in Op::ALL.iter().filter(|op| op.is_arithmetic() && op.arity() > Some(0)) {
         let on_floats = op.name().starts_with('f');
         let results: Vec<Type> = match op {
             _ if op.is_vector_operation() || op.is_only_lanewise() => vec![],
