@@ -26,13 +26,10 @@ fn place(places: &mut ArgumentPlaces, argument: &Argument) -> Place {
     }
 }
 
-/// How far into its save area an argument register lies.
+/// How far into the save area an argument is. A float whose register is not saved is in a general one too.
 fn saved_offset(convention: &Convention, bank: Bank, register: u8) -> u64 {
-    u64::from(match (convention.va_list, bank) {
-        (VaList::Pointer, _) => u32::from(register) * convention.word_bytes,
-        (VaList::Record(record), Bank::General) => record.general.offset_of(register),
-        (VaList::Record(record), Bank::Vector) => record.vector.offset_of(register),
-    })
+    let offset = convention.saved_offset(bank, register).or(convention.saved_offset(Bank::General, register));
+    offset.expect("a variadic callee saves its general registers").into()
 }
 
 impl Variadic {

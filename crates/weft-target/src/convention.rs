@@ -231,6 +231,17 @@ impl ArgumentPlaces {
 }
 
 impl Convention {
+    /// Where a variadic callee keeps an argument register, if it does: the offset in its save area, or else in the
+    /// shadow space.
+    pub fn saved_offset(&self, bank: Bank, register: u8) -> Option<u32> {
+        match (self.va_list, bank) {
+            (VaList::Pointer, Bank::General) => Some(u32::from(register) * self.word_bytes),
+            (VaList::Pointer, Bank::Vector) => None,
+            (VaList::Record(record), Bank::General) => Some(record.general.offset_of(register)),
+            (VaList::Record(record), Bank::Vector) => Some(record.vector.offset_of(register)),
+        }
+    }
+
     /// How many argument registers the bank has.
     #[inline]
     pub fn registers(&self, bank: Bank) -> u8 {

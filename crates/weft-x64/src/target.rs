@@ -2,7 +2,8 @@
 
 use weft_ir::{CodeFlags, CodeOptions};
 use weft_mach::{
-    Anchor, Block, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target, Unwind,
+    Anchor, Block, Class, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target,
+    Unwind,
 };
 
 use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN, SYSTEM_V};
@@ -60,11 +61,11 @@ impl X64 {
 }
 
 /// The instruction that loads a whole register's worth of `bytes`, aligned to their size.
-pub(crate) fn load_opcode(is_vector: bool, bytes: u8) -> Opcode {
-    match (is_vector, bytes) {
-        (false, _) => Op::Mov.of(Width::from_bytes(bytes.max(4).into())),
-        (true, 16) => Op::Movaps.into(),
-        (true, _) => Op::FLoad.of(Width::from_bytes(bytes.into())),
+pub(crate) fn load_opcode(class: Class, bytes: u8) -> Opcode {
+    match (class, bytes) {
+        (Class::General, _) => Op::Mov.of(Width::from_bytes(bytes.max(4).into())),
+        (Class::Vector, 16) => Op::Movaps.into(),
+        (Class::Vector, _) => Op::FLoad.of(Width::from_bytes(bytes.into())),
     }
 }
 
@@ -147,7 +148,7 @@ impl Target for X64 {
     }
 
     fn copy(&self, code: &mut Code, to: PReg, from: PReg, bytes: u8) {
-        let opcode = if VECTOR.contains(to) { Op::Movaps.into() } else { load_opcode(false, bytes) };
+        let opcode = if VECTOR.contains(to) { Op::Movaps.into() } else { load_opcode(Class::General, bytes) };
         code.push(opcode, &[to.into(), from.into()]);
     }
 
@@ -162,20 +163,18 @@ impl Target for X64 {
     }
 
     fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8) {
-        let opcode = if bytes == 16 && self.realigns {
-            Op::LoadUnaligned.into()
-        } else {
-            load_opcode(VECTOR.contains(to), bytes)
-        };
+        let opcode =
+            if bytes == 16 && self.realigns { Op::LoadUnaligned.into() } else { load_opcode(class_of(to), bytes) };
         code.push(opcode, &[to.into(), from.into()]);
     }
 
     fn store(&self, code: &mut Code, to: Mem, from: PReg, bytes: u8) {
-        let opcode = match (VECTOR.contains(from), Width::from_bytes(bytes.into())) {
-            (false, width) => Op::Store.of(width),
-            (true, _) if bytes == 16 && self.realigns => Op::StoreUnaligned.into(),
-            (true, _) if bytes == 16 => Op::StoreAligned.into(),
-            (true, width) => Op::FStore.of(width),
+        let width = Width::from_bytes(bytes.into());
+        let opcode = match class_of(from) {
+            Class::General => Op::Store.of(width),
+            Class::Vector if bytes == 16 && self.realigns => Op::StoreUnaligned.into(),
+            Class::Vector if bytes == 16 => Op::StoreAligned.into(),
+            Class::Vector => Op::FStore.of(width),
         };
         code.push(opcode, &[to.into(), from.into()]);
     }

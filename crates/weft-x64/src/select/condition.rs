@@ -2,21 +2,27 @@
 //!
 //! A comparison is done again just before each branch, choice or `setcc` that uses it, so the flags are never live
 //! for long; [`super::flags`] then deletes the repeats that nothing came between.
+//!
+//! ```text
+//! %masked = and %x, 8
+//! %any = ne %masked, 0          testb $8, %x
+//! br %any, yes, no              jne yes
+//! ```
 
-use weft_ir::{Op, Type, Value};
-use weft_mach::{Condition, Mem, Operand, Reg};
+use weft_ir::{Op, Promises, Type, Value};
+use weft_mach::{Condition, Operand};
 
-use super::context::{Selector, exact_width, full_width};
+use super::intrinsic;
+use super::parts::context::Context;
+use super::parts::matcher::Matcher;
+use super::parts::opcodes::{exact_width, fits_immediate, full_width, offset_by};
+use super::x87::program::Step;
 use crate::table::Width::{W8, W16, W32, W64};
 use crate::table::{Cc, Op as X, Width};
 use crate::target::{FLOAT_EQUAL, FLOAT_UNEQUAL, inverted};
 
-/// An epoch that no load has.
-const NO_EPOCH: u32 = u32::MAX;
 /// How many negations in a row a test looks through.
 const NEGATIONS_SKIPPED: usize = 4;
-/// How many instructions after a comparison are searched for a call.
-const CALL_WINDOW: usize = 32;
 
 fn code_of(op: Op) -> Cc {
     match op {
@@ -52,329 +58,320 @@ fn against_zero(cc: Cc, number: i64) -> Option<Cc> {
     })
 }
 
-impl Selector<'_> {
-    /// Whether a test is better done again here than kept in a register.
-    fn is_repeatable(&self, test: Value) -> bool {
-        let func = self.func;
-        match func.op(test) {
-            op if op.is_int_comparison() => {
-                self.is_cheap_here(test) || func.operands(test).any(|operand| func.is_constant(operand))
-            }
-            Op::Trunc => true,
-            // A call in between may look for the exception, or clear it.
-            Op::FLt | Op::FLe if func.must_signal(func.instruction(test)) && self.is_behind_call(test) => false,
-            op => op.is_test() && self.is_cheap_here(test),
+/// `bt` leaves in the carry what `test` would say with `Ne`.
+fn after_bit_test(cc: Cc) -> Cc {
+    if cc == Cc::Ne { Cc::B } else { Cc::Ae }
+}
+
+/// Whether a test is better done again here than kept in a register.
+pub fn is_repeatable(matcher: &Matcher<'_>, test: Value) -> bool {
+    let func = matcher.func();
+    match func.op(test) {
+        op if op.is_int_comparison() => {
+            matcher.is_cheap_here(test) || func.operands(test).any(|operand| func.is_constant(operand))
         }
+        Op::Trunc => true,
+        // A call in between may look for the exception, or clear it.
+        Op::FLt | Op::FLe if func.must_signal(func.instruction(test)) && matcher.is_behind_call(test) => false,
+        op => op.is_test() && matcher.is_cheap_here(test),
+    }
+}
+
+/// Sets the flags so that the condition holds exactly if the `i1` is true.
+pub fn of_truth(cx: &mut Context<'_>, mut truth: Value) -> Condition {
+    let func = cx.func;
+    let epoch = cx.matcher.epoch();
+    let mut is_negated = false;
+    for _ in 0..NEGATIONS_SKIPPED {
+        if func.op(truth) != Op::Xor || cx.matcher.number(func.operand(truth, 1)) != Some(1) {
+            break;
+        }
+        cx.matcher.spare_loads_if_shared(truth);
+        truth = func.operand(truth, 0);
+        is_negated = !is_negated;
     }
 
-    /// Whether a call may lie between an instruction and the one being selected.
-    pub(super) fn is_behind_call(&self, value: Value) -> bool {
-        let func = self.func;
-        let mut rest = std::iter::successors(func.next(value), |&it| func.next(it)).take(CALL_WINDOW);
-        let stop = rest.find(|&it| func.may_touch_float_environment(it) || func.op(it).is_terminator());
-        let is_clear = func.block_of(value) == Some(self.block) && stop.is_some_and(|it| func.op(it).is_terminator());
-        self.facts[value].epoch != self.epoch && !is_clear
+    let condition = if is_repeatable(&cx.matcher, truth) {
+        of_test(cx, truth)
+    } else {
+        compare_with_zero(cx, Cc::Ne, truth, W8).into()
+    };
+    cx.matcher.enter_epoch(epoch);
+    if is_negated { inverted(condition) } else { condition }
+}
+
+/// Does the test itself.
+pub fn of_test(cx: &mut Context<'_>, test: Value) -> Condition {
+    let epoch = cx.matcher.epoch();
+    cx.matcher.spare_loads_if_shared(test);
+
+    let first = cx.func.operand(test, 0);
+    let condition = match cx.func.op(test) {
+        Op::Trunc => test_bits(cx, Cc::Ne, first, 1).into(),
+        Op::FSignBit => test_sign(cx, first).into(),
+        op if op.is_float_comparison() => compare_floats(cx, test),
+        op if op.is_overflow_test() => test_overflow(cx, test).into(),
+        op => compare(cx, code_of(op), first, cx.func.operand(test, 1)).into(),
+    };
+    cx.matcher.enter_epoch(epoch);
+    condition
+}
+
+/// The operand of an extension that a comparison can do without.
+fn unextended(matcher: &Matcher<'_>, value: Value) -> Option<Value> {
+    let func = matcher.func();
+    if !matches!(func.op(value), Op::ZExt | Op::SExt) || !matcher.is_absorbable(value) {
+        return None;
+    }
+    Some(func.operand(value, 0)).filter(|&operand| func.ty(operand) != Type::I1)
+}
+
+fn compare(cx: &mut Context<'_>, mut cc: Cc, mut left: Value, mut right: Value) -> Cc {
+    let func = cx.func;
+    if func.op(left) == Op::Const {
+        cc = cc.swapped();
+        std::mem::swap(&mut left, &mut right);
+    }
+    if let Some(number) = cx.matcher.number(right) {
+        return compare_with_number(cx, cc, left, number);
     }
 
-    /// Runs `emit` for a value that may be computed at several places, and so must not absorb loads.
-    fn for_shared<T>(&mut self, value: Value, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let epoch = self.epoch;
-        if self.facts[value].uses > 1 {
-            self.epoch = NO_EPOCH;
+    if func.op(left) == func.op(right)
+        && let Some(narrow_left) = unextended(&cx.matcher, left)
+        && let Some(narrow_right) = unextended(&cx.matcher, right)
+        && func.ty(narrow_left) == func.ty(narrow_right)
+    {
+        if func.op(left) == Op::ZExt {
+            cc = unsigned(cc);
         }
-        let result = emit(self);
-        self.epoch = epoch;
-        result
+        left = narrow_left;
+        right = narrow_right;
     }
 
-    /// Sets the flags so that the condition holds exactly if the `i1` is true.
-    pub(super) fn condition(&mut self, mut truth: Value) -> Condition {
-        let (func, epoch) = (self.func, self.epoch);
-        let mut is_negated = false;
-        for _ in 0..NEGATIONS_SKIPPED {
-            if func.op(truth) != Op::Xor || self.number(func.operand(truth, 1)) != Some(1) {
-                break;
-            } else if self.facts[truth].uses > 1 {
-                self.epoch = NO_EPOCH;
-            }
-            (truth, is_negated) = (func.operand(truth, 0), !is_negated);
-        }
-        let condition = if self.is_repeatable(truth) {
-            self.for_shared(truth, |this| this.test(truth))
-        } else {
-            self.compare_with_zero(Cc::Ne, truth, W8).into()
-        };
-        self.epoch = epoch;
-        if is_negated { inverted(condition) } else { condition }
-    }
+    let width = exact_width(func.ty(left));
+    let operands = match cx.reg_or_memory(right, width) {
+        memory @ Operand::Mem(_) => [cx.reg(left).into(), memory],
+        register => [cx.reg_or_memory(left, width), register],
+    };
+    cx.code.emit(X::Cmp.of(width), &operands);
+    cc
+}
 
-    fn test(&mut self, test: Value) -> Condition {
-        let (op, first) = (self.func.op(test), self.func.operand(test, 0));
-        match op {
-            Op::Trunc => self.test_bits(Cc::Ne, first, 1).into(),
-            Op::FSignBit => self.test_sign(first).into(),
-            _ if op.is_float_comparison() => self.compare_floats(test),
-            _ if op.is_overflow_test() => self.test_overflow(test).into(),
-            _ => self.compare(code_of(op), first, self.func.operand(test, 1)).into(),
-        }
-    }
-
-    fn compare(&mut self, cc: Cc, left: Value, right: Value) -> Cc {
-        let func = self.func;
-        let (cc, left, right) =
-            if func.op(left) == Op::Const { (cc.swapped(), right, left) } else { (cc, left, right) };
-        if let Some(number) = self.number(right) {
-            return self.compare_with_number(cc, left, number);
-        }
-        let (cc, left, right) = match (self.narrower(left), self.narrower(right)) {
-            (Some((op, left)), Some((other, right))) if op == other && func.ty(left) == func.ty(right) => {
-                (if op == Op::ZExt { unsigned(cc) } else { cc }, left, right)
-            }
-            _ => (cc, left, right),
-        };
-        let width = exact_width(func.ty(left));
-        let operands = match self.reg_or_memory(right, width) {
-            memory @ Operand::Mem(_) => [self.reg(left).into(), memory],
-            register => [self.reg_or_memory(left, width), register],
-        };
-        self.emit(X::Cmp.of(width), &operands);
-        cc
-    }
-
-    /// An extension that a comparison can do without, and its operand.
-    fn narrower(&self, value: Value) -> Option<(Op, Value)> {
-        let op = self.func.op(value);
-        (matches!(op, Op::ZExt | Op::SExt) && self.is_absorbable(value))
-            .then(|| (op, self.func.operand(value, 0)))
-            .filter(|&(_, operand)| self.func.ty(operand) != Type::I1)
-    }
-
-    fn compare_with_number(&mut self, mut cc: Cc, mut value: Value, mut number: i64) -> Cc {
-        if let Some((op, narrow)) = self.narrower(value) {
-            let width = exact_width(self.func.ty(narrow));
-            if op == Op::ZExt && (0..1 << width.bits()).contains(&number) {
-                (cc, value, number) = (unsigned(cc), narrow, width.sign_extend(number));
-            } else if op == Op::SExt && width.sign_extend(number) == number {
-                value = narrow;
-            }
-        }
-        let width = exact_width(self.func.ty(value));
-        if let Some(cc) = against_zero(cc, number) {
-            return self.compare_with_zero(cc, value, width);
-        }
-        // A 16-bit immediate stalls the decoder.
-        if width == W16
-            && i8::try_from(number).is_err()
-            && cc == unsigned(cc)
-            && self.absorbable_load(value, width).is_none()
-        {
-            let extended = self.zero_extended(value);
-            self.emit(X::Cmp.of(W32), &[extended.into(), Operand::Imm(number & 0xffff)]);
-            return cc;
-        }
-        let constant = if i32::try_from(number).is_ok() { Operand::Imm(number) } else { self.integer(number).into() };
-        let compared = self.reg_or_memory(value, width);
-        self.emit(X::Cmp.of(width), &[compared, constant]);
-        cc
-    }
-
-    fn compare_with_zero(&mut self, cc: Cc, value: Value, width: Width) -> Cc {
-        if matches!(cc, Cc::E | Cc::Ne)
-            && let Some(is_one) = self.absorb_flag_intrinsic(value)
-        {
-            return if cc == Cc::Ne { is_one } else { is_one.inverted() };
-        }
-        if matches!(cc, Cc::E | Cc::Ne) && self.absorb(value, Op::And).is_some() {
-            return self.test_common_bits(cc, value, width);
-        }
-        // It becomes a `test` after allocation, if the value is in a register by then.
-        let compared = self.reg_or_memory(value, width);
-        self.emit(X::Cmp.of(width), &[compared, Operand::Imm(0)]);
-        cc
-    }
-
-    fn test_common_bits(&mut self, cc: Cc, and: Value, width: Width) -> Cc {
-        let (left, right) = self.ordered_operands(and, width);
-        let shifted_down = || self.absorb(left, Op::LShr).or_else(|| self.absorb(left, Op::AShr));
-        let one_bit = match self.func.as_bits(right) {
-            _ if width < W32 => None,
-            Some(1) if shifted_down().is_some() => shifted_down(),
-            Some(_) => self.single_bit(left).map(|bit| (right, bit)),
-            None => self.single_bit(right).map(|bit| (left, bit)).or_else(|| Some((right, self.single_bit(left)?))),
-        };
-        if let Some((bits, position)) = one_bit {
-            if let Some(position) = self.number(position) {
-                return self.test_bits(cc, bits, 1 << (position as u32 % width.bits()));
-            }
-            let operands = [self.reg(bits).into(), self.count_register(position, width)];
-            self.emit(X::Bt.of(width), &operands);
-            return if cc == Cc::Ne { Cc::B } else { Cc::Ae };
-        }
-        if let Some(mask) = self.func.as_bits(right) {
-            return self.test_bits(cc, left, mask as u64);
-        }
-        let operands = [self.reg_or_memory(right, width), self.reg(left).into()];
-        self.emit(X::Test.of(width), &operands);
-        cc
-    }
-
-    /// Tests as few bytes as the mask allows. `cc` is `Ne` for "any bit set", or `E`.
-    fn test_bits(&mut self, cc: Cc, mut value: Value, mask: u64) -> Cc {
-        let func = self.func;
-        if let Some((_, narrow)) = self.narrower(value)
-            && mask >> func.ty(narrow).bits() == 0
-        {
+fn compare_with_number(cx: &mut Context<'_>, mut cc: Cc, mut value: Value, mut number: i64) -> Cc {
+    if let Some(narrow) = unextended(&cx.matcher, value) {
+        let width = exact_width(cx.func.ty(narrow));
+        let extension = cx.func.op(value);
+        if extension == Op::ZExt && (0..1 << width.bits()).contains(&number) {
+            cc = unsigned(cc);
+            value = narrow;
+            number = width.sign_extend(number);
+        } else if extension == Op::SExt && width.sign_extend(number) == number {
             value = narrow;
         }
-        let lowest_byte = mask.trailing_zeros() / 8 % 8;
-        if mask >> (8 * lowest_byte) < 256
-            && let Some(load) = self.absorbable_load(value, exact_width(func.ty(value)))
-        {
-            let place = self.place_of(load);
-            let byte = Mem { displacement: place.displacement + lowest_byte as i32, ..place };
-            self.emit(X::Test.of(W8), &[byte.into(), Operand::Imm((mask >> (8 * lowest_byte)) as i8 as i64)]);
-            return cc;
-        }
-        let width = if mask < 256 {
-            W8
-        } else if mask >> 32 == 0 {
-            W32
-        } else {
-            W64
-        };
-        let constant = if width < W64 || i32::try_from(mask as i64).is_ok() {
-            Operand::Imm(width.sign_extend(mask as i64))
-        } else if mask.is_power_of_two() {
-            let bits = self.reg(value);
-            self.emit(X::Bt.of(W64), &[bits.into(), Operand::Imm(mask.trailing_zeros().into())]);
-            return if cc == Cc::Ne { Cc::B } else { Cc::Ae };
-        } else {
-            self.integer(mask as i64).into()
-        };
-        let tested = self.reg_or_memory(value, width);
-        self.emit(X::Test.of(width), &[tested, constant]);
-        cc
     }
 
-    fn test_overflow(&mut self, test: Value) -> Cc {
-        let (op, width) = (self.func.op(test), full_width(self.func.ty(self.func.operand(test, 0))));
-        let (left, right) = self.ordered_operands(test, width);
-        let left = self.reg(left).into();
-        let right = match op {
-            Op::UMulOverflow => self.reg_or_memory(right, width),
-            _ => self.any_operand(right, width),
-        };
-        match op {
-            Op::SAddOverflow | Op::UAddOverflow => _ = self.compute(X::Add, width, &[left, right]),
-            Op::SSubOverflow | Op::USubOverflow => self.emit(X::Cmp.of(width), &[left, right]),
-            Op::SMulOverflow if matches!(right, Operand::Imm(_)) => _ = self.compute(X::ImulImm, width, &[left, right]),
-            Op::SMulOverflow => _ = self.compute(X::Imul, width, &[left, right]),
-            _ => {
-                let high = self.general(width).into();
-                self.compute(X::MulWide, width, &[high, left, right]);
-            }
-        }
-        if matches!(op, Op::UAddOverflow | Op::USubOverflow) { Cc::B } else { Cc::O }
+    let width = exact_width(cx.func.ty(value));
+    if let Some(cc) = against_zero(cc, number) {
+        return compare_with_zero(cx, cc, value, width);
     }
 
-    /// The state of the carry, `B` or `Ae`, in which [`Self::set_carry`] leaves a true test.
-    pub(super) fn carry_condition(&self, test: Value) -> Option<Cc> {
-        let (func, op) = (self.func, self.func.op(test));
-        let against_zero = || self.number(func.operand(test, 1)) == Some(0);
-        match op {
-            _ if !self.is_cheap_here(test) => None,
-            Op::ULt | Op::UAddOverflow | Op::USubOverflow => Some(Cc::B),
-            Op::ULe => Some(Cc::Ae),
-            Op::Eq if against_zero() && func.op(func.operand(test, 0)) != Op::And => Some(Cc::B),
-            Op::Ne if against_zero() && func.op(func.operand(test, 0)) != Op::And => Some(Cc::Ae),
-            _ => None,
+    // A 16-bit immediate stalls the decoder.
+    if width == W16 && i8::try_from(number).is_err() && cc == unsigned(cc) && !cx.matcher.is_loaded(value, width) {
+        let extended = cx.zero_extended(value);
+        cx.code.emit(X::Cmp.of(W32), &[extended.into(), Operand::Imm(number & 0xffff)]);
+        return cc;
+    }
+
+    let constant = cx.code.number_operand(number);
+    let compared = cx.reg_or_memory(value, width);
+    cx.code.emit(X::Cmp.of(width), &[compared, constant]);
+    cc
+}
+
+fn compare_with_zero(cx: &mut Context<'_>, cc: Cc, value: Value, width: Width) -> Cc {
+    if matches!(cc, Cc::E | Cc::Ne) {
+        if let Some(is_one) = intrinsic::absorb_flag(cx, value) {
+            return if cc == Cc::Ne { is_one } else { is_one.inverted() };
+        }
+        if cx.matcher.absorb(value, Op::And).is_some() {
+            return test_common_bits(cx, cc, value, width);
         }
     }
 
-    pub(super) fn set_carry(&mut self, test: Value) {
-        self.for_shared(test, |this| {
-            let (op, (left, right)) = (this.func.op(test), this.func.operand_pair(test));
-            let width = exact_width(this.func.ty(left));
-            let operands = match op {
-                Op::ULt => [this.reg(left).into(), this.any_operand(right, width)],
-                Op::ULe => [this.reg(right).into(), this.any_operand(left, width)],
-                Op::Eq | Op::Ne => [this.reg_or_memory(left, width), Operand::Imm(1)],
-                _ => {
-                    this.test_overflow(test);
-                    return;
-                }
-            };
-            this.emit(X::Cmp.of(width), &operands);
-        });
-    }
+    // It becomes a `test` after allocation, if the value is in a register by then.
+    let compared = cx.reg_or_memory(value, width);
+    cx.code.emit(X::Cmp.of(width), &[compared, Operand::Imm(0)]);
+    cc
+}
 
-    /// Puts a test's result in the low byte of its register.
-    pub(super) fn select_truth(&mut self, test: Value) {
-        let (condition, result) = (self.for_shared(test, |this| this.test(test)), self.result(test));
-        self.set_byte(condition, result);
+/// If `left & right` picks one bit of a value by its position: that value, and the position.
+fn picked_bit(matcher: &Matcher<'_>, left: Value, right: Value) -> Option<(Value, Value)> {
+    let constant = matcher.func().as_bits(right);
+    if constant == Some(1)
+        && let Some(shifted) = matcher.absorb(left, Op::LShr).or_else(|| matcher.absorb(left, Op::AShr))
+    {
+        return Some(shifted);
     }
-
-    fn set_byte(&mut self, condition: Condition, result: Reg) {
-        let (first, second, combine) = match condition {
-            FLOAT_EQUAL => (Cc::E, Cc::Np, X::And),
-            FLOAT_UNEQUAL => (Cc::Ne, Cc::P, X::Or),
-            _ => return self.emit_to(X::Set, result, &[Operand::Condition(condition)]),
-        };
-        let parts = [first, second].map(|cc| self.compute(X::Set, W64, &[cc.into()]).into());
-        self.emit_to(combine.of(W32), result, &parts);
+    match matcher.single_bit(right) {
+        Some(position) => Some((left, position)),
+        None => Some((right, matcher.single_bit(left)?)),
     }
+}
 
-    /// Makes the whole of `result` 0 or 1.
-    pub(super) fn widen_truth(&mut self, truth: Value, result: Reg) {
-        let op = self.func.op(truth);
-        let is_negation = op == Op::Xor
-            && self.is_repeatable(self.func.operand(truth, 0))
-            && self.func.is_constant(self.func.operand(truth, 1));
-        if !(self.is_repeatable(truth) || is_negation) {
-            let byte = self.reg(truth);
-            return self.emit_to(X::Movzx8.of(W32), result, &[byte.into()]);
+fn test_common_bits(cx: &mut Context<'_>, cc: Cc, and: Value, width: Width) -> Cc {
+    let (left, right) = cx.matcher.ordered_operands(and, width);
+    if width >= W32
+        && let Some((bits, position)) = picked_bit(&cx.matcher, left, right)
+    {
+        if let Some(position) = cx.matcher.number(position) {
+            return test_bits(cx, cc, bits, 1 << (position as u32 % width.bits()));
         }
-        if op.is_int_comparison() {
-            // Clearing first takes the extension off the path from the comparison.
-            let cleared = self.general(W64);
-            self.emit_to(X::Zero, cleared, &[]);
-            let condition = self.condition(truth);
-            return self.emit_to(X::SetInto, result, &[cleared.into(), Operand::Condition(condition)]);
-        }
-        let (condition, byte) = (self.condition(truth), self.general(W32));
-        self.set_byte(condition, byte);
-        self.emit_to(X::Movzx8.of(W32), result, &[byte.into()]);
+        let operands = [cx.reg(bits).into(), cx.count_register(position, width)];
+        cx.code.emit(X::Bt.of(width), &operands);
+        return after_bit_test(cc);
     }
 
-    pub(super) fn select_integer_choice(&mut self, value: Value) {
-        let [truth, mut if_true, mut if_false] = [0, 1, 2].map(|index| self.func.operand(value, index));
-        let width = full_width(self.func.ty(value));
-        let mut condition = self.condition(truth);
-        if condition != FLOAT_UNEQUAL && self.absorbable_load(if_false, width).is_some() {
-            (if_true, if_false, condition) = (if_false, if_true, inverted(condition));
-        }
-        let source = match Cc::from_condition(condition) {
-            Some(_) => self.reg_or_memory(if_true, width),
-            None => self.reg(if_true).into(),
-        };
-        let (otherwise, result) = (self.reg(if_false).into(), self.result(value));
-        self.move_if(condition, width, result, source, otherwise);
+    if let Some(mask) = cx.func.as_bits(right) {
+        return test_bits(cx, cc, left, mask as u64);
+    }
+    let operands = [cx.reg_or_memory(right, width), cx.reg(left).into()];
+    cx.code.emit(X::Test.of(width), &operands);
+    cc
+}
+
+/// Tests as few bytes as the mask allows. `cc` is `Ne` for "any bit set", or `E`.
+fn test_bits(cx: &mut Context<'_>, cc: Cc, mut value: Value, mask: u64) -> Cc {
+    let func = cx.func;
+    if let Some(narrow) = unextended(&cx.matcher, value)
+        && mask >> func.ty(narrow).bits() == 0
+    {
+        value = narrow;
     }
 
-    pub(super) fn move_if(
-        &mut self,
-        condition: Condition,
-        width: Width,
-        result: Reg,
-        source: Operand,
-        otherwise: Operand,
-    ) {
-        let (source, otherwise) = match condition {
-            FLOAT_EQUAL => (otherwise, source),
-            FLOAT_UNEQUAL => (source, otherwise),
-            _ => return self.emit_to(X::Cmov.of(width), result, &[otherwise, source, Operand::Condition(condition)]),
-        };
-        let if_ordered = self.compute(X::Cmov, width, &[otherwise, source, Cc::Ne.into()]);
-        self.emit_to(X::Cmov.of(width), result, &[if_ordered.into(), source, Cc::P.into()]);
+    let lowest_byte = mask.trailing_zeros() / 8 % 8;
+    if let Ok(byte_mask) = u8::try_from(mask >> (8 * lowest_byte))
+        && let Some(load) = cx.matcher.absorbable_load(value, exact_width(func.ty(value)))
+    {
+        let byte = offset_by(cx.place_of(load), lowest_byte);
+        cx.code.emit(X::Test.of(W8), &[byte.into(), Operand::Imm((byte_mask as i8).into())]);
+        return cc;
     }
+
+    let width = match mask {
+        0..=0xff => W8,
+        0x100..=0xffff_ffff => W32,
+        _ => W64,
+    };
+    let number = width.sign_extend(mask as i64);
+    if !fits_immediate(number) && mask.is_power_of_two() {
+        let bits = cx.reg(value);
+        cx.code.emit(X::Bt.of(W64), &[bits.into(), Operand::Imm(mask.trailing_zeros().into())]);
+        return after_bit_test(cc);
+    }
+
+    let constant = cx.code.number_operand(number);
+    let tested = cx.reg_or_memory(value, width);
+    cx.code.emit(X::Test.of(width), &[tested, constant]);
+    cc
+}
+
+/// Does the arithmetic, only for the flags that it sets.
+fn test_overflow(cx: &mut Context<'_>, test: Value) -> Cc {
+    let op = cx.func.op(test);
+    let width = full_width(cx.func.ty(cx.func.operand(test, 0)));
+    let (left, right) = cx.matcher.ordered_operands(test, width);
+    let left = cx.reg(left).into();
+    let right = if op == Op::UMulOverflow { cx.reg_or_memory(right, width) } else { cx.any_operand(right, width) };
+
+    match op {
+        Op::SSubOverflow | Op::USubOverflow => cx.code.emit(X::Cmp.of(width), &[left, right]),
+        Op::SAddOverflow | Op::UAddOverflow => {
+            cx.code.compute(X::Add, width, &[left, right]);
+        }
+        Op::SMulOverflow => {
+            let instruction = if matches!(right, Operand::Imm(_)) { X::ImulImm } else { X::Imul };
+            cx.code.compute(instruction, width, &[left, right]);
+        }
+        _ => {
+            let high = cx.code.general(width).into();
+            cx.code.compute(X::MulWide, width, &[high, left, right]);
+        }
+    }
+    if matches!(op, Op::UAddOverflow | Op::USubOverflow) { Cc::B } else { Cc::O }
+}
+
+fn test_sign(cx: &mut Context<'_>, float: Value) -> Cc {
+    let ty = cx.func.ty(float);
+    let reg = cx.reg(float);
+    let signs = cx.code.general(W32);
+    cx.code.emit_to(X::Movmskp.of(exact_width(ty)), signs, &[reg.into()]);
+
+    // The sign of an `f128` is that of the upper one of two doubles.
+    let lane = if ty == Type::F128 { 2 } else { 1 };
+    cx.code.emit(X::Test.of(W8), &[signs.into(), Operand::Imm(lane)]);
+    Cc::Ne
+}
+
+/// Orderings are tested as "above", which a NaN makes false.
+fn compare_floats(cx: &mut Context<'_>, test: Value) -> Condition {
+    let op = cx.func.op(test);
+    let ty = cx.func.ty(cx.func.operand(test, 0));
+    let width = exact_width(ty);
+    let (left, right) = cx.matcher.ordered_operands(test, width);
+    let (first, second) = if matches!(op, Op::FLt | Op::FLe) { (right, left) } else { (left, right) };
+
+    let signals = cx.func.promises(test).contains(Promises::SIGNALS);
+    if ty == Type::F80 {
+        let operands = [cx.x87_operand(first), cx.x87_operand(second)];
+        cx.x87_step(Step::Compare { operands, signals });
+    } else {
+        let instruction = if signals { X::Comis } else { X::Ucomis };
+        let operands = [cx.reg(first).into(), cx.reg_or_memory(second, width)];
+        cx.code.emit(instruction.of(width), &operands);
+    }
+
+    match op {
+        Op::FLt => Cc::A.into(),
+        Op::FLe => Cc::Ae.into(),
+        Op::FEq if left == right => Cc::Np.into(),
+        Op::FEq => FLOAT_EQUAL,
+        Op::FNe if left != right => FLOAT_UNEQUAL,
+        _ => Cc::P.into(),
+    }
+}
+
+/// The state of the carry, `B` or `Ae`, in which [`set_carry`] leaves a true test.
+pub fn carry_condition(matcher: &Matcher<'_>, test: Value) -> Option<Cc> {
+    let func = matcher.func();
+    // A masked value is better tested by `test`, which leaves the carry clear.
+    let compares_with_zero =
+        || matcher.number(func.operand(test, 1)) == Some(0) && func.op(func.operand(test, 0)) != Op::And;
+    match func.op(test) {
+        _ if !matcher.is_cheap_here(test) => None,
+        Op::ULt | Op::UAddOverflow | Op::USubOverflow => Some(Cc::B),
+        Op::ULe => Some(Cc::Ae),
+        Op::Eq if compares_with_zero() => Some(Cc::B),
+        Op::Ne if compares_with_zero() => Some(Cc::Ae),
+        _ => None,
+    }
+}
+
+pub fn set_carry(cx: &mut Context<'_>, test: Value) {
+    let op = cx.func.op(test);
+    if op.is_overflow_test() {
+        of_test(cx, test);
+        return;
+    }
+
+    let epoch = cx.matcher.epoch();
+    cx.matcher.spare_loads_if_shared(test);
+    let (left, right) = cx.func.operand_pair(test);
+    let width = exact_width(cx.func.ty(left));
+    let operands = match op {
+        Op::ULt => [cx.reg(left).into(), cx.any_operand(right, width)],
+        Op::ULe => [cx.reg(right).into(), cx.any_operand(left, width)],
+        _ => [cx.reg_or_memory(left, width), Operand::Imm(1)],
+    };
+    cx.code.emit(X::Cmp.of(width), &operands);
+    cx.matcher.enter_epoch(epoch);
 }

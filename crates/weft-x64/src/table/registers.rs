@@ -1,6 +1,6 @@
 //! The registers: the general ones under their hardware numbers, then the vector ones.
 
-use weft_mach::{PReg, RegSet};
+use weft_mach::{Class, PReg, RegSet};
 
 pub const RAX: PReg = PReg(0);
 pub const RCX: PReg = PReg(1);
@@ -24,6 +24,10 @@ pub const VECTOR: RegSet = RegSet(0xffff_0000);
 
 pub const fn xmm(number: u8) -> PReg {
     PReg(16 + number)
+}
+
+pub fn class_of(reg: PReg) -> Class {
+    if VECTOR.contains(reg) { Class::Vector } else { Class::General }
 }
 
 /// Four names for each general register, by rising size.

@@ -61,10 +61,6 @@ pub(super) enum Place {
 
 pub(super) type Places = SmallVec<[Place; 8]>;
 
-pub(super) fn class_of(reg: PReg) -> Class {
-    if VECTOR.contains(reg) { Class::Vector } else { Class::General }
-}
-
 /// The kind of place that each operand would take. `spares_registers` sends all that can go there to memory.
 pub(super) fn choose(requests: &[Request], alternatives: &[&Alternative], spares_registers: bool) -> Option<Places> {
     let mut places = Places::new();

@@ -3,9 +3,11 @@
 use weft_ir::{Op, Type, Value};
 use weft_mach::{Opcode, Operand};
 
+use super::counts::ShiftCounts;
+use super::operand;
 use crate::legalize::has_narrow_factors;
-use crate::select::context::{Selector, exact_width};
-use crate::select::facts::Marks;
+use crate::select::parts::context::Context;
+use crate::select::parts::opcodes::exact_width;
 use crate::table::Width::{self, W8, W16, W32};
 use crate::table::{Form, Op as X};
 
@@ -72,118 +74,104 @@ fn predicate(op: Op) -> i64 {
     }
 }
 
-impl Selector<'_> {
-    /// The bytes of a constant vector.
-    pub(in crate::select) fn vector_bits(&self, value: Value) -> Option<u128> {
-        let bytes = self.func.as_vector_bytes(value)?;
-        Some(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)))
+fn define_packed(cx: &mut Context<'_>, value: Value, opcode: impl Into<Opcode>, left: Value, right: Value) {
+    let operands = [cx.reg(left).into(), operand::packed(cx, right)];
+    cx.define(value, opcode, &operands);
+}
+
+pub fn unary(cx: &mut Context<'_>, value: Value) {
+    let operand = cx.func.operand(value, 0);
+    let from = cx.func.ty(operand).lane();
+    let to = cx.func.ty(value).lane();
+    let opcode = match (cx.func.instruction(value).written_op(), from, to) {
+        (Op::ZExt, ..) => extension(ZERO_EXTENSIONS, from, to).into(),
+        (Op::SExt, ..) => extension(SIGN_EXTENSIONS, from, to).into(),
+        (Op::Abs, ..) => X::Pabs.of(exact_width(to)),
+        (Op::FSqrt, ..) => X::Sqrtp.of(exact_width(to)),
+        (Op::FConvert, Type::F32, _) => X::Cvtps2pd.into(),
+        (Op::FConvert, ..) => X::Cvtpd2ps.into(),
+        (Op::SIntToFloat, _, Type::F32) => X::Cvtdq2ps.into(),
+        (Op::SIntToFloat, ..) => X::Cvtdq2pd.into(),
+        (Op::FloatToSInt, Type::F32, _) => X::Cvttps2dq.into(),
+        (Op::FloatToSInt, ..) => X::Cvttpd2dq.into(),
+        (op, ..) => panic!("{} on vectors reached instruction selection", op.name()),
+    };
+    let source = operand::for_field(cx, operand, Form::new(opcode), 1);
+    cx.define(value, opcode, &[source]);
+}
+
+pub fn binary(cx: &mut Context<'_>, shift_counts: &mut ShiftCounts, value: Value) {
+    let instruction = cx.func.instruction(value);
+    let op = instruction.written_op();
+    let (mut left, mut right) = cx.func.operand_pair(value);
+    let lane = cx.func.ty(left).lane();
+    let width = exact_width(lane);
+    if instruction.is_commutative() && operand::is_foldable(cx, left) && !operand::is_foldable(cx, right) {
+        std::mem::swap(&mut left, &mut right);
     }
 
-    fn define_packed(&mut self, value: Value, opcode: impl Into<Opcode>, left: Value, right: Value) {
-        let operands = [self.reg(left).into(), self.vector_or_memory(right)];
-        self.define(value, opcode, &operands);
-    }
-
-    pub(in crate::select) fn select_lanewise_unary(&mut self, value: Value) {
-        let operand = self.func.operand(value, 0);
-        let from = self.func.ty(operand).lane();
-        let to = self.func.ty(value).lane();
-        let opcode = match (self.func.instruction(value).written_op(), from, to) {
-            (Op::ZExt, ..) => extension(ZERO_EXTENSIONS, from, to).into(),
-            (Op::SExt, ..) => extension(SIGN_EXTENSIONS, from, to).into(),
-            (Op::Abs, ..) => X::Pabs.of(exact_width(to)),
-            (Op::FSqrt, ..) => X::Sqrtp.of(exact_width(to)),
-            (Op::FConvert, Type::F32, _) => X::Cvtps2pd.into(),
-            (Op::FConvert, ..) => X::Cvtpd2ps.into(),
-            (Op::SIntToFloat, _, Type::F32) => X::Cvtdq2ps.into(),
-            (Op::SIntToFloat, ..) => X::Cvtdq2pd.into(),
-            (Op::FloatToSInt, Type::F32, _) => X::Cvttps2dq.into(),
-            (Op::FloatToSInt, ..) => X::Cvttpd2dq.into(),
-            (op, ..) => panic!("{} on vectors reached instruction selection", op.name()),
-        };
-        let source = self.vector_operand(operand, Form::new(opcode), 1);
-        self.define(value, opcode, &[source]);
-    }
-
-    pub(in crate::select) fn select_lanewise(&mut self, value: Value) {
-        let instruction = self.func.instruction(value);
-        let op = instruction.written_op();
-        let (mut left, mut right) = self.func.operand_pair(value);
-        let lane = self.func.ty(left).lane();
-        let width = exact_width(lane);
-        if instruction.is_commutative() && self.is_foldable(left) && !self.is_foldable(right) {
-            std::mem::swap(&mut left, &mut right);
+    match op {
+        Op::Shl | Op::LShr | Op::AShr => shift(cx, shift_counts, value, op, width),
+        Op::SLt if width > W32 => define_packed(cx, value, X::Pcmpgtq, right, left),
+        Op::SLt => define_packed(cx, value, X::Pcmpgt.of(width), right, left),
+        Op::And if let Some(inverted) = complemented(cx, left) => {
+            define_packed(cx, value, X::Pandn, inverted, right);
         }
-
-        match op {
-            Op::Shl | Op::LShr | Op::AShr => self.shift_vector(value, op, width),
-            Op::SLt if width > W32 => self.define_packed(value, X::Pcmpgtq, right, left),
-            Op::SLt => self.define_packed(value, X::Pcmpgt.of(width), right, left),
-            Op::And if let Some(inverted) = self.complemented_vector(left) => {
-                self.define_packed(value, X::Pandn, inverted, right);
-            }
-            Op::And if let Some(inverted) = self.complemented_vector(right) => {
-                self.define_packed(value, X::Pandn, inverted, left);
-            }
-            Op::Mul if lane == Type::I64 => {
-                debug_assert!(has_narrow_factors(self.func, value), "a wider product is expanded");
-                self.define_packed(value, X::Pmuludq, self.unmasked(left), self.unmasked(right));
-            }
-            _ if op.is_float_comparison() => {
-                let operands = [self.reg(left).into(), self.vector_or_memory(right), Operand::Imm(predicate(op))];
-                self.define(value, X::Cmpp.of(width), &operands);
-            }
-            _ => self.define_packed(value, binary_opcode(op, width), left, right),
+        Op::And if let Some(inverted) = complemented(cx, right) => {
+            define_packed(cx, value, X::Pandn, inverted, left);
         }
-    }
-
-    /// The other operand of `value`, if that applies `op` to it and a constant with these bits in each lane.
-    fn operand_beside(&self, value: Value, op: Op, bits: u128) -> Option<Value> {
-        let func = self.func;
-        let matches = func.lane_op(value) == Some(op) && func.as_splat_bits(func.operand(value, 1)) == Some(bits);
-        matches.then(|| func.operand(value, 0))
-    }
-
-    /// The vector that `value` is the complement of, if nothing else needs the complement.
-    fn complemented_vector(&self, mut value: Value) -> Option<Value> {
-        if self.func.op(value) == Op::VectorBitcast && self.is_absorbable(value) {
-            value = self.func.operand(value, 0);
+        Op::Mul if lane == Type::I64 => {
+            debug_assert!(has_narrow_factors(cx.func, value), "a wider product is expanded");
+            define_packed(cx, value, X::Pmuludq, unmasked(cx, left), unmasked(cx, right));
         }
-        self.operand_beside(value, Op::Xor, self.func.ty(value).lane().mask()).filter(|_| self.is_absorbable(value))
-    }
-
-    /// `pmuludq` reads only the lower half of each lane, so the upper one need not be cleared.
-    fn unmasked(&self, factor: Value) -> Value {
-        self.operand_beside(factor, Op::And, u32::MAX.into()).unwrap_or(factor)
-    }
-
-    fn shift_vector(&mut self, value: Value, op: Op, width: Width) {
-        let (vector, counts) = self.func.operand_pair(value);
-        let (by_immediate, by_register) = match op {
-            Op::Shl => (X::PsllImm, X::Psll),
-            Op::LShr => (X::PsrlImm, X::Psrl),
-            _ => (X::PsraImm, X::Psra),
-        };
-        let source = self.reg(vector).into();
-        if let Some(count) = self.func.as_splat_bits(counts) {
-            return self.define(value, by_immediate.of(width), &[source, Operand::Imm(count.min(64) as i64)]);
+        _ if op.is_float_comparison() => {
+            let operands = [cx.reg(left).into(), operand::packed(cx, right), Operand::Imm(predicate(op))];
+            cx.define(value, X::Cmpp.of(width), &operands);
         }
+        _ => define_packed(cx, value, binary_opcode(op, width), left, right),
+    }
+}
 
-        // The splat, which may stand outside a loop, will put the count alone in this register.
-        let count = match self.shift_counts.get(&counts) {
-            Some(&count) => count,
-            None => self.temporary(Type::I64X2),
-        };
-        self.shift_counts.insert(counts, count);
-        self.facts[counts].marks |= Marks::NEEDED;
-        self.define(value, by_register.of(width), &[source, count.into()]);
+/// The other operand of `value`, if that applies `op` to it and a constant with these bits in each lane.
+fn operand_beside(cx: &Context<'_>, value: Value, op: Op, bits: u128) -> Option<Value> {
+    let func = cx.func;
+    let matches = func.lane_op(value) == Some(op) && func.as_splat_bits(func.operand(value, 1)) == Some(bits);
+    if matches { Some(func.operand(value, 0)) } else { None }
+}
+
+/// The vector that `value` is the complement of, if nothing else needs the complement.
+fn complemented(cx: &Context<'_>, mut value: Value) -> Option<Value> {
+    if cx.func.op(value) == Op::VectorBitcast && cx.matcher.is_absorbable(value) {
+        value = cx.func.operand(value, 0);
+    }
+    operand_beside(cx, value, Op::Xor, cx.func.ty(value).lane().mask()).filter(|_| cx.matcher.is_absorbable(value))
+}
+
+/// `pmuludq` reads only the lower half of each lane, so the upper one need not be cleared.
+fn unmasked(cx: &Context<'_>, factor: Value) -> Value {
+    operand_beside(cx, factor, Op::And, u32::MAX.into()).unwrap_or(factor)
+}
+
+fn shift(cx: &mut Context<'_>, shift_counts: &mut ShiftCounts, value: Value, op: Op, width: Width) {
+    let (vector, counts) = cx.func.operand_pair(value);
+    let (by_immediate, by_register) = match op {
+        Op::Shl => (X::PsllImm, X::Psll),
+        Op::LShr => (X::PsrlImm, X::Psrl),
+        _ => (X::PsraImm, X::Psra),
+    };
+    let source = cx.reg(vector).into();
+    if let Some(count) = cx.func.as_splat_bits(counts) {
+        return cx.define(value, by_immediate.of(width), &[source, Operand::Imm(count.min(64) as i64)]);
     }
 
-    pub(in crate::select) fn select_blend(&mut self, value: Value) {
-        let [mask, if_set, if_clear] = [0, 1, 2].map(|index| self.func.operand(value, index));
-        let width = exact_width(self.func.ty(value).lane());
-        let opcode = if width == W8 { X::Pblendvb.into() } else { X::Blendvp.of(width) };
-        let operands = [self.reg(if_clear).into(), self.vector_or_memory(if_set), self.reg(mask).into()];
-        self.define(value, opcode, &operands);
-    }
+    let count = shift_counts.request(cx, counts);
+    cx.define(value, by_register.of(width), &[source, count.into()]);
+}
+
+pub fn blend(cx: &mut Context<'_>, value: Value) {
+    let [mask, if_set, if_clear] = [0, 1, 2].map(|index| cx.func.operand(value, index));
+    let width = exact_width(cx.func.ty(value).lane());
+    let opcode = if width == W8 { X::Pblendvb.into() } else { X::Blendvp.of(width) };
+    let operands = [cx.reg(if_clear).into(), operand::packed(cx, if_set), cx.reg(mask).into()];
+    cx.define(value, opcode, &operands);
 }

@@ -5,10 +5,12 @@ use weft_ir::{Op, Type, Value};
 use weft_mach::{Class, Operand};
 use weft_target::x86_64::features::{SSE4_1, SSSE3};
 
+use super::counts::ShiftCounts;
+use super::operand;
 use super::plan::{Input, Plan, ZERO};
 use super::shuffle::{Pattern, Shuffler};
-use crate::select::context::{Selector, exact_width, full_width};
-use crate::select::memory::{loading, offset_by};
+use crate::select::parts::context::Context;
+use crate::select::parts::opcodes::{exact_width, full_width, loading, offset_by};
 use crate::table::Width::{W32, W64};
 use crate::table::{Op as X, Width};
 
@@ -35,206 +37,188 @@ fn pattern_of(ty: Type, source: impl Fn(u32) -> Option<u32>) -> Pattern {
     })
 }
 
-impl Selector<'_> {
-    /// Emits a plan, whose last step should give `result`, as the definition of `value`.
-    fn carry_out(&mut self, mut plan: Plan, result: Input, value: Value) {
-        if plan.steps.is_empty() || result != Input::Step(plan.steps.len() - 1) {
-            plan.vector(X::Movaps, &[result]);
-        }
-
-        let mut registers = Vec::with_capacity(plan.steps.len());
-        for (number, step) in plan.steps.iter().enumerate() {
-            let mut operands: SmallVec<[Operand; 3]> = SmallVec::new();
-            for &input in &step.inputs {
-                operands.push(match input {
-                    Input::Value(value) => self.reg(value).into(),
-                    Input::Step(earlier) => registers[earlier],
-                    Input::Constant(bits) => self.vector_constant(bits, 16).into(),
-                    Input::Immediate(number) => Operand::Imm(number),
-                });
-            }
-            let register = match step.class {
-                _ if number + 1 == plan.steps.len() => self.result(value),
-                Class::Vector => self.temporary(Type::I64X2),
-                _ => self.general(W32),
-            };
-            self.emit_to(step.opcode, register, &operands);
-            registers.push(register.into());
-        }
+/// Emits a plan, whose last step should give `result`, as the definition of `value`.
+fn carry_out(cx: &mut Context<'_>, mut plan: Plan, result: Input, value: Value) {
+    if plan.steps.is_empty() || result != Input::Step(plan.steps.len() - 1) {
+        plan.vector(X::Movaps, &[result]);
     }
 
-    fn vector_input(&self, vector: Value) -> Input {
-        self.vector_bits(vector).map_or(Input::Value(vector), Input::Constant)
-    }
-
-    fn plan_shuffle(&self, plan: &mut Plan, pattern: &Pattern, sources: [Input; 2]) -> Input {
-        Shuffler { plan, has_ssse3: self.has(SSSE3) }.shuffle(pattern, sources)
-    }
-
-    /// The scalar in the lowest lane of a vector register.
-    fn lowest_lane(&self, plan: &mut Plan, scalar: Value) -> Run {
-        let ty = self.func.ty(scalar);
-        if let Some(bits) = self.func.as_bits(scalar) {
-            Run { input: Input::Constant(bits), is_clean: true }
-        } else if ty.is_float() {
-            Run { input: Input::Value(scalar), is_clean: false }
-        } else {
-            let input = plan.vector(X::MovToXmm.of(full_width(ty)), &[Input::Value(scalar)]);
-            Run { input, is_clean: ty.bytes() >= 4 }
-        }
-    }
-
-    /// Whether the value is the low bytes of its first operand, and so can share its register.
-    pub(in crate::select) fn is_low_part_of_vector(&self, value: Value) -> bool {
-        let func = self.func;
-        match func.op(value) {
-            Op::VectorBitcast => !func.ty(value).is_int() && !func.ty(func.operand(value, 0)).is_int(),
-            Op::Extract => func.ty(value).is_float() && func.aux(value) == 0,
-            _ => {
-                let is_no_longer = func.ty(value).bytes() <= func.ty(func.operand(value, 0)).bytes();
-                is_no_longer && (0..).zip(func.shuffle_indices(value)).all(|(lane, &index)| lane == index)
-            }
-        }
-    }
-
-    pub(in crate::select) fn select_shuffle(&mut self, value: Value) {
-        let func = self.func;
-        let (first, second) = func.operand_pair(value);
-        let count = func.ty(first).lane_count();
-        let size = func.ty(first).lane().bytes();
-        let pattern = pattern_of(func.ty(value), |lane| {
-            let index = u32::from(func.shuffle_indices(value)[lane as usize]);
-            match index.checked_sub(count) {
-                None => (func.op(first) != Op::Undef).then_some(index * size),
-                Some(index) => (func.op(second) != Op::Undef).then_some(16 + index * size),
-            }
-        });
-
-        let mut plan = Plan::default();
-        let result = self.plan_shuffle(&mut plan, &pattern, [self.vector_input(first), self.vector_input(second)]);
-        self.carry_out(plan, result, value);
-    }
-
-    pub(in crate::select) fn select_splat(&mut self, value: Value) {
-        let scalar = self.func.operand(value, 0);
-        if let Some(&count) = self.shift_counts.get(&value) {
-            let extended = self.zero_extended(scalar);
-            self.emit_to(X::MovToXmm.of(W64), count, &[extended.into()]);
-        }
-        // Shifts may have been its only users.
-        if self.facts[value].reg.is_none() {
-            return;
-        }
-
-        let mut plan = Plan::default();
-        let lowest = self.lowest_lane(&mut plan, scalar).input;
-        let result = self.plan_shuffle(&mut plan, &pattern_of(self.func.ty(value), |_| Some(0)), [lowest; 2]);
-        self.carry_out(plan, result, value);
-    }
-
-    pub(in crate::select) fn select_extract(&mut self, value: Value) {
-        let ty = self.func.ty(value);
-        let vector = self.func.operand(value, 0);
-        let lane = self.func.aux(value);
-        if let Some(load) = self.absorbable_vector_load(vector) {
-            let place = offset_by(self.place_of(load), lane * ty.bytes());
-            return self.define(value, loading(ty), &[place.into()]);
-        }
-
-        let mut plan = Plan::default();
-        let source = self.vector_input(vector);
-        let number = Input::Immediate(lane.into());
-        let result = match ty {
-            Type::I8 if lane > 0 && self.has(SSE4_1) => plan.general(X::Pextrb, &[source, number]),
-            Type::I8 if lane > 0 => {
-                let pair = plan.general(X::Pextrw, &[source, Input::Immediate((lane / 2).into())]);
-                if lane.is_multiple_of(2) { pair } else { plan.general(X::Shr.of(W32), &[pair, Input::Immediate(8)]) }
-            }
-            Type::I16 if lane > 0 => plan.general(X::Pextrw, &[source, number]),
-            Type::I32 | Type::I64 if lane > 0 && self.has(SSE4_1) => {
-                plan.general(X::Pextr.of(exact_width(ty)), &[source, number])
-            }
-            _ => {
-                let lowered = self.plan_shuffle(&mut plan, &pattern_of(ty, |_| Some(lane * ty.bytes())), [source; 2]);
-                if ty.is_float() { lowered } else { plan.general(X::MovFromXmm.of(full_width(ty)), &[lowered]) }
-            }
-        };
-        self.carry_out(plan, result, value);
-    }
-
-    /// Follows the chain back over the insertions that nothing else uses.
-    fn insertions(&self, last: Value) -> Insertions {
-        let func = self.func;
-        let mut scalars: SmallVec<[Option<Value>; 16]> = SmallVec::from_elem(None, func.ty(last).lane_count() as usize);
-        let mut base = last;
-        while base == last || func.op(base) == Op::Insert && self.is_absorbable(base) {
-            scalars[func.aux(base) as usize].get_or_insert(func.operand(base, 1));
-            base = func.operand(base, 0);
-        }
-        Insertions { base, scalars }
-    }
-
-    pub(in crate::select) fn select_insert(&mut self, value: Value) {
-        let ty = self.func.ty(value);
-        let Insertions { base, scalars } = self.insertions(value);
-        let is_covered = !scalars.contains(&None);
-        let base = if is_covered || self.func.op(base) == Op::Undef { ZERO } else { self.vector_input(base) };
-
-        let mut plan = Plan::default();
-        let result = match base {
-            _ if ty.lane() == Type::I8 && !self.has(SSE4_1) => insert_pairs_of_bytes(&mut plan, base, &scalars),
-            Input::Constant(bits) if ty.lane().bytes() >= 4 => self.interleave_lanes(&mut plan, ty, bits, &scalars),
-            _ => self.insert_each(&mut plan, ty, base, &scalars),
-        };
-        self.carry_out(plan, result, value);
-    }
-
-    /// Makes a vector from scalars and the lanes of a constant, by joining neighbours until one is left.
-    fn interleave_lanes(&self, plan: &mut Plan, ty: Type, constant: u128, scalars: &[Option<Value>]) -> Input {
-        let mut bits = ty.lane().bits();
-        let mut runs: SmallVec<[Run; 4]> = SmallVec::new();
-        for (lane, scalar) in (0..).zip(scalars) {
-            runs.push(match *scalar {
-                Some(scalar) => self.lowest_lane(plan, scalar),
-                None => Run { input: Input::Constant(constant >> (lane * bits) & ty.lane().mask()), is_clean: true },
+    let mut registers = Vec::with_capacity(plan.steps.len());
+    for (number, step) in plan.steps.iter().enumerate() {
+        let mut operands: SmallVec<[Operand; 3]> = SmallVec::new();
+        for &input in &step.inputs {
+            operands.push(match input {
+                Input::Value(value) => cx.reg(value).into(),
+                Input::Step(earlier) => registers[earlier],
+                Input::Constant(bits) => cx.code.vector_constant(bits, 16).into(),
+                Input::Immediate(number) => Operand::Imm(number),
             });
         }
+        let register = match step.class {
+            _ if number + 1 == plan.steps.len() => cx.result(value),
+            Class::Vector => cx.code.temporary(Type::I64X2),
+            _ => cx.code.general(W32),
+        };
+        cx.code.emit_to(step.opcode, register, &operands);
+        registers.push(register.into());
+    }
+}
 
-        while runs.len() > 1 {
-            runs = runs.chunks(2).map(|pair| join(plan, bits, pair[0], pair[1])).collect();
-            bits *= 2;
+fn vector_input(cx: &Context<'_>, vector: Value) -> Input {
+    cx.matcher.vector_bits(vector).map_or(Input::Value(vector), Input::Constant)
+}
+
+fn plan_shuffle(cx: &Context<'_>, plan: &mut Plan, pattern: &Pattern, sources: [Input; 2]) -> Input {
+    Shuffler { plan, has_ssse3: cx.has(SSSE3) }.shuffle(pattern, sources)
+}
+
+/// The scalar in the lowest lane of a vector register.
+fn lowest_lane(cx: &Context<'_>, plan: &mut Plan, scalar: Value) -> Run {
+    let ty = cx.func.ty(scalar);
+    if let Some(bits) = cx.func.as_bits(scalar) {
+        Run { input: Input::Constant(bits), is_clean: true }
+    } else if ty.is_float() {
+        Run { input: Input::Value(scalar), is_clean: false }
+    } else {
+        let input = plan.vector(X::MovToXmm.of(full_width(ty)), &[Input::Value(scalar)]);
+        Run { input, is_clean: ty.bytes() >= 4 }
+    }
+}
+
+pub fn shuffle(cx: &mut Context<'_>, value: Value) {
+    let func = cx.func;
+    let (first, second) = func.operand_pair(value);
+    let count = func.ty(first).lane_count();
+    let size = func.ty(first).lane().bytes();
+    let pattern = pattern_of(func.ty(value), |lane| {
+        let index = u32::from(func.shuffle_indices(value)[lane as usize]);
+        let (source, offset) =
+            if index < count { (first, index * size) } else { (second, 16 + (index - count) * size) };
+        if func.op(source) == Op::Undef { None } else { Some(offset) }
+    });
+
+    let mut plan = Plan::default();
+    let result = plan_shuffle(cx, &mut plan, &pattern, [vector_input(cx, first), vector_input(cx, second)]);
+    carry_out(cx, plan, result, value);
+}
+
+pub fn splat(cx: &mut Context<'_>, shift_counts: &ShiftCounts, value: Value) {
+    let scalar = cx.func.operand(value, 0);
+    if let Some(count) = shift_counts.requested(value) {
+        let extended = cx.zero_extended(scalar);
+        cx.code.emit_to(X::MovToXmm.of(W64), count, &[extended.into()]);
+    }
+    // Shifts may have been its only users.
+    if cx.assigned(value).is_none() {
+        return;
+    }
+
+    let mut plan = Plan::default();
+    let lowest = lowest_lane(cx, &mut plan, scalar).input;
+    let result = plan_shuffle(cx, &mut plan, &pattern_of(cx.func.ty(value), |_| Some(0)), [lowest; 2]);
+    carry_out(cx, plan, result, value);
+}
+
+pub fn extract(cx: &mut Context<'_>, value: Value) {
+    let ty = cx.func.ty(value);
+    let vector = cx.func.operand(value, 0);
+    let lane = cx.func.aux(value);
+    if let Some(load) = operand::absorbable_load(cx, vector) {
+        let place = offset_by(cx.place_of(load), lane * ty.bytes());
+        return cx.define(value, loading(ty), &[place.into()]);
+    }
+
+    let mut plan = Plan::default();
+    let source = vector_input(cx, vector);
+    let number = Input::Immediate(lane.into());
+    let result = match ty {
+        Type::I8 if lane > 0 && cx.has(SSE4_1) => plan.general(X::Pextrb, &[source, number]),
+        Type::I8 if lane > 0 => {
+            let pair = plan.general(X::Pextrw, &[source, Input::Immediate((lane / 2).into())]);
+            if lane.is_multiple_of(2) { pair } else { plan.general(X::Shr.of(W32), &[pair, Input::Immediate(8)]) }
         }
-        runs[0].input
-    }
-
-    fn insert_each(&self, plan: &mut Plan, ty: Type, mut vector: Input, scalars: &[Option<Value>]) -> Input {
-        let lane_type = ty.lane();
-        for (lane, scalar) in (0..).zip(scalars) {
-            let Some(scalar) = *scalar else { continue };
-            let operands = [vector, Input::Value(scalar), Input::Immediate(lane.into())];
-            vector = match lane_type {
-                Type::I8 => plan.vector(X::Pinsrb, &operands),
-                Type::I16 => plan.vector(X::Pinsrw, &operands),
-                Type::I32 | Type::I64 if self.has(SSE4_1) => {
-                    plan.vector(X::Pinsr.of(exact_width(lane_type)), &operands)
-                }
-                _ => {
-                    let lowest = self.lowest_lane(plan, scalar).input;
-                    let pattern = pattern_of(ty, |at| Some(if at == lane { 16 } else { at * lane_type.bytes() }));
-                    self.plan_shuffle(plan, &pattern, [vector, lowest])
-                }
-            };
+        Type::I16 if lane > 0 => plan.general(X::Pextrw, &[source, number]),
+        Type::I32 | Type::I64 if lane > 0 && cx.has(SSE4_1) => {
+            plan.general(X::Pextr.of(exact_width(ty)), &[source, number])
         }
-        vector
+        _ => {
+            let lowered = plan_shuffle(cx, &mut plan, &pattern_of(ty, |_| Some(lane * ty.bytes())), [source; 2]);
+            if ty.is_float() { lowered } else { plan.general(X::MovFromXmm.of(full_width(ty)), &[lowered]) }
+        }
+    };
+    carry_out(cx, plan, result, value);
+}
+
+/// Follows the chain back over the insertions that nothing else uses.
+fn insertions(cx: &Context<'_>, last: Value) -> Insertions {
+    let func = cx.func;
+    let mut scalars: SmallVec<[Option<Value>; 16]> = SmallVec::from_elem(None, func.ty(last).lane_count() as usize);
+    let mut base = last;
+    while base == last || func.op(base) == Op::Insert && cx.matcher.is_absorbable(base) {
+        scalars[func.aux(base) as usize].get_or_insert(func.operand(base, 1));
+        base = func.operand(base, 0);
+    }
+    Insertions { base, scalars }
+}
+
+pub fn insert(cx: &mut Context<'_>, value: Value) {
+    let ty = cx.func.ty(value);
+    let Insertions { base, scalars } = insertions(cx, value);
+    let is_covered = !scalars.contains(&None);
+    let base = if is_covered || cx.func.op(base) == Op::Undef { ZERO } else { vector_input(cx, base) };
+
+    let mut plan = Plan::default();
+    let result = match base {
+        _ if ty.lane() == Type::I8 && !cx.has(SSE4_1) => insert_pairs_of_bytes(&mut plan, base, &scalars),
+        Input::Constant(bits) if ty.lane().bytes() >= 4 => interleave_lanes(cx, &mut plan, ty, bits, &scalars),
+        _ => insert_each(cx, &mut plan, ty, base, &scalars),
+    };
+    carry_out(cx, plan, result, value);
+}
+
+/// Makes a vector from scalars and the lanes of a constant, by joining neighbours until one is left.
+fn interleave_lanes(cx: &Context<'_>, plan: &mut Plan, ty: Type, constant: u128, scalars: &[Option<Value>]) -> Input {
+    let mut bits = ty.lane().bits();
+    let mut runs: SmallVec<[Run; 4]> = SmallVec::new();
+    for (lane, scalar) in (0..).zip(scalars) {
+        runs.push(match *scalar {
+            Some(scalar) => lowest_lane(cx, plan, scalar),
+            None => Run { input: Input::Constant(constant >> (lane * bits) & ty.lane().mask()), is_clean: true },
+        });
     }
 
-    /// Between a vector and an integer. The other casts share their operand's register.
-    pub(in crate::select) fn select_vector_bitcast(&mut self, value: Value) {
-        let ty = self.func.ty(value);
-        let op = if ty.is_int() { X::MovFromXmm } else { X::MovToXmm };
-        let source = self.reg(self.func.operand(value, 0));
-        self.define(value, op.of(full_width(ty)), &[source.into()]);
+    while runs.len() > 1 {
+        runs = runs.chunks(2).map(|pair| join(plan, bits, pair[0], pair[1])).collect();
+        bits *= 2;
     }
+    runs[0].input
+}
+
+fn insert_each(cx: &Context<'_>, plan: &mut Plan, ty: Type, mut vector: Input, scalars: &[Option<Value>]) -> Input {
+    let lane_type = ty.lane();
+    for (lane, scalar) in (0..).zip(scalars) {
+        let Some(scalar) = *scalar else { continue };
+        let operands = [vector, Input::Value(scalar), Input::Immediate(lane.into())];
+        vector = match lane_type {
+            Type::I8 => plan.vector(X::Pinsrb, &operands),
+            Type::I16 => plan.vector(X::Pinsrw, &operands),
+            Type::I32 | Type::I64 if cx.has(SSE4_1) => plan.vector(X::Pinsr.of(exact_width(lane_type)), &operands),
+            _ => {
+                let lowest = lowest_lane(cx, plan, scalar).input;
+                let pattern = pattern_of(ty, |at| Some(if at == lane { 16 } else { at * lane_type.bytes() }));
+                plan_shuffle(cx, plan, &pattern, [vector, lowest])
+            }
+        };
+    }
+    vector
+}
+
+/// Between a vector and an integer. The other casts share their operand's register.
+pub fn bitcast(cx: &mut Context<'_>, value: Value) {
+    let ty = cx.func.ty(value);
+    let op = if ty.is_int() { X::MovFromXmm } else { X::MovToXmm };
+    let source = cx.reg(cx.func.operand(value, 0));
+    cx.define(value, op.of(full_width(ty)), &[source.into()]);
 }
 
 /// Puts one run of so many bits after another.

@@ -2,8 +2,9 @@
 //!
 //! A vector of fewer than 16 bytes is in the low bytes of its register, and the others may hold anything.
 
-mod arithmetic;
-mod lanes;
-mod operand;
+pub mod arithmetic;
+pub mod counts;
+pub mod lanes;
+pub mod operand;
 mod plan;
 mod shuffle;

@@ -6,91 +6,86 @@
 use weft_ir::{CodeFlags, Definition, Op, Value};
 use weft_mach::Operand;
 
-use crate::select::context::Selector;
+use crate::select::parts::context::Context;
+use crate::select::parts::upper_bits::is_low_part_of_vector;
 use crate::table::{Accepts, Form};
 
 const REGISTER_BYTES: u32 = 16;
 /// How many casts and moves between a load and its use are looked through.
 const STEPS_SKIPPED: usize = 6;
 
-impl Selector<'_> {
-    /// The operand for this position of the instruction: the address that the value is loaded from, or its register.
-    pub(in crate::select) fn vector_operand(&mut self, value: Value, form: Form, position: usize) -> Operand {
-        let field = &form.row().fields[position];
-        let load = if field.accepts.contains(Accepts::ALIGNED_ONLY) {
-            self.aligned_load(value)
-        } else if field.accepts.contains(Accepts::MEM) {
-            self.load_of_low_bytes(value, field.bytes(form.width).into())
-        } else {
-            None
-        };
-        self.place_or_register(load, value)
-    }
-
-    /// The same for the last operand of most instructions, which is 16 aligned bytes.
-    pub(super) fn vector_or_memory(&mut self, value: Value) -> Operand {
-        self.place_or_register(self.aligned_load(value), value)
-    }
-
-    /// Whether [`Self::vector_or_memory`] would give an address.
-    pub(super) fn is_foldable(&self, value: Value) -> bool {
-        self.aligned_load(value).is_some()
-    }
-
-    /// The load that `value` is, perhaps as other lanes, if reading memory here may replace it.
-    pub(super) fn absorbable_vector_load(&self, value: Value) -> Option<Value> {
-        self.load_of_low_bytes(value, self.func.ty(value).bytes())
-    }
-
-    fn place_or_register(&mut self, load: Option<Value>, value: Value) -> Operand {
-        match load {
-            Some(load) => self.place_of(load).into(),
-            None => self.reg(value).into(),
-        }
-    }
-
-    /// The load that gives at least so many of the value's low bytes, if reading memory here may replace it.
-    fn load_of_low_bytes(&self, mut value: Value, bytes: u32) -> Option<Value> {
-        let func = self.func;
-        for _ in 0..STEPS_SKIPPED {
-            if self.facts[value].uses != 1 || func.ty(value).bytes() < bytes {
-                return None;
-            }
-            value = match func.op(value) {
-                Op::Load if self.facts[value].epoch == self.epoch => return Some(value),
-                Op::Bitcast | Op::VectorBitcast => func.operand(value, 0),
-                Op::Shuffle if self.is_low_part_of_vector(value) => func.operand(value, 0),
-                Op::Insert if func.aux(value) == 0 => func.operand(value, 1),
-                _ => return None,
-            };
-        }
+/// The operand for this position of the instruction: the address that the value is loaded from, or its register.
+pub fn for_field(cx: &mut Context<'_>, value: Value, form: Form, position: usize) -> Operand {
+    let field = &form.row().fields[position];
+    let load = if field.accepts.contains(Accepts::ALIGNED_ONLY) {
+        aligned_load(cx, value)
+    } else if field.accepts.contains(Accepts::MEM) {
+        load_of_low_bytes(cx, value, field.bytes(form.width).into())
+    } else {
         None
-    }
+    };
+    place_or_register(cx, load, value)
+}
 
-    fn aligned_load(&self, value: Value) -> Option<Value> {
-        let load = self.load_of_low_bytes(value, REGISTER_BYTES)?;
-        if self.func.instruction(load).is_aligned_load() || self.reads_aligned_variable(load) {
-            Some(load)
-        } else {
-            None
+/// The same for the last operand of most instructions, which is 16 aligned bytes.
+pub fn packed(cx: &mut Context<'_>, value: Value) -> Operand {
+    place_or_register(cx, aligned_load(cx, value), value)
+}
+
+/// Whether [`packed`] would give an address.
+pub fn is_foldable(cx: &Context<'_>, value: Value) -> bool {
+    aligned_load(cx, value).is_some()
+}
+
+/// The load that `value` is, perhaps as other lanes, if reading memory here may replace it.
+pub fn absorbable_load(cx: &Context<'_>, value: Value) -> Option<Value> {
+    load_of_low_bytes(cx, value, cx.func.ty(value).bytes())
+}
+
+fn place_or_register(cx: &mut Context<'_>, load: Option<Value>, value: Value) -> Operand {
+    match load {
+        Some(load) => cx.place_of(load).into(),
+        None => cx.reg(value).into(),
+    }
+}
+
+/// The load that gives at least so many of the value's low bytes, if reading memory here may replace it.
+fn load_of_low_bytes(cx: &Context<'_>, mut value: Value, bytes: u32) -> Option<Value> {
+    let func = cx.func;
+    for _ in 0..STEPS_SKIPPED {
+        if cx.matcher.uses().count(value) != 1 || func.ty(value).bytes() < bytes {
+            return None;
         }
-    }
-
-    fn reads_aligned_variable(&self, load: Value) -> bool {
-        let func = self.func;
-        let pointer = func.operand(load, 0);
-        let (align, offset) = if let Some((slot, offset)) = func.as_slot_address(pointer) {
-            // A caller of such a function may not have aligned the stack.
-            let is_trusted = !func.code_options.has(CodeFlags::REALIGN_STACK);
-            (if is_trusted { func.slots[slot].align } else { 1 }, offset)
-        } else if let Some((symbol, offset)) = func.as_address(pointer) {
-            // Another definition may take the place of this one, and be less aligned.
-            let data = &self.symbols[symbol];
-            let is_ours = matches!(data.definition, Definition::Data(_)) && self.symbols.definition_is_final(symbol);
-            (if is_ours { data.align } else { 1 }, offset)
-        } else {
-            return false;
+        value = match func.op(value) {
+            Op::Load if cx.matcher.is_fresh(value) => return Some(value),
+            Op::Bitcast | Op::VectorBitcast => func.operand(value, 0),
+            Op::Shuffle if is_low_part_of_vector(cx.func, value) => func.operand(value, 0),
+            Op::Insert if func.aux(value) == 0 => func.operand(value, 1),
+            _ => return None,
         };
-        align >= REGISTER_BYTES && offset.wrapping_add(func.offset(load).into()) % i64::from(REGISTER_BYTES) == 0
     }
+    None
+}
+
+fn aligned_load(cx: &Context<'_>, value: Value) -> Option<Value> {
+    let load = load_of_low_bytes(cx, value, REGISTER_BYTES)?;
+    if cx.func.instruction(load).is_aligned_load() || reads_aligned_variable(cx, load) { Some(load) } else { None }
+}
+
+fn reads_aligned_variable(cx: &Context<'_>, load: Value) -> bool {
+    let func = cx.func;
+    let pointer = func.operand(load, 0);
+    let (align, offset) = if let Some((slot, offset)) = func.as_slot_address(pointer) {
+        // A caller of such a function may not have aligned the stack.
+        let is_trusted = !func.code_options.has(CodeFlags::REALIGN_STACK);
+        (if is_trusted { func.slots[slot].align } else { 1 }, offset)
+    } else if let Some((symbol, offset)) = func.as_address(pointer) {
+        // Another definition may take the place of this one, and be less aligned.
+        let data = &cx.symbols[symbol];
+        let is_ours = matches!(data.definition, Definition::Data(_)) && cx.symbols.definition_is_final(symbol);
+        (if is_ours { data.align } else { 1 }, offset)
+    } else {
+        return false;
+    };
+    align >= REGISTER_BYTES && offset.wrapping_add(func.offset(load).into()) % i64::from(REGISTER_BYTES) == 0
 }

@@ -6,9 +6,5 @@
 
 mod arithmetic;
 mod liveness;
-mod operations;
-mod program;
-mod stack;
-
-pub(super) use program::{Program, Step};
-pub(super) use stack::assign_stack;
+pub mod program;
+pub mod stack;

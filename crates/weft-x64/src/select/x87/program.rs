@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use weft_ir::{Function, Type, Value};
 use weft_mach::{Block, Code, Inst, Mem, Opcode, Operand};
 
+use crate::select::parts::emitter::Emitter;
 use crate::table::Op;
 
 /// Values in the order of the stack: the last is on top.
@@ -71,12 +72,12 @@ impl Step {
 
 pub struct Program {
     /// Whether the function has any `f80` value. Without one, no step is recorded.
-    pub is_used: bool,
-    pub steps: Vec<Step>,
+    is_used: bool,
+    steps: Vec<Step>,
     /// For a block and the position of an edge in it, the `f80` parameters with their arguments.
-    pub arguments: FxHashMap<(Block, usize), Vec<(Value, Value)>>,
+    arguments: FxHashMap<(Block, usize), Vec<(Value, Value)>>,
     /// Arguments of the function, which are in memory from the start.
-    pub homes: FxHashMap<Value, Mem>,
+    homes: FxHashMap<Value, Mem>,
     next_value: usize,
 }
 
@@ -90,8 +91,40 @@ impl Program {
             _ => func.ty(value) == Type::F80,
         };
         let is_used = (0..func.value_count()).map(Value::new).any(is_extended);
-        let (arguments, homes) = Default::default();
-        Program { is_used, steps: Vec::new(), arguments, homes, next_value: func.value_count() }
+        Program {
+            is_used,
+            steps: Vec::new(),
+            arguments: FxHashMap::default(),
+            homes: FxHashMap::default(),
+            next_value: func.value_count(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.arguments.is_empty()
+    }
+
+    /// Adds a step, and the instruction that stands for it.
+    #[inline]
+    pub fn record(&mut self, code: &mut Emitter, step: Step) {
+        if self.is_used {
+            code.emit(Op::Nop, &[Operand::Imm(self.steps.len() as i64)]);
+            self.steps.push(step);
+        }
+    }
+
+    /// `edge` is a position among the block's edges.
+    pub fn add_argument(&mut self, block: Block, edge: usize, parameter: Value, argument: Value) {
+        self.arguments.entry((block, edge)).or_default().push((parameter, argument));
+    }
+
+    pub fn set_home(&mut self, parameter: Value, home: Mem) {
+        self.homes.insert(parameter, home);
+    }
+
+    /// Where the value is, if it is an argument of the function.
+    pub fn home(&self, value: Value) -> Option<Mem> {
+        self.homes.get(&value).copied()
     }
 
     /// A name for something that is no value of the IR.

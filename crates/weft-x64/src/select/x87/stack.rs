@@ -41,7 +41,7 @@ struct Stack<'a> {
 }
 
 pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Function, moves: FpMoves) {
-    if program.steps.is_empty() && program.arguments.is_empty() {
+    if program.is_empty() {
         return;
     }
     let liveness = Liveness::new(out, program);
@@ -57,7 +57,7 @@ pub fn assign_stack(out: &mut Function, program: &Program, func: &weft_ir::Funct
         contents: Contents::new(),
         now: 0,
         last_use: SecondaryMap::new(),
-        homes: program.homes.clone(),
+        homes: FxHashMap::default(),
         narrow_homes: FxHashMap::default(),
         saved_in: SecondaryMap::new(),
         block: entry,
@@ -318,6 +318,9 @@ impl Stack<'_> {
     }
 
     fn home(&mut self, value: Value) -> Mem {
+        if let Some(home) = self.program.home(value) {
+            return home;
+        }
         let constant = self.constant(value);
         *self.homes.entry(value).or_insert_with(|| match constant {
             Some(bits) => Mem::at(Anchor::Constant(self.out.constants.push(Constant { bits, bytes: 16 })), 0),
@@ -332,7 +335,7 @@ impl Stack<'_> {
     fn is_saved(&self, value: Value) -> bool {
         self.liveness.needs_home[value]
             || self.saved_in[value] == Some(self.block)
-            || self.program.homes.contains_key(&value)
+            || self.program.home(value).is_some()
             || self.constant(value).is_some()
     }
 

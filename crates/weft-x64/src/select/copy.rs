@@ -1,0 +1,115 @@
+//! Short copies and fills, written out as loads and stores. Legalization has made calls of the long ones.
+
+use smallvec::SmallVec;
+use weft_ir::{Op, Type, Value};
+use weft_mach::{Mem, Operand, Reg};
+
+use super::parts::context::Context;
+use super::parts::emitter::Emitter;
+use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, storing};
+use crate::table::Op as X;
+use crate::table::Width::W64;
+
+const VECTOR: Type = Type::I64X2;
+/// A byte times this is that byte in every position.
+const EACH_BYTE: u128 = u128::MAX / 255;
+
+/// One access of a copy or a fill.
+#[derive(Clone, Copy)]
+struct Piece {
+    offset: u32,
+    ty: Type,
+}
+
+impl Piece {
+    fn load(self, code: &mut Emitter, from: Mem) -> Reg {
+        code.compute_as(self.ty, loading(self.ty), &[offset_by(from, self.offset).into()])
+    }
+
+    fn store(self, code: &mut Emitter, to: Mem, source: Operand) {
+        code.emit(storing(self.ty), &[offset_by(to, self.offset).into(), source]);
+    }
+}
+
+/// Accesses that cover `length` bytes. The last overlaps the one before, if that saves an access.
+fn pieces(length: u32) -> SmallVec<[Piece; 16]> {
+    let mut pieces = SmallVec::new();
+    let mut done = 0;
+    while done < length {
+        let left = length - done;
+        let covering = left.next_power_of_two();
+        let size = if covering <= done.min(VECTOR.bytes()) { covering } else { 1 << left.min(VECTOR.bytes()).ilog2() };
+
+        let offset = done.min(length - size);
+        pieces.push(Piece { offset, ty: if size == VECTOR.bytes() { VECTOR } else { Type::int(size * 8) } });
+        done = offset + size;
+    }
+    pieces
+}
+
+/// `mem_copy`, `mem_move` and `mem_set`.
+pub fn block_operation(cx: &mut Context<'_>, value: Value) {
+    let [destination, source, length] = [0, 1, 2].map(|index| cx.func.operand(value, index));
+    let length = cx.matcher.number(length).expect("only short block operations are left") as u32;
+    let to = cx.address(destination, 0);
+    if cx.func.op(value) == Op::MemSet {
+        return fill(cx, to, source, length);
+    }
+
+    let from = cx.address(source, 0);
+    if cx.func.op(value) == Op::MemMove {
+        overlapping(&mut cx.code, to, from, length);
+    } else {
+        disjoint(&mut cx.code, to, from, length);
+    }
+}
+
+pub fn disjoint(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
+    for piece in pieces(length) {
+        let reg = piece.load(code, from);
+        piece.store(code, to, reg.into());
+    }
+}
+
+/// Reads everything before it writes anything.
+pub fn overlapping(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
+    let pieces = pieces(length);
+    let loaded: SmallVec<[Reg; 8]> = pieces.iter().map(|piece| piece.load(code, from)).collect();
+    for (piece, reg) in pieces.into_iter().zip(loaded) {
+        piece.store(code, to, reg.into());
+    }
+}
+
+fn fill(cx: &mut Context<'_>, to: Mem, byte: Value, length: u32) {
+    let pattern = cx.func.as_bits(byte).map(|byte| byte * EACH_BYTE);
+    let word = match pattern {
+        Some(pattern) => cx.code.integer(pattern as i64),
+        None => {
+            let operands = [cx.zero_extended(byte).into(), cx.code.integer(EACH_BYTE as i64).into()];
+            cx.code.compute(X::Imul, W64, &operands)
+        }
+    };
+
+    let code = &mut cx.code;
+    let mut vector = None;
+    for piece in pieces(length) {
+        let number = pattern.map(|pattern| exact_width(piece.ty).sign_extend(pattern as i64));
+        let source = if piece.ty == VECTOR {
+            (*vector.get_or_insert_with(|| filled_vector(code, pattern, word))).into()
+        } else if let Some(number) = number.filter(|&number| fits_immediate(number)) {
+            Operand::Imm(number)
+        } else {
+            word.into()
+        };
+        piece.store(code, to, source);
+    }
+}
+
+/// The pattern if it is known, and otherwise the word twice.
+fn filled_vector(code: &mut Emitter, pattern: Option<u128>, word: Reg) -> Reg {
+    if let Some(pattern) = pattern {
+        return code.vector_constant(pattern, VECTOR.bytes());
+    }
+    let low = code.compute_as(VECTOR, X::MovToXmm, &[word.into()]);
+    code.compute_as(VECTOR, X::Punpckl, &[low.into(), low.into()])
+}

@@ -1,0 +1,223 @@
+//! The machine function as it is being made.
+
+use rustc_hash::FxHashMap;
+use weft_base::Loc;
+use weft_ir::{Symbol, Type};
+use weft_mach::{
+    Anchor, Block, BlockData, Class, Code, Constant, Exit, Function, JumpTable, Mem, Opcode, Operand, Reg, Slot,
+};
+
+use super::opcodes::{class_of, fits_immediate};
+use crate::table::{Op as X, Width};
+use crate::target::load_opcode;
+
+pub struct Emitter {
+    out: Function,
+    /// Each floating value is made once.
+    floating: FxHashMap<(Opcode, Operand), Reg>,
+    vector_constants: FxHashMap<Constant, Reg>,
+}
+
+/// A block whose code is being emitted.
+pub struct OpenBlock {
+    pub block: Block,
+    start: u32,
+}
+
+impl Emitter {
+    /// Begins with a block of each frequency, and room for the code of about so many values.
+    pub fn new(frequencies: &[f32], value_count: usize) -> Emitter {
+        let mut out = Function { code: Code::with_capacity(value_count), ..Function::default() };
+        out.virtuals.reserve(value_count);
+        out.blocks.reserve(frequencies.len());
+        for &frequency in frequencies {
+            out.new_block(frequency);
+        }
+        Emitter { out, floating: FxHashMap::default(), vector_constants: FxHashMap::default() }
+    }
+
+    pub fn finish(self) -> Function {
+        self.out
+    }
+
+    /// The place in the source of the instructions that follow.
+    #[inline]
+    pub fn set_location(&mut self, location: Loc) {
+        self.out.code.loc = location;
+    }
+
+    #[inline]
+    pub fn emit(&mut self, opcode: impl Into<Opcode>, operands: &[Operand]) {
+        self.out.code.push(opcode.into(), operands);
+    }
+
+    #[inline]
+    pub fn emit_to(&mut self, opcode: impl Into<Opcode>, result: Reg, inputs: &[Operand]) {
+        let mut operands = [Operand::Reg(result); 4];
+        operands[1..=inputs.len()].copy_from_slice(inputs);
+        self.emit(opcode, &operands[..=inputs.len()]);
+    }
+
+    /// Emits an instruction whose first operand is a fresh general register, and gives that.
+    pub fn compute(&mut self, op: X, width: Width, inputs: &[Operand]) -> Reg {
+        let result = self.general(width);
+        self.emit_to(op.of(width), result, inputs);
+        result
+    }
+
+    /// The same, with a register for a value of any type.
+    pub fn compute_as(&mut self, ty: Type, opcode: impl Into<Opcode>, inputs: &[Operand]) -> Reg {
+        let result = self.temporary(ty);
+        self.emit_to(opcode, result, inputs);
+        result
+    }
+
+    /// The address itself in a register.
+    pub fn address_register(&mut self, mem: Mem) -> Reg {
+        if mem == Mem::based(mem.base, 0) && mem.base.is_virtual() {
+            mem.base
+        } else {
+            self.compute(X::Lea, Width::W64, &[mem.into()])
+        }
+    }
+
+    /// How many instructions there are so far.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.out.code.insts.len()
+    }
+
+    #[inline]
+    pub fn reverse_from(&mut self, start: usize) {
+        self.out.code.insts[start..].reverse();
+    }
+
+    pub fn new_virtual(&mut self, class: Class, bytes: u8) -> Reg {
+        self.out.new_virtual(class, bytes)
+    }
+
+    pub fn general(&mut self, width: Width) -> Reg {
+        self.new_virtual(Class::General, width.bytes().max(4))
+    }
+
+    pub fn temporary(&mut self, ty: Type) -> Reg {
+        self.new_virtual(class_of(ty), ty.bytes().max(4) as u8)
+    }
+
+    /// Says that something relies on so many low bytes of the register.
+    #[inline]
+    pub fn rely_on(&mut self, reg: Reg, bytes: u8) {
+        let data = &mut self.out.virtuals[reg.index()];
+        data.bytes = data.bytes.max(bytes);
+    }
+
+    /// A general register that the allocator fills, wherever it is wanted, with `opcode register, input`.
+    pub fn floating(&mut self, opcode: Opcode, input: Operand) -> Reg {
+        let new = || self.out.new_floating(Class::General, 8, opcode, &[input]);
+        *self.floating.entry((opcode, input)).or_insert_with(new)
+    }
+
+    /// The same for a load from memory that never changes. Ask once for each place.
+    pub fn floating_load(&mut self, ty: Type, load: Opcode, from: Mem) -> Reg {
+        self.out.new_floating(class_of(ty), ty.bytes().max(4) as u8, load, &[from.into()])
+    }
+
+    pub fn integer(&mut self, number: i64) -> Reg {
+        self.floating(X::Mov.into(), Operand::Imm(number))
+    }
+
+    /// An immediate if the number fits one, and otherwise a register.
+    pub fn number_operand(&mut self, number: i64) -> Operand {
+        if fits_immediate(number) { Operand::Imm(number) } else { self.integer(number).into() }
+    }
+
+    pub fn vector_constant(&mut self, bits: u128, bytes: u32) -> Reg {
+        let constant = Constant { bits, bytes: bytes as u8 };
+        let out = &mut self.out;
+        *self.vector_constants.entry(constant).or_insert_with(|| match bits {
+            0 => out.new_floating(Class::Vector, constant.bytes, X::XmmZero.into(), &[]),
+            u128::MAX => out.new_floating(Class::Vector, 16, X::XmmOnes.into(), &[]),
+            _ => {
+                let place = Mem::at(Anchor::Constant(out.constants.push(constant)), 0);
+                out.new_floating(
+                    Class::Vector,
+                    constant.bytes,
+                    load_opcode(Class::Vector, constant.bytes),
+                    &[place.into()],
+                )
+            }
+        })
+    }
+
+    pub fn new_block(&mut self, frequency: f32) -> Block {
+        self.out.new_block(frequency)
+    }
+
+    #[inline]
+    pub fn block_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.out.blocks[block]
+    }
+
+    /// Begins a block that the IR lacks. Not for use once the current block's own code has begun.
+    pub fn open_block(&mut self, frequency: f32) -> OpenBlock {
+        OpenBlock { block: self.new_block(frequency), start: self.out.code.position() }
+    }
+
+    pub fn close_block(&mut self, open: OpenBlock, exit: Exit) -> Block {
+        self.out.blocks[open.block].exit = exit;
+        self.assign_code(open.block, open.start as usize);
+        open.block
+    }
+
+    /// Gives a block the code from `start` on.
+    pub fn assign_code(&mut self, block: Block, start: usize) {
+        self.out.blocks[block].insts = start as u32..self.out.code.position();
+    }
+
+    /// The code so far with a block's exit, for what edits finished instructions.
+    pub fn code_and_exit(&mut self, block: Block) -> (&mut Code, &mut Exit) {
+        (&mut self.out.code, &mut self.out.blocks[block].exit)
+    }
+
+    pub fn add_table(&mut self, entries: Vec<Block>) -> JumpTable {
+        self.out.tables.push(entries)
+    }
+
+    pub fn add_template(&mut self, template: Vec<u8>) -> Operand {
+        self.out.templates.push(template);
+        Operand::Template(self.out.templates.len() as u32 - 1)
+    }
+
+    pub fn add_label(&mut self, symbol: Symbol, block: Block) {
+        self.out.labels.push((symbol, block));
+    }
+
+    pub fn new_slot(&mut self, bytes: u64, align: u32) -> Slot {
+        self.out.new_slot(bytes, align)
+    }
+
+    /// Puts a slot above all others but those that this was called for before.
+    pub fn place_high(&mut self, slot: Slot) {
+        self.out.highest_slots.push(slot);
+    }
+
+    /// Where a landing pad leaves the exception.
+    pub fn exception_place(&mut self) -> Mem {
+        let slot = self.out.exception.unwrap_or_else(|| self.out.new_slot(8, 8));
+        self.out.exception = Some(slot);
+        Mem::slot(slot)
+    }
+
+    /// Makes room for a call's arguments on the stack.
+    pub fn reserve_outgoing(&mut self, bytes: u64) {
+        self.out.outgoing_bytes = self.out.outgoing_bytes.max(bytes.try_into().unwrap_or(u32::MAX));
+    }
+
+    pub fn require_frame_pointer(&mut self) {
+        self.out.frame_pointer = true;
+    }
+
+    pub fn has_frame_pointer(&self) -> bool {
+        self.out.frame_pointer
+    }
+}
