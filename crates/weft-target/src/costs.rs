@@ -3,16 +3,17 @@
 //! Space is counted in machine instructions, and time in cycles. The figures only steer choices: a wrong one makes code
 //! slower or larger, never wrong.
 
+use crate::features::Features;
 use weft_ops::{Op, Type};
 
-/// One target's figures.
+/// One target's figures. Those that an optional instruction can change are asked for with the function's features.
 pub struct Costs {
     /// The machine instructions that an operation becomes, apart from those that pass arguments or test cases.
-    pub size: fn(Operation) -> u32,
+    pub size: fn(Features, Operation) -> u32,
     /// The cycles that are saved by not running an operation.
-    pub latency: fn(Operation) -> u32,
+    pub latency: fn(Features, Operation) -> u32,
     /// The cycles that a `select` of this type takes. None if the machine would need a branch for it.
-    pub select: fn(Type, Choice) -> Option<f32>,
+    pub select: fn(Features, Type, Choice) -> Option<f32>,
     /// The cycles that a branch takes even when it is predicted.
     pub predicted_branch: f32,
     /// The cycles lost to a branch that was predicted wrongly.
@@ -22,7 +23,7 @@ pub struct Costs {
     /// The kind of register that can hold a value of this type from one iteration of a loop to the next.
     pub register_class: fn(Type) -> Option<RegisterClass>,
     /// The registers that can hold values throughout a loop without calls, once some are set aside for temporaries.
-    pub loop_registers: RegisterCounts,
+    pub loop_registers: fn(Features) -> RegisterCounts,
     /// The same for a loop with calls.
     pub loop_registers_across_calls: RegisterCounts,
     /// The factors by which an address mode can scale its index.
@@ -35,6 +36,8 @@ pub struct Costs {
     pub largest_inline_copy: u32,
     /// The bytes that such a copy moves with each instruction.
     pub bytes_per_copy_instruction: u32,
+    /// The instructions for each lane of a vector operation that is done on scalars, with the moves in and out.
+    pub instructions_by_lane: u32,
     pub switch: SwitchCosts,
 }
 

@@ -16,10 +16,11 @@
 //! Cost: the size of each copy, and one walk of the function for each batch.
 
 use super::cloner::{Cloner, Values};
+use super::rebind::Sighting;
 use super::repair::repair_ssa;
 use crate::context::Context;
-use crate::rebind::Sighting;
-use weft_ir::{Access, Block, Builder, Edge, Function, Op, Position, Value};
+use cranelift_entity::EntityRef;
+use weft_ir::{Access, Block, Builder, Edge, Function, Loc, Op, Position, Value};
 
 /// Ends a block after an instruction, so that only that much of it need be copied. A `try` ends its block anyway.
 pub fn cut_after(func: &mut Function, last: Value) {
@@ -118,6 +119,30 @@ impl<'a> Copier<'a> {
     fn note_version(&mut self, original: Value, value: Value, block: Block) {
         if self.func().ty(original).is_first_class() {
             self.definitions.push(Sighting { original, value, block });
+        }
+    }
+
+    /// Begins a block in which a pass writes its own version of some code. See [`Self::stand_in`].
+    pub fn new_block(&mut self, location: Loc) -> Builder<'_> {
+        let block = self.cloner.func.add_block();
+        Builder::at_end(self.cloner.func, block, location)
+    }
+
+    /// Makes `value` the latest version of `original` from the end of `block` on, as if it were a copy.
+    pub fn stand_in(&mut self, original: Value, value: Value, block: Block) {
+        let home = self.func().block_of(original).expect("an original is in a block");
+        self.note_original(original, home);
+        self.cloner.set_twin(original, value);
+        self.note_version(original, value, block);
+    }
+
+    /// Keeps a debugger from stopping in the blocks from this number on, which follow no statement of the source.
+    pub fn hide_from_debugger(&mut self, first_block: usize) {
+        let func = &mut *self.cloner.func;
+        let blocks = (first_block..func.block_count()).map(Block::new);
+        let instructions: Vec<Value> = blocks.flat_map(|block| func.instructions(block)).collect();
+        for value in instructions {
+            func.mark_displaced(value);
         }
     }
 

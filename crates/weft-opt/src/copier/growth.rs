@@ -56,7 +56,7 @@ impl Budget {
     fn for_function(func: &Function, purpose: Purpose) -> Budget {
         match purpose {
             Purpose::Specializing => {
-                let share = func.all_instructions().count() as i64 * ALLOWANCE_PERCENT / 100;
+                let share = i64::from(cost::function_size(func)) * ALLOWANCE_PERCENT / 100;
                 Budget { size: ALLOWANCE_BASE + share, frame_bytes: 0 }
             }
             Purpose::Inlining => Budget {

@@ -14,6 +14,7 @@ mod body;
 mod cloner;
 pub mod growth;
 mod obstacles;
+mod rebind;
 mod repair;
 
 pub use blocks::{Copier, cut_after, stop_at_fault};

@@ -4,9 +4,9 @@
 //! the parameters. A value that would need an argument on too many edges goes through the stack, which keeps the cost
 //! linear.
 
+use super::rebind::{Sighting, rebind};
 use crate::cost::tapered;
 use crate::limits::copying::{ARGUMENTS_PER_INSTRUCTION, REPAIR_FULL_RATE_SIZE, REPAIR_STEPS_PER_INSTRUCTION};
-use crate::rebind::{Sighting, rebind};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;

@@ -47,7 +47,7 @@ impl Estimate {
 
         for value in func.all_instructions() {
             // A return becomes a jump to the code after the call.
-            let size = if func.op(value) == Op::Return { 0 } else { cost::inlined_size(func, value) };
+            let size = if func.op(value) == Op::Return { 0 } else { cost::size(func, value) };
             estimate.size += size;
             if let Some(obstacle) = obstacle(func, symbols, value, Destination::Caller) {
                 estimate.obstacle = estimate.obstacle.max(Some(obstacle));
@@ -90,6 +90,6 @@ impl Estimate {
 
         // The savings are hopes, which are not trusted to remove much more than half of a body.
         let trusted = saved.min(self.size / 2 + TRIVIAL_CALL_GROWTH);
-        self.size.saturating_sub(cost::inlined_size(caller, call) + trusted)
+        self.size.saturating_sub(cost::size(caller, call) + trusted)
     }
 }

@@ -1,1 +1,61 @@
-//! Limits of the loop passes and the vectorizer.
+//! Limits of the loop passes. Sizes are in machine instructions.
+
+/// Loops with more levels inside are left alone, so that a walk of each loop costs a few of the function.
+pub const NEST_HEIGHT: u32 = 6;
+
+/// A block that runs in a smaller share of its loop's iterations has no claim on registers.
+pub const RARE_BLOCK_SHARE: f32 = 0.1;
+
+/// How many operations deep an index is read, and how many indices an address may have.
+pub const ADDRESS_DEPTH: u32 = 8;
+
+/// The terms that an address may have, apart from its base and its constant.
+pub const ADDRESS_TERMS: usize = 4;
+
+/// The questions about aliases that hoisting may ask in any function.
+pub const ALIAS_QUESTIONS_BASE: usize = 10_000;
+
+/// The further questions that each value of the function earns.
+pub const ALIAS_QUESTIONS_PER_VALUE: usize = 16;
+
+/// The exits of a loop whose stores sink, since each gets a store of its own.
+pub const SUNK_STORE_EXITS: usize = 6;
+
+/// The groups of addresses in one loop that strength reduction looks at.
+pub const ADDRESS_FAMILIES: usize = 12;
+
+/// The cycles in each iteration that a base for a scaled index must save. It costs only a register.
+pub const SAVINGS_FOR_A_SCALED_INDEX: f32 = 0.1;
+
+/// The cycles in each iteration that a stepped pointer must save, to pay for its step.
+pub const SAVINGS_FOR_A_STEPPED_POINTER: f32 = 1.0;
+
+/// The cycles in each iteration for which an address is reduced although the loop has no register free.
+pub const SAVINGS_WITHOUT_A_FREE_REGISTER: f32 = 2.0;
+
+/// The size of the largest test that rotation copies.
+pub const ROTATED_HEADER_SIZE: u32 = 16;
+
+/// The size of a test that rotation copies at no cost: it replaces a jump, and often folds away on the way in.
+pub const ROTATION_FREE_SIZE: u32 = 2;
+
+/// The cycles that rotation is taken to save in each iteration: a taken jump, and what can then be hoisted.
+pub const ROTATION_CYCLES_SAVED: f32 = 4.0;
+
+/// The largest trip count of a loop that is unrolled.
+pub const UNROLLED_ITERATIONS: u32 = 16;
+
+/// The blocks that such a loop may have.
+pub const UNROLLED_BLOCKS: usize = 6;
+
+/// The instructions of the IR that it may have.
+pub const UNROLLED_BODY_INSTRUCTIONS: usize = 80;
+
+/// The most that unrolling may add for one loop.
+pub const UNROLLING_GROWTH: u32 = 48;
+
+/// The same at `-O3`.
+pub const UNROLLING_GROWTH_AT_O3: u32 = 200;
+
+/// The instructions of the IR that a loop may have and still be taken for a fill or a copy.
+pub const IDIOM_BODY_INSTRUCTIONS: usize = 16;

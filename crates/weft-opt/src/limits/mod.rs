@@ -14,3 +14,4 @@ pub mod paths;
 pub mod predict;
 pub mod ranges;
 pub mod scalar;
+pub mod vectorize;

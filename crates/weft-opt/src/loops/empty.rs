@@ -1,33 +1,49 @@
-//! Deletes a loop of one block that is sure to end, has no effect, and leaves nothing that is used.
+//! Loop deletion: removes a loop of one block that is sure to end, has no effect, and leaves nothing that is used.
+//!
+//! ```text
+//!     jump head(0)
+//! head(%i):                          =>        jump done
+//!     %next = add %i, 1
+//!     %more = ult %next, %n
+//!     br %more, head(%next), done
+//! ```
 
-use super::linear::Linear;
-use super::nest::{Nest, is_closed, loops_on_itself, skip};
-use super::rounds::Rounds;
+use super::evolution::Evolution;
+use super::nest::{Nest, SingleBlockLoop};
 use crate::changed::Changed;
 use crate::context::Context;
-use weft_ir::{Block, Edge, Function};
+use weft_ir::Function;
 
 pub fn delete_empty_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if !func.blocks().any(|block| is_idle(func, block)) {
+    if !SingleBlockLoop::all(func).any(|body| is_idle(func, body)) {
         return Changed::Nothing;
     }
     let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
-    let (uses, mut empty): (_, Vec<(Edge, Edge)>) = (cx.analyses.use_counts(func), Vec::new());
-    for of in nest.inner_first() {
+
+    let mut empty = Vec::new();
+    for of in nest.innermost() {
         if let &[block] = nest.loops.blocks(of)
-            && let Some(exit) = nest.exits(func, of).next()
-            && is_idle(func, block)
-            && Rounds::of(&Linear { func, nest: &nest, of }).is_some()
-            && is_closed(func, &uses, exit)
+            && let Some(body) = SingleBlockLoop::of(func, block)
+            && is_idle(func, body)
+            && (Evolution { func, nest: &nest, of }).iterations().is_some()
+            && body.is_closed(func, &cx.analyses.use_counts(func))
             && cx.spend("empty loops")
         {
-            empty.push((nest.entry(of), exit));
+            empty.push((nest.entry(of), body));
         }
     }
-    empty.into_iter().for_each(|(entry, exit)| skip(func, entry, exit));
-    Changed::Graph.only_if(func.remove_unreachable_blocks())
+    if empty.is_empty() {
+        return Changed::Nothing;
+    }
+
+    for (entry, body) in empty {
+        body.skip(func, entry);
+    }
+    func.remove_unreachable_blocks();
+    Changed::Graph
 }
 
-fn is_idle(func: &Function, block: Block) -> bool {
-    loops_on_itself(func, block) && func.instructions(block).find(|&value| func.has_effect(value)) == func.last(block)
+/// Whether its only effect is its branch.
+fn is_idle(func: &Function, body: SingleBlockLoop) -> bool {
+    func.instructions(body.block).find(|&value| func.has_effect(value)) == func.last(body.block)
 }

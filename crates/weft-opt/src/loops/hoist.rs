@@ -1,42 +1,86 @@
-//! Moves what does not change in a loop to its preheader, inner loops first.
+//! Loop-invariant code motion: moves what does not change in a loop to its preheader, inner loops first.
 //!
-//! A hoisted value holds a register for the whole loop. While registers last, anything that saves a cycle
-//! is moved; after that, only what costs more to compute than to reload from the stack. Nothing leaves a
-//! block that runs less often than the preheader. What may trap or raise a floating-point exception moves only if it
-//! runs whenever the loop is entered, or if ranges show it harmless.
+//! ```text
+//!     jump head(0)                       %area = mul %w, %h
+//! head(%i):                              jump head(0)
+//!     %area = mul %w, %h       =>    head(%i):
+//!     %x = add %area, %i                 %x = add %area, %i
+//! ```
+//!
+//! A hoisted value holds a register for the whole loop. While registers last, anything that saves a cycle is moved;
+//! after that, only what costs more to compute than to reload from the stack. Nothing leaves a block that runs less
+//! often than the preheader. What may trap or raise a floating-point exception moves only if it runs whenever the loop
+//! is entered, or if ranges show it harmless.
+//!
+//! The same walk finds the places for [`super::promote`].
 
-use super::body::{Body, RARE};
+use super::effects::Effects;
 use super::nest::Nest;
-use super::promote::Promotions;
+use super::pressure::Pressure;
+use super::promote::{Promotions, Site};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::cost;
+use crate::limits::loops::RARE_BLOCK_SHARE;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use weft_ir::{Class, Frequencies, Function, Loop, Op, Position, Value};
 use weft_range::Point;
 
-const RELOAD_CYCLES: u32 = 2;
-
+/// What is known of an instruction of the current loop.
 #[derive(Clone, Copy, Default)]
 struct Mark {
-    invariant: bool,
+    is_invariant: bool,
     /// Of the instruction and the invariants in the loop that it is computed from.
     cycles: u8,
-    chosen: bool,
+    is_chosen: bool,
 }
 
 struct Hoister<'a> {
     nest: &'a Nest,
     frequencies: &'a Frequencies,
     aliases: &'a Aliases<'a>,
-    body: Body,
+    effects: Effects,
+    pressure: Pressure<'a>,
+    /// By value. Those made since the pass began have none.
     marks: Vec<Mark>,
+    /// Of the current loop, each after its operands.
     invariants: Vec<Value>,
+    /// Each instruction that cannot trap in the preheader of a loop, with that loop.
     harmless: FxHashSet<(Value, Loop)>,
     /// Of the current loop.
     may_change_rounding: bool,
+}
+
+pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let frequencies = cx.analyses.frequencies(func);
+    let aliases = cx.analyses.aliases(func);
+    let mut hoister = Hoister {
+        nest: &nest,
+        frequencies: &frequencies,
+        aliases: &aliases,
+        effects: Effects::new(func),
+        pressure: Pressure::new(&nest, &frequencies),
+        marks: vec![Mark::default(); func.value_count()],
+        invariants: Vec::new(),
+        harmless: find_harmless(func, cx, &nest),
+        may_change_rounding: false,
+    };
+
+    // After a second return from `setjmp`, memory must hold what was stored before it.
+    let may_promote = !cx.calls_returns_twice(func);
+    let mut promotions = Promotions::default();
+    let mut changed = Changed::Nothing;
+    for of in nest.inner_first() {
+        changed |= hoister.hoist_from(func, cx, of);
+        if may_promote && nest.loops.height(of) == 0 {
+            let Hoister { effects, pressure, .. } = &mut hoister;
+            promotions.find(func, cx, Site { nest: &nest, of, aliases: &aliases, effects, pressure });
+        }
+    }
+    changed | promotions.apply(func, &nest)
 }
 
 /// The operand whose range decides whether a division traps, or a conversion of an integer raises an exception.
@@ -52,14 +96,16 @@ fn deciding_operand(func: &Function, value: Value) -> Option<Value> {
 fn find_harmless(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(Value, Loop)> {
     let mut ranges = None;
     let mut harmless = FxHashSet::default();
-    for value in func.all_instructions() {
-        if let Some(operand) = deciding_operand(func, value)
-            && let Some(home) = func.block_of(value).and_then(|block| nest.loops.of(block))
-            && !func.is_constant(operand)
-            && nest.is_outside(func, home, operand)
-        {
+    for block in func.blocks() {
+        let Some(home) = nest.loops.of(block) else { continue };
+        for value in func.instructions(block) {
+            let Some(operand) = deciding_operand(func, value) else { continue };
+            if func.is_constant(operand) || !nest.is_outside(func, home, operand) {
+                continue;
+            }
+
             let ranges = ranges.get_or_insert_with(|| cx.ranges(func, &nest.dominators));
-            if !ranges.may_trap(value, Point::End(func.source(nest.entry(home)))) {
+            if !ranges.may_trap(value, Point::End(nest.preheader(func, home))) {
                 harmless.insert((value, home));
             }
         }
@@ -67,79 +113,58 @@ fn find_harmless(func: &Function, cx: &Context<'_>, nest: &Nest) -> FxHashSet<(V
     harmless
 }
 
-pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
-    let frequencies = cx.analyses.frequencies(func);
-    let aliases = cx.analyses.aliases(func);
-    let (body, marks) = (Body::new(func), vec![Mark::default(); func.value_count()]);
-    let harmless = find_harmless(func, cx, &nest);
-    let mut hoister = Hoister {
-        nest: &nest,
-        frequencies: &frequencies,
-        aliases: &aliases,
-        body,
-        marks,
-        invariants: vec![],
-        harmless,
-        may_change_rounding: false,
-    };
-    // After a second return from `setjmp`, memory must hold what was stored before it.
-    let may_promote = !cx.calls_returns_twice(func);
-    let mut promotions = Promotions::default();
-    let mut changed = false;
-    for each in nest.inner_first() {
-        hoister.body.read(func, &nest, &aliases, each);
-        hoister.body.count_registers(func, &nest, &frequencies, each);
-        hoister.may_change_rounding =
-            hoister.body.writers.iter().any(|&writer| func.may_touch_float_environment(writer));
-        hoister.find_invariants(func, each);
-        hoister.choose(func, each);
-        changed |= hoister.move_chosen(func, cx, each);
-        if may_promote && nest.loops.height(each) == 0 {
-            promotions.find(func, cx, &nest, &aliases, &mut hoister.body, each);
-        }
-    }
-    Changed::Graph.only_if(changed | promotions.apply(func, &nest))
-}
-
 impl Hoister<'_> {
+    fn hoist_from(&mut self, func: &mut Function, cx: &mut Context<'_>, of: Loop) -> Changed {
+        self.effects.read(func, self.nest, self.aliases, of);
+        self.may_change_rounding = self.effects.writers.iter().any(|&writer| func.may_touch_float_environment(writer));
+
+        self.find_invariants(func, of);
+        if self.invariants.is_empty() {
+            return Changed::Nothing;
+        }
+        self.pressure.measure(func, of);
+        self.choose(func, of);
+        self.move_chosen(func, cx, of)
+    }
+
     fn mark(&self, value: Value) -> Mark {
         self.marks.get(value.index()).copied().unwrap_or_default()
     }
 
     fn find_invariants(&mut self, func: &Function, of: Loop) {
         let nest = self.nest;
-        for &block in nest.loops.blocks(of).iter().filter(|&&block| nest.loops.of(block) == Some(of)) {
-            for value in func.instructions(block) {
-                let is_ready = |operand| self.mark(operand).invariant || nest.is_outside(func, of, operand);
-                if value.index() < self.marks.len()
-                    && func.operands(value).all(is_ready)
-                    && self.may_move(func, value, of)
-                {
-                    let inputs: u32 = func.operands(value).map(|operand| u32::from(self.mark(operand).cycles)).sum();
-                    let cycles = (inputs + cost::cycles(func, value)).min(u8::MAX.into()) as u8;
-                    self.marks[value.index()] = Mark { invariant: true, cycles, chosen: false };
-                    self.invariants.push(value);
-                }
+        // What an inner loop has kept stays there.
+        let own_blocks = nest.loops.blocks(of).iter().filter(|&&block| nest.loops.of(block) == Some(of));
+        for value in own_blocks.flat_map(|&block| func.instructions(block)) {
+            let is_ready = |operand| self.mark(operand).is_invariant || nest.is_outside(func, of, operand);
+            if value.index() >= self.marks.len()
+                || !func.operands(value).all(is_ready)
+                || !self.may_move(func, value, of)
+            {
+                continue;
             }
+
+            let inputs: u32 = func.operands(value).map(|operand| u32::from(self.mark(operand).cycles)).sum();
+            let cycles = u8::try_from(inputs + cost::cycles(func, value)).unwrap_or(u8::MAX);
+            self.marks[value.index()] = Mark { is_invariant: true, cycles, is_chosen: false };
+            self.invariants.push(value);
         }
     }
 
+    /// Whether an instruction with invariant operands would do the same in the preheader, and no harm.
     fn may_move(&mut self, func: &Function, value: Value, of: Loop) -> bool {
+        let may_run_early = || self.effects.is_certain(value) || self.harmless.contains(&(value, of));
         match func.op(value).class() {
             Class::Pure if self.may_change_rounding && func.depends_on_rounding(func.instruction(value)) => false,
-            Class::Pure => {
-                !func.may_raise(value) || self.body.is_certain(value) || self.harmless.contains(&(value, of))
-            }
+            Class::Pure => !func.may_raise(value) || may_run_early(),
             _ if func.has_effect(value) => false,
             Class::Division => {
-                self.body.is_certain(value)
-                    || self.harmless.contains(&(value, of))
-                    || func.as_i64(func.operand(value, 1)).is_some_and(|it| it != 0 && it != -1)
+                let divisor = func.as_i64(func.operand(value, 1));
+                may_run_early() || divisor.is_some_and(|divisor| divisor != 0 && divisor != -1)
             }
             Class::Read => {
-                (self.body.is_certain(value) || self.aliases.can_load(func, value))
-                    && !self.body.may_write(func, self.aliases, &self.aliases.place(func, value))
+                (self.effects.is_certain(value) || self.aliases.can_load(func, value))
+                    && !self.effects.may_write(func, self.aliases, &self.aliases.place(func, value))
             }
             _ => false,
         }
@@ -147,45 +172,54 @@ impl Hoister<'_> {
 
     /// Users come before their operands, so that a chain takes one register, for its end.
     fn choose(&mut self, func: &Function, of: Loop) {
-        let outside = self.frequencies.of(func.source(self.nest.entry(of)));
-        let header = self.frequencies.of(self.nest.loops.header(of));
         for index in (0..self.invariants.len()).rev() {
             let value = self.invariants[index];
-            let inside = self.frequencies.of(func.block_of(value).expect("an instruction of the loop"));
-            let mark = self.marks[value.index()];
-            let is_costly = u32::from(mark.cycles) > RELOAD_CYCLES && inside >= RARE * header;
-            if mark.chosen
-                || inside > outside
-                    && !is_absorbed(func, value)
-                    && (self.body.take_register(func.ty(value)) || is_costly)
-            {
-                self.marks[value.index()].chosen = true;
-                for operand in func.operands(value) {
-                    if self.mark(operand).invariant {
-                        self.marks[operand.index()].chosen = true;
-                    }
+            if !self.mark(value).is_chosen && !self.is_worth_moving(func, value, of) {
+                continue;
+            }
+
+            self.marks[value.index()].is_chosen = true;
+            for operand in func.operands(value) {
+                if self.mark(operand).is_invariant {
+                    self.marks[operand.index()].is_chosen = true;
                 }
             }
         }
     }
 
-    fn move_chosen(&mut self, func: &mut Function, cx: &mut Context<'_>, of: Loop) -> bool {
-        let end = func.end_of(func.source(self.nest.entry(of)));
-        let mut moved = false;
-        for value in self.invariants.drain(..) {
-            if std::mem::take(&mut self.marks[value.index()]).chosen && cx.spend("hoisted") {
-                if !self.body.is_certain(value) {
-                    func.drop_promises(value);
-                }
-                func.displace(value, Position::Before(end));
-                moved = true;
-            }
+    /// If so, it takes a free register.
+    fn is_worth_moving(&mut self, func: &Function, value: Value, of: Loop) -> bool {
+        let frequency = self.frequencies.of(func.block_of(value).expect("an instruction of the loop"));
+        if frequency <= self.frequencies.of(self.nest.preheader(func, of)) || is_absorbed(func, value) {
+            return false;
         }
-        moved
+
+        let is_common = frequency >= RARE_BLOCK_SHARE * self.frequencies.of(self.nest.loops.header(of));
+        let beats_a_reload = u32::from(self.mark(value).cycles) > func.target.costs.reload;
+        self.pressure.take_register(func, func.ty(value)) || is_common && beats_a_reload
+    }
+
+    /// Also clears the marks for the next loop.
+    fn move_chosen(&mut self, func: &mut Function, cx: &mut Context<'_>, of: Loop) -> Changed {
+        let end = func.end_of(self.nest.preheader(func, of));
+        let mut changed = Changed::Nothing;
+        for value in self.invariants.drain(..) {
+            let mark = std::mem::take(&mut self.marks[value.index()]);
+            if !mark.is_chosen || !cx.spend("hoisted") {
+                continue;
+            }
+
+            if !self.effects.is_certain(value) {
+                func.drop_promises(value);
+            }
+            func.displace(value, Position::Before(end));
+            changed = Changed::Instructions;
+        }
+        changed
     }
 }
 
 /// Whether the instruction costs nothing where it is, as part of an address or of a branch.
 fn is_absorbed(func: &Function, value: Value) -> bool {
-    cost::is_free(func, value) || func.op(value).is_test()
+    cost::cycles(func, value) == 0 || func.op(value).is_test()
 }

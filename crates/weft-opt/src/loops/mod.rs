@@ -1,17 +1,26 @@
-//! The passes that work on natural loops.
+//! The passes that work on natural loops, and the analyses that they share. `docs/loops.md` gives an overview.
+//!
+//! | Analysis | Answers |
+//! |---|---|
+//! | `nest` | Which loops are there, and where are they entered and left? |
+//! | `evolution` | How do induction variables and addresses change, and how many iterations are there? |
+//! | `dependence` | May two accesses touch the same bytes, and how far apart? |
+//! | `effects` | What does a loop write, and what is sure to run? |
+//! | `pressure` | How many registers does a loop leave free? |
 
-mod body;
 pub mod countdown;
+mod dependence;
+mod effects;
 pub mod empty;
+mod evolution;
 pub mod hoist;
 pub mod idioms;
-mod linear;
 mod nest;
+mod pressure;
 mod promote;
 pub mod reduce;
 pub mod rotate;
-mod rounds;
-mod stream;
+mod sum;
 pub mod unroll;
 pub mod vectorize;
 pub mod widen;

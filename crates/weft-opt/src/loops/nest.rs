@@ -1,16 +1,16 @@
 //! A function's loops, each with a preheader: the one block outside that leads in, by a jump.
 
 use crate::context::Context;
+use crate::limits::loops::NEST_HEIGHT;
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::rc::Rc;
-use weft_ir::{Block, Builder, Dominators, Edge, Function, Loop, Loops, Op, Value};
-
-/// Loops with more levels inside are left alone, so that a walk of each loop costs a few of the function.
-const TALLEST: u32 = 6;
+use weft_ir::{Block, Builder, Dominators, Edge, Function, Loop, Loops, Op, Terminator, Value};
 
 pub struct Nest {
     pub dominators: Rc<Dominators>,
     pub loops: Rc<Loops>,
+    /// By loop: the jump from its preheader.
     entries: Vec<Edge>,
 }
 
@@ -20,42 +20,59 @@ pub fn may_have_loop(func: &Function) -> bool {
 }
 
 impl Nest {
-    /// Adds the preheaders that are missing. None if the function has no loop.
+    /// Removes unreachable blocks, and adds the preheaders that are missing. None if the function has no loop.
     pub fn prepare(func: &mut Function, cx: &Context<'_>) -> Option<Nest> {
         if !may_have_loop(func) {
             return None;
         }
-        func.remove_unreachable_blocks();
-        let nest = Nest::analyse(func, cx);
-        let blocks = func.block_count();
-        for each in nest.loops.inner_first() {
-            let entries: SmallVec<[Edge; 4]> = entries(func, &nest.loops, each).collect();
+        // The dominators are usually at hand, and save a search of the graph.
+        if cx.analyses.dominators(func).order().len() < func.blocks().count() {
+            func.remove_unreachable_blocks();
+        }
+
+        let loops = cx.analyses.loops(func);
+        for each in loops.inner_first() {
+            let entries: SmallVec<[Edge; 4]> = ways_in(func, &loops, each).collect();
             if entries.len() > 1 || func.op(func.end_of(func.source(entries[0]))) != Op::Jump {
-                gather(func, &entries);
+                add_preheader(func, &entries);
             }
         }
         cx.disregard_edits(func);
-        (nest.loops.count() > 0).then(|| if blocks == func.block_count() { nest } else { Nest::analyse(func, cx) })
-    }
+        if loops.count() == 0 {
+            return None;
+        }
 
-    fn analyse(func: &Function, cx: &Context<'_>) -> Nest {
-        let (dominators, loops) = (cx.analyses.dominators(func), cx.analyses.loops(func));
-        let entries = loops.inner_first().filter_map(|each| entries(func, &loops, each).next()).collect();
-        Nest { dominators, loops, entries }
+        let loops = cx.analyses.loops(func);
+        let entries = loops.inner_first().filter_map(|each| ways_in(func, &loops, each).next()).collect();
+        Some(Nest { dominators: cx.analyses.dominators(func), loops, entries })
     }
 
     /// The loops worth a look, each before the loop around it.
     pub fn inner_first(&self) -> impl Iterator<Item = Loop> + '_ {
-        self.loops.inner_first().filter(|&each| self.loops.height(each) <= TALLEST)
+        self.loops.inner_first().filter(|&each| self.loops.height(each) <= NEST_HEIGHT)
+    }
+
+    /// The loops that have no loop inside.
+    pub fn innermost(&self) -> impl Iterator<Item = Loop> + '_ {
+        self.loops.inner_first().filter(|&each| self.loops.height(each) == 0)
     }
 
     /// The jump from the preheader.
     pub fn entry(&self, of: Loop) -> Edge {
-        self.entries[of.as_u32() as usize]
+        self.entries[of.index()]
+    }
+
+    pub fn preheader(&self, func: &Function, of: Loop) -> Block {
+        func.source(self.entry(of))
     }
 
     pub fn back_edges<'a>(&'a self, func: &'a Function, of: Loop) -> impl Iterator<Item = Edge> + 'a {
         func.incoming(self.loops.header(of)).iter().copied().filter(move |&edge| edge != self.entry(of))
+    }
+
+    /// The back edge of a loop that has just one.
+    pub fn only_back_edge(&self, func: &Function, of: Loop) -> Option<Edge> {
+        if func.incoming(self.loops.header(of)).len() == 2 { self.back_edges(func, of).next() } else { None }
     }
 
     pub fn exits<'a>(&'a self, func: &'a Function, of: Loop) -> impl Iterator<Item = Edge> + 'a {
@@ -63,64 +80,105 @@ impl Nest {
         edges.copied().filter(move |&edge| !self.loops.contains(of, func.target(edge)))
     }
 
+    /// Each after those that dominate it.
+    pub fn instructions<'a>(&'a self, func: &'a Function, of: Loop) -> impl Iterator<Item = Value> + 'a {
+        self.loops.blocks(of).iter().flat_map(|&block| func.instructions(block))
+    }
+
     /// Whether the value is defined outside the loop.
     pub fn is_outside(&self, func: &Function, of: Loop, value: Value) -> bool {
         !func.block_of(value).is_some_and(|block| self.loops.contains(of, block))
     }
 
-    /// The last block that every round passes before it can leave or go round again.
-    pub fn last_certain_block(&self, func: &Function, of: Loop) -> Block {
-        let ends = self.exits(func, of).chain(self.back_edges(func, of)).map(|edge| func.source(edge));
-        ends.reduce(|one, other| self.dominators.common(one, other)).expect("a loop has a back edge")
+    /// The last block that every way to one of these edges passes. There must be an edge.
+    pub fn last_block_before(&self, func: &Function, edges: impl Iterator<Item = Edge>) -> Block {
+        let sources = edges.map(|edge| func.source(edge));
+        sources.reduce(|one, other| self.dominators.common(one, other)).expect("an edge")
     }
 }
 
-fn entries<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Edge> + 'a {
+fn ways_in<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Edge> + 'a {
     func.incoming(loops.header(of)).iter().copied().filter(move |&edge| !loops.contains(of, func.source(edge)))
 }
 
-/// Leads edges that share a target through one new block, and returns its jump.
-pub fn gather(func: &mut Function, edges: &[Edge]) -> Edge {
-    if let &[edge] = edges {
-        let middle = func.split_edge(edge);
-        return func.outgoing(middle)[0];
+/// Leads the edges into a loop through one new block.
+fn add_preheader(func: &mut Function, entries: &[Edge]) {
+    if let &[entry] = entries {
+        func.split_edge(entry);
+        return;
     }
-    let (target, middle) = (func.target(edges[0]), func.add_block());
-    let mut onward = Vec::new();
+
+    // The preheader needs a parameter only for an argument on which the edges differ.
+    let header = func.target(entries[0]);
+    let preheader = func.add_block();
+    let mut onward: Vec<Value> = func.arguments(entries[0]).collect();
     let mut differing = Vec::new();
-    for (index, first) in func.arguments(edges[0]).enumerate().collect::<Vec<_>>() {
-        if edges.iter().all(|&edge| func.argument(edge, index) == first) {
-            onward.push(first);
-        } else {
-            onward.push(func.add_parameter(middle, func.ty(first)));
+    for (index, argument) in onward.iter_mut().enumerate() {
+        if entries.iter().any(|&edge| func.argument(edge, index) != *argument) {
+            *argument = func.add_parameter(preheader, func.ty(*argument));
             differing.push(index);
         }
     }
-    for &edge in edges {
+
+    for &edge in entries {
         let arguments: SmallVec<[Value; 8]> = differing.iter().map(|&index| func.argument(edge, index)).collect();
-        func.redirect(edge, middle, &arguments);
+        func.redirect(edge, preheader, &arguments);
     }
-    let location = func.location(func.end_of(target));
-    Builder::at_end(func, middle, location).jump(target, &onward)
+    let location = func.location(func.end_of(header));
+    Builder::at_end(func, preheader, location).jump(header, &onward);
 }
 
-/// Whether the block is a whole loop, with one way out.
-pub fn loops_on_itself(func: &Function, block: Block) -> bool {
-    matches!(*func.outgoing(block), [one, other] if (func.target(one) == block) != (func.target(other) == block))
+/// A block that is a whole loop: its branch either repeats it or leaves.
+#[derive(Clone, Copy)]
+pub struct SingleBlockLoop {
+    pub block: Block,
+    pub back_edge: Edge,
+    pub exit: Edge,
 }
 
-/// Whether nothing after a loop of one block uses what it computes.
-pub fn is_closed(func: &Function, uses: &[u32], exit: Edge) -> bool {
-    let block = func.source(exit);
-    let values = func.parameters(block).iter().copied().chain(func.instructions(block));
-    let passed_back = func.outgoing(block).iter().filter(|&&edge| edge != exit).flat_map(|&edge| func.arguments(edge));
-    let used_inside = func.instructions(block).flat_map(|value| func.operands(value)).chain(passed_back);
-    let inner_uses = used_inside.filter(|&value| func.block_of(value) == Some(block)).count();
-    values.map(|value| uses[value.as_u32() as usize] as usize).sum::<usize>() == inner_uses
-}
+impl SingleBlockLoop {
+    #[inline]
+    pub fn of(func: &Function, block: Block) -> Option<SingleBlockLoop> {
+        let &[first, second] = func.outgoing(block) else { return None };
+        let found = match (func.target(first) == block, func.target(second) == block) {
+            (true, false) => SingleBlockLoop { block, back_edge: first, exit: second },
+            (false, true) => SingleBlockLoop { block, back_edge: second, exit: first },
+            _ => return None,
+        };
+        if matches!(func.terminator(block), Terminator::Branch { .. }) { Some(found) } else { None }
+    }
 
-/// Leads the way into a loop that [`is_closed`] to where its exit leads.
-pub fn skip(func: &mut Function, entry: Edge, exit: Edge) {
-    let arguments: Vec<Value> = func.arguments(exit).collect();
-    func.redirect(entry, func.target(exit), &arguments);
+    /// Every such loop, found without any analysis of the graph.
+    pub fn all(func: &Function) -> impl Iterator<Item = SingleBlockLoop> + '_ {
+        func.blocks().filter_map(|block| SingleBlockLoop::of(func, block))
+    }
+
+    /// The parameters and the instructions.
+    pub fn values(self, func: &Function) -> impl Iterator<Item = Value> + '_ {
+        func.parameters(self.block).iter().copied().chain(func.instructions(self.block))
+    }
+
+    /// What the loop itself uses, once for each use.
+    fn uses(self, func: &Function) -> impl Iterator<Item = Value> + '_ {
+        let operands = func.instructions(self.block).flat_map(|user| func.operands(user));
+        operands.chain(func.arguments(self.back_edge))
+    }
+
+    /// How often the loop itself uses the value.
+    pub fn use_count(self, func: &Function, value: Value) -> usize {
+        self.uses(func).filter(|&used| used == value).count()
+    }
+
+    /// Whether nothing after the loop uses what it computes.
+    pub fn is_closed(self, func: &Function, use_counts: &[u32]) -> bool {
+        let all_uses: usize = self.values(func).map(|value| use_counts[value.index()] as usize).sum();
+        let inner_uses = self.uses(func).filter(|&value| func.block_of(value) == Some(self.block)).count();
+        all_uses == inner_uses
+    }
+
+    /// Leads the way into a loop that [is closed](Self::is_closed) to where its exit leads.
+    pub fn skip(self, func: &mut Function, entry: Edge) {
+        let arguments: Vec<Value> = func.arguments(self.exit).collect();
+        func.redirect(entry, func.target(self.exit), &arguments);
+    }
 }

@@ -1,108 +1,143 @@
 //! Strength reduction: an address that takes work to compute from a counter stops taking it.
 //!
-//! The address is written as a sum. Its fixed part moves to the preheader. If an address mode can scale
-//! the counter, that is all; otherwise the address becomes a counter of its own. Addresses that differ by a
-//! constant share the result. Each new value takes a register, so this stops when the loop has none left.
+//! ```text
+//! head(%i):                              head(%i, %p):
+//!     %bytes = mul %i, %pitch      =>        load.i32 %p
+//!     %p = ptr_add %base, %bytes             %next_p = ptr_add %p, %pitch
+//!     load.i32 %p
+//! ```
+//!
+//! The fixed part of the address moves to the preheader. If an address mode can scale the counter, that is all;
+//! otherwise the address becomes an induction variable of its own. Addresses that differ by a constant share the
+//! result. Each new value takes a register, so this stops when the loop has none left.
 
-use super::body::{Body, RARE};
-use super::linear::{Counter, Linear, Sum, Term, emit_term};
+use super::evolution::{Counter, Evolution, Motion, Recurrence};
 use super::nest::Nest;
+use super::pressure::Pressure;
+use super::sum::Term;
 use crate::changed::Changed;
 use crate::context::Context;
-use smallvec::SmallVec;
-use weft_ir::{Builder, Frequencies, Function, Loop, Op, Type, Value};
-
-const MOST_FAMILIES: usize = 12;
+use crate::limits::loops::{
+    ADDRESS_FAMILIES, SAVINGS_FOR_A_SCALED_INDEX, SAVINGS_FOR_A_STEPPED_POINTER, SAVINGS_WITHOUT_A_FREE_REGISTER,
+};
+use smallvec::{SmallVec, smallvec};
+use weft_ir::{Builder, Edge, Frequencies, Function, Loop, Op, Type, Value};
 
 /// Addresses that differ only by constants.
 struct Family {
-    /// Without the constant and the changing term.
-    fixed: Sum,
-    changing: Term,
+    /// That of the first member.
+    address: Recurrence,
+    /// The part of the address that changes, and the counter that it changes with.
+    term: Term,
     counter: Counter,
-    /// Each access, and its pointer's constant.
-    members: SmallVec<[(Value, i64); 4]>,
-    saved: f32,
+    members: SmallVec<[Member; 4]>,
+    /// Cycles in an average iteration, for the member that saves the most.
+    savings: f32,
+}
+
+struct Member {
+    access: Value,
+    /// In its address.
+    constant: i64,
 }
 
 pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
     let frequencies = cx.analyses.frequencies(func);
-    let (mut body, mut changed) = (None, false);
-    for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {
-        let mut families = find_families(func, &nest, &frequencies, each);
-        families.retain(|family| family.saved > if is_scalable(func, family) { RARE } else { 1.0 });
-        if families.is_empty() {
-            continue;
-        }
-        let body = body.get_or_insert_with(|| Body::new(func));
-        body.count_registers(func, &nest, &frequencies, each);
-        for family in families {
-            // The values that the fixed part is made from may be needed no longer, which frees as many.
-            let frees_register = !func.is_constant(family.fixed.base.expect("an address has a base"));
-            if (body.take_register(Type::PTR) || frees_register && family.saved >= 2.0) && cx.spend("addresses reduced")
-            {
-                rewrite(func, &nest, each, &family);
-                changed = true;
+    let mut pressure = Pressure::new(&nest, &frequencies);
+    let mut changed = Changed::Nothing;
+    for of in nest.innermost() {
+        for family in find_families(&Evolution { func, nest: &nest, of }, &frequencies) {
+            if !family.pays(func) {
+                continue;
+            }
+
+            // The values that the fixed part is made from may be needed no longer, which frees as many registers.
+            let may_free_register = !func.is_constant(family.address.base);
+            pressure.measure(func, of);
+            let has_room = pressure.take_register(func, Type::PTR)
+                || may_free_register && family.savings >= SAVINGS_WITHOUT_A_FREE_REGISTER;
+            if has_room && cx.spend("addresses reduced") {
+                family.rewrite(func, &nest, of);
+                changed = Changed::Instructions;
             }
         }
     }
-    Changed::Instructions.only_if(changed)
+    changed
 }
 
-fn is_scalable(func: &Function, family: &Family) -> bool {
-    let Term { first, second, coefficient } = family.changing;
-    let is_wide = func.ty(first.value) == Type::I64 || func.ty(first.value) == Type::I32 && !first.is_signed;
-    is_wide && second.is_none() && matches!(coefficient, 1 | 2 | 4 | 8)
-}
-
-fn find_families(func: &Function, nest: &Nest, frequencies: &Frequencies, of: Loop) -> Vec<Family> {
-    let linear = Linear { func, nest, of };
-    let (mut families, header): (Vec<Family>, _) = (Vec::new(), nest.loops.header(of));
+fn find_families(evolution: &Evolution<'_>, frequencies: &Frequencies) -> Vec<Family> {
+    let Evolution { func, nest, of } = *evolution;
+    let mut families: Vec<Family> = Vec::new();
     for &block in nest.loops.blocks(of) {
         for access in func.instructions(block).filter(|&value| matches!(func.op(value), Op::Load | Op::Store)) {
-            let Some((fixed, changing, counter)) = linear.progression(func.operand(access, 0)) else { continue };
-            let saved = fixed.cycles as f32 * frequencies.of(block) / frequencies.of(header);
-            let is_kin =
-                |it: &Family| (it.changing, it.fixed.base, &it.fixed.terms) == (changing, fixed.base, &fixed.terms);
-            let member = (access, fixed.constant);
-            if let Some(family) = families.iter_mut().find(|family| is_kin(family)) {
+            let Some(address) = evolution.address(func.operand(access, 0)) else { continue };
+            let Motion::Index { term, counter } = address.motion else { continue };
+            let savings = address.cycles as f32 * frequencies.of(block) / frequencies.of(nest.loops.header(of));
+            let member = Member { access, constant: address.offset.constant };
+
+            if let Some(family) = families.iter_mut().find(|family| family.address.distance_to(&address).is_some()) {
                 family.members.push(member);
-                family.saved = family.saved.max(saved);
-            } else if families.len() < MOST_FAMILIES {
-                families.push(Family { fixed, changing, counter, members: SmallVec::from_slice(&[member]), saved });
+                family.savings = family.savings.max(savings);
+            } else if families.len() < ADDRESS_FAMILIES {
+                families.push(Family { address, term, counter, members: smallvec![member], savings });
             }
         }
     }
     families
 }
 
-fn rewrite(func: &mut Function, nest: &Nest, of: Loop, family: &Family) {
-    let Family { fixed, changing, counter, members, .. } = family;
-    let (entry, is_scalable) = (nest.entry(of), is_scalable(func, family));
-    let mut builder = Builder::before(func, func.end_of(func.source(entry)));
-    let mut pointer = fixed.emit_address(&mut builder);
-    if !is_scalable {
-        let offset = emit_term(&mut builder, *changing, counter.start);
-        pointer = builder.binary(Op::PtrAdd, pointer, offset);
-        let stride = emit_term(&mut builder, *changing, counter.step);
-        let moving = func.add_parameter(nest.loops.header(of), Type::PTR);
-        func.push_argument(entry, std::mem::replace(&mut pointer, moving));
-        let back_edges: Vec<_> = nest.back_edges(func, of).collect();
-        // Stepping last lets the old and the new pointer share a register.
-        let latches = back_edges.iter().map(|&edge| func.source(edge));
-        let last = latches.reduce(|one, other| nest.dominators.common(one, other)).expect("a loop has a back edge");
-        let next = Builder::before(func, func.end_of(last)).binary(Op::PtrAdd, moving, stride);
-        back_edges.into_iter().for_each(|edge| func.push_argument(edge, next));
+impl Family {
+    /// Whether an address mode can make the changing term from the counter.
+    fn is_scalable(&self, func: &Function) -> bool {
+        let Term { first, second, coefficient } = self.term;
+        let costs = &func.target.costs;
+        let ty = func.ty(first.value);
+        let is_wide = ty == Type::I64 || (costs.extends_for_free)(first.extension.op(), ty);
+        is_wide && second.is_none() && costs.index_scales.contains(&coefficient)
     }
-    for &(access, constant) in members {
-        let mut builder = Builder::before(func, access);
-        let mut address = pointer;
-        if is_scalable {
-            let index = emit_term(&mut builder, *changing, changing.first.value);
-            address = builder.binary(Op::PtrAdd, pointer, index);
+
+    fn pays(&self, func: &Function) -> bool {
+        self.savings > if self.is_scalable(func) { SAVINGS_FOR_A_SCALED_INDEX } else { SAVINGS_FOR_A_STEPPED_POINTER }
+    }
+
+    fn rewrite(&self, func: &mut Function, nest: &Nest, of: Loop) {
+        let is_scalable = self.is_scalable(func);
+        let pointer = if is_scalable {
+            let end = func.end_of(nest.preheader(func, of));
+            self.address.emit_fixed_part(&mut Builder::before(func, end))
+        } else {
+            self.add_stepped_pointer(func, nest, of)
+        };
+
+        for &Member { access, constant } in &self.members {
+            let mut builder = Builder::before(func, access);
+            let mut address = pointer;
+            if is_scalable {
+                let index = self.term.emit(&mut builder);
+                address = builder.binary(Op::PtrAdd, pointer, index);
+            }
+            let address = builder.with_immediate(Op::PtrAdd, address, constant);
+            func.set_operand(access, 0, address);
         }
-        let address = builder.with_immediate(Op::PtrAdd, address, constant);
-        func.set_operand(access, 0, address);
+    }
+
+    /// Gives the loop an induction variable that is the family's address without the constant.
+    fn add_stepped_pointer(&self, func: &mut Function, nest: &Nest, of: Loop) -> Value {
+        let mut preheader = Builder::before(func, func.end_of(nest.preheader(func, of)));
+        let start = self.address.emit_shared_start(&mut preheader);
+        let step = self.term.at(self.counter.variable.step).emit(&mut preheader);
+
+        let pointer = func.add_parameter(nest.loops.header(of), Type::PTR);
+        func.push_argument(nest.entry(of), start);
+
+        // Stepping last lets the old and the new pointer share a register.
+        let back_edges: Vec<Edge> = nest.back_edges(func, of).collect();
+        let last = nest.last_block_before(func, back_edges.iter().copied());
+        let next = Builder::before(func, func.end_of(last)).binary(Op::PtrAdd, pointer, step);
+        for edge in back_edges {
+            func.push_argument(edge, next);
+        }
+        pointer
     }
 }

@@ -1,117 +1,189 @@
-//! Replaces a small innermost loop of a few known rounds by that many copies of its body.
+//! Complete unrolling: replaces a small innermost loop with a small, constant trip count by that many copies of its
+//! body.
 //!
-//! The rounds are counted by running the loop's constant part in the evaluator. That part disappears from
-//! the copies, which often leaves constant indices into a small array for scalar replacement to take.
+//! ```text
+//!     jump head(0)
+//! head(%i):                                   store %p[0], %x
+//!     %place = ptr_add %p, %i       =>        store %p[1], %x
+//!     store %place, %x                        store %p[2], %x
+//!     %next = add %i, 1
+//!     %more = slt %next, 3
+//!     br %more, head(%next), done
+//! ```
+//!
+//! What is constant in each iteration folds away in the copies, which often leaves constant indices into a small array
+//! for scalar replacement to take.
 
+use super::evolution::Evolution;
 use super::nest::Nest;
 use crate::changed::Changed;
 use crate::context::Context;
-use crate::copier::{Copier, may_copy};
+use crate::copier::{Copier, may_copy_block};
 use crate::cost;
+use crate::limits::loops::{
+    UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3,
+};
 use crate::options::Level;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Function, Loop, Op, Terminator, Value, evaluate};
+use weft_ir::{Block, Edge, Function, Op, Value};
 
-const MOST_ROUNDS: usize = 16;
-const MOST_BLOCKS: usize = 6;
-const LARGEST_BODY: usize = 80;
-/// The most that one loop may grow by at `-O2`, and at `-O3`.
-const MOST_GROWTH: [u32; 2] = [48, 200];
+type Blocks = SmallVec<[Block; UNROLLED_BLOCKS]>;
 
-struct Unrolling {
-    blocks: SmallVec<[Block; MOST_BLOCKS]>,
+/// A small loop with a constant trip count.
+struct Candidate {
+    /// The header first.
+    blocks: Blocks,
     entry: Edge,
     back_edge: Edge,
-    rounds: usize,
+    trip_count: u32,
+}
+
+/// In instructions of growth.
+struct Balance {
+    gain: f32,
+    cost: u32,
 }
 
 pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
-    let mut frequencies = None;
     let mut chosen = Vec::new();
-    for each in nest.inner_first().filter(|&each| nest.loops.height(each) == 0) {
-        let Some((unrolling, constant_size)) = count_rounds(func, cx, &nest, each) else { continue };
-        let size: u32 = unrolling.blocks.iter().map(|&block| cost::block_size(func, block)).sum();
-        let growth = ((size - constant_size) * unrolling.rounds as u32).saturating_sub(size);
-        let frequencies = frequencies.get_or_insert_with(|| cx.analyses.frequencies(func));
-        let saved = (constant_size * unrolling.rounds as u32) as f32;
-        let worth = cx.rate(func).worth(saved, frequencies.of(func.source(unrolling.entry)));
-        if growth as f32 <= worth
-            && growth <= MOST_GROWTH[usize::from(cx.options.level == Level::O3)]
-            && cx.allowance.take(func, growth)
-            && cx.spend("loops unrolled")
-        {
-            let location = func.location(func.end_of(func.source(unrolling.back_edge)));
-            cx.remark(location, || format!("unrolled all {} rounds: gain {worth:.1}, cost {growth}", unrolling.rounds));
-            chosen.push(unrolling);
+    for of in nest.innermost() {
+        let Some(candidate) = Candidate::of(&Evolution { func, nest: &nest, of }) else { continue };
+        let location = func.location(func.end_of(func.source(candidate.back_edge)));
+        match candidate.judge(func, cx) {
+            Ok(Balance { gain, cost }) if cx.spend("loops unrolled") => {
+                let count = candidate.trip_count;
+                cx.remark(location, || format!("unrolled all {count} iterations: gain {gain:.1}, cost {cost}"));
+                chosen.push(candidate);
+            }
+            Ok(_) => {}
+            Err(reason) => cx.remark_missed(location, || format!("not unrolled: {reason}")),
         }
     }
     if chosen.is_empty() {
         return Changed::Nothing;
     }
+
     let mut copier = Copier::new(func);
-    chosen.iter().for_each(|unrolling| unroll(&mut copier, unrolling));
+    for candidate in &chosen {
+        candidate.unroll(&mut copier);
+    }
     copier.finish(cx);
     Changed::Graph
 }
 
-/// Also returns the size of what is constant in every round.
-fn count_rounds(func: &Function, cx: &Context<'_>, nest: &Nest, of: Loop) -> Option<(Unrolling, u32)> {
-    let (blocks, entry) = (nest.loops.blocks(of), nest.entry(of));
-    let (&[_, _], Some(back_edge)) = (func.incoming(blocks[0]), nest.back_edges(func, of).next()) else { return None };
-    let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(back_edge)) else { return None };
-    let body = || blocks.iter().flat_map(|&block| func.instructions(block));
-    if blocks.len() > MOST_BLOCKS
-        || func.arguments(entry).all(|argument| func.op(argument) != Op::Const)
-        || body().nth(LARGEST_BODY).is_some()
-        || func.outgoing(func.source(back_edge)).iter().all(|&edge| nest.loops.contains(of, func.target(edge)))
-        || !body().all(|value| may_copy(func, cx.symbols, value))
-    {
-        return None;
+impl Candidate {
+    fn of(evolution: &Evolution<'_>) -> Option<Candidate> {
+        let Evolution { func, nest, of } = *evolution;
+        let blocks = nest.loops.blocks(of);
+        let back_edge = nest.only_back_edge(func, of)?;
+        let stays = |&edge: &Edge| nest.loops.contains(of, func.target(edge));
+        if blocks.len() > UNROLLED_BLOCKS || func.outgoing(func.source(back_edge)).iter().all(stays) {
+            return None;
+        }
+
+        let trip_count = evolution.constant_iterations(UNROLLED_ITERATIONS)?;
+        Some(Candidate { blocks: blocks.into(), entry: nest.entry(of), back_edge, trip_count })
     }
-    type Known = SmallVec<[(Value, u128); 8]>;
-    let bits_of = |known: &Known, value| known.iter().find(|it| it.0 == value).map(|it| it.1).or(func.as_bits(value));
-    let (mut known, mut edge) = (Known::new(), entry);
-    for rounds in 1..=MOST_ROUNDS {
-        let bound = func.parameters(blocks[0]).iter().zip(func.arguments(edge));
-        known = bound.filter_map(|(&parameter, argument)| Some((parameter, bits_of(&known, argument)?))).collect();
-        let mut constant_size = 1;
-        for value in body().filter(|&value| func.op(value).is_arithmetic() && func.op(value) != Op::ThreadAddress) {
-            let operands: Option<SmallVec<[u128; 3]>> = func.operands(value).map(|it| bits_of(&known, it)).collect();
-            let outcome = operands.map(|it| evaluate(func.instruction(value), func.ty(func.operand(value, 0)), &it));
-            if let Some(bits) = outcome.and_then(|outcome| outcome.value()).filter(|_| !func.ty(value).is_float()) {
-                known.push((value, bits));
-                constant_size += cost::size(func, value);
-            } else if func.op(value) == Op::PtrAdd && known.iter().any(|it| it.0 == func.operand(value, 1)) {
-                constant_size += cost::size(func, value);
+
+    fn instructions<'a>(&'a self, func: &'a Function) -> impl Iterator<Item = Value> + 'a {
+        self.blocks.iter().flat_map(|&block| func.instructions(block))
+    }
+
+    /// Takes the growth from the allowance, or gives the reason against it.
+    fn judge(&self, func: &Function, cx: &mut Context<'_>) -> Result<Balance, &'static str> {
+        if self.instructions(func).count() > UNROLLED_BODY_INSTRUCTIONS {
+            return Err("the body is too large");
+        }
+        if !self.blocks.iter().all(|&block| may_copy_block(func, cx.symbols, block)) {
+            return Err("the body must not be copied");
+        }
+
+        let size: u32 = self.instructions(func).map(|value| cost::size(func, value)).sum();
+        let folded = self.folded_size(func);
+        let growth = ((size - folded) * self.trip_count).saturating_sub(size);
+        let frequency = cx.analyses.frequencies(func).of(func.source(self.entry));
+        let gain = cx.rate(func).worth((folded * self.trip_count) as f32, frequency);
+
+        let most = if cx.options.level == Level::O3 { UNROLLING_GROWTH_AT_O3 } else { UNROLLING_GROWTH };
+        if growth > most || growth as f32 > gain {
+            return Err("it would not pay");
+        }
+        if !cx.allowance.take(func, growth) {
+            return Err("the function has used up its allowance");
+        }
+        Ok(Balance { gain, cost: growth })
+    }
+
+    /// The size of what vanishes from each copy: the branch back, and what is constant in every iteration.
+    fn folded_size(&self, func: &Function) -> u32 {
+        let constants = self.constants(func);
+        let joins_displacement = |value| func.op(value) == Op::PtrAdd && constants.contains(&func.operand(value, 1));
+        let folded = self.instructions(func).filter(|&value| constants.contains(&value) || joins_displacement(value));
+        let branch = func.end_of(func.source(self.back_edge));
+        folded.chain([branch]).map(|value| cost::size(func, value)).sum()
+    }
+
+    /// The loop's values that are constant in every iteration.
+    ///
+    /// Supposes so of each parameter that starts as a constant, and drops those that do not come back as one.
+    fn constants(&self, func: &Function) -> Vec<Value> {
+        let is_number = |value| func.as_bits(value).is_some();
+        let mut parameters = func.parameters(self.blocks[0]).to_vec();
+        parameters.retain(|&parameter| is_number(func.argument_for(self.entry, parameter)));
+
+        loop {
+            let mut constants = parameters.clone();
+            for value in self.instructions(func) {
+                let op = func.op(value);
+                let can_fold = op.is_arithmetic() && op != Op::ThreadAddress && func.ty(value).is_int_or_ptr();
+                if can_fold && func.operands(value).all(|operand| is_number(operand) || constants.contains(&operand)) {
+                    constants.push(value);
+                }
+            }
+
+            let supposed = parameters.len();
+            parameters.retain(|&parameter| {
+                let next = func.argument_for(self.back_edge, parameter);
+                is_number(next) || constants.contains(&next)
+            });
+            if parameters.len() == supposed {
+                return constants;
             }
         }
-        if (bits_of(&known, condition)? != 0) != (if_true == back_edge) {
-            return Some((Unrolling { blocks: blocks.into(), entry, back_edge, rounds }, constant_size));
-        }
-        edge = back_edge;
     }
-    None
-}
 
-fn unroll(copier: &mut Copier<'_>, Unrolling { blocks, entry, back_edge, rounds }: &Unrolling) {
-    let latch = copier.func().source(*back_edge);
-    let back_side = usize::from(copier.func().outgoing(latch)[1] == *back_edge);
-    let mut way_in = *entry;
-    for round in 1..=*rounds {
-        let copies: SmallVec<[Block; MOST_BLOCKS]> = blocks.iter().map(|&block| copier.copy(block)).collect();
-        let copy_of = |block| blocks.iter().position(|&original| original == block).map(|index| copies[index]);
-        copier.lead(way_in, copies[0]);
+    fn unroll(&self, copier: &mut Copier<'_>) {
+        let header = self.blocks[0];
+        let latch = copier.func().source(self.back_edge);
+        let latch_index = self.blocks.iter().position(|&block| block == latch).expect("the latch is in the loop");
+
+        let mut way_in = self.entry;
+        for iteration in 1..=self.trip_count {
+            let copies = self.copy_body(copier);
+            copier.lead(way_in, copies[0]);
+
+            // Each copy goes on to the next, and the last one leaves.
+            let repeats = iteration < self.trip_count;
+            let func = copier.func();
+            let mut ways_out = func.outgoing(copies[latch_index]).iter().copied();
+            way_in = ways_out.find(|&edge| (func.target(edge) == header) == repeats).expect("a latch that may leave");
+            copier.decide(way_in);
+        }
+    }
+
+    /// Copies the blocks and the edges among them. The back edge still leads to the original header.
+    fn copy_body(&self, copier: &mut Copier<'_>) -> Blocks {
+        let copies: Blocks = self.blocks.iter().map(|&block| copier.copy(block)).collect();
         for &copy in &copies {
             for index in 0..copier.func().outgoing(copy).len() {
                 let edge = copier.func().outgoing(copy)[index];
-                if let Some(target) = copy_of(copier.func().target(edge)).filter(|&target| target != copies[0]) {
-                    copier.lead(edge, target);
+                let target = copier.func().target(edge);
+                if let Some(position @ 1..) = self.blocks.iter().position(|&block| block == target) {
+                    copier.lead(edge, copies[position]);
                 }
             }
         }
-        let ends = copier.func().outgoing(copy_of(latch).expect("the latch is in the loop"));
-        way_in = ends[if round == *rounds { 1 - back_side } else { back_side }];
-        copier.decide(way_in);
+        copies
     }
 }

@@ -1,6 +1,8 @@
 //! The costs on a current x86-64 core, rounded.
 
+use super::features::POPCNT;
 use crate::costs::{Choice, Costs, Operation, RegisterClass, RegisterCounts, SwitchCosts};
+use crate::features::Features;
 use weft_ops::{Op, Type};
 
 pub const COSTS: Costs = Costs {
@@ -11,7 +13,7 @@ pub const COSTS: Costs = Costs {
     misprediction: 12.0,
     reload: 2,
     register_class,
-    loop_registers: RegisterCounts { general: 12, vector: 12 },
+    loop_registers: |_| RegisterCounts { general: 12, vector: 12 },
     // A call preserves six general registers, and no `xmm` register.
     loop_registers_across_calls: RegisterCounts { general: 6, vector: 0 },
     index_scales: &[1, 2, 4, 8],
@@ -20,6 +22,7 @@ pub const COSTS: Costs = Costs {
     largest_inline_copy: 256,
     // A load and a store for each sixteen bytes.
     bytes_per_copy_instruction: 8,
+    instructions_by_lane: 4,
     switch: SwitchCosts {
         bit_test_width: 64,
         fewest_tests_for_bits: &[3, 5],
@@ -32,28 +35,31 @@ pub const COSTS: Costs = Costs {
 fn is_free(operation: Operation) -> bool {
     match operation.op {
         Op::Trunc | Op::PtrToInt | Op::IntToPtr | Op::Project | Op::EndLifetime | Op::Jump | Op::Unreachable => true,
+        Op::Try | Op::EndTry => true,
         Op::PtrAdd => operation.by_constant,
         _ => false,
     }
 }
 
-fn size(operation: Operation) -> u32 {
+fn size(features: Features, operation: Operation) -> u32 {
     match operation.op {
         _ if is_free(operation) => 0,
         Op::Switch | Op::MemCopy | Op::MemMove | Op::MemSet => 4,
         Op::SDiv | Op::UDiv | Op::SRem | Op::URem => 3,
+        Op::Popcount if !features.contains(POPCNT) => 12,
         Op::Select | Op::Return => 2,
         _ => 1,
     }
 }
 
-fn latency(operation: Operation) -> u32 {
+fn latency(features: Features, operation: Operation) -> u32 {
     let cycles = match operation.op {
         _ if is_free(operation) => 0,
         Op::SDiv | Op::UDiv | Op::SRem | Op::URem if operation.by_constant => 5,
         Op::SDiv | Op::UDiv | Op::SRem | Op::URem => 24,
         Op::FDiv | Op::FSqrt => 14,
         Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet => 10,
+        Op::Popcount if features.contains(POPCNT) => 3,
         Op::Switch | Op::Popcount => 8,
         Op::Mul if operation.by_constant => 2,
         Op::Mul | Op::SMulHigh | Op::UMulHigh | Op::Clz | Op::Ctz | Op::FAdd | Op::FSub | Op::FMul => 3,
@@ -67,7 +73,7 @@ fn latency(operation: Operation) -> u32 {
     if matches!(operation.ty, Type::I128 | Type::F80 | Type::F128) { 4 * cycles } else { cycles }
 }
 
-fn select(ty: Type, choice: Choice) -> Option<f32> {
+fn select(_: Features, ty: Type, choice: Choice) -> Option<f32> {
     if matches!(ty, Type::F32 | Type::F64) {
         // There is no conditional move of floats. `minsd` and `maxsd` select, but they signal on a NaN.
         return match choice {

@@ -1,165 +1,198 @@
-//! What a loop must be like to be vectorized, and what must be checked before it runs.
+//! Legality: what a loop must be like to be vectorized, and what must be checked before it runs.
 
-use crate::loops::linear::{Counter, Linear};
-use crate::loops::nest::loops_on_itself;
-use crate::loops::rounds::Rounds;
-use crate::loops::stream::Stream;
-use crate::memory::{Aliases, Place};
+use super::reductions::Reduction;
+use super::refusal::Refusal;
+use crate::analyses::Analyses;
+use crate::limits::vectorize::{
+    OVERLAP_CHECKS, VECTORIZED_ACCESSES, VECTORIZED_BODY_INSTRUCTIONS, VECTORIZED_PARAMETERS,
+};
+use crate::loops::dependence::{Dependence, StridedAccess, accessed_type};
+use crate::loops::evolution::{Counter, Evolution, Iterations};
+use crate::loops::nest::SingleBlockLoop;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use weft_ir::{Block, Class, Edge, Function, Op, Type, Value};
+use weft_ir::{Class, Edge, Function, Op, Type, Value};
 
-pub const VECTOR_BYTES: u32 = 16;
-const LARGEST_BODY: usize = 96;
-const MOST_ACCESSES: usize = 16;
-const MOST_PARAMETERS: usize = 8;
-const MOST_CHECKS: usize = 4;
-/// A load that straddles two stores made this few bytes ago has to wait for both.
-const STORES_IN_FLIGHT: i64 = 128;
-
-pub struct Access {
-    pub value: Value,
-    pub stream: Stream,
-    pub size: u32,
+/// Which way all the accesses go through memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
 }
 
-/// A parameter that each round combines with terms that do not depend on it.
-pub struct Reduction {
-    pub parameter: Value,
-    pub op: Op,
-    /// Each with whether it is subtracted.
-    pub terms: SmallVec<[(Value, bool); 2]>,
-}
-
-pub struct Candidate {
-    pub block: Block,
-    pub entry: Edge,
-    pub back_edge: Edge,
-    pub exit: Edge,
-    pub rounds: Rounds,
-    /// How many rounds one vector round does.
-    pub factor: u32,
-    pub descends: bool,
-    /// In the order of the block.
-    pub accesses: Vec<Access>,
-    pub counters: SmallVec<[(Value, Counter); 2]>,
-    pub reductions: SmallVec<[Reduction; 1]>,
-    /// Pairs of accesses, the earlier first, that may overlap for all that is known now.
-    pub hazards: SmallVec<[(usize, usize); MOST_CHECKS]>,
-    /// Whether later code needs more of the loop than what a round passes to the next.
-    pub must_run_last_round: bool,
-}
-
-/// Whether a block is small, and touches memory only by ordinary loads and stores.
-pub fn has_plain_body(func: &Function, block: Block) -> bool {
-    func.instructions(block).enumerate().all(|(index, value)| match func.op(value) {
-        _ if index > LARGEST_BODY => false,
-        Op::Load | Op::Store => !func.access(value).volatile,
-        op => matches!(op.class(), Class::Pure | Class::Terminator),
-    })
-}
-
-pub fn fits_a_lane(ty: Type) -> bool {
-    matches!(ty.bits(), 8 | 16 | 32 | 64) && !ty.is_vector()
-}
-
-fn inner_uses(func: &Function, back_edge: Edge, value: Value) -> usize {
-    let operands = func.instructions(func.source(back_edge)).flat_map(|user| func.operands(user));
-    operands.chain(func.arguments(back_edge)).filter(|&operand| operand == value).count()
-}
-
-impl Reduction {
-    fn of(func: &Function, back_edge: Edge, parameter: Value) -> Option<Reduction> {
-        let (block, next) = (func.source(back_edge), func.argument_for(back_edge, parameter));
-        let op = if func.op(next) == Op::Sub { Op::Add } else { func.op(next) };
-        let is_associative =
-            matches!(op, Op::Add | Op::And | Op::Or | Op::Xor | Op::SMin | Op::SMax | Op::UMin | Op::UMax);
-        (is_associative && fits_a_lane(func.ty(parameter)) && next != parameter).then_some(())?;
-        let (mut partial, mut terms) = (parameter, SmallVec::new());
-        while partial != next {
-            (inner_uses(func, back_edge, partial) == 1).then_some(())?;
-            let user = func.instructions(block).find(|&user| func.operands(user).any(|operand| operand == partial))?;
-            let subtracts = op == Op::Add && func.op(user) == Op::Sub && func.operand(user, 0) == partial;
-            (subtracts || func.op(user) == op).then_some(())?;
-            terms.push((func.operands(user).find(|&operand| operand != partial)?, subtracts));
-            partial = user;
+impl Direction {
+    /// A distance in memory as one in the direction of travel, and the other way round.
+    pub fn along(self, bytes: i64) -> i64 {
+        match self {
+            Direction::Up => bytes,
+            Direction::Down => bytes.wrapping_neg(),
         }
-        (inner_uses(func, back_edge, next) == 1).then_some(Reduction { parameter, op, terms })
     }
+}
+
+/// Two accesses, by their places in the list, that may overlap for all that is known before the loop runs.
+#[derive(Clone, Copy)]
+pub struct OverlapCheck {
+    pub earlier: usize,
+    pub later: usize,
+}
+
+/// A loop whose iterations may be done several at a time.
+pub struct Candidate {
+    pub body: SingleBlockLoop,
+    pub entry: Edge,
+    pub iterations: Iterations,
+    /// The vectorization factor: how many iterations one vector iteration does. The narrowest access fills a register.
+    pub factor: u32,
+    /// The integer type of that access.
+    pub narrowest_lane: Type,
+    pub direction: Direction,
+    /// In the order of the block.
+    pub accesses: Vec<StridedAccess>,
+    pub counters: SmallVec<[Counter; 2]>,
+    pub reductions: SmallVec<[Reduction; 1]>,
+    pub checks: SmallVec<[OverlapCheck; OVERLAP_CHECKS]>,
+    /// Whether later code needs more of the loop than what an iteration passes to the next. The scalar loop computes it.
+    pub must_run_last_iteration: bool,
+}
+
+/// The integer lane that holds all of a scalar of this type.
+pub fn lane_for(ty: Type) -> Result<Type, Refusal> {
+    let lane = Type::try_int(ty.bits()).filter(|lane| lane.is_lane() && !ty.is_vector());
+    lane.ok_or(Refusal::NoLaneFor(ty))
+}
+
+/// The loop must be small, and have nothing but arithmetic and ordinary loads and stores.
+pub fn check_body(func: &Function, body: SingleBlockLoop) -> Result<(), Refusal> {
+    if func.parameters(body.block).len() > VECTORIZED_PARAMETERS {
+        return Err(Refusal::TooLarge);
+    }
+    for (index, value) in func.instructions(body.block).enumerate() {
+        match func.op(value) {
+            _ if index > VECTORIZED_BODY_INSTRUCTIONS => return Err(Refusal::TooLarge),
+            Op::Load | Op::Store if func.access(value).volatile => return Err(Refusal::Volatile),
+            Op::Load | Op::Store | Op::Branch => {}
+            op if op.class() == Class::Pure => {}
+            op => return Err(Refusal::Instruction(op)),
+        }
+    }
+    Ok(())
 }
 
 impl Candidate {
-    pub fn of(linear: &Linear<'_>) -> Option<Candidate> {
-        let (func, block) = (linear.func, linear.nest.loops.header(linear.of));
-        let parameters = func.parameters(block);
-        (loops_on_itself(func, block) && parameters.len() <= MOST_PARAMETERS && has_plain_body(func, block))
-            .then_some(())?;
-        let (back_edge, rounds) = (linear.nest.back_edges(func, linear.of).next()?, Rounds::of(linear)?);
-        let mut accesses = Vec::new();
-        for value in func.instructions(block).filter(|&value| matches!(func.op(value), Op::Load | Op::Store)) {
-            let ty = func.ty(if func.op(value) == Op::Load { value } else { func.operand(value, 1) });
-            let (stream, size) = (Stream::of(linear, value)?, ty.bytes());
-            let stays = stream.stride == 0 && func.op(value) == Op::Load;
-            let is_dense = stream.stride.unsigned_abs() == size.into();
-            (fits_a_lane(ty) && (stays || is_dense) && accesses.len() < MOST_ACCESSES).then_some(())?;
-            accesses.push(Access { value, stream, size });
+    /// For a loop that has passed [`check_body`].
+    pub fn of(evolution: &Evolution<'_>, analyses: &Analyses<'_>, body: SingleBlockLoop) -> Result<Candidate, Refusal> {
+        let func = evolution.func;
+        let iterations = evolution.iterations().ok_or(Refusal::UnknownTripCount)?;
+        let accesses = dense_accesses(evolution, body)?;
+
+        let moving = || accesses.iter().filter(|access| access.stride != 0);
+        let narrowest = moving().min_by_key(|access| access.size()).ok_or(Refusal::NoArray)?;
+        if moving().any(|access| access.stride.signum() != narrowest.stride.signum()) {
+            return Err(Refusal::MixedDirections);
         }
-        let moving = || accesses.iter().filter(|access| access.stream.stride != 0);
-        let (factor, descends) = (VECTOR_BYTES / moving().map(|it| it.size).min()?, moving().next()?.stream.stride < 0);
-        moving().all(|access| (access.stream.stride < 0) == descends).then_some(())?;
-        let (mut counters, mut reductions) = (SmallVec::new(), SmallVec::new());
-        for &parameter in parameters {
-            match linear.counter(parameter).filter(|_| fits_a_lane(func.ty(parameter))) {
-                Some(counter) => counters.push((parameter, counter)),
-                None => reductions.push(Reduction::of(func, back_edge, parameter)?),
+
+        let mut counters = SmallVec::new();
+        let mut reductions = SmallVec::new();
+        for &parameter in func.parameters(body.block) {
+            lane_for(func.ty(parameter))?;
+            match evolution.counter(parameter) {
+                Some(counter) => counters.push(counter),
+                None => reductions.push(Reduction::of(func, body, parameter)?),
             }
         }
-        Some(Candidate {
-            block,
-            entry: linear.nest.entry(linear.of),
-            back_edge,
-            exit: linear.nest.exits(func, linear.of).next()?,
-            rounds,
-            factor,
-            descends,
+
+        let mut candidate = Candidate {
+            body,
+            entry: evolution.nest.entry(evolution.of),
+            iterations,
+            factor: (func.target.vectors.register_bytes)(func.features) / narrowest.ty.bytes(),
+            narrowest_lane: lane_for(narrowest.ty)?,
+            direction: if narrowest.stride > 0 { Direction::Up } else { Direction::Down },
             accesses,
             counters,
             reductions,
-            hazards: SmallVec::new(),
-            must_run_last_round: true,
-        })
+            checks: SmallVec::new(),
+            must_run_last_iteration: leaves_other_values(func, body, &analyses.use_counts(func)),
+        };
+        candidate.check_dependences(func, analyses)?;
+        Ok(candidate)
     }
 
-    pub fn find_later_uses(&mut self, func: &Function, uses: &[u32]) {
-        let is_passed_on = |value| func.arguments(self.back_edge).any(|argument| argument == value);
-        let is_used_later = |value: Value| uses[value.index()] as usize != inner_uses(func, self.back_edge, value);
-        let mut values = func.parameters(self.block).iter().copied().chain(func.instructions(self.block));
-        self.must_run_last_round = values.any(|value| !is_passed_on(value) && is_used_later(value));
+    /// The bytes of one register.
+    pub fn register_bytes(&self) -> u32 {
+        self.factor * self.narrowest_lane.bytes()
     }
 
-    /// A vector round does each access for all its rounds before the next access. That is wrong only where the later
-    /// access touches what the earlier one touches in a later round.
-    pub fn find_hazards(&mut self, func: &Function, aliases: &Aliases<'_>) -> Result<(), &'static str> {
-        let anywhere = |access: &Access| Place { size: None, ..aliases.place(func, access.value).untyped() };
-        let is_store = |access: &Access| func.op(access.value) == Op::Store;
-        for (second, later) in self.accesses.iter().enumerate() {
-            for (first, earlier) in self.accesses[..second].iter().enumerate() {
-                if !is_store(earlier) && !is_store(later) || !aliases.overlap(&anywhere(earlier), &anywhere(later)) {
+    /// The constant in the address of the lowest lane of an access, in the first vector iteration.
+    pub fn offset_of(&self, access: &StridedAccess) -> Result<i32, Refusal> {
+        let below = i64::from(self.factor - 1) * access.stride.min(0);
+        let lowest = access.address.offset.constant.wrapping_add(below);
+
+        // The back end adds to it when it splits a wide vector.
+        let end = lowest.saturating_add(i64::from(self.factor) * access.size());
+        i32::try_from(end).and(i32::try_from(lowest)).map_err(|_| Refusal::FarOffset)
+    }
+
+    /// A vector iteration does each access for all its lanes before the next access. That is wrong only where the later
+    /// access touches what the earlier one touches in a later iteration.
+    fn check_dependences(&mut self, func: &Function, analyses: &Analyses<'_>) -> Result<(), Refusal> {
+        for (later, second) in self.accesses.iter().enumerate() {
+            for (earlier, first) in self.accesses[..later].iter().enumerate() {
+                if !first.is_store && !second.is_store {
                     continue;
                 }
-                let Some(distance) = earlier.stream.distance_to(&later.stream) else {
-                    self.hazards.push((first, second));
-                    continue;
-                };
-                let lead = if self.descends { distance.wrapping_neg() } else { distance };
-                let store_lead = if is_store(later) { lead } else { lead.wrapping_neg() };
-                let is_straddled =
-                    (1..STORES_IN_FLIGHT).contains(&store_lead) && store_lead % i64::from(VECTOR_BYTES) != 0;
-                if (1..i64::from(self.factor * later.size)).contains(&lead) || is_straddled {
-                    return Err("a round depends on one just before");
+                match first.dependence(second, func, &analyses.aliases(func)) {
+                    Dependence::None => {}
+                    Dependence::Distance(bytes) => self.check_distance(func, second, bytes)?,
+                    Dependence::ReuseOnly | Dependence::Unknown => self.checks.push(OverlapCheck { earlier, later }),
                 }
             }
         }
-        (self.hazards.len() <= MOST_CHECKS).then_some(()).ok_or("too many arrays may overlap")
+        if self.checks.len() > OVERLAP_CHECKS { Err(Refusal::TooManyChecks) } else { Ok(()) }
     }
+
+    /// For an access that lies so many bytes above an earlier one in every iteration.
+    fn check_distance(&self, func: &Function, later: &StridedAccess, bytes: i64) -> Result<(), Refusal> {
+        let lead = self.direction.along(bytes);
+        if (1..i64::from(self.factor) * later.size()).contains(&lead) {
+            return Err(Refusal::Dependence);
+        }
+
+        // This would be right, but slower than the scalar loop.
+        let store_lead = if later.is_store { lead } else { lead.wrapping_neg() };
+        let is_recent = (1..func.target.costs.store_forwarding_window).contains(&store_lead);
+        if is_recent && store_lead % i64::from(self.register_bytes()) != 0 {
+            return Err(Refusal::StoreForwarding);
+        }
+        Ok(())
+    }
+}
+
+/// The loads and stores, if each steps by its own size or is a load of one place.
+fn dense_accesses(evolution: &Evolution<'_>, body: SingleBlockLoop) -> Result<Vec<StridedAccess>, Refusal> {
+    let func = evolution.func;
+    let mut accesses = Vec::new();
+    for value in func.instructions(body.block).filter(|&value| matches!(func.op(value), Op::Load | Op::Store)) {
+        if accesses.len() == VECTORIZED_ACCESSES {
+            return Err(Refusal::TooLarge);
+        }
+        lane_for(accessed_type(func, value))?;
+
+        let access = StridedAccess::of(evolution, value).ok_or(Refusal::Stride)?;
+        let is_dense = access.stride == access.size() || access.stride == -access.size();
+        let is_uniform_load = access.stride == 0 && !access.is_store;
+        if !is_dense && !is_uniform_load {
+            return Err(Refusal::Stride);
+        }
+        accesses.push(access);
+    }
+    Ok(accesses)
+}
+
+/// Whether code after the loop uses a value of it that the back edge does not pass on.
+fn leaves_other_values(func: &Function, body: SingleBlockLoop, use_counts: &[u32]) -> bool {
+    let is_passed_on = |value| func.arguments(body.back_edge).any(|argument| argument == value);
+    let is_used_later = |value: Value| use_counts[value.index()] as usize != body.use_count(func, value);
+    body.values(func).any(|value| !is_passed_on(value) && is_used_later(value))
 }

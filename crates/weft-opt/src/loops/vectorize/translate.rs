@@ -1,238 +1,296 @@
-//! Turns the values of a loop's body into rows of vectors, each when it is first needed.
+//! Finds the vector operations that compute a scalar of the loop for all the lanes, each when it is first needed.
 //!
-//! A value is asked for in lanes that may be narrower than its type, and is then computed only as exactly as that needs.
+//! C computes on bytes and shorts as `int`, which would waste lanes. So a value is asked for in lanes that may be
+//! narrower than its type, and is then computed only as exactly as that needs:
+//!
+//! ```text
+//! %a = zext.i32 %byte
+//! %b = add %a, 1              =>      %c = add %bytes, i8x16 <1>
+//! %c = trunc.i8 %b
+//! ```
+//!
+//! The low bits of a sum need only the low bits of its operands. A comparison or a right shift needs them whole, and gets
+//! the narrowest lanes in which the range engine says that they fit.
 
-use super::bounds::Bounds;
-use super::candidate::{Candidate, VECTOR_BYTES, fits_a_lane};
-use super::vectors::{Emitter, Row, vector_of};
+use super::candidate::{Candidate, lane_for};
+use super::refusal::Refusal;
+use crate::limits::vectorize::REGISTERS_PER_VALUE;
+use crate::loops::evolution::Counter;
+use crate::vector_code::{Node, Plan, Unsupported};
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Builder, Lanes, Op, Position, Promises, Type, Value};
+use weft_ir::{Function, Op, Promises, Type, Value};
+use weft_range::Range;
 
-/// More vectors for one value would not stay in registers.
-const LONGEST_ROW: u32 = 4;
+/// Asks the range engine what a value can be.
+pub type RangeOf<'a> = &'a mut dyn FnMut(Value) -> Range;
 
-/// A parameter of the vector loop.
-pub struct Carried {
-    pub start: Value,
-    pub next: Value,
+/// A counter that the loop computes with, and so needs as a vector.
+pub struct CounterVector {
+    pub counter: Counter,
+    pub step: u128,
+    /// An input of the plan.
+    pub current: Node,
 }
 
 pub struct Translator<'a> {
-    pub emitter: Emitter<'a>,
-    pub candidate: &'a Candidate,
-    /// Runs once, before the vector loop.
-    pub setup: Block,
-    /// In the order of the parameters.
-    pub carried: Vec<Carried>,
-    /// By value and the width of the lanes. For a truth value the lanes are masks.
-    pub rows: FxHashMap<(Value, Type), Row>,
-    /// The loads that always read the same place, as made in the setup.
-    pub steady: FxHashMap<Value, Value>,
+    func: &'a Function,
+    candidate: &'a Candidate,
+    range_of: RangeOf<'a>,
+    pub plan: Plan,
+    pub counters: Vec<CounterVector>,
+    /// By value and by the integer type that is as wide as the lanes.
+    vectors: FxHashMap<(Value, Type), Node>,
 }
 
-impl Translator<'_> {
-    pub fn in_setup(&mut self) -> Builder<'_> {
-        Builder { func: self.emitter.builder.func, position: Position::End(self.setup), ..self.emitter.builder }
-    }
-
-    fn operand(&self, value: Value, index: usize) -> Value {
-        self.emitter.builder.operand(value, index)
-    }
-
-    pub fn bounds(&self, value: Value) -> Bounds {
-        Bounds::of(self.emitter.builder.func, value)
-    }
-
-    /// The narrowest lanes that fill a vector.
-    pub fn narrowest(&self) -> Type {
-        Type::int(8 * VECTOR_BYTES / self.candidate.factor)
-    }
-
-    /// The low bits of each round's value, as many as the integer type `lane` has. A truth value gives masks.
-    pub fn row(&mut self, value: Value, lane: Type) -> Option<Row> {
-        if let Some(known) = self.rows.get(&(value, lane)) {
-            return Some(known.clone());
+impl<'a> Translator<'a> {
+    pub fn new(func: &'a Function, candidate: &'a Candidate, range_of: RangeOf<'a>) -> Self {
+        Translator {
+            func,
+            candidate,
+            range_of,
+            plan: Plan::default(),
+            counters: Vec::new(),
+            vectors: FxHashMap::default(),
         }
-        let (func, length) = (&*self.emitter.builder.func, lane.bits() / self.narrowest().bits());
-        let ty = func.ty(value);
-        ((fits_a_lane(ty) || ty == Type::I1) && (1..=LONGEST_ROW).contains(&length)).then_some(())?;
-        let row = match self.steady.get(&value) {
-            Some(&scalar) => self.spread(scalar, lane, length),
-            None if func.block_of(value) != Some(self.candidate.block) => self.spread(value, lane, length),
-            None if ty == Type::I1 => self.masks(value, lane)?,
-            None => self.compute(value, lane)?,
+    }
+
+    /// Plans a load that steps through an array. Loads keep their order, so this is not left until one is needed.
+    pub fn load(&mut self, load: Value) -> Result<(), Refusal> {
+        let width = lane_for(self.func.ty(load))?;
+        let ty = self.vector_type(load, width)?;
+        let vector = self.plan.load(self.func, ty, load);
+        self.vectors.insert((load, width), vector);
+        Ok(())
+    }
+
+    /// Floats keep their type where they are whole.
+    fn vector_type(&self, value: Value, width: Type) -> Result<Type, Refusal> {
+        let ty = self.func.ty(value);
+        let lane = if ty.is_float() && ty.bits() == width.bits() { ty } else { width };
+        Type::try_vector(lane, self.candidate.factor).ok_or(Refusal::MixedWidths)
+    }
+
+    /// The low bits of the value in each iteration, as lanes of this type. A truth value gives a mask.
+    pub fn vector(&mut self, value: Value, lane: Type) -> Result<Node, Refusal> {
+        let vector = self.bits(value, lane_for(lane)?)?;
+        Ok(self.plan.reinterpret(vector, lane))
+    }
+
+    /// The same, as whichever lanes of that width come naturally.
+    pub fn bits(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        if let Some(&known) = self.vectors.get(&(value, width)) {
+            return Ok(known);
+        }
+
+        let ty = self.func.ty(value);
+        if ty != Type::I1 {
+            lane_for(ty)?;
+        }
+        let registers = width.bits() / self.candidate.narrowest_lane.bits();
+        if !(1..=REGISTERS_PER_VALUE).contains(&registers) {
+            return Err(Refusal::MixedWidths);
+        }
+
+        let vector = if self.is_uniform(value) {
+            self.plan.splat(self.func, self.vector_type(value, width)?, value)
+        } else if ty == Type::I1 {
+            self.mask(value, width)?
+        } else {
+            self.compute(value, width)?
         };
-        self.rows.insert((value, lane), row.clone());
-        Some(row)
+        self.vectors.insert((value, width), vector);
+        Ok(vector)
     }
 
-    fn spread(&mut self, scalar: Value, lane: Type, length: u32) -> Row {
-        let mut builder = self.in_setup();
-        let number = match builder.as_bits(scalar) {
-            Some(1) if builder.ty(scalar) == Type::I1 => builder.int(lane, -1),
-            Some(bits) => builder.constant(lane, bits),
-            None => {
-                let number = builder.reinterpret(Type::int(builder.ty(scalar).bits()), scalar);
-                builder.resize(Op::SExt, lane, number)
-            }
-        };
-        Row::from_elem(builder.splat(vector_of(lane), number), length as usize)
+    /// Whether it comes from outside the loop, or is a load of one place.
+    fn is_uniform(&self, value: Value) -> bool {
+        self.func.block_of(value) != Some(self.candidate.body.block)
+            || self.candidate.accesses.iter().any(|access| access.instruction == value && access.stride == 0)
     }
 
-    fn each(&mut self, row: Row, mut emit: impl FnMut(&mut Emitter<'_>, Value) -> Option<Value>) -> Option<Row> {
-        row.into_iter().map(|vector| emit(&mut self.emitter, vector)).collect()
+    fn operand(&mut self, value: Value, index: usize, lane: Type) -> Result<Node, Refusal> {
+        self.vector(self.func.operand(value, index), lane)
     }
 
-    /// The value's own operation, on lanes of this type.
-    fn pairwise(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let (op, width) = (self.emitter.builder.op(value), Type::int(lane.bits()));
-        let (left, right) = (self.row(self.operand(value, 0), width)?, self.row(self.operand(value, 1), width)?);
-        left.into_iter().zip(right).map(|(left, right)| self.emitter.apply(op, lane, &[left, right])).collect()
+    /// Whether the integer is what the extension of its low bits, as many as `lane` has, gives.
+    pub fn fits(&mut self, value: Value, extension: Op, lane: Type) -> bool {
+        let Some((low, high)) = (self.range_of)(value).signed_bounds() else { return false };
+        let least = if extension == Op::SExt { -(lane.sign_bit() as i128) } else { 0 };
+        least <= low.into() && i128::from(high) <= least + lane.mask() as i128
     }
 
     /// The narrowest lanes in which the operands are whole, for an operation that looks at their upper bits.
-    fn exact_lane(&self, value: Value) -> Type {
-        let func = &*self.emitter.builder.func;
-        let (op, ty) = (func.op(value), func.ty(func.operand(value, 0)));
-        let all = |test: &dyn Fn(Bounds) -> bool| func.operands(value).all(|operand| test(self.bounds(operand)));
-        let suffices = |lane: &Type| match op {
-            Op::LShr | Op::UMin | Op::UMax | Op::ULt | Op::ULe => all(&|it| it.fit_unsigned(lane.bits())),
-            Op::Eq | Op::Ne => all(&|it| it.fit_unsigned(lane.bits())) || all(&|it| it.fit_signed(lane.bits())),
-            Op::AShr if *lane == Type::I8 => false,
-            _ => all(&|it| it.fit_signed(lane.bits())),
+    fn exact_lane(&mut self, value: Value) -> Type {
+        let func = self.func;
+        let op = func.op(value);
+        let ty = func.ty(func.operand(value, 0));
+        let extensions: &[Op] = match op {
+            Op::LShr | Op::UMin | Op::UMax | Op::ULt | Op::ULe => &[Op::ZExt],
+            Op::Eq | Op::Ne => &[Op::ZExt, Op::SExt],
+            _ => &[Op::SExt],
         };
-        let usable = |lane: &Type| ty.is_int() && (self.narrowest().bits()..ty.bits()).contains(&lane.bits());
-        [Type::I8, Type::I16, Type::I32].into_iter().filter(usable).find(suffices).unwrap_or(ty)
-    }
 
-    fn masks(&mut self, value: Value, lane: Type) -> Option<Row> {
-        match self.emitter.builder.op(value) {
-            Op::And | Op::Or | Op::Xor => self.pairwise(value, lane),
-            // Orderings of vectors signal on a NaN.
-            Op::FLt | Op::FLe if !self.emitter.builder.promises(value).contains(Promises::SIGNALS) => None,
-            op if op.is_int_comparison() || op.is_float_comparison() => {
-                let compared = Some(self.exact_lane(value)).filter(|&it| fits_a_lane(it) && it != Type::PTR)?;
-                let own = Type::int(compared.bits());
-                let masks = if own == lane { self.pairwise(value, compared)? } else { self.row(value, own)? };
-                self.emitter.resize(masks, own, lane, None)
+        let narrower = self.candidate.narrowest_lane.bits()..ty.bits();
+        for lane in [Type::I8, Type::I16, Type::I32] {
+            if ty.is_int()
+                && narrower.contains(&lane.bits())
+                && extensions.iter().any(|&extension| func.operands(value).all(|it| self.fits(it, extension, lane)))
+            {
+                return lane;
             }
-            _ => None,
         }
+        ty
     }
 
-    fn compute(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let func = &*self.emitter.builder.func;
-        let (op, ty) = (func.op(value), func.ty(value));
-        let whole = Type::int(ty.bits());
-        let is_small =
-            lane.bits() > 16 && self.narrowest().bits() <= 16 && ty.is_int() && self.bounds(value).fit_signed(16);
+    fn mask(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        let func = self.func;
+        let op = func.op(value);
+        if matches!(op, Op::And | Op::Or | Op::Xor) {
+            return self.binary(value, width);
+        }
+
+        // A plan's orderings of floats signal on a NaN, which `isless` must not.
+        let is_quiet = matches!(op, Op::FLt | Op::FLe) && !func.promises(value).contains(Promises::SIGNALS);
+        if is_quiet || !op.is_int_comparison() && !op.is_float_comparison() {
+            return Err(Unsupported { op, lane: width }.into());
+        }
+
+        let compared = self.exact_lane(value);
+        let own_width = lane_for(compared)?;
+        if own_width == width {
+            return self.binary(value, if compared.is_float() { compared } else { width });
+        }
+        let mask = self.vector(value, own_width)?;
+        Ok(self.plan.resize(func, Op::SExt, mask, width)?)
+    }
+
+    fn compute(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        let func = self.func;
+        let op = func.op(value);
+        let ty = func.ty(value);
+        let whole = lane_for(ty)?;
         match op {
-            Op::Param => self.counter(value, lane),
-            Op::ZExt | Op::SExt => self.extended(value, lane),
-            Op::Trunc | Op::Bitcast => self.row(self.operand(value, 0), lane),
-            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Shl | Op::Select if is_small => {
-                self.by_way_of(value, Type::I16, lane)
+            Op::Param => self.counter(value, width),
+            Op::ZExt | Op::SExt => self.extension(value, width),
+            Op::Trunc | Op::Bitcast => self.bits(func.operand(value, 0), width),
+
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Shl | Op::Select if self.is_short(value, width) => {
+                self.by_way_of(value, Type::I16, width)
             }
-            Op::Mul if let Some(factor) = func.as_bits(self.operand(value, 1)).filter(|it| it.is_power_of_two()) => {
-                let row = self.row(self.operand(value, 0), lane)?;
-                self.each(row, |emitter, vector| emitter.shift(Op::Shl, lane, vector, factor.ilog2()))
-            }
-            Op::Mul if lane == Type::I8 && ty != Type::I8 => self.by_way_of(value, Type::I16, lane),
-            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor => self.pairwise(value, lane),
-            Op::Shl => self.shifted(value, lane),
+            Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor => self.binary(value, width),
+            Op::Mul => self.product(value, width),
+            Op::Shl => self.shift(value, width),
             Op::Select => {
-                let rows = [0, 1, 2].map(|index| self.row(self.operand(value, index), lane));
-                let [Some(masks), Some(if_set), Some(if_clear)] = rows else { return None };
-                (0..masks.len()).map(|at| self.emitter.select(masks[at], if_set[at], if_clear[at])).collect()
+                let mask = self.operand(value, 0, width)?;
+                let if_set = self.operand(value, 1, width)?;
+                let if_clear = self.operand(value, 2, width)?;
+                Ok(self.plan.blend(func, mask, if_set, if_clear)?)
             }
+
             Op::LShr | Op::AShr | Op::Abs | Op::SMin | Op::SMax | Op::UMin | Op::UMax => match self.exact_lane(value) {
-                exact if exact != lane => self.by_way_of(value, exact, lane),
-                _ if op == Op::Abs => self
-                    .row(self.operand(value, 0), lane)
-                    .and_then(|row| self.each(row, |out, it| out.apply(Op::Abs, lane, &[it]))),
-                _ if matches!(op, Op::LShr | Op::AShr) => self.shifted(value, lane),
-                _ => self.pairwise(value, lane),
+                exact if exact != width => self.by_way_of(value, exact, width),
+                _ if op == Op::Abs => self.unary(value, width),
+                _ if matches!(op, Op::LShr | Op::AShr) => self.shift(value, width),
+                _ => self.binary(value, width),
             },
-            _ if lane != whole => self.by_way_of(value, whole, lane),
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => self.pairwise(value, ty),
-            Op::RotL | Op::RotR => self.rotated(value, lane),
-            Op::FNeg | Op::FAbs | Op::FSqrt | Op::SIntToFloat | Op::FloatToSInt => self.unary(value, lane),
-            _ => None,
+
+            // The rest is computed only at its full width.
+            _ if width != whole => self.by_way_of(value, whole, width),
+            Op::RotL | Op::RotR => self.shift(value, width),
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => self.binary(value, ty),
+            Op::FNeg | Op::FAbs | Op::FSqrt => self.unary(value, ty),
+            Op::SIntToFloat | Op::FloatToSInt if func.ty(func.operand(value, 0)).bits() == ty.bits() => {
+                let source = self.operand(value, 0, func.ty(func.operand(value, 0)))?;
+                Ok(self.plan.convert(func, op, source, ty)?)
+            }
+            _ => Err(Unsupported { op, lane: ty }.into()),
         }
     }
 
-    /// From other lanes. If those are narrower, they must hold the whole value.
-    fn by_way_of(&mut self, value: Value, other: Type, lane: Type) -> Option<Row> {
-        let is_unsigned = matches!(self.emitter.builder.op(value), Op::LShr | Op::UMin | Op::UMax | Op::Abs);
-        let extension = if is_unsigned || self.bounds(value).low >= 0 { Op::ZExt } else { Op::SExt };
-        let row = self.row(value, other)?;
-        self.emitter.resize(row, other, lane, Some(extension))
+    /// Whether it is cheaper to compute the value in 16 bits and extend it.
+    fn is_short(&mut self, value: Value, width: Type) -> bool {
+        width.bits() > 16
+            && self.candidate.narrowest_lane.bits() <= 16
+            && self.func.ty(value).is_int()
+            && self.fits(value, Op::SExt, Type::I16)
     }
 
-    fn extended(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let (op, source) = (self.emitter.builder.op(value), self.operand(value, 0));
-        let from = self.emitter.builder.ty(source);
-        if from == Type::I1 && op == Op::ZExt {
-            let masks = self.row(source, lane)?;
-            self.each(masks, |emitter, mask| emitter.with_bits(Op::And, lane, mask, 1))
-        } else if from == Type::I1 || from.bits() >= lane.bits() {
-            self.row(source, lane)
-        } else {
-            let row = self.row(source, from)?;
-            self.emitter.resize(row, from, lane, Some(op))
+    /// From lanes of another width. If those are narrower, they must hold the whole value.
+    fn by_way_of(&mut self, value: Value, other: Type, width: Type) -> Result<Node, Refusal> {
+        let vector = self.vector(value, other)?;
+        if other.bits() > width.bits() {
+            return Ok(self.plan.convert(self.func, Op::Trunc, vector, width)?);
+        }
+
+        let is_unsigned = matches!(self.func.op(value), Op::LShr | Op::UMin | Op::UMax | Op::Abs);
+        let extension = if is_unsigned || self.fits(value, Op::ZExt, other) { Op::ZExt } else { Op::SExt };
+        Ok(self.plan.convert(self.func, extension, vector, width)?)
+    }
+
+    /// The value's own operation, on lanes of this type.
+    fn unary(&mut self, value: Value, lane: Type) -> Result<Node, Refusal> {
+        let operand = self.operand(value, 0, lane)?;
+        Ok(self.plan.unary(self.func, self.func.op(value), operand)?)
+    }
+
+    fn binary(&mut self, value: Value, lane: Type) -> Result<Node, Refusal> {
+        let left = self.operand(value, 0, lane)?;
+        let right = self.operand(value, 1, lane)?;
+        Ok(self.plan.binary(self.func, self.func.op(value), left, right)?)
+    }
+
+    fn product(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        match self.func.as_bits(self.func.operand(value, 1)) {
+            Some(factor) if factor.is_power_of_two() => {
+                let operand = self.operand(value, 0, width)?;
+                self.shift_by(Op::Shl, operand, factor.ilog2())
+            }
+            _ => self.binary(value, width),
         }
     }
 
-    fn count(&self, shift: Value) -> Option<u32> {
-        let builder = &self.emitter.builder;
-        builder.as_bits(builder.operand(shift, 1)).map(|count| (count % u128::from(builder.ty(shift).bits())) as u32)
+    /// A shift or a rotation.
+    fn shift(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        let func = self.func;
+        let count = func.as_bits(func.operand(value, 1)).ok_or(Refusal::VariableShift)?;
+        let count = count % u128::from(func.ty(value).bits());
+        let operand = self.operand(value, 0, width)?;
+        self.shift_by(func.op(value), operand, count as u32)
     }
 
-    fn shifted(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let (op, count, row) =
-            (self.emitter.builder.op(value), self.count(value)?, self.row(self.operand(value, 0), lane)?);
-        self.each(row, |emitter, vector| emitter.shift(op, lane, vector, count))
+    /// In lanes that are narrower than the value, the count may be their width or more.
+    fn shift_by(&mut self, op: Op, operand: Node, count: u32) -> Result<Node, Refusal> {
+        let ty = self.plan.ty(operand);
+        let most = ty.lane().bits() - 1;
+        if count > most && op != Op::AShr {
+            return Ok(self.plan.constant(ty, 0));
+        }
+        Ok(self.plan.with_constant(self.func, op, operand, count.min(most).into())?)
     }
 
-    fn rotated(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let (count, row) = (self.count(value)?, self.row(self.operand(value, 0), lane)?);
-        let left = if self.emitter.builder.op(value) == Op::RotL { count } else { lane.bits() - count };
-        self.each(row, |emitter, vector| {
-            let upper = emitter.shift(Op::Shl, lane, vector, left)?;
-            let lower = emitter.shift(Op::LShr, lane, vector, lane.bits() - left)?;
-            emitter.apply(Op::Or, lane, &[upper, lower])
-        })
+    fn extension(&mut self, value: Value, width: Type) -> Result<Node, Refusal> {
+        let func = self.func;
+        let op = func.op(value);
+        let from = func.ty(func.operand(value, 0));
+        if from == Type::I1 {
+            let mask = self.operand(value, 0, width)?;
+            return if op == Op::SExt { Ok(mask) } else { Ok(self.plan.with_constant(func, Op::And, mask, 1)?) };
+        }
+        if from.bits() >= width.bits() {
+            return self.operand(value, 0, width);
+        }
+
+        let narrow = self.operand(value, 0, from)?;
+        Ok(self.plan.convert(func, op, narrow, width)?)
     }
 
-    fn unary(&mut self, value: Value, lane: Type) -> Option<Row> {
-        let (op, source) = (self.emitter.builder.op(value), self.operand(value, 0));
-        let from = Some(self.emitter.builder.ty(source)).filter(|from| from.bits() == lane.bits())?;
-        let row = self.row(source, lane)?;
-        self.each(row, |emitter, vector| match op {
-            Op::FNeg => emitter.with_bits(Op::Xor, lane, vector, lane.sign_bit()),
-            Op::FAbs => emitter.with_bits(Op::And, lane, vector, lane.sign_bit() - 1),
-            _ => emitter.apply(op, from, &[vector]),
-        })
-    }
-
-    /// Gives the vector loop parameters that count as the old one does.
-    fn counter(&mut self, parameter: Value, lane: Type) -> Option<Row> {
-        let Candidate { counters, factor, descends, .. } = self.candidate;
-        let counter = counters.iter().find(|it| it.0 == parameter)?.1;
-        let (step, lanes) = (self.emitter.builder.as_bits(counter.step)?, VECTOR_BYTES / lane.bytes());
-        let first = self.spread(counter.start, lane, 1)[0];
-        let vector_at = |place: u32| {
-            let round = |index: u32| if *descends { factor - 1 - place - index } else { place + index };
-            let steps = Lanes::from_fn(vector_of(lane), |index| step * u128::from(round(index)));
-            let mut setup = Emitter { builder: self.in_setup(), cost: 0 };
-            let steps = setup.builder.constant_of(&steps);
-            let start = setup.apply(Op::Add, lane, &[first, steps])?;
-            let body = self.emitter.builder.block();
-            let vector = self.emitter.builder.add_parameter(body, vector_of(lane));
-            let next = self.emitter.with_bits(Op::Add, lane, vector, step * u128::from(*factor))?;
-            self.carried.push(Carried { start, next });
-            Some(vector)
-        };
-        (0..*factor).step_by(lanes as usize).map(vector_at).collect()
+    /// The vector loop will get a parameter that counts in each lane as the scalar one does.
+    fn counter(&mut self, parameter: Value, width: Type) -> Result<Node, Refusal> {
+        let found = self.candidate.counters.iter().find(|counter| counter.variable.parameter == parameter);
+        let counter = *found.ok_or(Refusal::CarriedValue)?;
+        let step = self.func.as_bits(counter.variable.step).ok_or(Refusal::VariableStep)?;
+        let current = self.plan.input(self.vector_type(parameter, width)?);
+        self.counters.push(CounterVector { counter, step, current });
+        Ok(current)
     }
 }

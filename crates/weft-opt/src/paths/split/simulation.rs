@@ -162,7 +162,8 @@ impl Simulation<'_, '_> {
             | (Mul, Some(1), _)
             | (Mul | SDiv | UDiv | SRem | URem, _, Some(1)) => Effect::Vanishes,
             (_, _, Some(1..)) if op.class() == Class::Division => {
-                let by_constant = (func.target.costs.latency)(Operation { op, ty: func.ty(value), by_constant: true });
+                let operation = Operation { op, ty: func.ty(value), by_constant: true };
+                let by_constant = (func.target.costs.latency)(func.features, operation);
                 Effect::Saves(cost::cycles(func, value).saturating_sub(by_constant))
             }
             (Mul, Some(factor), _) | (Mul, _, Some(factor)) if factor.is_power_of_two() => Effect::Saves(SHIFT_SAVING),
