@@ -221,3 +221,11 @@ def float_constants(n: int) -> Parts:
     """N different floating constants, and N barriers written as `asm`."""
     step = 'd = d * 0.5 + @.25; __asm__ volatile("" : "+r"(x) : : "memory");'
     return [], ["double d = x;", *rows(n, step), "y += (u32)d;"]
+
+
+@register(SHAPES, 100)
+def wide_vectors(n: int) -> Parts:
+    """N statements on vectors of 256 bytes."""
+    top = ["typedef u32 wide __attribute__((vector_size(256)));", "wide table[8];"]
+    statements = [f"table[{i % 8}] = table[{i * 3 % 7}] + (table[{i * 5 % 8}] ^ {i});" for i in range(n)]
+    return top, ["table[0] += x;", "table[1][y % 64] = y;", *statements, "x += table[y % 8][x % 64];"]

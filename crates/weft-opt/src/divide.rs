@@ -1,16 +1,25 @@
 //! Division by a constant as a multiplication, after Granlund and Montgomery.
 //!
-//! It runs late, since the ranges and the rules know more about a quotient than about its expansion.
+//! ```text
+//!                            %high = umul_high %x, 0xcccccccccccccccd
+//! %q = udiv %x, 10     =>    %q = lshr %high, 3
+//! ```
+//!
+//! A vector is divided in the same way if all its lanes have one divisor. It runs late, since the ranges and the rules
+//! know more about a quotient than about its expansion.
 
 use crate::changed::Changed;
 use crate::context::Context;
-use weft_ir::{Builder, Function, Op, Promises, Type, Value};
+use weft_ir::{Builder, Class, Function, Op, Promises, Type, Value};
 
 pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let is_by_constant = |&value: &Value| {
-        matches!(func.op(value), Op::SDiv | Op::UDiv | Op::SRem | Op::URem)
-            && (2..=64).contains(&func.ty(value).bits())
-            && func.as_i64(func.operand(value, 1)).is_some_and(|divisor| !(-1..=1).contains(&divisor))
+        if func.op(value).class() != Class::Division {
+            return false;
+        }
+        let lane = func.ty(value).lane();
+        let divisor = func.as_splat_bits(func.operand(value, 1));
+        (2..=64).contains(&lane.bits()) && divisor.is_some_and(|bits| !(-1..=1).contains(&lane.signed(bits)))
     };
     let divisions: Vec<Value> = func.all_instructions().filter(is_by_constant).collect();
     let mut changed = false;
@@ -25,8 +34,12 @@ pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 }
 
 fn expand(builder: &mut Builder<'_>, division: Value) -> Value {
-    let (op, ty, (dividend, divisor)) = (builder.op(division), builder.ty(division), builder.operand_pair(division));
-    let (bits, is_signed) = (builder.as_bits(divisor).expect("a constant divisor"), matches!(op, Op::SDiv | Op::SRem));
+    let op = builder.instruction(division).written_op();
+    let ty = builder.ty(division).lane();
+    let (dividend, divisor) = builder.operand_pair(division);
+    let bits = builder.as_splat_bits(divisor).expect("a constant divisor");
+    let is_signed = matches!(op, Op::SDiv | Op::SRem);
+
     let quotient = if builder.promises(division).contains(Promises::EXACT) {
         let twos = bits.trailing_zeros();
         let odd = if is_signed { (ty.signed(bits) >> twos) as u64 } else { (bits >> twos) as u64 };
@@ -34,7 +47,7 @@ fn expand(builder: &mut Builder<'_>, division: Value) -> Value {
         builder.with_immediate(Op::Mul, shifted, inverse(odd) as i64)
     } else if is_signed {
         let quotient = signed_quotient(builder, dividend, ty.signed(bits).unsigned_abs());
-        let zero = builder.int(ty, 0);
+        let zero = builder.func.zero(builder.func.ty(division));
         if ty.signed(bits) < 0 { builder.binary(Op::Sub, zero, quotient) } else { quotient }
     } else {
         unsigned_quotient(builder, dividend, bits)
@@ -61,33 +74,39 @@ fn multiplier(divisor: u128, width: u32, precision: u32) -> (u128, u32) {
     (0..).map(candidate).find(is_close).expect("a shift of the divisor's own width always does")
 }
 
-/// The upper half of the product, shifted further right. Up to 32 bits, one 64-bit product gives both.
+/// The upper half of the product, shifted further right. Up to 32 bits, one 64-bit product of scalars gives both.
 fn scaled_product(builder: &mut Builder<'_>, is_signed: bool, value: Value, multiplier: u128, shift: u32) -> Value {
     let ty = builder.ty(value);
     let (extend, high, right) =
         if is_signed { (Op::SExt, Op::SMulHigh, Op::AShr) } else { (Op::ZExt, Op::UMulHigh, Op::LShr) };
-    if ty.bits() <= 32 {
+    if ty.is_int() && ty.bits() <= 32 {
         let wide = builder.convert(extend, Type::I64, value);
         let product = builder.with_immediate(Op::Mul, wide, multiplier as i64);
         let shifted = builder.with_immediate(right, product, (ty.bits() + shift).into());
         return builder.convert(Op::Trunc, ty, shifted);
     }
     let mut product = builder.with_immediate(high, value, multiplier as i64);
-    if is_signed && multiplier >= ty.sign_bit() {
+    if is_signed && multiplier >= ty.lane().sign_bit() {
         product = builder.binary(Op::Add, product, value);
     }
     builder.with_immediate(right, product, shift.into())
 }
 
 fn unsigned_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) -> Value {
-    let ty = builder.ty(dividend);
-    let (width, twos) = (ty.bits(), divisor.trailing_zeros());
+    let whole = builder.ty(dividend);
+    let ty = whole.lane();
+    let width = ty.bits();
+    let twos = divisor.trailing_zeros();
     if divisor.is_power_of_two() {
         return builder.with_immediate(Op::LShr, dividend, twos.into());
     } else if divisor > ty.sign_bit() {
-        let divisor = builder.constant(ty, divisor);
+        let divisor = builder.splat_constant(whole, divisor);
         let fits = builder.binary(Op::ULe, divisor, dividend);
-        return builder.convert(Op::ZExt, ty, fits);
+        return if whole.is_vector() {
+            builder.with_immediate(Op::And, fits, 1)
+        } else {
+            builder.convert(Op::ZExt, ty, fits)
+        };
     }
     let precision =
         if builder.op(dividend) == Op::ZExt { builder.ty(builder.operand(dividend, 0)).bits() } else { width };
@@ -109,7 +128,7 @@ fn unsigned_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) 
 }
 
 fn signed_quotient(builder: &mut Builder<'_>, dividend: Value, magnitude: u128) -> Value {
-    let width = builder.ty(dividend).bits();
+    let width = builder.ty(dividend).lane().bits();
     let sign = builder.with_immediate(Op::AShr, dividend, (width - 1).into());
     if magnitude.is_power_of_two() {
         let bias = builder.with_immediate(Op::LShr, sign, (width - magnitude.ilog2()).into());

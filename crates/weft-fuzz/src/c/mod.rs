@@ -1,5 +1,5 @@
 //! Random C programs, made of what Csmith lacks: attributes, redeclarations, jumps, lifetimes, aliasing, `asm`,
-//! floating-point exceptions and several files.
+//! floating-point exceptions, vectors and several files.
 //!
 //! A program is written from the bottom up: types, variables, then functions that call earlier ones. It is never run
 //! while it is written, so each construct is valid for any values. These rules keep its behaviour defined:
@@ -33,6 +33,7 @@ mod signature;
 mod statement;
 mod type_definitions;
 mod types;
+mod vectors;
 
 use std::cell::Cell;
 use std::ops::Range;

@@ -32,7 +32,7 @@ impl Body<'_> {
     }
 
     fn compound_statement(&mut self) {
-        match self.dice.below(20) {
+        match self.dice.below(21) {
             0..=2 => self.branch(),
             3..=6 => self.counted_loop(),
             7 => self.switch(),
@@ -48,6 +48,7 @@ impl Body<'_> {
                 Some(object) => self.block("", |body| body.work_on(object)),
                 None => self.assign(),
             },
+            19 => self.work_on_vectors(),
             _ => self.block("", |body| body.statements(4)),
         }
     }

@@ -1,6 +1,7 @@
 //! Runs selected code on this machine, against the IR's evaluator. `SEEDS=FIRST..END` tries other programs.
 
 mod generate;
+mod vectors;
 
 use std::path::Path;
 use std::process::Command;
@@ -44,7 +45,11 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
             .symbols
             .add(SymbolData { definition: Definition::Function, ..SymbolData::new(name, Attributes::FUNCTION) });
         let mut rng = fastrand::Rng::with_seed(seed);
-        let mut func = generate::function(symbol, identity, &mut rng);
+        let mut func = if seed % 2 == 0 {
+            generate::function(symbol, identity, &mut rng)
+        } else {
+            vectors::function(symbol, &mut rng)
+        };
         func.code_options.flags = if rng.bool() { CodeFlags::FRAME_POINTER } else { CodeFlags::NO_FRAME_POINTER };
         func.features = features(&mut rng);
         verify(&func, &module.symbols).expect("generated IR is valid");
@@ -75,7 +80,7 @@ fn passes(seeds: std::ops::Range<u64>, folder: &Path) -> bool {
 
 #[test]
 fn selected_code_agrees_with_the_evaluator() {
-    let seeds = std::env::var("SEEDS").unwrap_or_else(|_| "0..300".into());
+    let seeds = std::env::var("SEEDS").unwrap_or_else(|_| "0..600".into());
     let (first, end) = seeds.split_once("..").expect("FIRST..END");
     let seeds = first.parse().expect("a number")..end.parse().expect("a number");
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
