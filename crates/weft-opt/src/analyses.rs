@@ -181,3 +181,87 @@ impl<'a> Analyses<'a> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use weft_ir::{Type, read_module};
+
+    const BRANCH: &str = "wir 2
+        func @f(%c: i1, %x: i32) -> i32 {
+        entry:
+            %y = add %x, 1
+            br %c, yes, no
+        yes:
+            ret %y
+        no:
+            ret %x
+        }
+    ";
+
+    fn with_analyses(test: impl FnOnce(&mut Function, &Analyses<'_>)) {
+        let mut module = read_module(BRANCH.as_bytes()).unwrap();
+        let summaries = Summaries::declared(&module.symbols);
+        test(&mut module.functions[0], &Analyses::new(&module.symbols, &summaries));
+    }
+
+    #[test]
+    fn an_edited_instruction_keeps_only_the_analyses_of_the_graph() {
+        with_analyses(|func, analyses| {
+            let frequencies = analyses.frequencies(func);
+            let x = func.parameters(func.entry())[1];
+            assert_eq!(analyses.use_counts(func)[x.as_u32() as usize], 2);
+
+            func.set_operand(func.first(func.entry()).unwrap(), 1, x);
+            assert!(Rc::ptr_eq(&frequencies, &analyses.frequencies(func)));
+            assert_eq!(analyses.use_counts(func)[x.as_u32() as usize], 3);
+        });
+    }
+
+    #[test]
+    fn a_new_probability_keeps_the_dominators_but_not_the_frequencies() {
+        with_analyses(|func, analyses| {
+            let dominators = analyses.dominators(func);
+            let &[yes, no] = func.outgoing(func.entry()) else { unreachable!() };
+            assert_eq!(analyses.frequencies(func).of(func.target(yes)), 0.5);
+
+            func.set_probability(yes, Some(0.75));
+            func.set_probability(no, Some(0.25));
+            assert!(Rc::ptr_eq(&dominators, &analyses.dominators(func)));
+            assert_eq!(analyses.frequencies(func).of(func.target(yes)), 0.75);
+        });
+    }
+
+    #[test]
+    fn a_dropped_edge_renews_the_dominators() {
+        with_analyses(|func, analyses| {
+            assert_eq!(analyses.dominators(func).order().len(), 3);
+            func.replace_branch_with_jump(func.outgoing(func.entry())[0]);
+            assert_eq!(analyses.dominators(func).order().len(), 2);
+        });
+    }
+
+    #[test]
+    fn a_table_by_value_covers_a_new_constant() {
+        with_analyses(|func, analyses| {
+            analyses.use_counts(func);
+            func.int(Type::I32, 77);
+            assert_eq!(analyses.use_counts(func).len(), func.value_count());
+        });
+    }
+
+    #[test]
+    fn a_result_that_the_revision_does_not_account_for_is_found() {
+        with_analyses(|func, analyses| {
+            // Two copies with as many edits each look alike to the cache.
+            let mut other = func.clone();
+            let &[yes, no] = func.outgoing(func.entry()) else { unreachable!() };
+            func.replace_branch_with_jump(yes);
+            other.replace_branch_with_jump(no);
+
+            analyses.dominators(func);
+            assert_eq!(analyses.find_stale(func), None);
+            assert_eq!(analyses.find_stale(&other), Some("dominators"));
+        });
+    }
+}

@@ -1,8 +1,10 @@
-//! Division by a constant as a multiplication, after Granlund and Montgomery.
+//! Division by a constant as a multiplication by its scaled reciprocal, after Granlund and Montgomery.
 //!
 //! ```text
-//!                            %high = umul_high %x, 0xcccccccccccccccd
-//! %q = udiv %x, 10     =>    %q = lshr %high, 3
+//! %q = udiv %x, 10          =>      %wide = zext.i64 %x
+//!                                   %product = mul %wide, 3435973837     2^35 / 10, rounded up
+//!                                   %high = lshr %product, 35
+//!                                   %q = trunc.i32 %high
 //! ```
 //!
 //! A vector is divided in the same way if all its lanes have one divisor. It runs late, since the ranges and the rules
@@ -13,83 +15,119 @@ use crate::context::Context;
 use weft_ir::{Builder, Class, Function, Op, Promises, Type, Value};
 
 pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let is_by_constant = |&value: &Value| {
-        if func.op(value).class() != Class::Division {
-            return false;
-        }
-        let lane = func.ty(value).lane();
-        let divisor = func.as_splat_bits(func.operand(value, 1));
-        (2..=64).contains(&lane.bits()) && divisor.is_some_and(|bits| !(-1..=1).contains(&lane.signed(bits)))
-    };
-    let divisions: Vec<Value> = func.all_instructions().filter(is_by_constant).collect();
-    let mut changed = false;
-    for division in divisions {
-        if !cx.favours_size(func) && cx.spend("divisions by constants") {
-            let result = expand(&mut Builder::before(func, division), division);
-            func.replace(division, result);
-            changed = true;
-        }
+    if cx.favours_size(func) {
+        return Changed::Nothing;
     }
-    Changed::Instructions.only_if(changed)
+    let mut divisions: Vec<Value> = func.all_instructions().filter(|&value| divides_by_constant(func, value)).collect();
+    divisions.retain(|_| cx.spend("divisions by constants"));
+    for &division in &divisions {
+        let result = expand(&mut Builder::before(func, division), division);
+        func.replace(division, result);
+    }
+    Changed::Instructions.only_if(!divisions.is_empty())
 }
+
+#[inline]
+fn divides_by_constant(func: &Function, value: Value) -> bool {
+    if func.op(value).class() != Class::Division {
+        return false;
+    }
+    let lane = func.ty(value).lane();
+    let divisor = func.as_splat_bits(func.operand(value, 1));
+    (2..=64).contains(&lane.bits()) && divisor.is_some_and(|bits| !(-1..=1).contains(&lane.signed(bits)))
+}
+
+/// The operations that differ between signed and unsigned numbers.
+#[derive(Clone, Copy, PartialEq)]
+struct Signedness {
+    extend: Op,
+    multiply_high: Op,
+    shift_right: Op,
+}
+
+const SIGNED: Signedness = Signedness { extend: Op::SExt, multiply_high: Op::SMulHigh, shift_right: Op::AShr };
+const UNSIGNED: Signedness = Signedness { extend: Op::ZExt, multiply_high: Op::UMulHigh, shift_right: Op::LShr };
 
 fn expand(builder: &mut Builder<'_>, division: Value) -> Value {
     let op = builder.instruction(division).written_op();
-    let ty = builder.ty(division).lane();
     let (dividend, divisor) = builder.operand_pair(division);
     let bits = builder.as_splat_bits(divisor).expect("a constant divisor");
-    let is_signed = matches!(op, Op::SDiv | Op::SRem);
+    let signedness = if matches!(op, Op::SDiv | Op::SRem) { SIGNED } else { UNSIGNED };
 
     let quotient = if builder.promises(division).contains(Promises::EXACT) {
-        let twos = bits.trailing_zeros();
-        let odd = if is_signed { (ty.signed(bits) >> twos) as u64 } else { (bits >> twos) as u64 };
-        let shifted = builder.with_immediate(if is_signed { Op::AShr } else { Op::LShr }, dividend, twos.into());
-        builder.with_immediate(Op::Mul, shifted, inverse(odd) as i64)
-    } else if is_signed {
-        let quotient = signed_quotient(builder, dividend, ty.signed(bits).unsigned_abs());
-        let zero = builder.func.zero(builder.func.ty(division));
-        if ty.signed(bits) < 0 { builder.binary(Op::Sub, zero, quotient) } else { quotient }
+        exact_quotient(builder, signedness, dividend, bits)
+    } else if signedness == SIGNED {
+        signed_quotient(builder, dividend, bits)
     } else {
         unsigned_quotient(builder, dividend, bits)
     };
     if matches!(op, Op::SDiv | Op::UDiv) {
         return quotient;
     }
+
     let product = builder.binary(Op::Mul, quotient, divisor);
     builder.binary(Op::Sub, dividend, product)
 }
 
-/// Modulo 2^64, by Newton's iteration, which doubles the correct bits from three.
+/// With no remainder, the twos are shifted out and the odd rest has an inverse.
+fn exact_quotient(builder: &mut Builder<'_>, signedness: Signedness, dividend: Value, divisor: u128) -> Value {
+    let twos = divisor.trailing_zeros();
+    let extended = if signedness == SIGNED { builder.ty(dividend).lane().signed(divisor) } else { divisor as i128 };
+    let shifted = builder.with_immediate(signedness.shift_right, dividend, twos.into());
+    builder.with_immediate(Op::Mul, shifted, inverse((extended >> twos) as u64) as i64)
+}
+
+/// Modulo 2^64, by Newton's iteration. An odd number is its own inverse in three bits, and each step doubles those.
 fn inverse(odd: u64) -> u64 {
-    (0..5).fold(odd, |guess, _| guess.wrapping_mul(2_u64.wrapping_sub(odd.wrapping_mul(guess))))
+    let mut guess = odd;
+    for _ in 0..5 {
+        guess = guess.wrapping_mul(2_u64.wrapping_sub(odd.wrapping_mul(guess)));
+    }
+    guess
 }
 
-/// The multiplier `m` and the least shift `s` for which `x * m >> (width + s)` is `x / divisor` for every
-/// `x` of `precision` bits. The divisor is below 2^63 and no power of two; `m` may need `width + 1` bits.
-fn multiplier(divisor: u128, width: u32, precision: u32) -> (u128, u32) {
-    let candidate = |shift: u32| ((1_u128 << (width + shift)).div_ceil(divisor), shift);
-    let is_close = |&(multiplier, shift): &(u128, u32)| {
-        multiplier * divisor - (1 << (width + shift)) <= 1 << (width + shift - precision)
-    };
-    (0..).map(candidate).find(is_close).expect("a shift of the divisor's own width always does")
+/// Stands for `multiplier / 2^(width + shift)`.
+#[derive(Clone, Copy)]
+struct Reciprocal {
+    multiplier: u128,
+    shift: u32,
 }
 
-/// The upper half of the product, shifted further right. Up to 32 bits, one 64-bit product of scalars gives both.
-fn scaled_product(builder: &mut Builder<'_>, is_signed: bool, value: Value, multiplier: u128, shift: u32) -> Value {
+impl Reciprocal {
+    /// The one with the least shift that gives the right quotient for every dividend of `precision` bits. The divisor
+    /// is below 2^63 and no power of two; the multiplier may need `width + 1` bits.
+    fn of(divisor: u128, width: u32, precision: u32) -> Reciprocal {
+        // A shift of the divisor's own width always does.
+        let mut shift = 0;
+        loop {
+            let scale = 1_u128 << (width + shift);
+            let multiplier = scale.div_ceil(divisor);
+            let error = multiplier * divisor - scale;
+            if error <= scale >> precision {
+                return Reciprocal { multiplier, shift };
+            }
+            shift += 1;
+        }
+    }
+}
+
+/// The product, rounded down. Up to 32 bits, one 64-bit multiplication of scalars holds all of it.
+fn times(builder: &mut Builder<'_>, signedness: Signedness, value: Value, reciprocal: Reciprocal) -> Value {
+    let Reciprocal { multiplier, shift } = reciprocal;
     let ty = builder.ty(value);
-    let (extend, high, right) =
-        if is_signed { (Op::SExt, Op::SMulHigh, Op::AShr) } else { (Op::ZExt, Op::UMulHigh, Op::LShr) };
     if ty.is_int() && ty.bits() <= 32 {
-        let wide = builder.convert(extend, Type::I64, value);
+        let wide = builder.convert(signedness.extend, Type::I64, value);
         let product = builder.with_immediate(Op::Mul, wide, multiplier as i64);
-        let shifted = builder.with_immediate(right, product, (ty.bits() + shift).into());
+        let shifted = builder.with_immediate(signedness.shift_right, product, (ty.bits() + shift).into());
         return builder.convert(Op::Trunc, ty, shifted);
     }
-    let mut product = builder.with_immediate(high, value, multiplier as i64);
-    if is_signed && multiplier >= ty.lane().sign_bit() {
-        product = builder.binary(Op::Add, product, value);
+
+    let mut high = builder.with_immediate(signedness.multiply_high, value, multiplier as i64);
+    // Read as signed, such a multiplier is 2^width too small.
+    if signedness == SIGNED && multiplier >= ty.lane().sign_bit() {
+        high = builder.binary(Op::Add, high, value);
     }
-    builder.with_immediate(right, product, shift.into())
+    builder.with_immediate(signedness.shift_right, high, shift.into())
 }
 
 fn unsigned_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) -> Value {
@@ -99,7 +137,8 @@ fn unsigned_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) 
     let twos = divisor.trailing_zeros();
     if divisor.is_power_of_two() {
         return builder.with_immediate(Op::LShr, dividend, twos.into());
-    } else if divisor > ty.sign_bit() {
+    }
+    if divisor > ty.sign_bit() {
         let divisor = builder.splat_constant(whole, divisor);
         let fits = builder.binary(Op::ULe, divisor, dividend);
         return if whole.is_vector() {
@@ -108,26 +147,42 @@ fn unsigned_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) 
             builder.convert(Op::ZExt, ty, fits)
         };
     }
-    let precision =
-        if builder.op(dividend) == Op::ZExt { builder.ty(builder.operand(dividend, 0)).bits() } else { width };
-    let (factor, shift) = multiplier(divisor, width, precision);
-    if factor <= ty.mask() {
-        scaled_product(builder, false, dividend, factor, shift)
-    } else if twos != 0 {
-        let (factor, shift) = multiplier(divisor >> twos, width, width - twos);
-        let shifted = builder.with_immediate(Op::LShr, dividend, twos.into());
-        scaled_product(builder, false, shifted, factor, shift)
-    } else {
-        // The multiplier's top bit stands for the dividend itself, which is added in halves so as not to wrap.
-        let high = scaled_product(builder, false, dividend, factor & ty.mask(), 0);
-        let gap = builder.binary(Op::Sub, dividend, high);
-        let half = builder.with_immediate(Op::LShr, gap, 1);
-        let mean = builder.binary(Op::Add, half, high);
-        builder.with_immediate(Op::LShr, mean, (shift - 1).into())
+
+    let is_extended = builder.op(dividend) == Op::ZExt;
+    let precision = if is_extended { builder.ty(builder.operand(dividend, 0)).bits() } else { width };
+    let reciprocal = Reciprocal::of(divisor, width, precision);
+    if reciprocal.multiplier <= ty.mask() {
+        return times(builder, UNSIGNED, dividend, reciprocal);
     }
+
+    // Without its twos the dividend has fewer bits, and then the multiplier fits.
+    if twos != 0 {
+        let shifted = builder.with_immediate(Op::LShr, dividend, twos.into());
+        return times(builder, UNSIGNED, shifted, Reciprocal::of(divisor >> twos, width, width - twos));
+    }
+
+    // The multiplier's top bit stands for the dividend itself, which is added in halves so as not to wrap.
+    let high =
+        times(builder, UNSIGNED, dividend, Reciprocal { multiplier: reciprocal.multiplier & ty.mask(), shift: 0 });
+    let gap = builder.binary(Op::Sub, dividend, high);
+    let half = builder.with_immediate(Op::LShr, gap, 1);
+    let mean = builder.binary(Op::Add, half, high);
+    builder.with_immediate(Op::LShr, mean, (reciprocal.shift - 1).into())
 }
 
-fn signed_quotient(builder: &mut Builder<'_>, dividend: Value, magnitude: u128) -> Value {
+fn signed_quotient(builder: &mut Builder<'_>, dividend: Value, divisor: u128) -> Value {
+    let ty = builder.ty(dividend);
+    let divisor = ty.lane().signed(divisor);
+    let quotient = quotient_by_magnitude(builder, dividend, divisor.unsigned_abs());
+    if divisor > 0 {
+        return quotient;
+    }
+    let zero = builder.zero(ty);
+    builder.binary(Op::Sub, zero, quotient)
+}
+
+/// Shifts and products round down, so a negative dividend is corrected to round toward zero.
+fn quotient_by_magnitude(builder: &mut Builder<'_>, dividend: Value, magnitude: u128) -> Value {
     let width = builder.ty(dividend).lane().bits();
     let sign = builder.with_immediate(Op::AShr, dividend, (width - 1).into());
     if magnitude.is_power_of_two() {
@@ -135,8 +190,8 @@ fn signed_quotient(builder: &mut Builder<'_>, dividend: Value, magnitude: u128) 
         let biased = builder.binary(Op::Add, dividend, bias);
         return builder.with_immediate(Op::AShr, biased, magnitude.ilog2().into());
     }
-    let (factor, shift) = multiplier(magnitude, width, width - 1);
-    let floor = scaled_product(builder, true, dividend, factor, shift);
+
+    let floor = times(builder, SIGNED, dividend, Reciprocal::of(magnitude, width, width - 1));
     builder.binary(Op::Sub, floor, sign)
 }
 
@@ -174,7 +229,9 @@ mod tests {
     #[test]
     fn every_byte_divides_right() {
         let all: Vec<u128> = (0..256).collect();
-        (2..255).for_each(|divisor| check(Type::I8, divisor, &all));
+        for divisor in 2..255 {
+            check(Type::I8, divisor, &all);
+        }
     }
 
     #[test]

@@ -1,4 +1,12 @@
-//! A function's summary, from one walk over its body and the summaries of its callees.
+//! Mod/ref analysis: a function's summary, from one walk over its body and the summaries of its callees.
+//!
+//! ```text
+//! func @set(%p: ptr) {             writes 4 bytes at offset 8 of argument 0, and does not keep it
+//!     %x = load.i32 @limit         reads @limit
+//!     store %p+8, %x               returns
+//!     ret
+//! }
+//! ```
 
 use crate::context::Context;
 use crate::globals::{Full, Globals, Touch};
@@ -15,12 +23,15 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
     if !is_trusted || !cx.options.enables(Pass::Summaries) || declared.returns {
         return (declared.clone(), Globals::default());
     }
+
+    // It starts from the best case, and each instruction can only make that worse.
+    let parameter_count = func.parameters(func.entry()).len() as u32;
     let summary = Summary {
         convention: Some(func.signature.convention),
         ranges: Boundary::default(),
         reads: Regions::none(),
         writes: Regions::none(),
-        borrowed_arguments: u32::MAX,
+        borrowed_arguments: !u32::MAX.unbounded_shl(parameter_count),
         returns: true,
         ..*declared
     };
@@ -31,26 +42,19 @@ pub fn infer_summary(func: &Function, cx: &Context<'_>) -> (Summary, Globals) {
         summary,
         globals: Globals::default(),
         may_unwind: func.faults_unwind(),
+        may_return: false,
     };
-    let mut has_return = false;
+
     for block in func.blocks() {
-        func.instructions(block).for_each(|value| inference.visit(value));
-        inference.summary.returns &= func.outgoing(block).iter().all(|&edge| func.target(edge) > block);
-        has_return |= func.op(func.end_of(block)) == Op::Return;
+        for value in func.instructions(block) {
+            inference.visit(value);
+        }
+        // A cycle may never end.
+        if func.outgoing(block).iter().any(|&edge| func.target(edge) <= block) {
+            inference.summary.returns = false;
+        }
     }
-    let Inference { mut summary, globals, may_unwind, .. } = inference;
-    if !may_unwind {
-        summary.attributes |= Attributes::NO_UNWIND;
-    }
-    let parameters = func.parameters(func.entry()).len() as u32;
-    summary.borrowed_arguments &= !u32::MAX.unbounded_shl(parameters);
-    if !has_return && !func.all_instructions().any(|value| func.op(value) == Op::Asm) {
-        summary.attributes |= Attributes::NO_RETURN;
-        summary.returns = false;
-    } else if summary.returns && summary.writes == Regions::none() {
-        summary.attributes |= if summary.reads == Regions::none() { Attributes::CONST } else { Attributes::PURE };
-    }
-    (summary, globals)
+    inference.conclude()
 }
 
 struct Inference<'a, 'cx> {
@@ -60,23 +64,60 @@ struct Inference<'a, 'cx> {
     summary: Summary,
     globals: Globals,
     may_unwind: bool,
+    may_return: bool,
 }
 
 impl Inference<'_, '_> {
+    fn conclude(self) -> (Summary, Globals) {
+        let Inference { mut summary, globals, may_unwind, may_return, .. } = self;
+        if !may_unwind {
+            summary.attributes |= Attributes::NO_UNWIND;
+        }
+        if !may_return {
+            summary.attributes |= Attributes::NO_RETURN;
+            summary.returns = false;
+        } else if summary.returns && summary.writes == Regions::none() {
+            summary.attributes |= if summary.reads == Regions::none() { Attributes::CONST } else { Attributes::PURE };
+        }
+        (summary, globals)
+    }
+
+    #[inline]
     fn visit(&mut self, value: Value) {
-        let func = self.func;
-        self.aliases.for_each_escape(func, value, |object| {
+        self.aliases.for_each_escape(self.func, value, |object| {
             if let Object::Argument(index) = object {
                 self.summary.borrowed_arguments &= !1_u32.unbounded_shl(index);
             }
         });
-        self.summary.returns &= func.op(value) != Op::Trap && !self.aliases.may_not_return(func, value);
-        self.may_unwind |= match func.op(value) {
-            Op::Call => !self.cx.summaries.call_has(func, value, Attributes::NO_UNWIND),
-            // It may hold a call.
-            Op::Asm => !func.is_pure_asm(value),
-            _ => false,
-        };
+        self.note_control(value);
+        if self.summary.reads != Regions::Anything || self.summary.writes != Regions::Anything {
+            self.note_memory(value);
+        }
+    }
+
+    /// How the instruction may leave the function, or keep it from returning.
+    #[inline]
+    fn note_control(&mut self, value: Value) {
+        let func = self.func;
+        if self.summary.returns && (func.op(value) == Op::Trap || self.aliases.may_not_return(func, value)) {
+            self.summary.returns = false;
+        }
+        match func.op(value) {
+            Op::Return => self.may_return = true,
+            Op::Call if !self.may_unwind => {
+                self.may_unwind = !self.cx.summaries.call_has(func, value, Attributes::NO_UNWIND);
+            }
+            // It may hold a return or a call.
+            Op::Asm => {
+                self.may_return = true;
+                self.may_unwind |= !func.is_pure_asm(value);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_memory(&mut self, value: Value) {
+        let func = self.func;
         match func.op(value) {
             Op::Load | Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet if func.access(value).volatile => {
                 self.touch_anything()
@@ -133,7 +174,10 @@ impl Inference<'_, '_> {
             Object::Symbol(symbol) if self.globals.insert(symbol, touch).is_ok() => self.add(touch, Region::Globals),
             Object::Argument(index) => {
                 let is_direct = place.base == Some(self.func.parameters(self.func.entry())[index as usize]);
-                let bytes = place.size.filter(|_| is_direct).map(|size| Bytes { offset: place.offset, size });
+                let bytes = match place.size {
+                    Some(size) if is_direct => Some(Bytes { offset: place.offset, size }),
+                    _ => None,
+                };
                 self.add(touch, Region::Argument(index, bytes));
             }
             Object::Symbol(_) | Object::Escaped | Object::Untraced => self.give_up(touch),
@@ -141,11 +185,14 @@ impl Inference<'_, '_> {
     }
 
     fn call(&mut self, call: Value) {
-        let (func, summaries) = (self.func, self.cx.summaries);
-        let Some(callee) = summaries.of_callee(func, call).filter(|_| func.call_signature(call).by_value.is_empty())
-        else {
-            return self.touch_anything();
+        let func = self.func;
+        let summaries = self.cx.summaries;
+        let copies_arguments = !func.call_signature(call).by_value.is_empty();
+        let callee = match summaries.of_callee(func, call) {
+            Some(callee) if !copies_arguments => callee,
+            _ => return self.touch_anything(),
         };
+
         for (touch, regions) in [(Touch::Load, &callee.reads), (Touch::Store, &callee.writes)] {
             let Regions::Only(regions) = regions else {
                 self.give_up(touch);

@@ -19,6 +19,7 @@ mod infer;
 mod inline;
 mod join_loads;
 mod limits;
+mod linkage;
 mod loops;
 mod memory;
 mod merge;

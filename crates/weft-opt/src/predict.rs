@@ -1,4 +1,9 @@
-//! Guesses how likely each edge is, where nothing has said so yet, and removes `expect` hints.
+//! Static branch prediction: guesses how likely each edge is, where nothing has said so yet, and removes `expect` hints.
+//!
+//! ```text
+//! %missing = eq %p, null            %missing = eq %p, null
+//! br %missing, b1, b2         =>    br %missing, b1 (30%), b2 (70%)
+//! ```
 //!
 //! Strong evidence decides alone: a hint, a way that ends in a `noreturn` or `cold` call, a loop's exit.
 //! Otherwise the weak signs of Ball and Larus are combined by multiplying their odds, as Wu and Larus
@@ -6,133 +11,171 @@
 
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::limits::predict::{
+    ALLOCATION_FAILS, CALLS, DECISIVE_TEST, DOOMED, ENTERS_LOOP, EXPECTED, FLOATS_EQUAL, HINT_DEPTH, INTEGERS_EQUAL,
+    LEAST_LOOP_EXIT, LOOP_EXIT, NEGATIVE, OVERFLOW, POINTERS_EQUAL, RETURNS_EARLY, RETURNS_NEGATIVE, RETURNS_NULL,
+    SWITCH_LOOP_EXIT, UNORDERED,
+};
+use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::rc::Rc;
-use weft_ir::{Attributes, Block, Edge, Function, Loops, Op, Outcome, Terminator, Type, Value, evaluate};
+use weft_ir::{Attributes, Block, Edge, Function, Loops, Op, Terminator, Type, Value, evaluate};
 
-const EXPECTED: f32 = 0.9;
-const DOOMED: f32 = 0.0004;
-/// Shared among all of a loop's exits.
-const LOOP_EXIT: f32 = 0.11;
-const LEAST_LOOP_EXIT: f32 = 0.03;
-const OVERFLOW: f32 = 0.001;
-const ALLOCATION_FAILS: f32 = 0.002;
-
-const POINTERS_EQUAL: f32 = 0.3;
-const INTEGERS_EQUAL: f32 = 0.34;
-const FLOATS_EQUAL: f32 = 0.1;
-const UNORDERED: f32 = 0.01;
-const NEGATIVE: f32 = 0.36;
-const ENTERS_LOOP: f32 = 0.7;
-const CALLS: f32 = 0.33;
-const RETURNS_EARLY: f32 = 0.36;
-const RETURNS_NULL: f32 = 0.29;
-const RETURNS_NEGATIVE: f32 = 0.05;
-
-/// How many operations may lie between a hint and its branch.
-const HINT_DEPTH: u32 = 4;
+struct Guess {
+    edge: Edge,
+    probability: f32,
+}
 
 pub fn predict(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let is_open =
-        |&block: &Block| matches!(func.outgoing(block), &[edge, _, ..] if func.known_probability(edge).is_none());
-    let open: Vec<Block> = func.blocks().filter(is_open).collect();
+    let open: Vec<Block> = func.blocks().filter(|&block| is_unguessed(func, block)).collect();
     if !open.is_empty() {
         let predictor = Predictor::new(func, cx);
         let mut guesses = Vec::with_capacity(2 * open.len());
-        open.into_iter().for_each(|block| predictor.guess(block, &mut guesses));
-        guesses.into_iter().for_each(|(edge, probability)| func.set_probability(edge, Some(probability)));
+        for block in open {
+            predictor.guess(block, &mut guesses);
+        }
+        for Guess { edge, probability } in guesses {
+            func.set_probability(edge, Some(probability));
+        }
     }
+
     let hints: Vec<Value> = func.all_instructions().filter(|&value| func.op(value) == Op::Expect).collect();
-    hints.iter().for_each(|&hint| func.replace(hint, func.operand(hint, 0)));
+    for &hint in &hints {
+        func.replace(hint, func.operand(hint, 0));
+    }
     Changed::Instructions.only_if(!hints.is_empty())
+}
+
+#[inline]
+fn is_unguessed(func: &Function, block: Block) -> bool {
+    matches!(func.outgoing(block), &[first, _, ..] if func.known_probability(first).is_none())
 }
 
 #[derive(Clone, Copy, Default)]
 struct Traits {
     /// Every way on from here meets a call that is cold or never returns.
-    doomed: bool,
+    is_doomed: bool,
+    /// It makes a call that has effects.
     calls: bool,
 }
 
 struct Predictor<'a> {
     func: &'a Function,
-    cx: &'a Context<'a>,
+    summaries: &'a Summaries,
     loops: Rc<Loops>,
+    /// By block.
     traits: Vec<Traits>,
     /// By loop: the branches that leave it and have it as their innermost.
     exits: Vec<u32>,
 }
 
 impl<'a> Predictor<'a> {
-    fn new(func: &'a Function, cx: &'a Context<'a>) -> Self {
-        let dominators = cx.analyses.dominators(func);
+    fn new(func: &'a Function, cx: &Context<'a>) -> Self {
         let loops = cx.analyses.loops(func);
-        let mut traits = vec![Traits::default(); func.block_count()];
-        let mut exits = vec![0; loops.count()];
-        for &block in dominators.order().iter().rev() {
-            let mut targets = func.outgoing(block).iter().map(|&edge| func.target(edge));
-            let returns = func.op(func.end_of(block)) == Op::Return;
-            let mut own =
-                Traits { doomed: !returns && targets.clone().all(|it| traits[it.index()].doomed), calls: false };
-            for call in func.instructions(block).filter(|&value| func.op(value) == Op::Call) {
-                own.doomed |= cx.summaries.call_has(func, call, Attributes::COLD | Attributes::NO_RETURN);
-                own.calls |= !cx.summaries.call_has(func, call, Attributes::PURE | Attributes::CONST);
-            }
-            if let Some(home) = loops.of(block)
-                && targets.any(|target| !loops.contains(home, target) && !traits[target.index()].doomed)
-            {
-                exits[home.index()] += 1;
-            }
-            traits[block.index()] = own;
+        let mut predictor = Predictor {
+            func,
+            summaries: cx.summaries,
+            traits: vec![Traits::default(); func.block_count()],
+            exits: vec![0; loops.count()],
+            loops,
+        };
+        // Successors first, but for those round a cycle.
+        for &block in cx.analyses.dominators(func).order().iter().rev() {
+            predictor.count_exit(block);
+            predictor.traits[block.index()] = predictor.traits_of(block);
         }
-        Predictor { func, cx, loops, traits, exits }
+        predictor
     }
 
-    fn guess(&self, block: Block, guesses: &mut Vec<(Edge, f32)>) {
-        if let Terminator::Branch { condition, if_true, if_false } = self.func.terminator(block) {
-            let taken = self.chance_of_true(condition, if_true, if_false);
-            guesses.extend([(if_true, taken), (if_false, 1.0 - taken)]);
-            return;
+    fn traits_of(&self, block: Block) -> Traits {
+        let func = self.func;
+        let returns = func.op(func.end_of(block)) == Op::Return;
+        let leads_only_to_doom = !returns && func.outgoing(block).iter().all(|&edge| self.is_doomed(edge));
+
+        let mut traits = Traits { is_doomed: leads_only_to_doom, calls: false };
+        for call in func.instructions(block).filter(|&value| func.op(value) == Op::Call) {
+            let attributes =
+                self.summaries.of_callee(func, call).map_or(Attributes::empty(), |callee| callee.attributes);
+            traits.is_doomed |= attributes.intersects(Attributes::COLD | Attributes::NO_RETURN);
+            traits.calls |= !attributes.intersects(Attributes::PURE | Attributes::CONST);
         }
-        let (func, start) = (self.func, guesses.len());
-        let is_switch = func.op(func.end_of(block)) == Op::Switch;
-        let expected = self.expected(func.operand(func.end_of(block), 0), HINT_DEPTH).filter(|_| is_switch);
-        let favourite = expected.map(|bits| func.switch_edge(block, bits as u64));
-        let weight = |edge| match edge {
-            _ if Some(edge) == favourite => func.outgoing(block).len() as f32 * EXPECTED / (1.0 - EXPECTED),
-            _ if self.is_doomed(edge) => DOOMED,
-            _ if self.exit_chance(edge).is_some() => 2.0 * LOOP_EXIT,
-            _ => 1.0,
+        traits
+    }
+
+    fn count_exit(&mut self, block: Block) {
+        let Some(home) = self.loops.of(block) else { return };
+        let leaves = |&edge: &Edge| !self.loops.contains(home, self.func.target(edge)) && !self.is_doomed(edge);
+        if self.func.outgoing(block).iter().any(leaves) {
+            self.exits[home.index()] += 1;
+        }
+    }
+
+    fn guess(&self, block: Block, guesses: &mut Vec<Guess>) {
+        let Terminator::Branch { condition, if_true, if_false } = self.func.terminator(block) else {
+            return self.guess_among_many(block, guesses);
         };
-        guesses.extend(func.outgoing(block).iter().map(|&edge| (edge, weight(edge))));
-        let total: f32 = guesses[start..].iter().map(|guess| guess.1).sum();
-        guesses[start..].iter_mut().for_each(|guess| guess.1 /= total);
+        let taken = self.chance_of_true(condition, if_true, if_false);
+        guesses.push(Guess { edge: if_true, probability: taken });
+        guesses.push(Guess { edge: if_false, probability: 1.0 - taken });
+    }
+
+    /// Weighs each edge, and scales the weights to add up to one.
+    fn guess_among_many(&self, block: Block, guesses: &mut Vec<Guess>) {
+        let edges = self.func.outgoing(block);
+        let favourite = self.expected_edge(block);
+        let weight = |edge: Edge| {
+            if Some(edge) == favourite {
+                edges.len() as f32 * EXPECTED / (1.0 - EXPECTED)
+            } else if self.is_doomed(edge) {
+                DOOMED
+            } else if self.exit_chance(edge).is_some() {
+                SWITCH_LOOP_EXIT
+            } else {
+                1.0
+            }
+        };
+
+        let total: f32 = edges.iter().map(|&edge| weight(edge)).sum();
+        for &edge in edges {
+            guesses.push(Guess { edge, probability: weight(edge) / total });
+        }
+    }
+
+    /// The edge that a hint names, if the block ends in a switch.
+    fn expected_edge(&self, block: Block) -> Option<Edge> {
+        let Terminator::Switch { value, .. } = self.func.terminator(block) else { return None };
+        let bits = self.expected(value, HINT_DEPTH)?;
+        Some(self.func.switch_edge(block, bits as u64))
     }
 
     fn chance_of_true(&self, condition: Value, if_true: Edge, if_false: Edge) -> f32 {
         if let Some(bits) = self.expected(condition, HINT_DEPTH) {
             return if bits != 0 { EXPECTED } else { 1.0 - EXPECTED };
         }
-        let one_sided = |sign: &dyn Fn(Edge) -> Option<f32>| match (sign(if_true), sign(if_false)) {
+        // A sign that both ways show says nothing.
+        let one_sided = |sign: fn(&Self, Edge) -> Option<f32>| match (sign(self, if_true), sign(self, if_false)) {
             (Some(chance), None) => Some(chance),
             (None, Some(chance)) => Some(1.0 - chance),
             _ => None,
         };
+
         let by_test = self.chance_by_test(condition);
-        let strong = one_sided(&|edge| self.exit_chance(edge).filter(|_| !self.is_doomed(edge)));
-        let doom = one_sided(&|edge| self.is_doomed(edge).then_some(DOOMED));
-        if let Some(chance) = doom.or(by_test.filter(|chance| chance.min(1.0 - chance) < UNORDERED)).or(strong) {
+        let strong_sign = one_sided(Self::doom_chance)
+            .or(by_test.filter(|chance| chance.min(1.0 - chance) < DECISIVE_TEST))
+            .or_else(|| one_sided(Self::ordinary_exit_chance));
+        if let Some(chance) = strong_sign {
             return chance;
         }
-        let signs = [
+
+        let weak_signs = [
             by_test,
-            one_sided(&|edge| self.enters_loop(edge).then_some(ENTERS_LOOP)),
-            one_sided(&|edge| self.own_block(edge).filter(|it| self.traits[it.index()].calls).map(|_| CALLS)),
+            one_sided(Self::entry_chance),
+            one_sided(Self::call_chance),
             self.return_chance(if_true),
             self.return_chance(if_false).map(|chance| 1.0 - chance),
         ];
-        let odds: f32 = signs.into_iter().flatten().map(|chance| chance / (1.0 - chance)).product();
+        let odds: f32 = weak_signs.into_iter().flatten().map(|chance| chance / (1.0 - chance)).product();
         odds / (1.0 + odds)
     }
 
@@ -144,17 +187,15 @@ impl<'a> Predictor<'a> {
             op if op.is_arithmetic() && depth > 0 && op != Op::ThreadAddress => {
                 let known = |operand| func.as_bits(operand).or_else(|| self.expected(operand, depth - 1));
                 let operands: SmallVec<[u128; 3]> = func.operands(value).map(known).collect::<Option<_>>()?;
-                match evaluate(func.instruction(value), func.ty(func.operand(value, 0)), &operands) {
-                    Outcome::Value(bits) => Some(bits),
-                    _ => None,
-                }
+                evaluate(func.instruction(value), func.ty(func.operands(value).next()?), &operands).value()
             }
             _ => None,
         }
     }
 
     fn chance_by_test(&self, condition: Value) -> Option<f32> {
-        let (func, op) = (self.func, self.func.op(condition));
+        let func = self.func;
+        let op = func.op(condition);
         if !op.is_test() || op == Op::FSignBit {
             return None;
         }
@@ -166,7 +207,7 @@ impl<'a> Predictor<'a> {
             Op::SLt | Op::SLe if matches!(func.as_i64(left), Some(-1..=1)) => return Some(1.0 - NEGATIVE),
             Op::FEq | Op::FNe => FLOATS_EQUAL,
             Op::Eq | Op::Ne if func.ty(left) == Type::PTR => {
-                let allocates = func.op(left) == Op::Call && self.cx.summaries.call_has(func, left, Attributes::MALLOC);
+                let allocates = func.op(left) == Op::Call && self.summaries.call_has(func, left, Attributes::MALLOC);
                 if allocates && func.is_constant(right) { ALLOCATION_FAILS } else { POINTERS_EQUAL }
             }
             // A comparison with zero is usually a flag, which may be anything.
@@ -177,7 +218,20 @@ impl<'a> Predictor<'a> {
     }
 
     fn is_doomed(&self, edge: Edge) -> bool {
-        self.traits[self.func.target(edge).index()].doomed
+        self.traits[self.func.target(edge).index()].is_doomed
+    }
+
+    fn doom_chance(&self, edge: Edge) -> Option<f32> {
+        self.is_doomed(edge).then_some(DOOMED)
+    }
+
+    fn ordinary_exit_chance(&self, edge: Edge) -> Option<f32> {
+        if self.is_doomed(edge) { None } else { self.exit_chance(edge) }
+    }
+
+    fn call_chance(&self, edge: Edge) -> Option<f32> {
+        let block = self.own_block(edge)?;
+        self.traits[block.index()].calls.then_some(CALLS)
     }
 
     fn exit_chance(&self, edge: Edge) -> Option<f32> {
@@ -199,14 +253,16 @@ impl<'a> Predictor<'a> {
         }
     }
 
-    fn enters_loop(&self, edge: Edge) -> bool {
+    fn entry_chance(&self, edge: Edge) -> Option<f32> {
         let target = self.func.target(self.onward(edge));
-        self.loops.is_header(target)
-            && self.loops.of(target).is_some_and(|entered| !self.loops.contains(entered, self.func.source(edge)))
+        let entered = self.loops.of(target)?;
+        let enters = self.loops.is_header(target) && !self.loops.contains(entered, self.func.source(edge));
+        enters.then_some(ENTERS_LOOP)
     }
 
     fn return_chance(&self, edge: Edge) -> Option<f32> {
-        let (func, last) = (self.func, self.onward(edge));
+        let func = self.func;
+        let last = self.onward(edge);
         let Terminator::Return(end) = func.terminator(func.target(last)) else { return None };
         let Some(mut result) = func.operands(end).next() else { return Some(RETURNS_EARLY) };
         if func.op(result) == Op::Param && func.block_of(result) == Some(func.target(last)) {

@@ -8,32 +8,33 @@
 //! if (n == 32) mask = ~0u;                    // `n < 32` would remove the correction
 //! ```
 //!
+//! ```text
+//! %bit = shl in_range 1, %j         =>    %bit = shl 1, %j
+//! ```
+//!
 //! Without its promise the instruction does what the machine does, and teaches nothing. The others keep theirs.
 //!
 //! Cost: one walk, one more over what the loops' exits test, and a bounded search from each shift.
 
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::limits::scalar::{RELAX_SEARCH_STEPS, RELAX_SOURCES};
 use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Block, Dominators, Function, Loops, Op, Promises, Value};
 
-/// How many of the values that an operand is computed from are examined.
-const MOST_SOURCES: usize = 12;
-/// How many instructions are searched for the use of a result.
-const LONGEST_SEARCH: usize = 96;
-
-type Sources = SmallVec<[Value; MOST_SOURCES]>;
+type Sources = SmallVec<[Value; RELAX_SOURCES]>;
 
 pub fn relax_promises(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(1).is_none() {
         return Changed::Nothing;
     }
     let mut promising: Vec<Value> =
-        func.all_instructions().filter(|&it| promised_operand(func, it).is_some()).collect();
+        func.all_instructions().filter(|&value| promised_operand(func, value).is_some()).collect();
     if promising.is_empty() {
         return Changed::Nothing;
     }
+
     let loops = cx.analyses.loops(func);
     let cycles = Cycles::new(func, &cx.analyses.dominators(func), &loops);
     promising.retain(|&instruction| {
@@ -42,6 +43,7 @@ pub fn relax_promises(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         let is_shift = !matches!(func.op(instruction), Op::Clz | Op::Ctz);
         is_shift && cycles.may_depend_on(instruction, &sources) || is_discarded_after_test(func, instruction, &sources)
     });
+
     promising.retain(|_| cx.spend("relaxed promises"));
     for &instruction in &promising {
         func.set_promises(instruction, func.promises(instruction) - Promises::IN_RANGE);
@@ -71,8 +73,11 @@ fn sources_of(func: &Function, root: Value) -> Sources {
     let mut next = 0;
     while let Some(&value) = sources.get(next) {
         next += 1;
-        for operand in func.operands(value).filter(|_| is_computation(func, value)) {
-            if sources.len() < MOST_SOURCES && !func.is_constant(operand) && !sources.contains(&operand) {
+        if !is_computation(func, value) {
+            continue;
+        }
+        for operand in func.operands(value) {
+            if sources.len() < RELAX_SOURCES && !func.is_constant(operand) && !sources.contains(&operand) {
                 sources.push(operand);
             }
         }
@@ -101,7 +106,8 @@ impl<'a> Cycles<'a> {
             let mut targets = func.outgoing(block).iter().map(|&edge| func.target(edge));
             loops.of(block).is_some_and(|home| targets.any(|target| !loops.contains(home, target)))
         };
-        let mut pending: Vec<Value> = func.blocks().filter(is_exiting).filter_map(|it| subject_of(func, it)).collect();
+        let mut pending: Vec<Value> =
+            func.blocks().filter(is_exiting).filter_map(|block| subject_of(func, block)).collect();
         let mut is_tested = vec![false; func.value_count()];
         while let Some(value) = pending.pop() {
             if std::mem::replace(&mut is_tested[value.index()], true) {
@@ -112,12 +118,14 @@ impl<'a> Cycles<'a> {
             } else if let (Op::Param, Some(join)) = (func.op(value), func.block_of(value)) {
                 pending.extend(func.incoming(join).iter().map(|&edge| func.argument_for(edge, value)));
                 // A flag depends on the branch that sets it.
-                let fork = dominators.parent(join).filter(|_| !loops.is_header(join));
-                pending.extend(fork.and_then(|fork| subject_of(func, fork)));
+                if !loops.is_header(join) {
+                    pending.extend(dominators.parent(join).and_then(|fork| subject_of(func, fork)));
+                }
             }
         }
+
         let is_recursive =
-            func.all_instructions().any(|it| func.op(it) == Op::Call && func.callee(it) == Some(func.symbol));
+            func.all_instructions().any(|value| func.op(value) == Op::Call && func.callee(value) == Some(func.symbol));
         Cycles { func, loops, is_tested, is_recursive }
     }
 
@@ -127,32 +135,42 @@ impl<'a> Cycles<'a> {
         let loop_of = |value| func.block_of(value).and_then(|block| self.loops.of(block));
         let is_counter = |&source: &Value| match func.op(source) {
             Op::Param => self.is_recursive || loop_of(source).is_some(),
-            // A counter in memory is read from the same place on each trip.
+            // A counter in memory is read from the same place in each iteration.
             Op::Load => {
                 self.is_recursive || loop_of(source).is_some() && loop_of(func.operand(source, 0)) != loop_of(source)
             }
             _ => false,
         };
-        let has_unseen_sources = sources.len() == MOST_SOURCES && loop_of(shift).is_some();
+        let has_unseen_sources = sources.len() == RELAX_SOURCES && loop_of(shift).is_some();
         self.loops.is_irreducible()
             || has_unseen_sources
             || sources.iter().any(|source| self.is_tested[source.index()] || is_counter(source))
     }
 }
 
+/// How far one way on from a shift has been followed.
+#[derive(Clone, Copy, PartialEq)]
+struct Way {
+    next: Value,
+    /// It has passed a test of one of the shift's sources.
+    is_tested: bool,
+}
+
 /// Whether some way from the instruction tests one of `sources`, and does not use the result.
 fn is_discarded_after_test(func: &Function, instruction: Value, sources: &[Value]) -> bool {
+    // The instruction's result, and what is computed from that.
     let mut results: SmallVec<[Value; 8]> = smallvec![instruction];
-    let mut entered: SmallVec<[(Block, bool); 8]> = SmallVec::new();
-    // Where each way has got to, and whether it has passed such a test.
-    let mut pending: SmallVec<[(Value, bool); 8]> = func.next(instruction).map(|it| (it, false)).into_iter().collect();
-    for _ in 0..LONGEST_SEARCH {
-        let Some((value, is_tested)) = pending.pop() else { return false };
-        let op = func.op(value);
-        if value == instruction && is_tested {
-            return true;
-        }
+    let mut entered: SmallVec<[Way; 8]> = SmallVec::new();
+    let next = func.next(instruction).expect("a terminator follows");
+    let mut pending: SmallVec<[Way; 8]> = smallvec![Way { next, is_tested: false }];
+
+    for _ in 0..RELAX_SEARCH_STEPS {
+        let Some(Way { next: value, mut is_tested }) = pending.pop() else { return false };
+        // Coming round to the instruction overwrites its result.
         if value == instruction {
+            if is_tested {
+                return true;
+            }
             continue;
         }
         if func.operands(value).any(|operand| results.contains(&operand)) {
@@ -161,24 +179,26 @@ fn is_discarded_after_test(func: &Function, instruction: Value, sources: &[Value
             }
             results.push(value);
         }
-        if !op.is_terminator() {
-            pending.extend(func.next(value).map(|next| (next, is_tested)));
+        if let Some(next) = func.next(value) {
+            pending.push(Way { next, is_tested });
             continue;
         }
+
         let block = func.block_of(value).expect("a terminator in a block");
-        let tests_source = |subject| sources_of(func, subject).iter().any(|it| sources.contains(it));
-        let is_tested = is_tested || subject_of(func, block).is_some_and(tests_source);
+        let tests_source = |subject| sources_of(func, subject).iter().any(|tested| sources.contains(tested));
+        is_tested = is_tested || subject_of(func, block).is_some_and(tests_source);
         if is_tested && func.outgoing(block).is_empty() {
             return true;
         }
-        for &edge in func.outgoing(block).iter().take(LONGEST_SEARCH) {
-            let way = (func.target(edge), is_tested);
-            let is_passed_on = func.arguments(edge).take(LONGEST_SEARCH).any(|argument| results.contains(&argument));
-            if !is_passed_on && entered.len() < LONGEST_SEARCH && !entered.contains(&way) {
+        for &edge in func.outgoing(block).iter().take(RELAX_SEARCH_STEPS) {
+            let way = Way { next: func.first(func.target(edge)).expect("a finished block"), is_tested };
+            let is_passed_on =
+                func.arguments(edge).take(RELAX_SEARCH_STEPS).any(|argument| results.contains(&argument));
+            if !is_passed_on && entered.len() < RELAX_SEARCH_STEPS && !entered.contains(&way) {
                 entered.push(way);
-                pending.extend(func.first(way.0).map(|first| (first, is_tested)));
+                pending.push(way);
             }
         }
     }
-    pending.iter().any(|&(_, is_tested)| is_tested)
+    pending.iter().any(|way| way.is_tested)
 }

@@ -38,7 +38,11 @@ pub struct MemoryReport {
 impl Report {
     pub fn absorb(&mut self, other: Report) {
         self.remarks.extend(other.remarks);
-        other.counts.into_iter().for_each(|(key, count)| *self.counts.entry(key).or_default() += count);
-        other.times.into_iter().for_each(|(pass, time)| *self.times.entry(pass).or_default() += time);
+        for (key, count) in other.counts {
+            *self.counts.entry(key).or_default() += count;
+        }
+        for (pass, time) in other.times {
+            *self.times.entry(pass).or_default() += time;
+        }
     }
 }

@@ -97,6 +97,13 @@ impl Summary {
     }
 }
 
+/// The memory that the summaries take, and that of their sets of globals.
+pub struct SummaryFootprint {
+    pub summaries: Usage,
+    pub sets: Usage,
+    pub set_count: usize,
+}
+
 pub struct Summaries {
     all: Vec<Summary>,
     /// Most functions touch no global, or may touch any, and have no entry.
@@ -123,23 +130,29 @@ impl Summaries {
         func.callee(call).and_then(|callee| self.globals.get(&callee)).expect("a summary's globals are in the table")
     }
 
-    /// The bytes of the summaries, those of the sets of globals, and the number of these sets.
-    pub fn footprint(&self) -> (Usage, Usage, usize) {
-        let (mut summaries, mut sets) = (Usage::default(), Usage::default());
+    pub fn footprint(&self) -> SummaryFootprint {
+        let mut summaries = Usage::default();
         summaries.count_vec(&self.all);
         for Summary { reads, writes, ranges, .. } in &self.all {
             for regions in [reads, writes] {
-                match regions {
-                    Regions::Only(list) if list.spilled() => summaries.count::<Region>(list.len(), list.capacity()),
-                    _ => {}
+                if let Regions::Only(list) = regions
+                    && list.spilled()
+                {
+                    summaries.count::<Region>(list.len(), list.capacity());
                 }
             }
             summaries.count_vec(&ranges.parameters);
-            ranges.result.iter().for_each(|_| summaries.count::<Range>(1, 1));
+            if ranges.result.is_some() {
+                summaries.count::<Range>(1, 1);
+            }
         }
+
+        let mut sets = Usage::default();
         sets.count::<(Symbol, Globals)>(self.globals.len(), self.globals.capacity());
-        self.globals.values().for_each(|set| set.measure(&mut sets));
-        (summaries, sets, self.globals.len())
+        for set in self.globals.values() {
+            set.measure(&mut sets);
+        }
+        SummaryFootprint { summaries, sets, set_count: self.globals.len() }
     }
 
     pub fn of(&self, symbol: Symbol) -> &Summary {
@@ -179,6 +192,7 @@ impl CallRanges for Summaries {
     }
 
     fn parameter(&self, function: Symbol, index: usize) -> Option<&Range> {
-        self.of(function).ranges.parameters.iter().find(|known| known.0 == index).map(|known| &known.1)
+        let (_, range) = self.of(function).ranges.parameters.iter().find(|&&(known, _)| known == index)?;
+        Some(range)
     }
 }

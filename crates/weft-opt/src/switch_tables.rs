@@ -1,9 +1,19 @@
-//! A switch whose cases only choose integer constants becomes a test of its bounds and loads from tables.
+//! Switch conversion: a switch whose cases only choose integer constants becomes a test of its bounds and loads from
+//! tables.
+//!
+//! ```text
+//! switch %x: 1 -> b1(10),                b0: %i = sub %x, 1
+//!            2 -> b1(25),                    %inside = ule %i, 4
+//!            ...                   =>        br %inside, b3, b2
+//!            5 -> b1(70), else b2        b3: %entry = load.i8 @table + %i
+//!                                            jump b1(zext %entry)
+//! ```
 //!
 //! The tables are new symbols, so this works on the whole module, before inlining. Cost: the tables' size, which is at
 //! most a few entries for each case.
 
-use crate::context::Session;
+use crate::context::{Context, Session};
+use crate::limits::scalar::{SWITCH_TABLE_ENTRIES_PER_CASE, SWITCH_TABLE_FEWEST_WAYS, TABLES_PER_SWITCH};
 use crate::pass::Pass;
 use crate::summary::Summaries;
 use crate::supervise::{compact, supervise};
@@ -14,47 +24,58 @@ use weft_ir::{
 };
 
 const PREFIX: &str = ".Lswitch.";
-/// With fewer ways out, comparisons or bit tests do as well, and later passes can use what each way knows.
-const FEWEST_WAYS: usize = 5;
-const ENTRIES_PER_CASE: u64 = 8;
-const MOST_TABLES: usize = 3;
+
+struct Table {
+    entries: Vec<i64>,
+    /// The type of an entry in memory, and how it is widened.
+    stored: Type,
+    extension: Op,
+    /// None until the table is in the module.
+    symbol: Option<Symbol>,
+}
 
 /// What one parameter of the join receives.
 enum Column {
     Same(Value),
-    Table { entries: Vec<i64>, stored: Type, extension: Op },
+    Table(Table),
 }
 
 struct Lookup {
     block: Block,
     join: Block,
+    /// The lowest case, and the distance from it to the highest.
     low: u64,
     span: u64,
     columns: Vec<Column>,
 }
 
 pub fn make_switch_tables(session: &mut Session, module: &mut Module) {
-    let (Module { functions, symbols, .. }, mut taken) = (module, None);
+    let Module { functions, symbols, .. } = module;
+    let mut names = None;
     for func in functions {
-        if session.options.only_passes.is_none() && !session.options.for_function(func).enables(Pass::SwitchTables) {
+        let is_chosen_by_name = session.options.only_passes.is_some();
+        if !is_chosen_by_name && !session.options.for_function(func).enables(Pass::SwitchTables) {
             continue;
         }
-        let lookups: Vec<Lookup> = func.blocks().filter_map(|block| plan(func, block)).collect();
+        let mut lookups: Vec<Lookup> = func.blocks().filter_map(|block| plan(func, block)).collect();
         if lookups.is_empty() {
             continue;
         }
-        let taken = taken.get_or_insert_with(|| names_in_use(symbols));
-        let mut tables_of = |lookup: &Lookup| lookup.columns.iter().map(|it| add_table(symbols, taken, it)).collect();
-        let tables: Vec<Vec<Option<Symbol>>> = lookups.iter().map(&mut tables_of).collect();
+
+        let names = names.get_or_insert_with(|| names_in_use(symbols));
+        for column in lookups.iter_mut().flat_map(|lookup| &mut lookup.columns) {
+            if let Column::Table(table) = column {
+                table.symbol = Some(add_table(symbols, names, table));
+            }
+        }
         session.with_context(func, symbols, |func, cx| {
-            supervise(Pass::SwitchTables.name(), func, cx, |func, cx| {
-                let allowed = lookups.iter().zip(&tables).filter(|_| cx.spend("switches made tables"));
-                allowed.for_each(|(lookup, tables)| rewrite(func, lookup, tables));
-            });
+            supervise(Pass::SwitchTables.name(), func, cx, |func, cx| rewrite_all(func, cx, &lookups));
             compact(func, cx);
         });
     }
-    if taken.is_some() {
+
+    // The summaries must cover the new symbols.
+    if names.is_some() {
         session.summaries = Summaries::declared(symbols);
     }
 }
@@ -64,22 +85,36 @@ fn names_in_use(symbols: &Symbols) -> FxHashSet<Box<str>> {
     symbols.iter().map(|(_, data)| &data.name).filter(|name| name.starts_with(PREFIX)).cloned().collect()
 }
 
+#[inline]
 fn plan(func: &Function, block: Block) -> Option<Lookup> {
-    let (end, edges) = (func.end_of(block), func.outgoing(block));
-    (func.op(end) == Op::Switch && edges.len() >= FEWEST_WAYS).then_some(())?;
-    let (cases, join) = (func.cases(end), func.target(edges[1]));
-    let (low, span) = (cases.first()?.low, cases.last()?.high - cases.first()?.low);
-    let is_dense = span / ENTRIES_PER_CASE < cases.len() as u64;
-    (is_dense && func.ty(func.operand(end, 0)).bits() <= 64 && !decides_next_test(func, join)).then_some(())?;
-    edges[1..].iter().all(|&edge| func.target(edge) == join).then_some(())?;
+    let edges = func.outgoing(block);
+    if edges.len() < SWITCH_TABLE_FEWEST_WAYS || func.op(func.end_of(block)) != Op::Switch {
+        return None;
+    }
+    let join = func.target(edges[1]);
+    if edges[1..].iter().any(|&edge| func.target(edge) != join) || decides_next_test(func, join) {
+        return None;
+    }
+
+    let cases = func.cases(func.end_of(block));
+    let low = cases.first()?.low;
+    let span = cases.last()?.high - low;
+    if span / SWITCH_TABLE_ENTRIES_PER_CASE >= cases.len() as u64 {
+        return None;
+    }
+    // A gap between the cases goes the default's way, which must then lead to the join too.
     let ways: Vec<Edge> = (low..=low + span).map(|key| func.switch_edge(block, key)).collect();
-    ways.iter().all(|&edge| func.target(edge) == join).then_some(())?;
+    if ways.iter().any(|&edge| func.target(edge) != join) {
+        return None;
+    }
+
     let mut columns = Vec::new();
     for index in 0..func.parameters(join).len() {
-        columns.push(column(func, ways.iter().map(|&edge| func.argument(edge, index)))?);
+        let arguments: Vec<Value> = ways.iter().map(|&edge| func.argument(edge, index)).collect();
+        columns.push(column(func, &arguments)?);
     }
-    let tables = columns.iter().filter(|column| matches!(column, Column::Table { .. })).count();
-    (tables <= MOST_TABLES).then_some(Lookup { block, join, low, span, columns })
+    let table_count = columns.iter().filter(|column| matches!(column, Column::Table(_))).count();
+    (table_count <= TABLES_PER_SWITCH).then_some(Lookup { block, join, low, span, columns })
 }
 
 /// Then threading does better: each case goes straight to where its constant leads.
@@ -88,60 +123,99 @@ fn decides_next_test(func: &Function, join: Block) -> bool {
     func.op(end) == Op::Switch && func.parameters(join).contains(&func.operand(end, 0))
 }
 
-fn column(func: &Function, arguments: impl Iterator<Item = Value> + Clone) -> Option<Column> {
-    let first = arguments.clone().next()?;
-    if arguments.clone().all(|argument| argument == first) {
+fn column(func: &Function, arguments: &[Value]) -> Option<Column> {
+    let first = arguments[0];
+    if arguments.iter().all(|&argument| argument == first) {
         return Some(Column::Same(first));
     }
-    let ty = Some(func.ty(first)).filter(|ty| ty.is_int() && (8..=64).contains(&ty.bits()))?;
-    let entries: Vec<i64> = arguments.map(|argument| func.as_i64(argument)).collect::<Option<_>>()?;
-    let fits = |&(stored, extension): &(Type, Op)| {
-        let bias = if extension == Op::SExt { stored.sign_bit() as i64 } else { 0 };
-        stored == ty || entries.iter().all(|&entry| entry.wrapping_add(bias) as u64 <= stored.mask() as u64)
-    };
-    let forms = [Type::I8, Type::I16, Type::I32, Type::I64].into_iter().flat_map(|it| [(it, Op::ZExt), (it, Op::SExt)]);
-    let (stored, extension) = forms.into_iter().find(fits)?;
-    Some(Column::Table { entries, stored, extension })
+    let ty = func.ty(first);
+    if !ty.is_int() || !(8..=64).contains(&ty.bits()) {
+        return None;
+    }
+
+    let entries: Vec<i64> = arguments.iter().map(|&argument| func.as_i64(argument)).collect::<Option<_>>()?;
+    for stored in [Type::I8, Type::I16, Type::I32, Type::I64] {
+        for extension in [Op::ZExt, Op::SExt] {
+            let bias = if extension == Op::SExt { stored.sign_bit() as i64 } else { 0 };
+            let fits = |&entry: &i64| entry.wrapping_add(bias) as u64 <= stored.mask() as u64;
+            if stored == ty || entries.iter().all(fits) {
+                return Some(Column::Table(Table { entries, stored, extension, symbol: None }));
+            }
+        }
+    }
+    None
 }
 
-fn add_table(symbols: &mut Symbols, taken: &mut FxHashSet<Box<str>>, column: &Column) -> Option<Symbol> {
-    let Column::Table { entries, stored, .. } = column else { return None };
-    let size = stored.bytes();
-    let bytes: Vec<u8> = entries.iter().flat_map(|entry| entry.to_le_bytes().into_iter().take(size as usize)).collect();
+fn add_table(symbols: &mut Symbols, names: &mut FxHashSet<Box<str>>, table: &Table) -> Symbol {
+    let entry_size = table.stored.bytes();
+    let mut bytes = Vec::new();
+    for entry in &table.entries {
+        bytes.extend_from_slice(&entry.to_le_bytes()[..entry_size as usize]);
+    }
     let data = Data { size: bytes.len() as u64, runs: vec![Run { offset: 0, bytes }], relocations: Vec::new() };
-    let mut names = (symbols.count()..).map(|number| format!("{PREFIX}{number}").into_boxed_str());
-    let declared = SymbolData::new(names.find(|name| taken.insert(name.clone()))?, Attributes::READ_ONLY);
+
+    let mut candidates = (symbols.count()..).map(|number| format!("{PREFIX}{number}").into_boxed_str());
+    let name = candidates.find(|name| !names.contains(name)).expect("names never run out");
+    names.insert(name.clone());
+
+    let declared = SymbolData::new(name, Attributes::READ_ONLY);
     let definition = Definition::Data(data.into());
-    Some(symbols.add(SymbolData { definition, linkage: Linkage::Private, align: size, ..declared }))
+    symbols.add(SymbolData { definition, linkage: Linkage::Private, align: entry_size, ..declared })
 }
 
-fn rewrite(func: &mut Function, lookup: &Lookup, tables: &[Option<Symbol>]) {
-    let (end, default) = (func.end_of(lookup.block), func.outgoing(lookup.block)[0]);
-    let (key, location, chance) = (func.operand(end, 0), func.location(end), func.known_probability(default));
-    let (otherwise, passed): (Block, Vec<Value>) = (func.target(default), func.arguments(default).collect());
+fn rewrite_all(func: &mut Function, cx: &mut Context<'_>, lookups: &[Lookup]) {
+    for lookup in lookups {
+        if cx.spend("switches made tables") {
+            rewrite(func, lookup);
+        }
+    }
+}
+
+fn rewrite(func: &mut Function, lookup: &Lookup) {
+    let location = func.location(func.end_of(lookup.block));
     let inside = func.add_block();
+    let distance = test_bounds(func, lookup, inside);
+
+    let mut builder = Builder::at_end(func, inside, location);
+    let index = builder.resize(Op::ZExt, Type::I64, distance);
+    let mut arguments = Vec::new();
+    for (position, column) in lookup.columns.iter().enumerate() {
+        let ty = builder.ty(builder.parameters(lookup.join)[position]);
+        arguments.push(match column {
+            Column::Same(value) => *value,
+            Column::Table(table) => load_entry(&mut builder, table, index, ty),
+        });
+    }
+    builder.jump(lookup.join, &arguments);
+}
+
+/// Replaces the switch by a branch to `inside` or to its default. Returns the key's distance from the lowest case.
+fn test_bounds(func: &mut Function, lookup: &Lookup, inside: Block) -> Value {
+    let switch = func.end_of(lookup.block);
+    let key = func.operand(switch, 0);
+    let location = func.location(switch);
+    let default = func.outgoing(lookup.block)[0];
+    let otherwise = func.target(default);
+    let passed: Vec<Value> = func.arguments(default).collect();
+    let miss_chance = func.known_probability(default);
     func.remove_terminator(lookup.block);
+
     let mut builder = Builder::at_end(func, lookup.block, location);
     let distance = builder.with_immediate(Op::Sub, key, lookup.low as i64);
     let is_inside = builder.with_immediate(Op::ULe, distance, lookup.span as i64);
     let [hit, miss] = builder.branch(is_inside, inside, otherwise);
-    passed.into_iter().for_each(|argument| func.push_argument(miss, argument));
-    func.set_probability(miss, chance);
-    func.set_probability(hit, chance.map(|chance| 1.0 - chance));
-
-    let mut builder = Builder::at_end(func, inside, location);
-    let (index, mut arguments) = (builder.resize(Op::ZExt, Type::I64, distance), Vec::new());
-    for (position, (column, table)) in lookup.columns.iter().zip(tables).enumerate() {
-        arguments.push(match *column {
-            Column::Same(value) => value,
-            Column::Table { stored, extension, .. } => {
-                let start = builder.address(table.expect("a symbol for each table"), 0);
-                let offset = builder.with_immediate(Op::Mul, index, stored.bytes().into());
-                let pointer = builder.binary(Op::PtrAdd, start, offset);
-                let entry = builder.load(stored, pointer, 0, Access::PLAIN);
-                builder.resize(extension, builder.ty(builder.parameters(lookup.join)[position]), entry)
-            }
-        });
+    for argument in passed {
+        func.push_argument(miss, argument);
     }
-    builder.jump(lookup.join, &arguments);
+    func.set_probability(miss, miss_chance);
+    func.set_probability(hit, miss_chance.map(|chance| 1.0 - chance));
+    distance
+}
+
+fn load_entry(builder: &mut Builder<'_>, table: &Table, index: Value, ty: Type) -> Value {
+    let start = builder.address(table.symbol.expect("a table in the module"), 0);
+    let offset = builder.with_immediate(Op::Mul, index, table.stored.bytes().into());
+    let pointer = builder.binary(Op::PtrAdd, start, offset);
+    let entry = builder.load(table.stored, pointer, 0, Access::PLAIN);
+    builder.resize(table.extension, ty, entry)
 }

@@ -16,14 +16,19 @@ impl Workers for Serial {
     }
 }
 
+/// An item until its task has run, and then the result.
+struct Job<T, U> {
+    item: Option<T>,
+    result: Option<U>,
+}
+
 /// Applies `task` to each item, and returns the results in the items' order.
 pub(crate) fn map<T: Send, U: Send>(workers: &dyn Workers, items: Vec<T>, task: impl Fn(T) -> U + Sync) -> Vec<U> {
-    const UNSHARED: &str = "each cell is one task's alone";
-    let cells: Vec<Mutex<(Option<T>, Option<U>)>> =
-        items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
-    workers.for_each(cells.len(), &|index| {
-        let mut cell = cells[index].lock().expect(UNSHARED);
-        cell.1 = cell.0.take().map(&task);
+    const UNSHARED: &str = "each job is one task's alone";
+    let jobs: Vec<_> = items.into_iter().map(|item| Mutex::new(Job { item: Some(item), result: None })).collect();
+    workers.for_each(jobs.len(), &|index| {
+        let mut job = jobs[index].lock().expect(UNSHARED);
+        job.result = job.item.take().map(&task);
     });
-    cells.into_iter().filter_map(|cell| cell.into_inner().expect(UNSHARED).1).collect()
+    jobs.into_iter().filter_map(|job| job.into_inner().expect(UNSHARED).result).collect()
 }

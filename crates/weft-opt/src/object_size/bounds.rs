@@ -6,11 +6,16 @@
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Definition, Function, Linkage, Op, Symbols, Value};
 
+use crate::limits::memory::OBJECT_SIZE_POINTERS;
 use crate::memory::split_address;
 use crate::options::Level;
 
-/// How many pointers are followed to find the objects that one may point into.
-pub const POINTERS_FOLLOWED: u32 = 32;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inlining {
+    /// The object behind a parameter may yet come into view, so the size that is stated for it does not count.
+    MayGoOn,
+    Over,
+}
 
 /// What an `object_size` instruction asks for.
 #[derive(Clone, Copy)]
@@ -20,16 +25,20 @@ pub struct Question {
     pub is_dynamic: bool,
     /// Whether a member of an unknown object is taken to be whole.
     trusts_types: bool,
-    /// Whether a parameter's stated size counts. Until inlining is over, the object itself may yet come into view.
-    pub trusts_parameters: bool,
+    pub inlining: Inlining,
 }
 
 impl Question {
-    pub fn of(func: &Function, value: Value, level: Level, is_final: bool) -> Question {
-        let [wants_member, wants_least, is_dynamic] = [1, 2, 4].map(|bit| func.aux(value) & bit != 0);
+    pub fn of(func: &Function, value: Value, level: Level, inlining: Inlining) -> Question {
+        // The two low bits are the second argument of `__builtin_object_size`.
+        let kind = func.aux(value);
+        let wants_member = kind & 1 != 0;
+        let wants_least = kind & 2 != 0;
+        let is_dynamic = kind & 4 != 0;
+
         // Unoptimized code loads each pointer from its variable, which hides every short allocation.
         let trusts_types = !wants_least || level != Level::O0;
-        Question { wants_member, wants_least, is_dynamic, trusts_types, trusts_parameters: is_final }
+        Question { wants_member, wants_least, is_dynamic, trusts_types, inlining }
     }
 
     /// The same question about the whole object.
@@ -39,7 +48,8 @@ impl Question {
 
     pub fn answer(self, func: &Function, symbols: &Symbols, pointer: Value) -> Option<u64> {
         let Question { wants_member, wants_least, trusts_types, .. } = self;
-        let mut search = Search { func, symbols, wants_least, wants_member, trusts_types, budget: POINTERS_FOLLOWED };
+        let mut search =
+            Search { func, symbols, wants_least, wants_member, trusts_types, budget: OBJECT_SIZE_POINTERS };
         Some(search.room(pointer)?.after)
     }
 }
@@ -62,19 +72,28 @@ pub enum Size {
 /// The size of the object that `base` makes or names.
 pub fn size_of_object(func: &Function, symbols: &Symbols, base: Value) -> Option<Size> {
     match func.op(base) {
-        Op::SlotAddress => Some(Size::Fixed(func.slots[func.as_slot_address(base)?.0].size)),
+        Op::SlotAddress => {
+            let (slot, _) = func.as_slot_address(base)?;
+            Some(Size::Fixed(func.slots[slot].size))
+        }
         Op::Address => {
-            let variable = &symbols[func.as_address(base)?.0];
+            let (symbol, _) = func.as_address(base)?;
+            let variable = &symbols[symbol];
             let Definition::Data(data) = &variable.definition else { return None };
-            (!matches!(variable.linkage, Linkage::Weak | Linkage::Common)).then_some(Size::Fixed(data.size))
+            let may_be_replaced = matches!(variable.linkage, Linkage::Weak | Linkage::Common);
+            if may_be_replaced { None } else { Some(Size::Fixed(data.size)) }
         }
         Op::Alloca => Some(Size::Product(smallvec![func.operand(base, 0)])),
         Op::Call => {
             let mask = symbols[func.callee(base)?].size_arguments;
-            let is_factor = |&(index, it): &(u32, Value)| mask >> index & 1 != 0 && func.ty(it).is_int();
-            let factors: SmallVec<_> =
-                (0..32).zip(func.operands(base).skip(1)).filter(is_factor).map(|it| it.1).collect();
-            (mask != 0 && factors.len() == mask.count_ones() as usize).then_some(Size::Product(factors))
+            let mut factors = SmallVec::new();
+            for (index, argument) in (0..u32::BITS).zip(func.operands(base).skip(1)) {
+                if mask >> index & 1 != 0 && func.ty(argument).is_int() {
+                    factors.push(argument);
+                }
+            }
+            let has_every_factor = mask != 0 && factors.len() == mask.count_ones() as usize;
+            has_every_factor.then_some(Size::Product(factors))
         }
         _ => None,
     }
@@ -108,7 +127,8 @@ impl Search<'_> {
             Op::Subobject => self.room(func.operand(base, 0))?,
             Op::Select => self.either(func.operands(base).skip(1))?,
             Op::Param => {
-                self.either(func.incoming(func.block_of(base)?).iter().map(|&it| func.argument_for(it, base)))?
+                let edges = func.incoming(func.block_of(base)?);
+                self.either(edges.iter().map(|&edge| func.argument_for(edge, base)))?
             }
             // Without its member's bounds, a pointer may be anywhere in a smaller object.
             _ if self.wants_least && self.wants_member => return None,
@@ -117,16 +137,24 @@ impl Search<'_> {
             }
             _ => self.size(base).map(|whole| Room { after: whole, whole })?,
         };
+
+        // A step back may have left the object.
+        if offset < 0 && self.wants_least {
+            return None;
+        }
         let after = u64::try_from(i128::from(room.after) - i128::from(offset)).unwrap_or(0);
-        Some(Room { after: after.min(room.whole), ..room }).filter(|_| offset >= 0 || !self.wants_least)
+        Some(Room { after: after.min(room.whole), ..room })
     }
 
     /// The marks on the way to this one are of members that the pointer has left, so only the allocation can be shorter.
     fn room_in_member(&mut self, mark: Value) -> Option<Room> {
         let object = self.room_in_object(self.func.operand(mark, 0));
-        let Some(after) = member_room(self.func, mark) else { return object.filter(|_| !self.wants_least) };
-        let object = object.or(self.trusts_types.then_some(Room { after, whole: u64::MAX }))?;
-        Some(Room { after: after.min(object.after), ..object })
+        match (member_room(self.func, mark), object) {
+            (Some(after), Some(object)) => Some(Room { after: after.min(object.after), ..object }),
+            (Some(after), None) if self.trusts_types => Some(Room { after, whole: u64::MAX }),
+            (None, object) if !self.wants_least => object,
+            _ => None,
+        }
     }
 
     fn room_in_object(&mut self, pointer: Value) -> Option<Room> {
@@ -136,6 +164,7 @@ impl Search<'_> {
         room
     }
 
+    /// The most, or the least, over several pointers.
     fn either(&mut self, choices: impl Iterator<Item = Value>) -> Option<Room> {
         let func = self.func;
         let choices = choices.filter(|&choice| func.op(choice) != Op::Undef);

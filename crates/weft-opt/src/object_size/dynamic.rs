@@ -1,12 +1,20 @@
 //! Sizes that are known only at run time: the answers to `__builtin_dynamic_object_size`.
 //!
+//! ```text
+//! %p = call @allocate(%n)                %passed = umin %i, %n
+//! %q = ptr_add %p, %i              =>    %room = sub %n, %passed
+//! %room = object_size %q
+//! ```
+//!
 //! Beside each pointer on the way from the allocation to the question goes a pair of integers: its offset in its
 //! object, and that object's size. A select or a block parameter gets one for each of the two.
 
 use rustc_hash::FxHashMap;
 use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
 
-use super::bounds::{POINTERS_FOLLOWED, Question, Size, bounds_parameter, member_room, size_of_object};
+use super::bounds::{Inlining, Question, Size, bounds_parameter, member_room, size_of_object};
+use crate::limits::memory::OBJECT_SIZE_POINTERS;
+use crate::memory::split_address;
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -21,7 +29,10 @@ pub fn compute(func: &mut Function, symbols: &Symbols, value: Value, question: Q
     if question.wants_least && question.wants_member {
         return None;
     }
-    let question = [question, question.of_object()].into_iter().find(|&it| is_traceable(func, symbols, it, pointer))?;
+    // Where the member cannot be followed, its object still bounds it.
+    let mut questions = [question, question.of_object()].into_iter();
+    let question = questions.find(|&question| is_traceable(func, symbols, question, pointer))?;
+
     let Extent { offset, size } = Tracer { func, symbols, question, extents: FxHashMap::default() }.extent(pointer);
     let mut code = Builder::before(func, value);
     let passed = code.binary(Op::UMin, offset, size);
@@ -29,8 +40,9 @@ pub fn compute(func: &mut Function, symbols: &Symbols, value: Value, question: Q
 }
 
 fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer: Value) -> bool {
-    let (mut seen, mut waiting) = (Vec::new(), vec![pointer]);
-    for _ in 0..POINTERS_FOLLOWED {
+    let mut seen = Vec::new();
+    let mut waiting = vec![pointer];
+    for _ in 0..OBJECT_SIZE_POINTERS {
         let Some(pointer) = waiting.pop() else { return true };
         if seen.contains(&pointer) {
             continue;
@@ -38,7 +50,7 @@ fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer:
         seen.push(pointer);
         match func.op(pointer) {
             Op::Subobject if bounds_parameter(func, pointer) => {
-                if !question.trusts_parameters {
+                if question.inlining == Inlining::MayGoOn {
                     return false;
                 }
             }
@@ -49,7 +61,9 @@ fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer:
                 }
             }
             // A step back may lead out of a member, to the structure around it.
-            Op::PtrAdd if question.wants_member && func.as_i64(func.operand(pointer, 1)).is_some_and(|it| it < 0) => {
+            Op::PtrAdd
+                if question.wants_member && func.as_i64(func.operand(pointer, 1)).is_some_and(|step| step < 0) =>
+            {
                 return false;
             }
             Op::Subobject | Op::PtrAdd => waiting.push(func.operand(pointer, 0)),
@@ -57,7 +71,7 @@ fn is_traceable(func: &Function, symbols: &Symbols, question: Question, pointer:
             Op::Param => {
                 let is_join = |&block: &_| block != func.entry() && !func.is_landing(block);
                 let Some(block) = func.block_of(pointer).filter(is_join) else { return false };
-                let edges = func.incoming(block).iter().take(POINTERS_FOLLOWED as usize);
+                let edges = func.incoming(block).iter().take(OBJECT_SIZE_POINTERS as usize);
                 waiting.extend(edges.map(|&edge| func.argument_for(edge, pointer)));
             }
             _ if size_of_object(func, symbols, pointer).is_some() => {}
@@ -102,10 +116,11 @@ impl Tracer<'_> {
             }
             Op::Select => {
                 let condition = self.func.operand(pointer, 0);
-                let [a, b] = [1, 2].map(|index| self.extent(self.func.operand(pointer, index)));
+                let if_true = self.extent(self.func.operand(pointer, 1));
+                let if_false = self.extent(self.func.operand(pointer, 2));
                 let mut code = Builder::before(self.func, pointer);
-                let offset = code.select(condition, a.offset, b.offset);
-                Extent { offset, size: code.select(condition, a.size, b.size) }
+                let offset = code.select(condition, if_true.offset, if_false.offset);
+                Extent { offset, size: code.select(condition, if_true.size, if_false.size) }
             }
             Op::Param => self.join(pointer),
             _ => self.object(pointer),
@@ -116,13 +131,18 @@ impl Tracer<'_> {
 
     fn join(&mut self, pointer: Value) -> Extent {
         let block = self.func.block_of(pointer).expect("a parameter has a block");
-        let (edges, first) = (self.func.incoming(block).to_vec(), self.func.parameters(block).len());
+        let edges = self.func.incoming(block).to_vec();
+        let first = self.func.parameters(block).len();
+
         // A loop leads back here, and perhaps to the block's other parameters, so the edges get their room first.
-        let [offset, size] = [(); 2].map(|()| self.func.add_parameter(block, Type::I64));
+        let offset = self.func.add_parameter(block, Type::I64);
+        let size = self.func.add_parameter(block, Type::I64);
         for &edge in &edges {
-            [offset, size].into_iter().for_each(|itself| self.func.push_argument(edge, itself));
+            self.func.push_argument(edge, offset);
+            self.func.push_argument(edge, size);
         }
         self.extents.insert(pointer, Extent { offset, size });
+
         for edge in edges {
             let incoming = self.extent(self.func.argument_for(edge, pointer));
             self.func.set_argument(edge, first, incoming.offset);
@@ -133,18 +153,19 @@ impl Tracer<'_> {
 
     fn object(&mut self, pointer: Value) -> Extent {
         let func = &mut *self.func;
-        let offset = func.as_address(pointer).map(|it| it.1).or(func.as_slot_address(pointer).map(|it| it.1));
+        let (_, offset) = split_address(func, pointer);
         let size = match size_of_object(func, self.symbols, pointer).expect("the pointer is traceable") {
             Size::Fixed(bytes) => func.constant(Type::I64, bytes.into()),
             Size::Product(factors) => {
-                let one = func.int(Type::I64, 1);
+                let mut product = func.int(Type::I64, 1);
                 let mut code = Builder::before(func, pointer);
-                factors.into_iter().fold(one, |product, factor| {
+                for factor in factors {
                     let factor = code.resize(Op::ZExt, Type::I64, factor);
-                    code.binary(Op::Mul, product, factor)
-                })
+                    product = code.binary(Op::Mul, product, factor);
+                }
+                product
             }
         };
-        Extent { offset: func.int(Type::I64, offset.unwrap_or(0)), size }
+        Extent { offset: func.int(Type::I64, offset), size }
     }
 }

@@ -3,8 +3,8 @@
 use crate::changed::Changed;
 use crate::context::{Context, Session};
 use crate::inline::CleanUp;
+use crate::linkage;
 use crate::pass::Pass;
-use crate::references;
 use crate::workers::Workers;
 use weft_ir::{Function, Module};
 
@@ -27,17 +27,17 @@ use Body::{OnFunction, OnModule};
 
 pub fn body(pass: Pass) -> Body {
     match pass {
-        Pass::ReturnsTwice => OnModule(|cx| references::note_pointers_that_return_twice(cx.session, cx.module)),
-        Pass::PinStatics => OnModule(|cx| references::pin_statics(cx.session, cx.module)),
-        Pass::UnpinStatics => OnModule(|cx| references::unpin_statics(cx.session, cx.module)),
+        Pass::ReturnsTwice => OnModule(|cx| linkage::note_pointers_that_return_twice(cx.session, cx.module)),
+        Pass::PinStatics => OnModule(|cx| linkage::pin_statics(cx.session, cx.module)),
+        Pass::UnpinStatics => OnModule(|cx| linkage::unpin_statics(cx.session, cx.module)),
         Pass::SwitchTables => OnModule(|cx| crate::switch_tables::make_switch_tables(cx.session, cx.module)),
         // One bottom-up sweep does both, since a callee's summary improves the clean-up of its callers.
         Pass::Inline | Pass::Summaries => {
             OnModule(|cx| crate::inline::inline_module(cx.session, cx.module, cx.workers, cx.clean_up))
         }
-        Pass::InlineOnly => OnModule(|cx| references::remove_inline_only(cx.module)),
-        Pass::Unreferenced => OnModule(|cx| references::remove_unreferenced(cx.module)),
-        Pass::OnDemand => OnModule(|cx| references::remove_unreferenced_on_demand(cx.module)),
+        Pass::InlineOnly => OnModule(|cx| linkage::remove_inline_only(cx.module)),
+        Pass::Unreferenced => OnModule(|cx| linkage::remove_unreferenced(cx.module)),
+        Pass::OnDemand => OnModule(|cx| linkage::remove_unreferenced_on_demand(cx.module)),
         Pass::CallRanges => {
             OnModule(|cx| crate::ranges::across_calls::find_call_ranges(cx.session, cx.module, cx.workers))
         }

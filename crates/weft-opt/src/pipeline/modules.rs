@@ -7,6 +7,7 @@ use crate::context::{Context, Session};
 use crate::options::{Level, Options};
 use crate::pass::Pass;
 use crate::report::MemoryReport;
+use crate::summary::SummaryFootprint;
 use crate::workers::{self, Workers};
 use weft_ir::{Footprint, Function, Module};
 
@@ -78,7 +79,7 @@ fn measure(moment: Moment, session: &Session, module: &Module) {
     };
 
     let (symbols, data) = module.symbols.footprint();
-    let (summaries, sets, global_sets) = session.summaries.footprint();
+    let SummaryFootprint { summaries, sets, set_count: global_sets } = session.summaries.footprint();
     let beside = [("symbols", symbols), ("initial data", data), ("summaries", summaries), ("sets of globals", sets)];
     session.report_memory(MemoryReport { moment, bodies: Footprint::of(&module.functions), beside, global_sets });
 }

@@ -12,12 +12,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use weft_ir::*;
 use weft_rules::{Operation, Rule, Term};
 
-const SMALL: [Type; 4] = [Type::I1, Type::int(2), Type::int(3), Type::int(4)];
-const REAL: [Type; 9] =
-    [Type::I1, Type::I8, Type::I16, Type::I32, Type::I64, Type::PTR, Type::F32, Type::F64, Type::F80];
-/// Beyond these counts, combinations of constants and of inputs are sampled.
-const MOST_CONSTANTS: [usize; 2] = [4096, 600];
-const MOST_INPUTS: [usize; 2] = [4096, 40];
+struct Tier {
+    types: &'static [Type],
+    /// Beyond these counts, combinations of constants and of inputs are sampled.
+    most_constants: usize,
+    most_inputs: usize,
+}
+
+const SMALL: Tier =
+    Tier { types: &[Type::I1, Type::int(2), Type::int(3), Type::int(4)], most_constants: 4096, most_inputs: 4096 };
+const REAL: Tier = Tier {
+    types: &[Type::I1, Type::I8, Type::I16, Type::I32, Type::I64, Type::PTR, Type::F32, Type::F64, Type::F80],
+    most_constants: 600,
+    most_inputs: 40,
+};
 
 fn values_of(ty: Type) -> Vec<u128> {
     if ty.is_float() {
@@ -26,7 +34,8 @@ fn values_of(ty: Type) -> Vec<u128> {
     } else if ty.bits() <= 4 {
         return (0..=ty.mask()).collect();
     }
-    let (width, sign) = (u128::from(ty.bits()), ty.sign_bit());
+    let width = u128::from(ty.bits());
+    let sign = ty.sign_bit();
     let edges =
         [0, 1, 2, 3, 4, 8, 24, 255, 256, width - 8, width - 1, width, sign - 1, sign, 1 << (width / 2), 0xffff_ffff];
     let all: std::collections::BTreeSet<u128> =
@@ -141,7 +150,8 @@ fn run(func: &Function, inputs: &[u128], value: Value) -> Option<u128> {
 fn instantiate(nodes: &[Node], typing: &[Type], constants: &[u128], root_promises: Promises) -> (Probe, Value) {
     let mut probe =
         Probe { func: Function::new(Default::default(), Symbol::from_u32(0), Signature::default()), fired: "" };
-    let (mut values, mut constants): (Vec<Value>, _) = (Vec::new(), constants.iter());
+    let mut values: Vec<Value> = Vec::new();
+    let mut constants = constants.iter();
     for (node, &ty) in nodes.iter().zip(typing) {
         values.push(match node {
             Node::Variable => probe.func.add_parameter(probe.func.entry(), ty),
@@ -158,21 +168,22 @@ fn instantiate(nodes: &[Node], typing: &[Type], constants: &[u128], root_promise
     (probe, values[nodes.len() - 1])
 }
 
-fn check(rule: &Rule, types: &[Type], tier: usize, fired: &mut FxHashSet<&'static str>) {
-    let (mut nodes, mut random) = (Vec::new(), Rng::with_seed(7));
+fn check(rule: &Rule, tier: &Tier, fired: &mut FxHashSet<&'static str>) {
+    let mut nodes = Vec::new();
+    let mut random = Rng::with_seed(7);
     flatten(&Term::Operation(rule.pattern.clone()), &mut nodes, &mut FxHashMap::default());
     let Some(&Node::Operation(root_op, ..)) = nodes.last() else { unreachable!() };
     let copies_promises = format!("{:?}", rule.result).contains("\"*\"");
     let extra_promises = allowed_promises(root_op).iter().filter(|_| copies_promises).chain([Promises::empty()]);
-    let typings = typings(&nodes, types);
+    let typings = typings(&nodes, tier.types);
     for (root_promises, typing) in
         extra_promises.flat_map(|promises| typings.iter().map(move |typing| (promises, typing)))
     {
         let choices = |wanted: fn(&Node) -> bool| -> Vec<Vec<u128>> {
             nodes.iter().zip(typing).filter(|(node, _)| wanted(node)).map(|(_, &ty)| values_of(ty)).collect()
         };
-        let all_inputs = combinations(&choices(|it| matches!(it, Node::Variable)), MOST_INPUTS[tier], &mut random);
-        for constants in combinations(&choices(|it| matches!(it, Node::Constant)), MOST_CONSTANTS[tier], &mut random) {
+        let all_inputs = combinations(&choices(|it| matches!(it, Node::Variable)), tier.most_inputs, &mut random);
+        for constants in combinations(&choices(|it| matches!(it, Node::Constant)), tier.most_constants, &mut random) {
             let (mut probe, old) = instantiate(&nodes, typing, &constants, root_promises);
             let root =
                 Root::new(&probe.func, probe.func.instruction(old), &probe.func.operands(old).collect::<Vec<_>>());
@@ -199,8 +210,10 @@ fn every_rule_fires_and_keeps_the_meaning() {
     let rules = weft_rules::parse(include_str!("arithmetic.rules")).unwrap();
     let mut fired = FxHashSet::default();
     let is_wrong = |rule: &&Rule| {
-        let both_tiers =
-            || [&SMALL[..], &REAL].iter().enumerate().for_each(|(tier, types)| check(rule, types, tier, &mut fired));
+        let both_tiers = || {
+            check(rule, &SMALL, &mut fired);
+            check(rule, &REAL, &mut fired);
+        };
         catch_unwind(AssertUnwindSafe(both_tiers)).is_err()
     };
     let wrong: Vec<&str> = rules.iter().filter(is_wrong).map(|rule| rule.name.as_str()).collect();

@@ -1,113 +1,163 @@
 //! Cutting copies and fills of slots into loads and stores, along the lines that the slots' own accesses draw.
 //!
+//! ```text
+//! mem_copy $s, %p, 16               %x = load.f64 %p
+//! %re = load.f64 $s           =>    %y = load.i64 %p+8
+//!                                   store $s, %x
+//!                                   store $s+8, %y
+//!                                   %re = load.f64 $s
+//! ```
+//!
 //! A slot that is only copied takes its lines from the slots that it is copied to or from, so that a
 //! structure of doubles stays doubles on its way through temporaries.
 
 use super::pieces::Pieces;
 use super::survey::{Field, Survey, within_slot};
 use crate::context::Context;
+use crate::limits::scalar::{CUT_COPY_CHAIN, CUT_COPY_UNREAD_BYTES};
+use crate::memory::End;
 use cranelift_entity::EntityRef;
+use std::cmp::Reverse;
 use weft_ir::{Builder, Function, Op, Slot, Type, Value};
 
-/// Through how many copies in a row the lines are passed on.
-const ROUNDS: usize = 4;
-/// A copy with more bytes than this that nothing looks at is better left in memory than held in registers.
-const MOST_PLAIN_BYTES: u64 = 64;
+/// Some bytes of a block operation, counted from its start, that one load and one store move.
+#[derive(Clone, Copy)]
+struct Part {
+    offset: u64,
+    ty: Type,
+}
 
 struct Operation {
     value: Value,
     length: u64,
-    /// The destination and the source, where they are slots that can be taken apart.
+    /// By [`End`]: the slot and the offset, if it is one that can be taken apart.
     ends: [Option<(Slot, u64)>; 2],
 }
 
 impl Operation {
-    /// The offsets and types of the pieces that lie wholly within one end, counted from the operation's start.
-    fn lines<'a>(&self, pieces: &'a Pieces, end: usize) -> impl Iterator<Item = (u64, Type)> + 'a {
-        let length = self.length;
-        self.ends[end].into_iter().flat_map(move |(slot, start)| {
-            let inside =
-                pieces.all[pieces.from(slot, start)].iter().take_while(move |piece| piece.end <= start + length);
-            inside.filter_map(move |piece| Some((piece.offset.checked_sub(start)?, piece.ty?)))
-        })
+    fn new(func: &Function, survey: &Survey, value: Value) -> Operation {
+        let length = func.as_bits(func.operand(value, 2)).expect("a constant length") as u64;
+        let free_slot = |end: End| {
+            within_slot(func, func.operand(value, end.operand()), 0, 0).filter(|&(slot, _)| !survey.is_pinned(slot))
+        };
+        Operation { value, length, ends: End::BOTH.map(free_slot) }
     }
 
-    /// Parts that cover the operation exactly: the pieces of either end, and plain words between them.
-    fn parts(&self, pieces: &Pieces) -> Vec<(u64, Type)> {
-        let mut lines: Vec<(u64, Type)> = self.lines(pieces, 0).chain(self.lines(pieces, 1)).collect();
-        lines.sort_unstable_by_key(|&(offset, ty)| (offset, std::cmp::Reverse(ty.bytes())));
-        let (mut parts, mut done) = (Vec::new(), 0);
-        for (offset, ty) in lines.into_iter().chain([(self.length, Type::VOID)]) {
-            while done < offset {
-                let size = 1 << (done | 8).trailing_zeros().min((offset - done).ilog2());
-                parts.push((done, Type::int(size as u32 * 8)));
-                done += size;
+    fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
+        self.ends.iter().flatten().map(|&(slot, _)| slot)
+    }
+
+    fn pin_slots(&self, survey: &mut Survey) {
+        for slot in self.slots() {
+            survey.pin(slot);
+        }
+    }
+
+    /// The pieces that lie wholly within one end.
+    fn pieces_at(&self, pieces: &Pieces, end: End) -> Vec<Part> {
+        let mut parts = Vec::new();
+        let Some((slot, start)) = self.ends[end.operand()] else { return parts };
+        for piece in &pieces.all[pieces.after(slot, start)] {
+            if piece.end > start + self.length {
+                break;
             }
-            if done == offset && ty != Type::VOID {
-                parts.push((offset, ty));
-                done += u64::from(ty.bytes());
+            if let (Some(offset), Some(ty)) = (piece.offset.checked_sub(start), piece.ty) {
+                parts.push(Part { offset, ty });
             }
         }
         parts
+    }
+
+    fn pieces_at_either_end(&self, pieces: &Pieces) -> Vec<Part> {
+        [self.pieces_at(pieces, End::Destination), self.pieces_at(pieces, End::Source)].concat()
+    }
+
+    /// Parts that cover the operation exactly: the pieces of either end, and plain words between them.
+    fn parts(&self, pieces: &Pieces) -> Vec<Part> {
+        let mut wanted = self.pieces_at_either_end(pieces);
+        wanted.sort_unstable_by_key(|part| (part.offset, Reverse(part.ty.bytes())));
+
+        let mut parts = Vec::new();
+        let mut covered = 0;
+        for part in wanted {
+            if covered <= part.offset {
+                add_words(&mut parts, covered, part.offset);
+                parts.push(part);
+                covered = part.offset + u64::from(part.ty.bytes());
+            }
+        }
+        add_words(&mut parts, covered, self.length);
+        parts
+    }
+}
+
+/// Covers the bytes from `offset` to `end` with aligned integers of up to eight bytes.
+fn add_words(parts: &mut Vec<Part>, mut offset: u64, end: u64) {
+    while offset < end {
+        let alignment = 1 << (offset | 8).trailing_zeros();
+        let size: u32 = alignment.min(1 << (end - offset).ilog2());
+        parts.push(Part { offset, ty: Type::int(size * 8) });
+        offset += u64::from(size);
     }
 }
 
 /// Returns whether any was cut. A slot with a copy that was left whole is pinned.
 pub fn cut_block_operations(func: &mut Function, cx: &mut Context<'_>, survey: &mut Survey) -> bool {
-    let end_of = |pinned: &[bool], value, end| {
-        within_slot(func, func.operand(value, end), 0, 0).filter(|(slot, _)| !pinned[slot.index()])
-    };
-    for &value in &survey.block_operations {
-        if func.op(value) == Op::MemSet && func.as_bits(func.operand(value, 1)).is_none() {
-            end_of(&survey.pinned, value, 0).into_iter().for_each(|(slot, _)| survey.pinned[slot.index()] = true);
-        }
-    }
-    let describe = |&value: &Value| Operation {
-        value,
-        length: func.as_bits(func.operand(value, 2)).unwrap_or(0) as u64,
-        ends: [0, 1].map(|end| end_of(&survey.pinned, value, end)),
-    };
-    let operations: Vec<Operation> =
-        survey.block_operations.iter().map(describe).filter(|it| it.ends != [None; 2]).collect();
+    let operations = find_candidates(func, survey);
     if operations.is_empty() {
         return false;
     }
-    let pieces = share_lines(func, survey, &operations);
-    for operation in operations.iter().filter(|it| func.op(it.value) == Op::MemCopy) {
-        let lined: u64 =
-            operation.lines(&pieces, 0).chain(operation.lines(&pieces, 1)).map(|it| u64::from(it.1.bytes())).sum();
-        if operation.length > lined + MOST_PLAIN_BYTES {
-            operation.ends.iter().flatten().for_each(|(slot, _)| survey.pinned[slot.index()] = true);
+
+    let pieces = share_pieces(func, survey, &operations);
+    for operation in &operations {
+        let parts = operation.pieces_at_either_end(&pieces);
+        let accessed_bytes: u64 = parts.iter().map(|part| u64::from(part.ty.bytes())).sum();
+        if func.op(operation.value) == Op::MemCopy && operation.length > accessed_bytes + CUT_COPY_UNREAD_BYTES {
+            operation.pin_slots(survey);
         }
     }
-    let mut changed = false;
+
+    let mut has_cut = false;
     for operation in &operations {
-        let is_wanted = operation.ends.iter().flatten().any(|(slot, _)| !survey.pinned[slot.index()]);
+        let is_wanted = operation.slots().any(|slot| !survey.is_pinned(slot));
         if is_wanted && cx.spend("copies cut into pieces") {
             cut(func, operation, &pieces);
-            changed = true;
+            has_cut = true;
         } else {
-            operation.ends.iter().flatten().for_each(|(slot, _)| survey.pinned[slot.index()] = true);
+            operation.pin_slots(survey);
         }
     }
-    changed
+    has_cut
 }
 
-fn share_lines(func: &Function, survey: &Survey, operations: &[Operation]) -> Pieces {
+/// The block operations with a slot that is not pinned. A fill with an unknown byte pins its own.
+fn find_candidates(func: &Function, survey: &mut Survey) -> Vec<Operation> {
+    let values = std::mem::take(&mut survey.block_operations);
+    for &value in &values {
+        if func.op(value) == Op::MemSet && func.as_bits(func.operand(value, 1)).is_none() {
+            Operation::new(func, survey, value).pin_slots(survey);
+        }
+    }
+    let operations = values.iter().map(|&value| Operation::new(func, survey, value));
+    operations.filter(|operation| operation.slots().next().is_some()).collect()
+}
+
+/// The pieces of the copied slots, once each end has taken over those of the other where it had none.
+fn share_pieces(func: &Function, survey: &Survey, operations: &[Operation]) -> Pieces {
     let mut is_copied = vec![false; func.slots.len()];
-    operations.iter().flat_map(|it| it.ends).flatten().for_each(|(slot, _)| is_copied[slot.index()] = true);
-    let mut fields: Vec<Field> =
-        survey.accesses.iter().map(|it| it.1).filter(|it| is_copied[it.slot.index()]).collect();
+    for slot in operations.iter().flat_map(Operation::slots) {
+        is_copied[slot.index()] = true;
+    }
+    let accessed = survey.accesses.iter().map(|access| access.field);
+    let mut fields: Vec<Field> = accessed.filter(|field| is_copied[field.slot.index()]).collect();
     let mut pieces = Pieces::new(func.slots.len(), fields.iter().copied());
-    for _ in 0..ROUNDS {
+
+    for _ in 0..CUT_COPY_CHAIN {
         let known = fields.len();
-        for (operation, (from, to)) in operations.iter().flat_map(|it| [(it, (0, 1)), (it, (1, 0))]) {
-            let Some((slot, start)) = operation.ends[to] else { continue };
-            let shared = operation.lines(&pieces, from).map(|(offset, ty)| Field { slot, offset: start + offset, ty });
-            let is_unclaimed = |field: &Field| {
-                pieces.all[pieces.from(slot, field.offset)].first().is_none_or(|it| it.offset >= field.end())
-            };
-            fields.extend(shared.filter(is_unclaimed));
+        for operation in operations {
+            for from in End::BOTH {
+                pass_pieces_across(operation, from, &pieces, &mut fields);
+            }
         }
         if fields.len() == known {
             break;
@@ -117,20 +167,34 @@ fn share_lines(func: &Function, survey: &Survey, operations: &[Operation]) -> Pi
     pieces
 }
 
-fn cut(func: &mut Function, operation: &Operation, pieces: &Pieces) {
-    let value = operation.value;
-    let ((destination, source), access) = (func.operand_pair(value), func.access(value));
-    let fill = func.as_bits(source).filter(|_| func.op(value) == Op::MemSet);
-    let mut builder = Builder::before(func, value);
-    // All loads come first, so that each can be forwarded from a store before the copy.
-    let parts: Vec<(u64, Value)> = (operation.parts(pieces).into_iter())
-        .map(|(offset, ty)| match fill {
-            Some(byte) => (offset, builder.filled_constant(ty, byte as u8)),
-            None => (offset, builder.load(ty, source, offset as i32, access)),
-        })
-        .collect();
-    for (offset, part) in parts {
-        builder.store(destination, offset as i32, part, access);
+fn pass_pieces_across(operation: &Operation, from: End, pieces: &Pieces, fields: &mut Vec<Field>) {
+    let Some((slot, start)) = operation.ends[from.other().operand()] else { return };
+    for Part { offset, ty } in operation.pieces_at(pieces, from) {
+        let field = Field { slot, offset: start + offset, ty };
+        let next_piece = pieces.all[pieces.after(slot, field.offset)].first();
+        if next_piece.is_none_or(|piece| piece.offset >= field.end()) {
+            fields.push(field);
+        }
     }
-    func.remove(value);
+}
+
+fn cut(func: &mut Function, operation: &Operation, pieces: &Pieces) {
+    let (destination, source) = func.operand_pair(operation.value);
+    let access = func.access(operation.value);
+    let fill = if func.op(operation.value) == Op::MemSet { func.as_bits(source) } else { None };
+    let parts = operation.parts(pieces);
+    let mut builder = Builder::before(func, operation.value);
+
+    // All loads come first, so that each can be forwarded from a store before the copy.
+    let mut values = Vec::with_capacity(parts.len());
+    for part in &parts {
+        values.push(match fill {
+            Some(byte) => builder.filled_constant(part.ty, byte as u8),
+            None => builder.load(part.ty, source, part.offset as i32, access),
+        });
+    }
+    for (part, value) in parts.iter().zip(values) {
+        builder.store(destination, part.offset as i32, value, access);
+    }
+    func.remove(operation.value);
 }

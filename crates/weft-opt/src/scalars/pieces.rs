@@ -26,58 +26,70 @@ pub struct Pieces {
 }
 
 impl Piece {
+    fn of(field: Field) -> Piece {
+        Piece { slot: field.slot, offset: field.offset, end: field.end(), ty: Some(field.ty), is_divided: false }
+    }
+
+    fn size(&self) -> u64 {
+        self.end - self.offset
+    }
+
+    fn coincides_with(&self, field: Field) -> bool {
+        self.offset == field.offset && self.end == field.end()
+    }
+
+    /// Takes in a field that begins within it.
     fn absorb(&mut self, field: Field) {
-        self.is_divided |= (self.offset, self.end) != (field.offset, field.end());
-        let is_same = !self.is_divided;
+        self.is_divided |= !self.coincides_with(field);
         self.end = self.end.max(field.end());
-        let has_bits = |ty: Type| ty.bits().is_power_of_two() && ty.bits() >= 8;
-        self.ty = match self.ty {
-            Some(ty) if is_same && ty == field.ty => Some(ty),
-            Some(ty) if !has_bits(ty) || !has_bits(field.ty) => None,
-            Some(ty) if is_part(ty, field.offset - self.offset, field.ty) => Some(ty),
-            // The accesses so far began here too, so each was a part of this vector.
-            Some(_) if field.ty.is_vector() && (field.offset, field.end()) == (self.offset, self.end) => Some(field.ty),
-            // Integer accesses to a float or a pointer are mostly copies, which do not mind the type.
-            Some(ty) if is_same && ty.bytes() == field.ty.bytes() => Some(if ty.is_int() { field.ty } else { ty }),
-            Some(_) if self.end - self.offset <= 16 => {
-                Type::try_int(((self.end - self.offset) as u32 * 8).next_power_of_two())
-            }
-            _ => None,
-        };
+        self.ty = self.ty.and_then(|ty| self.common_type(ty, field));
+    }
+
+    /// What holds the piece, given that `ty` did before it took in the field.
+    fn common_type(&self, ty: Type, field: Field) -> Option<Type> {
+        if !self.is_divided && ty == field.ty || is_part(ty, field.offset - self.offset, field.ty) {
+            return Some(ty);
+        }
+        // The accesses so far began here too, so each was a part of this vector.
+        if field.ty.is_vector() && self.coincides_with(field) {
+            return Some(field.ty);
+        }
+
+        let fills_its_bytes = |ty: Type| ty.bits().is_power_of_two() && ty.bits() >= 8;
+        if !fills_its_bytes(ty) || !fills_its_bytes(field.ty) {
+            return None;
+        }
+        // Integer accesses to a float or a pointer are mostly copies, which do not mind the type.
+        if !self.is_divided && ty.bytes() == field.ty.bytes() {
+            return Some(if ty.is_int() { field.ty } else { ty });
+        }
+        if self.size() > Type::I128.bytes().into() {
+            return None;
+        }
+        Type::try_int((self.size() as u32 * 8).next_power_of_two())
     }
 }
 
 impl Pieces {
     pub fn new(slot_count: usize, fields: impl Iterator<Item = Field>) -> Pieces {
-        // Most accesses repeat the one before them in their slot, and need not be sorted.
-        let mut last: Vec<Option<Field>> = vec![None; slot_count];
-        let is_new = |field: &Field| field.ty != Type::VOID && last[field.slot.index()].replace(*field) != Some(*field);
-        let mut fields: Vec<Field> = fields.filter(is_new).collect();
-        fields.sort_unstable();
-        let mut pieces = Pieces { all: Vec::new(), starts: vec![0; slot_count + 1] };
-        for field in fields {
-            match pieces.all.last_mut() {
+        let mut all: Vec<Piece> = Vec::new();
+        for field in sorted(slot_count, fields) {
+            match all.last_mut() {
                 Some(last) if last.slot == field.slot && field.offset < last.end => last.absorb(field),
-                _ => {
-                    pieces.all.push(Piece {
-                        slot: field.slot,
-                        offset: field.offset,
-                        end: field.end(),
-                        ty: Some(field.ty),
-                        is_divided: false,
-                    });
-                    pieces.starts[field.slot.index() + 1] += 1;
-                }
+                _ => all.push(Piece::of(field)),
             }
         }
-        for piece in &mut pieces.all {
+
+        let mut starts = vec![0; slot_count + 1];
+        for piece in &mut all {
             // A piece that stays in memory after all is accessed whole, and must not reach its neighbours.
-            piece.ty = piece.ty.filter(|ty| u64::from(ty.bytes()) == piece.end - piece.offset);
+            piece.ty = piece.ty.filter(|ty| u64::from(ty.bytes()) == piece.size());
+            starts[piece.slot.index() + 1] += 1;
         }
         for index in 0..slot_count {
-            pieces.starts[index + 1] += pieces.starts[index];
+            starts[index + 1] += starts[index];
         }
-        pieces
+        Pieces { all, starts }
     }
 
     /// The numbers of a slot's pieces.
@@ -88,8 +100,22 @@ impl Pieces {
 
     /// The numbers of the slot's pieces that end after `offset`.
     #[inline]
-    pub fn from(&self, slot: Slot, offset: u64) -> Range<usize> {
+    pub fn after(&self, slot: Slot, offset: u64) -> Range<usize> {
         let all = self.of(slot);
         all.start + self.all[all.clone()].partition_point(|piece| piece.end <= offset)..all.end
     }
+}
+
+/// The fields that have bytes. Most accesses repeat the one before them in their slot, and need not be sorted.
+fn sorted(slot_count: usize, fields: impl Iterator<Item = Field>) -> Vec<Field> {
+    let mut last: Vec<Option<Field>> = vec![None; slot_count];
+    let mut sorted = Vec::new();
+    for field in fields {
+        if field.ty != Type::VOID && last[field.slot.index()] != Some(field) {
+            last[field.slot.index()] = Some(field);
+            sorted.push(field);
+        }
+    }
+    sorted.sort_unstable();
+    sorted
 }

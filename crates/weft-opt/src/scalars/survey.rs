@@ -1,12 +1,11 @@
 //! How each slot is used.
 
+use crate::limits::scalar::CUT_COPY_BYTES;
+use crate::memory::{End, accessed_value};
 use cranelift_entity::EntityRef;
 use weft_ir::{Dominators, Function, Op, Slot, Type, Value};
 
-/// The longest copy or fill that is cut into pieces.
-const LONGEST_CUT: u64 = 160;
-
-/// A load or a store at a known place.
+/// The bytes of a slot that a load or a store touches. The end of a lifetime has the type `void`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Field {
     pub slot: Slot,
@@ -20,16 +19,23 @@ impl Field {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct SlotAccess {
+    pub instruction: Value,
+    pub field: Field,
+}
+
 pub struct Survey {
     /// By slot: whether its address is used in some way that is not listed here.
     pub pinned: Vec<bool>,
     /// Loads, stores and ends of lifetimes, dominators first.
-    pub accesses: Vec<(Value, Field)>,
+    pub accesses: Vec<SlotAccess>,
     /// Copies and fills of constant length with a slot at one end or both.
     pub block_operations: Vec<Value>,
 }
 
 /// The slot and the offset of `size` bytes that lie within one.
+#[inline]
 pub fn within_slot(func: &Function, pointer: Value, offset: i64, size: u64) -> Option<(Slot, u64)> {
     let (slot, own_offset) = func.as_slot_address(pointer)?;
     let start = u64::try_from(own_offset.checked_add(offset)?).ok()?;
@@ -42,47 +48,79 @@ impl Survey {
         let mut survey = Survey { pinned: vec![false; func.slots.len()], accesses, block_operations: Vec::new() };
         for &block in dominators.order() {
             for value in func.instructions(block) {
-                let understood = survey.understand(func, value);
-                let others =
-                    func.operands(value).enumerate().filter(|(index, _)| !understood.get(*index).is_some_and(|&it| it));
-                others.for_each(|(_, operand)| survey.pin(func, operand));
+                survey.visit(func, value);
             }
-            func.outgoing(block)
-                .iter()
-                .flat_map(|&edge| func.arguments(edge))
-                .for_each(|argument| survey.pin(func, argument));
+            for &edge in func.outgoing(block) {
+                for argument in func.arguments(edge) {
+                    survey.pin_address(func, argument);
+                }
+            }
         }
         survey
     }
 
     #[inline]
-    fn pin(&mut self, func: &Function, value: Value) {
+    pub fn is_pinned(&self, slot: Slot) -> bool {
+        self.pinned[slot.index()]
+    }
+
+    #[inline]
+    pub fn pin(&mut self, slot: Slot) {
+        self.pinned[slot.index()] = true;
+    }
+
+    #[inline]
+    fn pin_address(&mut self, func: &Function, value: Value) {
         if let Some((slot, _)) = func.as_slot_address(value) {
-            self.pinned[slot.index()] = true;
+            self.pin(slot);
         }
     }
 
-    /// Lists the instruction, and tells which of its first two operands that accounts for.
     #[inline]
-    fn understand(&mut self, func: &Function, value: Value) -> [bool; 2] {
-        let ty = match func.op(value) {
-            Op::Load => func.ty(value),
-            Op::Store => func.ty(func.operand(value, 1)),
-            Op::EndLifetime => Type::VOID,
-            Op::MemCopy | Op::MemSet if !func.access(value).volatile => {
-                let length = func.as_bits(func.operand(value, 2)).map(|it| it as u64).filter(|&it| it <= LONGEST_CUT);
-                let ends = [0, 1]
-                    .map(|end| length.is_some_and(|it| within_slot(func, func.operand(value, end), 0, it).is_some()));
-                if ends != [false; 2] {
-                    self.block_operations.push(value);
-                }
-                return ends;
+    fn visit(&mut self, func: &Function, value: Value) {
+        match func.op(value) {
+            Op::Load | Op::EndLifetime => self.visit_access(func, value, func.operand(value, 0), func.ty(value)),
+            Op::Store => {
+                let stored = accessed_value(func, value);
+                self.visit_access(func, value, func.operand(value, 0), func.ty(stored));
+                self.pin_address(func, stored);
             }
-            _ => return [false; 2],
-        };
-        let place = within_slot(func, func.operand(value, 0), func.offset(value).into(), ty.bytes().into());
-        let place = place.filter(|_| !func.access(value).volatile);
-        self.accesses.extend(place.map(|(slot, offset)| (value, Field { slot, offset, ty })));
-        [place.is_some(), false]
+            Op::MemCopy | Op::MemSet if !func.access(value).volatile => self.visit_block_operation(func, value),
+            _ => {
+                for operand in func.operands(value) {
+                    self.pin_address(func, operand);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn visit_access(&mut self, func: &Function, instruction: Value, pointer: Value, ty: Type) {
+        if func.op(pointer) != Op::SlotAddress {
+            return;
+        }
+        match within_slot(func, pointer, func.offset(instruction).into(), ty.bytes().into()) {
+            Some((slot, offset)) if !func.access(instruction).volatile => {
+                self.accesses.push(SlotAccess { instruction, field: Field { slot, offset, ty } });
+            }
+            _ => self.pin_address(func, pointer),
+        }
+    }
+
+    fn visit_block_operation(&mut self, func: &Function, operation: Value) {
+        let length = func.as_bits(func.operand(operation, 2)).map(|length| length as u64);
+        let mut touches_slot = false;
+        for end in End::BOTH {
+            let pointer = func.operand(operation, end.operand());
+            match length {
+                Some(length @ ..=CUT_COPY_BYTES) if within_slot(func, pointer, 0, length).is_some() => {
+                    touches_slot = true
+                }
+                _ => self.pin_address(func, pointer),
+            }
+        }
+        if touches_slot {
+            self.block_operations.push(operation);
+        }
     }
 }

@@ -6,7 +6,7 @@
 //! %c = mul 8, %x                (uses of %c read %b)
 //! ```
 
-use super::arithmetic::fold_constants;
+use super::constants::fold_constants;
 use super::state::Simplifier;
 use crate::limits::scalar::ROUNDING_TWIN_DISTANCE;
 use crate::rules::{self, Rewriter, Root};

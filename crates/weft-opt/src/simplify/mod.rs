@@ -21,11 +21,11 @@
 //! Cost: O(1) for each instruction, and the memory walks' budget.
 
 mod accesses;
-mod arithmetic;
 mod blocks;
 mod branches;
 mod calls;
 mod computations;
+mod constants;
 mod copies;
 mod intrinsics;
 mod numbering;
@@ -33,9 +33,11 @@ mod parameters;
 mod state;
 mod strings;
 mod switches;
+#[cfg(test)]
+mod tests;
 mod uses;
 mod walk;
 
-pub use arithmetic::fold_constants;
+pub use constants::fold_constants;
 pub use strings::string_result;
 pub use walk::simplify;

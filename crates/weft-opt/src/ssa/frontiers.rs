@@ -16,7 +16,13 @@ pub struct Frontiers {
     targets: Vec<Block>,
     /// A complete binary tree from index 1, whose leaves are the keys.
     minima: Vec<u32>,
-    undo: Vec<(u32, u32)>,
+    undo: Vec<Overwritten>,
+}
+
+/// What a node of the tree held before a search.
+struct Overwritten {
+    node: u32,
+    minimum: u32,
 }
 
 /// Asks for the leaves in a range whose keys are at most `depth`.
@@ -29,7 +35,8 @@ struct Query {
 impl Frontiers {
     pub fn new(func: &Function, dominators: &Dominators) -> Frontiers {
         let mut starts = Vec::with_capacity(dominators.preorder().len() + 1);
-        let (mut targets, mut keys) = (Vec::new(), Vec::new());
+        let mut targets = Vec::with_capacity(dominators.preorder().len());
+        let mut keys = Vec::with_capacity(dominators.preorder().len());
         let mut last_source: Vec<Option<Block>> = vec![None; func.block_count()];
         for &block in dominators.preorder() {
             starts.push(targets.len() as u32);
@@ -45,6 +52,7 @@ impl Frontiers {
             }
         }
         starts.push(targets.len() as u32);
+
         let leaves = keys.len().next_power_of_two();
         let mut minima = vec![TAKEN; 2 * leaves];
         minima[leaves..][..keys.len()].copy_from_slice(&keys);
@@ -60,13 +68,16 @@ impl Frontiers {
     pub fn take(&mut self, dominators: &Dominators, block: Block, most: usize, found: &mut Vec<Block>) {
         let first = dominators.preorder_index(block) as usize;
         let edges = self.starts[first] as usize..self.starts[first + dominators.subtree(block).len()] as usize;
-        if !edges.is_empty() {
-            let leaves = self.minima.len() / 2;
-            let leaves = leaves + edges.start..leaves + edges.end;
-            let height = usize::BITS - (leaves.start ^ (leaves.end - 1)).leading_zeros();
-            let root = leaves.start >> height;
-            self.take_under(root, height, &Query { leaves, depth: dominators.depth(block), most }, found);
+        if edges.is_empty() {
+            return;
         }
+
+        let first_leaf = self.minima.len() / 2;
+        let leaves = first_leaf + edges.start..first_leaf + edges.end;
+        // The search starts at the lowest node that has all these leaves under it.
+        let height = usize::BITS - (leaves.start ^ (leaves.end - 1)).leading_zeros();
+        let root = leaves.start >> height;
+        self.take_under(root, height, &Query { leaves, depth: dominators.depth(block), most }, found);
     }
 
     fn take_under(&mut self, node: usize, height: u32, query: &Query, found: &mut Vec<Block>) {
@@ -84,14 +95,14 @@ impl Frontiers {
             self.minima[2 * node].min(self.minima[2 * node + 1])
         };
         if new != old {
-            self.undo.push((node as u32, old));
+            self.undo.push(Overwritten { node: node as u32, minimum: old });
             self.minima[node] = new;
         }
     }
 
     pub fn restore(&mut self) {
-        while let Some((node, old)) = self.undo.pop() {
-            self.minima[node as usize] = old;
+        while let Some(Overwritten { node, minimum }) = self.undo.pop() {
+            self.minima[node as usize] = minimum;
         }
     }
 }

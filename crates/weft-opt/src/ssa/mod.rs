@@ -1,4 +1,10 @@
-//! SSA construction for many variables in one batch.
+//! SSA construction for many variables in one batch, after Cytron, Ferrante, Rosen, Wegman and Zadeck.
+//!
+//! ```text
+//! b1: write v, 1;  jump b3            b1: jump b3(1)
+//! b2: write v, 2;  jump b3      =>    b2: jump b3(2)
+//! b3: read v                          b3(%v): the read finds %v
+//! ```
 //!
 //! The caller lists the reads and writes of its variables. Each variable gets block parameters on the
 //! iterated dominance frontier of its writes, and only those that a read can reach. No step visits the
@@ -10,6 +16,8 @@
 
 mod frontiers;
 mod placement;
+mod placer;
+mod sites;
 mod variables;
 
 pub use frontiers::Frontiers;

@@ -1,8 +1,14 @@
 //! Constant folding: the result of a computation whose operands are numbers, addresses or `undef`.
+//!
+//! ```text
+//! add 2, 3                 =>    5
+//! ptr_add @table, 8        =>    @table+8
+//! eq $slot, null           =>    false
+//! ```
 
-use weft_ir::evaluate;
+use crate::limits::scalar::CONSTANT_ADDRESS_OFFSET;
 use weft_ir::{
-    Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value,
+    Attributes, Definition, Function, FunctionFlags, Instruction, Op, Outcome, Promises, Symbols, Type, Value, evaluate,
 };
 
 /// The value of an arithmetic instruction whose operands are all constants, if it is worth knowing.
@@ -18,6 +24,7 @@ pub fn fold_constants(
     if instruction.op == Op::Intrinsic {
         return func.fold_intrinsic(instruction, operands);
     }
+
     let mut bits = [0; 3];
     for (bits, &operand) in bits.iter_mut().zip(operands) {
         match func.as_bits(operand) {
@@ -25,6 +32,7 @@ pub fn fold_constants(
             None => return fold_symbolic(func, symbols, instruction, operands),
         }
     }
+
     let source = func.ty(*operands.first()?);
     let Outcome::Value(result) = evaluate(instruction.with_promises(Promises::empty()), source, &bits) else {
         return None;
@@ -62,41 +70,61 @@ fn fold_symbolic(
     instruction: Instruction,
     operands: &[Value],
 ) -> Option<Value> {
-    let (op, first) = (instruction.op, operands[0]);
-    if func.op(first) == Op::Undef && op.is_conversion() {
-        // An extension has known high bits, so it cannot stay undefined.
-        let is_extension = !matches!(op, Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr);
-        return Some(if is_extension { func.constant(instruction.ty, 0) } else { func.undef(instruction.ty) });
-    } else if func.op(first) == Op::Undef && op == Op::And {
-        return Some(func.constant(instruction.ty, 0));
-    } else if op == Op::PtrAdd {
-        // Code can encode only 32 bits of displacement.
-        let moved =
-            |offset: i64| offset.checked_add(func.as_i64(operands[1])?).filter(|it| it.unsigned_abs() < 1 << 30);
-        if let Some((symbol, offset)) = func.as_address(first) {
-            return moved(offset).map(|offset| func.address(symbol, offset));
+    let is_of_undef = func.op(operands[0]) == Op::Undef;
+    match instruction.op {
+        Op::Trunc | Op::Bitcast | Op::PtrToInt | Op::IntToPtr if is_of_undef => Some(func.undef(instruction.ty)),
+        // These cannot give every pattern of bits, so their result is not undefined. Zero is one that they can give.
+        op if is_of_undef && (op.is_conversion() || op == Op::And) => Some(func.constant(instruction.ty, 0)),
+        Op::PtrAdd => move_address(func, operands[0], func.as_i64(operands[1])?),
+        op if op.is_int_comparison() => {
+            let truth = compare_addresses(func, symbols, op, operands[0], operands[1])?;
+            Some(func.bool(truth))
         }
-        let (slot, offset) = func.as_slot_address(first)?;
-        return moved(offset).map(|offset| func.slot_address(slot, offset));
-    } else if !op.is_int_comparison() {
+        _ => None,
+    }
+}
+
+/// How far into its symbol or its slot a constant address is.
+fn offset_of(func: &Function, address: Value) -> Option<i64> {
+    match (func.as_address(address), func.as_slot_address(address)) {
+        (Some((_, offset)), _) | (_, Some((_, offset))) => Some(offset),
+        _ => None,
+    }
+}
+
+fn move_address(func: &mut Function, address: Value, step: i64) -> Option<Value> {
+    let offset = offset_of(func, address)?.checked_add(step)?;
+    if offset.unsigned_abs() >= CONSTANT_ADDRESS_OFFSET {
         return None;
     }
-    let second = operands[1];
-    let offsets = |value| func.as_address(value).map(|it| it.1).or(func.as_slot_address(value).map(|it| it.1));
-    let truth = if func.op(first) == func.op(second) && func.aux(first) == func.aux(second) {
-        let (left, right) = (offsets(first)?, offsets(second)?);
-        match op {
-            Op::Eq | Op::Ne => (left == right) == (op == Op::Eq),
-            Op::ULt | Op::SLt => left < right,
-            _ => left <= right,
-        }
-    } else {
-        let distinct = is_inside_own_object(func, symbols, first) && is_inside_own_object(func, symbols, second);
-        let is_set = |it, other| func.as_bits(other) == Some(0) && is_non_null(func, symbols, it);
-        (matches!(op, Op::Eq | Op::Ne) && (distinct || is_set(first, second) || is_set(second, first)))
-            .then_some(op == Op::Ne)?
-    };
-    Some(func.bool(truth))
+    if let Some((symbol, _)) = func.as_address(address) {
+        return Some(func.address(symbol, offset));
+    }
+    let (slot, _) = func.as_slot_address(address)?;
+    Some(func.slot_address(slot, offset))
+}
+
+fn compare_addresses(func: &Function, symbols: &Symbols, op: Op, left: Value, right: Value) -> Option<bool> {
+    let is_one_object = func.op(left) == func.op(right) && func.aux(left) == func.aux(right);
+    if is_one_object {
+        let order = offset_of(func, left)?.cmp(&offset_of(func, right)?);
+        return Some(match op {
+            Op::Eq => order.is_eq(),
+            Op::Ne => order.is_ne(),
+            Op::ULt | Op::SLt => order.is_lt(),
+            _ => order.is_le(),
+        });
+    }
+
+    let differs_from_null = |address, other| func.as_bits(other) == Some(0) && is_non_null(func, symbols, address);
+    let are_distinct = is_inside_own_object(func, symbols, left) && is_inside_own_object(func, symbols, right)
+        || differs_from_null(left, right)
+        || differs_from_null(right, left);
+    match op {
+        Op::Eq if are_distinct => Some(false),
+        Op::Ne if are_distinct => Some(true),
+        _ => None,
+    }
 }
 
 fn is_non_null(func: &Function, symbols: &Symbols, address: Value) -> bool {
