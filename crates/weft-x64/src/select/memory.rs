@@ -46,6 +46,10 @@ pub fn store_at(cx: &mut Context<'_>, place: Mem, mut value: Value) {
     match func.op(value) {
         Op::Undef => {}
         _ if ty == Type::F80 => store_extended(cx, place, value),
+        Op::Extract if func.aux(value) == 0 && ty.bytes() >= 4 && cx.matcher.is_absorbable(value) => {
+            let vector = cx.reg(func.operand(value, 0));
+            cx.code.emit(X::FStore.of(width), &[place.into(), vector.into()]);
+        }
         Op::FConvert if is_rounded_by_store(cx, value) => {
             store_from_x87(cx, func.operand(value, 0), X::X87Store.of(width), place);
         }

@@ -346,11 +346,6 @@ instructions! {
     Dpp "dpp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a40, 0x3a41]), NONE, SSE4_1;
     /// The low half, with the rest cleared.
     MovLow "movq" [X_DEF, SCALAR.size(8)] only(0xf30f7e), NONE;
-    Movhlps "movhlps" [X_DEF, X_TIED, X_ONLY] only(0x0f12), NONE;
-    Movlhps "movlhps" [X_DEF, X_TIED, X_ONLY] only(0x0f16), NONE;
-    Movsldup "movsldup" [X_DEF, VECTOR] only(0xf30f12), NONE, SSE3;
-    Movshdup "movshdup" [X_DEF, VECTOR] only(0xf30f16), NONE, SSE3;
-    Movddup "movddup" [X_DEF, SCALAR.size(8)] only(0xf20f12), NONE, SSE3;
     /// Takes a lane of the second source where the last operand says so, as do the next three.
     Blendp "blendp#" [X_DEF, X_TIED, VECTOR, IMM8] lanes([0, 0, 0x3a0c, 0x3a0d]), NONE, SSE4_1;
     Pblendw "pblendw" [X_DEF, X_TIED, VECTOR, IMM8] only(0x660f3a0e), NONE, SSE4_1;

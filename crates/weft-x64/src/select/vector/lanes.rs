@@ -161,8 +161,20 @@ fn insertions(cx: &Context<'_>, last: Value) -> Insertions {
     Insertions { base, scalars }
 }
 
+/// The load that an insertion puts in the lowest lane of zeros, which is what loading a float does by itself.
+fn padded_load(cx: &Context<'_>, insertion: Value) -> Option<Value> {
+    let (base, scalar) = cx.func.operand_pair(insertion);
+    let is_padded = cx.func.aux(insertion) == 0 && cx.matcher.vector_bits(base) == Some(0);
+    if is_padded && cx.func.ty(scalar).bytes() >= 4 { operand::absorbable_load(cx, scalar) } else { None }
+}
+
 pub fn insert(cx: &mut Context<'_>, value: Value) {
     let ty = cx.func.ty(value);
+    if let Some(load) = padded_load(cx, value) {
+        let place = cx.place_of(load);
+        return cx.define(value, X::FLoad.of(exact_width(ty.lane())), &[place.into()]);
+    }
+
     let Insertions { base, scalars } = insertions(cx, value);
     let is_covered = !scalars.contains(&None);
     let base = if is_covered || cx.func.op(base) == Op::Undef { ZERO } else { vector_input(cx, base) };

@@ -141,8 +141,11 @@ impl Shuffler<'_> {
         }
     }
 
-    /// Interleaving, replacing the lowest lane, and shifting the whole register.
+    /// Clearing the upper half, interleaving, replacing the lowest lane, and shifting the whole register.
     fn by_one_instruction(&mut self, pattern: &Pattern, sources: [Input; 2]) -> Option<Input> {
+        if let Some([Some(low), Some(ZERO)]) = operands_for(pattern, sources, |at| if at < 8 { at } else { 8 + at }) {
+            return Some(self.plan.vector(X::MovLow, &[low]));
+        }
         for width in [W64, W32, W16, W8] {
             let size = width.bytes();
             for (op, start) in [(X::Punpckl, 0), (X::Punpckh, 8)] {
