@@ -77,3 +77,10 @@ pub fn read_source(path: &Path) -> Result<String, Failed> {
 pub fn flags_in(source: &str) -> Vec<&str> {
     source.lines().filter_map(|line| line.strip_prefix("// flags:")).flat_map(str::split_whitespace).collect()
 }
+
+pub fn files_below(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| files_below(&entry.expect("the folder is readable").path())).collect(),
+        Err(_) => vec![path.to_owned()],
+    }
+}

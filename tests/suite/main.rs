@@ -6,6 +6,7 @@ mod cases;
 mod interpreted;
 mod intrinsics;
 mod listings;
+mod neutral;
 mod programs;
 mod random;
 mod tools;
@@ -14,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
+use crate::bench::files_below;
+
 fn main() {
     let mut trials = Vec::new();
     trials.extend(abi::trials());
@@ -21,6 +24,7 @@ fn main() {
     trials.extend(file_trials("run", "c", programs::runs));
     trials.extend(listings::trials(named_files("run", "c")));
     trials.extend(interpreted::trials(named_files("run", "c"), named_files("cases", "c")));
+    trials.extend(neutral::trials());
     trials.extend(random::trials());
     trials.extend(file_trials("errors", "c", programs::is_refused));
     trials.extend(file_trials("cases", "c", cases::check));
@@ -47,11 +51,4 @@ fn named_files(folder: &str, suffix: &str) -> Vec<(String, PathBuf)> {
         (name.display().to_string(), path)
     };
     files.into_iter().map(named).collect()
-}
-
-fn files_below(path: &Path) -> Vec<PathBuf> {
-    match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| files_below(&entry.expect("the folder is readable").path())).collect(),
-        Err(_) => vec![path.to_owned()],
-    }
 }

@@ -121,7 +121,7 @@ bitflags! {
         const EXTERNALLY_VISIBLE = 1 << 20;
         const NO_STACK_PROTECTOR = 1 << 21;
         const STACK_PROTECT = 1 << 22;
-        const FORCE_ALIGN_ARG_POINTER = 1 << 25;
+        const REALIGNS_STACK = 1 << 25;
         const GNU_INLINE = 1 << 26;
         const UNUSED = 1 << 27;
         const WARN_UNUSED_RESULT = 1 << 28;

@@ -21,7 +21,7 @@ pub struct InlineAsm {
 /// An output in a register is the instruction's next result; anything else is its next operand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AsmOperand {
-    /// As written, without `=` or `+`; `{r10}` names the register of a register variable.
+    /// As written, without `=` or `+`; `{NAME}` names the register of a register variable.
     pub constraint: String,
     pub ty: Type,
     pub is_output: bool,

@@ -1,15 +1,15 @@
 //! The description of one target.
 
-use crate::costs::Costs;
-use crate::vectors::VectorUnit;
 use std::fmt;
 
 use crate::assembly::Assembly;
 use crate::convention::{Convention, ConventionId};
+use crate::costs::Costs;
 use crate::features::Processors;
 use crate::intrinsics::Intrinsics;
 use crate::layout::Layout;
 use crate::platform::Platform;
+use crate::vectors::VectorUnit;
 
 /// A processor family and its conventions. Each is a `static`, which modules and functions point to.
 pub struct Target {

@@ -22,7 +22,7 @@ use crate::unit::GlobalFlags;
 
 /// The flags that GCC keeps on a function's type. It keeps the others on the declaration.
 const FUNCTION_TYPE_FLAGS: GlobalFlags =
-    GlobalFlags::RETURNS_NONNULL.union(GlobalFlags::WARN_UNUSED_RESULT).union(GlobalFlags::FORCE_ALIGN_ARG_POINTER);
+    GlobalFlags::RETURNS_NONNULL.union(GlobalFlags::WARN_UNUSED_RESULT).union(GlobalFlags::REALIGNS_STACK);
 
 impl Attributes {
     /// Takes out those that describe a function's type.

@@ -49,7 +49,7 @@ pub fn lower(
     let mut func = Function::new(options.target, module.callee(unit, names, body.function), signature);
     func.origins = module.describer.begin_function(unit, body, names);
     func.code_options = options.code_options;
-    if global.flags.contains(GlobalFlags::FORCE_ALIGN_ARG_POINTER) {
+    if global.flags.contains(GlobalFlags::REALIGNS_STACK) {
         func.code_options.flags |= ir::CodeFlags::REALIGN_STACK;
     }
     func.optimization = options.optimization.clone();

@@ -124,7 +124,7 @@ const UNSUPPORTED: &[&str] = &[
 /// Every attribute that Weft knows.
 fn attributes(target: &Target) -> impl Iterator<Item = (&'static str, Meaning)> {
     let of_target = target.platform.attributes.iter().map(|&(name, attribute)| match attribute {
-        TargetAttribute::RealignsStack => (name, Meaning::Flags(GlobalFlags::FORCE_ALIGN_ARG_POINTER)),
+        TargetAttribute::RealignsStack => (name, Meaning::Flags(GlobalFlags::REALIGNS_STACK)),
         TargetAttribute::Inert => (name, Meaning::Hint),
         TargetAttribute::Refused => (name, Meaning::Unsupported),
     });

@@ -41,7 +41,7 @@ pub struct Local {
     pub loc: Loc,
     /// From `aligned` or `_Alignas`; it replaces the type's.
     pub align: Option<u32>,
-    /// The register in `register long x asm("r10")`.
+    /// The register in `register long x asm("NAME")`.
     pub register: Option<Register>,
     pub flags: LocalFlags,
 }

@@ -122,10 +122,10 @@ mod tests {
 
     #[test]
     fn only_labels_with_a_fixed_name_must_be_unique() {
-        for template in ["here: nop", "nop\n\t.Lspot:", "1: nop; name1:", "spaced :", "%0:", "again%=:fixed:"] {
+        for template in ["here: wait", "wait\n\t.Lspot:", "1: wait; name1:", "spaced :", "%0:", "again%=:fixed:"] {
             assert!(defines_label(template.as_bytes()), "{template}");
         }
-        for template in ["nop", "1: nop\n23:", "again%=: nop", "load %0,%%segment:8"] {
+        for template in ["wait", "1: wait\n23:", "again%=: wait", "load %0,%%segment:8"] {
             assert!(!defines_label(template.as_bytes()), "{template}");
         }
     }

@@ -192,7 +192,9 @@
 #define __LP64__ 1
 #define __REGISTER_PREFIX__
 #define __SSE2_MATH__ 1
+#define __SSE2__ 1
 #define __SSE_MATH__ 1
+#define __SSE__ 1
 #define __USER_LABEL_PREFIX__
 #define __amd64 1
 #define __amd64__ 1

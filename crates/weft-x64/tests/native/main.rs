@@ -79,6 +79,7 @@ fn passes(seeds: std::ops::Range<u64>, folder: &Path) -> bool {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "it runs the code")]
 fn selected_code_agrees_with_the_evaluator() {
     let seeds = std::env::var("SEEDS").unwrap_or_else(|_| "0..600".into());
     let (first, end) = seeds.split_once("..").expect("FIRST..END");
