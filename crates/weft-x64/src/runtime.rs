@@ -30,8 +30,11 @@ impl Runtime {
         for symbol in (0..symbols.count() as u32).map(Symbol::from_u32) {
             let data = &mut symbols[symbol];
             if data.attributes.intersects(Attributes::SUBSTITUTE) {
-                let replaced = Attributes::SUBSTITUTES.iter().filter(|row| data.has(row.1));
-                substitutes.extend(replaced.map(|row| (row.0, Some(symbol))));
+                for &(name, attribute) in &Attributes::SUBSTITUTES {
+                    if data.has(attribute) {
+                        substitutes.push((name, Some(symbol)));
+                    }
+                }
             }
             let Some(entry) = known.get_mut(&*data.name) else { continue };
             // A static of the same name is another thing, unless it is kept for references that cannot be seen.
@@ -42,6 +45,7 @@ impl Runtime {
             }
         }
         known.extend(substitutes);
+
         for name in runtime_names() {
             let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION | Attributes::NO_UNWIND));
             known.entry(name).or_default().get_or_insert_with(declare);

@@ -20,7 +20,8 @@ pub(crate) const fn inverted(condition: Condition) -> Condition {
 }
 
 const VECTOR_ORDER: &[PReg] = &{
-    let (mut order, mut number) = ([xmm(0); 16], 0);
+    let mut order = [xmm(0); 16];
+    let mut number = 0;
     while number < 16 {
         order[number as usize] = xmm(number);
         number += 1;
@@ -119,7 +120,8 @@ impl Descent<'_> {
             return self.lower(bytes - PAGE_BYTES);
         }
         // The loop's register may be in use, since a prologue need not be at the entry.
-        let (rest, pages) = (bytes - 8, (bytes - 8) / PAGE_BYTES * PAGE_BYTES);
+        let rest = bytes - 8;
+        let pages = rest / PAGE_BYTES * PAGE_BYTES;
         self.code.push(Op::Push.into(), &[R11.into()]);
         self.describe(RSP, 8);
         self.code.push(Op::Lea.into(), &[R11.into(), Mem::based(RSP.into(), -(pages as i32)).into()]);
@@ -199,7 +201,8 @@ impl Target for X64 {
         match form.op {
             Op::MovToXmm if fits => Some(Op::FLoad.of(form.width)),
             Op::MovFromXmm if fits => Some(Op::Mov.of(form.width)),
-            _ => (fits && field.accepts.contains(Accepts::MEM)).then_some(opcode),
+            _ if fits && field.accepts.contains(Accepts::MEM) => Some(opcode),
+            _ => None,
         }
     }
 
@@ -315,12 +318,14 @@ impl Target for X64 {
             }
             code.push_unwind(Unwind::Saved(reg, -depth));
         }
+
         let mut descent = Descent { code, depth, is_described: !frame.frame_pointer };
         if self.probes_stack && frame.bytes >= PAGE_BYTES {
             descent.lower_by_pages(frame.bytes);
         } else {
             descent.lower(frame.bytes);
         }
+
         for (reg, offset) in frame.vector_saves(&self.conventions) {
             self.store(code, in_frame(frame, offset), reg, VECTOR_BYTES);
             code.push_unwind(Unwind::Saved(reg, offset));

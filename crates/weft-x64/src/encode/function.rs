@@ -1,10 +1,10 @@
 //! The walk over a function's instructions.
 
 use weft_ir::Module;
-use weft_mach::{CallSite, Encoded, Finished, Opcode, Operand, Symbol};
+use weft_mach::{Block, CallSite, Encoded, Finished, Opcode, Operand, Symbol, Unwind};
 
 use super::instruction::Buffer;
-use super::relax::{Gap, Gaps};
+use super::relax::{Gap, Gaps, Position};
 use crate::table::{Cc, Form, Scheme};
 
 /// About the average size of an instruction.
@@ -18,72 +18,127 @@ pub fn needs_assembler(module: &Module) -> bool {
 
 /// Encodes a function of a module that does not need the assembler.
 pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
+    let mut encoder = Encoder::new(function);
     let code = &function.code;
-    let mut buffer = Buffer { bytes: Vec::with_capacity(code.insts.len() * BYTES_PER_INSTRUCTION), fixups: Vec::new() };
-    let mut gaps = Gaps::new(function.block_count);
-    let (mut fixup_positions, mut unwind, mut align) = (Vec::new(), Vec::new(), 1);
-    let (mut starts, is_described) = (Vec::new(), function.description.is_some());
-    let mut site_starts = Vec::new();
-    let mut site_ends = Vec::new();
     for &inst in &code.insts {
-        let (operands, here) = (code.operands(inst), buffer.bytes.len());
-        starts.extend(is_described.then(|| gaps.position(here)));
-        if inst.opcode.is_pseudo() {
-            match (inst.opcode, operands) {
-                (Opcode::LABEL, &[Operand::Block(block)]) => gaps.begin_block(here, block),
-                (Opcode::UNWIND, &[Operand::Unwind(change)]) => unwind.push((gaps.position(here), change)),
-                (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => site_starts.push((gaps.position(here), pad)),
-                (Opcode::END_SITE, []) => site_ends.push(gaps.position(here)),
-                (Opcode::ALIGN, &[Operand::Imm(log2), Operand::Imm(most)]) => {
-                    align = align.max(1 << log2);
-                    gaps.add(here, Gap::Padding { boundary: 1 << log2, most: most as u32 });
-                }
-                (opcode, _) => panic!("{opcode:?} {operands:?} has no place in finished code"),
-            }
-            continue;
+        if function.description.is_some() {
+            encoder.starts.push(encoder.here());
         }
-        let form = Form::new(inst.opcode);
-        match (form.row().scheme, operands) {
+        if inst.opcode.is_pseudo() {
+            encoder.pseudo_instruction(inst.opcode, code.operands(inst));
+        } else {
+            encoder.instruction(Form::new(inst.opcode), code.operands(inst));
+        }
+    }
+    encoder.finish(symbol)
+}
+
+/// A call site whose offsets are not known yet.
+struct Site {
+    start: Position,
+    end: Position,
+    pad: Block,
+}
+
+/// Until the branches have their sizes, each place in the code is noted as a [`Position`].
+struct Encoder<'a> {
+    function: &'a Finished,
+    buffer: Buffer,
+    gaps: Gaps,
+    align: u32,
+    /// One for each fixup of the buffer.
+    fixups: Vec<Position>,
+    unwind: Vec<(Position, Unwind)>,
+    sites: Vec<Site>,
+    /// For a debugger, one for each instruction.
+    starts: Vec<Position>,
+}
+
+impl<'a> Encoder<'a> {
+    fn new(function: &'a Finished) -> Encoder<'a> {
+        let bytes = Vec::with_capacity(function.code.insts.len() * BYTES_PER_INSTRUCTION);
+        Encoder {
+            function,
+            buffer: Buffer { bytes, fixups: Vec::new() },
+            gaps: Gaps::new(function.block_count),
+            align: 1,
+            fixups: Vec::new(),
+            unwind: Vec::new(),
+            sites: Vec::new(),
+            starts: Vec::new(),
+        }
+    }
+
+    fn here(&self) -> Position {
+        self.gaps.position(self.buffer.bytes.len())
+    }
+
+    #[inline]
+    fn pseudo_instruction(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let here = self.here();
+        match (opcode, operands) {
+            (Opcode::LABEL, &[Operand::Block(block)]) => self.gaps.begin_block(self.buffer.bytes.len(), block),
+            (Opcode::UNWIND, &[Operand::Unwind(change)]) => self.unwind.push((here, change)),
+            (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => self.sites.push(Site { start: here, end: here, pad }),
+            (Opcode::END_SITE, []) => self.sites.last_mut().expect("a site has begun").end = here,
+            (Opcode::ALIGN, &[Operand::Imm(log2), Operand::Imm(most)]) => {
+                self.align = self.align.max(1 << log2);
+                self.gaps.add(self.buffer.bytes.len(), Gap::Padding { boundary: 1 << log2, most: most as u32 });
+            }
+            _ => panic!("{opcode:?} {operands:?} has no place in finished code"),
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, form: Form, operands: &[Operand]) {
+        match (&form.row().scheme, operands) {
             (Scheme::Branch, &[Operand::Block(to), ref rest @ ..]) => {
                 let condition = match rest {
                     &[Operand::Condition(it), ..] => Some(Cc::from_condition(it).expect("the condition is one test")),
                     _ => None,
                 };
-                gaps.add(here, Gap::Branch { to, condition, is_long: false });
+                self.gaps.add(self.buffer.bytes.len(), Gap::Branch { to, condition, is_long: false });
             }
             (Scheme::Assembly, &[Operand::Template(template), ..]) => {
-                let template = &function.templates[template as usize];
+                let template = &self.function.templates[template as usize];
                 assert!(template.trim_ascii().is_empty(), "only the assembler can encode a template");
             }
             _ => {
-                buffer.instruction(form, operands);
-                let new_fixups = &buffer.fixups[fixup_positions.len()..];
-                fixup_positions.extend(new_fixups.iter().map(|fixup| gaps.position(fixup.offset as usize)));
+                self.buffer.instruction(form, operands);
+                while let Some(fixup) = self.buffer.fixups.get(self.fixups.len()) {
+                    self.fixups.push(self.gaps.position(fixup.offset as usize));
+                }
             }
         }
     }
-    let code = gaps.splice(&buffer.bytes);
-    for (fixup, position) in buffer.fixups.iter_mut().zip(fixup_positions) {
-        fixup.offset = gaps.offset(position);
-    }
-    let offsets = starts.into_iter().map(|position| gaps.offset(position)).chain([code.len() as u32]);
-    let description = function.description.clone().map(|description| (description, offsets.collect()));
-    let call_sites = site_starts.into_iter().zip(site_ends).map(|((start, pad), end)| CallSite {
-        start: gaps.offset(start),
-        end: gaps.offset(end),
-        pad: gaps.block_offset(pad),
-    });
-    Encoded {
-        symbol,
-        code,
-        align,
-        fixups: buffer.fixups,
-        constants: function.constants.clone(),
-        tables: function.tables.values().map(|table| table.iter().map(|&to| gaps.block_offset(to)).collect()).collect(),
-        labels: function.labels.iter().map(|&(label, block)| (label, gaps.block_offset(block))).collect(),
-        unwind: unwind.into_iter().map(|(position, change)| (gaps.offset(position), change)).collect(),
-        call_sites: call_sites.collect(),
-        personality: function.personality,
-        description,
+
+    fn finish(mut self, symbol: Symbol) -> Encoded {
+        let code = self.gaps.splice(&self.buffer.bytes);
+        let function = self.function;
+        let gaps = &self.gaps;
+        for (fixup, position) in self.buffer.fixups.iter_mut().zip(self.fixups) {
+            fixup.offset = gaps.offset(position);
+        }
+
+        let offsets = self.starts.into_iter().map(|position| gaps.offset(position)).chain([code.len() as u32]);
+        let call_site = |site: Site| CallSite {
+            start: gaps.offset(site.start),
+            end: gaps.offset(site.end),
+            pad: gaps.block_offset(site.pad),
+        };
+        let table = |blocks: &Vec<Block>| blocks.iter().map(|&to| gaps.block_offset(to)).collect();
+        Encoded {
+            symbol,
+            code,
+            align: self.align,
+            fixups: self.buffer.fixups,
+            constants: function.constants.clone(),
+            tables: function.tables.values().map(table).collect(),
+            labels: function.labels.iter().map(|&(label, block)| (label, gaps.block_offset(block))).collect(),
+            unwind: self.unwind.into_iter().map(|(position, change)| (gaps.offset(position), change)).collect(),
+            call_sites: self.sites.into_iter().map(call_site).collect(),
+            personality: function.personality,
+            description: function.description.clone().map(|description| (description, offsets.collect())),
+        }
     }
 }

@@ -4,9 +4,11 @@
 use object::elf::*;
 use weft_mach::{Anchor, Class, Fixup, Mem, Operand, PReg, Referent, Reg, Relocation, Symbol};
 
-use crate::table::{Cc, Encoding, Form, Map, Mode, Place, Scheme, Width};
+use crate::table::{Cc, Encoding, Field, Form, Map, Mode, Place, Scheme, Width};
 
 const REX: u8 = 0x40;
+/// In an opcode: the `reg` field is the destination, and not the source.
+const DIRECTION: u8 = 2;
 const NO_BASE: u8 = 5;
 const NO_INDEX: u8 = 4;
 /// In the `r/m` field: a byte with scale, index and base follows.
@@ -20,22 +22,27 @@ pub(super) struct Buffer {
 }
 
 #[derive(Clone, Copy)]
-enum Rm {
+enum Rm<'a> {
     None,
     Reg(u8),
-    Mem(Mem),
+    Mem(&'a Mem),
+}
+
+#[derive(Clone, Copy)]
+struct Immediate {
+    value: i64,
+    bytes: u8,
 }
 
 /// An instruction with its operands sorted into the places of the encoding.
-struct Parts {
+struct Parts<'a> {
     encoding: Encoding,
     reg: u8,
-    rm: Rm,
+    rm: Rm<'a>,
     vex: u8,
     /// The register that is added to the opcode.
     in_opcode: u8,
-    /// A value and its size in bytes.
-    immediate: Option<(i64, u8)>,
+    immediate: Option<Immediate>,
     /// Bytes of registers 4 to 7 exist only under a REX prefix.
     needs_rex: bool,
 }
@@ -44,9 +51,9 @@ fn number(reg: Reg) -> u8 {
     reg.as_physical().expect("registers are physical when they are encoded").0 & 15
 }
 
-impl Parts {
+impl<'a> Parts<'a> {
     #[inline]
-    fn new(form: Form, operands: &[Operand]) -> Parts {
+    fn new(form: Form, operands: &'a [Operand]) -> Parts<'a> {
         let encoding = form.encoding();
         let mut parts = Parts {
             encoding,
@@ -57,50 +64,78 @@ impl Parts {
             immediate: None,
             needs_rex: false,
         };
-        for (position, operand) in operands.iter().enumerate() {
-            let Some(field) = form.field(position) else { break };
-            debug_assert!(form.accepts(position, operand), "{form:?} cannot take {operands:?}");
-            match (*operand, field.place) {
-                (_, Place::Implicit) | (Operand::Reg(_), Place::Count) => {}
-                (Operand::Reg(reg) | Operand::Extra(reg, _), place) => {
-                    let reg = number(reg);
-                    parts.needs_rex |= reg >= 4 && field.class == Class::General && field.bytes(form.width) == 1;
-                    match place {
-                        Place::Reg => parts.reg = reg,
-                        Place::Rm => parts.rm = Rm::Reg(reg),
-                        Place::Both => (parts.reg, parts.rm) = (reg, Rm::Reg(reg)),
-                        Place::Vex => parts.vex = reg,
-                        _ => parts.in_opcode = reg,
-                    }
-                }
-                (Operand::Mem(mem), Place::Reg) => {
-                    let Rm::Reg(destination) = parts.rm else { panic!("{form:?} has two addresses") };
-                    (parts.reg, parts.rm) = (destination, Rm::Mem(mem));
-                    // The direction bit.
-                    parts.encoding.opcode |= 2;
-                }
-                (Operand::Mem(mem), _) => parts.rm = Rm::Mem(mem),
-                (Operand::Imm(value), _) => {
-                    let width = Width::from_bytes(field.bytes(form.width).into());
-                    parts.immediate = Some((width.sign_extend(value), width.bytes().min(4)));
-                }
-                (Operand::Condition(condition), _) => {
-                    parts.encoding.opcode += Cc::from_condition(condition).expect("the condition is one test") as u8;
-                }
-                _ => panic!("{form:?} cannot take {operands:?}"),
+        debug_assert!(
+            operands.iter().enumerate().all(|(at, it)| form.field(at).is_none() || form.accepts(at, it)),
+            "{form:?} cannot take {operands:?}"
+        );
+
+        let mut fields = form.row().fields;
+        let mut operands = operands;
+        if form.mode != Mode::Plain {
+            let [Operand::Mem(updated), rest @ ..] = operands else { panic!("{form:?} needs an address") };
+            parts.rm = Rm::Mem(updated);
+            fields = &fields[2..];
+            operands = rest;
+        }
+        for (field, operand) in fields.iter().zip(operands) {
+            if field.place != Place::Implicit {
+                parts.add(form, field, operand);
             }
         }
-        if let Some((value, size)) = parts.immediate {
-            parts.choose_for_immediate(form, value, size);
+
+        if let Some(immediate) = parts.immediate {
+            parts.choose_for_immediate(form, immediate);
         }
         parts
     }
 
-    fn choose_for_immediate(&mut self, form: Form, value: i64, size: u8) {
+    #[inline]
+    fn add(&mut self, form: Form, field: &Field, operand: &'a Operand) {
+        match operand {
+            &(Operand::Reg(reg) | Operand::Extra(reg, _)) => self.add_register(form, field, number(reg)),
+            Operand::Mem(mem) => {
+                if field.place == Place::Reg {
+                    let Rm::Reg(destination) = self.rm else { panic!("{form:?} has two addresses") };
+                    self.reg = destination;
+                    self.encoding.opcode |= DIRECTION;
+                }
+                self.rm = Rm::Mem(mem);
+            }
+            &Operand::Imm(value) => {
+                let width = Width::from_bytes(field.bytes(form.width).into());
+                self.immediate = Some(Immediate { value: width.sign_extend(value), bytes: width.bytes().min(4) });
+            }
+            &Operand::Condition(condition) => {
+                self.encoding.opcode += Cc::from_condition(condition).expect("the condition is one test") as u8;
+            }
+            _ => panic!("{form:?} cannot take {operand:?}"),
+        }
+    }
+
+    #[inline]
+    fn add_register(&mut self, form: Form, field: &Field, reg: u8) {
+        match field.place {
+            Place::Count => return,
+            Place::Reg => self.reg = reg,
+            Place::Rm => self.rm = Rm::Reg(reg),
+            Place::Both => {
+                self.reg = reg;
+                self.rm = Rm::Reg(reg);
+            }
+            Place::Vex => self.vex = reg,
+            _ => self.in_opcode = reg,
+        }
+        if field.bytes(form.width) == 1 && reg >= 4 && field.class == Class::General {
+            self.needs_rex = true;
+        }
+    }
+
+    fn choose_for_immediate(&mut self, form: Form, Immediate { value, bytes: size }: Immediate) {
         let Encoding { opcode, digit, .. } = self.encoding;
         let is_small = i8::try_from(value).is_ok();
         let not_byte = u8::from(form.width != Width::W8);
-        let (opcode, size) = match (form.row().scheme, self.rm) {
+
+        let (opcode, size) = match (&form.row().scheme, self.rm) {
             (Scheme::Arithmetic, _) if is_small && form.width != Width::W8 => (0x83, 1),
             (Scheme::Arithmetic, Rm::Reg(0)) => (self.without_modrm(digit * 8 + 4 + not_byte), size),
             (Scheme::Arithmetic, _) => (0x80 + not_byte, size),
@@ -116,9 +151,10 @@ impl Parts {
             (Scheme::BitTest, _) => (0xba, 1),
             _ => (opcode, size),
         };
+
         assert!(size == 8 || i32::try_from(value).is_ok(), "the immediate {value} does not fit {form:?}");
         self.encoding.opcode = opcode;
-        self.immediate = Some((value, size));
+        self.immediate = Some(Immediate { value, bytes: size });
     }
 
     /// Moves the register from the ModRM byte into this opcode.
@@ -130,6 +166,7 @@ impl Parts {
     }
 
     /// The R, X and B bits, which extend register numbers.
+    #[inline]
     fn extensions(&self) -> u8 {
         let high = |reg: Reg| if reg.is_none() { 0 } else { number(reg) >> 3 };
         let rest = match self.rm {
@@ -155,10 +192,12 @@ impl Parts {
 impl Buffer {
     #[inline]
     pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
-        match (form.row().scheme, operands) {
+        match (&form.row().scheme, operands) {
             (Scheme::Bytes(bytes), _) => {
                 self.bytes.extend_from_slice(bytes);
-                if let (Some(_), Some(&Operand::Imm(position))) = (form.field(0), operands.first()) {
+                if form.field(0).is_some()
+                    && let Some(&Operand::Imm(position)) = operands.first()
+                {
                     *self.bytes.last_mut().expect("an instruction has bytes") += position as u8;
                 }
             }
@@ -175,7 +214,10 @@ impl Buffer {
             (Scheme::Exchange, _) => {
                 let mut parts = Parts::new(form, operands);
                 if let (0, Rm::Reg(other)) | (other, Rm::Reg(0)) = (parts.reg, parts.rm) {
-                    (parts.reg, parts.rm, parts.in_opcode, parts.encoding.opcode) = (0, Rm::None, other, 0x90);
+                    parts.reg = 0;
+                    parts.rm = Rm::None;
+                    parts.in_opcode = other;
+                    parts.encoding.opcode = 0x90;
                 }
                 self.parts(form, &parts);
             }
@@ -195,7 +237,7 @@ impl Buffer {
             }
             other => other,
         };
-        let mut parts = Parts::new(form, &[target]);
+        let mut parts = Parts::new(form, std::slice::from_ref(&target));
         parts.encoding.opcode = 0xff;
         self.parts(form, &parts);
     }
@@ -218,14 +260,15 @@ impl Buffer {
     }
 
     #[inline]
-    fn parts(&mut self, form: Form, parts: &Parts) {
+    fn parts(&mut self, form: Form, parts: &Parts<'_>) {
         let Encoding { word, prefix, wide, map, opcode, .. } = parts.encoding;
         let bytes = &mut self.bytes;
         if let Rm::Mem(Mem { anchor: Anchor::Thread | Anchor::ThreadSymbol(_), .. }) = parts.rm {
             bytes.push(0x64);
         }
+
         let rex = u8::from(wide) << 3 | parts.extensions();
-        if form.row().scheme == Scheme::Vex {
+        if matches!(form.row().scheme, Scheme::Vex) {
             let implied = [0, 0x66, 0xf3, 0xf2].iter().position(|&it| it == prefix).expect("VEX implies the prefix");
             let last = u8::from(wide) << 7 | (!parts.vex & 15) << 3 | implied as u8;
             bytes.extend_from_slice(&[0xc4, !rex << 5 | map as u8, last]);
@@ -249,20 +292,21 @@ impl Buffer {
                 Map::Escape0F3A => bytes.extend_from_slice(&[0x0f, 0x3a]),
             }
         }
+
         bytes.push(opcode + (parts.in_opcode & 7));
         match parts.rm {
             Rm::None => {}
             Rm::Reg(reg) => bytes.push(modrm(3, parts.reg, reg)),
             Rm::Mem(mem) => self.address(parts, mem, rex != 0),
         }
-        if let Some((value, size)) = parts.immediate {
+        if let Some(Immediate { value, bytes: size }) = parts.immediate {
             // Copying all eight and cutting back is quicker than a copy of unknown length.
             self.bytes.extend_from_slice(&value.to_le_bytes());
             self.bytes.truncate(self.bytes.len() - 8 + usize::from(size));
         }
     }
 
-    fn address(&mut self, parts: &Parts, mem: Mem, has_rex: bool) {
+    fn address(&mut self, parts: &Parts<'_>, mem: &Mem, has_rex: bool) {
         let has_registers = !mem.base.is_none() || !mem.index.is_none();
         let own_data = if has_registers { R_X86_64_32S } else { R_X86_64_PC32 };
         let fixup = match mem.anchor {
@@ -284,6 +328,7 @@ impl Buffer {
             }
             Anchor::Slot(_) | Anchor::Incoming | Anchor::AboveOutgoing => panic!("{mem:?} was never laid out"),
         };
+
         let displacement = i64::from(mem.displacement);
         if let Some((kind, target)) = fixup
             && !matches!(kind, R_X86_64_32S | R_X86_64_TPOFF32)
@@ -291,8 +336,9 @@ impl Buffer {
             assert!(!has_registers, "{mem:?} is relative to the program counter, and cannot have registers");
             self.bytes.push(modrm(0, parts.reg, NO_BASE));
             // The distance counts from the end of the instruction.
-            return self.fixup(kind, target, displacement - 4 - parts.immediate.map_or(0, |it| i64::from(it.1)));
+            return self.fixup(kind, target, displacement - 4 - parts.immediate.map_or(0, |it| i64::from(it.bytes)));
         }
+
         let base = if mem.base.is_none() { NO_BASE } else { number(mem.base) & 7 };
         let (mode, size) = match displacement {
             _ if mem.base.is_none() => (0, 4),
@@ -309,6 +355,7 @@ impl Buffer {
         } else {
             self.bytes.push(modrm(mode, parts.reg, base));
         }
+
         match (fixup, size) {
             (Some((kind, target)), _) => self.fixup(kind, target, displacement),
             (None, 0) => {}

@@ -1,5 +1,10 @@
 //! Operations that become branches: choices between wide floats, and atomic updates that need a loop.
 //!
+//! ```text
+//! %x = select %c, %a, %b   (f80)     =>         br %c, tail(%a), tail(%b)
+//!                                           tail(%x: f80):
+//! ```
+//!
 //! Each block is split from its end backward, so that no instruction moves twice.
 
 use cranelift_entity::EntityRef;
@@ -35,7 +40,8 @@ pub(super) fn expand(func: &mut Function) {
 
 fn branch_for_select(func: &mut Function, block: Block, select: Value) {
     let [condition, if_true, if_false] = [0, 1, 2].map(|index| func.operand(select, index));
-    let (tail, location) = (func.split_block(select), func.location(select));
+    let tail = func.split_block(select);
+    let location = func.location(select);
     let chosen = func.add_parameter(tail, func.ty(select));
     let edges = Builder::at_end(func, block, location).branch(condition, tail, tail);
     func.push_argument(edges[0], if_true);
@@ -45,8 +51,11 @@ fn branch_for_select(func: &mut Function, block: Block, select: Value) {
 
 fn retry_until_exchanged(func: &mut Function, block: Block, update: Value) {
     let (pointer, operand) = func.operand_pair(update);
-    let (ty, operation) = (func.ty(update), func.instruction(update).atomic_operation());
-    let (tail, body, location) = (func.split_block(update), func.add_block(), func.location(update));
+    let ty = func.ty(update);
+    let operation = func.instruction(update).atomic_operation();
+    let tail = func.split_block(update);
+    let body = func.add_block();
+    let location = func.location(update);
     let expected = func.add_parameter(body, ty);
 
     let mut builder = Builder::at_end(func, block, location);

@@ -30,32 +30,19 @@ pub(crate) fn legalize(
     options: &Options,
 ) -> Result<(), Unsupported> {
     let has_tries = unwinding::remove_idle_tries(func, symbols);
-    let (mut has_wide, mut has_extended, mut has_floats) = (false, false, false);
-    let mut has_vectors = false;
-    for value in (0..func.value_count()).map(Value::new) {
-        match func.ty(value) {
-            Type::I128 => has_wide = true,
-            Type::F80 => has_extended = true,
-            Type::F32 | Type::F64 => has_floats = true,
-            Type::VOID | Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => {}
-            ty if ty.is_vector() => has_vectors = true,
-            ty if ty.is_int() && func.op(value) != Op::Forward => {
-                return Err(Unsupported::new(format!("the type {ty} is not supported"), func.location(value)));
-            }
-            _ => {}
-        }
-    }
-    if has_vectors {
+    let present = TypesPresent::new(func)?;
+
+    if present.vectors {
         vector::legalize(func)?;
     }
-    if has_wide {
+    if present.wide_integers {
         wide::split(func, runtime)?;
     }
     if expand(func, runtime, options) {
         blocks::expand(func);
     }
-    if has_extended || has_floats {
-        moves::legalize(func, options, has_extended);
+    if present.extended || present.floats {
+        moves::legalize(func, options, present.extended);
     }
     if options.goal != Goal::CompileTime {
         steps::delay(func);
@@ -64,6 +51,38 @@ pub(crate) fn legalize(
         unwinding::isolate_faults(func);
     }
     Ok(())
+}
+
+/// Which of the types that have a stage of their own a function has.
+#[derive(Default)]
+struct TypesPresent {
+    vectors: bool,
+    wide_integers: bool,
+    /// `f80`.
+    extended: bool,
+    /// `f32` or `f64`.
+    floats: bool,
+}
+
+impl TypesPresent {
+    /// Refuses an integer of a width that the machine lacks.
+    fn new(func: &Function) -> Result<TypesPresent, Unsupported> {
+        let mut present = TypesPresent::default();
+        for value in (0..func.value_count()).map(Value::new) {
+            match func.ty(value) {
+                Type::VOID | Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::PTR => {}
+                Type::I128 => present.wide_integers = true,
+                Type::F80 => present.extended = true,
+                Type::F32 | Type::F64 => present.floats = true,
+                ty if ty.is_vector() => present.vectors = true,
+                ty if ty.is_int() && func.op(value) != Op::Forward => {
+                    return Err(Unsupported::new(format!("the type {ty} is not supported"), func.location(value)));
+                }
+                _ => {}
+            }
+        }
+        Ok(present)
+    }
 }
 
 /// Expands whatever stays within its block, and returns whether anything is left that needs blocks of its own.
@@ -75,11 +94,10 @@ fn expand(func: &mut Function, runtime: &Runtime, options: &Options) -> bool {
         let value = Value::new(next);
         next += 1;
         let op = func.op(value);
-        if matches!(op, Op::Load | Op::Store | Op::Call | Op::PtrAdd | Op::Jump | Op::Branch | Op::Param)
-            || func.block_of(value).is_none()
-        {
+        if is_always_legal(op) || func.block_of(value).is_none() {
             continue;
         }
+
         needs_blocks |= blocks::is_needed(func, value);
         let builder = &mut Builder::before(func, value);
         if matches!(op, Op::MemCopy | Op::MemMove | Op::MemSet) {
@@ -97,4 +115,29 @@ fn expand(func: &mut Function, runtime: &Runtime, options: &Options) -> bool {
         }
     }
     needs_blocks
+}
+
+/// The commonest operations that no type makes [`expand`] change.
+fn is_always_legal(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        Param
+            | Load
+            | Store
+            | Call
+            | PtrAdd
+            | Jump
+            | Branch
+            | And
+            | Or
+            | Xor
+            | Eq
+            | Ne
+            | ULt
+            | ULe
+            | ZExt
+            | SExt
+            | Trunc
+    )
 }

@@ -39,14 +39,21 @@ pub fn print_noting(
     let text = Text(Vec::with_capacity(code.insts.len() * BYTES_PER_LINE));
     let mut printer = Printer { text, references: Vec::new(), symbol, function, symbols };
     let mut labels = FxHashMap::<Block, Vec<Symbol>>::default();
-    function.labels.iter().for_each(|&(label, block)| labels.entry(block).or_default().push(label));
-    let (mut align, mut serial) = (1, 0);
-    let (mut starts, is_described) = (Vec::new(), function.description.is_some());
+    for &(label, block) in &function.labels {
+        labels.entry(block).or_default().push(label);
+    }
+
+    let mut align = 1;
+    let mut serial = 0;
+    let mut starts = Vec::new();
     let mut pads = Vec::new();
     for &inst in &code.insts {
         let text = &mut printer.text;
         note(text.0.len(), inst.loc);
-        starts.extend(is_described.then_some(text.0.len() as u32));
+        if function.description.is_some() {
+            starts.push(text.0.len() as u32);
+        }
+
         match (inst.opcode, code.operands(inst)) {
             (Opcode::LABEL, &[Operand::Block(block)]) => {
                 text.block(symbol, block).put(":\n");
@@ -85,7 +92,10 @@ pub fn print_noting(
             (opcode, operands) => printer.instruction(Form::new(opcode), operands),
         }
     }
-    starts.extend(is_described.then_some(printer.text.0.len() as u32));
+    if function.description.is_some() {
+        starts.push(printer.text.0.len() as u32);
+    }
+
     Ok(Printed {
         symbol,
         text: printer.text.0,

@@ -39,6 +39,7 @@ impl Printer<'_> {
             }
             _ => self.mnemonic(form, operands),
         }
+
         let mut shown = SmallVec::<[(&Field, Operand); 4]>::new();
         for (position, &operand) in operands.iter().enumerate() {
             let Some(field) = form.field(position) else { break };
@@ -51,6 +52,7 @@ impl Printer<'_> {
         if scheme != Scheme::Swapped {
             shown.reverse();
         }
+
         for (position, (field, operand)) in shown.into_iter().enumerate() {
             self.text.put(if position == 0 { "\t" } else { ", " });
             if scheme == Scheme::Transfer && !matches!(operand, Operand::Symbol(..)) {
@@ -63,7 +65,8 @@ impl Printer<'_> {
 
     fn mnemonic(&mut self, form: Form, operands: &[Operand]) {
         self.text.put(if form.mode == Mode::Locked { "\tlock " } else { "\t" });
-        let (row, width) = (form.row(), form.width as usize);
+        let row = form.row();
+        let width = form.width as usize;
         let wider_forms = row.encodings[width + 1..].iter().flatten().count();
         let pattern = row.mnemonic.as_bytes().rsplit(|&byte| byte == b'|').nth(wider_forms);
         for &byte in pattern.unwrap_or(row.mnemonic.as_bytes()) {

@@ -93,7 +93,10 @@ impl Printer<'_> {
                 (b'{', _) if in_choice => return Err("nested assembly dialect alternatives".into()),
                 (b'{', _) => in_choice = true,
                 (b'|', _) if in_choice => skipping = true,
-                (b'}', _) if in_choice => (in_choice, skipping) = (false, false),
+                (b'}', _) if in_choice => {
+                    in_choice = false;
+                    skipping = false;
+                }
                 _ if skipping => {}
                 (b'%', _) => rest = self.escape(after, operands, serial)?,
                 _ => self.text.0.push(*byte),

@@ -121,7 +121,8 @@ const fn split(bytes: u32) -> Option<Encoding> {
 
 /// Bytes of its own for each width; 0 where it has none.
 pub const fn each(bytes: [u32; 4]) -> Encodings {
-    let (mut by_width, mut width) = ([None; 4], 0);
+    let mut by_width = [None; 4];
+    let mut width = 0;
     while width < 4 {
         by_width[width] = if bytes[width] == 0 { None } else { split(bytes[width]) };
         width += 1;
@@ -203,7 +204,8 @@ pub const fn packed(opcode: u8) -> Encodings {
 
 /// A vector of integers, with an opcode for each width of lane; 0 where it has none.
 pub const fn lanes(opcodes: [u16; 4]) -> Encodings {
-    let (mut bytes, mut width) = ([0; 4], 0);
+    let mut bytes = [0; 4];
+    let mut width = 0;
     while width < 4 {
         bytes[width] = match opcodes[width] as u32 {
             0 => 0,

@@ -73,13 +73,15 @@ impl Form {
 
     #[inline]
     pub fn info(self) -> &'static InstInfo {
-        &self.row().info[usize::from(self.mode != Mode::Plain)]
+        let [plain, in_memory] = &self.row().info;
+        if self.mode == Mode::Plain { plain } else { in_memory }
     }
 
     /// What the operand at this position is; none for the trailing ones that the row does not list.
     #[inline]
     pub fn field(self, position: usize) -> Option<&'static Field> {
-        self.row().fields.get(position + usize::from(self.mode != Mode::Plain && position > 0))
+        let skips_tied = self.mode != Mode::Plain && position > 0;
+        self.row().fields.get(if skips_tied { position + 1 } else { position })
     }
 
     /// Whether this kind of operand may stand at this position.

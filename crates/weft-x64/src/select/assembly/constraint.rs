@@ -178,8 +178,10 @@ pub(super) fn unsupported_registers(constraint: &str) -> Option<&'static str> {
         None
     } else if constraint.contains('y') {
         Some("the MMX constraint 'y' is not supported")
+    } else if constraint.contains('k') {
+        Some("the AVX-512 constraints 'k' and 'Yk' are not supported")
     } else {
-        constraint.contains('k').then_some("the AVX-512 constraints 'k' and 'Yk' are not supported")
+        None
     }
 }
 
