@@ -7,7 +7,13 @@
 use std::ops::{Deref, DerefMut};
 
 use weft_base::Loc;
-use weft_ir::{Block, Builder, Function, Instruction, Op, Position, Promises, SlotData, Type, Value, evaluate};
+use weft_ir::{
+    Block, Builder, Function, InlineAsm, Instruction, MemoryOrder, Op, Position, Promises, SlotData, Type, Value,
+    evaluate,
+};
+
+/// The chance of what almost never happens.
+pub const RARELY: Option<f32> = Some(0.0005);
 
 /// Where a jump or one side of a branch goes, with the value for the block's parameter if it has one.
 #[derive(Clone, Copy)]
@@ -32,7 +38,8 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(func: &'a mut Function, location: Loc) -> Self {
-        let (entry, limbo) = (func.entry(), func.add_block());
+        let entry = func.entry();
+        let limbo = func.add_block();
         Code { builder: Builder::at_end(func, entry, location), limbo, has_doubtful_blocks: false }
     }
 
@@ -83,9 +90,11 @@ impl<'a> Code<'a> {
     pub fn branch(&mut self, condition: Value, if_true: Exit, if_false: Exit, chance: Option<f32>) {
         if let Some(bits) = self.as_bits(condition) {
             return self.exit(if bits != 0 { if_true } else { if_false });
-        } else if !self.is_reachable() {
+        }
+        if !self.is_reachable() {
             return;
         }
+
         self.statement(Op::Branch, &[condition]);
         let source = self.block();
         for (exit, chance) in [(if_true, chance), (if_false, chance.map(|chance| 1.0 - chance))] {
@@ -119,7 +128,8 @@ impl<'a> Code<'a> {
                 types.map(|ty| self.undef(ty))
             }
             [edge] if self.op(self.end_of(self.source(edge))) == Op::Jump => {
-                let (source, values) = (self.source(edge), std::array::from_fn(|index| self.argument(edge, index)));
+                let source = self.source(edge);
+                let values = std::array::from_fn(|index| self.argument(edge, index));
                 self.remove_terminator(source);
                 self.remove_block(block);
                 self.position = Position::End(source);
@@ -130,6 +140,11 @@ impl<'a> Code<'a> {
                 types.map(|ty| self.add_parameter(block, ty))
             }
         }
+    }
+
+    pub fn enter_with_one(&mut self, block: Block, ty: Type) -> Value {
+        let [value] = self.enter_with(block, [ty]);
+        value
     }
 
     /// Falls into a block that later jumps may lead to.
@@ -215,6 +230,39 @@ impl<'a> Code<'a> {
         }
         let op = if self.ty(value).is_float() { Op::FNe } else { Op::Ne };
         self.with_immediate(op, value, 0)
+    }
+
+    /// Of an integer, with no promise about overflow.
+    pub fn negated(&mut self, value: Value) -> Value {
+        let ty = self.ty(value);
+        let zero = self.int(ty, 0);
+        self.binary(Op::Sub, zero, value)
+    }
+
+    /// -1 for a negative number, and else 0.
+    pub fn sign_of(&mut self, value: Value, signed: bool) -> Value {
+        let ty = self.ty(value);
+        if signed { self.shifted(Op::AShr, value, ty.bits() - 1) } else { self.int(ty, 0) }
+    }
+
+    /// Whether the optimizer will find the value to be a constant.
+    pub fn ask_if_constant(&mut self, value: Value) -> Value {
+        self.emit(Instruction::new(Op::IsConstant, Type::I1), &[value])
+    }
+
+    pub fn fence(&mut self, order: MemoryOrder) {
+        self.emit(Instruction::new(Op::Fence, Type::VOID).with_order(order), &[]);
+    }
+
+    /// Emits the statement, and gives its results.
+    pub fn inline_asm_results(&mut self, asm: InlineAsm, inputs: &[Value]) -> Vec<Value> {
+        let types = asm.results();
+        let instruction = self.describe_asm(asm);
+        let value = self.emit(instruction, inputs);
+        match types[..] {
+            [_] => vec![value],
+            _ => (0..).zip(types).map(|(index, ty)| self.project(ty, value, index)).collect(),
+        }
     }
 
     /// A pointer moved by a constant.

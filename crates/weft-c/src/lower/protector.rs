@@ -1,9 +1,9 @@
 //! What the stack protector needs to know of the source: which functions ask for it, and what each slot holds.
 
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{SlotKind, StackProtector};
+use weft_ir::{Function, SlotKind, StackProtector};
 
-use super::context::Lowerer;
+use super::source::Source;
 use crate::options::Options;
 use crate::types::{Type, TypeKind};
 use crate::unit::GlobalFlags;
@@ -13,12 +13,9 @@ const SHORTEST_BUFFER: u64 = 8;
 /// An aggregate with more members than this, at all depths, is taken to hold a buffer.
 const MOST_MEMBERS_SEARCHED: usize = 1024;
 
-/// The protector of a function with these attributes, where the options give it `usual`.
-pub(super) fn with_attributes(
-    usual: Option<StackProtector>,
-    attributes: GlobalFlags,
-    options: &Options,
-) -> Option<StackProtector> {
+/// The protector of a function with these attributes.
+pub fn with_attributes(attributes: GlobalFlags, options: &Options) -> Option<StackProtector> {
+    let usual = options.code_options.stack_protector;
     let heeds_requests = usual.is_some() || options.explicit_stack_protector;
     if attributes.contains(GlobalFlags::NO_STACK_PROTECTOR) {
         None
@@ -29,61 +26,64 @@ pub(super) fn with_attributes(
     }
 }
 
-impl Lowerer<'_> {
-    /// The kind of a slot for an object of this type. Only a protected function takes the time to find out.
-    #[inline]
-    pub(super) fn slot_kind(&self, ty: Type) -> SlotKind {
-        if self.code.code_options.stack_protector.is_none() {
-            return SlotKind::Unknown;
-        }
-        self.character_array_kind(ty).unwrap_or_else(|| self.aggregate_kind(ty))
+/// The kind of a slot for an object of this type. Only a protected function takes the time to find out.
+#[inline]
+pub fn slot_kind(source: &Source<'_>, func: &Function, ty: Type) -> SlotKind {
+    if func.code_options.stack_protector.is_none() {
+        return SlotKind::Unknown;
+    }
+    character_array_kind(source, ty).unwrap_or_else(|| aggregate_kind(source, ty))
+}
+
+/// Whether a parameter that is passed on the stack moves into a slot. One that can overflow must. The back end moves
+/// the others if there is a canary, but a debugger would not follow that.
+pub fn belongs_under_canary(source: &Source<'_>, func: &Function, ty: Type) -> bool {
+    if func.code_options.stack_protector.is_none() {
+        return false;
+    }
+    !source.options.optimize || slot_kind(source, func, ty) != SlotKind::Plain
+}
+
+fn character_array_kind(source: &Source<'_>, ty: Type) -> Option<SlotKind> {
+    let types = source.types;
+    let TypeKind::Array { mut element, .. } = types.kind(ty) else { return None };
+    while let TypeKind::Array { element: inner, .. } = types.kind(element) {
+        element = inner;
+    }
+    if !matches!(types.kind(element), TypeKind::Int(_)) || source.size(element) != 1 {
+        return None;
     }
 
-    /// Whether a parameter that is passed on the stack moves into a slot. One that can overflow must. The back end
-    /// moves the others if there is a canary, but a debugger would not follow that.
-    pub(super) fn belongs_under_canary(&self, ty: Type) -> bool {
-        self.code.code_options.stack_protector.is_some()
-            && (!self.options.optimize || self.slot_kind(ty) != SlotKind::Plain)
-    }
+    // A flexible array has no size.
+    let shortest = source.options.ssp_buffer_size.unwrap_or(SHORTEST_BUFFER);
+    let is_short = types.size(ty).is_some_and(|size| size < shortest);
+    Some(if is_short { SlotKind::ShortBuffer } else { SlotKind::Buffer })
+}
 
-    fn character_array_kind(&self, ty: Type) -> Option<SlotKind> {
-        let TypeKind::Array { mut element, .. } = self.types.kind(ty) else { return None };
-        while let TypeKind::Array { element: inner, .. } = self.types.kind(element) {
-            element = inner;
-        }
-        if !matches!(self.types.kind(element), TypeKind::Int(_)) || self.size(element) != 1 {
-            return None;
-        }
-        // A flexible array has no size.
-        let is_short =
-            self.types.size(ty).is_some_and(|size| size < self.options.ssp_buffer_size.unwrap_or(SHORTEST_BUFFER));
-        Some(if is_short { SlotKind::ShortBuffer } else { SlotKind::Buffer })
-    }
-
-    fn aggregate_kind(&self, ty: Type) -> SlotKind {
-        let mut kind = SlotKind::Plain;
-        let mut pending: SmallVec<[Type; 8]> = smallvec![ty];
-        let mut members = 0;
-        while let Some(part) = pending.pop() {
-            match self.types.kind(part) {
-                TypeKind::Array { .. } if self.character_array_kind(part) == Some(SlotKind::Buffer) => {
+fn aggregate_kind(source: &Source<'_>, ty: Type) -> SlotKind {
+    let types = source.types;
+    let mut kind = SlotKind::Plain;
+    let mut pending: SmallVec<[Type; 8]> = smallvec![ty];
+    let mut members = 0;
+    while let Some(part) = pending.pop() {
+        match types.kind(part) {
+            TypeKind::Array { .. } if character_array_kind(source, part) == Some(SlotKind::Buffer) => {
+                return SlotKind::HoldsBuffer;
+            }
+            TypeKind::Array { element, .. } => {
+                kind = SlotKind::HoldsArray;
+                pending.push(element);
+            }
+            TypeKind::Record(record) => {
+                let fields = types.records[record].fields();
+                members += fields.len();
+                if members > MOST_MEMBERS_SEARCHED {
                     return SlotKind::HoldsBuffer;
                 }
-                TypeKind::Array { element, .. } => {
-                    kind = SlotKind::HoldsArray;
-                    pending.push(element);
-                }
-                TypeKind::Record(record) => {
-                    let fields = self.types.records[record].fields();
-                    members += fields.len();
-                    if members > MOST_MEMBERS_SEARCHED {
-                        return SlotKind::HoldsBuffer;
-                    }
-                    pending.extend(fields.map(|field| self.types.fields[field].ty));
-                }
-                _ => {}
+                pending.extend(fields.map(|field| types.fields[field].ty));
             }
+            _ => {}
         }
-        kind
     }
+    kind
 }

@@ -72,6 +72,11 @@ impl Place {
         Place { base, offset: 0, volatile: false, path: Path::Untyped, bit_field: None }
     }
 
+    /// A whole object, touched as its own type.
+    pub fn direct(base: Value) -> Place {
+        Place { path: Path::Direct, ..Place::untyped(base) }
+    }
+
     pub fn advanced(self, bytes: u64) -> Place {
         Place { offset: self.offset.wrapping_add(bytes as i64), ..self }
     }
@@ -127,7 +132,7 @@ pub struct Update {
 
 /// What becomes of the result of a call.
 #[derive(Clone, Copy)]
-pub enum Fate {
+pub enum ResultUse {
     Used,
     Dropped,
     /// It goes to this place, which the callee has no other way to reach.

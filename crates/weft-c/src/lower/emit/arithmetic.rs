@@ -1,0 +1,199 @@
+//! Operators and conversions on real numbers and pointers.
+
+use weft_ir::{self as ir, Op, Promises, Value};
+
+use super::emitter::{Emitter, Overflow};
+use crate::lower::code::RARELY;
+use crate::lower::scalar::compare::is_least;
+use crate::tree::{BinaryOp, UnaryOp};
+use crate::types::{Type, TypeKind};
+
+pub fn operation(op: BinaryOp, scalar: ir::Type, signed: bool) -> Op {
+    let by_sign = |signed_op, unsigned_op| if signed { signed_op } else { unsigned_op };
+    match op {
+        BinaryOp::Add if scalar.is_float() => Op::FAdd,
+        BinaryOp::Sub if scalar.is_float() => Op::FSub,
+        BinaryOp::Mul if scalar.is_float() => Op::FMul,
+        BinaryOp::Div if scalar.is_float() => Op::FDiv,
+        BinaryOp::Add => Op::Add,
+        BinaryOp::Sub => Op::Sub,
+        BinaryOp::Mul => Op::Mul,
+        BinaryOp::Div => by_sign(Op::SDiv, Op::UDiv),
+        BinaryOp::Rem => by_sign(Op::SRem, Op::URem),
+        BinaryOp::And => Op::And,
+        BinaryOp::Or => Op::Or,
+        BinaryOp::Xor => Op::Xor,
+        BinaryOp::Shl => Op::Shl,
+        BinaryOp::Shr => by_sign(Op::AShr, Op::LShr),
+    }
+}
+
+impl Emitter<'_> {
+    pub fn unary_scalar(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Value {
+        if op == UnaryOp::Negate {
+            return self.negate(ty, operand);
+        }
+        let complement = self.code.with_immediate(Op::Xor, operand, -1);
+        self.fit(complement, ty)
+    }
+
+    pub fn negate(&mut self, ty: Type, operand: Value) -> Value {
+        let scalar = self.code.ty(operand);
+        if scalar.is_float() {
+            return self.code.unary(Op::FNeg, operand);
+        }
+        let zero = self.code.int(scalar, 0);
+        self.binary_scalar(BinaryOp::Sub, ty, zero, operand)
+    }
+
+    pub fn binary_scalar(&mut self, op: BinaryOp, ty: Type, left: Value, mut right: Value) -> Value {
+        let scalar = self.code.ty(left);
+        let signed = self.source.is_signed(ty);
+        let op = operation(op, scalar, signed);
+
+        let mut promises = Promises::empty();
+        if matches!(op, Op::Shl | Op::AShr | Op::LShr) {
+            right = self.code.resize(right, scalar, false);
+            promises.set(Promises::IN_RANGE, !self.code.is_constant(right));
+        }
+        match self.overflow() {
+            // Only the parts of complex numbers and the lanes of vectors are narrower than `int`, and those wrap.
+            Overflow::Undefined if signed && scalar.bits() >= 32 && matches!(op, Op::Add | Op::Sub | Op::Mul) => {
+                promises = Promises::NSW;
+            }
+            Overflow::Traps if signed => self.trap_on_overflow(op, ty, left, right),
+            _ => {}
+        }
+
+        let result = self.code.promising(op, promises, left, right);
+        self.fit(result, ty)
+    }
+
+    fn trap_on_overflow(&mut self, op: Op, ty: Type, left: Value, right: Value) {
+        let Some(integer) = self.types.integer(ty) else { return };
+        let bits = u32::from(integer.bits);
+        let test = match op {
+            Op::Add => Op::SAddOverflow,
+            Op::Sub => Op::SSubOverflow,
+            Op::Mul => Op::SMulOverflow,
+            Op::SDiv | Op::SRem => {
+                let is_least = is_least(&mut self.code, left, bits);
+                let negates = self.code.with_immediate(Op::Eq, right, -1);
+                let overflows = self.code.binary(Op::And, is_least, negates);
+                return self.abort_if(overflows);
+            }
+            _ => return,
+        };
+
+        let mut overflows = self.code.binary(test, left, right);
+        if bits < self.code.ty(left).bits() {
+            let wide = self.code.binary(op, left, right);
+            let wrapped = self.fit(wide, ty);
+            let differs = self.code.binary(Op::Ne, wide, wrapped);
+            overflows = self.code.binary(Op::Or, overflows, differs);
+        }
+        self.abort_if(overflows);
+    }
+
+    pub fn abort_if(&mut self, condition: Value) {
+        let stop = self.code.add_block();
+        let onward = self.code.add_block();
+        self.code.branch(condition, stop.into(), onward.into(), RARELY);
+
+        self.code.enter(stop);
+        self.call_helper("abort", ir::Type::VOID, &[]);
+        self.code.end_with(Op::Unreachable, &[]);
+
+        self.code.enter(onward);
+    }
+
+    /// Wraps a result to a type that has fewer bits than its storage.
+    #[inline]
+    pub fn fit(&mut self, value: Value, ty: Type) -> Value {
+        match self.types.kind(ty) {
+            TypeKind::BitInt(integer) => self.code.wrap(value, integer.bits.into(), integer.signed),
+            _ => value,
+        }
+    }
+
+    /// An `i1` as a number of an integer type.
+    pub fn truth_as(&mut self, holds: Value, ty: Type) -> Value {
+        self.code.convert(Op::ZExt, self.source.scalar_type(ty), holds)
+    }
+
+    /// To any real type but `_Bool`.
+    pub fn convert_scalar(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let source = self.code.ty(value);
+        let target = self.source.scalar_type(to);
+        let result = if source == target {
+            value
+        } else if source.is_int() && target.is_int() {
+            self.code.resize(value, target, self.source.is_signed(from))
+        } else if source == ir::Type::PTR {
+            // GCC extends a pointer by its sign.
+            let number = self.code.convert(Op::PtrToInt, ir::Type::I64, value);
+            self.code.resize(number, target, true)
+        } else if target == ir::Type::PTR {
+            let number = self.convert_scalar(value, from, Type::LONG);
+            self.code.convert(Op::IntToPtr, target, number)
+        } else if source.is_int() {
+            let signed = self.source.is_signed(from);
+            let op = if signed || source < ir::Type::I32 { Op::SIntToFloat } else { Op::UIntToFloat };
+            let wide = self.code.resize(value, source.max(ir::Type::I32), signed);
+            self.code.convert(op, target, wide)
+        } else if target.is_int() {
+            let op =
+                if self.source.is_signed(to) || target < ir::Type::I32 { Op::FloatToSInt } else { Op::FloatToUInt };
+            let wide = self.code.convert(op, target.max(ir::Type::I32), value);
+            self.code.resize(wide, target, false)
+        } else {
+            self.code.convert(Op::FConvert, target, value)
+        };
+        self.fit(result, to)
+    }
+
+    fn element_size(&mut self, pointer: Type) -> Value {
+        self.size_value(self.types.pointee(pointer).expect("arithmetic on a pointer"))
+    }
+
+    /// The bytes that a pointer of this type moves by for an `i64` index.
+    pub fn scaled(&mut self, index: Value, pointer: Type, subtract: bool) -> Value {
+        let mut size = self.element_size(pointer);
+        if subtract {
+            size = self.code.negated(size);
+        }
+        match self.code.as_i64(size) {
+            Some(1) => index,
+            Some(-1) => self.code.negated(index),
+            _ => {
+                let promises = self.unless_wrapping(Promises::NSW);
+                self.code.promising(Op::Mul, promises, index, size)
+            }
+        }
+    }
+
+    pub fn pointer_add(&mut self, pointer: Value, index: Value, ty: Type, subtract: bool) -> Value {
+        let bytes = self.scaled(index, ty, subtract);
+        let promises = self.unless_wrapping(Promises::IN_RANGE);
+        match self.code.as_i64(bytes) {
+            Some(bytes) => self.code.displaced(pointer, bytes, promises),
+            None => self.code.promising(Op::PtrAdd, promises, pointer, bytes),
+        }
+    }
+
+    pub fn pointer_difference(&mut self, left: Value, right: Value, ty: Type) -> Value {
+        let left = self.code.convert(Op::PtrToInt, ir::Type::I64, left);
+        let right = self.code.convert(Op::PtrToInt, ir::Type::I64, right);
+        let bytes = self.code.binary(Op::Sub, left, right);
+
+        let size = self.element_size(ty);
+        match self.code.as_i64(size) {
+            Some(0 | 1) => bytes,
+            Some(size) if size.count_ones() == 1 => {
+                let count = self.code.int(ir::Type::I64, size.trailing_zeros().into());
+                self.code.promising(Op::AShr, Promises::EXACT, bytes, count)
+            }
+            _ => self.code.promising(Op::SDiv, Promises::EXACT, bytes, size),
+        }
+    }
+}

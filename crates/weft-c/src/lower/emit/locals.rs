@@ -1,0 +1,78 @@
+//! Where the function's variables are. Each gets a slot when it is first used, for the optimizer to promote.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use weft_ir::source::Local;
+use weft_ir::{Access, Position, SlotData, Value};
+
+use crate::lower::code::Code;
+use crate::lower::protector::slot_kind;
+use crate::lower::source::Source;
+use crate::tree::{Body, LocalFlags};
+use crate::types::{LocalId, Type};
+
+pub struct Locals {
+    /// For a variable-length array, the address of the slot that holds its address.
+    addresses: SecondaryMap<LocalId, PackedOption<Value>>,
+}
+
+impl Locals {
+    pub fn new(body: &Body) -> Locals {
+        Locals { addresses: SecondaryMap::with_capacity(body.locals.len()) }
+    }
+
+    /// The variable's slot; for a variable-length array, the slot that holds its address.
+    #[inline]
+    pub fn slot(&mut self, source: &Source<'_>, code: &mut Code<'_>, local: LocalId) -> Value {
+        if let Some(address) = self.addresses[local].expand() {
+            return address;
+        }
+        let address = new_slot(source, code, local);
+        self.addresses[local] = address.into();
+        address
+    }
+
+    /// None for a variable that has not been used.
+    pub fn address_if_used(&self, local: LocalId) -> Option<Value> {
+        self.addresses[local].expand()
+    }
+
+    /// Lets a parameter stay where the caller has put it.
+    pub fn leave_at(&mut self, parameter: LocalId, address: Value) {
+        self.addresses[parameter] = address.into();
+    }
+
+    /// In a finished function: keeps the variables that have these flags in memory, by letting their addresses escape.
+    ///
+    /// That is for control that comes back into the function and must find their latest values: the second return of
+    /// `__builtin_setjmp`, and unwinding from a fault.
+    pub fn keep_in_memory(&self, body: &Body, code: &mut Code<'_>, flags: LocalFlags) {
+        let first = code.first(code.entry()).expect("the entry has a terminator");
+        code.position = Position::Before(first);
+        code.location = code.func.location(first);
+
+        let sink = code.slot(8, 8);
+        for (local, address) in self.addresses.iter() {
+            if let Some(address) = address.expand()
+                && body[local].flags.contains(flags)
+            {
+                code.store(sink, 0, address, Access { volatile: true, ..Access::PLAIN });
+            }
+        }
+    }
+}
+
+fn new_slot(source: &Source<'_>, code: &mut Code<'_>, local: LocalId) -> Value {
+    let ty = source.body[local].ty;
+    let mut data = if source.has_varying_size(ty) {
+        SlotData { kind: slot_kind(source, code, Type::VOID), ..SlotData::new(8, 8) }
+    } else {
+        SlotData { kind: slot_kind(source, code, ty), ..SlotData::new(source.size(ty), source.local_align(local)) }
+    };
+    if code.origins.is_some() {
+        data.local = Local::new(local.index()).into();
+    }
+
+    let slot = code.slots.push(data);
+    code.slot_address(slot, 0)
+}

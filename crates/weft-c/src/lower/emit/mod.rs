@@ -1,0 +1,23 @@
+//! C's operations on values that have been evaluated. Nothing here walks the tree, so nothing here recurses into it.
+//!
+//! The methods of [`emitter::Emitter`] are what the rest is made of: memory, scalar arithmetic and calls. Each further subject
+//! is a module of functions that take the emitter.
+
+mod arithmetic;
+pub mod asm_operands;
+pub mod atomic;
+mod bit_field;
+pub mod call;
+mod complex;
+pub mod emitter;
+pub mod library;
+mod locals;
+mod memory;
+pub mod operators;
+pub mod parameters;
+pub mod pieces;
+pub mod printing;
+pub mod processor;
+pub mod register_variables;
+pub mod variadic;
+pub mod vector;

@@ -1,0 +1,204 @@
+//! The builtins that have no twin in the C library.
+
+use smallvec::SmallVec;
+use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
+
+use super::lowerer::Lowerer;
+use crate::builtin::{Builtin, Checked};
+use crate::lower::emit::{atomic, processor, variadic};
+use crate::lower::scalar::overflow::{self, Operand};
+use crate::lower::scalar::{bits, floats};
+use crate::lower::value::{Place, Rvalue, Shape};
+use crate::tree::{Expr, ExprId, ExprKind};
+use crate::types::{Integer, Type};
+
+impl Lowerer<'_> {
+    /// Does those that evaluate their arguments in a way of their own, and passes on the others.
+    pub(super) fn builtin(&mut self, expr: &Expr, builtin: Builtin, arguments: &[ExprId]) -> Rvalue {
+        self.emit.code.location = expr.loc;
+        let holds = match builtin {
+            Builtin::ConvertVector => return self.convert_vector(expr.ty, arguments[0]),
+            Builtin::Shuffle => return self.shuffle_by_vector(expr.ty, arguments),
+            Builtin::ShuffleVector => return self.shuffle_by_constants(expr.ty, arguments),
+            Builtin::ObjectSize | Builtin::DynamicObjectSize => return self.object_size(builtin, arguments).into(),
+            Builtin::VaArg(convention) => {
+                let list = self.pointee(arguments[0], 0);
+                return variadic::va_arg(&mut self.emit, list, expr.ty, convention);
+            }
+            Builtin::Overflow(checked) => self.compute_and_store(checked, arguments),
+            Builtin::OverflowP(checked) => self.would_overflow(checked, arguments),
+            Builtin::ConstantP => self.is_known_constant(arguments[0]),
+            _ => return self.builtin_of_values(expr, builtin, arguments),
+        };
+        self.emit.truth_as(holds, expr.ty).into()
+    }
+
+    fn builtin_of_values(&mut self, expr: &Expr, builtin: Builtin, arguments: &[ExprId]) -> Rvalue {
+        use Builtin::*;
+        let values: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
+        self.emit.code.location = expr.loc;
+        match builtin {
+            Clz | Ctz | Clrsb | Ffs | Popcount | Parity => {
+                let width = self.range_of(self.body[arguments[0]].ty).bits;
+                bits::count(&mut self.emit.code, builtin, values[0], width.into()).into()
+            }
+            IsNan | IsInf | IsInfSign | IsFinite | IsNormal | SignBit | FpClassify | IsGreater | IsGreaterEqual
+            | IsLess | IsLessEqual | IsLessGreater | IsUnordered => {
+                let answer = floats::test(&mut self.emit.code, builtin, &values);
+                self.emit.code.resize(answer, ir::Type::I32, false).into()
+            }
+            AtomicLoad
+            | AtomicStore
+            | AtomicExchange
+            | AtomicCompareExchange
+            | AtomicFetchOp(_)
+            | AtomicOpFetch(_)
+            | AtomicThreadFence
+            | AtomicSignalFence => atomic::builtin(&mut self.emit, builtin, expr.ty, &values),
+            Intrinsic(id) => processor::intrinsic(&mut self.emit, id, &values),
+            Unreachable | Trap | Prefetch | Longjmp | UnwindInit | VaStart | VaCopy(_) => {
+                self.builtin_without_result(builtin, &values);
+                Rvalue::Void
+            }
+            _ => self.builtin_with_result(builtin, &values).into(),
+        }
+    }
+
+    fn builtin_with_result(&mut self, builtin: Builtin, values: &[Value]) -> Value {
+        let queries = &self.source.options.target.platform.cpu_queries;
+        let code = &mut self.emit.code;
+        match builtin {
+            Builtin::Expect if values.len() > 2 || !self.source.options.optimize => values[0],
+            Builtin::Expect => code.arithmetic(Op::Expect, Promises::empty(), values),
+            Builtin::AssumeAligned => values[0],
+            Builtin::Bswap => code.unary(Op::ByteSwap, values[0]),
+            Builtin::Alloca => self.alloca(values[0], self.small_constant(values[1])),
+            Builtin::FrameAddress => self.frame_address(self.small_constant(values[0])),
+            Builtin::ReturnAddress => self.return_address(self.small_constant(values[0])),
+            Builtin::CpuInit => self.emit.call_helper(queries.initializer, ir::Type::I32, &[]),
+            Builtin::CpuIs => processor::cpu_query(&mut self.emit, "__builtin_cpu_is", queries.is, values[0]),
+            Builtin::CpuSupports => {
+                processor::cpu_query(&mut self.emit, "__builtin_cpu_supports", queries.supports, values[0])
+            }
+            Builtin::Setjmp => {
+                self.has_set_jump = true;
+                code.emit(Instruction::new(Op::SetJump, ir::Type::I32), &values[..1])
+            }
+            Builtin::VaArgPackLen => code.emit(Instruction::new(Op::PackLength, ir::Type::I32), &[]),
+            Builtin::VaArgPack => {
+                self.emit.error("invalid use of '__builtin_va_arg_pack ()'");
+                self.emit.code.undef(ir::Type::I32)
+            }
+            _ => unreachable!("{builtin:?} is lowered elsewhere"),
+        }
+    }
+
+    fn builtin_without_result(&mut self, builtin: Builtin, values: &[Value]) {
+        let code = &mut self.emit.code;
+        match builtin {
+            Builtin::Unreachable => code.end_with(Op::Unreachable, &[]),
+            Builtin::Trap => code.end_with(Op::Trap, &[]),
+            Builtin::Prefetch => {
+                let is_write = self.small_constant(values[1]) & 1;
+                let locality = self.small_constant(values[2]) & 3;
+                let prefetch = Instruction::new(Op::Prefetch, ir::Type::VOID).with_aux(is_write * 4 + locality);
+                self.emit.code.emit(prefetch, &values[..1]);
+            }
+            Builtin::Longjmp => {
+                code.statement(Op::LongJump, &values[..1]);
+                code.end_with(Op::Unreachable, &[]);
+            }
+            Builtin::UnwindInit => {
+                code.statement(Op::SaveRegisters, &[]);
+            }
+            Builtin::VaStart => {
+                code.statement(Op::VaStart, &values[..1]);
+            }
+            Builtin::VaCopy(convention) => {
+                let bytes = self.types.target.convention(convention).va_list.bytes();
+                let size = code.int(ir::Type::I64, bytes as i64);
+                code.block_operation(Op::MemCopy, values[0], values[1], size, Access::PLAIN);
+            }
+            _ => unreachable!("{builtin:?} has a result"),
+        }
+    }
+
+    fn small_constant(&self, value: Value) -> u32 {
+        self.emit.code.as_i64(value).expect("the parser has checked that this is constant") as u32
+    }
+
+    fn alloca(&mut self, size: Value, align: u32) -> Value {
+        self.guards.keep_stack();
+        self.outline.alloca(&self.emit.code, size);
+        let align = align.max(self.types.layout.biggest_alignment);
+        self.emit.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &[size])
+    }
+
+    /// Each frame begins with the address of its caller's, and the return address follows.
+    fn frame_address(&mut self, level: u32) -> Value {
+        let mut frame = self.emit.code.emit(Instruction::new(Op::FrameAddress, ir::Type::PTR), &[]);
+        if level as usize > weft_base::limits::NESTING {
+            self.emit.error("a frame so many levels up is not supported");
+            return frame;
+        }
+        for _ in 0..level {
+            frame = self.emit.load_bytes(Place::untyped(frame), ir::Type::PTR);
+        }
+        frame
+    }
+
+    fn return_address(&mut self, level: u32) -> Value {
+        if level == 0 {
+            return self.emit.code.emit(Instruction::new(Op::ReturnAddress, ir::Type::PTR), &[]);
+        }
+        let frame = self.frame_address(level);
+        self.emit.load_bytes(Place::untyped(frame).advanced(8), ir::Type::PTR)
+    }
+
+    fn is_known_constant(&mut self, operand: ExprId) -> Value {
+        if !matches!(self.source.shape(self.body[operand].ty), Shape::Scalar(_)) {
+            return self.emit.code.bool(false);
+        }
+        let value = self.unevaluated(operand, Self::scalar);
+        self.emit.code.ask_if_constant(value)
+    }
+
+    fn range_of(&self, ty: Type) -> Integer {
+        self.types.integer(ty).expect("the parser has checked that this is an integer")
+    }
+
+    fn checked_operands(&mut self, arguments: &[ExprId]) -> [Operand; 2] {
+        [arguments[0], arguments[1]]
+            .map(|id| Operand { value: self.scalar(id), range: self.range_of(self.body[id].ty) })
+    }
+
+    /// `__builtin_add_overflow` and its kin, whose third argument points to the result.
+    fn compute_and_store(&mut self, checked: Checked, arguments: &[ExprId]) -> Value {
+        let ty = self.types.pointee(self.body[arguments[2]].ty).expect("a pointer to the result");
+        let range = self.range_of(ty);
+        let operands = self.checked_operands(arguments);
+        let result = overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(ty));
+
+        let place = self.pointee(arguments[2], 0);
+        self.emit.store_scalar(Place { volatile: ty.is_volatile(), ..place }, ty, result.wrapped);
+        result.overflows
+    }
+
+    /// `__builtin_add_overflow_p` and its kin, whose third argument gives only a type, or the width of a bit-field.
+    fn would_overflow(&mut self, checked: Checked, arguments: &[ExprId]) -> Value {
+        let model = &self.body[arguments[2]];
+        let mut range = self.range_of(model.ty);
+        if let ExprKind::Load(place) = model.kind
+            && let ExprKind::Member { field, .. } = self.body[place].kind
+            && let Some(bits) = self.types.fields[field].bits
+        {
+            range.bits = bits.width;
+        }
+
+        let operands = self.checked_operands(arguments);
+        let result =
+            overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(model.ty));
+        self.effects(arguments[2]);
+        result.overflows
+    }
+}

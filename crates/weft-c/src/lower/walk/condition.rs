@@ -1,0 +1,165 @@
+//! Conditions, as branches or as one bit.
+//!
+//! `&&`, `||`, `!` and `?:` in a condition compute no value. They only decide where their operands' branches lead, which
+//! is known as *jumping code*.
+
+use weft_ir::{self as ir, Block, Op, Value};
+
+use super::lowerer::{Lowerer, Outcomes, WaitingCondition};
+use crate::builtin::Builtin;
+use crate::lower::code::Exit;
+use crate::lower::scalar::compare;
+use crate::lower::value::Rvalue;
+use crate::tree::{CompareOp, ExprId, ExprKind, UnaryOp};
+use crate::types::{Type, Types};
+
+/// How often `__builtin_expect` is right, as GCC reckons.
+const EXPECTED_CHANCE: f32 = 0.9;
+
+impl Lowerer<'_> {
+    /// Ends the block with a jump to one of the outcomes.
+    pub(super) fn branch(&mut self, mut id: ExprId, mut outcomes: Outcomes) {
+        let floor = self.waiting.len();
+        loop {
+            if self.emit.code.is_reachable() {
+                if let Some(simpler) = self.take_apart(id, &mut outcomes) {
+                    id = simpler;
+                    continue;
+                }
+                let holds = self.truth(id);
+                self.emit.code.branch(holds, outcomes.if_true, outcomes.if_false, outcomes.chance);
+            }
+            if self.waiting.len() == floor {
+                return;
+            }
+
+            let next = self.waiting.pop().expect("a condition above the floor");
+            self.emit.code.enter(next.block);
+            id = next.condition;
+            outcomes = next.outcomes;
+        }
+    }
+
+    /// Gives the part of a condition that is to be branched on next, unless it has no parts.
+    fn take_apart(&mut self, id: ExprId, outcomes: &mut Outcomes) -> Option<ExprId> {
+        let expr = &self.body[id];
+        match expr.kind {
+            ExprKind::Logical { is_and, left, right } => {
+                let undecided = self.emit.code.add_block();
+                self.postpone(undecided, right, *outcomes);
+                if is_and {
+                    outcomes.if_true = undecided.into();
+                } else {
+                    outcomes.if_false = undecided.into();
+                }
+                Some(left)
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let first = self.emit.code.add_block();
+                let second = self.emit.code.add_block();
+                self.postpone(second, otherwise, *outcomes);
+                self.postpone(first, then, *outcomes);
+                *outcomes = Outcomes::new(first, second);
+                Some(condition)
+            }
+            ExprKind::Unary { op: UnaryOp::Not, operand } => {
+                *outcomes = outcomes.negated();
+                Some(operand)
+            }
+            ExprKind::Compare { op: op @ (CompareOp::Eq | CompareOp::Ne), left, right }
+                if self.source.constant_bits(right) == Some(0) =>
+            {
+                if op == CompareOp::Eq {
+                    *outcomes = outcomes.negated();
+                }
+                Some(left)
+            }
+            ExprKind::Comma { left, right } => {
+                self.effects(left);
+                Some(right)
+            }
+            ExprKind::Convert(operand) if keeps_truth(self.types, self.body[operand].ty, expr.ty) => Some(operand),
+            ExprKind::Builtin { builtin: Builtin::Expect, arguments } => {
+                let arguments = &self.body[arguments];
+                outcomes.chance = Some(self.expected_chance(arguments)?);
+                Some(arguments[0])
+            }
+            _ => None,
+        }
+    }
+
+    fn postpone(&mut self, block: Block, condition: ExprId, outcomes: Outcomes) {
+        self.waiting.push(WaitingCondition { block, condition, outcomes });
+    }
+
+    /// The chance that the first argument of a `__builtin_expect` is true, if the second is a constant.
+    fn expected_chance(&self, arguments: &[ExprId]) -> Option<f32> {
+        let expected = self.source.constant_bits(arguments[1])?;
+        let stated = arguments.get(2).and_then(|&chance| self.source.constant_bits(chance));
+        let chance = stated.map_or(EXPECTED_CHANCE, |bits| f64::from_bits(bits as u64) as f32);
+        Some(if expected != 0 { chance } else { 1.0 - chance })
+    }
+
+    /// Whether a condition holds, as an `i1`.
+    pub(super) fn truth(&mut self, id: ExprId) -> Value {
+        let expr = &self.body[id];
+        match expr.kind {
+            ExprKind::Compare { op, left, right } => {
+                let first = self.compared_value(op, left, right);
+                let second = self.compared_value(op, right, left);
+                self.emit.code.location = expr.loc;
+                compare::values(&mut self.emit.code, op, self.source.is_signed(self.body[left].ty), first, second)
+            }
+            ExprKind::Unary { op: UnaryOp::Not, operand } => {
+                let holds = self.truth(operand);
+                self.emit.code.with_immediate(Op::Xor, holds, 1)
+            }
+            ExprKind::Logical { is_and, left, right } => {
+                let undecided = self.emit.code.add_block();
+                let join = self.emit.code.add_block();
+                let decided = Exit { block: join, argument: Some(self.emit.code.bool(!is_and)) };
+                let outcomes =
+                    if is_and { Outcomes::new(undecided, decided) } else { Outcomes::new(decided, undecided) };
+                self.branch(left, outcomes);
+
+                self.emit.code.enter(undecided);
+                if self.emit.code.is_reachable() {
+                    let holds = self.truth(right);
+                    self.emit.code.jump(join, &[holds]);
+                }
+                self.emit.code.enter_with_one(join, ir::Type::I1)
+            }
+            _ => {
+                let value = self.value(id);
+                compare::is_true(&mut self.emit.code, value)
+            }
+        }
+    }
+
+    /// An operand of a comparison. A `_Bool` is masked where its range may decide the outcome, as in `flag > 1`, so that
+    /// even unoptimized code loses the dead branch.
+    #[inline]
+    fn compared_value(&mut self, op: CompareOp, id: ExprId, other: ExprId) -> Rvalue {
+        let value = self.value(id);
+        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
+        if let ExprKind::Convert(operand) = self.body[id].kind
+            && self.source.constant_bits(other).is_some_and(|bits| bits > u128::from(is_equality))
+            && self.types.is_bool(self.body[operand].ty)
+            && self.types.integer(self.body[id].ty).is_some()
+        {
+            return self.emit.code.with_immediate(Op::And, value.scalar(), 1).into();
+        }
+        value
+    }
+}
+
+/// Whether converting gives zero exactly for zero.
+fn keeps_truth(types: &Types, from: Type, to: Type) -> bool {
+    if types.is_bool(to) {
+        return true;
+    }
+    match (types.integer(from), types.integer(to)) {
+        (Some(from), Some(to)) => from.bits <= to.bits,
+        _ => false,
+    }
+}

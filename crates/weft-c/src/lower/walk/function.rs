@@ -1,0 +1,170 @@
+//! One function, from its entry to its end.
+
+use std::borrow::Cow;
+
+use weft_ir::{CodeFlags, Function, FunctionFlags, Signature};
+use weft_pp::{Diagnostics, Interner, Preprocessor};
+use weft_target::Passing;
+
+use super::lowerer::Lowerer;
+use super::object_size::mark_accessed_parameters;
+use super::outline::Recorder;
+use super::results::Results;
+use crate::lower::alias::AliasTags;
+use crate::lower::code::Code;
+use crate::lower::emit::emitter::Emitter;
+use crate::lower::emit::parameters;
+use crate::lower::linking::{self, ModuleBuilder};
+use crate::lower::passing::{self, Classifier, Naming};
+use crate::lower::protector;
+use crate::lower::source::Source;
+use crate::options::Options;
+use crate::tree::{Body, LocalFlags};
+use crate::unit::{Global, GlobalFlags, Linkage, Unit};
+
+/// Adds the function to the module.
+pub fn lower(
+    unit: &Unit,
+    body: &Body,
+    options: &Options,
+    pp: &mut Preprocessor,
+    module: &mut ModuleBuilder,
+    tags: &mut AliasTags,
+) {
+    let global = &unit.globals[body.function];
+    let names = &pp.names;
+    if is_needless(unit, body, names, module) {
+        return;
+    }
+    let options = &*own_options(global, options, &mut pp.diagnostics);
+    let source = Source { unit, types: &unit.types, body, names, options };
+    let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
+    if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
+        pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
+    }
+
+    let declared = unit.types.signature(global.ty).expect("a body belongs to a function");
+    let mut classifier =
+        Classifier::new(&unit.types, declared.convention, passing::vector_bytes(options, Some(global)));
+    let result = classifier.result(declared.result);
+    let signature = Signature {
+        convention: declared.convention,
+        results: passing::result_types(&result),
+        has_result_pointer: result == Passing::ByReference,
+        variadic: declared.variadic,
+        ..Signature::default()
+    };
+    let mut func = Function::new(options.target, module.callee(unit, names, body.function), signature);
+    func.origins = module.describer.begin_function(unit, body, names);
+    apply_options(&mut func, global.flags, options);
+
+    let is_outline_wanted = options.wants_outline.is_some_and(|wants| wants(&pp.diagnostics));
+    let outline = Recorder::new(source, func.symbol, is_outline_wanted);
+    let mut emit = Emitter::new(source, Code::new(&mut func, global.loc), module, &mut pp.diagnostics);
+    let results = Results::new(&mut emit, declared.result, result);
+    let mut lowerer = Lowerer::new(emit, tags, results, outline);
+
+    lowerer.prologue(global, classifier);
+    let prologue_length = lowerer.emit.code.value_count();
+    lowerer.rest_of_body();
+
+    let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
+    module.describer.end_function(&mut func, global.loc, prologue_length);
+    module.define(func, outline);
+}
+
+/// Whether a body is only for inlining, and the real function does as well as it.
+fn is_needless(unit: &Unit, body: &Body, names: &Interner, module: &ModuleBuilder) -> bool {
+    let global = &unit.globals[body.function];
+    if !global.flags.contains(GlobalFlags::INLINE_ONLY) || linking::is_wrapper(global) {
+        return false;
+    }
+
+    // Another declaration of its link name may have given the real body.
+    let name = linking::link_name(global, names);
+    if name.is_some_and(|name| module.defines(name)) {
+        return true;
+    }
+
+    // A call of the real function under another name would look like endless recursion.
+    body.references
+        .iter()
+        .any(|&other| other != body.function && linking::link_name(&unit.globals[other], names) == name)
+}
+
+/// The unit's options, as `optimize` and `target` change them for this function.
+fn own_options<'a>(global: &'a Global, of_unit: &'a Options, diagnostics: &mut Diagnostics) -> Cow<'a, Options> {
+    let Some(details) = &global.details else { return Cow::Borrowed(of_unit) };
+    let mut options = Cow::Borrowed(details.options.as_deref().unwrap_or(of_unit));
+    let Some(text) = &details.target else { return options };
+
+    match options.target.processors.read_attribute(text, options.features) {
+        Ok(own) => {
+            let options = options.to_mut();
+            options.features = own.features;
+            options.code_options.flags.set(CodeFlags::EXACT_FEATURES, own.is_exact);
+        }
+        Err(fault) => diagnostics.error(global.loc, fault.to_string()),
+    }
+    options
+}
+
+fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options) {
+    func.optimization = options.optimization.clone();
+    func.features = options.features;
+    func.flags = options.function_flags;
+    func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
+
+    func.code_options = options.code_options;
+    func.code_options.stack_protector = protector::with_attributes(attributes, options);
+    if attributes.contains(GlobalFlags::REALIGNS_STACK) {
+        func.code_options.flags |= CodeFlags::REALIGN_STACK;
+    }
+}
+
+impl Lowerer<'_> {
+    /// All that gives the parameters their values. The classifier has been asked about the result.
+    fn prologue(&mut self, global: &Global, mut classifier: Classifier<'_>) {
+        let body = self.body;
+        for &parameter in &body.parameters {
+            let passing = classifier.argument(body[parameter].ty, Naming::Named);
+            parameters::receive(&mut self.emit, parameter, passing, classifier.convention());
+            self.outline.variable(&self.emit.code, parameter, true);
+        }
+        if let Some(refusal) = classifier.refusal {
+            self.emit.error(refusal);
+        }
+
+        if let Some(details) = &global.details
+            && self.source.unit.asks_dynamic_sizes
+            && self.source.options.optimize
+        {
+            mark_accessed_parameters(&mut self.emit, &details.accesses);
+        }
+        for &statement in &body[body.statements][..body.preamble] {
+            self.statement(statement);
+        }
+    }
+
+    fn rest_of_body(&mut self) {
+        let body = self.body;
+        for &statement in &body[body.statements][body.preamble..] {
+            self.statement(statement);
+        }
+        self.emit.code.location = body.end;
+        self.return_statement(None);
+
+        self.end_guards(0);
+        self.ladder.finish_return(&mut self.emit.code);
+        self.labels.finish(&mut self.emit);
+        let has_handlers = self.add_handlers();
+
+        let Emitter { code, locals, .. } = &mut self.emit;
+        code.finish();
+        if self.has_set_jump {
+            locals.keep_in_memory(body, code, LocalFlags::empty());
+        } else if has_handlers && code.faults_unwind() {
+            locals.keep_in_memory(body, code, LocalFlags::ADDRESS_TAKEN);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The walk over a function's tree.
+//!
+//! [`lowerer::Lowerer`] recurses through statements and expressions, and hands what it has evaluated to the emitter.
+//! What it must remember on the way is kept by parts that know nothing of it: [`guards`], [`ladder`], [`labels`],
+//! [`lifetimes`], [`results`] and [`outline`].
+
+mod asm;
+mod asm_goto;
+mod builtins;
+mod call;
+mod condition;
+mod expression;
+mod function;
+mod guards;
+mod jumps;
+mod labels;
+mod ladder;
+mod lifetimes;
+mod lowerer;
+mod object_size;
+mod outline;
+mod place;
+mod results;
+mod spelling;
+mod statement;
+mod switch;
+mod unevaluated;
+mod unwinding;
+mod variables;
+mod vector;
+
+pub use function::lower;

@@ -1,0 +1,131 @@
+//! Finding the object that an expression stands for, and the path by which C's type rules know it.
+
+use weft_ir::{Op, Promises, Value};
+
+use super::lowerer::Lowerer;
+use crate::lower::alias::Path;
+use crate::lower::value::Place;
+use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
+use crate::types::Type;
+use crate::unit::{GlobalFlags, GlobalId};
+
+/// How many steps of `p + i + j` are looked through for constant offsets and for the array that they index.
+const POINTER_STEPS_SEEN: u32 = 8;
+
+impl Lowerer<'_> {
+    pub(super) fn place(&mut self, id: ExprId) -> Place {
+        let expr = &self.body[id];
+        let place = match expr.kind {
+            ExprKind::Local(local) => self.emit.local_place(local),
+            ExprKind::Global(global) => Place::direct(self.global_address(global)),
+            ExprKind::String(string) => {
+                let symbol = self.emit.module.string(self.source.unit, string);
+                Place::direct(self.emit.code.address(symbol, 0))
+            }
+            ExprKind::Deref(pointer) => self.pointee(pointer, POINTER_STEPS_SEEN),
+            ExprKind::Member { base, field } => {
+                let outer = self.place(base);
+                let member = &self.types.fields[field];
+                let path = self.tags.member(self.types, self.source.names, outer.path, self.body[base].ty, field);
+                Place { path, bit_field: member.bits.map(|_| field), ..outer.advanced(member.offset) }
+            }
+            ExprKind::Part { base, imaginary } => {
+                let whole = self.place(base);
+                let real = self.emit.place_of_parts(whole, self.body[base].ty);
+                if imaginary { real.advanced(self.source.size(expr.ty)) } else { real }
+            }
+            ExprKind::CompoundLiteral { local, initializer } => self.initialize(local, initializer),
+            ExprKind::Temporary(value) => {
+                let place = self.emit.temporary(expr.ty);
+                self.evaluate_into(value, place);
+                place
+            }
+            kind => panic!("{kind:?} is not a place"),
+        };
+        Place { volatile: self.source.is_volatile(expr.ty), ..place }
+    }
+
+    fn global_address(&mut self, global: GlobalId) -> Value {
+        let unit = self.source.unit;
+        let symbol = self.emit.module.global(unit, self.source.names, global);
+        if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) {
+            self.emit.code.thread_address(symbol)
+        } else {
+            self.emit.code.address(symbol, 0)
+        }
+    }
+
+    /// The value of `&object`.
+    pub(super) fn plain_address(&mut self, object: ExprId) -> Value {
+        let first_demand = self.outline.demand_count();
+        let place = self.place(object);
+        self.outline.only_addressed_since(first_demand);
+        self.emit.address(place)
+    }
+
+    /// The place that a pointer expression points to, looking through so many additions.
+    pub(super) fn pointee(&mut self, id: ExprId, steps: u32) -> Place {
+        let expr = &self.body[id];
+        match expr.kind {
+            ExprKind::AddressOf(object) => self.addressed_object(expr.ty, object),
+            ExprKind::PointerAdd { .. } if steps > 0 => self.element(expr, steps),
+            ExprKind::Convert(operand) if matches!(self.body[operand].kind, ExprKind::AddressOf(_)) => {
+                self.pointee(operand, 0).without_type()
+            }
+            _ => Place::direct(self.scalar(id)),
+        }
+    }
+
+    /// The place of `*&object`, where the address has been given the type `pointer`.
+    fn addressed_object(&mut self, pointer: Type, object: ExprId) -> Place {
+        let ty = self.body[object].ty;
+        let first_demand = self.outline.demand_count();
+        let place = self.place(object);
+        if !self.source.is_array(ty) {
+            self.outline.only_addressed_since(first_demand);
+        }
+
+        let pointee = self.types.pointee(pointer).unwrap_or(Type::VOID);
+        let kind_of = |ty| self.types.kind(self.types.innermost(ty));
+        let is_same_type = kind_of(pointee) == kind_of(ty) && !self.types.may_alias(ty);
+        if is_same_type { place } else { place.without_type() }
+    }
+
+    /// The place of `*(pointer + index)`.
+    fn element(&mut self, sum: &Expr, steps: u32) -> Place {
+        let ExprKind::PointerAdd { pointer, index, subtract } = sum.kind else {
+            unreachable!("a pointer plus an index")
+        };
+        let mut place = self.pointee(pointer, steps - 1);
+        // Programs index a run of members from the first, as in `(&point->x)[i]` and `*(s->array + i)`.
+        if matches!(place.path, Path::Member(_))
+            && (!sum.flags.contains(ExprFlags::SUBSCRIPT) || self.is_address_of_one_item(pointer))
+        {
+            place.path = Path::Direct;
+        }
+
+        let index = self.scalar(index);
+        self.emit.code.location = sum.loc;
+        if steps == POINTER_STEPS_SEEN && !subtract {
+            self.outline.subscript(&self.emit.code, pointer, index);
+        }
+
+        let bytes = self.emit.scaled(index, sum.ty, subtract);
+        if let Some(bytes) = self.emit.code.as_i64(bytes) {
+            return place.advanced(bytes as u64);
+        }
+
+        // What is added first must keep the pointer inside its object.
+        if self.emit.code.is_constant(place.base) || place.offset < 0 {
+            place = Place { base: self.emit.address(place), offset: 0, ..place };
+        }
+        let promises = self.emit.unless_wrapping(Promises::IN_RANGE);
+        Place { base: self.emit.code.promising(Op::PtrAdd, promises, place.base, bytes), ..place }
+    }
+
+    /// Whether a pointer is written as the address of something that is no array.
+    fn is_address_of_one_item(&self, pointer: ExprId) -> bool {
+        let ExprKind::AddressOf(object) = self.body[pointer].kind else { return false };
+        !self.source.is_array(self.body[object].ty)
+    }
+}

@@ -1,0 +1,81 @@
+//! The jump that begins a `switch`. The back end chooses between tables and comparisons.
+
+use weft_ir::{self as ir, Block, Case, Op, Value};
+
+use super::labels::Labels;
+use super::lowerer::Lowerer;
+use crate::lower::code::Code;
+use crate::tree::{ExprId, Switch};
+
+impl Lowerer<'_> {
+    /// `end` is where values go that no label takes.
+    pub(super) fn dispatch_switch(&mut self, value: ExprId, switch: &Switch, end: Block) {
+        if !self.emit.code.is_reachable() {
+            return;
+        }
+        let location = self.emit.code.location;
+        let value = self.scalar(value);
+
+        let code = &mut self.emit.code;
+        code.location = location;
+        let default = switch.default.map_or(end, |label| self.labels.block(code, label));
+        if code.ty(value) == ir::Type::I128 || code.as_bits(value).is_some() {
+            compare_in_turn(code, &mut self.labels, value, switch);
+        } else if code.is_reachable() {
+            switch_instruction(code, &mut self.labels, value, switch, default);
+        }
+        code.jump(default, &[]);
+    }
+}
+
+/// For what `switch` cannot take, and for a constant, whose comparisons fold.
+fn compare_in_turn(code: &mut Code<'_>, labels: &mut Labels, value: Value, switch: &Switch) {
+    let ty = code.ty(value);
+    for case in &switch.cases {
+        let low = code.constant(ty, case.low);
+        let span = code.constant(ty, case.high.wrapping_sub(case.low));
+        let distance = code.binary(Op::Sub, value, low);
+        let is_within = code.binary(Op::ULe, distance, span);
+
+        let target = labels.block(code, case.label);
+        code.exit_if(is_within, target.into(), None);
+    }
+}
+
+fn switch_instruction(code: &mut Code<'_>, labels: &mut Labels, value: Value, switch: &Switch, default: Block) {
+    let largest = code.ty(value).mask() as u64;
+    let mut successors = vec![default];
+    let mut cases: Vec<Case> = Vec::with_capacity(switch.cases.len());
+    for case in switch.cases.iter().filter(|case| Some(case.label) != switch.default) {
+        let successor = labels.successor_number(code, case.label, &mut successors);
+        let low = case.low as u64 & largest;
+        let high = case.high as u64 & largest;
+        if low <= high {
+            cases.push(Case { low, high, successor });
+        } else {
+            // The IR's cases are unsigned, so a range that spans zero is two.
+            cases.push(Case { low, high: largest, successor });
+            cases.push(Case { low: 0, high, successor });
+        }
+    }
+
+    // Negative cases come first, and belong last.
+    let negative_count = cases.iter().take_while(|case| case.low > largest / 2).count();
+    cases.rotate_left(negative_count);
+    join_adjacent(&mut cases);
+
+    if !cases.is_empty() {
+        code.switch(value, cases, &successors);
+        code.leave();
+    }
+}
+
+fn join_adjacent(cases: &mut Vec<Case>) {
+    cases.dedup_by(|next, last| {
+        let adjoins = last.successor == next.successor && last.high + 1 == next.low;
+        if adjoins {
+            last.high = next.high;
+        }
+        adjoins
+    });
+}
