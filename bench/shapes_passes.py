@@ -226,6 +226,6 @@ def float_constants(n: int) -> Parts:
 @register(SHAPES, 100)
 def wide_vectors(n: int) -> Parts:
     """N statements on vectors of 256 bytes."""
-    top = ["typedef u32 wide __attribute__((vector_size(256)));", "wide table[8];"]
-    statements = [f"table[{i % 8}] = table[{i * 3 % 7}] + (table[{i * 5 % 8}] ^ {i});" for i in range(n)]
-    return top, ["table[0] += x;", "table[1][y % 64] = y;", *statements, "x += table[y % 8][x % 64];"]
+    top = ["typedef unsigned char wide __attribute__((vector_size(256)));", "wide table[8];"]
+    statements = [f"table[{i % 8}] = table[{i * 3 % 7}] + (table[{i * 5 % 8}] ^ {i % 256});" for i in range(n)]
+    return top, ["table[0] += (unsigned char)x;", "table[1][y % 64] = y;", *statements, "x += table[y % 8][x % 64];"]

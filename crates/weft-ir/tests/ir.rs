@@ -7,7 +7,7 @@ fn faults_are_named_with_their_line() {
     let body = |lines: &str| format!("wir 2\nfunc @f(%c: i1, %x: i32) {{\nentry:\n{lines}\n}}\n");
     for (text, line, words) in [
         ("int main;".to_owned(), 1, "not Weft IR"),
-        ("wir 2\n".to_owned(), 1, "version 1, not 2"),
+        ("wir 3\n".to_owned(), 1, "has version 3"),
         ("wir 2\ndata @x = size 1, 0: \"ab\"\n".to_owned(), 2, "outside the object"),
         (body("%y = add %x, %c\nret"), 4, "add cannot take"),
         (body("%y = add %x, 4294967296\nret"), 4, "fits here"),
