@@ -8,6 +8,7 @@
 //! | `domain` | How is a set of values kept? |
 //! | `transfer` | What does one operation do to such sets, forward and backward? |
 //! | `infer` | What follows from assuming a condition? |
+//! | [`induction`] | Which values count a loop's iterations, and how many are there? |
 //! | `engine` | Which conditions hold at a point, and what range do they leave a value? |
 //! | `relations` | How do two values compare, where their ranges do not tell? |
 //! | [`Ranges`] | All of that, for every way to a point |

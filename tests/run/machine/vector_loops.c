@@ -18,6 +18,10 @@
     X(products, short, short, for (int i = 0; i < n; i++) sum -= to[i] * from[i])                                      \
     X(greatest, unsigned, unsigned, for (int i = 0; i < n; i++) sum = from[i] > sum ? from[i] : sum)                   \
     X(count, char, char, for (int i = 0; i < n; i++) sum += to[i] < from[i])                                           \
+    X(last, int, int, int seen = 0; for (int i = 0; i < n; i++) to[i] = seen = from[i] ^ i; sum += seen)               \
+    X(two_loops, char, char, int i = 0; for (; i < n / 2; i++) sum += to[i]; for (; i < n; i++) to[i] += sum)          \
+    X(wide_counter, char, char, for (int i = n - 1; i >= 0; i--) to[i] = from[i] + (i * 40503 >> 9))                   \
+    X(byte_shift, char, char, for (int i = 0; i < n; i++) to[i] = (from[i] >> 3) * to[i] + (from[i] >> 9))             \
     X(floats, float, int, for (int i = 0; i < n; i++) to[i] = (from[i] >> 8) * 0.25f + 1)
 
 #define TWINS(name, To, From, loop)                                                                                    \

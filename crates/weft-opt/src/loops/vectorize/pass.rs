@@ -12,7 +12,7 @@ use crate::limits::vectorize::{ARRAY_TRIP_COUNT_FACTOR, VECTOR_COST_SHARE};
 use crate::loops::evolution::Evolution;
 use crate::loops::nest::{Nest, SingleBlockLoop};
 use weft_ir::{Block, Function, FunctionFlags, Loop, Loops};
-use weft_range::Ranges;
+use weft_range::{Point, Ranges};
 
 pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if cx.options.missed_remarks {
@@ -102,7 +102,9 @@ fn plan_loop<'a, 'cx: 'a>(
     let new_ranges = || cx.ranges(func, &nest.dominators);
 
     let candidate = Candidate::of(evolution, &cx.analyses, body)?;
-    let plan = LoopPlan::new(func, candidate, &mut |value| ranges.get_or_insert_with(new_ranges).of(value))?;
+    // Every iteration gets to the end of the block, so what is known there holds in every lane.
+    let mut range_of = |value| ranges.get_or_insert_with(new_ranges).at(value, Point::End(body.block));
+    let plan = LoopPlan::new(func, candidate, &mut range_of)?;
     if !pays(func, cx, &plan) {
         return Err(Refusal::Unprofitable);
     }

@@ -20,6 +20,7 @@ use crate::vector_code::{Node, Plan, Unsupported};
 use rustc_hash::FxHashMap;
 use weft_ir::{Function, Op, Promises, Type, Value};
 use weft_range::Range;
+use weft_target::VectorSupport;
 
 /// Asks the range engine what a value can be.
 pub type RangeOf<'a> = &'a mut dyn FnMut(Value) -> Range;
@@ -150,8 +151,10 @@ impl<'a> Translator<'a> {
         }
 
         // A plan's orderings of floats signal on a NaN, which `isless` must not.
-        let is_quiet = matches!(op, Op::FLt | Op::FLe) && !func.promises(value).contains(Promises::SIGNALS);
-        if is_quiet || !op.is_int_comparison() && !op.is_float_comparison() {
+        if matches!(op, Op::FLt | Op::FLe) && !func.promises(value).contains(Promises::SIGNALS) {
+            return Err(Refusal::QuietComparison);
+        }
+        if !op.is_int_comparison() && !op.is_float_comparison() {
             return Err(Unsupported { op, lane: width }.into());
         }
 
@@ -245,8 +248,17 @@ impl<'a> Translator<'a> {
                 let operand = self.operand(value, 0, width)?;
                 self.shift_by(Op::Shl, operand, factor.ilog2())
             }
+            _ if width == Type::I8 && self.func.ty(value) != Type::I8 && !self.can_multiply(Type::I8) => {
+                // The back end would widen the operands, which may only just have been narrowed.
+                self.by_way_of(value, Type::I16, width)
+            }
             _ => self.binary(value, width),
         }
+    }
+
+    /// Whether that takes one instruction.
+    fn can_multiply(&self, lane: Type) -> bool {
+        (self.func.target.vectors.support)(self.func.features, Op::Mul, lane, lane) == VectorSupport::Native
     }
 
     /// A shift or a rotation.
