@@ -125,6 +125,6 @@ pub fn table(dialect: Dialect) -> KeywordTable {
             Since::GnuOrC99 => dialect.gnu || dialect.standard >= Standard::C99,
             Since::GnuOrC23 => dialect.gnu || dialect.standard >= Standard::C23,
         };
-        reserved.then_some(keyword)
+        if reserved { Some(keyword) } else { None }
     })
 }

@@ -30,7 +30,31 @@ struct IntegerSuffix {
 }
 
 /// Reads a preprocessing number. In C89 a large decimal constant may be `unsigned long`.
+#[inline]
 pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
+    match small_decimal(text) {
+        Some(value) => {
+            Ok(Number { bits: value.into(), ty: NumberType::Int(IntKind::Int), imaginary: false, warning: None })
+        }
+        None => read_any(text, layout, c89),
+    }
+}
+
+/// Most numbers are a few decimal digits, which need no 128-bit arithmetic.
+#[inline]
+fn small_decimal(text: &[u8]) -> Option<u32> {
+    let is_octal = text.len() > 1 && text[0] == b'0';
+    if is_octal || !(1..=9).contains(&text.len()) {
+        return None;
+    }
+    let mut value = 0;
+    for &byte in text {
+        value = value * 10 + char::from(byte).to_digit(10)?;
+    }
+    Some(value)
+}
+
+fn read_any(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
     let (radix, start) = match text {
         [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => (16, 2),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
