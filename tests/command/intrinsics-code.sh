@@ -39,6 +39,10 @@ code 'unsigned f(unsigned sum, unsigned short *p) { return _mm_crc32_u16(sum, *p
 matches 'crc32w.\(%rsi\)'
 code '__m128i f(__m128i a) { return _mm_shuffle_epi8(a, _mm_set_epi64x(0x0102030405060708, 0x8009)); }'
 matches 'pshufb.*\(%rip\)'
+code '__m128i f(void *p) { return _mm_cvtepu8_epi16(_mm_loadl_epi64(p)); }'
+matches 'pmovzxbw.\(%rdi\)'
+code 'void f(void *to, void *from) { _mm_storel_epi64(to, _mm_slli_epi16(_mm_loadl_epi64(from), 1)); }'
+lacks %rax unit.s
 
 # It is not if it may be unaligned, if the instruction would read more, or if a store lies between.
 code '__m128i f(__m128i a, void *p) { return _mm_aesenc_si128(a, _mm_loadu_si128(p)); }'

@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 use weft_ir::{Function, Op, Type, Value};
+use weft_target::x86_64::features::SSE4_1;
 
 use super::matcher::Matcher;
 use super::opcodes::full_width;
@@ -93,6 +94,10 @@ impl Search<'_> {
             Add | Sub | Mul | SMulHigh | UMulHigh | Or | Xor | Shl | AShr | RotL | RotR | ByteSwap => written,
             SMin | SMax | UMin | UMax | Abs | SDiv | UDiv | SRem | URem => written,
             Select | SExt | FloatToSInt | Bitcast | Intrinsic => written,
+            // `pextrw` and `pextrb` clear the rest. Without the latter, an even byte comes with its neighbour.
+            Extract if ty == Type::I16 && func.aux(value) > 0 => 16,
+            Extract if ty == Type::I8 && func.aux(value) > 0 && func.features.contains(SSE4_1) => 8,
+            Extract if ty.is_int() => written,
             Param if ty.bits() <= 32 => self.parameter_bits(value),
             _ => UNKNOWN,
         }

@@ -168,7 +168,8 @@ impl Shuffler<'_> {
                 Some([None | Some(ZERO), Some(high)]) => {
                     return Some(self.plan.vector(X::Pslldq, &[high, Input::Immediate((16 - distance).into())]));
                 }
-                Some([Some(low), Some(high)]) if self.has_ssse3 => {
+                // `shufps` moves halves as well, and overwrites the first source rather than the second.
+                Some([Some(low), Some(high)]) if self.has_ssse3 && distance != 8 => {
                     return Some(self.plan.vector(X::Palignr, &[high, low, count]));
                 }
                 _ => {}
