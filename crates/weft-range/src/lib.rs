@@ -30,7 +30,7 @@ mod speculation;
 mod transfer;
 
 pub use domain::{Interval, Range, Side};
-pub use engine::{CallRanges, Cause, IndexCache, Point, Work};
+pub use engine::{CallRanges, Cause, IndexCache, Point, Work, of_constant};
 pub use inputs::Inputs;
 pub use path::{Effort, Outcome, PathSolver, Tally};
 pub use ranges::Ranges;

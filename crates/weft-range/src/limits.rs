@@ -3,6 +3,9 @@
 /// Sets of up to this many integers go through an operation member by member.
 pub const HANDFUL: usize = 8;
 
+/// A function is expected to need one interned range for so many values.
+pub const VALUES_PER_RANGE: usize = 8;
+
 /// The values that one site may narrow: its condition and what feeds it.
 pub const VALUES_PER_SITE: usize = 16;
 
@@ -78,6 +81,9 @@ pub const CONDITION_DEPTH: u32 = 3;
 
 /// How many of the values that feed a comparison are searched for a reason to attempt a proof.
 pub const TERMS_SCREENED: usize = 12;
+
+/// The nearest entries of a value that are searched for a false `and` or a true `or`.
+pub const OPEN_CONDITIONS: usize = 2;
 
 /// The nearest comparisons of a value that are used as its relations.
 pub const RELATIONS_PER_VALUE: usize = 8;

@@ -36,6 +36,9 @@ pub const FULL_RATE_BRANCHES: u64 = 2_000;
 pub const BASE_RANGE_MISSES: u64 = 4;
 pub const VALUES_PER_RANGE_MISS: u64 = 400;
 
+/// The same after the loop passes, for a function of any size.
+pub const LATE_RANGE_MISSES: u64 = 1;
+
 /// So many values earn misses at the full rate.
 pub const FULL_RATE_VALUES: u64 = 30_000;
 

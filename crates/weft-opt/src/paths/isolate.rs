@@ -144,6 +144,11 @@ fn find_erroneous_paths(
 
 #[inline]
 fn always_faults(func: &Function, value: Value) -> bool {
+    // This is asked of every instruction, and most accesses can be let go at a glance.
+    let is_access = matches!(func.op(value), Op::Load | Op::Store);
+    if is_access && !matches!(func.op(func.operand(value, 0)), Op::Const | Op::PtrAdd) {
+        return false;
+    }
     critical_operand(func, value).is_some_and(|operand| func.as_bits(operand) == Some(0))
 }
 

@@ -1,6 +1,8 @@
-//! The clients of the range engine that need no paths.
+//! The clients of `weft-range` that need no paths.
 
 pub mod across_calls;
+mod addresses;
+mod cheaper;
 mod edit;
 pub mod evident;
 mod plan;

@@ -3,6 +3,7 @@
 //! Bounds are `f64` for every type. They are exact for `f32` and `f64`; for the wider types they are
 //! rounded outward, and infinite bounds also stand for the finite numbers that `f64` cannot reach.
 
+use super::number::Sign;
 use bitflags::bitflags;
 use std::cmp::{max_by, min_by};
 use std::fmt;
@@ -29,12 +30,14 @@ impl Floats {
     /// The numbers of the type from `low` to `high`; neither is a NaN.
     pub fn new(ty: Type, mut low: f64, mut high: f64, nans: Nans) -> Floats {
         if ty == Type::F32 {
-            let (near_low, near_high) = (low as f32, high as f32);
+            let near_low = low as f32;
+            let near_high = high as f32;
             low = f64::from(if f64::from(near_low) < low { near_low.next_up() } else { near_low });
             high = f64::from(if f64::from(near_high) > high { near_high.next_down() } else { near_high });
         }
         if low.total_cmp(&high).is_gt() {
-            (low, high) = (f64::INFINITY, f64::NEG_INFINITY);
+            low = f64::INFINITY;
+            high = f64::NEG_INFINITY;
         }
         Floats { low, high, nans, ty }
     }
@@ -52,16 +55,17 @@ impl Floats {
     }
 
     /// Everything with this sign bit.
-    pub fn signed(ty: Type, negative: bool) -> Floats {
+    pub fn signed(ty: Type, sign: Sign) -> Floats {
         let positive = Floats::new(ty, 0.0, f64::INFINITY, Nans::POSITIVE);
-        if negative { positive.negated() } else { positive }
+        if sign == Sign::Negative { positive.negated() } else { positive }
     }
 
     pub fn constant(ty: Type, bits: u128) -> Floats {
         let magnitude = bits & !ty.sign_bit();
+        let exactly = |number: f64| (number, number);
         let (low, high) = match ty {
-            Type::F32 => (f64::from(f32::from_bits(magnitude as u32)), f64::from(f32::from_bits(magnitude as u32))),
-            Type::F64 => (f64::from_bits(magnitude as u64), f64::from_bits(magnitude as u64)),
+            Type::F32 => exactly(f32::from_bits(magnitude as u32).into()),
+            Type::F64 => exactly(f64::from_bits(magnitude as u64)),
             // The 80-bit format spells out its leading one; a pattern that lacks it is irregular.
             Type::F80 if magnitude >> 64 != 0 && magnitude >> 63 & 1 == 0 => return Floats::full(ty),
             Type::F80 => enclose((magnitude >> 64) as i32, magnitude << 65),
@@ -79,7 +83,7 @@ impl Floats {
 
     /// Of the members that are not NaN.
     pub fn bounds(&self) -> Option<(f64, f64)> {
-        (self.low <= self.high).then_some((self.low, self.high))
+        if self.low <= self.high { Some((self.low, self.high)) } else { None }
     }
 
     pub fn may_be_nan(&self) -> bool {
@@ -103,9 +107,10 @@ impl Floats {
     }
 
     pub fn as_constant(&self) -> Option<u128> {
-        let single = self.is_exact() && !self.may_be_nan() && self.low.to_bits() == self.high.to_bits();
-        single
-            .then(|| if self.ty == Type::F32 { (self.low as f32).to_bits().into() } else { self.low.to_bits().into() })
+        if !self.is_exact() || self.may_be_nan() || self.low.to_bits() != self.high.to_bits() {
+            return None;
+        }
+        Some(if self.ty == Type::F32 { (self.low as f32).to_bits().into() } else { self.low.to_bits().into() })
     }
 
     pub fn with_nans(&self, nans: Nans) -> Floats {
@@ -120,35 +125,39 @@ impl Floats {
     }
 
     /// The members with this sign bit.
-    pub fn half(&self, negative: bool) -> Floats {
-        self.intersection(&Floats::signed(self.ty, negative))
+    pub fn half(&self, sign: Sign) -> Floats {
+        self.intersection(&Floats::signed(self.ty, sign))
     }
 
     pub fn magnitudes(&self) -> Floats {
-        self.half(false).union(&self.half(true).negated())
+        self.half(Sign::Positive).union(&self.half(Sign::Negative).negated())
     }
 
     pub fn intersection(&self, other: &Floats) -> Floats {
-        let (low, high) = (max_by(self.low, other.low, f64::total_cmp), min_by(self.high, other.high, f64::total_cmp));
+        let low = max_by(self.low, other.low, f64::total_cmp);
+        let high = min_by(self.high, other.high, f64::total_cmp);
         Floats::new(self.ty, low, high, self.nans & other.nans)
     }
 
     pub fn union(&self, other: &Floats) -> Floats {
-        let (low, high) = (min_by(self.low, other.low, f64::total_cmp), max_by(self.high, other.high, f64::total_cmp));
+        let low = min_by(self.low, other.low, f64::total_cmp);
+        let high = max_by(self.high, other.high, f64::total_cmp);
         Floats { low, high, nans: self.nans | other.nans, ty: self.ty }
     }
 }
 
 /// The nearest doubles around a positive number with a 15-bit exponent. `fraction` is left-aligned.
 fn enclose(exponent: i32, fraction: u128) -> (f64, f64) {
-    match (exponent, exponent - 16383 + 1023) {
+    // The bias of the exponent is 16383 here, and 1023 in a double.
+    let rebiased = exponent - 16383 + 1023;
+    match (exponent, rebiased) {
         (0, _) if fraction == 0 => (0.0, 0.0),
         (0x7fff, _) if fraction == 0 => (f64::INFINITY, f64::INFINITY),
         (0x7fff, _) => (f64::NAN, f64::NAN),
         (_, ..=0) => (0.0, f64::MIN_POSITIVE),
         (_, 0x7ff..) => (f64::MAX, f64::INFINITY),
-        (_, exponent) => {
-            let below = f64::from_bits((exponent as u64) << 52 | (fraction >> 76) as u64);
+        _ => {
+            let below = f64::from_bits((rebiased as u64) << 52 | (fraction >> 76) as u64);
             (below, if fraction << 52 == 0 { below } else { below.next_up() })
         }
     }

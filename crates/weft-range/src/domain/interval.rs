@@ -16,7 +16,7 @@ pub struct Interval {
     mask: u64,
 }
 
-/// The side of a comparison on which its constant stands.
+/// One of the two operands of an operation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Left,
@@ -36,7 +36,7 @@ impl Interval {
         Interval::new(ty, 1, ty.mask() as u64)
     }
 
-    /// The values for which an integer comparison with `bound` is true. None if there are none.
+    /// The values for which an integer comparison with `bound` on that side is true. None if there are none.
     #[inline]
     pub fn satisfying(op: Op, ty: Type, bound: u64, side: Side) -> Option<Interval> {
         let mask = ty.mask() as u64;

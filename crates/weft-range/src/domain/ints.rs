@@ -1,6 +1,6 @@
 //! Sets of integers: a few sub-ranges, and the bits that all members share.
 //!
-//! Each half tightens the other: a sub-range begins and ends on members that the bits admit, and the
+//! The two descriptions tighten each other, which makes this a reduced product of the two domains: a sub-range begins and ends on members that the bits admit, and the
 //! bits include what the sub-ranges imply. When sub-ranges run out, the narrowest gaps are closed.
 //!
 //! Sub-ranges are kept in signed order, because C's ranges mostly lie around zero. They are stored
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-/// Inclusive intervals in rising order.
+/// Inclusive intervals in rising order, each as its least and its greatest member.
 pub type Spans<N> = SmallVec<[(N, N); 8]>;
 
 #[derive(Clone, Copy)]
@@ -96,7 +96,8 @@ impl<W: Word> Ints<W> {
 
     #[inline]
     pub fn as_constant(&self) -> Option<W> {
-        (self.known.zeros ^ self.known.ones == self.mask()).then_some(self.known.ones)
+        let is_every_bit_known = self.known.zeros ^ self.known.ones == self.mask();
+        if is_every_bit_known { Some(self.known.ones) } else { None }
     }
 
     #[inline]
@@ -112,18 +113,27 @@ impl<W: Word> Ints<W> {
     /// The least and the greatest member, which an empty set lacks: it answers with zeros.
     #[inline]
     pub fn bounds<N: Number<Word = W>>(&self) -> (N, N) {
-        let (pieces, sign) = (self.pieces(), self.sign());
+        let pieces = self.pieces();
+        let sign = self.sign();
         let (Some(&(first, _)), Some(&(_, last))) = (pieces.first(), pieces.last()) else { return (N::ZERO, N::ZERO) };
-        let (mut low, mut high) = (first, last);
-        if !N::SIGNED && first < sign && last >= sign {
-            // The piece in which the sign changes, or the two between which it does.
-            let (known, width) = (self.known.flip(sign), self.width());
-            let (above, below) =
-                (pieces.partition_point(|it| it.1 < sign), pieces.partition_point(|it| it.0 < sign) - 1);
-            low = known.next(pieces[above].0.max(sign), width).unwrap_or(sign);
-            high = known.previous(pieces[below].1.min(sign - W::ONE), width).unwrap_or(sign - W::ONE);
-        }
+
+        let has_both_signs = first < sign && last >= sign;
+        let (low, high) = if !N::SIGNED && has_both_signs { self.around_zero() } else { (first, last) };
         (N::read(low ^ sign, self.width()), N::read(high ^ sign, self.width()))
+    }
+
+    /// The least member that is not negative and the greatest that is, as stored: the ends of the unsigned order.
+    fn around_zero(&self) -> (W, W) {
+        let pieces = self.pieces();
+        let zero = self.sign();
+        let minus_one = zero - W::ONE;
+        let known = self.known.flip(self.sign());
+
+        let (start, _) = pieces[pieces.partition_point(|&(_, high)| high < zero)];
+        let (_, end) = pieces[pieces.partition_point(|&(low, _)| low < zero) - 1];
+        let least = known.next(start.max(zero), self.width()).unwrap_or(zero);
+        let greatest = known.previous(end.min(minus_one), self.width()).unwrap_or(minus_one);
+        (least, greatest)
     }
 
     /// The sub-ranges in the order of one reading.
@@ -132,15 +142,16 @@ impl<W: Word> Ints<W> {
         let read = |bits| N::read(bits, self.width());
         let mut spans = Spans::new();
         if N::SIGNED {
-            self.pieces()
-                .iter()
-                .for_each(|&(low, high)| spans.push((read(low ^ self.sign()), read(high ^ self.sign()))));
-        } else {
-            for &(low, high) in &self.halves() {
-                match spans.last_mut() {
-                    Some((_, end)) if *end + N::ONE == read(low) => *end = read(high),
-                    _ => spans.push((read(low), read(high))),
-                }
+            for &(low, high) in self.pieces() {
+                spans.push((read(low ^ self.sign()), read(high ^ self.sign())));
+            }
+            return spans;
+        }
+
+        for &(low, high) in &self.halves() {
+            match spans.last_mut() {
+                Some((_, end)) if *end + N::ONE == read(low) => *end = read(high),
+                _ => spans.push((read(low), read(high))),
             }
         }
         spans
@@ -148,15 +159,21 @@ impl<W: Word> Ints<W> {
 
     /// The sub-ranges in unsigned order, cut where the sign changes, so that each rises in both readings.
     pub fn halves(&self) -> Spans<W> {
-        let (sign, width) = (self.sign(), self.width());
+        let sign = self.sign();
         let mut halves = Spans::new();
-        for &(low, high) in self.pieces().iter().filter(|piece| piece.1 >= sign) {
-            let start = if low >= sign { Some(low ^ sign) } else { self.known.next(W::ZERO, width) };
-            halves.extend(start.map(|start| (start, high ^ sign)));
+
+        // First the members that are not negative, and then those that are.
+        for &(low, high) in self.pieces().iter().filter(|&&(_, high)| high >= sign) {
+            let start = if low >= sign { Some(low ^ sign) } else { self.known.next(W::ZERO, self.width()) };
+            if let Some(start) = start {
+                halves.push((start, high ^ sign));
+            }
         }
-        for &(low, high) in self.pieces().iter().take_while(|piece| piece.0 < sign) {
-            let end = if high < sign { Some(high ^ sign) } else { self.known.previous(self.mask(), width) };
-            halves.extend(end.map(|end| (low ^ sign, end)));
+        for &(low, high) in self.pieces().iter().take_while(|&&(low, _)| low < sign) {
+            let end = if high < sign { Some(high ^ sign) } else { self.known.previous(self.mask(), self.width()) };
+            if let Some(end) = end {
+                halves.push((low ^ sign, end));
+            }
         }
         halves
     }
@@ -172,12 +189,15 @@ impl<W: Word> Ints<W> {
         if let Some(only) = self.as_constant() {
             return Some(SmallVec::from_slice(&[only]));
         }
+
+        // Most sets are far too large, which is quick to see.
         let known = self.known.flip(self.sign());
         let step = self.known.fixed_low_bits().min(self.width() - 1);
         let few_free_bits = (self.width() - known.fixed().count_ones()) <= limit.ilog2();
         if !few_free_bits && self.pieces().iter().any(|&(low, high)| ((high - low) >> step).widen() >= limit as u128) {
             return None;
         }
+
         let mut members = SmallVec::new();
         for &(low, high) in self.pieces() {
             let mut next = Some(low);
@@ -200,13 +220,19 @@ impl<W: Word> Ints<W> {
 
     pub fn intersection(&self, other: &Self) -> Self {
         let mut common = Pieces::new();
-        let (mut ours, mut theirs) = (self.pieces(), other.pieces());
-        while let (Some(a), Some(b)) = (ours.first(), theirs.first()) {
-            let (low, high) = (a.0.max(b.0), a.1.min(b.1));
+        let mut ours = self.pieces();
+        let mut theirs = other.pieces();
+        while let (Some(&(our_low, our_high)), Some(&(their_low, their_high))) = (ours.first(), theirs.first()) {
+            let low = our_low.max(their_low);
+            let high = our_high.min(their_high);
             if low <= high {
                 common.push((low, high));
             }
-            if a.1 < b.1 { ours = &ours[1..] } else { theirs = &theirs[1..] }
+            if our_high < their_high {
+                ours = &ours[1..];
+            } else {
+                theirs = &theirs[1..];
+            }
         }
         Ints::from_sorted(self.width(), &mut common, self.known.both(other.known))
     }
@@ -234,22 +260,31 @@ impl<W: Word> Ints<W> {
 
     /// May say no for a set whose sub-ranges are looser than its bits.
     pub fn is_subset(&self, other: &Self) -> bool {
-        let covered = |&(low, high): &(W, W)| other.pieces().iter().any(|piece| piece.0 <= low && high <= piece.1);
-        self.known.both(other.known) == self.known && self.pieces().iter().all(covered)
+        let is_covered = |&(low, high): &(W, W)| other.pieces().iter().any(|&(from, to)| from <= low && high <= to);
+        self.known.both(other.known) == self.known && self.pieces().iter().all(is_covered)
     }
 
-    /// Takes stored pieces that are sorted by their starts.
+    /// Makes a set of stored pieces that are sorted by their starts. This is where the two descriptions meet.
     fn from_sorted(width: u32, pieces: &mut Pieces<W>, known: Known<W>) -> Self {
-        let (sign, mut set) = (W::bit(width - 1), Ints::empty(width));
+        let sign = W::bit(width - 1);
         if known.zeros & known.ones != W::ZERO {
-            return set;
+            return Ints::empty(width);
         }
-        let (known, mut shared) = (known.flip(sign), set.known);
+        let stored_known = known.flip(sign);
+
+        // Most sets have one piece.
+        if let [piece] = pieces[..] {
+            let Some((low, high)) = stored_known.shrink(piece, width) else { return Ints::empty(width) };
+            let set = Ints::one_piece(width, low, high);
+            return Ints { known: set.known.both(known), ..set };
+        }
+
+        // Shrink each piece to the bits, and merge those that touch.
+        let mut set = Ints::empty(width);
+        let mut shared = set.known;
         let mut count: usize = 0;
         for index in 0..pieces.len() {
-            let (low, high) = pieces[index];
-            let Some(low) = known.next(low, width).filter(|&low| low <= high) else { continue };
-            let high = known.previous(high, width).unwrap_or(low);
+            let Some((low, high)) = stored_known.shrink(pieces[index], width) else { continue };
             shared = shared.either(Known::prefix(low, high, width));
             match pieces[..count].last_mut() {
                 Some((_, end)) if low <= *end || low - *end == W::ONE => *end = high.max(*end),
@@ -259,37 +294,55 @@ impl<W: Word> Ints<W> {
                 }
             }
         }
-        if count != 0 {
-            pieces.truncate(count);
-            close_gaps(pieces, set.pieces.as_ref().len(), sign);
-            set.pieces.as_mut()[..pieces.len()].copy_from_slice(pieces);
-            (set.count, set.known) = (pieces.len() as u8, known.both(shared).flip(sign));
+        if count == 0 {
+            return set;
         }
+
+        pieces.truncate(count);
+        close_gaps(pieces, set.pieces.as_ref().len(), sign);
+        set.pieces.as_mut()[..pieces.len()].copy_from_slice(pieces);
+        set.count = pieces.len() as u8;
+        set.known = stored_known.both(shared).flip(sign);
         set
     }
 }
 
 type Pieces<W> = SmallVec<[(W, W); 16]>;
 
-/// Joins neighbours across the narrowest gaps until `room` pieces are left. A gap that holds zero, which
-/// is stored as `sign`, stays open: division relies on that.
+/// The room between two pieces. Of two that are equally wide, the later counts as the wider.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Gap<W> {
+    width: W,
+    next_piece: usize,
+}
+
+/// Joins neighbours across the narrowest gaps until `room` pieces are left. A gap that holds zero, which is stored as
+/// `sign`, stays open: division relies on that.
 #[inline]
 fn close_gaps<W: Word>(pieces: &mut Pieces<W>, room: usize, sign: W) {
     if pieces.len() <= room {
         return;
     }
-    let gap = |end: W, start: W| if end < sign && sign < start { !W::ZERO } else { start - end };
-    let mut gaps: SmallVec<[(W, usize); 16]> =
-        (1..pieces.len()).map(|at| (gap(pieces[at - 1].1, pieces[at].0), at)).collect();
-    let narrowest_kept = *gaps.select_nth_unstable(pieces.len() - room).1;
-    let (mut last, mut end) = (0, pieces[0].1);
-    for at in 1..pieces.len() {
-        let (low, high) = pieces[at];
-        if (gap(end, low), at) >= narrowest_kept {
+
+    let mut gaps: SmallVec<[Gap<W>; 16]> = SmallVec::new();
+    for next_piece in 1..pieces.len() {
+        let (_, end) = pieces[next_piece - 1];
+        let (start, _) = pieces[next_piece];
+        let holds_zero = end < sign && sign < start;
+        gaps.push(Gap { width: if holds_zero { !W::ZERO } else { start - end }, next_piece });
+    }
+    let (_, &mut narrowest_kept, _) = gaps.clone().select_nth_unstable(pieces.len() - room);
+
+    let mut last = 0;
+    for gap in gaps {
+        let (low, high) = pieces[gap.next_piece];
+        if gap >= narrowest_kept {
             last += 1;
-            pieces[last].0 = low;
+            pieces[last] = (low, high);
+        } else {
+            let (_, end) = &mut pieces[last];
+            *end = high;
         }
-        (pieces[last].1, end) = (high, high);
     }
     pieces.truncate(room);
 }
@@ -309,7 +362,8 @@ impl<W: Word> Collector<W> {
     /// Adds what the width can hold of the numbers from `low` to `high`.
     #[inline]
     pub fn push<N: Number<Word = W>>(&mut self, low: N, high: N) {
-        let (low, high) = (low.max(N::least(self.width)), high.min(N::greatest(self.width)));
+        let low = low.max(N::least(self.width));
+        let high = high.min(N::greatest(self.width));
         if low <= high {
             self.push_wrapped(low, high);
         }
@@ -345,7 +399,7 @@ impl<W: Word> Collector<W> {
     #[inline]
     pub fn finish(&mut self, known: Known<W>) -> Ints<W> {
         if self.pieces.len() > 1 {
-            self.pieces.sort_unstable_by_key(|piece| piece.0);
+            self.pieces.sort_unstable_by_key(|&(low, _)| low);
         }
         Ints::from_sorted(self.width, &mut self.pieces, known)
     }
@@ -364,7 +418,9 @@ impl<W: Word> Hash for Ints<W> {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.known.hash(state);
-        self.pieces().iter().for_each(|piece| piece.hash(state));
+        for piece in self.pieces() {
+            piece.hash(state);
+        }
     }
 }
 

@@ -1,4 +1,7 @@
-//! The bits that all members of a set share, and how arithmetic moves them.
+//! The bits that all members of a set share, and how arithmetic moves them: "known bits" in LLVM, and "tristate
+//! numbers" in Linux's BPF verifier.
+//!
+//! For 4 and 6 in four bits, the pattern is `01?0`: `zeros` is `1001` and `ones` is `0100`.
 
 use super::number::Word;
 
@@ -122,10 +125,11 @@ impl<W: Word> Known<W> {
         }
         // Raise the lowest bit that may go from 0 to 1 and has nothing wrong above it.
         let raisable = !from & !self.zeros & W::mask(width) & !(wrong.smear() >> 1);
-        (raisable != W::ZERO).then(|| {
-            let place = raisable.trailing_zeros();
-            (from & !W::mask(place)) | W::bit(place) | (self.ones & W::mask(place))
-        })
+        if raisable == W::ZERO {
+            return None;
+        }
+        let place = raisable.trailing_zeros();
+        Some((from & !W::mask(place)) | W::bit(place) | (self.ones & W::mask(place)))
     }
 
     /// The greatest admitted pattern that is not above `from`.
@@ -133,5 +137,12 @@ impl<W: Word> Known<W> {
     pub fn previous(self, from: W, width: u32) -> Option<W> {
         let mask = W::mask(width);
         self.inverted().next(from ^ mask, width).map(|bits| bits ^ mask)
+    }
+
+    /// The first and the last admitted pattern of an interval, if it has any.
+    #[inline]
+    pub fn shrink(self, (low, high): (W, W), width: u32) -> Option<(W, W)> {
+        let first = self.next(low, width).filter(|&first| first <= high)?;
+        Some((first, self.previous(high, width).unwrap_or(first)))
     }
 }

@@ -12,7 +12,7 @@ pub(crate) use floats::{Floats, Nans};
 pub use interval::{Interval, Side};
 pub(crate) use ints::{Collector, Ints, Spans};
 pub(crate) use known::Known;
-pub(crate) use number::{Number, Word};
+pub(crate) use number::{Number, Sign, Word};
 pub use range::Range;
 pub(crate) use range::{Set, Stored};
 pub(crate) use store::{RangeId, Store};

@@ -7,6 +7,28 @@ use std::fmt::{Debug, Display, LowerHex};
 use std::hash::Hash;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Rem, Shl, Shr, Sub};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sign {
+    /// Zero too, for an integer.
+    Positive,
+    Negative,
+}
+
+impl Sign {
+    pub const BOTH: [Sign; 2] = [Sign::Positive, Sign::Negative];
+
+    #[inline]
+    pub fn of_bit(is_set: bool) -> Sign {
+        if is_set { Sign::Negative } else { Sign::Positive }
+    }
+
+    /// That of a product or a quotient.
+    #[inline]
+    pub fn times(self, other: Sign) -> Sign {
+        Sign::of_bit(self != other)
+    }
+}
+
 /// One way to read a bit pattern as a number.
 pub trait Number:
     Copy

@@ -2,7 +2,7 @@
 
 use super::floats::{Floats, Nans};
 use super::ints::Ints;
-use super::number::Word;
+use super::number::{Sign, Word};
 use std::fmt;
 use weft_ir::Type;
 
@@ -189,7 +189,7 @@ impl Range {
         match &self.0 {
             Set::Narrow(ints) => ints.is_non_negative(),
             Set::Wide(ints) => ints.is_non_negative(),
-            Set::Float(floats) => floats.half(true).is_empty(),
+            Set::Float(floats) => floats.half(Sign::Negative).is_empty(),
         }
     }
 
@@ -199,7 +199,8 @@ impl Range {
             _ if self.is_empty() => None,
             Set::Narrow(ints) => Some(ints.bounds()),
             Set::Wide(ints) => {
-                Some((ints.bounds::<u128>().0.try_into().ok()?, ints.bounds::<u128>().1.try_into().ok()?))
+                let (low, high) = ints.bounds::<u128>();
+                Some((low.try_into().ok()?, high.try_into().ok()?))
             }
             Set::Float(_) => None,
         }
@@ -211,7 +212,8 @@ impl Range {
             _ if self.is_empty() => None,
             Set::Narrow(ints) => Some(ints.bounds()),
             Set::Wide(ints) => {
-                Some((ints.bounds::<i128>().0.try_into().ok()?, ints.bounds::<i128>().1.try_into().ok()?))
+                let (low, high) = ints.bounds::<i128>();
+                Some((low.try_into().ok()?, high.try_into().ok()?))
             }
             Set::Float(_) => None,
         }
@@ -220,10 +222,11 @@ impl Range {
     /// The sub-ranges of an integer of at most 64 bits or a pointer, in the order of one reading.
     pub fn spans(&self, signed: bool) -> Option<Vec<(i128, i128)>> {
         let Set::Narrow(ints) = &self.0 else { return None };
-        Some(match signed {
-            true => ints.spans::<i64>().iter().map(|&(low, high)| (low.into(), high.into())).collect(),
-            false => ints.spans::<u64>().iter().map(|&(low, high)| (low.into(), high.into())).collect(),
-        })
+        if signed {
+            Some(ints.spans::<i64>().iter().map(|&(low, high)| (low.into(), high.into())).collect())
+        } else {
+            Some(ints.spans::<u64>().iter().map(|&(low, high)| (low.into(), high.into())).collect())
+        }
     }
 
     /// The bits that are clear in every member, and those that are set in every member.

@@ -19,6 +19,11 @@ impl RangeId {
     const RESERVED: u32 = 4;
 
     #[inline]
+    fn is_stored(self) -> bool {
+        self.0 >= RangeId::RESERVED
+    }
+
+    #[inline]
     pub fn truth(truth: bool) -> RangeId {
         if truth { RangeId::TRUE } else { RangeId::FALSE }
     }
@@ -50,11 +55,13 @@ impl Store {
             Set::Narrow(ints) if ints.width() == 1 => return RangeId::truth(ints.contains(1)),
             _ => {}
         }
+
         let Store { ranges, numbers } = self;
-        let hash_of = |&number: &u32| FxBuildHasher.hash_one(ranges[number as usize]);
-        let entry = numbers.entry(FxBuildHasher.hash_one(range), |&number| ranges[number as usize] == *range, hash_of);
-        let number = *entry.or_insert(ranges.len() as u32).get();
-        if number as usize == ranges.len() {
+        let is_equal = |&number: &u32| ranges[number as usize] == *range;
+        let rehash = |&number: &u32| FxBuildHasher.hash_one(ranges[number as usize]);
+        let next_number = ranges.len() as u32;
+        let number = *numbers.entry(FxBuildHasher.hash_one(range), is_equal, rehash).or_insert(next_number).get();
+        if number == next_number {
             ranges.push(*range);
         }
         RangeId(number + RangeId::RESERVED)
@@ -77,28 +84,33 @@ impl Store {
 
     #[inline]
     pub fn as_constant(&self, id: RangeId) -> Option<u128> {
-        if id.0 < RangeId::RESERVED { id.as_bool().map(u128::from) } else { self.stored(id).as_constant() }
+        if id.is_stored() { self.stored(id).as_constant() } else { id.as_bool().map(u128::from) }
     }
 
     /// The least and the greatest member in one reading, of an integer of at most 64 bits. Zeros if there is none.
     #[inline]
     pub fn bounds(&self, id: RangeId, ty: Type, signed: bool) -> (i128, i128) {
-        let read = |range: &Range| match signed {
-            true => <[i64; 2]>::from(range.ints().bounds::<i64>()).map(i128::from).into(),
-            false => <[u64; 2]>::from(range.ints().bounds::<u64>()).map(i128::from).into(),
+        let read = |range: &Range| {
+            if signed {
+                let (low, high) = range.ints().bounds::<i64>();
+                (low.into(), high.into())
+            } else {
+                let (low, high) = range.ints().bounds::<u64>();
+                (low.into(), high.into())
+            }
         };
         match id {
             RangeId::FULL if signed => (-(ty.sign_bit() as i128), ty.sign_bit() as i128 - 1),
             RangeId::FULL => (0, ty.mask() as i128),
-            _ if id.0 < RangeId::RESERVED => read(&self.get(id, ty)),
+            _ if !id.is_stored() => read(&self.get(id, ty)),
             _ => read(self.stored(id)),
         }
     }
 
     /// May say no when the answer is yes.
     pub fn is_subset(&self, a: RangeId, b: RangeId) -> bool {
-        let both_stored = a.0.min(b.0) >= RangeId::RESERVED;
-        a == b || a == RangeId::EMPTY || b == RangeId::FULL || both_stored && self.stored(a).is_subset(self.stored(b))
+        let both_stored = a.is_stored() && b.is_stored();
+        a == b || a == RangeId::EMPTY || b == RangeId::FULL || (both_stored && self.stored(a).is_subset(self.stored(b)))
     }
 
     #[inline]
@@ -106,7 +118,8 @@ impl Store {
         match (a, b) {
             _ if a == b => a,
             (RangeId::FULL, other) | (other, RangeId::FULL) => other,
-            _ if a.0.min(b.0) < RangeId::RESERVED => RangeId::EMPTY,
+            // One is true and the other false.
+            _ if !a.is_stored() || !b.is_stored() => RangeId::EMPTY,
             _ if self.stored(a).is_subset(self.stored(b)) => a,
             _ if self.stored(b).is_subset(self.stored(a)) => b,
             _ => self.intern(&self.stored(a).intersection(self.stored(b))),
@@ -118,7 +131,8 @@ impl Store {
         match (a, b) {
             _ if a == b => a,
             (RangeId::EMPTY, other) | (other, RangeId::EMPTY) => other,
-            _ if a.0.min(b.0) < RangeId::RESERVED => RangeId::FULL,
+            // One is true and the other false.
+            _ if !a.is_stored() || !b.is_stored() => RangeId::FULL,
             _ if self.stored(b).is_subset(self.stored(a)) => a,
             _ => self.intern(&self.stored(a).union(self.stored(b))),
         }

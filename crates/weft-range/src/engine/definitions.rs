@@ -3,6 +3,7 @@
 //! An operation's follows from its operands' by its transfer function. A block parameter's is the union of its
 //! arguments, each taken on its own edge.
 
+use super::constants::of_constant;
 use super::index::Cause;
 use super::state::Engine;
 use crate::domain::{Range, RangeId};
@@ -42,8 +43,8 @@ impl Engine<'_> {
     fn stated(&mut self, value: Value) -> RangeId {
         let func = self.func;
         let ty = func.ty(value);
-        if let Some(bits) = func.as_bits(value) {
-            return self.transfers.store.intern(&Range::constant(ty, bits));
+        if let Some(range) = of_constant(func, self.transfers.symbols, value) {
+            return self.transfers.store.intern(&range);
         }
 
         let across_calls = self.calls.and_then(|calls| match func.op(value) {
@@ -66,9 +67,8 @@ impl Engine<'_> {
         let func = self.func;
         let symbols = self.transfers.symbols;
         match func.op(pointer) {
-            Op::SlotAddress | Op::Alloca | Op::FrameAddress => true,
+            Op::Alloca | Op::FrameAddress => true,
             _ if func.flags.contains(FunctionFlags::NULL_IS_VALID) => false,
-            Op::Address => func.as_address(pointer).is_some_and(|(symbol, _)| !symbols[symbol].may_be_null()),
             Op::Call => func.callee(pointer).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_NON_NULL)),
             Op::Param if func.block_of(pointer) == Some(func.entry()) => {
                 symbols[func.symbol].non_null_arguments.unbounded_shr(func.aux(pointer)) & 1 != 0

@@ -5,6 +5,7 @@
 //! a cycle), its range under one condition (`narrowing`), and from those its range at any point (`points`). `memo` sees
 //! that each is computed once.
 
+mod constants;
 mod definitions;
 mod guarantees;
 mod index;
@@ -16,6 +17,7 @@ mod sites;
 mod state;
 mod strides;
 
+pub use constants::of_constant;
 pub use index::{Cause, Point};
 pub use sites::IndexCache;
 pub use state::{CallRanges, Work};

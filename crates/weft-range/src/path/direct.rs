@@ -267,8 +267,8 @@ impl Path<'_> {
 
         let bits = evaluate(instruction, func.ty(func.operand(term.value, 0)), &operands[..count]).value()?;
         // The program's rounding mode and its NaNs may not be the evaluator's.
-        let may_differ = instruction.ty.is_float()
-            && (func.flags.contains(FunctionFlags::ROUNDING_MATH) || is_nan(instruction.ty, bits));
+        let may_differ =
+            func.depends_on_rounding(instruction) || (instruction.ty.is_float() && is_nan(instruction.ty, bits));
         if may_differ { None } else { Some(bits) }
     }
 }

@@ -69,7 +69,7 @@ impl Path<'_> {
         // Alias analysis takes equal values for equal addresses, which they are only within one iteration of a loop.
         let mut is_same_iteration = true;
         // Most searches find nothing, so alias analysis is asked about these only at the end.
-        let mut doubtful_stores: SmallVec<[Value; 8]> = SmallVec::new();
+        let mut possible_writers: SmallVec<[Value; 8]> = SmallVec::new();
         let mut wanted = None;
 
         for _ in 0..limits::MEMORY_SEARCH {
@@ -88,25 +88,31 @@ impl Path<'_> {
 
             let op = func.op(previous);
             if !self.may_supply(previous, load.value) {
-                if op.class() == Class::Effect && (!is_same_iteration || (self.may_write)(previous, load.value)) {
-                    return None;
+                match op.class() {
+                    Class::Effect if is_same_iteration => possible_writers.push(previous),
+                    Class::Effect => return None,
+                    _ => {}
                 }
                 continue;
             }
 
             let wanted = *wanted.get_or_insert_with(|| self.place(load, load.step));
             match self.overlap(earlier, load, wanted) {
-                Overlap::Exact if doubtful_stores.iter().any(|&store| (self.may_write)(store, load.value)) => {
-                    return None;
-                }
+                Overlap::Exact if self.any_may_write(&mut possible_writers, load.value) => return None,
                 Overlap::Exact if op == Op::Load => return Some(self.resolve(previous, earlier.step)),
                 Overlap::Exact => return Some(self.operand(earlier, 1)),
-                Overlap::Unknown if op == Op::Store && is_same_iteration => doubtful_stores.push(previous),
+                Overlap::Unknown if op == Op::Store && is_same_iteration => possible_writers.push(previous),
                 Overlap::Unknown | Overlap::Partial if op == Op::Store => return None,
                 _ => {}
             }
         }
         None
+    }
+
+    fn any_may_write(&self, writers: &mut [Value], load: Value) -> bool {
+        // Calls are the likeliest to, and the quickest to answer for.
+        writers.sort_by_key(|&writer| self.func.op(writer) != Op::Call);
+        writers.iter().any(|&writer| (self.may_write)(writer, load))
     }
 
     /// Whether the instruction is an access whose place is worth working out.

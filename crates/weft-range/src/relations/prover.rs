@@ -1,14 +1,21 @@
 //! Proves that a linear sum of values is at most zero.
 //!
-//! The goal's latest value is eliminated, in one of these ways, and what is left is the next goal: by a
-//! comparison that is known to hold; by its definition, case by case; by each argument, for a block
-//! parameter, and by induction if the block is a loop header; or by the bound of its range.
+//! ```text
+//! known:  i < n   and   k = i / 2   with i >= 0
+//! goal:   k - n + 1 <= 0        that is, k < n
+//!         i - 2n + 1 <= 0       k is eliminated by its definition, 2k <= i
+//!         -n <= 0               i is eliminated by the comparison, and the range of n decides the rest
+//! ```
 //!
-//! The search is depth-first, and stops after [`limits::GOALS_PER_PROOF`] goals. Relations are never
-//! closed under transitivity beforehand, which would be quadratic.
+//! The goal's latest value is eliminated, as in Fourier-Motzkin elimination, and what is left is the next goal. The ways
+//! to do so are tried in this order: by a comparison that is known to hold; by the value's definition, case by case; for
+//! a block parameter, by each argument, with induction if the block is a loop header; and by the bound of its range.
+//!
+//! The search is depth-first and on demand, like that of ABCD (Bodik, Gupta and Sarkar, 2000), and stops after
+//! [`limits::GOALS_PER_PROOF`] goals. Relations are never closed under transitivity beforehand, which would be quadratic.
 
-use super::definitions::Case;
-use super::linear::{Atom, Linear};
+use super::cases::Case;
+use super::linear::{Atom, Bound, Linear, Reading};
 use super::scope::{Claim, ProofView, Scope};
 use crate::domain::RangeId;
 use crate::infer::{Comparison, Term};
@@ -22,26 +29,34 @@ enum Source {
     Comparison(Comparison),
     Assumption(usize),
     Definition(Term),
-    Pace(Term),
-    Block(Block),
+    Counter(Term),
+    Arguments(Block),
+}
+
+/// What is left of a goal after one fact has been used.
+#[derive(Clone, Copy)]
+struct Reduction {
+    rest: Linear,
+    source: Source,
 }
 
 pub struct Prover<'v, 'a> {
     pub scope: Scope<'v, 'a>,
     /// Whether an unsigned comparison was of no use because the goal reads its values as signed.
     pub missed_unsigned: bool,
+    /// The guards of the cases that the proof is in, and its induction hypotheses.
     assumptions: Vec<Linear>,
-    /// Those before it are about another trip of a loop.
+    /// Those before it are about another iteration of a loop.
     first_assumption: usize,
     used: SmallVec<[Source; 8]>,
+    /// How many more goals may be tried.
     fuel: u32,
 }
 
 impl<'v, 'a> Prover<'v, 'a> {
     pub fn new(view: &'v mut dyn ProofView<'a>) -> Self {
-        let scope = Scope::new(view);
         Prover {
-            scope,
+            scope: Scope::new(view),
             missed_unsigned: false,
             assumptions: Vec::new(),
             first_assumption: 0,
@@ -50,78 +65,88 @@ impl<'v, 'a> Prover<'v, 'a> {
         }
     }
 
+    /// One whole proof. A failure draws on the function's credit, and a success that took some work adds to it.
     pub fn proves(&mut self, goal: Option<Linear>) -> bool {
         let usual = if self.scope.view.looks_behind_joins() { limits::GOALS_PER_PROOF } else { limits::GOALS_ON_PATH };
-        let fuel = (self.scope.view.engine().proof_credit / 2).clamp(limits::GOALS_WHEN_SPENT, usual);
-        self.fuel = fuel;
-        let proven = self.prove(goal);
-        let (engine, spent) = (self.scope.view.engine(), fuel - self.fuel);
+        let granted = (self.scope.view.engine().proof_credit / 2).clamp(limits::GOALS_WHEN_SPENT, usual);
+        self.fuel = granted;
+        let is_proven = self.prove(goal);
+
+        let spent = granted - self.fuel;
+        let engine = self.scope.view.engine();
         engine.work.goals += u64::from(spent);
-        engine.proof_credit = match proven {
-            true if spent <= 1 => engine.proof_credit,
-            true => engine.proof_credit.saturating_add(limits::GOALS_PER_SUCCESS),
-            false => engine.proof_credit.saturating_sub(spent),
-        };
-        proven
+        if !is_proven {
+            engine.proof_credit = engine.proof_credit.saturating_sub(spent);
+        } else if spent > 1 {
+            engine.proof_credit = engine.proof_credit.saturating_add(limits::GOALS_PER_SUCCESS);
+        }
+        is_proven
     }
 
+    /// A goal that could not even be written down is not proven.
     fn prove(&mut self, goal: Option<Linear>) -> bool {
-        let Some(goal) = goal.filter(|_| self.fuel > 0) else { return false };
+        let Some(mut goal) = goal.filter(|_| self.fuel > 0) else { return false };
         self.fuel -= 1;
-        let mut verdict = None;
-        let mut is_open = |scope: &mut Scope<'_, '_>, goal: &Linear| {
-            let (low, high) = scope.bounds(goal);
-            verdict = (high <= 0 || low > 0).then_some(high <= 0);
-            verdict.is_none()
-        };
-        let mut goal = if is_open(&mut self.scope, &goal) { self.scope.expand(goal, is_open) } else { goal };
+
+        // The ranges may decide it, as it is or at any stage of its expansion.
+        let mut verdict = by_ranges(&mut self.scope, &goal);
+        if verdict.is_none() {
+            goal = self.scope.expand_while(goal, |scope, expanded| {
+                verdict = by_ranges(scope, expanded);
+                verdict.is_none()
+            });
+        }
         if let Some(verdict) = verdict {
             return verdict;
         }
+
         goal.tighten();
-        let Some((atom, coefficient)) = goal.atoms().max_by_key(|(atom, _)| self.scope.time(atom.term)) else {
-            return false;
-        };
-        self.fuel > 0 && self.eliminate(&goal, atom, coefficient > 0)
+        let Some(atom) = self.scope.latest(goal.atoms().map(|(atom, _)| atom)) else { return false };
+        let bound = if goal.coefficient(atom) > 0 { Bound::Upper } else { Bound::Lower };
+        self.fuel > 0
+            && (self.by_facts(&goal, atom)
+                || self.by_definition(&goal, atom, bound)
+                || self.by_bound(&goal, atom, bound))
     }
 
-    fn eliminate(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
-        self.by_facts(goal, atom) || self.by_definition(goal, atom, upper) || self.by_bound(goal, atom, upper)
-    }
-
+    /// Makes an attempt that uses the source, unless that has been used on the way here.
     fn using(&mut self, source: Source, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
         if self.fuel == 0 || self.used.contains(&source) {
             return false;
         }
         self.used.push(source);
-        let proven = attempt(self);
+        let is_proven = attempt(self);
         self.used.pop();
-        proven
+        is_proven
     }
 
-    fn expanded(&mut self, fact: Linear) -> Linear {
-        let mut fact = self.scope.expand(fact, |_, _| true);
+    fn normalized(&mut self, fact: Linear) -> Linear {
+        let mut fact = self.scope.expand(fact);
         fact.tighten();
         fact
     }
 
     /// Tries the facts that leave the fewest values first.
     fn by_facts(&mut self, goal: &Linear, atom: Atom) -> bool {
-        let mut options = SmallVec::<[(Linear, Source); 4]>::new();
+        let mut reductions = SmallVec::<[Reduction; 4]>::new();
         for (index, fact) in self.assumptions.iter().enumerate().skip(self.first_assumption) {
-            options.extend(goal.reduced(atom, fact).map(|rest| (rest, Source::Assumption(index))));
+            if let Some(rest) = goal.reduced(atom, fact) {
+                reductions.push(Reduction { rest, source: Source::Assumption(index) });
+            }
         }
         for known in self.scope.comparisons(atom.term) {
             let source = Source::Comparison(known);
-            if self.may_involve(known, atom.term)
-                && !self.used.contains(&source)
-                && options.iter().all(|option| option.1 != source)
+            let is_new = !self.used.contains(&source) && reductions.iter().all(|earlier| earlier.source != source);
+            if is_new
+                && self.may_involve(known, atom.term)
+                && let Some(rest) = self.reduced_by_comparison(goal, atom, known)
             {
-                options.extend(self.after_comparison(goal, atom, known).map(|rest| (rest, source)));
+                reductions.push(Reduction { rest, source });
             }
         }
-        options.sort_by_key(|(rest, _)| rest.atoms().len());
-        options.iter().any(|&(rest, source)| self.using(source, |this| this.prove(Some(rest))))
+
+        reductions.sort_by_key(|reduction| reduction.rest.atoms().len());
+        reductions.iter().any(|reduction| self.using(reduction.source, |this| this.prove(Some(reduction.rest))))
     }
 
     /// A quick test that spares most comparisons their expansion.
@@ -129,129 +154,172 @@ impl<'v, 'a> Prover<'v, 'a> {
         [known.left, known.right].iter().any(|&side| side == term || self.scope.func.op(side.value).is_arithmetic())
     }
 
-    /// What is left of the goal after using a comparison on the atom.
-    fn after_comparison(&mut self, goal: &Linear, atom: Atom, known: Comparison) -> Option<Linear> {
-        let along_goal = |sum: Linear| sum.times(sum.coefficient(atom).signum() * goal.coefficient(atom).signum());
-        match self.scope.claim(known, atom.signed)? {
+    fn reduced_by_comparison(&mut self, goal: &Linear, atom: Atom, known: Comparison) -> Option<Linear> {
+        // An equation or its denial holds with either sign, so it takes the one that can cancel the atom.
+        let aligned = |sum: Linear| sum.times(sum.coefficient(atom).signum() * goal.coefficient(atom).signum());
+        match self.scope.claim(known, atom.reading)? {
             Claim::AtMostZero(fact) => {
-                let fact = self.expanded(fact);
-                self.missed_unsigned |= fact.coefficient(Atom { signed: false, ..atom }) != 0;
+                let fact = self.normalized(fact);
+                self.missed_unsigned |= fact.coefficient(Atom { reading: Reading::Unsigned, ..atom }) != 0;
                 goal.reduced(atom, &fact)
             }
-            Claim::Zero(sum) => goal.reduced(atom, &along_goal(self.scope.expand(sum, |_, _| true))?),
+            Claim::Zero(sum) => goal.reduced(atom, &aligned(self.scope.expand(sum))?),
             // A sum that is not zero is below zero as soon as it is at most zero.
             Claim::NonZero(sum) => {
-                let sum = along_goal(self.scope.expand(sum, |_, _| true))?;
-                goal.minus(&sum).filter(|rest| rest.as_number() == Some(1)).map(|_| sum)
+                let sum = aligned(self.scope.expand(sum))?;
+                if goal.minus(&sum)?.as_number() == Some(1) { Some(sum) } else { None }
             }
         }
     }
 
-    fn by_bound(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
-        let ((low, high), (least, greatest)) = (self.scope.atom_bounds(atom), self.scope.limits(atom));
-        let (bound, is_vast) = if upper { (high, high == greatest) } else { (low, low == least && atom.signed) };
-        let hopeless = goal.atoms().len() == 1 || is_vast && greatest > i128::from(u16::MAX);
-        !hopeless && self.prove(goal.substituted(atom, &Linear::number(bound)))
+    /// Puts the worst value of the atom's range in its place.
+    fn by_bound(&mut self, goal: &Linear, atom: Atom, bound: Bound) -> bool {
+        let own = self.scope.atom_bounds(atom);
+        let of_type = self.scope.type_bounds(atom);
+        let (worst, is_unbounded) = match bound {
+            Bound::Upper => (own.high, own.high == of_type.high),
+            Bound::Lower => (own.low, own.low == of_type.low && atom.reading == Reading::Signed),
+        };
+
+        // The bound of a narrow type may be of use, but not that of a wide one.
+        let is_hopeless = goal.atoms().len() == 1 || (is_unbounded && of_type.high > i128::from(u16::MAX));
+        !is_hopeless && self.prove(goal.substituted(atom, &Linear::number(worst)))
     }
 
-    fn by_definition(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
+    fn by_definition(&mut self, goal: &Linear, atom: Atom, bound: Bound) -> bool {
         if self.scope.func.op(atom.term.value) == Op::Param {
-            return self.scope.view.looks_behind_joins() && self.by_arguments(goal, atom, upper);
+            return self.scope.view.looks_behind_joins() && self.by_arguments(goal, atom, bound);
         }
         self.using(Source::Definition(atom.term), |this| match this.scope.cases(atom) {
-            Some(cases) => cases.into_iter().all(|case| this.in_case(goal, atom, case)),
-            None => this.if_unwrapped(goal, atom, upper),
+            Some(cases) => cases.into_iter().all(|case| this.holds_in_case(goal, atom, case)),
+            None => this.by_unwrapped_sum(goal, atom, bound),
         })
     }
 
-    fn in_case(&mut self, goal: &Linear, atom: Atom, case: Case) -> bool {
-        let (mark, denial) = (self.assumptions.len(), case.guard.as_ref().and_then(Linear::denied));
-        if case.guard.as_ref().is_some_and(|guard| self.scope.bounds(guard).0 > 0) {
+    /// Proves the goal under the case's guard, or else that the case does not arise.
+    fn holds_in_case(&mut self, goal: &Linear, atom: Atom, case: Case) -> bool {
+        if case.guard.as_ref().is_some_and(|guard| self.scope.bounds(guard).low > 0) {
             return true;
         }
-        let mut options = SmallVec::<[Linear; 2]>::new();
-        options.extend(case.value.and_then(|value| goal.substituted(atom, &value)));
-        options.extend(case.facts.iter().filter_map(|fact| goal.reduced(atom, fact)));
+        let mut rests = SmallVec::<[Linear; 2]>::new();
+        rests.extend(case.value.and_then(|value| goal.substituted(atom, &value)));
+        rests.extend(case.facts.iter().filter_map(|fact| goal.reduced(atom, fact)));
+
+        let outer_assumptions = self.assumptions.len();
         if let Some(guard) = case.guard {
-            let guard = self.expanded(guard);
+            let guard = self.normalized(guard);
             self.assumptions.push(guard);
         }
-        let proven = options.into_iter().any(|rest| self.prove(Some(rest)));
-        self.assumptions.truncate(mark);
-        proven || self.prove(denial)
+        let is_proven = rests.into_iter().any(|rest| self.prove(Some(rest)));
+        self.assumptions.truncate(outer_assumptions);
+
+        is_proven || self.prove(case.guard.as_ref().and_then(Linear::denied))
     }
 
     /// A sum that cannot wrap downward is at least its wrapped value, and the other way around.
-    fn if_unwrapped(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
-        let Some(sum) = self.scope.congruent(atom.term, atom.signed) else { return false };
-        let (least, greatest) = self.scope.limits(atom);
-        let condition = if upper { Linear::number(least).minus(&sum) } else { Some(sum.offset(-greatest)) };
-        self.prove(condition) && self.prove(goal.substituted(atom, &sum))
+    fn by_unwrapped_sum(&mut self, goal: &Linear, atom: Atom, bound: Bound) -> bool {
+        let Some(sum) = self.scope.congruent(atom.term, atom.reading) else { return false };
+        let of_type = self.scope.type_bounds(atom);
+        let does_not_wrap = match bound {
+            Bound::Upper => Linear::number(of_type.low).minus(&sum),
+            Bound::Lower => Some(sum.offset(-of_type.high)),
+        };
+        self.prove(does_not_wrap) && self.prove(goal.substituted(atom, &sum))
     }
 
-    fn by_arguments(&mut self, goal: &Linear, atom: Atom, upper: bool) -> bool {
-        let (func, engine) = (self.scope.func, self.scope.view.engine());
+    /// For a block parameter.
+    fn by_arguments(&mut self, goal: &Linear, atom: Atom, bound: Bound) -> bool {
+        let func = self.scope.func;
+        let engine = self.scope.view.engine();
         let block = engine.home(atom.term.value);
         let is_cyclic = engine.index.is_cyclic(block);
-        let is_earlier = |(atom, _): (Atom, i64)| engine.is_visible(atom.term.value, block);
-        if !(1..=limits::SPLIT_EDGES).contains(&func.incoming(block).len())
-            || !goal.atoms().all(is_earlier)
-            || is_cyclic && engine.back_edges(block).is_none()
+        let has_few_edges = (1..=limits::SPLIT_EDGES).contains(&func.incoming(block).len());
+        if !has_few_edges
+            || !goal.atoms().all(|(atom, _)| engine.is_visible(atom.term.value, block))
+            || (is_cyclic && engine.back_edges(block).is_none())
         {
             return false;
         }
-        let (entering, returning) = (engine.edges_into(block, false), engine.edges_into(block, true));
+
         // For one value alone, its range is already the union over the edges.
-        let by_edges = |this: &mut Self| {
-            goal.atoms().len() > 1
-                && entering.iter().all(|&edge| this.is_ruled_out(atom, edge) || this.along(goal, edge))
-                && returning.iter().all(|&edge| this.by_induction(goal, edge))
-        };
-        let by_pace = |this: &mut Self| {
-            let rest = this.scope.paced(atom, upper).and_then(|fact| goal.reduced(atom, &fact));
-            this.prove(rest)
-        };
-        self.using(Source::Block(block), by_edges) || is_cyclic && self.using(Source::Pace(atom.term), by_pace)
+        let is_relation = goal.atoms().len() > 1;
+        if is_relation && self.using(Source::Arguments(block), |this| this.holds_on_every_edge(goal, atom, block)) {
+            return true;
+        }
+        is_cyclic
+            && self.using(Source::Counter(atom.term), |this| {
+                let fact = this.scope.bound_by_counter(atom, bound);
+                this.prove(fact.and_then(|fact| goal.reduced(atom, &fact)))
+            })
+    }
+
+    fn holds_on_every_edge(&mut self, goal: &Linear, parameter: Atom, block: Block) -> bool {
+        let engine = self.scope.view.engine();
+        let entering = engine.edges_into(block, false);
+        let returning = engine.edges_into(block, true);
+        entering.iter().all(|&edge| self.is_ruled_out(parameter, edge) || self.holds_on_edge(goal, edge))
+            && returning.iter().all(|&edge| self.holds_by_induction(goal, edge))
     }
 
     /// Whether the parameter of an acyclic block is known to be none of what the edge passes.
     fn is_ruled_out(&mut self, parameter: Atom, edge: Edge) -> bool {
-        let (func, range) = (self.scope.func, self.scope.range_id(parameter.term));
+        let func = self.scope.func;
+        let range = self.scope.range_id(parameter.term);
         let engine = self.scope.view.engine();
         let passed = engine.range_at(func.argument_for(edge, parameter.term.value), engine.index.on(edge));
         !engine.index.is_cyclic(func.target(edge))
             && engine.transfers.store.intersection(range, passed) == RangeId::EMPTY
     }
 
-    /// Proves the goal for the edge's arguments in place of its target's parameters.
-    fn along(&mut self, goal: &Linear, edge: Edge) -> bool {
+    fn holds_on_edge(&mut self, goal: &Linear, edge: Edge) -> bool {
+        let entered = self.scope.enter(edge);
+        let goal = self.with_arguments(goal, edge);
+        let is_proven = self.prove(goal);
+        self.scope.leave(entered);
+        is_proven
+    }
+
+    /// The goal, with the edge's arguments in place of its target's parameters.
+    fn with_arguments(&mut self, goal: &Linear, edge: Edge) -> Option<Linear> {
         let func = self.scope.func;
-        let exit = self.scope.enter(edge);
-        let passed = goal.atoms().try_fold(Linear::number(goal.constant), |sum, (atom, coefficient)| {
+        let mut sum = Linear::number(goal.constant);
+        for (atom, coefficient) in goal.atoms() {
             let value = atom.term.value;
-            let is_passed = func.op(value) == Op::Param && func.block_of(value) == Some(func.target(edge));
-            let number = if is_passed {
-                self.scope.read(func.argument_for(edge, value).into(), atom.signed)?
+            let number = if func.op(value) == Op::Param && func.block_of(value) == Some(func.target(edge)) {
+                self.scope.read(func.argument_for(edge, value).into(), atom.reading)?
             } else {
                 Linear::of(atom)
             };
-            sum.plus(coefficient, &number)
-        });
-        let proven = self.prove(passed);
-        self.scope.leave(exit);
-        proven
+            sum = sum.plus(coefficient, &number)?;
+        }
+        Some(sum)
     }
 
-    /// Proves the goal for the next trip, given only that it holds for this one.
-    fn by_induction(&mut self, goal: &Linear, edge: Edge) -> bool {
-        let first = std::mem::replace(&mut self.first_assumption, self.assumptions.len());
-        // The comparisons used so far were about another trip, and may be needed again.
-        let used = self.used.clone();
-        self.used.retain(|source| matches!(source, Source::Block(_)));
+    /// Proves the goal for the next iteration, given only that it holds for this one.
+    fn holds_by_induction(&mut self, goal: &Linear, back_edge: Edge) -> bool {
+        let outer_first = std::mem::replace(&mut self.first_assumption, self.assumptions.len());
+        // The comparisons used so far were about another iteration, and may be needed again.
+        let outer_used = self.used.clone();
+        self.used.retain(|source| matches!(source, Source::Arguments(_)));
+
         self.assumptions.push(*goal);
-        let proven = self.along(goal, edge);
+        let is_proven = self.holds_on_edge(goal, back_edge);
         self.assumptions.pop();
-        (self.first_assumption, self.used) = (first, used);
-        proven
+
+        self.first_assumption = outer_first;
+        self.used = outer_used;
+        is_proven
+    }
+}
+
+/// Whether the goal holds, if the ranges of its values settle that.
+fn by_ranges(scope: &mut Scope<'_, '_>, goal: &Linear) -> Option<bool> {
+    let bounds = scope.bounds(goal);
+    if bounds.high <= 0 {
+        Some(true)
+    } else if bounds.low > 0 {
+        Some(false)
+    } else {
+        None
     }
 }

@@ -1,9 +1,10 @@
 //! What a proof may rely on: the place of the question, and the edges that it has split into.
 
-use super::linear::{Atom, Linear};
+use super::linear::{Atom, Linear, Reading};
 use crate::domain::{Range, RangeId};
 use crate::engine::{At, Cause, Engine};
 use crate::infer::{Comparison, Comparisons, Fact, Term, View};
+use crate::limits;
 use crate::transfer::Orders;
 use smallvec::SmallVec;
 use weft_ir::{Edge, Function, Op, Terminator, Type};
@@ -15,12 +16,18 @@ pub trait ProofView<'a>: View<'a> {
     fn is_related(&mut self, term: Term) -> bool;
     /// Whether a proof may go through the arguments of block parameters.
     fn looks_behind_joins(&self) -> bool;
-    /// Conditions on the term that were met in one of two ways, before something else was learned.
+    /// Those that involve the term, and after which something else was learned.
     fn open_conditions(&mut self, term: Term) -> OpenConditions;
 }
 
-/// Each with its value.
-pub type OpenConditions = SmallVec<[(Term, bool); 2]>;
+/// A false `and` or a true `or`. It says little when it is tested, since either operand may be the reason.
+#[derive(Clone, Copy)]
+pub struct OpenCondition {
+    pub condition: Term,
+    pub truth: bool,
+}
+
+pub type OpenConditions = SmallVec<[OpenCondition; limits::OPEN_CONDITIONS]>;
 
 impl<'a> ProofView<'a> for At<'_, 'a> {
     fn engine(&mut self) -> &mut Engine<'a> {
@@ -36,18 +43,18 @@ impl<'a> ProofView<'a> for At<'_, 'a> {
     }
 
     fn open_conditions(&mut self, term: Term) -> OpenConditions {
-        let (func, index, mut open) = (self.engine.func, &self.engine.index, OpenConditions::new());
-        let mut entry = index.entry(index.entry_at(term.value, self.position));
-        for _ in 0..open.inline_size() {
+        let func = self.engine.func;
+        let index = &self.engine.index;
+        let mut open = OpenConditions::new();
+        for entry in index.entries_at(term.value, self.position).take(limits::OPEN_CONDITIONS) {
             let site = index.site(entry.site);
             if let Cause::Edge(edge) = site.cause
                 && site.start < index.last_narrowing(self.position)
                 && let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(edge))
-                && func.op(condition) == if edge == if_true { Op::Or } else { Op::And }
+                && matches!((func.op(condition), edge == if_true), (Op::Or, true) | (Op::And, false))
             {
-                open.push((condition.into(), edge == if_true));
+                open.push(OpenCondition { condition: condition.into(), truth: edge == if_true });
             }
-            entry = index.entry(entry.outer);
         }
         open
     }
@@ -60,60 +67,81 @@ pub enum Claim {
     NonZero(Linear),
 }
 
+/// The least and the greatest value of a number.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub low: i128,
+    pub high: i128,
+}
+
 pub struct Scope<'v, 'a> {
     pub view: &'v mut dyn ProofView<'a>,
     pub func: &'a Function,
     /// Edges by which the latest execution of their targets is supposed to have come.
     edges: SmallVec<[Edge; 4]>,
-    /// The proof is about an earlier trip of a loop, of which the view knows nothing, nor the edges before this one.
-    detached_at: Option<usize>,
+    /// Where the last back edge is among them. From there on the proof is about an earlier iteration of a loop, of which
+    /// neither the view nor the edges before it say anything.
+    last_back_edge: Option<usize>,
     /// The ranges found since the edges last changed.
     memo: SmallVec<[Fact; 8]>,
 }
 
-/// Undoes [`Scope::enter`].
-pub struct Exit(Option<usize>);
+/// What [`Scope::leave`] needs to undo [`Scope::enter`].
+pub struct Entered {
+    last_back_edge: Option<usize>,
+}
 
+/// Whether the prover can take values of this type as numbers.
 pub fn is_countable(ty: Type) -> bool {
     ty.is_int_or_ptr() && ty != Type::I128
 }
 
 impl<'v, 'a> Scope<'v, 'a> {
     pub fn new(view: &'v mut dyn ProofView<'a>) -> Self {
-        Scope { func: view.func(), view, edges: SmallVec::new(), detached_at: None, memo: SmallVec::new() }
+        Scope { func: view.func(), view, edges: SmallVec::new(), last_back_edge: None, memo: SmallVec::new() }
     }
 
     /// Supposes that the edge was taken. For a back edge, all else is set aside.
-    pub fn enter(&mut self, edge: Edge) -> Exit {
-        let exit = Exit(self.detached_at);
+    pub fn enter(&mut self, edge: Edge) -> Entered {
+        let entered = Entered { last_back_edge: self.last_back_edge };
         if self.view.engine().index.retreats(self.func, edge) {
-            self.detached_at = Some(self.edges.len());
+            self.last_back_edge = Some(self.edges.len());
         }
         self.edges.push(edge);
         self.memo.clear();
-        exit
+        entered
     }
 
-    pub fn leave(&mut self, exit: Exit) {
+    pub fn leave(&mut self, entered: Entered) {
         self.edges.pop();
-        self.detached_at = exit.0;
+        self.last_back_edge = entered.last_back_edge;
         self.memo.clear();
     }
 
-    /// That a pointer is not null is of no use to a proof, so it is not looked up.
+    /// Where the supposed edges begin that can tell something of the term.
+    #[inline]
+    fn first_edge_for(&self, term: Term) -> usize {
+        if term.step == 0 { self.last_back_edge.unwrap_or(0) } else { self.edges.len() }
+    }
+
     pub fn range_id(&mut self, term: Term) -> RangeId {
+        // That a pointer is not null is of no use to a proof, so it is not looked up.
         if self.func.ty(term.value) == Type::PTR && self.func.op(term.value) != Op::Const {
             return RangeId::FULL;
-        } else if let Some(known) = self.memo.iter().find(|known| known.term == term) {
+        }
+        if let Some(known) = self.memo.iter().find(|known| known.term == term) {
             return known.range;
         }
-        let is_detached = self.detached_at.is_some();
-        let mut range = if is_detached { self.view.engine().definition(term.value) } else { self.view.range(term) };
-        let engine = self.view.engine();
-        for &edge in self.edges[self.detached_at.unwrap_or(0)..].iter().filter(|_| term.step == 0) {
+
+        let mut range = match self.last_back_edge {
+            Some(_) => self.view.engine().definition(term.value),
+            None => self.view.range(term),
+        };
+        for &edge in &self.edges[self.first_edge_for(term)..] {
+            let engine = self.view.engine();
             if engine.is_visible(term.value, self.func.source(edge)) {
-                let there = engine.range_at(term.value, engine.index.on(edge));
-                range = engine.transfers.store.intersection(range, there);
+                let on_edge = engine.range_at(term.value, engine.index.on(edge));
+                range = engine.transfers.store.intersection(range, on_edge);
             }
         }
         self.memo.push(Fact { term, range });
@@ -127,70 +155,97 @@ impl<'v, 'a> Scope<'v, 'a> {
 
     pub fn comparisons(&mut self, term: Term) -> Comparisons {
         let mut found = Comparisons::new();
-        if self.detached_at.is_none() {
+        if self.last_back_edge.is_none() {
             self.view.comparisons(term, &mut found);
         }
-        let engine = self.view.engine();
-        for &edge in self.edges[self.detached_at.unwrap_or(0)..].iter().filter(|_| term.step == 0) {
+        for &edge in &self.edges[self.first_edge_for(term)..] {
+            let engine = self.view.engine();
             engine.comparisons(term.value, engine.index.on(edge), &mut found);
         }
         found
     }
 
     /// The term as a number. None for `undef`, which is another number at each use.
-    pub fn read(&mut self, term: Term, signed: bool) -> Option<Linear> {
-        let (ty, op) = (self.func.ty(term.value), self.func.op(term.value));
-        let number = |bits: u128| Linear::number(if signed { ty.signed(bits) } else { bits as i128 });
-        match self.func.as_bits(term.value) {
-            _ if op == Op::Undef || !is_countable(ty) => None,
-            Some(bits) => Some(number(bits)),
-            None => Some(Linear::of(Atom { term, signed: signed || self.is_non_negative(term) })),
+    pub fn read(&mut self, term: Term, reading: Reading) -> Option<Linear> {
+        let ty = self.func.ty(term.value);
+        if self.func.op(term.value) == Op::Undef || !is_countable(ty) {
+            return None;
         }
+        if let Some(bits) = self.func.as_bits(term.value) {
+            return Some(Linear::number(if reading == Reading::Signed { ty.signed(bits) } else { bits as i128 }));
+        }
+
+        let is_signed = reading == Reading::Signed || self.is_non_negative(term);
+        Some(Linear::of(Atom { term, reading: if is_signed { Reading::Signed } else { Reading::Unsigned } }))
+    }
+
+    pub fn operand(&mut self, term: Term, index: usize, reading: Reading) -> Option<Linear> {
+        let operand = self.view.operand(term, index);
+        self.read(operand, reading)
+    }
+
+    pub fn constant_operand(&mut self, term: Term, index: usize) -> Option<i64> {
+        self.func.as_i64(self.view.operand(term, index).value)
     }
 
     pub fn is_non_negative(&mut self, term: Term) -> bool {
-        self.atom_bounds(Atom { term, signed: true }).0 >= 0
+        self.atom_bounds(Atom { term, reading: Reading::Signed }).low >= 0
     }
 
-    pub fn operand(&mut self, term: Term, index: usize, signed: bool) -> Option<Linear> {
-        let operand = self.view.operand(term, index);
-        self.read(operand, signed)
+    /// Whether the atom is the term's number in this reading.
+    pub fn reads_as(&mut self, atom: Atom, reading: Reading) -> bool {
+        atom.reading == reading || self.is_non_negative(atom.term)
     }
 
-    pub fn atom_bounds(&mut self, atom: Atom) -> (i128, i128) {
+    /// Those of the atom's type, in its reading.
+    pub fn type_bounds(&self, atom: Atom) -> Bounds {
+        let mask = self.func.ty(atom.term.value).mask() as i128;
+        match atom.reading {
+            Reading::Signed => Bounds { low: -(mask + 1) / 2, high: mask / 2 },
+            Reading::Unsigned => Bounds { low: 0, high: mask },
+        }
+    }
+
+    pub fn atom_bounds(&mut self, atom: Atom) -> Bounds {
         let range = self.range_id(atom.term);
-        self.view.transfers().store.bounds(range, self.func.ty(atom.term.value), atom.signed)
+        let ty = self.func.ty(atom.term.value);
+        let (low, high) = self.view.transfers().store.bounds(range, ty, atom.reading == Reading::Signed);
+        Bounds { low, high }
     }
 
-    pub fn bounds(&mut self, sum: &Linear) -> (i128, i128) {
-        sum.atoms().fold((sum.constant, sum.constant), |(low, high), (atom, coefficient)| {
-            let (least, most) = self.atom_bounds(atom);
-            let ends = (least * i128::from(coefficient), most * i128::from(coefficient));
-            (low + ends.0.min(ends.1), high + ends.0.max(ends.1))
-        })
+    pub fn bounds(&mut self, sum: &Linear) -> Bounds {
+        let mut total = Bounds { low: sum.constant, high: sum.constant };
+        for (atom, coefficient) in sum.atoms() {
+            let bounds = self.atom_bounds(atom);
+            let at_low = bounds.low * i128::from(coefficient);
+            let at_high = bounds.high * i128::from(coefficient);
+            total.low += at_low.min(at_high);
+            total.high += at_low.max(at_high);
+        }
+        total
     }
 
-    /// Equality holds in either reading, so it takes the one given.
-    pub fn claim(&mut self, known: Comparison, signed: bool) -> Option<Claim> {
-        let signed = match known.op {
-            Op::Eq | Op::Ne => signed,
-            Op::SLt | Op::SLe => true,
-            Op::ULt | Op::ULe => false,
-            _ => return None,
-        };
-        let difference = self.read(known.left, signed)?.minus(&self.read(known.right, signed)?)?;
-        let orders = Orders::when(known.op, known.truth);
-        let strictness = i128::from(!orders.contains(Orders::EQUAL));
+    /// Equality holds in either reading, so it takes the one given. None for a comparison of floats.
+    pub fn claim(&mut self, known: Comparison, reading: Reading) -> Option<Claim> {
+        if !known.op.is_int_comparison() {
+            return None;
+        }
+        let reading = Reading::of(known.op).unwrap_or(reading);
+        let difference = self.read(known.left, reading)?.minus(&self.read(known.right, reading)?)?;
+
+        let orders = known.orders();
+        let strictness = if orders.contains(Orders::EQUAL) { 0 } else { 1 };
         Some(match (orders.contains(Orders::LESS), orders.contains(Orders::GREATER)) {
             (true, false) => Claim::AtMostZero(difference.offset(strictness)),
-            (false, true) => Claim::AtMostZero(difference.times(-1)?.offset(strictness)),
+            (false, true) => Claim::AtMostZero(difference.negated()?.offset(strictness)),
             (true, true) => Claim::NonZero(difference),
             (false, false) => Claim::Zero(difference),
         })
     }
 
-    /// Orders terms by the time of their definition.
-    pub fn time(&mut self, term: Term) -> (u32, u32) {
-        (term.step, self.view.engine().index.position(term.value))
+    /// The atom that was defined last.
+    pub fn latest(&mut self, atoms: impl Iterator<Item = Atom>) -> Option<Atom> {
+        let index = &self.view.engine().index;
+        atoms.max_by_key(|atom| (atom.term.step, index.position(atom.term.value)))
     }
 }

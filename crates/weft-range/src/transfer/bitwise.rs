@@ -1,20 +1,30 @@
 //! Logical operations and bit counts.
 //!
-//! Known bits go through them directly. Bounds are exact for each pair of intervals, by Warren's
-//! method: change the one highest bit that an operand can afford to change.
+//! Known bits go through them directly. Bounds are exact for each pair of intervals, by the method of Warren's *Hacker's
+//! Delight*, "Propagating Bounds through Logical Operations": change the one highest bit that an operand can afford to
+//! change.
 
 use super::divide;
-use crate::domain::{Collector, Ints, Known, Number, Word};
+use crate::domain::{Collector, Ints, Known, Number, Side, Word};
 use weft_ir::Promises;
 
+/// The least and the greatest member, without sign.
 type Span<W> = (W, W);
 
-fn or_bounds<W: Word>((a, b): Span<W>, (c, d): Span<W>) -> Span<W> {
-    let (left_free, right_free) = ((a ^ b).smear(), (c ^ d).smear());
-    let (raise_left, raise_right) = (!a & c & left_free, a & !c & right_free);
-    let cleared = !(raise_left | raise_right).smear();
-    let least = if raise_left > raise_right { (a & cleared) | c } else { a | (c & cleared) };
-    (least, b | d | (b & d & (left_free | right_free)).smear())
+fn or_bounds<W: Word>((a_low, a_high): Span<W>, (b_low, b_high): Span<W>) -> Span<W> {
+    // The bits below an interval's common prefix.
+    let a_free = (a_low ^ a_high).smear();
+    let b_free = (b_low ^ b_high).smear();
+
+    // An operand may set a free bit that the other sets anyway, and then clear all its bits below that.
+    let a_may_raise = !a_low & b_low & a_free;
+    let b_may_raise = a_low & !b_low & b_free;
+    let kept = !(a_may_raise | b_may_raise).smear();
+    let least = if a_may_raise > b_may_raise { (a_low & kept) | b_low } else { a_low | (b_low & kept) };
+
+    // An operand may clear a free bit that both set, and then set all its bits below that.
+    let may_lower = a_high & b_high & (a_free | b_free);
+    (least, a_high | b_high | may_lower.smear())
 }
 
 fn complement<W: Word>((low, high): Span<W>) -> Span<W> {
@@ -25,13 +35,17 @@ fn and_bounds<W: Word>(a: Span<W>, b: Span<W>) -> Span<W> {
     complement(or_bounds(complement(a), complement(b)))
 }
 
+/// `a ^ b` is `(a & !b) | (!a & b)`.
 fn xor_bounds<W: Word>(a: Span<W>, b: Span<W>) -> Span<W> {
-    let (only_a, only_b) = (and_bounds(a, complement(b)), and_bounds(complement(a), b));
-    (only_a.0 | only_b.0, or_bounds((W::ZERO, only_a.1), (W::ZERO, only_b.1)).1)
+    let (only_a_low, only_a_high) = and_bounds(a, complement(b));
+    let (only_b_low, only_b_high) = and_bounds(complement(a), b);
+    let (_, greatest) = or_bounds((W::ZERO, only_a_high), (W::ZERO, only_b_high));
+    (only_a_low | only_b_low, greatest)
 }
 
 fn pairwise<W: Word>(a: &Ints<W>, b: &Ints<W>, known: Known<W>, bounds: fn(Span<W>, Span<W>) -> Span<W>) -> Ints<W> {
-    let (mut results, rights) = (Collector::new(a.width()), b.halves());
+    let mut results = Collector::new(a.width());
+    let rights = b.halves();
     for &left in &a.halves() {
         for &right in &rights {
             let (low, high) = bounds(left, right);
@@ -67,20 +81,25 @@ pub fn xor<W: Word>(a: &Ints<W>, b: &Ints<W>) -> Ints<W> {
 
 fn not<W: Word>(a: &Ints<W>) -> Ints<W> {
     let mut results = Collector::new(a.width());
-    a.arcs().for_each(|(first, reach)| results.push_arc(!first.wrapping_add(reach), reach));
+    for (first, length) in a.arcs() {
+        results.push_arc(!first.wrapping_add(length), length);
+    }
     results.finish(a.known.inverted())
 }
 
 /// The operand is the result, plus bits that the other operand may have cleared.
 pub fn and_operand<W: Word>(result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) -> Ints<W> {
-    let (mut allowed, hidden) = (Collector::new(own.width()), own.mask() & !own.known.zeros & !other.known.ones);
-    for &span in &result.halves() {
-        allowed.push(span.0, or_bounds(span, (hidden, hidden)).1);
+    let mut allowed = Collector::new(own.width());
+    let hidden = own.mask() & !own.known.zeros & !other.known.ones;
+    for &(low, high) in &result.halves() {
+        let (_, greatest) = or_bounds((low, high), (hidden, hidden));
+        allowed.push(low, greatest);
     }
+
     let allowed = allowed.finish(Known { zeros: result.known.zeros & other.known.ones, ones: result.known.ones });
     match modulus_of(other) {
         Some(modulus) if !own.is_full() => {
-            allowed.intersection(&divide::remainder_operand::<W>(true, result, own, &modulus))
+            allowed.intersection(&divide::remainder_operand::<W>(Side::Left, result, own, &modulus))
         }
         _ => allowed,
     }
@@ -95,6 +114,7 @@ pub fn non_zero_if<W: Word>(result: &Ints<W>, own: &Ints<W>) -> Ints<W> {
     if result.contains(W::ZERO) { *own } else { own.without(W::ZERO) }
 }
 
+/// The operands of a bit scan that keep its promise.
 fn scanned<W: Word>(promises: Promises, a: &Ints<W>) -> Ints<W> {
     if promises.contains(Promises::IN_RANGE) { a.without(W::ZERO) } else { *a }
 }
@@ -134,7 +154,8 @@ fn counts<W: Word>(result: &Ints<W>) -> impl Iterator<Item = (u32, u32)> {
 }
 
 pub fn leading_zeros_operand<W: Word>(promises: Promises, result: &Ints<W>) -> Ints<W> {
-    let (width, mut allowed) = (result.width(), Collector::new(result.width()));
+    let width = result.width();
+    let mut allowed = Collector::new(result.width());
     for (least, most) in counts(result) {
         allowed.push(if most == width { W::ZERO } else { W::bit(width - 1 - most) }, W::mask(width - least));
     }
@@ -143,17 +164,21 @@ pub fn leading_zeros_operand<W: Word>(promises: Promises, result: &Ints<W>) -> I
 
 pub fn trailing_zeros_operand<W: Word>(promises: Promises, result: &Ints<W>) -> Ints<W> {
     let width = result.width();
-    let allowed = counts(result).fold(Ints::empty(width), |allowed, (least, most)| {
+    let mut allowed = Ints::empty(width);
+    for (least, most) in counts(result) {
         let ones = if least == most && most < width { W::bit(most) } else { W::ZERO };
         let these = Ints::with_bits(width, Known { zeros: W::mask(least), ones });
-        allowed.union(&if most < width { these.without(W::ZERO) } else { these })
-    });
+        allowed = allowed.union(&if most < width { these.without(W::ZERO) } else { these });
+    }
     scanned(promises, &allowed)
 }
 
 pub fn population_operand<W: Word>(result: &Ints<W>) -> Ints<W> {
-    let (width, mut allowed) = (result.width(), Collector::new(result.width()));
-    counts(result).for_each(|(least, most)| allowed.push(W::mask(least), result.mask() ^ W::mask(width - most)));
+    let width = result.width();
+    let mut allowed = Collector::new(result.width());
+    for (least, most) in counts(result) {
+        allowed.push(W::mask(least), result.mask() ^ W::mask(width - most));
+    }
     allowed.finish(Known::NOTHING)
 }
 

@@ -1,25 +1,29 @@
-//! Operations that are simplest on signs and magnitudes: division, absolute value, undoing a product.
+//! Operations that are simplest on signs and magnitudes: division, absolute value, and undoing a product.
 
 use super::arithmetic::{self, Arithmetic};
-use crate::domain::{Collector, Ints, Known, Number, Range, Word};
+use crate::domain::{Collector, Ints, Known, Number, Range, Side, Sign, Word};
 use smallvec::SmallVec;
 use weft_ir::Promises;
 
-/// An interval of one sign, by its magnitudes.
+/// An interval of one sign, by its least and its greatest magnitude.
 #[derive(Clone, Copy)]
 struct Part<W> {
-    negative: bool,
+    sign: Sign,
     low: W,
     high: W,
 }
 
-fn parts<N: Number>(set: &Ints<N::Word>) -> SmallVec<[Part<N::Word>; 8]> {
-    let negate = |bits: N::Word| <N::Word>::ZERO.wrapping_sub(bits) & set.mask();
-    let part = |&(low, high): &(N::Word, N::Word)| match N::SIGNED && low >= set.sign() {
-        true => Part { negative: true, low: negate(high), high: negate(low) },
-        false => Part { negative: false, low, high },
-    };
-    set.halves().iter().map(part).collect()
+fn parts<W: Word, N: Number<Word = W>>(set: &Ints<W>) -> SmallVec<[Part<W>; 8]> {
+    let negated = |bits: W| W::ZERO.wrapping_sub(bits) & set.mask();
+    let mut parts = SmallVec::new();
+    for &(low, high) in &set.halves() {
+        if N::SIGNED && low >= set.sign() {
+            parts.push(Part { sign: Sign::Negative, low: negated(high), high: negated(low) });
+        } else {
+            parts.push(Part { sign: Sign::Positive, low, high });
+        }
+    }
+    parts
 }
 
 /// Gathers signs and magnitudes, dropping what the reading `N` cannot hold.
@@ -33,157 +37,179 @@ impl<W: Word, N: Number<Word = W>> Parts<N> {
         Parts { all: Collector::new(width), width }
     }
 
-    fn push(&mut self, negative: bool, low: W, high: W) {
-        let most =
-            if negative { W::ZERO.wrapping_sub(N::least(self.width).bits()) } else { N::greatest(self.width).bits() };
+    fn push(&mut self, sign: Sign, low: W, high: W) {
+        let most = match sign {
+            Sign::Positive => N::greatest(self.width).bits(),
+            Sign::Negative => W::ZERO.wrapping_sub(N::least(self.width).bits()),
+        };
         let high = high.min(most);
         if low <= high {
-            self.all.push_arc(if negative { W::ZERO.wrapping_sub(high) } else { low }, high - low);
+            let first = if sign == Sign::Negative { W::ZERO.wrapping_sub(high) } else { low };
+            self.all.push_arc(first, high - low);
         }
     }
 
     fn push_both_signs(&mut self, low: W, high: W) {
-        self.push(false, low, high);
-        self.push(true, low, high);
+        self.push(Sign::Positive, low, high);
+        self.push(Sign::Negative, low, high);
     }
 
-    /// Visits each part of `a` with each part of `b`.
+    /// Gathers what `visit` makes of each part of `a` with each part of `b`.
     fn of_pairs(a: &Ints<W>, b: &Ints<W>, mut visit: impl FnMut(&mut Self, Part<W>, Part<W>)) -> Collector<W> {
-        let (mut results, rights) = (Parts::new(a.width()), parts::<N>(b));
-        for left in parts::<N>(a) {
-            rights.iter().for_each(|&right| visit(&mut results, left, right));
+        let mut results = Parts::new(a.width());
+        let rights = parts::<W, N>(b);
+        for left in parts::<W, N>(a) {
+            for &right in &rights {
+                visit(&mut results, left, right);
+            }
         }
         results.all
+    }
+
+    fn quotient(dividends: &Ints<W>, divisors: &Ints<W>) -> Ints<W> {
+        let divide = |results: &mut Self, dividend: Part<W>, divisor: Part<W>| {
+            results.push(dividend.sign.times(divisor.sign), dividend.low / divisor.high, dividend.high / divisor.low);
+        };
+        Self::of_pairs(dividends, &divisors.without(W::ZERO), divide).finish(Known::NOTHING)
+    }
+
+    /// A remainder has the sign of its dividend.
+    fn push_remainders(&mut self, dividend: Part<W>, divisor: Part<W>) {
+        let sign = dividend.sign;
+        let least_quotient = dividend.low / divisor.high;
+        let quotient = dividend.high / divisor.low;
+        if least_quotient == quotient {
+            self.push(sign, dividend.low - quotient * divisor.high, dividend.high - quotient * divisor.low);
+        } else if divisor.low == divisor.high && quotient - least_quotient == W::ONE {
+            // The dividends cross just one multiple of the divisor.
+            self.push(sign, dividend.low % divisor.low, divisor.low - W::ONE);
+            self.push(sign, W::ZERO, dividend.high % divisor.low);
+        } else {
+            self.push(sign, W::ZERO, dividend.high.min(divisor.high - W::ONE));
+        }
+    }
+
+    /// The dividends that can give these quotients.
+    fn push_dividends(&mut self, quotient: Part<W>, divisor: Part<W>) {
+        let greatest_remainder = divisor.high - W::ONE;
+        if quotient.low == W::ZERO {
+            self.push_both_signs(W::ZERO, greatest_remainder);
+        }
+        if quotient.high != W::ZERO {
+            let low = quotient.low.max(W::ONE).saturating_mul(divisor.low);
+            let high = quotient.high.saturating_mul(divisor.high).saturating_add(greatest_remainder);
+            self.push(quotient.sign.times(divisor.sign), low, high);
+        }
+    }
+
+    /// The divisors that can give these quotients.
+    fn push_divisors(&mut self, quotient: Part<W>, dividend: Part<W>) {
+        if quotient.low == W::ZERO {
+            self.push_both_signs(dividend.low.saturating_add(W::ONE), !W::ZERO);
+        }
+        if quotient.high != W::ZERO {
+            let low = quotient.high.checked_add(W::ONE).map_or(W::ONE, |beyond| dividend.low / beyond + W::ONE);
+            let high = dividend.high / quotient.low.max(W::ONE);
+            self.push(quotient.sign.times(dividend.sign), low, high);
+        }
+    }
+
+    /// Those of the dividends that can leave these remainders. `modulus` is the divisor's magnitude, if that is known.
+    fn push_dividends_leaving(&mut self, dividend: Part<W>, mut remainder: Part<W>, modulus: Option<W>) {
+        // Only a remainder of zero can come from a dividend of the other sign.
+        let sign = dividend.sign;
+        if remainder.sign != sign {
+            if remainder.low != W::ZERO {
+                return;
+            }
+            remainder.high = W::ZERO;
+        }
+        let Some(modulus) = modulus else { return self.push(sign, remainder.low, !W::ZERO) };
+
+        // The first and the last period are cut to the remainders; those between stay whole.
+        let first = dividend.low - dividend.low % modulus;
+        let last = dividend.high - dividend.high % modulus;
+        let mut push_periods =
+            |from: W, to: W| self.push(sign, from.saturating_add(remainder.low), to.saturating_add(remainder.high));
+        push_periods(first, first);
+        push_periods(last, last);
+        if last - first > modulus {
+            push_periods(first + modulus, last - modulus);
+        }
+    }
+
+    /// The numbers that give these products with the other factor, which is not zero.
+    fn push_factors(&mut self, product: Part<W>, other: Part<W>) {
+        let low = if product.low == W::ZERO { W::ZERO } else { (product.low - W::ONE) / other.high + W::ONE };
+        self.push(product.sign.times(other.sign), low, product.high / other.low);
     }
 }
 
 pub fn quotient<N: Number>(a: &Ints<N::Word>, b: &Ints<N::Word>) -> Ints<N::Word> {
-    let divide = |results: &mut Parts<N>, x: Part<N::Word>, y: Part<N::Word>| {
-        results.push(x.negative != y.negative, x.low / y.high, x.high / y.low);
-    };
-    Parts::of_pairs(a, &b.without(Number::ZERO), divide).finish(Known::NOTHING)
+    Parts::<N>::quotient(a, b)
 }
 
-/// A remainder keeps the dividend's bits below the divisor's lowest one.
+pub fn remainder<N: Number>(a: &Ints<N::Word>, b: &Ints<N::Word>) -> Ints<N::Word> {
+    Parts::<N>::of_pairs(a, &b.without(Number::ZERO), Parts::push_remainders).finish(shared_low_bits(a, b))
+}
+
+/// A remainder and its dividend agree in the bits below the divisor's lowest one.
 fn shared_low_bits<W: Word>(set: &Ints<W>, divisor: &Ints<W>) -> Known<W> {
     set.known.keep(W::mask(divisor.known.trailing_zeros()))
 }
 
-pub fn remainder<N: Number>(a: &Ints<N::Word>, b: &Ints<N::Word>) -> Ints<N::Word> {
-    let (zero, one) = (<N::Word>::ZERO, <N::Word>::ONE);
-    let reduce = |results: &mut Parts<N>, x: Part<N::Word>, y: Part<N::Word>| {
-        let (fewest, most) = (x.low / y.high, x.high / y.low);
-        if fewest == most {
-            results.push(x.negative, x.low - most * y.high, x.high - most * y.low);
-        } else if y.low == y.high && most - fewest == one {
-            results.push(x.negative, x.low % y.low, y.low - one);
-            results.push(x.negative, zero, x.high % y.low);
-        } else {
-            results.push(x.negative, zero, x.high.min(y.high - one));
-        }
+pub fn quotient_operand<N: Number>(side: Side, result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
+    let mut allowed = match side {
+        Side::Left => Parts::<N>::of_pairs(result, &other.without(Number::ZERO), Parts::push_dividends),
+        Side::Right => Parts::<N>::of_pairs(result, other, Parts::push_divisors),
     };
-    Parts::of_pairs(a, &b.without(zero), reduce).finish(shared_low_bits(a, b))
+    allowed.finish(Known::NOTHING)
 }
 
-/// The dividend if `first`, else the divisor.
-pub fn quotient_operand<N: Number>(first: bool, result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
-    let (zero, one) = (<N::Word>::ZERO, <N::Word>::ONE);
-    let undo = |allowed: &mut Parts<N>, q: Part<N::Word>, y: Part<N::Word>| {
-        if q.low == zero {
-            let (low, high) = if first { (zero, y.high - one) } else { (y.low.saturating_add(one), !zero) };
-            allowed.push_both_signs(low, high);
-        }
-        let (least, negative) = (q.low.max(one), q.negative != y.negative);
-        if least <= q.high && first {
-            allowed.push(
-                negative,
-                least.saturating_mul(y.low),
-                q.high.saturating_mul(y.high).saturating_add(y.high - one),
-            );
-        } else if least <= q.high {
-            allowed.push(negative, q.high.checked_add(one).map_or(one, |next| y.low / next + one), y.high / least);
-        }
-    };
-    Parts::of_pairs(result, &if first { other.without(zero) } else { *other }, undo).finish(Known::NOTHING)
-}
-
-/// The dividend if `first`, else the divisor.
 pub fn remainder_operand<N: Number>(
-    first: bool,
+    side: Side,
     result: &Ints<N::Word>,
     own: &Ints<N::Word>,
     other: &Ints<N::Word>,
 ) -> Ints<N::Word> {
-    let (zero, one) = (<N::Word>::ZERO, <N::Word>::ONE);
-    if !first {
+    // A divisor exceeds its remainder.
+    if side == Side::Right {
         let mut allowed = Parts::<N>::new(own.width());
-        parts::<N>(result).iter().for_each(|rest| allowed.push_both_signs(rest.low.saturating_add(one), !zero));
+        for remainder in parts::<_, N>(result) {
+            allowed.push_both_signs(remainder.low.saturating_add(Number::ONE), !<N::Word>::ZERO);
+        }
         return allowed.all.finish(Known::NOTHING);
     }
-    let modulus = other.as_constant().and(parts::<N>(other).first().map(|part| part.low)).filter(|&by| by != zero);
-    let undo = |allowed: &mut Parts<N>, x: Part<N::Word>, mut rest: Part<N::Word>| {
-        if x.negative != rest.negative {
-            if rest.low != zero {
-                return;
-            }
-            rest.high = zero;
-        }
-        let Some(modulus) = modulus else { return allowed.push(x.negative, rest.low, !zero) };
-        // The first and the last period are cut to the remainders; those between stay whole.
-        let (start, end) = (x.low - x.low % modulus, x.high - x.high % modulus);
-        for period in [start, end] {
-            allowed.push(x.negative, period.saturating_add(rest.low), period.saturating_add(rest.high));
-        }
-        if end - start > modulus {
-            allowed.push(
-                x.negative,
-                (start + modulus).saturating_add(rest.low),
-                (end - modulus).saturating_add(rest.high),
-            );
-        }
+
+    let modulus = match parts::<_, N>(other)[..] {
+        [only] if only.low == only.high && only.low != Number::ZERO => Some(only.low),
+        _ => None,
     };
-    Parts::of_pairs(own, result, undo).finish(shared_low_bits(result, other))
+    let mut allowed = Parts::<N>::of_pairs(own, result, |allowed, dividend, remainder| {
+        allowed.push_dividends_leaving(dividend, remainder, modulus)
+    });
+    allowed.finish(shared_low_bits(result, other))
 }
 
 pub fn absolute<W: Word>(promises: Promises, a: &Ints<W>) -> Ints<W> {
+    // The least number is its own negation, unless that is promised not to happen.
     let most = if promises.contains(Promises::NSW) { a.sign() - W::ONE } else { a.sign() };
     let mut results = Collector::new(a.width());
-    parts::<W::Signed>(a).iter().for_each(|part| results.push(part.low, part.high.min(most)));
+    for part in parts::<W, W::Signed>(a) {
+        results.push(part.low, part.high.min(most));
+    }
     results.finish(if a.is_non_negative() { a.known } else { Known::low_zeros(a.known.trailing_zeros()) })
 }
 
 pub fn absolute_operand<W: Word>(result: &Ints<W>) -> Ints<W> {
     let mut allowed = Parts::<W::Signed>::new(result.width());
-    result.halves().iter().for_each(|&(low, high)| allowed.push_both_signs(low, high));
+    for &(low, high) in &result.halves() {
+        allowed.push_both_signs(low, high);
+    }
     allowed.all.finish(Known::low_zeros(result.known.trailing_zeros()))
 }
 
-/// What times a member of `other` gives a member of `result` without overflow.
-fn exact_factor<N: Number>(result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
-    let (zero, one) = (<N::Word>::ZERO, <N::Word>::ONE);
-    if result.contains(zero) && other.contains(zero) {
-        return Ints::full(result.width());
-    }
-    let undo = |allowed: &mut Parts<N>, product: Part<N::Word>, y: Part<N::Word>| {
-        let low = if product.low == zero { zero } else { (product.low - one) / y.high + one };
-        allowed.push(product.negative != y.negative, low, product.high / y.low);
-    };
-    Parts::of_pairs(result, &other.without(zero), undo).finish(Known::NOTHING)
-}
-
-/// The low bits of a factor, from those of the product, if the other factor is a constant.
-fn factor_bits<W: Word>(result: &Ints<W>, other: &Ints<W>) -> Known<W> {
-    let Some(factor) = other.as_constant().filter(|&bits| bits != W::ZERO) else { return Known::NOTHING };
-    let (twos, width) = (factor.trailing_zeros(), result.width());
-    let (odd, shifted) = (factor >> twos, result.known.map(|bits| bits >> twos));
-    if odd == W::ONE {
-        return shifted;
-    }
-    // Newton's iteration doubles the number of correct bits of the inverse each time.
-    let inverse = (0..6).fold(odd, |guess, _| guess.wrapping_mul(W::of(2).wrapping_sub(odd.wrapping_mul(guess))));
-    Known::exactly(shifted.ones.wrapping_mul(inverse), width).keep(W::mask(shifted.fixed_low_bits()))
-}
-
+/// The members of `own` that can give a member of `result` when multiplied by one of `other`.
 pub fn factor<W: Word>(promises: Promises, result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) -> Ints<W> {
     let mut allowed = if result.contains(W::ZERO) { *own } else { own.without(W::ZERO) };
     if promises.contains(Promises::NSW) || !arithmetic::may_overflow::<W::Signed>(Arithmetic::Mul, own, other) {
@@ -194,40 +220,67 @@ pub fn factor<W: Word>(promises: Promises, result: &Ints<W>, own: &Ints<W>, othe
     allowed.knowing(factor_bits(result, other))
 }
 
+/// What times a member of `other` gives a member of `result` without overflow.
+fn exact_factor<N: Number>(result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
+    if result.contains(Number::ZERO) && other.contains(Number::ZERO) {
+        return Ints::full(result.width());
+    }
+    Parts::<N>::of_pairs(result, &other.without(Number::ZERO), Parts::push_factors).finish(Known::NOTHING)
+}
+
+/// The low bits of a factor, from those of the product, if the other factor is a constant.
+fn factor_bits<W: Word>(result: &Ints<W>, other: &Ints<W>) -> Known<W> {
+    let Some(constant) = other.as_constant().filter(|&bits| bits != W::ZERO) else { return Known::NOTHING };
+    let twos = constant.trailing_zeros();
+    let odd = constant >> twos;
+    let shifted = result.known.map(|bits| bits >> twos);
+    if odd == W::ONE {
+        return shifted;
+    }
+
+    // An odd number is its own inverse in the lowest three bits, and each step of Newton's iteration doubles that.
+    let mut inverse = odd;
+    for _ in 0..6 {
+        inverse = inverse.wrapping_mul(W::of(2).wrapping_sub(odd.wrapping_mul(inverse)));
+    }
+    Known::exactly(shifted.ones.wrapping_mul(inverse), result.width()).keep(W::mask(shifted.fixed_low_bits()))
+}
+
 /// An operand of an overflow test that gave `result`.
 pub fn overflow_operand<N: Number>(
     kind: Arithmetic,
+    side: Side,
     result: &Range,
-    first: bool,
-    own: &Ints<N::Word>,
     other: &Ints<N::Word>,
 ) -> Ints<N::Word> {
-    let (width, any) = (own.width(), Ints::full(own.width()));
-    let fitting = |other: &Ints<N::Word>| match kind {
-        Arithmetic::Add => arithmetic::exact::<N>(Arithmetic::Sub, &any, other),
-        Arithmetic::Sub if first => arithmetic::exact::<N>(Arithmetic::Add, &any, other),
-        Arithmetic::Sub => arithmetic::exact::<N>(Arithmetic::Sub, other, &any),
-        Arithmetic::Mul => exact_factor::<N>(&any, other),
+    let width = other.width();
+    let anything = Ints::full(width);
+    let fitting_with = |other: &Ints<N::Word>| match (kind, side) {
+        (Arithmetic::Add, _) => arithmetic::exact::<N>(Arithmetic::Sub, &anything, other),
+        (Arithmetic::Sub, Side::Left) => arithmetic::exact::<N>(Arithmetic::Add, &anything, other),
+        (Arithmetic::Sub, Side::Right) => arithmetic::exact::<N>(Arithmetic::Sub, other, &anything),
+        (Arithmetic::Mul, _) => exact_factor::<N>(&anything, other),
     };
-    match result.as_bool() {
-        None => any,
-        Some(false) => fitting(other),
-        // What fits with both extremes of the other operand fits with all of it.
-        Some(true) => {
-            let (low, high) = other.bounds::<N>();
-            let with = |bound: N| fitting(&Ints::constant(width, bound.bits()));
-            let safe = with(low).intersection(&with(high));
-            if safe.is_empty() {
-                return any;
-            }
-            let (mut allowed, (from, to)) = (Collector::new(width), safe.bounds::<N>());
-            if from != N::least(width) {
-                allowed.push(N::least(width), from - N::ONE);
-            }
-            if to != N::greatest(width) {
-                allowed.push(to + N::ONE, N::greatest(width));
-            }
-            allowed.finish(Known::NOTHING)
-        }
+    let Some(overflows) = result.as_bool() else { return anything };
+    if !overflows {
+        return fitting_with(other);
     }
+
+    // What fits with both extremes of the other operand fits with all of it, and so is ruled out.
+    let (least, greatest) = other.bounds::<N>();
+    let fitting_with_bound = |bound: N| fitting_with(&Ints::constant(width, bound.bits()));
+    let safe = fitting_with_bound(least).intersection(&fitting_with_bound(greatest));
+    if safe.is_empty() {
+        return anything;
+    }
+
+    let (first_safe, last_safe) = safe.bounds::<N>();
+    let mut allowed = Collector::new(width);
+    if first_safe != N::least(width) {
+        allowed.push(N::least(width), first_safe - N::ONE);
+    }
+    if last_safe != N::greatest(width) {
+        allowed.push(last_safe + N::ONE, N::greatest(width));
+    }
+    allowed.finish(Known::NOTHING)
 }

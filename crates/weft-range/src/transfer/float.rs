@@ -4,7 +4,8 @@
 //! IEEE arithmetic gives them exactly for `f32` and `f64`; for the wider types, and when the rounding
 //! mode may change, they move outward by one step. A NaN that arithmetic makes may have either sign.
 
-use crate::domain::{Floats, Nans};
+use super::operation::Rounding;
+use crate::domain::{Floats, Nans, Side, Sign};
 use weft_ir::{Op, Type};
 
 const INFINITY: f64 = f64::INFINITY;
@@ -32,82 +33,89 @@ pub fn loosened_keeping_signs(a: &Floats) -> Floats {
 
 /// Everything with the sign of some member.
 pub fn signs_of(a: &Floats) -> Floats {
-    let present = [false, true].into_iter().filter(|&negative| !a.half(negative).is_empty());
-    present.fold(Floats::only(a.ty, Nans::empty()), |all, negative| all.union(&Floats::signed(a.ty, negative)))
+    let mut all = Floats::only(a.ty, Nans::empty());
+    for sign in Sign::BOTH {
+        if !a.half(sign).is_empty() {
+            all = all.union(&Floats::signed(a.ty, sign));
+        }
+    }
+    all
 }
 
 /// The set between two results computed as `f64`, for an operation whose rounding keeps the sign.
-fn rounded(any_rounding: bool, ty: Type, low: f64, high: f64) -> Floats {
+fn rounded(rounding: Rounding, ty: Type, low: f64, high: f64) -> Floats {
     let nearest = |number: f64| if ty == Type::F32 { f64::from(number as f32) } else { number };
     let result = Floats::new(ty, nearest(low), nearest(high), Nans::empty());
-    if any_rounding || !result.is_exact() { loosened_keeping_signs(&result) } else { result }
+    if rounding == Rounding::Any || !result.is_exact() { loosened_keeping_signs(&result) } else { result }
 }
 
-fn or_else(number: f64, fallback: f64) -> f64 {
+fn unless_nan(number: f64, fallback: f64) -> f64 {
     if number.is_nan() { fallback } else { number }
 }
 
-pub fn sum(any_rounding: bool, a: &Floats, b: &Floats) -> Floats {
-    let Some((x, y)) = a.bounds().zip(b.bounds()) else { return Floats::only(a.ty, Nans::all()) };
-    let cancels = x.1 == INFINITY && y.0 == -INFINITY || x.0 == -INFINITY && y.1 == INFINITY;
-    let (mut low, high) = (or_else(x.0 + y.0, -INFINITY), or_else(x.1 + y.1, INFINITY));
+pub fn sum(rounding: Rounding, a: &Floats, b: &Floats) -> Floats {
+    let Some((a_low, a_high)) = a.bounds() else { return Floats::only(a.ty, Nans::all()) };
+    let Some((b_low, b_high)) = b.bounds() else { return Floats::only(a.ty, Nans::all()) };
+    let mut low = unless_nan(a_low + b_low, -INFINITY);
+    let high = unless_nan(a_high + b_high, INFINITY);
+
     // Rounding downward, opposite numbers add up to -0.
-    if any_rounding && low == 0.0 && (x.0.is_sign_negative() || y.0.is_sign_negative()) {
+    if rounding == Rounding::Any && low == 0.0 && (a_low.is_sign_negative() || b_low.is_sign_negative()) {
         low = -0.0;
     }
-    rounded(any_rounding, a.ty, low, high).with_nans(nans_if(cancels || a.may_be_nan() || b.may_be_nan()))
+    let infinities_cancel = (a_high == INFINITY && b_low == -INFINITY) || (a_low == -INFINITY && b_high == INFINITY);
+    rounded(rounding, a.ty, low, high).with_nans(nans_if(infinities_cancel || a.may_be_nan() || b.may_be_nan()))
 }
 
-/// Applies an operation on magnitudes to each combination of signs.
-fn by_signs(any_rounding: bool, a: &Floats, b: &Floats, apply: fn(Bounds, Bounds) -> Bounds) -> Floats {
+/// Applies a product or a quotient of magnitudes to each combination of signs.
+fn by_signs(rounding: Rounding, a: &Floats, b: &Floats, apply: fn(Bounds, Bounds) -> Bounds) -> Floats {
     let mut result = Floats::only(a.ty, Nans::empty());
-    for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
-        if let Some((x, y)) = a.half(left).magnitudes().bounds().zip(b.half(right).magnitudes().bounds()) {
-            let (low, high) = apply(x, y);
-            let part = rounded(any_rounding, a.ty, or_else(low, 0.0), or_else(high, INFINITY));
-            result = result.union(&if left == right { part } else { part.negated() });
+    for a_sign in Sign::BOTH {
+        for b_sign in Sign::BOTH {
+            let Some(left) = a.half(a_sign).magnitudes().bounds() else { continue };
+            let Some(right) = b.half(b_sign).magnitudes().bounds() else { continue };
+            let (low, high) = apply(left, right);
+            let magnitudes = rounded(rounding, a.ty, unless_nan(low, 0.0), unless_nan(high, INFINITY));
+            result = result.union(&if a_sign == b_sign { magnitudes } else { magnitudes.negated() });
         }
     }
     result
 }
 
-pub fn product(any_rounding: bool, a: &Floats, b: &Floats) -> Floats {
-    let invalid = a.may_be_zero() && b.may_be_infinite() || a.may_be_infinite() && b.may_be_zero();
-    by_signs(any_rounding, a, b, |x, y| (x.0 * y.0, x.1 * y.1))
-        .with_nans(nans_if(invalid || a.may_be_nan() || b.may_be_nan()))
+pub fn product(rounding: Rounding, a: &Floats, b: &Floats) -> Floats {
+    let is_invalid = (a.may_be_zero() && b.may_be_infinite()) || (a.may_be_infinite() && b.may_be_zero());
+    let numbers = by_signs(rounding, a, b, |(a_low, a_high), (b_low, b_high)| (a_low * b_low, a_high * b_high));
+    numbers.with_nans(nans_if(is_invalid || a.may_be_nan() || b.may_be_nan()))
 }
 
-pub fn square(any_rounding: bool, a: &Floats) -> Floats {
-    product(any_rounding, &a.magnitudes(), &a.magnitudes()).with_nans(nans_if(a.may_be_nan()))
+pub fn square(rounding: Rounding, a: &Floats) -> Floats {
+    product(rounding, &a.magnitudes(), &a.magnitudes()).with_nans(nans_if(a.may_be_nan()))
 }
 
-pub fn quotient(any_rounding: bool, a: &Floats, b: &Floats) -> Floats {
-    let invalid = a.may_be_zero() && b.may_be_zero() || a.may_be_infinite() && b.may_be_infinite();
-    by_signs(any_rounding, a, b, |x, y| (x.0 / y.1, x.1 / y.0))
-        .with_nans(nans_if(invalid || a.may_be_nan() || b.may_be_nan()))
+pub fn quotient(rounding: Rounding, a: &Floats, b: &Floats) -> Floats {
+    let is_invalid = (a.may_be_zero() && b.may_be_zero()) || (a.may_be_infinite() && b.may_be_infinite());
+    let numbers = by_signs(rounding, a, b, |(a_low, a_high), (b_low, b_high)| (a_low / b_high, a_high / b_low));
+    numbers.with_nans(nans_if(is_invalid || a.may_be_nan() || b.may_be_nan()))
 }
 
-pub fn root(any_rounding: bool, a: &Floats) -> Floats {
+pub fn root(rounding: Rounding, a: &Floats) -> Floats {
     let nans = nans_if(a.may_be_nan() || a.bounds().is_some_and(|(low, _)| low < 0.0));
     match a.intersection(&Floats::new(a.ty, -0.0, INFINITY, Nans::empty())).bounds() {
-        Some((low, high)) => rounded(any_rounding, a.ty, low.sqrt(), high.sqrt()).with_nans(nans),
+        Some((low, high)) => rounded(rounding, a.ty, low.sqrt(), high.sqrt()).with_nans(nans),
         None => Floats::only(a.ty, nans),
     }
 }
 
 pub fn copy_sign(a: &Floats, sign: &Floats) -> Floats {
-    let with = |negative: bool, numbers: Floats| match sign.half(negative).is_empty() {
-        true => Floats::only(a.ty, Nans::empty()),
-        false => numbers,
-    };
-    with(false, a.magnitudes()).union(&with(true, a.magnitudes().negated()))
+    let magnitudes = a.magnitudes();
+    magnitudes.intersection(&signs_of(sign)).union(&magnitudes.negated().intersection(&signs_of(sign)))
 }
 
-pub fn convert(any_rounding: bool, a: &Floats, to: Type) -> Floats {
+pub fn convert(rounding: Rounding, a: &Floats, to: Type) -> Floats {
     let nans = nans_if(a.may_be_nan());
     match a.bounds() {
         Some((low, high)) if to.bits() > a.ty.bits() => Floats::new(to, low, high, nans),
-        Some((low, high)) => rounded(any_rounding, to, low, high).with_nans(nans),
+        Some((low, high)) => rounded(rounding, to, low, high).with_nans(nans),
         None => Floats::only(to, nans),
     }
 }
@@ -124,18 +132,19 @@ pub fn conversion_operand(result: &Floats, ty: Type) -> Floats {
 }
 
 /// Undoes an operation with its inverse on real numbers, for which the widest type stands.
-pub fn arithmetic_operand(op: Op, first: bool, result: &Floats, other: &Floats) -> Floats {
+pub fn arithmetic_operand(op: Op, side: Side, result: &Floats, other: &Floats) -> Floats {
     if result.may_be_nan() {
         return Floats::full(result.ty);
     }
-    let (r, y) = (retyped(&loosened(result), Type::F128), retyped(&other.with_nans(Nans::empty()), Type::F128));
-    let undone = match (op, first) {
-        (Op::FAdd, _) => sum(false, &r, &y.negated()),
-        (Op::FSub, true) => sum(false, &r, &y),
-        (Op::FSub, false) => sum(false, &y, &r.negated()),
-        (Op::FMul, _) => quotient(false, &r, &y),
-        (_, true) => product(false, &r, &y),
-        (_, false) => quotient(false, &y, &r),
+    let r = retyped(&loosened(result), Type::F128);
+    let y = retyped(&other.with_nans(Nans::empty()), Type::F128);
+    let undone = match (op, side) {
+        (Op::FAdd, _) => sum(Rounding::Nearest, &r, &y.negated()),
+        (Op::FSub, Side::Left) => sum(Rounding::Nearest, &r, &y),
+        (Op::FSub, Side::Right) => sum(Rounding::Nearest, &y, &r.negated()),
+        (Op::FMul, _) => quotient(Rounding::Nearest, &r, &y),
+        (_, Side::Left) => product(Rounding::Nearest, &r, &y),
+        (_, Side::Right) => quotient(Rounding::Nearest, &y, &r),
     };
     if undone.may_be_nan() { Floats::numbers(result.ty) } else { retyped(&loosened(&undone), result.ty) }
 }
@@ -144,6 +153,6 @@ pub fn root_operand(result: &Floats) -> Floats {
     if result.may_be_nan() {
         return Floats::full(result.ty);
     }
-    let squares = square(false, &retyped(&loosened(result), Type::F128));
+    let squares = square(Rounding::Nearest, &retyped(&loosened(result), Type::F128));
     retyped(&loosened(&squares), result.ty).intersection(&Floats::new(result.ty, -0.0, INFINITY, Nans::empty()))
 }

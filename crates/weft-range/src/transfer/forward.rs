@@ -4,7 +4,7 @@ use super::arithmetic::{self, Arithmetic};
 use super::operation::{Operation, opaque};
 use super::order::{self, Orders};
 use super::{bitwise, convert, divide, float, shift};
-use crate::domain::{Range, Set, Stored};
+use crate::domain::{Range, Set, Side, Sign, Stored};
 use weft_ir::{Function, Instruction, Op, Promises, Value};
 
 pub fn forward(operation: Operation, operands: &[Range]) -> Range {
@@ -32,16 +32,24 @@ pub(super) fn on_intervals(operation: Operation, operands: &[Range]) -> Range {
     }
 }
 
+/// `W` is the word that holds the first operand, if that is an integer.
 fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
-    let Operation { instruction, same_operands: same, any_rounding } = operation;
-    let (op, ty, promises) = (instruction.op, instruction.ty, instruction.promises());
-    let (a, b) = (|| W::unwrap(&operands[0]), || W::unwrap(&operands[1]));
-    let (x, y) = (|| operands[0].floats(), || operands[1].floats());
-    let test = |possible: Orders| (if same { possible & Orders::OF_ITSELF } else { possible }).test(op);
+    let Operation { instruction, same_operands, rounding } = operation;
+    let op = instruction.op;
+    let ty = instruction.ty;
+    let promises = instruction.promises();
+
+    // The operands as integers, and as floats.
+    let a = || W::unwrap(&operands[0]);
+    let b = || W::unwrap(&operands[1]);
+    let x = || operands[0].floats();
+    let y = || operands[1].floats();
+
+    let test = |possible: Orders| (if same_operands { possible & Orders::OF_ITSELF } else { possible }).test(op);
     match op {
         Op::Add => arithmetic::apply(Arithmetic::Add, promises, a(), b()).into(),
         Op::Sub => arithmetic::apply(Arithmetic::Sub, promises, a(), b()).into(),
-        Op::Mul if same => arithmetic::square(promises, a()).into(),
+        Op::Mul if same_operands => arithmetic::square(promises, a()).into(),
         Op::Mul => arithmetic::apply(Arithmetic::Mul, promises, a(), b()).into(),
         Op::SMulHigh => arithmetic::high_product::<W::Signed>(a(), b()).into(),
         Op::UMulHigh => arithmetic::high_product::<W>(a(), b()).into(),
@@ -66,34 +74,35 @@ fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
         Op::Shl => shift::left(promises, a(), b()).into(),
         Op::LShr => shift::right::<W>(promises, a(), b()).into(),
         Op::AShr => shift::right::<W::Signed>(promises, a(), b()).into(),
-        Op::RotL | Op::RotR => shift::rotate(op == Op::RotL, a(), b()).into(),
-        Op::SMin | Op::SMax => order::extreme::<W::Signed>(op == Op::SMin, a(), b()).into(),
-        Op::UMin | Op::UMax => order::extreme::<W>(op == Op::UMin, a(), b()).into(),
+        Op::RotL => shift::rotate(Side::Left, a(), b()).into(),
+        Op::RotR => shift::rotate(Side::Right, a(), b()).into(),
+        Op::SMin | Op::SMax => order::extreme::<W::Signed>(Orders::of_winner(op), a(), b()).into(),
+        Op::UMin | Op::UMax => order::extreme::<W>(Orders::of_winner(op), a(), b()).into(),
         Op::Eq | Op::Ne => test(order::equality(a(), b())),
         Op::SLt | Op::SLe => test(order::of_ints::<W::Signed>(a(), b())),
         Op::ULt | Op::ULe => test(order::of_ints::<W>(a(), b())),
         Op::ZExt => convert::resize::<W>(a(), ty),
         Op::SExt | Op::Trunc => convert::resize::<W::Signed>(a(), ty),
         Op::PtrToInt | Op::IntToPtr | Op::Expect => operands[0],
-        Op::PtrAdd => arithmetic::offset_pointer(promises.contains(Promises::IN_RANGE), a(), b()).into(),
-        Op::FAdd => float::sum(any_rounding, x(), y()).into(),
-        Op::FSub => float::sum(any_rounding, x(), &y().negated()).into(),
-        Op::FMul if same => float::square(any_rounding, x()).into(),
-        Op::FMul => float::product(any_rounding, x(), y()).into(),
-        Op::FDiv => float::quotient(any_rounding, x(), y()).into(),
+        Op::PtrAdd => arithmetic::offset_pointer(promises, a(), b()).into(),
+        Op::FAdd => float::sum(rounding, x(), y()).into(),
+        Op::FSub => float::sum(rounding, x(), &y().negated()).into(),
+        Op::FMul if same_operands => float::square(rounding, x()).into(),
+        Op::FMul => float::product(rounding, x(), y()).into(),
+        Op::FDiv => float::quotient(rounding, x(), y()).into(),
         Op::FNeg => x().negated().into(),
         Op::FAbs => x().magnitudes().into(),
-        Op::FSqrt => float::root(any_rounding, x()).into(),
+        Op::FSqrt => float::root(rounding, x()).into(),
         Op::FCopySign => float::copy_sign(x(), y()).into(),
-        Op::FSignBit => Range::truths(!x().half(false).is_empty(), !x().half(true).is_empty()),
+        Op::FSignBit => Range::truths(!x().half(Sign::Positive).is_empty(), !x().half(Sign::Negative).is_empty()),
         // A comparison that may have to raise an exception must run, so its answer is not given away.
         Op::FLt | Op::FLe if promises.contains(Promises::SIGNALS) && (x().may_be_nan() || y().may_be_nan()) => {
             Range::full(ty)
         }
         Op::FEq | Op::FNe | Op::FLt | Op::FLe | Op::FUnordered => test(order::of_floats(x(), y())),
-        Op::FConvert => float::convert(any_rounding, x(), ty).into(),
-        Op::SIntToFloat => convert::to_float::<W::Signed>(any_rounding, a(), ty).into(),
-        Op::UIntToFloat => convert::to_float::<W>(any_rounding, a(), ty).into(),
+        Op::FConvert => float::convert(rounding, x(), ty).into(),
+        Op::SIntToFloat => convert::to_float::<W::Signed>(rounding, a(), ty).into(),
+        Op::UIntToFloat => convert::to_float::<W>(rounding, a(), ty).into(),
         Op::FloatToSInt if ty.bits() > 64 => convert::to_int::<i128>(x(), ty).into(),
         Op::FloatToSInt => convert::to_int::<i64>(x(), ty).into(),
         Op::FloatToUInt if ty.bits() > 64 => convert::to_int::<u128>(x(), ty).into(),

@@ -9,8 +9,15 @@ pub struct Operation {
     pub instruction: Instruction,
     /// The first two operands are one value.
     pub same_operands: bool,
-    /// Floats may round in any direction.
-    pub any_rounding: bool,
+    pub rounding: Rounding,
+}
+
+/// How floats are rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    Nearest,
+    /// The program may have changed the mode.
+    Any,
 }
 
 /// The operations whose result does not follow from their operands' ranges.
@@ -81,7 +88,7 @@ pub(super) use opaque;
 
 impl Operation {
     pub fn new(instruction: Instruction) -> Operation {
-        Operation { instruction, same_operands: false, any_rounding: false }
+        Operation { instruction, same_operands: false, rounding: Rounding::Nearest }
     }
 
     pub fn plain(op: Op, ty: Type) -> Operation {
@@ -90,12 +97,13 @@ impl Operation {
 
     #[inline]
     pub fn of(func: &Function, value: Value, same_operands: bool) -> Operation {
-        let any_rounding = func.flags.contains(FunctionFlags::ROUNDING_MATH);
+        let rounding =
+            if func.flags.contains(FunctionFlags::ROUNDING_MATH) { Rounding::Any } else { Rounding::Nearest };
         let mut instruction = func.instruction(value);
         if !func.observes_float_exceptions() && instruction.op.is_float_comparison() {
             instruction = instruction.with_promises(Promises::empty());
         }
-        Operation { instruction, same_operands, any_rounding }
+        Operation { instruction, same_operands, rounding }
     }
 
     /// Whether the operands' ranges say anything about the result's.
@@ -105,7 +113,8 @@ impl Operation {
     }
 
     /// Calls `visit` with every combination of members and its result, if the operands are a few
-    /// integers each. Intervals blur such sets, which are common: flags, states, small products.
+    /// integers each, and returns whether they are. Intervals blur such sets, which are common: flags, states, small
+    /// products.
     pub(super) fn each_outcome(&self, operands: &[Range], mut visit: impl FnMut([u64; 2], u64)) -> bool {
         let Instruction { op, ty, .. } = self.instruction;
         if !op.is_arithmetic() || !ty.is_int() || ty == Type::I128 || operands.len() > 2 {
@@ -115,12 +124,14 @@ impl Operation {
         else {
             return false;
         };
+
         let Some(lefts) = left.members(limits::HANDFUL) else { return false };
         let independent = operands.len() == 2 && !self.same_operands;
         let rights = if independent { right.members(limits::HANDFUL) } else { None };
         if independent && rights.as_ref().is_none_or(|rights| lefts.len() * rights.len() > 2 * limits::HANDFUL) {
             return false;
         }
+
         for a in &lefts {
             for &b in rights.as_deref().unwrap_or(std::slice::from_ref(a)) {
                 match evaluate(self.instruction, Type::int(left.width()), &[(*a).into(), b.into()]) {
@@ -136,7 +147,7 @@ impl Operation {
     /// The exact result, if the operands are a few integers each.
     pub(super) fn on_members(&self, operands: &[Range]) -> Option<Range> {
         let mut results = Collector::new(self.instruction.ty.bits());
-        let few = self.each_outcome(operands, |_, result| results.push(result, result));
-        few.then(|| results.finish(Known::NOTHING).into())
+        let are_few = self.each_outcome(operands, |_, result| results.push(result, result));
+        if are_few { Some(results.finish(Known::NOTHING).into()) } else { None }
     }
 }

@@ -37,6 +37,11 @@ impl Orders {
         result.as_bool().map_or(Orders::all(), |truth| Orders::when(comparison, truth))
     }
 
+    /// How the operand that a minimum or a maximum picks may stand to the other.
+    pub(super) fn of_winner(extreme: Op) -> Orders {
+        Orders::EQUAL | if matches!(extreme, Op::SMin | Op::UMin) { Orders::LESS } else { Orders::GREATER }
+    }
+
     /// As seen from the other value.
     pub fn swapped(self) -> Orders {
         let strict = self & (Orders::LESS | Orders::GREATER);
@@ -78,7 +83,9 @@ pub fn int_operand<N: Number>(orders: Orders, other: &Ints<N::Word>) -> Ints<N::
     if orders == Orders::EQUAL {
         return *other;
     }
-    let (width, (low, high)) = (other.width(), other.bounds::<N>());
+
+    let width = other.width();
+    let (low, high) = other.bounds::<N>();
     let mut allowed = Collector::new(width);
     if orders.contains(Orders::LESS) && high != N::least(width) {
         allowed.push(N::least(width), high - N::ONE);
@@ -93,15 +100,19 @@ pub fn int_operand<N: Number>(orders: Orders, other: &Ints<N::Word>) -> Ints<N::
 }
 
 /// The floats that stand to some member of `other`, or to themselves, in one of these ways.
-pub fn float_operand(orders: Orders, same: bool, other: &Floats) -> Floats {
-    let (ty, unordered) = (other.ty, orders.contains(Orders::UNORDERED));
-    if unordered && other.may_be_nan() && !same {
+pub fn float_operand(orders: Orders, same_operands: bool, other: &Floats) -> Floats {
+    let ty = other.ty;
+    let unordered = orders.contains(Orders::UNORDERED);
+    if unordered && other.may_be_nan() && !same_operands {
         return Floats::full(ty);
     }
     let mut allowed = Floats::only(ty, if unordered { Nans::all() } else { Nans::empty() });
     let Some((low, high)) = other.bounds() else { return allowed };
     // The two zeros are equal, so a bound at either admits both.
-    let (low, high) = (if low == 0.0 { -0.0 } else { low }, if high == 0.0 { 0.0 } else { high });
+    let low = if low == 0.0 { -0.0 } else { low };
+    let high = if high == 0.0 { 0.0 } else { high };
+
+    // The bound for "strictly less". A wider type has numbers between two doubles, so there it stays.
     let under = |bound: f64| match bound {
         _ if other.is_exact() => bound.next_down(),
         0.0 => -0.0,
@@ -119,14 +130,14 @@ pub fn float_operand(orders: Orders, same: bool, other: &Floats) -> Floats {
     allowed
 }
 
-pub fn extreme<N: Number>(minimum: bool, a: &Ints<N::Word>, b: &Ints<N::Word>) -> Ints<N::Word> {
-    let winning = Orders::EQUAL | if minimum { Orders::LESS } else { Orders::GREATER };
+/// The members of each operand that can win against the other.
+pub fn extreme<N: Number>(winning: Orders, a: &Ints<N::Word>, b: &Ints<N::Word>) -> Ints<N::Word> {
     a.intersection(&int_operand::<N>(winning, b)).union(&b.intersection(&int_operand::<N>(winning, a)))
 }
 
 /// The operand is the result, or lost to a member of `other` that is.
-pub fn extreme_operand<N: Number>(minimum: bool, result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
+pub fn extreme_operand<N: Number>(winning: Orders, result: &Ints<N::Word>, other: &Ints<N::Word>) -> Ints<N::Word> {
     let winners = result.intersection(other);
-    let losing = if minimum { Orders::GREATER } else { Orders::LESS };
+    let losing = winning.swapped() - Orders::EQUAL;
     if winners.is_empty() { *result } else { result.union(&int_operand::<N>(losing, &winners)) }
 }

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{self, Arithmetic};
 use super::{bitwise, divide};
-use crate::domain::{Collector, Ints, Known, Number, Word};
+use crate::domain::{Collector, Ints, Known, Number, Side, Word};
 use crate::limits;
 use weft_ir::Promises;
 
@@ -18,14 +18,20 @@ fn over_counts<W: Word>(
     each: impl Fn(u32) -> Ints<W>,
     many: impl FnOnce(u32, u32) -> Ints<W>,
 ) -> Ints<W> {
-    let (width, small) = (count.width(), |bits: W| bits.widen() as u32);
+    let width = count.width();
+    let small = |bits: W| bits.widen() as u32;
     if let Some(bits) = count.as_constant().filter(|&bits| bits < W::of(width)) {
         return each(small(bits));
     }
+
+    // A count that is too large, and not promised otherwise, is taken modulo the width.
     let counts = divide::remainder::<W>(&count_operand(promises, count), &Ints::constant(width, W::of(width)));
     match counts.members(limits::HANDFUL) {
         Some(counts) => counts.iter().fold(Ints::empty(width), |all, &count| all.union(&each(small(count)))),
-        None => many(small(counts.bounds::<W>().0), small(counts.bounds::<W>().1)),
+        None => {
+            let (least, most) = counts.bounds::<W>();
+            many(small(least), small(most))
+        }
     }
 }
 
@@ -33,6 +39,7 @@ fn power<W: Word>(width: u32, count: u32) -> Ints<W> {
     Ints::constant(width, W::bit(count))
 }
 
+/// A multiplication by powers of two.
 pub fn left<W: Word>(promises: Promises, a: &Ints<W>, count: &Ints<W>) -> Ints<W> {
     let width = a.width();
     let times = |factor: &Ints<W>| arithmetic::apply(Arithmetic::Mul, Promises::empty(), a, factor);
@@ -68,26 +75,33 @@ pub fn right_operand<N: Number>(promises: Promises, result: &Ints<N::Word>, coun
         let known = result.known.shifted_left(count, width);
         allowed.finish(if promises.contains(Promises::EXACT) { known } else { known.keep(!<N::Word>::mask(count)) })
     };
+
     // The operand is at least as far from zero as the result, on the same side.
     let many = |_, _| {
         let mut allowed = Collector::new(width);
         for &(low, high) in &result.halves() {
-            let (low, high) = (N::read(low, width), N::read(high, width));
-            if high < N::ZERO { allowed.push(N::least(width), high) } else { allowed.push(low, N::greatest(width)) }
+            let low = N::read(low, width);
+            let high = N::read(high, width);
+            if high < N::ZERO {
+                allowed.push(N::least(width), high);
+            } else {
+                allowed.push(low, N::greatest(width));
+            }
         }
         allowed.finish(Known::NOTHING)
     };
     over_counts(promises, count, each, many)
 }
 
-pub fn rotate<W: Word>(leftward: bool, a: &Ints<W>, count: &Ints<W>) -> Ints<W> {
+pub fn rotate<W: Word>(toward: Side, a: &Ints<W>, count: &Ints<W>) -> Ints<W> {
     let width = a.width();
     let each = |count: u32| {
-        let count = if leftward { count } else { (width - count) % width };
+        let count = if toward == Side::Left { count } else { (width - count) % width };
         if count == 0 {
             return *a;
         }
-        let (mut results, kept) = (Collector::new(width), width - count);
+        let mut results = Collector::new(width);
+        let kept = width - count;
         let join = |top: W, rest: W| ((rest & W::mask(kept)) << count) | (top >> kept);
         for &(low, high) in &a.halves() {
             // The rotation keeps the order of numbers that agree in the bits that go around.

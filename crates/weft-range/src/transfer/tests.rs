@@ -4,7 +4,7 @@
 //! operand in its backward range for any range around that result. Small widths are checked over all
 //! inputs; wide integers and floats by seeded samples.
 
-use super::operation::Operation;
+use super::operation::{Operation, Rounding};
 use super::{backward, forward};
 use crate::domain::{Ints, Known, Range};
 use fastrand::Rng;
@@ -14,8 +14,11 @@ use weft_ir::{Instruction, Op, Outcome, Promises, Type, evaluate, float_from_f64
 type Form = (Instruction, Vec<Type>);
 
 fn promise_sets(op: Op) -> Vec<Promises> {
-    let (none, nsw, nuw, exact, in_range) =
-        (Promises::empty(), Promises::NSW, Promises::NUW, Promises::EXACT, Promises::IN_RANGE);
+    let none = Promises::empty();
+    let nsw = Promises::NSW;
+    let nuw = Promises::NUW;
+    let exact = Promises::EXACT;
+    let in_range = Promises::IN_RANGE;
     match op {
         Op::Add | Op::Sub | Op::Mul => vec![none, nsw, nuw, nsw | nuw],
         Op::Abs => vec![none, nsw],
@@ -103,13 +106,14 @@ fn check(operation: Operation, types: &[Type], operands: &[Sample], results: imp
             );
         }
     }
-    let outputs: Vec<u128> = runs.iter().map(|run| run.1).collect();
+    let outputs: Vec<u128> = runs.iter().map(|&(_, output)| output).collect();
     for result in results(&outputs).iter().filter(|result| !result.is_empty()) {
         for (index, &ty) in types.iter().enumerate() {
             for direction in [backward, backward::on_intervals] {
                 let allowed = direction(operation, result, &ranges, index, ty);
-                for (inputs, _) in
-                    runs.iter().filter(|run| Range::constant(operation.instruction.ty, run.1).is_subset(result))
+                for (inputs, _) in runs
+                    .iter()
+                    .filter(|&&(_, output)| Range::constant(operation.instruction.ty, output).is_subset(result))
                 {
                     assert!(
                         allowed.contains(inputs[index]),
@@ -132,7 +136,8 @@ fn intervals(ty: Type) -> Vec<Sample> {
 fn integer_operations_are_sound_on_every_interval_of_up_to_three_bits() {
     let mut rng = Rng::with_seed(1);
     for ty in [1, 2, 3].map(Type::int) {
-        let (all, truths) = (intervals(ty), intervals(Type::I1));
+        let all = intervals(ty);
+        let truths = intervals(Type::I1);
         for (instruction, types) in forms(ty) {
             let lefts = if instruction.op == Op::Select { &truths } else { &all };
             let rights = if types.len() == 1 { &all[..2] } else { &all };
@@ -159,7 +164,10 @@ fn some_results(rng: &mut Rng, ty: Type, outputs: &[u128]) -> Vec<Range> {
 /// Any set of a small type: scattered members, or an interval with some bits known.
 fn any_small_set(rng: &mut Rng, ty: Type) -> Sample {
     let mut bits = || rng.u64(..=ty.mask() as u64);
-    let (low, high, mask, pattern) = (bits(), bits(), bits() & bits(), bits());
+    let low = bits();
+    let high = bits();
+    let mask = bits() & bits();
+    let pattern = bits();
     let range = match rng.u8(..4) {
         0 => Range::constant(ty, low.into()),
         1 => around(ty, (0..rng.usize(1..12)).map(|_| rng.u128(..=ty.mask())).collect()).range,
@@ -182,7 +190,8 @@ fn edge_float(rng: &mut Rng, ty: Type) -> u128 {
     let mut bits = float_from_f64(ty, number);
     if rng.u8(..4) == 0 {
         // Arithmetic reaches the numbers of a wide type that lie between and beyond the doubles.
-        let (op, other) = (if rng.bool() { Op::FMul } else { Op::FDiv }, edge_float(rng, ty));
+        let op = if rng.bool() { Op::FMul } else { Op::FDiv };
+        let other = edge_float(rng, ty);
         bits = evaluate(Instruction::new(op, ty), ty, &[bits, other]).value().unwrap();
     }
     if rng.bool() { bits ^ ty.sign_bit() } else { bits }
@@ -192,7 +201,8 @@ fn any_large_set(rng: &mut Rng, ty: Type) -> Sample {
     let edge = if ty.is_float() { edge_float } else { edge_integer };
     let mut sample = around(ty, (0..rng.usize(1..4)).map(|_| edge(rng, ty)).collect());
     if !ty.is_float() && rng.bool() {
-        let (low, high) = (*sample.members.iter().min().unwrap(), *sample.members.iter().max().unwrap());
+        let low = *sample.members.iter().min().unwrap();
+        let high = *sample.members.iter().max().unwrap();
         sample.range = sample.range.union(&Range::unsigned(ty, low, high));
         sample.members.extend([rng.u128(low..=high), rng.u128(low..=high)]);
     }
@@ -208,7 +218,8 @@ fn check_samples(seed: u64, types: &[Type], rounds: usize, sample: fn(&mut Rng, 
             if same_operands {
                 operands[1] = operands[0].clone();
             }
-            let operation = Operation { instruction, same_operands, any_rounding: round % 5 == 0 };
+            let rounding = if round % 5 == 0 { Rounding::Any } else { Rounding::Nearest };
+            let operation = Operation { instruction, same_operands, rounding };
             check(operation, &types, &operands, |outputs| some_results(&mut rng, instruction.ty, outputs));
         }
     }

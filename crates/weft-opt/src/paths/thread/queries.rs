@@ -3,9 +3,12 @@
 //! Every path gets the solver's first stage. Its second stage costs a range engine, so that is allowed where the
 //! engine is cheap or the path is hot, and only until it has failed too often.
 
+use super::phase::Phase;
 use super::step::Step;
 use crate::cost::tapered;
-use crate::limits::paths::{BASE_RANGE_MISSES, FULL_RATE_VALUES, HOT_PATH_FLOW, VALUES_PER_RANGE_MISS};
+use crate::limits::paths::{
+    BASE_RANGE_MISSES, FULL_RATE_VALUES, HOT_PATH_FLOW, LATE_RANGE_MISSES, VALUES_PER_RANGE_MISS,
+};
 use crate::paths::survey::Survey;
 use weft_ir::{Edge, Function};
 use weft_range::{Effort, Outcome, PathSolver, Tally};
@@ -19,13 +22,17 @@ pub struct RangeBudget {
 }
 
 impl RangeBudget {
-    pub fn new(func: &Function) -> RangeBudget {
+    pub fn new(func: &Function, phase: Phase) -> RangeBudget {
+        // What is new after the loop passes is mostly constants: on back edges, and at the tests that rotation copied.
+        if phase == Phase::AfterLoops {
+            return RangeBudget { misses: LATE_RANGE_MISSES, builds_large_engines: false };
+        }
         let earned = tapered(func.value_count() as u64, FULL_RATE_VALUES) / VALUES_PER_RANGE_MISS;
         RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true }
     }
 
-    /// For a search that has less to find, since the function has been through one before.
-    pub fn for_repeated_search(self) -> RangeBudget {
+    /// A later round has less to find.
+    pub fn for_next_round(self) -> RangeBudget {
         RangeBudget { builds_large_engines: false, ..self }
     }
 

@@ -44,11 +44,7 @@ pub fn thread_jumps_through_loops(func: &mut Function, cx: &mut Context<'_>) -> 
 }
 
 fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
-    let mut budget = RangeBudget::new(func);
-    if phase == Phase::AfterLoops {
-        budget = budget.for_repeated_search();
-    }
-
+    let mut budget = RangeBudget::new(func, phase);
     let mut changed = Changed::Nothing;
     for _ in 0..phase.rounds() {
         let Some(plan) = plan_round(func, cx, phase, &mut budget) else { break };
@@ -61,7 +57,7 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
         if changes * BLOCKS_PER_CHANGE < func.blocks().count() || cx.allowance.is_overdrawn() {
             break;
         }
-        budget = budget.for_repeated_search();
+        budget = budget.for_next_round();
     }
     changed
 }
