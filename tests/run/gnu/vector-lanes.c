@@ -11,6 +11,7 @@ typedef VECTOR(float, 8) two_floats;
 typedef VECTOR(__int128, 16) one_wide;
 typedef VECTOR(__int128, 32) two_wides;
 typedef VECTOR(long double, 32) two_extended;
+typedef VECTOR(long double, 16) one_extended;
 
 __attribute__((noipa)) static two_floats quotient(two_floats a, two_floats b) { return a / b; }
 __attribute__((noipa)) static two_chars swapped(two_chars v) { return __builtin_shufflevector(v, v, 1, 0); }
@@ -49,6 +50,10 @@ static void of_wide_lanes(int one) {
     two_wides pair = (two_wides){single[0], -one} * 3;
     two_extended reals = __builtin_convertvector(pair, two_extended) / 2;
     assert(pair[0] >> 100 == 3 && (pair < 0)[1] == -1 && reals[1] == -1.5L);
+
+    one_extended lone = {reals[1]};
+    one_extended square = lone * lone;
+    assert(square[0] == 2.25L);
 }
 
 // What the rest of the register holds must raise no exception.

@@ -50,8 +50,8 @@ impl Piece {
         if !self.is_divided && ty == field.ty || is_part(ty, field.offset - self.offset, field.ty) {
             return Some(ty);
         }
-        // The accesses so far began here too, so each was a part of this vector.
-        if field.ty.is_vector() && self.coincides_with(field) {
+        // The accesses so far began here too, so each is a part of this vector if the widest is.
+        if self.coincides_with(field) && is_part(field.ty, 0, ty) {
             return Some(field.ty);
         }
 
