@@ -26,7 +26,8 @@ pub fn check(module: &Module, sources: &SourceMap, diagnostics: &mut Diagnostics
     }
     let wanted = Wanted::new(diagnostics);
     let mut functions = Source::all(module, sources);
-    let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
+    let cleaner = Cleaner::new(&module.symbols);
+    let endings = Endings::new(&functions);
     functions.retain(|source| diagnostics.shows_warnings_at(module.symbols[source.func.symbol].location, sources));
     functions.sort_by_key(|source| Reverse(source.func.value_count()));
     let found: Mutex<Vec<(Symbol, Finding)>> = Mutex::default();
@@ -56,7 +57,9 @@ pub fn check(module: &Module, sources: &SourceMap, diagnostics: &mut Diagnostics
     });
     for (_, Finding { warning, location, message, notes }) in found {
         diagnostics.warn(warning, location, message);
-        notes.into_iter().for_each(|(location, text)| diagnostics.note(location, text));
+        for (location, text) in notes {
+            diagnostics.note(location, text);
+        }
     }
 }
 

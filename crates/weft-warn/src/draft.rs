@@ -19,7 +19,9 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(source: Source<'_>, endings: &Endings) -> Draft {
-        let (func, mut dead_ends, mut hints) = (source.func, Vec::new(), Vec::new());
+        let func = source.func;
+        let mut dead_ends = Vec::new();
+        let mut hints = Vec::new();
         for value in func.all_instructions() {
             match func.op(value) {
                 Op::Call if endings.never_returns(func, value) => dead_ends.extend(func.next(value)),
@@ -46,7 +48,8 @@ impl Draft {
 
     /// Gives part of a variable a value of which nothing is known. Clean-up would choose one that suits it.
     pub fn scramble(&mut self, before: Value, slot: Slot, offset: i64, ty: Type) {
-        let (address, value) = (self.func.slot_address(slot, offset), self.unknown(before, ty));
+        let address = self.func.slot_address(slot, offset);
+        let value = self.unknown(before, ty);
         Builder::before(&mut self.func, before).store(address, 0, value, Access::PLAIN);
     }
 

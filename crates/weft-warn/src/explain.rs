@@ -46,7 +46,8 @@ struct Use<'a> {
 /// For a module that no pass has touched. `is_on_line` says which places are meant.
 pub fn explain(module: &Module, sources: &SourceMap, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
     let functions = Source::all(module, sources);
-    let (cleaner, endings) = (Cleaner::new(&module.symbols), Endings::new(&functions));
+    let cleaner = Cleaner::new(&module.symbols);
+    let endings = Endings::new(&functions);
     functions.into_iter().filter_map(|source| explain_function(source, &cleaner, &endings, is_on_line)).collect()
 }
 
@@ -76,10 +77,12 @@ fn explain_function(
     study(source, &copy, cleaner, endings, |study| {
         let may_run = |study: &mut Study<'_>, mark| study.block_of(mark).is_some_and(|block| study.may_run(block));
         uses.retain(|it| may_run(study, it.probe));
-        let (mut facts, mut shown) = (Vec::new(), Vec::new());
+        let mut facts = Vec::new();
+        let mut shown = Vec::new();
         let mut ranges: FxHashMap<&str, Vec<String>> = FxHashMap::default();
         for it in &uses {
-            let (range, known) = (range_of(study, it), ranges.entry(it.name).or_default());
+            let range = range_of(study, it);
+            let known = ranges.entry(it.name).or_default();
             if known.len() < limits::RANGES_PER_NAME && !known.contains(&range) {
                 known.push(range.clone());
                 facts.push(fact(study, it, range));
@@ -94,7 +97,8 @@ fn explain_function(
 
 fn range_of(study: &mut Study<'_>, it: &Use<'_>) -> String {
     let value = study.func.operand(it.probe, 0);
-    let (range, ty) = (study.range(value, Point::Before(it.probe)), study.func.ty(value));
+    let range = study.range(value, Point::Before(it.probe));
+    let ty = study.func.ty(value);
     match range.is_full() {
         true if ty == Type::PTR => "may be null".into(),
         true => "any value".into(),
@@ -103,7 +107,8 @@ fn range_of(study: &mut Study<'_>, it: &Use<'_>) -> String {
 }
 
 fn fact(study: &mut Study<'_>, it: &Use<'_>, range: String) -> Fact {
-    let (source, point) = (study.source, Point::Before(it.probe));
+    let source = study.source;
+    let point = Point::Before(it.probe);
     let original = if it.is_assigned { source.func.operand(it.instruction, 1) } else { it.instruction };
     let mut reasons = reasons(study, original, point);
     if it.is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
@@ -117,10 +122,13 @@ fn fact(study: &mut Study<'_>, it: &Use<'_>, range: String) -> Fact {
 
 /// The comparisons with other variables that govern the line, then what can be proved between its own variables.
 fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Loc>)> {
-    let (source, func) = (study.source, study.func);
-    let (mut found, mut tested) = (Vec::new(), Vec::new());
+    let source = study.source;
+    let func = study.func;
+    let mut found = Vec::new();
+    let mut tested = Vec::new();
     for it in uses {
-        let (value, point) = (func.operand(it.probe, 0), Point::Before(it.probe));
+        let value = func.operand(it.probe, 0);
+        let point = Point::Before(it.probe);
         let causes: Vec<Cause> = study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
         for edge in causes.into_iter().rev().filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None })
         {
@@ -148,7 +156,9 @@ fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Lo
 
 /// How two variables compare, if their ranges alone do not show it.
 fn proved(study: &mut Study<'_>, earlier: &Use<'_>, later: &Use<'_>) -> Option<String> {
-    let (source, func, point) = (study.source, study.func, Point::Before(later.probe));
+    let source = study.source;
+    let func = study.func;
+    let point = Point::Before(later.probe);
     let [left, right] = [earlier, later].map(|it| func.operand(it.probe, 0));
     let signed = source.is_signed(earlier.instruction);
     let is_comparable = func.ty(left) == func.ty(right)

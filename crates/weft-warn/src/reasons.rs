@@ -87,7 +87,8 @@ impl Walk<'_, '_> {
         if self.study.func.is_constant(value) || !self.spend() {
             return;
         }
-        let (func, signed) = (self.study.func, self.study.source.is_signed(original));
+        let func = self.study.func;
+        let signed = self.study.source.is_signed(original);
         let last = self.study.range(value, point);
         let causes: Vec<Cause> = self.study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
         for cause in causes {
@@ -176,7 +177,8 @@ impl Walk<'_, '_> {
             return;
         }
         self.followed.push(store);
-        let (stored, known) = (source.func.operand(store, 1), self.found.len());
+        let stored = source.func.operand(store, 1);
+        let known = self.found.len();
         self.expression(stored, point);
         let own = if self.study.func.is_constant(value) {
             self.study.range(value, point)
@@ -188,7 +190,8 @@ impl Walk<'_, '_> {
         if is_copy_of_unknown && source.name_of(stored).is_none() {
             return;
         }
-        let (name, signed) = (source.name_of(store).unwrap_or_default(), source.is_signed(store));
+        let name = source.name_of(store).unwrap_or_default();
+        let signed = source.is_signed(store);
         let range = || describe(&own, source.func.ty(stored), signed);
         let text = match source.expression(stored) {
             _ if source.func.as_i64(stored).is_some() => format!("{name} = {}", range()),

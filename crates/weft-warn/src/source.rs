@@ -17,7 +17,8 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// Without the bodies that are there only to be inlined, since those come and go with the level.
     pub fn all(module: &'a Module, map: &'a SourceMap) -> Vec<Source<'a>> {
-        let (symbols, mut outlines) = (&module.symbols, module.outlines.iter().peekable());
+        let symbols = &module.symbols;
+        let mut outlines = module.outlines.iter().peekable();
         let sources = module.functions.iter().filter_map(|func| {
             Some(Source { func, outline: outlines.next_if(|outline| outline.function == func.symbol)?, symbols, map })
         });

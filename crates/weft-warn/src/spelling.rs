@@ -80,7 +80,8 @@ impl Source<'_> {
     }
 
     fn spell(&self, value: Value, depth: u32, signed: bool, is_operand: bool) -> String {
-        let (func, op) = (self.func, self.func.op(value));
+        let func = self.func;
+        let op = self.func.op(value);
         let enclosed = |text: String| if is_operand { format!("({text})") } else { text };
         if let Some(name) = self.name_of(value) {
             return name.into();
@@ -105,7 +106,8 @@ impl Source<'_> {
     }
 
     fn constant(&self, value: Value, signed: bool) -> String {
-        let (ty, bits) = (self.func.ty(value), self.func.as_bits(value).unwrap_or(0));
+        let ty = self.func.ty(value);
+        let bits = self.func.as_bits(value).unwrap_or(0);
         match self.func.as_i64(value) {
             Some(0) if ty == Type::PTR => "NULL".into(),
             Some(number) if signed => number.to_string(),
@@ -115,7 +117,8 @@ impl Source<'_> {
     }
 
     fn comparison(&self, test: Value, holds: bool, depth: u32) -> Option<String> {
-        let (func, op) = (self.func, self.func.op(test));
+        let func = self.func;
+        let op = self.func.op(test);
         if matches!(op, Op::FLt | Op::FLe) && !holds {
             return Some(format!("!({})", self.comparison(test, true, depth)?));
         }
@@ -132,7 +135,8 @@ impl Source<'_> {
             let binds_loosely = matches!(func.op(value), Op::And | Op::Or | Op::Xor | Op::ZExt);
             self.spell(value, depth, signed, binds_loosely)
         };
-        let (left, right) = (side(left), side(right));
+        let left = side(left);
+        let right = side(right);
         Some(format!("{left} {} {right}", operators[usize::from(is_swapped)]))
     }
 
@@ -145,7 +149,8 @@ impl Source<'_> {
 
     /// Where the condition of an edge is written, and what holds on the edge.
     pub fn condition(&self, edge: Edge) -> Option<(Loc, String)> {
-        let (func, subject) = (self.func, self.subject(edge)?);
+        let func = self.func;
+        let subject = self.subject(edge)?;
         let text = match func.terminator(func.source(edge)) {
             Terminator::Branch { if_true, .. } => self.comparison(subject, edge == if_true, limits::SPELLED_DEPTH),
             _ => Some(self.cases(edge, subject)),
@@ -154,8 +159,10 @@ impl Source<'_> {
     }
 
     fn cases(&self, edge: Edge, subject: Value) -> String {
-        let (func, block) = (self.func, self.func.source(edge));
-        let (name, ty) = (self.expression(subject), func.ty(subject));
+        let func = self.func;
+        let block = self.func.source(edge);
+        let name = self.expression(subject);
+        let ty = func.ty(subject);
         if func.outgoing(block)[0] == edge {
             return format!("{name} matches no case");
         }

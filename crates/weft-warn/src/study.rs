@@ -30,7 +30,8 @@ pub fn study<T>(
     work: impl FnOnce(&mut Study<'_>) -> T,
 ) -> T {
     let dominators = &Dominators::new(func);
-    let (loops, may_write) = (&Loops::new(func, dominators), &cleaner.may_write(func));
+    let loops = &Loops::new(func, dominators);
+    let may_write = &cleaner.may_write(func);
     // Mentions are counted, not instructions, which differ a little from level to level.
     let steps_left = limits::BASE_STEPS + limits::STEPS_PER_MENTION * source.outline.mentions.len();
     work(&mut Study {
@@ -64,7 +65,7 @@ impl<'a> Study<'a> {
     /// Takes steps from the function's allowance; None once that is spent.
     pub fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps_left = self.steps_left.saturating_sub(steps);
-        (self.steps_left > 0).then_some(())
+        if self.steps_left > 0 { Some(()) } else { None }
     }
 
     /// The block of a probe, unless clean-up has found that nothing leads there.

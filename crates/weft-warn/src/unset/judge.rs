@@ -18,8 +18,23 @@ pub struct Marked {
     is_vague: bool,
     is_shared: bool,
     start: Value,
-    /// Each mark, with the original load if it is of a read.
-    accesses: Vec<(Value, Option<Value>)>,
+    accesses: Vec<MarkedAccess>,
+}
+
+#[derive(Clone, Copy)]
+struct MarkedAccess {
+    mark: Value,
+    /// The original load, if it is a read.
+    read: Option<Value>,
+}
+
+/// The first access to the variable in one block of the copy.
+#[derive(Clone, Copy)]
+struct FirstAccess {
+    block: Block,
+    /// The place of its mark among all marks.
+    position: usize,
+    read: Option<Value>,
 }
 
 impl Marked {
@@ -28,7 +43,10 @@ impl Marked {
             draft.scramble(suspect.start, suspect.slot, offset, ty);
         }
         let start = draft.mark(suspect.start);
-        let accesses = suspect.accesses.iter().map(|&(access, reads)| (draft.mark(access), reads.then_some(access)));
+        let accesses = suspect.accesses.iter().map(|&(access, reads)| MarkedAccess {
+            mark: draft.mark(access),
+            read: if reads { Some(access) } else { None },
+        });
         Marked {
             slot: suspect.slot,
             is_vague: suspect.is_vague,
@@ -58,12 +76,13 @@ fn judge_part(
     order: &FxHashMap<Value, usize>,
     wanted: &Wanted,
 ) -> Option<Finding> {
-    let (func, dominators, start) = (study.func, study.dominators, study.block_of(suspect.start)?);
-    let placed = suspect.accesses.iter().filter_map(|&(mark, read)| Some((study.block_of(mark)?, order[&mark], read)));
-    let mut firsts: Vec<(Block, usize, Option<Value>)> = placed.collect();
-    firsts.sort_unstable_by_key(|&(block, position, _)| (dominators.order_index(block), position));
-    firsts.dedup_by_key(|first| first.0);
-    let menders: Vec<Block> = firsts.iter().filter(|first| first.2.is_none()).map(|first| first.0).collect();
+    let func = study.func;
+    let dominators = study.dominators;
+    let start = study.block_of(suspect.start)?;
+    let firsts = first_accesses(study, suspect, order);
+
+    // An assignment mends the fault.
+    let menders: Vec<Block> = firsts.iter().filter(|first| first.read.is_none()).map(|first| first.block).collect();
     let is_mender: FxHashSet<Block> = menders.iter().copied().collect();
     if is_mender.contains(&start) {
         return None;
@@ -71,8 +90,9 @@ fn judge_part(
     let mends = |edge: Edge| is_mender.contains(&func.target(edge));
     let unmended = flood(study, vec![start], start, &mends)?;
     let mended = flood(study, menders.clone(), start, &|_| false)?;
-    let exposed = firsts.iter().filter(|first| unmended.contains(&first.0) && dominators.dominates(start, first.0));
-    let reads: Vec<(Block, Value)> = exposed.filter_map(|first| Some((first.0, first.2?))).collect();
+    let exposed =
+        firsts.iter().filter(|first| unmended.contains(&first.block) && dominators.dominates(start, first.block));
+    let reads: Vec<(Block, Value)> = exposed.filter_map(|first| Some((first.block, first.read?))).collect();
 
     let source = study.source;
     let finding = |warning, read, text: &str, mut notes: Vec<_>| {
@@ -82,18 +102,31 @@ fn judge_part(
         notes.insert(0, (variable.location, declared));
         Some(Finding { warning, location: source.location(read), message: format!("'{name}' {text}"), notes })
     };
-    let mut certain = reads.iter().filter(|read| !mended.contains(&read.0)).take(limits::READS);
-    if let Some(&(_, read)) = certain.find(|read| study.may_run(read.0)) {
+    let mut certain = reads.iter().filter(|(block, _)| !mended.contains(block)).take(limits::READS);
+    if let Some(&(_, read)) = certain.find(|&&(block, _)| study.may_run(block)) {
         return finding(Warning::Uninitialized, read, "is used uninitialized", Vec::new());
     } else if suspect.is_vague || !wanted.has(Warning::MaybeUninitialized) {
         return None;
     }
     let is_harmless = |read| is_only_copied(source, read) || (suspect.is_shared && is_only_passed(source, read));
-    let uses = reads.iter().filter(|read| mended.contains(&read.0) && !is_harmless(read.1));
+    let uses = reads.iter().filter(|&&(block, read)| mended.contains(&block) && !is_harmless(read));
     uses.take(limits::READS).find_map(|&(target, read)| {
         let witness = find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, is_strict: false })?;
         finding(Warning::MaybeUninitialized, read, "may be used uninitialized", witness.notes(study))
     })
+}
+
+/// In reverse postorder.
+fn first_accesses(study: &Study<'_>, suspect: &Marked, order: &FxHashMap<Value, usize>) -> Vec<FirstAccess> {
+    let mut firsts = Vec::new();
+    for &MarkedAccess { mark, read } in &suspect.accesses {
+        if let Some(block) = study.block_of(mark) {
+            firsts.push(FirstAccess { block, position: order[&mark], read });
+        }
+    }
+    firsts.sort_unstable_by_key(|first| (study.dominators.order_index(first.block), first.position));
+    firsts.dedup_by_key(|first| first.block);
+    firsts
 }
 
 /// The blocks that can be reached from some, while the variable lives on from `start`, without taking a closed edge.
@@ -103,7 +136,8 @@ fn flood(
     start: Block,
     is_closed: &dyn Fn(Edge) -> bool,
 ) -> Option<FxHashSet<Block>> {
-    let (func, mut reached) = (study.func, pending.iter().copied().collect::<FxHashSet<Block>>());
+    let func = study.func;
+    let mut reached = pending.iter().copied().collect::<FxHashSet<Block>>();
     while let Some(block) = pending.pop() {
         study.spend(func.outgoing(block).len())?;
         let next = func.outgoing(block).iter().filter(|&&edge| !is_closed(edge)).map(|&edge| func.target(edge));

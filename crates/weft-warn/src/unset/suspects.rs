@@ -59,7 +59,9 @@ pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
     events.sort_by_key(|event| event.slot);
     let steps_left = limits::BASE_STEPS + limits::SCREENING_STEPS_PER_MENTION * source.outline.mentions.len();
     let mut flood = Flood { func, marks: vec![0; func.block_count()], serial: 0, pending: Vec::new(), steps_left };
-    let (mut suspects, mut parts, mut firsts) = (Vec::new(), Vec::new(), Vec::new());
+    let mut suspects = Vec::new();
+    let mut parts = Vec::new();
+    let mut firsts = Vec::new();
     for events in events.chunk_by(|one, other| one.slot == other.slot) {
         let slot = events[0].slot;
         let start = starts[slot.index()].expect("only these have events");
@@ -86,9 +88,10 @@ pub fn find_suspects(source: Source<'_>) -> Vec<Suspect> {
 
 /// The accesses to the variables that have a start, block by block and in order within each.
 fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
-    let (func, mut events) = (source.func, Vec::new());
+    let func = source.func;
+    let mut events = Vec::new();
     let variable_at =
-        |pointer| func.as_slot_address(base_of(func, pointer)).filter(|it| starts[it.0.index()].is_some());
+        |pointer| func.as_slot_address(base_of(func, pointer)).filter(|(slot, _)| starts[slot.index()].is_some());
     for block in func.blocks() {
         for instruction in func.instructions(block) {
             let mut add = |slot, reads, part| events.push(Event { slot, block, instruction, reads, part });
@@ -98,7 +101,7 @@ fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
             {
                 let ty = func.ty(if op == Op::Load { instruction } else { func.operand(instruction, 1) });
                 let offset = offset.wrapping_add(func.offset(instruction).into());
-                let part = func.is_constant(func.operand(instruction, 0)).then_some((offset, ty));
+                let part = if func.is_constant(func.operand(instruction, 0)) { Some((offset, ty)) } else { None };
                 // Copies of structures and updates of bit-fields load what the source does not read.
                 if op == Op::Store || (source.name_of(instruction).is_some() && !func.access(instruction).volatile) {
                     add(slot, op == Op::Load, part);
@@ -113,7 +116,9 @@ fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
                 _ => func.ty(operand) == Type::PTR,
             };
             let escapes = func.operands(instruction).enumerate().filter(is_escape);
-            escapes.filter_map(|(_, operand)| variable_at(operand)).for_each(|(slot, _)| add(slot, false, None));
+            for (slot, _) in escapes.filter_map(|(_, operand)| variable_at(operand)) {
+                add(slot, false, None);
+            }
         }
         let passed = func.outgoing(block).iter().flat_map(|&edge| func.arguments(edge)).filter_map(variable_at);
         let instruction = func.end_of(block);
@@ -138,7 +143,9 @@ impl Flood<'_> {
             return first.reads;
         }
         self.serial += 1;
-        firsts.iter().for_each(|event| self.marks[event.block.index()] = self.serial);
+        for event in firsts {
+            self.marks[event.block.index()] = self.serial;
+        }
         self.pending.clear();
         self.pending.extend(firsts.iter().filter(|event| event.reads).map(|event| event.block));
         while let Some(block) = self.pending.pop() {
@@ -147,10 +154,13 @@ impl Flood<'_> {
             if block == start || self.steps_left == 0 {
                 return block == start;
             }
-            let sources = edges.iter().map(|&edge| self.func.source(edge));
-            self.pending.extend(
-                sources.filter(|it| std::mem::replace(&mut self.marks[it.index()], self.serial) != self.serial),
-            );
+            for &edge in edges {
+                let source = self.func.source(edge);
+                if self.marks[source.index()] != self.serial {
+                    self.marks[source.index()] = self.serial;
+                    self.pending.push(source);
+                }
+            }
         }
         false
     }

@@ -52,7 +52,8 @@ pub fn size_at(func: &Function, symbols: &Symbols, base: Value) -> Option<Size> 
 }
 
 pub fn locate(func: &Function, symbols: &Symbols, mut pointer: Value) -> Option<Located> {
-    let (mut offset, mut index) = (0, None);
+    let mut offset = 0;
+    let mut index = None;
     for _ in 0..limits::CHAIN {
         match func.op(pointer) {
             Op::Subobject => {}

@@ -106,13 +106,15 @@ impl<'a> Survey<'a> {
     }
 
     fn is_aimed(&self, pointer: Value) -> bool {
-        let (func, base) = (self.source.func, base_of(self.source.func, pointer));
+        let func = self.source.func;
+        let base = base_of(self.source.func, pointer);
         func.op(base) == Op::Load
             && func.as_slot_address(func.operand(base, 0)).is_some_and(|it| self.aimed.contains(it.0))
     }
 
     fn may_be_null(&self, pointer: Value) -> bool {
-        let (source, func) = (self.source, self.source.func);
+        let source = self.source;
+        let func = self.source.func;
         let names = || {
             let pairs = func.all_instructions().filter(|&it| matches!(func.op(it), Op::Eq | Op::Ne | Op::Store));
             let with_null = pairs.filter(|&it| self.is_null(func.operand(it, 1)));
@@ -130,7 +132,8 @@ impl<'a> Survey<'a> {
     /// The front end has judged the operands that are constants.
     fn operation(&mut self, instruction: Value) {
         let func = self.source.func;
-        let (value, promises) = (func.operand(instruction, 1), func.promises(instruction));
+        let value = func.operand(instruction, 1);
+        let promises = func.promises(instruction);
         let is_shift = matches!(func.op(instruction), Op::Shl | Op::LShr | Op::AShr);
         if func.is_constant(value) || promises.contains(Promises::EXACT) || func.ty(value) == Type::I128 {
             return;
@@ -147,7 +150,8 @@ impl<'a> Survey<'a> {
 
     fn access(&mut self, access: Value, asks_null: bool) {
         let func = self.source.func;
-        let (pointer, writes) = (func.operand(access, 0), func.op(access) == Op::Store);
+        let pointer = func.operand(access, 0);
+        let writes = func.op(access) == Op::Store;
         let base = base_of(func, pointer);
         if func.access(access).volatile {
             return;

@@ -122,7 +122,8 @@ impl Answer<'_, '_> {
     }
 
     fn argument(&mut self, function: &str, has_length: bool) -> Option<String> {
-        let (base, point) = (base_of(self.study.func, self.value), Point::Before(self.probe));
+        let base = base_of(self.study.func, self.value);
+        let point = Point::Before(self.probe);
         if base != self.value && self.study.range(base, point).as_constant() == Some(0) {
             self.study.may_run(self.study.block_of(self.probe)?).then_some(())?;
             self.add_reasons(self.question.value);
@@ -163,9 +164,12 @@ impl Answer<'_, '_> {
     }
 
     fn access(&mut self, own_offset: i32, bytes: u32, writes: bool) -> Option<String> {
-        let (func, source, pointer) = (self.study.func, self.study.source, self.question.value);
+        let func = self.study.func;
+        let source = self.study.source;
+        let pointer = self.question.value;
         let Located { base, size, offset, index } = locate(func, source.symbols, self.value)?;
-        let (offset, point) = (offset + i128::from(own_offset), Point::Before(self.probe));
+        let offset = offset + i128::from(own_offset);
+        let point = Point::Before(self.probe);
         let access = format!("{} of {}", if writes { "write" } else { "read" }, plural(bytes.into(), "byte"));
         let block = self.study.block_of(self.probe)?;
         let (place, size) = match (size, index) {
@@ -238,7 +242,8 @@ impl Answer<'_, '_> {
 
     /// These flags ask for proof that the limit is kept, so here a range that allows more is enough.
     fn stack(&mut self, is_array: bool, limit: u64, limit_value: Value) -> Option<(Warning, String)> {
-        let (point, block) = (Point::Before(self.probe), self.study.block_of(self.probe)?);
+        let point = Point::Before(self.probe);
+        let block = self.study.block_of(self.probe)?;
         let range = self.study.range(self.value, point);
         let (least, most) = range.unsigned_bounds()?;
         if most <= limit
@@ -252,7 +257,8 @@ impl Answer<'_, '_> {
             true => (Warning::VlaLargerThan, "variable-length array"),
             false => (Warning::AllocaLargerThan, "argument to 'alloca'"),
         };
-        let (verb, bytes) = (if least > limit { "is" } else { "may be" }, describe(&range, Type::I64, false));
+        let verb = if least > limit { "is" } else { "may be" };
+        let bytes = describe(&range, Type::I64, false);
         Some((warning, format!("{subject} {verb} too large: it takes {bytes} bytes, and the limit is {limit}")))
     }
 }

@@ -5,7 +5,7 @@
 //! through, or that a forbidden constant arrives on some path.
 
 use weft_ir::{Block, Edge, Op, Value};
-use weft_range::{Cause, Point, Range};
+use weft_range::{Cause, Point};
 
 use crate::affine::{Affine, tested_against_constant};
 use crate::limits;
@@ -35,6 +35,14 @@ pub enum Verdict {
     OnPath(i128, Witness),
 }
 
+/// A value that moves by a fixed step in every iteration of a loop.
+#[derive(Clone, Copy)]
+struct Counter {
+    /// If it is a constant.
+    start: Option<i128>,
+    step: i128,
+}
+
 struct Trial<'s, 'a> {
     study: &'s mut Study<'a>,
     value: Value,
@@ -47,7 +55,8 @@ struct Trial<'s, 'a> {
 
 /// For a value of the copy, at a probe.
 pub fn verdict(study: &mut Study<'_>, value: Value, probe: Value, allowed: Allowed) -> Option<Verdict> {
-    let (point, block) = (Point::Before(probe), study.block_of(probe)?);
+    let point = Point::Before(probe);
+    let block = study.block_of(probe)?;
     let spans = study.range(value, point).spans(allowed.signed)?;
     if spans.iter().all(|&(low, high)| allowed.has(low) && allowed.has(high)) {
         return None;
@@ -55,7 +64,7 @@ pub fn verdict(study: &mut Study<'_>, value: Value, probe: Value, allowed: Allow
     let is_always = spans.iter().all(|&(low, high)| high < allowed.low || low > allowed.high);
     let mut trial = Trial { form: Affine::of(study.func, value), study, value, point, block, allowed, spans };
     let verdict = if is_always { Verdict::Always } else { trial.let_through().or_else(|| trial.on_path())? };
-    study.may_run(block).then_some(verdict)
+    if study.may_run(block) { Some(verdict) } else { None }
 }
 
 impl Trial<'_, '_> {
@@ -64,7 +73,8 @@ impl Trial<'_, '_> {
     }
 
     fn let_through(&mut self) -> Option<Verdict> {
-        let (func, root) = (self.study.func, self.form.root);
+        let func = self.study.func;
+        let root = self.form.root;
         // A guard that lets zero through is seldom about the division or the access.
         if self.allowed == Allowed::NON_ZERO {
             return None;
@@ -75,36 +85,50 @@ impl Trial<'_, '_> {
         edges.into_iter().find_map(|guard| {
             let subject = func.operand(func.end_of(func.source(guard)), 0);
             let is_plain = func.op(subject).is_int_comparison() && tested_against_constant(func, subject) == Some(root);
-            let worst = is_plain.then(|| self.worst_past(guard, !matches!(func.op(subject), Op::ULt | Op::ULe)))??;
-            (!self.is_guarded_otherwise()).then_some(Verdict::Reaches(worst))
+            if !is_plain {
+                return None;
+            }
+
+            let is_signed = !matches!(func.op(subject), Op::ULt | Op::ULe);
+            let worst = self.worst_past(guard, is_signed)?;
+            if self.is_guarded_otherwise() { None } else { Some(Verdict::Reaches(worst)) }
         })
     }
 
     /// The forbidden value that results from the last one that a guard lets through, if that surely occurs.
     fn worst_past(&mut self, guard: Edge, signed: bool) -> Option<i128> {
         let root = self.form.root;
-        let bounds = |range: Range| range.spans(signed).and_then(|spans| Some([spans.first()?.0, spans.last()?.1]));
-        let points = [Point::End(self.study.func.source(guard)), Point::Edge(guard), self.point];
-        let [before, after, here] = points.map(|point| bounds(self.study.range(root, point)));
-        let (before, after, here) = (before?, after?, here?);
         let counter = self.counter();
+
         // Lower bounds are mostly tests for errors, which say nothing of what else can occur.
-        let side = usize::from(counter.is_none_or(|(_, step)| step > 0));
-        let (last, inward) = (here[side], if side == 1 { -1 } else { 1 });
+        let goes_up = counter.is_none_or(|counter| counter.step > 0);
+        let source = self.study.func.source(guard);
+        let mut far_end_at = |point: Point| {
+            let spans = self.study.range(root, point).spans(signed)?;
+            if goes_up { spans.last().map(|&(_, high)| high) } else { spans.first().map(|&(low, _)| low) }
+        };
+        let before = far_end_at(Point::End(source))?;
+        let after = far_end_at(Point::Edge(guard))?;
+        let last = far_end_at(self.point)?;
         let worst = self.form.at(last);
-        // A faulty last trip may have persuaded the ranges that the loop's test never fails.
-        let is_its_bound = before[side] != last || (counter.is_some() && self.is_at_constant(guard, last));
-        if after[side] != last || !is_its_bound || !self.is_forbidden_member(worst) {
+
+        // A faulty last iteration may have persuaded the ranges that the loop's test never fails.
+        let is_its_bound = before != last || (counter.is_some() && self.is_at_constant(guard, last));
+        if after != last || !is_its_bound || !self.is_forbidden_member(worst) {
             return None;
         }
-        let is_off_by_one = self.allowed.has(self.form.at(last + inward));
+
+        let last_but_one = if goes_up { last - 1 } else { last + 1 };
+        let is_off_by_one = self.allowed.has(self.form.at(last_but_one));
         let is_sure = match counter {
             // Uneven steps may pass over the last value.
             None => is_off_by_one && !self.is_carried_round(root),
-            Some((None, step)) => is_off_by_one && step.abs() == 1,
-            Some((Some(start), step)) => (last - start) % step == 0 && (is_off_by_one || self.runs_to_its_end(guard)),
+            Some(Counter { start: None, step }) => is_off_by_one && step.abs() == 1,
+            Some(Counter { start: Some(start), step }) => {
+                (last - start) % step == 0 && (is_off_by_one || self.runs_to_its_end(guard))
+            }
         };
-        is_sure.then_some(worst)
+        if is_sure { Some(worst) } else { None }
     }
 
     fn is_carried_round(&self, value: Value) -> bool {
@@ -120,11 +144,13 @@ impl Trial<'_, '_> {
         values.reduce(|one, other| one - other).is_some_and(|distance| distance.abs() <= 1)
     }
 
-    /// If the root moves by a fixed step on every trip of a loop: its start, if that is a constant, and the step.
-    fn counter(&self) -> Option<(Option<i128>, i128)> {
-        let (func, root) = (self.study.func, self.form.root);
+    /// The root as a counter, if it is one.
+    fn counter(&self) -> Option<Counter> {
+        let func = self.study.func;
+        let root = self.form.root;
         let header = func.block_of(root).filter(|_| func.op(root) == Op::Param)?;
-        let (entrance, edges) = (self.study.only_entrance(header)?, func.incoming(header));
+        let entrance = self.study.only_entrance(header)?;
+        let edges = func.incoming(header);
         let step_along = |&edge: &Edge| {
             Some(Affine::of(func, func.argument_for(edge, root)))
                 .filter(|it| it.root == root && it.scale == 1)
@@ -133,12 +159,14 @@ impl Trial<'_, '_> {
         let mut steps = edges.iter().filter(|&&edge| edge != entrance).map(step_along);
         let step = steps.next()?.filter(|&step| step != 0)?;
         let start = func.as_i64(func.argument_for(entrance, root)).map(i128::from);
-        steps.all(|other| other == Some(step)).then_some((start, step))
+        if steps.all(|other| other == Some(step)) { Some(Counter { start, step }) } else { None }
     }
 
     /// Whether the guard's test is the only way out of a loop, each of whose trips comes to the probe.
     fn runs_to_its_end(&mut self, guard: Edge) -> bool {
-        let (func, loops, test) = (self.study.func, self.study.loops, self.study.func.source(guard));
+        let func = self.study.func;
+        let loops = self.study.loops;
+        let test = self.study.func.source(guard);
         let Some(own) = loops.of(test).filter(|&own| func.block_of(self.form.root) == Some(loops.header(own))) else {
             return false;
         };
@@ -152,7 +180,8 @@ impl Trial<'_, '_> {
 
     /// Whether a branch on the way bears on the root in a manner that its range may not show.
     fn is_guarded_otherwise(&self) -> bool {
-        let (func, root) = (self.study.func, self.form.root);
+        let func = self.study.func;
+        let root = self.form.root;
         for block in self.study.dominators_of(self.block) {
             let Some(parent) = self.study.dominators.parent(block).filter(|_| func.block_of(root) != Some(block))
             else {
@@ -175,15 +204,21 @@ impl Trial<'_, '_> {
     }
 
     fn depends_on_root(&self, value: Value, through_memory: bool, fuel: &mut u32) -> bool {
-        let (func, Some(left)) = (self.study.func, fuel.checked_sub(1)) else { return true };
-        *fuel = left;
+        if *fuel == 0 {
+            return true;
+        }
+        *fuel -= 1;
+
+        let func = self.study.func;
         value == self.form.root
             || (through_memory || func.op(value).is_arithmetic())
                 && func.operands(value).any(|operand| self.depends_on_root(operand, through_memory, fuel))
     }
 
     fn on_path(&mut self) -> Option<Verdict> {
-        let (func, root, value) = (self.study.func, self.form.root, self.value);
+        let func = self.study.func;
+        let root = self.form.root;
+        let value = self.value;
         let join = func.block_of(root).filter(|_| func.op(root) == Op::Param)?;
         let start = self.study.dominators.parent(join).filter(|_| func.incoming(join).len() <= limits::JOINED_EDGES)?;
         let mut edges = func.incoming(join).to_vec();
@@ -199,7 +234,7 @@ impl Trial<'_, '_> {
             let goal = Goal { start, target: self.block, mends: &mends, menders: &menders, is_strict: true };
             let witness = find_witness(self.study, &goal)?;
             let spans = self.study.solver().range(value).spans(self.allowed.signed)?;
-            (spans == [(number, number)]).then_some(Verdict::OnPath(number, witness))
+            if spans == [(number, number)] { Some(Verdict::OnPath(number, witness)) } else { None }
         })
     }
 }

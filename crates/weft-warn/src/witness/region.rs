@@ -43,10 +43,12 @@ pub struct Region {
 
 impl Region {
     pub fn new(study: &mut Study<'_>, goal: &Goal<'_>) -> Option<Region> {
-        let (func, dominators) = (study.func, study.dominators);
+        let func = study.func;
+        let dominators = study.dominators;
         let fresh = Node { is_open: true, meeting: Meeting::Never, visits: 0 };
         let mut region = Region { nodes: [(goal.target, fresh)].into_iter().collect(), menders: Vec::new() };
-        let (mut blocks, mut next) = (vec![goal.target], 0);
+        let mut blocks = vec![goal.target];
+        let mut next = 0;
         while let Some(&block) = blocks.get(next) {
             next += 1;
             study.spend(func.incoming(block).len())?;
@@ -73,7 +75,9 @@ impl Region {
     }
 
     fn meeting_after(&self, study: &mut Study<'_>, goal: &Goal<'_>, block: Block) -> Option<Meeting> {
-        let (func, dominators, mut meeting) = (study.func, study.dominators, Meeting::GoesRound);
+        let func = study.func;
+        let dominators = study.dominators;
+        let mut meeting = Meeting::GoesRound;
         for &edge in func.outgoing(block) {
             let mut other = match self.nodes.get(&func.target(edge)) {
                 _ if begins_next_trip(study, goal, edge) => return Some(Meeting::Never),
@@ -85,9 +89,10 @@ impl Region {
                 && one != two
             {
                 study.spend(1)?;
-                match dominators.order_index(one) < dominators.order_index(two) {
-                    true => meeting = self.nodes[&one].meeting,
-                    false => other = self.nodes[&two].meeting,
+                if dominators.order_index(one) < dominators.order_index(two) {
+                    meeting = self.nodes[&one].meeting;
+                } else {
+                    other = self.nodes[&two].meeting;
                 }
             }
             if meeting == Meeting::Never || other == Meeting::Never {
@@ -112,7 +117,8 @@ impl Region {
 
     /// Whether an edge leads toward the target, and surely or possibly mends the fault on the way.
     pub fn leads_to_mender(&self, study: &Study<'_>, goal: &Goal<'_>, edge: Edge) -> bool {
-        let (dominators, block) = (study.dominators, study.func.target(edge));
+        let dominators = study.dominators;
+        let block = study.func.target(edge);
         let Some(node) = self.nodes.get(&block).filter(|_| !study.retreats(edge)) else { return false };
         let first = dominators.preorder_index(block);
         let below = self.menders[self.menders.partition_point(|&mender| mender < first)..].first();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Block, Class, Edge, Loc, Loop, Op, Value};
 use weft_range::Effort;
 
-use super::clues::{Clues, Kinship};
+use super::clues::{Clues, Correlation};
 use super::region::{Goal, Region, loop_headed_by};
 use crate::affine::Affine;
 use crate::limits;
@@ -71,7 +71,7 @@ pub fn find_witness(study: &mut Study<'_>, goal: &Goal<'_>) -> Option<Witness> {
         return None;
     }
     let edges = search.turns.iter().filter(|turn| turn.is_shown).map(|turn| turn.edge).collect();
-    search.study.may_run(goal.start).then_some(Witness { edges, first_trip })
+    if search.study.may_run(goal.start) { Some(Witness { edges, first_trip }) } else { None }
 }
 
 impl Search<'_, '_, '_> {
@@ -92,7 +92,8 @@ impl Search<'_, '_, '_> {
             if forced.is_some_and(|forced| forced != edge) || !self.region.is_open(self.study, self.goal, edge) {
                 continue;
             }
-            let (turns, is_fork) = (self.turns.len(), mending.iter().any(|&other| other != edge));
+            let turns = self.turns.len();
+            let is_fork = mending.iter().any(|&other| other != edge);
             if edges.len() == 1 || self.turn(edge, is_fork, forced.is_some()) {
                 self.study.spend(limits::SOLVER_STEP + turns / limits::SOLVER_STEP)?;
                 if self.along(edge, length)? {
@@ -105,7 +106,8 @@ impl Search<'_, '_, '_> {
     }
 
     fn along(&mut self, edge: Edge, length: usize) -> Option<bool> {
-        let (study, block) = (&*self.study, self.study.func.target(edge));
+        let study = &*self.study;
+        let block = self.study.func.target(edge);
         let passed = loop_headed_by(study, block).filter(|&it| !study.loops.contains(it, self.goal.target));
         let can_leap = study.only_entrance(block).is_some();
         let Some(passed) = passed else { return self.step(edge, false, length) };
@@ -144,8 +146,10 @@ impl Search<'_, '_, '_> {
     }
 
     fn has_unmended_trip(&mut self, passed: Loop) -> Option<bool> {
-        let (func, loops) = (self.study.func, self.study.loops);
-        let (header, mut seen) = (loops.header(passed), FxHashSet::default());
+        let func = self.study.func;
+        let loops = self.study.loops;
+        let header = loops.header(passed);
+        let mut seen = FxHashSet::default();
         let mut pending = vec![header];
         while let Some(block) = pending.pop() {
             self.study.spend(func.outgoing(block).len())?;
@@ -163,7 +167,8 @@ impl Search<'_, '_, '_> {
 
     /// Adds a branch's edge to the turns if it is one. False if that would leave the path in doubt.
     fn turn(&mut self, edge: Edge, is_fork: bool, is_forced: bool) -> bool {
-        let (func, block) = (self.study.func, self.study.func.source(edge));
+        let func = self.study.func;
+        let block = self.study.func.source(edge);
         let is_guard = self.region.is_guard(block);
         let ends_leap = self.leapt_into.is_some_and(|it| self.study.loops.contains(it, block));
         if !is_fork && !is_guard && !ends_leap {
@@ -174,38 +179,50 @@ impl Search<'_, '_, '_> {
         // A choice that seemed free, earlier on the path, may be what has forced this one.
         let needs_cause = self.goal.is_strict && !is_fork && self.turns.iter().any(|turn| turn.is_fork);
         let subject = func.operand(func.end_of(block), 0);
-        let clues = (!is_forced || needs_cause).then(|| Clues::new(self.study, subject));
+        let clues = if !is_forced || needs_cause { Some(Clues::new(self.study, subject)) } else { None };
         let Some(clues) = clues.filter(|clues| !is_forced || !clues.is_constant()) else {
             self.turns.push(Turn { edge, is_fork, clues: None, is_shown: is_fork });
             return true;
         };
-        let kinships = self.turns.iter().filter_map(|turn| Some((turn.is_fork, clues.kinship(turn.clues.as_ref()?))));
-        let to_any = kinships.clone().map(|it| it.1).max().unwrap_or(Kinship::None);
-        let to_forks = kinships.filter(|it| it.0).map(|it| it.1).max().unwrap_or(Kinship::None);
+
+        let mut to_any = Correlation::None;
+        let mut to_forks = Correlation::None;
+        for turn in &self.turns {
+            let Some(earlier) = &turn.clues else { continue };
+            let correlation = clues.correlation(earlier);
+            to_any = to_any.max(correlation);
+            if turn.is_fork {
+                to_forks = to_forks.max(correlation);
+            }
+        }
+
         let first_fork = self.turns.iter().find(|turn| turn.is_fork).map(|turn| func.source(turn.edge));
         let chosen_since_fork = first_fork.is_some_and(|fork| {
             clues.latest_join > self.study.dominators.order_index(fork)
-                || clues.kinship(&self.written) == Kinship::Close
+                || clues.correlation(&self.written) == Correlation::Close
         });
+
         let is_sure = if ends_leap && self.study.leaves_loop(edge) {
             self.counts_trips(block)
         } else if self.first_trip.is_some_and(|it| self.study.loops.contains(it, block)) && !is_fork {
-            self.other_ways_leave(edge) && to_forks <= Kinship::Exact && !chosen_since_fork
+            self.other_ways_leave(edge) && to_forks <= Correlation::Exact && !chosen_since_fork
         } else if is_fork {
-            to_any < Kinship::Close && !chosen_since_fork && !(self.goal.is_strict && first_fork.is_some())
+            to_any < Correlation::Close && !chosen_since_fork && !(self.goal.is_strict && first_fork.is_some())
         } else if first_fork.is_some() {
-            !chosen_since_fork && (to_forks == Kinship::Exact || (to_forks == Kinship::None && !self.goal.is_strict))
+            !chosen_since_fork
+                && (to_forks == Correlation::Exact || (to_forks == Correlation::None && !self.goal.is_strict))
         } else {
             true
         };
-        let is_shown = is_fork || to_forks == Kinship::Exact;
+        let is_shown = is_fork || to_forks == Correlation::Exact;
         self.turns.push(Turn { edge, is_fork, clues: Some(clues), is_shown });
         is_sure
     }
 
     /// Whether a branch in a loop's first trip can only end the loop, and not put the target off to a later trip.
     fn other_ways_leave(&self, edge: Edge) -> bool {
-        let (func, loops) = (self.study.func, self.study.loops);
+        let func = self.study.func;
+        let loops = self.study.loops;
         let stays = |other: Edge| self.first_trip.is_some_and(|it| loops.contains(it, func.target(other)));
         func.outgoing(func.source(edge)).iter().all(|&other| other == edge || !stays(other))
     }
@@ -226,7 +243,8 @@ impl Search<'_, '_, '_> {
 
     /// Whether programs commonly rely on never getting past such an edge.
     fn is_doubtful_fork(&self, edge: Edge) -> bool {
-        let (source, func) = (self.study.source, self.study.func);
+        let source = self.study.source;
+        let func = self.study.func;
         let original = source.func;
         let is_default =
             |subject: &Value| original.ty(*subject).bits() > 1 && original.outgoing(original.source(edge))[0] == edge;
