@@ -76,9 +76,9 @@ fruitless() {
     repeat "$1" 'if (x %% 7 == 3) { x += draw(); note(%d); }\n'
     echo 'return x; }'
 }
-paths_judged() { fruitless "$1" >in.c && weft -O2 -c --stats in.c 2>&1 | awk '/paths judged/ { sum += $1 } END { print sum }'; }
-small=$(paths_judged 3000)
-[ "$small" -gt 3000 ] && [ "$(paths_judged 12000)" -le $((5 * small / 2)) ] || die "fruitless searches are not rationed"
+paths_asked() { fruitless "$1" >in.c && weft -O2 -c --stats in.c 2>&1 | awk '/paths given to the solver/ { sum += $1 } END { print sum }'; }
+small=$(paths_asked 3000)
+[ "$small" -gt 3000 ] && [ "$(paths_asked 12000)" -le $((5 * small / 2)) ] || die "fruitless searches are not rationed"
 
 # Passing this union means classifying 2^60 scalars, unless each type is classified once.
 {

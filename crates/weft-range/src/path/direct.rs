@@ -248,21 +248,11 @@ impl Path<'_> {
         let func = self.func;
         let instruction = func.instruction(term.value);
         let count = instruction.op.arity().filter(|&count| count > 0)?;
-        let absorbs_zero = matches!(instruction.op, Op::Mul | Op::And);
 
         let mut operands = [0; 3];
-        let mut are_all_known = true;
-        for (index, slot) in operands[..count].iter_mut().enumerate() {
+        for (index, bits) in operands[..count].iter_mut().enumerate() {
             let operand = self.operand(term, index);
-            match self.constant(operand, now, depth) {
-                Some(0) if absorbs_zero => return Some(0),
-                Some(bits) => *slot = bits,
-                None if absorbs_zero => are_all_known = false,
-                None => return None,
-            }
-        }
-        if !are_all_known {
-            return None;
+            *bits = self.constant(operand, now, depth)?;
         }
 
         let bits = evaluate(instruction, func.ty(func.operand(term.value, 0)), &operands[..count]).value()?;

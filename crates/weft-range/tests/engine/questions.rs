@@ -25,7 +25,9 @@ fn ask(module: &Module, questions: impl FnOnce(&Function, Ranges<'_>)) {
 fn a_fact_from_an_instruction_holds_only_after_it() {
     let body = "%bits = ptr_to_int %p; %v = load.i64 %p; %q = udiv %v, %bits; ret %q";
     ask(&read("(%p: ptr) -> i64", body), |func, mut ranges| {
-        let (bits, load, division) = (first(func, Op::PtrToInt), first(func, Op::Load), first(func, Op::UDiv));
+        let bits = first(func, Op::PtrToInt);
+        let load = first(func, Op::Load);
+        let division = first(func, Op::UDiv);
         assert!(!ranges.of(bits).is_non_zero() && !ranges.at(bits, Point::Before(load)).is_non_zero());
         assert!(ranges.at(bits, Point::After(load)).is_non_zero());
         assert!(!ranges.may_trap(division, Point::Before(division)));
@@ -39,7 +41,9 @@ fn a_division_may_trap_above_its_guard_and_by_overflow() {
     let body = "%big = slt -2, %d; br %big, test, out; test:; %some = ne %d, 0; br %some, divide, out; \
                 divide:; %q = sdiv %n, %d; %r = urem %q, %d; ret %r; out:; ret 0";
     ask(&read("(%n: i32, %d: i32) -> i32", body), |func, mut ranges| {
-        let (signed, unsigned, guarded) = (first(func, Op::SDiv), first(func, Op::URem), block_with(func, Op::SDiv));
+        let signed = first(func, Op::SDiv);
+        let unsigned = first(func, Op::URem);
+        let guarded = block_with(func, Op::SDiv);
         assert!(ranges.may_trap(signed, Point::Start(guarded)));
         assert!(!ranges.may_trap(unsigned, Point::Start(guarded)));
         assert!(ranges.may_trap(unsigned, Point::End(block_with(func, Op::Ne))));
@@ -50,7 +54,8 @@ fn a_division_may_trap_above_its_guard_and_by_overflow() {
 fn an_edge_into_a_join_has_its_own_facts() {
     let body = "%small = ult %x, 10; br %small, join, other; other:; jump join; join:; ret %x";
     ask(&read("(%x: i32) -> i32", body), |func, mut ranges| {
-        let (x, edges) = (func.parameters(func.entry())[0], func.outgoing(func.entry()));
+        let x = func.parameters(func.entry())[0];
+        let edges = func.outgoing(func.entry());
         assert_eq!(ranges.at(x, Point::Edge(edges[0])).to_string(), "[0, 9]");
         assert_eq!(format!("{:#}", ranges.at(x, Point::Edge(edges[1]))), "[10, 4294967295]");
         assert!(ranges.at(x, Point::Start(block_with(func, Op::Return))).is_full());

@@ -47,7 +47,8 @@ impl Judge<'_> {
         value: Value,
         mut claim: impl FnMut(&mut PathSolver<'_>, Op, Value) -> Option<bool>,
     ) {
-        let (func, ty) = (self.func, self.func.ty(value));
+        let func = self.func;
+        let ty = self.func.ty(value);
         let block = func.block_of(value).unwrap();
         let nearby = std::iter::successors(func.previous(value), |&it| func.previous(it)).take(2);
         let operands = func
@@ -97,7 +98,8 @@ impl Judge<'_> {
     }
 
     fn leaving(&mut self, step: &Step<'_>, edge: Edge) {
-        let (func, block) = (self.func, self.func.source(edge));
+        let func = self.func;
+        let block = self.func.source(edge);
         if block == func.entry() {
             self.trace.clear();
         }
@@ -125,7 +127,8 @@ impl Judge<'_> {
 
     /// Retraces the last few edges, every other time with a leap at the end.
     fn path(&mut self, step: &Step<'_>, next: Edge) {
-        let (func, block) = (self.func, self.func.source(next));
+        let func = self.func;
+        let block = self.func.source(next);
         let edges =
             self.trace[self.trace.len().saturating_sub(1 + self.moments as usize / 2 % LONGEST_PATH)..].to_vec();
         let is_above = |&edge: &Edge| func.target(edge) != block && self.dominators.dominates(func.target(edge), block);
@@ -145,7 +148,8 @@ impl Judge<'_> {
         self.require(possible, || format!("{edges:?}, leaping at {takeoff:?}, goes on by {next}"));
         for value in func.parameters(block).iter().copied().chain(func.instructions(block)).chain(func.arguments(next))
         {
-            let (range, same) = (self.solver.range(value), self.solver.same_as(value));
+            let range = self.solver.range(value);
+            let same = self.solver.same_as(value);
             self.within(step, value, range, &(&edges, takeoff));
             let constant = self.solver.constant(value, Effort::Direct);
             let is_right = step.bits(value).zip(constant).is_none_or(|(actual, claimed)| actual == claimed);
@@ -161,7 +165,8 @@ impl Judge<'_> {
 
 /// Judges every moment that `run` shows.
 fn check(seed: u64, module: &Module, run: impl FnOnce(&mut dyn FnMut(Step<'_>))) {
-    let (functions, symbols) = (&module.functions, &module.symbols);
+    let functions = &module.functions;
+    let symbols = &module.symbols;
     let dominators: Vec<Dominators> = functions.iter().map(Dominators::new).collect();
     let judge = |(func, dominators)| {
         let solver = PathSolver::new(Inputs::new(func, symbols, dominators), &|_, _| true);
@@ -204,7 +209,8 @@ fn every_claim_holds_when_the_fuzzers_programs_run() {
 #[test]
 fn every_claim_holds_when_tangles_of_small_integers_run() {
     for seed in seeds("0..60") {
-        let (module, mut rng) = (tangle(seed), fastrand::Rng::with_seed(seed));
+        let module = tangle(seed);
+        let mut rng = fastrand::Rng::with_seed(seed);
         let mut interpreter = Interpreter::new(&module);
         interpreter.step_limit = 150;
         check(seed, &module, |watch| {

@@ -29,7 +29,8 @@ impl Writer<'_> {
         use Op::*;
         let ops =
             [Add, Add, Add, Add, Sub, Sub, Mul, Shl, AShr, LShr, SDiv, UDiv, SRem, URem, And, Or, Xor, SMin, UMax];
-        let (right, op) = (self.operand(), ops[self.rng.usize(..ops.len())]);
+        let right = self.operand();
+        let op = ops[self.rng.usize(..ops.len())];
         match self.rng.u8(..12) {
             0 => {
                 let condition = self.condition();
@@ -49,7 +50,8 @@ impl Writer<'_> {
     }
 
     fn condition(&mut self) -> Value {
-        let (mut left, right) = (self.variable(), self.operand());
+        let mut left = self.variable();
+        let right = self.operand();
         if self.rng.u8(..4) == 0 {
             left = self.expression(left);
         }
@@ -69,7 +71,9 @@ impl Writer<'_> {
 
     /// Ends the block with a branch, and goes on in its true successor. Returns the other.
     fn fork(&mut self) -> Block {
-        let (condition, yes, no) = (self.condition(), self.builder.add_block(), self.builder.add_block());
+        let condition = self.condition();
+        let yes = self.builder.add_block();
+        let no = self.builder.add_block();
         self.builder.branch(condition, yes, no);
         self.enter(yes);
         no
@@ -77,7 +81,8 @@ impl Writer<'_> {
 
     /// A block that takes these variables as parameters.
     fn join(&mut self, changing: &[usize]) -> (Block, Variables) {
-        let (block, mut variables) = (self.builder.add_block(), self.variables);
+        let block = self.builder.add_block();
+        let mut variables = self.variables;
         changing.iter().for_each(|&index| variables[index] = self.builder.add_parameter(block, self.ty));
         (block, variables)
     }
@@ -107,7 +112,9 @@ impl Writer<'_> {
     }
 
     fn diamond(&mut self, depth: u32, changing: &[usize]) {
-        let (before, (join, after), other) = (self.variables, self.join(changing), self.fork());
+        let before = self.variables;
+        let (join, after) = self.join(changing);
+        let other = self.fork();
         self.statements(depth, changing);
         self.jump(join, changing);
         self.variables = before;
@@ -119,15 +126,16 @@ impl Writer<'_> {
     }
 
     fn repetition(&mut self, depth: u32, changing: &[usize]) {
-        let ((header, carried), tests_first) = (self.join(changing), self.rng.bool());
+        let (header, carried) = self.join(changing);
+        let tests_first = self.rng.bool();
         self.jump(header, changing);
         self.variables = carried;
         self.enter(header);
         let early_exit = tests_first.then(|| self.fork());
         self.statements(depth, changing.get(1..).unwrap_or_default());
         if let Some(&counter) = changing.first() {
-            let (step, promises) =
-                (self.builder.int(self.ty, self.rng.i64(-1..3)), Promises::from_bits_retain(self.rng.u16(..2)));
+            let step = self.builder.int(self.ty, self.rng.i64(-1..3));
+            let promises = Promises::from_bits_retain(self.rng.u16(..2));
             self.variables[counter] = self.builder.arithmetic(Op::Add, promises, &[carried[counter], step]);
         }
         let exit = early_exit.unwrap_or_else(|| self.fork());
@@ -142,13 +150,16 @@ impl Writer<'_> {
 /// A module of one function of four `i32`, whose low bits it uses.
 pub fn tangle(seed: u64) -> Module {
     let text = "wir 2\nfunc @f(%a: i32, %b: i32, %c: i32, %d: i32) {\nentry:\nret\n}\n";
-    let (mut module, mut rng) = (read_module(text.as_bytes()).unwrap(), Rng::with_seed(seed));
+    let mut module = read_module(text.as_bytes()).unwrap();
+    let mut rng = Rng::with_seed(seed);
     let func: &mut Function = &mut module.functions[0];
-    let (entry, ty) = (func.entry(), Type::int([4, 5, 8][rng.usize(..3)]));
+    let entry = func.entry();
+    let ty = Type::int([4, 5, 8][rng.usize(..3)]);
     func.remove_terminator(entry);
     let mut builder = Builder::at_end(func, entry, Loc::NONE);
     let variables = std::array::from_fn(|index| {
-        let (input, width) = (builder.parameters(entry)[index], rng.u32(1..=ty.bits()));
+        let input = builder.parameters(entry)[index];
+        let width = rng.u32(1..=ty.bits());
         let narrow = builder.convert(Op::Trunc, Type::int(width), input);
         builder.resize(if rng.bool() { Op::ZExt } else { Op::SExt }, ty, narrow)
     });

@@ -145,7 +145,7 @@ impl Simulation<'_, '_> {
         self.group.facts.iter().any(|fact| fact.key == value && matches!(fact.constant, Constant::Address(_)))
     }
 
-    /// For an operation whose result stays unknown.
+    /// For an operation with one operand that stays unknown.
     fn effect_of_known_operand(&mut self, value: Value) -> Effect {
         use Op::*;
         let func = self.func;
@@ -156,6 +156,11 @@ impl Simulation<'_, '_> {
 
         let (left, right) = func.operand_pair(value);
         match (op, self.solver.constant(left, Effort::Direct), self.solver.constant(right, Effort::Direct)) {
+            (Mul | And, Some(0), _) | (Mul | And, _, Some(0)) => {
+                self.solver.suppose(value, 0);
+                self.gained.push(value);
+                Effect::Vanishes
+            }
             (Select, Some(_), _)
             | (Add | Or | Xor, Some(0), _)
             | (Add | Or | Xor | Sub | Shl | LShr | AShr, _, Some(0))

@@ -23,12 +23,17 @@ pub struct RangeBudget {
 
 impl RangeBudget {
     pub fn new(func: &Function, phase: Phase) -> RangeBudget {
-        // What is new after the loop passes is mostly constants: on back edges, and at the tests that rotation copied.
-        if phase == Phase::AfterLoops {
-            return RangeBudget { misses: LATE_RANGE_MISSES, builds_large_engines: false };
+        match phase {
+            // Until the range pass has made operations cheaper, it is not known which branches could be selects. A
+            // thread through arithmetic would often spoil one.
+            Phase::BeforeInlining => RangeBudget { misses: 0, builds_large_engines: false },
+            Phase::BeforeLoops => {
+                let earned = tapered(func.value_count() as u64, FULL_RATE_VALUES) / VALUES_PER_RANGE_MISS;
+                RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true }
+            }
+            // What is new is mostly constants: on back edges, and at the tests that rotation copied.
+            Phase::AfterLoops => RangeBudget { misses: LATE_RANGE_MISSES, builds_large_engines: false },
         }
-        let earned = tapered(func.value_count() as u64, FULL_RATE_VALUES) / VALUES_PER_RANGE_MISS;
-        RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true }
     }
 
     /// A later round has less to find.
