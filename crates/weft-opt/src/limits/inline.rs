@@ -4,10 +4,10 @@
 pub const TRIVIAL_CALL_GROWTH: u32 = 4;
 
 /// The growth that is accepted at a call that is not cold.
-pub const CALL_GROWTH: u32 = 15;
+pub const CALL_GROWTH: u32 = 14;
 
 /// The same for a function that is declared `inline`.
-pub const DECLARED_INLINE_CALL_GROWTH: u32 = 60;
+pub const DECLARED_INLINE_CALL_GROWTH: u32 = 58;
 
 /// How many times as much is accepted at `-O3`.
 pub const O3_GROWTH_FACTOR: u32 = 2;
