@@ -12,6 +12,7 @@ fn faults_are_named_with_their_line() {
         (body("%y = add %x, %c\nret"), 4, "add cannot take"),
         (body("%y = add %x, 4294967296\nret"), 4, "fits here"),
         (body("%y = and nsw %x, 1\nret"), 4, "no such promise"),
+        (body("%y = intrinsic nonesuch(%x)\nret"), 4, "an intrinsic of the target"),
         (body("%y = sadd_sat %x, %x\nret"), 4, "sadd_sat cannot take"),
         (body("%v = splat.i32x4 %x\n%y = add nsw %v, %v\nret"), 5, "no such promise"),
         (body("%v = splat.i32x4 %x\n%y = add %v, <1, 2>\nret"), 5, "all those of i32x4"),

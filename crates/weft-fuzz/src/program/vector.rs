@@ -1,6 +1,7 @@
 //! Random vectors of any shape: made from scalars or loaded, worked on, and stored over scalars.
 
-use weft_ir::{Access, Lanes, Op, Promises, SlotData, Type, Value};
+use weft_ir::{Access, Instruction, Lanes, Op, Promises, SlotData, Type, Value};
+use weft_target::intrinsics::{Intrinsic, ParameterKind};
 
 use super::body::{Body, SAFE_INDEXES};
 
@@ -80,7 +81,7 @@ impl Body<'_> {
             return self.fresh_vector(ty);
         }
         let depth = depth - 1;
-        match self.random.u32(..16) {
+        match self.random.u32(..18) {
             0..6 => {
                 let [left, right] = [(); 2].map(|()| self.vector(ty, depth));
                 self.combine(left, right)
@@ -108,8 +109,46 @@ impl Body<'_> {
             12 => self.regrouped(ty, depth),
             13 => self.with_part_replaced(ty, depth),
             14 => self.by_way_of_floats(ty, depth),
+            15 | 16 if let Some(intrinsic) = self.intrinsic_for(ty) => self.intrinsic(intrinsic, ty, depth),
             _ => self.fresh_vector(ty),
         }
+    }
+
+    /// One of the target's pure instructions on integers that gives a vector of this size.
+    fn intrinsic_for(&mut self, ty: Type) -> Option<Intrinsic> {
+        let is_fit = |intrinsic: &Intrinsic| {
+            let result = intrinsic.result().ir_type();
+            intrinsic.instruction().is_some()
+                && intrinsic.features().is_baseline()
+                && result.is_vector()
+                && result.bytes() == ty.bytes()
+                && intrinsic.parameters().iter().all(|parameter| parameter.ty.ir_type().lane().is_int())
+        };
+        let candidates: Vec<Intrinsic> = self.func.target.intrinsics.all().filter(is_fit).collect();
+        self.random.choice(candidates)
+    }
+
+    /// It is written as an instruction even where its formula holds, which leaves that step to the optimizer.
+    fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, depth: u32) -> Value {
+        let mut arguments = Vec::new();
+        for parameter in intrinsic.parameters() {
+            let parameter_type = parameter.ty.ir_type();
+            arguments.push(match parameter.kind {
+                _ if parameter_type.is_vector() => self.vector(parameter_type, depth),
+                ParameterKind::Immediate { limit } | ParameterKind::Count { limit } => {
+                    let number = self.random.u16(..limit.min(20));
+                    self.func.int(parameter_type, number.into())
+                }
+                ParameterKind::AnyImmediate => {
+                    let number = self.random.u8(..);
+                    self.func.int(parameter_type, number.into())
+                }
+                ParameterKind::Variable => self.expression(parameter_type, 1),
+            });
+        }
+
+        let result = self.at().emit(Instruction::intrinsic(intrinsic), &arguments);
+        self.at().reinterpret(ty, result)
     }
 
     fn fresh_vector(&mut self, ty: Type) -> Value {

@@ -10,6 +10,7 @@ use weft_target::x86_64::features::SSE4_1;
 
 use super::matcher::Matcher;
 use super::opcodes::full_width;
+use crate::table::Op as X;
 use crate::table::Width;
 
 /// How many values one question about upper bits may visit.
@@ -56,6 +57,12 @@ pub fn bits_in_use(matcher: &Matcher<'_>, value: Value) -> u32 {
     Search { matcher, steps: STEPS, assumed: SmallVec::new() }.register_bits(value)
 }
 
+/// Such an intrinsic gives at most one bit for each byte of a register.
+fn gathers_sign_bits(func: &Function, value: Value) -> bool {
+    let instruction = func.intrinsic(func.instruction(value)).instruction();
+    matches!(instruction.and_then(|instruction| X::from_name(instruction.name)), Some(X::Pmovmskb | X::Movmskp))
+}
+
 struct Search<'a> {
     matcher: &'a Matcher<'a>,
     steps: u32,
@@ -92,6 +99,7 @@ impl Search<'_> {
             Clz | Ctz | Popcount => 7,
             RotL | RotR | ByteSwap if ty.bits() < 32 => UNKNOWN,
             Add | Sub | Mul | SMulHigh | UMulHigh | Or | Xor | Shl | AShr | RotL | RotR | ByteSwap => written,
+            Intrinsic if gathers_sign_bits(func, value) => 16,
             SMin | SMax | UMin | UMax | Abs | SDiv | UDiv | SRem | URem => written,
             Select | SExt | FloatToSInt | Bitcast | Intrinsic => written,
             // `pextrw` and `pextrb` clear the rest. Without the latter, an even byte comes with its neighbour.
