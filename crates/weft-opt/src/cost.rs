@@ -8,25 +8,22 @@ use weft_target::costs::{Choice, Operation};
 #[inline]
 fn operation(func: &Function, value: Value) -> Operation {
     let op = func.op(value);
-    let by_constant = op.arity() == Some(2) && func.is_constant(func.operand(value, 1));
+    let gains_by_constant = matches!(op, Op::PtrAdd | Op::Mul | Op::SDiv | Op::UDiv | Op::SRem | Op::URem);
+    let by_constant = gains_by_constant && func.is_constant(func.operand(value, 1));
     Operation { op, ty: func.ty(value), by_constant }
 }
 
 /// The machine instructions that an instruction of the IR becomes.
 #[inline]
 pub fn size(func: &Function, value: Value) -> u32 {
-    if let Some(instructions) = vector_instructions(func, value) {
-        return instructions;
-    }
-
-    let own = || (func.target.costs.size)(func.features, operation(func, value));
+    let scalar = (func.target.costs.size)(func.features, operation(func, value));
     match func.op(value) {
         Op::Expect | Op::IsConstant | Op::ObjectSize | Op::Subobject | Op::PackLength => 0,
         // Each operand has to be put where it is expected.
-        Op::Call => own() + func.operands(value).len() as u32 + by_value_copies(func, value),
-        Op::Asm => own() + func.operands(value).len() as u32,
-        Op::Switch => own() + func.cases(value).len() as u32,
-        _ => own(),
+        Op::Call => scalar + func.operands(value).len() as u32 + by_value_copies(func, value),
+        Op::Asm => scalar + func.operands(value).len() as u32,
+        Op::Switch => scalar + func.cases(value).len() as u32,
+        _ => vector_instructions(func, value).unwrap_or(scalar),
     }
 }
 
@@ -49,6 +46,7 @@ fn vector_instructions(func: &Function, value: Value) -> Option<u32> {
     if moved.is_vector() { Some(vector_registers(func, moved)) } else { None }
 }
 
+#[inline(never)]
 fn vector_operation_size(func: &Function, value: Value) -> u32 {
     let op = func.instruction(value).written_op();
     let mut types = func.operands(value).chain([value]).map(|value| func.ty(value)).filter(|ty| ty.is_vector());

@@ -47,7 +47,7 @@ pub struct Operation {
     pub op: Op,
     /// Of the result.
     pub ty: Type,
-    /// Whether the second operand is a constant.
+    /// Whether it adds a constant to a pointer, or multiplies or divides by one.
     pub by_constant: bool,
 }
 

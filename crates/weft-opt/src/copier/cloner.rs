@@ -80,9 +80,11 @@ impl<'a> Cloner<'a> {
     /// The operands for a twin of an instruction of `block`.
     #[inline]
     pub fn operands(&mut self, original: Value, block: Block) -> Values {
-        let mut operands: Values = self.source().operands(original).collect();
-        for operand in &mut operands {
-            *operand = self.translate(*operand, block);
+        let count = self.source().operands(original).len();
+        let mut operands = Values::new();
+        for index in 0..count {
+            let operand = self.source().operand(original, index);
+            operands.push(self.translate(operand, block));
         }
         operands
     }

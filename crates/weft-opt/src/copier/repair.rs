@@ -65,7 +65,7 @@ pub fn repair_ssa(func: &mut Function, symbols: &Symbols, dominators: &Dominator
     for definition in definitions {
         is_copied[definition.original.index()] = true;
     }
-    let uses = distant_uses(func, &is_copied);
+    let Survey { uses, instruction_count } = survey(func, &is_copied);
 
     let mut variables = Variables::default();
     let mut variable_of: Vec<PackedOption<Variable>> = vec![None.into(); func.value_count()];
@@ -83,7 +83,7 @@ pub fn repair_ssa(func: &mut Function, symbols: &Symbols, dominators: &Dominator
     }
 
     // Parameters earn no steps, or each repair would raise the budget of the next.
-    let size = tapered(func.all_instructions().count() as u64, REPAIR_FULL_RATE_SIZE) as usize;
+    let size = tapered(instruction_count, REPAIR_FULL_RATE_SIZE) as usize;
     let placement = Placement::new(func, dominators, variables, REPAIR_STEPS_PER_INSTRUCTION * size);
 
     let is_refused = |value: Value| variable_of[value.index()].expand().is_some_and(|it| placement.is_refused(it));
@@ -102,11 +102,19 @@ pub fn repair_ssa(func: &mut Function, symbols: &Symbols, dominators: &Dominator
     growth as u32
 }
 
-fn distant_uses(func: &Function, is_copied: &[bool]) -> Vec<DistantUse> {
+/// What one walk of the function finds.
+struct Survey {
+    uses: Vec<DistantUse>,
+    instruction_count: u64,
+}
+
+fn survey(func: &Function, is_copied: &[bool]) -> Survey {
     let mut uses = Vec::new();
+    let mut instruction_count = 0;
     for block in func.blocks() {
         let is_distant = |value: Value| is_copied[value.index()] && func.block_of(value) != Some(block);
         for user in func.instructions(block) {
+            instruction_count += 1;
             for (original, index) in func.operands(user).zip(0..) {
                 if is_distant(original) {
                     uses.push(DistantUse { original, block, place: Place::Operand { user, index } });
@@ -121,7 +129,7 @@ fn distant_uses(func: &Function, is_copied: &[bool]) -> Vec<DistantUse> {
             }
         }
     }
-    uses
+    Survey { uses, instruction_count }
 }
 
 /// Stores each definition to a slot, and loads each use from it.
