@@ -34,7 +34,8 @@ pub fn write_archive(
     files: Vec<Vec<u8>>,
     line_of: &dyn Fn(Loc) -> Option<(u32, u32)>,
 ) -> Vec<u8> {
-    let (out, declarations) = (&mut Writer { bytes: Vec::new(), line_of }, &module.declarations);
+    let out = &mut Writer { bytes: Vec::new(), line_of };
+    let declarations = &module.declarations;
     Vec::from_iter(module.symbols.iter().map(|(_, data)| data.name.clone())).put(out);
     unit.put(out);
     files.put(out);
@@ -42,17 +43,25 @@ pub fn write_archive(
     declarations.variables.put(out);
     declarations.scopes.put(out);
     declarations.routines.put(out);
+
     for func in &module.functions {
-        let (values, mut numbers) = (values_in_order(func), vec![None; func.value_count()]);
-        values.iter().enumerate().for_each(|(number, value)| numbers[value.index()] = Some(Value::new(number)));
+        let values = values_in_order(func);
+        let mut numbers = vec![None; func.value_count()];
+        for (number, value) in values.iter().enumerate() {
+            numbers[value.index()] = Some(Value::new(number));
+        }
+
         let mut origins = func.origins.as_deref().cloned().unwrap_or_default();
         origins.bindings.retain_mut(|binding| {
             let held = match func.settled(binding.held) {
                 Some(Held::Value(value, plus)) => numbers[value.index()].map(|number| Held::Value(number, plus)),
                 other => other,
             };
-            held.map(|held| binding.held = held).is_some()
+            let Some(held) = held else { return false };
+            binding.held = held;
+            true
         });
+
         origins.put(out);
         Vec::from_iter(values.iter().map(|&value| packed(func.location(value)))).put(out);
         Vec::from_iter(func.slots.values().map(|slot| slot.local)).put(out);
@@ -69,23 +78,34 @@ pub fn read_archive(bytes: &[u8], module: &mut Module, earlier: Extent) -> Optio
         Vec::<Box<str>>::get(input)?.iter().map(|name| by_name.get(&**name).copied()).collect::<Option<_>>()?;
     let (unit, files): (UnitData, Vec<Vec<u8>>) = Coded::get(input)?;
     let ((types, variables), (scopes, routines)) = Coded::get(input)?;
+
     let mut bodies = Vec::with_capacity(module.functions.len());
     for func in &module.functions {
         input.values = values_in_order(func);
         let origins = Origins::get(input)?;
         let places: Vec<Option<(Place, bool)>> = Coded::get(input)?;
         let locals: Vec<PackedOption<_>> = Coded::get(input)?;
-        (places.len() == input.values.len() && locals.len() == func.slots.len()).then_some(())?;
+        if places.len() != input.values.len() || locals.len() != func.slots.len() {
+            return None;
+        }
         bodies.push((origins, std::mem::take(&mut input.values), places, locals));
     }
-    input.bytes.is_empty().then_some(())?;
+    if !input.bytes.is_empty() {
+        return None;
+    }
+
     for (func, (origins, values, places, locals)) in module.functions.iter_mut().zip(bodies) {
-        func.origins = origins.is_for_debugger().then(|| origins.into());
-        func.slots.values_mut().zip(locals).for_each(|(slot, local)| slot.local = local);
+        func.origins = if origins.is_for_debugger() { Some(origins.into()) } else { None };
+        for (slot, local) in func.slots.values_mut().zip(locals) {
+            slot.local = local;
+        }
         for (value, place) in values.into_iter().zip(places) {
-            place.into_iter().for_each(|(place, is_displaced)| func.set_location(value, place.location(is_displaced)));
+            if let Some((place, is_displaced)) = place {
+                func.set_location(value, place.location(is_displaced));
+            }
         }
     }
+
     let linked = Linked { units: Vec::new(), files, lines: std::mem::take(&mut input.lines) };
     module.declarations = Declarations { types, variables, scopes, routines, linked };
     let end = module.declarations.extent_after(earlier);

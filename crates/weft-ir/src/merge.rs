@@ -107,7 +107,7 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
         }
         definition.rename_symbols(refer, |target| homes[target.index()]);
         let known = &mut merged.symbols[home];
-        let declared = (!known.is_local()).then(|| known.clone());
+        let declared = if known.is_local() { None } else { Some(known.clone()) };
         *known = SymbolData {
             name: std::mem::take(&mut known.name),
             linkage: if known.is_local() { known.linkage } else { data.linkage },
@@ -118,7 +118,9 @@ fn absorb(merged: &mut Module, mut module: Module, references: &[Symbol], homes:
             definition,
             ..*data
         };
-        declared.iter().for_each(|declared| known.keep_common_promises(declared));
+        if let Some(declared) = &declared {
+            known.keep_common_promises(declared);
+        }
     }
     for mut func in module.functions {
         func.symbol = homes[func.symbol.index()];

@@ -59,7 +59,9 @@ pub struct Initializer {
 impl Module {
     /// Asks the same of every function, beyond what it states itself.
     pub fn extend_code_options(&mut self, options: CodeOptions) {
-        self.functions.iter_mut().for_each(|function| function.code_options.extend(options));
+        for function in &mut self.functions {
+            function.code_options.extend(options);
+        }
     }
 
     /// Lets the functions use these features too, but for those whose own are exact.

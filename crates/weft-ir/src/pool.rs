@@ -235,7 +235,8 @@ impl<T: Entry> Pool<T> {
         let start = match self.free.as_mut().map(|free| &mut free[class]) {
             Some(head) if *head != VACANT => std::mem::replace(head, self.cells[*head as usize].word()) as usize,
             _ => {
-                let (start, end) = (self.cells.len(), self.cells.len() + 1 + capacity_of(class));
+                let start = self.cells.len();
+                let end = self.cells.len() + 1 + capacity_of(class);
                 if end > self.cells.capacity() {
                     self.move_to(take_buffer(end));
                 }
@@ -304,7 +305,8 @@ mod tests {
 
     #[test]
     fn a_list_that_hovers_at_the_end_of_its_class_is_not_copied_each_time() {
-        let (mut pool, entry) = (Pool::new(), Value::from_u32(0));
+        let mut pool = Pool::new();
+        let entry = Value::from_u32(0);
         let mut list: List<Value, 2> = pool.list_of(&[entry; 65]);
         let chunk = chunk_of(&list);
         pool.truncate(&mut list, 64);

@@ -367,7 +367,8 @@ impl Symbols {
 
     /// The bytes of the table with its names, and those of the variables' first contents.
     pub fn footprint(&self) -> (Usage, Usage) {
-        let (mut symbols, mut contents) = (Usage::default(), Usage::default());
+        let mut symbols = Usage::default();
+        let mut contents = Usage::default();
         for data in self.table.values() {
             let bytes = size_of::<SymbolData>() + data.name.len() + data.section.as_ref().map_or(0, |name| name.len());
             symbols.count::<u8>(bytes, bytes);
@@ -375,7 +376,9 @@ impl Symbols {
                 contents.count::<Data>(1, 1);
                 contents.count_vec(&data.relocations);
                 contents.count_vec(&data.runs);
-                data.runs.iter().for_each(|run| contents.count_vec(&run.bytes));
+                for run in &data.runs {
+                    contents.count_vec(&run.bytes);
+                }
             }
         }
         (symbols, contents)

@@ -138,7 +138,8 @@ impl Verifier<'_> {
 
     fn edges(&self, block: Block) -> Check {
         let func = self.func;
-        let (end, edges) = (func.end_of(block), func.outgoing(block));
+        let end = func.end_of(block);
+        let edges = func.outgoing(block);
         let count_fits = match func.op(end) {
             Op::Jump => edges.len() == 1,
             Op::Branch | Op::EndTry => edges.len() == 2,
@@ -153,7 +154,9 @@ impl Verifier<'_> {
             let expected = func.parameters(func.target(edge)).iter().map(|&parameter| func.ty(parameter));
             let given = func.arguments(edge).map(|argument| func.ty(argument));
             require(given.eq(expected), "an edge's arguments do not match its target's parameters")?;
-            func.arguments(edge).try_for_each(|argument| self.available(argument, block))?;
+            for argument in func.arguments(edge) {
+                self.available(argument, block)?;
+            }
             let passes_try = func.arguments(edge).any(|argument| func.op(argument) == Op::Try);
             require(!passes_try, "only 'end_try' may use a 'try'")?;
             require((0.0..=1.001).contains(&func.probability(edge)), "a probability is not between 0 and 1")?;
@@ -165,7 +168,9 @@ impl Verifier<'_> {
         let func = self.func;
         let op = func.op(value);
         require(op.is_terminator() == func.next(value).is_none(), "a terminator stands inside a block")?;
-        func.operands(value).try_for_each(|operand| self.available(operand, block))?;
+        for operand in func.operands(value) {
+            self.available(operand, block)?;
+        }
         let types: Vec<Type> = func.operands(value).map(|operand| func.ty(operand)).collect();
         require(op == Op::Project || types.iter().all(|ty| ty.is_first_class()), "an operand has no value")?;
         let uses_try = func.operands(value).any(|operand| func.op(operand) == Op::Try);
@@ -188,7 +193,8 @@ impl Verifier<'_> {
     /// The checks that need more than the types.
     fn particulars_fit(&self, value: Value, types: &[Type]) -> Result<bool, String> {
         let func = self.func;
-        let (ty, aux) = (func.ty(value), func.aux(value));
+        let ty = func.ty(value);
+        let aux = func.aux(value);
         Ok(match func.op(value) {
             Op::Call => {
                 let signature = func.call_signature(value);

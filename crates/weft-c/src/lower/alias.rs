@@ -50,9 +50,11 @@ fn scalar_kind(types: &Types, ty: Type) -> Option<u32> {
     })
 }
 
-/// The numbers of the members that have been accessed; zero for the others.
 #[derive(Default)]
-pub struct AliasTags(SecondaryMap<FieldId, u16>);
+pub struct AliasTags {
+    /// Zero for a member that has not been accessed.
+    numbers: SecondaryMap<FieldId, u16>,
+}
 
 impl AliasTags {
     /// The path to a member of `record`, which was reached by `outer`.
@@ -61,12 +63,12 @@ impl AliasTags {
         if outer == Path::Untyped || types.records[field.record].is_union || types.may_alias(record) {
             return Path::Untyped;
         }
-        if self.0[id] == 0 {
+        if self.numbers[id] == 0 {
             let mut hasher = FxHasher::default();
             // First members go by many names in the headers that structures share.
             (field.offset, field.name.filter(|_| field.offset > 0).map(|name| names.get(name))).hash(&mut hasher);
-            self.0[id] = (hasher.finish() % u64::from(AliasTag::MAX_MEMBER)) as u16 + 1;
+            self.numbers[id] = (hasher.finish() % u64::from(AliasTag::MAX_MEMBER)) as u16 + 1;
         }
-        Path::Member(self.0[id])
+        Path::Member(self.numbers[id])
     }
 }

@@ -162,7 +162,8 @@ impl ModuleBuilder {
     }
 
     pub fn constant_text(&mut self, bytes: Vec<u8>, align: u32) -> Symbol {
-        let (symbol, size) = (self.numbered(".Lstring", ir::Linkage::Private), bytes.len() as u64);
+        let symbol = self.numbered(".Lstring", ir::Linkage::Private);
+        let size = bytes.len() as u64;
         let contents = ir::Data { size, runs: vec![ir::Run { offset: 0, bytes }], relocations: Vec::new() };
         let data = &mut self.module.symbols[symbol];
         data.attributes = Attributes::READ_ONLY | Attributes::MERGEABLE;
@@ -194,7 +195,6 @@ impl ModuleBuilder {
         })
     }
 
-    /// Adds assembly that the lowered code calls, unless the module has it.
     /// A real definition takes the place of one that was only for inlining.
     pub fn define(&mut self, func: Function, outline: Option<Outline>) {
         let definition = &mut self.module.symbols[func.symbol].definition;
@@ -345,8 +345,13 @@ impl ModuleBuilder {
                     (self.label(function, plus), Some(self.label(function, minus)))
                 }
             };
-            let (offset, size, addend) = (relocation.offset, relocation.size, relocation.addend);
-            ir::Relocation { offset, size, target, addend, minus }
+            ir::Relocation {
+                offset: relocation.offset,
+                size: relocation.size,
+                target,
+                addend: relocation.addend,
+                minus,
+            }
         });
         ir::Data { size: data.size, runs: runs.collect(), relocations: relocations.collect() }
     }
@@ -455,8 +460,10 @@ fn size_arguments(global: &Global, types: &Types) -> Option<u32> {
     let (first, second) = global.details.as_ref()?.alloc_size?;
     let leading = types.parameters(types.signature(global.ty)?).get(..=usize::from(second.unwrap_or(0).max(first)))?;
     let is_word = |&ty: &Type| types.pointee(ty).is_some() || types.integer(ty).is_some_and(|int| int.bits <= 64);
-    (leading.len() <= 32 && leading.iter().all(is_word) && second != Some(first))
-        .then(|| 1 << first | second.map_or(0, |second| 1 << second))
+    if leading.len() > 32 || !leading.iter().all(is_word) || second == Some(first) {
+        return None;
+    }
+    Some(1 << first | second.map_or(0, |second| 1 << second))
 }
 
 fn linkage(global: &Global, defines: bool) -> ir::Linkage {

@@ -100,12 +100,18 @@ impl ModuleBuilder {
     }
 
     fn replace_symbols(&mut self, replace: impl Fn(Symbol) -> Symbol + Copy) {
-        self.module.functions.iter_mut().for_each(|func| func.rename_symbols(replace));
+        for func in &mut self.module.functions {
+            func.rename_symbols(replace);
+        }
         for symbol in (0..self.module.symbols.count() as u32).map(Symbol::from_u32) {
             self.module.symbols[symbol].definition.rename_symbols(replace, replace);
         }
-        self.globals.values_mut().for_each(|symbol| *symbol = symbol.map(replace).into());
-        self.by_name.values_mut().for_each(|symbol| *symbol = replace(*symbol));
+        for symbol in self.globals.values_mut() {
+            *symbol = symbol.map(replace).into();
+        }
+        for symbol in self.by_name.values_mut() {
+            *symbol = replace(*symbol);
+        }
         self.made_up = self.made_up.drain().map(|(symbol, attributes)| (replace(symbol), attributes)).collect();
     }
 

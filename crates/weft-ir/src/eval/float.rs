@@ -56,7 +56,9 @@ pub fn is_nan(ty: Type, bits: u128) -> bool {
 }
 
 fn arithmetic<F: Float>(op: Op, result: Type, a: u128, b: u128) -> Outcome {
-    let (x, y, width) = (F::from_bits(a), F::from_bits(b), result.bits() as usize);
+    let x = F::from_bits(a);
+    let y = F::from_bits(b);
+    let width = result.bits() as usize;
     Outcome::Value(match op {
         Op::FAdd => (x + y).value.to_bits(),
         Op::FSub => (x - y).value.to_bits(),

@@ -6,7 +6,8 @@ use weft_ops::Type;
 
 /// Whether the signed and the unsigned form of an addition, subtraction or product wrap.
 fn wraps(op: Op, ty: Type, a: u128, b: u128) -> (bool, bool) {
-    let (x, y) = (ty.signed(a), ty.signed(b));
+    let x = ty.signed(a);
+    let y = ty.signed(b);
     let (signed, unsigned) = match op {
         Op::Add => (x.checked_add(y), a.checked_add(b)),
         Op::Sub => (x.checked_sub(y), a.checked_sub(b)),
@@ -61,7 +62,8 @@ fn divide(op: Op, promises: Promises, ty: Type, a: u128, b: u128) -> Result<u128
 
 /// `ty` is the operands' type. The caller cuts the result to its width.
 pub(super) fn evaluate(op: Op, promises: Promises, ty: Type, a: u128, b: u128) -> Result<u128, &'static str> {
-    let (x, y) = (ty.signed(a), ty.signed(b));
+    let x = ty.signed(a);
+    let y = ty.signed(b);
     match op {
         Op::Add | Op::Sub | Op::Mul if !promises.is_empty() => {
             let (signed, unsigned) = wraps(op, ty, a, b);

@@ -128,7 +128,9 @@ pub(super) struct BlockData {
 
 impl Default for BlockData {
     fn default() -> BlockData {
-        let (parameters, incoming, outgoing) = (pool::empty(), pool::empty(), pool::empty());
+        let parameters = pool::empty();
+        let incoming = pool::empty();
+        let outgoing = pool::empty();
         BlockData { first: None.into(), last: None.into(), parameters, incoming, outgoing }
     }
 }
@@ -376,7 +378,8 @@ impl Function {
     }
 
     pub fn call_signature(&self, call: Value) -> &Signature {
-        let (index, common) = (self.aux(call) as usize, Signature::common());
+        let index = self.aux(call) as usize;
+        let common = Signature::common();
         common.get(index).unwrap_or_else(|| &self.rare().signatures[index - common.len()])
     }
 

@@ -81,7 +81,9 @@ impl Function {
     fn index_constants(&mut self) {
         let hash = |&value: &Value| FxBuildHasher.hash_one(self.key(value));
         let mut index = HashTable::with_capacity(self.value_count() / 4 + 8);
-        self.constants().for_each(|value| _ = index.insert_unique(hash(&value), value, hash));
+        for value in self.constants() {
+            index.insert_unique(hash(&value), value, hash);
+        }
         self.scaffolding.get_or_insert_default().constants = Some(index);
     }
 
@@ -103,12 +105,18 @@ impl Function {
 
     /// Changes every symbol that the body names. `rename` must give different symbols different answers.
     pub fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
-        self.labels.iter_mut().for_each(|label| label.symbol = rename(label.symbol));
-        self.origins.iter_mut().for_each(|origins| origins.rename_symbols(&rename));
+        for label in &mut self.labels {
+            label.symbol = rename(label.symbol);
+        }
+        if let Some(origins) = &mut self.origins {
+            origins.rename_symbols(&rename);
+        }
         for data in self.values.values_mut().filter(|data| matches!(data.op, Op::Address | Op::ThreadAddress)) {
             data.words[2] = Value::from_bits(rename(Symbol::from_u32(data.word(2))).as_u32());
         }
-        self.scaffolding.iter_mut().for_each(|it| it.constants = None);
+        if let Some(scaffolding) = &mut self.scaffolding {
+            scaffolding.constants = None;
+        }
     }
 
     /// Every constant that has been asked for since the last [`Self::compact`], used or not.
@@ -125,28 +133,32 @@ impl Function {
     #[inline]
     pub fn as_bits(&self, value: Value) -> Option<u128> {
         let data = &self.values[value];
-        (data.op == Op::Const).then(|| if data.ty.bits() > 64 { self.key(value).2 } else { data.payload().into() })
+        if data.op != Op::Const {
+            return None;
+        }
+        Some(if data.ty.bits() > 64 { self.key(value).2 } else { data.payload().into() })
     }
 
     /// An integer or pointer `Const` of at most 64 bits, sign-extended.
     #[inline]
     pub fn as_i64(&self, value: Value) -> Option<i64> {
         let data = &self.values[value];
-        (data.op == Op::Const && data.ty.is_int_or_ptr() && data.ty != Type::I128).then(|| {
-            let spare = 64 - data.ty.bits();
-            ((data.payload() << spare) as i64) >> spare
-        })
+        if data.op != Op::Const || !data.ty.is_int_or_ptr() || data.ty == Type::I128 {
+            return None;
+        }
+        let spare = 64 - data.ty.bits();
+        Some(((data.payload() << spare) as i64) >> spare)
     }
 
     #[inline]
     pub fn as_address(&self, value: Value) -> Option<(Symbol, i64)> {
         let data = &self.values[value];
-        (data.op == Op::Address).then(|| (Symbol::from_u32(data.word(2)), data.payload() as i64))
+        if data.op == Op::Address { Some((Symbol::from_u32(data.word(2)), data.payload() as i64)) } else { None }
     }
 
     #[inline]
     pub fn as_slot_address(&self, value: Value) -> Option<(Slot, i64)> {
         let data = &self.values[value];
-        (data.op == Op::SlotAddress).then(|| (Slot::from_u32(data.word(2)), data.payload() as i64))
+        if data.op == Op::SlotAddress { Some((Slot::from_u32(data.word(2)), data.payload() as i64)) } else { None }
     }
 }

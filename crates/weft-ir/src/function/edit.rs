@@ -27,7 +27,8 @@ impl Function {
 
     #[inline]
     fn pack(&mut self, instruction: Instruction, operands: &[Value]) -> [Value; 3] {
-        let (unused, aux) = (Value::from_bits(0), Value::from_bits(instruction.aux));
+        let unused = Value::from_bits(0);
+        let aux = Value::from_bits(instruction.aux);
         match (instruction.op.arity(), operands) {
             (Some(0), []) => [unused, unused, aux],
             (Some(1), &[a]) => [a, unused, aux],
@@ -47,7 +48,10 @@ impl Function {
         self.free_operands(value);
         let words = self.pack(instruction, operands);
         let data = &mut self.values[value];
-        (data.op, data.ty, data.bits, data.words) = (instruction.op, instruction.ty, instruction.bits, words);
+        data.op = instruction.op;
+        data.ty = instruction.ty;
+        data.bits = instruction.bits;
+        data.words = words;
     }
 
     #[inline]
@@ -122,7 +126,9 @@ impl Function {
             self.free_operands(value);
         }
         let data = &mut self.values[value];
-        (data.op, data.words[0], data.block) = (Op::Forward, successor, None.into());
+        data.op = Op::Forward;
+        data.words[0] = successor;
+        data.block = None.into();
     }
 
     #[inline]
@@ -135,7 +141,9 @@ impl Function {
             Position::End(block) => (block, self.last(block), None),
         };
         let data = &mut self.values[value];
-        (data.block, data.previous, data.next) = (block.into(), previous.into(), next.into());
+        data.block = block.into();
+        data.previous = previous.into();
+        data.next = next.into();
         match previous {
             Some(previous) => self.values[previous].next = value.into(),
             None => self.blocks[block].first = value.into(),
@@ -175,7 +183,8 @@ impl Function {
     }
 
     pub fn describe_asm(&mut self, asm: impl Into<Arc<InlineAsm>>) -> Instruction {
-        let (asm, assembly) = (asm.into(), &mut self.rare.get_or_insert_default().assembly);
+        let asm = asm.into();
+        let assembly = &mut self.rare.get_or_insert_default().assembly;
         let ty = Type::of_results(&asm.results());
         assembly.push(asm);
         Instruction::new(Op::Asm, ty).with_aux(assembly.len() as u32 - 1)

@@ -58,7 +58,8 @@ impl Function {
     /// Inlined, a caller that matches on one form pays for no other.
     #[inline(always)]
     pub fn terminator(&self, block: Block) -> Terminator<'_> {
-        let (end, edges) = (self.end_of(block), self.outgoing(block));
+        let end = self.end_of(block);
+        let edges = self.outgoing(block);
         match self.op(end) {
             Op::Jump => Terminator::Jump(edges[0]),
             Op::Branch => Terminator::Branch { condition: self.operand(end, 0), if_true: edges[0], if_false: edges[1] },
@@ -167,7 +168,8 @@ impl Function {
 
     /// Drops the parameters that were replaced or that `keep` refuses, with their arguments.
     pub fn retain_parameters(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
-        let (count, mut kept) = (self.parameters(block).len(), 0);
+        let count = self.parameters(block).len();
+        let mut kept = 0;
         for index in 0..count {
             let parameter = self.parameters(block)[index];
             if self.op(parameter) != Op::Param {
@@ -218,7 +220,8 @@ impl Function {
         let place = self.incoming_place(edge);
         let incoming = &mut self.blocks[self.edges[edge].target].incoming;
         let edges = self.edge_lists.get_mut(incoming);
-        let (length, last) = (edges.len() - 1, edges[edges.len() - 1]);
+        let length = edges.len() - 1;
+        let last = edges[edges.len() - 1];
         edges[place] = last;
         if let Some(known) = self.scaffolding.as_mut().and_then(|it| it.incoming_places.get_mut(last.index())) {
             *known = place as u32;
@@ -236,7 +239,9 @@ impl Function {
         if places.is_empty() {
             places.resize(self.edges.len(), 0);
             for block in self.blocks.values() {
-                self.edge_lists.get(&block.incoming).iter().zip(0..).for_each(|(edge, at)| places[edge.index()] = at);
+                for (edge, at) in self.edge_lists.get(&block.incoming).iter().zip(0..) {
+                    places[edge.index()] = at;
+                }
             }
         }
         places[edge.index()] as usize
@@ -301,7 +306,8 @@ impl Function {
     /// Deletes `first` and all after it in its block, and ends the block with `Unreachable` or `Trap`.
     /// What used the deleted values must have become unreachable by this; it reads `undef` meanwhile.
     pub fn cut_off(&mut self, first: Value, ending: Op) {
-        let (block, location) = (self.block_of(first).expect("a place in a block"), self.location(first));
+        let block = self.block_of(first).expect("a place in a block");
+        let location = self.location(first);
         self.retain_outgoing(block, |_| false);
         let mut next = Some(first);
         while let Some(value) = next {
@@ -330,7 +336,8 @@ impl Function {
     /// Moves `first`, all after it, and the outgoing edges to a new block. The old block is left open.
     /// Costs the size of what moves, so split a block from its end backward.
     pub fn split_block(&mut self, first: Value) -> Block {
-        let (block, tail) = (self.block_of(first).expect("a place in a block"), self.add_block());
+        let block = self.block_of(first).expect("a place in a block");
+        let tail = self.add_block();
         self.move_tail(first, block, tail);
         tail
     }
@@ -350,7 +357,8 @@ impl Function {
 
     /// Joins the two ends of a jump that is its target's only way in. Costs the size of the target.
     pub fn merge_along(&mut self, edge: Edge) {
-        let (block, next) = (self.source(edge), self.target(edge));
+        let block = self.source(edge);
+        let next = self.target(edge);
         debug_assert!(block != next && self.incoming(next).len() == 1 && self.outgoing(block).len() == 1);
         for index in 0..self.parameters(next).len() {
             let parameter = self.parameters(next)[index];

@@ -35,7 +35,8 @@ impl Footprint {
         let mut footprint = Footprint::default();
         let spares = Value::spares();
         footprint.operand_lists.count::<Value>(0, spares.cells());
-        (footprint.buffer_requests, footprint.buffer_reuses) = (spares.requests, spares.reuses);
+        footprint.buffer_requests = spares.requests;
+        footprint.buffer_reuses = spares.reuses;
         drop(spares);
         footprint.edges.count::<Edge>(0, Edge::spares().cells());
         footprint.tables.count_vec(functions);
@@ -54,7 +55,8 @@ impl Footprint {
     }
 
     fn add_code(&mut self, func: &Function) {
-        let (values, edges) = (&func.value_lists, &func.edge_lists);
+        let values = &func.value_lists;
+        let edges = &func.edge_lists;
         self.functions += 1;
         for value in func.all_instructions() {
             self.instructions += 1;
@@ -95,8 +97,12 @@ impl Footprint {
             tables.count_vec(&rare.signatures);
             tables.count_vec(&rare.case_tables);
             tables.count_vec(&rare.assembly);
-            rare.case_tables.iter().for_each(|cases| tables.count::<Case>(cases.len(), cases.len()));
-            rare.assembly.iter().for_each(|asm| tables.count_vec(&asm.template));
+            for cases in &rare.case_tables {
+                tables.count::<Case>(cases.len(), cases.len());
+            }
+            for asm in &rare.assembly {
+                tables.count_vec(&asm.template);
+            }
         }
         if let Some(Scaffolding { constants, removed, incoming_places }) = func.scaffolding.as_deref() {
             tables.count::<Scaffolding>(0, 1);

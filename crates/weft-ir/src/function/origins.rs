@@ -58,15 +58,22 @@ impl Function {
 
     /// Notes that when this instruction runs, variables in the frame, and `symbol`, may not be as the source has them.
     pub fn let_memory_lag(&mut self, value: Value, symbol: Option<Symbol>) {
-        let (Some(place), Some(origins)) = (Place::of(self.location(value)), &mut self.origins) else { return };
+        let Some(place) = Place::of(self.location(value)) else { return };
+        let Some(origins) = &mut self.origins else { return };
         origins.places[place].memory_lags = true;
-        symbol.into_iter().for_each(|symbol| note_lagging(origins, symbol));
+        if let Some(symbol) = symbol {
+            note_lagging(origins, symbol);
+        }
     }
 
     /// Notes that these slots no longer hold all of their variables.
     pub fn disown_slots(&mut self, is_hollow: impl Fn(Slot) -> bool) {
         if self.is_for_debugger() {
-            self.slots.iter_mut().filter(|(slot, _)| is_hollow(*slot)).for_each(|(_, data)| data.local = None.into());
+            for (slot, data) in self.slots.iter_mut() {
+                if is_hollow(slot) {
+                    data.local = None.into();
+                }
+            }
             self.edit_bindings(|_, it| !matches!(it.held, Held::SlotAddress(slot, _) if is_hollow(slot)));
         }
     }
@@ -105,10 +112,9 @@ impl Function {
             return;
         };
         bindings.retain_mut(|binding| {
-            self.settled(binding.held).is_some_and(|held| {
-                binding.held = held;
-                edit(self, binding)
-            })
+            let Some(held) = self.settled(binding.held) else { return false };
+            binding.held = held;
+            edit(self, binding)
         });
         self.origins.as_mut().expect("it had bindings").bindings = bindings;
     }
@@ -116,7 +122,8 @@ impl Function {
     /// Follows replacements, and spells out constants.
     pub fn settled(&self, held: Held) -> Option<Held> {
         let Held::Value(value, offset) = held else { return Some(held) };
-        let (value, plus) = (self.resolve(value), |own: i64| i32::try_from(own).ok()?.checked_add(offset));
+        let value = self.resolve(value);
+        let plus = |own: i64| i32::try_from(own).ok()?.checked_add(offset);
         match self.op(value) {
             Op::Const if self.ty(value).bits() <= 64 => {
                 Some(Held::Bits((self.as_bits(value)? as u64).wrapping_add_signed(offset.into())))
@@ -137,9 +144,15 @@ impl Function {
         let is_traced = copy.from.is_for_debugger() && call != Some(None);
         if !is_traced && (self.is_for_debugger() || copy.from.is_for_debugger()) {
             // Only one of the two was compiled with `-g`, or the call has no place.
-            copy.copies.iter().for_each(|&value| self.set_location(value, copy.call.unwrap_or_default()));
-            return twins().for_each(|(slot, _)| self.slots[slot].local = None.into());
+            for &value in copy.copies {
+                self.set_location(value, copy.call.unwrap_or_default());
+            }
+            for (slot, _) in twins() {
+                self.slots[slot].local = None.into();
+            }
+            return;
         }
+
         let Some(old) = &copy.from.origins else { return };
         let mut new = self.origins.take().unwrap_or_default();
         let used = copy.copies.iter().filter_map(|&value| Place::of(self.location(value)));
@@ -151,16 +164,21 @@ impl Function {
                 self.set_location(value, place.location(is_call_displaced || Place::is_displaced(location)));
             }
         }
+
         for (slot, local) in twins() {
             let LocalData { variable, call } = old.locals[local];
             let call = if is_traced { places.frame(&new, call.expand()) } else { Some(None) };
             self.slots[slot].local = call.map(|call| new.locals.push(LocalData { variable, call: call.into() })).into();
         }
+
         new.bindings.extend(old.bindings.iter().filter_map(|it| places.binding(it, copy)));
         if copy.call.is_none() {
-            (new.is_bound, new.end) = (old.is_bound, old.end);
+            new.is_bound = old.is_bound;
+            new.end = old.end;
         }
-        old.lagging.iter().for_each(|&symbol| note_lagging(&mut new, symbol));
+        for &symbol in &old.lagging {
+            note_lagging(&mut new, symbol);
+        }
         self.origins = Some(new);
     }
 }
@@ -183,18 +201,26 @@ struct Renumbering {
 impl Renumbering {
     fn new(old: &Origins, new: &mut Origins, used: impl Iterator<Item = Place>, call: Option<Place>) -> Renumbering {
         let mut is_used = vec![false; old.places.len()];
-        used.for_each(|place| is_used[place.index()] = true);
+        for place in used {
+            is_used[place.index()] = true;
+        }
         for (place, data) in old.places.iter().rev() {
             is_used[place.index()] |= place == Place::ENTRY && call.is_none();
             if let Some(outer) = data.call.expand().filter(|_| is_used[place.index()]) {
                 is_used[outer.index()] = true;
             }
         }
+
         let mut this = Renumbering { call, next: Vec::with_capacity(is_used.len() + 1), stand_ins: Vec::new() };
         for (data, is_used) in old.places.values().zip(is_used) {
             this.next.push(new.places.len() as u32);
+            if !is_used {
+                this.stand_ins.push(None);
+                continue;
+            }
+
             let outer = data.call.expand().map_or(call, |outer| this.stand_ins[outer.index()]);
-            this.stand_ins.push(is_used.then(|| match outer {
+            let stand_in = match outer {
                 Some(outer) if new.places[outer].depth == DEEPEST_INLINING => {
                     new.places[outer].memory_lags |= data.memory_lags;
                     outer
@@ -203,7 +229,8 @@ impl Renumbering {
                     let depth = outer.map_or(0, |outer| new.places[outer].depth + 1);
                     new.places.push(PlaceData { call: outer.into(), depth, ..*data })
                 }
-            }));
+            };
+            this.stand_ins.push(Some(stand_in));
         }
         this.next.push(new.places.len() as u32);
         this
@@ -211,14 +238,17 @@ impl Renumbering {
 
     /// The new call of the inlined copy that had this one; none if the copy is not told apart any more.
     fn frame(&self, new: &Origins, call: Option<Place>) -> Option<Option<Place>> {
-        let Some(call) = call.map_or(Some(self.call), |call| self.stand_ins[call.index()].map(Some))? else {
-            return Some(None);
+        let new_call = match call {
+            Some(call) => Some(self.stand_ins[call.index()]?),
+            None => self.call,
         };
-        (new.places[call].depth < DEEPEST_INLINING).then_some(Some(call))
+        let is_too_deep = new_call.is_some_and(|call| new.places[call].depth >= DEEPEST_INLINING);
+        if is_too_deep { None } else { Some(new_call) }
     }
 
     fn binding(&self, old: &Binding, copy: &Transplant<'_>) -> Option<Binding> {
-        let (first, end) = (self.next[old.first.index()], self.next[old.last.index() + 1]);
+        let first = self.next[old.first.index()];
+        let end = self.next[old.last.index() + 1];
         let held = match copy.from.settled(old.held).filter(|_| first < end)? {
             Held::Value(value, offset) => Held::Value((copy.value)(value)?, offset),
             Held::SlotAddress(slot, offset) => Held::SlotAddress((copy.slot)(slot)?, offset),

@@ -51,13 +51,15 @@ macro_rules! by_way_of {
     ($($ty:ty: $way:ty, |$this:ident, $out:pat_param| $there:expr, |$got:ident, $input:pat_param| $back:expr;)*) => {$(
         impl Coded for $ty {
             fn put(&self, out: &mut Writer<'_>) {
-                let ($this, $out) = (self, &*out);
+                let $this = self;
+                let $out = &*out;
                 let way: $way = $there;
                 way.put(out);
             }
 
             fn get(input: &mut Reader<'_>) -> Option<Self> {
-                let ($got, $input) = (<$way>::get(input)?, input);
+                let $got = <$way>::get(input)?;
+                let $input = input;
                 $back
             }
         }
@@ -107,7 +109,9 @@ impl<A: Coded, B: Coded> Coded for (A, B) {
 impl<T: Coded> Coded for Option<T> {
     fn put(&self, out: &mut Writer<'_>) {
         self.is_some().put(out);
-        self.iter().for_each(|it| it.put(out));
+        if let Some(value) = self {
+            value.put(out);
+        }
     }
 
     fn get(input: &mut Reader<'_>) -> Option<Self> {
@@ -130,7 +134,9 @@ macro_rules! lists {
         impl<T: Coded $(, $key: EntityRef)?> Coded for $ty {
             fn put(&self, out: &mut Writer<'_>) {
                 self.len().put(out);
-                self.$each().for_each(|it| it.put(out));
+                for item in self.$each() {
+                    item.put(out);
+                }
             }
 
             fn get(input: &mut Reader<'_>) -> Option<Self> {

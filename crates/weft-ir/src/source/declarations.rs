@@ -215,10 +215,18 @@ impl Declarations {
                 *symbol = rename(*symbol);
             }
         }
-        next.types.into_iter().for_each(|(_, data)| _ = self.types.push(data));
-        next.variables.into_iter().for_each(|(_, data)| _ = self.variables.push(data));
-        next.scopes.into_iter().for_each(|(_, data)| _ = self.scopes.push(data));
-        next.routines.into_iter().for_each(|(_, data)| _ = self.routines.push(data));
+        for (_, data) in next.types {
+            self.types.push(data);
+        }
+        for (_, data) in next.variables {
+            self.variables.push(data);
+        }
+        for (_, data) in next.scopes {
+            self.scopes.push(data);
+        }
+        for (_, data) in next.routines {
+            self.routines.push(data);
+        }
         self.linked.units.append(&mut next.linked.units);
         self.linked.files.append(&mut next.linked.files);
         self.linked.lines.append(&mut next.linked.lines);

@@ -104,7 +104,9 @@ impl Origins {
     }
 
     pub(crate) fn rename_symbols(&mut self, rename: impl Fn(Symbol) -> Symbol) {
-        self.lagging.iter_mut().for_each(|symbol| *symbol = rename(*symbol));
+        for symbol in &mut self.lagging {
+            *symbol = rename(*symbol);
+        }
         for binding in &mut self.bindings {
             if let Held::Address(symbol, _) = &mut binding.held {
                 *symbol = rename(*symbol);

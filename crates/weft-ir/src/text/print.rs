@@ -88,7 +88,9 @@ impl Printer<'_> {
     }
 
     fn flags<F: bitflags::Flags>(&mut self, flags: F) {
-        flags.iter_names().for_each(|(name, _)| put!(self, " {}", name.to_ascii_lowercase()));
+        for (name, _) in flags.iter_names() {
+            put!(self, " {}", name.to_ascii_lowercase());
+        }
     }
 
     fn string(&mut self, bytes: &[u8]) {
@@ -239,10 +241,14 @@ impl Printer<'_> {
         for label in &func.labels {
             put!(self, "    label ");
             self.symbol(label.symbol, 0);
-            label.block.filter(|_| dispatches).iter().for_each(|block| put!(self, " {block}"));
+            if dispatches && let Some(block) = label.block {
+                put!(self, " {block}");
+            }
             put!(self, "\n");
         }
-        order.into_iter().for_each(|block| self.block(func, block));
+        for block in order {
+            self.block(func, block);
+        }
         put!(self, "}}\n");
     }
 
@@ -393,7 +399,9 @@ impl Printer<'_> {
             put!(self, " {}", operand.ty);
             if !operand.is_result() {
                 put!(self, " = ");
-                values.next().into_iter().for_each(|input| self.value(func, input, true));
+                if let Some(input) = values.next() {
+                    self.value(func, input, true);
+                }
             }
         }
         for clobber in &asm.clobbers {
@@ -409,7 +417,9 @@ impl Printer<'_> {
         }
         let mut chosen_by = vec![Vec::new(); edges.len()];
         if let Terminator::Switch { cases, .. } = func.terminator(block) {
-            cases.iter().for_each(|case| chosen_by[case.successor as usize].push(case));
+            for case in cases {
+                chosen_by[case.successor as usize].push(case);
+            }
         }
         self.list(edges.iter().zip(chosen_by), |this, _, (&edge, cases)| {
             if !cases.is_empty() {

@@ -71,9 +71,13 @@ pub(super) fn read_body(mut input: Scanner<'_>, symbol: Symbol, names: &Names, s
     Ok(body.func)
 }
 
+fn non_empty(text: &str) -> Option<()> {
+    if text.is_empty() { None } else { Some(()) }
+}
+
 /// Whether the line is `name:` or `name(...):`.
 fn is_header(mut input: Scanner<'_>) -> bool {
-    input.word_as(|word| (!word.is_empty()).then_some(())).is_some() && matches!(input.peek(), Some(b':' | b'('))
+    input.word_as(non_empty).is_some() && matches!(input.peek(), Some(b':' | b'('))
 }
 
 fn read_type(input: &mut Scanner<'_>) -> Read<Type> {
@@ -246,7 +250,7 @@ impl<'a> Body<'a, '_> {
     fn preamble(&mut self, input: &mut Scanner<'a>) -> Read<()> {
         if input.keyword("label") {
             let symbol = self.names.symbol(input)?;
-            let block = (!input.at_line_end()).then(|| look_up(input, &self.blocks, "a block")).transpose()?;
+            let block = if input.at_line_end() { None } else { Some(look_up(input, &self.blocks, "a block")?) };
             self.func.labels.push(Label { symbol, block });
         } else if input.keyword("slot") {
             input.expect("$")?;
@@ -289,7 +293,7 @@ impl<'a> Body<'a, '_> {
             self.literal(input, ty)?
         } else {
             let start = *input;
-            let skip_number = |input: &mut Scanner<'a>| input.numeral(|text| (!text.is_empty()).then_some(()));
+            let skip_number = |input: &mut Scanner<'a>| input.numeral(non_empty);
             if input.eat("<") {
                 input.list(">", skip_number)?;
             } else {
@@ -363,7 +367,8 @@ impl<'a> Body<'a, '_> {
     }
 
     fn regular(&mut self, input: &mut Scanner<'a>, head: Instruction, operands: &mut Vec<Value>) -> Read<Instruction> {
-        let (op, mut instruction) = (head.op, self.annotations(input, head)?);
+        let op = head.op;
+        let mut instruction = self.annotations(input, head)?;
         let mut written = Vec::new();
         for index in 0..op.arity().unwrap_or(self.func.signature.results.len()) {
             if index != 0 {
@@ -385,7 +390,7 @@ impl<'a> Body<'a, '_> {
             |operand: &Operand<'_>| if let Operand::Typed(value) = operand { Some(self.func.ty(*value)) } else { None };
         let alike = spelling::first_alike_operand(op).and_then(|first| written[first..].iter().find_map(typed));
         for (index, &operand) in written.iter().enumerate() {
-            let returned = (op == Op::Return).then(|| self.func.signature.results[index]);
+            let returned = if op == Op::Return { Some(self.func.signature.results[index]) } else { None };
             let ty = returned.or(spelling::fixed_operand_type(op, index)).or(alike).unwrap_or(Type::VOID);
             operands.push(self.settle(operand, ty)?);
         }
@@ -441,7 +446,8 @@ impl<'a> Body<'a, '_> {
     }
 
     fn asm(&mut self, input: &mut Scanner<'a>, operands: &mut Vec<Value>) -> Read<Instruction> {
-        let (pure, verbatim) = (input.keyword("pure"), input.keyword("verbatim"));
+        let pure = input.keyword("pure");
+        let verbatim = input.keyword("verbatim");
         let mut asm = InlineAsm { pure, verbatim, template: input.string()?, ..InlineAsm::default() };
         while input.eat(",") {
             if input.keyword("clobber") {
@@ -452,7 +458,8 @@ impl<'a> Body<'a, '_> {
             if !is_output {
                 input.expect_keyword("in")?;
             }
-            let (in_memory, constraint) = (input.keyword("memory"), input.text()?);
+            let in_memory = input.keyword("memory");
+            let constraint = input.text()?;
             let ty = if in_memory { input.expect_word("a type", Type::from_name)? } else { read_type(input)? };
             let operand = AsmOperand { constraint, ty, is_output, in_memory };
             if !operand.is_result() {
@@ -466,7 +473,8 @@ impl<'a> Body<'a, '_> {
 
     fn successors(&mut self, input: &mut Scanner<'a>, block: Block) -> Read<()> {
         let end = self.func.end_of(block);
-        let (op, mut cases) = (self.func.op(end), Vec::new());
+        let op = self.func.op(end);
+        let mut cases = Vec::new();
         let mut more = op == Op::Jump || input.eat(",");
         while more {
             if op == Op::Switch && input.eat("[") {

@@ -37,7 +37,9 @@ pub fn read_module(text: &[u8]) -> Result<Module, ReadError> {
         }
         reader.input.end_line()?;
     }
-    bodies.into_iter().try_for_each(|body| reader.function(body))?;
+    for body in bodies {
+        reader.function(body)?;
+    }
     reader.check_references()?;
     Ok(reader.module)
 }
@@ -129,7 +131,8 @@ impl Reader<'_> {
 
     fn initializer(&mut self) -> Read<Initializer> {
         let function = self.names.symbol(&mut self.input)?;
-        Ok(Initializer { function, priority: self.input.keyword("priority").then(|| self.input.number()).transpose()? })
+        let priority = if self.input.keyword("priority") { Some(self.input.number()?) } else { None };
+        Ok(Initializer { function, priority })
     }
 
     fn declaration(&mut self, kind: Attributes) -> Read<()> {
@@ -138,7 +141,8 @@ impl Reader<'_> {
         if self.declared.insert(symbol, start).is_some() {
             return start.fail("the symbol is declared twice");
         }
-        let (input, data) = (&mut self.input, &mut self.module.symbols[symbol]);
+        let input = &mut self.input;
+        let data = &mut self.module.symbols[symbol];
         data.attributes = kind;
         loop {
             data.attributes |= input.flags();
@@ -188,7 +192,8 @@ impl Reader<'_> {
 
     fn contents(&mut self) -> Read<Data> {
         let mut data = Data { size: self.input.number::<i64>()?.max(0) as u64, ..Data::default() };
-        let (mut runs_end, mut relocations_end) = (0, 0);
+        let mut runs_end = 0;
+        let mut relocations_end = 0;
         while self.input.eat(",") {
             let start = self.input;
             let offset: u64 = self.input.number()?;
@@ -200,8 +205,9 @@ impl Reader<'_> {
                 let whole_bytes = |ty: &Type| [Type::I8, Type::I16, Type::I32, Type::I64].contains(ty);
                 let size =
                     self.input.expect_word("a string or a width", |word| Type::from_name(word).filter(whole_bytes))?;
-                let (target, addend) = (self.names.symbol(&mut self.input)?, self.input.displacement()?);
-                let minus = self.input.keyword("minus").then(|| self.names.symbol(&mut self.input)).transpose()?;
+                let target = self.names.symbol(&mut self.input)?;
+                let addend = self.input.displacement()?;
+                let minus = if self.input.keyword("minus") { Some(self.names.symbol(&mut self.input)?) } else { None };
                 data.relocations.push(Relocation { offset, size: size.bytes() as u8, target, addend, minus });
                 (&mut relocations_end, size.bytes().into())
             };

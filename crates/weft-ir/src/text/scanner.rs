@@ -114,7 +114,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn keyword(&mut self, keyword: &str) -> bool {
-        self.word_as(|word| (word == keyword).then_some(())).is_some()
+        self.word_as(|word| if word == keyword { Some(()) } else { None }).is_some()
     }
 
     pub fn expect_keyword(&mut self, keyword: &str) -> Read<()> {

@@ -16,6 +16,14 @@ use crate::tree::{Body, StmtId, StmtKind};
 use crate::types::{LocalId, TypeKind, Types};
 use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Unit};
 
+/// A change of scope.
+#[derive(Clone, Copy)]
+struct Mark {
+    /// The number of the first value that is made after it.
+    first_value: usize,
+    scope: Scope,
+}
+
 #[derive(Default)]
 pub struct Describer {
     wanted: Describe,
@@ -23,9 +31,9 @@ pub struct Describer {
     types: TypeQueue,
     /// The scope of each `static` variable in a block.
     statics: FxHashMap<GlobalId, Scope>,
-    /// Of the function in hand: its first variable, and each change of scope with the first value made after it.
+    /// Of the function in hand: its first variable, and each change of scope.
     first_local: usize,
-    marks: Vec<(usize, Scope)>,
+    marks: Vec<Mark>,
     /// The parameters that stay where the caller put them, with their addresses.
     in_memory: Vec<(Variable, Value)>,
 }
@@ -49,28 +57,35 @@ impl Describer {
             return None;
         }
         let Declarations { variables, scopes, routines, .. } = &mut self.declarations;
-        let (global, types) = (&unit.globals[body.function], &unit.types);
+        let global = &unit.globals[body.function];
+        let types = &unit.types;
         let scope = scopes.push(ScopeData { routine: routines.next_key(), parent: None });
-        let (first, mut origins) = (variables.next_key(), Origins { end: body.end, ..Origins::default() });
-        (self.first_local, self.marks) = (first.index(), vec![(0, scope)]);
+        let first = variables.next_key();
+        self.first_local = first.index();
+        self.marks = vec![Mark { first_value: 0, scope }];
+
+        let mut origins = Origins { end: body.end, ..Origins::default() };
         for local in body.locals.values() {
             let is_indirect = types.is_variably_modified(local.ty) && types.size(local.ty).is_none();
             let variable = variables.push(VariableData {
                 name: spelled(local.name, names),
                 ty: self.types.number(types, local.ty, Some(first)),
                 location: local.loc,
-                scope: local.name.is_none().then_some(scope),
+                scope: if local.name.is_none() { Some(scope) } else { None },
                 storage: Storage::Automatic,
                 is_indirect,
             });
             origins.locals.push(LocalData { variable, call: None.into() });
         }
+
         let parameters: Box<[Variable]> = body.parameters.iter().map(|&it| self.variable(as_named(body, it))).collect();
         self.declare(body, &body[body.statements], scope);
         for &parameter in &parameters {
             let data = &mut self.declarations.variables[parameter];
-            (data.scope, data.storage) = (Some(scope), Storage::Parameter);
+            data.scope = Some(scope);
+            data.storage = Storage::Parameter;
         }
+
         self.declarations.routines.push(RoutineData {
             name: spelled(global.name, names),
             ty: self.types.number(types, global.ty, None),
@@ -81,7 +96,9 @@ impl Describer {
         });
         if self.wanted == Describe::Everything {
             // A debugger can then repeat any cast that the function makes.
-            body.exprs.iter().for_each(|expr| self.types.mention(types, expr.ty));
+            for expr in body.exprs.iter() {
+                self.types.mention(types, expr.ty);
+            }
         }
         Some(Box::new(origins))
     }
@@ -93,7 +110,9 @@ impl Describer {
                     let variable = self.variable(local);
                     self.declarations.variables[variable].scope = Some(scope);
                 }
-                StmtKind::Static(global) => _ = self.statics.insert(global, scope),
+                StmtKind::Static(global) => {
+                    self.statics.insert(global, scope);
+                }
                 _ => {}
             }
         }
@@ -101,9 +120,12 @@ impl Describer {
 
     /// Before a block is lowered. If it has a scope of its own, gives the one to go back to after it.
     pub fn open_scope(&mut self, body: &Body, statements: &[StmtId], func: &Function) -> Option<Scope> {
-        let &(_, outer) = self.marks.last()?;
+        let outer = self.marks.last()?.scope;
         let declares = |&it: &StmtId| matches!(body[it].kind, StmtKind::Declare { .. } | StmtKind::Static(_));
-        statements.iter().any(declares).then_some(())?;
+        if !statements.iter().any(declares) {
+            return None;
+        }
+
         let scopes = &mut self.declarations.scopes;
         let scope = scopes.push(ScopeData { routine: scopes[outer].routine, parent: Some(outer) });
         self.declare(body, statements, scope);
@@ -112,7 +134,7 @@ impl Describer {
     }
 
     pub fn continue_in(&mut self, scope: Scope, func: &Function) {
-        self.marks.push((func.value_count(), scope));
+        self.marks.push(Mark { first_value: func.value_count(), scope });
     }
 
     pub fn leave_in_memory(&mut self, parameter: LocalId, address: Value) {
@@ -127,23 +149,31 @@ impl Describer {
     pub fn end_function(&mut self, func: &mut Function, definition: Loc, prologue: usize) {
         let Some(mut origins) = func.origins.take_if(|_| self.wanted >= Describe::Lines) else { return };
         let place = |source, scope| PlaceData { source, scope, call: None.into(), depth: 0, memory_lags: false };
-        origins.places.push(place(definition, self.marks[0].1));
-        let (mut marks, mut current) = (&self.marks[..], Some((definition, self.marks[0].1)));
+        let outermost = self.marks[0].scope;
+        origins.places.push(place(definition, outermost));
+
+        let mut marks = &self.marks[..];
+        // The location and scope of the last place, while further instructions may share it.
+        let mut current = Some((definition, outermost));
         for value in (0..func.value_count()).map(Value::new) {
             if func.block_of(value).is_none() || func.op(value) == Op::Param {
                 continue;
             }
-            while marks.get(1).is_some_and(|next| next.0 <= value.index()) {
+            while marks.get(1).is_some_and(|next| next.first_value <= value.index()) {
                 marks = &marks[1..];
             }
-            let here = (if value.index() < prologue { definition } else { func.location(value) }, marks[0].1);
-            if current.replace(here) != Some(here) {
-                origins.places.push(place(here.0, here.1));
+
+            let location = if value.index() < prologue { definition } else { func.location(value) };
+            let scope = marks[0].scope;
+            if current != Some((location, scope)) {
+                origins.places.push(place(location, scope));
             }
             func.set_location(value, Place::new(origins.places.len() - 1).location(false));
-            current = current.filter(|_| func.op(value) != Op::Call);
+            current = if func.op(value) == Op::Call { None } else { Some((location, scope)) };
         }
-        let (first, last) = (Place::ENTRY, Place::new(origins.places.len() - 1));
+
+        let first = Place::ENTRY;
+        let last = Place::new(origins.places.len() - 1);
         let bound = |(variable, address)| Binding { variable, first, last, held: Held::Value(address, 0), bytes: 8 };
         origins.bindings.extend(self.in_memory.drain(..).map(bound));
         func.origins = Some(origins);
@@ -155,9 +185,11 @@ impl Describer {
         pp: &Preprocessor,
         symbol: impl Fn(GlobalId) -> Option<Symbol>,
     ) -> Declarations {
-        let (types, has_everything) = (&unit.types, self.wanted == Describe::Everything);
+        let types = &unit.types;
+        let has_everything = self.wanted == Describe::Everything;
         for (id, global) in unit.globals.iter().filter(|_| self.wanted >= Describe::Lines) {
-            let (scope, is_external) = (self.statics.get(&id).copied(), global.linkage == Linkage::External);
+            let scope = self.statics.get(&id).copied();
+            let is_external = global.linkage == Linkage::External;
             let is_defined = !matches!(global.definition, Definition::None);
             let is_of_interest =
                 global.flags.contains(GlobalFlags::NEEDED) || is_defined && !pp.sources.is_system(global.loc);
@@ -178,6 +210,7 @@ impl Describer {
                 });
             }
         }
+
         // Their constants are `int`s, so no expression need mention them.
         for ty in types.all().filter(|_| has_everything) {
             if matches!(types.kind(ty), TypeKind::Enum(id) if !pp.sources.is_system(types.enums[id].loc)) {
@@ -191,19 +224,30 @@ impl Describer {
 fn small_constant(global: &Global, types: &Types) -> Option<u64> {
     let Definition::Data(data) = &global.definition else { return None };
     let is_fixed = global.ty.is_const() && !global.ty.is_volatile() && data.relocations.is_empty();
-    (is_fixed && data.size <= 8 && types.size(global.ty) == Some(data.size)).then(|| {
-        let mut bytes = [0; 8];
-        data.chunks.iter().for_each(|it| bytes[it.offset as usize..][..it.bytes.len()].copy_from_slice(&it.bytes));
-        u64::from_le_bytes(bytes)
-    })
+    if !is_fixed || data.size > 8 || types.size(global.ty) != Some(data.size) {
+        return None;
+    }
+
+    let mut bytes = [0; 8];
+    for chunk in &data.chunks {
+        bytes[chunk.offset as usize..][..chunk.bytes.len()].copy_from_slice(&chunk.bytes);
+    }
+    Some(u64::from_le_bytes(bytes))
 }
 
 /// An old-style parameter that is passed as another type comes in a nameless twin, declared at the same place.
 fn as_named(body: &Body, parameter: LocalId) -> LocalId {
     let incoming = &body[parameter];
-    let declared = body[body.statements][..body.preamble].iter().filter_map(|&it| match body[it].kind {
-        StmtKind::Declare { local, .. } => Some(local),
-        _ => None,
-    });
-    declared.take_while(|_| incoming.name.is_none()).find(|&it| body[it].loc == incoming.loc).unwrap_or(parameter)
+    if incoming.name.is_some() {
+        return parameter;
+    }
+
+    for &statement in &body[body.statements][..body.preamble] {
+        if let StmtKind::Declare { local, .. } = body[statement].kind
+            && body[local].loc == incoming.loc
+        {
+            return local;
+        }
+    }
+    parameter
 }
