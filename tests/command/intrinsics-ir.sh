@@ -26,3 +26,31 @@ body '%v = load.i64x2 aligned @x[8]\nret 0'
 says 'not a multiple of its size'
 body '%v = load.i64x2 aligned @x[16]\nret 0'
 weft --interpret unit.wir
+
+# A load that is moved out from behind its guard no longer promises alignment. One that is sure to run still does.
+cat >loop.wir <<'END'
+wir 2
+data @bytes = size 32
+func @f(%to: ptr restrict, %from: ptr, %n: i64) {
+entry:
+    jump head(0)
+head(%i: i64):
+    %sure = load.i64x2 aligned %from
+    store %to, %sure
+    %is_wanted = ne %i, 7
+    br %is_wanted, guarded ~0.9, latch ~0.1
+guarded:
+    %doubtful = load.i64x2 aligned @bytes
+    store %to[16], %doubtful
+    jump latch
+latch:
+    %next = add %i, 1
+    %more = slt %next, %n
+    br %more, head(%next) ~0.9, done ~0.1
+done:
+    ret
+}
+END
+weft --passes=hoist --emit-ir loop.wir -o hoisted.wir
+has 'load.i64x2 aligned %' hoisted.wir
+has 'load.i64x2 @bytes' hoisted.wir
