@@ -7,9 +7,9 @@
 //!     br (slt %half, 5), yes, no                 jump yes
 //! ```
 //!
-//! Comparisons, branches and overflow checks fold; switches lose cases; masks, extensions, minima and maxima that change
-//! nothing go; divisions become unsigned or narrower. Everything is decided on the unchanged function, in one walk that
-//! skips the blocks which decided branches have cut off.
+//! Comparisons, branches and overflow checks fold; switches lose cases; masks, extensions, minima and maxima that
+//! change nothing go; divisions become unsigned or narrower. Everything is decided on the unchanged function, in one
+//! walk that skips the blocks which decided branches have cut off.
 
 use super::edit::Edit;
 use super::plan::{Planner, Run};

@@ -1,7 +1,8 @@
 //! Sets of integers: a few sub-ranges, and the bits that all members share.
 //!
-//! The two descriptions tighten each other, which makes this a reduced product of the two domains: a sub-range begins and ends on members that the bits admit, and the
-//! bits include what the sub-ranges imply. When sub-ranges run out, the narrowest gaps are closed.
+//! The two descriptions tighten each other, which makes this a reduced product of the two domains: a sub-range begins
+//! and ends on members that the bits admit, and the bits include what the sub-ranges imply. When sub-ranges run out,
+//! the narrowest gaps are closed.
 //!
 //! Sub-ranges are kept in signed order, because C's ranges mostly lie around zero. They are stored
 //! with the sign bit flipped, so that comparing the stored words gives that order.

@@ -6,9 +6,9 @@
 //!                            Assume %c, and read upward:
 //! ```
 //!
-//! [`Inference::assume`] narrows a value and runs the backward transfer functions through what feeds it, as GORI does in
-//! GCC's Ranger. Where the value may have come about in two ways, as a false `&&` may, it follows both and keeps what
-//! they agree on. Cost: at most [`limits::NARROWINGS`] narrowings.
+//! [`Inference::assume`] narrows a value and runs the backward transfer functions through what feeds it, as GORI does
+//! in GCC's Ranger. Where the value may have come about in two ways, as a false `&&` may, it follows both and keeps
+//! what they agree on. Cost: at most [`limits::NARROWINGS`] narrowings.
 
 use super::orders::forward_with_orders;
 use super::view::{Term, View};

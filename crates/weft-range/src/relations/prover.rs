@@ -7,12 +7,14 @@
 //!         -n <= 0               i is eliminated by the comparison, and the range of n decides the rest
 //! ```
 //!
-//! The goal's latest value is eliminated, as in Fourier-Motzkin elimination, and what is left is the next goal. The ways
-//! to do so are tried in this order: by a comparison that is known to hold; by the value's definition, case by case; for
-//! a block parameter, by each argument, with induction if the block is a loop header; and by the bound of its range.
+//! The goal's latest value is eliminated, as in Fourier-Motzkin elimination, and what is left is the next goal. The
+//! ways to do so are tried in this order: by a comparison that is known to hold; by the value's definition, case by
+//! case; for a block parameter, by each argument, with induction if the block is a loop header; and by the bound of its
+//! range.
 //!
 //! The search is depth-first and on demand, like that of ABCD (Bodik, Gupta and Sarkar, 2000), and stops after
-//! [`limits::GOALS_PER_PROOF`] goals. Relations are never closed under transitivity beforehand, which would be quadratic.
+//! [`limits::GOALS_PER_PROOF`] goals. Relations are never closed under transitivity beforehand, which would be
+//! quadratic.
 
 use super::cases::Case;
 use super::linear::{Atom, Bound, Linear, Reading};

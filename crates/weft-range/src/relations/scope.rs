@@ -79,8 +79,8 @@ pub struct Scope<'v, 'a> {
     pub func: &'a Function,
     /// Edges by which the latest execution of their targets is supposed to have come.
     edges: SmallVec<[Edge; 4]>,
-    /// Where the last back edge is among them. From there on the proof is about an earlier iteration of a loop, of which
-    /// neither the view nor the edges before it say anything.
+    /// Where the last back edge is among them. From there on the proof is about an earlier iteration of a loop, of
+    /// which neither the view nor the edges before it say anything.
     last_back_edge: Option<usize>,
     /// The ranges found since the edges last changed.
     memo: SmallVec<[Fact; 8]>,

@@ -1,8 +1,8 @@
 //! Logical operations and bit counts.
 //!
-//! Known bits go through them directly. Bounds are exact for each pair of intervals, by the method of Warren's *Hacker's
-//! Delight*, "Propagating Bounds through Logical Operations": change the one highest bit that an operand can afford to
-//! change.
+//! Known bits go through them directly. Bounds are exact for each pair of intervals, by the method of Warren's
+//! *Hacker's Delight*, "Propagating Bounds through Logical Operations": change the one highest bit that an operand can
+//! afford to change.
 
 use super::divide;
 use crate::domain::{Collector, Ints, Known, Number, Side, Word};

@@ -5,8 +5,8 @@
 //! promise or a zero divisor contributes nothing. Each costs a constant.
 //!
 //! The other files have the work, by kind of operation. A forward function is named for its result, as `quotient`, and
-//! its backward twin for what it finds, as `quotient_operand`. That takes the `result`, the `other` operand, and perhaps
-//! the operand's `own` range.
+//! its backward twin for what it finds, as `quotient_operand`. That takes the `result`, the `other` operand, and
+//! perhaps the operand's `own` range.
 
 mod arithmetic;
 mod backward;

@@ -190,7 +190,8 @@ impl Trial<'_, '_> {
             let end = func.end_of(parent);
             if matches!(func.op(end), Op::Branch | Op::Switch) {
                 let subject = func.operand(end, 0);
-                // An inner loop ends sooner or later, and arms that meet again decide nothing, unless one never returns.
+                // An inner loop ends sooner or later, and arms that meet again decide nothing, unless one never
+                // returns.
                 let ends_inner_loop =
                     self.study.loops.of(parent).is_some_and(|it| !self.study.loops.contains(it, self.block));
                 let decides = self.study.only_entrance(block).is_some() && !ends_inner_loop;
