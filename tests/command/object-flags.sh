@@ -98,9 +98,18 @@ weft -O2 -c in.c --verify-each -ftime-report 2>said; has 'front end' said
 
 differs 'static int unused;' -fno-unit-at-a-time; has unused: with.s
 differs 'void f(long double *to, long double *from) { *to = *from; }' --param=fp-moves=0
+# Only backward discovery threads a state machine.
 cat >in.c <<'END'
-void a(void), b(void);
-void f(int x) { int flag = 0; if (x) { a(); flag = 1; } if (flag) b(); }
+int a(void), b(void), c(void);
+void f(void) {
+    for (int state = 0;;) {
+        switch (state) {
+        case 0: state = a() ? 1 : 2; break;
+        case 1: b(); state = 2; break;
+        case 2: c(); state = 0; break;
+        }
+    }
+}
 END
 weft -O2 -c in.c --stats 2>backward
 weft -O2 -c in.c --stats --param thread-discovery=forward 2>forward
