@@ -282,6 +282,9 @@ instructions! {
     XmmOnes "pcmpeqd" [X_DEF.at(Place::Both)] only(0x660f76), NONE;
     FAdd "adds#" [X_DEF, X_TIED, SCALAR] scalar(0x58), NONE;
     FMul "muls#" [X_DEF, X_TIED, SCALAR] scalar(0x59), NONE;
+    /// `FAdd` and `FMul` where the upper lanes matter. They come from the tied source, so the two may not be swapped.
+    AddLowest "adds#" [X_DEF, X_TIED, SCALAR] scalar(0x58), NONE;
+    MulLowest "muls#" [X_DEF, X_TIED, SCALAR] scalar(0x59), NONE;
     FSub "subs#" [X_DEF, X_TIED, SCALAR] scalar(0x5c), NONE;
     /// The first source if it is less than the second, else the second; `FMax` likewise.
     FMin "mins#" [X_DEF, X_TIED, SCALAR] scalar(0x5d), NONE;
