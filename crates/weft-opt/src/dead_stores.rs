@@ -18,6 +18,7 @@ use crate::memory::{Aliases, Object, Place};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Dominators, Function, FunctionFlags, Op, Value};
+use weft_target::intrinsics::Effect;
 
 fn is_plain_write(func: &Function, value: Value) -> bool {
     matches!(func.op(value), Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet) && !func.access(value).volatile
@@ -111,6 +112,7 @@ fn slots_read(func: &Function, aliases: &Aliases<'_>) -> Vec<bool> {
     for value in func.all_instructions() {
         let first_read = match func.op(value) {
             Op::Load => 0,
+            Op::EffectIntrinsic if matches!(func.intrinsic_effect(value), Effect::Reads { .. }) => 0,
             Op::MemCopy | Op::MemMove | Op::Call => 1,
             _ => continue,
         };

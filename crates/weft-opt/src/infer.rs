@@ -134,6 +134,8 @@ impl Inference<'_, '_> {
                 Effect::Writes { bytes } => self.touch(Touch::Store, self.aliases.intrinsic_place(func, value, bytes)),
                 Effect::Pure | Effect::Volatile | Effect::Ordered => self.touch_anything(),
             },
+            // It reads the rounding mode, which only what may write all memory can change.
+            Op::Intrinsic if func.depends_on_rounding(func.instruction(value)) => self.give_up(Touch::Load),
             Op::EndLifetime | Op::StackRestore => {}
             Op::FrameAddress | Op::ReturnAddress => self.touch_anything(),
             op if op.class() == Class::Effect => self.touch_anything(),

@@ -9,6 +9,11 @@ __attribute__((noinline, target("sse4.1"))) static int first_of(__m128i *from) {
     return _mm_cvtsi128_si32(_mm_stream_load_si128(from));
 }
 
+__attribute__((noinline, target("sse4.1"))) static int through_a_local(int value) {
+    __m128i cell = _mm_set1_epi32(value);
+    return _mm_cvtsi128_si32(_mm_stream_load_si128(&cell));
+}
+
 __attribute__((noinline)) static int either(const char *bytes, __m128i a) {
     __m128i b;
     if ((long)bytes % 16 == 0) b = _mm_load_si128((const __m128i *)bytes);
@@ -36,6 +41,7 @@ int main(void) {
         int before = first_of(&cell);
         cell = _mm_set1_epi32(4);
         assert(before == 3 && first_of(&cell) == 4);
+        assert(through_a_local(before + 2) == 5);
     }
 
     unsigned processor = -1;

@@ -26,10 +26,22 @@ __attribute__((noinline)) static int is_exact(__m128 x) {
     return low == _mm_cvtss_si32(x);
 }
 
+__attribute__((noinline)) static int rounded(__m128 x) {
+    return _mm_cvtss_si32(x);
+}
+
+__attribute__((noipa)) static int spread_of_calls(__m128 x) {
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+    int high = rounded(x);
+    _MM_SET_ROUNDING_MODE(_MM_ROUND_DOWN);
+    return high * 10 + rounded(x);
+}
+
 int main(void) {
     int results[4];
     in_each_mode(_mm_set_ss(-2.5f), results, 4);
     assert(results[0] == -2 && results[1] == -3 && results[2] == -2 && results[3] == -2);
     assert(spread(_mm_set_ss(2.5f), 1) == 32);
+    assert(spread_of_calls(_mm_set_ss(2.5f)) == 32);
     assert(is_exact(_mm_set_ss(2)) && !is_exact(_mm_set_ss(2.5f)));
 }
