@@ -169,12 +169,20 @@ fn result_range(func: &Function, mut range_before: impl FnMut(Value, Value) -> R
 /// By symbol. Leaves out what would most likely be anything, since asking costs a walk over each function concerned.
 fn find_wanted(module: &Module, participants: &[Participant]) -> Vec<Wanted> {
     let symbols = &module.symbols;
+    let mut conventions = vec![None; symbols.count()];
+    for func in &module.functions {
+        conventions[func.symbol.index()] = Some(func.signature.convention);
+    }
+
     let mut is_called = vec![false; symbols.count()];
     let mut arbitrary: Vec<ParameterSet> = vec![0; symbols.count()];
     for (func, participant) in module.functions.iter().zip(participants) {
         for &DirectCall { call, callee } in &participant.calls {
             is_called[callee.index()] = true;
-            if !is_wrapper(func) {
+            if conventions[callee.index()] != Some(func.call_signature(call).convention) {
+                // Its arguments do not arrive in the parameters of the same numbers.
+                arbitrary[callee.index()] = ParameterSet::MAX;
+            } else if !is_wrapper(func) {
                 arbitrary[callee.index()] |= arbitrary_arguments(func, call);
             }
         }
