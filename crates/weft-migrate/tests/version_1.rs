@@ -55,6 +55,25 @@ fn only_the_library_s_functions_are_described() {
     assert!(!migrated("wir 1\ndeclare @calloc malloc\n").contains("sized_by"));
 }
 
+/// A call that passes 2.5 to an `ms_abi` function whose body ignores it.
+fn call_of_ignoring_function(properties: &str) -> String {
+    let types = [["i64"; 6].as_slice(), &["f64"; 4], &["i64"; 4]].concat();
+    let parameters: Vec<String> = types.iter().enumerate().map(|(index, ty)| format!("%p{index}: {ty}")).collect();
+    let mut arguments: Vec<String> = types.iter().map(|ty| format!("{ty} undef")).collect();
+    arguments[6] = "f64 2.5".into();
+
+    let callee = format!("func @hook({}) preserves_more {{\nentry:\nret\n}}", parameters.join(", "));
+    let caller = format!("func @f() {{\nentry:\ncall @hook({})\nret\n}}", arguments.join(", "));
+    let text = migrated(&format!("wir 1\ndeclare @hook {properties}\n{callee}\n{caller}\n"));
+    text.lines().find(|line| line.contains("call @hook")).unwrap().into()
+}
+
+#[test]
+fn a_call_keeps_its_floats_for_a_definition_that_may_replace_the_body() {
+    assert!(call_of_ignoring_function("weak").contains("f64 2.5"));
+    assert!(call_of_ignoring_function("internal").contains("ms_abi"));
+}
+
 #[test]
 fn faults_keep_their_line() {
     let body =

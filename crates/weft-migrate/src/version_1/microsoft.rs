@@ -5,12 +5,11 @@
 //! |---|---|---|---|---|---|---|---|---|
 //! | Argument | none | 1 | 0 | 2 | 3 | 0 to 3, as floats | none | From 4 |
 //!
-//! A padded call is still right as it stands. Only those of the module's own functions lose their padding, so that they
-//! can still be inlined.
+//! A padded call is still right as it stands. It loses its padding only where that lets its callee be inlined.
 
 use std::collections::HashMap;
 
-use weft_ir::{Function, Op, Signature, Symbol, Users, Value};
+use weft_ir::{Attributes, Function, Op, Signature, Symbol, Symbols, Users, Value};
 use weft_target::x86_64::MICROSOFT_ABI;
 
 const AS_INTEGERS: [usize; 4] = [3, 2, 4, 5];
@@ -58,6 +57,12 @@ pub fn unpad_definition(func: &mut Function) -> Padding {
     func.restrict_parameters = 0;
     func.signature.convention = MICROSOFT_ABI;
     Padding { positions, padded_count: padded.len() }
+}
+
+/// Whether calls may be unpadded as the body was. An unused float looks like an unused integer, and a definition that
+/// replaces this one may use it.
+pub fn speaks_for_calls(symbols: &Symbols, function: Symbol) -> bool {
+    symbols.body_may_replace_call(function) || symbols[function].has(Attributes::ALWAYS_INLINE)
 }
 
 pub fn unpad_calls(func: &mut Function, paddings: &HashMap<Symbol, Padding>) {

@@ -16,6 +16,8 @@ mod line;
 mod microsoft;
 mod vector_text;
 
+use std::collections::HashMap;
+
 use weft_ir::{Function, Module, PassSwitch, ReadError};
 
 use self::heading::Heading;
@@ -56,10 +58,18 @@ pub fn read(text: &[u8]) -> Result<(Module, Headings), ReadError> {
 }
 
 pub fn rewrite(module: &mut Module, headings: &Headings) {
-    let padded = module.functions.iter_mut().zip(headings).filter(|(_, heading)| heading.preserves_more);
-    let conventions = padded.map(|(func, _)| (func.symbol, microsoft::unpad_definition(func))).collect();
+    let mut paddings = HashMap::new();
+    for (func, heading) in module.functions.iter_mut().zip(headings) {
+        if heading.preserves_more {
+            let padding = microsoft::unpad_definition(func);
+            if microsoft::speaks_for_calls(&module.symbols, func.symbol) {
+                paddings.insert(func.symbol, padding);
+            }
+        }
+    }
+
     for func in &mut module.functions {
-        microsoft::unpad_calls(func, &conventions);
+        microsoft::unpad_calls(func, &paddings);
         lanes::expand(func);
         protect_landing_pad(func);
     }
