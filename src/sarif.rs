@@ -25,7 +25,7 @@ pub fn log(diagnostics: &Diagnostics, sources: &SourceMap) -> String {
             results.last_mut().filter(|_| is_attached).map(|it| &mut it["relatedLocations"])
         {
             let mut note = json!({ "id": notes.len(), "message": message });
-            for place in place {
+            if let Some(place) = place {
                 note["physicalLocation"] = place;
             }
             notes.push(note);

@@ -206,13 +206,13 @@ impl Generator<'_> {
                 "  __builtin_{convention}_va_list rest;\n  __builtin_{convention}_va_start(rest, a{});",
                 fixed - 1
             );
-            for at in fixed..count {
-                line!(text, "  {0} a{at} = {convention}_va_arg(rest, {0});", arguments[at].ty);
+            for (at, argument) in arguments.iter().enumerate().skip(fixed) {
+                line!(text, "  {0} a{at} = {convention}_va_arg(rest, {0});", argument.ty);
             }
             line!(text, "  __builtin_{convention}_va_end(rest);");
         }
-        for at in 0..count {
-            line!(text, "  {}", arguments[at].check(&format!("a{at}"), seed));
+        for (at, argument) in arguments.iter().enumerate() {
+            line!(text, "  {}", argument.check(&format!("a{at}"), seed));
         }
         line!(text, "  {}\n  return result;\n}}", result.define("result"));
 
@@ -221,8 +221,8 @@ impl Generator<'_> {
         let measures = self.measures.len();
         line!(text, "  for (int i = 1; i <= {measures}; i++)");
         line!(text, "    if (HERE(measures{seed})[i] != THERE(measures{seed})[i]) fail(\"{seed}: layout\");");
-        for at in 0..count {
-            line!(text, "  {}", arguments[at].define(&format!("a{at}")));
+        for (at, argument) in arguments.iter().enumerate() {
+            line!(text, "  {}", argument.define(&format!("a{at}")));
         }
         let names = list(&mut (0..count).map(|at| format!("a{at}")));
         line!(text, "  {} result = THERE(callee{seed})({names});\n  {}\n}}", result.ty, result.check("result", seed));

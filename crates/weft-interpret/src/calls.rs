@@ -36,7 +36,7 @@ fn arguments_of(frame: &Frame<'_>) -> Vec<Argument> {
 
 impl<'a> Interpreter<'a> {
     pub(crate) fn call_from(&mut self, frame: &mut Frame<'a>, watch: Watcher<'_>) -> Result<Next<'a>, Reason> {
-        for block in frame.from_pool.take() {
+        if let Some(block) = frame.from_pool.take() {
             self.memory.end_restriction(block);
         }
         let target = self.function_at(frame.operand(0).pointer()?)?;

@@ -104,11 +104,15 @@ impl Trial {
         let mut bad = 64;
         while bad < ENDLESS_FUEL && self.check(weft, &with_fuel(bad))?.is_none() {
             good = bad;
-            bad = bad * 4;
+            bad *= 4;
         }
         while bad - good > 1 {
             let middle = good.midpoint(bad);
-            *(if self.check(weft, &with_fuel(middle))?.is_some() { &mut bad } else { &mut good }) = middle;
+            if self.check(weft, &with_fuel(middle))?.is_some() {
+                bad = middle;
+            } else {
+                good = middle;
+            }
         }
         self.emit_ir(weft, &with_fuel(good), "good.wir")?;
         self.emit_ir(weft, &with_fuel(bad), "bad.wir")?;

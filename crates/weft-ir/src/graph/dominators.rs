@@ -152,7 +152,7 @@ impl Dominators {
         for (index, block) in self.order.iter().enumerate().rev() {
             let node = &mut self.nodes[block.index()];
             node.order_index = index as u32;
-            node.subtree_size = node.subtree_size + 1;
+            node.subtree_size += 1;
             let Node { parent, subtree_size, .. } = *node;
             if index != 0 {
                 self.nodes[parent.index()].subtree_size += subtree_size;

@@ -161,7 +161,7 @@ impl Follower<'_> {
     }
 
     fn put(&mut self, place: Place, name: Name) {
-        for storage in self.storage(place) {
+        if let Some(storage) = self.storage(place) {
             self.set(storage, name);
         }
     }

@@ -98,7 +98,7 @@ impl ParallelMoves {
         while let Some(index) = self.ready.pop() {
             let next = self.moves[index as usize].take().expect("a move is ready once");
             self.emit(next, program, spare, out);
-            for traffic in self.traffic(next.to) {
+            if let Some(traffic) = self.traffic(next.to) {
                 traffic.writer = None;
             }
             self.finish_reading(next.from);

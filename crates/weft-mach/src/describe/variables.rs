@@ -77,7 +77,7 @@ pub fn locate(
 fn ranks(origins: &Origins) -> SecondaryMap<Place, (u32, u32)> {
     let mut sizes = vec![1; origins.places.len()];
     for (place, data) in origins.places.iter().rev() {
-        for call in data.call.expand() {
+        if let Some(call) = data.call.expand() {
             sizes[call.index()] += sizes[place.index()];
         }
     }
@@ -182,7 +182,7 @@ impl<'a> Locator<'a> {
                 Source::Address(symbol, plus) => Some(Spot::Address(symbol, plus)),
                 Source::Virtual(..) | Source::Argument(..) => unreachable!("allocation has named it"),
             };
-            for spot in spot {
+            if let Some(spot) = spot {
                 self.add(binding, hull.clone(), spot, is_indirect);
             }
         }
@@ -220,7 +220,7 @@ impl<'a> Locator<'a> {
                 }
             };
             let within = stint.from.max(hull.start)..stint.to.min(hull.end);
-            for spot in spot {
+            if let Some(spot) = spot {
                 self.add(binding, within.clone(), spot, is_indirect);
             }
         }

@@ -34,9 +34,9 @@ fn class_of(variable: usize) -> Class {
 
 pub fn generate(seed: u64, shape: Shape) -> Function {
     let mut rng = Rng::with_seed(seed);
-    let mut func = Function::default();
-    func.frame_pointer = rng.u8(..10) == 0;
-    func.returns_twice = rng.u8(..20) == 0;
+    let frame_pointer = rng.u8(..10) == 0;
+    let returns_twice = rng.u8(..20) == 0;
+    let mut func = Function { frame_pointer, returns_twice, ..Function::default() };
     let sources = [Operand::Imm(0), Operand::Imm(5), Operand::Imm(500), Mem::at(Anchor::Incoming, 0).into()];
     let floating = [Class::General, Class::Vector]
         .map(|class| sources.map(|source| func.new_floating(class, 8, Op::Move.code(), &[source])).to_vec());

@@ -237,7 +237,7 @@ impl Preprocessor {
             token.loc = Loc(loc.0 - origin.0);
             if let Some(name) = token.ident() {
                 if let Some(position) = parameters.position(&self.macros.tokens, name) {
-                    token.flags = token.flags | flag::PARAMETER;
+                    token.flags |= flag::PARAMETER;
                     token.len = position as u32;
                 } else if name == self.known.va_opt && parameters.shape == (Shape::Function { variadic: true }) {
                     if body.option.is_some() {

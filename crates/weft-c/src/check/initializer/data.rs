@@ -68,7 +68,7 @@ impl DataBuilder {
             let span = self.span(offset, bytes.len());
             let (now, later) = bytes.split_at(span.len());
             span.copy_from_slice(now);
-            offset = offset + now.len() as u64;
+            offset += now.len() as u64;
             bytes = later;
         }
     }

@@ -53,8 +53,8 @@ impl UnitWriter<'_, '_> {
     }
 
     pub fn set_location(&mut self, entry: Entry, expression: Option<Expression>) {
-        for it in expression {
-            self.set(entry, gimli::DW_AT_location, AttributeValue::Exprloc(it));
+        if let Some(expression) = expression {
+            self.set(entry, gimli::DW_AT_location, AttributeValue::Exprloc(expression));
         }
     }
 
