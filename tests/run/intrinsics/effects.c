@@ -14,6 +14,12 @@ __attribute__((noinline, target("sse4.1"))) static int through_a_local(int value
     return _mm_cvtsi128_si32(_mm_stream_load_si128(&cell));
 }
 
+// Nothing but the intrinsic reads the array.
+__attribute__((noipa, target("sse4.1"))) static int second_of_local(int a, int b) {
+    _Alignas(16) int local[4] = {a, b, a, a};
+    return _mm_extract_epi32(_mm_stream_load_si128((__m128i *)local), 1);
+}
+
 __attribute__((noinline)) static int either(const char *bytes, __m128i a) {
     __m128i b;
     if ((long)bytes % 16 == 0) b = _mm_load_si128((const __m128i *)bytes);
@@ -41,6 +47,7 @@ int main(void) {
         int before = first_of(&cell);
         cell = _mm_set1_epi32(4);
         assert(before == 3 && first_of(&cell) == 4);
+        assert(second_of_local(0x1234, 0x5678) == 0x5678);
         assert(through_a_local(before + 2) == 5);
     }
 
