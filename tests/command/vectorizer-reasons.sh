@@ -20,6 +20,7 @@ reason 'an iteration touches memory that one just before it does' "$each a[i + 2
 reason "a shift's count is no constant" "$each a[i] <<= b[i];"
 reason '`mul` has no fast form on vectors of i64' "$each l[i] *= l[i];"
 reason 'it has too few iterations' 'for (long i = 0; i < (n & 7); i++) c[i] += 1;'
+reason 'it has too few iterations' 'for (int i = 0; i < (int)(n & 7); i++) c[i] += 1;'
 
 echo "void f(int *a, int n) { $each a[i] += 1; }" >in.c
 weft -O2 -S -fopt-info -fopt-info-missed in.c 2>said

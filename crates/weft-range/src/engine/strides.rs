@@ -5,7 +5,7 @@
 
 use super::state::{Engine, Task};
 use crate::domain::{Ints, Range, RangeId};
-use crate::induction::{Condition, Increment, InductionVariable, OnRanges, TripCount, increments};
+use crate::induction::{Condition, Increment, InductionVariable, TripCount, increments};
 use crate::infer::Comparisons;
 use crate::limits;
 use crate::transfer::{Operation, Orders, forward};
@@ -177,31 +177,34 @@ impl Engine<'_> {
         let as_unsigned = stride.room(low.into(), high.into(), 0..=range.mask().into());
 
         let counts_by_one = stride.low == stride.high && stride.low.abs() == 1;
-        let until_equal = if counts_by_one { self.trips_until_equal(counter, back_edges) } else { None };
-        [as_signed, as_unsigned, until_equal].into_iter().flatten().min()
+        let until_bound = if counts_by_one { self.trips_until_bound(counter, back_edges) } else { None };
+        [as_signed, as_unsigned, until_bound].into_iter().flatten().min()
     }
 
-    /// For a counter that differs from a fixed value on the back edge, which takes just one number out of its range.
-    fn trips_until_equal(&mut self, counter: Value, back_edges: &[Edge]) -> Option<u64> {
+    /// For the tests that leave a counter's range on the back edge wide: one that it differs from a fixed value, which
+    /// takes just one number out, and one of its low half.
+    fn trips_until_bound(&mut self, counter: Value, back_edges: &[Edge]) -> Option<u64> {
         let func = self.func;
         let &[back_edge] = back_edges else { return None };
         let loop_start = self.index.start(self.home(counter));
 
         let mut known = Comparisons::new();
         self.comparisons(counter, self.index.on(back_edge), &mut known);
+        let differing = known.iter().filter(|it| Orders::when(it.op, it.truth) == Orders::LESS | Orders::GREATER);
+        let inequalities = differing.map(|it| Condition { op: Op::Ne, left: it.left.value, right: it.right.value });
+        let tests_low_half = |it: &Condition| func.op(it.left) == Op::Trunc || func.op(it.right) == Op::Trunc;
+        let mut conditions = inequalities.chain(Condition::of_edge(func, back_edge).filter(tests_low_half));
+
         let is_invariant = |value: Value| self.index.position(value) < loop_start;
         let variable = InductionVariable::of(func, counter, [back_edge], is_invariant)?;
-        let mut differing = known.iter().filter(|it| Orders::when(it.op, it.truth) == Orders::LESS | Orders::GREATER);
-        let trip_count = differing.find_map(|it| {
-            let condition = Condition { op: Op::Ne, left: it.left.value, right: it.right.value };
-            TripCount::new(func, condition, is_invariant, |value| Some(variable).filter(|_| value == counter))
-        })?;
+        let variable_of = |value| Some(variable).filter(|_| value == counter);
+        let trip_count = conditions.find_map(|condition| TripCount::new(func, condition, is_invariant, variable_of))?;
 
         let start = self.arguments(counter, false);
         let bound = self.range_at(trip_count.bound, loop_start);
         let start = self.transfers.store.get(start, func.ty(counter));
         let bound = self.transfers.store.get(bound, func.ty(trip_count.bound));
-        let (_, most) = trip_count.back_edges(&mut OnRanges, start, bound).unsigned_bounds()?;
+        let (_, most) = trip_count.back_edges_between(start, bound)?.unsigned_bounds()?;
         Some(most)
     }
 

@@ -20,5 +20,4 @@ mod trip_count;
 pub(crate) use recurrence::{Increment, increments};
 pub use recurrence::{InductionVariable, step_between};
 pub use simulation::simulate_trip_count;
-pub(crate) use trip_count::OnRanges;
-pub use trip_count::{Arithmetic, Condition, TripCount};
+pub use trip_count::{Condition, TripCount};

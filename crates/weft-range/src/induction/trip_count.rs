@@ -41,8 +41,7 @@ enum Order {
 
 /// How often a condition lets a loop repeat.
 ///
-/// That is exact if nothing else ends the loop. Otherwise it is a bound, provided that the condition is `ne`: an
-/// inclusive bound may be its type's last value, which only a loop with another way out can afford.
+/// That is exact if nothing else ends the loop, and otherwise a bound.
 #[derive(Clone, Copy)]
 pub struct TripCount {
     /// The induction variable.
@@ -110,7 +109,7 @@ impl TripCount {
     }
 
     /// The back edges taken, as an `i64`, given the variable's first value and the bound as integers.
-    pub fn back_edges<A: Arithmetic>(&self, math: &mut A, start: A::Number, mut bound: A::Number) -> A::Number {
+    fn back_edges<A: Arithmetic>(&self, math: &mut A, start: A::Number, mut bound: A::Number) -> A::Number {
         let ty = self.bound_type;
         let mut first_tested = math.resize(start, self.variable_type, ty);
         if self.tests_next {
@@ -138,7 +137,7 @@ impl TripCount {
         math.with_constant(Op::LShr, Type::I64, rounded_up, stride.ilog2().into())
     }
 
-    /// Computes the trip count as an `i64`, given the variable's first value.
+    /// Computes the trip count as an `i64`, given the variable's first value. The loop must have no other way out.
     pub fn emit(&self, builder: &mut Builder<'_>, start: Value) -> Value {
         let start = builder.reinterpret(self.variable_type, start);
         let bound = builder.reinterpret(self.bound_type, self.bound);
@@ -150,7 +149,24 @@ impl TripCount {
     pub fn constant(&self, func: &Function, start: Value) -> Option<u128> {
         let start = Range::constant(self.variable_type, func.as_bits(start)?);
         let bound = Range::constant(self.bound_type, func.as_bits(self.bound)?);
-        Some(self.back_edges(&mut OnRanges, start, bound).as_constant()? + 1)
+        Some(self.back_edges_between(start, bound)?.as_constant()? + 1)
+    }
+
+    /// The back edges that the condition allows, given the ranges of the variable's first value and of the bound.
+    ///
+    /// None if it may allow any number: nothing passes an inclusive bound that is its type's last value, and a loop
+    /// with another way out can afford such a test.
+    pub(crate) fn back_edges_between(&self, start: Range, bound: Range) -> Option<Range> {
+        if self.is_inclusive && bound.contains(self.last_value()) {
+            return None;
+        }
+        Some(self.back_edges(&mut OnRanges, start, bound))
+    }
+
+    /// The end of the bound's type that the variable moves towards.
+    fn last_value(&self) -> u128 {
+        let least = if self.order == Order::Signed { self.bound_type.sign_bit() } else { 0 };
+        if self.step > 0 { least.wrapping_sub(1) & self.bound_type.mask() } else { least }
     }
 }
 
@@ -165,7 +181,7 @@ fn meets_its_bound(ty: Type, step: i64) -> bool {
 }
 
 /// Wrapping arithmetic on integers, or on something that stands for them.
-pub trait Arithmetic {
+trait Arithmetic {
     type Number: Clone;
 
     fn binary(&mut self, op: Op, ty: Type, left: Self::Number, right: Self::Number) -> Self::Number;
@@ -192,7 +208,7 @@ impl Arithmetic for Builder<'_> {
     }
 }
 
-pub struct OnRanges;
+struct OnRanges;
 
 impl Arithmetic for OnRanges {
     type Number = Range;

@@ -74,6 +74,20 @@ fn a_count_of_trips_bounds_the_other_values_of_a_loop() {
 }
 
 #[test]
+fn a_test_of_a_counters_low_half_bounds_the_trips_unless_it_may_always_hold() {
+    for (test, most) in [("slt %low, %few", Some(6)), ("sle %low, %few", Some(7)), ("sle %low, %x", None)] {
+        let body = format!(
+            "%few = and %x, 7; jump head(0); head(%i: i64):; %next = add nsw %i, 1; %low = trunc.i32 %next; \
+             %more = {test}; br %more, head(%next), out; out:; ret %x"
+        );
+        ask(&read("(%x: i32) -> i32", &body), |func, mut ranges| {
+            let trips = ranges.max_trips(block_with(func, Op::Trunc));
+            assert_eq!(trips.filter(|&trips| trips <= u32::MAX.into()), most, "{test}");
+        });
+    }
+}
+
+#[test]
 fn wide_integers_have_ranges() {
     let body = "%a = zext.i128 %x; %b = sext.i128 %y; %s = add %a, %b; ret %x";
     ask(&read("(%x: i64, %y: i8) -> i64", body), |func, mut ranges| {
