@@ -74,20 +74,29 @@ pub fn may_copy_block(func: &Function, symbols: &Symbols, block: Block) -> bool 
 /// Whether an `asm` template may define a label that must be unique. Any doubtful colon counts as one.
 fn defines_label(template: &[u8]) -> bool {
     let mut colons = (0..template.len()).filter(|&index| template[index] == b':');
-    colons.any(|colon| !may_repeat(last_word(&template[..colon])))
+    colons.any(|colon| {
+        let text = last_statement(&template[..colon]);
+        may_be_name(text) && !may_repeat(text)
+    })
 }
 
-fn last_word(text: &[u8]) -> &[u8] {
-    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || b";:,*(".contains(byte);
-    let start = text.iter().rposition(is_separator).map_or(0, |separator| separator + 1);
-    &text[start..]
+/// What follows the last line, statement, label or `/* comment */`.
+fn last_statement(text: &[u8]) -> &[u8] {
+    let start = text.iter().rposition(|byte| b"\n;:/".contains(byte)).map_or(0, |separator| separator + 1);
+    text[start..].trim_ascii()
+}
+
+/// A label begins its statement, so a colon after several words is in an operand, a string or a comment. Only quotes
+/// and the braces of dialects can make a name of them.
+fn may_be_name(text: &[u8]) -> bool {
+    !text.iter().any(u8::is_ascii_whitespace) || text.ends_with(b"\"") || text.iter().any(|byte| b"{|}".contains(byte))
 }
 
 /// Whether this word may stand before a colon in any number of copies.
 fn may_repeat(word: &[u8]) -> bool {
     let is_local_label = !word.is_empty() && word.iter().all(u8::is_ascii_digit);
     let is_numbered_by_copy = word.windows(2).any(|pair| pair == b"%=");
-    let is_register = word.starts_with(b"%%");
+    let is_register = word.windows(2).any(|pair| pair == b"%%");
     is_local_label || is_numbered_by_copy || is_register
 }
 
@@ -124,6 +133,12 @@ mod tests {
     fn only_labels_with_a_fixed_name_must_be_unique() {
         for template in ["here: wait", "wait\n\t.Lspot:", "1: wait; name1:", "spaced :", "%0:", "again%=:fixed:"] {
             assert!(defines_label(template.as_bytes()), "{template}");
+        }
+        for template in ["/* a note */ here:", "# a note\nhere:", "\"two words\":", "{wait |here:}"] {
+            assert!(defines_label(template.as_bytes()), "{template}");
+        }
+        for template in ["# a note: wait", ".ascii \"key: value\"", "load %segment:8, %first"] {
+            assert!(!defines_label(template.as_bytes()), "{template}");
         }
         for template in ["wait", "1: wait\n23:", "again%=: wait", "load %0,%%segment:8"] {
             assert!(!defines_label(template.as_bytes()), "{template}");
