@@ -30,6 +30,9 @@ pub(crate) fn legalize(
     options: &Options,
 ) -> Result<(), Unsupported> {
     let has_tries = unwinding::remove_idle_tries(func, symbols);
+    if has_tries && !func.faults_unwind() {
+        unwinding::detach_sequels(func);
+    }
     let present = TypesPresent::new(func)?;
 
     if present.vectors {
