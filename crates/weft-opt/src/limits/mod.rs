@@ -3,7 +3,7 @@
 //! A limit bounds a search, so that compile time stays linear in the input. A tuning constant weighs one choice
 //! against another. Changing either makes code better or worse, never wrong.
 //!
-//! Each has a comment that says what it counts, and a name that stands alone: `limits::paths::BACKWARD_PATH_BLOCKS`.
+//! Each has a comment that says what it counts, and a name that stands alone: `limits::paths::BACKWARD_PATH_STEPS`.
 
 pub mod copying;
 pub mod flatten;
