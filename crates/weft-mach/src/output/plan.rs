@@ -139,8 +139,10 @@ impl<'a> Plan<'a> {
     }
 
     /// For the word that holds the personality routine's address. `.eh_frame` cannot, since it is never relocated.
+    ///
+    /// gold's `--gc-sections` ignores references from `.eh_frame`, but keeps data with "personality" in its name.
     pub fn for_personality(&mut self) -> SectionId {
-        self.section(".data.rel.ro", WRITABLE, 0)
+        self.section(".data.rel.ro.personality", WRITABLE, 0)
     }
 
     pub fn for_constant(&mut self, bytes: u8) -> SectionId {
