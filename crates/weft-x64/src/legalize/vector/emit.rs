@@ -80,7 +80,7 @@ pub(super) fn signs(builder: &mut Builder, vector: Value) -> Value {
 }
 
 /// Whether each lane is sure to be all ones or all zeros.
-pub(super) fn is_mask(func: &Function, vector: Value) -> bool {
+pub(crate) fn is_mask(func: &Function, vector: Value) -> bool {
     is_mask_within(func, vector, MASK_DEPTH)
 }
 

@@ -17,6 +17,7 @@ use weft_ir::Function;
 
 use crate::options::Unsupported;
 
+pub(crate) use emit::is_mask;
 pub(crate) use integer::has_narrow_factors;
 
 pub(super) fn legalize(func: &mut Function) -> Result<(), Unsupported> {

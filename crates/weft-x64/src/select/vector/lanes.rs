@@ -1,7 +1,7 @@
 //! The operations that move lanes: shuffles, splats, and the ways between a lane and a scalar.
 
 use smallvec::SmallVec;
-use weft_ir::{Op, Type, Value};
+use weft_ir::{Function, Op, Type, Value};
 use weft_mach::{Class, Operand};
 use weft_target::x86_64::features::{SSE4_1, SSSE3};
 
@@ -9,6 +9,7 @@ use super::counts::ShiftCounts;
 use super::operand;
 use super::plan::{Input, Plan, ZERO};
 use super::shuffle::{Pattern, Shuffler};
+use crate::legalize::is_mask;
 use crate::select::parts::context::Context;
 use crate::select::parts::opcodes::{exact_width, full_width, loading, offset_by};
 use crate::table::Width::{W32, W64};
@@ -85,9 +86,36 @@ fn lowest_lane(cx: &Context<'_>, plan: &mut Plan, scalar: Value) -> Run {
     }
 }
 
+/// Whether the vector is a register of masks, with each lane cut in two.
+fn is_halved_mask(func: &Function, vector: Value) -> bool {
+    let ty = func.ty(vector);
+    if func.op(vector) != Op::VectorBitcast || ty.bytes() != 16 {
+        return false;
+    }
+    let mask = func.operand(vector, 0);
+    func.ty(mask).lane_count() * 2 == ty.lane_count() && is_mask(func, mask)
+}
+
+/// The instruction for a shuffle that truncates masks. Packing saturates, which leaves 0 and -1 as they are.
+fn packing_of_masks(func: &Function, shuffle: Value) -> Option<X> {
+    let op = match func.ty(shuffle).lane() {
+        Type::I8 => X::Packsswb,
+        Type::I16 => X::Packssdw,
+        _ => return None,
+    };
+    let keeps_lower_halves = (0..).zip(func.shuffle_indices(shuffle)).all(|(lane, &index)| index == 2 * lane);
+    let reads_masks = func.operands(shuffle).all(|source| is_halved_mask(func, source));
+    if keeps_lower_halves && reads_masks { Some(op) } else { None }
+}
+
 pub fn shuffle(cx: &mut Context<'_>, value: Value) {
     let func = cx.func;
     let (first, second) = func.operand_pair(value);
+    if let Some(op) = packing_of_masks(func, value) {
+        let operands = [cx.reg(first).into(), cx.reg(second).into()];
+        return cx.define(value, op, &operands);
+    }
+
     let count = func.ty(first).lane_count();
     let size = func.ty(first).lane().bytes();
     let pattern = pattern_of(func.ty(value), |lane| {
