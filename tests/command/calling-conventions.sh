@@ -55,3 +55,30 @@ printf 'wir 2\nfunc @f() convention "ms_abi" -> i64, i64 {\nentry:\n    ret 1, 2
 refuses 'more results than the calling convention allows' weft -c results.wir
 printf 'wir 2\nfunc @f(%%p: ptr result) -> i64 {\nentry:\n    ret 1\n}\n' >pointer.wir
 refuses 'a result pointer must be' weft -c pointer.wir
+
+# Nor does such a call say anything of the callee's parameters.
+cat >ranges.wir <<'END'
+wir 2
+declare @matched internal no_inline
+declare @mismatched internal no_inline
+func @matched(%x: i32) convention "ms_abi" -> i32 {
+entry:
+    ret %x
+}
+func @mismatched(%x: i32) convention "ms_abi" -> i32 {
+entry:
+    ret %x
+}
+func @f() -> i32 {
+entry:
+    %a = call @matched(i32 1) convention "ms_abi" -> i32
+    %b = call @mismatched(i32 1, i32 2, i32 3, i32 4) -> i32
+    %sum = add %a, %b
+    ret %sum
+}
+END
+weft -O2 --emit-ir ranges.wir -o ranges.out
+sed -n '/^func @matched/,/^}/p' ranges.out >matched
+has 'ret 1' matched
+sed -n '/^func @mismatched/,/^}/p' ranges.out >mismatched
+has 'ret %0' mismatched

@@ -49,7 +49,7 @@ weft -flto guarded.o -o guarded
 nm guarded >names
 has __stack_chk_fail names
 
-LC_ALL=C sed -i 's/weft-lto 1/weft-lto 9/' scale.o
+LC_ALL=C sed -i 's/weft-lto 2/weft-lto 9/' scale.o
 LC_ALL=C sed -i 's/output shared/output sharee/' main.o
 weft -flto "$@" -o fallback 2>said
 has 'scale.o: the IR is from a newer release' said
