@@ -1,17 +1,39 @@
-//! Primary expressions: identifiers, constants and string literals.
+//! Identifiers in expressions.
 
 use weft_base::Loc;
-use weft_pp::{Name, Standard, Token, Warning};
+use weft_pp::{Name, Warning};
 
-use super::parts::scopes::{Entity, Space};
-use super::state::Checker;
-use crate::literal::number::{self, NumberType};
-use crate::literal::text::{self, Encoding, Problem};
+use super::calls::{Calls, intrinsic_function_type};
+use super::core::Core;
+use super::library::Library;
+use super::parts::pragmas::Pragmas;
+use super::parts::scopes::{Entity, Scopes, Space};
+use super::parts::usage::Usage;
+use super::parts::va_lists::VaLists;
+use super::suggest::suggest_name;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
-use crate::unit::GlobalId;
+use crate::unit::{Global, Linkage};
 
-impl Checker<'_> {
+/// Looks up the identifiers of expressions, and notes which have been used.
+pub struct Names<'c, 'a> {
+    pub(super) core: &'c mut Core<'a>,
+    pub(super) scopes: &'c mut Scopes,
+    pub(super) usage: &'c mut Usage,
+    pub(super) pragmas: &'c Pragmas,
+    pub(super) va_lists: &'c VaLists,
+}
+
+impl<'a> Names<'_, 'a> {
+    #[inline]
+    fn library(&mut self) -> Library<'_, 'a> {
+        Library { core: self.core, scopes: self.scopes, va_lists: self.va_lists }
+    }
+
+    #[inline]
+    fn calls(&mut self) -> Calls<'_, 'a> {
+        Calls { core: self.core, pragmas: self.pragmas }
+    }
+
     /// The meaning of an identifier in an expression, if it has been declared.
     #[inline]
     pub fn identifier(&mut self, name: Name, loc: Loc) -> Option<ExprId> {
@@ -22,144 +44,54 @@ impl Checker<'_> {
         }
         Some(match entity {
             Entity::Local(local) => {
-                self.function.usage.mention(local);
-                self.body.local_place(local, loc)
+                self.usage.mention(local);
+                self.core.body.local_place(local, loc)
             }
-            Entity::Global(global) => self.global_place(global, loc),
-            Entity::Enumerator { value, ty } => self.body.leaf(ExprKind::Constant(value), ty, loc),
-            _ => self.body.broken(loc),
+            Entity::Global(global) => self.core.global_place(global, loc),
+            Entity::Enumerator { value, ty } => self.core.body.leaf(ExprKind::Constant(value), ty, loc),
+            _ => self.core.body.broken(loc),
         })
     }
 
     #[cold]
     pub fn warn_deprecated(&mut self, name: Name, declared: Loc, loc: Loc) {
         let reason = self.scopes.reason_for_deprecation(name).map_or(String::new(), |reason| format!(": {reason}"));
-        self.warn(Warning::DeprecatedDeclarations, loc, format!("{} is deprecated{reason}", self.quote(name)));
-        self.note(declared, "declared here");
-    }
-
-    pub fn global_place(&mut self, global: GlobalId, loc: Loc) -> ExprId {
-        self.history.mention(global);
-        self.body.references.push(global);
-        self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
+        self.core.warn(
+            Warning::DeprecatedDeclarations,
+            loc,
+            format!("{} is deprecated{reason}", self.core.quote(name)),
+        );
+        self.core.note(declared, "declared here");
     }
 
     #[cold]
     pub fn undeclared(&mut self, name: Name, loc: Loc) -> ExprId {
-        let implicit = self.scopes.linked(name).filter(|&global| self.history.is_implicit(global));
-        if let Some(global) = implicit.or_else(|| self.builtin_library_function(name, loc)) {
-            return self.global_place(global, loc);
+        let implicit = self.scopes.linked(name).filter(|&global| self.core.history.is_implicit(global));
+        if let Some(global) = implicit.or_else(|| self.library().builtin_library_function(name, loc)) {
+            return self.core.global_place(global, loc);
         }
-        if !self.function.usage.use_undeclared(name) {
-            return self.body.broken(loc);
+        if !self.usage.use_undeclared(name) {
+            return self.core.body.broken(loc);
         }
 
-        let place = if self.function.is_open() { "(first use in this function)" } else { "here (not in a function)" };
-        let hint = self.suggest_name(name, |entity| {
+        let place =
+            if self.core.function.is_open() { "(first use in this function)" } else { "here (not in a function)" };
+        let hint = suggest_name(self.core.pp, self.scopes, name, |entity| {
             matches!(entity, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator { .. })
         });
-        self.invalid(loc, format!("{} undeclared {place}{hint}", self.quote(name)))
+        self.core.invalid(loc, format!("{} undeclared {place}{hint}", self.core.quote(name)))
     }
 
-    pub fn number(&mut self, token: Token) -> ExprId {
-        let number = match number::read(self.pp.spelling(token), self.unit.types.layout, !self.since(Standard::C99)) {
-            Ok(number) => number,
-            Err(message) => return self.invalid(token.loc, message),
-        };
-        let (ty, warning) = match number.ty {
-            NumberType::Int(kind) => (Type::int(kind), Warning::Required),
-            NumberType::BitInt(int) => (self.unit.types.intern(TypeKind::BitInt(int)), Warning::Required),
-            NumberType::Float(kind) => (Type::float(kind), Warning::Overflow),
-        };
-
-        if let Some(message) = number.warning {
-            self.warn(warning, token.loc, message);
-        }
-        let value = self.body.constant(number.bits, ty, token.loc);
-        if !number.imaginary {
-            return value;
-        }
-        self.pedantic(token.loc, "imaginary constants are a GCC extension");
-        let real = self.body.constant(0, ty, token.loc);
-        let complex = self.unit.types.complex(ty);
-        self.body.leaf(ExprKind::Complex { real, imaginary: value }, complex, token.loc)
-    }
-
-    pub fn character_type(&self, encoding: Encoding) -> Type {
-        match encoding {
-            Encoding::Utf8 if self.since(Standard::C23) => Type::UCHAR,
-            Encoding::Plain | Encoding::Utf8 => Type::CHAR,
-            Encoding::Utf16 => Type::USHORT,
-            Encoding::Wide if self.options.short_wchar => Type::USHORT,
-            Encoding::Wide if self.unit.types.layout.wchar_is_signed => Type::INT,
-            Encoding::Utf32 | Encoding::Wide => Type::UINT,
-        }
-    }
-
-    fn character_size(&self, ty: Type) -> usize {
-        self.unit.types.size(ty).expect("characters are complete") as usize
-    }
-
-    /// Appends the characters of a literal to `out`, in the encoding of the type `character`.
-    pub fn decode(&mut self, token: Token, character: Type, out: &mut Vec<u8>) {
-        let mut problems = Vec::new();
-        let spelling = self.pp.plain_spelling(token);
-        let (_, written) = text::split(&spelling);
-        text::decode(written, self.character_size(character), out, &mut problems);
-        for problem in problems {
-            match problem {
-                Problem::Error(message) => self.error(token.loc, message),
-                Problem::Warning(message) => self.tolerate(token.loc, message),
-            }
-        }
-    }
-
-    /// A character constant. `bytes` is scratch space.
-    pub fn character(&mut self, token: Token, bytes: &mut Vec<u8>) -> ExprId {
-        let (encoding, written) = text::split(self.pp.spelling(token));
-        if written.is_empty() {
-            return self.invalid(token.loc, "empty character constant");
-        }
-        let ty = self.character_type(encoding);
-        let unit = self.character_size(ty);
-        let int = self.unit.types.integer(ty).expect("characters are integers");
-        bytes.clear();
-        self.decode(token, ty, bytes);
-        let big_endian = |all: u128, &byte: &u8| all << 8 | u128::from(byte);
-        let most_bytes = if encoding == Encoding::Plain { 4 } else { unit };
-        if bytes.len() > most_bytes {
-            let message = "character constant too long for its type";
-            if encoding == Encoding::Utf8 {
-                return self.invalid(token.loc, message);
-            }
-            self.warn(Warning::Unnamed, token.loc, message);
-        } else if bytes.len() > unit {
-            self.warn(Warning::Multichar, token.loc, "multi-character character constant");
-        }
-
-        let value = match encoding {
-            Encoding::Plain if bytes.len() > 1 => bytes.iter().fold(0, big_endian) as i32 as u128,
-            _ => int.wrap(bytes.iter().rev().take(unit).fold(0, big_endian)),
-        };
-        self.body.constant(value, if encoding == Encoding::Plain { Type::INT } else { ty }, token.loc)
-    }
-
-    /// The array that holds `bytes`, whose terminator this appends.
-    pub fn string(&mut self, bytes: &mut Vec<u8>, character: Type, loc: Loc) -> ExprId {
-        let unit = self.character_size(character);
-        bytes.resize(bytes.len() + unit, 0);
-        let id = self.strings.intern(&mut self.unit.strings, bytes, unit as u8);
-        let ty = self.unit.types.array(character, ArrayLength::Fixed((bytes.len() / unit) as u64));
-        self.body.leaf(ExprKind::String(id), ty, loc)
-    }
-
-    /// `__func__`.
-    pub fn function_name(&mut self, loc: Loc) -> ExprId {
-        let name = self.function.id().and_then(|function| self.unit.globals[function].name);
-        if name.is_none() {
-            self.tolerate(loc, "'__func__' is not defined outside of function scope");
-        }
-        let mut bytes = name.map_or("", |name| self.text(name)).as_bytes().to_vec();
-        self.string(&mut bytes, Type::CHAR.with(Qualifiers::CONST), loc)
+    /// The function that a name without a declaration stands for, if it is that of a visible intrinsic.
+    pub fn intrinsic_function(&mut self, name: Name, loc: Loc) -> Option<ExprId> {
+        let intrinsic = self.calls().visible_intrinsic(name)?;
+        let id = self.scopes.linked(name).unwrap_or_else(|| {
+            let ty = intrinsic_function_type(&mut self.core.unit.types, intrinsic);
+            let id = self.core.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External));
+            self.core.history.set_replaceable(id, true);
+            self.scopes.link(name, id);
+            id
+        });
+        Some(self.core.global_place(id, loc))
     }
 }

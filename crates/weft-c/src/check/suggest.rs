@@ -1,11 +1,10 @@
 //! Guesses what a misspelt name was meant to be.
 
-use weft_pp::Name;
+use weft_pp::{Name, Preprocessor};
 
 use super::parts::members::each_member_name;
-use super::parts::scopes::Entity;
-use super::state::Checker;
-use crate::types::RecordId;
+use super::parts::scopes::{Entity, Scopes};
+use crate::types::{RecordId, Types};
 
 /// Each guess scans every candidate, so guessing stops once a file has this many diagnostics.
 const MOST_DIAGNOSTICS: usize = 100;
@@ -13,46 +12,41 @@ const MOST_DIAGNOSTICS: usize = 100;
 /// Longer names are not compared, which bounds the cost of each distance.
 const LONGEST_NAME: usize = 64;
 
-impl Checker<'_> {
-    /// The end of a message that names the nearest candidate, or nothing if none is near.
-    fn suggest(&self, wrong: Name, candidates: impl Iterator<Item = Name>) -> String {
-        let wrong = self.text(wrong);
-        if self.pp.diagnostics.list().len() > MOST_DIAGNOSTICS || wrong.len() > LONGEST_NAME {
-            return String::new();
-        }
-
-        let mut nearest = None;
-        let mut least_distance = usize::MAX;
-        for text in candidates.map(|name| self.text(name)) {
-            let allowed = wrong.len().max(text.len()) / 3;
-            let is_reserved = text.starts_with("__") && !wrong.starts_with('_');
-            if text == wrong || is_reserved || wrong.len().abs_diff(text.len()) > allowed {
-                continue;
-            }
-            let distance = distance(wrong.as_bytes(), text.as_bytes());
-            if distance <= allowed && distance < least_distance {
-                nearest = Some(text);
-                least_distance = distance;
-            }
-        }
-        nearest.map_or(String::new(), |text| format!("; did you mean '{text}'?"))
+/// The end of a message that names the nearest candidate, or nothing if none is near.
+fn suggest(pp: &Preprocessor, wrong: Name, candidates: impl Iterator<Item = Name>) -> String {
+    let wrong = pp.names.get(wrong);
+    if pp.diagnostics.list().len() > MOST_DIAGNOSTICS || wrong.len() > LONGEST_NAME {
+        return String::new();
     }
 
-    /// A suggestion among the names in scope whose meaning `suits`.
-    pub fn suggest_name(&self, wrong: Name, suits: impl Fn(Entity) -> bool) -> String {
-        self.suggest(
-            wrong,
-            self.scopes.all().iter().rev().filter(|binding| suits(binding.entity)).map(|binding| binding.name),
-        )
-    }
-
-    pub fn suggest_member(&self, record: RecordId, wrong: Name) -> String {
-        let mut names = Vec::new();
-        if self.pp.diagnostics.list().len() <= MOST_DIAGNOSTICS {
-            each_member_name(&self.unit.types, record, &mut |name, _| names.push(name));
+    let mut nearest = None;
+    let mut least_distance = usize::MAX;
+    for text in candidates.map(|name| pp.names.get(name)) {
+        let allowed = wrong.len().max(text.len()) / 3;
+        let is_reserved = text.starts_with("__") && !wrong.starts_with('_');
+        if text == wrong || is_reserved || wrong.len().abs_diff(text.len()) > allowed {
+            continue;
         }
-        self.suggest(wrong, names.into_iter())
+        let distance = distance(wrong.as_bytes(), text.as_bytes());
+        if distance <= allowed && distance < least_distance {
+            nearest = Some(text);
+            least_distance = distance;
+        }
     }
+    nearest.map_or(String::new(), |text| format!("; did you mean '{text}'?"))
+}
+
+/// A suggestion among the names in scope whose meaning `suits`.
+pub fn suggest_name(pp: &Preprocessor, scopes: &Scopes, wrong: Name, suits: impl Fn(Entity) -> bool) -> String {
+    suggest(pp, wrong, scopes.all().iter().rev().filter(|binding| suits(binding.entity)).map(|binding| binding.name))
+}
+
+pub fn suggest_member(pp: &Preprocessor, types: &Types, record: RecordId, wrong: Name) -> String {
+    let mut names = Vec::new();
+    if pp.diagnostics.list().len() <= MOST_DIAGNOSTICS {
+        each_member_name(types, record, &mut |name, _| names.push(name));
+    }
+    suggest(pp, wrong, names.into_iter())
 }
 
 /// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`, ignoring case:

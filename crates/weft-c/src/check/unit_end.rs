@@ -1,15 +1,19 @@
 //! The end of the unit, where tentative definitions, aliases and the pragmas about linkage are settled.
 
 use weft_pp::{Preprocessor, Warning};
+use weft_target::intrinsics::Intrinsic;
 
+use super::calls::intrinsic_type;
+use super::checker::Checker;
 use super::parts::aliases::AliasKind;
 use super::parts::pragmas::WeakPragma;
 use super::report::quote;
-use super::state::Checker;
 use super::warnings::unused::warn_of_unused_globals;
+use crate::builtin::Builtin;
 use crate::options::Options;
-use crate::types::{ArrayLength, TypeKind, Types};
-use crate::unit::{Definition, Global, GlobalFlags, Linkage, Unit};
+use crate::tree::{LocalFlags, StmtKind};
+use crate::types::{ArrayLength, Type, TypeKind, Types};
+use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Unit};
 
 impl Checker<'_> {
     pub fn finish(mut self) -> Unit {
@@ -17,30 +21,74 @@ impl Checker<'_> {
         for pragma in self.pragmas.take_weak() {
             self.make_weak(pragma);
         }
-        self.aliases.resolve(&mut self.unit, self.pp);
-        warn_of_unused_globals(&self.unit, &self.history, self.pp);
+        self.aliases.resolve(&mut self.core.unit, self.core.pp);
+        warn_of_unused_globals(&self.core.unit, &self.core.history, self.core.pp);
 
-        for global in self.unit.globals.values_mut() {
-            complete_declaration(global, &mut self.unit.types, self.pp);
-            apply_options(global, &self.options);
+        for global in self.core.unit.globals.values_mut() {
+            complete_declaration(global, &mut self.core.unit.types, self.core.pp);
+            apply_options(global, &self.core.options);
         }
-        self.reach.finish(&mut self.unit, &self.options, self.pp);
-        self.unit
+        self.core.reach.finish(&mut self.core.unit, &self.core.options, self.core.pp);
+        self.core.unit
     }
 
     fn make_weak(&mut self, WeakPragma { name, target, loc }: WeakPragma) {
         let global = match (self.scopes.linked(name), target.and_then(|target| self.scopes.linked(target))) {
             (Some(declared), _) => declared,
             (None, Some(model)) => {
-                let ty = self.unit.globals[model].ty;
-                self.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External))
+                let ty = self.core.unit.globals[model].ty;
+                self.core.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External))
             }
             (None, None) => return,
         };
-        self.unit.globals[global].flags |= GlobalFlags::WEAK;
+        self.core.unit.globals[global].flags |= GlobalFlags::WEAK;
         if let Some(target) = target {
-            self.aliases.add(global, self.pp.names.get(target), AliasKind::Alias);
+            self.aliases.add(global, self.core.pp.names.get(target), AliasKind::Alias);
         }
+    }
+
+    /// Gives a body to each intrinsic that the unit has named. Only those whose address is needed are ever lowered.
+    fn define_intrinsics(&mut self) {
+        for id in self.core.unit.globals.keys() {
+            if self.core.history.is_mentioned(id)
+                && let Some(intrinsic) = self.calls().intrinsic_of(id)
+            {
+                self.define_intrinsic(id, intrinsic);
+            }
+        }
+    }
+
+    /// `static inline R name(A a, B b) { return name(a, b); }`, with the features that the intrinsic needs.
+    fn define_intrinsic(&mut self, id: GlobalId, intrinsic: Intrinsic) {
+        let global = &mut self.core.unit.globals[id];
+        let loc = global.loc;
+        global.linkage = Linkage::Internal;
+        global.definition = Definition::Function;
+        global.flags |= GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE;
+        if !intrinsic.features().is_baseline() {
+            let features = self.core.options.target.processors.spell(intrinsic.features());
+            global.details.get_or_insert_default().target = Some(features);
+        }
+        self.declarations().enter_function(id);
+
+        let mut arguments = Vec::new();
+        for parameter in intrinsic.parameters() {
+            let ty = intrinsic_type(&mut self.core.unit.types, parameter.ty);
+            let local = self.core.body.new_local(None, ty, loc, LocalFlags::PARAMETER | LocalFlags::MAYBE_UNUSED);
+            self.core.body.parameters.push(local);
+            arguments.push(self.core.body.local_value(local, loc));
+        }
+        let result = intrinsic_type(&mut self.core.unit.types, intrinsic.result());
+        let value = self.core.body.operation(Builtin::Intrinsic(intrinsic.id), &arguments, result, loc);
+
+        self.declarations().begin_body();
+        if result == Type::VOID {
+            self.statements().emit(StmtKind::Expr(value), loc);
+        } else {
+            self.statements().return_statement(Some(value), loc);
+        }
+        self.declarations().finish_function(loc);
+        self.declarations().end_external_declaration();
     }
 }
 

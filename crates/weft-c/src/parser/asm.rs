@@ -39,7 +39,7 @@ impl Parser<'_> {
         }
 
         self.expect(TokenKind::RParen)?;
-        self.check.asm_statement(asm, &label_names, loc);
+        self.check.statements().asm_statement(asm, &label_names, loc);
         self.expect(TokenKind::Semi).map(drop)
     }
 
@@ -64,7 +64,7 @@ impl Parser<'_> {
                 _ => {
                     let (name, loc) = self.expect_identifier()?;
                     label_names.push(name);
-                    asm.labels.push(self.check.jump_to(name, loc));
+                    asm.labels.push(self.check.statements().jump_to(name, loc));
                 }
             }
             if !self.eat(TokenKind::Comma) {

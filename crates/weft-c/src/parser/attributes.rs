@@ -78,12 +78,12 @@ impl Parser<'_> {
         // Before C23 the two colons are two tokens.
         let has_vendor = self.eat(TokenKind::ColonColon) || self.eat(TokenKind::Colon) && self.eat(TokenKind::Colon);
         if !has_vendor {
-            let is_standard = attribute_names::is_standard(self.check.text(first));
+            let is_standard = attribute_names::is_standard(self.check.core.text(first));
             return Ok((first, if is_standard { self.attribute_meaning(first) } else { None }));
         }
 
         let Some(name) = self.token.ident() else { return self.expected("identifier") };
-        let is_gnu = matches!(self.check.text(first), "gnu" | "__gnu__");
+        let is_gnu = matches!(self.check.core.text(first), "gnu" | "__gnu__");
         let mut meaning = if is_gnu { self.attribute_meaning(name) } else { None };
         if meaning.is_none() && self.is_ignored_attribute(first, name) {
             meaning = Some(Meaning::Hint);
@@ -94,53 +94,55 @@ impl Parser<'_> {
 
     /// Whether a pragma has said that this vendor's attribute may go unknown.
     fn is_ignored_attribute(&self, vendor: Name, name: Name) -> bool {
-        let is_same = |written: &str, name| without_underscores(written) == without_underscores(self.check.text(name));
-        let mut listed = self.check.pp.ignored_attributes.iter().filter_map(|entry| entry.split_once("::"));
+        let is_same =
+            |written: &str, name| without_underscores(written) == without_underscores(self.check.core.text(name));
+        let mut listed = self.check.core.pp.ignored_attributes.iter().filter_map(|entry| entry.split_once("::"));
         listed.any(|(before, after)| is_same(before, vendor) && (after.is_empty() || is_same(after, name)))
     }
 
     /// Headers repeat a few attributes thousands of times, so each name is looked up once.
     fn attribute_meaning(&mut self, name: Name) -> Option<Meaning> {
-        *self
-            .attribute_meanings
-            .entry(name)
-            .or_insert_with(|| attribute_names::meaning(self.check.options.target, self.check.pp.names.get(name)))
+        *self.attribute_meanings.entry(name).or_insert_with(|| {
+            attribute_names::meaning(self.check.core.options.target, self.check.core.pp.names.get(name))
+        })
     }
 
     fn attribute(&mut self, meaning: Option<Meaning>, name: Name, into: &mut Attributes, loc: Loc) -> Parsed<()> {
         let has_arguments = self.at(TokenKind::LParen) && self.peek().kind != TokenKind::RParen;
         match meaning {
-            None => self.check.warn(
+            None => self.check.core.warn(
                 Warning::Attributes,
                 loc,
-                format!("{} attribute directive ignored", self.check.quote(name)),
+                format!("{} attribute directive ignored", self.check.core.quote(name)),
             ),
             Some(Meaning::Unsupported) => {
-                self.check.error(loc, format!("attribute {} is not supported", self.check.quote(name)))
+                self.check.core.error(loc, format!("attribute {} is not supported", self.check.core.quote(name)))
             }
             Some(Meaning::Hint) => {}
             // The C library has dozens of these, on functions that it defines itself.
-            Some(Meaning::Access) if !self.check.unit.asks_dynamic_sizes && self.check.pp.reads_system_header() => {}
+            Some(Meaning::Access)
+                if !self.check.core.unit.asks_dynamic_sizes && self.check.core.pp.reads_system_header() => {}
             // With arguments, `malloc` only names a deallocator.
             Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
             Some(Meaning::Flags(flags)) => into.flags |= flags,
             Some(Meaning::Mark(mark)) => into.marks |= mark,
             Some(Meaning::Convention(convention)) => {
                 if let Some(earlier) = into.convention.replace(convention).filter(|&earlier| earlier != convention) {
-                    self.check.refuse_two_conventions(earlier, convention, loc);
+                    self.check.declarators().refuse_two_conventions(earlier, convention, loc);
                 }
             }
             Some(meaning) if has_arguments => {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }
-            Some(Meaning::Aligned) => into.ask_alignment(self.check.unit.types.layout.biggest_alignment),
+            Some(Meaning::Aligned) => into.ask_alignment(self.check.core.unit.types.layout.biggest_alignment),
             Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
             Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
             Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,
             Some(Meaning::Text(Text::Weakref)) => into.marks |= Marks::WEAKREF,
-            Some(_) => self
-                .check
-                .error(loc, format!("wrong number of arguments specified for {} attribute", self.check.quote(name))),
+            Some(_) => self.check.core.error(
+                loc,
+                format!("wrong number of arguments specified for {} attribute", self.check.core.quote(name)),
+            ),
         }
         self.skip_arguments()
     }
@@ -165,8 +167,10 @@ impl Parser<'_> {
     fn attribute_number<T: TryFrom<i128> + Default>(&mut self) -> Parsed<T> {
         let loc = self.token.loc;
         let argument = self.conditional()?;
-        let number =
-            self.check.small_constant(argument, |_| "attribute argument is not an integer constant".to_owned());
+        let number = self
+            .check
+            .expressions()
+            .small_constant(argument, |_| "attribute argument is not an integer constant".to_owned());
         T::try_from(number.unwrap_or(1)).or_else(|_| self.refuse(loc, "attribute argument is out of range"))
     }
 
@@ -174,7 +178,7 @@ impl Parser<'_> {
         match meaning {
             Meaning::Aligned => {
                 let argument = self.conditional()?;
-                match self.check.alignment(argument) {
+                match self.check.declarators().alignment(argument) {
                     0 => {}
                     align => into.ask_alignment(align),
                 }
@@ -195,7 +199,7 @@ impl Parser<'_> {
             }
             Meaning::Copy => {
                 let model = self.unevaluated(Self::conditional, |_, _| false)?;
-                self.check.copy_attributes(model, into);
+                self.check.tagged_types().copy_attributes(model, into);
             }
             Meaning::Format => into.format = self.format_arguments()?,
             Meaning::Text(kind) => {
@@ -222,12 +226,12 @@ impl Parser<'_> {
         let global = match self.check.scopes.find(name, Space::Ordinary).map(|binding| binding.entity) {
             Some(Entity::Global(id)) => Some(id),
             Some(_) => None,
-            None => self.check.builtin_library_function(name, loc),
+            None => self.check.library().builtin_library_function(name, loc),
         };
 
-        let function = global.filter(|&id| self.check.unit.is_function(id));
+        let function = global.filter(|&id| self.check.core.unit.is_function(id));
         if function.is_none() {
-            self.check.error(loc, "cleanup argument not a function");
+            self.check.core.error(loc, "cleanup argument not a function");
         }
         Ok(function)
     }
@@ -244,15 +248,15 @@ impl Parser<'_> {
 
     fn format_arguments(&mut self) -> Parsed<Option<Format>> {
         let (name, loc) = self.expect_identifier()?;
-        let style = match self.check.text(name).trim_matches('_').trim_start_matches("gnu_") {
+        let style = match self.check.core.text(name).trim_matches('_').trim_start_matches("gnu_") {
             "printf" => Some(FormatStyle::Printf),
             "scanf" => Some(FormatStyle::Scanf),
             "strftime" | "strfmon" => None,
             _ => {
-                self.check.warn(
+                self.check.core.warn(
                     Warning::Format,
                     loc,
-                    format!("{} is an unrecognized format function type", self.check.quote(name)),
+                    format!("{} is an unrecognized format function type", self.check.core.quote(name)),
                 );
                 None
             }
@@ -288,6 +292,7 @@ impl Parser<'_> {
             Text::Visibility => match attribute_names::visibility(&text) {
                 None => self
                     .check
+                    .core
                     .error(loc, "visibility argument must be one of 'default', 'hidden', 'protected' or 'internal'"),
                 visibility => into.visibility = visibility,
             },
@@ -297,7 +302,7 @@ impl Parser<'_> {
                     "local-dynamic" => TlsModel::LocalDynamic,
                     "initial-exec" => TlsModel::InitialExec,
                     "local-exec" => TlsModel::LocalExec,
-                    _ => return self.check.error(loc, "'tls_model' argument is not the name of a model"),
+                    _ => return self.check.core.error(loc, "'tls_model' argument is not the name of a model"),
                 });
             }
             Text::Deprecated => {
@@ -309,8 +314,12 @@ impl Parser<'_> {
                 into.rare().alias = Some(text);
             }
             Text::Optimize => {
-                let flags =
-                    self.check.options.read_flags(&text, Request::Attribute, loc, &mut self.check.pp.diagnostics);
+                let flags = self.check.core.options.read_flags(
+                    &text,
+                    Request::Attribute,
+                    loc,
+                    &mut self.check.core.pp.diagnostics,
+                );
                 into.rare().details.optimize.extend(flags);
             }
             Text::Alias => into.rare().alias = Some(text),

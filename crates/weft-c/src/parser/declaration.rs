@@ -15,7 +15,7 @@ impl Parser<'_> {
         while !self.at(TokenKind::Eof) {
             let point = self.checkpoint();
             let is_lost = self.external_declaration().is_err() && self.recover(point).is_err();
-            self.check.end_external_declaration();
+            self.check.declarations().end_external_declaration();
             if is_lost {
                 break;
             }
@@ -26,7 +26,7 @@ impl Parser<'_> {
         match (self.token.kind, self.keyword) {
             (TokenKind::Semi, _) => {
                 let loc = self.advance();
-                self.check.pedantic(loc, "ISO C does not allow extra ';' outside of a function");
+                self.check.core.pedantic(loc, "ISO C does not allow extra ';' outside of a function");
                 Ok(())
             }
             (_, Some(Keyword::Extension)) => {
@@ -36,7 +36,7 @@ impl Parser<'_> {
             (_, Some(Keyword::Asm)) => {
                 self.advance();
                 let text = self.parenthesized(Self::byte_literal)?;
-                let unit = &mut self.check.unit;
+                let unit = &mut self.check.core.unit;
                 unit.order.push(Toplevel::Assembly(unit.assembly.len()));
                 unit.assembly.push(text);
                 self.expect(TokenKind::Semi).map(drop)
@@ -47,16 +47,19 @@ impl Parser<'_> {
 
     pub fn static_assertion(&mut self) -> Parsed<()> {
         let loc = self.advance();
-        self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Static_assert'");
+        self.check.core.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Static_assert'");
         self.expect(TokenKind::LParen)?;
         let condition = self.conditional()?;
         let message = if self.eat(TokenKind::Comma) { Some(self.text_literal()?) } else { None };
         self.expect(TokenKind::RParen)?;
 
-        let value = self.check.small_constant(condition, |_| "expression in static assertion is not constant".into());
+        let value = self
+            .check
+            .expressions()
+            .small_constant(condition, |_| "expression in static assertion is not constant".into());
         if value == Some(0) {
             let message = message.map_or(String::new(), |message| format!(": {message:?}"));
-            self.check.error(loc, format!("static assertion failed{message}"));
+            self.check.core.error(loc, format!("static assertion failed{message}"));
         }
         self.expect(TokenKind::Semi).map(drop)
     }
@@ -72,7 +75,7 @@ impl Parser<'_> {
             return Ok(());
         }
 
-        let at_file_scope = !self.check.function.is_open();
+        let at_file_scope = !self.check.core.function.is_open();
         for position in 0.. {
             let mut declaration = specifiers.clone();
             let first = self.derivations.len();
@@ -101,7 +104,7 @@ impl Parser<'_> {
                 return self.function_definition(declaration);
             }
             if may_be_definition && let Some(&(_, loc)) = self.prototype.identifiers.first() {
-                self.check.tolerate(loc, "parameter names (without types) in function declaration");
+                self.check.core.tolerate(loc, "parameter names (without types) in function declaration");
             }
             self.initialized_declarator(declaration)?;
             if !self.eat(TokenKind::Comma) {
@@ -121,16 +124,20 @@ impl Parser<'_> {
     }
 
     fn empty_declaration(&mut self, specifiers: &Declaration) {
-        self.check.flush_pending_sizes();
-        let is_untagged = self.check.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
+        self.check.declarations().flush_pending_sizes();
+        let is_untagged = self.check.core.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
         if specifiers.has(SpecifierFlags::INLINE | SpecifierFlags::NORETURN) {
-            self.check.error(specifiers.loc, "function specifier in empty declaration");
+            self.check.core.error(specifiers.loc, "function specifier in empty declaration");
         } else if specifiers.has(SpecifierFlags::TAGGED) && is_untagged {
-            self.check.tolerate(specifiers.loc, "unnamed struct/union that defines no instances");
+            self.check.core.tolerate(specifiers.loc, "unnamed struct/union that defines no instances");
         } else if !specifiers.has(SpecifierFlags::TAGGED | SpecifierFlags::IMPLICIT_INT) && !specifiers.ty.is_error() {
-            self.check.tolerate(specifiers.loc, "useless type name in empty declaration");
+            self.check.core.tolerate(specifiers.loc, "useless type name in empty declaration");
         } else if specifiers.storage != Storage::None {
-            self.check.warn(Warning::Unnamed, specifiers.loc, "useless storage class specifier in empty declaration");
+            self.check.core.warn(
+                Warning::Unnamed,
+                specifiers.loc,
+                "useless storage class specifier in empty declaration",
+            );
         }
     }
 
@@ -140,14 +147,14 @@ impl Parser<'_> {
 
     fn may_be_old_style(&self, declaration: &Declaration) -> bool {
         let is_prototyped =
-            self.check.unit.types.signature(declaration.ty).is_none_or(|signature| signature.prototyped);
-        !is_prototyped && (self.check.function.is_open() || !self.prototype.identifiers.is_empty())
+            self.check.core.unit.types.signature(declaration.ty).is_none_or(|signature| signature.prototyped);
+        !is_prototyped && (self.check.core.function.is_open() || !self.prototype.identifiers.is_empty())
     }
 
     fn function_definition(&mut self, mut declaration: Declaration) -> Parsed<()> {
         let name = declaration.name.expect("the declarator has a name");
         let loc = declaration.loc;
-        if self.check.function.is_open() {
+        if self.check.core.function.is_open() {
             self.check.scopes.bind(name, Entity::Broken, loc);
             return self.refuse(loc, "a nested function is not supported");
         }
@@ -155,19 +162,19 @@ impl Parser<'_> {
         if declaration.storage == Storage::Typedef {
             return self.refuse(loc, "function definition declared 'typedef'");
         }
-        let signature = self.check.unit.types.signature(declaration.ty).ok_or(Stop)?;
-        self.check.begin_function(&mut declaration, name, &self.prototype);
+        let signature = self.check.core.unit.types.signature(declaration.ty).ok_or(Stop)?;
+        self.check.declarations().begin_function(&mut declaration, name, &self.prototype);
         if !signature.prototyped {
             while self.at_declaration() {
                 self.old_style_declaration()?;
             }
-            self.check.match_old_style_parameters(&self.prototype.identifiers, loc);
+            self.check.declarations().match_old_style_parameters(&self.prototype.identifiers, loc);
         }
 
         self.expect(TokenKind::LBrace)?;
-        self.check.begin_body();
+        self.check.declarations().begin_body();
         self.block_items()?;
-        self.check.finish_function(self.token.loc);
+        self.check.declarations().finish_function(self.token.loc);
         self.advance();
         Ok(())
     }
@@ -177,31 +184,32 @@ impl Parser<'_> {
         let loc = declaration.loc;
         let initialized = self.eat(TokenKind::Eq);
         if !initialized && declaration.has(SpecifierFlags::INFERRED | SpecifierFlags::CONSTEXPR) {
-            return self.refuse(loc, format!("the declaration of {} requires an initializer", self.check.quote(name)));
+            return self
+                .refuse(loc, format!("the declaration of {} requires an initializer", self.check.core.quote(name)));
         }
 
         let inferred =
             if declaration.has(SpecifierFlags::INFERRED) { Some(self.infer_type(&mut declaration)?) } else { None };
-        match self.check.declare(&mut declaration, name, initialized) {
+        match self.check.declarations().declare(&mut declaration, name, initialized) {
             Declared::Static(id) if initialized => {
-                let init = self.object_initializer(self.check.unit.globals[id].ty, true, inferred)?;
-                let (ty, data) = self.check.finish_static(init);
-                self.check.define_static(id, ty, data);
+                let init = self.object_initializer(self.check.core.unit.globals[id].ty, true, inferred)?;
+                let (ty, data) = self.check.objects().finish_static(init);
+                self.check.core.define_static(id, ty, data);
             }
-            Declared::Static(id) => self.check.definition_arrived(id),
+            Declared::Static(id) => self.check.core.definition_arrived(id),
             Declared::Automatic(local) if initialized => {
-                let is_real = self.check.unit.types.class(declaration.ty).is_real();
+                let is_real = self.check.core.unit.types.class(declaration.ty).is_real();
                 let has_image = declaration.has(SpecifierFlags::CONSTEXPR) && !is_real;
                 let init = self.object_initializer(declaration.ty, has_image, inferred)?;
                 let (ty, initializer) = if has_image {
-                    self.check.finish_constexpr(init, local, loc)
+                    self.check.objects().finish_constexpr(init, local, loc)
                 } else {
-                    self.check.finish_automatic(init, loc)
+                    self.check.objects().finish_automatic(init, loc)
                 };
-                self.check.body.locals[local].ty = ty;
-                self.check.define_local(local, &declaration, Some(initializer));
+                self.check.core.body.locals[local].ty = ty;
+                self.check.declarations().define_local(local, &declaration, Some(initializer));
             }
-            Declared::Automatic(local) => self.check.define_local(local, &declaration, None),
+            Declared::Automatic(local) => self.check.declarations().define_local(local, &declaration, None),
             Declared::Nothing if initialized => drop(self.object_initializer(Type::ERROR, false, inferred)?),
             Declared::Nothing => {}
         }
@@ -211,8 +219,8 @@ impl Parser<'_> {
     /// Parses the initializer that gives a declaration its type, and returns its value.
     fn infer_type(&mut self, declaration: &mut Declaration) -> Parsed<ExprId> {
         let initializer = self.assignment()?;
-        let value = self.check.value(initializer);
-        declaration.ty = self.check.body.type_of(value).with(declaration.ty.qualifiers());
+        let value = self.check.expressions().value(initializer);
+        declaration.ty = self.check.core.body.type_of(value).with(declaration.ty.qualifiers());
         Ok(value)
     }
 }

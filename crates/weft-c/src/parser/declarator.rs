@@ -50,12 +50,12 @@ impl Parser<'_> {
             let is_function = matches!(self.derivations.get(first), Some(Derivation::Function(_)));
             let message = match declaration.name {
                 _ if is_function && self.at_function_body() => "return type defaults to 'int'".to_owned(),
-                Some(name) => format!("type defaults to 'int' in declaration of {}", self.check.quote(name)),
+                Some(name) => format!("type defaults to 'int' in declaration of {}", self.check.core.quote(name)),
                 None => "type defaults to 'int' in type name".to_owned(),
             };
-            self.check.warn_implicit_int(declaration.loc, message);
+            self.check.core.warn_implicit_int(declaration.loc, message);
         }
-        self.check.derive(declaration, &self.derivations[first..], declares);
+        self.check.declarators().derive(declaration, &self.derivations[first..], declares);
         self.derivations.truncate(first);
         Ok(())
     }
@@ -179,14 +179,14 @@ impl Parser<'_> {
             ArrayLength::Unknown
         } else if self.at(TokenKind::Star) && self.peek().kind == TokenKind::RBracket {
             let loc = self.advance();
-            if !self.check.context.prototype {
+            if !self.check.core.context.prototype {
                 return self.refuse(loc, "'[*]' not allowed in other than function prototype scope");
             }
             self.prototype.unspecified_length = Some(loc);
             ArrayLength::Unspecified
         } else {
             let length = self.assignment()?;
-            self.check.array_length(length, declaration.name)
+            self.check.declarators().array_length(length, declaration.name)
         };
         self.expect(TokenKind::RBracket)?;
         self.derivations.push(Derivation::Array { length, qualifiers, decorated: is_static || !qualifiers.is_empty() });
@@ -201,7 +201,7 @@ impl Parser<'_> {
         let signature = if is_name_list {
             self.identifier_list(keep)?
         } else if self.at(TokenKind::RParen) {
-            self.check.unit.types.signature_of(&[], false, self.check.since(Standard::C23))
+            self.check.core.unit.types.signature_of(&[], false, self.check.core.since(Standard::C23))
         } else {
             self.within(|context| context.prototype = true, |this| this.nested(|this| this.parameters(keep)))?
         };
@@ -215,7 +215,7 @@ impl Parser<'_> {
 
     fn identifier_list(&mut self, keep: bool) -> Parsed<Signature> {
         if !keep {
-            self.check.tolerate(self.token.loc, "parameter names (without types) in function declaration");
+            self.check.core.tolerate(self.token.loc, "parameter names (without types) in function declaration");
         }
         loop {
             if self.at_declaration() {
@@ -226,14 +226,14 @@ impl Parser<'_> {
                 self.prototype.identifiers.push(identifier);
             }
             if !self.eat(TokenKind::Comma) {
-                return Ok(self.check.unit.types.signature_of(&[], false, false));
+                return Ok(self.check.core.unit.types.signature_of(&[], false, false));
             }
         }
     }
 
     fn parameters(&mut self, keep: bool) -> Parsed<Signature> {
         let depth = self.check.scopes.depth();
-        let first_size = self.check.function.sizes.mark();
+        let first_size = self.check.core.function.sizes.mark();
         let first = self.parameter_types.len();
         let outer_unspecified = self.prototype.unspecified_length;
         self.check.scopes.open();
@@ -241,8 +241,11 @@ impl Parser<'_> {
         let variadic = loop {
             if self.at(TokenKind::Ellipsis) {
                 let loc = self.advance();
-                if locals.is_empty() && !self.check.since(Standard::C23) && !self.check.options.parameterless_variadic {
-                    self.check.error(loc, "ISO C requires a named argument before '...'");
+                if locals.is_empty()
+                    && !self.check.core.since(Standard::C23)
+                    && !self.check.core.options.parameterless_variadic
+                {
+                    self.check.core.error(loc, "ISO C requires a named argument before '...'");
                 }
                 break true;
             }
@@ -258,18 +261,18 @@ impl Parser<'_> {
         if keep {
             self.prototype.parameters.extend_from_slice(&locals);
             self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
-            self.prototype.sizes.extend(self.check.function.sizes.take_since(first_size));
+            self.prototype.sizes.extend(self.check.core.function.sizes.take_since(first_size));
         } else {
             self.prototype.unspecified_length = outer_unspecified;
-            self.check.function.sizes.discard_since(first_size);
+            self.check.core.function.sizes.discard_since(first_size);
             // These variables belong to no function, and their types need not even be complete.
             for local in locals {
-                let variable = &mut self.check.body.locals[local];
+                let variable = &mut self.check.core.body.locals[local];
                 *variable = Local { name: None, ty: Type::INT, flags: LocalFlags::empty(), ..*variable };
             }
         }
         self.check.scopes.close_to(depth);
-        let signature = self.check.unit.types.signature_of(&self.parameter_types[first..], variadic, true);
+        let signature = self.check.core.unit.types.signature_of(&self.parameter_types[first..], variadic, true);
         self.parameter_types.truncate(first);
         Ok(signature)
     }
@@ -284,15 +287,15 @@ impl Parser<'_> {
         let first = self.derivations.len();
         self.declarator(&mut declaration, Naming::Optional, first)?;
         self.finish_declarator(&mut declaration, first, Declares::Parameter)?;
-        if self.check.unit.types.is_void(declaration.ty) && declaration.name.is_none() {
+        if self.check.core.unit.types.is_void(declaration.ty) && declaration.name.is_none() {
             if !is_first || !self.at(TokenKind::RParen) {
-                self.check.error(declaration.loc, "'void' must be the only parameter");
+                self.check.core.error(declaration.loc, "'void' must be the only parameter");
             } else if !declaration.ty.qualifiers().is_empty() || declaration.storage != Storage::None {
-                self.check.error(declaration.loc, "'void' as only parameter may not be qualified");
+                self.check.core.error(declaration.loc, "'void' as only parameter may not be qualified");
             }
             return Ok(None);
         }
-        let local = self.check.declare_parameter(&mut declaration);
+        let local = self.check.declarations().declare_parameter(&mut declaration);
         self.parameter_types.push(declaration.ty.unqualified());
         Ok(Some(local))
     }
@@ -305,11 +308,11 @@ impl Parser<'_> {
             let first = self.derivations.len();
             self.named_declarator(&mut declaration, false)?;
             self.finish_declarator(&mut declaration, first, Declares::Parameter)?;
-            self.check.declare_parameter(&mut declaration);
+            self.check.declarations().declare_parameter(&mut declaration);
             if self.at(TokenKind::Eq) {
                 return self.refuse(
                     declaration.loc,
-                    format!("parameter {} is initialized", self.check.quote(declaration.name)),
+                    format!("parameter {} is initialized", self.check.core.quote(declaration.name)),
                 );
             } else if !self.eat(TokenKind::Comma) {
                 break;

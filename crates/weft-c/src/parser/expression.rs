@@ -78,7 +78,7 @@ impl Parser<'_> {
         while self.at(TokenKind::Comma) {
             let loc = self.advance();
             let right = self.assignment()?;
-            left = self.check.comma(left, right, loc);
+            left = self.check.expressions().comma(left, right, loc);
         }
         Ok(left)
     }
@@ -89,8 +89,8 @@ impl Parser<'_> {
         let loc = self.advance();
         let source = self.nested(Self::assignment)?;
         Ok(match op {
-            None => self.check.assign(target, source, loc),
-            Some(op) => self.check.compound_assign(op, target, source, loc),
+            None => self.check.expressions().assign(target, source, loc),
+            Some(op) => self.check.expressions().compound_assign(op, target, source, loc),
         })
     }
 
@@ -104,28 +104,28 @@ impl Parser<'_> {
     /// Reads `a ? b : c ? d : e` forwards, and builds it backwards.
     fn conditional_chain(&mut self, mut last: ExprId) -> Parsed<ExprId> {
         let mut arms = SmallVec::<[_; 2]>::new();
-        let was_dead = self.check.context.dead;
+        let was_dead = self.check.core.context.dead;
         while self.at(TokenKind::Question) {
             let loc = self.advance();
-            let condition = self.check.condition(last);
-            let truth = self.check.truth_of(condition);
+            let condition = self.check.expressions().condition(last);
+            let truth = self.check.core.truth_of(condition);
             let then = if self.at(TokenKind::Colon) {
-                self.check.pedantic(loc, "ISO C forbids omitting the middle term of a '?:' expression");
+                self.check.core.pedantic(loc, "ISO C forbids omitting the middle term of a '?:' expression");
                 None
             } else {
                 Some(self.within(|context| context.dead |= truth == Some(false), |this| this.nested(Self::expression))?)
             };
             self.expect(TokenKind::Colon)?;
             arms.push((condition, then, loc));
-            self.check.context.dead |= truth == Some(true);
+            self.check.core.context.dead |= truth == Some(true);
             last = self.binary(0)?;
         }
-        self.check.context.dead = was_dead;
+        self.check.core.context.dead = was_dead;
 
         for (condition, then, loc) in arms.into_iter().rev() {
             last = match then {
-                Some(then) => self.check.conditional(condition, then, last, loc),
-                None => self.check.first_or_else(condition, last, loc),
+                Some(then) => self.check.expressions().conditional(condition, then, last, loc),
+                None => self.check.expressions().first_or_else(condition, last, loc),
             };
         }
         Ok(last)
@@ -144,23 +144,23 @@ impl Parser<'_> {
             left = match operator {
                 Operator::Binary(op) => {
                     let right = self.binary(precedence)?;
-                    if precedence <= SHIFT && self.check.wants(Warning::Parentheses) {
-                        self.check.lint().check_bitwise_operands(op, [left, right]);
+                    if precedence <= SHIFT && self.check.core.wants(Warning::Parentheses) {
+                        self.check.core.lint().check_bitwise_operands(op, [left, right]);
                     }
-                    self.check.binary(op, left, right, loc)
+                    self.check.expressions().binary(op, left, right, loc)
                 }
                 Operator::Compare(op) => {
                     let right = self.binary(precedence)?;
-                    self.check.compare(op, left, right, loc)
+                    self.check.expressions().compare(op, left, right, loc)
                 }
                 Operator::Logical { is_and } => {
-                    let left = self.check.condition(left);
-                    let is_decided = self.check.truth_of(left) == Some(!is_and);
+                    let left = self.check.expressions().condition(left);
+                    let is_decided = self.check.core.truth_of(left) == Some(!is_and);
                     let right = self.within(|context| context.dead |= is_decided, |this| this.binary(precedence))?;
                     if !is_and {
-                        self.check.lint().check_or_operands([left, right]);
+                        self.check.core.lint().check_or_operands([left, right]);
                     }
-                    self.check.logical(is_and, left, right, loc)
+                    self.check.expressions().logical(is_and, left, right, loc)
                 }
             };
         }
@@ -172,7 +172,7 @@ impl Parser<'_> {
         let operand = match self.token.kind {
             TokenKind::Ident if self.keyword.is_none() => self.named()?,
             TokenKind::Number => {
-                let number = self.check.number(self.token);
+                let number = self.check.literals().number(self.token);
                 self.advance();
                 number
             }
@@ -191,26 +191,26 @@ impl Parser<'_> {
                 self.advance();
                 let operand = self.unary()?;
                 Ok(match kind {
-                    Amp => self.check.address_of(operand, loc),
-                    Star => self.check.dereference(operand, loc),
-                    Plus => self.check.unary(None, operand, loc),
-                    Minus => self.check.unary(Some(UnaryOp::Negate), operand, loc),
-                    Tilde => self.check.unary(Some(UnaryOp::Complement), operand, loc),
-                    Bang => self.check.unary(Some(UnaryOp::Not), operand, loc),
-                    PlusPlus => self.check.step(BinaryOp::Add, operand, false, loc),
-                    _ => self.check.step(BinaryOp::Sub, operand, false, loc),
+                    Amp => self.check.expressions().address_of(operand, loc),
+                    Star => self.check.expressions().dereference(operand, loc),
+                    Plus => self.check.expressions().unary(None, operand, loc),
+                    Minus => self.check.expressions().unary(Some(UnaryOp::Negate), operand, loc),
+                    Tilde => self.check.expressions().unary(Some(UnaryOp::Complement), operand, loc),
+                    Bang => self.check.expressions().unary(Some(UnaryOp::Not), operand, loc),
+                    PlusPlus => self.check.expressions().step(BinaryOp::Add, operand, false, loc),
+                    _ => self.check.expressions().step(BinaryOp::Sub, operand, false, loc),
                 })
             }
             (AmpAmp, _) => {
                 self.advance();
                 let (name, loc) = self.expect_identifier()?;
-                Ok(self.check.label_address(name, loc))
+                Ok(self.check.statements().label_address(name, loc))
             }
             (_, Some(keyword @ (Keyword::Sizeof | Keyword::Alignof | Keyword::GnuAlignof))) => self.measure(keyword),
             (_, Some(keyword @ (Keyword::Real | Keyword::Imag))) => {
                 self.advance();
                 let operand = self.unary()?;
-                Ok(self.check.complex_part(operand, keyword == Keyword::Imag, loc))
+                Ok(self.check.expressions().complex_part(operand, keyword == Keyword::Imag, loc))
             }
             (_, Some(Keyword::Extension)) => {
                 self.advance();
@@ -229,21 +229,21 @@ impl Parser<'_> {
         let operand = if self.at(TokenKind::LBrace) {
             self.statement_expression(loc)?
         } else if self.at_declaration() {
-            let first_size = self.check.function.sizes.mark();
+            let first_size = self.check.core.function.sizes.mark();
             let written = self.literal_type_name()?;
             self.expect(TokenKind::RParen)?;
             if !self.at(TokenKind::LBrace) {
                 let ty = self.plain_type_name(&written);
                 let operand = self.unary()?;
-                let cast = self.check.cast(operand, ty, loc);
-                return Ok(self.check.after_pending_sizes(first_size, cast));
+                let cast = self.check.expressions().cast(operand, ty, loc);
+                return Ok(self.check.expressions().after_pending_sizes(first_size, cast));
             }
             let literal = self.compound_literal(&written, loc)?;
-            self.check.after_pending_sizes(first_size, literal)
+            self.check.expressions().after_pending_sizes(first_size, literal)
         } else {
             let inside = self.expression()?;
             self.expect(TokenKind::RParen)?;
-            self.check.body.expr_mut(inside).flags |= ExprFlags::PARENTHESIZED;
+            self.check.core.body.expr_mut(inside).flags |= ExprFlags::PARENTHESIZED;
             inside
         };
         self.postfix(operand)
@@ -255,36 +255,38 @@ impl Parser<'_> {
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
         keeps: impl FnOnce(&Self, &T) -> bool,
     ) -> Parsed<T> {
-        let start = self.check.body.mark();
-        let sizes = self.check.function.sizes.mark();
+        let start = self.check.core.body.mark();
+        let sizes = self.check.core.function.sizes.mark();
         let parsed = self.within(|context| *context = Context { dead: true, constant: false, ..*context }, parse)?;
-        if !self.check.function.sizes.any_since(sizes) && !keeps(self, &parsed) {
-            self.check.body.forget_references(start);
+        if !self.check.core.function.sizes.any_since(sizes) && !keeps(self, &parsed) {
+            self.check.core.body.forget_references(start);
         }
         Ok(parsed)
     }
 
     pub fn operand_varies(&self, operand: &Operand) -> bool {
         let Operand::Expression(id) = *operand else { return false };
-        self.check.unit.types.is_variably_modified(self.check.body.type_of(id))
+        self.check.core.unit.types.is_variably_modified(self.check.core.body.type_of(id))
     }
 
     fn measure(&mut self, keyword: Keyword) -> Parsed<ExprId> {
         let loc = self.advance();
-        let first_size = self.check.function.sizes.mark();
+        let first_size = self.check.core.function.sizes.mark();
         let operand = self.unevaluated(Self::measured_operand, Self::operand_varies)?;
         if keyword == Keyword::Alignof {
-            self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Alignof'");
+            self.check.core.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Alignof'");
         }
 
         if keyword != Keyword::Sizeof {
-            self.check.function.sizes.discard_since(first_size);
+            self.check.core.function.sizes.discard_since(first_size);
         }
         Ok(match (operand, keyword) {
-            (Operand::Type(ty), Keyword::Sizeof) => self.check.size_of(ty, first_size, loc),
-            (Operand::Expression(id), Keyword::Sizeof) => self.check.size_of_expression(id, first_size, loc),
-            (Operand::Type(ty), _) => self.check.align_of(ty, keyword == Keyword::Alignof, loc),
-            (Operand::Expression(id), _) => self.check.align_of_expression(id, loc),
+            (Operand::Type(ty), Keyword::Sizeof) => self.check.expressions().size_of(ty, first_size, loc),
+            (Operand::Expression(id), Keyword::Sizeof) => {
+                self.check.expressions().size_of_expression(id, first_size, loc)
+            }
+            (Operand::Type(ty), _) => self.check.expressions().align_of(ty, keyword == Keyword::Alignof, loc),
+            (Operand::Expression(id), _) => self.check.expressions().align_of_expression(id, loc),
         })
     }
 
@@ -319,19 +321,21 @@ impl Parser<'_> {
                     self.advance();
                     let index = self.nested(Self::expression)?;
                     self.expect(TokenKind::RBracket)?;
-                    self.check.subscript(operand, index, loc)
+                    self.check.expressions().subscript(operand, index, loc)
                 }
                 TokenKind::LParen => {
-                    let loc = self.check.body.loc_of(operand);
-                    self.with_arguments(|this, first| this.check.call(operand, &mut this.operands[first..], loc))?
+                    let loc = self.check.core.body.loc_of(operand);
+                    self.with_arguments(|this, first| {
+                        this.check.calls().call(operand, &mut this.operands[first..], loc)
+                    })?
                 }
                 TokenKind::Dot | TokenKind::Arrow => {
                     self.advance();
                     let (name, _) = self.expect_identifier()?;
                     if kind == TokenKind::Dot {
-                        self.check.member(operand, name, loc)
+                        self.check.expressions().member(operand, name, loc)
                     } else {
-                        self.check.arrow(operand, name, loc)
+                        self.check.expressions().arrow(operand, name, loc)
                     }
                 }
                 TokenKind::PlusPlus => self.postfix_step(BinaryOp::Add, operand, loc),
@@ -345,7 +349,7 @@ impl Parser<'_> {
 
     fn postfix_step(&mut self, op: BinaryOp, operand: ExprId, loc: Loc) -> ExprId {
         self.advance();
-        self.check.step(op, operand, true, loc)
+        self.check.expressions().step(op, operand, true, loc)
     }
 
     /// Parses a list of arguments onto `operands`, and calls `finish` with the position of the first.

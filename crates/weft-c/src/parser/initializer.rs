@@ -13,9 +13,9 @@ impl Parser<'_> {
     /// The initializer of an object of type `ty`, unless it has been `parsed` already.
     pub fn object_initializer(&mut self, ty: Type, is_static: bool, parsed: Option<ExprId>) -> Parsed<Initialization> {
         let is_empty = self.at(TokenKind::LBrace) && self.peek().kind == TokenKind::RBrace;
-        let mut init = self.check.begin_initializer(ty, is_static, is_empty, self.token.loc);
+        let mut init = self.check.objects().begin_initializer(ty, is_static, is_empty, self.token.loc);
         match parsed {
-            Some(value) => self.check.initialize(&mut init, value, false),
+            Some(value) => self.check.initializers().initialize(&mut init, value, false),
             None => self.whole_initializer(&mut init)?,
         }
         Ok(init)
@@ -23,14 +23,14 @@ impl Parser<'_> {
 
     /// The braces of a compound literal, after what was `written` in its parentheses.
     pub fn compound_literal(&mut self, written: &Declaration, loc: Loc) -> Parsed<ExprId> {
-        self.check.pedantic_before(Standard::C99, loc, "ISO C90 forbids compound literals");
+        self.check.core.pedantic_before(Standard::C99, loc, "ISO C90 forbids compound literals");
         let is_constant = written.storage == Storage::Static || written.has(SpecifierFlags::CONSTEXPR);
-        let mut init = self.check.begin_compound_literal(written.ty, is_constant, loc);
+        let mut init = self.check.objects().begin_compound_literal(written.ty, is_constant, loc);
         self.whole_initializer(&mut init)?;
         Ok(if written.has_storage_class() {
-            self.check.finish_classified_literal(init, written)
+            self.check.objects().finish_classified_literal(init, written)
         } else {
-            self.check.finish_compound_literal(init, loc)
+            self.check.objects().finish_compound_literal(init, loc)
         })
     }
 
@@ -46,18 +46,18 @@ impl Parser<'_> {
         let token = self.token;
         if self.at(TokenKind::Number)
             && matches!(self.peek().kind, TokenKind::Comma | TokenKind::RBrace)
-            && self.check.initialize_with_number(init, token)
+            && self.check.initializers().initialize_with_number(init, token)
         {
             self.advance();
             return Ok(());
         }
 
-        let start = self.check.body.mark();
+        let start = self.check.core.body.mark();
         let element = self.assignment()?;
-        self.check.initialize(init, element, is_designated);
-        if init.is_static() && self.check.function.sizes.is_empty() {
+        self.check.initializers().initialize(init, element, is_designated);
+        if init.is_static() && self.check.core.function.sizes.is_empty() {
             // The element has become bytes and relocations.
-            self.check.body.forget_expressions(start);
+            self.check.core.body.forget_expressions(start);
         }
         Ok(())
     }
@@ -65,9 +65,9 @@ impl Parser<'_> {
     fn braced_initializer(&mut self, init: &mut Initialization) -> Parsed<()> {
         let loc = self.advance();
         if self.at(TokenKind::RBrace) {
-            self.check.pedantic_before(Standard::C23, loc, "ISO C forbids empty initializer braces");
+            self.check.core.pedantic_before(Standard::C23, loc, "ISO C forbids empty initializer braces");
         }
-        self.check.open_brace(init, loc);
+        self.check.initializers().open_brace(init, loc);
         let ranges = init.range_count();
         while !self.at(TokenKind::RBrace) {
             let is_designated = self.designation(init)?;
@@ -89,8 +89,8 @@ impl Parser<'_> {
         {
             let loc = self.advance();
             self.advance();
-            self.check.pedantic(loc, "obsolete use of designated initializer with ':'");
-            self.check.designate_member(init, name, true, loc);
+            self.check.core.pedantic(loc, "obsolete use of designated initializer with ':'");
+            self.check.initializers().designate_member(init, name, true, loc);
             return Ok(true);
         }
 
@@ -99,14 +99,14 @@ impl Parser<'_> {
         while matches!(self.token.kind, TokenKind::Dot | TokenKind::LBracket) {
             is_index = self.at(TokenKind::LBracket);
             let loc = self.advance();
-            self.check.pedantic_before(Standard::C99, loc, "ISO C90 forbids specifying subobject to initialize");
+            self.check.core.pedantic_before(Standard::C99, loc, "ISO C90 forbids specifying subobject to initialize");
             if is_index {
                 let (low, high) = self.constant_range("ISO C forbids specifying range of elements to initialize")?;
                 self.expect(TokenKind::RBracket)?;
-                self.check.designate_elements(init, low, high, count == 0);
+                self.check.initializers().designate_elements(init, low, high, count == 0);
             } else {
                 let (name, loc) = self.expect_identifier()?;
-                self.check.designate_member(init, name, count == 0, loc);
+                self.check.initializers().designate_member(init, name, count == 0, loc);
             }
             count += 1;
         }
@@ -124,7 +124,7 @@ impl Parser<'_> {
         if !self.eat(TokenKind::Ellipsis) {
             return Ok((low, None));
         }
-        self.check.pedantic(self.previous, objection);
+        self.check.core.pedantic(self.previous, objection);
         Ok((low, Some(self.conditional()?)))
     }
 }

@@ -74,25 +74,25 @@ impl Parser<'_> {
         };
         let Some((name, kind, arguments)) = PRAGMAS.iter().find_map(fits) else {
             let message = format!("ignoring '#pragma {}'", words[..words.len().min(2)].join(" "));
-            return self.check.warn(Warning::UnknownPragmas, loc, message);
+            return self.check.core.warn(Warning::UnknownPragmas, loc, message);
         };
 
         let old_flags = self.check.pragmas.options().optimize.clone();
         if matches!(kind, Pragma::Refused) {
-            self.check.error(loc, format!("'#pragma {name}' is not supported"));
+            self.check.core.error(loc, format!("'#pragma {name}' is not supported"));
         } else if !self.obey_pragma(kind, arguments, loc) {
             let message = format!("malformed or unmatched '#pragma {}', ignored", words.join(" "));
-            self.check.warn(Warning::Pragmas, loc, message);
+            self.check.core.warn(Warning::Pragmas, loc, message);
         }
         let check = &mut self.check;
-        check.options.update_macros(&old_flags, &check.pragmas.options().optimize, loc, check.pp);
+        check.core.options.update_macros(&old_flags, &check.pragmas.options().optimize, loc, check.core.pp);
     }
 
     /// False if the arguments do not suit the pragma, or it pops what was never pushed.
     fn obey_pragma(&mut self, kind: Pragma, arguments: &[&str], loc: Loc) -> bool {
         let is_in_block = self.is_within_braces();
         let check = &mut self.check;
-        let names = &mut check.pp.names;
+        let names = &mut check.core.pp.names;
         match (kind, arguments) {
             (Pragma::Pack, _) => self.pragma_pack(arguments, loc),
             (Pragma::Weak, &[name]) => {
@@ -108,7 +108,7 @@ impl Parser<'_> {
             (Pragma::Rename, &[old, new]) => {
                 let old = names.intern(old);
                 check.pragmas.rename(old, new);
-                check.apply_renaming(old);
+                check.globals().apply_renaming(old);
             }
             (Pragma::Visibility, &["push", name]) if let Some(visibility) = attribute_names::visibility(name) => {
                 check.pragmas.push_visibility(visibility);
@@ -116,8 +116,12 @@ impl Parser<'_> {
             (Pragma::Visibility, ["pop"]) => return check.pragmas.pop_visibility().is_ok(),
             (Pragma::Target, [_, ..]) => check.pragmas.add_target(arguments),
             (Pragma::Optimize, [_, ..]) => {
-                let flags =
-                    check.options.read_flags(&arguments.join(","), Request::Pragma, loc, &mut check.pp.diagnostics);
+                let flags = check.core.options.read_flags(
+                    &arguments.join(","),
+                    Request::Pragma,
+                    loc,
+                    &mut check.core.pp.diagnostics,
+                );
                 check.pragmas.add_optimize(flags);
             }
             (Pragma::PushOptions, _) => check.pragmas.push_options(),
@@ -135,7 +139,7 @@ impl Parser<'_> {
 
     /// Without parentheses, commas and quotes. Adjacent strings are one word.
     fn pragma_words(&self, pragma: Token) -> Vec<String> {
-        let pp = &*self.check.pp;
+        let pp = &*self.check.core.pp;
         let mut words: Vec<String> = Vec::new();
         let mut previous = TokenKind::Eof;
         for &token in pp.pragma(pragma) {
@@ -156,24 +160,28 @@ impl Parser<'_> {
             _ => ("", arguments),
         };
         let is_number = |word: &&&str| word.starts_with(|first: char| first.is_ascii_digit());
-        let label = rest.iter().find(|word| !is_number(word)).map(|word| self.check.pp.names.intern(word));
+        let label = rest.iter().find(|word| !is_number(word)).map(|word| self.check.core.pp.names.intern(word));
         let align = rest.iter().find(is_number).map(|word| {
-            number::read(word.as_bytes(), self.check.unit.types.layout, false).map_or(3, |number| number.bits)
+            number::read(word.as_bytes(), self.check.core.unit.types.layout, false).map_or(3, |number| number.bits)
         });
         if align.is_some_and(|align| !matches!(align, 0 | 1 | 2 | 4 | 8 | 16)) || action.is_empty() && label.is_some() {
-            return self.check.warn(Warning::Pragmas, loc, "malformed '#pragma pack', ignored");
+            return self.check.core.warn(Warning::Pragmas, loc, "malformed '#pragma pack', ignored");
         }
 
         let pragmas = &mut self.check.pragmas;
         match action {
             "pop" => {
                 if pragmas.pop_pack(label).is_err() {
-                    self.check.warn(Warning::Pragmas, loc, "'#pragma pack (pop)' encountered without matching push");
+                    self.check.core.warn(
+                        Warning::Pragmas,
+                        loc,
+                        "'#pragma pack (pop)' encountered without matching push",
+                    );
                 }
                 return;
             }
             "push" => pragmas.push_pack(label),
-            _ => pragmas.set_pack(self.check.options.pack_struct),
+            _ => pragmas.set_pack(self.check.core.options.pack_struct),
         }
 
         match align {

@@ -21,22 +21,22 @@ impl Parser<'_> {
             return self.expected("expression");
         }
         self.advance();
-        if let Some(declared) = self.check.identifier(name, loc) {
+        if let Some(declared) = self.check.names().identifier(name, loc) {
             return Ok(declared);
         }
 
-        if let Some(intrinsic) = self.check.intrinsic_function(name, loc) {
+        if let Some(intrinsic) = self.check.names().intrinsic_function(name, loc) {
             return Ok(intrinsic);
         }
         if !self.at(TokenKind::LParen) {
-            return Ok(self.check.undeclared(name, loc));
+            return Ok(self.check.names().undeclared(name, loc));
         }
 
-        match builtin_names::find(self.check.options.target, self.check.text(name)) {
-            Some(form) => {
-                self.with_arguments(|this, first| this.check.builtin_call(form, name, &mut this.operands[first..], loc))
-            }
-            None => Ok(self.check.implicit_function(name, loc)),
+        match builtin_names::find(self.check.core.options.target, self.check.core.text(name)) {
+            Some(form) => self.with_arguments(|this, first| {
+                this.check.builtins().builtin_call(form, name, &mut this.operands[first..], loc)
+            }),
+            None => Ok(self.check.library().implicit_function(name, loc)),
         }
     }
 
@@ -46,7 +46,7 @@ impl Parser<'_> {
         let special: fn(&mut Self, Loc) -> Parsed<ExprId> = match (self.token.kind, self.keyword) {
             (TokenKind::String, _) => {
                 let character = self.string_bytes();
-                return Ok(self.check.string(&mut self.bytes, character, loc));
+                return Ok(self.check.literals().string(&mut self.bytes, character, loc));
             }
             (_, Some(Keyword::Generic)) => Self::generic_selection,
             (_, Some(Keyword::VaArg)) => Self::va_arg,
@@ -58,18 +58,18 @@ impl Parser<'_> {
         };
         self.advance();
         let result = self.parenthesized(|this| special(this, loc))?;
-        self.check.body.expr_mut(result).flags |= ExprFlags::PARENTHESIZED;
+        self.check.core.body.expr_mut(result).flags |= ExprFlags::PARENTHESIZED;
         Ok(result)
     }
 
     fn single_token(&mut self) -> Parsed<ExprId> {
         let loc = self.token.loc;
         let value = match (self.token.kind, self.keyword) {
-            (TokenKind::Char, _) => self.check.character(self.token, &mut self.bytes),
-            (_, Some(Keyword::True)) => self.check.body.constant(1, Type::BOOL, loc),
-            (_, Some(Keyword::False)) => self.check.body.constant(0, Type::BOOL, loc),
-            (_, Some(Keyword::Nullptr)) => self.check.body.constant(0, Type::NULLPTR, loc),
-            (_, Some(Keyword::FunctionName)) => self.check.function_name(loc),
+            (TokenKind::Char, _) => self.check.literals().character(self.token, &mut self.bytes),
+            (_, Some(Keyword::True)) => self.check.core.body.constant(1, Type::BOOL, loc),
+            (_, Some(Keyword::False)) => self.check.core.body.constant(0, Type::BOOL, loc),
+            (_, Some(Keyword::Nullptr)) => self.check.core.body.constant(0, Type::NULLPTR, loc),
+            (_, Some(Keyword::FunctionName)) => self.check.literals().function_name(loc),
             _ => return self.expected("expression"),
         };
         self.advance();
@@ -81,20 +81,20 @@ impl Parser<'_> {
         let mut pieces = SmallVec::<[Token; 4]>::new();
         let mut encoding = Encoding::Plain;
         while self.at(TokenKind::String) {
-            let (prefix, _) = text::split(self.check.pp.spelling(self.token));
+            let (prefix, _) = text::split(self.check.core.pp.spelling(self.token));
             match prefix {
                 Encoding::Plain => {}
                 other if encoding == Encoding::Plain || encoding == other => encoding = other,
-                _ => self.check.error(self.token.loc, "unsupported non-standard concatenation of string literals"),
+                _ => self.check.core.error(self.token.loc, "unsupported non-standard concatenation of string literals"),
             }
             pieces.push(self.token);
             self.advance();
         }
 
-        let character = self.check.character_type(encoding);
+        let character = self.check.literals().character_type(encoding);
         self.bytes.clear();
         for piece in pieces {
-            self.check.decode(piece, character, &mut self.bytes);
+            self.check.literals().decode(piece, character, &mut self.bytes);
         }
         character
     }
@@ -111,17 +111,17 @@ impl Parser<'_> {
             return self.expected("string literal");
         }
         let character = self.string_bytes();
-        if self.check.unit.types.size(character) != Some(1) {
+        if self.check.core.unit.types.size(character) != Some(1) {
             return self.refuse(loc, "a wide string is invalid in this context");
         }
         Ok(self.bytes.split(|&byte| byte == 0).next().unwrap_or_default().to_vec())
     }
 
     fn generic_selection(&mut self, loc: Loc) -> Parsed<ExprId> {
-        self.check.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Generic'");
+        self.check.core.pedantic_before(Standard::C11, loc, "ISO C99 does not support '_Generic'");
         let controlling = self.unevaluated(Self::assignment, |_, _| false)?;
-        let controlling = self.check.value(controlling);
-        let selector = self.check.body.type_of(controlling);
+        let controlling = self.check.expressions().value(controlling);
+        let selector = self.check.core.body.type_of(controlling);
         let mut chosen = None;
         let mut default = None;
         let mut seen = SmallVec::<[Type; 16]>::new();
@@ -131,10 +131,10 @@ impl Parser<'_> {
             let ty = if self.eat_keyword(Keyword::Default) { None } else { Some(self.association_type(&seen)?) };
             seen.extend(ty);
             self.expect(TokenKind::Colon)?;
-            let matches = ty.map_or(chosen.is_none(), |ty| self.check.unit.types.compatible(ty, selector));
+            let matches = ty.map_or(chosen.is_none(), |ty| self.check.core.unit.types.compatible(ty, selector));
             let arm = if matches { self.assignment()? } else { self.unevaluated(Self::assignment, |_, _| false)? };
             if ty.is_none() && default.replace(arm).is_some() {
-                self.check.error(at, "duplicate 'default' case in '_Generic'");
+                self.check.core.error(at, "duplicate 'default' case in '_Generic'");
             } else if ty.is_some() && matches {
                 chosen = Some(arm);
             }
@@ -145,16 +145,16 @@ impl Parser<'_> {
         Ok(chosen.or(default).unwrap_or_else(|| {
             let message = format!(
                 "'_Generic' selector of type {} is not compatible with any association",
-                self.check.show(selector)
+                self.check.core.show(selector)
             );
-            self.check.invalid(loc, message)
+            self.check.core.invalid(loc, message)
         }))
     }
 
     fn association_type(&mut self, earlier: &[Type]) -> Parsed<Type> {
         let loc = self.token.loc;
         let ty = self.type_name()?;
-        let types = &self.check.unit.types;
+        let types = &self.check.core.unit.types;
         let problem = match types.class(ty) {
             Class::Error => return Ok(ty),
             Class::Function => "'_Generic' association has function type",
@@ -165,7 +165,7 @@ impl Parser<'_> {
             }
             _ => return Ok(ty),
         };
-        self.check.error(loc, problem);
+        self.check.core.error(loc, problem);
         Ok(ty)
     }
 
@@ -176,67 +176,68 @@ impl Parser<'_> {
     }
 
     fn va_arg(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let first_size = self.check.function.sizes.mark();
+        let first_size = self.check.core.function.sizes.mark();
         let (list, ty) = self.expression_and_type()?;
-        let argument = self.check.va_arg(list, ty, loc);
-        Ok(self.check.after_pending_sizes(first_size, argument))
+        let argument = self.check.builtins().va_arg(list, ty, loc);
+        Ok(self.check.expressions().after_pending_sizes(first_size, argument))
     }
 
     fn convert_vector(&mut self, loc: Loc) -> Parsed<ExprId> {
         let (operand, ty) = self.expression_and_type()?;
-        Ok(self.check.convert_vector(operand, ty, loc))
+        Ok(self.check.builtins().convert_vector(operand, ty, loc))
     }
 
     /// Builds the address of the member in an object at address zero.
     fn offset_of(&mut self, loc: Loc) -> Parsed<ExprId> {
         let ty = self.type_name()?;
         self.expect(TokenKind::Comma)?;
-        let pointer = self.check.unit.types.pointer(ty);
-        let null = self.check.body.constant(0, pointer, loc);
+        let pointer = self.check.core.unit.types.pointer(ty);
+        let null = self.check.core.body.constant(0, pointer, loc);
         let (name, at) = self.expect_identifier()?;
-        let mut place = self.check.arrow(null, name, at);
+        let mut place = self.check.expressions().arrow(null, name, at);
         for length in 0.. {
             self.check_depth(length)?;
             place = if self.eat(TokenKind::LBracket) {
                 let index = self.expression()?;
                 let at = self.expect(TokenKind::RBracket)?;
-                self.check.subscript(place, index, at)
+                self.check.expressions().subscript(place, index, at)
             } else if self.eat(TokenKind::Dot) {
                 let (name, at) = self.expect_identifier()?;
-                self.check.member(place, name, at)
-            } else if self.check.class_of(place) == Class::Array && self.eat(TokenKind::Arrow) {
+                self.check.expressions().member(place, name, at)
+            } else if self.check.core.class_of(place) == Class::Array && self.eat(TokenKind::Arrow) {
                 let (name, at) = self.expect_identifier()?;
-                self.check.arrow(place, name, at)
+                self.check.expressions().arrow(place, name, at)
             } else {
                 break;
             };
         }
 
-        let address = self.check.address_of(place, loc);
-        let offset = self.check.convert(address, Type::ULONG);
+        let address = self.check.expressions().address_of(place, loc);
+        let offset = self.check.expressions().convert(address, Type::ULONG);
         Ok(self
             .check
+            .core
             .constants()
             .integer(offset)
-            .map_or(offset, |bits| self.check.body.constant(bits, Type::ULONG, loc)))
+            .map_or(offset, |bits| self.check.core.body.constant(bits, Type::ULONG, loc)))
     }
 
     fn types_compatible(&mut self, loc: Loc) -> Parsed<ExprId> {
-        let first_size = self.check.function.sizes.mark();
+        let first_size = self.check.core.function.sizes.mark();
         let first = self.type_name()?;
         self.expect(TokenKind::Comma)?;
         let pair = [first, self.type_name()?];
-        self.check.function.sizes.discard_since(first_size);
-        let types = &mut self.check.unit.types;
+        self.check.core.function.sizes.discard_since(first_size);
+        let types = &mut self.check.core.unit.types;
         let [a, b] = pair.map(|ty| types.without_qualifiers(ty).unqualified());
         let answer = types.compatible(a, b);
-        Ok(self.check.body.constant(answer.into(), Type::INT, loc))
+        Ok(self.check.core.body.constant(answer.into(), Type::INT, loc))
     }
 
     fn choose_expression(&mut self, _: Loc) -> Parsed<ExprId> {
         let condition = self.assignment()?;
-        let complaint = |_: &_| "first argument to '__builtin_choose_expr' not a constant".to_owned();
-        let takes_first = self.check.small_constant(condition, complaint) != Some(0);
+        let complaint = "first argument to '__builtin_choose_expr' not a constant";
+        let takes_first = self.check.expressions().small_constant(condition, |_| complaint.to_owned()) != Some(0);
         let mut arm = |is_taken: bool| {
             self.expect(TokenKind::Comma)?;
             if is_taken { self.assignment() } else { self.unevaluated(Self::assignment, |_, _| false) }

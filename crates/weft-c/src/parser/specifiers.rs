@@ -6,7 +6,7 @@ use weft_pp::{Name, Standard, Token, TokenKind, Warning};
 use super::expression::Operand;
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{Entity, Space};
+use crate::check::{Entity, Space, suggest_name};
 use crate::keyword::Keyword;
 use crate::types::{Class, FloatKind, IntKind, Integer, Qualifiers, Type, TypeKind};
 
@@ -112,7 +112,7 @@ impl Parser<'_> {
                     let Some(ty) = self.named_type(name, required && declaration.storage != Storage::Register) else {
                         break;
                     };
-                    if self.check.options.unsigned_bit_fields
+                    if self.check.core.options.unsigned_bit_fields
                         && self.check.scopes.find(name, Space::Ordinary).is_some_and(|binding| binding.says_signed)
                     {
                         declaration.flags |= SpecifierFlags::SIGNED;
@@ -137,11 +137,12 @@ impl Parser<'_> {
 
         self.check_storage(&mut declaration, words.has_type());
         let ty = self.combine(&words, declaration.loc);
-        declaration.ty = self.check.qualify(ty, words.qualifiers, declaration.loc);
+        declaration.ty = self.check.declarators().qualify(ty, words.qualifiers, declaration.loc);
         if self.at_standard_attributes() {
             let mut attributes = Attributes::default();
             self.standard_attributes(&mut attributes)?;
-            declaration.ty = self.check.with_standard_attributes(declaration.ty, attributes, declaration.loc);
+            declaration.ty =
+                self.check.declarators().with_standard_attributes(declaration.ty, attributes, declaration.loc);
         }
         Ok(declaration)
     }
@@ -151,17 +152,19 @@ impl Parser<'_> {
         match self.check.scopes.find(name, Space::Ordinary).copied() {
             Some(binding) if let Entity::Typedef(ty) = binding.entity => {
                 if binding.deprecated {
-                    self.check.warn_deprecated(name, binding.loc, loc);
+                    self.check.names().warn_deprecated(name, binding.loc, loc);
                 }
-                self.check.function.usage.use_typedef(binding.loc);
+                self.check.usage.use_typedef(binding.loc);
                 Some(ty)
             }
             None if required || self.at_unknown_type() => {
                 let hint = match self.check.scopes.find(name, Space::Tag) {
                     Some(_) => "; use 'struct', 'union' or 'enum' to refer to the tag".to_owned(),
-                    None => self.check.suggest_name(name, |entity| matches!(entity, Entity::Typedef(_))),
+                    None => suggest_name(self.check.core.pp, &self.check.scopes, name, |entity| {
+                        matches!(entity, Entity::Typedef(_))
+                    }),
                 };
-                self.check.error(loc, format!("unknown type name {}{hint}", self.check.quote(name)));
+                self.check.core.error(loc, format!("unknown type name {}{hint}", self.check.core.quote(name)));
                 Some(Type::ERROR)
             }
             _ => None,
@@ -191,7 +194,7 @@ impl Parser<'_> {
                         return Ok(());
                     }
                     _ if keyword == Keyword::UnsupportedType => {
-                        self.check.error(loc, format!("{} is not supported", self.check.quote(token.name())));
+                        self.check.core.error(loc, format!("{} is not supported", self.check.core.quote(token.name())));
                         Type::ERROR
                     }
                     _ => {
@@ -203,7 +206,7 @@ impl Parser<'_> {
         };
 
         if words.base.replace(base).is_some_and(|earlier| !earlier.is_error()) {
-            self.check.error(loc, TWO_TYPES);
+            self.check.core.error(loc, TWO_TYPES);
         }
         words.is_named = basic_type(keyword).is_none() && keyword != Keyword::BitInt;
         Ok(())
@@ -213,23 +216,25 @@ impl Parser<'_> {
         let is_duplicate = match keyword {
             Keyword::Short => std::mem::replace(&mut words.short, true),
             Keyword::Complex => std::mem::replace(&mut words.complex, true),
-            Keyword::Long if words.longs == 2 => return self.check.error(token.loc, "'long long long' is too long"),
+            Keyword::Long if words.longs == 2 => {
+                return self.check.core.error(token.loc, "'long long long' is too long");
+            }
             Keyword::Long => {
                 words.longs += 1;
-                if words.longs == 2 && !self.check.since(Standard::C99) && !self.check.context.extension {
-                    self.check.warn(Warning::LongLong, token.loc, "ISO C90 does not support 'long long'");
+                if words.longs == 2 && !self.check.core.since(Standard::C99) && !self.check.core.context.extension {
+                    self.check.core.warn(Warning::LongLong, token.loc, "ISO C90 does not support 'long long'");
                 }
                 false
             }
             _ => match words.signed.replace(keyword == Keyword::Signed) {
                 Some(earlier) if earlier != (keyword == Keyword::Signed) => {
-                    return self.check.error(token.loc, "both 'signed' and 'unsigned' in declaration specifiers");
+                    return self.check.core.error(token.loc, "both 'signed' and 'unsigned' in declaration specifiers");
                 }
                 earlier => earlier.is_some(),
             },
         };
         if is_duplicate {
-            self.check.error(token.loc, format!("duplicate {}", self.check.quote(token.name())));
+            self.check.core.error(token.loc, format!("duplicate {}", self.check.core.quote(token.name())));
         }
     }
 
@@ -240,7 +245,7 @@ impl Parser<'_> {
         if !words.has_modifier() || base.is_error() {
             return base;
         }
-        let types = &mut self.check.unit.types;
+        let types = &mut self.check.core.unit.types;
         let integer = |kind: IntKind| Some(Type::int(if words.signed == Some(false) { kind.unsigned() } else { kind }));
         let real = match (types.kind(base), words.short, words.longs, words.signed) {
             (TypeKind::Float(_), false, 0, None) => Some(base),
@@ -262,6 +267,7 @@ impl Parser<'_> {
             Some(real) => real,
             None => {
                 self.check
+                    .core
                     .error(loc, if words.is_named { TWO_TYPES } else { "invalid combination of type specifiers" });
                 Type::ERROR
             }
@@ -286,22 +292,22 @@ impl Parser<'_> {
         match (declaration.storage, storage) {
             (Storage::None, _) => declaration.storage = storage,
             (Storage::Auto, other) | (other, Storage::Auto)
-                if other != Storage::Auto && self.check.since(Standard::C23) =>
+                if other != Storage::Auto && self.check.core.since(Standard::C23) =>
             {
                 declaration.storage = other;
                 declaration.flags |= SpecifierFlags::INFERRED;
             }
-            _ => self.check.error(loc, "multiple storage classes in declaration specifiers"),
+            _ => self.check.core.error(loc, "multiple storage classes in declaration specifiers"),
         }
     }
 
     fn check_storage(&mut self, declaration: &mut Declaration, has_type: bool) {
-        if !has_type && declaration.storage == Storage::Auto && self.check.since(Standard::C23) {
+        if !has_type && declaration.storage == Storage::Auto && self.check.core.since(Standard::C23) {
             declaration.storage = Storage::None;
             declaration.flags |= SpecifierFlags::INFERRED;
         }
         if has_type && declaration.has(SpecifierFlags::INFERRED) {
-            self.check.error(declaration.loc, TWO_TYPES);
+            self.check.core.error(declaration.loc, TWO_TYPES);
         } else if !has_type && !declaration.has(SpecifierFlags::INFERRED) {
             declaration.flags |= SpecifierFlags::IMPLICIT_INT;
         }
@@ -310,9 +316,9 @@ impl Parser<'_> {
         if declaration.has(SpecifierFlags::THREAD_LOCAL)
             && matches!(storage, Storage::Typedef | Storage::Auto | Storage::Register)
         {
-            self.check.error(declaration.loc, "'_Thread_local' used with 'typedef', 'auto' or 'register'");
+            self.check.core.error(declaration.loc, "'_Thread_local' used with 'typedef', 'auto' or 'register'");
         } else if declaration.has(SpecifierFlags::CONSTEXPR) && matches!(storage, Storage::Typedef | Storage::Extern) {
-            self.check.error(declaration.loc, "'constexpr' used with 'typedef' or 'extern'");
+            self.check.core.error(declaration.loc, "'constexpr' used with 'typedef' or 'extern'");
         }
     }
 
@@ -333,18 +339,18 @@ impl Parser<'_> {
         let ty = match operand {
             Operand::Type(ty) => ty,
             Operand::Expression(id) => {
-                if self.check.body[id].kind.is_place()
-                    && self.check.body.bit_field_of(id, &self.check.unit.types).is_some()
+                if self.check.core.body[id].kind.is_place()
+                    && self.check.core.body.bit_field_of(id, &self.check.core.unit.types).is_some()
                 {
-                    self.check.error(self.check.body.loc_of(id), "'typeof' applied to a bit-field");
+                    self.check.core.error(self.check.core.body.loc_of(id), "'typeof' applied to a bit-field");
                 } else if self.operand_varies(&operand) {
-                    self.check.evaluate_for_type(id);
+                    self.check.expressions().evaluate_for_type(id);
                 }
-                self.check.body.type_of(id)
+                self.check.core.body.type_of(id)
             }
         };
         Ok(if keyword == Keyword::TypeofUnqual {
-            self.check.unit.types.without_qualifiers(ty).unqualified()
+            self.check.core.unit.types.without_qualifiers(ty).unqualified()
         } else {
             ty
         })
@@ -353,10 +359,10 @@ impl Parser<'_> {
     fn alignas(&mut self, declaration: &mut Declaration) -> Parsed<()> {
         let loc = self.token.loc;
         let requested = match self.nested(Self::type_or_expression)? {
-            Operand::Type(ty) => self.check.align_of(ty, true, loc),
+            Operand::Type(ty) => self.check.expressions().align_of(ty, true, loc),
             Operand::Expression(id) => id,
         };
-        declaration.alignas = declaration.alignas.max(self.check.alignment(requested));
+        declaration.alignas = declaration.alignas.max(self.check.declarators().alignment(requested));
         declaration.flags |= SpecifierFlags::ALIGNAS;
         Ok(())
     }
@@ -364,10 +370,10 @@ impl Parser<'_> {
     fn atomic_specifier(&mut self) -> Parsed<Type> {
         let loc = self.advance();
         let ty = self.parenthesized(Self::type_name)?;
-        if !ty.qualifiers().is_empty() && self.check.unit.types.class(ty) != Class::Error {
-            self.check.error(loc, "'_Atomic' applied to a qualified type");
+        if !ty.qualifiers().is_empty() && self.check.core.unit.types.class(ty) != Class::Error {
+            self.check.core.error(loc, "'_Atomic' applied to a qualified type");
         }
-        Ok(self.check.qualify(ty, Qualifiers::ATOMIC, loc))
+        Ok(self.check.declarators().qualify(ty, Qualifiers::ATOMIC, loc))
     }
 
     fn bit_precise_type(&mut self) -> Parsed<Type> {
@@ -375,13 +381,19 @@ impl Parser<'_> {
         let width = self.parenthesized(Self::conditional)?;
         match self
             .check
+            .expressions()
             .small_constant(width, |_| "'_BitInt' argument is not an integer constant expression".to_owned())
         {
             Some(bits @ 1..=128) => {
-                return Ok(self.check.unit.types.intern(TypeKind::BitInt(Integer { bits: bits as u8, signed: true })));
+                return Ok(self
+                    .check
+                    .core
+                    .unit
+                    .types
+                    .intern(TypeKind::BitInt(Integer { bits: bits as u8, signed: true })));
             }
-            Some(129..) => self.check.error(loc, "a '_BitInt' of more than 128 bits is not supported"),
-            Some(_) => self.check.error(loc, "'_BitInt' argument is not a positive integer constant expression"),
+            Some(129..) => self.check.core.error(loc, "a '_BitInt' of more than 128 bits is not supported"),
+            Some(_) => self.check.core.error(loc, "'_BitInt' argument is not a positive integer constant expression"),
             None => {}
         }
         Ok(Type::ERROR)
@@ -398,7 +410,7 @@ impl Parser<'_> {
     /// The type of a type name that has turned out not to begin a compound literal.
     pub fn plain_type_name(&mut self, written: &Declaration) -> Type {
         if written.has_storage_class() {
-            self.check.error(written.loc, "storage class specified for type name");
+            self.check.core.error(written.loc, "storage class specified for type name");
         }
         written.ty
     }
@@ -411,17 +423,17 @@ impl Parser<'_> {
             return self.expected("specifier-qualifier-list");
         }
         let may_have_storage =
-            self.check.since(Standard::C23) && !matches!(declaration.storage, Storage::Typedef | Storage::Extern);
+            self.check.core.since(Standard::C23) && !matches!(declaration.storage, Storage::Typedef | Storage::Extern);
         let not_for_types = SpecifierFlags::INLINE | SpecifierFlags::NORETURN | SpecifierFlags::INFERRED;
         if declaration.has_storage_class() && !may_have_storage || declaration.has(not_for_types) {
-            self.check.error(declaration.loc, "storage class specified for type name");
+            self.check.core.error(declaration.loc, "storage class specified for type name");
             declaration = Declaration::new(declaration.ty, declaration.loc);
         }
 
         self.abstract_declarator(&mut declaration)?;
         if declaration.alignas > 0 {
             let align = declaration.attributes.align.max(Some(declaration.alignas));
-            declaration.ty = self.check.unit.types.aligned(declaration.ty, align);
+            declaration.ty = self.check.core.unit.types.aligned(declaration.ty, align);
         }
         Ok(declaration)
     }

@@ -51,8 +51,8 @@ pub struct Checkpoint {
 
 impl<'a> Parser<'a> {
     pub fn new(check: Checker<'a>) -> Self {
-        let mut dialect = check.pp.dialect;
-        dialect.gnu = check.options.gnu_keywords.unwrap_or(dialect.gnu);
+        let mut dialect = check.core.pp.dialect;
+        dialect.gnu = check.core.options.gnu_keywords.unwrap_or(dialect.gnu);
         let mut parser = Parser {
             keywords: keyword::table(dialect),
             check,
@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn fetch(&mut self) -> Token {
         loop {
-            let token = self.check.pp.next_token();
+            let token = self.check.core.pp.next_token();
             if token.kind != TokenKind::Pragma {
                 return token;
             }
@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
     fn expected_at<T>(&mut self, loc: Loc, what: &str) -> Parsed<T> {
         let place = match self.token.kind {
             TokenKind::Eof => "at end of input".to_owned(),
-            TokenKind::Ident => format!("before {}", self.check.quote(self.token.name())),
+            TokenKind::Ident => format!("before {}", self.check.core.quote(self.token.name())),
             TokenKind::Number => "before numeric constant".to_owned(),
             TokenKind::Char => "before character constant".to_owned(),
             TokenKind::String => "before string constant".to_owned(),
@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
 
     #[cold]
     pub fn refuse<T>(&mut self, loc: Loc, message: impl Into<String>) -> Parsed<T> {
-        self.check.error(loc, message);
+        self.check.core.error(loc, message);
         Err(Stop)
     }
 
@@ -206,6 +206,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn too_deep(&mut self) -> Parsed<()> {
         self.check
+            .core
             .pp
             .diagnostics
             .fatal(self.token.loc, format!("nesting exceeds the limit of {} levels", limits::nesting()));
@@ -229,10 +230,10 @@ impl<'a> Parser<'a> {
         change: impl FnOnce(&mut Context),
         parse: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        let outer = self.check.context;
-        change(&mut self.check.context);
+        let outer = self.check.core.context;
+        change(&mut self.check.core.context);
         let result = parse(self);
-        self.check.context = outer;
+        self.check.core.context = outer;
         result
     }
 
@@ -270,7 +271,7 @@ impl<'a> Parser<'a> {
         loop {
             let kind = self.token.kind;
             let level = self.braces.saturating_sub(point.braces);
-            if kind == TokenKind::Eof || self.check.pp.diagnostics.stopped() {
+            if kind == TokenKind::Eof || self.check.core.pp.diagnostics.stopped() {
                 return Err(Stop);
             } else if kind == TokenKind::RBrace && level == 0 && point.braces > 0 {
                 return Ok(());

@@ -28,7 +28,7 @@ impl Parser<'_> {
         while self.eat_keyword(Keyword::Label) {
             loop {
                 let (name, loc) = self.expect_identifier()?;
-                self.check.declare_local_label(name, loc);
+                self.check.statements().declare_local_label(name, loc);
                 if !self.eat(TokenKind::Comma) {
                     break;
                 }
@@ -65,24 +65,25 @@ impl Parser<'_> {
 
     fn mixed_declaration(&mut self, loc: Loc) {
         let message = "ISO C90 forbids mixed declarations and code";
-        if self.check.wants(Warning::DeclarationAfterStatement) && !self.check.context.extension {
-            self.check.warn(Warning::DeclarationAfterStatement, loc, message);
+        if self.check.core.wants(Warning::DeclarationAfterStatement) && !self.check.core.context.extension {
+            self.check.core.warn(Warning::DeclarationAfterStatement, loc, message);
         } else {
-            self.check.pedantic_before(Standard::C99, loc, message);
+            self.check.core.pedantic_before(Standard::C99, loc, message);
         }
     }
 
     /// `({ ... })`, after its opening parenthesis.
     pub fn statement_expression(&mut self, loc: Loc) -> Parsed<ExprId> {
-        if !self.check.function.is_open() {
+        if !self.check.core.function.is_open() {
             return self.refuse(loc, "braced-group within expression allowed only inside a function");
         }
-        self.check.pedantic(loc, "ISO C forbids braced-groups within expressions");
+        self.check.core.pedantic(loc, "ISO C forbids braced-groups within expressions");
         self.advance();
-        let block = self.check.open_statement_expression();
+        let block = self.check.statements().open_statement_expression();
         let as_code = |context: &mut Context| *context = Context { constant: false, prototype: false, ..*context };
         let ends_in_expression = self.within(as_code, Self::block_items);
-        let value = self.check.close_statement_expression(block, matches!(ends_in_expression, Ok(true)), loc);
+        let value =
+            self.check.statements().close_statement_expression(block, matches!(ends_in_expression, Ok(true)), loc);
         ends_in_expression?;
         self.advance();
         self.expect(TokenKind::RParen)?;
@@ -94,7 +95,7 @@ impl Parser<'_> {
         let mut attributes = Attributes::default();
         let is_labelled = self.labels(&mut attributes)?;
         if in_block && is_labelled && self.at(TokenKind::RBrace) {
-            self.check.pedantic_before(Standard::C23, self.previous, "label at end of compound statement");
+            self.check.core.pedantic_before(Standard::C23, self.previous, "label at end of compound statement");
             return Ok(Item::Other);
         }
 
@@ -126,25 +127,25 @@ impl Parser<'_> {
             let is_case = matches!(self.keyword, Some(Keyword::Case | Keyword::Default));
             if is_case
                 && run.is_none()
-                && self.check.wants(Warning::ImplicitFallthrough)
-                && self.check.lint().may_own_up_to_falling(self.previous, loc)
+                && self.check.core.wants(Warning::ImplicitFallthrough)
+                && self.check.core.lint().may_own_up_to_falling(self.previous, loc)
             {
-                self.check.emit(StmtKind::Empty, loc);
+                self.check.statements().emit(StmtKind::Empty, loc);
             }
             if self.eat_keyword(Keyword::Case) {
                 let (low, high) = self.constant_range("range expressions in switch statements are non-standard")?;
                 self.expect(TokenKind::Colon)?;
-                self.check.case_label(low, high, &mut run, loc);
+                self.check.statements().case_label(low, high, &mut run, loc);
             } else if self.eat_keyword(Keyword::Default) {
                 self.expect(TokenKind::Colon)?;
-                self.check.default_label(&mut run, loc);
+                self.check.statements().default_label(&mut run, loc);
             } else if let Some(name) = self.identifier()
                 && self.peek().kind == TokenKind::Colon
             {
                 self.advance();
                 self.advance();
                 self.gnu_attributes(attributes)?;
-                self.check.define_label(name, attributes.flags.contains(GlobalFlags::UNUSED), loc);
+                self.check.statements().define_label(name, attributes.flags.contains(GlobalFlags::UNUSED), loc);
             } else {
                 return Ok(is_labelled);
             }
@@ -176,14 +177,14 @@ impl Parser<'_> {
         match (self.token.kind, self.keyword) {
             (TokenKind::Semi, _) => {
                 if attributes.marks.contains(Marks::FALLTHROUGH) {
-                    self.check.emit(StmtKind::Empty, loc);
+                    self.check.statements().emit(StmtKind::Empty, loc);
                 }
                 self.advance();
                 return Ok(Item::Empty);
             }
             (TokenKind::LBrace, _) => {
                 let block = self.block(Self::braced_items)?;
-                self.check.function.blocks.push(block);
+                self.check.flow.blocks.push(block);
             }
             (_, Some(Keyword::If)) => self.if_chain()?,
             (_, Some(Keyword::Switch)) => self.scoped(Self::switch_statement)?,
@@ -197,15 +198,15 @@ impl Parser<'_> {
             }
             (_, Some(Keyword::Else)) => {
                 self.advance();
-                self.check.error(loc, "'else' without a previous 'if'");
+                self.check.core.error(loc, "'else' without a previous 'if'");
             }
             _ => {
                 let expression = self.expression()?;
-                let value = self.check.value(expression);
-                self.check.emit(StmtKind::Expr(value), loc);
+                let value = self.check.expressions().value(expression);
+                self.check.statements().emit(StmtKind::Expr(value), loc);
                 self.expect(TokenKind::Semi)?;
                 if !self.may_end_statement_expression() {
-                    self.check.note_expression_statement(value);
+                    self.check.statements().note_expression_statement(value);
                 }
                 return Ok(Item::Expression);
             }
@@ -231,9 +232,9 @@ impl Parser<'_> {
     /// What `parse` makes in a scope of its own, as one statement.
     fn block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
         let loc = self.token.loc;
-        let mark = self.check.open_block();
+        let mark = self.check.statements().open_block();
         let outcome = self.nested(parse);
-        let block = self.check.close_block(mark, loc);
+        let block = self.check.statements().close_block(mark, loc);
         outcome.map(|()| block)
     }
 
@@ -241,7 +242,7 @@ impl Parser<'_> {
     fn implicit_block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
         let depth = self.check.scopes.depth();
         self.block(|this| {
-            if !this.check.since(Standard::C99) {
+            if !this.check.core.since(Standard::C99) {
                 this.check.scopes.close_to(depth);
             }
             parse(this)
@@ -250,7 +251,7 @@ impl Parser<'_> {
 
     fn scoped(&mut self, parse: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let statement = self.implicit_block(parse)?;
-        self.check.function.blocks.push(statement);
+        self.check.flow.blocks.push(statement);
         Ok(())
     }
 
@@ -264,8 +265,8 @@ impl Parser<'_> {
 
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
         let condition = self.parenthesized(Self::expression)?;
-        self.check.lint().check_truth_value(condition);
-        Ok(self.check.condition(condition))
+        self.check.core.lint().check_truth_value(condition);
+        Ok(self.check.expressions().condition(condition))
     }
 
     /// Reads `if ... else if ... else ...` forwards, and builds it backwards.
@@ -274,7 +275,7 @@ impl Parser<'_> {
         let mut arms = SmallVec::<[_; 2]>::new();
         let last = loop {
             let loc = self.advance();
-            if self.check.since(Standard::C99) {
+            if self.check.core.since(Standard::C99) {
                 self.check.scopes.open();
             }
             let condition = self.controlling_expression()?;
@@ -283,7 +284,7 @@ impl Parser<'_> {
             arms.push((condition, then, loc));
             if !self.eat_keyword(Keyword::Else) {
                 if is_bare_if {
-                    self.check.lint().check_dangling_else(then, loc);
+                    self.check.core.lint().check_dangling_else(then, loc);
                 }
                 break None;
             } else if self.keyword != Some(Keyword::If) {
@@ -294,25 +295,25 @@ impl Parser<'_> {
 
         let mut rest = last;
         for (condition, then, loc) in arms.into_iter().rev() {
-            rest = Some(self.check.body.statement(StmtKind::If { condition, then, otherwise: rest }, loc));
+            rest = Some(self.check.core.body.statement(StmtKind::If { condition, then, otherwise: rest }, loc));
         }
-        self.check.function.blocks.push(rest.expect("the chain has an arm"));
+        self.check.flow.blocks.push(rest.expect("the chain has an arm"));
         Ok(())
     }
 
     fn breakable_body(&mut self, of: Breakable) -> Parsed<StmtId> {
-        let outside = self.check.function.switches.enter_body(of);
+        let outside = self.check.flow.switches.enter_body(of);
         let body = self.sub_statement()?;
-        self.check.function.switches.return_to(outside);
+        self.check.flow.switches.return_to(outside);
         Ok(body)
     }
 
     fn switch_statement(&mut self) -> Parsed<()> {
         let loc = self.advance();
         let controlling = self.parenthesized(Self::expression)?;
-        let value = self.check.begin_switch(controlling);
+        let value = self.check.statements().begin_switch(controlling);
         let body = self.breakable_body(Breakable::Switch)?;
-        self.check.finish_switch(value, body, loc);
+        self.check.statements().finish_switch(value, body, loc);
         Ok(())
     }
 
@@ -320,7 +321,7 @@ impl Parser<'_> {
         let loc = self.advance();
         let condition = Some(self.controlling_expression()?);
         let body = self.breakable_body(Breakable::Loop)?;
-        self.check.emit(StmtKind::Loop { condition, step: None, body }, loc);
+        self.check.statements().emit(StmtKind::Loop { condition, step: None, body }, loc);
         Ok(())
     }
 
@@ -331,7 +332,7 @@ impl Parser<'_> {
             return self.expected("'while'");
         }
         let condition = self.controlling_expression()?;
-        self.check.emit(StmtKind::DoWhile { body, condition }, loc);
+        self.check.statements().emit(StmtKind::DoWhile { body, condition }, loc);
         self.expect(TokenKind::Semi).map(drop)
     }
 
@@ -354,37 +355,37 @@ impl Parser<'_> {
             || self.at_unknown_type()
         {
             self.declaration(Attributes::default())?;
-            self.check.check_loop_declarations(loc);
+            self.check.statements().check_loop_declarations(loc);
         } else if let Some(first) = self.clause(TokenKind::Semi)? {
-            let value = self.check.value(first);
-            self.check.emit(StmtKind::Expr(value), loc);
+            let value = self.check.expressions().value(first);
+            self.check.statements().emit(StmtKind::Expr(value), loc);
         }
 
-        let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.condition(condition));
-        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.value(step));
+        let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.expressions().condition(condition));
+        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.expressions().value(step));
         let body = self.breakable_body(Breakable::Loop)?;
-        self.check.emit(StmtKind::Loop { condition, step, body }, loc);
+        self.check.statements().emit(StmtKind::Loop { condition, step, body }, loc);
         Ok(())
     }
 
     fn jump(&mut self, keyword: Keyword) -> Parsed<()> {
         let loc = self.advance();
         match keyword {
-            Keyword::Break => self.check.break_statement(loc),
-            Keyword::Continue => self.check.continue_statement(loc),
+            Keyword::Break => self.check.statements().break_statement(loc),
+            Keyword::Continue => self.check.statements().continue_statement(loc),
             Keyword::Return => {
                 let operand = if self.at(TokenKind::Semi) { None } else { Some(self.expression()?) };
-                self.check.return_statement(operand, loc);
+                self.check.statements().return_statement(operand, loc);
             }
             _ if self.eat(TokenKind::Star) => {
-                self.check.pedantic(loc, "ISO C forbids 'goto *expr;'");
+                self.check.core.pedantic(loc, "ISO C forbids 'goto *expr;'");
                 let target = self.expression()?;
-                self.check.computed_goto(target, loc);
+                self.check.statements().computed_goto(target, loc);
             }
             _ => {
                 let (name, _) = self.expect_identifier()?;
-                let label = self.check.jump_to(name, loc);
-                self.check.emit(StmtKind::Goto(label), loc);
+                let label = self.check.statements().jump_to(name, loc);
+                self.check.statements().emit(StmtKind::Goto(label), loc);
             }
         }
         Ok(())

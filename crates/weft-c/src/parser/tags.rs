@@ -27,7 +27,7 @@ impl Parser<'_> {
 
         let has_base = kind == TagKind::Enum
             && self.at(TokenKind::Colon)
-            && self.check.since(Standard::C23)
+            && self.check.core.since(Standard::C23)
             && self.peek_is_type_name();
         let base = if has_base { Some(self.enum_base()?) } else { None };
         let usage = match self.token.kind {
@@ -37,8 +37,8 @@ impl Parser<'_> {
             _ => TagUse::Reference,
         };
 
-        let ty = self.check.tagged_type(kind, tag, usage, loc);
-        let fixed = base.and_then(|base| self.check.fix_underlying_type(ty, base, loc));
+        let ty = self.check.tagged_types().tagged_type(kind, tag, usage, loc);
+        let fixed = base.and_then(|base| self.check.tagged_types().fix_underlying_type(ty, base, loc));
         if usage == TagUse::Definition {
             self.advance();
             let depth = self.check.tags.depth();
@@ -62,17 +62,17 @@ impl Parser<'_> {
         if self.at(TokenKind::RBrace) {
             return self.refuse(self.token.loc, "empty enum is invalid");
         }
-        let mut builder = self.check.begin_enum(ty, fixed);
+        let mut builder = self.check.tagged_types().begin_enum(ty, fixed);
         loop {
             let (name, loc): (Name, Loc) = self.expect_identifier()?;
             let mut own = Attributes::default();
             self.attributes(&mut own)?;
             let value = if self.eat(TokenKind::Eq) { Some(self.conditional()?) } else { None };
-            self.check.enumerator(&mut builder, name, value, &own, loc);
+            self.check.tagged_types().enumerator(&mut builder, name, value, &own, loc);
             if !self.eat(TokenKind::Comma) {
                 break;
             } else if self.at(TokenKind::RBrace) {
-                self.check.pedantic_before(Standard::C99, self.previous, "comma at end of enumerator list");
+                self.check.core.pedantic_before(Standard::C99, self.previous, "comma at end of enumerator list");
                 break;
             }
         }
@@ -81,7 +81,7 @@ impl Parser<'_> {
             return self.expected("',' or '}'");
         }
         self.gnu_attributes(&mut attributes)?;
-        self.check.finish_enum(builder, &attributes, loc);
+        self.check.tagged_types().finish_enum(builder, &attributes, loc);
         Ok(())
     }
 
@@ -98,9 +98,9 @@ impl Parser<'_> {
         self.advance();
         self.gnu_attributes(&mut attributes)?;
         if self.members.len() == first {
-            self.check.pedantic(loc, "struct has no members");
+            self.check.core.pedantic(loc, "struct has no members");
         }
-        self.check.define_record(ty, &self.members[first..], &attributes, pack, loc);
+        self.check.tagged_types().define_record(ty, &self.members[first..], &attributes, pack, loc);
         self.members.truncate(first);
         Ok(())
     }
@@ -109,7 +109,7 @@ impl Parser<'_> {
         match (self.token.kind, self.keyword) {
             (TokenKind::Semi, _) => {
                 let loc = self.advance();
-                self.check.pedantic(loc, "extra semicolon in struct or union specified");
+                self.check.core.pedantic(loc, "extra semicolon in struct or union specified");
                 return Ok(());
             }
             (_, Some(Keyword::StaticAssert)) => return self.static_assertion(),
@@ -127,7 +127,7 @@ impl Parser<'_> {
         if specifiers.storage != Storage::None
             || specifiers.has(SpecifierFlags::INLINE | SpecifierFlags::THREAD_LOCAL | SpecifierFlags::INFERRED)
         {
-            self.check.error(specifiers.loc, "storage class specified for a member");
+            self.check.core.error(specifiers.loc, "storage class specified for a member");
         }
 
         if self.at(TokenKind::Semi) || self.at(TokenKind::RBrace) {
@@ -136,7 +136,7 @@ impl Parser<'_> {
             self.member_declarators(&specifiers)?;
         }
         if self.at(TokenKind::RBrace) {
-            self.check.tolerate(self.token.loc, "no semicolon at end of struct or union");
+            self.check.core.tolerate(self.token.loc, "no semicolon at end of struct or union");
         } else if !self.eat(TokenKind::Semi) {
             return self.expected("':', ',', ';', '}' or '__attribute__'");
         }
@@ -144,15 +144,19 @@ impl Parser<'_> {
     }
 
     fn unnamed_member(&mut self, specifiers: &Declaration) {
-        let is_anonymous = self.check.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
+        let is_anonymous = self.check.core.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
         if is_anonymous && specifiers.has(SpecifierFlags::TAGGED) {
-            self.check.pedantic_before(Standard::C11, specifiers.loc, "ISO C99 doesn't support unnamed structs/unions");
+            self.check.core.pedantic_before(
+                Standard::C11,
+                specifiers.loc,
+                "ISO C99 doesn't support unnamed structs/unions",
+            );
             // GCC has no declarator to give attributes to. Only `_Alignas` counts.
             let bare = Declaration { attributes: Attributes::default(), ..specifiers.clone() };
-            let member = self.check.member_declaration(&bare, None);
+            let member = self.check.tagged_types().member_declaration(&bare, None);
             self.members.push(member);
         } else {
-            self.check.warn(Warning::Required, specifiers.loc, "declaration does not declare anything");
+            self.check.core.warn(Warning::Required, specifiers.loc, "declaration does not declare anything");
         }
     }
 
@@ -166,7 +170,7 @@ impl Parser<'_> {
             }
             let width = if self.eat(TokenKind::Colon) { Some(self.conditional()?) } else { None };
             self.finish_declarator(&mut declaration, first, Declares::Object)?;
-            let member = self.check.member_declaration(&declaration, width);
+            let member = self.check.tagged_types().member_declaration(&declaration, width);
             self.members.push(member);
             if !self.eat(TokenKind::Comma) {
                 return Ok(());

@@ -7,6 +7,7 @@ use weft_pp::Name;
 use super::body::{Body, Local, LocalFlags};
 use super::expr::{Bits, Expr, ExprFlags, ExprId, ExprKind, StmtId};
 use super::stmt::{Label, Stmt, StmtKind};
+use crate::builtin::Builtin;
 use crate::types::{LocalId, Type};
 use crate::unit::LabelId;
 
@@ -123,5 +124,17 @@ impl Body {
             self.exprs.truncate(since.exprs);
             self.forget_references(since);
         }
+    }
+
+    /// A builtin that has an effect.
+    pub fn operation(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
+        let list = self.expr_lists.add(arguments.iter().copied());
+        self.effect(ExprKind::Builtin { builtin, arguments: list }, ty, loc, arguments)
+    }
+
+    /// A builtin that only computes a value.
+    pub fn function_of(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, loc: Loc) -> ExprId {
+        let list = self.expr_lists.add(arguments.iter().copied());
+        self.node(ExprKind::Builtin { builtin, arguments: list }, ty, loc, self.inherited(arguments))
     }
 }

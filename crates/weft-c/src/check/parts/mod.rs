@@ -7,7 +7,7 @@
 //! | [`history`] | What earlier declarations said | [`switches`] | The open switches and loops |
 //! | [`reach`], [`aliases`] | What the object file needs | [`usage`] | What has been used |
 //! | [`pragmas`], [`options`] | What the pragmas have set | [`sizes`] | Array lengths to be evaluated |
-//! | [`strings`] | The string literals | [`function`] | All of these together |
+//! | [`strings`], [`va_lists`] | String literals; `va_list` types | [`function`] | Two groups of these |
 
 pub mod aliases;
 pub mod blocks;
@@ -24,3 +24,4 @@ pub mod strings;
 pub mod switches;
 pub mod tags;
 pub mod usage;
+pub mod va_lists;

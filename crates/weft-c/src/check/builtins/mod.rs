@@ -1,0 +1,10 @@
+//! The built-in functions that [`builtin_names`](super::builtin_names) lists.
+
+mod atomics;
+mod dispatch;
+mod floats;
+mod integers;
+mod layer;
+mod variadic;
+
+pub use layer::Builtins;

@@ -1,0 +1,29 @@
+//! References to globals, and their definitions.
+
+use weft_base::Loc;
+
+use super::state::Core;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::Type;
+use crate::unit::{Data, Definition, GlobalId};
+
+impl Core<'_> {
+    pub fn global_place(&mut self, global: GlobalId, loc: Loc) -> ExprId {
+        self.history.mention(global);
+        self.body.references.push(global);
+        self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
+    }
+
+    /// Follows the references of an object that has just been defined, if it is needed.
+    pub fn definition_arrived(&mut self, id: GlobalId) {
+        self.reach.add_definition(id, &mut self.unit, &self.options, self.pp);
+    }
+
+    /// Gives a static object its initial contents, and the type that they completed.
+    pub fn define_static(&mut self, id: GlobalId, ty: Type, data: Data) {
+        let global = &mut self.unit.globals[id];
+        global.ty = ty;
+        global.definition = Definition::Data(Box::new(data));
+        self.definition_arrived(id);
+    }
+}

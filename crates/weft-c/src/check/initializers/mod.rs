@@ -1,0 +1,7 @@
+//! The braces, designators and expressions of an initializer. What they store goes to [`objects`](super::objects).
+
+mod designators;
+mod elements;
+mod layer;
+
+pub use layer::Initializers;

@@ -1,0 +1,190 @@
+//! The functions that need no declaration: implicit ones, and those of the C library and the run-time library.
+
+use smallvec::SmallVec;
+use weft_base::Loc;
+use weft_pp::{Name, Standard, Warning};
+use weft_target::ConventionId;
+
+use super::core::Core;
+use super::parts::scopes::{Entity, Scopes};
+use super::parts::va_lists::VaLists;
+use super::suggest::suggest_name;
+use crate::library::{self, LibraryFunction};
+use crate::tree::ExprId;
+use crate::types::{IntKind, Qualifiers, Type, TypeKind};
+use crate::unit::{Global, GlobalFlags, GlobalId, Linkage};
+
+/// Declares the functions that a program may use without declaring them.
+pub struct Library<'c, 'a> {
+    pub(super) core: &'c mut Core<'a>,
+    pub(super) scopes: &'c mut Scopes,
+    pub(super) va_lists: &'c VaLists,
+}
+
+impl Library<'_, '_> {
+    fn library_type(&mut self, function: LibraryFunction) -> Type {
+        let va_list = self.va_lists.parameter(&mut self.core.unit.types, ConventionId::USUAL);
+        let types = &mut self.core.unit.types;
+        let float = Type::float(function.float);
+        let letters = function.prototype.trim_end_matches('.');
+        let all: SmallVec<[Type; 8]> = letters
+            .bytes()
+            .map(|letter| match letter {
+                b'v' => Type::VOID,
+                b'i' => Type::INT,
+                b'u' => Type::UINT,
+                b'l' => Type::LONG,
+                b'z' => Type::ULONG,
+                b'q' => Type::int(IntKind::LongLong),
+                b'e' => Type::LONG_DOUBLE,
+                b'p' => Type::VOID_POINTER,
+                b'P' => types.pointer(Type::VOID.with(Qualifiers::CONST)),
+                b's' => types.pointer(Type::CHAR),
+                b'S' => types.pointer(Type::CHAR.with(Qualifiers::CONST)),
+                b'A' => va_list,
+                b'I' => types.pointer(Type::INT),
+                b'F' => float,
+                b'C' => types.complex(float),
+                b'R' => types.pointer(float),
+                _ => panic!("the prototype of {} has an unknown letter", function.name),
+            })
+            .collect();
+        let signature = types.signature_of(&all[1..], letters.len() < function.prototype.len(), true);
+        types.function(all[0], signature)
+    }
+
+    /// The library function that a plain name may mean under the options in force.
+    fn plain_library_function(&self, name: Name) -> Option<LibraryFunction> {
+        let function = library::find(self.core.text(name))?;
+        let allowed =
+            !self.core.options.no_builtin && !self.core.options.no_builtin_names.iter().any(|off| off == function.name);
+        if allowed && (function.standard || self.core.pp.dialect.gnu) { Some(function) } else { None }
+    }
+
+    /// Notes what the name of a newly declared external function says about it.
+    pub fn recognise_function(&mut self, id: GlobalId, name: Name) {
+        if library::returns_twice(self.core.text(name)) {
+            self.core.unit.globals[id].flags |= GlobalFlags::RETURNS_TWICE;
+        }
+        let Some(function) = self.plain_library_function(name) else { return };
+        let expected = self.library_type(function);
+        let types = &self.core.unit.types;
+        let global = &mut self.core.unit.globals[id];
+        let Some(known) = types.signature(expected) else { return };
+        let Some(declared) = types.signature(global.ty) else { return };
+        let alike = |a: Type, b: Type| match (types.kind(a), types.kind(b)) {
+            (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
+            (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
+            (a, b) => a == b,
+        };
+
+        let wanted = types.parameters(known);
+        let given = types.parameters(declared);
+        let parameters_alike = known.variadic == declared.variadic
+            && wanted.len() == given.len()
+            && wanted.iter().zip(given).all(|(&a, &b)| alike(a, b));
+        if alike(known.result, declared.result) && parameters_alike && declared.prototyped {
+            global.library = Some(function.name);
+            global.flags |= function.flags;
+        } else if alike(known.result, declared.result) && !declared.prototyped {
+            // Calls need not match the prototype then, so only what holds for any call is kept.
+            global.flags |= function.flags & GlobalFlags::NORETURN;
+            if function.name == "alloca" {
+                global.library = Some(function.name);
+            }
+        } else {
+            let message = format!(
+                "conflicting types for built-in function '{}'; expected {}",
+                function.name,
+                self.core.show(expected)
+            );
+            self.core.warn(Warning::BuiltinDeclarationMismatch, self.core.unit.globals[id].loc, message);
+        }
+    }
+
+    fn declare_library_function(&mut self, name: Name, function: LibraryFunction, loc: Loc) -> GlobalId {
+        let mut global = Global::new(Some(name), self.library_type(function), loc, Linkage::External);
+        global.library = Some(function.name);
+        global.flags = function.flags;
+        let id = self.core.unit.globals.push(global);
+        self.scopes.link(name, id);
+        id
+    }
+
+    /// The function that a name such as `__builtin_memcpy` stands for.
+    pub fn builtin_library_function(&mut self, name: Name, loc: Loc) -> Option<GlobalId> {
+        let function = library::find(self.core.text(name).strip_prefix("__builtin_")?)?;
+        Some(self.scopes.linked(name).unwrap_or_else(|| {
+            let id = self.declare_library_function(name, function, loc);
+            // A declaration of the plain name may have given it another symbol, as glibc does for `scanf`.
+            let plain = self.core.pp.names.find(function.name).and_then(|plain| self.scopes.linked(plain));
+            let renamed =
+                plain.and_then(|plain| self.core.unit.globals[plain].link_name()).unwrap_or(function.name).to_owned();
+            self.core.unit.globals[id].details.get_or_insert_default().link_name = Some(renamed);
+            id
+        }))
+    }
+
+    /// A function of the run-time library that the checker itself calls.
+    pub fn support_function(&mut self, name: &str, result: Type, parameters: &[Type], loc: Loc) -> ExprId {
+        // The space keeps the program's own declarations from meeting this one.
+        let key = self.core.pp.names.intern(&format!("{name} "));
+        let id = self.scopes.linked(key).unwrap_or_else(|| {
+            let signature = self.core.unit.types.signature_of(parameters, false, true);
+            let ty = self.core.unit.types.function(result, signature);
+            let mut global = Global::new(Some(key), ty, loc, Linkage::External);
+            global.details.get_or_insert_default().link_name = Some(name.to_owned());
+            self.core.unit.globals.push(global)
+        });
+        self.scopes.link(key, id);
+        self.core.global_place(id, loc)
+    }
+
+    /// Declares a function that is called without a declaration in scope.
+    pub fn implicit_function(&mut self, name: Name, loc: Loc) -> ExprId {
+        if let Some(global) = self.builtin_library_function(name, loc) {
+            return self.core.global_place(global, loc);
+        }
+        if self.core.text(name).starts_with("__builtin_") {
+            return self.core.invalid(loc, format!("the built-in function {} is not supported", self.core.quote(name)));
+        }
+
+        let earlier = self.scopes.linked(name);
+        let is_fault =
+            self.core.since(Standard::C99) || self.core.pp.diagnostics.requested(Warning::ImplicitFunctionDeclaration);
+        if earlier.is_none_or(|id| !self.core.history.is_implicit(id)) && is_fault {
+            let is_function = |entity| matches!(entity, Entity::Global(id) if self.core.unit.is_function(id));
+            let message = format!(
+                "implicit declaration of function {}{}",
+                self.core.quote(name),
+                suggest_name(self.core.pp, self.scopes, name, is_function)
+            );
+            if self.core.since(Standard::C23) {
+                return self.core.invalid(loc, message);
+            }
+            self.core.warn(Warning::ImplicitFunctionDeclaration, loc, message);
+        }
+
+        let id = match (earlier, self.plain_library_function(name)) {
+            (Some(id), _) if self.core.unit.is_function(id) => id,
+            (Some(_), _) => {
+                return self
+                    .core
+                    .invalid(loc, format!("{} redeclared as different kind of symbol", self.core.quote(name)));
+            }
+            (None, Some(function)) => self.declare_library_function(name, function, loc),
+            (None, None) => {
+                let signature = self.core.unit.types.signature_of(&[], false, false);
+                let ty = self.core.unit.types.function(Type::INT, signature);
+                let id = self.core.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External));
+                self.scopes.link(name, id);
+                self.recognise_function(id, name);
+                id
+            }
+        };
+        if earlier.is_none() {
+            self.core.history.set_implicit(id, true);
+        }
+        self.core.global_place(id, loc)
+    }
+}

@@ -1,0 +1,237 @@
+//! Tags, and the members of structures and unions.
+
+use weft_base::{Loc, limits};
+use weft_pp::{Name, Standard, Warning};
+
+use super::layer::TaggedTypes;
+use crate::check::parts::scopes::{Binding, Entity, Space};
+use crate::check::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
+use crate::tree::ExprId;
+use crate::types::{ArrayLength, Class, MemberDeclaration, Record, RecordStyle, Type, TypeKind};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagKind {
+    Struct,
+    Union,
+    Enum,
+}
+
+impl TagKind {
+    fn word(self) -> &'static str {
+        match self {
+            TagKind::Struct => "struct",
+            TagKind::Union => "union",
+            TagKind::Enum => "enum",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagUse {
+    Reference,
+    /// `struct tag;`
+    Declaration,
+    Definition,
+}
+
+/// What a tag has meant before a use of it.
+enum EarlierTag {
+    None,
+    /// The use means this type.
+    Same(Type),
+    /// The use defines this type again, as C23 allows.
+    Repeated(Type),
+}
+
+impl TaggedTypes<'_, '_> {
+    fn tag_kind(&self, ty: Type) -> TagKind {
+        match self.core.unit.types.record(ty) {
+            Some(record) if record.is_union => TagKind::Union,
+            Some(_) => TagKind::Struct,
+            None => TagKind::Enum,
+        }
+    }
+
+    /// The type that a tag means here, declared if need be.
+    pub fn tagged_type(&mut self, kind: TagKind, tag: Option<Name>, usage: TagUse, loc: Loc) -> Type {
+        let Some(tag) = tag else { return self.new_tagged_type(kind, None, loc) };
+        let ty = match self.earlier_tag(kind, tag, usage, loc) {
+            EarlierTag::Same(ty) => return ty,
+            // Inside a repeated definition, the tag still means the earlier one, which is complete.
+            EarlierTag::Repeated(earlier) => return self.repeat_of(earlier, kind, tag, loc),
+            EarlierTag::None => self.new_tagged_type(kind, Some(tag), loc),
+        };
+
+        if self.core.context.prototype && !(usage == TagUse::Definition && self.core.since(Standard::C23)) {
+            let rest = "declared inside parameter list will not be visible outside of this definition or declaration";
+            self.core.warn(Warning::Unnamed, loc, format!("'{} {}' {rest}", kind.word(), self.core.text(tag)));
+        }
+        self.scopes.bind(tag, Entity::Tag(ty), loc);
+        ty
+    }
+
+    /// Reports an earlier meaning of the tag that conflicts with this use, and then ignores it.
+    fn earlier_tag(&mut self, kind: TagKind, tag: Name, usage: TagUse, loc: Loc) -> EarlierTag {
+        let binding = match usage {
+            TagUse::Reference => self.scopes.find(tag, Space::Tag).copied(),
+            TagUse::Declaration | TagUse::Definition => self.scopes.find_here(tag, Space::Tag),
+        };
+        let Some(Binding { entity: Entity::Tag(ty), loc: declared, .. }) = binding else { return EarlierTag::None };
+
+        let is_defined = || match self.core.unit.types.kind(ty) {
+            TypeKind::Enum(id) => !self.core.unit.types.enums[id].enumerators.is_empty(),
+            _ => self.core.unit.types.is_complete(ty),
+        };
+        if self.tag_kind(ty) != kind {
+            self.core.error(loc, format!("{} defined as wrong kind of tag", self.core.quote(tag)));
+        } else if usage != TagUse::Definition {
+            return EarlierTag::Same(ty);
+        } else if self.tags.is_open(ty) {
+            self.core.error(loc, format!("nested redefinition of '{} {}'", kind.word(), self.core.text(tag)));
+        } else if !is_defined() {
+            return EarlierTag::Same(ty);
+        } else if self.core.since(Standard::C23) {
+            return EarlierTag::Repeated(ty);
+        } else {
+            let what = if kind == TagKind::Enum { "redeclaration" } else { "redefinition" };
+            self.core.error(loc, format!("{what} of '{} {}'", kind.word(), self.core.text(tag)));
+            self.core.note(declared, "originally defined here");
+        }
+        EarlierTag::None
+    }
+
+    fn new_tagged_type(&mut self, kind: TagKind, tag: Option<Name>, loc: Loc) -> Type {
+        match kind {
+            TagKind::Enum => self.core.unit.types.declare_enum(tag, loc),
+            TagKind::Struct | TagKind::Union => self.core.unit.types.declare_record(tag, kind == TagKind::Union, loc),
+        }
+    }
+
+    /// A repeated definition is taken for the same type, until its closing brace shows otherwise.
+    fn repeat_of(&mut self, earlier: Type, kind: TagKind, tag: Name, loc: Loc) -> Type {
+        let ty = self.new_tagged_type(kind, Some(tag), loc);
+        let types = &mut self.core.unit.types;
+        match (types.kind(earlier), types.kind(ty)) {
+            (TypeKind::Record(old), TypeKind::Record(new)) => types.records[new].original = types.records[old].original,
+            (TypeKind::Enum(old), TypeKind::Enum(new)) => types.enums[new].original = types.enums[old].original,
+            _ => unreachable!("the two have the same kind of tag"),
+        }
+        ty
+    }
+
+    /// Checks one member of a structure or union.
+    pub fn member_declaration(&mut self, declaration: &Declaration, width: Option<ExprId>) -> MemberDeclaration {
+        let Declaration { name, loc, mut ty, .. } = *declaration;
+        let types = &self.core.unit.types;
+        let problem = match types.class(ty) {
+            Class::Function => Some(format!("field {} declared as a function", self.core.quote(name))),
+            Class::Void => Some(format!("variable or field {} declared void", self.core.quote(name))),
+            Class::Record if !types.is_complete(ty) => {
+                Some(format!("field {} has incomplete type", self.core.quote(name)))
+            }
+            _ if types.is_variably_modified(ty) && !self.core.function.is_open() && !self.core.context.prototype => {
+                Some(format!("variably modified {} at file scope", self.core.quote(name)))
+            }
+            _ if types.has_variable_size(ty) => Some("a member of variable size is not supported".to_owned()),
+            _ => None,
+        };
+
+        if let Some(problem) = problem {
+            self.core.error(loc, problem);
+            ty = Type::ERROR;
+        }
+        let width = width.and_then(|width| self.bit_field_width(declaration, width));
+        if width.is_some()
+            && self.core.options.unsigned_bit_fields
+            && !declaration.has(SpecifierFlags::SIGNED)
+            && let TypeKind::Int(kind) = self.core.unit.types.kind(ty)
+            && self.core.unit.types.integer(ty).is_some_and(|int| int.signed)
+        {
+            ty = Type::int(kind.unsigned()).with(ty.qualifiers());
+        }
+        let align = self.declarators().declared_alignment(declaration);
+        MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
+    }
+
+    fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u8> {
+        let Declaration { name, loc, ty, .. } = *declaration;
+        let width = self
+            .expressions()
+            .small_constant(width, |core| format!("bit-field {} width not an integer constant", core.quote(name)))?;
+        let problem = match self.core.unit.types.integer(ty) {
+            None if ty.is_error() => return None,
+            None => "bit-field {} has invalid type",
+            Some(_) if ty.is_atomic() => "bit-field {} has atomic type",
+            Some(_) if declaration.has(SpecifierFlags::ALIGNAS) => "alignment specified for bit-field {}",
+            Some(_) if width < 0 => "negative width in bit-field {}",
+            Some(_) if width == 0 && name.is_some() => "zero width for bit-field {}",
+            Some(int) if width > int.bits.into() => "width of {} exceeds its type",
+            Some(_) => return Some(width as u8),
+        };
+        self.core.error(loc, problem.replace("{}", &self.core.quote(name)));
+        None
+    }
+
+    /// Completes a structure or union. `pack` is what `#pragma pack` said at its closing brace.
+    pub fn define_record(
+        &mut self,
+        ty: Type,
+        members: &[MemberDeclaration],
+        attributes: &Attributes,
+        pack: Option<u32>,
+        loc: Loc,
+    ) {
+        let TypeKind::Record(id) = self.core.unit.types.kind(ty) else { return };
+        self.tags.remember_attributes(TypeKind::Record(id), attributes);
+        self.check_flexible_members(members, self.core.unit.types.records[id].is_union);
+        let style = RecordStyle {
+            packed: attributes.marks.contains(Marks::PACKED) || self.core.options.all_packed,
+            align: attributes.type_changes().iter().rev().find_map(|change| match *change {
+                TypeChange::Aligned(align) => Some(align),
+                _ => None,
+            }),
+            max_member_align: if self.core.options.all_packed { self.core.options.pack_struct } else { pack },
+            max_gap_align: self.core.options.pack_struct,
+        };
+
+        self.core.unit.types.define_record(id, members, style);
+        let transparent =
+            attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.declarators().check_transparency(ty, loc);
+        let record = &mut self.core.unit.types.records[id];
+        record.may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
+        record.transparent = transparent;
+        if record.size > limits::OBJECT_BYTES {
+            record.size = 1;
+            self.core.error(loc, format!("type {} is too large", self.core.show(ty)));
+        }
+
+        for duplicate in self.core.members.index(&self.core.unit.types, id) {
+            let field = self.core.unit.types.fields[duplicate];
+            self.core.error(field.loc, format!("duplicate member {}", self.core.quote(field.name)));
+        }
+        let Record { original, tag, .. } = self.core.unit.types.records[id];
+        if let Some(tag) = tag.filter(|_| original != id) {
+            self.scopes.bind(tag, Entity::Tag(ty), loc);
+            if !self.core.unit.types.same_members(id, original) {
+                self.core.error(loc, format!("redefinition of struct or union {}", self.core.quote(tag)));
+            }
+        }
+    }
+
+    fn check_flexible_members(&mut self, members: &[MemberDeclaration], is_union: bool) {
+        for (index, member) in members.iter().enumerate() {
+            let TypeKind::Array { length: ArrayLength::Unknown, .. } = self.core.unit.types.kind(member.ty) else {
+                continue;
+            };
+            if is_union {
+                self.core.error(member.loc, "flexible array member in union");
+            } else if index + 1 < members.len() {
+                self.core.error(member.loc, "flexible array member not at end of struct");
+            } else if members[..index].iter().all(|other| other.name.is_none() && other.width.is_some()) {
+                self.core.error(member.loc, "flexible array member in a struct with no named members");
+            } else {
+                self.core.pedantic_before(Standard::C99, member.loc, "ISO C90 does not support flexible array members");
+            }
+        }
+    }
+}
