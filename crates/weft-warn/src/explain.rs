@@ -9,7 +9,7 @@ use weft_range::{Cause, Point};
 use crate::draft::Draft;
 use crate::endings::Endings;
 use crate::limits;
-use crate::reasons::{Reason, ReasonKind, reasons};
+use crate::reasons::{Bounds, Reason, ReasonKind, reasons};
 use crate::source::Source;
 use crate::spelling::describe;
 use crate::study::{Study, study};
@@ -22,7 +22,7 @@ pub struct Explanation {
     pub location: Loc,
     pub may_run: bool,
     pub facts: Vec<Fact>,
-    /// Each with the place that taught it, unless it follows from several.
+    /// Each with the place of its test, unless it follows from several.
     pub relations: Vec<(String, Option<Loc>)>,
 }
 
@@ -43,6 +43,21 @@ struct Use<'a> {
     probe: Value,
 }
 
+impl Use<'_> {
+    /// The variable's value in the copy.
+    fn value(&self, study: &Study<'_>) -> Value {
+        study.func.operand(self.probe, 0)
+    }
+}
+
+/// A test of the source, as it holds on one edge.
+struct Comparison {
+    text: String,
+    location: Loc,
+    /// The operands, in the copy.
+    sides: Vec<Value>,
+}
+
 /// For a module that no pass has touched. `is_on_line` says which places are meant.
 pub fn explain(module: &Module, sources: &SourceMap, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
     let functions = Source::all(module, sources);
@@ -61,119 +76,175 @@ fn explain_function(
     let instructions: Vec<Value> =
         func.all_instructions().filter(|&value| is_on_line(source.location(value))).collect();
     let location = source.location(*instructions.first()?);
+
     let mut draft = Draft::new(source, endings);
-    find_suspects(source).iter().for_each(|suspect| _ = Marked::new(suspect, &mut draft));
+    for suspect in &find_suspects(source) {
+        Marked::new(suspect, &mut draft);
+    }
     let marks: Vec<Value> = instructions.iter().map(|&instruction| draft.mark(instruction)).collect();
-    let mut uses: Vec<Use<'_>> = Vec::new();
-    for &instruction in &instructions {
-        let (Some(name), Some(next)) = (source.name_of(instruction), func.next(instruction)) else { continue };
+    let mut uses = probe_uses(source, &instructions, &mut draft);
+    let copy = draft.finish(cleaner);
+
+    study(source, &copy, cleaner, endings, |study| {
+        uses.retain(|mention| may_run(study, mention.probe));
+        let (facts, mut shown) = distinct_facts(study, &uses);
+        shown.truncate(limits::COMPARED);
+
+        let may_run = marks.iter().any(|&mark| may_run(study, mark));
+        let relations = relations(study, &shown);
+        Some(Explanation { function: func.symbol, location, may_run, facts, relations })
+    })
+}
+
+/// Puts a probe after each of the instructions that reads or assigns a variable.
+fn probe_uses<'a>(source: Source<'a>, instructions: &[Value], draft: &mut Draft) -> Vec<Use<'a>> {
+    let func = source.func;
+    let mut uses = Vec::new();
+    for &instruction in instructions {
+        let Some(name) = source.name_of(instruction) else { continue };
+        let Some(next) = func.next(instruction) else { continue };
+
         let is_assigned = func.op(instruction) == Op::Store;
         let value = if is_assigned { func.operand(instruction, 1) } else { instruction };
         if !func.ty(value).is_vector() {
             uses.push(Use { name, instruction, is_assigned, probe: draft.probe(next, value) });
         }
     }
-    let copy = draft.finish(cleaner);
-    study(source, &copy, cleaner, endings, |study| {
-        let may_run = |study: &mut Study<'_>, mark| study.block_of(mark).is_some_and(|block| study.may_run(block));
-        uses.retain(|it| may_run(study, it.probe));
-        let mut facts = Vec::new();
-        let mut shown = Vec::new();
-        let mut ranges: FxHashMap<&str, Vec<String>> = FxHashMap::default();
-        for it in &uses {
-            let range = range_of(study, it);
-            let known = ranges.entry(it.name).or_default();
-            if known.len() < limits::RANGES_PER_NAME && !known.contains(&range) {
-                known.push(range.clone());
-                facts.push(fact(study, it, range));
-                shown.push(it);
-            }
-        }
-        shown.truncate(limits::COMPARED);
-        let may_run = marks.iter().any(|&mark| may_run(study, mark));
-        Some(Explanation { function: func.symbol, location, may_run, facts, relations: relations(study, &shown) })
-    })
+    uses
 }
 
-fn range_of(study: &mut Study<'_>, it: &Use<'_>) -> String {
-    let value = study.func.operand(it.probe, 0);
-    let range = study.range(value, Point::Before(it.probe));
+fn may_run(study: &mut Study<'_>, mark: Value) -> bool {
+    study.block_of(mark).is_some_and(|block| study.may_run(block))
+}
+
+/// One fact for each range that a name has on the line, and the uses that the facts are about.
+fn distinct_facts<'u, 'a>(study: &mut Study<'_>, uses: &'u [Use<'a>]) -> (Vec<Fact>, Vec<&'u Use<'a>>) {
+    let mut facts = Vec::new();
+    let mut shown = Vec::new();
+    let mut ranges: FxHashMap<&str, Vec<String>> = FxHashMap::default();
+    for mention in uses {
+        let range = range_of(study, mention);
+        let known = ranges.entry(mention.name).or_default();
+        if known.len() < limits::RANGES_PER_NAME && !known.contains(&range) {
+            known.push(range.clone());
+            facts.push(fact(study, mention, range));
+            shown.push(mention);
+        }
+    }
+    (facts, shown)
+}
+
+fn range_of(study: &mut Study<'_>, mention: &Use<'_>) -> String {
+    let value = mention.value(study);
+    let range = study.range(value, Point::Before(mention.probe));
     let ty = study.func.ty(value);
-    match range.is_full() {
-        true if ty == Type::PTR => "may be null".into(),
-        true => "any value".into(),
-        false => describe(&range, ty, study.source.is_signed(it.instruction)),
+    if !range.is_full() {
+        describe(&range, ty, study.source.is_signed(mention.instruction))
+    } else if ty == Type::PTR {
+        "may be null".into()
+    } else {
+        "any value".into()
     }
 }
 
-fn fact(study: &mut Study<'_>, it: &Use<'_>, range: String) -> Fact {
+fn fact(study: &mut Study<'_>, mention: &Use<'_>, range: String) -> Fact {
+    let Use { name, instruction, is_assigned, probe } = *mention;
     let source = study.source;
-    let point = Point::Before(it.probe);
-    let original = if it.is_assigned { source.func.operand(it.instruction, 1) } else { it.instruction };
-    let mut reasons = reasons(study, original, point);
-    if it.is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
-        let text = format!("{} = {}", it.name, source.expression(original));
-        let own = Reason { location: source.location(it.instruction), kind: ReasonKind::Action, text };
+    let original = if is_assigned { source.func.operand(instruction, 1) } else { instruction };
+    let mut reasons = reasons(study, original, Point::Before(probe));
+
+    // The line's own arithmetic is the last step from the other reasons to the range.
+    if is_assigned && source.func.op(original).is_arithmetic() && !reasons.is_empty() {
+        let text = format!("{name} = {}", source.expression(original));
+        let own = Reason { location: source.location(instruction), kind: ReasonKind::Action, text };
         reasons.retain(|reason| *reason != own);
         reasons.push(own);
     }
-    Fact { name: it.name.into(), is_assigned: it.is_assigned, range, reasons }
+    Fact { name: name.into(), is_assigned, range, reasons }
 }
 
 /// The comparisons with other variables that govern the line, then what can be proved between its own variables.
 fn relations(study: &mut Study<'_>, uses: &[&Use<'_>]) -> Vec<(String, Option<Loc>)> {
-    let source = study.source;
-    let func = study.func;
     let mut found = Vec::new();
     let mut tested = Vec::new();
-    for it in uses {
-        let value = func.operand(it.probe, 0);
-        let point = Point::Before(it.probe);
-        let causes: Vec<Cause> = study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
-        for edge in causes.into_iter().rev().filter_map(|it| if let Cause::Edge(edge) = it { Some(edge) } else { None })
-        {
-            let Some(test) = source.subject(edge).filter(|&test| source.func.op(test).is_test()) else { continue };
-            let sides: Vec<Value> = source.func.operands(test).map(|side| func.resolve(side)).collect();
-            let relation = source.condition(edge).map(|(location, text)| (text, Some(location)));
-            if let Some(relation) =
-                relation.filter(|it| !sides.iter().any(|&side| func.is_constant(side)) && !found.contains(it))
-            {
+    for mention in uses {
+        for Comparison { text, location, sides } in governing_comparisons(study, mention) {
+            let relation = (text, Some(location));
+            if !found.contains(&relation) {
                 found.push(relation);
                 tested.push(sides);
             }
         }
     }
+
     for (index, later) in uses.iter().enumerate() {
-        for earlier in uses[..index].iter().filter(|earlier| earlier.name != later.name) {
-            let pair = [earlier, later].map(|it| func.operand(it.probe, 0));
-            if !tested.iter().any(|sides| pair.iter().all(|value| sides.contains(value))) {
-                found.extend(proved(study, earlier, later).map(|text| (text, None)));
+        for earlier in &uses[..index] {
+            let left = earlier.value(study);
+            let right = later.value(study);
+            let is_tested = tested.iter().any(|sides| sides.contains(&left) && sides.contains(&right));
+            if earlier.name != later.name
+                && !is_tested
+                && let Some(text) = proved(study, earlier, later)
+            {
+                found.push((text, None));
             }
         }
     }
     found
 }
 
+/// The comparisons without a constant that have narrowed a variable on the way to its use, from the first.
+fn governing_comparisons(study: &mut Study<'_>, mention: &Use<'_>) -> Vec<Comparison> {
+    let source = study.source;
+    let func = study.func;
+    let value = mention.value(study);
+    let point = Point::Before(mention.probe);
+    let causes: Vec<Cause> = study.ranges().narrowing_sites(value, point).take(limits::DOMINATORS).collect();
+
+    let mut comparisons = Vec::new();
+    for cause in causes.into_iter().rev() {
+        let Cause::Edge(edge) = cause else { continue };
+        let Some(test) = source.subject(edge).filter(|&test| source.func.op(test).is_test()) else { continue };
+        let Some((location, text)) = source.condition(edge) else { continue };
+
+        let sides: Vec<Value> = source.func.operands(test).map(|side| func.resolve(side)).collect();
+        if !sides.iter().any(|&side| func.is_constant(side)) {
+            comparisons.push(Comparison { text, location, sides });
+        }
+    }
+    comparisons
+}
+
 /// How two variables compare, if their ranges alone do not show it.
 fn proved(study: &mut Study<'_>, earlier: &Use<'_>, later: &Use<'_>) -> Option<String> {
     let source = study.source;
-    let func = study.func;
-    let point = Point::Before(later.probe);
-    let [left, right] = [earlier, later].map(|it| func.operand(it.probe, 0));
+    let left = earlier.value(study);
+    let right = later.value(study);
     let signed = source.is_signed(earlier.instruction);
-    let is_comparable = func.ty(left) == func.ty(right)
+    let is_comparable = study.func.ty(left) == study.func.ty(right)
         && signed == source.is_signed(later.instruction)
         && study.dominators.dominates(study.block_of(earlier.probe)?, study.block_of(later.probe)?);
-    let [one, other] =
-        [left, right].map(|value| is_comparable.then(|| study.range(value, point).spans(signed)).flatten());
-    let [one, other] = [one?, other?].map(|spans| Some((spans.first()?.0, spans.last()?.1)));
-    if one?.1 <= other?.0 || other?.1 <= one?.0 {
+    if !is_comparable {
         return None;
     }
-    let (less, at_most) = if signed { (Op::SLt, Op::SLe) } else { (Op::ULt, Op::ULe) };
-    let candidates =
+
+    let point = Point::Before(later.probe);
+    let left_range = study.range(left, point);
+    let right_range = study.range(right, point);
+    let left_bounds = Bounds::of(&left_range, signed)?;
+    let right_bounds = Bounds::of(&right_range, signed)?;
+    if left_bounds.high <= right_bounds.low || right_bounds.high <= left_bounds.low {
+        return None;
+    }
+
+    let less = if signed { Op::SLt } else { Op::ULt };
+    let at_most = if signed { Op::SLe } else { Op::ULe };
+    let strongest_first =
         [(Op::Eq, true, "=="), (less, true, "<"), (at_most, false, ">"), (at_most, true, "<="), (less, false, ">=")];
-    let holds =
-        candidates.into_iter().find(|&(op, truth, _)| study.ranges().compare(op, left, right, point) == Some(truth))?;
-    Some(format!("{} {} {}", earlier.name, holds.2, later.name))
+    for (op, truth, operator) in strongest_first {
+        if study.ranges().compare(op, left, right, point) == Some(truth) {
+            return Some(format!("{} {operator} {}", earlier.name, later.name));
+        }
+    }
+    None
 }

@@ -43,6 +43,7 @@ impl Asked {
         let value = study.func.operand(self.probe, 0);
         let second = self.second.map_or(value, |probe| study.func.operand(probe, 0));
         let mut answer = Answer { study, question: self.question, probe: self.probe, value, notes: Vec::new() };
+
         let (warning, message) = match self.question.ask {
             Ask::Subscript { array, declared, length, is_accessed } => {
                 let array = answer.study.source.outline.spelled(array);
@@ -54,7 +55,8 @@ impl Asked {
                 (warning, answer.transfer(&transfer, second)?)
             }
             Ask::Dereference => {
-                (Warning::NullDereference, format!("{} where it is dereferenced", answer.zero("pointer")?))
+                let statement = answer.zero("pointer")?;
+                (Warning::NullDereference, format!("{statement} where it is dereferenced"))
             }
             Ask::NonNull { function, has_length } => (Warning::NonNull, answer.argument(function, has_length)?),
             Ask::Divisor => (Warning::DivByZero, format!("division by zero: {}", answer.zero("divisor")?)),
@@ -65,6 +67,7 @@ impl Asked {
     }
 }
 
+/// The work on one question. A method that returns words returns none if the limits are kept.
 struct Answer<'s, 'a> {
     study: &'s mut Study<'a>,
     question: Question,
@@ -75,8 +78,18 @@ struct Answer<'s, 'a> {
 }
 
 impl Answer<'_, '_> {
+    /// Where the question is asked, in the copy.
+    fn point(&self) -> Point {
+        Point::Before(self.probe)
+    }
+
+    fn may_run(&mut self) -> bool {
+        self.study.block_of(self.probe).is_some_and(|block| self.study.may_run(block))
+    }
+
     fn add_reasons(&mut self, original: Value) {
-        let found = reasons(self.study, original, Point::Before(self.probe));
+        let point = self.point();
+        let found = reasons(self.study, original, point);
         self.notes.extend(found.into_iter().map(Reason::into_note));
     }
 
@@ -88,27 +101,26 @@ impl Answer<'_, '_> {
             Some(narrow_value) if narrow != original => (narrow_value, source.func.op(original) == Op::SExt),
             _ => (value, source.outline.mention_of(original).map_or(signed, |mention| mention.signed)),
         };
-        describe(&self.study.range(value, Point::Before(self.probe)), self.study.func.ty(value), signed)
+        let range = self.study.range(value, self.point());
+        describe(&range, self.study.func.ty(value), signed)
     }
 
     /// If a value breaks its limits: a clause such as `is [8, 15]`. Adds the notes on why.
     fn clause(&mut self, original: Value, value: Value, allowed: Allowed) -> Option<String> {
         let is_pointer = self.study.func.ty(value) == Type::PTR;
-        match verdict(self.study, value, self.probe, allowed)? {
-            Verdict::Always => {
-                self.add_reasons(original);
-                Some(format!("is {}", self.range_of(original, value, allowed.signed)))
-            }
+        let verdict = verdict(self.study, value, self.probe, allowed)?;
+        self.add_reasons(original);
+
+        Some(match verdict {
+            Verdict::Always => format!("is {}", self.range_of(original, value, allowed.signed)),
             Verdict::Reaches(worst) => {
-                self.add_reasons(original);
-                Some(format!("is {} and reaches {worst}", self.range_of(original, value, allowed.signed)))
+                format!("is {} and reaches {worst}", self.range_of(original, value, allowed.signed))
             }
             Verdict::OnPath(number, witness) => {
-                self.add_reasons(original);
                 self.notes.extend(witness.notes(self.study));
-                Some(if is_pointer { "can be null".into() } else { format!("can be {number}") })
+                if is_pointer { "can be null".into() } else { format!("can be {number}") }
             }
-        }
+        })
     }
 
     /// The question's value, with its name if it has one, and its clause.
@@ -123,13 +135,17 @@ impl Answer<'_, '_> {
 
     fn argument(&mut self, function: &str, has_length: bool) -> Option<String> {
         let base = base_of(self.study.func, self.value);
-        let point = Point::Before(self.probe);
+        let point = self.point();
         if base != self.value && self.study.range(base, point).as_constant() == Some(0) {
-            self.study.may_run(self.study.block_of(self.probe)?).then_some(())?;
+            if !self.may_run() {
+                return None;
+            }
             self.add_reasons(self.question.value);
             let name = self.study.source.quoted(self.question.value);
             return Some(format!("pointer{name} is an offset from null where it is passed to '{function}'"));
-        } else if has_length && self.study.range(self.value, point).as_constant() != Some(0) {
+        }
+
+        if has_length && self.study.range(self.value, point).as_constant() != Some(0) {
             // A path that brings null mostly brings a length of zero with it.
             return None;
         }
@@ -137,26 +153,31 @@ impl Answer<'_, '_> {
     }
 
     fn subscript(&mut self, array: &str, declared: Loc, length: u64, is_accessed: bool) -> Option<String> {
+        // An address may be one past the end.
         let allowed = Allowed { low: 0, high: i128::from(length) - i128::from(is_accessed), signed: true };
         let statement = self.statement("array subscript", allowed)?;
-        self.notes.extend((declared != Loc::NONE).then(|| (declared, format!("'{array}' is declared here"))));
+        if declared != Loc::NONE {
+            self.notes.push((declared, format!("'{array}' is declared here")));
+        }
         Some(format!("{statement}, but '{array}' has {}", plural(length, "element")))
     }
 
     fn shift(&mut self, bits: u32) -> Option<(Warning, String)> {
         let signed = self.study.source.is_signed(self.question.value);
         let statement = self.statement("shift count", Allowed { low: 0, high: i128::from(bits) - 1, signed })?;
-        Some(match self.is_never_too_large(bits, signed) {
-            true => (Warning::ShiftCountNegative, statement),
-            false => (Warning::ShiftCountOverflow, format!("{statement}, but the type has {bits} bits")),
-        })
+        if self.is_never_too_large(bits, signed) {
+            Some((Warning::ShiftCountNegative, statement))
+        } else {
+            Some((Warning::ShiftCountOverflow, format!("{statement}, but the type has {bits} bits")))
+        }
     }
 
     fn is_never_too_large(&mut self, bits: u32, signed: bool) -> bool {
-        let spans = self.study.range(self.value, Point::Before(self.probe)).spans(signed).unwrap_or_default();
-        spans.iter().all(|span| span.1 < bits.into())
+        let spans = self.study.range(self.value, self.point()).spans(signed).unwrap_or_default();
+        spans.iter().all(|&(_, high)| high < bits.into())
     }
 
+    /// The words for an object. Adds the note on where it comes from.
     fn introduce(&mut self, base: Value) -> String {
         let (object, note) = introduce(self.study.source, self.study.func, base);
         self.notes.extend(note);
@@ -164,99 +185,124 @@ impl Answer<'_, '_> {
     }
 
     fn access(&mut self, own_offset: i32, bytes: u32, writes: bool) -> Option<String> {
-        let func = self.study.func;
-        let source = self.study.source;
-        let pointer = self.question.value;
-        let Located { base, size, offset, index } = locate(func, source.symbols, self.value)?;
+        let Located { base, size, offset, index } = locate(self.study.func, self.study.source.symbols, self.value)?;
         let offset = offset + i128::from(own_offset);
-        let point = Point::Before(self.probe);
-        let access = format!("{} of {}", if writes { "write" } else { "read" }, plural(bytes.into(), "byte"));
-        let block = self.study.block_of(self.probe)?;
-        let (place, size) = match (size, index) {
-            (Size::Fixed(size), None) => {
-                let is_inside = offset >= 0 && offset + i128::from(bytes) <= size.into();
-                (!is_inside && self.study.may_run(block)).then_some(())?;
-                self.add_reasons(pointer);
-                (format!("is {offset}"), size)
-            }
-            (Size::Fixed(size), Some(index)) => {
-                let allowed =
-                    Allowed { low: -offset, high: i128::from(size) - offset - i128::from(bytes), signed: true };
-                let verdict = verdict(self.study, index, self.probe, allowed)?;
-                self.add_reasons(pointer);
-                let place = match verdict {
-                    Verdict::Reaches(number) | Verdict::OnPath(number, _) => format!("reaches {}", number + offset),
-                    Verdict::Always => {
-                        let range = describe(&self.study.range(index, point), func.ty(index), true);
-                        if offset == 0 { format!("is {range}") } else { format!("is {offset} plus {range}") }
-                    }
+        let verb = if writes { "write" } else { "read" };
+        let access = format!("{verb} of {}", plural(bytes.into(), "byte"));
+
+        match size {
+            Size::Fixed(size) => {
+                let last_offset = i128::from(size) - i128::from(bytes);
+                let clause = match index {
+                    Some(index) => self.varying_offset(offset, index, last_offset)?,
+                    None => self.fixed_offset(offset, last_offset)?,
                 };
-                (place, size)
+                let object = self.introduce(base);
+                Some(format!("offset of a {access} {clause}, but {object} has {}", plural(size, "byte")))
             }
-            (Size::Varying(size), Some(index)) if offset == 0 => {
-                let is_past = size == index || self.study.ranges().compare(Op::ULe, size, index, point) == Some(true);
-                (is_past && self.study.may_run(block)).then_some(())?;
-                return Some(format!("{access} is past the end of {}", self.introduce(base)));
+            Size::Varying(size) => {
+                if offset != 0 || !self.is_at_least(index?, size) || !self.may_run() {
+                    return None;
+                }
+                Some(format!("{access} is past the end of {}", self.introduce(base)))
             }
-            _ => return None,
-        };
-        Some(format!("offset of a {access} {place}, but {} has {}", self.introduce(base), plural(size, "byte")))
+        }
+    }
+
+    /// The clause for an offset that is negative or beyond `last_offset`.
+    fn fixed_offset(&mut self, offset: i128, last_offset: i128) -> Option<String> {
+        if (0..=last_offset).contains(&offset) || !self.may_run() {
+            return None;
+        }
+        self.add_reasons(self.question.value);
+        Some(format!("is {offset}"))
+    }
+
+    /// The same for the sum of `offset` and `index`.
+    fn varying_offset(&mut self, offset: i128, index: Value, last_offset: i128) -> Option<String> {
+        let allowed = Allowed { low: -offset, high: last_offset - offset, signed: true };
+        let verdict = verdict(self.study, index, self.probe, allowed)?;
+        self.add_reasons(self.question.value);
+
+        Some(match verdict {
+            Verdict::Reaches(number) | Verdict::OnPath(number, _) => format!("reaches {}", number + offset),
+            Verdict::Always => {
+                let range = self.study.range(index, self.point());
+                let range = describe(&range, self.study.func.ty(index), true);
+                if offset == 0 { format!("is {range}") } else { format!("is {offset} plus {range}") }
+            }
+        })
+    }
+
+    fn is_at_least(&mut self, value: Value, bound: Value) -> bool {
+        let point = self.point();
+        value == bound || self.study.ranges().compare(Op::ULe, bound, value, point) == Some(true)
     }
 
     /// The most bytes that there can be from the pointer to the end of its object.
     fn room(&mut self, located: &Located) -> Option<u64> {
         let Size::Fixed(size) = located.size else { return None };
-        let least = match located.index {
-            Some(index) => self.study.range(index, Point::Before(self.probe)).signed_bounds()?.0,
-            None => 0,
-        };
-        Some((i128::from(size) - located.offset - i128::from(least)).clamp(0, size.into()) as u64)
+        let mut least_offset = located.offset;
+        if let Some(index) = located.index {
+            let (least_index, _) = self.study.range(index, self.point()).signed_bounds()?;
+            least_offset += i128::from(least_index);
+        }
+        Some((i128::from(size) - least_offset).clamp(0, size.into()) as u64)
     }
 
+    /// A call such as `memcpy`, whose length must fit the member or else the object that the pointer is in.
     fn transfer(&mut self, transfer: &Transfer, count: Value) -> Option<String> {
         let source = self.study.source;
         let located = locate(self.study.func, source.symbols, self.value);
-        let object = located.as_ref().and_then(|located| Some((located.base, self.room(located)?)));
-        let room = transfer.member.map(|member| member.1).or(object.map(|object| object.1));
-        let unit = if transfer.count.is_some() { transfer.unit } else { 1 };
-        let signed = self.study.func.ty(count).bits() < 64;
-        let low = if signed { i64::MIN.into() } else { 0 };
-        let allowed = Allowed { low, high: (room.unwrap_or(i64::MAX as u64) / unit).into(), signed };
-        let length = match transfer.count {
-            Some(original) => format!("length{} {}", source.quoted(original), self.clause(original, count, allowed)?),
-            None => {
-                verdict(self.study, count, self.probe, allowed)?;
-                format!("string takes {}", plural(transfer.unit, "byte"))
-            }
+        let room_in_object = located.as_ref().and_then(|located| self.room(located));
+        let room = match transfer.member {
+            Some((_, room_in_member)) => Some(room_in_member),
+            None => room_in_object,
         };
-        let items = if unit == 1 { String::new() } else { format!(" items of {unit} bytes") };
-        let object = match (transfer.member, object) {
+        let length = self.excessive_length(transfer, count, room)?;
+
+        let object = match (transfer.member, located) {
             (Some((member, _)), _) => format!("'{}'", source.outline.spelled(member)),
-            (_, Some((base, _))) => self.introduce(base),
-            _ => "any object".into(),
+            (None, Some(located)) if room_in_object.is_some() => self.introduce(located.base),
+            (None, _) => "any object".into(),
         };
         let verb = if transfer.writes { "writes" } else { "reads" };
         let left = room.map_or(String::new(), |room| format!(", with room for {}", plural(room, "byte")));
-        Some(format!("'{}' {verb} past the end of {object}: the {length}{items}{left}", transfer.function))
+        Some(format!("'{}' {verb} past the end of {object}: the {length}{left}", transfer.function))
+    }
+
+    /// The words for a length that does not fit in `room` bytes, or in any object if the room is not known.
+    fn excessive_length(&mut self, transfer: &Transfer, count: Value, room: Option<u64>) -> Option<String> {
+        let room = room.unwrap_or(i64::MAX as u64);
+        let signed = self.study.func.ty(count).bits() < 64;
+        let low = if signed { i64::MIN.into() } else { 0 };
+
+        let Some(original) = transfer.count else {
+            verdict(self.study, count, self.probe, Allowed { low, high: room.into(), signed })?;
+            return Some(format!("string takes {}", plural(transfer.unit, "byte")));
+        };
+
+        let unit = transfer.unit;
+        let clause = self.clause(original, count, Allowed { low, high: (room / unit).into(), signed })?;
+        let items = if unit == 1 { String::new() } else { format!(" items of {unit} bytes") };
+        Some(format!("length{} {clause}{items}", self.study.source.quoted(original)))
     }
 
     /// These flags ask for proof that the limit is kept, so here a range that allows more is enough.
     fn stack(&mut self, is_array: bool, limit: u64, limit_value: Value) -> Option<(Warning, String)> {
-        let point = Point::Before(self.probe);
-        let block = self.study.block_of(self.probe)?;
+        let point = self.point();
         let range = self.study.range(self.value, point);
         let (least, most) = range.unsigned_bounds()?;
         if most <= limit
             || self.study.ranges().compare(Op::ULe, self.value, limit_value, point) == Some(true)
-            || !self.study.may_run(block)
+            || !self.may_run()
         {
             return None;
         }
         self.add_reasons(self.question.value);
-        let (warning, subject) = match is_array {
-            true => (Warning::VlaLargerThan, "variable-length array"),
-            false => (Warning::AllocaLargerThan, "argument to 'alloca'"),
-        };
+
+        let warning = if is_array { Warning::VlaLargerThan } else { Warning::AllocaLargerThan };
+        let subject = if is_array { "variable-length array" } else { "argument to 'alloca'" };
         let verb = if least > limit { "is" } else { "may be" };
         let bytes = describe(&range, Type::I64, false);
         Some((warning, format!("{subject} {verb} too large: it takes {bytes} bytes, and the limit is {limit}")))

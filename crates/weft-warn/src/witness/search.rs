@@ -271,7 +271,8 @@ impl Search<'_, '_, '_> {
 
 /// The test may be nothing but a macro's argument, so the ends of its arms are looked at too.
 fn is_made_by_macro(source: Source<'_>, edge: Edge) -> bool {
-    let (func, Some(subject)) = (source.func, source.subject(edge)) else { return false };
+    let func = source.func;
+    let Some(subject) = source.subject(edge) else { return false };
     let ends = func.outgoing(func.source(edge)).iter().take(2).map(|&arm| func.end_of(func.target(arm)));
     ends.chain([subject]).any(|value| source.map.is_from_macro(source.location(value)))
 }
