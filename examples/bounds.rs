@@ -54,18 +54,23 @@ fn check(path: &str, source: &[u8], flags: &[&str]) -> Outcome<BTreeSet<(Positio
 
 /// Why the access may be out of bounds, if it may.
 fn doubt(ranges: &mut Ranges<'_>, access: Access<'_>, point: Point<'_>) -> Outcome<Option<String>> {
-    let (mut pointer, mut is_indexed) = (access.pointer, false);
-    let (mut first, mut last) = (i128::from(access.offset), i128::from(access.offset) + i128::from(access.size) - 1);
+    let mut pointer = access.pointer;
+    let mut is_indexed = false;
+    let mut first = i128::from(access.offset);
+    let mut last = i128::from(access.offset) + i128::from(access.size) - 1;
     while let (Some(Op::PtrAdd), &[base, offset]) = (pointer.op(), &pointer.operands().collect::<Vec<_>>()[..]) {
         // Without bounds the range is empty: the access never runs.
         let Some((low, high)) = ranges.at(offset, point)?.signed_bounds() else { return Ok(None) };
-        (pointer, first, last) = (base, first + i128::from(low), last + i128::from(high));
+        pointer = base;
+        first += i128::from(low);
+        last += i128::from(high);
         is_indexed |= low != high;
     }
     let Some((place, size)) = pointer.as_place().and_then(|place| Some((place, place.size?))) else {
         return Ok(is_indexed.then(|| "the size of the array is not known".into()));
     };
-    let (first, last) = (first + i128::from(place.offset), last + i128::from(place.offset));
+    first += i128::from(place.offset);
+    last += i128::from(place.offset);
     let name = place.symbol.map_or("a local variable".into(), |name| format!("'{name}'"));
     Ok((first < 0 || last >= size.into())
         .then(|| format!("may touch bytes {first} to {last} of {name}, which has {size}")))

@@ -117,7 +117,8 @@ impl<'text> Body<'_, 'text> {
             }
             "print" => {
                 let value = self.expression(0)?;
-                let (printf, format) = (self.code.function("printf"), self.code.string(b"%ld\n"));
+                let printf = self.code.function("printf");
+                let format = self.code.string(b"%ld\n");
                 self.code.call_variadic(printf, &[format, value], Some(Type::I32));
             }
             name => {
@@ -149,9 +150,11 @@ impl<'text> Body<'_, 'text> {
 
     /// A condition, and a block that leads to `next`. What is emitted afterwards runs if the condition is false.
     fn guarded_block(&mut self, next: Label) -> Outcome {
-        let (value, zero) = (self.expression(0)?, self.code.int(Type::I64, 0));
+        let value = self.expression(0)?;
+        let zero = self.code.int(Type::I64, 0);
         let condition = self.code.apply(Op::Ne, &[value, zero]);
-        let (if_true, if_false) = (self.code.block(&[]), self.code.block(&[]));
+        let if_true = self.code.block(&[]);
+        let if_false = self.code.block(&[]);
         self.code.branch(condition, if_true, if_false);
         self.code.switch_to(if_true);
         self.block()?;

@@ -43,12 +43,17 @@ fn built_code_and_c_call_each_other() {
     for level in ["-O0", "-O2"] {
         let mut module = Module::new("built", &options(&[level]));
         let mut f = module.define("add_root", &[Type::F64], Some(Type::F64)).unwrap();
-        let (x, sqrt, total) = (f.parameter(f.entry(), 0), f.function("sqrt"), f.variable("total"));
-        let (root, old) = (f.call(sqrt, &[x], Some(Type::F64)), f.load(Type::F64, total));
-        let (sum, done) = (f.apply(Op::FAdd, &[old, root]), f.block(&[Type::F64]));
+        let x = f.parameter(f.entry(), 0);
+        let sqrt = f.function("sqrt");
+        let total = f.variable("total");
+        let root = f.call(sqrt, &[x], Some(Type::F64));
+        let old = f.load(Type::F64, total);
+        let sum = f.apply(Op::FAdd, &[old, root]);
+        let done = f.block(&[Type::F64]);
         f.jump(done, &[sum]);
         f.switch_to(done);
-        let (sum, two) = (f.parameter(done, 0), f.float(Type::F64, 2.0));
+        let sum = f.parameter(done, 0);
+        let two = f.float(Type::F64, 2.0);
         let doubled = f.apply(Op::FMul, &[sum, two]);
         f.store(total, doubled);
         f.ret(Some(doubled));
@@ -115,7 +120,8 @@ fn flags_that_only_suit_the_command_are_refused() {
 fn a_refused_function_leaves_the_module_usable() {
     let mut module = from_c("static int own(void) { return 1; } int (*taken)(void) = own;", &["-O2"]);
     let mut other = module.define("other", &[Type::I32], None).unwrap();
-    let (foreign_value, foreign_label) = (other.parameter(other.entry(), 0), other.entry());
+    let foreign_value = other.parameter(other.entry(), 0);
+    let foreign_label = other.entry();
     drop(other);
     type Mistake<'a> = &'a dyn Fn(&mut Builder<'_>);
     let mistakes: [(&str, Mistake<'_>); 7] = [
@@ -137,7 +143,8 @@ fn a_refused_function_leaves_the_module_usable() {
     assert!(module.define_variable("taken", 8, &[]).is_err() && module.define_variable("small", 1, b"ab").is_err());
 
     let mut f = module.define("main", &[], None).unwrap();
-    let (puts, text) = (f.function("puts"), f.string(b"whole"));
+    let puts = f.function("puts");
+    let text = f.string(b"whole");
     f.call(puts, &[text], Some(Type::I32));
     f.ret(None);
     f.finish().unwrap();
@@ -150,7 +157,8 @@ fn random_building_never_panics() {
     const OPS: [Op; 10] =
         [Op::Add, Op::SDiv, Op::Shl, Op::ULt, Op::FNeg, Op::Select, Op::PtrAdd, Op::SExt, Op::Bitcast, Op::Load];
     const TYPES: [Type; 8] = [Type::I1, Type::I8, Type::I64, Type::I128, Type::Ptr, Type::F64, Type::F80, Type::V128];
-    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut accepted = 0;
     let levels = [options(&["--verify-each"]), options(&["-O2", "--verify-each"])];
     for round in 0..4000 {
         let mut module = Module::new("random", &levels[round % 2]);
@@ -159,7 +167,8 @@ fn random_building_never_panics() {
         let mut known = vec![f.parameter(f.entry(), 0), f.slot(random.u64(..20))];
         for _ in 0..random.usize(1..4) {
             let [a, b, c] = [(); 3].map(|()| known[random.usize(..known.len())]);
-            let (op, ty) = (OPS[random.usize(..OPS.len())], TYPES[random.usize(..TYPES.len())]);
+            let op = OPS[random.usize(..OPS.len())];
+            let ty = TYPES[random.usize(..TYPES.len())];
             known.push(match random.u8(..6) {
                 0 => f.apply(op, &[a, b, c][..random.usize(1..4)]),
                 1 => f.convert(op, a, ty),
@@ -185,13 +194,15 @@ fn every_question_has_an_answer_or_is_refused() {
         int f(int n, int *p) { int s = 0; for (int i = 0; i < n; i++) { if (p[i] > 3) g(); else s += i; } return s; }";
     let mut module = from_c(source, &[]);
     module.run_passes(&["scalars"]).unwrap();
-    let (f, h) = (module.function("f").unwrap(), module.function("h").unwrap());
+    let f = module.function("f").unwrap();
+    let h = module.function("h").unwrap();
     let mut all = [values(f), values(h)].concat();
     all.extend(all.clone().into_iter().flat_map(Value::operands).filter(|it| it.block().is_none()));
     let edges: Vec<_> = f.blocks().flat_map(|block| block.outgoing()).collect();
     let points = all.iter().map(|&it| Point::Before(it)).chain(f.blocks().map(Point::End));
 
-    let (mut ranges, mut answers) = (Ranges::new(f), [0, 0]);
+    let mut ranges = Ranges::new(f);
+    let mut answers = [0, 0];
     for point in points.chain(edges.iter().map(|&it| Point::On(it))) {
         for &value in &all {
             answers[usize::from(ranges.at(value, point).is_ok())] += 1;
@@ -214,7 +225,8 @@ fn relations_hold_only_under_their_branch() {
     module.run_passes(&["scalars"]).unwrap();
     let f = module.function("f").unwrap();
     let [a, b] = f.entry().parameters().collect::<Vec<_>>()[..] else { panic!("{f}") };
-    let (mut ranges, less) = (Ranges::new(f), f.entry().outgoing().next().unwrap());
+    let mut ranges = Ranges::new(f);
+    let less = f.entry().outgoing().next().unwrap();
     assert_eq!(ranges.compare(Op::SLe, a, b, Point::End(f.entry())).unwrap(), None);
     assert_eq!(ranges.compare(Op::SLe, a, b, Point::On(less)).unwrap(), Some(true));
     assert_eq!(ranges.path(&[less]).unwrap().unwrap().compare(Op::Eq, a, b).unwrap(), Some(false));

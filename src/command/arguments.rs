@@ -177,8 +177,11 @@ fn settle(settings: &mut Settings) -> Outcome {
     settle_explanation(settings)?;
     page::settle(settings)?;
     let level = settings.optimizer.level;
-    let for_debugger =
-        [Describe::Nothing, Describe::Lines, Describe::Everything][usize::from(settings.debug.level.min(2))];
+    let for_debugger = match settings.debug.level {
+        0 => Describe::Nothing,
+        1 => Describe::Lines,
+        _ => Describe::Everything,
+    };
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;

@@ -182,7 +182,8 @@ impl Module {
     /// If the module needs something that is not supported, or `as` fails.
     pub fn object(&self) -> Result<Object, Error> {
         contained(|| {
-            let (settings, sources): (&Settings, _) = (&self.options.settings, &self.unit.sources);
+            let settings: &Settings = &self.options.settings;
+            let sources = &self.unit.sources;
             let mut diagnostics = Diagnostics::new(settings.preprocessor.warnings.clone());
             let module = self.unit.ir().clone();
             let name = self.name.as_bytes();

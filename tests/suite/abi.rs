@@ -13,7 +13,8 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn check(ours: &str, theirs: &str) -> Result<(), Failed> {
-    let (bench, folder) = (Bench::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/abi"));
+    let bench = Bench::new();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/abi");
     let [ours, theirs] = [ours, theirs].map(|name| folder.join(name).display().to_string());
     bench.run(["gcc", "-c", &theirs, "-o", "theirs.o"]).succeeded("gcc")?;
     for level in ["-O0", "-O2"] {

@@ -18,11 +18,13 @@ use regex_lite::Regex;
 use crate::bench::{Bench, flags_in, read_source};
 
 pub fn check(path: &Path) -> Result<(), Failed> {
-    let (bench, source) = (Bench::new(), read_source(path)?);
+    let bench = Bench::new();
+    let source = read_source(path)?;
     let markers = markers_in(&source);
     let directives: Vec<&str> = source.lines().filter_map(|line| line.strip_prefix("//")).map(str::trim).collect();
     let counts: Vec<&str> = directives.iter().copied().filter(|line| line.starts_with("asm-count")).collect();
-    let (runs, no_other_warnings) = (directives.contains(&"run"), directives.contains(&"warnings"));
+    let runs = directives.contains(&"run");
+    let no_other_warnings = directives.contains(&"warnings");
     let warnings = wanted_warnings(&source);
     if markers.is_empty() && counts.is_empty() && warnings.is_empty() && !runs && !no_other_warnings {
         return Err("the case checks nothing".into());
@@ -111,7 +113,8 @@ fn check_counts(bench: &Bench, directives: &[&str]) -> Result<Vec<String>, Faile
     let mut faults = Vec::new();
     for directive in directives {
         let parts = form.captures(directive).ok_or(format!("malformed directive: {directive}"))?;
-        let (pattern, bound): (_, usize) = (Regex::new(&parts[2])?, parts[4].parse()?);
+        let pattern = Regex::new(&parts[2])?;
+        let bound: usize = parts[4].parse()?;
         let in_scope =
             instructions.iter().filter(|(function, _)| parts.get(1).is_none_or(|name| name.as_str() == *function));
         let count = in_scope.clone().filter(|(_, text)| pattern.is_match(text)).count();

@@ -20,16 +20,19 @@ pub fn trials(programs: Vec<(String, PathBuf)>) -> impl Iterator<Item = Trial> {
 }
 
 fn agrees(path: &Path) -> Result<(), Failed> {
-    let (bench, source) = (Bench::new(), read_source(path)?);
+    let bench = Bench::new();
+    let source = read_source(path)?;
     for way in WAYS {
         for stage in [["-c", "-o", "direct.o"], ["-S", "-o", "listing.s"]] {
             bench.compile(path, &[way, &stage, &flags_in(&source)].concat()).succeeded("compiling")?;
         }
         bench.run(["as", "--64", "listing.s", "-o", "assembled.o"]).succeeded("assembling")?;
-        let (direct, assembled) = (facts(&bench, "direct.o")?, facts(&bench, "assembled.o")?);
+        let direct = facts(&bench, "direct.o")?;
+        let assembled = facts(&bench, "assembled.o")?;
         if direct != assembled {
             let only = |these: &BTreeSet<String>, those| these.difference(those).take(4).cloned().collect::<Vec<_>>();
-            let (ours, theirs) = (only(&direct, &assembled), only(&assembled, &direct));
+            let ours = only(&direct, &assembled);
+            let theirs = only(&assembled, &direct);
             return Err(format!("with {way:?}, only -c has {ours:#?} and only -S has {theirs:#?}").into());
         }
     }
@@ -39,7 +42,8 @@ fn agrees(path: &Path) -> Result<(), Failed> {
 /// All that matters to a linker, in a form that does not depend on the order of sections and symbols.
 fn facts(bench: &Bench, name: &str) -> Result<BTreeSet<String>, Failed> {
     let bytes = fs::read(bench.path(name))?;
-    let (file, mut facts) = (Elf::parse(&bytes)?, BTreeSet::new());
+    let file = Elf::parse(&bytes)?;
+    let mut facts = BTreeSet::new();
     for section in file.sections().filter(|it| it.size() > 0 && it.kind() != object::SectionKind::Metadata) {
         // The assembler spells unwind tables in its own way, and gives debugging information of its own.
         if section.name()? != ".eh_frame" && !section.name()?.starts_with(".debug") {
@@ -47,7 +51,8 @@ fn facts(bench: &Bench, name: &str) -> Result<BTreeSet<String>, Failed> {
         }
     }
     for symbol in file.symbols().filter(|symbol| symbol.kind() != SymbolKind::Section) {
-        let (name, home) = (symbol.name()?, symbol.section_index().map(|it| file.section_by_index(it)?.name()));
+        let name = symbol.name()?;
+        let home = symbol.section_index().map(|it| file.section_by_index(it)?.name());
         if !name.starts_with(".L") && name != "_GLOBAL_OFFSET_TABLE_" {
             facts.insert(format!("{name}: {:?} {home:?} {} {}", symbol.flags(), symbol.address(), symbol.size()));
         }
@@ -63,7 +68,8 @@ fn section_facts(
     section: &ElfSection64<'_, '_, Endianness>,
     facts: &mut BTreeSet<String>,
 ) -> Result<(), Failed> {
-    let (name, mut bytes) = (section.name()?, section.data()?.to_vec());
+    let name = section.name()?;
+    let mut bytes = section.data()?.to_vec();
     let kind = section.elf_section_header().sh_type(Endianness::Little);
     facts.insert(format!("{name}: {kind} {:?} {} {}", section.flags(), section.size(), section.align()));
     for (offset, relocation) in section.relocations() {

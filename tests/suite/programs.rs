@@ -19,7 +19,8 @@ pub fn script_succeeds(path: &Path) -> Result<(), Failed> {
 }
 
 pub fn runs(path: &Path) -> Result<(), Failed> {
-    let (bench, source) = (Bench::new(), read_source(path)?);
+    let bench = Bench::new();
+    let source = read_source(path)?;
     for level in ["-O0", "-O2"] {
         let flags = [&[level, "--verify-each", "-o", "program", "-lm"], &flags_in(&source)[..]].concat();
         bench.compile(path, &flags).succeeded(&format!("compiling at {level}"))?;
@@ -30,7 +31,8 @@ pub fn runs(path: &Path) -> Result<(), Failed> {
 
 /// Each `// error: TEXT` or `// warning: TEXT` must match one on its line, and no other line may draw an error.
 pub fn is_refused(path: &Path) -> Result<(), Failed> {
-    let (bench, source) = (Bench::new(), read_source(path)?);
+    let bench = Bench::new();
+    let source = read_source(path)?;
     let ran = bench.compile(path, &[&["-c", "-o", "object.o"], &flags_in(&source)[..]].concat());
     let prefix = format!("{}:", path.display());
     let said: Vec<(usize, &str)> = (ran.stderr.lines())

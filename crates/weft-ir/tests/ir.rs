@@ -53,7 +53,8 @@ fn random_graph(random: &mut fastrand::Rng) -> Function {
 
 /// The blocks that can be reached from `start` without entering `barred`.
 fn reached(func: &Function, start: Block, barred: Option<Block>) -> Vec<Block> {
-    let (mut found, mut pending) = (Vec::new(), vec![start]);
+    let mut found = Vec::new();
+    let mut pending = vec![start];
     while let Some(block) = pending.pop() {
         if Some(block) != barred && !found.contains(&block) {
             found.push(block);

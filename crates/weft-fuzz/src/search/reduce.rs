@@ -45,7 +45,8 @@ pub(super) fn reduce(mut program: Program, mut fails: impl FnMut(Program) -> io:
 
 /// The first way takes a branch's first edge and makes a value zero; the second takes the last edge, or an operand.
 fn simplify(func: &mut Function, value: Value, is_second_way: bool) -> bool {
-    let (Some(block), ty) = (func.block_of(value), func.ty(value)) else { return false };
+    let Some(block) = func.block_of(value) else { return false };
+    let ty = func.ty(value);
     match func.op(value) {
         Op::Branch | Op::Switch => {
             let edges = func.outgoing(block);

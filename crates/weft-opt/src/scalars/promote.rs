@@ -99,7 +99,8 @@ impl<'a> Promotion<'a> {
 
         let number = self.pieces.after(field.slot, field.offset).start;
         let piece = self.pieces.all[number];
-        let (Some(variable), Some(ty)) = (self.chosen[number], piece.ty) else { return };
+        let Some(variable) = self.chosen[number] else { return };
+        let Some(ty) = piece.ty else { return };
         let whole = if ty != field.ty {
             widen(func, instruction, field, piece, ty)
         } else if func.op(instruction) == Op::Load {

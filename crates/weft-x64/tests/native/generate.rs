@@ -35,7 +35,8 @@ struct Generator<'a> {
 pub fn function(symbol: Symbol, identity: Symbol, rng: &mut Rng) -> Function {
     let mut func = Function::new(Default::default(), symbol, Signature::default());
     let slot = func.slots.push(SlotData::new(MEMORY_BYTES as u64, 16 << rng.u32(0..2)));
-    let (entry, bases) = (func.entry(), [func.slot_address(slot, 0); 2]);
+    let entry = func.entry();
+    let bases = [func.slot_address(slot, 0); 2];
     let builder = Builder::at_end(&mut func, entry, Loc::NONE);
     let mut generator = Generator { builder, rng, available: Vec::new(), memory: [0; MEMORY_BYTES], bases, identity };
     let address = generator.builder.reinterpret(Type::I64, bases[0]);
@@ -78,7 +79,8 @@ impl Generator<'_> {
 
     /// None where the operation is undefined, or its bits are not promised.
     fn apply(&mut self, op: Op, ty: Type, operands: &[Known]) -> Option<Known> {
-        let (instruction, bits) = (Instruction::new(op, ty), operands.iter().map(|known| known.bits));
+        let instruction = Instruction::new(op, ty);
+        let bits = operands.iter().map(|known| known.bits);
         let Outcome::Value(bits) = evaluate(instruction, self.builder.ty(operands[0].value), &Vec::from_iter(bits))
         else {
             return None;
@@ -94,11 +96,11 @@ impl Generator<'_> {
 
     /// A pointer into the memory, and how far in it points.
     fn pointer(&mut self, depth: u32) -> (Value, usize) {
-        let (base, index) = (self.pick(&self.bases.clone()), self.expression(Type::I64, depth.saturating_sub(1)));
-        let (mut index, steps) = (
-            Some(index),
-            [(Op::And, 3), (Op::Add, self.rng.u128(..2)), (Op::Mul, self.pick(&[1, 2, 4, 8, 12])), (Op::Add, 5)],
-        );
+        let base = self.pick(&self.bases.clone());
+        let index = self.expression(Type::I64, depth.saturating_sub(1));
+        let mut index = Some(index);
+        let steps =
+            [(Op::And, 3), (Op::Add, self.rng.u128(..2)), (Op::Mul, self.pick(&[1, 2, 4, 8, 12])), (Op::Add, 5)];
         for (op, number) in steps {
             let number = self.exactly(Type::I64, number);
             index = index.and_then(|index| self.apply(op, Type::I64, &[index, number]));
@@ -204,7 +206,8 @@ impl Generator<'_> {
 
     /// Goes on if the condition is as expected, and traps otherwise.
     fn expect(&mut self, condition: Known) {
-        let (good, bad) = (self.builder.add_block(), self.builder.add_block());
+        let good = self.builder.add_block();
+        let bad = self.builder.add_block();
         let [if_true, if_false] = if condition.bits == 1 { [good, bad] } else { [bad, good] };
         self.builder.branch(condition.value, if_true, if_false);
         self.builder.position = Position::End(bad);
@@ -262,7 +265,8 @@ impl Generator<'_> {
     }
 
     fn update(&mut self, ty: Type) {
-        let ((pointer, at), other) = (self.pointer(2), self.expression(ty, 2));
+        let (pointer, at) = self.pointer(2);
+        let other = self.expression(ty, 2);
         let mut stored = other;
         if ty.is_int() {
             let op = self.pick(&[Op::Add, Op::Sub, Op::And, Op::Or, Op::Xor, Op::Shl, Op::LShr, Op::AShr, Op::RotL]);
@@ -276,7 +280,9 @@ impl Generator<'_> {
     }
 
     fn block_operation(&mut self) {
-        let (to, from, length) = (self.rng.usize(..32), self.rng.usize(..32), self.rng.usize(..=64));
+        let to = self.rng.usize(..32);
+        let from = self.rng.usize(..32);
+        let length = self.rng.usize(..=64);
         let (op, source) = if self.rng.bool() {
             let byte = self.expression(Type::I8, 1);
             self.memory[to..][..length].fill(byte.bits as u8);
@@ -286,10 +292,8 @@ impl Generator<'_> {
             let op = if from.abs_diff(to) >= length { Op::MemCopy } else { Op::MemMove };
             (op, self.builder.with_immediate(Op::PtrAdd, self.bases[0], from as i64))
         };
-        let (to, length) = (
-            self.builder.with_immediate(Op::PtrAdd, self.bases[1], to as i64),
-            self.builder.int(Type::I64, length as i64),
-        );
+        let to = self.builder.with_immediate(Op::PtrAdd, self.bases[1], to as i64);
+        let length = self.builder.int(Type::I64, length as i64);
         self.builder.block_operation(op, to, source, length, Access::PLAIN);
     }
 
@@ -298,7 +302,8 @@ impl Generator<'_> {
         let types: Vec<Type> =
             (0..self.rng.usize(1..9)).map(|_| if self.rng.bool() { Type::F80 } else { self.any_type() }).collect();
         let sides = [(); 2].map(|()| types.iter().map(|&ty| self.expression(ty, 1)).collect::<Vec<_>>());
-        let (condition, join) = (self.expression(Type::I1, 2), self.builder.add_block());
+        let condition = self.expression(Type::I1, 2);
+        let join = self.builder.add_block();
         for (edge, side) in self.builder.branch(condition.value, join, join).into_iter().zip(&sides) {
             side.iter().for_each(|known| self.builder.push_argument(edge, known.value));
         }
@@ -310,7 +315,9 @@ impl Generator<'_> {
 
     /// Every successor passes its number to one block, which checks it.
     fn switch(&mut self, ty: Type) {
-        let (key, join, successors) = (self.expression(ty, 2), self.builder.add_block(), self.rng.u32(2..8));
+        let key = self.expression(ty, 2);
+        let join = self.builder.add_block();
+        let successors = self.rng.u32(2..8);
         let reach = self.pick(&[4, 30, 200, 1 << 40]);
         let near = |rng: &mut Rng| (key.bits.wrapping_add(rng.i128(-reach..reach) as u128) & ty.mask()) as u64;
         let mut lows: Vec<u64> = (0..self.rng.usize(..40)).map(|_| near(self.rng)).collect();

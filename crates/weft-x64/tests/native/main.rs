@@ -37,7 +37,9 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
     let mut module: Module = read_module(IDENTITY.as_bytes()).expect("valid IR");
     module.symbols.output = Output::Executable;
     let mut functions: Vec<(Function, Options)> = vec![(module.functions.remove(0), Options::default())];
-    let (identity, mut calls, mut listing) = (functions[0].0.symbol, String::new(), String::new());
+    let identity = functions[0].0.symbol;
+    let mut calls = String::new();
+    let mut listing = String::new();
     for seed in seeds {
         let name = format!("seed{seed}");
         calls += &format!("call {name}\n");
@@ -57,9 +59,12 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
         functions.push((func, options(&mut rng)));
     }
     module.assembly.push(START.replace("call test\n", &calls).into_bytes());
-    let (object, mut printed, mut text) = (ObjectOptions::default(), Vec::new(), Vec::new());
+    let object = ObjectOptions::default();
+    let mut printed = Vec::new();
+    let mut text = Vec::new();
     for (func, options) in functions {
-        let (symbol, backend) = (func.symbol, Backend::new(&mut module.symbols, options));
+        let symbol = func.symbol;
+        let backend = Backend::new(&mut module.symbols, options);
         let finished = backend.compile(func, &module.symbols).expect("supported IR");
         printed.push(print(symbol, &finished, &module.symbols, &object).expect("no templates"));
     }

@@ -26,8 +26,11 @@ fn text_of(object: &[u8]) -> Text {
 
 /// By way of the encoder, and by way of the assembler.
 pub fn both_ways(function: &Finished) -> [Text; 2] {
-    let (module, options, folder) = (module(), ObjectOptions::default(), tempfile::tempdir().unwrap());
-    let (mut object, mut listing) = (Vec::new(), Vec::new());
+    let module = module();
+    let options = ObjectOptions::default();
+    let folder = tempfile::tempdir().unwrap();
+    let mut object = Vec::new();
+    let mut listing = Vec::new();
     write_object(&module, vec![encode(tested(), function)], &MACHINE, &options, &mut object).unwrap();
     let printed = print(tested(), function, &module.symbols, &options).unwrap();
     write_assembly(&module, &[printed], &MACHINE, &options, &mut listing).unwrap();

@@ -14,7 +14,8 @@ fn function(blocks: &[(usize, u32, Option<Cc>)], mut is_aligned: impl FnMut() ->
     let mut function = Finished { block_count: blocks.len(), ..Finished::default() };
     function.tables.push((0..blocks.len() as u32).map(Block::from_u32).collect());
     for (block, &(filler, to, condition)) in (0..).zip(blocks) {
-        let (code, to) = (&mut function.code, Operand::Block(Block::from_u32(to)));
+        let code = &mut function.code;
+        let to = Operand::Block(Block::from_u32(to));
         if is_aligned() {
             code.push(Opcode::ALIGN, &[Operand::Imm(4), Operand::Imm(10)]);
         }

@@ -21,11 +21,13 @@ fn physical(register: Register) -> Option<PReg> {
 
 #[test]
 fn every_row_decodes_as_it_is_described() {
-    let (symbols, mut factory) = (module().symbols, InstructionInfoFactory::new());
+    let symbols = module().symbols;
+    let mut factory = InstructionInfoFactory::new();
     let is_one_instruction = |form: Form| !matches!(form.row().scheme, Scheme::TlsCall | Scheme::Sequence(_));
     for sample in samples().into_iter().filter(|(form, _)| is_one_instruction(*form)) {
         let function = function_of(std::slice::from_ref(&sample));
-        let (form, operands) = (sample.0.shortest(&sample.1), &sample.1);
+        let form = sample.0.shortest(&sample.1);
+        let operands = &sample.1;
         let code = encode(tested(), &function).code;
         let decoded = Decoder::new(64, &code, 0).decode();
         let text = String::from_utf8(print(tested(), &function, &symbols, &ObjectOptions::default()).unwrap().text);
@@ -106,7 +108,8 @@ fn operands_agree(form: Form, operands: &[Operand], decoded: &Instruction) -> bo
 
 /// The allocator must be told of every register that the processor reads or writes.
 fn roles_agree(form: Form, operands: &[Operand], decoded: &Instruction, factory: &mut InstructionInfoFactory) -> bool {
-    let (mut read, mut written) = (RegSet::EMPTY.with(RSP), form.info().clobbers.with(RSP));
+    let mut read = RegSet::EMPTY.with(RSP);
+    let mut written = form.info().clobbers.with(RSP);
     for (operand, role) in operands.iter().zip(form.info().roles) {
         match *operand {
             Operand::Reg(reg) if role.is_def() => written.insert(reg.as_physical().unwrap()),
@@ -142,7 +145,8 @@ fn roles_agree(form: Form, operands: &[Operand], decoded: &Instruction, factory:
 
 fn flags_agree(form: Form, decoded: &Instruction) -> bool {
     use iced_x86::RflagsBits as Bit;
-    let (flags, status) = (form.info().flags, Bit::AF | Bit::CF | Bit::OF | Bit::PF | Bit::SF | Bit::ZF);
+    let flags = form.info().flags;
+    let status = Bit::AF | Bit::CF | Bit::OF | Bit::PF | Bit::SF | Bit::ZF;
     flags.contains(InstFlags::READS_FLAGS) == (decoded.rflags_read() & status != 0)
         && (flags.contains(InstFlags::WRITES_FLAGS) || decoded.rflags_modified() & status == 0)
 }

@@ -97,7 +97,8 @@ fn number(random: &mut Rng) -> i32 {
 
 fn address(form: Form, random: &mut Rng) -> Mem {
     let mut register = || if random.u8(0..4) == 0 { Reg::NONE } else { PReg(random.u8(0..16)).into() };
-    let (base, index) = (register(), register());
+    let base = register();
+    let index = register();
     let index = if index == RSP.into() { Reg::NONE } else { index };
     let scale = if index.is_none() { 1 } else { 1 << random.u8(0..4) };
     let plain = Mem { anchor: Anchor::None, base, index, scale, displacement: number(random) };
