@@ -191,6 +191,9 @@ impl Generator<'_> {
                 "raises" => found.float_use = "Raises",
                 "rounds" => found.float_use = "Rounds",
                 "reads" => found.effect = format!("Reads {{ bytes: {} }}", operand()?),
+                "writes" if row.result != "void" => {
+                    return Err("a row that `writes` has no result, since nothing says what that depends on".to_owned());
+                }
                 "writes" => found.effect = format!("Writes {{ bytes: {} }}", operand()?),
                 "volatile" => found.effect = "Volatile".to_owned(),
                 "ordered" => found.effect = "Ordered".to_owned(),

@@ -29,7 +29,7 @@ pub enum Effect {
     Reads {
         bytes: u8,
     },
-    /// May write any of so many bytes at its one pointer.
+    /// May write any of so many bytes at its one pointer, and gives no result.
     Writes {
         bytes: u8,
     },
