@@ -66,8 +66,13 @@ impl Function {
 
     #[inline]
     pub fn may_touch_float_environment(&self, value: Value) -> bool {
-        matches!(self.op(value), Op::HoldFloatExceptions | Op::RestoreFloatEnvironment | Op::Call | Op::Asm)
-            || self.op(value) == Op::EffectIntrinsic && self.intrinsic_effect(value) == Effect::Ordered
+        match self.op(value) {
+            Op::HoldFloatExceptions | Op::RestoreFloatEnvironment | Op::Call | Op::Asm => true,
+            // Any code may have run before its second return.
+            Op::SetJump => true,
+            Op::EffectIntrinsic => self.intrinsic_effect(value) == Effect::Ordered,
+            _ => false,
+        }
     }
 
     /// Before a body is inlined: makes this function at least as careful with floats as that one needs.
