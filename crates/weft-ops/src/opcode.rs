@@ -369,13 +369,6 @@ impl Op {
         matches!(self.class(), Class::Pure | Class::Division)
     }
 
-    /// Whether it saves or restores a part of the processor's state. Memory is not moved across these.
-    #[inline]
-    pub fn handles_processor_state(self) -> bool {
-        use Op::*;
-        matches!(self, SetJump | LongJump | SaveRegisters | HoldFloatExceptions | RestoreFloatEnvironment)
-    }
-
     #[inline]
     pub fn is_commutative(self) -> bool {
         use Op::*;

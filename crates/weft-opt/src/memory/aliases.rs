@@ -12,7 +12,9 @@ use super::place::{End, Place, accessed_value};
 use crate::globals::Touch;
 use crate::summary::{Bytes, Region, Regions, Summaries};
 use std::rc::Rc;
-use weft_ir::{AliasTag, Attributes, Block, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Type, Value};
+use weft_ir::{
+    AliasTag, Attributes, Block, Class, Definition, Function, FunctionFlags, Op, Symbol, Symbols, Type, Value,
+};
 use weft_target::intrinsics::Effect;
 
 /// The part of the analysis that takes a walk over the function.
@@ -282,11 +284,11 @@ pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
 }
 
 /// Whether the operation may read and write all that has escaped, as other threads may around an atomic.
-/// A masked access counts too, since it is not known which bytes it touches.
+///
+/// Every effect counts unless it is listed here as one whose reach is known. So a masked access does.
 #[inline]
 fn is_barrier(op: Op) -> bool {
     use Op::*;
-    matches!(op, Asm | Fence | AtomicLoad | AtomicStore | AtomicUpdate | CompareExchange | VaStart | StackRestore)
-        || matches!(op, MaskedLoad | MaskedStore)
-        || op.handles_processor_state()
+    op.class() == Class::Effect
+        && !matches!(op, Store | MemCopy | MemMove | MemSet | EndLifetime | Call | Prefetch | EffectIntrinsic)
 }
