@@ -27,7 +27,10 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
 pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let processors = settings.target().processors;
     if let Some(name) = text.strip_prefix("arch=") {
-        settings.feature_choice.set_architecture(architecture(processors, name)?);
+        match name {
+            "native" => settings.feature_choice.set_host(host(processors)?),
+            _ => settings.feature_choice.set_architecture(architecture(processors, name)?),
+        }
     } else if let Some(name) = text.strip_prefix("tune=") {
         if !processors.is_tuning(name) {
             return fail(format!("bad value '{name}' for '-mtune=' switch"));
@@ -42,13 +45,14 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     Ok(())
 }
 
-fn architecture(processors: &Processors, name: &str) -> Outcome<Features> {
-    if name == "native" {
-        return match (processors.of_host)() {
-            Some(features) => Ok(features),
-            None => fail("'-march=native' needs a host with the target's kind of processor"),
-        };
+fn host(processors: &Processors) -> Outcome<Features> {
+    match (processors.of_host)() {
+        Some(features) => Ok(features),
+        None => fail("'-march=native' needs a host with the target's kind of processor"),
     }
+}
+
+fn architecture(processors: &Processors, name: &str) -> Outcome<Features> {
     match processors.architecture(name) {
         Some(features) if features.contains(processors.refused_in_architecture) => {
             Err(unsupported(&format!("-march={name}")))

@@ -17,19 +17,22 @@ pub struct FeatureSwitch {
 /// What has been said of the features so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FeatureChoice {
-    /// What holds where no switch says otherwise.
-    base: Features,
+    /// What the host has, or for an attribute the unit. These bring nothing more.
+    inherited: Features,
+    architecture: Features,
     on: Features,
     off: Features,
 }
 
 impl FeatureChoice {
-    fn starting_from(base: Features) -> FeatureChoice {
-        FeatureChoice { base, ..FeatureChoice::default() }
+    pub fn set_architecture(&mut self, features: Features) {
+        self.inherited = Features::BASELINE;
+        self.architecture = features;
     }
 
-    pub fn set_architecture(&mut self, features: Features) {
-        self.base = features;
+    pub fn set_host(&mut self, features: Features) {
+        self.inherited = features;
+        self.architecture = Features::BASELINE;
     }
 
     pub fn apply(&mut self, processors: &Processors, switch: FeatureSwitch) {
@@ -45,8 +48,9 @@ impl FeatureChoice {
     }
 
     pub fn features(&self, processors: &Processors) -> Features {
-        let by_default = self.base | processors.brought_by(self.on);
-        (by_default - self.off) | self.on
+        let chosen = (self.architecture - self.off) | self.on;
+        let by_default = self.inherited | processors.brought_by(chosen);
+        (by_default - self.off) | chosen
     }
 }
 
@@ -91,13 +95,13 @@ impl Processors {
 
     /// Reads the text of a `target` attribute, in a unit that has the features `of_unit`.
     pub fn read_attribute<'t>(&self, text: &'t str, of_unit: Features) -> Result<FunctionFeatures, AttributeFault<'t>> {
-        let mut choice = FeatureChoice::starting_from(of_unit);
+        let mut choice = FeatureChoice { inherited: of_unit, ..FeatureChoice::default() };
         let mut is_exact = false;
         for item in text.split(',').map(str::trim) {
             if let Some(name) = item.strip_prefix("arch=") {
                 // Here, unlike on the command line, an architecture sets aside all that came before it.
-                let features = self.architecture(name).ok_or(AttributeFault::Unknown(item))?;
-                choice = FeatureChoice::starting_from(features);
+                let architecture = self.architecture(name).ok_or(AttributeFault::Unknown(item))?;
+                choice = FeatureChoice { architecture, ..FeatureChoice::default() };
                 is_exact = true;
             } else if let Some(switch) = self.switch(item) {
                 choice.apply(self, switch);

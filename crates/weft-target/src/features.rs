@@ -162,11 +162,10 @@ impl Processors {
         self.members(set).fold(Features::BASELINE, |all, feature| all | feature.brings)
     }
 
-    /// All the features of the architecture with this name.
+    /// The features of the architecture with this name, without what they bring.
     pub fn architecture(&self, name: &str) -> Option<Features> {
         let architecture = self.architectures.iter().find(|architecture| architecture.names.contains(&name))?;
-        let features = self.with_requirements(architecture.features);
-        Some(features | self.brought_by(features))
+        Some(self.with_requirements(architecture.features))
     }
 
     pub fn is_tuning(&self, name: &str) -> bool {

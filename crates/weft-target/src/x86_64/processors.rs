@@ -35,7 +35,7 @@ fn vector_argument_bytes(features: Features) -> u64 {
     }
 }
 
-const LEVEL_2: Features = all_of(&[SSE4_2, CX16]);
+const LEVEL_2: Features = all_of(&[SSE4_2, POPCNT, CX16]);
 const LEVEL_3: Features = all_of(&[LEVEL_2, AVX2, BMI, BMI2, F16C, FMA, LZCNT, MOVBE]);
 const LEVEL_4: Features = all_of(&[LEVEL_3, AVX512BW, AVX512CD, AVX512DQ, AVX512VL]);
 
@@ -152,6 +152,9 @@ mod tests {
         assert_eq!(after(&["sse4.2", "no-ssse3"]), "sse3");
         assert_eq!(after(&["no-sse3", "ssse3"]), "sse3,ssse3");
         assert_eq!(after(&["no-ssse3", "arch=core2"]), "sse3,cx16");
+        assert_eq!(after(&["arch=nehalem"]), "sse3,ssse3,sse4.1,popcnt,crc32,sse4.2,cx16");
+        assert_eq!(after(&["arch=nehalem", "no-sse4.1"]), "sse3,ssse3,popcnt,cx16");
+        assert_eq!(after(&["arch=amdfam10", "no-abm"]), after(&["arch=amdfam10", "no-abm", "no-lzcnt", "no-popcnt"]));
     }
 
     #[test]
