@@ -152,6 +152,14 @@ impl ModuleBuilder {
         })
     }
 
+    /// A function that exists nowhere. A call of it that survives optimization is this error.
+    pub fn forbidden(&mut self, stem: &str, message: String) -> Symbol {
+        let function = self.numbered(stem, ir::Linkage::External);
+        self.module.symbols[function].attributes = Attributes::FUNCTION | Attributes::NO_UNWIND;
+        self.module.complaints.push(ir::Complaint { function, is_stand_in: false, is_error: true, message });
+        function
+    }
+
     /// Whether the unit has so far defined this name for other units too.
     pub fn defines(&self, name: &str) -> bool {
         self.by_name.get(name).is_some_and(|&symbol| self.is_defined(symbol))

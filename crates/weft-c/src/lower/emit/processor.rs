@@ -1,6 +1,6 @@
 //! The builtins that ask about the processor, and those that are its intrinsics.
 
-use weft_ir::{self as ir, Attributes, Op, Value};
+use weft_ir::{self as ir, Attributes, Op, Signature, Value};
 use weft_target::intrinsics::IntrinsicId;
 use weft_target::{CpuCondition, CpuTest};
 
@@ -33,14 +33,16 @@ pub fn cpu_query(emit: &mut Emitter<'_>, builtin: &str, find: fn(&str) -> Option
 pub fn intrinsic(emit: &mut Emitter<'_>, id: IntrinsicId, arguments: &[Value]) -> Rvalue {
     let target = emit.source.options.target;
     let intrinsic = target.intrinsics.get(id);
+    let ty = intrinsic.result().ir_type();
 
-    // As in GCC, only a call that may run needs the features.
-    if emit.code.is_reachable()
-        && let Some(refusal) = intrinsic.refusal(target.processors, emit.source.options.features)
-    {
-        emit.error(refusal);
-    }
-
-    let result = emit.code.use_intrinsic(intrinsic, arguments);
-    if intrinsic.result().ir_type() == ir::Type::VOID { Rvalue::Void } else { result.into() }
+    let result = match intrinsic.refusal(target.processors, emit.source.options.features) {
+        None => emit.code.use_intrinsic(intrinsic, arguments),
+        // As in GCC, it is no error in dead code. A call, unlike the operation, cannot be folded or inlined away.
+        Some(refusal) => {
+            let symbol = emit.module.forbidden(&format!("{}.without_its_features", intrinsic.name()), refusal);
+            let callee = emit.code.address(symbol, 0);
+            emit.code.call(&Signature::returning(ty), callee, &[])
+        }
+    };
+    if ty == ir::Type::VOID { Rvalue::Void } else { result.into() }
 }
