@@ -107,8 +107,8 @@ impl Page<'_> {
         let mut names: Vec<&str> = Vec::new();
         for func in &module.functions {
             let own = func.all_instructions().filter(|&it| self.is_on_line(func.in_source(func.location(it))));
-            names
-                .extend(own.map(|it| func.op(it)).filter(|op| !matches!(op, Op::Jump | Op::EndLifetime)).map(Op::name));
+            let operations = own.map(|it| func.instruction(it).written_op());
+            names.extend(operations.filter(|op| !matches!(op, Op::Jump | Op::EndLifetime)).map(Op::name));
         }
         names.sort_unstable();
         names.chunk_by(|one, other| one == other).map(|same| (same[0], same.len())).collect()

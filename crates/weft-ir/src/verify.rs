@@ -231,6 +231,10 @@ impl Verifier<'_> {
                 self.end_try(value)?;
                 true
             }
+            Op::HoldFloatExceptions | Op::RestoreFloatEnvironment => {
+                require(matches!(aux, 32 | 64 | 80 | 128), "no float has this width")?;
+                true
+            }
             Op::Return => *func.signature.results == *types,
             Op::VaStart => func.signature.variadic,
             Op::EndLifetime => func.as_slot_address(func.operand(value, 0)).is_some(),

@@ -27,6 +27,7 @@ fn faults_are_named_with_their_line() {
         (body("jump next\nnext(%y: i32):\nret"), 4, "do not match"),
         (body("br %c, a, b\na:\n%y = add %x, 1\njump b\nb:\n%z = add %y, 1\nret"), 9, "does not dominate"),
         (body("%t = try\njump a\na:\nend_try %t, b, b\nb:\nret"), 7, "not the last 'try'"),
+        (body("hold_float_exceptions null, 7\nret"), 4, "no float has this width"),
         (body("%t = try\nbr %t, a, a\na:\nret"), 5, "only 'end_try'"),
         (body("%t = try\ncall null()\ncall null()\nend_try %t, a, a\na:\nret"), 7, "more than one call"),
         (
