@@ -15,6 +15,7 @@ mod elide;
 mod flatten;
 mod globals;
 mod hints;
+mod immediates;
 mod infer;
 mod inline;
 mod join_loads;

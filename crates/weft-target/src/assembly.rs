@@ -21,6 +21,12 @@ pub struct Allowed {
     pub anything: bool,
 }
 
+impl Allowed {
+    pub fn is_only_constant(self) -> bool {
+        self.constant && !(self.general || self.vector || self.extended || self.memory || self.anything)
+    }
+}
+
 /// The constraints of the two halves of a value that takes two general registers.
 pub struct PairConstraints {
     pub low: String,

@@ -14,10 +14,10 @@ pub enum Destination {
 /// Why code is not copied, from the mildest reason to the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
-    /// In a caller it would see or grow the caller's frame.
-    UsesOwnFrame,
     /// The assembler would refuse a second definition.
     AsmDefinesLabel,
+    /// In a caller it would see or grow the caller's frame.
+    UsesOwnFrame,
     /// The arguments that it walks through are those of a real call.
     VariadicStart,
     /// A function has at most one, and its labels have one address each.
@@ -29,7 +29,8 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
-    /// Whether the copy is still made if the program insists, with `always_inline`.
+    /// Whether the copy is still made if the program insists: with `always_inline`, or by an immediate that only a
+    /// caller can make constant.
     pub fn yields_to_program(self) -> bool {
         matches!(self, Obstacle::UsesOwnFrame | Obstacle::AsmDefinesLabel)
     }

@@ -5,6 +5,7 @@ use super::call_graph::direct_calls;
 use super::policy::{self, Eligibility, Refusal};
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::copier::Obstacle;
 use crate::copier::growth::{Allowance, Purpose};
 use crate::limits::inline::FORCED_BOTTOM_UP_SIZE;
 use weft_ir::{Function, Value};
@@ -16,6 +17,12 @@ pub fn inline_small_callees(bodies: &Bodies, func: &mut Function, cx: &mut Conte
     let mut chosen = Vec::new();
     for (call, symbol) in direct_calls(func) {
         match bodies.callee(cx, func, call) {
+            Ok(callee) if callee.eligibility == Eligibility::IfOnlyCall => {
+                cx.remark_missed(func.location(call), || {
+                    let reason = Obstacle::AsmDefinesLabel.reason();
+                    format!("not inlined {}, unless this is its only call: {reason}", symbols[symbol].name)
+                })
+            }
             Ok(callee) if is_wanted(func, cx, call, &callee, &mut allowance) => chosen.push((call, callee)),
             // The top-down sweep may yet take the first, and the second is every call of a library.
             Ok(_) | Err(Refusal::NoBody) => {}
@@ -55,6 +62,9 @@ pub fn inline_all_callees(bodies: &Bodies, func: &mut Function, cx: &mut Context
     let mut changed = Changed::Nothing;
     while let Some(call) = pending.pop() {
         let Ok(callee) = bodies.callee(cx, func, call) else { continue };
+        if callee.eligibility == Eligibility::IfOnlyCall {
+            continue;
+        }
 
         // Even an empty body costs something, or a tree of them would never use up the allowance.
         let size = callee.estimate.size.max(1);

@@ -2,6 +2,7 @@
 
 use crate::copier::{Destination, LabelsInData, Obstacle, obstacle};
 use crate::cost;
+use crate::immediates::{needs_constant_arguments, open_immediates};
 use crate::limits::inline::{DECIDED_BRANCH_SAVINGS_FACTOR, DIRECT_CALL_SAVINGS, TRIVIAL_CALL_GROWTH};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -23,6 +24,8 @@ pub struct Estimate {
     /// The gravest.
     pub obstacle: Option<Obstacle>,
     pub has_calls: bool,
+    /// It cannot be compiled on its own, since an immediate in it waits for a caller's constant.
+    pub needs_constants: bool,
     /// By parameter.
     savings: SmallVec<[Savings; 4]>,
 }
@@ -36,6 +39,7 @@ impl Estimate {
             frame_bytes: cost::frame_bytes(func),
             obstacle: labels.obstacle(func),
             has_calls: false,
+            needs_constants: false,
             savings: parameters.iter().map(|_| Savings::default()).collect(),
         };
 
@@ -45,6 +49,7 @@ impl Estimate {
             sources[parameter.index()] = Some(number);
         }
 
+        let mut has_open_immediate = false;
         for value in func.all_instructions() {
             // A return becomes a jump to the code after the call.
             let size = if func.op(value) == Op::Return { 0 } else { cost::size(func, value) };
@@ -53,8 +58,10 @@ impl Estimate {
                 estimate.obstacle = estimate.obstacle.max(Some(obstacle));
             }
             estimate.has_calls |= func.op(value) == Op::Call;
+            has_open_immediate |= !open_immediates(func, value).is_empty();
             estimate.note_savings(func, value, size, &mut sources);
         }
+        estimate.needs_constants = has_open_immediate && needs_constant_arguments(func);
         estimate
     }
 

@@ -12,6 +12,8 @@ use weft_ir::{Attributes, Function, Linkage, Value};
 pub enum Eligibility {
     /// The call is inlined if that pays.
     Optional,
+    /// The body may exist only once, so the call is inlined only if it is the one call of a private function.
+    IfOnlyCall,
     /// The callee is `always_inline`.
     Forced,
 }
@@ -54,11 +56,14 @@ pub fn eligibility(
     let data = &cx.symbols[callee.symbol];
     let is_forced = data.has(Attributes::ALWAYS_INLINE);
 
-    if let Some(obstacle) = estimate.obstacle
-        && !(is_forced && obstacle.yields_to_program())
-    {
-        return Err(Refusal::Obstacle(obstacle));
-    }
+    let unforced = match estimate.obstacle {
+        None => Eligibility::Optional,
+        Some(obstacle) if obstacle.yields_to_program() && (is_forced || estimate.needs_constants) => {
+            Eligibility::Optional
+        }
+        Some(Obstacle::AsmDefinesLabel) => Eligibility::IfOnlyCall,
+        Some(obstacle) => return Err(Refusal::Obstacle(obstacle)),
+    };
     // The copies of labels take the caller's address, and a body that is only for inlining has none.
     if !callee.labels.is_empty() && cx.symbols[caller.symbol].linkage == Linkage::InlineOnly {
         return Err(Refusal::Obstacle(Obstacle::LabelAddresses));
@@ -85,7 +90,7 @@ pub fn eligibility(
     if !means_the_same_in(caller, callee) || !passes_allow(cx, caller, callee) {
         return Err(Refusal::OtherOptions);
     }
-    Ok(Eligibility::Optional)
+    Ok(unforced)
 }
 
 /// Calls through a wrong prototype are left for the machine to make sense of.
@@ -138,7 +143,7 @@ pub fn pays(
     estimate: &Estimate,
     growth: u32,
 ) -> bool {
-    if growth == 0 {
+    if growth == 0 || estimate.needs_constants {
         return true;
     }
     if cx.favours_size(caller) || is_cold(cx, callee) {

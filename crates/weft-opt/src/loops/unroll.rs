@@ -20,6 +20,7 @@ use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::{Copier, may_copy_block};
 use crate::cost;
+use crate::immediates::open_immediates;
 use crate::limits::loops::{
     UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3,
 };
@@ -100,10 +101,17 @@ impl Candidate {
         }
 
         let size: u32 = self.instructions(func).map(|value| cost::size(func, value)).sum();
-        let folded = self.folded_size(func);
+        let constants = self.constants(func);
+        let folded = self.folded_size(func, &constants);
         let growth = ((size - folded) * self.trip_count).saturating_sub(size);
         let frequency = cx.analyses.frequencies(func).of(func.source(self.entry));
         let gain = cx.rate(func).worth((folded * self.trip_count) as f32, frequency);
+
+        let mut immediates = self.instructions(func).flat_map(|value| open_immediates(func, value));
+        if immediates.any(|immediate| constants.contains(&immediate)) {
+            // The loop cannot be compiled as it stands.
+            return Ok(Balance { gain, cost: growth });
+        }
 
         let most = if cx.options.level == Level::O3 { UNROLLING_GROWTH_AT_O3 } else { UNROLLING_GROWTH };
         if growth > most || growth as f32 > gain {
@@ -116,8 +124,7 @@ impl Candidate {
     }
 
     /// The size of what vanishes from each copy: the branch back, and what is constant in every iteration.
-    fn folded_size(&self, func: &Function) -> u32 {
-        let constants = self.constants(func);
+    fn folded_size(&self, func: &Function, constants: &[Value]) -> u32 {
         let joins_displacement = |value| func.op(value) == Op::PtrAdd && constants.contains(&func.operand(value, 1));
         let folded = self.instructions(func).filter(|&value| constants.contains(&value) || joins_displacement(value));
         let branch = func.end_of(func.source(self.back_edge));
