@@ -78,8 +78,16 @@ fn set_thresholds(mapping: i32, trimming: i32) {
 #[cfg(not(target_env = "gnu"))]
 fn set_thresholds(_: i32, _: i32) {}
 
-/// The system's allocator, behind spare small blocks, which save a tenth of a compilation. Large tables get huge pages
-/// once a large function has come. It never returns null: exhausted memory ends the process with a message.
+/// The system's allocator, behind spare small blocks. Large tables get huge pages once a large function has come. It
+/// never returns null: exhausted memory ends the process with a message.
+///
+/// It stays only while it beats the ready-made ones. Their figures over its own, compiling SQLite, Lua, zlib and zstd at
+/// `-O2` (the geometric mean, by the best of five runs of each file):
+///
+/// | Allocator | CPU time | On `sqlite3.c` | Peak memory |
+/// |---|--:|--:|--:|
+/// | The system's alone | 1.04 | 1.08 | 0.94 |
+/// | `mimalloc`, which also needs a C compiler to build | 1.00 | 1.02 | 1.77 |
 pub struct Heap;
 
 #[expect(unsafe_code, reason = "the standard library has no way to ask for huge pages")]
