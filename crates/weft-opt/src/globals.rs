@@ -24,7 +24,7 @@ impl Touch {
 /// The set has no room for another word.
 pub struct Full;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Word {
     number: u32,
     bits: u32,
@@ -38,7 +38,7 @@ impl Word {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Globals {
     /// In the order of their numbers.
     words: Vec<Word>,

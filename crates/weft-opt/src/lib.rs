@@ -3,6 +3,7 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod analyses;
+mod call_graph;
 mod changed;
 mod cleaner;
 mod context;

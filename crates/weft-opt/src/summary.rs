@@ -1,6 +1,6 @@
 //! What is known about each function without looking at its body.
 
-use crate::globals::Globals;
+use crate::globals::{Globals, Touch};
 use crate::limits::memory::SUMMARY_REGIONS;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,6 +14,15 @@ pub enum Region {
     Globals,
     /// The bytes reached through an argument; without them, any in its object.
     Argument(u32, Option<Bytes>),
+}
+
+impl Region {
+    fn whole_object(self) -> Region {
+        match self {
+            Region::Globals => self,
+            Region::Argument(index, _) => Region::Argument(index, None),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +56,35 @@ impl Regions {
             _ => *self = Regions::Anything,
         }
     }
+
+    /// Grows until it covers `other` too.
+    fn cover(&mut self, other: &Regions, detail: Detail) {
+        let Regions::Only(others) = other else {
+            *self = Regions::Anything;
+            return;
+        };
+
+        for &region in others {
+            let Regions::Only(own) = self else { return };
+            let whole = region.whole_object();
+            if own.contains(&region) || own.contains(&whole) {
+                continue;
+            }
+            if detail == Detail::Bytes {
+                self.add(region);
+            } else {
+                own.retain(|known| known.whole_object() != whole);
+                self.add(whole);
+            }
+        }
+    }
+}
+
+/// How exactly a region is recorded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Bytes,
+    Objects,
 }
 
 #[derive(Clone, Debug)]
@@ -92,6 +130,11 @@ impl Summary {
         summary
     }
 
+    /// Whether it comes from the body, and not from the declaration alone.
+    pub fn is_inferred(&self) -> bool {
+        self.convention.is_some()
+    }
+
     pub fn borrows(&self, argument: usize) -> bool {
         self.borrowed_arguments.unbounded_shr(argument as u32) & 1 != 0
     }
@@ -123,6 +166,35 @@ impl Summaries {
         if !globals.is_empty() {
             self.globals.insert(function, globals);
         }
+    }
+
+    pub fn take_globals(&mut self, function: Symbol) -> Globals {
+        self.globals.remove(&function).unwrap_or_default()
+    }
+
+    /// Lets a function's summary allow all that `found` touches and keeps. Returns whether that changed it.
+    pub fn weaken(&mut self, function: Symbol, found: &Summary, found_globals: &Globals, detail: Detail) -> bool {
+        let old_globals = self.take_globals(function);
+        let old = self.of(function);
+        let mut globals = old_globals.clone();
+        let mut new = old.clone();
+
+        new.borrowed_arguments &= found.borrowed_arguments;
+        new.reads.cover(&found.reads, detail);
+        new.writes.cover(&found.writes, detail);
+        for (touch, regions) in [(Touch::Load, &mut new.reads), (Touch::Store, &mut new.writes)] {
+            if *regions == Regions::Anything || globals.include(found_globals, touch).is_err() {
+                *regions = Regions::Anything;
+                globals.remove_all(touch);
+            }
+        }
+
+        let is_weaker = new.reads != old.reads
+            || new.writes != old.writes
+            || new.borrowed_arguments != old.borrowed_arguments
+            || globals != old_globals;
+        self.set(function, new, globals);
+        is_weaker
     }
 
     /// Of a call's callee, whose summary has [`Region::Globals`].

@@ -1,9 +1,9 @@
 //! The module's functions while the inliner works on them. Callers read only finished bodies, so the threads cannot
 //! change the result.
 
-use super::call_graph::{CallGraph, direct_calls};
 use super::estimate::Estimate;
 use super::policy::{self, Eligibility, Refusal};
+use crate::call_graph::{CallGraph, direct_calls};
 use crate::context::Context;
 use crate::copier::{LabelsInData, replace_call_with_body};
 use weft_ir::{Function, Module, Value};

@@ -1,8 +1,8 @@
 //! What the bottom-up sweep inlines into one function, whose callees are finished.
 
 use super::bodies::{Bodies, Callee};
-use super::call_graph::direct_calls;
 use super::policy::{self, Eligibility, Refusal};
+use crate::call_graph::direct_calls;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::Obstacle;

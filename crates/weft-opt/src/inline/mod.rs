@@ -12,9 +12,9 @@
 
 mod bodies;
 mod bottom_up;
-mod call_graph;
 mod estimate;
 mod policy;
+mod recursion;
 mod sweeps;
 mod top_down;
 

@@ -2,6 +2,7 @@
 
 use super::bodies::Bodies;
 use super::bottom_up::{inline_all_callees, inline_small_callees};
+use super::recursion::summarize_cycle;
 use super::top_down::{inline_planned_callees, plan};
 use crate::changed::Changed;
 use crate::context::{Context, Session};
@@ -17,8 +18,13 @@ pub type CleanUp<'a> = &'a (dyn Fn(&mut Function, &mut Context<'_>) + Sync);
 /// The bodies must be compact, and stay so.
 pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn Workers, clean_up: CleanUp<'_>) {
     let mut bodies = Bodies::take_from(module);
-    for level in bodies.graph.levels.clone() {
-        finish_level(&mut bodies, &level, session, &module.symbols, workers, clean_up);
+    let mut next_cycle = 0;
+    for (number, level) in bodies.graph.levels.clone().iter().enumerate() {
+        finish_level(&mut bodies, level, session, &module.symbols, workers, clean_up);
+        while bodies.graph.cycles.get(next_cycle).is_some_and(|cycle| cycle.level == number) {
+            summarize_cycle(&mut bodies, next_cycle, session, &module.symbols);
+            next_cycle += 1;
+        }
     }
 
     sweep_top_down(&mut bodies, session, module, workers, clean_up);

@@ -1,8 +1,8 @@
 //! The top-down sweep: decides, callers first, which large bodies are inlined at all their calls, and then does it.
 
 use super::bodies::Bodies;
-use super::call_graph::direct_calls;
 use super::policy::{self, Eligibility};
+use crate::call_graph::direct_calls;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::growth::{Allowance, Purpose};

@@ -45,3 +45,6 @@ pub const LINKED_CALLER_SIZE: u32 = 600;
 
 /// How often the top-down sweep inlines, into one function, large bodies whose address is taken.
 pub const UNPLANNED_INLINES: u32 = 64;
+
+/// How often the functions of a recursive cycle are gone through before their summaries are given up.
+pub const CYCLE_SWEEPS: usize = 8;

@@ -18,8 +18,11 @@ pub const FULL_RATE_INSTRUCTIONS: u64 = 16_000;
 
 // Ranges across calls.
 
-/// Each round carries ranges through one more level of wrappers.
-pub const CALL_RANGE_ROUNDS: usize = 3;
+/// How often ranges are carried up the call graph and down again.
+pub const CALL_RANGE_SWEEPS: usize = 4;
+
+/// How many values of functions that are no wrappers may be examined again, in one module.
+pub const REEXAMINED_VALUES: usize = 4_000;
 
 /// The number of values up to which a function counts as a wrapper, and is asked again.
 pub const WRAPPER_VALUES: usize = 150;
