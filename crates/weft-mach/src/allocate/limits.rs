@@ -41,6 +41,9 @@ pub const REMATERIALIZE_COST: f32 = 0.5;
 /// One push and one pop: less than a store and a reload, being shorter and off the critical path.
 pub const CALLEE_SAVE_COST: f32 = 0.9;
 
+/// What a cycle of moves loses by going through memory, in instructions: the load has to wait for the store.
+pub const STORE_FORWARDING_INSTRUCTIONS: usize = 4;
+
 /// A floating value is kept across a loop if it is needed this often for each trip.
 pub const HOISTED_USES_PER_TRIP: f32 = 0.45;
 

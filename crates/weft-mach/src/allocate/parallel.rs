@@ -1,11 +1,22 @@
 //! Orders moves that must all seem to happen at once.
 //!
-//! A move goes as soon as nothing else reads its destination. What remains is cycles, which are opened by a swap
-//! or through a scratch cell. Memory reaches memory through a spare register, borrowed if there is none.
+//! A move goes as soon as nothing else reads its destination. What remains is cycles. Each is rotated by swaps, or
+//! opened through a spare register or a scratch cell, whichever costs least on the target:
+//!
+//! ```text
+//! a, b, c = b, c, a    =>    swap a, b    or    t = b
+//!                            swap b, c          b = c
+//!                                               c = a
+//!                                               a = t
+//! ```
+//!
+//! Memory reaches memory through a spare register, borrowed if there is none.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::action::{Action, Cell, Move, Place};
+use super::limits::STORE_FORWARDING_INSTRUCTIONS;
 use super::program::Program;
 use crate::mir::{Anchor, Class, Code, Mem, Opcode, PReg, RegSet};
 
@@ -83,8 +94,8 @@ impl ParallelMoves {
         }
         self.drain_ready(program, spare, out);
         for index in 0..self.moves.len() {
-            if self.moves[index].is_some() && !self.rotate_by_swaps(index, out) {
-                self.open_cycle(index, program, spare, out);
+            if self.moves[index].is_some() {
+                self.resolve_cycle(index, program, spare, out);
             }
         }
         self.moves.clear();
@@ -113,36 +124,73 @@ impl ParallelMoves {
         }
     }
 
-    /// Handles the cycle through move `start` if it has only registers.
-    fn rotate_by_swaps(&mut self, start: usize, out: &mut Vec<Action>) -> bool {
-        let first_action = out.len();
-        let mut members = RegSet::EMPTY;
+    /// Does all the moves of the cycle through move `start`, in the cheapest way.
+    fn resolve_cycle(&mut self, start: usize, program: &Program<'_>, spare: Spare, out: &mut Vec<Action>) {
+        let scratch_cell = Place::Cell(spare.cells[0]);
+        let Some(cycle) = self.register_cycle(start) else {
+            return self.open_cycle(start, scratch_cell, program, spare, out);
+        };
+
+        let is_general = program.registers.all(Class::General).contains(cycle[0]);
+        let class = if is_general { Class::General } else { Class::Vector };
+        let (temporary, delay) = match program.registers.cheapest(class, spare.regs) {
+            Some(reg) => (Place::Reg(reg), 0),
+            None => (scratch_cell, STORE_FORWARDING_INSTRUCTIONS),
+        };
+        let cost_of_copies = cycle.len() + 1 + delay;
+        let cost_of_swaps = (cycle.len() - 1) * self.swap_instructions(program, cycle[0], cycle[1]);
+
+        // Copies win a tie, since a processor does most of them by renaming.
+        if cost_of_copies <= cost_of_swaps {
+            self.open_cycle(start, temporary, program, spare, out);
+        } else {
+            self.rotate_by_swaps(&cycle, out);
+        }
+    }
+
+    /// The cycle through move `start`, if it has only registers. Each is to get what the next one holds.
+    fn register_cycle(&self, start: usize) -> Option<SmallVec<[PReg; 8]>> {
+        let mut cycle = SmallVec::new();
         let mut index = start;
         loop {
-            let Some(Move { to: Place::Reg(to), from: Place::Reg(from), .. }) = self.moves[index] else {
-                out.truncate(first_action);
-                return false;
-            };
-            members.insert(to);
+            let Some(Move { to: Place::Reg(to), from: Place::Reg(from), .. }) = self.moves[index] else { return None };
+            cycle.push(to);
             index = self.regs[from.index()].writer.expect("only cycles remain") as usize;
             if index == start {
-                break;
+                return Some(cycle);
             }
-            out.push(Action::Swap(to, from));
         }
-        for reg in members.iter() {
+    }
+
+    fn swap_instructions(&mut self, program: &Program<'_>, first: PReg, second: PReg) -> usize {
+        self.probe.clear();
+        program.target.swap(&mut self.probe, first, second);
+        self.probe.insts.len()
+    }
+
+    fn rotate_by_swaps(&mut self, cycle: &[PReg], out: &mut Vec<Action>) {
+        for pair in cycle.windows(2) {
+            out.push(Action::Swap(pair[0], pair[1]));
+        }
+        for reg in cycle {
             let writer = std::mem::take(&mut self.regs[reg.index()]).writer.expect("only cycles remain");
             self.moves[writer as usize] = None;
         }
-        true
     }
 
-    fn open_cycle(&mut self, index: usize, program: &Program<'_>, spare: Spare, out: &mut Vec<Action>) {
-        let parked = Place::Cell(spare.cells[0]);
+    /// Parks the source of move `index` in `temporary`, after which the moves can go one by one.
+    fn open_cycle(
+        &mut self,
+        index: usize,
+        temporary: Place,
+        program: &Program<'_>,
+        spare: Spare,
+        out: &mut Vec<Action>,
+    ) {
         let blocked = self.moves[index].expect("the move is waiting");
-        self.emit(Move { to: parked, ..blocked }, program, spare, out);
-        self.moves[index] = Some(Move { from: parked, ..blocked });
-        self.cells.entry(spare.cells[0]).or_default().readers = 1;
+        self.emit(Move { to: temporary, ..blocked }, program, spare, out);
+        self.moves[index] = Some(Move { from: temporary, ..blocked });
+        self.traffic(temporary).expect("a temporary is a register or a cell").readers = 1;
         self.finish_reading(blocked.from);
         self.drain_ready(program, spare, out);
     }

@@ -98,7 +98,11 @@ impl Target for Toy {
     }
 
     fn swap(&self, code: &mut Code, first: PReg, second: PReg) {
-        code.push(Op::Swap.code(), &[first.into(), second.into()]);
+        // A swap of vectors is dear, so that the tests meet each way to resolve a cycle of moves.
+        let count = if self.conventions().all(Class::Vector).contains(first) { 3 } else { 1 };
+        for _ in 0..count {
+            code.push(Op::Swap.code(), &[first.into(), second.into()]);
+        }
     }
 
     fn load(&self, code: &mut Code, to: PReg, from: Mem, _: u8) {

@@ -119,7 +119,8 @@ impl Assigner<'_, '_> {
     }
 
     pub fn flush_moves(&mut self) {
-        let spare = Spare { regs: RegSet::EMPTY, cells: self.cells.scratch() };
+        let in_use = self.held | self.locked | self.leftovers;
+        let spare = Spare { regs: RegSet::ALL - in_use - self.costly(), cells: self.cells.scratch() };
         self.moves.flush(self.program, spare, &mut self.record.actions);
     }
 
