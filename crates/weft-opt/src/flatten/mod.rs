@@ -5,7 +5,7 @@
 //! | `chains` | Many tests of one value | A switch |
 //! | `conditions` | The two branches of `a && b` | One |
 //! | `arms` | The same work in both arms | That work once |
-//! | `select` | Small arms | A `select` |
+//! | `select` | Small arms | A `select`, unless `recurrence` finds that the loop would wait for it |
 //!
 //! One walk in reverse postorder. After each change the block is tried again, and then the branch that leads to it, so
 //! nested conditions flatten from the inside. Every step looks at a bounded amount.
@@ -14,6 +14,7 @@ mod arms;
 mod bounds;
 mod chains;
 mod conditions;
+mod recurrence;
 mod select;
 mod speculate;
 

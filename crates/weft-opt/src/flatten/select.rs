@@ -7,13 +7,17 @@
 //!     jump join(%y)
 //! join(%z):
 //! ```
+//!
+//! The branch costs its expected mispredictions. The select costs itself, the arm that was not needed, and the time for
+//! which the next iteration of a loop waits for the condition.
 
+use super::recurrence::{Selected, condition_delay};
 use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
 use crate::cost;
 use crate::limits::flatten::{MISSES_PER_RARE_OUTCOME, SELECTED_PARAMETERS, SPECULATED_INSTRUCTIONS};
 use smallvec::SmallVec;
-use weft_ir::{Block, Builder, Edge, Function, Op, Terminator, Value};
+use weft_ir::{Block, Builder, Edge, Function, Op, Symbols, Terminator, Value};
 
 /// One way from the branch to the join.
 #[derive(Clone, Copy)]
@@ -62,8 +66,15 @@ fn arm_through_block(func: &Function, edge: Edge) -> Option<Arm> {
     Some(Arm { block: Some(block), into_join, cycles })
 }
 
-/// The block's diamond, if selecting would be better than branching.
-fn paying_diamond(func: &Function, block: Block) -> Option<Diamond> {
+/// A diamond whose selects take less time than its branch, as long as nothing waits for them.
+struct Candidate {
+    diamond: Diamond,
+    saved_cycles: f32,
+    /// The share of the branch's runs that would be mispredicted.
+    miss_rate: f32,
+}
+
+fn candidate(func: &Function, block: Block) -> Option<Candidate> {
     let Terminator::Branch { condition, if_true, if_false } = func.terminator(block) else { return None };
     let diamond = Diamond { condition, if_true: arm(func, if_true), if_false: arm(func, if_false) };
     let join = func.target(diamond.if_true.into_join);
@@ -79,14 +90,34 @@ fn paying_diamond(func: &Function, block: Block) -> Option<Diamond> {
     let wasted_cycles = diamond.if_true.cycles as f32 * (1.0 - chance) + diamond.if_false.cycles as f32 * chance;
 
     let costs = &func.target.costs;
-    let rare_chance = chance.min(1.0 - chance);
-    let branch_cycles = costs.predicted_branch + costs.misprediction * rare_chance * MISSES_PER_RARE_OUTCOME;
-    if select_cycles + wasted_cycles <= branch_cycles { Some(diamond) } else { None }
+    let miss_rate = chance.min(1.0 - chance) * MISSES_PER_RARE_OUTCOME;
+    let branch_cycles = costs.predicted_branch + costs.misprediction * miss_rate;
+    let saved_cycles = branch_cycles - (select_cycles + wasted_cycles);
+    if saved_cycles >= 0.0 { Some(Candidate { diamond, saved_cycles, miss_rate }) } else { None }
 }
 
-/// The two edges into the join, if the block's branch would become a select.
+/// The cycles that each iteration of a loop would wait for the selects, and not for the branch.
+fn stall_cycles(func: &Function, symbols: &Symbols, candidate: &Candidate) -> f32 {
+    let diamond = &candidate.diamond;
+    let join = func.target(diamond.if_true.into_join);
+    let mut selects: SmallVec<[Selected; 8]> = SmallVec::new();
+    for (&parameter, (if_true, if_false)) in func.parameters(join).iter().zip(diamond.alternatives(func)) {
+        if if_true != if_false {
+            selects.push(Selected { parameter, alternatives: [if_true, if_false] });
+        }
+    }
+    let delay = condition_delay(func, symbols, diamond.condition, join, &selects) as f32;
+
+    // The processor has about a pipeline's length of other work to do meanwhile, which a misprediction would discard.
+    let exposed_delay = (delay - func.target.costs.misprediction).max(0.0);
+    // A mispredicted branch waits for its condition too.
+    exposed_delay * (1.0 - candidate.miss_rate)
+}
+
+/// The two edges into the join, if the block's branch is a candidate for a select.
 pub fn selectable_edges(func: &Function, block: Block) -> Option<[Edge; 2]> {
-    paying_diamond(func, block).map(|diamond| [diamond.if_true.into_join, diamond.if_false.into_join])
+    let diamond = candidate(func, block)?.diamond;
+    Some([diamond.if_true.into_join, diamond.if_false.into_join])
 }
 
 /// Whether one way from the block's branch is `into_join`, and the other only selects what goes there, as in a clamp.
@@ -103,12 +134,17 @@ pub fn encloses_select(func: &Function, block: Block, into_join: Edge) -> bool {
 
 /// Returns whether the block's branch became a jump.
 pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
-    let Some(diamond) = paying_diamond(func, block) else { return false };
+    let Some(candidate) = candidate(func, block) else { return false };
+    let branch = func.end_of(block);
+    if !cx.favours_size(func) && stall_cycles(func, cx.symbols, &candidate) > candidate.saved_cycles {
+        cx.remark_missed(func.location(branch), || "branch kept: the next iteration would wait for a select".into());
+        return false;
+    }
     if !cx.spend("selects") {
         return false;
     }
 
-    let branch = func.end_of(block);
+    let diamond = candidate.diamond;
     let join = func.target(diamond.if_true.into_join);
     let alternatives: SmallVec<[(Value, Value); 8]> = diamond.alternatives(func).collect();
     let arm_blocks = [diamond.if_true.block, diamond.if_false.block];
