@@ -1,10 +1,26 @@
-// A double that is only moved takes an integer register where that saves a spill, and not otherwise.
+// A double that is only moved takes an integer register where one is free or that saves a spill, and not otherwise.
+// asm-count(copied): xmm <= 0
+// asm-count(copied_or_computed_with): movsd.*,.*\( <= 1
+// asm-count(computed_with_in_both_arms): \(%rsi\) <= 1
 // asm-count(across_hot_calls): xmm <= 0
 // asm-count(across_a_rare_call): xmm >= 2
 // asm-count(computed_with): xmm >= 3
 // asm-count(integers_are_full): xmm >= 2
 // asm-count(vectors_are_full): \(%rsp <= 0
 void pause(void);
+void copied(double *to, const double *from) { *to = *from; }
+void copied_or_computed_with(double *to, const double *from, int copies) {
+    if (copies)
+        to[0] = *from;
+    else
+        to[1] = *from * 3;
+}
+void computed_with_in_both_arms(double *to, const double *from, int adds) {
+    if (adds)
+        to[0] = *from + 3;
+    else
+        to[1] = *from * 3;
+}
 void across_hot_calls(double *a, long count) {
     double carried = a[count];
     for (long i = 0; i < count; i++) {

@@ -43,6 +43,12 @@ fn are_twins(func: &Function, one: Value, other: Value) -> bool {
     func.instruction(one) == func.instruction(other) && func.operands(one).eq(func.operands(other))
 }
 
+/// Whether the value is a float that the arm loads and then stores as it is.
+fn is_copied_float(func: &Function, arm: Block, value: Value) -> bool {
+    let stores_it = |store: Value| func.op(store) == Op::Store && func.operand(store, 1) == value;
+    func.op(value) == Op::Load && func.ty(value).is_float() && func.instructions(arm).take(TWIN_DISTANCE).any(stores_it)
+}
+
 fn hoist_twins(func: &mut Function, cx: &mut Context<'_>, block: Block, [one, other]: [Block; 2]) -> bool {
     // A test is left beside the branch that it will be fused with.
     let candidates: SmallVec<[Value; TWIN_DISTANCE]> =
@@ -51,6 +57,10 @@ fn hoist_twins(func: &mut Function, cx: &mut Context<'_>, block: Block, [one, ot
     let mut has_hoisted = false;
     for value in candidates {
         let Some(twin) = opening(func, other).find(|&twin| are_twins(func, value, twin)) else { continue };
+        // Apart, a float that one arm only copies need not go through the registers that the other computes in.
+        if is_copied_float(func, one, value) != is_copied_float(func, other, twin) {
+            continue;
+        }
         if cx.spend("raised from both arms") {
             func.displace(value, Position::Before(func.end_of(block)));
             func.replace(twin, value);

@@ -1,15 +1,17 @@
 //! The cheaper bank for each `f32` or `f64` that is only moved, in memory accesses for each call of the function.
 //!
+//! An integer register is the faster way, even to a float computation that reads the value back at once: a processor
+//! does more integer stores in a cycle, and forwards them sooner. So it is taken wherever it is free.
+//!
 //! A web is spilled if its bank is full where it lives, or if it lives across a call and has no register that calls
 //! keep: under the usual convention no vector register is one, and an integer one costs a push and a pop, however rare
-//! the move. An integer store that a float computation soon reads back crosses the banks in the store buffer.
+//! the move.
 //!
 //! Liveness is estimated without a fixed point: within each block, plus what the innermost loop takes from outside.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use weft_ir::{Block, Dominators, Frequencies, Function, Loop, Loops, Op, Type, User, Users, Value};
-use weft_mach::Goal;
 
 use super::webs::{Web, Webs};
 
@@ -17,8 +19,6 @@ const VECTOR_REGISTERS: i32 = 16;
 const INTEGER_REGISTERS: i32 = 15;
 const KEPT_BY_CALLS: i32 = 6;
 const PUSH_AND_POP: f32 = 2.0;
-/// A store is still in the store buffer for about this many instructions.
-const FORWARDING_REACH: usize = 16;
 
 /// The most values that are live at once.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +48,7 @@ impl Pressure {
     }
 }
 
-pub(super) fn choose(func: &Function, webs: &mut Webs, goal: Goal) {
+pub(super) fn choose(func: &Function, webs: &mut Webs) {
     let open: Vec<usize> = (0..webs.list.len()).filter(|&index| !webs.list[index].in_integers).collect();
     if open.is_empty() {
         return;
@@ -68,19 +68,17 @@ pub(super) fn choose(func: &Function, webs: &mut Webs, goal: Goal) {
         let how_often = |value: Value| func.block_of(value).map_or(0.0, |block| frequencies.of(block));
         let stores =
             web.uses.iter().filter_map(|&(_, user)| if let User::Instruction(it) = user { Some(it) } else { None });
-        let spill: f32 = web.members.iter().copied().chain(stores.clone()).map(how_often).sum();
-        let crossings: f32 = stores.filter(|&store| is_soon_computed_with(func, webs, store)).map(how_often).sum();
+        let spill: f32 = web.members.iter().copied().chain(stores).map(how_often).sum();
 
         let in_vectors = if crosses_call || pressure.vectors > VECTOR_REGISTERS { spill } else { 0.0 };
         let in_integers = match crosses_call {
             _ if pressure.integers >= INTEGER_REGISTERS => f32::INFINITY,
             true if pressure.integers_at_calls >= KEPT_BY_CALLS => f32::INFINITY,
             true => PUSH_AND_POP,
+            false if pressure.integers >= INTEGER_REGISTERS - KEPT_BY_CALLS => PUSH_AND_POP,
             false => 0.0,
         };
-        // Integer moves, pushes and pops are the shorter instructions, which settles a tie.
-        let is_cheaper = (in_vectors > 0.0 || goal == Goal::Size) && in_integers + crossings <= in_vectors;
-        if is_cheaper {
+        if in_integers <= in_vectors {
             webs.list[index].in_integers = true;
             for block in blocks {
                 let pressure = &mut pressures[block];
@@ -123,14 +121,6 @@ fn crosses_call(func: &Function, calls_before: &SecondaryMap<Value, u32>, value:
         Some(home) => calls_before[value] < calls_before[func.end_of(home)] || calls_before[user] > 0,
         None => calls_before[value] < calls_before[user],
     }
-}
-
-fn is_soon_computed_with(func: &Function, webs: &Webs, store: Value) -> bool {
-    let reads_back = |load: Value| {
-        let place = |access| (func.operand(access, 0), func.offset(access));
-        func.op(load) == Op::Load && func.ty(load).is_float() && place(load) == place(store) && webs.of(load).is_none()
-    };
-    std::iter::successors(func.next(store), |&value| func.next(value)).take(FORWARDING_REACH).any(reads_back)
 }
 
 fn pressures(func: &Function, loops: &Loops) -> SecondaryMap<Block, Pressure> {

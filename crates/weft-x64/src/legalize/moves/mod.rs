@@ -1,7 +1,7 @@
 //! Floats that are only loaded, passed along and stored: which of them move through integer registers.
 //!
 //! An `f80` does whenever it may, as eight bytes and two: the x87's own loads and stores are several times slower.
-//! For an `f32` or an `f64` the move itself costs the same in both banks, so the choice is by what else it disturbs.
+//! For an `f32` or an `f64` they are only a little faster, so the choice is by what else the move disturbs.
 //! [`webs`] finds such floats, [`banks`] chooses, and [`pieces`] rewrites. Each costs a few walks of the function.
 //!
 //! ```text
@@ -48,7 +48,7 @@ pub(super) fn legalize(func: &mut Function, options: &Options, has_extended: boo
         FpMoves::Auto => {
             webs.choose_all(|web| web.ty == Type::F80);
             if weighs_banks {
-                banks::choose(func, &mut webs, options.goal);
+                banks::choose(func, &mut webs);
             }
         }
     }
