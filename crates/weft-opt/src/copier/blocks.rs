@@ -20,7 +20,7 @@ use super::rebind::Sighting;
 use super::repair::repair_ssa;
 use crate::context::Context;
 use cranelift_entity::EntityRef;
-use weft_ir::{Access, Block, Builder, Edge, Function, Loc, Op, Position, Value};
+use weft_ir::{Access, Block, Builder, Edge, Function, Instruction, Loc, Op, Position, Value};
 
 /// Ends a block after an instruction, so that only that much of it need be copied. A `try` ends its block anyway.
 pub fn cut_after(func: &mut Function, last: Value) {
@@ -173,6 +173,14 @@ impl<'a> Copier<'a> {
                 }
             }
         }
+    }
+
+    /// Lets the latest copy of an instruction use another operation, which must give the same on every way there.
+    pub fn change_operation(&mut self, original: Value, op: Op) {
+        let twin = self.cloner.twin(original).expect("a copied instruction");
+        let func = &mut *self.cloner.func;
+        let operands: Values = func.operands(twin).collect();
+        func.rewrite(twin, Instruction::new(op, func.ty(twin)), &operands);
     }
 
     /// Ends a copy at its last instruction, which must be a fault on every way there.

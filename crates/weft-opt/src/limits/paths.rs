@@ -120,6 +120,16 @@ pub const SIMULATED_INSTRUCTIONS: usize = 24;
 /// How far up from an edge into the join its conditions are read, in blocks.
 pub const SPLIT_ARM_BLOCKS: usize = 3;
 
+/// How many dominators up from a use a join is looked for.
+pub const SPLIT_DISTANCE: u32 = 4;
+
+/// Through how many instructions an operand is followed back to a value that an edge may know.
+pub const SPLIT_CHAIN_DEPTH: usize = 6;
+
+/// The regions that are tried for one join, and the most blocks in each.
+pub const SPLIT_REGIONS: usize = 4;
+pub const SPLIT_REGION_BLOCKS: usize = 12;
+
 /// A rest of the block that is no larger is copied too, since it often simplifies as well.
 pub const SPLIT_REST_SIZE: u32 = 3;
 
@@ -129,6 +139,9 @@ pub const SPLIT_OVERHEAD: f32 = 1.0;
 /// The cycles saved by calling a function by name, and by shifting in place of multiplying.
 pub const DIRECT_CALL_SAVING: u32 = 5;
 pub const SHIFT_SAVING: u32 = 1;
+
+/// The cycles saved by a division that need not correct for a negative operand.
+pub const UNSIGNED_DIVISION_SAVING: u32 = 2;
 
 // Isolation.
 

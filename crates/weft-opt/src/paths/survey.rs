@@ -17,7 +17,7 @@ use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Op, Symbols
 pub struct Survey<'a> {
     pub func: &'a Function,
     pub dominators: &'a Dominators,
-    symbols: &'a Symbols,
+    pub symbols: &'a Symbols,
     summaries: &'a Summaries,
     analyses: Analyses<'a>,
     loops: OnceCell<Rc<Loops>>,

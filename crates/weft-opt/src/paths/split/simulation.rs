@@ -1,18 +1,19 @@
-//! What a copy of a route would gain and cost for one group of edges, wherever the copy ends.
+//! What a copy of a region would gain and cost for one group of edges, wherever the copy ends.
 //!
 //! The path solver is told the group's facts and finds the constants that follow from them. This file only prices what
 //! it finds.
 
-use super::partition::{Constant, Group};
-use super::route::Route;
+use super::partition::{Group, Known};
+use super::region::Region;
+use super::uses::Question;
 use crate::copier::growth::Rate;
 use crate::cost;
 use crate::limits::paths::{
-    DIRECT_CALL_SAVING, PATH_SIZE, SHIFT_SAVING, SIMULATED_INSTRUCTIONS, SPLIT_OVERHEAD, UNCOPYABLE,
+    DIRECT_CALL_SAVING, SHIFT_SAVING, SIMULATED_INSTRUCTIONS, SPLIT_OVERHEAD, UNSIGNED_DIVISION_SAVING,
 };
 use crate::paths::survey::Survey;
-use smallvec::SmallVec;
-use weft_ir::{Class, Function, Op, Value};
+use smallvec::{SmallVec, smallvec};
+use weft_ir::{Block, Class, Function, Op, Symbol, Symbols, Value};
 use weft_range::{Effort, PathSolver};
 use weft_target::costs::Operation;
 
@@ -43,78 +44,144 @@ enum Effect {
     Vanishes,
     /// It stays, and is so many cycles faster.
     Saves(u32),
+    /// A call of the library gives way to so many instructions.
+    Expands(u32),
+}
+
+/// A place in a symbol.
+#[derive(Clone, Copy)]
+struct Address {
+    symbol: Symbol,
+    offset: i64,
 }
 
 struct Simulation<'s, 'a> {
     func: &'s Function,
+    symbols: &'s Symbols,
     solver: &'s mut PathSolver<'a>,
     group: &'s Group,
     /// The values that are constants in the copy, but not in the original.
     gained: SmallVec<[Value; 16]>,
+    /// Those of them that are addresses, of which the solver knows nothing.
+    addresses: SmallVec<[(Value, Address); 4]>,
     rate: Rate,
     balance: Balance,
 }
 
-/// One stop for each of the first instructions of the route's last block. None if the route cannot be copied.
+/// One stop for each of the first instructions of the region's last block.
 pub fn simulate(
     survey: &Survey<'_>,
     solver: &mut PathSolver<'_>,
     rate: Rate,
-    route: Route,
+    region: &Region,
     group: &Group,
 ) -> Vec<Stop> {
     let func = survey.func;
-    let last_block = route.last_block(func);
-    if survey.size(last_block) >= UNCOPYABLE || (route.onward.is_some() && survey.size(route.join) > PATH_SIZE) {
-        return Vec::new();
-    }
+    let join = region.join();
 
     // Nothing but the facts is common to the group's edges, so the path comes to the join by any way.
-    solver.begin(survey.dominators.parent(route.join).expect("a join has a dominator"));
-    solver.leap(route.join);
-    let balance = Balance { gain: 0.0, cost: SPLIT_OVERHEAD };
-    let mut simulation = Simulation { func, solver, group, gained: SmallVec::new(), rate, balance };
-    simulation.suppose_facts();
+    solver.begin(survey.dominators.parent(join).expect("a join has a dominator"));
+    solver.leap(join);
+    let mut simulation = Simulation {
+        func,
+        symbols: survey.symbols,
+        solver,
+        group,
+        gained: SmallVec::new(),
+        addresses: SmallVec::new(),
+        rate,
+        balance: Balance { gain: 0.0, cost: SPLIT_OVERHEAD },
+    };
+    simulation.suppose_facts(region);
 
-    let mut flow = group.flow;
-    if let Some(onward) = route.onward {
-        for value in func.instructions(route.join) {
-            simulation.run(value, flow);
-        }
-        simulation.solver.extend(onward);
-        flow *= func.probability(onward);
-    }
-
+    let mut path: SmallVec<[Block; 8]> = smallvec![join];
     let mut stops = Vec::new();
-    let mut holds_test = false;
-    for value in func.instructions(last_block).take(SIMULATED_INSTRUCTIONS) {
-        let effect = simulation.run(value, flow);
-        holds_test |= func.op(value).is_test() && !matches!(effect, Effect::Vanishes);
-        stops.push(Stop { last: value, balance: simulation.balance, holds_test });
+    for &block in region.blocks() {
+        let mut flow = group.flow;
+        if block != join {
+            move_to(survey, simulation.solver, &mut path, block);
+            flow *= survey.frequency(block) / survey.frequency(join).max(f32::MIN_POSITIVE);
+        }
+
+        if block == region.last_block() {
+            stops = simulation.run_last_block(block, flow);
+        } else {
+            for value in func.instructions(block) {
+                simulation.run(value, flow);
+            }
+        }
     }
     stops
 }
 
+/// Takes the solver back along its path to a dominator of the block, and from there to the block.
+fn move_to(survey: &Survey<'_>, solver: &mut PathSolver<'_>, path: &mut SmallVec<[Block; 8]>, block: Block) {
+    while path.last().is_some_and(|&last| !survey.dominators.dominates(last, block)) {
+        path.pop();
+        solver.retreat();
+    }
+    path.push(block);
+    solver.leap(block);
+}
+
 impl Simulation<'_, '_> {
-    fn suppose_facts(&mut self) {
+    /// A fact about an instruction of the region waits until that is reached.
+    fn suppose_facts(&mut self, region: &Region) {
         for fact in &self.group.facts {
-            if let Constant::Bits(bits) = fact.constant {
-                self.solver.suppose(fact.key, bits);
-                self.gained.push(fact.key);
+            let value = fact.value();
+            let is_in_region = self.func.block_of(value).is_some_and(|home| region.contains(home));
+            if is_in_region && !matches!(fact.question, Question::Constant(_)) {
+                continue;
+            }
+            match fact.known {
+                Known::Bits(bits) => self.gain_constant(value, bits),
+                Known::Address(address) => {
+                    let address = self.address(address).expect("the address of a symbol");
+                    self.gain_address(value, address);
+                }
+                Known::Unsigned => {}
             }
         }
+    }
+
+    fn gain_constant(&mut self, value: Value, bits: u128) {
+        self.solver.suppose(value, bits);
+        self.gained.push(value);
+    }
+
+    fn gain_address(&mut self, value: Value, address: Address) {
+        self.addresses.push((value, address));
+        self.gained.push(value);
+    }
+
+    fn address(&self, pointer: Value) -> Option<Address> {
+        if let Some((symbol, offset)) = self.func.as_address(pointer) {
+            return Some(Address { symbol, offset });
+        }
+        self.addresses.iter().find(|&&(value, _)| value == pointer).map(|&(_, address)| address)
+    }
+
+    fn run_last_block(&mut self, block: Block, flow: f32) -> Vec<Stop> {
+        let func = self.func;
+        let mut stops = Vec::new();
+        let mut holds_test = false;
+        for value in func.instructions(block).take(SIMULATED_INSTRUCTIONS) {
+            let effect = self.run(value, flow);
+            holds_test |= func.op(value).is_test() && !matches!(effect, Effect::Vanishes);
+            stops.push(Stop { last: value, balance: self.balance, holds_test });
+        }
+        stops
     }
 
     /// Adds an instruction, which runs `flow` times in a call, to the balance.
     fn run(&mut self, value: Value, flow: f32) -> Effect {
         let effect = self.effect(value);
-        let saved_cycles = match effect {
-            Effect::Vanishes => cost::cycles(self.func, value),
-            Effect::Saves(cycles) => {
-                self.balance.cost += cost::size(self.func, value) as f32;
-                cycles
-            }
+        let (saved_cycles, size) = match effect {
+            Effect::Vanishes => (cost::cycles(self.func, value), 0),
+            Effect::Saves(cycles) => (cycles, cost::size(self.func, value)),
+            Effect::Expands(size) => (cost::cycles(self.func, value).saturating_sub(size / 2), size),
         };
+        self.balance.cost += size as f32;
         if saved_cycles > 0 {
             self.balance.gain += self.rate.worth(saved_cycles as f32, flow);
         }
@@ -122,27 +189,82 @@ impl Simulation<'_, '_> {
     }
 
     fn effect(&mut self, value: Value) -> Effect {
-        let func = self.func;
-        let op = func.op(value);
-        if self.gained.contains(&value) {
+        let known = self.group.facts.iter().find(|fact| fact.value() == value).map(|fact| fact.known);
+        if let Some(Known::Bits(bits)) = known {
+            self.gain_constant(value, bits);
             return Effect::Vanishes;
-        }
-        if op == Op::Call && self.is_known_address(func.operand(value, 0)) {
-            return Effect::Saves(DIRECT_CALL_SAVING);
-        }
-        if !op.is_arithmetic() || !func.operands(value).any(|operand| self.gained.contains(&operand)) {
-            return Effect::Saves(0);
         }
 
-        if self.solver.constant(value, Effort::Direct).is_some() {
-            self.gained.push(value);
-            return Effect::Vanishes;
+        let has_gained_operand = self.func.operands(value).any(|operand| self.gained.contains(&operand));
+        let effect = if has_gained_operand { self.effect_of_constants(value) } else { Effect::Saves(0) };
+        match effect {
+            Effect::Saves(cycles) if known == Some(Known::Unsigned) => Effect::Saves(cycles + UNSIGNED_DIVISION_SAVING),
+            _ => effect,
         }
-        self.effect_of_known_operand(value)
     }
 
-    fn is_known_address(&self, value: Value) -> bool {
-        self.group.facts.iter().any(|fact| fact.key == value && matches!(fact.constant, Constant::Address(_)))
+    /// For an instruction with an operand that is a constant only in the copy.
+    fn effect_of_constants(&mut self, value: Value) -> Effect {
+        let func = self.func;
+        let op = func.op(value);
+        match op {
+            Op::Call if self.gained.contains(&func.operand(value, 0)) => Effect::Saves(DIRECT_CALL_SAVING),
+            Op::MemCopy | Op::MemMove | Op::MemSet => self.effect_on_block_operation(value),
+            Op::Load if self.fold_load(value).is_some() => Effect::Vanishes,
+            Op::PtrAdd if self.fold_address(value).is_some() => Effect::Vanishes,
+            _ if !op.is_arithmetic() => Effect::Saves(0),
+            _ if self.solver.constant(value, Effort::Direct).is_some() => {
+                self.gained.push(value);
+                Effect::Vanishes
+            }
+            _ => self.effect_of_known_operand(value),
+        }
+    }
+
+    /// A short copy or fill of known length needs no call.
+    fn effect_on_block_operation(&mut self, operation: Value) -> Effect {
+        let costs = &self.func.target.costs;
+        let length = self.func.operand(operation, 2);
+        if !self.gained.contains(&length) {
+            return Effect::Saves(0);
+        }
+        match self.solver.constant(length, Effort::Direct) {
+            Some(0) => Effect::Vanishes,
+            Some(bytes) if bytes <= costs.largest_inline_copy.into() => {
+                Effect::Expands((bytes as u32).div_ceil(costs.bytes_per_copy_instruction))
+            }
+            _ => Effect::Saves(0),
+        }
+    }
+
+    /// Gains the sum of a known address and a known number, if the instruction is one.
+    fn fold_address(&mut self, sum: Value) -> Option<()> {
+        let (base, step) = self.func.operand_pair(sum);
+        let base = self.address(base)?;
+        let step = self.solver.constant(step, Effort::Direct)?;
+        self.gain_address(sum, Address { offset: base.offset.checked_add(step as i64)?, ..base });
+        Some(())
+    }
+
+    /// Gains what the load reads, if that is a known place in constant data.
+    fn fold_load(&mut self, load: Value) -> Option<()> {
+        let func = self.func;
+        let ty = func.ty(load);
+        if func.access(load).volatile || !(ty.is_int_or_ptr() || ty.is_float()) {
+            return None;
+        }
+
+        let address = self.address(func.operand(load, 0))?;
+        let data = self.symbols.constant_data(address.symbol)?;
+        let offset = u64::try_from(address.offset.checked_add(func.offset(load).into())?).ok()?;
+        match data.relocations_in(offset, ty.bytes().into()) {
+            [] => self.gain_constant(load, data.read(offset, ty.bytes())? & ty.mask()),
+            [relocation] if relocation.offset == offset && relocation.minus.is_none() => {
+                self.gain_address(load, Address { symbol: relocation.target, offset: relocation.addend });
+            }
+            _ => return None,
+        }
+        Some(())
     }
 
     /// For an operation with one operand that stays unknown.
@@ -157,16 +279,15 @@ impl Simulation<'_, '_> {
         let (left, right) = func.operand_pair(value);
         match (op, self.solver.constant(left, Effort::Direct), self.solver.constant(right, Effort::Direct)) {
             (Mul | And, Some(0), _) | (Mul | And, _, Some(0)) => {
-                self.solver.suppose(value, 0);
-                self.gained.push(value);
+                self.gain_constant(value, 0);
                 Effect::Vanishes
             }
-            (Select, Some(_), _)
-            | (Add | Or | Xor, Some(0), _)
+            (Select, Some(_), _) if self.gained.contains(&left) => Effect::Vanishes,
+            (Add | Or | Xor, Some(0), _)
             | (Add | Or | Xor | Sub | Shl | LShr | AShr, _, Some(0))
             | (Mul, Some(1), _)
             | (Mul | SDiv | UDiv | SRem | URem, _, Some(1)) => Effect::Vanishes,
-            (_, _, Some(1..)) if op.class() == Class::Division => {
+            (_, _, Some(1..)) if op.class() == Class::Division && self.gained.contains(&right) => {
                 let operation = Operation { op, ty: func.ty(value), by_constant: true };
                 let by_constant = (func.target.costs.latency)(func.features, operation);
                 Effect::Saves(cost::cycles(func, value).saturating_sub(by_constant))
