@@ -8,6 +8,7 @@
 //! | `effects` | What does a loop write, and what is sure to run? |
 //! | `pressure` | How many registers does a loop leave free? |
 
+mod carry;
 pub mod countdown;
 mod dependence;
 mod effects;
