@@ -59,10 +59,28 @@ fn keeps_waiting(func: &mut Function, waiting: &mut Waiting, instruction: Value,
     }
 
     if is_due && waiting.gains {
-        func.displace(waiting.step, Position::Before(instruction));
+        let next = tested_sum(func, instruction, waiting).unwrap_or(instruction);
+        func.displace(waiting.step, Position::Before(next));
     }
     waiting.gains |= uses_operand;
     !is_due
+}
+
+/// The sum that a branch compares with a constant, if the two come right before it and the addition can go first. The
+/// branch can then use the sum's flags, which an addition in between would overwrite.
+fn tested_sum(func: &Function, branch: Value, waiting: &Waiting) -> Option<Value> {
+    if func.op(branch) != Op::Branch {
+        return None;
+    }
+    let condition = func.operand(branch, 0);
+    if func.previous(branch) != Some(condition) || !func.op(condition).is_int_comparison() {
+        return None;
+    }
+
+    let sum = func.previous(condition)?;
+    let tests_sum = func.operands(condition).all(|operand| operand == sum || func.is_constant(operand));
+    let is_unrelated = sum != waiting.step && func.operands(sum).all(|operand| operand != waiting.operand);
+    if func.op(sum) == Op::Add && tests_sum && is_unrelated { Some(sum) } else { None }
 }
 
 fn is_step(func: &Function, value: Value) -> bool {

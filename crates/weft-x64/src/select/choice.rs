@@ -59,14 +59,16 @@ pub fn extreme(cx: &mut Context<'_>, value: Value) {
         return cx.define(value, X::Cmov.of(width), &[negated.into(), left.into(), Cc::S.into()]);
     }
 
-    // Unsigned tests that read only the carry cost half as much in a conditional move.
+    // Unsigned tests that read only the carry cost half as much in a conditional move. One that reads only the sign
+    // can use the flags of the arithmetic before it.
+    let second = cx.func.operand(value, 1);
     let right_wins = match op {
+        Op::SMax if cx.func.as_bits(second) == Some(0) => Cc::S,
         Op::SMin => Cc::G,
         Op::SMax => Cc::L,
         Op::UMin => Cc::Ae,
         _ => Cc::B,
     };
-    let second = cx.func.operand(value, 1);
     let right = cx.reg(second);
     let compared = [left.into(), cx.reg_or_immediate(second)];
     cx.code.emit(X::Cmp.of(width), &compared);
