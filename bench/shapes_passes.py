@@ -181,6 +181,32 @@ def call_cycle(n: int) -> Parts:
     return [*top, f"static u32 f{n}(u32 a, u32 b) {{ return f0(a, b); }}"], ["y += f0(x & 0xffff, 0);"]
 
 
+@register(SHAPES, 1500)
+def range_chain(n: int) -> Parts:
+    """N functions that stay apart, and carry a range down to the last and back up."""
+    head = "__attribute__((noinline)) static u32"
+    step = f"{head} f$(u32 a) {{ if (a > 1000000) note(@); return f@(a + 1) + 1; }}"
+    return [f"{head} f0(u32 a) {{ return a; }}", *rows(n, step)], [f"y += f{n}(x & 7);"]
+
+
+@register(SHAPES, 1000)
+def small_cycles(n: int) -> Parts:
+    """N pairs of functions that call each other, write through a pointer, and call the pair before."""
+    one = "static void f$(u32 a, u32 *p) { if (a) { g@(a / 2, p); *p += @; } }"
+    other = "static void g@(u32 a, u32 *p) { if (a > 1) f$(a / 2, p); else f@(a / 2, p); *p ^= a; }"
+    top = ["static void f0(u32 a, u32 *p) { *p += a; }", *rows(n, f"static void g@(u32, u32 *); {one} {other}")]
+    return top, ["u32 sum = 0;", f"f{n}(x & 0xff, &sum);", "y += sum;"]
+
+
+@register(SHAPES, 1000)
+def callbacks(n: int) -> Parts:
+    """N recursive functions with a callback of their own, and one function that is given all N."""
+    walk = "(u32 a, u32 (*visit)(u32)) { return a ? visit(a) ^ visit(NAME(a / 2, visit)) : 1; }"
+    step = "static u32 c@(u32 a) { return a * 3 + @; } static u32 w@" + walk.replace("NAME", "w@")
+    top = ["static u32 shared" + walk.replace("NAME", "shared"), *rows(n, step)]
+    return top, [*rows(n, "y += w@(x & 15, c@) + shared(y & 15, c@);")]
+
+
 @register(SHAPES, 1000)
 def returns_twice(n: int) -> Parts:
     """N calls of `setjmp`, with N values live across them."""

@@ -36,11 +36,14 @@ impl Recorder {
     }
 
     fn see(&mut self, sighting: &Sighting<'_>) {
-        // The tables that passes add do no harm before their time.
+        // The tables and the functions that passes add do no harm before their time.
         let symbols = &mut self.period.start.symbols;
         let added: Vec<SymbolData> = sighting.symbols.iter().skip(symbols.count()).map(|it| it.1.clone()).collect();
         for data in added {
             symbols.add(data);
+        }
+        if !self.latest.contains_key(&sighting.func.symbol) {
+            self.period.start.functions.push(sighting.func.clone());
         }
 
         let text = print_function(sighting.func, sighting.symbols);

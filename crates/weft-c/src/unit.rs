@@ -138,6 +138,8 @@ bitflags! {
         const SIMD = 1 << 48;
         /// No exception leaves it, and no thread is cancelled in it.
         const NOTHROW = 1 << 49;
+        /// No copy of it is made for constant arguments.
+        const NOCLONE = 1 << 50;
     }
 }
 

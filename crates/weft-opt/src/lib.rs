@@ -41,6 +41,7 @@ mod scalars;
 mod settled;
 mod simplify;
 mod sink;
+mod specialize;
 mod ssa;
 mod summary;
 mod supervise;

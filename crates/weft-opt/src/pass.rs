@@ -36,12 +36,13 @@ passes! {
     PinStatics "pin-statics" O0 [];
     UnpinStatics "unpin-statics" O0 [];
     SwitchTables "switch-tables" Os ["tree-switch-conversion"];
+    Specialize "specialize" O2 ["ipa-cp-clone"];
     Inline "inline" O1 ["inline"];
     Summaries "summaries" O1 ["ipa-modref", "ipa-pure-const"];
     InlineOnly "inline-only" O0 [];
     Unreferenced "unreferenced" O0 [];
     OnDemand "on-demand" O0 [];
-    CallRanges "call-ranges" Os [];
+    CallRanges "call-ranges" Os ["ipa-cp"];
 
     // On values.
     Scalars "scalars" O1 ["tree-sra"];
@@ -99,6 +100,7 @@ impl Pass {
     pub fn family(self) -> Pass {
         match self {
             Pass::LastRanges | Pass::CallRanges => Pass::Ranges,
+            Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops => Pass::Thread,
             _ => self,
         }

@@ -161,6 +161,11 @@ impl Summaries {
         }
     }
 
+    /// For the symbol that is added to the module next.
+    pub fn declare(&mut self, data: &SymbolData) {
+        self.all.push(Summary::declared(data));
+    }
+
     pub fn set(&mut self, function: Symbol, summary: Summary, globals: Globals) {
         *self.of_mut(function) = summary;
         if !globals.is_empty() {

@@ -74,6 +74,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("mode", Meaning::Mode),
     ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
     ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
+    ("noclone", Meaning::Flags(GlobalFlags::NOCLONE)),
     ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
     ("nodiscard", Meaning::Flags(GlobalFlags::NODISCARD)),
     ("noinline", Meaning::Flags(GlobalFlags::NOINLINE)),
@@ -111,7 +112,7 @@ const HINTS: &[&str] = &[
     "alloc_align", "artificial", "assume_aligned", "designated_init", "format_arg",
     "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
-    "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "noclone", "nonnull",
+    "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "nonnull",
     "nonstring", "reproducible", "sentinel", "tainted_args",
     "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];

@@ -6,9 +6,9 @@
 use crate::cost;
 use crate::limits::copying::{
     ALLOWANCE_BASE, ALLOWANCE_PERCENT, FLATTENING_ALLOWANCE, GROWTH_PER_CYCLE, HOTTEST_FREQUENCY, INLINING_ALLOWANCE,
-    INLINING_FRAME_BYTES, INLINING_FRAME_FACTOR, NEGLIGIBLE_FREQUENCY,
+    INLINING_FRAME_BYTES, INLINING_FRAME_FACTOR, MODULE_ALLOWANCE_BASE, NEGLIGIBLE_FREQUENCY, VALUES_PER_MODULE_GROWTH,
 };
-use weft_ir::Function;
+use weft_ir::{Function, Module};
 
 /// Converts time saved into the growth that it justifies.
 #[derive(Clone, Copy)]
@@ -78,6 +78,13 @@ pub struct Allowance {
 impl Allowance {
     pub fn new(purpose: Purpose) -> Allowance {
         Allowance { purpose, left: None }
+    }
+
+    /// The growth that is left to a whole module, for copies of its functions.
+    pub fn for_module(module: &Module) -> Allowance {
+        let values: usize = module.functions.iter().map(Function::value_count).sum();
+        let size = MODULE_ALLOWANCE_BASE + (values / VALUES_PER_MODULE_GROWTH) as i64;
+        Allowance { purpose: Purpose::Specializing, left: Some(Budget { size, frame_bytes: 0 }) }
     }
 
     fn left(&mut self, func: &Function) -> &mut Budget {

@@ -7,11 +7,13 @@
 //! | `cloner` | Makes the twins of parameters, instructions and edges |
 //! | `blocks` | Copies blocks within their function, for the threader and the loop passes |
 //! | `body` | Copies a whole function into a caller, for the inliner |
+//! | `function` | Copies a whole function under a new name, for specialization |
 //! | `repair`, `rebind` | Put a function with copied blocks back into SSA, and mend what a debugger is told |
 
 mod blocks;
 mod body;
 mod cloner;
+mod function;
 pub mod growth;
 mod obstacles;
 mod rebind;
@@ -19,4 +21,5 @@ mod repair;
 
 pub use blocks::{Copier, cut_after, stop_at_fault};
 pub use body::replace_call_with_body;
+pub use function::copy_function;
 pub use obstacles::{Destination, LabelsInData, Obstacle, may_copy, may_copy_block, obstacle};

@@ -18,4 +18,5 @@ mod recursion;
 mod sweeps;
 mod top_down;
 
+pub use policy::agrees;
 pub use sweeps::{CleanUp, inline_module};

@@ -94,7 +94,7 @@ pub fn eligibility(
 }
 
 /// Calls through a wrong prototype are left for the machine to make sense of.
-fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
+pub fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
     let given = caller.call_signature(call);
     let expected = &callee.signature;
     let parameters = callee.parameters(callee.entry());
@@ -118,7 +118,9 @@ fn means_the_same_in(caller: &Function, callee: &Function) -> bool {
 /// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.
 fn passes_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool {
     let options = cx.options.for_function(caller);
-    let spared = Switches::default().overridden_by(callee).off;
+    let mut spared = Switches::default().overridden_by(callee).off;
+    // This is how `noclone` is stated, which does not forbid inlining.
+    spared.remove(Pass::Specialize);
     options.enables(Pass::Inline)
         && callee.own_level().unwrap_or(cx.module_level) != Level::O0
         && spared.is_subset_of(options.switches.off)

@@ -15,6 +15,12 @@ pub const ALLOWANCE_BASE: i64 = 300;
 /// The share of its own size that it is allowed on top of that.
 pub const ALLOWANCE_PERCENT: i64 = 40;
 
+/// The growth that any module is allowed by specialized copies of its functions.
+pub const MODULE_ALLOWANCE_BASE: i64 = 300;
+
+/// So many of its values earn one instruction on top of that.
+pub const VALUES_PER_MODULE_GROWTH: usize = 250;
+
 /// The growth that any function is allowed by inlining. A function larger than this may double.
 pub const INLINING_ALLOWANCE: i64 = 2700;
 

@@ -14,4 +14,5 @@ pub mod paths;
 pub mod predict;
 pub mod ranges;
 pub mod scalar;
+pub mod specialize;
 pub mod vectorize;

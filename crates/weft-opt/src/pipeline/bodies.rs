@@ -13,7 +13,7 @@ pub struct ModuleContext<'a> {
     pub session: &'a mut Session,
     pub module: &'a mut Module,
     pub workers: &'a dyn Workers,
-    /// For each function that the inliner has changed.
+    /// For each function that the inliner has changed, and each specialized copy.
     pub clean_up: CleanUp<'a>,
 }
 
@@ -31,6 +31,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::PinStatics => OnModule(|cx| linkage::pin_statics(cx.session, cx.module)),
         Pass::UnpinStatics => OnModule(|cx| linkage::unpin_statics(cx.session, cx.module)),
         Pass::SwitchTables => OnModule(|cx| crate::switch_tables::make_switch_tables(cx.session, cx.module)),
+        Pass::Specialize => OnModule(|cx| crate::specialize::specialize_functions(cx.session, cx.module, cx.clean_up)),
         // One bottom-up sweep does both, since a callee's summary improves the clean-up of its callers.
         Pass::Inline | Pass::Summaries => {
             OnModule(|cx| crate::inline::inline_module(cx.session, cx.module, cx.workers, cx.clean_up))

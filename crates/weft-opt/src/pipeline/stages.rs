@@ -57,6 +57,7 @@ pub const WHOLE_MODULE: &[ModuleStep] = &[
     Each(Functions::OfUnit, EARLY),
     Each(Functions::OfLink, &[Run(Compact)]),
     Whole(SwitchTables),
+    Whole(Specialize),
     Measure(Moment::BeforeInlining),
     Whole(Inline),
     Each(Functions::Unoptimized, EVIDENTLY_DEAD),

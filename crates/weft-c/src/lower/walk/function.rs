@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use weft_ir::{CodeFlags, Function, FunctionFlags, Signature};
+use weft_ir::{CodeFlags, Function, FunctionFlags, PassSwitch, Signature};
 use weft_pp::{Diagnostics, Interner, Preprocessor};
 use weft_target::Passing;
 
@@ -111,6 +111,10 @@ fn own_options<'a>(global: &'a Global, of_unit: &'a Options, diagnostics: &mut D
 
 fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options) {
     func.optimization = options.optimization.clone();
+    if attributes.contains(GlobalFlags::NOCLONE) {
+        let switch = PassSwitch { pass: "specialize".to_owned(), is_on: false };
+        func.optimization.get_or_insert_default().switches.push(switch);
+    }
     func.features = options.features;
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
