@@ -3,6 +3,14 @@
 /// Sets of up to this many integers go through an operation member by member.
 pub const HANDFUL: usize = 8;
 
+/// The operand of a mask is cut into exact sub-ranges if the mask hides at most so many of its varying bits, those
+/// below the mask aside. An interval is halved at most so often.
+pub const HIDDEN_BITS: u32 = 3;
+pub const BISECTIONS: u32 = 96;
+
+/// The operand of a truncation is cut into exact sub-ranges where an interval wraps at most so often.
+pub const TRUNCATED_PERIODS: u32 = 6;
+
 /// A function is expected to need one interned range for so many values.
 pub const VALUES_PER_RANGE: usize = 8;
 
@@ -131,6 +139,9 @@ pub const ADDRESS_DEPTH: u32 = 4;
 
 /// The instructions searched backward along a path for what a load reads.
 pub const MEMORY_SEARCH: u32 = 96;
+
+/// That search goes on through so many blocks above the path's first.
+pub const BLOCKS_ABOVE_PATH: u32 = 2;
 
 /// The conditions that are assumed when a path leaps to a dominated block.
 pub const LEAP_CONDITIONS: usize = 8;

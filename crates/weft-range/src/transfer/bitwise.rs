@@ -6,6 +6,7 @@
 
 use super::divide;
 use crate::domain::{Collector, Ints, Known, Number, Side, Word};
+use crate::limits;
 use weft_ir::Promises;
 
 /// The least and the greatest member, without sign.
@@ -97,12 +98,49 @@ pub fn and_operand<W: Word>(result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) ->
     }
 
     let allowed = allowed.finish(Known { zeros: result.known.zeros & other.known.ones, ones: result.known.ones });
+    if let Some(mask) = other.as_constant()
+        && has_few_preimages(result, own, mask)
+    {
+        return masked_into(result, &allowed.intersection(own), mask);
+    }
     match modulus_of(other) {
         Some(modulus) if !own.is_full() => {
             allowed.intersection(&divide::remainder_operand::<W>(Side::Left, result, own, &modulus))
         }
         _ => allowed,
     }
+}
+
+/// Whether sub-ranges can say more of a mask's operand than known bits do. Each varying bit that the mask hides doubles
+/// their number, unless it lies below the whole mask.
+fn has_few_preimages<W: Word>(result: &Ints<W>, own: &Ints<W>, mask: W) -> bool {
+    let below_mask = W::mask(mask.trailing_zeros().min(own.width()));
+    let hidden = own.mask() & !own.known.fixed() & !mask & !below_mask;
+    result.as_constant().is_none() && hidden.count_ones() <= limits::HIDDEN_BITS
+}
+
+/// The members of `own` that the mask takes into `result`. An interval is halved until all or none of it gets there.
+fn masked_into<W: Word>(result: &Ints<W>, own: &Ints<W>, mask: W) -> Ints<W> {
+    let targets = result.spans::<W>();
+    let mut allowed = Collector::new(own.width());
+    let mut pending = own.halves();
+    let mut bisections_left = limits::BISECTIONS;
+    while let Some((low, high)) = pending.pop() {
+        let known = own.known.both(Known::prefix(low, high, own.width()));
+        let least = known.ones & mask;
+        let greatest = !known.zeros & mask;
+        let Some(&(from, to)) = targets.iter().find(|&&(from, to)| from <= greatest && least <= to) else { continue };
+
+        if (from <= least && greatest <= to) || low == high || bisections_left == 0 {
+            allowed.push(low, high);
+        } else {
+            bisections_left -= 1;
+            let middle = low | ((low ^ high).smear() >> 1);
+            pending.push((low, middle));
+            pending.push((middle + W::ONE, high));
+        }
+    }
+    allowed.finish(own.known)
 }
 
 pub fn or_operand<W: Word>(result: &Ints<W>, own: &Ints<W>, other: &Ints<W>) -> Ints<W> {

@@ -3,6 +3,7 @@
 use super::float;
 use super::operation::{Operation, Rounding};
 use crate::domain::{Collector, Floats, Ints, Nans, Number, Range, Set, Sign, Stored, Word};
+use crate::limits;
 use weft_ir::{Op, Type};
 
 fn resize_to<N: Number, V: Word>(a: &Ints<N::Word>, width: u32) -> Ints<V> {
@@ -32,7 +33,7 @@ pub fn extension_operand<N: Number>(result: &Range, own: &Ints<N::Word>, wide: T
     }
 }
 
-/// Each interval's first and last period are cut to the result; those between stay whole.
+/// Each interval's first and last period are cut to the result; so are those between, if they are few.
 pub fn truncation_operand<W: Stored>(result: &Ints<u64>, own: &Ints<W>) -> Ints<W> {
     let low_bits = W::mask(result.width());
     let widen = |bits: u64| W::narrow(bits.into());
@@ -47,8 +48,18 @@ pub fn truncation_operand<W: Stored>(result: &Ints<u64>, own: &Ints<W>) -> Ints<
             allowed.push((start | widen(from)).max(low), start | widen(to));
             allowed.push(end | widen(from), (end | widen(to)).min(high));
         }
-        if end - start > low_bits + W::ONE {
-            allowed.push((start + low_bits + W::ONE) | widen(least), (end - low_bits - W::ONE) | widen(most));
+
+        let period = low_bits + W::ONE;
+        if (end - start) >> result.width() > W::of(limits::TRUNCATED_PERIODS) {
+            allowed.push((start + period) | widen(least), (end - period) | widen(most));
+            continue;
+        }
+        let mut middle = start;
+        while end - middle > period {
+            middle = middle + period;
+            for &(from, to) in &rests {
+                allowed.push(middle | widen(from), middle | widen(to));
+            }
         }
     }
     allowed.finish(result.known.map(widen))

@@ -240,6 +240,48 @@ fn float_operations_are_sound() {
     check_samples(4, &FLOATS, 2000, any_large_set);
 }
 
+/// Checks the operand of `op` with a constant against the members that truly give a result in `result`.
+fn check_exact(op: Op, ty: Type, own: &Sample, constant: u128, result: &Range) {
+    let operation = Operation::plain(op, ty);
+    let gives_result =
+        |&bits: &u128| result.contains(evaluate(operation.instruction, ty, &[bits, constant]).value().unwrap());
+    let expected: Vec<u128> = (0..=ty.mask()).filter(|bits| own.members.contains(bits)).filter(gives_result).collect();
+
+    // The domain's sub-ranges are in signed order.
+    let starts_run = |&&bits: &&u128| bits == ty.sign_bit() || !expected.contains(&(bits.wrapping_sub(1) & ty.mask()));
+    if expected.iter().filter(starts_run).count() <= 6 {
+        let allowed = backward::on_intervals(operation, result, &[own.range, Range::constant(ty, constant)], 0, ty);
+        assert_eq!(whole(allowed, ty).members, expected, "{op:?} of {} and {constant} in {result}", own.range);
+    }
+}
+
+#[test]
+fn masks_and_wrapped_differences_are_exact_backward_where_sub_ranges_suffice() {
+    let ty = Type::int(4);
+    let all = intervals(ty);
+    let mut rng = Rng::with_seed(5);
+    for op in [Op::And, Op::Or, Op::Sub] {
+        for constant in 0..=ty.mask() {
+            for result in &all {
+                let own = &all[rng.usize(..all.len())];
+                let image = forward(Operation::plain(op, ty), &[own.range, Range::constant(ty, constant)]);
+                let result = result.range.intersection(&image);
+                if !result.is_empty() {
+                    check_exact(op, ty, own, constant, &result);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_truncation_is_exact_backward_over_a_few_periods() {
+    let own = Range::unsigned(Type::I32, 0, 1000);
+    let result = Range::unsigned(Type::I8, 10, 14);
+    let allowed = backward(Operation::plain(Op::Trunc, Type::I8), &result, &[own], 0, Type::I32);
+    assert_eq!(allowed.to_string(), "[10, 14] or [266, 270] or [522, 526] or [778, 782]");
+}
+
 #[test]
 fn holes_and_bits_survive_arithmetic() {
     let of = |op, a: Range, b: u128| forward(Operation::plain(op, Type::I32), &[a, Range::constant(Type::I32, b)]);
