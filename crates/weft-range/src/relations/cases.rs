@@ -39,6 +39,13 @@ impl Case {
     }
 }
 
+/// A sum that relates a loop-carried value to a counter, and is at most zero.
+pub enum CounterBound {
+    Known(Linear),
+    /// It has yet to be proven by induction.
+    Conjectured(Linear),
+}
+
 fn always(facts: Facts) -> Option<Cases> {
     Some(smallvec![Case::bounded_by(None, facts)])
 }
@@ -178,7 +185,9 @@ impl Scope<'_, '_> {
 
     /// Bounds a loop-carried value by a counter of the same loop: both have moved for the same number of iterations.
     /// If `i` goes up by 1 and `j` by at most 3, then `j - j0 <= 3 * (i - i0)`.
-    pub fn bound_by_counter(&mut self, atom: Atom, bound: Bound) -> Option<Linear> {
+    ///
+    /// A value that is sometimes set afresh, such as the index of a ring buffer, is conjectured to rise by at most 1.
+    pub fn bound_by_counter(&mut self, atom: Atom, bound: Bound) -> Option<CounterBound> {
         let func = self.func;
         let value = atom.term.value;
         let engine = self.view.engine();
@@ -187,7 +196,12 @@ impl Scope<'_, '_> {
         let mut others = others.take(limits::COUNTERS).peekable();
         others.peek()?;
 
-        let stride = engine.stride(value)?;
+        let known_stride = engine.stride(value);
+        let stride = match known_stride {
+            Some(stride) => stride,
+            None if bound == Bound::Upper && func.ty(value).is_int() => Stride { low: 1, high: 1, may_wrap: false },
+            None => return None,
+        };
         if stride.may_wrap || atom.reading != Reading::Signed {
             return None;
         }
@@ -200,7 +214,8 @@ impl Scope<'_, '_> {
         let rate = i64::try_from(extreme_stride * step.signum()).ok()?;
         let scaled = self.distance_moved(value, entry)?.times(step.abs().try_into().ok()?)?;
         let excess = scaled.plus(rate.checked_neg()?, &self.distance_moved(counter, entry)?)?;
-        if bound == Bound::Upper { Some(excess) } else { excess.negated() }
+        let claim = if bound == Bound::Upper { excess } else { excess.negated()? };
+        Some(if known_stride.is_some() { CounterBound::Known(claim) } else { CounterBound::Conjectured(claim) })
     }
 
     /// A loop header's parameter, less what it was on entry.

@@ -16,7 +16,7 @@
 //! [`limits::GOALS_PER_PROOF`] goals. Relations are never closed under transitivity beforehand, which would be
 //! quadratic.
 
-use super::cases::Case;
+use super::cases::{Case, CounterBound};
 use super::linear::{Atom, Bound, Linear, Reading};
 use super::scope::{Claim, ProofView, Scope};
 use crate::domain::RangeId;
@@ -39,6 +39,8 @@ enum Source {
 #[derive(Clone, Copy)]
 struct Reduction {
     rest: Linear,
+    /// What must be proven too, because the fact holds only then.
+    premise: Option<Linear>,
     source: Source,
 }
 
@@ -133,7 +135,7 @@ impl<'v, 'a> Prover<'v, 'a> {
         let mut reductions = SmallVec::<[Reduction; 4]>::new();
         for (index, fact) in self.assumptions.iter().enumerate().skip(self.first_assumption) {
             if let Some(rest) = goal.reduced(atom, fact) {
-                reductions.push(Reduction { rest, source: Source::Assumption(index) });
+                reductions.push(Reduction { rest, premise: None, source: Source::Assumption(index) });
             }
         }
         for known in self.scope.comparisons(atom.term) {
@@ -141,14 +143,18 @@ impl<'v, 'a> Prover<'v, 'a> {
             let is_new = !self.used.contains(&source) && reductions.iter().all(|earlier| earlier.source != source);
             if is_new
                 && self.may_involve(known, atom.term)
-                && let Some(rest) = self.reduced_by_comparison(goal, atom, known)
+                && let Some(reduction) = self.reduced_by_comparison(goal, atom, known)
             {
-                reductions.push(Reduction { rest, source });
+                reductions.push(reduction);
             }
         }
 
         reductions.sort_by_key(|reduction| reduction.rest.atoms().len());
-        reductions.iter().any(|reduction| self.using(reduction.source, |this| this.prove(Some(reduction.rest))))
+        reductions.iter().any(|reduction| self.using(reduction.source, |this| this.finish(reduction)))
+    }
+
+    fn finish(&mut self, reduction: &Reduction) -> bool {
+        self.prove(Some(reduction.rest)) && (reduction.premise.is_none() || self.prove(reduction.premise))
     }
 
     /// A quick test that spares most comparisons their expansion.
@@ -156,10 +162,11 @@ impl<'v, 'a> Prover<'v, 'a> {
         [known.left, known.right].iter().any(|&side| side == term || self.scope.func.op(side.value).is_arithmetic())
     }
 
-    fn reduced_by_comparison(&mut self, goal: &Linear, atom: Atom, known: Comparison) -> Option<Linear> {
+    fn reduced_by_comparison(&mut self, goal: &Linear, atom: Atom, known: Comparison) -> Option<Reduction> {
         // An equation or its denial holds with either sign, so it takes the one that can cancel the atom.
         let aligned = |sum: Linear| sum.times(sum.coefficient(atom).signum() * goal.coefficient(atom).signum());
-        match self.scope.claim(known, atom.reading)? {
+        let mut premise = None;
+        let rest = match self.scope.claim(known, atom.reading)? {
             Claim::AtMostZero(fact) => {
                 let fact = self.normalized(fact);
                 self.missed_unsigned |= fact.coefficient(Atom { reading: Reading::Unsigned, ..atom }) != 0;
@@ -169,9 +176,27 @@ impl<'v, 'a> Prover<'v, 'a> {
             // A sum that is not zero is below zero as soon as it is at most zero.
             Claim::NonZero(sum) => {
                 let sum = aligned(self.scope.expand(sum))?;
-                if goal.minus(&sum)?.as_number() == Some(1) { Some(sum) } else { None }
+                if goal.minus(&sum)?.as_number() == Some(1) {
+                    Some(sum)
+                } else if self.is_loop_carried(atom.term) {
+                    // A counter that runs until it equals its bound stays on one side of it, which induction shows.
+                    premise = Some(sum);
+                    goal.reduced(atom, &sum.offset(1))
+                } else {
+                    None
+                }
             }
+        };
+        Some(Reduction { rest: rest?, premise, source: Source::Comparison(known) })
+    }
+
+    /// Whether induction can be tried on the term.
+    fn is_loop_carried(&mut self, term: Term) -> bool {
+        if self.scope.func.op(term.value) != Op::Param || !self.scope.view.looks_behind_joins() {
+            return false;
         }
+        let engine = self.scope.view.engine();
+        engine.index.is_cyclic(engine.home(term.value))
     }
 
     /// Puts the worst value of the atom's range in its place.
@@ -249,9 +274,14 @@ impl<'v, 'a> Prover<'v, 'a> {
             return true;
         }
         is_cyclic
-            && self.using(Source::Counter(atom.term), |this| {
-                let fact = this.scope.bound_by_counter(atom, bound);
-                this.prove(fact.and_then(|fact| goal.reduced(atom, &fact)))
+            && self.using(Source::Counter(atom.term), |this| match this.scope.bound_by_counter(atom, bound) {
+                Some(CounterBound::Known(fact)) => this.prove(goal.reduced(atom, &fact)),
+                Some(CounterBound::Conjectured(claim)) => {
+                    let claim = this.normalized(claim);
+                    this.prove(goal.reduced(atom, &claim))
+                        && this.using(Source::Arguments(block), |this| this.holds_on_every_edge(&claim, atom, block))
+                }
+                None => false,
             })
     }
 
