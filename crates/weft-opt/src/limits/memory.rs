@@ -2,6 +2,8 @@
 
 /// How many `ptr_add`s a pointer is traced through.
 pub const POINTER_CHAIN_LENGTH: usize = 16;
+/// How many operations deep an index is searched for a bound.
+pub const INDEX_DEPTH: u32 = 4;
 /// How often objects are passed from parameter to parameter before the points-to analysis gives up.
 pub const ORIGIN_SWEEPS: usize = 6;
 /// How many regions a summary keeps apart before it says "anything".

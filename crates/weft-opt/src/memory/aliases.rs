@@ -7,6 +7,7 @@
 //! therefore ask only about places whose pointer is defined outside that cycle.
 
 use super::escape::{Escapes, for_each_escape};
+use super::indexed::Indexed;
 use super::origin::{Object, Origins, split_address};
 use super::place::{End, Place, accessed_value};
 use crate::globals::Touch;
@@ -193,13 +194,25 @@ impl<'a> Aliases<'a> {
         self.place_at(func, func.intrinsic_pointer(value), 0, Some(bytes.into()), AliasTag::ANY)
     }
 
+    /// Whether `element` has a bounded index, and no value of that makes it overlap the place.
+    #[inline]
+    fn is_beyond_index(&self, func: &Function, element: &Place, place: &Place) -> bool {
+        let Some(Indexed { start, reach }) = element.base.and_then(|base| Indexed::of(func, base)) else {
+            return false;
+        };
+        let size = element.size.map(|size| size + u64::from(reach));
+        !self.overlap(&self.place_at(func, start, element.offset, size, element.tag), place)
+    }
+
     /// Whether an instruction of any kind may change the place.
     #[inline]
     pub fn may_write(&self, func: &Function, value: Value, place: &Place) -> bool {
         let writes = match func.op(value) {
-            Op::Store | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => {
-                self.overlap(&self.place(func, value), place)
+            Op::Store => {
+                let written = self.place(func, value);
+                self.overlap(&written, place) && !self.is_beyond_index(func, &written, place)
             }
+            Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => self.overlap(&self.place(func, value), place),
             Op::Call => {
                 let written = self.summaries.of_callee(func, value).map(|summary| &summary.writes);
                 self.call_touches(func, value, written, Touch::Store, place)
@@ -213,10 +226,11 @@ impl<'a> Aliases<'a> {
     }
 
     /// Whether an instruction may change what a load reads. Only the path solver knows whether a pointer has the same
-    /// value at both ends of a path, so offsets from one separate nothing.
+    /// value at both ends of a path, so offsets separate nothing unless it is an argument of the function.
     pub fn may_change_on_path(&self, func: &Function, writer: Value, load: Value) -> bool {
         let place = self.place(func, load);
-        let size = if place.base.is_none() { place.size } else { None };
+        let is_argument = |base| func.op(base) == Op::Param && func.block_of(base) == Some(func.entry());
+        let size = if place.base.is_none_or(is_argument) { place.size } else { None };
         self.may_write(func, writer, &Place { size, ..place })
     }
 

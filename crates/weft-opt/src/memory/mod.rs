@@ -2,6 +2,7 @@
 
 mod aliases;
 mod escape;
+mod indexed;
 mod origin;
 mod place;
 mod versions;

@@ -15,7 +15,7 @@ use super::steps::{Arrival, Path, ResolvedLoad};
 use crate::infer::Term;
 use crate::limits;
 use smallvec::SmallVec;
-use weft_ir::{Class, Definition, Op, Slot, Symbol, Value};
+use weft_ir::{Class, Definition, Edge, Op, Slot, Symbol, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Base {
@@ -62,7 +62,7 @@ impl Path<'_> {
         self.loads[index].source
     }
 
-    /// Walks backward along the path from the load.
+    /// Walks backward from the load, along the path and a little above it.
     fn find_source(&mut self, load: Term) -> Option<Term> {
         let func = self.func;
         let mut earlier = load;
@@ -74,9 +74,9 @@ impl Path<'_> {
 
         for _ in 0..limits::MEMORY_SEARCH {
             let Some(previous) = func.previous(earlier.value) else {
-                let Arrival::Along(edge) = self.step(earlier.step).arrival else { return None };
+                let edge = self.way_into(earlier)?;
                 let source = func.source(edge);
-                earlier = Term { value: func.end_of(source), step: earlier.step - 1 };
+                earlier = Term { value: func.end_of(source), step: earlier.step.saturating_sub(1) };
                 if !matches!(func.op(earlier.value), Op::Jump | Op::Branch | Op::Switch | Op::IndirectJump) {
                     return None;
                 }
@@ -107,6 +107,21 @@ impl Path<'_> {
             }
         }
         None
+    }
+
+    /// The edge by which the path came to the instruction's block. Above the path, that is known where there is only one.
+    fn way_into(&self, instruction: Term) -> Option<Edge> {
+        if instruction.step > 1 {
+            let Arrival::Along(edge) = self.step(instruction.step).arrival else { return None };
+            return Some(edge);
+        }
+
+        let block = self.func.block_of(instruction.value)?;
+        let height = self.dominators.depth(self.step(1).block).checked_sub(self.dominators.depth(block))?;
+        match *self.func.incoming(block) {
+            [edge] if height < limits::BLOCKS_ABOVE_PATH && block != self.func.entry() => Some(edge),
+            _ => None,
+        }
     }
 
     fn any_may_write(&self, writers: &mut [Value], load: Value) -> bool {
