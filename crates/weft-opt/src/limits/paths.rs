@@ -100,6 +100,15 @@ pub const FORWARD_SEQUEL_SIZE: u32 = 2;
 pub const BASE_FORWARD_STEPS: u64 = 200_000;
 pub const FORWARD_STEPS_PER_VALUE: u64 = 40;
 
+// Threading: proofs by cases.
+
+/// How many dominators up a join is looked for, and the steps of a path.
+pub const CASE_JOIN_DISTANCE: usize = 10;
+pub const CASE_PATH_STEPS: usize = 24;
+
+/// The paths asked about for one branch.
+pub const CASES_PER_BRANCH: usize = 48;
+
 // Threading: what pays.
 
 /// How often a branch is expected to be mispredicted, and a switch.

@@ -157,6 +157,14 @@ impl<'a> PathSolver<'a> {
         self.outcome_by_ranges()
     }
 
+    /// The same, left out of the [`Self::tally`].
+    pub fn uncounted_outcome(&mut self, effort: Effort) -> Outcome {
+        let tally = self.tally;
+        let outcome = self.outcome(effort);
+        self.tally = tally;
+        outcome
+    }
+
     fn outcome_by_ranges(&mut self) -> Outcome {
         let mut overlay = self.overlay();
         if !overlay.is_feasible() {

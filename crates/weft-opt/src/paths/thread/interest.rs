@@ -116,6 +116,13 @@ impl<'a> Interest<'a> {
             && self.values(least).any(|value| is_parameter_of(self.func, value, block))
     }
 
+    /// Whether the condition depends on a parameter of a join or a loop header.
+    pub fn has_joined_subject(&self) -> bool {
+        let func = self.func;
+        self.values(Role::Subject)
+            .any(|value| func.op(value) == Op::Param && func.block_of(value) != Some(func.entry()))
+    }
+
     /// Whether the condition depends on a parameter that some iteration of the loop sets to a constant.
     pub fn carries_state(&self, header: Block) -> bool {
         self.values(Role::Subject)
@@ -148,21 +155,40 @@ impl<'a> Interest<'a> {
             return false;
         }
 
-        let arms = self.arms[join.index()].clone().unwrap_or_else(|| self.read_arms(join));
-        let mentions = &self.mentions[arms.start as usize..arms.end as usize];
+        let arms = self.arms_of(join);
+        let mentions = &self.mentions[arms];
         if mentions.iter().any(|value| self.roles[value.index()] == Role::Subject) {
             return true;
         }
 
         // A load from before the join has its value already.
         let is_later_load = |&value: &Value| func.op(value) == Op::Load && !is_older(value);
-        self.values(Role::Subject).filter(is_later_load).any(|load| {
-            mentions.iter().any(|&mention| {
-                matches!(func.op(mention), Op::Load | Op::Store)
-                    && func.offset(mention) == func.offset(load)
-                    && func.operand(mention, 0) == func.operand(load, 0)
-            })
-        })
+        self.values(Role::Subject).filter(is_later_load).any(|load| mentions_place(func, mentions, load))
+    }
+
+    /// Whether the way into the join decides what a value with at least this role is: a parameter, or a later load.
+    pub fn is_chosen_at(&mut self, join: Block, least: Role) -> bool {
+        if self.has_parameter(join, least) {
+            return true;
+        }
+
+        let func = self.func;
+        let dominators = self.survey.dominators;
+        let is_later_load = |&value: &Value| {
+            func.op(value) == Op::Load && func.block_of(value).is_some_and(|home| dominators.dominates(join, home))
+        };
+        if !self.values(least).any(|value| is_later_load(&value)) {
+            return false;
+        }
+        let arms = self.arms_of(join);
+        self.values(least).filter(is_later_load).any(|load| mentions_place(func, &self.mentions[arms.clone()], load))
+    }
+
+    /// The join's part of `mentions`.
+    #[inline]
+    fn arms_of(&mut self, join: Block) -> Range<usize> {
+        let arms = self.arms[join.index()].clone().unwrap_or_else(|| self.read_arms(join));
+        arms.start as usize..arms.end as usize
     }
 
     /// Notes what is tested and stored between the join and its immediate dominator.
@@ -201,6 +227,16 @@ impl<'a> Interest<'a> {
         self.arms[join.index()] = Some(arms.clone());
         arms
     }
+}
+
+/// Whether one of the values is an access through the load's address.
+#[inline]
+fn mentions_place(func: &Function, mentions: &[Value], load: Value) -> bool {
+    mentions.iter().any(|&mention| {
+        matches!(func.op(mention), Op::Load | Op::Store)
+            && func.offset(mention) == func.offset(load)
+            && func.operand(mention, 0) == func.operand(load, 0)
+    })
 }
 
 /// Visits a value and those that it is computed from, nearest first: its backward slice.

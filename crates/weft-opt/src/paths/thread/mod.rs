@@ -16,6 +16,7 @@
 //!
 //! | Stage | File |
 //! |---|---|
+//! | Is it a comparison of numbers that has one answer in every case? Then it is folded. | `cases` |
 //! | Is there a join above that might tell something of the condition? | `interest` |
 //! | Which paths from it decide the branch? | `backward` or `forward`, which ask through `queries` |
 //! | Which of those would spoil a `select`? | `selects` |
@@ -24,6 +25,7 @@
 //! Then `plan` makes all the copies at once. A thread often exposes another, so `rounds` repeats while it finds enough.
 
 mod backward;
+mod cases;
 mod forward;
 mod interest;
 mod phase;

@@ -19,6 +19,8 @@ pub struct RangeBudget {
     misses: u64,
     /// Whether a hot path may have an engine built for a large function.
     builds_large_engines: bool,
+    /// Whether proofs by cases are tried in a small function.
+    pub allows_cases: bool,
 }
 
 impl RangeBudget {
@@ -26,19 +28,21 @@ impl RangeBudget {
         match phase {
             // Until the range pass has made operations cheaper, it is not known which branches could be selects. A
             // thread through arithmetic would often spoil one.
-            Phase::BeforeInlining => RangeBudget { misses: 0, builds_large_engines: false },
+            Phase::BeforeInlining => RangeBudget { misses: 0, builds_large_engines: false, allows_cases: false },
             Phase::BeforeLoops => {
                 let earned = tapered(func.value_count() as u64, FULL_RATE_VALUES) / VALUES_PER_RANGE_MISS;
-                RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true }
+                RangeBudget { misses: BASE_RANGE_MISSES + earned, builds_large_engines: true, allows_cases: true }
             }
             // What is new is mostly constants: on back edges, and at the tests that rotation copied.
-            Phase::AfterLoops => RangeBudget { misses: LATE_RANGE_MISSES, builds_large_engines: false },
+            Phase::AfterLoops => {
+                RangeBudget { misses: LATE_RANGE_MISSES, builds_large_engines: false, allows_cases: false }
+            }
         }
     }
 
     /// A later round has less to find.
     pub fn for_next_round(self) -> RangeBudget {
-        RangeBudget { builds_large_engines: false, ..self }
+        RangeBudget { builds_large_engines: false, allows_cases: false, ..self }
     }
 
     pub fn after(self, tally: Tally) -> RangeBudget {
@@ -51,11 +55,33 @@ pub struct Queries<'a> {
     pub solver: PathSolver<'a>,
     /// As it was when the solver was made.
     pub budget: RangeBudget,
+    /// How many paths the proofs by cases have asked about.
+    pub cases: u64,
 }
 
 impl Queries<'_> {
     /// For the path that begins with `entry`, given the steps after that from the last to the first.
     pub fn outcome(&mut self, entry: Edge, steps_backward: &[Step]) -> Outcome {
+        self.follow(entry, steps_backward);
+        let effort = self.effort(entry);
+        self.solver.outcome(effort)
+    }
+
+    /// The same for a proof by cases, which has a budget of its own. A path that takes another edge than the expected
+    /// one is checked by all means for being possible.
+    pub fn outcome_of_case(&mut self, entry: Edge, steps_backward: &[Step], expected: Option<Edge>) -> Outcome {
+        self.cases += 1;
+        self.follow(entry, steps_backward);
+        match self.solver.uncounted_outcome(Effort::Screened) {
+            Outcome::Takes(taken) if Some(taken) != expected && !self.solver.is_feasible(Effort::Full) => {
+                Outcome::Impossible
+            }
+            outcome => outcome,
+        }
+    }
+
+    #[inline]
+    fn follow(&mut self, entry: Edge, steps_backward: &[Step]) {
         self.solver.follow(&[entry]);
         for &step in steps_backward.iter().rev() {
             match step {
@@ -63,8 +89,6 @@ impl Queries<'_> {
                 Step::Leap { to, .. } => self.solver.leap(to),
             }
         }
-        let effort = self.effort(entry);
-        self.solver.outcome(effort)
     }
 
     /// Whether the path that was last asked about is plainly impossible.

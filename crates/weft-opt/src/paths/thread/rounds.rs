@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::profit::{Balance, select_paths};
 use super::queries::{Queries, RangeBudget};
 use super::tree::Tree;
-use super::{forward, selects};
+use super::{cases, forward, selects};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::cost::tapered;
@@ -20,7 +20,7 @@ use crate::options::Discovery;
 use crate::paths::survey::{Survey, condition_of};
 use rustc_hash::FxHashSet;
 use weft_base::Loc;
-use weft_ir::{Block, Function};
+use weft_ir::{Block, Edge, Function, Value};
 use weft_range::PathSolver;
 
 pub fn thread_jumps_early(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -78,7 +78,7 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, budget: &mut 
     let mut round = Round {
         survey: &survey,
         phase,
-        queries: Queries { survey: &survey, solver, budget: *budget },
+        queries: Queries { survey: &survey, solver, budget: *budget, cases: 0 },
         interest: Interest::new(&survey),
         tree: Tree::default(),
         plan: Plan::new(func),
@@ -97,6 +97,9 @@ fn plan_round(func: &Function, cx: &mut Context<'_>, phase: Phase, budget: &mut 
         cx.count("paths settled directly", tally.settled_directly);
         cx.count("paths settled by ranges", tally.decided_by_ranges + tally.refuted_by_ranges);
         cx.count("paths that ranges left open", tally.missed_by_ranges);
+    }
+    if round.queries.cases > 0 {
+        cx.count("cases tried", round.queries.cases);
     }
     if round.plan.changes() > 0 { Some(round.plan) } else { None }
 }
@@ -120,6 +123,11 @@ impl Round<'_> {
         let Some(condition) = condition_of(survey.func, branch) else { return };
         if !self.phase.searches(survey, branch) {
             return;
+        }
+
+        if let Some(taken) = self.prove_by_cases(branch, condition) {
+            cx.count("proofs by cases", 1);
+            return self.fold(cx, taken);
         }
 
         self.interest.focus(condition, self.phase.join_distance(survey, branch));
@@ -146,6 +154,22 @@ impl Round<'_> {
         }
     }
 
+    fn prove_by_cases(&mut self, branch: Block, condition: Value) -> Option<Edge> {
+        if !self.queries.budget.allows_cases || !self.survey.is_small() {
+            return None;
+        }
+        cases::prove(&mut self.queries, &mut self.interest, &self.plan, branch, condition)
+    }
+
+    fn fold(&mut self, cx: &mut Context<'_>, taken: Edge) {
+        let func = self.survey.func;
+        if cx.spend("folded without copying") {
+            let location = func.location(func.end_of(func.source(taken)));
+            cx.remark(location, || "folded a branch that every path decides alike: cost 0".to_owned());
+            self.plan.fold(func, taken);
+        }
+    }
+
     fn questions_allowed(&self) -> u64 {
         let for_branches = PATHS_PER_BRANCH * tapered(self.branches_searched, FULL_RATE_BRANCHES);
         let for_successes = PATHS_PER_CHANGE * self.plan.changes() as u64;
@@ -158,11 +182,7 @@ impl Round<'_> {
         let findings = backward::search(queries, interest, plan, tree, *phase, branch);
 
         if let Agreement::AllTake(taken) = findings.agreement {
-            if cx.spend("folded without copying") {
-                cx.remark(location, || "folded a branch that every path decides alike: cost 0".to_owned());
-                self.plan.fold(self.survey.func, taken);
-            }
-            return;
+            return self.fold(cx, taken);
         }
         if findings.impossible_paths > 0 {
             cx.count("impossible paths", findings.impossible_paths.into());
