@@ -106,7 +106,9 @@ fn choice(func: &Function, condition: Value, alternatives: [Value; 2]) -> Choice
     if alternatives.iter().all(|&value| matches!(func.as_bits(value), Some(0 | 1))) {
         return Choice::Truth;
     }
-    let constants = alternatives.iter().filter(|&&value| func.is_constant(value)).count();
+    // Clearing a register takes no time.
+    let takes_time = |value: Value| func.is_constant(value) && func.as_bits(value) != Some(0);
+    let constants = alternatives.into_iter().filter(|&value| takes_time(value)).count();
     Choice::Other { constants: constants as u32 }
 }
 
