@@ -23,6 +23,7 @@ chain 'if (x < 40 || x > 47) dead()' 'if (y < 80 || y > 87) dead()' | holds
 chain 'if (x == 47) alive()' '' | stays
 chain '' 'if (y == 87) alive()' | stays
 { chain 'if (x > 47) alive()' ''; echo 'int (*entry)(int) = f20;'; } | stays
+{ chain 'if (x > 47) alive()' ''; echo 'void enter(void) { asm volatile("call f20"); }'; } | stays
 
 # The same from one unit into another.
 chain 'if (x > 47) dead()' 'if (y > 87) dead()' | sed 's/ static$//' >whole.c

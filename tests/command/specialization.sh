@@ -57,6 +57,7 @@ copied static 'asm volatile("1:")'
 for flag in -O1 -Os -fno-ipa-cp-clone -fno-ipa-cp; do kept static '' $flag; done
 for attribute in noclone noipa weak cold 'section("own")' 'optimize("O0")'; do kept "__attribute__(($attribute))" ''; done
 kept '' '' -fPIC
+kept static 'asm volatile("# sort")'
 kept static 'asm volatile("only_once:")'
 kept static 'static void *volatile place = &&here; goto *place; here:'
 
@@ -91,3 +92,12 @@ END
 weft -O2 -S in.c
 has digits.constprop.0: in.s
 lacks last.constprop in.s
+
+# Assembly keeps the function that it names, and a call that is to be reported still is.
+sed '1s/^/static /' in.c >private.c
+{ cat private.c; echo 'asm("entry: jmp digits");'; } >named.c
+weft -O2 -S named.c
+has digits: named.s
+sed '1s/noinline/noinline, warning("slow")/' private.c >reported.c
+weft -O2 -S reported.c 2>messages
+has slow messages

@@ -1,6 +1,7 @@
 //! Which symbols the program can reach, and how.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 use weft_ir::{Attributes, Definition, Function, Linkage, Module, Op, Symbol, SymbolData, User, Users, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +33,19 @@ pub fn is_emitted_on_demand(data: &SymbolData) -> bool {
             }
             _ => false,
         }
+}
+
+/// The functions whose names are words of some `asm`, which may call them unseen.
+pub fn named_in_assembly(module: &Module) -> FxHashSet<Symbol> {
+    let texts = module.assembly.iter().map(Vec::as_slice).chain(module.functions.iter().flat_map(Function::templates));
+    let is_separator = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_.".contains(byte);
+    let words: FxHashSet<&[u8]> = texts.flat_map(|text| text.split(is_separator)).collect();
+    if words.is_empty() {
+        return FxHashSet::default();
+    }
+
+    let symbols = module.functions.iter().map(|func| func.symbol);
+    symbols.filter(|&symbol| words.contains(module.symbols[symbol].name.as_bytes())).collect()
 }
 
 impl References {

@@ -3,7 +3,7 @@
 //! Only what repeats counts: a test, a division or an indirect call in a loop or in a function that calls itself, and
 //! what the callees that are handed the parameter would save in turn.
 
-use super::policy::{find_obstacle, is_candidate};
+use super::policy::{find_obstacle, is_candidate, tied_to_their_names};
 use crate::context::Session;
 use crate::cost;
 use crate::inline::agrees;
@@ -67,7 +67,12 @@ impl Benefits {
         for (index, func) in module.functions.iter().enumerate() {
             bodies[func.symbol.index()] = Some(index);
         }
-        Benefits { entries: vec![Entry::Unasked; bodies.len()], bodies, call_counts }
+
+        let mut entries = vec![Entry::Unasked; bodies.len()];
+        for symbol in tied_to_their_names(module) {
+            entries[symbol.index()] = Entry::Nothing;
+        }
+        Benefits { bodies, entries, call_counts }
     }
 
     pub fn body<'m>(&self, module: &'m Module, symbol: Symbol) -> Option<&'m Function> {

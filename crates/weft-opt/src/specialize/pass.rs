@@ -132,9 +132,8 @@ impl Specializer<'_> {
 
     fn candidate(&mut self, caller: usize, call: Value) -> Option<Candidate> {
         let func = &self.module.functions[caller];
-        let symbols = &self.module.symbols;
         let callee = func.callee(call)?;
-        let constants = || func.operands(call).skip(1).map(|argument| Constant::of(func, symbols, argument));
+        let constants = || func.operands(call).skip(1).map(|argument| Constant::of(func, self.module, argument));
         if constants().all(|constant| constant.is_none()) {
             return None;
         }

@@ -4,7 +4,8 @@ use crate::context::Session;
 use crate::copier::{Destination, Obstacle, obstacle};
 use crate::limits::specialize::LARGEST_SPECIALIZED;
 use crate::pass::Pass;
-use weft_ir::{Attributes, Function, Op, Symbol, Symbols, Value};
+use crate::references::named_in_assembly;
+use weft_ir::{Attributes, Function, Module, Op, Symbol, Symbols, Value};
 
 /// An argument that a copy can be made for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,18 +16,24 @@ pub enum Constant {
 }
 
 impl Constant {
-    pub fn of(func: &Function, symbols: &Symbols, argument: Value) -> Option<Constant> {
+    pub fn of(func: &Function, module: &Module, argument: Value) -> Option<Constant> {
         if func.op(argument) == Op::Const && func.ty(argument).is_int_or_ptr() {
             return func.as_bits(argument).map(Constant::Bits);
         }
 
         let (symbol, offset) = func.as_address(argument)?;
-        let data = &symbols[symbol];
+        let data = &module.symbols[symbol];
         // A direct call of these would put demands on the copy that the indirect one did not.
-        let is_demanding = data.has(Attributes::RETURNS_TWICE | Attributes::ALWAYS_INLINE);
+        let is_demanding = data.has(Attributes::RETURNS_TWICE | Attributes::ALWAYS_INLINE)
+            || module.complaints.binary_search_by_key(&symbol, |complaint| complaint.function).is_ok();
         let is_callback = offset == 0 && data.has(Attributes::FUNCTION) && !is_demanding;
         if is_callback { Some(Constant::Callback(symbol)) } else { None }
     }
+}
+
+/// The functions whose calls must stay as they are: assembly may need the original, or each call is to be reported.
+pub fn tied_to_their_names(module: &Module) -> impl Iterator<Item = Symbol> {
+    named_in_assembly(module).into_iter().chain(module.complaints.iter().map(|complaint| complaint.function))
 }
 
 /// Whether a copy may stand in for the function, as far as that can be told without a walk over its body.

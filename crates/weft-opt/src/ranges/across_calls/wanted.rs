@@ -2,7 +2,7 @@
 
 use crate::limits::ranges::{ORIGIN_DEPTH, ORIGIN_EDGES, WRAPPER_VALUES};
 use crate::options::Level;
-use crate::references::References;
+use crate::references::{References, named_in_assembly};
 use cranelift_entity::EntityRef;
 use weft_ir::{Attributes, Function, Module, Op, Symbol, Type, Value};
 
@@ -45,6 +45,7 @@ pub fn find_wanted(module: &Module, calls: &[Vec<DirectCall>]) -> Vec<Wanted> {
     }
 
     let references = References::new(module, module.functions.iter());
+    let in_assembly = named_in_assembly(module);
     let mut wanted = vec![Wanted::default(); symbols.count()];
     for func in &module.functions {
         let symbol = func.symbol;
@@ -59,8 +60,10 @@ pub fn find_wanted(module: &Module, calls: &[Vec<DirectCall>]) -> Vec<Wanted> {
             has_range(func.signature.result_type()) && (is_wrapper(func) || !returns(func).any(returns_arbitrary));
 
         // Assembly outside the functions may hold calls too.
-        let are_all_calls_seen =
-            symbols[symbol].is_local() && !references.is_address_taken(symbol) && module.assembly.is_empty();
+        let are_all_calls_seen = symbols[symbol].is_local()
+            && !references.is_address_taken(symbol)
+            && module.assembly.is_empty()
+            && !in_assembly.contains(&symbol);
         if are_all_calls_seen {
             wanted[symbol.index()].parameters = useful_parameters(func) & !arbitrary[symbol.index()];
         }
