@@ -92,6 +92,12 @@ impl Simplifier<'_, '_> {
         {
             return self.cx.spend("decided selections").then_some(chosen);
         }
+        if instruction.op == Op::ZExt
+            && let Some(truth) = self.known_equality(operands[0])
+            && self.cx.spend("decided truth values")
+        {
+            return Some(self.func.constant(instruction.ty, truth.into()));
+        }
 
         let root = Root::new(self.func, instruction, operands);
         // No rule expects constants alone.
@@ -103,6 +109,24 @@ impl Simplifier<'_, '_> {
             operands.swap(0, 1);
         }
         rules::rewrite(self, &root)
+    }
+
+    /// What a dominating branch on an `eq` or a `ne`, or on its opposite, says of it. `if (flag) flag = !flag` has both.
+    fn known_equality(&self, test: Value) -> Option<bool> {
+        let opposite = match self.func.op(test) {
+            Op::Eq => Op::Ne,
+            Op::Ne => Op::Eq,
+            _ => return None,
+        };
+        self.has_looked_around.set(true);
+        if let Some(truth) = self.truth(test) {
+            return Some(truth);
+        }
+
+        let (left, right) = self.func.operand_pair(test);
+        let opposite = Instruction::new(opposite, Type::I1);
+        let twin = self.numbering.find(self.func, self.dominators, self.block, opposite, &[left, right])?;
+        self.truth(twin).map(|truth| !truth)
     }
 
     /// What a selection gives, if its condition is known here or one of its choices is `undef`.
