@@ -276,12 +276,28 @@ impl<'v, 'a> Prover<'v, 'a> {
         is_cyclic
             && self.using(Source::Counter(atom.term), |this| match this.scope.bound_by_counter(atom, bound) {
                 Some(CounterBound::Known(fact)) => this.prove(goal.reduced(atom, &fact)),
-                Some(CounterBound::Conjectured(claim)) => {
-                    let claim = this.normalized(claim);
-                    this.prove(goal.reduced(atom, &claim))
-                        && this.using(Source::Arguments(block), |this| this.holds_on_every_edge(&claim, atom, block))
-                }
+                Some(CounterBound::Conjectured(claim)) => this.by_conjecture(goal, atom, claim, block),
                 None => false,
+            })
+    }
+
+    /// Proves a claim about the parameters of a loop header, if that is enough for the goal.
+    fn by_conjecture(&mut self, goal: &Linear, atom: Atom, claim: Linear, header: Block) -> bool {
+        let claim = self.normalized(claim);
+        if self.prove(goal.reduced(atom, &claim)) {
+            return self.using(Source::Arguments(header), |this| this.holds_on_every_edge(&claim, atom, header));
+        }
+
+        // An index that was noted in an earlier iteration is strictly behind the counter, except in the first iteration.
+        // For that one, the goal itself is proven.
+        let strict = claim.offset(1);
+        let engine = self.scope.view.engine();
+        let entering = engine.edges_into(header, false);
+        let returning = engine.edges_into(header, true);
+        self.prove(goal.reduced(atom, &strict))
+            && self.using(Source::Arguments(header), |this| {
+                entering.iter().all(|&edge| this.holds_on_edge(goal, edge) && this.holds_on_edge(&claim, edge))
+                    && returning.iter().all(|&edge| this.holds_by_induction(&strict, &claim, edge))
             })
     }
 
@@ -290,7 +306,7 @@ impl<'v, 'a> Prover<'v, 'a> {
         let entering = engine.edges_into(block, false);
         let returning = engine.edges_into(block, true);
         entering.iter().all(|&edge| self.is_ruled_out(parameter, edge) || self.holds_on_edge(goal, edge))
-            && returning.iter().all(|&edge| self.holds_by_induction(goal, edge))
+            && returning.iter().all(|&edge| self.holds_by_induction(goal, goal, edge))
     }
 
     /// Whether the parameter of an acyclic block is known to be none of what the edge passes.
@@ -327,14 +343,14 @@ impl<'v, 'a> Prover<'v, 'a> {
         Some(sum)
     }
 
-    /// Proves the goal for the next iteration, given only that it holds for this one.
-    fn holds_by_induction(&mut self, goal: &Linear, back_edge: Edge) -> bool {
+    /// Proves the goal for the next iteration, given only that the hypothesis holds for this one.
+    fn holds_by_induction(&mut self, goal: &Linear, hypothesis: &Linear, back_edge: Edge) -> bool {
         let outer_first = std::mem::replace(&mut self.first_assumption, self.assumptions.len());
         // The comparisons used so far were about another iteration, and may be needed again.
         let outer_used = self.used.clone();
         self.used.retain(|source| matches!(source, Source::Arguments(_)));
 
-        self.assumptions.push(*goal);
+        self.assumptions.push(*hypothesis);
         let is_proven = self.holds_on_edge(goal, back_edge);
         self.assumptions.pop();
 

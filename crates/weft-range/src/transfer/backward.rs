@@ -74,9 +74,11 @@ fn with_word<W: Stored>(operation: Operation, result: &Range, operands: &[Range]
         Op::Ctz => bitwise::trailing_zeros_operand(promises, r()).into(),
         Op::Popcount => bitwise::population_operand(r()).into(),
         Op::ByteSwap => bitwise::swap_bytes(r()).into(),
-        Op::Shl | Op::LShr | Op::AShr | Op::RotL | Op::RotR if side == Side::Right => {
-            shift::count_operand(promises, own()).into()
+        Op::LShr if side == Side::Right => shift::right_count(promises, r(), other(), own()).into(),
+        Op::AShr if side == Side::Right && other().is_non_negative() => {
+            shift::right_count(promises, r(), other(), own()).into()
         }
+        Op::Shl | Op::AShr | Op::RotL | Op::RotR if side == Side::Right => shift::count_operand(promises, own()).into(),
         Op::Shl => shift::left_operand(promises, r(), own(), other()).into(),
         Op::LShr => shift::right_operand::<W>(promises, r(), other()).into(),
         Op::AShr => shift::right_operand::<W::Signed>(promises, r(), other()).into(),

@@ -11,6 +11,20 @@ pub fn count_operand<W: Word>(promises: Promises, count: &Ints<W>) -> Ints<W> {
     if promises.contains(Promises::IN_RANGE) { count.within(W::ZERO, W::of(count.width() - 1)) } else { *count }
 }
 
+/// The counts by which a shift to the right, without sign, can take a member of `a` into `result`. Each step shortens a
+/// number by one bit, so a result that is not zero bounds them.
+pub fn right_count<W: Word>(promises: Promises, result: &Ints<W>, a: &Ints<W>, count: &Ints<W>) -> Ints<W> {
+    let counts = count_operand(promises, count);
+    let (_, greatest_count) = counts.bounds::<W>();
+    let (least_result, _) = result.bounds::<W>();
+    if least_result == W::ZERO || greatest_count >= W::of(count.width()) {
+        return counts;
+    }
+
+    let (_, greatest) = a.bounds::<W>();
+    counts.within(W::ZERO, W::of(greatest.length().saturating_sub(least_result.length())))
+}
+
 /// The union of `each` over the counts, or `many` of their bounds.
 fn over_counts<W: Word>(
     promises: Promises,
