@@ -50,6 +50,15 @@ fn flags_become_features() {
 }
 
 #[test]
+fn only_functions_of_version_1_are_kept_from_specialization() {
+    let is_kept = |version: u32| {
+        migrated(&format!("wir {version}\nfunc @f() {{\nentry:\nret\n}}\n")).contains("without \"specialize\"")
+    };
+    assert!(is_kept(1));
+    assert!(!is_kept(2));
+}
+
+#[test]
 fn only_the_library_s_functions_are_described() {
     assert!(migrated("wir 1\ndeclare @calloc malloc library\n").contains("sized_by 3"));
     assert!(!migrated("wir 1\ndeclare @calloc malloc\n").contains("sized_by"));

@@ -8,6 +8,7 @@
 //! | `preserves_more`, with padded parameters | `convention "ms_abi"` | [`heading`], then [`microsoft`] |
 //! | `library`, with a name that the optimizer knew | Properties of the symbol | [`library`] |
 //! | Intrinsics and landing pads as `asm` | The same `asm`, which still goes to the assembler | |
+//! | A function, which may have been `noclone` | One that is not specialized | [`rewrite`] |
 
 mod heading;
 mod lanes;
@@ -72,13 +73,19 @@ pub fn rewrite(module: &mut Module, headings: &Headings) {
         microsoft::unpad_calls(func, &paddings);
         lanes::expand(func);
         protect_landing_pad(func);
+        // Version 1 does not record `noclone`, so any function may have had it.
+        turn_off(func, "specialize");
     }
 }
 
 /// A landing pad in assembly brings the function's one table of call sites, so no callee may bring another.
 fn protect_landing_pad(func: &mut Function) {
     if func.templates().any(|text| String::from_utf8_lossy(text).contains(".cfi_lsda")) {
-        let switch = PassSwitch { pass: "inline".into(), is_on: false };
-        func.optimization.get_or_insert_default().switches.push(switch);
+        turn_off(func, "inline");
     }
+}
+
+fn turn_off(func: &mut Function, pass: &str) {
+    let switch = PassSwitch { pass: pass.into(), is_on: false };
+    func.optimization.get_or_insert_default().switches.push(switch);
 }
