@@ -201,7 +201,8 @@ impl<'a> Aliases<'a> {
             return false;
         };
         let size = element.size.map(|size| size + u64::from(reach));
-        !self.overlap(&self.place_at(func, start, element.offset, size, element.tag), place)
+        // Without a tag, since the type rules do not separate two accesses through one pointer.
+        !self.overlap(&self.place_at(func, start, element.offset, size, AliasTag::ANY), place)
     }
 
     /// Whether an instruction of any kind may change the place.
