@@ -18,6 +18,11 @@ pub struct Costs {
     pub predicted_branch: f32,
     /// The cycles lost to a branch that was predicted wrongly.
     pub misprediction: f32,
+    /// How many times its usual latency a load is expected to lose if its addresses spread ever wider. The first few of
+    /// them hit the cache, and the last may take hundreds of cycles.
+    pub cache_miss_factor: u32,
+    /// An object of at most this size is taken to stay in a near cache while a loop works on it.
+    pub cached_object_bytes: u64,
     /// The cycles that it takes to get a spilled value back from the stack.
     pub reload: u32,
     /// The kind of register that can hold a value of this type from one iteration of a loop to the next.

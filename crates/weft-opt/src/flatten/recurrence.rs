@@ -20,7 +20,7 @@
 //! `RECURRENCE_VALUES` values. A chain that it does not find costs nothing.
 
 use crate::cost;
-use crate::limits::flatten::{CACHE_MISS_FACTOR, CACHED_OBJECT_BYTES, RECURRENCE_VALUES};
+use crate::limits::flatten::RECURRENCE_VALUES;
 use smallvec::SmallVec;
 use weft_ir::{Block, Definition, Function, Op, Symbols, Value};
 
@@ -42,7 +42,7 @@ impl Chain {
         self.cycles += cycles;
         match func.op(value) {
             Op::Load if !is_in_small_object(func, symbols, func.operand(value, 0)) => {
-                self.miss_cycles += CACHE_MISS_FACTOR * cycles;
+                self.miss_cycles += func.target.costs.cache_miss_factor * cycles;
             }
             Op::Shl | Op::Mul => self.scales = true,
             Op::Add if func.operand(value, 0) == func.operand(value, 1) => self.scales = true,
@@ -160,5 +160,5 @@ fn is_in_small_object(func: &Function, symbols: &Symbols, pointer: Value) -> boo
     } else {
         return false;
     };
-    bytes <= CACHED_OBJECT_BYTES
+    bytes <= func.target.costs.cached_object_bytes
 }

@@ -12,13 +12,6 @@ pub const MISSES_PER_RARE_OUTCOME: f32 = 0.75;
 /// The most values that are looked at for a chain from a select to its own condition.
 pub const RECURRENCE_VALUES: usize = 24;
 
-/// How many times its usual latency a load is expected to lose if its addresses spread ever wider. The first few of
-/// them hit the cache, and the last may take hundreds of cycles.
-pub const CACHE_MISS_FACTOR: u32 = 16;
-
-/// An object of at most this size is taken to stay in a near cache while a loop works on it.
-pub const CACHED_OBJECT_BYTES: u64 = 1 << 20;
-
 /// How far before a branch its condition is looked for, in instructions.
 pub const GUARD_DISTANCE: usize = 16;
 

@@ -11,6 +11,8 @@ pub const COSTS: Costs = Costs {
     select,
     predicted_branch: 1.0,
     misprediction: 12.0,
+    cache_miss_factor: 16,
+    cached_object_bytes: 1 << 20,
     reload: 2,
     register_class,
     loop_registers: |_| RegisterCounts { general: 12, vector: 12 },
