@@ -1,4 +1,5 @@
 // run
+// not interpreted: it breaks the type rules on purpose
 // A store of another type through the very same pointer is seen, whether or not the index is bounded.
 __attribute__((noipa)) int bounded(int *words, unsigned i) {
     int *word = words + (i & 3);
