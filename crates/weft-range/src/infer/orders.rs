@@ -3,7 +3,7 @@
 //! After `a < b`, the ranges of `a` and `b` may still overlap, and yet `b - a` is positive. Only comparisons of just
 //! these two values are used here. Chains of them are for `crate::relations`.
 
-use super::view::{Comparisons, Term, View};
+use super::view::{Comparison, Comparisons, Term, View};
 use crate::domain::{Floats, Nans, Range, RangeId};
 use crate::transfer::{Operation, Orders};
 use weft_ir::{Op, Promises, Type};
@@ -20,10 +20,15 @@ impl KnownOrders {
     pub fn between<'a>(view: &mut impl View<'a>, left: Term, right: Term) -> KnownOrders {
         let mut found = Comparisons::new();
         view.comparisons(left, &mut found);
+        KnownOrders::given(found.iter().copied(), left, right)
+    }
 
+    /// By those of the comparisons that are of just these two terms.
+    #[inline]
+    pub fn given(comparisons: impl Iterator<Item = Comparison>, left: Term, right: Term) -> KnownOrders {
         let mut signed = Orders::all();
         let mut unsigned = Orders::all();
-        for known in &found {
+        for known in comparisons {
             let Some(orders) = known.orders_of(left, right) else { continue };
             if matches!(known.op, Op::ULt | Op::ULe) {
                 unsigned &= orders;
@@ -37,10 +42,15 @@ impl KnownOrders {
         KnownOrders { signed: signed & carried_over(unsigned), unsigned: unsigned & carried_over(signed) }
     }
 
+    /// Those in the reading that the comparison uses.
+    #[inline]
+    pub fn seen_by(self, comparison: Op) -> Orders {
+        if matches!(comparison, Op::ULt | Op::ULe) { self.unsigned } else { self.signed }
+    }
+
     /// The answers that a comparison of the two may give.
     pub fn test(self, comparison: Op) -> Range {
-        let orders = if matches!(comparison, Op::ULt | Op::ULe) { self.unsigned } else { self.signed };
-        orders.test(comparison)
+        self.seen_by(comparison).test(comparison)
     }
 
     fn says_nothing(self) -> bool {

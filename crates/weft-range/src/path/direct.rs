@@ -13,7 +13,7 @@
 use super::assumption::{Assumption, Test};
 use super::steps::Path;
 use crate::domain::Interval;
-use crate::infer::{Comparison, Term};
+use crate::infer::{Comparison, KnownOrders, Term};
 use crate::limits;
 use crate::transfer::Orders;
 use weft_ir::{Edge, FunctionFlags, Instruction, Op, Type, evaluate, is_nan};
@@ -193,12 +193,15 @@ impl Path<'_> {
         }
 
         self.read_assumptions_on(asked.right, now);
-        let mut possible = if asked.left == asked.right { Orders::EQUAL } else { Orders::all() };
-        for assumption in self.assumptions.iter().filter(|assumption| assumption.step <= now) {
-            if let Test::Relation(known) = assumption.test {
-                possible &= orders_left_by(known, asked);
-            }
-        }
+        let relations = self.assumptions.iter().filter_map(|assumption| match assumption.test {
+            Test::Relation(known) if assumption.step <= now => Some(known),
+            _ => None,
+        });
+        let possible = if asked.left == asked.right {
+            Orders::EQUAL
+        } else {
+            KnownOrders::given(relations, asked.left, asked.right).seen_by(asked.op)
+        };
         if !possible.intersects(Orders::when(asked.op, !asked.truth)) {
             Some(true)
         } else if !possible.intersects(Orders::when(asked.op, asked.truth)) {
@@ -261,11 +264,4 @@ impl Path<'_> {
             func.depends_on_rounding(instruction) || (instruction.ty.is_float() && is_nan(instruction.ty, bits));
         if may_differ { None } else { Some(bits) }
     }
-}
-
-/// How the two sides of `asked` may stand to each other, given another comparison.
-fn orders_left_by(known: Comparison, asked: Comparison) -> Orders {
-    let signs_differ =
-        matches!((known.op, asked.op), (Op::SLt | Op::SLe, Op::ULt | Op::ULe) | (Op::ULt | Op::ULe, Op::SLt | Op::SLe));
-    if signs_differ { Orders::all() } else { known.orders_of(asked.left, asked.right).unwrap_or(Orders::all()) }
 }
