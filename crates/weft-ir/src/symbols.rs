@@ -334,7 +334,7 @@ impl Symbols {
     }
 
     /// Whether the instruction may return a second time, as a call of `setjmp` does.
-    #[inline]
+    #[inline(always)]
     pub fn returns_twice(&self, func: &Function, value: Value) -> bool {
         match func.op(value) {
             Op::Call => match func.callee(value) {

@@ -403,7 +403,7 @@ impl Function {
     }
 
     /// Whether the instruction must stay even if its result is unused. Every call counts.
-    #[inline]
+    #[inline(always)]
     pub fn has_effect(&self, value: Value) -> bool {
         let faults_count = self.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);
         match self.op(value).class() {

@@ -113,7 +113,7 @@ impl Function {
         self.edges.keys().flat_map(|edge| self.arguments(edge))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn argument(&self, edge: Edge, index: usize) -> Value {
         self.resolve(self.value_lists.get(&self.edges[edge].arguments)[index])
     }

@@ -63,6 +63,7 @@ fn find_semidominators(graph: &impl Graph, tree: &DepthFirstTree) -> Vec<Visit> 
 }
 
 /// The least semidominator among `start` and its ancestors that are later than `current`. Compresses that path.
+#[inline(always)]
 fn least_on_path(visits: &mut [Visit], start: usize, current: usize, path: &mut Vec<usize>) -> u32 {
     let mut top = start;
     while visits[top].ancestor as usize > current {
@@ -89,7 +90,7 @@ struct DepthFirstTree {
 
 impl DepthFirstTree {
     /// Notes an edge, and returns whether its target is new.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, from: Block, to: Block) -> bool {
         if self.numbers[to.index()] != UNREACHED {
             self.is_join[to.index()] = true;
@@ -111,7 +112,11 @@ impl Dominators {
             numbers: vec![UNREACHED; count],
             is_join: vec![false; count],
         };
-        let order = depth_first(graph, |from, to| search.follow(from, to));
+        let order = depth_first(
+            graph,
+            #[inline(always)]
+            |from, to| search.follow(from, to),
+        );
         let visits = find_semidominators(graph, &search);
 
         let entry = search.preorder[0];

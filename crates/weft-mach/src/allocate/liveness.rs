@@ -14,7 +14,7 @@ use crate::groups::Groups;
 use crate::mir::{Block, Reg};
 
 /// Where a value is live in more than one block of so many, a look at all blocks costs less than sorting its own.
-const BLOCKS_PER_SORTED: usize = 8;
+const BLOCKS_PER_SORTED: usize = 16;
 
 /// The points `from..to`, all in one block.
 #[derive(Clone, Copy, Debug)]

@@ -55,10 +55,7 @@ struct Budget {
 impl Budget {
     fn for_function(func: &Function, purpose: Purpose) -> Budget {
         match purpose {
-            Purpose::Specializing => {
-                let share = i64::from(cost::function_size(func)) * ALLOWANCE_PERCENT / 100;
-                Budget { size: ALLOWANCE_BASE + share, frame_bytes: 0 }
-            }
+            Purpose::Specializing => Budget { size: ALLOWANCE_BASE, frame_bytes: 0 },
             Purpose::Inlining => Budget {
                 size: INLINING_ALLOWANCE.max(cost::function_size(func).into()),
                 frame_bytes: INLINING_FRAME_BYTES.max(cost::frame_bytes(func).saturating_mul(INLINING_FRAME_FACTOR)),
@@ -68,27 +65,40 @@ impl Budget {
     }
 }
 
-/// The growth that is left to one function in one stage of the pipeline. It follows the size at its first use.
+/// The growth that is left to one function in one stage of the pipeline. It follows the function's size.
 #[derive(Default)]
 pub struct Allowance {
     purpose: Purpose,
     left: Option<Budget>,
+    /// The share of the function's size is still to be added. Measuring is a walk, and the base is enough for most.
+    lacks_share: bool,
 }
 
 impl Allowance {
     pub fn new(purpose: Purpose) -> Allowance {
-        Allowance { purpose, left: None }
+        Allowance { purpose, left: None, lacks_share: false }
     }
 
     /// The growth that is left to a whole module, for copies of its functions.
     pub fn for_module(module: &Module) -> Allowance {
         let values: usize = module.functions.iter().map(Function::value_count).sum();
         let size = MODULE_ALLOWANCE_BASE + (values / VALUES_PER_MODULE_GROWTH) as i64;
-        Allowance { purpose: Purpose::Specializing, left: Some(Budget { size, frame_bytes: 0 }) }
+        Allowance { purpose: Purpose::Specializing, left: Some(Budget { size, frame_bytes: 0 }), lacks_share: false }
     }
 
-    fn left(&mut self, func: &Function) -> &mut Budget {
-        self.left.get_or_insert_with(|| Budget::for_function(func, self.purpose))
+    /// What is left, as far as a request for `wanted` needs to know it.
+    fn left(&mut self, func: &Function, wanted: u32) -> &mut Budget {
+        let left = self.left.get_or_insert_with(|| {
+            self.lacks_share = matches!(self.purpose, Purpose::Specializing);
+            Budget::for_function(func, self.purpose)
+        });
+        if self.lacks_share && left.size < wanted.into() {
+            let grown = ALLOWANCE_BASE - left.size;
+            let original_size = (i64::from(cost::function_size(func)) - grown).max(0);
+            left.size += original_size * ALLOWANCE_PERCENT / 100;
+            self.lacks_share = false;
+        }
+        left
     }
 
     /// False, with nothing taken, if there is not that much left.
@@ -100,7 +110,7 @@ impl Allowance {
     /// The same for code that brings slots with it.
     #[must_use]
     pub fn take_with_frame(&mut self, func: &Function, size: u32, frame_bytes: u64) -> bool {
-        let left = self.left(func);
+        let left = self.left(func, size);
         if left.size < size.into() || left.frame_bytes < frame_bytes {
             return false;
         }
@@ -113,7 +123,7 @@ impl Allowance {
     /// Accounts for growth that is known only after the copying, which may overdraw the allowance. It then refuses even
     /// a copy without instructions, which would need the same repair again.
     pub fn charge(&mut self, func: &Function, size: u32) {
-        self.left(func).size -= i64::from(size);
+        self.left(func, size).size -= i64::from(size);
     }
 
     pub fn is_overdrawn(&self) -> bool {

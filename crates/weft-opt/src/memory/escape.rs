@@ -35,13 +35,6 @@ pub fn for_each_escape(
         return;
     }
     let object_of = |pointer| origins.of(func, summaries, pointer);
-    // Any other object is within everybody's reach anyway.
-    let private_object = |operand: Value| {
-        if func.ty(operand) != Type::PTR {
-            return None;
-        }
-        Some(object_of(operand)).filter(|object| matches!(object, Object::Slot(_) | Object::Argument(_)))
-    };
 
     match func.op(value) {
         Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
@@ -49,13 +42,13 @@ pub fn for_each_escape(
         Op::PtrAdd | Op::Subobject if object_of(value) != Object::Untraced => {}
         Op::Store => {
             let (_, stored) = func.operand_pair(value);
-            if let Some(object) = private_object(stored) {
+            if let Some(object) = private_object(func, origins, summaries, stored) {
                 escapes(object);
             }
         }
         Op::Call => {
             for (index, argument) in func.operands(value).skip(1).enumerate() {
-                if let Some(object) = private_object(argument)
+                if let Some(object) = private_object(func, origins, summaries, argument)
                     && may_keep_argument(func, summaries, value, index)
                 {
                     escapes(object);
@@ -67,7 +60,7 @@ pub fn for_each_escape(
             for &edge in func.outgoing(block) {
                 for (index, argument) in func.arguments(edge).enumerate() {
                     // A parameter that may point into several objects no longer tells which.
-                    if let Some(object) = private_object(argument)
+                    if let Some(object) = private_object(func, origins, summaries, argument)
                         && object_of(func.parameters(func.target(edge))[index]) == Object::Escaped
                     {
                         escapes(object);
@@ -77,12 +70,22 @@ pub fn for_each_escape(
         }
         _ => {
             for operand in func.operands(value) {
-                if let Some(object) = private_object(operand) {
+                if let Some(object) = private_object(func, origins, summaries, operand) {
                     escapes(object);
                 }
             }
         }
     }
+}
+
+/// The slot or the argument that a value points into. Any other object is within everybody's reach anyway.
+#[inline(always)]
+fn private_object(func: &Function, origins: &Origins, summaries: &Summaries, value: Value) -> Option<Object> {
+    if func.ty(value) != Type::PTR {
+        return None;
+    }
+    let object = origins.of(func, summaries, value);
+    matches!(object, Object::Slot(_) | Object::Argument(_)).then_some(object)
 }
 
 fn may_keep_argument(func: &Function, summaries: &Summaries, call: Value, index: usize) -> bool {
