@@ -85,7 +85,9 @@ impl Recurrence {
             Motion::Still => Some(0),
             Motion::Pointer { step } => func.as_i64(step),
             Motion::Index { term, .. } if term.second.is_some() => None,
-            Motion::Index { term, counter } => func.as_i64(counter.variable.step)?.checked_mul(term.coefficient),
+            Motion::Index { term, counter } => {
+                constant(func, counter.variable.step, term.first.extension)?.checked_mul(term.coefficient)
+            }
         }
     }
 
