@@ -74,10 +74,17 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     };
     let contents = if stage == Stage::Ir {
         let functions = std::mem::take(&mut module.functions);
+        // The text cannot hold a complaint, so it is made now. An optimizer that is cut short leaves dead calls behind.
+        let is_cut_short = settings.optimizer.only_passes.is_some() || settings.optimizer.fuel.is_some();
+        let noted = Mutex::new(Vec::new());
         module.functions = in_parallel(&team, functions, |mut function| {
             optimizer.finish(&mut function, &module.symbols);
+            if !is_cut_short {
+                complain(&function, &module.symbols, sources, &module.complaints, &noted);
+            }
             function
         });
+        report_complaints(noted, &module.complaints, diagnostics);
         Ok(weft_ir::print_module(&module).into_bytes().into())
     } else if as_text {
         let print = |symbol, code: &Finished, symbols: &Symbols| {
@@ -185,19 +192,24 @@ impl Stages<'_> {
         if self.settings.stack_usage && !self.settings.optimizer.is_linked {
             stack_usage.write(self.settings, self.name, symbols, self.sources)?;
         }
-        let mut complaints = complaints.into_inner().expect(UNPOISONED);
-        complaints.sort_unstable();
-        complaints.dedup();
-        for (loc, index) in complaints {
-            match &module.complaints[index] {
-                Complaint { is_error: true, message, .. } => diagnostics.error(loc, message),
-                Complaint { message, .. } => diagnostics.warn(Warning::AttributeWarning, loc, message),
-            }
-        }
+        report_complaints(complaints, &module.complaints, diagnostics);
         let count = results.len();
         let emitted =
             results.into_iter().filter_map(|result| result.map_err(|(loc, why)| diagnostics.error(loc, why)).ok());
         Some(emitted.collect::<Vec<T>>()).filter(|emitted| emitted.len() == count).ok_or(Failure::Reported)
+    }
+}
+
+/// Says what [`complain`] has noted, in the order of the source.
+fn report_complaints(noted: Mutex<Vec<(Loc, usize)>>, complaints: &[Complaint], diagnostics: &mut Diagnostics) {
+    let mut noted = noted.into_inner().expect(UNPOISONED);
+    noted.sort_unstable();
+    noted.dedup();
+    for (loc, index) in noted {
+        match &complaints[index] {
+            Complaint { is_error: true, message, .. } => diagnostics.error(loc, message),
+            Complaint { message, .. } => diagnostics.warn(Warning::AttributeWarning, loc, message),
+        }
     }
 }
 
