@@ -5,7 +5,6 @@ use weft_target::{FeatureSwitch, Features, Processors};
 
 use super::inventory;
 use super::settings::Settings;
-use super::spelling::unsupported;
 use crate::failure::{Outcome, fail};
 
 /// A flag that names no feature.
@@ -39,7 +38,7 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
         (flag.apply)(settings);
     } else if let Some(switch) = processors.switch(text).filter(|&switch| can_obey(processors, switch)) {
         settings.feature_choice.apply(processors, switch);
-    } else if !turns_off_part_of_unsupported(processors, text) {
+    } else {
         return inventory::judge(&format!("-m{text}"));
     }
     Ok(())
@@ -54,9 +53,6 @@ fn host(processors: &Processors) -> Outcome<Features> {
 
 fn architecture(processors: &Processors, name: &str) -> Outcome<Features> {
     match processors.architecture(name) {
-        Some(features) if features.contains(processors.refused_in_architecture) => {
-            Err(unsupported(&format!("-march={name}")))
-        }
         Some(features) => Ok(features),
         None => fail(format!("bad value '{name}' for '-march=' switch")),
     }
@@ -64,13 +60,6 @@ fn architecture(processors: &Processors, name: &str) -> Outcome<Features> {
 
 fn can_obey(processors: &Processors, switch: FeatureSwitch) -> bool {
     !switch.is_on || processors.supported.contains(switch.feature.bit)
-}
-
-/// Whether the flag is like `-mno-avx256-split-unaligned-load`, and so concerns instructions that are never selected.
-fn turns_off_part_of_unsupported(processors: &Processors, text: &str) -> bool {
-    let Some(name) = text.strip_prefix("no-") else { return false };
-    let mut unsupported = processors.features.iter().filter(|feature| !processors.supported.contains(feature.bit));
-    unsupported.any(|feature| name.starts_with(feature.name))
 }
 
 /// Tells the front end and the preprocessor of the target, and of the features that the flags leave on.

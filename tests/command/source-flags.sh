@@ -46,6 +46,33 @@ while read -r flag macro; do gives "$macro" "$macro"; gives 1 "$macro" "$flag"; 
 -maes __AES__
 -mmovbe __MOVBE__
 -mcx16 __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
+-madx __ADX__
+-mrdrnd __RDRND__
+-mrdseed __RDSEED__
+-mxsave __XSAVE__
+-mxsaveopt __XSAVEOPT__
+-mxsavec __XSAVEC__
+-mxsaves __XSAVES__
+-mavx __AVX__
+-mavx2 __AVX2__
+-mf16c __F16C__
+-mfma __FMA__
+-mavxvnni __AVXVNNI__
+-msha __SHA__
+-mgfni __GFNI__
+-mvaes __VAES__
+-mvpclmulqdq __VPCLMULQDQ__
+-mavx512f __AVX512F__
+-mavx512bw __AVX512BW__
+-mavx512cd __AVX512CD__
+-mavx512dq __AVX512DQ__
+-mavx512vl __AVX512VL__
+-mavx512ifma __AVX512IFMA__
+-mavx512vbmi __AVX512VBMI__
+-mavx512vbmi2 __AVX512VBMI2__
+-mavx512vnni __AVX512VNNI__
+-mavx512bitalg __AVX512BITALG__
+-mavx512vpopcntdq __AVX512VPOPCNTDQ__
 -pthread _REENTRANT
 END
 gives 1 A -Wp,-DA

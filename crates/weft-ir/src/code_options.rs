@@ -9,7 +9,7 @@ use crate::flags::named;
 bitflags! {
     /// Each is a departure from the usual code.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct CodeFlags: u16 {
+    pub struct CodeFlags: u32 {
         /// With neither of these two, only unoptimized code has a frame pointer that it does not need.
         const FRAME_POINTER = 1 << 0;
         const NO_FRAME_POINTER = 1 << 1;
@@ -30,6 +30,11 @@ bitflags! {
         const NO_SLOT_REUSE = 1 << 10;
         /// The command line adds nothing to the features that the function states.
         const EXACT_FEATURES = 1 << 11;
+        /// The upper parts of wide vector registers are not cleared before a call or a return.
+        const NO_VECTOR_CLEARING = 1 << 12;
+        /// Vectors that the optimizer chooses to make have at most this size.
+        const PREFER_16_BYTE_VECTORS = 1 << 13;
+        const PREFER_32_BYTE_VECTORS = 1 << 14;
     }
 }
 
@@ -58,6 +63,18 @@ impl CodeOptions {
     #[inline]
     pub fn has(self, flags: CodeFlags) -> bool {
         self.flags.contains(flags)
+    }
+
+    /// The size of the widest vector that the optimizer should make of scalar code, where a register holds so many bytes.
+    #[inline]
+    pub fn preferred_vector_bytes(self, register_bytes: u32) -> u32 {
+        if self.has(CodeFlags::PREFER_16_BYTE_VECTORS) {
+            register_bytes.min(16)
+        } else if self.has(CodeFlags::PREFER_32_BYTE_VECTORS) {
+            register_bytes.min(32)
+        } else {
+            register_bytes
+        }
     }
 
     /// Takes on what `other` asks for, and keeps the stronger protector.

@@ -109,8 +109,6 @@ pub struct Processors {
     /// The features whose intrinsics Weft has. A feature's macro makes programs reach for those, so only these have
     /// their macro defined and their flag accepted. A `target` attribute may name any, for its function's assembly.
     pub supported: Features,
-    /// An architecture that has these is refused on the command line: it is chosen for their sake.
-    pub refused_in_architecture: Features,
     /// What a compare-and-exchange of 16 bytes needs.
     pub wide_atomics: Features,
     /// The size of the widest vector that GCC passes in one register, given these features.

@@ -8,8 +8,7 @@ pub static PROCESSORS: Processors = Processors {
     features: FEATURES,
     aliases: &[FeatureAlias { name: "sse4", on: "sse4.2", off: "sse4.1" }],
     architectures: ARCHITECTURES,
-    supported: all_of(&[SSE3, SSSE3, SSE4_1, SSE4_2, CRC32, POPCNT, LZCNT, ABM, BMI, BMI2, PCLMUL, AES, MOVBE, CX16]),
-    refused_in_architecture: AVX,
+    supported: SUPPORTED,
     wide_atomics: CX16,
     vector_argument_bytes,
     tunings: &["generic", "native", "intel"],
@@ -17,6 +16,14 @@ pub static PROCESSORS: Processors = Processors {
     refused_options: &["no-sse", "no-sse2", "no-80387", "general-regs-only", "fpmath="],
     of_host: || host::features(&PROCESSORS),
 };
+
+const SUPPORTED: Features = all_of(&[
+    all_of(&[SSE3, SSSE3, SSE4_1, SSE4_2, CRC32, POPCNT, LZCNT, ABM, BMI, BMI2, MOVBE, CX16, ADX, RDRND, RDSEED]),
+    all_of(&[XSAVE, XSAVEOPT, XSAVEC, XSAVES, AVX, AVX2, F16C, FMA, AVXVNNI]),
+    all_of(&[PCLMUL, AES, SHA, GFNI, VAES, VPCLMULQDQ]),
+    all_of(&[AVX512F, AVX512BW, AVX512CD, AVX512DQ, AVX512VL]),
+    all_of(&[AVX512IFMA, AVX512VBMI, AVX512VBMI2, AVX512VNNI, AVX512BITALG, AVX512VPOPCNTDQ]),
+]);
 
 #[rustfmt::skip]
 const INERT_OPTIONS: &[&str] = &[
