@@ -7,7 +7,7 @@ use weft_target::{ArgumentPlaces, Bank, ConventionId};
 
 use crate::table::registers::*;
 
-pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0);
+pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0 | MASK.0);
 pub(crate) const STACK_ALIGN: u32 = 16;
 /// The least size of the gap below a stack.
 pub(crate) const PAGE_BYTES: u32 = 4096;
@@ -39,7 +39,7 @@ pub(crate) const SYSTEM_V: RegisterRoles = RegisterRoles {
     variadic_duty: VariadicDuty::CountVectors,
 };
 
-const XMM6_TO_XMM15: RegSet = RegSet(VECTOR.0 & u64::MAX << xmm(6).0);
+const XMM6_TO_XMM15: RegSet = RegSet(LOW_VECTOR.0 & u64::MAX << xmm(6).0);
 
 const MICROSOFT: RegisterRoles = RegisterRoles {
     general_arguments: &[RCX, RDX, R8, R9],

@@ -42,7 +42,7 @@ pub(crate) struct X64 {
 impl X64 {
     pub fn new(goal: Goal, options: CodeOptions, roles: &RegisterRoles) -> X64 {
         let conventions = Conventions {
-            order: [roles.general_order, VECTOR_ORDER],
+            order: [roles.general_order, VECTOR_ORDER, &[]],
             callee_saved: roles.callee_saved,
             restored_by_unwinder: SYSTEM_V.callee_saved,
             saved_vector_bytes: VECTOR_BYTES,
@@ -67,6 +67,7 @@ pub(crate) fn load_opcode(class: Class, bytes: u8) -> Opcode {
         (Class::General, _) => Op::Mov.of(Width::from_bytes(bytes.max(4).into())),
         (Class::Vector, 16) => Op::Movaps.into(),
         (Class::Vector, _) => Op::FLoad.of(Width::from_bytes(bytes.into())),
+        (Class::Mask, _) => unreachable!("no mask register is allocatable"),
     }
 }
 
@@ -177,6 +178,7 @@ impl Target for X64 {
             Class::Vector if bytes == 16 && self.realigns => Op::StoreUnaligned.into(),
             Class::Vector if bytes == 16 => Op::StoreAligned.into(),
             Class::Vector => Op::FStore.of(width),
+            Class::Mask => unreachable!("no mask register is allocatable"),
         };
         code.push(opcode, &[to.into(), from.into()]);
     }

@@ -111,8 +111,8 @@ impl Value {
 
 /// The registers that this function may use.
 pub struct Registers {
-    pub order: [&'static [PReg]; 2],
-    pub of_class: [RegSet; 2],
+    pub order: [&'static [PReg]; Class::COUNT],
+    pub of_class: [RegSet; Class::COUNT],
     pub callee_saved: RegSet,
 }
 

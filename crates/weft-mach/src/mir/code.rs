@@ -6,23 +6,23 @@ use super::operand::{Operand, Unwind};
 
 /// A row of the target's instruction table, or one of the few pseudo-instructions that every target shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Opcode(pub u16);
+pub struct Opcode(pub u32);
 
 impl Opcode {
     /// Before allocation. `[Reg(to), Reg(from)]`, of one class: two names for one value. It costs nothing.
-    pub const COPY: Opcode = Opcode(0xfff0);
+    pub const COPY: Opcode = Opcode(0xffff_fff0);
     /// Before allocation. Emits nothing. With `DefIn` roles, as the first instruction of the entry block, it receives
     /// the arguments; with a `Def` role, it makes an undefined value; with `Clobbers`, it empties registers.
-    pub const BIND: Opcode = Opcode(0xfff1);
+    pub const BIND: Opcode = Opcode(0xffff_fff1);
     /// In finished code. `[Block]`: the block begins here.
-    pub const LABEL: Opcode = Opcode(0xfff2);
+    pub const LABEL: Opcode = Opcode(0xffff_fff2);
     /// In finished code. `[Imm(log2), Imm(most)]`: pad with no-ops to the boundary, if that takes at most `most` bytes.
-    pub const ALIGN: Opcode = Opcode(0xfff3);
+    pub const ALIGN: Opcode = Opcode(0xffff_fff3);
     /// In finished code. `[Unwind]`: holds from this address on.
-    pub const UNWIND: Opcode = Opcode(0xfff4);
+    pub const UNWIND: Opcode = Opcode(0xffff_fff4);
     /// In finished code. `[Block]`: unwinding from here to the next `END_SITE` lands at that block.
-    pub const BEGIN_SITE: Opcode = Opcode(0xfff5);
-    pub const END_SITE: Opcode = Opcode(0xfff6);
+    pub const BEGIN_SITE: Opcode = Opcode(0xffff_fff5);
+    pub const END_SITE: Opcode = Opcode(0xffff_fff6);
 
     pub const fn is_pseudo(self) -> bool {
         self.0 >= Opcode::COPY.0

@@ -1,5 +1,6 @@
 //! A machine function, before register allocation and when finished.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,9 +16,11 @@ use super::trace::{Description, Trace};
 #[derive(Clone, Copy, Debug)]
 pub struct VirtualData {
     pub class: Class,
-    /// How many low bytes its readers rely on: 4, 8 or 16. Moves and spills keep that many. A register that is
-    /// copied or passed to a wider one is widened to match.
+    /// How many low bytes its readers rely on: a power of two from 4 to 64. Moves and spills keep that many. A register
+    /// that is copied or passed to a wider one is widened to match.
     pub bytes: u8,
+    /// See [`Function::confine`].
+    pub is_confined: bool,
     /// See [`Function::new_floating`].
     pub floating: Option<Inst>,
 }
@@ -29,11 +32,40 @@ pub struct SlotData {
     pub align: u32,
 }
 
-/// Read-only data of 4, 8 or 16 bytes, little-endian and aligned to its size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Read-only data, aligned to its size, which is a power of two from 4 to 64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constant {
-    pub bits: u128,
-    pub bytes: u8,
+    padded: [u8; Constant::MOST_BYTES],
+    size: u8,
+}
+
+impl Constant {
+    const MOST_BYTES: usize = 64;
+
+    pub fn new(bytes: &[u8]) -> Constant {
+        let mut padded = [0; Constant::MOST_BYTES];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        Constant { padded, size: bytes.len() as u8 }
+    }
+
+    /// The low `size` bytes of a number, least significant first.
+    pub fn from_bits(bits: u128, size: u8) -> Constant {
+        Constant::new(&bits.to_le_bytes()[..size.into()])
+    }
+
+    pub fn size(&self) -> u8 {
+        self.size
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.padded[..self.size.into()]
+    }
+}
+
+impl Hash for Constant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.bytes());
+    }
 }
 
 /// What may unwind in a block.
@@ -134,8 +166,13 @@ impl Function {
     }
 
     pub fn new_virtual(&mut self, class: Class, bytes: u8) -> Reg {
-        self.virtuals.push(VirtualData { class, bytes, floating: None });
+        self.virtuals.push(VirtualData { class, bytes, is_confined: false, floating: None });
         Reg::from_index(self.virtuals.len() - 1)
+    }
+
+    /// Keeps a virtual register among the physical ones that every instruction can name.
+    pub fn confine(&mut self, reg: Reg) {
+        self.virtuals[reg.index()].is_confined = true;
     }
 
     /// A register with no place of definition, usable anywhere: a constant, an address, a stack argument.

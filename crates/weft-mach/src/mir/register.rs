@@ -8,6 +8,13 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 pub enum Class {
     General,
     Vector,
+    /// One bit for each lane of a vector.
+    Mask,
+}
+
+impl Class {
+    pub const COUNT: usize = 3;
+    pub const ALL: [Class; Class::COUNT] = [Class::General, Class::Vector, Class::Mask];
 }
 
 /// A physical register, numbered by the target from 0 to 63.

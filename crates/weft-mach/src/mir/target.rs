@@ -35,8 +35,8 @@ pub struct InstInfo {
 #[derive(Clone, Copy, Debug)]
 pub struct Conventions {
     /// The allocatable registers of each [`Class`], the cheapest first; the frame pointer is among them.
-    pub order: [&'static [PReg]; 2],
-    /// What the function must give back as it found it, of both classes. Each call says for itself what it destroys.
+    pub order: [&'static [PReg]; Class::COUNT],
+    /// What the function must give back as it found it, of any class. Each call says for itself what it destroys.
     pub callee_saved: RegSet,
     /// The registers that a landing pad finds as they were at the call.
     pub restored_by_unwinder: RegSet,

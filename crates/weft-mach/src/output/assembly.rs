@@ -279,11 +279,11 @@ impl Listing<'_> {
     }
 
     fn constant(&mut self, constant: Constant) {
-        let section = self.plan.for_constant(constant.bytes);
-        self.enter(section, constant.bytes.into());
+        let section = self.plan.for_constant(constant.size());
+        self.enter(section, constant.size().into());
         self.text.constant(constant).put(":\n");
-        for word in 0..constant.bytes / 4 {
-            self.text.put(NUMBERS[2]).number((constant.bits >> (word * 32)) as u32).put("\n");
+        for &word in constant.bytes().as_chunks().0 {
+            self.text.put(NUMBERS[2]).number(u32::from_le_bytes(word)).put("\n");
         }
     }
 

@@ -103,6 +103,10 @@ impl Text {
 
     /// Named for its value, so that functions printed apart share it.
     pub fn constant(&mut self, constant: Constant) -> &mut Text {
-        self.put(format!(".LC{:01$x}", constant.bits, usize::from(constant.bytes) * 2))
+        self.put(".LC");
+        for byte in constant.bytes().iter().rev() {
+            self.put(format!("{byte:02x}"));
+        }
+        self
     }
 }

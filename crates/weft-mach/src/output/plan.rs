@@ -150,7 +150,9 @@ impl<'a> Plan<'a> {
             4 => ".rodata.cst4",
             8 => ".rodata.cst8",
             16 => ".rodata.cst16",
-            _ => unreachable!("a pooled constant has 4, 8 or 16 bytes"),
+            32 => ".rodata.cst32",
+            64 => ".rodata.cst64",
+            _ => unreachable!("the size of a pooled constant is a power of two from 4 to 64"),
         };
         self.section(name, SHF_ALLOC | SHF_MERGE, bytes)
     }

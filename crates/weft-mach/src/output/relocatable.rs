@@ -207,9 +207,9 @@ impl<'a> Object<'a> {
         if let Some(&known) = self.constant_entries.get(&constant) {
             return known;
         }
-        let section = self.plan.for_constant(constant.bytes);
-        let bytes = constant.bits.to_le_bytes()[..constant.bytes.into()].to_vec();
-        let offset = self.contents(section).append(bytes.into(), constant.bytes.into());
+        let section = self.plan.for_constant(constant.size());
+        let bytes = constant.bytes().to_vec();
+        let offset = self.contents(section).append(bytes.into(), constant.size().into());
         let entry = self.add_entry(Entry::local(PRIVATE_NAME, elf::STT_NOTYPE, Home::Section(section), offset));
         self.constant_entries.insert(constant, entry);
         entry

@@ -56,14 +56,14 @@ impl Op {
     }
 
     pub fn code(self) -> Opcode {
-        Opcode(self as u16)
+        Opcode(self as u32)
     }
 }
 
 pub struct Toy;
 
 static CONVENTIONS: Conventions = Conventions {
-    order: [&R, &V],
+    order: [&R, &V, &[]],
     callee_saved: CALLEE_SAVED,
     restored_by_unwinder: CALLEE_SAVED,
     saved_vector_bytes: 16,

@@ -108,7 +108,7 @@ fn fill(cx: &mut Context<'_>, to: Mem, byte: Value, length: u32) {
 /// The pattern if it is known, and otherwise the word twice.
 fn filled_vector(code: &mut Emitter, pattern: Option<u128>, word: Reg) -> Reg {
     if let Some(pattern) = pattern {
-        return code.vector_constant(pattern, VECTOR.bytes());
+        return code.vector_constant(&pattern.to_le_bytes());
     }
     let low = code.compute_as(VECTOR, X::MovToXmm, &[word.into()]);
     code.compute_as(VECTOR, X::Punpckl, &[low.into(), low.into()])

@@ -43,7 +43,7 @@ pub fn sign(cx: &mut Context<'_>, value: Value) {
     let ty = cx.func.ty(value);
     let operand = cx.reg(cx.func.operand(value, 0)).into();
     let mask_bits = if op == Op::FNeg { ty.sign_bit() } else { ty.sign_bit() - 1 };
-    let mask = cx.code.vector_constant(mask_bits, 16).into();
+    let mask = cx.code.vector_constant(&u128::to_le_bytes(mask_bits)).into();
 
     match op {
         Op::FNeg => cx.define(value, X::Xorps, &[operand, mask]),

@@ -57,13 +57,13 @@ impl Form {
     /// Of anything but a pseudo-instruction.
     #[inline]
     pub fn new(opcode: Opcode) -> Form {
-        let bits = usize::from(opcode.0);
+        let bits = opcode.0 as usize;
         let mode = [Mode::Plain, Mode::InMemory, Mode::Locked, Mode::Locked][bits >> 2 & 3];
         Form { op: Op::ALL[bits >> 4], width: Width::ALL[bits & 3], mode }
     }
 
     pub const fn opcode(self) -> Opcode {
-        Opcode((self.op as u16) << 4 | (self.mode as u16) << 2 | self.width as u16)
+        Opcode((self.op as u32) << 4 | (self.mode as u32) << 2 | self.width as u32)
     }
 
     #[inline]

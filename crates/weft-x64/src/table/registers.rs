@@ -1,4 +1,4 @@
-//! The registers: the general ones under their hardware numbers, then the vector ones.
+//! The registers: the general ones under their hardware numbers, then the vector ones, then the masks.
 
 use weft_mach::{Class, PReg, RegSet};
 
@@ -20,14 +20,34 @@ pub const R14: PReg = PReg(14);
 pub const R15: PReg = PReg(15);
 
 pub const GENERAL: RegSet = RegSet(0xffff);
-pub const VECTOR: RegSet = RegSet(0xffff_0000);
+pub const VECTOR: RegSet = RegSet(0xffff_ffff_0000);
+/// The vector registers that need no EVEX prefix.
+pub const LOW_VECTOR: RegSet = RegSet(0xffff_0000);
+pub const MASK: RegSet = RegSet(0xff << 48);
 
+/// Also the `ymm` and `zmm` register of that number.
 pub const fn xmm(number: u8) -> PReg {
     PReg(16 + number)
 }
 
+pub const fn k(number: u8) -> PReg {
+    PReg(48 + number)
+}
+
 pub fn class_of(reg: PReg) -> Class {
-    if VECTOR.contains(reg) { Class::Vector } else { Class::General }
+    if GENERAL.contains(reg) {
+        Class::General
+    } else if VECTOR.contains(reg) {
+        Class::Vector
+    } else {
+        Class::Mask
+    }
+}
+
+/// The number that encodes a register within its class.
+#[inline]
+pub const fn number(reg: PReg) -> u8 {
+    if GENERAL.contains(reg) { reg.0 } else { (reg.0 - 16) % 32 }
 }
 
 /// Four names for each general register, by rising size.
@@ -41,20 +61,28 @@ const GENERAL_NAMES: [[&str; 4]; 16] = [
     ["r14b", "r14w", "r14d", "r14"], ["r15b", "r15w", "r15d", "r15"],
 ];
 
-#[rustfmt::skip]
-const VECTOR_NAMES: [&str; 16] = [
-    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
-    "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
-];
+macro_rules! vector_names {
+    ($($number:literal)*) => {
+        [$([concat!("xmm", $number), concat!("ymm", $number), concat!("zmm", $number)]),*]
+    };
+}
+
+/// Three names for each vector register, by rising size.
+const VECTOR_NAMES: [[&str; 3]; 32] =
+    vector_names!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+
+const MASK_NAMES: [&str; 8] = ["k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"];
 
 /// The second bytes of the first four registers, which only inline assembly names.
 pub const HIGH_BYTE_NAMES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 
 /// The name, without `%`, of the part of a register that holds `bytes` bytes.
 pub fn name(reg: PReg, bytes: u8) -> &'static str {
-    match GENERAL_NAMES.get(reg.index()) {
-        Some(names) => names[bytes.clamp(1, 8).next_power_of_two().ilog2() as usize],
-        None => VECTOR_NAMES[reg.index() - 16],
+    let number = usize::from(number(reg));
+    match class_of(reg) {
+        Class::General => GENERAL_NAMES[number][bytes.clamp(1, 8).next_power_of_two().ilog2() as usize],
+        Class::Vector => VECTOR_NAMES[number][usize::from(bytes / 32)],
+        Class::Mask => MASK_NAMES[number],
     }
 }
 
@@ -64,7 +92,8 @@ fn from_gcc_number(number: u8) -> Option<PReg> {
         0..8 => Some([RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP][usize::from(number)]),
         20..28 => Some(xmm(number - 20)),
         36..44 => Some(PReg(R8.0 + number - 36)),
-        44..52 => Some(xmm(number - 36)),
+        44..68 => Some(xmm(number - 36)),
+        68..76 => Some(k(number - 68)),
         _ => None,
     }
 }
@@ -72,12 +101,15 @@ fn from_gcc_number(number: u8) -> Option<PReg> {
 /// The register of which `name`, with or without `%`, is a part, or the number.
 pub fn from_name(name: &str) -> Option<PReg> {
     let name = name.strip_prefix('%').unwrap_or(name);
-    let general = GENERAL_NAMES.iter().position(|names| names.contains(&name));
-    let high = || HIGH_BYTE_NAMES.iter().position(|&it| it == name);
-    let vector = || VECTOR_NAMES.iter().position(|&it| it == name).map(|number| number + 16);
-    general
-        .or_else(high)
-        .or_else(vector)
-        .map(|number| PReg(number as u8))
-        .or_else(|| from_gcc_number(name.parse().ok()?))
+    if let Some(number) = GENERAL_NAMES.iter().position(|names| names.contains(&name)) {
+        Some(PReg(number as u8))
+    } else if let Some(number) = HIGH_BYTE_NAMES.iter().position(|&it| it == name) {
+        Some(PReg(number as u8))
+    } else if let Some(number) = VECTOR_NAMES.iter().position(|names| names.contains(&name)) {
+        Some(xmm(number as u8))
+    } else if let Some(number) = MASK_NAMES.iter().position(|&it| it == name) {
+        Some(k(number as u8))
+    } else {
+        from_gcc_number(name.parse().ok()?)
+    }
 }

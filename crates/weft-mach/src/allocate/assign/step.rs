@@ -72,7 +72,7 @@ impl Assigner<'_, '_> {
     fn is_tight(&self) -> bool {
         let step = &self.program.steps[self.step as usize];
         step.flags.contains(InstFlags::EARLY_CLOBBERS)
-            && [Class::General, Class::Vector].into_iter().any(|class| {
+            && Class::ALL.into_iter().any(|class| {
                 let of_class = |mention: &&Mention| self.program.values[mention.value].class == class;
                 let wanted = self.program.mentions_at(self.step).iter().filter(of_class).count();
                 wanted > (self.program.registers.all(class) - step.clobbers).len() as usize

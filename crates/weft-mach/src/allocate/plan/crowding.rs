@@ -16,8 +16,8 @@ struct LoopState {
     /// The last web that the loop was found to mention.
     mentions: Reg,
     /// For each class: by how many the live values outnumber the registers, and how many idle webs there are.
-    excess: [i32; 2],
-    idle: [i32; 2],
+    excess: [i32; Class::COUNT],
+    idle: [i32; Class::COUNT],
 }
 
 pub struct Crowding<'a> {
@@ -29,7 +29,7 @@ impl<'a> Crowding<'a> {
     /// None if no loop is short of registers.
     pub fn new(program: &'a Program<'_>, liveness: &Liveness) -> Option<Crowding<'a>> {
         let loops = program.loops()?;
-        let mut changes = vec![[0i32; 2]; clobber_point(program.step_count()) as usize];
+        let mut changes = vec![[0i32; Class::COUNT]; clobber_point(program.step_count()) as usize];
         for (value, data) in &program.values {
             for segment in liveness.segments(value) {
                 changes[segment.from as usize][data.class as usize] += 1;
@@ -37,14 +37,15 @@ impl<'a> Crowding<'a> {
             }
         }
         let registers = program.registers.of_class;
-        let mut states = vec![LoopState { mentions: Reg::NONE, excess: [0; 2], idle: [0; 2] }; loops.count()];
-        let mut live = [0; 2];
+        let mut states =
+            vec![LoopState { mentions: Reg::NONE, excess: [0; Class::COUNT], idle: [0; Class::COUNT] }; loops.count()];
+        let mut live = [0; Class::COUNT];
         for (step, points) in program.steps.iter().zip(changes.chunks_exact(3)) {
             let warm = loops.of(step.block).filter(|&home| {
                 program.frequency(step.block) >= program.frequency(loops.header(home)) * limits::WARM_SHARE
             });
             for (position, change) in points.iter().enumerate() {
-                live = [live[0] + change[0], live[1] + change[1]];
+                live = std::array::from_fn(|class| live[class] + change[class]);
                 let Some(home) = warm else { continue };
                 let at_call = position == 1 && step.flags.contains(InstFlags::CALL);
                 for (class, excess) in states[home.index()].excess.iter_mut().enumerate() {
@@ -53,7 +54,7 @@ impl<'a> Crowding<'a> {
                 }
             }
         }
-        states.iter().any(|state| state.excess != [0; 2]).then_some(Crowding { loops, states })
+        states.iter().any(|state| state.excess != [0; Class::COUNT]).then_some(Crowding { loops, states })
     }
 
     /// Must precede the other questions about a web.

@@ -38,7 +38,7 @@ pub fn plan(program: &Program<'_>, liveness: &Liveness, webs: &Webs) -> Plan {
         let mut is_global = vec![false; program.values.len()];
         global.iter().flat_map(|&leader| webs.members(leader)).for_each(|value| is_global[value.index()] = true);
         let demands = demands(program, liveness, webs, &is_global);
-        for class in [Class::General, Class::Vector] {
+        for class in Class::ALL {
             if global.iter().any(|&leader| program.values[leader].class == class) {
                 plan.occupancy.set_aside(program, class, short_lived(program, liveness, &demands, &is_global, class));
             }

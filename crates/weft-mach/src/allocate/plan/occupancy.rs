@@ -10,17 +10,17 @@ use crate::mir::{Block, Class, InstFlags, PReg, RegSet};
 struct BlockSummary {
     /// Claimed from end to end, and therefore not marked at the points.
     through: RegSet,
-    through_count: [i32; 2],
+    through_count: [i32; Class::COUNT],
     /// The union and the minimum over the block's points.
     somewhere: RegSet,
-    least_room: [i32; 2],
+    least_room: [i32; Class::COUNT],
 }
 
 pub struct Occupancy {
     /// Clobbered, demanded by an instruction or claimed by a value.
     busy: Vec<RegSet>,
     /// Registers of each class that are neither claimed nor set aside for short-lived values.
-    room: [Vec<i32>; 2],
+    room: [Vec<i32>; Class::COUNT],
     blocks: Vec<BlockSummary>,
 }
 
@@ -29,9 +29,9 @@ impl Occupancy {
         let mut busy = vec![RegSet::EMPTY; use_point(program.step_count()) as usize];
         let blank = BlockSummary {
             through: RegSet::EMPTY,
-            through_count: [0; 2],
+            through_count: [0; Class::COUNT],
             somewhere: RegSet::EMPTY,
-            least_room: [0; 2],
+            least_room: [0; Class::COUNT],
         };
         let mut blocks = vec![blank; program.func.blocks.len()];
         for (step, data) in (0..program.step_count()).zip(&program.steps).filter(|(_, data)| data.constrained) {
@@ -49,7 +49,7 @@ impl Occupancy {
                 }
             }
         }
-        Occupancy { busy, room: [Vec::new(), Vec::new()], blocks }
+        Occupancy { busy, room: Default::default(), blocks }
     }
 
     /// Starts counting. `demand` is how many registers each point must keep for values that the plan does not place.

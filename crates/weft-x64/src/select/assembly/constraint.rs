@@ -93,8 +93,8 @@ impl Alternative {
     fn allow(&mut self, letter: char) {
         self.registers |= match letter {
             'r' | 'q' | 'l' | 'g' | 'p' => OPERAND_REGISTERS,
-            'X' => OPERAND_REGISTERS | VECTOR,
-            'x' | 'v' => VECTOR,
+            'X' => OPERAND_REGISTERS | LOW_VECTOR,
+            'x' | 'v' => LOW_VECTOR,
             'R' => LEGACY,
             'Q' => WITH_HIGH_BYTE,
             'U' => SYSTEM_V.caller_saved() & GENERAL,

@@ -10,7 +10,7 @@ use crate::select::parts::context::Context;
 use crate::select::parts::symbols::is_within_reach;
 use crate::table::Op as X;
 use crate::table::Width::W64;
-use crate::table::registers::{RBP, VECTOR};
+use crate::table::registers::{LOW_VECTOR, RBP};
 
 const IMPOSSIBLE: &str = "impossible constraint in 'asm'";
 pub const TOO_FEW_REGISTERS: &str = "'asm' operand has impossible constraints";
@@ -55,7 +55,7 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
         if spares_registers {
             shorten_addresses(cx, &mut addresses);
         }
-        let mut usable = (OPERAND_REGISTERS | VECTOR) - clobbers.registers;
+        let mut usable = (OPERAND_REGISTERS | LOW_VECTOR) - clobbers.registers;
         if attempt != Attempt::TakeFramePointer {
             usable.remove(RBP);
         }

@@ -94,7 +94,7 @@ fn can_match(requests: &[Request], places: &[Place], ty: Type, output: usize) ->
         Some(Place::Memory) => true,
         Some(Place::X87(_)) => ty == Type::F80,
         Some(Place::Any(Class::Vector)) => ty != Type::F80,
-        Some(&Place::Fixed(reg)) if VECTOR.contains(reg) => ty != Type::F80,
+        Some(&Place::Fixed(reg)) if LOW_VECTOR.contains(reg) => ty != Type::F80,
         Some(_) => ty.bits() <= 64,
     };
     holds_it && requests[output].is_output && !requests[output].in_memory && !places.contains(&Place::Matching(output))
@@ -129,14 +129,14 @@ fn register_for(request: &Request, alternative: &Alternative) -> Option<Place> {
         return alternative.stack.filter(is_usable).map(Place::X87);
     }
     let general = if request.ty.bits() <= 64 { alternative.registers & GENERAL } else { RegSet::EMPTY };
-    let vector = alternative.registers & VECTOR;
+    let vector = alternative.registers & LOW_VECTOR;
     let prefers_general = vector.is_empty() || request.ty.is_int_or_ptr() && !general.is_empty();
     let allowed = if prefers_general { general } else { vector };
     let first = allowed.iter().next()?;
     Some(match allowed.len() {
         1 if first == RSP => Place::StackPointer,
         1 => Place::Fixed(first),
-        _ if allowed == OPERAND_REGISTERS || allowed == VECTOR => Place::Any(class_of(first)),
+        _ if allowed == OPERAND_REGISTERS || allowed == LOW_VECTOR => Place::Any(class_of(first)),
         _ => Place::Among(allowed),
     })
 }
@@ -247,7 +247,7 @@ impl Search<'_> {
                 && throughout + inputs.len() + addresses <= left(at_start)
                 && throughout + outputs <= left(at_end)
         };
-        fits(Class::General, GENERAL, self.addresses) && fits(Class::Vector, VECTOR, 0)
+        fits(Class::General, GENERAL, self.addresses) && fits(Class::Vector, LOW_VECTOR, 0)
     }
 }
 

@@ -224,6 +224,7 @@ impl Statement<'_, '_> {
             // The allocator would let any other use of the value read it from this register.
             Class::General => X::Mov.of(W64),
             Class::Vector => X::Movaps.into(),
+            Class::Mask => unreachable!("no constraint allows a mask register"),
         };
 
         let reg = self.cx.code.new_virtual(class, ty.bytes().max(8) as u8);

@@ -318,7 +318,7 @@ impl<'a> Context<'a> {
             Op::Const | Op::Undef if ty.is_int_or_ptr() => self.code.integer(func.as_bits(value).unwrap_or(0) as i64),
             Op::Const | Op::VectorConst | Op::Undef => {
                 let bits = func.as_bits(value).or_else(|| self.matcher.vector_bits(value)).unwrap_or(0);
-                self.code.vector_constant(bits, ty.bytes().max(4))
+                self.code.vector_constant(&bits.to_le_bytes()[..ty.bytes().max(4) as usize])
             }
             _ => {
                 self.request(value);

@@ -111,6 +111,11 @@ impl Emitter {
         data.bytes = data.bytes.max(bytes);
     }
 
+    /// Keeps a virtual register out of `xmm16` to `xmm31`.
+    pub fn confine(&mut self, reg: Reg) {
+        self.out.confine(reg);
+    }
+
     /// A general register that the allocator fills, wherever it is wanted, with `opcode register, input`.
     pub fn floating(&mut self, opcode: Opcode, input: Operand) -> Reg {
         let new = || self.out.new_floating(Class::General, 8, opcode, &[input]);
@@ -131,22 +136,24 @@ impl Emitter {
         if fits_immediate(number) { Operand::Imm(number) } else { self.integer(number).into() }
     }
 
-    pub fn vector_constant(&mut self, bits: u128, bytes: u32) -> Reg {
-        let constant = Constant { bits, bytes: bytes as u8 };
-        let out = &mut self.out;
-        *self.vector_constants.entry(constant).or_insert_with(|| match bits {
-            0 => out.new_floating(Class::Vector, constant.bytes, X::XmmZero.into(), &[]),
-            u128::MAX => out.new_floating(Class::Vector, 16, X::XmmOnes.into(), &[]),
-            _ => {
-                let place = Mem::at(Anchor::Constant(out.constants.push(constant)), 0);
-                out.new_floating(
-                    Class::Vector,
-                    constant.bytes,
-                    load_opcode(Class::Vector, constant.bytes),
-                    &[place.into()],
-                )
-            }
-        })
+    /// A vector register that holds these 4 to 64 bytes.
+    pub fn vector_constant(&mut self, bytes: &[u8]) -> Reg {
+        let constant = Constant::new(bytes);
+        if let Some(&known) = self.vector_constants.get(&constant) {
+            return known;
+        }
+
+        let size = constant.size();
+        let reg = if bytes.iter().all(|&byte| byte == 0) {
+            self.out.new_floating(Class::Vector, size, X::XmmZero.into(), &[])
+        } else if bytes == [0xff; 16] {
+            self.out.new_floating(Class::Vector, size, X::XmmOnes.into(), &[])
+        } else {
+            let place = Mem::at(Anchor::Constant(self.out.constants.push(constant)), 0);
+            self.out.new_floating(Class::Vector, size, load_opcode(Class::Vector, size), &[place.into()])
+        };
+        self.vector_constants.insert(constant, reg);
+        reg
     }
 
     pub fn new_block(&mut self, frequency: f32) -> Block {

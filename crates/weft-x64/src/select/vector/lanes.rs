@@ -51,7 +51,7 @@ fn carry_out(cx: &mut Context<'_>, mut plan: Plan, result: Input, value: Value) 
             operands.push(match input {
                 Input::Value(value) => cx.reg(value).into(),
                 Input::Step(earlier) => registers[earlier],
-                Input::Constant(bits) => cx.code.vector_constant(bits, 16).into(),
+                Input::Constant(bits) => cx.code.vector_constant(&bits.to_le_bytes()).into(),
                 Input::Immediate(number) => Operand::Imm(number),
             });
         }

@@ -266,7 +266,7 @@ impl Stack<'_> {
         let bits = self.constant(value).filter(|_| self.position(value).is_none())?;
         *self.narrow_homes.entry(value).or_insert_with(|| {
             let (bits, width) = narrowed(bits)?;
-            let constant = self.out.constants.push(Constant { bits, bytes: width.bytes() });
+            let constant = self.out.constants.push(Constant::from_bits(bits, width.bytes()));
             Some((Mem::at(Anchor::Constant(constant), 0), width))
         })
     }
@@ -323,7 +323,7 @@ impl Stack<'_> {
         }
         let constant = self.constant(value);
         *self.homes.entry(value).or_insert_with(|| match constant {
-            Some(bits) => Mem::at(Anchor::Constant(self.out.constants.push(Constant { bits, bytes: 16 })), 0),
+            Some(bits) => Mem::at(Anchor::Constant(self.out.constants.push(Constant::from_bits(bits, 16))), 0),
             None => {
                 let slot = self.out.new_slot(16, 16);
                 self.out.value_slots.push(slot);
