@@ -1,7 +1,23 @@
-// The headers that `src/headers.rs` puts in the binary.
+// The headers that `src/headers.rs` puts in the binary. Those in brackets share the text of one file.
 headers! {
     "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
     "stdint.h" "stdnoreturn.h" "unwind.h"
-    "cet.h" "cpuid.h" "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h"
-    "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86gprintrin.h" "x86intrin.h" "xmmintrin.h"
+    "cet.h" "cpuid.h" "mm_malloc.h"
+    "ammintrin.h" "avxintrin.h" "avx512fintrin.h" "clzerointrin.h" "emmintrin.h" "immintrin.h" "mmintrin.h"
+    "mwaitintrin.h" "mwaitxintrin.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h" "smmintrin.h" "tmmintrin.h"
+    "wmmintrin.h" "x86gprintrin.h" "x86intrin.h" "xmmintrin.h";
+
+    "part_of_immintrin.h" [
+        "avx2intrin.h" "avx512bitalgintrin.h" "avx512bwintrin.h" "avx512cdintrin.h" "avx512dqintrin.h"
+        "avx512ifmaintrin.h" "avx512ifmavlintrin.h" "avx512vbmiintrin.h" "avx512vbmi2intrin.h" "avx512vbmi2vlintrin.h"
+        "avx512vbmivlintrin.h" "avx512vlintrin.h" "avx512vlbwintrin.h" "avx512vldqintrin.h" "avx512vnniintrin.h"
+        "avx512vnnivlintrin.h" "avx512vpopcntdqintrin.h" "avx512vpopcntdqvlintrin.h" "avxvnniintrin.h" "f16cintrin.h"
+        "fmaintrin.h" "gfniintrin.h" "prfchwintrin.h" "shaintrin.h" "vaesintrin.h" "vpclmulqdqintrin.h"
+    ]
+    "part_of_x86gprintrin.h" [
+        "adxintrin.h" "bmiintrin.h" "bmi2intrin.h" "cetintrin.h" "cldemoteintrin.h" "clflushoptintrin.h" "clwbintrin.h"
+        "fxsrintrin.h" "ia32intrin.h" "lzcntintrin.h" "movdirintrin.h" "pkuintrin.h" "rdseedintrin.h" "rtmintrin.h"
+        "serializeintrin.h" "tsxldtrkintrin.h" "waitpkgintrin.h" "wbnoinvdintrin.h" "xsaveintrin.h" "xsavecintrin.h"
+        "xsaveoptintrin.h" "xsavesintrin.h" "xtestintrin.h"
+    ]
 }

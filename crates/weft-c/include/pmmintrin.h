@@ -2,6 +2,7 @@
 #ifndef _PMMINTRIN_H_INCLUDED
 #define _PMMINTRIN_H_INCLUDED
 #include <emmintrin.h>
+#include <mwaitintrin.h>
 
 #pragma weft intrinsics "pmmintrin"
 

@@ -1,6 +1,10 @@
-/* The intrinsics on general registers: POPCNT, LZCNT, BMI, BMI2, CRC32, rotates, carries and the time stamp. */
+/* The intrinsics that need no vectors: those on general registers, caches and the state of the processor. */
 #ifndef _X86GPRINTRIN_H_INCLUDED
 #define _X86GPRINTRIN_H_INCLUDED
+#include <stddef.h>
+#include <clzerointrin.h>
+#include <mwaitintrin.h>
+#include <mwaitxintrin.h>
 #include <popcntintrin.h>
 
 #pragma weft intrinsics "x86gprintrin"
@@ -19,5 +23,40 @@
 #define _lrotr(a, n) __rorq(a, n)
 #define _rdtsc() __rdtsc()
 #define _rdtscp(p) __rdtscp(p)
+#define _rdpmc(counter) __rdpmc(counter)
+
+/* What `_xbegin` gives. */
+#define _XBEGIN_STARTED (~0u)
+#define _XABORT_EXPLICIT 0x01
+#define _XABORT_RETRY 0x02
+#define _XABORT_CONFLICT 0x04
+#define _XABORT_CAPACITY 0x08
+#define _XABORT_DEBUG 0x10
+#define _XABORT_NESTED 0x20
+#define _XABORT_CODE(status) ((status) >> 24 & 0xff)
+
+/* Programs test these to learn which intrinsics there are, so each is spelled as in GCC. */
+#define _ADXINTRIN_H_INCLUDED
+#define _BMIINTRIN_H_INCLUDED
+#define _BMI2INTRIN_H_INCLUDED
+#define _CETINTRIN_H_INCLUDED
+#define _CLDEMOTE_H_INCLUDED
+#define _CLFLUSHOPTINTRIN_H_INCLUDED
+#define _CLWBINTRIN_H_INCLUDED
+#define _FXSRINTRIN_H_INCLUDED
+#define _LZCNTINTRIN_H_INCLUDED
+#define _MOVDIRINTRIN_H_INCLUDED
+#define _PKUINTRIN_H_INCLUDED
+#define _RDSEEDINTRIN_H_INCLUDED
+#define _RTMINTRIN_H_INCLUDED
+#define _SERIALIZE_H_INCLUDED
+#define _TSXLDTRKINTRIN_H_INCLUDED
+#define _WAITPKG_H_INCLUDED
+#define _WBNOINVDINTRIN_H_INCLUDED
+#define _XSAVEINTRIN_H_INCLUDED
+#define _XSAVECINTRIN_H_INCLUDED
+#define _XSAVEOPTINTRIN_H_INCLUDED
+#define _XSAVESINTRIN_H_INCLUDED
+#define _XTESTINTRIN_H_INCLUDED
 
 #endif

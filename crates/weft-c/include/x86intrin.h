@@ -1,5 +1,6 @@
-/* The same as immintrin.h. */
+/* All the intrinsics, AMD's included. */
 #ifndef _X86INTRIN_H_INCLUDED
 #define _X86INTRIN_H_INCLUDED
 #include <immintrin.h>
+#include <ammintrin.h>
 #endif
