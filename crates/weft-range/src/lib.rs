@@ -26,6 +26,7 @@ mod limits;
 mod path;
 mod ranges;
 mod relations;
+mod signals;
 mod speculation;
 mod transfer;
 

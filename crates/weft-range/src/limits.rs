@@ -87,6 +87,9 @@ pub const TABLE_DIMENSIONS: usize = 3;
 /// How deeply a condition is taken apart, and how many comparisons of floats are chained.
 pub const CONDITION_DEPTH: u32 = 3;
 
+/// Through how many operations a NaN is followed to an ordering that has met it.
+pub const SIGNAL_DEPTH: u32 = 3;
+
 /// How many of the values that feed a comparison are searched for a reason to attempt a proof.
 pub const TERMS_SCREENED: usize = 12;
 

@@ -7,6 +7,7 @@ use crate::infer::{Comparisons, Term};
 use crate::inputs::Inputs;
 use crate::relations::{compare, decide};
 use crate::transfer::Operation;
+use std::cell::OnceCell;
 use weft_ir::{Block, Dominators, Edge, Function, Op, Symbols, Type, Value};
 
 /// Making one costs a walk over the function, unless its index is shared. After that, only what a question needs is
@@ -16,6 +17,8 @@ use weft_ir::{Block, Dominators, Edge, Function, Op, Symbols, Type, Value};
 /// arrives.
 pub struct Ranges<'a> {
     pub(crate) engine: Engine<'a>,
+    /// Whether the function may clear the flags of floating-point exceptions. It takes a walk to find out.
+    pub(crate) manages_exceptions: OnceCell<bool>,
 }
 
 impl<'a> Ranges<'a> {
@@ -26,7 +29,7 @@ impl<'a> Ranges<'a> {
     pub fn with(inputs: &Inputs<'a>) -> Self {
         let Inputs { func, symbols, dominators, calls, .. } = *inputs;
         let index = inputs.index.get_or_build(func, symbols, dominators);
-        Ranges { engine: Engine::new(func, symbols, dominators, calls, index) }
+        Ranges { engine: Engine::new(func, symbols, dominators, calls, index), manages_exceptions: OnceCell::new() }
     }
 
     #[inline]
@@ -61,7 +64,15 @@ impl<'a> Ranges<'a> {
 
     /// The value of an `i1` at a point, by ranges and by relations.
     pub fn truth(&mut self, condition: Value, point: Point) -> Option<bool> {
-        decide(&mut self.engine.at(self.position(point)), condition.into())
+        let func = self.engine.func;
+        let answer = decide(&mut self.engine.at(self.position(point)), condition.into());
+        if answer.is_none()
+            && matches!(func.op(condition), Op::FLt | Op::FLe)
+            && func.must_signal(func.instruction(condition))
+        {
+            return self.repeated_ordering(condition, point);
+        }
+        answer
     }
 
     /// The answer that the comparison `op` of two values would give at a point.
