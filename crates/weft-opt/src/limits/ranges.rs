@@ -19,7 +19,16 @@ pub const FULL_RATE_INSTRUCTIONS: u64 = 16_000;
 // Ranges across calls.
 
 /// How often ranges are carried up the call graph and down again.
-pub const CALL_RANGE_SWEEPS: usize = 4;
+pub const CALL_RANGE_SWEEPS: usize = 8;
+
+/// The values of a recursive cycle whose ranges are solved for, and all that a module may spend on such cycles.
+pub const CYCLE_VALUES: usize = 400;
+pub const BASE_CYCLE_BUDGET: usize = 4_000;
+pub const CYCLE_BUDGET_PER_FUNCTION: usize = 2;
+
+/// The guesses at a cycle's ranges, and how many of them are plain unions.
+pub const CYCLE_GUESSES: usize = 8;
+pub const UNWIDENED_GUESSES: usize = 2;
 
 /// How many values of functions that are no wrappers may be examined again, in one module.
 pub const REEXAMINED_VALUES: usize = 4_000;

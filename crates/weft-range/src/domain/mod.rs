@@ -7,6 +7,7 @@ mod known;
 mod number;
 mod range;
 mod store;
+mod widening;
 
 pub(crate) use floats::{Floats, Nans};
 pub use interval::{Interval, Side};

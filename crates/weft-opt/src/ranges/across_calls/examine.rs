@@ -11,6 +11,7 @@ use weft_range::{Point, Range};
 pub type ArgumentRanges = Vec<(usize, Range)>;
 
 pub struct Findings {
+    /// None if it may be anything. Empty if the function never returns.
     pub result: Option<Range>,
     /// For each direct call.
     pub passed: Vec<ArgumentRanges>,
@@ -37,7 +38,6 @@ pub fn examine(func: &Function, cx: &mut Context<'_>, calls: &[DirectCall], want
     Findings { result, passed }
 }
 
-/// None if it may be anything, or the function never returns.
 fn result_range(func: &Function, mut range_before: impl FnMut(Value, Value) -> Range) -> Option<Range> {
     let mut all = Range::empty(func.signature.result_type());
     for end in returns(func) {
@@ -46,7 +46,7 @@ fn result_range(func: &Function, mut range_before: impl FnMut(Value, Value) -> R
             return None;
         }
     }
-    if all.is_empty() { None } else { Some(all) }
+    Some(all)
 }
 
 fn argument_ranges(
@@ -75,6 +75,11 @@ fn argument_ranges(
         }
     }
     known
+}
+
+/// The guess that a call is never reached.
+pub fn nothing_passed(func: &Function, call: DirectCall, wanted: &[Wanted]) -> ArgumentRanges {
+    argument_ranges(func, call, wanted, |argument, _| Range::empty(func.ty(argument)))
 }
 
 /// What is known of a call before its function is examined: the parameters that it passes round add no values.

@@ -11,9 +11,13 @@
 //! | `wanted` | Chooses the results and the parameters that are worth asking about |
 //! | `examine` | Asks the range engine what one function returns and passes |
 //! | `sweeps` | Carries the answers up and down the call graph |
+//! | `cycles` | Finds a fixed point for functions that call themselves or each other |
+//! | `pass` | Runs these in order |
 
+mod cycles;
 mod examine;
+mod pass;
 mod sweeps;
 mod wanted;
 
-pub use sweeps::find_call_ranges;
+pub use pass::find_call_ranges;

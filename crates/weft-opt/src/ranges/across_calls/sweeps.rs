@@ -5,8 +5,8 @@
 //! stop anywhere. The functions of one level are examined in parallel, and their findings published in order.
 
 use super::examine::{ArgumentRanges, Findings, examine, passed_round};
-use super::wanted::{DirectCall, Wanted, find_wanted, is_wrapper};
-use crate::call_graph::{CallGraph, direct_calls};
+use super::wanted::{DirectCall, Wanted, is_wrapper};
+use crate::call_graph::CallGraph;
 use crate::context::Session;
 use crate::limits::ranges::{CALL_RANGE_SWEEPS, REEXAMINED_VALUES};
 use crate::pass::Pass;
@@ -41,65 +41,28 @@ struct Site {
 
 /// One function's part in the sweeps.
 #[derive(Default)]
-struct Node {
+pub struct Node {
     state: State,
     /// The calls of it.
     sites: Vec<Site>,
     /// What each call in it passes.
-    passed: Vec<ArgumentRanges>,
+    pub passed: Vec<ArgumentRanges>,
     /// A call of it passes other ranges than when they were last united.
     has_new_arguments: bool,
 }
 
-struct Propagation<'a> {
-    session: &'a mut Session,
+pub struct Propagation<'a> {
+    pub session: &'a mut Session,
     symbols: &'a Symbols,
     graph: &'a CallGraph,
     /// By symbol.
-    wanted: &'a [Wanted],
+    pub wanted: &'a [Wanted],
     /// By function, as are the two that follow.
     functions: Vec<Option<&'a mut Function>>,
-    calls: &'a [Vec<DirectCall>],
-    nodes: Vec<Node>,
+    pub calls: &'a [Vec<DirectCall>],
+    pub nodes: Vec<Node>,
     /// The values of large functions that may yet be examined again.
     budget: usize,
-}
-
-/// Records the ranges in the summaries. The bodies must be compact.
-pub fn find_call_ranges(session: &mut Session, module: &mut Module, workers: &dyn Workers) {
-    if !session.options.enables(Pass::CallRanges) {
-        return;
-    }
-
-    let calls: Vec<Vec<DirectCall>> = module.functions.iter().map(list_calls).collect();
-    let wanted = find_wanted(module, &calls);
-    let graph = CallGraph::with_callees(module, |index| calls[index].iter().map(|call| call.callee));
-    let mut propagation = Propagation {
-        session,
-        symbols: &module.symbols,
-        graph: &graph,
-        wanted: &wanted,
-        nodes: make_nodes(module, &graph, &calls),
-        functions: module.functions.iter_mut().map(Some).collect(),
-        calls: &calls,
-        budget: REEXAMINED_VALUES,
-    };
-
-    for _ in 0..CALL_RANGE_SWEEPS {
-        for level in &graph.levels {
-            propagation.visit_level(level, Direction::Up, workers);
-        }
-        for level in graph.levels.iter().rev() {
-            propagation.visit_level(level, Direction::Down, workers);
-        }
-        if propagation.nodes.iter().all(|node| node.state == State::UpToDate && !node.has_new_arguments) {
-            break;
-        }
-    }
-}
-
-fn list_calls(func: &Function) -> Vec<DirectCall> {
-    direct_calls(func).map(|(call, callee)| DirectCall { call, callee }).collect()
 }
 
 fn make_nodes(module: &Module, graph: &CallGraph, calls: &[Vec<DirectCall>]) -> Vec<Node> {
@@ -115,8 +78,42 @@ fn make_nodes(module: &Module, graph: &CallGraph, calls: &[Vec<DirectCall>]) -> 
     nodes
 }
 
-impl Propagation<'_> {
-    fn function(&self, index: usize) -> &Function {
+impl<'a> Propagation<'a> {
+    pub fn new(
+        session: &'a mut Session,
+        module: &'a mut Module,
+        graph: &'a CallGraph,
+        calls: &'a [Vec<DirectCall>],
+        wanted: &'a [Wanted],
+    ) -> Self {
+        Propagation {
+            session,
+            symbols: &module.symbols,
+            graph,
+            wanted,
+            nodes: make_nodes(module, graph, calls),
+            functions: module.functions.iter_mut().map(Some).collect(),
+            calls,
+            budget: REEXAMINED_VALUES,
+        }
+    }
+
+    /// Sweeps up and down until nothing is new, or the limit is reached.
+    pub fn sweep(&mut self, workers: &dyn Workers) {
+        for _ in 0..CALL_RANGE_SWEEPS {
+            if self.nodes.iter().all(|node| node.state == State::UpToDate && !node.has_new_arguments) {
+                break;
+            }
+            for level in &self.graph.levels {
+                self.visit_level(level, Direction::Up, workers);
+            }
+            for level in self.graph.levels.iter().rev() {
+                self.visit_level(level, Direction::Down, workers);
+            }
+        }
+    }
+
+    pub fn function(&self, index: usize) -> &Function {
         self.functions[index].as_ref().expect("no function is being examined")
     }
 
@@ -135,15 +132,27 @@ impl Propagation<'_> {
         }
 
         let examined = workers::map(workers, due, |(index, func)| {
-            let findings = self.session.with_context(func, self.symbols, |func, cx| {
-                supervise(Pass::CallRanges.name(), func, cx, |f, cx| examine(f, cx, &self.calls[index], self.wanted))
-            });
+            let findings = self.findings_of(index, func);
             (index, func, findings)
         });
         for (index, func, findings) in examined {
             self.functions[index] = Some(func);
             self.publish(index, findings);
         }
+    }
+
+    /// Examines one function out of turn, and publishes nothing.
+    pub fn examine_now(&mut self, index: usize) -> Findings {
+        let func = self.functions[index].take().expect("no function is being examined");
+        let findings = self.findings_of(index, func);
+        self.functions[index] = Some(func);
+        findings
+    }
+
+    fn findings_of(&self, index: usize, func: &mut Function) -> Findings {
+        self.session.with_context(func, self.symbols, |func, cx| {
+            supervise(Pass::CallRanges.name(), func, cx, |f, cx| examine(f, cx, &self.calls[index], self.wanted))
+        })
     }
 
     /// Whether the function is to be examined now. It is put off if this sweep could not carry its findings further.
@@ -174,7 +183,7 @@ impl Propagation<'_> {
         true
     }
 
-    fn publish(&mut self, index: usize, findings: Findings) {
+    pub fn publish(&mut self, index: usize, findings: Findings) {
         for (position, call) in self.calls[index].iter().enumerate() {
             if findings.passed[position] != self.nodes[index].passed[position]
                 && let Some(callee) = self.graph.body_of(call.callee)
@@ -186,17 +195,19 @@ impl Propagation<'_> {
 
         let symbol = self.function(index).symbol;
         let known = &mut self.session.summaries.of_mut(symbol).ranges.result;
-        if findings.result.is_some() && known.as_deref() != findings.result.as_ref() {
-            *known = findings.result.map(Box::new);
+        let result = findings.result.filter(|range| !range.is_empty());
+        if result.is_some() && known.as_deref() != result.as_ref() {
+            *known = result.map(Box::new);
             for site in 0..self.nodes[index].sites.len() {
                 self.outdate(self.nodes[index].sites[site].caller);
             }
         }
     }
 
-    fn update_parameters(&mut self, index: usize) {
+    pub fn update_parameters(&mut self, index: usize) {
         self.nodes[index].has_new_arguments = false;
-        let parameters = self.unite_arguments(index);
+        let mut parameters = self.unite_arguments(index);
+        parameters.retain(|(_, range)| !range.is_empty());
 
         let symbol = self.function(index).symbol;
         let known = &mut self.session.summaries.of_mut(symbol).ranges.parameters;
@@ -207,7 +218,7 @@ impl Propagation<'_> {
     }
 
     /// The union over all calls of the function, of each argument that every call says something about.
-    fn unite_arguments(&self, index: usize) -> ArgumentRanges {
+    pub fn unite_arguments(&self, index: usize) -> ArgumentRanges {
         let mut calls = self.nodes[index].sites.iter().map(|site| &self.nodes[site.caller].passed[site.position]);
         let mut united = calls.next().cloned().unwrap_or_default();
         for arguments in calls {
@@ -219,7 +230,6 @@ impl Propagation<'_> {
                 !range.is_full()
             });
         }
-        united.retain(|(_, range)| !range.is_empty());
         united
     }
 
