@@ -1,38 +1,42 @@
 //! The intrinsics whose result the target's table tells, by a computation or by a formula. Any other stops the program.
 
 use weft_ir::{Builder, Function, Instruction, Lanes, Signature, Value, evaluate, evaluate_lanes};
+use weft_target::intrinsics::Parts;
 
-use crate::bits::{Bits, cell_mask};
+use crate::bits::{Bits, Values, cell_mask};
 use crate::frame::Frame;
 use crate::stop::Reason;
 
-pub fn execute(frame: &Frame<'_>, instruction: Instruction) -> Result<Bits, Reason> {
+/// Gives the cells of the result.
+pub fn execute(frame: &Frame<'_>, instruction: Instruction) -> Result<Values, Reason> {
     let intrinsic = frame.func.intrinsic(instruction);
-    let operands = frame.operands();
-    let numbers: Vec<u128> = operands.iter().map(|operand| operand.value).collect();
+    let operands: Vec<&[Bits]> = frame.func.operands(frame.at).map(|operand| frame.cells(operand)).collect();
+    let numbers: Vec<Parts> = operands.iter().map(|cells| cells.iter().map(|cell| cell.value).collect()).collect();
 
     let Some(result) = intrinsic.compute(&numbers).or_else(|| by_formula(frame, instruction, &numbers)) else {
         return Err(Reason::unsupported(format!("the intrinsic '{}'", intrinsic.name())));
     };
-    let is_definite = operands.iter().all(|operand| operand.open == 0);
-    Ok(Bits { open: if is_definite { 0 } else { cell_mask(instruction.ty) }, ..Bits::fixed(result) })
+    let is_definite = operands.iter().copied().flatten().all(|cell| cell.open == 0);
+    let open = if is_definite { 0 } else { cell_mask(instruction.ty) };
+    Ok(result.into_iter().map(|part| Bits { open, ..Bits::fixed(part) }).collect())
 }
 
 /// Writes out the formula on constants, in a function of its own, and evaluates that.
-fn by_formula(frame: &Frame<'_>, instruction: Instruction, numbers: &[u128]) -> Option<u128> {
+fn by_formula(frame: &Frame<'_>, instruction: Instruction, numbers: &[Parts]) -> Option<Parts> {
     let intrinsic = frame.func.intrinsic(instruction);
     let mut scratch = Function::new(frame.func.target, frame.func.symbol, Signature::default());
     let mut arguments = Vec::new();
-    for (parameter, number) in intrinsic.parameters().iter().zip(numbers) {
-        arguments.push(scratch.constant_from_bytes(parameter.ty.ir_type(), &number.to_le_bytes()));
+    for (parameter, parts) in intrinsic.parameters().iter().zip(numbers) {
+        arguments.push(scratch.constant_from_parts(parameter.ty.ir_type(), parts));
     }
     scratch.formula_for(intrinsic, &arguments)?;
 
     let entry = scratch.entry();
     let result =
         Builder::at_end(&mut scratch, entry, frame.func.location(frame.at)).use_intrinsic(intrinsic, &arguments);
-    let bytes = evaluated(&scratch, result)?.to_bytes();
-    Some(bytes.iter().rev().fold(0, |number, &byte| number << 8 | u128::from(byte)))
+    let lanes = evaluated(&scratch, result)?;
+    let constant = scratch.constant_of(&lanes);
+    scratch.as_parts(constant)
 }
 
 fn evaluated(func: &Function, value: Value) -> Option<Lanes> {

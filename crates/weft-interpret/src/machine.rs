@@ -178,7 +178,7 @@ impl<'a> Interpreter<'a> {
         }
         Ok(Next::Value(match op {
             Op::ThreadAddress => self.image.address(&self.module.symbols, Symbol::from_u32(aux))?.into(),
-            Op::Intrinsic | Op::EffectIntrinsic => intrinsics::execute(frame, instruction)?,
+            Op::Intrinsic | Op::EffectIntrinsic => return intrinsics::execute(frame, instruction).map(Next::Cells),
             _ if op.is_arithmetic() => {
                 let mut operands = [Bits::default(); 3];
                 for (it, bits) in func.operands(at).zip(&mut operands) {

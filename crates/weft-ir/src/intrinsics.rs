@@ -12,7 +12,7 @@
 
 use smallvec::SmallVec;
 use weft_ops::{Op, Type};
-use weft_target::intrinsics::{Intrinsic, Operation, ShuffleId, ShuffleLane, Term};
+use weft_target::intrinsics::{Intrinsic, Operation, Pattern, Term};
 
 use crate::builder::Builder;
 use crate::entities::Value;
@@ -66,8 +66,8 @@ impl Expansion<'_, '_> {
     fn apply(&mut self, operation: Operation, lane: Type, result_lane: Type, operands: &[Operand]) -> Value {
         match operation {
             Operation::Neutral(op) if op.is_conversion() => {
-                let ty = self.result.divided_into(result_lane);
-                let source = self.as_type(operands[0], ty.with_lane(lane));
+                let ty = self.result_in(result_lane);
+                let source = self.as_type(operands[0], ty.with_lane(lane.lane()));
                 self.builder.convert(op, ty, source)
             }
             Operation::Neutral(op) => self.neutral(op, lane, operands),
@@ -79,15 +79,70 @@ impl Expansion<'_, '_> {
             }
             Operation::Shuffle(pattern) => self.shuffle(pattern, lane, operands),
             Operation::Lanes => {
-                let scalars: Values = operands.iter().map(|&operand| self.as_type(operand, lane)).collect();
-                self.builder.vector_of(self.result.divided_into(lane), &scalars)
+                let scalars: Values = operands.iter().map(|&operand| self.as_type(operand, lane.lane())).collect();
+                self.builder.vector_of(self.result_in(lane), &scalars)
             }
             Operation::AlignedLoad => {
                 let pointer = self.as_type(operands[0], Type::PTR);
-                self.builder.emit(Instruction::aligned_load(self.result), &[pointer])
+                let ty = if lane == Type::VOID { self.result } else { lane };
+                self.builder.emit(Instruction::aligned_load(ty), &[pointer])
             }
             Operation::Then => self.natural(operands[1]),
+            Operation::Reduce(op) => {
+                let vector = self.in_lanes(lane, operands)[0];
+                self.builder.reduce(op, vector)
+            }
+            Operation::Part => {
+                let whole = self.in_lanes(lane.lane(), &operands[..1])[0];
+                let first = self.first_lane_of_part(whole, lane, operands[1]);
+                self.builder.subvector(whole, first, lane.lane_count())
+            }
+            Operation::WithPart => self.with_part(lane, operands),
+            Operation::Concatenate => {
+                let halves = self.in_lanes(lane, operands);
+                self.builder.concatenate(halves[0], halves[1])
+            }
+            Operation::Repeat => {
+                let part = self.as_type(operands[0], lane);
+                let count = self.result_in(lane.lane()).lane_count();
+                self.builder.swizzle(part, (0..count).map(|index| index % lane.lane_count()))
+            }
+            Operation::Widen => {
+                let part = self.in_lanes(lane, operands)[0];
+                self.widened(part, self.result)
+            }
         }
+    }
+
+    /// The type itself if it is a vector, and else the vector of such lanes that is as large as the row's result.
+    fn result_in(&self, lane: Type) -> Type {
+        if lane.is_vector() { lane } else { self.result.divided_into(lane) }
+    }
+
+    fn first_lane_of_part(&self, whole: Value, part: Type, number: Operand) -> u32 {
+        self.immediate(number).wrapping_mul(part.lane_count()) % self.builder.ty(whole).lane_count()
+    }
+
+    fn with_part(&mut self, part_type: Type, operands: &[Operand]) -> Value {
+        let whole = self.in_lanes(part_type.lane(), &operands[..1])[0];
+        let part = self.as_type(operands[1], part_type);
+        let first = self.first_lane_of_part(whole, part_type, operands[2]);
+        let replaced = first..first + part_type.lane_count();
+
+        let ty = self.builder.ty(whole);
+        let source_of = |index| if replaced.contains(&index) { ty.lane_count() + index - first } else { index };
+        let indices: Vec<u16> = (0..ty.lane_count()).map(|index| source_of(index) as u16).collect();
+        let widened = self.widened(part, ty);
+        self.builder.shuffle(whole, widened, &indices)
+    }
+
+    /// The vector, followed by unspecified lanes up to the size of `ty`.
+    fn widened(&mut self, mut vector: Value, ty: Type) -> Value {
+        while self.builder.ty(vector).bits() < ty.bits() {
+            let unspecified = self.builder.func.undef(self.builder.ty(vector));
+            vector = self.builder.concatenate(vector, unspecified);
+        }
+        vector
     }
 
     fn neutral(&mut self, op: Op, lane: Type, operands: &[Operand]) -> Value {
@@ -109,8 +164,8 @@ impl Expansion<'_, '_> {
                 self.builder.binary(op, pointer, offset)
             }
             Op::Splat => {
-                let scalar = self.as_type(operands[0], lane);
-                self.builder.splat(self.result.divided_into(lane), scalar)
+                let scalar = self.as_type(operands[0], lane.lane());
+                self.builder.splat(self.result_in(lane), scalar)
             }
             Op::Extract => {
                 let vector = self.in_lanes(lane, &operands[..1])[0];
@@ -119,7 +174,7 @@ impl Expansion<'_, '_> {
             }
             Op::Insert => {
                 let vector = self.in_lanes(lane, &operands[..1])[0];
-                let scalar = self.as_type(operands[1], lane);
+                let scalar = self.as_type(operands[1], lane.lane());
                 let index = self.immediate(operands[2]);
                 self.builder.insert_lane(vector, scalar, index)
             }
@@ -139,19 +194,22 @@ impl Expansion<'_, '_> {
                 let mask = self.builder.reinterpret(mask_type, values[0]);
                 self.builder.blend(mask, values[1], values[2])
             }
+            Op::Permute => {
+                let indices_type = self.builder.ty(values[2]).with_integer_lanes();
+                let indices = self.builder.reinterpret(indices_type, values[2]);
+                self.builder.permute(values[0], values[1], indices)
+            }
             Op::FLt | Op::FLe => self.builder.arithmetic(op, Promises::SIGNALS, values),
             _ => self.builder.arithmetic(op, Promises::empty(), values),
         }
     }
 
-    fn shuffle(&mut self, pattern: ShuffleId, lane: Type, operands: &[Operand]) -> Value {
-        let sources = self.in_lanes(lane, &operands[..2]);
-        let count = self.builder.ty(sources[0]).lane_count();
+    fn shuffle(&mut self, pattern: Pattern, unit: Type, operands: &[Operand]) -> Value {
+        let sources = self.in_lanes(unit.lane(), &operands[..2]);
+        let ty = self.builder.ty(sources[0]);
         let immediate = operands.get(2).map_or(0, |&operand| self.immediate(operand));
 
-        let table = self.builder.target.intrinsics;
-        let source_of = |index| table.shuffle_source(pattern, ShuffleLane { index, count, immediate }) as u16;
-        let indices: Vec<u16> = (0..count).map(source_of).collect();
+        let indices = self.builder.target.intrinsics.shuffle_indices(pattern, ty, unit, immediate);
         self.builder.shuffle(sources[0], sources[1], &indices)
     }
 
@@ -162,14 +220,14 @@ impl Expansion<'_, '_> {
         }
     }
 
-    /// The operands in one type: vectors of `lane` if the first that is no number is a vector, and else scalars.
+    /// The operands in one type: vectors of `lane` if the first that is no number is a vector, and else `lane` itself.
     fn in_lanes(&mut self, lane: Type, operands: &[Operand]) -> Values {
         let first_type = operands.iter().find_map(|&operand| match operand {
             Operand::Value(value) => Some(self.builder.ty(value)),
             Operand::Number(_) => None,
         });
         let ty = match first_type {
-            Some(ty) if ty.is_vector() => ty.divided_into(lane),
+            Some(ty) if ty.is_vector() && !lane.is_vector() => ty.divided_into(lane),
             _ => lane,
         };
         operands.iter().map(|&operand| self.as_type(operand, ty)).collect()

@@ -132,6 +132,8 @@ impl Inference<'_, '_> {
             Op::EffectIntrinsic => match func.intrinsic_effect(value) {
                 Effect::Reads { bytes } => self.touch(Touch::Load, self.aliases.intrinsic_place(func, value, bytes)),
                 Effect::Writes { bytes } => self.touch(Touch::Store, self.aliases.intrinsic_place(func, value, bytes)),
+                Effect::Gathers => self.give_up(Touch::Load),
+                Effect::Scatters => self.give_up(Touch::Store),
                 Effect::Pure | Effect::Volatile | Effect::Ordered => self.touch_anything(),
             },
             // It reads the rounding mode, which only what may write all memory can change.

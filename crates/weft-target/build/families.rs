@@ -1,19 +1,40 @@
 //! Turns one line with braces into the rows that it stands for.
 
-/// A table of words: the names of its columns, and a line for each member.
-pub struct Family<'a> {
-    pub columns: Vec<&'a str>,
-    pub members: Vec<Vec<&'a str>>,
+/// A table of words, with a line for each member.
+pub struct Family {
+    /// The names of the columns, in braces.
+    marks: Vec<String>,
+    members: Vec<Vec<String>>,
+}
+
+impl Family {
+    pub fn new(columns: &[&str]) -> Family {
+        Family { marks: columns.iter().map(|column| format!("{{{column}}}")).collect(), members: Vec::new() }
+    }
+
+    pub fn add_member(&mut self, words: &[&str]) -> Result<(), String> {
+        if words.len() != self.marks.len() {
+            return Err("a member needs one word for each column".to_owned());
+        }
+        self.members.push(words.iter().map(|&word| if word == "-" { "" } else { word }.to_owned()).collect());
+        Ok(())
+    }
+
+    /// The pattern for each member, or the pattern itself if it names no column.
+    fn expand(&self, pattern: &str) -> Vec<String> {
+        if self.marks.iter().any(|mark| pattern.contains(mark)) {
+            self.members.iter().map(|words| fill(pattern, &self.marks, words)).collect()
+        } else {
+            vec![pattern.to_owned()]
+        }
+    }
 }
 
 /// Each choice from the lists, for each member of each family that the pattern names.
 pub fn expand(pattern: &str, families: &[Family]) -> Result<Vec<String>, String> {
     let mut rows = vec![pattern.to_owned()];
-    for family in families {
-        let marks: Vec<String> = family.columns.iter().map(|column| format!("{{{column}}}")).collect();
-        if marks.iter().any(|mark| pattern.contains(mark)) {
-            rows = rows.iter().flat_map(|row| family.members.iter().map(|words| fill(row, &marks, words))).collect();
-        }
+    for family in families.iter().rev() {
+        rows = rows.iter().flat_map(|row| family.expand(row)).collect();
     }
 
     let mut expanded = Vec::new();
@@ -23,10 +44,12 @@ pub fn expand(pattern: &str, families: &[Family]) -> Result<Vec<String>, String>
     Ok(expanded)
 }
 
-fn fill(pattern: &str, marks: &[String], words: &[&str]) -> String {
+fn fill(pattern: &str, marks: &[String], words: &[String]) -> String {
     let mut row = pattern.to_owned();
     for (mark, word) in marks.iter().zip(words) {
-        row = row.replace(mark, word);
+        if row.contains(mark) {
+            row = row.replace(mark, word);
+        }
     }
     row
 }

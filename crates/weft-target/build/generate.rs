@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use weft_ops::{Op, Type};
 
-use crate::parse::{Row, Table, Term};
+use crate::row::{Properties, Row, Table, Term, Unselected, WriteMask, with_width};
 
 type Code = Result<String, String>;
 
@@ -41,16 +41,30 @@ fn span(start: usize, length: usize) -> String {
     format!("Span {{ start: {start}, length: {length} }}")
 }
 
+/// The most that one call of a computation gives.
+const COMPUTED_BITS: u32 = 128;
+
+#[derive(Default)]
+struct Pools {
+    headers: Pool,
+    origins: Pool,
+    signatures: Pool,
+    parameters: Pool,
+    instructions: Pool,
+    variants: Pool,
+    behaviours: Pool,
+    terms: Pool,
+    computations: Pool,
+    shuffles: Pool,
+}
+
 struct Generator<'a> {
     table: &'a Table,
     names: Vec<&'a String>,
     text: String,
-    headers: Pool,
-    feature_sets: Pool,
-    parameters: Pool,
-    terms: Pool,
-    computations: Pool,
-    shuffles: Pool,
+    /// Where each word is in the text.
+    words: BTreeMap<String, usize>,
+    pools: Pools,
 }
 
 pub fn rust(table: &Table) -> Code {
@@ -58,76 +72,89 @@ pub fn rust(table: &Table) -> Code {
         table,
         names: table.rows.keys().collect(),
         text: String::new(),
-        headers: Pool::default(),
-        feature_sets: Pool::default(),
-        parameters: Pool::default(),
-        terms: Pool::default(),
-        computations: Pool::default(),
-        shuffles: Pool::default(),
+        words: BTreeMap::new(),
+        pools: Pools::default(),
     };
     let mut rows = Pool::default();
     for (name, row) in &table.rows {
         rows.entries.push(generator.row(name, row).map_err(|fault| format!("{name}: {fault}"))?);
     }
 
+    let pools = &generator.pools;
     let arrays = [
         ("rows", &rows),
-        ("headers", &generator.headers),
-        ("feature_sets", &generator.feature_sets),
-        ("parameters", &generator.parameters),
-        ("terms", &generator.terms),
-        ("computations", &generator.computations),
-        ("shuffles", &generator.shuffles),
+        ("headers", &pools.headers),
+        ("origins", &pools.origins),
+        ("signatures", &pools.signatures),
+        ("parameters", &pools.parameters),
+        ("instructions", &pools.instructions),
+        ("variants", &pools.variants),
+        ("behaviours", &pools.behaviours),
+        ("terms", &pools.terms),
+        ("computations", &pools.computations),
+        ("shuffles", &pools.shuffles),
     ];
     let fields = arrays.map(|(field, pool)| format!("{field}: {}", pool.code())).join(",\n");
     Ok(format!("Intrinsics {{\ntext: {:?},\n{fields}\n}}\n", generator.text))
 }
 
-/// What the words after an instruction say, as code.
-struct Properties {
-    effect: String,
-    float_use: &'static str,
-    condition: String,
-    computation: String,
-}
-
 impl Generator<'_> {
-    fn word(&mut self, word: &str) -> String {
-        self.text += word;
-        span(self.text.len() - word.len(), word.len())
+    /// The word's place in the text.
+    fn start_of(&mut self, word: &str) -> usize {
+        *self.words.entry(word.to_owned()).or_insert_with(|| {
+            self.text += word;
+            self.text.len() - word.len()
+        })
     }
 
+    fn word(&mut self, word: &str) -> String {
+        span(self.start_of(word), word.len())
+    }
+
+    /// A row is written as bare numbers, which rustc reads several times sooner than anything nested.
     fn row(&mut self, name: &str, row: &Row) -> Code {
-        let name = self.word(name);
-        let visibility = match row.header.as_str() {
-            "builtin" => "Visibility::Everywhere".to_owned(),
-            "internal" => "Visibility::Internal".to_owned(),
-            header => format!("Visibility::Header(Header({}))", self.headers.index_of(format!("{header:?}"))),
-        };
-        let features = row.features.iter().map(|name| format!(".union(features::{})", name.to_uppercase()));
-        let features = self.feature_sets.index_of(format!("Features::BASELINE{}", features.collect::<String>()));
-
-        let result = self.c_type(&row.result)?;
-        let parameters = row.parameters.iter().map(|parameter| self.parameter(parameter)).collect::<Result<_, _>>()?;
-        let parameters = self.parameters.span_of(parameters);
-
+        let absent = usize::from(u16::MAX);
+        let name_start = self.start_of(name);
+        let name_length = name.len();
+        let origin = self.origin(row);
+        let signature = self.signature(row)?;
         let instruction = match &row.instruction {
-            Some(instruction) => format!("Some({})", self.instruction(instruction, row)?),
-            None => "None".to_owned(),
+            Some(instruction) => self.instruction(instruction, &row.properties)?,
+            None => absent,
         };
+        let variant = self.variant(row);
+        let behaviour = self.behaviour(row)?;
         let formula = match &row.formula {
             Some(formula) => {
-                let root = self.term(formula, row)?;
-                format!("Some({})", self.terms.index_of(root))
+                let root = self.term(formula)?;
+                self.pools.terms.index_of(root)
             }
-            None => "None".to_owned(),
+            None => absent,
         };
-        let Properties { effect, float_use, computation, .. } = self.properties(row)?;
         Ok(format!(
-            "Row {{ name: {name}, visibility: {visibility}, features: {features}, result: {result}, \
-             parameters: {parameters}, instruction: {instruction}, formula: {formula}, effect: Effect::{effect}, \
-             float_use: FloatUse::{float_use}, computation: {computation} }}"
+            "Row {{ name_start: {name_start}, name_length: {name_length}, origin: {origin}, signature: {signature}, \
+             instruction: {instruction}, variant: {variant}, behaviour: {behaviour}, formula: {formula} }}"
         ))
+    }
+
+    fn origin(&mut self, row: &Row) -> usize {
+        let visibility = match row.header.as_str() {
+            "builtin" => "Everywhere".to_owned(),
+            "internal" => "Internal".to_owned(),
+            header => format!("Header(Header({}))", self.pools.headers.index_of(format!("{header:?}"))),
+        };
+        let mut features = "Features::BASELINE".to_owned();
+        for name in &row.features {
+            features += &format!(".union(features::{})", name.to_uppercase());
+        }
+        self.pools.origins.index_of(format!("Origin {{ visibility: Visibility::{visibility}, features: {features} }}"))
+    }
+
+    fn signature(&mut self, row: &Row) -> Result<usize, String> {
+        let result = self.c_type(&row.result)?;
+        let parameters = row.parameters.iter().map(|parameter| self.parameter(parameter)).collect::<Result<_, _>>()?;
+        let parameters = self.pools.parameters.span_of(parameters);
+        Ok(self.pools.signatures.index_of(format!("StoredSignature {{ result: {result}, parameters: {parameters} }}")))
     }
 
     fn c_type(&self, text: &str) -> Code {
@@ -136,8 +163,8 @@ impl Generator<'_> {
             Some(pointee) if pointee.starts_with("const ") => (&pointee["const ".len()..], "ConstPointer"),
             Some(pointee) => (pointee, "Pointer"),
         };
-        let (element, lanes) = match self.table.vectors.get(name) {
-            Some((element, count)) => (element.as_str(), Some(count)),
+        let (element, lanes) = match self.table.types.get(name) {
+            Some(named) => (named.element.as_str(), named.lanes),
             None => (name, None),
         };
         let element = match element {
@@ -146,8 +173,8 @@ impl Generator<'_> {
             "uchar" => "UChar",
             "short" => "Short",
             "ushort" => "UShort",
-            "int" => "Int",
-            "uint" => "UInt",
+            "int" | "imm" => "Int",
+            "uint" | "uimm" => "UInt",
             "llong" => "LongLong",
             "ullong" => "ULongLong",
             "float" => "Float",
@@ -160,111 +187,139 @@ impl Generator<'_> {
     }
 
     fn parameter(&self, text: &str) -> Code {
-        let (ty, kind) = match text.split_once('<') {
-            None if text == "imm" => ("int", "AnyImmediate".to_owned()),
-            None => (text, "Variable".to_owned()),
-            Some(("imm", limit)) => ("int", format!("Immediate {{ limit: {limit} }}")),
-            Some((ty, limit)) => (ty, format!("Count {{ limit: {limit} }}")),
+        let (ty, constraint) = text.split_at(text.find(['<', '=']).unwrap_or(text.len()));
+        let kind = match (ty.ends_with("imm"), constraint.split_at_checked(1)) {
+            (true, None) => "AnyImmediate".to_owned(),
+            (true, Some(("<", limit))) => format!("Immediate {{ limit: {limit} }}"),
+            (true, Some((_, numbers))) => format!("OneOf {{ numbers: {} }}", bit_set(numbers)?),
+            (false, None) => "Variable".to_owned(),
+            (false, Some((_, limit))) => format!("Count {{ limit: {limit} }}"),
         };
         Ok(format!("Parameter {{ ty: {}, kind: ParameterKind::{kind} }}", self.c_type(ty)?))
     }
 
-    fn instruction(&mut self, instruction: &Term, row: &Row) -> Code {
-        let (name, bits) = with_width(&instruction.head);
-        let inputs = match &instruction.arguments {
-            Some(arguments) => self.terms(arguments, row)?,
-            None => self.terms.span_of((0..row.parameters.len()).map(|it| format!("Term::Parameter({it})")).collect()),
-        };
+    fn instruction(&mut self, instruction: &Term, properties: &Properties) -> Result<usize, String> {
+        let Term::Apply { head, arguments } = instruction else { unreachable!("an instruction lists its inputs") };
+        let (name, bits) = with_width(head);
         let name = self.word(name);
-        let condition = self.properties(row)?.condition;
-        Ok(format!("StoredInstruction {{ name: {name}, bits: {bits}, inputs: {inputs}, condition: {condition} }}"))
+        let inputs = self.terms(arguments)?;
+        let condition = optional(properties.condition.as_ref().map(|condition| self.word(condition)));
+        Ok(self.pools.instructions.index_of(format!(
+            "StoredInstruction {{ name: {name}, bits: {bits}, inputs: {inputs}, condition: {condition} }}"
+        )))
     }
 
-    fn properties(&mut self, row: &Row) -> Result<Properties, String> {
-        let none = || "None".to_owned();
-        let mut found =
-            Properties { effect: "Pure".to_owned(), float_use: "None", condition: none(), computation: none() };
-        let mut words = row.properties.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            let mut operand = || words.next().ok_or_else(|| format!("`{word}` needs another word"));
-            match word {
-                "raises" => found.float_use = "Raises",
-                "rounds" => found.float_use = "Rounds",
-                "reads" => found.effect = format!("Reads {{ bytes: {} }}", operand()?),
-                "writes" if row.result != "void" => {
-                    return Err("a row that `writes` has no result, since nothing says what that depends on".to_owned());
-                }
-                "writes" => found.effect = format!("Writes {{ bytes: {} }}", operand()?),
-                "volatile" => found.effect = "Volatile".to_owned(),
-                "ordered" => found.effect = "Ordered".to_owned(),
-                "flag" => found.condition = format!("Some({})", self.word(operand()?)),
-                "computes" => {
-                    let (function, bits) = with_width(operand()?);
-                    let function = self.computations.index_of(format!("computations::{function}"));
-                    found.computation =
-                        format!("Some(StoredComputation {{ function: {function}, lane_bits: {bits} }})");
-                }
-                _ => return Err(format!("unknown word `{word}`")),
-            }
+    fn variant(&mut self, row: &Row) -> usize {
+        let length = self.table.length_of(row);
+        let mask = optional(row.properties.mask.map(|WriteMask { parameter, unselected }| {
+            let unselected = match unselected {
+                Unselected::Zeroed => "Zeroed".to_owned(),
+                Unselected::From(old) => format!("From({old})"),
+                Unselected::Untouched => "Untouched".to_owned(),
+            };
+            format!("WriteMask {{ parameter: {parameter}, unselected: Unselected::{unselected} }}")
+        }));
+        let rounding = row.properties.rounding;
+        self.pools.variants.index_of(format!("Variant {{ length: {length}, mask: {mask}, rounding: {rounding:?} }}"))
+    }
+
+    fn behaviour(&mut self, row: &Row) -> Result<usize, String> {
+        let Properties { effect, float_use, computation, .. } = &row.properties;
+        let effect = effect.as_deref().unwrap_or("Pure");
+        if effect.starts_with("Writes") && row.result != "void" {
+            return Err("a row that `writes` has no result, since nothing says what that depends on".to_owned());
         }
-        Ok(found)
+
+        let length = self.table.length_of(row);
+        if computation.is_some() && length > COMPUTED_BITS && self.table.vector_bits(&row.result) != Some(length) {
+            return Err("long vectors are computed in parts, so the result must be as long as the operands".to_owned());
+        }
+        let computation = optional(computation.as_ref().map(|computation| {
+            let (function, bits) = with_width(computation);
+            let function = self.pools.computations.index_of(format!("computations::{function}"));
+            format!("StoredComputation {{ function: {function}, lane_bits: {bits} }}")
+        }));
+
+        Ok(self.pools.behaviours.index_of(format!(
+            "Behaviour {{ effect: Effect::{effect}, float_use: FloatUse::{float_use:?}, computation: {computation} }}"
+        )))
     }
 
-    fn terms(&mut self, terms: &[Term], row: &Row) -> Code {
-        let run = terms.iter().map(|term| self.term(term, row)).collect::<Result<_, _>>()?;
-        Ok(self.terms.span_of(run))
+    fn terms(&mut self, terms: &[Term]) -> Code {
+        let run = terms.iter().map(|term| self.term(term)).collect::<Result<_, _>>()?;
+        Ok(self.pools.terms.span_of(run))
     }
 
-    fn term(&mut self, term: &Term, row: &Row) -> Code {
-        let Some(arguments) = &term.arguments else { return leaf(&term.head, row) };
+    fn term(&mut self, term: &Term) -> Code {
+        let (head, arguments) = match term {
+            Term::Parameter(index) => return Ok(format!("Term::Parameter({index})")),
+            Term::Number(number) => return Ok(format!("Term::Number({number})")),
+            Term::Apply { head, arguments } => (head, arguments),
+        };
 
-        let mut parts = term.head.split('.');
+        let mut parts = head.split('.');
         let operation = self.operation(parts.next().unwrap_or_default(), arguments.len())?;
-        let from = parts.next().map_or(Ok("Type::VOID".to_owned()), lane_type)?;
-        let to = parts.next().map_or(Ok(from.clone()), lane_type)?;
-        let arguments = self.terms(arguments, row)?;
+        let from = parts.next().map_or(Ok("Type::VOID".to_owned()), ir_type)?;
+        let to = parts.next().map_or(Ok(from.clone()), ir_type)?;
+        let arguments = self.terms(arguments)?;
         Ok(format!(
             "Term::Apply {{ operation: Operation::{operation}, from: {from}, to: {to}, arguments: {arguments} }}"
         ))
     }
 
     fn operation(&mut self, name: &str, argument_count: usize) -> Code {
-        if let Some(pattern) = name.strip_prefix("shuffle[").and_then(|rest| rest.strip_suffix(']')) {
-            return Ok(format!("Shuffle(ShuffleId({}))", self.shuffles.index_of(format!("shuffles::{pattern}"))));
-        }
         if let Ok(index) = self.names.binary_search_by(|other| other.as_str().cmp(name)) {
             if self.table.rows[name].parameters.len() != argument_count {
                 return Err(format!("`{name}` does not take {argument_count} arguments"));
             }
             return Ok(format!("Row(IntrinsicId({index}))"));
         }
+
+        let (name, detail) = name.trim_end_matches(']').split_once('[').unwrap_or((name, ""));
         Ok(match name {
+            "shuffle" => self.shuffle(detail, 16),
+            "shuffle256" => self.shuffle(detail, 32),
+            "shuffle512" => self.shuffle(detail, 64),
+            "reduce" => format!("Reduce({})", ir_operation(detail)?),
             "lanes" => "Lanes".to_owned(),
             "aligned_load" => "AlignedLoad".to_owned(),
             "then" => "Then".to_owned(),
-            _ => {
-                format!("Neutral(Op::{:?})", Op::from_name(name).ok_or_else(|| format!("unknown operation `{name}`"))?)
-            }
+            "part" => "Part".to_owned(),
+            "with_part" => "WithPart".to_owned(),
+            "concatenate" => "Concatenate".to_owned(),
+            "repeat" => "Repeat".to_owned(),
+            "widen" => "Widen".to_owned(),
+            _ => format!("Neutral({})", ir_operation(name)?),
         })
     }
-}
 
-/// Takes `name.32` apart. No width counts as 64.
-fn with_width(text: &str) -> (&str, &str) {
-    text.split_once('.').unwrap_or((text, "64"))
-}
-
-fn lane_type(name: &str) -> Code {
-    let ty = Type::from_name(name).ok_or_else(|| format!("unknown type `{name}`"))?;
-    Ok(format!("Type::{}", ty.to_string().to_uppercase()))
-}
-
-fn leaf(word: &str, row: &Row) -> Code {
-    match word.as_bytes() {
-        &[letter @ b'a'..=b'z'] if usize::from(letter - b'a') < row.parameters.len() => {
-            Ok(format!("Term::Parameter({})", letter - b'a'))
-        }
-        [b'-' | b'0'..=b'9', ..] => Ok(format!("Term::Number({word})")),
-        _ => Err(format!("`{word}` is neither a parameter nor a number")),
+    fn shuffle(&mut self, pattern: &str, group_bytes: u8) -> String {
+        let function = self.pools.shuffles.index_of(format!("shuffles::{pattern}"));
+        format!("Shuffle(Pattern {{ function: {function}, group_bytes: {group_bytes} }})")
     }
+}
+
+fn optional(code: Option<String>) -> String {
+    code.map_or("None".to_owned(), |code| format!("Some({code})"))
+}
+
+/// Reads `1/2/4` as a number with those bits set.
+fn bit_set(numbers: &str) -> Result<u16, String> {
+    let mut set = 0;
+    for word in numbers.split('/') {
+        let bit = word.parse().ok().and_then(|number| 1_u16.checked_shl(number));
+        set |= bit.ok_or_else(|| format!("`{word}` is no number below 16"))?;
+    }
+    Ok(set)
+}
+
+fn ir_operation(name: &str) -> Code {
+    let op = Op::from_name(name).ok_or_else(|| format!("unknown operation `{name}`"))?;
+    Ok(format!("Op::{op:?}"))
+}
+
+fn ir_type(name: &str) -> Code {
+    let ty = Type::from_name(name).ok_or_else(|| format!("unknown type `{name}`"))?;
+    let lane = format!("Type::{}", ty.lane().to_string().to_uppercase());
+    Ok(if ty.is_vector() { format!("Type::vector({lane}, {})", ty.lane_count()) } else { lane })
 }

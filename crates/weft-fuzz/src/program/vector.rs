@@ -143,6 +143,7 @@ impl Body<'_> {
                     let number = self.random.u8(..);
                     self.func.int(parameter_type, number.into())
                 }
+                ParameterKind::OneOf { numbers } => self.func.int(parameter_type, numbers.ilog2().into()),
                 ParameterKind::Variable => self.expression(parameter_type, 1),
             });
         }

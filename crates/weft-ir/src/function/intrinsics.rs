@@ -1,8 +1,8 @@
 //! What the target's table says of the instructions that name an intrinsic.
 
 use smallvec::SmallVec;
-use weft_ops::Op;
-use weft_target::intrinsics::{Effect, FloatUse, Intrinsic, IntrinsicId, ParameterKind, Term};
+use weft_ops::{Op, Type};
+use weft_target::intrinsics::{Effect, FloatUse, Intrinsic, IntrinsicId, ParameterKind, Parts, Term};
 
 use super::body::Function;
 use super::instruction::Instruction;
@@ -50,7 +50,7 @@ impl Function {
     /// The address that an intrinsic reads or writes.
     pub fn intrinsic_pointer(&self, value: Value) -> Value {
         let mut operands = self.operands(value);
-        operands.find(|&operand| self.ty(operand) == weft_ops::Type::PTR).expect("an access has a pointer")
+        operands.find(|&operand| self.ty(operand) == Type::PTR).expect("an access has a pointer")
     }
 
     /// The row's formula, if it has one that holds for these arguments.
@@ -69,11 +69,24 @@ impl Function {
 
     /// The result of an `Intrinsic`, if its operands are constants in their ranges and the table can compute it.
     pub fn fold_intrinsic(&mut self, instruction: Instruction, operands: &[Value]) -> Option<Value> {
-        let mut bits = SmallVec::<[u128; 4]>::new();
+        let mut inputs = SmallVec::<[Parts; 4]>::new();
         for &operand in operands {
-            bits.push(self.as_vector_bytes(operand).map(number_of).or(self.as_bits(operand))?);
+            inputs.push(self.as_parts(operand)?);
         }
-        let result = self.intrinsic(instruction).compute(&bits)?;
-        Some(self.constant_from_bytes(instruction.ty, &result.to_le_bytes()))
+        let result = self.intrinsic(instruction).compute(&inputs)?;
+        Some(self.constant_from_parts(instruction.ty, &result))
+    }
+
+    /// The bits of a literal.
+    pub fn as_parts(&self, value: Value) -> Option<Parts> {
+        match self.as_vector_bytes(value) {
+            Some(bytes) => Some(bytes.chunks(size_of::<u128>()).map(number_of).collect()),
+            None => Some(Parts::from_elem(self.as_bits(value)?, 1)),
+        }
+    }
+
+    pub fn constant_from_parts(&mut self, ty: Type, parts: &[u128]) -> Value {
+        let bytes: SmallVec<[u8; 64]> = parts.iter().flat_map(|part| part.to_le_bytes()).collect();
+        self.constant_from_bytes(ty, &bytes)
     }
 }

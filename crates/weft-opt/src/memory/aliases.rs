@@ -255,8 +255,8 @@ impl<'a> Aliases<'a> {
             Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
             Op::EffectIntrinsic => match func.intrinsic_effect(value) {
                 Effect::Reads { bytes } => self.overlap(&self.intrinsic_place(func, value, bytes), place),
-                Effect::Ordered => self.is_within_reach(func, value, place),
-                Effect::Pure | Effect::Writes { .. } | Effect::Volatile => false,
+                Effect::Gathers | Effect::Ordered => self.is_within_reach(func, value, place),
+                Effect::Pure | Effect::Writes { .. } | Effect::Scatters | Effect::Volatile => false,
             },
             op => is_barrier(op) && !func.is_pure_asm(value) && self.is_within_reach(func, value, place),
         }
@@ -293,7 +293,9 @@ impl<'a> Aliases<'a> {
 pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
     match func.op(value) {
         Op::Asm => !func.is_pure_asm(value) && !func.inline_asm(value).is_marker(),
-        Op::EffectIntrinsic => matches!(func.intrinsic_effect(value), Effect::Writes { .. } | Effect::Ordered),
+        Op::EffectIntrinsic => {
+            matches!(func.intrinsic_effect(value), Effect::Writes { .. } | Effect::Scatters | Effect::Ordered)
+        }
         op => is_barrier(op),
     }
 }

@@ -10,7 +10,6 @@ use super::origin::{Object, Origins};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
 use weft_ir::{Block, Function, Op, Slot, Symbols, Type, Value};
-use weft_target::intrinsics::Effect;
 
 /// False for the commonest instructions, which use a pointer without keeping it or use none.
 #[inline(always)]
@@ -38,7 +37,7 @@ pub fn for_each_escape(
 
     match func.op(value) {
         Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
-        Op::EffectIntrinsic if func.intrinsic_effect(value) != Effect::Ordered => {}
+        Op::EffectIntrinsic if !func.intrinsic_effect(value).is_unbounded() => {}
         Op::PtrAdd | Op::Subobject if object_of(value) != Object::Untraced => {}
         Op::Store => {
             let (_, stored) = func.operand_pair(value);

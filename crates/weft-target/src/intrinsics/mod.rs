@@ -7,7 +7,10 @@ mod formula;
 mod signature;
 mod table;
 
-pub use formula::{IntrinsicId, Operation, ShuffleId, ShuffleLane, Span, Term};
+pub use formula::{IntrinsicId, Operation, Pattern, ShuffleLane, Span, Term};
 pub use signature::{Element, Indirection, Parameter, ParameterKind, SignatureType};
-pub use table::{Effect, FloatUse, Header, Intrinsic, Intrinsics, MachineInstruction, Visibility};
-pub(crate) use table::{Row, StoredComputation, StoredInstruction};
+pub(crate) use table::{Behaviour, Origin, Row, StoredComputation, StoredInstruction, StoredSignature};
+pub use table::{
+    Effect, FloatUse, Header, Intrinsic, Intrinsics, MachineInstruction, Parts, Unselected, Variant, Visibility,
+    WriteMask,
+};

@@ -65,6 +65,10 @@ pub enum ParameterKind {
     Immediate {
         limit: u16,
     },
+    /// The same, and must be the number of a bit that is set here.
+    OneOf {
+        numbers: u16,
+    },
     /// May be anything, but the row's formula holds only from 0 to below the limit.
     Count {
         limit: u16,
@@ -79,13 +83,14 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn is_immediate(self) -> bool {
-        matches!(self.kind, ParameterKind::AnyImmediate | ParameterKind::Immediate { .. })
+        matches!(self.kind, ParameterKind::AnyImmediate | ParameterKind::Immediate { .. } | ParameterKind::OneOf { .. })
     }
 
     /// Whether a constant argument is in its range.
     pub fn admits(self, number: i64) -> bool {
         match self.kind {
             ParameterKind::Variable | ParameterKind::AnyImmediate => true,
+            ParameterKind::OneOf { numbers } => (0..16).contains(&number) && numbers >> number & 1 == 1,
             ParameterKind::Immediate { limit } | ParameterKind::Count { limit } => (0..limit.into()).contains(&number),
         }
     }

@@ -96,6 +96,11 @@ fn check(cx: &Context<'_>, used: Use) -> Result<(), String> {
             ParameterKind::Immediate { limit } if !is_fit => {
                 return Err(format!("argument {position} of '{name}' must be a constant from 0 to {}", limit - 1));
             }
+            ParameterKind::OneOf { numbers } if !is_fit => {
+                let admitted = (0..=numbers.ilog2()).filter(|&number| parameter.admits(number.into()));
+                let list = admitted.map(|number| number.to_string()).collect::<Vec<_>>().join(", ");
+                return Err(format!("argument {position} of '{name}' must be one of the constants {list}"));
+            }
             _ => {}
         }
     }

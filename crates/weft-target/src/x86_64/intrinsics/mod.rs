@@ -1,4 +1,4 @@
-//! The intrinsics of x86-64: `table.txt`, and the functions that it names.
+//! The intrinsics of x86-64: the files in `table/`, and the functions that they name.
 
 mod computations;
 mod shuffles;

@@ -1,5 +1,6 @@
 //! The patterns of the table's shuffles. Each says where one lane of the result comes from: the lanes of the first
-//! operand are numbered from 0, and those of the second from `count`.
+//! operand are numbered from 0, and those of the second from `count`. A pattern sees one group of a long
+//! vector's lanes at a time.
 
 use crate::intrinsics::ShuffleLane;
 
@@ -22,8 +23,10 @@ pub fn reversed(lane: ShuffleLane) -> u32 {
 }
 
 /// Each field of the immediate picks a lane: from the first operand for the low half, from the second for the high.
+/// The groups take their fields from its eight bits in turn, round and round.
 pub fn chosen_lanes(lane: ShuffleLane) -> u32 {
-    let chosen = (lane.immediate >> (lane.index * lane.count.ilog2())) % lane.count;
+    let field = lane.group * lane.count + lane.index;
+    let chosen = (lane.immediate >> (field * lane.count.ilog2() % 8)) % lane.count;
     if lane.index < lane.count / 2 { chosen } else { chosen + lane.count }
 }
 
