@@ -9,7 +9,7 @@ use weft_mach::{
 use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN, SYSTEM_V};
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::*;
-use crate::table::{Accepts, Cc, Form, Mode, Op, Width};
+use crate::table::{Accepts, Cc, Form, Mode, Modifier, Op, Width};
 
 /// After a float comparison: zero is set and parity, which stands for a NaN, is not.
 pub(crate) const FLOAT_EQUAL: Condition = Condition(16);
@@ -195,13 +195,17 @@ impl Target for X64 {
 
     fn fold_load(&self, opcode: Opcode, operands: &[Operand], position: usize, bytes: u8) -> Option<Opcode> {
         let form = Form::new(opcode);
-        if has_address(operands) || matches!(form.op, Op::TailCall | Op::Set) || bytes == 16 && self.realigns {
+        if has_address(operands)
+            || form.modifier != Modifier::None
+            || matches!(form.op, Op::TailCall | Op::Set)
+            || bytes == 16 && self.realigns
+        {
             return None;
         }
         let field = form.field(position)?;
-        let fits = field.bytes(form.width) <= bytes;
+        let fits = form.bytes(&field) <= bytes;
         match form.op {
-            Op::MovToXmm if fits => Some(Op::FLoad.of(form.width)),
+            Op::MovToXmm if fits => Some(Form { op: Op::FLoad, ..form }.opcode()),
             Op::MovFromXmm if fits => Some(Op::Mov.of(form.width)),
             _ if fits && field.accepts.contains(Accepts::MEM) => Some(opcode),
             _ => None,

@@ -3,7 +3,7 @@
 use weft_ir::Module;
 use weft_mach::{Block, CallSite, Encoded, Finished, Opcode, Operand, Symbol, Unwind};
 
-use super::instruction::Buffer;
+use super::buffer::Buffer;
 use super::relax::{Gap, Gaps, Position};
 use crate::table::{Cc, Form, Scheme};
 

@@ -1,32 +1,15 @@
-//! Encodes one instruction of fixed size from its row. Where two encodings are equally short, the choice is the
-//! GNU assembler's.
+//! Encodes one instruction of fixed size from its row, if it has no VEX or EVEX prefix. Where two encodings are equally
+//! short, the choice is the GNU assembler's.
 
 use object::elf::*;
-use weft_mach::{Anchor, Class, Fixup, Mem, Operand, PReg, Referent, Reg, Relocation, Symbol};
+use weft_mach::{Anchor, Class, Mem, Operand, Referent, Reg, Relocation, Symbol};
 
-use crate::table::{Cc, Encoding, Field, Form, Map, Mode, Place, Scheme, Width};
+use super::buffer::{Buffer, Rm, Surroundings, modrm, number};
+use crate::table::{Cc, Encoding, Field, Form, Length, Map, Mode, Place, Prefix, Scheme, Width};
 
 const REX: u8 = 0x40;
 /// In an opcode: the `reg` field is the destination, and not the source.
 const DIRECTION: u8 = 2;
-const NO_BASE: u8 = 5;
-const NO_INDEX: u8 = 4;
-/// In the `r/m` field: a byte with scale, index and base follows.
-const HAS_INDEX_BYTE: u8 = 4;
-
-/// Bytes of fixed size, and the places in them that the linker fills.
-#[derive(Default)]
-pub(super) struct Buffer {
-    pub bytes: Vec<u8>,
-    pub fixups: Vec<Fixup>,
-}
-
-#[derive(Clone, Copy)]
-enum Rm<'a> {
-    None,
-    Reg(u8),
-    Mem(&'a Mem),
-}
 
 #[derive(Clone, Copy)]
 struct Immediate {
@@ -39,7 +22,6 @@ struct Parts<'a> {
     encoding: Encoding,
     reg: u8,
     rm: Rm<'a>,
-    vex: u8,
     /// The register that is added to the opcode.
     in_opcode: u8,
     immediate: Option<Immediate>,
@@ -47,27 +29,18 @@ struct Parts<'a> {
     needs_rex: bool,
 }
 
-fn number(reg: Reg) -> u8 {
-    reg.as_physical().expect("registers are physical when they are encoded").0 & 15
-}
-
 impl<'a> Parts<'a> {
     #[inline]
     fn new(form: Form, operands: &'a [Operand]) -> Parts<'a> {
         let encoding = form.encoding();
-        let mut parts = Parts {
-            encoding,
-            reg: encoding.digit,
-            rm: Rm::None,
-            vex: 0,
-            in_opcode: 0,
-            immediate: None,
-            needs_rex: false,
-        };
+        let mut parts =
+            Parts { encoding, reg: encoding.digit, rm: Rm::None, in_opcode: 0, immediate: None, needs_rex: false };
         debug_assert!(
             operands.iter().enumerate().all(|(at, it)| form.field(at).is_none() || form.accepts(at, it)),
             "{form:?} cannot take {operands:?}"
         );
+
+        debug_assert!(form.needs(Prefix::Legacy).is_some(), "there is no instruction {form:?}");
 
         let mut fields = form.row().fields;
         let mut operands = operands;
@@ -101,8 +74,12 @@ impl<'a> Parts<'a> {
                 }
                 self.rm = Rm::Mem(mem);
             }
+            // The few rows with two immediates have one byte for each.
+            &Operand::Imm(value) if let Some(first) = self.immediate => {
+                self.immediate = Some(Immediate { value: first.value & 0xff | (value & 0xff) << 8, bytes: 2 });
+            }
             &Operand::Imm(value) => {
-                let width = Width::from_bytes(field.bytes(form.width).into());
+                let width = Width::from_bytes(form.bytes(field).into());
                 self.immediate = Some(Immediate { value: width.sign_extend(value), bytes: width.bytes().min(4) });
             }
             &Operand::Condition(condition) => {
@@ -122,10 +99,9 @@ impl<'a> Parts<'a> {
                 self.reg = reg;
                 self.rm = Rm::Reg(reg);
             }
-            Place::Vex => self.vex = reg,
             _ => self.in_opcode = reg,
         }
-        if field.bytes(form.width) == 1 && reg >= 4 && field.class == Class::General {
+        if (4..8).contains(&reg) && field.class == Class::General && form.bytes(field) == 1 {
             self.needs_rex = true;
         }
     }
@@ -192,7 +168,11 @@ impl<'a> Parts<'a> {
 impl Buffer {
     #[inline]
     pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
+        if form.length != Length::Legacy {
+            return self.with_vector_prefix(form, operands);
+        }
         match (&form.row().scheme, operands) {
+            (Scheme::Vex | Scheme::VexLong, _) => self.with_vector_prefix(form, operands),
             (Scheme::Bytes(bytes), _) => {
                 self.bytes.extend_from_slice(bytes);
                 if form.field(0).is_some()
@@ -254,50 +234,41 @@ impl Buffer {
         self.fixup(kind, Referent::Symbol(finder), -4);
     }
 
-    fn fixup(&mut self, kind: u32, target: Referent, addend: i64) {
-        self.fixups.push(Fixup { offset: self.bytes.len() as u32, kind, target, addend });
-        self.bytes.extend_from_slice(&[0; 4]);
-    }
-
     #[inline]
     fn parts(&mut self, form: Form, parts: &Parts<'_>) {
         let Encoding { word, prefix, wide, map, opcode, .. } = parts.encoding;
+        self.segment(parts.rm);
         let bytes = &mut self.bytes;
-        if let Rm::Mem(Mem { anchor: Anchor::Thread | Anchor::ThreadSymbol(_), .. }) = parts.rm {
-            bytes.push(0x64);
-        }
 
         let rex = u8::from(wide) << 3 | parts.extensions();
-        if matches!(form.row().scheme, Scheme::Vex) {
-            let implied = [0, 0x66, 0xf3, 0xf2].iter().position(|&it| it == prefix).expect("VEX implies the prefix");
-            let last = u8::from(wide) << 7 | (!parts.vex & 15) << 3 | implied as u8;
-            bytes.extend_from_slice(&[0xc4, !rex << 5 | map as u8, last]);
-        } else {
-            if word {
-                bytes.push(0x66);
-            }
-            if prefix != 0 {
-                bytes.push(prefix);
-            }
-            if form.mode == Mode::Locked {
-                bytes.push(0xf0);
-            }
-            if rex != 0 || parts.needs_rex {
-                bytes.push(REX | rex);
-            }
-            match map {
-                Map::Primary => {}
-                Map::Escape0F => bytes.push(0x0f),
-                Map::Escape0F38 => bytes.extend_from_slice(&[0x0f, 0x38]),
-                Map::Escape0F3A => bytes.extend_from_slice(&[0x0f, 0x3a]),
-            }
+        if word {
+            bytes.push(0x66);
+        }
+        if prefix != 0 {
+            bytes.push(prefix);
+        }
+        if form.mode == Mode::Locked {
+            bytes.push(0xf0);
+        }
+        if rex != 0 || parts.needs_rex {
+            bytes.push(REX | rex);
+        }
+        match map {
+            Map::Primary => {}
+            Map::Escape0F => bytes.push(0x0f),
+            Map::Escape0F38 => bytes.extend_from_slice(&[0x0f, 0x38]),
+            Map::Escape0F3A => bytes.extend_from_slice(&[0x0f, 0x3a]),
         }
 
         bytes.push(opcode + (parts.in_opcode & 7));
         match parts.rm {
             Rm::None => {}
             Rm::Reg(reg) => bytes.push(modrm(3, parts.reg, reg)),
-            Rm::Mem(mem) => self.address(parts, mem, rex != 0),
+            Rm::Mem(mem) => {
+                let immediate_bytes = parts.immediate.map_or(0, |it| it.bytes);
+                let around = Surroundings { reg: parts.reg, immediate_bytes, unit_log2: 0 };
+                self.address(mem, around, || parts.got_relocation(rex != 0));
+            }
         }
         if let Some(Immediate { value, bytes: size }) = parts.immediate {
             // Copying all eight and cutting back is quicker than a copy of unknown length.
@@ -305,67 +276,4 @@ impl Buffer {
             self.bytes.truncate(self.bytes.len() - 8 + usize::from(size));
         }
     }
-
-    fn address(&mut self, parts: &Parts<'_>, mem: &Mem, has_rex: bool) {
-        let has_registers = !mem.base.is_none() || !mem.index.is_none();
-        let own_data = if has_registers { R_X86_64_32S } else { R_X86_64_PC32 };
-        let fixup = match mem.anchor {
-            Anchor::None | Anchor::Thread => None,
-            Anchor::Constant(constant) => Some((own_data, Referent::Constant(constant))),
-            Anchor::Table(table) => Some((own_data, Referent::Table(table))),
-            Anchor::ThreadSymbol(symbol) => Some((R_X86_64_TPOFF32, Referent::Symbol(symbol))),
-            Anchor::Symbol(symbol, relocation) => {
-                let kind = match relocation {
-                    Relocation::Relative => R_X86_64_PC32,
-                    Relocation::Absolute => R_X86_64_32S,
-                    Relocation::Got => parts.got_relocation(has_rex),
-                    Relocation::Plt => R_X86_64_PLT32,
-                    Relocation::TlsLocalExec => R_X86_64_TPOFF32,
-                    Relocation::TlsInitialExec => R_X86_64_GOTTPOFF,
-                    Relocation::TlsGeneralDynamic => R_X86_64_TLSGD,
-                };
-                Some((kind, Referent::Symbol(symbol)))
-            }
-            Anchor::Slot(_) | Anchor::Incoming | Anchor::AboveOutgoing => panic!("{mem:?} was never laid out"),
-        };
-
-        let displacement = i64::from(mem.displacement);
-        if let Some((kind, target)) = fixup
-            && !matches!(kind, R_X86_64_32S | R_X86_64_TPOFF32)
-        {
-            assert!(!has_registers, "{mem:?} is relative to the program counter, and cannot have registers");
-            self.bytes.push(modrm(0, parts.reg, NO_BASE));
-            // The distance counts from the end of the instruction.
-            return self.fixup(kind, target, displacement - 4 - parts.immediate.map_or(0, |it| i64::from(it.bytes)));
-        }
-
-        let base = if mem.base.is_none() { NO_BASE } else { number(mem.base) & 7 };
-        let (mode, size) = match displacement {
-            _ if mem.base.is_none() => (0, 4),
-            0 if fixup.is_none() && base != NO_BASE => (0, 0),
-            -128..=127 if fixup.is_none() => (1, 1),
-            _ => (2, 4),
-        };
-        if !mem.index.is_none() {
-            assert!(mem.index != PReg(NO_INDEX).into() && matches!(mem.scale, 1 | 2 | 4 | 8), "bad index in {mem:?}");
-            let scaled = modrm(mem.scale.ilog2() as u8, number(mem.index), base);
-            self.bytes.extend_from_slice(&[modrm(mode, parts.reg, HAS_INDEX_BYTE), scaled]);
-        } else if mem.base.is_none() || base == HAS_INDEX_BYTE {
-            self.bytes.extend_from_slice(&[modrm(mode, parts.reg, HAS_INDEX_BYTE), modrm(0, NO_INDEX, base)]);
-        } else {
-            self.bytes.push(modrm(mode, parts.reg, base));
-        }
-
-        match (fixup, size) {
-            (Some((kind, target)), _) => self.fixup(kind, target, displacement),
-            (None, 0) => {}
-            (None, 1) => self.bytes.push(displacement as u8),
-            (None, _) => self.bytes.extend_from_slice(&mem.displacement.to_le_bytes()),
-        }
-    }
-}
-
-/// Also the layout of the byte with scale, index and base.
-fn modrm(mode: u8, reg: u8, rm: u8) -> u8 {
-    mode << 6 | (reg & 7) << 3 | rm & 7
 }

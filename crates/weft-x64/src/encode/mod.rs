@@ -3,12 +3,14 @@
 //! One walk encodes everything of fixed size. Branches and padding are only noted, and are sized and spliced in
 //! afterwards.
 
+mod buffer;
 mod function;
 mod instruction;
 mod machine;
 mod relax;
 #[cfg(test)]
 mod tests;
+mod vex;
 
 pub use function::{encode, needs_assembler};
 pub use machine::MACHINE;

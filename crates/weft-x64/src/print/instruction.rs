@@ -1,10 +1,58 @@
 //! One instruction as a line of text.
 
 use smallvec::SmallVec;
-use weft_mach::{Operand, Relocation};
+use weft_mach::{Class, Operand, Relocation};
 
 use super::operand::Printer;
-use crate::table::{Cc, Field, Form, Mode, Op, Place, Scheme, Width};
+use crate::table::{Accepts, Cc, Field, Form, Length, Masking, Mode, Modifier, Op, Place, Prefix, Scheme, Width};
+
+/// The operands that the text has, destination first, and apart from them the mask that follows the destination.
+struct Shown {
+    operands: SmallVec<[(Field, Operand); 4]>,
+    mask: Option<Operand>,
+}
+
+impl Shown {
+    fn new(form: Form, operands: &[Operand]) -> Shown {
+        let has_three_operands = form.length != Length::Legacy || form.row().scheme == Scheme::VexLong;
+        let mut shown = Shown { operands: SmallVec::new(), mask: None };
+        for (position, &operand) in operands.iter().enumerate() {
+            let Some(field) = form.field(position) else { break };
+            match field.place {
+                Place::Implicit | Place::Condition => {}
+                Place::Mask => shown.mask = Some(operand),
+                Place::Both if has_three_operands => shown.operands.extend([(field, operand); 3]),
+                Place::Both => shown.operands.extend([(field, operand); 2]),
+                _ => shown.operands.push((field, operand)),
+            }
+        }
+        shown
+    }
+}
+
+/// What comes before the first vector register.
+fn rounding_text(modifier: Modifier) -> &'static str {
+    match modifier {
+        Modifier::None | Modifier::Broadcast => "",
+        Modifier::NoExceptions => "{sae}, ",
+        Modifier::Nearest => "{rn-sae}, ",
+        Modifier::Down => "{rd-sae}, ",
+        Modifier::Up => "{ru-sae}, ",
+        Modifier::TowardZero => "{rz-sae}, ",
+    }
+}
+
+/// For an instruction whose destination is alike at several lengths, when its source does not tell the length either.
+fn length_suffix(form: Form, operands: &[Operand]) -> &'static str {
+    let has_address = operands.iter().any(|operand| matches!(operand, Operand::Mem(_)));
+    match form.length {
+        _ if !has_address || form.modifier == Modifier::Broadcast => "",
+        Length::L128 => "x",
+        Length::L256 => "y",
+        Length::L512 if form.row().fields[0].class == Class::Mask => "z",
+        Length::Legacy | Length::L512 => "",
+    }
+}
 
 impl Printer<'_> {
     pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
@@ -40,40 +88,55 @@ impl Printer<'_> {
             _ => self.mnemonic(form, operands),
         }
 
-        let mut shown = SmallVec::<[(&Field, Operand); 4]>::new();
-        for (position, &operand) in operands.iter().enumerate() {
-            let Some(field) = form.field(position) else { break };
-            match field.place {
-                Place::Implicit | Place::Condition => {}
-                Place::Both => shown.extend([(field, operand); 2]),
-                _ => shown.push((field, operand)),
-            }
-        }
+        self.operands(form, operands);
+        self.text.put("\n");
+    }
+
+    fn operands(&mut self, form: Form, operands: &[Operand]) {
+        let scheme = form.row().scheme;
+        let mut shown = Shown::new(form, operands);
         if scheme != Scheme::Swapped {
-            shown.reverse();
+            shown.operands.reverse();
         }
 
-        for (position, (field, operand)) in shown.into_iter().enumerate() {
+        let mut rounding = rounding_text(form.modifier);
+        for (position, (field, operand)) in shown.operands.into_iter().enumerate() {
             self.text.put(if position == 0 { "\t" } else { ", " });
             if scheme == Scheme::Transfer && !matches!(operand, Operand::Symbol(..)) {
                 self.text.put("*");
             }
-            self.operand(field, operand, form.width);
+            if field.class == Class::Vector {
+                self.text.put(std::mem::take(&mut rounding));
+            }
+            self.operand(form, &field, operand);
         }
-        self.text.put("\n");
+
+        if let Some(mask) = shown.mask.and_then(|mask| mask.reg()) {
+            self.text.put("{");
+            self.register(mask, 8);
+            let zeroes = form.masking == Masking::Zero && form.row().fields[0].class == Class::Vector;
+            self.text.put(if zeroes { "}{z}" } else { "}" });
+        }
     }
 
     fn mnemonic(&mut self, form: Form, operands: &[Operand]) {
         self.text.put(if form.mode == Mode::Locked { "\tlock " } else { "\t" });
         let row = form.row();
+        let (usual, for_evex) = row.mnemonic.split_once('/').unwrap_or((row.mnemonic, row.mnemonic));
+        let patterns = if form.prefix_for(operands) == Prefix::Evex { for_evex } else { usual };
+        if form.length != Length::Legacy && !patterns.starts_with(['v', '{']) {
+            self.text.put("v");
+        }
+
         let width = form.width as usize;
         let wider_forms = row.encodings[width + 1..].iter().flatten().count();
-        let pattern = row.mnemonic.as_bytes().rsplit(|&byte| byte == b'|').nth(wider_forms);
-        for &byte in pattern.unwrap_or(row.mnemonic.as_bytes()) {
+        let pattern = patterns.as_bytes().rsplit(|&byte| byte == b'|').nth(wider_forms);
+        for &byte in pattern.unwrap_or(patterns.as_bytes()) {
             match byte {
                 b'*' => self.text.put([b"bwlq"[width]]),
                 b'@' => self.text.put([b"bwdq"[width]]),
                 b'#' => self.text.put([b"..sd"[width]]),
+                b'^' => self.text.put(length_suffix(form, operands)),
                 b'?' => {
                     let condition = operands.iter().find_map(|operand| match *operand {
                         Operand::Condition(condition) => Cc::from_condition(condition),
@@ -86,8 +149,8 @@ impl Printer<'_> {
         }
     }
 
-    fn operand(&mut self, field: &Field, operand: Operand, width: Width) {
-        let bytes = field.bytes(width);
+    fn operand(&mut self, form: Form, field: &Field, operand: Operand) {
+        let bytes = form.bytes(field);
         match (operand, field.place) {
             (Operand::Reg(reg) | Operand::Extra(reg, _), _) => self.register(reg, bytes),
             (Operand::Imm(position), Place::Stack) => _ = self.text.put("%st(").number(position).put(")"),
@@ -101,7 +164,13 @@ impl Printer<'_> {
                 self.text.put("$");
                 self.displacement(mem);
             }
-            (Operand::Mem(mem), _) => self.address(mem),
+            (Operand::Mem(mem), _) if field.accepts.contains(Accepts::VECTOR_INDEX) => self.indexed_address(mem, bytes),
+            (Operand::Mem(mem), _) => {
+                self.address(mem);
+                if form.modifier == Modifier::Broadcast {
+                    self.text.put("{1to").number(bytes / form.memory_bytes(field)).put("}");
+                }
+            }
             (Operand::Symbol(symbol, relocation), _) => self.callee(symbol, relocation),
             (Operand::Block(block), _) => self.block(block),
             _ => panic!("{operand:?} cannot be printed"),

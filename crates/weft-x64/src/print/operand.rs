@@ -83,6 +83,11 @@ impl Printer<'_> {
     }
 
     pub fn address(&mut self, mem: Mem) {
+        self.indexed_address(mem, 8);
+    }
+
+    /// The same, where the index is a register of this size.
+    pub fn indexed_address(&mut self, mem: Mem, index_bytes: u8) {
         if matches!(mem.anchor, Anchor::Thread | Anchor::ThreadSymbol(_)) {
             self.text.put("%fs:");
         }
@@ -95,7 +100,7 @@ impl Printer<'_> {
             }
             if !mem.index.is_none() {
                 self.text.put(",");
-                self.register(mem.index, 8);
+                self.register(mem.index, index_bytes);
                 if mem.scale != 1 {
                     self.text.put(",").number(mem.scale);
                 }

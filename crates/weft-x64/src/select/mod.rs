@@ -20,6 +20,7 @@ mod condition;
 mod control;
 mod copy;
 mod edges;
+mod encodings;
 mod environment;
 mod extended;
 mod extension;

@@ -18,8 +18,8 @@ use super::vector::counts::ShiftCounts;
 use super::vector::{arithmetic as lanewise, lanes};
 use super::x87::stack::assign_stack;
 use super::{
-    atomic, bits, call, choice, copy, edges, environment, extended, extension, flags, float, intrinsic, memory,
-    sharing, stack, sums, thread, trace,
+    atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float, intrinsic,
+    memory, sharing, stack, sums, thread, trace,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -101,6 +101,7 @@ impl<'a> Selector<'a> {
             flags::reuse_along_edges(&mut out);
         }
         assign_stack(&mut out, &cx.x87, cx.func, cx.options.fp_moves);
+        encodings::extend(&mut out, cx.func.features);
         Ok(out)
     }
 

@@ -60,6 +60,15 @@ pub struct Encoding {
     pub digit: u8,
 }
 
+impl Encoding {
+    /// The other direction of a [`Scheme::Reversible`].
+    pub fn reversed(self, bytes: u32) -> Encoding {
+        let Some(other) = split(bytes) else { unreachable!() };
+        let prefix = if other.prefix == 0 { self.prefix } else { other.prefix };
+        Encoding { prefix, opcode: other.opcode, ..self }
+    }
+}
+
 /// Which other encodings an instruction has, for some operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
@@ -67,8 +76,15 @@ pub enum Scheme {
     Plain,
     /// None, and the address is printed as the destination.
     Swapped,
-    /// None, and it takes a VEX prefix.
+    /// None, and it takes a VEX prefix though it has no length to choose.
     Vex,
+    /// The same, with the prefix's L bit set.
+    VexLong,
+    /// A move between vector registers. These bytes, with the row's own prefix if they have none, move the other way.
+    /// That may allow the shorter VEX prefix.
+    Reversible(u32),
+    /// A blend by a vector, whose VEX form has another opcode.
+    VariableBlend,
     /// One of the eight classic operations: either direction, immediates of two sizes, a short form for `rax`.
     Arithmetic,
     Move,
@@ -217,7 +233,37 @@ pub const fn lanes(opcodes: [u16; 4]) -> Encodings {
     each(bytes)
 }
 
+/// The same, where the W bit tells 16 bits from 8 and 64 from 32.
+pub const fn paired(opcodes: [u16; 4]) -> Encodings {
+    lanes(opcodes).wide_at(Width::W16).wide_at(Width::W64)
+}
+
+/// Lanes of 32 or 64 bits, which differ only in the W bit.
+pub const fn by_w(opcode: u16) -> Encodings {
+    paired([0, 0, opcode, opcode])
+}
+
+/// An operation on mask registers.
+pub const fn masks(opcode: u8, scheme: Scheme) -> Encodings {
+    let plain = 0x0f00 | opcode as u32;
+    let prefixed = 0x660000 | plain;
+    each([prefixed, plain, prefixed, plain]).wide_at(Width::W32).wide_at(Width::W64).with(scheme)
+}
+
+/// A move between a mask register and a general one.
+pub const fn mask_transfer(opcode: u8) -> Encodings {
+    let plain = 0x0f00 | opcode as u32;
+    each([0x660000 | plain, plain, 0xf20000 | plain, 0xf20000 | plain]).wide_at(Width::W64).with(Scheme::Vex)
+}
+
 impl Encodings {
+    pub const fn wide_at(mut self, width: Width) -> Encodings {
+        if let Some(encoding) = &mut self.by_width[width as usize] {
+            encoding.wide = true;
+        }
+        self
+    }
+
     pub const fn with(self, scheme: Scheme) -> Encodings {
         Encodings { scheme, ..self }
     }

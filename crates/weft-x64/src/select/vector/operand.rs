@@ -16,11 +16,12 @@ const STEPS_SKIPPED: usize = 6;
 
 /// The operand for this position of the instruction: the address that the value is loaded from, or its register.
 pub fn for_field(cx: &mut Context<'_>, value: Value, form: Form, position: usize) -> Operand {
-    let field = &form.row().fields[position];
+    let form = form.under(cx.func.features);
+    let field = form.field(position).expect("the row has this operand");
     let load = if field.accepts.contains(Accepts::ALIGNED_ONLY) {
         aligned_load(cx, value)
     } else if field.accepts.contains(Accepts::MEM) {
-        load_of_low_bytes(cx, value, field.bytes(form.width).into())
+        load_of_low_bytes(cx, value, form.bytes(&field).into())
     } else {
         None
     };
