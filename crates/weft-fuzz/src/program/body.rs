@@ -34,8 +34,18 @@ pub(super) struct Shared {
     pub malloc: Symbol,
     pub free: Symbol,
     pub thread_exit: Symbol,
+    /// Empty if the style has no use for them.
+    pub folds: Folds,
     /// The functions so far, each of which later ones may call.
     pub functions: Vec<Function>,
+}
+
+/// Functions that apply a callback again and again.
+#[derive(Default)]
+pub(super) struct Folds {
+    pub entries: Vec<Symbol>,
+    /// Each takes an `i64` and gives one.
+    pub callbacks: Vec<Symbol>,
 }
 
 #[derive(Clone, Copy)]

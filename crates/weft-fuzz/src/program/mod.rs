@@ -10,6 +10,7 @@ mod body;
 mod condition;
 mod expression;
 mod flow;
+mod folds;
 mod idiom;
 mod memory;
 mod promises;

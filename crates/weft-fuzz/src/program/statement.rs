@@ -42,6 +42,7 @@ impl Body<'_> {
                 self.note(value);
             }
             Statement::Call => self.random.choice(&self.shared.functions).into_iter().for_each(|it| self.call(it)),
+            Statement::Fold => self.call_fold(),
             Statement::Idiom => self.idiom(),
             Statement::If => self.if_else(),
             Statement::GuardedIndex => self.guarded_index(),

@@ -13,6 +13,8 @@ pub(super) enum Statement {
     Atomic,
     Note,
     Call,
+    /// Calls a function with a mode and a callback, which are mostly constants.
+    Fold,
     Idiom,
     If,
     GuardedIndex,
@@ -34,12 +36,12 @@ impl Statement {
     pub fn writes_memory(self) -> bool {
         use Statement::*;
         matches!(self, Store | BlockOperation | Atomic | Note | Sweep | Scope | ArrayLoop | ReuseCell | WriteBeforeEnd)
-            || self == Unwind
+            || matches!(self, Unwind | Fold)
     }
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 22] = [
+const STATEMENTS: [(Statement, usize); 23] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -47,6 +49,7 @@ const STATEMENTS: [(Statement, usize); 22] = [
     (Statement::Atomic, 1),
     (Statement::Note, 2),
     (Statement::Call, 3),
+    (Statement::Fold, 2),
     (Statement::Idiom, 3),
     (Statement::If, 9),
     (Statement::GuardedIndex, 1),

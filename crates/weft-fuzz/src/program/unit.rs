@@ -7,6 +7,7 @@ use weft_ir::{
 };
 
 use super::body::{Array, Body, ELEMENTS, GRID_ELEMENTS, SAFE_INDEXES, Shared, Storage};
+use super::folds::random_folds;
 use super::memory::STORED;
 use super::style::{Statement, Style, chance, pick};
 
@@ -42,6 +43,11 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
     let malloc = symbols.add(SymbolData { size_arguments: 1, ..allocator });
     let free = symbols.add(SymbolData::new("free", Attributes::FUNCTION | Attributes::LIBRARY));
     let thread_exit = symbols.add(SymbolData::new("pthread_exit", Attributes::FUNCTION | Attributes::NO_RETURN));
+    let (folds, fold_functions) = if style.statements.contains(&Statement::Fold) {
+        random_folds(name, note.symbol, symbols, random)
+    } else {
+        Default::default()
+    };
     let mut shared = Shared {
         style,
         name: name.to_owned(),
@@ -55,6 +61,7 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
         malloc,
         free,
         thread_exit,
+        folds,
         functions: Vec::new(),
     };
     for number in 0..pick(random, &[0, 1, 1, 2, 3]) {
@@ -64,7 +71,8 @@ pub(super) fn random_module(name: &str, output: Output, style: Style, random: &m
     let symbol = symbols.add(function(name.to_owned(), Linkage::External, Attributes::empty()));
     let entry = Function::new(Default::default(), symbol, Signature::returning(Type::I64));
     let entry = Body::begin(entry, &[Type::I64; ARGUMENTS], &shared, symbols, random).finish();
-    module.functions = [note, identity].into_iter().chain(shared.functions).chain([entry]).collect();
+    module.functions =
+        [note, identity].into_iter().chain(fold_functions).chain(shared.functions).chain([entry]).collect();
     (module, shared.style)
 }
 
