@@ -183,6 +183,15 @@ impl<'a> Copier<'a> {
         func.rewrite(twin, Instruction::new(op, func.ty(twin)), &operands);
     }
 
+    /// Lets the latest copy of an instruction on integers give one of its operands, as it must on every way there.
+    pub fn keep_operand(&mut self, original: Value, index: usize) {
+        let twin = self.cloner.twin(original).expect("a copied instruction");
+        let func = &mut *self.cloner.func;
+        let operand = func.operand(twin, index);
+        // The copy must stay a definition until SSA is repaired. `simplify` then folds it.
+        func.rewrite(twin, Instruction::new(Op::Or, func.ty(twin)), &[operand, operand]);
+    }
+
     /// Ends a copy at its last instruction, which must be a fault on every way there.
     pub fn stop_at_fault(&mut self, copy: Block) {
         let fault = self.func().previous(self.func().end_of(copy)).expect("a faulting instruction");

@@ -18,6 +18,7 @@ mod matcher {
     include!(concat!(env!("OUT_DIR"), "/matcher.rs"));
 }
 
+pub use bits::Bits;
 pub use matcher::rewrite;
 pub use rewriter::{Rewriter, Root};
 pub use vectors::rewrite_vectors;

@@ -14,6 +14,8 @@ pub enum Known {
     Address(Value),
     /// It is a signed division that gives the same as an unsigned one.
     Unsigned,
+    /// It equals its operand of this number.
+    Operand(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub struct Fact {
 impl Fact {
     pub fn value(self) -> Value {
         match self.question {
-            Question::Constant(value) | Question::Outcome(value) | Question::Signs(value) => value,
+            Question::Constant(value) | Question::Outcome(value) | Question::Operands(value) => value,
         }
     }
 }
@@ -122,10 +124,42 @@ fn answer(
             };
             bits.map(Known::Bits)
         }
-        Question::Signs(division) => {
-            let is_unsigned = effort != Effort::Direct
-                && func.operands(division).all(|operand| solver.range(operand).is_non_negative());
-            if is_unsigned { Some(Known::Unsigned) } else { None }
+        Question::Operands(_) if effort == Effort::Direct => None,
+        Question::Operands(instruction) => match func.op(instruction) {
+            Op::Abs if solver.range(func.operand(instruction, 0)).is_non_negative() => Some(Known::Operand(0)),
+            Op::SMin | Op::SMax | Op::UMin | Op::UMax => decided_extreme(func, solver, instruction),
+            Op::SDiv | Op::SRem | Op::URem => cheaper_division(func, solver, instruction),
+            _ => None,
+        },
+    }
+}
+
+fn decided_extreme(func: &Function, solver: &mut PathSolver<'_>, extreme: Value) -> Option<Known> {
+    let op = func.op(extreme);
+    let at_most = if matches!(op, Op::SMin | Op::SMax) { Op::SLe } else { Op::ULe };
+    for (lesser, greater) in [(0, 1), (1, 0)] {
+        if solver.compare(at_most, func.operand(extreme, lesser), func.operand(extreme, greater)) == Some(true) {
+            return Some(Known::Operand(if matches!(op, Op::SMin | Op::UMin) { lesser } else { greater }));
         }
+    }
+    None
+}
+
+fn cheaper_division(func: &Function, solver: &mut PathSolver<'_>, division: Value) -> Option<Known> {
+    let op = func.op(division);
+    let is_signed = op != Op::URem;
+    if is_signed && !func.operands(division).all(|operand| solver.range(operand).is_non_negative()) {
+        return None;
+    }
+
+    let (dividend, divisor) = func.operand_pair(division);
+    let below = if is_signed { Op::SLt } else { Op::ULt };
+    let is_zero = !func.has_effect(division) && solver.constant(dividend, Effort::Direct) == Some(0);
+    if is_zero || (op != Op::SDiv && solver.compare(below, dividend, divisor) == Some(true)) {
+        Some(Known::Operand(0))
+    } else if is_signed {
+        Some(Known::Unsigned)
+    } else {
+        None
     }
 }

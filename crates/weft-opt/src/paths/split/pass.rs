@@ -87,8 +87,9 @@ fn copy_block(copier: &mut Copier<'_>, block: Block, group: &Group) -> Block {
                 let op = if copier.func().op(value) == Op::SDiv { Op::UDiv } else { Op::URem };
                 copier.change_operation(value, op);
             }
+            Known::Operand(index) if copier.func().block_of(value) == Some(block) => copier.keep_operand(value, index),
             // An address needs nothing: every edge into the copy passes it.
-            Known::Unsigned | Known::Address(_) => {}
+            Known::Unsigned | Known::Operand(_) | Known::Address(_) => {}
         }
     }
     copy

@@ -5,13 +5,14 @@
 
 use super::partition::{Group, Known};
 use super::region::Region;
-use super::uses::Question;
+use super::uses::{Question, measured_string};
 use crate::copier::growth::Rate;
 use crate::cost;
 use crate::limits::paths::{
     DIRECT_CALL_SAVING, SHIFT_SAVING, SIMULATED_INSTRUCTIONS, SPLIT_OVERHEAD, UNSIGNED_DIVISION_SAVING,
 };
 use crate::paths::survey::Survey;
+use crate::rules::Bits;
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Block, Class, Function, Op, Symbol, Symbols, Value};
 use weft_range::{Effort, PathSolver};
@@ -139,7 +140,7 @@ impl Simulation<'_, '_> {
                     let address = self.address(address).expect("the address of a symbol");
                     self.gain_address(value, address);
                 }
-                Known::Unsigned => {}
+                Known::Unsigned | Known::Operand(_) => {}
             }
         }
     }
@@ -198,6 +199,7 @@ impl Simulation<'_, '_> {
         let has_gained_operand = self.func.operands(value).any(|operand| self.gained.contains(&operand));
         let effect = if has_gained_operand { self.effect_of_constants(value) } else { Effect::Saves(0) };
         match effect {
+            Effect::Saves(_) if matches!(known, Some(Known::Operand(_))) => Effect::Vanishes,
             Effect::Saves(cycles) if known == Some(Known::Unsigned) => Effect::Saves(cycles + UNSIGNED_DIVISION_SAVING),
             _ => effect,
         }
@@ -209,6 +211,7 @@ impl Simulation<'_, '_> {
         let op = func.op(value);
         match op {
             Op::Call if self.gained.contains(&func.operand(value, 0)) => Effect::Saves(DIRECT_CALL_SAVING),
+            Op::Call if self.measures_constant_string(value) => Effect::Vanishes,
             Op::MemCopy | Op::MemMove | Op::MemSet => self.effect_on_block_operation(value),
             Op::Load if self.fold_load(value).is_some() => Effect::Vanishes,
             Op::PtrAdd if self.fold_address(value).is_some() => Effect::Vanishes,
@@ -219,6 +222,11 @@ impl Simulation<'_, '_> {
             }
             _ => self.effect_of_known_operand(value),
         }
+    }
+
+    fn measures_constant_string(&self, call: Value) -> bool {
+        let string = measured_string(self.func, self.symbols, call).and_then(|pointer| self.address(pointer));
+        string.is_some_and(|address| self.symbols.constant_data(address.symbol).is_some())
     }
 
     /// A short copy or fill of known length needs no call.
@@ -291,6 +299,13 @@ impl Simulation<'_, '_> {
                 let operation = Operation { op, ty: func.ty(value), by_constant: true };
                 let by_constant = (func.target.costs.latency)(func.features, operation);
                 Effect::Saves(cost::cycles(func, value).saturating_sub(by_constant))
+            }
+            (FDiv, _, Some(divisor))
+                if self.gained.contains(&right) && Bits::new(func.ty(value), divisor).has_exact_reciprocal() =>
+            {
+                let product = Operation { op: FMul, ty: func.ty(value), by_constant: true };
+                let by_reciprocal = (func.target.costs.latency)(func.features, product);
+                Effect::Saves(cost::cycles(func, value).saturating_sub(by_reciprocal))
             }
             (Mul, Some(factor), _) | (Mul, _, Some(factor)) if factor.is_power_of_two() => Effect::Saves(SHIFT_SAVING),
             _ => Effect::Saves(0),

@@ -7,7 +7,7 @@ use crate::limits::paths::{SIMULATED_INSTRUCTIONS, SPLIT_ARM_BLOCKS, SPLIT_CHAIN
 use crate::paths::survey::condition_of;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
-use weft_ir::{Block, Dominators, Function, Op, Symbols, Value};
+use weft_ir::{Block, Computation, Dominators, Function, Op, Symbols, Value};
 
 /// What an edge into a join is asked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,8 +16,9 @@ pub enum Question {
     Constant(Value),
     /// Do ranges or relations decide this comparison?
     Outcome(Value),
-    /// Are both operands of this signed division non-negative?
-    Signs(Value),
+    /// Is the result of this minimum, maximum, magnitude or remainder one of its operands? Or else, is neither operand
+    /// of this signed division negative?
+    Operands(Value),
 }
 
 /// An instruction of `block` gains if an edge into `join` can answer the question.
@@ -73,12 +74,18 @@ impl Finder<'_> {
     fn visit(&mut self, user: Value, is_in_join: bool) {
         let func = self.func;
         match func.op(user) {
-            Op::Call => self.want_constant(func.operand(user, 0)),
+            Op::Call => self.want_constant(measured_string(func, self.symbols, user).unwrap_or(func.operand(user, 0))),
             Op::MemCopy | Op::MemMove | Op::MemSet => self.want_constant(func.operand(user, 2)),
-            Op::UDiv | Op::URem => self.want_constant(func.operand(user, 1)),
-            Op::SDiv | Op::SRem => {
+            Op::UDiv | Op::FDiv => self.want_constant(func.operand(user, 1)),
+            Op::SDiv | Op::SRem | Op::URem => {
                 self.want_constant(func.operand(user, 1));
-                self.want_ranges(user, Question::Signs(user));
+                self.want_ranges(user, Question::Operands(user));
+            }
+            Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs => {
+                if is_in_join {
+                    self.visit_arithmetic(user);
+                }
+                self.want_ranges(user, Question::Operands(user));
             }
             Op::Mul => {
                 self.want_constant(func.operand(user, 0));
@@ -252,6 +259,13 @@ fn may_pin(func: &Function, condition: Value, value: Value) -> bool {
         || matches!(func.op(condition), Op::Eq | Op::Ne)
             && func.operand(condition, 0) == value
             && func.is_constant(func.operand(condition, 1))
+}
+
+/// The argument of a call that computes the length of a string.
+#[inline]
+pub fn measured_string(func: &Function, symbols: &Symbols, call: Value) -> Option<Value> {
+    let measures = symbols[func.callee(call)?].computes == Some(Computation::StringLength);
+    if measures { func.operands(call).nth(1) } else { None }
 }
 
 /// The instruction's only operand that is no constant.
