@@ -1,4 +1,8 @@
 //! The stack frame: what it must save, where each slot lies, and which blocks depend on it.
+//!
+//! A frame with slots or outgoing arguments that are more aligned than the stack is *realigned*. It is laid out as if
+//! the canonical frame address had that alignment, and the prologue rounds the stack pointer down, which moves all the
+//! slots together. The frame pointer then finds the incoming arguments, and the stack pointer finds the slots.
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
@@ -60,10 +64,40 @@ impl Needs {
     }
 }
 
+/// The alignment that the frame needs, if the stack lacks it.
+fn realignment(func: &Function, used: &[Slot], conventions: &Conventions) -> Option<u32> {
+    if !func.may_realign {
+        return None;
+    }
+    let needed = used.iter().map(|&slot| func.slots[slot].align).fold(func.outgoing_align, u32::max);
+    if needed > conventions.stack_align { Some(needed) } else { None }
+}
+
+/// Orders slots from the top down. The hottest bytes go nearest the register that addresses them, where displacements
+/// are short.
+fn sort_slots(order: &mut [Slot], func: &Function, needs: &Needs, conventions: &Conventions, is_from_above: bool) {
+    let is_large = |slot: Slot| func.slots[slot].bytes > conventions.stack_align.into();
+    order.sort_by_key(|&slot| {
+        (!is_large(slot), (needs.heat[slot.index()] / func.slots[slot].bytes.max(1) as f32).to_bits())
+    });
+    if is_from_above {
+        order.reverse();
+    }
+
+    if !func.highest_slots.is_empty() {
+        let mut ranks = vec![usize::MAX; func.slots.len()];
+        for (rank, slot) in func.highest_slots.iter().enumerate().rev() {
+            ranks[slot.index()] = rank;
+        }
+        order.sort_by_key(|slot| ranks[slot.index()]);
+    }
+}
+
 pub(crate) struct FrameLayout {
     pub frame: Frame,
     conventions: Conventions,
-    /// From the canonical frame address down to the stack pointer, once the frame is built.
+    /// From the canonical frame address down to the stack pointer, once the frame is built. Here and below, that
+    /// address is first rounded down if the frame is realigned.
     depth: i32,
     outgoing: i32,
     /// From the canonical frame address down to each slot.
@@ -72,31 +106,20 @@ pub(crate) struct FrameLayout {
 
 impl FrameLayout {
     pub fn new(func: &Function, needs: &Needs, conventions: &Conventions) -> Result<FrameLayout, FrameTooLarge> {
+        let mut order: Vec<Slot> = func.slots.keys().filter(|slot| needs.heat[slot.index()] > 0.0).collect();
+        let realignment = realignment(func, &order, conventions);
+        let frame_pointer = func.frame_pointer || realignment.is_some();
+        let align = u64::from(realignment.unwrap_or(conventions.stack_align));
+        sort_slots(&mut order, func, needs, conventions, frame_pointer && realignment.is_none());
+
         let saved_vectors = needs.saved & conventions.all(Class::Vector);
         let mut saved = needs.saved - saved_vectors;
-        if func.frame_pointer {
+        if frame_pointer {
             saved.remove(conventions.frame_pointer);
         }
-        let pushed = u64::from(conventions.word_bytes * (1 + u32::from(func.frame_pointer) + saved.len()));
-        let align = u64::from(conventions.stack_align);
-        let outgoing = u64::from(func.outgoing_bytes).next_multiple_of(if func.frame_pointer { align } else { 1 });
+        let pushed = u64::from(conventions.word_bytes * (1 + u32::from(frame_pointer) + saved.len()));
+        let outgoing = u64::from(func.outgoing_bytes).next_multiple_of(if frame_pointer { align } else { 1 });
 
-        // The hottest bytes go nearest the register that addresses them, where displacements are short.
-        let mut order: Vec<Slot> = func.slots.keys().filter(|slot| needs.heat[slot.index()] > 0.0).collect();
-        let is_large = |slot: Slot| func.slots[slot].bytes > align;
-        order.sort_by_key(|&slot| {
-            (!is_large(slot), (needs.heat[slot.index()] / func.slots[slot].bytes.max(1) as f32).to_bits())
-        });
-        if func.frame_pointer {
-            order.reverse();
-        }
-        if !func.highest_slots.is_empty() {
-            let mut ranks = vec![usize::MAX; func.slots.len()];
-            for (rank, slot) in func.highest_slots.iter().enumerate().rev() {
-                ranks[slot.index()] = rank;
-            }
-            order.sort_by_key(|slot| ranks[slot.index()]);
-        }
         let mut offsets: PrimaryMap<Slot, i32> = func.slots.keys().map(|_| 0).collect();
         let mut bottom = pushed;
         let mut vectors_depth = 0;
@@ -112,7 +135,7 @@ impl FrameLayout {
             bottom = (bottom + data.bytes.min(MOST_FRAME_BYTES)).next_multiple_of(data.align.max(1).into());
             offsets[slot] = bottom.min(MOST_FRAME_BYTES) as i32;
         }
-        let depth = if needs.calls || func.frame_pointer || outgoing > 0 {
+        let depth = if needs.calls || frame_pointer || outgoing > 0 {
             (bottom + outgoing).next_multiple_of(align)
         } else {
             bottom
@@ -124,13 +147,13 @@ impl FrameLayout {
             return Err(FrameTooLarge);
         }
         let bytes = (depth - pushed) as u32;
-        let frame = Frame { frame_pointer: func.frame_pointer, saved, bytes, saved_vectors, vectors_depth };
+        let frame = Frame { frame_pointer, saved, bytes, saved_vectors, vectors_depth, realignment };
         Ok(FrameLayout { frame, conventions: *conventions, depth: depth as i32, outgoing: outgoing as i32, offsets })
     }
 
-    /// From the canonical frame address down to the stack pointer.
+    /// From the canonical frame address down to the stack pointer, at most.
     pub fn bytes(&self) -> u32 {
-        self.depth as u32
+        self.depth as u32 + self.frame.realignment.map_or(0, |align| align - self.conventions.stack_align)
     }
 
     /// Whether building it takes no instruction.
@@ -148,6 +171,9 @@ impl FrameLayout {
             (false, _) => (self.conventions.stack_pointer, word),
         };
         let (base, offset) = match mem.anchor {
+            Anchor::Slot(slot) if self.frame.realignment.is_some() => {
+                (self.conventions.stack_pointer, self.depth - self.offsets[slot])
+            }
             Anchor::Slot(slot) => (pointer, height - self.offsets[slot]),
             Anchor::Incoming => (pointer, height),
             Anchor::AboveOutgoing => (self.conventions.stack_pointer, self.outgoing),

@@ -27,7 +27,8 @@ pub use output::{
 pub fn finish(mut func: Function, target: &dyn Target, goal: Goal) -> Result<Finished, FrameTooLarge> {
     weft_base::activity::enter_pass("allocate");
     unwinding::prepare_for_faults(&mut func, target);
-    let (func, _) = allocate::allocate(func, target, goal != Goal::CompileTime);
+    let (mut func, _) = allocate::allocate(func, target, goal != Goal::CompileTime);
+    target.after_allocation(&mut func);
     weft_base::activity::enter_pass("layout");
     layout::lay_out(func, target, goal)
 }

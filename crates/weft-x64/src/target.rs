@@ -43,6 +43,9 @@ impl X64 {
     pub fn new(goal: Goal, options: CodeOptions, roles: &RegisterRoles) -> X64 {
         let conventions = Conventions {
             order: [roles.general_order, VECTOR_ORDER, &[]],
+            universal: GENERAL | LOW_VECTOR | MASK,
+            vector_bytes: VECTOR_BYTES,
+            least_unconfined_bytes: 0,
             callee_saved: roles.callee_saved,
             restored_by_unwinder: SYSTEM_V.callee_saved,
             saved_vector_bytes: VECTOR_BYTES,
@@ -77,6 +80,14 @@ fn has_address(operands: &[Operand]) -> bool {
 
 fn adjust_stack(code: &mut Code, op: Op, bytes: u32) {
     code.push(op.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(bytes.into())]);
+}
+
+fn align_stack(code: &mut Code, align: u32) {
+    code.push(Op::And.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(-i64::from(align))]);
+}
+
+fn touch_stack(code: &mut Code) {
+    code.push(Op::Or.in_memory(W64), &[Mem::based(RSP.into(), 0).into(), Operand::Imm(0)]);
 }
 
 /// The place at this offset from the canonical frame address, once the frame is built.
@@ -117,7 +128,7 @@ impl Descent<'_> {
     fn lower_by_pages(&mut self, bytes: u32) {
         if bytes < 2 * PAGE_BYTES {
             self.lower(PAGE_BYTES);
-            self.code.push(Op::Or.in_memory(W64), &[Mem::based(RSP.into(), 0).into(), Operand::Imm(0)]);
+            touch_stack(self.code);
             return self.lower(bytes - PAGE_BYTES);
         }
         // The loop's register may be in use, since a prologue need not be at the entry.
@@ -155,7 +166,7 @@ impl Target for X64 {
         code.push(opcode, &[to.into(), from.into()]);
     }
 
-    fn swap(&self, code: &mut Code, first: PReg, second: PReg) {
+    fn swap(&self, code: &mut Code, first: PReg, second: PReg, _bytes: u8) {
         if VECTOR.contains(first) {
             for (to, from) in [(first, second), (second, first), (first, second)] {
                 code.push(Op::Xorps.into(), &[to.into(), to.into(), from.into()]);
@@ -337,7 +348,14 @@ impl Target for X64 {
             code.push_unwind(Unwind::Saved(reg, offset));
         }
         if self.realigns {
-            code.push(Op::And.of(W64), &[RSP.into(), RSP.into(), Operand::Imm(-i64::from(STACK_ALIGN))]);
+            align_stack(code, STACK_ALIGN);
+        }
+        if let Some(align) = frame.realignment {
+            // What is left of the last page, with the bytes that rounding skips, could amount to a whole one.
+            if self.probes_stack && frame.bytes + align >= PAGE_BYTES {
+                touch_stack(code);
+            }
+            align_stack(code, align);
         }
     }
 

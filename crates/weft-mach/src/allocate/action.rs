@@ -29,7 +29,8 @@ pub enum Action {
     Step(u32),
     /// One instruction: never from one cell to another.
     Move(Move),
-    Swap(PReg, PReg),
+    /// With the bytes that must change places.
+    Swap(PReg, PReg, u8),
     /// A store of a value that is leaving its register. It is dropped if the value is stored when defined.
     Spill(Reg, PReg),
 }

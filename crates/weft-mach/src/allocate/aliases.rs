@@ -48,6 +48,7 @@ impl Aliases {
         self.0[name.index()] = value;
         debug_assert_eq!(func.virtuals[name.index()].class, func.virtuals[value.index()].class, "copy across classes");
         widen(func, value, name);
+        func.virtuals[value.index()].is_confined |= func.virtuals[name.index()].is_confined;
     }
 
     #[inline]

@@ -138,7 +138,7 @@ impl Cells {
         used.dedup();
         let everywhere = Interval { from: 0, to: Point::MAX };
         let mut needs: Vec<(Interval, u8)> = self.intervals.iter().map(|&interval| (interval, 0)).collect();
-        needs.extend([(everywhere, 16); 2]);
+        needs.extend([(everywhere, program.vector_bytes); 2]);
         for (value, data) in &program.values {
             let (interval, bytes) = &mut needs[self.of(value).0 as usize];
             *bytes = data.bytes.max(*bytes);
@@ -153,14 +153,16 @@ impl Cells {
             }
         }
         used.sort_by_key(|cell| needs[cell.0 as usize].0.from);
+        let most_align = if program.func.may_realign { u32::MAX } else { program.target.conventions().stack_align };
         let mut packing = vec![None; needs.len()];
-        let mut by_size: [BinaryHeap<(Reverse<Point>, Slot)>; 5] = Default::default();
+        let mut by_size: [BinaryHeap<(Reverse<Point>, Slot)>; 7] = Default::default();
         for cell in used {
             let (interval, bytes) = needs[cell.0 as usize];
             let busy_until = &mut by_size[bytes.ilog2() as usize];
             let free = busy_until.peek().is_some_and(|&(Reverse(end), _)| end <= interval.from);
             let reused = if free { busy_until.pop().map(|(_, slot)| slot) } else { None };
-            let slot = reused.unwrap_or_else(|| slots.push(SlotData { bytes: bytes.into(), align: bytes.into() }));
+            let align = most_align.min(bytes.into());
+            let slot = reused.unwrap_or_else(|| slots.push(SlotData { bytes: bytes.into(), align }));
             busy_until.push((Reverse(interval.to), slot));
             packing[cell.0 as usize] = Some(slot);
         }

@@ -12,7 +12,7 @@ use super::action::{Action, Move, Place, Schedule};
 use super::cells::{Cells, Packing};
 use super::program::{Mention, Program, Step};
 use crate::flow;
-use crate::mir::{Block, Cause, Exit, InstFlags, PReg, Reg, Role, Slot};
+use crate::mir::{Block, Cause, Class, Exit, InstFlags, PReg, Reg, Role, Slot};
 use crate::unwinding::hidden_results;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,10 +77,17 @@ impl Checker<'_> {
 
     /// A landing pad repeats what follows the call, so the call must destroy all that the unwinder does not restore.
     fn check_unwinding_call(&self, step: &Step) {
-        let registers = &self.program.registers;
-        let lost =
-            (registers.of_class[0] | registers.of_class[1]) - self.program.target.conventions().restored_by_unwinder;
+        let lost = self.program.registers.of_any_class() - self.program.target.conventions().restored_by_unwinder;
         assert!((lost - step.clobbers).is_empty(), "a call that unwinds keeps a register that the unwinder loses");
+    }
+
+    /// A callee keeps only the low bytes of a vector register.
+    fn forget_unsaved_bytes(&self, state: &mut State) {
+        let saved = self.program.target.conventions().saved_vector_bytes;
+        for reg in self.program.registers.all(Class::Vector).iter() {
+            let contents = self.moved(state, Place::Reg(reg), saved);
+            state.insert(Storage::Reg(reg), contents);
+        }
     }
 
     fn follow(&self, mut state: State, from: Block, position: usize) -> State {
@@ -120,9 +127,12 @@ impl Checker<'_> {
         for &action in actions {
             match action {
                 Action::Step(step) => self.step(state, step),
-                Action::Move(one) => self.transfer(state, one),
-                Action::Swap(first, second) => {
-                    let [one, other] = [first, second].map(|reg| self.read(state, Place::Reg(reg)));
+                Action::Move(one) => {
+                    self.check_move(one);
+                    self.transfer(state, one);
+                }
+                Action::Swap(first, second, bytes) => {
+                    let [one, other] = [first, second].map(|reg| self.moved(state, Place::Reg(reg), bytes));
                     state.extend([(Storage::Reg(first), other), (Storage::Reg(second), one)]);
                 }
                 Action::Spill(value, _) => panic!("register allocation left the store of {value:?} undecided"),
@@ -130,7 +140,25 @@ impl Checker<'_> {
         }
     }
 
+    /// Some instruction must be able to do the move.
+    fn check_move(&self, Move { to, from, bytes }: Move) {
+        let conventions = self.program.target.conventions();
+        let is_out_of_reach = |place| matches!(place, Place::Reg(reg) if !conventions.universal.contains(reg));
+        let is_possible = match (to, from) {
+            (_, Place::Floating(value)) if self.program.values[value].is_confined => !is_out_of_reach(to),
+            (Place::Reg(_), Place::Reg(_)) => true,
+            _ => bytes >= conventions.least_unconfined_bytes || !is_out_of_reach(to) && !is_out_of_reach(from),
+        };
+        assert!(is_possible, "register allocation moves {bytes} bytes from {from:?} to {to:?}");
+    }
+
     fn transfer(&self, state: &mut State, Move { to, from, bytes }: Move) {
+        let contents = self.moved(state, from, bytes);
+        state.insert(self.storage(to), contents);
+    }
+
+    /// What so many bytes of a place hold.
+    fn moved(&self, state: &State, from: Place, bytes: u8) -> Contents {
         let mut contents = self.read(state, from);
         // A floating value that is kept whole is as good as made anew, whoever reads it.
         let whole = |&(value, _): &(Reg, u8)| {
@@ -139,7 +167,7 @@ impl Checker<'_> {
         for held in contents.iter_mut().filter(|held| !whole(held)) {
             held.1 = held.1.min(bytes);
         }
-        state.insert(self.storage(to), contents);
+        contents
     }
 
     fn place(&self, mention: &Mention) -> Place {
@@ -165,16 +193,17 @@ impl Checker<'_> {
         };
         for mention in mentions {
             let place = self.place(mention);
-            let value = &self.program.values[mention.value];
             let allowed = match (mention.place, mention.fixed()) {
-                (Some(reg), None) => self.program.registers.all(value.class).contains(reg),
+                (Some(reg), None) => self.program.allowed(mention.value).contains(reg),
                 (place, fixed) => place == fixed,
             };
             let early = data.flags.contains(InstFlags::EARLY_CLOBBERS) && mention.fixed().is_none();
             let clobbered = early && mention.place.is_some_and(|reg| data.clobbers.contains(reg));
             assert!(allowed && !clobbered, "register allocation breaks the constraint of {mention:?}");
             if let Role::Tied(position) = mention.role {
-                self.transfer(state, Move { to: self.place(result_of(position)), from: place, bytes: u8::MAX });
+                let tie = Move { to: self.place(result_of(position)), from: place, bytes: u8::MAX };
+                self.check_move(Move { bytes: self.program.values[mention.value].bytes, ..tie });
+                self.transfer(state, tie);
             }
         }
         for mention in mentions.iter().filter(|mention| !mention.role.is_def()) {
@@ -193,6 +222,9 @@ impl Checker<'_> {
         }
         for reg in data.clobbers.iter() {
             state.remove(&Storage::Reg(reg));
+        }
+        if data.flags.contains(InstFlags::CALL) {
+            self.forget_unsaved_bytes(state);
         }
         let defined = || mentions.iter().filter(|mention| mention.role.is_def());
         for contents in state.values_mut() {

@@ -14,7 +14,7 @@ use super::action::{Action, Move, Place, Schedule};
 use super::assign::Record;
 use super::cells::{Cells, Packing};
 use super::liveness::{Extent, Liveness};
-use super::program::{Origin, Program};
+use super::program::{Mention, Origin, Program};
 use crate::flow;
 use crate::mir::{Block, Exit, InstFlags, Moment, Name, REGISTERS, Reg, RegSet, Role, STORAGES, Slot, Source, Trace};
 
@@ -38,6 +38,11 @@ pub fn follow_contents(allocation: &Allocation<'_>, trace: &mut Trace) {
     let Allocation { program, schedule, .. } = allocation;
     let mut follower = Follower {
         allocation,
+        followed: program
+            .mentions
+            .iter()
+            .filter_map(Mention::fixed)
+            .fold(program.registers.of_any_class(), RegSet::with),
         names: vec![Name::NONE; program.values.len()],
         widths: vec![0],
         storages: FxHashMap::default(),
@@ -68,6 +73,8 @@ pub fn follow_contents(allocation: &Allocation<'_>, trace: &mut Trace) {
 
 struct Follower<'a> {
     allocation: &'a Allocation<'a>,
+    /// The registers that may hold a name.
+    followed: RegSet,
     /// By value.
     names: Vec<Name>,
     /// By name: how many bytes a move must keep.
@@ -167,7 +174,7 @@ impl Follower<'_> {
     }
 
     fn clear(&mut self, regs: RegSet) {
-        for reg in regs.iter() {
+        for reg in (regs & self.followed).iter() {
             self.set(reg.index(), Name::NONE);
         }
     }
@@ -219,11 +226,11 @@ impl Follower<'_> {
             Action::Step(step) => return self.step(step, has_epilogue),
             Action::Move(Move { to, from, bytes }) => {
                 let name = self.storage(from).map(|storage| self.state[storage]);
-                self.put(to, name.filter(|name| self.widths[name.0 as usize] <= bytes).unwrap_or(Name::NONE));
+                self.put(to, name.map_or(Name::NONE, |name| self.if_within(name, bytes)));
             }
-            Action::Swap(first, second) => {
-                let one = self.state[first.index()];
-                let other = self.state[second.index()];
+            Action::Swap(first, second, bytes) => {
+                let one = self.if_within(self.state[first.index()], bytes);
+                let other = self.if_within(self.state[second.index()], bytes);
                 self.clear(RegSet::of(&[first, second]));
                 moment.during = self.changes.len() as u32;
                 self.set(first.index(), other);
@@ -232,6 +239,11 @@ impl Follower<'_> {
             Action::Spill(..) => unreachable!("a schedule has no spills left"),
         }
         moment
+    }
+
+    /// What arrives of a named value when so many bytes are moved.
+    fn if_within(&self, name: Name, bytes: u8) -> Name {
+        if self.widths[name.0 as usize] <= bytes { name } else { Name::NONE }
     }
 
     fn step(&mut self, step: u32, has_epilogue: bool) -> Moment {

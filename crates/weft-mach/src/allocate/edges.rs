@@ -51,7 +51,7 @@ impl<'a> Edges<'a> {
         let program = self.program;
         let record = self.record;
         let cells = self.cells;
-        let usable = (program.registers.of_class[0] | program.registers.of_class[1]) - record.unsaved;
+        let usable = program.registers.of_any_class() - record.unsaved;
         let mut moves = ParallelMoves::new();
         let mut edges = Vec::new();
         for block in program.func.blocks.keys().filter(|&block| program.arrivals.at(block).len() > 1) {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`liveness`] | Where is each value needed? |
 //! | [`webs`] | Which values should share a register? |
+//! | [`confinement`] | Which may have only the registers that every instruction can name? |
 //! | [`plan`] | Which register should each have, and where should it give it up? |
 //! | [`assign`] | Which does each instruction really get? |
 //! | [`edges`], [`stores`] | What must move between blocks, and when is a spilled value stored? |
@@ -17,6 +18,7 @@ mod aliases;
 mod assign;
 mod cells;
 mod checker;
+mod confinement;
 mod contents;
 mod edges;
 mod limits;
@@ -49,6 +51,7 @@ pub(crate) fn allocate(func: Function, target: &dyn Target, optimize: bool) -> (
     let mut program = Program::new(func, target, optimize);
     let liveness = Liveness::new(&program, optimize);
     let webs = Webs::new(&program, &liveness);
+    confinement::spread(&mut program, &webs);
     let plan = plan::plan(&program, &liveness, &webs);
     let cells = Cells::new(&program, &liveness, &webs);
     let prefix = if optimize { Prefix::new(&program, &liveness) } else { Prefix::none() };

@@ -131,20 +131,21 @@ impl ParallelMoves {
             return self.open_cycle(start, scratch_cell, program, spare, out);
         };
 
-        let is_general = program.registers.all(Class::General).contains(cycle[0]);
-        let class = if is_general { Class::General } else { Class::Vector };
+        let is_its_class = |&class: &Class| cycle.iter().any(|&reg| program.registers.all(class).contains(reg));
+        let class = Class::ALL.into_iter().find(is_its_class).expect("a cycle has an allocatable register");
+        let bytes = cycle.iter().map(|&reg| self.move_into(reg).bytes).fold(0, u8::max);
         let (temporary, delay) = match program.registers.cheapest(class, spare.regs) {
             Some(reg) => (Place::Reg(reg), 0),
             None => (scratch_cell, STORE_FORWARDING_INSTRUCTIONS),
         };
         let cost_of_copies = cycle.len() + 1 + delay;
-        let cost_of_swaps = (cycle.len() - 1) * self.swap_instructions(program, cycle[0], cycle[1]);
+        let cost_of_swaps = (cycle.len() - 1) * self.swap_instructions(program, cycle[0], cycle[1], bytes);
 
         // Copies win a tie, since a processor does most of them by renaming.
         if cost_of_copies <= cost_of_swaps {
             self.open_cycle(start, temporary, program, spare, out);
         } else {
-            self.rotate_by_swaps(&cycle, out);
+            self.rotate_by_swaps(&cycle, bytes, out);
         }
     }
 
@@ -162,15 +163,20 @@ impl ParallelMoves {
         }
     }
 
-    fn swap_instructions(&mut self, program: &Program<'_>, first: PReg, second: PReg) -> usize {
+    fn move_into(&self, reg: PReg) -> Move {
+        let writer = self.regs[reg.index()].writer.expect("only cycles remain");
+        self.moves[writer as usize].expect("the move is waiting")
+    }
+
+    fn swap_instructions(&mut self, program: &Program<'_>, first: PReg, second: PReg, bytes: u8) -> usize {
         self.probe.clear();
-        program.target.swap(&mut self.probe, first, second);
+        program.target.swap(&mut self.probe, first, second, bytes);
         self.probe.insts.len()
     }
 
-    fn rotate_by_swaps(&mut self, cycle: &[PReg], out: &mut Vec<Action>) {
+    fn rotate_by_swaps(&mut self, cycle: &[PReg], bytes: u8, out: &mut Vec<Action>) {
         for pair in cycle.windows(2) {
-            out.push(Action::Swap(pair[0], pair[1]));
+            out.push(Action::Swap(pair[0], pair[1], bytes));
         }
         for reg in cycle {
             let writer = std::mem::take(&mut self.regs[reg.index()]).writer.expect("only cycles remain");
@@ -214,11 +220,13 @@ impl ParallelMoves {
         };
         let through =
             |reg| [Move { to: Place::Reg(reg), ..whole }, Move { from: Place::Reg(reg), ..whole }].map(Action::Move);
-        if let Some(reg) = program.registers.cheapest(class, spare.regs) {
+        let universal = program.registers.universal;
+        if let Some(reg) = program.registers.cheapest(class, spare.regs & universal) {
             return out.extend(through(reg));
         }
-        let reg = program.registers.cheapest(class, RegSet::ALL).expect("a class in use has registers");
-        let bytes = if class == Class::General { program.target.conventions().word_bytes as u8 } else { 16 };
+        let reg = program.registers.cheapest(class, universal).expect("a class in use has registers");
+        let word_bytes = program.target.conventions().word_bytes as u8;
+        let bytes = if class == Class::Vector { program.vector_bytes } else { word_bytes };
         let save = Move { to: Place::Cell(spare.cells[1]), from: Place::Reg(reg), bytes };
         out.push(Action::Move(save));
         out.extend(through(reg));

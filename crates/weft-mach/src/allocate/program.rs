@@ -15,6 +15,7 @@ use crate::flow::{self, Arrivals, FlowGraph};
 use crate::groups::Groups;
 use crate::mir::{
     Block, Class, Conventions, Function, Inst, InstFlags, Opcode, Operand, PReg, Reg, RegSet, Role, Source, Target,
+    VirtualData,
 };
 
 pub type Point = u32;
@@ -94,6 +95,8 @@ pub enum Origin {
 pub struct Value {
     pub class: Class,
     pub bytes: u8,
+    /// It may be in the universal registers only.
+    pub is_confined: bool,
     pub origin: Origin,
     pub block: Block,
     pub defined_at: Point,
@@ -113,6 +116,7 @@ impl Value {
 pub struct Registers {
     pub order: [&'static [PReg]; Class::COUNT],
     pub of_class: [RegSet; Class::COUNT],
+    pub universal: RegSet,
     pub callee_saved: RegSet,
 }
 
@@ -120,7 +124,17 @@ impl Registers {
     fn new(conventions: &Conventions, frame_pointer: bool) -> Registers {
         let reserved = if frame_pointer { RegSet::of(&[conventions.frame_pointer]) } else { RegSet::EMPTY };
         let of_class = conventions.order.map(|order| RegSet::of(order) - reserved);
-        Registers { order: conventions.order, of_class, callee_saved: conventions.callee_saved - reserved }
+        let callee_saved = conventions.callee_saved - reserved;
+        Registers { order: conventions.order, of_class, universal: conventions.universal, callee_saved }
+    }
+
+    pub fn of_any_class(&self) -> RegSet {
+        self.of_class.into_iter().fold(RegSet::EMPTY, |all, of_class| all | of_class)
+    }
+
+    /// Whether confinement keeps a value out of any register.
+    pub fn can_confine(&self) -> bool {
+        !(self.of_any_class() - self.universal).is_empty()
     }
 
     #[inline]
@@ -138,10 +152,17 @@ impl Registers {
     }
 }
 
+fn vector_bytes(func: &Function, conventions: &Conventions) -> u8 {
+    let saved = conventions.saved_vector_bytes;
+    if conventions.vector_bytes > saved { func.widest_value().max(saved) } else { saved }
+}
+
 pub struct Program<'t> {
     pub target: &'t dyn Target,
     pub func: Function,
     pub registers: Registers,
+    /// How many bytes of a vector register may matter.
+    pub vector_bytes: u8,
     pub arrivals: Arrivals,
     /// None if the function has no cycle, or if compile time matters most.
     loops: Option<Loops>,
@@ -167,11 +188,13 @@ impl<'t> Program<'t> {
         let cyclic = optimize && func.blocks.keys().any(|block| arrivals.closes_cycle(block));
         let values = func.virtuals.iter().map(|data| {
             let origin = data.floating.map_or(Origin::Missing, Origin::Floating);
-            Value { class: data.class, bytes: data.bytes, origin, block: flow::entry(), defined_at: 0 }
+            let VirtualData { class, bytes, is_confined, .. } = *data;
+            Value { class, bytes, is_confined, origin, block: flow::entry(), defined_at: 0 }
         });
         let mut program = Program {
             target,
-            registers: Registers::new(target.conventions(), func.frame_pointer),
+            registers: Registers::new(target.conventions(), func.frame_pointer || func.may_realign),
+            vector_bytes: vector_bytes(&func, target.conventions()),
             loops: cyclic.then(|| Loops::new(&graph, &Dominators::new(&graph))),
             steps: Vec::with_capacity(func.code.insts.len() + func.blocks.len() + 1),
             mentions: Vec::with_capacity(func.code.insts.len() * 5 / 2),
@@ -183,6 +206,9 @@ impl<'t> Program<'t> {
         };
         program.flatten(&aliases);
         program.hoist_floating();
+        if program.vector_bytes > target.conventions().saved_vector_bytes {
+            program.let_calls_destroy_vectors();
+        }
         let mentions = program.mentions.iter().zip(0..).map(|(mention, index)| (mention.value.index(), index));
         program.mentions_by_value = Groups::new(program.values.len(), mentions);
         program
@@ -259,6 +285,14 @@ impl<'t> Program<'t> {
         self.steps.push(Step { inst, block, first_mention, clobbers, flags, constrained });
     }
 
+    /// No callee saves all of a wide vector.
+    fn let_calls_destroy_vectors(&mut self) {
+        for step in self.steps.iter_mut().filter(|step| step.flags.contains(InstFlags::CALL)) {
+            step.clobbers |= self.registers.all(Class::Vector);
+            step.constrained = true;
+        }
+    }
+
     /// Gives a floating value a stand-in in each loop that uses it often, which then competes for a register there.
     fn hoist_floating(&mut self) {
         let Some(loops) = &self.loops else { return };
@@ -284,6 +318,14 @@ impl<'t> Program<'t> {
                 *value = *stand_in.get_or_insert_with(|| self.values.push(data));
             }
         }
+    }
+
+    /// The registers that a value may be given.
+    #[inline]
+    pub fn allowed(&self, value: Reg) -> RegSet {
+        let data = &self.values[value];
+        let of_class = self.registers.all(data.class);
+        if data.is_confined { of_class & self.registers.universal } else { of_class }
     }
 
     pub fn loops(&self) -> Option<&Loops> {
@@ -353,6 +395,13 @@ impl<'t> Program<'t> {
                 ..
             ]
         )
+    }
+
+    /// The value that the step defines at this position, which a tie names.
+    #[inline]
+    pub fn tied_result(&self, step: u32, position: u8) -> Reg {
+        let result = self.mentions_at(step).iter().find(|mention| mention.operand == u16::from(position));
+        result.expect("a tie names a definition").value
     }
 
     /// The opcode with which the mention's instruction reads the value from memory instead.

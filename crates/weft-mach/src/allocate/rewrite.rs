@@ -139,7 +139,7 @@ impl Rewriter<'_> {
                 Action::Step(step) if self.snapshots.is_empty() => self.step(step),
                 Action::Step(step) => self.step_with_snapshots(step),
                 Action::Move(one) => self.transfer(one),
-                Action::Swap(first, second) => self.program.target.swap(&mut self.code, first, second),
+                Action::Swap(first, second, bytes) => self.program.target.swap(&mut self.code, first, second, bytes),
                 Action::Spill(..) => unreachable!("a schedule has no spills left"),
             }
         }

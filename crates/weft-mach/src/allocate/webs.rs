@@ -84,14 +84,13 @@ fn ties(program: &Program<'_>, liveness: &Liveness) -> Vec<(Reg, Reg, u32)> {
         let Role::Tied(position) = mention.role else { continue };
         let mentions = program.mentions_at(mention.step);
         let frequency = program.frequency(program.block_of(mention));
-        let result =
-            mentions.iter().find(|other| other.operand == u16::from(position)).expect("a tie names a definition");
-        tie(result.value, mention.value, frequency);
+        let result = program.tied_result(mention.step, position);
+        tie(result, mention.value, frequency);
         if program.is_binary(mention.step) && mention.operand == 1 {
             let inst = program.steps[mention.step as usize].inst;
             let mut operands = SmallVec::<[Operand; 4]>::from_slice(program.func.code.operands(inst));
             if program.target.commute(inst.opcode, &mut operands).is_some() {
-                tie(result.value, mentions[2].value, frequency * 0.99);
+                tie(result, mentions[2].value, frequency * 0.99);
             }
         }
     }

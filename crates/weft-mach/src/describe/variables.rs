@@ -133,7 +133,8 @@ impl<'a> Locator<'a> {
 
     fn stacked(&self, FrameAddress { slot, displacement, align }: FrameAddress) -> Option<Stacked> {
         let depth = slot.map_or(Some(0), |slot| Some(self.trace.depths[slot]).filter(|&depth| depth > 0))?;
-        Some(Stacked { offset: displacement.checked_sub(depth)?, align })
+        let frame_align = slot.and(self.trace.realignment).unwrap_or(1);
+        Some(Stacked { frame_align, offset: displacement.checked_sub(depth)?, align })
     }
 
     /// The parts of these ranges where memory is as the source has it.

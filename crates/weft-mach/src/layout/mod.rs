@@ -38,6 +38,7 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
     let Function { blocks, constants, tables, labels, templates, mut trace, .. } = func;
     if let Some(trace) = &mut trace {
         trace.depths = layout.offsets;
+        trace.realignment = layout.frame.realignment;
     }
     Ok(Finished {
         code,

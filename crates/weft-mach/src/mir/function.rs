@@ -28,7 +28,7 @@ pub struct VirtualData {
 #[derive(Clone, Copy, Debug)]
 pub struct SlotData {
     pub bytes: u64,
-    /// At most the stack's own alignment. For more, ask for a larger slot and round its address.
+    /// At most the stack's own alignment, unless [`Function::may_realign`].
     pub align: u32,
 }
 
@@ -144,6 +144,11 @@ pub struct Function {
     pub templates: Vec<Vec<u8>>,
     /// Room for the stack arguments of its calls, which are stored upwards from the stack pointer.
     pub outgoing_bytes: u32,
+    /// What those arguments need of the stack pointer. The rule for [`SlotData::align`] holds.
+    pub outgoing_align: u32,
+    /// The stack pointer stays put in the body and no instruction needs the frame pointer's register, so the
+    /// prologue may align the frame beyond the stack. That register is set aside, whether or not it comes to that.
+    pub may_realign: bool,
     /// It moves the stack pointer or reads the frame pointer, or the user asked for one.
     pub frame_pointer: bool,
     /// It calls a function such as `setjmp`, so no two values share a stack slot. That call must clobber all registers.
@@ -170,7 +175,8 @@ impl Function {
         Reg::from_index(self.virtuals.len() - 1)
     }
 
-    /// Keeps a virtual register among the physical ones that every instruction can name.
+    /// Keeps a virtual register among the [universal](super::Conventions::universal) ones. A floating one must then
+    /// not be demanded in another.
     pub fn confine(&mut self, reg: Reg) {
         self.virtuals[reg.index()].is_confined = true;
     }
@@ -186,6 +192,11 @@ impl Function {
         operands.extend_from_slice(inputs);
         self.virtuals[reg.index()].floating = Some(self.code.make(opcode, &operands));
         reg
+    }
+
+    /// The size of its largest virtual register.
+    pub fn widest_value(&self) -> u8 {
+        self.virtuals.iter().map(|data| data.bytes).max().unwrap_or(0)
     }
 
     pub fn new_slot(&mut self, bytes: u64, align: u32) -> Slot {

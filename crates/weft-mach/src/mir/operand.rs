@@ -141,6 +141,8 @@ pub enum Operand {
     /// A position in the function's list of inline assembly templates.
     Template(u32),
     Unwind(Unwind),
+    /// Flags that selection leaves for [`Target::after_allocation`](super::Target), after the row's operands.
+    Note(u8),
     /// The last operand of the call that its block's second edge belongs to; see [`Exit::Unwind`](super::Exit).
     Unwinds {
         /// How many results it leaves outside the allocator's registers, which a landing pad must make up.

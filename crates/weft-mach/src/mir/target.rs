@@ -1,6 +1,7 @@
 //! What the allocator, the frame and the layout need to know of an instruction set.
 
 use super::code::{Code, Opcode};
+use super::function::Function;
 use super::operand::{Block, Condition, Mem, Operand, Role};
 use super::register::{Class, PReg, RegSet};
 
@@ -36,11 +37,18 @@ pub struct InstInfo {
 pub struct Conventions {
     /// The allocatable registers of each [`Class`], the cheapest first; the frame pointer is among them.
     pub order: [&'static [PReg]; Class::COUNT],
+    /// The registers that every instruction can name, of all classes. A confined value gets no other.
+    pub universal: RegSet,
+    /// The size of a vector register.
+    pub vector_bytes: u8,
+    /// A narrower vector is always confined, since no instruction would move it from the other registers.
+    pub least_unconfined_bytes: u8,
     /// What the function must give back as it found it, of any class. Each call says for itself what it destroys.
     pub callee_saved: RegSet,
     /// The registers that a landing pad finds as they were at the call.
     pub restored_by_unwinder: RegSet,
-    /// How many low bytes of a callee-saved vector register are meant. No wider value may outlive a call in one.
+    /// How many low bytes of a callee-saved vector register are meant. In a function with wider values, no vector
+    /// register outlives a call.
     pub saved_vector_bytes: u8,
     pub stack_pointer: PReg,
     pub frame_pointer: PReg,
@@ -71,6 +79,9 @@ pub struct Frame {
     pub saved_vectors: RegSet,
     /// How far below the canonical frame address the room for them begins.
     pub vectors_depth: u32,
+    /// The prologue ends by rounding the stack pointer down to a multiple of this, and the slots are counted from
+    /// there. Such a frame has a frame pointer.
+    pub realignment: Option<u32>,
 }
 
 impl Frame {
@@ -103,8 +114,8 @@ pub trait Target {
     /// Copies within a class.
     fn copy(&self, code: &mut Code, to: PReg, from: PReg, bytes: u8);
 
-    /// Exchanges two whole registers of a class.
-    fn swap(&self, code: &mut Code, first: PReg, second: PReg);
+    /// Exchanges two registers of a class.
+    fn swap(&self, code: &mut Code, first: PReg, second: PReg, bytes: u8);
 
     fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8);
 
@@ -114,7 +125,8 @@ pub trait Target {
     fn store_floating(&self, code: &mut Code, to: Mem, opcode: Opcode, operands: &[Operand], bytes: u8) -> bool;
 
     /// The opcode that does the same when the `Use` register at `position` is replaced by an address, which holds
-    /// `bytes` bytes aligned to their size. None if the instruction has an address already, or would read more.
+    /// `bytes` bytes, aligned to their size or else as the stack is. None if the instruction has an address already,
+    /// or would read more.
     fn fold_load(&self, opcode: Opcode, operands: &[Operand], position: usize, bytes: u8) -> Option<Opcode>;
 
     /// For an instruction that begins `[Def, Tied(0)]`, pushes the form that updates all `bytes` at `place` instead;
@@ -132,6 +144,9 @@ pub trait Target {
     /// Pushes a cheaper form of a finished instruction, such as zeroing by exclusive or, and returns true; pushing
     /// nothing then deletes it. `flags_live` says that something later reads the flags as they are after it.
     fn polish(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], flags_live: bool) -> bool;
+
+    /// Adds what depends on the physical registers, before the frame is built and the blocks are laid out.
+    fn after_allocation(&self, _func: &mut Function) {}
 
     /// Begins a landing pad: stores the exception, and makes up results; see [`Operand::Unwinds`].
     fn receive_exception(&self, code: &mut Code, to: Mem, hidden_results: u8);

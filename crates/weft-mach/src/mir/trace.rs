@@ -10,8 +10,8 @@ use super::operand::{Slot, Symbol};
 use super::register::{PReg, Reg};
 
 /// The registers and the stack slots whose contents are followed. The registers come first.
-pub(crate) const STORAGES: usize = 64;
-pub(crate) const REGISTERS: usize = 32;
+pub(crate) const STORAGES: usize = REGISTERS + 32;
+pub(crate) const REGISTERS: usize = 56;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
@@ -29,6 +29,8 @@ pub struct Trace {
     pub(crate) followed: Vec<Slot>,
     /// From the canonical frame address down to each slot; zero for one that got no room.
     pub(crate) depths: PrimaryMap<Slot, i32>,
+    /// If the frame is realigned, the depths count from that address rounded down to a multiple of this.
+    pub(crate) realignment: Option<u32>,
 }
 
 /// A value that some variable holds.
@@ -150,9 +152,11 @@ pub(crate) enum Spot {
     Address(Symbol, i32),
 }
 
-/// The canonical frame address plus an offset, rounded down to a multiple of `align`.
+/// The canonical frame address rounded down to a multiple of `frame_align`, plus an offset, rounded down to a multiple
+/// of `align`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stacked {
+    pub frame_align: u32,
     pub offset: i32,
     pub align: u32,
 }

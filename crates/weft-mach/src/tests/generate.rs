@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use fastrand::Rng;
 use weft_ir::Dominators;
 
-use super::toy::{Op, R, V, VOLATILE};
+use super::toy::{Op, R, UPPER, V, VOLATILE};
 use crate::flow::{Arrivals, FlowGraph};
 use crate::mir::*;
 
@@ -16,32 +16,40 @@ pub struct Shape {
     /// The chance in a hundred that an edge may lead anywhere, and that an instruction may be a call.
     pub far_edges: u32,
     pub calls: u32,
+    /// The classes of the variables, in a pattern that repeats. It begins with three general ones.
+    pub classes: &'static [Class],
 }
 
 struct Generator {
     rng: Rng,
     shape: Shape,
     func: Function,
-    /// The current value of each variable. Every fourth is of the vector class.
+    /// The current value of each variable. [`Shape::class_of`] gives its class.
     variables: Vec<Reg>,
-    floating: [Vec<Reg>; 2],
+    floating: [Vec<Reg>; Class::COUNT],
+    /// The size of the widest vectors.
+    vector_bytes: u8,
     slot: Slot,
 }
 
-fn class_of(variable: usize) -> Class {
-    if variable % 4 == 3 { Class::Vector } else { Class::General }
+impl Shape {
+    fn class_of(&self, variable: usize) -> Class {
+        self.classes[variable % self.classes.len()]
+    }
 }
 
 pub fn generate(seed: u64, shape: Shape) -> Function {
     let mut rng = Rng::with_seed(seed);
     let frame_pointer = rng.u8(..10) == 0;
     let returns_twice = rng.u8(..20) == 0;
-    let mut func = Function { frame_pointer, returns_twice, ..Function::default() };
+    let may_realign = rng.u8(..4) == 0;
+    let vector_bytes = if rng.bool() { 8 } else { 64 };
+    let mut func = Function { frame_pointer, returns_twice, may_realign, ..Function::default() };
     let sources = [Operand::Imm(0), Operand::Imm(5), Operand::Imm(500), Mem::at(Anchor::Incoming, 0).into()];
-    let floating = [Class::General, Class::Vector]
-        .map(|class| sources.map(|source| func.new_floating(class, 8, Op::Move.code(), &[source])).to_vec());
-    let slot = func.new_slot(8, 8);
-    let mut generator = Generator { rng, shape, func, variables: Vec::new(), floating, slot };
+    let floating =
+        Class::ALL.map(|class| sources.map(|source| func.new_floating(class, 8, Op::Move.code(), &[source])).to_vec());
+    let slot = func.new_slot(8, if may_realign { 64 } else { 8 });
+    let mut generator = Generator { rng, shape, func, variables: Vec::new(), floating, vector_bytes, slot };
     generator.make_graph();
     generator.fill_blocks();
     generator.func
@@ -104,7 +112,11 @@ impl Generator {
             for position in 0..self.func.blocks[block].edges.len() {
                 let to = self.func.blocks[block].edges[position].to;
                 let argument = |&variable: &usize| {
-                    if self.rng.u8(..4) == 0 { self.any(class_of(variable)) } else { self.variables[variable] }
+                    if self.rng.u8(..4) == 0 {
+                        self.any(self.shape.class_of(variable))
+                    } else {
+                        self.variables[variable]
+                    }
                 };
                 self.func.blocks[block].edges[position].arguments = merged[to.index()].iter().map(argument).collect();
             }
@@ -113,8 +125,9 @@ impl Generator {
     }
 
     fn receive_arguments(&mut self) {
-        self.variables =
-            (0..self.shape.variables).map(|variable| self.floating[class_of(variable) as usize][1]).collect();
+        self.variables = (0..self.shape.variables)
+            .map(|variable| self.floating[self.shape.class_of(variable) as usize][1])
+            .collect();
         let arguments = [0, 1, 2].map(|variable| Operand::Extra(self.assign(variable), Role::DefIn(R[variable])));
         self.func.code.push(Opcode::BIND, &arguments);
         for variable in 3..self.shape.variables {
@@ -124,13 +137,15 @@ impl Generator {
     }
 
     fn assign(&mut self, variable: usize) -> Reg {
-        self.variables[variable] = self.func.new_virtual(class_of(variable), 8);
+        let class = self.shape.class_of(variable);
+        let bytes = if class == Class::Vector && self.rng.bool() { self.vector_bytes } else { 8 };
+        self.variables[variable] = self.func.new_virtual(class, bytes);
         self.variables[variable]
     }
 
     fn variable(&mut self, class: Class) -> usize {
         std::iter::repeat_with(|| self.rng.usize(..self.shape.variables))
-            .find(|&variable| class_of(variable) == class)
+            .find(|&variable| self.shape.class_of(variable) == class)
             .unwrap()
     }
 
@@ -151,11 +166,11 @@ impl Generator {
     fn instruction(&mut self) {
         use Class::General;
         let variable = self.rng.usize(..self.shape.variables);
-        let class = class_of(variable);
+        let class = self.shape.class_of(variable);
         let old = self.variables[variable];
         let [a, b] = [(); 2].map(|()| self.any(class));
         let [x, y, z] = [(); 3].map(|()| self.any(General));
-        let (op, operands): (Op, Vec<Operand>) = match self.rng.u8(..16) {
+        let (op, operands): (Op, Vec<Operand>) = match self.rng.u8(..18) {
             _ if self.rng.u32(..100) < self.shape.calls => (Op::Call, self.call_operands()),
             0..3 => (Op::Add, vec![self.assign(variable).into(), old.into(), a.into()]),
             3..5 => (Op::Add, vec![self.assign(variable).into(), a.into(), b.into()]),
@@ -171,7 +186,22 @@ impl Generator {
                 let operands = [self.assign(variable).into(), a.into()];
                 return self.func.code.push(Opcode::COPY, &operands);
             }
+            14 => {
+                let regs = [self.assign(variable), a, b];
+                for reg in regs {
+                    self.func.confine(reg);
+                }
+                (Op::Short, regs.map(Operand::from).to_vec())
+            }
+            15 if class == Class::Vector => {
+                let source = self.assign(variable);
+                self.func.code.push(Op::Move.code(), &[source.into(), a.into()]);
+                let result = Operand::Extra(self.assign(variable), Role::DefIn(UPPER[0]));
+                (Op::Assembly, vec![result, Operand::Extra(source, Role::UseIn(UPPER[1]))])
+            }
             13 if self.shape.calls > 10 => {
+                let align = Operand::Imm(self.func.slots[self.slot].align.into());
+                self.func.code.push(Op::CheckAligned.code(), &[Mem::slot(self.slot).into(), align]);
                 self.func.code.push(Op::Store.code(), &[Mem::slot(self.slot).into(), a.into()]);
                 (Op::Move, vec![self.fresh(General).into(), Mem::slot(self.slot).into()])
             }

@@ -3,10 +3,11 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::toy::{CALLEE_SAVED, Op, R, SP, Toy, V};
+use super::toy::{CALLEE_SAVED, Op, R, SP, Toy, UPPER, V};
 use crate::mir::*;
 
-const STACK_TOP: u64 = 1 << 20;
+/// Aligned as the stack must be, and no more.
+const STACK_TOP: u64 = (1 << 20) + 16;
 const GARBAGE: u64 = 0xdead_0000_0000;
 pub const ARGUMENTS: [u64; 3] = [11, 22, 33];
 
@@ -91,7 +92,7 @@ impl Machine {
             Op::Add | Op::Add3 => Some(value(1).wrapping_add(value(2))),
             Op::AddTo => Some(value(0).wrapping_add(value(1))),
             Op::Sub => Some(value(1).wrapping_sub(value(2))),
-            Op::Shift | Op::Mix => Some(mix(value(1), value(2))),
+            Op::Shift | Op::Mix | Op::Short => Some(mix(value(1), value(2))),
             _ => None,
         };
         if Toy.flags(op.code()).contains(InstFlags::WRITES_FLAGS) {
@@ -141,6 +142,10 @@ impl Machine {
                 self.grow(-8);
             }
             (Op::Grow, &[Operand::Imm(bytes)]) => drop(self.grow(bytes)),
+            (Op::Align, &[Operand::Imm(align)]) => self.write(SP.into(), self.reg(SP) & -align as u64),
+            (Op::CheckAligned, &[Operand::Mem(place), Operand::Imm(align)]) => {
+                assert!(self.address(place).is_multiple_of(align as u64), "a slot is misaligned");
+            }
             _ => panic!("{op:?} {operands:?} is malformed"),
         }
         Flow::Next
@@ -222,6 +227,8 @@ impl Machine {
                 !Toy.info(inst.opcode).roles.contains(&Role::Tied(0)) || operands[0] == operands[1],
                 "a tie is broken"
             );
+            let names_upper = UPPER.iter().any(|&reg| operands.contains(&reg.into()));
+            assert!(op != Op::Short || !names_upper, "a confined value is out of reach");
             assert!(op != Op::Call || machine.reg(SP).is_multiple_of(16), "the stack is misaligned");
             if matches!(op, Op::Call | Op::Note | Op::Return) {
                 machine.check_unwinding(code, position);

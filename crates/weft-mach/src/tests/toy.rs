@@ -5,10 +5,14 @@ use crate::mir::*;
 
 pub const R: [PReg; 7] = [PReg(0), PReg(1), PReg(2), PReg(3), PReg(4), PReg(5), PReg(6)];
 pub const V: [PReg; 4] = [PReg(8), PReg(9), PReg(10), PReg(11)];
+/// Vector registers that [`Op::Short`] cannot name.
+pub const UPPER: [PReg; 2] = [PReg(12), PReg(13)];
+pub const K: [PReg; 3] = [PReg(14), PReg(15), PReg(16)];
 pub const SP: PReg = PReg(7);
 pub const FP: PReg = R[6];
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[R[4], R[5], R[6], V[3]]);
-pub const VOLATILE: RegSet = RegSet::of(&[R[0], R[1], R[2], R[3], V[0], V[1], V[2]]);
+pub const VOLATILE: RegSet =
+    RegSet::of(&[R[0], R[1], R[2], R[3], V[0], V[1], V[2], UPPER[0], UPPER[1], K[0], K[1], K[2]]);
 
 macro_rules! rows {
     ($($name:ident $roles:tt $($flag:ident)*;)*) => {
@@ -34,11 +38,13 @@ rows! {
     Add3 [Def, Use, Use];
     AddTo [Use, Use] WRITES_FLAGS;
     Sub [Def, Tied(0), Use] WRITES_FLAGS;
+    Short [Def, Tied(0), Use];
     Shift [Def, Tied(0), UseIn(R[1])] WRITES_FLAGS;
     Divide [DefIn(R[0]), DefIn(R[2]), UseIn(R[0]), UseIn(R[2]), Use] WRITES_FLAGS;
     Mix [EarlyDef, Use, Use];
     Compare [Use, Use] WRITES_FLAGS;
     Note [Use];
+    CheckAligned [Use, Use];
     Call [] CALL WRITES_FLAGS;
     Assembly [] EARLY_CLOBBERS UNIQUE WRITES_FLAGS;
     Jump [];
@@ -48,6 +54,7 @@ rows! {
     Push [Use];
     Pop [Def];
     Grow [] WRITES_FLAGS;
+    Align [] WRITES_FLAGS;
 }
 
 impl Op {
@@ -63,7 +70,10 @@ impl Op {
 pub struct Toy;
 
 static CONVENTIONS: Conventions = Conventions {
-    order: [&R, &V, &[]],
+    order: [&R, &[V[0], UPPER[0], V[1], V[2], UPPER[1], V[3]], &K],
+    universal: RegSet(!RegSet::of(&UPPER).0),
+    vector_bytes: 64,
+    least_unconfined_bytes: 0,
     callee_saved: CALLEE_SAVED,
     restored_by_unwinder: CALLEE_SAVED,
     saved_vector_bytes: 16,
@@ -80,6 +90,9 @@ fn pushed(frame: &Frame) -> Vec<PReg> {
 
 /// Where a vector register is saved, once the frame is built.
 fn vector_place(frame: &Frame, offset: i32) -> Mem {
+    if frame.frame_pointer {
+        return Mem::based(FP.into(), 16 + offset);
+    }
     let depth = 8 + 8 * pushed(frame).len() as i32 + frame.bytes as i32;
     Mem::based(SP.into(), depth + offset)
 }
@@ -97,7 +110,7 @@ impl Target for Toy {
         code.push(Op::Move.code(), &[to.into(), from.into()]);
     }
 
-    fn swap(&self, code: &mut Code, first: PReg, second: PReg) {
+    fn swap(&self, code: &mut Code, first: PReg, second: PReg, _: u8) {
         // A swap of vectors is dear, so that the tests meet each way to resolve a cycle of moves.
         let count = if self.conventions().all(Class::Vector).contains(first) { 3 } else { 1 };
         for _ in 0..count {
@@ -181,13 +194,19 @@ impl Target for Toy {
             self.store(code, vector_place(frame, offset), reg, 16);
             code.push_unwind(Unwind::Saved(reg, offset));
         }
+        if let Some(align) = frame.realignment {
+            code.push(Op::Align.code(), &[Operand::Imm(align.into())]);
+        }
     }
 
     fn epilogue(&self, code: &mut Code, frame: &Frame) {
         for (reg, offset) in frame.vector_saves(&CONVENTIONS) {
             self.load(code, reg, vector_place(frame, offset), 16);
         }
-        if frame.bytes > 0 {
+        if frame.realignment.is_some() {
+            let below_pushes = Mem::based(FP.into(), -8 * frame.saved.len() as i32);
+            code.push(Op::Address.code(), &[SP.into(), below_pushes.into()]);
+        } else if frame.bytes > 0 {
             code.push(Op::Grow.code(), &[Operand::Imm(-i64::from(frame.bytes))]);
         }
         for &reg in pushed(frame).iter().rev() {

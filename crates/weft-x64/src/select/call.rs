@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Function, Op, Type, Value};
 use weft_mach::{Mem, Operand, Reg, Role};
+use weft_target::x86_64::features::AVX;
 use weft_target::{ArgumentPlaces, Bank};
 
 use super::parts::context::Context;
@@ -84,14 +85,14 @@ pub fn call(cx: &mut Context<'_>, call: Value) {
     let func = cx.func;
     let signature = func.call_signature(call);
     let has_copies = !signature.by_value.is_empty();
-    let old_stack = if has_copies { realign_for_arguments(cx, call) } else { None };
+    let old_stack = if has_copies || cx.has(AVX) { realign_for_arguments(cx, call) } else { None };
 
     let mut operands: Operands = smallvec![NO_CALLEE];
     let stack_bytes = pass_arguments(cx, call, &mut operands);
     cx.code.reserve_outgoing(stack_bytes);
     operands[0] = match func.callee(call) {
         Some(symbol) => cx.callee(symbol),
-        None if has_copies => cx.reg(func.operand(call, 0)).into(),
+        None if has_copies || old_stack.is_some() => cx.reg(func.operand(call, 0)).into(),
         None => cx.reg_or_memory(func.operand(call, 0), W64),
     };
 
@@ -125,13 +126,14 @@ pub fn call(cx: &mut Context<'_>, call: Value) {
     define_projections(cx, call, &outcomes);
 }
 
-/// Moves the stack pointer for a call whose arguments are more aligned than the stack, and gives its old value.
+/// Moves the stack pointer for a call whose arguments are more aligned than the frame can be, and gives its old value.
 fn realign_for_arguments(cx: &mut Context<'_>, call: Value) -> Option<Reg> {
     let ArgumentPlaces { stack_align, stack_bytes, .. } = measure_arguments(cx.func, call);
-    if stack_align <= STACK_ALIGN {
+    if stack_align <= STACK_ALIGN || cx.frame.align_outgoing(stack_align) {
         return None;
     }
 
+    cx.frame.disturb();
     cx.code.require_frame_pointer();
     let old_stack = cx.code.compute(X::Mov, W64, &[RSP.into()]);
     cx.code.emit(X::Sub, &[RSP.into(), RSP.into(), Operand::Imm(stack_bytes as i64)]);

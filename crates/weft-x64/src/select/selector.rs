@@ -95,6 +95,7 @@ impl<'a> Selector<'a> {
         let trace = origins.map(|origins| Box::new(trace::trace(&cx, &parameters, origins)));
 
         let mut out = cx.code.finish();
+        cx.frame.settle_alignment(&mut out);
         out.trace = trace;
         out.returns_twice = cx.matcher.uses().calls_returns_twice();
         if cx.options.goal != Goal::CompileTime {

@@ -21,6 +21,7 @@ pub fn operation(cx: &mut Context<'_>, value: Value) {
         Op::FrameAddress => cx.define(value, X::Lea, &[Mem::based(RBP.into(), 0).into()]),
         Op::StackSave => cx.define(value, X::Mov, &[RSP.into()]),
         Op::StackRestore => {
+            cx.frame.disturb();
             let saved = cx.reg(cx.func.operand(value, 0));
             cx.code.emit(X::Mov, &[RSP.into(), saved.into()]);
         }
@@ -29,6 +30,7 @@ pub fn operation(cx: &mut Context<'_>, value: Value) {
 }
 
 fn allocate(cx: &mut Context<'_>, alloca: Value) {
+    cx.frame.disturb();
     let size = cx.reg(cx.func.operand(alloca, 0));
     let align = cx.func.aux(alloca).max(STACK_ALIGN);
     let padded = cx.code.compute(X::Add, W64, &[size.into(), Operand::Imm((align - 1).into())]);

@@ -124,7 +124,7 @@ impl Assigner<'_, '_> {
         }
         let deferred = self.deferred;
         for &(value, _) in planned.iter().filter(|(_, home)| deferred.contains(*home)) {
-            let free = self.class_regs(value) - self.held - self.deferred;
+            let free = self.program.allowed(value) - self.held - self.deferred;
             let as_before = (consensus.held_by_first & free).iter().find(|reg| consensus.first[reg.index()] == value);
             let unused = free - consensus.held_by_first - self.plan.occupancy.busy_in_block(self.block);
             if let Some(reg) = as_before.or_else(|| self.cheapest(value, unused)).or_else(|| self.cheapest(value, free))

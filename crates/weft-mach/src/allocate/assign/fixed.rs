@@ -56,7 +56,7 @@ impl Assigner<'_, '_> {
             if self.held.contains(reg) {
                 continue;
             }
-            if self.values[value].reg.is_none() {
+            if self.values[value].reg.is_none() && self.program.allowed(value).contains(reg) {
                 self.hold(reg, value, true);
             } else {
                 self.holders[reg.index()] = value;
@@ -71,7 +71,7 @@ impl Assigner<'_, '_> {
         let value = self.holders[reg.index()];
         if self.values[value].next == DEAD || !self.shelter(reg) {
             self.save(reg);
-            if overwritten && read_freely && !(self.class_regs(value) - self.locked).is_empty() {
+            if overwritten && read_freely && !(self.program.allowed(value) - self.locked).is_empty() {
                 let refuge = self.take_register(value, self.locked);
                 self.relocate(reg, refuge);
             } else if overwritten {
@@ -120,5 +120,17 @@ impl Assigner<'_, '_> {
             self.hold(home, value, clean);
         }
         self.flush_moves();
+        self.leave_forbidden_registers();
+    }
+
+    /// An instruction may put its result where the value's readers could not name it.
+    fn leave_forbidden_registers(&mut self) {
+        for reg in (self.held & self.killed).iter() {
+            let value = self.holders[reg.index()];
+            if !self.program.allowed(value).contains(reg) {
+                let refuge = self.take_register(value, RegSet::EMPTY);
+                self.relocate(reg, refuge);
+            }
+        }
     }
 }

@@ -85,11 +85,6 @@ impl Assigner<'_, '_> {
     }
 
     #[inline]
-    pub fn class_regs(&self, value: Reg) -> RegSet {
-        self.program.registers.all(self.program.values[value].class)
-    }
-
-    #[inline]
     pub fn cheapest(&self, value: Reg, among: RegSet) -> Option<PReg> {
         self.program.registers.cheapest(self.program.values[value].class, among)
     }
@@ -163,7 +158,7 @@ impl Assigner<'_, '_> {
 
     /// A free register that the value could stay in until its next use.
     pub fn calm_register(&self, value: Reg, excluded: RegSet) -> Option<PReg> {
-        let free = self.class_regs(value) - self.held - excluded - self.costly();
+        let free = self.program.allowed(value) - self.held - excluded - self.costly();
         if free.is_empty() { None } else { self.cheapest(value, free - self.contested(value)) }
     }
 
@@ -197,7 +192,7 @@ impl Assigner<'_, '_> {
     }
 
     fn take_contended(&mut self, value: Reg, excluded: RegSet) -> PReg {
-        let allowed = self.class_regs(value) - excluded;
+        let allowed = self.program.allowed(value) - excluded;
         if let Some(home) = self.values[value].home.filter(|&home| allowed.contains(home)) {
             let squatter = self.holders[home.index()];
             if self.is_idle(squatter) {

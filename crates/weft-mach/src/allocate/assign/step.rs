@@ -75,7 +75,9 @@ impl Assigner<'_, '_> {
             && Class::ALL.into_iter().any(|class| {
                 let of_class = |mention: &&Mention| self.program.values[mention.value].class == class;
                 let wanted = self.program.mentions_at(self.step).iter().filter(of_class).count();
-                wanted > (self.program.registers.all(class) - step.clobbers).len() as usize
+                wanted
+                    > ((self.program.registers.all(class) & self.program.registers.universal) - step.clobbers).len()
+                        as usize
             })
     }
 
@@ -194,8 +196,8 @@ impl Assigner<'_, '_> {
         let home = self.values[result.value].home;
         let read_again =
             || self.program.mentions_at(self.step).iter().filter(|other| other.value == source.value).count() > 1;
-        let usable =
-            |&reg: &PReg| !((self.killed | written).contains(reg) || result.role == Role::EarlyDef && read_again());
+        let allowed = self.program.allowed(result.value) - self.killed - written;
+        let usable = |&reg: &PReg| allowed.contains(reg) && !(result.role == Role::EarlyDef && read_again());
         if let Some(reg) = source.place.filter(usable) {
             let home_is_free = home.is_some_and(|home| !(self.held | excluded).contains(home));
             if self.is_expendable(source.value) && !home_is_free {
@@ -203,14 +205,14 @@ impl Assigner<'_, '_> {
                 return reg;
             }
             let own_home = self.values[source.value].home;
-            let no_other = home.is_none() && (self.class_regs(result.value) - self.held - excluded).is_empty();
+            let no_other = home.is_none() && (self.program.allowed(result.value) - self.held - excluded).is_empty();
             if home == Some(reg) && own_home != home || no_other && self.is_idle(source.value) {
                 if !self.shelter(reg) {
                     self.evict(reg);
                 }
                 return reg;
             }
-            if (self.class_regs(result.value) - excluded).is_empty() {
+            if (self.program.allowed(result.value) - excluded).is_empty() {
                 self.evict(reg);
                 return reg;
             }

@@ -9,7 +9,7 @@ use weft_ir::{Loop, Loops};
 use crate::allocate::limits;
 use crate::allocate::liveness::Liveness;
 use crate::allocate::program::{Program, clobber_point};
-use crate::mir::{Block, Class, InstFlags, Reg};
+use crate::mir::{Block, Class, InstFlags, Reg, RegSet};
 
 #[derive(Clone, Copy)]
 struct LoopState {
@@ -36,7 +36,8 @@ impl<'a> Crowding<'a> {
                 changes[segment.to as usize][data.class as usize] -= 1;
             }
         }
-        let registers = program.registers.of_class;
+        let count = |clobbers: RegSet| program.registers.of_class.map(|regs| (regs - clobbers).len() as i32);
+        let all = count(RegSet::EMPTY);
         let mut states =
             vec![LoopState { mentions: Reg::NONE, excess: [0; Class::COUNT], idle: [0; Class::COUNT] }; loops.count()];
         let mut live = [0; Class::COUNT];
@@ -48,9 +49,9 @@ impl<'a> Crowding<'a> {
                 live = std::array::from_fn(|class| live[class] + change[class]);
                 let Some(home) = warm else { continue };
                 let at_call = position == 1 && step.flags.contains(InstFlags::CALL);
+                let usable = if at_call { count(step.clobbers) } else { all };
                 for (class, excess) in states[home.index()].excess.iter_mut().enumerate() {
-                    let usable = if at_call { registers[class] - step.clobbers } else { registers[class] };
-                    *excess = (*excess).max(live[class] - usable.len() as i32);
+                    *excess = (*excess).max(live[class] - usable[class]);
                 }
             }
         }

@@ -195,7 +195,7 @@ impl Planner<'_> {
         let occupancy = &self.plan.occupancy;
         self.plan.work += gaps.len();
 
-        let all = self.facts.program.registers.all(web.class);
+        let all = self.facts.program.allowed(web.leader);
         let mut everywhere = all;
         let mut useful = RegSet::EMPTY;
         self.blocked.clear();
@@ -252,7 +252,7 @@ impl Planner<'_> {
         }
         let fits = !(everywhere - unsaved).is_empty() && web.regions == 1 && !view.floating;
         if !fits {
-            estimate_conflicts(view, program.registers.all(web.class), &mut estimates);
+            estimate_conflicts(view, program.allowed(web.leader), &mut estimates);
         }
         let among = if fits { everywhere } else { useful };
         let order = program.registers.order[web.class as usize];

@@ -43,7 +43,7 @@ impl Locals<'_> {
     }
 
     fn free(&self, plan: &Plan, members: &[Reg]) -> RegSet {
-        let mut free = self.program.registers.all(self.program.values[members[0]].class);
+        let mut free = self.program.allowed(members[0]);
         for &value in members {
             let mut rest = self.liveness.segments(value)[0];
             let mut own = None;

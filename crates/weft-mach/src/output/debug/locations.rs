@@ -18,12 +18,22 @@ fn add_constant(expression: &mut Expression, plus: i32) {
     }
 }
 
-fn push_stacked(expression: &mut Expression, Stacked { offset, align }: Stacked) {
-    expression.op_fbreg(offset.into());
+fn round_down(expression: &mut Expression, align: u32) {
     if align > 1 {
         expression.op_consts(-i64::from(align));
         expression.op(gimli::DW_OP_and);
     }
+}
+
+fn push_stacked(expression: &mut Expression, Stacked { frame_align, offset, align }: Stacked) {
+    if frame_align > 1 {
+        expression.op_fbreg(0);
+        round_down(expression, frame_align);
+        add_constant(expression, offset);
+    } else {
+        expression.op_fbreg(offset.into());
+    }
+    round_down(expression, align);
 }
 
 impl UnitWriter<'_, '_> {

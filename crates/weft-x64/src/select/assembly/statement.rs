@@ -42,6 +42,10 @@ impl Statements {
             self.refusal_with_frame_pointer = Some(refusal(NEEDS_FRAME_POINTER));
         }
 
+        if self.refusal_with_frame_pointer.is_some() {
+            cx.frame.disturb();
+        }
+
         Statement { cx, placed, outcomes: Vec::new(), fixes: Vec::new() }.emit(value, &stack);
         Ok(())
     }
@@ -87,6 +91,7 @@ impl Statement<'_, '_> {
         if self.placed.clobbers.red_zone {
             // A function with a frame pointer keeps nothing below the stack pointer.
             self.cx.code.require_frame_pointer();
+            self.cx.frame.disturb();
         }
 
         self.fill_x87_stack(stack);

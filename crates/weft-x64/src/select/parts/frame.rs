@@ -1,9 +1,15 @@
 //! Where the slots of the IR, and the other objects in the function's frame, are.
+//!
+//! An object that is more aligned than the stack has the prologue realign the frame. That takes a stack pointer that
+//! stays put; where it may not, the object is reached through a pointer into a larger slot.
+
+use std::cell::OnceCell;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use weft_ir::{CodeFlags, Function, Slot, Value};
+use weft_ir::{CodeFlags, Function, Op, Slot, Value};
 use weft_mach::{FrameAddress, Mem, Operand, Reg};
+use weft_target::x86_64::features::AVX;
 
 use super::emitter::Emitter;
 use super::opcodes::offset_by;
@@ -11,7 +17,10 @@ use crate::abi::STACK_ALIGN;
 use crate::table::Op as X;
 use crate::table::Width::W64;
 
-/// Memory in the frame. What is more aligned than the frame is reached through a pointer into a larger slot.
+/// The most that a frame is realigned to. More would waste the stack of every call, and could step over its guard.
+const MOST_FRAME_ALIGN: u32 = 64;
+
+/// Memory in the frame.
 #[derive(Clone, Copy)]
 struct Room {
     slot: weft_mach::Slot,
@@ -35,6 +44,13 @@ pub struct Frame<'a> {
     /// The parameters that point to a copy among the stack arguments, with its offset.
     incoming_copies: FxHashMap<Value, i32>,
     transfer: Option<weft_mach::Slot>,
+    /// Found when it is first asked.
+    is_surely_realignable: OnceCell<bool>,
+    /// Something relies on the frame's being realigned.
+    is_overaligned: bool,
+    /// Some code so far moves the stack pointer, or needs `rbp` for itself.
+    is_disturbed: bool,
+    outgoing_align: u32,
 }
 
 impl<'a> Frame<'a> {
@@ -45,12 +61,46 @@ impl<'a> Frame<'a> {
             realigned: Vec::new(),
             incoming_copies: FxHashMap::default(),
             transfer: None,
+            is_surely_realignable: OnceCell::new(),
+            is_overaligned: false,
+            is_disturbed: false,
+            outgoing_align: 0,
         }
     }
 
     /// What the slots and the incoming arguments can count on.
     pub fn align(&self) -> u32 {
         if self.func.code_options.has(CodeFlags::REALIGN_STACK) { 8 } else { STACK_ALIGN }
+    }
+
+    /// Has the frame aligned for a call's arguments on the stack, and says whether that can be done.
+    pub fn align_outgoing(&mut self, align: u32) -> bool {
+        let is_possible = self.realign_to(align);
+        if is_possible {
+            self.outgoing_align = self.outgoing_align.max(align);
+        }
+        is_possible
+    }
+
+    /// Notes code that moves the stack pointer, or needs `rbp` for itself.
+    pub fn disturb(&mut self) {
+        self.is_disturbed = true;
+    }
+
+    /// Lets the frame be realigned, if an object needs that or a spilled vector would gain by it.
+    pub fn settle_alignment(&self, out: &mut weft_mach::Function) {
+        assert!(!(self.is_overaligned && self.is_disturbed), "a realigned frame has a stack pointer that moves");
+        let has_wide_values = self.func.features.contains(AVX) && u32::from(out.widest_value()) > STACK_ALIGN;
+        out.may_realign = self.is_overaligned || has_wide_values && !self.is_disturbed && self.align() == STACK_ALIGN;
+        out.outgoing_align = self.outgoing_align;
+    }
+
+    fn realign_to(&mut self, align: u32) -> bool {
+        let is_possible = align <= MOST_FRAME_ALIGN
+            && self.align() == STACK_ALIGN
+            && *self.is_surely_realignable.get_or_init(|| !may_be_disturbed(self.func));
+        self.is_overaligned |= is_possible;
+        is_possible
     }
 
     #[inline]
@@ -126,7 +176,7 @@ impl<'a> Frame<'a> {
     }
 
     fn new_room(&mut self, code: &mut Emitter, size: u64, align: u32) -> Room {
-        if align <= self.align() {
+        if align <= self.align() || self.realign_to(align) {
             return Room { slot: code.new_slot(size, align), pointer: None, align };
         }
 
@@ -137,4 +187,13 @@ impl<'a> Frame<'a> {
         self.realigned.push(room);
         room
     }
+}
+
+/// Whether selecting the function might come to [`Frame::disturb`].
+fn may_be_disturbed(func: &Function) -> bool {
+    func.blocks().flat_map(|block| func.instructions(block)).any(|value| match func.op(value) {
+        Op::Alloca | Op::StackRestore | Op::Asm => true,
+        Op::Call => func.call_signature(value).by_value.iter().any(|copy| copy.align > MOST_FRAME_ALIGN),
+        _ => false,
+    })
 }
