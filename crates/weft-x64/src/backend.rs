@@ -4,7 +4,6 @@ use weft_base::activity::enter_pass;
 use weft_ir::{CodeFlags, Function, Symbols};
 use weft_mach::Finished;
 
-use crate::abi::RegisterRoles;
 use crate::branch_targets;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported, goal_at};
@@ -40,7 +39,7 @@ impl Backend {
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         let code_options = func.code_options;
-        let target = X64::new(options.goal, code_options, RegisterRoles::of(func.signature.convention));
+        let target = X64::new(options.goal, &func, &selected);
         let has_landing_pads = selected.exception.is_some();
         drop(func);
         let mut finished = weft_mach::finish(selected, &target, options.goal)

@@ -14,6 +14,7 @@ mod runtime;
 mod select;
 pub mod table;
 mod target;
+mod upper_halves;
 
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};

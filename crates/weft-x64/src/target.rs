@@ -1,15 +1,18 @@
 //! What the allocator, the frame and the layout may ask of x86-64.
 
-use weft_ir::{CodeFlags, CodeOptions};
+use weft_ir::CodeFlags;
 use weft_mach::{
-    Anchor, Block, Class, Code, Condition, Conventions, Frame, Goal, InstInfo, Mem, Opcode, Operand, PReg, Reg, Target,
-    Unwind,
+    Anchor, Block, Class, Code, Condition, Conventions, Frame, Function, Goal, InstInfo, Mem, Opcode, Operand, PReg,
+    Reg, Target, Unwind,
 };
+use weft_target::Features;
+use weft_target::x86_64::features::{AVX512BW, AVX512F, AVX512VL};
 
-use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN, SYSTEM_V};
-use crate::table::Width::{W8, W32, W64};
+use crate::abi::{PAGE_BYTES, RegisterRoles, STACK_ALIGN, SYSTEM_V, vector_register_bytes};
+use crate::table::Width::{W8, W16, W32, W64};
 use crate::table::registers::*;
-use crate::table::{Accepts, Cc, Form, Mode, Modifier, Op, Width};
+use crate::table::{Accepts, Cc, Form, Length, Mode, Modifier, Op, Width};
+use crate::upper_halves::{self, UpperHalves};
 
 /// After a float comparison: zero is set and parity, which stands for a NaN, is not.
 pub(crate) const FLOAT_EQUAL: Condition = Condition(16);
@@ -19,36 +22,55 @@ pub(crate) const fn inverted(condition: Condition) -> Condition {
     Condition(condition.0 ^ 1)
 }
 
-const VECTOR_ORDER: &[PReg] = &{
-    let mut order = [xmm(0); 16];
-    let mut number = 0;
-    while number < 16 {
-        order[number as usize] = xmm(number);
-        number += 1;
+/// The short encodings come first. Half of their registers come last, so that confined values still find some.
+const EXTENDED_VECTOR_ORDER: &[PReg] = &vector_order::<32>(&[0, 16, 24, 8]);
+const VECTOR_ORDER: &[PReg] = &vector_order::<16>(&[0, 8]);
+/// `k0` cannot mask an instruction.
+const MASK_ORDER: &[PReg] = &[k(1), k(2), k(3), k(4), k(5), k(6), k(7)];
+
+/// Runs of eight registers, which begin at these numbers.
+const fn vector_order<const COUNT: usize>(starts: &[u8]) -> [PReg; COUNT] {
+    let mut order = [xmm(0); COUNT];
+    let mut position = 0;
+    while position < COUNT {
+        order[position] = xmm(starts[position / 8] + position as u8 % 8);
+        position += 1;
     }
     order
-};
+}
 
-const VECTOR_BYTES: u8 = 16;
+/// How much of a vector register a convention can have a callee save.
+const SAVED_VECTOR_BYTES: u8 = 16;
 
 pub(crate) struct X64 {
     conventions: Conventions,
+    features: Features,
     goal: Goal,
     probes_stack: bool,
     /// The frame is aligned to only eight bytes, and the prologue aligns the stack pointer below it.
     realigns: bool,
+    /// What the upper halves of the vector registers are on entry, if the function is to clear them.
+    upper_halves: Option<UpperHalves>,
 }
 
 impl X64 {
-    pub fn new(goal: Goal, options: CodeOptions, roles: &RegisterRoles) -> X64 {
+    pub fn new(goal: Goal, func: &weft_ir::Function, selected: &Function) -> X64 {
+        let roles = RegisterRoles::of(func.signature.convention);
+        let options = func.code_options;
+        let features = func.features;
+        let order = if features.contains(AVX512F) {
+            [roles.general_order, EXTENDED_VECTOR_ORDER, MASK_ORDER]
+        } else {
+            [roles.general_order, VECTOR_ORDER, &[]]
+        };
         let conventions = Conventions {
-            order: [roles.general_order, VECTOR_ORDER, &[]],
+            order,
             universal: GENERAL | LOW_VECTOR | MASK,
-            vector_bytes: VECTOR_BYTES,
-            least_unconfined_bytes: 0,
+            vector_bytes: vector_register_bytes(features),
+            least_unconfined_bytes: if features.contains(AVX512VL) { 0 } else { 64 },
             callee_saved: roles.callee_saved,
             restored_by_unwinder: SYSTEM_V.callee_saved,
-            saved_vector_bytes: VECTOR_BYTES,
+            saved_vector_bytes: SAVED_VECTOR_BYTES,
             stack_pointer: RSP,
             frame_pointer: RBP,
             word_bytes: 8,
@@ -57,20 +79,46 @@ impl X64 {
         };
         X64 {
             conventions,
+            features,
             goal,
             probes_stack: options.has(CodeFlags::STACK_CLASH_PROTECTION),
             realigns: options.has(CodeFlags::REALIGN_STACK),
+            upper_halves: upper_halves::on_entry(goal, func, selected),
         }
     }
+
+    /// A row's form for so many bytes of a vector register.
+    fn on_vectors(&self, op: Op, width: Width, bytes: u8) -> Opcode {
+        op.at(width, Length::for_bytes(bytes.into())).under(self.features).opcode()
+    }
+
+    /// How many bytes an instruction on these two vector registers must take, to cover `bytes` and name them both.
+    fn reaching(&self, one: PReg, other: PReg, bytes: u8) -> u8 {
+        if are_low(one, other) { bytes } else { bytes.max(self.conventions.least_unconfined_bytes) }
+    }
+
+    /// Whether the frame surely aligns a spilled vector to its size.
+    fn is_aligned(&self, bytes: u8) -> bool {
+        u32::from(bytes) <= if self.realigns { 8 } else { STACK_ALIGN }
+    }
+}
+
+fn are_low(one: PReg, other: PReg) -> bool {
+    LOW_VECTOR.contains(one) && LOW_VECTOR.contains(other)
+}
+
+/// The width that moves all that a mask of so many bytes can hold.
+pub(crate) fn mask_width(features: Features, bytes: u8) -> Width {
+    if features.contains(AVX512BW) { Width::from_bytes(bytes.max(4).into()) } else { W16 }
 }
 
 /// The instruction that loads a whole register's worth of `bytes`, aligned to their size.
 pub(crate) fn load_opcode(class: Class, bytes: u8) -> Opcode {
     match (class, bytes) {
         (Class::General, _) => Op::Mov.of(Width::from_bytes(bytes.max(4).into())),
-        (Class::Vector, 16) => Op::Movaps.into(),
+        (Class::Vector, 16..) => Op::Movaps.at(W64, Length::for_bytes(bytes.into())).opcode(),
         (Class::Vector, _) => Op::FLoad.of(Width::from_bytes(bytes.into())),
-        (Class::Mask, _) => unreachable!("no mask register is allocatable"),
+        (Class::Mask, _) => Op::Kmov.of(Width::from_bytes(bytes.into())),
     }
 }
 
@@ -162,34 +210,44 @@ impl Target for X64 {
     }
 
     fn copy(&self, code: &mut Code, to: PReg, from: PReg, bytes: u8) {
-        let opcode = if VECTOR.contains(to) { Op::Movaps.into() } else { load_opcode(Class::General, bytes) };
+        let opcode = match class_of(to) {
+            Class::General => load_opcode(Class::General, bytes),
+            Class::Vector => self.on_vectors(Op::Movaps, W64, self.reaching(to, from, bytes)),
+            Class::Mask => Op::Kmov.of(mask_width(self.features, bytes)),
+        };
         code.push(opcode, &[to.into(), from.into()]);
     }
 
-    fn swap(&self, code: &mut Code, first: PReg, second: PReg, _bytes: u8) {
-        if VECTOR.contains(first) {
-            for (to, from) in [(first, second), (second, first), (first, second)] {
-                code.push(Op::Xorps.into(), &[to.into(), to.into(), from.into()]);
-            }
-        } else {
-            code.push(Op::Swap.into(), &[first.into(), second.into()]);
+    fn swap(&self, code: &mut Code, first: PReg, second: PReg, bytes: u8) {
+        let exclusive_or = match class_of(first) {
+            Class::General => return code.push(Op::Swap.into(), &[first.into(), second.into()]),
+            Class::Vector if bytes < 64 && are_low(first, second) => self.on_vectors(Op::Xorps, W64, bytes),
+            Class::Vector => self.on_vectors(Op::Pxor, W64, self.reaching(first, second, bytes)),
+            Class::Mask => Op::Kxor.of(mask_width(self.features, bytes)),
+        };
+        for (to, from) in [(first, second), (second, first), (first, second)] {
+            code.push(exclusive_or, &[to.into(), to.into(), from.into()]);
         }
     }
 
     fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8) {
-        let opcode =
-            if bytes == 16 && self.realigns { Op::LoadUnaligned.into() } else { load_opcode(class_of(to), bytes) };
+        let opcode = match class_of(to) {
+            Class::General => load_opcode(Class::General, bytes),
+            Class::Vector if bytes < 16 => self.on_vectors(Op::FLoad, Width::from_bytes(bytes.into()), bytes),
+            Class::Vector if self.is_aligned(bytes) => self.on_vectors(Op::Movaps, W64, bytes),
+            Class::Vector => self.on_vectors(Op::LoadUnaligned, W64, bytes),
+            Class::Mask => Op::Kmov.of(mask_width(self.features, bytes)),
+        };
         code.push(opcode, &[to.into(), from.into()]);
     }
 
     fn store(&self, code: &mut Code, to: Mem, from: PReg, bytes: u8) {
-        let width = Width::from_bytes(bytes.into());
         let opcode = match class_of(from) {
-            Class::General => Op::Store.of(width),
-            Class::Vector if bytes == 16 && self.realigns => Op::StoreUnaligned.into(),
-            Class::Vector if bytes == 16 => Op::StoreAligned.into(),
-            Class::Vector => Op::FStore.of(width),
-            Class::Mask => unreachable!("no mask register is allocatable"),
+            Class::General => Op::Store.of(Width::from_bytes(bytes.into())),
+            Class::Vector if bytes < 16 => self.on_vectors(Op::FStore, Width::from_bytes(bytes.into()), bytes),
+            Class::Vector if self.is_aligned(bytes) => self.on_vectors(Op::StoreAligned, W64, bytes),
+            Class::Vector => self.on_vectors(Op::StoreUnaligned, W64, bytes),
+            Class::Mask => Op::KmovStore.of(mask_width(self.features, bytes)),
         };
         code.push(opcode, &[to.into(), from.into()]);
     }
@@ -206,14 +264,13 @@ impl Target for X64 {
 
     fn fold_load(&self, opcode: Opcode, operands: &[Operand], position: usize, bytes: u8) -> Option<Opcode> {
         let form = Form::new(opcode);
-        if has_address(operands)
-            || form.modifier != Modifier::None
-            || matches!(form.op, Op::TailCall | Op::Set)
-            || bytes == 16 && self.realigns
-        {
+        if has_address(operands) || form.modifier != Modifier::None || matches!(form.op, Op::TailCall | Op::Set) {
             return None;
         }
         let field = form.field(position)?;
+        if field.accepts.contains(Accepts::ALIGNED_ONLY) && !self.is_aligned(form.bytes(&field)) {
+            return None;
+        }
         let fits = form.bytes(&field) <= bytes;
         match form.op {
             Op::MovToXmm if fits => Some(Form { op: Op::FLoad, ..form }.opcode()),
@@ -286,6 +343,12 @@ impl Target for X64 {
         true
     }
 
+    fn after_allocation(&self, func: &mut Function) {
+        if let Some(on_entry) = self.upper_halves {
+            upper_halves::clear(func, on_entry);
+        }
+    }
+
     fn receive_exception(&self, code: &mut Code, to: Mem, hidden_results: u8) {
         self.store(code, to, RAX, 8);
         // What follows the call takes its `f80` results off the x87 stack.
@@ -344,7 +407,7 @@ impl Target for X64 {
         }
 
         for (reg, offset) in frame.vector_saves(&self.conventions) {
-            self.store(code, in_frame(frame, offset), reg, VECTOR_BYTES);
+            self.store(code, in_frame(frame, offset), reg, SAVED_VECTOR_BYTES);
             code.push_unwind(Unwind::Saved(reg, offset));
         }
         if self.realigns {
@@ -361,7 +424,7 @@ impl Target for X64 {
 
     fn epilogue(&self, code: &mut Code, frame: &Frame) {
         for (reg, offset) in frame.vector_saves(&self.conventions) {
-            self.load(code, reg, in_frame(frame, offset), VECTOR_BYTES);
+            self.load(code, reg, in_frame(frame, offset), SAVED_VECTOR_BYTES);
         }
 
         let mut saved_bytes = 8 * frame.saved.len() as i32;

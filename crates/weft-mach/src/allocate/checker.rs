@@ -223,7 +223,7 @@ impl Checker<'_> {
         for reg in data.clobbers.iter() {
             state.remove(&Storage::Reg(reg));
         }
-        if data.flags.contains(InstFlags::CALL) {
+        if data.flags.intersects(InstFlags::CALL | InstFlags::NARROWS_VECTORS) {
             self.forget_unsaved_bytes(state);
         }
         let defined = || mentions.iter().filter(|mention| mention.role.is_def());

@@ -207,7 +207,7 @@ impl<'t> Program<'t> {
         program.flatten(&aliases);
         program.hoist_floating();
         if program.vector_bytes > target.conventions().saved_vector_bytes {
-            program.let_calls_destroy_vectors();
+            program.protect_wide_vectors();
         }
         let mentions = program.mentions.iter().zip(0..).map(|(mention, index)| (mention.value.index(), index));
         program.mentions_by_value = Groups::new(program.values.len(), mentions);
@@ -285,9 +285,10 @@ impl<'t> Program<'t> {
         self.steps.push(Step { inst, block, first_mention, clobbers, flags, constrained });
     }
 
-    /// No callee saves all of a wide vector.
-    fn let_calls_destroy_vectors(&mut self) {
-        for step in self.steps.iter_mut().filter(|step| step.flags.contains(InstFlags::CALL)) {
+    /// Takes an instruction that keeps only the low part of each vector register to destroy them all.
+    fn protect_wide_vectors(&mut self) {
+        let narrowing = InstFlags::CALL | InstFlags::NARROWS_VECTORS;
+        for step in self.steps.iter_mut().filter(|step| step.flags.intersects(narrowing)) {
             step.clobbers |= self.registers.all(Class::Vector);
             step.constrained = true;
         }

@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const EARLY_CLOBBERS = 1 << 4;
         /// Must appear exactly once in the output, as inline assembly that defines a label must.
         const UNIQUE = 1 << 5;
+        /// Keeps no more of any vector register than [`Conventions::saved_vector_bytes`], as a call does.
+        const NARROWS_VECTORS = 1 << 6;
     }
 }
 
@@ -133,8 +135,8 @@ pub trait Target {
     /// or pushes nothing and returns false. The other operands are already physical.
     fn fold_update(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], place: Mem, bytes: u8) -> bool;
 
-    /// For an instruction that begins `[Def, Tied(0), Use]` with three registers, exchanges the two sources, adjusts
-    /// what else must change (a condition) and gives the opcode to use; or changes nothing.
+    /// For an instruction that begins with a result and two sources, all in registers, exchanges the sources,
+    /// adjusts what else must change (a condition) and gives the opcode to use; or changes nothing.
     fn commute(&self, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode>;
 
     /// For an instruction that begins `[Def, Tied(0)]` and whose flags nothing reads, pushes one that allows those

@@ -15,6 +15,7 @@ use crate::abi::{ALLOCATABLE, Arguments, Place, RegisterRoles, STACK_ALIGN, SYST
 use crate::table::Op as X;
 use crate::table::Width::W64;
 use crate::table::registers::{RAX, RSP};
+use crate::upper_halves::{self, is_wide};
 
 /// Longer arguments are copied to the stack by `memcpy`.
 const LONGEST_INLINE_COPY: u32 = 256;
@@ -39,6 +40,7 @@ pub fn pass_arguments(cx: &mut Context<'_>, call: Value, operands: &mut Operands
     let signature = func.call_signature(call);
     let mut arguments = Arguments::new(signature);
     let duty = if signature.variadic { Some(arguments.roles.variadic_duty) } else { None };
+    let mut passes_wide = false;
 
     for argument in func.operands(call).skip(1) {
         let ty = func.ty(argument);
@@ -47,6 +49,7 @@ pub fn pass_arguments(cx: &mut Context<'_>, call: Value, operands: &mut Operands
             Place::Register(register) => {
                 let reg = cx.reg(argument);
                 operands.push(Operand::Extra(reg, Role::UseIn(register)));
+                passes_wide |= is_wide(ty);
                 if duty == Some(VariadicDuty::RepeatFloats) && ty.is_float() {
                     let position = arguments.taken.taken(Bank::General) - 1;
                     let bits = cx.code.compute(X::MovFromXmm, exact_width(ty), &[reg.into()]);
@@ -61,6 +64,9 @@ pub fn pass_arguments(cx: &mut Context<'_>, call: Value, operands: &mut Operands
     if duty == Some(VariadicDuty::CountVectors) {
         let count = cx.code.integer(arguments.taken.taken(Bank::Vector).into());
         operands.push(Operand::Extra(count, Role::UseIn(RAX)));
+    }
+    if let Some(note) = upper_halves::note(passes_wide, signature.results.first().is_some_and(|&ty| is_wide(ty))) {
+        operands.push(note);
     }
     arguments.taken.stack_bytes
 }
@@ -158,6 +164,9 @@ pub fn ret(cx: &mut Context<'_>, end: Value) {
     }
     if let Some(pointer) = returned_pointer(func) {
         operands.push(cx.reg_with_role(pointer, Role::UseIn(RAX)));
+    }
+    if let Some(note) = upper_halves::note(func.signature.results.iter().any(|&ty| is_wide(ty)), false) {
+        operands.push(note);
     }
     cx.code.emit(X::Ret, &operands);
 }

@@ -9,8 +9,8 @@ use super::copy;
 use super::parts::context::Context;
 use super::parts::opcodes::{class_of, offset_by, storing};
 use crate::abi::{Arguments, Place, RegisterRoles, STACK_ALIGN};
-use crate::table::Op as X;
-use crate::table::Width::W32;
+use crate::table::Width::{W32, W64};
+use crate::table::{Length, Op as X};
 use crate::target::load_opcode;
 
 pub struct Parameters {
@@ -37,7 +37,11 @@ fn is_protected(cx: &Context<'_>) -> bool {
 
 fn incoming_load(cx: &Context<'_>, ty: Type) -> Opcode {
     let bytes = ty.bytes().max(4);
-    if bytes > cx.frame.align() { X::LoadUnaligned.into() } else { load_opcode(class_of(ty), bytes as u8) }
+    if bytes > cx.frame.align() {
+        X::LoadUnaligned.at(W64, Length::for_bytes(bytes)).into()
+    } else {
+        load_opcode(class_of(ty), bytes as u8)
+    }
 }
 
 impl Parameters {

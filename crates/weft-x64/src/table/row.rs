@@ -71,6 +71,7 @@ pub(super) const COPIES: Effects = NONE.clobbering(RegSet::of(&[RDI, RSI, RCX]))
 pub(super) const FILLS: Effects = NONE.clobbering(RegSet::of(&[RDI, RCX]));
 pub(super) const POPS_SHADOW: Effects = SETS.clobbering(RegSet::of(&[RAX, RCX]));
 pub(super) const PROBES: Effects = SETS.clobbering(RegSet::of(&[R11]));
+pub(super) const NARROWS: Effects = NONE.with(InstFlags::NARROWS_VECTORS);
 /// The lower sixteen.
 pub(super) const CLEARS_VECTORS: Effects = NONE.clobbering(RegSet(0xffff << xmm(0).0));
 

@@ -156,9 +156,36 @@ impl Assigner<'_, '_> {
                     may_fold = false;
                     continue;
                 }
+                if may_fold && mention.operand == 1 && self.commute_to_fold(index) {
+                    continue;
+                }
             }
             self.program.mentions[index].place = Some(self.load(value));
         }
+    }
+
+    /// In three-address form, exchanges a first source in memory with a second in a register, if the instruction can
+    /// then read it from there.
+    fn commute_to_fold(&mut self, first: usize) -> bool {
+        let left = self.program.mentions[first];
+        let Some(&right) = self.program.mentions.get(first + 1) else { return false };
+        let is_second_source = right.step == left.step && right.operand == 2 && right.role == Role::Use;
+        let Some(reg) = self.values[right.value].reg.filter(|_| is_second_source && left.part == Part::Whole) else {
+            return false;
+        };
+        if self.program.folded_opcode(&Mention { value: left.value, ..right }).is_none() {
+            return false;
+        }
+
+        let inst = &mut self.program.steps[self.step as usize].inst;
+        let Some(opcode) = self.program.target.commute(inst.opcode, self.program.func.code.operands_mut(*inst)) else {
+            return false;
+        };
+        inst.opcode = opcode;
+        self.program.mentions[first].value = right.value;
+        self.program.mentions[first].place = Some(reg);
+        self.program.mentions[first + 1].value = left.value;
+        true
     }
 
     /// Whether a value that is in memory will be used again soon enough to be kept once it is loaded.

@@ -2,7 +2,7 @@
 
 macro_rules! avx_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => { $next! { [$($later)*] $($earlier)*
     /// `Clobbers` may follow. It keeps the low 128 bits of each register.
-    Vzeroupper "vzeroupper" [] bytes(&[0xc5, 0xf8, 0x77]), NONE, AVX;
+    Vzeroupper "vzeroupper" [] bytes(&[0xc5, 0xf8, 0x77]), NARROWS, AVX;
     Vzeroall "vzeroall" [] bytes(&[0xc5, 0xfc, 0x77]), CLEARS_VECTORS, AVX;
 
     /// Moves with lanes to choose, which matters to a mask. Lanes that are masked off cannot fault.
