@@ -34,10 +34,11 @@ enum InFile {
     /// By its depth in the stack.
     X87(usize),
     Mmx(usize),
+    Mask(usize),
 }
 
 /// The numbers before this one that name nothing are the flags and GCC's own pseudo-registers.
-const REGISTER_NUMBERS: u8 = 52;
+const REGISTER_NUMBERS: u8 = 76;
 
 fn numbered(number: u8) -> Option<InFile> {
     let number = usize::from(number);
@@ -47,7 +48,8 @@ fn numbered(number: u8) -> Option<InFile> {
         20..28 => Some(InFile::Vector(number - 20)),
         28..36 => Some(InFile::Mmx(number - 28)),
         36..44 => Some(InFile::General(number - 28)),
-        44..52 => Some(InFile::Vector(number - 36)),
+        44..68 => Some(InFile::Vector(number - 36)),
+        68..76 => Some(InFile::Mask(number - 68)),
         _ => None,
     }
 }
@@ -73,6 +75,7 @@ fn answers_to(register: InFile, name: &str) -> bool {
         InFile::X87(0) if name == "st" => true,
         InFile::X87(depth) => name == format!("st({depth})"),
         InFile::Mmx(number) => number_after("mm") == Some(number),
+        InFile::Mask(number) => number_after("k") == Some(number),
     }
 }
 
@@ -95,6 +98,7 @@ fn register_name(register: Register) -> String {
         InFile::Vector(number) => format!("xmm{number}"),
         InFile::X87(depth) => format!("st({depth})"),
         InFile::Mmx(number) => format!("mm{number}"),
+        InFile::Mask(number) => format!("k{number}"),
     }
 }
 
@@ -109,11 +113,12 @@ fn satisfies(register: Register, constraint: &str) -> bool {
     }
     match in_file(register) {
         InFile::General(place) => has("rqlgp") || has(NARROW_CLASSES[place]),
-        InFile::Vector(number) => has("xv") || number == 0 && constraint.contains("Yz"),
+        InFile::Vector(number) => has("v") || number < 16 && has("x") || number == 0 && constraint.contains("Yz"),
         InFile::X87(0) => has("ft"),
         InFile::X87(1) => has("fu"),
         InFile::X87(_) => has("f"),
         InFile::Mmx(_) => has("y"),
+        InFile::Mask(number) => has("k") && (number != 0 || !constraint.contains("Yk")),
     }
 }
 
@@ -127,7 +132,7 @@ fn allowed(constraint: &str) -> Allowed {
     };
     Allowed {
         general: has_any(letters, "rqlRQUAabcdSDgp"),
-        vector: has_any(letters, "xvY"),
+        vector: has_any(letters, "xvyYk"),
         extended: has_any(letters, "ftu"),
         memory: has_any(letters, "moVgX"),
         constant: has_any(letters, "inseZIJKLMNO"),
@@ -155,8 +160,20 @@ fn read_register(register: Register, ty: Type) -> Option<RegisterRead> {
         InFile::General(_) if ty.bits() <= 64 => {
             Some(RegisterRead { template: format!("movq %%{name}, %q0"), constraint: "r" })
         }
-        InFile::Vector(_) if ty != Type::F80 && ty != Type::I128 => {
-            Some(RegisterRead { template: format!("movaps %%{name}, %0"), constraint: "x" })
+        InFile::Mmx(_) if ty.is_int() && ty.bits() <= 64 => {
+            Some(RegisterRead { template: format!("movq %%{name}, %q0"), constraint: "r" })
+        }
+        InFile::Mask(_) if ty.is_int() && ty.bits() <= 64 => {
+            let suffix = ["w", "d", "q"][ty.bytes() as usize / 4];
+            Some(RegisterRead { template: format!("kmov{suffix} %%{name}, %0"), constraint: "k" })
+        }
+        InFile::Vector(number) if ty != Type::F80 && ty != Type::I128 => {
+            let template = match ty.bytes() {
+                ..=16 if number < 16 => format!("%vmovaps %%xmm{number}, %0"),
+                32 if number < 16 => format!("vmovaps %%ymm{number}, %0"),
+                _ => format!("vmovaps %%zmm{number}, %g0"),
+            };
+            Some(RegisterRead { template, constraint: "x" })
         }
         _ => None,
     }

@@ -16,13 +16,15 @@ pub(crate) enum Spelling {
     ConstantAddress,
     /// The immediate is a depth in the x87 stack.
     StackPosition,
+    /// The immediate is the number of a register of MMX.
+    MmxRegister,
     /// The template cannot name it.
     Nothing,
 }
 
 impl Spelling {
     /// Added to the size of a float.
-    const FLOAT: i64 = 32;
+    const FLOAT: i64 = 128;
 
     pub fn of(ty: Type) -> Spelling {
         let bytes = ty.bytes().max(1) as u8;
@@ -34,6 +36,7 @@ impl Spelling {
             0 => Spelling::ConstantAddress,
             -1 => Spelling::StackPosition,
             -2 => Spelling::Nothing,
+            -3 => Spelling::MmxRegister,
             Self::FLOAT.. => Spelling::Float((number - Self::FLOAT) as u8),
             _ => Spelling::Integer(number as u8),
         }
@@ -75,6 +78,7 @@ impl From<Spelling> for Operand {
             Spelling::ConstantAddress => 0,
             Spelling::StackPosition => -1,
             Spelling::Nothing => -2,
+            Spelling::MmxRegister => -3,
         })
     }
 }
@@ -118,11 +122,6 @@ impl Printer<'_> {
             }
             // Prefixes that this target does without.
             [b';' | b'^' | b'!' | b'+', rest @ ..] => return Ok(rest),
-            // The letter in `vextractf128` that AVX2 would make an `i`.
-            [b'~', rest @ ..] => {
-                self.text.put("f");
-                return Ok(rest);
-            }
             [letter, rest @ ..] if letter.is_ascii_alphabetic() => (Some(*letter), rest),
             [b'0'..=b'9', ..] => (None, text),
             _ => return Err("invalid %-code in 'asm'".into()),
@@ -163,6 +162,7 @@ impl Printer<'_> {
             (_, Operand::Imm(position)) if spelling == Spelling::StackPosition => {
                 self.text.put("%st(").number(position).put(")");
             }
+            (_, Operand::Imm(number)) if spelling == Spelling::MmxRegister => _ = self.text.put("%mm").number(number),
             (Some(b'c' | b'P' | b'p' | b'a' | b'E'), Operand::Imm(value)) => _ = self.text.number(value),
             (Some(b's'), Operand::Imm(value)) => _ = self.text.put("$").number(value).put(", "),
             (Some(b'n'), Operand::Mem(mem)) if is_constant_address => {
@@ -201,7 +201,8 @@ impl Printer<'_> {
     fn modified_register(&mut self, modifier: Option<u8>, bytes: u8, reg: weft_mach::Reg) -> Option<()> {
         let physical = reg.as_physical()?;
         match modifier {
-            None | Some(b'X' | b'P' | b'p' | b'x' | b'd' | b'y') => self.register(reg, bytes),
+            None | Some(b'X' | b'P' | b'p' | b'd' | b'y') => self.register(reg, bytes),
+            Some(b'x') => self.register(reg, if VECTOR.contains(physical) { 16 } else { bytes }),
             Some(b'b') => self.register(reg, 1),
             Some(b'w') => self.register(reg, 2),
             Some(b'k') => self.register(reg, 4),
@@ -209,9 +210,8 @@ impl Printer<'_> {
             Some(b'h') => _ = self.text.put("%").put(HIGH_BYTE_NAMES.get(physical.index())?),
             Some(b'V') => _ = self.text.put(register_name(reg, 8)),
             Some(b'a' | b'E') => self.address(Mem::based(reg, 0)),
-            Some(letter @ (b't' | b'g')) if VECTOR.contains(physical) => {
-                self.text.put(if letter == b't' { "%y" } else { "%z" }).put(&register_name(reg, 16)[1..]);
-            }
+            Some(b't') if VECTOR.contains(physical) => self.register(reg, 32),
+            Some(b'g') if VECTOR.contains(physical) => self.register(reg, 64),
             _ => return None,
         }
         Some(())

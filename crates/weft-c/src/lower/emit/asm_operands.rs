@@ -247,6 +247,7 @@ fn carrier(source: &Source<'_>, ty: Type, constraint: &str) -> Carrier {
         Some(scalar) if scalar.bits() <= 64 => Carrier::Value(scalar),
         Some(ir::Type::I128) if constraint.contains('@') => Carrier::Value(ir::Type::I64),
         Some(ir::Type::F80) if allowed.extended => Carrier::Value(ir::Type::F80),
+        Some(scalar) if allowed.memory && scalar.bytes() > vector_register_bytes(source) => Carrier::Memory,
         Some(scalar) if (scalar.is_vector() || scalar == ir::Type::F128) && allowed.vector => Carrier::Value(scalar),
         _ if allowed.memory || source.types.size(ty) != Some(16) => Carrier::Memory,
         _ if allowed.general => Carrier::Pair,
@@ -258,10 +259,14 @@ fn carrier(source: &Source<'_>, ty: Type, constraint: &str) -> Carrier {
     }
 }
 
+fn vector_register_bytes(source: &Source<'_>) -> u32 {
+    (source.options.target.vectors.register_bytes)(source.options.features)
+}
+
 /// The type of a value that holds the whole object, if there is one.
 pub fn register_type(source: &Source<'_>, ty: Type) -> Option<ir::Type> {
     match (source.shape(ty), source.types.size(ty)) {
-        (Shape::Scalar(scalar), size) if !scalar.is_vector() || size == Some(16) => Some(scalar),
+        (Shape::Scalar(scalar), size) if !scalar.is_vector() || matches!(size, Some(16 | 32 | 64)) => Some(scalar),
         (Shape::Scalar(_) | Shape::Memory | Shape::Complex(_), Some(size @ (1 | 2 | 4 | 8))) => {
             Some(integer_of_size(size))
         }

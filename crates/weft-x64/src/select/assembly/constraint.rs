@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 use weft_mach::{PReg, RegSet};
+use weft_target::Features;
+use weft_target::x86_64::features::AVX512F;
 
 use crate::abi::SYSTEM_V;
 use crate::table::Cc;
@@ -9,10 +11,25 @@ use crate::table::registers::{self, *};
 
 /// The general registers that an operand may be given.
 pub(super) const OPERAND_REGISTERS: RegSet = GENERAL.without(RSP);
+/// Likewise the masks.
+pub(super) const MASK_OPERANDS: RegSet = MASK.without(k(0));
 /// `Q`: those with a second byte.
 const WITH_HIGH_BYTE: RegSet = RegSet::of(&[RAX, RBX, RCX, RDX]);
 /// `R`: those that need no REX prefix.
 const LEGACY: RegSet = RegSet::of(&[RAX, RBX, RCX, RDX, RSI, RDI, RBP]);
+
+/// The allocator knows nothing of the registers of MMX. Here they have the numbers that it leaves.
+pub(super) const MMX: RegSet = RegSet(u64::MAX << FIRST_MMX);
+const FIRST_MMX: u8 = 56;
+
+pub(super) fn mmx_number(reg: PReg) -> Option<u8> {
+    reg.0.checked_sub(FIRST_MMX)
+}
+
+/// The registers that a function with these features has.
+pub(super) fn existing_registers(features: Features) -> RegSet {
+    if features.contains(AVX512F) { RegSet::ALL } else { GENERAL | LOW_VECTOR | MMX }
+}
 
 /// What `?` and `!` add to the cost of an alternative.
 const DISPARAGED: u32 = 1;
@@ -62,10 +79,13 @@ impl Alternative {
                     after = rest.trim_start_matches(|digit: char| digit.is_ascii_digit());
                     alternative.matches = rest[..rest.len() - after.len()].parse().ok();
                 }
-                // These begin names of two letters, which are all for GCC's own use but one.
+                // These begin names of two letters, most of which are for GCC's own use.
                 'Y' | 'B' | 'W' | 'T' => {
-                    if rest.starts_with("Yz") {
-                        alternative.registers.insert(xmm(0));
+                    match rest.get(..2) {
+                        Some("Yz") => alternative.registers.insert(xmm(0)),
+                        Some("Yk") => alternative.allow('k'),
+                        Some("Yv" | "Yw") => alternative.allow('x'),
+                        _ => {}
                     }
                     after = after.get(1..).unwrap_or("");
                 }
@@ -82,8 +102,6 @@ impl Alternative {
             self.stack = Some(StackPlace::Depth(depth));
         } else if let Some(reg) = register_named(name) {
             self.registers.insert(reg);
-        } else if is_never_allocated(name) {
-            return Err(format!("the register '{name}' is not supported as an operand of 'asm'"));
         } else {
             return Err(format!("invalid register name '{name}'"));
         }
@@ -94,7 +112,10 @@ impl Alternative {
         self.registers |= match letter {
             'r' | 'q' | 'l' | 'g' | 'p' => OPERAND_REGISTERS,
             'X' => OPERAND_REGISTERS | LOW_VECTOR,
-            'x' | 'v' => LOW_VECTOR,
+            'x' => LOW_VECTOR,
+            'v' => VECTOR,
+            'k' => MASK_OPERANDS,
+            'y' => MMX,
             'R' => LEGACY,
             'Q' => WITH_HIGH_BYTE,
             'U' => SYSTEM_V.caller_saved() & GENERAL,
@@ -172,19 +193,6 @@ pub(super) fn high_byte_operands(template: &[u8]) -> impl Iterator<Item = usize>
     })
 }
 
-/// The kind of register that a constraint asks for in vain.
-pub(super) fn unsupported_registers(constraint: &str) -> Option<&'static str> {
-    if constraint.contains(['{', '@']) {
-        None
-    } else if constraint.contains('y') {
-        Some("the MMX constraint 'y' is not supported")
-    } else if constraint.contains('k') {
-        Some("the AVX-512 constraints 'k' and 'Yk' are not supported")
-    } else {
-        None
-    }
-}
-
 fn flag_named(name: &str) -> Option<Cc> {
     let plain = |name| match name {
         "c" => Some(Cc::B),
@@ -195,9 +203,9 @@ fn flag_named(name: &str) -> Option<Cc> {
 }
 
 fn register_named(name: &str) -> Option<PReg> {
-    match name.strip_prefix("ymm").or_else(|| name.strip_prefix("zmm")) {
-        Some(number) => registers::from_name(&format!("xmm{number}")),
-        None => registers::from_name(name),
+    match name.as_bytes() {
+        &[b'm', b'm', digit @ b'0'..=b'7'] => Some(PReg(FIRST_MMX + (digit - b'0'))),
+        _ => registers::from_name(name),
     }
 }
 
@@ -207,13 +215,6 @@ fn stack_depth(name: &str) -> Option<usize> {
         &[b's', b't', b'(', digit @ b'0'..=b'7', b')'] => Some((digit - b'0').into()),
         _ => None,
     }
-}
-
-/// Whether it names one of the registers of MMX or AVX-512.
-fn is_never_allocated(name: &str) -> bool {
-    let is_below =
-        |stem: &str, count: u8| name.strip_prefix(stem).and_then(|it| it.parse().ok()).is_some_and(|it: u8| it < count);
-    is_below("mm", 8) || is_below("k", 8) || ["xmm", "ymm", "zmm"].into_iter().any(|stem| is_below(stem, 32))
 }
 
 /// What a statement destroys.
@@ -236,7 +237,6 @@ impl Clobbers {
                 None if name == "redzone" => clobbers.red_zone = true,
                 None if let Some(depth) = stack_depth(name) => clobbers.stack |= 1 << depth,
                 None if matches!(name, "" | "memory" | "cc" | "flags" | "fpsr" | "dirflag" | "frame" | "argp") => {}
-                None if is_never_allocated(name) => {}
                 None => return Err(format!("unknown register name '{name}' in 'asm'")),
             }
         }

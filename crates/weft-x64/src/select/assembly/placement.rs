@@ -2,15 +2,16 @@
 
 use smallvec::SmallVec;
 use weft_ir::{AsmOperand, InlineAsm, Op, Type, Value, float_from_f64};
-use weft_mach::{Class, Mem, Reg};
+use weft_mach::{Class, Mem, Reg, RegSet};
 
-use super::constraint::{Alternative, Clobbers, OPERAND_REGISTERS, high_byte_operands, unsupported_registers};
+use super::constraint::{Alternative, Clobbers, existing_registers, high_byte_operands};
 use super::plan::{self, Constant, Place, Places, Request};
 use crate::select::parts::context::Context;
 use crate::select::parts::symbols::is_within_reach;
 use crate::table::Op as X;
 use crate::table::Width::W64;
-use crate::table::registers::{LOW_VECTOR, RBP};
+use crate::table::registers::{LOW_VECTOR, RBP, RSP, VECTOR};
+use crate::target::mask_width;
 
 const IMPOSSIBLE: &str = "impossible constraint in 'asm'";
 pub const TOO_FEW_REGISTERS: &str = "'asm' operand has impossible constraints";
@@ -32,6 +33,8 @@ pub struct Placement {
     pub addresses: Vec<Option<Mem>>,
     pub places: Places,
     pub is_early: SmallVec<[bool; 8]>,
+    /// It must not be in the upper sixteen vector registers.
+    pub is_confined: SmallVec<[bool; 8]>,
     pub clobbers: Clobbers,
     /// The one that succeeded.
     pub attempt: Attempt,
@@ -45,8 +48,9 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
     let requests = requests(cx, statement);
     let address = |request: &Request| request.value.filter(|_| request.in_memory).map(|it| cx.address(it, 0));
     let mut addresses: Vec<Option<Mem>> = requests.iter().map(address).collect();
+    let existing = existing_registers(cx.func.features);
     let clobbers = Clobbers::parse(&asm.clobbers)?;
-    let constraints = parse_constraints(asm)?;
+    let constraints = parse_constraints(asm, existing)?;
     let columns = cheapest_first(&constraints, &requests);
 
     let mut is_possible = false;
@@ -55,7 +59,7 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
         if spares_registers {
             shorten_addresses(cx, &mut addresses);
         }
-        let mut usable = (OPERAND_REGISTERS | LOW_VECTOR) - clobbers.registers;
+        let mut usable = existing.without(RSP) - clobbers.registers;
         if attempt != Attempt::TakeFramePointer {
             usable.remove(RBP);
         }
@@ -66,13 +70,13 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
             let for_addresses = address_registers(cx, &requests, &addresses, &places);
             if plan::assign_registers(&requests, column, &mut places, usable, for_addresses) {
                 let is_early = column.iter().map(|alternative| alternative.is_early).collect();
-                return Ok(Placement { requests, addresses, places, is_early, clobbers, attempt });
+                let is_confined = column.iter().map(|it| (it.registers & (VECTOR - LOW_VECTOR)).is_empty()).collect();
+                return Ok(Placement { requests, addresses, places, is_early, is_confined, clobbers, attempt });
             }
         }
     }
 
-    let unsupported = asm.operands.iter().find_map(|operand| unsupported_registers(&operand.constraint));
-    Err(if is_possible { TOO_FEW_REGISTERS } else { unsupported.unwrap_or(IMPOSSIBLE) }.into())
+    Err(if is_possible { TOO_FEW_REGISTERS } else { IMPOSSIBLE }.into())
 }
 
 fn requests(cx: &Context<'_>, statement: Value) -> Vec<Request> {
@@ -80,7 +84,9 @@ fn requests(cx: &Context<'_>, statement: Value) -> Vec<Request> {
     let request = |operand: &AsmOperand| {
         let value = if operand.is_result() { None } else { inputs.next() };
         let constant = value.and_then(|value| constant(cx, value));
-        Request { ty: operand.ty, is_output: operand.is_output, in_memory: operand.in_memory, value, constant }
+        let AsmOperand { ty, is_output, in_memory, .. } = *operand;
+        let fits_mask = ty.is_int() && ty.bytes() <= mask_width(cx.func.features, 8).bytes().into();
+        Request { ty, is_output, in_memory, fits_mask, value, constant }
     };
     cx.func.inline_asm(statement).operands.iter().map(request).collect()
 }
@@ -101,9 +107,12 @@ fn constant(cx: &Context<'_>, value: Value) -> Option<Constant> {
 }
 
 /// The alternatives of each operand.
-fn parse_constraints(asm: &InlineAsm) -> Result<Vec<Vec<Alternative>>, String> {
+fn parse_constraints(asm: &InlineAsm, existing: RegSet) -> Result<Vec<Vec<Alternative>>, String> {
     let parse = |operand: &AsmOperand| operand.constraint.split(',').map(Alternative::parse).collect();
     let mut constraints: Vec<Vec<Alternative>> = asm.operands.iter().map(parse).collect::<Result<_, _>>()?;
+    for alternative in constraints.iter_mut().flatten() {
+        alternative.registers &= existing;
+    }
 
     // Code from the i386 writes `q` for these, which is any register here.
     for operand in high_byte_operands(&asm.template) {
@@ -163,5 +172,5 @@ fn address_registers(cx: &Context<'_>, requests: &[Request], addresses: &[Option
 
 /// Of a slot that a value passes through. Only the instructions of vector registers insist on alignment.
 pub fn slot_align(ty: Type) -> u32 {
-    if ty == Type::F128 || ty.is_vector() && ty.bytes() == 16 { 16 } else { 8 }
+    if ty == Type::F128 || ty.is_vector() && ty.bytes() >= 16 { ty.bytes() } else { 8 }
 }

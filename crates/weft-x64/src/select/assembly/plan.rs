@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use weft_ir::{Symbol, Type, Value};
 use weft_mach::{Class, PReg, RegSet};
 
-use super::constraint::{Alternative, Clobbers, OPERAND_REGISTERS, StackPlace};
+use super::constraint::{Alternative, Clobbers, MASK_OPERANDS, MMX, OPERAND_REGISTERS, StackPlace};
 use crate::table::Cc;
 use crate::table::registers::*;
 
@@ -38,6 +38,8 @@ pub(super) struct Request {
     pub ty: Type,
     pub is_output: bool,
     pub in_memory: bool,
+    /// It is an integer, and a mask register has as many bits.
+    pub fits_mask: bool,
     /// An input, or the address of an operand in memory.
     pub value: Option<Value>,
     pub constant: Option<Constant>,
@@ -84,7 +86,23 @@ pub(super) fn choose(requests: &[Request], alternatives: &[&Alternative], spares
         };
         places.push(place);
     }
+    if spares_registers {
+        spread_vectors(alternatives, &mut places);
+    }
     Some(places)
+}
+
+/// An operand in any vector register counts against the lower sixteen, since its value may be confined to those. To
+/// make use of the others, the search must name each register.
+fn spread_vectors(alternatives: &[&Alternative], places: &mut [Place]) {
+    if alternatives.iter().all(|alternative| (alternative.registers & (VECTOR - LOW_VECTOR)).is_empty()) {
+        return;
+    }
+    for (place, alternative) in places.iter_mut().zip(alternatives) {
+        if *place == Place::Any(Class::Vector) {
+            *place = Place::Among(alternative.registers & VECTOR);
+        }
+    }
 }
 
 /// Whether an input of this type can be where `output` is, given the places so far.
@@ -94,7 +112,9 @@ fn can_match(requests: &[Request], places: &[Place], ty: Type, output: usize) ->
         Some(Place::Memory) => true,
         Some(Place::X87(_)) => ty == Type::F80,
         Some(Place::Any(Class::Vector)) => ty != Type::F80,
-        Some(&Place::Fixed(reg)) if LOW_VECTOR.contains(reg) => ty != Type::F80,
+        Some(&Place::Fixed(reg)) if VECTOR.contains(reg) => ty != Type::F80,
+        Some(&Place::Among(allowed)) if !(allowed & VECTOR).is_empty() => ty != Type::F80,
+        Some(Place::Any(Class::Mask)) => ty.is_int(),
         Some(_) => ty.bits() <= 64,
     };
     holds_it && requests[output].is_output && !requests[output].in_memory && !places.contains(&Place::Matching(output))
@@ -128,15 +148,19 @@ fn register_for(request: &Request, alternative: &Alternative) -> Option<Place> {
         let is_usable = |&place: &StackPlace| !request.is_output || place != StackPlace::Anywhere;
         return alternative.stack.filter(is_usable).map(Place::X87);
     }
-    let general = if request.ty.bits() <= 64 { alternative.registers & GENERAL } else { RegSet::EMPTY };
-    let vector = alternative.registers & LOW_VECTOR;
-    let prefers_general = vector.is_empty() || request.ty.is_int_or_ptr() && !general.is_empty();
-    let allowed = if prefers_general { general } else { vector };
+    let of_bank = |bank: RegSet, fits: bool| if fits { alternative.registers & bank } else { RegSet::EMPTY };
+    let general = of_bank(GENERAL, request.ty.bits() <= 64);
+    let vector = of_bank(VECTOR, true);
+    let mask = of_bank(MASK, request.fits_mask);
+    let mmx = of_bank(MMX, request.ty.bits() <= 64);
+    let preferred =
+        if request.ty.is_int_or_ptr() { [general, vector, mask, mmx] } else { [vector, general, mask, mmx] };
+    let allowed = preferred.into_iter().find(|bank| !bank.is_empty())?;
     let first = allowed.iter().next()?;
     Some(match allowed.len() {
         1 if first == RSP => Place::StackPointer,
         1 => Place::Fixed(first),
-        _ if allowed == OPERAND_REGISTERS || allowed == LOW_VECTOR => Place::Any(class_of(first)),
+        _ if [OPERAND_REGISTERS, LOW_VECTOR, VECTOR, MASK_OPERANDS].contains(&allowed) => Place::Any(class_of(first)),
         _ => Place::Among(allowed),
     })
 }
@@ -247,7 +271,9 @@ impl Search<'_> {
                 && throughout + inputs.len() + addresses <= left(at_start)
                 && throughout + outputs <= left(at_end)
         };
-        fits(Class::General, GENERAL, self.addresses) && fits(Class::Vector, LOW_VECTOR, 0)
+        fits(Class::General, GENERAL, self.addresses)
+            && fits(Class::Vector, LOW_VECTOR, 0)
+            && fits(Class::Mask, MASK_OPERANDS, 0)
     }
 }
 

@@ -1,11 +1,13 @@
 //! Emits an `asm` whose operands have their places, with the moves before and after it.
 
 use weft_ir::{Type, Value};
-use weft_mach::{Anchor, Class, Mem, Opcode, Operand, Reg, Relocation, Role};
+use weft_mach::{Anchor, Class, Mem, Opcode, Operand, PReg, Reg, Relocation, Role};
+use weft_target::x86_64::features::AVX512VL;
 
-use super::constraint::StackPlace;
+use super::constraint::{MMX, StackPlace, mmx_number};
 use super::placement::{Attempt, Placement, TOO_FEW_REGISTERS, place_operands, slot_align};
 use super::plan::{self, Constant, Place, Request, StackPlan};
+use super::text;
 use crate::options::Unsupported;
 use crate::print::Spelling;
 use crate::select::memory::store_from_x87;
@@ -14,9 +16,11 @@ use crate::select::parts::emitter::Emitter;
 use crate::select::parts::opcodes::{full_width, loading, storing};
 use crate::select::results::{Outcome, define_projections};
 use crate::select::x87::program::{Step, Values};
-use crate::table::Op as X;
 use crate::table::Width::{W32, W64};
-use crate::table::registers::{RBP, RSP, class_of};
+use crate::table::registers::{LOW_VECTOR, RBP, RSP, VECTOR, class_of};
+use crate::table::{Length, Op as X};
+use crate::target::mask_width;
+use crate::upper_halves::{self, is_wide};
 
 const NEEDS_FRAME_POINTER: &str = "'rbp' cannot be clobbered by 'asm' in a function that has a frame pointer";
 
@@ -76,7 +80,8 @@ struct Statement<'s, 'a> {
 impl Statement<'_, '_> {
     fn emit(mut self, value: Value, stack: &StackPlan) {
         let asm = self.cx.func.inline_asm(value);
-        let mut operands = vec![self.cx.code.add_template(asm.template.clone())];
+        // The template's place.
+        let mut operands = vec![Operand::Imm(0)];
         for (index, operand) in asm.operands.iter().enumerate() {
             let outcome = if operand.is_result() { Some(Outcome::new(self.cx, value, operand.ty)) } else { None };
             let (spelling, placed) = match outcome {
@@ -87,7 +92,15 @@ impl Statement<'_, '_> {
             self.outcomes.push(outcome);
             operands.extend([spelling.into(), placed]);
         }
-        operands.push(Operand::Clobbers(self.placed.clobbers.registers));
+        let mut template = asm.template.clone();
+        if !asm.verbatim {
+            template = text::under_features(&template, self.cx.func.features, |number| self.is_in_register(number));
+            self.add_mmx_moves(&mut template, &mut operands);
+        }
+        operands[0] = self.cx.code.add_template(template);
+        operands.push(Operand::Clobbers(self.placed.clobbers.registers - MMX));
+        let has_wide = (0..asm.operands.len()).any(|it| is_wide(asm.operands[it].ty) && self.is_in_register(it));
+        operands.extend(upper_halves::note(false, has_wide));
         if self.placed.clobbers.red_zone {
             // A function with a frame pointer keeps nothing below the stack pointer.
             self.cx.code.require_frame_pointer();
@@ -103,6 +116,38 @@ impl Statement<'_, '_> {
 
         let outcomes: Vec<Outcome> = self.outcomes.into_iter().flatten().collect();
         define_projections(self.cx, value, &outcomes);
+    }
+
+    /// The operand whose place this one has: the output that it matches, or else itself.
+    fn owner(&self, index: usize) -> usize {
+        if let Place::Matching(output) = self.placed.places[index] { output } else { index }
+    }
+
+    fn is_in_register(&self, index: usize) -> bool {
+        index < self.placed.places.len()
+            && matches!(self.placed.places[self.owner(index)], Place::Any(_) | Place::Fixed(_))
+    }
+
+    fn mmx_register(&self, index: usize) -> Option<u8> {
+        if let Place::Fixed(reg) = self.placed.places[self.owner(index)] { mmx_number(reg) } else { None }
+    }
+
+    /// A value reaches a register of MMX through a slot. The text itself loads and stores it, and has the slot as
+    /// one more operand.
+    fn add_mmx_moves(&mut self, template: &mut Vec<u8>, operands: &mut Vec<Operand>) {
+        for index in 0..self.placed.places.len() {
+            let Some(register) = self.mmx_register(index) else { continue };
+            let Request { ty, is_output, .. } = self.placed.requests[index];
+            let slot_number = operands.len() / 2;
+            operands.extend([Spelling::of(ty).into(), Operand::Mem(self.memory_of(self.owner(index)))]);
+
+            let mnemonic = if ty.bits() > 32 { "movq" } else { "movd" };
+            if is_output {
+                template.extend(format!("\n\t{mnemonic} %%mm{register}, %{slot_number}").bytes());
+            } else {
+                template.splice(..0, format!("{mnemonic} %{slot_number}, %%mm{register}\n\t").bytes());
+            }
+        }
     }
 
     fn fill_x87_stack(&mut self, stack: &StackPlan) {
@@ -129,8 +174,10 @@ impl Statement<'_, '_> {
 
     /// The operand's own memory, or else room for its value to pass through, and for that of any input that matches it.
     fn memory_of(&mut self, index: usize) -> Mem {
-        let align = slot_align(self.placed.requests[index].ty);
-        *self.placed.addresses[index].get_or_insert_with(|| self.cx.frame.allocate(&mut self.cx.code, 16, align))
+        let sharers = (0..self.placed.places.len()).filter(|&other| self.owner(other) == index);
+        let align = sharers.map(|other| slot_align(self.placed.requests[other].ty)).fold(1, u32::max);
+        let size = align.max(16).into();
+        *self.placed.addresses[index].get_or_insert_with(|| self.cx.frame.allocate(&mut self.cx.code, size, align))
     }
 
     fn fix(&mut self, opcode: Opcode, result: Reg, input: impl Into<Operand>) {
@@ -148,6 +195,11 @@ impl Statement<'_, '_> {
                 self.fix(loading(ty), result, slot);
                 slot.into()
             }
+            (Outcome::Register(result), _) if let Some(register) = self.mmx_register(index) => {
+                let slot = self.memory_of(index);
+                self.fix(loading(ty), result, slot);
+                return (Spelling::MmxRegister, Operand::Imm(register.into()));
+            }
             (Outcome::Register(result), Place::Flag(cc)) => {
                 let byte = self.cx.code.general(W32);
                 self.fix(X::Set.into(), byte, cc);
@@ -164,60 +216,105 @@ impl Statement<'_, '_> {
                 if is_early && !self.placed.places.contains(&Place::Matching(index)) {
                     self.placed.clobbers.registers.insert(reg);
                 }
-                Operand::Extra(self.written_register(result, ty, class_of(reg)), Role::DefIn(reg))
+                let mut written = self.written_register(result, ty, class_of(reg));
+                if is_upper(reg) {
+                    let whole = self.upper_register(ty);
+                    // The other fixes read what this one makes.
+                    self.fixes.insert(0, Fix { opcode: vector_copy(ty), result: written, input: whole.into() });
+                    written = whole;
+                }
+                Operand::Extra(written, Role::DefIn(reg))
             }
             (Outcome::Register(result), Place::Any(class)) => {
                 let role = if is_early { Role::EarlyDef } else { Role::Def };
-                Operand::Extra(self.written_register(result, ty, class), role)
+                let written = self.written_register(result, ty, class);
+                self.confine_if_needed(index, written);
+                Operand::Extra(written, role)
             }
             _ => unreachable!("the plan has a place that no output can take"),
         };
         (Spelling::of(ty), operand)
     }
 
-    /// The result's own register, unless the statement writes it in the other bank.
-    fn written_register(&mut self, result: Reg, ty: Type, class: Class) -> Reg {
-        if (class == Class::General) == ty.is_int_or_ptr() {
-            return result;
+    fn confine_if_needed(&mut self, index: usize, reg: Reg) {
+        if self.placed.places[index] == Place::Any(Class::Vector) && self.placed.is_confined[index] {
+            self.cx.code.confine(reg);
         }
+    }
+
+    /// A value for one of the upper sixteen vector registers. Without AVX512VL those move only as a whole.
+    fn upper_register(&mut self, ty: Type) -> Reg {
+        let bytes = if self.cx.has(AVX512VL) { ty.bytes().max(8) as u8 } else { 64 };
+        self.cx.code.new_virtual(Class::Vector, bytes)
+    }
+
+    fn on_masks(&self, op: X, ty: Type) -> Opcode {
+        op.of(mask_width(self.cx.func.features, ty.bytes() as u8))
+    }
+
+    /// The result's own register, unless the statement writes it in another class.
+    fn written_register(&mut self, result: Reg, ty: Type, class: Class) -> Reg {
+        let crossing = match class {
+            Class::General if !ty.is_int_or_ptr() => X::MovToXmm.of(full_width(ty)),
+            Class::Vector if ty.is_int_or_ptr() => X::MovFromXmm.of(full_width(ty)),
+            Class::Mask => self.on_masks(X::KmovFromMask, ty),
+            _ => return result,
+        };
         let written = self.cx.code.new_virtual(class, full_width(ty).bytes());
-        let crossing = if ty.is_int_or_ptr() { X::MovFromXmm } else { X::MovToXmm };
-        self.fix(crossing.of(full_width(ty)), result, written);
+        self.fix(crossing, result, written);
         written
     }
 
     fn input(&mut self, index: usize) -> (Spelling, Operand) {
         let Request { ty, value, constant, .. } = self.placed.requests[index];
         let input = value.expect("an input has a value");
-        let matched = if let Place::Matching(output) = self.placed.places[index] { Some(output) } else { None };
-        let owner = matched.unwrap_or(index);
+        let owner = self.owner(index);
+        let matched = if owner == index { None } else { Some(owner) };
 
         let operand = match self.placed.places[owner] {
             Place::Constant => return constant_operand(constant.expect("the plan has seen it"), ty),
             Place::X87(StackPlace::Depth(depth)) => return (Spelling::StackPosition, Operand::Imm(depth as i64)),
             Place::StackPointer => Operand::Extra(RSP.into(), Role::Use),
-            Place::Memory => {
-                let slot = self.memory_of(owner);
-                if ty == Type::F80 {
-                    store_from_x87(self.cx, input, X::X87Store80.into(), slot);
-                } else {
-                    let source = self.cx.reg(input);
-                    self.cx.code.emit(storing(ty), &[slot.into(), source.into()]);
-                }
-                slot.into()
+            Place::Memory => self.store_input(input, owner).into(),
+            _ if let Some(register) = self.mmx_register(index) => {
+                self.store_input(input, owner);
+                return (Spelling::MmxRegister, Operand::Imm(register.into()));
             }
-            Place::Fixed(reg) => Operand::Extra(self.read_register(input, class_of(reg), matched), Role::UseIn(reg)),
+            Place::Fixed(reg) => {
+                let mut read = self.read_register(input, class_of(reg), matched);
+                if is_upper(reg) {
+                    let whole = self.upper_register(ty);
+                    self.cx.code.emit_to(vector_copy(ty), whole, &[read.into()]);
+                    read = whole;
+                }
+                Operand::Extra(read, Role::UseIn(reg))
+            }
             Place::Any(class) => {
                 // Each operand is two of the instruction's, after the template.
                 let role = matched.map_or(Role::Use, |output| Role::Tied(2 + 2 * output as u8));
-                Operand::Extra(self.read_register(input, class, matched), role)
+                let read = self.read_register(input, class, matched);
+                self.confine_if_needed(index, read);
+                Operand::Extra(read, role)
             }
             _ => unreachable!("the plan has a place that no input can take"),
         };
         (Spelling::of(ty), operand)
     }
 
-    /// The input's own register, unless it is wanted in the other bank or the output that it matches is written early.
+    /// Puts an input in the slot of the operand `owner`.
+    fn store_input(&mut self, input: Value, owner: usize) -> Mem {
+        let ty = self.cx.func.ty(input);
+        let slot = self.memory_of(owner);
+        if ty == Type::F80 {
+            store_from_x87(self.cx, input, X::X87Store80.into(), slot);
+        } else {
+            let source = self.cx.reg(input);
+            self.cx.code.emit(storing(ty), &[slot.into(), source.into()]);
+        }
+        slot
+    }
+
+    /// The input's own register, unless it is wanted in another class or the output that it matches is written early.
     fn read_register(&mut self, input: Value, class: Class, matched: Option<usize>) -> Reg {
         let ty = self.cx.func.ty(input);
         let source = self.cx.reg(input);
@@ -225,17 +322,25 @@ impl Statement<'_, '_> {
         let copy = match class {
             Class::General if !ty.is_int_or_ptr() => X::MovFromXmm.of(full_width(ty)),
             Class::Vector if ty.is_int_or_ptr() => X::MovToXmm.of(full_width(ty)),
+            Class::Mask => self.on_masks(X::KmovToMask, ty),
             _ if !is_overwritten_early => return source,
             // The allocator would let any other use of the value read it from this register.
             Class::General => X::Mov.of(W64),
-            Class::Vector => X::Movaps.into(),
-            Class::Mask => unreachable!("no constraint allows a mask register"),
+            Class::Vector => vector_copy(ty),
         };
 
         let reg = self.cx.code.new_virtual(class, ty.bytes().max(8) as u8);
         self.cx.code.emit_to(copy, reg, &[source.into()]);
         reg
     }
+}
+
+fn is_upper(reg: PReg) -> bool {
+    (VECTOR - LOW_VECTOR).contains(reg)
+}
+
+fn vector_copy(ty: Type) -> Opcode {
+    X::Movaps.at(W64, Length::for_bytes(ty.bytes())).opcode()
 }
 
 fn constant_operand(constant: Constant, ty: Type) -> (Spelling, Operand) {
