@@ -9,6 +9,7 @@
 
 #define _mm_broadcastsi128_si256(a) _mm256_broadcastsi128_si256(a)
 #define _mm_broadcastsd_pd(a) _mm_movedup_pd(a)
+#define _m_prefetchw(p) __builtin_prefetch(p, 1, 3)
 
 /* Programs test these to learn which intrinsics there are, so each is spelled as in GCC. */
 #define _AVX2INTRIN_H_INCLUDED

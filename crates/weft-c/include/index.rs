@@ -15,9 +15,9 @@ headers! {
         "fmaintrin.h" "gfniintrin.h" "prfchwintrin.h" "shaintrin.h" "vaesintrin.h" "vpclmulqdqintrin.h"
     ]
     "part_of_x86gprintrin.h" [
-        "adxintrin.h" "bmiintrin.h" "bmi2intrin.h" "cetintrin.h" "cldemoteintrin.h" "clflushoptintrin.h" "clwbintrin.h"
-        "fxsrintrin.h" "ia32intrin.h" "lzcntintrin.h" "movdirintrin.h" "pkuintrin.h" "rdseedintrin.h" "rtmintrin.h"
-        "serializeintrin.h" "tsxldtrkintrin.h" "waitpkgintrin.h" "wbnoinvdintrin.h" "xsaveintrin.h" "xsavecintrin.h"
-        "xsaveoptintrin.h" "xsavesintrin.h" "xtestintrin.h"
+        "adxintrin.h" "bmi2intrin.h" "bmiintrin.h" "cldemoteintrin.h" "clflushoptintrin.h" "clwbintrin.h"
+        "enqcmdintrin.h" "fxsrintrin.h" "ia32intrin.h" "lzcntintrin.h" "movdirintrin.h" "pkuintrin.h" "rdseedintrin.h"
+        "rtmintrin.h" "serializeintrin.h" "tsxldtrkintrin.h" "waitpkgintrin.h" "wbnoinvdintrin.h" "xsavecintrin.h"
+        "xsaveintrin.h" "xsaveoptintrin.h" "xsavesintrin.h" "xtestintrin.h"
     ]
 }

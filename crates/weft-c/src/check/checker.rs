@@ -88,7 +88,6 @@ impl<'a> Checker<'a> {
     pub fn show_intrinsics(&mut self, header: &str, loc: Loc) {
         match self.core.options.target.intrinsics.header(header) {
             Some(header) => self.pragmas.add_intrinsic_header(header),
-            None if crate::headers::find(&format!("{header}.h")).is_some() => {}
             None => self.core.error(loc, format!("there is no header of intrinsics named '{header}'")),
         }
     }

@@ -84,6 +84,23 @@ pub fn shift_right_signed(lane: Type, operands: &[u128]) -> u128 {
     vector_of(lane, |index| signed(operands[0], lane, index) >> shift_count(lane, operands))
 }
 
+/// The lane of the second operand. Any count above the width does what the width does.
+fn own_shift_count(lane: Type, operands: &[u128], index: u32) -> u32 {
+    unsigned(operands[1], lane, index).min(lane.bits().into()) as u32
+}
+
+pub fn shift_each_left(lane: Type, operands: &[u128]) -> u128 {
+    vector_of(lane, |index| unsigned(operands[0], lane, index) << own_shift_count(lane, operands, index))
+}
+
+pub fn shift_each_right(lane: Type, operands: &[u128]) -> u128 {
+    vector_of(lane, |index| unsigned(operands[0], lane, index) >> own_shift_count(lane, operands, index))
+}
+
+pub fn shift_each_right_signed(lane: Type, operands: &[u128]) -> u128 {
+    vector_of(lane, |index| signed(operands[0], lane, index) >> own_shift_count(lane, operands, index))
+}
+
 /// Combines each two neighbouring lanes of the first operand, and then of the second.
 fn by_pairs(lane: Type, operands: &[u128], combine: impl Fn(i128, i128) -> i128) -> u128 {
     let at = |index| lane_of_both(operands, lane, index);

@@ -57,6 +57,11 @@ macro_rules! system_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => {
     Rdpid "rdpid" [DEST] only(0xf30fc7).digit(7), NONE, RDPID;
     /// The halves of a counter, and its number.
     Rdpmc "rdpmc" [writes(RAX), writes(RDX), reads(RCX)] bytes(&[0x0f, 0x33]), NONE;
+    /// The flags go through the stack, below the red zone, here and in the next.
+    ReadFlags "leaq -128(%rsp), %rsp; pushfq; popq %rax; leaq 128(%rsp), %rsp" [writes(RAX)]
+        sequence(b"\x48\x8d\x64\x24\x80\x9c\x58\x48\x8d\xa4\x24\x80\0\0\0"), NONE;
+    WriteFlags "leaq -128(%rsp), %rsp; pushq %rax; popfq; leaq 128(%rsp), %rsp" [reads(RAX)]
+        sequence(b"\x48\x8d\x64\x24\x80\x50\x9d\x48\x8d\xa4\x24\x80\0\0\0"), SETS;
     Rdfsbase "rdfsbase" [DEST] longs(0xf30fae).digit(0), NONE, FSGSBASE;
     Rdgsbase "rdgsbase" [DEST] longs(0xf30fae).digit(1), NONE, FSGSBASE;
     Wrfsbase "wrfsbase" [REG.at(Place::Rm)] longs(0xf30fae).digit(2), NONE, FSGSBASE;

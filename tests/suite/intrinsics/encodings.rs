@@ -1,0 +1,125 @@
+//! Judges the cases by their instructions, as an independent decoder reads them.
+//!
+//! No case may need a feature beyond its row's. Where a row names an instruction and cannot be run, GCC's code must have
+//! that instruction too, with the same length, masking, rounding and immediate.
+
+use std::collections::BTreeMap;
+
+use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind, Register, RoundingControl};
+use object::{Object, ObjectSection, ObjectSymbol};
+use weft_target::{DEFAULT, Feature};
+
+use super::program::Case;
+
+pub fn faults(cases: &[Case], our_object: &[u8], their_object: &[u8]) -> Vec<String> {
+    let ours = decode(our_object);
+    let theirs = decode(their_object);
+
+    let mut faults = Vec::new();
+    for case in cases {
+        let allowed = DEFAULT.processors.with_requirements(case.row.features());
+        for instruction in &ours[&case.number] {
+            if instruction.is_invalid() {
+                faults.push(format!("{} has bytes that are no instruction", case.label()));
+            } else if let Some(feature) = features_of(instruction).find(|feature| !allowed.contains(feature.bit)) {
+                faults.push(format!("{} has {:?}, which needs {}", case.label(), instruction.code(), feature.name));
+            }
+        }
+    }
+
+    // GCC finds a simpler instruction for some immediates, so one case of a row is enough.
+    for of_one_row in cases.chunk_by(|left, right| left.row.id == right.row.id) {
+        let first = &of_one_row[0];
+        let is_named = first.row.instruction().is_some() && first.row.formula().is_none();
+        let agrees = |case: &Case| does_the_same(&ours[&case.number], &theirs[&case.number]);
+        if is_named && !first.is_run && !of_one_row.iter().any(agrees) {
+            let our_work = work(&ours[&first.number]);
+            let their_work = work(&theirs[&first.number]);
+            faults.push(format!("{} has {our_work:?}, and GCC's has {their_work:?}", first.label()));
+        }
+    }
+    faults
+}
+
+/// The instructions of each case, by its number.
+fn decode(object: &[u8]) -> BTreeMap<usize, Vec<Instruction>> {
+    let file = object::File::parse(object).expect("the compiler writes ELF");
+    let mut cases = BTreeMap::new();
+    for symbol in file.symbols() {
+        let digits = symbol.name().ok().and_then(|name| name.strip_prefix("case"));
+        let Some(number) = digits.and_then(|digits| digits.parse().ok()) else { continue };
+
+        let section = symbol.section_index().and_then(|index| file.section_by_index(index).ok());
+        let text = section.and_then(|section| section.data().ok()).expect("a case is defined");
+        let bytes = &text[symbol.address() as usize..][..symbol.size() as usize];
+        cases.insert(number, Decoder::new(64, bytes, DecoderOptions::NONE).into_iter().collect());
+    }
+    cases
+}
+
+/// What it needs beyond the baseline.
+fn features_of(instruction: &Instruction) -> impl Iterator<Item = &'static Feature> {
+    let is_checksum = instruction.mnemonic() == iced_x86::Mnemonic::Crc32;
+    instruction.cpuid_features().iter().filter_map(move |feature| {
+        let name = format!("{feature:?}").to_lowercase();
+        DEFAULT.processors.feature(&match name.as_str() {
+            _ if is_checksum => "crc32".to_owned(),
+            "bmi1" => "bmi".to_owned(),
+            "pclmulqdq" => "pclmul".to_owned(),
+            "rdrand" => "rdrnd".to_owned(),
+            "monitorx" => "mwaitx".to_owned(),
+            "sse4_1" | "sse4_2" => name.replace('_', "."),
+            _ => name.replace('_', ""),
+        })
+    })
+}
+
+fn does_the_same(ours: &[Instruction], theirs: &[Instruction]) -> bool {
+    let their_work = work(theirs);
+    their_work.is_empty() || work(ours).iter().any(|description| their_work.contains(description))
+}
+
+/// Describes the instructions that do more than bring the operands and take the result.
+fn work(instructions: &[Instruction]) -> Vec<String> {
+    const CARRIERS: &str = "mov vmov kmov lea push pop leave ret nop endbr set xor pxor vpxor vxor vzeroupper";
+    let only_carries = |instruction: &Instruction| {
+        let name = mnemonic(instruction);
+        instruction.op_mask() == Register::None && CARRIERS.split(' ').any(|prefix| name.starts_with(prefix))
+    };
+    instructions.iter().filter(|instruction| !only_carries(instruction)).map(describe).collect()
+}
+
+/// One name for the instructions that differ only in the order of their operands.
+fn mnemonic(instruction: &Instruction) -> String {
+    let name = format!("{:?}", instruction.mnemonic()).to_lowercase();
+    name.replace("132", "213").replace("231", "213").replace("permi2", "permt2")
+}
+
+fn describe(instruction: &Instruction) -> String {
+    let operands = 0..instruction.op_count();
+    let registers = operands.clone().map(|index| instruction.op_register(index));
+    let length = registers.filter(|register| register.is_vector_register()).map(Register::size).max();
+
+    let mut words = vec![mnemonic(instruction)];
+    // An operand in memory may hide the longest register.
+    if let Some(bytes) = length {
+        words.push(format!("{} bytes", bytes.max(instruction.memory_size().size())));
+    }
+    if instruction.zeroing_masking() {
+        words.push("zeroing".to_owned());
+    } else if instruction.op_mask() != Register::None {
+        words.push("masked".to_owned());
+    }
+    if instruction.rounding_control() != RoundingControl::None {
+        words.push(format!("{:?}", instruction.rounding_control()));
+    } else if instruction.suppress_all_exceptions() {
+        words.push("no exceptions".to_owned());
+    }
+    if instruction.is_vsib() {
+        words.push(format!("scale {}", instruction.memory_index_scale()));
+    }
+    for index in operands.filter(|&index| instruction.op_kind(index) == OpKind::Immediate8) {
+        words.push(format!("${}", instruction.immediate(index)));
+    }
+    words.join(" ")
+}
