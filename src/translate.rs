@@ -156,7 +156,12 @@ pub fn run_front_end(
         }
         Stage::Preprocess => Made::Text(preprocessor.print(settings.print_style)),
         _ if input == Input::Assembly => Made::Text(preprocessor.print(Default::default())),
-        _ => Made::Module(weft_c::compile(&mut preprocessor, &settings.c, settings.placement.output())),
+        _ => {
+            // The loader of musl calls no resolvers, and the interpreter has no processor to ask.
+            let lacks_dispatch = settings.interpret.is_some() || toolchain::uses_musl(settings);
+            let options = weft_c::Options { lacks_dispatch, ..settings.c.clone() };
+            Made::Module(weft_c::compile(&mut preprocessor, &options, settings.placement.output()))
+        }
     };
     (made, preprocessor.finish())
 }

@@ -1,7 +1,7 @@
 //! The `-m` flags: which instructions the code may use. The target has the names and their meaning.
 
 use weft_ir::CodeFlags;
-use weft_target::{FeatureSwitch, Features, Processors};
+use weft_target::VectorPreference;
 
 use super::inventory;
 use super::settings::Settings;
@@ -18,6 +18,9 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
     PlainFlag { name: "no-red-zone", apply: |s| s.c.code_options.flags |= CodeFlags::NO_RED_ZONE },
     PlainFlag { name: "stackrealign", apply: |s| s.c.code_options.flags |= CodeFlags::REALIGN_STACK },
     PlainFlag { name: "no-stackrealign", apply: |s| s.c.code_options.flags -= CodeFlags::REALIGN_STACK },
+    PlainFlag { name: "vzeroupper", apply: |s| s.c.code_options.flags -= CodeFlags::NO_VECTOR_CLEARING },
+    PlainFlag { name: "no-vzeroupper", apply: |s| s.c.code_options.flags |= CodeFlags::NO_VECTOR_CLEARING },
+    PlainFlag { name: "prefer-avx128", apply: |s| s.c.feature_choice.vector_preference = VectorPreference::Bytes(16) },
     PlainFlag { name: "musl", apply: |s| s.linking.musl = Some(true) },
     PlainFlag { name: "glibc", apply: |s| s.linking.musl = Some(false) },
 ];
@@ -25,57 +28,47 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
 /// Applies `-m{text}`.
 pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let processors = settings.target().processors;
-    if let Some(name) = text.strip_prefix("arch=") {
-        match name {
-            "native" => settings.feature_choice.set_host(host(processors)?),
-            _ => settings.feature_choice.set_architecture(architecture(processors, name)?),
-        }
+    let choice = &mut settings.c.feature_choice;
+    if text == "arch=native" {
+        let Some((features, architecture)) = (processors.of_host)().zip((processors.host_architecture)()) else {
+            return fail("'-march=native' needs a host with the target's kind of processor");
+        };
+        choice.set_host(processors, features, architecture);
+    } else if let Some(name) = text.strip_prefix("arch=") {
+        choice.set_architecture(processors, read_value("arch=", name, |name| processors.architecture(name))?);
     } else if let Some(name) = text.strip_prefix("tune=") {
-        if !processors.is_tuning(name) {
-            return fail(format!("bad value '{name}' for '-mtune=' switch"));
-        }
+        choice.tuning = read_value("tune=", name, |name| processors.tuning(name))?;
+    } else if let Some(width) = text.strip_prefix("prefer-vector-width=") {
+        choice.vector_preference = read_value("prefer-vector-width=", width, VectorPreference::of_width)?;
+    } else if let Some(switch) = processors.switch(text).filter(|&switch| processors.can_obey(switch)) {
+        choice.apply(processors, switch);
     } else if let Some(flag) = PLAIN_FLAGS.iter().find(|flag| flag.name == text) {
         (flag.apply)(settings);
-    } else if let Some(switch) = processors.switch(text).filter(|&switch| can_obey(processors, switch)) {
-        settings.feature_choice.apply(processors, switch);
     } else {
         return inventory::judge(&format!("-m{text}"));
     }
     Ok(())
 }
 
-fn host(processors: &Processors) -> Outcome<Features> {
-    match (processors.of_host)() {
-        Some(features) => Ok(features),
-        None => fail("'-march=native' needs a host with the target's kind of processor"),
+fn read_value<T>(flag: &str, value: &str, read: impl Fn(&str) -> Option<T>) -> Outcome<T> {
+    match read(value) {
+        Some(meaning) => Ok(meaning),
+        None => fail(format!("bad value '{value}' for '-m{flag}' switch")),
     }
-}
-
-fn architecture(processors: &Processors, name: &str) -> Outcome<Features> {
-    match processors.architecture(name) {
-        Some(features) => Ok(features),
-        None => fail(format!("bad value '{name}' for '-march=' switch")),
-    }
-}
-
-fn can_obey(processors: &Processors, switch: FeatureSwitch) -> bool {
-    !switch.is_on || processors.supported.contains(switch.feature.bit)
 }
 
 /// Tells the front end and the preprocessor of the target, and of the features that the flags leave on.
 pub fn settle(settings: &mut Settings) {
-    let processors = settings.target().processors;
+    let choice = settings.c.feature_choice;
+    settings.c.choose_features(choice);
     settings.preprocessor.target = settings.target();
-    settings.c.features = settings.feature_choice.features(processors);
-    for name in processors.macros(settings.c.features) {
-        settings.preprocessor.flag_macros.push((name, "1"));
-    }
+    settings.preprocessor.feature_choice = choice;
 }
 
 /// Every flag that this module implements, without its `-m`.
 #[cfg(test)]
-pub fn names(processors: &Processors) -> Vec<&'static str> {
-    let mut names = vec!["arch="];
+pub fn names(processors: &weft_target::Processors) -> Vec<&'static str> {
+    let mut names = vec!["arch=", "tune=", "prefer-vector-width="];
     names.extend(PLAIN_FLAGS.iter().map(|flag| flag.name));
     names.extend(processors.members(processors.supported).map(|feature| feature.name));
     names.extend(processors.aliases.iter().map(|alias| alias.name));

@@ -192,7 +192,6 @@ pub struct Settings {
     pub linking: Linking,
 
     pub placement: Placement,
-    pub feature_choice: weft_target::FeatureChoice,
     /// `-fasynchronous-unwind-tables`, on by default, and `-funwind-tables`, or their opposites.
     pub unwind_tables: [Option<bool>; 2],
     /// `-fexceptions` or its opposite. Without either, `-fnon-call-exceptions` decides.

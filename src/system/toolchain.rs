@@ -20,8 +20,14 @@ const LIBGCC_HOMES: [&str; 2] = ["/usr/lib/gcc", "/usr/lib64/gcc"];
 /// A longer command goes through a response file.
 const LONGEST_COMMAND_BYTES: usize = 1 << 17;
 
-/// The dynamic loader that a program names: the one that a flag asks for, or else the system's own.
+/// The dynamic loader that a program names.
 pub fn loader(settings: &Settings) -> &'static str {
+    let platform = settings.target().platform;
+    if uses_musl(settings) { platform.musl_loader } else { platform.glibc_loader }
+}
+
+/// Whether the C library is musl: as a flag says, or else as the system has it.
+pub fn uses_musl(settings: &Settings) -> bool {
     let Platform { glibc_loader, musl_loader, .. } = *settings.target().platform;
     // In a sysroot the loader may be a link that leads out of it.
     let has = |loader| rooted(settings, loader).symlink_metadata().is_ok();
@@ -29,7 +35,7 @@ pub fn loader(settings: &Settings) -> &'static str {
     let is_for_musl = |folder: PathBuf| folder.parent().is_some_and(|it| it.to_string_lossy().ends_with("-musl"));
     let is_musl_system =
         || has(musl_loader) && (!has(glibc_loader) || libgcc_folder(settings).is_some_and(is_for_musl));
-    if settings.linking.musl.unwrap_or_else(is_musl_system) { musl_loader } else { glibc_loader }
+    settings.linking.musl.unwrap_or_else(is_musl_system)
 }
 
 /// The folder of the newest libgcc.

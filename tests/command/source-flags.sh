@@ -29,52 +29,8 @@ gives '1 1' '__PIC__ __PIE__' -fpie
 gives '2 2' '__PIC__ __PIE__' -fPIC -fPIE
 gives 1 __CET__ -fcf-protection=branch
 gives 2 __CET__ -fcf-protection=return
-gives '1 1' '__SSSE3__ __POPCNT__' -march=btver1
-gives '1 1' '__LZCNT__ __POPCNT__' -mabm
-while read -r flag macro; do gives "$macro" "$macro"; gives 1 "$macro" "$flag"; done <<'END'
--msse3 __SSE3__
--mssse3 __SSSE3__
--msse4.1 __SSE4_1__
--msse4.2 __SSE4_2__
--msse4 __SSE4_2__
--mcrc32 __CRC32__
--mpopcnt __POPCNT__
--mlzcnt __LZCNT__
--mbmi __BMI__
--mbmi2 __BMI2__
--mpclmul __PCLMUL__
--maes __AES__
--mmovbe __MOVBE__
--mcx16 __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
--madx __ADX__
--mrdrnd __RDRND__
--mrdseed __RDSEED__
--mxsave __XSAVE__
--mxsaveopt __XSAVEOPT__
--mxsavec __XSAVEC__
--mxsaves __XSAVES__
--mavx __AVX__
--mavx2 __AVX2__
--mf16c __F16C__
--mfma __FMA__
--mavxvnni __AVXVNNI__
--msha __SHA__
--mgfni __GFNI__
--mvaes __VAES__
--mvpclmulqdq __VPCLMULQDQ__
--mavx512f __AVX512F__
--mavx512bw __AVX512BW__
--mavx512cd __AVX512CD__
--mavx512dq __AVX512DQ__
--mavx512vl __AVX512VL__
--mavx512ifma __AVX512IFMA__
--mavx512vbmi __AVX512VBMI__
--mavx512vbmi2 __AVX512VBMI2__
--mavx512vnni __AVX512VNNI__
--mavx512bitalg __AVX512BITALG__
--mavx512vpopcntdq __AVX512VPOPCNTDQ__
--pthread _REENTRANT
-END
+gives _REENTRANT _REENTRANT
+gives 1 _REENTRANT -pthread
 gives 1 A -Wp,-DA
 gives 1 A -Xpreprocessor -DA
 

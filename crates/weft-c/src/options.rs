@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use weft_ir::{CodeOptions, Features, FunctionFlags, Optimization, Target, TlsModel};
+use weft_ir::{CodeFlags, CodeOptions, Features, FunctionFlags, Optimization, Target, TlsModel};
+use weft_target::{AttributeFault, FeatureChoice};
 
 /// Reads the flags in `optimize` attributes and pragmas, which are those of the command line.
 pub trait FlagReader: Debug + Send + Sync {
@@ -44,8 +45,12 @@ pub enum Visibility {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: &'static Target,
-    /// What the `-m` flags allow.
+    /// What the `-m` flags say of the processor.
+    pub feature_choice: FeatureChoice,
+    /// What that comes to. See [`Self::choose_features`].
     pub features: Features,
+    /// No function can be chosen when the program is loaded, so `target_clones` makes only the default version.
+    pub lacks_dispatch: bool,
     /// Any level above `-O0`.
     pub optimize: bool,
     pub describe: Describe,
@@ -127,6 +132,30 @@ pub struct Options {
 impl Options {
     pub fn char_is_signed(&self) -> bool {
         self.signed_char.unwrap_or(self.target.layout.char_is_signed)
+    }
+
+    /// Takes on the choice, and all that follows from it.
+    pub fn choose_features(&mut self, choice: FeatureChoice) {
+        self.feature_choice = choice;
+        self.features = choice.features(self.target.processors);
+
+        let vector_bytes = choice.preferred_vector_bytes();
+        let flags = &mut self.code_options.flags;
+        flags.set(CodeFlags::EXACT_FEATURES, choice.is_exact());
+        flags.set(CodeFlags::PREFER_16_BYTE_VECTORS, vector_bytes == Some(16));
+        flags.set(CodeFlags::PREFER_32_BYTE_VECTORS, vector_bytes == Some(32));
+    }
+
+    /// The options of a function with this text in its `target` attribute.
+    pub(crate) fn with_target<'t>(&self, text: &'t str) -> Result<Options, AttributeFault<'t>> {
+        let mut options = self.clone();
+        options.choose_features(self.feature_choice.with_attribute(self.target.processors, text)?);
+        Ok(options)
+    }
+
+    /// The most that `_Alignof` says of a type, and what `alloca` gives.
+    pub(crate) fn biggest_alignment(&self) -> u32 {
+        (self.target.processors.biggest_alignment)(self.features)
     }
 
     /// Whether the processor can compare and exchange 16 bytes.

@@ -10,6 +10,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use weft_base::Loc;
 use weft_ir::TlsModel;
 use weft_pp::Name;
+use weft_target::Version;
 
 use crate::options::{Options, Visibility};
 use crate::types::{Type, Types};
@@ -159,6 +160,8 @@ pub struct Details {
     pub tls_model: Option<TlsModel>,
     /// The comma-separated features of `target`.
     pub target: Option<String>,
+    /// Those of `target_clones`, the best first, without the default.
+    pub versions: Vec<Version>,
     /// The flags of `optimize`, spelt as on the command line.
     pub optimize: Vec<String>,
     /// What those and the pragmas make of the unit's options, once the function is defined.
@@ -198,6 +201,7 @@ impl Details {
             destructor: first_priority(was.destructor, new.destructor),
             tls_model: new.tls_model.or(was.tls_model),
             target: new.target.or(was.target),
+            versions: if new.versions.is_empty() { was.versions } else { new.versions },
             optimize: [was.optimize, new.optimize].concat(),
             options: was.options,
             symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),

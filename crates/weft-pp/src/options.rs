@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use weft_target::Target;
+use weft_target::{FeatureChoice, Target};
 
 use crate::warnings::WarningOptions;
 
@@ -100,6 +100,8 @@ pub struct PrintStyle {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: &'static Target,
+    /// What the `-m` flags say of the processor.
+    pub feature_choice: FeatureChoice,
     /// Fills [`crate::SourceMap::definitions`].
     pub keep_definitions: bool,
     pub dialect: Dialect,

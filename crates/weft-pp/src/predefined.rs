@@ -47,7 +47,12 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
     } else {
         define("__STRICT_ANSI__", &1);
     }
-    for (name, body) in &options.flag_macros {
+    let processors = options.target.processors;
+    for name in options.feature_choice.macros(processors) {
+        define(&name, &1);
+    }
+    let derived_macros = (processors.derived_macros)(options.feature_choice.features(processors));
+    for (name, body) in options.flag_macros.iter().chain(&derived_macros) {
         _ = writeln!(out, "#undef {name}\n#define {name} {body}");
     }
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
+use weft_target::FeatureChoice;
 
 use crate::diagnostics::Diagnostics;
 use crate::lexer::{Lexer, Rules};
@@ -48,6 +49,9 @@ pub struct Preprocessor {
     pub(crate) embedded: std::vec::IntoIter<u8>,
     pub(crate) pragmas: Vec<Box<[Token]>>,
     pub(crate) pushed_macros: FxHashMap<Name, Vec<Option<MacroId>>>,
+    /// The features that the macros tell of, and those that `#pragma GCC push_options` has saved.
+    pub(crate) feature_choice: FeatureChoice,
+    pub(crate) pushed_feature_choices: Vec<FeatureChoice>,
     pub(crate) counter: u32,
     pub(crate) scratch: Vec<u8>,
 

@@ -1,11 +1,11 @@
-//! From `-m` flags and `target` attributes to a set of features, by GCC's rules.
+//! From `-m` flags and `target` attributes to a set of features and a tuning, by GCC's rules.
 //!
 //! A feature that is named wins over the architecture, wherever that stands on the command line. Of two names that
 //! conflict, the later wins.
 
 use std::fmt;
 
-use crate::features::{Feature, Features, Processors};
+use crate::features::{Architecture, Feature, Features, Processors};
 
 /// A flag or an item of an attribute that names a feature: `NAME` or `no-NAME`.
 #[derive(Clone, Copy, Debug)]
@@ -14,25 +14,53 @@ pub struct FeatureSwitch {
     pub is_on: bool,
 }
 
-/// What has been said of the features so far.
+/// The processor whose speed the code should suit.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Tuning {
+    #[default]
+    LikeArchitecture,
+    Generic,
+    For(&'static Architecture),
+}
+
+/// The widest vectors that the optimizer should make of scalar code.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum VectorPreference {
+    #[default]
+    LikeTuning,
+    Widest,
+    Bytes(u32),
+}
+
+/// What has been said of the processor so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FeatureChoice {
-    /// What the host has, or for an attribute the unit. These bring nothing more.
-    inherited: Features,
-    architecture: Features,
+    /// None for the target's first.
+    architecture: Option<&'static Architecture>,
+    /// The features of the architecture or the host, or for an attribute those of the unit.
+    base: Features,
     on: Features,
     off: Features,
+    pub tuning: Tuning,
+    pub vector_preference: VectorPreference,
+    is_exact: bool,
 }
 
 impl FeatureChoice {
-    pub fn set_architecture(&mut self, features: Features) {
-        self.inherited = Features::BASELINE;
-        self.architecture = features;
+    pub fn set_architecture(&mut self, processors: &Processors, architecture: &'static Architecture) {
+        self.architecture = Some(architecture);
+        self.base = processors.with_requirements(architecture.features);
     }
 
-    pub fn set_host(&mut self, features: Features) {
-        self.inherited = features;
-        self.architecture = Features::BASELINE;
+    /// For a host that has these features, and is most like this architecture.
+    pub fn set_host(&mut self, processors: &Processors, features: Features, architecture: &'static Architecture) {
+        self.architecture = Some(architecture);
+        self.base = Features::BASELINE;
+        for feature in processors.members(features) {
+            if feature.reported.is_some() {
+                self.base |= feature.bit;
+            }
+        }
     }
 
     pub fn apply(&mut self, processors: &Processors, switch: FeatureSwitch) {
@@ -47,19 +75,108 @@ impl FeatureChoice {
         }
     }
 
+    /// What a function may use beyond the baseline.
     pub fn features(&self, processors: &Processors) -> Features {
-        let chosen = (self.architecture - self.off) | self.on;
-        let by_default = self.inherited | processors.brought_by(chosen);
-        (by_default - self.off) | chosen
+        self.enabled(processors) - processors.baseline
+    }
+
+    fn enabled(&self, processors: &Processors) -> Features {
+        let chosen = ((self.base | processors.baseline) - self.off) | self.on;
+        chosen | (processors.brought_by(chosen) - self.off)
+    }
+
+    /// Whether an attribute has named an architecture or turned something off, so that no more may be added.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    fn tuned_for(&self) -> Option<&'static Architecture> {
+        match self.tuning {
+            Tuning::LikeArchitecture => self.architecture.filter(|architecture| !architecture.is_generic),
+            Tuning::Generic => None,
+            Tuning::For(architecture) => Some(architecture),
+        }
+    }
+
+    /// None if any width will do.
+    pub fn preferred_vector_bytes(&self) -> Option<u32> {
+        match self.vector_preference {
+            VectorPreference::LikeTuning => self.tuned_for()?.preferred_vector_bytes,
+            VectorPreference::Widest => None,
+            VectorPreference::Bytes(bytes) => Some(bytes),
+        }
+    }
+
+    /// The macros that tell a program of the choice, all of which are defined as 1.
+    pub fn macros(&self, processors: &Processors) -> Vec<String> {
+        let mut macros = Vec::new();
+        for feature in processors.members(self.enabled(processors)) {
+            if processors.supported.contains(feature.bit) {
+                macros.extend(feature.macro_name.map(str::to_owned));
+            }
+        }
+
+        let architecture = self.architecture.unwrap_or(&processors.architectures[0]);
+        for stem in architecture.macro_stems {
+            macros.push(format!("__{stem}"));
+            macros.push(format!("__{stem}__"));
+        }
+        if let Some(tuned_for) = self.tuned_for() {
+            macros.extend(tuned_for.macro_stems.iter().map(|stem| format!("__tune_{stem}__")));
+        }
+        macros
+    }
+
+    /// The choice for a function with this text in its `target` attribute.
+    pub fn with_attribute<'t>(&self, processors: &Processors, text: &'t str) -> Result<Self, AttributeFault<'t>> {
+        // What the unit's features bring stays when the attribute turns them off, and so does the unit's tuning.
+        let mut choice = FeatureChoice {
+            base: self.enabled(processors),
+            tuning: self.tuned_for().map_or(Tuning::Generic, Tuning::For),
+            ..*self
+        };
+        for item in text.split(',') {
+            choice.apply_item(processors, item.trim())?;
+        }
+        Ok(choice)
+    }
+
+    fn apply_item<'t>(&mut self, processors: &Processors, item: &'t str) -> Result<(), AttributeFault<'t>> {
+        let unknown = AttributeFault::Unknown(item);
+        if let Some(name) = item.strip_prefix("arch=") {
+            // Here, unlike on the command line, an architecture sets aside the features that were named before it.
+            self.set_architecture(processors, processors.architecture(name).ok_or(unknown)?);
+            self.on = Features::BASELINE;
+            self.off = Features::BASELINE;
+            self.is_exact = true;
+        } else if let Some(name) = item.strip_prefix("tune=") {
+            self.tuning = processors.tuning(name).ok_or(unknown)?;
+        } else if let Some(width) = item.strip_prefix("prefer-vector-width=") {
+            self.vector_preference = VectorPreference::of_width(width).ok_or(unknown)?;
+        } else if let Some(switch) = processors.switch(item) {
+            if !processors.can_obey(switch) {
+                return Err(AttributeFault::Refused(item));
+            }
+            self.apply(processors, switch);
+            self.is_exact |= !switch.is_on;
+        } else {
+            processors.check_inert(item)?;
+        }
+        Ok(())
     }
 }
 
-/// What a `target` attribute makes of a function.
-#[derive(Clone, Copy, Debug)]
-pub struct FunctionFeatures {
-    pub features: Features,
-    /// It names an architecture or turns something off, so no more may be added.
-    pub is_exact: bool,
+impl VectorPreference {
+    /// Reads the value of `prefer-vector-width=`, which is in bits.
+    pub fn of_width(text: &str) -> Option<VectorPreference> {
+        match text {
+            "128" => Some(VectorPreference::Bytes(16)),
+            "256" => Some(VectorPreference::Bytes(32)),
+            "512" => Some(VectorPreference::Widest),
+            "none" => Some(VectorPreference::LikeTuning),
+            _ => None,
+        }
+    }
 }
 
 /// The item of a `target` attribute that cannot be obeyed.
@@ -93,29 +210,25 @@ impl Processors {
         Some(FeatureSwitch { feature: self.feature(name)?, is_on })
     }
 
-    /// Reads the text of a `target` attribute, in a unit that has the features `of_unit`.
-    pub fn read_attribute<'t>(&self, text: &'t str, of_unit: Features) -> Result<FunctionFeatures, AttributeFault<'t>> {
-        let mut choice = FeatureChoice { inherited: of_unit, ..FeatureChoice::default() };
-        let mut is_exact = false;
-        for item in text.split(',').map(str::trim) {
-            if let Some(name) = item.strip_prefix("arch=") {
-                // Here, unlike on the command line, an architecture sets aside all that came before it.
-                let architecture = self.architecture(name).ok_or(AttributeFault::Unknown(item))?;
-                choice = FeatureChoice { architecture, ..FeatureChoice::default() };
-                is_exact = true;
-            } else if let Some(switch) = self.switch(item) {
-                choice.apply(self, switch);
-                is_exact |= !switch.is_on;
-            } else {
-                self.check_inert(item)?;
-            }
+    /// To turn off a feature that Weft lacks is always possible.
+    pub fn can_obey(&self, switch: FeatureSwitch) -> bool {
+        !switch.is_on || self.supported.contains(switch.feature.bit)
+    }
+
+    /// Reads the value of `-mtune=`.
+    pub fn tuning(&self, name: &str) -> Option<Tuning> {
+        if name == "native" {
+            return Some((self.host_architecture)().map_or(Tuning::Generic, Tuning::For));
         }
-        Ok(FunctionFeatures { features: choice.features(self), is_exact })
+        if self.generic_tunings.contains(&name) {
+            return Some(Tuning::Generic);
+        }
+        self.architecture(name).map(Tuning::For)
     }
 
     fn check_inert<'t>(&self, item: &'t str) -> Result<(), AttributeFault<'t>> {
         let stands_for_item = |option: &&str| item == *option || option.ends_with('=') && item.starts_with(option);
-        if ["", "default", "tune="].iter().chain(self.inert_options).any(stands_for_item) {
+        if ["", "default"].iter().chain(self.inert_options).any(stands_for_item) {
             Ok(())
         } else if self.refused_options.iter().any(stands_for_item) {
             Err(AttributeFault::Refused(item))

@@ -72,8 +72,8 @@ pub struct Feature {
     pub requires: Features,
     /// What comes with it unless that is turned off by name.
     pub brings: Features,
-    /// Where the processor tells of it.
-    pub reported: RegisterBit,
+    /// Where the processor tells of it. None if it is only a part of the feature that brings it.
+    pub reported: Option<RegisterBit>,
     /// Its place among the bits that `__builtin_cpu_supports` reads.
     pub runtime_bit: Option<u8>,
 }
@@ -91,6 +91,14 @@ pub struct Architecture {
     pub names: &'static [&'static str],
     /// Without what these require and bring.
     pub features: Features,
+    /// Its maker, as the processor names it.
+    pub vendor: Option<&'static str>,
+    /// The stem `s` stands for the macros `__s` and `__s__`, and for `__tune_s__` where code is tuned for it.
+    pub macro_stems: &'static [&'static str],
+    /// It stands for the processors of many kinds, so code is tuned for none of them.
+    pub is_generic: bool,
+    /// Wider vectors than this are slow on it, or slow down its clock.
+    pub preferred_vector_bytes: Option<u32>,
 }
 
 /// A name that means one feature when it is turned on, and another when it is turned off.
@@ -105,22 +113,31 @@ pub struct FeatureAlias {
 pub struct Processors {
     pub features: &'static [Feature],
     pub aliases: &'static [FeatureAlias],
+    /// The first is the default.
     pub architectures: &'static [Architecture],
-    /// The features whose intrinsics Weft has. A feature's macro makes programs reach for those, so only these have
-    /// their macro defined and their flag accepted. A `target` attribute may name any, for its function's assembly.
+    /// The features that every processor has, and that no function's set holds. To turn one off only hides its macro.
+    pub baseline: Features,
+    /// The features whose intrinsics Weft has. Programs reach for those when they find a feature's macro defined or its
+    /// name accepted, so the others define none and are refused.
     pub supported: Features,
     /// What a compare-and-exchange of 16 bytes needs.
     pub wide_atomics: Features,
     /// The size of the widest vector that GCC passes in one register, given these features.
     pub vector_argument_bytes: fn(Features) -> u64,
-    /// What `-mtune=` takes besides the architectures.
-    pub tunings: &'static [&'static str],
+    /// The most that `_Alignof` says of a type, and what `alloca` gives, given these features.
+    pub biggest_alignment: fn(Features) -> u32,
+    /// The macros, with their bodies, that follow from the command line's features and that no pragma changes.
+    pub derived_macros: fn(Features) -> Vec<(&'static str, &'static str)>,
+    /// What `-mtune=` takes besides the architectures and `native`.
+    pub generic_tunings: &'static [&'static str],
     /// The items of a `target` attribute that change nothing. One that ends in `=` stands for all its values.
     pub inert_options: &'static [&'static str],
     /// Likewise those that GCC has and Weft refuses, unless they are inert.
     pub refused_options: &'static [&'static str],
     /// The features of the machine that Weft runs on, if that is one of these processors.
     pub of_host: fn() -> Option<Features>,
+    /// Likewise the architecture that it is most like.
+    pub host_architecture: fn() -> Option<&'static Architecture>,
 }
 
 impl Processors {
@@ -160,20 +177,8 @@ impl Processors {
         self.members(set).fold(Features::BASELINE, |all, feature| all | feature.brings)
     }
 
-    /// The features of the architecture with this name, without what they bring.
-    pub fn architecture(&self, name: &str) -> Option<Features> {
-        let architecture = self.architectures.iter().find(|architecture| architecture.names.contains(&name))?;
-        Some(self.with_requirements(architecture.features))
-    }
-
-    pub fn is_tuning(&self, name: &str) -> bool {
-        self.tunings.contains(&name) || self.architecture(name).is_some()
-    }
-
-    /// The macros that tell a program of these features.
-    pub fn macros(&self, set: Features) -> impl Iterator<Item = &'static str> + use<> {
-        let unsupported = set - self.supported;
-        self.members(set - unsupported).filter_map(|feature| feature.macro_name)
+    pub fn architecture(&self, name: &str) -> Option<&'static Architecture> {
+        self.architectures.iter().find(|architecture| architecture.names.contains(&name))
     }
 
     /// The names of the members, with commas between them.

@@ -14,19 +14,21 @@ mod platform;
 mod target;
 mod va_list;
 mod vectors;
+mod versions;
 pub mod x86_64;
 
 pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
 pub use convention::{
     ArgumentPlaces, Bank, Convention, ConventionId, Passing, Piece, Pieces, Place, ResultPointer, Situation,
 };
-pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, FunctionFeatures};
+pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, Tuning, VectorPreference};
 pub use features::{Architecture, Feature, Features, Processors};
 pub use layout::Layout;
 pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
 pub use target::Target;
 pub use va_list::{SavedBank, VaList, VaRecord};
 pub use vectors::{VectorSupport, VectorUnit};
+pub use versions::{Version, VersionFault};
 
 /// The target of a compilation that names none.
 pub static DEFAULT: &Target = &x86_64::LINUX;

@@ -35,6 +35,8 @@ pub struct CpuQueries {
     pub initializer: &'static str,
     pub supports: fn(&str) -> Option<CpuTest>,
     pub is: fn(&str) -> Option<CpuTest>,
+    /// The features and architectures that `target_clones` takes. Of those that a processor has, the first is chosen.
+    pub dispatch_order: &'static [&'static str],
 }
 
 /// A question about the 32-bit word at an offset in a variable.

@@ -56,7 +56,6 @@ fn flags_in_code() -> Names {
 /// A flag that the name stands for.
 fn example(name: &str) -> String {
     match name {
-        "-mtune=" => "-mtune=generic".into(),
         _ if name.ends_with(['=', '*']) => format!("{}5", name.trim_end_matches('*')),
         _ => name.into(),
     }

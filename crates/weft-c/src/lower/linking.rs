@@ -77,6 +77,8 @@ pub struct ModuleBuilder {
     wrappers: FxHashMap<GlobalId, Symbol>,
     /// What the calls through a declaration with an `error` or a `warning` name, to tell them from other calls.
     pub(super) stand_ins: FxHashMap<GlobalId, Symbol>,
+    /// The bodies that `target_clones` has made of each function.
+    pub(super) versions: Vec<(GlobalId, Symbol)>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
 }
@@ -91,6 +93,7 @@ impl ModuleBuilder {
             globals: SecondaryMap::new(),
             wrappers: FxHashMap::default(),
             stand_ins: FxHashMap::default(),
+            versions: Vec::new(),
             strings: SecondaryMap::new(),
             labels: FxHashMap::default(),
         }
@@ -235,6 +238,8 @@ impl ModuleBuilder {
             self.module.symbols[symbol].attributes |= mark | Attributes::USED;
         }
         self.settle_stand_ins(unit);
+        self.describe_versions(unit, options);
+        self.forbid_mismatched_calls();
         self.list_initializers(unit);
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.place_definitions(unit, options, pp);
@@ -285,6 +290,19 @@ impl ModuleBuilder {
             let data = &mut self.module.symbols[symbol];
             data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
             data.location = global.loc;
+        }
+    }
+
+    /// A version has the attributes of its function, but is seen only by the resolver.
+    fn describe_versions(&mut self, unit: &Unit, options: &Options) {
+        for &(id, symbol) in &self.versions {
+            let data = &mut self.module.symbols[symbol];
+            if data.definition == ir::Definition::Function {
+                describe(data, &unit.globals[id], &unit.types, options);
+                data.linkage = ir::Linkage::Internal;
+                data.visibility = ir::Visibility::Default;
+                data.attributes -= Attributes::EXTERNALLY_VISIBLE | Attributes::NO_PLT;
+            }
         }
     }
 

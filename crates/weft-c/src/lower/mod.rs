@@ -18,6 +18,7 @@ mod alias;
 mod code;
 mod describe;
 mod emit;
+mod forced_inlining;
 mod known_functions;
 mod linking;
 mod members;
@@ -27,6 +28,7 @@ mod scalar;
 mod shared_names;
 mod source;
 mod value;
+mod versions;
 mod walk;
 
 use weft_ir::{Module, Output};

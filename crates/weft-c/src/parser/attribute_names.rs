@@ -39,6 +39,7 @@ pub enum Text {
     Section,
     Symver,
     Target,
+    TargetClones,
     TlsModel,
     Visibility,
     Warning,
@@ -93,6 +94,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("stack_protect", Meaning::Flags(GlobalFlags::STACK_PROTECT)),
     ("symver", Meaning::Text(Text::Symver)),
     ("target", Meaning::Text(Text::Target)),
+    ("target_clones", Meaning::Text(Text::TargetClones)),
     ("tls_model", Meaning::Text(Text::TlsModel)),
     ("transparent_union", Meaning::Mark(Marks::TRANSPARENT_UNION)),
     ("uninitialized", Meaning::Flags(GlobalFlags::UNINITIALIZED)),
@@ -113,8 +115,7 @@ const HINTS: &[&str] = &[
     "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
     "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "nonnull",
-    "nonstring", "reproducible", "sentinel", "tainted_args",
-    "target_clones", "unsequenced", "warn_if_not_aligned", "warn_unused",
+    "nonstring", "reproducible", "sentinel", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 
 #[rustfmt::skip]

@@ -3,6 +3,7 @@
 use weft_base::Loc;
 use weft_ir::TlsModel;
 use weft_pp::{Name, TokenKind, Warning};
+use weft_target::VersionFault;
 
 use super::attribute_names::{self, Meaning, Text, without_underscores};
 use super::state::{Parsed, Parser};
@@ -269,7 +270,7 @@ impl Parser<'_> {
         Ok(style.map(|style| Format { style, string, first_checked }))
     }
 
-    /// The argument of an attribute that takes a string. `target` and `optimize` take several, which are joined.
+    /// The argument of an attribute that takes a string. Those that choose options take several, which are joined.
     fn attribute_text(&mut self, kind: Text) -> Parsed<String> {
         let mut text = String::new();
         loop {
@@ -280,7 +281,7 @@ impl Parser<'_> {
             } else {
                 text += &self.text_literal()?;
             }
-            if !matches!(kind, Text::Optimize | Text::Target) || !self.eat(TokenKind::Comma) {
+            if !matches!(kind, Text::Optimize | Text::Target | Text::TargetClones) || !self.eat(TokenKind::Comma) {
                 return Ok(text);
             }
             text.push(',');
@@ -327,11 +328,31 @@ impl Parser<'_> {
             Text::Error => into.rare().details.error = Some(text),
             Text::Warning => into.rare().details.warning = Some(text),
             Text::Section => into.rare().details.section = Some(text),
-            Text::Target => match &mut into.rare().details.target {
-                Some(earlier) => *earlier = format!("{earlier},{text}"),
-                none => *none = Some(text),
-            },
+            Text::Target => self.target_attribute(text, into, loc),
+            Text::TargetClones => self.target_clones_attribute(&text, into, loc),
             Text::Symver => into.rare().details.symbol_versions.push(text),
+        }
+    }
+
+    fn target_attribute(&mut self, text: String, into: &mut Attributes, loc: Loc) {
+        let core = &mut self.check.core;
+        if !core.options.check_target(&text, loc, &mut core.pp.diagnostics) {
+            return;
+        }
+        match &mut into.rare().details.target {
+            Some(earlier) => *earlier = format!("{earlier},{text}"),
+            none => *none = Some(text),
+        }
+    }
+
+    fn target_clones_attribute(&mut self, text: &str, into: &mut Attributes, loc: Loc) {
+        let core = &mut self.check.core;
+        match core.options.target.read_versions(text) {
+            Ok(_) | Err(VersionFault::NoDefault) if !text.contains(',') => {
+                core.warn(Warning::Attributes, loc, "single 'target_clones' attribute is ignored");
+            }
+            Ok(versions) => into.rare().details.versions = versions,
+            Err(fault) => core.error(loc, fault.to_string()),
         }
     }
 }

@@ -77,7 +77,7 @@ impl Parser<'_> {
             return self.check.core.warn(Warning::UnknownPragmas, loc, message);
         };
 
-        let old_flags = self.check.pragmas.options().optimize.clone();
+        let before = self.check.pragmas.options().clone();
         if matches!(kind, Pragma::Refused) {
             self.check.core.error(loc, format!("'#pragma {name}' is not supported"));
         } else if !self.obey_pragma(kind, arguments, loc) {
@@ -85,7 +85,11 @@ impl Parser<'_> {
             self.check.core.warn(Warning::Pragmas, loc, message);
         }
         let check = &mut self.check;
-        check.core.options.update_macros(&old_flags, &check.pragmas.options().optimize, loc, check.core.pp);
+        let after = check.pragmas.options();
+        check.core.options.update_macros(&before.optimize, &after.optimize, loc, check.core.pp);
+        if before.target != after.target {
+            check.core.options.set_pragma_target(&after.target);
+        }
     }
 
     /// False if the arguments do not suit the pragma, or it pops what was never pushed.
@@ -114,7 +118,11 @@ impl Parser<'_> {
                 check.pragmas.push_visibility(visibility);
             }
             (Pragma::Visibility, ["pop"]) => return check.pragmas.pop_visibility().is_ok(),
-            (Pragma::Target, [_, ..]) => check.pragmas.add_target(arguments),
+            (Pragma::Target, [_, ..]) => {
+                if check.core.options.check_target(&arguments.join(","), loc, &mut check.core.pp.diagnostics) {
+                    check.pragmas.add_target(arguments);
+                }
+            }
             (Pragma::Optimize, [_, ..]) => {
                 let flags = check.core.options.read_flags(
                     &arguments.join(","),

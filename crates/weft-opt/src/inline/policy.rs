@@ -77,6 +77,10 @@ pub fn eligibility(
     if caller.has_enclosed_sequel(call) {
         return Err(Refusal::SharedTry);
     }
+    // Even a forced body stays out: the caller may run on a processor that lacks the body's instructions.
+    if !caller.features.contains(callee.features) {
+        return Err(Refusal::OtherOptions);
+    }
     if is_forced {
         return Ok(Eligibility::Forced);
     }
@@ -107,12 +111,10 @@ pub fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
         && arguments.eq(parameters.iter().map(|&parameter| callee.ty(parameter)))
 }
 
-/// Whether the callee's code would keep its meaning, its instructions and its protections in the caller.
+/// Whether the callee's code would keep its meaning and its protections in the caller.
 fn means_the_same_in(caller: &Function, callee: &Function) -> bool {
     let brings_slots = !callee.slots.is_empty() || !callee.signature.by_value.is_empty();
-    caller.flags.admit(callee.flags)
-        && caller.features.contains(callee.features)
-        && caller.code_options.admit(callee.code_options, brings_slots)
+    caller.flags.admit(callee.flags) && caller.code_options.admit(callee.code_options, brings_slots)
 }
 
 /// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.

@@ -7,6 +7,7 @@ mod directive;
 mod embed;
 mod expand;
 mod expression;
+mod feature_macros;
 mod files;
 mod pragma;
 mod print;

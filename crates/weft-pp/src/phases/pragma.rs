@@ -106,6 +106,7 @@ impl Preprocessor {
                 let operands = tokens.split_off(1);
                 tokens.extend(self.expand_list(&operands));
             }
+            None if word(0) == "GCC" => self.follow_option_pragma(&tokens[1..], loc),
             None if word(0).is_empty() && !printing => return,
             None => {}
         }
@@ -113,7 +114,7 @@ impl Preprocessor {
         self.pragmas.push(tokens.into());
     }
 
-    fn joined_strings(&self, tokens: &[Token]) -> String {
+    pub(crate) fn joined_strings(&self, tokens: &[Token]) -> String {
         let strings = tokens.iter().filter(|token| token.kind == TokenKind::String);
         let bytes: Vec<u8> = strings.flat_map(|&token| unquote(self.spelling(token))).collect();
         String::from_utf8_lossy(&bytes).into_owned()

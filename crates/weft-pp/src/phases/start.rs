@@ -64,6 +64,8 @@ impl Preprocessor {
             embedded: Default::default(),
             pragmas: Vec::new(),
             pushed_macros: Default::default(),
+            feature_choice: options.feature_choice,
+            pushed_feature_choices: Vec::new(),
             counter: 0,
             scratch: Vec::new(),
             printing: None,

@@ -4,6 +4,7 @@
 #[derive(Clone, Copy)]
 pub(super) enum Word {
     Basic,
+    BasicD,
     Leaf7B,
     Leaf7C,
     Leaf7D,

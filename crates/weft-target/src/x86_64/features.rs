@@ -1,4 +1,4 @@
-//! The features beyond the x86-64 baseline, which has x87, MMX, SSE and SSE2.
+//! The features that a flag can turn on or off. The x86-64 baseline has x87, SSE and SSE2 besides the first two.
 //!
 //! A row is a constant, a name, and the bit of `cpuid` that reports the feature. Then come its macro, its place among
 //! libgcc's bits, and the earlier rows that it requires and brings.
@@ -17,14 +17,14 @@ macro_rules! optional {
     () => {
         None
     };
-    ($value:literal) => {
+    ($value:expr) => {
         Some($value)
     };
 }
 
 macro_rules! features {
     ($(
-        $constant:ident $name:literal $word:ident[$bit:literal]
+        $constant:ident $name:literal $($word:ident[$bit:literal])?
         $(, defines $macro_name:literal)? $(, runtime $runtime_bit:literal)?
         $(, requires $requires:tt)? $(, brings $brings:tt)?;
     )*) => {
@@ -40,18 +40,21 @@ macro_rules! features {
             macro_name: optional!($($macro_name)?),
             requires: all_of(&[$(all_of(&$requires))?]),
             brings: all_of(&[$(all_of(&$brings))?]),
-            reported: RegisterBit { register: Word::$word as u8, bit: $bit },
+            reported: optional!($(RegisterBit { register: Word::$word as u8, bit: $bit })?),
             runtime_bit: optional!($($runtime_bit)?),
         }),*];
     };
 }
 
 features! {
+    MMX "mmx" BasicD[23], defines "__MMX__", runtime 1;
+    FXSR "fxsr" BasicD[24], defines "__FXSR__";
+
     SSE3 "sse3" Basic[0], defines "__SSE3__", runtime 5;
     SSSE3 "ssse3" Basic[9], defines "__SSSE3__", runtime 6, requires [SSE3];
     SSE4_1 "sse4.1" Basic[19], defines "__SSE4_1__", runtime 7, requires [SSSE3];
     POPCNT "popcnt" Basic[23], defines "__POPCNT__", runtime 2;
-    CRC32 "crc32" Basic[20], defines "__CRC32__";
+    CRC32 "crc32", defines "__CRC32__";
     SSE4_2 "sse4.2" Basic[20], defines "__SSE4_2__", runtime 8, requires [SSE4_1], brings [POPCNT, CRC32];
     LZCNT "lzcnt" ExtendedC[5], defines "__LZCNT__", runtime 57;
     ABM "abm" ExtendedC[5], defines "__ABM__", runtime 41, brings [LZCNT, POPCNT];
@@ -61,6 +64,7 @@ features! {
     AES "aes" Basic[25], defines "__AES__", runtime 18;
     MOVBE "movbe" Basic[22], defines "__MOVBE__", runtime 58;
     CX16 "cx16" Basic[13], defines "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16";
+    SAHF "sahf" ExtendedC[0], defines "__LAHF_SAHF__";
 
     XSAVE "xsave" Basic[26], defines "__XSAVE__", runtime 81;
     XSAVEOPT "xsaveopt" SavedState[0], defines "__XSAVEOPT__", runtime 83, requires [XSAVE];

@@ -2,9 +2,9 @@
 
 use weft_ops::Type;
 
-use super::features::FEATURES;
+use super::cpu_model::CPU_QUERIES;
 use crate::layout::Layout;
-use crate::platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
+use crate::platform::{Platform, TargetAttribute};
 
 pub(super) static LAYOUT: Layout = Layout {
     int_bits: 32,
@@ -49,36 +49,5 @@ pub(super) static PLATFORM: Platform = Platform {
         ("no_caller_saved_registers", TargetAttribute::Refused),
         ("nocf_check", TargetAttribute::Refused),
     ],
-    cpu_queries: CpuQueries { initializer: "__cpu_indicator_init", supports: cpu_supports, is: cpu_is },
+    cpu_queries: CPU_QUERIES,
 };
-
-/// The bits of libgcc that are not optional features, or that have another name here than their flags.
-#[rustfmt::skip]
-const OTHER_RUNTIME_BITS: &[(&str, u8)] = &[
-    ("cmov", 0), ("mmx", 1), ("sse", 3), ("sse2", 4), ("3dnowp", 39), ("cmpxchg16b", 46), ("cmpxchg8b", 47),
-    ("fxsave", 51), ("ibt", 53), ("lahf_lm", 54), ("lm", 55), ("osxsave", 62), ("aeskle", 91),
-    ("x86-64", 95), ("x86-64-v2", 96), ("x86-64-v3", 97), ("x86-64-v4", 98),
-];
-
-/// The first 32 bits are the fourth word of `__cpu_model`, and the rest are in `__cpu_features2`.
-fn cpu_supports(name: &str) -> Option<CpuTest> {
-    let place = match OTHER_RUNTIME_BITS.iter().find(|(known, _)| *known == name) {
-        Some(&(_, place)) => place,
-        None => FEATURES.iter().find(|feature| feature.name == name)?.runtime_bit?,
-    };
-    let condition = CpuCondition::HasBit(u32::from(place % 32));
-    Some(match u64::from(place / 32) {
-        0 => CpuTest { variable: "__cpu_model", offset: 12, condition },
-        word => CpuTest { variable: "__cpu_features2", offset: (word - 1) * 4, condition },
-    })
-}
-
-/// The first word of `__cpu_model` is the vendor.
-fn cpu_is(name: &str) -> Option<CpuTest> {
-    let vendor = match name {
-        "intel" => 1,
-        "amd" => 2,
-        _ => return None,
-    };
-    Some(CpuTest { variable: "__cpu_model", offset: 0, condition: CpuCondition::Equals(vendor) })
-}

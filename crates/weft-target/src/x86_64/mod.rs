@@ -1,7 +1,9 @@
 //! x86-64 Linux.
 
+mod architectures;
 mod assembly;
 mod costs;
+mod cpu_model;
 mod cpuid;
 mod eightbytes;
 pub mod features;

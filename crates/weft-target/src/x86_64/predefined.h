@@ -190,6 +190,7 @@
 #define __GCC_DESTRUCTIVE_SIZE 64
 #define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-32LE"
 #define __LP64__ 1
+#define __MMX_WITH_SSE__ 1
 #define __REGISTER_PREFIX__
 #define __SSE2_MATH__ 1
 #define __SSE2__ 1
@@ -204,7 +205,5 @@
 #define __linux__ 1
 #define __unix 1
 #define __unix__ 1
-#define __k8 1
-#define __k8__ 1
 #define __x86_64 1
 #define __x86_64__ 1

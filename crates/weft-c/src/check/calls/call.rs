@@ -128,9 +128,9 @@ impl Calls<'_, '_> {
         Some(self.core.body.node(ExprKind::Constant(Bits::new(bits)), result, loc, ExprFlags::empty()))
     }
 
-    /// The memory suits any scalar, even if `align` asks for less.
+    /// The memory suits anything that a register holds, even if `align` asks for less.
     pub fn alloca(&mut self, size: ExprId, align: u32, loc: Loc) -> ExprId {
-        let align = align.max(self.core.unit.types.layout.biggest_alignment);
+        let align = align.max(self.core.options.biggest_alignment());
         let size = self.expressions().convert(size, Type::ULONG);
         let align = self.core.body.constant(align.into(), Type::ULONG, loc);
         self.core.body.operation(Builtin::Alloca, &[size, align], Type::VOID_POINTER, loc)

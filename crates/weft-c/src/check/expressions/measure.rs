@@ -82,7 +82,7 @@ impl Expressions<'_, '_> {
         self.size_of(self.core.body.type_of(operand), first_size, loc)
     }
 
-    /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than of the widest scalar.
+    /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than a register needs.
     pub fn align_of(&mut self, ty: Type, minimal: bool, loc: Loc) -> ExprId {
         let is_array = self.core.unit.types.class(ty) == Class::Array;
         if !is_array && !self.check_measurable("__alignof__", ty, loc) {
@@ -90,7 +90,7 @@ impl Expressions<'_, '_> {
         }
         let types = &self.core.unit.types;
         let align = if minimal && !types.has_explicit_alignment(ty) {
-            types.align(ty).min(types.layout.biggest_alignment)
+            types.align(ty).min(self.core.options.biggest_alignment())
         } else {
             types.align(ty)
         };

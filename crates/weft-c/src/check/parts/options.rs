@@ -1,4 +1,4 @@
-//! The options in force: the unit's, or in a body those that `optimize` and `#pragma STDC FENV_ACCESS` make of them.
+//! The options in force: the unit's, or in a body those that `optimize`, `target` and the pragmas make of them.
 //!
 //! The flags of the pragmas follow those of the command line, and the flags of the attributes follow these. The
 //! command's own parser reads them, so each means here what it means there.
@@ -28,6 +28,8 @@ pub enum Request {
 pub struct OptionsInForce {
     current: Arc<Options>,
     of_unit: Arc<Options>,
+    /// The unit's, with the features of `#pragma GCC target`.
+    at_file_scope: Arc<Options>,
     /// What each list of `optimize` flags has come to.
     by_flags: FxHashMap<Vec<String>, Result<Arc<Options>, FlagFault>>,
 }
@@ -44,7 +46,12 @@ impl Deref for OptionsInForce {
 impl OptionsInForce {
     pub fn new(of_unit: &Options) -> OptionsInForce {
         let of_unit = Arc::new(of_unit.clone());
-        OptionsInForce { current: of_unit.clone(), of_unit, by_flags: FxHashMap::default() }
+        OptionsInForce {
+            current: of_unit.clone(),
+            at_file_scope: of_unit.clone(),
+            of_unit,
+            by_flags: FxHashMap::default(),
+        }
     }
 
     /// The good flags among the comma-separated words of `optimize`. The others are reported.
@@ -64,6 +71,21 @@ impl OptionsInForce {
             }
         }
         flags
+    }
+
+    /// Whether the text of a `target` attribute or pragma can be obeyed. If not, that is reported.
+    pub fn check_target(&self, text: &str, loc: Loc, diagnostics: &mut Diagnostics) -> bool {
+        let outcome = self.feature_choice.with_attribute(self.target.processors, text);
+        outcome.map_err(|fault| diagnostics.error(loc, fault.to_string())).is_ok()
+    }
+
+    /// After a pragma has changed the words of `#pragma GCC target`. A body that is open keeps its own.
+    pub fn set_pragma_target(&mut self, words: &[String]) {
+        let is_at_file_scope = Arc::ptr_eq(&self.current, &self.at_file_scope);
+        self.at_file_scope = with_target(self.of_unit.clone(), Some(&words.join(",")));
+        if is_at_file_scope {
+            self.current = self.at_file_scope.clone();
+        }
     }
 
     /// Makes `__OPTIMIZE__` and its kin follow the pragma at `loc`, which has changed the flags.
@@ -104,7 +126,7 @@ impl OptionsInForce {
     }
 
     pub fn leave_function(&mut self) {
-        self.current = self.of_unit.clone();
+        self.current = self.at_file_scope.clone();
     }
 
     fn add_flags(&mut self, function: &mut Global, flags: Vec<String>) {
@@ -113,14 +135,23 @@ impl OptionsInForce {
         if !details.optimize.is_empty()
             && let Ok(options) = self.with_flags(details.optimize.clone())
         {
-            details.options = Some(options.clone());
-            self.current = options;
+            details.options = Some(options);
         }
+        let options = details.options.as_ref().unwrap_or(&self.of_unit);
+        self.current = with_target(options.clone(), details.target.as_deref());
     }
 
     fn with_flags(&mut self, flags: Vec<String>) -> Result<Arc<Options>, FlagFault> {
         let reader = self.of_unit.flag_reader.as_ref().ok_or(FlagFault::Bad)?;
         self.by_flags.entry(flags).or_insert_with_key(|flags| reader.read(flags).map(Arc::new)).clone()
+    }
+}
+
+/// Text that cannot be obeyed has been reported, and changes nothing.
+fn with_target(options: Arc<Options>, text: Option<&str>) -> Arc<Options> {
+    match text.map(|text| options.with_target(text)) {
+        Some(Ok(changed)) => Arc::new(changed),
+        _ => options,
     }
 }
 

@@ -1,11 +1,13 @@
 //! The builtins that ask about the processor, and those that are its intrinsics.
 
-use weft_ir::{self as ir, Attributes, Op, Signature, Value};
+use weft_ir::{self as ir, Access, Attributes, Op, Signature, Value};
 use weft_target::intrinsics::IntrinsicId;
 use weft_target::{CpuCondition, CpuTest};
 
 use super::emitter::Emitter;
-use crate::lower::value::{Place, Rvalue};
+use crate::lower::code::Code;
+use crate::lower::linking::ModuleBuilder;
+use crate::lower::value::Rvalue;
 
 /// `__builtin_cpu_supports` or `__builtin_cpu_is`, for which `find` knows the names.
 pub fn cpu_query(emit: &mut Emitter<'_>, builtin: &str, find: fn(&str) -> Option<CpuTest>, name: Value) -> Value {
@@ -15,17 +17,22 @@ pub fn cpu_query(emit: &mut Emitter<'_>, builtin: &str, find: fn(&str) -> Option
         return emit.code.int(ir::Type::I32, 0);
     };
 
-    let symbol = emit.module.named(test.variable, Attributes::empty());
-    let variable = Place::untyped(emit.code.address(symbol, 0));
-    let word = emit.load_bytes(variable.advanced(test.offset), ir::Type::I32);
+    test_processor(&mut emit.code, emit.module, test)
+}
+
+/// 1 if the processor that runs the program passes the test, and else 0.
+pub fn test_processor(code: &mut Code<'_>, module: &mut ModuleBuilder, test: CpuTest) -> Value {
+    let symbol = module.named(test.variable, Attributes::empty());
+    let address = code.address(symbol, test.offset as i64);
+    let word = code.load(ir::Type::I32, address, 0, Access::PLAIN);
     match test.condition {
         CpuCondition::HasBit(bit) => {
-            let shifted = emit.code.shifted(Op::LShr, word, bit);
-            emit.code.with_immediate(Op::And, shifted, 1)
+            let shifted = code.shifted(Op::LShr, word, bit);
+            code.with_immediate(Op::And, shifted, 1)
         }
         CpuCondition::Equals(wanted) => {
-            let is_same = emit.code.with_immediate(Op::Eq, word, wanted.into());
-            emit.code.resize(is_same, ir::Type::I32, false)
+            let is_same = code.with_immediate(Op::Eq, word, wanted.into());
+            code.resize(is_same, ir::Type::I32, false)
         }
     }
 }

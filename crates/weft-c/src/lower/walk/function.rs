@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use weft_ir::{CodeFlags, Function, FunctionFlags, PassSwitch, Signature};
+use weft_ir::outline::Outline;
+use weft_ir::{CodeFlags, Function, FunctionFlags, PassSwitch, Signature, Symbol};
 use weft_pp::{Diagnostics, Interner, Preprocessor};
-use weft_target::Passing;
+use weft_target::{Passing, Version};
 
 use super::lowerer::Lowerer;
 use super::object_size::mark_accessed_parameters;
@@ -18,6 +19,7 @@ use crate::lower::linking::{self, ModuleBuilder};
 use crate::lower::passing::{self, Classifier, Naming};
 use crate::lower::protector;
 use crate::lower::source::Source;
+use crate::lower::versions::{self, Candidate};
 use crate::options::Options;
 use crate::tree::{Body, LocalFlags};
 use crate::unit::{Global, GlobalFlags, Linkage, Unit};
@@ -36,13 +38,65 @@ pub fn lower(
     if is_needless(unit, body, names, module) {
         return;
     }
-    let options = &*own_options(global, options, &mut pp.diagnostics);
+    let symbol = module.callee(unit, names, body.function);
+    let versions = versions::wanted(global, body, options, &mut pp.diagnostics);
+    let options = &*own_options(global, options);
     let source = Source { unit, types: &unit.types, body, names, options };
     let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
     if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
         pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
     }
 
+    if versions.is_empty() {
+        let (func, outline) = lower_as(symbol, source, &mut pp.diagnostics, module, tags);
+        module.define(func, outline);
+    } else {
+        lower_versions(versions, source, &mut pp.diagnostics, module, tags);
+    }
+}
+
+/// Lowers the body once for each version and once for the default, and has the function's symbol choose between them.
+fn lower_versions(
+    versions: &[Version],
+    source: Source<'_>,
+    diagnostics: &mut Diagnostics,
+    module: &mut ModuleBuilder,
+    tags: &mut AliasTags,
+) {
+    let id = source.body.function;
+    let symbol = module.version_symbol(id, "default");
+    let (default, outline) = lower_as(symbol, source, diagnostics, module, tags);
+
+    let mut candidates = Vec::new();
+    for version in versions {
+        // Each version would repeat the errors of the first.
+        if diagnostics.error_count() > 0 {
+            return;
+        }
+        let mut options = source.options.with_target(&version.target).expect("the parser has checked it");
+        options.wants_outline = None;
+        let symbol = module.version_symbol(id, &version.target);
+        let (func, _) = lower_as(symbol, Source { options: &options, ..source }, diagnostics, module, tags);
+        if versions::are_called_alike(&func, &default) {
+            candidates.push(Candidate { symbol, test: version.test });
+            module.define(func, None);
+        }
+    }
+
+    module.define_resolver(id, &candidates, &default, source.unit.globals[id].loc);
+    module.define(default, outline);
+}
+
+/// The body as the function with this symbol.
+fn lower_as(
+    symbol: Symbol,
+    source: Source<'_>,
+    diagnostics: &mut Diagnostics,
+    module: &mut ModuleBuilder,
+    tags: &mut AliasTags,
+) -> (Function, Option<Outline>) {
+    let Source { unit, body, names, options, .. } = source;
+    let global = &unit.globals[body.function];
     let declared = unit.types.signature(global.ty).expect("a body belongs to a function");
     let mut classifier =
         Classifier::new(&unit.types, declared.convention, passing::vector_bytes(options, Some(global)));
@@ -54,13 +108,13 @@ pub fn lower(
         variadic: declared.variadic,
         ..Signature::default()
     };
-    let mut func = Function::new(options.target, module.callee(unit, names, body.function), signature);
+    let mut func = Function::new(options.target, symbol, signature);
     func.origins = module.describer.begin_function(unit, body, names);
     apply_options(&mut func, global.flags, options);
 
-    let is_outline_wanted = options.wants_outline.is_some_and(|wants| wants(&pp.diagnostics));
+    let is_outline_wanted = options.wants_outline.is_some_and(|wants| wants(diagnostics));
     let outline = Recorder::new(source, func.symbol, is_outline_wanted);
-    let mut emit = Emitter::new(source, Code::new(&mut func, global.loc), module, &mut pp.diagnostics);
+    let mut emit = Emitter::new(source, Code::new(&mut func, global.loc), module, diagnostics);
     let results = Results::new(&mut emit, declared.result, result);
     let mut lowerer = Lowerer::new(emit, tags, results, outline);
 
@@ -70,7 +124,7 @@ pub fn lower(
 
     let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
     module.describer.end_function(&mut func, global.loc, prologue_length);
-    module.define(func, outline);
+    (func, outline)
 }
 
 /// Whether a body is only for inlining, and the real function does as well as it.
@@ -93,20 +147,13 @@ fn is_needless(unit: &Unit, body: &Body, names: &Interner, module: &ModuleBuilde
 }
 
 /// The unit's options, as `optimize` and `target` change them for this function.
-fn own_options<'a>(global: &'a Global, of_unit: &'a Options, diagnostics: &mut Diagnostics) -> Cow<'a, Options> {
+fn own_options<'a>(global: &'a Global, of_unit: &'a Options) -> Cow<'a, Options> {
     let Some(details) = &global.details else { return Cow::Borrowed(of_unit) };
-    let mut options = Cow::Borrowed(details.options.as_deref().unwrap_or(of_unit));
-    let Some(text) = &details.target else { return options };
-
-    match options.target.processors.read_attribute(text, options.features) {
-        Ok(own) => {
-            let options = options.to_mut();
-            options.features = own.features;
-            options.code_options.flags.set(CodeFlags::EXACT_FEATURES, own.is_exact);
-        }
-        Err(fault) => diagnostics.error(global.loc, fault.to_string()),
+    let options = details.options.as_deref().unwrap_or(of_unit);
+    match &details.target {
+        Some(text) => Cow::Owned(options.with_target(text).expect("the parser has checked it")),
+        None => Cow::Borrowed(options),
     }
-    options
 }
 
 fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options) {
