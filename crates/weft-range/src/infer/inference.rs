@@ -77,9 +77,9 @@ impl<'a, 'v, V: View<'a>> Inference<'v, V> {
         self.narrow(term, before, allowed)
     }
 
-    /// Derives afresh, under the other assumptions, what a condition's known value implies.
-    pub fn reassume(&mut self, condition: Term, truth: bool) -> bool {
-        self.narrow(condition, RangeId::FULL, RangeId::truth(truth))
+    /// Derives afresh, under the other assumptions, what a term's known range implies.
+    pub fn reassume(&mut self, term: Term, range: RangeId) -> bool {
+        self.narrow(term, RangeId::FULL, range)
     }
 
     fn narrow(&mut self, term: Term, before: RangeId, allowed: RangeId) -> bool {

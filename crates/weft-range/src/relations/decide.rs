@@ -100,7 +100,7 @@ fn by_open_conditions<'a>(view: &mut impl ProofView<'a>, condition: Term, tested
     view.open_conditions(tested).into_iter().find_map(|open| {
         by_contradiction(|truth| {
             let mut inference = Inference::new(view);
-            inference.assume(condition, RangeId::truth(truth)) && inference.reassume(open.condition, open.truth)
+            inference.assume(condition, RangeId::truth(truth)) && inference.reassume(open.condition, open.range)
         })
     })
 }

@@ -7,7 +7,7 @@ use crate::infer::{Comparison, Comparisons, Fact, Term, View};
 use crate::limits;
 use crate::transfer::Orders;
 use smallvec::SmallVec;
-use weft_ir::{Edge, Function, Op, Terminator, Type};
+use weft_ir::{Edge, Function, Op, Terminator, Type, Value};
 
 /// A view that has the engine behind it.
 pub trait ProofView<'a>: View<'a> {
@@ -20,14 +20,27 @@ pub trait ProofView<'a>: View<'a> {
     fn open_conditions(&mut self, term: Term) -> OpenConditions;
 }
 
-/// A false `and` or a true `or`. It says little when it is tested, since either operand may be the reason.
+/// A false `and`, a true `or`, or either on two integers. It says little when it is tested, since either operand may be
+/// the reason.
 #[derive(Clone, Copy)]
 pub struct OpenCondition {
     pub condition: Term,
-    pub truth: bool,
+    pub range: RangeId,
 }
 
 pub type OpenConditions = SmallVec<[OpenCondition; limits::OPEN_CONDITIONS]>;
+
+/// The `and` or the `or` of which a branch's edge says something that neither operand has to bear alone.
+fn open_combination(func: &Function, condition: Value, truth: bool) -> Option<Value> {
+    let combines_variables = |&value: &Value| {
+        matches!(func.op(value), Op::And | Op::Or) && func.operands(value).all(|operand| !func.is_constant(operand))
+    };
+    match (func.op(condition), truth) {
+        (Op::Or, true) | (Op::And, false) => Some(condition),
+        (op, _) if op.is_int_comparison() => func.operands(condition).find(combines_variables),
+        _ => None,
+    }
+}
 
 impl<'a> ProofView<'a> for At<'_, 'a> {
     fn engine(&mut self) -> &mut Engine<'a> {
@@ -51,10 +64,15 @@ impl<'a> ProofView<'a> for At<'_, 'a> {
             if let Cause::Edge(edge) = site.cause
                 && site.start < index.last_narrowing(self.position)
                 && let Terminator::Branch { condition, if_true, .. } = func.terminator(func.source(edge))
-                && matches!((func.op(condition), edge == if_true), (Op::Or, true) | (Op::And, false))
+                && let Some(combination) = open_combination(func, condition, edge == if_true)
             {
-                open.push(OpenCondition { condition: condition.into(), truth: edge == if_true });
+                let range = if combination == condition { RangeId::truth(edge == if_true) } else { RangeId::FULL };
+                open.push(OpenCondition { condition: combination.into(), range });
             }
+        }
+
+        for integers in open.iter_mut().filter(|it| it.range == RangeId::FULL) {
+            integers.range = self.range(integers.condition);
         }
         open
     }
