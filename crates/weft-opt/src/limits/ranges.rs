@@ -26,7 +26,7 @@ pub const CYCLE_VALUES: usize = 400;
 pub const BASE_CYCLE_BUDGET: usize = 4_000;
 pub const CYCLE_BUDGET_PER_FUNCTION: usize = 2;
 
-/// The guesses at a cycle's ranges, and how many of them are plain unions.
+/// The guesses at a cycle's ranges, and how many of them are plain unions. Each further member adds two to both.
 pub const CYCLE_GUESSES: usize = 8;
 pub const UNWIDENED_GUESSES: usize = 2;
 

@@ -77,7 +77,9 @@ impl Solver<'_, '_> {
     /// What the members pass and return under an inductive guess.
     fn search(&mut self) -> Option<Vec<Findings>> {
         self.make_first_guess();
-        for attempt in 0..limits::CYCLE_GUESSES {
+        // A range moves on by one member with each guess, down as an argument and back up as a result.
+        let delay = 2 * (self.members.len() - 1);
+        for attempt in 0..limits::CYCLE_GUESSES + delay {
             if self.members.iter().all(|&member| says_nothing(self.boundary(member))) {
                 return None;
             }
@@ -90,7 +92,7 @@ impl Solver<'_, '_> {
                 findings.push(found);
             }
 
-            let growth = match attempt {
+            let growth = match attempt.saturating_sub(delay) {
                 ..limits::UNWIDENED_GUESSES => Growth::Union,
                 limits::UNWIDENED_GUESSES => Growth::ToThreshold,
                 _ => Growth::Widening,
