@@ -11,13 +11,14 @@
 //! ```
 //!
 //! Such a load becomes a parameter of the join. If one unlikely way lacks the value, the load moves there.
+//! The join is the nearest one, or else the one where the last store to the address meets the other ways.
 //! At a loop's header this keeps in a register what one iteration stores and the next would load.
 
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::limits::memory::{
-    JOIN_LOAD_ACCESSES_AT_ONCE, JOIN_LOAD_BLOCKS_CLIMBED, JOIN_LOAD_CANDIDATES, JOIN_LOAD_EDGES,
-    JOIN_LOAD_INSTRUCTIONS_CROSSED, JOIN_LOAD_MISSING_SHARE,
+    JOIN_LOAD_ACCESSES_AT_ONCE, JOIN_LOAD_BLOCKS_CLIMBED, JOIN_LOAD_BLOCKS_TO_STORE, JOIN_LOAD_CANDIDATES,
+    JOIN_LOAD_EDGES, JOIN_LOAD_INSTRUCTIONS_CROSSED, JOIN_LOAD_MISSING_SHARE,
 };
 use crate::memory::{Aliases, Place, Version, Versions, accessed_value};
 use rustc_hash::FxHashMap;
@@ -154,9 +155,42 @@ impl Planner<'_> {
         (self.func.incoming(join).len() <= JOIN_LOAD_EDGES).then_some(join)
     }
 
-    fn plan(&mut self, load: Value) -> Option<Plan> {
+    /// The join above the load that the previous access to its address leads into, if that access is a store.
+    fn join_after_store(&self, load: Value) -> Option<Block> {
         let func = self.func;
-        let join = self.nearest_join(func.block_of(load)?)?;
+        let dominators = self.dominators;
+        let block = func.block_of(load)?;
+        let accesses = self.accesses.get(&Address::of(func, load))?;
+        let is_earlier = |&access: &Value| {
+            func.block_of(access).is_some_and(|home| dominators.preorder_index(home) < dominators.preorder_index(block))
+        };
+        let previous = *accesses[..accesses.partition_point(is_earlier)].last()?;
+        if func.op(previous) != Op::Store {
+            return None;
+        }
+
+        let home = func.block_of(previous)?;
+        let is_below_fork = |&above: &Block| !dominators.dominates(above, home);
+        let above = successors(Some(block), |&block| dominators.parent(block)).take(JOIN_LOAD_BLOCKS_TO_STORE);
+        let join = above.take_while(is_below_fork).last()?;
+        if (2..=JOIN_LOAD_EDGES).contains(&func.incoming(join).len()) { Some(join) } else { None }
+    }
+
+    fn plan(&mut self, load: Value) -> Option<Plan> {
+        let nearest = self.nearest_join(self.func.block_of(load)?)?;
+        if let Some(plan) = self.plan_at(load, nearest) {
+            return Some(plan);
+        }
+
+        // A load that is moved this far up could run where it was not going to.
+        let farther = self.join_after_store(load).filter(|&join| join != nearest)?;
+        let plan = self.plan_at(load, farther)?;
+        let is_at_hand = plan.arrivals.iter().all(|(_, arrival)| matches!(arrival, Arrival::Known(_)));
+        if is_at_hand { Some(plan) } else { None }
+    }
+
+    fn plan_at(&mut self, load: Value, join: Block) -> Option<Plan> {
+        let func = self.func;
         let address = Address::of(func, load);
 
         // A parameter of the join is another pointer on each edge. Any other must exist before the join.

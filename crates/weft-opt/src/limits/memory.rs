@@ -46,6 +46,8 @@ pub const JOIN_LOAD_ACCESSES_AT_ONCE: usize = 1 << 13;
 pub const JOIN_LOAD_EDGES: usize = 8;
 /// How many blocks a load looks up for a join.
 pub const JOIN_LOAD_BLOCKS_CLIMBED: usize = 4;
+/// The same for the join after a store to its address, past other joins.
+pub const JOIN_LOAD_BLOCKS_TO_STORE: usize = 8;
 /// How many instructions before the load are searched for one that may not return.
 pub const JOIN_LOAD_INSTRUCTIONS_CROSSED: usize = 48;
 /// How many accesses to the load's address are tried on each edge.

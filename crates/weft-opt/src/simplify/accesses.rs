@@ -154,7 +154,10 @@ impl Simplifier<'_, '_> {
     /// Looks for a store or a fill that the place is part of, or a copy from constant data.
     #[inline]
     fn read_recent_write(&mut self, load: Value, place: &Place) -> Option<Value> {
-        if !matches!(place.object, Object::Slot(_) | Object::Symbol(_) | Object::Fresh(_)) {
+        // Behind other pointers the search seldom finds anything.
+        let is_own_object = matches!(place.object, Object::Slot(_) | Object::Symbol(_) | Object::Fresh(_));
+        let was_filled = place.base.is_some() && place.base == self.last_filled;
+        if !is_own_object && !was_filled {
             return None;
         }
         let writer = self.last_writer(self.versions.after(load), place)?;

@@ -34,6 +34,8 @@ impl Simplifier<'_, '_> {
 
         if self.func.op(operation) == Op::MemCopy {
             self.forward_copy(operation);
+        } else if self.func.op(operation) == Op::MemSet && length.is_some() {
+            self.last_filled = self.aliases.place(self.func, operation).base;
         }
         if let Some(bytes @ (1 | 2 | 4 | 8)) = length
             && self.cx.spend("block operations of one word")

@@ -28,6 +28,8 @@ pub struct Simplifier<'a, 'cx> {
     pub uses: Uses,
     /// By condition: the last block that was entered by a branch on it.
     guards: Vec<Option<Guarded>>,
+    /// The pointer through which the last fill has written.
+    pub last_filled: Option<Value>,
     pub block: Block,
     /// The instruction at hand; new ones go before it.
     pub current: Value,
@@ -47,6 +49,7 @@ impl<'a, 'cx> Simplifier<'a, 'cx> {
             accesses: Accesses::new(func),
             uses: Uses::new(cx.analyses.use_counts(func).to_vec()),
             guards: vec![None; func.value_count()],
+            last_filled: None,
             block: func.entry(),
             current: func.end_of(func.entry()),
             rewrites_left: 0,
