@@ -27,7 +27,8 @@ impl Runner {
     pub fn for_rows(rows: &[Intrinsic]) -> Runner {
         let processors = DEFAULT.processors;
         let host = (processors.of_host)().unwrap_or_default();
-        let emulated = processors.architecture("tigerlake").expect("the target knows this processor");
+        let architecture = processors.architecture("tigerlake").expect("the target knows this processor");
+        let emulated = processors.with_requirements(architecture.features);
         let gains = |row: &Intrinsic| !host.contains(row.features()) && emulated.contains(row.features());
 
         match env::var("EMULATOR") {
