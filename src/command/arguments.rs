@@ -185,6 +185,7 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
+    settings.math.is_iso = !settings.preprocessor.dialect.gnu;
     optimize::settle_function(settings);
     settings.backend.goal = weft_x64::goal_at(level);
     settings.preprocessor.flag_macros = flag_macros(settings);

@@ -130,6 +130,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
     ("-fcf-protection=", Joined(values::cf_protection)),
     ("-falign-functions=", Joined(values::function_alignment)),
+    ("-ffp-contract=", Joined(values::contraction)),
     ("-fstack-reuse=", Joined(values::stack_reuse)),
     ("-fprofile-use=", Joined(values::profile)),
     ("-fauto-profile=", Joined(values::profile)),

@@ -13,12 +13,12 @@ use super::{inventory, switches};
 use crate::failure::Failure;
 
 /// The flags with a value that may differ from function to function.
-const VALUED: [&str; 4] = ["-O", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
+const VALUED: [&str; 5] = ["-O", "-ffp-contract=", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
 
 /// The refused flags that GCC would apply to a function. It ignores the others there, with a warning.
 #[rustfmt::skip]
-const REFUSED: [&str; 11] = [
-    "-fexcess-precision=", "-ffp-contract=", "-fharden-compares", "-fharden-conditional-branches", "-flive-patching",
+const REFUSED: [&str; 10] = [
+    "-fexcess-precision=", "-fharden-compares", "-fharden-conditional-branches", "-flive-patching",
     "-fno-reg-struct-return", "-fpatchable-function-entry=", "-fsignaling-nans", "-fsingle-precision-constant",
     "-fstack-check", "-fwrapv-pointer",
 ];
@@ -39,11 +39,13 @@ pub fn settle(settings: &mut Settings) {
 
 /// What follows from several flags together.
 pub fn settle_function(settings: &mut Settings) {
+    let is_thorough = !matches!(settings.optimizer.level, Level::O0 | Level::O1);
     let c = &mut settings.c;
     c.optimize = settings.optimizer.level != Level::O0;
     c.exceptions = settings.exceptions.unwrap_or(c.function_flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS));
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
     c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
+    c.function_flags.set(FunctionFlags::CONTRACT, settings.math.allows_contraction() && is_thorough);
     if c.no_builtin {
         c.function_flags |= FunctionFlags::NO_LIBRARY_IDIOMS;
     }

@@ -244,7 +244,29 @@ pub struct Settings {
 pub struct Math {
     pub errno: Option<bool>,
     pub traps: Option<bool>,
+    pub contracts: Option<bool>,
+    pub is_unsafe: Option<bool>,
     pub is_fast_level: bool,
+    /// The dialect is strict ISO C.
+    pub is_iso: bool,
+}
+
+impl Math {
+    /// `-funsafe-math-optimizations`.
+    pub fn set_unsafe(&mut self, on: bool) {
+        self.is_unsafe = Some(on);
+        self.traps = Some(!on);
+    }
+
+    /// `-ffast-math`.
+    pub fn set_fast(&mut self, on: bool) {
+        self.set_unsafe(on);
+        self.errno = Some(!on);
+    }
+
+    pub fn allows_contraction(&self) -> bool {
+        self.contracts.unwrap_or(!self.is_iso || self.is_unsafe.unwrap_or(self.is_fast_level))
+    }
 }
 
 impl Settings {

@@ -155,6 +155,12 @@ pub fn function_alignment(settings: &mut Settings, text: &str) -> Outcome {
     Ok(())
 }
 
+/// As in GCC 12, `on` is `off`, since contraction knows nothing of where an expression ends.
+pub fn contraction(settings: &mut Settings, which: &str) -> Outcome {
+    settings.math.contracts = Some(choose("-ffp-contract=", which, &[("fast", true), ("on", false), ("off", false)])?);
+    Ok(())
+}
+
 /// `named_vars` permits some reuse, of which Weft then makes none.
 pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
     let reuses = choose("-fstack-reuse=", which, &[("all", true), ("named_vars", false), ("none", false)])?;

@@ -30,6 +30,8 @@ bitflags! {
         const ROUNDING_MATH = 4;
         /// Loops must not become calls to `memset` or `memcpy`.
         const NO_LIBRARY_IDIOMS = 8;
+        /// A product need not be rounded before it is added to something.
+        const CONTRACT = 16;
         /// The program does not observe floating-point exceptions, so an operation may run where it is not reached.
         const NO_TRAPPING_MATH = 1 << 15;
     }
@@ -38,9 +40,9 @@ bitflags! {
 impl FunctionFlags {
     /// Whether a body with the flags `callee` means the same inside one with these.
     pub fn admit(self, callee: Self) -> bool {
-        // Inlining settles this one by itself.
-        let callee = (callee - Self::NO_TRAPPING_MATH) | (self & Self::NO_TRAPPING_MATH);
-        self == callee
+        // Inlining settles these by itself.
+        let permissions = Self::NO_TRAPPING_MATH | Self::CONTRACT;
+        self - permissions == callee - permissions
     }
 }
 

@@ -294,13 +294,13 @@ impl Target for X64 {
         true
     }
 
-    fn commute(&self, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
+    fn commute(&self, mut opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
         use Op::*;
         match (Form::new(opcode).op, &mut *operands) {
             (Add | And | Or | Xor | Adc | Imul | FAdd | FMul | Andps | Orps | Xorps, _) => {}
             (Addp | Mulp | Padd | Pmullw | Pmulld | Pmuludq | Pand | Por | Pxor | Pcmpeq, _) => {}
             (Cmov, [_, _, _, Operand::Condition(condition)]) => *condition = inverted(*condition),
-            _ => return None,
+            _ => opcode = Form::new(opcode).commuted_multiply_add()?.opcode(),
         }
         operands.swap(1, 2);
         Some(opcode)

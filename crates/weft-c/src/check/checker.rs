@@ -100,6 +100,15 @@ impl<'a> Checker<'a> {
             None => self.pragmas.set_float_environment_access(is_on),
         }
     }
+
+    /// `#pragma STDC FP_CONTRACT`. In a block, `OFF` holds for the whole function. The other states leave it to the flags.
+    pub fn set_contraction(&mut self, is_allowed: bool, is_in_block: bool) {
+        match self.core.function.id().filter(|_| is_in_block) {
+            Some(_) if is_allowed => {}
+            Some(id) => self.core.options.forbid_contraction(&mut self.core.unit.globals[id]),
+            None => self.pragmas.set_contraction(is_allowed),
+        }
+    }
 }
 
 /// The layers, from the lowest.

@@ -21,6 +21,7 @@ enum Pragma {
     PopOptions,
     ResetOptions,
     FloatEnvironment,
+    Contraction,
     Intrinsics,
     Inert,
     Refused,
@@ -41,7 +42,7 @@ const PRAGMAS: &[(&str, Pragma)] = &[
     ("GCC unroll", Pragma::Inert),
     ("GCC ivdep", Pragma::Inert),
     ("STDC FENV_ACCESS", Pragma::FloatEnvironment),
-    ("STDC FP_CONTRACT", Pragma::Inert),
+    ("STDC FP_CONTRACT", Pragma::Contraction),
     ("STDC CX_LIMITED_RANGE", Pragma::Inert),
     ("STDC FLOAT_CONST_DECIMAL64 OFF", Pragma::Inert),
     ("STDC FLOAT_CONST_DECIMAL64 DEFAULT", Pragma::Inert),
@@ -137,6 +138,9 @@ impl Parser<'_> {
             (Pragma::ResetOptions, _) => check.pragmas.reset_options(),
             (Pragma::FloatEnvironment, &[state @ ("ON" | "OFF" | "DEFAULT")]) => {
                 check.set_float_environment_access(state == "ON", is_in_block);
+            }
+            (Pragma::Contraction, &[state @ ("ON" | "OFF" | "DEFAULT")]) => {
+                check.set_contraction(state != "OFF", is_in_block);
             }
             (Pragma::Intrinsics, &[header]) => check.show_intrinsics(header, loc),
             (Pragma::Inert, _) => {}

@@ -81,6 +81,24 @@ impl Function {
         if !self.observes_float_exceptions() && callee.all_instructions().any(|value| callee.may_raise(value)) {
             self.flags -= FunctionFlags::NO_TRAPPING_MATH;
         }
+        let could_be_fused = |value| matches!(callee.instruction(value).scalar_op(), Op::FAdd | Op::FSub | Op::FMul);
+        if (self.flags - callee.flags).contains(FunctionFlags::CONTRACT)
+            && callee.all_instructions().any(could_be_fused)
+        {
+            self.flags -= FunctionFlags::CONTRACT;
+        }
+    }
+
+    /// Whether it is a sum or a difference that may see one of its operands, a product, before that is rounded.
+    #[inline]
+    pub fn may_contract(&self, value: Value) -> bool {
+        let is_product = |operand| match self.op(operand) {
+            Op::FNeg => self.op(self.operand(operand, 0)) == Op::FMul,
+            op => op == Op::FMul,
+        };
+        matches!(self.op(value), Op::FAdd | Op::FSub)
+            && self.flags.contains(FunctionFlags::CONTRACT)
+            && self.operands(value).any(is_product)
     }
 
     /// Whether it converts an integer that is too narrow to need rounding.

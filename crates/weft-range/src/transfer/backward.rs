@@ -93,7 +93,9 @@ fn with_word<W: Stored>(operation: Operation, result: &Range, operands: &[Range]
         Op::Trunc => convert::truncation_operand(result.ints(), own()).into(),
         Op::PtrToInt | Op::IntToPtr | Op::Expect if side == Side::Left => *result,
         Op::PtrAdd => arithmetic::offset_operand(promises, r(), other()).into(),
-        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => float::arithmetic_operand(op, side, real(), other_real()).into(),
+        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => {
+            float::arithmetic_operand(op, side, real(), &float::as_term(other_real(), operation.may_contract)).into()
+        }
         Op::FNeg => real().negated().into(),
         Op::FCopySign if side == Side::Right => float::signs_of(real()).into(),
         Op::FAbs | Op::FCopySign => real().magnitudes().union(&real().magnitudes().negated()).into(),

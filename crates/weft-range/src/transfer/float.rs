@@ -31,6 +31,11 @@ pub fn loosened_keeping_signs(a: &Floats) -> Floats {
     loosened(a).intersection(&signs_of(a))
 }
 
+/// What a sum may see of an operand with this range.
+pub fn as_term(a: &Floats, may_contract: bool) -> Floats {
+    if may_contract { loosened_keeping_signs(a) } else { *a }
+}
+
 /// Everything with the sign of some member.
 pub fn signs_of(a: &Floats) -> Floats {
     let mut all = Floats::only(a.ty, Nans::empty());

@@ -34,7 +34,7 @@ pub(super) fn on_intervals(operation: Operation, operands: &[Range]) -> Range {
 
 /// `W` is the word that holds the first operand, if that is an integer.
 fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
-    let Operation { instruction, same_operands, rounding } = operation;
+    let Operation { instruction, same_operands, rounding, may_contract } = operation;
     let op = instruction.op;
     let ty = instruction.ty;
     let promises = instruction.promises();
@@ -44,6 +44,7 @@ fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
     let b = || W::unwrap(&operands[1]);
     let x = || operands[0].floats();
     let y = || operands[1].floats();
+    let term = |floats| float::as_term(floats, may_contract);
 
     let test = |possible: Orders| (if same_operands { possible & Orders::OF_ITSELF } else { possible }).test(op);
     match op {
@@ -85,8 +86,8 @@ fn with_word<W: Stored>(operation: Operation, operands: &[Range]) -> Range {
         Op::SExt | Op::Trunc => convert::resize::<W::Signed>(a(), ty),
         Op::PtrToInt | Op::IntToPtr | Op::Expect => operands[0],
         Op::PtrAdd => arithmetic::offset_pointer(promises, a(), b()).into(),
-        Op::FAdd => float::sum(rounding, x(), y()).into(),
-        Op::FSub => float::sum(rounding, x(), &y().negated()).into(),
+        Op::FAdd => float::sum(rounding, &term(x()), &term(y())).into(),
+        Op::FSub => float::sum(rounding, &term(x()), &term(y()).negated()).into(),
         Op::FMul if same_operands => float::square(rounding, x()).into(),
         Op::FMul => float::product(rounding, x(), y()).into(),
         Op::FDiv => float::quotient(rounding, x(), y()).into(),

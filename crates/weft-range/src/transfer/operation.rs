@@ -10,6 +10,8 @@ pub struct Operation {
     /// The first two operands are one value.
     pub same_operands: bool,
     pub rounding: Rounding,
+    /// It is a sum, and an operand may be a product that is not rounded: a little outside its range.
+    pub may_contract: bool,
 }
 
 /// How floats are rounded.
@@ -88,7 +90,7 @@ pub(super) use opaque;
 
 impl Operation {
     pub fn new(instruction: Instruction) -> Operation {
-        Operation { instruction, same_operands: false, rounding: Rounding::Nearest }
+        Operation { instruction, same_operands: false, rounding: Rounding::Nearest, may_contract: false }
     }
 
     pub fn plain(op: Op, ty: Type) -> Operation {
@@ -103,7 +105,7 @@ impl Operation {
         if !func.observes_float_exceptions() && instruction.op.is_float_comparison() {
             instruction = instruction.with_promises(Promises::empty());
         }
-        Operation { instruction, same_operands, rounding }
+        Operation { instruction, same_operands, rounding, may_contract: func.may_contract(value) }
     }
 
     /// Whether the operands' ranges say anything about the result's.

@@ -219,7 +219,7 @@ fn check_samples(seed: u64, types: &[Type], rounds: usize, sample: fn(&mut Rng, 
                 operands[1] = operands[0].clone();
             }
             let rounding = if round % 5 == 0 { Rounding::Any } else { Rounding::Nearest };
-            let operation = Operation { instruction, same_operands, rounding };
+            let operation = Operation { instruction, same_operands, rounding, may_contract: false };
             check(operation, &types, &operands, |outputs| some_results(&mut rng, instruction.ty, outputs));
         }
     }

@@ -7,7 +7,7 @@
 
 use weft_ir::{Op, Value};
 use weft_mach::Operand;
-use weft_target::x86_64::features::{BMI, BMI2, LZCNT};
+use weft_target::x86_64::features::{BMI, BMI2, LZCNT, MOVBE};
 
 use super::parts::context::Context;
 use super::parts::opcodes::{exact_width, fits_immediate, full_width, updating, zero_extending};
@@ -146,6 +146,16 @@ pub fn shift(cx: &mut Context<'_>, value: Value) {
 /// `clz`, `ctz`, `popcount` and `bswap`.
 pub fn bit_function(cx: &mut Context<'_>, value: Value) {
     let width = exact_width(cx.func.ty(value));
+    // At 16 bits `movbe` would wait for the rest of its register.
+    if cx.func.op(value) == Op::ByteSwap
+        && cx.has(MOVBE)
+        && width != W16
+        && let Some(load) = cx.matcher.absorbable_load(cx.func.operand(value, 0), width)
+    {
+        let place = cx.place_of(load);
+        return cx.define(value, X::Movbe.of(width), &[place.into()]);
+    }
+
     let operand = cx.reg(cx.func.operand(value, 0)).into();
     match cx.func.op(value) {
         Op::ByteSwap if width == W16 => cx.define(value, X::Rol.of(W16), &[operand, Operand::Imm(8)]),

@@ -1,20 +1,27 @@
 //! Scalar floats in vector registers, and the conversions between the banks.
 
 use weft_ir::{Op, Type, Value};
-use weft_mach::{Opcode, Operand};
+use weft_mach::{Opcode, Operand, Reg};
+use weft_target::x86_64::features::AVX;
 
 use super::parts::context::Context;
 use super::parts::opcodes::{exact_width, loading};
 use crate::table::Op as X;
 use crate::table::Width::{W32, W64};
 
-/// For an instruction that keeps the upper lanes of its destination, and so would wait for their last writer.
+/// Where an instruction that writes only the lowest lane takes the others from. It waits for that register, so this is
+/// the source, which holds `operand`, or else a zero.
+pub fn upper_lanes(cx: &mut Context<'_>, operand: Value, source: Operand) -> Reg {
+    match source {
+        Operand::Reg(source) if cx.func.ty(operand).is_float() => source,
+        // With three operands the zero is not overwritten, so one serves a whole loop.
+        _ if cx.has(AVX) => cx.code.vector_constant(&[0; 4]),
+        _ => cx.code.compute_as(Type::F32, X::XmmZero, &[]),
+    }
+}
+
 fn define_lowest_lane(cx: &mut Context<'_>, value: Value, opcode: Opcode, source: Operand) {
-    let is_from_float = cx.func.ty(cx.func.operand(value, 0)).is_float();
-    let upper = match source {
-        Operand::Reg(source) if is_from_float => source,
-        _ => cx.code.compute_as(cx.func.ty(value), X::XmmZero, &[]),
-    };
+    let upper = upper_lanes(cx, cx.func.operand(value, 0), source);
     cx.define(value, opcode, &[upper.into(), source]);
 }
 

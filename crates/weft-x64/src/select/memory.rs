@@ -8,6 +8,7 @@
 
 use weft_ir::{Op, Type, Value};
 use weft_mach::{Mem, Opcode, Operand};
+use weft_target::x86_64::features::MOVBE;
 
 use super::copy;
 use super::parts::context::Context;
@@ -49,6 +50,10 @@ pub fn store_at(cx: &mut Context<'_>, place: Mem, mut value: Value) {
         Op::Extract if func.aux(value) == 0 && ty.bytes() >= 4 && cx.matcher.is_absorbable(value) => {
             let vector = cx.reg(func.operand(value, 0));
             cx.code.emit(X::FStore.of(width), &[place.into(), vector.into()]);
+        }
+        Op::ByteSwap if cx.has(MOVBE) && cx.matcher.is_absorbable(value) => {
+            let reg = cx.reg(func.operand(value, 0));
+            cx.code.emit(X::MovbeStore.of(width), &[place.into(), reg.into()]);
         }
         Op::FConvert if is_rounded_by_store(cx, value) => {
             store_from_x87(cx, func.operand(value, 0), X::X87Store.of(width), place);

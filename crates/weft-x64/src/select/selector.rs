@@ -8,6 +8,7 @@ use weft_mach::Goal;
 use super::assembly::statement::Statements;
 use super::canary::Canary;
 use super::control::{self, Ending};
+use super::fused::Contractions;
 use super::multiply::{self, Twins};
 use super::parameters::Parameters;
 use super::parts::context::Context;
@@ -19,7 +20,7 @@ use super::vector::{arithmetic as lanewise, lanes};
 use super::x87::stack::assign_stack;
 use super::{
     atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float, intrinsic,
-    memory, sharing, stack, sums, thread, trace,
+    library, memory, sharing, stack, sums, thread, trace,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -29,6 +30,7 @@ struct Selector<'a> {
     parameters: Parameters,
     canary: Option<Canary>,
     twins: Twins,
+    contractions: Contractions,
     shift_counts: ShiftCounts,
     assembly: Statements,
 }
@@ -78,6 +80,7 @@ impl<'a> Selector<'a> {
         }
         let canary = Canary::place(&mut cx);
         Selector {
+            contractions: Contractions::find(&cx, order),
             cx,
             parameters,
             canary,
@@ -159,6 +162,7 @@ impl<'a> Selector<'a> {
             Load => memory::load(cx, value),
             Store => memory::store(cx, value),
             MemCopy | MemMove | MemSet => copy::block_operation(cx, value),
+            Call if let Some(replacement) = library::replacement(cx, value) => library::replace(cx, value, replacement),
             Call => call::call(cx, value),
 
             PtrAdd => sums::pointer_sum(cx, value),
@@ -177,6 +181,7 @@ impl<'a> Selector<'a> {
 
             FAdd | FSub | FMul | FDiv | FNeg | FAbs | FSqrt if ty == Type::F80 => extended::arithmetic(cx, value),
             FConvert | SIntToFloat | FloatToSInt if involves_f80() => extended::conversion(cx, value),
+            FAdd | FSub | Lanewise if self.contractions.try_select(cx, value) => {}
             FAdd | FSub | FMul | FDiv => float::arithmetic(cx, value),
             FSqrt => float::square_root(cx, value),
             FNeg | FAbs | FCopySign => float::sign(cx, value),

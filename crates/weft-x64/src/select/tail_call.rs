@@ -10,6 +10,7 @@ use weft_ir::{CodeFlags, Edge, Function, Op, Terminator, Type, Value};
 use weft_mach::{Goal, Role};
 
 use super::call::{NO_CALLEE, Operands, measure_arguments, pass_arguments, returned_pointer};
+use super::library;
 use super::parts::context::Context;
 use crate::abi::RegisterRoles;
 use crate::table::Op as X;
@@ -20,7 +21,7 @@ pub fn find(cx: &Context<'_>, end: Value) -> Option<Value> {
     let func = cx.func;
     let is_idle = |value: &Value| matches!(func.op(*value), Op::EndLifetime | Op::Project);
     let call = std::iter::successors(func.previous(end), |&value| func.previous(value)).find(|it| !is_idle(it))?;
-    if func.op(call) != Op::Call || !may_leave_frame(cx) {
+    if func.op(call) != Op::Call || !may_leave_frame(cx) || library::replacement(cx, call).is_some() {
         return None;
     }
 

@@ -4,6 +4,7 @@
 //! vary. Operands come in the order of the row's fields, destination first.
 
 mod availability;
+mod commuting;
 mod condition;
 mod encoding;
 mod extensions;

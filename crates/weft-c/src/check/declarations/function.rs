@@ -55,6 +55,9 @@ impl Declarations<'_, '_> {
         });
         self.enter_function(id);
         self.core.options.enter_function(&mut self.core.unit.globals[id], self.core.history.take_pragmas(id));
+        if self.pragmas.forbids_contraction() {
+            self.core.options.forbid_contraction(&mut self.core.unit.globals[id]);
+        }
         if self.pragmas.accesses_float_environment() {
             self.core.options.access_float_environment(&mut self.core.unit.globals[id]);
         }

@@ -125,6 +125,11 @@ impl OptionsInForce {
         self.add_flags(function, FLOAT_ENVIRONMENT.map(String::from).into());
     }
 
+    /// Likewise.
+    pub fn forbid_contraction(&mut self, function: &mut Global) {
+        self.add_flags(function, vec!["-ffp-contract=off".into()]);
+    }
+
     pub fn leave_function(&mut self) {
         self.current = self.at_file_scope.clone();
     }

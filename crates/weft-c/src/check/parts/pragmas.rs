@@ -53,6 +53,7 @@ pub struct Pragmas {
     options: PragmaOptions,
     saved_options: Vec<PragmaOptions>,
     accesses_float_environment: bool,
+    forbids_contraction: bool,
     intrinsic_headers: Vec<Header>,
 }
 
@@ -153,6 +154,15 @@ impl Pragmas {
 
     pub fn reset_options(&mut self) {
         self.options = PragmaOptions::default();
+    }
+
+    pub fn set_contraction(&mut self, is_allowed: bool) {
+        self.forbids_contraction = !is_allowed;
+    }
+
+    /// Whether `#pragma STDC FP_CONTRACT` is off at file scope.
+    pub fn forbids_contraction(&self) -> bool {
+        self.forbids_contraction
     }
 
     /// Whether `#pragma STDC FENV_ACCESS` is on at file scope.

@@ -37,12 +37,16 @@ macro_rules! fused_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => { 
 
     // The same where the upper lanes do not matter, so that the sources may change places.
     FMadd132 "vfmadd132s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x3899), NONE => FMA F LOWEST UNMASKED;
+    FMadd213 "vfmadd213s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38a9), NONE => FMA F LOWEST UNMASKED;
     FMadd231 "vfmadd231s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38b9), NONE => FMA F LOWEST UNMASKED;
     FMsub132 "vfmsub132s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x389b), NONE => FMA F LOWEST UNMASKED;
+    FMsub213 "vfmsub213s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38ab), NONE => FMA F LOWEST UNMASKED;
     FMsub231 "vfmsub231s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38bb), NONE => FMA F LOWEST UNMASKED;
     FNmadd132 "vfnmadd132s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x389d), NONE => FMA F LOWEST UNMASKED;
+    FNmadd213 "vfnmadd213s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38ad), NONE => FMA F LOWEST UNMASKED;
     FNmadd231 "vfnmadd231s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38bd), NONE => FMA F LOWEST UNMASKED;
     FNmsub132 "vfnmsub132s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x389f), NONE => FMA F LOWEST UNMASKED;
+    FNmsub213 "vfnmsub213s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38af), NONE => FMA F LOWEST UNMASKED;
     FNmsub231 "vfnmsub231s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38bf), NONE => FMA F LOWEST UNMASKED;
 }}}
 
