@@ -3,6 +3,7 @@
 //! A later declaration may still add to a [`Global`] (`weak`, a visibility, an `extern` that makes an inline
 //! definition external, an array's length), so how a symbol links is final only when the unit has ended.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bitflags::bitflags;
@@ -240,6 +241,16 @@ pub struct Global {
 }
 
 impl Global {
+    /// The unit's options, as `optimize` and `target` change them for this function.
+    pub fn options<'a>(&'a self, of_unit: &'a Options) -> Cow<'a, Options> {
+        let Some(details) = &self.details else { return Cow::Borrowed(of_unit) };
+        let options = details.options.as_deref().unwrap_or(of_unit);
+        match &details.target {
+            Some(text) => Cow::Owned(options.with_target(text).expect("the parser has checked it")),
+            None => Cow::Borrowed(options),
+        }
+    }
+
     /// Whether its definition stays where the source has it. It is then kept even if nothing refers to it.
     pub(crate) fn keeps_place(&self, options: &Options) -> bool {
         let own = self.details.as_ref().and_then(|details| details.options.as_deref()).unwrap_or(options);

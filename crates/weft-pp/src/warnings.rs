@@ -65,6 +65,7 @@ warnings! {
     PointerSign "pointer-sign" All,
     PointerToIntCast "pointer-to-int-cast" Always,
     Pragmas "pragmas" Always,
+    Psabi "psabi" Always,
     // The part of `-Wreturn-type` that the standard demands.
     ReturnMismatch "return-type" Always,
     ReturnType "return-type" All,

@@ -35,14 +35,18 @@ pub struct Convention {
     /// What stands for it in the names of built-in functions, as in `__builtin_NAME_va_start`.
     pub short_name: &'static str,
 
-    /// Takes apart an argument that is no [`Passing::Word`], or says why it cannot be passed.
-    pub classify_argument: fn(&CType, &Situation<'_>) -> Result<Passing, String>,
+    /// Takes apart an argument that is no [`Passing::Word`].
+    pub classify_argument: fn(&CType, &Situation<'_>) -> Passing,
     /// The same for a result, given the size of the widest vector register.
-    pub classify_result: fn(&CType, u64) -> Result<Passing, String>,
+    pub classify_result: fn(&CType, u64) -> Passing,
+    /// The name of the feature with which this vector would travel in a register, if it takes one that not every
+    /// processor has.
+    pub feature_for_vector: fn(&CType) -> Option<&'static str>,
     /// Whether any argument is ever [`Passing::ByReference`]. If so, none is [`Passing::OnStack`].
     pub passes_by_reference: bool,
 
-    /// Whether the IR may have an argument of this type.
+    /// Whether the IR may have an argument of this type. A vector must also fit the registers of the function that
+    /// passes or receives it, or the back end refuses it.
     pub admits_argument: fn(Type) -> bool,
     pub admits_result: fn(Type) -> bool,
     pub most_results: usize,

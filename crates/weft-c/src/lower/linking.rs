@@ -12,7 +12,7 @@ use weft_pp::{Interner, Preprocessor};
 
 use super::describe::Describer;
 use super::known_functions;
-use super::passing::may_pass_addresses;
+use super::passing::{Shortfall, may_pass_addresses};
 use crate::options::{Options, Visibility};
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
@@ -69,6 +69,7 @@ pub fn variable_align(types: &Types, ty: Type) -> u32 {
 pub struct ModuleBuilder {
     pub(super) module: Module,
     pub describer: Describer,
+    pub reported_shortfalls: Vec<Shortfall>,
     /// The names of statics are added only when the unit ends.
     pub(super) by_name: FxHashMap<Box<str>, Symbol>,
     /// What lowering refers to of its own accord, and what it says of each.
@@ -88,6 +89,7 @@ impl ModuleBuilder {
         ModuleBuilder {
             module: Module::new(target, output),
             describer,
+            reported_shortfalls: Vec::new(),
             by_name: FxHashMap::default(),
             made_up: FxHashMap::default(),
             globals: SecondaryMap::new(),

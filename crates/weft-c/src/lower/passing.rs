@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 use weft_ir as ir;
+use weft_target::c_type::{CType, Kind};
 use weft_target::{ArgumentPlaces, Convention, ConventionId, Passing, Pieces, Situation};
 
 use super::value::Shape;
 use crate::options::Options;
 use crate::types::{Signature, Type, TypeKind, Types};
-use crate::unit::{Global, GlobalFlags};
+use crate::unit::{Definition, Global, GlobalFlags};
 
 /// Whether a parameter stands for an argument, or `...` does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,15 +23,24 @@ pub struct Classifier<'a> {
     places: ArgumentPlaces,
     /// The size of the widest vector register, where it is wider than those that every processor has.
     vector_bytes: u64,
-    /// Why some value cannot be passed. The answer about it was a stand-in.
-    pub refusal: Option<String>,
+    /// The vectors that went to memory for lack of a feature.
+    pub shortfalls: Vec<Shortfall>,
+}
+
+/// A vector that code with some feature would pass differently.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shortfall {
+    pub feature: &'static str,
+    pub bytes: u64,
+    /// "argument" or "return", as the warning has it.
+    pub role: &'static str,
 }
 
 impl<'a> Classifier<'a> {
     #[inline]
     pub fn new(types: &'a Types, convention: ConventionId, vector_bytes: u64) -> Classifier<'a> {
         let places = ArgumentPlaces::new(types.target.convention(convention));
-        Classifier { types, places, vector_bytes, refusal: None }
+        Classifier { types, places, vector_bytes, shortfalls: Vec::new() }
     }
 
     pub fn convention(&self) -> &'static Convention {
@@ -45,8 +55,9 @@ impl<'a> Classifier<'a> {
             return Passing::Pieces(Pieces::new());
         }
 
-        let answer = (self.convention().classify_result)(&self.types.description(ty), self.vector_bytes);
-        let passing = self.unless_refused(answer);
+        let description = self.types.description(ty);
+        self.note_shortfall(&description, "return");
+        let passing = (self.convention().classify_result)(&description, self.vector_bytes);
         if passing == Passing::ByReference {
             self.places.result_pointer();
         }
@@ -64,9 +75,11 @@ impl<'a> Classifier<'a> {
         let description = self.types.description(passed_type(self.types, ty));
         let situation =
             Situation { places: &self.places, vector_bytes: self.vector_bytes, is_unnamed: naming == Naming::Unnamed };
-        let answer = (self.convention().classify_argument)(&description, &situation);
+        let passing = (self.convention().classify_argument)(&description, &situation);
+        if naming == Naming::Named {
+            self.note_shortfall(&description, "argument");
+        }
 
-        let passing = self.unless_refused(answer);
         if let Passing::Pieces(pieces) = &passing {
             for piece in pieces {
                 self.places.scalar(piece.ty);
@@ -77,22 +90,31 @@ impl<'a> Classifier<'a> {
         passing
     }
 
-    fn unless_refused(&mut self, answer: Result<Passing, String>) -> Passing {
-        answer.unwrap_or_else(|refusal| {
-            self.refusal.get_or_insert(refusal);
-            Passing::ByReference
-        })
+    fn note_shortfall(&mut self, ty: &CType, role: &'static str) {
+        if matches!(ty.kind, Kind::Vector(_))
+            && ty.size > self.vector_bytes
+            && let Some(feature) = (self.convention().feature_for_vector)(ty)
+        {
+            self.shortfalls.push(Shortfall { feature, bytes: ty.size, role });
+        }
     }
 }
 
-/// The size of the widest vector register that a call may use, under the options of the function that makes it or
-/// receives it.
-pub fn vector_bytes(options: &Options, callee: Option<&Global>) -> u64 {
-    // Nothing else will see a call of such a function, so its two sides may agree on memory whatever their features.
-    if callee.is_some_and(|it| it.flags.contains(GlobalFlags::ALWAYS_INLINE)) {
-        return 0;
-    }
+/// The size of the widest vector that a function with these options passes in a register.
+pub fn vector_bytes(options: &Options) -> u64 {
     (options.target.processors.vector_argument_bytes)(options.features)
+}
+
+/// The same for a callee, if it is sure to be the body that this unit has. Otherwise a caller must take the callee to
+/// have the features that it has itself.
+pub fn vector_bytes_of_body(callee: &Global, unit_options: &Options) -> Option<u64> {
+    let is_defined =
+        matches!(callee.definition, Definition::Function) && !callee.flags.contains(GlobalFlags::INLINE_ONLY);
+    if !is_defined && !callee.flags.contains(GlobalFlags::ALWAYS_INLINE) {
+        return None;
+    }
+
+    Some(vector_bytes(&callee.options(unit_options)))
 }
 
 /// The type of the [`Passing::Word`] that a value travels as, if it does.

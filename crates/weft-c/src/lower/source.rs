@@ -19,6 +19,8 @@ pub struct Source<'a> {
     pub names: &'a Interner,
     /// The function's own, which attributes and pragmas may have changed.
     pub options: &'a Options,
+    /// Without what this function asks for itself.
+    pub unit_options: &'a Options,
 }
 
 impl<'a> Source<'a> {

@@ -83,6 +83,7 @@ impl Eightbytes {
             Kind::Pointer => Class::Pointer,
             Kind::Float(Type::F80) => Class::X87,
             Kind::Vector(_) if is_lone_float(ty) => Class::Memory,
+            Kind::Vector(lane) if lane.size > 8 && ty.size > 16 => Class::Memory,
             Kind::Vector(_) if ty.size < 8 => Class::Integer,
             Kind::Float(_) | Kind::Vector(_) => Class::Sse,
         };

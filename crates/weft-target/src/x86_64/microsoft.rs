@@ -18,6 +18,7 @@ pub const CONVENTION: Convention = Convention {
     short_name: "ms",
     classify_argument,
     classify_result,
+    feature_for_vector: |_| None,
     passes_by_reference: true,
     admits_argument: |ty| ty.is_int_or_ptr() && ty != Type::I128 || matches!(ty, Type::F32 | Type::F64),
     admits_result: |ty| !matches!(ty, Type::I128 | Type::F80) && ty.bytes() <= 16,
@@ -33,20 +34,20 @@ pub const CONVENTION: Convention = Convention {
     va_list: VaList::Pointer,
 };
 
-fn classify_argument(ty: &CType, situation: &Situation<'_>) -> Result<Passing, String> {
+fn classify_argument(ty: &CType, situation: &Situation<'_>) -> Passing {
     let Some(word) = as_integer(ty).filter(|_| !is_lone_float(ty)) else {
-        return Ok(Passing::ByReference);
+        return Passing::ByReference;
     };
 
     // A record that is all padding takes a register like any other, but no room on the stack.
     if ty.is_all_padding && situation.places.left(Bank::General) == 0 {
-        return Ok(Passing::Pieces(Pieces::new()));
+        return Passing::Pieces(Pieces::new());
     }
-    Ok(Passing::Pieces(smallvec![word]))
+    Passing::Pieces(smallvec![word])
 }
 
-fn classify_result(ty: &CType, _vector_bytes: u64) -> Result<Passing, String> {
-    Ok(if ty.is_all_padding {
+fn classify_result(ty: &CType, _vector_bytes: u64) -> Passing {
+    if ty.is_all_padding {
         Passing::Pieces(Pieces::new())
     } else if let Some(word) = as_integer(ty) {
         Passing::Pieces(smallvec![word])
@@ -54,7 +55,7 @@ fn classify_result(ty: &CType, _vector_bytes: u64) -> Result<Passing, String> {
         Passing::Pieces(smallvec![Piece::whole(Type::I64X2, 0)])
     } else {
         Passing::ByReference
-    })
+    }
 }
 
 /// The whole object as one integer, if it has the size of one.

@@ -12,12 +12,14 @@ const GENERAL_REGISTERS: u8 = 6;
 const VECTOR_REGISTERS: u8 = 8;
 /// The largest object that travels in registers, unless it is one wide vector.
 const REGISTER_PAIR_BYTES: u64 = 16;
+const WIDEST_VECTOR_BYTES: u32 = 64;
 
 pub const CONVENTION: Convention = Convention {
     name: "sysv_abi",
     short_name: "sysv",
     classify_argument,
     classify_result,
+    feature_for_vector,
     passes_by_reference: false,
     admits_argument: fits_one_place,
     admits_result: fits_one_place,
@@ -57,7 +59,7 @@ const VA_RECORD: VaRecord = VaRecord {
 };
 
 fn fits_one_place(ty: Type) -> bool {
-    ty != Type::I128 && u64::from(ty.bytes()) <= REGISTER_PAIR_BYTES
+    ty != Type::I128 && ty.bytes() <= WIDEST_VECTOR_BYTES
 }
 
 fn bank_of(ty: Type) -> Option<Bank> {
@@ -68,32 +70,32 @@ fn bank_of(ty: Type) -> Option<Bank> {
     }
 }
 
-fn classify_argument(ty: &CType, situation: &Situation<'_>) -> Result<Passing, String> {
+fn classify_argument(ty: &CType, situation: &Situation<'_>) -> Passing {
     // The save area of a variadic callee has no room for a wide vector.
     let vector_bytes = if situation.is_unnamed { REGISTER_PAIR_BYTES } else { situation.vector_bytes };
-    let Some(pieces) = pieces(ty, vector_bytes)? else {
-        return Ok(in_memory(ty, Passing::OnStack));
+    let Some(pieces) = pieces(ty, vector_bytes) else {
+        return in_memory(ty, Passing::OnStack);
     };
 
     // An object goes in registers or on the stack as a whole. A lone scalar does so by itself.
     let is_lone_scalar = matches!(ty.kind, Kind::Float(_) | Kind::Vector(_)) && pieces[0].is_whole();
     if is_lone_scalar || situation.places.has_registers_for(&pieces) {
-        Ok(Passing::Pieces(pieces))
+        Passing::Pieces(pieces)
     } else {
-        Ok(in_memory(ty, Passing::OnStack))
+        in_memory(ty, Passing::OnStack)
     }
 }
 
-fn classify_result(ty: &CType, vector_bytes: u64) -> Result<Passing, String> {
+fn classify_result(ty: &CType, vector_bytes: u64) -> Passing {
     if let Kind::Complex(part) = &ty.kind
         && let Kind::Float(Type::F80) = part.kind
     {
-        return Ok(Passing::Pieces(smallvec![Piece::whole(Type::F80, 0), Piece::whole(Type::F80, 16)]));
+        return Passing::Pieces(smallvec![Piece::whole(Type::F80, 0), Piece::whole(Type::F80, 16)]);
     }
-    Ok(match pieces(ty, vector_bytes)? {
+    match pieces(ty, vector_bytes) {
         Some(pieces) => Passing::Pieces(pieces),
         None => in_memory(ty, Passing::ByReference),
-    })
+    }
 }
 
 /// A record that is all padding takes registers like any other, but no memory.
@@ -102,21 +104,24 @@ fn in_memory(ty: &CType, passing: Passing) -> Passing {
 }
 
 /// The scalars that an object is cut into, unless it stays in memory.
-fn pieces(ty: &CType, vector_bytes: u64) -> Result<Option<Pieces>, String> {
+fn pieces(ty: &CType, vector_bytes: u64) -> Option<Pieces> {
     if ty.size > REGISTER_PAIR_BYTES {
-        return wide_vector(ty, vector_bytes);
+        if ty.size > vector_bytes || !is_wide_vector(ty) {
+            return None;
+        }
+        return Some(smallvec![Piece::whole(Type::vector(Type::I64, ty.size as u32 / 8), 0)]);
     }
     if let Kind::Float(float) = ty.kind {
-        return Ok(Some(smallvec![Piece::whole(float, 0)]));
+        return Some(smallvec![Piece::whole(float, 0)]);
     }
 
     let eightbytes = Eightbytes::of(ty);
-    Ok(match eightbytes.classes {
+    match eightbytes.classes {
         [Class::X87, Class::X87Upper, ..] => Some(smallvec![Piece::whole(Type::F80, 0)]),
         [Class::Sse, Class::SseUpper, ..] => Some(smallvec![Piece::whole(Type::I64X2, 0)]),
         [Class::Memory | Class::X87, ..] | [_, Class::Memory | Class::X87Upper, ..] => None,
         _ => Some((0..2).filter_map(|index| piece(&eightbytes, index, ty.size)).collect()),
-    })
+    }
 }
 
 /// Reads no more than the scalars need, so that a piece often is exactly one member.
@@ -134,12 +139,15 @@ fn piece(eightbytes: &Eightbytes, index: usize, size: u64) -> Option<Piece> {
     Some(Piece { ty, offset, bytes })
 }
 
-/// What is one vector of 32 or 64 bytes belongs in a register, if the processor has such registers. Passing it in
-/// memory instead would leave it where GCC's code does not look.
-fn wide_vector(ty: &CType, vector_bytes: u64) -> Result<Option<Pieces>, String> {
-    let size = ty.size;
-    if size <= vector_bytes && Eightbytes::of(ty).is_one_vector(size.div_ceil(8) as usize) {
-        return Err(format!("passing or returning a vector of {size} bytes where AVX is enabled is not supported"));
+/// Whether the object is one vector of 32 or 64 bytes, perhaps inside records and arrays.
+fn is_wide_vector(ty: &CType) -> bool {
+    matches!(ty.size, 32 | 64) && Eightbytes::of(ty).is_one_vector(ty.size as usize / 8)
+}
+
+fn feature_for_vector(ty: &CType) -> Option<&'static str> {
+    match ty.size {
+        _ if !is_wide_vector(ty) => None,
+        32 => Some("AVX"),
+        _ => Some("AVX512F"),
     }
-    Ok(None)
 }

@@ -2,13 +2,15 @@
 
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Attributes, ByValue, Signature, Value};
+use weft_pp::Warning;
 use weft_target::{Convention, Passing};
 
 use super::emitter::Emitter;
 use super::pieces::{self, PieceValues};
-use crate::lower::passing::{self, Classifier, Naming};
+use crate::lower::passing::{self, Classifier, Naming, Shortfall};
 use crate::lower::value::{Place, Rvalue, Shape};
 use crate::types::Type;
+use crate::unit::Global;
 
 /// A call whose arguments have been evaluated.
 pub struct Call<'c> {
@@ -19,7 +21,8 @@ pub struct Call<'c> {
     pub arguments: &'c [(Rvalue, Type)],
     /// How many of them are not among those that `...` stands for.
     pub named_count: usize,
-    pub vector_bytes: u64,
+    /// The callee, if it is named.
+    pub global: Option<&'c Global>,
     /// Where the result should go, if the callee has no other way to reach that place.
     pub destination: Option<Place>,
 }
@@ -33,15 +36,18 @@ pub fn call_named(emit: &mut Emitter<'_>, name: &str, result: Type, arguments: &
         result,
         arguments,
         named_count: arguments.len(),
-        vector_bytes: 0,
+        global: None,
         destination: None,
     };
     emit_call(emit, call)
 }
 
 pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
+    // A callee that is known to lack the registers looks for its vectors in memory, whatever its caller has.
+    let callee_bytes = callee_vector_bytes(emit, &call);
+    let vector_bytes = passing::vector_bytes(emit.source.options).min(callee_bytes);
     let mut signature = call.signature;
-    let mut classifier = Classifier::new(emit.types, signature.convention, call.vector_bytes);
+    let mut classifier = Classifier::new(emit.types, signature.convention, vector_bytes);
     let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
 
     let result = classifier.result(call.result);
@@ -74,12 +80,31 @@ pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
             }
         }
     }
-    if let Some(refusal) = classifier.refusal {
-        emit.error(refusal);
+    for &shortfall in classifier.shortfalls.iter().filter(|shortfall| shortfall.bytes <= callee_bytes) {
+        warn_of_shortfall(emit, shortfall);
     }
 
     let instruction = emit.code.call(&signature, call.callee, &operands);
     call_result(emit, instruction, &result, call.result, home)
+}
+
+/// The widest vector that the callee may take in a register.
+fn callee_vector_bytes(emit: &Emitter<'_>, call: &Call<'_>) -> u64 {
+    let may_hold_vector = |ty: Type| passing::word_type(emit.types, ty).is_none() && ty != Type::VOID;
+    let matters = may_hold_vector(call.result) || call.arguments.iter().any(|&(_, ty)| may_hold_vector(ty));
+    let callee = call.global.filter(|_| matters);
+    let known = callee.and_then(|it| passing::vector_bytes_of_body(it, emit.source.unit_options));
+    known.unwrap_or(u64::MAX)
+}
+
+/// Each kind is reported once in a unit.
+pub fn warn_of_shortfall(emit: &mut Emitter<'_>, shortfall: Shortfall) {
+    if !emit.module.reported_shortfalls.contains(&shortfall) {
+        emit.module.reported_shortfalls.push(shortfall);
+        let Shortfall { feature, role, .. } = shortfall;
+        let message = format!("{feature} vector {role} without {feature} enabled changes the ABI");
+        emit.warn(Warning::Psabi, message);
+    }
 }
 
 pub fn by_value(emit: &mut Emitter<'_>, argument: u32, ty: Type, convention: &Convention) -> ByValue {

@@ -1,7 +1,7 @@
 //! What an operation on values needs: the code so far, the function's variables, and the module's symbols.
 
 use weft_ir::{self as ir, Attributes, Promises, Signature, Value};
-use weft_pp::Diagnostics;
+use weft_pp::{Diagnostics, Warning};
 
 use super::locals::Locals;
 use crate::lower::code::Code;
@@ -48,6 +48,10 @@ impl<'a> Emitter<'a> {
     /// Reports what cannot be compiled, at the current place.
     pub fn error(&mut self, message: impl Into<String>) {
         self.diagnostics.error(self.code.location, message);
+    }
+
+    pub fn warn(&mut self, warning: Warning, message: String) {
+        self.diagnostics.warn(warning, self.code.location, message);
     }
 
     #[inline]

@@ -8,7 +8,6 @@ use crate::builtin::Builtin;
 use crate::lower::emit::call::{Call, emit_call};
 use crate::lower::emit::{library, printing};
 use crate::lower::linking::is_wrapper;
-use crate::lower::passing;
 use crate::lower::value::{ResultUse, Rvalue};
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
@@ -55,7 +54,7 @@ impl Lowerer<'_> {
             result: expr.ty,
             arguments: &values,
             named_count: if declared.variadic { self.types.parameters(declared).len() } else { values.len() },
-            vector_bytes: passing::vector_bytes(self.source.options, global),
+            global,
             destination: if let ResultUse::StoredIn(place) = result_use { Some(place) } else { None },
         };
         let result = emit_call(&mut self.emit, call);

@@ -1,7 +1,5 @@
 //! One function, from its entry to its end.
 
-use std::borrow::Cow;
-
 use weft_ir::outline::Outline;
 use weft_ir::{CodeFlags, Function, FunctionFlags, PassSwitch, Signature, Symbol};
 use weft_pp::{Diagnostics, Interner, Preprocessor};
@@ -13,6 +11,7 @@ use super::outline::Recorder;
 use super::results::Results;
 use crate::lower::alias::AliasTags;
 use crate::lower::code::Code;
+use crate::lower::emit::call::warn_of_shortfall;
 use crate::lower::emit::emitter::Emitter;
 use crate::lower::emit::parameters;
 use crate::lower::linking::{self, ModuleBuilder};
@@ -40,8 +39,9 @@ pub fn lower(
     }
     let symbol = module.callee(unit, names, body.function);
     let versions = versions::wanted(global, body, options, &mut pp.diagnostics);
-    let options = &*own_options(global, options);
-    let source = Source { unit, types: &unit.types, body, names, options };
+    let unit_options = options;
+    let options = &*global.options(unit_options);
+    let source = Source { unit, types: &unit.types, body, names, options, unit_options };
     let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
     if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
         pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
@@ -98,8 +98,7 @@ fn lower_as(
     let Source { unit, body, names, options, .. } = source;
     let global = &unit.globals[body.function];
     let declared = unit.types.signature(global.ty).expect("a body belongs to a function");
-    let mut classifier =
-        Classifier::new(&unit.types, declared.convention, passing::vector_bytes(options, Some(global)));
+    let mut classifier = Classifier::new(&unit.types, declared.convention, passing::vector_bytes(options));
     let result = classifier.result(declared.result);
     let signature = Signature {
         convention: declared.convention,
@@ -146,16 +145,6 @@ fn is_needless(unit: &Unit, body: &Body, names: &Interner, module: &ModuleBuilde
         .any(|&other| other != body.function && linking::link_name(&unit.globals[other], names) == name)
 }
 
-/// The unit's options, as `optimize` and `target` change them for this function.
-fn own_options<'a>(global: &'a Global, of_unit: &'a Options) -> Cow<'a, Options> {
-    let Some(details) = &global.details else { return Cow::Borrowed(of_unit) };
-    let options = details.options.as_deref().unwrap_or(of_unit);
-    match &details.target {
-        Some(text) => Cow::Owned(options.with_target(text).expect("the parser has checked it")),
-        None => Cow::Borrowed(options),
-    }
-}
-
 fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options) {
     func.optimization = options.optimization.clone();
     if attributes.contains(GlobalFlags::NOCLONE) {
@@ -182,8 +171,11 @@ impl Lowerer<'_> {
             parameters::receive(&mut self.emit, parameter, passing, classifier.convention());
             self.outline.variable(&self.emit.code, parameter, true);
         }
-        if let Some(refusal) = classifier.refusal {
-            self.emit.error(refusal);
+        // Only another unit could call it with other features in mind.
+        if global.linkage == Linkage::External && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
+            for shortfall in classifier.shortfalls {
+                warn_of_shortfall(&mut self.emit, shortfall);
+            }
         }
 
         if let Some(details) = &global.details
