@@ -13,7 +13,7 @@
 //! | `mask3` | `_mm_mask3_f` | `a, b, c, k` | Likewise |
 //!
 //! The type of `k` has a bit for each lane of the instruction's width. After the instruction, `lane BITS` gives another
-//! width for that, and `mask TYPE` the type itself.
+//! width for that, and `mask TYPE` the type itself. A mask of more than 16 bits also needs AVX512BW.
 //!
 //! A name with `[_round]` in it has each form twice: without that part, and with it and a last parameter. That gives the
 //! rounding mode if the row `rounds`. If it only `raises`, or says `sae`, it can only suppress exceptions. Where the
@@ -21,6 +21,8 @@
 
 use crate::row::{FloatUse, Row, Table, Term, Unselected, WriteMask, with_width};
 
+const LONG_MASKS: [&str; 2] = ["mmask32", "mmask64"];
+const LONG_MASK_FEATURE: &str = "avx512bw";
 const ROUND_MARK: &str = "[_round]";
 /// The current mode, or one of the four with exceptions suppressed.
 const ROUNDING_MODE: &str = "imm=4/8/9/10/11";
@@ -56,6 +58,9 @@ fn in_form(name: &str, mut row: Row, form: &str, table: &Table) -> Result<(Strin
     };
 
     let mask_type = mask_type(&row, table)?;
+    if LONG_MASKS.contains(&mask_type.as_str()) {
+        row.features.push(LONG_MASK_FEATURE.to_owned());
+    }
     if matches!(unselected, Unselected::From(_)) {
         let old_type = row.result.clone();
         insert_parameter(&mut row, 0, old_type);

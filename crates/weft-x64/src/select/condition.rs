@@ -12,7 +12,7 @@
 use weft_ir::{Op, Promises, Type, Value};
 use weft_mach::{Condition, Operand};
 
-use super::intrinsic;
+use super::intrinsic::{self, masks};
 use super::parts::context::Context;
 use super::parts::matcher::Matcher;
 use super::parts::opcodes::{exact_width, fits_immediate, full_width, offset_by};
@@ -171,6 +171,9 @@ fn compare_with_number(cx: &mut Context<'_>, mut cc: Cc, mut value: Value, mut n
     }
 
     let width = exact_width(cx.func.ty(value));
+    if let Some(cc) = masks::try_test(cx, cc, value, number) {
+        return cc;
+    }
     if let Some(cc) = against_zero(cc, number) {
         return compare_with_zero(cx, cc, value, width);
     }

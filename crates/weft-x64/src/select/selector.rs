@@ -9,6 +9,7 @@ use super::assembly::statement::Statements;
 use super::canary::Canary;
 use super::control::{self, Ending};
 use super::fused::Contractions;
+use super::intrinsic::masks;
 use super::multiply::{self, Twins};
 use super::parameters::Parameters;
 use super::parts::context::Context;
@@ -120,6 +121,9 @@ impl<'a> Selector<'a> {
 
         while let Some(value) = rest {
             rest = func.previous(value);
+            if !self.cx.masks.is_empty() {
+                self.move_to_mask_register(value);
+            }
             if self.cx.is_needed(value) {
                 let first = self.cx.code.position();
                 self.cx.move_to(value);
@@ -128,6 +132,11 @@ impl<'a> Selector<'a> {
             }
         }
 
+        if !self.cx.masks.is_empty() {
+            for &parameter in func.parameters(block) {
+                self.move_to_mask_register(parameter);
+            }
+        }
         if block == func.entry() {
             self.select_entry();
         } else {
@@ -141,6 +150,12 @@ impl<'a> Selector<'a> {
         }
         self.cx.code.assign_code(block, start);
         Ok(())
+    }
+
+    fn move_to_mask_register(&mut self, value: Value) {
+        let first = self.cx.code.position();
+        masks::move_after_definition(&mut self.cx, value);
+        self.cx.code.reverse_from(first);
     }
 
     fn select_entry(&mut self) {
@@ -168,6 +183,7 @@ impl<'a> Selector<'a> {
             PtrAdd => sums::pointer_sum(cx, value),
             Add => sums::add(cx, value),
             Sub => sums::subtract(cx, value),
+            And | Or | Xor if masks::try_logic(cx, value) => {}
             And | Or | Xor => bits::bitwise(cx, value),
             Shl | LShr | AShr | RotL | RotR => bits::shift(cx, value),
             Clz | Ctz | Popcount | ByteSwap => bits::bit_function(cx, value),

@@ -101,6 +101,17 @@ pub fn shift_each_right_signed(lane: Type, operands: &[u128]) -> u128 {
     vector_of(lane, |index| signed(operands[0], lane, index) >> own_shift_count(lane, operands, index))
 }
 
+/// Each bit is the one of the immediate that the three operands number, the first as 4 and the last as 1.
+pub fn truth_table(_: Type, operands: &[u128]) -> u128 {
+    let mut result = 0;
+    for row in set_bits(operands[3] & 0xff) {
+        let agreeing =
+            |operand: usize, weight: u32| if row & weight == 0 { !operands[operand] } else { operands[operand] };
+        result |= agreeing(0, 4) & agreeing(1, 2) & agreeing(2, 1);
+    }
+    result
+}
+
 /// Combines each two neighbouring lanes of the first operand, and then of the second.
 fn by_pairs(lane: Type, operands: &[u128], combine: impl Fn(i128, i128) -> i128) -> u128 {
     let at = |index| lane_of_both(operands, lane, index);

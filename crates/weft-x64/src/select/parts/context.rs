@@ -10,6 +10,7 @@ use weft_mach::{Anchor, Goal, Mem, Opcode, Operand, Reg, Relocation, Role};
 use super::address_mode::{DISPLACEMENTS, Scaled, Sum};
 use super::emitter::Emitter;
 use super::frame::Frame;
+use super::mask_homes::MaskHomes;
 use super::matcher::Matcher;
 use super::opcodes::{exact_width, full_width, sign_extending, zero_extending};
 use super::symbols::{self, SYMBOL_OFFSETS};
@@ -38,6 +39,7 @@ pub struct Context<'a> {
     pub code: Emitter,
     pub frame: Frame<'a>,
     pub x87: Program,
+    pub masks: MaskHomes,
     assignments: Vec<Assignment>,
 }
 
@@ -59,6 +61,7 @@ impl<'a> Context<'a> {
             code,
             frame: Frame::new(func),
             x87: Program::new(func),
+            masks: MaskHomes::default(),
             assignments: vec![Assignment { reg: Reg::NONE, is_requested: false }; func.value_count()],
         }
     }

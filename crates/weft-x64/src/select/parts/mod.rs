@@ -8,12 +8,15 @@
 //! | [`emitter`] | What has been made of the machine function so far? |
 //! | [`frame`] | Where is each slot? |
 //! | [`symbols`] | How does code reach a symbol? |
+//! | [`intrinsic_use`], [`mask_homes`] | Which instruction does an intrinsic? Which integers are in mask registers? |
 //! | [`context`] | Which register or address stands for a value? It holds the other parts. |
 
 pub mod address_mode;
 pub mod context;
 pub mod emitter;
 pub mod frame;
+pub mod intrinsic_use;
+pub mod mask_homes;
 pub mod matcher;
 pub mod opcodes;
 pub mod symbols;

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use weft_ir::{Function, Op, Type, Value};
 use weft_target::x86_64::features::SSE4_1;
 
+use super::intrinsic_use::IntrinsicUse;
 use super::matcher::Matcher;
 use super::opcodes::full_width;
 use crate::table::Op as X;
@@ -57,10 +58,15 @@ pub fn bits_in_use(matcher: &Matcher<'_>, value: Value) -> u32 {
     Search { matcher, steps: STEPS, assumed: SmallVec::new() }.register_bits(value)
 }
 
-/// Such an intrinsic gives at most one bit for each byte of a register.
-fn gathers_sign_bits(func: &Function, value: Value) -> bool {
-    let instruction = func.intrinsic(func.instruction(value)).instruction();
-    matches!(instruction.and_then(|instruction| X::from_name(instruction.name)), Some(X::Pmovmskb | X::Movmskp))
+/// How many low bits of its register an intrinsic may set.
+fn intrinsic_bits(func: &Function, value: Value) -> u32 {
+    let used = IntrinsicUse::new(func, value);
+    match used.form.op {
+        // At most one for each byte of the vector.
+        X::Pmovmskb | X::Movmskp => used.form.length.bytes().into(),
+        _ if used.gives_mask() => func.ty(value).bits(),
+        _ => full_width(func.ty(value)).bits(),
+    }
 }
 
 struct Search<'a> {
@@ -99,9 +105,9 @@ impl Search<'_> {
             Clz | Ctz | Popcount => 7,
             RotL | RotR | ByteSwap if ty.bits() < 32 => UNKNOWN,
             Add | Sub | Mul | SMulHigh | UMulHigh | Or | Xor | Shl | AShr | RotL | RotR | ByteSwap => written,
-            Intrinsic if gathers_sign_bits(func, value) => 16,
+            Intrinsic => intrinsic_bits(func, value),
             SMin | SMax | UMin | UMax | Abs | SDiv | UDiv | SRem | URem => written,
-            Select | SExt | FloatToSInt | Bitcast | Intrinsic => written,
+            Select | SExt | FloatToSInt | Bitcast => written,
             // `pextrw` and `pextrb` clear the rest. Without the latter, an even byte comes with its neighbour.
             Extract if ty == Type::I16 && func.aux(value) > 0 => 16,
             Extract if ty == Type::I8 && func.aux(value) > 0 && func.features.contains(SSE4_1) => 8,
