@@ -3,4 +3,5 @@
 #define _X86INTRIN_H_INCLUDED
 #include <immintrin.h>
 #include <ammintrin.h>
+#include <xopintrin.h>
 #endif
