@@ -28,25 +28,60 @@ impl VectorSupport {
     }
 }
 
+/// An operation on vectors, whatever their size. A lanewise operation is named by the scalar one.
+#[derive(Clone, Copy, Debug)]
+pub struct LaneOperation {
+    pub op: Op,
+    /// The type of the lanes of its first operand that is a vector.
+    pub from: Type,
+    /// The type of its result's lanes.
+    pub to: Type,
+}
+
 pub struct VectorUnit {
     /// The size of the widest vector that one register holds.
     pub register_bytes: fn(Features) -> u32,
-    /// Takes an operation, the type of its first operand's lanes and that of its result's.
+    /// The size of the widest vector that an operation works on at once, which may be only a part of a register.
+    pub operation_bytes: fn(Features, LaneOperation) -> u32,
+    /// How an operation is done on so many bytes, which are at most its [`Self::operation_bytes`].
     ///
-    /// A lanewise operation is named by the scalar one. A shift or a rotation has one count for all lanes. The answer
-    /// for a conversion is for one register of the wider lanes, and that for `Reduce` is for a sum.
-    pub support: fn(Features, Op, Type, Type) -> VectorSupport,
+    /// A shift or a rotation has one count for all lanes. The size of a conversion is that of its wider side. The answer
+    /// for `Reduce` is for a sum.
+    pub piece_support: fn(Features, LaneOperation, u32) -> VectorSupport,
+}
+
+impl LaneOperation {
+    fn new(op: Op, operand: Type, result: Type) -> LaneOperation {
+        LaneOperation { op, from: operand.lane(), to: result.lane() }
+    }
 }
 
 impl VectorUnit {
+    /// The size of the widest vector on which integers can be computed at once.
+    pub fn arithmetic_bytes(&self, features: Features) -> u32 {
+        (self.operation_bytes)(features, LaneOperation::new(Op::Add, Type::I32, Type::I32))
+    }
+
+    /// The size of the pieces in which an operation is done.
+    pub fn piece_bytes(&self, features: Features, op: Op, operand: Type, result: Type) -> u32 {
+        let most = (self.operation_bytes)(features, LaneOperation::new(op, operand, result));
+        operand.bytes().max(result.bytes()).min(most)
+    }
+
+    /// How each piece of an operation is done.
+    pub fn support(&self, features: Features, op: Op, operand: Type, result: Type) -> VectorSupport {
+        let bytes = self.piece_bytes(features, op, operand, result);
+        (self.piece_support)(features, LaneOperation::new(op, operand, result), bytes)
+    }
+
     /// The instructions that an operation takes at its whole width; none if it goes lane by lane.
     pub fn instructions(&self, features: Features, op: Op, operand: Type, result: Type) -> Option<u32> {
-        let each = (self.support)(features, op, operand.lane(), result.lane()).instructions()?;
-        let registers = operand.bytes().max(result.bytes()).div_ceil((self.register_bytes)(features));
+        let each = self.support(features, op, operand, result).instructions()?;
+        let pieces = operand.bytes().max(result.bytes()) / self.piece_bytes(features, op, operand, result);
         Some(match op {
             Op::Splat | Op::Extract | Op::Insert => each,
-            Op::Reduce => each + registers - 1,
-            _ => each * registers,
+            Op::Reduce => each + pieces - 1,
+            _ => each * pieces,
         })
     }
 }

@@ -50,3 +50,7 @@ pub const NO_REMAINDER: f32 = 0.5;
 
 /// The probability that the scalar loop repeats, once it is left with a few iterations.
 pub const REMAINDER_LOOP_REPEATS: f32 = 0.7;
+
+/// The size of the vectors within which any shuffle of wide lanes is cheap. A wider register is made of such groups, and
+/// only regular moves between them are cheap.
+pub const SHUFFLE_GROUP_BYTES: u32 = 16;

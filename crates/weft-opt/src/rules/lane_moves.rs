@@ -9,6 +9,7 @@
 //! Cost: at most one step for each lane of the vector at hand.
 
 use super::rewriter::Rewriter;
+use crate::limits::vectorize::SHUFFLE_GROUP_BYTES;
 use weft_ir::{Function, Instruction, Op, Promises, Type, Value};
 
 /// A lane of a vector.
@@ -42,7 +43,7 @@ impl Lane {
 }
 
 /// The same bits as another type.
-fn bitcast(rw: &mut impl Rewriter, ty: Type, value: Value) -> Value {
+pub(super) fn bitcast(rw: &mut impl Rewriter, ty: Type, value: Value) -> Value {
     let from = rw.ty(value);
     if from == ty { value } else { rw.make(Instruction::for_types(Op::Bitcast, ty, from), &[value]) }
 }
@@ -213,8 +214,8 @@ pub(super) fn rewrite_shuffle(rw: &mut impl Rewriter, shuffle: Instruction, oper
 
 /// One shuffle that does the work of this one and of those that made its operands, if that is no dearer.
 ///
-/// Any two vectors of a few wide lanes are cheap to shuffle. Among many narrow lanes only regular patterns are, and
-/// two of those seldom merge into one.
+/// Any two vectors of a few wide lanes are cheap to shuffle, and so is one vector of many. Otherwise only regular
+/// patterns are, and two of those seldom merge into one.
 fn merged_with_earlier(rw: &impl Rewriter, lanes: &[Lane]) -> Option<Gathering> {
     let func = rw.func();
     let is_shuffled = |lane: &Lane| func.op(lane.vector) == Op::Shuffle;
@@ -225,9 +226,13 @@ fn merged_with_earlier(rw: &impl Rewriter, lanes: &[Lane]) -> Option<Gathering> 
     let original = |lane: &Lane| if is_shuffled(lane) { lane.earlier(func) } else { Some(*lane) };
     let originals: Vec<Lane> = lanes.iter().map(original).collect::<Option<_>>()?;
     let merged = Gathering::of(func, &originals)?;
-    let has_wide_lanes = func.ty(merged.first).lane().bytes() >= 4;
+    let source = func.ty(merged.first);
+    let register_bytes = (func.target.vectors.register_bytes)(func.features);
+    let widest = source.bytes().max(lanes.len() as u32 * source.lane().bytes());
+    let has_few_lanes = widest.min(register_bytes) <= SHUFFLE_GROUP_BYTES || merged.second.is_none();
+    let is_cheap = source.lane().bytes() >= 4 && has_few_lanes;
     let frees_operands = lanes.iter().filter(|lane| is_shuffled(lane)).all(|lane| rw.once(lane.vector));
-    if merged.is_run() || has_wide_lanes && frees_operands { Some(merged) } else { None }
+    if merged.is_run() || is_cheap && frees_operands { Some(merged) } else { None }
 }
 
 /// With constant indices it is a shuffle.

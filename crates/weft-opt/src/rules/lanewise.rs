@@ -5,8 +5,9 @@
 //! %b = mul %a, <8>    =>    %b = shl %v, <3>
 //! ```
 
+use super::lane_moves::bitcast;
 use super::rewriter::Rewriter;
-use weft_ir::{Function, Instruction, Lanes, Op, Value, evaluate_lanes, float_to_f64};
+use weft_ir::{Function, Instruction, Lanes, Op, Type, Value, evaluate_lanes, float_to_f64};
 
 /// The value of an operation on vectors whose operands are all constants.
 ///
@@ -50,7 +51,9 @@ pub(super) fn rewrite_binary(rw: &mut impl Rewriter, instruction: Instruction, o
     } else {
         rw.func().as_splat_bits(operands[1]).and_then(|bits| with_constant(op, bits, ty.lane().mask()))
     };
-    let Some(rewrite) = rewrite else { return join_constants(rw, instruction, left, operands[1]) };
+    let Some(rewrite) = rewrite else {
+        return join_constants(rw, instruction, left, operands[1]).or_else(|| join_shifts(rw, op, ty, operands));
+    };
     if !rw.permits("vector_identity") {
         return None;
     }
@@ -106,4 +109,43 @@ fn join_constants(rw: &mut impl Rewriter, instruction: Instruction, inner: Value
     }
     let joined = rw.func_mut().constant_of(&joined);
     Some(rw.make(instruction, &[variable, joined]))
+}
+
+/// A shift of all lanes by one constant.
+struct Shift {
+    op: Op,
+    vector: Value,
+    count: u128,
+}
+
+impl Shift {
+    /// The shift that gives these bits, as whatever lanes, if nothing else uses it.
+    fn of(rw: &impl Rewriter, bits: Value) -> Option<Shift> {
+        let func = rw.func();
+        let shift = if func.op(bits) == Op::VectorBitcast { func.operand(bits, 0) } else { bits };
+        let op = func.lane_op(shift).filter(|op| matches!(op, Op::Shl | Op::LShr))?;
+        let (vector, counts) = func.operand_pair(shift);
+        let count = func.as_splat_bits(counts).filter(|&count| count < func.ty(shift).lane().bits().into())?;
+        if rw.once(bits) && rw.once(shift) { Some(Shift { op, vector, count }) } else { None }
+    }
+}
+
+/// `or (shl x, <n>), (lshr x, <width - n>)` is `rotl x, <n>`, and so is `xor`.
+fn join_shifts(rw: &mut impl Rewriter, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    if !matches!(op, Op::Or | Op::Xor) {
+        return None;
+    }
+    let one = Shift::of(rw, operands[0])?;
+    let other = Shift::of(rw, operands[1])?;
+    let rotated = rw.ty(one.vector);
+    let is_rotation = one.vector == other.vector
+        && one.op != other.op
+        && one.count + other.count == u128::from(rotated.lane().bits());
+    if !is_rotation || !rw.permits("vector_rotate") {
+        return None;
+    }
+
+    let counts = rw.func_mut().splat_constant(rotated, if one.op == Op::Shl { one.count } else { other.count });
+    let rotation = rw.make(Instruction::lanewise(Op::RotL, rotated), &[one.vector, counts]);
+    Some(bitcast(rw, ty, rotation))
 }

@@ -191,9 +191,9 @@ impl Plan {
         Ok(self.push(Step::Blend { mask, if_set, if_clear }, ty, price(func, Op::Blend, ty, ty)?))
     }
 
-    /// Combines the halves of a vector by an associative operation, until it fits one register.
-    pub fn fold_to_register(&mut self, func: &Function, op: Op, mut whole: Node) -> Result<Node, Unsupported> {
-        while vector_registers(func, self.ty(whole)) > 1 {
+    /// Combines the halves of a vector by an associative operation, until it has at most so many bytes.
+    pub fn fold_to_size(&mut self, func: &Function, op: Op, mut whole: Node, bytes: u32) -> Result<Node, Unsupported> {
+        while self.ty(whole).bytes() > bytes {
             let count = self.ty(whole).lane_count() / 2;
             let half = Type::vector(self.ty(whole).lane(), count);
             let low = self.push(Step::Part { whole, first: 0 }, half, 0);

@@ -18,6 +18,8 @@ mod vectors;
 use crate::convention::ConventionId;
 use crate::target::Target;
 
+pub use vectors::Repertoire;
+
 pub static LINUX: Target = Target {
     name: "x86_64_linux",
     layout: &linux::LAYOUT,

@@ -21,7 +21,7 @@ use weft_mach::Goal;
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 
-pub(crate) use vector::{has_narrow_factors, is_mask};
+pub(crate) use vector::{XMM_BYTES, has_narrow_factors, is_mask, is_native, repertoire};
 
 pub(crate) fn legalize(
     func: &mut Function,

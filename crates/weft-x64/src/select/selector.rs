@@ -17,7 +17,8 @@ use super::parts::emitter::Emitter;
 use super::parts::matcher::Matcher;
 use super::parts::uses::Uses;
 use super::vector::counts::ShiftCounts;
-use super::vector::{arithmetic as lanewise, lanes};
+use super::vector::mask_registers::MaskRegisters;
+use super::vector::{arithmetic as lanewise, lanes, masked};
 use super::x87::stack::assign_stack;
 use super::{
     atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float, intrinsic,
@@ -33,6 +34,7 @@ struct Selector<'a> {
     twins: Twins,
     contractions: Contractions,
     shift_counts: ShiftCounts,
+    lane_masks: MaskRegisters,
     assembly: Statements,
 }
 
@@ -43,7 +45,7 @@ pub fn select(
     options: &Options,
 ) -> Result<weft_mach::Function, Unsupported> {
     let (order, frequencies) = survey_blocks(func, options.goal);
-    let mut code = Emitter::new(&frequencies, func.value_count());
+    let mut code = Emitter::new(&frequencies, func.value_count(), func.features);
     if wants_frame_pointer(func, options.goal) {
         code.require_frame_pointer();
     }
@@ -87,6 +89,7 @@ impl<'a> Selector<'a> {
             canary,
             twins: Twins::default(),
             shift_counts: ShiftCounts::default(),
+            lane_masks: MaskRegisters::default(),
             assembly: Statements::default(),
         }
     }
@@ -204,14 +207,18 @@ impl<'a> Selector<'a> {
             FConvert | SIntToFloat | FloatToSInt => float::conversion(cx, value),
             Bitcast => float::bitcast(cx, value),
 
+            Lanewise if self.lane_masks.try_select(cx, value) => {}
             Lanewise | SumProducts | SumDistances => lanewise::binary(cx, &mut self.shift_counts, value),
             LanewiseUnary => lanewise::unary(cx, value),
-            Blend => lanewise::blend(cx, value),
+            Blend => masked::blend(cx, &mut self.lane_masks, value),
+            MaskedLoad => masked::load(cx, &mut self.lane_masks, value),
+            MaskedStore => masked::store(cx, &mut self.lane_masks, value),
             VectorBitcast => lanes::bitcast(cx, value),
             Splat => lanes::splat(cx, &self.shift_counts, value),
             Extract => lanes::extract(cx, value),
             Insert => lanes::insert(cx, value),
             Shuffle => lanes::shuffle(cx, value),
+            Permute => lanes::permute(cx, value),
 
             AtomicLoad => atomic::load(cx, value),
             AtomicStore => atomic::store(cx, value),

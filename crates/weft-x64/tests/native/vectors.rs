@@ -11,7 +11,7 @@ use weft_ir::{
     evaluate_lanes, float_from_f64, is_nan, types_fit,
 };
 
-const SIZES: [u32; 12] = [1, 2, 4, 8, 8, 16, 16, 16, 16, 32, 64, 256];
+const SIZES: [u32; 16] = [1, 2, 4, 8, 8, 16, 16, 16, 32, 32, 32, 64, 64, 64, 128, 256];
 const FLOATS: [f64; 10] = [0.0, -0.0, 1.0, -2.5, 0.1, 7.0, 100.5, 3e9, 1e30, f64::NAN];
 const CHECKS_PER_FUNCTION: usize = 8;
 
@@ -139,7 +139,7 @@ impl Generator<'_> {
         let mask_type = ty.with_integer_lanes();
         let first = self.operand(ty);
         let second = self.operand(ty);
-        Some(match self.rng.u8(..24) {
+        Some(match self.rng.u8(..29) {
             0..10 => return self.lanewise(first, second),
             10..16 => self.shuffle(first, second),
             16 | 17 => self.insertions(first),
@@ -148,12 +148,9 @@ impl Generator<'_> {
                 self.builder.extract(first, lane)
             }
             19 => {
-                let mask = self.operand(mask_type);
-                if self.rng.bool() {
-                    self.builder.blend(mask, first, second)
-                } else {
-                    self.builder.permute(first, second, mask)
-                }
+                let indices = self.operand(mask_type);
+                let second = self.pick(&[first, second]);
+                self.builder.permute(first, second, indices)
             }
             20 => match ty.lane() {
                 Type::I8 if ty.bytes() >= 8 && self.rng.bool() => self.builder.sum_distances(first, second),
@@ -171,6 +168,12 @@ impl Generator<'_> {
                 self.builder.reinterpret(other, first)
             }
             22 => self.masked_access(first),
+            23 | 24 => {
+                let mask = self.mask(mask_type, 2);
+                self.builder.blend(mask, first, second)
+            }
+            25 => self.mask(mask_type, 2),
+            26 | 27 => self.logic(mask_type, 4),
             _ => self.choice(first, second),
         })
     }
@@ -200,19 +203,79 @@ impl Generator<'_> {
         Some(self.builder.arithmetic(op, promises, &[first, second][..op.arity()?]))
     }
 
+    fn learned(&mut self, value: Value) -> Value {
+        assert!(self.learn(value), "the operation is defined for all operands");
+        value
+    }
+
+    /// Mostly comparisons, perhaps of lanes of another width, and logic on them.
+    fn mask(&mut self, ty: Type, depth: u32) -> Value {
+        let mask = match self.rng.u8(..8) {
+            0 | 1 => return self.operand(ty),
+            2 | 3 if depth > 0 => {
+                let left = self.mask(ty, depth - 1);
+                let right =
+                    if self.rng.bool() { self.mask(ty, depth - 1) } else { self.builder.splat_constant(ty, u128::MAX) };
+                let op = self.pick(&[Op::And, Op::Or, Op::Xor]);
+                self.builder.binary(op, left, right)
+            }
+            4 if depth > 0 => {
+                let lane = self.pick(&Type::LANES[..4]);
+                let other = self.mask(Type::try_vector(lane, ty.lane_count()).unwrap_or(ty), depth - 1);
+                self.builder.resize(Op::SExt, ty, other)
+            }
+            _ => self.comparison(ty),
+        };
+        self.learned(mask)
+    }
+
+    fn comparison(&mut self, ty: Type) -> Value {
+        let (op, lane) = match ty.lane() {
+            Type::I32 if self.rng.bool() => (self.pick(&[Op::FEq, Op::FLt, Op::FUnordered]), Type::F32),
+            Type::I64 if self.rng.bool() => (self.pick(&[Op::FEq, Op::FLe, Op::FUnordered]), Type::F64),
+            lane => (self.pick(&[Op::Eq, Op::Ne, Op::SLt, Op::SLe, Op::ULt, Op::ULe]), lane),
+        };
+        let left = self.operand(ty.with_lane(lane));
+        let right = self.operand(ty.with_lane(lane));
+        self.builder.binary(op, left, right)
+    }
+
+    /// A tree of `and`, `or` and `xor`, some of whose leaves are the same.
+    fn logic(&mut self, ty: Type, most_operations: u32) -> Value {
+        let ones = self.builder.splat_constant(ty, u128::MAX);
+        let mut nodes = vec![ones, self.operand(ty), self.operand(ty), self.operand(ty)];
+        let mut last = self.operand(ty);
+        for _ in 0..self.rng.u32(1..=most_operations) {
+            let mut operands = [last, self.pick(&nodes)];
+            self.rng.shuffle(&mut operands);
+            let op = self.pick(&[Op::And, Op::Or, Op::Xor]);
+            let next = self.builder.binary(op, operands[0], operands[1]);
+            nodes.push(last);
+            last = self.learned(next);
+        }
+        last
+    }
+
     /// Mostly regular patterns, in groups of lanes, since those have instructions of their own.
     fn shuffle(&mut self, first: Value, second: Value) -> Value {
         let ty = self.builder.ty(first);
         let zero = self.builder.zero(ty);
         let sources = self.pick(&[[first, second], [first, second], [first, first], [first, zero], [zero, first]]);
         let result = if self.rng.bool() { ty } else { self.vector_type(ty.lane()) };
-        let group = self.pick(&[1, 1, 1, 2, 4]).min(ty.lane_count()).min(result.lane_count());
+        let group = self
+            .pick(&[1, 1, 1, 1, 2, 4, 8 / ty.lane().bytes(), 16 / ty.lane().bytes()])
+            .min(ty.lane_count())
+            .min(result.lane_count());
 
-        let count = ty.lane_count() / group;
-        let kind = self.rng.u8(..9);
+        // Many instructions do the same in each 16 bytes.
+        let whole = ty.lane_count() / group;
+        let count = if self.rng.u8(..3) == 0 { (16 / ty.lane().bytes() / group).clamp(1, whole) } else { whole };
+        let kind = self.rng.u8(..10);
         let number = self.rng.u32(..2 * count);
         let mut indices = Vec::new();
         for place in 0..result.lane_count() / group {
+            let start = place / count * count % whole;
+            let place = if count < whole { place % count } else { place };
             let index = match kind {
                 0 => place + number,
                 1 => place ^ number,
@@ -221,9 +284,11 @@ impl Generator<'_> {
                 4 => number,
                 5 => place + self.rng.u32(..2) * count,
                 6 => place ^ self.rng.u32(..4),
+                7 => place % (1 << (number % 5)),
                 _ => self.rng.u32(..2 * count),
             };
-            indices.extend((0..group).map(|lane| (index % (2 * count) * group + lane) as u16));
+            let index = index / count % 2 * whole + start + index % count;
+            indices.extend((0..group).map(|lane| (index * group + lane) as u16));
         }
         self.builder.shuffle(sources[0], sources[1], &indices)
     }
@@ -245,7 +310,7 @@ impl Generator<'_> {
     /// A masked store, and a load with another mask.
     fn masked_access(&mut self, stored: Value) -> Value {
         let ty = self.builder.ty(stored);
-        let [store_mask, load_mask] = [(); 2].map(|()| self.operand(ty.with_integer_lanes()));
+        let [store_mask, load_mask] = [(); 2].map(|()| self.mask(ty.with_integer_lanes(), 1));
         let old = self.random_lanes(ty);
         let address = self.in_memory(&old);
         self.builder.masked_store(address, stored, store_mask, Access::PLAIN);

@@ -80,8 +80,13 @@ pub fn check_body(func: &Function, body: SingleBlockLoop) -> Result<(), Refusal>
 }
 
 impl Candidate {
-    /// For a loop that has passed [`check_body`].
-    pub fn of(evolution: &Evolution<'_>, analyses: &Analyses<'_>, body: SingleBlockLoop) -> Result<Candidate, Refusal> {
+    /// For a loop that has passed [`check_body`], and registers of so many bytes.
+    pub fn of(
+        evolution: &Evolution<'_>,
+        analyses: &Analyses<'_>,
+        body: SingleBlockLoop,
+        register_bytes: u32,
+    ) -> Result<Candidate, Refusal> {
         let func = evolution.func;
         let iterations = evolution.iterations().ok_or(Refusal::UnknownTripCount)?;
         let accesses = dense_accesses(evolution, body)?;
@@ -106,7 +111,7 @@ impl Candidate {
             body,
             entry: evolution.nest.entry(evolution.of),
             iterations,
-            factor: (func.target.vectors.register_bytes)(func.features) / narrowest.ty.bytes(),
+            factor: register_bytes / narrowest.ty.bytes(),
             narrowest_lane: lane_for(narrowest.ty)?,
             direction: if narrowest.stride > 0 { Direction::Up } else { Direction::Down },
             accesses,

@@ -11,7 +11,7 @@ use crate::cost;
 use crate::limits::vectorize::{ARRAY_TRIP_COUNT_FACTOR, VECTOR_COST_SHARE};
 use crate::loops::evolution::Evolution;
 use crate::loops::nest::{Nest, SingleBlockLoop};
-use weft_ir::{Block, Function, FunctionFlags, Loop, Loops};
+use weft_ir::{Block, Features, Function, FunctionFlags, Loop, Loops};
 use weft_range::{Point, Ranges};
 
 pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -75,7 +75,7 @@ fn plan_all(func: &Function, cx: &mut Context<'_>, nest: &Nest) -> Vec<LoopPlan>
     let mut plans = Vec::new();
     for of in nest.innermost() {
         let Ok(body) = screen(func, cx, &nest.loops, of) else { continue };
-        match plan_loop(&Evolution { func, nest, of }, cx, body, &mut ranges) {
+        match widest_plan(&Evolution { func, nest, of }, cx, body, &mut ranges) {
             Err(refusal) => remark_on_refusal(func, cx, body.block, refusal),
             Ok(plan) if !cx.allowance.take(func, plan.growth()) => {
                 remark_on_refusal(func, cx, body.block, Refusal::AllowanceSpent);
@@ -91,17 +91,37 @@ fn plan_all(func: &Function, cx: &mut Context<'_>, nest: &Nest) -> Vec<LoopPlan>
     plans
 }
 
-/// A plan that pays. The range engine is built only when some loop gets far enough to ask it.
-fn plan_loop<'a, 'cx: 'a>(
+/// Narrower vectors suit a loop with few iterations, or with a dependence over a short distance.
+fn widest_plan<'a, 'cx: 'a>(
     evolution: &Evolution<'a>,
     cx: &Context<'cx>,
     body: SingleBlockLoop,
     ranges: &mut Option<Ranges<'a>>,
 ) -> Result<LoopPlan, Refusal> {
+    let func = evolution.func;
+    let vectors = &func.target.vectors;
+    let narrowest = vectors.arithmetic_bytes(Features::BASELINE);
+    let mut bytes = func.code_options.preferred_vector_bytes(vectors.arithmetic_bytes(func.features));
+    loop {
+        match plan_loop(evolution, cx, body, bytes, ranges) {
+            Err(_) if bytes > narrowest => bytes /= 2,
+            outcome => return outcome,
+        }
+    }
+}
+
+/// A plan that pays. The range engine is built only when some loop gets far enough to ask it.
+fn plan_loop<'a, 'cx: 'a>(
+    evolution: &Evolution<'a>,
+    cx: &Context<'cx>,
+    body: SingleBlockLoop,
+    register_bytes: u32,
+    ranges: &mut Option<Ranges<'a>>,
+) -> Result<LoopPlan, Refusal> {
     let Evolution { func, nest, .. } = *evolution;
     let new_ranges = || cx.ranges(func, &nest.dominators);
 
-    let candidate = Candidate::of(evolution, &cx.analyses, body)?;
+    let candidate = Candidate::of(evolution, &cx.analyses, body, register_bytes)?;
     // Every iteration gets to the end of the block, so what is known there holds in every lane.
     let mut range_of = |value| ranges.get_or_insert_with(new_ranges).at(value, Point::End(body.block));
     let plan = LoopPlan::new(func, candidate, &mut range_of)?;

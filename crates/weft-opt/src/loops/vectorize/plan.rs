@@ -97,7 +97,7 @@ fn plan_reduction(
             Some(sum) => sum.plan(func, translator, ty)?,
             None => translator.vector(term.value, ty)?,
         };
-        let part = translator.plan.fold_to_register(func, op, vector)?;
+        let part = translator.plan.fold_to_size(func, op, vector, candidate.register_bytes())?;
         next = translator.plan.binary(func, term.op, next, part)?;
     }
     Ok(Carried { role: Role::Reduction { parameter, op, identity: reduction.identity(ty) }, current, next })

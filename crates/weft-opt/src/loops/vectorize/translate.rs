@@ -258,7 +258,8 @@ impl<'a> Translator<'a> {
 
     /// Whether that takes one instruction.
     fn can_multiply(&self, lane: Type) -> bool {
-        (self.func.target.vectors.support)(self.func.features, Op::Mul, lane, lane) == VectorSupport::Native
+        let ty = Type::vector(lane, self.candidate.factor);
+        self.func.target.vectors.support(self.func.features, Op::Mul, ty, ty) == VectorSupport::Native
     }
 
     /// A shift or a rotation.

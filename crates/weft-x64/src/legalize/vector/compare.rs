@@ -7,8 +7,9 @@
 //! ```
 
 use weft_ir::{Builder, Op, Promises, Type, Value};
+use weft_target::x86_64::features::AVX;
 
-use super::emit::{as_integers, binary, cast, is_mask, is_native, negate, not, shuffle, signs, with_bits};
+use super::emit::{as_integers, binary, cast, is_mask, is_native, negate, not, repertoire, shuffle, signs, with_bits};
 
 pub(super) fn integers(builder: &mut Builder, value: Value) -> Value {
     let op = builder.instruction(value).written_op();
@@ -63,7 +64,7 @@ fn less_by_subtracting(builder: &mut Builder, left: Value, right: Value) -> Valu
     cast(builder, Type::I64, mask)
 }
 
-/// The processor's orderings signal for any NaN, so a quiet one gives them zeros in its place.
+/// The orderings of SSE signal for any NaN, so a quiet one gives them zeros in its place.
 pub(super) fn order_quietly(builder: &mut Builder, value: Value) -> Value {
     let op = builder.instruction(value).written_op();
     let (left, right) = builder.operand_pair(value);
@@ -123,7 +124,9 @@ pub(super) fn blend(builder: &mut Builder, value: Value) -> Option<Value> {
     let lane = builder.ty(value).lane();
     let clears = builder.as_splat_bits(if_clear) == Some(0);
     let mask_type = builder.ty(mask);
-    if is_native(builder, Op::Blend, mask_type) && !(clears && is_mask(builder, mask)) {
+    // A comparison of 64 bytes is no vector until one more instruction makes it so.
+    let is_and = clears && is_mask(builder, mask) && repertoire(builder, Op::Blend, mask_type).bytes < 64;
+    if is_native(builder, Op::Blend, mask_type) && !is_and {
         return None;
     }
 
@@ -132,6 +135,9 @@ pub(super) fn blend(builder: &mut Builder, value: Value) -> Option<Value> {
     let if_clear = as_integers(builder, if_clear);
     let chosen = if clears {
         binary(builder, Op::And, if_set, mask)
+    } else if builder.features.contains(AVX) {
+        let [mask, if_set, if_clear] = [mask, if_set, if_clear].map(|words| cast(builder, Type::I8, words));
+        builder.blend(mask, if_set, if_clear)
     } else {
         let difference = binary(builder, Op::Xor, if_set, if_clear);
         let change = binary(builder, Op::And, difference, mask);

@@ -1,4 +1,4 @@
-//! Conversions. The processor converts floats only to and from `i32`, and changes widths by shuffling.
+//! Conversions. SSE2 converts floats only to and from `i32`, and changes widths by shuffling.
 //!
 //! ```text
 //!                           %pairs = shuffle %v, <0>, [0, 4, 1, 5, 2, 6, 3, 7]

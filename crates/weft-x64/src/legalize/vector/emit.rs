@@ -2,6 +2,10 @@
 
 use weft_ir::{Builder, Function, Instruction, Lanes, Op, Type, Value, evaluate_lanes};
 use weft_target::VectorSupport;
+use weft_target::x86_64::Repertoire;
+
+/// The size of the smallest vector register.
+pub(crate) const XMM_BYTES: u32 = 16;
 
 /// How far [`is_mask`] looks.
 const MASK_DEPTH: u32 = 6;
@@ -11,10 +15,15 @@ pub(super) fn register_bytes(func: &Function) -> u32 {
 }
 
 pub(super) fn support(func: &Function, op: Op, from: Type, to: Type) -> VectorSupport {
-    (func.target.vectors.support)(func.features, op, from.lane(), to.lane())
+    func.target.vectors.support(func.features, op, from, to)
 }
 
-pub(super) fn is_native(func: &Function, op: Op, ty: Type) -> bool {
+/// The instructions that there are for each piece of an operation.
+pub(crate) fn repertoire(func: &Function, op: Op, ty: Type) -> Repertoire {
+    Repertoire { features: func.features, bytes: func.target.vectors.piece_bytes(func.features, op, ty, ty) }
+}
+
+pub(crate) fn is_native(func: &Function, op: Op, ty: Type) -> bool {
     support(func, op, ty, ty) == VectorSupport::Native
 }
 

@@ -6,10 +6,11 @@
 
 use weft_ir::{Builder, Function, Op, Promises, Type, Value, reverse_postorder};
 use weft_target::VectorSupport;
+use weft_target::x86_64::features::AVX;
 
-use super::emit::{self, as_integers, binary, cast, register_bytes, with_bits};
+use super::emit::{self, XMM_BYTES, as_integers, binary, cast, is_native, register_bytes, with_bits};
 use super::lanes::{self, Scratch};
-use super::{compare, convert, integer, shift};
+use super::{compare, convert, integer, permute, shift};
 
 pub(super) fn expand(func: &mut Function) {
     let mut scratch = Scratch::default();
@@ -17,7 +18,8 @@ pub(super) fn expand(func: &mut Function) {
         let mut after = func.end_of(block);
         while let Some(value) = func.previous(after) {
             let builder = &mut Builder::before(func, value);
-            if builder.op(value) == Op::MaskedStore {
+            if builder.op(value) == Op::MaskedStore && !is_native(builder, Op::MaskedStore, stored_type(builder, value))
+            {
                 lanes::masked_store(builder, value, &mut scratch);
                 func.remove(value);
             } else if let Some(expansion) = expansion(builder, value, &mut scratch) {
@@ -29,6 +31,10 @@ pub(super) fn expand(func: &mut Function) {
     }
 }
 
+fn stored_type(func: &Function, store: Value) -> Type {
+    func.ty(func.operand(store, 1))
+}
+
 /// What replaces the instruction, if it cannot stay.
 fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch) -> Option<Value> {
     let ty = builder.ty(value);
@@ -36,8 +42,8 @@ fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch) -> Opti
         Op::LanewiseUnary | Op::Lanewise | Op::LanewiseDivision => lanewise(builder, value),
         Op::Blend => compare::blend(builder, value),
         Op::Reduce => Some(reduce(builder, value)),
-        Op::Permute => Some(lanes::permute(builder, value, scratch)),
-        Op::MaskedLoad => Some(lanes::masked_load(builder, value, scratch)),
+        Op::Permute => permute::expand(builder, value, scratch),
+        Op::MaskedLoad if !is_native(builder, Op::MaskedLoad, ty) => Some(lanes::masked_load(builder, value, scratch)),
         Op::Select if ty.is_vector() && ty.bytes() > register_bytes(builder) => Some(select_by_mask(builder, value)),
         Op::Load if is_moved_as_integer(ty) => {
             let pointer = builder.operand(value, 0);
@@ -87,7 +93,7 @@ fn lanewise(builder: &mut Builder, value: Value) -> Option<Value> {
         return shift::expand(builder, value);
     }
     let is_quiet_ordering = matches!(op, Op::FLt | Op::FLe) && !instruction.promises().contains(Promises::SIGNALS);
-    if is_quiet_ordering && builder.observes_float_exceptions() {
+    if is_quiet_ordering && builder.observes_float_exceptions() && !builder.features.contains(AVX) {
         return Some(compare::order_quietly(builder, value));
     }
 
@@ -107,11 +113,11 @@ fn fill_register(builder: &mut Builder, value: Value) -> Option<Value> {
     let mut instruction = builder.instruction(value);
     let count = instruction.ty.lane_count();
     let bytes = instruction.ty.bytes().max(builder.ty(builder.operand(value, 0)).bytes());
-    if bytes >= register_bytes(builder) {
+    if bytes >= XMM_BYTES {
         return None;
     }
 
-    let full_count = count * register_bytes(builder) / bytes;
+    let full_count = count * XMM_BYTES / bytes;
     let mut operands: Vec<Value> = builder.operands(value).collect();
     for operand in &mut operands {
         *operand = emit::shuffle(builder, [*operand; 2], full_count, |lane| lane % count);

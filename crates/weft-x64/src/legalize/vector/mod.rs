@@ -1,8 +1,9 @@
 //! Turns operations on vectors of any width into those that the processor has, on one register each.
 //!
 //! [`expand`] first rewrites each operation that is lacking in terms of others, at its own width. [`split`] then cuts
-//! each value that is wider than a register into parts. A narrower vector is widened by living in the low bytes of a
-//! register, whose other bytes may hold anything. Both walks are linear.
+//! each value that is wider than a register into parts, and each operation that is wider than its instruction into
+//! pieces. A narrower vector is widened by living in the low bytes of a register, whose other bytes may hold anything.
+//! Both walks are linear.
 
 mod compare;
 mod convert;
@@ -10,6 +11,7 @@ mod emit;
 mod expand;
 mod integer;
 mod lanes;
+mod permute;
 mod shift;
 mod split;
 
@@ -17,7 +19,7 @@ use weft_ir::Function;
 
 use crate::options::Unsupported;
 
-pub(crate) use emit::is_mask;
+pub(crate) use emit::{XMM_BYTES, is_mask, is_native, repertoire};
 pub(crate) use integer::has_narrow_factors;
 
 pub(super) fn legalize(func: &mut Function) -> Result<(), Unsupported> {

@@ -1,11 +1,13 @@
 //! Shifts and rotations. SSE2 shifts all lanes by one count, has no shift of bytes, and no arithmetic one of 64 bits.
+//! AVX2 adds a count for each lane of 32 or 64 bits. AVX-512 adds rotations, and lacks only the shifts of bytes.
 //!
-//! What is left for selection shifts by a constant, or by a `splat` with the promise `in_range`. Under that promise a
-//! count that is too large shifts all the bits out, as it does in GCC's code.
+//! What is left for selection shifts by one constant, or has the promise `in_range`. Under that promise a count that is
+//! too large shifts all the bits out, as it does in GCC's code.
 
 use weft_ir::{Builder, Lanes, Op, Promises, Type, Value};
+use weft_target::x86_64::features::SSSE3;
 
-use super::emit::{binary, cast, is_native, negate, with_bits};
+use super::emit::{binary, cast, is_native, negate, repertoire, shuffle, with_bits};
 use super::lanes::scalarize;
 
 /// What replaces the instruction, if it cannot stay.
@@ -16,7 +18,7 @@ pub(super) fn expand(builder: &mut Builder, value: Value) -> Option<Value> {
     let width = u128::from(ty.lane().bits());
     let is_in_range = builder.promises(value).contains(Promises::IN_RANGE);
     if matches!(op, Op::RotL | Op::RotR) {
-        return Some(rotate(builder, op, vector, counts));
+        return if is_native(builder, op, ty) { None } else { Some(rotate(builder, op, vector, counts)) };
     }
 
     if let Some(count) = builder.as_splat_bits(counts) {
@@ -31,7 +33,7 @@ pub(super) fn expand(builder: &mut Builder, value: Value) -> Option<Value> {
     }
 
     if builder.op(counts) != Op::Splat {
-        Some(shift_each(builder, value))
+        if is_in_range && shifts_each_lane(builder, op, ty) { None } else { Some(shift_each(builder, value)) }
     } else if !is_in_range {
         let reduced = derive_splat(builder, counts, ty, |builder, count| {
             builder.with_immediate(Op::And, count, width as i64 - 1)
@@ -94,12 +96,51 @@ fn shift_all(builder: &mut Builder, op: Op, vector: Value, counts: Value) -> Val
     binary(builder, Op::And, bytes, kept)
 }
 
+fn shifts_each_lane(builder: &Builder, op: Op, ty: Type) -> bool {
+    repertoire(builder, op, ty).shifts_each_lane(op, ty.lane())
+}
+
+/// A shift with a count for each lane, by instructions that have one too, if there are any.
+fn shift_each_at_once(builder: &mut Builder, value: Value) -> Option<Value> {
+    let op = builder.instruction(value).written_op();
+    let ty = builder.ty(value);
+    let (vector, counts) = builder.operand_pair(value);
+    let reduced = |builder: &mut Builder| with_bits(builder, Op::And, counts, (ty.lane().bits() - 1).into());
+
+    if shifts_each_lane(builder, op, ty) {
+        let counts = reduced(builder);
+        return Some(builder.arithmetic(op, Promises::IN_RANGE, &[vector, counts]));
+    }
+    if shifts_each_lane(builder, Op::LShr, ty) {
+        // The complement of a negative number is not negative, so zeros are shifted into it.
+        let is_negative = with_bits(builder, Op::SLt, vector, 0);
+        let flipped = binary(builder, Op::Xor, vector, is_negative);
+        let promises = builder.promises(value);
+        let shifted = builder.arithmetic(Op::LShr, promises, &[flipped, counts]);
+        return Some(binary(builder, Op::Xor, shifted, is_negative));
+    }
+
+    let doubled = Type::try_vector(Type::int(2 * ty.lane().bits()), ty.lane_count())?;
+    if !shifts_each_lane(builder, op, doubled) {
+        return None;
+    }
+    let counts = reduced(builder);
+    let counts = builder.convert(Op::ZExt, doubled, counts);
+    let vector = builder.convert(if op == Op::AShr { Op::SExt } else { Op::ZExt }, doubled, vector);
+    let shifted = builder.arithmetic(op, Promises::IN_RANGE, &[vector, counts]);
+    Some(builder.convert(Op::Trunc, ty, shifted))
+}
+
 /// A shift with a count for each lane.
 fn shift_each(builder: &mut Builder, value: Value) -> Value {
     let op = builder.instruction(value).written_op();
     let ty = builder.ty(value);
     let width = ty.lane().bits();
     let (mut vector, counts) = builder.operand_pair(value);
+    let is_product = op == Op::Shl && width == 16 && builder.is_constant(counts);
+    if !is_product && let Some(shifted) = shift_each_at_once(builder, value) {
+        return shifted;
+    }
     if width == 64 || ty.lane_count() <= 2 {
         return scalarize(builder, value);
     }
@@ -117,8 +158,28 @@ fn shift_each(builder: &mut Builder, value: Value) -> Value {
     vector
 }
 
+/// A rotation by whole bytes only moves them, which is worth doing where that is cheap.
+fn rotate_by_shuffling(builder: &mut Builder, op: Op, vector: Value, counts: Value) -> Option<Value> {
+    let ty = builder.ty(vector);
+    let count = builder.as_splat_bits(counts)? % u128::from(ty.lane().bits());
+    let step = if builder.features.contains(SSSE3) { 8 } else { 16 };
+    if !count.is_multiple_of(step) {
+        return None;
+    }
+
+    let size = ty.lane().bytes();
+    let distance = if op == Op::RotR { count as u32 / 8 } else { size - count as u32 / 8 };
+    let bytes = cast(builder, Type::I8, vector);
+    let moved = shuffle(builder, [bytes; 2], ty.bytes(), |byte| byte / size * size + (byte + distance) % size);
+    Some(cast(builder, ty.lane(), moved))
+}
+
 /// Counts are taken modulo the width, so the negated one moves the bits that come round.
 fn rotate(builder: &mut Builder, op: Op, vector: Value, counts: Value) -> Value {
+    if let Some(rotated) = rotate_by_shuffling(builder, op, vector, counts) {
+        return rotated;
+    }
+
     let ty = builder.ty(vector);
     let negated = if builder.op(counts) == Op::Splat {
         derive_splat(builder, counts, ty, |builder, count| {

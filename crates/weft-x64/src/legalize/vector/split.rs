@@ -7,12 +7,14 @@
 //!                             %v1 = load.i32x4 %p[16]
 //!                             %w1 = add %v1, <1>
 //! ```
+//!
+//! An operation whose instruction takes only half a register is done in *pieces*, which are joined again into parts.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Block, Builder, Function, Instruction, Op, Position, Type, Users, Value, reverse_postorder};
+use weft_ir::{Block, Builder, Function, Instruction, Lanes, Op, Type, Users, Value, reverse_postorder};
 
-use super::emit::register_bytes;
+use super::emit::{XMM_BYTES, register_bytes};
 use crate::options::Unsupported;
 
 /// From the lowest lanes up.
@@ -26,13 +28,13 @@ struct Splitter {
     uses: Vec<u32>,
     /// Counts the blocks and the effects that the walk has passed.
     epoch: u32,
-    /// By wide load that has one use: its epoch.
+    /// By load of a vector that has one use: its epoch.
     load_epochs: SecondaryMap<Value, u32>,
 }
 
 pub(super) fn split(func: &mut Function) -> Result<(), Unsupported> {
     let register_bytes = register_bytes(func);
-    if (0..func.value_count()).all(|index| func.ty(Value::new(index)).bytes() <= register_bytes) {
+    if (0..func.value_count()).all(|index| func.ty(Value::new(index)).bytes() <= XMM_BYTES) {
         return Ok(());
     }
     let mut splitter = Splitter {
@@ -118,7 +120,11 @@ impl Splitter {
         while let Some(value) = cursor {
             cursor = func.next(value);
             let has_effect = func.has_effect(value);
-            if self.is_wide(func.ty(value)) || func.operands(value).any(|operand| self.is_wide(func.ty(operand))) {
+            if func.op(value) == Op::Load && func.ty(value).is_vector() && self.uses[value.index()] == 1 {
+                self.load_epochs[value] = self.epoch;
+            }
+            let has_wide_operand = func.operands(value).any(|operand| self.is_wide(func.ty(operand)));
+            if self.is_wide(func.ty(value)) || has_wide_operand || is_done_in_pieces(func, value) {
                 self.split_instruction(&mut Builder::before(func, value), value)?;
             }
             self.epoch += u32::from(has_effect);
@@ -151,7 +157,13 @@ impl Splitter {
                 builder.remove(value);
                 return Ok(());
             }
+            Op::MaskedStore => {
+                self.masked_store(builder, value);
+                builder.remove(value);
+                return Ok(());
+            }
             Op::Load => self.load(builder, value),
+            Op::MaskedLoad => self.masked_load(builder, value),
             Op::Splat => {
                 let scalar = builder.operand(value, 0);
                 let part = builder.splat(self.part_type(instruction.ty), scalar);
@@ -159,7 +171,7 @@ impl Splitter {
             }
             Op::Extract | Op::Insert => self.one_lane(builder, value),
             Op::Shuffle => self.shuffle(builder, value),
-            op if op.is_vector_operation() => self.part_by_part(builder, value),
+            op if op.is_vector_operation() => self.piece_by_piece(builder, value),
             _ => return Err(self.refusal(builder, value)),
         };
 
@@ -186,10 +198,6 @@ impl Splitter {
     fn load(&mut self, builder: &mut Builder, load: Value) -> Parts {
         let ty = builder.ty(load);
         let access = builder.access(load);
-        if self.uses[load.index()] == 1 {
-            self.load_epochs[load] = self.epoch;
-        }
-
         let mut parts = Parts::new();
         for part in 0..self.part_count(ty) {
             let (pointer, offset) = self.address_of_part(builder, load, part);
@@ -204,6 +212,28 @@ impl Splitter {
         for (index, part) in (0..).zip(self.parts(builder, stored)) {
             let (pointer, offset) = self.address_of_part(builder, store, index);
             builder.store(pointer, offset, part, access);
+        }
+    }
+
+    fn masked_load(&mut self, builder: &mut Builder, load: Value) -> Parts {
+        let part_type = self.part_type(builder.ty(load));
+        let (pointer, mask) = builder.operand_pair(load);
+        let access = builder.access(load);
+        let mut parts = Parts::new();
+        for (index, mask) in (0..).zip(self.parts(builder, mask)) {
+            let pointer = advanced(builder, pointer, index * self.register_bytes);
+            parts.push(builder.masked_load(part_type, pointer, mask, access));
+        }
+        parts
+    }
+
+    fn masked_store(&mut self, builder: &mut Builder, store: Value) {
+        let [pointer, vector, mask] = [0, 1, 2].map(|index| builder.operand(store, index));
+        let access = builder.access(store);
+        let masks = self.parts(builder, mask);
+        for (index, (part, mask)) in (0..).zip(self.parts(builder, vector).into_iter().zip(masks)) {
+            let pointer = advanced(builder, pointer, index * self.register_bytes);
+            builder.masked_store(pointer, part, mask, access);
         }
     }
 
@@ -224,13 +254,13 @@ impl Splitter {
 
     /// For an operation whose result's lanes depend only on the operands' lanes in the same place.
     ///
-    /// A conversion has one piece for each register of its wider side, so the pieces of the other side are half full.
-    fn part_by_part(&mut self, builder: &mut Builder, value: Value) -> Parts {
+    /// The size of a conversion's pieces is that of its wider side, so those of the other side are smaller.
+    fn piece_by_piece(&mut self, builder: &mut Builder, value: Value) -> Parts {
         let mut instruction: Instruction = builder.instruction(value);
         let operands: SmallVec<[Value; 3]> = builder.operands(value).collect();
         let operand_parts: SmallVec<[Parts; 3]> = operands.iter().map(|&it| self.parts(builder, it)).collect();
         let result_count = self.part_count(instruction.ty) as usize;
-        let piece_count = result_count.max(operand_parts[0].len());
+        let piece_count = piece_count(builder, value) as usize;
         instruction.ty = Type::vector(instruction.ty.lane(), instruction.ty.lane_count() / piece_count as u32);
 
         let mut results = Parts::new();
@@ -239,12 +269,13 @@ impl Splitter {
             for (&operand, parts) in operands.iter().zip(&operand_parts) {
                 let pieces_per_part = piece_count / parts.len();
                 let part = parts[piece / pieces_per_part];
-                // A part that is loaded only when it is needed does not crowd the others out of their registers.
-                if self.load_epochs[operand] == self.epoch && piece % pieces_per_part == 0 {
-                    builder.move_to(part, Position::Before(value));
-                }
                 let count = builder.ty(part).lane_count() / pieces_per_part as u32;
-                inputs.push(builder.subvector(part, (piece % pieces_per_part) as u32 * count, count));
+                let first = (piece % pieces_per_part) as u32 * count;
+                if self.load_epochs[operand] == self.epoch {
+                    inputs.push(piece_of_load(builder, part, first, count));
+                } else {
+                    inputs.push(piece_of(builder, part, first, count));
+                }
             }
             results.push(builder.emit(instruction, &inputs));
         }
@@ -265,6 +296,72 @@ impl Splitter {
     }
 }
 
+fn advanced(builder: &mut Builder, pointer: Value, bytes: u32) -> Value {
+    if bytes == 0 { pointer } else { builder.with_immediate(Op::PtrAdd, pointer, bytes.into()) }
+}
+
+fn piece_count(func: &Function, value: Value) -> u32 {
+    let op = func.instruction(value).written_op();
+    let from = func.ty(func.operand(value, 0));
+    let to = func.ty(value);
+    from.bytes().max(to.bytes()) / func.target.vectors.piece_bytes(func.features, op, from, to)
+}
+
+fn is_done_in_pieces(func: &Function, value: Value) -> bool {
+    let computes =
+        matches!(func.op(value), Op::Lanewise | Op::LanewiseUnary | Op::Blend | Op::SumProducts | Op::SumDistances);
+    computes && piece_count(func, value) > 1
+}
+
+/// The `count` lanes from number `first` on. A constant stays one, and so does a splat.
+fn piece_of(builder: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
+    let whole = builder.ty(vector);
+    let ty = Type::vector(whole.lane(), count);
+    if ty == whole {
+        return vector;
+    }
+    if let Some(lanes) = builder.as_lanes(vector) {
+        return builder.constant_of(&Lanes::from_fn(ty, |lane| lanes.lane(first + lane)));
+    }
+
+    match builder.op(vector) {
+        Op::Splat => {
+            let scalar = builder.operand(vector, 0);
+            Builder::before(builder.func, vector).splat(ty, scalar)
+        }
+        Op::Shuffle if is_concatenation(builder, vector) => {
+            let half = whole.lane_count() / 2;
+            let source = builder.operand(vector, (first / half) as usize);
+            piece_of(builder, source, first % half, count)
+        }
+        _ => builder.subvector(vector, first, count),
+    }
+}
+
+fn is_concatenation(func: &Function, shuffle: Value) -> bool {
+    let count = 2 * func.ty(func.operand(shuffle, 0)).lane_count() as u16;
+    func.shuffle_indices(shuffle).iter().copied().eq(0..count)
+}
+
+/// The same for a load whose memory is unchanged here. What is loaded only when it is needed does not crowd the rest out
+/// of the registers.
+fn piece_of_load(builder: &mut Builder, load: Value, first: u32, count: u32) -> Value {
+    let whole = builder.ty(load);
+    let ty = Type::vector(whole.lane(), count);
+    let offset = builder.offset(load).checked_add_unsigned(first * whole.lane().bytes());
+    if let Some(offset) = offset.filter(|_| ty != whole && ty.bytes() >= 4) {
+        let pointer = builder.operand(load, 0);
+        let access = builder.access(load);
+        return builder.load(ty, pointer, offset, access);
+    }
+
+    if first == 0 {
+        let position = builder.position;
+        builder.move_to(load, position);
+    }
+    builder.subvector(load, first, count)
+}
+
 /// One part of a shuffle's result. The indices number the lanes of all the sources in one row.
 fn gather(builder: &mut Builder, ty: Type, sources: &[Value], indices: &[u16]) -> Value {
     let count = builder.ty(sources[0]).lane_count() as u16;
@@ -279,6 +376,10 @@ fn gather(builder: &mut Builder, ty: Type, sources: &[Value], indices: &[u16]) -
         return if is_whole_source { first } else { builder.shuffle(first, second, &local) };
     }
 
+    if register_bytes(builder) > XMM_BYTES {
+        return gather_source_by_source(builder, sources, indices);
+    }
+
     // As floats, the lanes move without leaving the vector registers.
     let lane_type = if ty.lane() == Type::I32 { Type::F32 } else { ty.lane() };
     let mut gathered = builder.undef(ty.with_lane(lane_type));
@@ -288,4 +389,28 @@ fn gather(builder: &mut Builder, ty: Type, sources: &[Value], indices: &[u16]) -
         gathered = builder.insert_lane(gathered, scalar, lane);
     }
     builder.reinterpret(ty, gathered)
+}
+
+/// The same for more than two sources: the lanes of each are put in their places, and blended with those so far.
+fn gather_source_by_source(builder: &mut Builder, sources: &[Value], indices: &[u16]) -> Value {
+    let source_lanes = builder.ty(sources[0]).lane_count() as u16;
+    let result_lanes = indices.len() as u16;
+    let mut gathered = None;
+    for (number, &source) in (0..).zip(sources) {
+        let is_own = |index: u16| index / source_lanes == number;
+        if !indices.iter().any(|&index| is_own(index)) {
+            continue;
+        }
+
+        // The lanes that are not wanted are read from an undefined vector, which leaves selection free.
+        let unused = builder.func.undef(builder.func.ty(source));
+        let own: Vec<u16> =
+            indices.iter().map(|&index| if is_own(index) { index % source_lanes } else { source_lanes }).collect();
+        let placed = builder.shuffle(source, unused, &own);
+
+        let choice = |(lane, &index): (u16, &u16)| if is_own(index) { result_lanes + lane } else { lane };
+        let choices: Vec<u16> = (0..).zip(indices).map(choice).collect();
+        gathered = Some(gathered.map_or(placed, |earlier| builder.shuffle(earlier, placed, &choices)));
+    }
+    gathered.expect("a shuffle has a lane")
 }

@@ -319,8 +319,13 @@ impl<'a> Context<'a> {
         let ty = func.ty(value);
         match func.op(value) {
             Op::Const | Op::Undef if ty.is_int_or_ptr() => self.code.integer(func.as_bits(value).unwrap_or(0) as i64),
-            Op::Const | Op::VectorConst | Op::Undef => {
-                let bits = func.as_bits(value).or_else(|| self.matcher.vector_bits(value)).unwrap_or(0);
+            Op::VectorConst | Op::Undef if ty.is_vector() => {
+                let mut bytes = func.as_vector_bytes(value).unwrap_or_default().to_vec();
+                bytes.resize(ty.bytes().max(4) as usize, 0);
+                self.code.vector_constant(&bytes)
+            }
+            Op::Const | Op::Undef => {
+                let bits = func.as_bits(value).unwrap_or(0);
                 self.code.vector_constant(&bits.to_le_bytes()[..ty.bytes().max(4) as usize])
             }
             _ => {

@@ -2,17 +2,19 @@
 
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
-use weft_ir::{Symbol, Type};
+use weft_ir::{Features, Symbol, Type};
 use weft_mach::{
     Anchor, Block, BlockData, Class, Code, Constant, Exit, Function, JumpTable, Mem, Opcode, Operand, Reg, Slot,
 };
+use weft_target::x86_64::features::AVX2;
 
-use super::opcodes::{class_of, fits_immediate};
+use super::opcodes::{class_of, fits_immediate, sized};
 use crate::table::{Op as X, Width};
 use crate::target::load_opcode;
 
 pub struct Emitter {
     out: Function,
+    features: Features,
     /// Each floating value is made once.
     floating: FxHashMap<(Opcode, Operand), Reg>,
     vector_constants: FxHashMap<Constant, Reg>,
@@ -26,14 +28,14 @@ pub struct OpenBlock {
 
 impl Emitter {
     /// Begins with a block of each frequency, and room for the code of about so many values.
-    pub fn new(frequencies: &[f32], value_count: usize) -> Emitter {
+    pub fn new(frequencies: &[f32], value_count: usize, features: Features) -> Emitter {
         let mut out = Function { code: Code::with_capacity(value_count), ..Function::default() };
         out.virtuals.reserve(value_count);
         out.blocks.reserve(frequencies.len());
         for &frequency in frequencies {
             out.new_block(frequency);
         }
-        Emitter { out, floating: FxHashMap::default(), vector_constants: FxHashMap::default() }
+        Emitter { out, features, floating: FxHashMap::default(), vector_constants: FxHashMap::default() }
     }
 
     pub fn finish(self) -> Function {
@@ -53,7 +55,7 @@ impl Emitter {
 
     #[inline]
     pub fn emit_to(&mut self, opcode: impl Into<Opcode>, result: Reg, inputs: &[Operand]) {
-        let mut operands = [Operand::Reg(result); 4];
+        let mut operands = [Operand::Reg(result); 5];
         operands[1..=inputs.len()].copy_from_slice(inputs);
         self.emit(opcode, &operands[..=inputs.len()]);
     }
@@ -143,16 +145,48 @@ impl Emitter {
             return known;
         }
 
-        let size = constant.size();
-        let reg = if bytes.iter().all(|&byte| byte == 0) {
-            self.out.new_floating(Class::Vector, size, X::XmmZero.into(), &[])
-        } else if bytes == [0xff; 16] {
-            self.out.new_floating(Class::Vector, size, X::XmmOnes.into(), &[])
-        } else {
-            let place = Mem::at(Anchor::Constant(self.out.constants.push(constant)), 0);
-            self.out.new_floating(Class::Vector, size, load_opcode(Class::Vector, size), &[place.into()])
-        };
+        let (opcode, input) = self.making_of(bytes);
+        let reg = self.out.new_floating(Class::Vector, constant.size(), opcode, input.as_slice());
         self.vector_constants.insert(constant, reg);
+        reg
+    }
+
+    /// The instruction that puts a constant in a vector register, and its operand.
+    ///
+    /// A constant of up to 32 bytes is whole in the pool, so that its users can read it there when the sixteen registers
+    /// are short. One of 64 bytes would fill a line of the cache.
+    fn making_of(&mut self, bytes: &[u8]) -> (Opcode, Option<Operand>) {
+        let size = bytes.len() as u32;
+        let repeats = |period: usize| bytes.chunks(period).all(|chunk| chunk == &bytes[..period]);
+        let (opcode, stored) = match (size, bytes[0]) {
+            (_, 0) if repeats(1) => return (X::XmmZero.into(), None),
+            (16, 0xff) if repeats(1) => return (X::XmmOnes.into(), None),
+            (32, 0xff) if repeats(1) && self.features.contains(AVX2) => return (sized(X::XmmOnes, size).into(), None),
+            (64, 0xff) if repeats(1) => return (sized(X::ZmmOnes, size).into(), Some(Operand::Imm(0xff))),
+            (64, _) if repeats(4) => (sized(X::Vpbroadcast.of(Width::W32), size).into(), 4),
+            (64, _) if repeats(8) => (sized(X::Vpbroadcast.of(Width::W64), size).into(), 8),
+            (64, _) if repeats(16) => (sized(X::Vbroadcasti128, size).into(), 16),
+            _ => (load_opcode(Class::Vector, size as u8), bytes.len()),
+        };
+        (opcode, Some(self.pooled(&bytes[..stored]).into()))
+    }
+
+    fn pooled(&mut self, bytes: &[u8]) -> Mem {
+        Mem::at(Anchor::Constant(self.out.constants.push(Constant::new(bytes))), 0)
+    }
+
+    /// A mask register that holds these bits.
+    pub fn lane_mask(&mut self, bits: u64) -> Reg {
+        let key = (X::Kmov.into(), Operand::Imm(bits as i64));
+        if let Some(&known) = self.floating.get(&key) {
+            return known;
+        }
+
+        let width = [Width::W16, Width::W32].into_iter().find(|width| bits >> width.bits() == 0).unwrap_or(Width::W64);
+        let size = width.bytes().max(4);
+        let place = self.pooled(&bits.to_le_bytes()[..size.into()]);
+        let reg = self.out.new_floating(Class::Mask, size, X::Kmov.of(width), &[place.into()]);
+        self.floating.insert(key, reg);
         reg
     }
 

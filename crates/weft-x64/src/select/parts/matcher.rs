@@ -105,12 +105,6 @@ impl<'a> Matcher<'a> {
         Some(if self.func.ty(value) == Type::I1 { number & 1 } else { number })
     }
 
-    /// The bytes of a constant vector.
-    pub fn vector_bits(&self, value: Value) -> Option<u128> {
-        let bytes = self.func.as_vector_bytes(value)?;
-        Some(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)))
-    }
-
     /// A constant that fits an instruction.
     #[inline]
     pub fn immediate(&self, value: Value) -> Option<i64> {

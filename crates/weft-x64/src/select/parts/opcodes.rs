@@ -1,10 +1,11 @@
 //! The widths of types, and the instructions that move or extend a value of each.
 
-use weft_ir::{Op, Type};
+use weft_ir::{Features, Instruction, Op, Promises, Type};
 use weft_mach::{Class, Mem, Opcode};
+use weft_target::x86_64::features::AVX;
 
 use crate::table::Width::{W8, W16, W32, W64};
-use crate::table::{Op as X, Width};
+use crate::table::{Form, Length, Op as X, Width};
 
 /// The width at which a type is compared and stored.
 pub fn exact_width(ty: Type) -> Width {
@@ -28,11 +29,30 @@ pub fn offset_by(place: Mem, bytes: u32) -> Mem {
     Mem { displacement: place.displacement + bytes as i32, ..place }
 }
 
+/// The form of a vector instruction that works on so many bytes.
+pub fn sized(opcode: impl Into<Opcode>, bytes: u32) -> Form {
+    Form { length: Length::for_bytes(bytes), ..Form::new(opcode.into()) }
+}
+
+/// The immediate of `cmpps`. Only AVX has orderings that do not signal for a quiet NaN.
+pub fn float_predicate(comparison: Instruction, features: Features) -> i64 {
+    let is_quiet = !comparison.promises().contains(Promises::SIGNALS) && features.contains(AVX);
+    match comparison.written_op() {
+        Op::FEq => 0,
+        Op::FLt if is_quiet => 0x11,
+        Op::FLe if is_quiet => 0x12,
+        Op::FLt => 1,
+        Op::FLe => 2,
+        Op::FUnordered => 3,
+        _ => 4,
+    }
+}
+
 /// Loads from an address of any alignment; a narrow integer is zero-extended.
 pub fn loading(ty: Type) -> Opcode {
     match ty.bytes() {
         _ if ty.is_int_or_ptr() => zero_extending(exact_width(ty)),
-        16 => X::LoadUnaligned.into(),
+        16.. => sized(X::LoadUnaligned, ty.bytes()).into(),
         _ => X::FLoad.of(exact_width(ty)),
     }
 }
@@ -40,7 +60,7 @@ pub fn loading(ty: Type) -> Opcode {
 pub fn storing(ty: Type) -> Opcode {
     match ty.bytes() {
         _ if ty.is_int_or_ptr() => X::Store.of(exact_width(ty)),
-        16 => X::StoreUnaligned.into(),
+        16.. => sized(X::StoreUnaligned, ty.bytes()).into(),
         _ => X::FStore.of(exact_width(ty)),
     }
 }

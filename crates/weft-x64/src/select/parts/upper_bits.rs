@@ -36,7 +36,8 @@ pub fn is_free_cast(matcher: &Matcher<'_>, value: Value) -> bool {
     }
 }
 
-/// Whether a cast, an `extract` or a `shuffle` gives the low bytes of its first operand, in a vector register.
+/// Whether a cast, an `extract` or a `shuffle` gives the low bytes of its first operand, in a vector register. Any
+/// other lanes are undefined.
 pub fn is_low_part_of_vector(func: &Function, value: Value) -> bool {
     let ty = func.ty(value);
     let operand = func.ty(func.operand(value, 0));
@@ -44,7 +45,10 @@ pub fn is_low_part_of_vector(func: &Function, value: Value) -> bool {
         Op::VectorBitcast => !ty.is_int() && !operand.is_int(),
         Op::Extract => ty.is_float() && func.aux(value) == 0,
         _ => {
-            ty.bytes() <= operand.bytes() && (0..).zip(func.shuffle_indices(value)).all(|(lane, &index)| lane == index)
+            let count = operand.lane_count() as u16;
+            let is_rest_undefined = func.op(func.operand(value, 1)) == Op::Undef;
+            let is_kept = |(lane, &index)| if index < count { index == lane } else { is_rest_undefined };
+            (0..).zip(func.shuffle_indices(value)).all(is_kept)
         }
     }
 }

@@ -4,19 +4,21 @@ use weft_ir::{Op, Type, Value};
 use weft_mach::{Opcode, Operand};
 
 use super::counts::ShiftCounts;
-use super::operand;
-use crate::legalize::has_narrow_factors;
+use super::instructions::{self, Domain};
+use super::{operand, ternary};
+use crate::legalize::{has_narrow_factors, is_native, repertoire};
 use crate::select::parts::context::Context;
-use crate::select::parts::opcodes::exact_width;
-use crate::table::Width::{self, W8, W16, W32};
+use crate::select::parts::opcodes::{exact_width, float_predicate, sized};
+use crate::table::Width::{self, W8, W16, W32, W64};
 use crate::table::{Form, Op as X};
 
 /// The instruction for `op left, right` on lanes of this width.
 fn binary_opcode(op: Op, width: Width) -> Opcode {
-    let by_width = |bytes: X, words: X, doublewords: X| match width {
+    let by_width = |bytes: X, words: X, doublewords: X, quadwords: X| match width {
         W8 => bytes.into(),
         W16 => words.into(),
-        _ => doublewords.into(),
+        W32 => doublewords.into(),
+        W64 => quadwords.into(),
     };
     match op {
         Op::Add => X::Padd.of(width),
@@ -27,16 +29,19 @@ fn binary_opcode(op: Op, width: Width) -> Opcode {
         Op::USubSat => X::Psubus.of(width),
         Op::UAverage => X::Pavg.of(width),
         Op::Mul if width == W16 => X::Pmullw.into(),
-        Op::Mul => X::Pmulld.into(),
+        Op::Mul if width == W32 => X::Pmulld.into(),
+        Op::Mul => X::Vpmullq.into(),
         Op::SMulHigh => X::Pmulhw.into(),
         Op::UMulHigh => X::Pmulhuw.into(),
-        Op::SMin => by_width(X::Pminsb, X::Pminsw, X::Pminsd),
-        Op::SMax => by_width(X::Pmaxsb, X::Pmaxsw, X::Pmaxsd),
-        Op::UMin => by_width(X::Pminub, X::Pminuw, X::Pminud),
-        Op::UMax => by_width(X::Pmaxub, X::Pmaxuw, X::Pmaxud),
-        Op::And => X::Pand.into(),
-        Op::Or => X::Por.into(),
-        Op::Xor => X::Pxor.into(),
+        Op::SMin => by_width(X::Pminsb, X::Pminsw, X::Pminsd, X::Vpminsq),
+        Op::SMax => by_width(X::Pmaxsb, X::Pmaxsw, X::Pmaxsd, X::Vpmaxsq),
+        Op::UMin => by_width(X::Pminub, X::Pminuw, X::Pminud, X::Vpminuq),
+        Op::UMax => by_width(X::Pmaxub, X::Pmaxuw, X::Pmaxud, X::Vpmaxuq),
+        Op::RotL => X::Vprolv.of(width),
+        Op::RotR => X::Vprorv.of(width),
+        Op::Shl => X::Vpsllv.of(width),
+        Op::LShr => X::Vpsrlv.of(width),
+        Op::AShr => X::Vpsrav.of(width),
         Op::Eq if width > W32 => X::Pcmpeqq.into(),
         Op::Eq => X::Pcmpeq.of(width),
         Op::FAdd => X::Addp.of(width),
@@ -51,9 +56,10 @@ fn binary_opcode(op: Op, width: Width) -> Opcode {
 
 const ZERO_EXTENSIONS: [X; 6] = [X::Pmovzxbw, X::Pmovzxbd, X::Pmovzxbq, X::Pmovzxwd, X::Pmovzxwq, X::Pmovzxdq];
 const SIGN_EXTENSIONS: [X; 6] = [X::Pmovsxbw, X::Pmovsxbd, X::Pmovsxbq, X::Pmovsxwd, X::Pmovsxwq, X::Pmovsxdq];
+const TRUNCATIONS: [X; 6] = [X::Vpmovwb, X::Vpmovdb, X::Vpmovqb, X::Vpmovdw, X::Vpmovqw, X::Vpmovqd];
 
-fn extension(rows: [X; 6], from: Type, to: Type) -> X {
-    match (from, to) {
+fn resizing(rows: [X; 6], narrow: Type, wide: Type) -> X {
+    match (narrow, wide) {
         (Type::I8, Type::I16) => rows[0],
         (Type::I8, Type::I32) => rows[1],
         (Type::I8, _) => rows[2],
@@ -63,73 +69,110 @@ fn extension(rows: [X; 6], from: Type, to: Type) -> X {
     }
 }
 
-/// The immediate of `cmpps`.
-fn predicate(op: Op) -> i64 {
-    match op {
-        Op::FEq => 0,
-        Op::FLt => 1,
-        Op::FLe => 2,
-        Op::FUnordered => 3,
-        _ => 4,
+/// The instruction that converts between floats and integers, or floats of two widths.
+fn conversion(op: Op, from: Type, to: Type) -> X {
+    use Op::*;
+    match (op, from.bits(), to.bits()) {
+        (FConvert, 32, _) => X::Cvtps2pd,
+        (FConvert, ..) => X::Cvtpd2ps,
+        (SIntToFloat, 32, 32) => X::Cvtdq2ps,
+        (SIntToFloat, 32, _) => X::Cvtdq2pd,
+        (SIntToFloat, _, 32) => X::Vcvtqq2ps,
+        (SIntToFloat, ..) => X::Vcvtqq2pd,
+        (UIntToFloat, 32, 32) => X::Vcvtudq2ps,
+        (UIntToFloat, 32, _) => X::Vcvtudq2pd,
+        (UIntToFloat, _, 32) => X::Vcvtuqq2ps,
+        (UIntToFloat, ..) => X::Vcvtuqq2pd,
+        (FloatToSInt, 32, 32) => X::Cvttps2dq,
+        (FloatToSInt, 32, _) => X::Vcvttps2qq,
+        (FloatToSInt, _, 32) => X::Cvttpd2dq,
+        (FloatToSInt, ..) => X::Vcvttpd2qq,
+        (FloatToUInt, 32, 32) => X::Vcvttps2udq,
+        (FloatToUInt, 32, _) => X::Vcvttps2uqq,
+        (FloatToUInt, _, 32) => X::Vcvttpd2udq,
+        (FloatToUInt, ..) => X::Vcvttpd2uqq,
+        _ => panic!("{} on vectors reached instruction selection", op.name()),
     }
 }
 
 fn define_packed(cx: &mut Context<'_>, value: Value, opcode: impl Into<Opcode>, left: Value, right: Value) {
-    let operands = [cx.reg(left).into(), operand::packed(cx, right)];
-    cx.define(value, opcode, &operands);
+    let left = cx.reg(left).into();
+    let (form, right) = operand::or_broadcast(cx, right, sized(opcode, cx.func.ty(value).bytes()), 2);
+    cx.define(value, form, &[left, right]);
 }
 
 pub fn unary(cx: &mut Context<'_>, value: Value) {
     let operand = cx.func.operand(value, 0);
     let from = cx.func.ty(operand).lane();
     let to = cx.func.ty(value).lane();
-    let opcode = match (cx.func.instruction(value).written_op(), from, to) {
-        (Op::ZExt, ..) => extension(ZERO_EXTENSIONS, from, to).into(),
-        (Op::SExt, ..) => extension(SIGN_EXTENSIONS, from, to).into(),
-        (Op::Abs, ..) => X::Pabs.of(exact_width(to)),
-        (Op::FSqrt, ..) => X::Sqrtp.of(exact_width(to)),
-        (Op::FConvert, Type::F32, _) => X::Cvtps2pd.into(),
-        (Op::FConvert, ..) => X::Cvtpd2ps.into(),
-        (Op::SIntToFloat, _, Type::F32) => X::Cvtdq2ps.into(),
-        (Op::SIntToFloat, ..) => X::Cvtdq2pd.into(),
-        (Op::FloatToSInt, Type::F32, _) => X::Cvttps2dq.into(),
-        (Op::FloatToSInt, ..) => X::Cvttpd2dq.into(),
-        (op, ..) => panic!("{} on vectors reached instruction selection", op.name()),
+    let opcode = match cx.func.instruction(value).written_op() {
+        Op::ZExt => resizing(ZERO_EXTENSIONS, from, to).into(),
+        Op::SExt => resizing(SIGN_EXTENSIONS, from, to).into(),
+        Op::Trunc => resizing(TRUNCATIONS, to, from).into(),
+        Op::Abs => X::Pabs.of(exact_width(to)),
+        Op::Clz => X::Vplzcnt.of(exact_width(to)),
+        Op::Popcount => X::Vpopcnt.of(exact_width(to)),
+        Op::FSqrt => X::Sqrtp.of(exact_width(to)),
+        op => conversion(op, from, to).into(),
     };
-    let source = operand::for_field(cx, operand, Form::new(opcode), 1);
-    cx.define(value, opcode, &[source]);
+    let form = sized(opcode, cx.func.ty(operand).bytes().max(cx.func.ty(value).bytes()));
+    let source = operand::for_field(cx, operand, form, 1);
+    cx.define(value, form, &[source]);
 }
 
 pub fn binary(cx: &mut Context<'_>, shift_counts: &mut ShiftCounts, value: Value) {
-    let instruction = cx.func.instruction(value);
+    let func = cx.func;
+    let instruction = func.instruction(value);
     let op = instruction.written_op();
-    let (mut left, mut right) = cx.func.operand_pair(value);
-    let lane = cx.func.ty(left).lane();
-    let width = exact_width(lane);
+    let (mut left, mut right) = func.operand_pair(value);
+    let ty = func.ty(left);
+    let width = exact_width(ty.lane());
     if instruction.is_commutative() && operand::is_foldable(cx, left) && !operand::is_foldable(cx, right) {
         std::mem::swap(&mut left, &mut right);
     }
 
     match op {
-        Op::Shl | Op::LShr | Op::AShr => shift(cx, shift_counts, value, op, width),
+        Op::And | Op::Or | Op::Xor => logic(cx, value, left, right),
+        Op::Shl | Op::LShr | Op::AShr | Op::RotL | Op::RotR => shift(cx, shift_counts, value, op, width),
         Op::SLt if width > W32 => define_packed(cx, value, X::Pcmpgtq, right, left),
         Op::SLt => define_packed(cx, value, X::Pcmpgt.of(width), right, left),
-        Op::And if let Some(inverted) = complemented(cx, left) => {
-            define_packed(cx, value, X::Pandn, inverted, right);
-        }
-        Op::And if let Some(inverted) = complemented(cx, right) => {
-            define_packed(cx, value, X::Pandn, inverted, left);
-        }
-        Op::Mul if lane == Type::I64 => {
-            debug_assert!(has_narrow_factors(cx.func, value), "a wider product is expanded");
+        // Without an instruction for it, a product of wider factors has been expanded.
+        Op::Mul if width == W64 && (!is_native(func, op, ty) || has_narrow_factors(func, value)) => {
             define_packed(cx, value, X::Pmuludq, unmasked(cx, left), unmasked(cx, right));
         }
         _ if op.is_float_comparison() => {
-            let operands = [cx.reg(left).into(), operand::packed(cx, right), Operand::Imm(predicate(op))];
-            cx.define(value, X::Cmpp.of(width), &operands);
+            let form = sized(X::Cmpp.of(width), ty.bytes());
+            let predicate = Operand::Imm(float_predicate(instruction, func.features));
+            let operands = [cx.reg(left).into(), operand::for_field(cx, right, form, 2), predicate];
+            cx.define(value, form, &operands);
         }
         _ => define_packed(cx, value, binary_opcode(op, width), left, right),
     }
+}
+
+fn logic(cx: &mut Context<'_>, value: Value, left: Value, right: Value) {
+    let op = cx.func.instruction(value).written_op();
+    let ty = cx.func.ty(value);
+    let unit = repertoire(cx.func, op, ty);
+    if ternary::try_select(cx, value) {
+        return;
+    }
+
+    // The width says only what a broadcast repeats.
+    let width = if ty.lane() == Type::I32 { W32 } else { W64 };
+    let with_width = |opcode| {
+        let form = Form::new(opcode);
+        if form.op.has_width(width) { Form { width, ..form } } else { form }
+    };
+    if op == Op::And {
+        for (one, other) in [(left, right), (right, left)] {
+            if let Some(inverted) = complemented(cx, one) {
+                let opcode = Domain::Integer.within(unit).choose(X::Pandn, X::Andnps);
+                return define_packed(cx, value, with_width(opcode), inverted, other);
+            }
+        }
+    }
+    define_packed(cx, value, with_width(instructions::bitwise(unit, op)), left, right);
 }
 
 /// The other operand of `value`, if that applies `op` to it and a constant with these bits in each lane.
@@ -152,26 +195,27 @@ fn unmasked(cx: &Context<'_>, factor: Value) -> Value {
     operand_beside(cx, factor, Op::And, u32::MAX.into()).unwrap_or(factor)
 }
 
+/// A shift or a rotation.
 fn shift(cx: &mut Context<'_>, shift_counts: &mut ShiftCounts, value: Value, op: Op, width: Width) {
     let (vector, counts) = cx.func.operand_pair(value);
-    let (by_immediate, by_register) = match op {
-        Op::Shl => (X::PsllImm, X::Psll),
-        Op::LShr => (X::PsrlImm, X::Psrl),
-        _ => (X::PsraImm, X::Psra),
+    let bytes = cx.func.ty(value).bytes();
+    let (by_immediate, by_one_count) = match op {
+        Op::Shl => (X::PsllImm, Some(X::Psll)),
+        Op::LShr => (X::PsrlImm, Some(X::Psrl)),
+        Op::AShr => (X::PsraImm, Some(X::Psra)),
+        Op::RotL => (X::VprolImm, None),
+        _ => (X::VprorImm, None),
     };
-    let source = cx.reg(vector).into();
+
     if let Some(count) = cx.func.as_splat_bits(counts) {
-        return cx.define(value, by_immediate.of(width), &[source, Operand::Imm(count.min(64) as i64)]);
+        let is_rotation = by_one_count.is_none();
+        let count = if is_rotation { count % u128::from(width.bits()) } else { count.min(64) };
+        let source = cx.reg(vector).into();
+        cx.define(value, sized(by_immediate.of(width), bytes), &[source, Operand::Imm(count as i64)]);
+    } else if let Some(row) = by_one_count.filter(|_| cx.func.op(counts) == Op::Splat) {
+        let operands = [cx.reg(vector).into(), shift_counts.request(cx, counts).into()];
+        cx.define(value, sized(row.of(width), bytes), &operands);
+    } else {
+        define_packed(cx, value, binary_opcode(op, width), vector, counts);
     }
-
-    let count = shift_counts.request(cx, counts);
-    cx.define(value, by_register.of(width), &[source, count.into()]);
-}
-
-pub fn blend(cx: &mut Context<'_>, value: Value) {
-    let [mask, if_set, if_clear] = [0, 1, 2].map(|index| cx.func.operand(value, index));
-    let width = exact_width(cx.func.ty(value).lane());
-    let opcode = if width == W8 { X::Pblendvb.into() } else { X::Blendvp.of(width) };
-    let operands = [cx.reg(if_clear).into(), operand::packed(cx, if_set), cx.reg(mask).into()];
-    cx.define(value, opcode, &operands);
 }

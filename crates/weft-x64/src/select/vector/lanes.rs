@@ -2,16 +2,18 @@
 
 use smallvec::SmallVec;
 use weft_ir::{Function, Op, Type, Value};
-use weft_mach::{Class, Operand};
-use weft_target::x86_64::features::{SSE4_1, SSSE3};
+use weft_target::x86_64::Repertoire;
+use weft_target::x86_64::features::SSE4_1;
 
 use super::counts::ShiftCounts;
+use super::instructions::{self, Domain};
 use super::operand;
+use super::pattern::{GROUP, Lane, Lanes, Pattern, wanted};
 use super::plan::{Input, Plan, ZERO};
-use super::shuffle::{Pattern, Shuffler};
+use super::search::Search;
 use crate::legalize::is_mask;
 use crate::select::parts::context::Context;
-use crate::select::parts::opcodes::{exact_width, full_width, loading, offset_by};
+use crate::select::parts::opcodes::{exact_width, full_width, loading, offset_by, sized};
 use crate::table::Width::{W32, W64};
 use crate::table::{Op as X, Width};
 
@@ -29,48 +31,33 @@ struct Run {
     is_clean: bool,
 }
 
-/// The bytes of a result whose lanes come from the byte offsets that `source` gives for their numbers.
-fn pattern_of(ty: Type, source: impl Fn(u32) -> Option<u32>) -> Pattern {
-    let size = ty.lane().bytes();
-    std::array::from_fn(|at| {
-        let at = at as u32;
-        if at >= ty.bytes() { None } else { source(at / size).map(|offset| (offset + at % size) as u8) }
-    })
+fn repertoire(cx: &Context<'_>, ty: Type) -> Repertoire {
+    Repertoire { features: cx.func.features, bytes: ty.bytes().max(GROUP) }
 }
 
-/// Emits a plan, whose last step should give `result`, as the definition of `value`.
-fn carry_out(cx: &mut Context<'_>, mut plan: Plan, result: Input, value: Value) {
-    if plan.steps.is_empty() || result != Input::Step(plan.steps.len() - 1) {
-        plan.vector(X::Movaps, &[result]);
+fn vector_input(cx: &Context<'_>, plan: &mut Plan, vector: Value) -> Input {
+    cx.func.as_vector_bytes(vector).map_or(Input::Value(vector), |bytes| plan.constant(bytes))
+}
+
+/// Plans the value of this type whose lanes are those that `source` gives for their numbers.
+fn plan_shuffle(cx: &Context<'_>, plan: &mut Plan, ty: Type, source: impl Fn(u32) -> Option<Lane>) -> Input {
+    let lanes: Lanes = (0..ty.lane_count()).map(source).collect();
+    Search { plan, features: cx.func.features, domain: Domain::of(ty) }
+        .shuffle(&Pattern::from_lanes(&lanes, ty.lane().bytes()))
+}
+
+/// The lanes of a group, or all of them if there are fewer.
+fn group_type(ty: Type) -> Type {
+    Type::vector(ty.lane(), ty.lane_count().min(GROUP / ty.lane().bytes()))
+}
+
+/// Plans the group with this number, of a vector of type `ty`.
+fn plan_group(cx: &Context<'_>, plan: &mut Plan, ty: Type, source: Input, number: u32) -> Input {
+    if let Some(bytes) = plan.constant_bytes(source, ty.bytes()) {
+        return plan.constant(&bytes[(number * GROUP) as usize..][..GROUP as usize]);
     }
-
-    let mut registers = Vec::with_capacity(plan.steps.len());
-    for (number, step) in plan.steps.iter().enumerate() {
-        let mut operands: SmallVec<[Operand; 3]> = SmallVec::new();
-        for &input in &step.inputs {
-            operands.push(match input {
-                Input::Value(value) => cx.reg(value).into(),
-                Input::Step(earlier) => registers[earlier],
-                Input::Constant(bits) => cx.code.vector_constant(&bits.to_le_bytes()).into(),
-                Input::Immediate(number) => Operand::Imm(number),
-            });
-        }
-        let register = match step.class {
-            _ if number + 1 == plan.steps.len() => cx.result(value),
-            Class::Vector => cx.code.temporary(Type::I64X2),
-            _ => cx.code.general(W32),
-        };
-        cx.code.emit_to(step.opcode, register, &operands);
-        registers.push(register.into());
-    }
-}
-
-fn vector_input(cx: &Context<'_>, vector: Value) -> Input {
-    cx.matcher.vector_bits(vector).map_or(Input::Value(vector), Input::Constant)
-}
-
-fn plan_shuffle(cx: &Context<'_>, plan: &mut Plan, pattern: &Pattern, sources: [Input; 2]) -> Input {
-    Shuffler { plan, has_ssse3: cx.has(SSSE3) }.shuffle(pattern, sources)
+    let group = group_type(ty);
+    plan_shuffle(cx, plan, group, |lane| Some(Lane { source, index: number * group.lane_count() + lane }))
 }
 
 /// The scalar in the lowest lane of a vector register.
@@ -89,50 +76,109 @@ fn lowest_lane(cx: &Context<'_>, plan: &mut Plan, scalar: Value) -> Run {
 /// Whether the vector is a register of masks, with each lane cut in two.
 fn is_halved_mask(func: &Function, vector: Value) -> bool {
     let ty = func.ty(vector);
-    if func.op(vector) != Op::VectorBitcast || ty.bytes() != 16 {
+    if func.op(vector) != Op::VectorBitcast || ty.bytes() < GROUP {
         return false;
     }
     let mask = func.operand(vector, 0);
     func.ty(mask).lane_count() * 2 == ty.lane_count() && is_mask(func, mask)
 }
 
-/// The instruction for a shuffle that truncates masks. Packing saturates, which leaves 0 and -1 as they are.
-fn packing_of_masks(func: &Function, shuffle: Value) -> Option<X> {
+/// Plans a shuffle that truncates masks. Packing saturates, which leaves 0 and -1 as they are.
+fn pack_masks(cx: &Context<'_>, plan: &mut Plan, shuffle: Value) -> Option<Input> {
+    let func = cx.func;
+    let (first, second) = func.operand_pair(shuffle);
     let op = match func.ty(shuffle).lane() {
         Type::I8 => X::Packsswb,
         Type::I16 => X::Packssdw,
         _ => return None,
     };
+    let unit = repertoire(cx, func.ty(first));
     let keeps_lower_halves = (0..).zip(func.shuffle_indices(shuffle)).all(|(lane, &index)| index == 2 * lane);
-    let reads_masks = func.operands(shuffle).all(|source| is_halved_mask(func, source));
-    if keeps_lower_halves && reads_masks { Some(op) } else { None }
+    let reads_masks = is_halved_mask(func, first) && is_halved_mask(func, second);
+    if !keeps_lower_halves || !reads_masks || !unit.has_integers(Type::I8) {
+        return None;
+    }
+
+    // Each group gets eight bytes from either source.
+    let source = plan.sized(op, unit.bytes, &[Input::Value(first), Input::Value(second)]);
+    let groups = unit.bytes / GROUP;
+    let quadwords = Type::vector(Type::I64, func.ty(shuffle).bytes().div_ceil(8));
+    Some(plan_shuffle(cx, plan, quadwords, |place| Some(Lane { source, index: place % groups * 2 + place / groups })))
+}
+
+/// Selects a shuffle of a load that reads neighbouring lanes, once or again and again, as another load.
+fn try_load_lanes(cx: &mut Context<'_>, shuffle: Value, lanes: &[Option<Lane>]) -> bool {
+    let ty = cx.func.ty(shuffle);
+    let Some(Lane { source: source @ Input::Value(vector), index: first }) = lanes[0] else { return false };
+    let Some(load) = operand::absorbable_load(cx, vector) else { return false };
+
+    let repeats_after =
+        |&count: &u32| wanted(lanes).all(|(place, lane)| lane == Lane { source, index: first + place % count });
+    let Some(count) = (0..=ty.lane_count().ilog2()).map(|power| 1 << power).find(repeats_after) else { return false };
+    let opcode = if first + count > cx.func.ty(vector).lane_count() || ty.bytes() < 4 {
+        None
+    } else if count == ty.lane_count() {
+        Some(loading(ty))
+    } else {
+        let opcode = instructions::broadcast_load(repertoire(cx, ty), Domain::of(ty), count * ty.lane().bytes());
+        opcode.map(|opcode| sized(opcode, ty.bytes()).into())
+    };
+
+    let Some(opcode) = opcode else { return false };
+    let place = offset_by(cx.place_of(load), first * ty.lane().bytes());
+    cx.define(shuffle, opcode, &[place.into()]);
+    true
 }
 
 pub fn shuffle(cx: &mut Context<'_>, value: Value) {
     let func = cx.func;
-    let (first, second) = func.operand_pair(value);
-    if let Some(op) = packing_of_masks(func, value) {
-        let operands = [cx.reg(first).into(), cx.reg(second).into()];
-        return cx.define(value, op, &operands);
+    let mut plan = Plan::default();
+    if let Some(result) = pack_masks(cx, &mut plan, value) {
+        return plan.carry_out(cx, result, value);
     }
 
-    let count = func.ty(first).lane_count();
-    let size = func.ty(first).lane().bytes();
-    let pattern = pattern_of(func.ty(value), |lane| {
-        let index = u32::from(func.shuffle_indices(value)[lane as usize]);
-        let (source, offset) =
-            if index < count { (first, index * size) } else { (second, 16 + (index - count) * size) };
-        if func.op(source) == Op::Undef { None } else { Some(offset) }
+    let count = func.ty(func.operand(value, 0)).lane_count();
+    let sources = [0, 1].map(|index| {
+        let vector = func.operand(value, index);
+        if func.op(vector) == Op::Undef { None } else { Some(vector_input(cx, &mut plan, vector)) }
     });
+    let lane_at = |index: u32| Some(Lane { source: sources[(index / count) as usize]?, index: index % count });
+    let lanes: Lanes = func.shuffle_indices(value).iter().map(|&index| lane_at(index.into())).collect();
 
+    if !try_load_lanes(cx, value, &lanes) {
+        let result = plan_shuffle(cx, &mut plan, func.ty(value), |lane| lanes[lane as usize]);
+        plan.carry_out(cx, result, value);
+    }
+}
+
+/// Legalization has left only what one instruction does.
+pub fn permute(cx: &mut Context<'_>, value: Value) {
+    let ty = cx.func.ty(value);
+    let size = ty.lane().bytes();
+    let unit = repertoire(cx, ty);
     let mut plan = Plan::default();
-    let result = plan_shuffle(cx, &mut plan, &pattern, [vector_input(cx, first), vector_input(cx, second)]);
-    carry_out(cx, plan, result, value);
+    let [first, second, indices] = [0, 1, 2].map(|index| Input::Value(cx.func.operand(value, index)));
+
+    let result = match (ty.bytes(), size) {
+        (GROUP, 1) if first == second => {
+            // The top bit of an index would clear its byte.
+            let index_bits = plan.constant(&[GROUP as u8 - 1; GROUP as usize]);
+            let reduced = plan.vector(X::Pand, &[indices, index_bits]);
+            plan.vector(X::Pshufb, &[first, reduced])
+        }
+        (GROUP, 4) if first == second => plan.vector(X::Vpermilp.of(W32), &[first, indices]),
+        (32.., _) if first == second => {
+            plan.sized(instructions::permutation(Domain::of(ty), size), unit.bytes, &[indices, first])
+        }
+        _ => plan.sized(instructions::permutation_of_two(Domain::of(ty), size), unit.bytes, &[first, indices, second]),
+    };
+    plan.carry_out(cx, result, value);
 }
 
 pub fn splat(cx: &mut Context<'_>, shift_counts: &ShiftCounts, value: Value) {
     let scalar = cx.func.operand(value, 0);
-    if let Some(count) = shift_counts.requested(value) {
+    let count = shift_counts.requested(value);
+    if let Some(count) = count {
         let extended = cx.zero_extended(scalar);
         cx.code.emit_to(X::MovToXmm.of(W64), count, &[extended.into()]);
     }
@@ -141,40 +187,57 @@ pub fn splat(cx: &mut Context<'_>, shift_counts: &ShiftCounts, value: Value) {
         return;
     }
 
+    let ty = cx.func.ty(value);
+    let unit = repertoire(cx, ty);
+    if let Some(opcode) = instructions::broadcast_load(unit, Domain::of(ty), ty.lane().bytes())
+        && let Some(load) = operand::absorbable_load(cx, scalar)
+    {
+        let place = cx.place_of(load);
+        return cx.define(value, sized(opcode, unit.bytes), &[place.into()]);
+    }
+
     let mut plan = Plan::default();
-    let lowest = lowest_lane(cx, &mut plan, scalar).input;
-    let result = plan_shuffle(cx, &mut plan, &pattern_of(cx.func.ty(value), |_| Some(0)), [lowest; 2]);
-    carry_out(cx, plan, result, value);
+    let result = if ty.lane().is_int() && unit.has_avx512(ty.lane()) {
+        plan.sized(X::VpbroadcastGeneral.of(exact_width(ty.lane())), unit.bytes, &[Input::Value(scalar)])
+    } else {
+        let source = lowest_lane(cx, &mut plan, scalar).input;
+        plan_shuffle(cx, &mut plan, ty, |_| Some(Lane { source, index: 0 }))
+    };
+    plan.carry_out(cx, result, value);
 }
 
 pub fn extract(cx: &mut Context<'_>, value: Value) {
     let ty = cx.func.ty(value);
     let vector = cx.func.operand(value, 0);
-    let lane = cx.func.aux(value);
+    let index = cx.func.aux(value);
     if let Some(load) = operand::absorbable_load(cx, vector) {
-        let place = offset_by(cx.place_of(load), lane * ty.bytes());
+        let place = offset_by(cx.place_of(load), index * ty.bytes());
         return cx.define(value, loading(ty), &[place.into()]);
     }
 
     let mut plan = Plan::default();
-    let source = vector_input(cx, vector);
+    let whole = vector_input(cx, &mut plan, vector);
+    let lanes_per_group = GROUP / ty.bytes();
+    let source = plan_group(cx, &mut plan, cx.func.ty(vector), whole, index / lanes_per_group);
+    let lane = index % lanes_per_group;
+
     let number = Input::Immediate(lane.into());
     let result = match ty {
-        Type::I8 if lane > 0 && cx.has(SSE4_1) => plan.general(X::Pextrb, &[source, number]),
-        Type::I8 if lane > 0 => {
+        Type::I8 if index > 0 && cx.has(SSE4_1) => plan.general(X::Pextrb, &[source, number]),
+        Type::I8 if index > 0 => {
             let pair = plan.general(X::Pextrw, &[source, Input::Immediate((lane / 2).into())]);
             if lane.is_multiple_of(2) { pair } else { plan.general(X::Shr.of(W32), &[pair, Input::Immediate(8)]) }
         }
-        Type::I16 if lane > 0 => plan.general(X::Pextrw, &[source, number]),
+        Type::I16 if index > 0 => plan.general(X::Pextrw, &[source, number]),
         Type::I32 | Type::I64 if lane > 0 && cx.has(SSE4_1) => {
             plan.general(X::Pextr.of(exact_width(ty)), &[source, number])
         }
         _ => {
-            let lowered = plan_shuffle(cx, &mut plan, &pattern_of(ty, |_| Some(lane * ty.bytes())), [source; 2]);
+            let lowered = plan_shuffle(cx, &mut plan, ty, |_| Some(Lane { source, index: lane }));
             if ty.is_float() { lowered } else { plan.general(X::MovFromXmm.of(full_width(ty)), &[lowered]) }
         }
     };
-    carry_out(cx, plan, result, value);
+    plan.carry_out(cx, result, value);
 }
 
 /// Follows the chain back over the insertions that nothing else uses.
@@ -192,7 +255,7 @@ fn insertions(cx: &Context<'_>, last: Value) -> Insertions {
 /// The load that an insertion puts in the lowest lane of zeros, which is what loading a float does by itself.
 fn padded_load(cx: &Context<'_>, insertion: Value) -> Option<Value> {
     let (base, scalar) = cx.func.operand_pair(insertion);
-    let is_padded = cx.func.aux(insertion) == 0 && cx.matcher.vector_bits(base) == Some(0);
+    let is_padded = cx.func.aux(insertion) == 0 && cx.func.as_splat_bits(base) == Some(0);
     if is_padded && cx.func.ty(scalar).bytes() >= 4 { operand::absorbable_load(cx, scalar) } else { None }
 }
 
@@ -204,16 +267,30 @@ pub fn insert(cx: &mut Context<'_>, value: Value) {
     }
 
     let Insertions { base, scalars } = insertions(cx, value);
-    let is_covered = !scalars.contains(&None);
-    let base = if is_covered || cx.func.op(base) == Op::Undef { ZERO } else { vector_input(cx, base) };
-
     let mut plan = Plan::default();
-    let result = match base {
-        _ if ty.lane() == Type::I8 && !cx.has(SSE4_1) => insert_pairs_of_bytes(&mut plan, base, &scalars),
-        Input::Constant(bits) if ty.lane().bytes() >= 4 => interleave_lanes(cx, &mut plan, ty, bits, &scalars),
-        _ => insert_each(cx, &mut plan, ty, base, &scalars),
-    };
-    carry_out(cx, plan, result, value);
+    let base = if cx.func.op(base) == Op::Undef { ZERO } else { vector_input(cx, &mut plan, base) };
+
+    // No instruction inserts above the lowest group, so each is made by itself.
+    let group = group_type(ty);
+    let mut lanes = Lanes::new();
+    for (number, scalars) in (0..).zip(scalars.chunks(group.lane_count() as usize)) {
+        let mut lowest = Lane { source: base, index: number * group.lane_count() };
+        if scalars.iter().any(Option::is_some) {
+            let old = if scalars.contains(&None) { plan_group(cx, &mut plan, ty, base, number) } else { ZERO };
+            lowest = Lane { source: insert_in_group(cx, &mut plan, group, old, scalars), index: 0 };
+        }
+        lanes.extend((0..group.lane_count()).map(|lane| Some(Lane { index: lowest.index + lane, ..lowest })));
+    }
+    let result = plan_shuffle(cx, &mut plan, ty, |lane| lanes[lane as usize]);
+    plan.carry_out(cx, result, value);
+}
+
+fn insert_in_group(cx: &Context<'_>, plan: &mut Plan, ty: Type, base: Input, scalars: &[Option<Value>]) -> Input {
+    match base {
+        _ if ty.lane() == Type::I8 && !cx.has(SSE4_1) => insert_pairs_of_bytes(plan, base, scalars),
+        Input::Constant(bits) if ty.lane().bytes() >= 4 => interleave_lanes(cx, plan, ty, bits, scalars),
+        _ => insert_each(cx, plan, ty, base, scalars),
+    }
 }
 
 /// Makes a vector from scalars and the lanes of a constant, by joining neighbours until one is left.
@@ -245,8 +322,10 @@ fn insert_each(cx: &Context<'_>, plan: &mut Plan, ty: Type, mut vector: Input, s
             Type::I32 | Type::I64 if cx.has(SSE4_1) => plan.vector(X::Pinsr.of(exact_width(lane_type)), &operands),
             _ => {
                 let lowest = lowest_lane(cx, plan, scalar).input;
-                let pattern = pattern_of(ty, |at| Some(if at == lane { 16 } else { at * lane_type.bytes() }));
-                plan_shuffle(cx, plan, &pattern, [vector, lowest])
+                let inserted = Lane { source: lowest, index: 0 };
+                plan_shuffle(cx, plan, ty, |index| {
+                    Some(if index == lane { inserted } else { Lane { source: vector, index } })
+                })
             }
         };
     }

@@ -1,16 +1,17 @@
 //! Whether an instruction may read a vector straight from memory.
 //!
 //! Most instructions of SSE fault unless an operand of 16 bytes is aligned, so a load is folded into them only where
-//! that is certain. A constant needs no choice here: the allocator reads it from the pool where that pays.
+//! that is certain. Those of AVX take any address, and some of AVX-512 a scalar to broadcast. A constant needs no choice here: the allocator reads it from the pool where that pays.
 
 use weft_ir::{CodeFlags, Definition, Op, Value};
 use weft_mach::Operand;
+use weft_target::x86_64::features::{AVX, AVX512F};
 
+use crate::legalize::XMM_BYTES;
 use crate::select::parts::context::Context;
 use crate::select::parts::upper_bits::is_low_part_of_vector;
-use crate::table::{Accepts, Form};
+use crate::table::{Accepts, Form, Modifier};
 
-const REGISTER_BYTES: u32 = 16;
 /// How many casts and moves between a load and its use are looked through.
 const STEPS_SKIPPED: usize = 6;
 
@@ -19,7 +20,7 @@ pub fn for_field(cx: &mut Context<'_>, value: Value, form: Form, position: usize
     let form = form.under(cx.func.features);
     let field = form.field(position).expect("the row has this operand");
     let load = if field.accepts.contains(Accepts::ALIGNED_ONLY) {
-        aligned_load(cx, value)
+        aligned_load(cx, value, form.bytes(&field).into())
     } else if field.accepts.contains(Accepts::MEM) {
         load_of_low_bytes(cx, value, form.bytes(&field).into())
     } else {
@@ -28,14 +29,31 @@ pub fn for_field(cx: &mut Context<'_>, value: Value, form: Form, position: usize
     place_or_register(cx, load, value)
 }
 
-/// The same for the last operand of most instructions, which is 16 aligned bytes.
-pub fn packed(cx: &mut Context<'_>, value: Value) -> Operand {
-    place_or_register(cx, aligned_load(cx, value), value)
+/// The same, or the address of a scalar that the value repeats, with the form that takes that.
+pub fn or_broadcast(cx: &mut Context<'_>, value: Value, form: Form, position: usize) -> (Form, Operand) {
+    if let Some(load) = broadcast_load(cx, value) {
+        let form = form.under(cx.func.features).modified(Modifier::Broadcast);
+        let field = form.field(position).expect("the row has this operand");
+        let fits = || u32::from(form.memory_bytes(&field)) == cx.func.ty(value).lane().bytes();
+        if field.accepts.contains(Accepts::MEM) && form.exists(cx.func.features) && fits() {
+            return (form, cx.place_of(load).into());
+        }
+    }
+    (form, for_field(cx, value, form, position))
 }
 
-/// Whether [`packed`] would give an address.
+/// Whether the last operand of most instructions could be an address.
 pub fn is_foldable(cx: &Context<'_>, value: Value) -> bool {
-    aligned_load(cx, value).is_some()
+    let bytes = cx.func.ty(value).bytes().max(XMM_BYTES);
+    let load = if cx.has(AVX) { load_of_low_bytes(cx, value, bytes) } else { aligned_load(cx, value, bytes) };
+    load.or_else(|| broadcast_load(cx, value)).is_some()
+}
+
+fn broadcast_load(cx: &Context<'_>, value: Value) -> Option<Value> {
+    if !cx.has(AVX512F) || cx.func.op(value) != Op::Splat || cx.matcher.uses().count(value) != 1 {
+        return None;
+    }
+    absorbable_load(cx, cx.func.operand(value, 0))
 }
 
 /// The load that `value` is, perhaps as other lanes, if reading memory here may replace it.
@@ -68,12 +86,16 @@ fn load_of_low_bytes(cx: &Context<'_>, mut value: Value, bytes: u32) -> Option<V
     None
 }
 
-fn aligned_load(cx: &Context<'_>, value: Value) -> Option<Value> {
-    let load = load_of_low_bytes(cx, value, REGISTER_BYTES)?;
-    if cx.func.instruction(load).is_aligned_load() || reads_aligned_variable(cx, load) { Some(load) } else { None }
+fn aligned_load(cx: &Context<'_>, value: Value, bytes: u32) -> Option<Value> {
+    let load = load_of_low_bytes(cx, value, bytes)?;
+    if cx.func.instruction(load).is_aligned_load() || reads_aligned_variable(cx, load, bytes) {
+        Some(load)
+    } else {
+        None
+    }
 }
 
-fn reads_aligned_variable(cx: &Context<'_>, load: Value) -> bool {
+fn reads_aligned_variable(cx: &Context<'_>, load: Value, bytes: u32) -> bool {
     let func = cx.func;
     let pointer = func.operand(load, 0);
     let (align, offset) = if let Some((slot, offset)) = func.as_slot_address(pointer) {
@@ -88,5 +110,5 @@ fn reads_aligned_variable(cx: &Context<'_>, load: Value) -> bool {
     } else {
         return false;
     };
-    align >= REGISTER_BYTES && offset.wrapping_add(func.offset(load).into()) % i64::from(REGISTER_BYTES) == 0
+    align >= bytes && offset.wrapping_add(func.offset(load).into()) % i64::from(bytes) == 0
 }

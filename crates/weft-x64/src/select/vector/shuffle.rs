@@ -1,13 +1,19 @@
-//! Finds instructions for a shuffle of two registers.
+//! Finds instructions of SSE for a shuffle of two registers of 16 bytes. Their wider forms do the same in each group.
 //!
 //! A shuffle is looked at byte by byte, whatever its lanes are. The cheap patterns are tried first. What fits none is
 //! broken into simpler shuffles: of one source each, and then of words, which can always be moved one by one.
 
 use smallvec::SmallVec;
+use weft_ir::Type;
+use weft_mach::Opcode;
+use weft_target::x86_64::Repertoire;
+use weft_target::x86_64::features::{AVX, SSE4_1, SSSE3};
 
-use super::plan::{Input, Plan, ZERO};
-use crate::table::Op as X;
+use super::instructions::Domain;
+use super::pattern::GROUP;
+use super::plan::{CLEARED, Input, Plan, ZERO};
 use crate::table::Width::{W8, W16, W32, W64};
+use crate::table::{Form, Op as X};
 
 /// For each byte of the result, its source: 0 to 15 in the first register, 16 to 31 in the second. None if any will do.
 pub(super) type Pattern = [Option<u8>; 16];
@@ -15,12 +21,11 @@ pub(super) type Pattern = [Option<u8>; 16];
 /// The same for lanes of several bytes.
 type LanePattern = SmallVec<[Option<u8>; 8]>;
 
-/// What `pshufb` takes for "zero".
-const CLEARED: u8 = 0x80;
-
 pub(super) struct Shuffler<'a> {
     pub plan: &'a mut Plan,
-    pub has_ssse3: bool,
+    /// If it has no instructions for bytes, the pattern must move whole lanes of four.
+    pub unit: Repertoire,
+    pub domain: Domain,
 }
 
 /// The pattern in lanes of `size` bytes, if it moves such lanes whole.
@@ -94,12 +99,25 @@ impl Shuffler<'_> {
         }
     }
 
+    fn step(&mut self, opcode: impl Into<Opcode>, inputs: &[Input]) -> Input {
+        let mut form = Form::new(opcode.into());
+        if self.unit.has(AVX) && self.domain.within(self.unit) == Domain::Float {
+            form = match form.op {
+                X::Pshufd => Form { op: X::VpermilpImm, width: W32, ..form },
+                X::Punpckl if form.width >= W32 => Form { op: X::Unpcklp, ..form },
+                X::Punpckh if form.width >= W32 => Form { op: X::Unpckhp, ..form },
+                _ => form,
+            };
+        }
+        self.plan.sized(form, self.unit.bytes, inputs)
+    }
+
     fn of_one(&mut self, pattern: &Pattern, source: Input) -> Input {
         if source == ZERO || stays_in_place(pattern, 0) {
             return source;
         }
         if let Some(lanes) = in_lanes(pattern, 4) {
-            return self.plan.vector(X::Pshufd, &[source, selector(&lanes)]);
+            return self.step(X::Pshufd, &[source, selector(&lanes)]);
         }
         let words = in_lanes(pattern, 2);
         if let Some(result) = words.as_ref().and_then(|words| self.within_halves(words, source)) {
@@ -108,8 +126,8 @@ impl Shuffler<'_> {
         if let Some(result) = self.by_one_instruction(pattern, [source; 2]) {
             return result;
         }
-        if self.has_ssse3 {
-            return self.plan.vector(X::Pshufb, &[source, constant(|at| pattern[at].unwrap_or(CLEARED))]);
+        if self.unit.has(SSSE3) {
+            return self.step(X::Pshufb, &[source, constant(|at| pattern[at].unwrap_or(CLEARED))]);
         }
         if let Some(result) = words.as_ref().and_then(|words| self.across_halves(words, source)) {
             return result;
@@ -136,41 +154,48 @@ impl Shuffler<'_> {
             return result;
         }
         match in_lanes(pattern, 2) {
-            Some(words) if !is_blend && !has_zeros && !self.has_ssse3 => self.word_by_word(&words, sources),
+            Some(words) if !is_blend && !has_zeros && !self.unit.has(SSSE3) => self.word_by_word(&words, sources),
             _ => self.each_source_alone(pattern, sources),
         }
     }
 
     /// Clearing the upper half, interleaving, replacing the lowest lane, and shifting the whole register.
     fn by_one_instruction(&mut self, pattern: &Pattern, sources: [Input; 2]) -> Option<Input> {
-        if let Some([Some(low), Some(ZERO)]) = operands_for(pattern, sources, |at| if at < 8 { at } else { 8 + at }) {
-            return Some(self.plan.vector(X::MovLow, &[low]));
+        let is_one_group = self.unit.bytes == GROUP;
+        if is_one_group
+            && let Some([Some(low), Some(ZERO)]) = operands_for(pattern, sources, |at| if at < 8 { at } else { 8 + at })
+        {
+            return Some(self.step(X::MovLow, &[low]));
         }
-        for width in [W64, W32, W16, W8] {
+        let moves_bytes = self.unit.has_integers(Type::I8);
+        for width in [W64, W32, W16, W8].into_iter().filter(|&width| moves_bytes || width >= W32) {
             let size = width.bytes();
             for (op, start) in [(X::Punpckl, 0), (X::Punpckh, 8)] {
                 let interleaved = |at: u8| at / size % 2 * 16 + start + at / (2 * size) * size + at % size;
                 if let Some(operands) = both_operands_for(pattern, sources, interleaved) {
-                    return Some(self.plan.vector(op.of(width), &operands));
+                    return Some(self.step(op.of(width), &operands));
                 }
             }
         }
         for width in [W64, W32] {
             let merged = |at: u8| if at < width.bytes() { 16 + at } else { at };
-            if let Some(operands) = both_operands_for(pattern, sources, merged) {
-                return Some(self.plan.vector(X::FMerge.of(width), &operands));
+            if is_one_group && let Some(operands) = both_operands_for(pattern, sources, merged) {
+                return Some(self.step(X::FMerge.of(width), &operands));
             }
+        }
+        if !moves_bytes {
+            return None;
         }
         for distance in 1..16 {
             let count = Input::Immediate(distance.into());
             match operands_for(pattern, sources, |at| at + distance) {
-                Some([Some(low), None | Some(ZERO)]) => return Some(self.plan.vector(X::Psrldq, &[low, count])),
+                Some([Some(low), None | Some(ZERO)]) => return Some(self.step(X::Psrldq, &[low, count])),
                 Some([None | Some(ZERO), Some(high)]) => {
-                    return Some(self.plan.vector(X::Pslldq, &[high, Input::Immediate((16 - distance).into())]));
+                    return Some(self.step(X::Pslldq, &[high, Input::Immediate((16 - distance).into())]));
                 }
                 // `shufps` moves halves as well, and overwrites the first source rather than the second.
-                Some([Some(low), Some(high)]) if self.has_ssse3 && distance != 8 => {
-                    return Some(self.plan.vector(X::Palignr, &[high, low, count]));
+                Some([Some(low), Some(high)]) if self.unit.has(SSSE3) && distance != 8 => {
+                    return Some(self.step(X::Palignr, &[high, low, count]));
                 }
                 _ => {}
             }
@@ -185,14 +210,19 @@ impl Shuffler<'_> {
             if let Some([low, high]) = both_operands_for(pattern, sources, alternate) {
                 let first = self.ready_to_pack(low, size, is_odd);
                 let second = if high == low { first } else { self.ready_to_pack(high, size, is_odd) };
-                return Some(self.plan.vector(if size == 1 { X::Packuswb } else { X::Packssdw }, &[first, second]));
+                let op = match size {
+                    1 => X::Packuswb,
+                    _ if !is_odd && self.unit.has(SSE4_1) => X::Packusdw,
+                    _ => X::Packssdw,
+                };
+                return Some(self.step(op, &[first, second]));
             }
         }
         for distance in 1..16 {
             if let Some([low, high]) = both_operands_for(pattern, sources, |at| at + distance) {
-                let low = self.plan.vector(X::Psrldq, &[low, Input::Immediate(distance.into())]);
-                let high = self.plan.vector(X::Pslldq, &[high, Input::Immediate((16 - distance).into())]);
-                return Some(self.plan.vector(X::Por, &[low, high]));
+                let low = self.step(X::Psrldq, &[low, Input::Immediate(distance.into())]);
+                let high = self.step(X::Pslldq, &[high, Input::Immediate((16 - distance).into())]);
+                return Some(self.step(X::Por, &[low, high]));
             }
         }
         None
@@ -201,11 +231,14 @@ impl Shuffler<'_> {
     /// The packing instructions saturate, so the half of each lane that is to be kept is first extended to the whole.
     fn ready_to_pack(&mut self, source: Input, size: u8, is_odd: bool) -> Input {
         match (size, is_odd) {
-            (1, false) => self.plan.vector(X::Pand, &[source, constant(|at| if at % 2 == 0 { 0xff } else { 0 })]),
-            (1, true) => self.plan.vector(X::PsrlImm.of(W16), &[source, Input::Immediate(8)]),
-            (_, true) => self.plan.vector(X::PsraImm.of(W32), &[source, Input::Immediate(16)]),
+            (1, false) => self.step(X::Pand, &[source, constant(|at| if at % 2 == 0 { 0xff } else { 0 })]),
+            (1, true) => self.step(X::PsrlImm.of(W16), &[source, Input::Immediate(8)]),
+            (_, true) => self.step(X::PsraImm.of(W32), &[source, Input::Immediate(16)]),
+            (_, false) if self.unit.has(SSE4_1) => {
+                self.step(X::Pand, &[source, constant(|at| if at % 4 < 2 { 0xff } else { 0 })])
+            }
             (_, false) => {
-                let raised = self.plan.vector(X::PsllImm.of(W32), &[source, Input::Immediate(16)]);
+                let raised = self.step(X::PsllImm.of(W32), &[source, Input::Immediate(16)]);
                 self.ready_to_pack(raised, size, true)
             }
         }
@@ -220,7 +253,7 @@ impl Shuffler<'_> {
             // Each source gives two lanes, so they can be gathered first and put in order afterwards.
             let mut gathered = LanePattern::from_slice(lanes);
             gathered.sort_unstable();
-            let both = self.plan.vector(X::Shufp.of(W32), &[sources[0], sources[1], selector(&gathered)]);
+            let both = self.step(X::Shufp.of(W32), &[sources[0], sources[1], selector(&gathered)]);
             let place_of = |lane: &Option<u8>| gathered.iter().position(|it| it == lane).map(|place| place as u8);
             let order: LanePattern = lanes.iter().map(place_of).collect();
             return self.of_one(&in_bytes(&order), both);
@@ -232,14 +265,14 @@ impl Shuffler<'_> {
             match *half {
                 [Some(one), Some(other)] if is_mixed(half) => {
                     let doubled = selector(&[Some(one), Some(one), Some(other), Some(other)]);
-                    *operand = self.plan.vector(X::Shufp.of(W32), &[source_of(one), source_of(other), doubled]);
+                    *operand = self.step(X::Shufp.of(W32), &[source_of(one), source_of(other), doubled]);
                     half.copy_from_slice(&[Some(0), Some(2)]);
                 }
                 [Some(lane), _] | [_, Some(lane)] => *operand = source_of(lane),
                 _ => {}
             }
         }
-        self.plan.vector(X::Shufp.of(W32), &[operands[0], operands[1], selector(&chosen)])
+        self.step(X::Shufp.of(W32), &[operands[0], operands[1], selector(&chosen)])
     }
 
     /// Words of one source, if none leaves its half of the register.
@@ -248,10 +281,10 @@ impl Shuffler<'_> {
             return None;
         }
         if !stays_in_place(&words[..4], 0) {
-            source = self.plan.vector(X::Pshuflw, &[source, selector(&words[..4])]);
+            source = self.step(X::Pshuflw, &[source, selector(&words[..4])]);
         }
         if !stays_in_place(&words[4..], 4) {
-            source = self.plan.vector(X::Pshufhw, &[source, selector(&words[4..])]);
+            source = self.step(X::Pshufhw, &[source, selector(&words[4..])]);
         }
         Some(source)
     }
@@ -260,8 +293,8 @@ impl Shuffler<'_> {
     fn across_halves(&mut self, words: &[Option<u8>], source: Input) -> Option<Input> {
         if let [word] = distinct(words.iter().flatten().copied())[..] {
             let op = if word < 4 { X::Pshuflw } else { X::Pshufhw };
-            let half_full = self.plan.vector(op, &[source, selector(&[Some(word); 4])]);
-            return Some(self.plan.vector(X::Pshufd, &[half_full, selector(&[Some(word / 2); 4])]));
+            let half_full = self.step(op, &[source, selector(&[Some(word); 4])]);
+            return Some(self.step(X::Pshufd, &[half_full, selector(&[Some(word / 2); 4])]));
         }
 
         // Each half is given the two pairs of words that it reads.
@@ -287,7 +320,7 @@ impl Shuffler<'_> {
             if let Some(word) = word.filter(|&word| word != place) {
                 let source = sources[usize::from(word / 8)];
                 let taken = self.plan.general(X::Pextrw, &[source, Input::Immediate((word % 8).into())]);
-                result = self.plan.vector(X::Pinsrw, &[result, taken, Input::Immediate(place.into())]);
+                result = self.step(X::Pinsrw, &[result, taken, Input::Immediate(place.into())]);
             }
         }
         result
@@ -296,21 +329,21 @@ impl Shuffler<'_> {
     fn bytes_of_one(&mut self, pattern: &Pattern, source: Input) -> Input {
         if let Some(words) = in_lanes(&pattern.map(|byte| byte.map(|byte| byte ^ 1)), 2) {
             let ordered = self.of_one(&in_bytes(&words), source);
-            let raised = self.plan.vector(X::PsllImm.of(W16), &[ordered, Input::Immediate(8)]);
-            let lowered = self.plan.vector(X::PsrlImm.of(W16), &[ordered, Input::Immediate(8)]);
-            return self.plan.vector(X::Por, &[raised, lowered]);
+            let raised = self.step(X::PsllImm.of(W16), &[ordered, Input::Immediate(8)]);
+            let lowered = self.step(X::PsrlImm.of(W16), &[ordered, Input::Immediate(8)]);
+            return self.step(X::Por, &[raised, lowered]);
         }
         if let [byte] = distinct(pattern.iter().flatten().copied())[..] {
-            let doubled = self.plan.vector(if byte < 8 { X::Punpckl } else { X::Punpckh }.of(W8), &[source; 2]);
+            let doubled = self.step(if byte < 8 { X::Punpckl } else { X::Punpckh }.of(W8), &[source; 2]);
             let words: LanePattern = pattern.chunks(2).map(|pair| pair[0].or(pair[1]).map(|_| byte % 8)).collect();
             return self.of_one(&in_bytes(&words), doubled);
         }
 
         // Each byte is extended to a word, which keeps its number among the words of two registers.
-        let extended = [X::Punpckl, X::Punpckh].map(|op| self.plan.vector(op.of(W8), &[source, ZERO]));
+        let extended = [X::Punpckl, X::Punpckh].map(|op| self.step(op.of(W8), &[source, ZERO]));
         let low = self.shuffle(&in_bytes(&pattern[..8]), extended);
         let high = self.shuffle(&in_bytes(&pattern[8..]), extended);
-        self.plan.vector(X::Packuswb, &[low, high])
+        self.step(X::Packuswb, &[low, high])
     }
 
     /// Shuffles each source by itself, clears the bytes that the other gives, and joins the two.
@@ -321,13 +354,13 @@ impl Shuffler<'_> {
                 continue;
             }
             let own = pattern.map(|byte| byte.filter(|byte| byte / 16 == number).map(|byte| byte % 16));
-            let alone = if self.has_ssse3 && !stays_in_place(&own, 0) {
-                self.plan.vector(X::Pshufb, &[source, constant(|at| own[at].unwrap_or(CLEARED))])
+            let alone = if self.unit.has(SSSE3) && !stays_in_place(&own, 0) {
+                self.step(X::Pshufb, &[source, constant(|at| own[at].unwrap_or(CLEARED))])
             } else {
                 let moved = self.of_one(&own, source);
-                self.plan.vector(X::Pand, &[moved, constant(|at| if own[at].is_some() { 0xff } else { 0 })])
+                self.step(X::Pand, &[moved, constant(|at| if own[at].is_some() { 0xff } else { 0 })])
             };
-            result = Some(result.map_or(alone, |other| self.plan.vector(X::Por, &[other, alone])));
+            result = Some(result.map_or(alone, |other| self.step(X::Por, &[other, alone])));
         }
         result.unwrap_or(ZERO)
     }
