@@ -12,6 +12,13 @@ pub struct Archive {
     folder: PathBuf,
 }
 
+/// Which files of a source package to download.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Files {
+    All,
+    Tarballs,
+}
+
 impl Archive {
     /// Keeps its index and downloads in `folder`, and reuses what is there.
     pub fn open(folder: PathBuf) -> Result<Self, Box<dyn Error>> {
@@ -41,12 +48,18 @@ impl Archive {
         Ok(archive)
     }
 
-    /// Unpacks a source package as the new folder `tree`, without Debian's patches.
-    pub fn unpack(&self, package: &str, tree: &Path) -> Result<(), Box<dyn Error>> {
+    /// The folder for what is downloaded of one package.
+    pub fn downloads(&self, package: &str) -> std::io::Result<PathBuf> {
         let downloads = self.folder.join("downloads").join(package);
         fs::create_dir_all(&downloads)?;
+        Ok(downloads)
+    }
+
+    /// Unpacks a source package as the new folder `tree`, without Debian's patches.
+    pub fn unpack(&self, package: &str, tree: &Path) -> Result<(), Box<dyn Error>> {
+        let downloads = self.downloads(package)?;
         if description(&downloads).is_none() {
-            self.download(package, &downloads)?;
+            self.download(package, Files::All, &downloads)?;
         }
         let description = description(&downloads).ok_or(format!("apt-get gave no .dsc file for {package}"))?;
         succeed(
@@ -55,12 +68,16 @@ impl Archive {
     }
 
     /// Takes the first of the listed versions that the mirror really has.
-    fn download(&self, package: &str, downloads: &Path) -> Result<(), Box<dyn Error>> {
+    pub fn download(&self, package: &str, files: Files, downloads: &Path) -> Result<(), Box<dyn Error>> {
         let listing = String::from_utf8(self.apt("apt-cache").args(["madison", package]).output()?.stdout)?;
         let mut outcome = Err(format!("apt lists no sources of {package}").into());
         for version in listing.lines().filter(|line| line.ends_with("Sources")).filter_map(|it| it.split('|').nth(1)) {
-            let source = ["source", "--only-source", "--download-only", &format!("{package}={}", version.trim())];
-            outcome = outcome.or_else(|_| succeed(self.apt("apt-get").args(source).current_dir(downloads)));
+            let mut command = self.apt("apt-get");
+            command.args(["source", "--only-source", "--download-only", &format!("{package}={}", version.trim())]);
+            if files == Files::Tarballs {
+                command.arg("--tar-only");
+            }
+            outcome = outcome.or_else(|_| succeed(command.current_dir(downloads)));
         }
         outcome
     }

@@ -2,6 +2,7 @@
 
 mod debian;
 mod recipes;
+mod sources;
 mod tree;
 
 use std::error::Error;
@@ -11,12 +12,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use debian::Archive;
-use recipes::{FURTHER, Recipe, USUAL};
+use recipes::{FURTHER, Recipe, USUAL, VECTORIZED};
 use tree::Tree;
 
 const USAGE: &str = "usage: cargo xtask packages [PACKAGE]... [OPTION]...
 
-Gets each package with `apt-get source`, builds it unpatched with Debian's flags, runs its
+Gets each package with `apt-get source`, pip or cargo, builds it unpatched with Debian's flags, runs its
 tests, and prints the CPU seconds of each step. The exit status is 1 if any step fails.
 
   --cc PATH        the compiler (default: $WEFT, or a build with the profile `quick`)
@@ -42,7 +43,7 @@ struct Request {
 pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
     if arguments.iter().any(|argument| argument == "--help") {
         let names = |recipes: &[Recipe]| recipes.iter().map(|it| it.name).collect::<Vec<_>>().join(" ");
-        println!("{USAGE}\n\nBy default: {}\nIf named: {}", names(USUAL), names(FURTHER));
+        println!("{USAGE}\n\nBy default: {} {}\nIf named: {}", names(USUAL), names(VECTORIZED), names(FURTHER));
         return Ok(ExitCode::SUCCESS);
     }
     let request = Request::parse(arguments)?;
@@ -104,7 +105,7 @@ impl Request {
                 "--work" => request.work = Some(value()?.into()),
                 "--jobs" => request.jobs = value()?.parse().map_err(|error| format!("--jobs: {error}"))?,
                 name => {
-                    let recipe = USUAL.iter().chain(FURTHER).find(|recipe| recipe.name == name);
+                    let recipe = USUAL.iter().chain(VECTORIZED).chain(FURTHER).find(|recipe| recipe.name == name);
                     request.recipes.push(recipe.ok_or(format!("unknown argument {name}\n{USAGE}"))?);
                 }
             }
@@ -113,7 +114,7 @@ impl Request {
             return Err(format!("unknown step {step}\n{USAGE}").into());
         }
         if request.recipes.is_empty() {
-            request.recipes.extend(USUAL);
+            request.recipes.extend(USUAL.iter().chain(VECTORIZED));
         }
         Ok(request)
     }
@@ -130,16 +131,21 @@ impl Request {
         for (step, script) in STEPS.into_iter().zip([recipe.configure, recipe.build, recipe.check]) {
             if self.steps.iter().any(|wanted| wanted == step) {
                 if step == "configure" {
-                    tree.unpack(archive, recipe.source)?;
+                    tree.unpack(archive, &recipe.source)?;
                 }
                 times += &format!("  {step} {:5.1}", tree.run(step, script)?);
+                if step == "build"
+                    && let Some(paths) = &recipe.fast_paths
+                {
+                    tree.find_fast_paths(paths)?;
+                }
             }
         }
         println!("{:<11} ok{times}", recipe.name);
         if let Some(other) = self.compare.as_deref().filter(|_| !recipe.findings.is_empty()) {
             let other = self.tree(recipe, other, work);
             if !recipe.findings.split_whitespace().all(|file| other.folder.join(file).exists()) {
-                other.unpack(archive, recipe.source)?;
+                other.unpack(archive, &recipe.source)?;
                 other.run("configure", recipe.configure)?;
             }
             for file in recipe.findings.split_whitespace() {

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::debian::{Archive, succeed};
+use super::recipes::FastPaths;
+use super::sources::Source;
 
 /// What `dpkg-buildflags` gives on Debian 12, less the map of the build folder.
 const CFLAGS: &str = "-g -O2 -fstack-protector-strong -Wformat -Werror=format-security";
@@ -26,12 +28,12 @@ pub struct Tree<'a> {
 
 impl Tree<'_> {
     /// Replaces the folder with fresh sources.
-    pub fn unpack(&self, archive: &Archive, source: &str) -> Result<(), Box<dyn Error>> {
+    pub fn unpack(&self, archive: &Archive, source: &Source) -> Result<(), Box<dyn Error>> {
         if self.folder.exists() {
             fs::remove_dir_all(&self.folder)?;
         }
         fs::create_dir_all(self.folder.parent().expect("a tree is inside the work folder"))?;
-        archive.unpack(source, &self.folder)?;
+        source.unpack(archive, &self.folder)?;
         if is_root()? {
             succeed(Command::new("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).arg(&self.folder))?;
         }
@@ -64,6 +66,14 @@ impl Tree<'_> {
         let text = String::from_utf8_lossy(&fs::read(&log_path)?).into_owned();
         let last_lines: Vec<&str> = text.lines().skip(text.lines().count().saturating_sub(20)).collect();
         Err(format!("{step} failed; {} ends with:\n{}", log_path.display(), last_lines.join("\n")).into())
+    }
+
+    /// Fails with those of the fast paths that the build has left out.
+    pub fn find_fast_paths(&self, paths: &FastPaths) -> Result<(), Box<dyn Error>> {
+        let output = Command::new("objdump").args(["-d", paths.binary]).current_dir(&self.folder).output()?;
+        let listing = String::from_utf8_lossy(&output.stdout);
+        let missing: Vec<&str> = paths.words.split_whitespace().filter(|word| !listing.contains(word)).collect();
+        if missing.is_empty() { Ok(()) } else { Err(format!("{} lacks {}", paths.binary, missing.join(" ")).into()) }
     }
 
     /// The lines of a generated file that `other`'s copy lacks.
