@@ -7,6 +7,9 @@
 #include <avxintrin.h>
 #include <avx512fintrin.h>
 
+/* Any such name that is neither in the table nor declared, as those of AMX and AVX-512 FP16 are not. */
+#pragma weft unsupported "_mm_", "_mm256_", "_mm512_", "_tile_"
+
 #define _mm_broadcastsi128_si256(a) _mm256_broadcastsi128_si256(a)
 #define _mm_broadcastsd_pd(a) _mm_movedup_pd(a)
 #define _m_prefetchw(p) __builtin_prefetch(p, 1, 3)

@@ -9,6 +9,11 @@
 
 #pragma weft intrinsics "x86gprintrin"
 
+/* Shadow stacks; enclaves, keys and user interrupts; AMD's profiling and its trailing bits. */
+#pragma weft unsupported "_get_ssp", "_inc_ssp", "_saveprevssp", "_rstorssp", "_setssbsy", "_clrssbsy", "_wrss", "_wruss"
+#pragma weft unsupported "_encls_", "_enclu_", "_enclv_", "_pconfig_", "_hreset", "_clui", "_stui", "_testui", "_senduipi"
+#pragma weft unsupported "__lwp", "__llwpcb", "__slwpcb", "__bextri_", "__blc", "__bls", "__t1mskc_", "__tzmsk_"
+
 #define _popcnt32(a) __popcntd(a)
 #define _popcnt64(a) __popcntq(a)
 #define _bit_scan_forward(a) __builtin_ctz(a)

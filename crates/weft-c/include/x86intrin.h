@@ -4,4 +4,8 @@
 #include <immintrin.h>
 #include <ammintrin.h>
 #include <xopintrin.h>
+
+/* 3DNow! */
+#pragma weft unsupported "_m_"
+
 #endif

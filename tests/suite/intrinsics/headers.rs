@@ -1,4 +1,5 @@
 //! Each header shows the names that GCC's shows, no more and no fewer, and none needs more features than in GCC.
+//! The names of features that Weft lacks are refused.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,10 +48,14 @@ fn check(stem: &str) -> Result<(), Failed> {
         }
     }
 
-    for (name, kind) in &theirs {
+    let refusals = ours.lines().filter_map(|line| line.strip_prefix("#pragma weft unsupported"));
+    let refused_prefixes: Vec<&str> = refusals.flat_map(|list| list.split('"').skip(1).step_by(2)).collect();
+    for (name, kind) in theirs.iter().filter(|(name, _)| !our_names.contains(name.as_str())) {
         let (Name::Function { needs } | Name::Macro { among: needs }) = *kind;
-        if DEFAULT.processors.supported.contains(needs) && !our_names.contains(name.as_str()) {
+        if DEFAULT.processors.supported.contains(needs) {
             faults.push(format!("{name} is missing"));
+        } else if matches!(kind, Name::Function { .. }) && !refused_prefixes.iter().any(|it| name.starts_with(it)) {
+            faults.push(format!("{name} is not refused by name"));
         }
     }
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }

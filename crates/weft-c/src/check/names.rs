@@ -82,9 +82,12 @@ impl<'a> Names<'_, 'a> {
         self.core.invalid(loc, format!("{} undeclared {place}{hint}", self.core.quote(name)))
     }
 
-    /// The function that a name without a declaration stands for, if it is that of a visible intrinsic.
+    /// The function that a name without a declaration stands for, if it is that of a visible intrinsic, or an error if
+    /// it is that of one which Weft lacks.
     pub fn intrinsic_function(&mut self, name: Name, loc: Loc) -> Option<ExprId> {
-        let intrinsic = self.calls().visible_intrinsic(name)?;
+        let Some(intrinsic) = self.calls().visible_intrinsic(name) else {
+            return self.unsupported_intrinsic(name, loc);
+        };
         let id = self.scopes.linked(name).unwrap_or_else(|| {
             let ty = intrinsic_function_type(&mut self.core.unit.types, intrinsic);
             let id = self.core.unit.globals.push(Global::new(Some(name), ty, loc, Linkage::External));
@@ -93,5 +96,14 @@ impl<'a> Names<'_, 'a> {
             id
         });
         Some(self.core.global_place(id, loc))
+    }
+
+    /// An implicit declaration would let a probe compile, and the build would fail only when it links.
+    fn unsupported_intrinsic(&mut self, name: Name, loc: Loc) -> Option<ExprId> {
+        let text = self.core.text(name);
+        if !self.pragmas.has_unsupported_prefix(text) || self.core.options.target.intrinsics.find(text).is_some() {
+            return None;
+        }
+        Some(self.core.invalid(loc, format!("the intrinsic {} is not supported", self.core.quote(name))))
     }
 }

@@ -23,6 +23,7 @@ enum Pragma {
     FloatEnvironment,
     Contraction,
     Intrinsics,
+    Unsupported,
     Inert,
     Refused,
 }
@@ -39,6 +40,7 @@ const PRAGMAS: &[(&str, Pragma)] = &[
     ("GCC pop_options", Pragma::PopOptions),
     ("GCC reset_options", Pragma::ResetOptions),
     ("weft intrinsics", Pragma::Intrinsics),
+    ("weft unsupported", Pragma::Unsupported),
     ("GCC unroll", Pragma::Inert),
     ("GCC ivdep", Pragma::Inert),
     ("STDC FENV_ACCESS", Pragma::FloatEnvironment),
@@ -143,6 +145,7 @@ impl Parser<'_> {
                 check.set_contraction(state != "OFF", is_in_block);
             }
             (Pragma::Intrinsics, &[header]) => check.show_intrinsics(header, loc),
+            (Pragma::Unsupported, [_, ..]) => check.pragmas.add_unsupported_prefixes(arguments),
             (Pragma::Inert, _) => {}
             _ => return false,
         }

@@ -140,11 +140,19 @@ impl Preprocessor {
         }
     }
 
+    /// One that stands for an optional instruction counts only while its feature is enabled.
+    fn has_builtin(&self, name: &str) -> bool {
+        let target = self.options.target;
+        let needed = target.intrinsics.find(name).map(|intrinsic| intrinsic.features()).unwrap_or_default();
+        let is_defined = |text| self.names.find(text).is_some_and(|name| self.macros.is_defined(name));
+        (self.host.has_builtin)(target, name) && target.processors.macros(needed).all(is_defined)
+    }
+
     fn has_feature(&self, builtin: Builtin, operand: &[Token]) -> Option<u32> {
         let (&last, scope) = operand.split_last()?;
         let name = self.names.get(last.ident()?);
         if builtin == Builtin::HasFunction {
-            return scope.is_empty().then(|| (self.host.has_builtin)(self.options.target, name).into());
+            return scope.is_empty().then(|| self.has_builtin(name).into());
         }
         let name = without_underscores(name);
         let is_gnu = u32::from((self.host.has_attribute)(self.options.target, name));

@@ -55,6 +55,7 @@ pub struct Pragmas {
     accesses_float_environment: bool,
     forbids_contraction: bool,
     intrinsic_headers: Vec<Header>,
+    unsupported_prefixes: Vec<String>,
 }
 
 impl Pragmas {
@@ -72,6 +73,15 @@ impl Pragmas {
         if !self.intrinsic_headers.contains(&header) {
             self.intrinsic_headers.push(header);
         }
+    }
+
+    /// `#pragma weft unsupported`: how the names begin that GCC's header declares and ours does not.
+    pub fn add_unsupported_prefixes(&mut self, prefixes: &[&str]) {
+        self.unsupported_prefixes.extend(prefixes.iter().map(|&prefix| prefix.to_owned()));
+    }
+
+    pub fn has_unsupported_prefix(&self, name: &str) -> bool {
+        self.unsupported_prefixes.iter().any(|prefix| name.starts_with(prefix))
     }
 
     /// The greatest alignment of a member.
