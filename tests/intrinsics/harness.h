@@ -55,6 +55,14 @@ const char *inputs[64];
 #define OUTPUT(T, call) UNALIGNED(T, result) = call
 #define FORGET_FROM(size) __builtin_memset((char *)result + size, 0, sizeof result - size)
 
+__attribute__((noinline, unused)) static void forget_signs_of_nans(int bits) {
+    unsigned long sign = 1ul << (bits - 1), infinity = bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
+    for (int at = 0; at < 512; at += bits) {
+        unsigned long magnitude = result[at / 64] >> at % 64 & (sign - 1);
+        if (magnitude > infinity) result[at / 64] |= sign << at % 64;
+    }
+}
+
 /* There is room for negative indices before it, and two pointers differ. */
 #define ADDRESS(index) (void *)(memory + 16 + index % 2 * 8)
 

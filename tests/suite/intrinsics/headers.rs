@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use libtest_mimic::{Failed, Trial};
-use regex_lite::Regex;
 use weft_target::intrinsics::Visibility;
 use weft_target::x86_64::features::SSE3;
 use weft_target::{DEFAULT, Features};
@@ -31,9 +30,10 @@ fn check(stem: &str) -> Result<(), Failed> {
 
     let mut faults = Vec::new();
     let mut our_names: BTreeSet<&str> = ours.lines().filter_map(macro_name).collect();
+    let shown = pragma_strings(&ours, "#pragma weft intrinsics");
     for row in DEFAULT.intrinsics.all() {
         let Visibility::Header(header) = row.visibility() else { continue };
-        if !ours.contains(&format!("intrinsics \"{}\"", DEFAULT.intrinsics.header_name(header))) {
+        if !shown.contains(&DEFAULT.intrinsics.header_name(header)) {
             continue;
         }
 
@@ -48,8 +48,7 @@ fn check(stem: &str) -> Result<(), Failed> {
         }
     }
 
-    let refusals = ours.lines().filter_map(|line| line.strip_prefix("#pragma weft unsupported"));
-    let refused_prefixes: Vec<&str> = refusals.flat_map(|list| list.split('"').skip(1).step_by(2)).collect();
+    let refused_prefixes = pragma_strings(&ours, "#pragma weft unsupported");
     for (name, kind) in theirs.iter().filter(|(name, _)| !our_names.contains(name.as_str())) {
         let (Name::Function { needs } | Name::Macro { among: needs }) = *kind;
         if DEFAULT.processors.supported.contains(needs) {
@@ -74,7 +73,6 @@ enum Name {
 
 /// Reads the preprocessed text, in which `#pragma GCC target` says what each function needs.
 fn names_of_gcc(text: &str) -> BTreeMap<String, Name> {
-    let definition = Regex::new(r"^(?:\w+ )*(_\w+) ?\(").expect("the pattern is valid");
     let mut names = BTreeMap::new();
     let mut is_in_header = false;
     let mut is_in_body = false;
@@ -99,15 +97,25 @@ fn names_of_gcc(text: &str) -> BTreeMap<String, Name> {
             }
         } else if line.starts_with(['{', '}']) {
             is_in_body = line.starts_with('{') && !line.contains('}');
-        } else if !is_in_body
-            && line.starts_with(['_', 'e'])
-            && let Some(found) = definition.captures(line)
-            && !found[1].starts_with("__attribute")
-        {
-            names.insert(found[1].to_owned(), Name::Function { needs: features });
+        } else if !is_in_body && let Some(name) = function_name(line) {
+            names.insert(name.to_owned(), Name::Function { needs: features });
         }
     }
     names
+}
+
+/// The name of a definition starts its line, or follows `extern __inline` and the type.
+fn function_name(line: &str) -> Option<&str> {
+    if !line.starts_with(['_', 'e']) {
+        return None;
+    }
+    let (before, _) = line.split_once('(')?;
+    before.split_whitespace().last().filter(|name| name.starts_with('_') && !name.starts_with("__attribute"))
+}
+
+fn pragma_strings<'t>(text: &'t str, pragma: &str) -> Vec<&'t str> {
+    let lists = text.lines().filter_map(|line| line.strip_prefix(pragma));
+    lists.flat_map(|list| list.split('"').skip(1).step_by(2)).collect()
 }
 
 fn macro_name(line: &str) -> Option<&str> {

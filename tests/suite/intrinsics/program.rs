@@ -155,15 +155,19 @@ fn definition(case: &Case) -> String {
     let call = format!("{name}({})", arguments.join(", "));
     let statement = match spelling(row.result()).as_str() {
         "void" => call,
-        result => format!("OUTPUT({result}, {call}); {}", forget_unspecified_lanes(row)),
+        result => format!("OUTPUT({result}, {call}); {}", forget_unspecified_bits(row)),
     };
     let features = if row.features().is_baseline() { "sse2".into() } else { DEFAULT.processors.spell(row.features()) };
     format!("CASE(case{number}, \"{features}\", {statement})\n")
 }
 
-/// A cast to a longer vector says nothing of the lanes that it adds.
-fn forget_unspecified_lanes(row: Intrinsic) -> String {
+fn forget_unspecified_bits(row: Intrinsic) -> String {
+    let is_fused = ["_fmadd", "_fmsub", "_fnm"].iter().any(|word| row.name().contains(word));
     match row.parameters() {
+        // GCC makes these from one another by negating operands, which reaches a NaN's sign.
+        _ if is_fused && row.result().element == Element::Float => "forget_signs_of_nans(32)".to_owned(),
+        _ if is_fused => "forget_signs_of_nans(64)".to_owned(),
+        // A cast to a longer vector says nothing of the lanes that it adds.
         [source] if row.name().contains("_cast") => format!("FORGET_FROM(sizeof({}))", spelling(source.ty)),
         _ => String::new(),
     }

@@ -144,8 +144,9 @@ impl Preprocessor {
     fn has_builtin(&self, name: &str) -> bool {
         let target = self.options.target;
         let needed = target.intrinsics.find(name).map(|intrinsic| intrinsic.features()).unwrap_or_default();
+        let mut macros = target.processors.members(needed).filter_map(|feature| feature.macro_name);
         let is_defined = |text| self.names.find(text).is_some_and(|name| self.macros.is_defined(name));
-        (self.host.has_builtin)(target, name) && target.processors.macros(needed).all(is_defined)
+        (self.host.has_builtin)(target, name) && macros.all(is_defined)
     }
 
     fn has_feature(&self, builtin: Builtin, operand: &[Token]) -> Option<u32> {
