@@ -21,7 +21,7 @@ use crate::select::parts::context::Context;
 use crate::select::parts::intrinsic_use::IntrinsicUse;
 use crate::select::parts::mask_homes::MaskHome;
 use crate::select::parts::opcodes::exact_width;
-use crate::table::Width::{W16, W32, W64};
+use crate::table::Width::W16;
 use crate::table::{Cc, Length, Op as X, Width};
 
 /// How many levels of logic are searched for the intrinsics that a value comes from.
@@ -31,7 +31,7 @@ const LOGIC_DEPTH: u32 = 4;
 pub fn register(cx: &mut Context<'_>, value: Value) -> Reg {
     let func = cx.func;
     if func.is_constant(value) {
-        return constant(cx, func.as_bits(value).unwrap_or(0) as u64);
+        return cx.code.lane_mask(func.as_bits(value).unwrap_or(0) as u64);
     }
 
     let value = birth_of(func, value, LOGIC_DEPTH).unwrap_or(value);
@@ -51,14 +51,6 @@ pub fn register(cx: &mut Context<'_>, value: Value) -> Reg {
     } else {
         cx.masks.insert(value, MaskHome::Moved(mask));
     }
-    mask
-}
-
-pub fn constant(cx: &mut Context<'_>, bits: u64) -> Reg {
-    let width = [W16, W32].into_iter().find(|width| bits >> width.bits() == 0).unwrap_or(W64);
-    let source = cx.code.integer(bits as i64);
-    let mask = cx.code.new_virtual(Class::Mask, width.bytes().max(4));
-    cx.code.emit_to(X::KmovToMask.of(width), mask, &[source.into()]);
     mask
 }
 

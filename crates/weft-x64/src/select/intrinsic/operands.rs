@@ -169,7 +169,7 @@ fn shift_by_immediate(cx: &Context<'_>, form: &mut Form, inputs: &mut Inputs) {
         && let Some(count) = cx.matcher.number(count)
     {
         form.op = op;
-        inputs[1] = Input::Number((count as u32).min(form.width.bits()).into());
+        inputs[1] = Input::Number((count as u32).min(u8::MAX.into()).into());
     }
 }
 
@@ -202,7 +202,11 @@ fn operand_for(cx: &mut Context<'_>, input: Input, form: &mut Form, position: us
     match field.class {
         _ if field.accepts == Accepts::MEM => cx.address(value, 0).into(),
         Class::Vector if ty == Type::PTR => cx.address(value, 0).into(),
-        Class::Vector if may_read_memory && !ty.is_int() => operand::for_field(cx, value, *form, position),
+        Class::Vector if may_read_memory && !ty.is_int() => {
+            let (chosen, operand) = operand::or_broadcast(cx, value, *form, position);
+            *form = chosen;
+            operand
+        }
         Class::General if may_read_memory => cx.reg_or_memory(value, Width::from_bytes(form.bytes(&field).into())),
         _ => register_for(cx, input, *form, position).into(),
     }
@@ -213,7 +217,7 @@ pub fn register_for(cx: &mut Context<'_>, input: Input, form: Form, position: us
     let field = form.field(position).expect("the row has this operand");
     match (input, field.class) {
         (Input::Number(number), Class::General) => cx.code.integer(number),
-        (Input::Number(number), Class::Mask) => masks::constant(cx, (number as u16).into()),
+        (Input::Number(number), Class::Mask) => cx.code.lane_mask((number as u16).into()),
         (Input::Number(number), Class::Vector) => {
             let bytes = form.bytes(&field).max(16);
             cx.code.vector_constant(&vec![number as u8; bytes.into()])
