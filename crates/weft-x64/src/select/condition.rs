@@ -12,11 +12,11 @@
 use weft_ir::{Op, Promises, Type, Value};
 use weft_mach::{Condition, Operand};
 
-use super::intrinsic::{self, masks};
 use super::parts::context::Context;
 use super::parts::matcher::Matcher;
 use super::parts::opcodes::{exact_width, fits_immediate, full_width, offset_by};
 use super::x87::program::Step;
+use super::{intrinsic, masks};
 use crate::table::Width::{W8, W16, W32, W64};
 use crate::table::{Cc, Op as X, Width};
 use crate::target::{FLOAT_EQUAL, FLOAT_UNEQUAL, inverted};

@@ -3,6 +3,7 @@
 use cranelift_entity::EntityRef;
 use weft_ir::{Block, Edge, Type, Value};
 
+use super::masks;
 use super::parts::context::Context;
 
 /// Whether a parameter is one in the machine IR too.
@@ -21,7 +22,8 @@ pub fn add_from(cx: &mut Context<'_>, from: Block, edge: Edge, probability: f32)
     let mut new = weft_mach::Edge::new(target, probability);
     for (&parameter, argument) in func.parameters(target).iter().zip(func.arguments(edge)) {
         if travels_in_register(cx, parameter) {
-            new.arguments.push(cx.reg(argument));
+            let is_mask = masks::is_mask_parameter(func, parameter);
+            new.arguments.push(if is_mask { masks::register(cx, argument) } else { cx.reg(argument) });
         } else if cx.matcher.uses().count(parameter) > 0 {
             let argument = cx.x87_operand(argument);
             let position = cx.code.block_mut(from).edges.len();
@@ -34,7 +36,12 @@ pub fn add_from(cx: &mut Context<'_>, from: Block, edge: Edge, probability: f32)
 pub fn declare_parameters(cx: &mut Context<'_>, block: Block) {
     for &parameter in cx.func.parameters(block) {
         if travels_in_register(cx, parameter) {
-            let reg = cx.result(parameter);
+            let reg = if masks::is_mask_parameter(cx.func, parameter) {
+                masks::copy_to_general_register(cx, parameter);
+                masks::result(cx, parameter)
+            } else {
+                cx.result(parameter)
+            };
             cx.code.block_mut(block).parameters.push(reg);
         }
     }

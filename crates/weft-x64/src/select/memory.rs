@@ -11,6 +11,7 @@ use weft_mach::{Mem, Opcode, Operand};
 use weft_target::x86_64::features::MOVBE;
 
 use super::copy;
+use super::masks;
 use super::parts::context::Context;
 use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, sign_extending, storing, updating};
 use super::x87::program::Step;
@@ -65,6 +66,7 @@ pub fn store_at(cx: &mut Context<'_>, place: Mem, mut value: Value) {
         {
             cx.code.emit(X::Store.of(width), &[place.into(), Operand::Imm(width.sign_extend(bits as i64))]);
         }
+        _ if masks::try_store(cx, place, value) => {}
         _ => {
             let reg = cx.reg(value);
             cx.code.emit(storing(ty), &[place.into(), reg.into()]);

@@ -29,6 +29,7 @@ mod float;
 mod fused;
 mod intrinsic;
 mod library;
+mod masks;
 mod memory;
 mod multiply;
 mod parameters;

@@ -9,7 +9,6 @@ use super::assembly::statement::Statements;
 use super::canary::Canary;
 use super::control::{self, Ending};
 use super::fused::Contractions;
-use super::intrinsic::masks;
 use super::multiply::{self, Twins};
 use super::parameters::Parameters;
 use super::parts::context::Context;
@@ -22,7 +21,7 @@ use super::vector::{arithmetic as lanewise, lanes, masked};
 use super::x87::stack::assign_stack;
 use super::{
     atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float, intrinsic,
-    library, memory, sharing, stack, sums, thread, trace,
+    library, masks, memory, sharing, stack, sums, thread, trace,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;

@@ -5,12 +5,10 @@
 //! %sum = intrinsic _mm_crc32_u32(%seed, %word)        crc32l (%p), %sum
 //! ```
 //!
-//! [`operands`] does that for most. [`gathers`] and [`special`] have those that need more, and [`masks`] keeps integers in
-//! mask registers.
+//! [`operands`] does that for most. [`gathers`] and [`special`] have those that need more.
 
 mod check;
 mod gathers;
-pub mod masks;
 mod operands;
 mod special;
 #[cfg(test)]

@@ -11,7 +11,7 @@ use weft_ir::{Op, Type, Value};
 use weft_mach::{Class, Operand, Reg};
 use weft_target::intrinsics::{Operation, Term, Unselected};
 
-use super::masks;
+use crate::select::masks;
 use crate::select::parts::context::Context;
 use crate::select::parts::intrinsic_use::IntrinsicUse;
 use crate::select::vector::operand;
@@ -169,7 +169,8 @@ fn shift_by_immediate(cx: &Context<'_>, form: &mut Form, inputs: &mut Inputs) {
         && let Some(count) = cx.matcher.number(count)
     {
         form.op = op;
-        inputs[1] = Input::Number((count as u32).min(u8::MAX.into()).into());
+        let is_in_range = (0..form.width.bits().into()).contains(&count);
+        inputs[1] = Input::Number(if is_in_range { count } else { u8::MAX.into() });
     }
 }
 

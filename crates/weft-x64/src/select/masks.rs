@@ -1,7 +1,8 @@
 //! Integers in mask registers.
 //!
 //! The IR has no type for masks. An integer is *born in* a mask register if an intrinsic leaves it there, or if it is
-//! logic on such integers. It stays there for its users that want it there, and is copied out only if another asks.
+//! logic on such integers, or a block's parameter that is given nothing else. It stays there for the users that want it
+//! there, and is copied out only if another asks.
 //!
 //! ```text
 //! %less = intrinsic _mm512_cmplt_epi32_mask(%a, %b)       vpcmpltd %b, %a, %k1
@@ -11,21 +12,23 @@
 //! ```
 //!
 //! Any other integer is moved in where it is defined, unless its user runs no more often. So a mask that does not change
-//! in a loop is moved once, before it. The parameters of blocks travel in general registers.
+//! in a loop is moved once, before it.
 
 use weft_ir::{Function, Op, Type, Value};
-use weft_mach::{Class, Operand, Reg};
+use weft_mach::{Class, Mem, Operand, Reg};
 use weft_target::x86_64::features::{AVX512BW, AVX512F};
 
-use crate::select::parts::context::Context;
-use crate::select::parts::intrinsic_use::IntrinsicUse;
-use crate::select::parts::mask_homes::MaskHome;
-use crate::select::parts::opcodes::exact_width;
+use super::parts::context::Context;
+use super::parts::intrinsic_use::IntrinsicUse;
+use super::parts::mask_homes::MaskHome;
+use super::parts::opcodes::exact_width;
 use crate::table::Width::W16;
 use crate::table::{Cc, Length, Op as X, Width};
 
 /// How many levels of logic are searched for the intrinsics that a value comes from.
 const LOGIC_DEPTH: u32 = 4;
+/// A parameter of a block with more predecessors than this is not examined, since each of its edges asks again.
+const MOST_PREDECESSORS: usize = 4;
 
 /// Asks for a value in a mask register. The bits above its type are unspecified.
 pub fn register(cx: &mut Context<'_>, value: Value) -> Reg {
@@ -141,6 +144,44 @@ pub fn try_test(cx: &mut Context<'_>, cc: Cc, value: Value, number: i64) -> Opti
     Some(if cc == Cc::E { is_equal } else { is_equal.inverted() })
 }
 
+/// Stores a mask from its register, unless it is in a general one as well.
+#[inline]
+pub fn try_store(cx: &mut Context<'_>, place: Mem, value: Value) -> bool {
+    let func = cx.func;
+    let is_only_mask = cx.has(AVX512F) && cx.assigned(value).is_none() && is_born(func, value, LOGIC_DEPTH);
+    if !is_only_mask || !has(func, X::KmovStore, func.ty(value)) {
+        return false;
+    }
+    let mask = register(cx, value);
+    cx.code.emit(X::KmovStore.of(exact_width(func.ty(value))), &[place.into(), mask.into()]);
+    true
+}
+
+/// Whether the edges pass this parameter in a mask register. They and its block must agree, so only the IR decides.
+#[inline]
+pub fn is_mask_parameter(func: &Function, parameter: Value) -> bool {
+    func.features.contains(AVX512F) && receives_only_masks(func, parameter)
+}
+
+fn receives_only_masks(func: &Function, parameter: Value) -> bool {
+    let incoming = func.block_of(parameter).map_or(&[][..], |block| func.incoming(block));
+    if !func.ty(parameter).is_int() || incoming.len() > MOST_PREDECESSORS {
+        return false;
+    }
+
+    let mut receives_mask = false;
+    for &edge in incoming {
+        let argument = func.argument_for(edge, parameter);
+        let is_given = |value| is_given_by_intrinsic(func, value);
+        if is_given(argument) || is_logic(func, argument) && func.operands(argument).any(is_given) {
+            receives_mask = true;
+        } else if argument != parameter && !func.is_constant(argument) {
+            return false;
+        }
+    }
+    receives_mask
+}
+
 /// The value born in a mask register whose low bits are those of this one, if there is one.
 fn birth_of(func: &Function, mut value: Value, depth: u32) -> Option<Value> {
     // In this order only: an extension relies on the zeros above a born value, which a truncation lacks.
@@ -154,19 +195,26 @@ fn birth_of(func: &Function, mut value: Value, depth: u32) -> Option<Value> {
 }
 
 fn is_born(func: &Function, value: Value, depth: u32) -> bool {
-    if func.op(value) == Op::Intrinsic {
-        return IntrinsicUse::new(func, value).gives_mask();
-    }
     match born_operands(func, value, depth) {
-        0 => false,
+        0 if func.op(value) == Op::Param => is_mask_parameter(func, value),
+        0 => is_given_by_intrinsic(func, value),
         1 => func.operands(value).any(|operand| func.is_constant(operand)),
         _ => true,
     }
 }
 
-/// For logic that mask registers can do, how many of its operands are there already. For anything else, none.
+fn is_given_by_intrinsic(func: &Function, value: Value) -> bool {
+    func.op(value) == Op::Intrinsic && IntrinsicUse::new(func, value).gives_mask()
+}
+
+/// Whether it is logic that mask registers can do.
+fn is_logic(func: &Function, value: Value) -> bool {
+    matches!(func.op(value), Op::And | Op::Or | Op::Xor) && has(func, X::Kand, func.ty(value))
+}
+
+/// For such logic, how many of its operands are born in mask registers. For anything else, none.
 fn born_operands(func: &Function, value: Value, depth: u32) -> usize {
-    if depth == 0 || !matches!(func.op(value), Op::And | Op::Or | Op::Xor) || !has(func, X::Kand, func.ty(value)) {
+    if depth == 0 || !is_logic(func, value) {
         return 0;
     }
     func.operands(value).filter(|&operand| birth_of(func, operand, depth - 1).is_some()).count()
