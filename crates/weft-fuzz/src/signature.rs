@@ -1,7 +1,7 @@
 //! Random C function types and structure layouts, as a file that two compilers each compile once.
 //!
 //! The macros `HERE` and `THERE` give each copy's functions their own names, and make it call the other copy's.
-//! Some of the functions have `ms_abi`.
+//! Some of the functions have `ms_abi`. How the wide vectors travel depends on the flags of the two compilers.
 //! Caller and callee check every scalar that they receive, and print the seed of a signature that went wrong.
 
 use std::fmt::Write;
@@ -29,6 +29,12 @@ int printf(const char *, ...);
 #define THERE(name) reference_##name
 #endif
 #define sysv_va_arg va_arg
+typedef short v8 __attribute__((vector_size(8)));
+typedef float v16 __attribute__((vector_size(16)));
+typedef float v32f __attribute__((vector_size(32)));
+typedef signed char v32c __attribute__((vector_size(32)));
+typedef double v64d __attribute__((vector_size(64)));
+typedef short v64s __attribute__((vector_size(64)));
 static void fail(const char *what) { printf(\"%s\\n\", what); }
 ";
 
@@ -39,10 +45,12 @@ enum Scalar {
     Real,
     Complex,
     Pointer,
+    /// With this many lanes.
+    Vector(u32),
 }
 
 /// The first six are changed by the promotions of a variadic call.
-const SCALARS: [(&str, Scalar); 17] = [
+const SCALARS: [(&str, Scalar); 23] = [
     ("_Bool", Scalar::Integer(1)),
     ("signed char", Scalar::Integer(8)),
     ("unsigned char", Scalar::Integer(8)),
@@ -60,7 +68,15 @@ const SCALARS: [(&str, Scalar); 17] = [
     ("double _Complex", Scalar::Complex),
     ("long double _Complex", Scalar::Complex),
     ("char *", Scalar::Pointer),
+    ("v8", Scalar::Vector(4)),
+    ("v16", Scalar::Vector(4)),
+    ("v32f", Scalar::Vector(8)),
+    ("v32c", Scalar::Vector(32)),
+    ("v64d", Scalar::Vector(8)),
+    ("v64s", Scalar::Vector(32)),
 ];
+/// Those from here on have more than 16 bytes.
+const FIRST_WIDE: usize = 19;
 const PROMOTED: usize = 6;
 
 /// The path to a scalar within a value, and what it holds.
@@ -114,13 +130,21 @@ impl Generator<'_> {
             (Scalar::Real, _) => real(&mut self.random),
             (Scalar::Complex, _) => format!("({} + {}i)", real(&mut self.random), real(&mut self.random)),
             (Scalar::Pointer, _) => format!("(char *){}u", self.random.u64(..)),
+            (Scalar::Vector(lanes), _) => {
+                let leaf = |lane: u32| (format!("[{lane}]"), self.random.i8(..).to_string());
+                return Sample { ty: ty.to_owned(), leaves: [0, lanes / 2, lanes - 1].map(leaf).into() };
+            }
         };
         Sample { ty: ty.to_owned(), leaves: vec![(String::new(), value)] }
     }
 
     fn sample(&mut self, depth: u32, is_variadic: bool) -> Sample {
         if self.random.u32(..2 + depth * 3) == 0 && depth < 3 {
-            return self.record(depth);
+            // Against the ABI, GCC 12 passes some of these in a register, where its own va_arg does not look.
+            let may_be_wide_vector = self.palette.iter().any(|&index| index >= FIRST_WIDE);
+            if !(is_variadic && may_be_wide_vector) {
+                return self.record(depth);
+            }
         }
         let index = self.palette[self.random.usize(..self.palette.len())];
         self.scalar(if is_variadic { index.max(PROMOTED) } else { index }, None)

@@ -53,8 +53,9 @@ impl Types {
             let place = self.place(member, if is_union { 0 } else { end }, style);
             end = end.max(place.end);
             align = align.max(place.align);
-            is_explicit |=
-                member.align.is_some_and(|asked| asked >= place.align) || self.has_explicit_alignment(member.ty);
+            // A request for less than its type has is forgotten, unless the member is a bit-field with bits.
+            let counts = |asked: u32| asked >= place.align || member.width.is_some_and(|width| width > 0);
+            is_explicit |= member.align.is_some_and(counts) || self.has_explicit_alignment(member.ty);
 
             // The bit-fields of a run all have the offset of its first.
             let own_offset = u64::try_from(place.start / 8).unwrap_or(u64::MAX);

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use weft_target::Features;
+use weft_target::x86_64::features::{AVX2, AVX512F};
+
 use super::folder::{Folder, TOOL_TIME};
 use super::ir::ir_trial;
 use super::trial::Trial;
@@ -12,6 +15,7 @@ use crate::c;
 use crate::program::Program;
 use crate::signature::signatures;
 
+const SIGNATURE_BATCH: u64 = 100;
 const CSMITH_SUBJECT: &str = "-w -I/usr/include/csmith subject.c";
 /// Some Csmith programs never end. One that is slower than this with the reference compiler is passed over.
 const CSMITH_TIME: Duration = Duration::from_secs(1);
@@ -43,7 +47,8 @@ impl Source {
     /// The batches of seeds, which share the cost of starting processes and linking.
     pub(super) fn batches(&self, seeds: Range<u64>) -> io::Result<Vec<Range<u64>>> {
         let size = match self {
-            Source::Ir | Source::Signatures => 100,
+            Source::Ir => 100,
+            Source::Signatures => SIGNATURE_BATCH,
             Source::C => return Ok(aligned_batches(seeds, c::BATCH_SIZE)),
             Source::Csmith => 1,
             Source::CsmithFolder(folder) => {
@@ -89,8 +94,9 @@ impl Source {
             Source::Ir => return ir_trial(seeds.map(Program::new).collect()).map(Some),
             Source::Signatures => {
                 fs::write(folder.path("subject.c"), signatures(seeds))?;
-                folder.run_tool("gcc", "-w -Wno-psabi -DREFERENCE -c subject.c -o reference.o")?;
-                ("-w subject.c", "reference.o", Vec::new())
+                let subject = signature_subject(seed);
+                folder.run_tool("gcc", &format!("-Wno-psabi -DREFERENCE -c {subject} -o reference.o"))?;
+                (subject, "reference.o", Vec::new())
             }
             Source::C => return c_trial(folder, seeds).map(Some),
             Source::Csmith => {
@@ -109,6 +115,14 @@ impl Source {
         };
         Ok(Some(Trial { folder, subject, companions, expected, judge: None }))
     }
+}
+
+/// The batches of signatures take turns with the sizes of vector register that this processor has.
+fn signature_subject(first_seed: u64) -> &'static str {
+    const BY_RISING_SIZE: [&str; 3] = ["-w subject.c", "-w -mavx2 subject.c", "-w -mavx512f subject.c"];
+    let host = (weft_target::DEFAULT.processors.of_host)().unwrap_or(Features::BASELINE);
+    let available = 1 + u64::from(host.contains(AVX2)) + u64::from(host.contains(AVX512F));
+    BY_RISING_SIZE[(first_seed / SIGNATURE_BATCH % available) as usize]
 }
 
 /// Splits the seeds at each multiple of `size`.

@@ -93,7 +93,7 @@ impl Function {
             let step = match self.op(value) {
                 _ if !is_lost(value) => None,
                 Op::Trunc if self.ty(value).bits() >= 8 => Some(0),
-                Op::PtrToInt | Op::IntToPtr => Some(0),
+                Op::PtrToInt | Op::IntToPtr | Op::VectorBitcast => Some(0),
                 Op::Add | Op::PtrAdd => self.as_i64(self.operand(value, 1)),
                 _ => None,
             };

@@ -43,7 +43,7 @@ pub const SSA_BLOCKS_PER_TABLED_REGION: usize = 32;
 pub const BINDING_JOINS_PER_ACCESS: usize = 8;
 pub const BINDING_SHARED_JOINS: usize = 1 << 15;
 /// The size of the largest variable that a debugger is told to find in one register.
-pub const BOUND_VARIABLE_BYTES: u64 = 16;
+pub const BOUND_VARIABLE_BYTES: u64 = 64;
 
 /// How many dominators of a value's uses are considered as its new home.
 pub const SINK_BLOCKS_CLIMBED: usize = 12;
