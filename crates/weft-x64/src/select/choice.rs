@@ -7,11 +7,12 @@
 
 use weft_ir::{Op, Promises, Value};
 use weft_mach::{Condition, Operand, Reg};
+use weft_target::x86_64::features::AVX;
 
 use super::condition;
 use super::parts::context::Context;
 use super::parts::emitter::Emitter;
-use super::parts::opcodes::{exact_width, full_width};
+use super::parts::opcodes::{exact_width, float_predicate, full_width};
 use crate::table::{Cc, Op as X, Width};
 use crate::target::{FLOAT_EQUAL, FLOAT_UNEQUAL, inverted};
 
@@ -82,10 +83,13 @@ pub fn between_floats(cx: &mut Context<'_>, value: Value) {
 
     let test = func.op(truth);
     let is_alike = test.is_float_comparison() && func.ty(func.operand(truth, 0)) == func.ty(value);
-    // The orderings that yield a mask all signal on a NaN.
+    // `minsd` signals on a NaN, and before AVX so do the orderings that yield a mask.
     let is_quiet = matches!(test, Op::FLt | Op::FLe) && !func.promises(truth).contains(Promises::SIGNALS);
-    if !is_alike || is_quiet {
+    if !is_alike || is_quiet && !cx.has(AVX) {
         return through_general_registers(cx, value, arms);
+    }
+    if is_quiet {
+        return through_mask(cx, value, arms);
     }
 
     let width = exact_width(func.ty(value));
@@ -114,13 +118,7 @@ fn through_mask(cx: &mut Context<'_>, value: Value, arms: Arms) {
     let func = cx.func;
     let ty = func.ty(value);
     let [truth, if_true, if_false] = [0, 1, 2].map(|index| func.operand(value, index));
-    let predicate = match func.op(truth) {
-        Op::FEq => 0,
-        Op::FLt => 1,
-        Op::FLe => 2,
-        Op::FUnordered => 3,
-        _ => 4,
-    };
+    let predicate = float_predicate(func.instruction(truth), func.features);
     let (left, right) = func.operand_pair(truth);
     let compared = [cx.reg(left).into(), cx.reg(right).into(), Operand::Imm(predicate)];
     let mask = cx.code.compute_as(ty, X::FCmpMask.of(exact_width(ty)), &compared).into();
@@ -129,6 +127,8 @@ fn through_mask(cx: &mut Context<'_>, value: Value, arms: Arms) {
         cx.define(value, X::Andps, &[mask, arms.if_true]);
     } else if func.as_bits(if_true) == Some(0) {
         cx.define(value, X::Andnps, &[mask, arms.if_false]);
+    } else if cx.has(AVX) {
+        cx.define(value, X::Blendvp.of(exact_width(ty)), &[arms.if_false, arms.if_true, mask]);
     } else {
         let kept_if_true = cx.code.compute_as(ty, X::Andps, &[arms.if_true, mask]);
         let kept_if_false = cx.code.compute_as(ty, X::Andnps, &[mask, arms.if_false]);

@@ -3,14 +3,16 @@
 use smallvec::SmallVec;
 use weft_ir::{Op, Type, Value};
 use weft_mach::{Mem, Operand, Reg};
+use weft_target::x86_64::features::AVX2;
 
 use super::parts::context::Context;
 use super::parts::emitter::Emitter;
-use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, storing};
+use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, sized, storing};
 use crate::table::Op as X;
 use crate::table::Width::W64;
 
-const VECTOR: Type = Type::I64X2;
+const XMM_BYTES: u32 = 16;
+const YMM_BYTES: u32 = 32;
 /// A byte times this is that byte in every position.
 const EACH_BYTE: u128 = u128::MAX / 255;
 
@@ -31,17 +33,26 @@ impl Piece {
     }
 }
 
+fn vector_of(bytes: u32) -> Type {
+    Type::vector(Type::I64, bytes / 8)
+}
+
+/// The size of the largest access. `zmm` registers are left out, since they slow some processors down for long.
+fn widest_piece(cx: &Context<'_>) -> u32 {
+    cx.func.code_options.preferred_vector_bytes(if cx.has(AVX2) { YMM_BYTES } else { XMM_BYTES })
+}
+
 /// Accesses that cover `length` bytes. The last overlaps the one before, if that saves an access.
-fn pieces(length: u32) -> SmallVec<[Piece; 16]> {
+fn pieces(length: u32, widest: u32) -> SmallVec<[Piece; 16]> {
     let mut pieces = SmallVec::new();
     let mut done = 0;
     while done < length {
         let left = length - done;
         let covering = left.next_power_of_two();
-        let size = if covering <= done.min(VECTOR.bytes()) { covering } else { 1 << left.min(VECTOR.bytes()).ilog2() };
+        let size = if covering <= done.min(widest) { covering } else { 1 << left.min(widest).ilog2() };
 
         let offset = done.min(length - size);
-        pieces.push(Piece { offset, ty: if size == VECTOR.bytes() { VECTOR } else { Type::int(size * 8) } });
+        pieces.push(Piece { offset, ty: if size >= XMM_BYTES { vector_of(size) } else { Type::int(size * 8) } });
         done = offset + size;
     }
     pieces
@@ -57,25 +68,34 @@ pub fn block_operation(cx: &mut Context<'_>, value: Value) {
     }
 
     let from = cx.address(source, 0);
+    let pieces = pieces(length, widest_piece(cx));
     if cx.func.op(value) == Op::MemMove {
-        overlapping(&mut cx.code, to, from, length);
+        move_pieces(&mut cx.code, to, from, &pieces);
     } else {
-        disjoint(&mut cx.code, to, from, length);
+        copy_pieces(&mut cx.code, to, from, &pieces);
     }
 }
 
+/// For arguments, whose call would have to clear wider registers.
 pub fn disjoint(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
-    for piece in pieces(length) {
+    copy_pieces(code, to, from, &pieces(length, XMM_BYTES));
+}
+
+pub fn overlapping(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
+    move_pieces(code, to, from, &pieces(length, XMM_BYTES));
+}
+
+fn copy_pieces(code: &mut Emitter, to: Mem, from: Mem, pieces: &[Piece]) {
+    for piece in pieces {
         let reg = piece.load(code, from);
         piece.store(code, to, reg.into());
     }
 }
 
 /// Reads everything before it writes anything.
-pub fn overlapping(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
-    let pieces = pieces(length);
+fn move_pieces(code: &mut Emitter, to: Mem, from: Mem, pieces: &[Piece]) {
     let loaded: SmallVec<[Reg; 8]> = pieces.iter().map(|piece| piece.load(code, from)).collect();
-    for (piece, reg) in pieces.into_iter().zip(loaded) {
+    for (piece, reg) in pieces.iter().zip(loaded) {
         piece.store(code, to, reg.into());
     }
 }
@@ -90,12 +110,14 @@ fn fill(cx: &mut Context<'_>, to: Mem, byte: Value, length: u32) {
         }
     };
 
+    let pieces = pieces(length, widest_piece(cx));
     let code = &mut cx.code;
+    // The first piece is the widest, so its vector serves all.
     let mut vector = None;
-    for piece in pieces(length) {
+    for piece in pieces {
         let number = pattern.map(|pattern| exact_width(piece.ty).sign_extend(pattern as i64));
-        let source = if piece.ty == VECTOR {
-            (*vector.get_or_insert_with(|| filled_vector(code, pattern, word))).into()
+        let source = if piece.ty.is_vector() {
+            (*vector.get_or_insert_with(|| filled_vector(code, piece.ty, pattern, word))).into()
         } else if let Some(number) = number.filter(|&number| fits_immediate(number)) {
             Operand::Imm(number)
         } else {
@@ -105,11 +127,15 @@ fn fill(cx: &mut Context<'_>, to: Mem, byte: Value, length: u32) {
     }
 }
 
-/// The pattern if it is known, and otherwise the word twice.
-fn filled_vector(code: &mut Emitter, pattern: Option<u128>, word: Reg) -> Reg {
+/// The pattern if it is known, and otherwise the word in each lane.
+fn filled_vector(code: &mut Emitter, ty: Type, pattern: Option<u128>, word: Reg) -> Reg {
     if let Some(pattern) = pattern {
-        return code.vector_constant(&pattern.to_le_bytes());
+        return code.vector_constant(&[pattern as u8; YMM_BYTES as usize][..ty.bytes() as usize]);
     }
-    let low = code.compute_as(VECTOR, X::MovToXmm, &[word.into()]);
-    code.compute_as(VECTOR, X::Punpckl, &[low.into(), low.into()])
+    let low = code.compute_as(vector_of(XMM_BYTES), X::MovToXmm, &[word.into()]);
+    if ty.bytes() == XMM_BYTES {
+        code.compute_as(ty, X::Punpckl, &[low.into(), low.into()])
+    } else {
+        code.compute_as(ty, sized(X::Vpbroadcast, ty.bytes()), &[low.into()])
+    }
 }

@@ -12,13 +12,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use weft_ir::{Block, Function, FunctionFlags, Op, Type, Value};
-use weft_mach::Operand;
 
 use super::parts::context::Context;
 use super::parts::opcodes::exact_width;
 use super::parts::uses::Uses;
 use super::vector::operand;
 use crate::table::{Form, Length, Op as X};
+
+/// The position of the operand that may be an address.
+const LAST_SOURCE: usize = 3;
 
 /// `±(left * right) ± addend`.
 #[derive(Clone, Copy)]
@@ -169,17 +171,18 @@ impl MultiplyAdd {
 
         let ty = cx.func.ty(result);
         let rows = self.rows(ty);
-        let (op, [first, second, last]) = if is_in_memory(cx, self.addend) && load_of(cx, self.right).is_none() {
+        let (op, [first, second, last]) = if is_in_memory(cx, self.addend) && !is_loaded(cx, self.right) {
             (rows.addend_last, [self.left, self.right, self.addend])
         } else {
             (rows.addend_first, [self.addend, self.left, self.right])
         };
-        let last: Operand = match load_of(cx, last) {
-            Some(load) => cx.place_of(load).into(),
-            None => cx.reg(last).into(),
+        let form = form_for(op, ty).under(cx.func.features);
+        let (mut form, last) = if ty.is_vector() {
+            operand::or_broadcast(cx, last, form, LAST_SOURCE)
+        } else {
+            (form, cx.reg_or_memory(last, form.width))
         };
 
-        let mut form = form_for(op, ty).under(cx.func.features);
         let mut operands = [cx.reg(first).into(), cx.reg(second).into(), last];
         if is_spent_first_parameter(cx, second) {
             form = form.commuted_multiply_add().expect("these rows commute");
@@ -227,18 +230,14 @@ impl MultiplyAdd {
     }
 }
 
-/// The load that the value is, if reading memory here may replace it.
-fn load_of(cx: &Context<'_>, value: Value) -> Option<Value> {
+/// Whether the instruction may read the value from where it is loaded.
+fn is_loaded(cx: &Context<'_>, value: Value) -> bool {
     let ty = cx.func.ty(value);
-    if ty.is_vector() {
-        operand::absorbable_load(cx, value)
-    } else {
-        cx.matcher.absorbable_load(value, exact_width(ty))
-    }
+    if ty.is_vector() { operand::is_foldable(cx, value) } else { cx.matcher.is_loaded(value, exact_width(ty)) }
 }
 
 fn is_in_memory(cx: &Context<'_>, value: Value) -> bool {
-    load_of(cx, value).is_some() || cx.func.is_constant(value)
+    is_loaded(cx, value) || cx.func.is_constant(value)
 }
 
 /// Such a value is the best one to overwrite, since a function's result leaves in the register where it came.

@@ -87,12 +87,8 @@ impl Field {
     }
 
     /// How many bytes of a register or of memory it stands for.
-    pub fn bytes(&self, width: Width) -> u8 {
-        self.bytes_at(width, Length::Legacy)
-    }
-
     #[inline]
-    pub(super) fn bytes_at(&self, width: Width, length: Length) -> u8 {
+    pub(super) fn bytes(&self, width: Width, length: Length) -> u8 {
         match self.size {
             Size::Width => width.bytes(),
             Size::Register => width.bytes().max(4),

@@ -174,7 +174,7 @@ impl Form {
     /// How many bytes of a register the field stands for, and ordinarily how many of memory.
     #[inline]
     pub fn bytes(self, field: &Field) -> u8 {
-        field.bytes_at(self.width, self.length)
+        field.bytes(self.width, self.length)
     }
 
     /// How many bytes lie at an address in this field; for a gather or a scatter, at each.

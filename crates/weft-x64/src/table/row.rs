@@ -15,7 +15,7 @@ pub struct Row {
     pub encodings: [Option<Encoding>; 4],
     pub scheme: Scheme,
     /// What a processor needs to run the legacy form.
-    pub feature: Features,
+    pub(super) feature: Features,
     /// For the plain form, the one that works on memory, and those with a length.
     pub(super) info: [InstInfo; 3],
 }
