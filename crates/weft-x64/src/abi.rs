@@ -2,9 +2,8 @@
 
 use weft_ir::{ByValue, Signature, Type};
 use weft_mach::{PReg, RegSet};
-use weft_target::x86_64::features::{AVX, AVX512F};
 use weft_target::x86_64::{LINUX, MICROSOFT_ABI};
-use weft_target::{ArgumentPlaces, Bank, ConventionId, Features};
+use weft_target::{ArgumentPlaces, Bank, ConventionId};
 
 use crate::table::registers::*;
 
@@ -12,16 +11,6 @@ pub(crate) const ALLOCATABLE: RegSet = RegSet(GENERAL.without(RSP).0 | VECTOR.0 
 pub(crate) const STACK_ALIGN: u32 = 16;
 /// The least size of the gap below a stack.
 pub(crate) const PAGE_BYTES: u32 = 4096;
-
-pub(crate) fn vector_register_bytes(features: Features) -> u8 {
-    if features.contains(AVX512F) {
-        64
-    } else if features.contains(AVX) {
-        32
-    } else {
-        16
-    }
-}
 
 /// What one calling convention does with the registers.
 pub(crate) struct RegisterRoles {

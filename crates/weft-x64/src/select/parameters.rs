@@ -9,9 +9,9 @@ use super::copy;
 use super::parts::context::Context;
 use super::parts::opcodes::{class_of, offset_by, storing};
 use crate::abi::{Arguments, Place, RegisterRoles, STACK_ALIGN};
+use crate::moves::load_opcode;
 use crate::table::Width::{W32, W64};
 use crate::table::{Length, Op as X};
-use crate::target::load_opcode;
 
 pub struct Parameters {
     places: SmallVec<[(Value, Place); 8]>,

@@ -6,12 +6,12 @@ use weft_mach::{Class, Mem, Reg, RegSet};
 
 use super::constraint::{Alternative, Clobbers, existing_registers, high_byte_operands};
 use super::plan::{self, Constant, Place, Places, Request};
+use crate::moves::mask_width;
 use crate::select::parts::context::Context;
 use crate::select::parts::symbols::is_within_reach;
 use crate::table::Op as X;
 use crate::table::Width::W64;
 use crate::table::registers::{LOW_VECTOR, RBP, RSP, VECTOR};
-use crate::target::mask_width;
 
 const IMPOSSIBLE: &str = "impossible constraint in 'asm'";
 pub const TOO_FEW_REGISTERS: &str = "'asm' operand has impossible constraints";

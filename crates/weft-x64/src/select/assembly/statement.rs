@@ -8,6 +8,7 @@ use super::constraint::{MMX, StackPlace, mmx_number};
 use super::placement::{Attempt, Placement, TOO_FEW_REGISTERS, place_operands, slot_align};
 use super::plan::{self, Constant, Place, Request, StackPlan};
 use super::text;
+use crate::moves::mask_width;
 use crate::options::Unsupported;
 use crate::print::Spelling;
 use crate::select::memory::store_from_x87;
@@ -19,7 +20,6 @@ use crate::select::x87::program::{Step, Values};
 use crate::table::Width::{W32, W64};
 use crate::table::registers::{LOW_VECTOR, RBP, RSP, VECTOR, class_of};
 use crate::table::{Length, Op as X};
-use crate::target::mask_width;
 use crate::upper_halves::{self, is_wide};
 
 const NEEDS_FRAME_POINTER: &str = "'rbp' cannot be clobbered by 'asm' in a function that has a frame pointer";

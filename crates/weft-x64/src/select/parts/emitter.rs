@@ -9,8 +9,8 @@ use weft_mach::{
 use weft_target::x86_64::features::AVX2;
 
 use super::opcodes::{class_of, fits_immediate, sized};
+use crate::moves::load_opcode;
 use crate::table::{Op as X, Width};
-use crate::target::load_opcode;
 
 pub struct Emitter {
     out: Function,
