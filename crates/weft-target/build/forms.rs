@@ -67,8 +67,7 @@ fn in_form(name: &str, mut row: Row, form: &str, table: &Table) -> Result<(Strin
     }
     insert_parameter(&mut row, parameter, mask_type);
     row.properties.mask = Some(WriteMask { parameter, unselected });
-    row.properties.computation = None;
-    row.formula = None;
+    row.drop_equivalents();
 
     let (prefix, rest) = name[1..].split_once('_').ok_or("the name has no place for `mask`")?;
     Ok((format!("_{prefix}_{infix}_{rest}"), row))
@@ -111,7 +110,6 @@ fn with_rounding(mut row: Row) -> Row {
     let takes_mode = row.properties.float_use == FloatUse::Rounds && !row.properties.only_suppresses;
     row.properties.rounding = Some(row.parameters.len());
     row.parameters.push(if takes_mode { ROUNDING_MODE } else { SUPPRESSION }.to_owned());
-    row.properties.computation = None;
-    row.formula = None;
+    row.drop_equivalents();
     row
 }

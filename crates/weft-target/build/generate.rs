@@ -224,7 +224,7 @@ impl Generator<'_> {
     }
 
     fn behaviour(&mut self, row: &Row) -> Result<usize, String> {
-        let Properties { effect, float_use, computation, .. } = &row.properties;
+        let Properties { effect, float_use, computation, substitute, .. } = &row.properties;
         let effect = effect.as_deref().unwrap_or("Pure");
         if effect.starts_with("Writes") && row.result != "void" {
             return Err("a row that `writes` has no result, since nothing says what that depends on".to_owned());
@@ -240,8 +240,15 @@ impl Generator<'_> {
             format!("StoredComputation {{ function: {function}, lane_bits: {bits} }}")
         }));
 
+        let substitute = match substitute {
+            Some(name) => Some(self.id_of(name).ok_or_else(|| format!("there is no row `{name}`"))?),
+            None => None,
+        };
+        let substitute = optional(substitute);
+
         Ok(self.pools.behaviours.index_of(format!(
-            "Behaviour {{ effect: Effect::{effect}, float_use: FloatUse::{float_use:?}, computation: {computation} }}"
+            "Behaviour {{ effect: Effect::{effect}, float_use: FloatUse::{float_use:?}, computation: {computation}, \
+             substitute: {substitute} }}"
         )))
     }
 
@@ -267,12 +274,17 @@ impl Generator<'_> {
         ))
     }
 
+    fn id_of(&self, name: &str) -> Option<String> {
+        let index = self.names.binary_search_by(|other| other.as_str().cmp(name)).ok()?;
+        Some(format!("IntrinsicId({index})"))
+    }
+
     fn operation(&mut self, name: &str, argument_count: usize) -> Code {
-        if let Ok(index) = self.names.binary_search_by(|other| other.as_str().cmp(name)) {
+        if let Some(id) = self.id_of(name) {
             if self.table.rows[name].parameters.len() != argument_count {
                 return Err(format!("`{name}` does not take {argument_count} arguments"));
             }
-            return Ok(format!("Row(IntrinsicId({index}))"));
+            return Ok(format!("Row({id})"));
         }
 
         let (name, detail) = name.trim_end_matches(']').split_once('[').unwrap_or((name, ""));

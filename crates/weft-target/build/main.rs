@@ -37,6 +37,7 @@
 //! | `computes FUNCTION.WIDTH` | That function of `computations.rs` gives each 16 bytes of the result for constants |
 //! | `raises`, `rounds` | See `FloatUse` |
 //! | `reads BYTES`, `writes BYTES`, `gathers`, `scatters`, `volatile`, `ordered` | See `Effect`; without one it is pure |
+//! | `otherwise ROW` | That row does the same in a function that has its features, and lacks this one's |
 //! | `length BITS` | Its vectors are so long, and not as long as the longest in the signature |
 //! | `zeroing K`, `merging K OLD`, `updating K` | Parameter K is a write mask; see `Unselected` |
 //! | `rounding R` | Parameter R says how it rounds |

@@ -138,6 +138,7 @@ fn properties(text: &str, terms: TermReader) -> Result<Properties, String> {
             "ordered" => found.effect = Some("Ordered".to_owned()),
             "flag" => found.condition = Some(operand()?.to_owned()),
             "computes" => found.computation = Some(operand()?.to_owned()),
+            "otherwise" => found.substitute = Some(operand()?.to_owned()),
             "length" => found.length = Some(number(operand()?)?),
             "zeroing" | "merging" | "updating" => {
                 let parameter = terms.parameter(operand()?)?;

@@ -47,6 +47,7 @@ pub struct Properties {
     pub float_use: FloatUse,
     pub condition: Option<String>,
     pub computation: Option<String>,
+    pub substitute: Option<String>,
     pub length: Option<u32>,
     pub mask: Option<WriteMask>,
     pub rounding: Option<usize>,
@@ -76,6 +77,15 @@ pub enum Unselected {
     Zeroed,
     From(usize),
     Untouched,
+}
+
+impl Row {
+    /// Leaves the instruction as its only meaning.
+    pub fn drop_equivalents(&mut self) {
+        self.formula = None;
+        self.properties.computation = None;
+        self.properties.substitute = None;
+    }
 }
 
 impl Table {

@@ -101,6 +101,7 @@ pub(crate) struct Behaviour {
     pub effect: Effect,
     pub float_use: FloatUse,
     pub computation: Option<StoredComputation>,
+    pub substitute: Option<IntrinsicId>,
 }
 
 /// Indices into the arrays of [`Intrinsics`], whose entries many rows share.
@@ -248,6 +249,14 @@ impl Intrinsic {
     /// What a function must have to use it.
     pub fn features(self) -> Features {
         self.origin().features
+    }
+
+    /// The row that a function with these features uses for it: itself, unless only an equivalent one is within reach.
+    pub fn under(self, available: Features) -> Intrinsic {
+        match self.behaviour().substitute.map(|id| self.table.get(id)) {
+            Some(other) if !available.contains(self.features()) && available.contains(other.features()) => other,
+            _ => self,
+        }
     }
 
     /// Why a function with these features may not use it, if it may not.

@@ -39,7 +39,7 @@ pub fn test_processor(code: &mut Code<'_>, module: &mut ModuleBuilder, test: Cpu
 
 pub fn intrinsic(emit: &mut Emitter<'_>, id: IntrinsicId, arguments: &[Value]) -> Rvalue {
     let target = emit.source.options.target;
-    let intrinsic = target.intrinsics.get(id);
+    let intrinsic = target.intrinsics.get(id).under(emit.source.options.features);
     let ty = intrinsic.result().ir_type();
 
     let result = match intrinsic.refusal(target.processors, emit.source.options.features) {
