@@ -126,22 +126,46 @@ pub fn try_test(cx: &mut Context<'_>, cc: Cc, value: Value, number: i64) -> Opti
     if !cx.has(AVX512F) || !matches!(cc, Cc::E | Cc::Ne) || !matches!(number, 0 | -1) {
         return None;
     }
-    let func = cx.func;
-    let ty = func.ty(value);
-    if cx.assigned(value).is_some() || !is_born(func, value, LOGIC_DEPTH) || !has(func, X::Kortest, ty) {
+    if cx.assigned(value).is_some() {
         return None;
     }
 
-    let (op, (left, right)) = match (cx.matcher.absorb(value, Op::Or), cx.matcher.absorb(value, Op::And)) {
-        (Some(operands), _) => (X::Kortest, operands),
-        (_, Some(operands)) if number == 0 && has(func, X::Ktest, ty) => (X::Ktest, operands),
-        _ => (X::Kortest, (value, value)),
-    };
+    let (op, (left, right)) = test_instruction(cx, value, number)?;
     let operands = [register(cx, left).into(), register(cx, right).into()];
-    cx.code.emit(op.of(exact_width(ty)), &operands);
+    cx.code.emit(op.of(exact_width(cx.func.ty(left))), &operands);
 
     let is_equal = if number == 0 { Cc::E } else { Cc::B };
     Some(if cc == Cc::E { is_equal } else { is_equal.inverted() })
+}
+
+/// The instruction that tests the value, and its two masks, if those are born in mask registers.
+fn test_instruction(cx: &Context<'_>, value: Value, number: i64) -> Option<(X, (Value, Value))> {
+    let func = cx.func;
+    for (logic, test) in [(Op::Or, X::Kortest), (Op::And, X::Ktest)] {
+        let Some(mut sources) = cx.matcher.absorb(value, logic) else { continue };
+        if number == 0 {
+            sources = unpromoted(func, sources);
+        }
+
+        let (left, right) = sources;
+        let are_born = [left, right].iter().all(|&source| birth_of(func, source, LOGIC_DEPTH).is_some());
+        if are_born && has(func, test, func.ty(left)) && (number == 0 || test == X::Kortest) {
+            return Some((test, sources));
+        }
+    }
+
+    let is_testable = is_born(func, value, LOGIC_DEPTH) && has(func, X::Kortest, func.ty(value));
+    if is_testable { Some((X::Kortest, (value, value))) } else { None }
+}
+
+/// Two masks of one type as they were before C's promotion to `int`.
+fn unpromoted(func: &Function, (left, right): (Value, Value)) -> (Value, Value) {
+    if func.op(left) != Op::ZExt || func.op(right) != Op::ZExt {
+        return (left, right);
+    }
+    let narrow_left = func.operand(left, 0);
+    let narrow_right = func.operand(right, 0);
+    if func.ty(narrow_left) == func.ty(narrow_right) { (narrow_left, narrow_right) } else { (left, right) }
 }
 
 /// Stores a mask from its register, unless it is in a general one as well.

@@ -34,7 +34,7 @@ pub fn or_broadcast(cx: &mut Context<'_>, value: Value, form: Form, position: us
     if let Some(load) = broadcast_load(cx, value) {
         let form = form.under(cx.func.features).modified(Modifier::Broadcast);
         let field = form.field(position).expect("the row has this operand");
-        let fits = || u32::from(form.memory_bytes(&field)) == cx.func.ty(value).lane().bytes();
+        let fits = || u32::from(form.memory_bytes(&field)) == cx.func.ty(load).bytes();
         if field.accepts.contains(Accepts::MEM) && form.exists(cx.func.features) && fits() {
             return (form, cx.place_of(load).into());
         }
@@ -49,11 +49,17 @@ pub fn is_foldable(cx: &Context<'_>, value: Value) -> bool {
     load.or_else(|| broadcast_load(cx, value)).is_some()
 }
 
-fn broadcast_load(cx: &Context<'_>, value: Value) -> Option<Value> {
-    if !cx.has(AVX512F) || cx.func.op(value) != Op::Splat || cx.matcher.uses().count(value) != 1 {
+/// The load of a scalar that the value repeats, perhaps as other lanes, if reading memory here may replace it.
+fn broadcast_load(cx: &Context<'_>, mut value: Value) -> Option<Value> {
+    let is_only = |value, op| cx.func.op(value) == op && cx.matcher.uses().count(value) == 1;
+    if is_only(value, Op::VectorBitcast) {
+        value = cx.func.operand(value, 0);
+    }
+    if !cx.has(AVX512F) || !is_only(value, Op::Splat) {
         return None;
     }
-    absorbable_load(cx, cx.func.operand(value, 0))
+    let scalar = cx.func.operand(value, 0);
+    absorbable_load(cx, scalar).filter(|&load| cx.func.ty(load).bytes() == cx.func.ty(scalar).bytes())
 }
 
 /// The load that `value` is, perhaps as other lanes, if reading memory here may replace it.
