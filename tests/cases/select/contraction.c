@@ -39,7 +39,7 @@ double escapes(double a, double b, double c, double *product) { return (*product
 double doubled(double a, double b) { return a * b + a * b; }
 long double extended(long double a, long double b, long double c) { return a * b + c; }
 
-__attribute__((optimize("fp-contract=off"))) double by_attribute(double a, double b, double c) { return a * b + c; }
+__attribute__((optimize("-ffp-contract=off"))) double by_attribute(double a, double b, double c) { return a * b + c; }
 
 #pragma STDC FP_CONTRACT OFF
 double by_pragma(double a, double b, double c) { return a * b + c; }

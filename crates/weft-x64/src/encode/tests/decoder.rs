@@ -224,6 +224,8 @@ fn features_agree(form: Form, operands: &[Operand], decoded: &Instruction) -> bo
 
 fn feature_of(feature: CpuidFeature) -> Features {
     let name = match feature {
+        // Every x86-64 processor has these.
+        CpuidFeature::MMX | CpuidFeature::FXSR => return Features::BASELINE,
         CpuidFeature::PCLMULQDQ => "pclmul",
         CpuidFeature::MONITOR => "sse3",
         CpuidFeature::MONITORX => "mwaitx",
