@@ -66,8 +66,7 @@ impl Search {
                 break;
             }
             let Some(trial) = source.trial(batch.clone())? else { continue };
-            let chosen = self.flags.as_deref();
-            for flags in if chosen.is_some() { chosen.as_slice() } else { source.flags(number) } {
+            for flags in self.flags.as_deref().map_or_else(|| source.flags(number), |chosen| vec![chosen]) {
                 if let Some(fault) = trial.check(&self.weft, flags)? {
                     report(self.investigate(source, batch, flags, (trial, fault))?);
                     tally.faults += 1;

@@ -3,6 +3,7 @@
 mod campaign;
 mod folder;
 mod ir;
+mod levels;
 mod reduce;
 mod sources;
 mod trial;

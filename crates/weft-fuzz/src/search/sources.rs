@@ -10,6 +10,7 @@ use weft_target::x86_64::features::{AVX2, AVX512F};
 
 use super::folder::{Folder, TOOL_TIME};
 use super::ir::ir_trial;
+use super::levels::LEVELS;
 use super::trial::Trial;
 use crate::c;
 use crate::program::Program;
@@ -60,7 +61,7 @@ impl Source {
     }
 
     /// The ways to compile the batch of this number.
-    pub(super) fn flags(&self, batch: usize) -> &'static [&'static str] {
+    pub(super) fn flags(&self, batch: usize) -> Vec<&'static str> {
         const MIXTURE: [&[&str]; 8] = [
             &["-O2", "-O0"],
             &["-O2"],
@@ -79,10 +80,11 @@ impl Source {
             &["-O2 -fPIC -D_FORTIFY_SOURCE=3", "-Os -flto"],
             &["-O3 -g", "-O2 -flto -fstack-clash-protection -fcf-protection"],
         ];
+        let level = &[LEVELS[batch % LEVELS.len()]];
         match self {
-            Source::Ir => MIXTURE[batch % MIXTURE.len()],
-            Source::C => C_MIXTURE[batch % C_MIXTURE.len()],
-            _ => &["-O0", "-O2"],
+            Source::Ir => [MIXTURE[batch % MIXTURE.len()], level].concat(),
+            Source::C => [C_MIXTURE[batch % C_MIXTURE.len()], level].concat(),
+            _ => vec!["-O0", "-O2"],
         }
     }
 

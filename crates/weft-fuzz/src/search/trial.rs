@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use weft_ir::{Module, read_module};
 
 use super::folder::{Folder, TOOL_TIME};
+use super::levels::can_run;
 
 /// Random programs finish in a small part of this.
 const RUN_TIME: Duration = Duration::from_secs(20);
@@ -88,9 +89,24 @@ impl Trial {
         if let Some(fault) = self.compile(weft, &self.build_arguments(flags))? {
             return Ok(Some(fault));
         }
-        let ran = self.folder.run(self.folder.path("program"), [""; 0], RUN_TIME)?;
+        let ran = if can_run(flags) {
+            self.folder.run(self.folder.path("program"), [""; 0], RUN_TIME)?
+        } else if let Some(emulator) = std::env::var_os("EMULATOR") {
+            self.folder.run(PathBuf::from(emulator), ["./program"], TOOL_TIME)?
+        } else {
+            return self.decode();
+        };
         let complaint = ran.complaint().or_else(|| first_difference(&ran.output, &self.expected));
         Ok(complaint.map(|detail| Fault { stage: Stage::Running, detail }))
+    }
+
+    /// For a program that cannot be run here: every instruction must at least be one.
+    fn decode(&self) -> io::Result<Option<Fault>> {
+        let ran = self.folder.run(Path::new("objdump"), ["-d", "--no-show-raw-insn", "program"], TOOL_TIME)?;
+        let listing = String::from_utf8_lossy(&ran.output);
+        let undecoded = listing.lines().find(|line| line.contains("(bad)") || line.contains("{bad}"));
+        let complaint = ran.complaint().or_else(|| undecoded.map(|line| format!("cannot be decoded: {line}")));
+        Ok(complaint.map(|detail| Fault { stage: Stage::Compiling, detail }))
     }
 
     /// For a trial that fails, finds an amount of fuel with which it first does, and leaves the IR on either side of
