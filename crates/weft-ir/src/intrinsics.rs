@@ -272,8 +272,12 @@ impl Expansion<'_, '_> {
             }
             (true, true) => {
                 let zeros = builder.zero(from);
-                let doubled = builder.concatenate(value, zeros);
-                self.low_bits_as(doubled, to)
+                let count = from.lane_count() as u16;
+                let lanes = 0..to.divided_into(from.lane()).lane_count() as u16;
+                let indices: Vec<u16> =
+                    lanes.map(|lane| if lane < count { lane } else { count + lane % count }).collect();
+                let padded = builder.shuffle(value, zeros, &indices);
+                builder.reinterpret(to, padded)
             }
         }
     }

@@ -181,6 +181,7 @@ fn on_integers(unit: Repertoire, op: Op, lane: Type) -> VectorSupport {
         (SLe, _) => after(SLt, 1),
         (ULt, _) => after(SLt, 2),
         (ULe, 8 | 16) => Sequence(2),
+        (ULe, 32) if unit.has(AVX) => Sequence(2),
         (ULe, _) => after(SLt, 3),
 
         (UMin | UMax, 8) | (SMin | SMax, 16) => Native,

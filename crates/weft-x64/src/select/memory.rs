@@ -14,6 +14,7 @@ use super::copy;
 use super::masks;
 use super::parts::context::Context;
 use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, sign_extending, storing, updating};
+use super::vector::lanes;
 use super::x87::program::Step;
 use crate::table::Op as X;
 use crate::table::Width::{W16, W64};
@@ -56,6 +57,7 @@ pub fn store_at(cx: &mut Context<'_>, place: Mem, mut value: Value) {
             let reg = cx.reg(func.operand(value, 0));
             cx.code.emit(X::MovbeStore.of(width), &[place.into(), reg.into()]);
         }
+        Op::Shuffle if lanes::try_store_part(cx, place, value) => {}
         Op::FConvert if is_rounded_by_store(cx, value) => {
             store_from_x87(cx, func.operand(value, 0), X::X87Store.of(width), place);
         }

@@ -204,6 +204,7 @@ impl<'a> Selector<'a> {
             FSqrt => float::square_root(cx, value),
             FNeg | FAbs | FCopySign => float::sign(cx, value),
             FConvert | SIntToFloat | FloatToSInt => float::conversion(cx, value),
+            Bitcast if lanes::try_extract_as_float(cx, value) => {}
             Bitcast => float::bitcast(cx, value),
 
             Lanewise if self.lane_masks.try_select(cx, value) => {}

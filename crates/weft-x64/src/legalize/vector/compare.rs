@@ -15,7 +15,13 @@ pub(super) fn integers(builder: &mut Builder, value: Value) -> Value {
     let op = builder.instruction(value).written_op();
     let (left, right) = builder.operand_pair(value);
     let ty = builder.ty(left);
+    let minimum = if op == Op::SLe { Op::SMin } else { Op::UMin };
     match op {
+        // SSE would have to copy the operand that is used twice.
+        Op::SLe | Op::ULe if builder.features.contains(AVX) && is_native(builder, minimum, ty) => {
+            let least = binary(builder, minimum, left, right);
+            binary(builder, Op::Eq, least, left)
+        }
         Op::Eq => equal_by_halves(builder, left, right),
         Op::SLt => less_by_subtracting(builder, left, right),
         Op::ULt => {

@@ -133,7 +133,7 @@ impl Uses {
         // So many of the first operands are addresses.
         let mut addresses = 0;
         match func.op(user) {
-            Op::Load | Op::Store | Op::MemSet => addresses = 1,
+            Op::Load | Op::Store | Op::MemSet | Op::Prefetch => addresses = 1,
             Op::MemCopy | Op::MemMove => addresses = 2,
             Op::PtrAdd => {
                 let (base, offset) = func.operand_pair(user);

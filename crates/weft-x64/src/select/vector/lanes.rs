@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use weft_ir::{Function, Op, Type, Value};
+use weft_mach::{Mem, Operand};
 use weft_target::x86_64::Repertoire;
 use weft_target::x86_64::features::SSE4_1;
 
@@ -67,6 +68,8 @@ fn lowest_lane(cx: &Context<'_>, plan: &mut Plan, scalar: Value) -> Run {
         Run { input: Input::Constant(bits), is_clean: true }
     } else if ty.is_float() {
         Run { input: Input::Value(scalar), is_clean: false }
+    } else if let Some(load) = operand::absorbable_load(cx, scalar).filter(|_| ty.bytes() >= 4) {
+        Run { input: plan.vector(X::FLoad.of(exact_width(ty)), &[Input::Loaded(load)]), is_clean: true }
     } else {
         let input = plan.vector(X::MovToXmm.of(full_width(ty)), &[Input::Value(scalar)]);
         Run { input, is_clean: ty.bytes() >= 4 }
@@ -197,7 +200,10 @@ pub fn splat(cx: &mut Context<'_>, shift_counts: &ShiftCounts, value: Value) {
     }
 
     let mut plan = Plan::default();
-    let result = if ty.lane().is_int() && unit.has_avx512(ty.lane()) {
+    let result = if let Some(extraction) = absorbable_extraction(cx, scalar) {
+        let source = vector_input(cx, &mut plan, cx.func.operand(extraction, 0));
+        plan_shuffle(cx, &mut plan, ty, |_| Some(Lane { source, index: cx.func.aux(extraction) }))
+    } else if ty.lane().is_int() && unit.has_avx512(ty.lane()) {
         plan.sized(X::VpbroadcastGeneral.of(exact_width(ty.lane())), unit.bytes, &[Input::Value(scalar)])
     } else {
         let source = lowest_lane(cx, &mut plan, scalar).input;
@@ -206,10 +212,51 @@ pub fn splat(cx: &mut Context<'_>, shift_counts: &ShiftCounts, value: Value) {
     plan.carry_out(cx, result, value);
 }
 
+/// The `extract` that gives the bits of a scalar, if nothing else needs them.
+fn absorbable_extraction(cx: &Context<'_>, mut scalar: Value) -> Option<Value> {
+    if cx.func.op(scalar) == Op::Bitcast && cx.matcher.is_absorbable(scalar) {
+        scalar = cx.func.operand(scalar, 0);
+    }
+    if cx.func.op(scalar) == Op::Extract && cx.matcher.is_absorbable(scalar) { Some(scalar) } else { None }
+}
+
+/// Selects a cast of a lane to a float without leaving the vector registers, and says whether it is one.
+pub fn try_extract_as_float(cx: &mut Context<'_>, cast: Value) -> bool {
+    let extraction = absorbable_extraction(cx, cx.func.operand(cast, 0)).filter(|_| cx.func.ty(cast).is_float());
+    if let Some(extraction) = extraction {
+        extract_as(cx, cast, extraction);
+    }
+    extraction.is_some()
+}
+
+/// Stores a shuffle that takes one of the upper parts of a register, and says whether it is one.
+pub fn try_store_part(cx: &mut Context<'_>, place: Mem, shuffle: Value) -> bool {
+    let ty = cx.func.ty(shuffle);
+    let source = cx.func.operand(shuffle, 0);
+    let indices = cx.func.shuffle_indices(shuffle);
+    let part = u32::from(indices[0]) / ty.lane_count();
+    let is_part = (part * ty.lane_count()..).zip(indices).all(|(lane, &index)| lane == u32::from(index));
+    let is_upper = (1..cx.func.ty(source).bytes() / ty.bytes()).contains(&part);
+    if ty.bytes() < GROUP || !is_part || !is_upper || !cx.matcher.is_absorbable(shuffle) {
+        return false;
+    }
+
+    let unit = repertoire(cx, cx.func.ty(source));
+    let form = sized(instructions::extraction(unit, Domain::of(ty), ty.bytes()), unit.bytes);
+    let source = cx.reg(source);
+    cx.code.emit(form, &[place.into(), source.into(), Operand::Imm(part.into())]);
+    true
+}
+
 pub fn extract(cx: &mut Context<'_>, value: Value) {
+    extract_as(cx, value, value);
+}
+
+/// Defines a value as the bits that an `extract` gives.
+fn extract_as(cx: &mut Context<'_>, value: Value, extraction: Value) {
     let ty = cx.func.ty(value);
-    let vector = cx.func.operand(value, 0);
-    let index = cx.func.aux(value);
+    let vector = cx.func.operand(extraction, 0);
+    let index = cx.func.aux(extraction);
     if let Some(load) = operand::absorbable_load(cx, vector) {
         let place = offset_by(cx.place_of(load), index * ty.bytes());
         return cx.define(value, loading(ty), &[place.into()]);
@@ -286,7 +333,17 @@ pub fn insert(cx: &mut Context<'_>, value: Value) {
 }
 
 fn insert_in_group(cx: &Context<'_>, plan: &mut Plan, ty: Type, base: Input, scalars: &[Option<Value>]) -> Input {
+    let are_integers = ty.lane().is_int() && !scalars.contains(&None);
     match base {
+        _ if are_integers
+            && cx.has(SSE4_1)
+            && let Some(first) = scalars[0] =>
+        {
+            let lowest = lowest_lane(cx, plan, first).input;
+            let others: SmallVec<[Option<Value>; 16]> =
+                [None].into_iter().chain(scalars[1..].iter().copied()).collect();
+            insert_each(cx, plan, ty, lowest, &others)
+        }
         _ if ty.lane() == Type::I8 && !cx.has(SSE4_1) => insert_pairs_of_bytes(plan, base, scalars),
         Input::Constant(bits) if ty.lane().bytes() >= 4 => interleave_lanes(cx, plan, ty, bits, scalars),
         _ => insert_each(cx, plan, ty, base, scalars),
@@ -319,7 +376,13 @@ fn insert_each(cx: &Context<'_>, plan: &mut Plan, ty: Type, mut vector: Input, s
         vector = match lane_type {
             Type::I8 => plan.vector(X::Pinsrb, &operands),
             Type::I16 => plan.vector(X::Pinsrw, &operands),
-            Type::I32 | Type::I64 if cx.has(SSE4_1) => plan.vector(X::Pinsr.of(exact_width(lane_type)), &operands),
+            Type::I32 | Type::I64 if cx.has(SSE4_1) => {
+                let inserted = operand::absorbable_load(cx, scalar).map_or(Input::Value(scalar), Input::Loaded);
+                plan.vector(X::Pinsr.of(exact_width(lane_type)), &[vector, inserted, Input::Immediate(lane.into())])
+            }
+            Type::F32 if lane > 0 && cx.has(SSE4_1) => {
+                plan.vector(X::Insertps, &[vector, Input::Value(scalar), Input::Immediate((lane << 4).into())])
+            }
             _ => {
                 let lowest = lowest_lane(cx, plan, scalar).input;
                 let inserted = Lane { source: lowest, index: 0 };

@@ -23,6 +23,8 @@ pub(super) enum Input {
     /// The bits of a mask register.
     Mask(u64),
     Immediate(i64),
+    /// The address of this load, which the step does itself.
+    Loaded(Value),
 }
 
 pub(super) const ZERO: Input = Input::Constant(0);
@@ -152,6 +154,7 @@ impl Plan {
                 cx.code.vector_constant(&bytes).into()
             }
             Input::Mask(bits) => cx.code.lane_mask(bits).into(),
+            Input::Loaded(load) => cx.place_of(load).into(),
             Input::Immediate(number) => Operand::Imm(number),
         }
     }

@@ -30,7 +30,7 @@ pub(super) struct Search<'a> {
 type Strategy = fn(&mut Search<'_>, &Pattern) -> Option<Input>;
 
 /// Of two that cost the same, the earlier is taken.
-const STRATEGIES: [Strategy; 19] = [
+const STRATEGIES: [Strategy; 20] = [
     |search, pattern| search.single(pattern).part(),
     |search, pattern| search.single(pattern).blend(),
     |search, pattern| search.single(pattern).broadcast(),
@@ -43,6 +43,7 @@ const STRATEGIES: [Strategy; 19] = [
     |search, pattern| search.single(pattern).masked_blend(),
     |search, pattern| search.single(pattern).indexed_in_groups(),
     |search, pattern| search.single(pattern).indexed(),
+    |search, pattern| search.each_group_apart(pattern),
     |search, pattern| search.groups_first(pattern, Order::AsRead),
     |search, pattern| search.groups_first(pattern, Order::UnmovedFirst),
     |search, pattern| search.groups_last(pattern, 8),
@@ -57,6 +58,13 @@ const STRATEGIES: [Strategy; 19] = [
 enum Order {
     AsRead,
     UnmovedFirst,
+}
+
+/// The number of the group that all these bytes come from, in whichever source. Zeros come from anywhere.
+fn only_group_read(bytes: &[Option<Lane>]) -> Option<u32> {
+    let mut groups = bytes.iter().flatten().filter(|byte| byte.source != ZERO).map(|byte| byte.index / GROUP);
+    let first = groups.next()?;
+    if groups.all(|group| group == first) { Some(first) } else { None }
 }
 
 impl Search<'_> {
@@ -114,6 +122,23 @@ impl Search<'_> {
         Some(Shuffler { plan: self.plan, unit, domain: self.domain }.shuffle(&bytes, sources))
     }
 
+    /// Makes each group of the result in a register of its own, where its bytes come from, and then collects them.
+    fn each_group_apart(&mut self, pattern: &Pattern) -> Option<Input> {
+        let has_upper_group = pattern.size() == 2 * GROUP && wanted(&pattern.bytes).any(|(place, _)| place >= GROUP);
+        if !has_upper_group || pattern.stays_in_groups() || pattern.in_lanes(GROUP).is_some() {
+            return None;
+        }
+
+        let mut groups = Lanes::new();
+        for bytes in pattern.bytes.chunks(GROUP as usize) {
+            let index = only_group_read(bytes)?;
+            let mut made = vec![None; (index * GROUP) as usize];
+            made.extend_from_slice(bytes);
+            groups.push(Some(Lane { source: self.shuffle(&Pattern::new(&made)), index }));
+        }
+        Some(self.shuffle(&Pattern::from_lanes(&groups, GROUP)))
+    }
+
     /// Brings to each group, in two registers, the groups that it reads. Nothing then needs to leave its group.
     fn groups_first(&mut self, pattern: &Pattern, order: Order) -> Option<Input> {
         if pattern.stays_in_groups() || pattern.in_lanes(GROUP).is_some() {
@@ -167,10 +192,9 @@ impl Search<'_> {
                 made_at.push(None);
                 continue;
             }
-            let mut groups = bytes.iter().flatten().filter(|byte| byte.source != ZERO).map(|byte| byte.index / GROUP);
-            let group = groups.next()?;
+            let group = only_group_read(bytes)?;
             let filled = &mut filled_bytes[group as usize];
-            if groups.any(|other| other != group) || *filled == GROUP {
+            if *filled == GROUP {
                 return None;
             }
 

@@ -167,7 +167,14 @@ impl Shuffler<'_> {
         {
             return Some(self.step(X::MovLow, &[low]));
         }
+        // A shift needs no register for its zeros.
         let moves_bytes = self.unit.has_integers(Type::I8);
+        if moves_bytes
+            && sources.contains(&ZERO)
+            && let Some(shifted) = self.by_shifting(pattern, sources)
+        {
+            return Some(shifted);
+        }
         for width in [W64, W32, W16, W8].into_iter().filter(|&width| moves_bytes || width >= W32) {
             let size = width.bytes();
             for (op, start) in [(X::Punpckl, 0), (X::Punpckh, 8)] {
@@ -183,9 +190,10 @@ impl Shuffler<'_> {
                 return Some(self.step(X::FMerge.of(width), &operands));
             }
         }
-        if !moves_bytes {
-            return None;
-        }
+        if moves_bytes { self.by_shifting(pattern, sources) } else { None }
+    }
+
+    fn by_shifting(&mut self, pattern: &Pattern, sources: [Input; 2]) -> Option<Input> {
         for distance in 1..16 {
             let count = Input::Immediate(distance.into());
             match operands_for(pattern, sources, |at| at + distance) {

@@ -22,6 +22,7 @@ const INPUT_TABLES: [u8; 3] = [0xf0, 0xcc, 0xaa];
 const MOST_OPERATIONS: usize = 8;
 
 /// Some `and`, `or` and `xor`, and the values that they read.
+#[derive(Clone)]
 struct Tree {
     operations: SmallVec<[Value; MOST_OPERATIONS]>,
     leaves: SmallVec<[Value; 4]>,
@@ -34,12 +35,7 @@ pub fn try_select(cx: &mut Context<'_>, value: Value) -> bool {
         return false;
     }
     let mut tree = Tree::grow(cx, value);
-    // `pandn` overwrites nothing.
-    let is_and_not = tree.operations.len() == 2
-        && tree.leaves.len() == 2
-        && matches!(tree.truth_table(cx, value), 0x0c | 0x30)
-        && cx.func.lane_op(value) == Some(Op::And);
-    if tree.operations.len() < 2 || tree.leaves.is_empty() || is_and_not {
+    if tree.operations.len() < 2 || tree.leaves.is_empty() || tree.is_and_not(cx) {
         return false;
     }
 
@@ -75,36 +71,54 @@ fn is_all_ones(cx: &Context<'_>, value: Value) -> bool {
 
 impl Tree {
     fn grow(cx: &Context<'_>, root: Value) -> Tree {
-        let mut tree = Tree { operations: SmallVec::new(), leaves: smallvec![root] };
-        tree.take_in(cx, root);
+        let mut tree = Tree { operations: SmallVec::new(), leaves: smallvec![root] }.taking_in(cx, root);
+        while let Some(larger) = tree.larger(cx) {
+            tree = larger;
+        }
+        tree
+    }
 
-        let is_absorbable =
-            |leaf| matches!(cx.func.lane_op(leaf), Some(Op::And | Op::Or | Op::Xor)) && cx.matcher.is_absorbable(leaf);
-        while tree.operations.len() < MOST_OPERATIONS {
-            let mut candidates = tree.leaves.clone().into_iter().filter(|&leaf| is_absorbable(leaf));
-            if !candidates.any(|leaf| tree.take_in(cx, leaf)) {
-                break;
+    /// With more operations, and few enough leaves. Taking in one may add a leaf that the next removes again.
+    fn larger(&self, cx: &Context<'_>) -> Option<Tree> {
+        let fits = |tree: &Tree| tree.leaves.len() <= INPUT_TABLES.len();
+        for first in self.with_one_more(cx) {
+            if fits(&first) {
+                return Some(first);
+            }
+            if let Some(second) = first.with_one_more(cx).find(fits) {
+                return Some(second);
+            }
+        }
+        None
+    }
+
+    fn with_one_more(&self, cx: &Context<'_>) -> impl Iterator<Item = Tree> {
+        let can_take_in = |&leaf: &Value| {
+            let is_logic = matches!(cx.func.lane_op(leaf), Some(Op::And | Op::Or | Op::Xor));
+            is_logic && cx.matcher.is_absorbable(leaf) && self.operations.len() < MOST_OPERATIONS
+        };
+        self.leaves.iter().copied().filter(can_take_in).map(|leaf| self.taking_in(cx, leaf))
+    }
+
+    /// The tree in which this leaf is an operation.
+    fn taking_in(&self, cx: &Context<'_>, operation: Value) -> Tree {
+        let mut tree = self.clone();
+        tree.operations.push(operation);
+        tree.leaves.retain(|leaf| *leaf != operation);
+        for operand in cx.func.operands(operation) {
+            let leaf = uncast(cx, operand);
+            if !tree.leaves.contains(&leaf) && !is_all_ones(cx, leaf) {
+                tree.leaves.push(leaf);
             }
         }
         tree
     }
 
-    /// Makes an operation of a leaf, unless there would be too many leaves then.
-    fn take_in(&mut self, cx: &Context<'_>, operation: Value) -> bool {
-        let mut leaves = self.leaves.clone();
-        leaves.retain(|leaf| *leaf != operation);
-        for operand in cx.func.operands(operation) {
-            let leaf = uncast(cx, operand);
-            if !leaves.contains(&leaf) && !is_all_ones(cx, leaf) {
-                leaves.push(leaf);
-            }
-        }
-        if leaves.len() > INPUT_TABLES.len() {
-            return false;
-        }
-        self.leaves = leaves;
-        self.operations.push(operation);
-        true
+    /// Whether it is what `pandn` does, which overwrites nothing.
+    fn is_and_not(&self, cx: &Context<'_>) -> bool {
+        let [root, inner] = self.operations[..] else { return false };
+        let is_complement = cx.func.lane_op(inner) == Some(Op::Xor) && is_all_ones(cx, cx.func.operand(inner, 1));
+        cx.func.lane_op(root) == Some(Op::And) && is_complement
     }
 
     fn truth_table(&self, cx: &Context<'_>, value: Value) -> u8 {
