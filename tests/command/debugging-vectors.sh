@@ -31,3 +31,17 @@ for level in -O0 -O2; do
         has 'doubled = {2, 4, 6, 8, 10, 12, 14, 16}' shown
     fi
 done
+
+# The registers of AVX-512 have their numbers, whether or not this processor can run the code.
+cat >masked.c <<'END'
+#include <immintrin.h>
+__m512i masked(__m512i a, __m512i b) {
+    __mmask16 greater = _mm512_cmpgt_epi32_mask(a, b);
+    __asm__ volatile("nop" : : : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7");
+    return _mm512_mask_add_epi32(a, greater, a, b);
+}
+END
+quiet weft -g -O2 -mavx512f -c masked.c
+readelf --debug-dump=loc masked.o >places
+has '(xmm16)' places
+has '(k1)' places

@@ -1,12 +1,13 @@
 //! For debuggers: what has become of each value that a variable holds, and of each slot that is a variable.
 
 use weft_base::Loc;
-use weft_ir::Type;
 use weft_ir::source::{Binding, Held, Origins};
-use weft_mach::{FrameAddress, Goal, Source, Trace};
+use weft_ir::{Type, Value};
+use weft_mach::{FrameAddress, Goal, Reg, Source, Trace};
 
 use super::parameters::Parameters;
 use super::parts::context::Context;
+use super::parts::mask_homes::MaskHome;
 use crate::abi::Place;
 
 /// Runs once all code has been selected.
@@ -25,12 +26,20 @@ pub fn trace(cx: &Context<'_>, parameters: &Parameters, origins: &Origins) -> Tr
     Trace::new(sources, residents, closing)
 }
 
+/// A value that only masks use may have no general register.
+fn register_of(cx: &Context<'_>, value: Value) -> Option<Reg> {
+    match (cx.assigned(value), cx.masks.get(&value)) {
+        (None, Some(&(MaskHome::Computed(mask) | MaskHome::Moved(mask)))) => Some(mask),
+        (assigned, _) => assigned,
+    }
+}
+
 fn source(cx: &Context<'_>, parameters: &Parameters, binding: &Binding) -> Option<Source> {
     let func = cx.func;
     let incoming = |displacement| FrameAddress { slot: None, displacement, align: 1 };
-    Some(match func.salvaged(func.settled(binding.held)?, |value| cx.assigned(value).is_none()) {
+    Some(match func.salvaged(func.settled(binding.held)?, |value| register_of(cx, value).is_none()) {
         Held::Value(value, _) if func.ty(value).bytes() < binding.bytes.into() => return None,
-        Held::Value(value, plus) => match (parameters.place_of(value, cx), cx.assigned(value)) {
+        Held::Value(value, plus) => match (parameters.place_of(value, cx), register_of(cx, value)) {
             (Some(Place::Stack(offset)), _) => Source::Contents(incoming(offset), plus),
             (Some(Place::Copy { offset, .. }), _) => Source::FrameAddress(incoming(offset), plus),
             (Some(Place::Register(register)), None) => Source::Argument(register, plus),
