@@ -56,3 +56,6 @@ compiles 'ON("avx2") void f(sixteen (*g)(void)) { g(); g(); }'
 prints 1 grep -c 'AVX512F vector return without AVX512F enabled' said
 compiles 'float f(struct wrapped w) { return w.inner[0][0]; } __attribute__((ms_abi)) void g(eight v) {}'
 lacks psabi said
+compiles 'static float later(eight); inline float here(eight v) { return v[1]; }
+float f(eight *p) { return later(*p) + here(*p); } static float later(eight v) { return v[0]; }'
+lacks psabi said

@@ -105,11 +105,10 @@ pub fn vector_bytes(options: &Options) -> u64 {
     (options.target.processors.vector_argument_bytes)(options.features)
 }
 
-/// The same for a callee, if it is sure to be the body that this unit has. Otherwise a caller must take the callee to
+/// The same for a callee, if this unit has its body. Otherwise a caller must take the callee to
 /// have the features that it has itself.
 pub fn vector_bytes_of_body(callee: &Global, unit_options: &Options) -> Option<u64> {
-    let is_defined =
-        matches!(callee.definition, Definition::Function) && !callee.flags.contains(GlobalFlags::INLINE_ONLY);
+    let is_defined = matches!(callee.definition, Definition::Function);
     if !is_defined && !callee.flags.contains(GlobalFlags::ALWAYS_INLINE) {
         return None;
     }

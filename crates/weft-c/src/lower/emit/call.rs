@@ -10,7 +10,7 @@ use super::pieces::{self, PieceValues};
 use crate::lower::passing::{self, Classifier, Naming, Shortfall};
 use crate::lower::value::{Place, Rvalue, Shape};
 use crate::types::Type;
-use crate::unit::Global;
+use crate::unit::{Global, Linkage};
 
 /// A call whose arguments have been evaluated.
 pub struct Call<'c> {
@@ -45,7 +45,7 @@ pub fn call_named(emit: &mut Emitter<'_>, name: &str, result: Type, arguments: &
 pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
     // A callee that is known to lack the registers looks for its vectors in memory, whatever its caller has.
     let callee_bytes = callee_vector_bytes(emit, &call);
-    let vector_bytes = passing::vector_bytes(emit.source.options).min(callee_bytes);
+    let vector_bytes = passing::vector_bytes(emit.source.options).min(callee_bytes.unwrap_or(u64::MAX));
     let mut signature = call.signature;
     let mut classifier = Classifier::new(emit.types, signature.convention, vector_bytes);
     let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
@@ -80,21 +80,25 @@ pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
             }
         }
     }
-    for &shortfall in classifier.shortfalls.iter().filter(|shortfall| shortfall.bytes <= callee_bytes) {
-        warn_of_shortfall(emit, shortfall);
+    for &shortfall in &classifier.shortfalls {
+        let may_differ = match callee_bytes {
+            Some(bytes) => shortfall.bytes <= bytes,
+            None => call.global.is_none_or(|global| global.linkage == Linkage::External),
+        };
+        if may_differ {
+            warn_of_shortfall(emit, shortfall);
+        }
     }
 
     let instruction = emit.code.call(&signature, call.callee, &operands);
     call_result(emit, instruction, &result, call.result, home)
 }
 
-/// The widest vector that the callee may take in a register.
-fn callee_vector_bytes(emit: &Emitter<'_>, call: &Call<'_>) -> u64 {
+/// The widest vector that the callee takes in a register, if that is known and matters.
+fn callee_vector_bytes(emit: &Emitter<'_>, call: &Call<'_>) -> Option<u64> {
     let may_hold_vector = |ty: Type| passing::word_type(emit.types, ty).is_none() && ty != Type::VOID;
     let matters = may_hold_vector(call.result) || call.arguments.iter().any(|&(_, ty)| may_hold_vector(ty));
-    let callee = call.global.filter(|_| matters);
-    let known = callee.and_then(|it| passing::vector_bytes_of_body(it, emit.source.unit_options));
-    known.unwrap_or(u64::MAX)
+    passing::vector_bytes_of_body(call.global.filter(|_| matters)?, emit.source.unit_options)
 }
 
 /// Each kind is reported once in a unit.
