@@ -16,6 +16,7 @@ use weft_target::intrinsics::{Intrinsic, Operation, Pattern, Term};
 
 use crate::builder::Builder;
 use crate::entities::Value;
+use crate::eval::evaluate;
 use crate::flags::{Access, Promises};
 use crate::function::Instruction;
 
@@ -200,8 +201,20 @@ impl Expansion<'_, '_> {
                 self.builder.permute(values[0], values[1], indices)
             }
             Op::FLt | Op::FLe => self.builder.arithmetic(op, Promises::SIGNALS, values),
+            _ if let Some(constant) = self.computed_immediate(op, values) => constant,
             _ => self.builder.arithmetic(op, Promises::empty(), values),
         }
+    }
+
+    /// A formula may take an immediate apart for the rows that it calls, and they need constants without the optimizer.
+    fn computed_immediate(&mut self, op: Op, values: &[Value]) -> Option<Value> {
+        let ty = self.builder.ty(values[0]);
+        if !matches!(op, Op::And | Op::Or | Op::Shl | Op::LShr) || ty != Type::I32 {
+            return None;
+        }
+        let operands = [self.builder.as_bits(values[0])?, self.builder.as_bits(values[1])?];
+        let bits = evaluate(Instruction::for_types(op, ty, ty), ty, &operands).value()?;
+        Some(self.builder.func.constant(ty, bits))
     }
 
     fn shuffle(&mut self, pattern: Pattern, unit: Type, operands: &[Operand]) -> Value {

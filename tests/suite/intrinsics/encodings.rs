@@ -17,7 +17,7 @@ pub fn faults(cases: &[Case], our_object: &[u8], their_object: &[u8]) -> Vec<Str
 
     let mut faults = Vec::new();
     for case in cases {
-        let allowed = DEFAULT.processors.with_requirements(case.row.features());
+        let allowed = DEFAULT.processors.with_requirements(case.row.features()) | DEFAULT.processors.baseline;
         for instruction in &ours[&case.number] {
             if instruction.is_invalid() {
                 faults.push(format!("{} has bytes that are no instruction", case.label()));
