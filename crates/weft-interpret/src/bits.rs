@@ -103,6 +103,7 @@ pub fn compute(instruction: Instruction, ty: Type, operands: [Bits; 3]) -> Resul
             // Carries only move upward.
             Op::Add | Op::Sub | Op::Mul => u128::MAX << (a.open | b.open).trailing_zeros(),
             Op::Eq | Op::Ne if (a.value ^ b.value) & !(a.open | b.open) != 0 => 0,
+            Op::Ctz if (a.value & !a.open).trailing_zeros() < a.open.trailing_zeros() => 0,
             _ => u128::MAX,
         };
     let provenance = if op == Op::PtrAdd { a.provenance } else { Provenance::EXPOSED };

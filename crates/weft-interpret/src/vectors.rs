@@ -20,10 +20,11 @@ impl Scalar for Bits {
     }
 }
 
-/// Whether the instruction is for [`execute`]: one that only vectors have, or a move of more than one cell.
+/// Whether the instruction is for [`execute`]: one that only vectors have, a load of lanes, or a move of several cells.
 pub fn is_on_vectors(frame: &Frame<'_>, instruction: Instruction) -> bool {
     match instruction.op {
-        Op::Load | Op::Select => instruction.ty.bytes() > CELL_BYTES,
+        Op::Load => instruction.ty.is_vector(),
+        Op::Select => instruction.ty.bytes() > CELL_BYTES,
         Op::Store => frame.func.ty(frame.func.operand(frame.at, 1)).bytes() > CELL_BYTES,
         Op::MaskedLoad | Op::MaskedStore => true,
         op => op.is_vector_operation(),
@@ -100,9 +101,18 @@ fn load(
 ) -> Result<Lanes<Bits>, Reason> {
     let ty = access.ty;
     let mut lanes = vec![Bits::fixed(0); ty.lane_count() as usize];
+    let mut lanes_outside = 0;
     for (lane, bits) in (0..).zip(&mut lanes) {
-        if is_enabled(mask, lane)? {
-            let address = frame.operand(0).pointer()?.plus(distance(access, ty, lane));
+        if !is_enabled(mask, lane)? {
+            continue;
+        }
+
+        let address = frame.operand(0).pointer()?.plus(distance(access, ty, lane));
+        let may_stick_out = access.is_aligned_load() && lanes_outside + 1 < ty.lane_count();
+        if may_stick_out && memory.tolerates_reading_outside(address) {
+            lanes_outside += 1;
+            *bits = Bits::any(ty.lane());
+        } else {
             *bits = memory.load(ty.lane(), address, access.access().tag)?;
         }
     }

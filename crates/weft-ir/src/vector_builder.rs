@@ -78,6 +78,10 @@ impl Builder<'_> {
         self.emit(Instruction::reduction(op, ty), &[vector])
     }
 
+    pub fn sign_bits(&mut self, mask: Value) -> Value {
+        self.emit(Instruction::new(Op::SignBits, Type::I64), &[mask])
+    }
+
     pub fn sum_products(&mut self, left: Value, right: Value) -> Value {
         let ty = self.ty(left).divided_into(Type::I32);
         self.emit(Instruction::new(Op::SumProducts, ty), &[left, right])

@@ -35,6 +35,7 @@ pub(crate) fn vector_types_fit(func: &Function, instruction: Instruction, operan
             first == ty && second == ty && is_mask_for(mask, ty)
         }
         (Op::Reduce, &[vector]) => vector.is_vector() && ty == vector.lane() && reduces(instruction.reduced_op(), ty),
+        (Op::SignBits, &[mask]) => ty == Type::I64 && is_mask_for(mask, mask) && mask.lane_count() <= ty.bits(),
         (Op::SumProducts, _) => sums(Type::I16, Type::I32),
         (Op::SumDistances, _) => sums(Type::I8, Type::I64),
         (Op::MaskedLoad, &[Type::PTR, mask]) => is_mask_for(mask, ty),

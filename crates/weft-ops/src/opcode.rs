@@ -183,6 +183,8 @@ operations! {
         Blend "blend" 3;
         /// Applies the scalar operation in `aux` to the lower and the upper half, until one lane is left.
         Reduce "reduce" 1;
+        /// An `i64` whose bit number N is the top bit of lane N. The vector has at most 64 lanes.
+        SignBits "sign_bits" 1;
         /// The signed products of `i16` lanes, each two neighbours summed in an `i32`.
         SumProducts "sum_products" 2;
         /// The distances between unsigned `i8` lanes, each eight neighbours summed in an `i64`.
@@ -317,6 +319,7 @@ macro_rules! vector_operations {
             | $crate::Op::Permute
             | $crate::Op::Blend
             | $crate::Op::Reduce
+            | $crate::Op::SignBits
             | $crate::Op::SumProducts
             | $crate::Op::SumDistances
     };

@@ -48,6 +48,8 @@ pub struct VectorUnit {
     /// A shift or a rotation has one count for all lanes. The size of a conversion is that of its wider side. The answer
     /// for `Reduce` is for a sum.
     pub piece_support: fn(Features, LaneOperation, u32) -> VectorSupport,
+    /// Whether one instruction does a shift on so many bytes with a count for each lane.
+    pub shifts_each_lane: fn(Features, LaneOperation, u32) -> bool,
 }
 
 impl LaneOperation {
@@ -72,6 +74,11 @@ impl VectorUnit {
     pub fn support(&self, features: Features, op: Op, operand: Type, result: Type) -> VectorSupport {
         let bytes = self.piece_bytes(features, op, operand, result);
         (self.piece_support)(features, LaneOperation::new(op, operand, result), bytes)
+    }
+
+    /// Whether a shift of such vectors costs the same with a count for each lane as with one for all.
+    pub fn has_shift_by_lane(&self, features: Features, op: Op, ty: Type) -> bool {
+        (self.shifts_each_lane)(features, LaneOperation::new(op, ty, ty), self.piece_bytes(features, op, ty, ty))
     }
 
     /// The instructions that an operation takes at its whole width; none if it goes lane by lane.

@@ -46,7 +46,9 @@ impl Body<'_> {
             return;
         }
 
-        let scalar = if self.chance(60) {
+        let scalar = if ty.lane_count() <= 64 && self.chance(15) {
+            self.at().sign_bits(vector)
+        } else if self.chance(60) {
             let op = if self.chance(50) { Op::Add } else { self.pick(&ASSOCIATIVE) };
             self.at().reduce(op, vector)
         } else {

@@ -229,6 +229,11 @@ impl Memory {
         (object.bytes.len() as u64).saturating_sub(pointer.address.wrapping_sub(object.start))
     }
 
+    /// Whether the pointer is outside its object, in code that the optimizer may have written.
+    pub fn tolerates_reading_outside(&self, pointer: Pointer) -> bool {
+        !self.is_strict && self.room(pointer) == 0
+    }
+
     pub(super) fn check_reach(&self, id: ObjectId, is_write: bool) -> Result<(), &'static str> {
         if is_write && id < self.reach.write {
             Err("a 'pure' or 'const' function writes memory")

@@ -44,6 +44,7 @@ pub fn evaluate_lanes<L: Scalar>(
             select(ty.lane(), is_set, operands[1].lane(lane), operands[2].lane(lane))
         }),
         Op::Reduce => each_lane(ty, |_| reduce(instruction.reduced_op(), first)),
+        Op::SignBits => each_lane(ty, |_| sign_bits(first)),
         Op::SumProducts => sum_groups(ty, operands, Op::SExt, |left, right| apply(Op::Mul, ty.lane(), left, right)),
         Op::SumDistances => sum_groups(ty, operands, Op::ZExt, |left, right| {
             let difference = apply(Op::Sub, ty.lane(), left, right)?;
@@ -111,6 +112,18 @@ fn bitcast<L: Scalar>(ty: Type, source: &Lanes<L>) -> Result<Lanes<L>, L::Error>
         }
         Ok(joined)
     })
+}
+
+fn sign_bits<L: Scalar>(vector: &Lanes<L>) -> Result<L, L::Error> {
+    let lane = vector.ty().lane();
+    let mut bits = L::constant(0);
+    for index in 0..vector.ty().lane_count() {
+        let top = apply(Op::LShr, lane, vector.lane(index), L::constant((lane.bits() - 1).into()))?;
+        let wide = if lane == Type::I64 { top } else { convert(Op::ZExt, lane, Type::I64, top)? };
+        let placed = apply(Op::Shl, Type::I64, wide, L::constant(index.into()))?;
+        bits = apply(Op::Or, Type::I64, bits, placed)?;
+    }
+    Ok(bits)
 }
 
 fn lane_of_both<L: Scalar>(first: &Lanes<L>, second: &Lanes<L>, index: u32) -> L {

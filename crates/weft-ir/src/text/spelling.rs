@@ -69,7 +69,7 @@ pub(super) fn implied_type(op: Op, alike: Type) -> Type {
         _ if op.is_test() && alike.is_vector() => alike.with_integer_lanes(),
         _ if op.is_test() || matches!(op, IsConstant | Try) => Type::I1,
         PtrAdd | Subobject | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
-        PtrToInt | ObjectSize => Type::I64,
+        PtrToInt | ObjectSize | SignBits => Type::I64,
         Extract | Reduce => alike.lane(),
         SumProducts => Type::try_vector(Type::I32, alike.bits() / 32).unwrap_or(Type::VOID),
         SumDistances => Type::try_vector(Type::I64, alike.bits() / 64).unwrap_or(Type::VOID),

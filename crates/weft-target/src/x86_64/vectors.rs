@@ -9,7 +9,7 @@ use crate::vectors::VectorSupport::{self, ByLanes, Native, Sequence};
 use crate::vectors::{LaneOperation, VectorUnit};
 use weft_ops::{Op, Type};
 
-pub(super) const VECTORS: VectorUnit = VectorUnit { register_bytes, operation_bytes, piece_support };
+pub(super) const VECTORS: VectorUnit = VectorUnit { register_bytes, operation_bytes, piece_support, shifts_each_lane };
 
 /// The instructions that there are for vectors of one size.
 #[derive(Clone, Copy)]
@@ -85,6 +85,10 @@ fn operation_bytes(features: Features, operation: LaneOperation) -> u32 {
         _ => from.is_float() || to.is_float() || whole.has_integers(from),
     };
     if takes_whole_register { whole.bytes } else { whole.bytes / 2 }
+}
+
+fn shifts_each_lane(features: Features, operation: LaneOperation, bytes: u32) -> bool {
+    Repertoire { features, bytes }.shifts_each_lane(operation.op, operation.from)
 }
 
 fn piece_support(features: Features, operation: LaneOperation, bytes: u32) -> VectorSupport {

@@ -10,7 +10,7 @@ use weft_target::x86_64::features::AVX;
 
 use super::emit::{self, XMM_BYTES, as_integers, binary, cast, is_native, register_bytes, with_bits};
 use super::lanes::{self, Scratch};
-use super::{compare, convert, integer, permute, shift};
+use super::{compare, convert, idioms, integer, permute, shift};
 
 pub(super) fn expand(func: &mut Function) {
     let mut scratch = Scratch::default();
@@ -40,7 +40,8 @@ fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch) -> Opti
     let ty = builder.ty(value);
     match builder.op(value) {
         Op::LanewiseUnary | Op::Lanewise | Op::LanewiseDivision => lanewise(builder, value),
-        Op::Blend => compare::blend(builder, value),
+        Op::Blend => idioms::float_extreme(builder, value).or_else(|| compare::blend(builder, value)),
+        Op::SignBits => Some(idioms::sign_bits(builder, value)),
         Op::Reduce => Some(reduce(builder, value)),
         Op::Permute => permute::expand(builder, value, scratch),
         Op::MaskedLoad if !is_native(builder, Op::MaskedLoad, ty) => Some(lanes::masked_load(builder, value, scratch)),
