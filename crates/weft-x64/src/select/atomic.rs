@@ -1,6 +1,7 @@
 //! Atomic operations, fences and prefetches. The machine keeps every order but that of a load after a store.
 
 use weft_ir::{AtomicOperation, MemoryOrder, Value};
+use weft_target::x86_64::features::PRFCHW;
 
 use super::memory;
 use super::parts::context::Context;
@@ -22,7 +23,10 @@ pub fn fence(cx: &mut Context<'_>, value: Value) {
 pub fn prefetch(cx: &mut Context<'_>, value: Value) {
     let place = cx.address(cx.func.operand(value, 0), 0);
     let by_locality = [X::PrefetchNta, X::PrefetchT2, X::PrefetchT1, X::PrefetchT0];
-    cx.code.emit(by_locality[cx.func.aux(value) as usize % 4], &[place.into()]);
+    let hint = cx.func.aux(value) as usize;
+    let is_for_write = hint >= by_locality.len();
+    let op = if is_for_write && cx.has(PRFCHW) { X::Prefetchw } else { by_locality[hint % by_locality.len()] };
+    cx.code.emit(op, &[place.into()]);
 }
 
 pub fn load(cx: &mut Context<'_>, value: Value) {
