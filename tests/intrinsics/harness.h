@@ -55,21 +55,16 @@ const char *inputs[64];
 #define OUTPUT(T, call) UNALIGNED(T, result) = call
 #define FORGET_FROM(size) __builtin_memset((char *)result + size, 0, sizeof result - size)
 
-__attribute__((noinline, unused)) static void forget_signs_of_nans(int bits) {
-    unsigned long sign = 1ul << (bits - 1), infinity = bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
-    for (int at = 0; at < 512; at += bits) {
-        unsigned long magnitude = result[at / 64] >> at % 64 & (sign - 1);
-        if (magnitude > infinity) result[at / 64] |= sign << at % 64;
-    }
-}
-
-/* There is room for negative indices before it, and two pointers differ. */
-#define ADDRESS(index) (void *)(memory + 16 + index % 2 * 8)
+/* Aligned and unaligned memory. There is room for negative indices before it, and two pointers differ. */
+#define PLACE_m(index) ((char *)memory + 128 + index % 2 * 64)
+#define PLACE_u(index) (PLACE_m(index) + 1)
 
 #ifdef FOLDED
 #define INPUT(T, pool, number, index) UNALIGNED(T, PLACE(pool_##pool, number, index))
+#define ADDRESS(pool, index) (void *)PLACE_##pool(index)
 #else
 #define INPUT(T, pool, number, index) UNALIGNED(T, inputs[index])
+#define ADDRESS(pool, index) (void *)inputs[index]
 #endif
 
 #ifdef LATE
@@ -94,17 +89,26 @@ __attribute__((noinline, unused)) static void forget_signs_of_nans(int bits) {
 
 /* ---- Running them */
 
-/* `pools` has a letter for each parameter, with `m` for a pointer. The list ends with a null function. */
-extern const struct entry { int number; void (*function)(void); const char *pools; } entries[];
+/* `pools` has a letter for each parameter, with `m` or `u` for a pointer. The list ends with a null function. */
+extern const struct entry { int number; void (*function)(void); const char *pools; int nan_bits; } entries[];
 
 static unsigned long hash;
-static int uses_memory;
+static int uses_memory, nan_bits;
 
 static void hash_words(const unsigned long *words, int count) {
     for (int i = 0; i < count; i++) hash = (hash ^ hash >> 29) * 1099511628211 + words[i];
 }
 
+static void forget_signs_of_nans(int bits) {
+    unsigned long sign = 1ul << (bits - 1), infinity = bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
+    for (int at = 0; at < 512; at += bits) {
+        unsigned long magnitude = result[at / 64] >> at % 64 & (sign - 1);
+        if (magnitude > infinity) result[at / 64] |= sign << at % 64;
+    }
+}
+
 __attribute__((noinline)) static void observe(void) {
+    if (nan_bits) forget_signs_of_nans(nan_bits);
     hash_words(result, 8);
     if (uses_memory) hash_words(memory, 48);
 }
@@ -117,7 +121,8 @@ static void run_round(const struct entry *entry, int round) {
         case 'd': inputs[index] = PLACE(pool_d, entry->number, index); break;
         case 'x': inputs[index] = PLACE(pool_x, entry->number, index); break;
         case 'y': inputs[index] = PLACE(pool_y, entry->number, index); break;
-        case 'm': uses_memory = 1; break;
+        case 'm': inputs[index] = PLACE_m(index), uses_memory = 1; break;
+        case 'u': inputs[index] = PLACE_u(index), uses_memory = 1; break;
         }
     }
     entry->function();
@@ -128,6 +133,7 @@ int main(void) {
     for (const struct entry *entry = entries; entry->function; entry++) {
         hash = 1;
         uses_memory = 0;
+        nan_bits = entry->nan_bits;
         for (int i = 0; i < 48; i++) memory[i] = (i + 1) * 0x9e3779b97f4a7c15;
         for (int i = 0; i < 8; i++) result[i] = 0;
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
+use weft_target::intrinsics::Visibility;
 use weft_target::x86_64::LINUX;
 use weft_x64::table::{Cc, Op};
 
@@ -77,7 +78,8 @@ impl Names {
         listed.extend(LINUX.processors.features.iter().map(|feature| feature.name.to_owned()));
         listed.extend(LINUX.platform.attributes.iter().map(|&(name, _)| name.to_owned()));
         listed.extend(LINUX.conventions().map(|(_, convention)| convention.name.to_owned()));
-        listed.extend(LINUX.intrinsics.all().map(|intrinsic| intrinsic.name().to_ascii_lowercase()));
+        let public = LINUX.intrinsics.all().filter(|intrinsic| intrinsic.visibility() != Visibility::Internal);
+        listed.extend(public.map(|intrinsic| intrinsic.name().to_ascii_lowercase()));
         Names { listed, ordinary: ORDINARY_WORDS.split_whitespace().collect(), innocent: HashSet::new() }
     }
 

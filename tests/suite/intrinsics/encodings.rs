@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind, Register, RoundingControl};
 use object::{Object, ObjectSection, ObjectSymbol};
-use weft_target::{DEFAULT, Feature};
+use weft_target::intrinsics::{Indirection, Intrinsic};
+use weft_target::{DEFAULT, Feature, Features};
 
 use super::program::Case;
 
@@ -17,7 +18,7 @@ pub fn faults(cases: &[Case], our_object: &[u8], their_object: &[u8]) -> Vec<Str
 
     let mut faults = Vec::new();
     for case in cases {
-        let allowed = DEFAULT.processors.with_requirements(case.row.features()) | DEFAULT.processors.baseline;
+        let allowed = enabled_by(case.row.features());
         for instruction in &ours[&case.number] {
             if instruction.is_invalid() {
                 faults.push(format!("{} has bytes that are no instruction", case.label()));
@@ -31,14 +32,23 @@ pub fn faults(cases: &[Case], our_object: &[u8], their_object: &[u8]) -> Vec<Str
     for of_one_row in cases.chunk_by(|left, right| left.row.id == right.row.id) {
         let first = &of_one_row[0];
         let is_named = first.row.instruction().is_some() && first.row.formula().is_none();
-        let agrees = |case: &Case| does_the_same(&ours[&case.number], &theirs[&case.number]);
-        if is_named && !first.is_run && !of_one_row.iter().any(agrees) {
-            let our_work = work(&ours[&first.number]);
-            let their_work = work(&theirs[&first.number]);
+        // GCC reads the flags of a comparison for these, and Weft a mask.
+        let has_other_method = first.row.name().contains("_comi_round");
+        let agrees = |case: &Case| does_the_same(case.row, &ours[&case.number], &theirs[&case.number]);
+        if is_named && !has_other_method && !first.is_run && !of_one_row.iter().any(agrees) {
+            let our_work = work(first.row, &ours[&first.number]);
+            let their_work = work(first.row, &theirs[&first.number]);
             faults.push(format!("{} has {our_work:?}, and GCC's has {their_work:?}", first.label()));
         }
     }
     faults
+}
+
+/// What a `target` attribute with these features gives a function.
+fn enabled_by(features: Features) -> Features {
+    let processors = DEFAULT.processors;
+    let required = processors.with_requirements(features);
+    processors.members(required).fold(required | processors.baseline, |all, feature| all | feature.brings)
 }
 
 /// The instructions of each case, by its number.
@@ -74,38 +84,55 @@ fn features_of(instruction: &Instruction) -> impl Iterator<Item = &'static Featu
     })
 }
 
-fn does_the_same(ours: &[Instruction], theirs: &[Instruction]) -> bool {
-    let their_work = work(theirs);
-    their_work.is_empty() || work(ours).iter().any(|description| their_work.contains(description))
+fn does_the_same(row: Intrinsic, ours: &[Instruction], theirs: &[Instruction]) -> bool {
+    let their_work = work(row, theirs);
+    their_work.is_empty() || work(row, ours).iter().any(|description| their_work.contains(description))
 }
 
 /// Describes the instructions that do more than bring the operands and take the result.
-fn work(instructions: &[Instruction]) -> Vec<String> {
+fn work(row: Intrinsic, instructions: &[Instruction]) -> Vec<String> {
     const CARRIERS: &str = "mov vmov kmov lea push pop leave ret nop endbr set xor pxor vpxor vxor vzeroupper";
     let only_carries = |instruction: &Instruction| {
         let name = mnemonic(instruction);
         instruction.op_mask() == Register::None && CARRIERS.split(' ').any(|prefix| name.starts_with(prefix))
     };
-    instructions.iter().filter(|instruction| !only_carries(instruction)).map(describe).collect()
+    instructions.iter().filter(|it| !only_carries(it)).map(|instruction| describe(row, instruction)).collect()
 }
 
-/// One name for the instructions that differ only in the order of their operands.
 fn mnemonic(instruction: &Instruction) -> String {
-    let name = format!("{:?}", instruction.mnemonic()).to_lowercase();
+    format!("{:?}", instruction.mnemonic()).to_lowercase()
+}
+
+/// One name for all the instructions among which a compiler may choose for this row.
+fn operation(row: Intrinsic, instruction: &Instruction) -> String {
+    let name = mnemonic(instruction);
+    let lane_bytes = instruction.memory_size().element_size();
+    let takes_pointer = row.parameters().iter().any(|parameter| parameter.ty.indirection != Indirection::None);
+
+    if !takes_pointer && (name.contains("blendm") || row.name().contains("_mov_") && name.starts_with("vmov")) {
+        return format!("choice of {lane_bytes}-byte lanes");
+    }
+    // GCC makes the rounding forms from one another by negating operands.
+    if row.name().contains("_round_") && (name.starts_with("vfm") || name.starts_with("vfnm")) {
+        return format!("fused {}", &name[name.len() - 2..]);
+    }
+    // These differ only in the order of their operands.
     name.replace("132", "213").replace("231", "213").replace("permi2", "permt2")
 }
 
-fn describe(instruction: &Instruction) -> String {
+fn describe(row: Intrinsic, instruction: &Instruction) -> String {
     let operands = 0..instruction.op_count();
     let registers = operands.clone().map(|index| instruction.op_register(index));
     let length = registers.filter(|register| register.is_vector_register()).map(Register::size).max();
 
-    let mut words = vec![mnemonic(instruction)];
+    let mut words = vec![operation(row, instruction)];
     // An operand in memory may hide the longest register.
-    if let Some(bytes) = length {
-        words.push(format!("{} bytes", bytes.max(instruction.memory_size().size())));
+    let bytes = length.unwrap_or(0).max(instruction.memory_size().size());
+    if bytes > Register::XMM0.size() {
+        words.push(format!("{bytes} bytes"));
     }
-    if instruction.zeroing_masking() {
+    // For the instructions that narrow their lanes, GCC merges into zeros.
+    if instruction.zeroing_masking() && !words[0].starts_with("vpmov") {
         words.push("zeroing".to_owned());
     } else if instruction.op_mask() != Register::None {
         words.push("masked".to_owned());

@@ -12,6 +12,9 @@ use crate::bench::{Bench, WEFT};
 /// The harness passes a variable for this count.
 const VARIABLE_COUNT: i32 = -2;
 
+/// Rows with these words in their names take any address.
+const UNALIGNED: &str = "loadu storeu lddqu loaddqu storedqu maskload maskstore maskmov _broadcast_";
+
 /// One call of a row.
 pub struct Case {
     pub row: Intrinsic,
@@ -52,7 +55,7 @@ fn values_to_try(parameter: Parameter, is_run: bool) -> Option<Vec<i32>> {
         }
         ParameterKind::OneOf { .. } => (0..16).rev().collect(),
         ParameterKind::AnyImmediate => vec![0x1b, 0xb6, 1, 0, 0x4e, 0xff],
-        ParameterKind::Immediate { .. } => vec![0xd5, 0x3a, 17, 9, 3, 1, 0, 2, 7, 15, 16, 0x4c],
+        ParameterKind::Immediate { .. } => vec![0xd5, 0x3a, 3, 17, 9, 1, 0, 2, 7, 15, 16, 0x4c],
     };
     if parameter.is_immediate() {
         values.retain(|&value| parameter.admits(value.into()));
@@ -90,7 +93,9 @@ impl Program<'_> {
             for case in of_one_row {
                 text += &definition(case);
                 if case.is_run {
-                    _ = writeln!(list, "    {{{0}, case{0}, \"{1}\"}},", case.number, pools(case.row));
+                    let number = case.number;
+                    let nan_bits = bits_of_unsigned_nans(case.row);
+                    _ = writeln!(list, "    {{{number}, case{number}, \"{}\", {nan_bits}}},", pools(case.row));
                 }
             }
         }
@@ -121,7 +126,9 @@ fn type_check(row: Intrinsic) -> String {
 fn pools(row: Intrinsic) -> String {
     let name = row.name();
     let is_indexed = name.contains("gather") || name.contains("scatter");
+    let is_unaligned = is_indexed || UNALIGNED.split(' ').any(|word| name.contains(word));
     let pool = |parameter: &Parameter| match parameter.ty.element {
+        _ if parameter.ty.indirection != Indirection::None && is_unaligned => 'u',
         _ if parameter.ty.indirection != Indirection::None => 'm',
         Element::Float => 'f',
         Element::Double => 'd',
@@ -130,6 +137,13 @@ fn pools(row: Intrinsic) -> String {
         _ => 'y',
     };
     row.parameters().iter().map(pool).collect()
+}
+
+/// The width of the result's lanes if the sign of a NaN there means nothing, and else 0. GCC makes one fused operation
+/// from another by negating operands.
+fn bits_of_unsigned_nans(row: Intrinsic) -> u32 {
+    let is_fused = ["_fmadd", "_fmsub", "_fnm"].iter().any(|word| row.name().contains(word));
+    if is_fused { row.result().ir_type().lane().bits() } else { 0 }
 }
 
 fn definition(case: &Case) -> String {
@@ -146,7 +160,7 @@ fn definition(case: &Case) -> String {
         let input = format!("INPUT({}, {pool}, {number}, {index})", spelling(parameter.ty));
         arguments.push(match immediate {
             Some(&value) if value != VARIABLE_COUNT => format!("IMMEDIATE({value})"),
-            _ if pool == 'm' => format!("ADDRESS({index})"),
+            _ if matches!(pool, 'm' | 'u') => format!("ADDRESS({pool}, {index})"),
             _ if is_scan => format!("{input} | 16"),
             _ => input,
         });
@@ -155,19 +169,15 @@ fn definition(case: &Case) -> String {
     let call = format!("{name}({})", arguments.join(", "));
     let statement = match spelling(row.result()).as_str() {
         "void" => call,
-        result => format!("OUTPUT({result}, {call}); {}", forget_unspecified_bits(row)),
+        result => format!("OUTPUT({result}, {call}); {}", forget_unspecified_lanes(row)),
     };
     let features = if row.features().is_baseline() { "sse2".into() } else { DEFAULT.processors.spell(row.features()) };
     format!("CASE(case{number}, \"{features}\", {statement})\n")
 }
 
-fn forget_unspecified_bits(row: Intrinsic) -> String {
-    let is_fused = ["_fmadd", "_fmsub", "_fnm"].iter().any(|word| row.name().contains(word));
+/// A cast to a longer vector says nothing of the lanes that it adds.
+fn forget_unspecified_lanes(row: Intrinsic) -> String {
     match row.parameters() {
-        // GCC makes these from one another by negating operands, which reaches a NaN's sign.
-        _ if is_fused && row.result().element == Element::Float => "forget_signs_of_nans(32)".to_owned(),
-        _ if is_fused => "forget_signs_of_nans(64)".to_owned(),
-        // A cast to a longer vector says nothing of the lanes that it adds.
         [source] if row.name().contains("_cast") => format!("FORGET_FROM(sizeof({}))", spelling(source.ty)),
         _ => String::new(),
     }
