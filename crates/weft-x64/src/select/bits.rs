@@ -95,6 +95,16 @@ fn try_idiom(cx: &mut Context<'_>, value: Value, plain: Value, other: Value) -> 
         cx.define(value, instruction.of(width), &[operand.into()]);
         return true;
     }
+    if op == Op::And
+        && cx.has(BMI)
+        && let Some((zero, negated)) = cx.matcher.absorb(other, Op::Sub)
+        && negated == plain
+        && cx.matcher.number(zero) == Some(0)
+    {
+        let operand = cx.reg(plain);
+        cx.define(value, X::Blsi.of(width), &[operand.into()]);
+        return true;
+    }
     false
 }
 
