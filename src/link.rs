@@ -72,6 +72,10 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
         });
     }
     arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
+    if settings.math.flushes_subnormals() && !last_files.is_empty() {
+        // As in GCC, a toolchain may lack it.
+        arguments.extend(toolchain::find_file(&folders, "crtfastmath.o").map(PathBuf::into_os_string));
+    }
     arguments.extend(last_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
     Ok(arguments)
 }

@@ -186,6 +186,9 @@ fn settle(settings: &mut Settings) -> Outcome {
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;
     settings.math.is_iso = !settings.preprocessor.dialect.gnu;
+    if settings.math.rules().overrules_association {
+        settings.complaints.push("'-fassociative-math' disabled; other options take precedence".to_owned());
+    }
     optimize::settle_function(settings);
     settings.backend.goal = weft_x64::goal_at(level);
     settings.preprocessor.flag_macros = flag_macros(settings);
@@ -205,7 +208,10 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     let is_executable = matches!(settings.placement, Placement::Executable(_));
     let inlines = settings.optimizer.enables(Pass::Inline);
     let protected = ["3", "2", "1"][settings.unprotected_transfers as usize];
+    let keeps_to_ieee = settings.math.keeps_to_ieee();
     let all = [
+        (!keeps_to_ieee, "__GCC_IEC_559", "0"),
+        (!keeps_to_ieee || c.complex_rules != weft_c::ComplexRules::AnnexG, "__GCC_IEC_559_COMPLEX", "0"),
         (!inlines, "__NO_INLINE__", "1"),
         (size != 0, "__pic__", size_text),
         (size != 0, "__PIC__", size_text),

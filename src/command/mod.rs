@@ -9,6 +9,7 @@ mod flags;
 mod inventory;
 mod long;
 mod machine;
+mod math;
 mod optimize;
 mod page;
 mod settings;

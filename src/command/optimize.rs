@@ -8,6 +8,7 @@ use weft_ir::{CodeFlags, FunctionFlags, Optimization};
 use weft_opt::Level;
 
 use super::apply::apply_flag;
+use super::math::MathRules;
 use super::settings::Settings;
 use super::{inventory, switches};
 use crate::failure::Failure;
@@ -45,18 +46,22 @@ pub fn settle_function(settings: &mut Settings) {
     c.exceptions = settings.exceptions.unwrap_or(c.function_flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS));
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
     c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
-    c.function_flags.set(FunctionFlags::CONTRACT, settings.math.allows_contraction() && is_thorough);
     if c.no_builtin {
         c.function_flags |= FunctionFlags::NO_LIBRARY_IDIOMS;
     }
-    let macros = [
-        (c.optimize, "__OPTIMIZE__"),
-        (settings.optimizer.level == Level::Os, "__OPTIMIZE_SIZE__"),
-        (c.no_math_errno, "__NO_MATH_ERRNO__"),
-        (c.function_flags.contains(FunctionFlags::NO_TRAPPING_MATH), "__NO_TRAPPING_MATH__"),
-        (c.rounding_math, "__ROUNDING_MATH__"),
-    ];
-    c.optimize_macros = macros.into_iter().filter(|row| row.0).map(|row| row.1).collect();
+
+    let math = settings.math.rules();
+    c.function_flags = (c.function_flags - MathRules::FLAGS) | math.flags;
+    if !is_thorough {
+        c.function_flags -= FunctionFlags::CONTRACT;
+    }
+    c.rounding_math = math.flags.contains(FunctionFlags::ROUNDING_MATH);
+    c.no_math_errno = math.ignores_errno;
+    c.complex_rules = math.complex_rules();
+
+    let of_level = [(c.optimize, "__OPTIMIZE__"), (settings.optimizer.level == Level::Os, "__OPTIMIZE_SIZE__")];
+    let macros = of_level.into_iter().chain(math.macros());
+    c.optimize_macros = macros.filter(|&(is_set, _)| is_set).map(|(_, name)| name).collect();
 }
 
 /// Has each function carry the passes that are turned on and off, and a level if it has its own.

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::math::Math;
 use weft_pp::{PrefixMap, PrintStyle};
 
 /// How far the inputs are taken. The earliest that is asked for wins.
@@ -239,46 +240,9 @@ pub struct Settings {
     pub complaints: Vec<String>,
 }
 
-/// What was said about floating point. A flag overrules `-Ofast` wherever it stands.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Math {
-    pub errno: Option<bool>,
-    pub traps: Option<bool>,
-    pub contracts: Option<bool>,
-    pub is_unsafe: Option<bool>,
-    pub is_fast_level: bool,
-    /// The dialect is strict ISO C.
-    pub is_iso: bool,
-}
-
-impl Math {
-    /// `-funsafe-math-optimizations`.
-    pub fn set_unsafe(&mut self, on: bool) {
-        self.is_unsafe = Some(on);
-        self.traps = Some(!on);
-    }
-
-    /// `-ffast-math`.
-    pub fn set_fast(&mut self, on: bool) {
-        self.set_unsafe(on);
-        self.errno = Some(!on);
-    }
-
-    pub fn allows_contraction(&self) -> bool {
-        self.contracts.unwrap_or(!self.is_iso || self.is_unsafe.unwrap_or(self.is_fast_level))
-    }
-}
-
 impl Settings {
     pub fn target(&self) -> &'static weft_ir::Target {
         self.c.target
-    }
-
-    pub fn choose_math(&mut self, choose: impl FnOnce(&mut Math)) {
-        choose(&mut self.math);
-        let by_default = !self.math.is_fast_level;
-        self.c.no_math_errno = !self.math.errno.unwrap_or(by_default);
-        self.c.function_flags.set(weft_ir::FunctionFlags::NO_TRAPPING_MATH, !self.math.traps.unwrap_or(by_default));
     }
 
     pub fn stop_after(&mut self, stage: Stage) {

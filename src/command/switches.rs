@@ -4,6 +4,7 @@ use weft_ir::{CodeFlags, FunctionFlags, StackProtector};
 use weft_opt::{Footprints, Pass};
 
 use super::inventory;
+use super::math::MathFlag;
 use super::settings::{Placement, Settings, Stage};
 use crate::failure::Outcome;
 
@@ -22,11 +23,17 @@ const FOR_FUNCTIONS: &[Switch] = &[
     ("trapv", |s, on| (s.c.trapv, s.c.wrapv) = (on, s.c.wrapv && !on)),
     ("strict-overflow", |s, on| s.c.wrapv = !on),
     ("strict-aliasing", |s, on| s.c.no_strict_aliasing = !on),
-    ("rounding-math", |s, on| s.c.rounding_math = on),
-    ("math-errno", |s, on| s.choose_math(|math| math.errno = Some(on))),
-    ("trapping-math", |s, on| s.choose_math(|math| math.traps = Some(on))),
-    ("unsafe-math-optimizations", |s, on| s.choose_math(|math| math.set_unsafe(on))),
-    ("fast-math", |s, on| s.choose_math(|math| math.set_fast(on))),
+    ("rounding-math", |s, on| s.math.set(MathFlag::Rounding, on)),
+    ("math-errno", |s, on| s.math.set(MathFlag::Errno, on)),
+    ("trapping-math", |s, on| s.math.set(MathFlag::Trapping, on)),
+    ("signed-zeros", |s, on| s.math.set(MathFlag::SignedZeros, on)),
+    ("associative-math", |s, on| s.math.set(MathFlag::Associative, on)),
+    ("reciprocal-math", |s, on| s.math.set(MathFlag::Reciprocal, on)),
+    ("finite-math-only", |s, on| s.math.set(MathFlag::FiniteOnly, on)),
+    ("cx-limited-range", |s, on| s.math.set(MathFlag::LimitedRange, on)),
+    ("cx-fortran-rules", |s, on| s.math.set(MathFlag::FortranRules, on)),
+    ("unsafe-math-optimizations", |s, on| s.math.set(MathFlag::Unsafe, on)),
+    ("fast-math", |s, on| s.math.set(MathFlag::Fast, on)),
     ("exceptions", |s, on| s.exceptions = Some(on)),
     ("non-call-exceptions", |s, on| s.c.function_flags.set(FunctionFlags::NON_CALL_EXCEPTIONS, on)),
     ("delete-null-pointer-checks", |s, on| s.c.function_flags.set(FunctionFlags::NULL_IS_VALID, !on)),

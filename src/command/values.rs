@@ -51,7 +51,7 @@ pub fn language(settings: &mut Settings, name: &str) -> Outcome {
 }
 
 pub fn level(settings: &mut Settings, level: &str) -> Outcome {
-    settings.choose_math(|math| math.is_fast_level = level == "fast");
+    settings.math.is_fast_level = level == "fast";
     settings.optimizer.level = match level {
         "" | "g" => Level::O1,
         "s" | "z" => Level::Os,

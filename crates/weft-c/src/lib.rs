@@ -20,7 +20,7 @@ pub mod types;
 pub mod unit;
 
 pub use lower::compile;
-pub use options::{Describe, FlagFault, FlagReader, Options, Visibility};
+pub use options::{ComplexRules, Describe, FlagFault, FlagReader, Options, Visibility};
 pub use parser::{attribute_names, pragma_names};
 
 /// What the preprocessor needs to know about the language.

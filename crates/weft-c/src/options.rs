@@ -19,6 +19,18 @@ pub enum FlagFault {
     Refused(String),
 }
 
+/// How much care products and quotients of complex floats take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ComplexRules {
+    /// Infinities are recovered from NaNs, and a quotient is scaled against overflow.
+    #[default]
+    AnnexG,
+    /// `-fcx-fortran-rules`: a product recovers nothing.
+    Fortran,
+    /// `-fcx-limited-range`: the textbook's formulas.
+    LimitedRange,
+}
+
 /// How much of the source goes into the module's declarations. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Describe {
@@ -94,6 +106,7 @@ pub struct Options {
     pub exceptions: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
+    pub complex_rules: ComplexRules,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
     pub function_flags: FunctionFlags,
     /// What `-fstack-protector`, `-mno-red-zone` and their kind ask of every function's code.

@@ -32,16 +32,33 @@ bitflags! {
         const NO_LIBRARY_IDIOMS = 8;
         /// A product need not be rounded before it is added to something.
         const CONTRACT = 16;
+        /// Sums and products of floats may be regrouped, as if they were exact.
+        const ASSOCIATIVE_MATH = 1 << 5;
+        /// A division of floats may multiply by the reciprocal instead.
+        const RECIPROCAL_MATH = 1 << 6;
+        /// An operation on floats gives an unspecified value if an operand or its result is a NaN or infinite.
+        const FINITE_MATH_ONLY = 1 << 7;
+        /// An operation on floats may give a zero of either sign.
+        const NO_SIGNED_ZEROS = 1 << 8;
+        /// Roots and powers may be replaced by what equals them for real numbers.
+        const UNSAFE_MATH = 1 << 9;
         /// The program does not observe floating-point exceptions, so an operation may run where it is not reached.
         const NO_TRAPPING_MATH = 1 << 15;
     }
 }
 
 impl FunctionFlags {
+    /// The permissions to give other results than IEEE 754 does.
+    pub const FAST_MATH: Self = Self::ASSOCIATIVE_MATH
+        .union(Self::RECIPROCAL_MATH)
+        .union(Self::FINITE_MATH_ONLY)
+        .union(Self::NO_SIGNED_ZEROS)
+        .union(Self::UNSAFE_MATH);
+
     /// Whether a body with the flags `callee` means the same inside one with these.
     pub fn admit(self, callee: Self) -> bool {
         // Inlining settles these by itself.
-        let permissions = Self::NO_TRAPPING_MATH | Self::CONTRACT;
+        let permissions = Self::NO_TRAPPING_MATH | Self::CONTRACT | Self::FAST_MATH;
         self - permissions == callee - permissions
     }
 }

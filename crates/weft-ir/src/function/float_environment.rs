@@ -87,6 +87,30 @@ impl Function {
         {
             self.flags -= FunctionFlags::CONTRACT;
         }
+        let unshared = (self.flags - callee.flags) & FunctionFlags::FAST_MATH;
+        if !unshared.is_empty() && callee.computes_with_floats() {
+            self.flags -= unshared;
+        }
+    }
+
+    /// Whether it has an instruction whose result [`FunctionFlags::FAST_MATH`] could change. Costs one walk.
+    pub fn computes_with_floats(&self) -> bool {
+        let is_float = |value| self.ty(value).lane().is_float();
+        let computes = |value| self.op(value).is_arithmetic() || self.op(value) == Op::Call;
+        self.all_instructions().any(|value| computes(value) && (is_float(value) || self.operands(value).any(is_float)))
+    }
+
+    /// Whether sums and products of floats may be computed in any order.
+    #[inline]
+    pub fn may_reassociate_floats(&self) -> bool {
+        self.flags.contains(FunctionFlags::ASSOCIATIVE_MATH)
+    }
+
+    /// Whether the least or the greatest of several floats may be sought in any order. Only a NaN, or zeros of both
+    /// signs, could show the order.
+    #[inline]
+    pub fn may_reorder_float_extremes(&self) -> bool {
+        self.flags.contains(FunctionFlags::FINITE_MATH_ONLY | FunctionFlags::NO_SIGNED_ZEROS)
     }
 
     /// Whether it is a sum or a difference that may see one of its operands, a product, before that is rounded.

@@ -6,6 +6,7 @@ use crate::immediates::{needs_constant_arguments, open_immediates};
 use crate::limits::inline::{DECIDED_BRANCH_SAVINGS_FACTOR, DIRECT_CALL_SAVINGS, TRIVIAL_CALL_GROWTH};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
+use std::sync::OnceLock;
 use weft_ir::{Function, Op, Symbols, Value};
 
 /// The size that a body loses for what one argument is.
@@ -28,6 +29,8 @@ pub struct Estimate {
     pub needs_constants: bool,
     /// By parameter.
     savings: SmallVec<[Savings; 4]>,
+    /// Found on demand, since only a caller with other options asks.
+    pub computes_with_floats: OnceLock<bool>,
 }
 
 impl Estimate {
@@ -41,6 +44,7 @@ impl Estimate {
             has_calls: false,
             needs_constants: false,
             savings: parameters.iter().map(|_| Savings::default()).collect(),
+            computes_with_floats: OnceLock::new(),
         };
 
         // By value: the number of the parameter that it is computed from, with constants only.

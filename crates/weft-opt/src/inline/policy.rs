@@ -6,7 +6,7 @@ use crate::copier::Obstacle;
 use crate::limits::inline as limits;
 use crate::options::{Level, Switches};
 use crate::pass::Pass;
-use weft_ir::{Attributes, Function, Linkage, Value};
+use weft_ir::{Attributes, Function, FunctionFlags, Linkage, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Eligibility {
@@ -91,7 +91,10 @@ pub fn eligibility(
     if !cx.symbols.body_may_replace_call(callee.symbol) {
         return Err(Refusal::Replaceable);
     }
-    if !means_the_same_in(caller, callee) || !passes_allow(cx, caller, callee) {
+    if !means_the_same_in(caller, callee)
+        || loses_fast_math(caller, callee, estimate)
+        || !passes_allow(cx, caller, callee)
+    {
         return Err(Refusal::OtherOptions);
     }
     Ok(unforced)
@@ -115,6 +118,12 @@ pub fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
 fn means_the_same_in(caller: &Function, callee: &Function) -> bool {
     let brings_slots = !callee.slots.is_empty() || !callee.signature.by_value.is_empty();
     caller.flags.admit(callee.flags) && caller.code_options.admit(callee.code_options, brings_slots)
+}
+
+/// A function has one set of permissions for floats, so of two that differ, one would have to give some up.
+fn loses_fast_math(caller: &Function, callee: &Function, estimate: &Estimate) -> bool {
+    (caller.flags ^ callee.flags).intersects(FunctionFlags::FAST_MATH)
+        && *estimate.computes_with_floats.get_or_init(|| callee.computes_with_floats())
 }
 
 /// Whether the caller may inline, and the callee would meet no optimization there that it asks to be spared.

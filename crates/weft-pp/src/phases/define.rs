@@ -71,9 +71,10 @@ impl Preprocessor {
         if self.options.input == Input::Preprocessed || self.options.no_predefined {
             return;
         }
-        let id = is_defined.then(|| {
+        // This one is 0 where the others are undefined.
+        let id = (is_defined || name == "__FINITE_MATH_ONLY__").then(|| {
             let start = self.sources.text.len() as u32;
-            self.sources.text.extend_from_slice(b" 1\n\0");
+            self.sources.text.extend_from_slice(if is_defined { b" 1\n\0" } else { b" 0\n\0" });
             let unread = Macro::new(Shape::Unread, self.sources.root(loc));
             self.macros.add(Macro { name_start: start, name_end: start, line_end: start + 2, ..unread })
         });

@@ -1,7 +1,7 @@
 //! Complex arithmetic, on pairs of scalars. Throughout, the operands are `a + bi` and `c + di`.
 //!
 //! As in GCC, a floating product is worked out in line and handed to libgcc only if it comes out as NaN, while a
-//! floating quotient always goes there.
+//! floating quotient always goes there. [`ComplexRules`] can waive both.
 
 use weft_ir::{self as ir, Op, Value};
 
@@ -10,6 +10,7 @@ use super::emitter::Emitter;
 use crate::lower::code::RARELY;
 use crate::lower::scalar::compare;
 use crate::lower::value::Rvalue;
+use crate::options::ComplexRules;
 use crate::tree::{BinaryOp, CompareOp};
 use crate::types::Type;
 
@@ -19,6 +20,8 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, part: Type, left: 
     let (c, d) = right.parts();
     let scalar = emit.code.ty(a);
     let zero = emit.code.constant(scalar, 0);
+    let rules = emit.source.options.complex_rules;
+    let recovers_infinities = scalar.is_float() && rules == ComplexRules::AnnexG;
 
     let [real, imaginary] = match (op, b, d) {
         (BinaryOp::Add | BinaryOp::Sub, ..) => {
@@ -31,8 +34,11 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, part: Type, left: 
         }
         (_, b, None) => [a, b.unwrap_or(zero)].map(|each| emit.binary_scalar(op, part, each, c)),
         (BinaryOp::Mul, None, Some(d)) => [c, d].map(|each| emit.binary_scalar(op, part, a, each)),
-        (BinaryOp::Mul, Some(b), Some(d)) if scalar.is_float() => multiply_floats(emit, ty, part, [a, b, c, d]),
+        (BinaryOp::Mul, Some(b), Some(d)) if recovers_infinities => multiply_floats(emit, ty, part, [a, b, c, d]),
         (BinaryOp::Mul, Some(b), Some(d)) => multiply(emit, part, [a, b, c, d]),
+        (_, b, Some(d)) if scalar.is_float() && rules == ComplexRules::LimitedRange => {
+            divide_unscaled(emit, part, [a, b.unwrap_or(zero), c, d])
+        }
         (_, b, Some(d)) if scalar.is_float() => in_libgcc(emit, "div", ty, part, [a, b.unwrap_or(zero), c, d]),
         (_, b, Some(d)) => divide_integers(emit, part, [a, b.unwrap_or(zero), c, d]),
     };
@@ -66,6 +72,17 @@ fn multiply_floats(emit: &mut Emitter<'_>, ty: Type, part: Type, operands: [Valu
     emit.code.jump(join, &product);
 
     emit.code.enter_with(join, [emit.source.scalar_type(part); 2])
+}
+
+/// Multiplies both numbers by the divisor's conjugate, which makes the divisor real.
+fn divide_unscaled(emit: &mut Emitter<'_>, part: Type, [a, b, c, d]: [Value; 4]) -> [Value; 2] {
+    let minus_d = emit.negate(part, d);
+    let dividend = multiply(emit, part, [a, b, c, minus_d]);
+
+    let cc = emit.binary_scalar(BinaryOp::Mul, part, c, c);
+    let dd = emit.binary_scalar(BinaryOp::Mul, part, d, d);
+    let divisor = emit.binary_scalar(BinaryOp::Add, part, cc, dd);
+    dividend.map(|each| emit.binary_scalar(BinaryOp::Div, part, each, divisor))
 }
 
 fn in_libgcc(emit: &mut Emitter<'_>, operation: &str, ty: Type, part: Type, operands: [Value; 4]) -> [Value; 2] {

@@ -1,7 +1,7 @@
 //! Calls to the C library that become instructions or constants.
 
 use smallvec::SmallVec;
-use weft_ir::{self as ir, Access, Attributes, Op, Promises, Signature, Value};
+use weft_ir::{self as ir, Access, Attributes, FunctionFlags, Op, Promises, Signature, Value};
 
 use super::emitter::{Emitter, Overflow};
 use crate::builtin::Builtin;
@@ -55,6 +55,7 @@ fn number_function(
 ) -> Option<Value> {
     let is_uniform = types.iter().all(|&ty| ty == result);
     let optimizes = emit.source.options.optimize;
+    let ignores_nans = optimizes && emit.code.flags.contains(FunctionFlags::FINITE_MATH_ONLY);
     Some(match (name, values) {
         ("abs" | "labs" | "llabs" | "imaxabs", &[x]) if is_uniform && result.is_int() => absolute_value(emit, x),
         ("ffs" | "ffsl" | "ffsll", &[x]) if types[0].is_int() && result == ir::Type::I32 => {
@@ -73,8 +74,16 @@ fn number_function(
         (_, &[x, y]) if name.starts_with("copysign") => emit.code.binary(Op::FCopySign, x, y),
         ("floor" | "ceil" | "trunc" | "round", &[x]) if optimizes => round_as_float(emit, name, x)?,
         ("sqrt" | "sqrtf" | "sqrtl", &[x]) if optimizes => square_root(emit, name, x),
+        ("fmin" | "fminf" | "fminl", &[x, y]) if ignores_nans => choose_by_order(&mut emit.code, [x, y], [x, y]),
+        ("fmax" | "fmaxf" | "fmaxl", &[x, y]) if ignores_nans => choose_by_order(&mut emit.code, [y, x], [x, y]),
         _ => return None,
     })
+}
+
+/// `left < right ? if_less : otherwise`
+fn choose_by_order(code: &mut Code<'_>, [left, right]: [Value; 2], [if_less, otherwise]: [Value; 2]) -> Value {
+    let is_less = code.arithmetic(Op::FLt, Promises::SIGNALS, &[left, right]);
+    code.select(is_less, if_less, otherwise)
 }
 
 fn float_test(name: &str) -> Option<Builtin> {

@@ -1,6 +1,6 @@
 //! The builtins that classify and compare floats without raising an exception for a quiet NaN.
 
-use weft_ir::{Op, Type, Value};
+use weft_ir::{FunctionFlags, Op, Type, Value};
 
 use crate::builtin::Builtin;
 use crate::lower::code::Code;
@@ -26,7 +26,12 @@ impl Limits {
 pub fn test(code: &mut Code<'_>, builtin: Builtin, arguments: &[Value]) -> Value {
     let first = arguments[0];
     let last = arguments[arguments.len() - 1];
+    // Comparisons with an infinity that the program spells out are left to work, as they do with GCC.
+    let is_finite = code.flags.contains(FunctionFlags::FINITE_MATH_ONLY);
     match builtin {
+        Builtin::IsNan | Builtin::IsUnordered | Builtin::IsInf if is_finite => code.bool(false),
+        Builtin::IsInfSign if is_finite => code.int(Type::I32, 0),
+        Builtin::IsFinite if is_finite => code.bool(true),
         Builtin::IsNan | Builtin::IsUnordered => code.binary(Op::FUnordered, first, last),
         Builtin::SignBit => code.unary(Op::FSignBit, first),
         Builtin::IsLess => code.binary(Op::FLt, first, last),
