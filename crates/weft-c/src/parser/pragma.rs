@@ -121,11 +121,7 @@ impl Parser<'_> {
                 check.pragmas.push_visibility(visibility);
             }
             (Pragma::Visibility, ["pop"]) => return check.pragmas.pop_visibility().is_ok(),
-            (Pragma::Target, [_, ..]) => {
-                if check.core.options.check_target(&arguments.join(","), loc, &mut check.core.pp.diagnostics) {
-                    check.pragmas.add_target(arguments);
-                }
-            }
+            (Pragma::Target, [_, ..]) => self.pragma_target(arguments, loc),
             (Pragma::Optimize, [_, ..]) => {
                 let flags = check.core.options.read_flags(
                     &arguments.join(","),
@@ -167,6 +163,13 @@ impl Parser<'_> {
             previous = token.kind;
         }
         words
+    }
+
+    fn pragma_target(&mut self, arguments: &[&str], loc: Loc) {
+        let core = &mut self.check.core;
+        if core.options.check_target(&arguments.join(","), loc, &mut core.pp.diagnostics) {
+            self.check.pragmas.add_target(arguments);
+        }
     }
 
     fn pragma_pack(&mut self, arguments: &[&str], loc: Loc) {

@@ -76,7 +76,10 @@ impl OptionsInForce {
     /// Whether the text of a `target` attribute or pragma can be obeyed. If not, that is reported.
     pub fn check_target(&self, text: &str, loc: Loc, diagnostics: &mut Diagnostics) -> bool {
         let outcome = self.feature_choice.with_attribute(self.target.processors, text);
-        outcome.map_err(|fault| diagnostics.error(loc, fault.to_string())).is_ok()
+        if let Err(fault) = outcome {
+            diagnostics.error(loc, fault.to_string());
+        }
+        outcome.is_ok()
     }
 
     /// After a pragma has changed the words of `#pragma GCC target`. A body that is open keeps its own.
