@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind, Register, RoundingControl};
 use object::{Object, ObjectSection, ObjectSymbol};
 use weft_target::intrinsics::{Indirection, Intrinsic};
+use weft_target::x86_64::features::{AVX512F, FMA};
 use weft_target::{DEFAULT, Feature, Features};
 
 use super::program::Case;
@@ -47,7 +48,11 @@ pub fn faults(cases: &[Case], our_object: &[u8], their_object: &[u8]) -> Vec<Str
 /// What a `target` attribute with these features gives a function.
 fn enabled_by(features: Features) -> Features {
     let processors = DEFAULT.processors;
-    let required = processors.with_requirements(features);
+    let mut required = processors.with_requirements(features);
+    // As with GCC, a fused instruction of AVX-512 that needs no EVEX prefix gets the shorter one of FMA.
+    if required.contains(AVX512F) {
+        required |= FMA;
+    }
     processors.members(required).fold(required | processors.baseline, |all, feature| all | feature.brings)
 }
 
