@@ -70,6 +70,7 @@ passes! {
     Thread "thread" O1 ["thread-jumps"];
     ThreadEarly "thread-early" Os [];
     ThreadLoops "thread-loops" O1 [];
+    ThreadRegions "thread-regions" O2 [];
     Split "split" O2 ["split-paths"];
     Isolate "isolate" O2 ["isolate-erroneous-paths-dereference"];
     Unreachable "unreachable" O1 [];
@@ -101,7 +102,7 @@ impl Pass {
         match self {
             Pass::LastRanges | Pass::CallRanges => Pass::Ranges,
             Pass::Specialize => Pass::CallRanges,
-            Pass::ThreadEarly | Pass::ThreadLoops => Pass::Thread,
+            Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
             _ => self,
         }
     }

@@ -26,7 +26,7 @@ const lineNumbers = new Map();
 const HELP =
   "Hover over a value for its range there. Click a value, a token of the source or a line of assembly to follow it. " +
   "← and → step through the passes; Esc lets go.";
-const MARKS = { "thread-early": "threaded", thread: "threaded", "thread-loops": "threaded", split: "split", isolate: "isolated" };
+const MARKS = { "thread-early": "threaded", thread: "threaded", "thread-loops": "threaded", "thread-regions": "threaded", split: "split", isolate: "isolated" };
 const NOTHING = { values: new Set(), places: new Set(), block: null };
 
 let selection = NOTHING;

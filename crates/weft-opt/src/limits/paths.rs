@@ -15,6 +15,7 @@ pub const SMALL_FUNCTION_VALUES: usize = 400;
 
 /// Each round plans threads on the result of the one before.
 pub const THREADING_ROUNDS: usize = 4;
+pub const LATE_THREADING_ROUNDS: usize = 2;
 
 /// A round that changes fewer than one block in this many is the last.
 pub const BLOCKS_PER_CHANGE: usize = 8;
@@ -36,7 +37,10 @@ pub const FULL_RATE_BRANCHES: u64 = 2_000;
 pub const BASE_RANGE_MISSES: u64 = 4;
 pub const VALUES_PER_RANGE_MISS: u64 = 400;
 
-/// The same after the loop passes, for a function of any size.
+/// How often it may fail beyond that in loops, on a test that extends a relation of the path.
+pub const RELATED_RANGE_MISSES: u64 = 16;
+
+/// How often it may fail after the loop passes, in a function of any size.
 pub const LATE_RANGE_MISSES: u64 = 1;
 
 /// So many values earn misses at the full rate.
@@ -117,6 +121,41 @@ pub const SWITCH_MISS_RATE: f32 = 0.5;
 
 /// A join counts as wholly threaded if this many of its edges are.
 pub const WHOLLY_THREADED_EDGES: usize = 8;
+
+/// A loop of more blocks may be made irreducible for the sake of a two-way branch.
+pub const SPRAWLING_LOOP_BLOCKS: usize = 100;
+
+// Threading through regions.
+
+/// The most blocks of a region, and the most edges into them.
+pub const REGION_BLOCKS: usize = 32;
+pub const REGION_EDGES: usize = 96;
+
+/// A candidate leaves out the blocks that have less than this share of the flow that reaches the branch.
+pub const REGION_FLOW_CUTOFFS: [f32; 3] = [0.0, 0.15, 0.4];
+
+/// A block is left out of a region if it runs less than this share as often as the branch.
+pub const RARE_IN_REGION: f32 = 0.03;
+
+/// How many of the best choices of copies are tried.
+pub const REGION_CHOICES: usize = 3;
+
+/// A branch saved in a loop is worth so many times the usual rate, and more in an innermost one. Guessed frequencies
+/// make too little of loops, and each guessed branch on the way round lowers the share that the copies seem to get.
+pub const REGION_WEIGHT: f32 = 3.0;
+pub const INNERMOST_REGION_WEIGHT: f32 = 6.0;
+
+/// A copy must gain so much more than its size, for the moves that new joins bring.
+pub const LEAST_REGION_PROFIT: f32 = 2.0;
+
+/// How often the solver may turn to ranges in vain: so often, and once more for so many values.
+pub const BASE_REGION_RANGE_MISSES: u64 = 6;
+pub const VALUES_PER_REGION_RANGE_MISS: u64 = 60;
+
+/// Ranges are asked about any computed argument of an edge that is taken so often in a call, and about nothing on one
+/// that is taken so seldom.
+pub const HOT_REGION_FLOW: f32 = 0.3;
+pub const RARE_REGION_FLOW: f32 = 0.002;
 
 // Splitting.
 

@@ -3,7 +3,7 @@
 use crate::analyses::{Analyses, UseCounts};
 use crate::context::Context;
 use crate::copier::may_copy_block;
-use crate::limits::paths::{PATH_SIZE, SMALL_FUNCTION_VALUES, UNCOPYABLE};
+use crate::limits::paths::{PATH_SIZE, SMALL_FUNCTION_VALUES, SPRAWLING_LOOP_BLOCKS, UNCOPYABLE};
 use crate::memory::{Aliases, split_address};
 use crate::summary::{Regions, Summaries};
 use crate::{cost, flatten};
@@ -11,7 +11,7 @@ use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 use std::cell::OnceCell;
 use std::rc::Rc;
-use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loops, Op, Symbols, Value};
+use weft_ir::{Block, Dominators, Edge, Frequencies, Function, Loop, Loops, Op, Symbols, Value};
 
 /// Each part is computed when it is first needed.
 pub struct Survey<'a> {
@@ -82,6 +82,12 @@ impl<'a> Survey<'a> {
     #[inline]
     pub fn is_in_loop(&self, block: Block) -> bool {
         self.loops().depth(block) > 0
+    }
+
+    /// Whether a thread may give the loop a second way in. So large a loop is an interpreter or a state machine, and no
+    /// value keeps its register all the way round anyway.
+    pub fn may_become_irreducible(&self, of: Loop) -> bool {
+        self.loops().blocks(of).len() > SPRAWLING_LOOP_BLOCKS
     }
 
     /// Whether the edge closes a natural loop.

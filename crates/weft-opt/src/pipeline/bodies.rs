@@ -63,6 +63,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::Thread => OnFunction(crate::paths::thread::thread_jumps),
         Pass::ThreadEarly => OnFunction(crate::paths::thread::thread_jumps_early),
         Pass::ThreadLoops => OnFunction(crate::paths::thread::thread_jumps_through_loops),
+        Pass::ThreadRegions => OnFunction(crate::paths::thread::thread_regions),
         Pass::Split => OnFunction(crate::paths::split::split_paths),
         Pass::Isolate => OnFunction(crate::paths::isolate::isolate_erroneous_paths),
         Pass::Unreachable => OnFunction(crate::unreachable::drop_impossible_branches),

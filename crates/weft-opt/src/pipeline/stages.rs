@@ -101,7 +101,7 @@ pub const LATE: &[Step] = &[
     Run(Widen), Run(Hoist), Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Reduce),
     Run(ThreadLoops), Run(Unreachable), Tidy(Simplify), Tidy(DeadCode),
     Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify), Then(Unroll), Then(Simplify),
-    Run(LastRanges), Then(Simplify),
+    Run(ThreadRegions), Run(LastRanges), Then(Simplify),
     Run(Divide), Run(Merge), Tidy(Simplify), Run(Countdown), Tidy(DeadCode), Run(Sink),
     Run(Compact),
 ];

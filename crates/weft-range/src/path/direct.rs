@@ -87,6 +87,27 @@ impl Path<'_> {
         bits.is_some_and(|bits| self.func.switch_edge(block, bits as u64) != assumption.edge)
     }
 
+    /// Decides a comparison, which need be no instruction, at the end of the path.
+    pub fn comparison_holds(&mut self, op: Op, left: Term, right: Term) -> Option<bool> {
+        let now = self.length();
+        if op.is_int_comparison() {
+            let test = self.read_comparison(op, left, right);
+            return self.decide(test, now, limits::FOLDING_DEPTH);
+        }
+        if self.func.op(left.value) == Op::Undef || self.func.op(right.value) == Op::Undef {
+            return None;
+        }
+
+        self.read_steps(now);
+        for index in 0..self.assumptions.len() {
+            let Assumption { operand: tested, truth, .. } = self.assumptions[index];
+            if self.func.op(tested.value) == op && self.operand(tested, 0) == left && self.operand(tested, 1) == right {
+                return truth;
+            }
+        }
+        None
+    }
+
     fn decide(&mut self, test: Test, now: u32, depth: u32) -> Option<bool> {
         match test {
             Test::Always(truth) => Some(truth),

@@ -43,6 +43,22 @@ impl Path<'_> {
         }
     }
 
+    /// Whether the choice compares two values, and an edge of the path has compared one of them with some other.
+    pub fn extends_a_relation(&mut self, choice: Choice) -> bool {
+        let Some(Test::Relation(asked)) = choice.test else { return false };
+        self.read_steps(self.length());
+        self.relates_either(asked.left, asked.right, 1) && self.ranges_may_decide(choice)
+    }
+
+    /// Whether an assumption that has been read, from this step on, compares one of the terms with some value.
+    pub fn relates_either(&self, one: Term, other: Term, first_step: u32) -> bool {
+        let is_asked = |term| term == one || term == other;
+        self.assumptions.iter().any(|assumption| match assumption.test {
+            Test::Relation(known) => assumption.step >= first_step && (is_asked(known.left) || is_asked(known.right)),
+            Test::Always(_) | Test::Within { .. } => false,
+        })
+    }
+
     /// What the load adds to the address of a symbol, which may be a constant table.
     pub fn table_index(&self, load: Term) -> Option<Value> {
         let func = self.func;

@@ -15,6 +15,9 @@ use weft_ir::{Block, Edge, Op, Value};
 pub enum Effort {
     /// No further. No engine is built.
     Direct,
+    /// On to the ranges. For [`PathSolver::outcome`] and [`PathSolver::compare_with`], only if two values are compared,
+    /// and one of them has been compared with some value on the way.
+    Related,
     /// On to the ranges. For [`PathSolver::outcome`], only if they look likely to tell.
     Screened,
     /// On to the ranges.
@@ -33,7 +36,7 @@ pub enum Outcome {
     Unknowable,
 }
 
-/// Counts of the answers of [`PathSolver::outcome`].
+/// Counts of the answers of [`PathSolver::outcome`], and of those that [`PathSolver::compare_with`] seeks from ranges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub questions: u64,
@@ -144,6 +147,7 @@ impl<'a> PathSolver<'a> {
         }
         let asks_ranges = match effort {
             Effort::Direct => false,
+            Effort::Related => choice.is_some_and(|choice| self.path.extends_a_relation(choice)),
             Effort::Screened => choice.is_some_and(|choice| self.path.ranges_may_decide(choice)),
             Effort::Full => true,
         };
@@ -226,6 +230,30 @@ impl<'a> PathSolver<'a> {
             }
         }
         compare(&mut self.overlay(), op, left, right)
+    }
+
+    /// The same with a choice of effort. The first stage also knows what was assumed of a comparison with a constant,
+    /// and the outcome of the very same comparison of floats.
+    pub fn compare_with(&mut self, effort: Effort, op: Op, left: Value, right: Value) -> Option<bool> {
+        let step = self.path.length();
+        let left = self.path.resolve(left, step);
+        let right = self.path.resolve(right, step);
+        let answer = self.path.comparison_holds(op, left, right);
+        let asks_ranges = match effort {
+            Effort::Direct => false,
+            Effort::Related => self.path.relates_either(left, right, 0),
+            Effort::Screened | Effort::Full => true,
+        };
+        if answer.is_some() || !asks_ranges {
+            return answer;
+        }
+
+        let answer = compare(&mut self.overlay(), op, left, right);
+        match answer {
+            Some(_) => self.tally.decided_by_ranges += 1,
+            None => self.tally.missed_by_ranges += 1,
+        }
+        answer
     }
 
     /// What a parameter or a load stands for, unless that has been redefined since; else the value itself.

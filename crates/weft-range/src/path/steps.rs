@@ -189,6 +189,13 @@ impl<'a> Path<'a> {
         }
 
         let (left, right) = self.operand_pair(condition);
+        self.read_comparison(op, left, right)
+    }
+
+    /// The same for a comparison of integers or pointers that need be no instruction.
+    #[inline]
+    pub fn read_comparison(&mut self, op: Op, left: Term, right: Term) -> Test {
+        let func = self.func;
         let ty = func.ty(left.value);
         let (mut subject, bound, side) = match (func.as_i64(left.value), func.as_i64(right.value)) {
             (_, Some(bound)) => (left, bound, Side::Right),

@@ -324,13 +324,13 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Whether a path through the header would give the loop's body a second way in. For a switch that is the
-    /// purpose: each state then jumps to the next.
+    /// Whether a path through the header would give the loop's body a second way in that does harm. For a
+    /// switch that is the purpose: each state then jumps to the next.
     fn makes_irreducible(&self, taken: Edge) -> bool {
         let func = self.survey.func;
         let loops = self.survey.loops();
         let Some(home) = self.crossable_loop else { return false };
-        if func.op(func.end_of(self.branch)) == Op::Switch {
+        if func.op(func.end_of(self.branch)) == Op::Switch || self.survey.may_become_irreducible(home) {
             return false;
         }
 

@@ -23,6 +23,8 @@
 //! | Which are worth their copies? | `tree`, `profit` |
 //!
 //! Then `plan` makes all the copies at once. A thread often exposes another, so `rounds` repeats while it finds enough.
+//!
+//! `regions` is a last pass for branches in loops, which copies several ways to a branch together. It shares `plan`.
 
 mod backward;
 mod cases;
@@ -32,9 +34,11 @@ mod phase;
 mod plan;
 mod profit;
 mod queries;
+mod regions;
 mod rounds;
 mod selects;
 mod step;
 mod tree;
 
+pub use regions::thread_regions;
 pub use rounds::{thread_jumps, thread_jumps_early, thread_jumps_through_loops};

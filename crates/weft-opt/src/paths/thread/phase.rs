@@ -1,7 +1,8 @@
 //! The three places in the pipeline at which jumps are threaded, and how they differ.
 
 use crate::limits::paths::{
-    JOIN_DISTANCE, JOIN_DISTANCE_IN_LOOP, LATE_JOIN_DISTANCE, LATE_JOIN_DISTANCE_IN_LOOP, THREADING_ROUNDS,
+    JOIN_DISTANCE, JOIN_DISTANCE_IN_LOOP, LATE_JOIN_DISTANCE, LATE_JOIN_DISTANCE_IN_LOOP, LATE_THREADING_ROUNDS,
+    THREADING_ROUNDS,
 };
 use crate::paths::survey::Survey;
 use weft_ir::{Block, Edge};
@@ -18,7 +19,11 @@ pub enum Phase {
 
 impl Phase {
     pub fn rounds(self) -> usize {
-        if self == Phase::BeforeInlining { 1 } else { THREADING_ROUNDS }
+        match self {
+            Phase::BeforeInlining => 1,
+            Phase::BeforeLoops => THREADING_ROUNDS,
+            Phase::AfterLoops => LATE_THREADING_ROUNDS,
+        }
     }
 
     /// How many dominators up from a branch a join is looked for.

@@ -4,8 +4,8 @@
 //! in every copy of its source too, which is what closes the cycles of a state machine.
 
 use super::profit::{DecidedFlow, decided_flows};
-use super::step::{Region, Step, region};
-use super::tree::Tree;
+use super::step::{Step, region};
+use super::tree::{Node, Tree};
 use crate::context::Context;
 use crate::copier::Copier;
 use crate::paths::survey::Survey;
@@ -24,26 +24,25 @@ pub enum Decision {
     Removed,
 }
 
-/// A node of some tree that was accepted.
-struct PlannedCopy {
-    step: Step,
-    /// The copy that the step leads to; none if it leads back to original code.
-    next: Option<usize>,
-    /// The blocks inside a leap.
-    region: Region,
-}
-
-/// A block and its copy.
+/// An edge that is to lead to the copy of this number.
 #[derive(Clone, Copy)]
-struct Twins {
-    original: Block,
-    copy: Block,
+pub struct Link {
+    pub edge: Edge,
+    pub to: usize,
 }
 
-/// The blocks made for a [`PlannedCopy`].
-struct MadeCopy {
-    head: Twins,
-    region: SmallVec<[Twins; 2]>,
+pub struct PlannedCopy {
+    original: Block,
+    /// The one edge that the copy keeps, if its branch is decided.
+    decided: Option<Edge>,
+    /// The edges of the original that, in this copy only, lead to other copies.
+    links: SmallVec<[Link; 2]>,
+}
+
+impl PlannedCopy {
+    pub fn new(original: Block, decided: Option<Edge>) -> PlannedCopy {
+        PlannedCopy { original, decided, links: SmallVec::new() }
+    }
 }
 
 struct Redirection {
@@ -97,18 +96,36 @@ impl Plan {
         self.folds.push(taken);
     }
 
+    /// Returns the number of the copy.
+    pub fn add_copy(&mut self, copy: PlannedCopy) -> usize {
+        self.copies.push(copy);
+        self.copies.len() - 1
+    }
+
+    /// Makes an edge lead to a copy, in one copy of its source.
+    pub fn link(&mut self, from: usize, link: Link) {
+        self.copies[from].links.push(link);
+    }
+
+    /// Makes an edge lead to a copy, in the original and in every copy that has no link for it.
+    pub fn thread(&mut self, link: Link) {
+        self.decisions[link.edge.index()] = Decision::Threaded(link.to as u32);
+        self.threaded_edges.push(link.edge);
+    }
+
+    /// Notes the share of a branch's runs that took this edge, and will go through a copy instead.
+    pub fn divert(&mut self, edge: Edge, share: f32) {
+        self.diversions.push(Diversion { edge, share });
+    }
+
     /// Takes over the kept nodes of a tree, and returns the number of their paths.
     pub fn adopt(&mut self, survey: &Survey<'_>, tree: &Tree, is_kept: &[bool]) -> usize {
         // By node: the number of its copy, if it is kept.
         let mut numbers = Vec::with_capacity(tree.nodes.len());
-        for (node, &is_kept) in tree.nodes.iter().zip(is_kept) {
+        for (&Node { step, next }, &is_kept) in tree.nodes.iter().zip(is_kept) {
             numbers.push(self.copies.len());
             if is_kept {
-                let region = match node.step {
-                    Step::Leap { from, to } => region(survey, from, to).expect("only small regions pay"),
-                    Step::Along(_) | Step::Decided(_) => Region::new(),
-                };
-                self.copies.push(PlannedCopy { step: node.step, next: node.next.map(|next| numbers[next]), region });
+                self.add_step(survey, step, next.map(|next| numbers[next]));
             }
         }
 
@@ -118,18 +135,54 @@ impl Plan {
             if !is_kept[entry.node] || self.decision(entry.edge) != Decision::Open {
                 continue;
             }
-            self.decisions[entry.edge.index()] = Decision::Threaded(numbers[entry.node] as u32);
-            self.threaded_edges.push(entry.edge);
+            self.thread(Link { edge: entry.edge, to: numbers[entry.node] });
             for DecidedFlow { edge, flow } in decided_flows(survey, tree, entry) {
-                self.diversions.push(Diversion { edge, share: flow / survey.frequency(survey.func.source(edge)) });
+                self.divert(edge, flow / survey.frequency(survey.func.source(edge)));
             }
         }
         self.threaded_edges.len() - before
     }
 
+    /// Adds the copies for a step that leads to the copy `next`, or else back to original code.
+    fn add_step(&mut self, survey: &Survey<'_>, step: Step, next: Option<usize>) {
+        let (edge, decided) = match step {
+            Step::Along(edge) => (edge, None),
+            Step::Decided(edge) => (edge, Some(edge)),
+            Step::Leap { from, to } => return self.add_leap(survey, from, to, next.expect("a path ends at a branch")),
+        };
+
+        let copy = self.add_copy(PlannedCopy::new(survey.func.source(edge), decided));
+        if let Some(to) = next {
+            self.link(copy, Link { edge, to });
+        }
+    }
+
+    fn add_leap(&mut self, survey: &Survey<'_>, from: Block, to: Block, next: usize) {
+        let func = survey.func;
+        let inside = region(survey, from, to).expect("only small regions pay");
+        let first_inside = self.copies.len() + 1;
+
+        for &block in [from].iter().chain(&inside) {
+            let copy = self.add_copy(PlannedCopy::new(block, None));
+            for &edge in func.outgoing(block) {
+                if func.target(edge) == to {
+                    self.link(copy, Link { edge, to: next });
+                } else if let Some(index) = inside.iter().position(|&inner| inner == func.target(edge)) {
+                    self.link(copy, Link { edge, to: first_inside + index });
+                }
+            }
+        }
+    }
+
     pub fn apply(mut self, func: &mut Function, cx: &mut Context<'_>) {
         let mut copier = Copier::new(func);
-        let made: Vec<MadeCopy> = self.copies.iter().map(|planned| make_copy(&mut copier, planned)).collect();
+        let mut made = Vec::with_capacity(self.copies.len());
+        for planned in &self.copies {
+            made.push(match planned.decided {
+                Some(edge) => copier.copy_decided(edge),
+                None => copier.copy(planned.original),
+            });
+        }
         let redirections = self.redirections(copier.func(), &made);
 
         self.adjust_probabilities(&mut copier);
@@ -142,52 +195,34 @@ impl Plan {
         copier.finish(cx);
     }
 
-    /// Where the edges out of the copies, and the threaded edges, are to lead.
-    fn redirections(&self, func: &Function, made: &[MadeCopy]) -> Vec<Redirection> {
+    /// Where the edges out of the copies, and the threaded edges, are to lead. `made` has the copies by number.
+    fn redirections(&self, func: &Function, made: &[Block]) -> Vec<Redirection> {
         let mut redirections = Vec::new();
-        for (number, planned) in self.copies.iter().enumerate() {
-            for twins in [&made[number].head].into_iter().chain(&made[number].region) {
-                let originals = match &planned.step {
-                    Step::Decided(edge) => std::slice::from_ref(edge),
-                    Step::Along(_) | Step::Leap { .. } => func.outgoing(twins.original),
-                };
-                for (&original, &edge) in originals.iter().zip(func.outgoing(twins.copy)) {
-                    if let Some(target) = self.target_in_copy(func, made, number, original) {
-                        redirections.push(Redirection { edge, target });
-                    }
+        for (planned, &copy) in self.copies.iter().zip(made) {
+            let originals = match &planned.decided {
+                Some(edge) => std::slice::from_ref(edge),
+                None => func.outgoing(planned.original),
+            };
+            for (&original, &edge) in originals.iter().zip(func.outgoing(copy)) {
+                let link = planned.links.iter().find(|link| link.edge == original);
+                if let Some(number) = link.map(|link| link.to).or(self.thread_from(original)) {
+                    redirections.push(Redirection { edge, target: made[number] });
                 }
             }
         }
 
         for &edge in &self.threaded_edges {
-            if let Some(target) = self.thread_from(made, edge) {
-                redirections.push(Redirection { edge, target });
+            if let Some(number) = self.thread_from(edge) {
+                redirections.push(Redirection { edge, target: made[number] });
             }
         }
         redirections
     }
 
-    /// Where the twin of an edge leads in the copy of this number. None if that is where the original leads.
-    fn target_in_copy(&self, func: &Function, made: &[MadeCopy], number: usize, edge: Edge) -> Option<Block> {
-        let planned = &self.copies[number];
-        let is_on_path = match planned.step {
-            Step::Along(taken) | Step::Decided(taken) => edge == taken,
-            Step::Leap { to, .. } => func.target(edge) == to,
-        };
-        if is_on_path && let Some(next) = planned.next {
-            return Some(made[next].head.copy);
-        }
-
-        match made[number].region.iter().find(|twins| twins.original == func.target(edge)) {
-            Some(inside_leap) => Some(inside_leap.copy),
-            None => self.thread_from(made, edge),
-        }
-    }
-
-    /// The first copy of the thread that starts with the edge, if one does.
-    fn thread_from(&self, made: &[MadeCopy], edge: Edge) -> Option<Block> {
+    /// The number of the first copy of the thread that starts with the edge, if one does.
+    fn thread_from(&self, edge: Edge) -> Option<usize> {
         match self.decision(edge) {
-            Decision::Threaded(number) => Some(made[number as usize].head.copy),
+            Decision::Threaded(number) => Some(number as usize),
             Decision::Open | Decision::Removed => None,
         }
     }
@@ -216,14 +251,4 @@ impl Plan {
             copier.set_probability(edge, chance);
         }
     }
-}
-
-fn make_copy(copier: &mut Copier<'_>, planned: &PlannedCopy) -> MadeCopy {
-    let original = planned.step.source(copier.func());
-    let copy = match planned.step {
-        Step::Decided(edge) => copier.copy_decided(edge),
-        Step::Along(_) | Step::Leap { .. } => copier.copy(original),
-    };
-    let region = planned.region.iter().map(|&original| Twins { original, copy: copier.copy(original) }).collect();
-    MadeCopy { head: Twins { original, copy }, region }
 }

@@ -19,6 +19,12 @@ pub struct Balance {
     pub cost: f32,
 }
 
+impl Balance {
+    pub fn profit(self) -> f32 {
+        self.gain - self.cost
+    }
+}
+
 pub struct Selection {
     /// By node.
     pub is_kept: Vec<bool>,
@@ -80,7 +86,7 @@ pub fn select_paths(survey: &Survey<'_>, tree: &Tree, rate: Rate) -> Selection {
 }
 
 /// What a run saves if the block's branch or switch is decided.
-fn saved_cycles(survey: &Survey<'_>, block: Block) -> f32 {
+pub fn saved_cycles(survey: &Survey<'_>, block: Block) -> f32 {
     let func = survey.func;
     let miss_rate = if func.op(func.end_of(block)) == Op::Switch { SWITCH_MISS_RATE } else { BRANCH_MISS_RATE };
     survey.test_cost(block).cycles as f32 + miss_rate * func.target.costs.misprediction

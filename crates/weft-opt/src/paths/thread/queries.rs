@@ -7,7 +7,7 @@ use super::phase::Phase;
 use super::step::Step;
 use crate::cost::tapered;
 use crate::limits::paths::{
-    BASE_RANGE_MISSES, FULL_RATE_VALUES, HOT_PATH_FLOW, LATE_RANGE_MISSES, VALUES_PER_RANGE_MISS,
+    BASE_RANGE_MISSES, FULL_RATE_VALUES, HOT_PATH_FLOW, LATE_RANGE_MISSES, RELATED_RANGE_MISSES, VALUES_PER_RANGE_MISS,
 };
 use crate::paths::survey::Survey;
 use weft_ir::{Edge, Function};
@@ -99,11 +99,21 @@ impl Queries<'_> {
     fn effort(&self, entry: Edge) -> Effort {
         let survey = self.survey;
         if self.budget.after(self.solver.tally()).misses == 0 {
-            return Effort::Direct;
+            return if self.may_overdraw(entry) { Effort::Related } else { Effort::Direct };
         }
 
         let is_cheap = survey.is_small() || self.solver.has_index();
         let is_hot = || survey.is_in_loop(survey.func.source(entry)) && survey.flow(entry) >= HOT_PATH_FLOW;
         if is_cheap || self.budget.builds_large_engines && is_hot() { Effort::Screened } else { Effort::Direct }
+    }
+
+    /// Once the budget is spent, a path in a loop may still have ranges for the likeliest kind of question.
+    fn may_overdraw(&self, entry: Edge) -> bool {
+        let tally = self.solver.tally();
+        let limit = self.budget.misses + tally.decided_by_ranges + RELATED_RANGE_MISSES;
+        self.budget.builds_large_engines
+            && tally.missed_by_ranges < limit
+            && self.solver.has_index()
+            && self.survey.is_in_loop(self.survey.func.source(entry))
     }
 }
