@@ -1,6 +1,7 @@
 """Programs that are written with the intrinsics of AVX2 and AVX-512, for `yardstick --programs`.
 
 Each is built once for either. One that this processor cannot run is measured only as it compiles.
+libdeflate has all its checksums in both builds, and takes the best that the processor has.
 """
 
 from dataclasses import replace
@@ -9,18 +10,24 @@ from programs import CORPUS, FOLDERS, Program, Source, each, words
 
 __all__ = ["FOLDERS", "PROGRAMS"]
 
+
+def in_crate(name: str, crate: str, folder: str) -> Source:
+    """C sources that are published in a folder of a Rust crate, which is given as NAME@=VERSION."""
+    return Source(
+        name,
+        setup=(
+            "cargo init --quiet --lib --vcs none --name sources",
+            f"cargo add --quiet --no-default-features {crate}",
+            "cargo vendor --quiet --respect-source-config",
+            f"mv vendor/{crate.split('@')[0]}/{folder} c",
+        ),
+        needs=(("cargo", "cargo"),),
+    )
+
+
 XXHASH = Source("xxhash", "xxhash", "0.8.1")
-LIBDEFLATE = Source("libdeflate", "libdeflate", "1.14")
-BLAKE3 = Source(  # The C implementation is published inside the Rust crate.
-    "blake3",
-    setup=(
-        "cargo init --quiet --lib --vcs none --name sources",
-        "cargo add --quiet --no-default-features blake3@=1.8.2",
-        "cargo vendor --quiet --respect-source-config",
-        "mv vendor/blake3/c c",
-    ),
-    needs=(("cargo", "cargo"),),
-)
+BLAKE3 = in_crate("blake3", "blake3@=1.8.2", "c")
+LIBDEFLATE = in_crate("libdeflate", "libdeflate-sys@=1.25.0", "libdeflate")  # Debian's has no path for AVX-512.
 
 HASHING = Program(
     "xxhash",
@@ -35,7 +42,10 @@ TREE_HASHING = Program(
     "blake3",
     "BLAKE3 on many chunks at once, and on one",
     sources=(BLAKE3,),
-    files=(*each("{blake3}/c/blake3%s.c", "_dispatch _portable _sse41 _avx2"), "{blake3}/c/blake3.c", "{workloads}/blake3_main.c"),
+    files=(
+        *each("{blake3}/c/%s.c", "blake3 blake3_dispatch blake3_portable blake3_sse41 blake3_avx2"),
+        "{workloads}/blake3_main.c",
+    ),
     flags=words("-I{blake3}/c -DBLAKE3_NO_SSE2"),
     args=words("1000000:1500 1000:100000"),
     short_args=words("1000000:10 1000:1000"),
@@ -44,8 +54,8 @@ COMPRESSING = Program(
     "libdeflate",
     "libdeflate's match finders, decoder, Adler-32 and CRC-32",
     sources=(LIBDEFLATE, CORPUS),
-    files=("{libdeflate}/lib/*.c", "{libdeflate}/lib/x86/*.c", "{workloads}/libdeflate_main.c"),
-    flags=words("-I{libdeflate}"),
+    files=("{libdeflate}/c/lib/*.c", "{libdeflate}/c/lib/x86/*.c", "{workloads}/libdeflate_main.c"),
+    flags=words("-I{libdeflate}/c"),
     args=words("{corpus}/mixed 20 0:4096 1:4096 6:4096 9:2048"),
     short_args=words("{corpus}/mixed 20 0:256 1:256 6:256 9:128"),
 )

@@ -19,7 +19,8 @@ static size_t unpack(void *out, size_t room, void *in, size_t size)
 {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     size_t written;
-    CHECK(decompressor && libdeflate_zlib_decompress(decompressor, in, size, out, room, &written) == LIBDEFLATE_SUCCESS);
+    CHECK(decompressor);
+    CHECK(libdeflate_zlib_decompress(decompressor, in, size, out, room, &written) == LIBDEFLATE_SUCCESS);
     libdeflate_free_decompressor(decompressor);
     CHECK(libdeflate_crc32(0, out, written) == packed_crc);
     return written;
