@@ -12,7 +12,7 @@ use crate::moves::Moves;
 use crate::prologue::FrameBuilder;
 use crate::table::Width::{W8, W32};
 use crate::table::registers::*;
-use crate::table::{Accepts, Cc, Form, Mode, Modifier, Op, Width};
+use crate::table::{Accepts, Cc, Form, Masking, Mode, Modifier, Op, Width};
 use crate::upper_halves::{self, UpperHalves};
 
 /// After a float comparison: zero is set and parity, which stands for a NaN, is not.
@@ -169,6 +169,10 @@ impl Target for X64 {
             (Add | And | Or | Xor | Adc | Imul | FAdd | FMul | Andps | Orps | Xorps, _) => {}
             (Addp | Mulp | Padd | Pmullw | Pmulld | Pmuludq | Pand | Por | Pxor | Pcmpeq, _) => {}
             (Cmov, [_, _, _, Operand::Condition(condition)]) => *condition = inverted(*condition),
+            // A merging form keeps lanes of its first source.
+            (Vpternlog, [_, _, _, _, Operand::Imm(table), ..]) if Form::new(opcode).masking != Masking::Merge => {
+                *table = *table & 0xc3 | (*table & 0x0c) << 2 | (*table & 0x30) >> 2;
+            }
             _ => opcode = Form::new(opcode).commuted_multiply_add()?.opcode(),
         }
         operands.swap(1, 2);

@@ -9,13 +9,26 @@ use crate::allocate::action::Action;
 use crate::allocate::program::{Mention, Origin, Part};
 use crate::mir::{Anchor, Class, InstFlags, Mem, Operand, PReg, Reg, RegSet, Role};
 
+/// How well the registers suffice for the operands of inline assembly.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Room {
+    /// Each operand can have its own.
+    Ample,
+    /// They do if each tied source is in a register first, which its result takes if there is no other.
+    WithTiesInPlace,
+    /// They might run out if the operands stayed where they are. The statement starts with all in memory, and its tied
+    /// sources are loaded straight into their results.
+    Tight,
+}
+
 impl Assigner<'_, '_> {
     pub(super) fn assign_step(&mut self) {
         let mentions = self.program.mention_range(self.step);
         let constrained = self.program.steps[self.step as usize].constrained;
         self.locked = RegSet::EMPTY;
         self.killed = RegSet::EMPTY;
-        let tight = self.is_tight();
+        let room = self.room();
+        let tight = room == Room::Tight;
         if tight {
             for reg in self.held.iter() {
                 self.evict(reg);
@@ -40,6 +53,9 @@ impl Assigner<'_, '_> {
         // The result and the source of an update in memory keep no register.
         let pending = if in_memory { mentions.start + 2..mentions.end } else { mentions.clone() };
         let mut written = RegSet::EMPTY;
+        if room == Room::WithTiesInPlace {
+            self.load_tied_sources();
+        }
         if tight {
             self.place_early_definitions(pending.clone(), &mut written);
             self.place_uses(pending.clone(), |role| role == Role::Use, false);
@@ -67,18 +83,50 @@ impl Assigner<'_, '_> {
         }
     }
 
-    /// Whether inline assembly might run out of registers if its operands stayed where they are. It then starts with
-    /// all in memory, and its tied sources are loaded straight into their results.
-    fn is_tight(&self) -> bool {
+    fn room(&self) -> Room {
+        if !self.program.steps[self.step as usize].flags.contains(InstFlags::EARLY_CLOBBERS) {
+            return Room::Ample;
+        }
+        Class::ALL.into_iter().map(|class| self.room_in(class)).fold(Room::Ample, Room::max)
+    }
+
+    fn room_in(&self, class: Class) -> Room {
         let step = &self.program.steps[self.step as usize];
-        step.flags.contains(InstFlags::EARLY_CLOBBERS)
-            && Class::ALL.into_iter().any(|class| {
-                let of_class = |mention: &&Mention| self.program.values[mention.value].class == class;
-                let wanted = self.program.mentions_at(self.step).iter().filter(of_class).count();
-                wanted
-                    > ((self.program.registers.all(class) & self.program.registers.universal) - step.clobbers).len()
-                        as usize
-            })
+        let mut usable = self.program.registers.all(class) - step.clobbers;
+        let mut wanted = 0;
+        let mut ties = 0;
+        let mut tied_sources: SmallVec<[Reg; 16]> = SmallVec::new();
+        let mut can_tie_in_place = !step.constrained;
+        for mention in self.program.mentions_at(self.step) {
+            if self.program.values[mention.value].class != class {
+                continue;
+            }
+            usable &= self.program.allowed(mention.value);
+            wanted += 1;
+            can_tie_in_place &= mention.role != Role::EarlyDef;
+            if let Role::Tied(_) = mention.role {
+                can_tie_in_place &= !tied_sources.contains(&mention.value);
+                tied_sources.push(mention.value);
+                ties += 1;
+            }
+        }
+
+        if wanted <= usable.len() {
+            Room::Ample
+        } else if can_tie_in_place && wanted - ties <= usable.len() {
+            Room::WithTiesInPlace
+        } else {
+            Room::Tight
+        }
+    }
+
+    fn load_tied_sources(&mut self) {
+        for index in self.program.mention_range(self.step) {
+            let mention = self.program.mentions[index];
+            if matches!(mention.role, Role::Tied(_)) && self.values[mention.value].reg.is_none() {
+                self.load(mention.value);
+            }
+        }
     }
 
     /// Ties whichever source of a commutative instruction is cheaper to overwrite.
