@@ -19,6 +19,7 @@ const COPIERS: [(&str, Option<&str>); 8] = [
     ("isolate", Some("isolated")),
     ("rotate", None),
     ("unroll", None),
+    ("unroll-arrays", None),
 ];
 
 #[derive(Default)]

@@ -79,6 +79,7 @@ passes! {
     // On loops.
     Rotate "rotate" O1 ["tree-ch"];
     Unroll "unroll" O1 ["peel-loops"];
+    UnrollArrays "unroll-arrays" O1 ["peel-loops"];
     Widen "widen" O1 ["tree-loop-ivcanon"];
     Hoist "hoist" O1 ["tree-loop-im", "move-loop-invariants"];
     Idioms "idioms" O2 ["tree-loop-distribute-patterns"];

@@ -57,5 +57,14 @@ pub const UNROLLING_GROWTH: u32 = 48;
 /// The same at `-O3`.
 pub const UNROLLING_GROWTH_AT_O3: u32 = 200;
 
+/// The same for a loop whose counter indexes a local array of vectors.
+pub const UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY: u32 = 200;
+
+/// The elements that such an array may have. More would not stay in registers.
+pub const UNROLLED_ARRAY_VECTORS: u64 = 32;
+
+/// The indices and offsets that the address of one of its elements may have.
+pub const UNROLLED_ARRAY_OFFSETS: usize = 4;
+
 /// The instructions of the IR that a loop may have and still be taken for a fill or a copy.
 pub const IDIOM_BODY_INSTRUCTIONS: usize = 16;

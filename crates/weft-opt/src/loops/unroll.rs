@@ -12,7 +12,9 @@
 //! ```
 //!
 //! What is constant in each iteration folds away in the copies, which often leaves constant indices into a small array
-//! for scalar replacement to take.
+//! for scalar replacement to take. That is the very purpose of a local array of vectors, which a programmer means as a
+//! row of registers. A loop over one is unrolled however rarely it runs, since a single variable index keeps the whole
+//! array in memory, and so is the loop around it.
 
 use super::evolution::Evolution;
 use super::nest::Nest;
@@ -22,11 +24,12 @@ use crate::copier::{Copier, may_copy_block};
 use crate::cost;
 use crate::immediates::open_immediates;
 use crate::limits::loops::{
-    UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3,
+    UNROLLED_ARRAY_OFFSETS, UNROLLED_ARRAY_VECTORS, UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS,
+    UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3, UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY,
 };
 use crate::options::Level;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Function, Op, Value};
+use weft_ir::{Block, Edge, Features, Function, Op, Value};
 
 type Blocks = SmallVec<[Block; UNROLLED_BLOCKS]>;
 
@@ -45,11 +48,55 @@ struct Balance {
     cost: u32,
 }
 
+/// Which loops a run considers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    All,
+    OverVectorArrays,
+}
+
 pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    unroll_loops(func, cx, Scope::All)
+}
+
+pub fn unroll_over_vector_arrays(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    let smallest_vector = (func.target.vectors.register_bytes)(Features::BASELINE);
+    let may_have_array = func.slots.values().any(|slot| slot.align >= smallest_vector);
+    if !may_have_array || func.all_instructions().all(|value| vector_array_offsets(func, value).is_empty()) {
+        return Changed::Nothing;
+    }
+    unroll_loops(func, cx, Scope::OverVectorArrays)
+}
+
+/// What is added to the address of a small slot, if the instruction loads or stores a vector there.
+fn vector_array_offsets(func: &Function, access: Value) -> SmallVec<[Value; UNROLLED_ARRAY_OFFSETS]> {
+    let mut offsets = SmallVec::new();
+    let ty = match func.op(access) {
+        Op::Load => func.ty(access),
+        Op::Store => func.ty(func.operand(access, 1)),
+        _ => return offsets,
+    };
+
+    let mut pointer = func.operand(access, 0);
+    while ty.is_vector() && func.op(pointer) == Op::PtrAdd && offsets.len() < UNROLLED_ARRAY_OFFSETS {
+        offsets.push(func.operand(pointer, 1));
+        pointer = func.operand(pointer, 0);
+    }
+    let most_bytes = UNROLLED_ARRAY_VECTORS * u64::from(ty.bytes());
+    if func.as_slot_address(pointer).is_none_or(|(slot, _)| func.slots[slot].size > most_bytes) {
+        offsets.clear();
+    }
+    offsets
+}
+
+fn unroll_loops(func: &mut Function, cx: &mut Context<'_>, scope: Scope) -> Changed {
     let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
     let mut chosen = Vec::new();
     for of in nest.innermost() {
         let Some(candidate) = Candidate::of(&Evolution { func, nest: &nest, of }) else { continue };
+        if scope == Scope::OverVectorArrays && !candidate.indexes_vector_array(func, &candidate.constants(func)) {
+            continue;
+        }
         let location = func.location(func.end_of(func.source(candidate.back_edge)));
         match candidate.judge(func, cx) {
             Ok(Balance { gain, cost }) if cx.spend("loops unrolled") => {
@@ -114,13 +161,22 @@ impl Candidate {
         }
 
         let most = if cx.options.level == Level::O3 { UNROLLING_GROWTH_AT_O3 } else { UNROLLING_GROWTH };
-        if growth > most || growth as f32 > gain {
+        let frees_array = growth <= UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY
+            && !cx.favours_size(func)
+            && self.indexes_vector_array(func, &constants);
+        if !frees_array && (growth > most || growth as f32 > gain) {
             return Err("it would not pay");
         }
         if !cx.allowance.take(func, growth) {
             return Err("the function has used up its allowance");
         }
         Ok(Balance { gain, cost: growth })
+    }
+
+    /// Whether one of these values, which are constant in each iteration, is an index into a local array of vectors.
+    fn indexes_vector_array(&self, func: &Function, constants: &[Value]) -> bool {
+        let mut offsets = self.instructions(func).flat_map(|value| vector_array_offsets(func, value));
+        offsets.any(|offset| constants.contains(&offset))
     }
 
     /// The size of what vanishes from each copy: the branch back, and what is constant in every iteration.

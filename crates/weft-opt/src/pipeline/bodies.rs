@@ -70,6 +70,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::IfConvert => OnFunction(crate::flatten::if_convert),
         Pass::Rotate => OnFunction(crate::loops::rotate::rotate_loops),
         Pass::Unroll => OnFunction(crate::loops::unroll::unroll_small_loops),
+        Pass::UnrollArrays => OnFunction(crate::loops::unroll::unroll_over_vector_arrays),
         Pass::Widen => OnFunction(crate::loops::widen::widen_counters),
         Pass::Hoist => OnFunction(crate::loops::hoist::hoist_invariants),
         Pass::Idioms => OnFunction(crate::loops::idioms::replace_idioms),

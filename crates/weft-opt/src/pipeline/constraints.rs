@@ -64,6 +64,8 @@ const OF_LATE: &[Constraint] = &[
     (Prepares(Rotate, Idioms), "an idiom is a loop of one block, tested at its end"),
     (Prepares(Rotate, Vectorize), "the vectorizer takes a loop of one block, tested at its end"),
     (CleansUpAfter(Simplify, Unroll), "each copy of the body has a constant counter to fold"),
+    (Prepares(Unroll, UnrollArrays), "the outer loop of a nest is innermost once the inner one is unrolled"),
+    (CleansUpAfter(Simplify, UnrollArrays), "each copy of the body has a constant counter to fold"),
     (Prepares(Unroll, Widen), "a counter that unrolling removes need not be widened"),
     (Prepares(Widen, Reduce), "an address is linear in a counter only once the extension between them is gone"),
     (Prepares(Hoist, Idioms), "the bounds and the pointers must be invariant"),
