@@ -12,8 +12,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use weft_ir::{Block, Function, FunctionFlags, Op, Type, Value};
+use weft_target::intrinsics::Term;
 
 use super::parts::context::Context;
+use super::parts::intrinsic_use::IntrinsicUse;
 use super::parts::opcodes::exact_width;
 use super::parts::uses::Uses;
 use super::vector::operand;
@@ -162,6 +164,27 @@ struct Rows {
 impl MultiplyAdd {
     pub fn new(left: Value, right: Value, addend: Value) -> MultiplyAdd {
         MultiplyAdd { left, right, addend, negates_product: false, negates_addend: false }
+    }
+
+    /// What an intrinsic computes, if it does so in all lanes and rounds as usual. Its row would overwrite a factor,
+    /// though the addend is what usually dies.
+    pub fn of_intrinsic(func: &Function, used: IntrinsicUse) -> Option<MultiplyAdd> {
+        let (negates_product, negates_addend) = match used.form.op {
+            X::Vfmadd213p => (false, false),
+            X::Vfmsub213p => (false, true),
+            X::Vfnmadd213p => (true, false),
+            X::Vfnmsub213p => (true, true),
+            _ => return None,
+        };
+        let &[Term::Parameter(left), Term::Parameter(right), Term::Parameter(addend)] = used.instruction.inputs else {
+            return None;
+        };
+        if func.operands(used.value).count() != used.instruction.inputs.len() {
+            return None;
+        }
+
+        let [left, right, addend] = [left, right, addend].map(|parameter| used.argument(func, parameter));
+        Some(MultiplyAdd { left, right, addend, negates_product, negates_addend })
     }
 
     pub fn define(mut self, cx: &mut Context<'_>, result: Value) {

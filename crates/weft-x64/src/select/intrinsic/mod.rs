@@ -16,6 +16,7 @@ mod tests;
 
 use weft_ir::{Op, Value};
 
+use super::fused::MultiplyAdd;
 use super::parts::context::Context;
 use super::parts::intrinsic_use::IntrinsicUse;
 use crate::options::Unsupported;
@@ -27,6 +28,8 @@ pub fn select(cx: &mut Context<'_>, value: Value) -> Result<(), Unsupported> {
 
     if gathers::has_vector_index(used.form) {
         gathers::select(cx, used);
+    } else if let Some(operation) = MultiplyAdd::of_intrinsic(cx.func, used) {
+        operation.define(cx, value);
     } else if !special::try_select(cx, used) {
         operands::select(cx, used);
     }
