@@ -10,7 +10,7 @@ use weft_ir::source::Declarations;
 use weft_ir::{Block, Edge, Function, Op, Slot, Type, Value, reverse_postorder};
 
 /// The passes that duplicate code, and what the paths that they make are called.
-const COPIERS: [(&str, Option<&str>); 8] = [
+const COPIERS: [(&str, Option<&str>); 9] = [
     ("thread", Some("threaded")),
     ("thread-early", Some("threaded")),
     ("thread-loops", Some("threaded")),
