@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | `chains` | Many tests of one value | A switch |
 //! | `conditions` | The two branches of `a && b` | One |
+//! | `three_way` | Less, else greater, else equal | Equal, else a choice that `select` takes |
 //! | `arms` | The same work in both arms | That work once |
 //! | `select` | Small arms | A `select`, unless `recurrence` finds that the loop would wait for it |
 //!
@@ -17,6 +18,7 @@ mod conditions;
 mod recurrence;
 mod select;
 mod speculate;
+mod three_way;
 
 pub use select::{encloses_select, selectable_edges};
 
@@ -45,7 +47,7 @@ fn flatten(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
         return true;
     }
 
-    let mut has_changed = false;
+    let mut has_changed = three_way::test_equality_first(func, cx, block);
     loop {
         if !conditions::merge(func, cx, block) {
             let has_shared = arms::share(func, cx, block);

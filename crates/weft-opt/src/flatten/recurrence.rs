@@ -99,6 +99,11 @@ pub fn condition_delay(func: &Function, symbols: &Symbols, condition: Value, joi
     to_condition.worst.expected_cycles(misses_cache).saturating_sub(to_alternatives.expected_cycles(misses_cache))
 }
 
+/// Whether the value is computed from what the join's parameter was in the iteration before.
+pub fn follows_from(func: &Function, symbols: &Symbols, value: Value, parameter: Value) -> bool {
+    func.block_of(parameter).is_some_and(|join| chains_to(func, symbols, value, join).starts.contains(&parameter))
+}
+
 fn chains_to(func: &Function, symbols: &Symbols, end: Value, join: Block) -> Chains {
     let mut found = Chains::default();
     let mut queue: SmallVec<[(Value, Chain); RECURRENCE_VALUES]> = SmallVec::new();

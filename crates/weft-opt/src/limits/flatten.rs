@@ -24,3 +24,6 @@ pub const MERGED_INSTRUCTIONS: usize = 2;
 /// The most tests that become one switch, and the most instructions in the block of each.
 pub const CHAIN_TESTS: usize = 24;
 pub const CHAIN_BLOCK_INSTRUCTIONS: usize = 3;
+
+/// The greatest chance of equality at which a three-way comparison asks for that first.
+pub const THREE_WAY_EQUAL_CHANCE: f32 = 0.25;
