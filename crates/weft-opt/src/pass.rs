@@ -80,12 +80,15 @@ passes! {
     Rotate "rotate" O1 ["tree-ch"];
     Unroll "unroll" O1 ["peel-loops"];
     UnrollArrays "unroll-arrays" O1 ["peel-loops"];
+    LastUnroll "last-unroll" O2 [];
+    Unswitch "unswitch" O2 ["unswitch-loops"];
     Widen "widen" O1 ["tree-loop-ivcanon"];
     Hoist "hoist" O1 ["tree-loop-im", "move-loop-invariants"];
     Idioms "idioms" O2 ["tree-loop-distribute-patterns"];
     EmptyLoops "empty-loops" O1 [];
     Reduce "reduce" O1 ["ivopts"];
     Vectorize "vectorize" O2 ["tree-vectorize", "tree-loop-vectorize"];
+    Carry "carry" O1 ["predictive-commoning"];
     Countdown "countdown" O1 [];
 }
 
@@ -104,6 +107,7 @@ impl Pass {
             Pass::LastRanges | Pass::CallRanges => Pass::Ranges,
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
+            Pass::LastUnroll => Pass::Unroll,
             _ => self,
         }
     }

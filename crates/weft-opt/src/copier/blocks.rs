@@ -81,6 +81,21 @@ impl<'a> Copier<'a> {
         copy
     }
 
+    /// Copies a loop's blocks, the header first, and the edges among them. The back edges still lead to the original.
+    pub fn copy_loop_body(&mut self, blocks: &[Block]) -> Vec<Block> {
+        let copies: Vec<Block> = blocks.iter().map(|&block| self.copy(block)).collect();
+        for &copy in &copies {
+            for index in 0..self.func().outgoing(copy).len() {
+                let edge = self.func().outgoing(copy)[index];
+                let target = self.func().target(edge);
+                if let Some(position @ 1..) = blocks.iter().position(|&block| block == target) {
+                    self.lead(edge, copies[position]);
+                }
+            }
+        }
+        copies
+    }
+
     fn copy_instructions(&mut self, block: Block) -> Block {
         debug_assert!(!self.func().is_landing(block), "a landing block is never copied");
         for index in 0..self.func().parameters(block).len() {

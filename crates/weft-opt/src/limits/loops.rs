@@ -66,5 +66,45 @@ pub const UNROLLED_ARRAY_VECTORS: u64 = 32;
 /// The indices and offsets that the address of one of its elements may have.
 pub const UNROLLED_ARRAY_OFFSETS: usize = 4;
 
+/// The most that it may add for a loop that the vectorizer has left, and that lies within another.
+pub const LAST_UNROLLING_GROWTH: u32 = 96;
+
+/// The most that it may add at `-O3` for any loop that the vectorizer has left.
+pub const LAST_UNROLLING_GROWTH_AT_O3: u32 = 256;
+
+/// How often a stage runs a pass that it repeats: the levels of a nest that are unrolled, and the conditions that a loop
+/// is unswitched on.
+pub const REPETITIONS: u32 = 3;
+
+/// The blocks that a loop may have and still be unswitched.
+pub const UNSWITCHED_BLOCKS: usize = 24;
+
+/// The size of the largest loop that is unswitched.
+pub const UNSWITCHED_SIZE: u32 = 32;
+
+/// The same at `-O3`, or with `-funswitch-loops`.
+pub const UNSWITCHED_SIZE_AT_O3: u32 = 100;
+
+/// The cycles that unswitching is taken to save in each iteration: a branch, and what a straight body allows.
+pub const UNSWITCHING_CYCLES_SAVED: f32 = 3.0;
+
+/// The loads and stores that a loop may have, if values are to be carried between its iterations.
+pub const CARRYING_ACCESSES: usize = 48;
+
+/// The iterations that a value is carried across. Each takes a register and a move.
+pub const CARRIED_ITERATIONS: i64 = 3;
+
+/// The bytes between two accesses within which a load is known not to fault. It must be less than a page.
+pub const CARRIED_SPAN_BYTES: u64 = 256;
+
+/// The instructions that are run to find out whether a loop computes a CRC: 64 iterations of 32.
+pub const CRC_STEPS: u32 = 2048;
+
+/// The fewest iterations that are replaced by look-ups.
+pub const CRC_FEWEST_ITERATIONS: u32 = 6;
+
+/// The fewest iterations that each look-up must replace.
+pub const CRC_ITERATIONS_PER_LOOKUP: u32 = 4;
+
 /// The instructions of the IR that a loop may have and still be taken for a fill or a copy.
 pub const IDIOM_BODY_INSTRUCTIONS: usize = 16;

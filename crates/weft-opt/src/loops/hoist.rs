@@ -12,9 +12,8 @@
 //! often than the preheader. What may trap or raise a floating-point exception moves only if it runs whenever the loop
 //! is entered, or if ranges show it harmless.
 //!
-//! The same walk finds the places for [`super::promote`], and the loads for [`super::carry`].
+//! The same walk finds the places for [`super::promote`].
 
-use super::carry;
 use super::effects::Effects;
 use super::nest::Nest;
 use super::pressure::Pressure;
@@ -73,18 +72,15 @@ pub fn hoist_invariants(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     // After a second return from `setjmp`, memory must hold what was stored before it.
     let may_promote = !cx.calls_returns_twice(func);
     let mut promotions = Promotions::default();
-    let mut carried = Vec::new();
     let mut changed = Changed::Nothing;
     for of in nest.inner_first() {
         changed |= hoister.hoist_from(func, cx, of);
         if may_promote && nest.loops.height(of) == 0 {
             let Hoister { effects, pressure, .. } = &mut hoister;
             promotions.find(func, cx, Site { nest: &nest, of, aliases: &aliases, effects, pressure });
-            carry::find(func, cx, Site { nest: &nest, of, aliases: &aliases, effects, pressure }, &mut carried);
         }
     }
-    changed |= promotions.apply(func, &nest);
-    changed | carry::apply(func, &carried)
+    changed | promotions.apply(func, &nest)
 }
 
 /// The operand whose range decides whether a division traps, or a conversion of an integer raises an exception.

@@ -8,7 +8,7 @@
 //! | `effects` | What does a loop write, and what is sure to run? |
 //! | `pressure` | How many registers does a loop leave free? |
 
-mod carry;
+pub mod carry;
 pub mod countdown;
 mod dependence;
 mod effects;
@@ -23,6 +23,7 @@ pub mod reduce;
 pub mod rotate;
 mod sum;
 pub mod unroll;
+pub mod unswitch;
 pub mod vectorize;
 pub mod widen;
 

@@ -15,21 +15,26 @@
 //! for scalar replacement to take. That is the very purpose of a local array of vectors, which a programmer means as a
 //! row of registers. A loop over one is unrolled however rarely it runs, since a single variable index keeps the whole
 //! array in memory, and so is the loop around it.
+//!
+//! The first run takes little, so that the vectorizer still finds its loops. The last takes more, and is repeated, since
+//! the loop around an unrolled one is then innermost.
 
 use super::evolution::Evolution;
-use super::nest::Nest;
+use super::nest::{Nest, may_have_loop};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::{Copier, may_copy_block};
 use crate::cost;
 use crate::immediates::open_immediates;
 use crate::limits::loops::{
-    UNROLLED_ARRAY_OFFSETS, UNROLLED_ARRAY_VECTORS, UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS,
-    UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3, UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY,
+    LAST_UNROLLING_GROWTH, LAST_UNROLLING_GROWTH_AT_O3, UNROLLED_ARRAY_OFFSETS, UNROLLED_ARRAY_VECTORS,
+    UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3,
+    UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY,
 };
 use crate::options::Level;
 use smallvec::SmallVec;
-use weft_ir::{Block, Edge, Features, Function, Op, Value};
+use weft_ir::{Block, Edge, Features, Function, Loop, Loops, Op, Value};
+use weft_range::induction::simulate_trip_count;
 
 type Blocks = SmallVec<[Block; UNROLLED_BLOCKS]>;
 
@@ -40,6 +45,8 @@ struct Candidate {
     entry: Edge,
     back_edge: Edge,
     trip_count: u32,
+    /// Whether it lies within another loop.
+    is_nested: bool,
 }
 
 /// In instructions of growth.
@@ -53,6 +60,8 @@ struct Balance {
 enum Scope {
     All,
     OverVectorArrays,
+    /// All that are left, with more room to grow.
+    AfterVectorizer,
 }
 
 pub fn unroll_small_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
@@ -66,6 +75,24 @@ pub fn unroll_over_vector_arrays(func: &mut Function, cx: &mut Context<'_>) -> C
         return Changed::Nothing;
     }
     unroll_loops(func, cx, Scope::OverVectorArrays)
+}
+
+pub fn unroll_remaining_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if !may_have_loop(func) {
+        return Changed::Nothing;
+    }
+    let loops = cx.analyses.loops(func);
+    if !loops.inner_first().any(|of| is_short(func, &loops, of)) {
+        return Changed::Nothing;
+    }
+    unroll_loops(func, cx, Scope::AfterVectorizer)
+}
+
+/// Whether the loop is innermost and has few iterations. This needs no preheader.
+fn is_short(func: &Function, loops: &Loops, of: Loop) -> bool {
+    let &[one, other] = func.incoming(loops.header(of)) else { return false };
+    let (entry, back_edge) = if loops.contains(of, func.source(other)) { (one, other) } else { (other, one) };
+    loops.height(of) == 0 && simulate_trip_count(func, entry, back_edge, UNROLLED_ITERATIONS).is_some()
 }
 
 /// What is added to the address of a small slot, if the instruction loads or stores a vector there.
@@ -98,7 +125,7 @@ fn unroll_loops(func: &mut Function, cx: &mut Context<'_>, scope: Scope) -> Chan
             continue;
         }
         let location = func.location(func.end_of(func.source(candidate.back_edge)));
-        match candidate.judge(func, cx) {
+        match candidate.judge(func, cx, scope) {
             Ok(Balance { gain, cost }) if cx.spend("loops unrolled") => {
                 let count = candidate.trip_count;
                 cx.remark(location, || format!("unrolled all {count} iterations: gain {gain:.1}, cost {cost}"));
@@ -131,7 +158,8 @@ impl Candidate {
         }
 
         let trip_count = evolution.constant_iterations(UNROLLED_ITERATIONS)?;
-        Some(Candidate { blocks: blocks.into(), entry: nest.entry(of), back_edge, trip_count })
+        let is_nested = nest.loops.parent(of).is_some();
+        Some(Candidate { blocks: blocks.into(), entry: nest.entry(of), back_edge, trip_count, is_nested })
     }
 
     fn instructions<'a>(&'a self, func: &'a Function) -> impl Iterator<Item = Value> + 'a {
@@ -139,7 +167,7 @@ impl Candidate {
     }
 
     /// Takes the growth from the allowance, or gives the reason against it.
-    fn judge(&self, func: &Function, cx: &mut Context<'_>) -> Result<Balance, &'static str> {
+    fn judge(&self, func: &Function, cx: &mut Context<'_>, scope: Scope) -> Result<Balance, &'static str> {
         if self.instructions(func).count() > UNROLLED_BODY_INSTRUCTIONS {
             return Err("the body is too large");
         }
@@ -160,7 +188,12 @@ impl Candidate {
             return Ok(Balance { gain, cost: growth });
         }
 
-        let most = if cx.options.level == Level::O3 { UNROLLING_GROWTH_AT_O3 } else { UNROLLING_GROWTH };
+        let most = match (scope, cx.options.level) {
+            (Scope::AfterVectorizer, Level::O3) => LAST_UNROLLING_GROWTH_AT_O3,
+            (Scope::AfterVectorizer, _) if self.is_nested => LAST_UNROLLING_GROWTH,
+            (_, Level::O3) => UNROLLING_GROWTH_AT_O3,
+            _ => UNROLLING_GROWTH,
+        };
         let frees_array = growth <= UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY
             && !cx.favours_size(func)
             && self.indexes_vector_array(func, &constants);
@@ -223,7 +256,7 @@ impl Candidate {
 
         let mut way_in = self.entry;
         for iteration in 1..=self.trip_count {
-            let copies = self.copy_body(copier);
+            let copies = copier.copy_loop_body(&self.blocks);
             copier.lead(way_in, copies[0]);
 
             // Each copy goes on to the next, and the last one leaves.
@@ -233,20 +266,5 @@ impl Candidate {
             way_in = ways_out.find(|&edge| (func.target(edge) == header) == repeats).expect("a latch that may leave");
             copier.decide(way_in);
         }
-    }
-
-    /// Copies the blocks and the edges among them. The back edge still leads to the original header.
-    fn copy_body(&self, copier: &mut Copier<'_>) -> Blocks {
-        let copies: Blocks = self.blocks.iter().map(|&block| copier.copy(block)).collect();
-        for &copy in &copies {
-            for index in 0..copier.func().outgoing(copy).len() {
-                let edge = copier.func().outgoing(copy)[index];
-                let target = copier.func().target(edge);
-                if let Some(position @ 1..) = self.blocks.iter().position(|&block| block == target) {
-                    copier.lead(edge, copies[position]);
-                }
-            }
-        }
-        copies
     }
 }

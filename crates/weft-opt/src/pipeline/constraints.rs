@@ -70,7 +70,7 @@ const OF_LATE: &[Constraint] = &[
     (Prepares(Widen, Reduce), "an address is linear in a counter only once the extension between them is gone"),
     (Prepares(Hoist, Idioms), "the bounds and the pointers must be invariant"),
     (EndsBefore(Idioms, Vectorize), "the library fills and copies faster than a vector loop"),
-    (EndsBefore(Hoist, EmptyLoops), "a loop may be empty only once its stores have been promoted"),
+    (Prepares(Hoist, EmptyLoops), "a loop may be empty only once its stores have been promoted"),
     (EndsBefore(Reduce, ThreadLoops), "threading round a back edge may leave a cycle that is no natural loop"),
     (EndsBefore(Ranges, Unreachable), "the ranges learn from a branch to `unreachable`"),
     (EndsBefore(ThreadLoops, IfConvert), "a selection hides the paths that threading follows"),
@@ -80,6 +80,10 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(Vectorize, ThreadRegions), "the copies of a loop's ways are of no shape that the loop passes know"),
     (Prepares(ThreadRegions, LastRanges), "the ranges learn from the outcome that a copy remembers"),
     (EndsBefore(LastRanges, Divide), "the ranges know a division, but little of the product that replaces it"),
+    (Prepares(Hoist, Unswitch), "a condition is invariant only once its operands have left the loop"),
+    (EndsBefore(Unswitch, IfConvert), "an invariant branch would become a select, which every iteration runs"),
+    (EndsBefore(Vectorize, LastUnroll), "a loop that can be vectorized should be, and the vector loop may be short"),
+    (EndsBefore(Vectorize, Carry), "a carried value would tie each iteration to the one before"),
     (EndsBefore(Vectorize, Merge), "merged accesses no longer show the stride of an element"),
     (CleansUpAfter(Simplify, Divide), "a quotient and a remainder share their product"),
     (EndsBefore(Simplify, Countdown), "the rules would move the test back before the step"),
@@ -89,7 +93,17 @@ const OF_LATE: &[Constraint] = &[
 ];
 
 fn passes_of(stage: &[Step]) -> Vec<Pass> {
-    stage.iter().map(|&(Step::Run(pass) | Step::Tidy(pass) | Step::Then(pass))| pass).collect()
+    let mut passes = Vec::new();
+    for &step in stage {
+        match step {
+            Step::Run(pass) | Step::Tidy(pass) | Step::Then(pass) => passes.push(pass),
+            Step::Repeat(pass, after_change) => {
+                passes.push(pass);
+                passes.extend(passes_of(after_change));
+            }
+        }
+    }
+    passes
 }
 
 fn passes_on_module(stages: &[&[ModuleStep]]) -> Vec<Pass> {

@@ -4,38 +4,65 @@ use super::bodies::{Body, body};
 use super::stages::Step;
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::limits::loops::REPETITIONS;
 use crate::limits::scalar::VALUES_PER_STRAY;
 use crate::pass::{Pass, PassSet};
 use crate::supervise::{compact, supervise};
 use weft_ir::Function;
 
 pub fn run_stage(stage: &[Step], func: &mut Function, cx: &mut Context<'_>) {
-    // The passes that have run since the last change, and would find nothing.
-    let mut up_to_date = PassSet::default();
-    let mut last_change = Changed::Nothing;
-    let mut compact_size = func.value_count();
+    let compact_size = func.value_count();
+    Progress { up_to_date: PassSet::default(), last_change: Changed::Nothing, compact_size }.run_steps(stage, func, cx);
+}
 
-    for &step in stage {
-        let (pass, is_due) = match step {
-            Step::Run(pass) => (pass, true),
-            Step::Tidy(pass) => (pass, !up_to_date.contains(pass)),
-            Step::Then(pass) => (pass, last_change.is_something()),
-        };
-        if !is_due || !cx.options.enables(pass) {
-            last_change = Changed::Nothing;
-            continue;
+/// What a stage remembers of its earlier steps.
+struct Progress {
+    /// The passes that have run since the last change, and would find nothing.
+    up_to_date: PassSet,
+    last_change: Changed,
+    /// The function's values when it was last compact.
+    compact_size: usize,
+}
+
+impl Progress {
+    fn run_steps(&mut self, steps: &[Step], func: &mut Function, cx: &mut Context<'_>) {
+        for &step in steps {
+            match step {
+                Step::Run(pass) => self.run(pass, func, cx),
+                Step::Tidy(pass) if !self.up_to_date.contains(pass) => self.run(pass, func, cx),
+                Step::Then(pass) if self.last_change.is_something() => self.run(pass, func, cx),
+                Step::Tidy(_) | Step::Then(_) => self.last_change = Changed::Nothing,
+                Step::Repeat(pass, after_change) => self.repeat(pass, after_change, func, cx),
+            }
+        }
+    }
+
+    fn repeat(&mut self, pass: Pass, after_change: &[Step], func: &mut Function, cx: &mut Context<'_>) {
+        for _ in 0..REPETITIONS {
+            self.run(pass, func, cx);
+            if !self.last_change.is_something() {
+                return;
+            }
+            self.run_steps(after_change, func, cx);
+        }
+    }
+
+    fn run(&mut self, pass: Pass, func: &mut Function, cx: &mut Context<'_>) {
+        if !cx.options.enables(pass) {
+            self.last_change = Changed::Nothing;
+            return;
         }
 
-        last_change = run_pass(pass, func, cx);
-        if last_change.is_something() {
-            up_to_date = PassSet::default();
+        self.last_change = run_pass(pass, func, cx);
+        if self.last_change.is_something() {
+            self.up_to_date = PassSet::default();
         }
-        up_to_date.insert(pass);
+        self.up_to_date.insert(pass);
 
         // New values are numbered last, far from their neighbours, which slows every walk of a large function.
-        if func.is_large() && func.value_count() > compact_size + compact_size / VALUES_PER_STRAY {
+        if func.is_large() && func.value_count() > self.compact_size + self.compact_size / VALUES_PER_STRAY {
             compact(func, cx);
-            compact_size = func.value_count();
+            self.compact_size = func.value_count();
         }
     }
 }

@@ -16,6 +16,8 @@ pub enum Step {
     Tidy(Pass),
     /// Runs only if the step before it changed the function.
     Then(Pass),
+    /// Runs, and if that changes the function, runs the steps and then starts again, a few times at most.
+    Repeat(Pass, &'static [Step]),
 }
 
 /// A step of a stage on the module.
@@ -45,7 +47,7 @@ pub enum Moment {
 }
 
 use ModuleStep::{Each, Measure, Whole};
-use Step::{Run, Then, Tidy};
+use Step::{Repeat, Run, Then, Tidy};
 
 /// On every module as it was lowered, at any level and even with `--passes`. Instrumentation that must see each access
 /// and each branch of the source belongs here.
@@ -99,9 +101,11 @@ pub const LATE: &[Step] = &[
     Run(Predict), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadStores),
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
     Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Tidy(DeadCode),
-    Run(Widen), Run(Hoist), Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Reduce),
+    Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
+    Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Reduce),
     Run(ThreadLoops), Run(Unreachable), Tidy(Simplify), Tidy(DeadCode),
-    Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify), Then(Unroll), Then(Simplify),
+    Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify),
+    Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),
     Run(ThreadRegions), Run(LastRanges), Then(Simplify),
     Run(Divide), Run(Merge), Tidy(Simplify), Run(Countdown), Tidy(DeadCode), Run(Sink),
     Run(Compact),

@@ -1,0 +1,176 @@
+//! Loop unswitching: a branch whose condition does not change in a loop moves in front of it, and each outcome gets a
+//! copy of the loop.
+//!
+//! ```text
+//!     jump head                          br %scaled, head, copy
+//! head:                              head:
+//!     br %scaled, scale, rest            ...scale, rest...
+//! scale: ...                   =>        br %more, head, done
+//! rest:  ...                         copy:
+//!     br %more, head, done               ...rest...
+//!                                        br %more, copy, done
+//! ```
+//!
+//! The branch itself is well predicted. The larger gain is that the copies are straight, so that more can be hoisted
+//! from them and they can be vectorized. One run takes one condition out of each innermost loop.
+
+use super::nest::{Nest, may_have_loop};
+use crate::changed::Changed;
+use crate::context::Context;
+use crate::copier::{Copier, may_copy_block};
+use crate::cost;
+use crate::limits::loops::{
+    RARE_BLOCK_SHARE, UNSWITCHED_BLOCKS, UNSWITCHED_SIZE, UNSWITCHED_SIZE_AT_O3, UNSWITCHING_CYCLES_SAVED,
+};
+use crate::options::Level;
+use crate::pass::Pass;
+use weft_ir::{Block, Builder, Edge, Function, Loop, Loops, Op, Position, Value};
+
+struct Candidate {
+    /// The header first.
+    blocks: Vec<Block>,
+    entry: Edge,
+    /// The block of the invariant branch.
+    fork: Block,
+}
+
+pub fn unswitch_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if !may_have_loop(func) || cx.favours_size(func) {
+        return Changed::Nothing;
+    }
+    let loops = cx.analyses.loops(func);
+    if loops.inner_first().all(|of| invariant_forks(func, &loops, of).next().is_none()) {
+        return Changed::Nothing;
+    }
+
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let chosen: Vec<Candidate> = nest.innermost().filter_map(|of| choose(func, cx, &nest, of)).collect();
+    if chosen.is_empty() {
+        return Changed::Nothing;
+    }
+
+    let guards: Vec<Edge> = chosen.iter().map(|candidate| candidate.add_guard(func)).collect();
+    let mut copier = Copier::new(func);
+    for (candidate, if_false) in chosen.iter().zip(guards) {
+        candidate.unswitch(&mut copier, if_false);
+    }
+    copier.finish(cx);
+    Changed::Graph
+}
+
+/// The blocks of a small innermost loop whose branch goes the same way in every iteration.
+fn invariant_forks<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Block> + 'a {
+    let is_small = loops.height(of) == 0 && loops.blocks(of).len() <= UNSWITCHED_BLOCKS;
+    let blocks = if is_small { loops.blocks(of) } else { &[] };
+    let is_outside = move |value: Value| !func.block_of(value).is_some_and(|block| loops.contains(of, block));
+
+    blocks.iter().copied().filter(move |&block| {
+        let end = func.end_of(block);
+        if func.op(end) != Op::Branch || func.is_constant(func.operand(end, 0)) {
+            return false;
+        }
+        // Hoisting leaves a test beside its branch.
+        let condition = func.operand(end, 0);
+        is_outside(condition)
+            || func.op(condition).is_test() && func.operands(condition).all(is_outside) && !func.may_raise(condition)
+    })
+}
+
+/// The invariant branch that runs most often, if that pays for a copy of the loop.
+fn choose(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Option<Candidate> {
+    let frequency = |block: &Block| cx.analyses.frequencies(func).of(*block);
+    let forks = invariant_forks(func, &nest.loops, of);
+    let fork = forks.reduce(|best, other| if frequency(&other) > frequency(&best) { other } else { best })?;
+    let candidate = Candidate { blocks: nest.loops.blocks(of).to_vec(), entry: nest.entry(of), fork };
+
+    let location = func.location(func.end_of(fork));
+    if let Err(reason) = candidate.judge(func, cx) {
+        cx.remark_missed(location, || format!("not unswitched: {reason}"));
+        return None;
+    }
+    if !cx.spend("loops unswitched") {
+        return None;
+    }
+    cx.remark(location, || "unswitched the loop on this condition".into());
+    Some(candidate)
+}
+
+impl Candidate {
+    /// Takes the growth from the allowance, or gives the reason against it.
+    fn judge(&self, func: &Function, cx: &mut Context<'_>) -> Result<(), &'static str> {
+        let is_eager = cx.options.level == Level::O3 || cx.options.switches.on.contains(Pass::Unswitch);
+        let size: u32 = self.blocks.iter().map(|&block| cost::block_size(func, block)).sum();
+        if size > if is_eager { UNSWITCHED_SIZE_AT_O3 } else { UNSWITCHED_SIZE } {
+            return Err("the loop is too large");
+        }
+        if !self.blocks.iter().all(|&block| may_copy_block(func, cx.symbols, block)) {
+            return Err("the loop must not be copied");
+        }
+
+        let frequencies = cx.analyses.frequencies(func);
+        let frequency = frequencies.of(self.fork);
+        if frequency < RARE_BLOCK_SHARE * frequencies.of(self.blocks[0]) {
+            return Err("few iterations get to the branch");
+        }
+
+        // Beside a call, a predicted branch is nothing.
+        let mut instructions = self.blocks.iter().flat_map(|&block| func.instructions(block));
+        let gain = cx.rate(func).worth(UNSWITCHING_CYCLES_SAVED, frequency);
+        if gain == 0.0 || !is_eager && (size as f32 > gain || instructions.any(|value| func.op(value) == Op::Call)) {
+            return Err("it would not pay");
+        }
+        if !cx.allowance.take(func, size) {
+            return Err("the function has used up its allowance");
+        }
+        Ok(())
+    }
+
+    fn condition(&self, func: &Function) -> Value {
+        func.operand(func.end_of(self.fork), 0)
+    }
+
+    /// Ends the preheader with the branch, both ways to the header. Returns the way for a false condition.
+    fn add_guard(&self, func: &mut Function) -> Edge {
+        let header = self.blocks[0];
+        let preheader = func.source(self.entry);
+        let condition = self.condition(func);
+        if func.block_of(condition).is_some_and(|home| self.blocks.contains(&home)) {
+            func.displace(condition, Position::Before(func.end_of(preheader)));
+        }
+
+        let arguments: Vec<Value> = func.arguments(self.entry).collect();
+        let location = func.location(func.end_of(preheader));
+        func.remove_terminator(preheader);
+        let ways = Builder::at_end(func, preheader, location).branch(condition, header, header);
+        for (index, way) in ways.into_iter().enumerate() {
+            func.redirect(way, header, &arguments);
+            func.set_probability(way, func.known_probability(func.outgoing(self.fork)[index]));
+        }
+        ways[1]
+    }
+
+    /// The loop stays for a true condition, and a copy is made for a false one.
+    fn unswitch(&self, copier: &mut Copier<'_>, if_false: Edge) {
+        let copies = copier.copy_loop_body(&self.blocks);
+        copier.lead(if_false, copies[0]);
+        for &copy in &copies {
+            for edge in copier.func().outgoing(copy).to_vec() {
+                if copier.func().target(edge) == self.blocks[0] {
+                    copier.lead(edge, copies[0]);
+                }
+            }
+        }
+
+        let condition = self.condition(copier.func());
+        for (&block, &copy) in self.blocks.iter().zip(&copies) {
+            let func = copier.func();
+            let end = func.end_of(block);
+            if func.op(end) == Op::Branch && func.operand(end, 0) == condition {
+                let if_true = func.outgoing(block)[0];
+                let if_false = func.outgoing(copy)[1];
+                copier.decide(if_true);
+                copier.decide(if_false);
+            }
+        }
+    }
+}
