@@ -46,6 +46,7 @@ mod ssa;
 mod summary;
 mod supervise;
 mod switch_tables;
+mod unpack;
 mod unreachable;
 mod vector_code;
 mod vector_parts;

@@ -51,6 +51,7 @@ passes! {
     KnownSizes "known-sizes" O1 [];
     ObjectSizes "object-sizes" O1 [];
     Hints "hints" O0 [];
+    Unpack "unpack" O1 [];
     Relax "relax" O1 [];
     Divide "divide" O1 [];
     Sink "sink" O1 ["tree-sink"];

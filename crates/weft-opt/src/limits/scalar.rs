@@ -67,3 +67,6 @@ pub const TABLES_PER_SWITCH: usize = 3;
 
 /// The offset in a constant address stays below this, so that code can still add an access's own to it in 32 bits.
 pub const CONSTANT_ADDRESS_OFFSET: u64 = 1 << 30;
+
+/// How many shifts, masks and conversions a float is followed through, out of the pair that holds it.
+pub const PACKING_DEPTH: u32 = 8;

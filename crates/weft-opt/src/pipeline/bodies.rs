@@ -49,6 +49,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::KnownSizes => OnFunction(crate::object_size::settle_known_sizes),
         Pass::ObjectSizes => OnFunction(crate::object_size::settle_object_sizes),
         Pass::Hints => OnFunction(crate::hints::settle_hints),
+        Pass::Unpack => OnFunction(crate::unpack::unpack_float_pairs),
         Pass::Relax => OnFunction(crate::relax::relax_promises),
         Pass::Divide => OnFunction(crate::divide::expand_divisions),
         Pass::Sink => OnFunction(crate::sink::sink),

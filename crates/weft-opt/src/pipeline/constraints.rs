@@ -80,6 +80,7 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(Vectorize, ThreadRegions), "the copies of a loop's ways are of no shape that the loop passes know"),
     (Prepares(ThreadRegions, LastRanges), "the ranges learn from the outcome that a copy remembers"),
     (EndsBefore(LastRanges, Divide), "the ranges know a division, but little of the product that replaces it"),
+    (EndsBefore(Unpack, Hoist), "the loop passes must see each float's own loads and stores"),
     (Prepares(Hoist, Unswitch), "a condition is invariant only once its operands have left the loop"),
     (EndsBefore(Unswitch, IfConvert), "an invariant branch would become a select, which every iteration runs"),
     (EndsBefore(Vectorize, LastUnroll), "a loop that can be vectorized should be, and the vector loop may be short"),

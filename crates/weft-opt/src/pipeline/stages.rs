@@ -97,6 +97,7 @@ pub const AFTER_INLINING: &[Step] = &[
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
     Run(ObjectSizes), Then(Simplify), Then(Scalars), Run(Hints), Run(Elide), Run(Simplify),
+    Run(Unpack), Then(DeadCode), Tidy(Simplify),
     Run(Ranges), Then(Simplify),
     Run(Predict), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadStores),
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
