@@ -13,6 +13,10 @@ int table(int x) {
     }
     return y * x;
 }
+unsigned crc(unsigned x) {
+    for (int i = 0; i < 8; i++) x = x & 1 ? x >> 1 ^ 0xa001 : x >> 1;
+    return x;
+}
 END
 echo 'ATTRIBUTE void f(int *p, int n) { for (int i = 0; i < n; i++) p[i] = i; }' >one.c
 ran() { weft -O2 -c one.c -ftime-report "$@" 2>&1 | tr -s ' ' '\n' >passes; }
@@ -39,6 +43,8 @@ predict -fno-guess-branch-probability
 rotate -fno-tree-ch
 hoist -fno-tree-loop-im -fno-move-loop-invariants
 unroll -fno-peel-loops
+unswitch -fno-unswitch-loops
+carry -fno-predictive-commoning
 widen -fno-tree-loop-ivcanon
 reduce -fno-ivopts
 vectorize -fno-tree-vectorize -fno-tree-loop-vectorize
@@ -49,7 +55,7 @@ if-convert -fno-if-conversion
 END
 
 weft -O2 -S in.c -o plain.s
-for flag in -fno-inline -fno-tree-switch-conversion -fno-ipa-modref -fno-ipa-pure-const; do
+for flag in -fno-inline -fno-optimize-crc -fno-tree-switch-conversion -fno-ipa-modref -fno-ipa-pure-const; do
     weft -O2 -S in.c $flag
     ! cmp -s plain.s in.s || die "$flag changes nothing"
 done

@@ -36,6 +36,7 @@ passes! {
     PinStatics "pin-statics" O0 [];
     UnpinStatics "unpin-statics" O0 [];
     SwitchTables "switch-tables" Os ["tree-switch-conversion"];
+    CrcTables "crc-tables" O2 ["optimize-crc"];
     Specialize "specialize" O2 ["ipa-cp-clone"];
     Inline "inline" O1 ["inline"];
     Summaries "summaries" O1 ["ipa-modref", "ipa-pure-const"];

@@ -12,18 +12,13 @@
 //! The tables are new symbols, so this works on the whole module, before inlining. Cost: the tables' size, which is at
 //! most a few entries for each case.
 
+use crate::constant_tables::{TableMaker, load_table_entry};
 use crate::context::{Context, Session};
 use crate::limits::scalar::{SWITCH_TABLE_ENTRIES_PER_CASE, SWITCH_TABLE_FEWEST_WAYS, TABLES_PER_SWITCH};
 use crate::pass::Pass;
 use crate::summary::Summaries;
 use crate::supervise::{compact, supervise};
-use rustc_hash::FxHashSet;
-use weft_ir::{
-    Access, Attributes, Block, Builder, Data, Definition, Edge, Function, Linkage, Module, Op, Run, Symbol, SymbolData,
-    Symbols, Type, Value,
-};
-
-const PREFIX: &str = ".Lswitch.";
+use weft_ir::{Block, Builder, Edge, Function, Module, Op, Symbol, Type, Value};
 
 struct Table {
     entries: Vec<i64>,
@@ -51,7 +46,7 @@ struct Lookup {
 
 pub fn make_switch_tables(session: &mut Session, module: &mut Module) {
     let Module { functions, symbols, .. } = module;
-    let mut names = None;
+    let mut maker = None;
     for func in functions {
         let is_chosen_by_name = session.options.only_passes.is_some();
         if !is_chosen_by_name && !session.options.for_function(func).enables(Pass::SwitchTables) {
@@ -62,10 +57,10 @@ pub fn make_switch_tables(session: &mut Session, module: &mut Module) {
             continue;
         }
 
-        let names = names.get_or_insert_with(|| names_in_use(symbols));
+        let maker = maker.get_or_insert_with(|| TableMaker::new(symbols, ".Lswitch."));
         for column in lookups.iter_mut().flat_map(|lookup| &mut lookup.columns) {
             if let Column::Table(table) = column {
-                table.symbol = Some(add_table(symbols, names, table));
+                table.symbol = Some(maker.add(symbols, table.stored, &table.entries));
             }
         }
         session.with_context(func, symbols, |func, cx| {
@@ -75,14 +70,9 @@ pub fn make_switch_tables(session: &mut Session, module: &mut Module) {
     }
 
     // The summaries must cover the new symbols.
-    if names.is_some() {
+    if maker.is_some() {
         session.summaries = Summaries::declared(symbols);
     }
-}
-
-/// IR that was optimized before may have tables already.
-fn names_in_use(symbols: &Symbols) -> FxHashSet<Box<str>> {
-    symbols.iter().map(|(_, data)| &data.name).filter(|name| name.starts_with(PREFIX)).cloned().collect()
 }
 
 #[inline]
@@ -146,23 +136,6 @@ fn column(func: &Function, arguments: &[Value]) -> Option<Column> {
     None
 }
 
-fn add_table(symbols: &mut Symbols, names: &mut FxHashSet<Box<str>>, table: &Table) -> Symbol {
-    let entry_size = table.stored.bytes();
-    let mut bytes = Vec::new();
-    for entry in &table.entries {
-        bytes.extend_from_slice(&entry.to_le_bytes()[..entry_size as usize]);
-    }
-    let data = Data { size: bytes.len() as u64, runs: vec![Run { offset: 0, bytes }], relocations: Vec::new() };
-
-    let mut candidates = (symbols.count()..).map(|number| format!("{PREFIX}{number}").into_boxed_str());
-    let name = candidates.find(|name| !names.contains(name)).expect("names never run out");
-    names.insert(name.clone());
-
-    let declared = SymbolData::new(name, Attributes::READ_ONLY);
-    let definition = Definition::Data(data.into());
-    symbols.add(SymbolData { definition, linkage: Linkage::Private, align: entry_size, ..declared })
-}
-
 fn rewrite_all(func: &mut Function, cx: &mut Context<'_>, lookups: &[Lookup]) {
     for lookup in lookups {
         if cx.spend("switches made tables") {
@@ -213,9 +186,6 @@ fn test_bounds(func: &mut Function, lookup: &Lookup, inside: Block) -> Value {
 }
 
 fn load_entry(builder: &mut Builder<'_>, table: &Table, index: Value, ty: Type) -> Value {
-    let start = builder.address(table.symbol.expect("a table in the module"), 0);
-    let offset = builder.with_immediate(Op::Mul, index, table.stored.bytes().into());
-    let pointer = builder.binary(Op::PtrAdd, start, offset);
-    let entry = builder.load(table.stored, pointer, 0, Access::PLAIN);
+    let entry = load_table_entry(builder, table.symbol.expect("a table in the module"), table.stored, index);
     builder.resize(table.extension, ty, entry)
 }

@@ -31,6 +31,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::PinStatics => OnModule(|cx| linkage::pin_statics(cx.session, cx.module)),
         Pass::UnpinStatics => OnModule(|cx| linkage::unpin_statics(cx.session, cx.module)),
         Pass::SwitchTables => OnModule(|cx| crate::switch_tables::make_switch_tables(cx.session, cx.module)),
+        Pass::CrcTables => OnModule(|cx| crate::crc::make_crc_tables(cx.session, cx.module)),
         Pass::Specialize => OnModule(|cx| crate::specialize::specialize_functions(cx.session, cx.module, cx.clean_up)),
         // One bottom-up sweep does both, since a callee's summary improves the clean-up of its callers.
         Pass::Inline | Pass::Summaries => {

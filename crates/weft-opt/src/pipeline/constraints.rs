@@ -31,6 +31,7 @@ const OF_MODULE: &[Constraint] = &[
     (Prepares(Compact, Inline), "the inliner copies bodies in the order of their numbers"),
     (Prepares(Simplify, SwitchTables), "the cases' constants must have become arguments of one join"),
     (EndsBefore(SwitchTables, Inline), "new symbols reset the summaries, and one table should serve every copy"),
+    (EndsBefore(CrcTables, Inline), "new symbols reset the summaries, and a look-up is small enough to inline"),
     (Prepares(Predict, Specialize), "a constant is weighed by how often its uses run"),
     (EndsBefore(Specialize, Inline), "a callback that has become a direct call should be inlined into the copy"),
     (EndsBefore(Evident, Unreferenced), "a call in dead code must not keep its callee, which may not link"),

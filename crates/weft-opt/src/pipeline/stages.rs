@@ -58,7 +58,7 @@ pub const WHOLE_MODULE: &[ModuleStep] = &[
     Whole(PinStatics),
     Each(Functions::OfUnit, EARLY),
     Each(Functions::OfLink, &[Run(Compact)]),
-    Whole(SwitchTables),
+    Whole(SwitchTables), Whole(CrcTables),
     Whole(Specialize),
     Measure(Moment::BeforeInlining),
     Whole(Inline),
