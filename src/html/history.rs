@@ -10,7 +10,7 @@ use weft_ir::source::Declarations;
 use weft_ir::{Block, Edge, Function, Op, Slot, Type, Value, reverse_postorder};
 
 /// The passes that duplicate code, and what the paths that they make are called.
-const COPIERS: [(&str, Option<&str>); 9] = [
+const COPIERS: &[(&str, Option<&str>)] = &[
     ("thread", Some("threaded")),
     ("thread-early", Some("threaded")),
     ("thread-loops", Some("threaded")),
@@ -20,6 +20,8 @@ const COPIERS: [(&str, Option<&str>); 9] = [
     ("rotate", None),
     ("unroll", None),
     ("unroll-arrays", None),
+    ("last-unroll", None),
+    ("unswitch", None),
 ];
 
 #[derive(Default)]
