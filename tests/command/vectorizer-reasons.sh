@@ -7,17 +7,22 @@ reason() {
     cmp asked.s plain.s
 }
 each='for (int i = 0; i < n; i++)'
-reason 'its body branches' "$each if (a[i]) b[i] = 1;"
 reason 'it contains `call`' "$each g();"
 reason 'it contains `sdiv`' "$each a[i] /= b[i];"
 reason 'it has a volatile access' "$each ((volatile int *)a)[i] = 1;"
-reason 'its trip count is not known on entry' 'while (*a) *a++ += 1;'
-reason 'an access does not step by its own size' "$each a[2 * i] += 1;"
-reason 'some accesses step up and some down' "$each a[i] = b[n - i];"
+reason 'its trip count is not known on entry' 'for (; n > 1; n /= 3) *a += n;'
+reason 'an address does not step by a constant' "$each a[i] = b[b[i]];"
+reason 'its iterations store to one place' "$each if (b[i]) *a = i;"
+reason 'a conditional access does not step by its own size' "$each if (b[i]) a[2 * i] = 1;"
+reason 'a conditional load of one place may fault' "$each if (a[i]) x[i] = *l;"
+reason 'a load beyond an early exit may fault' "$each { if (b[i]) break; a[i] = 1; }"
+reason 'arithmetic beyond an early exit may raise' "$each if (x[i] * x[i] > 2) { *a = i; break; }"
+reason 'the search is likely to end soon' 'while (*c != 32) c++; *c = 0;'
 reason 'an iteration needs a value from the one before' "int last = 0; $each a[i] = last = last * 3 + b[i];"
-reason 'floats would be combined in another order' "float sum = 0; $each sum += x[i]; *x = sum;"
+reason 'floats must be combined in their order' "float sum = 0; $each sum += x[i]; *x = sum;"
 reason 'an iteration touches memory that one just before it does' "$each a[i + 2] = a[i] + 1;"
-reason "a shift's count is no constant" "$each a[i] <<= b[i];"
+reason 'a load would wait for two recent stores' "$each a[i + 5] = a[i] + 1;"
+reason '`shl` has no fast form on vectors of i32' "$each a[i] <<= b[i];"
 reason '`mul` has no fast form on vectors of i64' "$each l[i] *= l[i];"
 reason 'it has too few iterations' 'for (long i = 0; i < (n & 7); i++) c[i] += 1;'
 reason 'it has too few iterations' 'for (int i = 0; i < (int)(n & 7); i++) c[i] += 1;'

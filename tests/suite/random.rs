@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         ("random/ir", Source::Ir, 300..700),
         ("random/signatures", Source::Signatures, 0..200),
         ("random/c", Source::C, 10..30),
+        ("random/loops", Source::Loops, 0..200),
     ];
     let trial = |(name, source, seeds): (&str, Source, std::ops::Range<u64>)| {
         Trial::test(name, move || {

@@ -1,6 +1,8 @@
 //! Random programs, and the searches for wrong code that run them. `docs/testing.md` describes their use.
 
 mod c;
+mod dice;
+mod loops;
 mod program;
 mod search;
 mod signature;

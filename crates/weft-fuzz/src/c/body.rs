@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use super::dice::Dice;
 use super::file::File;
 use super::place::Place;
 use super::program::Program;
 use super::signature::Effects;
 use super::types::Type;
+use crate::dice::Dice;
 
 /// Blocks this deep hold only simple statements.
 const MAX_DEPTH: usize = 5;

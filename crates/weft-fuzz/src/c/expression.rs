@@ -1,8 +1,8 @@
 //! Expressions. None has a side effect, and each binds as tightly as a cast. An integer one has the type `word`.
 
 use super::body::Body;
-use super::dice::Dice;
 use super::types::{INTEGERS, Type};
+use crate::dice::Dice;
 
 const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 

@@ -19,7 +19,6 @@ mod body;
 mod calls;
 mod control;
 mod declarations;
-mod dice;
 mod expression;
 mod file;
 mod floating;
@@ -38,9 +37,9 @@ mod vectors;
 use std::cell::Cell;
 use std::ops::Range;
 
+use crate::dice::Dice;
 pub(crate) use batch::{BATCH_SIZE, has_exceptions};
 use body::Body;
-use dice::Dice;
 use file::File;
 use program::Program;
 use signature::Effects;

@@ -1,7 +1,7 @@
 //! Objects and their parts: how each is spelled and read, and what may be done with it.
 
-use super::dice::Dice;
 use super::types::Type;
+use crate::dice::Dice;
 
 #[derive(Clone)]
 pub(super) struct Place {

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
-use super::dice::Dice;
 use super::file::File;
 use super::place::Place;
 use super::signature::Function;
 use super::types::Type;
+use crate::dice::Dice;
 
 pub(super) struct Program {
     pub seed: u64,

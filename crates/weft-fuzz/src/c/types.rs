@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::dice::Dice;
+use crate::dice::Dice;
 
 /// Each has at most 64 bits.
 pub(super) const INTEGERS: [&str; 8] =

@@ -1,4 +1,5 @@
-//! A loop of one block over arrays of bytes to quadwords, which lie in one buffer and now and then overlap.
+//! A loop over arrays of bytes to quadwords, which lie in one buffer and now and then overlap. It may have strides,
+//! conditional stores, an early exit, and values from the iteration before.
 
 use weft_ir::{Access, Op, SlotData, Type, Value};
 
@@ -68,42 +69,89 @@ impl Body<'_> {
         let more = if self.chance(25) { self.func.int(Type::I64, fixed) } else { self.below(Type::I64, 32) };
         let arrays: Vec<(Value, Type)> =
             (0..self.random.usize(1..4)).map(|_| (self.array_in(buffer), self.pick(&lanes))).collect();
+        let stride = self.pick(&[1, 1, 1, 1, 2, 3, 4]).min(8 / i64::from(lanes[1].bytes()));
         let outside = self.pick(&lanes);
         let mut parts = Ingredients { lanes, leaves: vec![self.value(outside)] };
         let [header, after] = [(); 2].map(|()| self.func.add_block());
         let total_type = self.pick(&LANES[narrowest..]);
-        let [index, total] = [Type::I64, total_type].map(|ty| self.func.add_parameter(header, ty));
+        let [index, total, earlier] = [Type::I64, total_type, outside].map(|ty| self.func.add_parameter(header, ty));
         let zero = self.func.int(Type::I64, 0);
         let first_total = self.value(total_type);
         let (first, last, step) = if descends { (more, zero, -1) } else { (zero, more, 1) };
         let end = self.at().with_immediate(Op::Add, last, step);
-        self.at().jump(header, &[first, first_total]);
+        self.at().jump(header, &[first, first_total, parts.leaves[0]]);
         self.block = header;
         parts.leaves.extend(self.chance(20).then_some(index));
+        let position = self.at().with_immediate(Op::Mul, index, stride);
+        let results = [total_type, Type::I64].map(|ty| self.func.add_parameter(after, ty));
+        let mut next_earlier = parts.leaves[0];
         for turn in 0..self.random.usize(1..5) {
             let (array, lane) = self.pick(&arrays);
             let shift = self.pick(&[0, 0, 0, 0, 1, -1, 2]);
             let is_load = turn == 0 || self.random.bool();
             let offset = shift * lane.bytes() as i32;
-            let place = if is_load && self.chance(10) { array } else { self.element_at(array, lane, index) };
+            let place = if is_load && self.chance(10) { array } else { self.element_at(array, lane, position) };
             if is_load {
                 parts.leaves.push(self.at().load(lane, place, offset, Access::PLAIN));
             } else {
-                let stored = self.lane_expression(&parts, lane, 3);
-                self.at().store(place, offset, stored, Access::PLAIN);
+                self.store_element(&parts, lane, place, offset);
+            }
+
+            if turn == 0 && self.chance(25) {
+                next_earlier = self.lane_expression(&parts, outside, 1);
+                parts.leaves.push(earlier);
+            }
+            if turn == 0 && self.chance(15) {
+                let rest = self.func.add_block();
+                let leaves = self.lane_condition(&parts, Op::Eq);
+                let [exit, _] = self.at().branch(leaves, after, rest);
+                self.func.push_argument(exit, total);
+                self.func.push_argument(exit, index);
+                self.block = rest;
             }
         }
         let op = self.pick(&ARITHMETIC);
         let term = self.lane_expression(&parts, total_type, 2);
-        let next_total = if self.chance(60) { self.at().binary(op, total, term) } else { total };
+        let mut next_total = if self.chance(70) { self.at().binary(op, total, term) } else { term };
+        if self.chance(30) {
+            let counts = self.lane_condition(&parts, Op::SLt);
+            next_total = self.at().select(counts, next_total, total);
+        }
         let next = self.at().with_immediate(Op::Add, index, step);
         let goes_on = self.at().binary(Op::Ne, next, end);
-        let [again, _] = self.at().branch(goes_on, header, after);
-        for argument in [next, next_total] {
+        let left_behind = self.pick(&[next, next, next, index, parts.leaves[parts.leaves.len() - 1]]);
+        let left_behind = self.at().resize(Op::ZExt, Type::I64, left_behind);
+        let [again, exit] = self.at().branch(goes_on, header, after);
+        for argument in [next, next_total, next_earlier] {
             self.func.push_argument(again, argument);
         }
+        for argument in [next_total, left_behind] {
+            self.func.push_argument(exit, argument);
+        }
         self.block = after;
-        vec![next_total, self.pick(&[next_total, next_total, next, index, total, parts.leaves[parts.leaves.len() - 1]])]
+        results.to_vec()
+    }
+
+    fn store_element(&mut self, parts: &Ingredients, lane: Type, place: Value, offset: i32) {
+        let [then, join] = [(); 2].map(|()| self.func.add_block());
+        if self.chance(30) {
+            let is_wanted = self.lane_condition(parts, Op::ULt);
+            self.at().branch(is_wanted, then, join);
+        } else {
+            self.at().jump(then, &[]);
+        }
+
+        self.block = then;
+        let stored = self.lane_expression(parts, lane, 3);
+        self.at().store(place, offset, stored, Access::PLAIN);
+        self.at().jump(join, &[]);
+        self.block = join;
+    }
+
+    fn lane_condition(&mut self, parts: &Ingredients, op: Op) -> Value {
+        let ty = self.pick(&parts.lanes);
+        let [left, right] = [1, 0].map(|depth| self.lane_expression(parts, ty, depth));
+        self.at().binary(op, left, right)
     }
 
     fn array_in(&mut self, buffer: Value) -> Value {

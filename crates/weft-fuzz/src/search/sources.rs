@@ -12,9 +12,9 @@ use super::folder::{Folder, TOOL_TIME};
 use super::ir::ir_trial;
 use super::levels::LEVELS;
 use super::trial::Trial;
-use crate::c;
 use crate::program::Program;
 use crate::signature::signatures;
+use crate::{c, loops};
 
 const SIGNATURE_BATCH: u64 = 100;
 const CSMITH_SUBJECT: &str = "-w -I/usr/include/csmith subject.c";
@@ -29,6 +29,8 @@ pub enum Source {
     Signatures,
     /// Random C programs of several files, against `gcc`.
     C,
+    /// Random C loops on arrays, each against `gcc`'s twin.
+    Loops,
     /// Programs from `csmith`, of its default size, against `gcc`.
     Csmith,
     /// Programs `N.c` that `csmith` made earlier, each with its output in `N.out`.
@@ -41,6 +43,7 @@ impl Source {
             Source::Ir => "ir",
             Source::Signatures => "signatures",
             Source::C => "c",
+            Source::Loops => "loops",
             Source::Csmith | Source::CsmithFolder(_) => "csmith",
         }
     }
@@ -51,6 +54,7 @@ impl Source {
             Source::Ir => 100,
             Source::Signatures => SIGNATURE_BATCH,
             Source::C => return Ok(aligned_batches(seeds, c::BATCH_SIZE)),
+            Source::Loops => 50,
             Source::Csmith => 1,
             Source::CsmithFolder(folder) => {
                 let numbers = numbers_in(folder)?.into_iter().filter(|&number| number >= seeds.start);
@@ -80,10 +84,12 @@ impl Source {
             &["-O2 -fPIC -D_FORTIFY_SOURCE=3", "-Os -flto"],
             &["-O3 -g", "-O2 -flto -fstack-clash-protection -fcf-protection"],
         ];
+        const LOOP_MIXTURE: [&str; 4] = ["-O2", "-O3", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -g -mssse3"];
         let level = &[LEVELS[batch % LEVELS.len()]];
         match self {
             Source::Ir => [MIXTURE[batch % MIXTURE.len()], level].concat(),
             Source::C => [C_MIXTURE[batch % C_MIXTURE.len()], level].concat(),
+            Source::Loops => [&[LOOP_MIXTURE[batch % LOOP_MIXTURE.len()]], &level[..]].concat(),
             _ => vec!["-O0", "-O2"],
         }
     }
@@ -101,6 +107,14 @@ impl Source {
                 (subject, "reference.o", Vec::new())
             }
             Source::C => return c_trial(folder, seeds).map(Some),
+            Source::Loops => {
+                fs::write(folder.path("kernel.h"), loops::HEADER)?;
+                fs::write(folder.path("driver.c"), loops::DRIVER)?;
+                fs::write(folder.path("subject.c"), loops::kernels(seeds))?;
+                folder.run_tool("gcc", "-O1 -c driver.c")?;
+                folder.run_tool("gcc", "-w -DREFERENCE -DLIST=references -c subject.c -o reference.o")?;
+                ("-w -DLIST=subjects subject.c", "driver.o reference.o -lm", Vec::new())
+            }
             Source::Csmith => {
                 folder.run_tool("csmith", &format!("--seed {seed} --output subject.c"))?;
                 folder.run_tool("gcc", &format!("{CSMITH_SUBJECT} -o reference"))?;

@@ -40,8 +40,7 @@ pub fn accessed_type(func: &Function, access: Value) -> Type {
 impl StridedAccess {
     pub fn of(evolution: &Evolution<'_>, instruction: Value) -> Option<StridedAccess> {
         let func = evolution.func;
-        let mut address = evolution.address(func.operand(instruction, 0))?;
-        address.offset.constant = address.offset.constant.wrapping_add(func.offset(instruction).into());
+        let address = evolution.access_address(instruction)?;
         Some(StridedAccess {
             instruction,
             stride: address.stride(func)?,

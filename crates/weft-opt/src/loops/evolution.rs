@@ -21,7 +21,7 @@ use super::sum::{Extension, Factor, Sum, Term};
 use crate::cost;
 use crate::limits::loops::ADDRESS_DEPTH;
 use crate::memory::split_address;
-use weft_ir::{Builder, Function, Loop, Op, Promises, Type, Value};
+use weft_ir::{Builder, Edge, Function, Loop, Op, Promises, Type, Value};
 use weft_range::induction::{Condition, InductionVariable, TripCount, simulate_trip_count};
 
 /// The questions about one loop.
@@ -50,6 +50,10 @@ impl Iterations {
     /// As an `i64`.
     pub fn emit(&self, builder: &mut Builder<'_>) -> Value {
         self.trip_count.emit(builder, self.start)
+    }
+
+    pub fn constant(&self, func: &Function) -> Option<u128> {
+        self.trip_count.constant(func, self.start)
     }
 }
 
@@ -86,7 +90,7 @@ impl Recurrence {
             Motion::Pointer { step } => func.as_i64(step),
             Motion::Index { term, .. } if term.second.is_some() => None,
             Motion::Index { term, counter } => {
-                constant(func, counter.variable.step, term.first.extension)?.checked_mul(term.coefficient)
+                term.first.extension.of_constant(func, counter.variable.step)?.checked_mul(term.coefficient)
             }
         }
     }
@@ -156,10 +160,27 @@ impl Evolution<'_> {
     /// The same as a constant of at most `most`. The loop may have other exits, which can end it sooner.
     pub fn constant_iterations(&self, most: u32) -> Option<u32> {
         let Evolution { func, nest, of } = *self;
-        match self.iterations().and_then(|it| it.trip_count.constant(func, it.start)) {
+        match self.iterations().and_then(|it| it.constant(func)) {
             Some(count) => u32::try_from(count).ok().filter(|&count| count <= most),
             None => simulate_trip_count(func, nest.entry(of), nest.only_back_edge(func, of)?, most),
         }
+    }
+
+    /// How many iterations at least come to a test that every iteration makes, supposing that nothing else ends the
+    /// loop. `staying` is the test's edge into the loop, and `step_of` gives a step as a constant.
+    pub fn least_iterations(&self, staying: Edge, step_of: impl Fn(Value) -> Option<i64>) -> Option<Iterations> {
+        let Evolution { func, nest, of } = *self;
+        let condition = Condition::of_edge(func, staying)?;
+        let variable_of = |value| Some(self.counter(value)?.variable);
+        let trip_count = TripCount::at_least(func, condition, |value| self.is_invariant(value), variable_of, step_of)?;
+        Some(Iterations { trip_count, start: func.argument_for(nest.entry(of), trip_count.parameter) })
+    }
+
+    /// The recurrence of a load or a store, with the instruction's own offset.
+    pub fn access_address(&self, access: Value) -> Option<Recurrence> {
+        let mut address = self.address(self.func.operand(access, 0))?;
+        address.offset.constant = address.offset.constant.wrapping_add(self.func.offset(access).into());
+        Some(address)
     }
 
     /// The recurrence of a pointer.
@@ -229,7 +250,7 @@ impl IndexReader<'_> {
     fn read(&mut self, value: Value, extension: Extension, depth: u32) -> Option<Sum> {
         let func = self.evolution.func;
         let extension = if func.ty(value) == Type::I64 { Extension::Sign } else { extension };
-        if let Some(constant) = constant(func, value, extension) {
+        if let Some(constant) = extension.of_constant(func, value) {
             return Some(Sum::of_constant(constant));
         }
         if self.evolution.is_invariant(value) || self.is_steady_counter(value, extension) {
@@ -267,7 +288,7 @@ impl IndexReader<'_> {
                 let fixed = (0..2).rfind(|&index| evolution.is_invariant(func.operand(value, index)))?;
                 let factor = func.operand(value, fixed);
                 let other = operand(1 - fixed)?;
-                match constant(func, factor, extension) {
+                match extension.of_constant(func, factor) {
                     Some(factor) => Some(other.times(factor)),
                     None => other.times_invariant(Factor { value: factor, extension }),
                 }
@@ -285,13 +306,6 @@ impl IndexReader<'_> {
         let is_natural = |value| func.as_i64(value).is_some_and(|number| number >= 0);
         !may_wrap(func, variable.next, extension)
             || !may_wrap(func, variable.next, Extension::Sign) && is_natural(start) && is_natural(variable.step)
-    }
-}
-
-fn constant(func: &Function, value: Value, extension: Extension) -> Option<i64> {
-    match extension {
-        Extension::Sign => func.as_i64(value),
-        Extension::Zero => func.as_bits(value).map(|bits| bits as i64),
     }
 }
 

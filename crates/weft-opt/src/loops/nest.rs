@@ -12,6 +12,8 @@ pub struct Nest {
     pub loops: Rc<Loops>,
     /// By loop: the jump from its preheader.
     entries: Vec<Edge>,
+    /// See [`Self::suppose_invariant`].
+    supposed: Vec<(Loop, Value)>,
 }
 
 /// Every cycle has an edge that does not go to a higher number.
@@ -44,7 +46,7 @@ impl Nest {
 
         let loops = cx.analyses.loops(func);
         let entries = loops.inner_first().filter_map(|each| ways_in(func, &loops, each).next()).collect();
-        Some(Nest { dominators: cx.analyses.dominators(func), loops, entries })
+        Some(Nest { dominators: cx.analyses.dominators(func), loops, entries, supposed: Vec::new() })
     }
 
     /// The loops worth a look, each before the loop around it.
@@ -85,9 +87,15 @@ impl Nest {
         self.loops.blocks(of).iter().flat_map(|&block| func.instructions(block))
     }
 
-    /// Whether the value is defined outside the loop.
+    /// Whether the value is defined outside the loop, or is supposed to be.
     pub fn is_outside(&self, func: &Function, of: Loop, value: Value) -> bool {
         !func.block_of(value).is_some_and(|block| self.loops.contains(of, block))
+            || self.supposed.contains(&(of, value))
+    }
+
+    /// For a pass that will make a version of the loop with these values hoisted. It forgets what was supposed before.
+    pub fn suppose_invariant(&mut self, of: Loop, values: &[Value]) {
+        self.supposed = values.iter().map(|&value| (of, value)).collect();
     }
 
     /// The last block that every way to one of these edges passes. There must be an edge.
@@ -162,11 +170,6 @@ impl SingleBlockLoop {
     fn uses(self, func: &Function) -> impl Iterator<Item = Value> + '_ {
         let operands = func.instructions(self.block).flat_map(|user| func.operands(user));
         operands.chain(func.arguments(self.back_edge))
-    }
-
-    /// How often the loop itself uses the value.
-    pub fn use_count(self, func: &Function, value: Value) -> usize {
-        self.uses(func).filter(|&used| used == value).count()
     }
 
     /// Whether nothing after the loop uses what it computes.

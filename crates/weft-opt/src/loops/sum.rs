@@ -2,7 +2,7 @@
 
 use crate::limits::loops::ADDRESS_TERMS;
 use smallvec::SmallVec;
-use weft_ir::{Builder, Op, Type, Value};
+use weft_ir::{Builder, Function, Op, Type, Value};
 
 /// How an integer of fewer than 64 bits is widened.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,13 @@ impl Extension {
         match self {
             Extension::Zero => Op::ZExt,
             Extension::Sign => Op::SExt,
+        }
+    }
+
+    pub fn of_constant(self, func: &Function, value: Value) -> Option<i64> {
+        match self {
+            Extension::Zero => func.as_bits(value).map(|bits| bits as i64),
+            Extension::Sign => func.as_i64(value),
         }
     }
 }

@@ -273,17 +273,19 @@ impl<'a> Aliases<'a> {
         }
     }
 
+    /// The size of a slot, or of a variable that is defined here.
+    pub fn object_size(&self, func: &Function, object: Object) -> Option<u64> {
+        match object {
+            Object::Slot(slot) => Some(func.slots[slot].size),
+            Object::Symbol(symbol) if let Definition::Data(data) = &self.symbols[symbol].definition => Some(data.size),
+            _ => None,
+        }
+    }
+
     /// Whether a load cannot fault wherever it runs, because it lies within a slot or a variable.
     pub fn can_load(&self, func: &Function, load: Value) -> bool {
         let place = self.place(func, load);
-        let size = match place.object {
-            Object::Slot(slot) => func.slots[slot].size,
-            Object::Symbol(symbol) => match &self.symbols[symbol].definition {
-                Definition::Data(data) => data.size,
-                _ => 0,
-            },
-            _ => 0,
-        };
+        let size = self.object_size(func, place.object).unwrap_or(0);
         let whole_object = Place { base: None, offset: 0, size: Some(size), ..place };
         !func.access(load).volatile && whole_object.covers(&place)
     }

@@ -1,63 +1,110 @@
 //! Turns a plan into instructions. Nothing is decided here, and nothing can fail.
 
-use super::plan::{Node, Plan, Step, TypedStep};
-use cranelift_entity::PrimaryMap;
+use super::plan::{Action, Node, Plan, Site, Step, Transfer, promises_of};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use weft_ir::{Builder, Op, Position, Type, Value};
-
-/// Where a vector's lowest lane is.
-#[derive(Clone, Copy)]
-pub struct Address {
-    pub pointer: Value,
-    pub offset: i32,
-}
+use smallvec::SmallVec;
+use weft_ir::{Builder, Instruction, Op, Position, Type, Value};
 
 /// What ties a plan to the code around it.
 pub struct Bindings {
-    /// Where the splats go. It must come before the rest.
-    pub splat_position: Position,
+    /// Where the splats go, with what follows from them alone. It must come before the rest.
+    pub uniform_position: Position,
     pub inputs: FxHashMap<Node, Value>,
-    /// By scalar load or store.
-    pub addresses: FxHashMap<Value, Address>,
-    /// For scalars that are splat but are not at hand where the splats go: equal values that are.
-    pub stand_ins: FxHashMap<Value, Value>,
+    /// What the offset of a site counts from, by its scalar.
+    pub pointers: FxHashMap<Value, Value>,
 }
 
-/// Returns the value of each node.
-pub fn emit(builder: &mut Builder<'_>, plan: &Plan, bindings: &Bindings) -> PrimaryMap<Node, Value> {
-    let mut values = PrimaryMap::with_capacity(plan.steps.len());
-    for (node, &TypedStep { step, ty }) in &plan.steps {
-        let value = match step {
-            Step::Input => bindings.inputs[&node],
-            Step::Constant(bits) => builder.splat_constant(ty, bits),
-            Step::Splat(scalar) => {
-                let scalar = bindings.stand_ins.get(&scalar).copied().unwrap_or(scalar);
-                let location = builder.location;
-                emit_splat(&mut Builder { func: builder.func, position: bindings.splat_position, location }, ty, scalar)
-            }
-            Step::Load(scalar) => {
-                let Address { pointer, offset } = bindings.addresses[&scalar];
-                builder.load(ty, pointer, offset, builder.access(scalar))
-            }
-            Step::Store { scalar, vector } => {
-                let Address { pointer, offset } = bindings.addresses[&scalar];
-                builder.store(pointer, offset, values[vector], builder.access(scalar))
-            }
-            Step::Unary { op, operand } => builder.unary(op, values[operand]),
-            Step::Binary { op: Op::SumProducts, left, right, .. } => builder.sum_products(values[left], values[right]),
-            Step::Binary { op: Op::SumDistances, left, right, .. } => {
-                builder.sum_distances(values[left], values[right])
-            }
-            Step::Binary { op, promises, left, right } => {
-                builder.arithmetic(op, promises, &[values[left], values[right]])
-            }
-            Step::Convert { op, operand } => builder.convert(op, ty, values[operand]),
-            Step::Blend { mask, if_set, if_clear } => builder.blend(values[mask], values[if_set], values[if_clear]),
-            Step::Part { whole, first } => builder.subvector(values[whole], first, ty.lane_count()),
-        };
-        values.push(value);
+/// Emits each step when it is first needed. The caller orders the accesses by the order in which it asks for them.
+pub struct Emitter<'a> {
+    plan: &'a Plan,
+    bindings: Bindings,
+    values: SecondaryMap<Node, Option<Value>>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(plan: &'a Plan, bindings: Bindings) -> Self {
+        Emitter { plan, bindings, values: SecondaryMap::new() }
     }
-    values
+
+    pub fn emit(&mut self, builder: &mut Builder<'_>, node: Node) -> Value {
+        if let Some(value) = self.values[node] {
+            return value;
+        }
+
+        let operands = self.emit_operands(builder, node);
+        let position = if self.plan.steps[node].is_uniform { self.bindings.uniform_position } else { builder.position };
+        let location = builder.location;
+        let value = self.emit_step(&mut Builder { func: builder.func, position, location }, node, &operands);
+        self.values[node] = Some(value);
+        value
+    }
+
+    /// All that a step needs, so that the step itself can come later.
+    pub fn emit_operands(&mut self, builder: &mut Builder<'_>, node: Node) -> SmallVec<[Value; 3]> {
+        let plan = self.plan;
+        plan.steps[node].operands.iter().map(|&operand| self.emit(builder, operand)).collect()
+    }
+
+    fn emit_step(&self, builder: &mut Builder<'_>, node: Node, operands: &[Value]) -> Value {
+        let Step { ref action, ty, .. } = self.plan.steps[node];
+        match *action {
+            Action::Input => self.bindings.inputs[&node],
+            Action::Constant(bits) => builder.splat_constant(ty, bits),
+            Action::Splat(scalar) => emit_splat(builder, ty, scalar),
+            Action::Load(site, transfer) => self.emit_load(builder, ty, site, transfer, operands),
+            Action::Store(site, transfer) => self.emit_store(builder, site, transfer, operands),
+            Action::Arithmetic(Op::SumProducts) => builder.sum_products(operands[0], operands[1]),
+            Action::Arithmetic(Op::SumDistances) => builder.sum_distances(operands[0], operands[1]),
+            Action::Arithmetic(op) => builder.arithmetic(op, promises_of(op), operands),
+            Action::Convert(op) => builder.convert(op, ty, operands[0]),
+            Action::Blend => builder.blend(operands[0], operands[1], operands[2]),
+            Action::Shuffle(ref indices) => match *operands {
+                [first, second] => builder.shuffle(first, second, indices),
+                _ => builder.swizzle(operands[0], indices.iter().map(|&index| index.into())),
+            },
+        }
+    }
+
+    fn emit_load(&self, builder: &mut Builder<'_>, ty: Type, site: Site, transfer: Transfer, mask: &[Value]) -> Value {
+        let pointer = self.bindings.pointers[&site.scalar];
+        match transfer {
+            Transfer::Whole => builder.load(ty, pointer, site.offset, site.access),
+            Transfer::Aligned => builder.emit(Instruction::aligned_load(ty).with_offset(site.offset), &[pointer]),
+            Transfer::Masked => {
+                let address = builder.with_immediate(Op::PtrAdd, pointer, site.offset.into());
+                builder.masked_load(ty, address, mask[0], site.access)
+            }
+            Transfer::ByLanes { stride } => {
+                let mut vector = builder.undef(ty);
+                for lane in 0..ty.lane_count() {
+                    let scalar = builder.load(ty.lane(), pointer, site.offset + lane as i32 * stride, site.access);
+                    vector = builder.insert_lane(vector, scalar, lane);
+                }
+                vector
+            }
+        }
+    }
+
+    fn emit_store(&self, builder: &mut Builder<'_>, site: Site, transfer: Transfer, operands: &[Value]) -> Value {
+        let pointer = self.bindings.pointers[&site.scalar];
+        let vector = operands[0];
+        match transfer {
+            Transfer::Whole | Transfer::Aligned => builder.store(pointer, site.offset, vector, site.access),
+            Transfer::Masked => {
+                let address = builder.with_immediate(Op::PtrAdd, pointer, site.offset.into());
+                builder.masked_store(address, vector, operands[1], site.access)
+            }
+            Transfer::ByLanes { stride } => {
+                let mut store = vector;
+                for lane in 0..builder.ty(vector).lane_count() {
+                    let scalar = builder.extract(vector, lane);
+                    store = builder.store(pointer, site.offset + lane as i32 * stride, scalar, site.access);
+                }
+                store
+            }
+        }
+    }
 }
 
 /// The low bits of a scalar in each lane.
@@ -65,7 +112,8 @@ pub fn emit_splat(builder: &mut Builder<'_>, ty: Type, mut scalar: Value) -> Val
     if builder.ty(scalar) != ty.lane() {
         let number = builder.reinterpret(Type::int(builder.ty(scalar).bits()), scalar);
         // Only a truth value is narrower than its lane, and that becomes a mask.
-        scalar = builder.resize(Op::SExt, ty.lane(), number);
+        let bits = builder.resize(Op::SExt, Type::int(ty.lane().bits()), number);
+        scalar = builder.reinterpret(ty.lane(), bits);
     }
     builder.splat(ty, scalar)
 }

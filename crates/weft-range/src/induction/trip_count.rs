@@ -67,6 +67,28 @@ impl TripCount {
         is_invariant: impl Fn(Value) -> bool,
         variable_of: impl Fn(Value) -> Option<InductionVariable>,
     ) -> Option<TripCount> {
+        let step_of = |step| func.as_i64(step);
+        let count = TripCount::at_least(func, condition, is_invariant, &variable_of, step_of)?;
+
+        // An inclusive bound may be the type's last value, and only a promise rules out that the loop never ends.
+        let promises = func.promises(variable_of(count.parameter)?.next);
+        let is_passed = match condition.op {
+            Op::SLe => promises.contains(Promises::NSW),
+            Op::ULe => promises.contains(Promises::NUW),
+            _ => true,
+        };
+        if is_passed && meets_its_bound(func.ty(count.bound), count.step) { Some(count) } else { None }
+    }
+
+    /// The same for any step that `step_of` knows. The variable may then jump over its bound or wrap round, so the
+    /// condition may let the loop repeat more often than the count says, though never less.
+    pub fn at_least(
+        func: &Function,
+        condition: Condition,
+        is_invariant: impl Fn(Value) -> bool,
+        variable_of: impl Fn(Value) -> Option<InductionVariable>,
+        step_of: impl Fn(Value) -> Option<i64>,
+    ) -> Option<TripCount> {
         let bound_is_above = is_invariant(condition.right);
         let mut tested = if bound_is_above { condition.left } else { condition.right };
         let bound = if bound_is_above { condition.right } else { condition.left };
@@ -79,16 +101,12 @@ impl TripCount {
         }
         let stepped = || func.operands(tested).filter_map(&variable_of).find(|variable| variable.next == tested);
         let variable = if func.op(tested) == Op::Param { variable_of(tested)? } else { stepped()? };
-        let step = func.as_i64(variable.step).filter(|&step| meets_its_bound(func.ty(bound), step))?;
+        let step = step_of(variable.step).filter(|&step| step != 0 && func.ty(variable.step) != Type::I128)?;
 
-        // An inclusive bound may be the type's last value, and only a promise rules out that the loop never ends.
-        let promises = func.promises(variable.next);
         let order = match condition.op {
             Op::Ne => Order::Unordered,
-            Op::SLt => Order::Signed,
-            Op::ULt => Order::Unsigned,
-            Op::SLe if promises.contains(Promises::NSW) => Order::Signed,
-            Op::ULe if promises.contains(Promises::NUW) => Order::Unsigned,
+            Op::SLt | Op::SLe => Order::Signed,
+            Op::ULt | Op::ULe => Order::Unsigned,
             _ => return None,
         };
         if order != Order::Unordered && bound_is_above != (step > 0) {
@@ -134,7 +152,11 @@ impl TripCount {
             return distance;
         }
         let rounded_up = math.with_constant(Op::Add, Type::I64, distance, (stride - 1) as i64);
-        math.with_constant(Op::LShr, Type::I64, rounded_up, stride.ilog2().into())
+        if stride.is_power_of_two() {
+            math.with_constant(Op::LShr, Type::I64, rounded_up, stride.ilog2().into())
+        } else {
+            math.with_constant(Op::UDiv, Type::I64, rounded_up, stride as i64)
+        }
     }
 
     /// Computes the trip count as an `i64`, given the variable's first value. The loop must have no other way out.
@@ -173,7 +195,6 @@ impl TripCount {
 /// Whether a variable with this step is sure not to jump over its bound and go round its whole type.
 fn meets_its_bound(ty: Type, step: i64) -> bool {
     match ty {
-        Type::I128 => false,
         // A pointer stays within its object.
         Type::PTR => step.unsigned_abs().is_power_of_two(),
         _ => step.unsigned_abs() == 1,

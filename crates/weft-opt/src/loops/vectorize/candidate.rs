@@ -1,203 +1,227 @@
-//! Legality: what a loop must be like to be vectorized, and what must be checked before it runs.
+//! All that is known of a loop before a width is chosen: how long it runs, what it touches and what it carries.
 
+use super::accesses::{Access, Accesses, UnknownSteps};
+use super::body::{Body, lane_for};
 use super::reductions::Reduction;
 use super::refusal::Refusal;
-use crate::analyses::Analyses;
-use crate::limits::vectorize::{
-    OVERLAP_CHECKS, VECTORIZED_ACCESSES, VECTORIZED_BODY_INSTRUCTIONS, VECTORIZED_PARAMETERS,
-};
-use crate::loops::dependence::{Dependence, StridedAccess, accessed_type};
+use super::selections::{Selection, find_selections};
 use crate::loops::evolution::{Counter, Evolution, Iterations};
-use crate::loops::nest::SingleBlockLoop;
-use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
-use weft_ir::{Class, Edge, Function, Op, Type, Value};
+use crate::memory::Aliases;
+use weft_ir::{Edge, Function, Type, Value};
 
-/// Which way all the accesses go through memory.
+/// The order of the iterations in the lanes of a vector.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Up,
-    Down,
+pub enum LaneOrder {
+    Forward,
+    /// It saves reversing each vector if all the accesses step down.
+    Backward,
 }
 
-impl Direction {
-    /// A distance in memory as one in the direction of travel, and the other way round.
-    pub fn along(self, bytes: i64) -> i64 {
-        match self {
-            Direction::Up => bytes,
-            Direction::Down => bytes.wrapping_neg(),
-        }
-    }
-}
-
-/// Two accesses, by their places in the list, that may overlap for all that is known before the loop runs.
+/// The exit whose iteration is known on entry.
 #[derive(Clone, Copy)]
-pub struct OverlapCheck {
-    pub earlier: usize,
-    pub later: usize,
-}
-
-/// A loop whose iterations may be done several at a time.
-pub struct Candidate {
-    pub body: SingleBlockLoop,
-    pub entry: Edge,
+pub struct CountedExit {
+    pub edge: Edge,
+    /// How many iterations come to its test.
     pub iterations: Iterations,
-    /// The vectorization factor: how many iterations one vector iteration does. The narrowest access fills a register.
-    pub factor: u32,
-    /// The integer type of that access.
+    /// Otherwise the loop may go on beyond that number.
+    pub is_exact: bool,
+}
+
+/// In which iterations an access stays inside its variable, whether it is reached or not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Room {
+    /// In so many, from the first on.
+    Iterations(u64),
+    /// That depends on where it starts in a variable of this size.
+    Within { bytes: u64 },
+}
+
+/// A loop whose iterations might be done several at a time.
+pub struct Candidate {
+    pub body: Body,
+    /// See [`super::uniforms`].
+    pub uniforms: Vec<Value>,
+    pub counted_exit: Option<CountedExit>,
+    /// The other exits.
+    pub early_exits: Vec<Edge>,
+    pub accesses: Accesses,
+    /// By access.
+    pub rooms: Vec<Option<Room>>,
+    pub counters: Vec<Counter>,
+    pub reductions: Vec<Reduction>,
+    pub selections: Vec<Selection>,
+    /// The parameters whose next value does not depend on them: *first-order recurrences*.
+    pub recurrences: Vec<Value>,
+    pub lane_order: LaneOrder,
+    /// The integer type of the narrowest access. It decides how many iterations fill a register.
     pub narrowest_lane: Type,
-    pub direction: Direction,
-    /// In the order of the block.
-    pub accesses: Vec<StridedAccess>,
-    pub counters: SmallVec<[Counter; 2]>,
-    pub reductions: SmallVec<[Reduction; 1]>,
-    pub checks: SmallVec<[OverlapCheck; OVERLAP_CHECKS]>,
-    /// Whether later code needs more of the loop than what an iteration passes to the next. The scalar loop computes it.
-    pub must_run_last_iteration: bool,
-}
-
-/// The integer lane that holds all of a scalar of this type.
-pub fn lane_for(ty: Type) -> Result<Type, Refusal> {
-    let lane = Type::try_int(ty.bits()).filter(|lane| lane.is_lane() && !ty.is_vector());
-    lane.ok_or(Refusal::NoLaneFor(ty))
-}
-
-/// The loop must be small, and have nothing but arithmetic and ordinary loads and stores.
-pub fn check_body(func: &Function, body: SingleBlockLoop) -> Result<(), Refusal> {
-    if func.parameters(body.block).len() > VECTORIZED_PARAMETERS {
-        return Err(Refusal::TooLarge);
-    }
-    for (index, value) in func.instructions(body.block).enumerate() {
-        match func.op(value) {
-            _ if index > VECTORIZED_BODY_INSTRUCTIONS => return Err(Refusal::TooLarge),
-            Op::Load | Op::Store if func.access(value).volatile => return Err(Refusal::Volatile),
-            Op::Load | Op::Store | Op::Branch => {}
-            op if op.class() == Class::Pure => {}
-            op => return Err(Refusal::Instruction(op)),
-        }
-    }
-    Ok(())
+    /// Whether it is a search that does not know where its arrays end, and so reads only whole aligned vectors.
+    pub is_aligned_search: bool,
 }
 
 impl Candidate {
-    /// For a loop that has passed [`check_body`], and registers of so many bytes.
+    /// The evolution takes the uniforms as invariants.
     pub fn of(
         evolution: &Evolution<'_>,
-        analyses: &Analyses<'_>,
-        body: SingleBlockLoop,
-        register_bytes: u32,
+        aliases: &Aliases<'_>,
+        body: Body,
+        uniforms: Vec<Value>,
+        unknown_steps: UnknownSteps,
     ) -> Result<Candidate, Refusal> {
         let func = evolution.func;
-        let iterations = evolution.iterations().ok_or(Refusal::UnknownTripCount)?;
-        let accesses = dense_accesses(evolution, body)?;
-
-        let moving = || accesses.iter().filter(|access| access.stride != 0);
-        let narrowest = moving().min_by_key(|access| access.size()).ok_or(Refusal::NoArray)?;
-        if moving().any(|access| access.stride.signum() != narrowest.stride.signum()) {
-            return Err(Refusal::MixedDirections);
-        }
-
-        let mut counters = SmallVec::new();
-        let mut reductions = SmallVec::new();
-        for &parameter in func.parameters(body.block) {
-            lane_for(func.ty(parameter))?;
-            match evolution.counter(parameter) {
-                Some(counter) => counters.push(counter),
-                None => reductions.push(Reduction::of(func, body, parameter)?),
-            }
+        let accesses = Accesses::of(evolution, aliases, &body, unknown_steps)?;
+        let counted_exit = find_counted_exit(evolution, &body, &accesses);
+        let is_early = |edge: &Edge| counted_exit.is_none_or(|counted| counted.edge != *edge);
+        let early_exits: Vec<Edge> = body.exits.iter().copied().filter(is_early).collect();
+        if body.exits.is_empty() {
+            return Err(Refusal::UnknownTripCount);
         }
 
         let mut candidate = Candidate {
+            selections: find_selections(func, &body),
+            rooms: accesses.all.iter().map(|access| room_of(aliases, func, &accesses, access)).collect(),
             body,
-            entry: evolution.nest.entry(evolution.of),
-            iterations,
-            factor: register_bytes / narrowest.ty.bytes(),
-            narrowest_lane: lane_for(narrowest.ty)?,
-            direction: if narrowest.stride > 0 { Direction::Up } else { Direction::Down },
+            uniforms,
+            counted_exit,
+            early_exits,
             accesses,
-            counters,
-            reductions,
-            checks: SmallVec::new(),
-            must_run_last_iteration: leaves_other_values(func, body, &analyses.use_counts(func)),
+            counters: Vec::new(),
+            reductions: Vec::new(),
+            recurrences: Vec::new(),
+            lane_order: LaneOrder::Forward,
+            narrowest_lane: Type::I64,
+            is_aligned_search: false,
         };
-        candidate.check_dependences(func, analyses)?;
+        candidate.classify_parameters(evolution)?;
+        candidate.narrowest_lane = candidate.find_narrowest_lane(func)?;
+        candidate.is_aligned_search = candidate.needs_and_allows_alignment(func);
+
+        let minds_order = !candidate.early_exits.is_empty() || !candidate.recurrences.is_empty();
+        if !minds_order && !candidate.steps_up() {
+            candidate.lane_order = LaneOrder::Backward;
+        }
         Ok(candidate)
     }
 
-    /// The bytes of one register.
-    pub fn register_bytes(&self) -> u32 {
-        self.factor * self.narrowest_lane.bytes()
-    }
-
-    /// The constant in the address of the lowest lane of an access, in the first vector iteration.
-    pub fn offset_of(&self, access: &StridedAccess) -> Result<i32, Refusal> {
-        let below = i64::from(self.factor - 1) * access.stride.min(0);
-        let lowest = access.address.offset.constant.wrapping_add(below);
-
-        // The back end adds to it when it splits a wide vector.
-        let end = lowest.saturating_add(i64::from(self.factor) * access.size());
-        i32::try_from(end).and(i32::try_from(lowest)).map_err(|_| Refusal::FarOffset)
-    }
-
-    /// A vector iteration does each access for all its lanes before the next access. That is wrong only where the later
-    /// access touches what the earlier one touches in a later iteration.
-    fn check_dependences(&mut self, func: &Function, analyses: &Analyses<'_>) -> Result<(), Refusal> {
-        for (later, second) in self.accesses.iter().enumerate() {
-            for (earlier, first) in self.accesses[..later].iter().enumerate() {
-                if !first.is_store && !second.is_store {
-                    continue;
-                }
-                match first.dependence(second, func, &analyses.aliases(func)) {
-                    Dependence::None => {}
-                    Dependence::Distance(bytes) => self.check_distance(func, second, bytes)?,
-                    Dependence::ReuseOnly | Dependence::Unknown => self.checks.push(OverlapCheck { earlier, later }),
-                }
+    fn classify_parameters(&mut self, evolution: &Evolution<'_>) -> Result<(), Refusal> {
+        let func = evolution.func;
+        for &parameter in func.parameters(self.body.header()) {
+            let ty = func.ty(parameter);
+            if let Some(counter) = evolution.counter(parameter) {
+                lane_for(ty)?;
+                self.counters.push(counter);
+                continue;
             }
-        }
-        if self.checks.len() > OVERLAP_CHECKS { Err(Refusal::TooManyChecks) } else { Ok(()) }
-    }
 
-    /// For an access that lies so many bytes above an earlier one in every iteration.
-    fn check_distance(&self, func: &Function, later: &StridedAccess, bytes: i64) -> Result<(), Refusal> {
-        let lead = self.direction.along(bytes);
-        if (1..i64::from(self.factor) * later.size()).contains(&lead) {
-            return Err(Refusal::Dependence);
-        }
-
-        // This would be right, but slower than the scalar loop.
-        let store_lead = if later.is_store { lead } else { lead.wrapping_neg() };
-        let is_recent = (1..func.target.costs.store_forwarding_window).contains(&store_lead);
-        if is_recent && store_lead % i64::from(self.register_bytes()) != 0 {
-            return Err(Refusal::StoreForwarding);
+            if ty != Type::I1 {
+                lane_for(ty)?;
+            }
+            if self.selections.iter().any(|selection| selection.has(parameter)) {
+                continue;
+            }
+            if self.body.dependents(func, parameter).contains(&self.body.next(func, parameter)) {
+                self.reductions.push(Reduction::of(func, &self.body, parameter).ok_or(Refusal::CarriedValue)?);
+            } else {
+                self.recurrences.push(parameter);
+            }
         }
         Ok(())
     }
-}
 
-/// The loads and stores, if each steps by its own size or is a load of one place.
-fn dense_accesses(evolution: &Evolution<'_>, body: SingleBlockLoop) -> Result<Vec<StridedAccess>, Refusal> {
-    let func = evolution.func;
-    let mut accesses = Vec::new();
-    for value in func.instructions(body.block).filter(|&value| matches!(func.op(value), Op::Load | Op::Store)) {
-        if accesses.len() == VECTORIZED_ACCESSES {
-            return Err(Refusal::TooLarge);
-        }
-        lane_for(accessed_type(func, value))?;
-
-        let access = StridedAccess::of(evolution, value).ok_or(Refusal::Stride)?;
-        let is_dense = access.stride == access.size() || access.stride == -access.size();
-        let is_uniform_load = access.stride == 0 && !access.is_store;
-        if !is_dense && !is_uniform_load {
-            return Err(Refusal::Stride);
-        }
-        accesses.push(access);
+    /// A loop that goes through no array has the width of its results.
+    fn find_narrowest_lane(&self, func: &Function) -> Result<Type, Refusal> {
+        let accessed = self.accesses.moving().map(|access| access.strided.ty).min_by_key(|ty| ty.bits());
+        let reduced = self.reductions.iter().map(|reduction| func.ty(reduction.parameter)).min_by_key(|ty| ty.bits());
+        lane_for(accessed.or(reduced).ok_or(Refusal::NothingToDo)?)
     }
-    Ok(accesses)
+
+    /// The first aligned vector begins before the first iteration, which only a loop without effects can afford.
+    fn needs_and_allows_alignment(&self, func: &Function) -> bool {
+        let lacks_room = |(access, room): (&Access, &Option<Room>)| access.stride() != 0 && room.is_none();
+        let Some(first) = self.accesses.moving().next() else { return false };
+        let can_be_aligned = |access: &Access| {
+            let is_reached = |other: &Access| self.body.is_certain(func, other.block, &self.early_exits);
+            let is_alone = |other: &Access| other.stream != access.stream || other.coincides(access);
+            access.is_dense()
+                && access.stride() == first.stride()
+                && self.accesses.coinciding(access).any(is_reached)
+                && self.accesses.all.iter().all(is_alone)
+        };
+        self.is_pure_search()
+            && self.accesses.all.iter().zip(&self.rooms).any(lacks_room)
+            && self.accesses.moving().all(can_be_aligned)
+    }
+
+    /// Whether it has early exits, and does nothing but count.
+    pub fn is_pure_search(&self) -> bool {
+        let carries_more = !self.reductions.is_empty() || !self.selections.is_empty() || !self.recurrences.is_empty();
+        !self.early_exits.is_empty() && !carries_more && !self.accesses.all.iter().any(Access::is_store)
+    }
+
+    /// Scans of text, and comparisons of two arrays, mostly end within a few elements.
+    pub fn is_likely_to_end_soon(&self) -> bool {
+        let is_scan = self.narrowest_lane == Type::I8 || self.counted_exit.is_none();
+        let is_comparison = self.is_aligned_search && self.accesses.moving().count() > 1;
+        !self.early_exits.is_empty() && (is_scan || is_comparison)
+    }
+
+    /// False if there are accesses that move, and they all step down.
+    pub fn steps_up(&self) -> bool {
+        self.accesses.moving().map(Access::stride).max().is_none_or(|stride| stride > 0)
+    }
+
+    /// Whether the vector loop may be followed at once by the code after the loop. It does not compute all that the last
+    /// iteration does, only what that passes on.
+    pub fn may_skip_scalar_loop(&self, func: &Function) -> bool {
+        let is_passed_on = |value: &Value| func.arguments(self.body.back_edge).any(|argument| argument == *value);
+        self.early_exits.is_empty()
+            && self.counted_exit.is_some_and(|exit| exit.is_exact)
+            && self.body.used_later.iter().all(|value| is_passed_on(value) || self.uniforms.contains(value))
+    }
+
+    /// Whether every iteration that the count includes gets as far as the latch.
+    pub fn finishes_every_iteration(&self, func: &Function) -> bool {
+        self.early_exits.is_empty() && self.body.exits.iter().all(|&exit| func.source(exit) == self.body.latch())
+    }
+
+    pub fn constant_iterations(&self, func: &Function) -> Option<u64> {
+        u64::try_from(self.counted_exit?.iterations.constant(func)?).ok()
+    }
+
+    /// Which of the iterations of a vector iteration a lane does.
+    pub fn iteration_of(&self, lane: u32, factor: u32) -> u32 {
+        match self.lane_order {
+            LaneOrder::Forward => lane,
+            LaneOrder::Backward => factor - 1 - lane,
+        }
+    }
 }
 
-/// Whether code after the loop uses a value of it that the back edge does not pass on.
-fn leaves_other_values(func: &Function, body: SingleBlockLoop, use_counts: &[u32]) -> bool {
-    let is_passed_on = |value| func.arguments(body.back_edge).any(|argument| argument == value);
-    let is_used_later = |value: Value| use_counts[value.index()] as usize != body.use_count(func, value);
-    body.values(func).any(|value| !is_passed_on(value) && is_used_later(value))
+fn find_counted_exit(evolution: &Evolution<'_>, body: &Body, accesses: &Accesses) -> Option<CountedExit> {
+    let func = evolution.func;
+    for &edge in body.exits.iter().rev().filter(|&&edge| body.is_unconditional(func.source(edge))) {
+        let source = func.source(edge);
+        if let Some(iterations) = evolution.iterations().filter(|_| source == body.latch()) {
+            return Some(CountedExit { edge, iterations, is_exact: true });
+        }
+
+        let staying = func.outgoing(source).iter().copied().find(|&other| other != edge)?;
+        if let Some(iterations) = evolution.least_iterations(staying, |step| accesses.constant_step(func, step)) {
+            return Some(CountedExit { edge, iterations, is_exact: false });
+        }
+    }
+    None
+}
+
+fn room_of(aliases: &Aliases<'_>, func: &Function, accesses: &Accesses, access: &Access) -> Option<Room> {
+    let origin = &accesses.streams[access.stream].origin;
+    let bytes = aliases.object_size(func, origin.place.object).filter(|_| origin.place.base.is_none())?;
+    let last_start = i64::try_from(bytes).ok().map(|bytes| bytes - access.size()).filter(|&start| start >= 0)?;
+    if !origin.terms.is_empty() {
+        return Some(Room::Within { bytes });
+    }
+
+    let start = origin.constant.checked_add(access.offset).filter(|start| (0..=last_start).contains(start))?;
+    let distance = if access.stride() > 0 { last_start - start } else { start };
+    Some(Room::Iterations(distance.checked_div(access.stride().abs())? as u64 + 1))
 }

@@ -8,24 +8,41 @@
 //!     %next = add %i, 1                      %next = add %bytes, 16
 //! ```
 //!
-//! The scalar loop stays. It does the remainder, and all the iterations if they are few or the arrays overlap.
+//! The scalar loop stays. It does the remainder, all the iterations if they are few or the arrays overlap, and the
+//! iteration that leaves by an early exit.
 //!
-//! | Step | File | Touches the function |
+//! A vector iteration has one order: it tests whether any lane leaves, does all its loads, and then all its stores.
+//!
+//! | Step | Files | Touches the function |
 //! |---|---|---|
-//! | Is it legal? | `candidate`, `reductions` | No |
-//! | Which vector operations would do it? | `translate`, `plan` | No |
-//! | Does that pay? | `pass` | No |
-//! | Make the loop and its guards | `emit`, `overlap` | Yes |
+//! | Keep the best element in a register | `best_element` | Yes |
+//! | What is the loop made of? | `body`, `uniforms`, `accesses`, `reductions`, `selections`, `candidate` | No |
+//! | Which vector operations would do it? | `translate`, `masks`, `floats`, `transfers`, `carried`, `stage` | No |
+//! | What must be checked at run time? | `overlap` | No |
+//! | Which widths pay? | `plan` | No |
+//! | Make the loops | `guards`, `emit`, `results` | Yes |
 //!
 //! Cost: bounded for each loop.
 
+mod accesses;
+mod best_element;
+mod body;
 mod candidate;
+mod carried;
 mod emit;
+mod floats;
+mod guards;
+mod masks;
 mod overlap;
 mod pass;
 mod plan;
 mod reductions;
 mod refusal;
+mod results;
+mod selections;
+mod stage;
+mod transfers;
 mod translate;
+mod uniforms;
 
 pub use pass::vectorize_loops;

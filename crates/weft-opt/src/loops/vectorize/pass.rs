@@ -1,89 +1,165 @@
 //! Decides on every loop of a function, and only then changes it.
 
-use super::candidate::{Candidate, check_body};
-use super::emit::emit_vector_loop;
-use super::plan::LoopPlan;
+use super::accesses::UnknownSteps;
+use super::best_element::carry_best_element;
+use super::body::{Body, check_instructions};
+use super::candidate::Candidate;
+use super::emit::emit_vector_loops;
+use super::plan::{LoopPlan, Planner};
 use super::refusal::Refusal;
+use super::uniforms::find_uniforms;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::Copier;
-use crate::cost;
-use crate::limits::vectorize::{ARRAY_TRIP_COUNT_FACTOR, VECTOR_COST_SHARE};
+use crate::copier::growth::Allowance;
 use crate::loops::evolution::Evolution;
-use crate::loops::nest::{Nest, SingleBlockLoop};
-use weft_ir::{Block, Features, Function, FunctionFlags, Loop, Loops};
-use weft_range::{Point, Ranges};
+use crate::loops::nest::{Nest, may_have_loop};
+use crate::options::Level;
+use weft_ir::{Edge, Function, FunctionFlags, Loc, Loop, Loops, Op, Type, Value};
+use weft_range::Ranges;
+use weft_range::induction::step_between;
 
 pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if cx.options.missed_remarks {
-        remark_on_unfit_loops(func, cx);
-    }
-    if check_function(func, cx).is_err() || !SingleBlockLoop::all(func).any(|body| check_body(func, body).is_ok()) {
+    if !may_have_loop(func) || !screen_all(func, cx) {
         return Changed::Nothing;
     }
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let Some(mut nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
 
-    let plans = plan_all(func, cx, &nest);
+    let mut bodies = find_bodies(func, cx, &nest);
+    let mut changed = Changed::Nothing;
+    for body in bodies.iter().filter_map(|(_, body)| body.as_ref().ok()) {
+        if carry_best_element(func, cx, body) {
+            changed = Changed::Graph;
+        }
+    }
+    if changed != Changed::Nothing {
+        bodies = find_bodies(func, cx, &nest);
+    }
+
+    let candidates = find_candidates(func, cx, &mut nest, bodies);
+    let plans = plan_all(func, cx, &nest, candidates);
     if plans.is_empty() {
-        return Changed::Nothing;
+        return changed;
     }
 
     let mut copier = Copier::new(func);
-    for plan in &plans {
-        emit_vector_loop(&mut copier, plan);
+    for (candidate, plan) in &plans {
+        emit_vector_loops(&mut copier, candidate, plan);
     }
     copier.finish(cx);
     Changed::Graph
 }
 
-fn check_function(func: &Function, cx: &Context<'_>) -> Result<(), Refusal> {
+/// Whether any loop passes [`screen`]. It has no preheader yet, because most functions get no further.
+fn screen_all(func: &Function, cx: &mut Context<'_>) -> bool {
+    let loops = cx.analyses.loops(func);
+    let mut has_passed = false;
+    for of in loops.inner_first().filter(|&of| loops.height(of) == 0) {
+        match screen(func, cx, &loops, of) {
+            Ok(()) => has_passed = true,
+            Err(refusal) => remark_on_refusal(cx, location_of(func, &loops, of), refusal),
+        }
+    }
+    has_passed
+}
+
+/// The tests that need no analysis, and that most loops fail.
+fn screen(func: &Function, cx: &Context<'_>, loops: &Loops, of: Loop) -> Result<(), Refusal> {
     if cx.favours_size(func) {
         return Err(Refusal::FavoursSize);
     }
     if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
         return Err(Refusal::FaultsAreObserved);
     }
+    check_instructions(func, loops, of)?;
+
+    let mut back_edges = back_edges(func, loops, of);
+    let (Some(back_edge), None) = (back_edges.next(), back_edges.next()) else { return Err(Refusal::Tangled) };
+    let steps = |&parameter: &Value| step_between(func, parameter, func.argument_for(back_edge, parameter)).is_some();
+    let follows_list = |&parameter: &Value| {
+        func.ty(parameter) == Type::PTR && func.op(func.argument_for(back_edge, parameter)) == Op::Load
+    };
+    let parameters = func.parameters(loops.header(of));
+    if !parameters.iter().any(steps) {
+        return Err(Refusal::UnknownTripCount);
+    }
+    if parameters.iter().any(follows_list) {
+        return Err(Refusal::CarriedValue);
+    }
     Ok(())
 }
 
-/// The tests that need no preheader, and that most loops fail.
-fn screen(func: &Function, cx: &Context<'_>, loops: &Loops, of: Loop) -> Result<SingleBlockLoop, Refusal> {
-    check_function(func, cx)?;
-    let &[block] = loops.blocks(of) else { return Err(Refusal::SeveralBlocks) };
-    let body = SingleBlockLoop::of(func, block).ok_or(Refusal::UnknownTripCount)?;
-    check_body(func, body)?;
-    Ok(body)
+fn back_edges<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Edge> + 'a {
+    func.incoming(loops.header(of)).iter().copied().filter(move |&edge| loops.contains(of, func.source(edge)))
 }
 
-/// Stands apart from the planning, because asking for remarks must not even add a preheader.
-fn remark_on_unfit_loops(func: &Function, cx: &mut Context<'_>) {
-    let loops = cx.analyses.loops(func);
-    for of in loops.inner_first().filter(|&of| loops.height(of) == 0) {
-        if let Err(refusal) = screen(func, cx, &loops, of) {
-            remark_on_refusal(func, cx, loops.header(of), refusal);
+/// That of the test at the loop's end.
+fn location_of(func: &Function, loops: &Loops, of: Loop) -> Loc {
+    let latch = back_edges(func, loops, of).next().map_or(loops.header(of), |edge| func.source(edge));
+    let is_test = func.op(func.end_of(latch)) == Op::Branch;
+    func.location(func.end_of(if is_test { latch } else { loops.header(of) }))
+}
+
+fn remark_on_refusal(cx: &mut Context<'_>, location: Loc, refusal: Refusal) {
+    cx.remark_missed(location, || format!("not vectorized: {refusal}"));
+}
+
+fn find_bodies(func: &Function, cx: &Context<'_>, nest: &Nest) -> Vec<(Loop, Result<Body, Refusal>)> {
+    let use_counts = cx.analyses.use_counts(func);
+    let screened = nest.innermost().filter(|&of| screen(func, cx, &nest.loops, of).is_ok());
+    screened.map(|of| (of, Body::of(func, nest, of, &use_counts))).collect()
+}
+
+/// The hottest first, since the allowance may not last.
+fn find_candidates(
+    func: &Function,
+    cx: &mut Context<'_>,
+    nest: &mut Nest,
+    bodies: Vec<(Loop, Result<Body, Refusal>)>,
+) -> Vec<(Loop, Candidate)> {
+    let unknown_steps = if cx.options.level == Level::O3 { UnknownSteps::SupposeOne } else { UnknownSteps::Refuse };
+    let mut candidates = Vec::new();
+    for (of, body) in bodies {
+        let candidate = body.and_then(|body| {
+            let uniforms = find_uniforms(func, &cx.analyses, &body);
+            nest.suppose_invariant(of, &uniforms);
+            Candidate::of(&Evolution { func, nest, of }, &cx.analyses.aliases(func), body, uniforms, unknown_steps)
+        });
+        match candidate {
+            Ok(candidate) => candidates.push((of, candidate)),
+            Err(refusal) => remark_on_refusal(cx, location_of(func, &nest.loops, of), refusal),
         }
     }
+
+    if candidates.len() > 1 {
+        let frequencies = cx.analyses.frequencies(func);
+        let frequency = |(of, _): &(Loop, Candidate)| frequencies.of(nest.loops.header(*of));
+        candidates.sort_by(|one, other| frequency(other).total_cmp(&frequency(one)));
+    }
+    candidates
 }
 
-fn remark_on_refusal(func: &Function, cx: &mut Context<'_>, header: Block, refusal: Refusal) {
-    cx.remark_missed(func.location(func.end_of(header)), || format!("not vectorized: {refusal}"));
-}
-
-/// The plans that are to be carried out. Their growth is taken from the allowance.
-fn plan_all(func: &Function, cx: &mut Context<'_>, nest: &Nest) -> Vec<LoopPlan> {
+/// The plans that are to be carried out.
+fn plan_all(
+    func: &Function,
+    cx: &mut Context<'_>,
+    nest: &Nest,
+    candidates: Vec<(Loop, Candidate)>,
+) -> Vec<(Candidate, LoopPlan)> {
+    // Threading must not use up what these loops need. At `-O3` it is enough that each grows by a bounded amount.
+    let mut allowance = Allowance::default();
     let mut ranges = None;
     let mut plans = Vec::new();
-    for of in nest.innermost() {
-        let Ok(body) = screen(func, cx, &nest.loops, of) else { continue };
-        match widest_plan(&Evolution { func, nest, of }, cx, body, &mut ranges) {
-            Err(refusal) => remark_on_refusal(func, cx, body.block, refusal),
-            Ok(plan) if !cx.allowance.take(func, plan.growth()) => {
-                remark_on_refusal(func, cx, body.block, Refusal::AllowanceSpent);
+    for (of, candidate) in candidates {
+        let location = location_of(func, &nest.loops, of);
+        match plan_loop(func, cx, nest, &candidate, &mut ranges) {
+            Err(refusal) => remark_on_refusal(cx, location, refusal),
+            Ok(plan) if cx.options.level != Level::O3 && !allowance.take(func, plan.growth(&candidate)) => {
+                remark_on_refusal(cx, location, Refusal::AllowanceSpent);
             }
             Ok(plan) if cx.spend("loops vectorized") => {
-                let location = func.location(func.end_of(body.block));
-                cx.remark(location, || format!("vectorized {} iterations at a time", plan.candidate.factor));
-                plans.push(plan);
+                cx.remark(location, || format!("vectorized {} iterations at a time", plan.stages[0].factor));
+                plans.push((candidate, plan));
             }
             Ok(_) => {}
         }
@@ -91,61 +167,19 @@ fn plan_all(func: &Function, cx: &mut Context<'_>, nest: &Nest) -> Vec<LoopPlan>
     plans
 }
 
-/// Narrower vectors suit a loop with few iterations, or with a dependence over a short distance.
-fn widest_plan<'a, 'cx: 'a>(
-    evolution: &Evolution<'a>,
-    cx: &Context<'cx>,
-    body: SingleBlockLoop,
-    ranges: &mut Option<Ranges<'a>>,
-) -> Result<LoopPlan, Refusal> {
-    let func = evolution.func;
-    let vectors = &func.target.vectors;
-    let narrowest = vectors.arithmetic_bytes(Features::BASELINE);
-    let mut bytes = func.code_options.preferred_vector_bytes(vectors.arithmetic_bytes(func.features));
-    loop {
-        match plan_loop(evolution, cx, body, bytes, ranges) {
-            Err(_) if bytes > narrowest => bytes /= 2,
-            outcome => return outcome,
-        }
-    }
-}
-
-/// A plan that pays. The range engine is built only when some loop gets far enough to ask it.
+/// The range engine is built only when some loop gets far enough to ask it.
 fn plan_loop<'a, 'cx: 'a>(
-    evolution: &Evolution<'a>,
+    func: &'a Function,
     cx: &Context<'cx>,
-    body: SingleBlockLoop,
-    register_bytes: u32,
+    nest: &'a Nest,
+    candidate: &Candidate,
     ranges: &mut Option<Ranges<'a>>,
 ) -> Result<LoopPlan, Refusal> {
-    let Evolution { func, nest, .. } = *evolution;
-    let new_ranges = || cx.ranges(func, &nest.dominators);
-
-    let candidate = Candidate::of(evolution, &cx.analyses, body, register_bytes)?;
-    // Every iteration gets to the end of the block, so what is known there holds in every lane.
-    let mut range_of = |value| ranges.get_or_insert_with(new_ranges).at(value, Point::End(body.block));
-    let plan = LoopPlan::new(func, candidate, &mut range_of)?;
-    if !pays(func, cx, &plan) {
-        return Err(Refusal::Unprofitable);
+    if candidate.is_likely_to_end_soon() && cx.options.level != Level::O3 {
+        return Err(Refusal::ShortSearch);
     }
 
-    let fewest_back_edges = plan.candidate.factor - 1 + u32::from(plan.candidate.must_run_last_iteration);
-    let most_back_edges = ranges.get_or_insert_with(new_ranges).max_trips(body.block);
-    if most_back_edges.is_some_and(|most| most < fewest_back_edges.into()) {
-        return Err(Refusal::TooFewIterations);
-    }
-    Ok(plan)
-}
-
-fn pays(func: &Function, cx: &Context<'_>, plan: &LoopPlan) -> bool {
-    // Both are for one scalar iteration.
-    let block = plan.candidate.body.block;
-    let scalar_cost = cost::block_size(func, block) as f32;
-    let vector_cost = plan.iteration_cost() as f32 / plan.candidate.factor as f32;
-    if vector_cost > VECTOR_COST_SHARE * scalar_cost {
-        return false;
-    }
-
-    let saved = ARRAY_TRIP_COUNT_FACTOR * (scalar_cost - vector_cost);
-    plan.growth() as f32 <= cx.rate(func).worth(saved, cx.analyses.frequencies(func).of(block))
+    let ranges = ranges.get_or_insert_with(|| cx.ranges(func, &nest.dominators));
+    let most_iterations = ranges.max_trips(candidate.body.header()).and_then(|back_edges| back_edges.checked_add(1));
+    Planner::new(func, cx, candidate, most_iterations, &mut |value, point| ranges.at(value, point)).plan()
 }

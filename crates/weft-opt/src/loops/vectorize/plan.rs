@@ -1,164 +1,238 @@
-//! The plan for one loop: the operations of a vector iteration, and the vectors that it passes to the next.
+//! Chooses the vector loops for a candidate: the widest that is right and pays, perhaps doubled, and a narrow one for
+//! what that leaves.
+//!
+//! Time is counted in instructions. A loop takes the longer of what its instructions do and what its ordered sums wait.
 
-use super::candidate::{Candidate, lane_for};
-use super::reductions::Reduction;
+use super::candidate::{Candidate, Room};
+use super::overlap::{Dependences, OverlapCheck};
 use super::refusal::Refusal;
-use super::translate::{CounterVector, RangeOf, Translator};
+use super::stage::Stage;
+use super::translate::{RangeAt, Reliances, Width};
+use crate::context::Context;
+use crate::cost;
 use crate::limits::vectorize::{
-    ACCESS_SETUP_SIZE, OVERLAP_CHECK_SIZE, REDUCTION_EPILOGUE_SIZE, VECTOR_FRAME_SIZE, VECTOR_LOOP_OVERHEAD,
+    ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, INSTRUCTIONS_PER_CYCLE, INTERLEAVED_ITERATION_TIME,
+    INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, MISPREDICTION_TIME, OVERLAP_CHECK_SIZE, OVERLAP_CHECKS,
+    OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS, SLOW_INSTRUCTION_TIME, STREAM_SETUP_SIZE, VECTOR_TIME_SHARE,
 };
-use crate::vector_code::{Node, Plan};
-use weft_ir::{Function, Op, Type, Value};
-
-/// A parameter of the vector loop.
-pub struct Carried {
-    pub role: Role,
-    /// An input of the plan.
-    pub current: Node,
-    pub next: Node,
-}
-
-#[derive(Clone, Copy)]
-pub enum Role {
-    /// Each lane counts from what the scalar counter is in that lane's first iteration.
-    Counter { start: Value, step: u128 },
-    /// Each lane starts at `identity`, and gathers a part of what the scalar parameter would.
-    Reduction { parameter: Value, op: Op, identity: u128 },
-}
+use crate::options::Level;
+use weft_ir::{Features, Function, Op, Value};
+use weft_target::costs::Operation;
 
 pub struct LoopPlan {
-    pub candidate: Candidate,
-    pub code: Plan,
-    pub carried: Vec<Carried>,
-    /// For each access, the constant in the address of its lowest lane.
-    pub offsets: Vec<i32>,
+    /// From the widest down.
+    pub stages: Vec<Stage>,
+    pub checks: Vec<OverlapCheck>,
+    pub most_iterations: Option<u64>,
 }
 
 impl LoopPlan {
-    pub fn new(func: &Function, candidate: Candidate, range_of: RangeOf<'_>) -> Result<LoopPlan, Refusal> {
-        let offsets = candidate.accesses.iter().map(|access| candidate.offset_of(access)).collect::<Result<_, _>>()?;
+    /// Those of all the stages.
+    pub fn reliances(&self) -> Reliances {
+        let mut all = Reliances::default();
+        for stage in &self.stages {
+            all.reads_ahead |= stage.reliances.reads_ahead;
+            all.bounded_accesses.extend(&stage.reliances.bounded_accesses);
+        }
+        all.bounded_accesses.sort_unstable();
+        all.bounded_accesses.dedup();
+        all
+    }
 
-        let mut translator = Translator::new(func, &candidate, range_of);
-        for access in candidate.accesses.iter().filter(|access| access.stride != 0) {
-            if access.is_store {
-                let vector = translator.bits(func.operand(access.instruction, 1), lane_for(access.ty)?)?;
-                translator.plan.store(func, access.instruction, vector);
-            } else {
-                translator.load(access.instruction)?;
+    /// The size of the vector loops and of all that comes with them.
+    pub fn growth(&self, candidate: &Candidate) -> u32 {
+        let stages: u32 = self.stages.iter().map(Stage::size).sum();
+        let alignment = if candidate.is_aligned_search { ALIGNMENT_SIZE } else { 0 };
+        stages
+            + alignment
+            + STREAM_SETUP_SIZE * (candidate.accesses.streams.len() + candidate.uniforms.len()) as u32
+            + OVERLAP_CHECK_SIZE * self.checks.len() as u32
+    }
+}
+
+pub struct Planner<'a> {
+    func: &'a Function,
+    cx: &'a Context<'a>,
+    candidate: &'a Candidate,
+    dependences: Dependences<'a>,
+    most_iterations: Option<u64>,
+    range_at: RangeAt<'a>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        func: &'a Function,
+        cx: &'a Context<'a>,
+        candidate: &'a Candidate,
+        most_iterations: Option<u64>,
+        range_at: RangeAt<'a>,
+    ) -> Self {
+        let dependences = Dependences::new(func, &cx.analyses.aliases(func), candidate, most_iterations);
+        Planner { func, cx, candidate, dependences, most_iterations, range_at }
+    }
+
+    fn is_thorough(&self) -> bool {
+        self.cx.options.level == Level::O3
+    }
+
+    /// Narrower vectors suit a loop with few iterations, with a dependence over a short distance, or with wide values.
+    pub fn plan(&mut self) -> Result<LoopPlan, Refusal> {
+        let vectors = &self.func.target.vectors;
+        let register_bytes =
+            self.func.code_options.preferred_vector_bytes(vectors.arithmetic_bytes(self.func.features));
+        let lane_bytes = self.candidate.narrowest_lane.bytes();
+        let least_factor = vectors.arithmetic_bytes(Features::BASELINE) / lane_bytes;
+
+        let mut width = Width { factor: register_bytes / lane_bytes, register_bytes };
+        loop {
+            match self.plan_at(width) {
+                Ok(plan) => return Ok(self.with_more_stages(plan, width, least_factor)),
+                Err(Refusal::MixedWidths) if width.factor > 2 && !self.candidate.is_aligned_search => {}
+                Err(_) if width.factor > least_factor => {}
+                Err(refusal) => return Err(refusal),
+            }
+            width.factor /= 2;
+        }
+    }
+
+    /// One vector loop that pays.
+    fn plan_at(&mut self, width: Width) -> Result<LoopPlan, Refusal> {
+        let checks = self.dependences.checks(width)?;
+        if checks.len() > if self.is_thorough() { OVERLAP_CHECKS_AT_O3 } else { OVERLAP_CHECKS } {
+            return Err(Refusal::TooManyChecks);
+        }
+
+        let stage = Stage::new(self.func, self.candidate, width, self.range_at)?;
+        let plan = LoopPlan { stages: vec![stage], checks, most_iterations: self.most_iterations };
+        self.check_length(&plan)?;
+        self.check_profit(&plan)?;
+        Ok(plan)
+    }
+
+    /// The most iterations that the vector loops can be given.
+    fn available_iterations(&self, plan: &LoopPlan) -> u64 {
+        let reliances = plan.reliances();
+        let keeps_last = reliances.reads_ahead || !self.candidate.may_skip_scalar_loop(self.func);
+        let mut available = self.most_iterations.map_or(u64::MAX, |most| most - u64::from(keeps_last));
+        for access in reliances.bounded_accesses {
+            if let Some(Room::Iterations(room)) = self.candidate.rooms[access] {
+                available = available.min(room);
             }
         }
+        available
+    }
 
-        let mut carried = Vec::new();
-        for reduction in &candidate.reductions {
-            carried.push(plan_reduction(func, &candidate, &mut translator, reduction)?);
+    fn check_length(&self, plan: &LoopPlan) -> Result<(), Refusal> {
+        let vectors = self.available_iterations(plan) / u64::from(plan.stages[0].factor);
+        if vectors == 0 {
+            return Err(Refusal::TooFewIterations);
+        }
+        if vectors < SEARCHED_VECTORS && !self.candidate.early_exits.is_empty() {
+            return Err(Refusal::ShortSearch);
+        }
+        Ok(())
+    }
+
+    fn check_profit(&self, plan: &LoopPlan) -> Result<(), Refusal> {
+        let stage = &plan.stages[0];
+        let waiting = self.waiting_time();
+        let scalar_time = self.scalar_time();
+        let vector_time = (stage.time() / stage.factor as f32).max(waiting);
+        if vector_time > VECTOR_TIME_SHARE * scalar_time {
+            return Err(if vector_time > waiting { Refusal::Unprofitable } else { Refusal::FloatOrder });
         }
 
-        // A counter that steps after its last use needs no second register.
-        let Translator { plan: mut code, counters, .. } = translator;
-        for CounterVector { counter, step, current } in counters {
-            let next = code.with_constant(func, Op::Add, current, step * u128::from(candidate.factor))?;
-            carried.push(Carried { role: Role::Counter { start: counter.start, step }, current, next });
+        let frequency = self.cx.analyses.frequencies(self.func).of(self.candidate.body.header());
+        let worth = self.cx.rate(self.func).worth(ARRAY_TRIP_COUNT_FACTOR * (scalar_time - vector_time), frequency);
+        let is_worth_size = plan.growth(self.candidate) as f32 <= worth || self.is_thorough() && worth > 0.0;
+        if is_worth_size { Ok(()) } else { Err(Refusal::Unprofitable) }
+    }
+
+    /// How long each iteration waits for its longest ordered reduction.
+    fn waiting_time(&self) -> f32 {
+        let func = self.func;
+        let mut longest = 0;
+        for reduction in self.candidate.reductions.iter().filter(|reduction| reduction.is_ordered) {
+            let operation = Operation { op: reduction.op, ty: func.ty(reduction.parameter), by_constant: false };
+            longest = longest.max((func.target.costs.latency)(func.features, operation) * reduction.terms.len() as u32);
         }
-        Ok(LoopPlan { candidate, code, carried, offsets })
+        INSTRUCTIONS_PER_CYCLE * longest as f32
     }
 
-    /// The machine instructions of one vector iteration.
-    pub fn iteration_cost(&self) -> u32 {
-        self.code.cost() + VECTOR_LOOP_OVERHEAD
+    /// Of an average iteration.
+    fn scalar_time(&self) -> f32 {
+        let func = self.func;
+        let body = &self.candidate.body;
+        let frequencies = self.cx.analyses.frequencies(func);
+        let share = |block| (frequencies.of(block) / frequencies.of(body.header())).min(1.0);
+
+        let mut time = 0.0;
+        for &value in &body.values {
+            time += func.block_of(value).map_or(0.0, share) * self.time_of(value);
+        }
+        for &block in &body.blocks {
+            let &[one, other] = func.outgoing(block) else { continue };
+            time += share(block);
+            if !body.exits.contains(&one) && !body.exits.contains(&other) {
+                let rarer = func.probability(one).min(func.probability(other));
+                time += share(block) * MISPREDICTION_TIME * 2.0 * rarer;
+            }
+        }
+        time
     }
 
-    /// The size of the vector loop and of all that comes with it.
-    pub fn growth(&self) -> u32 {
-        let Candidate { accesses, checks, reductions, .. } = &self.candidate;
-        self.iteration_cost()
-            + self.code.splat_cost()
-            + VECTOR_FRAME_SIZE
-            + ACCESS_SETUP_SIZE * accesses.len() as u32
-            + OVERLAP_CHECK_SIZE * checks.len() as u32
-            + REDUCTION_EPILOGUE_SIZE * reductions.len() as u32
+    fn time_of(&self, value: Value) -> f32 {
+        let func = self.func;
+        let is_counter = |operand| self.candidate.counters.iter().any(|counter| counter.variable.parameter == operand);
+        match func.op(value) {
+            // An address mode does these.
+            Op::PtrAdd | Op::Param => 0.0,
+            Op::Shl if is_counter(func.operand(value, 0)) => 0.0,
+            Op::FDiv | Op::FSqrt => 1.0 + SLOW_INSTRUCTION_TIME,
+            _ => cost::size(func, value) as f32,
+        }
     }
-}
 
-/// However wide its terms are, a reduction gathers them in one register.
-fn plan_reduction(
-    func: &Function,
-    candidate: &Candidate,
-    translator: &mut Translator<'_>,
-    reduction: &Reduction,
-) -> Result<Carried, Refusal> {
-    let Reduction { parameter, op, .. } = *reduction;
-    let ty = func.ty(parameter);
-    let current = translator.plan.input(Type::vector(ty, candidate.register_bytes() / ty.bytes()));
-
-    let mut next = current;
-    for term in &reduction.terms {
-        let shortcut = if op == Op::Add { WideningSum::of(func, candidate, translator, term.value) } else { None };
-        let vector = match shortcut {
-            Some(sum) => sum.plan(func, translator, ty)?,
-            None => translator.vector(term.value, ty)?,
-        };
-        let part = translator.plan.fold_to_size(func, op, vector, candidate.register_bytes())?;
-        next = translator.plan.binary(func, term.op, next, part)?;
-    }
-    Ok(Carried { role: Role::Reduction { parameter, op, identity: reduction.identity(ty) }, current, next })
-}
-
-/// A term of a sum that is made of narrow numbers, which one operation both widens and adds to their neighbours.
-enum WideningSum {
-    /// `abs(left - right)` of unsigned bytes; without `right`, the bytes themselves.
-    Distances { left: Value, right: Option<Value> },
-    /// `left * right` of signed shorts; without `right`, the shorts themselves.
-    Products { left: Value, right: Option<Value> },
-}
-
-impl WideningSum {
-    fn of(func: &Function, candidate: &Candidate, translator: &mut Translator<'_>, term: Value) -> Option<Self> {
-        let operands_of = |value: Value, op: Op| {
-            let is_match = func.op(value) == op && func.block_of(value) == Some(candidate.body.block);
-            if is_match { Some(func.operand_pair(value)) } else { None }
-        };
-        let may_be_bytes = candidate.narrowest_lane == Type::I8 && func.ty(term) != Type::I8;
-        let may_be_shorts = candidate.narrowest_lane.bits() <= 16 && func.ty(term) == Type::I32;
-        let mut are_bytes = |values: &[Value]| values.iter().all(|&value| translator.fits(value, Op::ZExt, Type::I8));
-
-        if may_be_bytes
-            && func.op(term) == Op::Abs
-            && let Some((left, right)) = operands_of(func.operand(term, 0), Op::Sub)
-            && are_bytes(&[left, right])
+    /// Doubles a short vector iteration, which is known as *interleaving*, and adds a loop for a long remainder.
+    fn with_more_stages(&mut self, mut plan: LoopPlan, mut width: Width, least_factor: u32) -> LoopPlan {
+        let remainder = Width { factor: (width.factor / 2).max(least_factor), ..width };
+        let doubled = Width { factor: 2 * width.factor, ..width };
+        if self.should_double(&plan, doubled)
+            && let Ok(wider) = self.plan_at(doubled)
         {
-            return Some(WideningSum::Distances { left, right: Some(right) });
+            plan = wider;
+            width = doubled;
         }
-        let is_byte = may_be_bytes && are_bytes(&[term]);
 
-        let mut are_shorts = |values: &[Value]| values.iter().all(|&value| translator.fits(value, Op::SExt, Type::I16));
-        if may_be_shorts
-            && let Some((left, right)) = operands_of(term, Op::Mul)
-            && are_shorts(&[left, right])
+        let available = self.available_iterations(&plan);
+        let is_constant = self.candidate.constant_iterations(self.func).is_some();
+        let most_left = if is_constant { available % u64::from(width.factor) } else { u64::from(width.factor) - 1 };
+        if self.is_thorough()
+            && self.candidate.early_exits.is_empty()
+            && most_left >= remainder.factor.into()
+            && let Ok(narrower) = self.plan_at(remainder)
         {
-            Some(WideningSum::Products { left, right: Some(right) })
-        } else if is_byte {
-            Some(WideningSum::Distances { left: term, right: None })
-        } else if may_be_shorts && are_shorts(&[term]) {
-            Some(WideningSum::Products { left: term, right: None })
-        } else {
-            None
+            plan.stages.extend(narrower.stages);
         }
+        plan
     }
 
-    /// A vector whose lanes, of type `sum`, add up to what the term's would.
-    fn plan(self, func: &Function, translator: &mut Translator<'_>, sum: Type) -> Result<Node, Refusal> {
-        let (op, lane, left, right, neutral) = match self {
-            WideningSum::Distances { left, right } => (Op::SumDistances, Type::I8, left, right, 0),
-            WideningSum::Products { left, right } => (Op::SumProducts, Type::I16, left, right, 1),
-        };
-        let left = translator.vector(left, lane)?;
-        let right = match right {
-            Some(right) => translator.vector(right, lane)?,
-            None => translator.plan.constant(translator.plan.ty(left), neutral),
-        };
-        let sums = translator.plan.binary(func, op, left, right)?;
+    fn should_double(&self, plan: &LoopPlan, doubled: Width) -> bool {
+        let stage = &plan.stages[0];
+        let available = self.available_iterations(plan);
+        let factor = u64::from(doubled.factor);
+        // Twice the lanes are less often all on or all off.
+        let tests_masks = stage.stores.iter().any(|run| run.condition.is_some());
+        let is_possible = !self.candidate.is_aligned_search && doubled.factor <= u64::BITS;
+        if tests_masks || !is_possible || !stage.ordered.is_empty() || available / factor < INTERLEAVED_ITERATIONS {
+            return false;
+        }
+        if self.is_thorough() {
+            return stage.time() <= INTERLEAVED_ITERATION_TIME;
+        }
 
-        // A sum of eight bytes fits 16 bits, so narrower lanes see it and zeros.
-        Ok(translator.plan.reinterpret(sums, sum))
+        let is_constant = self.candidate.constant_iterations(self.func).is_some();
+        let leaves_little = available % factor < stage.factor.into() || available / factor >= factor;
+        is_constant && leaves_little && stage.time() <= INTERLEAVED_ITERATION_TIME_AT_O2
     }
 }

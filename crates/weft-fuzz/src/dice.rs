@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-pub(super) struct Dice(RefCell<Rng>);
+pub(crate) struct Dice(RefCell<Rng>);
 
 impl Dice {
     pub fn new(seed: u64) -> Dice {
