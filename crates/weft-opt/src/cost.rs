@@ -99,6 +99,10 @@ fn choice(func: &Function, condition: Value, alternatives: [Value; 2]) -> Choice
     if by.arity() == Some(2) {
         let (left, right) = func.operand_pair(condition);
         if alternatives == [left, right] || alternatives == [right, left] {
+            // `simplify` makes such an ordering strict.
+            if by == Op::FLe && func.may_reorder_float_extremes() {
+                return Choice::Compared { by: Op::FLt, signals: true };
+            }
             return Choice::Compared { by, signals: func.promises(condition).contains(Promises::SIGNALS) };
         }
     }

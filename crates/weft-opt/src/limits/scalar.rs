@@ -70,3 +70,9 @@ pub const CONSTANT_ADDRESS_OFFSET: u64 = 1 << 30;
 
 /// How many shifts, masks and conversions a float is followed through, out of the pair that holds it.
 pub const PACKING_DEPTH: u32 = 8;
+
+/// The largest exponent for which `pow` becomes products, under `-funsafe-math-optimizations`.
+pub const LARGEST_EXPANDED_EXPONENT: f64 = 64.0;
+
+/// The same in code that should be small.
+pub const LARGEST_EXPANDED_EXPONENT_FOR_SIZE: f64 = 4.0;

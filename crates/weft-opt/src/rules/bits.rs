@@ -116,6 +116,23 @@ impl Bits {
         is_nan(self.ty, self.bits)
     }
 
+    /// Whether a float is neither zero, subnormal, infinite nor a NaN, in its own type and as a `double`.
+    pub fn is_normal(self) -> bool {
+        let number = float_to_f64(self.ty, self.bits);
+        if self.ty == Type::F32 { (number as f32).is_normal() } else { number.is_normal() }
+    }
+
+    /// Whether an operation on two normal floats neither overflows nor underflows. A sum may cancel to zero.
+    pub fn combines_safely(self, op: Op, other: Bits) -> bool {
+        let cancels = |result: Bits| matches!(op, Op::FAdd | Op::FSub) && result.bits == 0;
+        let is_safe = |result: Bits| result.is_normal() || cancels(result);
+        self.is_normal() && other.is_normal() && self.checked(op, Promises::empty(), other).is_some_and(is_safe)
+    }
+
+    pub fn negated_float(self) -> Bits {
+        Bits::float(self.ty, -0.0).apply(Op::FSub, self)
+    }
+
     pub fn converted(self, ty: Type) -> Bits {
         Bits::new(ty, evaluate(Instruction::new(Op::FConvert, ty), self.ty, &[self.bits]).value().unwrap_or(0))
     }

@@ -3,6 +3,8 @@
 //! Each pattern is built at every combination of types that verifies, with every choice of constants and
 //! of the root's promises. If the matcher rewrites it, old and new must agree wherever the old is defined:
 //! on all inputs at small widths, and on boundary values at the real ones. A rule that never fires fails.
+//!
+//! A rule on floats is checked again under the permissions of `-ffast-math`, and may differ only as each of them allows.
 
 use super::bits::Bits;
 use super::{Rewriter, Root, rewrite};
@@ -26,6 +28,43 @@ const REAL: Tier = Tier {
     most_constants: 600,
     most_inputs: 40,
 };
+
+/// The sets of permissions that a rule on floats is tried under. Each that GCC allows alone is there alone.
+const PERMISSIONS: [FunctionFlags; 6] = [
+    FunctionFlags::NO_SIGNED_ZEROS,
+    FunctionFlags::FINITE_MATH_ONLY,
+    FunctionFlags::NO_SIGNED_ZEROS.union(FunctionFlags::FINITE_MATH_ONLY),
+    FunctionFlags::RECIPROCAL_MATH,
+    FunctionFlags::NO_SIGNED_ZEROS.union(FunctionFlags::ASSOCIATIVE_MATH),
+    FunctionFlags::FAST_MATH,
+];
+
+/// The permissions that let a result be rounded in another way.
+const INEXACT: FunctionFlags =
+    FunctionFlags::ASSOCIATIVE_MATH.union(FunctionFlags::RECIPROCAL_MATH).union(FunctionFlags::UNSAFE_MATH);
+
+const FLOATS: Tier = Tier { types: &[Type::I1, Type::F32, Type::F64], most_constants: 100, most_inputs: 200 };
+
+/// Whether the permissions leave this value of an operand or a result free to change anything.
+fn is_excused(flags: FunctionFlags, ty: Type, bits: u128) -> bool {
+    if !ty.is_float() {
+        return false;
+    }
+    let magnitude = float_to_f64(ty, bits).abs();
+    let is_moderate = (0.01..100.0).contains(&magnitude) || magnitude == 0.0;
+    flags.contains(FunctionFlags::FINITE_MATH_ONLY) && !magnitude.is_finite()
+        || flags.intersects(INEXACT) && !is_moderate
+}
+
+fn is_close_enough(flags: FunctionFlags, ty: Type, expected: u128, actual: u128) -> bool {
+    if actual == expected || !ty.is_float() {
+        return actual == expected;
+    }
+    let distance = (float_to_f64(ty, expected) - float_to_f64(ty, actual)).abs();
+    is_nan(ty, expected) && is_nan(ty, actual)
+        || flags.contains(FunctionFlags::NO_SIGNED_ZEROS) && distance == 0.0
+        || flags.intersects(INEXACT) && distance < 1e-4
+}
 
 fn values_of(ty: Type) -> Vec<u128> {
     if ty.is_float() {
@@ -133,7 +172,12 @@ impl Rewriter for Probe {
     }
 }
 
-fn run(func: &Function, inputs: &[u128], value: Value) -> Option<u128> {
+/// None if the value is undefined, or if the permissions `flags` leave it open.
+fn run(func: &Function, flags: FunctionFlags, inputs: &[u128], value: Value) -> Option<u128> {
+    compute(func, flags, inputs, value).filter(|&bits| !is_excused(flags, func.ty(value), bits))
+}
+
+fn compute(func: &Function, flags: FunctionFlags, inputs: &[u128], value: Value) -> Option<u128> {
     if func.op(value) == Op::Param {
         return Some(inputs[func.aux(value) as usize]);
     } else if let Some(bits) = func.as_bits(value) {
@@ -141,7 +185,7 @@ fn run(func: &Function, inputs: &[u128], value: Value) -> Option<u128> {
     }
     let mut operands = [0; 3];
     for (bits, operand) in operands.iter_mut().zip(func.operands(value)) {
-        *bits = run(func, inputs, operand)?;
+        *bits = run(func, flags, inputs, operand)?;
     }
     evaluate(func.instruction(value), func.ty(func.operand(value, 0)), &operands).value()
 }
@@ -168,7 +212,7 @@ fn instantiate(nodes: &[Node], typing: &[Type], constants: &[u128], root_promise
     (probe, values[nodes.len() - 1])
 }
 
-fn check(rule: &Rule, tier: &Tier, fired: &mut FxHashSet<&'static str>) {
+fn check(rule: &Rule, tier: &Tier, flags: FunctionFlags, fired: &mut FxHashSet<&'static str>) {
     let mut nodes = Vec::new();
     let mut random = Rng::with_seed(7);
     flatten(&Term::Operation(rule.pattern.clone()), &mut nodes, &mut FxHashMap::default());
@@ -185,6 +229,7 @@ fn check(rule: &Rule, tier: &Tier, fired: &mut FxHashSet<&'static str>) {
         let all_inputs = combinations(&choices(|it| matches!(it, Node::Variable)), tier.most_inputs, &mut random);
         for constants in combinations(&choices(|it| matches!(it, Node::Constant)), tier.most_constants, &mut random) {
             let (mut probe, old) = instantiate(&nodes, typing, &constants, root_promises);
+            probe.func.flags = flags;
             let root =
                 Root::new(&probe.func, probe.func.instruction(old), &probe.func.operands(old).collect::<Vec<_>>());
             let Some(new) = rewrite(&mut probe, &root) else { continue };
@@ -192,12 +237,11 @@ fn check(rule: &Rule, tier: &Tier, fired: &mut FxHashSet<&'static str>) {
             assert_eq!(probe.ty(new), ty, "{} changes the type", probe.fired);
             fired.insert(probe.fired);
             for inputs in &all_inputs {
-                let Some(expected) = run(&probe.func, inputs, old) else { continue };
-                let actual = run(&probe.func, inputs, new);
-                let both_nan = ty.is_float() && is_nan(ty, expected) && actual.is_some_and(|it| is_nan(ty, it));
+                let Some(expected) = run(&probe.func, flags, inputs, old) else { continue };
+                let actual = run(&probe.func, FunctionFlags::empty(), inputs, new);
                 assert!(
-                    actual == Some(expected) || both_nan,
-                    "{}: at {typing:?}, constants {constants:?} and inputs {inputs:?} give {actual:?}, not {expected}",
+                    actual.is_some_and(|actual| is_close_enough(flags, ty, expected, actual)),
+                    "{}: at {typing:?} under {flags:?}, constants {constants:?} and inputs {inputs:?} give {actual:?}, not {expected}",
                     probe.fired
                 );
             }
@@ -210,11 +254,14 @@ fn every_rule_fires_and_keeps_the_meaning() {
     let rules = weft_rules::parse(include_str!("arithmetic.rules")).unwrap();
     let mut fired = FxHashSet::default();
     let is_wrong = |rule: &&Rule| {
-        let both_tiers = || {
-            check(rule, &SMALL, &mut fired);
-            check(rule, &REAL, &mut fired);
+        let all_tiers = || {
+            check(rule, &SMALL, FunctionFlags::empty(), &mut fired);
+            check(rule, &REAL, FunctionFlags::empty(), &mut fired);
+            for flags in PERMISSIONS {
+                check(rule, &FLOATS, flags, &mut fired);
+            }
         };
-        catch_unwind(AssertUnwindSafe(both_tiers)).is_err()
+        catch_unwind(AssertUnwindSafe(all_tiers)).is_err()
     };
     let wrong: Vec<&str> = rules.iter().filter(is_wrong).map(|rule| rule.name.as_str()).collect();
     let names: FxHashSet<&str> = rules.iter().map(|rule| rule.name.as_str()).collect();

@@ -61,6 +61,26 @@ pub trait Rewriter {
         !self.func().flags.contains(FunctionFlags::ROUNDING_MATH)
     }
 
+    fn ignores_sign_of_zero(&self) -> bool {
+        self.func().flags.contains(FunctionFlags::NO_SIGNED_ZEROS)
+    }
+
+    fn assumes_finite(&self) -> bool {
+        self.func().flags.contains(FunctionFlags::FINITE_MATH_ONLY)
+    }
+
+    fn reassociates(&self) -> bool {
+        self.func().may_reassociate_floats()
+    }
+
+    fn uses_reciprocals(&self) -> bool {
+        self.func().flags.contains(FunctionFlags::RECIPROCAL_MATH)
+    }
+
+    fn rewrites_roots(&self) -> bool {
+        self.func().flags.contains(FunctionFlags::UNSAFE_MATH)
+    }
+
     #[inline(never)]
     fn constant(&mut self, bits: Bits) -> Value {
         self.func_mut().constant(bits.ty, bits.unsigned())

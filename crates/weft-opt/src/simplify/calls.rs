@@ -9,6 +9,7 @@
 
 use super::state::Simplifier;
 use super::strings::string_result;
+use crate::rules::Rewriter;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, Function, FunctionFlags, Op, SymbolData, Value};
 use weft_math::{Format, Number};
@@ -32,6 +33,12 @@ impl Simplifier<'_, '_> {
             && self.cx.spend("folded library calls")
         {
             return self.replace(call, result);
+        }
+
+        if self.rewrites_roots()
+            && let Some(power) = self.expand_power(call, &symbols[callee])
+        {
+            return self.replace(call, power);
         }
 
         let writes_nothing = attributes.intersects(Attributes::CONST | Attributes::PURE);

@@ -30,6 +30,7 @@ mod copies;
 mod intrinsics;
 mod numbering;
 mod parameters;
+mod powers;
 mod state;
 mod strings;
 mod switches;
