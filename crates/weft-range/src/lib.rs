@@ -35,4 +35,5 @@ pub use engine::{CallRanges, Cause, IndexCache, Point, Work, of_constant};
 pub use inputs::Inputs;
 pub use path::{Effort, Outcome, PathSolver, Tally};
 pub use ranges::Ranges;
+pub use signals::manages_exceptions;
 pub use transfer::{Orders, without_promises};

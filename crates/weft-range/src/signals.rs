@@ -99,7 +99,7 @@ fn is_nan_with(func: &Function, result: Value, source: Value, depth: u32) -> boo
 }
 
 /// Whether the function declares that it uses the floating-point environment, or is seen to change it.
-fn manages_exceptions(func: &Function, symbols: &Symbols) -> bool {
+pub fn manages_exceptions(func: &Function, symbols: &Symbols) -> bool {
     let resets = |value: Value| match func.op(value) {
         Op::Call => func.callee(value).is_some_and(|callee| RESETTING_FUNCTIONS.contains(&&*symbols[callee].name)),
         _ => func.may_touch_float_environment(value),

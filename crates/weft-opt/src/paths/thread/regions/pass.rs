@@ -14,8 +14,8 @@ use crate::loops::may_have_loop;
 use crate::paths::survey::Survey;
 use cranelift_entity::EntityRef;
 use std::fmt;
-use weft_ir::{Block, Function};
-use weft_range::PathSolver;
+use weft_ir::{Block, Function, Op};
+use weft_range::{PathSolver, manages_exceptions};
 
 pub fn thread_regions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !may_have_loop(func) {
@@ -68,8 +68,21 @@ fn candidates(survey: &Survey<'_>) -> Vec<Candidate> {
             candidates.push(Candidate { branch, question, frequency: survey.frequency(branch) });
         }
     }
+
+    // An ordering that is asked again raises its exception again, which shows if the flag is cleared in between.
+    let signals = |candidate: &Candidate| is_signalling_ordering(func, candidate.branch);
+    if candidates.iter().any(signals) && manages_exceptions(func, survey.symbols) {
+        candidates.retain(|candidate| !signals(candidate));
+    }
+
     candidates.sort_by(|one, other| other.frequency.total_cmp(&one.frequency));
     candidates
+}
+
+/// Whether the block branches on an ordering of floats that must raise the invalid exception for a NaN.
+fn is_signalling_ordering(func: &Function, branch: Block) -> bool {
+    let condition = func.operand(func.end_of(branch), 0);
+    matches!(func.op(condition), Op::FLt | Op::FLe) && func.must_signal(func.instruction(condition))
 }
 
 /// Why a choice of copies is not made.
