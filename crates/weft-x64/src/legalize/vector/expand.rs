@@ -8,12 +8,14 @@ use weft_ir::{Builder, Function, Op, Promises, Type, Value, reverse_postorder};
 use weft_target::VectorSupport;
 use weft_target::x86_64::features::AVX;
 
-use super::emit::{self, XMM_BYTES, as_integers, binary, cast, is_native, register_bytes, with_bits};
+use super::emit::{self, as_integers, binary, cast, is_native, register_bytes, with_bits};
+use super::fill::Fills;
 use super::lanes::{self, Scratch};
 use super::{compare, convert, idioms, integer, permute, shift};
 
 pub(super) fn expand(func: &mut Function) {
     let mut scratch = Scratch::default();
+    let mut fills = Fills::default();
     for block in reverse_postorder(func).into_iter().rev() {
         let mut after = func.end_of(block);
         while let Some(value) = func.previous(after) {
@@ -22,13 +24,14 @@ pub(super) fn expand(func: &mut Function) {
             {
                 lanes::masked_store(builder, value, &mut scratch);
                 func.remove(value);
-            } else if let Some(expansion) = expansion(builder, value, &mut scratch) {
+            } else if let Some(expansion) = expansion(builder, value, &mut scratch, &mut fills) {
                 func.replace(value, expansion);
             } else {
                 after = value;
             }
         }
     }
+    fills.remove_needless(func);
 }
 
 fn stored_type(func: &Function, store: Value) -> Type {
@@ -36,10 +39,10 @@ fn stored_type(func: &Function, store: Value) -> Type {
 }
 
 /// What replaces the instruction, if it cannot stay.
-fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch) -> Option<Value> {
+fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch, fills: &mut Fills) -> Option<Value> {
     let ty = builder.ty(value);
     match builder.op(value) {
-        Op::LanewiseUnary | Op::Lanewise | Op::LanewiseDivision => lanewise(builder, value),
+        Op::LanewiseUnary | Op::Lanewise | Op::LanewiseDivision => lanewise(builder, value, fills),
         Op::Blend => idioms::float_extreme(builder, value).or_else(|| compare::blend(builder, value)),
         Op::SignBits => Some(idioms::sign_bits(builder, value)),
         Op::Reduce => Some(reduce(builder, value)),
@@ -80,7 +83,7 @@ fn store_small_vector_as_integer(builder: &mut Builder, store: Value) {
     builder.set_operand(store, 1, number);
 }
 
-fn lanewise(builder: &mut Builder, value: Value) -> Option<Value> {
+fn lanewise(builder: &mut Builder, value: Value, fills: &mut Fills) -> Option<Value> {
     let instruction = builder.instruction(value);
     let op = instruction.written_op();
     let from = builder.ty(builder.operand(value, 0));
@@ -100,32 +103,13 @@ fn lanewise(builder: &mut Builder, value: Value) -> Option<Value> {
 
     match op {
         _ if is_plain => None,
-        _ if support == VectorSupport::Native => fill_register(builder, value),
+        _ if support == VectorSupport::Native => fills.fill_register(builder, value),
         Op::FNeg | Op::FAbs | Op::FCopySign => Some(change_sign(builder, value)),
         Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs => Some(compare::extreme(builder, value)),
         _ if op.is_int_comparison() => Some(compare::integers(builder, value)),
         _ if op.is_conversion() => Some(convert::expand(builder, value)),
         _ => integer::expand(builder, value),
     }
-}
-
-/// The unused lanes of a register could raise floating-point exceptions, so they are made to repeat the used ones.
-fn fill_register(builder: &mut Builder, value: Value) -> Option<Value> {
-    let mut instruction = builder.instruction(value);
-    let count = instruction.ty.lane_count();
-    let bytes = instruction.ty.bytes().max(builder.ty(builder.operand(value, 0)).bytes());
-    if bytes >= XMM_BYTES {
-        return None;
-    }
-
-    let full_count = count * XMM_BYTES / bytes;
-    let mut operands: Vec<Value> = builder.operands(value).collect();
-    for operand in &mut operands {
-        *operand = emit::shuffle(builder, [*operand; 2], full_count, |lane| lane % count);
-    }
-    instruction.ty = Type::vector(instruction.ty.lane(), full_count);
-    let full = builder.emit(instruction, &operands);
-    Some(builder.subvector(full, 0, count))
 }
 
 fn change_sign(builder: &mut Builder, value: Value) -> Value {

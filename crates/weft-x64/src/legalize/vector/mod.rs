@@ -9,6 +9,7 @@ mod compare;
 mod convert;
 mod emit;
 mod expand;
+mod fill;
 mod idioms;
 mod integer;
 mod lanes;
