@@ -105,7 +105,7 @@ pub fn all() -> impl Iterator<Item = &'static Switch> {
 }
 
 pub fn concerns_one_function(name: &str) -> bool {
-    FOR_FUNCTIONS.iter().any(|switch| switch.0 == name) || Pass::from_flag(name).is_some()
+    FOR_FUNCTIONS.iter().any(|switch| switch.0 == name) || Pass::with_flag(name).next().is_some()
 }
 
 fn align_functions(settings: &mut Settings, on: bool) {
@@ -137,8 +137,10 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
     let (name, on) = text.strip_prefix("no-").map_or((text, true), |name| (name, false));
     if let Some((_, set)) = all().find(|switch| switch.0 == name) {
         set(settings, on);
-    } else if let Some(pass) = Pass::from_flag(name) {
-        settings.optimizer.switches.set(pass, on);
+    } else if Pass::with_flag(name).next().is_some() {
+        for pass in Pass::with_flag(name) {
+            settings.optimizer.switches.set(pass, on);
+        }
     } else if let Some(function) = text.strip_prefix("no-builtin-") {
         settings.c.no_builtin_names.push(function.to_owned());
     } else {

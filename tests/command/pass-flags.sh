@@ -48,6 +48,7 @@ carry -fno-predictive-commoning
 widen -fno-tree-loop-ivcanon
 reduce -fno-ivopts
 vectorize -fno-tree-vectorize -fno-tree-loop-vectorize
+slp -fno-tree-vectorize -fno-tree-slp-vectorize
 thread -fno-thread-jumps
 split -fno-split-paths
 isolate -fno-isolate-erroneous-paths-dereference

@@ -43,6 +43,7 @@ mod scalars;
 mod settled;
 mod simplify;
 mod sink;
+mod slp;
 mod specialize;
 mod ssa;
 mod summary;

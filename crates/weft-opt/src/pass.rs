@@ -56,6 +56,7 @@ passes! {
     Relax "relax" O1 [];
     Divide "divide" O1 [];
     Sink "sink" O1 ["tree-sink"];
+    Slp "slp" O2 ["tree-vectorize", "tree-slp-vectorize"];
     Compact "compact" O0 [];
 
     // On memory.
@@ -99,8 +100,9 @@ impl Pass {
         Pass::ALL.iter().copied().find(|pass| pass.name() == name)
     }
 
-    pub fn from_flag(flag: &str) -> Option<Pass> {
-        Pass::ALL.iter().copied().find(|pass| pass.flags().contains(&flag))
+    /// The passes that `-fFLAG` switches.
+    pub fn with_flag(flag: &str) -> impl Iterator<Item = Pass> {
+        Pass::ALL.iter().copied().filter(move |pass| pass.flags().contains(&flag))
     }
 
     /// The pass that this one is a variant of, and is turned off with.

@@ -14,5 +14,6 @@ pub mod paths;
 pub mod predict;
 pub mod ranges;
 pub mod scalar;
+pub mod slp;
 pub mod specialize;
 pub mod vectorize;

@@ -27,4 +27,5 @@ pub mod unswitch;
 pub mod vectorize;
 pub mod widen;
 
-pub use nest::may_have_loop;
+pub use evolution::Evolution;
+pub use nest::{Nest, SingleBlockLoop, may_have_loop};

@@ -6,17 +6,9 @@
 use super::bytes::{Run, as_run, is_word, trace};
 use crate::context::Context;
 use crate::limits::memory::{MERGED_STORE_GROUP, MERGED_STORE_SIZES};
-use crate::memory::split_address;
+use crate::memory::{Base, Based};
 use smallvec::SmallVec;
-use weft_ir::{Access, Block, Builder, Class, Function, FunctionFlags, Op, Slot, Symbol, Type, Value};
-
-/// What a group's addresses count from. Those within one slot or symbol are different constants.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Base {
-    Pointer(Value),
-    Slot(Slot),
-    Symbol(Symbol),
-}
+use weft_ir::{Access, Block, Builder, Class, Function, FunctionFlags, Op, Type, Value};
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -63,18 +55,11 @@ pub fn merge_stores(func: &mut Function, cx: &mut Context<'_>) {
 
 #[inline]
 fn as_member(func: &Function, store: Value) -> Option<Member> {
-    if func.op(store) != Op::Store || func.access(store).volatile {
+    if func.op(store) != Op::Store {
         return None;
     }
-    let (address, stored) = func.operand_pair(store);
-    let (pointer, offset) = split_address(func, address);
-    let base = match (func.as_slot_address(pointer), func.as_address(pointer)) {
-        (Some((slot, _)), _) => Base::Slot(slot),
-        (_, Some((symbol, _))) => Base::Symbol(symbol),
-        _ => Base::Pointer(pointer),
-    };
-    let offset = i32::try_from(offset).ok()?.checked_add(func.offset(store))?;
-    Some(Member { store, base, offset: offset.into(), size: func.ty(stored).bytes().into() })
+    let Based { base, offset } = Based::of(func, store)?;
+    Some(Member { store, base, offset, size: func.ty(func.operand(store, 1)).bytes().into() })
 }
 
 /// Merges, and tells debuggers that the group's stores are not all made until `next` runs.

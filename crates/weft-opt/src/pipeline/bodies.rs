@@ -58,6 +58,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::Elide => OnFunction(crate::elide::elide_copies),
         Pass::JoinLoads => OnFunction(crate::join_loads::forward_loads_at_joins),
         Pass::Merge => OnFunction(crate::merge::merge_accesses),
+        Pass::Slp => OnFunction(crate::slp::vectorize_straight_lines),
         Pass::Predict => OnFunction(crate::predict::predict),
         Pass::Evident => OnFunction(crate::ranges::evident::decide_evident_branches),
         Pass::Ranges => OnFunction(crate::ranges::propagate::propagate_ranges),

@@ -108,7 +108,8 @@ pub const LATE: &[Step] = &[
     Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify),
     Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),
     Run(ThreadRegions), Run(LastRanges), Then(Simplify),
-    Run(Divide), Run(Merge), Tidy(Simplify), Run(Countdown), Tidy(DeadCode), Run(Sink),
+    Run(Divide), Run(Merge), Tidy(Simplify), Run(Slp), Then(Simplify),
+    Run(Countdown), Tidy(DeadCode), Run(Sink),
     Run(Compact),
 ];
 
