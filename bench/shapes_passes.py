@@ -255,3 +255,18 @@ def wide_vectors(n: int) -> Parts:
     top = ["typedef unsigned char wide __attribute__((vector_size(256)));", "wide table[8];"]
     statements = [f"table[{i % 8}] = table[{i * 3 % 7}] + (table[{i * 5 % 8}] ^ {i % 256});" for i in range(n)]
     return top, ["table[0] += (unsigned char)x;", "table[1][y % 64] = y;", *statements, "x += table[y % 8][x % 64];"]
+
+
+@register(SHAPES, 1000)
+def packed_rows(n: int) -> Parts:
+    """N adjacent stores in one block, whose values share loads, so that all their packs are one group."""
+    statements = [f"to[{i}] = from[{i}] * from[{i % 8}] + from[{i ^ 1}];" for i in range(n)]
+    return [f"float to[{n}], from[{n + 8}];"], ["from[x % 8] = y % 5;", *statements, f"x += to[y % {n}];"]
+
+
+@register(SHAPES, 200)
+def column_nests(n: int) -> Parts:
+    """N nests in a row, each of which sums the columns of a matrix."""
+    inner = "for (int k = 0; k < 32; k++) s += m[k][j] * @;"
+    step = f"for (int j = 0; j < 32; j++) {{ float s = 0; {inner} sums[j] = s; }} x += sums[y % 32];"
+    return ["float m[32][32], sums[32];"], rows(n, step)

@@ -46,6 +46,7 @@ unroll -fno-peel-loops
 unswitch -fno-unswitch-loops
 carry -fno-predictive-commoning
 widen -fno-tree-loop-ivcanon
+jam -fno-loop-unroll-and-jam
 reduce -fno-ivopts
 vectorize -fno-tree-vectorize -fno-tree-loop-vectorize
 slp -fno-tree-vectorize -fno-tree-slp-vectorize

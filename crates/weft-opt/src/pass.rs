@@ -89,6 +89,7 @@ passes! {
     Hoist "hoist" O1 ["tree-loop-im", "move-loop-invariants"];
     Idioms "idioms" O2 ["tree-loop-distribute-patterns"];
     EmptyLoops "empty-loops" O1 [];
+    Jam "jam" O2 ["loop-unroll-and-jam"];
     Reduce "reduce" O1 ["ivopts"];
     Vectorize "vectorize" O2 ["tree-vectorize", "tree-loop-vectorize"];
     Carry "carry" O1 ["predictive-commoning"];

@@ -28,6 +28,7 @@ mod linkage;
 mod objects;
 mod place;
 mod program;
+mod rows;
 mod signature;
 mod statement;
 mod type_definitions;

@@ -32,7 +32,7 @@ impl Body<'_> {
     }
 
     fn compound_statement(&mut self) {
-        match self.dice.below(21) {
+        match self.dice.below(22) {
             0..=2 => self.branch(),
             3..=6 => self.counted_loop(),
             7 => self.switch(),
@@ -49,6 +49,7 @@ impl Body<'_> {
                 None => self.assign(),
             },
             19 => self.work_on_vectors(),
+            20 => self.work_on_rows(),
             _ => self.block("", |body| body.statements(4)),
         }
     }

@@ -8,6 +8,7 @@
 pub mod copying;
 pub mod flatten;
 pub mod inline;
+pub mod jam;
 pub mod loops;
 pub mod memory;
 pub mod paths;

@@ -52,6 +52,11 @@ impl Iterations {
         self.trip_count.emit(builder, self.start)
     }
 
+    /// The values that it is computed from.
+    pub fn inputs(&self) -> [Value; 2] {
+        [self.start, self.trip_count.bound]
+    }
+
     pub fn constant(&self, func: &Function) -> Option<u128> {
         self.trip_count.constant(func, self.start)
     }
@@ -181,6 +186,11 @@ impl Evolution<'_> {
         let mut address = self.address(self.func.operand(access, 0))?;
         address.offset.constant = address.offset.constant.wrapping_add(self.func.offset(access).into());
         Some(address)
+    }
+
+    /// An integer, extended to 64 bits, as a sum of invariants and counters.
+    pub fn index(&self, value: Value, extension: Extension) -> Option<Sum> {
+        IndexReader { evolution: self, cycles: 0 }.read(value, extension, ADDRESS_DEPTH)
     }
 
     /// The recurrence of a pointer.

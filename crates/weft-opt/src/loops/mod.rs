@@ -16,6 +16,7 @@ pub mod empty;
 mod evolution;
 pub mod hoist;
 pub mod idioms;
+pub mod jam;
 mod nest;
 mod pressure;
 mod promote;

@@ -65,7 +65,7 @@ impl Term {
 }
 
 /// `constant + terms`. The terms are sorted, and no two have the same factors, so equal sums compare equal.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Sum {
     pub constant: i64,
     pub terms: SmallVec<[Term; ADDRESS_TERMS]>,
@@ -78,6 +78,19 @@ impl Sum {
 
     pub fn of_factor(first: Factor) -> Sum {
         Sum { constant: 0, terms: SmallVec::from_slice(&[Term { first, second: None, coefficient: 1 }]) }
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        if self.terms.is_empty() { Some(self.constant) } else { None }
+    }
+
+    pub fn emit(&self, builder: &mut Builder<'_>) -> Value {
+        let mut total = builder.int(Type::I64, self.constant);
+        for term in &self.terms {
+            let product = term.emit(builder);
+            total = builder.binary(Op::Add, product, total);
+        }
+        total
     }
 
     /// None if there would be too many terms.

@@ -80,6 +80,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::Hoist => OnFunction(crate::loops::hoist::hoist_invariants),
         Pass::Idioms => OnFunction(crate::loops::idioms::replace_idioms),
         Pass::EmptyLoops => OnFunction(crate::loops::empty::delete_empty_loops),
+        Pass::Jam => OnFunction(crate::loops::jam::unroll_and_jam),
         Pass::Reduce => OnFunction(crate::loops::reduce::reduce_strength),
         Pass::Vectorize => OnFunction(crate::loops::vectorize::vectorize_loops),
         Pass::Carry => OnFunction(crate::loops::carry::carry_values),

@@ -103,7 +103,7 @@ pub const LATE: &[Step] = &[
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
     Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Tidy(DeadCode),
     Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
-    Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Reduce),
+    Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Jam), Then(Simplify), Then(DeadCode), Run(Reduce),
     Run(ThreadLoops), Run(Unreachable), Tidy(Simplify), Tidy(DeadCode),
     Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify),
     Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),

@@ -114,7 +114,7 @@ pub struct Plan {
 }
 
 /// The machine instructions for an operation, unless scalar code would be as good.
-fn price(func: &Function, op: Op, operand: Type, result: Type) -> Result<u32, Unsupported> {
+pub fn price(func: &Function, op: Op, operand: Type, result: Type) -> Result<u32, Unsupported> {
     let instructions = func.target.vectors.instructions(func.features, op, operand, result);
     let worthwhile = instructions.filter(|&count| count <= INSTRUCTIONS_PER_LANE * operand.lane_count());
     worthwhile.ok_or(Unsupported { op, lane: operand.lane() })

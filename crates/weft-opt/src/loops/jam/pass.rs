@@ -1,0 +1,87 @@
+//! Decides on every nest of a function, and only then changes it.
+
+use super::address::NestedAccess;
+use super::emit::{JamPlan, emit_jammed_nest};
+use super::factor::Factor;
+use super::independence::Independence;
+use super::refusal::Refusal;
+use super::shape::{Shape, is_plain};
+use crate::changed::Changed;
+use crate::context::Context;
+use crate::cost;
+use crate::limits::jam::{JAM_CHECK_SIZE, JAMMED_ACCESSES, JAMMED_BLOCKS};
+use crate::loops::evolution::Evolution;
+use crate::loops::nest::{Nest, SingleBlockLoop};
+use weft_ir::{Function, FunctionFlags, Loop, Loops, Op};
+
+pub fn unroll_and_jam(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+    if cx.favours_size(func) || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) || !has_small_nest(func, cx) {
+        return Changed::Nothing;
+    }
+    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+
+    let mut plans = Vec::new();
+    for of in nest.innermost() {
+        let Some(around) = small_loop_around(func, &nest.loops, of) else { continue };
+        let outer = Evolution { func, nest: &nest, of: around };
+        let location = func.location(func.end_of(nest.loops.header(of)));
+        match plan_nest(&outer, &Evolution { of, ..outer }, cx) {
+            Err(refusal) => cx.remark_missed(location, || format!("outer loop not jammed: {refusal}")),
+            Ok(plan) if cx.spend("nests jammed") => {
+                cx.remark(location, || format!("jammed {} iterations of the outer loop into this one", plan.lanes));
+                plans.push(plan);
+            }
+            Ok(_) => {}
+        }
+    }
+    if plans.is_empty() {
+        return Changed::Nothing;
+    }
+
+    for plan in &plans {
+        emit_jammed_nest(func, plan);
+    }
+    func.remove_unreachable_blocks();
+    Changed::Graph
+}
+
+/// The test that most functions fail, which mostly needs no analysis.
+fn has_small_nest(func: &Function, cx: &Context<'_>) -> bool {
+    SingleBlockLoop::all(func).filter(|body| is_plain(func, body.block)).any(|body| {
+        let loops = cx.analyses.loops(func);
+        loops.of(body.block).is_some_and(|of| small_loop_around(func, &loops, of).is_some())
+    })
+}
+
+/// The loop round a loop of one block, if it has few blocks besides.
+fn small_loop_around(func: &Function, loops: &Loops, inner: Loop) -> Option<Loop> {
+    let outer = loops.parent(inner)?;
+    let is_small = loops.blocks(inner).len() == 1 && loops.blocks(outer).len() <= JAMMED_BLOCKS;
+    let has_store = || {
+        let mut instructions = loops.blocks(outer).iter().flat_map(|&block| func.instructions(block));
+        instructions.any(|value| func.op(value) == Op::Store)
+    };
+    if is_small && !loops.is_irreducible() && has_store() { Some(outer) } else { None }
+}
+
+/// The growth is taken from the allowance.
+fn plan_nest(outer: &Evolution<'_>, inner: &Evolution<'_>, cx: &mut Context<'_>) -> Result<JamPlan, Refusal> {
+    let Evolution { func, nest, of } = *outer;
+    let shape = Shape::of(outer, inner, &cx.analyses.use_counts(func))?;
+    let instructions = nest.instructions(func, of).filter(|&value| matches!(func.op(value), Op::Load | Op::Store));
+    let accesses: Vec<NestedAccess> = instructions.map(|value| NestedAccess::of(outer, inner, value)).collect();
+    if accesses.len() > JAMMED_ACCESSES {
+        return Err(Refusal::Shape);
+    }
+
+    let factor = Factor::choose(func, cx, &shape, &accesses)?;
+    let independence = Independence::of(func, &cx.analyses.aliases(func), &shape, &accesses, factor.lanes)?;
+
+    let copies = factor.lanes.div_ceil(factor.lanes_per_instruction);
+    let size_of = |value| cost::size(func, value) * if shape.varying.contains(&value) { copies } else { 1 };
+    let body_size: u32 = nest.instructions(func, of).map(size_of).sum();
+    if !cx.allowance.take(func, body_size + JAM_CHECK_SIZE * independence.checks.len() as u32) {
+        return Err(Refusal::AllowanceSpent);
+    }
+    Ok(JamPlan { shape, accesses, independence, lanes: factor.lanes })
+}
