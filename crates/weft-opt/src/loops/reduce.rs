@@ -10,6 +10,9 @@
 //! The fixed part of the address moves to the preheader. If an address mode can scale the counter, that is all;
 //! otherwise the address becomes an induction variable of its own. Addresses that differ by a constant share the
 //! result. Each new value takes a register, so this stops when the loop has none left.
+//!
+//! An index such as `i * n + j` that is `unsigned` may wrap, so that the address is no add-recurrence. The index still is
+//! one, in its own width, and becomes an induction variable.
 
 use super::evolution::{Counter, Evolution, Motion, Recurrence};
 use super::nest::Nest;
@@ -21,7 +24,7 @@ use crate::limits::loops::{
     ADDRESS_FAMILIES, SAVINGS_FOR_A_SCALED_INDEX, SAVINGS_FOR_A_STEPPED_POINTER, SAVINGS_WITHOUT_A_FREE_REGISTER,
 };
 use smallvec::{SmallVec, smallvec};
-use weft_ir::{Builder, Edge, Frequencies, Function, Loop, Op, Type, Value};
+use weft_ir::{Builder, Edge, Frequencies, Function, Loop, Op, Promises, Type, Value};
 
 /// Addresses that differ only by constants.
 struct Family {
@@ -59,6 +62,17 @@ pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
                 || may_free_register && family.savings >= SAVINGS_WITHOUT_A_FREE_REGISTER;
             if has_room && cx.spend("addresses reduced") {
                 family.rewrite(func, &nest, of);
+                changed = Changed::Instructions;
+            }
+        }
+
+        for index in find_wrapping_indices(&Evolution { func, nest: &nest, of }) {
+            pressure.measure(func, of);
+            if func.block_of(index.value).is_some()
+                && pressure.take_register(func, Type::I32)
+                && cx.spend("indices reduced")
+            {
+                index.rewrite(func, &nest, of);
                 changed = Changed::Instructions;
             }
         }
@@ -128,16 +142,71 @@ impl Family {
         let start = self.address.emit_shared_start(&mut preheader);
         let step = self.term.at(self.counter.variable.step).emit(&mut preheader);
 
-        let pointer = func.add_parameter(nest.loops.header(of), Type::PTR);
-        func.push_argument(nest.entry(of), start);
+        add_induction_variable(func, nest, of, start, step)
+    }
+}
 
-        // Stepping last lets the old and the new pointer share a register.
-        let back_edges: Vec<Edge> = nest.back_edges(func, of).collect();
-        let last = nest.last_block_before(func, back_edges.iter().copied());
-        let next = Builder::before(func, func.end_of(last)).binary(Op::PtrAdd, pointer, step);
-        for edge in back_edges {
-            func.push_argument(edge, next);
+fn add_induction_variable(func: &mut Function, nest: &Nest, of: Loop, start: Value, step: Value) -> Value {
+    let ty = func.ty(start);
+    let variable = func.add_parameter(nest.loops.header(of), ty);
+    func.push_argument(nest.entry(of), start);
+
+    // Stepping last lets the old and the new value share a register.
+    let back_edges: Vec<Edge> = nest.back_edges(func, of).collect();
+    let last = nest.last_block_before(func, back_edges.iter().copied());
+    let op = if ty == Type::PTR { Op::PtrAdd } else { Op::Add };
+    let next = Builder::before(func, func.end_of(last)).binary(op, variable, step);
+    for edge in back_edges {
+        func.push_argument(edge, next);
+    }
+    variable
+}
+
+/// `value = counter * factor + addend` in 32 bits, where the factor and the addend do not change in the loop.
+struct WrappingIndex {
+    value: Value,
+    counter: Counter,
+    factor: Value,
+    addend: Value,
+}
+
+/// Those that every iteration computes and extends.
+fn find_wrapping_indices(evolution: &Evolution<'_>) -> Vec<WrappingIndex> {
+    let Evolution { func, nest, of } = *evolution;
+    let extensions = func.instructions(nest.loops.header(of)).filter(|&value| func.op(value) == Op::ZExt);
+    let indices = extensions.filter_map(|extension| WrappingIndex::of(evolution, func.operand(extension, 0)));
+    indices.take(ADDRESS_FAMILIES).collect()
+}
+
+impl WrappingIndex {
+    fn of(evolution: &Evolution<'_>, value: Value) -> Option<WrappingIndex> {
+        let func = evolution.func;
+        // The operand that changes, and the one that does not.
+        let split = |value: Value, op: Op| {
+            if func.op(value) != op || func.ty(value) != Type::I32 || evolution.is_invariant(value) {
+                return None;
+            }
+            let (left, right) = func.operand_pair(value);
+            let (changing, fixed) = if evolution.is_invariant(right) { (left, right) } else { (right, left) };
+            if evolution.is_invariant(fixed) { Some((changing, fixed)) } else { None }
+        };
+
+        let (product, addend) = split(value, Op::Add)?;
+        let (counter, factor) = split(product, Op::Mul)?;
+        // A product by a constant is cheap, and one that cannot wrap is part of a family's address.
+        if func.is_constant(factor) || func.promises(product).contains(Promises::NUW) {
+            return None;
         }
-        pointer
+        Some(WrappingIndex { value, counter: evolution.counter(counter)?, factor, addend })
+    }
+
+    fn rewrite(&self, func: &mut Function, nest: &Nest, of: Loop) {
+        let mut preheader = Builder::before(func, func.end_of(nest.preheader(func, of)));
+        let product = preheader.binary(Op::Mul, self.counter.start, self.factor);
+        let start = preheader.binary(Op::Add, product, self.addend);
+        let step = preheader.binary(Op::Mul, self.counter.variable.step, self.factor);
+
+        let variable = add_induction_variable(func, nest, of, start, step);
+        func.replace(self.value, variable);
     }
 }

@@ -9,6 +9,7 @@
 //! | `smin %x, %y` and its kin | `%x <= %y` | `%x` |
 //! | `and %x, %m` | No bit that `%m` may clear can be set | `%x` |
 //! | `zext (trunc %x)` | `%x` fits | `%x`, resized |
+//! | `zext (add %i, -1)` | `%i >= 1` | `add (zext %i), -1`, which an address takes in |
 //! | `add`, `clz`, `ctz` | It cannot overflow; the operand is not zero | The same with a promise |
 
 use super::edit::Edit;
@@ -51,6 +52,26 @@ fn fits_signed(range: &Range, ty: Type) -> bool {
 pub fn zero_extension(func: &Function, ranges: &mut Ranges<'_>, value: Value) -> Option<Edit> {
     let is_non_negative = operand_range(func, ranges, value, 0).is_non_negative();
     if is_non_negative { Some(Edit::Operation { value, op: Op::ZExt }) } else { None }
+}
+
+/// For a zero extension. The loop passes cannot see through a difference in 32 bits, since it might wrap.
+pub fn wide_difference(func: &Function, ranges: &mut Ranges<'_>, value: Value) -> Option<Edit> {
+    let sum = func.operand(value, 0);
+    if func.op(sum) != Op::Add || func.ty(sum) != Type::I32 || func.ty(value) != Type::I64 {
+        return None;
+    }
+    let (counter, step) = func.operand_pair(sum);
+    let step = func.as_i64(step).filter(|&step| step < 0)?;
+
+    // A difference that is the counter's next value is extended for free.
+    let header = func.block_of(counter).filter(|&block| func.op(counter) == Op::Param && block != func.entry())?;
+    let &[one, other] = func.incoming(header) else { return None };
+    if func.argument_for(one, counter) == sum || func.argument_for(other, counter) == sum {
+        return None;
+    }
+
+    let (least, _) = ranges.at(counter, Point::Before(value)).unsigned_bounds()?;
+    if least >= step.unsigned_abs() { Some(Edit::WideSum { value, counter, step }) } else { None }
 }
 
 /// An extension that only undoes a truncation, or a test against zero of what is 0 or 1.

@@ -17,6 +17,8 @@ pub enum Edit {
     Operation { value: Value, op: Op },
     /// A division or a remainder may be done as this operation on a narrower type.
     Narrow { value: Value, op: Op, ty: Type },
+    /// The zero extension equals that of `counter`, plus `step`.
+    WideSum { value: Value, counter: Value, step: i64 },
     /// The instruction keeps these promises as well.
     Promise { value: Value, promises: Promises },
     /// The terminator always takes this edge.
@@ -40,6 +42,7 @@ impl Edit {
             Edit::Same { .. } => "needless operations",
             Edit::Operation { .. } => "cheaper operations",
             Edit::Narrow { .. } => "narrowed divisions",
+            Edit::WideSum { .. } => "widened indices",
             Edit::Promise { .. } => "promises",
             Edit::Take(_) => "decided branches",
             Edit::Prune { .. } => "pruned switches",
@@ -74,6 +77,14 @@ impl Edit {
                 func.rewrite(value, instruction, &operands);
             }
             Edit::Narrow { value, op, ty } => narrow(func, value, op, ty),
+            Edit::WideSum { value, counter, step } => {
+                let ty = func.ty(value);
+                let counter = func.resolve(counter);
+                let mut builder = Builder::before(func, value);
+                let wide = builder.convert(Op::ZExt, ty, counter);
+                let sum = builder.with_immediate(Op::Add, wide, step);
+                func.replace(value, sum);
+            }
             Edit::Promise { value, promises } => {
                 func.set_promises(value, func.promises(value) | promises);
                 return false;

@@ -112,6 +112,8 @@ impl<'a> Planner<'a> {
             Op::Load | Op::Store => self.addresses.named_access(ranges, value),
             _ if !func.op(value).is_arithmetic() || func.has_effect(value) => return,
             Op::Add if self.run == Run::First => cheaper::promise_of_sum(func, ranges, value),
+            Op::ZExt if self.run == Run::First => cheaper::needless_extension(func, ranges, value)
+                .or_else(|| cheaper::wide_difference(func, ranges, value)),
             // The loop passes read a sign extension more easily, so it becomes a zero extension only after them.
             Op::SExt if self.run == Run::Last => cheaper::needless_extension(func, ranges, value)
                 .or_else(|| cheaper::zero_extension(func, ranges, value)),
