@@ -23,6 +23,8 @@ pub struct Costs {
     pub cache_miss_factor: u32,
     /// An object of at most this size is taken to stay in a near cache while a loop works on it.
     pub cached_object_bytes: u64,
+    /// The size of the smallest page. A load cannot fault in a page from which another does not.
+    pub page_bytes: u64,
     /// The cycles that it takes to get a spilled value back from the stack.
     pub reload: u32,
     /// The kind of register that can hold a value of this type from one iteration of a loop to the next.

@@ -7,6 +7,7 @@
 //! | `three_way` | Less, else greater, else equal | Equal, else a choice that `select` takes |
 //! | `arms` | The same work in both arms | That work once |
 //! | `select` | Small arms | A `select`, unless `recurrence` finds that the loop would wait for it |
+//! | `links` | Arms that load neighbouring members | Both loads, ahead of a `select` |
 //!
 //! One walk in reverse postorder. After each change the block is tried again, and then the branch that leads to it, so
 //! nested conditions flatten from the inside. Every step looks at a bounded amount.
@@ -15,6 +16,7 @@ mod arms;
 mod bounds;
 mod chains;
 mod conditions;
+mod links;
 mod recurrence;
 mod select;
 mod speculate;

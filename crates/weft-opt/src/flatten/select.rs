@@ -12,8 +12,9 @@
 //! which the next iteration of a loop waits for the condition.
 //!
 //! A load cannot run regardless. But where both arms end in one, as when a search steps to the left or to the right
-//! child, the address is selected and one load is left.
+//! child, the address is selected and one load is left, unless [`super::links`] can load both.
 
+use super::links::Links;
 use super::recurrence::{Selected, condition_delay, follows_from};
 use super::speculate::{may_speculate, speculate};
 use crate::context::Context;
@@ -202,7 +203,7 @@ pub fn encloses_select(func: &Function, block: Block, into_join: Edge) -> bool {
     encloses(if_true, if_false) || encloses(if_false, if_true)
 }
 
-/// Returns whether the block's branch became a jump.
+/// Returns whether the block's branch became selects.
 pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool {
     let Some(candidate) = candidate(func, block) else { return false };
     let branch = func.end_of(block);
@@ -217,6 +218,15 @@ pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool 
     }
 
     let diamond = candidate.diamond;
+    if let Some((one, other)) = diamond.loads()
+        && let Some(links) = Links::of(func, one, other)
+        && !cx.favours_size(func)
+    {
+        let both = links.add_guard(func, branch);
+        load_both_and_select(&mut Builder::at_end(func, both, func.location(branch)), &diamond);
+        return true;
+    }
+
     let join = func.target(diamond.if_true.into_join);
     let arm_blocks = [diamond.if_true.block, diamond.if_false.block];
     for arm in arm_blocks.into_iter().flatten() {
@@ -243,6 +253,20 @@ pub fn convert(func: &mut Function, cx: &mut Context<'_>, block: Block) -> bool 
         func.merge_along(kept_edge);
     }
     true
+}
+
+/// Writes a second way to the join, for arms that hold nothing but their loads.
+fn load_both_and_select(builder: &mut Builder<'_>, diamond: &Diamond) {
+    let (one, other) = diamond.loads().expect("a load in each arm");
+    let copies = [one, other].map(|load| builder.emit(builder.instruction(load), &[builder.operand(load, 0)]));
+
+    let alternatives: SmallVec<[(Value, Value); 8]> = diamond.alternatives(builder).collect();
+    let mut arguments: SmallVec<[Value; 8]> = SmallVec::new();
+    for pair in alternatives {
+        let (if_true, if_false) = if pair == (one, other) { copies.into() } else { pair };
+        arguments.push(emit_select(builder, diamond.condition, if_true, if_false));
+    }
+    builder.jump(builder.target(diamond.if_true.into_join), &arguments);
 }
 
 /// Replaces two loads by one, from the address that the condition selects.

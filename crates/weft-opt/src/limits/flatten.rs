@@ -27,3 +27,9 @@ pub const CHAIN_BLOCK_INSTRUCTIONS: usize = 3;
 
 /// The greatest chance of equality at which a three-way comparison asks for that first.
 pub const THREE_WAY_EQUAL_CHANCE: f32 = 0.25;
+
+/// The bytes within which two links of a node must lie for both to be loaded.
+pub const LINK_BYTES: u64 = 16;
+
+/// The chance that they lie at the start or the end of a page.
+pub const PAGE_CROSSING_CHANCE: f32 = 0.004;

@@ -13,6 +13,7 @@ pub const COSTS: Costs = Costs {
     misprediction: 12.0,
     cache_miss_factor: 16,
     cached_object_bytes: 1 << 20,
+    page_bytes: 4096,
     reload: 2,
     register_class,
     loop_registers: |_| RegisterCounts { general: 12, vector: 12 },
