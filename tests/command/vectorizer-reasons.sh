@@ -10,7 +10,7 @@ each='for (int i = 0; i < n; i++)'
 reason 'it contains `call`' "$each g();"
 reason 'it contains `sdiv`' "$each a[i] /= b[i];"
 reason 'it has a volatile access' "$each ((volatile int *)a)[i] = 1;"
-reason 'its trip count is not known on entry' 'for (; n > 1; n /= 3) *a += n;'
+reason 'its trip count is not known on entry' 'for (; n > 1; n /= 3) *a ^= n;'
 reason 'an address does not step by a constant' "$each a[i] = b[b[i]];"
 reason 'its iterations store to one place' "$each if (b[i]) *a = i;"
 reason 'a conditional access does not step by its own size' "$each if (b[i]) a[2 * i] = 1;"

@@ -75,6 +75,10 @@ impl<'a> Scope<'a> {
             11 => format!("({} ? {} : {})", self.condition(depth - 1), operand(), operand()),
             12 => format!("((short){} * (short){})", operand(), operand()),
             13 if let Some(real) = self.datum(true) => format!("kept({real} > -99 && {real} < 99 ? (int){real} : 0)"),
+            14 => {
+                let (low, high) = dice.pick(&[(0, 255), (-128, 127), (-32768, 32767), (1, 255)]);
+                format!("({{ int y = {}; y < {low} ? {low} : y > {high} ? {high} : y; }})", operand())
+            }
             _ => operand(),
         }
     }

@@ -128,6 +128,7 @@ impl Kernel {
             3..=5 => self.reduction(is_guarded),
             6 | 7 => self.selection(is_guarded),
             8 => self.recurrence(is_guarded),
+            9 if self.dice.one_in(2) => self.stores_for_later(is_guarded),
             _ => self.stores(is_guarded),
         }
     }
@@ -150,6 +151,22 @@ impl Kernel {
             text += &format!("{target} = {}; ", if are_alike { scaled } else { scope.value(array.element, 1) });
         }
         text
+    }
+
+    /// To the element that the next iteration reads, or again and again to the first.
+    fn stores_for_later(&self, is_guarded: bool) -> String {
+        let scope = self.scope(is_guarded);
+        let array = &self.arrays[self.dice.within(1..=2) as usize];
+        let value = scope.value(array.element, 1);
+        if self.dice.one_in(2) {
+            return format!("{} = {value};", array.at("0", 0));
+        }
+
+        let other = &self.arrays[self.dice.within(1..=2) as usize];
+        let earlier = if other.element.is_real || !array.element.is_real { array.at("i", 0) } else { "0".to_owned() };
+        let statements =
+            [format!("{} = {value};", array.at("i", array.stride)), format!("{} = {earlier};", other.at("i", 0))];
+        self.dice.shuffled(statements).join(" ")
     }
 
     fn reduction(&mut self, is_guarded: bool) -> String {

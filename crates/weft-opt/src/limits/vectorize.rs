@@ -74,8 +74,11 @@ pub const ARRAY_TRIP_COUNT_FACTOR: f32 = 4.0;
 /// The longest vector iteration that is done twice over, to halve the overhead and to have two of each accumulator.
 pub const INTERLEAVED_ITERATION_TIME: f32 = 24.0;
 
-/// The same at `-O2`, which does it only if no remainder is left.
+/// The same at `-O2`, which does it only for a constant trip count.
 pub const INTERLEAVED_ITERATION_TIME_AT_O2: f32 = 14.0;
+
+/// How often that is done for a reduction of floats, each of whose steps takes several cycles.
+pub const FLOAT_REDUCTION_DOUBLINGS: u32 = 2;
 
 /// How often a doubled iteration must be able to run.
 pub const INTERLEAVED_ITERATIONS: u64 = 4;

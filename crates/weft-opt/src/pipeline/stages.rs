@@ -105,7 +105,7 @@ pub const LATE: &[Step] = &[
     Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
     Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Jam), Then(Simplify), Then(DeadCode), Run(Reduce),
     Run(ThreadLoops), Run(Unreachable), Tidy(Simplify), Tidy(DeadCode),
-    Run(IfConvert), Run(Split), Then(Simplify), Run(Vectorize), Then(Simplify),
+    Run(IfConvert), Run(Split), Tidy(Simplify), Run(Vectorize), Then(Simplify),
     Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),
     Run(ThreadRegions), Run(LastRanges), Then(Simplify),
     Run(Divide), Run(Merge), Tidy(Simplify), Run(Slp), Then(Simplify),

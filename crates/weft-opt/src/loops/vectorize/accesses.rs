@@ -9,6 +9,7 @@
 
 use super::body::{BlockSet, Body, lane_for};
 use super::refusal::Refusal;
+use super::wrapping::{WrappingAddress, WrappingIndex};
 use crate::limits::loops::ADDRESS_DEPTH;
 use crate::limits::vectorize::{LARGEST_OFFSET, LARGEST_STRIDE, VECTORIZED_ACCESSES};
 use crate::loops::dependence::{StridedAccess, accessed_type};
@@ -94,6 +95,8 @@ pub struct Accesses {
     pub streams: Vec<Stream>,
     /// The values that are supposed to be 1.
     pub supposed_ones: Vec<Value>,
+    /// The indices that are supposed not to wrap.
+    pub wrapping_indices: Vec<WrappingIndex>,
 }
 
 impl Accesses {
@@ -122,10 +125,10 @@ impl Accesses {
         unknown_steps: UnknownSteps,
     ) -> Result<(), Refusal> {
         let func = evolution.func;
-        let address = evolution.access_address(instruction).ok_or(Refusal::Stride)?;
+        let (address, constant_stride) = self.read_address(evolution, instruction).ok_or(Refusal::Stride)?;
         let mut origin = origin_of(evolution, aliases, &address);
         let ty = accessed_type(func, instruction);
-        let stride = match address.stride(func) {
+        let stride = match constant_stride {
             Some(stride) => stride,
             None if unknown_steps == UnknownSteps::SupposeOne && !goes_down_columns(evolution, &origin) => {
                 self.suppose_dense(func, &address, ty).ok_or(Refusal::Stride)?
@@ -152,6 +155,20 @@ impl Accesses {
         let block = func.block_of(instruction).expect("an access is in a block");
         self.all.push(Access { strided, block, stream, offset });
         Ok(())
+    }
+
+    /// The address of an access, and its stride if that is a constant.
+    fn read_address(&mut self, evolution: &Evolution<'_>, access: Value) -> Option<(Recurrence, Option<i64>)> {
+        if let Some(address) = evolution.access_address(access) {
+            let stride = address.stride(evolution.func);
+            return Some((address, stride));
+        }
+
+        let WrappingAddress { start, stride, index } = WrappingAddress::of(evolution, access)?;
+        if !self.wrapping_indices.contains(&index) {
+            self.wrapping_indices.push(index);
+        }
+        Some((start, Some(stride)))
     }
 
     /// The stride if the unknown values in it are 1, provided that the access then steps by its own size.
@@ -192,6 +209,16 @@ impl Accesses {
         self.all.iter().filter(|other| other.coincides(access))
     }
 
+    /// The stores to one place. The vector loop leaves them out, since the scalar loop's would overwrite them.
+    pub fn fixed_stores(&self) -> impl Iterator<Item = &Access> {
+        self.all.iter().filter(|access| access.is_store() && access.stride() == 0)
+    }
+
+    /// Whether every finished iteration stores to the bytes of this access.
+    pub fn is_always_stored(&self, body: &Body, access: &Access) -> bool {
+        body.always_reaches(body.header(), self.storing_blocks(body, access))
+    }
+
     /// Whether every finished iteration touches the bytes of this access.
     pub fn is_always_touched(&self, body: &Body, access: &Access) -> bool {
         body.always_reaches(body.header(), blocks_of(body, self.coinciding(access)))
@@ -215,7 +242,8 @@ fn check_access(evolution: &Evolution<'_>, access: &StridedAccess) -> Result<(),
     lane_for(access.ty)?;
     match access.stride.unsigned_abs() {
         stride if stride > LARGEST_STRIDE as u64 => Err(Refusal::FarOffset),
-        stride if access.is_store && stride < access.ty.bytes().into() => Err(Refusal::StoreToOnePlace),
+        0 if access.is_store => Ok(()),
+        stride if access.is_store && stride < access.ty.bytes().into() => Err(Refusal::Dependence),
         0 => Err(Refusal::ConditionalLoad),
         _ => Ok(()),
     }

@@ -14,7 +14,6 @@ use super::body::Body;
 use super::selections::{Update, as_update};
 use crate::context::Context;
 use crate::limits::vectorize::REPEATED_EXPRESSION_DEPTH;
-use smallvec::SmallVec;
 use weft_ir::{Builder, Class, Function, Op, Value};
 
 /// Returns whether it changed the loop.
@@ -36,7 +35,7 @@ pub fn carry_best_element(func: &mut Function, cx: &mut Context<'_>, body: &Body
             let is_repeated = is_element && becomes(func, body, update, best, challenger, REPEATED_EXPRESSION_DEPTH);
             if is_repeated && cx.spend("best elements carried") {
                 let preheader = &mut Builder::before(func, func.end_of(func.source(body.entry)));
-                let first = emit_first(preheader, body, best);
+                let first = body.emit_first_value(preheader, best, &[]);
                 let carried = func.add_parameter(body.header(), func.ty(best));
                 let (if_true, if_false) = if test.truth { (challenger, carried) } else { (carried, challenger) };
                 let next = Builder::before(func, func.end_of(body.latch())).select(test.condition, if_true, if_false);
@@ -67,21 +66,4 @@ fn becomes(func: &Function, body: &Body, update: Update, old: Value, new: Value,
         return false;
     }
     func.operands(old).zip(func.operands(new)).all(|(old, new)| becomes(func, body, update, old, new, depth - 1))
-}
-
-/// What a value of the header is in the first iteration.
-fn emit_first(builder: &mut Builder<'_>, body: &Body, value: Value) -> Value {
-    if body.home(builder, value).is_none() {
-        return value;
-    }
-    if body.is_carried(builder, value) {
-        return builder.argument_for(body.entry, value);
-    }
-
-    let mut operands: SmallVec<[Value; 3]> = builder.operands(value).collect();
-    for operand in &mut operands {
-        *operand = emit_first(builder, body, *operand);
-    }
-    let instruction = builder.instruction(value);
-    builder.emit(instruction, &operands)
 }

@@ -5,7 +5,7 @@ use crate::limits::vectorize::{VECTORIZED_BLOCKS, VECTORIZED_BODY_INSTRUCTIONS, 
 use crate::loops::nest::Nest;
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
-use weft_ir::{Block, Class, Edge, Function, Loop, Loops, Op, Type, Value};
+use weft_ir::{Block, Builder, Class, Edge, Function, Loop, Loops, Op, Type, Value};
 
 /// Some blocks of a body, with one bit for each.
 pub type BlockSet = u32;
@@ -185,6 +185,25 @@ impl Body {
     pub fn is_certain(&self, func: &Function, block: Block, exits: &[Edge]) -> bool {
         let comes_later = |&exit: &Edge| self.position(func.source(exit)) >= self.position(block);
         self.is_unconditional(block) && exits.iter().all(comes_later)
+    }
+
+    /// Computes before the loop what a value is in the first iteration. Those `at_hand` need no computing.
+    pub fn emit_first_value(&self, builder: &mut Builder<'_>, value: Value, at_hand: &[Value]) -> Value {
+        if self.home(builder, value).is_none() || at_hand.contains(&value) {
+            return value;
+        }
+        if self.is_carried(builder, value) {
+            return builder.argument_for(self.entry, value);
+        }
+
+        let mut operands: Vec<Value> = builder.operands(value).collect();
+        for operand in &mut operands {
+            *operand = self.emit_first_value(builder, *operand, at_hand);
+        }
+        let instruction = builder.instruction(value);
+        let first = builder.emit(instruction, &operands);
+        builder.drop_promises(first);
+        first
     }
 
     /// The parameter and all that an iteration computes from it.

@@ -92,15 +92,44 @@ impl Candidate {
             narrowest_lane: Type::I64,
             is_aligned_search: false,
         };
+        candidate.check_fixed_stores(func)?;
         candidate.classify_parameters(evolution)?;
         candidate.narrowest_lane = candidate.find_narrowest_lane(func)?;
         candidate.is_aligned_search = candidate.needs_and_allows_alignment(func);
 
-        let minds_order = !candidate.early_exits.is_empty() || !candidate.recurrences.is_empty();
+        let has_fed_load = candidate.accesses.all.iter().any(|access| candidate.feeding_store(func, access).is_some());
+        let minds_order = !candidate.early_exits.is_empty() || !candidate.recurrences.is_empty() || has_fed_load;
         if !minds_order && !candidate.steps_up() {
             candidate.lane_order = LaneOrder::Backward;
         }
         Ok(candidate)
+    }
+
+    /// The next iteration must be sure to store there too, and none may read it.
+    fn check_fixed_stores(&self, func: &Function) -> Result<(), Refusal> {
+        let accesses = &self.accesses;
+        let is_overwritten = |store: &Access| {
+            self.finishes_every_iteration(func)
+                && accesses.is_always_stored(&self.body, store)
+                && accesses.coinciding(store).all(Access::is_store)
+        };
+        if accesses.fixed_stores().all(is_overwritten) { Ok(()) } else { Err(Refusal::StoreToOnePlace) }
+    }
+
+    /// The store that has written, in the iteration before, just what a load reads: a recurrence through memory.
+    pub fn feeding_store(&self, func: &Function, load: &Access) -> Option<&Access> {
+        if load.is_store() || load.stride() == 0 {
+            return None;
+        }
+        let is_one_ahead = |store: &&Access| {
+            let is_alike = store.is_store() && store.stream == load.stream && store.size() == load.size();
+            is_alike && store.offset == load.offset + load.stride()
+        };
+        let store = self.accesses.all.iter().find(is_one_ahead)?;
+        let are_certain = self.finishes_every_iteration(func)
+            && self.accesses.is_always_stored(&self.body, store)
+            && self.accesses.is_always_touched(&self.body, load);
+        if are_certain { Some(store) } else { None }
     }
 
     fn classify_parameters(&mut self, evolution: &Evolution<'_>) -> Result<(), Refusal> {
@@ -175,6 +204,7 @@ impl Candidate {
     pub fn may_skip_scalar_loop(&self, func: &Function) -> bool {
         let is_passed_on = |value: &Value| func.arguments(self.body.back_edge).any(|argument| argument == *value);
         self.early_exits.is_empty()
+            && self.accesses.fixed_stores().next().is_none()
             && self.counted_exit.is_some_and(|exit| exit.is_exact)
             && self.body.used_later.iter().all(|value| is_passed_on(value) || self.uniforms.contains(value))
     }

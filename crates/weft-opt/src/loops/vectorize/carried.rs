@@ -33,6 +33,11 @@ pub enum Outcome {
         vector: Node,
     },
     Selection(SelectedLanes),
+    /// The best of the keys, where it does not matter which of two equal ones that is.
+    Extreme {
+        key: Key,
+        vector: Node,
+    },
 }
 
 pub struct SelectedLanes {
@@ -77,9 +82,14 @@ impl Translator<'_> {
             return Ok(self.plan.resize(self.func, Op::SExt, vector, width)?);
         }
         let next = self.bits(candidate.body.next(self.func, parameter), whole)?;
-        let current = self.plan.input(self.plan.ty(next));
-        self.carried.push(Carried { first: First::Parameter(parameter), current, next });
-        Ok(self.plan.splice(self.func, current, next))
+        Ok(self.one_iteration_earlier(First::Parameter(parameter), next))
+    }
+
+    /// In each lane, what the vector had in the iteration before.
+    pub(super) fn one_iteration_earlier(&mut self, first: First, vector: Node) -> Node {
+        let current = self.plan.input(self.plan.ty(vector));
+        self.carried.push(Carried { first, current, next: vector });
+        self.plan.splice(self.func, current, vector)
     }
 
     /// The integer lane that holds all of a value, or its mask.
@@ -229,9 +239,18 @@ impl Translator<'_> {
     pub fn selection(&mut self, selection: &Selection) -> Result<Outcome, Refusal> {
         let test = selection.test;
         let (mask, key) = match selection.key {
-            Some(key) => {
+            Some(mut key) => {
                 check_ordering(self.func, test.condition)?;
+                let ignores_ties = selection.payloads.is_empty()
+                    && (key.extreme().is_some() || self.func.may_reorder_float_extremes());
+                // Only the strict ordering makes a minimum or a maximum of the processor.
+                if ignores_ties && key.op == Op::FLe {
+                    key.op = Op::FLt;
+                }
                 let (mask, keys) = self.select_key(key)?;
+                if ignores_ties {
+                    return Ok(Outcome::Extreme { key, vector: keys });
+                }
                 (mask, Some((key, keys)))
             }
             None => {

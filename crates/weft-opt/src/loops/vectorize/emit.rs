@@ -28,10 +28,12 @@ pub fn emit_vector_loops(copier: &mut Copier<'_>, candidate: &Candidate, plan: &
     let location = copier.func().location(copier.func().end_of(body.latch()));
     let first_new_block = copier.func().block_count();
     let first_block = emit_uniforms(copier, candidate, location);
+    let second_block = emit_first_indices(copier, candidate, location);
 
     let mut builder = copier.new_block(location);
     let first_guard = builder.block();
-    Builder::at_end(builder.func, first_block, location).jump(first_guard, &[]);
+    Builder::at_end(builder.func, first_block, location).jump(second_block, &[]);
+    Builder::at_end(builder.func, second_block, location).jump(first_guard, &[]);
     let preparation = emit_guards(&mut builder, candidate, plan);
 
     let mut progress = Progress { done: builder.zero(Type::I64), scalars: builder.arguments(body.entry).collect() };
@@ -86,6 +88,24 @@ fn emit_uniforms(copier: &mut Copier<'_>, candidate: &Candidate, location: Loc) 
 
     for uniform in &candidate.uniforms {
         copier.stand_in(*uniform, twins[uniform], block);
+    }
+    block
+}
+
+/// The same for the first value of each index that may wrap.
+fn emit_first_indices(copier: &mut Copier<'_>, candidate: &Candidate, location: Loc) -> Block {
+    let body = &candidate.body;
+    let mut indices: Vec<Value> = candidate.accesses.wrapping_indices.iter().map(|it| it.index.value).collect();
+    indices.retain(|&index| body.home(copier.func(), index).is_some());
+    indices.sort_unstable();
+    indices.dedup();
+
+    let mut builder = copier.new_block(location);
+    let block = builder.block();
+    let firsts: Vec<Value> =
+        indices.iter().map(|&it| body.emit_first_value(&mut builder, it, &candidate.uniforms)).collect();
+    for (index, first) in indices.into_iter().zip(firsts) {
+        copier.stand_in(index, first, block);
     }
     block
 }
@@ -235,7 +255,7 @@ impl LoopEmitter<'_> {
         }
         for carried in &self.stage.carried {
             let ty = self.stage.code.ty(carried.current);
-            state.vectors.push(emit_first(builder, self.candidate, carried.first, ty, from));
+            state.vectors.push(emit_first(builder, self.candidate, &self.preparation.starts, carried.first, ty, from));
         }
         for reduction in &self.stage.ordered {
             state.scalars.push(from.scalar(builder, reduction.parameter));

@@ -5,7 +5,9 @@ use super::accesses::Access;
 use super::candidate::{Candidate, Room};
 use super::overlap::{OverlapCheck, OverlapTest, Span};
 use super::plan::LoopPlan;
+use super::wrapping::WrappingIndex;
 use crate::limits::vectorize::{GUARD_PASSES, NUMBERED_ITERATIONS};
+use crate::loops::sum::Extension;
 use weft_ir::{Block, Builder, Op, Position, Type, Value};
 
 /// A branch's edge to a block, with its arguments.
@@ -72,8 +74,11 @@ pub fn emit_guards(builder: &mut Builder<'_>, candidate: &Candidate, plan: &Loop
     let are_enough = guards.builder.binary(Op::ULt, too_few, available);
     guards.require(are_enough);
 
+    // Until the scalar loop has made up for a store that was left out, it must not touch that place either.
+    let omits_stores = candidate.accesses.fixed_stores().next().is_some();
+    let checked_iterations = guards.builder.with_immediate(Op::Add, available, omits_stores.into());
     for check in &plan.checks {
-        let are_apart = guards.test_overlap(check, available);
+        let are_apart = guards.test_overlap(check, checked_iterations);
         guards.require(are_apart);
     }
     let early_lanes = if candidate.is_aligned_search { Some(guards.count_early_lanes(least_factor)) } else { None };
@@ -108,6 +113,10 @@ impl Guards<'_, '_> {
             limit = NUMBERED_ITERATIONS as u64;
         }
 
+        for &index in &candidate.accesses.wrapping_indices {
+            let room = self.iterations_before_wrap(index);
+            available = self.builder.binary(Op::UMin, available, room);
+        }
         for index in reliances.bounded_accesses {
             match candidate.rooms[index].expect("a bounded access has room") {
                 Room::Iterations(room) => limit = limit.min(room),
@@ -124,6 +133,18 @@ impl Guards<'_, '_> {
             available = self.builder.with_immediate(Op::UMin, available, limit as i64);
         }
         (all.filter(|_| may_do_all), available)
+    }
+
+    /// The iterations that leave one more before the index wraps. A load that reads ahead counts on that one.
+    fn iterations_before_wrap(&mut self, wrapping: WrappingIndex) -> Value {
+        let WrappingIndex { index, step } = wrapping;
+        let ty = self.builder.ty(index.value);
+        let least = if index.extension == Extension::Sign { ty.sign_bit() } else { 0 };
+        // Flipping all the bits of the distance from the least value gives that from the greatest.
+        let flipped = if step > 0 { !least } else { least };
+        let distance = self.builder.with_immediate(Op::Xor, index.value, flipped as i64);
+        let distance = self.builder.convert(Op::ZExt, Type::I64, distance);
+        self.builder.with_immediate(Op::UDiv, distance, step.abs())
     }
 
     /// An address in the first iteration, as a number.

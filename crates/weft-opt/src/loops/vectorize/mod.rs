@@ -16,7 +16,7 @@
 //! | Step | Files | Touches the function |
 //! |---|---|---|
 //! | Keep the best element in a register | `best_element` | Yes |
-//! | What is the loop made of? | `body`, `uniforms`, `accesses`, `reductions`, `selections`, `candidate` | No |
+//! | What is the loop made of? | `body`, `uniforms`, `accesses`, `wrapping`, `reductions`, `selections`, `candidate` | No |
 //! | Which vector operations would do it? | `translate`, `masks`, `floats`, `transfers`, `carried`, `stage` | No |
 //! | What must be checked at run time? | `overlap` | No |
 //! | Which widths pay? | `plan` | No |
@@ -44,5 +44,6 @@ mod stage;
 mod transfers;
 mod translate;
 mod uniforms;
+mod wrapping;
 
 pub use pass::vectorize_loops;

@@ -82,8 +82,11 @@ impl<'a> Dependences<'a> {
 
         let mut pairs = Vec::new();
         for (first_index, &(first, first_rank)) in ranked.iter().enumerate() {
+            let feeding_store = candidate.feeding_store(func, first);
             for (second_index, &(second, second_rank)) in ranked.iter().enumerate() {
-                if first_rank >= second_rank || first.coincides(second) {
+                let is_forwarded =
+                    first.coincides(second) || feeding_store.is_some_and(|store| store.coincides(second));
+                if first_rank >= second_rank || is_forwarded {
                     continue;
                 }
                 let may_meet = match first.strided.dependence(&second.strided, func, aliases) {

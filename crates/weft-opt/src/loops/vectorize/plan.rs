@@ -11,9 +11,10 @@ use super::translate::{RangeAt, Reliances, Width};
 use crate::context::Context;
 use crate::cost;
 use crate::limits::vectorize::{
-    ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, INSTRUCTIONS_PER_CYCLE, INTERLEAVED_ITERATION_TIME,
-    INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, MISPREDICTION_TIME, OVERLAP_CHECK_SIZE, OVERLAP_CHECKS,
-    OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS, SLOW_INSTRUCTION_TIME, STREAM_SETUP_SIZE, VECTOR_TIME_SHARE,
+    ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, FLOAT_REDUCTION_DOUBLINGS, INSTRUCTIONS_PER_CYCLE,
+    INTERLEAVED_ITERATION_TIME, INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, MISPREDICTION_TIME,
+    OVERLAP_CHECK_SIZE, OVERLAP_CHECKS, OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS, SLOW_INSTRUCTION_TIME,
+    STREAM_SETUP_SIZE, VECTOR_TIME_SHARE,
 };
 use crate::options::Level;
 use weft_ir::{Features, Function, Op, Value};
@@ -46,7 +47,7 @@ impl LoopPlan {
         stages
             + alignment
             + STREAM_SETUP_SIZE * (candidate.accesses.streams.len() + candidate.uniforms.len()) as u32
-            + OVERLAP_CHECK_SIZE * self.checks.len() as u32
+            + OVERLAP_CHECK_SIZE * (self.checks.len() + candidate.accesses.wrapping_indices.len()) as u32
     }
 }
 
@@ -196,18 +197,20 @@ impl<'a> Planner<'a> {
     /// Doubles a short vector iteration, which is known as *interleaving*, and adds a loop for a long remainder.
     fn with_more_stages(&mut self, mut plan: LoopPlan, mut width: Width, least_factor: u32) -> LoopPlan {
         let remainder = Width { factor: (width.factor / 2).max(least_factor), ..width };
-        let doubled = Width { factor: 2 * width.factor, ..width };
-        if self.should_double(&plan, doubled)
-            && let Ok(wider) = self.plan_at(doubled)
-        {
-            plan = wider;
-            width = doubled;
+        for _ in 0..if self.waits_for_floats() { FLOAT_REDUCTION_DOUBLINGS } else { 1 } {
+            let doubled = Width { factor: 2 * width.factor, ..width };
+            if self.should_double(&plan, doubled)
+                && let Ok(wider) = self.plan_at(doubled)
+            {
+                plan = wider;
+                width = doubled;
+            }
         }
 
         let available = self.available_iterations(&plan);
         let is_constant = self.candidate.constant_iterations(self.func).is_some();
         let most_left = if is_constant { available % u64::from(width.factor) } else { u64::from(width.factor) - 1 };
-        if self.is_thorough()
+        if (self.is_thorough() || self.waits_for_floats())
             && self.candidate.early_exits.is_empty()
             && most_left >= remainder.factor.into()
             && let Ok(narrower) = self.plan_at(remainder)
@@ -215,6 +218,12 @@ impl<'a> Planner<'a> {
             plan.stages.extend(narrower.stages);
         }
         plan
+    }
+
+    /// Whether it has a reduction of floats that may be reordered, which more accumulators speed up.
+    fn waits_for_floats(&self) -> bool {
+        let reductions = &self.candidate.reductions;
+        reductions.iter().any(|reduction| !reduction.is_ordered && self.func.ty(reduction.parameter).is_float())
     }
 
     fn should_double(&self, plan: &LoopPlan, doubled: Width) -> bool {
@@ -227,7 +236,7 @@ impl<'a> Planner<'a> {
         if tests_masks || !is_possible || !stage.ordered.is_empty() || available / factor < INTERLEAVED_ITERATIONS {
             return false;
         }
-        if self.is_thorough() {
+        if self.is_thorough() || self.waits_for_floats() {
             return stage.time() <= INTERLEAVED_ITERATION_TIME;
         }
 

@@ -8,7 +8,7 @@ use crate::limits::vectorize::NUMBERED_ITERATIONS;
 use crate::loops::evolution::Counter;
 use crate::vector_code::{Node, emit_splat};
 use rustc_hash::FxHashMap;
-use weft_ir::{Builder, Lanes, Op, Promises, Type, Value};
+use weft_ir::{Access, Builder, Lanes, Op, Promises, Type, Value};
 
 /// How far the loop has come, between two vector loops.
 #[derive(Clone)]
@@ -37,8 +37,15 @@ pub fn emit_counter(builder: &mut Builder<'_>, counter: Counter, iterations: Val
     builder.binary(builder.op(variable.next), start, travel)
 }
 
-/// What a carried vector is in the first vector iteration.
-pub fn emit_first(builder: &mut Builder<'_>, candidate: &Candidate, first: First, ty: Type, from: &Progress) -> Value {
+/// What a carried vector is in the first vector iteration. `starts` are those of the streams.
+pub fn emit_first(
+    builder: &mut Builder<'_>,
+    candidate: &Candidate,
+    starts: &[Value],
+    first: First,
+    ty: Type,
+    from: &Progress,
+) -> Value {
     let lane_numbers = |builder: &mut Builder<'_>| {
         builder.constant_of(&Lanes::from_fn(ty, |lane| candidate.iteration_of(lane, ty.lane_count()).into()))
     };
@@ -51,6 +58,13 @@ pub fn emit_first(builder: &mut Builder<'_>, candidate: &Candidate, first: First
     match first {
         First::Constant(bits) => builder.splat_constant(ty, bits),
         First::Parameter(parameter) => emit_splat(builder, ty, from.scalar(builder, parameter)),
+        First::Loaded(index) => {
+            let access = &candidate.accesses.all[index];
+            let travel = builder.with_immediate(Op::Mul, from.done, access.stride());
+            let pointer = builder.binary(Op::PtrAdd, starts[access.stream], travel);
+            let scalar = builder.load(ty.lane(), pointer, access.offset as i32, Access::PLAIN);
+            builder.splat(ty, scalar)
+        }
         First::Counter(counter) => {
             let start = emit_counter(builder, counter, from.done);
             let starts = emit_splat(builder, ty, start);
@@ -84,6 +98,12 @@ pub fn emit_outcome(builder: &mut Builder<'_>, outcome: &Outcome, vectors: &FxHa
             let lane = builder.extract(vectors[&vector], last);
             let value = as_type_of(builder, parameter, lane);
             to.set_scalar(builder, parameter, value);
+        }
+        Outcome::Extreme { key, vector } => {
+            let best = emit_best_keys(builder, key, vectors[&vector]);
+            let lane = builder.extract(best, 0);
+            let value = as_type_of(builder, key.update.parameter, lane);
+            to.set_scalar(builder, key.update.parameter, value);
         }
         Outcome::Selection(ref selected) => emit_selection(builder, selected, vectors, to),
     }
@@ -145,12 +165,11 @@ fn emit_selection(
     }
 }
 
-/// The stamp of the lane with the best key. It is that of no iteration if none has made a selection.
-fn emit_winning_stamp(builder: &mut Builder<'_>, key: Key, keys: Value, stamps: Value) -> Value {
+/// The best key in every lane. Each lane meets ever nearer ones.
+fn emit_best_keys(builder: &mut Builder<'_>, key: Key, keys: Value) -> Value {
     let ty = builder.ty(keys);
     let promises = if ty.lane().is_float() { Promises::SIGNALS } else { Promises::empty() };
 
-    // Each lane meets ever nearer ones, until all have the best key.
     let mut best = keys;
     for distance in (0..ty.lane_count().ilog2()).rev() {
         let others = builder.swizzle(best, (0..ty.lane_count()).map(|lane| lane ^ (1 << distance)));
@@ -158,7 +177,13 @@ fn emit_winning_stamp(builder: &mut Builder<'_>, key: Key, keys: Value, stamps: 
         let are_better = builder.arithmetic(key.op, promises, &[left, right]);
         best = builder.blend(are_better, others, best);
     }
+    best
+}
 
+/// The stamp of the lane with the best key. It is that of no iteration if none has made a selection.
+fn emit_winning_stamp(builder: &mut Builder<'_>, key: Key, keys: Value, stamps: Value) -> Value {
+    let ty = builder.ty(keys);
+    let best = emit_best_keys(builder, key, keys);
     let are_tied = builder.binary(if ty.lane().is_float() { Op::FEq } else { Op::Eq }, keys, best);
     let are_tied = mask_for(builder, stamps, are_tied);
     let (op, worst) = if key.keeps_first() { (Op::SMin, i32::MAX as u128) } else { (Op::SMax, 0) };

@@ -140,8 +140,12 @@ fn find_key(func: &Function, body: &Body, test: Test) -> Option<Key> {
     }
     let (mut left, mut right) = func.operand_pair(test.condition);
     if !test.truth {
-        // An ordering of floats has no opposite: a NaN would replace any key, and be replaced by any.
-        op = op.negated_and_swapped()?;
+        // With NaNs, an ordering of floats has no opposite: one would replace any key, and be replaced by any.
+        op = match op {
+            Op::FLt if func.may_reorder_float_extremes() => Op::FLe,
+            Op::FLe if func.may_reorder_float_extremes() => Op::FLt,
+            _ => op.negated_and_swapped()?,
+        };
         std::mem::swap(&mut left, &mut right);
     }
 

@@ -86,7 +86,7 @@ impl Stage {
     pub fn size(&self) -> u32 {
         let epilogue_size = |outcome: &Outcome| match outcome {
             Outcome::Selection(_) => SELECTION_EPILOGUE_SIZE,
-            Outcome::Reduction { .. } | Outcome::LastLane { .. } => REDUCTION_EPILOGUE_SIZE,
+            Outcome::Reduction { .. } | Outcome::LastLane { .. } | Outcome::Extreme { .. } => REDUCTION_EPILOGUE_SIZE,
         };
         let cost = self.cost();
         let epilogues: u32 = self.outcomes.iter().map(epilogue_size).sum();

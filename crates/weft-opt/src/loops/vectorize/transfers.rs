@@ -8,13 +8,14 @@
 //! | A conditional load | The same, if its bytes are touched anyway or lie in a known variable; else under a mask |
 //! | Conditional stores | One blended store, if every iteration does one of them; else under a mask |
 //!
-//! Since all loads come before all stores, a load gets what its own iteration has stored from that store.
+//! Since all loads come before all stores, a load of what its own iteration or the one before has stored takes the
+//! stored vector instead.
 
 use super::accesses::Access;
 use super::body::{BlockSet, lane_for};
 use super::candidate::{Candidate, LaneOrder};
 use super::refusal::Refusal;
-use super::translate::{Phase, Translator};
+use super::translate::{First, Phase, Translator};
 use crate::limits::vectorize::{INTERLEAVED_MEMBERS, INTERLEAVED_MEMBERS_WITH_GAPS, SHUFFLE_GROUP_BYTES};
 use crate::vector_code::{Node, Site};
 use weft_ir::{AliasTag, Type, Value};
@@ -96,6 +97,10 @@ impl<'a> Translator<'a> {
         let candidate = self.candidate;
         let accesses = &candidate.accesses;
         let access = &accesses.all[index];
+        if let Some(store) = candidate.feeding_store(self.func, access) {
+            let stored = self.finally_stored(store)?;
+            return Ok(self.one_iteration_earlier(First::Loaded(index), stored));
+        }
         if let Some(&known) = self.loaded.get(&index) {
             return Ok(known);
         }
@@ -207,7 +212,8 @@ impl<'a> Translator<'a> {
 
     /// Every store of the loop, in order.
     pub fn store_runs(&mut self) -> Result<Vec<StoreRun>, Refusal> {
-        let order = store_order(self.candidate);
+        let mut order = store_order(self.candidate);
+        order.retain(|store| store.stride() != 0);
         let mut runs = Vec::new();
         let mut rest = &order[..];
         while let Some(&access) = rest.first() {
@@ -223,8 +229,7 @@ impl<'a> Translator<'a> {
     }
 
     fn is_always_stored(&self, access: &Access) -> bool {
-        let Candidate { accesses, body, .. } = self.candidate;
-        body.always_reaches(body.header(), accesses.storing_blocks(body, access))
+        self.candidate.accesses.is_always_stored(&self.candidate.body, access)
     }
 
     /// The first of these stores, with those after it if together they fill a structure.

@@ -59,6 +59,8 @@ pub enum First {
     Constant(u128),
     /// In each lane, what this parameter of the scalar loop is on entry.
     Parameter(Value),
+    /// In each lane, what the access with this number loads in the first iteration.
+    Loaded(usize),
     /// In each lane, what the counter is in that lane's iteration.
     Counter(Counter),
     /// In each lane, the number of its iteration, counted from 1.

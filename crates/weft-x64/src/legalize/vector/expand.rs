@@ -42,6 +42,7 @@ fn stored_type(func: &Function, store: Value) -> Type {
 fn expansion(builder: &mut Builder, value: Value, scratch: &mut Scratch, fills: &mut Fills) -> Option<Value> {
     let ty = builder.ty(value);
     match builder.op(value) {
+        Op::LanewiseUnary if let Some(packed) = idioms::saturation(builder, value) => Some(packed),
         Op::LanewiseUnary | Op::Lanewise | Op::LanewiseDivision => lanewise(builder, value, fills),
         Op::Blend => idioms::float_extreme(builder, value).or_else(|| compare::blend(builder, value)),
         Op::SignBits => Some(idioms::sign_bits(builder, value)),

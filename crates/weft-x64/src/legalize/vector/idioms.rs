@@ -5,7 +5,7 @@
 //! %least = blend %is_less, %a, %b      =>      %least = intrinsic _mm_min_ps(%a, %b)
 //! ```
 
-use weft_ir::{Builder, Op, Promises, Type, Value};
+use weft_ir::{Builder, Function, Op, Promises, Type, Value};
 use weft_target::x86_64::features::{AVX, AVX2};
 
 use super::emit::{XMM_BYTES, cast, shuffle};
@@ -57,6 +57,59 @@ fn in_pieces(builder: &mut Builder, stem: &str, most_bytes: u32, operands: [Valu
     let [left, right] = operands.map(|operand| halves(builder, operand));
     let [low, high] = [0, 1].map(|half| in_pieces(builder, stem, most_bytes, [left[half], right[half]]));
     builder.concatenate(low, high)
+}
+
+/// The operand of an extreme with a constant, and that constant.
+fn bounded(func: &Function, value: Value, op: Op) -> Option<(Value, i128)> {
+    if func.op(value) != Op::Lanewise || func.instruction(value).written_op() != op {
+        return None;
+    }
+    let bound = func.as_splat_bits(func.operand(value, 1))?;
+    Some((func.operand(value, 0), func.ty(value).lane().signed(bound)))
+}
+
+/// The vector that is clamped, and its signed bounds.
+fn clamped(func: &Function, value: Value) -> Option<(Value, [i128; 2])> {
+    if let Some((inner, low)) = bounded(func, value, Op::SMax) {
+        let (source, high) = bounded(func, inner, Op::SMin)?;
+        return Some((source, [low, high]));
+    }
+
+    let unsigned = bounded(func, value, Op::UMin);
+    let (inner, high) = bounded(func, value, Op::SMin).or(unsigned)?;
+    let (source, low) = bounded(func, inner, Op::SMax).filter(|&(_, low)| low >= 0 || unsigned.is_none())?;
+    Some((source, [low, high]))
+}
+
+/// A truncation of what has been clamped to the narrower type, which is what packing does.
+pub(super) fn saturation(builder: &mut Builder, value: Value) -> Option<Value> {
+    let to = builder.ty(value);
+    if builder.instruction(value).written_op() != Op::Trunc || to.bytes() < XMM_BYTES {
+        return None;
+    }
+
+    let (source, bounds) = clamped(builder, builder.operand(value, 0))?;
+    let stems: &[&str] = match (builder.ty(source).lane(), to.lane(), bounds) {
+        (Type::I32, Type::I16, [-0x8000, 0x7fff]) => &["packs_epi32"],
+        (Type::I32, Type::I8, [0, 0xff]) => &["packus_epi16", "packs_epi32"],
+        (Type::I16, Type::I8, [0, 0xff]) => &["packus_epi16"],
+        (Type::I16, Type::I8, [-0x80, 0x7f]) => &["packs_epi16"],
+        _ => return None,
+    };
+    let packed = pack(builder, source, stems);
+    Some(cast(builder, to.lane(), packed))
+}
+
+/// Halves the lanes once for each stem, with the last one first. Wider forms would pack each 16 bytes by themselves.
+fn pack(builder: &mut Builder, vector: Value, stems: &[&str]) -> Value {
+    let Some((stem, earlier_stems)) = stems.split_first() else { return vector };
+    let parts = halves(builder, vector);
+    if builder.ty(vector).bytes() >> stems.len() > XMM_BYTES {
+        let [low, high] = parts.map(|half| pack(builder, half, stems));
+        return builder.concatenate(low, high);
+    }
+    let operands = parts.map(|half| pack(builder, half, earlier_stems));
+    call(builder, stem, &operands)
 }
 
 pub(super) fn sign_bits(builder: &mut Builder, value: Value) -> Value {
