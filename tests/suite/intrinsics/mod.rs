@@ -67,8 +67,9 @@ fn check(header: &str, rows: &[Intrinsic]) -> Result<(), Failed> {
     }
 
     // These builds tell nothing unless they run. `harness.h` explains the macros.
+    type IsWanted = fn(&Case) -> bool;
     let all_features = runner.feature_flags();
-    let mut builds: Vec<(Vec<&str>, fn(&Case) -> bool)> =
+    let mut builds: Vec<(Vec<&str>, IsWanted)> =
         vec![(vec!["-O2", "-DLATE"], |case| !case.immediates.is_empty()), (vec!["-O2", "-DFOLDED"], |_| true)];
     // More features bring other encodings and other choices of instruction.
     builds.push((["-O2"].into_iter().chain(all_features.iter().map(String::as_str)).collect(), |_| true));

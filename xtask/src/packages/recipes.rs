@@ -247,7 +247,6 @@ pub const VECTORIZED: &[Recipe] = &[
             binary: "extension.so",
             words: "base64_stream_encode_avx2 base64_stream_decode_avx2 vpmaddubsw vpmultishiftqb",
         }),
-        ..AUTOCONF
     },
 ];
 

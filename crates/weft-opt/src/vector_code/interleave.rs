@@ -254,7 +254,7 @@ impl<'a> Shuffler<'a> {
             right = Half { vector: self.shuffle(&[right.vector], |lane| lane ^ half, 1), which: left.which };
         }
 
-        let start = |lane: u32| if lane % 2 == 0 { left.which * half } else { lanes + right.which * half };
+        let start = |lane: u32| if lane.is_multiple_of(2) { left.which * half } else { lanes + right.which * half };
         self.shuffle(&[left.vector, right.vector], |lane| start(lane) + lane / 2, 1)
     }
 
