@@ -264,6 +264,17 @@ def packed_rows(n: int) -> Parts:
     return [f"float to[{n}], from[{n + 8}];"], ["from[x % 8] = y % 5;", *statements, f"x += to[y % {n}];"]
 
 
+@register(SHAPES, 100)
+def vector_loops(n: int) -> Parts:
+    """N times a conditional store, a strided sum, the index of a minimum and a search, each in a loop of its own."""
+    each = "for (int i = 0; i < 64; i++)"
+    store = f"{each} if (keys[i] > @) marks[i] = x;"
+    total = f"{each} x += pairs[2 * i] ^ pairs[2 * i + 1];"
+    least = f"{{ int best = 0; {each} if (marks[i] < marks[best]) best = i; y += best; }}"
+    search = f"{each} if (keys[i] == y) {{ x += i; break; }}"
+    return ["unsigned keys[64], marks[64], pairs[128];"], rows(n, f"{store} {total} {least} {search} keys[x % 64] = y;")
+
+
 @register(SHAPES, 200)
 def column_nests(n: int) -> Parts:
     """N nests in a row, each of which sums the columns of a matrix."""

@@ -94,7 +94,7 @@ impl<'a> Scope<'a> {
     fn real(self, depth: u32) -> String {
         let dice = self.dice;
         if depth == 0 {
-            let other = || dice.pick(&["(float)(int)i", "(float)k", "0.5f", "3.0f", "0.25", "0.0f"]).to_owned();
+            let other = || dice.pick(&["(float)(int)i", "(float)k", "0.5f", "3.0f", "0.25", "1.0f"]).to_owned();
             return self.datum(true).filter(|_| !dice.one_in(4)).unwrap_or_else(other);
         }
 
