@@ -23,6 +23,10 @@ fn is_x87(inst: Inst) -> bool {
     inst.opcode == Op::Nop.into()
 }
 
+pub(super) fn are_written_by(inst: Inst) -> bool {
+    flags_of(inst).contains(InstFlags::WRITES_FLAGS) || is_x87(inst)
+}
+
 /// The linker may turn the addition of a thread-local variable's offset into a `lea`, which sets no flags.
 fn may_be_relinked(operands: &[Operand]) -> bool {
     matches!(operands.last(), Some(Operand::Mem(Mem { anchor: Anchor::Symbol(_, Relocation::TlsInitialExec), .. })))
@@ -50,7 +54,7 @@ struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     fn new(rest: &'a [Inst]) -> Reach<'a> {
-        match rest.iter().position(|&inst| flags_of(inst).contains(InstFlags::WRITES_FLAGS) || is_x87(inst)) {
+        match rest.iter().position(|&inst| are_written_by(inst)) {
             Some(writer) => Reach { insts: &rest[..=writer], includes_exit: false },
             None => Reach { insts: rest, includes_exit: true },
         }

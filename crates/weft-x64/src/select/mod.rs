@@ -15,6 +15,7 @@ mod atomic;
 mod bits;
 mod call;
 mod canary;
+mod carries;
 mod choice;
 mod condition;
 mod control;

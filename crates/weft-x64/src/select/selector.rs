@@ -7,6 +7,7 @@ use weft_mach::Goal;
 
 use super::assembly::statement::Statements;
 use super::canary::Canary;
+use super::carries::Carries;
 use super::control::{self, Ending};
 use super::fused::Contractions;
 use super::multiply::{self, Twins};
@@ -31,6 +32,7 @@ struct Selector<'a> {
     parameters: Parameters,
     canary: Option<Canary>,
     twins: Twins,
+    carries: Carries,
     contractions: Contractions,
     shift_counts: ShiftCounts,
     lane_masks: MaskRegisters,
@@ -87,6 +89,7 @@ impl<'a> Selector<'a> {
             parameters,
             canary,
             twins: Twins::default(),
+            carries: Carries::default(),
             shift_counts: ShiftCounts::default(),
             lane_masks: MaskRegisters::default(),
             assembly: Statements::default(),
@@ -148,6 +151,7 @@ impl<'a> Selector<'a> {
 
         if self.cx.options.goal != Goal::CompileTime {
             let (code, exit) = self.cx.code.code_and_exit(block);
+            self.carries.keep_in_flag(code, start);
             flags::reuse_in_block(code, start, exit);
         }
         self.cx.code.assign_code(block, start);
@@ -183,6 +187,8 @@ impl<'a> Selector<'a> {
             Call => call::call(cx, value),
 
             PtrAdd => sums::pointer_sum(cx, value),
+            Add | Sub if self.carries.try_select_sum(cx, value) => {}
+            Or | UAddOverflow | USubOverflow | ULt if self.carries.try_select_carry(cx, value) => {}
             Add => sums::add(cx, value),
             Sub => sums::subtract(cx, value),
             And | Or | Xor if masks::try_logic(cx, value) => {}
