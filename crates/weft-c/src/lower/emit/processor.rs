@@ -1,13 +1,14 @@
 //! The builtins that ask about the processor, and those that are its intrinsics.
 
 use weft_ir::{self as ir, Access, Attributes, Op, Signature, Value};
-use weft_target::intrinsics::IntrinsicId;
+use weft_target::intrinsics::{IntrinsicId, Visibility};
 use weft_target::{CpuCondition, CpuTest};
 
 use super::emitter::Emitter;
 use crate::lower::code::Code;
 use crate::lower::linking::ModuleBuilder;
 use crate::lower::value::Rvalue;
+use crate::unit::GlobalFlags;
 
 /// `__builtin_cpu_supports` or `__builtin_cpu_is`, for which `find` knows the names.
 pub fn cpu_query(emit: &mut Emitter<'_>, builtin: &str, find: fn(&str) -> Option<CpuTest>, name: Value) -> Value {
@@ -42,7 +43,14 @@ pub fn intrinsic(emit: &mut Emitter<'_>, id: IntrinsicId, arguments: &[Value]) -
     let intrinsic = target.intrinsics.get(id).under(emit.source.options.features);
     let ty = intrinsic.result().ir_type();
 
-    let result = match intrinsic.refusal(target.processors, emit.source.options.features) {
+    // As in GCC, a built-in function needs its features only where its `always_inline` caller ends up.
+    let caller = &emit.source.unit.globals[emit.source.body.function];
+    let is_checked_later =
+        intrinsic.visibility() == Visibility::Everywhere && caller.flags.contains(GlobalFlags::ALWAYS_INLINE);
+    let refusal =
+        if is_checked_later { None } else { intrinsic.refusal(target.processors, emit.source.options.features) };
+
+    let result = match refusal {
         None => emit.code.use_intrinsic(intrinsic, arguments),
         // As in GCC, it is no error in dead code. A call, unlike the operation, cannot be folded or inlined away.
         Some(refusal) => {

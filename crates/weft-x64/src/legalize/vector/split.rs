@@ -73,6 +73,13 @@ impl Splitter {
     }
 
     fn refusal(&self, func: &Function, value: Value) -> Unsupported {
+        if matches!(func.op(value), Op::Intrinsic | Op::EffectIntrinsic)
+            && let Some(message) =
+                func.intrinsic(func.instruction(value)).refusal(func.target.processors, func.features)
+        {
+            return Unsupported::new(message, func.location(value));
+        }
+
         let bytes = self.register_bytes;
         Unsupported::new(format!("a vector in a register has at most {bytes} bytes"), func.location(value))
     }
