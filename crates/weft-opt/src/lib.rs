@@ -35,6 +35,7 @@ mod paths;
 mod pipeline;
 mod predict;
 mod ranges;
+mod recursion;
 mod references;
 mod relax;
 mod report;

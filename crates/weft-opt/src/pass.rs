@@ -59,6 +59,12 @@ passes! {
     Slp "slp" O2 ["tree-vectorize", "tree-slp-vectorize"];
     Compact "compact" O0 [];
 
+    // On calls.
+    LinearRecursion "linear-recursion" Os [];
+    ShareRecursion "share-recursion" O2 [];
+    TailRecursion "tail-recursion" Os [];
+    InlineRecursion "inline-recursion" O2 [];
+
     // On memory.
     DeadStores "dead-stores" O1 ["tree-dse"];
     Elide "elide" O1 [];
@@ -113,6 +119,7 @@ impl Pass {
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
             Pass::LastUnroll => Pass::Unroll,
+            Pass::ShareRecursion | Pass::InlineRecursion => Pass::Inline,
             _ => self,
         }
     }

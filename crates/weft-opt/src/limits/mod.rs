@@ -14,6 +14,7 @@ pub mod memory;
 pub mod paths;
 pub mod predict;
 pub mod ranges;
+pub mod recursion;
 pub mod scalar;
 pub mod slp;
 pub mod specialize;

@@ -135,6 +135,11 @@ impl<'a> Aliases<'a> {
         for_each_escape(func, &self.facts.origins, self.summaries, value, escapes);
     }
 
+    /// Whether the slot's address gets out of sight anywhere in the function.
+    pub fn has_escaped(&self, slot: weft_ir::Slot) -> bool {
+        self.facts.escapes.ever(slot)
+    }
+
     fn is_alias(&self, symbol: Symbol) -> bool {
         matches!(self.symbols[symbol].definition, Definition::Alias(_))
     }

@@ -43,6 +43,8 @@ const OF_MODULE: &[Constraint] = &[
 const OF_EARLY: &[Constraint] = &[
     (Prepares(Evident, Scalars), "what is dead at -O0 must be dead at every level, so it is judged on the same IR"),
     (Prepares(Scalars, Simplify), "rules and value numbering see through values, not through slots"),
+    (EndsBefore(Scalars, LinearRecursion), "a call's result must be seen to reach the return"),
+    (EndsBefore(LinearRecursion, Predict), "the new loop's exit is guessed like any other's"),
     (CleansUpAfter(Relax, Scalars), "a promise must be relaxed once its operand's sources can be seen"),
     (EndsBefore(Relax, ThreadEarly), "the ranges would draw conclusions from a promise that programs break"),
     (Prepares(Predict, ThreadEarly), "a copy is weighed by how often its path runs"),
@@ -58,6 +60,9 @@ const OF_AFTER_INLINING: &[Constraint] = &[
 const OF_LATE: &[Constraint] = &[
     (EndsBefore(ObjectSizes, Hints), "`__builtin_constant_p` is often asked about what follows from a size"),
     (EndsBefore(Hints, Ranges), "the answer to a hint decides branches, and must not depend on copied code"),
+    (EndsBefore(ShareRecursion, TailRecursion), "a call that has become a jump can no longer be shared"),
+    (EndsBefore(TailRecursion, InlineRecursion), "each copy then has a call less, so more levels fit"),
+    (EndsBefore(InlineRecursion, Ranges), "a copy's tests may follow from those of the level above"),
     (Prepares(Ranges, Thread), "a branch that always goes one way needs no copy"),
     (Prepares(Predict, Thread), "a copy is weighed by how often its path runs"),
     (EndsBefore(Thread, Rotate), "the first threading keeps off headers, so that loops rotate as they were written"),

@@ -81,6 +81,7 @@ pub const EARLY: &[Step] = &[
     Run(Evident),
     Run(Scalars), Run(Simplify), Run(DeadCode),
     Run(Scalars), Then(Simplify), Then(DeadCode),
+    Run(LinearRecursion), Then(Simplify),
     Run(Relax), Run(Predict), Run(ThreadEarly), Then(Simplify), Then(DeadCode),
     Run(Compact),
 ];
@@ -98,6 +99,8 @@ pub const AFTER_INLINING: &[Step] = &[
 pub const LATE: &[Step] = &[
     Run(ObjectSizes), Then(Simplify), Then(Scalars), Run(Hints), Run(Elide), Run(Simplify),
     Run(Unpack), Then(DeadCode), Tidy(Simplify),
+    Run(ShareRecursion), Then(Scalars), Then(Simplify),
+    Run(TailRecursion), Then(Simplify), Then(DeadCode), Run(InlineRecursion), Then(Simplify),
     Run(Ranges), Then(Simplify),
     Run(Predict), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadStores),
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
