@@ -10,10 +10,19 @@ use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Dominators, Function, Module, Revision, Symbol, Symbols};
+use weft_ir::{Attributes, Dominators, Function, Module, Revision, Symbol, Symbols, Type};
 use weft_range::{Inputs, Ranges};
 
 const UNPOISONED: &str = "nothing panics while holding the report";
+
+/// The C library's functions for angles of one type.
+#[derive(Clone, Copy)]
+pub struct Trigonometry {
+    pub ty: Type,
+    pub sine: Symbol,
+    pub cosine: Symbol,
+    pub both: Symbol,
+}
 
 /// What all the functions of a module share while they are optimized.
 pub struct Session {
@@ -21,6 +30,8 @@ pub struct Session {
     pub summaries: Summaries,
     /// The static definitions that are marked as used only until the unused ones have gone.
     pub pinned: Vec<Symbol>,
+    /// For each type whose sine and cosine the module both uses.
+    pub trigonometry: Vec<Trigonometry>,
     fuel: AtomicU64,
     report: Mutex<Report>,
 }
@@ -28,7 +39,14 @@ pub struct Session {
 impl Session {
     pub fn new(options: Options, symbols: &Symbols) -> Session {
         let fuel = AtomicU64::new(options.fuel.unwrap_or(0));
-        Session { options, summaries: Summaries::declared(symbols), pinned: Vec::new(), fuel, report: Mutex::default() }
+        Session {
+            options,
+            summaries: Summaries::declared(symbols),
+            pinned: Vec::new(),
+            trigonometry: Vec::new(),
+            fuel,
+            report: Mutex::default(),
+        }
     }
 
     /// What is reported to it is lost; see [`Self::with_context`].
@@ -37,6 +55,7 @@ impl Session {
         Context {
             symbols,
             summaries,
+            trigonometry: &self.trigonometry,
             options,
             module_level: options.level,
             pass: "",
@@ -55,11 +74,26 @@ impl Session {
         symbols: &Symbols,
         work: impl FnOnce(&mut Function, &mut Context<'_>) -> T,
     ) -> T {
-        activity::enter_function(&symbols[func.symbol].name);
         let options = self.options.for_function(func);
+        self.with_options(func.symbol, &options, symbols, |cx| work(func, cx))
+    }
+
+    /// The same for work that only reads the function.
+    pub fn examine<T>(&self, func: &Function, symbols: &Symbols, work: impl FnOnce(&mut Context<'_>) -> T) -> T {
+        self.with_options(func.symbol, &self.options.for_function(func), symbols, work)
+    }
+
+    fn with_options<T>(
+        &self,
+        function: Symbol,
+        options: &Options,
+        symbols: &Symbols,
+        work: impl FnOnce(&mut Context<'_>) -> T,
+    ) -> T {
+        activity::enter_function(&symbols[function].name);
         let mut cx = self.context(symbols);
-        cx.options = &options;
-        let result = work(func, &mut cx);
+        cx.options = options;
+        let result = work(&mut cx);
         self.report.lock().expect(UNPOISONED).absorb(cx.report);
         result
     }
@@ -82,6 +116,7 @@ impl Session {
 pub struct Context<'a> {
     pub symbols: &'a Symbols,
     pub summaries: &'a Summaries,
+    pub trigonometry: &'a [Trigonometry],
     /// Those of the function at hand.
     pub options: &'a Options,
     /// The level of the functions that ask for none.

@@ -40,6 +40,8 @@ passes! {
     Specialize "specialize" O2 ["ipa-cp-clone"];
     Inline "inline" O1 ["inline"];
     Summaries "summaries" O1 ["ipa-modref", "ipa-pure-const"];
+    Speculate "speculate" O2 [];
+    DeclareSincos "declare-sincos" O1 [];
     InlineOnly "inline-only" O0 [];
     Unreferenced "unreferenced" O0 [];
     OnDemand "on-demand" O0 [];
@@ -55,6 +57,8 @@ passes! {
     Unpack "unpack" O1 [];
     Relax "relax" O1 [];
     Divide "divide" O1 [];
+    Reciprocals "reciprocals" O1 [];
+    Recurrences "float-recurrences" O1 [];
     Sink "sink" O1 ["tree-sink"];
     Slp "slp" O2 ["tree-vectorize", "tree-slp-vectorize"];
     Compact "compact" O0 [];
@@ -64,6 +68,7 @@ passes! {
     ShareRecursion "share-recursion" O2 [];
     TailRecursion "tail-recursion" Os [];
     InlineRecursion "inline-recursion" O2 [];
+    Sincos "sincos" O1 [];
 
     // On memory.
     DeadStores "dead-stores" O1 ["tree-dse"];
@@ -119,7 +124,7 @@ impl Pass {
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
             Pass::LastUnroll => Pass::Unroll,
-            Pass::ShareRecursion | Pass::InlineRecursion => Pass::Inline,
+            Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
             _ => self,
         }
     }

@@ -143,7 +143,7 @@ pub fn joins_its_caller(cx: &Context<'_>, callee: &Function, estimate: &Estimate
     !is_cold(cx, callee) && (are_small || !cx.options.is_linked)
 }
 
-fn is_cold(cx: &Context<'_>, callee: &Function) -> bool {
+pub fn is_cold(cx: &Context<'_>, callee: &Function) -> bool {
     cx.symbols[callee.symbol].has(Attributes::COLD | Attributes::NO_RETURN)
 }
 

@@ -3,10 +3,12 @@
 use super::bodies::Bodies;
 use super::bottom_up::{inline_all_callees, inline_small_callees};
 use super::recursion::summarize_cycle;
+use super::speculation::{Speculator, inline_likely_targets};
 use super::top_down::{inline_planned_callees, plan};
 use crate::changed::Changed;
 use crate::context::{Context, Session};
 use crate::infer::infer_summary;
+use crate::pass::Pass;
 use crate::references::References;
 use crate::supervise::{compact, supervise};
 use crate::workers::{self, Workers};
@@ -27,7 +29,9 @@ pub fn inline_module(session: &mut Session, module: &mut Module, workers: &dyn W
         }
     }
 
-    sweep_top_down(&mut bodies, session, module, workers, clean_up);
+    let references = References::new(module, bodies.functions.iter().flatten());
+    let emitted = sweep_top_down(&mut bodies, &references, session, module, workers, clean_up);
+    speculate(&mut bodies, &references, &emitted, session, &module.symbols, clean_up);
     module.functions.extend(bodies.functions.into_iter().flatten());
 }
 
@@ -59,15 +63,16 @@ fn finish_level(
     }
 }
 
+/// Returns the functions that will be emitted.
 fn sweep_top_down(
     bodies: &mut Bodies,
+    references: &References,
     session: &Session,
     module: &Module,
     workers: &dyn Workers,
     clean_up: CleanUp<'_>,
-) {
-    let references = References::new(module, bodies.functions.iter().flatten());
-    let decisions = plan(bodies, &session.context(&module.symbols), &references);
+) -> Vec<usize> {
+    let decisions = plan(bodies, &session.context(&module.symbols), references);
 
     let mut hosts = Vec::new();
     let mut taken = Vec::new();
@@ -87,6 +92,45 @@ fn sweep_top_down(
         func
     });
     for (index, func) in hosts.into_iter().zip(finished) {
+        // Its old estimate no longer describes it.
+        bodies.estimates[index] = None;
+        bodies.functions[index] = Some(func);
+    }
+    (0..decisions.len()).filter(|&index| decisions[index].is_emitted).collect()
+}
+
+/// Inlines the likely targets of indirect calls. Each is copied as it was before this step.
+fn speculate(
+    bodies: &mut Bodies,
+    references: &References,
+    emitted: &[usize],
+    session: &Session,
+    symbols: &Symbols,
+    clean_up: CleanUp<'_>,
+) {
+    let speculator = Speculator::new(bodies, symbols, references, emitted);
+    if !speculator.has_any_target() {
+        return;
+    }
+
+    let mut finished = Vec::new();
+    for &index in emitted {
+        let Some(original) = &bodies.functions[index] else { continue };
+        let planned = session.examine(original, symbols, |cx| {
+            cx.pass = Pass::Speculate.name();
+            speculator.plan(original, cx)
+        });
+        if planned.is_empty() {
+            continue;
+        }
+
+        let mut func = original.clone();
+        session.with_context(&mut func, symbols, |func, cx| {
+            inline_and_clean_up(func, cx, clean_up, |func, cx| inline_likely_targets(bodies, &planned, func, cx));
+        });
+        finished.push((index, func));
+    }
+    for (index, func) in finished {
         bodies.functions[index] = Some(func);
     }
 }

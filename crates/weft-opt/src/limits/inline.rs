@@ -48,3 +48,24 @@ pub const UNPLANNED_INLINES: u32 = 64;
 
 /// How often the functions of a recursive cycle are gone through before their summaries are given up.
 pub const CYCLE_SWEEPS: usize = 8;
+
+/// How many functions an indirect call is tested for. With more candidates, none is likely.
+pub const LIKELY_TARGETS: usize = 2;
+
+/// The chance that an indirect call goes to one of them.
+pub const TARGET_IS_LIKELY: f32 = 0.9;
+
+/// The size of the largest function that is inlined behind such a test.
+pub const SPECULATED_SIZE: u32 = 24;
+
+/// The frequency from which an indirect call in a loop is worth the test.
+pub const SPECULATED_CALL_FREQUENCY: f32 = 0.5;
+
+/// How many selections and joins a pointer to a function is traced through.
+pub const TARGET_TRACE_DEPTH: u32 = 2;
+
+/// How many edges each of those joins may have.
+pub const TARGET_TRACE_EDGES: usize = 4;
+
+/// In a module that takes the addresses of more functions than this, the type of a call is no evidence of its target.
+pub const SEARCHED_TARGETS: usize = 32;

@@ -34,9 +34,10 @@ pub fn body(pass: Pass) -> Body {
         Pass::CrcTables => OnModule(|cx| crate::crc::make_crc_tables(cx.session, cx.module)),
         Pass::Specialize => OnModule(|cx| crate::specialize::specialize_functions(cx.session, cx.module, cx.clean_up)),
         // One bottom-up sweep does both, since a callee's summary improves the clean-up of its callers.
-        Pass::Inline | Pass::Summaries => {
+        Pass::Inline | Pass::Summaries | Pass::Speculate => {
             OnModule(|cx| crate::inline::inline_module(cx.session, cx.module, cx.workers, cx.clean_up))
         }
+        Pass::DeclareSincos => OnModule(|cx| crate::sincos::declare_sincos(cx.session, cx.module)),
         Pass::InlineOnly => OnModule(|cx| linkage::remove_inline_only(cx.module)),
         Pass::Unreferenced => OnModule(|cx| linkage::remove_unreferenced(cx.module)),
         Pass::OnDemand => OnModule(|cx| linkage::remove_unreferenced_on_demand(cx.module)),
@@ -53,6 +54,9 @@ pub fn body(pass: Pass) -> Body {
         Pass::Unpack => OnFunction(crate::unpack::unpack_float_pairs),
         Pass::Relax => OnFunction(crate::relax::relax_promises),
         Pass::Divide => OnFunction(crate::divide::expand_divisions),
+        Pass::Reciprocals => OnFunction(crate::fast_math::share_reciprocals),
+        Pass::Recurrences => OnFunction(crate::fast_math::shorten_recurrences),
+        Pass::Sincos => OnFunction(crate::sincos::merge_sines_and_cosines),
         Pass::Sink => OnFunction(crate::sink::sink),
         Pass::LinearRecursion => OnFunction(crate::recursion::eliminate_linear_recursion),
         Pass::ShareRecursion => OnFunction(crate::recursion::share_recursive_calls),

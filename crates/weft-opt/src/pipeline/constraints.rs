@@ -37,6 +37,7 @@ const OF_MODULE: &[Constraint] = &[
     (EndsBefore(Evident, Unreferenced), "a call in dead code must not keep its callee, which may not link"),
     (EndsBefore(Inline, InlineOnly), "such bodies exist only to be inlined"),
     (Prepares(InlineOnly, Unreferenced), "a body that is never emitted must keep nothing alive"),
+    (EndsBefore(Unreferenced, DeclareSincos), "nothing refers to the new declaration yet"),
     (EndsBefore(Unreferenced, CallRanges), "the arguments of a dead caller would widen the parameters' ranges"),
 ];
 
@@ -63,6 +64,12 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(ShareRecursion, TailRecursion), "a call that has become a jump can no longer be shared"),
     (EndsBefore(TailRecursion, InlineRecursion), "each copy then has a call less, so more levels fit"),
     (EndsBefore(InlineRecursion, Ranges), "a copy's tests may follow from those of the level above"),
+    (Prepares(Hoist, Reciprocals), "a divisor that is loaded must have left its loop"),
+    (Prepares(Hoist, Recurrences), "a sum in memory must have become a value that the loop carries"),
+    (
+        Prepares(Hoist, Sincos),
+        "a sine that sets no `errno` can leave a loop, and a call that writes its results cannot",
+    ),
     (Prepares(Ranges, Thread), "a branch that always goes one way needs no copy"),
     (Prepares(Predict, Thread), "a copy is weighed by how often its path runs"),
     (EndsBefore(Thread, Rotate), "the first threading keeps off headers, so that loops rotate as they were written"),
@@ -126,7 +133,7 @@ fn passes_on_module(stages: &[&[ModuleStep]]) -> Vec<Pass> {
             ModuleStep::Whole(Inline) => {
                 passes.push(Inline);
                 passes.extend(passes_of(AFTER_INLINING));
-                passes.push(Summaries);
+                passes.extend([Summaries, Speculate]);
             }
             ModuleStep::Whole(pass) => passes.push(pass),
             ModuleStep::Each(_, stage) => passes.extend(passes_of(stage)),

@@ -38,7 +38,7 @@ pub fn run_chosen_passes(passes: &[Pass], session: &mut Session, module: &mut Mo
         }
         run_on_module(pass, &mut cx);
         // The inliner takes a function into its one caller on the understanding that the original goes.
-        if matches!(pass, Pass::Inline | Pass::Summaries) {
+        if matches!(pass, Pass::Inline | Pass::Summaries | Pass::Speculate) {
             run_on_module(Pass::Unreferenced, &mut cx);
         }
     }

@@ -64,7 +64,7 @@ pub const WHOLE_MODULE: &[ModuleStep] = &[
     Whole(Inline),
     Each(Functions::Unoptimized, EVIDENTLY_DEAD),
     Whole(InlineOnly), Whole(Unreferenced), Whole(UnpinStatics),
-    Whole(CallRanges),
+    Whole(CallRanges), Whole(DeclareSincos),
 ];
 
 /// In place of [`WHOLE_MODULE`] at `-O0`, unless some function must be inlined or asks to be optimized.
@@ -107,6 +107,7 @@ pub const LATE: &[Step] = &[
     Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Tidy(DeadCode),
     Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
     Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Jam), Then(Simplify), Then(DeadCode), Run(Reduce),
+    Run(Reciprocals), Run(Recurrences), Run(Sincos),
     Run(ThreadLoops), Run(Unreachable), Tidy(Simplify), Tidy(DeadCode),
     Run(IfConvert), Run(Split), Tidy(Simplify), Run(Vectorize), Then(Simplify),
     Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),
