@@ -16,6 +16,7 @@
 //! Cost: the size of each copy, and one walk of the function for each batch.
 
 use super::cloner::{Cloner, Values};
+use super::reach::Reach;
 use super::rebind::Sighting;
 use super::repair::repair_ssa;
 use crate::context::Context;
@@ -221,12 +222,17 @@ impl<'a> Copier<'a> {
     ///
     /// What the repair adds is charged to the function's allowance.
     pub fn finish(self, cx: &mut Context<'_>) {
+        self.finish_within(cx, &Reach::default());
+    }
+
+    /// The same, for a pass that knew beforehand which blocks it would copy.
+    pub fn finish_within(self, cx: &mut Context<'_>, reach: &Reach) {
         let func = self.cloner.func;
         func.remove_unreachable_blocks();
         let dominators = cx.analyses.dominators(func);
 
         if !self.definitions.is_empty() {
-            let growth = repair_ssa(func, cx.symbols, &dominators, &self.definitions);
+            let growth = repair_ssa(func, cx.symbols, &dominators, &self.definitions, reach);
             cx.allowance.charge(func, growth);
         }
 

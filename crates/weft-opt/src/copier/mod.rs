@@ -8,6 +8,7 @@
 //! | `blocks` | Copies blocks within their function, for the threader and the loop passes |
 //! | `body` | Copies a whole function into a caller, for the inliner |
 //! | `function` | Copies a whole function under a new name, for specialization |
+//! | `reach` | Says which blocks may use the values of the copied ones |
 //! | `repair`, `rebind` | Put a function with copied blocks back into SSA, and mend what a debugger is told |
 
 mod blocks;
@@ -16,6 +17,7 @@ mod cloner;
 mod function;
 pub mod growth;
 mod obstacles;
+mod reach;
 mod rebind;
 mod repair;
 
@@ -23,3 +25,4 @@ pub use blocks::{Copier, cut_after, stop_at_fault};
 pub use body::replace_call_with_body;
 pub use function::copy_function;
 pub use obstacles::{Destination, LabelsInData, Obstacle, may_copy, may_copy_block, obstacle};
+pub use reach::Reach;

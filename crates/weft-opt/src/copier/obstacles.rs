@@ -48,7 +48,7 @@ impl Obstacle {
 }
 
 /// What stands in the way of a copy of this instruction.
-#[inline]
+#[inline(always)]
 pub fn obstacle(func: &Function, symbols: &Symbols, value: Value, destination: Destination) -> Option<Obstacle> {
     let leaves_function = destination == Destination::Caller;
     match func.op(value) {
@@ -73,6 +73,7 @@ pub fn may_copy_block(func: &Function, symbols: &Symbols, block: Block) -> bool 
 }
 
 /// Whether an `asm` template may define a label that must be unique. Any doubtful colon counts as one.
+#[inline(never)]
 fn defines_label(template: &[u8]) -> bool {
     let mut colons = (0..template.len()).filter(|&index| template[index] == b':');
     colons.any(|colon| {

@@ -4,6 +4,7 @@
 //! the parameters. A value that would need an argument on too many edges goes through the stack, which keeps the cost
 //! linear.
 
+use super::reach::Reach;
 use super::rebind::{Sighting, rebind};
 use crate::cost::tapered;
 use crate::limits::copying::{ARGUMENTS_PER_INSTRUCTION, REPAIR_FULL_RATE_SIZE, REPAIR_STEPS_PER_INSTRUCTION};
@@ -60,12 +61,18 @@ struct Home {
 }
 
 /// `definitions` has each copied value and each of its copies. Returns the growth, in instructions.
-pub fn repair_ssa(func: &mut Function, symbols: &Symbols, dominators: &Dominators, definitions: &[Sighting]) -> u32 {
+pub fn repair_ssa(
+    func: &mut Function,
+    symbols: &Symbols,
+    dominators: &Dominators,
+    definitions: &[Sighting],
+    reach: &Reach,
+) -> u32 {
     let mut is_copied = vec![false; func.value_count()];
     for definition in definitions {
         is_copied[definition.original.index()] = true;
     }
-    let Survey { uses, instruction_count } = survey(func, &is_copied);
+    let Survey { uses, instruction_count } = survey(func, &is_copied, reach);
 
     let mut variables = Variables::default();
     let mut variable_of: Vec<PackedOption<Variable>> = vec![None.into(); func.value_count()];
@@ -108,10 +115,15 @@ struct Survey {
     instruction_count: u64,
 }
 
-fn survey(func: &Function, is_copied: &[bool]) -> Survey {
+fn survey(func: &Function, is_copied: &[bool], reach: &Reach) -> Survey {
     let mut uses = Vec::new();
     let mut instruction_count = 0;
     for block in func.blocks() {
+        if reach.excludes(block) {
+            instruction_count += func.instructions(block).count() as u64;
+            continue;
+        }
+
         let is_distant = |value: Value| is_copied[value.index()] && func.block_of(value) != Some(block);
         for user in func.instructions(block) {
             instruction_count += 1;

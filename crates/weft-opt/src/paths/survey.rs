@@ -42,7 +42,7 @@ pub struct TestCost {
 }
 
 /// What a block's branch or switch tests.
-#[inline]
+#[inline(always)]
 pub fn condition_of(func: &Function, block: Block) -> Option<Value> {
     let end = func.end_of(block);
     if matches!(func.op(end), Op::Branch | Op::Switch) { Some(func.operand(end, 0)) } else { None }

@@ -130,18 +130,22 @@ impl<'a> Path<'a> {
     }
 
     /// Whether the step is sure to run the block.
-    #[inline]
+    #[inline(always)]
     pub fn runs(&self, step: Step, block: Block) -> bool {
         match step.arrival {
-            Arrival::Leap { from } => {
-                block != from && self.dominators.dominates(from, block) && self.dominators.dominates(block, step.block)
-            }
+            Arrival::Leap { from } => self.lies_between(from, block, step.block),
             Arrival::Start | Arrival::Along(_) => step.block == block,
         }
     }
 
+    /// In the dominator tree: below `from`, and at or above `to`. Leaps are rare, and [`Self::runs`] is to stay small.
+    #[inline(never)]
+    fn lies_between(&self, from: Block, block: Block, to: Block) -> bool {
+        block != from && self.dominators.dominates(from, block) && self.dominators.dominates(block, to)
+    }
+
     /// The latest execution of the value, up to and including a step.
-    #[inline]
+    #[inline(always)]
     pub fn instance(&self, value: Value, step: u32) -> Term {
         let Some(home) = self.func.block_of(value) else { return value.into() };
         match self.steps[..step as usize].iter().rposition(|&step| self.runs(step, home)) {
@@ -174,7 +178,7 @@ impl<'a> Path<'a> {
         self.resolve(self.func.operand(term.value, index), term.step)
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand_pair(&mut self, term: Term) -> (Term, Term) {
         let (left, right) = self.func.operand_pair(term.value);
         (self.resolve(left, term.step), self.resolve(right, term.step))
@@ -193,7 +197,7 @@ impl<'a> Path<'a> {
     }
 
     /// The same for a comparison of integers or pointers that need be no instruction.
-    #[inline]
+    #[inline(always)]
     pub fn read_comparison(&mut self, op: Op, left: Term, right: Term) -> Test {
         let func = self.func;
         let ty = func.ty(left.value);

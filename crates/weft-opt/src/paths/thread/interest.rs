@@ -8,7 +8,7 @@ use crate::limits::paths::{
     ARM_BLOCKS, ARM_MENTIONS, ARM_STORE_WINDOW, ARMS_READ, POINTER_EDGES, SLICE_DEPTH, SLICE_VALUES, STATE_DEPTH,
     STATE_EDGES,
 };
-use crate::paths::survey::{Survey, condition_of, is_parameter_of};
+use crate::paths::survey::{Survey, condition_of};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -28,6 +28,8 @@ pub enum Role {
 #[derive(Clone, Copy)]
 struct Promotion {
     value: Value,
+    /// That of the value. Most searches of the log want only parameters, or only loads.
+    op: Op,
     from: Role,
 }
 
@@ -70,7 +72,7 @@ impl<'a> Interest<'a> {
         for_each_in_slice(self.func, root, |value| {
             let from = self.roles[value.index()];
             if from < role {
-                self.promotions.push(Promotion { value, from });
+                self.promotions.push(Promotion { value, op: self.func.op(value), from });
                 self.roles[value.index()] = role;
             }
         });
@@ -82,8 +84,8 @@ impl<'a> Interest<'a> {
         let target = func.target(edge);
         if !func.parameters(target).is_empty() {
             for index in 0..self.promotions.len() {
-                let value = self.promotions[index].value;
-                if is_parameter_of(func, value, target) {
+                let Promotion { value, op, .. } = self.promotions[index];
+                if op == Op::Param && func.block_of(value) == Some(target) {
                     self.add(func.argument_for(edge, value), self.roles[value.index()]);
                 }
             }
@@ -111,22 +113,29 @@ impl<'a> Interest<'a> {
         values.filter(move |value| self.roles[value.index()] >= least)
     }
 
+    /// Those of them that are made by this operation.
+    #[inline]
+    fn values_of(&self, op: Op, least: Role) -> impl Iterator<Item = Value> {
+        let values =
+            self.promotions.iter().filter(move |promotion| promotion.op == op).map(|promotion| promotion.value);
+        values.filter(move |value| self.roles[value.index()] >= least)
+    }
+
     pub fn has_parameter(&self, block: Block, least: Role) -> bool {
         !self.func.parameters(block).is_empty()
-            && self.values(least).any(|value| is_parameter_of(self.func, value, block))
+            && self.values_of(Op::Param, least).any(|value| self.func.block_of(value) == Some(block))
     }
 
     /// Whether the condition depends on a parameter of a join or a loop header.
     pub fn has_joined_subject(&self) -> bool {
         let func = self.func;
-        self.values(Role::Subject)
-            .any(|value| func.op(value) == Op::Param && func.block_of(value) != Some(func.entry()))
+        self.values_of(Op::Param, Role::Subject).any(|value| func.block_of(value) != Some(func.entry()))
     }
 
     /// Whether the condition depends on a parameter that some iteration of the loop sets to a constant.
     pub fn carries_state(&self, header: Block) -> bool {
-        self.values(Role::Subject)
-            .any(|value| is_parameter_of(self.func, value, header) && may_be_constant(self.survey, value, STATE_DEPTH))
+        self.values_of(Op::Param, Role::Subject)
+            .any(|value| self.func.block_of(value) == Some(header) && may_be_constant(self.survey, value, STATE_DEPTH))
     }
 
     /// The nearest join at or above `block` whose ways in may tell something about the subject. Loop headers do not
@@ -162,8 +171,7 @@ impl<'a> Interest<'a> {
         }
 
         // A load from before the join has its value already.
-        let is_later_load = |&value: &Value| func.op(value) == Op::Load && !is_older(value);
-        self.values(Role::Subject).filter(is_later_load).any(|load| mentions_place(func, mentions, load))
+        self.values_of(Op::Load, Role::Subject).any(|load| !is_older(load) && mentions_place(func, mentions, load))
     }
 
     /// Whether the way into the join decides what a value with at least this role is: a parameter, or a later load.
@@ -174,14 +182,13 @@ impl<'a> Interest<'a> {
 
         let func = self.func;
         let dominators = self.survey.dominators;
-        let is_later_load = |&value: &Value| {
-            func.op(value) == Op::Load && func.block_of(value).is_some_and(|home| dominators.dominates(join, home))
-        };
-        if !self.values(least).any(|value| is_later_load(&value)) {
+        let is_later = |load: Value| func.block_of(load).is_some_and(|home| dominators.dominates(join, home));
+        if !self.values_of(Op::Load, least).any(is_later) {
             return false;
         }
         let arms = self.arms_of(join);
-        self.values(least).filter(is_later_load).any(|load| mentions_place(func, &self.mentions[arms.clone()], load))
+        let mentions = &self.mentions[arms];
+        self.values_of(Op::Load, least).any(|load| is_later(load) && mentions_place(func, mentions, load))
     }
 
     /// The join's part of `mentions`.

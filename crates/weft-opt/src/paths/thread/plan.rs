@@ -7,7 +7,7 @@ use super::profit::{DecidedFlow, decided_flows};
 use super::step::{Step, region};
 use super::tree::{Node, Tree};
 use crate::context::Context;
-use crate::copier::Copier;
+use crate::copier::{Copier, Reach};
 use crate::paths::survey::Survey;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -175,6 +175,7 @@ impl Plan {
     }
 
     pub fn apply(mut self, func: &mut Function, cx: &mut Context<'_>) {
+        let reach = self.reach(func, cx);
         let mut copier = Copier::new(func);
         let mut made = Vec::with_capacity(self.copies.len());
         for planned in &self.copies {
@@ -192,7 +193,16 @@ impl Plan {
         for taken in self.folds {
             copier.decide(taken);
         }
-        copier.finish(cx);
+        copier.finish_within(cx, &reach);
+    }
+
+    /// Weighing the copies has mostly left both analyses in the cache.
+    fn reach(&self, func: &Function, cx: &Context<'_>) -> Reach {
+        if self.copies.is_empty() {
+            return Reach::default();
+        }
+        let originals = self.copies.iter().map(|copy| copy.original);
+        Reach::of(func, &cx.analyses.dominators(func), &cx.analyses.use_counts(func), originals)
     }
 
     /// Where the edges out of the copies, and the threaded edges, are to lead. `made` has the copies by number.
