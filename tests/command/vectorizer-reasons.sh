@@ -15,8 +15,8 @@ reason 'an address does not step by a constant' "$each a[i] = b[b[i]];"
 reason 'its iterations store to one place' "$each if (b[i]) *a = i;"
 reason 'a conditional access does not step by its own size' "$each if (b[i]) a[2 * i] = 1;"
 reason 'a conditional load of one place may fault' "$each if (a[i]) x[i] = *l;"
-reason 'a load beyond an early exit may fault' "$each { if (b[i]) break; a[i] = 1; }"
-reason 'arithmetic beyond an early exit may raise' "$each if (x[i] * x[i] > 2) { *a = i; break; }"
+reason 'a load beyond an early exit may fault' 'for (int i = 0; i < 99; i++) { if (b[i]) break; a[i] = 1; }'
+reason 'arithmetic beyond an early exit may raise' 'for (int i = 0; i < 99; i++) if (x[i] * x[i] > 2) { *a = i; break; }'
 reason 'the search is likely to end soon' 'while (*c != 32) c++; *c = 0;'
 reason 'an iteration needs a value from the one before' "int last = 0; $each a[i] = last = last * 3 + b[i];"
 reason 'floats must be combined in their order' "float sum = 0; $each sum += x[i]; *x = sum;"

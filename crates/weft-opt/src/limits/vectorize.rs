@@ -12,6 +12,9 @@ pub const VECTORIZED_ACCESSES: usize = 64;
 /// The values that it may carry from one iteration to the next.
 pub const VECTORIZED_PARAMETERS: usize = 24;
 
+/// How deep the first look at a loop follows an address, to see whether it is loaded from an array.
+pub const SCREENED_ADDRESS_DEPTH: u32 = 5;
+
 /// The checks for overlap that may stand before it at `-O2`.
 pub const OVERLAP_CHECKS: usize = 8;
 
@@ -68,6 +71,9 @@ pub const MISPREDICTION_TIME: f32 = 8.0;
 /// The largest share of the time of the scalar iterations that the vector iteration in their place may take.
 pub const VECTOR_TIME_SHARE: f32 = 0.8;
 
+/// The same at `-O2` for a trip count that is not known, and so may well be too small to pay for the guards.
+pub const VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT: f32 = 0.65;
+
 /// How many times longer a loop over an array is taken to run than the guesses for its branch say.
 pub const ARRAY_TRIP_COUNT_FACTOR: f32 = 4.0;
 
@@ -84,7 +90,7 @@ pub const FLOAT_REDUCTION_DOUBLINGS: u32 = 2;
 pub const INTERLEAVED_ITERATIONS: u64 = 4;
 
 /// How many vectors a search must be able to go through. In fewer, setting out costs more than it saves.
-pub const SEARCHED_VECTORS: u64 = 8;
+pub const SEARCHED_VECTORS: u64 = 4;
 
 /// The step, the test and the branch of a vector loop.
 pub const VECTOR_LOOP_OVERHEAD: u32 = 3;

@@ -187,11 +187,12 @@ impl Candidate {
         !self.early_exits.is_empty() && !carries_more && !self.accesses.all.iter().any(Access::is_store)
     }
 
-    /// Scans of text, and comparisons of two arrays, mostly end within a few elements.
-    pub fn is_likely_to_end_soon(&self) -> bool {
+    /// Scans of text, comparisons of two arrays, and searches in arrays of unknown size mostly end within a few elements.
+    pub fn is_likely_to_end_soon(&self, func: &Function) -> bool {
         let is_scan = self.narrowest_lane == Type::I8 || self.counted_exit.is_none();
         let is_comparison = self.is_aligned_search && self.accesses.moving().count() > 1;
-        !self.early_exits.is_empty() && (is_scan || is_comparison)
+        let has_unknown_size = self.is_aligned_search && self.constant_iterations(func).is_none();
+        !self.early_exits.is_empty() && (is_scan || is_comparison || has_unknown_size)
     }
 
     /// False if there are accesses that move, and they all step down.

@@ -6,7 +6,7 @@ use super::candidate::{Candidate, Room};
 use super::overlap::{OverlapCheck, OverlapTest, Span};
 use super::plan::LoopPlan;
 use super::wrapping::WrappingIndex;
-use crate::limits::vectorize::{GUARD_PASSES, NUMBERED_ITERATIONS};
+use crate::limits::vectorize::{GUARD_PASSES, NUMBERED_ITERATIONS, SEARCHED_VECTORS};
 use crate::loops::sum::Extension;
 use weft_ir::{Block, Builder, Op, Position, Type, Value};
 
@@ -70,7 +70,8 @@ pub fn emit_guards(builder: &mut Builder<'_>, candidate: &Candidate, plan: &Loop
 
     let (all, available) = guards.count_iterations(plan);
     let least_factor = plan.stages[plan.stages.len() - 1].factor;
-    let too_few = guards.builder.int(Type::I64, (least_factor - 1).into());
+    let least_vectors = if candidate.early_exits.is_empty() { 1 } else { SEARCHED_VECTORS };
+    let too_few = guards.builder.int(Type::I64, (least_vectors * u64::from(least_factor) - 1) as i64);
     let are_enough = guards.builder.binary(Op::ULt, too_few, available);
     guards.require(are_enough);
 

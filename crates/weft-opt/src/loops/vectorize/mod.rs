@@ -15,6 +15,7 @@
 //!
 //! | Step | Files | Touches the function |
 //! |---|---|---|
+//! | Is it worth a look? | `screen` | No |
 //! | Keep the best element in a register | `best_element` | Yes |
 //! | What is the loop made of? | `body`, `uniforms`, `accesses`, `wrapping`, `reductions`, `selections`, `candidate` | No |
 //! | Which vector operations would do it? | `translate`, `masks`, `floats`, `transfers`, `carried`, `stage` | No |
@@ -39,6 +40,7 @@ mod plan;
 mod reductions;
 mod refusal;
 mod results;
+mod screen;
 mod selections;
 mod stage;
 mod transfers;

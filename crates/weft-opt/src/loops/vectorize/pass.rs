@@ -2,11 +2,12 @@
 
 use super::accesses::UnknownSteps;
 use super::best_element::carry_best_element;
-use super::body::{Body, check_instructions};
+use super::body::Body;
 use super::candidate::Candidate;
 use super::emit::emit_vector_loops;
 use super::plan::{LoopPlan, Planner};
 use super::refusal::Refusal;
+use super::screen::{back_edges, screen};
 use super::uniforms::find_uniforms;
 use crate::changed::Changed;
 use crate::context::Context;
@@ -15,9 +16,8 @@ use crate::copier::growth::Allowance;
 use crate::loops::evolution::Evolution;
 use crate::loops::nest::{Nest, may_have_loop};
 use crate::options::Level;
-use weft_ir::{Edge, Function, FunctionFlags, Loc, Loop, Loops, Op, Type, Value};
+use weft_ir::{Function, Loc, Loop, Loops, Op};
 use weft_range::Ranges;
-use weft_range::induction::step_between;
 
 pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !may_have_loop(func) || !screen_all(func, cx) {
@@ -61,36 +61,6 @@ fn screen_all(func: &Function, cx: &mut Context<'_>) -> bool {
         }
     }
     has_passed
-}
-
-/// The tests that need no analysis, and that most loops fail.
-fn screen(func: &Function, cx: &Context<'_>, loops: &Loops, of: Loop) -> Result<(), Refusal> {
-    if cx.favours_size(func) {
-        return Err(Refusal::FavoursSize);
-    }
-    if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
-        return Err(Refusal::FaultsAreObserved);
-    }
-    check_instructions(func, loops, of)?;
-
-    let mut back_edges = back_edges(func, loops, of);
-    let (Some(back_edge), None) = (back_edges.next(), back_edges.next()) else { return Err(Refusal::Tangled) };
-    let steps = |&parameter: &Value| step_between(func, parameter, func.argument_for(back_edge, parameter)).is_some();
-    let follows_list = |&parameter: &Value| {
-        func.ty(parameter) == Type::PTR && func.op(func.argument_for(back_edge, parameter)) == Op::Load
-    };
-    let parameters = func.parameters(loops.header(of));
-    if !parameters.iter().any(steps) {
-        return Err(Refusal::UnknownTripCount);
-    }
-    if parameters.iter().any(follows_list) {
-        return Err(Refusal::CarriedValue);
-    }
-    Ok(())
-}
-
-fn back_edges<'a>(func: &'a Function, loops: &'a Loops, of: Loop) -> impl Iterator<Item = Edge> + 'a {
-    func.incoming(loops.header(of)).iter().copied().filter(move |&edge| loops.contains(of, func.source(edge)))
 }
 
 /// That of the test at the loop's end.
@@ -175,7 +145,7 @@ fn plan_loop<'a, 'cx: 'a>(
     candidate: &Candidate,
     ranges: &mut Option<Ranges<'a>>,
 ) -> Result<LoopPlan, Refusal> {
-    if candidate.is_likely_to_end_soon() && cx.options.level != Level::O3 {
+    if candidate.is_likely_to_end_soon(func) && cx.options.level != Level::O3 {
         return Err(Refusal::ShortSearch);
     }
 

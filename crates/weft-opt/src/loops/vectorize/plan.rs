@@ -14,7 +14,7 @@ use crate::limits::vectorize::{
     ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, FLOAT_REDUCTION_DOUBLINGS, INSTRUCTIONS_PER_CYCLE,
     INTERLEAVED_ITERATION_TIME, INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, MISPREDICTION_TIME,
     OVERLAP_CHECK_SIZE, OVERLAP_CHECKS, OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS, SLOW_INSTRUCTION_TIME,
-    STREAM_SETUP_SIZE, VECTOR_TIME_SHARE,
+    STREAM_SETUP_SIZE, VECTOR_TIME_SHARE, VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT,
 };
 use crate::options::Level;
 use weft_ir::{Features, Function, Op, Value};
@@ -139,7 +139,9 @@ impl<'a> Planner<'a> {
         let waiting = self.waiting_time();
         let scalar_time = self.scalar_time();
         let vector_time = (stage.time() / stage.factor as f32).max(waiting);
-        if vector_time > VECTOR_TIME_SHARE * scalar_time {
+        let is_cautious = !self.is_thorough() && self.candidate.constant_iterations(self.func).is_none();
+        let share = if is_cautious { VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT } else { VECTOR_TIME_SHARE };
+        if vector_time > share * scalar_time {
             return Err(if vector_time > waiting { Refusal::Unprofitable } else { Refusal::FloatOrder });
         }
 
