@@ -237,6 +237,22 @@ impl Evolution<'_> {
         Some(Recurrence { base, offset, motion, cycles: reader.cycles })
     }
 
+    /// Whether a truncation keeps all of a widened counter: one that goes up by one from a small constant, and repeats
+    /// only while its low half is less than some bound.
+    fn is_whole_counter(&self, truncation: Value) -> bool {
+        let Evolution { func, nest, of } = *self;
+        let ty = func.ty(truncation);
+        let Some(Counter { variable, start }) = self.counter(func.operand(truncation, 0)) else { return false };
+        let Some(test) = nest.only_back_edge(func, of).and_then(|edge| Condition::of_edge(func, edge)) else {
+            return false;
+        };
+
+        let tests_low_half =
+            func.op(test.left) == Op::Trunc && func.ty(test.left) == ty && func.operand(test.left, 0) == variable.next;
+        let starts_small = func.as_i64(start).is_some_and(|start| u128::from(start.unsigned_abs()) + 1 < ty.sign_bit());
+        test.op == Op::SLt && tests_low_half && starts_small && func.as_i64(variable.step) == Some(1)
+    }
+
     /// Whether the value is a shift in the loop that an address mode can do.
     fn is_index_scale(&self, value: Value) -> bool {
         let func = self.func;
@@ -287,6 +303,7 @@ impl IndexReader<'_> {
         let mut operand = |index| self.read(func.operand(value, index), extension, depth);
         match func.op(value) {
             Op::SExt if extension == Extension::Sign => operand(0),
+            Op::Trunc if extension == Extension::Sign && evolution.is_whole_counter(value) => operand(0),
             _ if may_wrap(func, value, extension) => None,
             Op::Add => operand(0)?.plus(operand(1)?),
             Op::Sub => operand(0)?.plus(operand(1)?.times(-1)),

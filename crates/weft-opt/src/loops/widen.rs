@@ -120,8 +120,12 @@ impl Webs<'_> {
         match func.op(value) {
             Op::Param => true,
             Op::Add | Op::Sub | Op::Mul => {
-                func.promises(value).contains(Promises::NSW)
-                    && func.operands(value).any(|operand| self.nest.is_outside(func, home, operand))
+                // An invariant such as the start of a row has yet to be hoisted.
+                let is_outside = |operand| self.nest.is_outside(func, home, operand);
+                let is_invariant = |operand| {
+                    is_outside(operand) || func.op(operand) == Op::Mul && func.operands(operand).all(is_outside)
+                };
+                func.promises(value).contains(Promises::NSW) && func.operands(value).any(is_invariant)
             }
             _ => false,
         }

@@ -10,12 +10,14 @@
 use super::address::NestedAccess;
 use super::checks::{NextLanes, emit_check};
 use super::independence::Independence;
+use super::invariants::Invariants;
 use super::shape::Shape;
 use crate::limits::jam::JAMMED_BODY_RUNS;
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Builder, Edge, Function, Op, Position, Type, Value};
+use weft_ir::{Block, Builder, Edge, Function, Op, Position, Terminator, Type, Value};
 
 pub struct JamPlan {
+    pub invariants: Invariants,
     pub shape: Shape,
     pub accesses: Vec<NestedAccess>,
     pub independence: Independence,
@@ -38,6 +40,11 @@ struct Dispatch {
 
 pub fn emit_jammed_nest(func: &mut Function, plan: &JamPlan) {
     let shape = &plan.shape;
+    let before_nest = Position::Before(func.end_of(func.source(shape.entry)));
+    for &invariant in &plan.invariants.certain {
+        func.displace(invariant, before_nest);
+    }
+
     let leaves_nothing = plan.leaves_nothing(func);
     let location = func.location(func.end_of(func.source(shape.back_edge)));
     let block = func.add_block();
@@ -77,15 +84,45 @@ fn emit_guards(builder: &mut Builder<'_>, plan: &JamPlan, dispatch: &Dispatch, a
     let are_enough = builder.binary(Op::ULt, too_few, dispatch.left);
     guard(builder, are_enough);
 
+    if plan.independence.checks.is_empty() {
+        return;
+    }
+
+    if let Some(edge) = plan.invariants.guard
+        && let Terminator::Branch { condition, if_true, .. } = builder.terminator(builder.source(edge))
+    {
+        let enters_inner_loop = if edge == if_true { condition } else { builder.not(condition) };
+        guard(builder, enters_inner_loop);
+    }
+    let all_pass = emit_checks(builder, plan, dispatch, all);
+    guard(builder, all_pass);
+}
+
+/// Fills a new block with the checks, and gives whether they all pass.
+fn emit_checks(builder: &mut Builder<'_>, plan: &JamPlan, dispatch: &Dispatch, all: Value) -> Value {
+    let mut copies = FxHashMap::default();
+    for &invariant in &plan.invariants.guarded {
+        let operands: Vec<Value> = builder.operands(invariant).collect();
+        copies.insert(invariant, builder.emit(builder.instruction(invariant), &operands));
+    }
+
     let lanes = NextLanes { done: builder.binary(Op::Sub, all, dispatch.left), count: plan.lanes };
-    let mut all_pass = None;
+    let mut all_pass = builder.bool(true);
     for check in &plan.independence.checks {
         let passes = emit_check(builder, &plan.shape, &lanes, check);
-        all_pass = Some(all_pass.map_or(passes, |earlier| builder.binary(Op::And, earlier, passes)));
+        all_pass = builder.binary(Op::And, all_pass, passes);
     }
-    if let Some(all_pass) = all_pass {
-        guard(builder, all_pass);
+
+    // The guarded invariants themselves come later, so what was just emitted must read their copies.
+    for user in builder.instructions(builder.block()).collect::<Vec<Value>>() {
+        let count = builder.operands(user).len();
+        for index in 0..count {
+            if let Some(&copy) = copies.get(&builder.operand(user, index)) {
+                builder.set_operand(user, index, copy);
+            }
+        }
     }
+    all_pass
 }
 
 /// Copies each block once, and each varying value once for each lane.

@@ -16,6 +16,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `shape` | Which nests can run in lockstep, and which of their values vary |
+//! | `invariants` | What must leave the outer loop first |
 //! | `address` | Reads an address as a linear function of both loops' iterations |
 //! | `independence` | Proves that no lane touches what another writes, or says what to check at run time |
 //! | `factor` | Whether it pays, and with how many lanes |
@@ -28,6 +29,7 @@ mod checks;
 mod emit;
 mod factor;
 mod independence;
+mod invariants;
 mod pass;
 mod refusal;
 mod shape;

@@ -4,28 +4,28 @@ use super::address::NestedAccess;
 use super::emit::{JamPlan, emit_jammed_nest};
 use super::factor::Factor;
 use super::independence::Independence;
+use super::invariants::Invariants;
 use super::refusal::Refusal;
-use super::shape::{Shape, is_plain};
+use super::shape::{Shape, check_body, is_plain};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::cost;
 use crate::limits::jam::{JAM_CHECK_SIZE, JAMMED_ACCESSES, JAMMED_BLOCKS};
 use crate::loops::evolution::Evolution;
 use crate::loops::nest::{Nest, SingleBlockLoop};
-use weft_ir::{Function, FunctionFlags, Loop, Loops, Op};
+use weft_ir::{Function, FunctionFlags, Loop, Loops, Op, Value};
 
 pub fn unroll_and_jam(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if cx.favours_size(func) || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) || !has_small_nest(func, cx) {
         return Changed::Nothing;
     }
-    let Some(nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
+    let Some(mut nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
 
     let mut plans = Vec::new();
-    for of in nest.innermost() {
+    for of in nest.innermost().collect::<Vec<Loop>>() {
         let Some(around) = small_loop_around(func, &nest.loops, of) else { continue };
-        let outer = Evolution { func, nest: &nest, of: around };
         let location = func.location(func.end_of(nest.loops.header(of)));
-        match plan_nest(&outer, &Evolution { of, ..outer }, cx) {
+        match plan_nest(func, &mut nest, around, of, cx) {
             Err(refusal) => cx.remark_missed(location, || format!("outer loop not jammed: {refusal}")),
             Ok(plan) if cx.spend("nests jammed") => {
                 cx.remark(location, || format!("jammed {} iterations of the outer loop into this one", plan.lanes));
@@ -65,17 +65,30 @@ fn small_loop_around(func: &Function, loops: &Loops, inner: Loop) -> Option<Loop
 }
 
 /// The growth is taken from the allowance.
-fn plan_nest(outer: &Evolution<'_>, inner: &Evolution<'_>, cx: &mut Context<'_>) -> Result<JamPlan, Refusal> {
-    let Evolution { func, nest, of } = *outer;
+fn plan_nest(
+    func: &Function,
+    nest: &mut Nest,
+    of: Loop,
+    inner: Loop,
+    cx: &mut Context<'_>,
+) -> Result<JamPlan, Refusal> {
+    check_body(func, nest, of, inner)?;
+    let aliases = cx.analyses.aliases(func);
+    let invariants = Invariants::find(&Evolution { func, nest, of }, &Evolution { func, nest, of: inner }, &aliases);
+    nest.suppose_invariant(of, &invariants.all());
+
+    let outer = &Evolution { func, nest, of };
+    let inner = &Evolution { func, nest, of: inner };
     let shape = Shape::of(outer, inner, &cx.analyses.use_counts(func))?;
-    let instructions = nest.instructions(func, of).filter(|&value| matches!(func.op(value), Op::Load | Op::Store));
+    let is_access = |&value: &Value| matches!(func.op(value), Op::Load | Op::Store) && !outer.is_invariant(value);
+    let instructions = nest.instructions(func, of).filter(is_access);
     let accesses: Vec<NestedAccess> = instructions.map(|value| NestedAccess::of(outer, inner, value)).collect();
     if accesses.len() > JAMMED_ACCESSES {
         return Err(Refusal::Shape);
     }
 
     let factor = Factor::choose(func, cx, &shape, &accesses)?;
-    let independence = Independence::of(func, &cx.analyses.aliases(func), &shape, &accesses, factor.lanes)?;
+    let independence = Independence::of(func, &aliases, &shape, &accesses, factor.lanes)?;
 
     let copies = factor.lanes.div_ceil(factor.lanes_per_instruction);
     let size_of = |value| cost::size(func, value) * if shape.varying.contains(&value) { copies } else { 1 };
@@ -83,5 +96,5 @@ fn plan_nest(outer: &Evolution<'_>, inner: &Evolution<'_>, cx: &mut Context<'_>)
     if !cx.allowance.take(func, body_size + JAM_CHECK_SIZE * independence.checks.len() as u32) {
         return Err(Refusal::AllowanceSpent);
     }
-    Ok(JamPlan { shape, accesses, independence, lanes: factor.lanes })
+    Ok(JamPlan { invariants, shape, accesses, independence, lanes: factor.lanes })
 }

@@ -4,10 +4,10 @@ use super::refusal::Refusal;
 use crate::cost;
 use crate::limits::jam::JAMMED_NEST_SIZE;
 use crate::loops::evolution::{Counter, Evolution, Iterations};
-use crate::loops::nest::SingleBlockLoop;
+use crate::loops::nest::{Nest, SingleBlockLoop};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use weft_ir::{Block, Class, Edge, Function, Op, Value};
+use weft_ir::{Block, Class, Edge, Function, Loop, Op, Value};
 
 pub struct Shape {
     /// Those of the outer loop, each after those that dominate it. The first is the header.
@@ -36,7 +36,19 @@ pub fn is_plain(func: &Function, block: Block) -> bool {
     })
 }
 
+/// The outer loop must be small and plain, and hold no other loop.
+pub fn check_body(func: &Function, nest: &Nest, outer: Loop, inner: Loop) -> Result<(), Refusal> {
+    let blocks = nest.loops.blocks(outer);
+    let size: u32 = blocks.iter().map(|&block| cost::block_size(func, block)).sum();
+    let is_in_other_loop = |&block: &Block| nest.loops.of(block).is_some_and(|of| of != outer && of != inner);
+    if size > JAMMED_NEST_SIZE || blocks.iter().any(is_in_other_loop) {
+        return Err(Refusal::Shape);
+    }
+    if blocks.iter().all(|&block| is_plain(func, block)) { Ok(()) } else { Err(Refusal::Effect) }
+}
+
 impl Shape {
+    /// For a nest that has passed [`check_body`].
     pub fn of(outer: &Evolution<'_>, inner: &Evolution<'_>, use_counts: &[u32]) -> Result<Shape, Refusal> {
         let Evolution { func, nest, of } = *outer;
         let blocks = nest.loops.blocks(of).to_vec();
@@ -45,13 +57,8 @@ impl Shape {
         let exits: Vec<Edge> = nest.exits(func, of).collect();
         let &[exit] = &exits[..] else { return Err(Refusal::Shape) };
 
-        let size: u32 = blocks.iter().map(|&block| cost::block_size(func, block)).sum();
-        let has_other_loop = blocks.iter().any(|&block| block != body.block && nest.loops.of(block) != Some(of));
-        if size > JAMMED_NEST_SIZE || has_other_loop || func.source(exit) != func.source(back_edge) {
+        if func.source(exit) != func.source(back_edge) {
             return Err(Refusal::Shape);
-        }
-        if !blocks.iter().all(|&block| is_plain(func, block)) {
-            return Err(Refusal::Effect);
         }
 
         let counter_of = |&parameter| outer.counter(parameter).filter(|it| func.as_i64(it.variable.step).is_some());
@@ -88,7 +95,8 @@ impl Shape {
         let mut inner_uses = 0;
         for &block in &self.blocks {
             let values = func.parameters(block).iter().copied().chain(func.instructions(block));
-            all_uses += values.map(|value| use_counts[value.index()] as usize).sum::<usize>();
+            let own_values = values.filter(|&value| !outer.is_invariant(value));
+            all_uses += own_values.map(|value| use_counts[value.index()] as usize).sum::<usize>();
 
             let operands = func.instructions(block).flat_map(|user| func.operands(user));
             let staying = func.outgoing(block).iter().filter(|&&edge| edge != self.exit);
