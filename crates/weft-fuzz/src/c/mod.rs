@@ -28,6 +28,7 @@ mod linkage;
 mod objects;
 mod place;
 mod program;
+mod recurrences;
 mod rows;
 mod signature;
 mod statement;

@@ -32,7 +32,7 @@ impl Body<'_> {
     }
 
     fn compound_statement(&mut self) {
-        match self.dice.below(22) {
+        match self.dice.below(24) {
             0..=2 => self.branch(),
             3..=6 => self.counted_loop(),
             7 => self.switch(),
@@ -50,6 +50,7 @@ impl Body<'_> {
             },
             19 => self.work_on_vectors(),
             20 => self.work_on_rows(),
+            21 | 22 => self.recurrence(),
             _ => self.block("", |body| body.statements(4)),
         }
     }
