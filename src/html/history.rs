@@ -22,6 +22,7 @@ const COPIERS: &[(&str, Option<&str>)] = &[
     ("unroll-arrays", None),
     ("last-unroll", None),
     ("unswitch", None),
+    ("partial-unroll", None),
 ];
 
 #[derive(Default)]

@@ -43,7 +43,6 @@ predict -fno-guess-branch-probability
 rotate -fno-tree-ch
 hoist -fno-tree-loop-im -fno-move-loop-invariants
 unroll -fno-peel-loops
-unswitch -fno-unswitch-loops
 carry -fno-predictive-commoning
 widen -fno-tree-loop-ivcanon
 jam -fno-loop-unroll-and-jam
@@ -55,6 +54,11 @@ split -fno-split-paths
 isolate -fno-isolate-erroneous-paths-dereference
 if-convert -fno-if-conversion
 END
+
+ran -DATTRIBUTE= -funswitch-loops
+grep -qx unswitch passes
+ran -DATTRIBUTE= -O3 -fno-unswitch-loops
+! grep -qx unswitch passes || die "-fno-unswitch-loops leaves unswitch on"
 
 weft -O2 -S in.c -o plain.s
 for flag in -fno-inline -fno-optimize-crc -fno-tree-switch-conversion -fno-ipa-modref -fno-ipa-pure-const; do

@@ -88,6 +88,7 @@ passes! {
     Split "split" O2 ["split-paths"];
     Isolate "isolate" O2 ["isolate-erroneous-paths-dereference"];
     Unreachable "unreachable" O1 [];
+    SelectBounds "select-bounds" O1 [];
     IfConvert "if-convert" O1 ["if-conversion"];
 
     // On loops.
@@ -95,7 +96,8 @@ passes! {
     Unroll "unroll" O1 ["peel-loops"];
     UnrollArrays "unroll-arrays" O1 ["peel-loops"];
     LastUnroll "last-unroll" O2 [];
-    Unswitch "unswitch" O2 ["unswitch-loops"];
+    PartialUnroll "partial-unroll" O1 ["unroll-loops", "unroll-all-loops"];
+    Unswitch "unswitch" O3 ["unswitch-loops"];
     Widen "widen" O1 ["tree-loop-ivcanon"];
     Hoist "hoist" O1 ["tree-loop-im", "move-loop-invariants"];
     Idioms "idioms" O2 ["tree-loop-distribute-patterns"];
@@ -124,6 +126,7 @@ impl Pass {
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
             Pass::LastUnroll => Pass::Unroll,
+            Pass::SelectBounds => Pass::IfConvert,
             Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
             _ => self,
         }

@@ -1,5 +1,7 @@
 //! The pragmas that concern the compiler and not the preprocessor. Each takes effect as the parser meets it.
 
+use std::num::NonZeroU16;
+
 use weft_base::{Loc, Support};
 use weft_pp::{Token, TokenKind, Warning};
 
@@ -23,6 +25,7 @@ enum Pragma {
     FloatEnvironment,
     Contraction,
     Intrinsics,
+    Unroll,
     Unsupported,
     Inert,
     Refused,
@@ -41,7 +44,7 @@ const PRAGMAS: &[(&str, Pragma)] = &[
     ("GCC reset_options", Pragma::ResetOptions),
     ("weft intrinsics", Pragma::Intrinsics),
     ("weft unsupported", Pragma::Unsupported),
-    ("GCC unroll", Pragma::Inert),
+    ("GCC unroll", Pragma::Unroll),
     ("GCC ivdep", Pragma::Inert),
     ("STDC FENV_ACCESS", Pragma::FloatEnvironment),
     ("STDC FP_CONTRACT", Pragma::Contraction),
@@ -142,6 +145,7 @@ impl Parser<'_> {
             }
             (Pragma::Intrinsics, &[header]) => check.show_intrinsics(header, loc),
             (Pragma::Unsupported, [_, ..]) => check.pragmas.add_unsupported_prefixes(arguments),
+            (Pragma::Unroll, [_, ..]) => self.pragma_unroll(arguments, loc),
             (Pragma::Inert, _) => {}
             _ => return false,
         }
@@ -169,6 +173,22 @@ impl Parser<'_> {
         let core = &mut self.check.core;
         if core.options.check_target(&arguments.join(","), loc, &mut core.pp.diagnostics) {
             self.check.pragmas.add_target(arguments);
+        }
+    }
+
+    /// The request waits for the loop that follows.
+    fn pragma_unroll(&mut self, arguments: &[&str], loc: Loc) {
+        let layout = self.check.core.unit.types.layout;
+        let count = match arguments {
+            [word] if word.starts_with(|first: char| first.is_ascii_digit()) => {
+                number::read(word.as_bytes(), layout, false).map_or(u128::MAX, |number| number.bits)
+            }
+            // The value of an expression is not known here, and the choice stays with the optimizer.
+            _ => return,
+        };
+        match u16::try_from(count) {
+            Ok(count) if count < u16::MAX => self.requested_unrolling = NonZeroU16::new(count.max(1)),
+            _ => self.check.core.error(loc, "'#pragma GCC unroll' takes an integer from 0 to 65534"),
         }
     }
 

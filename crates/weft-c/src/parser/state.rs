@@ -1,5 +1,7 @@
 //! The parser's view of the tokens, its scratch stacks, and recovery from syntax errors.
 
+use std::num::NonZeroU16;
+
 use rustc_hash::FxHashMap;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Token, TokenKind};
@@ -35,6 +37,8 @@ pub struct Parser<'a> {
     pub attribute_meanings: FxHashMap<Name, Option<Meaning>>,
     /// The parameters of the function that the current external declarator declares.
     pub prototype: Prototype,
+    /// The copies of its body that a pragma has asked for the next loop to get.
+    pub requested_unrolling: Option<NonZeroU16>,
 }
 
 /// What to restore after a syntax error.
@@ -69,6 +73,7 @@ impl<'a> Parser<'a> {
             bytes: Vec::new(),
             attribute_meanings: FxHashMap::default(),
             prototype: Prototype::default(),
+            requested_unrolling: None,
         };
         parser.advance();
         parser

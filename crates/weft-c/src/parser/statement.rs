@@ -318,21 +318,23 @@ impl Parser<'_> {
     }
 
     fn while_statement(&mut self) -> Parsed<()> {
+        let unroll = self.requested_unrolling.take();
         let loc = self.advance();
         let condition = Some(self.controlling_expression()?);
         let body = self.breakable_body(Breakable::Loop)?;
-        self.check.statements().emit(StmtKind::Loop { condition, step: None, body }, loc);
+        self.check.statements().emit(StmtKind::Loop { condition, step: None, body, unroll }, loc);
         Ok(())
     }
 
     fn do_statement(&mut self) -> Parsed<()> {
+        let unroll = self.requested_unrolling.take();
         let loc = self.advance();
         let body = self.breakable_body(Breakable::Loop)?;
         if !self.eat_keyword(Keyword::While) {
             return self.expected("'while'");
         }
         let condition = self.controlling_expression()?;
-        self.check.statements().emit(StmtKind::DoWhile { body, condition }, loc);
+        self.check.statements().emit(StmtKind::DoWhile { body, condition, unroll }, loc);
         self.expect(TokenKind::Semi).map(drop)
     }
 
@@ -344,6 +346,7 @@ impl Parser<'_> {
     }
 
     fn for_statement(&mut self) -> Parsed<()> {
+        let unroll = self.requested_unrolling.take();
         let loc = self.advance();
         self.expect(TokenKind::LParen)?;
         let is_extension = self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension();
@@ -364,7 +367,7 @@ impl Parser<'_> {
         let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.expressions().condition(condition));
         let step = self.clause(TokenKind::RParen)?.map(|step| self.check.expressions().value(step));
         let body = self.breakable_body(Breakable::Loop)?;
-        self.check.statements().emit(StmtKind::Loop { condition, step, body }, loc);
+        self.check.statements().emit(StmtKind::Loop { condition, step, body, unroll }, loc);
         Ok(())
     }
 

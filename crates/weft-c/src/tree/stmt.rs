@@ -1,5 +1,7 @@
 //! Statements. A label is a statement of its own, so a run of labels is no deeper than one.
 
+use std::num::NonZeroU16;
+
 use cranelift_entity::entity_impl;
 use weft_base::Loc;
 use weft_pp::Name;
@@ -53,10 +55,14 @@ pub enum StmtKind {
         condition: Option<ExprId>,
         step: Option<ExprId>,
         body: StmtId,
+        /// The count of `#pragma GCC unroll`.
+        unroll: Option<NonZeroU16>,
     },
     DoWhile {
         body: StmtId,
         condition: ExprId,
+        /// The count of `#pragma GCC unroll`.
+        unroll: Option<NonZeroU16>,
     },
     /// `value` is a promoted integer.
     Switch {

@@ -290,6 +290,12 @@ impl Function {
         self.set_probability(edge, None);
     }
 
+    /// The copies of its body that the loop should get which the block's branch leaves. It changes only the speed.
+    pub fn requested_unrolling(&self, block: Block) -> Option<u32> {
+        let end = self.end_of(block);
+        if self.op(end) == Op::Branch && self.aux(end) != 0 { Some(self.aux(end)) } else { None }
+    }
+
     /// Exchanges the two successors of a branch, for when its condition is negated.
     pub fn swap_branch_edges(&mut self, block: Block) {
         self.revision.graph += 1;

@@ -363,6 +363,9 @@ impl Printer<'_> {
         if spelling::has_number(op) || op == Op::Subobject && func.aux(value) != 0 {
             put!(self, ", {}", func.aux(value));
         }
+        if op == Op::Branch && func.aux(value) != 0 {
+            put!(self, " unroll {}", func.aux(value));
+        }
         if op == Op::Shuffle {
             put!(self, ", [");
             self.list(func.shuffle_indices(value), |this, _, index| put!(this, "{index}"));

@@ -383,7 +383,7 @@ impl<'a> Body<'a, '_> {
         if spelling::has_number(op) {
             input.expect(",")?;
             instruction = instruction.with_aux(input.number()?);
-        } else if op == Op::Subobject && input.eat(",") {
+        } else if op == Op::Subobject && input.eat(",") || op == Op::Branch && input.keyword("unroll") {
             instruction = instruction.with_aux(input.number()?);
         }
         let typed =

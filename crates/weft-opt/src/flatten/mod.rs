@@ -8,6 +8,7 @@
 //! | `arms` | The same work in both arms | That work once |
 //! | `select` | Small arms | A `select`, unless `recurrence` finds that the loop would wait for it |
 //! | `links` | Arms that load neighbouring members | Both loads, ahead of a `select` |
+//! | `loop_bounds` | A loop that starts by choosing its bound | A `select`, ahead of the loop passes |
 //!
 //! One walk in reverse postorder. After each change the block is tried again, and then the branch that leads to it, so
 //! nested conditions flatten from the inside. Every step looks at a bounded amount.
@@ -17,11 +18,13 @@ mod bounds;
 mod chains;
 mod conditions;
 mod links;
+mod loop_bounds;
 mod recurrence;
 mod select;
 mod speculate;
 mod three_way;
 
+pub use loop_bounds::select_loop_bounds;
 pub use select::{encloses_select, selectable_edges};
 
 use crate::changed::Changed;

@@ -16,7 +16,7 @@ use crate::context::Context;
 use plan::{Joins, Plan};
 use weft_ir::{Function, Op, Value};
 
-pub fn forward_loads_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Changed {
+pub fn forward_values_at_joins(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(2).is_none() {
         return Changed::Nothing;
     }

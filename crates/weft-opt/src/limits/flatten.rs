@@ -33,3 +33,6 @@ pub const LINK_BYTES: u64 = 16;
 
 /// The chance that they lie at the start or the end of a page.
 pub const PAGE_CROSSING_CHANCE: f32 = 0.004;
+
+/// How many operations deep a loop's bound is searched for the loop's own parameters.
+pub const BOUND_DEPTH: u32 = 4;

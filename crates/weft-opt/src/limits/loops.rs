@@ -72,6 +72,18 @@ pub const LAST_UNROLLING_GROWTH: u32 = 96;
 /// The most that it may add at `-O3` for any loop that the vectorizer has left.
 pub const LAST_UNROLLING_GROWTH_AT_O3: u32 = 256;
 
+/// The copies of its body that `-funroll-loops` gives a loop, at most.
+pub const UNROLLING_FACTOR: u32 = 4;
+
+/// The size that those copies may have together.
+pub const PARTLY_UNROLLED_SIZE: u32 = 96;
+
+/// The blocks that a loop may have and still be unrolled partly.
+pub const PARTLY_UNROLLED_BLOCKS: usize = 16;
+
+/// The size that the copies may have together which a pragma asks for.
+pub const REQUESTED_UNROLLING_SIZE: u32 = 4096;
+
 /// How often a stage runs a pass that it repeats: the levels of a nest that are unrolled, and the conditions that a loop
 /// is unswitched on.
 pub const REPETITIONS: u32 = 3;
@@ -80,13 +92,7 @@ pub const REPETITIONS: u32 = 3;
 pub const UNSWITCHED_BLOCKS: usize = 24;
 
 /// The size of the largest loop that is unswitched.
-pub const UNSWITCHED_SIZE: u32 = 32;
-
-/// The same at `-O3`, or with `-funswitch-loops`.
-pub const UNSWITCHED_SIZE_AT_O3: u32 = 100;
-
-/// The cycles that unswitching is taken to save in each iteration: a branch, and what a straight body allows.
-pub const UNSWITCHING_CYCLES_SAVED: f32 = 3.0;
+pub const UNSWITCHED_SIZE: u32 = 100;
 
 /// The loads and stores that a loop may have, if values are to be carried between its iterations.
 pub const CARRYING_ACCESSES: usize = 48;

@@ -18,6 +18,7 @@ pub mod hoist;
 pub mod idioms;
 pub mod jam;
 mod nest;
+pub mod partial_unroll;
 mod pressure;
 mod promote;
 pub mod reduce;

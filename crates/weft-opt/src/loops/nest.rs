@@ -136,6 +136,23 @@ fn add_preheader(func: &mut Function, entries: &[Edge]) {
     Builder::at_end(func, preheader, location).jump(header, &onward);
 }
 
+/// Replaces a block's jump by a branch whose two edges both do as the jump did, so that one can be led to a copy.
+/// Returns the true edge, which has this chance, and the false one.
+pub fn fork_jump(func: &mut Function, block: Block, condition: Value, chance: Option<f32>) -> [Edge; 2] {
+    let jump = func.outgoing(block)[0];
+    let target = func.target(jump);
+    let arguments: Vec<Value> = func.arguments(jump).collect();
+    let location = func.location(func.end_of(block));
+    func.remove_terminator(block);
+
+    let [if_true, if_false] = Builder::at_end(func, block, location).branch(condition, target, target);
+    func.redirect(if_true, target, &arguments);
+    func.redirect(if_false, target, &arguments);
+    func.set_probability(if_true, chance);
+    func.set_probability(if_false, chance.map(|chance| 1.0 - chance));
+    [if_true, if_false]
+}
+
 /// A block that is a whole loop: its branch either repeats it or leaves.
 #[derive(Clone, Copy)]
 pub struct SingleBlockLoop {

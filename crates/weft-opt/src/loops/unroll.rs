@@ -27,9 +27,9 @@ use crate::copier::{Copier, may_copy_block};
 use crate::cost;
 use crate::immediates::open_immediates;
 use crate::limits::loops::{
-    LAST_UNROLLING_GROWTH, LAST_UNROLLING_GROWTH_AT_O3, UNROLLED_ARRAY_OFFSETS, UNROLLED_ARRAY_VECTORS,
-    UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH, UNROLLING_GROWTH_AT_O3,
-    UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY,
+    LAST_UNROLLING_GROWTH, LAST_UNROLLING_GROWTH_AT_O3, REQUESTED_UNROLLING_SIZE, UNROLLED_ARRAY_OFFSETS,
+    UNROLLED_ARRAY_VECTORS, UNROLLED_BLOCKS, UNROLLED_BODY_INSTRUCTIONS, UNROLLED_ITERATIONS, UNROLLING_GROWTH,
+    UNROLLING_GROWTH_AT_O3, UNROLLING_GROWTH_FOR_A_VECTOR_ARRAY,
 };
 use crate::options::Level;
 use smallvec::SmallVec;
@@ -47,6 +47,8 @@ struct Candidate {
     trip_count: u32,
     /// Whether it lies within another loop.
     is_nested: bool,
+    /// The copies that a pragma asks for.
+    request: Option<u32>,
 }
 
 /// In instructions of growth.
@@ -86,6 +88,11 @@ pub fn unroll_remaining_loops(func: &mut Function, cx: &mut Context<'_>) -> Chan
         return Changed::Nothing;
     }
     unroll_loops(func, cx, Scope::AfterVectorizer)
+}
+
+/// The copies of the body that a pragma asks for.
+pub(super) fn requested_unrolling(func: &Function, nest: &Nest, of: Loop) -> Option<u32> {
+    nest.exits(func, of).find_map(|exit| func.requested_unrolling(func.source(exit)))
 }
 
 /// Whether the loop is innermost and has few iterations. This needs no preheader.
@@ -157,9 +164,11 @@ impl Candidate {
             return None;
         }
 
-        let trip_count = evolution.constant_iterations(UNROLLED_ITERATIONS)?;
+        let request = requested_unrolling(func, nest, of);
+        let trip_count =
+            evolution.constant_iterations(request.unwrap_or(UNROLLED_ITERATIONS).min(REQUESTED_UNROLLING_SIZE))?;
         let is_nested = nest.loops.parent(of).is_some();
-        Some(Candidate { blocks: blocks.into(), entry: nest.entry(of), back_edge, trip_count, is_nested })
+        Some(Candidate { blocks: blocks.into(), entry: nest.entry(of), back_edge, trip_count, is_nested, request })
     }
 
     fn instructions<'a>(&'a self, func: &'a Function) -> impl Iterator<Item = Value> + 'a {
@@ -185,6 +194,9 @@ impl Candidate {
         let mut immediates = self.instructions(func).flat_map(|value| open_immediates(func, value));
         if immediates.any(|immediate| constants.contains(&immediate)) {
             // The loop cannot be compiled as it stands.
+            return Ok(Balance { gain, cost: growth });
+        }
+        if self.request.is_some() && size * self.trip_count <= REQUESTED_UNROLLING_SIZE {
             return Ok(Balance { gain, cost: growth });
         }
 

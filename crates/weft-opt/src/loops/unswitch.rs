@@ -14,17 +14,14 @@
 //! The branch itself is well predicted. The larger gain is that the copies are straight, so that more can be hoisted
 //! from them and they can be vectorized. One run takes one condition out of each innermost loop.
 
-use super::nest::{Nest, may_have_loop};
+use super::nest::{Nest, fork_jump, may_have_loop};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::copier::{Copier, may_copy_block};
 use crate::cost;
-use crate::limits::loops::{
-    RARE_BLOCK_SHARE, UNSWITCHED_BLOCKS, UNSWITCHED_SIZE, UNSWITCHED_SIZE_AT_O3, UNSWITCHING_CYCLES_SAVED,
-};
-use crate::options::Level;
-use crate::pass::Pass;
-use weft_ir::{Block, Builder, Edge, Function, Loop, Loops, Op, Position, Value};
+use crate::limits::copying::NEGLIGIBLE_FREQUENCY;
+use crate::limits::loops::{RARE_BLOCK_SHARE, UNSWITCHED_BLOCKS, UNSWITCHED_SIZE};
+use weft_ir::{Block, Edge, Function, Loop, Loops, Op, Position, Value};
 
 struct Candidate {
     /// The header first.
@@ -98,9 +95,8 @@ fn choose(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Optio
 impl Candidate {
     /// Takes the growth from the allowance, or gives the reason against it.
     fn judge(&self, func: &Function, cx: &mut Context<'_>) -> Result<(), &'static str> {
-        let is_eager = cx.options.level == Level::O3 || cx.options.switches.on.contains(Pass::Unswitch);
         let size: u32 = self.blocks.iter().map(|&block| cost::block_size(func, block)).sum();
-        if size > if is_eager { UNSWITCHED_SIZE_AT_O3 } else { UNSWITCHED_SIZE } {
+        if size > UNSWITCHED_SIZE {
             return Err("the loop is too large");
         }
         if !self.blocks.iter().all(|&block| may_copy_block(func, cx.symbols, block)) {
@@ -109,15 +105,8 @@ impl Candidate {
 
         let frequencies = cx.analyses.frequencies(func);
         let frequency = frequencies.of(self.fork);
-        if frequency < RARE_BLOCK_SHARE * frequencies.of(self.blocks[0]) {
-            return Err("few iterations get to the branch");
-        }
-
-        // Beside a call, a predicted branch is nothing.
-        let mut instructions = self.blocks.iter().flat_map(|&block| func.instructions(block));
-        let gain = cx.rate(func).worth(UNSWITCHING_CYCLES_SAVED, frequency);
-        if gain == 0.0 || !is_eager && (size as f32 > gain || instructions.any(|value| func.op(value) == Op::Call)) {
-            return Err("it would not pay");
+        if frequency < NEGLIGIBLE_FREQUENCY.max(RARE_BLOCK_SHARE * frequencies.of(self.blocks[0])) {
+            return Err("the branch seldom runs");
         }
         if !cx.allowance.take(func, size) {
             return Err("the function has used up its allowance");
@@ -131,22 +120,15 @@ impl Candidate {
 
     /// Ends the preheader with the branch, both ways to the header. Returns the way for a false condition.
     fn add_guard(&self, func: &mut Function) -> Edge {
-        let header = self.blocks[0];
         let preheader = func.source(self.entry);
         let condition = self.condition(func);
         if func.block_of(condition).is_some_and(|home| self.blocks.contains(&home)) {
             func.displace(condition, Position::Before(func.end_of(preheader)));
         }
 
-        let arguments: Vec<Value> = func.arguments(self.entry).collect();
-        let location = func.location(func.end_of(preheader));
-        func.remove_terminator(preheader);
-        let ways = Builder::at_end(func, preheader, location).branch(condition, header, header);
-        for (index, way) in ways.into_iter().enumerate() {
-            func.redirect(way, header, &arguments);
-            func.set_probability(way, func.known_probability(func.outgoing(self.fork)[index]));
-        }
-        ways[1]
+        let chance = func.known_probability(func.outgoing(self.fork)[0]);
+        let [_, if_false] = fork_jump(func, preheader, condition, chance);
+        if_false
     }
 
     /// The loop stays for a true condition, and a copy is made for a false one.

@@ -101,6 +101,8 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(Unswitch, IfConvert), "an invariant branch would become a select, which every iteration runs"),
     (EndsBefore(Vectorize, LastUnroll), "a loop that can be vectorized should be, and the vector loop may be short"),
     (EndsBefore(Vectorize, Carry), "a carried value would tie each iteration to the one before"),
+    (EndsBefore(SelectBounds, Rotate), "rotation needs the loop's test in its header"),
+    (EndsBefore(Carry, PartialUnroll), "in the copies, a carried value needs no move"),
     (EndsBefore(Vectorize, Merge), "merged accesses no longer show the stride of an element"),
     (EndsBefore(Vectorize, Slp), "a loop whose body holds vectors is not vectorized"),
     (EndsBefore(Merge, Slp), "the bytes of one number are better stored as that number than as a vector"),

@@ -135,7 +135,7 @@ impl<'a> Walk<'a> {
                 self.reached = outcomes.holds;
                 self.reached = self.loop_body(body) || outcomes.fails;
             }
-            StmtKind::DoWhile { body, condition } => {
+            StmtKind::DoWhile { body, condition, .. } => {
                 let broke = self.loop_body(body);
                 self.reached = self.branch(condition).fails || broke;
             }

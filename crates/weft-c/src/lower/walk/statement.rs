@@ -2,6 +2,8 @@
 //!
 //! Statements that cannot be reached are still walked when the function has labels, since one may lie inside them.
 
+use std::num::NonZeroU16;
+
 use weft_ir::{self as ir, Block, Instruction, Op, Value};
 
 use super::lowerer::{Destination, Enclosing, Lowerer, Outcomes};
@@ -33,8 +35,8 @@ impl Lowerer<'_> {
             StmtKind::Declare { local, initializer } => self.declare(local, initializer),
             StmtKind::Guard(guard) => self.guards.begin(&mut self.emit.code, guard, self.body[guard].action),
             StmtKind::If { .. } => self.if_chain(id),
-            StmtKind::Loop { condition, step, body } => self.for_loop(condition, step, body),
-            StmtKind::DoWhile { body, condition } => self.do_loop(body, condition),
+            StmtKind::Loop { condition, step, body, unroll } => self.for_loop(condition, step, body, unroll),
+            StmtKind::DoWhile { body, condition, unroll } => self.do_loop(body, condition, unroll),
             StmtKind::Switch { value, body, cases } => {
                 let end = self.emit.code.add_block();
                 self.dispatch_switch(value, &self.body[cases], end);
@@ -177,7 +179,21 @@ impl Lowerer<'_> {
         self.emit.code.location = location;
     }
 
-    fn for_loop(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
+    /// Notes a pragma's count on the branches that leave a loop for `end`.
+    fn request_unrolling(&mut self, end: Block, count: Option<NonZeroU16>) {
+        let Some(count) = count else { return };
+        let code = &mut self.emit.code;
+        for exit in code.incoming(end).to_vec() {
+            let branch = code.end_of(code.source(exit));
+            if code.op(branch) == Op::Branch {
+                let instruction = code.instruction(branch).with_aux(count.get().into());
+                let condition = code.operand(branch, 0);
+                code.rewrite(branch, instruction, &[condition]);
+            }
+        }
+    }
+
+    fn for_loop(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId, unroll: Option<NonZeroU16>) {
         let header = self.emit.code.add_block();
         let end = self.emit.code.add_block();
 
@@ -185,6 +201,7 @@ impl Lowerer<'_> {
         if let Some(condition) = condition {
             let inside = self.emit.code.add_block();
             self.branch(condition, Outcomes::new(inside, end));
+            self.request_unrolling(end, unroll);
             self.emit.code.enter(inside);
         }
 
@@ -196,7 +213,7 @@ impl Lowerer<'_> {
         self.emit.code.enter(end);
     }
 
-    fn do_loop(&mut self, body: StmtId, condition: ExprId) {
+    fn do_loop(&mut self, body: StmtId, condition: ExprId, unroll: Option<NonZeroU16>) {
         let end = self.emit.code.add_block();
         if self.source.constant_bits(condition) == Some(0) {
             self.loop_body(body, end);
@@ -205,6 +222,7 @@ impl Lowerer<'_> {
             self.emit.code.open(header);
             self.loop_body(body, end);
             self.branch(condition, Outcomes::new(header, end));
+            self.request_unrolling(end, unroll);
         }
         self.emit.code.enter(end);
     }
