@@ -50,8 +50,8 @@ pub struct Inflow {
     pub brings: Knowledge,
 }
 
-/// The number of the member that ends in the branch.
-pub const BRANCH: usize = 0;
+/// The number of the member that ends in the branch. The search begins there, so it is the lowest.
+pub const BRANCH: usize = usize::MIN;
 
 #[derive(Default)]
 pub struct Region {
