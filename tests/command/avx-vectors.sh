@@ -59,3 +59,6 @@ lacks psabi said
 compiles 'static float later(eight); inline float here(eight v) { return v[1]; }
 float f(eight *p) { return later(*p) + here(*p); } static float later(eight v) { return v[0]; }'
 lacks psabi said
+compiles 'static float later(eight); ON("avx") float f(eight *p) { return later(*p); }
+static float later(eight v) { return v[0]; }'
+has 'AVX vector argument without AVX enabled changes the ABI' said

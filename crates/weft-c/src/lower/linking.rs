@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
-use weft_pp::{Interner, Preprocessor};
+use weft_pp::{Interner, Name, Preprocessor};
 
 use super::describe::Describer;
 use super::known_functions;
@@ -70,6 +70,8 @@ pub struct ModuleBuilder {
     pub(super) module: Module,
     pub describer: Describer,
     pub reported_shortfalls: Vec<Shortfall>,
+    /// For a static function that was called before its body, the widest vector that a caller would pass in a register.
+    pub presumed_vector_bytes: FxHashMap<Name, u64>,
     /// The names of statics are added only when the unit ends.
     pub(super) by_name: FxHashMap<Box<str>, Symbol>,
     /// What lowering refers to of its own accord, and what it says of each.
@@ -90,6 +92,7 @@ impl ModuleBuilder {
             module: Module::new(target, output),
             describer,
             reported_shortfalls: Vec::new(),
+            presumed_vector_bytes: FxHashMap::default(),
             by_name: FxHashMap::default(),
             made_up: FxHashMap::default(),
             globals: SecondaryMap::new(),

@@ -10,7 +10,7 @@ use super::pieces::{self, PieceValues};
 use crate::lower::passing::{self, Classifier, Naming, Shortfall};
 use crate::lower::value::{Place, Rvalue, Shape};
 use crate::types::Type;
-use crate::unit::{Global, Linkage};
+use crate::unit::{Definition, Global, Linkage};
 
 /// A call whose arguments have been evaluated.
 pub struct Call<'c> {
@@ -46,6 +46,10 @@ pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
     // A callee that is known to lack the registers looks for its vectors in memory, whatever its caller has.
     let callee_bytes = callee_vector_bytes(emit, &call);
     let vector_bytes = passing::vector_bytes(emit.source.options).min(callee_bytes.unwrap_or(u64::MAX));
+    if let Some(callee) = call.global.filter(|_| callee_bytes.is_none()) {
+        note_presumption(emit, callee, vector_bytes);
+    }
+
     let mut signature = call.signature;
     let mut classifier = Classifier::new(emit.types, signature.convention, vector_bytes);
     let mut operands: SmallVec<[Value; 8]> = SmallVec::new();
@@ -99,6 +103,15 @@ fn callee_vector_bytes(emit: &Emitter<'_>, call: &Call<'_>) -> Option<u64> {
     let may_hold_vector = |ty: Type| passing::word_type(emit.types, ty).is_none() && ty != Type::VOID;
     let matters = may_hold_vector(call.result) || call.arguments.iter().any(|&(_, ty)| may_hold_vector(ty));
     passing::vector_bytes_of_body(call.global.filter(|_| matters)?, emit.source.unit_options)
+}
+
+/// The body may yet turn out to lack the caller's registers.
+fn note_presumption(emit: &mut Emitter<'_>, callee: &Global, vector_bytes: u64) {
+    let comes_later = callee.linkage != Linkage::External && !matches!(callee.definition, Definition::Function);
+    if let Some(name) = callee.name.filter(|_| comes_later) {
+        let presumed = emit.module.presumed_vector_bytes.entry(name).or_default();
+        *presumed = vector_bytes.max(*presumed);
+    }
 }
 
 /// Each kind is reported once in a unit.

@@ -171,9 +171,11 @@ impl Lowerer<'_> {
             parameters::receive(&mut self.emit, parameter, passing, classifier.convention());
             self.outline.variable(&self.emit.code, parameter, true);
         }
-        // Only another unit could call it with other features in mind.
-        if global.linkage == Linkage::External && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
-            for shortfall in classifier.shortfalls {
+        // Only another unit, or a call that came before the body, could have other features in mind.
+        let is_exported = global.linkage == Linkage::External && !global.flags.contains(GlobalFlags::INLINE_ONLY);
+        for shortfall in classifier.shortfalls {
+            let presumed = global.name.and_then(|name| self.emit.module.presumed_vector_bytes.get(&name));
+            if is_exported || presumed.is_some_and(|&bytes| shortfall.bytes <= bytes) {
                 warn_of_shortfall(&mut self.emit, shortfall);
             }
         }
