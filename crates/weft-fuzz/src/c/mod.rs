@@ -10,7 +10,7 @@
 //! - A function's [`Effects`](signature::Effects) are chosen first. They limit its body, and justify its attributes.
 //! - Between `setjmp` and `longjmp`, older automatic variables are only read, unless they are volatile.
 //! - No operation that is reached raises invalid, overflow or division by zero.
-//! - Loops are counted and nothing recurses. A call is made only where its cost fits a budget.
+//! - Loops and recursions are counted. A call is made only where its cost fits a budget.
 
 mod aliasing;
 mod assembly;
@@ -29,6 +29,7 @@ mod objects;
 mod place;
 mod program;
 mod recurrences;
+mod recursion;
 mod rows;
 mod signature;
 mod statement;
@@ -88,6 +89,7 @@ impl Program {
         for _ in 0..program.dice.within(4..=8) {
             program.define_function();
         }
+        program.define_recursion();
         for unit in File::UNITS {
             program.define_constructors(unit);
             program.define_entry(unit);
