@@ -11,6 +11,7 @@ mod context;
 mod copier;
 mod cost;
 mod crc;
+mod dead_allocations;
 mod dead_code;
 mod dead_stores;
 mod divide;

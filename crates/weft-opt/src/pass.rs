@@ -72,6 +72,7 @@ passes! {
 
     // On memory.
     DeadStores "dead-stores" O1 ["tree-dse"];
+    DeadAllocations "dead-allocations" O1 [];
     Elide "elide" O1 [];
     JoinLoads "join-loads" Os ["tree-pre"];
     Merge "merge" Os ["store-merging"];
@@ -128,6 +129,7 @@ impl Pass {
             Pass::LastUnroll => Pass::Unroll,
             Pass::SelectBounds => Pass::IfConvert,
             Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
+            Pass::DeadAllocations => Pass::DeadCode,
             _ => self,
         }
     }

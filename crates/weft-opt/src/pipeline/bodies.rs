@@ -63,6 +63,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::TailRecursion => OnFunction(crate::recursion::eliminate_tail_recursion),
         Pass::InlineRecursion => OnFunction(crate::recursion::inline_recursion),
         Pass::DeadStores => OnFunction(crate::dead_stores::remove_dead_stores),
+        Pass::DeadAllocations => OnFunction(crate::dead_allocations::remove_dead_allocations),
         Pass::Elide => OnFunction(crate::elide::elide_copies),
         Pass::JoinLoads => OnFunction(crate::join_loads::forward_values_at_joins),
         Pass::Merge => OnFunction(crate::merge::merge_accesses),

@@ -102,7 +102,7 @@ pub const LATE: &[Step] = &[
     Run(ShareRecursion), Then(Scalars), Then(Simplify),
     Run(TailRecursion), Then(Simplify), Then(DeadCode), Run(InlineRecursion), Then(Simplify),
     Run(Ranges), Then(Simplify),
-    Run(Predict), Run(SelectBounds), Then(Simplify), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadStores),
+    Run(Predict), Run(SelectBounds), Then(Simplify), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadAllocations), Run(DeadStores),
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
     Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Tidy(DeadCode),
     Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
