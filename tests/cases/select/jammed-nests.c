@@ -1,5 +1,6 @@
 // Several iterations of an outer loop run through one inner loop, unless one of them touches what another writes.
 // run
+// flags: -fno-tree-loop-vectorize
 #include <string.h>
 
 #define APART __attribute__((noipa))
@@ -36,6 +37,20 @@ APART void product_of_records(Matrix *c, const Matrix *a, const Matrix *b) {
             c->cells[i * c->columns + j] = sum;
         }
 }
+
+// Two inner loops, of which the second needs the sum of the first.
+#define CENTRE(name) \
+    void name(double (*a)[N], double *means, int rows) { \
+        for (int j = 0; j < N; j++) { \
+            means[j] = 0; \
+            for (int k = 0; k < N; k++) means[j] += a[k][j]; \
+            for (int k = 0; k < rows; k++) a[k][j] -= means[j] / N; \
+        } \
+    }
+
+// asm-count(centre): subpd >= 2
+APART CENTRE(centre)
+PLAIN CENTRE(plain_centre)
 
 // Each column takes from the one before, a row further down.
 #define SKEW(name) \
@@ -79,6 +94,13 @@ int main(void) {
     product_of_records(&(Matrix){N, N, actual[2 * N]}, &(Matrix){N, N, actual[0]}, &(Matrix){N, N, actual[N]});
     plain_product(expected[2 * N], expected[0], expected[N], N);
     if (differ_and_refill()) return 4;
+
+    // The means are a row that both loops touch, or only the second, or neither.
+    for (int row = 0; row < 3 * N; row += N) {
+        centre(actual, actual[row], 2 * N);
+        plain_centre(expected, expected[row], 2 * N);
+        if (differ_and_refill()) return 5;
+    }
 
     skew(actual);
     plain_skew(expected);

@@ -1,6 +1,6 @@
 // Like statements on neighbouring elements become vector instructions, where that is sound and pays.
 // run
-// flags: -lm -fno-predictive-commoning
+// flags: -lm -fno-predictive-commoning -fno-tree-loop-vectorize
 #include <fenv.h>
 #include <float.h>
 

@@ -1,7 +1,7 @@
 //! Limits of unroll-and-jam. Sizes are in machine instructions.
 
-/// The blocks that the outer loop may have, with that of the inner one.
-pub const JAMMED_BLOCKS: usize = 10;
+/// The blocks that the outer loop may have, with those of the inner ones.
+pub const JAMMED_BLOCKS: usize = 12;
 
 /// The size that it may have.
 pub const JAMMED_NEST_SIZE: u32 = 120;

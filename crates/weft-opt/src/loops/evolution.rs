@@ -40,7 +40,7 @@ pub struct Counter {
 }
 
 /// The number of iterations, in a form that can be computed in the preheader.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Iterations {
     trip_count: TripCount,
     start: Value,

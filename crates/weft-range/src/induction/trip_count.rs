@@ -42,7 +42,7 @@ enum Order {
 /// How often a condition lets a loop repeat.
 ///
 /// That is exact if nothing else ends the loop, and otherwise a bound.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct TripCount {
     /// The induction variable.
     pub parameter: Value,

@@ -2,9 +2,9 @@
 //! iterations from zero. Nothing else in it changes within the nest.
 
 use crate::loops::dependence::accessed_type;
-use crate::loops::evolution::{Counter, Evolution, Motion};
+use crate::loops::evolution::{Counter, Evolution, Iterations, Motion};
 use crate::loops::sum::{Extension, Factor, Sum, Term};
-use weft_ir::{Op, Value};
+use weft_ir::{Loop, Op, Value};
 
 #[derive(Clone, PartialEq)]
 pub struct NestedAddress {
@@ -18,23 +18,35 @@ pub struct NestedAddress {
 pub struct NestedAccess {
     pub instruction: Value,
     pub is_store: bool,
-    pub is_in_inner_loop: bool,
+    /// The inner loop that it is in.
+    pub inner_loop: Option<Loop>,
+    /// Those of that loop, if they can be counted before the nest runs.
+    pub iterations: Option<Iterations>,
     pub size: i64,
     /// None if it is not linear.
     pub address: Option<NestedAddress>,
 }
 
 impl NestedAccess {
-    pub fn of(outer: &Evolution<'_>, inner: &Evolution<'_>, instruction: Value) -> NestedAccess {
+    pub fn of(outer: &Evolution<'_>, instruction: Value) -> NestedAccess {
         let func = outer.func;
-        let is_in_inner_loop = !inner.is_invariant(instruction);
+        let inner_loop =
+            func.block_of(instruction).and_then(|block| outer.nest.loops.of(block)).filter(|&of| of != outer.of);
+        let inner = inner_loop.map(|of| Evolution { of, ..*outer });
+        let is_known_early =
+            |iterations: &Iterations| iterations.inputs().iter().all(|&input| outer.is_invariant(input));
+        let iterations = inner.and_then(|inner| inner.iterations()).filter(is_known_early);
+
         let pointer = func.operand(instruction, 0);
-        let mut address = if is_in_inner_loop { in_both(outer, inner, pointer) } else { in_outer(outer, pointer) };
+        let mut address = match inner {
+            Some(inner) => in_both(outer, &inner, pointer),
+            None => in_outer(outer, pointer),
+        };
         if let Some(address) = &mut address {
             address.start.constant = address.start.constant.wrapping_add(func.offset(instruction).into());
         }
         let size = accessed_type(func, instruction).bytes().into();
-        NestedAccess { instruction, is_store: func.op(instruction) == Op::Store, is_in_inner_loop, size, address }
+        NestedAccess { instruction, is_store: func.op(instruction) == Op::Store, inner_loop, iterations, size, address }
     }
 
     /// The bytes between the addresses of two neighbouring lanes, if that is a constant.

@@ -4,7 +4,6 @@
 //! do not cross.
 
 use super::independence::{Check, Footprint};
-use super::shape::Shape;
 use weft_ir::{Builder, Op, Type, Value};
 
 /// The lanes that are about to run.
@@ -20,11 +19,11 @@ struct Extent {
     high: Value,
 }
 
-pub fn emit_check(builder: &mut Builder<'_>, shape: &Shape, lanes: &NextLanes, check: &Check) -> Value {
+pub fn emit_check(builder: &mut Builder<'_>, lanes: &NextLanes, check: &Check) -> Value {
     match check {
         Check::Apart(one, other) => {
-            let one = emit_extent(builder, shape, lanes, one);
-            let other = emit_extent(builder, shape, lanes, other);
+            let one = emit_extent(builder, lanes, one);
+            let other = emit_extent(builder, lanes, other);
             let is_below = builder.binary(Op::ULe, one.high, other.low);
             let is_above = builder.binary(Op::ULe, other.high, one.low);
             builder.binary(Op::Or, is_below, is_above)
@@ -50,7 +49,7 @@ fn emit_own_columns(builder: &mut Builder<'_>, lanes: &NextLanes, footprint: &Fo
 }
 
 /// All that the lanes touch through one access. If the access never runs, the answer means nothing and does no harm.
-fn emit_extent(builder: &mut Builder<'_>, shape: &Shape, lanes: &NextLanes, footprint: &Footprint) -> Extent {
+fn emit_extent(builder: &mut Builder<'_>, lanes: &NextLanes, footprint: &Footprint) -> Extent {
     let address = &footprint.address;
     let base = builder.convert(Op::PtrToInt, Type::I64, address.base);
     let start = address.start.emit(builder);
@@ -64,7 +63,7 @@ fn emit_extent(builder: &mut Builder<'_>, shape: &Shape, lanes: &NextLanes, foot
     extent.stretch(builder, across_lanes);
 
     if address.inner_step.as_constant() != Some(0) {
-        let iterations = shape.inner_iterations.expect("an access that moves is checked only in a counted loop");
+        let iterations = footprint.iterations.expect("an access that moves is checked only in a counted loop");
         let count = iterations.emit(builder);
         let steps = builder.with_immediate(Op::Add, count, -1);
         let inner_step = address.inner_step.emit(builder);

@@ -109,7 +109,7 @@ fn emit_checks(builder: &mut Builder<'_>, plan: &JamPlan, dispatch: &Dispatch, a
     let lanes = NextLanes { done: builder.binary(Op::Sub, all, dispatch.left), count: plan.lanes };
     let mut all_pass = builder.bool(true);
     for check in &plan.independence.checks {
-        let passes = emit_check(builder, &plan.shape, &lanes, check);
+        let passes = emit_check(builder, &lanes, check);
         all_pass = builder.binary(Op::And, all_pass, passes);
     }
 
@@ -228,18 +228,20 @@ impl LaneCopier<'_> {
             let copy = self.builder.add_edge(source, self.blocks[&target], &arguments);
             let probability = self.builder.known_probability(edge);
             self.builder.set_probability(copy, probability);
-            if edge == self.plan.shape.inner.exit {
-                self.emit_sunk_stores(copy);
+            if self.plan.shape.inner_loops.iter().any(|inner| inner.body.exit == edge) {
+                self.emit_sunk_stores(block, copy);
             }
         }
     }
 
-    fn emit_sunk_stores(&mut self, exit: Edge) {
+    fn emit_sunk_stores(&mut self, inner: Block, exit: Edge) {
         let way_out = self.builder.split_edge(exit);
         let resume_at = self.builder.position;
         self.builder.position = Position::Before(self.builder.end_of(way_out));
         for &store in &self.plan.independence.sunk_stores {
-            self.copy_instruction(store);
+            if self.builder.block_of(store) == Some(inner) {
+                self.copy_instruction(store);
+            }
         }
         self.builder.position = resume_at;
     }

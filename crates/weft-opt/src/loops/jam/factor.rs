@@ -2,7 +2,7 @@
 
 use super::address::NestedAccess;
 use super::refusal::Refusal;
-use super::shape::Shape;
+use super::shape::{InnerLoop, Shape};
 use crate::context::Context;
 use crate::cost;
 use crate::limits::jam::{
@@ -23,38 +23,53 @@ pub struct Factor {
 impl Factor {
     const SCALAR: Factor = Factor { lanes: SCALAR_JAM_FACTOR, lanes_per_instruction: 1 };
 
+    /// Each inner loop must gain, and the one that wants the fewest lanes decides.
     pub fn choose(
         func: &Function,
         cx: &Context<'_>,
         shape: &Shape,
         accesses: &[NestedAccess],
     ) -> Result<Factor, Refusal> {
-        let inner_count = shape.inner_iterations.and_then(|iterations| iterations.constant(func));
+        let mut wanted = Vec::new();
+        for inner in &shape.inner_loops {
+            wanted.push(Factor::for_loop(func, cx, shape, inner, accesses)?);
+        }
+        let factor = wanted.into_iter().min_by_key(|factor| factor.lanes).ok_or(Refusal::NoGain)?;
+        factor.fitted_to(shape.iterations.constant(func))
+    }
+
+    fn for_loop(
+        func: &Function,
+        cx: &Context<'_>,
+        shape: &Shape,
+        inner: &InnerLoop,
+        accesses: &[NestedAccess],
+    ) -> Result<Factor, Refusal> {
+        let inner_count = inner.iterations.and_then(|iterations| iterations.constant(func));
         if inner_count.is_some_and(|count| count < FEWEST_INNER_ITERATIONS.into()) {
             return Err(Refusal::TooFewIterations);
         }
 
         let is_varying =
-            |access: &&NestedAccess| access.is_in_inner_loop && shape.varying.contains(&access.instruction);
+            |access: &&NestedAccess| access.inner_loop == Some(inner.of) && shape.varying.contains(&access.instruction);
         let varying: Vec<&NestedAccess> = accesses.iter().filter(is_varying).collect();
         let are_adjacent = varying.iter().all(|access| access.lane_distance() == Some(access.size));
         let walks_column =
             varying.iter().any(|access| access.inner_stride().is_none_or(|it| it.unsigned_abs() > access.size as u64));
 
         // The inner loop by itself can use vectors only for sums that may be reordered.
-        let accumulators: Vec<Value> =
-            shape.varying_in_inner(func).filter(|&it| func.op(it) == Op::Param && func.ty(it) != Type::PTR).collect();
+        let data = varying_data(func, shape, inner);
+        let accumulators: Vec<Value> = data.iter().copied().filter(|&value| func.op(value) == Op::Param).collect();
         let floats = accumulators.iter().filter(|&&it| func.ty(it).is_float()).count() as u32;
         let has_ordered_sum = floats > 0 && !func.may_reassociate_floats();
 
-        let factor = if are_adjacent && !varying.is_empty() && (walks_column || has_ordered_sum) {
-            for_vectors(func, cx, shape, accumulators.len() as u32)
-        } else if has_ordered_sum && floats == 1 && cost::block_size(func, shape.inner.block) <= LATENCY_BOUND_SIZE {
-            Factor::SCALAR
+        if are_adjacent && !varying.is_empty() && (walks_column || has_ordered_sum) {
+            Ok(for_vectors(func, cx, &data, accumulators.len() as u32))
+        } else if has_ordered_sum && floats == 1 && cost::block_size(func, inner.body.block) <= LATENCY_BOUND_SIZE {
+            Ok(Factor::SCALAR)
         } else {
-            return Err(Refusal::NoGain);
-        };
-        factor.fitted_to(shape.iterations.constant(func))
+            Err(Refusal::NoGain)
+        }
     }
 
     /// With fewer lanes, if a known number of iterations would leave many over.
@@ -68,10 +83,9 @@ impl Factor {
 }
 
 /// Enough lanes to fill several vectors, if `slp` will be able to make them. So many scalars would not fit in registers.
-fn for_vectors(func: &Function, cx: &Context<'_>, shape: &Shape, accumulators: u32) -> Factor {
+fn for_vectors(func: &Function, cx: &Context<'_>, data: &[Value], accumulators: u32) -> Factor {
     let vectors = &func.target.vectors;
     let bytes = func.code_options.preferred_vector_bytes(vectors.arithmetic_bytes(func.features));
-    let data = data_in_inner_loop(func, shape);
     let widest = data.iter().map(|&value| func.ty(value).bytes()).max().unwrap_or(bytes);
     let lanes_per_instruction = (bytes / widest).max(1);
 
@@ -96,9 +110,9 @@ fn for_vectors(func: &Function, cx: &Context<'_>, shape: &Shape, accumulators: u
 }
 
 /// The varying values of the inner loop that come from its loads and accumulators, as opposed to its addresses.
-fn data_in_inner_loop(func: &Function, shape: &Shape) -> Vec<Value> {
+fn varying_data(func: &Function, shape: &Shape, inner: &InnerLoop) -> Vec<Value> {
     let mut data = Vec::new();
-    for value in shape.varying_in_inner(func) {
+    for value in inner.body.values(func).filter(|value| shape.varying.contains(value)) {
         let is_data = match func.op(value) {
             Op::Load => true,
             Op::Param => func.ty(value) != Type::PTR,

@@ -5,8 +5,8 @@
 
 use super::address::{NestedAccess, NestedAddress};
 use super::refusal::Refusal;
-use super::shape::Shape;
 use crate::limits::jam::JAM_CHECKS;
+use crate::loops::evolution::Iterations;
 use crate::memory::{Aliases, Place};
 use weft_ir::{Function, Value};
 
@@ -15,6 +15,8 @@ use weft_ir::{Function, Value};
 pub struct Footprint {
     pub address: NestedAddress,
     pub size: i64,
+    /// Of its inner loop, if it moves there and they are known before the nest runs.
+    pub iterations: Option<Iterations>,
 }
 
 /// What must hold for the lanes at hand.
@@ -28,7 +30,7 @@ pub enum Check {
 
 pub struct Independence {
     pub checks: Vec<Check>,
-    /// The stores of the inner loop whose last execution alone matters.
+    /// The stores of inner loops whose last execution alone matters.
     pub sunk_stores: Vec<Value>,
 }
 
@@ -36,7 +38,6 @@ impl Independence {
     pub fn of(
         func: &Function,
         aliases: &Aliases<'_>,
-        shape: &Shape,
         accesses: &[NestedAccess],
         factor: u32,
     ) -> Result<Independence, Refusal> {
@@ -46,12 +47,12 @@ impl Independence {
         let mut checks = Vec::new();
         let mut sunk_stores = Vec::new();
         for store in accesses.iter().filter(|access| access.is_store) {
-            let mut may_sink = store.is_in_inner_loop && store.inner_stride() == Some(0);
+            let mut may_sink = store.inner_loop.is_some() && store.inner_stride() == Some(0);
             for other in accesses.iter().filter(|other| aliases.overlap(&place_of(store), &place_of(other))) {
                 let check = check_for(store, other, factor)?;
                 let may_meet = matches!(check, Check::OwnColumns(_)) && other.instruction != store.instruction;
-                may_sink &= !(may_meet && other.is_in_inner_loop);
-                if !is_proved(&check, shape, factor)? && !checks.iter().any(|known| implies(known, &check)) {
+                may_sink &= !(may_meet && other.inner_loop == store.inner_loop);
+                if !is_proved(&check, factor)? && !checks.iter().any(|known| implies(known, &check)) {
                     checks.push(check);
                 }
             }
@@ -71,7 +72,10 @@ fn implies(known: &Check, wanted: &Check) -> bool {
 }
 
 fn footprint(access: &NestedAccess) -> Result<Footprint, Refusal> {
-    Ok(Footprint { address: access.address.clone().ok_or(Refusal::UnknownAddress)?, size: access.size })
+    let address = access.address.clone().ok_or(Refusal::UnknownAddress)?;
+    // Accesses to one fixed place share their checks, whichever loop they are in.
+    let iterations = if access.inner_stride() == Some(0) { None } else { access.iterations };
+    Ok(Footprint { address, size: access.size, iterations })
 }
 
 fn check_for(store: &NestedAccess, other: &NestedAccess, factor: u32) -> Result<Check, Refusal> {
@@ -101,16 +105,18 @@ fn check_for(store: &NestedAccess, other: &NestedAccess, factor: u32) -> Result<
 }
 
 /// Whether the check is sure to pass. It is a refusal if it is sure to fail, or cannot be made.
-fn is_proved(check: &Check, shape: &Shape, factor: u32) -> Result<bool, Refusal> {
+fn is_proved(check: &Check, factor: u32) -> Result<bool, Refusal> {
     match check {
         Check::Apart(one, other) => {
-            let is_still = |footprint: &Footprint| footprint.address.inner_step.as_constant() == Some(0);
-            if shape.inner_iterations.is_none() && !(is_still(one) && is_still(other)) {
+            let has_known_extent = |footprint: &Footprint| {
+                footprint.iterations.is_some() || footprint.address.inner_step.as_constant() == Some(0)
+            };
+            if !has_known_extent(one) || !has_known_extent(other) {
                 return Err(Refusal::UnknownTripCount);
             }
             Ok(false)
         }
-        Check::OwnColumns(Footprint { address, size }) => {
+        Check::OwnColumns(Footprint { address, size, .. }) => {
             let Some(lane_distance) = address.outer_step.as_constant().map(i64::unsigned_abs) else { return Ok(false) };
             let all_lanes = lane_distance.saturating_mul(factor.into());
             let stride = address.inner_step.as_constant().map(i64::unsigned_abs);

@@ -3,6 +3,7 @@
 //!
 //! A nest is planned as if they were hoisted, since its checks must be made of what is known before it runs.
 
+use super::shape::InnerLoop;
 use crate::loops::evolution::Evolution;
 use crate::memory::Aliases;
 use weft_ir::{Block, Class, Edge, Function, Op, Terminator, Value};
@@ -12,7 +13,7 @@ use weft_ir::{Block, Class, Edge, Function, Op, Terminator, Value};
 pub struct Invariants {
     /// Those that every iteration runs. They can be hoisted.
     pub certain: Vec<Value>,
-    /// The edge to the inner loop's preheader, if its branch has an invariant condition.
+    /// The edge to the first inner loop's preheader, if its branch has an invariant condition.
     pub guard: Option<Edge>,
     /// Those of that preheader. They can be computed early once the guard has passed.
     pub guarded: Vec<Value>,
@@ -20,10 +21,10 @@ pub struct Invariants {
 
 impl Invariants {
     /// For a loop that only computes, loads and stores.
-    pub fn find(outer: &Evolution<'_>, inner: &Evolution<'_>, aliases: &Aliases<'_>) -> Invariants {
+    pub fn find(outer: &Evolution<'_>, inner_loops: &[InnerLoop], aliases: &Aliases<'_>) -> Invariants {
         let Evolution { func, nest, of } = *outer;
         // What follows a loop that may never end is not sure to run.
-        if inner.iterations().is_none() {
+        if inner_loops.iter().any(|inner| inner.iterations.is_none()) {
             return Invariants::default();
         }
 
@@ -35,7 +36,7 @@ impl Invariants {
         }
 
         let certain = found.clone();
-        let preheader = nest.preheader(func, inner.of);
+        let preheader = nest.preheader(func, inner_loops[0].of);
         let is_invariant = |condition| outer.is_invariant(condition) || certain.contains(&condition);
         if let &[edge] = func.incoming(preheader)
             && !is_certain(preheader)

@@ -22,7 +22,7 @@
 //! | `factor` | Whether it pays, and with how many lanes |
 //! | `checks`, `emit` | Make the checks and the jammed loop |
 //!
-//! Cost: a nest that is looked at is small, and has just one inner loop.
+//! Cost: a nest that is looked at is small, and two loops deep.
 
 mod address;
 mod checks;

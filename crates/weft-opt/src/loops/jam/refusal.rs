@@ -21,7 +21,7 @@ pub enum Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Refusal::Shape => "the outer loop is not a small body round one simple loop, with one way out",
+            Refusal::Shape => "the outer loop is not a small body round loops of one block, with one way out",
             Refusal::Effect => "it has an effect other than a plain store",
             Refusal::UnknownTripCount => "the number of iterations is not known when the nest starts",
             Refusal::CarriedValue => "an outer iteration takes a value from the one before",

@@ -4,10 +4,18 @@ use super::refusal::Refusal;
 use crate::cost;
 use crate::limits::jam::JAMMED_NEST_SIZE;
 use crate::loops::evolution::{Counter, Evolution, Iterations};
-use crate::loops::nest::{Nest, SingleBlockLoop};
+use crate::loops::nest::SingleBlockLoop;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use weft_ir::{Block, Class, Edge, Function, Loop, Op, Value};
+
+#[derive(Clone, Copy)]
+pub struct InnerLoop {
+    pub of: Loop,
+    pub body: SingleBlockLoop,
+    /// None if they cannot be counted, so that it may never end.
+    pub iterations: Option<Iterations>,
+}
 
 pub struct Shape {
     /// Those of the outer loop, each after those that dominate it. The first is the header.
@@ -16,12 +24,10 @@ pub struct Shape {
     pub back_edge: Edge,
     /// It leaves the block of the back edge.
     pub exit: Edge,
-    pub inner: SingleBlockLoop,
+    pub inner_loops: Vec<InnerLoop>,
     /// One for each parameter of the header, each with a constant step.
     pub counters: Vec<Counter>,
     pub iterations: Iterations,
-    /// The same in each outer iteration, and computable before the first. None if they cannot be counted so.
-    pub inner_iterations: Option<Iterations>,
     /// The stores, and the values that may differ from lane to lane.
     pub varying: FxHashSet<Value>,
 }
@@ -36,49 +42,54 @@ pub fn is_plain(func: &Function, block: Block) -> bool {
     })
 }
 
-/// The outer loop must be small and plain, and hold no other loop.
-pub fn check_body(func: &Function, nest: &Nest, outer: Loop, inner: Loop) -> Result<(), Refusal> {
-    let blocks = nest.loops.blocks(outer);
-    let size: u32 = blocks.iter().map(|&block| cost::block_size(func, block)).sum();
-    let is_in_other_loop = |&block: &Block| nest.loops.of(block).is_some_and(|of| of != outer && of != inner);
-    if size > JAMMED_NEST_SIZE || blocks.iter().any(is_in_other_loop) {
+/// The loops within a small and plain one, each of which must be one block.
+pub fn find_inner_loops(outer: &Evolution<'_>) -> Result<Vec<InnerLoop>, Refusal> {
+    let Evolution { func, nest, .. } = *outer;
+    let blocks = nest.loops.blocks(outer.of);
+    if blocks.iter().map(|&block| cost::block_size(func, block)).sum::<u32>() > JAMMED_NEST_SIZE {
         return Err(Refusal::Shape);
     }
-    if blocks.iter().all(|&block| is_plain(func, block)) { Ok(()) } else { Err(Refusal::Effect) }
+
+    let mut inner_loops = Vec::new();
+    for &block in blocks {
+        if !is_plain(func, block) {
+            return Err(Refusal::Effect);
+        }
+        if let Some(of) = nest.loops.of(block).filter(|&of| of != outer.of) {
+            let body = SingleBlockLoop::of(func, block).ok_or(Refusal::Shape)?;
+            inner_loops.push(InnerLoop { of, body, iterations: Evolution { of, ..*outer }.iterations() });
+        }
+    }
+    Ok(inner_loops)
 }
 
 impl Shape {
-    /// For a nest that has passed [`check_body`].
-    pub fn of(outer: &Evolution<'_>, inner: &Evolution<'_>, use_counts: &[u32]) -> Result<Shape, Refusal> {
+    pub fn of(outer: &Evolution<'_>, inner_loops: Vec<InnerLoop>, use_counts: &[u32]) -> Result<Shape, Refusal> {
         let Evolution { func, nest, of } = *outer;
         let blocks = nest.loops.blocks(of).to_vec();
-        let body = SingleBlockLoop::of(func, nest.loops.header(inner.of)).ok_or(Refusal::Shape)?;
         let back_edge = nest.only_back_edge(func, of).ok_or(Refusal::Shape)?;
         let exits: Vec<Edge> = nest.exits(func, of).collect();
         let &[exit] = &exits[..] else { return Err(Refusal::Shape) };
-
         if func.source(exit) != func.source(back_edge) {
             return Err(Refusal::Shape);
         }
 
         let counter_of = |&parameter| outer.counter(parameter).filter(|it| func.as_i64(it.variable.step).is_some());
         let counters: Option<Vec<Counter>> = func.parameters(blocks[0]).iter().map(counter_of).collect();
-        let mut shape = Shape {
+        let shape = Shape {
             counters: counters.ok_or(Refusal::CarriedValue)?,
             iterations: outer.iterations().ok_or(Refusal::UnknownTripCount)?,
-            inner_iterations: None,
             varying: find_varying(func, &blocks),
             entry: nest.entry(of),
             back_edge,
             exit,
-            inner: body,
+            inner_loops,
             blocks,
         };
         shape.check_branches(func)?;
         if !shape.is_closed(outer, use_counts) {
             return Err(Refusal::ResultUsedLater);
         }
-        shape.inner_iterations = inner.iterations().filter(|it| it.inputs().iter().all(|&it| outer.is_invariant(it)));
         Ok(shape)
     }
 
@@ -104,11 +115,6 @@ impl Shape {
             inner_uses += operands.chain(arguments).filter(|&used| !outer.is_invariant(used)).count();
         }
         all_uses == inner_uses
-    }
-
-    /// The inner loop's parameters and instructions that differ from lane to lane.
-    pub fn varying_in_inner<'a>(&'a self, func: &'a Function) -> impl Iterator<Item = Value> + 'a {
-        self.inner.values(func).filter(|value| self.varying.contains(value))
     }
 }
 
