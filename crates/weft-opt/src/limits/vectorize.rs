@@ -71,8 +71,8 @@ pub const MISPREDICTION_TIME: f32 = 8.0;
 /// The largest share of the time of the scalar iterations that the vector iteration in their place may take.
 pub const VECTOR_TIME_SHARE: f32 = 0.8;
 
-/// The same at `-O2` for a trip count that is not known, and so may well be too small to pay for the guards.
-pub const VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT: f32 = 0.65;
+/// The same at `-O2`, where a small gain is not worth the guards and the code.
+pub const VECTOR_TIME_SHARE_AT_O2: f32 = 0.65;
 
 /// How many times longer a loop over an array is taken to run than the guesses for its branch say.
 pub const ARRAY_TRIP_COUNT_FACTOR: f32 = 4.0;
@@ -88,6 +88,9 @@ pub const FLOAT_REDUCTION_DOUBLINGS: u32 = 2;
 
 /// How often a doubled iteration must be able to run.
 pub const INTERLEAVED_ITERATIONS: u64 = 4;
+
+/// The same at `-O2`.
+pub const INTERLEAVED_ITERATIONS_AT_O2: u64 = 64;
 
 /// How many vectors a search must be able to go through. In fewer, setting out costs more than it saves.
 pub const SEARCHED_VECTORS: u64 = 4;

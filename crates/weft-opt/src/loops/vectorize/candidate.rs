@@ -7,7 +7,7 @@ use super::refusal::Refusal;
 use super::selections::{Selection, find_selections};
 use crate::loops::evolution::{Counter, Evolution, Iterations};
 use crate::memory::Aliases;
-use weft_ir::{Edge, Function, Type, Value};
+use weft_ir::{Edge, Function, Op, Type, Value};
 
 /// The order of the iterations in the lanes of a vector.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -193,6 +193,14 @@ impl Candidate {
         let is_comparison = self.is_aligned_search && self.accesses.moving().count() > 1;
         let has_unknown_size = self.is_aligned_search && self.constant_iterations(func).is_none();
         !self.early_exits.is_empty() && (is_scan || is_comparison || has_unknown_size)
+    }
+
+    /// Whether it only copies, several elements in each iteration. Programs do that where most copies are short.
+    pub fn is_unrolled_copy(&self, func: &Function) -> bool {
+        let copies = |store: &Access| func.op(func.operand(store.strided.instruction, 1)) == Op::Load;
+        let mut stores = self.accesses.all.iter().filter(|access| access.is_store()).peekable();
+        let takes_long_steps = self.counted_exit.is_some_and(|exit| !exit.is_exact);
+        takes_long_steps && self.constant_iterations(func).is_none() && stores.peek().is_some() && stores.all(copies)
     }
 
     /// False if there are accesses that move, and they all step down.

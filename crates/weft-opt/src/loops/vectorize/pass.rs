@@ -145,8 +145,13 @@ fn plan_loop<'a, 'cx: 'a>(
     candidate: &Candidate,
     ranges: &mut Option<Ranges<'a>>,
 ) -> Result<LoopPlan, Refusal> {
-    if candidate.is_likely_to_end_soon(func) && cx.options.level != Level::O3 {
-        return Err(Refusal::ShortSearch);
+    if cx.options.level != Level::O3 {
+        if candidate.is_likely_to_end_soon(func) {
+            return Err(Refusal::ShortSearch);
+        }
+        if candidate.is_unrolled_copy(func) {
+            return Err(Refusal::ShortCopy);
+        }
     }
 
     let ranges = ranges.get_or_insert_with(|| cx.ranges(func, &nest.dominators));

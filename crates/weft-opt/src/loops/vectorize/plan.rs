@@ -12,9 +12,9 @@ use crate::context::Context;
 use crate::cost;
 use crate::limits::vectorize::{
     ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, FLOAT_REDUCTION_DOUBLINGS, INSTRUCTIONS_PER_CYCLE,
-    INTERLEAVED_ITERATION_TIME, INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, MISPREDICTION_TIME,
-    OVERLAP_CHECK_SIZE, OVERLAP_CHECKS, OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS, SLOW_INSTRUCTION_TIME,
-    STREAM_SETUP_SIZE, VECTOR_TIME_SHARE, VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT,
+    INTERLEAVED_ITERATION_TIME, INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, INTERLEAVED_ITERATIONS_AT_O2,
+    MISPREDICTION_TIME, OVERLAP_CHECK_SIZE, OVERLAP_CHECKS, OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS,
+    SLOW_INSTRUCTION_TIME, STREAM_SETUP_SIZE, VECTOR_TIME_SHARE, VECTOR_TIME_SHARE_AT_O2,
 };
 use crate::options::Level;
 use weft_ir::{Features, Function, Op, Value};
@@ -139,8 +139,7 @@ impl<'a> Planner<'a> {
         let waiting = self.waiting_time();
         let scalar_time = self.scalar_time();
         let vector_time = (stage.time() / stage.factor as f32).max(waiting);
-        let is_cautious = !self.is_thorough() && self.candidate.constant_iterations(self.func).is_none();
-        let share = if is_cautious { VECTOR_TIME_SHARE_FOR_UNKNOWN_COUNT } else { VECTOR_TIME_SHARE };
+        let share = if self.is_thorough() { VECTOR_TIME_SHARE } else { VECTOR_TIME_SHARE_AT_O2 };
         if vector_time > share * scalar_time {
             return Err(if vector_time > waiting { Refusal::Unprofitable } else { Refusal::FloatOrder });
         }
@@ -243,7 +242,8 @@ impl<'a> Planner<'a> {
         }
 
         let is_constant = self.candidate.constant_iterations(self.func).is_some();
-        let leaves_little = available % factor < stage.factor.into() || available / factor >= factor;
-        is_constant && leaves_little && stage.time() <= INTERLEAVED_ITERATION_TIME_AT_O2
+        is_constant
+            && available / factor >= INTERLEAVED_ITERATIONS_AT_O2
+            && stage.time() <= INTERLEAVED_ITERATION_TIME_AT_O2
     }
 }
