@@ -2,7 +2,6 @@
 //!
 //! Each lane takes the order in which its operands look most like those of its neighbour, a few levels deep.
 
-use super::pack::Scalars;
 use crate::limits::slp::LOOKAHEAD_DEPTH;
 use crate::memory::Based;
 use weft_ir::{Function, Op, Value};
@@ -27,9 +26,9 @@ pub fn family(op: Op) -> Op {
 }
 
 /// The scalars of each operand, for operations of one family.
-pub fn operand_rows(func: &Function, scalars: &[Value]) -> Vec<Scalars> {
+pub fn operand_rows(func: &Function, scalars: &[Value]) -> Vec<Vec<Value>> {
     let row = |index: usize| scalars.iter().map(|&scalar| func.operand(scalar, index)).collect();
-    let mut rows: Vec<Scalars> = (0..func.operands(scalars[0]).len()).map(row).collect();
+    let mut rows: Vec<Vec<Value>> = (0..func.operands(scalars[0]).len()).map(row).collect();
     let [left, right] = &mut rows[..] else { return rows };
 
     // A lane that has no choice leads the others.
