@@ -281,3 +281,18 @@ def column_nests(n: int) -> Parts:
     inner = "for (int k = 0; k < 32; k++) s += m[k][j] * @;"
     step = f"for (int j = 0; j < 32; j++) {{ float s = 0; {inner} sums[j] = s; }} x += sums[y % 32];"
     return ["float m[32][32], sums[32];"], rows(n, step)
+
+
+@register(SHAPES, 500)
+def recurrences(n: int) -> Parts:
+    """N loops each that carry a stored value, have a chosen bound and an invariant test, and compute a CRC."""
+    carried = "for (u32 i = 1; i < (x < 9 ? x : 9); i++) { a[i] = a[i - 1] * 3 + @; if (y & 1) g ^= i; }"
+    crc = "for (int i = 0; i < 8; i++) y = y & 1 ? y >> 1 ^ 0xa001 : y >> 1;"
+    return ["u32 g, a[16];"], rows(n, f"{carried} {crc} x += a[y & 7] + g;")
+
+
+@register(SHAPES, 1000)
+def float_pairs(n: int) -> Parts:
+    """A structure of two floats, passed by value through N inlined calls and N joins."""
+    top = ["typedef struct { float x, y; } P;", "static P turn(P p, float by) { return (P){p.y + by, p.x}; }"]
+    return top, ["P p = {x & 7, 1};", *rows(n, "if (draw() & 1) p = turn(p, @);"), "y += (u32)p.x;"]

@@ -1,7 +1,7 @@
 # The pragma and the flag decide how many copies of its body a loop gets.
 copies() {
     printf 'void f(volatile int *p, int n) {\n%s\nfor (int i = 0; i < %s; i++) *p = 4321;\n}\n' "$1" "$2" >in.c
-    weft -O2 -S in.c $3
+    weft -O2 -S in.c ${3-}
     grep -c 4321 in.s
 }
 [ "$(copies '' n)" = 1 ]

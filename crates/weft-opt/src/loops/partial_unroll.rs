@@ -81,6 +81,7 @@ pub fn unroll_partly(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let use_counts = cx.analyses.use_counts(func).to_vec();
     for header in unrolled {
         regroup_sums(func, &use_counts, header);
+        share_indices(func, header);
     }
     Changed::Graph
 }
@@ -176,6 +177,33 @@ impl Candidate {
             copier.lead(way_in, copies[0]);
             way_in = back_edge;
         }
+    }
+}
+
+/// Makes `a[i + 1]` an offset from `a[i]`. The rewrite rules do that only for an index that has one user.
+fn share_indices(func: &mut Function, header: Block) {
+    let addresses: Vec<Value> = func.instructions(header).filter(|&value| func.op(value) == Op::PtrAdd).collect();
+    for address in addresses {
+        let (base, bytes) = func.operand_pair(address);
+        let shift = if func.op(bytes) == Op::Shl { func.as_i64(func.operand(bytes, 1)) } else { None };
+        let mut index = if shift.is_some() { func.operand(bytes, 0) } else { bytes };
+        let mut elements = 0_i64;
+        while func.op(index) == Op::Add
+            && func.block_of(index) == Some(header)
+            && let Some(step) = func.as_i64(func.operand(index, 1))
+        {
+            index = func.operand(index, 0);
+            elements = elements.wrapping_add(step);
+        }
+        if elements == 0 {
+            continue;
+        }
+
+        let mut builder = Builder::before(func, address);
+        let scaled = builder.with_immediate(Op::Shl, index, shift.unwrap_or(0));
+        let shared = builder.binary(Op::PtrAdd, base, scaled);
+        let own = builder.with_immediate(Op::PtrAdd, shared, elements.wrapping_shl(shift.unwrap_or(0) as u32));
+        func.replace(address, own);
     }
 }
 
