@@ -1,4 +1,6 @@
 // A small local array of vectors that only counters index lives in registers. Other arrays keep their loops.
+// From -O2 on, the last unrolling takes such small nests for their own sake.
+// flags: -O1
 // run
 // asm-count(product): rsp <= 0
 // asm-count(product): ^mulps >= 10
