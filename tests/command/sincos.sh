@@ -36,3 +36,26 @@ cat >own.c <<'END'
 void sincos(double t, double *sine, double *cosine) { *sine = sin(t); *cosine = cos(t); }
 END
 prints 'cos sin ' calls -O2 own.c
+
+# Each call reports an infinite angle, also after the first report has been cleared.
+cat >errors.c <<'END'
+#include <errno.h>
+#include <fenv.h>
+#include <math.h>
+volatile double angle = INFINITY, result;
+__attribute__((noinline)) int sets_errno(double t) {
+    result = sin(t);
+    errno = 0;
+    result = cos(t);
+    return errno == EDOM;
+}
+__attribute__((noinline)) int raises(double t) {
+    result = sin(t);
+    feclearexcept(FE_ALL_EXCEPT);
+    result = cos(t);
+    return fetestexcept(FE_INVALID);
+}
+int main(void) { return !sets_errno(angle) || !raises(angle); }
+END
+weft -O2 errors.c -lm -o program
+./program

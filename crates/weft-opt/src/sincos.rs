@@ -8,11 +8,13 @@
 //!
 //! A pass on one function cannot add a symbol, so a pass on the module declares `sincos` first.
 
+use crate::call_graph::direct_calls;
 use crate::changed::Changed;
 use crate::context::{Context, Session, Trigonometry};
 use rustc_hash::FxHashMap;
 use weft_ir::{Access, Attributes, Builder, Definition, Function, FunctionFlags, Module, Op, Signature};
-use weft_ir::{SlotData, SlotKind, Symbol, SymbolData, Type, Value};
+use weft_ir::{SlotData, SlotKind, Symbol, SymbolData, Symbols, Type, Value};
+use weft_range::manages_exceptions;
 
 /// For each type, the names of the sine, the cosine and both.
 const NAMES: [(Type, [&str; 3]); 3] = [
@@ -62,11 +64,16 @@ pub fn merge_sines_and_cosines(func: &mut Function, cx: &mut Context<'_>) -> Cha
         return Changed::Nothing;
     }
 
+    let mut groups = find_groups(func, cx);
+    groups.retain(|group| group.calls.iter().any(|&call| func.callee(call) != func.callee(group.calls[0])));
+    if groups.is_empty() || watches_errors(func, cx.symbols) {
+        return Changed::Nothing;
+    }
+
     let mut changed = Changed::Nothing;
     let mut results = None;
-    for group in find_groups(func, cx) {
-        let has_both = group.calls.iter().any(|&call| func.callee(call) != func.callee(group.calls[0]));
-        if has_both && cx.spend("merged sines and cosines") {
+    for group in groups {
+        if cx.spend("merged sines and cosines") {
             cx.remark(func.location(group.calls[0]), || "sine and cosine computed together".to_owned());
             let results = *results.get_or_insert_with(|| add_room_for_results(func));
             merge(func, &group, results);
@@ -74,6 +81,12 @@ pub fn merge_sines_and_cosines(func: &mut Function, cx: &mut Context<'_>) -> Cha
         }
     }
     changed
+}
+
+/// Whether the function may clear the report of an infinite angle after one call, and expect it again from the next.
+fn watches_errors(func: &Function, symbols: &Symbols) -> bool {
+    let uses_errno = direct_calls(func).any(|(_, callee)| &*symbols[callee].name == "__errno_location");
+    uses_errno || manages_exceptions(func, symbols)
 }
 
 fn find_groups(func: &Function, cx: &Context<'_>) -> Vec<Group> {
