@@ -208,6 +208,13 @@ def callbacks(n: int) -> Parts:
 
 
 @register(SHAPES, 1000)
+def narrowed_tail_calls(n: int) -> Parts:
+    """A function with N calls of itself whose results are narrowed, and one result that is wide."""
+    step = "case @ + 1: return (unsigned char)(again(b, b / 2) + @);"
+    return ["u32 again(u32 a, u32 b) { switch (a) {", *rows(n, step), "} return b; }"], ["y += again(x & 7, 0);"]
+
+
+@register(SHAPES, 1000)
 def returns_twice(n: int) -> Parts:
     """N calls of `setjmp`, with N values live across them."""
     step = "u32 v@ = draw(); if (setjmp(buffer)) return @;"

@@ -29,6 +29,8 @@ struct Plan {
     tails: Vec<TailCall>,
     accumulation: Option<Accumulation>,
     narrowing: Option<Narrowing>,
+    /// Those that would change some result. Finding that out takes a walk over the function.
+    lossy_narrowings: Vec<Narrowing>,
     /// The other calls, each with its reason.
     refused: Vec<(Value, &'static str)>,
 }
@@ -80,7 +82,7 @@ impl Plan {
         if has_other_steps || changes_width || tail.narrowing.is_some() && tail.narrowing != narrowing {
             return Err("another call accumulates in a different way");
         }
-        if narrowing != self.narrowing && !narrowing.is_some_and(|narrowing| returns_only_extensions(func, narrowing)) {
+        if narrowing != self.narrowing && narrowing.is_some_and(|narrowing| self.is_lossy(func, narrowing)) {
             return Err("its result is converted");
         }
 
@@ -88,6 +90,17 @@ impl Plan {
         self.narrowing = narrowing;
         self.tails.push(tail);
         Ok(())
+    }
+
+    fn is_lossy(&mut self, func: &Function, narrowing: Narrowing) -> bool {
+        if self.lossy_narrowings.contains(&narrowing) {
+            return true;
+        }
+        if returns_only_extensions(func, narrowing) {
+            return false;
+        }
+        self.lossy_narrowings.push(narrowing);
+        true
     }
 }
 

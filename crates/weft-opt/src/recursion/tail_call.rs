@@ -46,6 +46,7 @@ pub struct Examiner<'a, 'cx> {
     func: &'a Function,
     cx: &'a Context<'cx>,
     is_sure_to_return: OnceCell<bool>,
+    has_escaped_slot: OnceCell<bool>,
 }
 
 /// How far the walk from a call has come.
@@ -63,7 +64,7 @@ struct Walk {
 
 impl<'a, 'cx> Examiner<'a, 'cx> {
     pub fn new(func: &'a Function, cx: &'a Context<'cx>) -> Self {
-        Examiner { func, cx, is_sure_to_return: OnceCell::new() }
+        Examiner { func, cx, is_sure_to_return: OnceCell::new(), has_escaped_slot: OnceCell::new() }
     }
 
     pub fn examine(&self, call: Value) -> Result<TailCall, &'static str> {
@@ -149,7 +150,9 @@ impl<'a, 'cx> Examiner<'a, 'cx> {
             func.ty(argument) == Type::PTR
                 && matches!(aliases.object(func, argument), Object::Slot(_) | Object::Untraced)
         };
-        func.slots.keys().any(|slot| aliases.has_escaped(slot)) || func.operands(call).any(may_be_in_frame)
+        let has_escaped_slot =
+            self.has_escaped_slot.get_or_init(|| func.slots.keys().any(|it| aliases.has_escaped(it)));
+        *has_escaped_slot || func.operands(call).any(may_be_in_frame)
     }
 }
 
