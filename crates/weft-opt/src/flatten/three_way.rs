@@ -27,6 +27,11 @@ pub fn test_equality_first(func: &mut Function, cx: &mut Context<'_>, block: Blo
     let second = func.target(undecided);
     let Some(SecondTest { test, equal, opposite }) = SecondTest::of(func, second, condition) else { return false };
 
+    // What a function for comparing gives comes late, and behind a branch the next step starts without it.
+    if !func.operands(condition).any(|operand| is_loaded(func, operand)) {
+        return false;
+    }
+
     let equal_chance = func.probability(undecided) * func.probability(equal);
     if equal_chance > THREE_WAY_EQUAL_CHANCE {
         return false;
@@ -48,6 +53,11 @@ pub fn test_equality_first(func: &mut Function, cx: &mut Context<'_>, block: Blo
     set_branch(func, block, is_equal, first_ways, equal_chance);
     set_branch(func, second, condition, second_ways, chance);
     true
+}
+
+fn is_loaded(func: &Function, value: Value) -> bool {
+    let is_extended = matches!(func.op(value), Op::ZExt | Op::SExt);
+    func.op(if is_extended { func.operand(value, 0) } else { value }) == Op::Load
 }
 
 /// A block that only tells equality from the order that the first test has left.
