@@ -27,6 +27,8 @@ pub struct Execution<'a> {
     pub words: FxHashMap<Value, Word>,
     pub inputs: Vec<Input>,
     pub trip_count: u32,
+    /// Whether it has met a branch on an input.
+    pub branches_on_data: bool,
     steps_left: u32,
 }
 
@@ -44,7 +46,16 @@ impl<'a> Execution<'a> {
     /// Runs the loop until it is left. None if anything in it is not affine.
     pub fn run(func: &'a Function, loops: &'a Loops, of: Loop, entry: Edge) -> Option<Execution<'a>> {
         let words = FxHashMap::default();
-        let mut run = Execution { func, loops, of, words, inputs: Vec::new(), trip_count: 0, steps_left: CRC_STEPS };
+        let mut run = Execution {
+            func,
+            loops,
+            of,
+            words,
+            inputs: Vec::new(),
+            trip_count: 0,
+            branches_on_data: false,
+            steps_left: CRC_STEPS,
+        };
 
         let header = loops.header(of);
         let mut arrival = Arrival { block: header, arguments: Vec::new() };
@@ -61,6 +72,7 @@ impl<'a> Execution<'a> {
                     Some(0) => if_false,
                     Some(_) => if_true,
                     None => {
+                        run.branches_on_data = true;
                         arrival = run.run_both_arms(condition, if_true, if_false)?;
                         continue;
                     }

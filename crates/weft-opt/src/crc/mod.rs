@@ -5,8 +5,9 @@
 //!     crc = crc & 1 ? crc >> 1 ^ POLY : crc >> 1;
 //! ```
 //!
-//! No way of writing the loop is matched. It is run on symbols, and qualifies if each bit of its results is an exclusive
-//! or of bits of its inputs. Such a function of several bytes is the exclusive or of a function of each byte.
+//! No way of writing the loop is matched. It is run on symbols, and qualifies if it branches on its data, and each bit of
+//! its results is an exclusive or of bits of its inputs. Such a function of several bytes is the exclusive or of a
+//! function of each byte.
 //!
 //! | File | Job |
 //! |---|---|

@@ -116,6 +116,11 @@ fn plan(func: &Function, loops: &Loops, of: Loop, used_outside: &FxHashSet<Value
     let (&[entry], &[exit]) = (&entries[..], &exits[..]) else { return None };
 
     let run = Execution::run(func, loops, of, entry)?;
+    // A loop that is written with masks may be meant to take constant time. The cache would betray the index of a look-up.
+    if !run.branches_on_data {
+        return None;
+    }
+
     let mut outputs = Vec::new();
     for &block in blocks {
         let values = func.parameters(block).iter().copied().chain(func.instructions(block));
