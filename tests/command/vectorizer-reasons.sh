@@ -19,6 +19,7 @@ reason 'a load beyond an early exit may fault' 'for (int i = 0; i < 99; i++) { i
 reason 'arithmetic beyond an early exit may raise' 'for (int i = 0; i < 99; i++) if (x[i] * x[i] > 2) { *a = i; break; }'
 reason 'the search is likely to end soon' 'while (*c != 32) c++; *c = 0;'
 reason 'a copy that is unrolled by hand' 'for (; n > 1; n -= 2) { *a++ = *b++; *a++ = *b++; }'
+reason 'a copy that is unrolled by hand or goes by words' "$each l[i] = ((long *)c)[i];"
 reason 'an iteration needs a value from the one before' "int last = 0; $each a[i] = last = last * 3 + b[i];"
 reason 'floats must be combined in their order' "float sum = 0; $each sum += x[i]; *x = sum;"
 reason 'an iteration touches memory that one just before it does' "$each a[i + 2] = a[i] + 1;"

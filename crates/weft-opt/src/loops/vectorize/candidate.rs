@@ -195,11 +195,14 @@ impl Candidate {
         !self.early_exits.is_empty() && (is_scan || is_comparison || has_unknown_size)
     }
 
-    /// Whether it only copies, several elements in each iteration. Programs do that where most copies are short.
+    /// Whether it only copies, several elements or a whole word in each iteration. Programs do that where most copies
+    /// are short.
     pub fn is_unrolled_copy(&self, func: &Function) -> bool {
         let copies = |store: &Access| func.op(func.operand(store.strided.instruction, 1)) == Op::Load;
+        let stores_float = |store: &Access| func.ty(func.operand(store.strided.instruction, 1)).is_float();
         let mut stores = self.accesses.all.iter().filter(|access| access.is_store()).peekable();
-        let takes_long_steps = self.counted_exit.is_some_and(|exit| !exit.is_exact);
+        let has_whole_words = self.narrowest_lane == Type::I64 && !stores.clone().any(stores_float);
+        let takes_long_steps = has_whole_words || self.counted_exit.is_some_and(|exit| !exit.is_exact);
         takes_long_steps && self.constant_iterations(func).is_none() && stores.peek().is_some() && stores.all(copies)
     }
 

@@ -74,7 +74,7 @@ impl fmt::Display for Refusal {
             Refusal::QuietComparison => "an ordering of floats must not signal on a NaN",
             Refusal::TooFewIterations => "it has too few iterations",
             Refusal::ShortSearch => "the search is likely to end soon",
-            Refusal::ShortCopy => "a copy that is unrolled by hand is likely to be short",
+            Refusal::ShortCopy => "a copy that is unrolled by hand or goes by words is likely to be short",
             Refusal::FloatOrder => "floats must be combined in their order, which takes most of the time",
             Refusal::Unprofitable => "it would not pay",
             Refusal::AllowanceSpent => "the function has used up its allowance",
