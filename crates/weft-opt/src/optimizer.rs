@@ -5,7 +5,7 @@ use crate::options::{Level, Options};
 use crate::pipeline::{run_chosen_passes, run_module_stage, run_stage, stages};
 use crate::report::Report;
 use crate::workers::{self, Workers};
-use weft_ir::{Attributes, Function, Module, Symbols};
+use weft_ir::{Attributes, Function, FunctionFlags, Module, Symbols};
 
 /// Optimizes one module: first all of it together, then each function by itself.
 pub struct Optimizer {
@@ -32,6 +32,11 @@ impl Optimizer {
 
     /// Does the rest for one function, which is then ready for the back end. May run in parallel.
     pub fn finish(&self, func: &mut Function, symbols: &Symbols) {
+        // Its features are final, since it is inlined nowhere any more. Ranges are tighter where every product is rounded.
+        if !(func.target.processors.fuses_products)(func.features) {
+            func.flags -= FunctionFlags::CONTRACT;
+        }
+
         let stage = if self.session.options.only_passes.is_some() {
             stages::REQUIRED
         } else if func.own_level() == Some(Level::O0) {

@@ -122,6 +122,8 @@ pub struct Processors {
     pub supported: Features,
     /// What a compare-and-exchange of 16 bytes needs.
     pub wide_atomics: Features,
+    /// Whether these features can add to a product without rounding it.
+    pub fuses_products: fn(Features) -> bool,
     /// The size of the widest vector that GCC passes in one register, given these features.
     pub vector_argument_bytes: fn(Features) -> u64,
     /// The most that `_Alignof` says of a type, and what `alloca` gives, given these features.

@@ -12,6 +12,7 @@ pub static PROCESSORS: Processors = Processors {
     baseline: all_of(&[MMX, FXSR]),
     supported: SUPPORTED,
     wide_atomics: CX16,
+    fuses_products,
     vector_argument_bytes,
     biggest_alignment,
     derived_macros,
@@ -54,6 +55,10 @@ fn biggest_alignment(features: Features) -> u32 {
     vector_argument_bytes(features) as u32
 }
 
+fn fuses_products(features: Features) -> bool {
+    features.contains(FMA) || features.contains(AVX512F)
+}
+
 fn derived_macros(features: Features) -> Vec<(&'static str, &'static str)> {
     let mut macros = Vec::new();
     match biggest_alignment(features) {
@@ -61,7 +66,7 @@ fn derived_macros(features: Features) -> Vec<(&'static str, &'static str)> {
         32 => macros.push(("__BIGGEST_ALIGNMENT__", "32")),
         _ => {}
     }
-    if features.contains(FMA) || features.contains(AVX512F) {
+    if fuses_products(features) {
         let names = ["__FP_FAST_FMA", "__FP_FAST_FMAF", "__FP_FAST_FMAF32", "__FP_FAST_FMAF32x", "__FP_FAST_FMAF64"];
         macros.extend(names.map(|name| (name, "1")));
     }
