@@ -353,7 +353,8 @@ impl Op {
     pub fn works_lanewise(self) -> bool {
         use Op::*;
         let is_for_scalars = matches!(self, PtrToInt | IntToPtr | PtrAdd | FSignBit | Bitcast | Select | ThreadAddress);
-        self.is_arithmetic() && !is_for_scalars && !self.is_overflow_test() && !self.is_vector_operation()
+        let is_plain = self.is_arithmetic() && self != Intrinsic;
+        is_plain && !is_for_scalars && !self.is_overflow_test() && !self.is_vector_operation()
     }
 
     /// Whether it can be applied to nothing else.
