@@ -21,6 +21,7 @@ pub struct Footprint {
 
 /// What must hold for the lanes at hand.
 #[derive(PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a nest has only a few")]
 pub enum Check {
     /// All that the one touches lies below or above all that the other does.
     Apart(Footprint, Footprint),
