@@ -21,6 +21,12 @@ pub const PACKING_STEPS_BASE: usize = 4000;
 /// The steps that each of its values earns on top of that.
 pub const PACKING_STEPS_PER_VALUE: usize = 48;
 
+/// Further values earn nothing, or a vain search of a huge block would take longer than all other passes.
+pub const MOST_VALUES_EARNING_PACKING_STEPS: usize = 1000;
+
+/// The steps that each scalar earns when it is packed. So a search that wastes little goes on longer.
+pub const STEPS_PER_PACKED_SCALAR: usize = 2;
+
 /// The instructions that a load or a store may move down past.
 pub const PACKED_ACCESS_REACH: u32 = 1024;
 

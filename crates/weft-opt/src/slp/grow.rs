@@ -11,7 +11,8 @@ use super::pack::{Facts, Kind, Pack, PackData, Packs, Scalars};
 use super::seeds::{Run, fewest_lanes};
 use crate::cost;
 use crate::limits::slp::{
-    MOST_PACKED_LANES, PACK_DEPTH, PACKED_JOIN_EDGES, PACKING_STEPS_BASE, PACKING_STEPS_PER_VALUE,
+    MOST_PACKED_LANES, MOST_VALUES_EARNING_PACKING_STEPS, PACK_DEPTH, PACKED_JOIN_EDGES, PACKING_STEPS_BASE,
+    PACKING_STEPS_PER_VALUE, STEPS_PER_PACKED_SCALAR,
 };
 use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
@@ -54,7 +55,8 @@ fn needs_filling(func: &Function, ty: Type) -> bool {
 
 impl<'a> Grower<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        let steps_left = PACKING_STEPS_BASE + PACKING_STEPS_PER_VALUE * facts.func.value_count();
+        let earning_values = facts.func.value_count().min(MOST_VALUES_EARNING_PACKING_STEPS);
+        let steps_left = PACKING_STEPS_BASE + PACKING_STEPS_PER_VALUE * earning_values;
         Grower { facts, packs: Packs::default(), seed: Scalars::new(), steps_left }
     }
 
@@ -89,6 +91,8 @@ impl<'a> Grower<'a> {
         if seed.is_some() {
             self.pack_arguments(earlier_packs);
             if self.net_cost_since(earlier_packs) < 0.0 {
+                let new_packs = self.packs.count() - earlier_packs;
+                self.steps_left += STEPS_PER_PACKED_SCALAR * new_packs * scalars.len();
                 return seed;
             }
         }
