@@ -6,7 +6,7 @@ use weft_base::{Loc, Support};
 use weft_pp::{Token, TokenKind, Warning};
 
 use super::attribute_names;
-use super::state::Parser;
+use super::state::{Parsed, Parser};
 use crate::check::Request;
 use crate::check::parts::pragmas::WeakPragma;
 use crate::literal::number;
@@ -86,7 +86,7 @@ impl Parser<'_> {
         let before = self.check.pragmas.options().clone();
         if matches!(kind, Pragma::Refused) {
             self.check.core.error(loc, format!("'#pragma {name}' is not supported"));
-        } else if !self.obey_pragma(kind, arguments, loc) {
+        } else if !self.obey_pragma(kind, arguments, pragma) {
             let message = format!("malformed or unmatched '#pragma {}', ignored", words.join(" "));
             self.check.core.warn(Warning::Pragmas, loc, message);
         }
@@ -99,7 +99,8 @@ impl Parser<'_> {
     }
 
     /// False if the arguments do not suit the pragma, or it pops what was never pushed.
-    fn obey_pragma(&mut self, kind: Pragma, arguments: &[&str], loc: Loc) -> bool {
+    fn obey_pragma(&mut self, kind: Pragma, arguments: &[&str], pragma: Token) -> bool {
+        let loc = pragma.loc;
         let is_in_block = self.is_within_braces();
         let check = &mut self.check;
         let names = &mut check.core.pp.names;
@@ -145,7 +146,7 @@ impl Parser<'_> {
             }
             (Pragma::Intrinsics, &[header]) => check.show_intrinsics(header, loc),
             (Pragma::Unsupported, [_, ..]) => check.pragmas.add_unsupported_prefixes(arguments),
-            (Pragma::Unroll, [_, ..]) => self.pragma_unroll(arguments, loc),
+            (Pragma::Unroll, _) => self.unroll_pragma = Some(pragma),
             (Pragma::Inert, _) => {}
             _ => return false,
         }
@@ -176,19 +177,26 @@ impl Parser<'_> {
         }
     }
 
-    /// The request waits for the loop that follows.
-    fn pragma_unroll(&mut self, arguments: &[&str], loc: Loc) {
-        let layout = self.check.core.unit.types.layout;
-        let count = match arguments {
-            [word] if word.starts_with(|first: char| first.is_ascii_digit()) => {
-                number::read(word.as_bytes(), layout, false).map_or(u128::MAX, |number| number.bits)
-            }
-            // The value of an expression is not known here, and the choice stays with the optimizer.
-            _ => return,
+    /// The copies of its body that a pragma asks for the loop at hand. The count is read here and not where the
+    /// parser meets the pragma, which may be before the scope of the previous statement has ended.
+    pub fn requested_unrolling(&mut self) -> Parsed<Option<NonZeroU16>> {
+        const COMPLAINT: &str = "'#pragma GCC unroll' takes an integer constant from 0 to 65534";
+        let Some(pragma) = self.unroll_pragma.take() else { return Ok(None) };
+        let operand = self.check.core.pp.pragma(pragma)[2..].to_vec();
+        if operand.is_empty() {
+            return self.refuse(pragma.loc, COMPLAINT);
+        }
+
+        let expression = self.parse_aside(&operand, |parser| {
+            let expression = parser.assignment()?;
+            if parser.at(TokenKind::Eof) { Ok(expression) } else { parser.expected("end of line") }
+        })?;
+        let Some(count) = self.check.expressions().small_constant(expression, |_| COMPLAINT.to_owned()) else {
+            return Ok(None);
         };
         match u16::try_from(count) {
-            Ok(count) if count < u16::MAX => self.requested_unrolling = NonZeroU16::new(count.max(1)),
-            _ => self.check.core.error(loc, "'#pragma GCC unroll' takes an integer from 0 to 65534"),
+            Ok(count) if count < u16::MAX => Ok(NonZeroU16::new(count.max(1))),
+            _ => self.refuse(pragma.loc, COMPLAINT),
         }
     }
 

@@ -1,7 +1,5 @@
 //! The parser's view of the tokens, its scratch stacks, and recovery from syntax errors.
 
-use std::num::NonZeroU16;
-
 use rustc_hash::FxHashMap;
 use weft_base::{Loc, limits};
 use weft_pp::{Name, Token, TokenKind};
@@ -22,7 +20,8 @@ pub struct Parser<'a> {
     pub token: Token,
     /// What the current token is, if it is a keyword.
     pub keyword: Option<Keyword>,
-    ahead: Option<Token>,
+    /// The tokens that come before the preprocessor's next one, last first.
+    ahead: Vec<Token>,
     keywords: KeywordTable,
     /// The place of the token before the current one.
     pub previous: Loc,
@@ -37,8 +36,8 @@ pub struct Parser<'a> {
     pub attribute_meanings: FxHashMap<Name, Option<Meaning>>,
     /// The parameters of the function that the current external declarator declares.
     pub prototype: Prototype,
-    /// The copies of its body that a pragma has asked for the next loop to get.
-    pub requested_unrolling: Option<NonZeroU16>,
+    /// The `#pragma GCC unroll` that stands before the loop at hand.
+    pub unroll_pragma: Option<Token>,
 }
 
 /// What to restore after a syntax error.
@@ -62,7 +61,7 @@ impl<'a> Parser<'a> {
             check,
             token: Token::EOF,
             keyword: None,
-            ahead: None,
+            ahead: Vec::new(),
             previous: Loc::NONE,
             braces: 0,
             nesting: 0,
@@ -73,7 +72,7 @@ impl<'a> Parser<'a> {
             bytes: Vec::new(),
             attribute_meanings: FxHashMap::default(),
             prototype: Prototype::default(),
-            requested_unrolling: None,
+            unroll_pragma: None,
         };
         parser.advance();
         parser
@@ -81,13 +80,23 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn fetch(&mut self) -> Token {
-        loop {
-            let token = self.check.core.pp.next_token();
-            if token.kind != TokenKind::Pragma {
-                return token;
-            }
+        let token = self.check.core.pp.next_token();
+        if token.kind == TokenKind::Pragma { self.fetch_after_pragmas(token) } else { token }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fetch_after_pragmas(&mut self, mut token: Token) -> Token {
+        while token.kind == TokenKind::Pragma {
             self.pragma(token);
+            token = self.check.core.pp.next_token();
         }
+
+        let starts_loop = matches!(self.keyword_of(token), Some(Keyword::For | Keyword::While | Keyword::Do));
+        if !starts_loop && let Some(pragma) = self.unroll_pragma.take() {
+            self.check.core.error(pragma.loc, "'for', 'while' or 'do' expected after '#pragma GCC unroll'");
+        }
+        token
     }
 
     /// Moves on, and returns the place of the token that was current.
@@ -98,9 +107,10 @@ impl<'a> Parser<'a> {
             _ => {}
         }
         self.previous = self.token.loc;
-        match self.ahead {
-            Some(_) => self.take_peeked(),
-            None => self.token = self.fetch(),
+        if self.ahead.is_empty() {
+            self.token = self.fetch();
+        } else {
+            self.take_peeked();
         }
         self.keyword = self.keyword_of(self.token);
         self.previous
@@ -109,7 +119,7 @@ impl<'a> Parser<'a> {
     /// Apart from [`Self::advance`], so that a fetched token is copied in one piece there.
     #[inline(never)]
     fn take_peeked(&mut self) {
-        self.token = self.ahead.take().expect("a token was peeked at");
+        self.token = self.ahead.pop().expect("a token was peeked at");
     }
 
     pub fn is_within_braces(&self) -> bool {
@@ -118,8 +128,32 @@ impl<'a> Parser<'a> {
 
     /// The token after the current one.
     pub fn peek(&mut self) -> Token {
-        let token = self.ahead.unwrap_or_else(|| self.fetch());
-        *self.ahead.insert(token)
+        if let Some(&token) = self.ahead.last() {
+            return token;
+        }
+        let token = self.fetch();
+        self.ahead.push(token);
+        token
+    }
+
+    /// Parses `tokens` as if they were all the input, and then returns to the current token.
+    pub fn parse_aside<T>(&mut self, tokens: &[Token], parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let current = self.token;
+        let previous = self.previous;
+        let braces = self.braces;
+        let waiting = self.ahead.len();
+
+        self.ahead.push(Token::EOF);
+        self.ahead.extend(tokens.iter().rev());
+        self.advance();
+        let result = parse(self);
+
+        self.ahead.truncate(waiting);
+        self.token = current;
+        self.keyword = self.keyword_of(current);
+        self.previous = previous;
+        self.braces = braces;
+        result
     }
 
     #[inline]

@@ -318,7 +318,7 @@ impl Parser<'_> {
     }
 
     fn while_statement(&mut self) -> Parsed<()> {
-        let unroll = self.requested_unrolling.take();
+        let unroll = self.requested_unrolling()?;
         let loc = self.advance();
         let condition = Some(self.controlling_expression()?);
         let body = self.breakable_body(Breakable::Loop)?;
@@ -327,7 +327,7 @@ impl Parser<'_> {
     }
 
     fn do_statement(&mut self) -> Parsed<()> {
-        let unroll = self.requested_unrolling.take();
+        let unroll = self.requested_unrolling()?;
         let loc = self.advance();
         let body = self.breakable_body(Breakable::Loop)?;
         if !self.eat_keyword(Keyword::While) {
@@ -346,7 +346,7 @@ impl Parser<'_> {
     }
 
     fn for_statement(&mut self) -> Parsed<()> {
-        let unroll = self.requested_unrolling.take();
+        let unroll = self.requested_unrolling()?;
         let loc = self.advance();
         self.expect(TokenKind::LParen)?;
         let is_extension = self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension();

@@ -106,6 +106,10 @@ impl Preprocessor {
                 let operands = tokens.split_off(1);
                 tokens.extend(self.expand_list(&operands));
             }
+            None if fits("GCC unroll") => {
+                let operands = tokens.split_off(2);
+                tokens.extend(self.expand_list(&operands));
+            }
             None if word(0) == "GCC" => self.follow_option_pragma(&tokens[1..], loc),
             None if word(0).is_empty() && !printing => return,
             None => {}
