@@ -59,6 +59,9 @@ fn check_command(settings: &Settings) -> Outcome {
         }
         warn(complaint);
     }
+    for remark in settings.remarks.iter().filter(|_| !warnings.silent && sources > 0) {
+        warn(remark);
+    }
     if settings.stage != Stage::Link && settings.inputs().next().is_none() {
         return fail("no input files");
     }

@@ -238,6 +238,8 @@ pub struct Settings {
     pub memory_report: bool,
     /// Warnings about the command line itself.
     pub complaints: Vec<String>,
+    /// Those that `-Werror` leaves alone, since GCC takes the same command line in silence.
+    pub remarks: Vec<String>,
 }
 
 impl Settings {

@@ -1,6 +1,7 @@
 //! The `-W` flags. Every name that GCC 12 knows is accepted, and no other: configure scripts probe for both.
 
 use weft_base::limits;
+use weft_pp::Warning;
 
 use super::settings::Settings;
 use super::spelling::{listed, number, suggestion, unrecognized};
@@ -39,13 +40,17 @@ pub fn apply(settings: &mut Settings, text: &str) -> Outcome {
             suggestion(&format!("-W{}", &text[..text.len() - name.len()]), name, C_WARNINGS.split_ascii_whitespace());
         return Err(unrecognized(&format!("-W{text}"), &hint));
     }
-    let (name, value) = name.split_once('=').unwrap_or((name, ""));
-    let is_size = name.ends_with("-than") || name == "stack-usage";
     if about_errors {
         options.set_error(name, on);
     } else {
-        options.set(name, on && (is_size || value != "0"));
+        options.set(name, on);
     }
+    if about_errors && on && Warning::named(name).next().is_none() {
+        settings.remarks.push(format!("'-W{text}' has no effect: Weft does not check '-W{name}'"));
+    }
+
+    let (name, value) = name.split_once('=').unwrap_or((name, ""));
+    let is_size = name.ends_with("-than") || name == "stack-usage";
     if on && value.starts_with(|first: char| first.is_ascii_digit()) {
         let unit = value.trim_start_matches(|digit: char| digit.is_ascii_digit());
         let scale = UNITS.iter().find(|known| known.0 == unit && is_size).map(|known| known.1);
@@ -82,7 +87,8 @@ mod tests {
         let controls = ["error", "fatal-errors", "system-headers"];
         let idle = names.clone().filter(|name| Warning::named(name).next().is_none() && !controls.contains(name));
         assert_eq!(listed.collect::<BTreeSet<_>>(), idle.collect());
-        let missing = names.flat_map(Warning::named).filter(|warning| !checked.contains(warning.name()));
+        let missing =
+            names.flat_map(Warning::named).filter(|warning| !checked.contains(warning.name().trim_end_matches('=')));
         assert_eq!(missing.collect::<Vec<_>>(), []);
     }
 }

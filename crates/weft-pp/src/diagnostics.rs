@@ -7,7 +7,7 @@ use weft_base::Loc;
 
 use crate::render::{Label, Renderer};
 use crate::source_map::SourceMap;
-use crate::warnings::{Level, Warning, WarningOptions};
+use crate::warnings::{Level, Warning, WarningOptions, WarningSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -66,7 +66,6 @@ struct Override {
 struct Overrides {
     list: Vec<Override>,
     current: Option<usize>,
-    ever_on: bool,
 }
 
 impl Overrides {
@@ -80,9 +79,11 @@ impl Overrides {
 }
 
 /// Everything said about one translation unit.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Diagnostics {
     options: WarningOptions,
+    /// The warnings that the command line, or any pragma so far, turns on.
+    enabled: WarningSet,
     list: Vec<Diagnostic>,
     errors: usize,
     stopped: bool,
@@ -93,9 +94,24 @@ pub struct Diagnostics {
     open_overrides: Vec<Option<Warning>>,
 }
 
+impl Default for Diagnostics {
+    fn default() -> Self {
+        Diagnostics::new(WarningOptions::default())
+    }
+}
+
 impl Diagnostics {
     pub fn new(options: WarningOptions) -> Self {
-        Diagnostics { options, ..Self::default() }
+        Diagnostics {
+            enabled: options.enabled(),
+            options,
+            list: Vec::new(),
+            errors: 0,
+            stopped: false,
+            dropping_notes: false,
+            overrides: Vec::new(),
+            open_overrides: Vec::new(),
+        }
     }
 
     #[cold]
@@ -143,9 +159,9 @@ impl Diagnostics {
     }
 
     /// Whether this warning could be shown: a costly check need not run otherwise.
+    #[inline]
     pub fn enabled(&self, warning: Warning) -> bool {
-        self.options.level(warning) != Level::Ignored
-            || self.overrides.get(warning as usize).is_some_and(|overrides| overrides.ever_on)
+        self.enabled.contains(warning)
     }
 
     /// Whether the command line asks for this warning, and it is not merely on by default.
@@ -153,7 +169,12 @@ impl Diagnostics {
         self.options.requested(warning)
     }
 
-    /// The size or the level in `-Wname=value`.
+    /// The `N` of `-Wname=N`, however it was given; 0 if the warning is off.
+    pub fn strictness(&self, warning: Warning) -> u8 {
+        if self.enabled(warning) { self.options.strictness(warning) } else { 0 }
+    }
+
+    /// The size in `-Wname=size`.
     pub fn limit(&self, warning: Warning) -> Option<u64> {
         self.options.value(warning)
     }
@@ -242,7 +263,9 @@ impl Diagnostics {
         let overrides = &mut self.overrides[warning as usize];
         overrides.list.push(Override { level, from, until: Loc(u32::MAX), outer: overrides.current });
         overrides.current = Some(overrides.list.len() - 1);
-        overrides.ever_on |= level != Level::Ignored;
+        if level != Level::Ignored {
+            self.enabled.insert(warning);
+        }
         self.open_overrides.push(Some(warning));
     }
 

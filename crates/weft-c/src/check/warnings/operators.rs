@@ -35,7 +35,7 @@ impl Lint<'_> {
     /// Whether what stands between a token and a `case` may say that falling into it is meant.
     pub fn may_own_up_to_falling(&self, previous: Loc, label: Loc) -> bool {
         let Some(text) = self.pp.sources.text_between(previous, label) else { return true };
-        let takes_any_comment = self.pp.diagnostics.limit(Warning::ImplicitFallthrough) == Some(1);
+        let takes_any_comment = self.pp.diagnostics.strictness(Warning::ImplicitFallthrough) == 1;
         text.contains(&b'#')
             || (takes_any_comment && text.contains(&b'/'))
             || text.windows(4).any(|word| word.eq_ignore_ascii_case(b"fall"))
