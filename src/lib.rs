@@ -39,6 +39,7 @@ mod link;
 mod lto;
 mod queries;
 mod reports;
+mod sanitizer_libraries;
 mod sarif;
 mod stack_usage;
 mod stored;

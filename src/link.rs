@@ -9,6 +9,7 @@ use std::process::Command;
 
 use crate::command::{Linking, Product, Settings};
 use crate::failure::{Failure, Outcome, fail};
+use crate::sanitizer_libraries;
 use crate::system::files::{self, Scratch};
 use crate::system::toolchain;
 
@@ -62,6 +63,8 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
     arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
     arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
+    let sanitizers = sanitizer_libraries::arguments(settings, &folders)?;
+    arguments.extend(sanitizers.before_objects);
     for (index, item) in items.into_iter().enumerate() {
         arguments.push(match item {
             Item::Argument(argument) => argument,
@@ -71,6 +74,7 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
             }
         });
     }
+    arguments.extend(sanitizers.after_objects);
     arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
     if settings.math.flushes_subnormals() && !last_files.is_empty() {
         // As in GCC, a toolchain may lack it.

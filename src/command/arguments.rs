@@ -7,14 +7,14 @@ use std::path::PathBuf;
 
 use weft_base::limits;
 use weft_c::Describe;
-use weft_ir::{CodeFlags, StackProtector};
+use weft_ir::{CodeFlags, Sanitizers, StackProtector};
 use weft_opt::Pass;
 
 use super::apply::{apply_flag, value_after};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
 use super::spelling::listed;
 use super::values::split_at_commas;
-use super::{machine, optimize, page};
+use super::{machine, optimize, page, sanitize};
 use crate::failure::{Outcome, fail};
 
 const OTHER_LANGUAGES: &str = "cc cp cpp cxx c++ C CPP ii hh hpp hxx m mm f f90 F F90 d go";
@@ -176,6 +176,7 @@ fn settle(settings: &mut Settings) -> Outcome {
     settle_interpretation(settings)?;
     settle_explanation(settings)?;
     page::settle(settings)?;
+    sanitize::settle(settings)?;
     let level = settings.optimizer.level;
     let for_debugger = match settings.debug.level {
         0 => Describe::Nothing,
@@ -230,6 +231,8 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (c.code_options.stack_protector == Some(StackProtector::Strong), "__SSP_STRONG__", "3"),
         (c.explicit_stack_protector, "__SSP_EXPLICIT__", "4"),
         (c.code_options.has(CodeFlags::CF_PROTECTION), "__CET__", protected),
+        (c.sanitization.has(Sanitizers::ADDRESS), "__SANITIZE_ADDRESS__", "1"),
+        (c.sanitization.has(Sanitizers::THREAD), "__SANITIZE_THREAD__", "1"),
     ];
     let others = all.into_iter().filter(|row| row.0).map(|(_, name, body)| (name, body));
     c.optimize_macros.iter().map(|&name| (name, "1")).chain(others).collect()

@@ -4,13 +4,13 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use weft_c::Visibility;
-use weft_ir::TlsModel;
+use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::{Dialect, MacroFlag, Standard};
 
 use super::settings::{Argument, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
 use super::values::{self, add_prefix, split_at_commas};
-use super::{machine, page, switches, warnings};
+use super::{machine, page, sanitize, switches, warnings};
 use crate::failure::Outcome;
 
 #[derive(Clone, Copy)]
@@ -147,6 +147,24 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("--html=", Joined(page::ask)),
     ("--stats", Plain(|s| s.stats = true)),
 
+    // Sanitizers.
+    ("-fsanitize=", Joined(sanitize::enable)),
+    ("-fno-sanitize=", Joined(sanitize::disable)),
+    ("-fsanitize-recover=", Joined(sanitize::recover)),
+    ("-fno-sanitize-recover=", Joined(sanitize::do_not_recover)),
+    ("-fsanitize-recover", Plain(|s| sanitize::recover_from_undefined(s, true))),
+    ("-fno-sanitize-recover", Plain(|s| sanitize::recover_from_undefined(s, false))),
+    ("-fsanitize-trap=", Joined(sanitize::trap)),
+    ("-fno-sanitize-trap=", Joined(sanitize::do_not_trap)),
+    ("-fsanitize-trap", Plain(|s| sanitize::trap_on_undefined(s, true))),
+    ("-fno-sanitize-trap", Plain(|s| sanitize::trap_on_undefined(s, false))),
+    ("-fsanitize-undefined-trap-on-error", Plain(|s| sanitize::trap_on_undefined(s, true))),
+    ("-fno-sanitize-undefined-trap-on-error", Plain(|s| sanitize::trap_on_undefined(s, false))),
+    ("-static-libasan", Plain(|s| s.linking.static_sanitizers |= Sanitizers::ADDRESS)),
+    ("-static-liblsan", Plain(|s| s.linking.static_sanitizers |= Sanitizers::LEAK)),
+    ("-static-libtsan", Plain(|s| s.linking.static_sanitizers |= Sanitizers::THREAD)),
+    ("-static-libubsan", Plain(|s| s.linking.static_sanitizers |= Sanitizers::ANY_UNDEFINED)),
+
     // The assembler and the linker.
     ("-Wa,", EitherRaw(|s, words| s.assembler_arguments.extend(split_at_commas(words).map(Into::into)))),
     ("-Xassembler", EitherRaw(|s, word| s.assembler_arguments.push(word.into()))),
@@ -222,7 +240,7 @@ mod tests {
         let manual = include_str!("../../docs/options.md").replace("-fno-", "-f");
         let switches = switches::all().map(|switch| format!("-f{}", switch.0));
         let mut names: Vec<String> = FLAGS.iter().map(|flag| flag.0.to_owned()).chain(switches).collect();
-        names.retain(|name| !manual.contains(&format!("`{name}")));
+        names.retain(|name| !manual.contains(&format!("`{}", name.replace("-fno-", "-f"))));
         assert_eq!(names, [""; 0]);
     }
 }

@@ -12,6 +12,7 @@ mod machine;
 mod math;
 mod optimize;
 mod page;
+mod sanitize;
 mod settings;
 mod spelling;
 mod switches;

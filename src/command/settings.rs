@@ -111,6 +111,8 @@ pub struct Linking {
     pub export_dynamic: bool,
     pub strip: bool,
     pub static_libgcc: bool,
+    /// Those whose libraries `-static-libasan` and its kin put into the product.
+    pub static_sanitizers: weft_ir::Sanitizers,
     pub no_start_files: bool,
     pub no_default_libraries: bool,
     pub no_c_library: bool,
@@ -129,6 +131,7 @@ impl Default for Linking {
             export_dynamic: false,
             strip: false,
             static_libgcc: false,
+            static_sanitizers: weft_ir::Sanitizers::empty(),
             no_start_files: false,
             no_default_libraries: false,
             no_c_library: false,

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use weft_ir::{CodeFlags, CodeOptions, Features, FunctionFlags, Optimization, Target, TlsModel};
+use weft_ir::{CodeFlags, CodeOptions, Features, FunctionFlags, Optimization, Sanitization, Target, TlsModel};
 use weft_target::{AttributeFault, FeatureChoice};
 
 /// Reads the flags in `optimize` attributes and pragmas, which are those of the command line.
@@ -111,6 +111,8 @@ pub struct Options {
     pub function_flags: FunctionFlags,
     /// What `-fstack-protector`, `-mno-red-zone` and their kind ask of every function's code.
     pub code_options: CodeOptions,
+    /// `-fsanitize=` and its kin.
+    pub sanitization: Sanitization,
     /// `-fstack-protector-explicit`: only the attribute `stack_protect` gives a canary.
     pub explicit_stack_protector: bool,
     /// `--param=ssp-buffer-size`.

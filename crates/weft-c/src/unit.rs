@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use weft_base::Loc;
-use weft_ir::TlsModel;
+use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::Name;
 use weft_target::Version;
 
@@ -174,6 +174,8 @@ pub struct Details {
     /// The arguments, from zero, whose product is the size of the object returned.
     pub alloc_size: Option<(u16, Option<u16>)>,
     pub accesses: Vec<SizedAccess>,
+    /// What `no_sanitize` and its kin turn off.
+    pub unsanitized: Sanitizers,
 }
 
 /// `access(MODE, pointer, count)`, with the parameters numbered from zero.
@@ -210,6 +212,7 @@ impl Details {
             warning: new.warning.or(was.warning),
             alloc_size: new.alloc_size.or(was.alloc_size),
             accesses: joined_accesses(was.accesses, new.accesses),
+            unsanitized: was.unsanitized | new.unsanitized,
         };
     }
 }
@@ -241,14 +244,18 @@ pub struct Global {
 }
 
 impl Global {
-    /// The unit's options, as `optimize` and `target` change them for this function.
+    /// The unit's options, as `optimize`, `target` and `no_sanitize` change them for this function.
     pub fn options<'a>(&'a self, of_unit: &'a Options) -> Cow<'a, Options> {
         let Some(details) = &self.details else { return Cow::Borrowed(of_unit) };
         let options = details.options.as_deref().unwrap_or(of_unit);
-        match &details.target {
+        let mut options = match &details.target {
             Some(text) => Cow::Owned(options.with_target(text).expect("the parser has checked it")),
             None => Cow::Borrowed(options),
+        };
+        if options.sanitization.has(details.unsanitized) {
+            options.to_mut().sanitization.enabled -= details.unsanitized;
         }
+        options
     }
 
     /// Whether its definition stays where the source has it. It is then kept even if nothing refers to it.

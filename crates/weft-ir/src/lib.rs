@@ -19,6 +19,7 @@ mod module;
 mod optimization;
 pub mod outline;
 mod pool;
+mod sanitizers;
 mod section;
 mod signature;
 pub mod source;
@@ -45,6 +46,7 @@ pub use lane_values::Lanes;
 pub use merge::{OtherTarget, merge_modules};
 pub use module::{Complaint, Initializer, Module, Toplevel};
 pub use optimization::{Level, Optimization, PassSwitch};
+pub use sanitizers::{Reaction, Sanitization, Sanitizers};
 pub use section::SectionText;
 pub use signature::{ByValue, Signature};
 pub use symbols::{

@@ -1,6 +1,7 @@
 //! What each attribute's name stands for.
 
 use weft_base::Support;
+use weft_ir::Sanitizers;
 use weft_target::{ConventionId, Target, TargetAttribute};
 
 use crate::check::syntax::Marks;
@@ -23,6 +24,8 @@ pub enum Meaning {
     Destructor,
     Copy,
     Convention(ConventionId),
+    /// These sanitizers leave it alone.
+    Unsanitized(Sanitizers),
     /// A promise or a hint: a program means the same without it.
     Hint,
     /// It changes the meaning of a program, and is not implemented.
@@ -35,6 +38,7 @@ pub enum Text {
     Deprecated,
     Error,
     Ifunc,
+    NoSanitize,
     Optimize,
     Section,
     Symver,
@@ -73,7 +77,12 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("may_alias", Meaning::Mark(Marks::MAY_ALIAS)),
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
+    ("no_address_safety_analysis", Meaning::Unsanitized(Sanitizers::ADDRESS)),
     ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
+    ("no_sanitize", Meaning::Text(Text::NoSanitize)),
+    ("no_sanitize_address", Meaning::Unsanitized(Sanitizers::ADDRESS)),
+    ("no_sanitize_thread", Meaning::Unsanitized(Sanitizers::THREAD)),
+    ("no_sanitize_undefined", Meaning::Unsanitized(Sanitizers::ANY_UNDEFINED)),
     ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
     ("noclone", Meaning::Flags(GlobalFlags::NOCLONE)),
     ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
@@ -112,9 +121,9 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "alloc_align", "artificial", "assume_aligned", "designated_init", "format_arg",
-    "leaf", "no_address_safety_analysis", "no_icf", "no_instrument_function",
-    "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",
-    "no_sanitize_thread", "no_sanitize_undefined", "no_split_stack", "no_stack_limit", "nonnull",
+    "leaf", "no_icf", "no_instrument_function",
+    "no_profile_instrument_function", "no_sanitize_coverage",
+    "no_split_stack", "no_stack_limit", "nonnull",
     "nonstring", "reproducible", "sentinel", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 

@@ -1,7 +1,7 @@
 //! `__attribute__((...))` and `[[...]]`.
 
 use weft_base::Loc;
-use weft_ir::TlsModel;
+use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::{Name, TokenKind, Warning};
 use weft_target::VersionFault;
 
@@ -126,6 +126,7 @@ impl Parser<'_> {
             // With arguments, `malloc` only names a deallocator.
             Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
             Some(Meaning::Flags(flags)) => into.flags |= flags,
+            Some(Meaning::Unsanitized(sanitizers)) => into.rare().details.unsanitized |= sanitizers,
             Some(Meaning::Mark(mark)) => into.marks |= mark,
             Some(Meaning::Convention(convention)) => {
                 if let Some(earlier) = into.convention.replace(convention).filter(|&earlier| earlier != convention) {
@@ -281,7 +282,8 @@ impl Parser<'_> {
             } else {
                 text += &self.text_literal()?;
             }
-            if !matches!(kind, Text::Optimize | Text::Target | Text::TargetClones) || !self.eat(TokenKind::Comma) {
+            let takes_list = matches!(kind, Text::NoSanitize | Text::Optimize | Text::Target | Text::TargetClones);
+            if !takes_list || !self.eat(TokenKind::Comma) {
                 return Ok(text);
             }
             text.push(',');
@@ -323,6 +325,7 @@ impl Parser<'_> {
                 );
                 into.rare().details.optimize.extend(flags);
             }
+            Text::NoSanitize => self.no_sanitize_attribute(&text, into, loc),
             Text::Alias => into.rare().alias = Some(text),
             Text::Ifunc => into.rare().resolver = Some(text),
             Text::Error => into.rare().details.error = Some(text),
@@ -331,6 +334,18 @@ impl Parser<'_> {
             Text::Target => self.target_attribute(text, into, loc),
             Text::TargetClones => self.target_clones_attribute(&text, into, loc),
             Text::Symver => into.rare().details.symbol_versions.push(text),
+        }
+    }
+
+    fn no_sanitize_attribute(&mut self, text: &str, into: &mut Attributes, loc: Loc) {
+        for name in text.split(',').filter(|name| !name.is_empty()) {
+            match Sanitizers::named(name) {
+                // Here the group also takes in the checks that are off by default.
+                Some(Sanitizers::UNDEFINED) => into.rare().details.unsanitized |= Sanitizers::ANY_UNDEFINED,
+                Some(sanitizers) => into.rare().details.unsanitized |= sanitizers,
+                None if Sanitizers::FOREIGN.contains(&name) => {}
+                None => self.check.core.warn(Warning::Attributes, loc, format!("'{name}' attribute directive ignored")),
+            }
         }
     }
 

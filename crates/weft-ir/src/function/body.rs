@@ -9,6 +9,7 @@ use crate::flags::{Access, FunctionFlags, Promises};
 use crate::interner::Interner;
 use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
+use crate::sanitizers::Sanitization;
 use crate::signature::Signature;
 use crate::source::{Local, Origins};
 use cranelift_entity::packed_option::PackedOption;
@@ -32,6 +33,7 @@ pub struct Function {
     /// All the optional instructions that the processor has whenever this function runs.
     pub features: Features,
     pub code_options: CodeOptions,
+    pub sanitization: Sanitization,
     pub optimization: Option<Box<Optimization>>,
     /// Bit `i` is set if parameter `i` is `restrict`.
     pub restrict_parameters: u32,
@@ -155,6 +157,7 @@ impl Function {
             flags: FunctionFlags::empty(),
             features: Features::BASELINE,
             code_options: CodeOptions::default(),
+            sanitization: Sanitization::default(),
             optimization: None,
             restrict_parameters: 0,
             slots: PrimaryMap::new(),

@@ -130,6 +130,7 @@ impl Function {
         new.flags = self.flags;
         new.features = self.features;
         new.code_options = self.code_options;
+        new.sanitization = self.sanitization;
         new.optimization = self.optimization.take();
         new.restrict_parameters = self.restrict_parameters;
         new.values.reserve(self.values.values().filter(|data| data.op != Op::Forward).count());

@@ -8,6 +8,7 @@ use crate::flags::AliasTag;
 use crate::function::{Function, Terminator};
 use crate::graph::reverse_postorder;
 use crate::module::{Module, Toplevel};
+use crate::sanitizers::{Sanitization, Sanitizers};
 use crate::signature::Signature;
 use crate::symbols::{Attributes, Data, Definition, Linkage, Symbols, Visibility};
 use std::fmt::Write;
@@ -181,6 +182,17 @@ impl Printer<'_> {
     }
 
     /// What the signature says of one argument.
+    /// The reactions to undefined behaviour are left out, since each check states its own.
+    fn sanitization(&mut self, sanitization: Sanitization) {
+        if !sanitization.enabled.is_empty() {
+            put!(self, " sanitize \"{}\"", sanitization.enabled.spell());
+        }
+        let recovering = sanitization.recovering & sanitization.enabled & Sanitizers::OF_ACCESSES;
+        if !recovering.is_empty() {
+            put!(self, " recover \"{}\"", recovering.spell());
+        }
+    }
+
     fn passing(&mut self, signature: &Signature, index: usize) {
         if index == 0 && signature.has_result_pointer {
             put!(self, " result");
@@ -218,6 +230,7 @@ impl Printer<'_> {
         if let Some(protector) = func.code_options.stack_protector {
             put!(self, " stack_protector {}", protector.name());
         }
+        self.sanitization(func.sanitization);
         if !func.features.is_baseline() {
             put!(self, " features \"{}\"", func.target.processors.spell(func.features));
         }

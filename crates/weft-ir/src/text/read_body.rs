@@ -12,6 +12,7 @@ use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
 use crate::lane_values::Lanes;
 use crate::optimization::{Level, PassSwitch};
+use crate::sanitizers::Sanitizers;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
 use crate::verify::verify;
@@ -207,6 +208,12 @@ impl<'a> Body<'a, '_> {
         if input.keyword("stack_protector") {
             let protector = input.expect_word("`buffers`, `strong` or `all`", StackProtector::from_name)?;
             self.func.code_options.stack_protector = Some(protector);
+        }
+        if input.keyword("sanitize") {
+            self.func.sanitization.enabled = sanitizers(input)?;
+        }
+        if input.keyword("recover") {
+            self.func.sanitization.recovering |= sanitizers(input)?;
         }
         if input.keyword("features") {
             let list = *input;
@@ -512,4 +519,9 @@ impl<'a> Body<'a, '_> {
         }
         Ok(())
     }
+}
+
+fn sanitizers(input: &mut Scanner<'_>) -> Read<Sanitizers> {
+    let list = *input;
+    Sanitizers::read(&input.text()?).or_else(|name| list.fail(format!("there is no sanitizer `{name}`")))
 }

@@ -117,7 +117,9 @@ pub fn agrees(caller: &Function, call: Value, callee: &Function) -> bool {
 /// Whether the callee's code would keep its meaning and its protections in the caller.
 fn means_the_same_in(caller: &Function, callee: &Function) -> bool {
     let brings_slots = !callee.slots.is_empty() || !callee.signature.by_value.is_empty();
-    caller.flags.admit(callee.flags) && caller.code_options.admit(callee.code_options, brings_slots)
+    caller.flags.admit(callee.flags)
+        && caller.sanitization.admits(callee.sanitization)
+        && caller.code_options.admit(callee.code_options, brings_slots)
 }
 
 /// A function has one set of permissions for floats, so of two that differ, one would have to give some up.

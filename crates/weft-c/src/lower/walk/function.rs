@@ -155,6 +155,7 @@ fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options
     func.flags = options.function_flags;
     func.flags.set(FunctionFlags::ROUNDING_MATH, options.rounding_math);
 
+    func.sanitization = options.sanitization;
     func.code_options = options.code_options;
     func.code_options.stack_protector = protector::with_attributes(attributes, options);
     if attributes.contains(GlobalFlags::REALIGNS_STACK) {
