@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod auxiliary;
 mod command;
 mod debugging;
 mod dependencies;

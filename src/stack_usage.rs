@@ -2,13 +2,14 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use weft_ir::{Symbol, Symbols};
 use weft_pp::SourceMap;
 
-use crate::command::{Settings, Stage};
+use crate::auxiliary;
+use crate::command::Settings;
 use crate::failure::Outcome;
 use crate::system::files;
 
@@ -43,22 +44,6 @@ impl StackUsage {
             text.extend_from_slice(file);
             text.extend(format!(":{line}:{column}:{}\t{bytes}\t{kind}\n", function.name).bytes());
         }
-        files::write(&path(settings, Path::new(OsStr::from_bytes(source))), text.into())
+        files::write(&auxiliary::path(settings, Path::new(OsStr::from_bytes(source)), "su"), text.into())
     }
-}
-
-/// As GCC names it: after the object, or after the program and the source if there is no object.
-fn path(settings: &Settings, source: &Path) -> PathBuf {
-    let stem = source.file_stem().unwrap_or_default();
-    let is_file = |output: &&Path| !files::is_standard(output) && *output != Path::new("/dev/null");
-    let base = match (settings.output.as_deref().filter(is_file), settings.stage) {
-        (Some(program), Stage::Link) if program.file_name() == Some(stem) => program.into(),
-        (program, Stage::Link) => {
-            let program = program.filter(|&program| program != "a.out").unwrap_or(Path::new("a"));
-            [program.as_os_str(), "-".as_ref(), stem].into_iter().collect::<std::ffi::OsString>().into()
-        }
-        (Some(object), _) => object.with_extension(""),
-        (None, _) => PathBuf::from(stem),
-    };
-    base.with_added_extension("su")
 }

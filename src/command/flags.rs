@@ -7,7 +7,7 @@ use weft_c::Visibility;
 use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::{Dialect, MacroFlag, Standard};
 
-use super::settings::{Argument, Product, Query, Settings, Stage, Target};
+use super::settings::{Argument, AuxiliaryFolder, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
 use super::values::{self, add_prefix, split_at_commas};
 use super::{machine, page, sanitize, switches, warnings};
@@ -40,6 +40,9 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("--run", Plain(|s| s.run = Some(Vec::new()))),
     ("-o", EitherRaw(|s, path| s.output = Some(path.into()))),
     ("--output", EitherRaw(|s, path| s.output = Some(path.into()))),
+    ("-dumpdir", EitherRaw(|s, prefix| s.auxiliary.folder = AuxiliaryFolder::Prefix(prefix.into()))),
+    ("-dumpbase", EitherRaw(|s, name| s.auxiliary.base = Some(name.into()))),
+    ("-dumpbase-ext", EitherRaw(|s, suffix| s.auxiliary.base_suffix = suffix.into())),
     ("-x", Either(values::language)),
     ("-v", Plain(|s| s.verbose = true)),
     ("--verbose", Plain(|s| s.verbose = true)),

@@ -22,7 +22,8 @@ mod warnings;
 pub use arguments::parse;
 pub use flags::help;
 pub use settings::{
-    Argument, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine, Stage, Target,
+    Argument, AuxiliaryFolder, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine, Stage,
+    Target,
 };
 pub use spelling::suggestion;
 pub use values::parse_passes;

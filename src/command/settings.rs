@@ -80,6 +80,25 @@ pub struct Page {
     pub path: PathBuf,
 }
 
+/// What shapes the names of the files that are made beside the output.
+#[derive(Clone, Debug, Default)]
+pub struct AuxiliaryNames {
+    pub folder: AuxiliaryFolder,
+    /// `-dumpbase`
+    pub base: Option<OsString>,
+    /// `-dumpbase-ext`
+    pub base_suffix: OsString,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum AuxiliaryFolder {
+    #[default]
+    OfOutput,
+    Working,
+    /// `-dumpdir`, which need not end in a slash.
+    Prefix(OsString),
+}
+
 /// The `-M` flags.
 #[derive(Clone, Debug, Default)]
 pub struct DependencyRule {
@@ -179,6 +198,7 @@ pub struct Settings {
     pub stage: Stage,
     pub arguments: Vec<Argument>,
     pub output: Option<PathBuf>,
+    pub auxiliary: AuxiliaryNames,
     pub queries: Vec<Query>,
     /// For `--run`: the program's name, then its arguments.
     pub run: Option<Vec<OsString>>,
