@@ -35,6 +35,8 @@ bitflags! {
         /// Vectors that the optimizer chooses to make have at most this size.
         const PREFER_16_BYTE_VECTORS = 1 << 13;
         const PREFER_32_BYTE_VECTORS = 1 << 14;
+        /// The blocks that training never reached stay in the function's own section.
+        const NO_COLD_PART = 1 << 24;
     }
 }
 

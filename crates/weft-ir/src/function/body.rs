@@ -9,6 +9,7 @@ use crate::flags::{Access, FunctionFlags, Promises};
 use crate::interner::Interner;
 use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
+use crate::profile::Profile;
 use crate::sanitizers::Sanitization;
 use crate::signature::Signature;
 use crate::source::{Local, Origins};
@@ -41,6 +42,8 @@ pub struct Function {
     pub labels: Vec<Label>,
     /// None unless the front end was asked to describe the source.
     pub origins: Option<Box<Origins>>,
+    /// None while its probabilities are guesses.
+    pub(super) profile: Option<Profile>,
     pub(super) values: PrimaryMap<Value, ValueData>,
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) edges: PrimaryMap<Edge, EdgeData>,
@@ -163,6 +166,7 @@ impl Function {
             slots: PrimaryMap::new(),
             labels: Vec::new(),
             origins: None,
+            profile: None,
             values: PrimaryMap::new(),
             blocks,
             edges: PrimaryMap::new(),

@@ -132,6 +132,7 @@ impl Function {
         new.code_options = self.code_options;
         new.sanitization = self.sanitization;
         new.optimization = self.optimization.take();
+        new.profile = self.profile;
         new.restrict_parameters = self.restrict_parameters;
         new.values.reserve(self.values.values().filter(|data| data.op != Op::Forward).count());
         new.blocks.reserve_exact(order.len() - 1);

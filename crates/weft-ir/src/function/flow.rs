@@ -7,6 +7,7 @@ use super::instruction::{Instruction, ValueData};
 use crate::entities::{Block, Edge, Value};
 use crate::graph::Graph;
 use crate::pool;
+use crate::profile::Profile;
 use cranelift_entity::EntityRef;
 use weft_ops::Op;
 use weft_ops::Type;
@@ -140,6 +141,16 @@ impl Function {
     pub fn set_probability(&mut self, edge: Edge, probability: Option<f32>) {
         self.revision.probabilities += 1;
         self.edges[edge].probability = probability.unwrap_or(f32::NAN);
+    }
+
+    #[inline]
+    pub fn profile(&self) -> Option<Profile> {
+        self.profile
+    }
+
+    pub fn set_profile(&mut self, profile: Profile) {
+        self.revision.probabilities += 1;
+        self.profile = Some(profile);
     }
 
     /// See [`crate::Label`].
@@ -442,5 +453,11 @@ impl Graph for Function {
     #[inline]
     fn probabilities(&self, block: Block) -> impl Iterator<Item = f32> {
         self.outgoing(block).iter().map(|&edge| self.probability(edge))
+    }
+
+    #[inline]
+    fn greatest_frequency(&self) -> Option<f32> {
+        let profile = self.profile.filter(|profile| profile.has_run())?;
+        Some(profile.greatest_count / profile.calls)
     }
 }

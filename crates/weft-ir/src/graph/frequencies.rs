@@ -4,8 +4,11 @@
 //! last sweep spreads the entry's frequency. A loop with more than [`DEEPEST_MEASURED`] levels inside
 //! gets a fixed one, which keeps the cost linear. In irreducible flow, what would go back along an
 //! edge that closes no loop is shared among the forward edges instead.
+//!
+//! Those liberties suit guesses. Measured probabilities are solved exactly, in [`super::elimination`].
 
 use super::dominators::Dominators;
+use super::elimination;
 use super::loops::Loops;
 use super::order::Graph;
 use crate::entities::Block;
@@ -66,6 +69,12 @@ impl<G: Graph> Flow<'_, G> {
 
 impl Frequencies {
     pub fn new(graph: &impl Graph, dominators: &Dominators, loops: &Loops) -> Frequencies {
+        if let Some(greatest) = graph.greatest_frequency()
+            && let Some(exact) = elimination::solve(graph, dominators, LEAST_FREQUENCY, greatest.min(MOST_FREQUENCY))
+        {
+            return Frequencies(exact);
+        }
+
         let count = graph.block_count();
         let mut flow = Flow { graph, dominators, loops, trip_counts: vec![1.0; count], amounts: vec![0.0; count] };
         for each in loops.inner_first() {
@@ -77,6 +86,10 @@ impl Frequencies {
         }
         flow.spread(dominators.order());
         Frequencies(flow.amounts)
+    }
+
+    pub fn greatest(&self) -> f32 {
+        self.0.iter().copied().fold(0.0, f32::max)
     }
 
     /// Zero for a block that is unreachable or was made after the analysis.

@@ -3,6 +3,7 @@
 //! All accept irreducible flow, ignore unreachable blocks, and use no recursion.
 
 mod dominators;
+mod elimination;
 mod frequencies;
 mod loops;
 mod order;

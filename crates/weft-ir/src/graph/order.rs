@@ -10,6 +10,10 @@ pub trait Graph {
     fn predecessors(&self, block: Block) -> impl Iterator<Item = Block>;
     /// The chance of leaving by each successor, in their order.
     fn probabilities(&self, block: Block) -> impl Iterator<Item = f32>;
+    /// If the probabilities are measured: no block runs more often than this for one entry.
+    fn greatest_frequency(&self) -> Option<f32> {
+        None
+    }
 }
 
 /// The reachable blocks, each before its successors except along cycles. First successors come first.

@@ -234,6 +234,9 @@ impl Printer<'_> {
         if !func.features.is_baseline() {
             put!(self, " features \"{}\"", func.target.processors.spell(func.features));
         }
+        if let Some(profile) = func.profile() {
+            put!(self, " calls {} greatest {} hot {}", profile.calls, profile.greatest_count, profile.hot_count);
+        }
         if let Some(level) = func.own_level() {
             put!(self, " optimize {}", level.name());
         }

@@ -12,6 +12,7 @@ use crate::flags::{Access, AliasTag, AtomicOperation, MemoryOrder};
 use crate::function::{Case, Function, Instruction, Label, Position, SlotData};
 use crate::lane_values::Lanes;
 use crate::optimization::{Level, PassSwitch};
+use crate::profile::Profile;
 use crate::sanitizers::Sanitizers;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
@@ -179,6 +180,16 @@ fn define<'a, T>(input: &mut Scanner<'a>, table: &mut FxHashMap<&'a str, T>, mea
     table.insert(input.name()?, meaning).map_or(Ok(()), |_| start.fail("the name is defined twice"))
 }
 
+fn read_profile(input: &mut Scanner<'_>) -> Read<Profile> {
+    let start = *input;
+    let calls = input.number()?;
+    input.expect_keyword("greatest")?;
+    let greatest_count = input.number()?;
+    input.expect_keyword("hot")?;
+    let profile = Profile { calls, greatest_count, hot_count: input.number()? };
+    if profile.is_valid() { Ok(profile) } else { start.fail("no run can have these counts") }
+}
+
 fn look_up<'a, T: Copy>(input: &mut Scanner<'a>, table: &FxHashMap<&'a str, T>, what: &str) -> Read<T> {
     input.expect_word(what, |name| table.get(name).copied())
 }
@@ -221,6 +232,9 @@ impl<'a> Body<'a, '_> {
                 Ok(features) => self.func.features = features,
                 Err(name) => return list.fail(format!("the target has no feature `{name}`")),
             }
+        }
+        if input.keyword("calls") {
+            self.func.set_profile(read_profile(input)?);
         }
         if input.keyword("optimize") {
             let level = input.expect_word("a level such as `O2`", Level::from_name)?;
