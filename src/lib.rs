@@ -26,6 +26,7 @@
 
 mod auxiliary;
 mod command;
+mod coverage;
 mod debugging;
 mod dependencies;
 mod driver;

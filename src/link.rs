@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::command::{Linking, Product, Settings};
+use crate::coverage;
 use crate::failure::{Failure, Outcome, fail};
 use crate::sanitizer_libraries;
 use crate::system::files::{self, Scratch};
@@ -74,6 +75,7 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
             }
         });
     }
+    arguments.extend(coverage::library(settings, &folders)?);
     arguments.extend(sanitizers.after_objects);
     arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
     if settings.math.flushes_subnormals() && !last_files.is_empty() {

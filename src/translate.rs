@@ -8,6 +8,7 @@ use weft_ir::{Function, Module};
 use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
 
 use crate::command::{Language, Settings, Stage};
+use crate::coverage::{self, Notes};
 use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::generate::{Unit, generate};
@@ -58,11 +59,17 @@ pub fn translate(
         }
         _ => examined,
     };
+    let mut notes = None;
     let product = examined.and_then(|()| match made {
         Made::Module(module) if let Some(step_limit) = settings.interpret => {
             interpret(settings, step_limit, &module, &mut diagnostics).map(|()| Vec::new().into())
         }
-        Made::Module(module) if stage > Stage::Check => {
+        Made::Module(mut module) if stage > Stage::Check => {
+            if settings.c.marks_landmarks {
+                let counted = coverage::counted_unit(settings, &mut module, source, &sources);
+                notes = Notes::of(settings, &module, &counted, source, &sources);
+                coverage::add_counters(settings, &mut module, &counted, source);
+            }
             let own_name = if sources.file_count() == 0 {
                 name.as_os_str().as_encoded_bytes()
             } else {
@@ -84,7 +91,11 @@ pub fn translate(
     if diagnostics.failed(&sources) {
         return Err(Failure::Reported);
     }
-    Ok(Translation { product: product?, read: dependencies })
+    let product = product?;
+    if let Some(notes) = notes {
+        notes.write(settings)?;
+    }
+    Ok(Translation { product, read: dependencies })
 }
 
 /// Gives the range warnings and any explanation, which need the module as it was lowered.
@@ -131,6 +142,9 @@ fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
     })?;
     module.extend_code_options(settings.c.code_options);
     module.extend_features(settings.c.features);
+    if settings.c.marks_landmarks {
+        weft_gcov::mark_everything(&mut module);
+    }
     Ok(module)
 }
 

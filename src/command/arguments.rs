@@ -14,7 +14,7 @@ use super::apply::{apply_flag, value_after};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
 use super::spelling::listed;
 use super::values::split_at_commas;
-use super::{machine, optimize, page, sanitize};
+use super::{coverage, machine, optimize, page, sanitize};
 use crate::failure::{Outcome, fail};
 
 const OTHER_LANGUAGES: &str = "cc cp cpp cxx c++ C CPP ii hh hpp hxx m mm f f90 F F90 d go";
@@ -177,6 +177,7 @@ fn settle(settings: &mut Settings) -> Outcome {
     settle_explanation(settings)?;
     page::settle(settings)?;
     sanitize::settle(settings)?;
+    coverage::settle(settings);
     let level = settings.optimizer.level;
     let for_debugger = match settings.debug.level {
         0 => Describe::Nothing,

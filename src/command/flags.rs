@@ -10,7 +10,7 @@ use weft_pp::{Dialect, MacroFlag, Standard};
 use super::settings::{Argument, AuxiliaryFolder, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
 use super::values::{self, add_prefix, split_at_commas};
-use super::{machine, page, sanitize, switches, warnings};
+use super::{coverage, machine, page, sanitize, switches, warnings};
 use crate::failure::Outcome;
 
 #[derive(Clone, Copy)]
@@ -100,6 +100,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-fmacro-prefix-map=", JoinedRaw(|s, map| add_prefix(&mut s.preprocessor.prefix_map, map))),
     ("-fdebug-prefix-map=", JoinedRaw(|s, map| add_prefix(&mut s.debug_prefix_map, map))),
     ("-ffile-prefix-map=", JoinedRaw(|s, map| {
+        add_prefix(&mut s.coverage.prefix_map, map)?;
         add_prefix(&mut s.preprocessor.prefix_map, map).and(add_prefix(&mut s.debug_prefix_map, map))
     })),
 
@@ -149,6 +150,17 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("--fuel=", Joined(|s, count| number("--fuel=", count).map(|count| s.optimizer.fuel = Some(count)))),
     ("--html=", Joined(page::ask)),
     ("--stats", Plain(|s| s.stats = true)),
+
+    // Coverage and profiles.
+    ("-coverage", Plain(coverage::ask_for_coverage)),
+    ("-fprofile-generate=", JoinedRaw(coverage::generate_in)),
+    ("-fprofile-dir=", JoinedRaw(coverage::set_folder)),
+    ("-fprofile-update=", Joined(coverage::set_update)),
+    ("-fprofile-note=", EitherRaw(|s, path| s.coverage.notes_path = Some(path.into()))),
+    ("-fprofile-prefix-path=", EitherRaw(|s, path| s.coverage.prefix_path = Some(path.into()))),
+    ("-fprofile-prefix-map=", JoinedRaw(|s, map| add_prefix(&mut s.coverage.prefix_map, map))),
+    ("-fprofile-filter-files=", Joined(|s, list| coverage::patterns(list).map(|it| s.coverage.only_files = it))),
+    ("-fprofile-exclude-files=", Joined(|s, list| coverage::patterns(list).map(|it| s.coverage.excluded_files = it))),
 
     // Sanitizers.
     ("-fsanitize=", Joined(sanitize::enable)),

@@ -5,6 +5,7 @@
 
 mod apply;
 mod arguments;
+mod coverage;
 mod flags;
 mod inventory;
 mod long;
@@ -22,8 +23,8 @@ mod warnings;
 pub use arguments::parse;
 pub use flags::help;
 pub use settings::{
-    Argument, AuxiliaryFolder, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine, Stage,
-    Target,
+    Argument, AuxiliaryFolder, Coverage, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine,
+    Stage, Target,
 };
 pub use spelling::suggestion;
 pub use values::parse_passes;

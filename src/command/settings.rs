@@ -80,6 +80,38 @@ pub struct Page {
     pub path: PathBuf,
 }
 
+/// What is counted when the program runs, and where the files go.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// `-fprofile-generate`, which is the default of the next two.
+    pub generates_profile: bool,
+    pub arcs: Option<bool>,
+    pub values: Option<bool>,
+    /// `-ftest-coverage`
+    pub notes: bool,
+    pub update: Option<weft_gcov::Update>,
+    /// For the `.gcda` files.
+    pub folder: Option<PathBuf>,
+    /// What their names there leave out.
+    pub prefix_path: Option<PathBuf>,
+    pub notes_path: Option<PathBuf>,
+    /// These two change the names of the sources in the notes.
+    pub absolute_paths: bool,
+    pub prefix_map: PrefixMap,
+    pub only_files: Vec<regex_lite::Regex>,
+    pub excluded_files: Vec<regex_lite::Regex>,
+}
+
+impl Coverage {
+    pub fn has_counters(&self) -> bool {
+        self.arcs.unwrap_or(self.generates_profile)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.values.unwrap_or(self.generates_profile)
+    }
+}
+
 /// What shapes the names of the files that are made beside the output.
 #[derive(Clone, Debug, Default)]
 pub struct AuxiliaryNames {
@@ -235,6 +267,7 @@ pub struct Settings {
     pub records_flags: bool,
     /// `-fstack-usage`
     pub stack_usage: bool,
+    pub coverage: Coverage,
     /// `-fprofile-use` and its kin.
     pub wants_profile: bool,
     pub debug: Debugging,

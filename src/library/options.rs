@@ -17,7 +17,7 @@ impl Options {
     /// Reads flags such as `-O2`, `-Wall`, `-DNAME=1`, `-Iinclude`, `-fPIC` and `-lm`. Without any, the level is `-O0`.
     ///
     /// # Errors
-    /// Besides what the command refuses: files, `-flto`, and flags that choose an output or ask for a report.
+    /// Besides what the command refuses: files, `-flto`, coverage and profiles, and flags that choose an output or ask for a report.
     ///
     /// ```
     /// assert!(weft::Options::new(&["-O2", "-std=c11"]).is_ok());
@@ -46,6 +46,7 @@ fn only_for_the_command(settings: &Settings) -> Option<&'static str> {
         (settings.explain.is_some() || settings.sarif || settings.stack_usage, "a report"),
         (settings.page.is_some(), "'--html'"),
         (settings.lto, "'-flto'"),
+        (settings.c.marks_landmarks, "coverage or a profile"),
         (!settings.queries.is_empty() || settings.verbose || settings.dry_run, "a flag that prints"),
         (optimizer.measure || optimizer.remarks || optimizer.missed_remarks, "a report"),
         (settings.memory_report || optimizer.footprints != weft_opt::Footprints::default(), "a report"),

@@ -2,7 +2,7 @@
 headers! {
     "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
     "stdint.h" "stdnoreturn.h" "unwind.h"
-    "cet.h" "cpuid.h" "mm_malloc.h"
+    "cet.h" "cpuid.h" "gcov.h" "mm_malloc.h"
     "ammintrin.h" "avxintrin.h" "avx512fintrin.h" "clzerointrin.h" "emmintrin.h" "immintrin.h" "mmintrin.h"
     "mwaitintrin.h" "mwaitxintrin.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h" "smmintrin.h" "tmmintrin.h"
     "wmmintrin.h" "x86gprintrin.h" "x86intrin.h" "xmmintrin.h" "xopintrin.h";

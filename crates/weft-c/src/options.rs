@@ -68,6 +68,8 @@ pub struct Options {
     pub describe: Describe,
     /// Says whether the next function gets an outline. A pragma may turn a warning on halfway through the unit.
     pub wants_outline: Option<fn(&weft_pp::Diagnostics) -> bool>,
+    /// Gives each function the landmarks that coverage and profiles need.
+    pub marks_landmarks: bool,
     /// Lowers the `static` functions that nothing refers to at every level.
     pub keep_statics: bool,
     /// `-ftoplevel-reorder` or its opposite; by default the level decides.

@@ -142,6 +142,8 @@ bitflags! {
         const NOTHROW = 1 << 49;
         /// No copy of it is made for constant arguments.
         const NOCLONE = 1 << 50;
+        /// It gets no counters for coverage or profiles.
+        const NO_COUNTERS = 1 << 60;
     }
 }
 

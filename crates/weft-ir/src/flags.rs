@@ -72,6 +72,8 @@ pub struct AliasTag(u16);
 impl AliasTag {
     /// May overlap anything.
     pub const ANY: AliasTag = AliasTag(0);
+    /// That of the counters for coverage and profiles. No type of a source has its kind.
+    pub const COUNTER: AliasTag = AliasTag(Self::MAX_SCALAR as u16);
     /// The largest number of a kind of scalar.
     pub const MAX_SCALAR: u32 = 15;
     /// The largest number of a member.

@@ -13,6 +13,7 @@ mod function;
 mod graph;
 mod interner;
 mod intrinsics;
+mod landmarks;
 mod lane_values;
 mod merge;
 mod module;
@@ -43,6 +44,7 @@ pub use function::{
     Case, Footprint, Function, Handler, Instruction, Label, Position, Revision, SlotData, Terminator, Transplant,
 };
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
+pub use landmarks::{Landmark, LandmarkKind, Landmarks};
 pub use lane_values::Lanes;
 pub use merge::{OtherTarget, merge_modules};
 pub use module::{Complaint, Initializer, Module, Toplevel};

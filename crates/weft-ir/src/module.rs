@@ -5,6 +5,7 @@ use weft_target::{Features, Target};
 use crate::code_options::{CodeFlags, CodeOptions};
 use crate::entities::Symbol;
 use crate::function::Function;
+use crate::landmarks::Landmarks;
 use crate::outline::Outline;
 use crate::source::Declarations;
 use crate::symbols::{Output, Symbols};
@@ -28,6 +29,8 @@ pub struct Module {
     pub declarations: Declarations,
     /// Those that the front end was asked for, in the order of their functions. Any pass outdates them.
     pub outlines: Vec<Outline>,
+    /// Likewise, for the functions whose runs are to be counted.
+    pub landmarks: Vec<Landmarks>,
 }
 
 /// Something at file scope.
@@ -85,6 +88,7 @@ impl Module {
             complaints: Vec::new(),
             declarations: Declarations::default(),
             outlines: Vec::new(),
+            landmarks: Vec::new(),
         }
     }
 }

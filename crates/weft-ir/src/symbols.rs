@@ -357,6 +357,18 @@ impl Symbols {
         self.table.push(data)
     }
 
+    /// The symbol that other modules know by this name, which is declared if need be. Costs a search of all symbols.
+    pub fn external(&mut self, name: &str, attributes: Attributes) -> Symbol {
+        let Some((symbol, data)) = self.table.iter_mut().find(|(_, data)| *data.name == *name) else {
+            return self.add(SymbolData::new(name, attributes));
+        };
+        if !data.is_local() {
+            return symbol;
+        }
+        data.name = format!("{name}.local").into();
+        self.add(SymbolData::new(name, attributes))
+    }
+
     pub fn count(&self) -> usize {
         self.table.len()
     }

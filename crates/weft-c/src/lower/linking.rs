@@ -211,6 +211,16 @@ impl ModuleBuilder {
         })
     }
 
+    pub fn add_landmarks(&mut self, function: &Global, landmarks: Option<ir::Landmarks>) {
+        let Some(landmarks) = landmarks else { return };
+        if self.is_defined(landmarks.function) {
+            self.module.landmarks.retain(|earlier| earlier.function != landmarks.function);
+        }
+        if !function.flags.contains(GlobalFlags::NO_COUNTERS) {
+            self.module.landmarks.push(landmarks);
+        }
+    }
+
     /// A real definition takes the place of one that was only for inlining.
     pub fn define(&mut self, func: Function, outline: Option<Outline>) {
         let definition = &mut self.module.symbols[func.symbol].definition;
@@ -244,6 +254,7 @@ impl ModuleBuilder {
         }
         self.settle_stand_ins(unit);
         self.describe_versions(unit, options);
+        self.drop_landmarks_of_library_wrappers(pp);
         self.forbid_mismatched_calls();
         self.list_initializers(unit);
         self.module.complaints.sort_by_key(|complaint| complaint.function);
@@ -296,6 +307,16 @@ impl ModuleBuilder {
             data.attributes = attributes(global, &unit.types) | Attributes::FUNCTION;
             data.location = global.loc;
         }
+    }
+
+    /// What a system header defines only for inlining stands for a function of a library, which has no counters.
+    fn drop_landmarks_of_library_wrappers(&mut self, pp: &Preprocessor) {
+        let Module { landmarks, symbols, .. } = &mut self.module;
+        let wrappers: FxHashSet<Symbol> = self.wrappers.values().copied().collect();
+        landmarks.retain(|it| {
+            let is_inline_only = !symbols[it.function].is_emitted() || wrappers.contains(&it.function);
+            !is_inline_only || !pp.sources.is_system(it.start)
+        });
     }
 
     /// A version has the attributes of its function, but is seen only by the resolver.

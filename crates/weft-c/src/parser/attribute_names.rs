@@ -78,6 +78,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
     ("no_address_safety_analysis", Meaning::Unsanitized(Sanitizers::ADDRESS)),
+    ("no_profile_instrument_function", Meaning::Flags(GlobalFlags::NO_COUNTERS)),
     ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
     ("no_sanitize", Meaning::Text(Text::NoSanitize)),
     ("no_sanitize_address", Meaning::Unsanitized(Sanitizers::ADDRESS)),
@@ -122,7 +123,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 const HINTS: &[&str] = &[
     "alloc_align", "artificial", "assume_aligned", "designated_init", "format_arg",
     "leaf", "no_icf", "no_instrument_function",
-    "no_profile_instrument_function", "no_sanitize_coverage",
+    "no_sanitize_coverage",
     "no_split_stack", "no_stack_limit", "nonnull",
     "nonstring", "reproducible", "sentinel", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];

@@ -60,6 +60,9 @@ impl Lowerer<'_> {
         let results = self.emit.code.inline_asm_results(lowered, &inputs);
 
         operands.store_outputs(&mut self.emit, &results);
+        if asm.volatile && asm.labels.is_empty() {
+            self.landmarks.may_have_left(&self.emit.code);
+        }
         if let Some(&stub_number) = results.last() {
             self.go_to_chosen_label(asm, stub_number);
         }
@@ -102,6 +105,7 @@ impl Lowerer<'_> {
             let is_taken = self.emit.code.with_immediate(Op::Eq, stub_number, number);
             let taken = self.emit.code.add_block();
             let onward = self.emit.code.add_block();
+            self.landmarks.decision(&self.emit.code, is_taken);
             self.emit.code.branch(is_taken, taken.into(), onward.into(), None);
 
             self.emit.code.enter(taken);

@@ -82,7 +82,9 @@ impl Lowerer<'_> {
             }
             Builtin::Setjmp => {
                 self.has_set_jump = true;
-                code.emit(Instruction::new(Op::SetJump, ir::Type::I32), &values[..1])
+                let result = code.emit(Instruction::new(Op::SetJump, ir::Type::I32), &values[..1]);
+                self.landmarks.may_have_left(code);
+                result
             }
             Builtin::VaArgPackLen => code.emit(Instruction::new(Op::PackLength, ir::Type::I32), &[]),
             Builtin::VaArgPack => {

@@ -27,10 +27,12 @@ impl Lowerer<'_> {
         };
         let values = self.evaluate_arguments(arguments, global);
         self.emit.code.location = expr.loc;
+        self.landmarks.before_call(&self.emit.code, global);
 
         if let Some(global) = global {
             self.outline.call(&self.emit, global, arguments, &values);
             if !forwards_pack && let Some(result) = self.without_call(global, expr.ty, &values, result_use) {
+                self.landmarks.after_call(&self.emit.code, Some(global));
                 return result;
             }
         }
@@ -62,6 +64,7 @@ impl Lowerer<'_> {
         if self.never_returns(callee, global) {
             self.emit.code.end_with(Op::Unreachable, &[]);
         }
+        self.landmarks.after_call(&self.emit.code, global);
         result
     }
 

@@ -27,6 +27,7 @@ impl Lowerer<'_> {
                     continue;
                 }
                 let holds = self.truth(id);
+                self.landmarks.decision(&self.emit.code, holds);
                 self.emit.code.branch(holds, outcomes.if_true, outcomes.if_false, outcomes.chance);
             }
             if self.waiting.len() == floor {

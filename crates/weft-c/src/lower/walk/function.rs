@@ -122,6 +122,8 @@ fn lower_as(
     lowerer.rest_of_body();
 
     let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
+    let landmarks = lowerer.landmarks.finish(&func, global.loc, body.end);
+    module.add_landmarks(global, landmarks);
     module.describer.end_function(&mut func, global.loc, prologue_length);
     (func, outline)
 }
@@ -198,6 +200,7 @@ impl Lowerer<'_> {
             self.statement(statement);
         }
         self.emit.code.location = body.end;
+        self.landmarks.closing_brace(&self.emit.code, self.source);
         self.return_statement(None);
 
         self.end_guards(0);

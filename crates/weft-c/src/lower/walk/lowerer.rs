@@ -7,6 +7,7 @@ use weft_ir::Block;
 use super::guards::Guards;
 use super::labels::Labels;
 use super::ladder::Ladder;
+use super::landmarks::LandmarkRecorder;
 use super::lifetimes::Lifetimes;
 use super::outline::Recorder;
 use super::results::Results;
@@ -72,6 +73,7 @@ pub struct Lowerer<'a> {
     pub ladder: Ladder,
     pub lifetimes: Lifetimes,
     pub outline: Recorder<'a>,
+    pub landmarks: LandmarkRecorder,
 
     pub enclosing: Enclosing,
     /// Stacks in place of recursion, since generated code has chains such as `a + b + c` and `a && b && c` of any length.
@@ -98,6 +100,7 @@ impl<'a> Lowerer<'a> {
             ladder: Ladder::default(),
             lifetimes: Lifetimes::default(),
             outline,
+            landmarks: LandmarkRecorder::new(source.options.marks_landmarks),
             enclosing: Enclosing::default(),
             chain: Vec::new(),
             waiting: Vec::new(),

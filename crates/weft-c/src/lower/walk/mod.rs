@@ -2,7 +2,7 @@
 //!
 //! [`lowerer::Lowerer`] recurses through statements and expressions, and hands what it has evaluated to the emitter.
 //! What it must remember on the way is kept by parts that know nothing of it: [`guards`], [`ladder`], [`labels`],
-//! [`lifetimes`], [`results`] and [`outline`].
+//! [`landmarks`], [`lifetimes`], [`results`] and [`outline`].
 
 mod asm;
 mod asm_goto;
@@ -15,6 +15,7 @@ mod guards;
 mod jumps;
 mod labels;
 mod ladder;
+mod landmarks;
 mod lifetimes;
 mod lowerer;
 mod object_size;

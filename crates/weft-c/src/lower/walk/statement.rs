@@ -26,6 +26,7 @@ impl Lowerer<'_> {
         if !is_reachable && self.body.labels.is_empty() {
             return;
         }
+        self.landmarks.statement(&self.emit.code, self.source, statement);
 
         match statement.kind {
             StmtKind::Block(statements) => {
@@ -43,7 +44,10 @@ impl Lowerer<'_> {
                 self.breakable(body, end, self.enclosing.on_continue);
                 self.emit.code.enter(end);
             }
-            StmtKind::Label(label) => self.labels.arrive_at(&mut self.emit.code, self.body, label),
+            StmtKind::Label(label) => {
+                self.labels.arrive_at(&mut self.emit.code, self.body, label);
+                self.landmarks.line(&self.emit.code, statement.loc);
+            }
 
             // None of the others holds a label that a jump from outside may lead to.
             _ if !is_reachable => {}
@@ -148,8 +152,9 @@ impl Lowerer<'_> {
 
     /// Lowers a statement where the condition holds. Elsewhere control goes to `otherwise`.
     fn only_if(&mut self, condition: ExprId, then: StmtId, otherwise: Block) {
-        // The branch can do a mere jump's work. Without optimization that keeps its instruction, for a debugger.
+        // The branch can do a mere jump's work. A debugger and a count of lines need the jump's own block.
         if self.source.options.optimize
+            && !self.landmarks.is_on()
             && self.emit.code.is_reachable()
             && let Some(destination) = self.destination(then)
             && destination.guard == self.guards.innermost()

@@ -3,6 +3,7 @@
 use weft_ir::{self as ir, Block, Case, Op, Value};
 
 use super::labels::Labels;
+use super::landmarks::LandmarkRecorder;
 use super::lowerer::Lowerer;
 use crate::lower::code::Code;
 use crate::tree::{ExprId, Switch};
@@ -20,7 +21,7 @@ impl Lowerer<'_> {
         code.location = location;
         let default = switch.default.map_or(end, |label| self.labels.block(code, label));
         if code.ty(value) == ir::Type::I128 || code.as_bits(value).is_some() {
-            compare_in_turn(code, &mut self.labels, value, switch);
+            compare_in_turn(code, &mut self.labels, &mut self.landmarks, value, switch);
         } else if code.is_reachable() {
             switch_instruction(code, &mut self.labels, value, switch, default);
         }
@@ -29,7 +30,13 @@ impl Lowerer<'_> {
 }
 
 /// For what `switch` cannot take, and for a constant, whose comparisons fold.
-fn compare_in_turn(code: &mut Code<'_>, labels: &mut Labels, value: Value, switch: &Switch) {
+fn compare_in_turn(
+    code: &mut Code<'_>,
+    labels: &mut Labels,
+    landmarks: &mut LandmarkRecorder,
+    value: Value,
+    switch: &Switch,
+) {
     let ty = code.ty(value);
     for case in &switch.cases {
         let low = code.constant(ty, case.low);
@@ -38,6 +45,7 @@ fn compare_in_turn(code: &mut Code<'_>, labels: &mut Labels, value: Value, switc
         let is_within = code.binary(Op::ULe, distance, span);
 
         let target = labels.block(code, case.label);
+        landmarks.decision(code, is_within);
         code.exit_if(is_within, target.into(), None);
     }
 }

@@ -1,0 +1,46 @@
+//! The flags that ask for counters, and those that place their files.
+
+use std::ffi::OsStr;
+
+use regex_lite::Regex;
+use weft_gcov::Update;
+
+use super::settings::Settings;
+use super::spelling::choose;
+use crate::failure::{Outcome, fail};
+
+/// `--coverage`
+pub fn ask_for_coverage(settings: &mut Settings) {
+    settings.coverage.arcs = Some(true);
+    settings.coverage.notes = true;
+}
+
+/// `-fprofile-generate=FOLDER`
+pub fn generate_in(settings: &mut Settings, folder: &OsStr) -> Outcome {
+    settings.coverage.generates_profile = true;
+    set_folder(settings, folder)
+}
+
+pub fn set_folder(settings: &mut Settings, folder: &OsStr) -> Outcome {
+    if folder.is_empty() {
+        return fail("missing folder for the profile");
+    }
+    settings.coverage.folder = Some(folder.into());
+    Ok(())
+}
+
+pub fn set_update(settings: &mut Settings, method: &str) -> Outcome {
+    let methods = [("single", Update::Single), ("atomic", Update::Atomic), ("prefer-atomic", Update::Atomic)];
+    settings.coverage.update = Some(choose("-fprofile-update=", method, &methods)?);
+    Ok(())
+}
+
+/// Regular expressions with semicolons between them.
+pub fn patterns(list: &str) -> Outcome<Vec<Regex>> {
+    let compile = |text| Regex::new(text).or_else(|why| fail(format!("invalid regular expression '{text}': {why}")));
+    list.split(';').filter(|text| !text.is_empty()).map(compile).collect()
+}
+
+pub fn settle(settings: &mut Settings) {
+    settings.c.marks_landmarks |= settings.coverage.has_counters() || settings.coverage.notes;
+}
