@@ -12,6 +12,7 @@ use weft_ir::{Block, Edge, Function, Op, Slot, Type, Value, reverse_postorder};
 /// The passes that duplicate code, and what the paths that they make are called.
 const COPIERS: &[(&str, Option<&str>)] = &[
     ("thread", Some("threaded")),
+    ("peel", Some("peeled")),
     ("thread-early", Some("threaded")),
     ("thread-loops", Some("threaded")),
     ("thread-regions", Some("threaded")),

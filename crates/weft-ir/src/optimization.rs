@@ -1,5 +1,7 @@
 //! How much to optimize: for a whole module, and for a function that asks for something else.
 
+use crate::profile::Profile;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     /// Only forced inlining, and the settling of hints.
@@ -20,6 +22,15 @@ impl Level {
             Level::Os => "Os",
             Level::O2 => "O2",
             Level::O3 => "O3",
+        }
+    }
+
+    /// Where speed is asked for, a hot function gets all there is, and one that training never ran is made small.
+    pub fn adapted_to(self, profile: Option<Profile>) -> Level {
+        match profile {
+            Some(profile) if self >= Level::O2 && profile.is_hot() => Level::O3,
+            Some(profile) if self >= Level::O2 && !profile.has_run() => Level::Os,
+            _ => self,
         }
     }
 

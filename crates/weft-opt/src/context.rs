@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Dominators, Function, Module, Revision, Symbol, Symbols, Type};
+use weft_ir::{Attributes, Block, Dominators, Edge, Function, Module, Revision, Symbol, Symbols, Type};
 use weft_range::{Inputs, Ranges};
 
 const UNPOISONED: &str = "nothing panics while holding the report";
@@ -32,6 +32,8 @@ pub struct Session {
     pub pinned: Vec<Symbol>,
     /// For each type whose sine and cosine the module both uses.
     pub trigonometry: Vec<Trigonometry>,
+    /// By symbol, in a measured module: the entries to a function that no direct call explains.
+    pub outside_calls: Vec<f32>,
     fuel: AtomicU64,
     report: Mutex<Report>,
 }
@@ -44,6 +46,7 @@ impl Session {
             summaries: Summaries::declared(symbols),
             pinned: Vec::new(),
             trigonometry: Vec::new(),
+            outside_calls: Vec::new(),
             fuel,
             report: Mutex::default(),
         }
@@ -194,12 +197,38 @@ impl<'a> Context<'a> {
 
     /// Whether this function should be small rather than fast.
     pub fn favours_size(&self, func: &Function) -> bool {
-        self.options.level == Level::Os || self.symbols[func.symbol].has(Attributes::COLD)
+        self.options.level == Level::Os || self.is_cold(func)
+    }
+
+    fn is_cold(&self, func: &Function) -> bool {
+        match func.profile() {
+            Some(profile) => !profile.has_run(),
+            None => self.symbols[func.symbol].has(Attributes::COLD),
+        }
+    }
+
+    /// The block's count in multiples of the hot count. None unless the function was measured.
+    pub fn heat(&self, func: &Function, block: Block) -> Option<f32> {
+        Some(func.profile()?.heat(self.analyses.frequencies(func).of(block)))
+    }
+
+    /// Whether the function was measured, and the block was found not to be hot.
+    pub fn is_lukewarm(&self, func: &Function, block: Block) -> bool {
+        self.heat(func, block).is_some_and(|heat| heat < 1.0)
+    }
+
+    /// How often the header of a loop ran in training, on average, each time that this edge entered the loop.
+    pub fn measured_trip_count(&self, func: &Function, entry: Edge) -> Option<f32> {
+        let profile = func.profile()?;
+        let frequencies = self.analyses.frequencies(func);
+        let iterations = frequencies.of(func.target(entry));
+        let entries = frequencies.of(func.source(entry)) * func.probability(entry);
+        if profile.reaches(iterations) && entries > 0.0 { Some(iterations / entries) } else { None }
     }
 
     /// What time saved in this function is worth in space.
     pub fn rate(&self, func: &Function) -> Rate {
-        if self.favours_size(func) { Rate::FOR_SIZE } else { Rate::FOR_SPEED }
+        if self.favours_size(func) { Rate::ForSize } else { Rate::for_speed(func.profile()) }
     }
 
     /// Whether the function calls `setjmp` or its kin, so that control may arrive by no edge. Costs one walk.

@@ -36,6 +36,7 @@ mod pass;
 mod paths;
 mod pipeline;
 mod predict;
+mod profile;
 mod ranges;
 mod recursion;
 mod references;

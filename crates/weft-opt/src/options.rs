@@ -88,10 +88,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// These options, with whatever the function asks for itself.
+    /// These options, with whatever the function asks for itself or its counts call for.
     pub fn for_function(&self, func: &Function) -> Cow<'_, Options> {
-        let Some(own) = &func.optimization else { return Cow::Borrowed(self) };
-        let level = own.level.unwrap_or(self.level);
+        if func.optimization.is_none() && func.profile().is_none() {
+            return Cow::Borrowed(self);
+        }
+        let level = func.own_level().unwrap_or_else(|| self.level.adapted_to(func.profile()));
         Cow::Owned(Options { level, switches: self.switches.overridden_by(func), ..self.clone() })
     }
 

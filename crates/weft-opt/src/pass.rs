@@ -35,6 +35,8 @@ passes! {
     ReturnsTwice "returns-twice" O0 [];
     PinStatics "pin-statics" O0 [];
     UnpinStatics "unpin-statics" O0 [];
+    OutsideCalls "outside-calls" O0 [];
+    ScaleCounts "scale-counts" O0 [];
     SwitchTables "switch-tables" Os ["tree-switch-conversion"];
     CrcTables "crc-tables" O2 ["optimize-crc"];
     Specialize "specialize" O2 ["ipa-cp-clone"];
@@ -96,6 +98,7 @@ passes! {
     Rotate "rotate" O1 ["tree-ch"];
     Unroll "unroll" O1 ["peel-loops"];
     UnrollArrays "unroll-arrays" O1 ["peel-loops"];
+    Peel "peel" O2 [];
     LastUnroll "last-unroll" O2 [];
     PartialUnroll "partial-unroll" O1 ["unroll-loops", "unroll-all-loops"];
     Unswitch "unswitch" O3 ["unswitch-loops"];
@@ -126,7 +129,7 @@ impl Pass {
             Pass::LastRanges | Pass::CallRanges => Pass::Ranges,
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
-            Pass::LastUnroll => Pass::Unroll,
+            Pass::LastUnroll | Pass::Peel => Pass::Unroll,
             Pass::SelectBounds => Pass::IfConvert,
             Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
             Pass::DeadAllocations => Pass::DeadCode,

@@ -16,6 +16,7 @@
 //! the result is in SSA without repair.
 
 use super::cloner::{Cloner, Values};
+use crate::limits::profile::UNMEASURED_BODY_FREQUENCY;
 use crate::simplify::fold_constants;
 use cranelift_entity::EntityRef;
 use weft_ir::{Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Slot, SlotData, Symbols};
@@ -59,6 +60,7 @@ pub fn replace_call_with_body(
 
 fn expand(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
     caller.adopt_float_environment(callee);
+    raise_greatest_count(caller, callee);
     let first_new_slot = caller.slots.len();
     let head = caller.block_of(call).expect("a call in a block");
     let before_copy = caller.previous(call);
@@ -90,6 +92,17 @@ fn expand(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbo
     }
     end_lifetimes(caller, first_new_slot, call);
     replace_results(caller, call, &results);
+}
+
+/// Keeps a measured caller's bound on the counts of its blocks true of those that it gains.
+fn raise_greatest_count(caller: &mut Function, callee: &Function) {
+    let Some(mut profile) = caller.profile().filter(|profile| profile.has_run()) else { return };
+    let brought = match callee.profile() {
+        Some(own) => own.greatest_count,
+        None => profile.calls * UNMEASURED_BODY_FREQUENCY,
+    };
+    profile.greatest_count = profile.greatest_count.max(brought);
+    caller.set_profile(profile);
 }
 
 /// Gives back at `call` what the code from `first` on has allocated, as the return would have.

@@ -8,28 +8,38 @@ use crate::limits::copying::{
     ALLOWANCE_BASE, ALLOWANCE_PERCENT, FLATTENING_ALLOWANCE, GROWTH_PER_CYCLE, HOTTEST_FREQUENCY, INLINING_ALLOWANCE,
     INLINING_FRAME_BYTES, INLINING_FRAME_FACTOR, MODULE_ALLOWANCE_BASE, NEGLIGIBLE_FREQUENCY, VALUES_PER_MODULE_GROWTH,
 };
-use weft_ir::{Function, Module};
+use crate::limits::profile::{GREATEST_PAID_HEAT, HOT_GROWTH_PER_CYCLE};
+use weft_ir::{Function, Module, Profile};
 
 /// Converts time saved into the growth that it justifies.
 #[derive(Clone, Copy)]
-pub struct Rate {
-    growth_per_cycle: f32,
+pub enum Rate {
+    /// For a function that should be small: only a copy that adds nothing pays.
+    ForSize,
+    Guessed,
+    Measured(Profile),
 }
 
 impl Rate {
     /// For a function that should be fast.
-    pub const FOR_SPEED: Rate = Rate { growth_per_cycle: GROWTH_PER_CYCLE };
-    /// For one that should be small: only a copy that adds nothing pays.
-    pub const FOR_SIZE: Rate = Rate { growth_per_cycle: 0.0 };
+    pub fn for_speed(profile: Option<Profile>) -> Rate {
+        profile.map_or(Rate::Guessed, Rate::Measured)
+    }
 
     /// The instructions worth adding to save `cycles` at a place of this frequency.
     ///
-    /// The fourth root allows for guesses compounding: what lies behind ten guessed branches is seldom that rare.
+    /// The fourth root allows for guesses compounding: what lies behind ten guessed branches is seldom that rare. A
+    /// count is trusted further, but not in full, since the program will meet other input than it was trained on.
     pub fn worth(self, cycles: f32, frequency: f32) -> f32 {
-        if frequency < NEGLIGIBLE_FREQUENCY {
-            return 0.0;
+        match self {
+            Rate::Guessed if frequency >= NEGLIGIBLE_FREQUENCY => {
+                GROWTH_PER_CYCLE * cycles * frequency.min(HOTTEST_FREQUENCY).sqrt().sqrt()
+            }
+            Rate::Measured(profile) if profile.reaches(frequency) => {
+                HOT_GROWTH_PER_CYCLE * cycles * profile.heat(frequency).min(GREATEST_PAID_HEAT).sqrt()
+            }
+            _ => 0.0,
         }
-        self.growth_per_cycle * cycles * frequency.min(HOTTEST_FREQUENCY).sqrt().sqrt()
     }
 }
 

@@ -2,6 +2,7 @@
 //! change the result.
 
 use super::estimate::Estimate;
+use super::measured;
 use super::policy::{self, Eligibility, Refusal};
 use crate::call_graph::{CallGraph, direct_calls};
 use crate::context::Context;
@@ -50,6 +51,7 @@ impl Bodies {
     /// Counts in the bodies that the top-down sweep is bound to add.
     pub fn estimate(&self, func: &Function, cx: &Context<'_>) -> Estimate {
         let mut estimate = Estimate::new(func, cx.symbols, &self.labels);
+        estimate.unreached_size = measured::unreached_size(cx, func);
         if !estimate.has_calls {
             return estimate;
         }

@@ -1,6 +1,7 @@
 //! What the bottom-up sweep inlines into one function, whose callees are finished.
 
 use super::bodies::{Bodies, Callee};
+use super::measured;
 use super::policy::{self, Eligibility, Refusal};
 use crate::call_graph::direct_calls;
 use crate::changed::Changed;
@@ -8,14 +9,14 @@ use crate::context::Context;
 use crate::copier::Obstacle;
 use crate::copier::growth::{Allowance, Purpose};
 use crate::limits::inline::FORCED_BOTTOM_UP_SIZE;
-use weft_ir::{Function, Value};
+use weft_ir::{Function, Symbol, Value};
 
 /// Inlines the calls at which that pays.
 pub fn inline_small_callees(bodies: &Bodies, func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let symbols = cx.symbols;
     let mut allowance = Allowance::new(Purpose::Inlining);
     let mut chosen = Vec::new();
-    for (call, symbol) in direct_calls(func) {
+    for (call, symbol) in calls_in_turn(bodies, func, cx) {
         match bodies.callee(cx, func, call) {
             Ok(callee) if callee.eligibility == Eligibility::IfOnlyCall => {
                 cx.remark_missed(func.location(call), || {
@@ -32,10 +33,21 @@ pub fn inline_small_callees(bodies: &Bodies, func: &mut Function, cx: &mut Conte
         }
     }
 
+    chosen.sort_by_key(|&(call, _)| call);
     for (call, callee) in chosen.iter().rev() {
         callee.inline(func, cx, *call, &mut Vec::new());
     }
     Changed::Graph.only_if(!chosen.is_empty())
+}
+
+/// The direct calls, in the order in which they may draw on the allowance.
+fn calls_in_turn(bodies: &Bodies, func: &Function, cx: &Context<'_>) -> Vec<(Value, Symbol)> {
+    let mut calls: Vec<(Value, Symbol)> = direct_calls(func).collect();
+    if func.profile().is_some() {
+        let finished = |symbol| bodies.finished(bodies.graph.body_of(symbol)?);
+        measured::sort_by_gain(cx, func, &mut calls, |symbol| finished(symbol).map_or(0, |(_, it)| it.size));
+    }
+    calls
 }
 
 fn is_wanted(

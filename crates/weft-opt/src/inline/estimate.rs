@@ -21,6 +21,8 @@ struct Savings {
 pub struct Estimate {
     /// Of a copy in a caller.
     pub size: u32,
+    /// The part of that which training never reached, in a function that ran.
+    pub unreached_size: u32,
     pub frame_bytes: u64,
     /// The gravest.
     pub obstacle: Option<Obstacle>,
@@ -39,6 +41,7 @@ impl Estimate {
         let parameters = func.parameters(func.entry());
         let mut estimate = Estimate {
             size: 0,
+            unreached_size: 0,
             frame_bytes: cost::frame_bytes(func),
             obstacle: labels.obstacle(func),
             has_calls: false,
@@ -86,6 +89,12 @@ impl Estimate {
             Op::Load | Op::Store if first == func.operand(value, 0) => savings.if_local += size,
             _ => {}
         }
+    }
+
+    /// Whether the call passes the address of a variable, which might stay in registers but for that.
+    pub fn frees_variable(&self, caller: &Function, call: Value) -> bool {
+        let mut arguments = caller.operands(call).skip(1).zip(&self.savings);
+        arguments.any(|(argument, savings)| caller.op(argument) == Op::SlotAddress && savings.if_local > 0)
     }
 
     /// How much larger a copy of the body in place of this call is expected to make the caller.

@@ -15,6 +15,7 @@ mod bodies;
 mod bottom_up;
 mod estimate;
 mod likely_targets;
+mod measured;
 mod policy;
 mod recursion;
 mod speculation;

@@ -1,6 +1,7 @@
 //! Which calls may be inlined, and at which of them it pays.
 
 use super::estimate::Estimate;
+use super::measured;
 use crate::context::Context;
 use crate::copier::Obstacle;
 use crate::limits::inline as limits;
@@ -161,7 +162,13 @@ pub fn pays(
     if growth == 0 || estimate.needs_constants {
         return true;
     }
-    if cx.favours_size(caller) || is_cold(cx, callee) {
+    if cx.favours_size(caller) {
+        return false;
+    }
+    if let Some(profile) = caller.profile() {
+        return measured::pays(cx, caller, profile, call, estimate, growth);
+    }
+    if is_cold(cx, callee) {
         return false;
     }
 

@@ -146,6 +146,7 @@ fn is_repeated(func: &Function, cx: &Context<'_>, call: Value) -> bool {
     func.block_of(call).is_some_and(|block| {
         cx.analyses.loops(func).of(block).is_some()
             && cx.analyses.frequencies(func).of(block) >= SPECULATED_CALL_FREQUENCY
+            && !cx.is_lukewarm(func, block)
     })
 }
 

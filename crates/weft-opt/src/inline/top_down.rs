@@ -1,6 +1,7 @@
 //! The top-down sweep: decides, callers first, which large bodies are inlined at all their calls, and then does it.
 
 use super::bodies::Bodies;
+use super::measured;
 use super::policy::{self, Eligibility};
 use crate::call_graph::direct_calls;
 use crate::changed::Changed;
@@ -84,6 +85,7 @@ impl Planner<'_> {
         let Some((callee, estimate)) = self.bodies.finished(index) else { return false };
         let Some((caller, caller_estimate)) = self.bodies.finished(host) else { return false };
         policy::joins_its_caller(self.cx, callee, estimate, caller_estimate)
+            && !measured::is_rare_in(caller, callee)
             && self.allowances[host].take_with_frame(caller, estimate.size, estimate.frame_bytes)
     }
 

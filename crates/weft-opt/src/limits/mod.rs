@@ -13,6 +13,7 @@ pub mod loops;
 pub mod memory;
 pub mod paths;
 pub mod predict;
+pub mod profile;
 pub mod ranges;
 pub mod recursion;
 pub mod scalar;

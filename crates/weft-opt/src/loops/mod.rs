@@ -19,6 +19,7 @@ pub mod idioms;
 pub mod jam;
 mod nest;
 pub mod partial_unroll;
+pub mod peel;
 mod pressure;
 mod promote;
 pub mod reduce;

@@ -1,4 +1,4 @@
-//! Partial unrolling, where `-funroll-loops` or `#pragma GCC unroll` asks for it: several iterations share one test.
+//! Partial unrolling, where a flag, a pragma or a measured trip count asks for it: several iterations share one test.
 //!
 //! ```text
 //!     jump head(0)                   %enough = ult 2, %n
@@ -21,6 +21,8 @@ use crate::context::Context;
 use crate::copier::{Copier, may_copy_block};
 use crate::cost;
 use crate::limits::loops::{PARTLY_UNROLLED_BLOCKS, PARTLY_UNROLLED_SIZE, REQUESTED_UNROLLING_SIZE, UNROLLING_FACTOR};
+use crate::limits::profile::{TRIPS_PER_UNROLLED_COPY, UNROLLED_HEAT};
+use crate::options::Level;
 use crate::pass::Pass;
 use cranelift_entity::EntityRef;
 use weft_ir::{Block, Builder, Edge, Function, Loop, Op, Type, Value};
@@ -44,7 +46,9 @@ struct Guards {
 }
 
 pub fn unroll_partly(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let is_wanted_everywhere = cx.options.switches.on.contains(Pass::PartialUnroll) && !cx.favours_size(func);
+    let is_hot = func.profile().is_some_and(|profile| profile.is_hot()) && cx.options.level >= Level::O2;
+    let is_wanted_everywhere =
+        (is_hot || cx.options.switches.on.contains(Pass::PartialUnroll)) && !cx.favours_size(func);
     let has_request = || func.blocks().any(|block| func.requested_unrolling(block).is_some());
     if !may_have_loop(func) || !is_wanted_everywhere && !has_request() {
         return Changed::Nothing;
@@ -110,10 +114,21 @@ fn plan(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Result<
     if factor < 2 {
         return Err("the body is too large");
     }
+    let factor = if request.is_none() { factor_by_counts(func, cx, nest.entry(of), factor)? } else { factor };
     if request.is_none() && !cx.allowance.take(func, factor * size) {
         return Err("the function has used up its allowance");
     }
     Ok(Candidate { blocks, entry: nest.entry(of), back_edge, iterations, factor })
+}
+
+/// The most copies, up to `factor`, that a measured loop has the iterations for.
+fn factor_by_counts(func: &Function, cx: &Context<'_>, entry: Edge, factor: u32) -> Result<u32, &'static str> {
+    let Some(heat) = cx.heat(func, func.target(entry)) else { return Ok(factor) };
+    if heat < UNROLLED_HEAT {
+        return Err("the loop is not hot enough");
+    }
+    let filled = cx.measured_trip_count(func, entry).unwrap_or(0.0) / TRIPS_PER_UNROLLED_COPY;
+    if filled < 2.0 { Err("the loop has few iterations") } else { Ok(factor.min(filled as u32)) }
 }
 
 impl Candidate {
@@ -135,7 +150,23 @@ impl Candidate {
     fn add_guard(&self, func: &mut Function, block: Block, left: Value) -> [Edge; 2] {
         let factor = func.int(Type::I64, self.factor.into());
         let is_enough = Builder::before(func, func.end_of(block)).binary(Op::ULt, factor, left);
-        fork_jump(func, block, is_enough, func.known_probability(self.back_edge))
+        let mut chance = func.known_probability(self.back_edge);
+        if func.profile().is_some() {
+            // The guard stands for the tests of all the copies.
+            chance = chance.map(|chance| (0..self.factor).map(|_| chance).product());
+        }
+        fork_jump(func, block, is_enough, chance)
+    }
+
+    /// The original loop is left with no more iterations than there are copies.
+    fn shorten_measured_loop(&self, copier: &mut Copier<'_>) {
+        let func = copier.func();
+        let &[one, other] = func.outgoing(func.source(self.back_edge)) else { return };
+        if func.profile().is_some() {
+            let leaves = (1.0 - func.probability(self.back_edge)).max(2.0 / (self.factor + 1) as f32);
+            copier.set_probability(self.back_edge, 1.0 - leaves);
+            copier.set_probability(if one == self.back_edge { other } else { one }, leaves);
+        }
     }
 
     /// Returns the header of the unrolled loop.
@@ -162,6 +193,7 @@ impl Candidate {
         let header = header.expect("a copy");
         copier.lead(way_in, header);
         copier.decide(copier.func().outgoing(guards.after_iteration)[0]);
+        self.shorten_measured_loop(copier);
         header
     }
 

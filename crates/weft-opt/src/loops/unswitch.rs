@@ -21,6 +21,7 @@ use crate::copier::{Copier, may_copy_block};
 use crate::cost;
 use crate::limits::copying::NEGLIGIBLE_FREQUENCY;
 use crate::limits::loops::{RARE_BLOCK_SHARE, UNSWITCHED_BLOCKS, UNSWITCHED_SIZE};
+use crate::limits::profile::UNSWITCHED_TRIP_COUNT;
 use weft_ir::{Block, Edge, Function, Loop, Loops, Op, Position, Value};
 
 struct Candidate {
@@ -107,6 +108,12 @@ impl Candidate {
         let frequency = frequencies.of(self.fork);
         if frequency < NEGLIGIBLE_FREQUENCY.max(RARE_BLOCK_SHARE * frequencies.of(self.blocks[0])) {
             return Err("the branch seldom runs");
+        }
+        if cx.is_lukewarm(func, self.fork) {
+            return Err("the loop is not hot");
+        }
+        if cx.measured_trip_count(func, self.entry).is_some_and(|count| count < UNSWITCHED_TRIP_COUNT) {
+            return Err("the loop has few iterations");
         }
         if !cx.allowance.take(func, size) {
             return Err("the function has used up its allowance");

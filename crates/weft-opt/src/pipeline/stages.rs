@@ -59,12 +59,12 @@ pub const WHOLE_MODULE: &[ModuleStep] = &[
     Each(Functions::OfUnit, EARLY),
     Each(Functions::OfLink, &[Run(Compact)]),
     Whole(SwitchTables), Whole(CrcTables),
-    Whole(Specialize),
+    Whole(OutsideCalls), Whole(Specialize),
     Measure(Moment::BeforeInlining),
     Whole(Inline),
     Each(Functions::Unoptimized, EVIDENTLY_DEAD),
     Whole(InlineOnly), Whole(Unreferenced), Whole(UnpinStatics),
-    Whole(CallRanges), Whole(DeclareSincos),
+    Whole(ScaleCounts), Whole(CallRanges), Whole(DeclareSincos),
 ];
 
 /// In place of [`WHOLE_MODULE`] at `-O0`, unless some function must be inlined or asks to be optimized.
@@ -104,7 +104,7 @@ pub const LATE: &[Step] = &[
     Run(Ranges), Then(Simplify),
     Run(Predict), Run(SelectBounds), Then(Simplify), Run(Thread), Then(Simplify), Run(Isolate), Run(DeadAllocations), Run(DeadStores),
     Run(Rotate), Tidy(Simplify), Run(Unroll), Then(Simplify), Then(Scalars), Then(Simplify),
-    Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Tidy(DeadCode),
+    Run(UnrollArrays), Then(Simplify), Then(Scalars), Then(Simplify), Run(Peel), Then(Simplify), Tidy(DeadCode),
     Run(Widen), Run(Hoist), Repeat(Unswitch, &[Run(Simplify), Run(DeadCode), Run(Widen), Run(Hoist)]),
     Run(JoinLoads), Run(Idioms), Run(EmptyLoops), Run(Jam), Then(Simplify), Then(DeadCode), Run(Reduce),
     Run(Reciprocals), Run(Recurrences), Run(Sincos),

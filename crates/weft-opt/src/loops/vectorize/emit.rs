@@ -39,7 +39,11 @@ pub fn emit_vector_loops(copier: &mut Copier<'_>, candidate: &Candidate, plan: &
     let mut progress = Progress { done: builder.zero(Type::I64), scalars: builder.arguments(body.entry).collect() };
     for (index, stage) in plan.stages.iter().enumerate() {
         let repeats = index == 0 || plan.stages[index - 1].factor > 2 * stage.factor;
-        let emitter = LoopEmitter { candidate, stage, preparation: &preparation, repeats };
+        let repeat_chance = match plan.measured_trip_count {
+            Some(count) if index == 0 => 1.0 - (stage.factor as f32 / count).clamp(f32::EPSILON, 0.5),
+            _ => VECTOR_LOOP_REPEATS,
+        };
+        let emitter = LoopEmitter { candidate, stage, preparation: &preparation, repeats, repeat_chance };
         progress = match plan.stages.len() {
             1 => emitter.emit(&mut builder, progress),
             _ => emitter.emit_or_skip(&mut builder, progress, if index == 0 { GUARD_PASSES } else { NO_REMAINDER }),
@@ -128,6 +132,7 @@ struct LoopEmitter<'a> {
     preparation: &'a Preparation,
     /// False if the loop before it leaves no more than one vector iteration.
     repeats: bool,
+    repeat_chance: f32,
 }
 
 /// The parameters of a vector loop, or what an edge passes for them.
@@ -222,7 +227,7 @@ impl LoopEmitter<'_> {
         if self.repeats {
             let has_more = builder.binary(Op::Ne, next.index, end_index);
             let again = Way { target: head, arguments: &next.all() };
-            branch(builder, has_more, VECTOR_LOOP_REPEATS, again, Way { target: finish, arguments: &leaving });
+            branch(builder, has_more, self.repeat_chance, again, Way { target: finish, arguments: &leaving });
         } else {
             builder.jump(finish, &leaving);
         }

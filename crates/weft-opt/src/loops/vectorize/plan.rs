@@ -25,6 +25,7 @@ pub struct LoopPlan {
     pub stages: Vec<Stage>,
     pub checks: Vec<OverlapCheck>,
     pub most_iterations: Option<u64>,
+    pub measured_trip_count: Option<f32>,
 }
 
 impl LoopPlan {
@@ -73,7 +74,7 @@ impl<'a> Planner<'a> {
     }
 
     fn is_thorough(&self) -> bool {
-        self.cx.options.level == Level::O3
+        self.cx.options.level == Level::O3 && !self.cx.is_lukewarm(self.func, self.candidate.body.header())
     }
 
     /// Narrower vectors suit a loop with few iterations, with a dependence over a short distance, or with wide values.
@@ -104,7 +105,8 @@ impl<'a> Planner<'a> {
         }
 
         let stage = Stage::new(self.func, self.candidate, width, self.range_at)?;
-        let plan = LoopPlan { stages: vec![stage], checks, most_iterations: self.most_iterations };
+        let measured_trip_count = self.cx.measured_trip_count(self.func, self.candidate.body.entry);
+        let plan = LoopPlan { stages: vec![stage], checks, most_iterations: self.most_iterations, measured_trip_count };
         self.check_length(&plan)?;
         self.check_profit(&plan)?;
         Ok(plan)
@@ -123,8 +125,19 @@ impl<'a> Planner<'a> {
         available
     }
 
+    /// The same, or as many as training found on average if the trip count varies.
+    fn expected_iterations(&self, plan: &LoopPlan) -> u64 {
+        let available = self.available_iterations(plan);
+        match plan.measured_trip_count {
+            Some(count) if self.candidate.constant_iterations(self.func).is_none() => {
+                available.min(count.ceil() as u64)
+            }
+            _ => available,
+        }
+    }
+
     fn check_length(&self, plan: &LoopPlan) -> Result<(), Refusal> {
-        let vectors = self.available_iterations(plan) / u64::from(plan.stages[0].factor);
+        let vectors = self.expected_iterations(plan) / u64::from(plan.stages[0].factor);
         if vectors == 0 {
             return Err(Refusal::TooFewIterations);
         }
@@ -229,7 +242,7 @@ impl<'a> Planner<'a> {
 
     fn should_double(&self, plan: &LoopPlan, doubled: Width) -> bool {
         let stage = &plan.stages[0];
-        let available = self.available_iterations(plan);
+        let available = self.expected_iterations(plan);
         let factor = u64::from(doubled.factor);
         // Twice the lanes are less often all on or all off.
         let tests_masks = stage.stores.iter().any(|run| run.condition.is_some());

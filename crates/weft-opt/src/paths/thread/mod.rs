@@ -22,7 +22,8 @@
 //! | Which of those would spoil a `select`? | `selects` |
 //! | Which are worth their copies? | `tree`, `profit` |
 //!
-//! Then `plan` makes all the copies at once. A thread often exposes another, so `rounds` repeats while it finds enough.
+//! Then `plan` makes all the copies at once, and `weights` mends the probabilities. A thread often exposes another, so
+//! `rounds` repeats while it finds enough.
 //!
 //! `regions` is a last pass for branches in loops, which copies several ways to a branch together. It shares `plan`.
 
@@ -39,6 +40,7 @@ mod rounds;
 mod selects;
 mod step;
 mod tree;
+mod weights;
 
 pub use regions::thread_regions;
 pub use rounds::{thread_jumps, thread_jumps_early, thread_jumps_through_loops};

@@ -5,7 +5,8 @@
 
 use super::profit::{DecidedFlow, decided_flows};
 use super::step::{Step, region};
-use super::tree::{Node, Tree};
+use super::tree::{Entry, Node, Tree};
+use super::weights::{Feeder, Weights};
 use crate::context::Context;
 use crate::copier::{Copier, Reach};
 use crate::paths::survey::Survey;
@@ -50,12 +51,6 @@ struct Redirection {
     target: Block,
 }
 
-/// The share of a branch's runs that took this edge, and will go through a copy instead.
-struct Diversion {
-    edge: Edge,
-    share: f32,
-}
-
 pub struct Plan {
     /// By edge.
     decisions: Vec<Decision>,
@@ -63,7 +58,7 @@ pub struct Plan {
     copies: Vec<PlannedCopy>,
     /// The one edge that is left of each folded branch.
     folds: Vec<Edge>,
-    diversions: Vec<Diversion>,
+    weights: Weights,
 }
 
 impl Plan {
@@ -73,7 +68,7 @@ impl Plan {
             threaded_edges: Vec::new(),
             copies: Vec::new(),
             folds: Vec::new(),
-            diversions: Vec::new(),
+            weights: Weights::default(),
         }
     }
 
@@ -115,7 +110,7 @@ impl Plan {
 
     /// Notes the share of a branch's runs that took this edge, and will go through a copy instead.
     pub fn divert(&mut self, edge: Edge, share: f32) {
-        self.diversions.push(Diversion { edge, share });
+        self.weights.divert(edge, share);
     }
 
     /// Takes over the kept nodes of a tree, and returns the number of their paths.
@@ -139,8 +134,26 @@ impl Plan {
             for DecidedFlow { edge, flow } in decided_flows(survey, tree, entry) {
                 self.divert(edge, flow / survey.frequency(survey.func.source(edge)));
             }
+            if survey.func.profile().is_some() {
+                self.note_feeders(survey, tree, entry, &numbers);
+            }
         }
         self.threaded_edges.len() - before
+    }
+
+    /// `numbers` has the number of each node's copy.
+    fn note_feeders(&mut self, survey: &Survey<'_>, tree: &Tree, entry: Entry, numbers: &[usize]) {
+        let func = survey.func;
+        let mut feeder = None;
+        for node in std::iter::successors(Some(entry.node), |&node| tree.nodes[node].next) {
+            match tree.nodes[node].step {
+                Step::Along(edge) if func.outgoing(func.source(edge)).len() > 1 => {
+                    feeder = Some(Feeder { edge, copy: Some(numbers[node]) });
+                }
+                Step::Decided(edge) => self.weights.feed(survey, entry.edge, feeder, edge),
+                Step::Along(_) | Step::Leap { .. } => {}
+            }
+        }
     }
 
     /// Adds the copies for a step that leads to the copy `next`, or else back to original code.
@@ -174,7 +187,7 @@ impl Plan {
         }
     }
 
-    pub fn apply(mut self, func: &mut Function, cx: &mut Context<'_>) {
+    pub fn apply(self, func: &mut Function, cx: &mut Context<'_>) {
         let reach = self.reach(func, cx);
         let mut copier = Copier::new(func);
         let mut made = Vec::with_capacity(self.copies.len());
@@ -186,7 +199,7 @@ impl Plan {
         }
         let redirections = self.redirections(copier.func(), &made);
 
-        self.adjust_probabilities(&mut copier);
+        self.weights.apply(&mut copier, &made);
         for Redirection { edge, target } in redirections {
             copier.lead(edge, target);
         }
@@ -234,31 +247,6 @@ impl Plan {
         match self.decision(edge) {
             Decision::Threaded(number) => Some(number as usize),
             Decision::Open | Decision::Removed => None,
-        }
-    }
-
-    /// What was threaded no longer takes the original edge. Both sides of the subtraction are guesses, so an edge keeps
-    /// at least half its weight.
-    fn adjust_probabilities(&mut self, copier: &mut Copier<'_>) {
-        let func = copier.func();
-        self.diversions.sort_by_key(|diversion| (func.source(diversion.edge), diversion.edge));
-
-        let mut chances = Vec::new();
-        for diversions in self.diversions.chunk_by(|one, other| func.source(one.edge) == func.source(other.edge)) {
-            let &[first, second] = func.outgoing(func.source(diversions[0].edge)) else { continue };
-            if func.known_probability(diversions[0].edge).is_none() {
-                continue;
-            }
-            let weight = |edge: Edge| {
-                let diverted: f32 = diversions.iter().filter(|it| it.edge == edge).map(|it| it.share).sum();
-                (func.probability(edge) - diverted).max(func.probability(edge) / 2.0)
-            };
-            let chance = weight(first) / (weight(first) + weight(second));
-            chances.extend([(first, chance), (second, 1.0 - chance)]);
-        }
-
-        for (edge, chance) in chances {
-            copier.set_probability(edge, chance);
         }
     }
 }

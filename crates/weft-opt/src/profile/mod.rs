@@ -1,0 +1,6 @@
+//! The passes that put measured counts into a module, and keep them true across calls. `docs/profiles.md` lists the
+//! passes that follow them.
+
+mod calls;
+
+pub use calls::{note_outside_calls, scale_counts};
