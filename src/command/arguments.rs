@@ -208,7 +208,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
     };
     let size_text = if size == 1 { "1" } else { "2" };
     let is_executable = matches!(settings.placement, Placement::Executable(_));
-    let inlines = settings.optimizer.enables(Pass::Inline);
+    let inlines = settings.optimizer.enables(Pass::Inline) || c.favours_debugger;
     let protected = ["3", "2", "1"][settings.unprotected_transfers as usize];
     let keeps_to_ieee = settings.math.keeps_to_ieee();
     let all = [

@@ -133,6 +133,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-fvisibility=", Joined(|s, name| choose("-fvisibility=", name, &VISIBILITIES).map(|kind| s.c.visibility = kind))),
     ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
     ("-fcf-protection=", Joined(values::cf_protection)),
+    ("-fzero-call-used-regs=", Joined(values::zeroed_registers)),
     ("-falign-functions=", Joined(values::function_alignment)),
     ("-ffp-contract=", Joined(values::contraction)),
     ("-fstack-reuse=", Joined(values::stack_reuse)),

@@ -40,9 +40,10 @@ pub fn settle(settings: &mut Settings) {
 
 /// What follows from several flags together.
 pub fn settle_function(settings: &mut Settings) {
-    let is_thorough = !matches!(settings.optimizer.level, Level::O0 | Level::O1);
+    let is_thorough = !matches!(settings.optimizer.level, Level::O0 | Level::Og | Level::O1);
     let c = &mut settings.c;
     c.optimize = settings.optimizer.level != Level::O0;
+    c.favours_debugger = settings.optimizer.level == Level::Og;
     c.exceptions = settings.exceptions.unwrap_or(c.function_flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS));
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
     c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);

@@ -53,7 +53,8 @@ pub fn language(settings: &mut Settings, name: &str) -> Outcome {
 pub fn level(settings: &mut Settings, level: &str) -> Outcome {
     settings.math.is_fast_level = level == "fast";
     settings.optimizer.level = match level {
-        "" | "g" => Level::O1,
+        "" => Level::O1,
+        "g" => Level::Og,
         "s" | "z" => Level::Os,
         "fast" => Level::O3,
         _ => [Level::O0, Level::O1, Level::O2, Level::O3][number::<usize>("-O", level)?.min(3)],
@@ -170,6 +171,12 @@ pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
 
 pub fn profile(settings: &mut Settings, _path: &str) -> Outcome {
     settings.wants_profile = true;
+    Ok(())
+}
+
+pub fn zeroed_registers(settings: &mut Settings, choice: &str) -> Outcome {
+    let choice = choose("-fzero-call-used-regs=", choice, &CodeFlags::ZEROING_CHOICES.map(|name| (name, name)))?;
+    settings.c.code_options.flags.choose_zeroing(choice);
     Ok(())
 }
 

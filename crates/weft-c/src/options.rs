@@ -65,6 +65,8 @@ pub struct Options {
     pub lacks_dispatch: bool,
     /// Any level above `-O0`.
     pub optimize: bool,
+    /// `-Og`: as without optimization, each statement leaves some code, and unused `static` definitions stay.
+    pub favours_debugger: bool,
     pub describe: Describe,
     /// Says whether the next function gets an outline. A pragma may turn a warning on halfway through the unit.
     pub wants_outline: Option<fn(&weft_pp::Diagnostics) -> bool>,

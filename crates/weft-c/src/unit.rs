@@ -161,6 +161,8 @@ pub struct Details {
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub tls_model: Option<TlsModel>,
+    /// The choice of `zero_call_used_regs`.
+    pub zeroed_registers: Option<&'static str>,
     /// The comma-separated features of `target`.
     pub target: Option<String>,
     /// Those of `target_clones`, the best first, without the default.
@@ -205,6 +207,7 @@ impl Details {
             constructor: first_priority(was.constructor, new.constructor),
             destructor: first_priority(was.destructor, new.destructor),
             tls_model: new.tls_model.or(was.tls_model),
+            zeroed_registers: new.zeroed_registers.or(was.zeroed_registers),
             target: new.target.or(was.target),
             versions: if new.versions.is_empty() { was.versions } else { new.versions },
             optimize: [was.optimize, new.optimize].concat(),

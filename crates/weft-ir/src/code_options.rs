@@ -35,8 +35,29 @@ bitflags! {
         /// Vectors that the optimizer chooses to make have at most this size.
         const PREFER_16_BYTE_VECTORS = 1 << 13;
         const PREFER_32_BYTE_VECTORS = 1 << 14;
+        /// On leaving, the function clears the general registers for arguments that it has used. Each of the next three
+        /// drops one of those conditions.
+        const ZERO_REGISTERS = 1 << 24;
+        const ZERO_UNUSED = 1 << 25;
+        const ZERO_NON_GENERAL = 1 << 26;
+        const ZERO_NON_ARGUMENT = 1 << 27;
         /// The blocks that training never reached stay in the function's own section.
         const NO_COLD_PART = 1 << 24;
+    }
+}
+
+impl CodeFlags {
+    /// The choices of `-fzero-call-used-regs=` and of its attribute.
+    pub const ZEROING_CHOICES: [&str; 9] =
+        ["skip", "used-gpr-arg", "used-gpr", "used-arg", "used", "all-gpr-arg", "all-gpr", "all-arg", "all"];
+
+    /// Takes one of [`CodeFlags::ZEROING_CHOICES`].
+    pub fn choose_zeroing(&mut self, choice: &str) {
+        let zeroes = choice != "skip";
+        self.set(CodeFlags::ZERO_REGISTERS, zeroes);
+        self.set(CodeFlags::ZERO_UNUSED, choice.starts_with("all"));
+        self.set(CodeFlags::ZERO_NON_GENERAL, zeroes && !choice.contains("-gpr"));
+        self.set(CodeFlags::ZERO_NON_ARGUMENT, zeroes && !choice.contains("-arg"));
     }
 }
 

@@ -7,6 +7,8 @@ pub enum Level {
     /// Only forced inlining, and the settling of hints.
     #[default]
     O0,
+    /// Only what leaves every call, statement and variable to a debugger.
+    Og,
     O1,
     /// As `O2`, without what makes code larger.
     Os,
@@ -18,6 +20,7 @@ impl Level {
     pub fn name(self) -> &'static str {
         match self {
             Level::O0 => "O0",
+            Level::Og => "Og",
             Level::O1 => "O1",
             Level::Os => "Os",
             Level::O2 => "O2",
@@ -35,7 +38,9 @@ impl Level {
     }
 
     pub fn from_name(name: &str) -> Option<Level> {
-        [Level::O0, Level::O1, Level::Os, Level::O2, Level::O3].into_iter().find(|level| level.name() == name)
+        [Level::O0, Level::Og, Level::O1, Level::Os, Level::O2, Level::O3]
+            .into_iter()
+            .find(|level| level.name() == name)
     }
 }
 

@@ -77,9 +77,9 @@ pub fn remove_unreferenced_on_demand(module: &mut Module) {
     module.functions.retain(|func| references.is_reached(func.symbol));
 }
 
-/// At `-O0`, marks as used the static definitions that are emitted whether or not anything refers to them.
+/// At `-O0` and `-Og`, marks as used the static definitions that are emitted whether or not anything refers to them.
 pub fn pin_statics(session: &mut Session, module: &mut Module) {
-    if session.options.level != Level::O0 {
+    if session.options.level > Level::Og {
         return;
     }
     for symbol in (0..module.symbols.count()).map(Symbol::new) {

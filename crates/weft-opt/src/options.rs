@@ -97,11 +97,11 @@ impl Options {
         Cow::Owned(Options { level, switches: self.switches.overridden_by(func), ..self.clone() })
     }
 
-    /// As in GCC, no flag turns a pass on at `-O0`.
+    /// As in GCC, no flag turns a pass on at `-O0` or `-Og`.
     pub fn enables(&self, pass: Pass) -> bool {
         if self.switches.off.contains(pass) || self.switches.off.contains(pass.family()) {
             return false;
         }
-        self.level >= pass.lowest_level() || self.switches.on.contains(pass) && self.level > Level::O0
+        self.level >= pass.lowest_level() || self.switches.on.contains(pass) && self.level > Level::Og
     }
 }

@@ -50,15 +50,15 @@ passes! {
     CallRanges "call-ranges" Os ["ipa-cp"];
 
     // On values.
-    Scalars "scalars" O1 ["tree-sra"];
-    Simplify "simplify" O1 ["tree-fre"];
-    DeadCode "dead-code" O1 ["tree-dce"];
-    KnownSizes "known-sizes" O1 [];
-    ObjectSizes "object-sizes" O1 [];
+    Scalars "scalars" Og ["tree-sra"];
+    Simplify "simplify" Og ["tree-fre"];
+    DeadCode "dead-code" Og ["tree-dce"];
+    KnownSizes "known-sizes" Og [];
+    ObjectSizes "object-sizes" Og [];
     Hints "hints" O0 [];
     Unpack "unpack" O1 [];
-    Relax "relax" O1 [];
-    Divide "divide" O1 [];
+    Relax "relax" Og [];
+    Divide "divide" Og [];
     Reciprocals "reciprocals" O1 [];
     Recurrences "float-recurrences" O1 [];
     Sink "sink" O1 ["tree-sink"];
@@ -80,7 +80,7 @@ passes! {
     Merge "merge" Os ["store-merging"];
 
     // On branches.
-    Predict "predict" O1 ["guess-branch-probability"];
+    Predict "predict" Og ["guess-branch-probability"];
     Evident "evident" O0 [];
     Ranges "ranges" O1 ["tree-vrp"];
     LastRanges "last-ranges" Os [];

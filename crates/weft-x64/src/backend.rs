@@ -11,6 +11,7 @@ use crate::protector;
 use crate::runtime::Runtime;
 use crate::select::select;
 use crate::target::X64;
+use crate::zeroing::Zeroing;
 
 /// What all the functions of a unit share. They may be compiled in parallel.
 pub struct Backend {
@@ -41,11 +42,15 @@ impl Backend {
         let code_options = func.code_options;
         let target = X64::new(options.goal, &func, &selected);
         let has_landing_pads = selected.exception.is_some();
+        let zeroing = Zeroing::new(&func);
         drop(func);
         let mut finished = weft_mach::finish(selected, &target, options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
         if has_landing_pads {
             finished.personality = Some(self.runtime.get("__gcc_personality_v0"));
+        }
+        if let Some(zeroing) = zeroing {
+            zeroing.apply(&mut finished.code);
         }
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);

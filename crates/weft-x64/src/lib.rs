@@ -17,6 +17,7 @@ mod select;
 pub mod table;
 mod target;
 mod upper_halves;
+mod zeroing;
 
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};

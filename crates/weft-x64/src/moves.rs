@@ -48,6 +48,18 @@ impl Moves {
         }
     }
 
+    /// Clears the whole register, and may change the flags.
+    pub fn zero(&self, code: &mut Code, reg: PReg) {
+        match class_of(reg) {
+            Class::General => code.push(Op::Zero.into(), &[reg.into()]),
+            Class::Vector if LOW_VECTOR.contains(reg) => {
+                code.push(self.on_vectors(Op::XmmZero, W64, 16), &[reg.into()])
+            }
+            Class::Vector => code.push(self.on_vectors(Op::Pxor, W64, self.reaching(reg, reg, 16)), &[reg.into(); 3]),
+            Class::Mask => code.push(Op::KZero.of(W16), &[reg.into()]),
+        }
+    }
+
     pub fn load(&self, code: &mut Code, to: PReg, from: Mem, bytes: u8) {
         let opcode = match class_of(to) {
             Class::General => load_opcode(Class::General, bytes),

@@ -46,6 +46,7 @@ impl Default for Options {
 pub fn goal_at(level: Level) -> Goal {
     match level {
         Level::O0 => Goal::CompileTime,
+        Level::Og => Goal::Debugging,
         Level::Os => Goal::Size,
         Level::O1 | Level::O2 | Level::O3 => Goal::Speed,
     }

@@ -48,6 +48,7 @@ pub enum Text {
     Visibility,
     Warning,
     Weakref,
+    ZeroedRegisters,
 }
 
 #[rustfmt::skip]
@@ -116,6 +117,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("warning", Meaning::Text(Text::Warning)),
     ("weak", Meaning::Flags(GlobalFlags::WEAK)),
     ("weakref", Meaning::Text(Text::Weakref)),
+    ("zero_call_used_regs", Meaning::Text(Text::ZeroedRegisters)),
 ];
 
 /// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
@@ -130,7 +132,7 @@ const HINTS: &[&str] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "noinit", "patchable_function_entry", "persistent", "scalar_storage_order", "unavailable", "zero_call_used_regs",
+    "noinit", "patchable_function_entry", "persistent", "scalar_storage_order", "unavailable",
 ];
 
 /// Every attribute that Weft knows.

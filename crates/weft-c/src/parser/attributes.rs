@@ -308,6 +308,13 @@ impl Parser<'_> {
                     _ => return self.check.core.error(loc, "'tls_model' argument is not the name of a model"),
                 });
             }
+            Text::ZeroedRegisters => match weft_ir::CodeFlags::ZEROING_CHOICES.into_iter().find(|&it| it == text) {
+                None => self
+                    .check
+                    .core
+                    .error(loc, format!("unrecognized 'zero_call_used_regs' attribute argument '{text}'")),
+                choice => into.rare().details.zeroed_registers = choice,
+            },
             Text::Deprecated => {
                 into.marks |= Marks::DEPRECATED;
                 into.rare().deprecation = Some(text);

@@ -3,7 +3,7 @@
 //! What is numbered within a unit is renumbered as it is read, to follow the units that were read before it.
 
 use super::declarations::*;
-use super::origins::{Binding, Held, Local, LocalData, Origins, Place, PlaceData};
+use super::origins::{Binding, Extension, Held, Local, LocalData, Origins, Part, Place, PlaceData};
 use crate::entities::{Slot, Symbol, Value};
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -85,6 +85,20 @@ by_way_of! {
     Symbol: usize, |this, _| this.index(), |got, input| input.symbols.get(got).copied();
     Value: usize, |this, _| this.index(), |got, input| input.values.get(got).copied();
     Loc: Option<(u32, u32)>, |this, out| (out.line_of)(*this), |got, input| Some(input.location(got));
+}
+
+/// One number, which for a leading part is its size. Objects of format 1 have only such parts.
+impl Coded for Part {
+    fn put(&self, out: &mut Writer<'_>) {
+        let [low, high] = self.offset.to_le_bytes();
+        u64::from_le_bytes([self.bytes, low, self.skipped, high, self.extension as u8, 0, 0, 0]).put(out);
+    }
+
+    fn get(input: &mut Reader<'_>) -> Option<Part> {
+        let [bytes, low, skipped, high, extension, ..] = u64::get(input)?.to_le_bytes();
+        let extension = *[Extension::None, Extension::Signed, Extension::Unsigned].get(usize::from(extension))?;
+        Some(Part { offset: u16::from_le_bytes([low, high]), bytes, skipped, extension })
+    }
 }
 
 impl Reader<'_> {
@@ -178,7 +192,7 @@ structures! {
     Origins { locals, places, bindings, is_bound, lagging, end }
     LocalData { variable, call }
     PlaceData { source, scope, call, depth, memory_lags }
-    Binding { variable, first, last, held, bytes }
+    Binding { variable, first, last, held, part }
 }
 
 macro_rules! enumerations {

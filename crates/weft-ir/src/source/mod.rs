@@ -11,4 +11,4 @@ pub use declarations::{
     Declarations, Encoding, Enumerator, Extent, Length, Linked, Member, Qualifier, Routine, RoutineData, Scope,
     ScopeData, Storage, Type, TypeData, TypeKind, UnitData, Variable, VariableData,
 };
-pub use origins::{Binding, Held, Local, LocalData, Origins, Place, PlaceData};
+pub use origins::{Binding, Extension, Held, Local, LocalData, Origins, Part, Place, PlaceData};

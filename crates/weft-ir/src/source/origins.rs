@@ -15,7 +15,7 @@ pub struct Origins {
     pub locals: PrimaryMap<Local, LocalData>,
     /// Empty without `-g`. The first is the entry. Those of one inlined copy are together, somewhere after its call.
     pub places: PrimaryMap<Place, PlaceData>,
-    /// Those of one variable in one inlined copy are disjoint.
+    /// Several may tell of the same bytes at the same place, each by another value.
     pub bindings: Vec<Binding>,
     /// The optimizer has looked for the bindings of the variables in slots.
     pub is_bound: bool,
@@ -82,8 +82,43 @@ pub struct Binding {
     pub first: Place,
     pub last: Place,
     pub held: Held,
-    /// The variable is this many low bytes of it.
+    pub part: Part,
+}
+
+/// Which bytes of a variable a binding is for, and which bytes of the value they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Within the variable.
+    pub offset: u16,
     pub bytes: u8,
+    /// How many low bytes of the value come before them.
+    pub skipped: u8,
+    pub extension: Extension,
+}
+
+/// How eight bytes are made of a value of four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extension {
+    None,
+    Signed,
+    Unsigned,
+}
+
+impl Part {
+    /// The low bytes of a value, at the start of a variable.
+    pub const fn leading(bytes: u8) -> Part {
+        Part { offset: 0, bytes, skipped: 0, extension: Extension::None }
+    }
+
+    /// Within the variable.
+    pub fn end(self) -> u64 {
+        u64::from(self.offset) + u64::from(self.bytes)
+    }
+
+    /// How many bytes the value must have.
+    pub fn value_bytes(self) -> u32 {
+        if self.extension == Extension::None { u32::from(self.skipped) + u32::from(self.bytes) } else { 4 }
+    }
 }
 
 /// Constants are spelled out, since a function that kept them would not be numbered as it is without `-g`.

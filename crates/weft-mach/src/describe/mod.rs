@@ -6,8 +6,10 @@
 //! | [`lines`] | Where does each line begin? |
 //! | [`scopes`] | Which instructions belong to each block and each inlined call? |
 //! | [`variables`] | Where do a binding's places meet the stints of its value? |
+//! | [`pieces`] | Which parts of a variable can be found at the same time? |
 
 mod lines;
+mod pieces;
 mod runs;
 mod scopes;
 mod stints;

@@ -9,13 +9,14 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use weft_base::Loc;
-use weft_ir::source::{Binding, Declarations, Origins, Place, Variable};
+use weft_ir::source::{Binding, Declarations, Origins, Part, Place, Variable};
 
+use super::pieces::{Sighting, compose};
 use super::runs::Runs;
 use super::scopes::Scopes;
 use super::stints::Stints;
 use crate::mir::{
-    Code, FrameAddress, Located, Name, PReg, Point, REGISTERS, Source, Spot, Stacked, Trace, Whereabouts,
+    Code, FrameAddress, Located, Name, PReg, Piece, Point, REGISTERS, Source, Spot, Stacked, Trace, Whereabouts,
 };
 
 const STEPS_PER_INSTRUCTION: usize = 192;
@@ -55,9 +56,15 @@ pub fn locate(
     for group in bound.chunk_by(|one, other| one.0 == other.0) {
         let (scope, variable) = group[0].0;
         if located[..residents].binary_search_by_key(&(scope, variable), key).is_err() {
-            let is_indirect = declarations.variables[variable].is_indirect;
+            let data = &declarations.variables[variable];
+            let size = declarations.plain(data.ty).size.unwrap_or(0);
+            let is_whole = |part: Part| part == Part::leading(part.bytes) && part.end() >= size;
             let bindings = group.iter().map(|&(_, binding, source)| (binding, source));
-            let whereabouts = locator.in_values(bindings, scopes.hull(scope), is_indirect);
+            let whereabouts = if data.is_indirect || group.iter().all(|&(_, binding, _)| is_whole(binding.part)) {
+                locator.in_values(bindings, scopes.hull(scope), data.is_indirect)
+            } else {
+                locator.in_pieces(bindings, scopes.hull(scope))
+            };
             located.extend(whereabouts.map(|whereabouts| Located { scope, variable, whereabouts }));
         }
     }
@@ -172,27 +179,18 @@ impl<'a> Locator<'a> {
     ) -> Option<Whereabouts> {
         let first = self.spans.len();
         for (binding, source) in bindings {
-            let spot = match source {
-                Source::Named(name, plus) => {
-                    self.in_stints(binding, name, plus, &hull, is_indirect);
-                    continue;
-                }
-                Source::Contents(address, plus) => self.stacked(address).map(|it| Spot::Contents(it, plus)),
-                Source::FrameAddress(address, plus) => self.stacked(address).map(|it| Spot::FrameAddress(it, plus)),
-                Source::Bits(bits) => Some(Spot::Bits(bits)),
-                Source::Address(symbol, plus) => Some(Spot::Address(symbol, plus)),
-                Source::Virtual(..) | Source::Argument(..) => unreachable!("allocation has named it"),
-            };
-            if let Some(spot) = spot {
-                self.add(binding, hull.clone(), spot, is_indirect);
-            }
+            self.find(binding, source, &hull, is_indirect);
         }
         let mut own = self.spans.split_off(first);
         own.sort_unstable_by_key(|span| span.0.start);
         own.dedup_by(|next, last| {
-            let joins = last.0.end == next.0.start && last.1 == next.1;
-            last.0.end = if joins { next.0.end } else { last.0.end };
-            joins
+            let (last_range, last_spot) = last;
+            let (range, spot) = next;
+            range.start = range.start.max(last_range.end);
+            if last_range.end == range.start && last_spot == spot {
+                last_range.end = last_range.end.max(range.end);
+            }
+            range.end <= last_range.end
         });
         match &own[..] {
             [] => None,
@@ -203,6 +201,38 @@ impl<'a> Locator<'a> {
                 self.spans.extend(own);
                 Some(Whereabouts::Sometimes(first..self.spans.len()))
             }
+        }
+    }
+
+    fn in_pieces<'b>(
+        &mut self,
+        bindings: impl Iterator<Item = (&'b Binding, Source)>,
+        hull: Range<Point>,
+    ) -> Option<Whereabouts> {
+        let first = self.spans.len();
+        let mut sightings = Vec::new();
+        for (binding, source) in bindings {
+            self.find(binding, source, &hull, false);
+            for (range, spot) in self.spans.drain(first..) {
+                sightings.push(Sighting { range, piece: Piece { part: binding.part, spot } });
+            }
+        }
+        let compositions = compose(sightings, &mut self.steps);
+        if compositions.is_empty() { None } else { Some(Whereabouts::InPieces(compositions)) }
+    }
+
+    /// Adds the spans over which the binding holds and its value can be found.
+    fn find(&mut self, binding: &Binding, source: Source, hull: &Range<Point>, is_indirect: bool) {
+        let spot = match source {
+            Source::Named(name, plus) => return self.in_stints(binding, name, plus, hull, is_indirect),
+            Source::Contents(address, plus) => self.stacked(address).map(|it| Spot::Contents(it, plus)),
+            Source::FrameAddress(address, plus) => self.stacked(address).map(|it| Spot::FrameAddress(it, plus)),
+            Source::Bits(bits) => Some(Spot::Bits(bits)),
+            Source::Address(symbol, plus) => Some(Spot::Address(symbol, plus)),
+            Source::Virtual(..) | Source::Argument(..) => unreachable!("allocation has named it"),
+        };
+        if let Some(spot) = spot {
+            self.add(binding, hull.clone(), spot, is_indirect);
         }
     }
 

@@ -14,5 +14,7 @@ pub use operand::{
 };
 pub use register::{Class, PReg, Reg, RegSet};
 pub use target::{Conventions, Frame, InstFlags, InstInfo, Target};
+pub(crate) use trace::{
+    Composition, Located, Moment, Name, Piece, Point, REGISTERS, Row, STORAGES, ScopeCopy, Spot, Stacked, Whereabouts,
+};
 pub use trace::{Description, FrameAddress, Line, Source, Trace};
-pub(crate) use trace::{Located, Moment, Name, Point, REGISTERS, Row, STORAGES, ScopeCopy, Spot, Stacked, Whereabouts};

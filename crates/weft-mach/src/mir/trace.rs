@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
 use weft_base::Loc;
-use weft_ir::source::{Local, Origins, Routine, Scope, Variable};
+use weft_ir::source::{Local, Origins, Part, Routine, Scope, Variable};
 
 use super::operand::{Slot, Symbol};
 use super::register::{PReg, Reg};
@@ -140,6 +140,21 @@ pub(crate) enum Whereabouts {
     Always(Spot),
     /// Positions in [`Description::spans`].
     Sometimes(Range<usize>),
+    /// In order and disjoint.
+    InPieces(Vec<Composition>),
+}
+
+/// The parts of a variable that can be found over some range, by rising offset.
+#[derive(Debug)]
+pub(crate) struct Composition {
+    pub range: Range<Point>,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Piece {
+    pub part: Part,
+    pub spot: Spot,
 }
 
 /// A quantity that a debugger can work out. The last numbers are to be added.

@@ -136,7 +136,7 @@ fn passes_allow(cx: &Context<'_>, caller: &Function, callee: &Function) -> bool 
     // This is how `noclone` is stated, which does not forbid inlining.
     spared.remove(Pass::Specialize);
     options.enables(Pass::Inline)
-        && callee.own_level().unwrap_or(cx.module_level) != Level::O0
+        && callee.own_level().unwrap_or(cx.module_level) > Level::Og
         && spared.is_subset_of(options.switches.off)
 }
 

@@ -42,8 +42,10 @@ pub const SSA_BLOCKS_PER_TABLED_REGION: usize = 32;
 /// For debuggers: the joins that a variable may have for each access, and those that all variables share beyond that.
 pub const BINDING_JOINS_PER_ACCESS: usize = 8;
 pub const BINDING_SHARED_JOINS: usize = 1 << 15;
-/// The size of the largest variable that a debugger is told to find in one register.
-pub const BOUND_VARIABLE_BYTES: u64 = 64;
+/// The size of the largest variable that a debugger is told to find outside memory.
+pub const BOUND_VARIABLE_BYTES: u64 = 512;
+/// For each value of a function, how many places are looked at to bind the variables that inlining has set free.
+pub const BINDING_PLACES_PER_VALUE: usize = 64;
 
 /// How many dominators of a value's uses are considered as its new home.
 pub const SINK_BLOCKS_CLIMBED: usize = 12;

@@ -1,236 +1,268 @@
 //! For debuggers: which value each variable has at each place, worked out while the variables are still in slots.
 //!
-//! Places are numbered anew, in preorder of the dominator tree and with a new one after each assignment. An assignment,
-//! or a join where assignments meet, then governs one range of places, less the ranges nested in it. At an assignment
-//! the value is the one stored. At a join it is that of any load in the range, which promotion will replace by the
-//! block's parameter; without such a load the variable is dead there, and unknown.
+//! A variable is cut into *cells* at the edges of all its accesses: one for a scalar, and about one for each member of a
+//! structure. An assignment to a cell, or a join where assignments meet, governs one range of
+//! [positions](super::places), less the ranges nested in it. At an assignment the value is the one stored. At a join it
+//! is that of any load in the range, which promotion will replace by the block's parameter; without such a load the
+//! cell is dead there, and unknown.
 //!
-//! Cost: that of placing parameters, under the same kind of budget. A variable that overdraws it stays unknown.
+//! Cost: that of placing parameters, under the same kind of budget. A cell that overdraws it stays unknown.
 
-use super::survey::{SlotAccess, Survey};
-use crate::context::Context;
-use crate::limits::scalar::{BINDING_JOINS_PER_ACCESS, BINDING_SHARED_JOINS, BOUND_VARIABLE_BYTES};
+use super::pieces::Pieces;
+use super::places::Positions;
+use super::survey::{Field, SlotAccess};
+use crate::limits::scalar::{
+    BINDING_JOINS_PER_ACCESS, BINDING_PLACES_PER_VALUE, BINDING_SHARED_JOINS, BOUND_VARIABLE_BYTES,
+};
 use crate::memory::accessed_value;
 use crate::ssa::Frontiers;
-use cranelift_entity::{EntityRef, PrimaryMap};
-use weft_ir::source::{Binding, Held, Origins, Place, PlaceData};
-use weft_ir::{Block, Dominators, Function, Op, Slot, Value};
+use cranelift_entity::EntityRef;
+use std::ops::Range;
+use weft_ir::source::{Binding, Extension, Held, LocalData, Origins, Part, Place};
+use weft_ir::{Block, Dominators, Function, Op, Slot, Type, Value};
 
-/// A load or a store of a whole variable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cell {
+    slot: Slot,
+    offset: u64,
+    end: u64,
+}
+
+/// A load or a store that covers a cell.
 #[derive(Clone, Copy)]
 struct Access {
-    slot: Slot,
+    cell: Cell,
+    field: Field,
     block: Block,
-    /// The first place at which the variable is known to have the value.
-    place: u32,
+    /// The first position at which the cell is known to have the value.
+    position: u32,
     value: Value,
-    is_store: bool,
+    kind: AccessKind,
 }
 
-/// An assignment or a join, and the places that it dominates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AccessKind {
+    Store,
+    /// It will be replaced by the value that reaches it.
+    WholeLoad,
+    /// It will be computed from that value, where it stands.
+    PartialLoad,
+}
+
+impl Access {
+    fn part(&self) -> Part {
+        let Cell { offset, end, .. } = self.cell;
+        let skipped = (offset - self.field.offset) as u8;
+        Part { offset: offset as u16, bytes: (end - offset) as u8, skipped, extension: Extension::None }
+    }
+
+    fn is_exact(&self) -> bool {
+        self.field.offset == self.cell.offset && self.field.end() == self.cell.end
+    }
+}
+
+/// An assignment or a join, the positions that it dominates, and the access that tells its value.
 struct Version {
-    start: u32,
-    end: u32,
-    value: Option<Value>,
+    positions: Range<u32>,
+    witness: Option<Access>,
 }
 
-/// Neighbouring places, and the index of the innermost version around them.
+/// Neighbouring positions, and the index of the innermost version around them.
 struct Stretch {
-    start: u32,
-    end: u32,
+    positions: Range<u32>,
     version: usize,
 }
 
-pub fn bind_variables(func: &mut Function, cx: &Context<'_>) {
-    let is_due = |origins: &mut Box<Origins>| origins.is_for_debugger() && !origins.is_bound;
-    let Some(mut origins) = func.origins.take_if(is_due) else { return };
+/// Disjoint ranges of positions, in order, and for each the access that tells the value there.
+#[derive(Default)]
+struct Findings {
+    ranges: Vec<Range<u32>>,
+    witnesses: Vec<Access>,
+}
+
+impl Findings {
+    fn add(&mut self, range: Range<u32>, witness: Access) {
+        if self.ranges.last().is_none_or(|last| last.end <= range.start) {
+            self.ranges.push(range);
+            self.witnesses.push(witness);
+        }
+    }
+}
+
+/// Binds the variables that are about to leave their slots, which are those with these accesses.
+pub fn bind_variables(func: &mut Function, dominators: &Dominators, accesses: &[SlotAccess], pieces: &Pieces) {
+    let Some(mut origins) = func.origins.take_if(|origins| origins.is_for_debugger()) else { return };
+    let mut is_tracked = vec![false; func.slots.len()];
+    for access in accesses.iter().filter(|access| access.field.ty != Type::VOID) {
+        let slot = &func.slots[access.field.slot];
+        is_tracked[access.field.slot.index()] = slot.local.is_some() && slot.size <= BOUND_VARIABLE_BYTES;
+    }
+
+    let is_first_time = !origins.is_bound && origins.places.values().all(|place| place.call.is_none());
     origins.is_bound = true;
-    let has_inlined_code = origins.places.values().any(|place| place.call.is_some());
-    if !func.slots.is_empty() && !has_inlined_code {
-        bind(func, &mut origins, &cx.analyses.dominators(func));
+    let positions = if is_first_time {
+        let is_assignment = |func: &Function, value| written_slot(func, value).is_some_and(|it| is_tracked[it.index()]);
+        let positions = Positions::renumbering(func, &mut origins, dominators, is_assignment);
+        origins.places[Place::ENTRY].memory_lags = has_parameters_in_slots(func, &is_tracked);
+        Some(positions)
+    } else if is_tracked.contains(&true) {
+        Some(Positions::beside_places(func, &origins, dominators))
+    } else {
+        None
+    };
+
+    if let Some(positions) = positions {
+        let is_wanted = |access: &&SlotAccess| access.field.ty != Type::VOID && is_tracked[access.field.slot.index()];
+        let accesses = accesses_by_cell(func, accesses.iter().filter(is_wanted), pieces, &positions);
+        let mut binder = Binder::new(func, dominators, positions);
+        for own in accesses.chunk_by(|one, other| one.cell == other.cell) {
+            binder.bind(own, &mut origins);
+        }
     }
     func.origins = Some(origins);
 }
 
-fn bind(func: &mut Function, origins: &mut Origins, dominators: &Dominators) {
-    let is_tracked = whole_variables(func, dominators);
-    let Renumbering { starts, mut accesses } = renumber(func, origins, dominators, &is_tracked);
-    accesses.sort_by_key(|access| access.slot);
-
-    let mut binder = Binder {
-        dominators,
-        starts,
-        frontiers: Frontiers::new(func, dominators),
-        joined: vec![None; func.block_count()],
-        budget: BINDING_SHARED_JOINS,
-    };
-    for own in accesses.chunk_by(|one, other| one.slot == other.slot) {
-        if let Some(versions) = binder.versions(own) {
-            add_bindings(func, origins, own, versions);
-        }
-    }
-
-    // Parameters that stay in memory are not there yet.
-    let is_stored_on_entry = |value: Value| {
-        matches!(func.op(value), Op::Store | Op::MemCopy)
-            && func.location(value) == Place::ENTRY.location(false)
-            && func.as_slot_address(func.operand(value, 0)).is_some_and(|(slot, _)| !is_tracked[slot.index()])
-    };
-    origins.places[Place::ENTRY].memory_lags = func.instructions(func.entry()).any(is_stored_on_entry);
-}
-
-/// Binds one variable wherever its version has a value.
-fn add_bindings(func: &Function, origins: &mut Origins, accesses: &[Access], mut versions: Vec<Version>) {
-    let stretches = flatten(&versions);
-    for load in accesses.iter().filter(|access| !access.is_store) {
-        let begun = &stretches[..stretches.partition_point(|stretch| stretch.start <= load.place)];
-        if let Some(around) = begun.last()
-            && load.place < around.end
-        {
-            versions[around.version].value.get_or_insert(load.value);
-        }
-    }
-
-    let slot = &func.slots[accesses[0].slot];
-    let variable = origins.locals[slot.local.unwrap()].variable;
-    for stretch in stretches {
-        let Some(value) = versions[stretch.version].value else { continue };
-        let first = Place::from_u32(stretch.start);
-        let last = Place::from_u32(stretch.end - 1);
-        origins.bindings.push(Binding { variable, first, last, held: Held::Value(value, 0), bytes: slot.size as u8 });
-    }
-}
-
-/// By slot: whether it is a variable that is only ever read and written whole.
-fn whole_variables(func: &Function, dominators: &Dominators) -> Vec<bool> {
-    let survey = Survey::new(func, dominators);
-    let mut is_whole = Vec::with_capacity(func.slots.len());
-    for (slot, data) in &func.slots {
-        is_whole.push(data.local.is_some() && data.size <= BOUND_VARIABLE_BYTES && !survey.is_pinned(slot));
-    }
-
-    for &SlotAccess { instruction, field } in &survey.accesses {
-        if func.op(instruction) != Op::EndLifetime {
-            is_whole[field.slot.index()] &= field.offset == 0 && field.end() == func.slots[field.slot].size;
-        }
-    }
-    for &operation in &survey.block_operations {
-        for (slot, _) in func.operands(operation).filter_map(|operand| func.as_slot_address(operand)) {
-            is_whole[slot.index()] = false;
-        }
-    }
-    is_whole
-}
-
-struct Renumbering {
-    /// Each block's first place, by preorder and with the end last.
-    starts: Vec<u32>,
-    /// In the order of their places.
-    accesses: Vec<Access>,
-}
-
-fn renumber(func: &mut Function, origins: &mut Origins, dominators: &Dominators, is_tracked: &[bool]) -> Renumbering {
-    let mut places: PrimaryMap<Place, PlaceData> = PrimaryMap::with_capacity(origins.places.len());
-    places.push(origins.places[Place::ENTRY]);
-    let mut starts = Vec::with_capacity(func.block_count() + 1);
-    let mut accesses = Vec::new();
-
-    for &block in dominators.preorder() {
-        // The old place that the latest new one stands for, while instructions may still join that.
-        let mut open = None;
-        if block == func.entry() {
-            open = Some(Place::ENTRY);
-            starts.push(0);
-        } else {
-            starts.push(places.len() as u32);
-        }
-
-        let mut next = func.first(block);
-        while let Some(value) = next {
-            next = func.next(value);
-            let Some(old) = Place::of(func.location(value)) else { continue };
-            if open != Some(old) {
-                open = Some(old);
-                places.push(origins.places[old]);
-            }
-            let place = Place::new(places.len() - 1);
-            func.set_location(value, place.location(false));
-
-            let Some(slot) = accessed_slot(func, value).filter(|slot| is_tracked[slot.index()]) else { continue };
-            let is_store = func.op(value) == Op::Store;
-            let mut first_known = place.as_u32();
-            // An assignment shows from the next place on. Parameters have their values from the start.
-            if is_store && place != Place::ENTRY {
-                open = None;
-                first_known += 1;
-            }
-            accesses.push(Access { slot, block, place: first_known, value: accessed_value(func, value), is_store });
-        }
-    }
-    starts.push(places.len() as u32);
-
-    let unreachable = func.blocks().filter(|&block| !dominators.is_reachable(block));
-    let stranded: Vec<Value> = unreachable.flat_map(|block| func.instructions(block)).collect();
-    for value in stranded {
-        func.set_location(value, Place::ENTRY.location(false));
-    }
-    // Arguments that are passed by value in memory have been bound for the whole function.
-    for binding in &mut origins.bindings {
-        binding.last = Place::new(places.len() - 1);
-    }
-    origins.places = places;
-    Renumbering { starts, accesses }
-}
-
-/// The slot that a load or a store names.
-fn accessed_slot(func: &Function, value: Value) -> Option<Slot> {
-    if !matches!(func.op(value), Op::Load | Op::Store) {
+fn written_slot(func: &Function, value: Value) -> Option<Slot> {
+    if !matches!(func.op(value), Op::Store | Op::MemCopy) {
         return None;
     }
     let (slot, _) = func.as_slot_address(func.operand(value, 0))?;
     Some(slot)
 }
 
-struct Binder<'a> {
-    dominators: &'a Dominators,
-    starts: Vec<u32>,
-    frontiers: Frontiers,
-    /// By block: the last variable found to have a join there.
-    joined: Vec<Option<Slot>>,
-    budget: usize,
+/// Those that stay in memory are not there yet on entry.
+fn has_parameters_in_slots(func: &Function, is_tracked: &[bool]) -> bool {
+    let mut on_entry = func.instructions(func.entry()).filter(|&it| func.location(it) == Place::ENTRY.location(false));
+    on_entry.any(|value| written_slot(func, value).is_some_and(|slot| !is_tracked[slot.index()]))
 }
 
-impl Binder<'_> {
-    fn start_of(&self, block: Block) -> u32 {
-        self.starts[self.dominators.preorder_index(block) as usize]
+/// Sorted by cell, then by position.
+fn accesses_by_cell<'a>(
+    func: &Function,
+    accesses: impl Iterator<Item = &'a SlotAccess> + Clone,
+    pieces: &Pieces,
+    positions: &Positions,
+) -> Vec<Access> {
+    let mut edges: Vec<(Slot, u64)> = Vec::new();
+    for SlotAccess { field, .. } in accesses.clone() {
+        edges.extend([(field.slot, field.offset), (field.slot, field.end())]);
+    }
+    edges.sort_unstable();
+    edges.dedup();
+
+    let mut found = Vec::new();
+    for &SlotAccess { instruction, field } in accesses {
+        let piece = pieces.all[pieces.after(field.slot, field.offset).start];
+        let (kind, position) = match func.op(instruction) {
+            Op::Store => (AccessKind::Store, positions.after(instruction)),
+            _ if piece.ty == Some(field.ty) => (AccessKind::WholeLoad, positions.of(instruction)),
+            _ => (AccessKind::PartialLoad, positions.of(instruction)),
+        };
+        let block = func.block_of(instruction).expect("a surveyed instruction");
+        let value = accessed_value(func, instruction);
+
+        let mut offset = field.offset;
+        let later = &edges[edges.partition_point(|&edge| edge <= (field.slot, offset))..];
+        for &(slot, end) in later.iter().take_while(|&&edge| edge <= (field.slot, field.end())) {
+            found.push(Access { cell: Cell { slot, offset, end }, field, block, position, value, kind });
+            offset = end;
+        }
+    }
+    found.sort_by_key(|access| (access.cell, access.position));
+    found
+}
+
+struct Binder<'a> {
+    func: &'a Function,
+    dominators: &'a Dominators,
+    positions: Positions,
+    frontiers: Frontiers,
+    /// By block: the last cell found to have a join there.
+    joined: Vec<Option<Cell>>,
+    joins_left: usize,
+    places_left: usize,
+}
+
+impl<'a> Binder<'a> {
+    fn new(func: &'a Function, dominators: &'a Dominators, positions: Positions) -> Binder<'a> {
+        Binder {
+            func,
+            dominators,
+            positions,
+            frontiers: Frontiers::new(func, dominators),
+            joined: vec![None; func.block_count()],
+            joins_left: BINDING_SHARED_JOINS,
+            places_left: BINDING_PLACES_PER_VALUE * func.value_count(),
+        }
     }
 
-    /// The place after those of all the blocks that this one dominates.
-    fn end_of(&self, block: Block) -> u32 {
-        self.starts[self.dominators.preorder_index(block) as usize + self.dominators.subtree(block).len()]
+    /// Binds one cell wherever its version has a value.
+    fn bind(&mut self, accesses: &[Access], origins: &mut Origins) {
+        let Some(places_left) = self.places_left.checked_sub(self.positions.search_cost()) else { return };
+        self.places_left = places_left;
+        let Some(mut versions) = self.versions(accesses) else { return };
+        let stretches = flatten(&versions);
+
+        // A member that has been taken out of a wider value often outlives that value.
+        let mut extracted = Findings::default();
+        for &load in accesses.iter().filter(|access| access.kind != AccessKind::Store) {
+            let begun = &stretches[..stretches.partition_point(|stretch| stretch.positions.start <= load.position)];
+            let Some(around) = begun.last().filter(|around| load.position < around.positions.end) else { continue };
+            let witness = &mut versions[around.version].witness;
+            if load.kind == AccessKind::WholeLoad {
+                witness.get_or_insert(load);
+            } else if witness.is_none_or(|witness| !witness.is_exact()) {
+                let below = self.positions.below(self.dominators, load.block);
+                extracted.add(below.start.max(around.positions.start)..below.end.min(around.positions.end), load);
+            }
+        }
+
+        let mut assigned = Findings::default();
+        for stretch in stretches {
+            if let Some(witness) = versions[stretch.version].witness {
+                assigned.add(stretch.positions, witness);
+            }
+        }
+        self.add_bindings(&assigned, origins);
+        self.add_bindings(&extracted, origins);
     }
 
-    /// The versions of one variable, in the order of their starts. None if it overdraws the budget.
+    fn add_bindings(&self, findings: &Findings, origins: &mut Origins) {
+        let Some(any) = findings.witnesses.first() else { return };
+        let LocalData { variable, call } = origins.locals[self.func.slots[any.cell.slot].local.unwrap()];
+        for run in self.positions.places_within(origins, call.expand(), &findings.ranges) {
+            let witness = findings.witnesses[run.range];
+            let held = Held::Value(witness.value, 0);
+            let binding = Binding { variable, first: run.first, last: run.last, held, part: witness.part() };
+            origins.bindings.push(binding);
+            if witness.is_exact() {
+                add_unextended(self.func, binding, witness.value, &mut origins.bindings);
+            }
+        }
+    }
+
+    /// The versions of one cell, in the order of their starts. None if it overdraws the budget.
     fn versions(&mut self, accesses: &[Access]) -> Option<Vec<Version>> {
         let mut versions = Vec::new();
         for join in self.joins(accesses)? {
-            versions.push(Version { start: self.start_of(join), end: self.end_of(join), value: None });
+            versions.push(Version { positions: self.positions.below(self.dominators, join), witness: None });
         }
-        for store in accesses.iter().filter(|access| access.is_store) {
-            versions.push(Version { start: store.place, end: self.end_of(store.block), value: Some(store.value) });
+        for &store in accesses.iter().filter(|access| access.kind == AccessKind::Store) {
+            let end = self.positions.below(self.dominators, store.block).end;
+            versions.push(Version { positions: store.position..end, witness: Some(store) });
         }
-        versions.sort_by_key(|version| version.start);
+        versions.sort_by_key(|version| version.positions.start);
         Some(versions)
     }
 
-    /// The iterated dominance frontier of the variable's stores.
+    /// The iterated dominance frontier of the cell's stores.
     fn joins(&mut self, accesses: &[Access]) -> Option<Vec<Block>> {
-        let slot = accesses[0].slot;
-        let mut pending: Vec<Block> =
-            accesses.iter().filter(|access| access.is_store).map(|store| store.block).collect();
+        let cell = accesses[0].cell;
+        let stores = accesses.iter().filter(|access| access.kind == AccessKind::Store);
+        let mut pending: Vec<Block> = stores.map(|store| store.block).collect();
         pending.dedup();
 
-        let mut steps = self.budget + BINDING_JOINS_PER_ACCESS * accesses.len();
+        let mut steps = self.joins_left + BINDING_JOINS_PER_ACCESS * accesses.len();
         let mut joins = Vec::new();
         let mut frontier = Vec::new();
         while steps > 0
@@ -239,8 +271,8 @@ impl Binder<'_> {
             self.frontiers.take(self.dominators, block, usize::MAX, &mut frontier);
             steps = steps.saturating_sub(frontier.len());
             for join in frontier.drain(..) {
-                if self.joined[join.index()] != Some(slot) {
-                    self.joined[join.index()] = Some(slot);
+                if self.joined[join.index()] != Some(cell) {
+                    self.joined[join.index()] = Some(cell);
                     joins.push(join);
                     pending.push(join);
                 }
@@ -248,8 +280,30 @@ impl Binder<'_> {
         }
 
         self.frontiers.restore();
-        self.budget = self.budget.min(steps);
+        self.joins_left = self.joins_left.min(steps);
         (steps > 0).then_some(joins)
+    }
+}
+
+/// For a value that is `(long)(n + 1)`, also binds to `n + 1` and to `n`. The length of an array is such a value, and
+/// is seldom kept once the array exists.
+fn add_unextended(func: &Function, binding: Binding, value: Value, bindings: &mut Vec<Binding>) {
+    let extension = match func.op(value) {
+        Op::SExt => Extension::Signed,
+        Op::ZExt => Extension::Unsigned,
+        _ => return,
+    };
+    let narrow = func.operand(value, 0);
+    if func.ty(value) != Type::I64 || func.ty(narrow) != Type::I32 {
+        return;
+    }
+
+    let part = Part { extension, ..binding.part };
+    let held = Held::Value(narrow, 0);
+    bindings.push(Binding { held, part, ..binding });
+    let addend = func.salvaged(held, |value| value == narrow);
+    if addend != held {
+        bindings.push(Binding { held: addend, part, ..binding });
     }
 }
 
@@ -258,15 +312,15 @@ fn flatten(versions: &[Version]) -> Vec<Stretch> {
     let mut stretches = Vec::new();
     let mut open: Vec<usize> = Vec::new();
     let mut done = 0;
-    // One more start, past every place, closes what is still open.
-    for (index, start) in versions.iter().map(|version| version.start).chain([u32::MAX]).enumerate() {
+    // One more start, past every position, closes what is still open.
+    for (index, start) in versions.iter().map(|version| version.positions.start).chain([u32::MAX]).enumerate() {
         while let Some(&innermost) = open.last() {
-            let end = versions[innermost].end.min(start);
+            let end = versions[innermost].positions.end.min(start);
             if done < end {
-                stretches.push(Stretch { start: done, end, version: innermost });
+                stretches.push(Stretch { positions: done..end, version: innermost });
                 done = end;
             }
-            if versions[innermost].end > start {
+            if versions[innermost].positions.end > start {
                 break;
             }
             open.pop();

@@ -18,6 +18,7 @@
 mod bindings;
 mod copies;
 mod pieces;
+mod places;
 mod promote;
 mod survey;
 mod widen;

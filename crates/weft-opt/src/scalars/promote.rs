@@ -10,11 +10,13 @@ use crate::context::Context;
 use crate::limits::scalar::{PIECES_ENDED_WITH_LIFETIME, SSA_STEPS_PER_FUNCTION, SSA_STEPS_PER_VALUE};
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
-use weft_ir::{Dominators, Function, Op, Type, Value};
+use weft_ir::{Access, Dominators, Function, Level, Op, Type, Value};
 
 pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    bind_variables(func, cx);
     if func.slots.is_empty() {
+        if let Some(origins) = &mut func.origins {
+            origins.is_bound = true;
+        }
         return Changed::Nothing;
     }
     let start = func.revision();
@@ -23,22 +25,76 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         func.remove_unreachable_blocks();
     }
 
-    let mut survey = Survey::new(func, &dominators);
-    if cut_block_operations(func, cx, &mut survey) {
-        survey = Survey { pinned: survey.pinned, ..Survey::new(func, &dominators) };
-    }
-    survey.accesses.retain(|access| !survey.pinned[access.field.slot.index()]);
-
-    if !survey.accesses.is_empty() {
-        let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
-        let mut promotion = Promotion::new(cx, &pieces);
-        for &access in &survey.accesses {
-            promotion.list(func, access);
-        }
-        let is_promoted = promotion.apply(func, &dominators);
-        retire_slots(func, &survey, &pieces, &is_promoted);
+    let survey = Survey::new(func, &dominators);
+    if cx.options.level == Level::Og {
+        forward_loads(func, cx, &dominators, survey);
+    } else {
+        promote_slots(func, cx, &dominators, survey);
     }
     Changed::between(start, func.revision())
+}
+
+fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, mut survey: Survey) {
+    if cut_block_operations(func, cx, &mut survey) {
+        survey = Survey { pinned: survey.pinned, ..Survey::new(func, dominators) };
+    }
+    survey.forget_pinned();
+    if survey.accesses.is_empty() && !func.is_for_debugger() {
+        return;
+    }
+
+    let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
+    bind_variables(func, dominators, &survey.accesses, &pieces);
+    if !survey.accesses.is_empty() {
+        let is_promoted = promote(func, cx, dominators, &survey, &pieces, Stores::Remove);
+        retire_slots(func, &survey, &pieces, &is_promoted);
+    }
+}
+
+/// For `-Og`: the loads become SSA values, but every slot stays up to date, so that a debugger finds the variables there.
+fn forward_loads(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, mut survey: Survey) {
+    for operation in std::mem::take(&mut survey.block_operations) {
+        for (slot, _) in func.operands(operation).filter_map(|operand| func.as_slot_address(operand)) {
+            survey.pin(slot);
+        }
+    }
+    survey.forget_pinned();
+
+    // A store to a part of a piece would become a longer one, of the whole.
+    let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
+    for &SlotAccess { field, .. } in survey.accesses.iter().filter(|access| access.field.ty != Type::VOID) {
+        let piece = pieces.all[pieces.after(field.slot, field.offset).start];
+        survey.pinned[field.slot.index()] |= piece.ty != Some(field.ty);
+    }
+    survey.forget_pinned();
+
+    if !survey.accesses.is_empty() {
+        promote(func, cx, dominators, &survey, &pieces, Stores::Keep);
+    }
+}
+
+/// What becomes of the stores to a promoted piece.
+#[derive(Clone, Copy)]
+enum Stores {
+    Remove,
+    /// As volatile ones, which no pass takes for dead.
+    Keep,
+}
+
+/// Returns, by piece, which were promoted.
+fn promote(
+    func: &mut Function,
+    cx: &mut Context<'_>,
+    dominators: &Dominators,
+    survey: &Survey,
+    pieces: &Pieces,
+    stores: Stores,
+) -> Vec<bool> {
+    let mut promotion = Promotion::new(cx, pieces);
+    for &access in &survey.accesses {
+        promotion.list(func, access);
+    }
+    promotion.apply(func, dominators, stores)
 }
 
 /// Drops what is left of the slots that hold nothing any more. `is_promoted` is by piece.
@@ -119,19 +175,27 @@ impl<'a> Promotion<'a> {
     }
 
     /// Builds SSA for the variables that it can afford. Returns, by piece, which those are.
-    fn apply(self, func: &mut Function, dominators: &Dominators) -> Vec<bool> {
+    fn apply(self, func: &mut Function, dominators: &Dominators, stores: Stores) -> Vec<bool> {
         let placement = Placement::new(func, dominators, self.variables, ssa_budget(func));
         let is_placed = |chosen: &Option<Variable>| chosen.is_some_and(|variable| !placement.is_refused(variable));
         let is_promoted: Vec<bool> = self.chosen.iter().map(is_placed).collect();
 
         placement.apply(func, |func, load, value| func.replace(load, value));
         for PieceStore { store, piece } in self.stores {
-            if is_promoted[piece] {
-                func.remove(store);
+            match stores {
+                _ if !is_promoted[piece] => {}
+                Stores::Remove => func.remove(store),
+                Stores::Keep => make_volatile(func, store),
             }
         }
         is_promoted
     }
+}
+
+fn make_volatile(func: &mut Function, store: Value) {
+    let (pointer, value) = func.operand_pair(store);
+    let volatile = func.instruction(store).with_access(Access { volatile: true, ..func.access(store) });
+    func.rewrite(store, volatile, &[pointer, value]);
 }
 
 /// Arguments from earlier runs count against it, or each run would add as many again.

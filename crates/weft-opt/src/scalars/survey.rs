@@ -69,6 +69,10 @@ impl Survey {
         self.pinned[slot.index()] = true;
     }
 
+    pub fn forget_pinned(&mut self) {
+        self.accesses.retain(|access| !self.pinned[access.field.slot.index()]);
+    }
+
     #[inline]
     fn pin_address(&mut self, func: &Function, value: Value) {
         if let Some((slot, _)) = func.as_slot_address(value) {

@@ -13,7 +13,7 @@ use crate::limits::memory::RECENT_WRITES_SEARCHED;
 use crate::memory::{Cause, Object, Place, Version, accessed_value};
 use crate::rules::Rewriter;
 use crate::vector_parts::{is_part, read_part};
-use weft_ir::{Access, AliasTag, Builder, FunctionFlags, Op, Promises, Type, Value};
+use weft_ir::{Access, AliasTag, Builder, FunctionFlags, Level, Op, Promises, Type, Value};
 
 impl Simplifier<'_, '_> {
     pub fn load(&mut self, load: Value) {
@@ -46,7 +46,7 @@ impl Simplifier<'_, '_> {
         let is_needless =
             self.func.op(stored) == Op::Undef || earlier.is_some_and(|earlier| self.repeats(store, earlier, &place));
         let may_fault = self.func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);
-        if is_needless && !may_fault && self.cx.spend("needless stores") {
+        if is_needless && !may_fault && self.cx.options.level != Level::Og && self.cx.spend("needless stores") {
             self.remove(store);
         }
     }

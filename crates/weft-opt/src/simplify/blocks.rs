@@ -10,7 +10,7 @@ use super::parameters::sole_argument;
 use crate::context::Context;
 use crate::limits::scalar::{BYPASS_EDGES_EXAMINED, BYPASS_NEW_ARGUMENTS};
 use smallvec::SmallVec;
-use weft_ir::{Block, Dominators, Edge, Function, Op, Value};
+use weft_ir::{Block, Dominators, Edge, Function, Instruction, Level, Op, Value};
 
 /// `dominators` may date from before edges were deleted.
 pub fn tidy_blocks(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators) {
@@ -23,6 +23,7 @@ pub fn tidy_blocks(func: &mut Function, cx: &mut Context<'_>, dominators: &Domin
 
     for &block in dominators.order() {
         while let Some(edge) = straight_line(func, block)
+            && !is_stop(func, cx, block)
             && cx.spend("merged blocks")
         {
             func.merge_along(edge);
@@ -31,10 +32,19 @@ pub fn tidy_blocks(func: &mut Function, cx: &mut Context<'_>, dominators: &Domin
 
     // Backward, so that an edge is led once to the end of a chain and not to each link.
     for &block in after_entry.iter().rev() {
-        if holds_only_a_jump(func, block) && can_bypass(func, dominators, block) && cx.spend("bypassed blocks") {
+        if holds_only_a_jump(func, block)
+            && !is_stop(func, cx, block)
+            && can_bypass(func, dominators, block)
+            && cx.spend("bypassed blocks")
+        {
             bypass(func, block);
         }
     }
+}
+
+/// Whether the block's jump is a statement that a debugger is to stop at.
+fn is_stop(func: &Function, cx: &Context<'_>, block: Block) -> bool {
+    cx.options.level == Level::Og && func.aux(func.end_of(block)) == Instruction::STOP
 }
 
 /// Those of loop headers show only once the loop's body has been simplified.

@@ -6,7 +6,7 @@
 //! ```
 
 use super::state::Simplifier;
-use weft_ir::{Edge, Function, Op, Value};
+use weft_ir::{Edge, Function, Instruction, Level, Op, Value};
 
 #[inline]
 pub fn leads_the_same_way(func: &Function, one: Edge, other: Edge) -> bool {
@@ -37,8 +37,14 @@ impl Simplifier<'_, '_> {
 
     /// Makes the block's terminator a jump along this edge.
     pub fn take(&mut self, edge: Edge) {
-        if self.cx.spend("decided branches") {
-            self.func.replace_branch_with_jump(edge);
+        if !self.cx.spend("decided branches") {
+            return;
+        }
+        self.func.replace_branch_with_jump(edge);
+        if self.cx.options.level == Level::Og {
+            // A debugger still stops at the test's line.
+            let jump = self.func.end_of(self.block);
+            self.func.rewrite(jump, self.func.instruction(jump).with_aux(Instruction::STOP), &[]);
         }
     }
 

@@ -108,7 +108,7 @@ impl Specializer<'_> {
         let func = &self.module.functions[caller];
         let is_emitted =
             self.module.symbols[func.symbol].linkage != Linkage::InlineOnly && !self.superseded.contains(&func.symbol);
-        if !is_emitted || func.own_level().unwrap_or(self.session.options.level) == Level::O0 {
+        if !is_emitted || func.own_level().unwrap_or(self.session.options.level) <= Level::Og {
             return;
         }
         let candidates: Vec<Candidate> = calls.iter().filter_map(|&call| self.candidate(caller, call)).collect();

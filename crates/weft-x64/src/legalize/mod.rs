@@ -16,7 +16,6 @@ mod wide;
 
 use cranelift_entity::EntityRef;
 use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
-use weft_mach::Goal;
 
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -47,7 +46,7 @@ pub(crate) fn legalize(
     if present.extended || present.floats {
         moves::legalize(func, options, present.extended);
     }
-    if options.goal != Goal::CompileTime {
+    if !options.goal.keeps_to_source() {
         steps::delay(func);
     }
     if has_tries && func.faults_unwind() {

@@ -79,7 +79,7 @@ impl<'a> Selector<'a> {
     /// Lays out what must have its place in the frame before any code is selected.
     fn new(mut cx: Context<'a>, order: &[Block]) -> Selector<'a> {
         let parameters = Parameters::place(&mut cx);
-        if cx.options.goal != Goal::CompileTime {
+        if !cx.options.goal.keeps_to_source() {
             sharing::share_slots(&mut cx, order);
         }
         let canary = Canary::place(&mut cx);

@@ -7,7 +7,7 @@
 
 use smallvec::smallvec;
 use weft_ir::{CodeFlags, Edge, Function, Op, Terminator, Type, Value};
-use weft_mach::{Goal, Role};
+use weft_mach::Role;
 
 use super::call::{NO_CALLEE, Operands, measure_arguments, pass_arguments, returned_pointer};
 use super::library;
@@ -47,7 +47,7 @@ fn may_leave_frame(cx: &Context<'_>) -> bool {
 
     !needs_frame
         && !options.flags.intersects(CodeFlags::NO_TAIL_CALLS | CodeFlags::REALIGN_STACK)
-        && cx.options.goal != Goal::CompileTime
+        && !cx.options.goal.keeps_to_source()
 }
 
 /// Whether `ret`, which `edge` may lead to, leaves the call's results where they are.

@@ -3,7 +3,7 @@
 use weft_base::Loc;
 use weft_ir::source::{Binding, Held, Origins};
 use weft_ir::{Type, Value};
-use weft_mach::{FrameAddress, Goal, Reg, Source, Trace};
+use weft_mach::{FrameAddress, Reg, Source, Trace};
 
 use super::parameters::Parameters;
 use super::parts::context::Context;
@@ -22,7 +22,7 @@ pub fn trace(cx: &Context<'_>, parameters: &Parameters, origins: &Origins) -> Tr
     }
 
     let sources = origins.bindings.iter().map(|binding| source(cx, parameters, binding)).collect();
-    let closing = if cx.options.goal == Goal::CompileTime { origins.end } else { Loc::NONE };
+    let closing = if cx.options.goal.keeps_to_source() { origins.end } else { Loc::NONE };
     Trace::new(sources, residents, closing)
 }
 
@@ -38,7 +38,7 @@ fn source(cx: &Context<'_>, parameters: &Parameters, binding: &Binding) -> Optio
     let func = cx.func;
     let incoming = |displacement| FrameAddress { slot: None, displacement, align: 1 };
     Some(match func.salvaged(func.settled(binding.held)?, |value| register_of(cx, value).is_none()) {
-        Held::Value(value, _) if func.ty(value).bytes() < binding.bytes.into() => return None,
+        Held::Value(value, _) if func.ty(value).bytes() < binding.part.value_bytes() => return None,
         Held::Value(value, plus) => match (parameters.place_of(value, cx), register_of(cx, value)) {
             (Some(Place::Stack(offset)), _) => Source::Contents(incoming(offset), plus),
             (Some(Place::Copy { offset, .. }), _) => Source::FrameAddress(incoming(offset), plus),

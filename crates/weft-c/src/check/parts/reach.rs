@@ -136,7 +136,8 @@ fn is_root(global: &Global, options: &Options) -> bool {
     }
 
     // Without optimization GCC keeps all that is static but not inline: version strings and debuggers rely on it.
-    let keeps_statics = !options.optimize || options.keep_statics || global.keeps_place(options);
+    let keeps_statics =
+        !options.optimize || options.favours_debugger || options.keep_statics || global.keeps_place(options);
     let is_inline = global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE);
     keeps_statics && global.linkage == Linkage::Internal && !is_inline
 }

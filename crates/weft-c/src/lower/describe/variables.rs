@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_ir::source::{
-    Binding, Declarations, Held, LocalData, Origins, Place, PlaceData, RoutineData, Scope, ScopeData, Storage,
+    Binding, Declarations, Held, LocalData, Origins, Part, Place, PlaceData, RoutineData, Scope, ScopeData, Storage,
     Variable, VariableData,
 };
 use weft_ir::{Function, Op, Symbol, Value};
@@ -174,7 +174,8 @@ impl Describer {
 
         let first = Place::ENTRY;
         let last = Place::new(origins.places.len() - 1);
-        let bound = |(variable, address)| Binding { variable, first, last, held: Held::Value(address, 0), bytes: 8 };
+        let part = Part::leading(8);
+        let bound = |(variable, address)| Binding { variable, first, last, held: Held::Value(address, 0), part };
         origins.bindings.extend(self.in_memory.drain(..).map(bound));
         func.origins = Some(origins);
     }

@@ -110,6 +110,9 @@ fn lower_as(
     let mut func = Function::new(options.target, symbol, signature);
     func.origins = module.describer.begin_function(unit, body, names);
     apply_options(&mut func, global.flags, options);
+    if let Some(choice) = global.details.as_ref().and_then(|details| details.zeroed_registers) {
+        func.code_options.flags.choose_zeroing(choice);
+    }
 
     let is_outline_wanted = options.wants_outline.is_some_and(|wants| wants(diagnostics));
     let outline = Recorder::new(source, func.symbol, is_outline_wanted);

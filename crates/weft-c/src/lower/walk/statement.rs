@@ -59,6 +59,10 @@ impl Lowerer<'_> {
             }
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
             StmtKind::Return(None) => self.end_with_stop(|this| this.return_statement(None)),
+            // The value may be in its register already.
+            StmtKind::Return(value) if self.source.options.favours_debugger => {
+                self.end_with_stop(|this| this.return_statement(value));
+            }
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Asm(asm) => self.inline_asm(&self.body[asm]),
         }
@@ -116,7 +120,7 @@ impl Lowerer<'_> {
         lower(self);
 
         let code = &mut self.emit.code;
-        if !self.source.options.optimize
+        if (!self.source.options.optimize || self.source.options.favours_debugger)
             && let Some(end) = code.last(block)
             && matches!(code.op(end), Op::Jump | Op::Return)
         {
@@ -154,6 +158,7 @@ impl Lowerer<'_> {
     fn only_if(&mut self, condition: ExprId, then: StmtId, otherwise: Block) {
         // The branch can do a mere jump's work. A debugger and a count of lines need the jump's own block.
         if self.source.options.optimize
+            && !self.source.options.favours_debugger
             && !self.landmarks.is_on()
             && self.emit.code.is_reachable()
             && let Some(destination) = self.destination(then)

@@ -165,6 +165,12 @@ impl UnitWriter<'_, '_> {
                 let spans = description.spans[spans.clone()].iter().cloned();
                 self.set_locations(entry, function, spans, |this, spot| this.expression(spot, is_indirect));
             }
+            Whereabouts::InPieces(compositions) => {
+                let declarations = self.shared.declarations;
+                let size = declarations.plain(declarations.variables[variable].ty).size.unwrap_or(0);
+                let spans = compositions.iter().map(|it| (it.range.clone(), &it.pieces));
+                self.set_locations(entry, function, spans, |this, pieces| this.composite(pieces, size));
+            }
         }
         true
     }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use gimli::write::{AttributeValue, Expression, Location, LocationList, RangeList};
 use gimli::{Register, write};
+use weft_ir::source::Extension;
 use weft_ir::{Definition, Symbol};
 
 use super::sections::Target;
 use super::unit::{Described, Entry, UnitWriter};
-use crate::mir::{PReg, Point, Spot, Stacked};
+use crate::mir::{PReg, Piece, Point, Spot, Stacked};
 use crate::output::plan::original;
 
 fn add_constant(expression: &mut Expression, plus: i32) {
@@ -23,6 +24,15 @@ fn round_down(expression: &mut Expression, align: u32) {
         expression.op_consts(-i64::from(align));
         expression.op(gimli::DW_OP_and);
     }
+}
+
+/// Makes the variable's value of the low half of the quantity on the stack.
+fn extend(expression: &mut Expression, extension: Extension) {
+    expression.op_constu(32);
+    expression.op(gimli::DW_OP_shl);
+    expression.op_constu(32);
+    expression.op(if extension == Extension::Signed { gimli::DW_OP_shra } else { gimli::DW_OP_shr });
+    expression.op(gimli::DW_OP_stack_value);
 }
 
 fn push_stacked(expression: &mut Expression, Stacked { frame_align, offset, align }: Stacked) {
@@ -97,54 +107,100 @@ impl UnitWriter<'_, '_> {
     /// The location of a variable that is this quantity, or that lies at it.
     pub fn expression(&mut self, spot: Spot, is_indirect: bool) -> Option<Expression> {
         let mut expression = Expression::new();
-        let number = |reg: PReg| Register(self.shared.machine.dwarf_registers[reg.index()]);
-        match spot {
-            Spot::Register(reg, 0) if !is_indirect => {
-                expression.op_reg(number(reg));
-                return Some(expression);
-            }
-            Spot::Contents(address, 0) if !is_indirect => {
-                push_stacked(&mut expression, address);
-                return Some(expression);
-            }
-            Spot::Register(reg, plus) => expression.op_breg(number(reg), plus.into()),
-            Spot::Contents(address, plus) | Spot::FrameAddress(address, plus) => {
-                push_stacked(&mut expression, address);
-                if let Spot::Contents(..) = spot {
-                    expression.op(gimli::DW_OP_deref);
-                }
-                add_constant(&mut expression, plus);
-            }
-            Spot::Bits(bits) => expression.op_constu(bits),
-            Spot::Address(symbol, plus) => {
-                expression = self.static_location(symbol)?;
-                add_constant(&mut expression, plus);
-            }
-        }
-        if !is_indirect {
-            expression.op(gimli::DW_OP_stack_value);
+        if is_indirect {
+            self.push_quantity(&mut expression, spot)?;
+        } else {
+            self.push_location(&mut expression, spot)?;
         }
         Some(expression)
     }
 
-    /// None unless the object defines it, for a reference from here must not be what fails a link.
+    /// The location of a variable of this size that is made of these pieces. What lies between them is optimized out.
+    pub fn composite(&mut self, pieces: &[Piece], size: u64) -> Option<Expression> {
+        let mut expression = Expression::new();
+        let mut done = 0;
+        for &Piece { part, spot } in pieces {
+            if done < u64::from(part.offset) {
+                expression.op_piece(u64::from(part.offset) - done);
+            }
+            done = part.end();
+
+            // A piece without a location is optimized out too.
+            if part.extension == Extension::None {
+                self.push_location(&mut expression, spot);
+            } else if self.push_quantity(&mut expression, spot).is_some() {
+                extend(&mut expression, part.extension);
+            }
+            let bytes = u64::from(part.bytes);
+            if part.skipped > 0 {
+                expression.op_bit_piece(8 * bytes, 8 * u64::from(part.skipped));
+            } else if bytes < size {
+                expression.op_piece(bytes);
+            }
+        }
+        if done < size {
+            expression.op_piece(size - done);
+        }
+        Some(expression)
+    }
+
+    fn register(&self, reg: PReg) -> Register {
+        Register(self.shared.machine.dwarf_registers[reg.index()])
+    }
+
+    fn push_location(&mut self, expression: &mut Expression, spot: Spot) -> Option<()> {
+        match spot {
+            Spot::Register(reg, 0) => expression.op_reg(self.register(reg)),
+            Spot::Contents(address, 0) => push_stacked(expression, address),
+            _ => {
+                self.push_quantity(expression, spot)?;
+                expression.op(gimli::DW_OP_stack_value);
+            }
+        }
+        Some(())
+    }
+
+    /// Adds nothing if it fails.
+    fn push_quantity(&mut self, expression: &mut Expression, spot: Spot) -> Option<()> {
+        match spot {
+            Spot::Register(reg, plus) => expression.op_breg(self.register(reg), plus.into()),
+            Spot::Contents(address, plus) | Spot::FrameAddress(address, plus) => {
+                push_stacked(expression, address);
+                if let Spot::Contents(..) = spot {
+                    expression.op(gimli::DW_OP_deref);
+                }
+                add_constant(expression, plus);
+            }
+            Spot::Bits(bits) => expression.op_constu(bits),
+            Spot::Address(symbol, plus) => {
+                self.push_static(expression, symbol)?;
+                add_constant(expression, plus);
+            }
+        }
+        Some(())
+    }
+
     pub fn static_location(&mut self, symbol: Symbol) -> Option<Expression> {
+        let mut expression = Expression::new();
+        self.push_static(&mut expression, symbol)?;
+        Some(expression)
+    }
+
+    /// Fails unless the object defines it, for a reference from here must not be what fails a link.
+    fn push_static(&mut self, expression: &mut Expression, symbol: Symbol) -> Option<()> {
         let symbols = self.shared.symbols;
         let data = &symbols[original(symbols, symbol)];
-        (data.is_emitted() && matches!(data.definition, Definition::Data(_) | Definition::Function)).then(|| {
-            let mut expression = Expression::new();
-            if data.thread_local.is_none() {
-                expression.op_addr(self.targets.address(Target::Symbol(symbol), 0));
-            } else {
-                expression.op_addr(self.targets.address(Target::ThreadOffset(symbol), 0));
-                let is_standard = self.unit.version() >= 5;
-                expression.op(if is_standard {
-                    gimli::DW_OP_form_tls_address
-                } else {
-                    gimli::DW_OP_GNU_push_tls_address
-                });
-            }
-            expression
-        })
+        if !data.is_emitted() || !matches!(data.definition, Definition::Data(_) | Definition::Function) {
+            return None;
+        }
+
+        if data.thread_local.is_none() {
+            expression.op_addr(self.targets.address(Target::Symbol(symbol), 0));
+        } else {
+            expression.op_addr(self.targets.address(Target::ThreadOffset(symbol), 0));
+            let is_standard = self.unit.version() >= 5;
+            expression.op(if is_standard { gimli::DW_OP_form_tls_address } else { gimli::DW_OP_GNU_push_tls_address });
+        }
+        Some(())
     }
 }

@@ -49,8 +49,8 @@ pub fn find_wanted(module: &Module, calls: &[Vec<DirectCall>]) -> Vec<Wanted> {
     let mut wanted = vec![Wanted::default(); symbols.count()];
     for func in &module.functions {
         let symbol = func.symbol;
-        let is_opaque =
-            symbols[symbol].has(Attributes::OPAQUE | Attributes::RETURNS_TWICE) || func.own_level() == Some(Level::O0);
+        let is_opaque = symbols[symbol].has(Attributes::OPAQUE | Attributes::RETURNS_TWICE)
+            || matches!(func.own_level(), Some(Level::O0 | Level::Og));
         if is_opaque || !is_called[symbol.index()] || !symbols.definition_is_final(symbol) {
             continue;
         }
