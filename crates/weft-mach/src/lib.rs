@@ -19,7 +19,7 @@ pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
 pub use output::{
-    CallSite, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text,
+    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text,
     write_assembly, write_object,
 };
 

@@ -2,7 +2,7 @@
 
 use weft_base::activity::enter_pass;
 use weft_ir::{CodeFlags, Function, Symbols};
-use weft_mach::Finished;
+use weft_mach::{Finished, Goal};
 
 use crate::branch_targets;
 use crate::legalize::legalize;
@@ -27,7 +27,12 @@ impl Backend {
 
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
         enter_pass("select");
-        let goal = func.own_level().map_or(self.options.goal, goal_at);
+        let profile = func.profile();
+        let goal = match func.own_level() {
+            Some(level) => goal_at(level),
+            None if self.options.goal == Goal::Speed && profile.is_some_and(|it| !it.has_run()) => Goal::Size,
+            None => self.options.goal,
+        };
         let options = Options { goal, ..self.options };
         protector::settle(&mut func);
         let selected = legalize(&mut func, symbols, &self.runtime, &options)
@@ -37,6 +42,10 @@ impl Backend {
         if let (Some(trace), Some(origins)) = (&mut selected.trace, func.origins.take()) {
             trace.origins = *origins;
         }
+        selected.profile = profile.filter(|it| it.has_run() && goal != Goal::CompileTime);
+        selected.may_have_cold_part = goal == Goal::Speed
+            && !func.code_options.has(CodeFlags::NO_COLD_PART)
+            && symbols[func.symbol].section.is_none();
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
         let code_options = func.code_options;

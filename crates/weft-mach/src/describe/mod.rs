@@ -42,7 +42,9 @@ pub fn describe(
         trace.sources.clear();
     }
     let (variables, spans) = variables::locate(code, &trace, declarations, &mut scopes, &stints);
-    func.description = Some(Arc::new(Description { routine, rows, scopes: scopes.finish(), variables, spans }));
+    let cold_part = func.cold_part().map(|position| 2 * position);
+    func.description =
+        Some(Arc::new(Description { routine, rows, cold_part, scopes: scopes.finish(), variables, spans }));
     for inst in func.code.insts.iter_mut() {
         inst.loc = trace.origins.in_source(inst.loc);
     }

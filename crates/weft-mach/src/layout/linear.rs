@@ -1,10 +1,12 @@
 //! Writes ordered blocks out as one sequence, with jumps, prologues, epilogues and unwinding information.
 
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use weft_base::Loc;
 
+use super::cold::Parts;
 use super::goal::Goal;
+use super::tails::{self, Jump, Tail};
 use super::wrap::Framing;
 use crate::flow::{self, LiveFlags};
 use crate::frame::FrameLayout;
@@ -82,10 +84,21 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn write(mut self, order: &[Block]) -> Code {
-        for pair in order.windows(2) {
+    pub fn write(mut self, parts: &Parts) -> Code {
+        for pair in parts.hot.windows(2).chain(parts.cold.windows(2)) {
             self.following[pair[0].index()] = Some(pair[1]);
         }
+
+        self.write_part(&parts.hot);
+        if !parts.cold.is_empty() {
+            self.code.push(Opcode::COLD_PART, &[]);
+            self.belief = Belief::NoFrame;
+            self.write_part(&parts.cold);
+        }
+        self.code
+    }
+
+    fn write_part(&mut self, order: &[Block]) {
         let aligned = if self.goal == Goal::Speed { loop_tops(self.func, order) } else { Vec::new() };
         for (position, &block) in order.iter().enumerate() {
             if aligned.get(position) == Some(&true) {
@@ -93,12 +106,11 @@ impl<'a> Writer<'a> {
             }
             // The first prologue belongs to no statement.
             let first = self.func.insts(block).first().map_or(self.func.blocks[block].exit_location, |inst| inst.loc);
-            self.code.loc = if position == 0 { Loc::NONE } else { first };
+            self.code.loc = if block == flow::entry() { Loc::NONE } else { first };
             self.code.push(Opcode::LABEL, &[Operand::Block(block)]);
             self.describe_frame(self.framing[block.index()] == Framing::Inside);
             self.block(block, order.get(position + 1).copied());
         }
-        self.code
     }
 
     /// Corrects the unwinder's belief, which follows addresses and not control.
@@ -131,9 +143,14 @@ impl<'a> Writer<'a> {
         }
         self.body(block);
         let Some((mut onward, probability)) = self.branch(block, next) else { return };
-        if Some(onward) != next && self.is_worth_copying(onward, data.frequency * probability, next) {
-            self.body(onward);
-            let Some((further, _)) = self.branch(onward, next) else { return };
+        if Some(onward) == next {
+            return;
+        }
+
+        let tail = self.tail_to_copy(block, onward, data.frequency * probability, next);
+        for (position, &copied) in tail.iter().enumerate() {
+            self.body(copied);
+            let Some((further, _)) = self.branch(copied, tail.get(position + 1).copied().or(next)) else { return };
             onward = further;
         }
         if Some(onward) != next {
@@ -160,20 +177,43 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// The blocks that are copied in place of a jump of this frequency.
+    fn tail_to_copy(&self, from: Block, to: Block, frequency: f32, next: Option<Block>) -> Tail {
+        if let Some(profile) = self.func.profile.filter(|_| self.goal == Goal::Speed) {
+            if !profile.reaches(frequency) {
+                return Tail::new();
+            }
+            let jump = Jump { from, to, next, heat: profile.heat(frequency) };
+            let size_of = |block| if self.may_copy(block) { Some(self.copy_size(block)) } else { None };
+            if let Some(tail) = tails::choose(self.func, &jump, &self.following, size_of) {
+                return tail;
+            }
+        }
+        if self.is_worth_copying(to, frequency, next) { smallvec![to] } else { Tail::new() }
+    }
+
+    fn may_copy(&self, block: Block) -> bool {
+        self.framing[block.index()] != Framing::Builds
+            && self.func.insts(block).iter().all(|inst| !self.target.flags(inst.opcode).contains(InstFlags::UNIQUE))
+    }
+
+    /// In instructions, with any epilogue.
+    fn copy_size(&self, block: Block) -> usize {
+        let frame = &self.layout.frame;
+        let mut size = self.func.insts(block).len();
+        if self.func.blocks[block].exit == Exit::Return && self.framing[block.index()] == Framing::Inside {
+            size += frame.save_count() + usize::from(frame.bytes > 0 || frame.frame_pointer);
+        }
+        size
+    }
+
     /// A copied dispatch gets a branch history of its own; a copied return or test saves a jump.
     fn is_worth_copying(&self, block: Block, frequency: f32, next: Option<Block>) -> bool {
         let insts = self.func.insts(block);
-        let framing = self.framing[block.index()];
-        let frame = &self.layout.frame;
-        let epilogue = if framing == Framing::Inside {
-            frame.save_count() + usize::from(frame.bytes > 0 || frame.frame_pointer)
-        } else {
-            0
-        };
         let hot = self.goal == Goal::Speed && frequency >= COPIED_SHARE * self.func.blocks[flow::entry()].frequency;
         let short = match self.func.blocks[block].exit {
             Exit::Computed => self.goal == Goal::Speed && insts.len() <= MOST_COPIED_DISPATCH,
-            Exit::Return => insts.len() + epilogue <= if hot { MOST_COPIED_RETURN } else { 1 },
+            Exit::Return => self.copy_size(block) <= if hot { MOST_COPIED_RETURN } else { 1 },
             Exit::Branch(_) => {
                 let saves_jump = |edge: &Edge| {
                     Some(edge.to) == next
@@ -183,9 +223,7 @@ impl<'a> Writer<'a> {
             }
             _ => false,
         };
-        short
-            && framing != Framing::Builds
-            && insts.iter().all(|inst| !self.target.flags(inst.opcode).contains(InstFlags::UNIQUE))
+        short && self.may_copy(block)
     }
 
     fn body(&mut self, block: Block) {
@@ -240,7 +278,8 @@ impl<'a> Writer<'a> {
 
 /// For each position, whether a hot loop begins there.
 fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
-    let mut positions = vec![0; func.blocks.len()];
+    // A block of the other part counts as lying ahead.
+    let mut positions = vec![usize::MAX; func.blocks.len()];
     for (position, block) in order.iter().enumerate() {
         positions[block.index()] = position;
     }
@@ -256,7 +295,10 @@ fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
             }
         }
     }
-    let hot = ALIGNED_HEAT * func.blocks[flow::entry()].frequency;
+    let hot = match func.profile {
+        Some(profile) => profile.hot_count / profile.calls,
+        None => ALIGNED_HEAT * func.blocks[flow::entry()].frequency,
+    };
     looping
         .iter()
         .zip(falling)

@@ -1,8 +1,10 @@
 //! From allocated blocks to one sequence of instructions.
 
+mod cold;
 mod goal;
 mod linear;
 mod order;
+mod tails;
 mod tidy;
 mod wrap;
 
@@ -33,7 +35,8 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
         _ => 2 * block.index(),
     };
     let order = order::order_blocks(&func, rank);
-    let code = Writer::new(&func, target, &layout, &framing, goal).write(&order);
+    let parts = cold::partition(&func, order);
+    let code = Writer::new(&func, target, &layout, &framing, goal).write(&parts);
     let frame_bytes = layout.bytes();
     let Function { blocks, constants, tables, labels, templates, mut trace, .. } = func;
     if let Some(trace) = &mut trace {
@@ -49,6 +52,7 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
         labels,
         templates,
         trace,
+        has_cold_part: !parts.cold.is_empty(),
         personality: None,
         description: None,
     })

@@ -2,7 +2,8 @@
 //!
 //! Edges are taken by falling frequency, each joining two chains if it leads from the end of one to the start of
 //! another. A jump counts double, since falling through removes it altogether; that also turns a loop so that its
-//! test comes last. Chains then keep the order of their earliest blocks, with the cold ones at the end.
+//! test comes last. Chains then keep the order of their earliest blocks, with the cold ones at the end. Measured chains are
+//! sorted further, into tiers by their counts.
 
 use std::cmp::Reverse;
 
@@ -16,6 +17,8 @@ const JUMP_WEIGHT: f32 = 2.0;
 const COLD_SHARE: f32 = 0.004;
 /// A cold block is not put beside one that runs this many times more often, where it would split hot code.
 const MOST_HEAT_RATIO: f32 = 100.0;
+/// The counts in one tier are up to this many binary orders of magnitude apart.
+const TIER_BITS: u32 = 5;
 
 /// `rank` orders the blocks roughly as control flows.
 pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block> {
@@ -35,7 +38,13 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
                 && edges.iter().any(|other| rank(other.to) > rank(from));
             let less = data.frequency.min(after);
             let more = data.frequency.max(after);
-            let intrudes = less < cold && more > less * MOST_HEAT_RATIO;
+            let intrudes = match func.profile {
+                Some(profile) => {
+                    profile.reaches(less) != profile.reaches(more)
+                        || more > less * MOST_HEAT_RATIO && after < data.frequency
+                }
+                None => less < cold && more > less * MOST_HEAT_RATIO,
+            };
             if !closes_loop && !intrudes {
                 let weight = (data.frequency * edge.probability * factor).to_bits();
                 candidates.push(((Reverse(weight), rank(edge.to) as u32, Reverse(rank(from) as u32)), from, edge.to));
@@ -61,8 +70,16 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
 
     let chain = |head: Block| std::iter::successors(Some(head), |block| next[block.index()]);
     let mut heads: Vec<Block> = func.blocks.keys().filter(|block| is_head[block.index()]).collect();
+    let greatest = func.blocks.values().map(|data| data.frequency).fold(0.0, f32::max);
     heads.sort_by_cached_key(|&head| {
-        (chain(head).all(|block| func.blocks[block].frequency < cold), chain(head).map(&rank).min())
+        let frequency = chain(head).map(|block| func.blocks[block].frequency).fold(0.0, f32::max);
+        let tier = match func.profile {
+            _ if head == flow::entry() => 0,
+            Some(profile) if profile.reaches(frequency) => ((greatest / frequency) as u64).max(1).ilog2() / TIER_BITS,
+            Some(_) => u32::MAX,
+            None => u32::from(frequency < cold),
+        };
+        (tier, chain(head).map(&rank).min())
     });
     heads.into_iter().flat_map(chain).collect()
 }

@@ -23,6 +23,9 @@ impl Opcode {
     /// In finished code. `[Block]`: unwinding from here to the next `END_SITE` lands at that block.
     pub const BEGIN_SITE: Opcode = Opcode(0xffff_fff5);
     pub const END_SITE: Opcode = Opcode(0xffff_fff6);
+    /// In finished code, at most once: what follows goes into another section, and has an unwind entry of its own.
+    /// Control does not fall through it. No site, landing pad or label whose address is taken comes after it.
+    pub const COLD_PART: Opcode = Opcode(0xffff_fff7);
 
     pub const fn is_pseudo(self) -> bool {
         self.0 >= Opcode::COPY.0

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 use weft_base::Loc;
+use weft_ir::Profile;
 
 use super::code::{Code, Inst, Opcode};
 use super::operand::{Block, Condition, ConstantId, JumpTable, Operand, Slot, Symbol};
@@ -162,6 +163,10 @@ pub struct Function {
     pub highest_slots: Vec<Slot>,
     /// Where landing pads keep the exception, if it has any.
     pub exception: Option<Slot>,
+    /// None unless its frequencies were measured.
+    pub profile: Option<Profile>,
+    /// The blocks that training never reached may go into another section.
+    pub may_have_cold_part: bool,
     pub trace: Option<Box<Trace>>,
 }
 
@@ -224,9 +229,20 @@ pub struct Finished {
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,
     pub templates: Vec<Vec<u8>>,
+    pub has_cold_part: bool,
     /// The routine that finds its landing pads, if it has any.
     pub personality: Option<Symbol>,
     /// With `-g`, until [`crate::describe`] makes the description of it.
     pub trace: Option<Box<Trace>>,
     pub description: Option<Arc<Description>>,
+}
+
+impl Finished {
+    /// The position of [`Opcode::COLD_PART`].
+    pub fn cold_part(&self) -> Option<u32> {
+        if !self.has_cold_part {
+            return None;
+        }
+        self.code.insts.iter().rposition(|inst| inst.opcode == Opcode::COLD_PART).map(|position| position as u32)
+    }
 }

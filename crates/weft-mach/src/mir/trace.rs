@@ -97,6 +97,8 @@ pub(crate) type Point = u32;
 pub struct Description {
     pub(crate) routine: Routine,
     pub(crate) rows: Vec<Row>,
+    /// That of [`super::Opcode::COLD_PART`], which is the end of the hot part.
+    pub(crate) cold_part: Option<Point>,
     /// Each comes after its parent. The first is the function's own.
     pub(crate) scopes: Vec<ScopeCopy>,
     /// Sorted by scope, then by variable.

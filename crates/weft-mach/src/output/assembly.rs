@@ -11,7 +11,7 @@ use super::debug::{DebugSection, Files, Functions, Hole, LINE_SECTION, Target, d
 use super::marks::{Marks, label};
 use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed};
-use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, items, original};
+use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, cold_part_name, items, original};
 use super::unwind::{INDIRECT, NEARBY};
 use crate::mir::Constant;
 
@@ -215,9 +215,17 @@ impl Listing<'_> {
             self.text.put("\t.cfi_personality ").number(INDIRECT.0).put(", ").put(PERSONALITY).put("\n");
             self.text.put("\t.cfi_lsda ").number(NEARBY.0).put(", ").local("E", symbol).put("\n");
         }
-        marks.put_next(function, &mut self.text);
+        marks.put_hot_part(function, &mut self.text);
         self.text.put(end);
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
+        if let Some(part) = function.cold_part {
+            let name = cold_part_name(&symbols[symbol]);
+            let section = self.plan.for_cold_part(symbol);
+            self.enter(section, 1);
+            self.text.put("\t.type\t").name(&name).put(", @function\n").name(&name).put(":\n").put(start);
+            marks.put_cold_part(function, part, &mut self.text);
+            self.text.put(end).put("\t.size\t").name(&name).put(", .-").name(&name).put("\n");
+        }
         self.referenced.extend(function.references.iter().copied());
         self.defined.extend(function.labels.iter().copied());
         self.flush_if_full()

@@ -1,8 +1,10 @@
 //! The `.loc` directives and the labels that `-g` adds to printed code.
 
+use std::ops::Range;
+
 use super::debug::{DebugSection, Files, Target};
 use super::names::Text;
-use super::parts::Printed;
+use super::parts::{ColdPart, Printed};
 
 /// Names an instruction of the function at this position.
 pub(super) fn label(text: &mut Text, function: u32, instruction: u32) -> &mut Text {
@@ -35,17 +37,28 @@ impl<'a> Marks<'a> {
         self.position = position as u32;
     }
 
-    /// Appends the code of the next function.
-    pub fn put_next(&mut self, function: &Printed, text: &mut Text) {
+    /// Appends the code of the next function, as far as any cold part.
+    pub fn put_hot_part(&mut self, function: &Printed, text: &mut Text) {
+        let end = function.cold_part.map_or(function.text.len(), |part| part.offset as usize);
+        self.put(function, 0..end, 0..function.cold_part.map_or(u32::MAX, |part| part.instruction), text);
+    }
+
+    pub fn put_cold_part(&mut self, function: &Printed, part: ColdPart, text: &mut Text) {
+        self.put(function, part.offset as usize..function.text.len(), part.instruction..u32::MAX, text);
+    }
+
+    /// `bytes` is the text of the instructions.
+    fn put(&mut self, function: &Printed, bytes: Range<usize>, instructions: Range<u32>, text: &mut Text) {
         let position = self.position;
-        let mut wanted = self.wanted[self.wanted.partition_point(|it| it.0 < position)..].iter().copied().peekable();
+        let first_wanted = self.wanted.partition_point(|&it| it < (position, instructions.start));
+        let mut wanted = self.wanted[first_wanted..].iter().copied().peekable();
         let Some((description, starts)) = &function.description else {
-            text.put(&function.text);
+            text.put(&function.text[bytes]);
             return;
         };
-        let mut rows = description.rows.iter().peekable();
-        let mut done = 0;
-        for (instruction, &start) in (0..).zip(starts) {
+        let mut rows = description.rows.iter().skip_while(|row| row.point < 2 * instructions.start).peekable();
+        let mut done = bytes.start;
+        for (instruction, &start) in instructions.clone().zip(&starts[instructions.start as usize..]) {
             text.put(&function.text[std::mem::replace(&mut done, start as usize)..start as usize]);
             if wanted.next_if_eq(&(position, instruction)).is_some() {
                 label(text, position, instruction).put(":\n");

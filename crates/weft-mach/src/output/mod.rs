@@ -16,5 +16,7 @@ mod unwind;
 
 pub use assembly::write_assembly;
 pub use names::Text;
-pub use parts::{CallSite, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent};
+pub use parts::{
+    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent,
+};
 pub use relocatable::write_object;

@@ -114,6 +114,8 @@ pub enum Referent {
     Symbol(Symbol),
     Constant(ConstantId),
     Table(JumpTable),
+    /// An offset in the function, which is in its other part.
+    Code(u32),
 }
 
 /// Four bytes of code that depend on where something ends up.
@@ -134,6 +136,15 @@ pub struct CallSite {
     pub pad: u32,
 }
 
+/// Where the code that goes into another section begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ColdPart {
+    /// In the function's bytes or text.
+    pub offset: u32,
+    /// The position of its first instruction.
+    pub instruction: u32,
+}
+
 /// A function as bytes. Offsets count from its start.
 #[derive(Clone, Debug)]
 pub struct Encoded {
@@ -146,12 +157,22 @@ pub struct Encoded {
     pub tables: Vec<Vec<u32>>,
     pub labels: Vec<(Symbol, u32)>,
     pub unwind: Vec<(u32, Unwind)>,
+    pub cold_part: Option<ColdPart>,
+    /// For the cold part, from whose start these offsets count.
+    pub cold_unwind: Vec<(u32, Unwind)>,
     /// By rising offset.
     pub call_sites: Vec<CallSite>,
     /// The routine that reads the call sites, if there are any.
     pub personality: Option<Symbol>,
     /// With the offset of each instruction, and of the end.
     pub description: Option<(Arc<Description>, Vec<u32>)>,
+}
+
+impl Encoded {
+    /// The bytes before any cold part.
+    pub fn hot_length(&self) -> u32 {
+        self.cold_part.map_or(self.code.len() as u32, |part| part.offset)
+    }
 }
 
 /// A function as assembly text: what stands between its name and its end.
@@ -169,6 +190,7 @@ pub struct Printed {
     pub labels: Vec<Symbol>,
     /// The landing pad of each call site, in order.
     pub pads: Vec<Block>,
+    pub cold_part: Option<ColdPart>,
     /// The routine that reads the call sites, if there are any.
     pub personality: Option<Symbol>,
     /// With the offset in `text` of each instruction, and of the end.

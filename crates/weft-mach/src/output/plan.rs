@@ -122,6 +122,10 @@ impl<'a> Plan<'a> {
         self.shared_or_own(name, CODE, function, self.options.function_sections)
     }
 
+    pub fn for_cold_part(&mut self, function: Symbol) -> SectionId {
+        self.shared_or_own(".text.unlikely", CODE, &self.symbols[function], self.options.function_sections)
+    }
+
     /// `inner` is the alignment that the function's own padding relies on.
     pub fn function_align(&self, function: Symbol, inner: u32) -> u32 {
         let function = &self.symbols[function];
@@ -231,6 +235,11 @@ impl<'a> Plan<'a> {
         }
         notes
     }
+}
+
+/// The local symbol by which debuggers and profilers know a function's cold part.
+pub(super) fn cold_part_name(function: &SymbolData) -> String {
+    format!("{}.cold", function.name)
 }
 
 fn retention(owner: &SymbolData) -> u32 {

@@ -17,7 +17,7 @@ use super::debug::{DebugSection, Files, Functions, Hole, Target, debug_sections}
 use super::elf::File;
 use super::image::{Contents, Entry, Home, Relocation};
 use super::parts::{DebugOptions, Encoded, Machine, ObjectOptions, Referent};
-use super::plan::{Item, Plan, SectionId, items, original, variables};
+use super::plan::{Item, Plan, SectionId, cold_part_name, items, original, variables};
 use super::unwind::{Pointee, unwind_table};
 use crate::mir::Constant;
 
@@ -34,12 +34,15 @@ pub fn write_object(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let symbols = &module.symbols;
+    let split = functions.iter().filter(|function| function.cold_part.is_some());
+    let cold_names: Vec<(Symbol, String)> = split.map(|it| (it.symbol, cold_part_name(&symbols[it.symbol]))).collect();
     let mut object = Object {
         symbols,
         machine,
         plan: Plan::new(symbols, options),
         contents: Vec::new(),
         places: vec![None; symbols.count()],
+        cold_places: FxHashMap::default(),
         entries: Vec::new(),
         symbol_entries: vec![None; symbols.count()],
         section_entries: FxHashMap::default(),
@@ -54,6 +57,10 @@ pub fn write_object(
             Item::Function(position) => object.place_function(&functions[position]),
             Item::Variable(symbol, variable, data) => object.place_variable(symbol, variable, data),
         }
+    }
+    for (function, name) in &cold_names {
+        let Place { home, offset, size } = object.cold_places[function];
+        object.add_entry(Entry { size, ..Entry::local(name.as_bytes(), elf::STT_FUNC, home, offset) });
     }
     for (symbol, data) in symbols.iter() {
         if data.linkage != Linkage::Private && object.place_of(symbol).is_some() {
@@ -116,6 +123,8 @@ struct Object<'a> {
     plan: Plan<'a>,
     contents: Vec<Contents<'a>>,
     places: Vec<Option<Place>>,
+    /// By function.
+    cold_places: FxHashMap<Symbol, Place>,
     entries: Vec<Entry<'a>>,
     symbol_entries: Vec<Option<u32>>,
     section_entries: FxHashMap<SectionId, u32>,
@@ -137,10 +146,39 @@ impl<'a> Object<'a> {
     fn place_function(&mut self, function: &Encoded) {
         let section = self.plan.for_function(function.symbol);
         let align = self.plan.function_align(function.symbol, function.align);
-        let place = self.reserve(section, function.code.len() as u64, align);
+        let place = self.reserve(section, function.hot_length().into(), align);
         self.places[function.symbol.index()] = Some(place);
         for &(label, offset) in &function.labels {
             self.places[label.index()] = Some(place.plus(offset.into()));
+        }
+
+        if let Some(part) = function.cold_part {
+            let section = self.plan.for_cold_part(function.symbol);
+            let place = self.reserve(section, function.code.len() as u64 - u64::from(part.offset), 1);
+            self.cold_places.insert(function.symbol, place);
+        }
+    }
+
+    fn start_of(&self, function: &Encoded) -> Place {
+        self.places[function.symbol.index()].expect("every function has a place")
+    }
+
+    /// Where the byte at this offset of the function's code lies.
+    fn place_in(&self, function: &Encoded, offset: u32) -> Place {
+        match function.cold_part {
+            Some(part) if offset >= part.offset => {
+                self.cold_places[&function.symbol].plus((offset - part.offset).into())
+            }
+            _ => self.start_of(function).plus(offset.into()),
+        }
+    }
+
+    /// The end of the hot part has the offset at which the cold part starts, so this goes by the instruction's position.
+    fn place_of_instruction(&self, function: &Encoded, instruction: u32) -> Place {
+        let offset = function.description.as_ref().map(|(_, offsets)| offsets[instruction as usize]);
+        match function.cold_part {
+            Some(part) if instruction >= part.instruction => self.place_in(function, offset.unwrap_or(part.offset)),
+            _ => self.start_of(function).plus(offset.unwrap_or(0).into()),
         }
     }
 
@@ -249,12 +287,10 @@ impl<'a> Object<'a> {
     }
 
     fn fill_function(&mut self, mut function: Encoded) {
-        let start = self.places[function.symbol.index()].expect("every function has a place");
-        let tables: Vec<Place> =
-            function.tables.iter().map(|table| self.add_jump_table(function.symbol, start, table)).collect();
+        let tables: Vec<Place> = function.tables.iter().map(|table| self.add_jump_table(&function, table)).collect();
         let constants: Vec<u32> = function.constants.values().map(|&it| self.entry_for_constant(it)).collect();
         for fixup in &function.fixups {
-            let at = start.plus(fixup.offset.into());
+            let at = self.place_in(&function, fixup.offset);
             let kind = fixup.kind;
             let addend = fixup.addend;
             let is_relative = kind == self.machine.call || kind == self.machine.relative[2];
@@ -268,18 +304,26 @@ impl<'a> Object<'a> {
                 },
                 Referent::Constant(constant) => self.add_relocation(at, kind, constants[constant.index()], addend),
                 Referent::Table(table) => self.relocate_to_place(at, kind, tables[table.index()], addend),
+                Referent::Code(offset) => self.relocate_to_place(at, kind, self.place_in(&function, offset), addend),
             }
         }
+
+        if let Some(part) = function.cold_part {
+            let start = self.cold_places[&function.symbol];
+            let code = function.code.split_off(part.offset as usize);
+            self.contents(start.section()).pieces.push((start.offset, code.into()));
+        }
+        let start = self.start_of(&function);
         self.contents(start.section()).pieces.push((start.offset, function.code.into()));
     }
 
     /// Each entry is the distance from the table to a block.
-    fn add_jump_table(&mut self, function: Symbol, start: Place, targets: &[u32]) -> Place {
-        let section = self.plan.for_jump_tables(function);
+    fn add_jump_table(&mut self, function: &Encoded, targets: &[u32]) -> Place {
+        let section = self.plan.for_jump_tables(function.symbol);
         let table = self.reserve(section, targets.len() as u64 * TABLE_ENTRY_BYTES, TABLE_ENTRY_BYTES as u32);
         for (position, &target) in (0..).step_by(TABLE_ENTRY_BYTES as usize).zip(targets) {
             let kind = self.machine.relative[2];
-            self.relocate_to_place(table.plus(position), kind, start.plus(target.into()), position as i64);
+            self.relocate_to_place(table.plus(position), kind, self.place_in(function, target), position as i64);
         }
         table
     }
@@ -325,10 +369,8 @@ impl<'a> Object<'a> {
                 let kind = self.machine.absolute[size.ilog2() as usize];
                 match target {
                     Target::Code(position, instruction) => {
-                        let Encoded { symbol, description, .. } = &functions[position as usize];
-                        let offset = description.as_ref().map_or(0, |(_, offsets)| offsets[instruction as usize]);
-                        let function = self.places[symbol.index()].expect("every function has a place");
-                        self.relocate_to_place(at, kind, function.plus(offset.into()), addend);
+                        let place = self.place_of_instruction(&functions[position as usize], instruction);
+                        self.relocate_to_place(at, kind, place, addend);
                     }
                     Target::Symbol(symbol) => self.relocate(at, kind, symbol, addend),
                     Target::ThreadOffset(symbol) => self.relocate(at, self.machine.thread_offset, symbol, addend),
@@ -347,9 +389,8 @@ impl<'a> Object<'a> {
         let start = Place::at(section, self.contents(section).append(bytes.into(), 8));
         for (offset, pointee) in pointers {
             let target = match pointee {
-                Pointee::Function(position) => {
-                    self.places[functions[position as usize].symbol.index()].expect("every function has a place")
-                }
+                Pointee::Function(position) => self.start_of(&functions[position as usize]),
+                Pointee::ColdPart(position) => self.cold_places[&functions[position as usize].symbol],
                 Pointee::CallSites(position) => self.add_call_sites(&functions[position as usize]),
                 Pointee::Personality => self.add_personality(functions),
             };

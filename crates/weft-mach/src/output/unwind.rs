@@ -20,6 +20,7 @@ pub(super) const INDIRECT: DwEhPe = DwEhPe(NEARBY.0 | gimli::DW_EH_PE_indirect.0
 #[derive(Clone, Copy)]
 pub(super) enum Pointee {
     Function(u32),
+    ColdPart(u32),
     CallSites(u32),
     Personality,
 }
@@ -39,14 +40,17 @@ pub(super) fn unwind_table(functions: &[Encoded], machine: &Machine) -> (Vec<u8>
     (bytes.into_vec(), pointers.into_iter().map(|(offset, number)| (offset, pointees[number])).collect())
 }
 
-/// The table of `.debug_frame`. `address_of` is given a function's position.
+/// The table of `.debug_frame`. `address_of` is given the positions of a function and of an instruction in it.
 pub(super) fn debugger_table(
     functions: &[Encoded],
     machine: &Machine,
-    mut address_of: impl FnMut(u32) -> Address,
+    mut address_of: impl FnMut(u32, u32) -> Address,
 ) -> FrameTable {
     build_table(functions, machine, Purpose::Debugger, |pointee| match pointee {
-        Pointee::Function(position) => address_of(position),
+        Pointee::Function(position) => address_of(position, 0),
+        Pointee::ColdPart(position) => {
+            address_of(position, functions[position as usize].cold_part.expect("it has one").instruction)
+        }
         Pointee::CallSites(_) | Pointee::Personality => unreachable!("a debugger runs no cleanups"),
     })
 }
@@ -79,29 +83,41 @@ fn build_table(
     let with_cleanups = table.add_cie(common);
 
     for (position, function) in (0..).zip(functions) {
-        let length = function.code.len() as u32;
-        let mut entry = FrameDescriptionEntry::new(address_of(Pointee::Function(position)), length);
-        let mut base = machine.entry_cfa.0;
-        for &(offset, change) in function.unwind.iter().take_while(|change| change.0 < length) {
-            let instruction = match change {
-                Unwind::Cfa(reg, distance) if reg == base => CallFrameInstruction::CfaOffset(distance),
-                Unwind::Cfa(reg, distance) => {
-                    base = reg;
-                    CallFrameInstruction::Cfa(number(reg), distance)
-                }
-                Unwind::Saved(reg, distance) => CallFrameInstruction::Offset(number(reg), distance),
-                Unwind::Restored(reg) => CallFrameInstruction::Restore(number(reg)),
-            };
-            entry.add_instruction(offset, instruction);
-        }
+        let length = function.hot_length();
+        let mut entry = describe_part(address_of(Pointee::Function(position)), length, &function.unwind, machine);
         if purpose == Purpose::Unwinder && function.personality.is_some() {
             entry.lsda = Some(address_of(Pointee::CallSites(position)));
             table.add_fde(with_cleanups, entry);
         } else {
             table.add_fde(plain, entry);
         }
+
+        if function.cold_part.is_some() {
+            let start = address_of(Pointee::ColdPart(position));
+            let length = function.code.len() as u32 - length;
+            table.add_fde(plain, describe_part(start, length, &function.cold_unwind, machine));
+        }
     }
     table
+}
+
+fn describe_part(start: Address, length: u32, changes: &[(u32, Unwind)], machine: &Machine) -> FrameDescriptionEntry {
+    let number = |reg: PReg| Register(machine.dwarf_registers[reg.index()]);
+    let mut entry = FrameDescriptionEntry::new(start, length);
+    let mut base = machine.entry_cfa.0;
+    for &(offset, change) in changes.iter().take_while(|change| change.0 < length) {
+        let instruction = match change {
+            Unwind::Cfa(reg, distance) if reg == base => CallFrameInstruction::CfaOffset(distance),
+            Unwind::Cfa(reg, distance) => {
+                base = reg;
+                CallFrameInstruction::Cfa(number(reg), distance)
+            }
+            Unwind::Saved(reg, distance) => CallFrameInstruction::Offset(number(reg), distance),
+            Unwind::Restored(reg) => CallFrameInstruction::Restore(number(reg)),
+        };
+        entry.add_instruction(offset, instruction);
+    }
+    entry
 }
 
 /// Leaves each pointer zero, and notes where it is and the number of its symbol.

@@ -1,10 +1,12 @@
 //! The walk over a function's instructions.
 
+use cranelift_entity::EntitySet;
+use object::elf::R_X86_64_PC32;
 use weft_ir::Module;
-use weft_mach::{Block, CallSite, Encoded, Finished, Opcode, Operand, Symbol, Unwind};
+use weft_mach::{Block, CallSite, ColdPart, Encoded, Finished, Opcode, Operand, Referent, Symbol, Unwind};
 
 use super::buffer::Buffer;
-use super::relax::{Gap, Gaps, Position};
+use super::relax::{Gap, Gaps, Position, push_long_opcode};
 use crate::table::{Cc, Form, Scheme};
 
 /// About the average size of an instruction.
@@ -52,6 +54,21 @@ struct Encoder<'a> {
     sites: Vec<Site>,
     /// For a debugger, one for each instruction.
     starts: Vec<Position>,
+    cold_blocks: EntitySet<Block>,
+    /// Once it is reached.
+    cold_start: Option<Position>,
+    cold_unwind: Vec<(Position, Unwind)>,
+}
+
+fn cold_blocks(function: &Finished) -> EntitySet<Block> {
+    let mut blocks = EntitySet::new();
+    let Some(start) = function.cold_part() else { return blocks };
+    for &inst in &function.code.insts[start as usize..] {
+        if let (Opcode::LABEL, &[Operand::Block(block)]) = (inst.opcode, function.code.operands(inst)) {
+            blocks.insert(block);
+        }
+    }
+    blocks
 }
 
 impl<'a> Encoder<'a> {
@@ -66,6 +83,9 @@ impl<'a> Encoder<'a> {
             unwind: Vec::new(),
             sites: Vec::new(),
             starts: Vec::new(),
+            cold_blocks: cold_blocks(function),
+            cold_start: None,
+            cold_unwind: Vec::new(),
         }
     }
 
@@ -78,6 +98,10 @@ impl<'a> Encoder<'a> {
         let here = self.here();
         match (opcode, operands) {
             (Opcode::LABEL, &[Operand::Block(block)]) => self.gaps.begin_block(self.buffer.bytes.len(), block),
+            (Opcode::COLD_PART, []) => self.cold_start = Some(here),
+            (Opcode::UNWIND, &[Operand::Unwind(change)]) if self.cold_start.is_some() => {
+                self.cold_unwind.push((here, change))
+            }
             (Opcode::UNWIND, &[Operand::Unwind(change)]) => self.unwind.push((here, change)),
             (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => self.sites.push(Site { start: here, end: here, pad }),
             (Opcode::END_SITE, []) => self.sites.last_mut().expect("a site has begun").end = here,
@@ -97,7 +121,11 @@ impl<'a> Encoder<'a> {
                     &[Operand::Condition(it), ..] => Some(Cc::from_condition(it).expect("the condition is one test")),
                     _ => None,
                 };
-                self.gaps.add(self.buffer.bytes.len(), Gap::Branch { to, condition, is_long: false });
+                if self.cold_blocks.contains(to) == self.cold_start.is_some() {
+                    self.gaps.add(self.buffer.bytes.len(), Gap::Branch { to, condition, is_long: false });
+                } else {
+                    self.branch_to_other_part(to, condition);
+                }
             }
             (Scheme::Assembly, &[Operand::Template(template), ..]) => {
                 let template = &self.function.templates[template as usize];
@@ -112,13 +140,25 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Only the linker knows the distance. Until the gaps have their sizes, the fixup holds the block's number.
+    fn branch_to_other_part(&mut self, to: Block, condition: Option<Cc>) {
+        push_long_opcode(&mut self.buffer.bytes, condition);
+        self.fixups.push(self.here());
+        self.buffer.fixup(R_X86_64_PC32, Referent::Code(to.as_u32()), -4);
+    }
+
     fn finish(mut self, symbol: Symbol) -> Encoded {
         let code = self.gaps.splice(&self.buffer.bytes);
         let function = self.function;
         let gaps = &self.gaps;
         for (fixup, position) in self.buffer.fixups.iter_mut().zip(self.fixups) {
             fixup.offset = gaps.offset(position);
+            if let Referent::Code(target) = &mut fixup.target {
+                *target = gaps.block_offset(Block::from_u32(*target));
+            }
         }
+        let cold_offset = self.cold_start.map_or(0, |start| gaps.offset(start));
+        let in_cold_part = |(position, change)| (gaps.offset(position) - cold_offset, change);
 
         let offsets = self.starts.into_iter().map(|position| gaps.offset(position)).chain([code.len() as u32]);
         let call_site = |site: Site| CallSite {
@@ -136,6 +176,8 @@ impl<'a> Encoder<'a> {
             tables: function.tables.values().map(table).collect(),
             labels: function.labels.iter().map(|&(label, block)| (label, gaps.block_offset(block))).collect(),
             unwind: self.unwind.into_iter().map(|(position, change)| (gaps.offset(position), change)).collect(),
+            cold_part: function.cold_part().map(|position| ColdPart { offset: cold_offset, instruction: position + 1 }),
+            cold_unwind: self.cold_unwind.into_iter().map(in_cold_part).collect(),
             call_sites: self.sites.into_iter().map(call_site).collect(),
             personality: function.personality,
             description: function.description.clone().map(|description| (description, offsets.collect())),

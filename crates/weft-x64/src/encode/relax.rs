@@ -27,6 +27,14 @@ const NO_OPS: [&[u8]; 11] = [
     &[0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
 
+/// Begins a branch whose distance takes four bytes.
+pub(super) fn push_long_opcode(code: &mut Vec<u8>, condition: Option<Cc>) {
+    match condition {
+        Some(cc) => code.extend_from_slice(&[0x0f, 0x80 + cc as u8]),
+        None => code.push(0xe9),
+    }
+}
+
 /// A place in a function whose gaps have no sizes yet.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
@@ -166,10 +174,7 @@ impl Gaps {
                     code.extend_from_slice(&[condition.map_or(0xeb, |cc| 0x70 + cc as u8), distance as u8]);
                 }
                 Gap::Branch { to, condition, is_long: true } => {
-                    match condition {
-                        Some(cc) => code.extend_from_slice(&[0x0f, 0x80 + cc as u8]),
-                        None => code.push(0xe9),
-                    }
+                    push_long_opcode(&mut code, condition);
                     code.extend_from_slice(&(self.distance(number, to) as i32).to_le_bytes());
                 }
                 Gap::Padding { .. } => {

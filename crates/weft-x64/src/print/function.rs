@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_ir::Symbols;
-use weft_mach::{Block, Finished, ObjectOptions, Opcode, Operand, PReg, Printed, Symbol, Text, Unwind};
+use weft_mach::{Block, ColdPart, Finished, ObjectOptions, Opcode, Operand, PReg, Printed, Symbol, Text, Unwind};
 
 use super::operand::Printer;
 use crate::table::{Form, Op, registers};
@@ -47,6 +47,7 @@ pub fn print_noting(
     let mut serial = 0;
     let mut starts = Vec::new();
     let mut pads = Vec::new();
+    let mut cold_offset = 0;
     for &inst in &code.insts {
         let text = &mut printer.text;
         note(text.0.len(), inst.loc);
@@ -70,6 +71,7 @@ pub fn print_noting(
             }
             (Opcode::UNWIND, &[Operand::Unwind(change)]) if options.describes_frames() => unwind(text, change),
             (Opcode::UNWIND, _) => {}
+            (Opcode::COLD_PART, _) => cold_offset = text.0.len() as u32,
             (Opcode::BEGIN_SITE, &[Operand::Block(pad)]) => {
                 text.site_start(symbol, pads.len()).put(":\n");
                 pads.push(pad);
@@ -105,6 +107,7 @@ pub fn print_noting(
         tables: function.tables.clone(),
         labels: function.labels.iter().map(|&(label, _)| label).collect(),
         pads,
+        cold_part: function.cold_part().map(|position| ColdPart { offset: cold_offset, instruction: position + 1 }),
         personality: function.personality,
         description: function.description.clone().map(|description| (description, starts)),
     })

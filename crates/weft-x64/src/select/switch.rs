@@ -5,6 +5,8 @@
 //!                                                  btq %c, %mask; jb space
 //! ```
 //!
+//! A case that was measured to take most of the runs is tested first, by itself.
+//!
 //! Cases are handled as *keys*, which order as unsigned numbers. A switch with negative cases has the sign bit of
 //! each key flipped, so that -1 lies beside 0.
 
@@ -26,6 +28,9 @@ use crate::table::{Cc, Op as X, Width};
 
 /// So few clusters are tried one after another.
 const LONGEST_CHAIN: usize = 3;
+/// A measured case is tested ahead of the search if it takes this share of the runs that are left, up to so many cases.
+const PEELED_SHARE: f32 = 0.5;
+const MOST_PEELED: usize = 2;
 /// Keeps a branch that is never expected from dividing by zero.
 const LEAST_WEIGHT: f32 = 1e-9;
 /// How many entries a table may have for each comparison that it replaces.
@@ -94,16 +99,17 @@ pub fn select(cx: &mut Context<'_>, value: Value, cases: &[Case], edges: &[Edge]
     let bias = bias(ty, cases);
     let spans = spans(func, cases, edges, bias);
     let sparseness = if cx.prefers_size() { SPARSENESS_FOR_SIZE } else { SPARSENESS };
-    let clusters = clusters(&spans, if func.code_options.has(CodeFlags::NO_JUMP_TABLES) { 0 } else { sparseness });
+    let sparseness = if func.code_options.has(CodeFlags::NO_JUMP_TABLES) { 0 } else { sparseness };
 
     let used_bits = if bias == 0 { bits_in_use(&cx.matcher, value).clamp(1, ty.bits()) } else { ty.bits() };
-    let root = Node {
+    let mut root = Node {
         block: cx.matcher.block(),
-        clusters: 0..clusters.len(),
+        clusters: 0..0,
         low: 0,
         high: u64::MAX >> (64 - used_bits),
         default_weight: func.probability(edges[0]).max(LEAST_WEIGHT),
     };
+    let is_hot = func.profile().is_some_and(|it| it.heat(cx.matcher.frequency()) >= 1.0) && !cx.prefers_size();
     let mut switch = Switch {
         home: cx.matcher.block(),
         frequency: cx.matcher.frequency(),
@@ -120,6 +126,11 @@ pub fn select(cx: &mut Context<'_>, value: Value, cases: &[Case], edges: &[Edge]
         start,
         own_code: SmallVec::new(),
     };
+    if is_hot {
+        switch.peel_hot_cases(&mut root);
+    }
+    let clusters = clusters(&switch.spans, sparseness);
+    root.clusters = 0..clusters.len();
     switch.search(&clusters, root);
     switch.finish()
 }
@@ -207,6 +218,22 @@ impl Switch<'_> {
     /// The one of two conditions that orders values as their keys are ordered.
     fn by_key(&self, unsigned: Cc, signed: Cc) -> Cc {
         if self.bias == 0 { unsigned } else { signed }
+    }
+
+    /// Takes the cases that it tests out of the spans, and moves the root to the block after the tests.
+    fn peel_hot_cases(&mut self, root: &mut Node) {
+        for _ in 0..MOST_PEELED {
+            let total = root.default_weight + self.spans.iter().map(|span| span.weight).sum::<f32>();
+            let is_hot = |span: &Span| span.weight >= PEELED_SHARE * total;
+            let Some(index) = self.spans.iter().position(is_hot).filter(|_| self.spans.len() > 1) else { return };
+
+            let Span { low, high, weight, .. } = self.spans[index];
+            let cluster = Cluster { method: Method::Compare, spans: index..index + 1, low, high, weight };
+            let rest = self.way_to_new_block((total - weight).max(LEAST_WEIGHT));
+            self.dispatch_span(&cluster, root, Some(rest));
+            self.spans.remove(index);
+            root.block = rest.to;
+        }
     }
 
     fn search(&mut self, clusters: &[Cluster], root: Node) {

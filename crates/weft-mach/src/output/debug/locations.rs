@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use gimli::write::{AttributeValue, Expression, Location, LocationList, RangeList};
 use gimli::{Register, write};
+use smallvec::SmallVec;
 use weft_ir::source::Extension;
 use weft_ir::{Definition, Symbol};
 
@@ -48,6 +49,7 @@ fn push_stacked(expression: &mut Expression, Stacked { frame_align, offset, alig
 
 impl UnitWriter<'_, '_> {
     pub fn set_ranges(&mut self, entry: Entry, function: &Described<'_>, ranges: &[Range<Point>]) {
+        let ranges: SmallVec<[Range<Point>; 4]> = ranges.iter().flat_map(|it| function.pieces(it.clone())).collect();
         if let [Range { start, end }] = *ranges {
             let length = function.offset(start).zip(function.offset(end)).filter(|_| self.unit.version() >= 4);
             let low = AttributeValue::Address(self.code_address(function, start));
@@ -58,15 +60,14 @@ impl UnitWriter<'_, '_> {
             self.set(entry, gimli::DW_AT_low_pc, low);
             return self.set(entry, gimli::DW_AT_high_pc, high);
         }
-        let base = function.offsets.map(|_| write::Range::BaseAddress { address: self.code_address(function, 0) });
-        let rest =
-            ranges.iter().filter_map(|range| match function.offset(range.start).zip(function.offset(range.end)) {
-                Some((begin, end)) => (begin < end).then_some(write::Range::OffsetPair { begin, end }),
-                None => {
-                    let [begin, end] = [range.start, range.end].map(|point| self.code_address(function, point));
-                    Some(write::Range::StartEnd { begin, end })
-                }
-            });
+        let base = function.has_base().then(|| write::Range::BaseAddress { address: self.code_address(function, 0) });
+        let rest = ranges.iter().filter_map(|range| match function.distances(range) {
+            Some((begin, end)) => (begin < end).then_some(write::Range::OffsetPair { begin, end }),
+            None => {
+                let [begin, end] = [range.start, range.end].map(|point| self.code_address(function, point));
+                Some(write::Range::StartEnd { begin, end })
+            }
+        });
         let list = RangeList(base.into_iter().chain(rest).collect());
         let list = self.unit.ranges.add(list);
         self.set(entry, gimli::DW_AT_ranges, AttributeValue::RangeListRef(list));
@@ -86,17 +87,18 @@ impl UnitWriter<'_, '_> {
         mut expression: impl FnMut(&mut Self, T) -> Option<Expression>,
     ) {
         let mut list = Vec::with_capacity(spans.len() + 1);
-        list.extend(function.offsets.map(|_| Location::BaseAddress { address: self.code_address(function, 0) }));
+        list.extend(function.has_base().then(|| Location::BaseAddress { address: self.code_address(function, 0) }));
         let empty = list.len();
         for (range, what) in spans {
             let Some(data) = expression(self, what) else { continue };
-            list.extend(match function.offset(range.start).zip(function.offset(range.end)) {
-                Some((begin, end)) => (begin < end).then_some(Location::OffsetPair { begin, end, data }),
-                None => {
-                    let [begin, end] = [range.start, range.end].map(|point| self.code_address(function, point));
-                    Some(Location::StartEnd { begin, end, data })
-                }
-            });
+            if let Some((begin, end)) = function.distances(&range) {
+                list.extend((begin < end).then_some(Location::OffsetPair { begin, end, data }));
+                continue;
+            }
+            for piece in function.pieces(range) {
+                let [begin, end] = [piece.start, piece.end].map(|point| self.code_address(function, point));
+                list.push(Location::StartEnd { begin, end, data: data.clone() });
+            }
         }
         if list.len() > empty {
             let list = self.unit.locations.add(LocationList(list));

@@ -1,5 +1,7 @@
 //! One compilation unit while it is being built, and the attributes that all kinds of entry share.
 
+use std::ops::Range;
+
 use gimli::write::{Address, AttributeValue, FileId, LineString, LineStringTable, StringTable, Unit, UnitEntryId};
 use gimli::{DwAt, DwTag};
 use rustc_hash::FxHashMap;
@@ -24,8 +26,32 @@ pub struct Described<'a> {
 }
 
 impl Described<'_> {
+    /// From the start of the function's code, as if it were all in one section.
     pub fn offset(&self, point: Point) -> Option<u64> {
         Some((self.offsets?[point.div_ceil(2) as usize] - point % 2).into())
+    }
+
+    /// Whether a place can be given as its distance from the function's start.
+    pub fn has_base(&self) -> bool {
+        self.offsets.is_some() && self.description.cold_part.is_none()
+    }
+
+    /// The distances of a range's ends from the function's start, if it has a base.
+    pub fn distances(&self, range: &Range<Point>) -> Option<(u64, u64)> {
+        if self.has_base() { self.offset(range.start).zip(self.offset(range.end)) } else { None }
+    }
+
+    /// All of its code: one range for each section.
+    pub fn parts(&self) -> impl Iterator<Item = Range<Point>> + use<> {
+        self.pieces(self.description.scopes[0].ranges[0].clone())
+    }
+
+    /// What the range has of the hot part and of the cold part, if that is anything.
+    pub fn pieces(&self, range: Range<Point>) -> impl Iterator<Item = Range<Point>> + use<> {
+        let Some(border) = self.description.cold_part else { return [Some(range), None].into_iter().flatten() };
+        let hot = range.start..range.end.min(border);
+        let cold = range.start.max(border + 2)..range.end;
+        [hot, cold].map(|piece| Some(piece).filter(|it| !it.is_empty())).into_iter().flatten()
     }
 }
 

@@ -10,6 +10,7 @@ use weft_ir::source::{Extent, Storage, Type, TypeKind, UnitData, Variable};
 use super::sections::{DebugSection, Files, Target, Targets, valid_name};
 use super::unit::{Described, Shared, UnitWriter};
 use crate::groups::Groups;
+use crate::mir::Point;
 use crate::output::parts::{DebugOptions, Encoded, Machine, Printed};
 use crate::output::unwind::debugger_table;
 
@@ -90,7 +91,7 @@ pub fn debug_sections(
     }
     let frames = match code {
         Functions::Encoded { functions: functions @ [_, ..], has_unwind_table: false } => {
-            let address_of = |position| targets.address(Target::Code(position, 0), 0);
+            let address_of = |position, instruction| targets.address(Target::Code(position, instruction), 0);
             Some(debugger_table(functions, machine, address_of))
         }
         _ => None,
@@ -117,12 +118,13 @@ impl UnitWriter<'_, '_> {
             self.set(root, attribute, AttributeValue::StringRef(path));
         }
         if !functions.is_empty() {
-            let ranges = functions.iter().map(|function| {
-                let whole = &function.description.scopes[0].ranges[0];
-                let [begin, end] = [whole.start, whole.end].map(|point| self.code_address(function, point));
-                Range::StartEnd { begin, end }
-            });
-            let ranges = RangeList(ranges.collect());
+            let mut ranges = RangeList(Vec::with_capacity(functions.len()));
+            for function in functions {
+                for part in function.parts() {
+                    let [begin, end] = [part.start, part.end].map(|point| self.code_address(function, point));
+                    ranges.0.push(Range::StartEnd { begin, end });
+                }
+            }
             let ranges = self.unit.ranges.add(ranges);
             self.set(root, gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
             self.set(root, gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
@@ -135,7 +137,9 @@ impl UnitWriter<'_, '_> {
         }
         for function in functions {
             self.add_function(function);
-            self.add_lines(function);
+            for part in function.parts() {
+                self.add_lines(function, part);
+            }
         }
         for ty in (start.types..source.end.types).map(Type::new).filter(|_| options.with_variables) {
             let data = &declarations.types[ty];
@@ -150,24 +154,24 @@ impl UnitWriter<'_, '_> {
         }
     }
 
-    fn add_lines(&mut self, function: &Described<'_>) {
-        let description = function.description;
-        let Some(size) = function.offset(description.scopes[0].ranges[0].end) else {
-            return description.rows.iter().for_each(|row| _ = self.files.number(row.line));
+    fn add_lines(&mut self, function: &Described<'_>, part: std::ops::Range<Point>) {
+        let rows = function.description.rows.iter().filter(|row| row.point >= part.start);
+        let Some((base, end)) = function.offset(part.start).zip(function.offset(part.end)) else {
+            return rows.for_each(|row| _ = self.files.number(row.line));
         };
-        let start = self.code_address(function, 0);
+        let start = self.code_address(function, part.start);
         self.unit.line_program.begin_sequence(Some(start));
-        for row in &description.rows {
-            let Some(offset) = function.offset(row.point).filter(|&offset| offset < size) else { break };
+        for row in rows {
+            let Some(offset) = function.offset(row.point).filter(|&offset| offset < end) else { break };
             let file = self.file_id(row.line);
             let next = self.unit.line_program.row();
-            next.address_offset = offset;
+            next.address_offset = offset - base;
             next.file = file;
             next.line = row.line.number.into();
             next.is_statement = row.is_statement;
             next.prologue_end = row.ends_prologue;
             self.unit.line_program.generate_row();
         }
-        self.unit.line_program.end_sequence(size);
+        self.unit.line_program.end_sequence(end - base);
     }
 }
