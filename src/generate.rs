@@ -41,10 +41,6 @@ type Refusal = (Loc, String);
 
 pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
     let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
-    if let Some(first) = module.functions.first().filter(|_| settings.wants_profile && !settings.optimizer.is_linked) {
-        let message = "no profile is used: Weft does not read profile data";
-        diagnostics.warn(Warning::MissingProfile, module.symbols[first.symbol].location, message);
-    }
     let team = threads.team(work_to_share(settings, &module));
     prepare_heap(&module);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);

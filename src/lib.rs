@@ -33,6 +33,7 @@ mod driver;
 mod entry;
 mod explain;
 mod failure;
+mod feedback;
 mod generate;
 mod html;
 mod interpret;

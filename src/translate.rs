@@ -1,7 +1,9 @@
 //! One source's way through the compiler, as far as the stage that was asked for.
 
+use std::borrow::Cow;
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::Arc;
 
 use weft_base::activity;
 use weft_ir::{Function, Module};
@@ -11,6 +13,7 @@ use crate::command::{Language, Settings, Stage};
 use crate::coverage::{self, Notes};
 use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
+use crate::feedback;
 use crate::generate::{Unit, generate};
 use crate::html;
 use crate::interpret::interpret;
@@ -65,10 +68,14 @@ pub fn translate(
             interpret(settings, step_limit, &module, &mut diagnostics).map(|()| Vec::new().into())
         }
         Made::Module(mut module) if stage > Stage::Check => {
+            let mut settings = Cow::Borrowed(settings);
             if settings.c.marks_landmarks {
-                let counted = coverage::counted_unit(settings, &mut module, source, &sources);
-                notes = Notes::of(settings, &module, &counted, source, &sources);
-                coverage::add_counters(settings, &mut module, &counted, source);
+                let counted = coverage::counted_unit(&settings, &mut module, source, &sources);
+                if let Some(feedback) = feedback::read(&settings, &module, &counted, source, &mut diagnostics)? {
+                    settings.to_mut().optimizer.feedback = Some(Arc::new(feedback));
+                }
+                notes = Notes::of(&settings, &module, &counted, source, &sources);
+                coverage::add_counters(&settings, &mut module, &counted, source);
             }
             let own_name = if sources.file_count() == 0 {
                 name.as_os_str().as_encoded_bytes()
@@ -76,7 +83,7 @@ pub fn translate(
                 sources.file_name(FileId(0))
             };
             let unit = Unit { module, name: own_name, sources: &sources, diagnostics: &mut diagnostics, stopwatch };
-            generate(settings, unit, stage, threads)
+            generate(&settings, unit, stage, threads)
         }
         Made::Module(_) => Ok(Vec::new().into()),
         Made::Text(text) if stage >= Stage::Object => {

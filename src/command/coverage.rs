@@ -1,4 +1,4 @@
-//! The flags that ask for counters, and those that place their files.
+//! The flags that ask for counters, or for a profile to be used, and those that place their files.
 
 use std::ffi::OsStr;
 
@@ -19,6 +19,22 @@ pub fn ask_for_coverage(settings: &mut Settings) {
 pub fn generate_in(settings: &mut Settings, folder: &OsStr) -> Outcome {
     settings.coverage.generates_profile = true;
     set_folder(settings, folder)
+}
+
+/// `-fprofile-use=PATH`
+pub fn use_from(settings: &mut Settings, path: &OsStr) -> Outcome {
+    if path.is_empty() {
+        return fail("missing path of the profile");
+    }
+    settings.profile.is_used = true;
+    settings.profile.path = Some(path.into());
+    Ok(())
+}
+
+/// `-fauto-profile=FILE`, which only draws a warning.
+pub fn ask_for_samples(settings: &mut Settings, _path: &str) -> Outcome {
+    settings.profile.wants_samples = true;
+    Ok(())
 }
 
 pub fn set_folder(settings: &mut Settings, folder: &OsStr) -> Outcome {
@@ -43,4 +59,5 @@ pub fn patterns(list: &str) -> Outcome<Vec<Regex>> {
 
 pub fn settle(settings: &mut Settings) {
     settings.c.marks_landmarks |= settings.coverage.has_counters() || settings.coverage.notes;
+    settings.c.marks_landmarks |= settings.profile.is_used || settings.profile.wants_samples;
 }

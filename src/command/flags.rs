@@ -137,8 +137,6 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-falign-functions=", Joined(values::function_alignment)),
     ("-ffp-contract=", Joined(values::contraction)),
     ("-fstack-reuse=", Joined(values::stack_reuse)),
-    ("-fprofile-use=", Joined(values::profile)),
-    ("-fauto-profile=", Joined(values::profile)),
     ("-flto=", Joined(values::lto)),
     ("-ftrivial-auto-var-init=", Joined(|s, fill| {
         let fills = [("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
@@ -155,6 +153,8 @@ pub const FLAGS: &[(&str, Action)] = &[
     // Coverage and profiles.
     ("-coverage", Plain(coverage::ask_for_coverage)),
     ("-fprofile-generate=", JoinedRaw(coverage::generate_in)),
+    ("-fprofile-use=", JoinedRaw(coverage::use_from)),
+    ("-fauto-profile=", Joined(coverage::ask_for_samples)),
     ("-fprofile-dir=", JoinedRaw(coverage::set_folder)),
     ("-fprofile-update=", Joined(coverage::set_update)),
     ("-fprofile-note=", EitherRaw(|s, path| s.coverage.notes_path = Some(path.into()))),

@@ -268,8 +268,7 @@ pub struct Settings {
     /// `-fstack-usage`
     pub stack_usage: bool,
     pub coverage: Coverage,
-    /// `-fprofile-use` and its kin.
-    pub wants_profile: bool,
+    pub profile: ProfileUse,
     pub debug: Debugging,
     pub debug_prefix_map: PrefixMap,
     pub lto: bool,
@@ -329,4 +328,18 @@ impl Default for Debugging {
     fn default() -> Debugging {
         Debugging { level: 0, version: 5 }
     }
+}
+
+/// `-fprofile-use` and its kin.
+#[derive(Clone, Debug, Default)]
+pub struct ProfileUse {
+    pub is_used: bool,
+    /// A folder, or a `.gcda` file.
+    pub path: Option<PathBuf>,
+    /// `-fprofile-partial-training`: a function that never ran may still be important.
+    pub is_partial: bool,
+    /// `-fprofile-correction`
+    pub expects_races: bool,
+    /// `-fauto-profile`
+    pub wants_samples: bool,
 }

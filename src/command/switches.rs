@@ -14,6 +14,7 @@ type Switch = (&'static str, fn(&mut Settings, bool));
 #[rustfmt::skip]
 const FOR_FUNCTIONS: &[Switch] = &[
     ("plt", |s, on| s.c.code_options.flags.set(CodeFlags::NO_PLT, !on)),
+    ("reorder-blocks-and-partition", |s, on| s.c.code_options.flags.set(CodeFlags::NO_COLD_PART, !on)),
     ("jump-tables", |s, on| s.c.code_options.flags.set(CodeFlags::NO_JUMP_TABLES, !on)),
     ("optimize-sibling-calls", |s, on| s.c.code_options.flags.set(CodeFlags::NO_TAIL_CALLS, !on)),
     ("omit-frame-pointer", omit_frame_pointer),
@@ -100,9 +101,11 @@ s.optimizer.footprints = Footprints { before_inlining: on, after_inlining: on };
     ("profile-values", |s, on| s.coverage.values = Some(on)),
     ("test-coverage", |s, on| s.coverage.notes = on),
     ("profile-abs-path", |s, on| s.coverage.absolute_paths = on),
-    ("profile-use", |s, on| s.wants_profile = on),
-    ("branch-probabilities", |s, on| s.wants_profile = on),
-    ("auto-profile", |s, on| s.wants_profile = on),
+    ("profile-use", |s, on| s.profile.is_used = on),
+    ("branch-probabilities", |s, on| s.profile.is_used = on),
+    ("profile-partial-training", |s, on| s.profile.is_partial = on),
+    ("profile-correction", |s, on| s.profile.expects_races = on),
+    ("auto-profile", |s, on| s.profile.wants_samples = on),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Switch> {

@@ -169,11 +169,6 @@ pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
     Ok(())
 }
 
-pub fn profile(settings: &mut Settings, _path: &str) -> Outcome {
-    settings.wants_profile = true;
-    Ok(())
-}
-
 pub fn zeroed_registers(settings: &mut Settings, choice: &str) -> Outcome {
     let choice = choose("-fzero-call-used-regs=", choice, &CodeFlags::ZEROING_CHOICES.map(|name| (name, name)))?;
     settings.c.code_options.flags.choose_zeroing(choice);

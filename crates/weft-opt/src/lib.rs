@@ -17,6 +17,7 @@ mod dead_stores;
 mod divide;
 mod elide;
 mod fast_math;
+mod feedback;
 mod flatten;
 mod globals;
 mod hints;
@@ -62,6 +63,7 @@ mod watch;
 mod workers;
 
 pub use cleaner::Cleaner;
+pub use feedback::Feedback;
 pub use optimizer::Optimizer;
 pub use options::{Discovery, Footprints, Level, Options};
 pub use pass::Pass;

@@ -1,8 +1,10 @@
 //! What the command line asks of the optimizer.
 
+use crate::feedback::Feedback;
 use crate::pass::{Pass, PassSet};
 use crate::watch::Watch;
 use std::borrow::Cow;
+use std::sync::Arc;
 pub use weft_ir::Level;
 use weft_ir::{Function, PassSwitch};
 
@@ -70,6 +72,7 @@ pub struct Options {
     /// The module is a link of units that have each been through the early passes and the inliner.
     pub is_linked: bool,
     pub switches: Switches,
+    pub feedback: Option<Arc<Feedback>>,
     /// Runs just these passes, in this order.
     pub only_passes: Option<Vec<Pass>>,
     pub thread_discovery: Discovery,

@@ -35,6 +35,8 @@ passes! {
     ReturnsTwice "returns-twice" O0 [];
     PinStatics "pin-statics" O0 [];
     UnpinStatics "unpin-statics" O0 [];
+    ApplyProfile "apply-profile" O0 [];
+    PromoteValues "promote-values" O1 ["vpt"];
     OutsideCalls "outside-calls" O0 [];
     ScaleCounts "scale-counts" O0 [];
     SwitchTables "switch-tables" Os ["tree-switch-conversion"];

@@ -23,4 +23,5 @@ mod sweeps;
 mod top_down;
 
 pub use policy::agrees;
+pub use speculation::test_for_target;
 pub use sweeps::{CleanUp, inline_module};

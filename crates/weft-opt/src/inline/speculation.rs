@@ -182,12 +182,12 @@ pub fn inline_likely_targets(
 }
 
 /// What takes the place of an indirect call.
-struct Copies {
+pub struct Copies {
     direct: Value,
-    indirect: Value,
+    pub indirect: Value,
 }
 
-fn test_for_target(func: &mut Function, call: Value, target: Symbol, probability: f32) -> Copies {
+pub fn test_for_target(func: &mut Function, call: Value, target: Symbol, probability: f32) -> Copies {
     let head = func.block_of(call).expect("a call in a block");
     let location = func.location(call);
     let instruction = func.instruction(call);

@@ -1,5 +1,23 @@
 //! What measured counts buy. *Heat* is a count in multiples of the hot count, and sizes are in machine instructions.
 
+/// Code is hot if it ran at least once for so many runs of the program's busiest edge, which is GCC's rule.
+pub const HOT_COUNT_DIVISOR: f32 = 10_000.0;
+
+/// However short the training was, nothing is hot that ran less often than this.
+pub const LEAST_HOT_COUNT: f32 = 10.0;
+
+/// The count that an edge is given which training never took, so that what lies behind it still has frequencies.
+pub const UNTAKEN_COUNT: f32 = 0.001;
+
+/// The share of an indirect call's remaining runs from which a measured target is tested for.
+pub const PROMOTED_TARGET_SHARE: f32 = 0.4;
+
+/// The values that such a target may have as it was lowered. A larger one would not be inlined.
+pub const PROMOTED_TARGET_VALUES: usize = 1500;
+
+/// The share of a switch's runs from which one value of several with the same way is tested for ahead of it.
+pub const PROMOTED_VALUE_SHARE: f32 = 0.8;
+
 /// The growth that one cycle buys at a place that is just hot. It rises with the root of the heat.
 pub const HOT_GROWTH_PER_CYCLE: f32 = 5.0;
 

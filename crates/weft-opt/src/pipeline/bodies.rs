@@ -30,6 +30,10 @@ pub fn body(pass: Pass) -> Body {
         Pass::ReturnsTwice => OnModule(|cx| linkage::note_pointers_that_return_twice(cx.session, cx.module)),
         Pass::PinStatics => OnModule(|cx| linkage::pin_statics(cx.session, cx.module)),
         Pass::UnpinStatics => OnModule(|cx| linkage::unpin_statics(cx.session, cx.module)),
+        // The values are known only by their places in the functions as they were lowered.
+        Pass::ApplyProfile | Pass::PromoteValues => {
+            OnModule(|cx| crate::profile::apply_feedback(cx.session, cx.module))
+        }
         Pass::OutsideCalls => OnModule(|cx| crate::profile::note_outside_calls(cx.session, cx.module)),
         Pass::ScaleCounts => OnModule(|cx| crate::profile::scale_counts(cx.session, cx.module)),
         Pass::SwitchTables => OnModule(|cx| crate::switch_tables::make_switch_tables(cx.session, cx.module)),

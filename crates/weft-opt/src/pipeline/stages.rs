@@ -51,7 +51,7 @@ use Step::{Repeat, Run, Then, Tidy};
 
 /// On every module as it was lowered, at any level and even with `--passes`. Instrumentation that must see each access
 /// and each branch of the source belongs here.
-pub const ON_ENTRY: &[ModuleStep] = &[Whole(ReturnsTwice)];
+pub const ON_ENTRY: &[ModuleStep] = &[Whole(ApplyProfile), Whole(ReturnsTwice)];
 
 #[rustfmt::skip]
 pub const WHOLE_MODULE: &[ModuleStep] = &[
