@@ -212,6 +212,8 @@ impl<'a> Interpreter<'a> {
                 self.memory.restore_stack(saved);
                 Bits::default()
             }
+            // Every access is held to its object anyway.
+            Op::BeginLifetime | Op::CheckAccess => Bits::default(),
             Op::EndLifetime => {
                 let (slot, _) = func.as_slot_address(func.operand(at, 0)).expect("a slot's address");
                 self.memory.forget(frame.slots[slot.index()]);

@@ -138,6 +138,8 @@ impl Access {
     /// Marks an aligned load: no tag has a member without a scalar. It is no part of the access, so a pass that makes
     /// a new load from an old one's access does not carry the promise over.
     pub(crate) const ALIGNED_BITS: u16 = 1 << 5;
+    /// Marks a bytewise access in the same way. It may be volatile too.
+    pub(crate) const BYTEWISE_BITS: u16 = 1 << 15;
 
     #[inline]
     pub(crate) fn pack(self) -> u16 {
@@ -146,8 +148,8 @@ impl Access {
 
     #[inline]
     pub(crate) fn unpack(bits: u16) -> Access {
-        if bits == Self::ALIGNED_BITS {
-            return Access::PLAIN;
+        if bits == Self::ALIGNED_BITS || bits & !1 == Self::BYTEWISE_BITS {
+            return Access { volatile: bits & 1 != 0, tag: AliasTag::ANY };
         }
         Access { volatile: bits & 1 != 0, tag: AliasTag(bits >> 1) }
     }

@@ -23,6 +23,7 @@ mod pool;
 mod profile;
 mod sanitizers;
 mod section;
+pub mod shadow;
 mod signature;
 pub mod source;
 mod symbols;
@@ -52,6 +53,7 @@ pub use optimization::{Level, Optimization, PassSwitch};
 pub use profile::Profile;
 pub use sanitizers::{Reaction, Sanitization, Sanitizers};
 pub use section::SectionText;
+pub use shadow::AccessCheck;
 pub use signature::{ByValue, Signature};
 pub use symbols::{
     Attributes, Computation, Data, Definition, Linkage, Output, Relocation, Run, SymbolData, Symbols, TlsModel,

@@ -7,6 +7,7 @@ use crate::entities::Symbol;
 use crate::function::Function;
 use crate::landmarks::Landmarks;
 use crate::outline::Outline;
+use crate::shadow::GuardedGlobals;
 use crate::source::Declarations;
 use crate::symbols::{Output, Symbols};
 
@@ -29,6 +30,8 @@ pub struct Module {
     pub declarations: Declarations,
     /// Those that the front end was asked for, in the order of their functions. Any pass outdates them.
     pub outlines: Vec<Outline>,
+    /// Set for a unit that is compiled with `-fsanitize=address`, until the optimizer has registered them.
+    pub guarded_globals: Option<GuardedGlobals>,
     /// Likewise, for the functions whose runs are to be counted.
     pub landmarks: Vec<Landmarks>,
 }
@@ -88,6 +91,7 @@ impl Module {
             complaints: Vec::new(),
             declarations: Declarations::default(),
             outlines: Vec::new(),
+            guarded_globals: None,
             landmarks: Vec::new(),
         }
     }

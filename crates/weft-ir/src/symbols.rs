@@ -3,6 +3,7 @@
 use crate::entities::{Symbol, Value};
 use crate::flags::named;
 use crate::function::Function;
+use crate::shadow;
 use crate::usage::Usage;
 use bitflags::bitflags;
 use cranelift_entity::PrimaryMap;
@@ -106,6 +107,8 @@ bitflags! {
         const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.
         const RETAIN = 1 << 28;
+        /// Data that is followed in the object file by a redzone for AddressSanitizer.
+        const REDZONE = 1 << 30;
     }
 }
 
@@ -291,6 +294,11 @@ impl SymbolData {
     /// Whether block operations end up calling this function, so that it must not contain one.
     pub fn implements_block_operation(&self) -> bool {
         self.has(Attributes::SUBSTITUTE) || Attributes::SUBSTITUTES.iter().any(|&(name, _)| *self.name == *name)
+    }
+
+    /// The bytes that the object file leaves unused after a variable of this size.
+    pub fn padding_after(&self, size: u64) -> u64 {
+        if self.has(Attributes::REDZONE) { shadow::size_with_redzone(size) - size } else { 0 }
     }
 
     /// Whether other modules cannot name it.

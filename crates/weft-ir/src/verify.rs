@@ -238,6 +238,13 @@ impl Verifier<'_> {
             Op::Return => *func.signature.results == *types,
             Op::VaStart => func.signature.variadic,
             Op::EndLifetime => func.as_slot_address(func.operand(value, 0)).is_some(),
+            Op::BeginLifetime => {
+                let (slot, name) = func.operand_pair(value);
+                func.as_slot_address(slot).is_some() && func.as_address(name).is_some()
+            }
+            Op::CheckAccess => {
+                func.instruction(value).access_check().is_valid() && func.as_address(func.operand(value, 1)).is_some()
+            }
             Op::ThreadAddress => self.symbols[Symbol::from_u32(aux)].thread_local.is_some(),
             Op::Alloca => aux.is_power_of_two(),
             Op::ObjectSize => aux < 8,
@@ -312,6 +319,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         MemSet => is(Type::VOID, &[Type::PTR, Type::I8, Type::I64]),
         EndLifetime | StackRestore | VaStart | Prefetch | IndirectJump => is(Type::VOID, &[Type::PTR]),
         LongJump | HoldFloatExceptions | RestoreFloatEnvironment => is(Type::VOID, &[Type::PTR]),
+        BeginLifetime | CheckAccess => is(Type::VOID, &[Type::PTR, Type::PTR]),
         SetJump => is(Type::I32, &[Type::PTR]),
         Call => first == Type::PTR,
         AtomicLoad => first == Type::PTR && atomic(ty),

@@ -249,6 +249,11 @@ operations! {
         MemMove "mem_move" 3;
         /// Destination, `i8` and `i64` length.
         MemSet "mem_set" 3;
+        /// The address of a slot whose scope is entered, and that of a string that names its variable. Changes nothing.
+        BeginLifetime "begin_lifetime" 2;
+        /// Calls the second operand, which does not return, if AddressSanitizer's shadow forbids an access to the
+        /// pointer plus the offset. See `AccessCheck`.
+        CheckAccess "check_access" 2;
         /// The contents of the slot whose address is the operand become undefined.
         EndLifetime "end_lifetime" 1;
         /// The callee, then the arguments.

@@ -18,6 +18,8 @@ pub struct Platform {
     /// The function attributes of this port alone, besides those that choose a calling convention.
     pub attributes: &'static [(&'static str, TargetAttribute)],
     pub cpu_queries: CpuQueries,
+    /// Where AddressSanitizer's library keeps the shadow of address zero.
+    pub shadow_offset: i64,
 }
 
 /// What an attribute that only some targets have does.

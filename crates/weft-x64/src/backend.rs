@@ -4,6 +4,7 @@ use weft_base::activity::enter_pass;
 use weft_ir::{CodeFlags, Function, Symbols};
 use weft_mach::{Finished, Goal};
 
+use crate::access_checks;
 use crate::branch_targets;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported, goal_at};
@@ -52,9 +53,13 @@ impl Backend {
         let target = X64::new(options.goal, &func, &selected);
         let has_landing_pads = selected.exception.is_some();
         let zeroing = Zeroing::new(&func);
+        let has_detours = selected.has_detours;
         drop(func);
         let mut finished = weft_mach::finish(selected, &target, options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
+        if has_detours {
+            access_checks::expand(&mut finished, symbols.target.platform.shadow_offset as i32);
+        }
         if has_landing_pads {
             finished.personality = Some(self.runtime.get("__gcc_personality_v0"));
         }

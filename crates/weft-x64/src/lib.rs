@@ -3,6 +3,7 @@
 //! Internal to `weft`: nothing here is a stable interface.
 
 mod abi;
+mod access_checks;
 mod backend;
 mod branch_targets;
 mod encode;

@@ -75,7 +75,7 @@ impl X64 {
             frame_pointer: RBP,
             word_bytes: 8,
             stack_align: STACK_ALIGN,
-            red_zone: if options.has(CodeFlags::NO_RED_ZONE) { 0 } else { 128 },
+            red_zone: if options.has(CodeFlags::NO_RED_ZONE) || selected.has_detours { 0 } else { 128 },
         };
         X64 { conventions, goal, options, moves, upper_halves: upper_halves::on_entry(goal, func, selected) }
     }

@@ -10,7 +10,7 @@ use crate::interner::Interner;
 use crate::optimization::{Level, Optimization};
 use crate::pool::{self, List, Pool};
 use crate::profile::Profile;
-use crate::sanitizers::Sanitization;
+use crate::sanitizers::{Sanitization, Sanitizers};
 use crate::signature::Signature;
 use crate::source::{Local, Origins};
 use cranelift_entity::packed_option::PackedOption;
@@ -177,6 +177,18 @@ impl Function {
             revision: Revision::default(),
             pruned_graph: 0,
         }
+    }
+
+    /// Whether AddressSanitizer is still to check its accesses.
+    #[inline]
+    pub fn checks_addresses(&self) -> bool {
+        self.sanitization.has(Sanitizers::ADDRESS)
+    }
+
+    /// Whether that or ThreadSanitizer is, so that an access which the source does not make could draw a report.
+    #[inline]
+    pub fn watches_accesses(&self) -> bool {
+        self.sanitization.has(Sanitizers::ADDRESS | Sanitizers::THREAD)
     }
 
     /// The level that it asks for, whatever the module's is.

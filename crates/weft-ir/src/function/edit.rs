@@ -93,6 +93,15 @@ impl Function {
         }
     }
 
+    /// Makes a load, a store or a block operation [bytewise](Instruction::bytewise), if a sanitizer will want to know.
+    #[inline]
+    pub fn mark_bytewise(&mut self, access: Value) {
+        if self.watches_accesses() {
+            self.revision.instructions += 1;
+            self.values[access].bits = self.instruction(access).bytewise().bits;
+        }
+    }
+
     /// Moves an instruction. If it may now run where it did not before, drop its promises as well.
     pub fn move_to(&mut self, value: Value, position: Position) {
         self.unlink(value);

@@ -3,6 +3,7 @@
 use crate::entities::{Block, Value};
 use crate::flags::{Access, AtomicOperation, MemoryOrder, Promises};
 use crate::pool::List;
+use crate::shadow::AccessCheck;
 use cranelift_entity::packed_option::PackedOption;
 use weft_base::Loc;
 use weft_ops::{Class, Op, Type};
@@ -125,6 +126,26 @@ impl Instruction {
 
     pub fn is_aligned_load(self) -> bool {
         self.op == Op::Load && self.bits == Access::ALIGNED_BITS
+    }
+
+    /// Drops the tag of a load, a store or a block operation, and tells the sanitizers that the source sees only bytes
+    /// here: a load or a store may be misaligned, and a block operation is a call of the library.
+    pub fn bytewise(self) -> Instruction {
+        Instruction { bits: Access::BYTEWISE_BITS | u16::from(self.access().volatile), ..self }
+    }
+
+    /// Of a load, a store or a block operation.
+    pub fn is_bytewise(self) -> bool {
+        self.bits & !1 == Access::BYTEWISE_BITS
+    }
+
+    pub fn check_access(check: AccessCheck) -> Instruction {
+        Instruction { bits: check.pack(), ..Instruction::new(Op::CheckAccess, Type::VOID) }
+    }
+
+    /// Of a `CheckAccess`.
+    pub fn access_check(self) -> AccessCheck {
+        AccessCheck::unpack(self.bits)
     }
 
     /// Of a load or a store.

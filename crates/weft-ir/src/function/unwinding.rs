@@ -51,6 +51,7 @@ impl Function {
             Op::Call => true,
             _ if !self.faults_unwind() => false,
             Op::Load | Op::Store => self.op(self.operand(value, 0)) != Op::SlotAddress,
+            Op::BeginLifetime | Op::CheckAccess => false,
             Op::EndLifetime | Op::StackRestore | Op::VaStart | Op::Fence | Op::Prefetch | Op::SetJump => false,
             _ => matches!(op.class(), Class::Division | Class::Effect) || self.may_raise(value),
         }

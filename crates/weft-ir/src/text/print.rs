@@ -340,8 +340,16 @@ impl Printer<'_> {
             let access = instruction.access();
             put!(self, "{}", if access.volatile { " volatile" } else { "" });
             put!(self, "{}", if instruction.is_aligned_load() { " aligned" } else { "" });
+            put!(self, "{}", if instruction.is_bytewise() { " bytewise" } else { "" });
             if access.tag != AliasTag::ANY {
                 put!(self, " tag({}, {})", access.tag.scalar(), access.tag.member());
+            }
+        }
+        if op == Op::CheckAccess {
+            let check = instruction.access_check();
+            put!(self, " {}{}", check.size, if check.is_aligned { " aligned" } else { "" });
+            if let Some(phase) = check.phase {
+                put!(self, " phase {phase}");
             }
         }
         if op == Op::Reduce {
@@ -372,7 +380,7 @@ impl Printer<'_> {
         self.list(func.operands(value), |this, index, operand| {
             let shared = alike.is_some_and(|first| index >= first);
             this.value(func, operand, shared || op == Op::Return || spelling::fixed_operand_type(op, index).is_some());
-            if index == 0 && matches!(op, Op::Load | Op::Store) && func.offset(value) != 0 {
+            if index == 0 && matches!(op, Op::Load | Op::Store | Op::CheckAccess) && func.offset(value) != 0 {
                 put!(this, "[{}]", func.offset(value));
             }
         });

@@ -14,6 +14,7 @@ use crate::lane_values::Lanes;
 use crate::optimization::{Level, PassSwitch};
 use crate::profile::Profile;
 use crate::sanitizers::Sanitizers;
+use crate::shadow::AccessCheck;
 use crate::signature::{ByValue, Signature};
 use crate::symbols::Symbols;
 use crate::verify::verify;
@@ -172,6 +173,16 @@ struct Body<'a, 'm> {
     slots: FxHashMap<&'a str, Slot>,
     /// Where each instruction is written, for the verifier's complaints.
     places: FxHashMap<Value, Scanner<'a>>,
+}
+
+fn access_check(input: &mut Scanner<'_>) -> Read<AccessCheck> {
+    let start = *input;
+    let size = input.number()?;
+    let is_aligned = input.keyword("aligned");
+    let phase = if input.keyword("phase") { Some(input.number()?) } else { None };
+
+    let check = AccessCheck { size, is_aligned, phase };
+    if check.is_valid() { Ok(check) } else { start.fail("no access has this size and phase") }
 }
 
 /// Reads a name that must be new to `table`.
@@ -381,7 +392,11 @@ impl<'a> Body<'a, '_> {
             Op::Reduce => Instruction::reduction(input.expect_word("an operation", spelling::op_named)?, head.ty),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
             Op::Load if input.keyword("aligned") => Instruction::aligned_load(head.ty),
-            op if spelling::has_access(op) => head.with_access(access(input)?),
+            Op::CheckAccess => Instruction::check_access(access_check(input)?),
+            op if spelling::has_access(op) => {
+                let head = head.with_access(access(input)?);
+                if input.keyword("bytewise") { head.bytewise() } else { head }
+            }
             op if spelling::has_order(op) => head.with_order(input.expect_word("an order", MemoryOrder::from_name)?),
             _ => head,
         })
@@ -396,7 +411,7 @@ impl<'a> Body<'a, '_> {
                 input.expect(",")?;
             }
             written.push(self.operand(input)?);
-            if index == 0 && matches!(op, Op::Load | Op::Store) && input.eat("[") {
+            if index == 0 && matches!(op, Op::Load | Op::Store | Op::CheckAccess) && input.eat("[") {
                 instruction = instruction.with_offset(input.number()?);
                 input.expect("]")?;
             }

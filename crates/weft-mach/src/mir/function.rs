@@ -154,6 +154,8 @@ pub struct Function {
     pub frame_pointer: bool,
     /// It calls a function such as `setjmp`, so no two values share a stack slot. That call must clobber all registers.
     pub returns_twice: bool,
+    /// The target adds code after layout, which needs the room below the stack pointer.
+    pub has_detours: bool,
     /// The slots in which the target keeps values that the allocator does not see.
     pub value_slots: Vec<Slot>,
     /// Its allocation goes through the checker, even in a build without debug assertions.

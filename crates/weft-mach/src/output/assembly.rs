@@ -326,7 +326,7 @@ impl Listing<'_> {
             self.text.addend(relocation.addend).put("\n");
             done = relocation.offset + u64::from(relocation.size);
         }
-        self.stretch(data, done, data.size)
+        self.stretch(data, done, data.size + variable.padding_after(data.size))
     }
 
     /// The part of a variable between two offsets, where there is no relocation.

@@ -184,7 +184,10 @@ impl<'a> Object<'a> {
 
     fn place_variable(&mut self, symbol: Symbol, variable: &SymbolData, data: &Data) {
         self.places[symbol.index()] = Some(match self.plan.for_variable(variable, data) {
-            Some(section) => self.reserve(section, data.size, variable.align),
+            Some(section) => {
+                let room = self.reserve(section, data.size + variable.padding_after(data.size), variable.align);
+                Place { size: data.size, ..room }
+            }
             None => Place { home: Home::Common, offset: variable.align.into(), size: data.size },
         });
     }

@@ -74,14 +74,14 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// What a load reads, or what a store, a block operation or an `end_lifetime` writes.
+    /// What a load reads, or what a store, a block operation or the edge of a lifetime writes.
     pub fn place(&self, func: &Function, access: Value) -> Place {
         match func.op(access) {
             Op::Load | Op::Store => {
                 let ty = func.ty(accessed_value(func, access));
                 self.place_through(func, access, func.operand(access, 0), ty)
             }
-            Op::EndLifetime => {
+            Op::BeginLifetime | Op::EndLifetime => {
                 let (slot, _) = func.as_slot_address(func.operand(access, 0)).expect("a slot's address");
                 let size = Some(func.slots[slot].size);
                 Place { object: Object::Slot(slot), base: None, offset: 0, size, tag: AliasTag::ANY }
@@ -219,6 +219,8 @@ impl<'a> Aliases<'a> {
                 self.overlap(&written, place) && !self.is_beyond_index(func, &written, place)
             }
             Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => self.overlap(&self.place(func, value), place),
+            // No access may move out of its variable's scope.
+            Op::BeginLifetime => self.overlap(&self.place(func, value), place),
             Op::Call => {
                 let written = self.summaries.of_callee(func, value).map(|summary| &summary.writes);
                 self.call_touches(func, value, written, Touch::Store, place)
@@ -314,5 +316,6 @@ pub(super) fn writes_as_barrier(func: &Function, value: Value) -> bool {
 fn is_barrier(op: Op) -> bool {
     use Op::*;
     op.class() == Class::Effect
+        && !matches!(op, BeginLifetime | CheckAccess)
         && !matches!(op, Store | MemCopy | MemMove | MemSet | EndLifetime | Call | Prefetch | EffectIntrinsic)
 }

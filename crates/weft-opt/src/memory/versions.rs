@@ -57,7 +57,7 @@ pub struct MemorySsa {
 fn makes_version(func: &Function, value: Value) -> bool {
     match func.op(value) {
         op if op == Op::Load || op.is_arithmetic() || op.is_terminator() => false,
-        Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime => true,
+        Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::BeginLifetime | Op::EndLifetime => true,
         _ => writes_as_barrier(func, value),
     }
 }

@@ -55,6 +55,8 @@ macro_rules! opaque {
             | Op::MemCopy
             | Op::MemMove
             | Op::MemSet
+            | Op::BeginLifetime
+            | Op::CheckAccess
             | Op::EndLifetime
             | Op::Call
             | Op::StackRestore

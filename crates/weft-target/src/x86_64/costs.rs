@@ -38,7 +38,7 @@ pub const COSTS: Costs = Costs {
 fn is_free(operation: Operation) -> bool {
     match operation.op {
         Op::Trunc | Op::PtrToInt | Op::IntToPtr | Op::Project | Op::EndLifetime | Op::Jump | Op::Unreachable => true,
-        Op::Try | Op::EndTry => true,
+        Op::Try | Op::EndTry | Op::BeginLifetime => true,
         Op::PtrAdd => operation.by_constant,
         _ => false,
     }

@@ -50,4 +50,5 @@ pub(super) static PLATFORM: Platform = Platform {
         ("nocf_check", TargetAttribute::Refused),
     ],
     cpu_queries: CPU_QUERIES,
+    shadow_offset: 0x7fff_8000,
 };

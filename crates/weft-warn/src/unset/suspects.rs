@@ -108,7 +108,7 @@ fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
                 }
             }
             let is_escape = |&(index, operand): &(usize, Value)| match op {
-                Op::Load | Op::EndLifetime => false,
+                Op::Load | Op::BeginLifetime | Op::EndLifetime => false,
                 Op::Store => index == 1,
                 Op::MemCopy | Op::MemMove => index == 0,
                 // A longer chain would hide the variable from whatever uses the sum.

@@ -10,6 +10,7 @@
 //! A register holds its value in the low bits, an `i1` as a low byte of 0 or 1. The bits above are unspecified, but
 //! [`parts::upper_bits`] knows how each instruction leaves them. Narrow arithmetic is done at 32 bits.
 
+mod access_check;
 mod assembly;
 mod atomic;
 mod bits;

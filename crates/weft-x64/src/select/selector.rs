@@ -21,8 +21,8 @@ use super::vector::mask_registers::MaskRegisters;
 use super::vector::{arithmetic as lanewise, lanes, masked};
 use super::x87::stack::assign_stack;
 use super::{
-    atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float, intrinsic,
-    library, masks, memory, sharing, stack, sums, thread, trace,
+    access_check, atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float,
+    intrinsic, library, masks, memory, sharing, stack, sums, thread, trace,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -246,7 +246,8 @@ impl<'a> Selector<'a> {
 
             Intrinsic | EffectIntrinsic => intrinsic::select(cx, value)?,
             Asm => self.assembly.select(cx, value)?,
-            Project | EndLifetime => {}
+            CheckAccess => access_check::check_access(cx, value),
+            Project | BeginLifetime | EndLifetime => {}
             op if op.is_test() => extension::truth(cx, value),
             op => panic!("{} reached instruction selection", op.name()),
         }

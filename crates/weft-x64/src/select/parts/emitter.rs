@@ -254,6 +254,10 @@ impl Emitter {
         self.out.outgoing_bytes = self.out.outgoing_bytes.max(bytes.try_into().unwrap_or(u32::MAX));
     }
 
+    pub fn note_detour(&mut self) {
+        self.out.has_detours = true;
+    }
+
     pub fn require_frame_pointer(&mut self) {
         self.out.frame_pointer = true;
     }

@@ -48,7 +48,7 @@ impl Uses {
         for &block in order {
             for value in func.instructions(block) {
                 uses.entries[value.index()].epoch = Epoch(effects);
-                if func.op(value) == Op::EndLifetime {
+                if matches!(func.op(value), Op::BeginLifetime | Op::EndLifetime) {
                     continue;
                 }
                 uses.note_operands(func, block, value);
@@ -56,7 +56,8 @@ impl Uses {
                 if func.has_effect(value) || func.op(value) == Op::Asm {
                     uses.mark(value, Marks::MUST_RUN);
                     uses.calls_returns_twice |= symbols.returns_twice(func, value);
-                    effects += 1;
+                    // A check changes no memory.
+                    effects += u32::from(func.op(value) != Op::CheckAccess);
                 }
             }
             for &edge in func.outgoing(block) {
@@ -133,7 +134,7 @@ impl Uses {
         // So many of the first operands are addresses.
         let mut addresses = 0;
         match func.op(user) {
-            Op::Load | Op::Store | Op::MemSet | Op::Prefetch => addresses = 1,
+            Op::Load | Op::Store | Op::MemSet | Op::Prefetch | Op::CheckAccess => addresses = 1,
             Op::MemCopy | Op::MemMove => addresses = 2,
             Op::PtrAdd => {
                 let (base, offset) = func.operand_pair(user);

@@ -134,6 +134,11 @@ macro_rules! general_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => 
         \xb9\xff\0\0\0\x48\x39\xc8\x48\x0f\x42\xc8\xf3\x48\x0f\xae\xe9\x48\x29\xc8\x75\xea"), POPS_SHADOW;
     /// Nothing but the `Clobbers` that follow.
     Clobber "" [] sequence(b""), NONE;
+    /// Stands for [a group of checks](crate::access_checks) until after layout: a scratch register, the address of the
+    /// first access, and the operands of a `CheckAlso` for that.
+    CheckAccess "" [] sequence(b""), SETS;
+    /// One more access of the group: its offset, its packed `AccessCheck`, and the function that reports it.
+    CheckAlso "" [] sequence(b""), NONE;
     /// `Template`, then two operands for each that the template numbers: `Imm(size in bytes)` and an `Extra`, `Mem`,
     /// `Imm` or `Block`. With size 0 a `Mem` is a constant address, and with size 10 an `Imm(i)` is `st(i)`.
     /// Further `Extra` and `Clobbers` operands may follow.
