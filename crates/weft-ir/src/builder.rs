@@ -6,6 +6,7 @@ use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::{Access, Promises};
 use crate::function::{Case, Function, Instruction, Position};
 use crate::signature::Signature;
+use crate::source::Place;
 use smallvec::SmallVec;
 use std::ops::{Deref, DerefMut};
 use weft_base::Loc;
@@ -29,6 +30,13 @@ impl<'a> Builder<'a> {
     pub fn before(func: &'a mut Function, next: Value) -> Self {
         let location = func.location(next);
         Builder { func, position: Position::Before(next), location }
+    }
+
+    /// Inserts at the top of the entry block, as part of the prologue.
+    pub fn at_start(func: &'a mut Function) -> Self {
+        let first = func.first(func.entry()).expect("a finished function");
+        let location = if func.is_for_debugger() { Place::ENTRY.location(false) } else { func.location(first) };
+        Builder { func, position: Position::Before(first), location }
     }
 
     pub fn block(&self) -> Block {

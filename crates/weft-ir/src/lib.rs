@@ -42,7 +42,8 @@ pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, Scalar, evaluate, evaluate_lanes, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};
 pub use function::{
-    Case, Footprint, Function, Handler, Instruction, Label, Position, Revision, SlotData, Terminator, Transplant,
+    Case, Footprint, Function, Handler, Instruction, Label, Position, Revision, SlotData, SlotRole, Terminator,
+    Transplant,
 };
 pub use graph::{Dominators, Frequencies, Graph, Loops, reverse_postorder};
 pub use landmarks::{Landmark, LandmarkKind, Landmarks};

@@ -86,11 +86,22 @@ pub struct SlotData {
     pub kind: SlotKind,
     /// The variable that it holds, in the function's origins.
     pub local: PackedOption<Local>,
+    pub role: SlotRole,
+}
+
+/// For debuggers: how a slot takes part in a frame with redzones, whose address is known only at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotRole {
+    Ordinary,
+    /// It holds the address of that frame.
+    FrameAddress,
+    /// It is empty, and its variable lies so many bytes into that frame.
+    Moved(i32),
 }
 
 impl SlotData {
     pub fn new(size: u64, align: u32) -> SlotData {
-        SlotData { size, align, kind: SlotKind::Unknown, local: None.into() }
+        SlotData { size, align, kind: SlotKind::Unknown, local: None.into(), role: SlotRole::Ordinary }
     }
 }
 

@@ -18,7 +18,7 @@ mod revision;
 mod unwinding;
 mod vectors;
 
-pub use body::{Case, Function, Label, Position, SlotData};
+pub use body::{Case, Function, Label, Position, SlotData, SlotRole};
 pub use flow::Terminator;
 pub use footprint::Footprint;
 pub use instruction::Instruction;

@@ -39,6 +39,7 @@ pub fn describe(
     let routine = declarations.scopes[origins.places[Place::ENTRY].scope].routine;
     if !with_variables {
         trace.residents.clear();
+        trace.moved.clear();
         trace.sources.clear();
     }
     let (variables, spans) = variables::locate(code, &trace, declarations, &mut scopes, &stints);

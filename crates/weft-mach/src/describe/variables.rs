@@ -38,11 +38,14 @@ pub fn locate(
     let scope_of =
         |scopes: &Scopes, variable: Variable, call| scopes.find(declarations.variables[variable].scope?, call);
     let mut located = Vec::new();
-    for &(local, address) in &trace.residents {
+    let in_slots = trace.residents.iter().map(|&(local, address)| (local, address, None));
+    let moved = trace.moved.iter().map(|&(local, address, offset)| (local, address, Some(offset)));
+    for (local, address, offset) in in_slots.chain(moved) {
         let variable = origins.locals[local].variable;
         let call = origins.locals[local].call.expand();
         let (Some(scope), Some(home)) = (scope_of(scopes, variable, call), locator.stacked(address)) else { continue };
-        let whereabouts = locator.in_memory(Spot::Contents(home, 0), &scopes.copies[scope].ranges);
+        let spot = offset.map_or(Spot::Contents(home, 0), |offset| Spot::Behind(home, offset));
+        let whereabouts = locator.in_memory(spot, &scopes.copies[scope].ranges);
         located.push(Located { scope, variable, whereabouts });
     }
     let key = |it: &Located| (it.scope, it.variable);

@@ -20,6 +20,8 @@ pub struct Trace {
     pub sources: Vec<Option<Source>>,
     /// The variables that have stayed in their slots.
     pub residents: Vec<(Local, FrameAddress)>,
+    /// The variables that lie so many bytes past the address which a slot holds.
+    pub moved: Vec<(Local, FrameAddress, i32)>,
     /// Given to each epilogue, unless it is none.
     pub closing: Loc,
     /// If there are any, the location of each allocated instruction is a position in this list, counted from one.
@@ -165,6 +167,8 @@ pub(crate) enum Spot {
     Register(PReg, i32),
     Contents(Stacked, i32),
     FrameAddress(Stacked, i32),
+    /// What lies so many bytes past the address that is kept there.
+    Behind(Stacked, i32),
     Bits(u64),
     Address(Symbol, i32),
 }

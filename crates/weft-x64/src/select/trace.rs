@@ -1,8 +1,8 @@
 //! For debuggers: what has become of each value that a variable holds, and of each slot that is a variable.
 
 use weft_base::Loc;
-use weft_ir::source::{Binding, Held, Origins};
-use weft_ir::{Type, Value};
+use weft_ir::source::{Binding, Held, Local, Origins};
+use weft_ir::{SlotRole, Type, Value};
 use weft_mach::{FrameAddress, Reg, Source, Trace};
 
 use super::parameters::Parameters;
@@ -15,6 +15,7 @@ pub fn trace(cx: &Context<'_>, parameters: &Parameters, origins: &Origins) -> Tr
     let mut residents = Vec::new();
     for (slot, data) in &cx.func.slots {
         if let Some(local) = data.local.expand()
+            && data.role == SlotRole::Ordinary
             && let Some(address) = cx.frame.describe(slot)
         {
             residents.push((local, address));
@@ -23,7 +24,24 @@ pub fn trace(cx: &Context<'_>, parameters: &Parameters, origins: &Origins) -> Tr
 
     let sources = origins.bindings.iter().map(|binding| source(cx, parameters, binding)).collect();
     let closing = if cx.options.goal.keeps_to_source() { origins.end } else { Loc::NONE };
-    Trace::new(sources, residents, closing)
+    let mut trace = Trace::new(sources, residents, closing);
+    trace.moved = moved_variables(cx);
+    trace
+}
+
+/// Those in a frame with redzones.
+fn moved_variables(cx: &Context<'_>) -> Vec<(Local, FrameAddress, i32)> {
+    let slots = &cx.func.slots;
+    let holder = slots.keys().find(|&slot| slots[slot].role == SlotRole::FrameAddress);
+    let Some(holder) = holder.and_then(|slot| cx.frame.describe(slot)) else { return Vec::new() };
+
+    let mut moved = Vec::new();
+    for data in slots.values() {
+        if let (Some(local), SlotRole::Moved(offset)) = (data.local.expand(), data.role) {
+            moved.push((local, holder, offset));
+        }
+    }
+    moved
 }
 
 /// A value that only masks use may have no general register.
@@ -48,6 +66,7 @@ fn source(cx: &Context<'_>, parameters: &Parameters, binding: &Binding) -> Optio
         },
         Held::Bits(bits) => Source::Bits(bits),
         Held::Address(symbol, plus) => Source::Address(symbol, plus),
+        Held::SlotAddress(slot, _) if func.slots[slot].role != SlotRole::Ordinary => return None,
         Held::SlotAddress(slot, plus) => Source::FrameAddress(cx.frame.describe(slot)?, plus),
     })
 }

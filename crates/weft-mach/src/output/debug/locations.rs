@@ -154,6 +154,7 @@ impl UnitWriter<'_, '_> {
         match spot {
             Spot::Register(reg, 0) => expression.op_reg(self.register(reg)),
             Spot::Contents(address, 0) => push_stacked(expression, address),
+            Spot::Behind(address, offset) => self.push_quantity(expression, Spot::Contents(address, offset))?,
             _ => {
                 self.push_quantity(expression, spot)?;
                 expression.op(gimli::DW_OP_stack_value);
@@ -165,6 +166,10 @@ impl UnitWriter<'_, '_> {
     /// Adds nothing if it fails.
     fn push_quantity(&mut self, expression: &mut Expression, spot: Spot) -> Option<()> {
         match spot {
+            Spot::Behind(address, offset) => {
+                self.push_quantity(expression, Spot::Contents(address, offset))?;
+                expression.op(gimli::DW_OP_deref);
+            }
             Spot::Register(reg, plus) => expression.op_breg(self.register(reg), plus.into()),
             Spot::Contents(address, plus) | Spot::FrameAddress(address, plus) => {
                 push_stacked(expression, address);
