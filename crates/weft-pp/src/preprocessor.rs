@@ -164,6 +164,10 @@ impl Preprocessor {
         &self.pragmas[token.data as usize]
     }
 
+    pub fn is_freestanding(&self) -> bool {
+        self.options.freestanding
+    }
+
     pub fn reads_system_header(&self) -> bool {
         self.segment().system
     }

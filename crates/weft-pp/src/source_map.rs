@@ -87,6 +87,9 @@ pub struct SourceMap {
     ids: FxHashMap<Box<[u8]>, FileId>,
     expansions: Vec<Expansion>,
     macro_locs_used: u32,
+    /// The outermost calls of function-like macros, from name to closing parenthesis, in order.
+    calls: Vec<Range<Loc>>,
+    pub(crate) has_line_directives: bool,
 }
 
 impl SourceMap {
@@ -140,6 +143,28 @@ impl SourceMap {
     #[inline]
     pub fn is_from_macro(&self, loc: Loc) -> bool {
         (FIRST_MACRO_LOC..Loc::SOURCE_END).contains(&loc.0)
+    }
+
+    /// Whether this place in a file lies among the arguments of a macro.
+    pub fn is_in_arguments(&self, loc: Loc) -> bool {
+        self.calls[..self.calls.partition_point(|call| call.start < loc)].last().is_some_and(|call| loc < call.end)
+    }
+
+    /// Whether two tokens come from the body of one macro, in one call of it.
+    pub fn are_from_same_call(&self, a: Loc, b: Loc) -> bool {
+        self.expansion(a).zip(self.expansion(b)).is_some_and(|(a, b)| a.start == b.start)
+    }
+
+    /// Whether a `#line` has been seen, as in generated code.
+    pub fn has_line_directives(&self) -> bool {
+        self.has_line_directives
+    }
+
+    /// Records the extent of a call, unless it lies in another.
+    pub(crate) fn record_arguments(&mut self, name: Loc, closer: Loc) {
+        if !self.is_from_macro(closer) && self.calls.last().is_none_or(|call| call.end < closer) {
+            self.calls.push(self.root(name)..closer);
+        }
     }
 
     /// The place in a file that this leads back to. Such places compare in the order of translation.

@@ -7,7 +7,7 @@ use super::core::Core;
 use super::parts::strings::StringIndex;
 use crate::literal::number::{self, NumberType};
 use crate::literal::text::{self, Encoding, Problem};
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprId, ExprKind, Origin};
 use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
 
 /// Turns the tokens of constants and strings into nodes.
@@ -101,7 +101,9 @@ impl Literals<'_, '_> {
             Encoding::Plain if bytes.len() > 1 => bytes.iter().fold(0, big_endian) as i32 as u128,
             _ => int.wrap(bytes.iter().rev().take(unit).fold(0, big_endian)),
         };
-        self.core.body.constant(value, if encoding == Encoding::Plain { Type::INT } else { ty }, token.loc)
+        let constant =
+            self.core.body.constant(value, if encoding == Encoding::Plain { Type::INT } else { ty }, token.loc);
+        self.core.body.with_origin(constant, Origin::Character)
     }
 
     /// The array that holds `bytes`, whose terminator this appends.
@@ -109,6 +111,9 @@ impl Literals<'_, '_> {
         let unit = self.character_size(character);
         bytes.resize(bytes.len() + unit, 0);
         let id = self.strings.intern(&mut self.core.unit.strings, bytes, unit as u8);
+        // As in GCC, this warning works by changing the type.
+        let is_const = self.core.pp.diagnostics.requested(Warning::WriteStrings);
+        let character = if is_const { character.with(Qualifiers::CONST) } else { character };
         let ty = self.core.unit.types.array(character, ArrayLength::Fixed((bytes.len() / unit) as u64));
         self.core.body.leaf(ExprKind::String(id), ty, loc)
     }
@@ -120,6 +125,7 @@ impl Literals<'_, '_> {
             self.core.tolerate(loc, "'__func__' is not defined outside of function scope");
         }
         let mut bytes = name.map_or("", |name| self.core.text(name)).as_bytes().to_vec();
-        self.string(&mut bytes, Type::CHAR.with(Qualifiers::CONST), loc)
+        let string = self.string(&mut bytes, Type::CHAR.with(Qualifiers::CONST), loc);
+        self.core.body.with_origin(string, Origin::FunctionName)
     }
 }

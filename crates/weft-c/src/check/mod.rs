@@ -60,3 +60,4 @@ pub use parts::reach::BodySink;
 pub use parts::scopes::{Entity, Space};
 pub use suggest::suggest_name;
 pub use tagged::{TagKind, TagUse};
+pub use warnings::guards::Guarded;

@@ -11,7 +11,7 @@ use super::parts::scopes::{Entity, Scopes, Space};
 use super::parts::usage::Usage;
 use super::parts::va_lists::VaLists;
 use super::suggest::suggest_name;
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprId, ExprKind, Origin};
 use crate::unit::{Global, Linkage};
 
 /// Looks up the identifiers of expressions, and notes which have been used.
@@ -48,7 +48,10 @@ impl<'a> Names<'_, 'a> {
                 self.core.body.local_place(local, loc)
             }
             Entity::Global(global) => self.core.global_place(global, loc),
-            Entity::Enumerator { value, ty } => self.core.body.leaf(ExprKind::Constant(value), ty, loc),
+            Entity::Enumerator { value, ty, enumeration } => {
+                let constant = self.core.body.leaf(ExprKind::Constant(value), ty, loc);
+                self.core.body.with_origin(constant, Origin::Enumerator(enumeration))
+            }
             _ => self.core.body.broken(loc),
         })
     }

@@ -23,7 +23,7 @@ pub enum Storage {
 bitflags! {
     /// The attributes without arguments that the checker consumes itself.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Marks: u8 {
+    pub struct Marks: u16 {
         const PACKED = 1;
         const MAY_ALIAS = 2;
         const TRANSPARENT_UNION = 4;
@@ -32,6 +32,7 @@ bitflags! {
         const WEAKREF = 32;
         /// `aligned` was written, and no `packed` before it.
         const ALIGNED_FIRST = 64;
+const DESIGNATED_INIT = 1 << 12;
     }
 }
 
@@ -158,6 +159,8 @@ bitflags! {
         const ALIGNAS = 128;
         /// The type says `signed`, itself or through a typedef that `-funsigned-bitfields` had recorded.
         const SIGNED = 1 << 8;
+/// The brackets of an array parameter hold `static`.
+const STATIC_BOUND = 1 << 9;
     }
 }
 
@@ -166,6 +169,8 @@ bitflags! {
 pub struct Declaration {
     pub name: Option<Name>,
     pub loc: Loc,
+    /// Where the specifiers begin.
+    pub start: Loc,
     pub ty: Type,
     pub storage: Storage,
     pub flags: SpecifierFlags,
@@ -183,6 +188,7 @@ impl Declaration {
         Declaration {
             name: None,
             loc,
+            start: loc,
             ty,
             storage: Storage::None,
             flags: SpecifierFlags::empty(),

@@ -65,6 +65,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("constructor", Meaning::Constructor),
     ("copy", Meaning::Copy),
     ("deprecated", Meaning::Text(Text::Deprecated)),
+    ("designated_init", Meaning::Mark(Marks::DESIGNATED_INIT)),
     ("destructor", Meaning::Destructor),
     ("error", Meaning::Text(Text::Error)),
     ("externally_visible", Meaning::Flags(GlobalFlags::EXTERNALLY_VISIBLE)),
@@ -123,7 +124,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 /// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "alloc_align", "artificial", "assume_aligned", "designated_init", "format_arg",
+    "alloc_align", "artificial", "assume_aligned", "format_arg",
     "leaf", "no_icf", "no_instrument_function",
     "no_sanitize_coverage",
     "no_split_stack", "no_stack_limit", "nonnull",

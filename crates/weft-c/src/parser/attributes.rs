@@ -176,6 +176,15 @@ impl Parser<'_> {
         T::try_from(number.unwrap_or(1)).or_else(|_| self.refuse(loc, "attribute argument is out of range"))
     }
 
+    fn priority(&mut self, of: &str, loc: Loc) -> Parsed<u16> {
+        let priority = self.attribute_number()?;
+        if priority <= 100 {
+            let message = format!("{of} priorities from 0 to 100 are reserved for the implementation");
+            self.check.core.warn(Warning::PrioCtorDtor, loc, message);
+        }
+        Ok(priority)
+    }
+
     fn attribute_arguments(&mut self, meaning: Meaning, into: &mut Attributes, loc: Loc) -> Parsed<()> {
         match meaning {
             Meaning::Aligned => {
@@ -186,8 +195,8 @@ impl Parser<'_> {
                 }
             }
             Meaning::VectorSize => into.rare().type_changes.push(TypeChange::VectorSize(self.attribute_number()?)),
-            Meaning::Constructor => into.rare().details.constructor = Some(self.attribute_number()?),
-            Meaning::Destructor => into.rare().details.destructor = Some(self.attribute_number()?),
+            Meaning::Constructor => into.rare().details.constructor = Some(self.priority("constructor", loc)?),
+            Meaning::Destructor => into.rare().details.destructor = Some(self.priority("destructor", loc)?),
             Meaning::Mode => {
                 let (mode, _) = self.expect_identifier()?;
                 into.rare().type_changes.push(TypeChange::Mode(mode));

@@ -97,6 +97,7 @@ impl Parser<'_> {
             }
             let declares = if declaration.storage == Storage::Typedef { Declares::Type } else { Declares::Object };
             self.finish_declarator(&mut declaration, first, declares)?;
+            self.check_bounds(&declaration, is_function && may_be_definition);
             if is_function
                 && position == 0
                 && (self.at(TokenKind::LBrace) || self.at_function_body() && self.may_be_old_style(&declaration))
@@ -112,6 +113,18 @@ impl Parser<'_> {
             }
         }
         self.end_declaration()
+    }
+
+    /// Compares the array parameters of a function with those of its first declaration. `is_kept` if they are in
+    /// `prototype`.
+    fn check_bounds(&mut self, declaration: &Declaration, is_kept: bool) {
+        let Some(name) = declaration.name.filter(|_| self.check.core.lint().wants_bounds()) else { return };
+        if is_kept {
+            let earlier = self.check.scopes.linked(name);
+            self.check.core.lint().check_bounds(name, &self.prototype.parameters, &self.prototype.sizes, earlier);
+        } else if self.check.core.unit.types.signature(declaration.ty).is_some() {
+            self.check.core.lint().skip_bounds(name);
+        }
     }
 
     fn end_declaration(&mut self) -> Parsed<()> {

@@ -4,7 +4,7 @@
 //! follow the declarator have been read. Attributes inside the declarator wait with their place among the derivations.
 
 use smallvec::SmallVec;
-use weft_pp::{Standard, TokenKind};
+use weft_pp::{Standard, TokenKind, Warning};
 
 use super::specifiers::qualifier;
 use super::state::{Parsed, Parser};
@@ -55,9 +55,22 @@ impl Parser<'_> {
             };
             self.check.core.warn_implicit_int(declaration.loc, message);
         }
+        if self.check.core.wants(Warning::StrictPrototypes) {
+            self.check_prototypes(first);
+        }
         self.check.declarators().derive(declaration, &self.derivations[first..], declares);
         self.derivations.truncate(first);
         Ok(())
+    }
+
+    /// For the derivations from `first` on. The function of a definition is checked with its earlier declarations.
+    fn check_prototypes(&mut self, first: usize) {
+        let is_old = |derivation: &Derivation| matches!(derivation, Derivation::Function(it) if !it.prototyped);
+        let skipped = usize::from(self.at_function_body());
+        if self.derivations[first..].iter().skip(skipped).any(is_old) {
+            let loc = self.check.core.pp.sources.root(self.token.loc);
+            self.check.core.warn(Warning::StrictPrototypes, loc, "function declaration isn't a prototype");
+        }
     }
 
     /// The derivations of the whole declarator begin at `first`.
@@ -165,8 +178,8 @@ impl Parser<'_> {
                 self.attribute_run(attributes.get_or_insert_default())?;
             }
             let Some(next) = self.keyword.and_then(qualifier) else { return Ok(qualifiers) };
-            qualifiers |= next;
             self.advance();
+            self.add_qualifier(&mut qualifiers, next);
         }
     }
 

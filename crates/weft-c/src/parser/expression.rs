@@ -115,8 +115,8 @@ impl Parser<'_> {
             } else {
                 Some(self.within(|context| context.dead |= truth == Some(false), |this| this.nested(Self::expression))?)
             };
-            self.expect(TokenKind::Colon)?;
-            arms.push((condition, then, loc));
+            let colon = self.expect(TokenKind::Colon)?;
+            arms.push((condition, then, colon));
             self.check.core.context.dead |= truth == Some(true);
             last = self.binary(0)?;
         }
@@ -145,7 +145,7 @@ impl Parser<'_> {
                 Operator::Binary(op) => {
                     let right = self.binary(precedence)?;
                     if precedence <= SHIFT && self.check.core.wants(Warning::Parentheses) {
-                        self.check.core.lint().check_bitwise_operands(op, [left, right]);
+                        self.check.core.lint().check_bitwise_operands(op, [left, right], loc);
                     }
                     self.check.expressions().binary(op, left, right, loc)
                 }
@@ -157,9 +157,6 @@ impl Parser<'_> {
                     let left = self.check.expressions().condition(left);
                     let is_decided = self.check.core.truth_of(left) == Some(!is_and);
                     let right = self.within(|context| context.dead |= is_decided, |this| this.binary(precedence))?;
-                    if !is_and {
-                        self.check.core.lint().check_or_operands([left, right]);
-                    }
                     self.check.expressions().logical(is_and, left, right, loc)
                 }
             };
@@ -281,7 +278,7 @@ impl Parser<'_> {
             self.check.core.function.sizes.discard_since(first_size);
         }
         Ok(match (operand, keyword) {
-            (Operand::Type(ty), Keyword::Sizeof) => self.check.expressions().size_of(ty, first_size, loc),
+            (Operand::Type(ty), Keyword::Sizeof) => self.check.expressions().size_of(ty, None, first_size, loc),
             (Operand::Expression(id), Keyword::Sizeof) => {
                 self.check.expressions().size_of_expression(id, first_size, loc)
             }

@@ -54,6 +54,7 @@ impl Parser<'_> {
 
         let start = self.check.core.body.mark();
         let element = self.assignment()?;
+        self.check.core.lint().check_sequence_points(element);
         self.check.initializers().initialize(init, element, is_designated);
         if init.is_static() && self.check.core.function.sizes.is_empty() {
             // The element has become bytes and relocations.
@@ -71,14 +72,17 @@ impl Parser<'_> {
         let ranges = init.range_count();
         while !self.at(TokenKind::RBrace) {
             let is_designated = self.designation(init)?;
+            if !is_designated {
+                self.check.initializers().check_positional(init, self.token.loc);
+            }
             self.initializer(init, is_designated)?;
             init.keep_ranges(ranges);
             if !self.eat(TokenKind::Comma) {
                 break;
             }
         }
-        self.expect(TokenKind::RBrace)?;
-        init.close_brace();
+        let end = self.expect(TokenKind::RBrace)?;
+        self.check.initializers().close_brace(init, loc, end);
         Ok(())
     }
 

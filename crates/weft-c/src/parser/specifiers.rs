@@ -107,7 +107,15 @@ impl Parser<'_> {
                 (Some(keyword), _) if keyword.begins_type_name() => {
                     self.type_specifier(keyword, &mut words, &mut declaration)?
                 }
-                (Some(keyword), _) if keyword.begins_declaration() => self.other_specifier(keyword, &mut declaration),
+                (Some(keyword), _) if keyword.begins_declaration() => {
+                    if (words.has_type() || !words.qualifiers.is_empty()) && keyword != Keyword::AutoType {
+                        let message =
+                            format!("{} is not at beginning of declaration", self.check.core.quote(self.token.name()));
+                        let loc = self.check.core.pp.sources.root(self.token.loc);
+                        self.check.core.warn(Warning::OldStyleDeclaration, loc, message);
+                    }
+                    self.other_specifier(keyword, &mut declaration)
+                }
                 (None, Some(name)) if !words.has_type() && !declaration.has(SpecifierFlags::INFERRED) => {
                     let Some(ty) = self.named_type(name, required && declaration.storage != Storage::Register) else {
                         break;
@@ -190,7 +198,7 @@ impl Parser<'_> {
                 match (basic_type(keyword), qualifier(keyword)) {
                     (Some(ty), _) => ty,
                     (_, Some(qualifier)) => {
-                        words.qualifiers |= qualifier;
+                        self.add_qualifier(&mut words.qualifiers, qualifier);
                         return Ok(());
                     }
                     _ if keyword == Keyword::UnsupportedType => {
@@ -210,6 +218,18 @@ impl Parser<'_> {
         }
         words.is_named = basic_type(keyword).is_none() && keyword != Keyword::BitInt;
         Ok(())
+    }
+
+    /// For the qualifier that has just been read.
+    pub fn add_qualifier(&mut self, list: &mut Qualifiers, qualifier: Qualifiers) {
+        let sources = &self.check.core.pp.sources;
+        let earlier = std::mem::replace(&mut self.last_qualifier, self.previous);
+        let is_written_out = |loc| !sources.is_from_macro(loc) && !sources.is_in_arguments(loc);
+        if list.contains(qualifier) && is_written_out(earlier) && is_written_out(self.previous) {
+            let message = format!("duplicate '{}' declaration specifier", qualifier.spelling());
+            self.check.core.warn(Warning::DuplicateDeclSpecifier, self.previous, message);
+        }
+        *list |= qualifier;
     }
 
     fn modifier(&mut self, keyword: Keyword, words: &mut TypeWords, token: Token) {

@@ -25,6 +25,10 @@ pub struct Parser<'a> {
     keywords: KeywordTable,
     /// The place of the token before the current one.
     pub previous: Loc,
+    /// The last token of the latest `if` statement, if that has an `else`.
+    pub open_else: Option<Loc>,
+    /// Where the latest qualifier was.
+    pub last_qualifier: Loc,
     /// How many braces are open before the current token.
     braces: u32,
     nesting: usize,
@@ -63,6 +67,8 @@ impl<'a> Parser<'a> {
             keyword: None,
             ahead: Vec::new(),
             previous: Loc::NONE,
+            open_else: None,
+            last_qualifier: Loc::NONE,
             braces: 0,
             nesting: 0,
             operands: Vec::new(),

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_pp::{Standard, TokenKind, Warning};
+use weft_pp::{Standard, Token, TokenKind, Warning};
 
 use super::state::{Parsed, Parser, Stop};
-use crate::check::Context;
 use crate::check::parts::switches::Breakable;
 use crate::check::syntax::{Attributes, Marks};
+use crate::check::{Context, Guarded};
 use crate::keyword::Keyword;
 use crate::tree::{ExprId, StmtId, StmtKind};
 use crate::unit::GlobalFlags;
@@ -125,12 +125,12 @@ impl Parser<'_> {
             self.attributes(attributes)?;
             let loc = self.token.loc;
             let is_case = matches!(self.keyword, Some(Keyword::Case | Keyword::Default));
-            if is_case
+            if self.check.core.wants(Warning::ImplicitFallthrough)
                 && run.is_none()
-                && self.check.core.wants(Warning::ImplicitFallthrough)
-                && self.check.core.lint().may_own_up_to_falling(self.previous, loc)
+                && (is_case || self.identifier().is_some() && self.peek().kind == TokenKind::Colon)
+                && self.check.core.lint().owns_up_to_falling(self.previous, loc)
             {
-                self.check.statements().emit(StmtKind::Empty, loc);
+                self.check.statements().emit(StmtKind::Fallthrough, loc);
             }
             if self.eat_keyword(Keyword::Case) {
                 let (low, high) = self.constant_range("range expressions in switch statements are non-standard")?;
@@ -177,7 +177,7 @@ impl Parser<'_> {
         match (self.token.kind, self.keyword) {
             (TokenKind::Semi, _) => {
                 if attributes.marks.contains(Marks::FALLTHROUGH) {
-                    self.check.statements().emit(StmtKind::Empty, loc);
+                    self.check.statements().emit(StmtKind::Fallthrough, loc);
                 }
                 self.advance();
                 return Ok(Item::Empty);
@@ -204,9 +204,10 @@ impl Parser<'_> {
                 let expression = self.expression()?;
                 let value = self.check.expressions().value(expression);
                 self.check.statements().emit(StmtKind::Expr(value), loc);
+                self.check.core.lint().check_sequence_points(value);
                 self.expect(TokenKind::Semi)?;
                 if !self.may_end_statement_expression() {
-                    self.check.statements().note_expression_statement(value);
+                    self.check.statements().note_expression_statement(value, loc);
                 }
                 return Ok(Item::Expression);
             }
@@ -263,10 +264,40 @@ impl Parser<'_> {
         }
     }
 
+    /// The body of the `if`, `else`, `while` or `for` that is `keyword`.
+    fn guarded_statement(&mut self, keyword: Token) -> Parsed<StmtId> {
+        let first = self.token;
+        let body = self.sub_statement()?;
+        if first.kind != TokenKind::LBrace && self.keyword != Some(Keyword::Else) {
+            self.check.core.lint().check_guarded(Guarded { keyword, body: first, next: self.token });
+        }
+        Ok(body)
+    }
+
+    /// For a body that began with the token `first`.
+    fn check_empty_body(&mut self, first: Token, statement: &str) {
+        if first.kind == TokenKind::Semi {
+            let message = format!("suggest braces around empty body in {statement} statement");
+            self.check.core.warn(Warning::EmptyBody, first.loc, message);
+        }
+    }
+
     fn controlling_expression(&mut self) -> Parsed<ExprId> {
         let condition = self.parenthesized(Self::expression)?;
-        self.check.core.lint().check_truth_value(condition);
-        Ok(self.check.expressions().condition(condition))
+        Ok(self.full_condition(condition))
+    }
+
+    fn full_condition(&mut self, condition: ExprId) -> ExprId {
+        self.check.core.lint().check_sequence_points(condition);
+        self.check.expressions().condition(condition)
+    }
+
+    /// The first or the last clause of a `for`.
+    fn discarded_clause(&mut self, clause: ExprId) -> ExprId {
+        let value = self.check.expressions().value(clause);
+        self.check.core.lint().check_sequence_points(value);
+        self.check.statements().note_expression_statement(value, self.previous);
+        value
     }
 
     /// Reads `if ... else if ... else ...` forwards, and builds it backwards.
@@ -274,23 +305,37 @@ impl Parser<'_> {
         let depth = self.check.scopes.depth();
         let mut arms = SmallVec::<[_; 2]>::new();
         let last = loop {
+            let keyword = self.token;
             let loc = self.advance();
             if self.check.core.since(Standard::C99) {
                 self.check.scopes.open();
             }
             let condition = self.controlling_expression()?;
-            let is_bare_if = self.keyword == Some(Keyword::If);
-            let then = self.sub_statement()?;
+            let earlier = arms.iter().rev().map(|&(condition, _, _)| condition);
+            self.check.core.lint().check_repeated_condition(condition, earlier);
+
+            let first = self.token;
+            let then = self.guarded_statement(keyword)?;
             arms.push((condition, then, loc));
+            let else_keyword = self.token;
             if !self.eat_keyword(Keyword::Else) {
-                if is_bare_if {
-                    self.check.core.lint().check_dangling_else(then, loc);
+                self.check_empty_body(first, "an 'if'");
+                if self.open_else == Some(self.previous) && first.kind != TokenKind::LBrace {
+                    self.check.core.warn(
+                        Warning::DanglingElse,
+                        loc,
+                        "suggest explicit braces to avoid ambiguous 'else'",
+                    );
                 }
                 break None;
             } else if self.keyword != Some(Keyword::If) {
-                break Some(self.sub_statement()?);
+                self.check_empty_body(self.token, "an 'else'");
+                let otherwise = self.guarded_statement(else_keyword)?;
+                self.check.core.lint().check_repeated_branches(then, otherwise, loc);
+                break Some(otherwise);
             }
         };
+        self.open_else = if last.is_some() || arms.len() > 1 { Some(self.previous) } else { None };
         self.check.scopes.close_to(depth);
 
         let mut rest = last;
@@ -308,9 +353,17 @@ impl Parser<'_> {
         Ok(body)
     }
 
+    fn loop_body(&mut self, keyword: Token) -> Parsed<StmtId> {
+        let outside = self.check.flow.switches.enter_body(Breakable::Loop);
+        let body = self.guarded_statement(keyword)?;
+        self.check.flow.switches.return_to(outside);
+        Ok(body)
+    }
+
     fn switch_statement(&mut self) -> Parsed<()> {
         let loc = self.advance();
         let controlling = self.parenthesized(Self::expression)?;
+        self.check.core.lint().check_sequence_points(controlling);
         let value = self.check.statements().begin_switch(controlling);
         let body = self.breakable_body(Breakable::Switch)?;
         self.check.statements().finish_switch(value, body, loc);
@@ -319,9 +372,10 @@ impl Parser<'_> {
 
     fn while_statement(&mut self) -> Parsed<()> {
         let unroll = self.requested_unrolling()?;
+        let keyword = self.token;
         let loc = self.advance();
         let condition = Some(self.controlling_expression()?);
-        let body = self.breakable_body(Breakable::Loop)?;
+        let body = self.loop_body(keyword)?;
         self.check.statements().emit(StmtKind::Loop { condition, step: None, body, unroll }, loc);
         Ok(())
     }
@@ -329,6 +383,7 @@ impl Parser<'_> {
     fn do_statement(&mut self) -> Parsed<()> {
         let unroll = self.requested_unrolling()?;
         let loc = self.advance();
+        self.check_empty_body(self.token, "a 'do'");
         let body = self.breakable_body(Breakable::Loop)?;
         if !self.eat_keyword(Keyword::While) {
             return self.expected("'while'");
@@ -347,6 +402,7 @@ impl Parser<'_> {
 
     fn for_statement(&mut self) -> Parsed<()> {
         let unroll = self.requested_unrolling()?;
+        let keyword = self.token;
         let loc = self.advance();
         self.expect(TokenKind::LParen)?;
         let is_extension = self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension();
@@ -360,13 +416,13 @@ impl Parser<'_> {
             self.declaration(Attributes::default())?;
             self.check.statements().check_loop_declarations(loc);
         } else if let Some(first) = self.clause(TokenKind::Semi)? {
-            let value = self.check.expressions().value(first);
+            let value = self.discarded_clause(first);
             self.check.statements().emit(StmtKind::Expr(value), loc);
         }
 
-        let condition = self.clause(TokenKind::Semi)?.map(|condition| self.check.expressions().condition(condition));
-        let step = self.clause(TokenKind::RParen)?.map(|step| self.check.expressions().value(step));
-        let body = self.breakable_body(Breakable::Loop)?;
+        let condition = self.clause(TokenKind::Semi)?.map(|condition| self.full_condition(condition));
+        let step = self.clause(TokenKind::RParen)?.map(|step| self.discarded_clause(step));
+        let body = self.loop_body(keyword)?;
         self.check.statements().emit(StmtKind::Loop { condition, step, body, unroll }, loc);
         Ok(())
     }

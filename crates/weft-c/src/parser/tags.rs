@@ -100,7 +100,7 @@ impl Parser<'_> {
         if self.members.len() == first {
             self.check.core.pedantic(loc, "struct has no members");
         }
-        self.check.tagged_types().define_record(ty, &self.members[first..], &attributes, pack, loc);
+        self.check.tagged_types().define_record(ty, &self.members[first..], &attributes, pack, loc, self.previous);
         self.members.truncate(first);
         Ok(())
     }

@@ -8,7 +8,7 @@ use weft_base::Loc;
 use weft_pp::Name;
 use weft_target::Register;
 
-use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Repeat, StmtId};
+use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Origin, Repeat, StmtId};
 use super::list::{List, Pool};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
 use crate::types::{LocalId, Type};
@@ -65,6 +65,8 @@ pub struct Body {
     /// The globals that evaluated expressions name, each once.
     pub references: Vec<GlobalId>,
     pub(crate) exprs: Vec<Expr>,
+    /// In the order of the nodes.
+    pub(super) origins: Vec<(ExprId, Origin)>,
     pub(crate) stmts: PrimaryMap<StmtId, Stmt>,
     pub(crate) initializers: PrimaryMap<InitializerId, Initializer>,
     pub(crate) switches: PrimaryMap<SwitchId, Switch>,
@@ -88,6 +90,7 @@ impl Default for Body {
             guards: PrimaryMap::new(),
             references: Vec::new(),
             exprs: Vec::new(),
+            origins: Vec::new(),
             stmts: PrimaryMap::new(),
             initializers: PrimaryMap::new(),
             switches: PrimaryMap::new(),
@@ -109,6 +112,7 @@ impl Body {
         self.guards.clear();
         self.references.clear();
         self.exprs.clear();
+        self.origins.clear();
         self.stmts.clear();
         self.initializers.clear();
         self.switches.clear();

@@ -5,7 +5,7 @@ use weft_base::Loc;
 use weft_pp::Name;
 
 use super::body::{Body, Local, LocalFlags};
-use super::expr::{Bits, Expr, ExprFlags, ExprId, ExprKind, StmtId};
+use super::expr::{Bits, Expr, ExprFlags, ExprId, ExprKind, Origin, StmtId};
 use super::stmt::{Label, Stmt, StmtKind};
 use crate::builtin::Builtin;
 use crate::types::{LocalId, Type};
@@ -59,6 +59,14 @@ impl Body {
     /// A constant that the standard does not count as an integer constant expression.
     pub fn loose_constant(&mut self, bits: u128, ty: Type, loc: Loc) -> ExprId {
         self.node(ExprKind::Constant(Bits::new(bits)), ty, loc, ExprFlags::LOOSELY_CONSTANT)
+    }
+
+    /// Notes what the source wrote for the newest node, and returns that node.
+    #[inline]
+    pub fn with_origin(&mut self, id: ExprId, origin: Origin) -> ExprId {
+        debug_assert!(self.origins.last().is_none_or(|&(last, _)| last < id));
+        self.origins.push((id, origin));
+        id
     }
 
     /// Stands for an expression that has been diagnosed.
@@ -122,6 +130,7 @@ impl Body {
     pub fn forget_expressions(&mut self, since: BodyMark) {
         if self.stmts.len() == since.statements {
             self.exprs.truncate(since.exprs);
+            while self.origins.pop_if(|&mut (id, _)| id.index() >= since.exprs).is_some() {}
             self.forget_references(since);
         }
     }

@@ -10,7 +10,7 @@ use weft_base::Loc;
 
 use super::list::List;
 use crate::builtin::Builtin;
-use crate::types::{FieldId, LocalId, Type};
+use crate::types::{EnumId, FieldId, LocalId, Type};
 use crate::unit::{GlobalId, LabelId, StringId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -108,6 +108,21 @@ impl BinaryOp {
 impl CompareOp {
     pub fn spelling(self) -> &'static str {
         ["==", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, CompareOp::Eq | CompareOp::Ne)
+    }
+
+    /// The operator that means the same with its operands exchanged.
+    pub fn swapped(self) -> CompareOp {
+        match self {
+            CompareOp::Lt => CompareOp::Gt,
+            CompareOp::Le => CompareOp::Ge,
+            CompareOp::Gt => CompareOp::Lt,
+            CompareOp::Ge => CompareOp::Le,
+            CompareOp::Eq | CompareOp::Ne => self,
+        }
     }
 }
 
@@ -267,6 +282,22 @@ impl ExprKind {
             _ => None,
         }
     }
+}
+
+/// What the source wrote for a constant, if not a number or a string. Only warnings ask.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    /// It was folded from this.
+    Operation(ExprKind),
+    Enumerator(EnumId),
+    Character,
+    /// `sizeof` of a type, or of an operand that has it.
+    Size {
+        ty: Type,
+        operand: Option<ExprId>,
+    },
+    /// `__func__`.
+    FunctionName,
 }
 
 /// How an automatic object gets its first value. The items are stored in order, and may overlap.

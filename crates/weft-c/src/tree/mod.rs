@@ -16,8 +16,8 @@ mod stmt;
 
 pub use body::{Body, Local, LocalFlags};
 pub use expr::{
-    BinaryOp, Bits, CompareOp, Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, Repeat, StmtId,
-    UnaryOp,
+    BinaryOp, Bits, CompareOp, Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, Origin, Repeat,
+    StmtId, UnaryOp,
 };
 pub use list::{List, Pool};
 pub use stmt::{Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, Stmt, StmtKind, Switch, SwitchId};

@@ -1,9 +1,10 @@
 //! Small questions about the expressions of a body.
 
+use smallvec::{SmallVec, smallvec};
 use weft_base::Loc;
 
 use super::body::Body;
-use super::expr::{ExprFlags, ExprId, ExprKind};
+use super::expr::{ExprFlags, ExprId, ExprKind, Origin};
 use crate::types::{FieldId, Type, Types};
 use crate::unit::{GlobalId, Unit};
 
@@ -28,6 +29,40 @@ impl Body {
     #[inline]
     pub fn bits_of(&self, id: ExprId) -> Option<u128> {
         if let ExprKind::Constant(bits) = self[id].kind { Some(bits.get()) } else { None }
+    }
+
+    pub fn origin(&self, id: ExprId) -> Option<Origin> {
+        if !matches!(self[id].kind, ExprKind::Constant(_) | ExprKind::String(_)) {
+            return None;
+        }
+        let position = self.origins.binary_search_by_key(&id, |&(node, _)| node).ok()?;
+        Some(self.origins[position].1)
+    }
+
+    /// The operands of a node from left to right, without those in statements and initializers.
+    pub fn operands(&self, id: ExprId) -> SmallVec<[ExprId; 4]> {
+        use ExprKind::*;
+        match self[id].kind {
+            Deref(only) | Temporary(only) | Load(only) | AddressOf(only) | Convert(only) | Reinterpret(only) => {
+                smallvec![only]
+            }
+            Splat(only) | Member { base: only, .. } | Part { base: only, .. } | Unary { operand: only, .. } => {
+                smallvec![only]
+            }
+            Binary { left, right, .. }
+            | Compare { left, right, .. }
+            | Logical { left, right, .. }
+            | Comma { left, right }
+            | PointerDifference { left, right }
+            | Complex { real: left, imaginary: right }
+            | PointerAdd { pointer: left, index: right, .. }
+            | Assign { target: left, value: right }
+            | Update { target: left, value: right, .. } => smallvec![left, right],
+            Conditional { condition, then, otherwise } => smallvec![condition, then, otherwise],
+            Call { callee, arguments } => [callee].iter().chain(&self[arguments]).copied().collect(),
+            Builtin { arguments, .. } => self[arguments].into(),
+            _ => SmallVec::new(),
+        }
     }
 
     /// The place that is left when members and halves are stripped.

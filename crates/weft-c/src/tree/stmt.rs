@@ -32,6 +32,8 @@ pub struct Stmt {
 #[derive(Clone, Copy, Debug)]
 pub enum StmtKind {
     Empty,
+    /// Does nothing. An attribute or a comment says that control is meant to go on into the next label.
+    Fallthrough,
     /// Evaluates a value and drops it.
     Expr(ExprId),
     /// A scope: the variables and guards declared directly in it end with it.

@@ -205,6 +205,7 @@ impl Preprocessor {
             }
         };
         self.calls.collecting = was_collecting;
+        self.sources.record_arguments(name.loc, closer.loc);
         self.calls.steps += self.calls.tokens.len() - first_token;
 
         let given = self.calls.arguments.len() - first;

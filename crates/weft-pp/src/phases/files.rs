@@ -190,6 +190,7 @@ impl Preprocessor {
             self.diagnostics.warn(Warning::Required, number.loc, "line number out of range");
             0
         });
+        self.sources.has_line_directives = true;
         let mut segment = Segment { reason: Reason::Rename, ..self.segment() };
         let name = self.next_expanded();
         if self.spelling(name).starts_with(b"\"") && name.kind == TokenKind::String {

@@ -287,6 +287,7 @@ impl Builtins<'_, '_> {
             let message = format!("{{}} used in a function with '{}', which needs '{needed}'", own.name);
             return self.refuse_call(call, &message);
         }
+        self.core.lint().check_last_parameter(call.arguments[1], call.loc);
         let list = self.va_list_argument(call, 0, convention)?;
         Some(self.core.body.operation(Builtin::VaStart, &[list], Type::VOID, call.loc))
     }

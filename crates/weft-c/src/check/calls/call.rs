@@ -28,6 +28,9 @@ impl Calls<'_, '_> {
         if !self.check_argument_count(signature, arguments.len(), direct, loc) {
             return self.core.body.broken(loc);
         }
+        if let Some(known) = direct.and_then(|global| self.core.unit.globals[global].library) {
+            self.check_library_arguments(known, signature, arguments, loc);
+        }
         self.convert_arguments(signature, arguments, name);
         if let Some(global) = direct.filter(|_| self.core.wants(Warning::Format)) {
             let declared = self.core.history.format(global);
@@ -69,6 +72,14 @@ impl Calls<'_, '_> {
         false
     }
 
+    fn check_library_arguments(&mut self, name: &str, signature: Signature, arguments: &mut [ExprId], loc: Loc) {
+        for argument in arguments.iter_mut() {
+            *argument = self.expressions().value(*argument);
+        }
+        let first = self.core.unit.types.parameters(signature).first().copied();
+        self.core.lint().check_library_call(name, arguments, first, loc);
+    }
+
     fn convert_arguments(&mut self, signature: Signature, arguments: &mut [ExprId], callee: Option<Name>) {
         for (index, argument) in arguments.iter_mut().enumerate() {
             *argument = match self.core.unit.types.parameters(signature).get(index).copied() {
@@ -90,6 +101,8 @@ impl Calls<'_, '_> {
             Class::Void => self.core.invalid(self.core.body.loc_of(value), "invalid use of void expression"),
             Class::Float => {
                 let promoted = self.core.unit.types.promoted_argument(self.core.body.type_of(value));
+                let loc = self.core.body.loc_of(value);
+                self.core.lint().check_double_promotion([value], promoted, "when passing argument to function", loc);
                 self.expressions().convert(value, promoted)
             }
             _ => self.expressions().promote(value),

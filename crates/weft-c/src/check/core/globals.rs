@@ -10,6 +10,9 @@ use crate::unit::{Data, Definition, GlobalId};
 impl Core<'_> {
     pub fn global_place(&mut self, global: GlobalId, loc: Loc) -> ExprId {
         self.history.mention(global);
+        if self.function.id() == Some(global) {
+            self.history.discount_mention(global);
+        }
         self.body.references.push(global);
         self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
     }

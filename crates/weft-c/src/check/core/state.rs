@@ -8,6 +8,7 @@ use crate::check::parts::members::Members;
 use crate::check::parts::options::OptionsInForce;
 use crate::check::parts::reach::{BodySink, Reach};
 use crate::check::warnings::lint::Lint;
+use crate::check::warnings::notes::Notes;
 use crate::constant::evaluate::Constants;
 use crate::constant::fold::Folder;
 use crate::options::Options;
@@ -39,6 +40,7 @@ pub struct Core<'a> {
     pub options: OptionsInForce,
     pub(in crate::check) members: Members,
     pub(in crate::check) history: History,
+    pub(in crate::check) notes: Notes,
     pub(in crate::check) reach: Reach<'a>,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Core<'a> {
             options: OptionsInForce::new(options),
             members: Members::default(),
             history: History::default(),
+            notes: Notes::default(),
             reach: Reach::new(sink),
         }
     }
@@ -78,7 +81,16 @@ impl<'a> Core<'a> {
 
     #[inline]
     pub fn lint(&mut self) -> Lint<'_> {
-        Lint::new(&self.body, &mut self.unit, self.pp, self.context.dead)
+        Lint {
+            body: &self.body,
+            unit: &mut self.unit,
+            pp: self.pp,
+            notes: &mut self.notes,
+            options: &self.options,
+            function: self.function.id(),
+            constants: &self.function.constants,
+            is_dead: self.context.dead,
+        }
     }
 
     #[inline]

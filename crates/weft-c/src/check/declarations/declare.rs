@@ -39,6 +39,14 @@ impl Declarations<'_, '_> {
             self.core.error(loc, format!("function {} is initialized like a variable", self.core.quote(name)));
         }
 
+        let has_linkage = is_function || !self.core.function.is_open() || declaration.storage == Storage::Extern;
+        if has_linkage && declaration.storage != Storage::Typedef {
+            let earlier = self.earlier_declaration(name);
+            self.core.lint().check_linked(declaration, name, earlier, initialized);
+        } else {
+            self.core.lint().check_shadowing(self.scopes, name, declaration.ty, loc);
+        }
+
         match declaration.storage {
             _ if declaration.ty.is_error() && declaration.storage != Storage::Typedef => {
                 self.scopes.bind(name, Entity::Broken, loc);
@@ -47,7 +55,7 @@ impl Declarations<'_, '_> {
             _ if is_function => {
                 self.globals().declare_function(declaration, name);
             }
-            _ if !self.core.function.is_open() || declaration.storage == Storage::Extern => {
+            _ if has_linkage => {
                 return self
                     .globals()
                     .declare_linked_object(declaration, name, initialized)
@@ -56,6 +64,12 @@ impl Declarations<'_, '_> {
             _ => return self.declare_in_block(declaration, name, initialized),
         }
         Declared::Nothing
+    }
+
+    /// The function or the object with linkage that the program has declared by this name, if it is in scope.
+    pub fn earlier_declaration(&self, name: Name) -> Option<GlobalId> {
+        let Entity::Global(id) = self.scopes.find(name, Space::Ordinary)?.entity else { return None };
+        self.scopes.linked(name).filter(|&linked| linked == id)
     }
 
     pub fn check_specifiers(&mut self, declaration: &Declaration, name: Name) {
@@ -204,6 +218,10 @@ impl Declarations<'_, '_> {
             self.expressions().note_register_assignment(local, false, loc);
         }
 
+        if initializer.is_some() && self.core.wants(Warning::JumpMissesInit) {
+            self.flow.labels.raise_barrier(BarrierKind::Initialization(loc));
+        }
+
         let flags = &mut self.core.body.locals[local].flags;
         flags.set(LocalFlags::ADDRESS_TAKEN_EARLY, flags.contains(LocalFlags::ADDRESS_TAKEN));
         self.statements().emit(StmtKind::Declare { local, initializer }, loc);
@@ -264,13 +282,23 @@ impl Declarations<'_, '_> {
         {
             self.core.redeclared(name, earlier.loc, loc, "redefinition of parameter");
         }
-        self.declare_local(declaration, LocalFlags::PARAMETER)
+        if let Some(name) = name.filter(|_| !self.core.context.prototype) {
+            self.core.lint().check_shadowing(self.scopes, name, declaration.ty, loc);
+        }
+        let local = self.declare_local(declaration, LocalFlags::PARAMETER);
+        if let TypeKind::Array { length, .. } = self.core.unit.types.kind(ty) {
+            self.core.lint().note_array_parameter(local, length, declaration);
+        }
+        local
     }
 
     fn bind_to_register(&mut self, local: LocalId, name: &str, loc: Loc) {
         self.core.body.locals[local].register = (self.core.options.target.assembly.register_named)(name);
         if self.core.body[local].register.is_none() {
             self.core.error(loc, format!("invalid register name '{}'", name.escape_debug()));
+        } else if self.core.body[local].ty.is_volatile() {
+            let message = "optimization may eliminate reads and/or writes to register variables";
+            self.core.warn(Warning::VolatileRegisterVar, loc, message);
         }
     }
 }

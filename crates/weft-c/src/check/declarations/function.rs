@@ -1,11 +1,12 @@
 //! The beginning and the end of a function definition.
 
 use weft_base::Loc;
-use weft_pp::Name;
+use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Declarations;
 use crate::check::parts::scopes::{Binding, Entity, Space};
 use crate::check::syntax::Declaration;
+use crate::check::warnings::flow::lacks_return;
 use crate::tree::{ExprId, ExprKind, Local, LocalFlags, StmtKind};
 use crate::types::{LocalId, Type};
 use crate::unit::{Global, GlobalId, Linkage, Toplevel};
@@ -45,6 +46,8 @@ impl Declarations<'_, '_> {
             self.core.error(loc, "'[*]' not allowed in other than function prototype scope");
         }
 
+        let earlier = self.scopes.linked(name);
+        self.core.lint().check_definition(declaration, name, earlier);
         if !signature.prototyped {
             declaration.ty = self.globals().prevailing_prototype(name, declaration.ty).unwrap_or(declaration.ty);
         }
@@ -64,6 +67,10 @@ impl Declarations<'_, '_> {
 
         self.scopes.open();
         for binding in &prototype.bindings {
+            if let Entity::Local(local) = binding.entity {
+                let ty = self.core.body[local].ty;
+                self.core.lint().check_shadowing(self.scopes, binding.name, ty, binding.loc);
+            }
             self.scopes.bind(binding.name, binding.entity, binding.loc).deprecated = binding.deprecated;
         }
         self.core.body.parameters.extend_from_slice(&prototype.parameters);
@@ -80,17 +87,22 @@ impl Declarations<'_, '_> {
     }
 
     /// Matches the names of an old-style definition with the declarations that followed them.
-    pub fn match_old_style_parameters(&mut self, identifiers: &[(Name, Loc)], loc: Loc) {
+    pub fn match_old_style_parameters(&mut self, identifiers: &[(Name, Loc)], function: Loc) {
         let signature = self.core.current_signature().expect("a function is being defined");
         if signature.prototyped && self.core.unit.types.parameters(signature).len() != identifiers.len() {
-            self.core.error(loc, "number of arguments doesn't match prototype");
+            self.core.error(function, "number of arguments doesn't match prototype");
         }
         let mut listed = Vec::with_capacity(identifiers.len());
         for (index, &(name, loc)) in identifiers.iter().enumerate() {
             let local = match self.scopes.find_here(name, Space::Ordinary).map(|binding| binding.entity) {
                 Some(Entity::Local(local)) => local,
                 _ => {
-                    self.core.warn_implicit_int(loc, format!("type of {} defaults to 'int'", self.core.quote(name)));
+                    let message = format!("type of {} defaults to 'int'", self.core.quote(name));
+                    if self.core.since(Standard::C99) {
+                        self.core.warn_implicit_int(function, message);
+                    } else {
+                        self.core.warn(Warning::MissingParameterType, function, message);
+                    }
                     self.declare_parameter(&mut Declaration { name: Some(name), ..Declaration::new(Type::INT, loc) })
                 }
             };
@@ -185,6 +197,9 @@ impl Declarations<'_, '_> {
         self.core.body.references.sort_unstable();
         self.core.body.references.dedup();
 
+        if self.core.wants(Warning::ReturnType) && lacks_return(&self.core.unit, &self.core.body) {
+            self.core.warn(Warning::ReturnType, end, "no return statement in function returning non-void");
+        }
         self.flow.labels.check(&self.core.body, self.core.pp);
         self.usage.warn_of_unused(&self.core.body, &self.core.unit.types, self.core.pp);
         self.core.options.leave_function();
@@ -202,6 +217,7 @@ impl Declarations<'_, '_> {
             self.flow.clear();
         }
         self.usage.forget_variables();
+        self.core.notes.forget_parameters();
         self.scopes.close_to(0);
         self.core.body.clear();
         self.core.function.clear();

@@ -5,7 +5,7 @@ use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Declarators;
 use crate::check::core::Core;
-use crate::check::syntax::{Declaration, Marks};
+use crate::check::syntax::{Declaration, Marks, SpecifierFlags};
 use crate::tree::{ExprFlags, ExprId};
 use crate::types::{ArrayLength, Class, Qualifiers, Signature, Type};
 use crate::unit::GlobalFlags;
@@ -60,9 +60,21 @@ impl Declarators<'_, '_> {
                         self.core.error(loc, "static or type qualifiers in non-parameter array declarator");
                     }
                     declaration.array_qualifiers = qualifiers;
+                    declaration.flags.set(SpecifierFlags::STATIC_BOUND, decorated && qualifiers.is_empty());
                     self.array_of(ty, length, name, loc)
                 }
-                Derivation::Function(signature) => self.function_returning(ty, signature, name, loc),
+                Derivation::Function(signature) => {
+                    if !(ty.qualifiers() - Qualifiers::ATOMIC).is_empty() {
+                        let message = "type qualifiers ignored on function return type";
+                        let is_in_specifiers = index + 1 == derivations.len();
+                        self.core.warn(
+                            Warning::IgnoredQualifiers,
+                            if is_in_specifiers { declaration.start } else { loc },
+                            message,
+                        );
+                    }
+                    self.function_returning(ty, signature, name, loc)
+                }
             };
         }
 

@@ -19,11 +19,18 @@ pub enum Purpose {
 
 impl Expressions<'_, '_> {
     /// Converts an expression as if by assignment to an object of type `to`.
+    #[inline]
     pub fn assigned(&mut self, id: ExprId, to: Type, purpose: Purpose) -> ExprId {
+        self.assigned_to_field(id, to, None, purpose)
+    }
+
+    /// The same for an object that may be a bit-field. Only warnings depend on that.
+    pub fn assigned_to_field(&mut self, id: ExprId, to: Type, bit_field: Option<FieldId>, purpose: Purpose) -> ExprId {
         let value = self.value(id);
         let from = self.core.body.type_of(value);
         let to = to.unqualified();
-        if from == to {
+        self.core.lint().check_assigned_pointer(value, to);
+        if from == to && bit_field.is_none() {
             return value;
         }
 
@@ -36,9 +43,12 @@ impl Expressions<'_, '_> {
             }
             (Class::Void, _) => return self.void_value(value),
             (source, target) if source.is_arithmetic() && target.is_arithmetic() => {
-                self.core.lint().check_constant_conversion(value, to)
+                let width = bit_field.and_then(|field| types.fields[field].bits).map(|bits| bits.width);
+                self.core.lint().check_assigned_number(value, to, width);
             }
-            (Class::Pointer | Class::NullPointer, Class::Integer) if types.is_bool(to) => {}
+            (Class::Pointer | Class::NullPointer, Class::Integer) if types.is_bool(to) => {
+                self.core.lint().check_condition(value, loc)
+            }
             (_, Class::Pointer | Class::NullPointer) if self.is_null_constant(value) => {}
             (Class::Pointer, Class::Pointer) => self.check_pointer_assignment(value, to, purpose),
             (Class::Integer, Class::Pointer) => self.warn_int_conversion(value, to, purpose, "pointer from integer"),
@@ -134,6 +144,7 @@ impl Expressions<'_, '_> {
         let from = self.core.show(self.core.body.type_of(value));
         let to = self.core.show(to);
         let loc = self.core.body.loc_of(value);
+        let loc = self.core.lint().outside_system_macros(loc);
         let action = match purpose {
             Purpose::Assignment => format!("assignment to {to} from {from}"),
             Purpose::Initialization => format!("initialization of {to} from {from}"),
@@ -177,7 +188,9 @@ impl Expressions<'_, '_> {
         if !lost.is_empty() && self.core.unit.types.class(source) != Class::Function {
             let phrase =
                 |action: &str| format!("{action} discards '{}' qualifier from pointer target type", lost.spelling());
-            self.warn_conversion(Warning::DiscardedQualifiers, value, to, purpose, phrase);
+            let is_array = self.core.unit.types.class(source) == Class::Array;
+            let warning = if is_array { Warning::DiscardedArrayQualifiers } else { Warning::DiscardedQualifiers };
+            self.warn_conversion(warning, value, to, purpose, phrase);
         }
     }
 

@@ -86,6 +86,11 @@ impl Expressions<'_, '_> {
     }
 
     fn warn_about_cast(&mut self, value: ExprId, to: Type, loc: Loc) {
+        self.core.lint().check_cast(value, to, loc);
+        if self.core.unit.types.is_bool(to) {
+            self.core.lint().check_condition(value, loc);
+        }
+
         let types = &self.core.unit.types;
         let from = self.core.body.type_of(value);
         match (types.class(from), types.class(to)) {

@@ -4,7 +4,7 @@ use weft_base::Loc;
 use weft_pp::Standard;
 
 use super::layer::Expressions;
-use crate::tree::{Bits, ExprFlags, ExprId, ExprKind};
+use crate::tree::{Bits, ExprFlags, ExprId, ExprKind, Origin};
 use crate::types::{Class, Qualifiers, Type};
 
 impl Expressions<'_, '_> {
@@ -14,6 +14,8 @@ impl Expressions<'_, '_> {
         if self.core.body.type_of(left).is_error() || self.core.body.type_of(right).is_error() {
             return self.core.body.broken(loc);
         }
+        self.core.lint().check_logical(is_and, [left, right], loc);
+
         let outcome = match (self.core.truth_of(left), self.core.truth_of(right)) {
             (Some(first), _) if first != is_and && !self.core.body.flagged(right, ExprFlags::STATEMENTS) => first,
             (Some(first), Some(second)) if first == is_and => second,
@@ -22,7 +24,8 @@ impl Expressions<'_, '_> {
             }
         };
         let flags = self.looseness(&[left, right]);
-        self.core.body.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags)
+        let constant = self.core.body.node(ExprKind::Constant(Bits::new(outcome.into())), Type::INT, loc, flags);
+        self.core.body.with_origin(constant, Origin::Operation(ExprKind::Logical { is_and, left, right }))
     }
 
     /// Marks a constant as loose unless all that it was folded from are proper integer constants.
@@ -44,9 +47,7 @@ impl Expressions<'_, '_> {
             return self.core.body.broken(loc);
         }
 
-        if self.core.truth_of(condition).is_none() {
-            self.core.lint().check_chosen_signs([then, otherwise], ty);
-        }
+        self.core.lint().check_arms([then, otherwise], ty, loc);
         let loose = self.looseness(&[condition, then, otherwise]);
         let then = self.convert(then, ty);
         let otherwise = self.convert(otherwise, ty);
@@ -68,6 +69,7 @@ impl Expressions<'_, '_> {
 
     /// `first ?: otherwise`, of which the first is already a condition.
     pub fn first_or_else(&mut self, first: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
+        self.core.lint().check_omitted_operand(first, loc);
         if self.core.context.constant
             || self.core.body.bits_of(first).is_some()
             || self.core.body.type_of(first).is_error()
@@ -138,6 +140,7 @@ impl Expressions<'_, '_> {
         if self.core.body.type_of(left).is_error() {
             return left;
         }
+        self.core.lint().check_comma(left, loc);
         self.core.body.parent(ExprKind::Comma { left, right }, self.core.body.type_of(right), loc, [left, right])
     }
 }

@@ -145,7 +145,12 @@ impl Expressions<'_, '_> {
         let value = self.value(id);
         let ty = self.core.body.type_of(value);
         let what = match self.core.unit.types.class(ty) {
-            class if class.is_scalar() || class == Class::Error => return value,
+            class if class.is_scalar() => {
+                let loc = self.core.body.loc_of(value);
+                self.core.lint().check_condition(value, loc);
+                return value;
+            }
+            Class::Error => return value,
             Class::Void => return self.void_value(value),
             Class::Vector => "vector type",
             _ if self.core.unit.types.record(ty).is_some_and(|record| record.is_union) => "union type value",

@@ -5,7 +5,7 @@ use weft_pp::Warning;
 
 use super::layer::Expressions;
 use crate::check::parts::sizes::SizesMark;
-use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
+use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, Origin};
 use crate::types::{Class, Type};
 
 impl Expressions<'_, '_> {
@@ -58,13 +58,14 @@ impl Expressions<'_, '_> {
     }
 
     /// `sizeof`, where the lengths pending from `first_size` on belong to the operand.
-    pub fn size_of(&mut self, ty: Type, first_size: SizesMark, loc: Loc) -> ExprId {
+    pub fn size_of(&mut self, ty: Type, operand: Option<ExprId>, first_size: SizesMark, loc: Loc) -> ExprId {
         if !self.check_measurable("sizeof", ty, loc) {
             return self.core.body.broken(loc);
         }
         if let Some(size) = self.core.unit.types.size(ty) {
             self.core.function.sizes.discard_since(first_size);
-            return self.core.body.constant(size.into(), Type::ULONG, loc);
+            let constant = self.core.body.constant(size.into(), Type::ULONG, loc);
+            return self.core.body.with_origin(constant, Origin::Size { ty, operand });
         }
         let size = self.core.body.leaf(ExprKind::SizeOf(ty), Type::ULONG, loc);
         self.after_pending_sizes(first_size, size)
@@ -79,7 +80,8 @@ impl Expressions<'_, '_> {
         if self.core.unit.types.has_variable_size(self.core.body.type_of(operand)) {
             self.evaluate_for_type(operand);
         }
-        self.size_of(self.core.body.type_of(operand), first_size, loc)
+        self.core.lint().check_measured(operand, loc);
+        self.size_of(self.core.body.type_of(operand), Some(operand), first_size, loc)
     }
 
     /// `__alignof__`; with `minimal`, `_Alignof`, which says no more of a long vector than a register needs.

@@ -5,7 +5,7 @@ use weft_pp::Warning;
 
 use super::layer::Expressions;
 use crate::constant::fold::Folded;
-use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::tree::{BinaryOp, Bits, CompareOp, ExprFlags, ExprId, ExprKind, Origin, UnaryOp};
 use crate::types::{Class, Type, TypeKind};
 
 impl Expressions<'_, '_> {
@@ -40,7 +40,7 @@ impl Expressions<'_, '_> {
         if overflows && self.core.overflow_traps() {
             self.core.body.parent(operation, ty, loc, operands)
         } else {
-            constant
+            self.core.body.with_origin(constant, Origin::Operation(operation))
         }
     }
 
@@ -63,6 +63,12 @@ impl Expressions<'_, '_> {
                 self.core.invalid(loc, format!("wrong type argument to {what}"))
             };
         }
+        match op {
+            Some(UnaryOp::Not) => self.core.lint().check_condition(value, loc),
+            Some(UnaryOp::Complement) => self.core.lint().check_complement(value, loc),
+            _ => {}
+        }
+
         let operand = if op == Some(UnaryOp::Not) { value } else { self.promote(value) };
         let Some(op) = op else {
             self.core.body.expr_mut(operand).flags |= ExprFlags::CAST;
@@ -125,7 +131,7 @@ impl Expressions<'_, '_> {
             (BinaryOp::Shl | BinaryOp::Shr, Class::Integer, Class::Integer) => {
                 let left = self.promote(left);
                 let right = self.promote(right);
-                self.core.lint().check_shift_count(op, left, right, loc);
+                self.core.lint().check_shift(op, left, right, loc);
                 self.arithmetic(op, left, right, self.core.body.type_of(left), loc)
             }
             (_, a, b) if (a, b) == (Class::Integer, Class::Integer) || on_any_number && a.is_real() && b.is_real() => {
@@ -135,7 +141,11 @@ impl Expressions<'_, '_> {
                 {
                     self.core.lint().warn_if_live(Warning::DivByZero, loc, "division by zero");
                 }
+                if op == BinaryOp::Div {
+                    self.core.lint().check_divided_sizes(left, right, loc);
+                }
                 let ty = self.common_type(left, right);
+                self.core.lint().check_operands(op, [left, right], ty, loc);
                 let left = self.convert(left, ty);
                 let right = self.convert(right, ty);
                 self.arithmetic(op, left, right, ty, loc)
@@ -272,13 +282,15 @@ impl Expressions<'_, '_> {
     pub fn compare(&mut self, op: CompareOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         let left = self.value(left);
         let right = self.value(right);
-        let is_equality = matches!(op, CompareOp::Eq | CompareOp::Ne);
+        self.core.lint().check_comparison(op, [left, right], loc);
+
+        let is_equality = op.is_equality();
         let a = self.core.body.type_of(left);
         let b = self.core.body.type_of(right);
         let ty = match (self.core.class_of(left), self.core.class_of(right)) {
             (x, y) if x.is_real() && y.is_real() || is_equality && x.is_arithmetic() && y.is_arithmetic() => {
                 let common = self.common_type(left, right);
-                self.core.lint().check_comparison(op, left, right, common, loc);
+                self.core.lint().check_compared_numbers(op, [left, right], common, loc);
                 common
             }
             (Class::Pointer, Class::Pointer) => {
@@ -293,6 +305,8 @@ impl Expressions<'_, '_> {
                     if self.core.class_of(left) == Class::Pointer { (a, right) } else { (b, left) };
                 if !self.is_null_constant(integer) {
                     self.core.tolerate(loc, "comparison between pointer and integer");
+                } else if !is_equality && self.core.wants(Warning::Extra) && !self.core.wants(Warning::Pedantic) {
+                    self.core.warn(Warning::Extra, loc, "ordered comparison of pointer with integer zero");
                 } else if !is_equality {
                     self.core.pedantic(loc, "ordered comparison of pointer with integer zero");
                 }
@@ -318,7 +332,8 @@ impl Expressions<'_, '_> {
             && let Some(b) = self.core.body.bits_of(right)
             && let Some(result) = self.core.folder().comparison(op, a, b, self.core.body.type_of(left))
         {
-            return self.folded(result, Type::INT, loc, [left, right]);
+            let constant = self.folded(result, Type::INT, loc, [left, right]);
+            return self.core.body.with_origin(constant, Origin::Operation(ExprKind::Compare { op, left, right }));
         }
         self.core.body.parent(ExprKind::Compare { op, left, right }, Type::INT, loc, [left, right])
     }

@@ -42,6 +42,7 @@ impl Modification {
 impl Expressions<'_, '_> {
     pub fn dereference(&mut self, operand: ExprId, loc: Loc) -> ExprId {
         let pointer = self.value(operand);
+        self.core.lint().check_dereference(pointer);
         let ty = self.core.body.type_of(pointer);
         match self.core.unit.types.pointee(ty) {
             Some(pointee) => self.core.body.parent(ExprKind::Deref(pointer), pointee, loc, [pointer]),
@@ -76,7 +77,10 @@ impl Expressions<'_, '_> {
         let base = self.indexable(base);
         let index = self.value(index);
         let (pointer, index) = match (self.core.class_of(base), self.core.class_of(index)) {
-            (Class::Pointer, Class::Integer) => (base, index),
+            (Class::Pointer, Class::Integer) => {
+                self.core.lint().check_subscript(index, loc);
+                (base, index)
+            }
             (Class::Integer, Class::Pointer) => (index, base),
             (Class::Error, _) | (_, Class::Error) => return self.core.body.broken(loc),
             (Class::Pointer, _) | (_, Class::Pointer) => {
@@ -244,7 +248,8 @@ impl Expressions<'_, '_> {
         }
 
         let ty = self.core.body.type_of(target).unqualified();
-        let value = self.assigned(source, ty, Purpose::Assignment);
+        let bit_field = self.core.body.bit_field_of(target, &self.core.unit.types);
+        let value = self.assigned_to_field(source, ty, bit_field, Purpose::Assignment);
         self.core.body.effect(ExprKind::Assign { target, value }, ty, loc, &[target, value])
     }
 
@@ -265,8 +270,14 @@ impl Expressions<'_, '_> {
         if matches!(self.core.class_of(target), Class::Record | Class::NullPointer) {
             return self.core.invalid(loc, format!("wrong type argument to {}", how.noun()));
         }
+        self.core.lint().check_step(target, how.noun(), loc);
+
+        // The program has written no conversion to warn of.
+        let was_dead = std::mem::replace(&mut self.core.context.dead, true);
         let one = self.core.body.constant(1, Type::INT, loc);
-        self.update(op, target, one, postfix, loc)
+        let result = self.update(op, target, one, postfix, loc);
+        self.core.context.dead = was_dead;
+        result
     }
 
     /// Checks `target op operand` as the plain operator, and takes the converted operand and the type from that.
@@ -274,7 +285,8 @@ impl Expressions<'_, '_> {
         let ty = self.core.body.type_of(target).unqualified();
         let plain = self.binary(op, target, operand, loc);
         let computation = self.core.body.type_of(plain);
-        let converted = self.assigned(plain, ty, Purpose::Assignment);
+        let bit_field = self.core.body.bit_field_of(target, &self.core.unit.types);
+        let converted = self.assigned_to_field(plain, ty, bit_field, Purpose::Assignment);
         let value = match self.core.body[plain].kind {
             _ if self.core.body.type_of(converted).is_error() => return converted,
             ExprKind::Binary { right, .. } => right,

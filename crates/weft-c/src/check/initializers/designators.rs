@@ -13,6 +13,7 @@ use crate::types::FieldId;
 impl Initializers<'_, '_> {
     /// The first designator of an element starts from the braces, a later one from the part before it.
     pub fn designate_member(&mut self, init: &mut Initialization, name: Name, is_first: bool, loc: Loc) {
+        init.given.designated_from.get_or_insert(init.cursor.top().braces);
         if !is_first {
             self.enter_next_part(init, loc);
         }
@@ -53,6 +54,7 @@ impl Initializers<'_, '_> {
 
     pub fn designate_elements(&mut self, init: &mut Initialization, low: ExprId, high: Option<ExprId>, is_first: bool) {
         let loc = self.core.body.loc_of(low);
+        init.given.designated_from.get_or_insert(init.cursor.top().braces);
         if is_first {
             init.cursor.return_to(init.cursor.top().braces);
         } else {
@@ -83,11 +85,13 @@ impl Initializers<'_, '_> {
         init.cursor.leave_gap_if(low != frame.index.into());
         init.cursor.move_to(high as u64);
         if count > 1 {
+            init.given.range_bytes = stride * (count as u64 - 1);
             init.stores.add_range(stride, count as u64);
         }
     }
 
     fn enter_next_part(&mut self, init: &mut Initialization, loc: Loc) {
+        init.given.range_bytes = 0;
         let slot = self.next_slot(init, loc);
         init.cursor.enter(&self.core.unit.types, slot, false);
     }

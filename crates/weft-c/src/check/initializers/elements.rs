@@ -57,6 +57,7 @@ impl Initializers<'_, '_> {
 
     pub fn open_brace(&mut self, init: &mut Initialization, loc: Loc) {
         let slot = self.next_slot(init, loc);
+        self.check_override(init, slot, loc);
         let types = &self.core.unit.types;
         if types.class(slot.ty).is_scalar() && init.cursor.depth() > 0 {
             self.core.warn(Warning::Unnamed, loc, "braces around scalar initializer");
@@ -106,6 +107,7 @@ impl Initializers<'_, '_> {
                 return self.store_array(init, slot, id);
             }
 
+            init.given.lacks_braces = true;
             init.cursor.enter(types, slot, false);
             if init.cursor.next_in_frame(types).is_none() {
                 init.cursor.leave();
@@ -127,6 +129,8 @@ impl Initializers<'_, '_> {
             && bits <= integer.max()
         {
             let slot = self.next_slot(init, token.loc);
+            init.given.ends_in_zero = bits == 0;
+            self.note_value(init, slot, None, token.loc);
             if !slot.ty.is_error()
                 && let Some(data) = init.stores.plain_bytes()
             {
@@ -171,6 +175,8 @@ impl Initializers<'_, '_> {
             self.core.tolerate(loc, format!("initializer-string for array of {} is too long", self.core.show(element)));
         }
 
+        init.given.ends_in_zero = false;
+        self.note_value(init, slot, Some(id), loc);
         init.cursor.leave_gap_if(given < room);
         init.stores.clear_part(&mut self.core.body, slot.offset, room, loc);
         if room > 0 {
@@ -201,7 +207,11 @@ impl Initializers<'_, '_> {
     }
 
     fn store_converted(&mut self, init: &mut Initialization, slot: Slot, id: ExprId) {
-        let value = self.expressions().assigned(id, slot.ty, Purpose::Initialization);
+        let value = self.expressions().assigned_to_field(id, slot.ty, slot.bit_field, Purpose::Initialization);
+        if init.cursor.depth() > 0 {
+            init.given.ends_in_zero = self.core.body.bits_of(value) == Some(0);
+            self.note_value(init, slot, Some(value), self.core.body.loc_of(value));
+        }
         self.objects().store_checked(init, slot, value);
     }
 }

@@ -3,5 +3,6 @@
 mod designators;
 mod elements;
 mod layer;
+mod warnings;
 
 pub use layer::Initializers;

@@ -1,6 +1,7 @@
 //! An initializer that is under way, and how a value gets into it.
 
 use super::cursor::{Cursor, Slot};
+use super::given::Given;
 use super::layer::Objects;
 use super::stores::Stores;
 use crate::tree::{ExprId, InitItem, List};
@@ -10,11 +11,12 @@ use crate::types::Type;
 pub struct Initialization {
     pub(in crate::check) cursor: Cursor,
     pub(in crate::check) stores: Stores,
+    pub(in crate::check) given: Given,
 }
 
 impl Initialization {
     pub(super) fn new(ty: Type, is_static: bool) -> Self {
-        Initialization { cursor: Cursor::new(ty), stores: Stores::new(is_static) }
+        Initialization { cursor: Cursor::new(ty), stores: Stores::new(is_static), given: Given::default() }
     }
 
     pub fn is_static(&self) -> bool {
@@ -28,10 +30,6 @@ impl Initialization {
     /// Ends the range designators after the first `count`.
     pub fn keep_ranges(&mut self, count: usize) {
         self.stores.keep_ranges(count);
-    }
-
-    pub fn close_brace(&mut self) {
-        self.cursor.close_brace();
     }
 }
 

@@ -10,10 +10,12 @@ mod bytes;
 mod create;
 mod cursor;
 mod data;
+mod given;
 mod initialization;
 mod layer;
 mod stores;
 
 pub use cursor::{Frame, Shape, Slot, UNBOUNDED};
+pub use given::Span;
 pub use initialization::Initialization;
 pub use layer::Objects;

@@ -9,7 +9,9 @@ use crate::unit::GlobalId;
 
 #[derive(Clone, Default)]
 struct Entry {
-    is_mentioned: bool,
+    /// How often expressions name it, and how often only to assign to it or to call it from itself.
+    mentions: u32,
+    idle_mentions: u32,
     is_implicit: bool,
     is_constexpr: bool,
     /// Its body is that of a GNU `extern inline`, which another definition may replace.
@@ -43,11 +45,20 @@ pub struct History {
 impl History {
     #[inline]
     pub fn mention(&mut self, id: GlobalId) {
-        self.entries[id].is_mentioned = true;
+        self.entries[id].mentions += 1;
     }
 
     pub fn is_mentioned(&self, id: GlobalId) -> bool {
-        self.entries[id].is_mentioned
+        self.entries[id].mentions > 0
+    }
+
+    /// One of the mentions is no reason for the global to exist.
+    pub fn discount_mention(&mut self, id: GlobalId) {
+        self.entries[id].idle_mentions += 1;
+    }
+
+    pub fn is_read(&self, id: GlobalId) -> bool {
+        self.entries[id].mentions > self.entries[id].idle_mentions
     }
 
     /// Whether the function has so far only been called without a declaration.

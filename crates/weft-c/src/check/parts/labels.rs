@@ -23,11 +23,15 @@ entity_impl!(BarrierId, "barrier");
 pub enum BarrierKind {
     StatementExpression,
     VariablyModified,
+    /// The scope of a variable that is initialized at this place. A jump into it only draws a warning.
+    Initialization(Loc),
 }
 
 struct Barrier {
     kind: BarrierKind,
     parent: Option<BarrierId>,
+    /// The innermost one, from itself outwards, that is no mere initialization.
+    strict: Option<BarrierId>,
     jumps_inside: Range<usize>,
 }
 
@@ -85,8 +89,17 @@ impl Labels {
 
     /// Forbids jumps into the rest of the current block.
     pub fn raise_barrier(&mut self, kind: BarrierKind) {
-        let barrier = Barrier { kind, parent: self.innermost_barrier, jumps_inside: self.jumps.len()..usize::MAX };
+        let parent = self.innermost_barrier;
+        let strict = match kind {
+            BarrierKind::Initialization(_) => self.strict_barrier(parent),
+            _ => Some(self.barriers.next_key()),
+        };
+        let barrier = Barrier { kind, parent, strict, jumps_inside: self.jumps.len()..usize::MAX };
         self.innermost_barrier = Some(self.barriers.push(barrier));
+    }
+
+    fn strict_barrier(&self, innermost: Option<BarrierId>) -> Option<BarrierId> {
+        self.barriers[innermost?].strict
     }
 
     /// Ends the barriers that have been raised since `outer` was the innermost.
@@ -106,7 +119,8 @@ impl Labels {
         if self.innermost_barrier != outer
             && let Some(barrier) = self.innermost_barrier
         {
-            self.refuse_entry(barrier, "switch jumps", loc, pp);
+            let strict = self.barriers[barrier].strict.filter(|&it| Some(it) != self.strict_barrier(outer));
+            self.refuse_entry(strict.unwrap_or(barrier), "switch jumps", loc, pp);
         }
     }
 
@@ -126,7 +140,9 @@ impl Labels {
             if let Some(barrier) = self.states[jump.label].barrier
                 && !self.barriers[barrier].jumps_inside.contains(&number)
             {
-                self.refuse_entry(barrier, "jump", jump.loc, pp);
+                let strict =
+                    self.barriers[barrier].strict.filter(|&it| !self.barriers[it].jumps_inside.contains(&number));
+                self.refuse_entry(strict.unwrap_or(barrier), "jump", jump.loc, pp);
             }
         }
     }
@@ -135,6 +151,14 @@ impl Labels {
         let place = match self.barriers[barrier].kind {
             BarrierKind::StatementExpression => "statement expression",
             BarrierKind::VariablyModified => "scope of identifier with variably modified type",
+            BarrierKind::Initialization(declared) => {
+                pp.diagnostics.warn(
+                    Warning::JumpMissesInit,
+                    loc,
+                    format!("{what} past the initialization of a variable"),
+                );
+                return pp.diagnostics.note(declared, "declared here");
+            }
         };
         pp.diagnostics.error(loc, format!("{what} into {place}"));
     }

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use weft_pp::Preprocessor;
 
-use crate::check::warnings::flow;
+use crate::check::warnings::{emitted, flow};
 use crate::options::Options;
 use crate::tree::Body;
 use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Target, Unit};
@@ -103,6 +103,7 @@ impl<'a> Reach<'a> {
         }
         if pp.diagnostics.error_count() == 0 {
             flow::check(unit, body, pp);
+            emitted::check(unit, body, pp);
             (self.sink)(unit, body, pp);
         }
     }

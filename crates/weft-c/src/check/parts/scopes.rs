@@ -10,7 +10,7 @@ use weft_pp::Name;
 
 use crate::check::syntax::{Attributes, Marks};
 use crate::tree::Bits;
-use crate::types::{LocalId, Type};
+use crate::types::{EnumId, LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,7 @@ pub enum Entity {
     Enumerator {
         value: Bits,
         ty: Type,
+        enumeration: EnumId,
     },
     /// A name that has been reported as undeclared, or whose declaration was refused.
     Broken,
@@ -128,6 +129,11 @@ impl Scopes {
     /// The name's binding, if the innermost scope made it.
     pub fn find_here(&self, name: Name, space: Space) -> Option<Binding> {
         self.position(name, space).filter(|&position| position >= self.start() as usize).map(|at| self.bindings[at])
+    }
+
+    /// Whether the ordinary name means what the file's scope says.
+    pub fn is_at_file_scope(&self, name: Name) -> bool {
+        self.position(name, Space::Ordinary).is_some_and(|at| self.starts.first().is_none_or(|&end| at < end as usize))
     }
 
     #[inline]

@@ -5,15 +5,15 @@ use weft_pp::{Diagnostics, Warning};
 
 use super::labels::BarrierId;
 use crate::constant::integer;
-use crate::tree::{Case, Switch};
-use crate::types::{Integer, Type};
+use crate::tree::{Case, ExprId, Switch};
+use crate::types::Integer;
 use crate::unit::LabelId;
 
 pub struct OpenSwitch {
     /// The values of the promoted type, unless the controlling expression is faulty.
     range: Option<Integer>,
-    /// The type before promotion.
-    written_type: Type,
+    /// The value before promotion.
+    written: ExprId,
     /// The innermost one around the statement.
     barrier: Option<BarrierId>,
     cases: Vec<Case>,
@@ -21,16 +21,12 @@ pub struct OpenSwitch {
 }
 
 impl OpenSwitch {
-    pub fn new(range: Option<Integer>, written_type: Type, barrier: Option<BarrierId>) -> OpenSwitch {
-        OpenSwitch { range, written_type, barrier, cases: Vec::new(), default: None }
+    pub fn new(range: Option<Integer>, written: ExprId, barrier: Option<BarrierId>) -> OpenSwitch {
+        OpenSwitch { range, written, barrier, cases: Vec::new(), default: None }
     }
 
-    pub fn range(&self) -> Option<Integer> {
-        self.range
-    }
-
-    pub fn written_type(&self) -> Type {
-        self.written_type
+    pub fn written(&self) -> ExprId {
+        self.written
     }
 
     pub fn barrier(&self) -> Option<BarrierId> {

@@ -95,7 +95,7 @@ impl Usage {
             let (warning, message) = match (counts.mentions, local.flags.contains(LocalFlags::PARAMETER)) {
                 (0, true) => (Warning::UnusedParameter, format!("unused parameter {name}")),
                 (0, false) => (Warning::UnusedVariable, format!("unused variable {name}")),
-                _ if types.innermost(local.ty).is_volatile() || local.ty.is_atomic() => continue,
+                _ if local.ty.is_atomic() => continue,
                 (_, true) => (Warning::UnusedButSetParameter, format!("parameter {name} set but not used")),
                 (_, false) => (Warning::UnusedButSetVariable, format!("variable {name} set but not used")),
             };

@@ -80,14 +80,27 @@ impl Statements<'_, '_> {
     }
 
     /// Notes an expression statement that does not give a statement expression its value.
-    pub fn note_expression_statement(&mut self, id: ExprId) {
-        match self.core.body[id].kind {
-            ExprKind::Assign { target, .. } if !self.core.body.flagged(id, ExprFlags::CAST) => {
-                if let Some(local) = self.core.lint().variable_around(target) {
-                    self.usage.assign(local);
-                }
+    pub fn note_expression_statement(&mut self, id: ExprId, start: Loc) {
+        self.core.lint().check_unused_value(id, start);
+
+        let mut rest = id;
+        while let ExprKind::Comma { left, right } = self.core.body[rest].kind {
+            self.note_dropped_assignment(right);
+            rest = left;
+        }
+        self.note_dropped_assignment(rest);
+    }
+
+    fn note_dropped_assignment(&mut self, id: ExprId) {
+        if let ExprKind::Assign { target, .. } = self.core.body[id].kind
+            && !self.core.body.flagged(id, ExprFlags::CAST)
+        {
+            let variable = self.core.lint().variable_around(target);
+            match self.core.body[variable].kind {
+                ExprKind::Local(local) => self.usage.assign(local),
+                ExprKind::Global(global) => self.core.history.discount_mention(global),
+                _ => {}
             }
-            _ => self.core.lint().check_unused_value(id),
         }
     }
 
@@ -196,11 +209,10 @@ impl Statements<'_, '_> {
             value = self.core.invalid(self.core.body.loc_of(value), "switch quantity not an integer");
         }
 
-        let written_type = self.core.body.type_of(value);
         let promoted = self.expressions().promote(value);
         let range = self.core.unit.types.integer(self.core.body.type_of(promoted));
         let barrier = self.flow.labels.innermost_barrier();
-        self.flow.switches.begin(OpenSwitch::new(range, written_type, barrier));
+        self.flow.switches.begin(OpenSwitch::new(range, value, barrier));
         promoted
     }
 
@@ -258,14 +270,9 @@ impl Statements<'_, '_> {
 
     pub fn finish_switch(&mut self, value: ExprId, body: StmtId, loc: Loc) {
         let open = self.flow.switches.end();
-        let written_type = open.written_type();
-        let range = open.range();
+        let written = open.written();
         let switch = open.finish(&mut self.core.pp.diagnostics);
-        if let Some(range) = range
-            && self.core.body.bits_of(value).is_none()
-        {
-            self.core.lint().check_enumerators_handled(&switch, written_type, range, loc);
-        }
+        self.core.lint().check_switch(&switch, value, written, loc);
 
         let cases = self.core.body.switches.push(switch);
         self.emit(StmtKind::Switch { value, body, cases }, loc);
@@ -278,13 +285,17 @@ impl Statements<'_, '_> {
 
         let result = self.core.current_signature().map_or(Type::ERROR, |signature| signature.result);
         let is_void = self.core.unit.types.is_void(result);
+        if let Some(operand) = operand {
+            self.core.lint().check_sequence_points(operand);
+        }
         let value = match operand {
             Some(operand) if is_void => Some(self.returned_from_void(operand, loc)),
             Some(operand) => Some(self.expressions().assigned(operand, result, Purpose::Return)),
             None => None,
         };
-        if value.is_none() && !is_void && self.core.since(Standard::C99) && !result.is_error() {
-            self.core.warn(Warning::ReturnMismatch, loc, "'return' with no value, in function returning non-void");
+        if value.is_none() && !is_void && !result.is_error() {
+            let warning = if self.core.since(Standard::C99) { Warning::ReturnMismatch } else { Warning::ReturnType };
+            self.core.warn(warning, loc, "'return' with no value, in function returning non-void");
         }
         self.emit(StmtKind::Return(value), loc);
     }

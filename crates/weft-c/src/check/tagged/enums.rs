@@ -94,7 +94,9 @@ impl TaggedTypes<'_, '_> {
                 _ => self.core.different_kind(name, earlier.loc, loc),
             }
         }
-        self.scopes.declare(name, Entity::Enumerator { value: Bits::new(value), ty }, attributes, loc);
+        self.core.lint().check_shadowing(self.scopes, name, ty, loc);
+        let entity = Entity::Enumerator { value: Bits::new(value), ty, enumeration: builder.id };
+        self.scopes.declare(name, entity, attributes, loc);
     }
 
     fn range_of(&self, ty: Type) -> Integer {
@@ -174,8 +176,8 @@ impl TaggedTypes<'_, '_> {
             if let Some(binding) = self.scopes.find_mut(enumerator.name, Space::Ordinary)
                 && (all || i32::try_from(enumerator.value).is_err())
             {
-                binding.entity =
-                    Entity::Enumerator { value: Bits::new(int.wrap(enumerator.value as u128)), ty: builder.ty };
+                let value = Bits::new(int.wrap(enumerator.value as u128));
+                binding.entity = Entity::Enumerator { value, ty: builder.ty, enumeration: builder.id };
             }
         }
     }

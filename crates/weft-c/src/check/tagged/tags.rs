@@ -180,6 +180,7 @@ impl TaggedTypes<'_, '_> {
         attributes: &Attributes,
         pack: Option<u32>,
         loc: Loc,
+        end: Loc,
     ) {
         let TypeKind::Record(id) = self.core.unit.types.kind(ty) else { return };
         self.tags.remember_attributes(TypeKind::Record(id), attributes);
@@ -195,6 +196,7 @@ impl TaggedTypes<'_, '_> {
         };
 
         self.core.unit.types.define_record(id, members, style);
+        self.core.lint().check_record(id, members, attributes, end);
         let transparent =
             attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.declarators().check_transparency(ty, loc);
         let record = &mut self.core.unit.types.records[id];

@@ -1,17 +1,17 @@
-//! The warnings that depend on where control can go: missing returns, fall-through and dropped results.
+//! The warnings that depend on where control can go: missing returns, fall-through, code before
+//! the first `case`, and dropped results.
 //!
 //! One walk over a finished body tracks whether each statement is *surely* reached. Whatever is unclear counts as
 //! unreached, which silences the warnings that follow from it.
 
 use cranelift_entity::EntitySet;
+use weft_base::Loc;
 use weft_pp::{Preprocessor, Warning};
 
+use super::varying::varies;
 use crate::builtin::Builtin;
-use crate::tree::{BinaryOp, Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind, Switch};
-use crate::unit::{Global, GlobalFlags, LabelId, Unit};
-
-/// How many operators deep a condition is searched for something that is not constant.
-const VARIES_DEPTH: u32 = 5;
+use crate::tree::{Body, ExprFlags, ExprId, ExprKind, List, StmtId, StmtKind, Switch};
+use crate::unit::{Global, GlobalFlags, LabelId, Linkage, Unit};
 
 /// Which ways a condition is surely reached and can go.
 struct Outcomes {
@@ -24,6 +24,8 @@ struct Walk<'a> {
     body: &'a Body,
     pp: &'a mut Preprocessor,
     reached: bool,
+    /// The statement to blame if control falls from here into a `case`.
+    falling: Option<Loc>,
     /// The labels that a reached jump goes to.
     targets: EntitySet<LabelId>,
     /// A reached `break` or `continue` belongs to the innermost construct that takes it.
@@ -33,6 +35,9 @@ struct Walk<'a> {
 
 pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     let results = GlobalFlags::WARN_UNUSED_RESULT | GlobalFlags::NODISCARD;
+    if pp.diagnostics.enabled(Warning::SwitchUnreachable) && !body.switches.is_empty() {
+        check_switch_starts(body, pp);
+    }
     if !pp.diagnostics.enabled(Warning::ReturnType)
         && !pp.diagnostics.enabled(Warning::ImplicitFallthrough)
         && !body.references.iter().any(|&global| unit.globals[global].flags.intersects(results))
@@ -40,89 +45,119 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
         return;
     }
 
-    let mut walk = Walk { unit, body, pp, reached: true, targets: EntitySet::new(), broke: false, continued: false };
+    let mut walk = Walk {
+        unit,
+        body,
+        pp,
+        reached: true,
+        falling: None,
+        targets: EntitySet::new(),
+        broke: false,
+        continued: false,
+    };
     walk.block(body.statements);
     let function = &unit.globals[body.function];
     let has_result = unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));
-    if walk.reached && has_result && !function.flags.contains(GlobalFlags::NORETURN) {
+    if walk.reached && has_result && !lacks_return(unit, body) && !function.flags.contains(GlobalFlags::NORETURN) {
         pp.diagnostics.warn(Warning::ReturnType, body.end, "control reaches end of non-void function");
     }
+}
+
+/// Whether a `static` function has no `return` at all, which is reported even if its end is never reached.
+pub fn lacks_return(unit: &Unit, body: &Body) -> bool {
+    let function = &unit.globals[body.function];
+    let stops = |kind: ExprKind| match kind {
+        ExprKind::Call { callee, .. } => never_returns(unit, body, callee),
+        _ => matches!(kind, ExprKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. }),
+    };
+    function.linkage == Linkage::Internal
+        && !function.flags.contains(GlobalFlags::NORETURN)
+        && unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result))
+        && !body.stmts.values().rev().any(|statement| matches!(statement.kind, StmtKind::Return(_)))
+        && !body.exprs.iter().any(|node| stops(node.kind))
+}
+
+fn never_returns(unit: &Unit, body: &Body, callee: ExprId) -> bool {
+    match body.direct_callee(callee) {
+        Some(global) => unit.globals[global].flags.contains(GlobalFlags::NORETURN),
+        None => unit.types.variant(body.type_of(callee)).no_return,
+    }
+}
+
+/// The first of these statements that is a label or makes code.
+fn first_action(body: &Body, statements: &[StmtId]) -> Option<StmtId> {
+    statements.iter().find_map(|&id| match body[id].kind {
+        StmtKind::Empty | StmtKind::Static(_) | StmtKind::Declare { initializer: None, .. } => None,
+        StmtKind::Expr(value) if !body.flagged(value, ExprFlags::EFFECTS) => None,
+        StmtKind::Block(list) => first_action(body, &body[list]),
+        StmtKind::DoWhile { body: inner, condition, .. } if body.bits_of(condition) == Some(0) => {
+            first_action(body, &[inner])
+        }
+        _ => Some(id),
+    })
+}
+
+fn check_switch_starts(body: &Body, pp: &mut Preprocessor) {
+    for statement in body.stmts.values() {
+        if let StmtKind::Switch { body: inner, .. } = statement.kind
+            && let Some(first) = first_action(body, &[inner])
+            && is_surely_code(body, first)
+        {
+            pp.diagnostics.warn(Warning::SwitchUnreachable, place_of(body, first), "statement will never be executed");
+        }
+    }
+}
+
+fn is_surely_code(body: &Body, id: StmtId) -> bool {
+    match body[id].kind {
+        StmtKind::Expr(value) => !body.flagged(value, ExprFlags::STATEMENTS),
+        StmtKind::If { condition: value, .. } | StmtKind::Switch { value, .. } => body.bits_of(value).is_none(),
+        kind => matches!(kind, StmtKind::Return(Some(_)) | StmtKind::Declare { .. } | StmtKind::Asm(_)),
+    }
+}
+
+fn place_of(body: &Body, id: StmtId) -> Loc {
+    if let StmtKind::Expr(value) = body[id].kind { body.loc_of(value) } else { body[id].loc }
 }
 
 impl<'a> Walk<'a> {
     fn block(&mut self, list: List<StmtId>) {
         let statements = &self.body[list];
         for (index, &id) in statements.iter().enumerate() {
+            if matches!(self.body[id].kind, StmtKind::Label(label) if self.body[label].name.is_none()) {
+                self.check_fall_through(id, &statements[index + 1..]);
+            }
             self.statement(id);
-            if self.reached
-                && let [next, after, ..] = &statements[index + 1..]
-            {
-                self.check_fall_through(id, *next, *after);
-            }
         }
-    }
-
-    /// A comment or an attribute that owns up to falling through has left an empty statement before the label.
-    fn check_fall_through(&mut self, last: StmtId, label: StmtId, after: StmtId) {
-        let body = self.body;
-        let is_case = matches!(body[label].kind, StmtKind::Label(label) if body[label].name.is_none());
-        if !is_case || !self.does_something(after) {
-            return;
-        }
-        let last = self.innermost_last(last);
-        let is_plain = |id: StmtId| {
-            !matches!(
-                body[self.innermost_last(id)].kind,
-                StmtKind::Empty | StmtKind::Label(_) | StmtKind::If { .. } | StmtKind::Switch { .. }
-            )
-        };
-
-        let falls = match body[last].kind {
-            StmtKind::Expr(id) => self.has_plain_effects(id),
-            StmtKind::If { condition, then, otherwise } => {
-                self.varies(condition, VARIES_DEPTH) && is_plain(then) && otherwise.is_none_or(is_plain)
-            }
-            StmtKind::Loop { condition, .. } => condition.is_some_and(|it| self.varies(it, VARIES_DEPTH)),
-            _ => false,
-        };
-        if falls {
-            self.pp.diagnostics.warn(Warning::ImplicitFallthrough, body[last].loc, "this statement may fall through");
-            self.pp.diagnostics.note(body[label].loc, "here");
-        }
-    }
-
-    fn innermost_last(&self, mut id: StmtId) -> StmtId {
-        while let StmtKind::Block(list) = self.body[id].kind
-            && let Some(&inner) = self.body[list].last()
-        {
-            id = inner;
-        }
-        id
-    }
-
-    fn has_plain_effects(&self, id: ExprId) -> bool {
-        self.body[id].flags & (ExprFlags::EFFECTS | ExprFlags::STATEMENTS) == ExprFlags::EFFECTS
     }
 
     /// Falling into a case that at once jumps away is harmless.
-    fn does_something(&self, mut id: StmtId) -> bool {
-        while let StmtKind::Block(list) = self.body[id].kind
-            && let Some(&first) = self.body[list].first()
+    fn check_fall_through(&mut self, label: StmtId, mut rest: &[StmtId]) {
+        let Some(culprit) = self.falling.filter(|_| self.reached) else { return };
+        while let [first, others @ ..] = rest
+            && matches!(self.body[*first].kind, StmtKind::Label(_))
         {
-            id = first;
+            rest = others;
         }
-        match self.body[id].kind {
-            StmtKind::Expr(id) => self.has_plain_effects(id),
-            StmtKind::If { condition: value, .. } | StmtKind::Switch { value, .. } => self.varies(value, VARIES_DEPTH),
-            StmtKind::Return(Some(_)) | StmtKind::Declare { initializer: Some(_), .. } => true,
-            _ => false,
+        let does_something = first_action(self.body, rest).is_some_and(|id| {
+            is_surely_code(self.body, id)
+                || matches!(
+                    self.body[id].kind,
+                    StmtKind::Expr(_) | StmtKind::Fallthrough | StmtKind::Loop { condition: None, .. }
+                )
+        });
+        if does_something {
+            self.pp.diagnostics.warn(Warning::ImplicitFallthrough, culprit, "this statement may fall through");
+            self.pp.diagnostics.note(self.body[label].loc, "here");
         }
     }
 
     fn statement(&mut self, id: StmtId) {
+        let loc = self.body[id].loc;
         match self.body[id].kind {
-            StmtKind::Expr(value) => {
+            StmtKind::Expr(value) if self.body.flagged(value, ExprFlags::EFFECTS) => {
                 self.check_dropped(value);
+                self.falling = Some(place_of(self.body, id));
                 self.expression(value);
             }
             StmtKind::Block(list) => self.block(list),
@@ -133,14 +168,27 @@ impl<'a> Walk<'a> {
                     None => Outcomes { holds: self.reached, fails: false },
                 };
                 self.reached = outcomes.holds;
+                self.falling = None;
                 self.reached = self.loop_body(body) || outcomes.fails;
+                self.falling = condition.filter(|_| outcomes.holds && outcomes.fails).map(|it| self.body.loc_of(it));
             }
             StmtKind::DoWhile { body, condition, .. } => {
                 let broke = self.loop_body(body);
-                self.reached = self.branch(condition).fails || broke;
+                let outcomes = self.branch(condition);
+                self.reached = outcomes.fails || broke;
+                if outcomes.holds || !outcomes.fails {
+                    self.falling = Some(self.body.loc_of(condition)).filter(|_| outcomes.fails);
+                }
             }
-            StmtKind::Switch { value, body, cases } => self.switch(value, body, &self.body[cases]),
-            StmtKind::Label(label) => self.reached |= self.targets.contains(label),
+            StmtKind::Switch { value, body, cases } => {
+                self.switch(value, body, &self.body[cases]);
+                self.falling = Some(loc);
+            }
+            StmtKind::Label(label) => {
+                self.falling = self.falling.filter(|_| self.reached && self.body[label].name.is_some());
+                self.reached |= self.targets.contains(label);
+            }
+            StmtKind::Fallthrough => self.falling = None,
             StmtKind::Goto(label) if self.reached => {
                 self.targets.insert(label);
                 self.reached = false;
@@ -150,10 +198,12 @@ impl<'a> Walk<'a> {
             StmtKind::Return(_) | StmtKind::ComputedGoto(_) => self.reached = false,
             StmtKind::Declare { initializer: Some(initializer), .. } => {
                 let body = self.body;
+                self.falling = Some(loc);
                 for item in &body[body[initializer].items] {
                     self.expression(item.value);
                 }
             }
+            StmtKind::Asm(_) => self.falling = Some(loc),
             _ => {}
         }
     }
@@ -184,16 +234,26 @@ impl<'a> Walk<'a> {
     fn if_chain(&mut self, first: StmtId) {
         let mut next = Some(first);
         let mut joined = false;
-        while let Some(StmtKind::If { condition, then, otherwise }) = next.map(|id| self.body[id].kind) {
+        let mut culprit = None;
+        while let Some(id) = next
+            && let StmtKind::If { condition, then, otherwise } = self.body[id].kind
+        {
             let Outcomes { holds, fails } = self.branch(condition);
+            let own = if holds && fails { Some(self.body[id].loc) } else { self.falling };
             self.reached = holds;
+            self.falling = own;
             self.statement(then);
+            if self.reached && self.falling.is_some() {
+                culprit = culprit.or(if fails { own } else { self.falling });
+            }
             joined |= std::mem::replace(&mut self.reached, fails);
+            self.falling = own;
             next = otherwise;
         }
         if let Some(last) = next {
             self.statement(last);
         }
+        self.falling = culprit.or(self.falling.filter(|_| self.reached));
         self.reached |= joined;
     }
 
@@ -212,36 +272,9 @@ impl<'a> Walk<'a> {
         match self.body.bits_of(condition) {
             Some(bits) => Outcomes { holds: self.reached && bits != 0, fails: self.reached && bits == 0 },
             None => {
-                let is_open = self.reached && self.varies(condition, VARIES_DEPTH);
+                let is_open = self.reached && varies(self.body, &self.unit.types, condition);
                 Outcomes { holds: is_open, fails: is_open }
             }
-        }
-    }
-
-    /// Whether no folding can decide a value, judged to `depth` levels.
-    fn varies(&self, id: ExprId, depth: u32) -> bool {
-        let is_constant = |id: ExprId| matches!(self.body[id].kind, ExprKind::Constant(_));
-        let is_zero = |id: ExprId| matches!(self.body[id].kind, ExprKind::Constant(bits) if bits.get() == 0);
-        let is_masked =
-            |id: ExprId| matches!(self.body[id].kind, ExprKind::Binary { op: BinaryOp::And | BinaryOp::Rem, .. });
-        match self.body[id].kind {
-            ExprKind::Load(place) => {
-                !self.body[place].ty.is_const()
-                    || !matches!(self.body[place].kind, ExprKind::Local(_) | ExprKind::Global(_))
-            }
-            ExprKind::Call { .. } | ExprKind::Update { .. } => true,
-            _ if depth == 0 => false,
-            ExprKind::Convert(operand) | ExprKind::Unary { operand, .. } => self.varies(operand, depth - 1),
-            ExprKind::Assign { value, .. } => self.varies(value, depth - 1),
-            ExprKind::Binary { op: BinaryOp::And, right, .. } if is_zero(right) => false,
-            // Comparing masked bits with other constants may be decided by the mask.
-            ExprKind::Compare { left, right, .. } if is_masked(left) && !is_zero(right) => false,
-            ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::And | BinaryOp::Rem, left, right }
-            | ExprKind::Compare { left, right, .. } => {
-                self.varies(left, depth - 1) && (is_constant(right) || self.varies(right, depth - 1))
-            }
-            ExprKind::Logical { left, right, .. } => self.varies(left, depth - 1) && self.varies(right, depth - 1),
-            _ => false,
         }
     }
 
@@ -272,15 +305,21 @@ impl<'a> Walk<'a> {
                     value
                 }
                 ExprKind::Call { callee, .. } => {
-                    // A pointer may have been declared `noreturn`, which is not recorded.
-                    let returns = self
-                        .callee(callee)
-                        .map_or(!self.unit.types.is_void(expr.ty), |it| !it.flags.contains(GlobalFlags::NORETURN));
+                    let returns = !never_returns(self.unit, self.body, callee);
                     return self.reached &= returns && !expr.flags.contains(ExprFlags::STATEMENTS);
                 }
-                ExprKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. }
-                | ExprKind::Conditional { .. } => {
+                ExprKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. } => {
                     return self.reached = false;
+                }
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    let Outcomes { holds, fails } = self.branch(condition);
+                    self.reached = holds;
+                    self.expression(then);
+                    if self.reached {
+                        return;
+                    }
+                    self.reached = fails;
+                    otherwise
                 }
                 _ => return self.reached &= !expr.flags.contains(ExprFlags::STATEMENTS),
             };

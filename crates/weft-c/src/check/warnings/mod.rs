@@ -1,11 +1,35 @@
-//! The everyday warnings of `-Wall` and `-Wextra`.
+//! The warnings that need no ranges, a family in each file.
 //!
-//! Packages build with `-Werror` against GCC, so each check covers a part of what GCC 12 reports and never more:
-//! where GCC's folding might hide a case, the check is silent.
+//! Packages build with `-Werror` against GCC, so no check reports what GCC 12 does not: each has GCC's exemptions, and
+//! is silent where GCC's folding might hide a case.
 
+mod addresses;
+pub mod aliases;
+mod aliasing;
+mod arithmetic;
+mod calls;
+mod casts;
+mod comparisons;
+mod conversions;
+mod discarded;
+mod duplicates;
+pub mod emitted;
+mod fall_comments;
 pub mod flow;
 mod format;
+pub mod guards;
 pub mod lint;
-mod operators;
+pub mod notes;
+mod packed;
+mod parameters;
+mod parentheses;
+mod prototypes;
+mod sequence;
+mod shadowing;
+mod shape;
 mod signs;
+mod switches;
+mod truth;
 pub mod unused;
+mod varying;
+mod widths;

@@ -51,7 +51,7 @@ impl Lowerer<'_> {
 
             // None of the others holds a label that a jump from outside may lead to.
             _ if !is_reachable => {}
-            StmtKind::Empty | StmtKind::Static(_) => {}
+            StmtKind::Empty | StmtKind::Fallthrough | StmtKind::Static(_) => {}
             StmtKind::Expr(expr) => self.effects(expr),
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {
                 let destination = self.destination(id).expect("the parser has checked the jump");
