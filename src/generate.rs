@@ -157,7 +157,7 @@ impl Stages<'_> {
         diagnostics: &mut Diagnostics,
         emit: impl Fn(Symbol, &Finished, &Symbols) -> Result<T, Refusal> + Sync,
     ) -> Outcome<Vec<T>> {
-        let backend = Backend::new(&mut module.symbols, self.settings.backend);
+        let backend = Backend::new(module, self.settings.backend);
         let optimizer = self.optimizer;
         let stopwatch = self.stopwatch;
         let symbols = &module.symbols;
@@ -165,7 +165,7 @@ impl Stages<'_> {
         let lines = Lines { sources: self.sources, declarations: &module.declarations };
         let with_variables = self.with_variables;
         let stack_usage = StackUsage::default();
-        let results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
+        let mut results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
             complain(&function, symbols, lines.sources, &module.complaints, &complaints);
@@ -185,6 +185,7 @@ impl Stages<'_> {
             activity::enter_pass("encoding");
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });
+        results.extend(backend.own_functions().map(|(symbol, code)| emit(symbol, &code, symbols)));
         if self.settings.stack_usage && !self.settings.optimizer.is_linked {
             stack_usage.write(self.settings, self.name, symbols, self.sources)?;
         }

@@ -1,13 +1,14 @@
 //! `-fsanitize=` and the flags that say what follows a report. A later flag overrules an earlier one.
 
 use weft_ir::Sanitizers;
+use weft_pp::Standard;
 
 use super::settings::Settings;
 use super::spelling::{suggestion, unsupported};
 use crate::failure::{Outcome, fail};
 
 /// Those that Weft can do.
-const SUPPORTED: Sanitizers = Sanitizers::empty();
+const SUPPORTED: Sanitizers = Sanitizers::ANY_UNDEFINED;
 
 /// The sanitizers in the comma-separated value of `flag`.
 fn read(flag: &str, list: &str) -> Outcome<Sanitizers> {
@@ -84,7 +85,12 @@ pub fn trap_on_undefined(settings: &mut Settings, on: bool) {
 }
 
 /// Refuses the sets that cannot work together.
-pub fn settle(settings: &Settings) -> Outcome {
+pub fn settle(settings: &mut Settings) -> Outcome {
+    // C90 lets any number be shifted to the left.
+    if settings.preprocessor.dialect.standard < Standard::C99 {
+        settings.c.sanitization.enabled -= Sanitizers::SHIFT_BASE;
+    }
+
     let asked = settings.c.sanitization;
     for other in [Sanitizers::ADDRESS, Sanitizers::LEAK] {
         if asked.has(Sanitizers::THREAD) && asked.has(other) {

@@ -76,7 +76,7 @@ fn watch(settings: &Settings, module: &Module, func: &Function) -> (Columns, Ass
 }
 
 fn finish(settings: &Settings, optimizer: &Optimizer, mut module: Module, symbol: Symbol) -> Assembly {
-    let backend = Backend::new(&mut module.symbols, settings.backend);
+    let backend = Backend::new(&mut module, settings.backend);
     let Some(func) = module.functions.iter_mut().find(|func| func.symbol == symbol) else {
         return Err("This function has no code of its own: it was inlined into its callers, or is not called. \
             See a caller's page, or add -fno-inline."

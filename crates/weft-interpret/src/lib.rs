@@ -12,6 +12,7 @@ mod argument;
 mod attributes;
 mod bits;
 mod calls;
+mod checks;
 mod frame;
 mod image;
 mod intrinsics;

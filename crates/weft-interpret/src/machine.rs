@@ -8,6 +8,7 @@ use weft_ir::{Edge, Function, Instruction, Module, Op, Symbol, Terminator, Type}
 use crate::access::access;
 use crate::argument::Argument;
 use crate::bits::{Bits, Values, cell_mask, compute};
+use crate::checks;
 use crate::frame::{Constants, Frame};
 use crate::image::Image;
 use crate::intrinsics;
@@ -190,6 +191,7 @@ impl<'a> Interpreter<'a> {
                 compute(instruction, func.ty(func.operand(at, 0)), operands)?
             }
             _ if op.is_terminator() => return self.leave(frame),
+            Op::Check => checks::execute(frame)?,
             Op::Call => return self.call_from(frame, watch),
             Op::Asm => return self.empty_asm(frame).map(Next::Results),
             Op::Project => frame.tuple[aux as usize],

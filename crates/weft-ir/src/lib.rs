@@ -5,6 +5,7 @@
 mod archive;
 mod asm;
 mod builder;
+mod check;
 mod code_options;
 mod entities;
 mod eval;
@@ -37,6 +38,7 @@ mod verify_vectors;
 pub use archive::{ARCHIVE_VERSION, read_archive, write_archive};
 pub use asm::{AsmOperand, InlineAsm};
 pub use builder::Builder;
+pub use check::{Check, PointerOperands, PointerTests, Step, Test};
 pub use code_options::{CodeFlags, CodeOptions, SlotKind, StackProtector};
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, Scalar, evaluate, evaluate_lanes, float_from_f64, float_to_f64, is_nan};

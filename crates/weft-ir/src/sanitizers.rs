@@ -129,6 +129,18 @@ pub enum Reaction {
     Trap,
 }
 
+impl Reaction {
+    pub const ALL: &'static [Reaction] = &[Reaction::Recover, Reaction::Abort, Reaction::Trap];
+
+    pub fn name(self) -> &'static str {
+        ["recover", "abort", "trap"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Reaction> {
+        Self::ALL.iter().copied().find(|reaction| reaction.name() == name)
+    }
+}
+
 /// What the `-fsanitize` flags ask of a unit, or what its attributes leave of that for one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sanitization {
@@ -165,10 +177,10 @@ impl Sanitization {
     }
 
     /// Whether a body with the sanitization `callee` would get the same checks inside one with this. Checks of
-    /// undefined behaviour do not count: they are instructions from the start, and travel with the body.
+    /// undefined behaviour travel with their body, but the promises of an unchecked body could talk them away.
     pub fn admits(self, callee: Sanitization) -> bool {
         let of_accesses = self.enabled & Sanitizers::OF_ACCESSES;
-        of_accesses == callee.enabled & Sanitizers::OF_ACCESSES
+        self.enabled - Sanitizers::LEAK == callee.enabled - Sanitizers::LEAK
             && self.recovering & of_accesses == callee.recovering & of_accesses
     }
 }

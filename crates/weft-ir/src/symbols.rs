@@ -103,6 +103,8 @@ bitflags! {
         const AS_MEMCPY = 1 << 21;
         const AS_MEMMOVE = 1 << 22;
         const AS_MEMSET = 1 << 23;
+        /// A `check` may name it as its handler.
+        const HANDLES_CHECKS = 1 << 31;
         /// No exception leaves it, and no thread ends in it.
         const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.

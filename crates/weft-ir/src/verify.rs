@@ -7,7 +7,8 @@ use crate::entities::{Block, Edge, Symbol, Value};
 use crate::flags::Promises;
 use crate::function::{Function, Instruction};
 use crate::graph::Dominators;
-use crate::symbols::{Definition, Symbols};
+use crate::sanitizers::Reaction;
+use crate::symbols::{Attributes, Definition, Symbols};
 use crate::verify_vectors::{types_in_each_lane, vector_types_fit};
 use cranelift_entity::EntityRef;
 use std::fmt;
@@ -190,6 +191,20 @@ impl Verifier<'_> {
         if fits { Ok(()) } else { Err(format!("{} cannot take {types:?} and give {}", written.name(), instruction.ty)) }
     }
 
+    fn has_fitting_handler(&self, check: Value) -> bool {
+        let func = self.func;
+        let handler = func.operand(check, 0);
+        let is_handler = |symbol: Symbol| {
+            self.symbols[symbol].has(Attributes::HANDLES_CHECKS)
+                && self.symbols[symbol].definition == Definition::Function
+        };
+        if func.check(check).reaction == Reaction::Trap {
+            func.as_bits(handler) == Some(0)
+        } else {
+            func.as_address(handler).is_some_and(|(symbol, offset)| offset == 0 && is_handler(symbol))
+        }
+    }
+
     /// The checks that need more than the types.
     fn particulars_fit(&self, value: Value, types: &[Type]) -> Result<bool, String> {
         let func = self.func;
@@ -234,6 +249,14 @@ impl Verifier<'_> {
             Op::HoldFloatExceptions | Op::RestoreFloatEnvironment => {
                 require(matches!(aux, 32 | 64 | 80 | 128), "no float has this width")?;
                 true
+            }
+            Op::Check => {
+                require(func.checks_undefined_behaviour(), "the function does not say that it has checks")?;
+                require(
+                    self.has_fitting_handler(value),
+                    "the check needs a handler that is defined here, or null to trap",
+                )?;
+                func.check_operands_fit(value)
             }
             Op::Return => *func.signature.results == *types,
             Op::VaStart => func.signature.variadic,
@@ -321,7 +344,7 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         LongJump | HoldFloatExceptions | RestoreFloatEnvironment => is(Type::VOID, &[Type::PTR]),
         BeginLifetime | CheckAccess => is(Type::VOID, &[Type::PTR, Type::PTR]),
         SetJump => is(Type::I32, &[Type::PTR]),
-        Call => first == Type::PTR,
+        Call | Check => first == Type::PTR,
         AtomicLoad => first == Type::PTR && atomic(ty),
         AtomicStore => first == Type::PTR && ty == Type::VOID && atomic(operands[1]),
         AtomicUpdate => atomic(ty) && is(ty, &[Type::PTR, ty]),

@@ -286,6 +286,8 @@ operations! {
         RestoreFloatEnvironment "restore_float_environment" 1;
         /// Any other row of the target's table of intrinsics, which says what it touches.
         EffectIntrinsic "effect_intrinsic" ANY;
+        /// Calls a handler, or traps, if a test fails; see `Check`.
+        Check "check" ANY;
         /// Inline assembly; see `InlineAsm`.
         Asm "asm" ANY;
     }

@@ -5,6 +5,7 @@
 mod analyses;
 mod call_graph;
 mod changed;
+mod checks;
 mod cleaner;
 mod constant_tables;
 mod context;

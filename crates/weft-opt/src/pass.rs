@@ -96,6 +96,11 @@ passes! {
     SelectBounds "select-bounds" O1 [];
     IfConvert "if-convert" O1 ["if-conversion"];
 
+    // On checks of undefined behaviour.
+    Checks "checks" O1 [];
+    LateChecks "late-checks" O0 [];
+    LastChecks "last-checks" O1 [];
+
     // On loops.
     Rotate "rotate" O1 ["tree-ch"];
     Unroll "unroll" O1 ["peel-loops"];
@@ -134,7 +139,7 @@ impl Pass {
             Pass::LastUnroll | Pass::Peel => Pass::Unroll,
             Pass::SelectBounds => Pass::IfConvert,
             Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
-            Pass::DeadAllocations => Pass::DeadCode,
+            Pass::DeadAllocations | Pass::LastChecks => Pass::DeadCode,
             _ => self,
         }
     }

@@ -184,6 +184,7 @@ impl Walk<'_, '_> {
             Op::Shl | Op::LShr | Op::AShr => "counts a shift",
             Op::Clz | Op::Ctz => "is scanned for a set bit",
             Op::Call => "is required not to be null",
+            Op::Check => "has passed a check",
             _ => "is dereferenced",
         };
         if let Some(name) = self.study.source.name_of(original) {

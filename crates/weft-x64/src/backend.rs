@@ -1,11 +1,12 @@
 //! The way from one function's IR to its finished machine code.
 
 use weft_base::activity::enter_pass;
-use weft_ir::{CodeFlags, Function, Symbols};
+use weft_ir::{CodeFlags, Function, Module, Symbol, Symbols};
 use weft_mach::{Finished, Goal};
 
 use crate::access_checks;
 use crate::branch_targets;
+use crate::checks::stubs;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported, goal_at};
 use crate::protector;
@@ -22,8 +23,13 @@ pub struct Backend {
 
 impl Backend {
     /// Declares the library functions that emitted code may call.
-    pub fn new(symbols: &mut Symbols, options: Options) -> Backend {
-        Backend { options, runtime: Runtime::declare(symbols) }
+    pub fn new(module: &mut Module, options: Options) -> Backend {
+        Backend { options, runtime: Runtime::declare(module) }
+    }
+
+    /// The functions that the back end has added to the module.
+    pub fn own_functions(&self) -> impl Iterator<Item = (Symbol, Finished)> + '_ {
+        self.runtime.check_entries.code()
     }
 
     pub fn compile(&self, mut func: Function, symbols: &Symbols) -> Result<Finished, Unsupported> {
@@ -49,6 +55,11 @@ impl Backend {
             && symbols[func.symbol].section.is_none();
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
+        let has_checks = stubs::are_needed(&func, &selected);
+        if has_checks {
+            // A stub's call would overwrite it.
+            func.code_options.flags |= CodeFlags::NO_RED_ZONE;
+        }
         let code_options = func.code_options;
         let target = X64::new(options.goal, &func, &selected);
         let has_landing_pads = selected.exception.is_some();
@@ -59,6 +70,9 @@ impl Backend {
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
         if has_detours {
             access_checks::expand(&mut finished, symbols.target.platform.shadow_offset as i32);
+        }
+        if has_checks {
+            stubs::add(&mut finished, &target);
         }
         if has_landing_pads {
             finished.personality = Some(self.runtime.get("__gcc_personality_v0"));

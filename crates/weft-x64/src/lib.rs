@@ -6,6 +6,7 @@ mod abi;
 mod access_checks;
 mod backend;
 mod branch_targets;
+mod checks;
 mod encode;
 mod legalize;
 mod moves;

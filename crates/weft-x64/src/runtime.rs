@@ -3,7 +3,9 @@
 //! They are declared once for the unit, so that functions compiled in parallel only read the symbol table.
 
 use rustc_hash::FxHashMap;
-use weft_ir::{Attributes, Symbol, SymbolData, Symbols};
+use weft_ir::{Attributes, Module, Symbol, SymbolData};
+
+use crate::checks::entry::Entries;
 
 const NAMES: &str = "memcpy memmove memset sqrtf128 __tls_get_addr __stack_chk_fail \
     _Unwind_Resume __gcc_personality_v0 \
@@ -21,10 +23,15 @@ pub fn runtime_names() -> impl Iterator<Item = &'static str> {
     NAMES.split(' ')
 }
 
-pub(crate) struct Runtime(FxHashMap<&'static str, Option<Symbol>>);
+pub(crate) struct Runtime {
+    known: FxHashMap<&'static str, Option<Symbol>>,
+    pub check_entries: Entries,
+}
 
 impl Runtime {
-    pub fn declare(symbols: &mut Symbols) -> Runtime {
+    pub fn declare(module: &mut Module) -> Runtime {
+        let check_entries = Entries::declare(module);
+        let symbols = &mut module.symbols;
         let mut known: FxHashMap<_, _> = runtime_names().map(|name| (name, None)).collect();
         let mut substitutes = Vec::new();
         for symbol in (0..symbols.count() as u32).map(Symbol::from_u32) {
@@ -50,10 +57,10 @@ impl Runtime {
             let declare = || symbols.add(SymbolData::new(name, Attributes::FUNCTION | Attributes::NO_UNWIND));
             known.entry(name).or_default().get_or_insert_with(declare);
         }
-        Runtime(known)
+        Runtime { known, check_entries }
     }
 
     pub fn get(&self, name: &str) -> Symbol {
-        self.0.get(name).copied().flatten().unwrap_or_else(|| panic!("{name} is not among the run-time functions"))
+        self.known.get(name).copied().flatten().unwrap_or_else(|| panic!("{name} is not among the run-time functions"))
     }
 }

@@ -13,6 +13,7 @@ use weft_pp::{Interner, Name, Preprocessor};
 use super::describe::Describer;
 use super::known_functions;
 use super::passing::{Shortfall, may_pass_addresses};
+use super::reports::sites::Sites;
 use crate::options::{Options, Visibility};
 use crate::types::{Qualifiers, Signature, Type, TypeKind, Types};
 use crate::unit::{
@@ -69,6 +70,7 @@ pub fn variable_align(types: &Types, ty: Type) -> u32 {
 pub struct ModuleBuilder {
     pub(super) module: Module,
     pub describer: Describer,
+    pub sites: Sites,
     pub reported_shortfalls: Vec<Shortfall>,
     /// For a static function that was called before its body, the widest vector that a caller would pass in a register.
     pub presumed_vector_bytes: FxHashMap<Name, u64>,
@@ -91,6 +93,7 @@ impl ModuleBuilder {
         ModuleBuilder {
             module: Module::new(target, output),
             describer,
+            sites: Sites::default(),
             reported_shortfalls: Vec::new(),
             presumed_vector_bytes: FxHashMap::default(),
             by_name: FxHashMap::default(),

@@ -10,7 +10,7 @@
 //! - [`emit`] does C's operations on values that have been evaluated.
 //! - [`scalar`] and [`code`] write instructions, and need nothing but the function that is being built.
 //!
-//! [`linking`], [`alias`] and [`describe`] keep what all functions of the unit share.
+//! [`linking`], [`alias`], [`reports`] and [`describe`] keep what all functions of the unit share.
 //!
 //! Cost: linear in the tree. Recursion is as deep as the source nests, and chains are walked in loops.
 
@@ -24,6 +24,7 @@ mod linking;
 mod members;
 mod passing;
 mod protector;
+mod reports;
 mod scalar;
 mod shared_names;
 mod source;
@@ -49,6 +50,8 @@ pub fn compile(pp: &mut Preprocessor, options: &Options, output: Output) -> Modu
     if pp.diagnostics.error_count() > 0 {
         return Module::new(options.target, output);
     }
+
+    module.define_check_handlers(&unit.types, options, pp);
 
     // What is said of a library function holds for all its callers, so one that relies on `errno` decides.
     let mut own_options = unit.globals.values().filter_map(|global| global.details.as_ref()?.options.as_deref());

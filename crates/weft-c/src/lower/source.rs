@@ -1,7 +1,7 @@
 //! What lowering reads and never changes, and the questions that every part asks of it.
 
 use weft_ir as ir;
-use weft_pp::Interner;
+use weft_pp::{Interner, SourceMap};
 
 use super::linking::variable_align;
 use super::value::Shape;
@@ -17,6 +17,7 @@ pub struct Source<'a> {
     pub types: &'a Types,
     pub body: &'a Body,
     pub names: &'a Interner,
+    pub sources: &'a SourceMap,
     /// The function's own, which attributes and pragmas may have changed.
     pub options: &'a Options,
     /// Without what this function asks for itself.

@@ -53,6 +53,7 @@ impl Function {
             Op::Load | Op::Store => self.op(self.operand(value, 0)) != Op::SlotAddress,
             Op::BeginLifetime | Op::CheckAccess => false,
             Op::EndLifetime | Op::StackRestore | Op::VaStart | Op::Fence | Op::Prefetch | Op::SetJump => false,
+            Op::Check => false,
             _ => matches!(op.class(), Class::Division | Class::Effect) || self.may_raise(value),
         }
     }

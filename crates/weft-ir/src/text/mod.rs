@@ -3,6 +3,7 @@
 //! Users store this text, so every later release must read it: add to the grammar, or raise
 //! [`FORMAT_VERSION`] and keep reading the old one.
 
+mod checks;
 mod print;
 mod read_body;
 mod read_module;

@@ -371,6 +371,7 @@ impl Printer<'_> {
         match op {
             Op::Call => return self.call(func, value),
             Op::Asm => return self.asm(func, value),
+            Op::Check => return self.check(func, value),
             Op::Intrinsic | Op::EffectIntrinsic => return self.intrinsic(func, value),
             Op::ThreadAddress => return self.symbol(Symbol::from_u32(func.aux(value)), 0),
             _ => {}
@@ -406,6 +407,12 @@ impl Printer<'_> {
         });
         put!(self, ")");
         self.results(func, func.call_signature(call));
+    }
+
+    fn check(&mut self, func: &Function, check: Value) {
+        put!(self, "{} (", super::checks::spell(func.check(check)));
+        self.list(func.operands(check), |this, _, operand| this.value(func, operand, false));
+        put!(self, ")");
     }
 
     fn intrinsic(&mut self, func: &Function, value: Value) {

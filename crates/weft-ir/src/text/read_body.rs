@@ -372,6 +372,7 @@ impl<'a> Body<'a, '_> {
         let instruction = match head.op {
             Op::Call => self.call(input, &mut operands)?,
             Op::Asm => self.asm(input, &mut operands)?,
+            Op::Check => self.check(input, &mut operands)?,
             Op::Intrinsic | Op::EffectIntrinsic => self.intrinsic(input, head.op, &mut operands)?,
             _ => self.regular(input, head, &mut operands)?,
         };
@@ -466,6 +467,13 @@ impl<'a> Body<'a, '_> {
         })?;
         results(input, self.func.target, &mut signature)?;
         Ok(self.func.describe_call(&signature))
+    }
+
+    fn check(&mut self, input: &mut Scanner<'a>, operands: &mut Vec<Value>) -> Read<Instruction> {
+        let check = super::checks::read(input)?;
+        input.expect("(")?;
+        input.list(")", |input| self.value(input, Type::VOID).map(|operand| operands.push(operand)))?;
+        Ok(check.instruction())
     }
 
     /// The operation is the one that is written, so that the verifier can hold it against the table.

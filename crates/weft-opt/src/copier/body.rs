@@ -19,7 +19,9 @@ use super::cloner::{Cloner, Values};
 use crate::limits::profile::UNMEASURED_BODY_FREQUENCY;
 use crate::simplify::fold_constants;
 use cranelift_entity::EntityRef;
-use weft_ir::{Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Slot, SlotData, Symbols};
+use weft_ir::{
+    Access, Block, Builder, ByValue, Edge, Function, Instruction, Op, Position, Sanitizers, Slot, SlotData, Symbols,
+};
 use weft_ir::{Terminator, Type, Value};
 
 struct Expansion<'a> {
@@ -60,6 +62,7 @@ pub fn replace_call_with_body(
 
 fn expand(caller: &mut Function, call: Value, callee: &Function, symbols: &Symbols, new_calls: &mut Vec<Value>) {
     caller.adopt_float_environment(callee);
+    caller.sanitization.enabled |= callee.sanitization.enabled & Sanitizers::ANY_UNDEFINED;
     raise_greatest_count(caller, callee);
     let first_new_slot = caller.slots.len();
     let head = caller.block_of(call).expect("a call in a block");

@@ -5,6 +5,7 @@
 //!
 //! Each has a comment that says what it counts, and a name that stands alone: `limits::paths::BACKWARD_PATH_STEPS`.
 
+pub mod checks;
 pub mod copying;
 pub mod flatten;
 pub mod inline;

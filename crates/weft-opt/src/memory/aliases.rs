@@ -259,7 +259,8 @@ impl<'a> Aliases<'a> {
                 };
                 self.call_touches(func, value, read, Touch::Load, place)
             }
-            Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
+            Op::Check if !func.check(value).is_fatal() => false,
+            Op::Check | Op::Return | Op::Resume | Op::Trap => !matches!(place.object, Object::Slot(_)),
             Op::EffectIntrinsic => match func.intrinsic_effect(value) {
                 Effect::Reads { bytes } => self.overlap(&self.intrinsic_place(func, value, bytes), place),
                 Effect::Gathers | Effect::Ordered => self.is_within_reach(func, value, place),
@@ -274,7 +275,7 @@ impl<'a> Aliases<'a> {
         match func.op(value) {
             Op::Call => !self.summaries.of_callee(func, value).is_some_and(|summary| summary.returns),
             Op::Asm => !func.is_pure_asm(value),
-            Op::LongJump | Op::Resume => true,
+            Op::Check | Op::LongJump | Op::Resume => true,
             Op::Load | Op::Store if func.access(value).volatile => true,
             _ => func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) && func.has_effect(value),
         }
@@ -317,5 +318,5 @@ fn is_barrier(op: Op) -> bool {
     use Op::*;
     op.class() == Class::Effect
         && !matches!(op, BeginLifetime | CheckAccess)
-        && !matches!(op, Store | MemCopy | MemMove | MemSet | EndLifetime | Call | Prefetch | EffectIntrinsic)
+        && !matches!(op, Store | MemCopy | MemMove | MemSet | EndLifetime | Call | Check | Prefetch | EffectIntrinsic)
 }

@@ -38,6 +38,7 @@ pub fn for_each_escape(
     match func.op(value) {
         Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
         Op::BeginLifetime => {}
+        Op::Check => {}
         Op::EffectIntrinsic if !func.intrinsic_effect(value).is_unbounded() => {}
         Op::PtrAdd | Op::Subobject if object_of(value) != Object::Untraced => {}
         Op::Store => {

@@ -29,6 +29,14 @@ pub struct Question {
 }
 
 impl Question {
+    pub const MOST_IN_OBJECT: Question = Question {
+        wants_member: false,
+        wants_least: false,
+        is_dynamic: false,
+        trusts_types: true,
+        inlining: Inlining::MayGoOn,
+    };
+
     pub fn of(func: &Function, value: Value, level: Level, inlining: Inlining) -> Question {
         // The two low bits are the second argument of `__builtin_object_size`.
         let kind = func.aux(value);

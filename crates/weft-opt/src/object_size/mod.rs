@@ -24,6 +24,11 @@ pub fn settle_object_sizes(func: &mut Function, cx: &mut Context<'_>) -> Changed
     settle(func, cx, Inlining::Over)
 }
 
+/// An upper bound on the bytes from a pointer to the end of its object, if that can be told by now.
+pub fn most_bytes_after(func: &Function, symbols: &Symbols, pointer: Value) -> Option<u64> {
+    Question::MOST_IN_OBJECT.answer(func, symbols, pointer)
+}
+
 fn settle(func: &mut Function, cx: &Context<'_>, inlining: Inlining) -> Changed {
     let mut questions = Vec::new();
     let mut bounds = Vec::new();

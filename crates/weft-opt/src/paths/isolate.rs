@@ -44,7 +44,7 @@ struct Plan {
 }
 
 pub fn isolate_erroneous_paths(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
+    if func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) || func.checks_undefined_behaviour() {
         return Changed::Nothing;
     }
     let Plan { certain_faults, isolated } = plan(func, cx);

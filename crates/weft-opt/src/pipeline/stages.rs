@@ -79,7 +79,7 @@ const EVIDENTLY_DEAD: &[Step] = &[Run(Evident), Then(Compact)];
 #[rustfmt::skip]
 pub const EARLY: &[Step] = &[
     Run(Evident),
-    Run(Scalars), Run(Simplify), Run(DeadCode),
+    Run(Scalars), Run(Simplify), Run(Checks), Run(DeadCode),
     Run(Scalars), Then(Simplify), Then(DeadCode),
     Run(LinearRecursion), Then(Simplify),
     Run(Relax), Run(Predict), Run(ThreadEarly), Then(Simplify), Then(DeadCode),
@@ -90,14 +90,14 @@ pub const EARLY: &[Step] = &[
 #[rustfmt::skip]
 pub const AFTER_INLINING: &[Step] = &[
     Run(KnownSizes), Then(Simplify),
-    Run(Scalars), Run(Simplify), Run(DeadCode), Run(Elide), Then(Simplify),
+    Run(Scalars), Run(Simplify), Run(Checks), Run(DeadCode), Run(Elide), Then(Simplify),
     Run(Scalars), Then(Simplify), Then(DeadCode), Run(Relax),
 ];
 
 /// On each function that is emitted.
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
-    Run(ObjectSizes), Then(Simplify), Then(Scalars), Run(Hints), Run(Elide), Run(Simplify),
+    Run(ObjectSizes), Then(Simplify), Then(Scalars), Run(Hints), Run(LateChecks), Run(Elide), Run(Simplify),
     Run(Unpack), Then(DeadCode), Tidy(Simplify),
     Run(ShareRecursion), Then(Scalars), Then(Simplify),
     Run(TailRecursion), Then(Simplify), Then(DeadCode), Run(InlineRecursion), Then(Simplify),
@@ -114,12 +114,12 @@ pub const LATE: &[Step] = &[
     Run(PartialUnroll), Then(Simplify),
     Run(ThreadRegions), Run(LastRanges), Then(Simplify),
     Run(Divide), Run(Merge), Tidy(Simplify), Run(Slp), Then(Simplify),
-    Run(Countdown), Tidy(DeadCode), Run(Sink),
+    Run(Countdown), Tidy(DeadCode), Run(Sink), Run(LastChecks),
     Run(Compact),
 ];
 
 /// In place of [`LATE`], on a function that asks for no optimization in a unit that is optimized.
-pub const UNOPTIMIZED: &[Step] = &[Run(Hints), Run(Evident), Run(Compact)];
+pub const UNOPTIMIZED: &[Step] = &[Run(Hints), Run(LateChecks), Run(Evident), Run(Compact)];
 
 /// In place of [`LATE`] when `--passes` chooses the rest: what the back end cannot do without.
 pub const REQUIRED: &[Step] = &[Run(Hints), Run(Compact)];

@@ -11,9 +11,10 @@
 //! | `zext (trunc %x)` | `%x` fits | `%x`, resized |
 //! | `zext (add %i, -1)` | `%i >= 1` | `add (zext %i), -1`, which an address takes in |
 //! | `add`, `clz`, `ctz` | It cannot overflow; the operand is not zero | The same with a promise |
+//! | `check` of a pointer | The index is not negative | One that cannot wrap down |
 
 use super::edit::Edit;
-use weft_ir::{Function, Op, Promises, Type, Value};
+use weft_ir::{Function, Op, PointerTests, Promises, Test, Type, Value};
 use weft_range::{Point, Range, Ranges};
 
 #[inline]
@@ -164,4 +165,21 @@ pub fn promise_of_sum(func: &Function, ranges: &mut Ranges<'_>, value: Value) ->
     promises.set(Promises::NSW, ranges.never_overflows(Op::SAddOverflow, left, right, Point::Before(value)));
     promises.set(Promises::NUW, ranges.never_overflows(Op::UAddOverflow, left, right, Point::Before(value)));
     if promises.is_empty() { None } else { Some(Edit::Promise { value, promises }) }
+}
+
+/// A check that cannot fail here, or whose index cannot lead backward.
+pub fn check(func: &Function, ranges: &mut Ranges<'_>, check: Value) -> Option<Edit> {
+    let point = Point::Before(check);
+    let Test::Pointer(tests) = func.check(check).test else {
+        // A condition in this very block has just been tried.
+        let condition = func.operand(check, 1);
+        let is_elsewhere = func.block_of(condition).is_some_and(|home| Some(home) != func.block_of(check));
+        let never_fails = is_elsewhere && ranges.truth(condition, point) == Some(false);
+        return never_fails.then_some(Edit::Operand { user: check, index: 1, bits: 0 });
+    };
+
+    let step = func.pointer_operands(check).step.filter(|_| tests.wraps_down)?;
+    let (least, greatest) = ranges.at(step.index, point).signed_bounds()?;
+    let is_forward = least >= 0 && greatest < PointerTests::LONGEST_STEP / step.scale;
+    is_forward.then_some(Edit::Tests { check, tests: PointerTests { wraps_down: false, ..tests } })
 }

@@ -2,7 +2,7 @@
 //! function stay right when the others are made.
 
 use crate::context::Context;
-use weft_ir::{Block, Builder, Case, Edge, Function, Instruction, Op, Promises, Type, Value};
+use weft_ir::{Block, Builder, Case, Edge, Function, Instruction, Op, PointerTests, Promises, Type, Value};
 
 pub enum Edit {
     /// The value always has these bits.
@@ -21,6 +21,8 @@ pub enum Edit {
     WideSum { value: Value, counter: Value, step: i64 },
     /// The instruction keeps these promises as well.
     Promise { value: Value, promises: Promises },
+    /// The check of a pointer needs only these tests.
+    Tests { check: Value, tests: PointerTests },
     /// The terminator always takes this edge.
     Take(Edge),
     /// The switch needs only these cases.
@@ -44,6 +46,7 @@ impl Edit {
             Edit::Narrow { .. } => "narrowed divisions",
             Edit::WideSum { .. } => "widened indices",
             Edit::Promise { .. } => "promises",
+            Edit::Tests { .. } => "cheaper checks",
             Edit::Take(_) => "decided branches",
             Edit::Prune { .. } => "pruned switches",
         }
@@ -87,6 +90,10 @@ impl Edit {
             }
             Edit::Promise { value, promises } => {
                 func.set_promises(value, func.promises(value) | promises);
+                return false;
+            }
+            Edit::Tests { check, tests } => {
+                func.set_pointer_tests(check, tests);
                 return false;
             }
             Edit::Take(edge) => {

@@ -109,6 +109,7 @@ impl<'a> Planner<'a> {
         let ranges = &mut self.ranges;
         let edit = match func.op(value) {
             Op::Eq | Op::Ne => return self.addresses.note_comparison(value),
+            Op::Check => cheaper::check(func, ranges, value),
             Op::Load | Op::Store => self.addresses.named_access(ranges, value),
             _ if !func.op(value).is_arithmetic() || func.has_effect(value) => return,
             Op::Add if self.run == Run::First => cheaper::promise_of_sum(func, ranges, value),

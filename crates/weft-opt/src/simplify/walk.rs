@@ -4,7 +4,7 @@ use super::blocks::tidy_blocks;
 use super::state::Simplifier;
 use crate::changed::Changed;
 use crate::context::Context;
-use weft_ir::{Block, Dominators, Function, Op, Value};
+use weft_ir::{Block, Dominators, Function, Op, Test, Value};
 
 pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let start = func.revision();
@@ -94,12 +94,22 @@ impl Simplifier<'_, '_> {
                     next = next.filter(|&next| self.func.block_of(next).is_some());
                 }
                 Op::IsConstant | Op::Expect => self.hint(value),
+                Op::Check => self.check(value),
                 Op::Branch => self.branch(value),
                 Op::Switch => self.switch(value),
                 Op::EndTry => self.end_try(),
                 op if op.is_arithmetic() => self.computation(value),
                 _ => {}
             }
+        }
+    }
+
+    fn check(&mut self, check: Value) {
+        let subject = self.func.operand(check, 1);
+        let never_fails = self.truth(subject) == Some(false) || self.func.op(subject) == Op::Undef;
+        if never_fails && self.func.check(check).test == Test::Condition && self.cx.spend("checks proved needless") {
+            self.cx.remark(self.func.location(check), || "a check cannot fail".into());
+            self.remove(check);
         }
     }
 

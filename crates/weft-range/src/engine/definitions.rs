@@ -11,7 +11,7 @@ use crate::infer::{Inference, loaded_from_table};
 use crate::limits;
 use crate::transfer::Operation;
 use smallvec::SmallVec;
-use weft_ir::{Attributes, Edge, FunctionFlags, Op, Type, Value};
+use weft_ir::{Attributes, Edge, Op, Type, Value};
 
 impl Engine<'_> {
     pub(super) fn define(&mut self, value: Value) -> RangeId {
@@ -68,7 +68,7 @@ impl Engine<'_> {
         let symbols = self.transfers.symbols;
         match func.op(pointer) {
             Op::Alloca | Op::FrameAddress => true,
-            _ if func.flags.contains(FunctionFlags::NULL_IS_VALID) => false,
+            _ if !func.rules_out_null() => false,
             Op::Call => func.callee(pointer).is_some_and(|callee| symbols[callee].has(Attributes::RETURNS_NON_NULL)),
             Op::Param if func.block_of(pointer) == Some(func.entry()) => {
                 symbols[func.symbol].non_null_arguments.unbounded_shr(func.aux(pointer)) & 1 != 0

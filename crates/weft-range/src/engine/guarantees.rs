@@ -1,13 +1,15 @@
 //! What an instruction says of its operands by having run, since it would have been undefined otherwise.
 
 use crate::limits::NULL_PAGE;
-use weft_ir::{Function, FunctionFlags, Op, Promises, Symbols, Type, Value};
+use weft_ir::{Function, Op, Promises, Symbols, Test, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Guarantee {
     NonZero,
     /// A shift count.
     BelowWidth,
+    /// The condition of a check that would have ended the program.
+    False,
 }
 
 /// Reports each operand of which the instruction guarantees something.
@@ -43,6 +45,11 @@ pub fn guarantees(func: &Function, symbols: &Symbols, instruction: Value, mut re
                 }
             }
         },
+        Op::Check if func.check(instruction).is_fatal() && func.check(instruction).test == Test::Condition => {
+            report(operand(1), Guarantee::False);
+        }
+        // A division that is not used is not made, so a later one must still be checked.
+        Op::SDiv | Op::UDiv | Op::SRem | Op::URem if func.checks_undefined_behaviour() => {}
         Op::SDiv | Op::UDiv | Op::SRem | Op::URem => report(operand(1), Guarantee::NonZero),
         Op::Shl | Op::LShr | Op::AShr if is_promised() => report(operand(1), Guarantee::BelowWidth),
         Op::Clz | Op::Ctz if is_promised() => report(operand(0), Guarantee::NonZero),
@@ -54,7 +61,7 @@ pub fn guarantees(func: &Function, symbols: &Symbols, instruction: Value, mut re
 #[inline]
 fn dereferenced(func: &Function, pointer: Value, offset: i32) -> Option<Value> {
     let is_near = |offset: i64| (0..NULL_PAGE).contains(&offset);
-    if func.flags.contains(FunctionFlags::NULL_IS_VALID) || !is_near(offset.into()) {
+    if !func.rules_out_null() || !is_near(offset.into()) {
         return None;
     }
     if func.op(pointer) == Op::PtrAdd && func.promises(pointer).contains(Promises::IN_RANGE) {

@@ -102,6 +102,7 @@ impl Engine<'_> {
             let ty = func.ty(operand);
             let range = match guarantee {
                 Guarantee::NonZero => Range::non_zero(ty),
+                Guarantee::False => Range::constant(ty, 0),
                 Guarantee::BelowWidth => Range::unsigned(ty, 0, u128::from(ty.bits()) - 1),
             };
             assumptions.push((operand, self.transfers.store.intern(&range)));

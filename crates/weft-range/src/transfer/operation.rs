@@ -68,6 +68,7 @@ macro_rules! opaque {
             | Op::CompareExchangePair
             | Op::Fence
             | Op::Prefetch
+            | Op::Check
             | Op::Asm
             | Op::Intrinsic
             | Op::EffectIntrinsic

@@ -17,6 +17,7 @@ mod bits;
 mod call;
 mod canary;
 mod carries;
+mod check;
 mod choice;
 mod condition;
 mod control;

@@ -21,8 +21,8 @@ use super::vector::mask_registers::MaskRegisters;
 use super::vector::{arithmetic as lanewise, lanes, masked};
 use super::x87::stack::assign_stack;
 use super::{
-    access_check, atomic, bits, call, choice, copy, edges, encodings, environment, extended, extension, flags, float,
-    intrinsic, library, masks, memory, sharing, stack, sums, thread, trace,
+    access_check, atomic, bits, call, check, choice, copy, edges, encodings, environment, extended, extension, flags,
+    float, intrinsic, library, masks, memory, sharing, stack, sums, thread, trace,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -231,6 +231,7 @@ impl<'a> Selector<'a> {
             AtomicUpdate => atomic::update(cx, value),
             CompareExchange => atomic::compare_exchange(cx, value),
             CompareExchangePair => atomic::compare_exchange_pair(cx, value),
+            Check => check::select(cx, value),
             Fence => atomic::fence(cx, value),
             Prefetch => atomic::prefetch(cx, value),
 

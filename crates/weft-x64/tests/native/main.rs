@@ -68,7 +68,7 @@ fn assembly(seeds: std::ops::Range<u64>) -> (Vec<u8>, String) {
     for (func, options) in functions {
         let symbol = func.symbol;
         let features = func.features;
-        let backend = Backend::new(&mut module.symbols, options);
+        let backend = Backend::new(&mut module, options);
         let finished = backend.compile(func, &module.symbols).expect("supported IR");
         let stray = levels::first_stray_instruction(&encode(symbol, &finished).code, features);
         assert_eq!(stray.map(|instruction| instruction.code()), None, "in {}", module.symbols[symbol].name);

@@ -1,6 +1,6 @@
 //! Operators and conversions on real numbers and pointers.
 
-use weft_ir::{self as ir, Op, Promises, Value};
+use weft_ir::{self as ir, Op, Promises, Sanitizers, Value};
 
 use super::emitter::{Emitter, Overflow};
 use crate::lower::code::RARELY;
@@ -31,6 +31,9 @@ pub fn operation(op: BinaryOp, scalar: ir::Type, signed: bool) -> Op {
 impl Emitter<'_> {
     pub fn unary_scalar(&mut self, op: UnaryOp, ty: Type, operand: Value) -> Value {
         if op == UnaryOp::Negate {
+            if !self.sanitizers.is_empty() {
+                self.check_negation(ty, operand);
+            }
             return self.negate(ty, operand);
         }
         let complement = self.code.with_immediate(Op::Xor, operand, -1);
@@ -54,7 +57,7 @@ impl Emitter<'_> {
         let mut promises = Promises::empty();
         if matches!(op, Op::Shl | Op::AShr | Op::LShr) {
             right = self.code.resize(right, scalar, false);
-            promises.set(Promises::IN_RANGE, !self.code.is_constant(right));
+            promises.set(self.unless_checked(Promises::IN_RANGE), !self.code.is_constant(right));
         }
         match self.overflow() {
             // Only the parts of complex numbers and the lanes of vectors are narrower than `int`, and those wrap.
@@ -142,6 +145,9 @@ impl Emitter<'_> {
             let wide = self.code.resize(value, source.max(ir::Type::I32), signed);
             self.code.convert(op, target, wide)
         } else if target.is_int() {
+            if self.sanitizes(Sanitizers::FLOAT_CAST_OVERFLOW) {
+                self.check_float_cast(value, from, to);
+            }
             let op =
                 if self.source.is_signed(to) || target < ir::Type::I32 { Op::FloatToSInt } else { Op::FloatToUInt };
             let wide = self.code.convert(op, target.max(ir::Type::I32), value);
@@ -174,6 +180,10 @@ impl Emitter<'_> {
 
     pub fn pointer_add(&mut self, pointer: Value, index: Value, ty: Type, subtract: bool) -> Value {
         let bytes = self.scaled(index, ty, subtract);
+        if self.sanitizes(Sanitizers::POINTER_OVERFLOW) {
+            let step = self.step_of(index, bytes, ty, subtract);
+            self.check_step(pointer, step);
+        }
         let promises = self.unless_wrapping(Promises::IN_RANGE);
         match self.code.as_i64(bytes) {
             Some(bytes) => self.code.displaced(pointer, bytes, promises),
@@ -186,14 +196,16 @@ impl Emitter<'_> {
         let right = self.code.convert(Op::PtrToInt, ir::Type::I64, right);
         let bytes = self.code.binary(Op::Sub, left, right);
 
+        // Misaligned pointers need not be a whole number of elements apart.
+        let exact = self.unless_checked(Promises::EXACT);
         let size = self.element_size(ty);
         match self.code.as_i64(size) {
             Some(0 | 1) => bytes,
             Some(size) if size.count_ones() == 1 => {
                 let count = self.code.int(ir::Type::I64, size.trailing_zeros().into());
-                self.code.promising(Op::AShr, Promises::EXACT, bytes, count)
+                self.code.promising(Op::AShr, exact, bytes, count)
             }
-            _ => self.code.promising(Op::SDiv, Promises::EXACT, bytes, size),
+            _ => self.code.promising(Op::SDiv, exact, bytes, size),
         }
     }
 }

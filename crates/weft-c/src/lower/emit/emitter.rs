@@ -1,6 +1,7 @@
 //! What an operation on values needs: the code so far, the function's variables, and the module's symbols.
 
-use weft_ir::{self as ir, Attributes, Promises, Signature, Value};
+use weft_base::Loc;
+use weft_ir::{self as ir, Attributes, Promises, Sanitizers, Signature, Value};
 use weft_pp::{Diagnostics, Warning};
 
 use super::locals::Locals;
@@ -17,6 +18,14 @@ pub enum Overflow {
     Traps,
 }
 
+/// GCC gives the outermost operation of an assigned value the place of the assignment, and that of an argument the
+/// place of the call. Most reports about it name that place.
+#[derive(Clone, Copy)]
+pub struct Attribution {
+    pub operation: Loc,
+    pub reported_at: Loc,
+}
+
 pub struct Emitter<'a> {
     pub source: Source<'a>,
     /// Those of the source.
@@ -24,6 +33,9 @@ pub struct Emitter<'a> {
     pub code: Code<'a>,
     pub locals: Locals,
     pub module: &'a mut ModuleBuilder,
+    /// The kinds of undefined behaviour that are checked here.
+    pub sanitizers: Sanitizers,
+    pub attribution: Option<Attribution>,
     diagnostics: &'a mut Diagnostics,
     overflow: Overflow,
 }
@@ -35,14 +47,25 @@ impl<'a> Emitter<'a> {
         module: &'a mut ModuleBuilder,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let overflow = if source.options.wrapv {
-            Overflow::Wraps
-        } else if source.options.trapv {
+        let sanitizers = source.options.sanitization.enabled & Sanitizers::ANY_UNDEFINED;
+        let overflow = if source.options.trapv && !sanitizers.contains(Sanitizers::SIGNED_INTEGER_OVERFLOW) {
             Overflow::Traps
+        } else if source.options.wrapv || !sanitizers.is_empty() {
+            Overflow::Wraps
         } else {
             Overflow::Undefined
         };
-        Emitter { source, types: source.types, code, locals: Locals::new(source.body), module, diagnostics, overflow }
+        Emitter {
+            source,
+            types: source.types,
+            code,
+            locals: Locals::new(source.body),
+            module,
+            sanitizers,
+            attribution: None,
+            diagnostics,
+            overflow,
+        }
     }
 
     /// Reports what cannot be compiled, at the current place.
@@ -67,7 +90,13 @@ impl<'a> Emitter<'a> {
     /// `promises`, unless overflow has a meaning.
     #[inline]
     pub fn unless_wrapping(&self, promises: Promises) -> Promises {
-        if self.overflow == Overflow::Wraps { Promises::empty() } else { promises }
+        if self.overflow == Overflow::Wraps { Promises::empty() } else { self.unless_checked(promises) }
+    }
+
+    /// `promises`, unless the function has checks, which must not be proved needless by what they are there to doubt.
+    #[inline]
+    pub fn unless_checked(&self, promises: Promises) -> Promises {
+        if self.code.checks_undefined_behaviour() { Promises::empty() } else { promises }
     }
 
     /// The address of a function that the source need not have declared.

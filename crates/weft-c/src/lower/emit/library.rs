@@ -59,7 +59,7 @@ fn number_function(
     Some(match (name, values) {
         ("abs" | "labs" | "llabs" | "imaxabs", &[x]) if is_uniform && result.is_int() => absolute_value(emit, x),
         ("ffs" | "ffsl" | "ffsll", &[x]) if types[0].is_int() && result == ir::Type::I32 => {
-            bits::count(&mut emit.code, Builtin::Ffs, x, types[0].bits())
+            bits::count(&mut emit.code, Builtin::Ffs, x, types[0].bits(), Promises::empty())
         }
         (_, [_])
             if let Some(test) = float_test(name)
@@ -96,6 +96,7 @@ fn float_test(name: &str) -> Option<Builtin> {
 }
 
 fn absolute_value(emit: &mut Emitter<'_>, x: Value) -> Value {
+    emit.check_negation(if emit.code.ty(x) == ir::Type::I32 { Type::INT } else { Type::LONG }, x);
     if emit.overflow() == Overflow::Traps {
         let bits = emit.code.ty(x).bits();
         let is_least = compare::is_least(&mut emit.code, x, bits);

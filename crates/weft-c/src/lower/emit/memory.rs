@@ -47,7 +47,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn length_value(&mut self, length: ArrayLength) -> Value {
+    pub fn length_value(&mut self, length: ArrayLength) -> Value {
         match length {
             ArrayLength::Variable(local) => {
                 let place = self.local_place(local);

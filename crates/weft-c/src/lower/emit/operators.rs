@@ -23,7 +23,14 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, left: Rvalue, righ
     match emit.types.kind(ty) {
         TypeKind::Vector { .. } => vector::binary(emit, op, ty, left, right, right_type),
         TypeKind::Complex(part) => complex::binary(emit, op, ty, part, left, right),
-        _ => emit.binary_scalar(op, ty, left.scalar(), right.scalar()).into(),
+        _ if emit.sanitizers.is_empty() => emit.binary_scalar(op, ty, left.scalar(), right.scalar()).into(),
+        _ => {
+            let operands = [left.scalar(), right.scalar()];
+            emit.check_operands(op, ty, operands, right_type);
+            let result = emit.binary_scalar(op, ty, left.scalar(), right.scalar());
+            emit.check_overflow(op, ty, operands, result);
+            result.into()
+        }
     }
 }
 

@@ -60,10 +60,11 @@ fn largest_piece(types: &Types, vectors: &[Type]) -> Piece {
     Piece::Lanes(count)
 }
 
-/// Under `-ftrapv` each signed lane is checked by itemit.
+/// Under `-ftrapv` or a sanitizer, each signed lane is checked by itself.
 fn piece_for_arithmetic(emit: &Emitter<'_>, ty: Type) -> Piece {
     let is_signed = emit.types.integer(element_of(emit.types, ty)).is_some_and(|integer| integer.signed);
-    if is_signed && emit.overflow() == Overflow::Traps { Piece::Scalar } else { largest_piece(emit.types, &[ty]) }
+    let is_checked = emit.overflow() == Overflow::Traps || emit.checks_overflow_of(element_of(emit.types, ty));
+    if is_signed && is_checked { Piece::Scalar } else { largest_piece(emit.types, &[ty]) }
 }
 
 fn type_of_piece(emit: &Emitter<'_>, ty: Type, piece: Piece) -> ir::Type {
@@ -187,7 +188,9 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, left: Rvalue, righ
 fn binary_piece(emit: &mut Emitter<'_>, op: BinaryOp, element: Type, left: Value, right: Value) -> Value {
     let ty = emit.code.ty(left);
     if !ty.is_vector() {
-        return emit.binary_scalar(op, element, left, right);
+        let result = emit.binary_scalar(op, element, left, right);
+        emit.check_overflow(op, element, [left, right], result);
+        return result;
     }
     let promises = if matches!(op, BinaryOp::Shl | BinaryOp::Shr) { Promises::IN_RANGE } else { Promises::empty() };
     let op = operation(op, ty.lane(), emit.source.is_signed(element));

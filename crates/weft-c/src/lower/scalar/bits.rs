@@ -6,14 +6,16 @@ use crate::builtin::Builtin;
 use crate::lower::code::Code;
 
 /// `value` is an integer of so many `bits`, which may be fewer than its storage has. Gives an `i32`.
-pub fn count(code: &mut Code<'_>, builtin: Builtin, value: Value, bits: u32) -> Value {
+///
+/// `of_scan` are the promises of a count of leading or trailing zeros.
+pub fn count(code: &mut Code<'_>, builtin: Builtin, value: Value, bits: u32, of_scan: Promises) -> Value {
     let ty = code.ty(value).max(Type::I32);
     let wide = code.resize(value, ty, false);
     let wide = code.wrap(wide, bits, builtin == Builtin::Clrsb);
 
     let count = match builtin {
-        Builtin::Clz => code.arithmetic(Op::Clz, Promises::IN_RANGE, &[wide]),
-        Builtin::Ctz => code.arithmetic(Op::Ctz, Promises::IN_RANGE, &[wide]),
+        Builtin::Clz => code.arithmetic(Op::Clz, of_scan, &[wide]),
+        Builtin::Ctz => code.arithmetic(Op::Ctz, of_scan, &[wide]),
         Builtin::Ffs => code.unary(Op::Ctz, wide),
         Builtin::Clrsb => {
             let sign = code.sign_of(wide, true);

@@ -40,7 +40,9 @@ impl Lowerer<'_> {
         match builtin {
             Clz | Ctz | Clrsb | Ffs | Popcount | Parity => {
                 let width = self.range_of(self.body[arguments[0]].ty).bits;
-                bits::count(&mut self.emit.code, builtin, values[0], width.into()).into()
+                self.emit.check_bit_scan(builtin, values[0]);
+                let promises = self.emit.unless_checked(Promises::IN_RANGE);
+                bits::count(&mut self.emit.code, builtin, values[0], width.into(), promises).into()
             }
             IsNan | IsInf | IsInfSign | IsFinite | IsNormal | SignBit | FpClassify | IsGreater | IsGreaterEqual
             | IsLess | IsLessEqual | IsLessGreater | IsUnordered => {
@@ -98,7 +100,7 @@ impl Lowerer<'_> {
     fn builtin_without_result(&mut self, builtin: Builtin, values: &[Value]) {
         let code = &mut self.emit.code;
         match builtin {
-            Builtin::Unreachable => code.end_with(Op::Unreachable, &[]),
+            Builtin::Unreachable => self.emit.reach_unreachable(),
             Builtin::Trap => code.end_with(Op::Trap, &[]),
             Builtin::Prefetch => {
                 let is_write = self.small_constant(values[1]) & 1;

@@ -1,6 +1,7 @@
 //! A call in the source: its operands, and whether it needs to be made at all.
 
 use smallvec::SmallVec;
+use weft_base::Loc;
 use weft_ir::{Op, Signature};
 
 use super::lowerer::Lowerer;
@@ -25,7 +26,7 @@ impl Lowerer<'_> {
             [listed @ .., last] if self.is_pack(*last) => (listed, true),
             _ => (arguments, false),
         };
-        let values = self.evaluate_arguments(arguments, global);
+        let values = self.evaluate_arguments(arguments, global, expr.loc);
         self.emit.code.location = expr.loc;
         self.landmarks.before_call(&self.emit.code, global);
 
@@ -74,11 +75,13 @@ impl Lowerer<'_> {
 
     /// From last to first, like GCC: programs that depend on the order by mistake were tested with it.
     #[inline]
-    fn evaluate_arguments(&mut self, arguments: &[ExprId], callee: Option<&Global>) -> Arguments {
+    fn evaluate_arguments(&mut self, arguments: &[ExprId], callee: Option<&Global>, call: Loc) -> Arguments {
         let is_fortified = self.source.marks_members() && callee.is_some_and(is_wrapper);
         let mut values = Arguments::new();
         for &argument in arguments.iter().rev() {
-            let value = if is_fortified { self.wrapper_argument(argument) } else { self.value(argument) };
+            let value = self.attributed(argument, call, |this, argument| {
+                if is_fortified { this.wrapper_argument(argument) } else { this.value(argument) }
+            });
             values.push((value, self.body[argument].ty));
         }
         values.reverse();

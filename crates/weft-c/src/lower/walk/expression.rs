@@ -1,13 +1,18 @@
 //! The walk over expressions: for a value, for a place to fill, or for effects alone.
 
-use weft_ir::Value;
+use weft_base::Loc;
+use weft_ir::{Sanitizers, Value};
 
 use super::lowerer::{Lowerer, Outcomes};
+use super::references::Purpose;
 use crate::lower::emit::{atomic, operators, register_variables, vector};
 use crate::lower::scalar::compare;
 use crate::lower::value::{Place, ResultUse, Rvalue, Shape, Update};
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
 use crate::types::{LocalId, Type, TypeKind};
+
+/// How deep an expression that is not used is searched for something to check.
+const DEEPEST_UNUSED_CHECK: u32 = 8;
 
 impl Lowerer<'_> {
     #[inline]
@@ -154,7 +159,7 @@ impl Lowerer<'_> {
             return value;
         }
 
-        let place = self.place(object);
+        let place = self.place_for(object, Purpose::Load);
         self.emit.code.location = expr.loc;
         if ty.is_atomic() {
             return atomic::load(&mut self.emit, place, expr.ty);
@@ -170,7 +175,18 @@ impl Lowerer<'_> {
         let value =
             if self.is_aligned_vector(object) { self.emit.load_aligned(place, ty) } else { self.emit.load(place, ty) };
         self.outline.read(&self.emit.code, object, value);
-        value
+        self.checked_contents(object, value)
+    }
+
+    /// What has been read from the place. Only a `_Bool` can have been invalid, and only if it is reached as bytes.
+    #[inline]
+    fn checked_contents(&mut self, object: ExprId, value: Rvalue) -> Rvalue {
+        let ty = self.body[object].ty;
+        let may_be_invalid = self.emit.sanitizes(Sanitizers::BOOL)
+            && self.types.kind(ty) == TypeKind::Bool
+            && self.private_variable(object).is_none()
+            && self.body.bit_field_of(object, self.types).is_none();
+        if may_be_invalid { self.emit.check_truth(ty, value.scalar()).into() } else { value }
     }
 
     /// A compound literal of a scalar or a vector needs no object to be read: `(int){0}` is as plainly constant as `0`.
@@ -189,8 +205,9 @@ impl Lowerer<'_> {
         let floor = self.chain.len();
         loop {
             let expr = &self.body[id];
-            let may_matter =
-                expr.flags.intersects(ExprFlags::EFFECTS | ExprFlags::STATEMENTS) || self.emit.code.faults_unwind();
+            let may_matter = expr.flags.intersects(ExprFlags::EFFECTS | ExprFlags::STATEMENTS)
+                || self.emit.code.faults_unwind()
+                || !self.emit.sanitizers.is_empty() && self.is_checked_though_unused(id, DEEPEST_UNUSED_CHECK);
             if may_matter && self.emit.code.is_reachable() {
                 match expr.kind {
                     ExprKind::Comma { left, right } => {
@@ -308,7 +325,7 @@ impl Lowerer<'_> {
     }
 
     fn assign(&mut self, expr: &Expr, target: ExprId, value: ExprId) -> Rvalue {
-        let value = self.value(value);
+        let value = self.assigned_value(target, value, expr.loc);
         let value = self.emit.snapshot(value, expr.ty);
         let place = self.store_in_target(expr, target, value);
         self.emit.as_stored(place, value)
@@ -323,8 +340,28 @@ impl Lowerer<'_> {
             return self.evaluate_into(value, place);
         }
 
-        let value = self.value(value);
+        let value = self.assigned_value(target, value, expr.loc);
         self.store_in_target(expr, target, value);
+    }
+
+    #[inline]
+    fn assigned_value(&mut self, target: ExprId, value: ExprId, assignment: Loc) -> Rvalue {
+        let is_merged = || match self.body[target].kind {
+            ExprKind::Local(local) => self.takes_value_directly(local),
+            _ => self.source.shape(self.body[target].ty) == Shape::Memory,
+        };
+        if !self.emit.sanitizers.is_empty() && is_merged() {
+            self.attributed(value, assignment, Self::value)
+        } else {
+            self.value(value)
+        }
+    }
+
+    /// Whether GCC puts a value in the variable without a temporary between.
+    pub(super) fn takes_value_directly(&self, local: LocalId) -> bool {
+        let variable = &self.body[local];
+        let is_in_memory = variable.flags.contains(LocalFlags::ADDRESS_TAKEN) || variable.ty.is_volatile();
+        !is_in_memory || self.source.shape(variable.ty) == Shape::Memory
     }
 
     /// The variable that this place is, if no other function can reach it.
@@ -336,7 +373,7 @@ impl Lowerer<'_> {
 
     fn store_in_target(&mut self, expr: &Expr, target: ExprId, value: Rvalue) -> Place {
         let ty = self.body[target].ty;
-        let place = self.place(target);
+        let place = self.attributed(target, expr.loc, |this, target| this.place_for(target, Purpose::Store));
         self.emit.code.location = expr.loc;
         if ty.is_atomic() {
             atomic::store(&mut self.emit, place, ty, value);
@@ -354,7 +391,7 @@ impl Lowerer<'_> {
         };
         let ty = self.body[target].ty;
         let update = Update { op, ty, computation, operand: self.value(value), operand_type: self.body[value].ty };
-        let place = self.place(target);
+        let place = self.place_for(target, Purpose::Load);
         self.emit.code.location = expr.loc;
         if ty.is_atomic() {
             return atomic::update(&mut self.emit, place, update, yields_old);
@@ -363,6 +400,7 @@ impl Lowerer<'_> {
         let is_used = !matches!(result_use, ResultUse::Dropped);
         let mut old = self.emit.load(place, ty);
         self.outline.read(&self.emit.code, target, old);
+        old = self.checked_contents(target, old);
         if is_used && yields_old {
             old = self.emit.snapshot(old, ty);
         }

@@ -41,7 +41,7 @@ pub fn lower(
     let versions = versions::wanted(global, body, options, &mut pp.diagnostics);
     let unit_options = options;
     let options = &*global.options(unit_options);
-    let source = Source { unit, types: &unit.types, body, names, options, unit_options };
+    let source = Source { unit, types: &unit.types, body, names, sources: &pp.sources, options, unit_options };
     let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
     if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
         pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");

@@ -1,11 +1,13 @@
 //! Leaving scopes, by a jump, a return or their end, and running the guards on the way.
 
-use weft_ir::{Op, Value};
+use weft_ir::{Op, Sanitizers, Value};
 
 use super::lowerer::{Destination, Lowerer};
 use crate::lower::emit::pieces::PieceValues;
+use crate::lower::reports::fault::Fault;
 use crate::lower::value::Rvalue;
 use crate::tree::{ExprId, GuardAction, GuardId};
+use crate::unit::GlobalFlags;
 use crate::unit::LabelId;
 
 /// The most guards that a jump has copies of. One that passes more takes the ladder.
@@ -53,7 +55,15 @@ impl Lowerer<'_> {
             }
             return PieceValues::new();
         }
+        let location = self.emit.code.location;
         let value = value.map_or(Rvalue::Void, |value| self.value(value));
+        if self.emit.sanitizes(Sanitizers::RETURNS_NONNULL_ATTRIBUTE)
+            && self.source.unit.globals[self.body.function].flags.contains(GlobalFlags::RETURNS_NONNULL)
+            && let Rvalue::Scalar(pointer) = value
+        {
+            self.emit.code.location = location;
+            self.emit.check_non_null(Sanitizers::RETURNS_NONNULL_ATTRIBUTE, pointer, Fault::NullResult);
+        }
         self.results.operands(&mut self.emit, value)
     }
 

@@ -10,6 +10,7 @@ use super::ladder::Ladder;
 use super::landmarks::LandmarkRecorder;
 use super::lifetimes::Lifetimes;
 use super::outline::Recorder;
+use super::references::Reference;
 use super::results::Results;
 use crate::lower::alias::AliasTags;
 use crate::lower::code::Exit;
@@ -79,6 +80,8 @@ pub struct Lowerer<'a> {
     /// Stacks in place of recursion, since generated code has chains such as `a + b + c` and `a && b && c` of any length.
     pub chain: Vec<ExprId>,
     pub waiting: Vec<WaitingCondition>,
+    /// Those whose places are being found with checks, the innermost last.
+    pub references: Vec<Reference>,
     /// A `__builtin_setjmp` has been lowered.
     pub has_set_jump: bool,
     /// Whether any part of the function calls `setjmp` or its kin.
@@ -104,6 +107,7 @@ impl<'a> Lowerer<'a> {
             enclosing: Enclosing::default(),
             chain: Vec::new(),
             waiting: Vec::new(),
+            references: Vec::new(),
             has_set_jump: false,
             calls_returns_twice: OnceCell::new(),
         }

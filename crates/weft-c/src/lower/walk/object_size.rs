@@ -6,6 +6,7 @@
 use weft_ir::{self as ir, Instruction, Op, Value};
 
 use super::lowerer::Lowerer;
+use super::references;
 use crate::builtin::Builtin;
 use crate::lower::code::Code;
 use crate::lower::emit::emitter::Emitter;
@@ -72,6 +73,9 @@ impl Lowerer<'_> {
         self.emit.code.location = sum.loc;
         self.outline.subscript(&self.emit.code, pointer, index);
         self.outline.only_addressed_since(first_demand);
+        if let Some(whole) = references::subscripted_array(&self.source, element) {
+            self.check_subscript(element, whole, index, true);
+        }
         self.emit.pointer_add(array, index, sum.ty, false)
     }
 

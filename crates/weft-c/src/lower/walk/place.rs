@@ -2,10 +2,12 @@
 
 use weft_ir::{Op, Promises, Value};
 
+use super::checked_places::Addition;
 use super::lowerer::Lowerer;
+use super::references::Purpose;
 use crate::lower::alias::Path;
 use crate::lower::value::Place;
-use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
+use crate::tree::{ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
 use crate::unit::{GlobalFlags, GlobalId};
 
@@ -22,7 +24,10 @@ impl Lowerer<'_> {
                 let symbol = self.emit.module.string(self.source.unit, string);
                 Place::direct(self.emit.code.address(symbol, 0))
             }
-            ExprKind::Deref(pointer) => self.pointee(pointer, POINTER_STEPS_SEEN),
+            ExprKind::Deref(pointer) if self.references.is_empty() => self.pointee(pointer, POINTER_STEPS_SEEN),
+            ExprKind::Deref(pointer) => {
+                self.checked_pointee(pointer, |this, pointer| this.pointee(pointer, POINTER_STEPS_SEEN))
+            }
             ExprKind::Member { base, field } => {
                 let outer = self.place(base);
                 let member = &self.types.fields[field];
@@ -58,7 +63,7 @@ impl Lowerer<'_> {
     /// The value of `&object`.
     pub(super) fn plain_address(&mut self, object: ExprId) -> Value {
         let first_demand = self.outline.demand_count();
-        let place = self.place(object);
+        let place = self.place_for(object, Purpose::Address);
         self.outline.only_addressed_since(first_demand);
         self.emit.address(place)
     }
@@ -68,7 +73,7 @@ impl Lowerer<'_> {
         let expr = &self.body[id];
         match expr.kind {
             ExprKind::AddressOf(object) => self.addressed_object(expr.ty, object),
-            ExprKind::PointerAdd { .. } if steps > 0 => self.element(expr, steps),
+            ExprKind::PointerAdd { .. } if steps > 0 => self.element(id, steps),
             ExprKind::Convert(operand) if matches!(self.body[operand].kind, ExprKind::AddressOf(_)) => {
                 self.pointee(operand, 0).without_type()
             }
@@ -80,7 +85,7 @@ impl Lowerer<'_> {
     fn addressed_object(&mut self, pointer: Type, object: ExprId) -> Place {
         let ty = self.body[object].ty;
         let first_demand = self.outline.demand_count();
-        let place = self.place(object);
+        let place = self.inner_place(object);
         if !self.source.is_array(ty) {
             self.outline.only_addressed_since(first_demand);
         }
@@ -92,7 +97,8 @@ impl Lowerer<'_> {
     }
 
     /// The place of `*(pointer + index)`.
-    fn element(&mut self, sum: &Expr, steps: u32) -> Place {
+    fn element(&mut self, id: ExprId, steps: u32) -> Place {
+        let sum = &self.body[id];
         let ExprKind::PointerAdd { pointer, index, subtract } = sum.kind else {
             unreachable!("a pointer plus an index")
         };
@@ -111,6 +117,9 @@ impl Lowerer<'_> {
         }
 
         let bytes = self.emit.scaled(index, sum.ty, subtract);
+        if !self.emit.sanitizers.is_empty() {
+            self.check_addition(Addition { sum: id, start: place, index, bytes });
+        }
         if let Some(bytes) = self.emit.code.as_i64(bytes) {
             return place.advanced(bytes as u64);
         }

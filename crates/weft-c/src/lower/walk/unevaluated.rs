@@ -31,6 +31,13 @@ const DEEPEST_EXAMINED: u32 = 12;
 impl Lowerer<'_> {
     /// The value that a scalar expression would have. Only a hint may use it.
     pub(super) fn unevaluated(&mut self, id: ExprId, lower: fn(&mut Self, ExprId) -> Value) -> Value {
+        let sanitizers = std::mem::take(&mut self.emit.sanitizers);
+        let value = self.unevaluated_and_unchecked(id, lower);
+        self.emit.sanitizers = sanitizers;
+        value
+    }
+
+    fn unevaluated_and_unchecked(&mut self, id: ExprId, lower: fn(&mut Self, ExprId) -> Value) -> Value {
         if !is_harmless(&self.source, id, DEEPEST_EXAMINED) {
             return self.in_block_that_never_runs(id, lower);
         }

@@ -80,6 +80,12 @@ impl Lowerer<'_> {
                 self.emit.store_repeatedly(place, item_type, value, &self.body[item.repeats]);
             } else if is_hidden && self.may_build_in(local, item.offset, item.value) {
                 self.evaluate_into(item.value, place);
+            } else if !self.emit.sanitizers.is_empty()
+                && item_type.unqualified() == ty.unqualified()
+                && self.takes_value_directly(local)
+            {
+                let value = self.attributed(item.value, self.body[local].loc, Self::value);
+                self.emit.store(place, item_type, value);
             } else {
                 let value = self.value(item.value);
                 self.emit.store(place, item_type, value);

@@ -57,7 +57,7 @@ impl Uses {
                     uses.mark(value, Marks::MUST_RUN);
                     uses.calls_returns_twice |= symbols.returns_twice(func, value);
                     // A check changes no memory.
-                    effects += u32::from(func.op(value) != Op::CheckAccess);
+                    effects += u32::from(!matches!(func.op(value), Op::Check | Op::CheckAccess));
                 }
             }
             for &edge in func.outgoing(block) {

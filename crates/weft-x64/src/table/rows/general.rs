@@ -143,6 +143,9 @@ macro_rules! general_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => 
     /// `Imm` or `Block`. With size 0 a `Mem` is a constant address, and with size 10 an `Imm(i)` is `st(i)`.
     /// Further `Extra` and `Clobbers` operands may follow.
     Asm "" [] special(Scheme::Assembly), OPAQUE;
+    /// These two become branches after layout. See `checks::pending` for their operands.
+    Check "" [] special(Scheme::Assembly), CARRIES;
+    CheckPointer "" [] special(Scheme::Assembly), SETS;
     /// `Template`, to be printed as it is.
     BasicAsm "" [] special(Scheme::Assembly), OPAQUE;
 

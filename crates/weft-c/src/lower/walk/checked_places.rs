@@ -1,0 +1,249 @@
+//! The checks that come with finding a place: of the pointer that its reference starts at, and of each subscript.
+
+use weft_base::Loc;
+use weft_ir::{Op, PointerTests, Sanitizers, Step, Value};
+
+use super::lowerer::Lowerer;
+use super::references::{self, Purpose, Reference};
+use crate::lower::emit::checked_pointers::{Dereference, OF_POINTERS, Part, PointerUse};
+use crate::lower::emit::emitter::Attribution;
+use crate::lower::reports::fault::{AccessKind, Fault};
+use crate::lower::value::Place;
+use crate::tree::{BinaryOp, ExprId, ExprKind};
+use crate::types::TypeKind;
+
+/// An addition to a pointer on the way to a place.
+#[derive(Clone, Copy)]
+pub struct Addition {
+    pub sum: ExprId,
+    pub start: Place,
+    pub index: Value,
+    pub bytes: Value,
+}
+
+impl Lowerer<'_> {
+    /// The place, checked for this purpose.
+    #[inline]
+    pub(super) fn place_for(&mut self, id: ExprId, purpose: Purpose) -> Place {
+        let is_variable = matches!(self.body[id].kind, ExprKind::Local(_) | ExprKind::Global(_));
+        if is_variable || !self.emit.sanitizes(OF_POINTERS | Sanitizers::BOUNDS) || self.body[id].ty.is_atomic() {
+            return self.place(id);
+        }
+
+        self.references.push(Reference::new(&self.source, id, purpose));
+        let place = self.place(id);
+        let reference = self.references.pop().expect("the reference has been pushed");
+
+        // The length of a declared array has said all that the size of its object could.
+        let is_reached_by_pointer = reference.pointer(&self.source).is_some();
+        let is_size_open =
+            if is_reached_by_pointer { !self.has_plain_part(&reference) } else { reference.has_open_subscript };
+        if is_size_open && let Some(part) = self.part_of(&reference) {
+            self.check_size(place, part, id);
+        }
+        place
+    }
+
+    /// Lowers `id`, whose outermost operation is reported at `location`.
+    #[inline]
+    pub(super) fn attributed<T>(&mut self, id: ExprId, location: Loc, lower: impl FnOnce(&mut Self, ExprId) -> T) -> T {
+        if self.emit.sanitizers.is_empty() {
+            return lower(self, id);
+        }
+        let is_converted = matches!(self.body[id].kind, ExprKind::Convert(_));
+        let attribution = Attribution { operation: self.body[id].loc, reported_at: location };
+        let outer = std::mem::replace(&mut self.emit.attribution, (!is_converted).then_some(attribution));
+        let result = lower(self, id);
+        self.emit.attribution = outer;
+        result
+    }
+
+    /// The place whose address is taken on the way to another.
+    pub(super) fn inner_place(&mut self, id: ExprId) -> Place {
+        match self.references.last() {
+            Some(reference) if reference.passes(&self.source, id) => self.place(id),
+            _ => self.place_for(id, Purpose::Address),
+        }
+    }
+
+    /// What the reference reads or writes.
+    fn part_of(&self, reference: &Reference) -> Option<Part> {
+        let kind = match reference.purpose {
+            Purpose::Load => AccessKind::Load,
+            Purpose::Store => AccessKind::Store,
+            Purpose::Address => return None,
+        };
+        let ty = self.body[reference.place].ty;
+        let is_bit_field = self.body.bit_field_of(reference.place, self.types).is_some();
+        let size = if is_bit_field { 1 } else { self.source.size(ty) };
+        (size != 0).then_some(Part { ty, kind, size })
+    }
+
+    /// Whether the check of the pointer at the root can say where the part is, and how large.
+    fn has_plain_part(&self, reference: &Reference) -> bool {
+        let is_small = |part: Part| part.size <= PointerTests::LARGEST_SIZE.into();
+        !reference.has_variable_subscript
+            && (0..=i32::MAX.into()).contains(&reference.offset)
+            && self.part_of(reference).is_some_and(is_small)
+    }
+
+    /// Of a large part, only the last bytes are checked.
+    fn check_size(&mut self, place: Place, part: Part, id: ExprId) {
+        if !self.emit.sanitizes(Sanitizers::OBJECT_SIZE) {
+            return;
+        }
+        let size = part.size.min(PointerTests::LARGEST_SIZE.into());
+        let Ok(offset) = i32::try_from(part.size - size) else { return };
+        self.emit.code.location = self.body[id].loc;
+        let address = self.emit.address(place);
+        let pointer_use = PointerUse { offset, part: Some(Part { size, ..part }), ..PointerUse::of(address) };
+        self.emit.check_pointer(pointer_use, Sanitizers::OBJECT_SIZE);
+    }
+
+    /// The reference that starts at this pointer, if it is the one at hand and dereferences it.
+    fn reference_from(&self, pointer: ExprId) -> Option<Reference> {
+        let reference = *self.references.last()?;
+        let names_member =
+            reference.root != reference.place && self.types.record(self.body[reference.root].ty).is_some();
+        let dereferences = reference.purpose != Purpose::Address || names_member;
+        (dereferences && !reference.is_checked && reference.pointer(&self.source) == Some(pointer)).then_some(reference)
+    }
+
+    fn use_of_root(&self, reference: &Reference, pointer: Value, step: Option<Step>) -> PointerUse {
+        let ty = self.body[reference.root].ty;
+        let kind = match reference.purpose {
+            _ if reference.root != reference.place && self.types.record(ty).is_some() => AccessKind::Member,
+            Purpose::Store => AccessKind::Store,
+            Purpose::Load | Purpose::Address => AccessKind::Load,
+        };
+        let is_object = !matches!(self.types.kind(ty), TypeKind::Void | TypeKind::Function(_));
+        PointerUse {
+            pointer,
+            step,
+            dereference: is_object.then_some(Dereference { ty, kind }),
+            offset: i32::try_from(reference.offset).unwrap_or(0).max(0),
+            part: self.part_of(reference).filter(|_| self.has_plain_part(reference)),
+        }
+    }
+
+    /// The place that `pointer` points to, where `find` finds it without a check.
+    pub(super) fn checked_pointee(&mut self, pointer: ExprId, find: fn(&mut Self, ExprId) -> Place) -> Place {
+        let Some(reference) = self.reference_from(pointer) else { return find(self, pointer) };
+
+        let advance = self.advance_of(pointer, &reference);
+        let sanitizers = self.emit.sanitizers;
+        if advance.is_some() {
+            self.emit.sanitizers -= Sanitizers::POINTER_OVERFLOW;
+        }
+        let place = find(self, pointer);
+        self.emit.sanitizers = sanitizers;
+        if self.reference_from(pointer).is_none() {
+            return place;
+        }
+
+        let address = self.emit.address(place);
+        // That is how programs spell `offsetof`.
+        if reference.purpose == Purpose::Address && self.emit.code.as_bits(address).is_some() {
+            return place;
+        }
+        self.emit.code.location = self.body[reference.place].loc;
+        let pointer_use = self.use_of_root(&reference, address, None);
+        match advance {
+            Some(offset) => {
+                self.emit.check_pointer(PointerUse { offset, part: None, ..pointer_use }, OF_POINTERS);
+                self.emit.check_pointer(pointer_use, Sanitizers::OBJECT_SIZE);
+            }
+            None => self.emit.check_pointer(pointer_use, OF_POINTERS),
+        }
+        place
+    }
+
+    /// In `*p++`, how far the variable moves. One check of its old value then does for the step and for the access.
+    fn advance_of(&self, pointer: ExprId, reference: &Reference) -> Option<i32> {
+        let ExprKind::Update { op: BinaryOp::Add, target, yields_old: true, .. } = self.body[pointer].kind else {
+            return None;
+        };
+        let is_simple = matches!(self.body[target].kind, ExprKind::Local(_)) && reference.root == reference.place;
+        let size = i32::try_from(self.source.size(self.body[reference.root].ty)).ok();
+        size.filter(|&size| size > 0 && is_simple && self.emit.may_check_step_with_access())
+    }
+
+    /// Checks a subscript against its array, or else that the pointer does not wrap.
+    pub(super) fn check_addition(&mut self, addition: Addition) {
+        let Addition { sum, start, index, bytes } = addition;
+        let expr = &self.body[sum];
+        let ExprKind::PointerAdd { subtract, .. } = expr.kind else { unreachable!("a pointer plus an index") };
+        if let Some(array) = references::subscripted_array(&self.source, sum) {
+            let is_address = |reference: &Reference| {
+                let is_outermost = matches!(self.body[reference.place].kind, ExprKind::Deref(it) if it == sum);
+                is_outermost && reference.purpose == Purpose::Address
+            };
+            let allows_end = self.references.last().is_some_and(is_address);
+            // The check of the reference's pointer covers a constant offset.
+            let is_covered = self.emit.code.as_i64(bytes).is_some_and(|bytes| (0..=i32::MAX.into()).contains(&bytes));
+            if self.check_subscript(sum, array, index, allows_end) || is_covered {
+                return;
+            }
+        }
+        if !self.emit.sanitizes(Sanitizers::POINTER_OVERFLOW) {
+            return;
+        }
+
+        let pointer = self.emit.address(start);
+        let step = self.emit.step_of(index, bytes, expr.ty, subtract);
+        let keeps_alignment = |reference: &Reference| {
+            let element = self.body[reference.root].ty;
+            self.source.size(element).is_multiple_of(self.types.align(element).into())
+                && !self.source.has_varying_size(element)
+        };
+        let is_offset_of = self.emit.code.as_bits(pointer).is_some();
+        match self.reference_from(sum).filter(keeps_alignment) {
+            Some(reference) if self.emit.may_check_step_with_access() && !is_offset_of => {
+                self.emit.check_pointer(self.use_of_root(&reference, pointer, Some(step)), OF_POINTERS);
+                self.references.last_mut().expect("the reference at hand").is_checked = true;
+            }
+            _ => self.emit.check_step(pointer, step),
+        }
+    }
+
+    /// Returns whether the array has a length to check against. The address just past its end may be taken.
+    pub(super) fn check_subscript(&mut self, sum: ExprId, array: ExprId, index: Value, allows_end: bool) -> bool {
+        let ExprKind::PointerAdd { index: written, .. } = self.body[sum].kind else { return false };
+        let length =
+            references::checked_length(&self.source, array).filter(|_| self.emit.sanitizes(Sanitizers::BOUNDS));
+        let Some(length) = length else { return false };
+
+        let length = self.emit.length_value(length);
+        let is_outside = self.emit.code.binary(if allows_end { Op::ULt } else { Op::ULe }, length, index);
+        let fault = Fault::Index { array: self.body[array].ty, index: references::index_type(&self.source, written) };
+        self.emit.check(Sanitizers::BOUNDS, is_outside, fault, &[index]);
+        true
+    }
+
+    /// Whether an expression without effects must still be evaluated. GCC drops it, but for the checks of divisions,
+    /// shifts, subscripts and conversions of floats.
+    pub(super) fn is_checked_though_unused(&self, id: ExprId, depth: u32) -> bool {
+        let any =
+            |operands: &[ExprId]| depth > 0 && operands.iter().any(|&it| self.is_checked_though_unused(it, depth - 1));
+        match self.body[id].kind {
+            ExprKind::Binary { op: BinaryOp::Div | BinaryOp::Rem | BinaryOp::Shl | BinaryOp::Shr, .. } => true,
+            ExprKind::PointerAdd { .. } if references::subscripted_array(&self.source, id).is_some() => true,
+            ExprKind::Convert(operand) if self.types.float(self.body[operand].ty).is_some() => {
+                self.types.integer(self.body[id].ty).is_some() || any(&[operand])
+            }
+            ExprKind::Load(inner)
+            | ExprKind::Deref(inner)
+            | ExprKind::AddressOf(inner)
+            | ExprKind::Convert(inner)
+            | ExprKind::Member { base: inner, .. }
+            | ExprKind::Unary { operand: inner, .. } => any(&[inner]),
+            ExprKind::Binary { left, right, .. }
+            | ExprKind::Compare { left, right, .. }
+            | ExprKind::Logical { left, right, .. }
+            | ExprKind::Comma { left, right }
+            | ExprKind::PointerAdd { pointer: left, index: right, .. } => any(&[left, right]),
+            ExprKind::Conditional { condition, then, otherwise } => any(&[condition, then, otherwise]),
+            _ => false,
+        }
+    }
+}
