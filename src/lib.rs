@@ -34,6 +34,7 @@ mod entry;
 mod explain;
 mod failure;
 mod feedback;
+mod gcc_json;
 mod generate;
 mod html;
 mod interpret;

@@ -9,11 +9,12 @@ use weft_base::activity;
 use weft_ir::{Function, Module};
 use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
 
-use crate::command::{Language, Settings, Stage};
+use crate::command::{DiagnosticsFormat, Language, Settings, Stage};
 use crate::coverage::{self, Notes};
 use crate::explain::explain;
 use crate::failure::{Failure, Outcome, say};
 use crate::feedback;
+use crate::gcc_json;
 use crate::generate::{Unit, generate};
 use crate::html;
 use crate::interpret::interpret;
@@ -91,9 +92,12 @@ pub fn translate(
         }
         Made::Text(text) => Ok(text.into()),
     });
-    say(&match settings.sarif {
-        true => sarif::log(&diagnostics, &sources),
-        false => diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour)),
+    say(&match settings.diagnostics_format {
+        DiagnosticsFormat::Json => gcc_json::array(&diagnostics, &sources),
+        DiagnosticsFormat::Sarif => sarif::log(&diagnostics, &sources),
+        DiagnosticsFormat::Text => {
+            diagnostics.render_styled(&sources, settings.colour.unwrap_or_else(terminal_shows_colour))
+        }
     });
     if diagnostics.failed(&sources) {
         return Err(Failure::Reported);

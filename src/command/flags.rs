@@ -7,7 +7,7 @@ use weft_c::Visibility;
 use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::{Dialect, MacroFlag, Standard};
 
-use super::settings::{Argument, AuxiliaryFolder, Product, Query, Settings, Stage, Target};
+use super::settings::{Argument, AuxiliaryFolder, DiagnosticsFormat, Product, Query, Settings, Stage, Target};
 use super::spelling::{choose, number};
 use super::values::{self, add_prefix, split_at_commas};
 use super::{coverage, machine, page, sanitize, switches, warnings};
@@ -114,7 +114,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-W", Joined(warnings::apply)),
     ("-fmax-errors=", Joined(values::max_errors)),
     ("-fdiagnostics-format=", Joined(|s, format| {
-        choose("-fdiagnostics-format=", format, &[("text", false), ("sarif-stderr", true)]).map(|sarif| s.sarif = sarif)
+        choose("-fdiagnostics-format=", format, &DiagnosticsFormat::NAMES).map(|format| s.diagnostics_format = format)
     })),
     ("--explain=", JoinedRaw(values::explain)),
     ("-fdiagnostics-color=", Joined(|s, when| {

@@ -23,8 +23,8 @@ mod warnings;
 pub use arguments::parse;
 pub use flags::help;
 pub use settings::{
-    Argument, AuxiliaryFolder, Coverage, DependencyRule, Language, Linking, Page, Product, Query, Settings, SourceLine,
-    Stage, Target,
+    Argument, AuxiliaryFolder, Coverage, DependencyRule, DiagnosticsFormat, Language, Linking, Page, Product, Query,
+    Settings, SourceLine, Stage, Target,
 };
 pub use spelling::suggestion;
 pub use values::parse_passes;

@@ -284,8 +284,7 @@ pub struct Settings {
     /// `-###`
     pub dry_run: bool,
     pub colour: Option<bool>,
-    /// `-fdiagnostics-format=sarif-stderr`
-    pub sarif: bool,
+    pub diagnostics_format: DiagnosticsFormat,
     pub explain: Option<SourceLine>,
     pub page: Option<Page>,
     pub stats: bool,
@@ -342,4 +341,17 @@ pub struct ProfileUse {
     pub expects_races: bool,
     /// `-fauto-profile`
     pub wants_samples: bool,
+}
+
+/// `-fdiagnostics-format=`
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DiagnosticsFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+}
+
+impl DiagnosticsFormat {
+    pub const NAMES: [(&str, Self); 3] = [("text", Self::Text), ("json", Self::Json), ("sarif-stderr", Self::Sarif)];
 }

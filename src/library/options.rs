@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::error::{Error, ErrorKind, misuse};
-use crate::command::{self, Settings, Stage};
+use crate::command::{self, DiagnosticsFormat, Settings, Stage};
 
 /// How to compile and link, in the words of the `weft` command. It is cheap to clone.
 #[derive(Clone)]
@@ -43,7 +43,12 @@ fn only_for_the_command(settings: &Settings) -> Option<&'static str> {
         (settings.inputs().next().is_some(), "naming an input file"),
         (settings.output.is_some() || dependencies.wanted, "naming an output file"),
         (settings.stage != Stage::Link || settings.run.is_some(), "choosing the last stage"),
-        (settings.explain.is_some() || settings.sarif || settings.stack_usage, "a report"),
+        (
+            settings.explain.is_some()
+                || settings.diagnostics_format != DiagnosticsFormat::Text
+                || settings.stack_usage,
+            "a report",
+        ),
         (settings.page.is_some(), "'--html'"),
         (settings.lto, "'-flto'"),
         (settings.c.marks_landmarks, "coverage or a profile"),

@@ -8,6 +8,8 @@
 pub mod builtin;
 mod check;
 mod constant;
+pub mod contract;
+pub mod format;
 mod headers;
 mod keyword;
 mod library;

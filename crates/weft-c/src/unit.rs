@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
 use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::Name;
 use weft_target::Version;
 
+use crate::contract::Contract;
 use crate::options::{Options, Visibility};
 use crate::types::{Type, Types};
 
@@ -47,6 +49,10 @@ pub struct Unit {
     pub assembly: Vec<Vec<u8>>,
     /// The definitions and the `asm` at file scope, in order. A global may come more than once.
     pub order: Vec<Toplevel>,
+    /// The functions that a `malloc` attribute names, each with the parameter that it releases.
+    pub deallocators: FxHashMap<Name, u16>,
+    /// Where the variables and members with the attribute `nonstring` are declared.
+    pub non_strings: FxHashSet<Loc>,
 }
 
 #[derive(Clone, Copy)]
@@ -246,6 +252,7 @@ pub struct Global {
     /// The function that a block-scope `static` belongs to.
     pub owner: Option<GlobalId>,
     pub details: Option<Box<Details>>,
+    pub contract: Option<Box<Contract>>,
 }
 
 impl Global {
@@ -282,6 +289,7 @@ impl Global {
             library: None,
             owner: None,
             details: None,
+            contract: None,
         }
     }
 
@@ -358,6 +366,8 @@ impl Unit {
             substitutes: Vec::new(),
             assembly: Vec::new(),
             order: Vec::new(),
+            deallocators: FxHashMap::default(),
+            non_strings: FxHashSet::default(),
             asks_member_sizes: false,
             asks_dynamic_sizes: false,
         }

@@ -5,7 +5,7 @@
 
 use weft_base::Loc;
 
-use crate::render::{Label, Renderer};
+use crate::render::{Label, Renderer, Underline};
 use crate::source_map::SourceMap;
 use crate::warnings::{Level, Warning, WarningOptions, WarningSet};
 
@@ -40,14 +40,19 @@ pub struct Shown<'a> {
 }
 
 impl Shown<'_> {
+    /// The flag that controls it, as a message shows it.
+    pub fn flag(&self) -> Option<String> {
+        match (self.warning?.name(), self.label) {
+            ("", Label::Warning) => None,
+            (name, Label::Warning) => Some(format!("-W{name}")),
+            ("", _) => Some("-Werror".into()),
+            (name, _) => Some(format!("-Werror={name}")),
+        }
+    }
+
     /// The message, and the flag that controls it.
     pub fn with_flag(&self) -> String {
-        match (self.warning.map(Warning::name), self.label) {
-            (None, _) | (Some(""), Label::Warning) => self.message.to_owned(),
-            (Some(name), Label::Warning) => format!("{} [-W{name}]", self.message),
-            (Some(""), _) => format!("{} [-Werror]", self.message),
-            (Some(name), _) => format!("{} [-Werror={name}]", self.message),
-        }
+        self.flag().map_or_else(|| self.message.to_owned(), |flag| format!("{} [{flag}]", self.message))
     }
 }
 
@@ -226,7 +231,9 @@ impl Diagnostics {
     pub fn render_styled(&self, sources: &SourceMap, colour: bool) -> String {
         let mut renderer = Renderer::new(sources, colour);
         for shown in self.shown(sources) {
-            renderer.diagnostic(shown.label, shown.loc, &shown.with_flag());
+            let is_about_format = shown.warning.is_some_and(|warning| warning.name().starts_with("format"));
+            let underline = if is_about_format { Underline::Directive } else { Underline::Word };
+            renderer.diagnostic(shown.label, shown.loc, underline, &shown.with_flag());
         }
         renderer.finish()
     }

@@ -9,6 +9,7 @@ mod clean;
 mod diagnostics;
 mod escapes;
 mod lexer;
+mod literal_place;
 mod macros;
 mod names;
 mod options;
@@ -30,7 +31,7 @@ pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyl
 pub use phases::{pragma_names, standard_attribute_version};
 pub use precompiled::precompiled_header;
 pub use preprocessor::{Output, Preprocessor};
-pub use render::{Label, describe_io_error, printable};
+pub use render::{Label, describe_io_error, display_width, printable};
 pub use search::{Dependency, SHIPPED_FOLDER, include_folders};
 pub use source_map::{FileId, Position, SourceMap};
 pub use token::{Token, TokenKind};

@@ -77,6 +77,19 @@ fn lay_out(bytes: &[u8], mut column: usize, out: &mut String) -> usize {
     column
 }
 
+/// The columns that the start of a line takes on a terminal.
+pub fn display_width(bytes: &[u8]) -> usize {
+    lay_out(bytes, 0, &mut String::new())
+}
+
+/// What is marked along with the caret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Underline {
+    Word,
+    /// The directive of a format that ends at the caret, if one does.
+    Directive,
+}
+
 pub(crate) struct Renderer<'a> {
     sources: &'a SourceMap,
     colour: bool,
@@ -95,7 +108,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// The message at the place where the token is written, then the macro calls that brought it here.
-    pub fn diagnostic(&mut self, label: Label, loc: Loc, message: &str) {
+    pub fn diagnostic(&mut self, label: Label, loc: Loc, underline: Underline, message: &str) {
         let sources = self.sources;
         let mut calls = Vec::new();
         let mut step = loc;
@@ -106,12 +119,12 @@ impl<'a> Renderer<'a> {
         // A system macro's insides are no help to its user.
         let hidden = calls.iter().take_while(|expansion| sources.is_system(expansion.definition)).count();
         let shown_at = calls[..hidden].last().map_or(loc, |expansion| expansion.call);
-        self.message(label, sources.written_at(shown_at), message);
+        self.message(label, sources.written_at(shown_at), underline, message);
         let calls = &calls[hidden..];
         for (index, expansion) in calls.iter().enumerate() {
             if index < CALLS_SHOWN || index + CALLS_SHOWN >= calls.len() {
                 let note = format!("in expansion of macro '{}'", self.word_at(expansion.definition));
-                self.message(Label::Note, sources.written_at(expansion.call), &note);
+                self.message(Label::Note, sources.written_at(expansion.call), Underline::Word, &note);
             }
         }
     }
@@ -125,7 +138,7 @@ impl<'a> Renderer<'a> {
         if self.colour { format!("\x1b[{colour}m{text}\x1b[m") } else { text.to_owned() }
     }
 
-    fn message(&mut self, label: Label, loc: Loc, message: &str) {
+    fn message(&mut self, label: Label, loc: Loc, underline: Underline, message: &str) {
         let (label, colour) = label.text_and_colour();
         let label = self.paint(colour, &format!("{label}:"));
         let message = printable(message.as_bytes());
@@ -153,14 +166,14 @@ impl<'a> Renderer<'a> {
 
         let column = start - line.start + caret + 1;
         let place = self.paint("1", &format!("{file}:{}:{column}:", position.line));
-        let underline = self.paint(colour, &format!("^{}", "~".repeat((word_end - caret).saturating_sub(1))));
+        let (indent, marks) = match directive_length(&sources.text[start..offset]) {
+            Some(length) if underline == Underline::Directive => (caret - length, format!("{}^", "~".repeat(length))),
+            _ => (caret, format!("^{}", "~".repeat((word_end - caret).saturating_sub(1)))),
+        };
+        let marks = self.paint(colour, &marks);
         let number = format!("{:5}", position.line);
         let margin = number.len();
-        _ = writeln!(
-            self.out,
-            "{place} {label} {message}\n{number} | {shown}\n{:margin$} | {:caret$}{underline}",
-            "", ""
-        );
+        _ = writeln!(self.out, "{place} {label} {message}\n{number} | {shown}\n{:margin$} | {:indent$}{marks}", "", "");
     }
 
     fn includes(&mut self, mut from: Loc) {
@@ -176,6 +189,12 @@ impl<'a> Renderer<'a> {
             lead = "from";
         }
     }
+}
+
+/// Of the unfinished directive that a text ends with.
+fn directive_length(text: &[u8]) -> Option<usize> {
+    let inside = text.iter().rev().take_while(|byte| b"0123456789$-+ #'.*_^EOIhlLqjzZt".contains(byte)).count();
+    if text[..text.len() - inside].ends_with(b"%") { Some(inside + 1) } else { None }
 }
 
 fn word_length(text: &[u8]) -> usize {

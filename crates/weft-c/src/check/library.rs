@@ -8,6 +8,7 @@ use weft_target::ConventionId;
 use super::core::Core;
 use super::parts::scopes::{Entity, Scopes};
 use super::parts::va_lists::VaLists;
+use super::standard_names::note_header;
 use super::suggest::suggest_name;
 use crate::library::{self, LibraryFunction};
 use crate::tree::ExprId;
@@ -160,9 +161,12 @@ impl Library<'_, '_> {
                 suggest_name(self.core.pp, self.scopes, name, is_function)
             );
             if self.core.since(Standard::C23) {
-                return self.core.invalid(loc, message);
+                self.core.error(loc, message);
+                note_header(self.core.pp, name, loc);
+                return self.core.body.broken(loc);
             }
             self.core.warn(Warning::ImplicitFunctionDeclaration, loc, message);
+            note_header(self.core.pp, name, loc);
         }
 
         let id = match (earlier, self.plain_library_function(name)) {

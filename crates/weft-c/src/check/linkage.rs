@@ -338,6 +338,9 @@ impl<'a> Globals<'_, 'a> {
         let align = self.declarators().declared_alignment(declaration);
         let global = &mut self.core.unit.globals[id];
         global.flags |= attributes.flags;
+        if let Some(contract) = &attributes.contract {
+            global.contract.get_or_insert_default().merge(contract);
+        }
         global.align = global.align.max(align);
         global.visibility = attributes.visibility.or(global.visibility);
         for (specifier, flag) in [
@@ -426,6 +429,7 @@ impl<'a> Globals<'_, 'a> {
             flags: original.flags - NOT_COPIED,
             align: original.align,
             format: self.core.history.format(model),
+            contract: original.contract.clone(),
             ..Attributes::default()
         };
 

@@ -10,6 +10,7 @@ use super::parts::pragmas::Pragmas;
 use super::parts::scopes::{Entity, Scopes, Space};
 use super::parts::usage::Usage;
 use super::parts::va_lists::VaLists;
+use super::standard_names::note_header;
 use super::suggest::suggest_name;
 use crate::tree::{ExprId, ExprKind, Origin};
 use crate::unit::{Global, Linkage};
@@ -82,7 +83,9 @@ impl<'a> Names<'_, 'a> {
         let hint = suggest_name(self.core.pp, self.scopes, name, |entity| {
             matches!(entity, Entity::Local(_) | Entity::Global(_) | Entity::Enumerator { .. })
         });
-        self.core.invalid(loc, format!("{} undeclared {place}{hint}", self.core.quote(name)))
+        let broken = self.core.invalid(loc, format!("{} undeclared {place}{hint}", self.core.quote(name)));
+        note_header(self.core.pp, name, loc);
+        broken
     }
 
     /// The function that a name without a declaration stands for, if it is that of a visible intrinsic, or an error if

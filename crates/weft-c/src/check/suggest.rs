@@ -4,6 +4,7 @@ use weft_pp::{Name, Preprocessor};
 
 use super::parts::members::each_member_name;
 use super::parts::scopes::{Entity, Scopes};
+use super::standard_names::header_of;
 use crate::types::{RecordId, Types};
 
 /// Each guess scans every candidate, so guessing stops once a file has this many diagnostics.
@@ -36,8 +37,11 @@ fn suggest(pp: &Preprocessor, wrong: Name, candidates: impl Iterator<Item = Name
     nearest.map_or(String::new(), |text| format!("; did you mean '{text}'?"))
 }
 
-/// A suggestion among the names in scope whose meaning `suits`.
+/// A suggestion among the names in scope whose meaning `suits`. A standard name is not misspelt: it lacks its header.
 pub fn suggest_name(pp: &Preprocessor, scopes: &Scopes, wrong: Name, suits: impl Fn(Entity) -> bool) -> String {
+    if header_of(pp.names.get(wrong)).is_some() {
+        return String::new();
+    }
     suggest(pp, wrong, scopes.all().iter().rev().filter(|binding| suits(binding.entity)).map(|binding| binding.name))
 }
 

@@ -5,6 +5,8 @@ use weft_base::Loc;
 use weft_pp::Name;
 use weft_target::ConventionId;
 
+use crate::contract::Contract;
+use crate::format::style::Format;
 use crate::options::Visibility;
 use crate::types::{Qualifiers, Type};
 use crate::unit::{Details, GlobalFlags, GlobalId};
@@ -32,22 +34,9 @@ bitflags! {
         const WEAKREF = 32;
         /// `aligned` was written, and no `packed` before it.
         const ALIGNED_FIRST = 64;
-const DESIGNATED_INIT = 1 << 12;
+        const NON_STRING = 1 << 7;
+        const DESIGNATED_INIT = 1 << 12;
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FormatStyle {
-    Printf,
-    Scanf,
-}
-
-/// The `format` attribute. Arguments count from one, and `first_checked` is zero for a function like `vprintf`.
-#[derive(Clone, Copy, Debug)]
-pub struct Format {
-    pub style: FormatStyle,
-    pub string: u16,
-    pub first_checked: u16,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,6 +47,7 @@ pub struct Attributes {
     pub align: Option<u32>,
     pub visibility: Option<Visibility>,
     pub format: Option<Format>,
+    pub contract: Option<Box<Contract>>,
     pub convention: Option<ConventionId>,
     pub rare: Option<Box<RareAttributes>>,
 }
@@ -100,6 +90,10 @@ impl Attributes {
         self.rare.get_or_insert_default()
     }
 
+    pub fn contract(&mut self) -> &mut Contract {
+        self.contract.get_or_insert_default()
+    }
+
     pub fn type_changes(&self) -> &[TypeChange] {
         self.rare.as_ref().map_or(&[], |rare| &rare.type_changes)
     }
@@ -122,13 +116,16 @@ impl Attributes {
 
     /// Adds attributes that were written in another place.
     pub fn merge(&mut self, other: Attributes) {
-        let Attributes { flags, marks, align, visibility, format, convention, rare } = other;
+        let Attributes { flags, marks, align, visibility, format, contract, convention, rare } = other;
         self.flags |= flags;
         self.marks |= marks;
         self.align = self.align.max(align);
         self.visibility = self.visibility.or(visibility);
         self.format = self.format.or(format);
         self.convention = self.convention.or(convention);
+        if let Some(contract) = contract {
+            self.contract().merge(&contract);
+        }
         let Some(rare) = rare else { return };
         let RareAttributes { details, type_changes, changes_on_name: _, alias, resolver, cleanup, deprecation, models } =
             *rare;

@@ -19,7 +19,7 @@ pub enum Meaning {
     Cleanup,
     Format,
     AllocSize,
-    Access,
+    Contract(Clause),
     Constructor,
     Destructor,
     Copy,
@@ -30,6 +30,17 @@ pub enum Meaning {
     Hint,
     /// It changes the meaning of a program, and is not implemented.
     Unsupported,
+}
+
+/// A part of what a function asks of its calls.
+#[derive(Clone, Copy)]
+pub enum Clause {
+    Access,
+    /// `malloc` with arguments.
+    Deallocator,
+    FormatArgument,
+    NonNull,
+    Sentinel,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +64,7 @@ pub enum Text {
 
 #[rustfmt::skip]
 const ATTRIBUTES: &[(&str, Meaning)] = &[
-    ("access", Meaning::Access),
+    ("access", Meaning::Contract(Clause::Access)),
     ("alias", Meaning::Text(Text::Alias)),
     ("aligned", Meaning::Aligned),
     ("alloc_size", Meaning::AllocSize),
@@ -72,6 +83,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("fallthrough", Meaning::Mark(Marks::FALLTHROUGH)),
     ("flatten", Meaning::Flags(GlobalFlags::FLATTEN)),
     ("format", Meaning::Format),
+    ("format_arg", Meaning::Contract(Clause::FormatArgument)),
     ("gnu_inline", Meaning::Flags(GlobalFlags::GNU_INLINE)),
     ("hot", Meaning::Flags(GlobalFlags::HOT)),
     ("ifunc", Meaning::Text(Text::Ifunc)),
@@ -92,6 +104,8 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("nodiscard", Meaning::Flags(GlobalFlags::NODISCARD)),
     ("noinline", Meaning::Flags(GlobalFlags::NOINLINE)),
     ("noipa", Meaning::Flags(GlobalFlags::NOINLINE.union(GlobalFlags::NOIPA))),
+    ("nonnull", Meaning::Contract(Clause::NonNull)),
+    ("nonstring", Meaning::Mark(Marks::NON_STRING)),
     ("noplt", Meaning::Flags(GlobalFlags::NO_PLT)),
     ("noreturn", Meaning::Flags(GlobalFlags::NORETURN)),
     ("nothrow", Meaning::Flags(GlobalFlags::NOTHROW)),
@@ -102,6 +116,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
     ("returns_twice", Meaning::Flags(GlobalFlags::RETURNS_TWICE)),
     ("section", Meaning::Text(Text::Section)),
+    ("sentinel", Meaning::Contract(Clause::Sentinel)),
     ("simd", Meaning::Flags(GlobalFlags::SIMD)),
     ("stack_protect", Meaning::Flags(GlobalFlags::STACK_PROTECT)),
     ("symver", Meaning::Text(Text::Symver)),
@@ -124,11 +139,11 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 /// Those that are [`Meaning::Hint`]. `docs/inventory.md` says of each why no program can tell.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "alloc_align", "artificial", "assume_aligned", "format_arg",
+    "alloc_align", "artificial", "assume_aligned",
     "leaf", "no_icf", "no_instrument_function",
     "no_sanitize_coverage",
-    "no_split_stack", "no_stack_limit", "nonnull",
-    "nonstring", "reproducible", "sentinel", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
+    "no_split_stack", "no_stack_limit",
+    "reproducible", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];
 
 #[rustfmt::skip]

@@ -5,12 +5,12 @@ use weft_ir::{Sanitizers, TlsModel};
 use weft_pp::{Name, TokenKind, Warning};
 use weft_target::VersionFault;
 
-use super::attribute_names::{self, Meaning, Text, without_underscores};
+use super::attribute_names::{self, Clause, Meaning, Text, without_underscores};
 use super::state::{Parsed, Parser};
-use crate::check::syntax::{Attributes, Format, FormatStyle, Marks, TypeChange};
+use crate::check::syntax::{Attributes, Marks, TypeChange};
 use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
-use crate::unit::{GlobalFlags, GlobalId, SizedAccess};
+use crate::unit::{GlobalFlags, GlobalId};
 
 impl Parser<'_> {
     #[inline]
@@ -120,11 +120,12 @@ impl Parser<'_> {
                 self.check.core.error(loc, format!("attribute {} is not supported", self.check.core.quote(name)))
             }
             Some(Meaning::Hint) => {}
-            // The C library has dozens of these, on functions that it defines itself.
-            Some(Meaning::Access)
-                if !self.check.core.unit.asks_dynamic_sizes && self.check.core.pp.reads_system_header() => {}
+            Some(Meaning::Contract(clause)) if !self.needs_clause(clause) => {}
+            Some(Meaning::Contract(clause)) if !has_arguments => self.bare_clause(clause, into, loc),
             // With arguments, `malloc` only names a deallocator.
-            Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {}
+            Some(Meaning::Flags(GlobalFlags::MALLOC)) if has_arguments => {
+                return self.attribute(Some(Meaning::Contract(Clause::Deallocator)), name, into, loc);
+            }
             Some(Meaning::Flags(flags)) => into.flags |= flags,
             Some(Meaning::Unsanitized(sanitizers)) => into.rare().details.unsanitized |= sanitizers,
             Some(Meaning::Mark(mark)) => into.marks |= mark,
@@ -166,7 +167,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute_number<T: TryFrom<i128> + Default>(&mut self) -> Parsed<T> {
+    pub fn attribute_number<T: TryFrom<i128> + Default>(&mut self) -> Parsed<T> {
         let loc = self.token.loc;
         let argument = self.conditional()?;
         let number = self
@@ -202,7 +203,7 @@ impl Parser<'_> {
                 into.rare().type_changes.push(TypeChange::Mode(mode));
             }
             Meaning::AllocSize => into.rare().details.alloc_size = self.alloc_size_arguments()?,
-            Meaning::Access => into.rare().details.accesses.extend(self.access_arguments()?),
+            Meaning::Contract(clause) => self.clause_arguments(clause, into)?,
             Meaning::Cleanup => {
                 if let Some(function) = self.cleanup_argument()? {
                     into.rare().cleanup = Some(function);
@@ -245,39 +246,6 @@ impl Parser<'_> {
             self.check.core.error(loc, "cleanup argument not a function");
         }
         Ok(function)
-    }
-
-    /// Only an access with a count tells anything.
-    fn access_arguments(&mut self) -> Parsed<Option<SizedAccess>> {
-        self.expect_identifier()?;
-        self.expect(TokenKind::Comma)?;
-        let pointer: u16 = self.attribute_number()?;
-        let count: u16 = if self.eat(TokenKind::Comma) { self.attribute_number()? } else { 0 };
-        let positions = pointer.checked_sub(1).zip(count.checked_sub(1));
-        Ok(positions.map(|(pointer, count)| SizedAccess { pointer, count }))
-    }
-
-    fn format_arguments(&mut self) -> Parsed<Option<Format>> {
-        let (name, loc) = self.expect_identifier()?;
-        let style = match self.check.core.text(name).trim_matches('_').trim_start_matches("gnu_") {
-            "printf" => Some(FormatStyle::Printf),
-            "scanf" => Some(FormatStyle::Scanf),
-            "strftime" | "strfmon" => None,
-            _ => {
-                self.check.core.warn(
-                    Warning::Format,
-                    loc,
-                    format!("{} is an unrecognized format function type", self.check.core.quote(name)),
-                );
-                None
-            }
-        };
-
-        self.expect(TokenKind::Comma)?;
-        let string = self.attribute_number()?;
-        self.expect(TokenKind::Comma)?;
-        let first_checked = self.attribute_number()?;
-        Ok(style.map(|style| Format { style, string, first_checked }))
     }
 
     /// The argument of an attribute that takes a string. Those that choose options take several, which are joined.

@@ -97,6 +97,9 @@ impl Parser<'_> {
             }
             let declares = if declaration.storage == Storage::Typedef { Declares::Type } else { Declares::Object };
             self.finish_declarator(&mut declaration, first, declares)?;
+            if is_function && may_be_definition {
+                self.describe_parameters(&mut declaration);
+            }
             self.check_bounds(&declaration, is_function && may_be_definition);
             if is_function
                 && position == 0
@@ -167,6 +170,12 @@ impl Parser<'_> {
     fn function_definition(&mut self, mut declaration: Declaration) -> Parsed<()> {
         let name = declaration.name.expect("the declarator has a name");
         let loc = declaration.loc;
+        if self.check.core.function.is_open() && self.blocks.is_in_margin(loc, &self.check.core.pp.sources) {
+            self.check
+                .core
+                .error(loc, format!("expected '}}' before the definition of {}", self.check.core.quote(name)));
+            return Err(self.leave_unclosed_block());
+        }
         if self.check.core.function.is_open() {
             self.check.scopes.bind(name, Entity::Broken, loc);
             return self.refuse(loc, "a nested function is not supported");
@@ -186,6 +195,7 @@ impl Parser<'_> {
 
         self.expect(TokenKind::LBrace)?;
         self.check.declarations().begin_body();
+        self.blocks.clear();
         self.block_items()?;
         self.check.declarations().finish_function(self.token.loc);
         self.advance();

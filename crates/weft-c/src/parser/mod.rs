@@ -8,6 +8,8 @@
 mod asm;
 mod attribute_names;
 mod attributes;
+mod braces;
+mod contracts;
 mod declaration;
 mod declarator;
 mod expression;

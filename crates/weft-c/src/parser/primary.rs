@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_pp::{Standard, Token, TokenKind};
+use weft_pp::{Standard, Token, TokenKind, Warning};
 
 use super::state::{Parsed, Parser};
 use crate::check::builtin_names;
 use crate::keyword::Keyword;
 use crate::literal::text::{self, Encoding};
-use crate::tree::{ExprFlags, ExprId};
+use crate::tree::{ExprFlags, ExprId, StringToken};
 use crate::types::{Class, Type};
 
 impl Parser<'_> {
@@ -44,10 +44,7 @@ impl Parser<'_> {
     pub fn primary(&mut self) -> Parsed<ExprId> {
         let loc = self.token.loc;
         let special: fn(&mut Self, Loc) -> Parsed<ExprId> = match (self.token.kind, self.keyword) {
-            (TokenKind::String, _) => {
-                let character = self.string_bytes();
-                return Ok(self.check.literals().string(&mut self.bytes, character, loc));
-            }
+            (TokenKind::String, _) => return Ok(self.string_literal()),
             (_, Some(Keyword::Generic)) => Self::generic_selection,
             (_, Some(Keyword::VaArg)) => Self::va_arg,
             (_, Some(Keyword::Offsetof)) => Self::offset_of,
@@ -76,8 +73,26 @@ impl Parser<'_> {
         Ok(value)
     }
 
-    /// Joins adjacent string literals in `bytes`, and returns the type of their characters.
-    fn string_bytes(&mut self) -> Type {
+    fn string_literal(&mut self) -> ExprId {
+        let loc = self.token.loc;
+        let mut later_tokens = Vec::new();
+        let keeps_tokens = self.check.core.wants(Warning::Format);
+        let character = self.string_bytes(|offset, token| {
+            if keeps_tokens && token != loc {
+                later_tokens.push((offset as u32, token));
+            }
+        });
+
+        let string = self.check.literals().string(&mut self.bytes, character, loc);
+        for (offset, loc) in later_tokens {
+            self.check.core.body.string_tokens.push(StringToken { string, offset, loc });
+        }
+        string
+    }
+
+    /// Joins adjacent string literals in `bytes`, and returns the type of their characters. `each` is told where in the
+    /// bytes each token begins.
+    fn string_bytes(&mut self, mut each: impl FnMut(usize, Loc)) -> Type {
         let mut pieces = SmallVec::<[Token; 4]>::new();
         let mut encoding = Encoding::Plain;
         while self.at(TokenKind::String) {
@@ -94,6 +109,7 @@ impl Parser<'_> {
         let character = self.check.literals().character_type(encoding);
         self.bytes.clear();
         for piece in pieces {
+            each(self.bytes.len(), piece.loc);
             self.check.literals().decode(piece, character, &mut self.bytes);
         }
         character
@@ -110,7 +126,7 @@ impl Parser<'_> {
         if !self.at(TokenKind::String) {
             return self.expected("string literal");
         }
-        let character = self.string_bytes();
+        let character = self.string_bytes(|_, _| {});
         if self.check.core.unit.types.size(character) != Some(1) {
             return self.refuse(loc, "a wide string is invalid in this context");
         }

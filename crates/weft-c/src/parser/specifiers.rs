@@ -6,7 +6,7 @@ use weft_pp::{Name, Standard, Token, TokenKind, Warning};
 use super::expression::Operand;
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{Entity, Space, suggest_name};
+use crate::check::{Entity, Space, note_header, suggest_name};
 use crate::keyword::Keyword;
 use crate::types::{Class, FloatKind, IntKind, Integer, Qualifiers, Type, TypeKind};
 
@@ -173,6 +173,7 @@ impl Parser<'_> {
                     }),
                 };
                 self.check.core.error(loc, format!("unknown type name {}{hint}", self.check.core.quote(name)));
+                note_header(self.check.core.pp, name, loc);
                 Some(Type::ERROR)
             }
             _ => None,

@@ -5,6 +5,7 @@ use weft_base::{Loc, limits};
 use weft_pp::{Name, Token, TokenKind};
 
 use super::attribute_names::Meaning;
+use super::braces::Braces;
 use crate::check::{self, Checker, Context, Derivation, Prototype};
 use crate::keyword::{self, Keyword, KeywordTable};
 use crate::tree::ExprId;
@@ -31,6 +32,7 @@ pub struct Parser<'a> {
     pub last_qualifier: Loc,
     /// How many braces are open before the current token.
     braces: u32,
+    pub blocks: Braces,
     nesting: usize,
     pub operands: Vec<ExprId>,
     pub derivations: Vec<Derivation>,
@@ -70,6 +72,7 @@ impl<'a> Parser<'a> {
             open_else: None,
             last_qualifier: Loc::NONE,
             braces: 0,
+            blocks: Braces::default(),
             nesting: 0,
             operands: Vec::new(),
             derivations: Vec::new(),
@@ -240,6 +243,18 @@ impl<'a> Parser<'a> {
     pub fn refuse<T>(&mut self, loc: Loc, message: impl Into<String>) -> Parsed<T> {
         self.check.core.error(loc, message);
         Err(Stop)
+    }
+
+    /// Adds to an error the `{` that lacks its partner, and gives up on the unit: all that follows seems to be inside it.
+    #[cold]
+    pub fn leave_unclosed_block(&mut self) -> Stop {
+        if let Some(opening) = self.blocks.unmatched(&self.check.core.pp.sources) {
+            self.check.core.note(opening, "this '{' has no '}' to match it");
+        }
+        while !self.at(TokenKind::Eof) {
+            self.advance();
+        }
+        Stop
     }
 
     /// Whether `extra` more levels of nesting are within the limit; gives up on the unit if not.

@@ -25,6 +25,7 @@ enum Item {
 impl Parser<'_> {
     /// Parses up to the closing brace of a block, and tells whether its last item, empty ones aside, is an expression.
     pub fn block_items(&mut self) -> Parsed<bool> {
+        self.blocks.open(self.previous);
         while self.eat_keyword(Keyword::Label) {
             loop {
                 let (name, loc) = self.expect_identifier()?;
@@ -41,7 +42,7 @@ impl Parser<'_> {
         let mut ends_in_expression = false;
         while !self.at(TokenKind::RBrace) {
             if self.at(TokenKind::Eof) {
-                return self.expected("declaration or statement");
+                return self.expected("declaration or statement").map_err(|Stop| self.leave_unclosed_block());
             }
             let loc = self.token.loc;
             let is_extension = self.keyword == Some(Keyword::Extension);
@@ -60,6 +61,7 @@ impl Parser<'_> {
                 ends_in_expression = item == Item::Expression;
             }
         }
+        self.blocks.close(self.token.loc);
         Ok(ends_in_expression)
     }
 

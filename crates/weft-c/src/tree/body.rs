@@ -46,6 +46,15 @@ pub struct Local {
     pub flags: LocalFlags,
 }
 
+/// One of the adjacent tokens that make up a string literal.
+#[derive(Clone, Copy, Debug)]
+pub struct StringToken {
+    pub string: ExprId,
+    /// Of its first byte in the whole.
+    pub offset: u32,
+    pub loc: Loc,
+}
+
 /// A function definition. Index it with any of the tree's ids or lists.
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -64,6 +73,10 @@ pub struct Body {
     pub guards: PrimaryMap<GuardId, Guard>,
     /// The globals that evaluated expressions name, each once.
     pub references: Vec<GlobalId>,
+    /// In order, and without the first of each literal. They are kept only for the warnings about formats.
+    pub string_tokens: Vec<StringToken>,
+    /// It has a call or a `return` that the range warnings should look at, even if no flag asks for them.
+    pub is_suspect: bool,
     pub(crate) exprs: Vec<Expr>,
     /// In the order of the nodes.
     pub(super) origins: Vec<(ExprId, Origin)>,
@@ -89,6 +102,8 @@ impl Default for Body {
             labels: PrimaryMap::new(),
             guards: PrimaryMap::new(),
             references: Vec::new(),
+            string_tokens: Vec::new(),
+            is_suspect: false,
             exprs: Vec::new(),
             origins: Vec::new(),
             stmts: PrimaryMap::new(),
@@ -104,6 +119,14 @@ impl Default for Body {
 }
 
 impl Body {
+    /// The token of a string literal that holds the byte at `offset`.
+    pub fn string_token(&self, string: ExprId, offset: usize) -> StringToken {
+        let after =
+            self.string_tokens.partition_point(|token| (token.string, token.offset as usize) <= (string, offset));
+        let found = self.string_tokens[..after].last().filter(|token| token.string == string);
+        found.copied().unwrap_or(StringToken { string, offset: 0, loc: self[string].loc })
+    }
+
     /// Empties the tables and keeps their memory for the next function.
     pub fn clear(&mut self) {
         self.parameters.clear();
@@ -111,6 +134,8 @@ impl Body {
         self.labels.clear();
         self.guards.clear();
         self.references.clear();
+        self.string_tokens.clear();
+        self.is_suspect = false;
         self.exprs.clear();
         self.origins.clear();
         self.stmts.clear();

@@ -14,7 +14,7 @@ mod list;
 mod query;
 mod stmt;
 
-pub use body::{Body, Local, LocalFlags};
+pub use body::{Body, Local, LocalFlags, StringToken};
 pub use expr::{
     BinaryOp, Bits, CompareOp, Expr, ExprFlags, ExprId, ExprKind, InitItem, Initializer, InitializerId, Origin, Repeat,
     StmtId, UnaryOp,

@@ -15,6 +15,7 @@ use weft_target::{ConventionId, Layout, Target};
 
 use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
 use super::record::{Enum, Field, FieldId, Mode, Record};
+use crate::format::style::Format;
 
 /// What a variant adds to the type it was made from.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +30,8 @@ pub struct Variant {
     pub transparent: bool,
     /// A pointer to functions that do not return.
     pub no_return: bool,
+    /// Of a function, or of those that a pointer leads to.
+    pub format: Option<Format>,
     pub maybe_unused: bool,
     /// A pointer that is this convention's `va_list`.
     pub va_list_of: Option<ConventionId>,

@@ -51,6 +51,7 @@ warnings! {
     Address "address" [By(All)],
     AddressOfPackedMember "address-of-packed-member" [Always(1)],
     AggregateReturn "aggregate-return" [],
+    AggressiveLoopOptimizations "aggressive-loop-optimizations" [Always(1)],
     AllocSizeLargerThan "alloc-size-larger-than=" [Always(1)],
     Alloca "alloca" [],
     AllocaLargerThan "alloca-larger-than=" [],
@@ -107,7 +108,7 @@ warnings! {
     FormatZeroLength "format-zero-length" [By(Format)],
     FrameAddress "frame-address" [By(All)],
     FrameLargerThan "frame-larger-than=" [],
-    FreeNonheapObject "free-nonheap-object" [Always(1)],
+    FreeNonheapObject "free-nonheap-object" [Always(1), By(All)],
     IgnoredQualifiers "ignored-qualifiers" [By(Extra)],
     ImplicitFallthrough "implicit-fallthrough" [ByAt(Extra, 3), Plain(3)],
     ImplicitFunctionDeclaration "implicit-function-declaration" [Always(1), By(Implicit)],
@@ -182,9 +183,10 @@ warnings! {
     StrictAliasing "strict-aliasing" [ByAt(All, 3), Plain(3)],
     StrictPrototypes "strict-prototypes" [],
     StringCompare "string-compare" [By(Extra)],
-    StringopOverflow "stringop-overflow" [ByAt(All, 2), Plain(2)],
-    StringopOverread "stringop-overread" [By(All)],
+    StringopOverflow "stringop-overflow" [Always(2), ByAt(All, 2), Plain(2)],
+    StringopOverread "stringop-overread" [Always(1), By(All)],
     StringopTruncation "stringop-truncation" [By(All)],
+    SuggestAttributeFormat "suggest-attribute=format" [],
     Switch "switch" [By(All)],
     SwitchBool "switch-bool" [Always(1)],
     SwitchDefault "switch-default" [],
@@ -219,13 +221,14 @@ warnings! {
 }
 
 /// Other spellings of a flag: the spelling, the name in the table, and the level that it stands for.
-const ALIASES: [(&str, &str, u8); 13] = [
+const ALIASES: &[(&str, &str, u8)] = &[
     ("bidi-chars=any", "bidi-chars", 2),
     ("bidi-chars=none", "bidi-chars", 0),
     ("bidi-chars=ucn", "bidi-chars", 1),
     ("bidi-chars=unpaired", "bidi-chars", 1),
     ("cast-align=strict", "cast-align", 2),
     ("comments", "comment", 1),
+    ("missing-format-attribute", "suggest-attribute=format", 1),
     ("normalized=id", "normalized", 1),
     ("normalized=nfc", "normalized", 2),
     ("normalized=nfkc", "normalized", 3),

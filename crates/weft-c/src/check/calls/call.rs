@@ -7,6 +7,7 @@ use super::layer::Calls;
 use crate::builtin::Builtin;
 use crate::check::expressions::Purpose;
 use crate::constant::float;
+use crate::format::style::Format;
 use crate::tree::{Bits, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::types::{Class, Signature, Type};
 use crate::unit::GlobalId;
@@ -32,10 +33,7 @@ impl Calls<'_, '_> {
             self.check_library_arguments(known, signature, arguments, loc);
         }
         self.convert_arguments(signature, arguments, name);
-        if let Some(global) = direct.filter(|_| self.core.wants(Warning::Format)) {
-            let declared = self.core.history.format(global);
-            self.core.lint().check_format(global, declared, arguments, loc);
-        }
+        self.check_format(callee, signature, arguments, loc);
 
         let result = signature.result;
         if !self.core.unit.types.is_complete(result) && !self.core.unit.types.is_void(result) {
@@ -53,6 +51,28 @@ impl Calls<'_, '_> {
         let flags = self.core.body.inherited(arguments) | self.core.body.inherited(&[callee]) | ExprFlags::EFFECTS;
         let arguments = self.core.body.expr_lists.add(arguments.iter().copied());
         self.core.body.node(ExprKind::Call { callee, arguments }, result, loc, flags)
+    }
+
+    fn check_format(&mut self, callee: ExprId, signature: Signature, arguments: &[ExprId], loc: Loc) {
+        if !self.core.wants(Warning::Format) {
+            return;
+        }
+        let direct = self.core.body.direct_callee(callee);
+        if let Some(global) = direct.filter(|_| signature.variadic) {
+            self.core.lint().check_sentinel(global, signature, arguments, loc);
+        }
+
+        let declared = direct.and_then(|global| self.core.history.format(global));
+        let known = declared.or_else(|| Format::of_library(self.core.unit.globals[direct?].library?));
+        let Some(format) = known.or_else(|| self.core.lint().format_of_type(callee)) else { return };
+        self.core.lint().check_format(format, arguments, loc);
+
+        if self.core.wants(Warning::SuggestAttributeFormat)
+            && let Some(caller) = self.core.function.id()
+            && self.core.history.format(caller).is_none_or(|own| own.style != format.style)
+        {
+            self.core.lint().suggest_format_attribute(format, caller, loc);
+        }
     }
 
     fn check_argument_count(&mut self, signature: Signature, given: usize, callee: Option<GlobalId>, loc: Loc) -> bool {

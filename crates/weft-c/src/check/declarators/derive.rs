@@ -91,6 +91,7 @@ impl Declarators<'_, '_> {
         let attributes = &declaration.attributes;
         if attributes.rare.is_some()
             || attributes.convention.is_some()
+            || attributes.format.is_some()
             || !attributes.marks.is_empty()
             || attributes.flags.contains(GlobalFlags::NORETURN)
         {

@@ -31,6 +31,7 @@ impl Attributes {
             flags: self.flags & FUNCTION_TYPE_FLAGS,
             convention: self.convention.take(),
             format: self.format.take(),
+            contract: self.contract.take(),
             ..Attributes::default()
         };
 
@@ -171,6 +172,21 @@ impl Declarators<'_, '_> {
             && types.pointee(declaration.ty).is_some_and(|pointee| types.signature(pointee).is_some())
         {
             declaration.ty = types.vary(declaration.ty, |variant| variant.no_return = true);
+        }
+
+        // A function keeps its own format. Only a pointer or a typedef needs its type to carry one.
+        let function = if declares == Declares::Type {
+            types.pointee(declaration.ty).or(Some(declaration.ty))
+        } else {
+            types.pointee(declaration.ty)
+        };
+        if let Some(format) = declaration.attributes.format
+            && function.is_some_and(|function| types.signature(function).is_some())
+        {
+            declaration.ty = types.vary(declaration.ty, |variant| variant.format = Some(format));
+        }
+        if declaration.attributes.marks.contains(Marks::NON_STRING) {
+            self.core.unit.non_strings.insert(declaration.loc);
         }
 
         if let Some(convention) = declaration.attributes.convention

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::pragmas::PragmaOptions;
-use crate::check::syntax::Format;
+use crate::format::style::Format;
 use crate::types::{Type, Types};
 use crate::unit::GlobalId;
 

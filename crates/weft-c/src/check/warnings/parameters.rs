@@ -1,12 +1,13 @@
-//! Array parameters whose bounds differ between two declarations of a function.
+//! The bounds of array parameters: where two declarations of a function differ, and what they ask of its calls.
 
 use weft_pp::{Name, Warning};
 
 use super::lint::Lint;
 use super::notes::{ArrayParameter, Bound};
 use crate::check::syntax::{Declaration, SpecifierFlags};
+use crate::contract::{Access, AccessMode, Contract, Elements, bit};
 use crate::tree::{ExprId, ExprKind};
-use crate::types::{ArrayLength, LocalId};
+use crate::types::{ArrayLength, LocalId, Qualifiers};
 use crate::unit::GlobalId;
 
 impl Lint<'_> {
@@ -47,6 +48,31 @@ impl Lint<'_> {
                 self.note(previous, format!("previously declared {}", describe(old)));
             }
         }
+    }
+
+    /// What `restrict` and the bounds of arrays ask of a function's calls.
+    pub fn contract_of(&self, parameters: &[LocalId], sizes: &[ExprId]) -> Contract {
+        let mut contract = Contract::default();
+        for (pointer, &local) in (0..u16::MAX).zip(parameters) {
+            let ty = self.body[local].ty;
+            let Some(pointee) = self.unit.types.pointee(ty) else { continue };
+            if ty.qualifiers().contains(Qualifiers::RESTRICT) && !pointee.is_const() {
+                contract.restricted |= bit(pointer.into());
+            }
+
+            let elements = match self.bound_of(local, parameters, sizes) {
+                Bound::Constant { length, is_static } => {
+                    if is_static {
+                        contract.non_null |= bit(pointer.into());
+                    }
+                    Elements::Fixed(length)
+                }
+                Bound::Parameter(count) => Elements::Parameter(count as u16),
+                Bound::None | Bound::Variable => continue,
+            };
+            contract.accesses.push(Access { pointer, mode: AccessMode::Unstated, elements });
+        }
+        contract
     }
 
     fn bound_of(&self, local: LocalId, parameters: &[LocalId], sizes: &[ExprId]) -> Bound {
