@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use weft_base::Support;
 use weft_c::{FlagFault, FlagReader};
-use weft_ir::{CodeFlags, FunctionFlags, Optimization};
+use weft_ir::{CodeFlags, CodeOptions, FunctionFlags, Optimization};
 use weft_opt::Level;
 
 use super::apply::apply_flag;
@@ -32,6 +32,7 @@ struct UnitSettings(Settings);
 pub fn settle(settings: &mut Settings) {
     let unit = UnitSettings(Settings { arguments: Vec::new(), preprocessor: Default::default(), ..settings.clone() });
     settings.c.flag_reader = Some(Arc::new(unit));
+    settings.optimizer.added_code_options = CodeOptions { stack_protector: None, ..settings.c.code_options };
     // The link does not see this command line.
     if settings.lto {
         state_optimization(settings, None);
@@ -45,6 +46,7 @@ pub fn settle_function(settings: &mut Settings) {
     c.optimize = settings.optimizer.level != Level::O0;
     c.favours_debugger = settings.optimizer.level == Level::Og;
     c.exceptions = settings.exceptions.unwrap_or(c.function_flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS));
+    settings.optimizer.sanitizers.expects_unwinding = c.exceptions;
     let omits_tables = matches!(settings.unwind_tables, [Some(false), None | Some(false)]) && !c.exceptions;
     c.code_options.flags.set(CodeFlags::NO_UNWIND_TABLES, omits_tables);
     if c.no_builtin {

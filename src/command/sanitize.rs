@@ -1,14 +1,13 @@
 //! `-fsanitize=` and the flags that say what follows a report. A later flag overrules an earlier one.
 
+pub mod parameters;
+
 use weft_ir::Sanitizers;
 use weft_pp::Standard;
 
 use super::settings::Settings;
 use super::spelling::{suggestion, unsupported};
 use crate::failure::{Outcome, fail};
-
-/// Those that Weft can do.
-const SUPPORTED: Sanitizers = Sanitizers::ANY_UNDEFINED;
 
 /// The sanitizers in the comma-separated value of `flag`.
 fn read(flag: &str, list: &str) -> Outcome<Sanitizers> {
@@ -45,7 +44,7 @@ pub fn enable(settings: &mut Settings, list: &str) -> Outcome {
     if list.split(',').any(|name| name == "all") {
         return fail("'-fsanitize=all' option is not valid");
     }
-    settings.c.sanitization.enabled |= read_among("-fsanitize=", list, SUPPORTED)?;
+    settings.c.sanitization.enabled |= read("-fsanitize=", list)?;
     Ok(())
 }
 

@@ -35,6 +35,7 @@ const FOR_FUNCTIONS: &[Switch] = &[
     ("cx-fortran-rules", |s, on| s.math.set(MathFlag::FortranRules, on)),
     ("unsafe-math-optimizations", |s, on| s.math.set(MathFlag::Unsafe, on)),
     ("fast-math", |s, on| s.math.set(MathFlag::Fast, on)),
+    ("sanitize-address-use-after-scope", |s, on| s.c.ignores_scopes = !on),
     ("exceptions", |s, on| s.exceptions = Some(on)),
     ("non-call-exceptions", |s, on| s.c.function_flags.set(FunctionFlags::NON_CALL_EXCEPTIONS, on)),
     ("delete-null-pointer-checks", |s, on| s.c.function_flags.set(FunctionFlags::NULL_IS_VALID, !on)),

@@ -8,6 +8,7 @@ use weft_opt::{Discovery, Level, Pass};
 use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
 
+use super::sanitize;
 use super::settings::{Language, Settings, SourceLine};
 use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
 use super::{inventory, switches};
@@ -97,6 +98,8 @@ pub fn param(settings: &mut Settings, text: &str) -> Outcome {
             return fail(format!("the argument of '{flag}' should be a positive integer"));
         };
         settings.c.ssp_buffer_size = Some(size);
+    } else if sanitize::parameters::names().any(|known| known == name) {
+        sanitize::parameters::set(&mut settings.optimizer.sanitizers, name, value)?;
     } else {
         return inventory::judge(&format!("--param={text}"));
     }

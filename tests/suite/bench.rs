@@ -11,7 +11,7 @@ use tempfile::TempDir;
 pub const WEFT: &str = env!("CARGO_BIN_EXE_weft");
 
 /// Ends a program that loops for ever. Processor time does not depend on how busy the machine is.
-const LIMITS: &str = "ulimit -c 0; ulimit -St 120; ulimit -d 4194304";
+const LIMITS: &str = "ulimit -c 0; ulimit -St 120; ulimit -Sd 4194304";
 
 pub struct Bench(TempDir);
 

@@ -9,12 +9,15 @@ use std::process::{Command, Stdio};
 use libtest_mimic::Trial;
 
 /// The packages of the commands that do not come in a package of their own name.
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: &[(&str, &str)] = &[
     ("cython3", "cython3 python3-dev python3-setuptools"),
     ("distccd", "distcc"),
     ("ld.gold", "binutils"),
     ("ld.lld", "lld"),
     ("ld.mold", "mold"),
+    ("libasan.so", "libasan8"),
+    ("liblsan.so", "liblsan0"),
+    ("libtsan.so", "libtsan2"),
     ("ninja", "ninja-build"),
 ];
 
@@ -36,6 +39,11 @@ fn package_of(command: &str) -> &str {
 }
 
 fn is_installed(command: &str) -> bool {
+    if command.ends_with(".so") {
+        // For a library that it lacks, `gcc` prints the bare name.
+        let found = Command::new("gcc").arg(format!("-print-file-name={command}")).output();
+        return found.is_ok_and(|found| found.stdout.starts_with(b"/"));
+    }
     let mut lookup = Command::new("sh");
     lookup.args(["-c", "command -v \"$0\"", command]).stdout(Stdio::null());
     lookup.status().is_ok_and(|status| status.success())

@@ -108,6 +108,8 @@ pub struct Options {
     pub trapv: bool,
     /// `-fexceptions`: another language may unwind through this code.
     pub exceptions: bool,
+    /// `-fno-sanitize-address-use-after-scope`.
+    pub ignores_scopes: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
     pub complex_rules: ComplexRules,

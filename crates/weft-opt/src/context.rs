@@ -2,6 +2,7 @@
 
 use crate::analyses::Analyses;
 use crate::copier::growth::{Allowance, Rate};
+use crate::instrument::prepared::Prepared;
 use crate::options::{Level, Options};
 use crate::report::{MemoryReport, Remark, Report};
 use crate::settled::Settled;
@@ -32,6 +33,7 @@ pub struct Session {
     pub pinned: Vec<Symbol>,
     /// For each type whose sine and cosine the module both uses.
     pub trigonometry: Vec<Trigonometry>,
+    pub sanitizers: Prepared,
     /// By symbol, in a measured module: the entries to a function that no direct call explains.
     pub outside_calls: Vec<f32>,
     fuel: AtomicU64,
@@ -46,6 +48,7 @@ impl Session {
             summaries: Summaries::declared(symbols),
             pinned: Vec::new(),
             trigonometry: Vec::new(),
+            sanitizers: Prepared::default(),
             outside_calls: Vec::new(),
             fuel,
             report: Mutex::default(),
@@ -59,6 +62,7 @@ impl Session {
             symbols,
             summaries,
             trigonometry: &self.trigonometry,
+            sanitizers: &self.sanitizers,
             options,
             module_level: options.level,
             pass: "",
@@ -120,6 +124,7 @@ pub struct Context<'a> {
     pub symbols: &'a Symbols,
     pub summaries: &'a Summaries,
     pub trigonometry: &'a [Trigonometry],
+    pub sanitizers: &'a Prepared,
     /// Those of the function at hand.
     pub options: &'a Options,
     /// The level of the functions that ask for none.

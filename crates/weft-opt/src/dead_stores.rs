@@ -47,6 +47,8 @@ pub fn remove_dead_stores(func: &mut Function, cx: &mut Context<'_>) -> Changed 
         for Candidate { write, place } in find_candidates(func, &aliases, batch) {
             search.passed.clear();
             let is_dead = match place.object {
+                // It may lie outside its variable, or that may be out of scope.
+                Object::Slot(_) if func.checks_addresses() => false,
                 Object::Slot(slot) if !is_read[slot.index()] && aliases.is_private(&place) => {
                     is_hollow[slot.index()] = true;
                     true

@@ -25,6 +25,7 @@ mod hints;
 mod immediates;
 mod infer;
 mod inline;
+mod instrument;
 mod join_loads;
 mod limits;
 mod linkage;
@@ -65,6 +66,7 @@ mod workers;
 
 pub use cleaner::Cleaner;
 pub use feedback::Feedback;
+pub use instrument::parameters::SanitizerParameters;
 pub use optimizer::Optimizer;
 pub use options::{Discovery, Footprints, Level, Options};
 pub use pass::Pass;

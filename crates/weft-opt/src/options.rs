@@ -1,12 +1,13 @@
 //! What the command line asks of the optimizer.
 
 use crate::feedback::Feedback;
+use crate::instrument::parameters::SanitizerParameters;
 use crate::pass::{Pass, PassSet};
 use crate::watch::Watch;
 use std::borrow::Cow;
 use std::sync::Arc;
 pub use weft_ir::Level;
-use weft_ir::{Function, PassSwitch};
+use weft_ir::{CodeOptions, Function, PassSwitch};
 
 /// From which end threading looks for paths: `--param thread-discovery`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,6 +60,11 @@ impl Switches {
     }
 }
 
+/// These make accesses that the source does not, or drop some that it does, so that a sanitizer's report would be false,
+/// missing, or about another access.
+const UNFAITHFUL: [Pass; 6] =
+    [Pass::Elide, Pass::DeadAllocations, Pass::Idioms, Pass::Jam, Pass::Vectorize, Pass::Carry];
+
 /// When the memory that the IR takes is counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Footprints {
@@ -76,6 +82,9 @@ pub struct Options {
     /// Runs just these passes, in this order.
     pub only_passes: Option<Vec<Pass>>,
     pub thread_discovery: Discovery,
+    pub sanitizers: SanitizerParameters,
+    /// Those of the functions that the optimizer adds.
+    pub added_code_options: CodeOptions,
     /// Verifies the IR, the pass's answer and the cached analyses after every pass.
     pub verify_each: bool,
     /// Stops optimizing after this many transformations. Functions must then be handled one at a time.
@@ -93,6 +102,16 @@ pub struct Options {
 impl Options {
     /// These options, with whatever the function asks for itself or its counts call for.
     pub fn for_function(&self, func: &Function) -> Cow<'_, Options> {
+        let mut options = self.with_own_optimization(func);
+        if func.watches_accesses() {
+            for pass in UNFAITHFUL {
+                options.to_mut().switches.set(pass, false);
+            }
+        }
+        options
+    }
+
+    fn with_own_optimization(&self, func: &Function) -> Cow<'_, Options> {
         if func.optimization.is_none() && func.profile().is_none() {
             return Cow::Borrowed(self);
         }

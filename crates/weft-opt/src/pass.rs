@@ -51,6 +51,13 @@ passes! {
     OnDemand "on-demand" O0 [];
     CallRanges "call-ranges" Os ["ipa-cp"];
 
+    // Sanitizers.
+    Redzones "redzones" O0 [];
+    CheckAccesses "check-accesses" O0 [];
+    GuardFrame "guard-frame" O0 [];
+    StartThreadSanitizer "start-thread-sanitizer" O0 [];
+    ReportAccesses "report-accesses" O0 [];
+
     // On values.
     Scalars "scalars" Og ["tree-sra"];
     Simplify "simplify" Og ["tree-fre"];

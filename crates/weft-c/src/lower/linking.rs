@@ -6,11 +6,13 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::{FxHashMap, FxHashSet};
+use weft_base::Loc;
 use weft_ir::outline::Outline;
 use weft_ir::{self as ir, Attributes, Function, Module, Output, Symbol, SymbolData};
 use weft_pp::{Interner, Name, Preprocessor};
 
 use super::describe::Describer;
+use super::guarded::{self, LocalName};
 use super::known_functions;
 use super::passing::{Shortfall, may_pass_addresses};
 use super::reports::sites::Sites;
@@ -86,6 +88,7 @@ pub struct ModuleBuilder {
     pub(super) versions: Vec<(GlobalId, Symbol)>,
     strings: SecondaryMap<StringId, PackedOption<Symbol>>,
     labels: FxHashMap<(GlobalId, LabelId), Symbol>,
+    local_names: Vec<LocalName>,
 }
 
 impl ModuleBuilder {
@@ -104,6 +107,7 @@ impl ModuleBuilder {
             versions: Vec::new(),
             strings: SecondaryMap::new(),
             labels: FxHashMap::default(),
+            local_names: Vec::new(),
         }
     }
 
@@ -199,6 +203,13 @@ impl ModuleBuilder {
         })
     }
 
+    /// The string by which AddressSanitizer's reports know a local variable.
+    pub fn variable_name(&mut self, name: Option<&str>, declaration: Loc) -> Symbol {
+        let symbol = self.constant_text(Vec::new(), 1);
+        self.local_names.push(LocalName { symbol, name: name.unwrap_or("<unknown>").into(), declaration });
+        symbol
+    }
+
     /// The bytes of the string literal that a symbol stands for, if it does.
     pub fn literal(&self, symbol: Symbol) -> Option<&[u8]> {
         let data = self.module.symbols.constant_data(symbol)?;
@@ -262,6 +273,12 @@ impl ModuleBuilder {
         self.list_initializers(unit);
         self.module.complaints.sort_by_key(|complaint| complaint.function);
         self.place_definitions(unit, options, pp);
+        if options.sanitization.has(ir::Sanitizers::ADDRESS) {
+            guarded::spell_local_names(&mut self.module, &self.local_names, pp);
+            let globals = unit.globals.iter().filter_map(|(id, global)| Some((global, self.globals[id].expand()?)));
+            let literals = self.strings.values().filter_map(|symbol| symbol.expand());
+            guarded::list_globals(&mut self.module, globals, literals, pp);
+        }
         self.module.assembly.extend(unit.assembly.iter().cloned());
         self.module.comments = std::mem::take(&mut pp.labels);
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());

@@ -19,6 +19,7 @@ mod code;
 mod describe;
 mod emit;
 mod forced_inlining;
+mod guarded;
 mod known_functions;
 mod linking;
 mod members;

@@ -80,7 +80,9 @@ fn arm_through_block(func: &Function, edge: Edge) -> Option<Arm> {
     let Terminator::Jump(into_join) = func.terminator(block) else { return None };
 
     let branch = func.end_of(func.source(edge));
-    let is_plain_load = |&value: &Value| func.op(value) == Op::Load && !func.has_effect(value);
+    // A sanitizer must know which of the two loads runs.
+    let is_plain_load =
+        |&value: &Value| func.op(value) == Op::Load && !func.has_effect(value) && !func.watches_accesses();
     let load = func.previous(func.end_of(block)).filter(is_plain_load);
     let work = func.instructions(block).take_while(|&value| !func.op(value).is_terminator() && Some(value) != load);
     let mut cycles = 0;

@@ -17,6 +17,7 @@ pub mod predict;
 pub mod profile;
 pub mod ranges;
 pub mod recursion;
+pub mod sanitizers;
 pub mod scalar;
 pub mod slp;
 pub mod specialize;

@@ -100,7 +100,16 @@ impl Promotions {
         let mut builder = Builder::before(func, func.end_of(preheader));
         let pointer = group.emit_pointer(&mut builder);
         let variable = self.variables.add(group.ty);
-        self.variables.write(variable, preheader, builder.load(group.ty, pointer, 0, access));
+        let load = builder.load(group.ty, pointer, 0, access);
+        self.variables.write(variable, preheader, load);
+        if func.checks_addresses() {
+            let first = group.members[0];
+            if func.instruction(first).is_bytewise() {
+                func.mark_bytewise(load);
+            }
+            func.set_location(load, func.location(first));
+            func.mark_displaced(load);
+        }
 
         for &member in &group.members {
             let block = func.block_of(member).expect("an access in the loop");
@@ -140,6 +149,12 @@ impl Promotions {
         }
         Changed::Graph
     }
+}
+
+/// Whether a sanitizer would say of the load before the loop what it would of the first access in it. ThreadSanitizer
+/// names the store as well, which would have moved.
+fn is_faithful(func: &Function, effects: &Effects, first: Value) -> bool {
+    !func.watches_accesses() || func.checks_addresses() && func.op(first) == Op::Load && effects.is_certain(first)
 }
 
 /// The loop's exits, if they are few and a store can be put on each.
@@ -187,7 +202,10 @@ impl Group {
         let members: SmallVec<[Value; 4]> = effects.accesses.iter().copied().filter(|&it| is_member(it)).collect();
 
         let is_safe = members.iter().any(|&member| effects.is_certain(member) || aliases.can_load(func, member));
-        if !is_safe || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
+        if !is_safe
+            || !is_faithful(func, effects, members[0])
+            || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS)
+        {
             return None;
         }
 

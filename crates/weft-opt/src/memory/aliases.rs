@@ -293,6 +293,10 @@ impl<'a> Aliases<'a> {
     /// Whether a load cannot fault wherever it runs, because it lies within a slot or a variable.
     pub fn can_load(&self, func: &Function, load: Value) -> bool {
         let place = self.place(func, load);
+        // The variable may be out of scope, poisoned, or in use by another thread.
+        if func.watches_accesses() && !self.is_read_only(&place) {
+            return false;
+        }
         let size = self.object_size(func, place.object).unwrap_or(0);
         let whole_object = Place { base: None, offset: 0, size: Some(size), ..place };
         !func.access(load).volatile && whole_object.covers(&place)

@@ -4,11 +4,31 @@ use super::origin::split_address;
 use weft_ir::{Function, Slot, Symbol, Value};
 
 /// What addresses count from. Those within one slot or symbol are different constants.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Base {
     Pointer(Value),
     Slot(Slot),
     Symbol(Symbol),
+}
+
+impl Base {
+    /// `root` is as [`split_address`] gives it.
+    #[inline]
+    pub fn of(func: &Function, root: Value) -> Base {
+        match (func.as_slot_address(root), func.as_address(root)) {
+            (Some((slot, _)), _) => Base::Slot(slot),
+            (_, Some((symbol, _))) => Base::Symbol(symbol),
+            _ => Base::Pointer(root),
+        }
+    }
+
+    pub fn pointer(self, func: &mut Function) -> Value {
+        match self {
+            Base::Pointer(pointer) => pointer,
+            Base::Slot(slot) => func.slot_address(slot, 0),
+            Base::Symbol(symbol) => func.address(symbol, 0),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,11 +46,7 @@ impl Based {
             return None;
         }
         let (pointer, offset) = split_address(func, func.operand(access, 0));
-        let base = match (func.as_slot_address(pointer), func.as_address(pointer)) {
-            (Some((slot, _)), _) => Base::Slot(slot),
-            (_, Some((symbol, _))) => Base::Symbol(symbol),
-            _ => Base::Pointer(pointer),
-        };
+        let base = Base::of(func, pointer);
         let offset = i32::try_from(offset).ok()?.checked_add(func.offset(access))?;
         Some(Based { base, offset: offset.into() })
     }

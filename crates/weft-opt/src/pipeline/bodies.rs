@@ -3,6 +3,7 @@
 use crate::changed::Changed;
 use crate::context::{Context, Session};
 use crate::inline::CleanUp;
+use crate::instrument::{address, thread};
 use crate::linkage;
 use crate::pass::Pass;
 use crate::workers::Workers;
@@ -50,6 +51,12 @@ pub fn body(pass: Pass) -> Body {
         Pass::CallRanges => {
             OnModule(|cx| crate::ranges::across_calls::find_call_ranges(cx.session, cx.module, cx.workers))
         }
+
+        Pass::Redzones => OnModule(|cx| address::prepare_redzones(cx.session, cx.module)),
+        Pass::CheckAccesses => OnFunction(address::check_accesses),
+        Pass::GuardFrame => OnFunction(address::guard_frame),
+        Pass::StartThreadSanitizer => OnModule(|cx| thread::prepare_for_threads(cx.session, cx.module)),
+        Pass::ReportAccesses => OnFunction(thread::report_accesses),
 
         Pass::Scalars => OnFunction(crate::scalars::replace_scalars),
         Pass::Simplify => OnFunction(crate::simplify::simplify),

@@ -115,6 +115,12 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(Simplify, Countdown), "the rules would move the test back before the step"),
     (CleansUpAfter(DeadCode, Simplify), "`simplify` leaves what it has made unused"),
     (EndsBefore(Hoist, Sink), "each would undo the other, and the back end wants short live ranges"),
+    (EndsBefore(Hoist, CheckAccesses), "a load that has left its loop needs no check there"),
+    (EndsBefore(CheckAccesses, Merge), "a report gives the size and the line of one access of the source"),
+    (EndsBefore(ReportAccesses, Merge), "a report gives the size and the line of one access of the source"),
+    (EndsBefore(CheckAccesses, Sink), "a bad load is reported even where its value is not used"),
+    (EndsBefore(CheckAccesses, GuardFrame), "a variable needs redzones only if some check may concern it"),
+    (EndsBefore(Simplify, GuardFrame), "alias analysis cannot tell the variables of one frame apart"),
     (CleansUpAfter(Compact, Sink), "the back end takes a compact function"),
 ];
 

@@ -71,7 +71,8 @@ pub const WHOLE_MODULE: &[ModuleStep] = &[
 pub const UNOPTIMIZED_MODULE: &[ModuleStep] = &[Each(Functions::Unoptimized, EVIDENTLY_DEAD), Whole(OnDemand)];
 
 /// On every module, last. Instrumentation that should see only what inlining has left belongs here.
-pub const ON_EXIT: &[ModuleStep] = &[Whole(InlineOnly), Measure(Moment::AfterInlining)];
+pub const ON_EXIT: &[ModuleStep] =
+    &[Whole(InlineOnly), Whole(Redzones), Whole(StartThreadSanitizer), Measure(Moment::AfterInlining)];
 
 const EVIDENTLY_DEAD: &[Step] = &[Run(Evident), Then(Compact)];
 
@@ -113,13 +114,22 @@ pub const LATE: &[Step] = &[
     Repeat(LastUnroll, &[Run(Simplify), Run(Scalars), Then(Simplify), Run(DeadCode), Run(Hoist)]), Run(Carry),
     Run(PartialUnroll), Then(Simplify),
     Run(ThreadRegions), Run(LastRanges), Then(Simplify),
+    Run(CheckAccesses), Run(ReportAccesses),
     Run(Divide), Run(Merge), Tidy(Simplify), Run(Slp), Then(Simplify),
     Run(Countdown), Tidy(DeadCode), Run(Sink), Run(LastChecks),
-    Run(Compact),
+    Run(GuardFrame), Run(Compact),
 ];
 
 /// In place of [`LATE`], on a function that asks for no optimization in a unit that is optimized.
-pub const UNOPTIMIZED: &[Step] = &[Run(Hints), Run(LateChecks), Run(Evident), Run(Compact)];
+pub const UNOPTIMIZED: &[Step] = &[
+    Run(Hints),
+    Run(LateChecks),
+    Run(Evident),
+    Run(CheckAccesses),
+    Run(ReportAccesses),
+    Run(GuardFrame),
+    Run(Compact),
+];
 
 /// In place of [`LATE`] when `--passes` chooses the rest: what the back end cannot do without.
-pub const REQUIRED: &[Step] = &[Run(Hints), Run(Compact)];
+pub const REQUIRED: &[Step] = &[Run(Hints), Run(CheckAccesses), Run(ReportAccesses), Run(GuardFrame), Run(Compact)];

@@ -190,11 +190,16 @@ fn cut(func: &mut Function, operation: &Operation, pieces: &Pieces) {
     for part in &parts {
         values.push(match fill {
             Some(byte) => builder.filled_constant(part.ty, byte as u8),
-            None => builder.load(part.ty, source, part.offset as i32, access),
+            None => {
+                let load = builder.load(part.ty, source, part.offset as i32, access);
+                builder.mark_bytewise(load);
+                load
+            }
         });
     }
     for (part, value) in parts.iter().zip(values) {
-        builder.store(destination, part.offset as i32, value, access);
+        let store = builder.store(destination, part.offset as i32, value, access);
+        builder.mark_bytewise(store);
     }
     func.remove(operation.value);
 }

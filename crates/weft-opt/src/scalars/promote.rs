@@ -8,6 +8,7 @@ use super::widen::{WholeAccess, widen};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::limits::scalar::{PIECES_ENDED_WITH_LIFETIME, SSA_STEPS_PER_FUNCTION, SSA_STEPS_PER_VALUE};
+use crate::memory::marked_slot;
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
 use weft_ir::{Access, Dominators, Function, Level, Op, Type, Value};
@@ -45,7 +46,7 @@ fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominat
 
     let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
     bind_variables(func, dominators, &survey.accesses, &pieces);
-    if !survey.accesses.is_empty() {
+    if !survey.accesses.is_empty() || !survey.beginnings.is_empty() {
         let is_promoted = promote(func, cx, dominators, &survey, &pieces, Stores::Remove);
         retire_slots(func, &survey, &pieces, &is_promoted);
     }
@@ -103,6 +104,11 @@ fn retire_slots(func: &mut Function, survey: &Survey, pieces: &Pieces, is_promot
     for access in &survey.accesses {
         if access.field.ty == Type::VOID && is_gone[access.field.slot.index()] {
             func.remove(access.instruction);
+        }
+    }
+    for &beginning in &survey.beginnings {
+        if marked_slot(func, beginning).is_some_and(|slot| is_gone[slot.index()] && !survey.is_pinned(slot)) {
+            func.remove(beginning);
         }
     }
     func.disown_slots(|slot| pieces.of(slot).any(|piece| is_promoted[piece]));

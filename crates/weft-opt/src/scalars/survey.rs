@@ -1,7 +1,7 @@
 //! How each slot is used.
 
 use crate::limits::scalar::CUT_COPY_BYTES;
-use crate::memory::{End, accessed_value};
+use crate::memory::{End, Lifetimes, accessed_value};
 use cranelift_entity::EntityRef;
 use weft_ir::{Dominators, Function, Op, Slot, Type, Value};
 
@@ -32,6 +32,8 @@ pub struct Survey {
     pub accesses: Vec<SlotAccess>,
     /// Copies and fills of constant length with a slot at one end or both.
     pub block_operations: Vec<Value>,
+    /// The `begin_lifetime` instructions.
+    pub beginnings: Vec<Value>,
 }
 
 /// The slot and the offset of `size` bytes that lie within one.
@@ -45,7 +47,12 @@ pub fn within_slot(func: &Function, pointer: Value, offset: i64, size: u64) -> O
 impl Survey {
     pub fn new(func: &Function, dominators: &Dominators) -> Survey {
         let accesses = Vec::with_capacity(func.value_count() / 2);
-        let mut survey = Survey { pinned: vec![false; func.slots.len()], accesses, block_operations: Vec::new() };
+        let mut survey = Survey {
+            pinned: vec![false; func.slots.len()],
+            accesses,
+            block_operations: Vec::new(),
+            beginnings: Vec::new(),
+        };
         for &block in dominators.order() {
             for value in func.instructions(block) {
                 survey.visit(func, value);
@@ -56,7 +63,38 @@ impl Survey {
                 }
             }
         }
+        if !survey.beginnings.is_empty() {
+            survey.pin_misused_variables(func);
+        }
         survey
+    }
+
+    /// Keeps in memory what AddressSanitizer may have to report: a use out of scope, and a copy onto itself.
+    fn pin_misused_variables(&mut self, func: &Function) {
+        for operation in self.block_operations.clone() {
+            let (destination, source) = func.operand_pair(operation);
+            if let (Some((slot, _)), Some((other, _))) =
+                (func.as_slot_address(destination), func.as_slot_address(source))
+                && slot == other
+                && func.instruction(operation).is_bytewise()
+            {
+                self.pin(slot);
+            }
+        }
+
+        let lifetimes = Lifetimes::new(func);
+        for block in func.blocks().filter(|_| lifetimes.has_ends()) {
+            let mut ended = lifetimes.at_entry(block);
+            for value in func.instructions(block) {
+                lifetimes.step(func, value, &mut ended);
+                if matches!(func.op(value), Op::BeginLifetime | Op::EndLifetime) {
+                    continue;
+                }
+                for (slot, _) in func.operands(value).filter_map(|operand| func.as_slot_address(operand)) {
+                    self.pinned[slot.index()] |= lifetimes.may_have_ended(slot, ended);
+                }
+            }
+        }
     }
 
     #[inline]
@@ -89,6 +127,7 @@ impl Survey {
                 self.visit_access(func, value, func.operand(value, 0), func.ty(stored));
                 self.pin_address(func, stored);
             }
+            Op::BeginLifetime => self.beginnings.push(value),
             Op::MemCopy | Op::MemSet if !func.access(value).volatile => self.visit_block_operation(func, value),
             _ => {
                 for operand in func.operands(value) {

@@ -43,8 +43,8 @@ impl Simplifier<'_, '_> {
         let place = self.aliases.place_through(self.func, store, pointer, self.func.ty(stored));
         let earlier = self.accesses.follow(self.func, self.dominators, self.block, store, &place);
 
-        let is_needless =
-            self.func.op(stored) == Op::Undef || earlier.is_some_and(|earlier| self.repeats(store, earlier, &place));
+        let stores_nothing = self.func.op(stored) == Op::Undef && !self.func.watches_accesses();
+        let is_needless = stores_nothing || earlier.is_some_and(|earlier| self.repeats(store, earlier, &place));
         let may_fault = self.func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);
         if is_needless && !may_fault && self.cx.options.level != Level::Og && self.cx.spend("needless stores") {
             self.remove(store);

@@ -58,11 +58,13 @@ impl Simplifier<'_, '_> {
             self.rewrite(operation, store, &[destination, word]);
         } else {
             let load = self.insert(Instruction::new(Op::Load, ty).with_access(access), &[source]);
+            self.func.mark_bytewise(load);
             self.versions.inherit(load, self.versions.before(operation));
             self.rewrite(operation, store, &[destination, load]);
             self.current = load;
             self.load(load);
         }
+        self.func.mark_bytewise(operation);
         self.store(operation);
     }
 

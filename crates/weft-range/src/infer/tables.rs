@@ -35,10 +35,18 @@ pub fn loaded_from_table<'a>(view: &mut impl View<'a>, load: Term) -> RangeId {
 
     let transfers = view.transfers();
     let store = &mut transfers.store;
+    // A load that became a constant would take AddressSanitizer's report with it.
+    if func.checks_addresses() && may_leave(data, ty, &store.get(offsets, Type::I64)) {
+        return RangeId::FULL;
+    }
     *transfers.tables.entry((table, ty, offsets)).or_insert_with(|| {
         let entries = read_entries(data, ty, store.get(offsets, Type::I64).ints());
         entries.map_or(RangeId::FULL, |entries| store.intern(&entries))
     })
+}
+
+fn may_leave(table: &Data, ty: Type, offsets: &Range) -> bool {
+    offsets.unsigned_bounds().is_none_or(|(_, last)| last.saturating_add(ty.bytes().into()) > table.size)
 }
 
 /// None if there are too many, or one is no plain number. Reading outside the table is undefined, so those offsets are

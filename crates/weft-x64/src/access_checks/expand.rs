@@ -1,6 +1,6 @@
 //! The walk that puts a filter in the place of each group, and the detours after the last block.
 
-use weft_mach::{Finished, Opcode, Operand};
+use weft_mach::Finished;
 
 use super::group::Group;
 use super::unwind_state::UnwindState;
@@ -20,9 +20,7 @@ pub(crate) fn expand(func: &mut Finished, shadow_offset: i32) {
             let group = groups.next().expect("each has been read");
             detours.push((writer.filter(group), state.clone()));
         } else if inst.opcode != Op::CheckAlso.into() {
-            if let (Opcode::UNWIND, &[Operand::Unwind(change)]) = (inst.opcode, writer.code.operands(inst)) {
-                state.apply(change);
-            }
+            state.follow(writer.code, inst);
             writer.code.insts.push(inst);
         }
     }

@@ -14,7 +14,7 @@
 mod expand;
 mod filter;
 mod group;
-mod unwind_state;
+pub(crate) mod unwind_state;
 mod writer;
 
 pub(crate) use expand::expand;

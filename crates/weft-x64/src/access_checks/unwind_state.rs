@@ -1,11 +1,11 @@
 //! What the unwinder believes at a place in finished code. A detour must restate that of the place that it came from.
 
 use smallvec::SmallVec;
-use weft_mach::{Code, PReg, Unwind};
+use weft_mach::{Code, Inst, Opcode, Operand, PReg, Unwind};
 
 use crate::table::registers::RSP;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct UnwindState {
     /// The canonical frame address is this register plus this offset.
     pub register: PReg,
@@ -18,7 +18,16 @@ impl UnwindState {
         UnwindState { register: RSP, offset: 8, saved: SmallVec::new() }
     }
 
-    pub fn apply(&mut self, change: Unwind) {
+    /// Moves past one instruction.
+    pub fn follow(&mut self, code: &Code, inst: Inst) {
+        match (inst.opcode, code.operands(inst)) {
+            (Opcode::UNWIND, &[Operand::Unwind(change)]) => self.apply(change),
+            (Opcode::COLD_PART, _) => *self = UnwindState::on_entry(),
+            _ => {}
+        }
+    }
+
+    fn apply(&mut self, change: Unwind) {
         match change {
             Unwind::Cfa(register, offset) => {
                 self.register = register;

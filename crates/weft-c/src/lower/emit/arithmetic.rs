@@ -192,6 +192,9 @@ impl Emitter<'_> {
     }
 
     pub fn pointer_difference(&mut self, left: Value, right: Value, ty: Type) -> Value {
+        if self.code.sanitization.has(ir::Sanitizers::POINTER_SUBTRACT) {
+            self.call_helper("__sanitizer_ptr_sub", ir::Type::VOID, &[left, right]);
+        }
         let left = self.code.convert(Op::PtrToInt, ir::Type::I64, left);
         let right = self.code.convert(Op::PtrToInt, ir::Type::I64, right);
         let bytes = self.code.binary(Op::Sub, left, right);

@@ -196,7 +196,8 @@ fn block_function(code: &mut Code<'_>, name: &str, values: &[Value]) -> Value {
         "memmove" => (Op::MemMove, source),
         _ => (Op::MemCopy, source),
     };
-    code.block_operation(op, destination, source, length, Access::PLAIN);
+    let operation = code.block_operation(op, destination, source, length, Access::PLAIN);
+    code.mark_bytewise(operation);
     if name == "mempcpy" { code.binary(Op::PtrAdd, destination, length) } else { destination }
 }
 

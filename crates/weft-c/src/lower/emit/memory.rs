@@ -81,18 +81,30 @@ impl Emitter<'_> {
         self.code.load(ty, base, offset, Access { volatile: place.volatile, tag })
     }
 
-    fn store_tagged(&mut self, place: Place, value: Value, tag: AliasTag) {
+    fn store_tagged(&mut self, place: Place, value: Value, tag: AliasTag) -> Value {
         let (base, offset) = self.base_and_offset(place);
-        self.code.store(base, offset, value, Access { volatile: place.volatile, tag });
+        self.code.store(base, offset, value, Access { volatile: place.volatile, tag })
     }
 
     /// Reads bytes that have no C type.
     pub fn load_bytes(&mut self, place: Place, ty: ir::Type) -> Value {
-        self.load_tagged(place, ty, AliasTag::ANY)
+        let load = self.load_tagged(place, ty, AliasTag::ANY);
+        self.code.mark_bytewise(load);
+        load
     }
 
     pub fn store_bytes(&mut self, place: Place, value: Value) {
-        self.store_tagged(place, value, AliasTag::ANY);
+        let store = self.store_tagged(place, value, AliasTag::ANY);
+        self.code.mark_bytewise(store);
+    }
+
+    /// Tells the sanitizers of a scalar that need not be aligned to its size.
+    #[inline]
+    fn note_alignment(&mut self, access: Value, place: Place, ty: Type) {
+        let is_misaligned = || place.may_be_misaligned || u64::from(self.types.align(ty)) < self.source.size(ty);
+        if self.code.watches_accesses() && is_misaligned() {
+            self.code.mark_bytewise(access);
+        }
     }
 
     pub fn load_scalar(&mut self, place: Place, ty: Type) -> Value {
@@ -100,6 +112,7 @@ impl Emitter<'_> {
             return bit_field::load(self, place, field, ty);
         }
         let value = self.load_tagged(place, self.source.scalar_type(ty), self.tag(place, ty));
+        self.note_alignment(value, place, ty);
         // The padding of a `_BitInt` may hold anything.
         self.fit(value, ty)
     }
@@ -107,7 +120,10 @@ impl Emitter<'_> {
     pub fn store_scalar(&mut self, place: Place, ty: Type, value: Value) {
         match place.bit_field {
             Some(field) => bit_field::store(self, place, field, value),
-            None => self.store_tagged(place, value, self.tag(place, ty)),
+            None => {
+                let store = self.store_tagged(place, value, self.tag(place, ty));
+                self.note_alignment(store, place, ty);
+            }
         }
     }
 

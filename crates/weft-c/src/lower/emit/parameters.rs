@@ -9,6 +9,7 @@ use super::pieces::{self, PieceValues};
 use crate::lower::passing;
 use crate::lower::protector::belongs_under_canary;
 use crate::lower::value::{Place, Shape};
+use crate::tree::LocalFlags;
 use crate::types::{LocalId, Qualifiers, TypeKind};
 
 fn parameter_count(emit: &Emitter<'_>) -> u32 {
@@ -58,7 +59,10 @@ fn receive_on_stack(emit: &mut Emitter<'_>, local: LocalId, convention: &Convent
     emit.code.signature.by_value.push(by_value);
     let pointer = next_restrict_parameter(emit);
 
+    let needs_redzones =
+        emit.code.checks_addresses() && emit.source.body[local].flags.contains(LocalFlags::ADDRESS_TAKEN);
     let may_stay = emit.source.local_align(local) <= by_value.align
+        && !needs_redzones
         && !belongs_under_canary(&emit.source, &emit.code, ty)
         && emit.source.size(passing::passed_type(emit.types, ty)) == emit.source.size(ty)
         && !matches!(emit.source.shape(ty), Shape::Scalar(_));

@@ -109,6 +109,7 @@ impl Lowerer<'_> {
                 let first = self.compared_value(op, left, right);
                 let second = self.compared_value(op, right, left);
                 self.emit.code.location = expr.loc;
+                self.check_pointer_order(op, first, second);
                 compare::values(&mut self.emit.code, op, self.source.is_signed(self.body[left].ty), first, second)
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
@@ -134,6 +135,18 @@ impl Lowerer<'_> {
                 let value = self.value(id);
                 compare::is_true(&mut self.emit.code, value)
             }
+        }
+    }
+
+    /// For `-fsanitize=pointer-compare`: only pointers into one object have an order.
+    #[inline]
+    pub(super) fn check_pointer_order(&mut self, op: CompareOp, left: Rvalue, right: Rvalue) {
+        if self.emit.code.sanitization.has(weft_ir::Sanitizers::POINTER_COMPARE)
+            && !matches!(op, CompareOp::Eq | CompareOp::Ne)
+            && let (Rvalue::Scalar(left), Rvalue::Scalar(right)) = (left, right)
+            && self.emit.code.ty(left) == weft_ir::Type::PTR
+        {
+            self.emit.call_helper("__sanitizer_ptr_cmp", weft_ir::Type::VOID, &[left, right]);
         }
     }
 

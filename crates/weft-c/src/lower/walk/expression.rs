@@ -65,6 +65,7 @@ impl Lowerer<'_> {
                 if self.source.is_vector(expr.ty) {
                     return vector::compare(&mut self.emit, op, ty, first, second, expr.ty);
                 }
+                self.check_pointer_order(op, first, second);
                 let holds = compare::values(&mut self.emit.code, op, self.source.is_signed(ty), first, second);
                 self.emit.truth_as(holds, expr.ty).into()
             }

@@ -163,6 +163,9 @@ fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options
     func.sanitization = options.sanitization;
     func.code_options = options.code_options;
     func.code_options.stack_protector = protector::with_attributes(attributes, options);
+    if options.ignores_scopes && func.checks_addresses() {
+        func.code_options.flags |= CodeFlags::NO_SLOT_REUSE;
+    }
     if attributes.contains(GlobalFlags::REALIGNS_STACK) {
         func.code_options.flags |= CodeFlags::REALIGN_STACK;
     }
@@ -174,6 +177,9 @@ impl Lowerer<'_> {
         let body = self.body;
         for &parameter in &body.parameters {
             let passing = classifier.argument(body[parameter].ty, Naming::Named);
+            if self.marks.is_active() && body[parameter].flags.contains(LocalFlags::ADDRESS_TAKEN) {
+                self.marks.begin(&mut self.emit, parameter);
+            }
             parameters::receive(&mut self.emit, parameter, passing, classifier.convention());
             self.outline.variable(&self.emit.code, parameter, true);
         }
@@ -192,6 +198,7 @@ impl Lowerer<'_> {
         {
             mark_accessed_parameters(&mut self.emit, &details.accesses);
         }
+        self.marks.begin_declared(&mut self.emit, &body[body.statements]);
         for &statement in &body[body.statements][..body.preamble] {
             self.statement(statement);
         }
@@ -208,6 +215,7 @@ impl Lowerer<'_> {
 
         self.end_guards(0);
         self.ladder.finish_return(&mut self.emit.code);
+        self.marks.finish(&mut self.emit.code);
         self.labels.finish(&mut self.emit);
         let has_handlers = self.add_handlers();
 

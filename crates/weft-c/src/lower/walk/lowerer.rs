@@ -12,6 +12,7 @@ use super::lifetimes::Lifetimes;
 use super::outline::Recorder;
 use super::references::Reference;
 use super::results::Results;
+use super::scope_marks::ScopeMarks;
 use crate::lower::alias::AliasTags;
 use crate::lower::code::Exit;
 use crate::lower::emit::emitter::Emitter;
@@ -73,6 +74,7 @@ pub struct Lowerer<'a> {
     pub guards: Guards,
     pub ladder: Ladder,
     pub lifetimes: Lifetimes,
+    pub marks: ScopeMarks,
     pub outline: Recorder<'a>,
     pub landmarks: LandmarkRecorder,
 
@@ -95,6 +97,7 @@ impl<'a> Lowerer<'a> {
             source,
             body: source.body,
             types: source.types,
+            marks: ScopeMarks::new(&emit.code),
             emit,
             tags,
             results,

@@ -24,6 +24,7 @@ mod outline;
 mod place;
 mod references;
 mod results;
+mod scope_marks;
 mod spelling;
 mod statement;
 mod switch;

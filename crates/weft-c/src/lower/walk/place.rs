@@ -32,14 +32,26 @@ impl Lowerer<'_> {
                 let outer = self.place(base);
                 let member = &self.types.fields[field];
                 let path = self.tags.member(self.types, self.source.names, outer.path, self.body[base].ty, field);
-                Place { path, bit_field: member.bits.map(|_| field), ..outer.advanced(member.offset) }
+                let may_be_misaligned = outer.may_be_misaligned || self.is_packed(base, expr.ty, member.offset);
+                Place {
+                    path,
+                    may_be_misaligned,
+                    bit_field: member.bits.map(|_| field),
+                    ..outer.advanced(member.offset)
+                }
             }
             ExprKind::Part { base, imaginary } => {
                 let whole = self.place(base);
                 let real = self.emit.place_of_parts(whole, self.body[base].ty);
                 if imaginary { real.advanced(self.source.size(expr.ty)) } else { real }
             }
-            ExprKind::CompoundLiteral { local, initializer } => self.initialize(local, initializer),
+            ExprKind::CompoundLiteral { local, initializer } => {
+                if self.marks.is_active() {
+                    self.marks.begin(&mut self.emit, local);
+                    self.lifetimes.begin(self.emit.local_slot(local));
+                }
+                self.initialize(local, initializer)
+            }
             ExprKind::Temporary(value) => {
                 let place = self.emit.temporary(expr.ty);
                 self.evaluate_into(value, place);
@@ -48,6 +60,15 @@ impl Lowerer<'_> {
             kind => panic!("{kind:?} is not a place"),
         };
         Place { volatile: self.source.is_volatile(expr.ty), ..place }
+    }
+
+    /// Whether a sanitizer must be told that a member of `record` lacks the alignment of its type.
+    #[inline]
+    fn is_packed(&self, record: ExprId, ty: Type, offset: u64) -> bool {
+        self.emit.code.watches_accesses() && {
+            let align = self.types.align(ty);
+            self.types.align(self.body[record].ty) < align || !offset.is_multiple_of(align.into())
+        }
     }
 
     fn global_address(&mut self, global: GlobalId) -> Value {

@@ -9,6 +9,7 @@ use weft_ir::{self as ir, Block, Instruction, Op, Value};
 use super::lowerer::{Destination, Enclosing, Lowerer, Outcomes};
 use crate::lower::value::Rvalue;
 use crate::tree::{ExprId, List, StmtId, StmtKind};
+use crate::unit::LabelId;
 
 /// What was in force when a scope began.
 struct Scope {
@@ -41,11 +42,13 @@ impl Lowerer<'_> {
             StmtKind::Switch { value, body, cases } => {
                 let end = self.emit.code.add_block();
                 self.dispatch_switch(value, &self.body[cases], end);
+                let outer = self.marks.enter_switch();
                 self.breakable(body, end, self.enclosing.on_continue);
+                self.marks.leave_switch(outer);
                 self.emit.code.enter(end);
             }
             StmtKind::Label(label) => {
-                self.labels.arrive_at(&mut self.emit.code, self.body, label);
+                self.label(label);
                 self.landmarks.line(&self.emit.code, statement.loc);
             }
 
@@ -55,7 +58,8 @@ impl Lowerer<'_> {
             StmtKind::Expr(expr) => self.effects(expr),
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {
                 let destination = self.destination(id).expect("the parser has checked the jump");
-                self.end_with_stop(|this| this.go_to(destination));
+                let block = self.marks.passage_to(&mut self.emit.code, destination.block);
+                self.end_with_stop(|this| this.go_to(Destination { block, ..destination }));
             }
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
             StmtKind::Return(None) => self.end_with_stop(|this| this.return_statement(None)),
@@ -68,11 +72,20 @@ impl Lowerer<'_> {
         }
     }
 
+    fn label(&mut self, label: LabelId) {
+        self.labels.arrive_at(&mut self.emit.code, self.body, label);
+        if self.marks.is_active() {
+            let named = self.labels.block_if_used(label).filter(|_| self.body[label].name.is_some());
+            self.marks.arrive_at_label(&mut self.emit.code, named);
+        }
+    }
+
     /// Lowers the statements, and leaves their scope open.
     fn open_scope(&mut self, statements: List<StmtId>) -> Scope {
         let statements = &self.body[statements];
         let described = self.emit.module.describer.open_scope(self.body, statements, &self.emit.code);
         let scope = Scope { guard_depth: self.guards.depth(), lifetime_count: self.lifetimes.count(), described };
+        self.marks.open_scope(&mut self.emit, statements);
         for &statement in statements {
             self.statement(statement);
         }
@@ -82,6 +95,7 @@ impl Lowerer<'_> {
     fn close_scope(&mut self, scope: Scope) {
         self.end_guards(scope.guard_depth);
         self.lifetimes.end(&mut self.emit.code, scope.lifetime_count);
+        self.marks.close_scope();
         if let Some(outer) = scope.described {
             self.emit.module.describer.continue_in(outer, &self.emit.code);
         }
@@ -163,6 +177,7 @@ impl Lowerer<'_> {
             && self.emit.code.is_reachable()
             && let Some(destination) = self.destination(then)
             && destination.guard == self.guards.innermost()
+            && !self.marks.may_end_any(destination.block)
         {
             return self.branch(condition, Outcomes::new(destination.block, otherwise));
         }
@@ -174,6 +189,7 @@ impl Lowerer<'_> {
     }
 
     fn breakable(&mut self, body: StmtId, end: Block, on_continue: Option<Destination>) {
+        self.marks.note_target(end);
         let on_break = Some(Destination { block: end, guard: self.guards.innermost() });
         let outer = std::mem::replace(&mut self.enclosing, Enclosing { on_break, on_continue });
         self.statement(body);
@@ -184,6 +200,7 @@ impl Lowerer<'_> {
     fn loop_body(&mut self, body: StmtId, end: Block) {
         let location = self.emit.code.location;
         let latch = self.emit.code.add_block();
+        self.marks.note_target(latch);
         self.breakable(body, end, Some(Destination { block: latch, guard: self.guards.innermost() }));
         self.emit.code.enter(latch);
         self.emit.code.location = location;

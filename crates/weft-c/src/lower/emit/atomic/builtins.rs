@@ -3,7 +3,7 @@
 use weft_ir::{self as ir, AtomicOperation, MemoryOrder, Value};
 
 use super::objects;
-use super::operations::{self, compare_exchange, memory_order, new_value, operation_of, sequential, until_stored};
+use super::operations::{self, compare_exchange, new_value, operation_of, sequential, until_stored};
 use crate::builtin::Builtin;
 use crate::lower::emit::emitter::Emitter;
 use crate::lower::value::{Place, Rvalue};
@@ -38,8 +38,7 @@ pub fn builtin(emit: &mut Emitter<'_>, builtin: Builtin, ty: Type, arguments: &[
         (Builtin::AtomicFetchOp(op), _) => update(emit, operation_of(op), Yield::Old, ty, arguments).into(),
         (Builtin::AtomicOpFetch(op), _) => update(emit, operation_of(op), Yield::New, ty, arguments).into(),
         (Builtin::AtomicThreadFence, &[order]) => {
-            let order = memory_order(&emit.code, order);
-            emit.code.fence(order);
+            operations::thread_fence(emit, order);
             Rvalue::Void
         }
         (Builtin::AtomicSignalFence, _) => {

@@ -7,6 +7,7 @@ mod builtins;
 mod exceptions;
 mod objects;
 mod operations;
+mod watched;
 
 pub use builtins::builtin;
 pub use objects::{load, store, update};

@@ -2,6 +2,7 @@
 
 use weft_ir::{self as ir, AtomicOperation, Instruction, MemoryOrder, Op, Value};
 
+use super::watched::{self, is_watched};
 use crate::builtin::AtomicOp;
 use crate::lower::code::Code;
 use crate::lower::emit::call::call_named;
@@ -57,6 +58,9 @@ pub fn new_value(code: &mut Code<'_>, operation: AtomicOperation, old: Value, op
 }
 
 pub fn load(emit: &mut Emitter<'_>, ty: ir::Type, pointer: Value, order: Value) -> Value {
+    if is_watched(emit) {
+        return watched::call(emit, "load", ty, Some(ty), &[pointer, order]).scalar();
+    }
     if ty == ir::Type::I128 {
         return in_libatomic(emit, "load", pointer, None, order);
     }
@@ -65,7 +69,9 @@ pub fn load(emit: &mut Emitter<'_>, ty: ir::Type, pointer: Value, order: Value) 
 }
 
 pub fn store(emit: &mut Emitter<'_>, pointer: Value, value: Value, order: Value) {
-    if emit.code.ty(value) != ir::Type::I128 {
+    if is_watched(emit) {
+        watched::call(emit, "store", emit.code.ty(value), None, &[pointer, value, order]);
+    } else if emit.code.ty(value) != ir::Type::I128 {
         let store = Instruction::new(Op::AtomicStore, ir::Type::VOID).with_order(memory_order(&emit.code, order));
         emit.code.emit(store, &[pointer, value]);
     } else if emit.source.options.has_wide_atomics() {
@@ -84,15 +90,30 @@ pub fn update(
     order: Value,
 ) -> Value {
     let ty = emit.code.ty(operand);
-    if ty != ir::Type::I128 {
+    if is_watched(emit) {
+        watched::call(emit, &function_name(operation), ty, Some(ty), &[pointer, operand, order]).scalar()
+    } else if ty != ir::Type::I128 {
         let update = Instruction::new(Op::AtomicUpdate, ty).with_order(memory_order(&emit.code, order));
         emit.code.emit(update.with_atomic_operation(operation), &[pointer, operand])
     } else if emit.source.options.has_wide_atomics() {
         update_wide(emit, operation, pointer, operand)
-    } else if operation == AtomicOperation::Exchange {
-        in_libatomic(emit, "exchange", pointer, Some(operand), order)
     } else {
-        in_libatomic(emit, &format!("fetch_{}", operation.name()), pointer, Some(operand), order)
+        in_libatomic(emit, &function_name(operation), pointer, Some(operand), order)
+    }
+}
+
+/// What the libraries call an update.
+fn function_name(operation: AtomicOperation) -> String {
+    let prefix = if operation == AtomicOperation::Exchange { "" } else { "fetch_" };
+    format!("{prefix}{}", operation.name())
+}
+
+pub fn thread_fence(emit: &mut Emitter<'_>, order: Value) {
+    if is_watched(emit) {
+        emit.call_helper("__tsan_atomic_thread_fence", ir::Type::VOID, &[order]);
+    } else {
+        let order = memory_order(&emit.code, order);
+        emit.code.fence(order);
     }
 }
 
@@ -140,6 +161,11 @@ pub fn compare_exchange(
     [on_success, on_failure]: [Value; 2],
 ) -> Value {
     let ty = emit.code.ty(desired);
+    if is_watched(emit) {
+        let operands = [pointer, emit.address(expected), desired, on_success, on_failure];
+        let stored = watched::call(emit, "compare_exchange_strong", ty, Some(ir::Type::I32), &operands);
+        return is_true(&mut emit.code, stored);
+    }
     if ty == ir::Type::I128 && !emit.source.options.has_wide_atomics() {
         let arguments = [
             (Rvalue::Scalar(pointer), Type::VOID_POINTER),
