@@ -5,8 +5,9 @@
 
 use memchr::{memchr, memchr3};
 
-/// Cleans `text[start..]` and returns the offsets at which a line was joined to the one before.
-pub(crate) fn clean(text: &mut Vec<u8>, start: usize, trigraphs: bool) -> Vec<u32> {
+/// Cleans `text[start..]` and returns the offsets at which a line was joined to the one before. Those of the
+/// replaced trigraphs are added to `replaced`.
+pub(crate) fn clean(text: &mut Vec<u8>, start: usize, trigraphs: bool, replaced: &mut Vec<u32>) -> Vec<u32> {
     let mut splices = Vec::new();
     let mut write = start;
     let mut read = if text[start..].starts_with(b"\xef\xbb\xbf") { start + 3 } else { start };
@@ -32,6 +33,9 @@ pub(crate) fn clean(text: &mut Vec<u8>, start: usize, trigraphs: bool) -> Vec<u3
             read += length;
             splices.push(write as u32);
         } else {
+            if length == 3 {
+                replaced.push(write as u32);
+            }
             text[write] = byte;
             write += 1;
         }
@@ -50,7 +54,7 @@ fn blank_rest_of_line(text: &[u8]) -> Option<usize> {
     }
 }
 
-fn trigraph(last: u8) -> Option<u8> {
+pub(crate) fn trigraph(last: u8) -> Option<u8> {
     memchr(last, b"=(/)'<!>-").map(|index| b"#[\\]^{|}~"[index])
 }
 

@@ -74,6 +74,8 @@ pub(crate) struct Macro {
     pub active: bool,
     /// The body has neither parameters nor operators.
     pub plain: bool,
+    /// The main file defines it, and nothing has expanded or tested it yet.
+    pub awaits_use: bool,
     /// The name in the `#define`.
     pub loc: Loc,
     /// Offsets in the text: the start of the name, its end, and the end of the line.
@@ -92,6 +94,7 @@ impl Macro {
             shape,
             active: false,
             plain: true,
+            awaits_use: false,
             loc,
             name_start: 0,
             name_end: 0,
@@ -133,6 +136,14 @@ impl Macros {
 
     pub fn is_defined(&self, name: Name) -> bool {
         self.lookup(name).is_some_and(|id| self[id].shape != Shape::Poisoned)
+    }
+
+    /// The same, where the program asks, which counts as a use.
+    pub fn test(&mut self, name: Name) -> bool {
+        if let Some(id) = self.lookup(name) {
+            self[id].awaits_use = false;
+        }
+        self.is_defined(name)
     }
 
     pub fn add(&mut self, definition: Macro) -> MacroId {

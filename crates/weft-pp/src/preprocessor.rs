@@ -42,6 +42,8 @@ pub struct Preprocessor {
     /// What is still to be read before the main file's first line, last first.
     pub(crate) prelude: Vec<Prelude>,
     pub(crate) conditionals: Vec<Conditional>,
+    /// The text before this place has had its warnings.
+    pub(crate) checked_until: Loc,
 
     /// Tokens to be read before the lexer's, last first.
     pub(crate) pending: Vec<Token>,

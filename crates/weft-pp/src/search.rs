@@ -268,7 +268,7 @@ impl Search {
     }
 
     fn add_source(&mut self, map: &mut SourceMap, start: usize) -> usize {
-        let splices = clean(&mut map.text, start, self.trigraphs);
+        let splices = clean(&mut map.text, start, self.trigraphs, &mut map.trigraphs);
         self.sources.push(Source {
             buffer: map.close_buffer(start, splices),
             guard: None,

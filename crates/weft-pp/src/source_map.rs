@@ -90,6 +90,8 @@ pub struct SourceMap {
     /// The outermost calls of function-like macros, from name to closing parenthesis, in order.
     calls: Vec<Range<Loc>>,
     pub(crate) has_line_directives: bool,
+    /// Where in the text trigraphs have been replaced, in order.
+    pub(crate) trigraphs: Vec<u32>,
 }
 
 impl SourceMap {
@@ -130,6 +132,14 @@ impl SourceMap {
     /// Whether this was written in a system header, or in a macro that one defines.
     pub fn is_system(&self, loc: Loc) -> bool {
         self.locate(self.written_at(loc)).is_some_and(|(segment, _)| segment.system)
+    }
+
+    /// The place itself or, if a macro of a system header gave it, the call of that macro in the user's code.
+    pub fn outside_system_macros(&self, mut loc: Loc) -> Loc {
+        while let Some(expansion) = self.expansion(loc).filter(|_| self.is_system(loc)) {
+            loc = expansion.call;
+        }
+        loc
     }
 
     /// The text from one token up to a later one, comments and all, if it is one stretch of a file.
@@ -220,6 +230,20 @@ impl SourceMap {
     pub(crate) fn is_spliced(&self, offset: usize) -> bool {
         let buffer = self.buffers[..self.buffers.partition_point(|buffer| buffer.range.start <= offset)].last();
         buffer.is_some_and(|buffer| buffer.splices.binary_search(&(offset as u32)).is_ok())
+    }
+
+    /// Whether a line was joined to another after the first byte of this text, or just after its last.
+    pub(crate) fn has_splice(&self, range: Range<usize>) -> bool {
+        let buffer = self.buffers[..self.buffers.partition_point(|buffer| buffer.range.start <= range.start)].last();
+        let splices = buffer.map_or(&[][..], |buffer| &buffer.splices);
+        splices
+            .get(splices.partition_point(|&at| at as usize <= range.start))
+            .is_some_and(|&at| at as usize <= range.end)
+    }
+
+    pub(crate) fn trigraphs_in(&self, range: Range<usize>) -> &[u32] {
+        let position = |offset: usize| self.trigraphs.partition_point(|&at| (at as usize) < offset);
+        &self.trigraphs[position(range.start)..position(range.end)]
     }
 
     /// Makes a buffer of the text from `start` on.

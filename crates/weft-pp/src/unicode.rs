@@ -42,16 +42,17 @@ pub(crate) fn first_char(text: &[u8]) -> Option<char> {
     text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
+/// The character that a `\u` or `\U` at the start of `text` names, and the length of that.
+pub(crate) fn escaped_char(text: &[u8]) -> Option<(char, usize)> {
+    let [b'\\', letter @ (b'u' | b'U'), digits @ ..] = text else { return None };
+    let digits = digits.get(..if *letter == b'u' { 4 } else { 8 })?;
+    let code = digits.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
+    Some((char::from_u32(code)?, 2 + digits.len()))
+}
+
 /// The identifier character beyond ASCII that `text` starts with, in UTF-8 or as `\u` or `\U`, and its length.
 pub(crate) fn identifier_char(text: &[u8]) -> Option<(char, usize)> {
-    let (character, length) = match text {
-        [b'\\', letter @ (b'u' | b'U'), digits @ ..] => {
-            let digits = digits.get(..if *letter == b'u' { 4 } else { 8 })?;
-            let code = digits.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
-            (char::from_u32(code)?, 2 + digits.len())
-        }
-        _ => first_char(text).map(|character| (character, character.len_utf8()))?,
-    };
+    let (character, length) = escaped_char(text).or_else(|| first_char(text).map(|it| (it, it.len_utf8())))?;
     let code = u32::from(character);
     IDENTIFIER_RANGES.iter().any(|&(low, high)| (low..=high).contains(&code)).then_some((character, length))
 }

@@ -115,7 +115,7 @@ impl Preprocessor {
             }
             Test::Defined | Test::Undefined => self.macro_name(directive).is_some_and(|(name, _)| {
                 self.expect_end(directive, Warning::Required);
-                self.macros.is_defined(name) == (test == Test::Defined)
+                self.macros.test(name) == (test == Test::Defined)
             }),
         }
     }

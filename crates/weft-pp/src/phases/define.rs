@@ -53,8 +53,10 @@ impl Preprocessor {
         }
         self.macros[id].line_end = self.lexer.at as u32;
         if let Some(old) = self.macros.lookup(name) {
+            self.warn_if_unused(name, old);
             self.check_redefinition(name, old, id);
         }
+        self.macros[id].awaits_use = self.includers.is_empty() && self.prelude.is_empty();
         self.macros.bind(name, Some(id));
         if self.lists_definitions() {
             let text = if self.printing.is_some_and(|style| style.only_macro_names) {
@@ -92,10 +94,27 @@ impl Preprocessor {
                     format!("undefining \"{}\"", self.names.get(name)),
                 );
             }
+            self.warn_if_unused(name, old);
             self.macros.bind(name, None);
         }
         if self.lists_definitions() {
             self.listing.push((loc, format!("#undef {}", self.names.get(name)).into_bytes()));
+        }
+    }
+
+    fn warn_if_unused(&mut self, name: Name, id: MacroId) {
+        if std::mem::take(&mut self.macros[id].awaits_use) {
+            let message = format!("macro \"{}\" is not used", self.names.get(name));
+            self.diagnostics.warn(Warning::UnusedMacros, self.macros[id].loc, message);
+        }
+    }
+
+    /// At the end of the main file.
+    pub(crate) fn warn_of_unused_macros(&mut self) {
+        if self.diagnostics.enabled(Warning::UnusedMacros) {
+            for (name, id) in self.macros.defined() {
+                self.warn_if_unused(name, id);
+            }
         }
     }
 

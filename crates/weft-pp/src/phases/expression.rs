@@ -184,6 +184,11 @@ impl Evaluator<'_> {
     }
 
     fn defined(&mut self) -> Option<Value> {
+        if self.preprocessor.sources.is_from_macro(self.token.loc) {
+            let loc = self.preprocessor.sources.root(self.token.loc);
+            let message = "this use of \"defined\" may not be portable";
+            self.preprocessor.diagnostics.warn(Warning::ExpansionToDefined, loc, message);
+        }
         self.token = self.preprocessor.next_unexpanded();
         let parenthesized = self.token.kind == TokenKind::LParen;
         if parenthesized {
@@ -196,7 +201,7 @@ impl Evaluator<'_> {
         if parenthesized && self.advance().kind != TokenKind::RParen {
             return self.fail(self.token, |_| "missing ')' after \"defined\"".into());
         }
-        Some(Value::truth(self.preprocessor.macros.is_defined(name)))
+        Some(Value::truth(self.preprocessor.macros.test(name)))
     }
 
     fn character(&mut self, token: Token) -> Option<Value> {

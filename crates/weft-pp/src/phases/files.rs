@@ -17,6 +17,7 @@ use crate::warnings::Warning;
 impl Preprocessor {
     /// Goes on with this lexer, in a new segment that is like `segment` in all but its place.
     pub(crate) fn switch_to(&mut self, mut lexer: Lexer, segment: Segment) {
+        self.check_text();
         let start = Loc(self.lexer.loc(self.lexer.at).0 + 1);
         if start.0 as usize + lexer.end + 2 - lexer.at >= limits::SOURCE_BYTES {
             self.diagnostics.fatal(segment.included_from, too_much_source());
@@ -164,6 +165,7 @@ impl Preprocessor {
 
     /// At the end of a file, goes on with whatever comes next. False if nothing does.
     pub(crate) fn leave_file(&mut self) -> bool {
+        self.check_text();
         if let Some(loc) = self.lexer.open_comment.take() {
             self.diagnostics.error(loc, "unterminated comment");
         }
@@ -172,6 +174,9 @@ impl Preprocessor {
         }
         for conditional in self.conditionals.drain(self.file.outer_conditionals..) {
             self.diagnostics.error(conditional.loc, "unterminated #if");
+        }
+        if self.includers.is_empty() && self.prelude.is_empty() {
+            self.warn_of_unused_macros();
         }
         let Some(Includer { file, lexer, segment }) = self.includers.pop() else { return self.continue_prelude() };
         self.file = file;

@@ -13,6 +13,7 @@ mod pragma;
 mod print;
 mod start;
 mod substitute;
+mod text_checks;
 
 pub use builtin::standard_attribute_version;
 pub use pragma::pragma_names;

@@ -15,9 +15,20 @@ use crate::preprocessor::{Calls, KnownNames, OpenFile, Prelude, Preprocessor};
 use crate::search::Search;
 use crate::source_map::{Reason, Segment, SourceMap};
 use crate::token::{TokenKind, flag};
+use crate::warnings::Warning;
 
 /// Room for ordinary headers, so that reading them does not move the text.
 const HEADER_ROOM: usize = 1 << 20;
+
+fn warn_of_missing_folders(options: &Options, diagnostics: &mut Diagnostics) {
+    let lists = [&options.quote_folders, &options.user_folders, &options.system_folders, &options.last_folders];
+    // A folder that begins with `=` or `$SYSROOT` lies elsewhere.
+    let is_literal = |path: &Path| !matches!(path.as_os_str().as_bytes(), [b'=' | b'$', ..]);
+    for folder in lists.into_iter().flatten().filter(|folder| is_literal(folder) && !folder.exists()) {
+        let message = format!("{}: No such file or directory", folder.display());
+        diagnostics.warn(Warning::MissingIncludeDirs, Loc::NONE, message);
+    }
+}
 
 impl Preprocessor {
     /// Starts on `text`, the contents of the file at `path`.
@@ -35,6 +46,9 @@ impl Preprocessor {
         sources.text = text;
         sources.text.reserve(HEADER_ROOM);
         let mut diagnostics = Diagnostics::new(options.warnings.clone());
+        if diagnostics.enabled(Warning::MissingIncludeDirs) {
+            warn_of_missing_folders(options, &mut diagnostics);
+        }
         let mut search = Search::new(options, host.header);
         let (found, readable) = search.adopt_main(path, &mut sources);
         if let Err(error) = readable {
@@ -59,6 +73,7 @@ impl Preprocessor {
             includers: Vec::new(),
             prelude: vec![Prelude::Main],
             conditionals: Vec::new(),
+            checked_until: Loc::NONE,
             pending: Vec::new(),
             calls: Calls::default(),
             embedded: Default::default(),

@@ -45,6 +45,7 @@ impl Preprocessor {
     #[inline]
     pub(crate) fn push_expansion(&mut self, id: MacroId, loc: Loc, first_argument: usize, lacks_variable_part: bool) {
         let definition = self.macros[id];
+        self.macros[id].awaits_use = false;
         self.calls.steps += 1 + definition.body().len();
         if definition.body().is_empty() {
             return;
