@@ -7,6 +7,7 @@ mod asm;
 mod builder;
 mod check;
 mod code_options;
+pub mod demand;
 mod entities;
 mod eval;
 mod flags;

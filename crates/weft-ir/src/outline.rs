@@ -2,6 +2,7 @@
 //!
 //! An outline names values and blocks of the function as the front end left it, so any pass outdates it.
 
+use crate::demand::{Demand, Spelling, Spot};
 use crate::entities::{Block, Slot, Symbol, Value};
 use weft_base::Loc;
 
@@ -18,21 +19,6 @@ pub struct Outline {
     pub labels: Vec<Block>,
 }
 
-/// A name, or a short expression such as `list->count`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Spelling {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// A place between two instructions.
-#[derive(Clone, Copy, Debug)]
-pub struct Spot {
-    pub block: Block,
-    /// None at the top of the block.
-    pub after: Option<Value>,
-}
-
 /// The source reads or assigns a scalar that it has a name for.
 #[derive(Clone, Copy, Debug)]
 pub struct Mention {
@@ -43,46 +29,26 @@ pub struct Mention {
     pub is_enumeration: bool,
 }
 
-/// A local variable that is declared without an initializer, or is an aggregate.
+/// An automatic object of fixed size.
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
     pub slot: Slot,
     pub name: Spelling,
     pub location: Loc,
+    pub role: Role,
     /// Where it comes to life, if it has no value then.
     pub unset_from: Option<Spot>,
+    /// The number of the first value that is lowered after its block, unless that is the function's.
+    pub scope_end: Option<u32>,
 }
 
-/// Something that the language or its library asks of values at one place.
-#[derive(Clone, Copy, Debug)]
-pub struct Demand {
-    pub spot: Spot,
-    pub location: Loc,
-    pub kind: DemandKind,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum DemandKind {
-    /// An `i64` selects an element of an array. If only its address is taken, it may be the one past the end.
-    Subscript { index: Value, array: Spelling, declared: Loc, length: u64, is_accessed: bool },
-    /// A function of the library reads or writes memory.
-    Transfer(Transfer),
-    /// A function of the library follows a pointer, unless it comes with a length that is zero.
-    NonNull { function: &'static str, pointer: Value, has_length: bool },
-    /// A variable-length array or an `alloca` takes `i64` bytes.
-    Stack { bytes: Value, is_array: bool },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Transfer {
-    pub function: &'static str,
-    pub pointer: Value,
-    pub writes: bool,
-    /// The bytes are `count` times `unit`, or just `unit` without a count.
-    pub count: Option<Value>,
-    pub unit: u64,
-    /// The member that the pointer visibly points into, and the bytes left in it, if the function must stay there.
-    pub member: Option<(Spelling, u64)>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Local,
+    Parameter,
+    NonNullParameter,
+    /// A compound literal, which has no name.
+    Literal,
 }
 
 impl Outline {

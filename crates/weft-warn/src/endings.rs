@@ -3,10 +3,9 @@
 //! Cost: a look at each block's end, and a few walks over the small functions if that finds any.
 
 use cranelift_entity::{EntityRef, EntitySet};
-use weft_ir::{Block, Function, Op, Symbol, Value};
+use weft_ir::{Block, Function, Linkage, Module, Op, Symbol, Value};
 
 use crate::limits;
-use crate::source::Source;
 
 #[derive(Default)]
 pub struct Endings {
@@ -15,9 +14,11 @@ pub struct Endings {
 }
 
 impl Endings {
-    pub fn new(sources: &[Source<'_>]) -> Endings {
+    pub fn new(module: &Module) -> Endings {
+        // The bodies that are there only to be inlined come and go with the level.
+        let bodies = module.functions.iter().filter(|func| module.symbols[func.symbol].linkage != Linkage::InlineOnly);
         let mut endings = Endings::default();
-        for Source { func, .. } in sources {
+        for func in bodies.clone() {
             endings.has_body.insert(func.symbol);
             if func.blocks().all(|block| func.op(func.end_of(block)) != Op::Return) {
                 endings.never_return.insert(func.symbol);
@@ -31,7 +32,7 @@ impl Endings {
             let is_open = |func: &&Function| {
                 func.value_count() <= limits::WRAPPER_SIZE && !endings.never_return.contains(func.symbol)
             };
-            let wrappers = sources.iter().map(|source| source.func).filter(is_open);
+            let wrappers = bodies.clone().filter(is_open);
             let found: Vec<Symbol> = wrappers.filter(|func| !endings.can_return(func)).map(|it| it.symbol).collect();
             found.into_iter().for_each(|symbol| has_news |= endings.never_return.insert(symbol));
         }

@@ -62,7 +62,7 @@ struct Comparison {
 pub fn explain(module: &Module, sources: &SourceMap, is_on_line: &dyn Fn(Loc) -> bool) -> Vec<Explanation> {
     let functions = Source::all(module, sources);
     let cleaner = Cleaner::new(&module.symbols);
-    let endings = Endings::new(&functions);
+    let endings = Endings::new(module);
     functions.into_iter().filter_map(|source| explain_function(source, &cleaner, &endings, is_on_line)).collect()
 }
 

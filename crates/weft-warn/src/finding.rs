@@ -3,45 +3,75 @@
 use weft_ir::Loc;
 use weft_pp::{Diagnostics, Warning};
 
-/// GCC gives these by default for constants. Looking at ranges takes time, so that waits for `-Wall` or the name.
+/// GCC gives these by default for constants, and so does the front end. Ranges wait for `-Wall` or the name.
 const ON_REQUEST: [Warning; 3] = [Warning::DivByZero, Warning::ShiftCountNegative, Warning::ShiftCountOverflow];
 
-const WHEN_ENABLED: [Warning; 7] = [
-    Warning::ArrayBounds,
-    Warning::MaybeUninitialized,
-    Warning::NonNull,
-    Warning::NullDereference,
+/// These are on by default. Without `-Wall` or the name, they look only at the functions that the front end suspects.
+const BY_DEFAULT: [Warning; 6] = [
+    Warning::AggressiveLoopOptimizations,
+    Warning::AllocSizeLargerThan,
+    Warning::FreeNonheapObject,
+    Warning::ReturnLocalAddr,
     Warning::StringopOverflow,
     Warning::StringopOverread,
-    Warning::Uninitialized,
 ];
 
-/// Whether any range warning is turned on, so that functions need outlines.
+/// These come with `-Wformat`, which then has only the functions looked at that the front end suspects.
+const WITH_FORMATS: [Warning; 3] = [Warning::FormatOverflow, Warning::FormatTruncation, Warning::NonNull];
+
+const WHEN_ENABLED: [Warning; 16] = [
+    Warning::AllocaLargerThan,
+    Warning::ArrayBounds,
+    Warning::Clobbered,
+    Warning::DanglingPointer,
+    Warning::InfiniteRecursion,
+    Warning::MaybeUninitialized,
+    Warning::MismatchedDealloc,
+    Warning::NonNullCompare,
+    Warning::NullDereference,
+    Warning::Restrict,
+    Warning::StringCompare,
+    Warning::StringopTruncation,
+    Warning::Uninitialized,
+    Warning::UseAfterFree,
+    Warning::VlaLargerThan,
+    Warning::ZeroLengthBounds,
+];
+
+fn is_requested(diagnostics: &Diagnostics, warning: Warning) -> bool {
+    diagnostics.requested(warning) || diagnostics.requested(Warning::All)
+}
+
+/// Whether every function needs an outline.
 pub fn is_wanted(diagnostics: &Diagnostics) -> bool {
-    let wanted = Wanted::new(diagnostics);
-    !wanted.warnings.is_empty() || wanted.largest_alloca.is_some() || wanted.largest_array.is_some()
+    let is_requested = |&warning: &Warning| diagnostics.enabled(warning) && is_requested(diagnostics, warning);
+    WHEN_ENABLED.iter().any(|&warning| diagnostics.enabled(warning))
+        || ON_REQUEST.iter().chain(&BY_DEFAULT).any(is_requested)
+        || !diagnostics.enabled(Warning::Format) && WITH_FORMATS.iter().any(is_requested)
 }
 
 /// The range warnings that are turned on.
-pub struct Wanted {
-    warnings: Vec<Warning>,
-    pub largest_alloca: Option<u64>,
-    pub largest_array: Option<u64>,
+pub struct Wanted<'a> {
+    diagnostics: &'a Diagnostics,
 }
 
-impl Wanted {
-    pub fn new(diagnostics: &Diagnostics) -> Wanted {
-        let requested = ON_REQUEST.into_iter().filter(|&warning| diagnostics.requested(warning));
-        let limit = |warning| diagnostics.limit(warning).filter(|_| diagnostics.enabled(warning));
-        Wanted {
-            warnings: requested.chain(WHEN_ENABLED).filter(|&warning| diagnostics.enabled(warning)).collect(),
-            largest_alloca: limit(Warning::AllocaLargerThan),
-            largest_array: limit(Warning::VlaLargerThan),
-        }
+impl<'a> Wanted<'a> {
+    pub fn new(diagnostics: &'a Diagnostics) -> Self {
+        Wanted { diagnostics }
     }
 
     pub fn has(&self, warning: Warning) -> bool {
-        self.warnings.contains(&warning)
+        self.diagnostics.enabled(warning) && (!ON_REQUEST.contains(&warning) || is_requested(self.diagnostics, warning))
+    }
+
+    /// The `N` of `-Wname=N`.
+    pub fn level(&self, warning: Warning) -> u8 {
+        self.diagnostics.strictness(warning)
+    }
+
+    /// The size in `-Wname-larger-than=SIZE`.
+    pub fn limit(&self, warning: Warning) -> Option<u64> {
+        self.diagnostics.limit(warning).filter(|_| self.has(warning))
     }
 }
 
@@ -50,4 +80,8 @@ pub struct Finding {
     pub location: Loc,
     pub message: String,
     pub notes: Vec<(Loc, String)>,
+}
+
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -8,14 +8,21 @@
 
 mod affine;
 mod check;
+mod clobbered;
 mod draft;
 mod endings;
 mod explain;
 mod finding;
+mod lifetimes;
 mod limits;
+mod null_tests;
+mod objects;
 mod reasons;
+mod recursion;
+mod site;
 mod source;
 mod spelling;
+mod strings;
 mod study;
 mod unset;
 mod values;

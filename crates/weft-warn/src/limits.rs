@@ -56,3 +56,6 @@ pub const RANGES_PER_NAME: usize = 4;
 
 /// The variables of an explained line whose relations are sought.
 pub const COMPARED: usize = 24;
+
+/// The instructions that are searched from one for the call that it prepares, or for what has just been written.
+pub const NEARBY: usize = 64;

@@ -1,7 +1,8 @@
 //! A function as the front end left it.
 
-use weft_ir::outline::{Outline, Spot};
-use weft_ir::{Function, Linkage, Loc, Module, Op, Symbols, Value};
+use weft_ir::demand::Spot;
+use weft_ir::outline::{Outline, Variable};
+use weft_ir::{Function, Linkage, Loc, Module, Op, Slot, Symbols, Value};
 use weft_pp::SourceMap;
 
 use crate::limits;
@@ -36,6 +37,10 @@ impl<'a> Source<'a> {
     /// Where an instruction is, as the source map knows it.
     pub fn location(&self, value: Value) -> Loc {
         self.func.in_source(self.func.location(value))
+    }
+
+    pub fn variable_in(&self, slot: Slot) -> Option<&'a Variable> {
+        self.outline.variables.iter().find(|variable| variable.slot == slot)
     }
 
     /// What the source calls a value that it reads, or the target of a store.

@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
-use weft_ir::{Block, Dominators, Edge, Function, Loc, Loops, Op, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use weft_ir::{Attributes, Block, Dominators, Edge, Function, Loc, Loops, Op, Value};
 use weft_opt::Cleaner;
 use weft_range::{Inputs, PathSolver, Point, Range, Ranges};
 
@@ -123,6 +124,67 @@ impl<'a> Study<'a> {
                 || edges.len() > limits::JOINED_EDGES
                 || edges.iter().any(|&edge| !self.retreats(edge) && self.ranges().is_possible(edge))
         })
+    }
+
+    /// Whether control that has entered one block cannot leave the function but through another.
+    pub fn is_unavoidable(&mut self, from: Block, through: Block) -> bool {
+        let func = self.func;
+        let mut seen = FxHashSet::from_iter([through]);
+        let mut pending = if seen.insert(from) { vec![from] } else { Vec::new() };
+        while let Some(block) = pending.pop() {
+            if func.op(func.end_of(block)) == Op::Return || self.spend(func.outgoing(block).len()).is_none() {
+                return false;
+            }
+            pending.extend(func.outgoing(block).iter().map(|&edge| func.target(edge)).filter(|&it| seen.insert(it)));
+        }
+        true
+    }
+
+    /// The instructions between two, the last first, if they are few and there is only one way from the earlier.
+    pub fn straight_way_back(&self, later: Value, earlier: Value) -> Option<Vec<Value>> {
+        let func = self.func;
+        let mut between = Vec::new();
+        let mut value = later;
+        while between.len() < limits::NEARBY {
+            value = match (func.previous(value), func.incoming(func.block_of(value)?)) {
+                (Some(previous), _) => previous,
+                (None, &[edge]) => func.end_of(func.source(edge)),
+                (None, _) => return None,
+            };
+            if value == earlier {
+                return Some(between);
+            }
+            between.push(value);
+        }
+        None
+    }
+
+    /// The values that a join or a select chooses between, or none.
+    pub fn alternatives(&self, value: Value) -> SmallVec<[Value; 4]> {
+        let func = self.func;
+        match (func.op(value), func.block_of(value)) {
+            (Op::Param, Some(join)) if func.incoming(join).len() <= limits::JOINED_EDGES => {
+                func.incoming(join).iter().map(|&edge| func.argument_for(edge, value)).collect()
+            }
+            (Op::Select, _) => func.operands(value).skip(1).collect(),
+            _ => SmallVec::new(),
+        }
+    }
+
+    /// The name of the C library's function that a value is a call of.
+    pub fn library_callee(&self, value: Value) -> Option<&'a str> {
+        if self.func.op(value) != Op::Call {
+            return None;
+        }
+        let callee = &self.source.symbols[self.func.callee(value)?];
+        // The body of a fortified function has a number after its name.
+        let name = match callee.name.split_once('.') {
+            Some((name, _)) if callee.has(Attributes::ALWAYS_INLINE) => name,
+            _ if callee.has(Attributes::LIBRARY) => &callee.name,
+            _ => return None,
+        };
+        let least_operands = if matches!(name, "strlen" | "malloc") { 2 } else { 3 };
+        if self.func.operands(value).len() >= least_operands { Some(name) } else { None }
     }
 
     /// Whether an edge leads out of the innermost loop around its source.

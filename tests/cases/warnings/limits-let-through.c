@@ -8,15 +8,15 @@ int table[8];
 struct record { char name[8]; int count; };
 
 void one_trip_too_many(void) {
-    for (int i = 0; i <= 8; i++) table[i] = i; // warn: array-bounds
+    for (int i = 0; i <= 8; i++) table[i] = i; // warn: array-bounds|aggressive-loop-optimizations
 }
 
 void several_trips_too_many(void) {
-    for (unsigned long i = 0; i < 12; i++) table[i] = 0; // warn: array-bounds
+    for (unsigned long i = 0; i < 12; i++) table[i] = 0; // warn: array-bounds|aggressive-loop-optimizations
 }
 
 void one_trip_too_few(void) {
-    for (int i = 7; i >= 0; i--) table[i - 1] = 0; // warn: array-bounds
+    for (int i = 7; i >= 0; i--) table[i - 1] = 0; // warn: array-bounds|aggressive-loop-optimizations
 }
 
 void first_trip(void) {
@@ -27,7 +27,7 @@ void after_an_inner_loop(const int *lengths) {
     for (int i = 0; i <= 8; i++) {
         int sum = 0;
         for (int j = 0; j < lengths[i]; j++) sum += j;
-        table[i] = sum; // warn: array-bounds
+        table[i] = sum; // warn: array-bounds|aggressive-loop-optimizations
     }
 }
 

@@ -77,35 +77,56 @@ pub enum Length {
     Argument(usize),
     /// The size of an item, and their number.
     Product(usize, usize),
-    /// A string, with its terminator.
-    String(usize),
 }
 
 /// The memory that a library function is told it may touch, by the numbers of its arguments.
 pub struct Extent {
     pub written: Option<usize>,
-    pub read: Option<usize>,
+    pub read: &'static [usize],
     pub length: Length,
     /// It handles a string, which ends within the member that it begins in.
     pub is_text: bool,
 }
 
 pub fn extent(name: &str) -> Option<Extent> {
-    let (written, read, length, is_text) = match name {
-        "memcpy" | "mempcpy" | "memmove" => (Some(0), Some(1), Length::Argument(2), false),
-        "memset" => (Some(0), None, Length::Argument(2), false),
-        "bzero" => (Some(0), None, Length::Argument(1), false),
-        "bcopy" => (Some(1), Some(0), Length::Argument(2), false),
-        "strcpy" | "stpcpy" | "strcat" => (Some(0), None, Length::String(1), true),
-        "strncpy" | "stpncpy" => (Some(0), None, Length::Argument(2), true),
-        "snprintf" | "vsnprintf" | "fgets" | "getcwd" => (Some(0), None, Length::Argument(1), true),
-        "read" | "pread" | "recv" | "readlink" => (Some(1), None, Length::Argument(2), false),
-        "write" | "pwrite" | "send" => (None, Some(1), Length::Argument(2), false),
-        "fread" => (Some(0), None, Length::Product(1, 2), false),
-        "fwrite" => (None, Some(0), Length::Product(1, 2), false),
+    let (written, read, length, is_text): (_, &[usize], _, _) = match name {
+        "memcpy" | "mempcpy" | "memmove" => (Some(0), &[1], Length::Argument(2), false),
+        "memset" => (Some(0), &[], Length::Argument(2), false),
+        "memcmp" | "bcmp" => (None, &[0, 1], Length::Argument(2), false),
+        "memchr" => (None, &[0], Length::Argument(2), false),
+        "bzero" => (Some(0), &[], Length::Argument(1), false),
+        "bcopy" => (Some(1), &[0], Length::Argument(2), false),
+        "strncpy" | "stpncpy" => (Some(0), &[], Length::Argument(2), true),
+        "snprintf" | "vsnprintf" | "strftime" | "fgets" | "getcwd" => (Some(0), &[], Length::Argument(1), true),
+        "read" | "pread" | "recv" | "readlink" => (Some(1), &[], Length::Argument(2), false),
+        "write" | "pwrite" | "send" => (None, &[1], Length::Argument(2), false),
+        "fread" => (Some(0), &[], Length::Product(1, 2), false),
+        "fwrite" => (None, &[0], Length::Product(1, 2), false),
         _ => return None,
     };
     Some(Extent { written, read, length, is_text })
+}
+
+/// A bit for each argument that is read up to its terminator.
+pub fn strings_read(name: &str) -> u32 {
+    match name {
+        "strlen" | "strchr" | "strrchr" | "strdup" | "puts" | "fputs" | "sscanf" => 0b01,
+        "strcpy" | "stpcpy" => 0b10,
+        "strcat" | "strcmp" | "strcasecmp" | "strstr" | "strspn" | "strcspn" | "strpbrk" => 0b11,
+        _ => 0,
+    }
+}
+
+/// A bit for each argument that draws a warning if it is null. The optimizer assumes less.
+pub fn followed_pointers(name: &str) -> u32 {
+    match name {
+        "memset" | "memchr" | "puts" | "printf" | "vprintf" | "scanf" => 0b1,
+        "fputc" | "putc" => 0b10,
+        "memcpy" | "mempcpy" | "memmove" | "memcmp" | "strncpy" | "strncat" | "strncmp" => 0b11,
+        "fputs" | "fprintf" | "vfprintf" | "sprintf" | "vsprintf" | "fscanf" | "sscanf" => 0b11,
+        "snprintf" | "vsnprintf" => 0b100,
+        _ => assumptions(name, true).1,
+    }
 }
 
 /// Those with an [`extent`] that the compiler knows in no other way.

@@ -2,6 +2,7 @@
 
 use super::source::Source;
 use crate::tree::{ExprFlags, ExprId, ExprKind};
+use crate::types::TypeKind;
 
 /// The part of a member that lies at and after a pointer.
 pub struct Room {
@@ -53,6 +54,30 @@ pub fn may_be_flexible(source: &Source<'_>, mut place: ExprId) -> bool {
         place = base;
     }
     matches!(source.body[place].kind, ExprKind::Deref(_) | ExprKind::Global(_))
+}
+
+/// Whether a place is a member of a structure that has another after it.
+pub fn is_interior(source: &Source<'_>, place: ExprId) -> bool {
+    let ExprKind::Member { field, .. } = source.body[place].kind else { return false };
+    let record = &source.types.records[source.types.fields[field].record];
+    !record.is_union && record.fields().next_back() != Some(field)
+}
+
+/// The size of the array of characters that a pointer is the start of, unless it is constant or may run on.
+pub fn character_array(source: &Source<'_>, mut pointer: ExprId) -> Option<u64> {
+    let Source { body, types, .. } = *source;
+    while let ExprKind::Convert(inner) = body[pointer].kind {
+        pointer = inner;
+    }
+    let ExprKind::AddressOf(array) = body[pointer].kind else { return None };
+    let TypeKind::Array { element, .. } = types.kind(body[array].ty) else { return None };
+
+    match body[array].kind {
+        _ if types.size(element) != Some(1) => None,
+        ExprKind::Member { .. } => size_of_member(source, array),
+        ExprKind::Local(_) | ExprKind::Global(_) if !element.is_const() => types.size(body[array].ty),
+        _ => None,
+    }
 }
 
 pub fn is_member_array(source: &Source<'_>, place: ExprId) -> bool {

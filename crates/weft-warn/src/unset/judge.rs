@@ -1,6 +1,7 @@
 //! Whether a suspect is read without a value: always, or on a path that leaves no doubt.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use weft_ir::demand::{Demand, DemandKind, Reader};
 use weft_ir::{Block, Edge, Op, Slot, Value};
 use weft_pp::Warning;
 
@@ -10,7 +11,7 @@ use crate::finding::{Finding, Wanted};
 use crate::limits;
 use crate::source::Source;
 use crate::study::Study;
-use crate::witness::{Goal, find_witness};
+use crate::witness::{Goal, Rigour, find_witness};
 
 /// A suspect whose declaration and accesses have marks in the copy.
 pub struct Marked {
@@ -58,7 +59,7 @@ impl Marked {
 }
 
 /// At most one finding for each variable. The suspects of one variable are neighbours.
-pub fn judge(study: &mut Study<'_>, suspects: &[Marked], wanted: &Wanted) -> Vec<Finding> {
+pub fn judge(study: &mut Study<'_>, suspects: &[Marked], wanted: &Wanted<'_>) -> Vec<Finding> {
     if suspects.is_empty() {
         return Vec::new();
     }
@@ -74,7 +75,7 @@ fn judge_part(
     study: &mut Study<'_>,
     suspect: &Marked,
     order: &FxHashMap<Value, usize>,
-    wanted: &Wanted,
+    wanted: &Wanted<'_>,
 ) -> Option<Finding> {
     let func = study.func;
     let dominators = study.dominators;
@@ -96,11 +97,24 @@ fn judge_part(
 
     let source = study.source;
     let finding = |warning, read, text: &str, mut notes: Vec<_>| {
-        let name = source.name_of(read).unwrap_or_default();
-        let variable = source.outline.variables.iter().find(|variable| variable.slot == suspect.slot)?;
-        let declared = format!("'{}' is declared here without a value", source.outline.spelled(variable.name));
-        notes.insert(0, (variable.location, declared));
-        Some(Finding { warning, location: source.location(read), message: format!("'{name}' {text}"), notes })
+        let variable = source.variable_in(suspect.slot)?;
+        let whole = source.outline.spelled(variable.name);
+        notes.insert(0, (variable.location, format!("'{whole}' is declared here without a value")));
+        let Some((demand, reader)) = wholesale_read(source, suspect.slot, read) else {
+            let message = format!("'{}' {text}", source.name_of(read).unwrap_or(whole));
+            return Some(Finding { warning, location: source.location(read), message, notes });
+        };
+
+        let function = source.outline.spelled(demand.function);
+        let (warning, message) = match reader {
+            Reader::Copy => (warning, format!("'{whole}' {text}")),
+            Reader::Bytes | Reader::String => (warning, format!("'{whole}' {text} by '{function}'")),
+            Reader::Presumed => (
+                Warning::MaybeUninitialized,
+                format!("'{whole}' may be used uninitialized by '{function}', which can only read it"),
+            ),
+        };
+        Some(Finding { warning, location: source.func.in_source(demand.location), message, notes })
     };
     let mut certain = reads.iter().filter(|(block, _)| !mended.contains(block)).take(limits::READS);
     if let Some(&(_, read)) = certain.find(|&&(block, _)| study.may_run(block)) {
@@ -111,8 +125,18 @@ fn judge_part(
     let is_harmless = |read| is_only_copied(source, read) || (suspect.is_shared && is_only_passed(source, read));
     let uses = reads.iter().filter(|&&(block, read)| mended.contains(&block) && !is_harmless(read));
     uses.take(limits::READS).find_map(|&(target, read)| {
-        let witness = find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, is_strict: false })?;
+        let witness =
+            find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, rigour: Rigour::Usual })?;
         finding(Warning::MaybeUninitialized, read, "may be used uninitialized", witness.notes(study))
+    })
+}
+
+/// The call or the copy of a structure that reads a variable from this instruction on.
+fn wholesale_read<'a>(source: Source<'a>, slot: Slot, instruction: Value) -> Option<(&'a Demand, Reader)> {
+    source.outline.demands.iter().find_map(|demand| {
+        let DemandKind::Read { pointer, reader } = demand.kind else { return None };
+        let is_its = source.func.as_slot_address(pointer).is_some_and(|(read, _)| read == slot);
+        if is_its && source.instruction_at(demand.spot) == Some(instruction) { Some((demand, reader)) } else { None }
     })
 }
 

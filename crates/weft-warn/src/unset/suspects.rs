@@ -3,6 +3,8 @@
 //! Cost: one walk over the function, then for each variable the blocks in which it is live, from an allowance.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use weft_ir::demand::DemandKind;
 use weft_ir::outline::Variable;
 use weft_ir::{Block, Function, Op, Slot, Type, Value};
 
@@ -92,9 +94,25 @@ fn list_events(source: Source<'_>, starts: &[Option<Value>]) -> Vec<Event> {
     let mut events = Vec::new();
     let variable_at =
         |pointer| func.as_slot_address(base_of(func, pointer)).filter(|(slot, _)| starts[slot.index()].is_some());
+
+    // What a call or a copy of a structure reads, by the instruction that it begins at.
+    let mut wholesale_reads: FxHashMap<Value, Vec<Slot>> = FxHashMap::default();
+    for demand in &source.outline.demands {
+        if let DemandKind::Read { pointer, .. } = demand.kind
+            && let Some((slot, _)) = variable_at(pointer)
+            && let Some(instruction) = source.instruction_at(demand.spot)
+        {
+            wholesale_reads.entry(instruction).or_default().push(slot);
+        }
+    }
+
     for block in func.blocks() {
         for instruction in func.instructions(block) {
             let mut add = |slot, reads, part| events.push(Event { slot, block, instruction, reads, part });
+            for &slot in wholesale_reads.get(&instruction).into_iter().flatten() {
+                add(slot, true, None);
+            }
+
             let op = func.op(instruction);
             if matches!(op, Op::Load | Op::Store)
                 && let Some((slot, offset)) = variable_at(func.operand(instruction, 0))

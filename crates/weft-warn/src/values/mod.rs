@@ -1,6 +1,6 @@
-//! Values that must lie within limits: subscripts, lengths, divisors, shift counts, pointers and sizes on the stack.
+//! Values that must lie within limits: subscripts, lengths, divisors, shift counts, pointers and the sizes of objects.
 
-mod objects;
+mod fresh;
 mod questions;
 mod report;
 mod verdict;

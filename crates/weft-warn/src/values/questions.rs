@@ -5,15 +5,17 @@
 
 use std::cell::OnceCell;
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
-use weft_ir::outline::{Demand, DemandKind, Spelling, Transfer};
-use weft_ir::{Attributes, FunctionFlags, Loc, Op, Promises, Slot, Type, Value};
+use weft_ir::demand::{Demand, DemandKind, Need, Spelling, Transfer};
+use weft_ir::{FunctionFlags, Loc, Op, Promises, Type, Value};
 use weft_pp::Warning;
 
-use super::objects::{Located, Size, locate, size_at};
 use crate::finding::Wanted;
+use crate::objects::{Aims, Located, Size, locate, size_factors};
 use crate::source::{Source, base_of};
+
+/// No loop of ordinary length makes a product overflow with a smaller factor.
+const LARGE_FACTOR: i64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Ask {
@@ -30,13 +32,26 @@ pub enum Ask {
         writes: bool,
     },
     /// The value is the pointer.
-    Transfer(Transfer),
+    Transfer {
+        function: Spelling,
+        transfer: Transfer,
+    },
     Dereference,
     NonNull {
-        function: &'static str,
-        has_length: bool,
+        function: Spelling,
+        need: Need,
     },
     Divisor,
+    /// The value, an `i32`, is multiplied by this.
+    Factor {
+        factor: i64,
+    },
+    /// The value, times any second, is the size that a call allocates.
+    Allocation {
+        call: Value,
+        second: Option<Value>,
+        limit: u64,
+    },
     ShiftCount {
         bits: u32,
     },
@@ -57,59 +72,45 @@ pub struct Question {
 
 struct Survey<'a> {
     source: Source<'a>,
-    wanted: &'a Wanted,
-    /// The pointer variables that are somewhere given the address of an object whose size can be seen.
-    aimed: EntitySet<Slot>,
+    wanted: &'a Wanted<'a>,
+    aims: Aims,
     /// The names of the pointers that are somewhere compared with null or given it.
     nullable: OnceCell<FxHashSet<&'a str>>,
     questions: Vec<Question>,
 }
 
-pub fn find_questions(source: Source<'_>, wanted: &Wanted) -> Vec<Question> {
+/// Also gives the aims, which the same walk finds.
+pub fn find_questions<'a>(source: Source<'a>, wanted: &'a Wanted<'a>) -> (Vec<Question>, Aims) {
     let func = source.func;
-    let mut survey =
-        Survey { source, wanted, aimed: EntitySet::new(), nullable: OnceCell::new(), questions: Vec::new() };
+    let mut survey = Survey { source, wanted, aims: Aims::default(), nullable: OnceCell::new(), questions: Vec::new() };
     for instruction in func.all_instructions() {
         match func.op(instruction) {
-            Op::Store => survey.note_aim(instruction),
+            Op::Store => survey.aims.note_store(source, instruction),
             Op::SDiv | Op::UDiv | Op::SRem | Op::URem | Op::Shl | Op::LShr | Op::AShr => survey.operation(instruction),
+            Op::Mul => survey.product(instruction),
+            Op::Call => survey.allocation(instruction),
             _ => {}
         }
     }
-    source.outline.demands.iter().for_each(|demand| survey.demand(demand));
+    for demand in &source.outline.demands {
+        survey.demand(demand);
+    }
+
     let asks_null = wanted.has(Warning::NullDereference)
         && !func.flags.contains(FunctionFlags::NULL_IS_VALID)
         && func.constants().any(|constant| survey.is_null(constant));
-    if asks_null || (!survey.aimed.is_empty() && wanted.has(Warning::ArrayBounds)) {
-        let accesses = func.all_instructions().filter(|&it| matches!(func.op(it), Op::Load | Op::Store));
-        accesses.for_each(|access| survey.access(access, asks_null));
+    let asks_objects = wanted.has(Warning::ArrayBounds) || wanted.has(Warning::Uninitialized);
+    if asks_null || (!survey.aims.is_empty() && asks_objects) {
+        for access in func.all_instructions().filter(|&it| matches!(func.op(it), Op::Load | Op::Store)) {
+            survey.access(access, asks_null);
+        }
     }
-    survey.questions
+    (survey.questions, survey.aims)
 }
 
 impl<'a> Survey<'a> {
     fn is_null(&self, value: Value) -> bool {
         self.source.func.ty(value) == Type::PTR && self.source.func.as_bits(value) == Some(0)
-    }
-
-    fn note_aim(&mut self, store: Value) {
-        let Source { func, symbols, .. } = self.source;
-        let (target, stored) = func.operand_pair(store);
-        if let Some((slot, _)) = func.as_slot_address(target).filter(|_| func.ty(stored) == Type::PTR) {
-            let base = base_of(func, stored);
-            let is_literal =
-                func.as_address(base).is_some_and(|(symbol, _)| symbols[symbol].has(Attributes::MERGEABLE));
-            if !is_literal && size_at(func, symbols, base).is_some() {
-                self.aimed.insert(slot);
-            }
-        }
-    }
-
-    fn is_aimed(&self, pointer: Value) -> bool {
-        let func = self.source.func;
-        let base = base_of(self.source.func, pointer);
-        func.op(base) == Op::Load
-            && func.as_slot_address(func.operand(base, 0)).is_some_and(|it| self.aimed.contains(it.0))
     }
 
     fn may_be_null(&self, pointer: Value) -> bool {
@@ -159,34 +160,67 @@ impl<'a> Survey<'a> {
         if asks_null && (!func.is_constant(base) || self.is_null(base)) {
             self.ask_at(access, Ask::Dereference, base);
         }
-        if self.is_aimed(pointer) && self.wanted.has(Warning::ArrayBounds) {
+        if self.aims.covers(func, pointer) {
             let bytes = func.ty(if writes { func.operand(access, 1) } else { access }).bytes();
             self.ask_at(access, Ask::Access { offset: func.offset(access), bytes, writes }, pointer);
         }
     }
 
+    fn product(&mut self, product: Value) {
+        let func = self.source.func;
+        let (left, right) = func.operand_pair(product);
+        let (value, factor) = if func.is_constant(left) { (right, left) } else { (left, right) };
+        if let Some(factor) = func.as_i64(factor).filter(|&factor| factor >= LARGE_FACTOR)
+            && func.ty(product) == Type::I32
+            && func.promises(product).contains(Promises::NSW)
+            && self.wanted.has(Warning::AggressiveLoopOptimizations)
+        {
+            self.ask_at(product, Ask::Factor { factor }, value);
+        }
+    }
+
+    fn allocation(&mut self, call: Value) {
+        let Source { func, symbols, .. } = self.source;
+        let mut factors = size_factors(func, symbols, call);
+        let Some(first) = factors.next().filter(|_| self.wanted.has(Warning::AllocSizeLargerThan)) else { return };
+        let second = factors.next();
+        let limit = self.wanted.limit(Warning::AllocSizeLargerThan).unwrap_or(i64::MAX as u64);
+
+        let constant = func.as_bits(first).zip(second.map_or(Some(1), |second| func.as_bits(second)));
+        if constant.is_none_or(|(first, second)| first.saturating_mul(second) > limit.into()) {
+            self.ask_at(call, Ask::Allocation { call, second, limit }, first);
+        }
+    }
+
     fn demand(&mut self, demand: &Demand) {
         let wanted = self.wanted;
+        let function = demand.function;
         let (ask, value) = match demand.kind {
             DemandKind::Subscript { index, array, declared, length, is_accessed } => {
                 let is_end = !is_accessed && self.source.func.as_bits(index) == Some(length.into());
-                if is_end || !wanted.has(Warning::ArrayBounds) {
+                let is_wanted = match length {
+                    0 => is_accessed && wanted.has(Warning::ZeroLengthBounds),
+                    _ => wanted.has(Warning::ArrayBounds) || wanted.has(Warning::AggressiveLoopOptimizations),
+                };
+                if is_end || !is_wanted {
                     return;
                 }
                 (Ask::Subscript { array, declared, length, is_accessed }, index)
             }
             DemandKind::Transfer(transfer) if self.may_overrun(&transfer) => {
-                (Ask::Transfer(transfer), transfer.pointer)
+                (Ask::Transfer { function, transfer }, transfer.buffer.pointer)
             }
-            DemandKind::NonNull { function, pointer, has_length } => {
+            DemandKind::NonNull { pointer, need } => {
                 let base = base_of(self.source.func, pointer);
-                if !wanted.has(Warning::NonNull) || !self.may_be_null(base) {
+                let warning = if need == Need::Printed { Warning::FormatOverflow } else { Warning::NonNull };
+                if !wanted.has(warning) || !self.may_be_null(base) {
                     return;
                 }
-                (Ask::NonNull { function, has_length }, base)
+                (Ask::NonNull { function, need }, base)
             }
             DemandKind::Stack { bytes, is_array } => {
-                let Some(limit) = (if is_array { wanted.largest_array } else { wanted.largest_alloca }) else { return };
+                let warning = if is_array { Warning::VlaLargerThan } else { Warning::AllocaLargerThan };
+                let Some(limit) = wanted.limit(warning) else { return };
                 (Ask::Stack { is_array, limit }, bytes)
             }
             _ => return,
@@ -204,11 +238,11 @@ impl<'a> Survey<'a> {
         let count = transfer.count.map_or(Some(1), |count| func.as_bits(count));
         let bytes = count.map(|count| count.saturating_mul(transfer.unit.into()));
         let fits = |room: i128| bytes.is_some_and(|bytes| i128::try_from(bytes).is_ok_and(|bytes| bytes <= room));
-        match (transfer.member, locate(func, symbols, transfer.pointer)) {
-            (Some((_, room)), _) => !fits(room.into()),
+        match (transfer.buffer.member, locate(func, symbols, transfer.buffer.pointer)) {
+            (Some(member), _) => !fits(member.bytes.into()),
             (_, Some(Located { size: Size::Fixed(size), offset, index: None, .. })) => !fits(i128::from(size) - offset),
             (_, Some(_)) => true,
-            _ => self.is_aimed(transfer.pointer) || (bytes.is_some() && !fits(i64::MAX.into())),
+            _ => self.aims.covers(func, transfer.buffer.pointer) || (bytes.is_some() && !fits(i64::MAX.into())),
         }
     }
 }

@@ -1,15 +1,16 @@
 //! The limits that go with each question, and the words for breaking them.
 
-use weft_ir::outline::Transfer;
+use weft_ir::demand::{Need, Transfer};
 use weft_ir::{Loc, Op, Type, Value};
 use weft_pp::Warning;
 use weft_range::Point;
 
-use super::objects::{Located, Size, introduce, locate};
+use super::fresh::unwritten_allocation;
 use super::questions::{Ask, Question};
 use super::verdict::{Allowed, Verdict, verdict};
 use crate::draft::Draft;
-use crate::finding::Finding;
+use crate::finding::{Finding, plural};
+use crate::objects::{Located, Size, introduce, introduce_buffer, locate, room};
 use crate::reasons::{Reason, reasons};
 use crate::source::{base_of, unwidened};
 use crate::spelling::describe;
@@ -19,18 +20,15 @@ use crate::study::Study;
 pub struct Asked {
     question: Question,
     probe: Value,
-    /// Of a transfer's length, or of a limit on the stack.
+    /// Of a transfer's length, a limit on the stack, or the second factor of a size.
     second: Option<Value>,
-}
-
-fn plural(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Asked {
     pub fn new(question: Question, draft: &mut Draft) -> Asked {
         let second = match question.ask {
-            Ask::Transfer(transfer) => Some(transfer.count.unwrap_or_else(|| draft.constant(transfer.unit))),
+            Ask::Allocation { second, .. } => second,
+            Ask::Transfer { transfer, .. } => Some(transfer.count.unwrap_or_else(|| draft.constant(transfer.unit))),
             Ask::Stack { limit, .. } => Some(draft.constant(limit)),
             _ => None,
         };
@@ -38,32 +36,27 @@ impl Asked {
         Asked { question, probe: draft.probe(question.before, question.value), second }
     }
 
-    pub fn answer(&self, study: &mut Study<'_>) -> Option<Finding> {
-        study.block_of(self.probe)?;
+    pub fn answer(&self, study: &mut Study<'_>, findings: &mut Vec<Finding>) {
+        if study.block_of(self.probe).is_none() {
+            return;
+        }
         let value = study.func.operand(self.probe, 0);
-        let second = self.second.map_or(value, |probe| study.func.operand(probe, 0));
-        let mut answer = Answer { study, question: self.question, probe: self.probe, value, notes: Vec::new() };
+        let second = self.second.map(|probe| study.func.operand(probe, 0));
+        let mut answer =
+            Answer { study, question: self.question, probe: self.probe, value, notes: Vec::new(), is_counted: false };
+        let Some((warning, message)) = answer.complaint(second) else { return };
 
-        let (warning, message) = match self.question.ask {
-            Ask::Subscript { array, declared, length, is_accessed } => {
-                let array = answer.study.source.outline.spelled(array);
-                (Warning::ArrayBounds, answer.subscript(array, declared, length, is_accessed)?)
-            }
-            Ask::Access { offset, bytes, writes } => (Warning::ArrayBounds, answer.access(offset, bytes, writes)?),
-            Ask::Transfer(transfer) => {
-                let warning = if transfer.writes { Warning::StringopOverflow } else { Warning::StringopOverread };
-                (warning, answer.transfer(&transfer, second)?)
-            }
-            Ask::Dereference => {
-                let statement = answer.zero("pointer")?;
-                (Warning::NullDereference, format!("{statement} where it is dereferenced"))
-            }
-            Ask::NonNull { function, has_length } => (Warning::NonNull, answer.argument(function, has_length)?),
-            Ask::Divisor => (Warning::DivByZero, format!("division by zero: {}", answer.zero("divisor")?)),
-            Ask::ShiftCount { bits } => answer.shift(bits)?,
-            Ask::Stack { is_array, limit } => answer.stack(is_array, limit, second)?,
-        };
-        Some(Finding { warning, location: self.question.location, message, notes: answer.notes })
+        let location = self.question.location;
+        if answer.is_counted && matches!(self.question.ask, Ask::Subscript { is_accessed: true, .. }) {
+            let message = "an iteration of this loop invokes undefined behavior, so the loop may not end".into();
+            findings.push(Finding {
+                warning: Warning::AggressiveLoopOptimizations,
+                location,
+                message,
+                notes: Vec::new(),
+            });
+        }
+        findings.push(Finding { warning, location, message, notes: answer.notes });
     }
 }
 
@@ -75,9 +68,42 @@ struct Answer<'s, 'a> {
     /// The question's value in the copy.
     value: Value,
     notes: Vec<(Loc, String)>,
+    /// A loop surely runs to the faulty value.
+    is_counted: bool,
 }
 
 impl Answer<'_, '_> {
+    /// `second` is the copy's value of the question's second probe.
+    fn complaint(&mut self, second: Option<Value>) -> Option<(Warning, String)> {
+        let outline = self.study.source.outline;
+        Some(match self.question.ask {
+            Ask::Subscript { array, declared, length, is_accessed } => {
+                let warning = if length == 0 { Warning::ZeroLengthBounds } else { Warning::ArrayBounds };
+                (warning, self.subscript(outline.spelled(array), declared, length, is_accessed)?)
+            }
+            Ask::Access { offset, bytes, writes } => match self.access(offset, bytes, writes) {
+                Some(message) => (Warning::ArrayBounds, message),
+                None if writes => return None,
+                None => (Warning::Uninitialized, self.unwritten(offset, bytes)?),
+            },
+            Ask::Transfer { function, transfer } => self.transfer(outline.spelled(function), &transfer, second?)?,
+            Ask::Dereference => {
+                (Warning::NullDereference, format!("{} where it is dereferenced", self.zero("pointer")?))
+            }
+            Ask::NonNull { function, need } => {
+                let warning = if need == Need::Printed { Warning::FormatOverflow } else { Warning::NonNull };
+                (warning, self.argument(outline.spelled(function), need)?)
+            }
+            Ask::Divisor => (Warning::DivByZero, format!("division by zero: {}", self.zero("divisor")?)),
+            Ask::Factor { factor } => (Warning::AggressiveLoopOptimizations, self.factor(factor)?),
+            Ask::Allocation { call, limit, .. } => {
+                (Warning::AllocSizeLargerThan, self.allocation(call, second, limit)?)
+            }
+            Ask::ShiftCount { bits } => self.shift(bits)?,
+            Ask::Stack { is_array, limit } => self.stack(is_array, limit, second?)?,
+        })
+    }
+
     /// Where the question is asked, in the copy.
     fn point(&self) -> Point {
         Point::Before(self.probe)
@@ -110,10 +136,11 @@ impl Answer<'_, '_> {
         let is_pointer = self.study.func.ty(value) == Type::PTR;
         let verdict = verdict(self.study, value, self.probe, allowed)?;
         self.add_reasons(original);
+        self.is_counted = matches!(verdict, Verdict::Counted(_));
 
         Some(match verdict {
             Verdict::Always => format!("is {}", self.range_of(original, value, allowed.signed)),
-            Verdict::Reaches(worst) => {
+            Verdict::Reaches(worst) | Verdict::Counted(worst) => {
                 format!("is {} and reaches {worst}", self.range_of(original, value, allowed.signed))
             }
             Verdict::OnPath(number, witness) => {
@@ -133,7 +160,7 @@ impl Answer<'_, '_> {
         self.statement(noun, Allowed::NON_ZERO)
     }
 
-    fn argument(&mut self, function: &str, has_length: bool) -> Option<String> {
+    fn argument(&mut self, function: &str, need: Need) -> Option<String> {
         let base = base_of(self.study.func, self.value);
         let point = self.point();
         if base != self.value && self.study.range(base, point).as_constant() == Some(0) {
@@ -145,8 +172,8 @@ impl Answer<'_, '_> {
             return Some(format!("pointer{name} is an offset from null where it is passed to '{function}'"));
         }
 
-        if has_length && self.study.range(self.value, point).as_constant() != Some(0) {
-            // A path that brings null mostly brings a length of zero with it.
+        if need != Need::Followed && self.study.range(self.value, point).as_constant() != Some(0) {
+            // A path that brings null mostly brings a length of zero with it, and `printf` prints "(null)".
             return None;
         }
         Some(format!("{} where it is passed to '{function}'", self.zero("pointer")?))
@@ -209,6 +236,15 @@ impl Answer<'_, '_> {
         }
     }
 
+    /// A read of allocated memory that nothing has written.
+    fn unwritten(&mut self, offset: i32, bytes: u32) -> Option<String> {
+        let name = self.study.source.name_of(self.question.before)?;
+        let allocation =
+            unwritten_allocation(self.study, self.probe, self.value, offset, bytes).filter(|_| self.may_run())?;
+        self.introduce(allocation);
+        Some(format!("'{name}' is used uninitialized"))
+    }
+
     /// The clause for an offset that is negative or beyond `last_offset`.
     fn fixed_offset(&mut self, offset: i128, last_offset: i128) -> Option<String> {
         if (0..=last_offset).contains(&offset) || !self.may_run() {
@@ -225,7 +261,9 @@ impl Answer<'_, '_> {
         self.add_reasons(self.question.value);
 
         Some(match verdict {
-            Verdict::Reaches(number) | Verdict::OnPath(number, _) => format!("reaches {}", number + offset),
+            Verdict::Reaches(number) | Verdict::Counted(number) | Verdict::OnPath(number, _) => {
+                format!("reaches {}", number + offset)
+            }
             Verdict::Always => {
                 let range = self.study.range(index, self.point());
                 let range = describe(&range, self.study.func.ty(index), true);
@@ -239,36 +277,18 @@ impl Answer<'_, '_> {
         value == bound || self.study.ranges().compare(Op::ULe, bound, value, point) == Some(true)
     }
 
-    /// The most bytes that there can be from the pointer to the end of its object.
-    fn room(&mut self, located: &Located) -> Option<u64> {
-        let Size::Fixed(size) = located.size else { return None };
-        let mut least_offset = located.offset;
-        if let Some(index) = located.index {
-            let (least_index, _) = self.study.range(index, self.point()).signed_bounds()?;
-            least_offset += i128::from(least_index);
-        }
-        Some((i128::from(size) - least_offset).clamp(0, size.into()) as u64)
-    }
-
     /// A call such as `memcpy`, whose length must fit the member or else the object that the pointer is in.
-    fn transfer(&mut self, transfer: &Transfer, count: Value) -> Option<String> {
-        let source = self.study.source;
-        let located = locate(self.study.func, source.symbols, self.value);
-        let room_in_object = located.as_ref().and_then(|located| self.room(located));
-        let room = match transfer.member {
-            Some((_, room_in_member)) => Some(room_in_member),
-            None => room_in_object,
-        };
+    fn transfer(&mut self, function: &str, transfer: &Transfer, count: Value) -> Option<(Warning, String)> {
+        let point = self.point();
+        let room = room(self.study, transfer.buffer, self.value, point);
         let length = self.excessive_length(transfer, count, room)?;
 
-        let object = match (transfer.member, located) {
-            (Some((member, _)), _) => format!("'{}'", source.outline.spelled(member)),
-            (None, Some(located)) if room_in_object.is_some() => self.introduce(located.base),
-            (None, _) => "any object".into(),
-        };
+        let (object, note) = introduce_buffer(self.study, transfer.buffer, self.value);
+        self.notes.extend(note);
+        let warning = if transfer.writes { Warning::StringopOverflow } else { Warning::StringopOverread };
         let verb = if transfer.writes { "writes" } else { "reads" };
         let left = room.map_or(String::new(), |room| format!(", with room for {}", plural(room, "byte")));
-        Some(format!("'{}' {verb} past the end of {object}: the {length}{left}", transfer.function))
+        Some((warning, format!("'{function}' {verb} past the end of {object}: the {length}{left}")))
     }
 
     /// The words for a length that does not fit in `room` bytes, or in any object if the room is not known.
@@ -279,13 +299,42 @@ impl Answer<'_, '_> {
 
         let Some(original) = transfer.count else {
             verdict(self.study, count, self.probe, Allowed { low, high: room.into(), signed })?;
-            return Some(format!("string takes {}", plural(transfer.unit, "byte")));
+            return Some(format!("parameter is declared to have {}", plural(transfer.unit, "byte")));
         };
 
         let unit = transfer.unit;
         let clause = self.clause(original, count, Allowed { low, high: (room / unit).into(), signed })?;
         let items = if unit == 1 { String::new() } else { format!(" items of {unit} bytes") };
         Some(format!("length{} {clause}{items}", self.study.source.quoted(original)))
+    }
+
+    /// A signed product that overflows in some iteration of a loop.
+    fn factor(&mut self, factor: i64) -> Option<String> {
+        let allowed = Allowed {
+            low: (i64::from(i32::MIN) / factor).into(),
+            high: (i64::from(i32::MAX) / factor).into(),
+            signed: true,
+        };
+        let statement = self.statement("factor", allowed).filter(|_| self.is_counted)?;
+        Some(format!(
+            "an iteration of this loop invokes undefined behavior: {statement}, and times {factor} it overflows"
+        ))
+    }
+
+    fn allocation(&mut self, call: Value, second: Option<Value>, limit: u64) -> Option<String> {
+        let point = self.point();
+        let mut least: u128 = 1;
+        for factor in [self.value].into_iter().chain(second) {
+            let (low, _) = self.study.range(factor, point).unsigned_bounds()?;
+            least *= u128::from(low);
+        }
+        if least <= limit.into() || !self.may_run() {
+            return None;
+        }
+        self.add_reasons(self.question.value);
+
+        let call = self.study.source.expression(call);
+        Some(format!("{call} asks for at least {least} bytes, which exceeds the maximum object size {limit}"))
     }
 
     /// These flags ask for proof that the limit is kept, so here a range that allows more is enough.

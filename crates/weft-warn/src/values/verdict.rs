@@ -10,7 +10,7 @@ use weft_range::{Cause, Point};
 use crate::affine::{Affine, tested_against_constant};
 use crate::limits;
 use crate::study::Study;
-use crate::witness::{Goal, Witness, find_witness};
+use crate::witness::{Rigour, Witness, find_arrival};
 
 /// The values that are allowed, in one reading.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub enum Verdict {
     Always,
     /// A guard or a loop's bound lets this value through.
     Reaches(i128),
+    /// The same, in a loop that surely runs from a constant to that value.
+    Counted(i128),
     OnPath(i128, Witness),
 }
 
@@ -91,7 +93,11 @@ impl Trial<'_, '_> {
 
             let is_signed = !matches!(func.op(subject), Op::ULt | Op::ULe);
             let worst = self.worst_past(guard, is_signed)?;
-            if self.is_guarded_otherwise() { None } else { Some(Verdict::Reaches(worst)) }
+            if self.is_guarded_otherwise() {
+                return None;
+            }
+            let is_counted = self.counter().is_some_and(|it| it.start.is_some()) && self.runs_to_its_end(guard);
+            Some(if is_counted { Verdict::Counted(worst) } else { Verdict::Reaches(worst) })
         })
     }
 
@@ -221,19 +227,17 @@ impl Trial<'_, '_> {
         let root = self.form.root;
         let value = self.value;
         let join = func.block_of(root).filter(|_| func.op(root) == Op::Param)?;
-        let start = self.study.dominators.parent(join).filter(|_| func.incoming(join).len() <= limits::JOINED_EDGES)?;
+        if func.incoming(join).len() > limits::JOINED_EDGES {
+            return None;
+        }
         let mut edges = func.incoming(join).to_vec();
         edges.sort_by_key(|&edge| self.study.dominators.order_index(func.source(edge)));
         edges.into_iter().find_map(|way| {
             let number = self.form.at(func.as_i64(func.argument_for(way, root))?.into());
-            if self.study.retreats(way) || !self.is_forbidden_member(number) {
+            if !self.is_forbidden_member(number) {
                 return None;
             }
-            let mends = |edge: Edge| func.target(edge) == join && edge != way;
-            let menders: Vec<Block> =
-                func.incoming(join).iter().filter(|&&it| it != way).map(|&it| func.source(it)).collect();
-            let goal = Goal { start, target: self.block, mends: &mends, menders: &menders, is_strict: true };
-            let witness = find_witness(self.study, &goal)?;
+            let witness = find_arrival(self.study, way, self.block, Rigour::Strict)?;
             let spans = self.study.solver().range(value).spans(self.allowed.signed)?;
             if spans == [(number, number)] { Some(Verdict::OnPath(number, witness)) } else { None }
         })

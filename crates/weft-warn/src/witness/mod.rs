@@ -11,5 +11,5 @@ mod clues;
 mod region;
 mod search;
 
-pub use region::Goal;
-pub use search::{Witness, find_witness};
+pub use region::{Goal, Rigour};
+pub use search::{Witness, find_arrival, find_witness};

@@ -13,8 +13,20 @@ pub struct Goal<'g> {
     pub mends: &'g dyn Fn(Edge) -> bool,
     /// The blocks that hold what mends it.
     pub menders: &'g [Block],
+    pub rigour: Rigour,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rigour {
+    Usual,
     /// Allows only one fork, and no guard that is merely unrelated to it.
-    pub is_strict: bool,
+    Strict,
+}
+
+impl Goal<'_> {
+    pub fn is_strict(&self) -> bool {
+        self.rigour == Rigour::Strict
+    }
 }
 
 /// Where all the ways from a block to the target meet again.

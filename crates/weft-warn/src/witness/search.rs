@@ -6,7 +6,7 @@ use weft_ir::{Attributes, Block, Class, Edge, Loc, Loop, Op, Value};
 use weft_range::Effort;
 
 use super::clues::{Clues, Correlation};
-use super::region::{Goal, Region, loop_headed_by};
+use super::region::{Goal, Region, Rigour, loop_headed_by};
 use crate::affine::Affine;
 use crate::limits;
 use crate::source::{Source, unwidened};
@@ -74,6 +74,16 @@ pub fn find_witness(study: &mut Study<'_>, goal: &Goal<'_>) -> Option<Witness> {
     if search.study.may_run(goal.start) { Some(Witness { edges, first_trip }) } else { None }
 }
 
+/// A path to the target that enters a join by this edge.
+pub fn find_arrival(study: &mut Study<'_>, way: Edge, target: Block, rigour: Rigour) -> Option<Witness> {
+    let func = study.func;
+    let join = func.target(way);
+    let start = study.dominators.parent(join).filter(|_| !study.retreats(way))?;
+    let mends = |edge: Edge| func.target(edge) == join && edge != way;
+    let menders: Vec<Block> = func.incoming(join).iter().filter(|&&it| it != way).map(|&it| func.source(it)).collect();
+    find_witness(study, &Goal { start, target, mends: &mends, menders: &menders, rigour })
+}
+
 impl Search<'_, '_, '_> {
     /// Whether the path can be completed from its last block; None when the allowance is spent.
     fn from(&mut self, block: Block, length: usize) -> Option<bool> {
@@ -115,7 +125,7 @@ impl Search<'_, '_, '_> {
         self.study.spend(self.goal.menders.len())?;
         if !has_mender {
             return self.step(edge, can_leap, length);
-        } else if self.goal.is_strict || !self.has_unmended_trip(passed)? {
+        } else if self.goal.is_strict() || !self.has_unmended_trip(passed)? {
             // The fault would need a loop that makes no trip at all, and most loops make one.
             return Some(false);
         } else if self.step(edge, false, length)? {
@@ -177,7 +187,7 @@ impl Search<'_, '_, '_> {
             return false;
         }
         // A choice that seemed free, earlier on the path, may be what has forced this one.
-        let needs_cause = self.goal.is_strict && !is_fork && self.turns.iter().any(|turn| turn.is_fork);
+        let needs_cause = self.goal.is_strict() && !is_fork && self.turns.iter().any(|turn| turn.is_fork);
         let subject = func.operand(func.end_of(block), 0);
         let clues = if !is_forced || needs_cause { Some(Clues::new(self.study, subject)) } else { None };
         let Some(clues) = clues.filter(|clues| !is_forced || !clues.is_constant()) else {
@@ -207,10 +217,10 @@ impl Search<'_, '_, '_> {
         } else if self.first_trip.is_some_and(|it| self.study.loops.contains(it, block)) && !is_fork {
             self.other_ways_leave(edge) && to_forks <= Correlation::Exact && !chosen_since_fork
         } else if is_fork {
-            to_any < Correlation::Close && !chosen_since_fork && !(self.goal.is_strict && first_fork.is_some())
+            to_any < Correlation::Close && !chosen_since_fork && !(self.goal.is_strict() && first_fork.is_some())
         } else if first_fork.is_some() {
             !chosen_since_fork
-                && (to_forks == Correlation::Exact || (to_forks == Correlation::None && !self.goal.is_strict))
+                && (to_forks == Correlation::Exact || (to_forks == Correlation::None && !self.goal.is_strict()))
         } else {
             true
         };
@@ -250,9 +260,9 @@ impl Search<'_, '_, '_> {
             |subject: &Value| original.ty(*subject).bits() > 1 && original.outgoing(original.source(edge))[0] == edge;
         if let Some(subject) = source.subject(edge).filter(is_default) {
             let mention = source.outline.mention_of(unwidened(original, subject));
-            return self.goal.is_strict || mention.is_none_or(|mention| mention.is_enumeration);
+            return self.goal.is_strict() || mention.is_none_or(|mention| mention.is_enumeration);
         }
-        if self.goal.is_strict && (self.study.leaves_loop(edge) || is_made_by_macro(source, edge)) {
+        if self.goal.is_strict() && (self.study.leaves_loop(edge) || is_made_by_macro(source, edge)) {
             // A search that finds nothing, or a case that a macro provides for wherever it is used.
             return true;
         }

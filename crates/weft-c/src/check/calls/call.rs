@@ -34,6 +34,9 @@ impl Calls<'_, '_> {
         }
         self.convert_arguments(signature, arguments, name);
         self.check_format(callee, signature, arguments, loc);
+        if direct.is_some_and(|global| self.core.lint().is_suspect_call(global, arguments)) {
+            self.core.body.is_suspect = true;
+        }
 
         let result = signature.result;
         if !self.core.unit.types.is_complete(result) && !self.core.unit.types.is_void(result) {

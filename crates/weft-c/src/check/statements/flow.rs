@@ -297,6 +297,9 @@ impl Statements<'_, '_> {
             let warning = if self.core.since(Standard::C99) { Warning::ReturnMismatch } else { Warning::ReturnType };
             self.core.warn(warning, loc, "'return' with no value, in function returning non-void");
         }
+        if value.is_some_and(|value| self.core.lint().is_suspect_result(value)) {
+            self.core.body.is_suspect = true;
+        }
         self.emit(StmtKind::Return(value), loc);
     }
 

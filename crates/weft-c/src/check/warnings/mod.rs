@@ -28,6 +28,7 @@ mod sequence;
 mod shadowing;
 mod shape;
 mod signs;
+mod suspects;
 mod switches;
 mod truth;
 pub mod unused;

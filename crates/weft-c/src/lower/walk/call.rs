@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use weft_base::Loc;
 use weft_ir::{Op, Signature};
 
+use super::call_demands::NamedCall;
 use super::lowerer::Lowerer;
 use crate::builtin::Builtin;
 use crate::lower::emit::call::{Call, emit_call};
@@ -30,8 +31,10 @@ impl Lowerer<'_> {
         self.emit.code.location = expr.loc;
         self.landmarks.before_call(&self.emit.code, global);
 
+        self.outline.pass(&values);
         if let Some(global) = global {
-            self.outline.call(&self.emit, global, arguments, &values);
+            let is_result_used = !matches!(result_use, ResultUse::Dropped);
+            self.outline.call(&self.emit, NamedCall { callee: global, arguments, values: &values, is_result_used });
             if !forwards_pack && let Some(result) = self.without_call(global, expr.ty, &values, result_use) {
                 self.landmarks.after_call(&self.emit.code, Some(global));
                 return result;

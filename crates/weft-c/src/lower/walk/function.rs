@@ -114,7 +114,7 @@ fn lower_as(
         func.code_options.flags.choose_zeroing(choice);
     }
 
-    let is_outline_wanted = options.wants_outline.is_some_and(|wants| wants(diagnostics));
+    let is_outline_wanted = options.wants_outline.is_some_and(|wants| body.is_suspect || wants(diagnostics));
     let outline = Recorder::new(source, func.symbol, is_outline_wanted);
     let mut emit = Emitter::new(source, Code::new(&mut func, global.loc), module, diagnostics);
     let results = Results::new(&mut emit, declared.result, result);
@@ -175,13 +175,13 @@ impl Lowerer<'_> {
     /// All that gives the parameters their values. The classifier has been asked about the result.
     fn prologue(&mut self, global: &Global, mut classifier: Classifier<'_>) {
         let body = self.body;
-        for &parameter in &body.parameters {
+        for (position, &parameter) in body.parameters.iter().enumerate() {
             let passing = classifier.argument(body[parameter].ty, Naming::Named);
             if self.marks.is_active() && body[parameter].flags.contains(LocalFlags::ADDRESS_TAKEN) {
                 self.marks.begin(&mut self.emit, parameter);
             }
             parameters::receive(&mut self.emit, parameter, passing, classifier.convention());
-            self.outline.variable(&self.emit.code, parameter, true);
+            self.outline.parameter(&self.emit.code, parameter, position);
         }
         // Only another unit, or a call that came before the body, could have other features in mind.
         let is_exported = global.linkage == Linkage::External && !global.flags.contains(GlobalFlags::INLINE_ONLY);

@@ -3,7 +3,7 @@
 //! A line counts as code where it does for GCC, so that reports of coverage agree between the two compilers.
 
 use weft_base::Loc;
-use weft_ir::outline::Spot;
+use weft_ir::demand::Spot;
 use weft_ir::{Function, Landmark, LandmarkKind, Landmarks, Op, Value};
 
 use crate::lower::code::Code;

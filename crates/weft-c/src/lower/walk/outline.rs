@@ -1,42 +1,55 @@
 //! Recording the [`Outline`] of a function while it is lowered, if the options ask for one. The code is not affected.
 
 use weft_base::Loc;
-use weft_ir::outline::{Demand, DemandKind, Mention, Outline, Spelling, Spot, Transfer, Variable};
-use weft_ir::{self as ir, Op, Symbol, Value};
+use weft_ir::demand::{DemandKind, Reader, Spelling, Spot};
+use weft_ir::outline::{Mention, Outline, Role, Variable};
+use weft_ir::{Op, Symbol, Value};
 
+use super::call_demands::{self, NamedCall, current_spot, demand};
 use super::labels::Labels;
-use super::spelling::Speller;
+use super::spelling::spell;
+use crate::contract::bit;
 use crate::lower::code::Code;
 use crate::lower::emit::emitter::Emitter;
-use crate::lower::known_functions::{self, Length};
-use crate::lower::linking::is_wrapper;
 use crate::lower::members;
 use crate::lower::source::Source;
 use crate::lower::value::{Rvalue, Shape};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{ArrayLength, LocalId, Type, TypeKind};
-use crate::unit::{Definition, Global, Linkage};
 
-/// How many subscripts of one address are revised. It bounds the work where addresses nest deeply.
-const MOST_DIMENSIONS: usize = 8;
+/// How many of the latest demands are revised when it turns out what an expression is for. It bounds the work where
+/// expressions nest deeply.
+const MOST_REVISED: usize = 8;
 
 /// A variable for the outline, which gets its slot only when it is first used.
 struct Unplaced {
     local: LocalId,
     name: Spelling,
+    role: Role,
     unset_from: Option<Spot>,
+    scope_end: Option<u32>,
 }
 
 pub struct Recorder<'a> {
     source: Source<'a>,
     is_wanted: bool,
     outline: Outline,
-    unplaced: Vec<Unplaced>,
+    in_scope: Vec<Unplaced>,
+    /// Where the variables of each open block begin among those.
+    scope_starts: Vec<usize>,
+    ended: Vec<Unplaced>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(source: Source<'a>, function: Symbol, is_wanted: bool) -> Self {
-        Recorder { source, is_wanted, outline: Outline::new(function), unplaced: Vec::new() }
+        Recorder {
+            source,
+            is_wanted,
+            outline: Outline::new(function),
+            in_scope: Vec::new(),
+            scope_starts: Vec::new(),
+            ended: Vec::new(),
+        }
     }
 
     #[inline]
@@ -44,14 +57,8 @@ impl<'a> Recorder<'a> {
         self.is_wanted && code.is_reachable()
     }
 
-    fn spell(&mut self, write: impl FnOnce(&mut Speller<'_, '_>)) -> Spelling {
-        let start = self.outline.text.len() as u32;
-        write(&mut Speller { source: &self.source, text: &mut self.outline.text });
-        Spelling { start, end: self.outline.text.len() as u32 }
-    }
-
     fn spell_place(&mut self, place: ExprId) -> Spelling {
-        self.spell(|speller| speller.place(place))
+        spell(&self.source, &mut self.outline, |speller| speller.place(place))
     }
 
     fn mention(&mut self, instruction: Value, ty: Type, name: Spelling) {
@@ -61,17 +68,27 @@ impl<'a> Recorder<'a> {
     }
 
     fn demand(&mut self, code: &Code<'_>, kind: DemandKind) {
-        self.outline.demands.push(Demand { spot: current_spot(code), location: code.location, kind });
+        self.outline.demands.push(demand(code, Spelling::default(), kind));
     }
 
     /// A value has just been read from a place.
     #[inline]
     pub fn read(&mut self, code: &Code<'_>, place: ExprId, value: Rvalue) {
-        if self.is_recording(code)
-            && let Rvalue::Scalar(value) = value
-        {
-            let name = self.spell_place(place);
-            self.mention(value, self.source.body[place].ty, name);
+        if !self.is_recording(code) {
+            return;
+        }
+        let ty = self.source.body[place].ty;
+        match value {
+            Rvalue::Scalar(value) => {
+                let name = self.spell_place(place);
+                self.mention(value, ty, name);
+            }
+            Rvalue::Memory(object) if code.op(object.base) == Op::SlotAddress && !object.volatile => {
+                if self.source.size(ty) > 0 && !self.source.types.is_all_padding(ty) {
+                    self.demand(code, DemandKind::Read { pointer: object.base, reader: Reader::Copy });
+                }
+            }
+            _ => {}
         }
     }
 
@@ -95,20 +112,60 @@ impl<'a> Recorder<'a> {
         if is_whole { Some(last) } else { None }
     }
 
-    /// A variable has just been declared and initialized, or a parameter received.
+    /// A variable has just been declared and initialized.
+    #[inline]
     pub fn variable(&mut self, code: &Code<'_>, local: LocalId, has_value: bool) {
+        if self.is_recording(code) {
+            self.add_variable(code, local, Role::Local, has_value);
+        }
+    }
+
+    /// A parameter has just been received.
+    #[inline]
+    pub fn parameter(&mut self, code: &Code<'_>, local: LocalId, position: usize) {
+        if self.is_recording(code) {
+            let Source { unit, body, types, .. } = self.source;
+            let non_null = unit.globals[body.function].contract.as_ref().map_or(0, |contract| contract.non_null);
+            let is_non_null = non_null & bit(position) != 0 && types.pointee(body[local].ty).is_some();
+            self.add_variable(code, local, if is_non_null { Role::NonNullParameter } else { Role::Parameter }, true);
+        }
+    }
+
+    fn add_variable(&mut self, code: &Code<'_>, local: LocalId, role: Role, has_value: bool) {
         let variable = &self.source.body[local];
-        if !self.is_recording(code) || variable.name.is_none() || self.source.has_varying_size(variable.ty) {
+        if variable.name.is_none() || self.source.has_varying_size(variable.ty) {
             return;
         }
 
-        let name = self.spell(|speller| speller.name(variable.name));
+        let name = spell(&self.source, &mut self.outline, |speller| speller.name(variable.name));
         if has_value && let Some(store) = self.last_store(code, variable.ty) {
-            return self.mention(store, variable.ty, name);
+            self.mention(store, variable.ty, name);
         }
         let is_unset = !has_value && variable.register.is_none();
         let unset_from = if is_unset { Some(current_spot(code)) } else { None };
-        self.unplaced.push(Unplaced { local, name, unset_from });
+        self.in_scope.push(Unplaced { local, name, role, unset_from, scope_end: None });
+    }
+
+    pub fn literal(&mut self, code: &Code<'_>, local: LocalId) {
+        if self.is_recording(code) {
+            let name = Spelling::default();
+            self.in_scope.push(Unplaced { local, name, role: Role::Literal, unset_from: None, scope_end: None });
+        }
+    }
+
+    #[inline]
+    pub fn open_scope(&mut self) {
+        if self.is_wanted {
+            self.scope_starts.push(self.in_scope.len());
+        }
+    }
+
+    #[inline]
+    pub fn close_scope(&mut self, code: &Code<'_>) {
+        if let Some(start) = self.scope_starts.pop() {
+            let scope_end = Some(code.value_count() as u32);
+            self.ended.extend(self.in_scope.drain(start..).map(|variable| Unplaced { scope_end, ..variable }));
+        }
     }
 
     pub fn array_on_stack(&mut self, code: &Code<'_>, bytes: Value) {
@@ -134,7 +191,7 @@ impl<'a> Recorder<'a> {
     fn demand_index_in_bounds(&mut self, code: &Code<'_>, pointer: ExprId, index: Value) {
         let Source { body, types, .. } = self.source;
         let ExprKind::AddressOf(array) = body[pointer].kind else { return };
-        let TypeKind::Array { element, length: ArrayLength::Fixed(length @ 1..) } = types.kind(body[array].ty) else {
+        let TypeKind::Array { element, length: ArrayLength::Fixed(length) } = types.kind(body[array].ty) else {
             return;
         };
 
@@ -144,6 +201,9 @@ impl<'a> Recorder<'a> {
             return;
         }
 
+        if length == 0 && !members::is_interior(&self.source, array) {
+            return;
+        }
         if let Some(declared) = self.declaration_of_array(array) {
             let array = self.spell_place(array);
             self.demand(code, DemandKind::Subscript { index, array, declared, length, is_accessed: true });
@@ -170,65 +230,34 @@ impl<'a> Recorder<'a> {
     /// The subscripts from this demand on have only served to make an address.
     #[inline]
     pub fn only_addressed_since(&mut self, first: usize) {
-        for demand in self.outline.demands[first..].iter_mut().rev().take(MOST_DIMENSIONS) {
+        for demand in self.outline.demands.iter_mut().skip(first).rev().take(MOST_REVISED) {
             if let DemandKind::Subscript { is_accessed, .. } = &mut demand.kind {
                 *is_accessed = false;
             }
         }
     }
 
-    /// A function is about to be called by name with these values of its arguments.
+    /// These values are about to be passed to a function, which need not look at a structure among them.
     #[inline]
-    pub fn call(&mut self, emit: &Emitter<'_>, callee: &Global, arguments: &[ExprId], values: &[(Rvalue, Type)]) {
-        if self.is_recording(&emit.code)
-            && let Some(function) = self.library_name(callee)
-        {
-            let call = LibraryCall { emit, function, values };
-            self.demand_non_null(&call);
-            self.demand_room(&call, arguments);
+    pub fn pass(&mut self, values: &[(Rvalue, Type)]) {
+        if !self.is_wanted {
+            return;
         }
-    }
-
-    /// The name under which a function has the C library's meaning.
-    fn library_name(&self, callee: &Global) -> Option<&'static str> {
-        if callee.library.is_some() {
-            return callee.library;
-        }
-        let is_foreign = matches!(callee.definition, Definition::None) || is_wrapper(callee);
-        if !is_foreign || callee.linkage != Linkage::External || self.source.options.no_builtin {
-            return None;
-        }
-        known_functions::input_or_output(self.source.names.get(callee.name?))
-    }
-
-    fn demand_non_null(&mut self, call: &LibraryCall<'_, '_>) {
-        let function = call.function;
-        let (_, non_null) = known_functions::assumptions(function, true);
-        for index in 0..call.values.len().min(32) {
-            if non_null >> index & 1 != 0
-                && let Some(pointer) = call.pointer(index)
-            {
-                self.demand(&call.emit.code, DemandKind::NonNull { function, pointer, has_length: false });
+        for (value, _) in values {
+            let Rvalue::Memory(place) = value else { continue };
+            let is_its_read =
+                |kind: &DemandKind| matches!(*kind, DemandKind::Read { pointer, .. } if pointer == place.base);
+            let demands = &mut self.outline.demands;
+            if let Some(age) = demands.iter().rev().take(MOST_REVISED).position(|demand| is_its_read(&demand.kind)) {
+                demands.remove(demands.len() - 1 - age);
             }
         }
     }
 
-    fn demand_room(&mut self, call: &LibraryCall<'_, '_>, arguments: &[ExprId]) {
-        let function = call.function;
-        let code = &call.emit.code;
-        let Some(extent) = known_functions::extent(function) else { return };
-        let Some((count, unit)) = call.length(extent.length) else { return };
-
-        for (index, writes) in [(extent.written, true), (extent.read, false)] {
-            let Some(index) = index else { continue };
-            let Some(pointer) = call.pointer(index) else { continue };
-            if function.starts_with("mem") {
-                self.demand(code, DemandKind::NonNull { function, pointer, has_length: true });
-            }
-
-            let room = if extent.is_text { members::room_in_member(&self.source, arguments[index]) } else { None };
-            let member = room.map(|room| (self.spell_place(room.member), room.bytes));
-            self.demand(code, DemandKind::Transfer(Transfer { function, pointer, writes, count, unit, member }));
+    #[inline]
+    pub fn call(&mut self, emit: &Emitter<'_>, call: NamedCall<'_>) {
+        if self.is_recording(&emit.code) {
+            call_demands::record(&mut self.outline, emit, call);
         }
     }
 
@@ -239,11 +268,11 @@ impl<'a> Recorder<'a> {
         let body = self.source.body;
         let mut outline = self.outline;
 
-        for Unplaced { local, name, unset_from } in self.unplaced {
+        for Unplaced { local, name, role, unset_from, scope_end } in self.in_scope.into_iter().chain(self.ended) {
             if let Some(address) = emit.locals.address_if_used(local)
                 && let Some((slot, _)) = emit.code.as_slot_address(address)
             {
-                outline.variables.push(Variable { slot, name, location: body[local].loc, unset_from });
+                outline.variables.push(Variable { slot, name, location: body[local].loc, role, unset_from, scope_end });
             }
         }
 
@@ -251,49 +280,5 @@ impl<'a> Recorder<'a> {
         outline.labels.extend(named.filter_map(|(label, _)| labels.block_if_used(label)));
         outline.mentions.sort_by_key(|mention| mention.instruction);
         Some(outline)
-    }
-}
-
-fn current_spot(code: &Code<'_>) -> Spot {
-    let block = code.block();
-    Spot { block, after: code.last(block) }
-}
-
-/// A call without a prototype may pass anything, so each argument is checked for what it should be.
-struct LibraryCall<'c, 'a> {
-    emit: &'c Emitter<'a>,
-    function: &'static str,
-    values: &'c [(Rvalue, Type)],
-}
-
-impl LibraryCall<'_, '_> {
-    fn argument(&self, index: usize, types: &[ir::Type]) -> Option<Value> {
-        match self.values.get(index) {
-            Some(&(Rvalue::Scalar(value), _)) if types.contains(&self.emit.code.ty(value)) => Some(value),
-            _ => None,
-        }
-    }
-
-    fn pointer(&self, index: usize) -> Option<Value> {
-        self.argument(index, &[ir::Type::PTR])
-    }
-
-    fn number(&self, index: usize) -> Option<Value> {
-        self.argument(index, &[ir::Type::I32, ir::Type::I64])
-    }
-
-    /// How many units it touches, or one if that is none, and the bytes in a unit.
-    fn length(&self, length: Length) -> Option<(Option<Value>, u64)> {
-        match length {
-            Length::Argument(count) => Some((Some(self.number(count)?), 1)),
-            Length::Product(size, count) => {
-                let size = self.emit.code.as_i64(self.number(size)?).filter(|&size| size > 0)?;
-                Some((Some(self.number(count)?), size as u64))
-            }
-            Length::String(index) => {
-                let text = self.emit.literal(self.pointer(index)?)?;
-                Some((None, text.len() as u64 + 1))
-            }
-        }
     }
 }

@@ -46,6 +46,7 @@ impl Lowerer<'_> {
                 if imaginary { real.advanced(self.source.size(expr.ty)) } else { real }
             }
             ExprKind::CompoundLiteral { local, initializer } => {
+                self.outline.literal(&self.emit.code, local);
                 if self.marks.is_active() {
                     self.marks.begin(&mut self.emit, local);
                     self.lifetimes.begin(self.emit.local_slot(local));

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use weft_ir::demand::Spelling;
+use weft_ir::outline::Outline;
 use weft_pp::Name;
 
 use crate::lower::source::Source;
@@ -10,6 +12,13 @@ use crate::types::FieldId;
 
 /// The nodes of a place that are spelled out. What lies deeper becomes `...`.
 const SPELLED_DEPTH: u32 = 10;
+
+/// Adds to the text of an outline whatever `write` spells.
+pub fn spell(source: &Source<'_>, outline: &mut Outline, write: impl FnOnce(&mut Speller<'_, '_>)) -> Spelling {
+    let start = outline.text.len() as u32;
+    write(&mut Speller { source, text: &mut outline.text });
+    Spelling { start, end: outline.text.len() as u32 }
+}
 
 /// Appends to a text.
 pub struct Speller<'s, 'a> {

@@ -36,7 +36,12 @@ impl Lowerer<'_> {
             }
             StmtKind::Declare { local, initializer } => self.declare(local, initializer),
             StmtKind::Guard(guard) => self.guards.begin(&mut self.emit.code, guard, self.body[guard].action),
-            StmtKind::If { .. } => self.if_chain(id),
+            StmtKind::If { .. } => {
+                // It is a block to the compound literals in it.
+                self.outline.open_scope();
+                self.if_chain(id);
+                self.outline.close_scope(&self.emit.code);
+            }
             StmtKind::Loop { condition, step, body, unroll } => self.for_loop(condition, step, body, unroll),
             StmtKind::DoWhile { body, condition, unroll } => self.do_loop(body, condition, unroll),
             StmtKind::Switch { value, body, cases } => {
@@ -86,6 +91,7 @@ impl Lowerer<'_> {
         let described = self.emit.module.describer.open_scope(self.body, statements, &self.emit.code);
         let scope = Scope { guard_depth: self.guards.depth(), lifetime_count: self.lifetimes.count(), described };
         self.marks.open_scope(&mut self.emit, statements);
+        self.outline.open_scope();
         for &statement in statements {
             self.statement(statement);
         }
@@ -95,6 +101,7 @@ impl Lowerer<'_> {
     fn close_scope(&mut self, scope: Scope) {
         self.end_guards(scope.guard_depth);
         self.lifetimes.end(&mut self.emit.code, scope.lifetime_count);
+        self.outline.close_scope(&self.emit.code);
         self.marks.close_scope();
         if let Some(outer) = scope.described {
             self.emit.module.describer.continue_in(outer, &self.emit.code);
