@@ -12,7 +12,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::command::{AuxiliaryFolder, Settings, Stage};
+use crate::failure::Outcome;
 use crate::system::files;
+
+pub fn write(settings: &Settings, source: &Path, suffix: &str, bytes: Vec<u8>) -> Outcome {
+    let path = path(settings, source, suffix);
+    files::protect(&path, settings.inputs())?;
+    files::write(&path, bytes.into())
+}
 
 pub fn path(settings: &Settings, source: &Path, suffix: &str) -> PathBuf {
     path_of(&[&base(settings, source).into_os_string().into_encoded_bytes(), b".", suffix.as_bytes()])

@@ -1,11 +1,14 @@
 //! What `-g` knows of the sources behind a module: for the writers of DWARF, and as an `-flto` object stores it.
 
+use std::path::Path;
+
 use weft_base::Loc;
 use weft_ir::source::{Declarations, Extent, UnitData};
 use weft_ir::{ARCHIVE_VERSION, Module, read_archive, write_archive};
 use weft_mach::{DebugOptions, Line, MacroEvent};
 use weft_pp::{FileId, SourceMap};
 
+use crate::auxiliary;
 use crate::command::Settings;
 use crate::system::files::working_folder;
 
@@ -33,7 +36,7 @@ impl Lines<'_> {
 }
 
 /// None without `-g`, or without a source.
-pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Option<DebugOptions> {
+pub fn debug_options(settings: &Settings, source: &Path, name: &[u8], lines: Lines<'_>) -> Option<DebugOptions> {
     let Lines { sources, declarations } = lines;
     let map = &settings.debug_prefix_map;
     let (units, files) = if !declarations.linked.units.is_empty() {
@@ -50,10 +53,13 @@ pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Opti
     } else {
         return None;
     };
+    let split_file = || map.apply(auxiliary::path(settings, source, "dwo").as_os_str().as_encoded_bytes());
     Some(DebugOptions {
         version: units.iter().map(|unit| unit.version).min()?,
         with_variables: units.iter().any(|unit| unit.has_variables),
-        producer: PRODUCER.into(),
+        producer: if settings.debug.records_flags { producer_with_flags(settings) } else { PRODUCER.into() },
+        is_compressed: settings.debug.compression == Some("zlib"),
+        split_file: if settings.debug.is_split { Some(split_file()) } else { None },
         units,
         files,
         macros: macro_events(sources),
@@ -61,6 +67,11 @@ pub fn debug_options(settings: &Settings, name: &[u8], lines: Lines<'_>) -> Opti
         variable_lines: declarations.variables.values().map(|it| lines.of(it.location)).collect(),
         routine_lines: declarations.routines.values().map(|it| lines.of(it.location)).collect(),
     })
+}
+
+pub fn producer_with_flags(settings: &Settings) -> String {
+    let flags: String = settings.code_flags.iter().map(|flag| format!(" {flag}")).collect();
+    format!("{PRODUCER}{flags}")
 }
 
 /// The directives that were kept, within the files that hold them. Those of the command line come before any file.

@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::auxiliary;
 use crate::command::{Argument, Language, Query, Settings, Stage};
 use crate::dependencies;
 use crate::failure::{Failure, Outcome, fail, say, warn};
@@ -119,6 +120,12 @@ fn take_source(settings: &Settings, source: &Path, language: Language, threads: 
         product = weft_pp::precompiled_header(&files::working_folder().join(source)).into();
     }
 
+    if stage >= Stage::Object && settings.debug.is_split {
+        let split = toolchain::split_debugging(settings, &product.into_bytes()?)?;
+        auxiliary::write(settings, source, "dwo", split.debugging)?;
+        product = split.object.into();
+    }
+
     let output = output_path(settings, source, language, stage);
     let protect = |path: &Path| {
         let namesakes = read.iter().map(|file| file.path.as_path()).filter(|file| file.file_name() == path.file_name());
@@ -132,7 +139,13 @@ fn take_source(settings: &Settings, source: &Path, language: Language, threads: 
     }
     match output {
         Some(output) => files::write(&output, product).map(|()| None),
-        None if stage == Stage::Link => Ok(Some(Item::Object(source.to_owned(), product.into_bytes()?))),
+        None if stage == Stage::Link => {
+            let object = product.into_bytes()?;
+            if settings.saves_temporaries {
+                auxiliary::write(settings, source, "o", object.clone())?;
+            }
+            Ok(Some(Item::Object(source.to_owned(), object)))
+        }
         None => Ok(None),
     }
 }

@@ -5,6 +5,7 @@
 //! The results are put back in the order of the source.
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Mutex;
 
 use weft_base::{Loc, activity};
@@ -14,6 +15,7 @@ use weft_opt::{Level, Optimizer, Workers};
 use weft_pp::{Diagnostics, SourceMap, Warning};
 use weft_x64::{Backend, MACHINE};
 
+use crate::auxiliary;
 use crate::command::{Settings, Stage};
 use crate::debugging::{self, Lines, PRODUCER, debug_options};
 use crate::failure::{Failure, Outcome};
@@ -28,6 +30,9 @@ use crate::system::workers::Threads;
 /// What the front end made of one source.
 pub struct Unit<'a> {
     pub module: Module,
+    /// As the command line has it.
+    pub source: &'a Path,
+    /// As the output is to state it.
     pub name: &'a [u8],
     pub sources: &'a SourceMap,
     pub diagnostics: &'a mut Diagnostics,
@@ -40,7 +45,7 @@ const UNPOISONED: &str = "a panic ends the process";
 type Refusal = (Loc, String);
 
 pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Threads) -> Outcome<Contents> {
-    let Unit { mut module, name, sources, diagnostics, mut stopwatch } = unit;
+    let Unit { mut module, source, name, sources, diagnostics, mut stopwatch } = unit;
     let team = threads.team(work_to_share(settings, &module));
     prepare_heap(&module);
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
@@ -48,7 +53,8 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     stopwatch.lap("early passes and inlining");
 
     let lines = Lines { sources, declarations: &module.declarations };
-    let mut options = ObjectOptions { debug: debug_options(settings, name, lines), ..object_options(settings, name) };
+    let mut options =
+        ObjectOptions { debug: debug_options(settings, source, name, lines), ..object_options(settings, name) };
     options.unwind_tables = module.functions.iter().any(|it| !it.code_options.has(CodeFlags::NO_UNWIND_TABLES));
     if let Some(ir) = (settings.lto && stage > Stage::Ir).then(|| stored::store(settings, &module)).flatten() {
         options.attachments.push((stored::SECTION, ir));
@@ -57,11 +63,10 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
             .extend(options.debug.iter().map(|debug| (debugging::SECTION, debugging::store(&module, debug, lines))));
     }
     let with_variables = options.debug.as_ref().is_some_and(|debug| debug.with_variables);
-    let wants_listing = settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack");
-    let as_text = stage == Stage::Assembly || wants_listing || weft_x64::needs_assembler(&module);
+    let as_text = stage == Stage::Assembly || wants_assembler(settings) || weft_x64::needs_assembler(&module);
     let stages = Stages {
         settings,
-        name,
+        source,
         sources,
         with_variables,
         optimizer: &optimizer,
@@ -97,9 +102,20 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     stopwatch.lap("late passes and back end");
     reports::show(settings, &optimizer.into_report(), &stopwatch, sources);
     if as_text && stage >= Stage::Object {
-        return toolchain::assemble(settings, Assembly::Generated(&contents?.into_bytes()?)).map(Into::into);
+        let text = contents?.into_bytes()?;
+        if settings.saves_temporaries {
+            auxiliary::write(settings, source, "s", text.clone())?;
+        }
+        return toolchain::assemble(settings, Assembly::Generated(&text)).map(Into::into);
     }
     contents
+}
+
+/// Whether a flag asks for something that only a listing, or `as`, can give.
+fn wants_assembler(settings: &Settings) -> bool {
+    settings.saves_temporaries
+        || settings.debug.compression == Some("zlib-gnu")
+        || settings.assembler_arguments.iter().any(|argument| argument != "--noexecstack")
 }
 
 /// In instructions to be optimized.
@@ -126,7 +142,7 @@ pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
     ObjectOptions {
         source_name: String::from_utf8_lossy(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)).into_owned(),
         producer: if settings.no_ident { String::new() } else { PRODUCER.into() },
-        command_line: settings.records_flags.then(|| format!("{PRODUCER} {}", settings.code_flags.join(" "))),
+        command_line: settings.records_flags.then(|| debugging::producer_with_flags(settings)),
         groups_by_heat: !settings.keeps_function_order,
         function_sections: settings.function_sections,
         data_sections: settings.data_sections,
@@ -135,12 +151,13 @@ pub fn object_options(settings: &Settings, name: &[u8]) -> ObjectOptions {
         function_align: if settings.optimizer.level >= Level::O2 && !settings.packs_functions { 16 } else { 1 },
         unwind_tables: !settings.c.code_options.has(CodeFlags::NO_UNWIND_TABLES),
         attachments: Vec::new(),
+        syntax: if settings.intel_syntax { Some(&weft_x64::INTEL_SYNTAX) } else { None },
     }
 }
 
 struct Stages<'a> {
     settings: &'a Settings,
-    name: &'a [u8],
+    source: &'a Path,
     sources: &'a SourceMap,
     /// Whether a debugger is told of them.
     with_variables: bool,
@@ -165,16 +182,16 @@ impl Stages<'_> {
         let lines = Lines { sources: self.sources, declarations: &module.declarations };
         let with_variables = self.with_variables;
         let stack_usage = StackUsage::default();
+        let measures_frames = StackUsage::is_wanted(self.settings, diagnostics);
         let mut results = in_parallel(self.workers, std::mem::take(&mut module.functions), |mut function| {
             optimizer.finish(&mut function, symbols);
             let symbol = function.symbol;
             complain(&function, symbols, lines.sources, &module.complaints, &complaints);
-            let is_dynamic =
-                self.settings.stack_usage && function.all_instructions().any(|it| function.op(it) == Op::Alloca);
+            let is_dynamic = measures_frames && function.all_instructions().any(|it| function.op(it) == Op::Alloca);
             let code = stopwatch.add("selection and allocation", || backend.compile(function, symbols));
             let mut code = code.map_err(|refusal| (refusal.location, refusal.message))?;
-            if self.settings.stack_usage {
-                stack_usage.record(symbol, code.frame_bytes, is_dynamic);
+            if measures_frames {
+                stack_usage.record(symbol, &code, is_dynamic);
             }
             if code.trace.is_some() {
                 activity::enter_pass("describe");
@@ -186,8 +203,8 @@ impl Stages<'_> {
             stopwatch.add("encoding", || emit(symbol, &code, symbols))
         });
         results.extend(backend.own_functions().map(|(symbol, code)| emit(symbol, &code, symbols)));
-        if self.settings.stack_usage && !self.settings.optimizer.is_linked {
-            stack_usage.write(self.settings, self.name, symbols, self.sources)?;
+        if measures_frames {
+            stack_usage.report(self.settings, self.source, symbols, self.sources, diagnostics)?;
         }
         report_complaints(complaints, &module.complaints, diagnostics);
         let count = results.len();

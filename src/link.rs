@@ -61,6 +61,7 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
     };
     let (first_files, last_files) = start_files(linking);
     let mut arguments: Vec<OsString> = mode_arguments(settings).into_iter().map(OsString::from).collect();
+    arguments.extend(toolchain::compression_flag(settings));
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
     arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
     arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));

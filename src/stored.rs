@@ -85,6 +85,10 @@ fn depends_on_its_names(module: &Module) -> bool {
 
 /// None for a unit that is to stay as it was compiled.
 pub fn store(settings: &Settings, module: &Module) -> Option<Vec<u8>> {
+    // The link prints all units in one syntax.
+    if settings.intel_syntax && weft_x64::needs_assembler(module) {
+        return None;
+    }
     let (level, _) =
         LEVELS.iter().find(|level| level.1 == settings.optimizer.level).filter(|_| !depends_on_its_names(module))?;
     let traits: String = TRAITS.iter().filter(|it| it.1.is_written(settings)).map(|it| format!(" {}", it.0)).collect();

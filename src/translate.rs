@@ -9,6 +9,7 @@ use weft_base::activity;
 use weft_ir::{Function, Module};
 use weft_pp::{Dependency, Diagnostics, FileId, Input, Output, Preprocessor, SourceMap, printable};
 
+use crate::auxiliary;
 use crate::command::{DiagnosticsFormat, Language, Settings, Stage};
 use crate::coverage::{self, Notes};
 use crate::explain::explain;
@@ -42,6 +43,9 @@ pub fn translate(
     let name = if files::is_standard(source) { Path::new("<stdin>") } else { source };
     activity::enter_function("");
     activity::enter_pass("the front end");
+    if settings.saves_temporaries && language == Language::C && stage > Stage::Preprocess {
+        save_preprocessed(settings, source, name, &text)?;
+    }
     let (mut made, front) = match language {
         Language::Assembly => (Made::Text(text), nothing_read(settings)),
         Language::Ir => (Made::Module(read_ir(settings, name, &text)?), nothing_read(settings)),
@@ -83,11 +87,15 @@ pub fn translate(
             } else {
                 sources.file_name(FileId(0))
             };
-            let unit = Unit { module, name: own_name, sources: &sources, diagnostics: &mut diagnostics, stopwatch };
+            let unit =
+                Unit { module, source, name: own_name, sources: &sources, diagnostics: &mut diagnostics, stopwatch };
             generate(&settings, unit, stage, threads)
         }
         Made::Module(_) => Ok(Vec::new().into()),
         Made::Text(text) if stage >= Stage::Object => {
+            if settings.saves_temporaries && language == Language::AssemblyToPreprocess {
+                auxiliary::write(settings, source, "s", text.clone())?;
+            }
             toolchain::assemble(settings, Assembly::Text(&text)).map(Into::into)
         }
         Made::Text(text) => Ok(text.into()),
@@ -109,6 +117,12 @@ pub fn translate(
     Ok(Translation { product, read: dependencies })
 }
 
+/// It is written first, so that it is there for a report even if compiling fails. What is wrong is said only once, then.
+fn save_preprocessed(settings: &Settings, source: &Path, name: &Path, text: &[u8]) -> Outcome {
+    let mut preprocessor = Preprocessor::new(&settings.preprocessor, weft_c::HOST, name, text.to_vec());
+    auxiliary::write(settings, source, "i", preprocessor.print(settings.print_style))
+}
+
 /// Gives the range warnings and any explanation, which need the module as it was lowered.
 pub fn examine(
     settings: &Settings,
@@ -127,8 +141,14 @@ pub fn examine(
 /// The object for a module that no source file stands behind.
 pub fn compile_module(settings: &Settings, module: Module, threads: &Threads) -> Outcome<Vec<u8>> {
     let Output { sources, mut diagnostics, .. } = nothing_read(settings);
-    let unit =
-        Unit { module, name: b"", sources: &sources, diagnostics: &mut diagnostics, stopwatch: Stopwatch::start() };
+    let unit = Unit {
+        module,
+        source: Path::new(""),
+        name: b"",
+        sources: &sources,
+        diagnostics: &mut diagnostics,
+        stopwatch: Stopwatch::start(),
+    };
     let object = generate(settings, unit, Stage::Object, threads);
     say(&diagnostics.render(&sources));
     object?.into_bytes()
@@ -188,6 +208,9 @@ pub fn run_front_end(
             Made::Module(weft_c::compile(&mut preprocessor, &options, settings.placement.output()))
         }
     };
+    if options.lists_headers && !settings.is_embedded {
+        say(&String::from_utf8_lossy(&preprocessor.header_list()));
+    }
     (made, preprocessor.finish())
 }
 

@@ -74,6 +74,6 @@ fn apply_unlisted(settings: &mut Settings, flag: &str, rest: &mut Vec<OsString>)
 fn chooses_code(flag: &[u8]) -> bool {
     let begins = |name: &str| flag.starts_with(name.as_bytes());
     ["-O", "-f", "-g", "-m", "-std=", "-ansi"].into_iter().any(begins)
-        && !["-frecord-gcc-switches", "-fdiagnostics-"].into_iter().any(begins)
+        && !["-frecord-gcc-switches", "-grecord-gcc-switches", "-fdiagnostics-"].into_iter().any(begins)
         && !flag.windows(12).any(|part| part == b"-prefix-map=")
 }

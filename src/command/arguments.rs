@@ -184,6 +184,8 @@ fn settle(settings: &mut Settings) -> Outcome {
         1 => Describe::Lines,
         _ => Describe::Everything,
     };
+    // As in GCC: the link compiles the code anew, and describes it in the program itself.
+    settings.debug.is_split &= !settings.lto;
     settings.preprocessor.keep_definitions = settings.debug.level > 2;
     settings.c.describe = settings.c.describe.max(for_debugger);
     settings.optimizer.measure = settings.stats || settings.time_report;

@@ -45,6 +45,7 @@ pub const LONG_FLAGS: &[(&str, &str, Value)] = &[
     ("--print-file-name", "-print-file-name=", Value::Joined),
     ("--print-missing-file-dependencies", "-MG", Value::None),
     ("--print-prog-name", "-print-prog-name=", Value::Joined),
+    ("--trace-includes", "-H", Value::None),
     ("--undefine-macro", "-U", Value::Separate),
     ("--user-dependencies", "-MM", Value::None),
     ("--write-dependencies", "-MD", Value::None),

@@ -21,6 +21,8 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
     PlainFlag { name: "vzeroupper", apply: |s| s.c.code_options.flags -= CodeFlags::NO_VECTOR_CLEARING },
     PlainFlag { name: "no-vzeroupper", apply: |s| s.c.code_options.flags |= CodeFlags::NO_VECTOR_CLEARING },
     PlainFlag { name: "prefer-avx128", apply: |s| s.c.feature_choice.vector_preference = VectorPreference::Bytes(16) },
+    PlainFlag { name: "asm=att", apply: |s| s.intel_syntax = false },
+    PlainFlag { name: "asm=intel", apply: |s| s.intel_syntax = true },
     PlainFlag { name: "musl", apply: |s| s.linking.musl = Some(true) },
     PlainFlag { name: "glibc", apply: |s| s.linking.musl = Some(false) },
 ];

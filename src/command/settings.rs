@@ -231,6 +231,8 @@ pub struct Settings {
     pub arguments: Vec<Argument>,
     pub output: Option<PathBuf>,
     pub auxiliary: AuxiliaryNames,
+    /// `-save-temps`
+    pub saves_temporaries: bool,
     pub queries: Vec<Query>,
     /// For `--run`: the program's name, then its arguments.
     pub run: Option<Vec<OsString>>,
@@ -262,6 +264,8 @@ pub struct Settings {
     pub unprotected_transfers: u32,
     /// `-fno-ident`
     pub no_ident: bool,
+    /// `-masm=intel`
+    pub intel_syntax: bool,
     /// The flags that choose the code, and whether `-frecord-gcc-switches` puts them in the object.
     pub code_flags: Vec<String>,
     pub records_flags: bool,
@@ -321,11 +325,17 @@ pub struct Debugging {
     pub level: u8,
     /// Of DWARF.
     pub version: u16,
+    /// `-gz=`, by the name that `as` and `ld` have for it.
+    pub compression: Option<&'static str>,
+    /// `-gsplit-dwarf`
+    pub is_split: bool,
+    /// `-grecord-gcc-switches`
+    pub records_flags: bool,
 }
 
 impl Default for Debugging {
     fn default() -> Debugging {
-        Debugging { level: 0, version: 5 }
+        Debugging { level: 0, version: 5, compression: None, is_split: false, records_flags: true }
     }
 }
 

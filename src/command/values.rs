@@ -9,7 +9,7 @@ use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
 
 use super::sanitize;
-use super::settings::{Language, Settings, SourceLine};
+use super::settings::{AuxiliaryFolder, Language, Settings, SourceLine};
 use super::spelling::{choose, listed, number, suggestion, unrecognized, unsupported};
 use super::{inventory, switches};
 use crate::failure::{Failure, Outcome, fail};
@@ -68,6 +68,12 @@ pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
     let debug = &mut settings.debug;
     match text {
         "" | "gdb" | "dwarf" => debug.level = debug.level.max(2),
+        "split-dwarf" | "no-split-dwarf" => debug.is_split = text == "split-dwarf",
+        "record-gcc-switches" | "no-record-gcc-switches" => debug.records_flags = text == "record-gcc-switches",
+        "z" => debug.compression = Some("zlib"),
+        _ if let Some(format) = text.strip_prefix("z=") => {
+            debug.compression = Some(choose("-gz=", format, &["none", "zlib", "zlib-gnu"].map(|name| (name, name)))?);
+        }
         _ if let [level @ b'0'..=b'3'] | [b'g', b'd', b'b', level @ b'0'..=b'3'] = text.as_bytes() => {
             debug.level = level - b'0'
         }
@@ -80,6 +86,13 @@ pub fn debug(settings: &mut Settings, text: &str) -> Outcome {
         }
         _ => return inventory::judge(&format!("-g{text}")),
     }
+    Ok(())
+}
+
+pub fn temporaries(settings: &mut Settings, place: &str) -> Outcome {
+    let is_here = choose("-save-temps=", place, &[("cwd", true), ("obj", false)])?;
+    settings.auxiliary.folder = if is_here { AuxiliaryFolder::Working } else { AuxiliaryFolder::OfOutput };
+    settings.saves_temporaries = true;
     Ok(())
 }
 

@@ -1,6 +1,8 @@
 //! A translation unit's way from a source to an object and a program.
 
+use std::ffi::OsStr;
 use std::fmt;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use weft_opt::Optimizer;
@@ -188,7 +190,8 @@ impl Module {
             let module = self.unit.ir().clone();
             let name = self.name.as_bytes();
             let stopwatch = Stopwatch::start();
-            let unit = generate::Unit { module, name, sources, diagnostics: &mut diagnostics, stopwatch };
+            let source = Path::new(OsStr::from_bytes(name));
+            let unit = generate::Unit { module, source, name, sources, diagnostics: &mut diagnostics, stopwatch };
             let made = generate(settings, unit, Stage::Object, &Threads::new(Jobserver::None));
             let bytes = made.and_then(Contents::into_bytes);
             let said = Diagnostic::collect(&diagnostics, sources);

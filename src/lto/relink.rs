@@ -87,7 +87,7 @@ fn compile(
     let mut units: Vec<_> =
         inputs.iter_mut().enumerate().filter_map(|(place, input)| Some((place, input.stored.take()?))).collect();
     let Some(level) = units.iter().map(|unit| unit.1.level).max() else { return Ok(None) };
-    let mut whole = Settings { lto: false, ..settings.clone() };
+    let mut whole = Settings { lto: false, intel_syntax: false, saves_temporaries: false, ..settings.clone() };
     whole.optimizer.level = if settings.optimizer.level <= Level::Og { level } else { settings.optimizer.level };
     whole.optimizer.is_linked = true;
     whole.backend.goal = if whole.optimizer.level == Level::Os { Goal::Size } else { Goal::Speed };

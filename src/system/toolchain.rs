@@ -177,6 +177,7 @@ pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>>
             arguments.push(OsStr::from_bytes(&map).into());
         }
     }
+    arguments.extend(compression_flag(settings));
     arguments.extend(settings.assembler_arguments.iter().cloned());
     let source = match assembly {
         Assembly::File(path) => path.to_owned(),
@@ -185,4 +186,27 @@ pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>>
     arguments.extend(["-o".into(), object.clone().into(), source.into()]);
     run(settings, "as", &arguments, &scratch)?;
     fs::read(&object).map_err(|error| Failure::io("as wrote no object", &error))
+}
+
+/// `-gz`, as both `as` and `ld` take it.
+pub fn compression_flag(settings: &Settings) -> Option<OsString> {
+    settings.debug.compression.map(|format| format!("--compress-debug-sections={format}").into())
+}
+
+pub struct SplitObject {
+    pub object: Vec<u8>,
+    /// The contents of the `.dwo` file.
+    pub debugging: Vec<u8>,
+}
+
+/// Takes the sections of `-gsplit-dwarf` out of an object.
+pub fn split_debugging(settings: &Settings, object: &[u8]) -> Outcome<SplitObject> {
+    let scratch = Scratch::new(settings)?;
+    let whole = scratch.write("whole.o", object)?;
+    let copy = |flag: &str| {
+        let part = scratch.path("part.o");
+        run(settings, "objcopy", &[flag.into(), whole.clone().into(), part.clone().into()], &scratch)?;
+        fs::read(&part).map_err(|error| Failure::io("objcopy wrote nothing", &error))
+    };
+    Ok(SplitObject { object: copy("--strip-dwo")?, debugging: copy("--extract-dwo")? })
 }

@@ -27,7 +27,7 @@ refuses 'valid values are skip' weft -c in.c -fzero-call-used-regs=some
 echo 'long g(long); long f(long a, long b) { return g(a + b); }' >in.c
 prints 'eax ecx edx esi r8d r9d r10d r11d' cleared all-gpr
 echo '__attribute__((ms_abi)) void f(void) {}' >in.c
-prints 'eax ecx edx r8d r9d xmm0 xmm1 xmm2 xmm3' cleared all-arg
+prints 'ecx edx r8d r9d xmm0 xmm1 xmm2 xmm3' cleared all-arg
 echo '__attribute__((zero_call_used_regs("skip"))) void f(void) {}' >in.c
 prints '' cleared all
 echo '__attribute__((zero_call_used_regs("all-gpr"))) void f(void); void f(void) {}' >in.c

@@ -10,7 +10,7 @@ bitflags! {
     /// Each is a departure from the usual code.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct CodeFlags: u32 {
-        /// With neither of these two, only unoptimized code has a frame pointer that it does not need.
+        /// With neither of these two, only code at `-O0` and `-Og` has a frame pointer that it does not need.
         const FRAME_POINTER = 1 << 0;
         const NO_FRAME_POINTER = 1 << 1;
         /// Nothing is kept below the stack pointer.

@@ -102,6 +102,8 @@ pub(crate) struct FrameLayout {
     outgoing: i32,
     /// From the canonical frame address down to each slot.
     pub offsets: PrimaryMap<Slot, i32>,
+    /// What the slots take, with their padding.
+    pub slot_bytes: u32,
 }
 
 impl FrameLayout {
@@ -129,6 +131,7 @@ impl FrameLayout {
             vectors_depth = bottom as u32;
             bottom += vector_bytes * u64::from(saved_vectors.len());
         }
+        let slots_top = bottom;
         for slot in order {
             let data = func.slots[slot];
             assert!(u64::from(data.align) <= align, "a slot is aligned beyond the stack");
@@ -148,7 +151,15 @@ impl FrameLayout {
         }
         let bytes = (depth - pushed) as u32;
         let frame = Frame { frame_pointer, saved, bytes, saved_vectors, vectors_depth, realignment };
-        Ok(FrameLayout { frame, conventions: *conventions, depth: depth as i32, outgoing: outgoing as i32, offsets })
+        let slot_bytes = (bottom - slots_top) as u32;
+        Ok(FrameLayout {
+            frame,
+            conventions: *conventions,
+            depth: depth as i32,
+            outgoing: outgoing as i32,
+            offsets,
+            slot_bytes,
+        })
     }
 
     /// From the canonical frame address down to the stack pointer, at most.

@@ -19,8 +19,8 @@ pub use frame::FrameTooLarge;
 pub use layout::Goal;
 pub use mir::*;
 pub use output::{
-    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Text,
-    write_assembly, write_object,
+    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Syntax,
+    Text, write_assembly, write_object,
 };
 
 /// Allocates registers, builds the frame and lays out the blocks.

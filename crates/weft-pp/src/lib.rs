@@ -8,6 +8,7 @@
 mod clean;
 mod diagnostics;
 mod escapes;
+mod header_list;
 mod lexer;
 mod literal_place;
 mod macros;

@@ -135,6 +135,8 @@ pub struct Options {
     /// `-nostdinc`
     pub no_standard_folders: bool,
     pub sysroot: Option<PathBuf>,
+    /// `-H`
+    pub lists_headers: bool,
     /// `-MG`: a missing header is a dependency, not an error.
     pub missing_headers_are_generated: bool,
     /// `-MM` alone: a missing system header would be left out of the rule anyway.

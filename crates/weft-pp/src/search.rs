@@ -101,6 +101,15 @@ pub(crate) struct Source {
     pub was_entered: bool,
 }
 
+/// One reading of a header.
+pub(crate) struct Entered {
+    pub found: Found,
+    /// 1 for a header that the main file includes.
+    pub depth: usize,
+    /// It is read before the main file's first line.
+    pub is_in_prelude: bool,
+}
+
 /// A file as one path reaches it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Found {
@@ -121,6 +130,8 @@ pub(crate) struct Search {
     pub takes_precompiled: bool,
     pub sources: Vec<Source>,
     pub dependencies: Vec<Dependency>,
+    /// Kept only for `-H`.
+    pub entered: Vec<Entered>,
     /// By [`FileId`].
     is_dependency: Vec<bool>,
     by_identity: FxHashMap<(u64, u64), usize>,
@@ -143,6 +154,7 @@ impl Search {
             takes_precompiled: false,
             sources: Vec::new(),
             dependencies: Vec::new(),
+            entered: Vec::new(),
             is_dependency: Vec::new(),
             by_identity: FxHashMap::default(),
             by_path: FxHashMap::default(),

@@ -24,5 +24,5 @@ mod zeroing;
 pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
 pub use options::{FpMoves, Options, Unsupported, goal_at};
-pub use print::{TemplateError, print, print_noting};
+pub use print::{INTEL_SYNTAX, TemplateError, print, print_noting};
 pub use runtime::runtime_names;

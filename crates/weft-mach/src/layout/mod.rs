@@ -46,6 +46,7 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
     Ok(Finished {
         code,
         frame_bytes,
+        slot_bytes: layout.slot_bytes,
         block_count: blocks.len(),
         constants,
         tables,

@@ -227,6 +227,8 @@ pub struct Finished {
     pub block_count: usize,
     /// The fixed part of the frame, with the return address.
     pub frame_bytes: u32,
+    /// What variables and spills take, also in the red zone.
+    pub slot_bytes: u32,
     pub constants: PrimaryMap<ConstantId, Constant>,
     pub tables: PrimaryMap<JumpTable, Vec<Block>>,
     pub labels: Vec<(Symbol, Block)>,

@@ -10,7 +10,7 @@ use super::call_sites::print_table;
 use super::debug::{DebugSection, Files, Functions, Hole, LINE_SECTION, Target, debug_sections};
 use super::marks::{Marks, label};
 use super::names::Text;
-use super::parts::{Machine, ObjectOptions, Printed};
+use super::parts::{Machine, ObjectOptions, Printed, Syntax};
 use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, cold_part_name, items, original};
 use super::unwind::{INDIRECT, NEARBY};
 use crate::mir::Constant;
@@ -43,12 +43,14 @@ pub fn write_assembly(
     let sections: Vec<Option<SectionId>> = items.iter().map(place).collect();
     let defined = EntitySet::new();
     let referenced = EntitySet::new();
-    let mut listing = Listing { symbols, plan, text: Text::default(), out, current: None, defined, referenced };
+    let syntax = options.syntax;
+    let mut listing = Listing { symbols, plan, syntax, text: Text::default(), out, current: None, defined, referenced };
 
     if !options.source_name.is_empty() {
         listing.text.put("\t.file\t").string(options.source_name.as_bytes()).put("\n");
     }
     listing.text.put("\t.text\n.Ltext:\n");
+    listing.define_stand_ins(functions);
     let mut files = Files::new(options.debug.as_ref().map_or(&[], |debug| &debug.files));
     let describe = |debug| debug_sections(module, Functions::Printed(functions), machine, debug, &mut files);
     let debug = options.debug.as_ref().map(describe).unwrap_or_default();
@@ -118,6 +120,7 @@ pub fn write_assembly(
 struct Listing<'a> {
     symbols: &'a Symbols,
     plan: Plan<'a>,
+    syntax: Option<&'static Syntax>,
     text: Text,
     out: &'a mut dyn Write,
     current: Option<SectionId>,
@@ -134,12 +137,29 @@ impl Listing<'_> {
         Ok(())
     }
 
+    fn in_chosen_syntax(&mut self, put_instructions: impl FnOnce(&mut Text)) {
+        self.text.put(self.syntax.map_or("", |syntax| syntax.enter));
+        put_instructions(&mut self.text);
+        self.text.put(self.syntax.map_or("", |syntax| syntax.leave));
+    }
+
+    /// With `.eqv`, unlike `.set`, a relocation names the symbol itself.
+    fn define_stand_ins(&mut self, functions: &[Printed]) {
+        let Some(syntax) = self.syntax else { return };
+        let mut seen = EntitySet::new();
+        for &symbol in functions.iter().flat_map(|function| &function.references) {
+            if seen.insert(symbol) && (syntax.is_reserved)(&self.symbols[symbol].name) {
+                self.text.put("\t.eqv\t").stand_in(symbol).put(", ").symbol(self.symbols, symbol).put("\n");
+            }
+        }
+    }
+
     /// It may change the section, also for the next of its kind.
     fn file_scope_assembly(&mut self, text: &[u8], section: SectionId) {
         if self.current.is_some() {
             self.enter(section, 1);
         }
-        self.text.put(text).put("\n");
+        self.in_chosen_syntax(|out| _ = out.put(text).put("\n"));
         self.current = None;
     }
 
@@ -215,7 +235,7 @@ impl Listing<'_> {
             self.text.put("\t.cfi_personality ").number(INDIRECT.0).put(", ").put(PERSONALITY).put("\n");
             self.text.put("\t.cfi_lsda ").number(NEARBY.0).put(", ").local("E", symbol).put("\n");
         }
-        marks.put_hot_part(function, &mut self.text);
+        self.in_chosen_syntax(|text| marks.put_hot_part(function, text));
         self.text.put(end);
         self.directive(".size", symbol).put(", .-").symbol(symbols, symbol).put("\n");
         if let Some(part) = function.cold_part {
@@ -223,7 +243,7 @@ impl Listing<'_> {
             let section = self.plan.for_cold_part(symbol);
             self.enter(section, 1);
             self.text.put("\t.type\t").name(&name).put(", @function\n").name(&name).put(":\n").put(start);
-            marks.put_cold_part(function, part, &mut self.text);
+            self.in_chosen_syntax(|text| marks.put_cold_part(function, part, text));
             self.text.put(end).put("\t.size\t").name(&name).put(", .-").name(&name).put("\n");
         }
         self.referenced.extend(function.references.iter().copied());
@@ -232,7 +252,7 @@ impl Listing<'_> {
     }
 
     fn debug_section(&mut self, section: &DebugSection) -> io::Result<()> {
-        let id = self.plan.section(section.name, 0, 0);
+        let id = self.plan.section(section.name, section.flags(), 0);
         self.enter(id, 1);
         self.text.put(".L").put(section.name).put(":\n");
         if section.name == LINE_SECTION {

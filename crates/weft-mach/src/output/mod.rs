@@ -17,6 +17,6 @@ mod unwind;
 pub use assembly::write_assembly;
 pub use names::Text;
 pub use parts::{
-    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent,
+    CallSite, ColdPart, DebugOptions, Encoded, Fixup, Machine, MacroEvent, ObjectOptions, Printed, Referent, Syntax,
 };
 pub use relocatable::write_object;

@@ -80,6 +80,11 @@ impl Text {
         }
     }
 
+    /// A second name for a symbol whose own is a reserved word in the syntax of instructions.
+    pub fn stand_in(&mut self, symbol: Symbol) -> &mut Text {
+        self.local("R", symbol)
+    }
+
     pub fn block(&mut self, function: Symbol, block: Block) -> &mut Text {
         self.put(".LB").number(function.as_u32()).put("_").number(block.as_u32())
     }

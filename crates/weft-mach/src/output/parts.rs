@@ -28,6 +28,18 @@ pub struct ObjectOptions {
     pub attachments: Vec<(&'static str, Vec<u8>)>,
     /// Asks for debugging information.
     pub debug: Option<DebugOptions>,
+    /// That of printed instructions and of `asm`, if it is not the assembler's default.
+    pub syntax: Option<&'static Syntax>,
+}
+
+/// Another way to write instructions.
+#[derive(Debug)]
+pub struct Syntax {
+    /// The lines that switch to it and back. Data and directives stay outside them.
+    pub enter: &'static str,
+    pub leave: &'static str,
+    /// Whether it takes this name for one of its own words. Such a symbol is reached through [`Text::stand_in`](crate::Text).
+    pub is_reserved: fn(&str) -> bool,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +50,10 @@ pub struct DebugOptions {
     pub with_variables: bool,
     pub producer: String,
     pub units: Vec<UnitData>,
+    /// `-gz`. The assembler does this for a listing.
+    pub is_compressed: bool,
+    /// `-gsplit-dwarf`: the file that is to get the sections whose names end in `.dwo`. There is then only one unit.
+    pub split_file: Option<Vec<u8>>,
     pub files: Vec<Vec<u8>>,
     pub macros: Vec<MacroEvent>,
     pub type_lines: PrimaryMap<Type, Option<Line>>,
@@ -79,6 +95,7 @@ impl Default for ObjectOptions {
             function_align: 16,
             attachments: Vec::new(),
             debug: None,
+            syntax: None,
         }
     }
 }

@@ -364,9 +364,16 @@ impl<'a> Object<'a> {
     ) {
         let code = Functions::Encoded { functions, has_unwind_table };
         let mut files = Files::new(&options.files);
-        for DebugSection { name, bytes, holes } in debug_sections(module, code, self.machine, options, &mut files) {
-            let section = self.plan.section(name, 0, 0);
-            let start = Place::at(section, self.contents(section).append(bytes.into(), 1));
+        for section in debug_sections(module, code, self.machine, options, &mut files) {
+            let compressed = if options.is_compressed { section.compressed() } else { None };
+            let flags = section.flags();
+            let DebugSection { name, bytes, holes } = section;
+            let (bytes, flags, align) = match compressed {
+                Some(compressed) => (compressed, flags | elf::SHF_COMPRESSED, 8),
+                None => (bytes, flags, 1),
+            };
+            let section = self.plan.section(name, flags, 0);
+            let start = Place::at(section, self.contents(section).append(bytes.into(), align));
             for Hole { offset, size, target, addend } in holes {
                 let at = start.plus(offset as u64);
                 let kind = self.machine.absolute[size.ilog2() as usize];

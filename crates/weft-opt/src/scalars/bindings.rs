@@ -17,6 +17,7 @@ use crate::limits::scalar::{
 use crate::memory::accessed_value;
 use crate::ssa::Frontiers;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use weft_ir::source::{Binding, Extension, Held, LocalData, Origins, Part, Place};
 use weft_ir::{Block, Dominators, Function, Op, Slot, Type, Value};
@@ -120,6 +121,30 @@ pub fn bind_variables(func: &mut Function, dominators: &Dominators, accesses: &[
         }
     }
     func.origins = Some(origins);
+}
+
+/// A value that is stored to a slot, and the same bits in the type in which they will be kept.
+pub struct Reinterpretation {
+    pub slot: Slot,
+    pub stored: Value,
+    pub kept: Value,
+}
+
+/// Binds to the kept value too, since the stored one dies as that is made.
+pub fn bind_reinterpretations(func: &mut Function, reinterpretations: &[Reinterpretation]) {
+    let mut kept_values = FxHashMap::default();
+    for &Reinterpretation { slot, stored, kept } in reinterpretations {
+        kept_values.extend(func.variable_in(slot).map(|variable| ((variable, stored), kept)));
+    }
+    let Some(origins) = func.origins.as_mut().filter(|_| !kept_values.is_empty()) else { return };
+    for index in 0..origins.bindings.len() {
+        let binding = origins.bindings[index];
+        if let Held::Value(value, 0) = binding.held
+            && let Some(&kept) = kept_values.get(&(binding.variable, value))
+        {
+            origins.bindings.push(Binding { held: Held::Value(kept, 0), ..binding });
+        }
+    }
 }
 
 fn written_slot(func: &Function, value: Value) -> Option<Slot> {

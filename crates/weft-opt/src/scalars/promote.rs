@@ -1,6 +1,6 @@
 //! Turning the pieces of slots into SSA values.
 
-use super::bindings::bind_variables;
+use super::bindings::{Reinterpretation, bind_reinterpretations, bind_variables};
 use super::copies::cut_block_operations;
 use super::pieces::Pieces;
 use super::survey::{SlotAccess, Survey};
@@ -8,6 +8,7 @@ use super::widen::{WholeAccess, widen};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::limits::scalar::{PIECES_ENDED_WITH_LIFETIME, SSA_STEPS_PER_FUNCTION, SSA_STEPS_PER_VALUE};
+use crate::memory::accessed_value;
 use crate::memory::marked_slot;
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
@@ -95,6 +96,7 @@ fn promote(
     for &access in &survey.accesses {
         promotion.list(func, access);
     }
+    bind_reinterpretations(func, &promotion.reinterpretations);
     promotion.apply(func, dominators, stores)
 }
 
@@ -131,6 +133,8 @@ struct Promotion<'a> {
     chosen: Vec<Option<Variable>>,
     variables: Variables<Value>,
     stores: Vec<PieceStore>,
+    /// Noted only for a debugger.
+    reinterpretations: Vec<Reinterpretation>,
 }
 
 impl<'a> Promotion<'a> {
@@ -143,7 +147,7 @@ impl<'a> Promotion<'a> {
                 _ => None,
             });
         }
-        Promotion { pieces, chosen, variables, stores: Vec::new() }
+        Promotion { pieces, chosen, variables, stores: Vec::new(), reinterpretations: Vec::new() }
     }
 
     /// Makes the access one of its whole piece, and tells SSA construction of it.
@@ -164,7 +168,18 @@ impl<'a> Promotion<'a> {
         let Some(variable) = self.chosen[number] else { return };
         let Some(ty) = piece.ty else { return };
         let whole = if ty != field.ty {
-            widen(func, instruction, field, piece, ty)
+            let stored = accessed_value(func, instruction);
+            let whole = widen(func, instruction, field, piece, ty);
+            if let WholeAccess { load: None, store: Some(store) } = whole
+                && func.is_for_debugger()
+            {
+                self.reinterpretations.push(Reinterpretation {
+                    slot: field.slot,
+                    stored,
+                    kept: func.operand(store, 1),
+                });
+            }
+            whole
         } else if func.op(instruction) == Op::Load {
             WholeAccess { load: Some(instruction), store: None }
         } else {

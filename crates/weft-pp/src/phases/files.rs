@@ -9,7 +9,7 @@ use crate::lexer::Lexer;
 use crate::options::Input;
 use crate::preprocessor::{Includer, OpenFile, Preprocessor};
 use crate::render::describe_io_error;
-use crate::search::{Found, too_much_source};
+use crate::search::{Entered, Found, too_much_source};
 use crate::source_map::{Reason, Segment};
 use crate::token::{Token, TokenKind, flag};
 use crate::warnings::Warning;
@@ -154,6 +154,10 @@ impl Preprocessor {
         let buffer = source.buffer;
         self.search.sources[found.source].was_entered = true;
         self.includers.push(Includer { file: self.file, lexer: self.lexer_on_next_line(), segment: outer });
+        if self.options.lists_headers {
+            let is_in_prelude = !self.prelude.is_empty();
+            self.search.entered.push(Entered { found, depth: self.includers.len(), is_in_prelude });
+        }
         let file = found.name;
         let included_from = self.sources.root(from);
         let segment =

@@ -37,7 +37,8 @@ pub fn print_noting(
 ) -> Result<Printed, TemplateError> {
     let code = &function.code;
     let text = Text(Vec::with_capacity(code.insts.len() * BYTES_PER_LINE));
-    let mut printer = Printer { text, references: Vec::new(), symbol, function, symbols };
+    let is_intel = options.syntax.is_some();
+    let mut printer = Printer { text, references: Vec::new(), symbol, function, symbols, is_intel };
     let mut labels = FxHashMap::<Block, Vec<Symbol>>::default();
     for &(label, block) in &function.labels {
         labels.entry(block).or_default().push(label);

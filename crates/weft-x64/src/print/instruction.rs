@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use weft_mach::{Class, Operand, Relocation};
 
+use super::intel;
 use super::operand::Printer;
 use crate::table::{Accepts, Cc, Field, Form, Length, Masking, Mode, Modifier, Op, Place, Prefix, Scheme, Width};
 
@@ -30,15 +31,15 @@ impl Shown {
     }
 }
 
-/// What comes before the first vector register.
+/// What stands beside the last vector source.
 fn rounding_text(modifier: Modifier) -> &'static str {
     match modifier {
         Modifier::None | Modifier::Broadcast => "",
-        Modifier::NoExceptions => "{sae}, ",
-        Modifier::Nearest => "{rn-sae}, ",
-        Modifier::Down => "{rd-sae}, ",
-        Modifier::Up => "{ru-sae}, ",
-        Modifier::TowardZero => "{rz-sae}, ",
+        Modifier::NoExceptions => "{sae}",
+        Modifier::Nearest => "{rn-sae}",
+        Modifier::Down => "{rd-sae}",
+        Modifier::Up => "{ru-sae}",
+        Modifier::TowardZero => "{rz-sae}",
     }
 }
 
@@ -60,16 +61,17 @@ impl Printer<'_> {
         let scheme = form.row().scheme;
         match (scheme, operands) {
             (Scheme::TlsCall, &[_, Operand::Mem(variable), Operand::Symbol(finder, relocation), ..]) => {
-                self.text.put("\tdata16 leaq\t");
+                self.text.put(if self.is_intel { "\tdata16 lea\trdi, " } else { "\tdata16 leaq\t" });
                 self.address(variable);
                 let padding = if relocation == Relocation::Got { ".byte\t0x66" } else { ".short\t0x6666" };
-                self.text.put(", %rdi\n\t").put(padding).put("\n\trex64\n\tcall\t");
+                self.sigil(", %rdi").put("\n\t").put(padding).put("\n\trex64\n\tcall\t");
                 self.callee(finder, relocation);
                 self.text.put("\n");
                 return;
             }
             (Scheme::Sequence(_), _) => {
                 for line in form.row().mnemonic.split_terminator("; ") {
+                    let line = if self.is_intel { &intel::sequence_line(line) } else { line };
                     self.text.put("\t").put(line.replacen(' ', "\t", 1)).put("\n");
                 }
                 return;
@@ -77,7 +79,7 @@ impl Printer<'_> {
             (Scheme::Move, &[_, Operand::Imm(value), ..])
                 if form.width == Width::W64 && i32::try_from(value).is_err() =>
             {
-                self.text.put("\tmovabsq");
+                self.text.put(if self.is_intel { "\tmovabs" } else { "\tmovabsq" });
             }
             // The assembler would shorten a jump to a nearby function, which the encoder cannot see.
             (Scheme::Transfer, &[Operand::Symbol(callee, relocation), ..])
@@ -88,7 +90,11 @@ impl Printer<'_> {
             _ => self.mnemonic(form, operands),
         }
 
-        self.operands(form, operands);
+        if self.is_intel {
+            self.intel_operands(form, operands);
+        } else {
+            self.operands(form, operands);
+        }
         self.text.put("\n");
     }
 
@@ -105,13 +111,57 @@ impl Printer<'_> {
             if scheme == Scheme::Transfer && !matches!(operand, Operand::Symbol(..)) {
                 self.text.put("*");
             }
-            if field.class == Class::Vector {
-                self.text.put(std::mem::take(&mut rounding));
+            if field.class == Class::Vector && !rounding.is_empty() {
+                self.text.put(std::mem::take(&mut rounding)).put(", ");
             }
             self.operand(form, &field, operand);
         }
+        self.mask(form, shown.mask);
+    }
 
-        if let Some(mask) = shown.mask.and_then(|mask| mask.reg()) {
+    fn intel_operands(&mut self, form: Form, operands: &[Operand]) {
+        let mut shown = Shown::new(form, operands);
+        if form.row().scheme == Scheme::Swapped {
+            shown.operands.reverse();
+        }
+        let last_vector = shown.operands.iter().rposition(|(field, _)| field.class == Class::Vector);
+        let rounding = rounding_text(form.modifier);
+
+        for (position, &(field, operand)) in shown.operands.iter().enumerate() {
+            self.text.put(if position == 0 { "\t" } else { ", " });
+            self.intel_operand(form, &field, operand);
+            if position == 0 {
+                self.mask(form, shown.mask);
+            }
+            if Some(position) == last_vector && !rounding.is_empty() {
+                self.text.put(", ").put(rounding);
+            }
+        }
+    }
+
+    fn intel_operand(&mut self, form: Form, field: &Field, operand: Operand) {
+        match (operand, field.place) {
+            (Operand::Imm(position), Place::Stack) => {
+                let (before, after) = match form.op {
+                    Op::X87Duplicate | Op::X87Pop | Op::X87Exchange => ("", ""),
+                    _ if form.row().mnemonic.ends_with(',') => ("", ", st"),
+                    _ => ("st, ", ""),
+                };
+                self.text.put(before).put("st(").number(position).put(")").put(after);
+            }
+            (Operand::Mem(_), place) if place != Place::Immediate => {
+                // Their other operand's size is not that of the memory.
+                if !matches!(form.op, Op::Lea | Op::Movdir64b | Op::Enqcmd | Op::Enqcmds) {
+                    self.text.put(intel::size_words(form.memory_bytes(field)));
+                }
+                self.operand(form, field, operand);
+            }
+            _ => self.operand(form, field, operand),
+        }
+    }
+
+    fn mask(&mut self, form: Form, mask: Option<Operand>) {
+        if let Some(mask) = mask.and_then(|mask| mask.reg()) {
             self.text.put("{");
             self.register(mask, 8);
             let zeroes = form.masking == Masking::Zero && form.row().fields[0].class == Class::Vector;
@@ -122,7 +172,8 @@ impl Printer<'_> {
     fn mnemonic(&mut self, form: Form, operands: &[Operand]) {
         self.text.put(if form.mode == Mode::Locked { "\tlock " } else { "\t" });
         let row = form.row();
-        let (usual, for_evex) = row.mnemonic.split_once('/').unwrap_or((row.mnemonic, row.mnemonic));
+        let mnemonic = if self.is_intel { intel::mnemonic_pattern(form.op) } else { row.mnemonic };
+        let (usual, for_evex) = mnemonic.split_once('/').unwrap_or((mnemonic, mnemonic));
         let patterns = if form.prefix_for(operands) == Prefix::Evex { for_evex } else { usual };
         if form.length != Length::Legacy && !patterns.starts_with(['v', '{']) {
             self.text.put("v");
@@ -155,15 +206,12 @@ impl Printer<'_> {
             (Operand::Reg(reg) | Operand::Extra(reg, _), _) => self.register(reg, bytes),
             (Operand::Imm(position), Place::Stack) => _ = self.text.put("%st(").number(position).put(")"),
             (Operand::Imm(value), Place::Immediate | Place::Count) if bytes == 1 => {
-                self.text.put("$").number(value as u8);
+                self.sigil("$").number(value as u8);
             }
             (Operand::Imm(value), _) => {
-                self.text.put("$").number(Width::from_bytes(bytes.into()).sign_extend(value));
+                self.sigil("$").number(Width::from_bytes(bytes.into()).sign_extend(value));
             }
-            (Operand::Mem(mem), Place::Immediate) => {
-                self.text.put("$");
-                self.displacement(mem);
-            }
+            (Operand::Mem(mem), Place::Immediate) => self.address_constant(mem),
             (Operand::Mem(mem), _) if field.accepts.contains(Accepts::VECTOR_INDEX) => self.indexed_address(mem, bytes),
             (Operand::Mem(mem), _) => {
                 self.address(mem);

@@ -3,6 +3,7 @@
 use weft_ir::Symbols;
 use weft_mach::{Anchor, Block, Finished, Mem, Reg, Relocation, Symbol, Text};
 
+use super::intel::INTEL_SYNTAX;
 use crate::table::registers;
 
 pub(super) struct Printer<'a> {
@@ -11,6 +12,7 @@ pub(super) struct Printer<'a> {
     pub symbol: Symbol,
     pub function: &'a Finished,
     pub symbols: &'a Symbols,
+    pub is_intel: bool,
 }
 
 pub(super) fn register_name(reg: Reg, bytes: u8) -> &'static str {
@@ -18,8 +20,19 @@ pub(super) fn register_name(reg: Reg, bytes: u8) -> &'static str {
 }
 
 impl Printer<'_> {
+    /// Puts what marks the next word in AT&T's syntax, such as the `%` of a register.
+    pub fn sigil(&mut self, sigil: &str) -> &mut Text {
+        self.text.put(if self.is_intel { "" } else { sigil })
+    }
+
     pub fn register(&mut self, reg: Reg, bytes: u8) {
-        self.text.put("%").put(register_name(reg, bytes));
+        self.sigil("%").put(register_name(reg, bytes));
+    }
+
+    /// An address as an immediate.
+    pub fn address_constant(&mut self, mem: Mem) {
+        self.text.put(if self.is_intel { "OFFSET FLAT:" } else { "$" });
+        self.displacement(mem);
     }
 
     pub fn block(&mut self, block: Block) {
@@ -28,12 +41,20 @@ impl Printer<'_> {
 
     pub fn name(&mut self, symbol: Symbol) -> &mut Text {
         self.references.push(symbol);
-        self.text.symbol(self.symbols, symbol)
+        if self.is_intel && (INTEL_SYNTAX.is_reserved)(&self.symbols[symbol].name) {
+            self.text.stand_in(symbol)
+        } else {
+            self.text.symbol(self.symbols, symbol)
+        }
     }
 
     /// The target of a call or a jump.
     pub fn callee(&mut self, symbol: Symbol, relocation: Relocation) {
         match relocation {
+            Relocation::Got if self.is_intel => {
+                self.text.put("QWORD PTR ");
+                self.name(symbol).put("@GOTPCREL[rip]")
+            }
             Relocation::Got => {
                 self.text.put("*");
                 self.name(symbol).put("@GOTPCREL(%rip)")
@@ -88,6 +109,9 @@ impl Printer<'_> {
 
     /// The same, where the index is a register of this size.
     pub fn indexed_address(&mut self, mem: Mem, index_bytes: u8) {
+        if self.is_intel {
+            return self.intel_address(mem, index_bytes);
+        }
         if matches!(mem.anchor, Anchor::Thread | Anchor::ThreadSymbol(_)) {
             self.text.put("%fs:");
         }
@@ -106,6 +130,33 @@ impl Printer<'_> {
                 }
             }
             self.text.put(")");
+        }
+    }
+
+    fn intel_address(&mut self, mem: Mem, index_bytes: u8) {
+        let has_registers = !mem.base.is_none() || !mem.index.is_none();
+        match mem.anchor {
+            Anchor::Thread | Anchor::ThreadSymbol(_) => _ = self.text.put("fs:"),
+            // A bare number would be an immediate.
+            Anchor::None if !has_registers => _ = self.text.put("ds:"),
+            _ => {}
+        }
+
+        if self.displacement(mem) {
+            self.text.put("[rip]");
+        } else if has_registers {
+            self.text.put("[");
+            if !mem.base.is_none() {
+                self.register(mem.base, 8);
+            }
+            if !mem.index.is_none() {
+                self.text.put(if mem.base.is_none() { "" } else { "+" });
+                self.register(mem.index, index_bytes);
+                if mem.scale != 1 || mem.base.is_none() {
+                    self.text.put("*").number(mem.scale);
+                }
+            }
+            self.text.put("]");
         }
     }
 }

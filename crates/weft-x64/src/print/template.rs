@@ -3,6 +3,7 @@
 use weft_ir::Type;
 use weft_mach::{Mem, Operand};
 
+use super::intel::size_words;
 use super::operand::{Printer, register_name};
 use crate::table::registers::{HIGH_BYTE_NAMES, VECTOR};
 
@@ -12,6 +13,8 @@ pub(crate) enum Spelling {
     /// Of so many bytes; also a vector.
     Integer(u8),
     Float(u8),
+    /// Memory that holds an array or a structure.
+    Unsized,
     /// The operand is an address as a constant, not the memory there.
     ConstantAddress,
     /// The immediate is a depth in the x87 stack.
@@ -27,6 +30,9 @@ impl Spelling {
     const FLOAT: i64 = 128;
 
     pub fn of(ty: Type) -> Spelling {
+        if ty == Type::VOID {
+            return Spelling::Unsized;
+        }
         let bytes = ty.bytes().max(1) as u8;
         if ty.is_float() { Spelling::Float(bytes) } else { Spelling::Integer(bytes) }
     }
@@ -37,6 +43,7 @@ impl Spelling {
             -1 => Spelling::StackPosition,
             -2 => Spelling::Nothing,
             -3 => Spelling::MmxRegister,
+            -4 => Spelling::Unsized,
             Self::FLOAT.. => Spelling::Float((number - Self::FLOAT) as u8),
             _ => Spelling::Integer(number as u8),
         }
@@ -44,6 +51,20 @@ impl Spelling {
 
     fn bytes(self) -> u8 {
         if let Spelling::Integer(bytes) | Spelling::Float(bytes) = self { bytes } else { 8 }
+    }
+
+    /// How many bytes Intel's syntax states for an address under this modifier; 0 for none.
+    fn stated_bytes(self, modifier: Option<u8>) -> u8 {
+        match (modifier, self) {
+            (Some(b'b'), _) => 1,
+            (Some(b'w'), _) => 2,
+            (Some(b'k'), _) => 4,
+            (Some(b'q'), _) => 8,
+            (Some(b'x'), _) => 16,
+            (Some(b'X'), _) | (_, Spelling::Unsized) => 0,
+            _ if self == Spelling::of(Type::F80) => 10,
+            _ => self.bytes(),
+        }
     }
 
     /// For `%z`.
@@ -79,6 +100,7 @@ impl From<Spelling> for Operand {
             Spelling::StackPosition => -1,
             Spelling::Nothing => -2,
             Spelling::MmxRegister => -3,
+            Spelling::Unsized => -4,
         })
     }
 }
@@ -87,32 +109,35 @@ impl Printer<'_> {
     /// `operands` are those after the template, and `serial` tells this `asm` from the function's others.
     pub fn template(&mut self, template: &[u8], operands: &[Operand], serial: u32) -> Result<(), String> {
         let mut rest = template;
-        // `{att|intel}` gives a choice of dialects, and ours is the first.
-        let mut in_choice = false;
-        let mut skipping = false;
+        // `{att|intel}` gives a choice of dialects.
+        let dialect = usize::from(self.is_intel);
+        let mut alternative = None;
         while let [byte, after @ ..] = rest {
             rest = after;
+            let in_choice = alternative.is_some();
+            let skipping = alternative.is_some_and(|number| number != dialect);
             match (*byte, after) {
                 (b'%', [_, after @ ..]) if skipping => rest = after,
                 (b'{', _) if in_choice => return Err("nested assembly dialect alternatives".into()),
-                (b'{', _) => in_choice = true,
-                (b'|', _) if in_choice => skipping = true,
-                (b'}', _) if in_choice => {
-                    in_choice = false;
-                    skipping = false;
-                }
+                (b'{', _) => alternative = Some(0),
+                (b'|', _) if in_choice => alternative = alternative.map(|number| number + 1),
+                (b'}', _) if in_choice => alternative = None,
                 _ if skipping => {}
                 (b'%', _) => rest = self.escape(after, operands, serial)?,
                 _ => self.text.0.push(*byte),
             }
         }
-        if in_choice { Err("unterminated assembly dialect alternative".into()) } else { Ok(()) }
+        if alternative.is_some() { Err("unterminated assembly dialect alternative".into()) } else { Ok(()) }
     }
 
     /// Prints what follows a `%`, and gives the rest of the template.
     fn escape<'t>(&mut self, text: &'t [u8], operands: &[Operand], serial: u32) -> Result<&'t [u8], String> {
         let (modifier, text) = match text {
-            [byte @ (b'%' | b'{' | b'|' | b'}' | b'*'), rest @ ..] => {
+            [b'*', rest @ ..] => {
+                self.sigil("*");
+                return Ok(rest);
+            }
+            [byte @ (b'%' | b'{' | b'|' | b'}'), rest @ ..] => {
                 self.text.0.push(*byte);
                 return Ok(rest);
             }
@@ -148,6 +173,7 @@ impl Printer<'_> {
         let is_constant_address = spelling == Spelling::ConstantAddress;
         match (modifier, operand) {
             _ if spelling == Spelling::Nothing => return None,
+            (Some(b'z' | b'Z' | b'B' | b'W' | b'L' | b'Q' | b'S' | b'T'), _) if self.is_intel => {}
             (Some(b'z'), _) => _ = self.text.put(spelling.suffix(operand)?),
             (Some(b'Z'), _) => _ = self.text.put(spelling.x87_suffix(operand)?),
             (Some(letter @ (b'B' | b'W' | b'L' | b'Q' | b'S' | b'T')), _) => {
@@ -155,16 +181,18 @@ impl Printer<'_> {
                 self.text.put([if letter == b'Q' { b'l' } else { letter.to_ascii_lowercase() }]);
             }
             (Some(b'A'), _) => {
-                self.text.put("*");
+                self.sigil("*");
                 self.modified(None, spelling, operand)?;
             }
             (None | Some(b'l'), Operand::Block(block)) => self.block(block),
             (_, Operand::Imm(position)) if spelling == Spelling::StackPosition => {
-                self.text.put("%st(").number(position).put(")");
+                self.sigil("%").put("st(").number(position).put(")");
             }
-            (_, Operand::Imm(number)) if spelling == Spelling::MmxRegister => _ = self.text.put("%mm").number(number),
+            (_, Operand::Imm(number)) if spelling == Spelling::MmxRegister => {
+                _ = self.sigil("%").put("mm").number(number)
+            }
             (Some(b'c' | b'P' | b'p' | b'a' | b'E'), Operand::Imm(value)) => _ = self.text.number(value),
-            (Some(b's'), Operand::Imm(value)) => _ = self.text.put("$").number(value).put(", "),
+            (Some(b's'), Operand::Imm(value)) => _ = self.sigil("$").number(value).put(", "),
             (Some(b'n'), Operand::Mem(mem)) if is_constant_address => {
                 self.text.put("-");
                 self.displacement(mem);
@@ -176,7 +204,7 @@ impl Printer<'_> {
             }
             (Some(b'a' | b'E' | b'P' | b'p'), Operand::Mem(mem)) => self.address(mem),
             (Some(b'H'), Operand::Mem(mem)) => {
-                self.address(Mem { displacement: mem.displacement.checked_add(8)?, ..mem });
+                self.sized_address(Mem { displacement: mem.displacement.checked_add(8)?, ..mem }, 8);
             }
             (_, Operand::Extra(reg, _) | Operand::Reg(reg)) => {
                 self.modified_register(modifier, spelling.bytes(), reg)?
@@ -184,18 +212,22 @@ impl Printer<'_> {
             // Sizes concern registers alone.
             (None | Some(b'b' | b'h' | b'w' | b'k' | b'q' | b'x' | b't' | b'g' | b'X' | b'd' | b'y'), _) => {
                 match operand {
-                    Operand::Imm(value) => _ = self.text.put("$").number(value),
-                    Operand::Mem(mem) if is_constant_address => {
-                        self.text.put("$");
-                        self.displacement(mem);
-                    }
-                    Operand::Mem(mem) => self.address(mem),
+                    Operand::Imm(value) => _ = self.sigil("$").number(value),
+                    Operand::Mem(mem) if is_constant_address => self.address_constant(mem),
+                    Operand::Mem(mem) => self.sized_address(mem, spelling.stated_bytes(modifier)),
                     _ => return None,
                 }
             }
             _ => return None,
         }
         Some(())
+    }
+
+    fn sized_address(&mut self, mem: Mem, bytes: u8) {
+        if self.is_intel {
+            self.text.put(size_words(bytes));
+        }
+        self.address(mem);
     }
 
     fn modified_register(&mut self, modifier: Option<u8>, bytes: u8, reg: weft_mach::Reg) -> Option<()> {
@@ -207,7 +239,7 @@ impl Printer<'_> {
             Some(b'w') => self.register(reg, 2),
             Some(b'k') => self.register(reg, 4),
             Some(b'q') => self.register(reg, 8),
-            Some(b'h') => _ = self.text.put("%").put(HIGH_BYTE_NAMES.get(physical.index())?),
+            Some(b'h') => _ = self.sigil("%").put(HIGH_BYTE_NAMES.get(physical.index())?),
             Some(b'V') => _ = self.text.put(register_name(reg, 8)),
             Some(b'a' | b'E') => self.address(Mem::based(reg, 0)),
             Some(b't') if VECTOR.contains(physical) => self.register(reg, 32),

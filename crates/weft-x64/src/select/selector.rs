@@ -72,7 +72,7 @@ fn survey_blocks(func: &Function, goal: Goal) -> (Vec<Block>, Vec<f32>) {
 
 fn wants_frame_pointer(func: &Function, goal: Goal) -> bool {
     func.code_options.flags.intersects(CodeFlags::FRAME_POINTER | CodeFlags::REALIGN_STACK)
-        || goal == Goal::CompileTime && !func.code_options.has(CodeFlags::NO_FRAME_POINTER)
+        || goal.keeps_to_source() && !func.code_options.has(CodeFlags::NO_FRAME_POINTER)
 }
 
 impl<'a> Selector<'a> {

@@ -7,6 +7,7 @@ mod functions;
 mod locations;
 mod macros;
 mod sections;
+mod split;
 mod types;
 mod unit;
 mod units;

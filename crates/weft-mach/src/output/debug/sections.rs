@@ -2,6 +2,7 @@
 
 use gimli::LittleEndian;
 use gimli::write::{Address, Dwarf, EndianVec, FrameTable, RelocateWriter, Relocation, RelocationTarget, Sections};
+use object::elf;
 use rustc_hash::FxHashMap;
 use weft_ir::Symbol;
 
@@ -9,7 +10,7 @@ use crate::mir::Line;
 
 pub const LINE_SECTION: &str = ".debug_line";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Target {
     /// The instruction at this position, or the end, of the function at this position in the list.
     Code(u32, u32),
@@ -32,6 +33,23 @@ pub struct DebugSection {
     pub bytes: Vec<u8>,
     /// In order.
     pub holes: Vec<Hole>,
+}
+
+impl DebugSection {
+    /// What is to be split off must not reach a program even if it is left in the object.
+    pub fn flags(&self) -> u32 {
+        if self.name.ends_with(".dwo") { elf::SHF_EXCLUDE } else { 0 }
+    }
+
+    /// Its contents under `SHF_COMPRESSED`, if those are shorter. Holes keep their offsets in the plain bytes.
+    pub fn compressed(&self) -> Option<Vec<u8>> {
+        const LEVEL: u8 = 3;
+        let alignment = 1;
+        let header = [elf::ELFCOMPRESS_ZLIB.into(), self.bytes.len() as u64, alignment];
+        let mut bytes = header.map(u64::to_le_bytes).concat();
+        bytes.extend(miniz_oxide::deflate::compress_to_vec_zlib(&self.bytes, LEVEL));
+        Some(bytes).filter(|bytes| bytes.len() < self.bytes.len())
+    }
 }
 
 /// The files that are referred to, numbered from one in the order of first use.

@@ -8,6 +8,7 @@ use weft_ir::Module;
 use weft_ir::source::{Extent, Storage, Type, TypeKind, UnitData, Variable};
 
 use super::sections::{DebugSection, Files, Target, Targets, valid_name};
+use super::split;
 use super::unit::{Described, Shared, UnitWriter};
 use crate::groups::Groups;
 use crate::mir::Point;
@@ -64,6 +65,7 @@ pub fn debug_sections(
     let mut dwarf = Dwarf::new();
     let mut targets = Targets::default();
     let mut macros = None;
+    let mut split_unit = None;
     let unit_of =
         |it: &Described<'_>| options.units.partition_point(|unit| unit.end.routines <= it.description.routine.index());
     functions.sort_by_key(unit_of);
@@ -87,6 +89,11 @@ pub fn debug_sections(
         if !options.macros.is_empty() {
             macros = Some(writer.macro_section(&options.macros).expect("writing to memory cannot fail"));
         }
+        if let Some(file) = &options.split_file {
+            let skeleton = split::skeleton_of(&mut writer.unit, file);
+            split_unit = Some(std::mem::replace(&mut writer.unit, skeleton));
+            writer.locate_unit(source, own);
+        }
         dwarf.units.add(writer.unit);
     }
     let frames = match code {
@@ -96,7 +103,10 @@ pub fn debug_sections(
         }
         _ => None,
     };
-    targets.write(dwarf, frames).into_iter().chain(macros).collect()
+    match split_unit {
+        Some(unit) => split::write(&targets, dwarf, frames, unit, macros),
+        None => targets.write(dwarf, frames).into_iter().chain(macros).collect(),
+    }
 }
 
 fn empty_unit(source: &UnitData, shared: &Shared<'_>, strings: &mut LineStringTable) -> Unit {
@@ -110,24 +120,16 @@ impl UnitWriter<'_, '_> {
         let root = self.unit.root();
         let Shared { options, declarations, .. } = self.shared;
         let language = if options.version >= 5 { gimli::DW_LANG_C11 } else { gimli::DW_LANG_C99 };
+        let is_split = options.split_file.is_some();
+        if is_split {
+            split::reserve_id(&mut self.unit);
+        }
         self.set(root, gimli::DW_AT_producer, AttributeValue::String(options.producer.clone().into()));
         self.set(root, gimli::DW_AT_language, AttributeValue::Language(language));
-        // Only out of line can a tool such as `debugedit` change their length.
-        for (attribute, path) in [(gimli::DW_AT_name, &source.name), (gimli::DW_AT_comp_dir, &source.folder)] {
-            let path = self.strings.add(valid_name(path));
-            self.set(root, attribute, AttributeValue::StringRef(path));
-        }
-        if !functions.is_empty() {
-            let mut ranges = RangeList(Vec::with_capacity(functions.len()));
-            for function in functions {
-                for part in function.parts() {
-                    let [begin, end] = [part.start, part.end].map(|point| self.code_address(function, point));
-                    ranges.0.push(Range::StartEnd { begin, end });
-                }
-            }
-            let ranges = self.unit.ranges.add(ranges);
-            self.set(root, gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-            self.set(root, gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+        if is_split {
+            self.set(root, gimli::DW_AT_name, AttributeValue::String(valid_name(&source.name).to_vec()));
+        } else {
+            self.locate_unit(source, functions);
         }
         for variable in (start.variables..source.end.variables)
             .map(Variable::new)
@@ -147,10 +149,32 @@ impl UnitWriter<'_, '_> {
                 self.include_type(ty);
             }
         }
-        if self.shared.is_text || !options.macros.is_empty() && functions.is_empty() {
+        if self.shared.is_text || (is_split || !options.macros.is_empty()) && functions.is_empty() {
             // Only a unit with lines gets the attribute that leads to its files, or to the assembler's table.
             self.unit.line_program.begin_sequence(Some(Address::Constant(0)));
             self.unit.line_program.end_sequence(0);
+        }
+    }
+
+    /// Tells where the unit's source and its code are.
+    fn locate_unit(&mut self, source: &UnitData, functions: &[Described<'_>]) {
+        let root = self.unit.root();
+        // Only out of line can a tool such as `debugedit` change their length.
+        for (attribute, path) in [(gimli::DW_AT_name, &source.name), (gimli::DW_AT_comp_dir, &source.folder)] {
+            let path = self.strings.add(valid_name(path));
+            self.set(root, attribute, AttributeValue::StringRef(path));
+        }
+        if !functions.is_empty() {
+            let mut ranges = RangeList(Vec::with_capacity(functions.len()));
+            for function in functions {
+                for part in function.parts() {
+                    let [begin, end] = [part.start, part.end].map(|point| self.code_address(function, point));
+                    ranges.0.push(Range::StartEnd { begin, end });
+                }
+            }
+            let ranges = self.unit.ranges.add(ranges);
+            self.set(root, gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
+            self.set(root, gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
         }
     }
 

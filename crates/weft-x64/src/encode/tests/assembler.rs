@@ -3,10 +3,10 @@
 use std::process::Command;
 
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget};
-use weft_mach::{Finished, ObjectOptions, write_assembly, write_object};
+use weft_mach::{Finished, ObjectOptions, Syntax, write_assembly, write_object};
 
 use super::samples::{function_of, module, samples, tested};
-use crate::{MACHINE, encode, print};
+use crate::{INTEL_SYNTAX, MACHINE, encode, print};
 
 /// The code, and each relocation's offset, type, symbol and addend.
 type Text = (Vec<u8>, Vec<(u64, RelocationFlags, String, i64)>);
@@ -26,8 +26,12 @@ fn text_of(object: &[u8]) -> Text {
 
 /// By way of the encoder, and by way of the assembler.
 pub fn both_ways(function: &Finished) -> [Text; 2] {
+    both_ways_in(None, function)
+}
+
+fn both_ways_in(syntax: Option<&'static Syntax>, function: &Finished) -> [Text; 2] {
     let module = module();
-    let options = ObjectOptions::default();
+    let options = ObjectOptions { syntax, ..ObjectOptions::default() };
     let folder = tempfile::tempdir().unwrap();
     let mut object = Vec::new();
     let mut listing = Vec::new();
@@ -42,8 +46,17 @@ pub fn both_ways(function: &Finished) -> [Text; 2] {
 
 #[test]
 fn every_row_assembles_to_its_encoding() {
+    check_every_row(None);
+}
+
+#[test]
+fn every_row_assembles_to_its_encoding_from_intel_syntax() {
+    check_every_row(Some(&INTEL_SYNTAX));
+}
+
+fn check_every_row(syntax: Option<&'static Syntax>) {
     let agree = |samples: &[_]| {
-        let [ours, theirs] = both_ways(&function_of(samples));
+        let [ours, theirs] = both_ways_in(syntax, &function_of(samples));
         ours == theirs
     };
     let all = samples();
@@ -55,5 +68,5 @@ fn every_row_assembles_to_its_encoding() {
         let (first, second) = suspects.split_at(suspects.len() / 2);
         suspects = if agree(first) { second } else { first };
     }
-    panic!("{suspects:?} gives {:x?}", both_ways(&function_of(suspects)));
+    panic!("{suspects:?} gives {:x?}", both_ways_in(syntax, &function_of(suspects)));
 }
