@@ -189,6 +189,9 @@ impl Library<'_, '_> {
         if earlier.is_none() {
             self.core.history.set_implicit(id, true);
         }
+        if self.core.history.is_implicit(id) {
+            self.core.lint().check_implicit(id, earlier.is_none(), loc);
+        }
         self.core.global_place(id, loc)
     }
 }

@@ -24,7 +24,7 @@ impl Checker<'_> {
         }
         self.aliases.resolve(&mut self.core.unit, self.core.pp);
         warn_of_missing_attributes(&self.core.unit, self.core.pp);
-        warn_of_unused_globals(&self.core.unit, &self.core.history, self.core.pp);
+        warn_of_unused_globals(&self.core.unit, &self.core.history, &self.core.notes, self.core.pp);
 
         for global in self.core.unit.globals.values_mut() {
             complete_declaration(global, &mut self.core.unit.types, self.core.pp);

@@ -70,6 +70,7 @@ impl Parser<'_> {
             return self.static_assertion();
         }
         let specifiers = self.specifiers(leading, false)?;
+        let has_specifiers = self.token.loc != specifiers.start;
         if self.eat(TokenKind::Semi) {
             self.empty_declaration(&specifiers);
             return Ok(());
@@ -109,6 +110,9 @@ impl Parser<'_> {
             }
             if may_be_definition && let Some(&(_, loc)) = self.prototype.identifiers.first() {
                 self.check.core.tolerate(loc, "parameter names (without types) in function declaration");
+            }
+            if may_be_definition && !has_specifiers {
+                self.check.core.tolerate(specifiers.loc, "data definition has no type or storage class");
             }
             self.initialized_declarator(declaration)?;
             if !self.eat(TokenKind::Comma) {
@@ -151,7 +155,7 @@ impl Parser<'_> {
         } else if specifiers.storage != Storage::None {
             self.check.core.warn(
                 Warning::Unnamed,
-                specifiers.loc,
+                self.previous,
                 "useless storage class specifier in empty declaration",
             );
         }

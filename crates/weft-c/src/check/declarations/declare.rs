@@ -41,7 +41,7 @@ impl Declarations<'_, '_> {
 
         let has_linkage = is_function || !self.core.function.is_open() || declaration.storage == Storage::Extern;
         if has_linkage && declaration.storage != Storage::Typedef {
-            let earlier = self.earlier_declaration(name);
+            let earlier = self.scopes.linked(name).filter(|&id| !self.core.history.is_implicit(id));
             self.core.lint().check_linked(declaration, name, earlier, initialized);
         } else {
             self.core.lint().check_shadowing(self.scopes, name, declaration.ty, loc);
@@ -67,7 +67,7 @@ impl Declarations<'_, '_> {
     }
 
     /// The function or the object with linkage that the program has declared by this name, if it is in scope.
-    pub fn earlier_declaration(&self, name: Name) -> Option<GlobalId> {
+    pub fn visible_global(&self, name: Name) -> Option<GlobalId> {
         let Entity::Global(id) = self.scopes.find(name, Space::Ordinary)?.entity else { return None };
         self.scopes.linked(name).filter(|&linked| linked == id)
     }

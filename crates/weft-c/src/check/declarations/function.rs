@@ -46,7 +46,7 @@ impl Declarations<'_, '_> {
             self.core.error(loc, "'[*]' not allowed in other than function prototype scope");
         }
 
-        let earlier = self.scopes.linked(name);
+        let earlier = self.visible_global(name);
         self.core.lint().check_definition(declaration, name, earlier);
         if !signature.prototyped {
             declaration.ty = self.globals().prevailing_prototype(name, declaration.ty).unwrap_or(declaration.ty);

@@ -4,6 +4,7 @@ use weft_base::Loc;
 use weft_pp::{Name, Warning};
 
 use super::layer::Expressions;
+use crate::check::warnings::conversions::Blame;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Class, FieldId, IntKind, Qualifiers, Type, TypeKind};
 
@@ -43,8 +44,13 @@ impl Expressions<'_, '_> {
             }
             (Class::Void, _) => return self.void_value(value),
             (source, target) if source.is_arithmetic() && target.is_arithmetic() => {
+                let blame = if matches!(purpose, Purpose::Assignment | Purpose::Initialization) {
+                    Blame::Start
+                } else {
+                    Blame::Operator
+                };
                 let width = bit_field.and_then(|field| types.fields[field].bits).map(|bits| bits.width);
-                self.core.lint().check_assigned_number(value, to, width);
+                self.core.lint().check_assigned_number(value, to, width, blame);
             }
             (Class::Pointer | Class::NullPointer, Class::Integer) if types.is_bool(to) => {
                 self.core.lint().check_condition(value, loc)
@@ -144,7 +150,7 @@ impl Expressions<'_, '_> {
         let from = self.core.show(self.core.body.type_of(value));
         let to = self.core.show(to);
         let loc = self.core.body.loc_of(value);
-        let loc = self.core.lint().outside_system_macros(loc);
+        let loc = self.core.pp.sources.outside_system_macros(loc);
         let action = match purpose {
             Purpose::Assignment => format!("assignment to {to} from {from}"),
             Purpose::Initialization => format!("initialization of {to} from {from}"),

@@ -73,7 +73,7 @@ impl Initializers<'_, '_> {
             let has_open_part = depth < init.cursor.depth();
             let given = frame.index + u64::from(has_open_part);
             let is_union = matches!(frame.shape, Shape::Record { is_union: true, .. });
-            is_zero = given == 0 || is_zero && (given == 1 || is_union);
+            is_zero = given == 0 || is_zero && (given == 1 || is_union || is_designated);
             if !is_zero && !is_designated && self.core.wants(Warning::MissingFieldInitializers) {
                 self.check_missing_field(frame, given, end);
             }

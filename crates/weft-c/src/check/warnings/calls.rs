@@ -148,6 +148,6 @@ impl Lint<'_> {
         } else {
             return;
         };
-        self.warn_if_live(Warning::Varargs, self.outside_system_macros(loc), message);
+        self.warn_if_live(Warning::Varargs, self.pp.sources.outside_system_macros(loc), message);
     }
 }

@@ -19,6 +19,13 @@ struct Target {
     range: Option<Integer>,
 }
 
+/// Which token of a converted expression a warning points at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blame {
+    Start,
+    Operator,
+}
+
 /// A conversion that may change the value of `culprit`.
 struct Loss {
     warning: Warning,
@@ -31,7 +38,7 @@ impl Lint<'_> {
     }
 
     /// For a number that is stored as if by assignment, perhaps in a bit-field of this `width`.
-    pub fn check_assigned_number(&mut self, value: ExprId, to: Type, width: Option<u8>) {
+    pub fn check_assigned_number(&mut self, value: ExprId, to: Type, width: Option<u8>, blame: Blame) {
         let loc = self.body.loc_of(value);
         if self.kind_of(value) != TypeKind::Bool && self.unit.types.kind(to) == TypeKind::Bool {
             return self.check_condition(value, loc);
@@ -47,7 +54,20 @@ impl Lint<'_> {
         }
 
         let range = self.unit.types.integer(to).map(|it| Integer { bits: width.unwrap_or(it.bits), ..it });
+        let loc = if blame == Blame::Start && self.wants_conversions() { self.first_token_of(value) } else { loc };
         self.check_conversion(value, Target { ty: to, range }, loc);
+    }
+
+    /// The place of an expression's first token, or of the operator in its first parentheses.
+    fn first_token_of(&self, mut id: ExprId) -> Loc {
+        while let Some(kind) = self.bare(id) {
+            id = match kind {
+                ExprKind::Unary { .. } | ExprKind::Builtin { .. } => break,
+                _ if let Some(&first) = self.body.operands(id).first() => first,
+                _ => break,
+            };
+        }
+        self.body.loc_of(id)
     }
 
     /// For the operands of an arithmetic or a bitwise operator, which are brought to `common`.
@@ -72,7 +92,7 @@ impl Lint<'_> {
         if !self.unit.types.class(common).is_arithmetic() {
             return;
         }
-        self.check_chosen_signs(arms, common);
+        self.check_chosen_signs(arms, common, loc);
         self.check_double_promotion(arms, common, "to match other result of conditional", loc);
         if self.wants_conversions() {
             for arm in arms {
@@ -113,7 +133,7 @@ impl Lint<'_> {
 
         if self.wants(loss.warning) {
             let message = self.describe_loss(&loss, to);
-            self.warn(loss.warning, self.outside_system_macros(loc), message);
+            self.warn(loss.warning, self.pp.sources.outside_system_macros(loc), message);
         }
     }
 
@@ -157,12 +177,29 @@ impl Lint<'_> {
         };
 
         let warning = self.loss_by_type(value, to)?;
-        let is_safe = |id: ExprId| self.loss_by_type(id, to).is_none() || self.is_small_offset(value, id, to);
+        let is_safe = |id: ExprId| self.is_safe_operand(value, id, to, depth);
         if operands.is_some_and(|operands| operands.into_iter().all(is_safe)) {
             // Only the promotions have made it wide.
             return Some(Loss { warning: Warning::ArithConversion, culprit: value }).filter(|_| self.wants(warning));
         }
         Some(Loss { warning, culprit: value })
+    }
+
+    fn is_safe_operand(&self, operation: ExprId, operand: ExprId, to: Target, depth: u32) -> bool {
+        if self.loss_by_type(operand, to).is_none() || self.is_small_offset(operation, operand, to) {
+            return true;
+        }
+        // Folding gathers the constants of `a + 1 + 2`, and leaves one operation.
+        let has_constant = |id: ExprId| match self.body[id].kind {
+            ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, left, right } => {
+                self.number(left).or(self.number(right)).is_some()
+            }
+            _ => false,
+        };
+        depth > 0
+            && has_constant(operation)
+            && has_constant(operand)
+            && self.body.operands(operand).into_iter().all(|inner| self.is_safe_operand(operand, inner, to, depth - 1))
     }
 
     /// Whether `operand` is a negative constant in a `sum`, which is as safe as subtracting it.
@@ -172,16 +209,24 @@ impl Lint<'_> {
     }
 
     fn is_masked_to_fit(&self, value: ExprId, to: Target) -> bool {
-        let Some(range) = to.range else { return false };
-        let ExprKind::Binary { op, left, right } = self.body[value].kind else { return false };
-        let fits = |mask: i128| mask >= 0 && holds(range, mask);
+        self.mask_of(value, DEPTH).zip(to.range).is_some_and(|(mask, range)| holds(range, mask))
+    }
+
+    /// The bits that an `&` with a constant leaves in a value.
+    fn mask_of(&self, value: ExprId, depth: u32) -> Option<i128> {
+        let ExprKind::Binary { op, left, right } = self.body[value].kind else { return None };
+        let inner = || self.mask_of(left, depth.checked_sub(1)?);
+        let count = || u32::try_from(self.number(right)?).ok().filter(|&count| count < 63);
         match op {
-            BinaryOp::And => [left, right].into_iter().filter_map(|it| self.folded_number(it)).any(fits),
+            BinaryOp::And => self.folded_number(right).or(self.folded_number(left)).filter(|&mask| mask >= 0),
+            BinaryOp::Shl => inner()?.checked_mul(1 << count()?),
+            BinaryOp::Shr => Some(inner()? >> count()?),
             // The remainder by a power of two is a mask too.
-            BinaryOp::Rem if !self.may_be_negative(left) => {
-                self.number(right).is_some_and(|divisor| divisor.count_ones() == 1 && fits(divisor - 1))
-            }
-            _ => false,
+            BinaryOp::Rem if !self.may_be_negative(left) => self
+                .number(right)
+                .filter(|&divisor| divisor > 0 && divisor.count_ones() == 1)
+                .map(|divisor| divisor - 1),
+            _ => None,
         }
     }
 

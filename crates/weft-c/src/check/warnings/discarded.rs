@@ -73,8 +73,8 @@ impl Lint<'_> {
                 let ty = self.body.type_of(place);
                 !ty.is_volatile() && !ty.is_atomic() && self.has_effects(place) && self.class_of(id).is_scalar()
             }
-            ExprKind::Logical { .. }
-            | ExprKind::Binary { .. }
+            ExprKind::Logical { right, .. } => !matches!(self.body[right].kind, ExprKind::Assign { .. }),
+            ExprKind::Binary { .. }
             | ExprKind::Compare { .. }
             | ExprKind::Unary { .. }
             | ExprKind::PointerAdd { .. } => true,

@@ -44,7 +44,7 @@ fn check_builtins(body: &Body, pp: &mut Preprocessor) {
             Builtin::FrameAddress => "__builtin_frame_address",
             Builtin::ReturnAddress => "__builtin_return_address",
             Builtin::Alloca => {
-                pp.diagnostics.warn(Warning::Alloca, pp.sources.root(node.loc), "use of 'alloca'");
+                pp.diagnostics.warn(Warning::Alloca, pp.sources.outside_system_macros(node.loc), "use of 'alloca'");
                 continue;
             }
             _ => continue,

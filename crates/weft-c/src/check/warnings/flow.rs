@@ -58,7 +58,10 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     walk.block(body.statements);
     let function = &unit.globals[body.function];
     let has_result = unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));
-    if walk.reached && has_result && !lacks_return(unit, body) && !function.flags.contains(GlobalFlags::NORETURN) {
+    // A `return` without a value has had its own warning.
+    let was_reported =
+        || lacks_return(unit, body) || body.stmts.values().any(|it| matches!(it.kind, StmtKind::Return(None)));
+    if walk.reached && has_result && !was_reported() && !function.flags.contains(GlobalFlags::NORETURN) {
         pp.diagnostics.warn(Warning::ReturnType, body.end, "control reaches end of non-void function");
     }
 }
@@ -241,7 +244,7 @@ impl<'a> Walk<'a> {
             let Outcomes { holds, fails } = self.branch(condition);
             let own = if holds && fails { Some(self.body[id].loc) } else { self.falling };
             self.reached = holds;
-            self.falling = own;
+            self.falling = own.filter(|_| first_action(self.body, &[then]).is_none());
             self.statement(then);
             if self.reached && self.falling.is_some() {
                 culprit = culprit.or(if fails { own } else { self.falling });

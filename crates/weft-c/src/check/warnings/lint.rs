@@ -54,11 +54,6 @@ impl Lint<'_> {
         self.pp.sources.is_from_macro(loc) || self.pp.sources.is_in_arguments(loc)
     }
 
-    /// For a warning that is about the use of a value, even if a macro of the system, such as `NULL`, gave it.
-    pub(in crate::check) fn outside_system_macros(&self, loc: Loc) -> Loc {
-        if self.pp.sources.is_system(loc) { self.pp.sources.root(loc) } else { loc }
-    }
-
     #[inline]
     pub(super) fn kind_of(&self, id: ExprId) -> TypeKind {
         self.unit.types.kind(self.body.type_of(id))

@@ -10,7 +10,7 @@ mod arithmetic;
 mod calls;
 mod casts;
 mod comparisons;
-mod conversions;
+pub mod conversions;
 mod discarded;
 mod duplicates;
 pub mod emitted;

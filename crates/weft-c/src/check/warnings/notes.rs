@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use weft_pp::Name;
 
 use crate::types::{ArrayLength, EnumId, FieldId, LocalId, RecordId};
+use crate::unit::GlobalId;
 
 /// A parameter that is written as an array.
 #[derive(Clone, Copy)]
@@ -37,6 +38,10 @@ pub struct Notes {
     pub(super) aligned_records: FxHashSet<RecordId>,
     /// Those that have the attribute `designated_init`.
     pub designated_records: FxHashSet<RecordId>,
+    /// For each function that is called without a declaration, the latest function that did so.
+    pub(super) implicit_callers: FxHashMap<GlobalId, Option<GlobalId>>,
+    /// The objects that were first declared by an `extern` in a block.
+    pub(super) inner_externs: FxHashSet<Name>,
     /// The values of the enumerations that have been switched on.
     pub(super) sorted_enumerators: FxHashMap<EnumId, Vec<u128>>,
     /// Of the current external declaration.

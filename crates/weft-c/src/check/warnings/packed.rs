@@ -23,6 +23,10 @@ impl Lint<'_> {
         }
 
         for (field, member) in self.unit.types.records[id].fields().zip(members) {
+            if member.packed && member.width.is_none() && self.unit.types.align(member.ty) == 1 {
+                let message = format!("'packed' attribute ignored for field of type {}", self.show(member.ty));
+                self.warn(Warning::Attributes, member.loc, message);
+            }
             if is_packed || member.packed {
                 self.notes.packed_fields.insert(field);
                 self.check_packed_member(field, loc);

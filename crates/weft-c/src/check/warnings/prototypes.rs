@@ -6,7 +6,7 @@ use weft_pp::{Name, Warning};
 use super::lint::Lint;
 use crate::check::syntax::{Declaration, SpecifierFlags, Storage};
 use crate::types::{Class, IntKind, Signature, Type, TypeKind};
-use crate::unit::{Definition, GlobalId, Linkage};
+use crate::unit::{Definition, GlobalFlags, GlobalId, Linkage};
 
 impl Lint<'_> {
     /// For a function whose body follows. `earlier` is its declaration at file scope, if it has one.
@@ -28,11 +28,39 @@ impl Lint<'_> {
             self.warn(Warning::MissingDeclarations, loc, format!("no previous declaration for {}", self.quote(name)));
         }
 
+        self.check_useless_promise(declaration);
         if !signature.prototyped {
             self.warn(Warning::OldStyleDefinition, loc, "old-style function definition");
         }
         if is_main && self.wants(Warning::Main) && !self.pp.is_freestanding() {
             self.check_main(signature, is_static, loc);
+        }
+    }
+
+    /// For a call of a function that has no declaration. `is_first` in the unit.
+    pub fn check_implicit(&mut self, id: GlobalId, is_first: bool, loc: Loc) {
+        if self.notes.implicit_callers.insert(id, self.function) == Some(self.function) {
+            return;
+        }
+        let function = &self.unit.globals[id];
+        let name = self.quote(function.name);
+        let types = &self.unit.types;
+        let signature = function.library.and(types.signature(function.ty));
+        if signature.is_some_and(|it| !types.compatible(it.result, Type::INT) || it.variadic) {
+            let message = format!("incompatible implicit declaration of built-in function {name}");
+            self.warn(Warning::BuiltinDeclarationMismatch, loc, message);
+        } else if is_first && signature.is_none() {
+            self.warn(Warning::NestedExterns, loc, format!("nested extern declaration of {name}"));
+        }
+    }
+
+    fn check_useless_promise(&mut self, declaration: &Declaration) {
+        let flags = declaration.attributes.flags;
+        if flags.intersects(GlobalFlags::CONST | GlobalFlags::PURE)
+            && self.unit.types.signature(declaration.ty).is_some_and(|it| self.unit.types.is_void(it.result))
+        {
+            let name = if flags.contains(GlobalFlags::CONST) { "const" } else { "pure" };
+            self.warn(Warning::Attributes, declaration.loc, format!("'{name}' attribute on function returning 'void'"));
         }
     }
 
@@ -79,6 +107,11 @@ impl Lint<'_> {
         if !is_function && declaration.storage != Storage::Static && self.pp.names.get(name) == "main" {
             self.warn(Warning::Main, loc, "'main' is usually a function");
         }
+
+        if self.function.is_some() && !is_function && earlier.is_none() {
+            self.notes.inner_externs.insert(name);
+        }
+        self.check_useless_promise(declaration);
 
         let Some(earlier) = earlier.filter(|_| self.wants(Warning::RedundantDecls)) else { return };
         let earlier = &self.unit.globals[earlier];

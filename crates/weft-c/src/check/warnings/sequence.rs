@@ -74,7 +74,11 @@ impl Lint<'_> {
                 self.collect_unordered(id, search);
                 let write = Access { place: target, writer: Some(id), is_complete: false };
                 let mut earlier = search.accesses[start..].iter();
-                if earlier.any(|it| it.writer.is_some() && !it.is_complete && self.same_value(it.place, target)) {
+                // A compound assignment may read its target at any time.
+                let reads = matches!(self.body[id].kind, ExprKind::Update { .. });
+                if earlier
+                    .any(|it| it.writer.is_some() && (reads || !it.is_complete) && self.same_value(it.place, target))
+                {
                     search.found.get_or_insert(write);
                 }
                 search.accesses.push(write);

@@ -26,7 +26,7 @@ impl Lint<'_> {
     }
 
     /// For the arms of a `?:`.
-    pub(super) fn check_chosen_signs(&mut self, arms: [ExprId; 2], common: Type) {
+    pub(super) fn check_chosen_signs(&mut self, arms: [ExprId; 2], common: Type, colon: Loc) {
         if self.wants(Warning::SignCompare)
             && let Some(range) = self.unit.types.integer(common)
             && let Some([signed, _]) = self.mixed_signs(arms, range)
@@ -35,7 +35,10 @@ impl Lint<'_> {
             let to = self.show(common);
             let message =
                 format!("operand of '?:' changes signedness from {from} to {to} due to unsignedness of other operand");
-            self.warn_if_live(Warning::SignCompare, self.body.loc_of(signed), message);
+            // In a macro, the parentheses around an argument are in the definition.
+            let is_in_definition = self.pp.sources.is_from_macro(colon) && self.bare(signed).is_none();
+            let loc = if is_in_definition { colon } else { self.body.loc_of(signed) };
+            self.warn_if_live(Warning::SignCompare, loc, message);
         }
     }
 

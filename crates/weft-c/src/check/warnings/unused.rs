@@ -5,6 +5,7 @@ use weft_base::Loc;
 use weft_pp::{FileId, Preprocessor, Warning};
 
 use super::lint::Lint;
+use super::notes::Notes;
 use crate::check::parts::history::History;
 use crate::check::report::quote;
 use crate::tree::ExprId;
@@ -12,7 +13,7 @@ use crate::types::{Qualifiers, Types};
 use crate::unit::{Definition, Global, GlobalFlags, Linkage, Unit};
 
 /// At the end of the unit, once aliases have their targets.
-pub fn warn_of_unused_globals(unit: &Unit, history: &History, pp: &mut Preprocessor) {
+pub fn warn_of_unused_globals(unit: &Unit, history: &History, notes: &Notes, pp: &mut Preprocessor) {
     let kinds =
         [Warning::UnusedFunction, Warning::UnusedVariable, Warning::UnusedConstVariable, Warning::UnusedButSetVariable];
     if !kinds.into_iter().any(|warning| pp.diagnostics.enabled(warning)) || pp.diagnostics.error_count() > 0 {
@@ -27,6 +28,13 @@ pub fn warn_of_unused_globals(unit: &Unit, history: &History, pp: &mut Preproces
     }
 
     for (id, global) in &unit.globals {
+        if !history.is_mentioned(id) && is_only_declared_in_block(global, notes) {
+            pp.diagnostics.warn(
+                Warning::UnusedVariable,
+                global.loc,
+                format!("unused variable {}", quote(pp, global.name)),
+            );
+        }
         if history.is_read(id) || aliased.contains(&id) || may_go_unused(global, &unit.types) {
             continue;
         }
@@ -37,6 +45,12 @@ pub fn warn_of_unused_globals(unit: &Unit, history: &History, pp: &mut Preproces
             pp.diagnostics.warn(Warning::UnusedButSetVariable, global.loc, message);
         }
     }
+}
+
+fn is_only_declared_in_block(global: &Global, notes: &Notes) -> bool {
+    matches!(global.definition, Definition::None)
+        && !global.flags.intersects(GlobalFlags::USED | GlobalFlags::UNUSED)
+        && global.name.is_some_and(|name| notes.inner_externs.contains(&name))
 }
 
 fn may_go_unused(global: &Global, types: &Types) -> bool {
