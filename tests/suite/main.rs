@@ -9,6 +9,7 @@ mod listings;
 mod neutral;
 mod programs;
 mod random;
+mod reports;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ fn main() {
     trials.extend(random::trials());
     trials.extend(file_trials("errors", "c", programs::is_refused));
     trials.extend(file_trials("cases", "c", cases::check));
+    trials.extend(file_trials("sanitize/undefined", "c", reports::check));
     trials.extend(file_trials("command", "sh", programs::script_succeeds));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -6,6 +6,7 @@ mod loops;
 mod program;
 mod search;
 mod signature;
+mod undefined;
 
 pub use program::Program;
 pub use search::{Finding, Search, Source, Tally};

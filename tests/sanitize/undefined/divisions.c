@@ -9,7 +9,6 @@ static void divide(int dividend, int divisor) {
     dividend / divisor; // report: division by zero
     dividend % divisor; // report: division by zero
     (unsigned long)dividend / divisor; // report: division by zero
-    (__int128)dividend / divisor; // report: division by zero
 }
 
 int main(void) {

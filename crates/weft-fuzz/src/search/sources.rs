@@ -14,9 +14,10 @@ use super::levels::LEVELS;
 use super::trial::Trial;
 use crate::program::Program;
 use crate::signature::signatures;
-use crate::{c, loops};
+use crate::{c, loops, undefined};
 
 const SIGNATURE_BATCH: u64 = 100;
+const UNDEFINED_BATCH: u64 = 40;
 const CSMITH_SUBJECT: &str = "-w -I/usr/include/csmith subject.c";
 /// Some Csmith programs never end. One that is slower than this with the reference compiler is passed over.
 const CSMITH_TIME: Duration = Duration::from_secs(1);
@@ -31,6 +32,8 @@ pub enum Source {
     C,
     /// Random C loops on arrays, each against `gcc`'s twin.
     Loops,
+    /// Random C with undefined behaviour, whose reports are held against a twin that notes its own faults.
+    Undefined,
     /// Programs from `csmith`, of its default size, against `gcc`.
     Csmith,
     /// Programs `N.c` that `csmith` made earlier, each with its output in `N.out`.
@@ -44,6 +47,7 @@ impl Source {
             Source::Signatures => "signatures",
             Source::C => "c",
             Source::Loops => "loops",
+            Source::Undefined => "undefined",
             Source::Csmith | Source::CsmithFolder(_) => "csmith",
         }
     }
@@ -55,6 +59,7 @@ impl Source {
             Source::Signatures => SIGNATURE_BATCH,
             Source::C => return Ok(aligned_batches(seeds, c::BATCH_SIZE)),
             Source::Loops => 50,
+            Source::Undefined => return Ok(aligned_batches(seeds, UNDEFINED_BATCH)),
             Source::Csmith => 1,
             Source::CsmithFolder(folder) => {
                 let numbers = numbers_in(folder)?.into_iter().filter(|&number| number >= seeds.start);
@@ -85,11 +90,13 @@ impl Source {
             &["-O3 -g", "-O2 -flto -fstack-clash-protection -fcf-protection"],
         ];
         const LOOP_MIXTURE: [&str; 4] = ["-O2", "-O3", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -g -mssse3"];
+        const UNDEFINED_MIXTURE: [&str; 4] = ["-O0", "-O3", "-O1 -g -fPIC", "-Os -flto"];
         let level = &[LEVELS[batch % LEVELS.len()]];
         match self {
             Source::Ir => [MIXTURE[batch % MIXTURE.len()], level].concat(),
             Source::C => [C_MIXTURE[batch % C_MIXTURE.len()], level].concat(),
             Source::Loops => [&[LOOP_MIXTURE[batch % LOOP_MIXTURE.len()]], &level[..]].concat(),
+            Source::Undefined => vec![["-O2", level[0]][batch % 2], UNDEFINED_MIXTURE[batch % UNDEFINED_MIXTURE.len()]],
             _ => vec!["-O0", "-O2"],
         }
     }
@@ -107,6 +114,7 @@ impl Source {
                 (subject, "reference.o", Vec::new())
             }
             Source::C => return c_trial(folder, seeds).map(Some),
+            Source::Undefined => return undefined_trial(folder, seeds).map(Some),
             Source::Loops => {
                 fs::write(folder.path("kernel.h"), loops::HEADER)?;
                 fs::write(folder.path("driver.c"), loops::DRIVER)?;
@@ -164,6 +172,26 @@ fn c_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
         )));
     }
     Ok(Trial { folder, subject, companions, expected: ran.output, judge: None })
+}
+
+/// In every third batch, the programs end at their first fault.
+fn undefined_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
+    let (subject, driver) = if (seeds.start / UNDEFINED_BATCH) % 3 == 2 {
+        ("-w -fno-strict-aliasing -fsanitize=undefined -fno-sanitize-recover=all subject.c", "-w -DSTOPS driver.c")
+    } else {
+        ("-w -fno-strict-aliasing -fsanitize=undefined subject.c", "-w driver.c")
+    };
+    fs::write(folder.path("faults.h"), undefined::HEADER)?;
+    fs::write(folder.path("driver.c"), undefined::DRIVER)?;
+    fs::write(folder.path("subject.c"), undefined::programs(seeds))?;
+    folder.run_tool("gcc", &format!("-c {driver}"))?;
+    folder.run_tool("gcc", &format!("-DREFERENCE -fwrapv {driver} subject.c -o reference"))?;
+
+    let ran = folder.run(folder.path("reference"), [""; 0], TOOL_TIME)?;
+    match ran.complaint() {
+        Some(complaint) => Err(io::Error::other(format!("the reference fails: {complaint}"))),
+        None => Ok(Trial { folder, subject, companions: "driver.o", expected: ran.output, judge: None }),
+    }
 }
 
 /// Each `N` for which there is an `N.out`, in order.

@@ -19,6 +19,10 @@ struct FrameState {
 }
 
 impl FrameState {
+    fn on_entry() -> FrameState {
+        FrameState { frame_address: (RSP, 8), saved: SmallVec::new() }
+    }
+
     fn apply(&mut self, change: Unwind) {
         match change {
             Unwind::Cfa(reg, offset) => self.frame_address = (reg, offset),
@@ -64,13 +68,15 @@ fn is_check(inst: Inst) -> bool {
 
 pub fn add(func: &mut Finished, target: &dyn Target) {
     let code = &mut func.code;
-    let mut state = FrameState { frame_address: (RSP, 8), saved: SmallVec::new() };
+    let mut state = FrameState::on_entry();
     let mut states: Vec<FrameState> = Vec::new();
     let mut stubs = Vec::new();
     for inst in std::mem::take(&mut code.insts) {
         if !is_check(inst) {
-            if let (Opcode::UNWIND, &[Operand::Unwind(change)]) = (inst.opcode, code.operands(inst)) {
-                state.apply(change);
+            match (inst.opcode, code.operands(inst)) {
+                (Opcode::UNWIND, &[Operand::Unwind(change)]) => state.apply(change),
+                (Opcode::COLD_PART, _) => state = FrameState::on_entry(),
+                _ => {}
             }
             code.insts.push(inst);
             continue;

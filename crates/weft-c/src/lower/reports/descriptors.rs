@@ -1,6 +1,6 @@
 //! Types as libubsan reads them: two 16-bit numbers for the kind and the width, and then the name in quotes.
 
-use weft_pp::Interner;
+use weft_pp::{Interner, Name};
 
 use crate::types::{ArrayLength, Type, TypeKind, Types};
 
@@ -8,7 +8,14 @@ const INTEGER: u16 = 0;
 const FLOAT: u16 = 1;
 const OTHER: u16 = 0xffff;
 
-pub fn describe(types: &Types, names: &Interner, ty: Type) -> Vec<u8> {
+/// GCC names the type of an access as the program does, and any other without its typedef and its qualifiers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    AsWritten,
+    Plain,
+}
+
+pub fn describe(types: &Types, names: &Interner, ty: Type, spelling: Spelling) -> Vec<u8> {
     let bits = types.size(ty).unwrap_or(0).saturating_mul(8);
     let (kind, detail) = if let Some(integer) = types.integer(ty) {
         (INTEGER, (bits.max(1).ilog2() as u16) << 1 | u16::from(integer.signed))
@@ -17,12 +24,13 @@ pub fn describe(types: &Types, names: &Interner, ty: Type) -> Vec<u8> {
     } else {
         (OTHER, 0)
     };
-    let name = format!("'{}'\0", name(types, names, ty));
+    let name = format!("'{}'\0", name(types, names, ty, spelling));
     [&kind.to_le_bytes(), &detail.to_le_bytes(), name.as_bytes()].concat()
 }
 
-/// As GCC spells it here: without qualifiers, with the stars before the lengths, and an enumeration by its bare tag.
-fn name(types: &Types, names: &Interner, mut ty: Type) -> String {
+/// With the stars before the lengths, and an enumeration by its bare name.
+fn name(types: &Types, names: &Interner, whole: Type, spelling: Spelling) -> String {
+    let mut ty = whole;
     let mut lengths = String::new();
     while let TypeKind::Array { element, length } = types.kind(ty) {
         lengths += &if let ArrayLength::Fixed(length) = length { format!("[{length}]") } else { "[*]".to_owned() };
@@ -34,18 +42,19 @@ fn name(types: &Types, names: &Interner, mut ty: Type) -> String {
         ty = pointee;
     }
 
-    let written_name = || types.variant(ty).typedef.map(|(name, _)| name);
-    let text_of = |name: Option<_>| name.map_or("<unknown>", |name| names.get(name));
-    let base = match types.kind(ty) {
-        TypeKind::Record(id) => {
-            let record = &types.records[id];
-            format!("{} {}", if record.is_union { "union" } else { "struct" }, text_of(record.tag.or(written_name())))
-        }
-        TypeKind::Enum(id) => text_of(types.enums[id].tag.or(written_name())).to_owned(),
-        TypeKind::Int(kind) => kind.spelling().to_owned(),
-        TypeKind::Float(kind) => kind.spelling().to_owned(),
-        TypeKind::Function(_) | TypeKind::Array { .. } => "<unknown>".to_owned(),
+    let typedef = types.variant(ty).typedef.filter(|_| spelling == Spelling::AsWritten || !lengths.is_empty());
+    let named = |tag: Option<Name>| typedef.map(|(name, _)| name).or(tag).map_or("<unknown>", |name| names.get(name));
+    let mut text = match types.kind(ty) {
+        TypeKind::Record(id) if types.records[id].is_union => format!("union {}", named(types.records[id].tag)),
+        TypeKind::Record(id) => format!("struct {}", named(types.records[id].tag)),
+        TypeKind::Enum(id) => named(types.enums[id].tag).to_owned(),
+        TypeKind::Int(kind) if typedef.is_none() => kind.spelling().to_owned(),
+        TypeKind::Float(kind) if typedef.is_none() => kind.spelling().to_owned(),
+        TypeKind::Function(_) | TypeKind::Array { .. } => named(None).to_owned(),
         _ => types.spelling(ty.unqualified(), names),
     };
-    if stars.is_empty() && lengths.is_empty() { base } else { format!("{base} {stars}{lengths}") }
+    if spelling == Spelling::AsWritten && !ty.qualifiers().is_empty() {
+        text = format!("{} {text}", ty.qualifiers().spelling());
+    }
+    if ty == whole { text } else { format!("{text} {stars}{lengths}") }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use weft_ir::{Attributes, Data, Reaction, Relocation, Run, Symbol};
 use weft_pp::{FileId, Preprocessor};
 
-use super::descriptors;
+use super::descriptors::{self, Spelling};
 use super::fault::{AccessKind, Fault};
 use super::sites::{Site, Template};
 use crate::lower::linking::ModuleBuilder;
@@ -71,7 +71,7 @@ pub struct TemplateWriter<'a> {
     types: &'a Types,
     pp: &'a Preprocessor,
     files: FxHashMap<FileId, Symbol>,
-    descriptors: FxHashMap<Type, Symbol>,
+    descriptors: FxHashMap<(Type, Spelling), Symbol>,
     bytes: Vec<u8>,
     relocations: Vec<Relocation>,
     /// Of the template at hand.
@@ -121,16 +121,20 @@ impl<'a> TemplateWriter<'a> {
         self.put_address(template::FILE, name);
     }
 
+    fn put_type(&mut self, offset: i32, ty: Type, spelling: Spelling) {
+        let describe = || self.module.constant_text(descriptors::describe(self.types, &self.pp.names, ty, spelling), 2);
+        let descriptor = *self.descriptors.entry((ty, spelling)).or_insert_with(describe);
+        self.put_address(offset, descriptor);
+    }
+
     fn put_types(&mut self, types: &[Type]) {
         for (&ty, offset) in types.iter().zip((template::DETAILS..).step_by(8)) {
-            let describe = || self.module.constant_text(descriptors::describe(self.types, &self.pp.names, ty), 2);
-            let descriptor = *self.descriptors.entry(ty).or_insert_with(describe);
-            self.put_address(offset, descriptor);
+            self.put_type(offset, ty, Spelling::Plain);
         }
     }
 
     fn put_access(&mut self, ty: Type, kind: AccessKind, align: u32) {
-        self.put_types(&[ty]);
+        self.put_type(template::DETAILS, ty, Spelling::AsWritten);
         self.put(template::DETAILS + 8, &[align.ilog2() as u8, kind as u8]);
     }
 
