@@ -1,5 +1,6 @@
 //! The tree that is being built, and what is needed to fold its constants.
 
+use weft_ir::Sanitizers;
 use weft_pp::{Preprocessor, Standard};
 
 use crate::check::parts::function::CurrentFunction;
@@ -108,7 +109,16 @@ impl<'a> Core<'a> {
 
     /// Whether signed overflow here must be left to happen, and to stop the program.
     pub fn overflow_traps(&self) -> bool {
-        self.options.trapv && self.function.is_open() && !self.context.constant
+        self.options.trapv && self.is_at_run_time() || self.sanitizes(Sanitizers::SIGNED_INTEGER_OVERFLOW)
+    }
+
+    /// Whether an operation on constants that is at fault must be left for any of these checks to report.
+    pub fn sanitizes(&self, sanitizers: Sanitizers) -> bool {
+        self.options.sanitization.has(sanitizers) && self.is_at_run_time()
+    }
+
+    fn is_at_run_time(&self) -> bool {
+        self.function.is_open() && !self.context.constant
     }
 
     /// Whether a condition holds, if it is a constant.

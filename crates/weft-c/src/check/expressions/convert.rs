@@ -1,6 +1,7 @@
 //! The conversions that need no asking: from places to values, the promotions, and to a given type.
 
 use weft_base::Loc;
+use weft_ir::Sanitizers;
 
 use super::layer::Expressions;
 use crate::tree::{Bits, Expr, ExprFlags, ExprId, ExprKind, LocalFlags};
@@ -114,6 +115,7 @@ impl Expressions<'_, '_> {
 
         if let ExprKind::Constant(bits) = kind
             && let Some(folded) = self.core.folder().conversion(bits.get(), from, to)
+            && !(folded.flags.contains(ExprFlags::OVERFLOWED) && self.core.sanitizes(Sanitizers::FLOAT_CAST_OVERFLOW))
         {
             let flags = self.core.body.inherited(&[value]) | folded.flags;
             return self.core.body.node(ExprKind::Constant(Bits::new(folded.bits)), to, loc, flags);

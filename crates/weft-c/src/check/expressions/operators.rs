@@ -1,6 +1,7 @@
 //! The operators that work on values: unary, binary and comparison.
 
 use weft_base::Loc;
+use weft_ir::Sanitizers;
 use weft_pp::Warning;
 
 use super::layer::Expressions;
@@ -188,11 +189,20 @@ impl Expressions<'_, '_> {
     fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: Type, loc: Loc) -> ExprId {
         if let Some(a) = self.core.body.bits_of(left)
             && let Some(b) = self.core.body.bits_of(right)
+            && !self.is_reported_shift(op, a, b, ty)
             && let Some(result) = self.core.folder().binary(op, a, b, ty)
         {
             return self.folded_unless_trapping(result, ExprKind::Binary { op, left, right }, ty, loc, [left, right]);
         }
         self.core.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right])
+    }
+
+    fn is_reported_shift(&self, op: BinaryOp, value: u128, count: u128, ty: Type) -> bool {
+        let is_checked = matches!(op, BinaryOp::Shl | BinaryOp::Shr)
+            && self.core.sanitizes(Sanitizers::SHIFT_BASE | Sanitizers::SHIFT_EXPONENT);
+        let Some(integer) = self.core.unit.types.integer(ty).filter(|_| is_checked) else { return false };
+        let bits = u128::from(integer.bits);
+        count >= bits || op == BinaryOp::Shl && integer.signed && value >> (bits - 1 - count) != 0
     }
 
     /// Brings two operands, at least one of them a vector, to one type. A scalar shift count stays a scalar.
