@@ -23,6 +23,7 @@ const COPIERS: &[(&str, Option<&str>)] = &[
     ("unroll-arrays", None),
     ("last-unroll", None),
     ("unswitch", None),
+    ("screen", None),
     ("partial-unroll", None),
 ];
 

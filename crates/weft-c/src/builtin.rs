@@ -37,6 +37,8 @@ pub enum Builtin {
     Prefetch,
     /// `(pointer, alignment)`, perhaps with an offset. Yields the pointer.
     AssumeAligned,
+    /// `(integer)`, which it yields: the length of a variable-length array, to be checked. No program can name it.
+    ArrayLength,
     /// `(scalar without effects)`, whose answer depends on the optimizer. Only when optimizing.
     ConstantP,
     /// `(pointer without effects, constant int kind)`.

@@ -1,4 +1,4 @@
-//! What the declarations of a function ask of its calls, beyond types. Only warnings read it, so it changes no code.
+//! What the declarations of a function ask of its calls, beyond types. Only warnings and checks read it.
 //!
 //! Parameters count from zero.
 

@@ -106,6 +106,7 @@ passes! {
     // On checks of undefined behaviour.
     Checks "checks" O1 [];
     LateChecks "late-checks" O0 [];
+    Screen "screen" O2 [];
     LastChecks "last-checks" O1 [];
 
     // On loops.
@@ -144,6 +145,7 @@ impl Pass {
             Pass::Specialize => Pass::CallRanges,
             Pass::ThreadEarly | Pass::ThreadLoops | Pass::ThreadRegions => Pass::Thread,
             Pass::LastUnroll | Pass::Peel => Pass::Unroll,
+            Pass::Screen => Pass::Unswitch,
             Pass::SelectBounds => Pass::IfConvert,
             Pass::ShareRecursion | Pass::InlineRecursion | Pass::Speculate => Pass::Inline,
             Pass::DeadAllocations | Pass::LastChecks => Pass::DeadCode,

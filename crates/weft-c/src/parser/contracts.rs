@@ -1,6 +1,7 @@
 //! The attributes and the parameters that make up a function's [`Contract`](crate::contract::Contract).
 
 use weft_base::Loc;
+use weft_ir::Sanitizers;
 use weft_pp::{TokenKind, Warning};
 
 use super::attribute_names::{Clause, without_underscores};
@@ -15,7 +16,11 @@ impl Parser<'_> {
     pub fn needs_clause(&self, clause: Clause) -> bool {
         let core = &self.check.core;
         match clause {
-            Clause::NonNull => core.wants(Warning::NonNull) || core.wants(Warning::NonNullCompare),
+            Clause::NonNull => {
+                core.wants(Warning::NonNull)
+                    || core.wants(Warning::NonNullCompare)
+                    || core.options.sanitization.has(Sanitizers::NONNULL_ATTRIBUTE)
+            }
             Clause::Access => self.needs_access_sizes() || self.checks_accesses(),
             Clause::Deallocator => core.wants(Warning::UseAfterFree) || core.wants(Warning::MismatchedDealloc),
             Clause::FormatArgument | Clause::Sentinel => true,

@@ -1,7 +1,7 @@
 //! What is known of a pointer as a number, during a walk over the dominator tree in preorder.
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Attributes, Block, Dominators, Function, Op, Symbols, Value};
+use weft_ir::{Attributes, Block, Dominators, Function, Op, PointerOperands, PointerTests, Symbols, Value};
 
 use crate::limits::checks::{ADDITIONS_SEEN, FIRST_MAPPED_ADDRESS, LONGEST_DISPLACEMENT};
 
@@ -38,6 +38,41 @@ impl Known {
             align: self.align.max(other.align),
         }
     }
+}
+
+/// The tests that may still fail, given what is known of the pointer.
+pub fn without_proved(
+    func: &Function,
+    mut tests: PointerTests,
+    operands: PointerOperands,
+    known: Known,
+) -> PointerTests {
+    // The program reads a variable that it has not set, and any value will do for that.
+    if func.op(operands.pointer) == Op::Undef {
+        return PointerTests::NONE;
+    }
+    if known.align >= tests.align {
+        tests.align = 1;
+    }
+
+    let constant_step = match operands.step {
+        Some(step) => func.as_i64(step.index).map(|index| index.wrapping_mul(step.scale)),
+        None => Some(0),
+    };
+    match constant_step {
+        Some(bytes) => {
+            let element = known.moved_by(bytes);
+            tests.null &= !element.is_non_null;
+            tests.wraps_up &= element.least == 0 && (bytes != 0 || operands.offset != 0);
+            tests.wraps_down &= element.least == 0 && bytes != 0;
+        }
+        None if known.least != 0 => {
+            tests.wraps_up = false;
+            tests.null &= tests.wraps_down;
+        }
+        None => {}
+    }
+    tests
 }
 
 /// Holds in the rest of its block, and in the blocks that this dominates.

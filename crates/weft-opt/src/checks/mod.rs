@@ -19,4 +19,5 @@ mod pass;
 mod reasons;
 mod sizes;
 
+pub use addresses::{Known, without_proved};
 pub use pass::{prune_checks, prune_checks_last, prune_checks_late};

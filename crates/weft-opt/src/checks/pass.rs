@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use weft_ir::{Block, Dominators, Function, FunctionFlags, Op, PointerOperands, PointerTests, Terminator, Test, Value};
 
-use super::addresses::{Addresses, Known};
+use super::addresses::{Addresses, Known, without_proved};
 use super::{reasons, sizes};
 use crate::changed::Changed;
 use crate::context::Context;
@@ -168,35 +168,6 @@ impl Pruner<'_, '_> {
             }
         }
     }
-}
-
-fn without_proved(func: &Function, mut tests: PointerTests, operands: PointerOperands, known: Known) -> PointerTests {
-    // The program reads a variable that it has not set, and any value will do for that.
-    if func.op(operands.pointer) == Op::Undef {
-        return PointerTests::NONE;
-    }
-    if known.align >= tests.align {
-        tests.align = 1;
-    }
-
-    let constant_step = match operands.step {
-        Some(step) => func.as_i64(step.index).map(|index| index.wrapping_mul(step.scale)),
-        None => Some(0),
-    };
-    match constant_step {
-        Some(bytes) => {
-            let element = known.moved_by(bytes);
-            tests.null &= !element.is_non_null;
-            tests.wraps_up &= element.least == 0 && (bytes != 0 || operands.offset != 0);
-            tests.wraps_down &= element.least == 0 && bytes != 0;
-        }
-        None if known.least != 0 => {
-            tests.wraps_up = false;
-            tests.null &= tests.wraps_down;
-        }
-        None => {}
-    }
-    tests
 }
 
 fn without_repeated(

@@ -82,6 +82,20 @@ impl<'a> Copier<'a> {
         copy
     }
 
+    /// Copies a loop, whose header comes first, with its back edges, and leads `entry` to the copy.
+    pub fn copy_whole_loop(&mut self, blocks: &[Block], entry: Edge) -> Vec<Block> {
+        let copies = self.copy_loop_body(blocks);
+        self.lead(entry, copies[0]);
+        for &copy in &copies {
+            for edge in self.func().outgoing(copy).to_vec() {
+                if self.func().target(edge) == blocks[0] {
+                    self.lead(edge, copies[0]);
+                }
+            }
+        }
+        copies
+    }
+
     /// Copies a loop's blocks, the header first, and the edges among them. The back edges still lead to the original.
     pub fn copy_loop_body(&mut self, blocks: &[Block]) -> Vec<Block> {
         let copies: Vec<Block> = blocks.iter().map(|&block| self.copy(block)).collect();

@@ -24,6 +24,7 @@ mod pressure;
 mod promote;
 pub mod reduce;
 pub mod rotate;
+pub mod screen;
 mod sum;
 pub mod unroll;
 pub mod unswitch;

@@ -140,16 +140,7 @@ impl Candidate {
 
     /// The loop stays for a true condition, and a copy is made for a false one.
     fn unswitch(&self, copier: &mut Copier<'_>, if_false: Edge) {
-        let copies = copier.copy_loop_body(&self.blocks);
-        copier.lead(if_false, copies[0]);
-        for &copy in &copies {
-            for edge in copier.func().outgoing(copy).to_vec() {
-                if copier.func().target(edge) == self.blocks[0] {
-                    copier.lead(edge, copies[0]);
-                }
-            }
-        }
-
+        let copies = copier.copy_whole_loop(&self.blocks, if_false);
         let condition = self.condition(copier.func());
         for (&block, &copy) in self.blocks.iter().zip(&copies) {
             let func = copier.func();

@@ -104,6 +104,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::LastUnroll => OnFunction(crate::loops::unroll::unroll_remaining_loops),
         Pass::PartialUnroll => OnFunction(crate::loops::partial_unroll::unroll_partly),
         Pass::Unswitch => OnFunction(crate::loops::unswitch::unswitch_loops),
+        Pass::Screen => OnFunction(crate::loops::screen::screen_pointers),
         Pass::Widen => OnFunction(crate::loops::widen::widen_counters),
         Pass::Hoist => OnFunction(crate::loops::hoist::hoist_invariants),
         Pass::Idioms => OnFunction(crate::loops::idioms::replace_idioms),

@@ -17,7 +17,6 @@ mod recurrence;
 mod simulation;
 mod trip_count;
 
-pub(crate) use recurrence::{Increment, increments};
-pub use recurrence::{InductionVariable, step_between};
+pub use recurrence::{Increment, InductionVariable, increments, step_between};
 pub use simulation::simulate_trip_count;
 pub use trip_count::{Condition, TripCount};

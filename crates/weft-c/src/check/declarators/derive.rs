@@ -1,9 +1,11 @@
 //! From specifiers and a declarator to a type.
 
 use weft_base::{Loc, limits};
+use weft_ir::Sanitizers;
 use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Declarators;
+use crate::builtin::Builtin;
 use crate::check::core::Core;
 use crate::check::syntax::{Declaration, Marks, SpecifierFlags};
 use crate::tree::{ExprFlags, ExprId};
@@ -199,7 +201,12 @@ impl Declarators<'_, '_> {
                 } else {
                     self.core.pedantic_before(Standard::C99, loc, "ISO C90 forbids variable length array");
                 }
-                let length = self.expressions().convert(value, Type::ULONG);
+                let mut length = value;
+                if self.core.sanitizes(Sanitizers::VLA_BOUND) {
+                    length =
+                        self.core.body.function_of(Builtin::ArrayLength, &[value], self.core.body.type_of(value), loc);
+                }
+                let length = self.expressions().convert(length, Type::ULONG);
                 let (assignment, local) = self.core.body.stash(length);
                 self.core.function.sizes.push(assignment);
                 return ArrayLength::Variable(local);

@@ -192,6 +192,9 @@ impl Emitter<'_> {
     }
 
     pub fn check_array_length(&mut self, ty: Type, length: Value) {
+        if !self.sanitizes(Sanitizers::VLA_BOUND) {
+            return;
+        }
         let op = if self.source.is_signed(ty) { Op::SLe } else { Op::Eq };
         let is_not_positive = self.code.with_immediate(op, length, 0);
         self.check(Sanitizers::VLA_BOUND, is_not_positive, Fault::ArrayLength(ty), &[length]);

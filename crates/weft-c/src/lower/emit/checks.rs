@@ -7,8 +7,11 @@ use weft_pp::{FileId, Position};
 use super::emitter::Emitter;
 use crate::lower::code::RARELY;
 use crate::lower::reports::fault::Fault;
+use crate::lower::reports::library;
 use crate::lower::reports::sites::{Suspicion, Ticket};
-use crate::lower::value::Place;
+use crate::lower::value::{Place, Rvalue};
+use crate::types::Type;
+use crate::unit::Global;
 
 impl Emitter<'_> {
     /// Whether any of these is on here.
@@ -109,6 +112,19 @@ impl Emitter<'_> {
         if self.code.ty(pointer) == ir::Type::PTR && !is_literal && self.code.as_slot_address(pointer).is_none() {
             let is_null = self.code.with_immediate(Op::Eq, pointer, 0);
             self.check(sanitizer, is_null, fault, &[]);
+        }
+    }
+
+    /// For the pointers that the callee is declared `nonnull` in.
+    pub fn check_arguments(&mut self, callee: &Global, arguments: &[(Rvalue, Type)]) {
+        let declared = callee.contract.as_ref().map_or(0, |contract| contract.non_null);
+        let non_null = declared | callee.library.map_or(0, library::non_null_parameters);
+        for (&(argument, _), position) in arguments.iter().zip(0..u32::BITS) {
+            if let Rvalue::Scalar(pointer) = argument
+                && non_null >> position & 1 != 0
+            {
+                self.check_non_null(Sanitizers::NONNULL_ATTRIBUTE, pointer, Fault::NullArgument(position + 1));
+            }
         }
     }
 

@@ -7,5 +7,6 @@
 mod descriptors;
 pub mod fault;
 mod handler;
+pub mod library;
 pub mod sites;
 mod templates;

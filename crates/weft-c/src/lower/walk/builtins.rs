@@ -57,6 +57,10 @@ impl Lowerer<'_> {
             | AtomicOpFetch(_)
             | AtomicThreadFence
             | AtomicSignalFence => atomic::builtin(&mut self.emit, builtin, expr.ty, &values),
+            ArrayLength => {
+                self.emit.check_array_length(expr.ty, values[0]);
+                values[0].into()
+            }
             Intrinsic(id) => processor::intrinsic(&mut self.emit, id, &values),
             Unreachable | Trap | Prefetch | Longjmp | UnwindInit | VaStart | VaCopy(_) => {
                 self.builtin_without_result(builtin, &values);

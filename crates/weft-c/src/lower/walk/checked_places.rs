@@ -1,7 +1,7 @@
 //! The checks that come with finding a place: of the pointer that its reference starts at, and of each subscript.
 
 use weft_base::Loc;
-use weft_ir::{Op, PointerTests, Sanitizers, Step, Value};
+use weft_ir::{self as ir, Op, PointerTests, Promises, Sanitizers, Step, Value};
 
 use super::lowerer::Lowerer;
 use super::references::{self, Purpose, Reference};
@@ -19,6 +19,13 @@ pub struct Addition {
     pub start: Place,
     pub index: Value,
     pub bytes: Value,
+}
+
+/// By how many bytes a pointer moves in the expression that dereferences it.
+#[derive(Clone, Copy)]
+enum Advance {
+    BeforeAccess(i32),
+    AfterAccess(i32),
 }
 
 impl Lowerer<'_> {
@@ -149,23 +156,47 @@ impl Lowerer<'_> {
         self.emit.code.location = self.body[reference.place].loc;
         let pointer_use = self.use_of_root(&reference, address, None);
         match advance {
-            Some(offset) => {
-                self.emit.check_pointer(PointerUse { offset, part: None, ..pointer_use }, OF_POINTERS);
-                self.emit.check_pointer(pointer_use, Sanitizers::OBJECT_SIZE);
-            }
+            Some(advance) => self.check_advance(pointer_use, advance),
             None => self.emit.check_pointer(pointer_use, OF_POINTERS),
         }
         place
     }
 
-    /// In `*p++`, how far the variable moves. One check of its old value then does for the step and for the access.
-    fn advance_of(&self, pointer: ExprId, reference: &Reference) -> Option<i32> {
-        let ExprKind::Update { op: BinaryOp::Add, target, yields_old: true, .. } = self.body[pointer].kind else {
-            return None;
-        };
-        let is_simple = matches!(self.body[target].kind, ExprKind::Local(_)) && reference.root == reference.place;
-        let size = i32::try_from(self.source.size(self.body[reference.root].ty)).ok();
-        size.filter(|&size| size > 0 && is_simple && self.emit.may_check_step_with_access())
+    /// For `*p++`, `*++p` and `*--p`, where one check of the variable's old value does for the step and the access.
+    fn advance_of(&self, pointer: ExprId, reference: &Reference) -> Option<Advance> {
+        let ExprKind::Update { op, target, value, yields_old, .. } = self.body[pointer].kind else { return None };
+        let is_simple = matches!(self.body[target].kind, ExprKind::Local(_))
+            && !self.body[target].ty.is_atomic()
+            && self.source.constant_bits(value) == Some(1)
+            && reference.root == reference.place;
+        let size = self.size_that_keeps_alignment(reference).and_then(|size| i32::try_from(size).ok());
+        let size = size.filter(|&size| size > 0 && is_simple && self.emit.may_check_step_with_access())?;
+        match (op, yields_old) {
+            (BinaryOp::Add, true) => Some(Advance::AfterAccess(size)),
+            (BinaryOp::Add, false) => Some(Advance::BeforeAccess(size)),
+            (_, false) => Some(Advance::BeforeAccess(-size)),
+            (_, true) => None,
+        }
+    }
+
+    fn check_advance(&mut self, access: PointerUse, advance: Advance) {
+        match advance {
+            Advance::AfterAccess(offset) => {
+                self.emit.check_pointer(PointerUse { offset, part: None, ..access }, OF_POINTERS);
+                self.emit.check_pointer(access, Sanitizers::OBJECT_SIZE);
+            }
+            Advance::BeforeAccess(bytes) => {
+                let old = self.emit.code.displaced(access.pointer, (-bytes).into(), Promises::empty());
+                let step = Step { index: self.emit.code.int(ir::Type::I64, bytes.into()), scale: 1 };
+                self.emit.check_pointer(PointerUse { pointer: old, step: Some(step), ..access }, OF_POINTERS);
+            }
+        }
+    }
+
+    /// The size of what the reference starts at, unless a step by that could change whether a pointer is aligned.
+    fn size_that_keeps_alignment(&self, reference: &Reference) -> Option<u64> {
+        let element = self.body[reference.root].ty;
+        self.types.size(element).filter(|size| size.is_multiple_of(self.types.align(element).into()))
     }
 
     /// Checks a subscript against its array, or else that the pointer does not wrap.
@@ -191,11 +222,7 @@ impl Lowerer<'_> {
 
         let pointer = self.emit.address(start);
         let step = self.emit.step_of(index, bytes, expr.ty, subtract);
-        let keeps_alignment = |reference: &Reference| {
-            let element = self.body[reference.root].ty;
-            self.source.size(element).is_multiple_of(self.types.align(element).into())
-                && !self.source.has_varying_size(element)
-        };
+        let keeps_alignment = |reference: &Reference| self.size_that_keeps_alignment(reference).is_some();
         let is_offset_of = self.emit.code.as_bits(pointer).is_some();
         match self.reference_from(sum).filter(keeps_alignment) {
             Some(reference) if self.emit.may_check_step_with_access() && !is_offset_of => {
