@@ -55,7 +55,7 @@ impl Notes {
             files.push(name_in_notes(coverage, source.as_os_str().as_bytes()));
         }
         let position = |location| {
-            let position = sources.position(location)?;
+            let position = sources.position(sources.expansion_point(location))?;
             Some(SourcePosition { file: position.file.0 as usize, line: position.line, column: position.column })
         };
         let folder = coverage.prefix_map.apply(working_folder().as_os_str().as_bytes());

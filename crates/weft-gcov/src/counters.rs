@@ -17,14 +17,15 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use weft_ir::{
-    Access, AliasTag, AtomicOperation, Attributes, Builder, CodeOptions, Definition, Edge, Function, Instruction,
-    Linkage, MemoryOrder, Module, Op, Position, Signature, Symbol, Symbols, TlsModel, Type, Value,
+    Access, AliasTag, AtomicOperation, Attributes, Builder, CodeOptions, Definition, Function, Instruction, Linkage,
+    MemoryOrder, Module, Op, Position, Signature, Symbol, TlsModel, Type, Value,
 };
 
 use crate::format::{COUNTER_BYTES, COUNTERS_PER_CALL, CounterKind};
 use crate::graph::Site;
+use crate::processes;
 use crate::registration::{Layout, register};
-use crate::sites::ValueTable;
+use crate::sites::{ValueTable, direct_calls, place_along};
 use crate::unit::{CountedFunction, CountedUnit};
 
 const COUNTER: Access = Access { volatile: false, tag: AliasTag::COUNTER };
@@ -34,9 +35,6 @@ const CALLEE_FIELD: i32 = 0;
 const COUNTERS_FIELD: i32 = 8;
 /// The chance that a function was called through a pointer. It is low, to keep the report out of the way.
 const INDIRECT_ENTRY_CHANCE: f32 = 0.01;
-
-/// libgcov wraps these, so that a child does not repeat its parent's counts and a new program does not lose the old.
-const WRAPPED: [&str; 7] = ["fork", "execl", "execle", "execlp", "execv", "execve", "execvp"];
 
 /// How a counter is incremented.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,10 +56,13 @@ pub struct CounterOptions<'a> {
 
 /// Afterwards the unit describes the module no longer.
 pub fn add_counters(module: &mut Module, unit: &CountedUnit, options: &CounterOptions<'_>) {
-    wrap_process_calls(module);
-    if unit.functions.is_empty() {
-        return;
+    if !unit.functions.is_empty() {
+        count_functions(module, unit, options);
     }
+    processes::treat_calls(module);
+}
+
+fn count_functions(module: &mut Module, unit: &CountedUnit, options: &CounterOptions<'_>) {
     drop_purity(module, unit);
 
     let layout = Layout::new(&mut module.symbols, unit, options.with_values);
@@ -118,17 +119,6 @@ fn count_switch_values(func: &mut Function, tables: &[ValueTable], mut cursor: C
         let counter = code.binary(Op::PtrAdd, first, offset);
         increment(&mut code, counter, update);
     }
-}
-
-/// An instruction that runs exactly when the edge is taken.
-fn place_along(func: &mut Function, edge: Edge) -> Value {
-    let end = func.end_of(func.source(edge));
-    if func.op(end) == Op::Jump {
-        return end;
-    }
-    let target = func.target(edge);
-    let block = if func.incoming(target).len() == 1 { target } else { func.split_edge(edge) };
-    func.first(block).expect("a finished block")
 }
 
 fn increment(code: &mut Builder<'_>, counter: Value, update: Update) {
@@ -262,38 +252,6 @@ fn resolving(module: &Module) -> EntitySet<Symbol> {
         }
     }
     found
-}
-
-fn direct_calls(func: &Function) -> impl Iterator<Item = (Value, Symbol)> {
-    let calls = func.all_instructions().filter(|&value| func.op(value) == Op::Call);
-    calls.filter_map(|call| Some((call, func.callee(call)?)))
-}
-
-fn wrap_process_calls(module: &mut Module) {
-    let wrappers = process_wrappers(&mut module.symbols);
-    if wrappers.is_empty() {
-        return;
-    }
-    for func in &mut module.functions {
-        let calls: Vec<(Value, Symbol)> = direct_calls(func).collect();
-        for (call, callee) in calls {
-            if let Some(&wrapper) = wrappers.get(&callee) {
-                let address = func.address(wrapper, 0);
-                func.set_operand(call, 0, address);
-            }
-        }
-    }
-}
-
-/// The wrapper for each function of [`WRAPPED`] that the module takes from the C library.
-fn process_wrappers(symbols: &mut Symbols) -> FxHashMap<Symbol, Symbol> {
-    let mut wrapped = Vec::new();
-    for (symbol, data) in symbols.iter() {
-        if data.definition == Definition::Elsewhere && WRAPPED.contains(&&*data.name) {
-            wrapped.push((symbol, format!("__gcov_{}", data.name)));
-        }
-    }
-    wrapped.into_iter().map(|(symbol, name)| (symbol, symbols.external(&name, Attributes::FUNCTION))).collect()
 }
 
 /// A function that counts writes to memory, whatever its declaration says.

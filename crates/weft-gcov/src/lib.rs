@@ -15,6 +15,7 @@ mod format;
 mod graph;
 mod measure;
 mod notes;
+mod processes;
 mod profile;
 mod registration;
 mod sites;

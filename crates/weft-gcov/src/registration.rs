@@ -45,7 +45,7 @@ impl Layout {
             total += kinds.iter().map(|&kind| u64::from(counter_count(function, kind))).sum::<u64>();
         }
 
-        let array = add_local(symbols, "__gcov.counters", Attributes::empty());
+        let array = add_local(symbols, "__gcov.counters", Attributes::UNALIASED);
         define(symbols, array, Data { size: total * COUNTER_BYTES, ..Data::default() });
         Layout { array, kinds, starts }
     }

@@ -1,9 +1,9 @@
-//! The places of a function whose values a profile records: indirect calls, and switches.
+//! The places in a function where something is counted. A profile records the values of indirect calls and switches.
 //!
 //! The arcs of a switch already count each value that has a label to itself. Where values share a label, a table has a
 //! counter for each, which is exact and needs no call into the library.
 
-use weft_ir::{Edge, Function, Op, Value};
+use weft_ir::{Edge, Function, Op, Symbol, Value};
 
 /// A label whose values lie further apart gets no table.
 const LONGEST_TABLE: u64 = 256;
@@ -70,4 +70,21 @@ pub fn spans(func: &Function, switch: Value) -> impl Iterator<Item = Span> {
         span.high = case.high;
     }
     spans.into_iter().skip(1).flatten()
+}
+
+/// An instruction that runs exactly when the edge is taken.
+pub fn place_along(func: &mut Function, edge: Edge) -> Value {
+    let end = func.end_of(func.source(edge));
+    if func.op(end) == Op::Jump {
+        return end;
+    }
+    let target = func.target(edge);
+    let block = if func.incoming(target).len() == 1 { target } else { func.split_edge(edge) };
+    func.first(block).expect("a finished block")
+}
+
+/// Each with its callee.
+pub fn direct_calls(func: &Function) -> impl Iterator<Item = (Value, Symbol)> {
+    let calls = func.all_instructions().filter(|&value| func.op(value) == Op::Call);
+    calls.filter_map(|call| Some((call, func.callee(call)?)))
 }

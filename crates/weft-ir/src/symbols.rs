@@ -105,6 +105,8 @@ bitflags! {
         const AS_MEMSET = 1 << 23;
         /// A `check` may name it as its handler.
         const HANDLES_CHECKS = 1 << 31;
+        /// Data that the module never reaches through a pointer which it was passed, has loaded or has got from a call.
+        const UNALIASED = 1 << 24;
         /// No exception leaves it, and no thread ends in it.
         const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.

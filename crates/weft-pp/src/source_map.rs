@@ -157,7 +157,17 @@ impl SourceMap {
 
     /// Whether this place in a file lies among the arguments of a macro.
     pub fn is_in_arguments(&self, loc: Loc) -> bool {
-        self.calls[..self.calls.partition_point(|call| call.start < loc)].last().is_some_and(|call| loc < call.end)
+        self.call_around(loc).is_some()
+    }
+
+    /// As [`Self::root`], but a macro's arguments too lead back to its name.
+    pub fn expansion_point(&self, loc: Loc) -> Loc {
+        let root = self.root(loc);
+        self.call_around(root).map_or(root, |call| call.start)
+    }
+
+    fn call_around(&self, loc: Loc) -> Option<&Range<Loc>> {
+        self.calls[..self.calls.partition_point(|call| call.start < loc)].last().filter(|call| loc < call.end)
     }
 
     /// Whether two tokens come from the body of one macro, in one call of it.

@@ -1,5 +1,7 @@
 //! Small questions about the expressions of a body.
 
+use std::mem::discriminant;
+
 use smallvec::{SmallVec, smallvec};
 use weft_base::Loc;
 
@@ -9,6 +11,17 @@ use crate::types::{FieldId, Type, Types};
 use crate::unit::{GlobalId, Unit};
 
 impl Body {
+    /// Whether two expressions are written alike, and nest no deeper than this.
+    pub fn are_alike(&self, types: &Types, a: ExprId, b: ExprId, depth: u32) -> bool {
+        if depth == 0 || types.kind(self[a].ty) != types.kind(self[b].ty) || !same_operator(self[a].kind, self[b].kind)
+        {
+            return false;
+        }
+        let first = self.operands(a);
+        let second = self.operands(b);
+        first.len() == second.len() && first.iter().zip(second).all(|(&x, y)| self.are_alike(types, x, y, depth - 1))
+    }
+
     #[inline]
     pub fn type_of(&self, id: ExprId) -> Type {
         self[id].ty
@@ -109,5 +122,27 @@ impl Body {
                 _ => return None,
             }
         }
+    }
+}
+
+/// Whether two nodes are the same but for their operands.
+fn same_operator(a: ExprKind, b: ExprKind) -> bool {
+    use ExprKind::*;
+    match (a, b) {
+        (Local(x), Local(y)) => x == y,
+        (Global(x), Global(y)) => x == y,
+        (String(x), String(y)) => x == y,
+        (Constant(x), Constant(y)) => x == y,
+        (Member { field: x, .. }, Member { field: y, .. }) => x == y,
+        (Unary { op: x, .. }, Unary { op: y, .. }) => x == y,
+        (Binary { op: x, .. }, Binary { op: y, .. }) => x == y,
+        (Compare { op: x, .. }, Compare { op: y, .. }) => x == y,
+        (Logical { is_and: x, .. }, Logical { is_and: y, .. })
+        | (Part { imaginary: x, .. }, Part { imaginary: y, .. })
+        | (PointerAdd { subtract: x, .. }, PointerAdd { subtract: y, .. }) => x == y,
+        (Update { op: x, yields_old: old_x, .. }, Update { op: y, yields_old: old_y, .. }) => x == y && old_x == old_y,
+        (Deref(_) | Load(_) | AddressOf(_) | Convert(_) | PointerDifference { .. }, _)
+        | (Assign { .. } | Conditional { .. } | Comma { .. } | Call { .. }, _) => discriminant(&a) == discriminant(&b),
+        _ => false,
     }
 }

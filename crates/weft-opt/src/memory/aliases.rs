@@ -114,18 +114,22 @@ impl<'a> Aliases<'a> {
     fn objects_overlap(&self, one: Object, other: Object) -> bool {
         use Object::{Argument, Escaped, Fresh, Slot, Symbol, Untraced};
         let is_restrict = |index: u32| self.restrict.unbounded_shr(index) & 1 != 0;
+        let is_unaliased = |symbol| self.symbols[symbol].has(Attributes::UNALIASED);
         match (one, other) {
             _ if one == other => true,
             (Untraced, _) | (_, Untraced) => true,
             (Escaped, object) | (object, Escaped) => match object {
                 Slot(slot) => self.facts.escapes.ever(slot),
                 Argument(index) if is_restrict(index) => self.facts.escapes.has_argument(index),
+                Symbol(symbol) => !is_unaliased(symbol),
                 _ => true,
             },
             (Slot(_) | Fresh(_), _) | (_, Slot(_) | Fresh(_)) => false,
             (Symbol(one), Symbol(other)) => self.is_alias(one) || self.is_alias(other),
             (Argument(one), Argument(other)) => !is_restrict(one) && !is_restrict(other),
-            (Argument(index), Symbol(_)) | (Symbol(_), Argument(index)) => !is_restrict(index),
+            (Argument(index), Symbol(symbol)) | (Symbol(symbol), Argument(index)) => {
+                !is_restrict(index) && !is_unaliased(symbol)
+            }
         }
     }
 

@@ -1,7 +1,5 @@
 //! Questions about how an expression is written, which several warnings share.
 
-use std::mem::discriminant;
-
 use super::lint::Lint;
 use crate::tree::{ExprFlags, ExprId, ExprKind, Origin, UnaryOp};
 use crate::types::{EnumId, TypeKind};
@@ -100,12 +98,7 @@ impl Lint<'_> {
     }
 
     pub(super) fn are_alike(&self, a: ExprId, b: ExprId, depth: u32) -> bool {
-        if depth == 0 || self.kind_of(a) != self.kind_of(b) || !same_operator(self.body[a].kind, self.body[b].kind) {
-            return false;
-        }
-        let first = self.body.operands(a);
-        let second = self.body.operands(b);
-        first.len() == second.len() && first.iter().zip(second).all(|(&x, y)| self.are_alike(x, y, depth - 1))
+        self.body.are_alike(&self.unit.types, a, b, depth)
     }
 
     /// Whether `predicate` holds for some node near the top of an expression.
@@ -116,26 +109,4 @@ impl Lint<'_> {
 
 pub(super) fn is_test(kind: ExprKind) -> bool {
     matches!(kind, ExprKind::Compare { .. } | ExprKind::Logical { .. } | ExprKind::Unary { op: UnaryOp::Not, .. })
-}
-
-/// Whether two nodes are the same but for their operands.
-fn same_operator(a: ExprKind, b: ExprKind) -> bool {
-    use ExprKind::*;
-    match (a, b) {
-        (Local(x), Local(y)) => x == y,
-        (Global(x), Global(y)) => x == y,
-        (String(x), String(y)) => x == y,
-        (Constant(x), Constant(y)) => x == y,
-        (Member { field: x, .. }, Member { field: y, .. }) => x == y,
-        (Unary { op: x, .. }, Unary { op: y, .. }) => x == y,
-        (Binary { op: x, .. }, Binary { op: y, .. }) => x == y,
-        (Compare { op: x, .. }, Compare { op: y, .. }) => x == y,
-        (Logical { is_and: x, .. }, Logical { is_and: y, .. })
-        | (Part { imaginary: x, .. }, Part { imaginary: y, .. })
-        | (PointerAdd { subtract: x, .. }, PointerAdd { subtract: y, .. }) => x == y,
-        (Update { op: x, yields_old: old_x, .. }, Update { op: y, yields_old: old_y, .. }) => x == y && old_x == old_y,
-        (Deref(_) | Load(_) | AddressOf(_) | Convert(_) | PointerDifference { .. }, _)
-        | (Assign { .. } | Conditional { .. } | Comma { .. } | Call { .. }, _) => discriminant(&a) == discriminant(&b),
-        _ => false,
-    }
 }

@@ -105,7 +105,7 @@ impl Lowerer<'_> {
             let is_taken = self.emit.code.with_immediate(Op::Eq, stub_number, number);
             let taken = self.emit.code.add_block();
             let onward = self.emit.code.add_block();
-            self.landmarks.decision(&self.emit.code, is_taken);
+            self.landmarks.decision(&self.emit.code, is_taken, self.emit.code.location);
             self.emit.code.branch(is_taken, taken.into(), onward.into(), None);
 
             self.emit.code.enter(taken);

@@ -27,6 +27,7 @@ impl Lowerer<'_> {
             [listed @ .., last] if self.is_pack(*last) => (listed, true),
             _ => (arguments, false),
         };
+        self.landmarks.arguments(self.body, expr, arguments);
         let values = self.evaluate_arguments(arguments, global, expr.loc);
         self.emit.code.location = expr.loc;
         self.landmarks.before_call(&self.emit.code, global);

@@ -3,6 +3,7 @@
 //! `&&`, `||`, `!` and `?:` in a condition compute no value. They only decide where their operands' branches lead, which
 //! is known as *jumping code*.
 
+use weft_base::Loc;
 use weft_ir::{self as ir, Block, Op, Value};
 
 use super::lowerer::{Lowerer, Outcomes, WaitingCondition};
@@ -19,6 +20,9 @@ const EXPECTED_CHANCE: f32 = 0.9;
 impl Lowerer<'_> {
     /// Ends the block with a jump to one of the outcomes.
     pub(super) fn branch(&mut self, mut id: ExprId, mut outcomes: Outcomes) {
+        if outcomes.location == Loc::NONE {
+            outcomes.location = self.body[id].loc;
+        }
         let floor = self.waiting.len();
         loop {
             if self.emit.code.is_reachable() {
@@ -27,7 +31,7 @@ impl Lowerer<'_> {
                     continue;
                 }
                 let holds = self.truth(id);
-                self.landmarks.decision(&self.emit.code, holds);
+                self.landmarks.decision(&self.emit.code, holds, outcomes.location);
                 self.emit.code.branch(holds, outcomes.if_true, outcomes.if_false, outcomes.chance);
             }
             if self.waiting.len() == floor {
@@ -47,7 +51,7 @@ impl Lowerer<'_> {
         match expr.kind {
             ExprKind::Logical { is_and, left, right } => {
                 let undecided = self.emit.code.add_block();
-                self.postpone(undecided, right, *outcomes);
+                self.postpone(undecided, right, Outcomes { location: expr.loc, ..*outcomes });
                 if is_and {
                     outcomes.if_true = undecided.into();
                 } else {
@@ -60,7 +64,7 @@ impl Lowerer<'_> {
                 let second = self.emit.code.add_block();
                 self.postpone(second, otherwise, *outcomes);
                 self.postpone(first, then, *outcomes);
-                *outcomes = Outcomes::new(first, second);
+                *outcomes = Outcomes { location: outcomes.location, ..Outcomes::new(first, second) };
                 Some(condition)
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
@@ -115,6 +119,14 @@ impl Lowerer<'_> {
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 let holds = self.truth(operand);
                 self.emit.code.with_immediate(Op::Xor, holds, 1)
+            }
+            // A report of coverage tells how each operand has come out, the last one too.
+            ExprKind::Logical { .. } if self.landmarks.is_on() => {
+                let join = self.emit.code.add_block();
+                let [if_true, if_false] =
+                    [true, false].map(|holds| Exit { block: join, argument: Some(self.emit.code.bool(holds)) });
+                self.branch(id, Outcomes::new(if_true, if_false));
+                self.emit.code.enter_with_one(join, ir::Type::I1)
             }
             ExprKind::Logical { is_and, left, right } => {
                 let undecided = self.emit.code.add_block();

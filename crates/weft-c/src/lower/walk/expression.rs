@@ -234,6 +234,9 @@ impl Lowerer<'_> {
     #[inline]
     fn own_effects(&mut self, id: ExprId, expr: &Expr) {
         match expr.kind {
+            ExprKind::Logical { .. } if self.landmarks.is_on() => {
+                self.truth(id);
+            }
             ExprKind::Logical { is_and, left, right } => {
                 let undecided = self.emit.code.add_block();
                 let end = self.emit.code.add_block();
@@ -284,7 +287,9 @@ impl Lowerer<'_> {
         while let ExprKind::Conditional { condition, then, otherwise } = self.body[id].kind {
             let chosen = self.emit.code.add_block();
             let rest = self.emit.code.add_block();
+            let was_hiding = self.landmarks.begin_choice(self.source, id);
             self.branch(condition, Outcomes::new(chosen, rest));
+            self.landmarks.end_choice(was_hiding);
 
             self.emit.code.enter(chosen);
             if self.emit.code.is_reachable() {

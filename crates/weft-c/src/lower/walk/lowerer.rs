@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use weft_base::Loc;
 use weft_ir::Block;
 
 use super::guards::Guards;
@@ -41,15 +42,18 @@ pub struct Outcomes {
     pub if_false: Exit,
     /// That it holds, if the program says.
     pub chance: Option<f32>,
+    /// Whose line the branch counts for in a report of coverage. Without one, that is the condition's own.
+    pub location: Loc,
 }
 
 impl Outcomes {
     pub fn new(if_true: impl Into<Exit>, if_false: impl Into<Exit>) -> Outcomes {
-        Outcomes { if_true: if_true.into(), if_false: if_false.into(), chance: None }
+        Outcomes { if_true: if_true.into(), if_false: if_false.into(), chance: None, location: Loc::NONE }
     }
 
     pub fn negated(self) -> Outcomes {
-        Outcomes { if_true: self.if_false, if_false: self.if_true, chance: self.chance.map(|chance| 1.0 - chance) }
+        let chance = self.chance.map(|chance| 1.0 - chance);
+        Outcomes { if_true: self.if_false, if_false: self.if_true, chance, ..self }
     }
 }
 

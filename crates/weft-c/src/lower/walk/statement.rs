@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             }
             StmtKind::Label(label) => {
                 self.label(label);
-                self.landmarks.line(&self.emit.code, statement.loc);
+                self.landmarks.label(&self.emit.code, &self.body[label], statement.loc);
             }
 
             // None of the others holds a label that a jump from outside may lead to.
@@ -190,7 +190,7 @@ impl Lowerer<'_> {
         }
 
         let chosen = self.emit.code.add_block();
-        self.branch(condition, Outcomes::new(chosen, otherwise));
+        self.branch(condition, Outcomes { location: self.emit.code.location, ..Outcomes::new(chosen, otherwise) });
         self.emit.code.enter(chosen);
         self.statement(then);
     }

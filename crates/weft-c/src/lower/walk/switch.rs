@@ -45,7 +45,7 @@ fn compare_in_turn(
         let is_within = code.binary(Op::ULe, distance, span);
 
         let target = labels.block(code, case.label);
-        landmarks.decision(code, is_within);
+        landmarks.decision(code, is_within, code.location);
         code.exit_if(is_within, target.into(), None);
     }
 }
