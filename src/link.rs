@@ -63,7 +63,9 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
     let mut arguments: Vec<OsString> = mode_arguments(settings).into_iter().map(OsString::from).collect();
     arguments.extend(toolchain::compression_flag(settings));
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
-    arguments.extend(first_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
+    for &name in first_files {
+        arguments.push(find(&if linking.starts_profiler { with_profiler(name) } else { name })?);
+    }
     arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
     let sanitizers = sanitizer_libraries::arguments(settings, &folders)?;
     arguments.extend(sanitizers.before_objects);
@@ -124,6 +126,15 @@ fn start_files(linking: &Linking) -> (&'static [&'static str], &'static [&'stati
         Product::Shared => (&["crti.o", "crtbeginS.o"], &["crtendS.o", "crtn.o"]),
         Product::Fixed => (&["crt1.o", "crti.o", "crtbegin.o"], &["crtend.o", "crtn.o"]),
         Product::Static => (&["crt1.o", "crti.o", "crtbeginT.o"], &["crtend.o", "crtn.o"]),
+    }
+}
+
+/// The start file that takes the place of another under `-pg`.
+fn with_profiler(start_file: &str) -> &str {
+    match start_file {
+        "crt1.o" | "Scrt1.o" => "gcrt1.o",
+        "rcrt1.o" => "grcrt1.o",
+        other => other,
     }
 }
 

@@ -1,9 +1,11 @@
-//! The flags that ask for counters, or for a profile to be used, and those that place their files.
+//! The flags that ask for counters or hooks, or for a profile to be used, and those that place their files.
 
 use std::ffi::OsStr;
 
 use regex_lite::Regex;
+use weft_c::FuzzingHooks;
 use weft_gcov::Update;
+use weft_ir::CodeFlags;
 
 use super::settings::Settings;
 use super::spelling::choose;
@@ -55,6 +57,33 @@ pub fn set_update(settings: &mut Settings, method: &str) -> Outcome {
 pub fn patterns(list: &str) -> Outcome<Vec<Regex>> {
     let compile = |text| Regex::new(text).or_else(|why| fail(format!("invalid regular expression '{text}': {why}")));
     list.split(';').filter(|text| !text.is_empty()).map(compile).collect()
+}
+
+/// `-pg`
+pub fn call_profiler(settings: &mut Settings) {
+    settings.c.code_options.flags |= CodeFlags::CALLS_PROFILER;
+    settings.linking.starts_profiler = true;
+}
+
+pub fn exclude_names(settings: &mut Settings, list: &str) -> Outcome {
+    settings.c.function_hooks.excluded_names.extend(listed_parts(list));
+    Ok(())
+}
+
+pub fn exclude_files(settings: &mut Settings, list: &str) -> Outcome {
+    settings.c.function_hooks.excluded_files.extend(listed_parts(list));
+    Ok(())
+}
+
+/// Commas separate them, unless a backslash comes first.
+fn listed_parts(list: &str) -> Vec<String> {
+    let protected = list.replace("\\,", "\0");
+    protected.split(',').filter(|part| !part.is_empty()).map(|part| part.replace('\0', ",")).collect()
+}
+
+pub fn fuzzing_hooks(list: &str) -> Outcome<FuzzingHooks> {
+    let kinds = [("trace-pc", FuzzingHooks::BLOCKS), ("trace-cmp", FuzzingHooks::COMPARISONS)];
+    list.split(',').map(|name| choose("-fsanitize-coverage=", name, &kinds)).collect()
 }
 
 pub fn settle(settings: &mut Settings) {

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use weft_c::Visibility;
-use weft_ir::{Sanitizers, TlsModel};
+use weft_ir::{CodeFlags, Sanitizers, TlsModel};
 use weft_pp::{Dialect, MacroFlag, Standard};
 
 use super::settings::{Argument, AuxiliaryFolder, DiagnosticsFormat, Product, Query, Settings, Stage, Target};
@@ -155,6 +155,14 @@ pub const FLAGS: &[(&str, Action)] = &[
 
     // Coverage and profiles.
     ("-coverage", Plain(coverage::ask_for_coverage)),
+    ("-pg", Plain(coverage::call_profiler)),
+    ("-p", Plain(coverage::call_profiler)),
+    ("-mfentry", Plain(|s| s.c.code_options.flags |= CodeFlags::FRAMELESS_PROFILER)),
+    ("-mno-fentry", Plain(|s| s.c.code_options.flags -= CodeFlags::FRAMELESS_PROFILER)),
+    ("-finstrument-functions-exclude-function-list=", Joined(coverage::exclude_names)),
+    ("-finstrument-functions-exclude-file-list=", Joined(coverage::exclude_files)),
+    ("-fsanitize-coverage=", Joined(|s, list| coverage::fuzzing_hooks(list).map(|it| s.c.fuzzing_hooks |= it))),
+    ("-fno-sanitize-coverage=", Joined(|s, list| coverage::fuzzing_hooks(list).map(|it| s.c.fuzzing_hooks -= it))),
     ("-fprofile-generate=", JoinedRaw(coverage::generate_in)),
     ("-fprofile-use=", JoinedRaw(coverage::use_from)),
     ("-fauto-profile=", Joined(coverage::ask_for_samples)),

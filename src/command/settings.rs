@@ -165,6 +165,8 @@ pub struct Linking {
     /// Those whose libraries `-static-libasan` and its kin put into the product.
     pub static_sanitizers: weft_ir::Sanitizers,
     pub no_start_files: bool,
+    /// `-pg`: the start file sets up the profiler, which writes `gmon.out` at exit.
+    pub starts_profiler: bool,
     pub no_default_libraries: bool,
     pub no_c_library: bool,
     /// `-mmusl` or `-mglibc`
@@ -184,6 +186,7 @@ impl Default for Linking {
             static_libgcc: false,
             static_sanitizers: weft_ir::Sanitizers::empty(),
             no_start_files: false,
+            starts_profiler: false,
             no_default_libraries: false,
             no_c_library: false,
             musl: None,

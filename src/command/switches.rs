@@ -97,6 +97,8 @@ s.optimizer.footprints = Footprints { before_inlining: on, after_inlining: on };
     ("ident", |s, on| s.no_ident = !on),
     ("record-gcc-switches", |s, on| s.records_flags = on),
     ("stack-usage", |s, on| s.stack_usage = on),
+    ("instrument-functions", |s, on| s.c.function_hooks.is_on = on),
+    ("profile", |s, on| s.c.code_options.flags.set(CodeFlags::CALLS_PROFILER, on)),
     ("profile-generate", |s, on| s.coverage.generates_profile = on),
     ("profile-arcs", |s, on| s.coverage.arcs = Some(on)),
     ("profile-values", |s, on| s.coverage.values = Some(on)),

@@ -22,7 +22,7 @@ pub mod types;
 pub mod unit;
 
 pub use lower::compile;
-pub use options::{ComplexRules, Describe, FlagFault, FlagReader, Options, Visibility};
+pub use options::{ComplexRules, Describe, FlagFault, FlagReader, FuzzingHooks, Options, Visibility};
 pub use parser::{attribute_names, pragma_names};
 
 /// What the preprocessor needs to know about the language.

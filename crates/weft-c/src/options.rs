@@ -53,6 +53,25 @@ pub enum Visibility {
     Internal,
 }
 
+/// `-finstrument-functions`
+#[derive(Clone, Debug, Default)]
+pub struct FunctionHooks {
+    pub is_on: bool,
+    /// A function is exempt if its name holds one of these.
+    pub excluded_names: Vec<String>,
+    /// Likewise for the name of its file.
+    pub excluded_files: Vec<String>,
+}
+
+bitflags::bitflags! {
+    /// `-fsanitize-coverage=`
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct FuzzingHooks: u8 {
+        const BLOCKS = 1;
+        const COMPARISONS = 2;
+    }
+}
+
 /// The front end's part of the command line. The default is GCC's.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -72,6 +91,8 @@ pub struct Options {
     pub wants_outline: Option<fn(&weft_pp::Diagnostics) -> bool>,
     /// Gives each function the landmarks that coverage and profiles need.
     pub marks_landmarks: bool,
+    pub function_hooks: FunctionHooks,
+    pub fuzzing_hooks: FuzzingHooks,
     /// Lowers the `static` functions that nothing refers to at every level.
     pub keep_statics: bool,
     /// `-ftoplevel-reorder` or its opposite; by default the level decides.

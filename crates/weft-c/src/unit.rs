@@ -150,6 +150,9 @@ bitflags! {
         const NOCLONE = 1 << 50;
         /// It gets no counters for coverage or profiles.
         const NO_COUNTERS = 1 << 60;
+        /// Neither `-finstrument-functions` nor `-pg` concerns it.
+        const NO_HOOKS = 1 << 61;
+        const NO_FUZZING_HOOKS = 1 << 62;
     }
 }
 

@@ -35,6 +35,10 @@ bitflags! {
         /// Vectors that the optimizer chooses to make have at most this size.
         const PREFER_16_BYTE_VECTORS = 1 << 13;
         const PREFER_32_BYTE_VECTORS = 1 << 14;
+        /// The function begins by calling the profiler.
+        const CALLS_PROFILER = 1 << 20;
+        /// That call comes without a frame.
+        const FRAMELESS_PROFILER = 1 << 21;
         /// On leaving, the function clears the general registers for arguments that it has used. Each of the next three
         /// drops one of those conditions.
         const ZERO_REGISTERS = 1 << 24;
@@ -42,7 +46,7 @@ bitflags! {
         const ZERO_NON_GENERAL = 1 << 26;
         const ZERO_NON_ARGUMENT = 1 << 27;
         /// The blocks that training never reached stay in the function's own section.
-        const NO_COLD_PART = 1 << 24;
+        const NO_COLD_PART = 1 << 23;
     }
 }
 

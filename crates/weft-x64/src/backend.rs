@@ -9,6 +9,7 @@ use crate::branch_targets;
 use crate::checks::stubs;
 use crate::legalize::legalize;
 use crate::options::{Options, Unsupported, goal_at};
+use crate::profiler::Profiler;
 use crate::protector;
 use crate::runtime::Runtime;
 use crate::select::select;
@@ -19,12 +20,14 @@ use crate::zeroing::Zeroing;
 pub struct Backend {
     options: Options,
     runtime: Runtime,
+    profiler: Profiler,
 }
 
 impl Backend {
     /// Declares the library functions that emitted code may call.
     pub fn new(module: &mut Module, options: Options) -> Backend {
-        Backend { options, runtime: Runtime::declare(module) }
+        let profiler = Profiler::declare(&mut module.symbols, &module.functions);
+        Backend { options, runtime: Runtime::declare(module), profiler }
     }
 
     /// The functions that the back end has added to the module.
@@ -79,6 +82,9 @@ impl Backend {
         }
         if let Some(zeroing) = zeroing {
             zeroing.apply(&mut finished.code);
+        }
+        if code_options.has(CodeFlags::CALLS_PROFILER) {
+            self.profiler.call_on_entry(&mut finished.code, code_options.flags);
         }
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);

@@ -12,6 +12,7 @@ mod legalize;
 mod moves;
 mod options;
 mod print;
+mod profiler;
 mod prologue;
 mod protector;
 mod runtime;

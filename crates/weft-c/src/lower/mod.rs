@@ -19,6 +19,8 @@ mod code;
 mod describe;
 mod emit;
 mod forced_inlining;
+mod function_hooks;
+mod fuzzing_hooks;
 mod guarded;
 mod known_functions;
 mod linking;

@@ -92,10 +92,12 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
     ("no_address_safety_analysis", Meaning::Unsanitized(Sanitizers::ADDRESS)),
+    ("no_instrument_function", Meaning::Flags(GlobalFlags::NO_HOOKS)),
     ("no_profile_instrument_function", Meaning::Flags(GlobalFlags::NO_COUNTERS)),
     ("no_reorder", Meaning::Flags(GlobalFlags::NO_REORDER)),
     ("no_sanitize", Meaning::Text(Text::NoSanitize)),
     ("no_sanitize_address", Meaning::Unsanitized(Sanitizers::ADDRESS)),
+    ("no_sanitize_coverage", Meaning::Flags(GlobalFlags::NO_FUZZING_HOOKS)),
     ("no_sanitize_thread", Meaning::Unsanitized(Sanitizers::THREAD)),
     ("no_sanitize_undefined", Meaning::Unsanitized(Sanitizers::ANY_UNDEFINED)),
     ("no_stack_protector", Meaning::Flags(GlobalFlags::NO_STACK_PROTECTOR)),
@@ -140,8 +142,8 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "alloc_align", "artificial", "assume_aligned",
-    "leaf", "no_icf", "no_instrument_function",
-    "no_sanitize_coverage",
+    "leaf", "no_icf",
+   
     "no_split_stack", "no_stack_limit",
     "reproducible", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
 ];

@@ -14,6 +14,8 @@ use crate::lower::code::Code;
 use crate::lower::emit::call::warn_of_shortfall;
 use crate::lower::emit::emitter::Emitter;
 use crate::lower::emit::parameters;
+use crate::lower::function_hooks;
+use crate::lower::fuzzing_hooks;
 use crate::lower::linking::{self, ModuleBuilder};
 use crate::lower::passing::{self, Classifier, Naming};
 use crate::lower::protector;
@@ -40,7 +42,11 @@ pub fn lower(
     let symbol = module.callee(unit, names, body.function);
     let versions = versions::wanted(global, body, options, &mut pp.diagnostics);
     let unit_options = options;
-    let options = &*global.options(unit_options);
+    let mut options = global.options(unit_options);
+    if options.function_hooks.is_on && function_hooks::is_exempt(global, &options.function_hooks, names, &pp.sources) {
+        options.to_mut().function_hooks.is_on = false;
+    }
+    let options = &*options;
     let source = Source { unit, types: &unit.types, body, names, sources: &pp.sources, options, unit_options };
     let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
     if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
@@ -122,11 +128,21 @@ fn lower_as(
 
     lowerer.prologue(global, classifier);
     let prologue_length = lowerer.emit.code.value_count();
+    if options.function_hooks.is_on {
+        function_hooks::enter(&mut lowerer.emit);
+    }
+    let body_start = lowerer.emit.code.value_count();
     lowerer.rest_of_body();
+    if options.function_hooks.is_on {
+        function_hooks::leave(&mut lowerer.emit, body_start);
+    }
 
     let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
     let landmarks = lowerer.landmarks.finish(&func, global.loc, body.end);
     module.add_landmarks(global, landmarks);
+    if !options.fuzzing_hooks.is_empty() && !global.flags.contains(GlobalFlags::NO_FUZZING_HOOKS) {
+        fuzzing_hooks::add(&mut func, options.fuzzing_hooks, module);
+    }
     module.describer.end_function(&mut func, global.loc, prologue_length);
     (func, outline)
 }
@@ -165,6 +181,9 @@ fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options
     func.code_options.stack_protector = protector::with_attributes(attributes, options);
     if options.ignores_scopes && func.checks_addresses() {
         func.code_options.flags |= CodeFlags::NO_SLOT_REUSE;
+    }
+    if attributes.contains(GlobalFlags::NO_HOOKS) {
+        func.code_options.flags -= CodeFlags::CALLS_PROFILER;
     }
     if attributes.contains(GlobalFlags::REALIGNS_STACK) {
         func.code_options.flags |= CodeFlags::REALIGN_STACK;
