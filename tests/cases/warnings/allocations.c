@@ -25,6 +25,7 @@ void own(void) { release(1, strdup("a")); } // warn: mismatched-dealloc
 void *negative(int n) { return n < 0 ? malloc(n) : 0; } // warn: alloc-size-larger-than
 void *product(void) { return calloc(1UL << 40, 1UL << 40); } // warn: alloc-size-larger-than
 void beyond(void) { char *p = take(4); p[4] = 0; } // warn: array-bounds
+int next_to(int x) { return (&x)[1]; } // warn: array-bounds
 int unwritten(void) { int *p = malloc(8); p[1] = 0; return p[0]; } // warn: uninitialized
 
 void tested(int n) {

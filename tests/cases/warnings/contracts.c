@@ -17,6 +17,7 @@ void show(const struct pair *), update(struct pair *);
 
 int literal(void) { return need(0, 0); } // warn: nonnull
 int tested(void *p) { return p ? 0 : need(p, p); } // warn: nonnull
+int chosen(void *p, int c) { return need(c ? p : 0, p); } // warn: nonnull
 void at_least_one(void) { some(0); } // warn: nonnull
 __attribute__((nonnull)) int needless(char *p) { return p ? *p : 0; } // warn: nonnull-compare
 void too_many(void) { int b[2]; fill(b, 3); } // warn: stringop-overflow

@@ -21,7 +21,7 @@ void onto_itself(char *p) { strcpy(p, p); } // warn: restrict
 void shifted(char *p) { memcpy(p, p + 1, 4); } // warn: restrict
 void printed(char *p) { sprintf(p, "%s.", p); } // warn: restrict
 int hopeless(void) { return !strcmp(small, "12345678"); } // warn: string-compare
-int interior(struct record *r) { return r->none[0]; } // warn: zero-length-bounds
+int interior(struct record *r, int i) { return r->none[i]; } // warn: zero-length-bounds
 int unset(void) { char b[8]; return strlen(b); } // warn: uninitialized
 void appends_to_unset(void) { char b[8]; strcat(b, "x"); use(b); } // warn: uninitialized
 

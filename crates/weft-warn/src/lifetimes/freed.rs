@@ -52,7 +52,7 @@ pub fn find_uses_after_free(study: &mut Study<'_>, sites: &[Site<'_>], level: u8
 
     let mut findings = Vec::new();
     for release in &releases {
-        findings.extend(release.first_fault(study, &by_base[&base_of(func, release.pointer)], level));
+        findings.extend(release.faults(study, &by_base[&base_of(func, release.pointer)], level));
     }
     findings
 }
@@ -73,10 +73,13 @@ impl<'s> Release<'s> {
         if study.func.is_constant(pointer) { None } else { Some(Release { site, call, block, pointer, resizes }) }
     }
 
-    fn first_fault(&self, study: &mut Study<'_>, uses: &[Use], level: u8) -> Option<Finding> {
-        study.spend(uses.len())?;
+    fn faults(&self, study: &mut Study<'_>, uses: &[Use], level: u8) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        if study.spend(uses.len()).is_none() {
+            return findings;
+        }
         // The call is a use itself, and only those after it in the order can follow it.
-        let own = uses.iter().position(|it| it.instruction == self.call)?;
+        let Some(own) = uses.iter().position(|it| it.instruction == self.call) else { return findings };
         let mut searches_left = limits::READS;
 
         for later in uses[own..].iter().filter(|it| it.instruction != self.call) {
@@ -92,14 +95,17 @@ impl<'s> Release<'s> {
             };
 
             match likelihood {
-                Some(Likelihood::Certain) => return Some(self.finding(study, later, "used", Vec::new())),
+                Some(Likelihood::Certain) => findings.push(self.finding(study, later, "used", Vec::new())),
                 Some(Likelihood::Conditional(notes)) if level >= CONDITIONAL_USES => {
-                    return Some(self.finding(study, later, "may be used", notes));
+                    findings.push(self.finding(study, later, "may be used", notes));
                 }
                 _ => {}
             }
+            if findings.len() == limits::READS {
+                break;
+            }
         }
-        None
+        findings
     }
 
     fn dominated_use(&self, study: &mut Study<'_>, later: &Use) -> Option<Likelihood> {

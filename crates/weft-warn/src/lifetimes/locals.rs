@@ -219,11 +219,10 @@ fn stored(study: &mut Study<'_>, store: Value) -> Option<Finding> {
     Some(Finding { warning: Warning::DanglingPointer, location: study.location(store), message, notes })
 }
 
-/// At most one finding for each variable.
 fn dangling(study: &mut Study<'_>, outlived: &[Outlived], level: u8) -> Vec<Finding> {
     let func = study.func;
     let source = study.source;
-    let mut ends: FxHashMap<Slot, u32> = outlived.iter().map(|it| (it.slot, it.end)).collect();
+    let ends: FxHashMap<Slot, u32> = outlived.iter().map(|it| (it.slot, it.end)).collect();
     let slot_of = |root| func.as_slot_address(root).map(|(slot, _)| slot);
     let is_outlived = |pointer| slot_of(root_of(study, pointer)).is_some_and(|slot| ends.contains_key(&slot));
     let uses = find_uses(study, |base| is_outlived(base) || study.alternatives(base).into_iter().any(is_outlived));
@@ -242,7 +241,6 @@ fn dangling(study: &mut Study<'_>, outlived: &[Outlived], level: u8) -> Vec<Find
             continue;
         }
 
-        ends.remove(&slot_of(origin.object).expect("only a variable has an end"));
         let verb = if origin.conditions.is_some() { "may be" } else { "is" };
         let (object, notes) = describe(study, origin);
         let message =
@@ -254,5 +252,6 @@ fn dangling(study: &mut Study<'_>, outlived: &[Outlived], level: u8) -> Vec<Find
             notes,
         });
     }
+    findings.truncate(limits::FINDINGS);
     findings
 }

@@ -85,7 +85,11 @@ pub fn find_questions<'a>(source: Source<'a>, wanted: &'a Wanted<'a>) -> (Vec<Qu
     let mut survey = Survey { source, wanted, aims: Aims::default(), nullable: OnceCell::new(), questions: Vec::new() };
     for instruction in func.all_instructions() {
         match func.op(instruction) {
-            Op::Store => survey.aims.note_store(source, instruction),
+            Op::Load => survey.direct_access(instruction),
+            Op::Store => {
+                survey.aims.note_store(source, instruction);
+                survey.direct_access(instruction);
+            }
             Op::SDiv | Op::UDiv | Op::SRem | Op::URem | Op::Shl | Op::LShr | Op::AShr => survey.operation(instruction),
             Op::Mul => survey.product(instruction),
             Op::Call => survey.allocation(instruction),
@@ -122,7 +126,10 @@ impl<'a> Survey<'a> {
             let named = with_null.map(|it| if func.op(it) == Op::Store { it } else { func.operand(it, 0) });
             named.filter_map(|it| source.name_of(it)).collect()
         };
+        let is_arm = |&edge| self.is_null(func.argument_for(edge, pointer));
+        let join = func.block_of(pointer).filter(|_| func.op(pointer) == Op::Param);
         self.is_null(pointer)
+            || join.is_some_and(|join| func.incoming(join).iter().any(is_arm))
             || source.name_of(pointer).is_some_and(|name| self.nullable.get_or_init(names).contains(name))
     }
 
@@ -146,6 +153,22 @@ impl<'a> Survey<'a> {
         {
             let count = if func.op(value) == Op::ZExt { func.operand(value, 0) } else { value };
             self.ask_at(instruction, Ask::ShiftCount { bits: func.ty(value).bits() }, count);
+        }
+    }
+
+    /// An access that is outside the variable whose own address it uses, as `(&x)[1]` is.
+    fn direct_access(&mut self, access: Value) {
+        let func = self.source.func;
+        let pointer = func.operand(access, 0);
+        let Some((slot, own_offset)) = func.as_slot_address(pointer) else { return };
+        let writes = func.op(access) == Op::Store;
+        let bytes = func.ty(if writes { func.operand(access, 1) } else { access }).bytes();
+
+        let offset = func.offset(access);
+        let start = i128::from(own_offset) + i128::from(offset);
+        let is_inside = start >= 0 && start + i128::from(bytes) <= func.slots[slot].size.into();
+        if !is_inside && self.wanted.has(Warning::ArrayBounds) && self.source.name_of(access).is_some() {
+            self.ask_at(access, Ask::Access { offset, bytes, writes }, pointer);
         }
     }
 

@@ -63,7 +63,8 @@ pub fn verdict(study: &mut Study<'_>, value: Value, probe: Value, allowed: Allow
     if spans.iter().all(|&(low, high)| allowed.has(low) && allowed.has(high)) {
         return None;
     }
-    let is_always = spans.iter().all(|&(low, high)| high < allowed.low || low > allowed.high);
+    let is_always =
+        allowed.high < allowed.low || spans.iter().all(|&(low, high)| high < allowed.low || low > allowed.high);
     let mut trial = Trial { form: Affine::of(study.func, value), study, value, point, block, allowed, spans };
     let verdict = if is_always { Verdict::Always } else { trial.let_through().or_else(|| trial.on_path())? };
     if study.may_run(block) { Some(verdict) } else { None }
