@@ -8,6 +8,7 @@ mod aliasing;
 mod array_loop;
 mod body;
 mod condition;
+mod counts;
 mod expression;
 mod flow;
 mod folds;

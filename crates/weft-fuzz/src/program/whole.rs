@@ -4,11 +4,13 @@ use fastrand::Rng;
 use weft_interpret::{Interpreter, Step, Stop};
 use weft_ir::{Attributes, Class, Instruction, Module, Op, Output, Symbol, SymbolData, Type};
 
+use super::counts::add_counts;
 use super::promises::Record;
 use super::style::{Style, chance, pick};
 use super::unit::{ARGUMENTS, random_module};
 
 const RUNS: usize = 6;
+const MEASURED_PERCENT: u32 = 30;
 /// Neighbouring seeds are compiled together, so they must be meant for the same kind of output.
 const SEEDS_PER_OUTPUT: u64 = 500;
 
@@ -50,6 +52,9 @@ impl Program {
                         record.apply(func, style.promises, random);
                     }
                     program.add_attributes(style.promises, random);
+                    if chance(random, MEASURED_PERCENT) {
+                        add_counts(&mut program.module, random);
+                    }
                     return Some(Program { results, ..program });
                 }
                 Err(stop) => program.disarm(stop)?,
@@ -148,6 +153,7 @@ mod tests {
             "call @free",
             "resume",
             " no_unwind",
+            " greatest ",
         ] {
             assert!(texts.iter().any(|text| text.contains(words)), "no program has '{words}'");
         }

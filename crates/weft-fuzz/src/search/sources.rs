@@ -74,7 +74,7 @@ impl Source {
         const MIXTURE: [&[&str]; 8] = [
             &["-O2", "-O0"],
             &["-O2"],
-            &["-O3"],
+            &["-O3", "-O2 -fprofile-use"],
             &["-O2 -march=x86-64-v2"],
             &["-O1", "-O0"],
             &["-O2 -fno-plt -fstack-protector-all -fstack-clash-protection -fcf-protection"],
@@ -85,11 +85,12 @@ impl Source {
         const C_MIXTURE: [&[&str]; 5] = [
             &["-O2", "-O0", "-O2 -flto -D_FORTIFY_SOURCE=2"],
             &["-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong", "-O3 -flto"],
-            &["-O2 -flto", "-O1", "-O0 -fPIC"],
-            &["-O2 -fPIC -D_FORTIFY_SOURCE=3", "-Os -flto"],
+            &["-O2 -flto", "-O1", "-O0 -fPIC", "-O2 -g -fprofile-use"],
+            &["-O2 -fPIC -D_FORTIFY_SOURCE=3", "-Os -flto", "-O2 -flto -fprofile-use"],
             &["-O3 -g", "-O2 -flto -fstack-clash-protection -fcf-protection"],
         ];
-        const LOOP_MIXTURE: [&str; 4] = ["-O2", "-O3", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -g -mssse3"];
+        const LOOP_MIXTURE: [&str; 5] =
+            ["-O2", "-O3", "-O2 -fprofile-use", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -g -mssse3"];
         const UNDEFINED_MIXTURE: [&str; 4] = ["-O0", "-O3", "-O1 -g -fPIC", "-Os -flto"];
         let level = &[LEVELS[batch % LEVELS.len()]];
         match self {

@@ -14,6 +14,10 @@ use super::levels::can_run;
 const RUN_TIME: Duration = Duration::from_secs(20);
 /// With this flag the compiler runs the program itself, after each pass.
 const INTERPRET: &str = "--interpret";
+/// With this flag the program is first built with counters, and run.
+const USE_PROFILE: &str = "-fprofile-use";
+/// What that run records of the subject.
+const SUBJECT_PROFILE: &str = "program-subject.gcda";
 /// More transformations than any input gets.
 const ENDLESS_FUEL: u64 = 1 << 24;
 
@@ -55,7 +59,7 @@ impl Trial {
 
     fn emit_ir(&self, weft: &Path, flags: &str, name: &str) -> io::Result<Option<Fault>> {
         let flags: Vec<&str> = flags.split_whitespace().filter(|flag| !flag.starts_with(INTERPRET)).collect();
-        let flags = flags.join(" ");
+        let flags = flags.join(" ").replace(USE_PROFILE, &format!("{USE_PROFILE}={SUBJECT_PROFILE}"));
         self.compile(weft, &format!("{flags} --verify-each {} --emit-ir -o {name}", self.subject))
     }
 
@@ -73,6 +77,11 @@ impl Trial {
         if flags.contains(INTERPRET) {
             return self.interpret(weft, flags);
         }
+        if flags.contains(USE_PROFILE)
+            && let Some(fault) = self.train(weft, flags)?
+        {
+            return Ok(Some(fault));
+        }
         // Without optimization there is nothing to judge.
         if let Some(judge) = self.judge.as_ref().filter(|_| !flags.contains("-O0")) {
             if let Some(fault) = self.emit_ir(weft, flags, "optimized.wir")? {
@@ -86,6 +95,18 @@ impl Trial {
                 return Ok(Some(Fault { stage: Stage::Interpreting, detail }));
             }
         }
+        self.build_and_run(weft, flags)
+    }
+
+    /// Runs add up, so only the first is made: a bisection needs the same counts at every step.
+    fn train(&self, weft: &Path, flags: &str) -> io::Result<Option<Fault>> {
+        if self.folder.path(SUBJECT_PROFILE).exists() {
+            return Ok(None);
+        }
+        self.build_and_run(weft, &flags.replace(USE_PROFILE, "-fprofile-generate"))
+    }
+
+    fn build_and_run(&self, weft: &Path, flags: &str) -> io::Result<Option<Fault>> {
         if let Some(fault) = self.compile(weft, &self.build_arguments(flags))? {
             return Ok(Some(fault));
         }
