@@ -126,16 +126,17 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// Whether control that has entered one block cannot leave the function but through another.
+    /// Whether control that has entered one block comes to another, with no way out and no loop in between.
     pub fn is_unavoidable(&mut self, from: Block, through: Block) -> bool {
         let func = self.func;
         let mut seen = FxHashSet::from_iter([through]);
         let mut pending = if seen.insert(from) { vec![from] } else { Vec::new() };
         while let Some(block) = pending.pop() {
-            if func.op(func.end_of(block)) == Op::Return || self.spend(func.outgoing(block).len()).is_none() {
+            let edges = func.outgoing(block);
+            if edges.is_empty() || self.spend(edges.len()).is_none() || edges.iter().any(|&edge| self.retreats(edge)) {
                 return false;
             }
-            pending.extend(func.outgoing(block).iter().map(|&edge| func.target(edge)).filter(|&it| seen.insert(it)));
+            pending.extend(edges.iter().map(|&edge| func.target(edge)).filter(|&it| seen.insert(it)));
         }
         true
     }

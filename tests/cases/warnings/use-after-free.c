@@ -57,3 +57,8 @@ char *failed(char *p) {
     if (!q) free(p);
     return q;
 }
+void failed_and_never_returns(char *p) {
+    char *q = realloc(p, 100);
+    if (!q) { free(p); exit(1); }
+    for (;;) use(q);
+}

@@ -130,6 +130,7 @@ impl Body {
     pub fn forget_expressions(&mut self, since: BodyMark) {
         if self.stmts.len() == since.statements {
             self.exprs.truncate(since.exprs);
+            while self.string_tokens.pop_if(|token| token.string.index() >= since.exprs).is_some() {}
             while self.origins.pop_if(|&mut (id, _)| id.index() >= since.exprs).is_some() {}
             self.forget_references(since);
         }

@@ -124,7 +124,9 @@ fn notes_on_pieces(
     measured: &[Length],
 ) -> Vec<(Loc, String)> {
     let mut notes = Vec::new();
-    for (piece, &length) in pieces.iter().zip(measured).filter(|(_, length)| length.exact().is_none()) {
+    for (piece, &length) in
+        pieces.iter().zip(measured).filter(|(_, length)| length.exact().is_none()).take(limits::REASONS)
+    {
         let spelled = study.source.outline.spelled(piece.text);
         notes.push((place_of(study, piece), format!("'{spelled}' takes {}", describe(length))));
         if let Content::Integer { value, .. } = piece.content {

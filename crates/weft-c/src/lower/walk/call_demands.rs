@@ -201,7 +201,10 @@ impl Demands<'_, '_> {
         let code = &self.emit.code;
         let Some(pointer) = self.pointer(index) else { return };
         let is_constant_array = || reader == Reader::String && code.op(pointer) == Op::Address;
-        if code.op(pointer) == Op::SlotAddress || is_constant_array() && self.emit.literal(pointer).is_none() {
+        // The end of an array is passed to mark a place.
+        let is_inside =
+            code.as_slot_address(pointer).is_some_and(|(slot, offset)| (offset as u64) < code.slots[slot].size);
+        if is_inside || is_constant_array() && self.emit.literal(pointer).is_none() {
             self.add(DemandKind::Read { pointer, reader });
         }
     }
