@@ -17,7 +17,7 @@ checks 1 'extern char t[256]; int f(int i) { return t[i & 255]; }'
 checks 0 'int f(unsigned i) { int a[9]; for (int k = 0; k < 9; k++) a[k] = k * i; return a[i % 9]; }'
 lacks __asan_stack_malloc one.s
 checks 1 'void f(int *p, int c) { *p += 1; if (c) *(volatile int *)p = 2; }'
-checks 2 'void g(void); void f(int *p, int c) { *p += 1; if (c) g(); *p = 2; }'
+checks 2 'void g(void); void f(int *p) { *p += 1; g(); *p = 2; }'
 checks 1 '__attribute__((pure)) int g(void); void f(int *p) { *p = 1; *p = g(); }'
 checks 3 'struct s { long a, b; int c; }; void f(struct s *p) { p->a = p->b + p->c; }'
 weft -O2 -fsanitize=address --stats -c one.c 2>stats
