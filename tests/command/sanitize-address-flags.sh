@@ -34,7 +34,7 @@ void f(int *from, int *to, int n) {
     char varying[n];
     use(varying);
     *to = *from;
-    __builtin_memset(to, 0, 24);
+    __builtin_memset(from, 0, 24);
 }
 END
 weft -O1 -fsanitize=address -S kinds.c -o all.s
@@ -47,7 +47,7 @@ for row in 'asan-globals __asan_register_globals' 'asan-stack inner:7' 'asan-ins
 done
 weft -O1 -fsanitize=address --param asan-instrumentation-with-call-threshold=0 -S kinds.c
 has __asan_load4 kinds.s
-refuses "'--param=asan-stack='" weft --param asan-stack=2 -c kinds.c
+refuses 'valid values are 0, 1' weft --param asan-stack=2 -c kinds.c
 refuses kernel-address weft -fsanitize=kernel-address -c kinds.c
 refuses hwaddress weft -fsanitize=hwaddress -c kinds.c
 

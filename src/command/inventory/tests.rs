@@ -47,6 +47,7 @@ fn flags_in_code() -> Names {
     let implemented = (switches.map(|name| format!("-f{name}")))
         .chain(long::LONG_FLAGS.iter().map(|row| row.0.to_owned()))
         .chain(long::LONG_PREFIXES.iter().map(|row| format!("{}*", row.0)))
+        .chain(crate::command::sanitize::parameters::names().map(|name| format!("--param={name}=")))
         .chain([format!("--param={}=", weft_opt::Discovery::PARAMETER)]);
     let machine =
         machine::names(weft_target::DEFAULT.processors).into_iter().map(|name| (format!("-m{name}"), Implemented));

@@ -69,6 +69,10 @@ impl Simplifier<'_, '_> {
     }
 
     fn forward_copy(&mut self, copy: Value) {
+        // AddressSanitizer is to see whether the places of a `memcpy` overlap.
+        if self.func.checks_addresses() && self.func.instruction(copy).is_bytewise() {
+            return;
+        }
         let read = self.aliases.block_place(self.func, copy, End::Source);
         if let Some(original) = self.original_of(copy, &read)
             && !self.aliases.overlap(&original.place, &self.aliases.place(self.func, copy))
