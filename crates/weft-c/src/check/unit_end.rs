@@ -8,7 +8,7 @@ use super::checker::Checker;
 use super::parts::aliases::AliasKind;
 use super::parts::pragmas::WeakPragma;
 use super::report::quote;
-use super::warnings::aliases::warn_of_missing_attributes;
+use super::warnings::aliases::check_aliases;
 use super::warnings::unused::warn_of_unused_globals;
 use crate::builtin::Builtin;
 use crate::options::Options;
@@ -23,7 +23,7 @@ impl Checker<'_> {
             self.make_weak(pragma);
         }
         self.aliases.resolve(&mut self.core.unit, self.core.pp);
-        warn_of_missing_attributes(&self.core.unit, self.core.pp);
+        check_aliases(&self.core.unit, self.core.pp);
         warn_of_unused_globals(&self.core.unit, &self.core.history, &self.core.notes, self.core.pp);
 
         for global in self.core.unit.globals.values_mut() {

@@ -59,6 +59,7 @@ warnings! {
     ArrayBounds "array-bounds" [By(All)],
     ArrayCompare "array-compare" [By(All)],
     ArrayParameter "array-parameter=" [ByAt(All, 2), Plain(2)],
+    AttributeAlias "attribute-alias=" [Always(1)],
     AttributeWarning "attribute-warning" [Always(1)],
     Attributes "attributes" [Always(1)],
     BadFunctionCast "bad-function-cast" [],
@@ -224,7 +225,7 @@ warnings! {
 const ALIASES: &[(&str, &str, u8)] = &[
     ("bidi-chars=any", "bidi-chars", 2),
     ("bidi-chars=none", "bidi-chars", 0),
-    ("bidi-chars=ucn", "bidi-chars", 1),
+    ("bidi-chars=ucn", "bidi-chars", 3),
     ("bidi-chars=unpaired", "bidi-chars", 1),
     ("cast-align=strict", "cast-align", 2),
     ("comments", "comment", 1),

@@ -218,6 +218,9 @@ impl Declarations<'_, '_> {
             self.expressions().note_register_assignment(local, false, loc);
         }
 
+        if let Some(initializer) = initializer.filter(|_| self.core.wants(Warning::InitSelf)) {
+            self.core.lint().check_self_initialization(local, initializer);
+        }
         if initializer.is_some() && self.core.wants(Warning::JumpMissesInit) {
             self.flow.labels.raise_barrier(BarrierKind::Initialization(loc));
         }

@@ -171,6 +171,7 @@ impl Expressions<'_, '_> {
 
     fn complex_arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         let ty = self.common_type(left, right);
+        self.core.lint().check_double_promotion([left, right], ty, "to match other operand of binary expression", loc);
         let part = self.core.unit.types.real_part(ty);
         // A real operand stays real, so that it brings no zero to multiply an infinity by.
         let stays_real = |operand| self.core.class_of(operand).is_real() && self.core.unit.types.float(part).is_some();

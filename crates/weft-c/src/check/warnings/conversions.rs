@@ -171,6 +171,11 @@ impl Lint<'_> {
             }
             ExprKind::Binary { op: BinaryOp::Shl | BinaryOp::Shr, left: operand, .. }
             | ExprKind::Unary { op: UnaryOp::Negate | UnaryOp::Complement, operand } => Some([operand; 2]),
+            ExprKind::Convert(inner)
+                if self.class_of(inner) == Class::Float && self.class_of(value) == Class::Integer =>
+            {
+                Some([inner; 2])
+            }
             ExprKind::Binary { op: BinaryOp::Div, .. } if self.class_of(value) == Class::Float => None,
             ExprKind::Binary { left, right, .. } => Some([left, right]),
             _ => None,

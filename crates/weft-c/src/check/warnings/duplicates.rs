@@ -1,11 +1,12 @@
-//! Conditions and branches that repeat each other, as copying and pasting leaves them.
+//! Conditions, branches and initializers that repeat something, as copying and pasting leaves them.
 
 use weft_base::Loc;
 use weft_pp::Warning;
 
 use super::lint::Lint;
 use super::shape::DEPTH;
-use crate::tree::{ExprId, StmtId, StmtKind};
+use crate::tree::{ExprId, ExprKind, InitializerId, StmtId, StmtKind};
+use crate::types::LocalId;
 
 /// How many earlier conditions of an `else if` chain each one is compared with.
 const MOST_CONDITIONS: usize = 64;
@@ -20,6 +21,17 @@ impl Lint<'_> {
         if let Some(first) = unchanged.find(|&it| self.same_value(it, condition)) {
             self.warn(Warning::DuplicatedCond, self.body.loc_of(condition), "duplicated 'if' condition");
             self.note(self.body.loc_of(first), "previously used here");
+        }
+    }
+
+    /// `int n = n;` is a customary way to say that no value is needed, unless `-Winit-self` is given.
+    pub fn check_self_initialization(&mut self, local: LocalId, initializer: InitializerId) {
+        if let [item] = self.body[self.body[initializer].items]
+            && let ExprKind::Load(place) = self.body[item.value].kind
+            && matches!(self.body[place].kind, ExprKind::Local(source) if source == local)
+        {
+            let message = format!("{} is used uninitialized", self.quote(self.body[local].name));
+            self.warn(Warning::Uninitialized, self.body[local].loc, message);
         }
     }
 

@@ -8,6 +8,10 @@ use crate::types::Class;
 use crate::unit::{GlobalFlags, GlobalId, Linkage, Unit};
 
 pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
+    let function = &unit.globals[body.function];
+    if function.flags & (GlobalFlags::ALWAYS_INLINE | GlobalFlags::INLINE) == GlobalFlags::ALWAYS_INLINE {
+        pp.diagnostics.warn(Warning::Attributes, function.loc, "'always_inline' function is not declared 'inline'");
+    }
     if pp.diagnostics.enabled(Warning::FrameAddress) || pp.diagnostics.enabled(Warning::Alloca) {
         check_builtins(body, pp);
     }

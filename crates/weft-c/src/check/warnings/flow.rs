@@ -134,6 +134,16 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// GCC points at the brace of a block that declares variables and ends where several paths meet.
+    fn is_blamed_as_a_whole(&self, statements: &[StmtId]) -> bool {
+        let Some(last) = statements.last().map(|&id| self.body[id]) else { return false };
+        let ends_in_join = match last.kind {
+            StmtKind::If { .. } => self.falling == Some(last.loc),
+            kind => matches!(kind, StmtKind::Loop { .. } | StmtKind::Switch { .. }),
+        };
+        ends_in_join && statements.iter().any(|&id| matches!(self.body[id].kind, StmtKind::Declare { .. }))
+    }
+
     /// Falling into a case that at once jumps away is harmless.
     fn check_fall_through(&mut self, label: StmtId, mut rest: &[StmtId]) {
         let Some(culprit) = self.falling.filter(|_| self.reached) else { return };
@@ -163,7 +173,12 @@ impl<'a> Walk<'a> {
                 self.falling = Some(place_of(self.body, id));
                 self.expression(value);
             }
-            StmtKind::Block(list) => self.block(list),
+            StmtKind::Block(list) => {
+                self.block(list);
+                if self.falling.is_some() && self.is_blamed_as_a_whole(&self.body[list]) {
+                    self.falling = Some(loc);
+                }
+            }
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::Loop { condition, body, .. } => {
                 let outcomes = match condition {
@@ -246,7 +261,7 @@ impl<'a> Walk<'a> {
             self.reached = holds;
             self.falling = own.filter(|_| first_action(self.body, &[then]).is_none());
             self.statement(then);
-            if self.reached && self.falling.is_some() {
+            if holds && self.reached && self.falling.is_some() {
                 culprit = culprit.or(if fails { own } else { self.falling });
             }
             joined |= std::mem::replace(&mut self.reached, fails);
@@ -254,6 +269,7 @@ impl<'a> Walk<'a> {
             next = otherwise;
         }
         if let Some(last) = next {
+            self.falling = self.falling.filter(|_| first_action(self.body, &[last]).is_none());
             self.statement(last);
         }
         self.falling = culprit.or(self.falling.filter(|_| self.reached));
