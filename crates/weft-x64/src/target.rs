@@ -8,6 +8,7 @@ use weft_mach::{
 use weft_target::x86_64::features::AVX512F;
 
 use crate::abi::{RegisterRoles, STACK_ALIGN, SYSTEM_V};
+use crate::encode;
 use crate::moves::Moves;
 use crate::prologue::FrameBuilder;
 use crate::table::Width::{W8, W32};
@@ -214,6 +215,10 @@ impl Target for X64 {
             _ => return false,
         }
         true
+    }
+
+    fn likely_size(&self, opcode: Opcode, operands: &[Operand]) -> Option<u32> {
+        encode::likely_size(Form::new(opcode), operands)
     }
 
     fn after_allocation(&self, func: &mut Function) {

@@ -21,11 +21,6 @@ const MOST_COPIED_TEST: usize = 2;
 const LOPSIDED: f32 = 0.6;
 /// A return or a test is copied only for a jump that runs this often for each call.
 const COPIED_SHARE: f32 = 0.05;
-/// A block is aligned if jumps back to it are this frequent for each call, and outnumber falling in this much.
-const ALIGNED_HEAT: f32 = 3.0;
-const ALIGNED_TRIPS: f32 = 3.0;
-const LOOP_ALIGN_LOG2: i64 = 4;
-const MOST_LOOP_PADDING: i64 = 10;
 
 /// What the unwinder believes at the current position.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,11 +94,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write_part(&mut self, order: &[Block]) {
-        let aligned = if self.goal == Goal::Speed { loop_tops(self.func, order) } else { Vec::new() };
         for (position, &block) in order.iter().enumerate() {
-            if aligned.get(position) == Some(&true) {
-                self.code.push(Opcode::ALIGN, &[Operand::Imm(LOOP_ALIGN_LOG2), Operand::Imm(MOST_LOOP_PADDING)]);
-            }
             // The first prologue belongs to no statement.
             let first = self.func.insts(block).first().map_or(self.func.blocks[block].exit_location, |inst| inst.loc);
             self.code.loc = if block == flow::entry() { Loc::NONE } else { first };
@@ -274,34 +265,4 @@ impl<'a> Writer<'a> {
         let pad = self.func.blocks[block].edges[1].to;
         self.code.push(Opcode::BEGIN_SITE, &[Operand::Block(pad)]);
     }
-}
-
-/// For each position, whether a hot loop begins there.
-fn loop_tops(func: &Function, order: &[Block]) -> Vec<bool> {
-    // A block of the other part counts as lying ahead.
-    let mut positions = vec![usize::MAX; func.blocks.len()];
-    for (position, block) in order.iter().enumerate() {
-        positions[block.index()] = position;
-    }
-    let mut looping = vec![0.0; order.len()];
-    let mut falling = vec![0.0; order.len()];
-    for (position, data) in order.iter().map(|&block| &func.blocks[block]).enumerate() {
-        for edge in data.edges.iter().filter(|_| matches!(data.exit, Exit::Jump | Exit::Branch(_) | Exit::Unwind(_))) {
-            let to = positions[edge.to.index()];
-            if to <= position {
-                looping[to] += data.frequency * edge.probability;
-            } else if to == position + 1 {
-                falling[to] += data.frequency * edge.probability;
-            }
-        }
-    }
-    let hot = match func.profile {
-        Some(profile) => profile.hot_count / profile.calls,
-        None => ALIGNED_HEAT * func.blocks[flow::entry()].frequency,
-    };
-    looping
-        .iter()
-        .zip(falling)
-        .map(|(&looping, falling): (&f32, f32)| looping >= hot && looping >= falling * ALIGNED_TRIPS)
-        .collect()
 }

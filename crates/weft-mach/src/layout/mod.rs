@@ -4,6 +4,7 @@ mod cold;
 mod goal;
 mod linear;
 mod order;
+mod padding;
 mod tails;
 mod tidy;
 mod wrap;
@@ -36,7 +37,10 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
     };
     let order = order::order_blocks(&func, rank);
     let parts = cold::partition(&func, order);
-    let code = Writer::new(&func, target, &layout, &framing, goal).write(&parts);
+    let mut code = Writer::new(&func, target, &layout, &framing, goal).write(&parts);
+    if goal == Goal::Speed {
+        padding::pad(&mut code, &func, &parts.hot, target);
+    }
     let frame_bytes = layout.bytes();
     let Function { blocks, constants, tables, labels, templates, mut trace, .. } = func;
     if let Some(trace) = &mut trace {

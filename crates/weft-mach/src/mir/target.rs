@@ -147,6 +147,9 @@ pub trait Target {
     /// nothing then deletes it. `flags_live` says that something later reads the flags as they are after it.
     fn polish(&self, code: &mut Code, opcode: Opcode, operands: &[Operand], flags_live: bool) -> bool;
 
+    /// The bytes that a finished instruction takes, or a guess if they depend on its place. None if there is no telling.
+    fn likely_size(&self, opcode: Opcode, operands: &[Operand]) -> Option<u32>;
+
     /// Adds what depends on the physical registers, before the frame is built and the blocks are laid out.
     fn after_allocation(&self, _func: &mut Function) {}
 

@@ -158,6 +158,10 @@ impl Target for Toy {
         self.store(code, to, R[0], 8);
     }
 
+    fn likely_size(&self, _: Opcode, _: &[Operand]) -> Option<u32> {
+        Some(4)
+    }
+
     fn jump(&self, code: &mut Code, to: Block) {
         code.push(Op::Jump.code(), &[Operand::Block(to)]);
     }

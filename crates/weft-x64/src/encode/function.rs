@@ -9,7 +9,7 @@ use super::buffer::Buffer;
 use super::relax::{Gap, Gaps, Position, push_long_opcode};
 use crate::table::{Cc, Form, Scheme};
 
-/// About the average size of an instruction.
+/// About the average size of an instruction, and halfway between a short branch and a long one.
 const BYTES_PER_INSTRUCTION: usize = 4;
 
 /// Whether the module holds assembly text, so that it must be printed and given to the assembler.
@@ -33,6 +33,19 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
         }
     }
     encoder.finish(symbol)
+}
+
+/// See [`weft_mach::Target::likely_size`].
+pub(crate) fn likely_size(form: Form, operands: &[Operand]) -> Option<u32> {
+    match form.row().scheme {
+        Scheme::Assembly => None,
+        Scheme::Branch => Some(BYTES_PER_INSTRUCTION as u32),
+        _ => {
+            let mut buffer = Buffer::default();
+            buffer.instruction(form, operands);
+            Some(buffer.bytes.len() as u32)
+        }
+    }
 }
 
 /// A call site whose offsets are not known yet.
