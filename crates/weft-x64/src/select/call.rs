@@ -57,7 +57,7 @@ pub fn pass_arguments(cx: &mut Context<'_>, call: Value, operands: &mut Operands
                 }
             }
             Place::Stack(offset) => memory::store_at(cx, Mem::based(RSP.into(), offset), argument),
-            Place::Copy { offset, size } => copy_argument(cx, Mem::based(RSP.into(), offset), argument, size),
+            Place::Copy { offset, size } => copy_argument(cx, call, Mem::based(RSP.into(), offset), argument, size),
         }
     }
 
@@ -71,10 +71,9 @@ pub fn pass_arguments(cx: &mut Context<'_>, call: Value, operands: &mut Operands
     arguments.taken.stack_bytes
 }
 
-fn copy_argument(cx: &mut Context<'_>, to: Mem, pointer: Value, size: u32) {
+fn copy_argument(cx: &mut Context<'_>, call: Value, to: Mem, pointer: Value, size: u32) {
     if size <= LONGEST_INLINE_COPY {
-        let from = cx.address(pointer, 0);
-        return copy::disjoint(&mut cx.code, to, from, size);
+        return copy::argument(cx, call, to, pointer, size);
     }
 
     let arguments = [cx.code.address_register(to), cx.reg(pointer), cx.code.integer(size.into())];

@@ -1,7 +1,7 @@
 //! Short copies and fills, written out as loads and stores. Legalization has made calls of the long ones.
 
 use smallvec::SmallVec;
-use weft_ir::{Op, Type, Value};
+use weft_ir::{Function, Op, Type, Value};
 use weft_mach::{Mem, Operand, Reg};
 use weft_target::x86_64::features::AVX2;
 
@@ -13,6 +13,10 @@ use crate::table::Width::W64;
 
 const XMM_BYTES: u32 = 16;
 const YMM_BYTES: u32 = 32;
+/// How many instructions before a copy a store to its source is taken to be still under way.
+const RECENT_INSTRUCTIONS: usize = 24;
+/// The most pieces that a copy is cut into for the sake of such stores.
+const MOST_NARROW_PIECES: u32 = 8;
 /// A byte times this is that byte in every position.
 const EACH_BYTE: u128 = u128::MAX / 255;
 
@@ -68,12 +72,48 @@ pub fn block_operation(cx: &mut Context<'_>, value: Value) {
     }
 
     let from = cx.address(source, 0);
-    let pieces = pieces(length, widest_piece(cx));
+    let widest = forwardable_piece(cx.func, value, source, length).unwrap_or(widest_piece(cx));
+    let pieces = pieces(length, widest);
     if cx.func.op(value) == Op::MemMove {
         move_pieces(&mut cx.code, to, from, &pieces);
     } else {
         copy_pieces(&mut cx.code, to, from, &pieces);
     }
+}
+
+/// Copies an argument to the stack.
+pub fn argument(cx: &mut Context<'_>, call: Value, to: Mem, source: Value, length: u32) {
+    let widest = forwardable_piece(cx.func, call, source, length).unwrap_or(XMM_BYTES);
+    let from = cx.address(source, 0);
+    copy_pieces(&mut cx.code, to, from, &pieces(length, widest));
+}
+
+/// The size of the narrowest scalar that has just been stored to the source, if the copy can go by such pieces. A wider
+/// load could not take its bytes from the store, and would wait until that has reached the cache.
+fn forwardable_piece(func: &Function, copy: Value, source: Value, length: u32) -> Option<u32> {
+    let earlier = std::iter::successors(func.previous(copy), |&value| func.previous(value));
+    let recent = earlier.take(RECENT_INSTRUCTIONS).take_while(|&value| func.op(value) != Op::Call);
+
+    let mut narrowest = None;
+    for store in recent.filter(|&value| func.op(value) == Op::Store) {
+        let bytes = func.ty(func.operand(store, 1)).bytes();
+        let is_inside = offset_from(func, source, store).is_some_and(|offset| (0..length.into()).contains(&offset));
+        if is_inside && matches!(bytes, 4 | 8) && length <= MOST_NARROW_PIECES * bytes {
+            narrowest = Some(bytes.min(narrowest.unwrap_or(bytes)));
+        }
+    }
+    narrowest
+}
+
+/// How far after `base` the access is, if that is evident.
+fn offset_from(func: &Function, base: Value, access: Value) -> Option<i64> {
+    let pointer = func.operand(access, 0);
+    let distance = match (func.as_slot_address(base), func.as_slot_address(pointer)) {
+        (Some((slot, start)), Some((other, offset))) if slot == other => offset.checked_sub(start)?,
+        _ if pointer == base => 0,
+        _ => return None,
+    };
+    distance.checked_add(func.offset(access).into())
 }
 
 /// For arguments, whose call would have to clear wider registers.
