@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::limits::predict::{
     ALLOCATION_FAILS, CALLS, DECISIVE_TEST, DOOMED, ENTERS_LOOP, EXPECTED, FLOATS_EQUAL, HINT_DEPTH, INTEGERS_EQUAL,
     LEAST_LOOP_EXIT, LOOP_EXIT, NEGATIVE, OVERFLOW, POINTERS_EQUAL, RETURNS_EARLY, RETURNS_NEGATIVE, RETURNS_NULL,
-    SWITCH_LOOP_EXIT, UNORDERED,
+    SHARED_ARM_EDGES, SWITCH_LOOP_EXIT, UNORDERED,
 };
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
@@ -230,8 +230,17 @@ impl<'a> Predictor<'a> {
     }
 
     fn call_chance(&self, edge: Edge) -> Option<f32> {
-        let block = self.own_block(edge)?;
-        self.traits[block.index()].calls.then_some(CALLS)
+        let block = self.func.target(edge);
+        let is_guarded = self.own_block(edge).is_some() || self.is_shared_arm(block);
+        (is_guarded && self.traits[block.index()].calls).then_some(CALLS)
+    }
+
+    /// Whether the block is what `if (a || b)` guards: a few branches lead to it, and each could go elsewhere.
+    fn is_shared_arm(&self, block: Block) -> bool {
+        let func = self.func;
+        let is_branch = |&edge: &Edge| func.op(func.end_of(func.source(edge))) == Op::Branch;
+        let edges = func.incoming(block);
+        edges.len() <= SHARED_ARM_EDGES && edges.iter().all(is_branch) && !self.loops.is_header(block)
     }
 
     fn exit_chance(&self, edge: Edge) -> Option<f32> {

@@ -32,7 +32,7 @@ pub const NEGATIVE: f32 = 0.36;
 
 /// Into a loop, and not past it.
 pub const ENTERS_LOOP: f32 = 0.7;
-/// To a block of its own that makes a call with effects.
+/// To an arm that makes a call with effects.
 pub const CALLS: f32 = 0.33;
 /// Straight to a return.
 pub const RETURNS_EARLY: f32 = 0.36;
@@ -40,6 +40,9 @@ pub const RETURNS_EARLY: f32 = 0.36;
 pub const RETURNS_NULL: f32 = 0.29;
 /// Straight to a return of a negative constant, which is mostly an error code.
 pub const RETURNS_NEGATIVE: f32 = 0.05;
+
+/// How many branches may lead to a block that is still taken for the arm of one condition.
+pub const SHARED_ARM_EDGES: usize = 4;
 
 /// How many operations may lie between a hint and its branch.
 pub const HINT_DEPTH: u32 = 4;
