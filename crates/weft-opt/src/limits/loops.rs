@@ -9,6 +9,9 @@ pub const RARE_BLOCK_SHARE: f32 = 0.1;
 /// How many operations deep an index is read, and how many indices an address may have.
 pub const ADDRESS_DEPTH: u32 = 8;
 
+/// How many operations deep widening looks, to see whether a value will be hoisted.
+pub const INVARIANT_DEPTH: u32 = 5;
+
 /// The terms that an address may have, apart from its base and its constant.
 pub const ADDRESS_TERMS: usize = 4;
 
@@ -22,7 +25,7 @@ pub const ALIAS_QUESTIONS_PER_VALUE: usize = 16;
 pub const SUNK_STORE_EXITS: usize = 6;
 
 /// The groups of addresses in one loop that strength reduction looks at.
-pub const ADDRESS_FAMILIES: usize = 12;
+pub const ADDRESS_FAMILIES: usize = 32;
 
 /// The cycles in each iteration that a base for a scaled index must save. It costs only a register.
 pub const SAVINGS_FOR_A_SCALED_INDEX: f32 = 0.1;
@@ -32,6 +35,9 @@ pub const SAVINGS_FOR_A_STEPPED_POINTER: f32 = 1.0;
 
 /// The cycles in each iteration for which an address is reduced although the loop has no register free.
 pub const SAVINGS_WITHOUT_A_FREE_REGISTER: f32 = 2.0;
+
+/// The same if the new value takes the place of one that the address needed.
+pub const SAVINGS_FOR_A_TRADED_REGISTER: f32 = 1.0;
 
 /// The size of the largest test that rotation copies.
 pub const ROTATED_HEADER_SIZE: u32 = 16;

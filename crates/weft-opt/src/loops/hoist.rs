@@ -8,9 +8,9 @@
 //! ```
 //!
 //! A hoisted value holds a register for the whole loop. While registers last, anything that saves a cycle is moved;
-//! after that, only what costs more to compute than to reload from the stack. Nothing leaves a block that runs less
-//! often than the preheader. What may trap or raise a floating-point exception moves only if it runs whenever the loop
-//! is entered, or if ranges show it harmless.
+//! after that, only what costs more to compute than to reload from the stack, and pointers that an innermost loop
+//! loads. Nothing leaves a block that runs less often than the preheader. What may trap or raise a floating-point
+//! exception moves only if it runs whenever the loop is entered, or if ranges show it harmless.
 //!
 //! The same walk finds the places for [`super::promote`].
 
@@ -25,7 +25,7 @@ use crate::limits::loops::RARE_BLOCK_SHARE;
 use crate::memory::Aliases;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
-use weft_ir::{Class, Frequencies, Function, Loop, Op, Position, Value};
+use weft_ir::{Class, Frequencies, Function, Loop, Op, Position, Type, Value};
 use weft_range::Point;
 
 /// What is known of an instruction of the current loop.
@@ -196,7 +196,9 @@ impl Hoister<'_> {
 
         let is_common = frequency >= RARE_BLOCK_SHARE * self.frequencies.of(self.nest.loops.header(of));
         let beats_a_reload = u32::from(self.mark(value).cycles) > func.target.costs.reload;
-        self.pressure.take_register(func, func.ty(value)) || is_common && beats_a_reload
+        // A reload is no slower than the load, and addresses are simplified only once their base is outside.
+        let is_base = func.op(value) == Op::Load && func.ty(value) == Type::PTR && self.nest.loops.height(of) == 0;
+        self.pressure.take_register(func, func.ty(value)) || is_common && (beats_a_reload || is_base)
     }
 
     /// Also clears the marks for the next loop.

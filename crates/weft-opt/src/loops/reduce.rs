@@ -9,7 +9,7 @@
 //!
 //! The fixed part of the address moves to the preheader. If an address mode can scale the counter, that is all;
 //! otherwise the address becomes an induction variable of its own. Addresses that differ by a constant share the
-//! result. Each new value takes a register, so this stops when the loop has none left.
+//! result. Each new value takes a register, so once the loop has none left it must replace another value.
 //!
 //! An index such as `i * n + j` that is `unsigned` may wrap, so that the address is no add-recurrence. The index still is
 //! one, in its own width, and becomes an induction variable.
@@ -21,7 +21,8 @@ use super::sum::Term;
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::limits::loops::{
-    ADDRESS_FAMILIES, SAVINGS_FOR_A_SCALED_INDEX, SAVINGS_FOR_A_STEPPED_POINTER, SAVINGS_WITHOUT_A_FREE_REGISTER,
+    ADDRESS_FAMILIES, SAVINGS_FOR_A_SCALED_INDEX, SAVINGS_FOR_A_STEPPED_POINTER, SAVINGS_FOR_A_TRADED_REGISTER,
+    SAVINGS_WITHOUT_A_FREE_REGISTER,
 };
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Builder, Edge, Frequencies, Function, Loop, Op, Promises, Type, Value};
@@ -59,6 +60,7 @@ pub fn reduce_strength(func: &mut Function, cx: &mut Context<'_>) -> Changed {
             let may_free_register = !func.is_constant(family.address.base);
             pressure.measure(func, of);
             let has_room = pressure.take_register(func, Type::PTR)
+                || family.trades_registers(func)
                 || may_free_register && family.savings >= SAVINGS_WITHOUT_A_FREE_REGISTER;
             if has_room && cx.spend("addresses reduced") {
                 family.rewrite(func, &nest, of);
@@ -109,6 +111,12 @@ impl Family {
         let ty = func.ty(first.value);
         let is_wide = ty == Type::I64 || (costs.extends_for_free)(first.extension.op(), ty);
         is_wide && second.is_none() && costs.index_scales.contains(&coefficient)
+    }
+
+    /// Whether the fixed part takes the place of a term that the loop adds to its counter. Spilled, it is reloaded in
+    /// no more time than that addition takes.
+    fn trades_registers(&self, func: &Function) -> bool {
+        self.is_scalable(func) && !self.address.offset.terms.is_empty() && self.savings >= SAVINGS_FOR_A_TRADED_REGISTER
     }
 
     fn pays(&self, func: &Function) -> bool {

@@ -18,9 +18,10 @@
 use super::nest::{Nest, may_have_loop};
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::limits::loops::INVARIANT_DEPTH;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use weft_ir::{Block, Builder, Frequencies, Function, Instruction, Op, Promises, Type, Value};
+use weft_ir::{Block, Builder, Frequencies, Function, Instruction, Loop, Op, Promises, Type, Value};
 
 pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !may_have_loop(func) {
@@ -120,15 +121,30 @@ impl Webs<'_> {
         match func.op(value) {
             Op::Param => true,
             Op::Add | Op::Sub | Op::Mul => {
-                // An invariant such as the start of a row has yet to be hoisted.
-                let is_outside = |operand| self.nest.is_outside(func, home, operand);
-                let is_invariant = |operand| {
-                    is_outside(operand) || func.op(operand) == Op::Mul && func.operands(operand).all(is_outside)
-                };
+                let is_invariant = |operand| self.seems_invariant(func, home, operand, INVARIANT_DEPTH);
                 func.promises(value).contains(Promises::NSW) && func.operands(value).any(is_invariant)
             }
             _ => false,
         }
+    }
+
+    /// Whether it is outside the loop or likely to be hoisted, as is the start of a row whose length is in a structure.
+    fn seems_invariant(&self, func: &Function, of: Loop, value: Value, depth: u32) -> bool {
+        let is_outside = |operand| self.nest.is_outside(func, of, operand);
+        match func.op(value) {
+            _ if is_outside(value) => true,
+            Op::Load => is_outside(func.operand(value, 0)),
+            Op::Add | Op::Sub | Op::Mul | Op::Shl if depth > 0 => {
+                func.operands(value).all(|operand| self.seems_invariant(func, of, operand, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// Such a load is likely to be hoisted, and otherwise extends at no cost.
+    fn is_fixed_load(&self, func: &Function, value: Value) -> bool {
+        let home = func.block_of(value).and_then(|block| self.nest.loops.of(block));
+        func.op(value) == Op::Load && home.is_some_and(|of| self.seems_invariant(func, of, value, 0))
     }
 
     fn representative(&mut self, mut number: usize) -> usize {
@@ -174,7 +190,7 @@ impl Webs<'_> {
                     let number = self.admit(func, input.value);
                     let other = self.representative(number);
                     self.merge(web, other);
-                } else if !func.is_constant(input.value) {
+                } else if !func.is_constant(input.value) && !self.is_fixed_load(func, input.value) {
                     let place = input.colder_home(func, self.frequencies).unwrap_or(input.needed_in);
                     self.members[web].balance -= self.frequencies.of(place);
                 }
