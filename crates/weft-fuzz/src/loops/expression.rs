@@ -58,7 +58,7 @@ impl<'a> Scope<'a> {
 
         let operand = || self.integer(dice.below(depth));
         let narrow = || dice.pick(&["unsigned char", "signed char", "short", "unsigned short", "int"]);
-        match dice.below(15) {
+        match dice.below(16) {
             0..=3 => format!(
                 "(wrapping({}) {} wrapping({}))",
                 operand(),
@@ -79,7 +79,18 @@ impl<'a> Scope<'a> {
                 let (low, high) = dice.pick(&[(0, 255), (-128, 127), (-32768, 32767), (1, 255)]);
                 format!("({{ int y = {}; y < {low} ? {low} : y > {high} ? {high} : y; }})", operand())
             }
+            15 => self.look_up(dice.pick(&["byte_table", "int_table", "long_table"]), depth),
             _ => operand(),
+        }
+    }
+
+    /// An element of one of the tables in `kernel.h`.
+    fn look_up(self, table: &str, depth: u32) -> String {
+        let index = self.integer(depth - 1);
+        match self.dice.below(3) {
+            0 => format!("{table}[(unsigned char){index}]"),
+            1 => format!("({table} + 128)[(signed char){index}]"),
+            _ => format!("{table}[3 * ({index} & 63) + 1]"),
         }
     }
 
@@ -104,6 +115,7 @@ impl<'a> Scope<'a> {
             4 => format!("({}){}", dice.pick(&["float", "double"]), self.integer(depth - 1)),
             5 => format!("{}({})", dice.pick(&["-", "__builtin_fabsf", "(float)", "(double)"]), operand()),
             6 => format!("({} ? {} : {})", self.condition(depth - 1), operand(), operand()),
+            7 => self.look_up(dice.pick(&["float_table", "double_table"]), depth),
             _ => operand(),
         }
     }

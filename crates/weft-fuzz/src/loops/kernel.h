@@ -41,3 +41,14 @@ word real_bits(double);
 #else
 #define kept(value) (value)
 #endif
+
+/* Tables of 256 elements, for loads by a computed index. */
+#define FOUR(n) (n) * 37 % 101 - 50, (n) * 11 % 23, (n) % 7 - 3, (n)
+#define SIXTEEN(n) FOUR(n), FOUR(n + 1), FOUR(n + 2), FOUR(n + 3)
+#define SIXTY_FOUR(n) SIXTEEN(n), SIXTEEN(n + 4), SIXTEEN(n + 8), SIXTEEN(n + 12)
+#define TABLE {SIXTY_FOUR(0), SIXTY_FOUR(16), SIXTY_FOUR(32), SIXTY_FOUR(48)}
+static const signed char byte_table[] = TABLE;
+static const int int_table[] = TABLE;
+static const long long_table[] = TABLE;
+static const float float_table[] = TABLE;
+static const double double_table[] = TABLE;

@@ -118,7 +118,7 @@ impl Kernel {
     }
 
     fn statement(&mut self, is_guarded: bool, depth: u32) -> String {
-        match self.dice.below(14) {
+        match self.dice.below(15) {
             0..=2 if depth > 0 => {
                 let condition = self.scope(is_guarded).condition(1);
                 let then = self.statement(is_guarded, depth - 1);
@@ -129,8 +129,22 @@ impl Kernel {
             6 | 7 => self.selection(is_guarded),
             8 => self.recurrence(is_guarded),
             9 if self.dice.one_in(2) => self.stores_for_later(is_guarded),
+            10 if depth > 1 => self.switch(is_guarded),
             _ => self.stores(is_guarded),
         }
+    }
+
+    fn switch(&mut self, is_guarded: bool) -> String {
+        let value = self.scope(is_guarded).value(ELEMENTS[5], 1);
+        let mask = self.dice.pick(&["", " & 3", " & 7", " & 0x1ff"]);
+        let labels = ["case 0", "case 1", "case 2 ... 4", "case 6: case -1", "case 200 ... 300", "default"];
+
+        let mut text = format!("switch ({value}{mask}) {{");
+        for label in self.dice.shuffled(labels).into_iter().take(self.dice.within(2..=4) as usize) {
+            let ending = if self.dice.one_in(5) { "" } else { " break;" };
+            text += &format!(" {label}: {{ {} }}{ending}", self.statement(is_guarded, 0));
+        }
+        text + " }"
     }
 
     /// To one element, or to all the members of a structure.

@@ -6,6 +6,9 @@ pub const VECTORIZED_BODY_INSTRUCTIONS: usize = 256;
 /// The blocks that it may have. A set of them fits 32 bits.
 pub const VECTORIZED_BLOCKS: usize = 16;
 
+/// The ranges of values that a switch in it may tell apart. Each takes a comparison.
+pub const VECTORIZED_CASES: usize = 8;
+
 /// The loads and stores that it may have. Each two are tested for a dependence.
 pub const VECTORIZED_ACCESSES: usize = 64;
 
@@ -67,6 +70,9 @@ pub const SLOW_INSTRUCTION_TIME: f32 = 16.0;
 
 /// The same for the mispredictions of a branch on data that goes both ways equally often.
 pub const MISPREDICTION_TIME: f32 = 8.0;
+
+/// What a switch takes to find its case.
+pub const SWITCH_TIME: f32 = 4.0;
 
 /// The largest share of the time of the scalar iterations that the vector iteration in their place may take.
 pub const VECTOR_TIME_SHARE: f32 = 0.8;

@@ -1,6 +1,6 @@
 //! Turns a plan into instructions. Nothing is decided here, and nothing can fail.
 
-use super::plan::{Action, Node, Plan, Site, Step, Transfer, promises_of};
+use super::plan::{Action, Indices, Node, Plan, Site, Step, Transfer, promises_of};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -54,6 +54,18 @@ impl<'a> Emitter<'a> {
             Action::Splat(scalar) => emit_splat(builder, ty, scalar),
             Action::Load(site, transfer) => self.emit_load(builder, ty, site, transfer, operands),
             Action::Store(site, transfer) => self.emit_store(builder, site, transfer, operands),
+            Action::Gather(site, indices, indexing) => {
+                let mut vector = builder.undef(ty);
+                for lane in 0..ty.lane_count() {
+                    let index = self.emit_index(builder, indices, operands, lane);
+                    let wide = builder.resize(indexing.extension, Type::I64, index);
+                    let bytes = builder.with_immediate(Op::Mul, wide, indexing.scale);
+                    let pointer = builder.binary(Op::PtrAdd, self.bindings.pointers[&site.scalar], bytes);
+                    let scalar = builder.load(ty.lane(), pointer, site.offset, site.access);
+                    vector = builder.insert_lane(vector, scalar, lane);
+                }
+                vector
+            }
             Action::Arithmetic(Op::SumProducts) => builder.sum_products(operands[0], operands[1]),
             Action::Arithmetic(Op::SumDistances) => builder.sum_distances(operands[0], operands[1]),
             Action::Arithmetic(op) => builder.arithmetic(op, promises_of(op), operands),
@@ -63,6 +75,16 @@ impl<'a> Emitter<'a> {
                 [first, second] => builder.shuffle(first, second, indices),
                 _ => builder.swizzle(operands[0], indices.iter().map(|&index| index.into())),
             },
+        }
+    }
+
+    fn emit_index(&self, builder: &mut Builder<'_>, indices: Indices, operands: &[Value], lane: u32) -> Value {
+        match indices {
+            Indices::Operand => builder.extract(operands[0], lane),
+            Indices::InMemory { site, ty } => {
+                let offset = site.plus(lane * ty.bytes()).offset;
+                builder.load(ty, self.bindings.pointers[&site.scalar], offset, site.access)
+            }
         }
     }
 

@@ -15,4 +15,4 @@ mod interleave;
 mod plan;
 
 pub use emit::{Bindings, Emitter, emit_splat};
-pub use plan::{Cost, Node, Plan, Site, Unsupported, price};
+pub use plan::{Cost, Indexing, Node, Plan, Site, Unsupported, price};

@@ -31,6 +31,23 @@ impl Site {
     }
 }
 
+/// How an index becomes a number of bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Indexing {
+    /// To 64 bits.
+    pub extension: Op,
+    pub scale: i64,
+}
+
+/// Where the indices of a gather come from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Indices {
+    /// The lanes of its operand.
+    Operand,
+    /// Scalars that lie side by side, which are cheaper to load than to take out of a vector.
+    InMemory { site: Site, ty: Type },
+}
+
 /// How the lanes of a vector get from or to memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Transfer {
@@ -55,6 +72,8 @@ pub(super) enum Action {
     Splat(Value),
     Load(Site, Transfer),
     Store(Site, Transfer),
+    /// Each lane from the site plus its own index.
+    Gather(Site, Indices, Indexing),
     Arithmetic(Op),
     Convert(Op),
     Blend,
@@ -166,7 +185,7 @@ impl Plan {
     }
 
     pub(super) fn push(&mut self, action: Action, operands: &[Node], ty: Type, instructions: u32) -> Node {
-        let is_pinned = matches!(action, Action::Input | Action::Load(..) | Action::Store(..));
+        let is_pinned = matches!(action, Action::Input | Action::Load(..) | Action::Store(..) | Action::Gather(..));
         let may_raise = match action {
             Action::Arithmetic(op) | Action::Convert(op) => Instruction::new(op, ty.lane()).may_raise(),
             _ => false,
@@ -214,6 +233,19 @@ impl Plan {
     pub fn load_lanes(&mut self, func: &Function, ty: Type, site: Site, stride: i32) -> Node {
         let instructions = price_at_worst(func, Op::Insert, ty) * ty.lane_count();
         self.push(Action::Load(site, Transfer::ByLanes { stride }), &[], ty, instructions)
+    }
+
+    /// Each lane by itself, at its index from the site.
+    pub fn gather(&mut self, func: &Function, ty: Type, site: Site, indices: Node, indexing: Indexing) -> Node {
+        let index_type = self.ty(indices);
+        let inserts = price_at_worst(func, Op::Insert, ty) * ty.lane_count();
+        if let Action::Load(first, Transfer::Whole) = self.steps[indices].action {
+            let in_memory = Indices::InMemory { site: first, ty: index_type.lane() };
+            return self.push(Action::Gather(site, in_memory, indexing), &[], ty, inserts + ty.lane_count());
+        }
+
+        let extracts = price_at_worst(func, Op::Extract, index_type) * ty.lane_count();
+        self.push(Action::Gather(site, Indices::Operand, indexing), &[indices], ty, inserts + extracts)
     }
 
     pub fn store(&mut self, func: &Function, site: Site, vector: Node) -> Node {

@@ -8,6 +8,7 @@
 //! Within a stream every distance is known. So is that between two members of one structure.
 
 use super::body::{BlockSet, Body, lane_for};
+use super::indexed::IndexedLoad;
 use super::refusal::Refusal;
 use super::wrapping::{WrappingAddress, WrappingIndex};
 use crate::limits::loops::ADDRESS_DEPTH;
@@ -93,6 +94,8 @@ pub struct Accesses {
     /// In the order of the body.
     pub all: Vec<Access>,
     pub streams: Vec<Stream>,
+    /// These loads are in no stream, and not among `all`.
+    pub indexed: Vec<IndexedLoad>,
     /// The values that are supposed to be 1.
     pub supposed_ones: Vec<Value>,
     /// The indices that are supposed not to wrap.
@@ -109,12 +112,29 @@ impl Accesses {
         let func = evolution.func;
         let mut accesses = Accesses::default();
         for &value in body.values.iter().filter(|&&value| matches!(func.op(value), Op::Load | Op::Store)) {
-            if accesses.all.len() == VECTORIZED_ACCESSES {
+            if accesses.all.len() + accesses.indexed.len() == VECTORIZED_ACCESSES {
                 return Err(Refusal::TooLarge);
             }
-            accesses.add(evolution, aliases, value, unknown_steps)?;
+            match accesses.read_address(evolution, value) {
+                Some((address, stride)) => accesses.add(evolution, aliases, value, address, stride, unknown_steps)?,
+                None => accesses.indexed.push(IndexedLoad::of(evolution, body, value).ok_or(Refusal::Stride)?),
+            }
         }
+        accesses.check_indexed_loads(func, aliases)?;
         Ok(accesses)
+    }
+
+    /// Types may keep a load from a store, since the load only moves up.
+    fn check_indexed_loads(&self, func: &Function, aliases: &Aliases<'_>) -> Result<(), Refusal> {
+        let anywhere = |access| Place { size: None, ..aliases.place(func, access) };
+        for load in &self.indexed {
+            let place = anywhere(load.site.scalar);
+            let mut stores = self.all.iter().filter(|access| access.is_store());
+            if stores.any(|store| aliases.overlap(&place, &anywhere(store.strided.instruction))) {
+                return Err(Refusal::IndexedOverlap);
+            }
+        }
+        Ok(())
     }
 
     fn add(
@@ -122,10 +142,11 @@ impl Accesses {
         evolution: &Evolution<'_>,
         aliases: &Aliases<'_>,
         instruction: Value,
+        address: Recurrence,
+        constant_stride: Option<i64>,
         unknown_steps: UnknownSteps,
     ) -> Result<(), Refusal> {
         let func = evolution.func;
-        let (address, constant_stride) = self.read_address(evolution, instruction).ok_or(Refusal::Stride)?;
         let mut origin = origin_of(evolution, aliases, &address);
         let ty = accessed_type(func, instruction);
         let stride = match constant_stride {

@@ -1,7 +1,9 @@
 //! The shape of a loop: its blocks, which of them run together, and the values that matter.
 
 use super::refusal::Refusal;
-use crate::limits::vectorize::{VECTORIZED_BLOCKS, VECTORIZED_BODY_INSTRUCTIONS, VECTORIZED_PARAMETERS};
+use crate::limits::vectorize::{
+    VECTORIZED_BLOCKS, VECTORIZED_BODY_INSTRUCTIONS, VECTORIZED_CASES, VECTORIZED_PARAMETERS,
+};
 use crate::loops::nest::Nest;
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,12 +47,20 @@ pub fn check_instructions(func: &Function, loops: &Loops, of: Loop) -> Result<()
             _ if index > VECTORIZED_BODY_INSTRUCTIONS => return Err(Refusal::TooLarge),
             Op::Load | Op::Store if func.access(value).volatile => return Err(Refusal::Volatile),
             Op::Load | Op::Store | Op::Branch | Op::Jump => {}
+            Op::Switch if is_small_inner_switch(func, loops, of, value) => {}
             op if op.class() == Class::Pure => {}
             op if op.class() == Class::Division && func.is_constant(func.operand(value, 1)) => {}
             op => return Err(Refusal::Instruction(op)),
         }
     }
     Ok(())
+}
+
+/// Whether the switch has few cases, none of which ends the iteration.
+fn is_small_inner_switch(func: &Function, loops: &Loops, of: Loop, switch: Value) -> bool {
+    let block = func.block_of(switch).expect("an instruction of the loop");
+    let goes_on = |&edge: &Edge| loops.contains(of, func.target(edge)) && func.target(edge) != loops.header(of);
+    func.cases(switch).len() <= VECTORIZED_CASES && func.outgoing(block).iter().all(goes_on)
 }
 
 impl Body {

@@ -76,6 +76,9 @@ impl Candidate {
         if body.exits.is_empty() {
             return Err(Refusal::UnknownTripCount);
         }
+        if !early_exits.is_empty() && !accesses.indexed.is_empty() {
+            return Err(Refusal::ReadsPastExit);
+        }
 
         let mut candidate = Candidate {
             selections: find_selections(func, &body),
@@ -159,7 +162,9 @@ impl Candidate {
 
     /// A loop that goes through no array has the width of its results.
     fn find_narrowest_lane(&self, func: &Function) -> Result<Type, Refusal> {
-        let accessed = self.accesses.moving().map(|access| access.strided.ty).min_by_key(|ty| ty.bits());
+        let gathered = self.accesses.indexed.iter().map(|load| func.ty(load.site.scalar));
+        let moved = self.accesses.moving().map(|access| access.strided.ty);
+        let accessed = moved.chain(gathered).min_by_key(|ty| ty.bits());
         let reduced = self.reductions.iter().map(|reduction| func.ty(reduction.parameter)).min_by_key(|ty| ty.bits());
         lane_for(accessed.or(reduced).ok_or(Refusal::NothingToDo)?)
     }

@@ -288,7 +288,8 @@ impl LoopEmitter<'_> {
             });
         }
 
-        let pointers = accesses.all.iter().map(|it| (it.strided.instruction, stream_pointers[it.stream])).collect();
+        let strided = accesses.all.iter().map(|it| (it.strided.instruction, stream_pointers[it.stream]));
+        let pointers = strided.chain(accesses.indexed.iter().map(|load| (load.site.scalar, load.base))).collect();
         Bindings { uniform_position: Position::End(setup), inputs: self.vectors_of(current), pointers }
     }
 

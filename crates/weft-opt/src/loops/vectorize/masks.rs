@@ -15,7 +15,7 @@ use super::reductions::{Condition, Way};
 use super::refusal::Refusal;
 use super::translate::{Phase, Translator};
 use crate::vector_code::Node;
-use weft_ir::{Block, Edge, Op, Terminator, Type, Value};
+use weft_ir::{Block, Case, Edge, Op, Terminator, Type, Value};
 
 impl Translator<'_> {
     /// The mask for an `i1` of the loop.
@@ -91,6 +91,7 @@ impl Translator<'_> {
         let func = self.func;
         match (func.terminator(func.source(edge)), func.incoming(func.source(edge))) {
             (Terminator::Branch { if_true, .. }, _) => edge == if_true,
+            (Terminator::Switch { edges, .. }, _) => edge != edges[0],
             (_, &[earlier]) => self.follows_true_condition(earlier),
             _ => false,
         }
@@ -145,13 +146,51 @@ impl Translator<'_> {
             masks.push(self.block_mask(source, width)?);
         }
 
-        if let Terminator::Branch { condition, if_true, if_false } = self.func.terminator(source) {
-            let other = if edge == if_true { if_false } else { if_true };
-            if !body.exits.contains(&other) {
-                masks.push(self.mask_of(condition, edge == if_true, width)?);
+        match self.func.terminator(source) {
+            Terminator::Branch { condition, if_true, if_false } => {
+                let other = if edge == if_true { if_false } else { if_true };
+                if !body.exits.contains(&other) {
+                    masks.push(self.mask_of(condition, edge == if_true, width)?);
+                }
             }
+            Terminator::Switch { value, cases, edges } => {
+                let is_default = edge == edges[0];
+                let is_tested = |case: &&Case| (edges[case.successor as usize] == edge) != is_default;
+                let matching = self.cases_mask(value, cases.iter().filter(is_tested), width)?;
+                masks.push(if is_default { self.plan.not(self.func, matching)? } else { matching });
+            }
+            _ => {}
         }
         self.combine(Op::And, &masks, width)
+    }
+
+    /// The lanes in which the value is one of these cases.
+    fn cases_mask<'c>(
+        &mut self,
+        value: Value,
+        cases: impl Iterator<Item = &'c Case>,
+        width: Type,
+    ) -> Result<Node, Refusal> {
+        let func = self.func;
+        let whole = lane_for(func.ty(value))?;
+        let narrowest = self.candidate.narrowest_lane;
+        let is_narrow = narrowest.bits() < whole.bits() && self.fits(value, Op::ZExt, narrowest);
+        let lane = if is_narrow { narrowest } else { whole };
+        let values = self.vector(value, lane)?;
+
+        let mut masks = Vec::new();
+        for case in cases.filter(|case| u128::from(case.low) <= lane.mask()) {
+            let low = u128::from(case.low);
+            let high = u128::from(case.high).min(lane.mask());
+            masks.push(if low == high {
+                self.plan.with_constant(func, Op::Eq, values, low)?
+            } else {
+                let excess = self.plan.with_constant(func, Op::Sub, values, low)?;
+                self.plan.with_constant(func, Op::ULe, excess, high - low)?
+            });
+        }
+        let mask = self.combine(Op::Or, &masks, lane)?;
+        Ok(self.plan.resize(func, Op::SExt, mask, width)?)
     }
 
     /// The lanes that go one of these ways.

@@ -17,7 +17,7 @@
 //! |---|---|---|
 //! | Is it worth a look? | `screen` | No |
 //! | Keep the best element in a register | `best_element` | Yes |
-//! | What is the loop made of? | `body`, `uniforms`, `accesses`, `wrapping`, `reductions`, `selections`, `candidate` | No |
+//! | What is the loop made of? | `body`, `uniforms`, `accesses`, `wrapping`, `indexed`, `reductions`, `selections`, `candidate` | No |
 //! | Which vector operations would do it? | `translate`, `masks`, `floats`, `transfers`, `carried`, `stage` | No |
 //! | What must be checked at run time? | `overlap` | No |
 //! | Which widths pay? | `plan` | No |
@@ -33,6 +33,7 @@ mod carried;
 mod emit;
 mod floats;
 mod guards;
+mod indexed;
 mod masks;
 mod overlap;
 mod pass;

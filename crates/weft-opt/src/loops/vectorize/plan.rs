@@ -14,10 +14,10 @@ use crate::limits::vectorize::{
     ALIGNMENT_SIZE, ARRAY_TRIP_COUNT_FACTOR, FLOAT_REDUCTION_DOUBLINGS, INSTRUCTIONS_PER_CYCLE,
     INTERLEAVED_ITERATION_TIME, INTERLEAVED_ITERATION_TIME_AT_O2, INTERLEAVED_ITERATIONS, INTERLEAVED_ITERATIONS_AT_O2,
     MISPREDICTION_TIME, OVERLAP_CHECK_SIZE, OVERLAP_CHECKS, OVERLAP_CHECKS_AT_O3, SEARCHED_VECTORS,
-    SLOW_INSTRUCTION_TIME, STREAM_SETUP_SIZE, VECTOR_TIME_SHARE, VECTOR_TIME_SHARE_AT_O2,
+    SLOW_INSTRUCTION_TIME, STREAM_SETUP_SIZE, SWITCH_TIME, VECTOR_TIME_SHARE, VECTOR_TIME_SHARE_AT_O2,
 };
 use crate::options::Level;
-use weft_ir::{Features, Function, Op, Value};
+use weft_ir::{Block, Features, Function, Op, Value};
 use weft_target::costs::Operation;
 
 pub struct LoopPlan {
@@ -186,6 +186,10 @@ impl<'a> Planner<'a> {
             time += func.block_of(value).map_or(0.0, share) * self.time_of(value);
         }
         for &block in &body.blocks {
+            if func.op(func.end_of(block)) == Op::Switch {
+                time += share(block) * self.switch_time(block);
+                continue;
+            }
             let &[one, other] = func.outgoing(block) else { continue };
             time += share(block);
             if !body.exits.contains(&one) && !body.exits.contains(&other) {
@@ -196,6 +200,16 @@ impl<'a> Planner<'a> {
         time
     }
 
+    fn switch_time(&self, block: Block) -> f32 {
+        let func = self.func;
+        let value = func.operand(func.end_of(block), 0);
+        if self.candidate.body.home(func, value).is_none() {
+            return SWITCH_TIME;
+        }
+        let likeliest = func.outgoing(block).iter().map(|&edge| func.probability(edge)).fold(0.0, f32::max);
+        SWITCH_TIME + MISPREDICTION_TIME * 2.0 * (1.0 - likeliest)
+    }
+
     fn time_of(&self, value: Value) -> f32 {
         let func = self.func;
         let is_counter = |operand| self.candidate.counters.iter().any(|counter| counter.variable.parameter == operand);
@@ -203,9 +217,19 @@ impl<'a> Planner<'a> {
             // An address mode does these.
             Op::PtrAdd | Op::Param => 0.0,
             Op::Shl if is_counter(func.operand(value, 0)) => 0.0,
+            Op::Shl | Op::SExt | Op::ZExt if self.is_part_of_index(value) => 0.0,
             Op::FDiv | Op::FSqrt => 1.0 + SLOW_INSTRUCTION_TIME,
             _ => cost::size(func, value) as f32,
         }
+    }
+
+    /// Whether the value extends or scales the index of an indexed load.
+    fn is_part_of_index(&self, value: Value) -> bool {
+        let func = self.func;
+        let operand = func.operand(value, 0);
+        let is_extension = matches!(func.op(operand), Op::SExt | Op::ZExt);
+        let index = if is_extension { func.operand(operand, 0) } else { operand };
+        self.candidate.accesses.indexed.iter().any(|load| load.index == index)
     }
 
     /// Doubles a short vector iteration, which is known as *interleaving*, and adds a loop for a long remainder.

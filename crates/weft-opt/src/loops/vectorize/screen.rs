@@ -5,6 +5,7 @@ use super::body::check_instructions;
 use super::refusal::Refusal;
 use crate::context::Context;
 use crate::limits::vectorize::SCREENED_ADDRESS_DEPTH;
+use crate::memory::split_address;
 use crate::options::Level;
 use weft_ir::{Block, Edge, Function, FunctionFlags, Loop, Loops, Op, Value};
 use weft_range::induction::step_between;
@@ -35,7 +36,8 @@ pub fn screen(func: &Function, cx: &Context<'_>, loops: &Loops, of: Loop) -> Res
     if !func.parameters(loops.header(of)).iter().any(|&parameter| screen.steps(parameter)) {
         return Err(Refusal::UnknownTripCount);
     }
-    if screen.pointers().any(|pointer| screen.is_irregular(pointer, SCREENED_ADDRESS_DEPTH)) {
+    let is_irregular = |access| screen.is_irregular(func.operand(access, 0), SCREENED_ADDRESS_DEPTH);
+    if screen.accesses().any(|access| is_irregular(access) && !screen.may_be_gathered(access)) {
         return Err(Refusal::Stride);
     }
     if cx.options.level != Level::O3 && !screen.may_run_long() {
@@ -57,11 +59,22 @@ impl Screen<'_> {
             && step_between(func, value, func.argument_for(self.back_edge, value)).is_some()
     }
 
-    /// Those of the loads and stores.
-    fn pointers(&self) -> impl Iterator<Item = Value> {
+    /// The loads and stores.
+    fn accesses(&self) -> impl Iterator<Item = Value> {
         let func = self.func;
         let instructions = self.loops.blocks(self.of).iter().flat_map(|&block| func.instructions(block));
-        instructions.filter(|&value| matches!(func.op(value), Op::Load | Op::Store)).map(|it| func.operand(it, 0))
+        instructions.filter(|&value| matches!(func.op(value), Op::Load | Op::Store))
+    }
+
+    /// Whether it loads from one array, in the block that every iteration begins or ends with.
+    fn may_be_gathered(&self, access: Value) -> bool {
+        let func = self.func;
+        let (pointer, _) = split_address(func, func.operand(access, 0));
+        let ends = [self.loops.header(self.of), func.source(self.back_edge)];
+        func.op(access) == Op::Load
+            && func.op(pointer) == Op::PtrAdd
+            && !self.varies(func.operand(pointer, 0), SCREENED_ADDRESS_DEPTH)
+            && func.block_of(access).is_some_and(|block| ends.contains(&block))
     }
 
     /// Whether a part of an address is the link of a list, or is loaded from an array. A selected index may be mended.
@@ -93,7 +106,7 @@ impl Screen<'_> {
         let mut bounds = conditions.clone().filter_map(|condition| self.bound_in(condition));
 
         let is_in_variable = |pointer| func.op(pointer) == Op::PtrAdd && func.is_constant(func.operand(pointer, 0));
-        if conditions.count() == 1 || self.pointers().any(is_in_variable) {
+        if conditions.count() == 1 || self.accesses().any(|access| is_in_variable(func.operand(access, 0))) {
             bounds.next().is_some()
         } else {
             bounds.any(|bound| func.is_constant(bound))

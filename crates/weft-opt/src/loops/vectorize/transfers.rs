@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Steps by its own size | One vector, reversed if it goes against the lanes |
 //! | One of the members that take turns in an array | Whole vectors and shuffles |
-//! | Any other stride | A scalar for each lane |
+//! | Any other stride, or a computed index | A scalar for each lane |
 //! | A conditional load | The same, if its bytes are touched anyway or lie in a known variable; else under a mask |
 //! | Conditional stores | One blended store, if every iteration does one of them; else under a mask |
 //!
@@ -14,6 +14,7 @@
 use super::accesses::Access;
 use super::body::{BlockSet, lane_for};
 use super::candidate::{Candidate, LaneOrder};
+use super::indexed::IndexedLoad;
 use super::refusal::Refusal;
 use super::translate::{First, Phase, Translator};
 use crate::limits::vectorize::{INTERLEAVED_MEMBERS, INTERLEAVED_MEMBERS_WITH_GAPS, SHUFFLE_GROUP_BYTES};
@@ -52,6 +53,10 @@ impl<'a> Translator<'a> {
     /// At its full width.
     pub(super) fn load(&mut self, load: Value) -> Result<Node, Refusal> {
         let accesses = &self.candidate.accesses;
+        if let Some(indexed) = accesses.indexed.iter().find(|indexed| indexed.site.scalar == load) {
+            return self.gather(indexed);
+        }
+
         let index = accesses.position(load).expect("every live load is listed");
         let access = &accesses.all[index];
         let is_earlier_store = |other: &&Access| other.is_store() && other.coincides(access);
@@ -67,6 +72,13 @@ impl<'a> Translator<'a> {
                 self.overwrite(in_memory, &stores)
             }
         }
+    }
+
+    fn gather(&mut self, load: &IndexedLoad) -> Result<Node, Refusal> {
+        let func = self.func;
+        let ty = self.vector_type(load.site.scalar, lane_for(func.ty(load.site.scalar))?)?;
+        let indices = self.vector(load.index, func.ty(load.index))?;
+        Ok(self.plan.gather(func, ty, load.site, indices, load.indexing))
     }
 
     /// What the last of these stores that runs has stored. In a lane in which none runs, it is anything.
