@@ -1,13 +1,11 @@
 //! What the units of a program share or keep apart: variables, helpers, inline definitions and constructors.
 
-use std::cell::Cell;
-
 use super::body::Body;
 use super::expression::constant;
 use super::file::File;
 use super::place::Place;
 use super::program::Program;
-use super::signature::{Effects, Function, Parameter};
+use super::signature::Effects;
 use super::types::Type;
 
 impl Program {
@@ -101,7 +99,7 @@ impl Program {
     /// An inline definition in one unit, and an external one in the other that counts its calls and adds one to its
     /// result. A call may use either, so it goes through a function that cancels the difference.
     pub(super) fn define_twice(&mut self) {
-        let [name, calls, wrapper] = ["f", "calls", "f"].map(|stem| self.global_name(stem));
+        let [name, calls] = ["f", "calls"].map(|stem| self.global_name(stem));
         let units = self.dice.shuffled(File::UNITS);
         let mut body = Body::new(self, File::Header, Effects::Const);
         body.objects.push(Place::read_only("a0", Type::word()));
@@ -110,22 +108,11 @@ impl Program {
 
         let inline = self.dice.pick(&["inline", "extern inline __attribute__((gnu_inline))"]);
         let noinline = self.dice.rarely(2, "__attribute__((noinline)) ");
-        self.write(File::Header, format!("extern word {calls};\nword {wrapper}(word);"));
+        self.write(File::Header, format!("extern word {calls};"));
         self.write(units[0], format!("word {calls};\nword {name}(word a0) {{ {calls}++; return ({value}) + 1; }}"));
         self.write(units[1], format!("{noinline}{inline} word {name}(word a0) {{ return {value}; }}"));
         let steps = format!("word before = {calls}; word result = {name}(a0); return result - ({calls} - before);");
-        self.write(units[1], format!("word {wrapper}(word a0) {{ {steps} }}"));
-
-        self.functions.push(Function {
-            names: vec![wrapper],
-            getter: None,
-            declared_in: File::Header,
-            effects: Effects::Any,
-            result: Some(Type::word()),
-            parameters: vec![Parameter::Value(Type::word())],
-            cost: 4,
-            is_called: Cell::new(false),
-        });
+        self.define_word_function(units[1], "", &steps, 4);
     }
 
     /// They record their order in a variable of the unit, since the order among units is unspecified.

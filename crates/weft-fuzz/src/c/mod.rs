@@ -13,9 +13,11 @@
 //! - Loops and recursions are counted. A call is made only where its cost fits a budget.
 
 mod aliasing;
+mod allocations;
 mod assembly;
 mod batch;
 mod body;
+mod callbacks;
 mod calls;
 mod control;
 mod declarations;
@@ -25,6 +27,7 @@ mod floating;
 mod functions;
 mod jumps;
 mod linkage;
+mod mathematics;
 mod objects;
 mod place;
 mod program;
@@ -90,6 +93,12 @@ impl Program {
             program.define_function();
         }
         program.define_recursion();
+        match program.dice.below(4) {
+            0 => program.define_callback_loop(),
+            1 => program.define_short_lived_block(),
+            2 => program.define_trigonometry(),
+            _ => program.define_fast_math(),
+        }
         for unit in File::UNITS {
             program.define_constructors(unit);
             program.define_entry(unit);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::file::File;
 use super::place::Place;
-use super::signature::Function;
+use super::signature::{Effects, Function, Parameter};
 use super::types::Type;
 use crate::dice::Dice;
 
@@ -32,6 +32,23 @@ impl Program {
     pub fn write(&mut self, file: File, text: impl AsRef<str>) {
         self.texts[file as usize] += text.as_ref();
         self.texts[file as usize].push('\n');
+    }
+
+    /// Defines a function `word (word a0)` that may have any side effects, and lets later code in both units call it.
+    pub fn define_word_function(&mut self, unit: File, attributes: &str, body: &str, cost: u32) {
+        let name = self.global_name("f");
+        self.write(File::Header, format!("{attributes}word {name}(word);"));
+        self.write(unit, format!("{attributes}word {name}(word a0) {{ {body} }}"));
+        self.functions.push(Function {
+            names: vec![name],
+            getter: None,
+            declared_in: File::Header,
+            effects: Effects::Any,
+            result: Some(Type::word()),
+            parameters: vec![Parameter::Value(Type::word())],
+            cost,
+            is_called: Cell::new(false),
+        });
     }
 
     pub fn local_name(&self, stem: &str) -> String {

@@ -2,12 +2,8 @@
 //!
 //! The parameter `depth` falls with each call. The rest of the program sees only a wrapper that starts it low.
 
-use std::cell::Cell;
-
 use super::file::File;
 use super::program::Program;
-use super::signature::{Effects, Function, Parameter};
-use super::types::Type;
 
 /// The function that is being written.
 struct Recursion {
@@ -40,24 +36,11 @@ impl Program {
         body += &format!("    word first = {};\n", self.first_term(&recursion));
         body += &format!("    return first {} {};\n", self.accumulating_operator(), self.recursive_result(&recursion));
 
-        let wrapper = self.global_name("f");
         let unit = self.dice.pick(&File::UNITS);
         let storage = self.dice.rarely(2, "static ");
-        self.write(File::Header, format!("word {wrapper}(word);"));
         self.write(unit, format!("static word {table}[4] = {{ 3, 1, 4, {} }};", self.dice.below(100)));
         self.write(unit, format!("{storage}{result} {name}(int depth, word a, word *p) {{\n{body}}}"));
-        self.write(unit, format!("word {wrapper}(word a0) {{ return {name}(a0 % 7, a0 >> 3, {table}); }}"));
-
-        self.functions.push(Function {
-            names: vec![wrapper],
-            getter: None,
-            declared_in: File::Header,
-            effects: Effects::Any,
-            result: Some(Type::word()),
-            parameters: vec![Parameter::Value(Type::word())],
-            cost: 100,
-            is_called: Cell::new(false),
-        });
+        self.define_word_function(unit, "", &format!("return {name}(a0 % 7, a0 >> 3, {table});"), 100);
     }
 
     fn accumulating_operator(&self) -> &'static str {
