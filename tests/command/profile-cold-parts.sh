@@ -39,9 +39,14 @@ int main(int count, char **words) { with_cleanup(count - 1); return labelled(cou
 all() { for words in "" 1 "1 2" "1 2 3" "1 2 3 4 5" "1 2 3 4 5 6"; do $1 $words; done; }
 gcc -fexceptions unit.c -o reference; all ./reference >expected
 line=$(grep -n here unit.c | cut -d: -f1)
+# debug: stops in the call that the cold part makes, and looks up from there.
+debug() {
+    gdb -batch -ex 'break depth' -ex 'run 1' -ex continue -ex up -ex 'info symbol $pc' -ex bt program >session 2>&1
+    has "guarded.cold + " session; has "kept=41) at unit.c:$line" session; has "in with_cleanup (mode=" session
+}
 
 weft -O2 -fexceptions -fprofile-generate -c unit.c; weft -fprofile-generate unit.o -o trained; ./trained >/dev/null
-for flags in -g -gdwarf-4 "-g -fPIC -ffunction-sections -fcf-protection -fno-omit-frame-pointer"; do
+for flags in -g -gdwarf-4 "-g -gsplit-dwarf -masm=intel" "-g -fPIC -ffunction-sections -fcf-protection -fno-omit-frame-pointer"; do
     for route in direct assembled; do
         if [ $route = direct ]; then
             quiet weft -O2 -fexceptions -fprofile-use $flags -c unit.c
@@ -52,14 +57,11 @@ for flags in -g -gdwarf-4 "-g -fPIC -ffunction-sections -fcf-protection -fno-omi
         quiet weft unit.o -Wl,--gc-sections -o program; all ./program | cmp - expected
         quiet readelf --debug-dump program >/dev/null
 
-        gdb -batch -ex "break unit.c:$line" -ex 'break guarded' -ex 'run 1' -ex continue -ex 'info symbol $pc' -ex bt \
-            program >session 2>&1
-        has "guarded.cold + " session; has "kept=41) at unit.c:$line" session; has "in with_cleanup (mode=" session
+        debug
     done
 done
 
 # Without unwind tables, the debugger has its own.
 weft -O2 -fprofile-generate -c unit.c; weft -fprofile-generate unit.o -o trained; rm unit.gcda; ./trained >/dev/null
 quiet weft -O2 -g -fno-asynchronous-unwind-tables -fprofile-use -c unit.c; weft unit.o -o program
-gdb -batch -ex "break unit.c:$line" -ex 'run 1' -ex bt program >session 2>&1
-has "in with_cleanup (mode=" session
+debug

@@ -69,7 +69,8 @@ only rare_call hot_call '<large>'
 [ "$(lines unreached_call '<small>')" = 1 ]
 only one_target many_targets '<twice>'
 only one_case all_cases 'cmp +\$0x3,'
-only one_value all_values 'cmp +\$0x4d,%edi'
+weft -O2 -fwrapv -fprofile-use -fopt-info -S unit.c 2>remarks; [ "$(grep -c 'ahead of the switch' remarks)" = 1 ]
+has "tested for 77 ahead of the switch" remarks
 only even_branch biased_branch cmov
 only long_loop short_loop paddd
 [ "$(lines long_chain ',\(%rdi\)')" -gt 4 ]; [ "$(lines short_chain ',\(%rdi\)')" = 1 ]

@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::EntityRef;
+use weft_ir::Profile;
 
 use crate::flow;
 use crate::mir::{Block, Exit, Function};
@@ -39,10 +40,7 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
             let less = data.frequency.min(after);
             let more = data.frequency.max(after);
             let intrudes = match func.profile {
-                Some(profile) => {
-                    profile.reaches(less) != profile.reaches(more)
-                        || more > less * MOST_HEAT_RATIO && after < data.frequency
-                }
+                Some(profile) => mixes_heats(profile, data.frequency, after),
                 None => less < cold && more > less * MOST_HEAT_RATIO,
             };
             if !closes_loop && !intrudes {
@@ -70,16 +68,28 @@ pub fn order_blocks(func: &Function, rank: impl Fn(Block) -> usize) -> Vec<Block
 
     let chain = |head: Block| std::iter::successors(Some(head), |block| next[block.index()]);
     let mut heads: Vec<Block> = func.blocks.keys().filter(|block| is_head[block.index()]).collect();
-    let greatest = func.blocks.values().map(|data| data.frequency).fold(0.0, f32::max);
-    heads.sort_by_cached_key(|&head| {
-        let frequency = chain(head).map(|block| func.blocks[block].frequency).fold(0.0, f32::max);
-        let tier = match func.profile {
-            _ if head == flow::entry() => 0,
-            Some(profile) if profile.reaches(frequency) => ((greatest / frequency) as u64).max(1).ilog2() / TIER_BITS,
-            Some(_) => u32::MAX,
-            None => u32::from(frequency < cold),
-        };
-        (tier, chain(head).map(&rank).min())
-    });
+    match func.profile {
+        Some(profile) => {
+            let greatest = func.blocks.values().map(|data| data.frequency).fold(0.0, f32::max);
+            heads.sort_by_cached_key(|&head| {
+                let frequency = chain(head).map(|block| func.blocks[block].frequency).fold(0.0, f32::max);
+                let tier = if head == flow::entry() { 0 } else { tier(profile, frequency, greatest) };
+                (tier, chain(head).map(&rank).min())
+            });
+        }
+        None => heads.sort_by_cached_key(|&head| {
+            (chain(head).all(|block| func.blocks[block].frequency < cold), chain(head).map(&rank).min())
+        }),
+    }
     heads.into_iter().flat_map(chain).collect()
+}
+
+/// The hottest tier is 0, and what training never reached comes last.
+fn tier(profile: Profile, frequency: f32, greatest: f32) -> u32 {
+    if profile.reaches(frequency) { ((greatest / frequency) as u64).max(1).ilog2() / TIER_BITS } else { u32::MAX }
+}
+
+/// Whether falling from a block of one measured frequency into one of another would put cold code among hot.
+fn mixes_heats(profile: Profile, before: f32, after: f32) -> bool {
+    profile.reaches(before) != profile.reaches(after) || before > after * MOST_HEAT_RATIO
 }

@@ -114,7 +114,7 @@ fn plan(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Result<
     if factor < 2 {
         return Err("the body is too large");
     }
-    let factor = if request.is_none() { factor_by_counts(func, cx, nest.entry(of), factor)? } else { factor };
+    let factor = if request.is_none() { factor_by_counts(func, cx, nest, of, factor)? } else { factor };
     if request.is_none() && !cx.allowance.take(func, factor * size) {
         return Err("the function has used up its allowance");
     }
@@ -122,12 +122,25 @@ fn plan(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Result<
 }
 
 /// The most copies, up to `factor`, that a measured loop has the iterations for.
-fn factor_by_counts(func: &Function, cx: &Context<'_>, entry: Edge, factor: u32) -> Result<u32, &'static str> {
-    let Some(heat) = cx.heat(func, func.target(entry)) else { return Ok(factor) };
+fn factor_by_counts(
+    func: &Function,
+    cx: &Context<'_>,
+    nest: &Nest,
+    of: Loop,
+    factor: u32,
+) -> Result<u32, &'static str> {
+    let Some(heat) = cx.heat(func, nest.loops.header(of)) else { return Ok(factor) };
     if heat < UNROLLED_HEAT {
         return Err("the loop is not hot enough");
     }
-    let filled = cx.measured_trip_count(func, entry).unwrap_or(0.0) / TRIPS_PER_UNROLLED_COPY;
+    // The copies of a branch would each have to be learnt by the predictor, which costs more than the test saves.
+    let stays = |edge: &&Edge| nest.loops.contains(of, func.target(**edge));
+    let forks = |&block: &Block| func.outgoing(block).iter().filter(stays).count() > 1;
+    if !cx.options.switches.on.contains(Pass::PartialUnroll) && nest.loops.blocks(of).iter().any(forks) {
+        return Err("the body has branches");
+    }
+
+    let filled = cx.measured_trip_count(func, nest.entry(of)).unwrap_or(0.0) / TRIPS_PER_UNROLLED_COPY;
     if filled < 2.0 { Err("the loop has few iterations") } else { Ok(factor.min(filled as u32)) }
 }
 
