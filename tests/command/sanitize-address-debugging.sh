@@ -24,3 +24,7 @@ for level in -O0 -O2; do
         if [ $level = -O0 ]; then has 'work (parameter=6) at frame.c:3' shown; fi
     done
 done
+
+# A pointer's value may be the address of a variable that has gone.
+echo 'int f(void) { char unused[10], *pointer = unused; return pointer != 0; }' >gone.c
+weft -O2 -g -fsanitize=address -c gone.c

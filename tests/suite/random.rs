@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         ("random/signatures", Source::Signatures, 0..200),
         ("random/c", Source::C, 10..30),
         ("random/loops", Source::Loops, 0..200),
+        ("random/overruns", Source::Overruns, 0..75),
         ("random/undefined", Source::Undefined, 0..120),
     ];
     let trial = |(name, source, seeds): (&str, Source, std::ops::Range<u64>)| {

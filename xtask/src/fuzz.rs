@@ -9,7 +9,7 @@ use weft_fuzz::{Search, Source};
 
 use crate::workspace;
 
-const USAGE: &str = "usage: cargo xtask fuzz [ir] [signatures] [c] [loops] [undefined] [csmith] [OPTION]...
+const USAGE: &str = "usage: cargo xtask fuzz [ir] [signatures] [c] [loops] [overruns] [undefined] [csmith] [OPTION]...
 
 With no source named, all run. The exit status is 1 if any fault is found.
 
@@ -17,11 +17,12 @@ With no source named, all run. The exit status is 1 if any fault is found.
   signatures       random function types and layouts, linked with gcc's code
   c                random C in two files, with attributes, jumps, aliasing and asm, against gcc
   loops            random C loops on arrays that overlap or end at a guard page, against gcc
+  overruns         random C with one bad access, which -fsanitize=address must report on its line
   undefined        random C with undefined behaviour, whose every fault -fsanitize=undefined must report
   csmith           Csmith programs of its default size (no option but --seed), against gcc
 
   --seed N         the first seed (default: from the clock, and printed)
-  --count N        how many seeds (default: 10000, 2000, 500, 2000, 2000 and 100, in that order)
+  --count N        how many seeds (default: 10000, 2000, 500, 2000, 1000, 2000 and 100, in that order)
   --seconds N      start nothing new after this long on one source (default: 600)
   --faults N       stop a source after this many faults (default: 5)
   --flags 'A B'    compile with these flags, not with a mixture of levels
@@ -41,7 +42,9 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
         let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
         let mut number = || value()?.parse::<u32>().map_err(|error| format!("{argument}: {error}"));
         match argument.as_str() {
-            "ir" | "signatures" | "c" | "loops" | "undefined" | "csmith" => sources.push(argument.as_str()),
+            "ir" | "signatures" | "c" | "loops" | "overruns" | "undefined" | "csmith" => {
+                sources.push(argument.as_str())
+            }
             "--seed" => seed = Some(u64::from(number()?)),
             "--count" => count = Some(u64::from(number()?)),
             "--seconds" => search.time_limit = Duration::from_secs(number()?.into()),
@@ -60,14 +63,18 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
     search.weft = std::path::absolute(weft.map_or_else(workspace::weft, Ok)?)?;
     let from_clock = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() % 4_000 * 1_000_000;
     let mut is_clean = true;
-    for name in if sources.is_empty() { vec!["ir", "signatures", "c", "loops", "undefined", "csmith"] } else { sources }
-    {
+    for name in if sources.is_empty() {
+        vec!["ir", "signatures", "c", "loops", "overruns", "undefined", "csmith"]
+    } else {
+        sources
+    } {
         let (source, usual_count, usual_seed) = match (name, &programs) {
             ("ir", _) => (Source::Ir, 10_000, from_clock),
             ("signatures", _) => (Source::Signatures, 2_000, from_clock),
             ("c", _) => (Source::C, 500, from_clock),
             ("loops", _) => (Source::Loops, 2_000, from_clock),
             ("undefined", _) => (Source::Undefined, 2_000, from_clock),
+            ("overruns", _) => (Source::Overruns, 1_000, from_clock),
             (_, None) => (Source::Csmith, 100, from_clock),
             (_, Some(folder)) => (Source::CsmithFolder(folder.clone()), 100, 0),
         };

@@ -3,6 +3,7 @@
 mod c;
 mod dice;
 mod loops;
+mod overruns;
 mod program;
 mod search;
 mod signature;

@@ -14,7 +14,7 @@ use super::levels::LEVELS;
 use super::trial::Trial;
 use crate::program::Program;
 use crate::signature::signatures;
-use crate::{c, loops, undefined};
+use crate::{c, loops, overruns, undefined};
 
 const SIGNATURE_BATCH: u64 = 100;
 const UNDEFINED_BATCH: u64 = 40;
@@ -34,6 +34,8 @@ pub enum Source {
     Loops,
     /// Random C with undefined behaviour, whose reports are held against a twin that notes its own faults.
     Undefined,
+    /// Random C functions with one bad access, under AddressSanitizer.
+    Overruns,
     /// Programs from `csmith`, of its default size, against `gcc`.
     Csmith,
     /// Programs `N.c` that `csmith` made earlier, each with its output in `N.out`.
@@ -47,6 +49,7 @@ impl Source {
             Source::Signatures => "signatures",
             Source::C => "c",
             Source::Loops => "loops",
+            Source::Overruns => "overruns",
             Source::Undefined => "undefined",
             Source::Csmith | Source::CsmithFolder(_) => "csmith",
         }
@@ -59,6 +62,7 @@ impl Source {
             Source::Signatures => SIGNATURE_BATCH,
             Source::C => return Ok(aligned_batches(seeds, c::BATCH_SIZE)),
             Source::Loops => 50,
+            Source::Overruns => 25,
             Source::Undefined => return Ok(aligned_batches(seeds, UNDEFINED_BATCH)),
             Source::Csmith => 1,
             Source::CsmithFolder(folder) => {
@@ -92,12 +96,15 @@ impl Source {
         const LOOP_MIXTURE: [&str; 5] =
             ["-O2", "-O3", "-O2 -fprofile-use", "-O3 -march=x86-64-v3 -ffp-contract=off", "-O3 -g -mssse3"];
         const UNDEFINED_MIXTURE: [&str; 4] = ["-O0", "-O3", "-O1 -g -fPIC", "-Os -flto"];
+        const OVERRUN_MIXTURE: [&[&str]; 4] =
+            [&["-O2", "-O0"], &["-O3 -funroll-loops"], &["-O2 -fPIC -fno-strict-aliasing", "-O1"], &["-Os"]];
         let level = &[LEVELS[batch % LEVELS.len()]];
         match self {
             Source::Ir => [MIXTURE[batch % MIXTURE.len()], level].concat(),
             Source::C => [C_MIXTURE[batch % C_MIXTURE.len()], level].concat(),
             Source::Loops => [&[LOOP_MIXTURE[batch % LOOP_MIXTURE.len()]], &level[..]].concat(),
             Source::Undefined => vec![["-O2", level[0]][batch % 2], UNDEFINED_MIXTURE[batch % UNDEFINED_MIXTURE.len()]],
+            Source::Overruns => OVERRUN_MIXTURE[batch % OVERRUN_MIXTURE.len()].to_vec(),
             _ => vec!["-O0", "-O2"],
         }
     }
@@ -116,6 +123,7 @@ impl Source {
             }
             Source::C => return c_trial(folder, seeds).map(Some),
             Source::Undefined => return undefined_trial(folder, seeds).map(Some),
+            Source::Overruns => return overrun_trial(folder, seeds).map(Some),
             Source::Loops => {
                 fs::write(folder.path("kernel.h"), loops::HEADER)?;
                 fs::write(folder.path("driver.c"), loops::DRIVER)?;
@@ -154,6 +162,17 @@ fn signature_subject(first_seed: u64) -> &'static str {
 fn aligned_batches(seeds: Range<u64>, size: u64) -> Vec<Range<u64>> {
     let starts = seeds.clone().filter(|&seed| seed == seeds.start || seed % size == 0);
     starts.map(|start| start..seeds.end.min((start + 1).next_multiple_of(size))).collect()
+}
+
+fn overrun_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
+    fs::write(folder.path("subject.h"), overruns::HEADER)?;
+    fs::write(folder.path("driver.c"), overruns::DRIVER)?;
+    fs::write(folder.path("subject.c"), overruns::subjects(seeds))?;
+    folder.run_tool("gcc", "-c driver.c")?;
+    folder.run_tool("gcc", "-w -DREFERENCE driver.c subject.c -o reference")?;
+
+    let expected = folder.run(folder.path("reference"), [""; 0], TOOL_TIME)?.output;
+    Ok(Trial { folder, subject: "-w -g -fsanitize=address subject.c", companions: "driver.o", expected, judge: None })
 }
 
 fn c_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {

@@ -41,13 +41,14 @@ fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominat
         survey = Survey { pinned: survey.pinned, ..Survey::new(func, dominators) };
     }
     survey.forget_pinned();
-    if survey.accesses.is_empty() && !func.is_for_debugger() {
+    let has_work = !survey.accesses.is_empty() || !survey.beginnings.is_empty();
+    if !has_work && !func.is_for_debugger() {
         return;
     }
 
     let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
     bind_variables(func, dominators, &survey.accesses, &pieces);
-    if !survey.accesses.is_empty() || !survey.beginnings.is_empty() {
+    if has_work {
         let is_promoted = promote(func, cx, dominators, &survey, &pieces, Stores::Remove);
         retire_slots(func, &survey, &pieces, &is_promoted);
     }
@@ -117,6 +118,7 @@ fn retire_slots(func: &mut Function, survey: &Survey, pieces: &Pieces, is_promot
 
     // With no slots, later passes need not look for escaping addresses.
     if !is_gone.contains(&false) && !survey.pinned.contains(&true) {
+        func.disown_slots(|_| true);
         func.slots.clear();
     }
 }
