@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::command::{Linking, Product, Settings};
+use crate::command::{Linking, Product, Settings, SpecWord};
 use crate::coverage;
 use crate::failure::{Failure, Outcome, fail};
 use crate::sanitizer_libraries;
@@ -55,18 +55,23 @@ pub fn run_linker(settings: &Settings, mut arguments: Vec<OsString>, output: &Pa
 pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch) -> Outcome<Vec<OsString>> {
     let linking = &settings.linking;
     let folders = toolchain::library_folders(settings);
-    let find = |name: &&str| match toolchain::find_file(&folders, name) {
-        Some(path) => Ok(path.into_os_string()),
-        None => fail(format!("cannot find {name}; install the C library's and libgcc's development files")),
-    };
+    let specs = &linking.specs;
+    let find_all = |names: &[&str]| names.iter().map(|name| find(&folders, name.as_ref())).collect();
     let (first_files, last_files) = start_files(linking);
-    let mut arguments: Vec<OsString> = mode_arguments(settings).into_iter().map(OsString::from).collect();
+    let mut arguments = by_spec(&specs.flags, &folders, || Ok(words(&mode_arguments(settings))))?;
+    arguments.extend(words(&product_arguments(linking)));
     arguments.extend(toolchain::compression_flag(settings));
     arguments.extend(settings.preprocessor.sysroot.iter().map(|root| joined("--sysroot=", root)));
-    for &name in first_files {
-        arguments.push(find(&if linking.starts_profiler { with_profiler(name) } else { name })?);
+    let mut first_files = first_files.to_vec();
+    if linking.starts_profiler {
+        first_files = first_files.into_iter().map(with_profiler).collect();
     }
-    arguments.extend(linking.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
+    if !first_files.is_empty() {
+        arguments.extend(by_spec(&specs.start_files, &folders, || find_all(&first_files))?);
+    }
+    let searched = |folders: &[PathBuf]| folders.iter().map(|folder| joined("-L", folder)).collect::<Vec<_>>();
+    arguments.extend(searched(&linking.folders));
+    arguments.extend(by_spec(&specs.folders, &folders, || Ok(searched(&folders)))?);
     let sanitizers = sanitizer_libraries::arguments(settings, &folders)?;
     arguments.extend(sanitizers.before_objects);
     for (index, item) in items.into_iter().enumerate() {
@@ -80,19 +85,51 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
     }
     arguments.extend(coverage::library(settings, &folders)?);
     arguments.extend(sanitizers.after_objects);
-    arguments.extend(default_libraries(settings).into_iter().map(OsString::from));
+    arguments.extend(default_libraries(settings, &folders)?);
     if settings.math.flushes_subnormals() && !last_files.is_empty() {
         // As in GCC, a toolchain may lack it.
         arguments.extend(toolchain::find_file(&folders, "crtfastmath.o").map(PathBuf::into_os_string));
     }
-    arguments.extend(last_files.iter().map(find).collect::<Outcome<Vec<_>>>()?);
+    if !last_files.is_empty() {
+        arguments.extend(by_spec(&specs.end_files, &folders, || find_all(last_files))?);
+    }
     Ok(arguments)
+}
+
+fn find(folders: &[PathBuf], name: &Path) -> Outcome<OsString> {
+    match toolchain::find_file(folders, name) {
+        Some(path) => Ok(path.into_os_string()),
+        None => fail(format!("cannot find {}; install the C library's and libgcc's development files", name.display())),
+    }
+}
+
+/// One part of the command: what a spec file makes of it, or else the default.
+fn by_spec(
+    spec: &Option<Vec<SpecWord>>,
+    folders: &[PathBuf],
+    default: impl Fn() -> Outcome<Vec<OsString>>,
+) -> Outcome<Vec<OsString>> {
+    let mut arguments = Vec::new();
+    for word in spec.as_deref().unwrap_or(&[SpecWord::Default]) {
+        match word {
+            SpecWord::Text(text) => arguments.push(text.clone()),
+            SpecWord::File(name) => arguments.push(find(folders, name.as_ref())?),
+            SpecWord::OptionalFile(name) => arguments.extend(find(folders, name.as_ref()).ok()),
+            SpecWord::Default => arguments.extend(default()?),
+        }
+    }
+    Ok(arguments)
+}
+
+fn words(texts: &[&str]) -> Vec<OsString> {
+    texts.iter().map(OsString::from).collect()
 }
 
 fn joined(flag: &str, path: &Path) -> OsString {
     [flag.as_ref(), path.as_os_str()].into_iter().collect()
 }
 
+/// What GCC's spec `link` stands for.
 fn mode_arguments(settings: &Settings) -> Vec<&'static str> {
     let linking = &settings.linking;
     let mut arguments = vec!["-m", settings.target().platform.linker_emulation, "--hash-style=gnu", "--as-needed"];
@@ -103,15 +140,23 @@ fn mode_arguments(settings: &Settings) -> Vec<&'static str> {
         arguments.extend(["-dynamic-linker", toolchain::loader(settings)]);
     }
     arguments.extend_from_slice(match linking.product() {
-        Product::PositionIndependent => &["-pie"],
-        Product::Fixed => &[],
+        Product::PositionIndependent | Product::Fixed | Product::Relocatable => &[],
         Product::Static => &["-static"],
         Product::StaticPositionIndependent => &["-static", "-pie", "--no-dynamic-linker", "-z", "text"],
         Product::Shared if linking.is_static => &["-shared", "-static"],
         Product::Shared => &["-shared"],
-        Product::Relocatable => &["-r"],
     });
     arguments.extend(linking.export_dynamic.then_some("--export-dynamic"));
+    arguments
+}
+
+/// What holds under any spec.
+fn product_arguments(linking: &Linking) -> Vec<&'static str> {
+    let mut arguments = match linking.product() {
+        Product::PositionIndependent => vec!["-pie"],
+        Product::Relocatable => vec!["-r"],
+        _ => Vec::new(),
+    };
     arguments.extend(linking.strip.then_some("-s"));
     arguments
 }
@@ -138,18 +183,23 @@ fn with_profiler(start_file: &str) -> &str {
     }
 }
 
-fn default_libraries(settings: &Settings) -> Vec<&'static str> {
+fn default_libraries(settings: &Settings, folders: &[PathBuf]) -> Outcome<Vec<OsString>> {
     let linking = &settings.linking;
     let mut c_library = Vec::from_iter(settings.pthread.then_some("-lpthread"));
     c_library.extend((!linking.no_c_library).then_some("-lc"));
-    let libgcc: &[&str] = match linking.product() {
-        _ if linking.no_default_libraries => return Vec::new(),
-        Product::Relocatable => return Vec::new(),
+    let c_library = words(&c_library);
+    let libgcc = |names: &[&str]| by_spec(&linking.specs.libgcc, folders, || Ok(words(names)));
+
+    let libgcc = match linking.product() {
+        _ if linking.no_default_libraries => return Ok(Vec::new()),
+        Product::Relocatable => return Ok(Vec::new()),
         Product::Static | Product::StaticPositionIndependent => {
-            return [&["--start-group", "-lgcc", "-lgcc_eh"][..], &c_library, &["--end-group"]].concat();
+            let group =
+                [words(&["--start-group"]), libgcc(&["-lgcc", "-lgcc_eh"])?, c_library, words(&["--end-group"])];
+            return Ok(group.concat());
         }
-        _ if linking.static_libgcc || linking.is_static => &["-lgcc", "-lgcc_eh"],
-        _ => &["-lgcc", "--push-state", "--as-needed", "-lgcc_s", "--pop-state"],
+        _ if linking.static_libgcc || linking.is_static => libgcc(&["-lgcc", "-lgcc_eh"])?,
+        _ => libgcc(&["-lgcc", "--push-state", "--as-needed", "-lgcc_s", "--pop-state"])?,
     };
-    [libgcc, &c_library, libgcc].concat()
+    Ok([&libgcc[..], &c_library, &libgcc].concat())
 }

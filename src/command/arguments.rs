@@ -12,6 +12,7 @@ use weft_opt::Pass;
 
 use super::apply::{apply_flag, value_after};
 use super::settings::{Argument, Language, Placement, Settings, Stage};
+use super::specs;
 use super::spelling::listed;
 use super::values::split_at_commas;
 use super::{coverage, machine, optimize, page, sanitize};
@@ -24,6 +25,16 @@ const LATEST_SOURCE_DATE: u64 = 253_402_300_799;
 
 pub fn parse(arguments: Vec<OsString>) -> Outcome<Settings> {
     let mut settings = Settings::default();
+    let given = read_arguments(&mut settings, arguments)?;
+    follow_specs(&mut settings, &given)?;
+    read_environment(&mut settings)?;
+    settle(&mut settings)?;
+    Ok(settings)
+}
+
+/// Gives the flags among them, without the values that follow some.
+fn read_arguments(settings: &mut Settings, arguments: Vec<OsString>) -> Outcome<Vec<OsString>> {
+    let mut flags = Vec::new();
     // A stack, so that a response file's words can take its place.
     let mut rest: Vec<OsString> = arguments.into_iter().rev().collect();
     let mut response_files = 0;
@@ -41,18 +52,36 @@ pub fn parse(arguments: Vec<OsString>) -> Outcome<Settings> {
         } else if bytes == b"-Xpreprocessor" {
             preprocessor_words.push(value_after(&argument, &mut rest)?);
         } else if bytes.len() > 1 && bytes[0] == b'-' {
-            apply_flag(&mut settings, &argument, &mut rest)?;
+            apply_flag(settings, &argument, &mut rest)?;
+            flags.push(argument);
         } else {
-            add_input(&mut settings, argument.clone().into())?;
+            add_input(settings, argument.clone().into())?;
             if let Some(run) = &mut settings.run {
                 run.extend([argument].into_iter().chain(rest.drain(..).rev()));
             }
         }
     }
-    apply_preprocessor_words(&mut settings, preprocessor_words)?;
-    read_environment(&mut settings)?;
-    settle(&mut settings)?;
-    Ok(settings)
+    apply_preprocessor_words(settings, preprocessor_words)?;
+    Ok(flags)
+}
+
+fn follow_specs(settings: &mut Settings, given: &[OsString]) -> Outcome {
+    let files = std::mem::take(&mut settings.spec_files);
+    if files.is_empty() {
+        return Ok(());
+    }
+    let followed = specs::follow(&files, &settings.tool_folders, given)?;
+    read_arguments(settings, followed.flags)?;
+    if !settings.spec_files.is_empty() {
+        return fail("a spec file may not name another");
+    }
+
+    let musl_loader = specs::SpecWord::Text(settings.target().platform.musl_loader.into());
+    if followed.link.flags.as_ref().is_some_and(|flags| flags.contains(&musl_loader)) {
+        settings.linking.musl = Some(true);
+    }
+    settings.linking.specs = followed.link;
+    Ok(())
 }
 
 /// These come after the other flags, and among them `-MD` and `-MMD` take a file's name.

@@ -50,6 +50,8 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("--verbose", Plain(|s| s.verbose = true)),
     ("-###", Plain(|s| s.dry_run = true)),
     ("-B", EitherRaw(|s, path| s.tool_folders.push(path.into()))),
+    ("-specs", EitherRaw(|s, path| s.spec_files.push(path.into()))),
+    ("-specs=", EitherRaw(|s, path| s.spec_files.push(path.into()))),
     ("--sysroot", EitherRaw(|s, path| s.preprocessor.sysroot = Some(path.into()))),
 
     // Questions.

@@ -15,6 +15,7 @@ mod optimize;
 mod page;
 mod sanitize;
 mod settings;
+mod specs;
 mod spelling;
 mod switches;
 mod values;
@@ -26,5 +27,6 @@ pub use settings::{
     Argument, AuxiliaryFolder, Coverage, DependencyRule, DiagnosticsFormat, Language, Linking, Page, Product, Query,
     Settings, SourceLine, Stage, Target,
 };
+pub use specs::SpecWord;
 pub use spelling::suggestion;
 pub use values::parse_passes;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::math::Math;
+use super::specs::LinkSpecs;
 use weft_pp::{PrefixMap, PrintStyle};
 
 /// How far the inputs are taken. The earliest that is asked for wins.
@@ -171,6 +172,7 @@ pub struct Linking {
     pub no_c_library: bool,
     /// `-mmusl` or `-mglibc`
     pub musl: Option<bool>,
+    pub specs: LinkSpecs,
 }
 
 impl Default for Linking {
@@ -190,6 +192,7 @@ impl Default for Linking {
             no_default_libraries: false,
             no_c_library: false,
             musl: None,
+            specs: LinkSpecs::default(),
         }
     }
 }
@@ -284,6 +287,8 @@ pub struct Settings {
     pub assembler_arguments: Vec<OsString>,
     /// `-B`
     pub tool_folders: Vec<PathBuf>,
+    /// `-specs=`, while the arguments are being read.
+    pub spec_files: Vec<PathBuf>,
 
     /// Weft is a library in another program, whose standard error is not to be written to.
     pub is_embedded: bool,

@@ -1,7 +1,7 @@
 //! One instruction as a line of text.
 
 use smallvec::SmallVec;
-use weft_mach::{Class, Operand, Relocation};
+use weft_mach::{Anchor, Class, Operand, Relocation};
 
 use super::intel;
 use super::operand::Printer;
@@ -149,10 +149,15 @@ impl Printer<'_> {
                 };
                 self.text.put(before).put("st(").number(position).put(")").put(after);
             }
-            (Operand::Mem(_), place) if place != Place::Immediate => {
+            (Operand::Mem(mem), place) if place != Place::Immediate => {
                 // Their other operand's size is not that of the memory.
                 if !matches!(form.op, Op::Lea | Op::Movdir64b | Op::Enqcmd | Op::Enqcmds) {
                     self.text.put(intel::size_words(form.memory_bytes(field)));
+                }
+                // The assembler finds no address before `{1to4}` unless a register or a segment marks it.
+                let is_bare = mem.anchor == Anchor::None && mem.base.is_none() && mem.index.is_none();
+                if is_bare && form.modifier == Modifier::Broadcast {
+                    self.text.put("ds:");
                 }
                 self.operand(form, field, operand);
             }

@@ -138,7 +138,10 @@ impl Printer<'_> {
         match mem.anchor {
             Anchor::Thread | Anchor::ThreadSymbol(_) => _ = self.text.put("fs:"),
             // A bare number would be an immediate.
-            Anchor::None if !has_registers => _ = self.text.put("ds:"),
+            Anchor::None if !has_registers => {
+                self.text.put("[").number(mem.displacement).put("]");
+                return;
+            }
             _ => {}
         }
 

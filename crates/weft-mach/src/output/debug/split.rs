@@ -215,8 +215,8 @@ impl Addresses {
 
     fn operation(&self, target: Target) -> gimli::DwOp {
         match (target, self.is_standard) {
-            (Target::ThreadOffset(_), true) => gimli::DW_OP_constx,
-            (Target::ThreadOffset(_), false) => gimli::DW_OP_GNU_const_index,
+            // gdb 13 does not know the standard's `DW_OP_constx`.
+            (Target::ThreadOffset(_), _) => gimli::DW_OP_GNU_const_index,
             (_, true) => gimli::DW_OP_addrx,
             (_, false) => gimli::DW_OP_GNU_addr_index,
         }
