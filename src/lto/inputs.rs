@@ -167,6 +167,7 @@ fn has_same_symbols(module: &Module, input: &Input) -> bool {
     let mut known: HashSet<&str> = globals().map(|data| &*data.name).collect();
     known.extend(in_assembly.iter().map(String::as_str));
     known.extend(weft_x64::runtime_names().map(|name| -> &str { name }));
+    known.insert(weft_x64::PROFILER_NAME);
     // The back end and the assembler add references of their own, such as `_GLOBAL_OFFSET_TABLE_`.
     let is_expected = |name: &String| known.contains(name.as_str()) || name.starts_with('_') || name.contains('@');
 

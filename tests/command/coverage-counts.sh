@@ -68,6 +68,11 @@ static int choose(__int128 wide, int x) {           // 4
         break;                                      // 3
     case 9:                                         // 0
         return 9;                                   // 0
+    default: ;                                      // 4
+    }
+    switch (x) {
+    case 0 ... 3: break;                            // 4
+    default: (void)x, (void)0;                      // 0
     }
     switch (wide) {                                 // 4
     case 1: return 1;                               // 1
@@ -89,6 +94,14 @@ int main(void) {                                    // 1
 }                                                   // -
 .
 check statements.c
+
+# The graph is the same at every level and under the sanitizers, so one build's profile serves another.
+graph() { gcov-dump -l statements.gcno | grep -v stamp | sort; }
+weft --coverage -c statements.c; graph >plain
+for flags in '-O2 -g' '-O1 -fsanitize=undefined,address' -fsanitize-coverage=trace-pc; do
+    weft --coverage $flags -fkeep-static-functions -c statements.c
+    graph | diff plain -
+done
 
 cat >jumps.c <<'.'
 #include <setjmp.h>

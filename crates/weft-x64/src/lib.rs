@@ -26,4 +26,5 @@ pub use backend::Backend;
 pub use encode::{MACHINE, encode, needs_assembler};
 pub use options::{FpMoves, Options, Unsupported, goal_at};
 pub use print::{INTEL_SYNTAX, TemplateError, print, print_noting};
+pub use profiler::PROFILER_NAME;
 pub use runtime::runtime_names;

@@ -19,6 +19,9 @@ use crate::table::Op;
 use crate::table::Width::W64;
 use crate::table::registers::{RBP, RSP};
 
+/// The code of `-pg` refers to this name, though no IR does.
+pub const PROFILER_NAME: &str = "mcount";
+
 /// The two entries of the profiler, each declared only if some function calls it.
 #[derive(Default)]
 pub(crate) struct Profiler {
@@ -33,7 +36,7 @@ impl Profiler {
             let (entry, name) = if func.code_options.has(CodeFlags::FRAMELESS_PROFILER) {
                 (&mut profiler.without_frame, "__fentry__")
             } else {
-                (&mut profiler.with_frame, "mcount")
+                (&mut profiler.with_frame, PROFILER_NAME)
             };
             entry.get_or_insert_with(|| symbols.external(name, Attributes::FUNCTION));
         }

@@ -72,10 +72,15 @@ impl LandmarkRecorder {
     /// Notes the line of a statement whose instructions may not show it.
     #[inline]
     pub fn statement(&mut self, code: &Code<'_>, source: Source<'_>, statement: &Stmt) {
-        if self.is_on
-            && let Some(location) = own_line(source, statement)
-        {
+        if !self.is_on {
+            return;
+        }
+        if let Some(location) = own_line(source, statement) {
             self.line(code, location);
+        }
+        // For GCC a comma is code even if it does nothing, though code without a line.
+        if matches!(statement.kind, StmtKind::Expr(id) if matches!(source.body[id].kind, ExprKind::Comma { .. })) {
+            self.line(code, Loc::NONE);
         }
     }
 
