@@ -23,7 +23,7 @@ echo 'int other(int n) { return n; }' >two.c
 echo 'int only_data = 9;' >three.c
 mkdir out
 debugs() {
-    gdb -nx -batch -ex 'break other' -ex run -ex up -ex 'print sum' -ex 'print own' -ex 'print only_data' -ex 'print p.x' \
+    gdb -nx -batch -ex 'break other' -ex run -ex 'print n' -ex up -ex 'print own' -ex 'print only_data' -ex 'print p.x' \
         -ex 'print LIMIT' -ex 'print shared' -ex backtrace "$1" >shown 2>&1
     for wanted in '$1 = 7' '$2 = 4' '$3 = 9' '$4 = 1' '$5 = 3' '$6 = 7' 'other (n=7) at two.c:1' 'one.c:10' 'one.c:15'; do
         has "$wanted" shown
@@ -39,7 +39,7 @@ for flags in -O0 -O2 '-O2 -gdwarf-4' '-O2 -Wa,--64' '-O2 -gdwarf-4 -Wa,--64' '-O
     lacks point out/p
 done
 quiet weft -g -O2 -gsplit-dwarf -c one.c -o out/unit.o
-quiet readelf --debug-dump=info,follow-links out/unit.o >dump
+readelf --debug-dump=info,follow-links out/unit.o >dump
 has out/unit.dwo dump
 has point dump
 readelf -SW out/unit.o >sections

@@ -251,6 +251,15 @@ impl Listing<'_> {
         self.flush_if_full()
     }
 
+    /// In LEB128 of a fixed size, which `.uleb128` would not keep.
+    fn padded_number(&mut self, expression: &[u8], size: u8) {
+        for position in 0..size {
+            let continues = if position + 1 < size { 0x80 } else { 0 };
+            self.text.put("\t.byte\t(((").put(expression).put(")>>").number(7 * position).put(")&127)|");
+            self.text.number(continues).put("\n");
+        }
+    }
+
     fn debug_section(&mut self, section: &DebugSection) -> io::Result<()> {
         let id = self.plan.section(section.name, section.flags(), 0);
         self.enter(id, 1);
@@ -261,17 +270,24 @@ impl Listing<'_> {
         let mut done = 0;
         for &Hole { offset, size, target, addend } in &section.holes {
             self.bytes(&section.bytes[done..offset])?;
+            done = offset + usize::from(size);
+            if let Target::Length { function, from, to } = target {
+                let mut length = Text::default();
+                label(label(&mut length, function, to).put("-"), function, from).addend(addend);
+                self.padded_number(&length.0, size);
+                continue;
+            }
             let text = self.text.put(NUMBERS[size.ilog2() as usize]);
             match target {
                 Target::Code(function, instruction) => label(text, function, instruction).addend(addend),
                 Target::Symbol(symbol) => text.symbol(self.symbols, symbol).addend(addend),
                 Target::ThreadOffset(symbol) => text.symbol(self.symbols, symbol).put("@dtpoff"),
+                Target::Length { .. } => unreachable!("it is put above"),
                 // The assembler makes one table for all units.
                 Target::Section(LINE_SECTION) => text.put(".L").put(LINE_SECTION),
                 Target::Section(name) => text.put(".L").put(name).addend(addend),
             }
             .put("\n");
-            done = offset + usize::from(size);
         }
         self.bytes(&section.bytes[done..])
     }

@@ -22,11 +22,14 @@ pub(super) struct Marks<'a> {
 
 impl<'a> Marks<'a> {
     pub fn new(sections: &[DebugSection], files: Files<'a>) -> Marks<'a> {
-        let mut wanted =
-            Vec::from_iter(sections.iter().flat_map(|it| &it.holes).filter_map(|hole| match hole.target {
-                Target::Code(function, instruction) => Some((function, instruction)),
-                _ => None,
-            }));
+        let mut wanted = Vec::new();
+        for hole in sections.iter().flat_map(|section| &section.holes) {
+            match hole.target {
+                Target::Code(function, instruction) => wanted.push((function, instruction)),
+                Target::Length { function, from, to } => wanted.extend([(function, from), (function, to)]),
+                _ => {}
+            }
+        }
         wanted.sort_unstable();
         wanted.dedup();
         Marks { files, wanted, position: 0, is_statement: true }

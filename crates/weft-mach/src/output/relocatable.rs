@@ -382,6 +382,7 @@ impl<'a> Object<'a> {
                         let place = self.place_of_instruction(&functions[position as usize], instruction);
                         self.relocate_to_place(at, kind, place, addend);
                     }
+                    Target::Length { .. } => unreachable!("encoded functions have their lengths"),
                     Target::Symbol(symbol) => self.relocate(at, kind, symbol, addend),
                     Target::ThreadOffset(symbol) => self.relocate(at, self.machine.thread_offset, symbol, addend),
                     Target::Section(name) => {

@@ -86,8 +86,8 @@ impl UnitWriter<'_, '_> {
         spans: impl ExactSizeIterator<Item = (Range<Point>, T)>,
         mut expression: impl FnMut(&mut Self, T) -> Option<Expression>,
     ) {
-        // Before DWARF 5, a split unit's lists have no entry that counts from a base.
-        let has_base = self.unit.version() >= 5 || self.shared.options.split_file.is_none();
+        // In a split unit, gdb 13 reads no entry that counts from a base.
+        let has_base = self.shared.options.split_file.is_none();
         let function = &Described { offsets: function.offsets.filter(|_| has_base), ..*function };
         let mut list = Vec::with_capacity(spans.len() + 1);
         list.extend(function.has_base().then(|| Location::BaseAddress { address: self.code_address(function, 0) }));

@@ -14,6 +14,12 @@ pub const LINE_SECTION: &str = ".debug_line";
 pub enum Target {
     /// The instruction at this position, or the end, of the function at this position in the list.
     Code(u32, u32),
+    /// The distance between two instructions of one function, in padded LEB128. Only a listing has such holes.
+    Length {
+        function: u32,
+        from: u32,
+        to: u32,
+    },
     Symbol(Symbol),
     /// The offset of a thread-local variable within its module's block.
     ThreadOffset(Symbol),

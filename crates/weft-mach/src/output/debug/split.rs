@@ -11,6 +11,7 @@ use gimli::{DebugMacinfoOffset, DebugMacroOffset};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sections::{DebugSection, Hole, Target, Targets};
+use super::unit::Described;
 
 const INFO: &str = ".debug_info";
 const ABBREVIATIONS: &str = ".debug_abbrev";
@@ -58,6 +59,7 @@ pub fn write(
     frames: Option<FrameTable>,
     unit: Unit,
     macros: Option<DebugSection>,
+    functions: &[Described<'_>],
 ) -> Vec<DebugSection> {
     let is_standard = unit.version() >= 5;
     let mut whole = Dwarf::new();
@@ -80,6 +82,9 @@ pub fn write(
 
     let mut addresses = Addresses::new(is_standard);
     for section in &mut split {
+        if section.name == ".debug_loclists" {
+            turn_ends_into_lengths(section, functions);
+        }
         addresses.fill_holes(section);
     }
     let id = FxBuildHasher.hash_one((&section(&mut split, INFO).bytes, &section(&mut kept, INFO).bytes));
@@ -116,6 +121,26 @@ fn prepend_ranges(kept: &mut Vec<DebugSection>, ranges: Option<DebugSection>) {
         ranges.holes.extend(own.holes.into_iter().map(|hole| Hole { offset: hole.offset + shift, ..hole }));
     }
     kept.push(ranges);
+}
+
+/// A start and a length is the one form of entry that gdb 13 reads here. `functions` are in the order of their positions.
+fn turn_ends_into_lengths(section: &mut DebugSection, functions: &[Described<'_>]) {
+    let mut previous: Option<(u32, i64)> = None;
+    section.holes.retain_mut(|hole| {
+        let Target::Code(function, to) = hole.target else { return true };
+        let Some((from, start_addend)) = previous.take() else {
+            previous = Some((to, hole.addend));
+            return true;
+        };
+        hole.target = Target::Length { function, from, to };
+        hole.addend -= start_addend;
+
+        let described = &functions[functions.partition_point(|it| it.position < function)];
+        let Some(offsets) = described.offsets else { return true };
+        let length = i64::from(offsets[to as usize]) - i64::from(offsets[from as usize]) + hole.addend;
+        write_padded(&mut section.bytes[hole.offset..][..ADDRESS_BYTES], length.max(0) as usize);
+        false
+    });
 }
 
 /// Fills in the number that pairs the units, and rewrites the abbreviations.
@@ -185,13 +210,17 @@ impl Addresses {
         })
     }
 
-    /// Leaves the section without holes.
+    /// Leaves only the holes that need no relocation.
     fn fill_holes(&mut self, section: &mut DebugSection) {
         let bytes = &mut section.bytes;
         let mut second_of_pair = None;
         for hole in std::mem::take(&mut section.holes) {
             let mut room = hole.offset..hole.offset + usize::from(hole.size);
             match hole.target {
+                Target::Length { .. } => {
+                    section.holes.push(hole);
+                    continue;
+                }
                 Target::Section(_) => {
                     bytes[room].copy_from_slice(&hole.addend.to_le_bytes()[..hole.size.into()]);
                     continue;
@@ -234,8 +263,7 @@ impl Addresses {
 /// The kind of list entry that has indices where this kind has addresses.
 fn indexed_entry(section: &str, kind: u8) -> u8 {
     match section {
-        ".debug_loclists" if kind == gimli::DW_LLE_base_address.0 => gimli::DW_LLE_base_addressx.0,
-        ".debug_loclists" => gimli::DW_LLE_startx_endx.0,
+        ".debug_loclists" => gimli::DW_LLE_startx_length.0,
         _ if kind == gimli::DW_RLE_base_address.0 => gimli::DW_RLE_base_addressx.0,
         _ => gimli::DW_RLE_startx_endx.0,
     }

@@ -104,7 +104,7 @@ pub fn debug_sections(
         _ => None,
     };
     match split_unit {
-        Some(unit) => split::write(&targets, dwarf, frames, unit, macros),
+        Some(unit) => split::write(&targets, dwarf, frames, unit, macros, &functions),
         None => targets.write(dwarf, frames).into_iter().chain(macros).collect(),
     }
 }
