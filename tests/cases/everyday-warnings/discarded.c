@@ -11,6 +11,8 @@ void values(int a, int *p, char *text) {
     a + 1; // warn: unused-value
     a == 1; // warn: unused-value
     (void)a;
+    __sync_val_compare_and_swap(p, 1, 2);
+    __atomic_test_and_set(text, 0);
     (long)a; // warn: unused-value
     NOTHING(a);
     QUIET(a);

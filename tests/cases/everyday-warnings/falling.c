@@ -110,6 +110,9 @@ int stops(int a) {
     if (a) return no_return(a);
     a ? abort() : exit(1);
 }
+int itself(int a) {
+    if (a == a) return 1;
+}
 int covered(unsigned a) {
     if (a >= 0) return 1;
 }

@@ -55,6 +55,8 @@ bitflags! {
         const OVERFLOWED = 32;
         /// A sum that the source writes as `a[i]`, which keeps closer to its array than `a + i` does.
         const SUBSCRIPT = 64;
+        /// It stands for a call of a built-in function, and is no operator that the source writes.
+        const BUILT_IN = 128;
     }
 }
 

@@ -32,6 +32,7 @@ impl Builtins<'_, '_> {
         if arguments.iter().all(|&argument| !self.core.body.type_of(argument).is_error())
             && let Some(result) = self.dispatch_builtin(form, Call { name, arguments, loc })
         {
+            self.core.body.expr_mut(result).flags |= ExprFlags::BUILT_IN;
             return result;
         }
         self.core.body.broken(loc)

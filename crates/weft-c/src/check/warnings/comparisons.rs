@@ -104,6 +104,7 @@ impl Lint<'_> {
         let Some(outcome) = fixed_outcome(op, narrow.min(), narrow.max() as i128, constant) else { return false };
         let source = self.without_conversions(variable);
         let is_exempt = self.kind_of(source) == TypeKind::Bool
+            || matches!(self.body[source].kind, ExprKind::Assign { value, .. } if self.body.bits_of(value).is_some())
             || matches!(
                 self.body[source].kind,
                 ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, .. }

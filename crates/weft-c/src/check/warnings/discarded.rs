@@ -11,7 +11,7 @@ use crate::unit::GlobalFlags;
 impl Lint<'_> {
     /// For the expression of the statement that begins at `start`.
     pub fn check_unused_value(&mut self, id: ExprId, start: Loc) {
-        if !self.wants(Warning::UnusedValue) {
+        if !self.wants(Warning::UnusedValue) || self.body.flagged(id, ExprFlags::BUILT_IN) {
             return;
         }
         let is_operator = match self.body[id].kind {
@@ -31,7 +31,7 @@ impl Lint<'_> {
 
     /// For the left operand of the comma at `loc`.
     pub fn check_comma(&mut self, left: ExprId, loc: Loc) {
-        if !self.wants(Warning::UnusedValue) {
+        if !self.wants(Warning::UnusedValue) || self.body.flagged(left, ExprFlags::BUILT_IN) {
             return;
         }
         match self.body[left].kind {
@@ -53,7 +53,7 @@ impl Lint<'_> {
         match node.kind {
             _ if matches!(self.class_of(id), Class::Void | Class::Error) => false,
             // These are what is left of built-in functions and statement expressions.
-            _ if node.flags.contains(ExprFlags::LOOSELY_CONSTANT) => false,
+            _ if node.flags.intersects(ExprFlags::LOOSELY_CONSTANT | ExprFlags::BUILT_IN) => false,
             ExprKind::Builtin { .. } => false,
             ExprKind::Call { arguments, .. } => {
                 let is_pure = self

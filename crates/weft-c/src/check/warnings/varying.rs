@@ -2,7 +2,7 @@
 
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, Body, CompareOp, ExprId, ExprKind};
-use crate::types::Types;
+use crate::types::{LocalId, Types};
 
 /// How many operators deep a condition is searched for something that is not constant.
 const DEPTH: u32 = 12;
@@ -35,6 +35,11 @@ impl Search<'_> {
             ExprKind::Conditional { condition, then, otherwise } => {
                 inner(condition) && (inner(then) || inner(otherwise))
             }
+            ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. }
+                if self.variable_in(left).is_some_and(|variable| self.variable_in(right) == Some(variable)) =>
+            {
+                false
+            }
             ExprKind::Binary { op: BinaryOp::Or, left, right } | ExprKind::Logical { is_and: false, left, right } => {
                 let is_open = |id: ExprId| body.bits_of(id) == Some(0) || inner(id);
                 is_open(right) && is_open(left)
@@ -49,6 +54,23 @@ impl Search<'_> {
             },
             _ => false,
         }
+    }
+
+    /// The local variable that a value is, but for conversions and a constant that is added.
+    fn variable_in(&self, mut id: ExprId) -> Option<LocalId> {
+        for _ in 0..DEPTH {
+            id = match self.body[id].kind {
+                ExprKind::Local(local) => return Some(local),
+                ExprKind::Load(inner) | ExprKind::Convert(inner) => inner,
+                ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Sub, left, right }
+                    if self.body.bits_of(right).is_some() =>
+                {
+                    left
+                }
+                _ => break,
+            };
+        }
+        None
     }
 
     fn may_be_constant(&self, place: ExprId) -> bool {

@@ -141,6 +141,12 @@ impl Lint<'_> {
                 _ => !self.is_masked(operand, own),
             },
             ExprKind::Binary { op, left, right } => match op {
+                // Folding makes a choice between two constants of `(a < b) + 1`.
+                _ if self.is_test(left) && self.number(right).is_some()
+                    || op == BinaryOp::Mul && self.number(right) == Some(0) =>
+                {
+                    false
+                }
                 BinaryOp::And => inner(left) && inner(right),
                 BinaryOp::Or | BinaryOp::Xor | BinaryOp::Div => inner(left) || inner(right),
                 BinaryOp::Mul => (inner(left) || inner(right)) && !self.same_value(left, right),
