@@ -16,6 +16,7 @@ const PACKAGES: &[(&str, &str)] = &[
     ("ld.lld", "lld"),
     ("ld.mold", "mold"),
     ("libasan.so", "libasan8"),
+    ("libubsan.so", "libubsan1"),
     ("liblsan.so", "liblsan0"),
     ("libtsan.so", "libtsan2"),
     ("ninja", "ninja-build"),

@@ -194,10 +194,7 @@ impl Verifier<'_> {
     fn has_fitting_handler(&self, check: Value) -> bool {
         let func = self.func;
         let handler = func.operand(check, 0);
-        let is_handler = |symbol: Symbol| {
-            self.symbols[symbol].has(Attributes::HANDLES_CHECKS)
-                && self.symbols[symbol].definition == Definition::Function
-        };
+        let is_handler = |symbol: Symbol| self.symbols[symbol].has(Attributes::HANDLES_CHECKS);
         if func.check(check).reaction == Reaction::Trap {
             func.as_bits(handler) == Some(0)
         } else {
@@ -252,10 +249,7 @@ impl Verifier<'_> {
             }
             Op::Check => {
                 require(func.checks_undefined_behaviour(), "the function does not say that it has checks")?;
-                require(
-                    self.has_fitting_handler(value),
-                    "the check needs a handler that is defined here, or null to trap",
-                )?;
+                require(self.has_fitting_handler(value), "the check needs a handler, or null to trap")?;
                 func.check_operands_fit(value)
             }
             Op::Return => *func.signature.results == *types,

@@ -240,6 +240,9 @@ impl Reader<'_> {
         }
         for (symbol, data) in symbols.iter() {
             let fault = match data.definition {
+                _ if data.has(Attributes::HANDLES_CHECKS) && data.definition != Definition::Function => {
+                    "a handler of checks must be a function defined here"
+                }
                 Definition::Label if placements[symbol.as_u32() as usize] != 1 => "one function must list the label",
                 Definition::Elsewhere if data.is_local() => "a local symbol must be defined",
                 Definition::Alias(target) | Definition::Indirect(target)

@@ -61,6 +61,8 @@ const OF_AFTER_INLINING: &[Constraint] = &[
 ];
 
 const OF_LATE: &[Constraint] = &[
+    (EndsBefore(LateChecks, Ranges), "the test of an object's size should become a condition that ranges can decide"),
+    (EndsBefore(Sink, LastChecks), "an access vouches for its pointer only if it is sure to be made where it stands"),
     (EndsBefore(ObjectSizes, Hints), "`__builtin_constant_p` is often asked about what follows from a size"),
     (EndsBefore(Hints, Ranges), "the answer to a hint decides branches, and must not depend on copied code"),
     (EndsBefore(ShareRecursion, TailRecursion), "a call that has become a jump can no longer be shared"),

@@ -1,52 +1,15 @@
 //! Turns the checks of a finished function into branches, and puts their stubs after its last instruction.
 
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_mach::{Block, Code, Finished, Function, Inst, Mem, Opcode, Operand, PReg, Relocation, Target, Unwind};
+use weft_mach::{Block, Code, Finished, Function, Inst, Mem, Opcode, Operand, Relocation, Target};
 
 use super::pending::{Comparison, PointerFilter, Report};
 use super::ticket;
+use crate::access_checks::unwind_state::UnwindState;
 use crate::table::Width::{W8, W32, W64};
 use crate::table::registers::{RAX, RSP};
 use crate::table::{Cc, Op};
-
-/// What the unwinder is told at some address. A stub must tell it the same as its check does.
-#[derive(Clone, PartialEq, Eq)]
-struct FrameState {
-    frame_address: (PReg, i32),
-    saved: SmallVec<[(PReg, i32); 8]>,
-}
-
-impl FrameState {
-    fn on_entry() -> FrameState {
-        FrameState { frame_address: (RSP, 8), saved: SmallVec::new() }
-    }
-
-    fn apply(&mut self, change: Unwind) {
-        match change {
-            Unwind::Cfa(reg, offset) => self.frame_address = (reg, offset),
-            Unwind::Saved(reg, offset) => {
-                self.apply(Unwind::Restored(reg));
-                self.saved.push((reg, offset));
-            }
-            Unwind::Restored(reg) => self.saved.retain(|(saved, _)| *saved != reg),
-        }
-    }
-
-    fn change_to(&self, next: &FrameState, code: &mut Code) {
-        if next.frame_address != self.frame_address {
-            let (reg, offset) = next.frame_address;
-            code.push_unwind(Unwind::Cfa(reg, offset));
-        }
-        for &(reg, _) in self.saved.iter().filter(|save| !next.saved.contains(save)) {
-            code.push_unwind(Unwind::Restored(reg));
-        }
-        for &(reg, offset) in next.saved.iter().filter(|save| !self.saved.contains(save)) {
-            code.push_unwind(Unwind::Saved(reg, offset));
-        }
-    }
-}
 
 struct Stub {
     block: Block,
@@ -68,16 +31,12 @@ fn is_check(inst: Inst) -> bool {
 
 pub fn add(func: &mut Finished, target: &dyn Target) {
     let code = &mut func.code;
-    let mut state = FrameState::on_entry();
-    let mut states: Vec<FrameState> = Vec::new();
+    let mut state = UnwindState::on_entry();
+    let mut states: Vec<UnwindState> = Vec::new();
     let mut stubs = Vec::new();
     for inst in std::mem::take(&mut code.insts) {
         if !is_check(inst) {
-            match (inst.opcode, code.operands(inst)) {
-                (Opcode::UNWIND, &[Operand::Unwind(change)]) => state.apply(change),
-                (Opcode::COLD_PART, _) => state = FrameState::on_entry(),
-                _ => {}
-            }
+            state.follow(code, inst);
             code.insts.push(inst);
             continue;
         }
@@ -99,14 +58,10 @@ pub fn add(func: &mut Finished, target: &dyn Target) {
     }
 
     stubs.sort_by_key(|stub| stub.state);
-    let mut told = &state;
     for stub in &stubs {
         code.loc = stub.location;
         code.push(Opcode::LABEL, &[Operand::Block(stub.block)]);
-        if told != &states[stub.state] {
-            told.change_to(&states[stub.state], code);
-            told = &states[stub.state];
-        }
+        state.change_to(&states[stub.state], code);
         write_stub(stub, code);
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use weft_base::Loc;
-use weft_ir::{Op, Signature};
+use weft_ir::{Op, Sanitizers, Signature};
 
 use super::call_demands::NamedCall;
 use super::lowerer::Lowerer;
@@ -30,6 +30,9 @@ impl Lowerer<'_> {
         self.landmarks.arguments(self.body, expr, arguments);
         let values = self.evaluate_arguments(arguments, global, expr.loc);
         self.emit.code.location = expr.loc;
+        if let Some(global) = global.filter(|_| self.emit.sanitizes(Sanitizers::NONNULL_ATTRIBUTE)) {
+            self.emit.check_arguments(global, &values);
+        }
         self.landmarks.before_call(&self.emit.code, global);
 
         self.outline.pass(&values);
