@@ -1,8 +1,7 @@
 # Each fault of tests/sanitize/address-faults.c is reported with its kind, its line and its variable, and a right program
-# draws no report. With CC=gcc this holds GCC to the same.
+# draws no report.
 # needs: libasan.so
 ulimit -Sd unlimited
-cc=${CC:-weft --verify-each}
 faults=$PROJECT/tests/sanitize/address-faults.c
 export ASAN_OPTIONS=detect_stack_use_after_return=1:detect_invalid_pointer_pairs=2
 
@@ -10,7 +9,7 @@ grep -n '// report: ' "$faults" | sed 's/:.*\/\/ report: /|/; s/ | /|/g' >cases
 cut -d'|' -f2 cases | sed 's/.*/RUN(&)/' >cases.h
 
 for level in -O0 -O2; do
-    $cc $level -w -g -I. -fsanitize=address,pointer-compare,pointer-subtract "$faults" -o faults
+    weft --verify-each $level -w -g -I. -fsanitize=address,pointer-compare,pointer-subtract "$faults" -o faults
     while IFS='|' read -r line name kind detail; do
         if ./faults "$name" 2>report; then die "$name at $level: no report"; fi
         has "$kind" report
@@ -21,7 +20,7 @@ for level in -O0 -O2; do
 done
 
 for flags in -O0 -O2 '-O3 -fexceptions -fPIC -fstack-protector-all' '-O1 -flto -g -fsanitize-recover=address'; do
-    $cc $flags -w -fsanitize=address "$PROJECT/tests/sanitize/address-clean.c" -o clean
+    weft --verify-each $flags -w -fsanitize=address "$PROJECT/tests/sanitize/address-clean.c" -o clean
     quiet ./clean
     quiet env ASAN_OPTIONS=detect_stack_use_after_return=0 ./clean
 done

@@ -1,8 +1,7 @@
 # Each race of tests/sanitize/thread-races.c is reported on its line, and each case that is in order draws no report.
-# With CC=gcc this holds GCC to the same.
+#
 # needs: libtsan.so
 ulimit -Sd unlimited
-cc=${CC:-weft --verify-each}
 races=$PROJECT/tests/sanitize/thread-races.c
 
 grep -n '// race: ' "$races" | sed 's/:.*\/\/ race: /|/; s/ | /|/' >racing
@@ -13,7 +12,7 @@ cut -d'|' -f2 racing | cat - silent | sed 's/.*/RUN(&)/' >cases.h
 run() { setarch -R ./races "$@"; }
 
 for flags in -O0 -O2 '-O2 -fexceptions -flto'; do
-    $cc $flags -w -g -I. -fsanitize=thread "$races" -o races -latomic
+    weft --verify-each $flags -w -g -I. -fsanitize=thread "$races" -o races -latomic
     while IFS='|' read -r line name access; do
         if run "$name" 2>report; then die "$name at $flags: no report"; fi
         has 'data race' report
