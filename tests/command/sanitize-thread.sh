@@ -1,5 +1,4 @@
 # Each race of tests/sanitize/thread-races.c is reported on its line, and each case that is in order draws no report.
-#
 # needs: libtsan.so
 ulimit -Sd unlimited
 races=$PROJECT/tests/sanitize/thread-races.c
