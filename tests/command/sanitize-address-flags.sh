@@ -109,7 +109,7 @@ int main(void) {
     for (int i = 0; i < 9; i++) kept = malloc(11);
 }
 END
-for sanitizer in leak address; do
+for sanitizer in leak 'leak -static-liblsan' address; do
     weft -O2 -g -fsanitize=$sanitizer leak.c -o leak
     reports 'detected memory leaks' ./leak
     has leak.c:4 report

@@ -10,7 +10,7 @@ cut -d'|' -f2 racing | cat - silent | sed 's/.*/RUN(&)/' >cases.h
 # The library of GCC 12 cannot cope with all the addresses that recent kernels choose.
 run() { setarch -R ./races "$@"; }
 
-for flags in -O0 -O2 '-O2 -fexceptions -flto'; do
+for flags in -O0 '-O2 -static-libtsan' '-O2 -fexceptions -flto'; do
     weft --verify-each $flags -w -g -I. -fsanitize=thread "$races" -o races -latomic
     while IFS='|' read -r line name access; do
         if run "$name" 2>report; then die "$name at $flags: no report"; fi
