@@ -109,11 +109,16 @@ int main(void) {
     for (int i = 0; i < 9; i++) kept = malloc(11);
 }
 END
-for sanitizer in leak 'leak -static-liblsan' address; do
+for sanitizer in leak address; do
     weft -O2 -g -fsanitize=$sanitizer leak.c -o leak
     reports 'detected memory leaks' ./leak
     has leak.c:4 report
 done
+
+# Debian's static liblsan fails as it starts, with GCC too, so this one is only linked.
+weft -fsanitize=leak -static-liblsan leak.c -o leak
+nm leak >symbols
+has ' T __lsan_do_leak_check' symbols
 
 # A source may name every function that GCC's headers declare.
 for header in asan_interface lsan_interface tsan_interface common_interface_defs; do
