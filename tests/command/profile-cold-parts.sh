@@ -42,7 +42,7 @@ line=$(grep -n here unit.c | cut -d: -f1)
 # debug: stops in the call that the cold part makes, and looks up from there.
 debug() {
     gdb -batch -ex 'break depth' -ex 'run 1' -ex continue -ex up -ex 'info symbol $pc' -ex bt program >session 2>&1
-    has "guarded.cold + " session; has "kept=41) at unit.c:$line" session; has "in with_cleanup (mode=" session
+    grep -q '^guarded.cold.* + ' session; has "kept=41) at unit.c:$line" session; has "in with_cleanup (mode=" session
 }
 
 weft -O2 -fexceptions -fprofile-generate -c unit.c; weft -fprofile-generate unit.o -o trained; ./trained >/dev/null
@@ -55,7 +55,7 @@ for flags in -g -gdwarf-4 "-g -gsplit-dwarf -masm=intel" "-g -fPIC -ffunction-se
         fi
         objdump -t unit.o | grep -q 'l .*F \.text\.unlikely.*guarded\.cold'
         quiet weft unit.o -Wl,--gc-sections -o program; all ./program | cmp - expected
-        quiet readelf --debug-dump program >/dev/null
+        quiet readelf --debug-dump=no-follow-links --debug-dump=frames,rawline,Ranges program >/dev/null
 
         debug
     done

@@ -9,7 +9,7 @@ use weft_ir::source::Extension;
 use weft_ir::{Definition, Symbol};
 
 use super::sections::Target;
-use super::unit::{Described, Entry, UnitWriter};
+use super::unit::{Described, Distances, Entry, UnitWriter};
 use crate::mir::{PReg, Piece, Point, Spot, Stacked};
 use crate::output::plan::original;
 
@@ -60,16 +60,25 @@ impl UnitWriter<'_, '_> {
             self.set(entry, gimli::DW_AT_low_pc, low);
             return self.set(entry, gimli::DW_AT_high_pc, high);
         }
-        let base = function.has_base().then(|| write::Range::BaseAddress { address: self.code_address(function, 0) });
-        let rest = ranges.iter().filter_map(|range| match function.distances(range) {
-            Some((begin, end)) => (begin < end).then_some(write::Range::OffsetPair { begin, end }),
-            None => {
-                let [begin, end] = [range.start, range.end].map(|point| self.code_address(function, point));
-                Some(write::Range::StartEnd { begin, end })
+
+        let mut list = Vec::with_capacity(ranges.len() + 1);
+        let mut current_base = None;
+        for range in &ranges {
+            match function.distances(range) {
+                Some(Distances { begin, end, .. }) if begin >= end => {}
+                Some(Distances { base, begin, end }) => {
+                    if current_base.replace(base) != Some(base) {
+                        list.push(write::Range::BaseAddress { address: self.code_address(function, base) });
+                    }
+                    list.push(write::Range::OffsetPair { begin, end });
+                }
+                None => {
+                    let [begin, end] = [range.start, range.end].map(|point| self.code_address(function, point));
+                    list.push(write::Range::StartEnd { begin, end });
+                }
             }
-        });
-        let list = RangeList(base.into_iter().chain(rest).collect());
-        let list = self.unit.ranges.add(list);
+        }
+        let list = self.unit.ranges.add(RangeList(list));
         self.set(entry, gimli::DW_AT_ranges, AttributeValue::RangeListRef(list));
     }
 
@@ -90,20 +99,27 @@ impl UnitWriter<'_, '_> {
         let has_base = self.shared.options.split_file.is_none();
         let function = &Described { offsets: function.offsets.filter(|_| has_base), ..*function };
         let mut list = Vec::with_capacity(spans.len() + 1);
-        list.extend(function.has_base().then(|| Location::BaseAddress { address: self.code_address(function, 0) }));
-        let empty = list.len();
+        let mut current_base = None;
         for (range, what) in spans {
             let Some(data) = expression(self, what) else { continue };
-            if let Some((begin, end)) = function.distances(&range) {
-                list.extend((begin < end).then_some(Location::OffsetPair { begin, end, data }));
-                continue;
-            }
-            for piece in function.pieces(range) {
-                let [begin, end] = [piece.start, piece.end].map(|point| self.code_address(function, point));
-                list.push(Location::StartEnd { begin, end, data: data.clone() });
+            let pieces = function.pieces(range);
+            for (data, piece) in std::iter::repeat_n(data, pieces.len()).zip(pieces) {
+                match function.distances(&piece) {
+                    Some(Distances { begin, end, .. }) if begin >= end => {}
+                    Some(Distances { base, begin, end }) => {
+                        if current_base.replace(base) != Some(base) {
+                            list.push(Location::BaseAddress { address: self.code_address(function, base) });
+                        }
+                        list.push(Location::OffsetPair { begin, end, data });
+                    }
+                    None => {
+                        let [begin, end] = [piece.start, piece.end].map(|point| self.code_address(function, point));
+                        list.push(Location::StartEnd { begin, end, data });
+                    }
+                }
             }
         }
-        if list.len() > empty {
+        if !list.is_empty() {
             let list = self.unit.locations.add(LocationList(list));
             self.set(entry, gimli::DW_AT_location, AttributeValue::LocationListRef(list));
         }

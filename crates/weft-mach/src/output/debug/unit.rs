@@ -5,6 +5,7 @@ use std::ops::Range;
 use gimli::write::{Address, AttributeValue, FileId, LineString, LineStringTable, StringTable, Unit, UnitEntryId};
 use gimli::{DwAt, DwTag};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use weft_ir::source::{Declarations, Routine, Type, Variable};
 use weft_ir::{Symbol, Symbols};
 
@@ -14,6 +15,7 @@ use crate::mir::{Description, Line, Point};
 use crate::output::parts::{DebugOptions, Machine};
 
 pub type Entry = UnitEntryId;
+pub type Pieces = SmallVec<[Range<Point>; 2]>;
 
 /// A function that was compiled with `-g`.
 #[derive(Clone, Copy)]
@@ -25,33 +27,40 @@ pub struct Described<'a> {
     pub offsets: Option<&'a [u32]>,
 }
 
+/// The bytes from the start of a part of a function to the ends of a range.
+pub struct Distances {
+    pub base: Point,
+    pub begin: u64,
+    pub end: u64,
+}
+
 impl Described<'_> {
     /// From the start of the function's code, as if it were all in one section.
     pub fn offset(&self, point: Point) -> Option<u64> {
         Some((self.offsets?[point.div_ceil(2) as usize] - point % 2).into())
     }
 
-    /// Whether a place can be given as its distance from the function's start.
-    pub fn has_base(&self) -> bool {
-        self.offsets.is_some() && self.description.cold_part.is_none()
-    }
-
-    /// The distances of a range's ends from the function's start, if it has a base.
-    pub fn distances(&self, range: &Range<Point>) -> Option<(u64, u64)> {
-        if self.has_base() { self.offset(range.start).zip(self.offset(range.end)) } else { None }
+    /// For a range that lies in one part. None if the assembler will decide them.
+    pub fn distances(&self, piece: &Range<Point>) -> Option<Distances> {
+        let base = match self.description.cold_part {
+            Some(border) if piece.start > border => border + 2,
+            _ => 0,
+        };
+        let origin = self.offset(base)?;
+        Some(Distances { base, begin: self.offset(piece.start)? - origin, end: self.offset(piece.end)? - origin })
     }
 
     /// All of its code: one range for each section.
-    pub fn parts(&self) -> impl Iterator<Item = Range<Point>> + use<> {
+    pub fn parts(&self) -> Pieces {
         self.pieces(self.description.scopes[0].ranges[0].clone())
     }
 
     /// What the range has of the hot part and of the cold part, if that is anything.
-    pub fn pieces(&self, range: Range<Point>) -> impl Iterator<Item = Range<Point>> + use<> {
-        let Some(border) = self.description.cold_part else { return [Some(range), None].into_iter().flatten() };
+    pub fn pieces(&self, range: Range<Point>) -> Pieces {
+        let Some(border) = self.description.cold_part else { return smallvec![range] };
         let hot = range.start..range.end.min(border);
         let cold = range.start.max(border + 2)..range.end;
-        [hot, cold].map(|piece| Some(piece).filter(|it| !it.is_empty())).into_iter().flatten()
+        [hot, cold].into_iter().filter(|piece| !piece.is_empty()).collect()
     }
 }
 
