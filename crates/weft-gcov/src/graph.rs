@@ -159,7 +159,8 @@ impl<'a> GraphBuilder<'a> {
             return node;
         }
         self.is_head[block] = true;
-        self.add_node(first)
+        // A hook may have been put before the block's own code.
+        self.add_node(self.func.instructions(block).min().unwrap_or(first))
     }
 
     /// The one node from which all edges to the block come, unless the source chooses among them or one closes a loop.
