@@ -9,7 +9,7 @@ use weft_pp::Warning;
 use crate::endings::Endings;
 use crate::finding::Finding;
 use crate::limits;
-use crate::source::Source;
+use crate::source::{Source, fails_assertion};
 
 enum Passage {
     Recurses(Value),
@@ -52,13 +52,11 @@ pub fn find_infinite_recursion(source: Source<'_>, endings: &Endings) -> Option<
 
 fn passage(source: Source<'_>, endings: &Endings, block: Block) -> Passage {
     let func = source.func;
-    let mut last_callee = None;
     for value in func.instructions(block) {
         match func.op(value) {
             Op::Call if func.callee(value) == Some(func.symbol) => return Passage::Recurses(value),
             Op::Call if endings.never_returns(func, value) => return Passage::Ends,
-            Op::Call => last_callee = func.callee(value),
-            Op::Unreachable if last_callee.is_some_and(|it| &*source.symbols[it].name == "__assert_fail") => {}
+            Op::Call if fails_assertion(func, source.symbols, value) => return Passage::GoesOn,
             Op::Return | Op::Unreachable | Op::LongJump => return Passage::Ends,
             _ => {}
         }

@@ -68,3 +68,8 @@ pub fn unwidened(func: &Function, mut value: Value) -> Value {
     }
     value
 }
+
+/// Whether an instruction is the call that `assert` makes when its condition is false.
+pub fn fails_assertion(func: &Function, symbols: &Symbols, value: Value) -> bool {
+    func.op(value) == Op::Call && func.callee(value).is_some_and(|callee| &*symbols[callee].name == "__assert_fail")
+}

@@ -9,6 +9,7 @@ use weft_range::{Cause, Point};
 
 use crate::affine::{Affine, tested_against_constant};
 use crate::limits;
+use crate::source::fails_assertion;
 use crate::study::Study;
 use crate::witness::{Rigour, Witness, find_arrival};
 
@@ -88,7 +89,7 @@ impl Trial<'_, '_> {
         edges.into_iter().find_map(|guard| {
             let subject = func.operand(func.end_of(func.source(guard)), 0);
             let is_plain = func.op(subject).is_int_comparison() && tested_against_constant(func, subject) == Some(root);
-            if !is_plain {
+            if !is_plain || self.is_assertion(guard) {
                 return None;
             }
 
@@ -100,6 +101,14 @@ impl Trial<'_, '_> {
             let is_counted = self.counter().is_some_and(|it| it.start.is_some()) && self.runs_to_its_end(guard);
             Some(if is_counted { Verdict::Counted(worst) } else { Verdict::Reaches(worst) })
         })
+    }
+
+    /// An assertion that is too lax does not say that the value occurs.
+    fn is_assertion(&self, guard: Edge) -> bool {
+        let func = self.study.func;
+        let others = func.outgoing(func.source(guard)).iter().filter(|&&edge| edge != guard);
+        let mut last_effects = others.filter_map(|&edge| func.previous(func.end_of(func.target(edge))));
+        last_effects.any(|value| fails_assertion(func, self.study.source.symbols, value))
     }
 
     /// The forbidden value that results from the last one that a guard lets through, if that surely occurs.
