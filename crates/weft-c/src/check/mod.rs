@@ -40,6 +40,7 @@ mod linkage;
 mod literals;
 mod names;
 mod objects;
+mod outlining;
 pub mod parts;
 mod predefined;
 mod report;

@@ -57,7 +57,7 @@ fn catch_unwinding(emit: &mut Emitter<'_>, first_value: usize) -> Value {
     code.unwind_to(body, &Handler { block, arguments: Vec::new() });
 
     code.position = Position::End(block);
-    code.location = emit.source.body.end;
+    code.location = emit.source.routine.end;
     code.statement(Op::Resume, &[])
 }
 

@@ -6,7 +6,7 @@ use weft_pp::{Interner, SourceMap};
 use super::linking::variable_align;
 use super::value::Shape;
 use crate::options::Options;
-use crate::tree::{Body, ExprId, ExprKind};
+use crate::tree::{Body, ExprId, ExprKind, Routine};
 use crate::types::{LocalId, Qualifiers, Type, TypeKind, Types};
 use crate::unit::{GlobalId, Unit};
 
@@ -16,6 +16,8 @@ pub struct Source<'a> {
     pub unit: &'a Unit,
     pub types: &'a Types,
     pub body: &'a Body,
+    /// The function of the body that is being lowered.
+    pub routine: &'a Routine<'a>,
     pub names: &'a Interner,
     pub sources: &'a SourceMap,
     /// The function's own, which attributes and pragmas may have changed.
@@ -84,7 +86,7 @@ impl<'a> Source<'a> {
 
     /// The name of the function itself.
     pub fn own_name(&self) -> Option<&'a str> {
-        let name = self.unit.globals[self.body.function].name?;
+        let name = self.unit.globals[self.routine.function].name?;
         Some(self.names.get(name))
     }
 

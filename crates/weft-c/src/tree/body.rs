@@ -10,7 +10,8 @@ use weft_target::Register;
 
 use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Origin, Repeat, StmtId};
 use super::list::{List, Pool};
-use super::stmt::{Asm, AsmId, Guard, GuardId, Label, Stmt, Switch, SwitchId};
+use super::outlined::{Outlined, Routine};
+use super::stmt::{Asm, AsmId, Guard, GuardId, Label, OutlinedId, Stmt, Switch, SwitchId};
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
 
@@ -30,6 +31,8 @@ bitflags! {
         const ADDRESS_TAKEN_EARLY = 1 << 9;
         /// `-ftrivial-auto-var-init` leaves it alone.
         const UNINITIALIZED = 1 << 5;
+        /// It is in the frame of an outlined function, which may copy it before it has a value.
+        const CAPTURED = 1 << 6;
     }
 }
 
@@ -71,6 +74,7 @@ pub struct Body {
     pub locals: PrimaryMap<LocalId, Local>,
     pub labels: PrimaryMap<LabelId, Label>,
     pub guards: PrimaryMap<GuardId, Guard>,
+    pub outlined: PrimaryMap<OutlinedId, Outlined>,
     /// The globals that evaluated expressions name, each once.
     pub references: Vec<GlobalId>,
     /// In order, and without the first of each literal. They are kept only for the warnings about formats.
@@ -101,6 +105,7 @@ impl Default for Body {
             locals: PrimaryMap::new(),
             labels: PrimaryMap::new(),
             guards: PrimaryMap::new(),
+            outlined: PrimaryMap::new(),
             references: Vec::new(),
             string_tokens: Vec::new(),
             is_suspect: false,
@@ -119,6 +124,32 @@ impl Default for Body {
 }
 
 impl Body {
+    /// The function that the source defines.
+    pub fn own_routine(&self) -> Routine<'_> {
+        Routine {
+            function: self.function,
+            outlined: None,
+            parameters: &self.parameters,
+            statements: &self[self.statements],
+            preamble: self.preamble,
+            end: self.end,
+            captures: &[],
+        }
+    }
+
+    pub fn outlined_routine(&self, id: OutlinedId) -> Routine<'_> {
+        let outlined = &self[id];
+        Routine {
+            function: outlined.function,
+            outlined: Some(id),
+            parameters: &outlined.parameters,
+            statements: &self[outlined.statements],
+            preamble: outlined.preamble,
+            end: outlined.end,
+            captures: &outlined.captures,
+        }
+    }
+
     /// The token of a string literal that holds the byte at `offset`.
     pub fn string_token(&self, string: ExprId, offset: usize) -> StringToken {
         let after =
@@ -133,6 +164,7 @@ impl Body {
         self.locals.clear();
         self.labels.clear();
         self.guards.clear();
+        self.outlined.clear();
         self.references.clear();
         self.string_tokens.clear();
         self.is_suspect = false;
@@ -175,6 +207,7 @@ index_body! {
     LocalId => locals: Local,
     LabelId => labels: Label,
     GuardId => guards: Guard,
+    OutlinedId => outlined: Outlined,
     StmtId => stmts: Stmt,
     InitializerId => initializers: Initializer,
     SwitchId => switches: Switch,

@@ -90,7 +90,7 @@ impl Body {
     }
 
     pub fn new_label(&mut self, name: Option<Name>, loc: Loc) -> LabelId {
-        self.labels.push(Label { name, loc, guard: None, address_taken: false })
+        self.labels.push(Label { name, loc, guard: None, address_taken: false, home: None })
     }
 
     pub fn new_local(&mut self, name: Option<Name>, ty: Type, loc: Loc, flags: LocalFlags) -> LocalId {

@@ -9,8 +9,11 @@
 
 mod body;
 mod build;
+mod captures;
 mod expr;
 mod list;
+mod mentions;
+mod outlined;
 mod query;
 mod stmt;
 
@@ -20,4 +23,8 @@ pub use expr::{
     StmtId, UnaryOp,
 };
 pub use list::{List, Pool};
-pub use stmt::{Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, Stmt, StmtKind, Switch, SwitchId};
+pub use mentions::Mentions;
+pub use outlined::{Capture, CaptureMode, Outlined, Routine};
+pub use stmt::{
+    Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, OutlinedId, Stmt, StmtKind, Switch, SwitchId,
+};

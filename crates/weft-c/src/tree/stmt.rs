@@ -23,6 +23,10 @@ entity_impl!(AsmId, "asm");
 pub struct GuardId(u32);
 entity_impl!(GuardId, "guard");
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct OutlinedId(u32);
+entity_impl!(OutlinedId, "outlined");
+
 #[derive(Clone, Copy, Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
@@ -42,6 +46,18 @@ pub enum StmtKind {
     Declare {
         local: LocalId,
         initializer: Option<InitializerId>,
+    },
+    /// Declares a variable that has no storage of its own: it is the object at this address. No jump may pass it.
+    Refer {
+        local: LocalId,
+        address: ExprId,
+    },
+    /// Fills the frame of an outlined function, and assigns its address and its size in bytes. If it copies a
+    /// variable-length array, it takes from the stack as the declaration of one does.
+    Frame {
+        outlined: OutlinedId,
+        address: LocalId,
+        size: LocalId,
     },
     /// Does nothing, but tells debuggers which block a `static` variable belongs to.
     Static(GlobalId),
@@ -91,6 +107,8 @@ pub struct Label {
     /// The innermost guard in force at the label.
     pub guard: Option<GuardId>,
     pub address_taken: bool,
+    /// The outlined function that it is in.
+    pub home: Option<OutlinedId>,
 }
 
 /// Something to do on every way out of a scope. Guards form a tree: a jump runs those from where it is up to, but

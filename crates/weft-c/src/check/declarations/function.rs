@@ -194,6 +194,7 @@ impl Declarations<'_, '_> {
         }
         self.core.body.statements = self.flow.blocks.close_outermost(&mut self.core.body);
         self.core.body.end = end;
+        self.core.body.settle_captures();
         self.core.body.references.sort_unstable();
         self.core.body.references.dedup();
 

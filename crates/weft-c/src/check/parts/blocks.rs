@@ -35,6 +35,11 @@ impl Blocks {
         self.guard
     }
 
+    /// An outlined function begins with no guard. Gives what was in force.
+    pub fn replace_guard(&mut self, guard: Option<GuardId>) -> Option<GuardId> {
+        std::mem::replace(&mut self.guard, guard)
+    }
+
     /// Has `action` taken whenever the rest of the innermost block is left.
     pub fn add_guard(&mut self, body: &mut Body, action: GuardAction, loc: Loc) {
         let parent = self.guard;
@@ -52,7 +57,10 @@ impl Blocks {
     /// Closes a block into one statement, which is a `Block` only if it has to be.
     pub fn close(&mut self, body: &mut Body, start: BlockStart, loc: Loc) -> StmtId {
         if let [only] = self.statements[start.first_statement..]
-            && !matches!(body[only].kind, StmtKind::Declare { .. } | StmtKind::Static(_) | StmtKind::Guard(_))
+            && !matches!(
+                body[only].kind,
+                StmtKind::Declare { .. } | StmtKind::Refer { .. } | StmtKind::Static(_) | StmtKind::Guard(_)
+            )
         {
             self.guard = start.guard;
             self.statements.pop();

@@ -5,6 +5,7 @@ use super::labels::Labels;
 use super::sizes::PendingSizes;
 use super::switches::Switches;
 use crate::constant::locals::LocalConstants;
+use crate::tree::OutlinedId;
 use crate::unit::GlobalId;
 
 /// What expressions and types need to know of the function. At file scope, the declaration that is being read uses
@@ -47,6 +48,8 @@ pub struct ControlFlow {
     pub blocks: Blocks,
     pub labels: Labels,
     pub switches: Switches,
+    /// The innermost outlined function that is open.
+    pub outlined: Option<OutlinedId>,
 }
 
 impl ControlFlow {
@@ -54,5 +57,6 @@ impl ControlFlow {
         self.blocks.clear();
         self.labels = Labels::default();
         self.switches = Switches::default();
+        self.outlined = None;
     }
 }

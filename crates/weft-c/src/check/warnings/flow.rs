@@ -55,6 +55,11 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
         broke: false,
         continued: false,
     };
+    for outlined in body.outlined.values() {
+        walk.block(outlined.statements);
+        walk.reached = true;
+        walk.falling = None;
+    }
     walk.block(body.statements);
     let function = &unit.globals[body.function];
     let has_result = unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));

@@ -12,7 +12,7 @@ use weft_pp::{Interner, Name, Preprocessor};
 
 use super::types::TypeQueue;
 use crate::options::Describe;
-use crate::tree::{Body, StmtId, StmtKind};
+use crate::tree::{Body, CaptureMode, Routine, StmtId, StmtKind};
 use crate::types::{LocalId, TypeKind, Types};
 use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Unit};
 
@@ -52,19 +52,25 @@ impl Describer {
     }
 
     /// The locals of the result are numbered like those of the body.
-    pub fn begin_function(&mut self, unit: &Unit, body: &Body, names: &Interner) -> Option<Box<Origins>> {
+    pub fn begin_function(
+        &mut self,
+        unit: &Unit,
+        body: &Body,
+        routine: &Routine<'_>,
+        names: &Interner,
+    ) -> Option<Box<Origins>> {
         if self.wanted == Describe::Nothing {
             return None;
         }
         let Declarations { variables, scopes, routines, .. } = &mut self.declarations;
-        let global = &unit.globals[body.function];
+        let global = &unit.globals[routine.function];
         let types = &unit.types;
         let scope = scopes.push(ScopeData { routine: routines.next_key(), parent: None });
         let first = variables.next_key();
         self.first_local = first.index();
         self.marks = vec![Mark { first_value: 0, scope }];
 
-        let mut origins = Origins { end: body.end, ..Origins::default() };
+        let mut origins = Origins { end: routine.end, ..Origins::default() };
         for local in body.locals.values() {
             let is_indirect = types.is_variably_modified(local.ty) && types.size(local.ty).is_none();
             let variable = variables.push(VariableData {
@@ -78,8 +84,15 @@ impl Describer {
             origins.locals.push(LocalData { variable, call: None.into() });
         }
 
-        let parameters: Box<[Variable]> = body.parameters.iter().map(|&it| self.variable(as_named(body, it))).collect();
-        self.declare(body, &body[body.statements], scope);
+        let parameters: Box<[Variable]> =
+            routine.parameters.iter().map(|&it| self.variable(as_named(body, routine, it))).collect();
+        self.declare(body, routine.statements, scope);
+        for capture in routine.captures {
+            let variable = self.variable(capture.local);
+            let data = &mut self.declarations.variables[variable];
+            data.scope = Some(scope);
+            data.is_indirect |= capture.mode == CaptureMode::Reference;
+        }
         for &parameter in &parameters {
             let data = &mut self.declarations.variables[parameter];
             data.scope = Some(scope);
@@ -110,6 +123,11 @@ impl Describer {
                     let variable = self.variable(local);
                     self.declarations.variables[variable].scope = Some(scope);
                 }
+                StmtKind::Refer { local, .. } => {
+                    let variable = self.variable(local);
+                    self.declarations.variables[variable].scope = Some(scope);
+                    self.declarations.variables[variable].is_indirect = true;
+                }
                 StmtKind::Static(global) => {
                     self.statics.insert(global, scope);
                 }
@@ -121,7 +139,9 @@ impl Describer {
     /// Before a block is lowered. If it has a scope of its own, gives the one to go back to after it.
     pub fn open_scope(&mut self, body: &Body, statements: &[StmtId], func: &Function) -> Option<Scope> {
         let outer = self.marks.last()?.scope;
-        let declares = |&it: &StmtId| matches!(body[it].kind, StmtKind::Declare { .. } | StmtKind::Static(_));
+        let declares = |&it: &StmtId| {
+            matches!(body[it].kind, StmtKind::Declare { .. } | StmtKind::Refer { .. } | StmtKind::Static(_))
+        };
         if !statements.iter().any(declares) {
             return None;
         }
@@ -237,13 +257,13 @@ fn small_constant(global: &Global, types: &Types) -> Option<u64> {
 }
 
 /// An old-style parameter that is passed as another type comes in a nameless twin, declared at the same place.
-fn as_named(body: &Body, parameter: LocalId) -> LocalId {
+fn as_named(body: &Body, routine: &Routine<'_>, parameter: LocalId) -> LocalId {
     let incoming = &body[parameter];
     if incoming.name.is_some() {
         return parameter;
     }
 
-    for &statement in &body[body.statements][..body.preamble] {
+    for &statement in &routine.statements[..routine.preamble] {
         if let StmtKind::Declare { local, .. } = body[statement].kind
             && body[local].loc == incoming.loc
         {

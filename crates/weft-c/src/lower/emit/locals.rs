@@ -1,7 +1,7 @@
 //! Where the function's variables are. Each gets a slot when it is first used, for the optimizer to promote.
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use weft_ir::source::Local;
 use weft_ir::{Access, Position, SlotData, Value};
 
@@ -14,11 +14,13 @@ use crate::types::{LocalId, Type};
 pub struct Locals {
     /// For a variable-length array, the address of the slot that holds its address.
     addresses: SecondaryMap<LocalId, PackedOption<Value>>,
+    /// The variables that stand for an object elsewhere. Their slots too hold an address.
+    elsewhere: EntitySet<LocalId>,
 }
 
 impl Locals {
     pub fn new(body: &Body) -> Locals {
-        Locals { addresses: SecondaryMap::with_capacity(body.locals.len()) }
+        Locals { addresses: SecondaryMap::with_capacity(body.locals.len()), elsewhere: EntitySet::new() }
     }
 
     /// The variable's slot; for a variable-length array, the slot that holds its address.
@@ -27,9 +29,22 @@ impl Locals {
         if let Some(address) = self.addresses[local].expand() {
             return address;
         }
-        let address = new_slot(source, code, local);
+        let address = new_slot(source, code, local, source.has_varying_size(source.body[local].ty));
         self.addresses[local] = address.into();
         address
+    }
+
+    /// The slot for the address of the object that a variable stands for.
+    pub fn slot_for_address(&mut self, source: &Source<'_>, code: &mut Code<'_>, local: LocalId) -> Value {
+        self.elsewhere.insert(local);
+        let address = new_slot(source, code, local, true);
+        self.addresses[local] = address.into();
+        address
+    }
+
+    #[inline]
+    pub fn is_elsewhere(&self, local: LocalId) -> bool {
+        self.elsewhere.contains(local)
     }
 
     /// None for a variable that has not been used.
@@ -62,9 +77,9 @@ impl Locals {
     }
 }
 
-fn new_slot(source: &Source<'_>, code: &mut Code<'_>, local: LocalId) -> Value {
+fn new_slot(source: &Source<'_>, code: &mut Code<'_>, local: LocalId, holds_address: bool) -> Value {
     let ty = source.body[local].ty;
-    let mut data = if source.has_varying_size(ty) {
+    let mut data = if holds_address {
         SlotData { kind: slot_kind(source, code, Type::VOID), ..SlotData::new(8, 8) }
     } else {
         SlotData { kind: slot_kind(source, code, ty), ..SlotData::new(source.size(ty), source.local_align(local)) }

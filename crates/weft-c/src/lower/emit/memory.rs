@@ -22,10 +22,16 @@ impl Emitter<'_> {
     pub fn local_place(&mut self, local: LocalId) -> Place {
         let ty = self.source.body[local].ty;
         let mut base = self.local_slot(local);
-        if self.source.has_varying_size(ty) {
+        if self.source.has_varying_size(ty) || self.locals.is_elsewhere(local) {
             base = self.code.load(ir::Type::PTR, base, 0, Access::PLAIN);
         }
         Place { volatile: self.source.is_volatile(ty), ..Place::direct(base) }
+    }
+
+    /// From here on, the variable is the object at this address.
+    pub fn refer(&mut self, local: LocalId, address: Value) {
+        let slot = self.locals.slot_for_address(&self.source, &mut self.code, local);
+        self.code.store(slot, 0, address, Access::PLAIN);
     }
 
     /// A fresh object that lasts as long as the function.

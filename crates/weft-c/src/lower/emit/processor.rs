@@ -44,7 +44,7 @@ pub fn intrinsic(emit: &mut Emitter<'_>, id: IntrinsicId, arguments: &[Value]) -
     let ty = intrinsic.result().ir_type();
 
     // As in GCC, a built-in function needs its features only where its `always_inline` caller ends up.
-    let caller = &emit.source.unit.globals[emit.source.body.function];
+    let caller = &emit.source.unit.globals[emit.source.routine.function];
     let is_checked_later =
         intrinsic.visibility() == Visibility::Everywhere && caller.flags.contains(GlobalFlags::ALWAYS_INLINE);
     let refusal =

@@ -22,10 +22,10 @@ use crate::lower::protector;
 use crate::lower::source::Source;
 use crate::lower::versions::{self, Candidate};
 use crate::options::Options;
-use crate::tree::{Body, LocalFlags};
+use crate::tree::{Body, LocalFlags, Routine};
 use crate::unit::{Global, GlobalFlags, Linkage, Unit};
 
-/// Adds the function to the module.
+/// Adds the function to the module, and those that are outlined from it.
 pub fn lower(
     unit: &Unit,
     body: &Body,
@@ -34,12 +34,28 @@ pub fn lower(
     module: &mut ModuleBuilder,
     tags: &mut AliasTags,
 ) {
-    let global = &unit.globals[body.function];
-    let names = &pp.names;
-    if is_needless(unit, body, names, module) {
+    if is_needless(unit, body, &pp.names, module) {
         return;
     }
-    let symbol = module.callee(unit, names, body.function);
+
+    lower_routine(unit, body, &body.own_routine(), options, pp, module, tags);
+    for outlined in body.outlined.keys() {
+        lower_routine(unit, body, &body.outlined_routine(outlined), options, pp, module, tags);
+    }
+}
+
+fn lower_routine(
+    unit: &Unit,
+    body: &Body,
+    routine: &Routine<'_>,
+    options: &Options,
+    pp: &mut Preprocessor,
+    module: &mut ModuleBuilder,
+    tags: &mut AliasTags,
+) {
+    let global = &unit.globals[routine.function];
+    let names = &pp.names;
+    let symbol = module.callee(unit, names, routine.function);
     let versions = versions::wanted(global, body, options, &mut pp.diagnostics);
     let unit_options = options;
     let mut options = global.options(unit_options);
@@ -47,7 +63,7 @@ pub fn lower(
         options.to_mut().function_hooks.is_on = false;
     }
     let options = &*options;
-    let source = Source { unit, types: &unit.types, body, names, sources: &pp.sources, options, unit_options };
+    let source = Source { unit, types: &unit.types, body, routine, names, sources: &pp.sources, options, unit_options };
     let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
     if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
         pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
@@ -69,7 +85,7 @@ fn lower_versions(
     module: &mut ModuleBuilder,
     tags: &mut AliasTags,
 ) {
-    let id = source.body.function;
+    let id = source.routine.function;
     let symbol = module.version_symbol(id, "default");
     let (default, outline) = lower_as(symbol, source, diagnostics, module, tags);
 
@@ -101,8 +117,8 @@ fn lower_as(
     module: &mut ModuleBuilder,
     tags: &mut AliasTags,
 ) -> (Function, Option<Outline>) {
-    let Source { unit, body, names, options, .. } = source;
-    let global = &unit.globals[body.function];
+    let Source { unit, body, routine, options, .. } = source;
+    let global = &unit.globals[routine.function];
     let declared = unit.types.signature(global.ty).expect("a body belongs to a function");
     let mut classifier = Classifier::new(&unit.types, declared.convention, passing::vector_bytes(options));
     let result = classifier.result(declared.result);
@@ -114,7 +130,7 @@ fn lower_as(
         ..Signature::default()
     };
     let mut func = Function::new(options.target, symbol, signature);
-    func.origins = module.describer.begin_function(unit, body, names);
+    func.origins = module.describer.begin_function(unit, body, routine, source.names);
     apply_options(&mut func, global.flags, options);
     if let Some(choice) = global.details.as_ref().and_then(|details| details.zeroed_registers) {
         func.code_options.flags.choose_zeroing(choice);
@@ -138,7 +154,7 @@ fn lower_as(
     }
 
     let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
-    let landmarks = lowerer.landmarks.finish(&func, global.loc, body.end);
+    let landmarks = lowerer.landmarks.finish(&func, global.loc, routine.end);
     module.add_landmarks(global, landmarks);
     if !options.fuzzing_hooks.is_empty() && !global.flags.contains(GlobalFlags::NO_FUZZING_HOOKS) {
         fuzzing_hooks::add(&mut func, options.fuzzing_hooks, module);
@@ -194,7 +210,8 @@ impl Lowerer<'_> {
     /// All that gives the parameters their values. The classifier has been asked about the result.
     fn prologue(&mut self, global: &Global, mut classifier: Classifier<'_>) {
         let body = self.body;
-        for (position, &parameter) in body.parameters.iter().enumerate() {
+        let routine = self.source.routine;
+        for (position, &parameter) in routine.parameters.iter().enumerate() {
             let passing = classifier.argument(body[parameter].ty, Naming::Named);
             if self.marks.is_active() && body[parameter].flags.contains(LocalFlags::ADDRESS_TAKEN) {
                 self.marks.begin(&mut self.emit, parameter);
@@ -217,18 +234,22 @@ impl Lowerer<'_> {
         {
             mark_accessed_parameters(&mut self.emit, &details.accesses);
         }
-        self.marks.begin_declared(&mut self.emit, &body[body.statements]);
-        for &statement in &body[body.statements][..body.preamble] {
+        if let Some(outlined) = routine.outlined {
+            self.receive_captures(outlined);
+        }
+        self.marks.begin_declared(&mut self.emit, routine.statements);
+        for &statement in &routine.statements[..routine.preamble] {
             self.statement(statement);
         }
     }
 
     fn rest_of_body(&mut self) {
         let body = self.body;
-        for &statement in &body[body.statements][body.preamble..] {
+        let routine = self.source.routine;
+        for &statement in &routine.statements[routine.preamble..] {
             self.statement(statement);
         }
-        self.emit.code.location = body.end;
+        self.emit.code.location = routine.end;
         self.landmarks.closing_brace(&self.emit.code, self.source);
         self.return_statement(None);
 

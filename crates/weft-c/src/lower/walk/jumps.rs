@@ -58,7 +58,7 @@ impl Lowerer<'_> {
         let location = self.emit.code.location;
         let value = value.map_or(Rvalue::Void, |value| self.value(value));
         if self.emit.sanitizes(Sanitizers::RETURNS_NONNULL_ATTRIBUTE)
-            && self.source.unit.globals[self.body.function].flags.contains(GlobalFlags::RETURNS_NONNULL)
+            && self.source.unit.globals[self.source.routine.function].flags.contains(GlobalFlags::RETURNS_NONNULL)
             && let Rvalue::Scalar(pointer) = value
         {
             self.emit.code.location = location;

@@ -101,7 +101,8 @@ impl Labels {
     pub fn finish(&mut self, emit: &mut Emitter<'_>) {
         let body = emit.source.body;
         let dispatch = self.finish_dispatch(&mut emit.code);
-        for (label, data) in body.labels.iter().filter(|(_, data)| data.address_taken) {
+        let home = emit.source.routine.outlined;
+        for (label, data) in body.labels.iter().filter(|(_, data)| data.address_taken && data.home == home) {
             let mut landing = None;
             if let Some(dispatch) = dispatch
                 && self.states[label].is_computed_target

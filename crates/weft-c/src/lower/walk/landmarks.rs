@@ -113,10 +113,10 @@ impl LandmarkRecorder {
             return;
         }
         let body = source.body;
-        let signature = source.types.signature(source.unit.globals[body.function].ty);
+        let signature = source.types.signature(source.unit.globals[source.routine.function].ty);
         let is_void = signature.is_some_and(|it| source.types.kind(it.result) == TypeKind::Void);
         if !is_void || !body.stmts.values().any(|statement| matches!(statement.kind, StmtKind::Return(_))) {
-            self.line(code, body.end);
+            self.line(code, source.routine.end);
         }
     }
 

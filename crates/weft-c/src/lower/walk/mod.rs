@@ -12,6 +12,7 @@ mod call_demands;
 mod checked_places;
 mod condition;
 mod expression;
+mod frames;
 mod function;
 mod guards;
 mod jumps;

@@ -104,8 +104,8 @@ fn mark(code: &mut Code<'_>, pointer: Value, room: u64) -> Value {
 pub fn mark_accessed_parameters(emit: &mut Emitter<'_>, accesses: &[SizedAccess]) {
     let body = emit.source.body;
     for access in accesses {
-        let Some(&pointer) = body.parameters.get(usize::from(access.pointer)) else { continue };
-        let Some(&count) = body.parameters.get(usize::from(access.count)) else { continue };
+        let Some(&pointer) = emit.source.routine.parameters.get(usize::from(access.pointer)) else { continue };
+        let Some(&count) = emit.source.routine.parameters.get(usize::from(access.count)) else { continue };
         let Some(pointee) = emit.types.pointee(body[pointer].ty) else { continue };
         let Some(integer) = emit.types.integer(body[count].ty).filter(|integer| integer.bits <= 64) else { continue };
         let element_size = if emit.types.is_void(pointee) { Some(1) } else { emit.types.size(pointee) };

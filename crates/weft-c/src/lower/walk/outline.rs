@@ -14,7 +14,7 @@ use crate::lower::emit::emitter::Emitter;
 use crate::lower::members;
 use crate::lower::source::Source;
 use crate::lower::value::{Rvalue, Shape};
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprId, ExprKind, LocalFlags};
 use crate::types::{ArrayLength, LocalId, Type, TypeKind};
 
 /// How many of the latest demands are revised when it turns out what an expression is for. It bounds the work where
@@ -124,8 +124,8 @@ impl<'a> Recorder<'a> {
     #[inline]
     pub fn parameter(&mut self, code: &Code<'_>, local: LocalId, position: usize) {
         if self.is_recording(code) {
-            let Source { unit, body, types, .. } = self.source;
-            let non_null = unit.globals[body.function].contract.as_ref().map_or(0, |contract| contract.non_null);
+            let Source { unit, body, routine, types, .. } = self.source;
+            let non_null = unit.globals[routine.function].contract.as_ref().map_or(0, |contract| contract.non_null);
             let is_non_null = non_null & bit(position) != 0 && types.pointee(body[local].ty).is_some();
             self.add_variable(code, local, if is_non_null { Role::NonNullParameter } else { Role::Parameter }, true);
         }
@@ -141,7 +141,7 @@ impl<'a> Recorder<'a> {
         if has_value && let Some(store) = self.last_store(code, variable.ty) {
             self.mention(store, variable.ty, name);
         }
-        let is_unset = !has_value && variable.register.is_none();
+        let is_unset = !has_value && variable.register.is_none() && !variable.flags.contains(LocalFlags::CAPTURED);
         let unset_from = if is_unset { Some(current_spot(code)) } else { None };
         self.in_scope.push(Unplaced { local, name, role, unset_from, scope_end: None });
     }

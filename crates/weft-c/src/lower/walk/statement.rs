@@ -35,6 +35,10 @@ impl Lowerer<'_> {
                 self.close_scope(scope);
             }
             StmtKind::Declare { local, initializer } => self.declare(local, initializer),
+            StmtKind::Refer { local, address } => {
+                let address = self.scalar(address);
+                self.emit.refer(local, address);
+            }
             StmtKind::Guard(guard) => self.guards.begin(&mut self.emit.code, guard, self.body[guard].action),
             StmtKind::If { .. } => {
                 // It is a block to the compound literals in it.
@@ -60,6 +64,7 @@ impl Lowerer<'_> {
             // None of the others holds a label that a jump from outside may lead to.
             _ if !is_reachable => {}
             StmtKind::Empty | StmtKind::Fallthrough | StmtKind::Static(_) => {}
+            StmtKind::Frame { outlined, address, size } => self.fill_frame(outlined, address, size),
             StmtKind::Expr(expr) => self.effects(expr),
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {
                 let destination = self.destination(id).expect("the parser has checked the jump");

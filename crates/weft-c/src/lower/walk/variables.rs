@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         self.outline.variable(&self.emit.code, local, initializer.is_some());
     }
 
-    fn allocate_array(&mut self, local: LocalId) {
+    pub(super) fn allocate_array(&mut self, local: LocalId) {
         let size = self.emit.size_value(self.body[local].ty);
         self.outline.array_on_stack(&self.emit.code, size);
 

@@ -1,0 +1,72 @@
+//! Functions that stand inside another, and use its variables.
+//!
+//! Their statements stay in the tables of the enclosing [`Body`](super::Body), so a variable has one number in all of
+//! them, and so has the length in the type of a variable-length array. The enclosing function fills a *frame* with what
+//! an outlined function *captures*. That one begins by taking the frame apart, into variables of its own.
+
+use weft_base::Loc;
+
+use super::expr::{ExprId, StmtId};
+use super::list::List;
+use super::stmt::OutlinedId;
+use crate::types::LocalId;
+use crate::unit::GlobalId;
+
+/// What a frame holds of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaptureMode {
+    /// A copy, which the outlined function has to itself.
+    Value,
+    /// The address.
+    Reference,
+    /// The variable itself is meant, but the enclosing function waits for the outlined one, so a copy will do if nothing
+    /// can change it meanwhile. At the end of the enclosing function this becomes one of the other two.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    pub local: LocalId,
+    pub mode: CaptureMode,
+    /// The outlined function assigns to it or to a part of it.
+    pub is_written: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outlined {
+    pub function: GlobalId,
+    /// The one that it stands in, unless that is the body's own function.
+    pub parent: Option<OutlinedId>,
+    pub parameters: Vec<LocalId>,
+    pub statements: List<StmtId>,
+    /// How many of them come from the parameters.
+    pub preamble: usize,
+    pub end: Loc,
+
+    /// The frame's address, as the outlined function finds it from its parameters.
+    pub frame: ExprId,
+    /// The bytes at the start of the frame that hold no capture.
+    pub reserved_bytes: u64,
+    pub frame_align: u32,
+    /// In the order of the variables.
+    pub captures: Vec<Capture>,
+}
+
+impl Outlined {
+    pub fn capture_of(&self, local: LocalId) -> Option<&Capture> {
+        let position = self.captures.binary_search_by_key(&local, |capture| capture.local).ok()?;
+        Some(&self.captures[position])
+    }
+}
+
+/// One of the functions in a body: its own, or an outlined one.
+#[derive(Clone, Copy)]
+pub struct Routine<'a> {
+    pub function: GlobalId,
+    pub outlined: Option<OutlinedId>,
+    pub parameters: &'a [LocalId],
+    pub statements: &'a [StmtId],
+    pub preamble: usize,
+    pub end: Loc,
+    pub captures: &'a [Capture],
+}
