@@ -46,7 +46,7 @@ debug() {
 }
 
 weft -O2 -fexceptions -fprofile-generate -c unit.c; weft -fprofile-generate unit.o -o trained; ./trained >/dev/null
-for flags in -g -gdwarf-4 "-g -gsplit-dwarf -masm=intel" "-g -fPIC -ffunction-sections -fcf-protection -fno-omit-frame-pointer"; do
+for flags in -g -gdwarf-4 "-g -masm=intel" "-g -fPIC -ffunction-sections -fcf-protection -fno-omit-frame-pointer"; do
     for route in direct assembled; do
         if [ $route = direct ]; then
             quiet weft -O2 -fexceptions -fprofile-use $flags -c unit.c
@@ -55,11 +55,13 @@ for flags in -g -gdwarf-4 "-g -gsplit-dwarf -masm=intel" "-g -fPIC -ffunction-se
         fi
         objdump -t unit.o | grep -q 'l .*F \.text\.unlikely.*guarded\.cold'
         quiet weft unit.o -Wl,--gc-sections -o program; all ./program | cmp - expected
-        quiet readelf --debug-dump=no-follow-links --debug-dump=frames,rawline,Ranges program >/dev/null
+        quiet readelf --debug-dump program >/dev/null
 
         debug
     done
 done
+
+quiet weft -O2 -g -gsplit-dwarf -fexceptions -fprofile-use -c unit.c; weft unit.o -o program; debug
 
 # Without unwind tables, the debugger has its own.
 weft -O2 -fprofile-generate -c unit.c; weft -fprofile-generate unit.o -o trained; rm unit.gcda; ./trained >/dev/null

@@ -31,7 +31,8 @@ fn no_block_runs_more_often_than_the_greatest_count() {
 
 #[test]
 fn a_cycle_with_two_ways_in_is_exact() {
-    let body = "entry:\n br %c, left ~0.5, right ~0.5\nleft:\n jump right\nright:\n br %c, left ~0.99, done ~0.01\ndone:\n ret\n";
+    let body = "entry:\n br %c, left ~0.5, right ~0.5\nleft:\n jump right\n\
+        right:\n br %c, left ~0.99, done ~0.01\ndone:\n ret\n";
     assert_close(&frequencies("calls 1 greatest 1000 hot 10", body), &[1.0, 99.5, 100.0, 1.0]);
 }
 

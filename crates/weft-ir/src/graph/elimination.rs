@@ -1,12 +1,13 @@
-//! Exact frequencies, whatever the shape of the graph: Gaussian elimination on its Markov chain, in the form of Grassmann,
-//! Taksar and Heyman.
+//! Exact frequencies, whatever the shape of the graph: Gaussian elimination on its Markov chain, in the form of
+//! Grassmann, Taksar and Heyman.
 //!
 //! Blocks are taken out from the last in reverse postorder to the first, and whatever led to one is led on to where it
-//! leads. Then they are put back, each with the flow from the blocks before it. The chance of staying in a loop is never
-//! computed, only that of leaving, so nothing is subtracted and a loop of a billion iterations is as exact as one of ten.
+//! leads. Then they are put back, each with the flow from the blocks before it. The chance of staying in a loop is
+//! never computed, only that of leaving, so nothing is subtracted and a loop of a billion iterations is as exact as one
+//! of ten.
 //!
-//! Cost: when a block's turn comes, it leads only to the headers of the cycles round it, which are few. A graph in which
-//! they are not runs out of steps.
+//! Cost: when a block's turn comes, it leads only to the headers of the cycles round it, which are few. A graph in
+//! which they are not runs out of steps.
 
 use super::dominators::Dominators;
 use super::order::Graph;

@@ -5,7 +5,7 @@
 //!
 //! | Block | Why |
 //! |---|---|
-//! | With a call that may unwind to a cleanup, or a landing pad | The exception table counts from the function's start |
+//! | With a call that may unwind to a cleanup, or a landing pad | Its table counts from the function's start |
 //! | With a label whose address is taken | Programs subtract such addresses |
 //! | With assembly text, or following one that has some | The text may name its section, or jump only a short way |
 

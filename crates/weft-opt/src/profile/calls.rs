@@ -4,8 +4,9 @@
 //! @step calls 1000:  900 from @run, 100 from elsewhere      =>      @step calls 100, once @run has taken it in
 //! ```
 //!
-//! An inlined body needs nothing: its probabilities are relative, so it is scaled by the count of its place. The original
-//! loses the calls that no longer come to it. They are found by counting the module's direct calls before and after.
+//! An inlined body needs nothing: its probabilities are relative, so it is scaled by the count of its place. The
+//! original loses the calls that no longer come to it. They are found by counting the module's direct calls before and
+//! after.
 
 use crate::call_graph::{CallGraph, direct_calls};
 use crate::context::Session;
