@@ -154,9 +154,9 @@ impl Printer<'_> {
                 if !matches!(form.op, Op::Lea | Op::Movdir64b | Op::Enqcmd | Op::Enqcmds) {
                     self.text.put(intel::size_words(form.memory_bytes(field)));
                 }
-                // The assembler finds no address before `{1to4}` unless a register or a segment marks it.
+                // The assembler finds no address before `{1to4}` or `{k1}` unless a register or a segment marks it.
                 let is_bare = mem.anchor == Anchor::None && mem.base.is_none() && mem.index.is_none();
-                if is_bare && form.modifier == Modifier::Broadcast {
+                if is_bare && form.op != Op::Lea {
                     self.text.put("ds:");
                 }
                 self.operand(form, field, operand);
