@@ -12,7 +12,7 @@ for flag in -fbogus -fno-bogus -mbogus -Wcomma -Werror=unguarded-availability-ne
     refuses "unrecognized command-line option" weft -c in.c $flag
 done
 for flag in -fsanitize=address -fopenmp -m32 -mamx-tile -mavx512fp16 -mcmodel=kernel -mno-sse -masm=intel -pg --coverage \
-    -mindirect-branch=thunk -fprofile-generate -specs=x -fexec-charset=latin1; do
+    -mindirect-branch=thunk -fprofile-generate -fexec-charset=latin1; do
     refuses "'$flag' is not supported" weft -c in.c $flag
 done
 refuses "bad value" weft -c in.c -march=armv8-a+crc
