@@ -149,6 +149,15 @@ impl SourceMap {
         self.text.get(start..end).filter(|_| first.start == second.start)
     }
 
+    /// For a token from a macro's body: the call, and the text of the definition before the token. That text starts at
+    /// `previous` if this is an earlier token of the same call.
+    pub fn text_in_definition(&self, previous: Loc, loc: Loc) -> Option<(Loc, &[u8])> {
+        let expansion = self.expansion(loc)?;
+        let from =
+            if self.are_from_same_call(previous, loc) { self.written_at(previous) } else { expansion.definition };
+        Some((expansion.call, self.text_between(from, self.written_at(loc)).unwrap_or_default()))
+    }
+
     /// Whether this comes from a macro's body.
     #[inline]
     pub fn is_from_macro(&self, loc: Loc) -> bool {

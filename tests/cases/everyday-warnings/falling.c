@@ -97,6 +97,10 @@ void inside(int a) {
             use(1);
     }
 }
+#define CASES(n) case n: use(n); /* fall through */ case n + 1: use(0);
+void in_macro(int a) {
+    switch (a) { CASES(1) }
+}
 int ends(int a) {
     if (a * 2 > 4) return 1;
 } // warn: return-type

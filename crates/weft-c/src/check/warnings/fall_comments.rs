@@ -7,27 +7,36 @@ use super::lint::Lint;
 
 impl Lint<'_> {
     /// Whether such a comment stands just before the label at `label`, which follows the token at `previous`.
-    pub fn owns_up_to_falling(&self, previous: Loc, label: Loc) -> bool {
+    pub fn owns_up_to_falling(&self, previous: Loc, mut label: Loc) -> bool {
         let sources = &self.pp.sources;
-        let Some(mut text) = sources.text_between(previous, sources.root(label)) else { return true };
         let level = self.pp.diagnostics.strictness(Warning::ImplicitFallthrough);
-
-        let mut is_found = false;
-        while let Some(&first) = text.first() {
-            let (comment, rest) = match text {
-                [b'/', b'*', rest @ ..] => split_at_first(rest, b"*/"),
-                [b'/', b'/', rest @ ..] => split_at_first(rest, b"\n"),
-                _ => {
-                    is_found &= first.is_ascii_whitespace();
-                    text = &text[1..];
-                    continue;
-                }
-            };
-            is_found |= owns_up(&String::from_utf8_lossy(comment), level);
-            text = rest;
+        while let Some((call, text)) = sources.text_in_definition(previous, label) {
+            if ends_by_owning_up(text, level) {
+                return true;
+            }
+            label = call;
         }
-        is_found
+        sources.text_between(previous, label).is_none_or(|text| ends_by_owning_up(text, level))
     }
+}
+
+/// Whether one of the comments after the last token of `text` owns up.
+fn ends_by_owning_up(mut text: &[u8], level: u8) -> bool {
+    let mut is_found = false;
+    while let Some(&first) = text.first() {
+        let (comment, rest) = match text {
+            [b'/', b'*', rest @ ..] => split_at_first(rest, b"*/"),
+            [b'/', b'/', rest @ ..] => split_at_first(rest, b"\n"),
+            _ => {
+                is_found &= first.is_ascii_whitespace();
+                text = &text[1..];
+                continue;
+            }
+        };
+        is_found |= owns_up(&String::from_utf8_lossy(comment), level);
+        text = rest;
+    }
+    is_found
 }
 
 fn split_at_first<'t>(text: &'t [u8], end: &[u8]) -> (&'t [u8], &'t [u8]) {
