@@ -20,7 +20,7 @@ right() { quiet weft unit.o -o program; ./program | cmp - expected; [ "$(./progr
 warns() { text=$1; shift; weft -O2 -c unit.c "$@" 2>warnings; grep -qF -- "$text" warnings; right; }
 
 train -fprofile-generate
-for flag in -fprofile-use -fbranch-probabilities -fprofile-use=unit.gcda "-fprofile-use -fprofile-correction"; do
+for flag in -fprofile-use -fbranch-probabilities -fprofile-use=unit.gcda "-fprofile-use -fprofile-correction -fvpt"; do
     quiet weft -O2 -c unit.c $flag
     [ "$(section busy) $(section idle) $(section main.cold)" = ".text.hot .text.unlikely .text.unlikely" ]
     right
@@ -36,6 +36,11 @@ weft -O2 -fprofile-use --emit-ir unit.c -o unit.wir; grep -q '@busy.* calls 1000
 quiet weft -O2 -c unit.wir -o unit.o; [ "$(section busy)" = .text.hot ]; right
 quiet weft -O2 -flto -fprofile-use -c unit.c; quiet weft -O2 -flto -fprofile-use unit.o -o linked
 nm linked | grep -q 'main\.cold'; ./linked | cmp - expected
+
+# One function may do without either.
+mkdir own
+sed 's/^int main/__attribute__((optimize("-fno-reorder-blocks-and-partition", "-fno-vpt"))) &/' unit.c >own/unit.c
+quiet weft -O2 -c own/unit.c -fprofile-use -freorder-blocks-and-partition; [ -z "$(section main.cold)" ]; right
 
 # A comment leaves the profile good. A new branch spoils it for that function alone.
 cp unit.c original.c

@@ -197,6 +197,8 @@ fn a_broken_order_is_noticed() {
 fn every_pass_is_in_some_stage() {
     let mut scheduled = passes_on_module(&[ON_ENTRY, WHOLE_MODULE, UNOPTIMIZED_MODULE, ON_EXIT]);
     scheduled.extend(passes_of(LATE));
+    // It is the last step of `ApplyProfile`.
+    scheduled.push(PromoteValues);
     for pass in Pass::ALL {
         assert!(scheduled.contains(pass), "{} never runs", pass.name());
     }
