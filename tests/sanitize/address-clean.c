@@ -207,8 +207,16 @@ static void globals(void) {
     CHECK(__asan_address_is_poisoned(weak_one + 3));
 }
 
+APART static void exact_copies(void) {
+    char first[5], second[5];
+    CHECK(stpcpy(first, "four" + hide(0)) == first + 4);
+    __builtin___memcpy_chk(second, first, hide(5), sizeof second);
+    __builtin___memset_chk(first + 5, 0, hide(0), 0);
+    CHECK(!strcmp(first, second));
+}
+
 int main(void) {
-    void (*parts[])(void) = {scopes, cleanups, dynamic, aligned, jumps, heap, globals};
+    void (*parts[])(void) = {scopes, cleanups, dynamic, aligned, jumps, heap, globals, exact_copies};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         parts[i]();
         check_stack();

@@ -275,6 +275,47 @@ APART int after_long_jump(void) {
     return p[1]; // report: after_long_jump | heap-buffer-overflow | READ of size 4
 }
 
+APART int literal_of_lone_statement(void) {
+    int *p = 0;
+    if (hide(1))
+        p = (int[]){1, 2, 3};
+    return p[1]; // report: literal_of_lone_statement | stack-use-after-scope | READ of size 4
+}
+
+APART static struct wide make_wide(void) { return (struct wide){{1}}; }
+APART int result_of_call(void) {
+    return make_wide().words[hide(5)]; // report: result_of_call | stack-buffer-overflow | READ of size 8
+}
+
+APART int argument_on_later_line(void) {
+    long *p = heap(8);
+    return hide( // report: argument_on_later_line | heap-buffer-overflow | READ of size 8
+        p[1]);
+}
+
+APART int copy_with_unread_tail(void) {
+    char to[32], *from = heap(8);
+    memcpy(to, from, 12); // report: copy_with_unread_tail | heap-buffer-overflow | READ of size 12
+    return to[0];
+}
+
+APART int copy_to_end(void) {
+    char to[4];
+    return *stpcpy(to, opaque("four")); // report: copy_to_end | stack-buffer-overflow | WRITE of size 5
+}
+
+APART int fortified_source(void) {
+    char to[32], *from = heap(8);
+    __builtin___memcpy_chk(to, from, hide(9), 32); // report: fortified_source | heap-buffer-overflow | READ of size 9
+    return to[0];
+}
+
+APART int fortified_fill(void) {
+    char to[6];
+    __builtin___memset_chk(to, 0, hide(7), 6); // report: fortified_fill | stack-buffer-overflow | WRITE of size 7
+    return to[0];
+}
+
 APART int pointer_order(void) {
     char *one = heap(4), *other = heap(4);
     return one < other; // report: pointer_order | invalid-pointer-pair | 4-byte region

@@ -3,7 +3,7 @@
 use crate::limits::scalar::CUT_COPY_BYTES;
 use crate::memory::{End, Lifetimes, accessed_value};
 use cranelift_entity::EntityRef;
-use weft_ir::{Dominators, Function, Op, Slot, Type, Value};
+use weft_ir::{AccessCheck, Dominators, Function, Op, Slot, Type, Value};
 
 /// The bytes of a slot that a load or a store touches. The end of a lifetime has the type `void`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +44,19 @@ pub fn within_slot(func: &Function, pointer: Value, offset: i64, size: u64) -> O
     (start + size <= func.slots[slot].size).then_some((slot, start))
 }
 
+/// Whether a `memcpy` of constant length may be at fault in a way that its pieces would not show: they have no overlap,
+/// and those that nothing reads are dropped.
+fn is_doubtful_copy(func: &Function, operation: Value) -> bool {
+    if func.op(operation) != Op::MemCopy || !func.instruction(operation).is_bytewise() {
+        return false;
+    }
+    let length = func.as_bits(func.operand(operation, 2)).expect("a constant length") as u64;
+    match End::BOTH.map(|end| within_slot(func, func.operand(operation, end.operand()), 0, length)) {
+        [Some((destination, _)), Some((source, _))] => destination == source,
+        _ => !AccessCheck::is_scalar_size(length),
+    }
+}
+
 impl Survey {
     pub fn new(func: &Function, dominators: &Dominators) -> Survey {
         let accesses = Vec::with_capacity(func.value_count() / 2);
@@ -69,16 +82,13 @@ impl Survey {
         survey
     }
 
-    /// Keeps in memory what AddressSanitizer may have to report: a use out of scope, and a copy onto itself.
+    /// Keeps in memory what AddressSanitizer may have to report: a use out of scope, and a doubtful `memcpy`.
     fn pin_misused_variables(&mut self, func: &Function) {
         for operation in self.block_operations.clone() {
-            let (destination, source) = func.operand_pair(operation);
-            if let (Some((slot, _)), Some((other, _))) =
-                (func.as_slot_address(destination), func.as_slot_address(source))
-                && slot == other
-                && func.instruction(operation).is_bytewise()
-            {
-                self.pin(slot);
+            if is_doubtful_copy(func, operation) {
+                for end in End::BOTH {
+                    self.pin_address(func, func.operand(operation, end.operand()));
+                }
             }
         }
 

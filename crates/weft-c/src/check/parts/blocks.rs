@@ -30,6 +30,11 @@ impl Blocks {
         self.statements.len()
     }
 
+    /// The statement of a block, if it has just one.
+    pub fn only_statement(&self, start: BlockStart) -> Option<StmtId> {
+        if let [only] = self.statements[start.first_statement..] { Some(only) } else { None }
+    }
+
     /// The innermost action that leaving this point has to take.
     pub fn guard(&self) -> Option<GuardId> {
         self.guard
@@ -56,7 +61,7 @@ impl Blocks {
 
     /// Closes a block into one statement, which is a `Block` only if it has to be.
     pub fn close(&mut self, body: &mut Body, start: BlockStart, loc: Loc) -> StmtId {
-        if let [only] = self.statements[start.first_statement..]
+        if let Some(only) = self.only_statement(start)
             && !matches!(
                 body[only].kind,
                 StmtKind::Declare { .. } | StmtKind::Refer { .. } | StmtKind::Static(_) | StmtKind::Guard(_)
@@ -67,6 +72,11 @@ impl Blocks {
             return only;
         }
 
+        self.close_as_scope(body, start, loc)
+    }
+
+    /// Closes a block that stays one, however few statements it has.
+    pub fn close_as_scope(&mut self, body: &mut Body, start: BlockStart, loc: Loc) -> StmtId {
         let list = self.close_as_list(body, start);
         let kind = if list.is_empty() { StmtKind::Empty } else { StmtKind::Block(list) };
         body.statement(kind, loc)

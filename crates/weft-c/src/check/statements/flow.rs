@@ -1,6 +1,7 @@
 //! Blocks, labels, jumps, `switch` and `return`.
 
 use weft_base::Loc;
+use weft_ir::Sanitizers;
 use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Statements;
@@ -19,6 +20,7 @@ use crate::unit::{GlobalFlags, LabelId};
 #[derive(Clone, Copy)]
 pub struct OpenBlock {
     start: BlockStart,
+    local_count: usize,
     scope_depth: usize,
     barrier: Option<BarrierId>,
     sizes: SizesMark,
@@ -36,6 +38,7 @@ impl Statements<'_, '_> {
         self.scopes.open();
         OpenBlock {
             start: self.flow.blocks.open(),
+            local_count: self.core.body.locals.len(),
             scope_depth,
             barrier: self.flow.labels.innermost_barrier(),
             sizes: self.core.function.sizes.enter_block(),
@@ -52,7 +55,21 @@ impl Statements<'_, '_> {
     /// Closes a block into one statement.
     pub fn close_block(&mut self, block: OpenBlock, loc: Loc) -> StmtId {
         self.leave_block(block);
+        if self.ends_watched_literal(block) {
+            return self.flow.blocks.close_as_scope(&mut self.core.body, block.start, loc);
+        }
         self.flow.blocks.close(&mut self.core.body, block.start, loc)
+    }
+
+    /// Whether the block is one expression that may hold a compound literal, whose end AddressSanitizer must see.
+    /// Before C99 a branch or a loop's body without braces is no block, so its literals live on.
+    fn ends_watched_literal(&self, block: OpenBlock) -> bool {
+        let body = &self.core.body;
+        let is_expression = |statement: StmtId| matches!(body[statement].kind, StmtKind::Expr(_));
+        self.core.options.sanitization.has(Sanitizers::ADDRESS)
+            && self.core.since(Standard::C99)
+            && body.locals.len() > block.local_count
+            && self.flow.blocks.only_statement(block.start).is_some_and(is_expression)
     }
 
     /// Opens `({ ... })`.

@@ -1,6 +1,7 @@
 //! Writing a check of undefined behaviour. `docs/sanitizers.md` says which there are.
 
 use smallvec::SmallVec;
+use weft_base::Loc;
 use weft_ir::{self as ir, Check, Op, Reaction, Sanitizers, Signature, Test, Value};
 use weft_pp::{FileId, Position};
 
@@ -18,6 +19,15 @@ impl Emitter<'_> {
     #[inline]
     pub fn sanitizes(&self, sanitizers: Sanitizers) -> bool {
         self.sanitizers.intersects(sanitizers)
+    }
+
+    /// Where a load belongs that is written at `operation`. A sanitizer that watches accesses names that line.
+    #[inline]
+    pub fn location_of_load(&self, operation: Loc) -> Loc {
+        match self.attribution {
+            Some(it) if it.operation == operation && self.code.watches_accesses() => it.reported_at,
+            _ => operation,
+        }
     }
 
     pub fn reaction(&self, sanitizer: Sanitizers) -> Reaction {

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
     /// Lowers `id`, whose outermost operation is reported at `location`.
     #[inline]
     pub(super) fn attributed<T>(&mut self, id: ExprId, location: Loc, lower: impl FnOnce(&mut Self, ExprId) -> T) -> T {
-        if self.emit.sanitizers.is_empty() {
+        if self.emit.sanitizers.is_empty() && !self.emit.code.watches_accesses() {
             return lower(self, id);
         }
         let is_converted = matches!(self.body[id].kind, ExprKind::Convert(_));

@@ -161,7 +161,7 @@ impl Lowerer<'_> {
         }
 
         let place = self.place_for(object, Purpose::Load);
-        self.emit.code.location = expr.loc;
+        self.emit.code.location = self.emit.location_of_load(expr.loc);
         if ty.is_atomic() {
             return atomic::load(&mut self.emit, place, expr.ty);
         }

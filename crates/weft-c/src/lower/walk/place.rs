@@ -55,6 +55,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Temporary(value) => {
                 let place = self.emit.temporary(expr.ty);
+                self.marks.begin_temporary(&mut self.emit, place.base, expr.loc);
                 self.evaluate_into(value, place);
                 place
             }

@@ -84,6 +84,15 @@ impl ScopeMarks {
         self.scopes[self.current.0].variables.push(variable);
     }
 
+    /// Gives redzones to the temporary that holds a value such as a call's result. It lasts as long as its function.
+    pub fn begin_temporary(&self, emit: &mut Emitter<'_>, slot: Value, location: Loc) {
+        if self.is_active() {
+            let name = emit.module.variable_name(None, location);
+            let name = emit.code.address(name, 0);
+            emit.code.statement(Op::BeginLifetime, &[slot, name]);
+        }
+    }
+
     /// Begins the variables that these statements of the current scope declare.
     pub fn begin_declared(&mut self, emit: &mut Emitter<'_>, statements: &[StmtId]) {
         if !self.is_active() {

@@ -10,6 +10,7 @@
 
 use super::known::Extent;
 use super::plan::{Check, plan_checks};
+use super::unintercepted::{Region, UninterceptedCall};
 use crate::changed::Changed;
 use crate::context::Context;
 use crate::instrument::accesses::{Direction, emit_lane_accesses};
@@ -54,6 +55,9 @@ pub fn check_accesses(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     for &operation in &plan.library_calls {
         call_interceptor(func, library, operation);
     }
+    for call in &plan.unintercepted_calls {
+        check_call(func, library, call, form);
+    }
     Changed::between(start, func.revision())
 }
 
@@ -67,14 +71,18 @@ fn place_check(func: &mut Function, library: &Library, check: &Check, first: Val
     }
 }
 
-fn verb(check: &Check) -> &'static str {
-    if check.direction == Direction::Write { "store" } else { "load" }
+fn verb(direction: Direction) -> &'static str {
+    if direction == Direction::Write { "store" } else { "load" }
+}
+
+fn ending(form: Form) -> &'static str {
+    if form == Form::RecoveringCall { "_noabort" } else { "" }
 }
 
 fn emit_instruction(builder: &mut Builder<'_>, library: &Library, check: &Check) {
     let Extent { base, offset, size, is_aligned } = check.extent;
     let suffix = if is_aligned { size.to_string() } else { "_n".to_owned() };
-    let reporter = builder.address(library.symbol(&format!("__asan_report_{}{suffix}", verb(check))), 0);
+    let reporter = builder.address(library.symbol(&format!("__asan_report_{}{suffix}", verb(check.direction))), 0);
     let pointer = base.pointer(builder);
 
     let instruction = Instruction::check_access(AccessCheck { size: size as u8, is_aligned, phase: check.phase });
@@ -85,13 +93,24 @@ fn emit_call(builder: &mut Builder<'_>, library: &Library, check: &Check, form: 
     let Extent { base, offset, size, is_aligned } = check.extent;
     let pointer = base.pointer(builder);
     let address = builder.with_immediate(Op::PtrAdd, pointer, offset.into());
-    let ending = if form == Form::RecoveringCall { "_noabort" } else { "" };
 
     if is_aligned {
-        library.call(builder, &format!("__asan_{}{size}{ending}", verb(check)), &[address]);
+        library.call(builder, &format!("__asan_{}{size}{}", verb(check.direction), ending(form)), &[address]);
     } else {
-        let size = builder.int(Type::I64, size as i64);
-        library.call(builder, &format!("__asan_{}N{ending}", verb(check)), &[address, size]);
+        let length = builder.int(Type::I64, size as i64);
+        check_region(builder, library, &Region { start: address, length, direction: check.direction }, form);
+    }
+}
+
+fn check_region(builder: &mut Builder<'_>, library: &Library, region: &Region, form: Form) {
+    let name = format!("__asan_{}N{}", verb(region.direction), ending(form));
+    library.call(builder, &name, &[region.start, region.length]);
+}
+
+fn check_call(func: &mut Function, library: &Library, unintercepted: &UninterceptedCall, form: Form) {
+    let Some(mut builder) = builder_for_calls(func, unintercepted.call) else { return };
+    for region in unintercepted.emit_regions(&mut builder, library) {
+        check_region(&mut builder, library, &region, form);
     }
 }
 

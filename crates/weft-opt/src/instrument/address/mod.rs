@@ -3,7 +3,7 @@
 //! | Pass | Files | Does |
 //! |---|---|---|
 //! | `redzones`, on the module | [`prepare`], [`globals`], [`layout`] | Pads and registers the globals, and lays out each frame |
-//! | `check-accesses` | [`checks`], [`plan`], [`bounds`], [`known`] | Checks each access that is neither proved nor checked already |
+//! | `check-accesses` | [`checks`], [`plan`], [`bounds`], [`known`], [`unintercepted`] | Checks each access that is neither proved nor checked already |
 //! | `guard-frame` | [`frame`], [`variables`], [`allocas`], [`poison`] | Poisons the stack, and clears it on the way out |
 //!
 //! The checks come late, so that most passes never see one. In return the earlier passes must neither add an access
@@ -19,6 +19,7 @@ mod layout;
 mod plan;
 mod poison;
 mod prepare;
+mod unintercepted;
 mod variables;
 
 pub use checks::check_accesses;

@@ -6,6 +6,7 @@
 
 use super::bounds::Bounds;
 use super::known::{Epochs, Extent, Known};
+use super::unintercepted::UninterceptedCall;
 use crate::context::Context;
 use crate::instrument::accesses::{Direction, MemoryAccess, MemoryAccesses, plain_accesses};
 use crate::limits::sanitizers::{CHECKS_PER_GROUP, OPEN_CHECK_GROUPS};
@@ -29,6 +30,7 @@ pub struct Plan {
     pub groups: Vec<Group>,
     /// Block operations that must become calls, for the C library's interceptors to check.
     pub library_calls: Vec<Value>,
+    pub unintercepted_calls: Vec<UninterceptedCall>,
     pub masked_accesses: Vec<Value>,
 }
 
@@ -134,6 +136,11 @@ impl<'a> Planner<'a> {
         let func = self.func;
         if matches!(func.op(instruction), Op::MaskedLoad | Op::MaskedStore) {
             return self.plan.masked_accesses.push(instruction);
+        }
+        if let Some(call) = UninterceptedCall::of(func, cx.symbols, instruction)
+            && cx.options.sanitizers.checks_library_calls
+        {
+            return self.plan.unintercepted_calls.push(call);
         }
         let accesses = accesses_of(func, cx.symbols, instruction);
         let Some(first) = accesses.first() else { return };

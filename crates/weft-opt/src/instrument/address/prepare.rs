@@ -39,7 +39,7 @@ pub fn prepare_redzones(session: &mut Session, module: &mut Module) {
 
 fn function_names() -> Vec<String> {
     let mut names: Vec<String> = FUNCTIONS.split(' ').map(|name| format!("__asan_{name}")).collect();
-    names.extend(["memcpy", "memmove", "memset"].map(String::from));
+    names.extend(["memcpy", "memmove", "memset", "strlen"].map(String::from));
 
     for verb in ["load", "store"] {
         names.push(format!("__asan_report_{verb}_n"));
