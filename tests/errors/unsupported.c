@@ -1,4 +1,3 @@
-void outer(void) { void inner(void) { } } // error: a nested function is not supported
 void sized(int n) { struct { int a[n]; } s; } // error: a member of variable size is not supported
 _Decimal64 money; // error: '_Decimal64' is not supported
 __attribute__((naked)) void bare(void); // error: attribute 'naked' is not supported

@@ -46,7 +46,8 @@ impl Variadic {
         if signature.has_result_pointer {
             places.result_pointer();
         }
-        for argument in &all[usize::from(signature.has_result_pointer)..named] {
+        let hidden = usize::from(signature.has_result_pointer) + usize::from(signature.has_static_chain);
+        for argument in &all[hidden..named] {
             place(&mut places, argument);
         }
         let arguments = all[named..].to_vec();

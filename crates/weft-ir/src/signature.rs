@@ -16,6 +16,9 @@ pub struct Signature {
     /// The first argument is the address of a result in memory, and there are no other results. The convention says
     /// where it travels, and whether the callee hands it back; the IR never sees it come back.
     pub has_result_pointer: bool,
+    /// The first argument, after any result pointer, is a *static chain*: the pointer by which a nested function finds
+    /// the variables around it. It has a register of its own, so a trampoline can add it and leave the others in place.
+    pub has_static_chain: bool,
     /// In the order of the arguments.
     pub by_value: Vec<ByValue>,
     /// Also set on a call without a prototype.
@@ -66,7 +69,15 @@ impl Signature {
 
     /// Whether a call with this signature puts its arguments where a function with the other looks for them.
     pub fn places_arguments_like(&self, other: &Signature) -> bool {
-        self.convention == other.convention && self.has_result_pointer == other.has_result_pointer
+        self.convention == other.convention
+            && self.has_result_pointer == other.has_result_pointer
+            && self.has_static_chain == other.has_static_chain
+    }
+
+    /// Which argument is the static chain.
+    #[inline]
+    pub fn static_chain(&self) -> Option<u32> {
+        if self.has_static_chain { Some(self.has_result_pointer.into()) } else { None }
     }
 
     /// Whether the signature makes sense for arguments of these types, under its convention.
@@ -75,8 +86,9 @@ impl Signature {
         let is_result = |&ty: &Type| ty.is_first_class() && (convention.admits_result)(ty);
         let is_copyable =
             |it: &ByValue| arguments.get(it.argument as usize) == Some(&Type::PTR) && it.align.is_power_of_two();
-        let begins_with_plain_pointer =
-            arguments.first() == Some(&Type::PTR) && self.by_value.iter().all(|it| it.argument != 0);
+        let is_plain_pointer = |index: u32| {
+            arguments.get(index as usize) == Some(&Type::PTR) && self.by_value.iter().all(|it| it.argument != index)
+        };
 
         if self.results.len() > convention.most_results {
             Err("there are more results than the calling convention allows")
@@ -86,8 +98,10 @@ impl Signature {
             Err("the calling convention passes nothing by value on the stack")
         } else if !self.by_value.iter().all(is_copyable) {
             Err("an argument passed by value is not a pointer, or has an impossible alignment")
-        } else if self.has_result_pointer && !(begins_with_plain_pointer && self.results.is_empty()) {
+        } else if self.has_result_pointer && !(is_plain_pointer(0) && self.results.is_empty()) {
             Err("a result pointer must be a plain pointer, and the only result")
+        } else if !self.static_chain().is_none_or(is_plain_pointer) {
+            Err("a static chain must be a plain pointer")
         } else {
             Ok(())
         }

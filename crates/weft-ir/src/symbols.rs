@@ -107,6 +107,8 @@ bitflags! {
         const HANDLES_CHECKS = 1 << 31;
         /// Data that the module never reaches through a pointer which it was passed, has loaded or has got from a call.
         const UNALIASED = 1 << 24;
+        /// A function that is entered through trampolines on the stack, which must therefore be executable.
+        const TRAMPOLINE = 1 << 25;
         /// No exception leaves it, and no thread ends in it.
         const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.

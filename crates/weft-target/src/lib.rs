@@ -24,7 +24,7 @@ pub use convention::{
 pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, Tuning, VectorPreference};
 pub use features::{Architecture, Feature, Features, Processors};
 pub use layout::Layout;
-pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute};
+pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute, Trampoline};
 pub use target::Target;
 pub use va_list::{SavedBank, VaList, VaRecord};
 pub use vectors::{VectorSupport, VectorUnit};

@@ -20,6 +20,16 @@ pub struct Platform {
     pub cpu_queries: CpuQueries,
     /// Where AddressSanitizer's library keeps the shadow of address zero.
     pub shadow_offset: i64,
+    pub trampoline: Trampoline,
+}
+
+/// The code that gives a nested function its static chain, and jumps to it. It is made on the stack.
+pub struct Trampoline {
+    /// A whole number of pointers long.
+    pub code: &'static [u8],
+    /// Where the two addresses go in it.
+    pub function_offset: u64,
+    pub chain_offset: u64,
 }
 
 /// What an attribute that only some targets have does.

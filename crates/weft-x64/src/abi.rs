@@ -87,6 +87,7 @@ pub(crate) struct Arguments<'a> {
     /// What the arguments so far have taken.
     pub taken: ArgumentPlaces,
     has_result_pointer: bool,
+    static_chain: Option<u32>,
     /// Those that are yet to come.
     by_value: &'a [ByValue],
     count: u32,
@@ -99,6 +100,7 @@ impl<'a> Arguments<'a> {
             roles: RegisterRoles::of(signature.convention),
             taken: ArgumentPlaces::new(LINUX.convention(signature.convention)),
             has_result_pointer: signature.has_result_pointer,
+            static_chain: signature.static_chain(),
             by_value: &signature.by_value,
             count: 0,
         }
@@ -113,6 +115,10 @@ impl<'a> Arguments<'a> {
         {
             self.by_value = rest;
             return Place::Copy { offset: self.taken.reserve(copy.size, copy.align) as i32, size: copy.size };
+        }
+
+        if self.static_chain == Some(index) {
+            return Place::Register(R10);
         }
 
         let is_result_pointer = index == 0 && self.has_result_pointer;

@@ -39,6 +39,7 @@ mod library;
 mod linkage;
 mod literals;
 mod names;
+mod nested;
 mod objects;
 mod outlining;
 pub mod parts;

@@ -18,7 +18,7 @@ const LEAST_FRAME_ALIGN: u32 = 16;
 pub struct OpenOutlined {
     pub id: OutlinedId,
     /// The variables before it belong to the enclosing functions.
-    first_local: LocalId,
+    pub first_local: LocalId,
     first_label: LabelId,
     guard: Option<GuardId>,
     switches: Switches,
@@ -84,7 +84,7 @@ impl Checker<'_> {
         let outlined = &mut body.outlined[id];
         if capture.mode == CaptureMode::Reference {
             variable.flags |= LocalFlags::ADDRESS_TAKEN;
-        } else {
+        } else if capture.mode != CaptureMode::LateReference {
             outlined.frame_align = outlined.frame_align.max(types.align(variable.ty));
         }
         let position = outlined.captures.partition_point(|other| other.local < capture.local);

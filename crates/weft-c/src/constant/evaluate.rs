@@ -181,7 +181,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::Constant(bits) => Some(Value::Bits(bits.get())),
             ExprKind::AddressOf(place) => self.address(place),
             ExprKind::LabelAddress(label) => {
-                Some(Value::Address(Target::Label { function: self.constants.function?, label }, 0))
+                // The labels of nested functions are numbered with those of the outermost.
+                let function = self.constants.function.and(Some(self.body().function))?;
+                Some(Value::Address(Target::Label { function, label }, 0))
             }
             ExprKind::Load(place) => self.load(place),
             ExprKind::Convert(operand) => self.convert(first?, self.body().type_of(operand), ty),
@@ -277,6 +279,7 @@ impl<'a> Evaluator<'a> {
             {
                 Some(Value::Relative(Base::Local(local), 0))
             }
+            ExprKind::Global(global) if self.body().nested.contains_key(&global) => None,
             ExprKind::Global(global) => Some(Value::Address(Target::Global(global), 0)),
             ExprKind::String(string) => Some(Value::Address(Target::String(string), 0)),
             ExprKind::Deref(pointer) => this.value(pointer),

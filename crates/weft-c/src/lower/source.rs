@@ -91,16 +91,8 @@ impl<'a> Source<'a> {
     }
 
     /// The function that a call names, through any number of `*` and `&`.
-    pub fn named_callee(&self, mut callee: ExprId) -> Option<GlobalId> {
-        loop {
-            match self.body[callee].kind {
-                ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => callee = inner,
-                ExprKind::Global(global) if self.types.signature(self.unit.globals[global].ty).is_some() => {
-                    return Some(global);
-                }
-                _ => return None,
-            }
-        }
+    pub fn named_callee(&self, callee: ExprId) -> Option<GlobalId> {
+        self.body.named_global(callee).filter(|&global| self.unit.is_function(global))
     }
 
     /// Whether pointers into members are to be marked for `__builtin_object_size`.

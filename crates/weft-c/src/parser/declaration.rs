@@ -1,13 +1,14 @@
 //! Declarations, function definitions and the translation unit.
 
-use weft_pp::{Standard, TokenKind, Warning};
+use weft_base::Loc;
+use weft_pp::{Name, Standard, TokenKind, Warning};
 
 use super::state::{Parsed, Parser, Stop};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
-use crate::check::{Declared, Declares, Derivation, Entity};
+use crate::check::{Context, Declared, Declares, Derivation};
 use crate::keyword::Keyword;
 use crate::tree::ExprId;
-use crate::types::Type;
+use crate::types::{Signature, Type};
 use crate::unit::Toplevel;
 
 impl Parser<'_> {
@@ -80,7 +81,7 @@ impl Parser<'_> {
         for position in 0.. {
             let mut declaration = specifiers.clone();
             let first = self.derivations.len();
-            let may_be_definition = at_file_scope && position == 0;
+            let may_be_definition = position == 0;
             if may_be_definition {
                 self.prototype.clear();
             }
@@ -98,10 +99,11 @@ impl Parser<'_> {
             }
             let declares = if declaration.storage == Storage::Typedef { Declares::Type } else { Declares::Object };
             self.finish_declarator(&mut declaration, first, declares)?;
-            if is_function && may_be_definition {
+            let is_described = is_function && may_be_definition && at_file_scope;
+            if is_described {
                 self.describe_parameters(&mut declaration);
             }
-            self.check_bounds(&declaration, is_function && may_be_definition);
+            self.check_bounds(&declaration, is_described);
             if is_function
                 && position == 0
                 && (self.at(TokenKind::LBrace) || self.at_function_body() && self.may_be_old_style(&declaration))
@@ -111,7 +113,9 @@ impl Parser<'_> {
             if may_be_definition && let Some(&(_, loc)) = self.prototype.identifiers.first() {
                 self.check.core.tolerate(loc, "parameter names (without types) in function declaration");
             }
-            if may_be_definition && !has_specifiers {
+            if may_be_definition && !at_file_scope {
+                self.check.core.body.disown_parameters(&self.prototype.parameters);
+            } else if may_be_definition && !has_specifiers {
                 self.check.core.tolerate(specifiers.loc, "data definition has no type or storage class");
             }
             self.initialized_declarator(declaration)?;
@@ -168,28 +172,49 @@ impl Parser<'_> {
     fn may_be_old_style(&self, declaration: &Declaration) -> bool {
         let is_prototyped =
             self.check.core.unit.types.signature(declaration.ty).is_none_or(|signature| signature.prototyped);
-        !is_prototyped && (self.check.core.function.is_open() || !self.prototype.identifiers.is_empty())
+        !is_prototyped && !self.prototype.identifiers.is_empty()
     }
 
     fn function_definition(&mut self, mut declaration: Declaration) -> Parsed<()> {
         let name = declaration.name.expect("the declarator has a name");
         let loc = declaration.loc;
-        if self.check.core.function.is_open() && self.blocks.is_in_margin(loc, &self.check.core.pp.sources) {
+        let is_nested = self.check.core.function.is_open();
+        let has_linkage = matches!(declaration.storage, Storage::Static | Storage::Extern);
+        if is_nested && has_linkage && self.blocks.is_in_margin(loc, &self.check.core.pp.sources) {
             self.check
                 .core
                 .error(loc, format!("expected '}}' before the definition of {}", self.check.core.quote(name)));
             return Err(self.leave_unclosed_block());
-        }
-        if self.check.core.function.is_open() {
-            self.check.scopes.bind(name, Entity::Broken, loc);
-            return self.refuse(loc, "a nested function is not supported");
         }
 
         if declaration.storage == Storage::Typedef {
             return self.refuse(loc, "function definition declared 'typedef'");
         }
         let signature = self.check.core.unit.types.signature(declaration.ty).ok_or(Stop)?;
+        if is_nested {
+            return self.nested_function(&declaration, name, signature);
+        }
+
         self.check.declarations().begin_function(&mut declaration, name, &self.prototype);
+        self.blocks.clear();
+        self.function_body(signature, loc)?;
+        self.check.declarations().finish_function(self.token.loc);
+        self.advance();
+        Ok(())
+    }
+
+    fn nested_function(&mut self, declaration: &Declaration, name: Name, signature: Signature) -> Parsed<()> {
+        let open = self.check.begin_nested(declaration, name, &self.prototype);
+        let as_code = |context: &mut Context| *context = Context { extension: context.extension, ..Context::default() };
+        let outcome = self.within(as_code, |this| this.nested(|this| this.function_body(signature, declaration.loc)));
+        self.check.finish_nested(open, self.token.loc);
+        outcome?;
+        self.advance();
+        Ok(())
+    }
+
+    /// From the end of the declarator up to the closing brace.
+    fn function_body(&mut self, signature: Signature, loc: Loc) -> Parsed<()> {
         if !signature.prototyped {
             while self.at_declaration() {
                 self.old_style_declaration()?;
@@ -199,11 +224,7 @@ impl Parser<'_> {
 
         self.expect(TokenKind::LBrace)?;
         self.check.declarations().begin_body();
-        self.blocks.clear();
-        self.block_items()?;
-        self.check.declarations().finish_function(self.token.loc);
-        self.advance();
-        Ok(())
+        self.block_items().map(drop)
     }
 
     fn initialized_declarator(&mut self, mut declaration: Declaration) -> Parsed<()> {

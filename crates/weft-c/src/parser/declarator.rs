@@ -11,8 +11,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, EmbeddedAttributes, SpecifierFlags, Storage};
 use crate::check::{Declares, Derivation, Space};
 use crate::keyword::Keyword;
-use crate::tree::{Local, LocalFlags};
-use crate::types::{ArrayLength, LocalId, Qualifiers, Signature, Type};
+use crate::types::{ArrayLength, LocalId, Qualifiers, Signature};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Naming {
@@ -248,6 +247,7 @@ impl Parser<'_> {
         let depth = self.check.scopes.depth();
         let first_size = self.check.core.function.sizes.mark();
         let first = self.parameter_types.len();
+        let first_local = self.check.core.body.locals.next_key();
         let outer_unspecified = self.prototype.unspecified_length;
         self.check.scopes.open();
         let mut locals = SmallVec::<[LocalId; 8]>::new();
@@ -275,14 +275,11 @@ impl Parser<'_> {
             self.prototype.parameters.extend_from_slice(&locals);
             self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
             self.prototype.sizes.extend(self.check.core.function.sizes.take_since(first_size));
+            self.prototype.locals = Some(first_local..self.check.core.body.locals.next_key());
         } else {
             self.prototype.unspecified_length = outer_unspecified;
             self.check.core.function.sizes.discard_since(first_size);
-            // These variables belong to no function, and their types need not even be complete.
-            for local in locals {
-                let variable = &mut self.check.core.body.locals[local];
-                *variable = Local { name: None, ty: Type::INT, flags: LocalFlags::empty(), ..*variable };
-            }
+            self.check.core.body.disown_parameters(&locals);
         }
         self.check.scopes.close_to(depth);
         let signature = self.check.core.unit.types.signature_of(&self.parameter_types[first..], variadic, true);

@@ -83,7 +83,10 @@ impl Parser<'_> {
         self.advance();
         let block = self.check.statements().open_statement_expression();
         let as_code = |context: &mut Context| *context = Context { constant: false, prototype: false, ..*context };
+        // This may be part of a declarator, whose parameters the declarations in it must not replace.
+        let prototype = std::mem::take(&mut self.prototype);
         let ends_in_expression = self.within(as_code, Self::block_items);
+        self.prototype = prototype;
         let value =
             self.check.statements().close_statement_expression(block, matches!(ends_in_expression, Ok(true)), loc);
         ends_in_expression?;
@@ -445,8 +448,7 @@ impl Parser<'_> {
             }
             _ => {
                 let (name, _) = self.expect_identifier()?;
-                let label = self.check.statements().jump_to(name, loc);
-                self.check.statements().emit(StmtKind::Goto(label), loc);
+                self.check.statements().goto_statement(name, loc);
             }
         }
         Ok(())

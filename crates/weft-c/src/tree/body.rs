@@ -4,13 +4,14 @@ use std::ops::Index;
 
 use bitflags::bitflags;
 use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_pp::Name;
 use weft_target::Register;
 
 use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Origin, Repeat, StmtId};
 use super::list::{List, Pool};
-use super::outlined::{Outlined, Routine};
+use super::outlined::{NestedFunction, Outlined, Routine};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, OutlinedId, Stmt, Switch, SwitchId};
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
@@ -33,6 +34,10 @@ bitflags! {
         const UNINITIALIZED = 1 << 5;
         /// It is in the frame of an outlined function, which may copy it before it has a value.
         const CAPTURED = 1 << 6;
+        /// A nested function has its address from the start, so its room is its own until the function returns.
+        const NONLOCAL = 1 << 15;
+        /// It holds the address of a nested function's frame or trampoline, and never changes.
+        const HANDLE = 1 << 14;
     }
 }
 
@@ -75,6 +80,7 @@ pub struct Body {
     pub labels: PrimaryMap<LabelId, Label>,
     pub guards: PrimaryMap<GuardId, Guard>,
     pub outlined: PrimaryMap<OutlinedId, Outlined>,
+    pub nested: FxHashMap<GlobalId, NestedFunction>,
     /// The globals that evaluated expressions name, each once.
     pub references: Vec<GlobalId>,
     /// In order, and without the first of each literal. They are kept only for the warnings about formats.
@@ -106,6 +112,7 @@ impl Default for Body {
             labels: PrimaryMap::new(),
             guards: PrimaryMap::new(),
             outlined: PrimaryMap::new(),
+            nested: FxHashMap::default(),
             references: Vec::new(),
             string_tokens: Vec::new(),
             is_suspect: false,
@@ -150,6 +157,12 @@ impl Body {
         }
     }
 
+    /// The function, if it is a nested one that takes a static chain.
+    #[inline]
+    pub fn chained(&self, function: GlobalId) -> Option<NestedFunction> {
+        self.nested.get(&function).copied().filter(|nested| nested.has_frame)
+    }
+
     /// The token of a string literal that holds the byte at `offset`.
     pub fn string_token(&self, string: ExprId, offset: usize) -> StringToken {
         let after =
@@ -165,6 +178,7 @@ impl Body {
         self.labels.clear();
         self.guards.clear();
         self.outlined.clear();
+        self.nested.clear();
         self.references.clear();
         self.string_tokens.clear();
         self.is_suspect = false;

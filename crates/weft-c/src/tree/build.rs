@@ -90,11 +90,18 @@ impl Body {
     }
 
     pub fn new_label(&mut self, name: Option<Name>, loc: Loc) -> LabelId {
-        self.labels.push(Label { name, loc, guard: None, address_taken: false, home: None })
+        self.labels.push(Label { name, loc, guard: None, address_taken: false, home: None, jump_buffer: None })
     }
 
     pub fn new_local(&mut self, name: Option<Name>, ty: Type, loc: Loc, flags: LocalFlags) -> LocalId {
         self.locals.push(Local { name, ty, loc, align: None, register: None, flags })
+    }
+
+    /// For those of a mere prototype, which belong to no function. Their types need not even be complete.
+    pub fn disown_parameters(&mut self, parameters: &[LocalId]) {
+        for &local in parameters {
+            self.locals[local] = Local { name: None, ty: Type::INT, flags: LocalFlags::empty(), ..self[local] };
+        }
     }
 
     #[inline]

@@ -103,6 +103,7 @@ impl Walk<'_> {
             StmtKind::Empty
             | StmtKind::Fallthrough
             | StmtKind::Static(_)
+            | StmtKind::LocalLabel(_)
             | StmtKind::Label(_)
             | StmtKind::Goto(_)
             | StmtKind::Break
@@ -115,9 +116,19 @@ impl Walk<'_> {
         let body = self.body;
         let expr = &body[id];
         self.lengths(expr.ty, expr.loc);
+        if let ExprKind::Call { callee, arguments } = expr.kind
+            && let Some(nested) = body.named_global(callee).and_then(|global| body.nested.get(&global))
+        {
+            self.local(nested.frame, false, expr.loc);
+            return self.expressions.extend(&body[arguments]);
+        }
+
         self.expressions.extend(body.operands(id));
         match expr.kind {
             ExprKind::Local(local) => self.local(local, false, expr.loc),
+            ExprKind::Global(global) if let Some(nested) = body.nested.get(&global) => {
+                self.local(nested.trampoline, false, expr.loc);
+            }
             ExprKind::Global(global) => {
                 let earliest = self.found.globals.entry(global).or_insert(expr.loc);
                 *earliest = expr.loc.min(*earliest);

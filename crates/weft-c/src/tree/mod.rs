@@ -13,6 +13,7 @@ mod captures;
 mod expr;
 mod list;
 mod mentions;
+mod nested;
 mod outlined;
 mod query;
 mod stmt;
@@ -24,7 +25,7 @@ pub use expr::{
 };
 pub use list::{List, Pool};
 pub use mentions::Mentions;
-pub use outlined::{Capture, CaptureMode, Outlined, Routine};
+pub use outlined::{Capture, CaptureMode, NestedFunction, Outlined, Routine};
 pub use stmt::{
     Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, OutlinedId, Stmt, StmtKind, Switch, SwitchId,
 };

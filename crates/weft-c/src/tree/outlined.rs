@@ -19,8 +19,10 @@ pub enum CaptureMode {
     Value,
     /// The address.
     Reference,
+    /// For a variable-length array that is allocated after the frame is filled: where its address will be kept.
+    LateReference,
     /// The variable itself is meant, but the enclosing function waits for the outlined one, so a copy will do if nothing
-    /// can change it meanwhile. At the end of the enclosing function this becomes one of the other two.
+    /// can change it meanwhile. At the end of the enclosing function this becomes `Value` or `Reference`.
     Shared,
 }
 
@@ -57,6 +59,17 @@ impl Outlined {
         let position = self.captures.binary_search_by_key(&local, |capture| capture.local).ok()?;
         Some(&self.captures[position])
     }
+}
+
+/// What a nested function has beyond being outlined. The flags are settled when the outermost function ends.
+#[derive(Clone, Copy, Debug)]
+pub struct NestedFunction {
+    /// The variable with the address of its frame. In the function itself, that is the static chain.
+    pub frame: LocalId,
+    /// The variable with the address of its trampoline.
+    pub trampoline: LocalId,
+    pub has_frame: bool,
+    pub has_trampoline: bool,
 }
 
 /// One of the functions in a body: its own, or an outlined one.

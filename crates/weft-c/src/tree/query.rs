@@ -96,6 +96,18 @@ impl Body {
         if let ExprKind::Global(global) = self[place].kind { Some(global) } else { None }
     }
 
+    /// The global that an expression names, through any number of `*` and `&`.
+    #[inline]
+    pub fn named_global(&self, mut id: ExprId) -> Option<GlobalId> {
+        loop {
+            match self[id].kind {
+                ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => id = inner,
+                ExprKind::Global(global) => return Some(global),
+                _ => return None,
+            }
+        }
+    }
+
     /// The bit-field that a place is, or that a value comes straight from.
     pub fn bit_field_of(&self, mut id: ExprId, types: &Types) -> Option<FieldId> {
         loop {

@@ -88,6 +88,8 @@ pub enum StmtKind {
         body: StmtId,
         cases: SwitchId,
     },
+    /// `__label__`. A nested function may jump to the label from here to the end of the enclosing block.
+    LocalLabel(LabelId),
     Label(LabelId),
     Goto(LabelId),
     /// Jumps to any label whose address is taken. It runs no guards.
@@ -109,6 +111,8 @@ pub struct Label {
     pub address_taken: bool,
     /// The outlined function that it is in.
     pub home: Option<OutlinedId>,
+    /// For one of `__label__`: the buffer through which a nested function would jump to it.
+    pub jump_buffer: Option<LocalId>,
 }
 
 /// Something to do on every way out of a scope. Guards form a tree: a jump runs those from where it is up to, but

@@ -197,6 +197,9 @@ impl Printer<'_> {
         if index == 0 && signature.has_result_pointer {
             put!(self, " result");
         }
+        if signature.static_chain() == Some(index as u32) {
+            put!(self, " chain");
+        }
         if let Ok(found) = signature.by_value.binary_search_by_key(&index, |it| it.argument as usize) {
             put!(self, " by_value({}, {})", signature.by_value[found].size, signature.by_value[found].align);
         }

@@ -91,6 +91,8 @@ fn read_type(input: &mut Scanner<'_>) -> Read<Type> {
 fn passing(input: &mut Scanner<'_>, signature: &mut Signature, argument: usize) -> Read<()> {
     if argument == 0 && input.keyword("result") {
         signature.has_result_pointer = true;
+    } else if argument == usize::from(signature.has_result_pointer) && input.keyword("chain") {
+        signature.has_static_chain = true;
     } else if input.keyword("by_value") {
         input.expect("(")?;
         let size = input.number()?;

@@ -210,7 +210,10 @@ impl<'a> Plan<'a> {
     /// The sections that describe the object itself, with their contents and alignments.
     pub fn notes(&mut self, machine: &Machine, comments: &[Vec<u8>]) -> Vec<(SectionId, Vec<u8>, u32)> {
         // Its presence, without the permission to execute, spares the program an executable stack.
-        let mut notes = vec![(self.section(".note.GNU-stack", 0, 0), Vec::new(), 1)];
+        let has_trampolines =
+            self.symbols.iter().any(|(_, data)| data.has(Attributes::TRAMPOLINE) && data.is_emitted());
+        let stack_flags = if has_trampolines { SHF_EXECINSTR } else { 0 };
+        let mut notes = vec![(self.section(".note.GNU-stack", stack_flags, 0), Vec::new(), 1)];
         if !self.options.producer.is_empty() {
             let mut text = vec![0];
             for string in comments.iter().map(Vec::as_slice).chain([self.options.producer.as_bytes()]) {

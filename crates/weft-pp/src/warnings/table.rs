@@ -195,6 +195,7 @@ warnings! {
     SwitchOutsideRange "switch-outside-range" [Always(1)],
     SwitchUnreachable "switch-unreachable" [Always(1)],
     TautologicalCompare "tautological-compare" [By(All)],
+    Trampolines "trampolines" [],
     Trigraphs "trigraphs" [Always(1), By(All)],
     TypeLimits "type-limits" [By(Extra)],
     Undef "undef" [],

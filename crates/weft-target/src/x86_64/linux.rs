@@ -4,7 +4,7 @@ use weft_ops::Type;
 
 use super::cpu_model::CPU_QUERIES;
 use crate::layout::Layout;
-use crate::platform::{Platform, TargetAttribute};
+use crate::platform::{Platform, TargetAttribute, Trampoline};
 
 pub(super) static LAYOUT: Layout = Layout {
     int_bits: 32,
@@ -16,6 +16,17 @@ pub(super) static LAYOUT: Layout = Layout {
     biggest_alignment: 16,
     wide_bit_int_alignment: 8,
 };
+
+/// The padding keeps the two addresses aligned.
+const TRAMPOLINE: &[u8] = &[
+    0xf3, 0x0f, 0x1e, 0xfa, // endbr64
+    0x66, 0x90, // nop
+    0x49, 0xbb, 0, 0, 0, 0, 0, 0, 0, 0, // movabs $function, %r11
+    0x66, 0x0f, 0x1f, 0x44, 0, 0, // nop
+    0x49, 0xba, 0, 0, 0, 0, 0, 0, 0, 0, // movabs $chain, %r10
+    0x41, 0xff, 0xe3, // jmp *%r11
+    0xcc, 0xcc, 0xcc, 0xcc, 0xcc, // int3
+];
 
 pub(super) static PLATFORM: Platform = Platform {
     triple: "x86_64-linux-gnu",
@@ -51,4 +62,5 @@ pub(super) static PLATFORM: Platform = Platform {
     ],
     cpu_queries: CPU_QUERIES,
     shadow_offset: 0x7fff_8000,
+    trampoline: Trampoline { code: TRAMPOLINE, function_offset: 8, chain_offset: 24 },
 };

@@ -39,6 +39,11 @@ impl Declarations<'_, '_> {
             self.core.error(loc, format!("function {} is initialized like a variable", self.core.quote(name)));
         }
 
+        if is_function && declaration.storage == Storage::Auto && self.core.function.is_open() {
+            self.declare_nested_function(declaration, name);
+            return Declared::Nothing;
+        }
+
         let has_linkage = is_function || !self.core.function.is_open() || declaration.storage == Storage::Extern;
         if has_linkage && declaration.storage != Storage::Typedef {
             let earlier = self.scopes.linked(name).filter(|&id| !self.core.history.is_implicit(id));
@@ -318,7 +323,8 @@ fn storage_problem(declaration: &Declaration, is_function: bool, at_file_scope: 
         Storage::Typedef if has_alignas => "alignment specified for typedef {}",
         Storage::Register if has_alignas => "alignment specified for 'register' object {}",
         _ if is_function && has_alignas => "alignment specified for function {}",
-        Storage::Auto | Storage::Register if is_function => NOT_FOR_FUNCTION,
+        Storage::Register if is_function => NOT_FOR_FUNCTION,
+        Storage::Auto if is_function && at_file_scope => NOT_FOR_FUNCTION,
         Storage::Static if is_function && !at_file_scope => NOT_FOR_FUNCTION,
         _ if is_function && declaration.has(SpecifierFlags::THREAD_LOCAL | SpecifierFlags::CONSTEXPR) => {
             NOT_FOR_FUNCTION

@@ -1,9 +1,12 @@
 //! The beginning and the end of a function definition.
 
+use std::ops::Range;
+
 use weft_base::Loc;
 use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Declarations;
+use crate::check::parts::pragmas::PragmaOptions;
 use crate::check::parts::scopes::{Binding, Entity, Space};
 use crate::check::syntax::Declaration;
 use crate::check::warnings::flow::lacks_return;
@@ -22,6 +25,8 @@ pub struct Prototype {
     pub identifiers: Vec<(Name, Loc)>,
     /// Where a `[*]` is.
     pub unspecified_length: Option<Loc>,
+    /// All the variables that the list has made, those for lengths included.
+    pub locals: Option<Range<LocalId>>,
 }
 
 impl Prototype {
@@ -31,6 +36,7 @@ impl Prototype {
         self.sizes.clear();
         self.identifiers.clear();
         self.unspecified_length = None;
+        self.locals = None;
     }
 }
 
@@ -39,12 +45,7 @@ impl Declarations<'_, '_> {
     pub fn begin_function(&mut self, declaration: &mut Declaration, name: Name, prototype: &Prototype) {
         let loc = declaration.loc;
         let signature = self.core.unit.types.signature(declaration.ty).expect("only functions have bodies");
-        if !self.core.unit.types.is_complete(signature.result) && !self.core.unit.types.is_void(signature.result) {
-            self.core.error(loc, "return type is an incomplete type");
-        }
-        if let Some(loc) = prototype.unspecified_length {
-            self.core.error(loc, "'[*]' not allowed in other than function prototype scope");
-        }
+        self.check_definable(declaration, prototype);
 
         let earlier = self.visible_global(name);
         self.core.lint().check_definition(declaration, name, earlier);
@@ -57,7 +58,24 @@ impl Declarations<'_, '_> {
             self.core.unit.globals.push(Global::new(Some(name), declaration.ty, loc, Linkage::None))
         });
         self.enter_function(id);
-        self.core.options.enter_function(&mut self.core.unit.globals[id], self.core.history.take_pragmas(id));
+        let pragmas = self.core.history.take_pragmas(id);
+        self.open_parameters(id, pragmas, prototype);
+    }
+
+    pub fn check_definable(&mut self, declaration: &Declaration, prototype: &Prototype) {
+        let loc = declaration.loc;
+        let signature = self.core.unit.types.signature(declaration.ty).expect("only functions have bodies");
+        if !self.core.unit.types.is_complete(signature.result) && !self.core.unit.types.is_void(signature.result) {
+            self.core.error(loc, "return type is an incomplete type");
+        }
+        if let Some(loc) = prototype.unspecified_length {
+            self.core.error(loc, "'[*]' not allowed in other than function prototype scope");
+        }
+    }
+
+    /// Settles the options of the function that is being defined, and opens the scope of its parameters.
+    pub fn open_parameters(&mut self, id: GlobalId, pragmas: PragmaOptions, prototype: &Prototype) {
+        self.core.options.enter_function(&mut self.core.unit.globals[id], pragmas);
         if self.pragmas.forbids_contraction() {
             self.core.options.forbid_contraction(&mut self.core.unit.globals[id]);
         }
@@ -121,10 +139,10 @@ impl Declarations<'_, '_> {
         }
 
         self.check_listed_once(listed);
-        if !signature.prototyped {
+        if let Some(id) = self.core.function.id().filter(|_| !signature.prototyped) {
             let passed =
                 self.core.body.parameters.iter().map(|&local| self.core.body[local].ty.unqualified()).collect();
-            self.core.history.define_old_style(self.core.body.function, passed);
+            self.core.history.define_old_style(id, passed);
         }
     }
 
@@ -194,6 +212,9 @@ impl Declarations<'_, '_> {
         }
         self.core.body.statements = self.flow.blocks.close_outermost(&mut self.core.body);
         self.core.body.end = end;
+        if !self.core.body.nested.is_empty() {
+            self.finish_nested_functions();
+        }
         self.core.body.settle_captures();
         self.core.body.references.sort_unstable();
         self.core.body.references.dedup();

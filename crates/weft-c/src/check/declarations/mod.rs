@@ -3,6 +3,7 @@
 mod declare;
 mod function;
 mod layer;
+mod nested;
 
 pub use declare::Declared;
 pub use function::Prototype;

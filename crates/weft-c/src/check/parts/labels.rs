@@ -55,9 +55,38 @@ pub struct Labels {
     jumps: Vec<Jump>,
     barriers: PrimaryMap<BarrierId, Barrier>,
     innermost_barrier: Option<BarrierId>,
+    /// In a nested function, its first label. Those before belong to the functions around it.
+    first_own: Option<LabelId>,
+}
+
+/// What a nested function hides.
+pub struct OuterLabels {
+    by_name: FxHashMap<Name, LabelId>,
+    innermost_barrier: Option<BarrierId>,
+    first_own: Option<LabelId>,
 }
 
 impl Labels {
+    /// A nested function sees only those outer labels that `__label__` declares.
+    pub fn enter_function(&mut self, body: &Body) -> OuterLabels {
+        OuterLabels {
+            by_name: std::mem::take(&mut self.by_name),
+            innermost_barrier: self.innermost_barrier,
+            first_own: self.first_own.replace(body.labels.next_key()),
+        }
+    }
+
+    pub fn leave_function(&mut self, outer: OuterLabels) {
+        self.lower_barriers_to(outer.innermost_barrier);
+        self.by_name = outer.by_name;
+        self.first_own = outer.first_own;
+    }
+
+    /// Whether the label belongs to a function around the current one.
+    pub fn is_nonlocal(&self, label: LabelId) -> bool {
+        self.first_own.is_some_and(|first| label < first)
+    }
+
     /// The function's label of this name, which its first mention makes.
     pub fn named(&mut self, body: &mut Body, name: Name, loc: Loc) -> LabelId {
         *self.by_name.entry(name).or_insert_with(|| body.new_label(Some(name), loc))

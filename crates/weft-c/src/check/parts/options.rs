@@ -137,6 +137,15 @@ impl OptionsInForce {
         self.current = self.at_file_scope.clone();
     }
 
+    /// Before a nested function, which has options of its own. Gives what [`Self::resume_function`] takes.
+    pub fn suspend_function(&mut self) -> Arc<Options> {
+        std::mem::replace(&mut self.current, self.at_file_scope.clone())
+    }
+
+    pub fn resume_function(&mut self, options: Arc<Options>) {
+        self.current = options;
+    }
+
     fn add_flags(&mut self, function: &mut Global, flags: Vec<String>) {
         let details = function.details.get_or_insert_default();
         append_words(&mut details.optimize, flags);

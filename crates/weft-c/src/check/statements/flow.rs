@@ -5,6 +5,7 @@ use weft_ir::Sanitizers;
 use weft_pp::{Name, Standard, Warning};
 
 use super::layer::Statements;
+use crate::builtin::Builtin;
 use crate::check::expressions::Purpose;
 use crate::check::parts::blocks::BlockStart;
 use crate::check::parts::labels::{BarrierId, BarrierKind};
@@ -12,9 +13,12 @@ use crate::check::parts::scopes::{Entity, Space};
 use crate::check::parts::sizes::SizesMark;
 use crate::check::parts::switches::OpenSwitch;
 use crate::constant::value::Value;
-use crate::tree::{Case, ExprFlags, ExprId, ExprKind, StmtId, StmtKind};
-use crate::types::{Class, Type};
+use crate::tree::{Case, ExprFlags, ExprId, ExprKind, LocalFlags, StmtId, StmtKind};
+use crate::types::{ArrayLength, Class, Type};
 use crate::unit::{GlobalFlags, LabelId};
+
+/// The size of the buffer of `__builtin_setjmp`, in pointers.
+const JUMP_BUFFER_WORDS: u64 = 5;
 
 /// What each part goes back to when a block ends.
 #[derive(Clone, Copy)]
@@ -128,6 +132,11 @@ impl Statements<'_, '_> {
         }
         let label = self.core.body.new_label(Some(name), loc);
         self.scopes.bind(name, Entity::Label(label), loc);
+
+        let buffer = self.core.unit.types.array(Type::VOID_POINTER, ArrayLength::Fixed(JUMP_BUFFER_WORDS));
+        let buffer = self.core.body.new_local(None, buffer, loc, LocalFlags::empty());
+        self.core.body.labels[label].jump_buffer = Some(buffer);
+        self.emit(StmtKind::LocalLabel(label), loc);
     }
 
     fn named_label(&mut self, name: Name, loc: Loc) -> LabelId {
@@ -147,7 +156,7 @@ impl Statements<'_, '_> {
 
     pub fn define_label(&mut self, name: Name, maybe_unused: bool, loc: Loc) {
         let label = self.named_label(name, loc);
-        if self.flow.labels.is_defined(label) {
+        if self.flow.labels.is_defined(label) || self.flow.labels.is_nonlocal(label) {
             return self.core.redeclared(name, self.core.body[label].loc, loc, "duplicate label");
         }
         if maybe_unused {
@@ -156,11 +165,29 @@ impl Statements<'_, '_> {
         self.place_label(label, loc);
     }
 
-    /// The target of a `goto` or an `asm goto`.
+    /// A target of an `asm goto`.
     pub fn jump_to(&mut self, name: Name, loc: Loc) -> LabelId {
         let label = self.named_label(name, loc);
         self.flow.labels.add_jump(label, loc);
+        if self.flow.labels.is_nonlocal(label) {
+            self.core.error(loc, "'asm goto' out of a nested function is not supported");
+        }
         label
+    }
+
+    /// One that leaves a nested function is a `__builtin_longjmp`.
+    pub fn goto_statement(&mut self, name: Name, loc: Loc) {
+        let label = self.named_label(name, loc);
+        self.flow.labels.add_jump(label, loc);
+        let Some(buffer) = self.core.body[label].jump_buffer.filter(|_| self.flow.labels.is_nonlocal(label)) else {
+            return self.emit(StmtKind::Goto(label), loc);
+        };
+
+        let buffer = self.core.body.local_place(buffer, loc);
+        let buffer = self.expressions().value(buffer);
+        let one = self.core.body.constant(1, Type::INT, loc);
+        let jump = self.core.body.operation(Builtin::Longjmp, &[buffer, one], Type::VOID, loc);
+        self.emit(StmtKind::Expr(jump), loc);
     }
 
     pub fn label_address(&mut self, name: Name, loc: Loc) -> ExprId {
@@ -296,7 +323,7 @@ impl Statements<'_, '_> {
     }
 
     pub fn return_statement(&mut self, operand: Option<ExprId>, loc: Loc) {
-        if self.core.unit.globals[self.core.body.function].flags.contains(GlobalFlags::NORETURN) {
+        if self.core.function.id().is_some_and(|id| self.core.unit.globals[id].flags.contains(GlobalFlags::NORETURN)) {
             self.core.warn(Warning::Unnamed, loc, "function declared 'noreturn' has a 'return' statement");
         }
 

@@ -57,18 +57,12 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     };
     for outlined in body.outlined.values() {
         walk.block(outlined.statements);
+        walk.check_end(&unit.globals[outlined.function], outlined.end);
         walk.reached = true;
         walk.falling = None;
     }
     walk.block(body.statements);
-    let function = &unit.globals[body.function];
-    let has_result = unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));
-    // A `return` without a value has had its own warning.
-    let was_reported =
-        || lacks_return(unit, body) || body.stmts.values().any(|it| matches!(it.kind, StmtKind::Return(None)));
-    if walk.reached && has_result && !was_reported() && !function.flags.contains(GlobalFlags::NORETURN) {
-        pp.diagnostics.warn(Warning::ReturnType, body.end, "control reaches end of non-void function");
-    }
+    walk.check_end(&unit.globals[body.function], body.end);
 }
 
 /// Whether a `static` function has no `return` at all, which is reported even if its end is never reached.
@@ -95,7 +89,8 @@ fn never_returns(unit: &Unit, body: &Body, callee: ExprId) -> bool {
 /// The first of these statements that is a label or makes code.
 fn first_action(body: &Body, statements: &[StmtId]) -> Option<StmtId> {
     statements.iter().find_map(|&id| match body[id].kind {
-        StmtKind::Empty | StmtKind::Static(_) | StmtKind::Declare { initializer: None, .. } => None,
+        StmtKind::Empty | StmtKind::Static(_) | StmtKind::LocalLabel(_) => None,
+        StmtKind::Declare { initializer: None, .. } => None,
         StmtKind::Expr(value) if !body.flagged(value, ExprFlags::EFFECTS) => None,
         StmtKind::Block(list) => first_action(body, &body[list]),
         StmtKind::DoWhile { body: inner, condition, .. } if body.bits_of(condition) == Some(0) => {
@@ -147,6 +142,19 @@ impl<'a> Walk<'a> {
             kind => matches!(kind, StmtKind::Loop { .. } | StmtKind::Switch { .. }),
         };
         ends_in_join && statements.iter().any(|&id| matches!(self.body[id].kind, StmtKind::Declare { .. }))
+    }
+
+    /// After the last statement of a function.
+    fn check_end(&mut self, function: &Global, end: Loc) {
+        let Walk { unit, body, .. } = *self;
+        let has_result =
+            unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));
+        // A `return` without a value has had its own warning.
+        let was_reported =
+            || lacks_return(unit, body) || body.stmts.values().any(|it| matches!(it.kind, StmtKind::Return(None)));
+        if self.reached && has_result && !was_reported() && !function.flags.contains(GlobalFlags::NORETURN) {
+            self.pp.diagnostics.warn(Warning::ReturnType, end, "control reaches end of non-void function");
+        }
     }
 
     /// Falling into a case that at once jumps away is harmless.

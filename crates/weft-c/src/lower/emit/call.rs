@@ -15,6 +15,8 @@ use crate::unit::{Definition, Global, Linkage};
 /// A call whose arguments have been evaluated.
 pub struct Call<'c> {
     pub callee: Value,
+    /// The frame of a nested function.
+    pub static_chain: Option<Value>,
     /// With the convention and the variadic flags. The rest is filled in as the values are taken apart.
     pub signature: Signature,
     pub result: Type,
@@ -32,6 +34,7 @@ pub fn call_named(emit: &mut Emitter<'_>, name: &str, result: Type, arguments: &
     let callee = emit.helper_address(name, Attributes::empty());
     let call = Call {
         callee,
+        static_chain: None,
         signature: Signature::default(),
         result,
         arguments,
@@ -66,6 +69,10 @@ pub fn emit_call(emit: &mut Emitter<'_>, call: Call<'_>) -> Rvalue {
         home = Some(place);
     }
 
+    if let Some(chain) = call.static_chain {
+        signature.has_static_chain = true;
+        operands.push(chain);
+    }
     for (index, &(value, ty)) in call.arguments.iter().enumerate() {
         let naming = if index < call.named_count { Naming::Named } else { Naming::Unnamed };
         match classifier.argument(ty, naming) {

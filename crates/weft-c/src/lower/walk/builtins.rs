@@ -139,7 +139,9 @@ impl Lowerer<'_> {
         self.guards.keep_stack();
         self.outline.alloca(&self.emit.code, size);
         let align = align.max(self.types.layout.biggest_alignment);
-        self.emit.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &[size])
+        let memory = self.emit.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &[size]);
+        self.renew_jump_buffers();
+        memory
     }
 
     /// Each frame begins with the address of its caller's, and the return address follows.

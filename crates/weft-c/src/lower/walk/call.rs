@@ -58,8 +58,10 @@ impl Lowerer<'_> {
             let symbol = self.emit.module.callee(self.source.unit, self.source.names, named);
             self.emit.code.address(symbol, 0)
         });
+        let nested = named.and_then(|id| self.body.chained(id));
         let call = Call {
             callee: address,
+            static_chain: nested.map(|nested| self.handle(nested.frame)),
             signature: Signature { convention: declared.convention, variadic, forwards_pack, ..Signature::default() },
             result: expr.ty,
             arguments: &values,

@@ -58,16 +58,7 @@ impl Lowerer<'_> {
             self.emit.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(outlined.frame_align), &[bytes])
         };
 
-        for &(capture, offset) in &layout.fixed {
-            let variable = self.emit.local_place(capture.local);
-            let entry = Place::untyped(frame).advanced(offset);
-            if capture.mode == CaptureMode::Value {
-                self.copy_variable(capture.local, variable, entry);
-            } else {
-                let pointer = self.emit.address(variable);
-                self.emit.store_scalar(entry, Type::VOID_POINTER, pointer);
-            }
-        }
+        self.fill_fixed_frame(id, frame);
         for (&local, offset) in layout.varying.iter().zip(offsets) {
             let variable = self.emit.local_place(local);
             let entry = self.emit.code.promising(Op::PtrAdd, Promises::empty(), frame, offset);
@@ -77,6 +68,33 @@ impl Lowerer<'_> {
         for (local, value) in [(address, frame), (size, bytes)] {
             let place = self.emit.local_place(local);
             self.emit.store_scalar(place, self.body[local].ty, value);
+        }
+    }
+
+    /// Room for a frame that copies no variable-length array.
+    pub(super) fn fixed_frame(&mut self, id: OutlinedId) -> Value {
+        let outlined = &self.body[id];
+        let layout = FrameLayout::of(&self.source, outlined);
+        self.emit.code.slot(layout.fixed_size, outlined.frame_align)
+    }
+
+    /// Stores the captures that have a constant size.
+    pub(super) fn fill_fixed_frame(&mut self, id: OutlinedId, frame: Value) {
+        for (capture, offset) in FrameLayout::of(&self.source, &self.body[id]).fixed {
+            let entry = Place::untyped(frame).advanced(offset);
+            if capture.mode == CaptureMode::LateReference {
+                let slot = self.emit.local_slot(capture.local);
+                self.emit.store_scalar(entry, Type::VOID_POINTER, slot);
+                continue;
+            }
+
+            let variable = self.emit.local_place(capture.local);
+            if capture.mode == CaptureMode::Value {
+                self.copy_variable(capture.local, variable, entry);
+            } else {
+                let pointer = self.emit.address(variable);
+                self.emit.store_scalar(entry, Type::VOID_POINTER, pointer);
+            }
         }
     }
 
@@ -91,7 +109,10 @@ impl Lowerer<'_> {
                 let variable = self.emit.local_place(capture.local);
                 self.copy_variable(capture.local, entry, variable);
             } else {
-                let pointer = self.emit.load_scalar(entry, Type::VOID_POINTER);
+                let mut pointer = self.emit.load_scalar(entry, Type::VOID_POINTER);
+                if capture.mode == CaptureMode::LateReference {
+                    pointer = self.emit.load_scalar(Place::untyped(pointer), Type::VOID_POINTER);
+                }
                 self.emit.refer(capture.local, pointer);
             }
         }

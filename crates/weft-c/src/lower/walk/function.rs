@@ -126,6 +126,7 @@ fn lower_as(
         convention: declared.convention,
         results: passing::result_types(&result),
         has_result_pointer: result == Passing::ByReference,
+        has_static_chain: body.chained(routine.function).is_some(),
         variadic: declared.variadic,
         ..Signature::default()
     };
@@ -211,6 +212,9 @@ impl Lowerer<'_> {
     fn prologue(&mut self, global: &Global, mut classifier: Classifier<'_>) {
         let body = self.body;
         let routine = self.source.routine;
+        if let Some(nested) = body.chained(routine.function) {
+            self.receive_static_chain(nested);
+        }
         for (position, &parameter) in routine.parameters.iter().enumerate() {
             let passing = classifier.argument(body[parameter].ty, Naming::Named);
             if self.marks.is_active() && body[parameter].flags.contains(LocalFlags::ADDRESS_TAKEN) {
@@ -234,8 +238,11 @@ impl Lowerer<'_> {
         {
             mark_accessed_parameters(&mut self.emit, &details.accesses);
         }
-        if let Some(outlined) = routine.outlined {
+        if let Some(outlined) = routine.outlined.filter(|_| !routine.captures.is_empty()) {
             self.receive_captures(outlined);
+        }
+        if !body.nested.is_empty() {
+            self.prepare_nested_functions();
         }
         self.marks.begin_declared(&mut self.emit, routine.statements);
         for &statement in &routine.statements[..routine.preamble] {

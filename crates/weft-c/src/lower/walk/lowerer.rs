@@ -20,6 +20,7 @@ use crate::lower::emit::emitter::Emitter;
 use crate::lower::source::Source;
 use crate::tree::{Body, ExprId, GuardId};
 use crate::types::Types;
+use crate::unit::LabelId;
 
 /// Where a `goto`, a `break` or a `continue` leads, and the innermost guard in force there.
 #[derive(Clone, Copy)]
@@ -88,6 +89,8 @@ pub struct Lowerer<'a> {
     pub waiting: Vec<WaitingCondition>,
     /// Those whose places are being found with checks, the innermost last.
     pub references: Vec<Reference>,
+    /// The labels in scope that nested functions jump to.
+    pub nonlocal_labels: Vec<LabelId>,
     /// A `__builtin_setjmp` has been lowered.
     pub has_set_jump: bool,
     /// Whether any part of the function calls `setjmp` or its kin.
@@ -115,6 +118,7 @@ impl<'a> Lowerer<'a> {
             chain: Vec::new(),
             waiting: Vec::new(),
             references: Vec::new(),
+            nonlocal_labels: Vec::new(),
             has_set_jump: false,
             calls_returns_twice: OnceCell::new(),
         }

@@ -21,6 +21,7 @@ mod ladder;
 mod landmarks;
 mod lifetimes;
 mod lowerer;
+mod nested;
 mod object_size;
 mod outline;
 mod place;

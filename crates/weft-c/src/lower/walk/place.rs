@@ -74,6 +74,10 @@ impl Lowerer<'_> {
     }
 
     fn global_address(&mut self, global: GlobalId) -> Value {
+        if let Some(nested) = self.body.chained(global) {
+            return self.handle(nested.trampoline);
+        }
+
         let unit = self.source.unit;
         let symbol = self.emit.module.global(unit, self.source.names, global);
         if unit.globals[global].flags.contains(GlobalFlags::THREAD_LOCAL) {

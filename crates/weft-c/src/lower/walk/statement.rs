@@ -15,6 +15,7 @@ use crate::unit::LabelId;
 struct Scope {
     guard_depth: usize,
     lifetime_count: usize,
+    nonlocal_label_count: usize,
     /// The scope around it, for a debugger.
     described: Option<ir::source::Scope>,
 }
@@ -56,9 +57,11 @@ impl Lowerer<'_> {
                 self.marks.leave_switch(outer);
                 self.emit.code.enter(end);
             }
+            StmtKind::LocalLabel(label) => self.begin_local_label(label),
             StmtKind::Label(label) => {
                 self.label(label);
                 self.landmarks.label(&self.emit.code, &self.body[label], statement.loc);
+                self.renew_jump_buffers();
             }
 
             // None of the others holds a label that a jump from outside may lead to.
@@ -94,7 +97,12 @@ impl Lowerer<'_> {
     fn open_scope(&mut self, statements: List<StmtId>) -> Scope {
         let statements = &self.body[statements];
         let described = self.emit.module.describer.open_scope(self.body, statements, &self.emit.code);
-        let scope = Scope { guard_depth: self.guards.depth(), lifetime_count: self.lifetimes.count(), described };
+        let scope = Scope {
+            guard_depth: self.guards.depth(),
+            lifetime_count: self.lifetimes.count(),
+            nonlocal_label_count: self.nonlocal_labels.len(),
+            described,
+        };
         self.marks.open_scope(&mut self.emit, statements);
         self.outline.open_scope();
         for &statement in statements {
@@ -105,6 +113,7 @@ impl Lowerer<'_> {
 
     fn close_scope(&mut self, scope: Scope) {
         self.end_guards(scope.guard_depth);
+        self.nonlocal_labels.truncate(scope.nonlocal_label_count);
         self.lifetimes.end(&mut self.emit.code, scope.lifetime_count);
         self.outline.close_scope(&self.emit.code);
         self.marks.close_scope();

@@ -16,7 +16,9 @@ impl Lowerer<'_> {
         let variable = &self.body[local];
         if self.source.has_varying_size(variable.ty) {
             self.allocate_array(local);
-        } else if variable.flags.contains(LocalFlags::ADDRESS_TAKEN) || self.source.shape(variable.ty) == Shape::Memory
+        } else if (variable.flags.contains(LocalFlags::ADDRESS_TAKEN)
+            || self.source.shape(variable.ty) == Shape::Memory)
+            && !variable.flags.contains(LocalFlags::NONLOCAL)
         {
             self.lifetimes.begin(self.emit.local_slot(local));
         }
@@ -46,6 +48,7 @@ impl Lowerer<'_> {
         let memory = self.emit.code.emit(Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &[size]);
         let slot = self.emit.local_slot(local);
         self.emit.code.store(slot, 0, memory, Access::PLAIN);
+        self.renew_jump_buffers();
     }
 
     /// For `-ftrivial-auto-var-init`.
@@ -122,6 +125,7 @@ impl Lowerer<'_> {
 
 fn calls_returns_twice(source: &Source<'_>) -> bool {
     let returns_twice = |&id| source.unit.globals[id].flags.contains(GlobalFlags::RETURNS_TWICE);
-    let is_builtin = |expr: &Expr| matches!(expr.kind, ExprKind::Builtin { builtin: Builtin::Setjmp, .. });
+    let is_builtin =
+        |expr: &Expr| matches!(expr.kind, ExprKind::Builtin { builtin: Builtin::Setjmp | Builtin::Longjmp, .. });
     source.body.references.iter().any(returns_twice) || source.body.exprs.iter().any(is_builtin)
 }
