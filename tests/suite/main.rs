@@ -3,6 +3,7 @@
 mod abi;
 mod bench;
 mod cases;
+mod flag_bits;
 mod interpreted;
 mod intrinsics;
 mod listings;
@@ -25,6 +26,7 @@ fn main() {
     trials.extend(file_trials("run", "c", programs::runs));
     trials.extend(listings::trials(named_files("run", "c")));
     trials.extend(interpreted::trials(named_files("run", "c"), named_files("cases", "c")));
+    trials.extend(flag_bits::trials());
     trials.extend(neutral::trials());
     trials.extend(random::trials());
     trials.extend(file_trials("errors", "c", programs::is_refused));
