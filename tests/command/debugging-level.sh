@@ -73,11 +73,10 @@ for name in values memory structures; do
     cmp with without
 done
 
-# Variables are written to their slots, and read from registers.
+# Each statement is optimized by itself.
 echo 'long f(long n) { long sum = 0; for (long i = 0; i < n; i++) sum += i / 3; return sum; }' >loop.c
 weft -Og -S loop.c
 lacks idiv loop.s
-! grep -q '(%rsp),' loop.s
 
 # One function may ask for it, and a link leaves such code as it is.
 echo '__attribute__((optimize("Og"))) static int g(int x) { return x + 1; } int f(void) { return g(1); }' >own.c

@@ -62,7 +62,7 @@ passes! {
     Scalars "scalars" Og ["tree-sra"];
     Simplify "simplify" Og ["tree-fre"];
     DeadCode "dead-code" Og ["tree-dce"];
-    KnownSizes "known-sizes" Og [];
+    KnownSizes "known-sizes" O1 [];
     ObjectSizes "object-sizes" Og [];
     Hints "hints" O0 [];
     Unpack "unpack" O1 [];

@@ -78,3 +78,6 @@ pub const LARGEST_EXPANDED_EXPONENT: f64 = 64.0;
 
 /// The same in code that should be small.
 pub const LARGEST_EXPANDED_EXPONENT_FOR_SIZE: f64 = 4.0;
+
+/// At `-Og`, through how many loads and operations an immediate or the pointer of an `object_size` is traced.
+pub const QUESTION_DEPTH: u32 = 64;

@@ -44,8 +44,8 @@ impl Question {
         let wants_least = kind & 2 != 0;
         let is_dynamic = kind & 4 != 0;
 
-        // Unoptimized code loads each pointer from its variable, which hides every short allocation.
-        let trusts_types = !wants_least || level != Level::O0;
+        // Code for a debugger loads each pointer from its variable, which may hide a short allocation.
+        let trusts_types = !wants_least || level > Level::Og;
         Question { wants_member, wants_least, is_dynamic, trusts_types, inlining }
     }
 

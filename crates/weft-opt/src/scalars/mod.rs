@@ -20,6 +20,7 @@ mod copies;
 mod pieces;
 mod places;
 mod promote;
+mod questions;
 mod survey;
 mod widen;
 

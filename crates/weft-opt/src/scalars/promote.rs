@@ -3,6 +3,7 @@
 use super::bindings::{Reinterpretation, bind_reinterpretations, bind_variables};
 use super::copies::cut_block_operations;
 use super::pieces::Pieces;
+use super::questions::forward_to_questions;
 use super::survey::{SlotAccess, Survey};
 use super::widen::{WholeAccess, widen};
 use crate::changed::Changed;
@@ -12,7 +13,7 @@ use crate::memory::accessed_value;
 use crate::memory::marked_slot;
 use crate::ssa::{Placement, Variable, Variables};
 use cranelift_entity::EntityRef;
-use weft_ir::{Access, Dominators, Function, Level, Op, Type, Value};
+use weft_ir::{Attributes, Dominators, Function, Level, Op, Type, Value};
 
 pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.slots.is_empty() {
@@ -27,16 +28,17 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         func.remove_unreachable_blocks();
     }
 
-    let survey = Survey::new(func, &dominators);
-    if cx.options.level == Level::Og {
-        forward_loads(func, cx, &dominators, survey);
+    // The body of an `always_inline` function may count on its arguments being folded into it.
+    if cx.options.level == Level::Og && !cx.symbols[func.symbol].has(Attributes::ALWAYS_INLINE) {
+        forward_to_questions(func, &dominators, ssa_budget(func));
     } else {
-        promote_slots(func, cx, &dominators, survey);
+        promote_slots(func, cx, &dominators);
     }
     Changed::between(start, func.revision())
 }
 
-fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, mut survey: Survey) {
+fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators) {
+    let mut survey = Survey::new(func, dominators);
     if cut_block_operations(func, cx, &mut survey) {
         survey = Survey { pinned: survey.pinned, ..Survey::new(func, dominators) };
     }
@@ -49,39 +51,9 @@ fn promote_slots(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominat
     let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
     bind_variables(func, dominators, &survey.accesses, &pieces);
     if has_work {
-        let is_promoted = promote(func, cx, dominators, &survey, &pieces, Stores::Remove);
+        let is_promoted = promote(func, cx, dominators, &survey, &pieces);
         retire_slots(func, &survey, &pieces, &is_promoted);
     }
-}
-
-/// For `-Og`: the loads become SSA values, but every slot stays up to date, so that a debugger finds the variables there.
-fn forward_loads(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, mut survey: Survey) {
-    for operation in std::mem::take(&mut survey.block_operations) {
-        for (slot, _) in func.operands(operation).filter_map(|operand| func.as_slot_address(operand)) {
-            survey.pin(slot);
-        }
-    }
-    survey.forget_pinned();
-
-    // A store to a part of a piece would become a longer one, of the whole.
-    let pieces = Pieces::new(func.slots.len(), survey.accesses.iter().map(|access| access.field));
-    for &SlotAccess { field, .. } in survey.accesses.iter().filter(|access| access.field.ty != Type::VOID) {
-        let piece = pieces.all[pieces.after(field.slot, field.offset).start];
-        survey.pinned[field.slot.index()] |= piece.ty != Some(field.ty);
-    }
-    survey.forget_pinned();
-
-    if !survey.accesses.is_empty() {
-        promote(func, cx, dominators, &survey, &pieces, Stores::Keep);
-    }
-}
-
-/// What becomes of the stores to a promoted piece.
-#[derive(Clone, Copy)]
-enum Stores {
-    Remove,
-    /// As volatile ones, which no pass takes for dead.
-    Keep,
 }
 
 /// Returns, by piece, which were promoted.
@@ -91,14 +63,13 @@ fn promote(
     dominators: &Dominators,
     survey: &Survey,
     pieces: &Pieces,
-    stores: Stores,
 ) -> Vec<bool> {
     let mut promotion = Promotion::new(cx, pieces);
     for &access in &survey.accesses {
         promotion.list(func, access);
     }
     bind_reinterpretations(func, &promotion.reinterpretations);
-    promotion.apply(func, dominators, stores)
+    promotion.apply(func, dominators)
 }
 
 /// Drops what is left of the slots that hold nothing any more. `is_promoted` is by piece.
@@ -198,27 +169,19 @@ impl<'a> Promotion<'a> {
     }
 
     /// Builds SSA for the variables that it can afford. Returns, by piece, which those are.
-    fn apply(self, func: &mut Function, dominators: &Dominators, stores: Stores) -> Vec<bool> {
+    fn apply(self, func: &mut Function, dominators: &Dominators) -> Vec<bool> {
         let placement = Placement::new(func, dominators, self.variables, ssa_budget(func));
         let is_placed = |chosen: &Option<Variable>| chosen.is_some_and(|variable| !placement.is_refused(variable));
         let is_promoted: Vec<bool> = self.chosen.iter().map(is_placed).collect();
 
         placement.apply(func, |func, load, value| func.replace(load, value));
         for PieceStore { store, piece } in self.stores {
-            match stores {
-                _ if !is_promoted[piece] => {}
-                Stores::Remove => func.remove(store),
-                Stores::Keep => make_volatile(func, store),
+            if is_promoted[piece] {
+                func.remove(store);
             }
         }
         is_promoted
     }
-}
-
-fn make_volatile(func: &mut Function, store: Value) {
-    let (pointer, value) = func.operand_pair(store);
-    let volatile = func.instruction(store).with_access(Access { volatile: true, ..func.access(store) });
-    func.rewrite(store, volatile, &[pointer, value]);
 }
 
 /// Arguments from earlier runs count against it, or each run would add as many again.

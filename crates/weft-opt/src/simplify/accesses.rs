@@ -25,10 +25,12 @@ impl Simplifier<'_, '_> {
         let place = self.aliases.place_through(self.func, load, pointer, ty);
         let earlier = self.accesses.follow(self.func, self.dominators, self.block, load, &place);
 
-        let known = self
-            .read_constant(&place, ty)
-            .or_else(|| self.read_earlier_access(earlier?, load, &place))
-            .or_else(|| self.read_recent_write(load, &place));
+        let mut known = self.read_constant(&place, ty);
+        if known.is_none() && !self.debugger_may_write() {
+            known = earlier
+                .and_then(|earlier| self.read_earlier_access(earlier, load, &place))
+                .or_else(|| self.read_recent_write(load, &place));
+        }
         if let Some(known) = known {
             self.replace(load, known);
         }
@@ -46,9 +48,15 @@ impl Simplifier<'_, '_> {
         let stores_nothing = self.func.op(stored) == Op::Undef && !self.func.watches_accesses();
         let is_needless = stores_nothing || earlier.is_some_and(|earlier| self.repeats(store, earlier, &place));
         let may_fault = self.func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS);
-        if is_needless && !may_fault && self.cx.options.level != Level::Og && self.cx.spend("needless stores") {
+        if is_needless && !may_fault && !self.debugger_may_write() && self.cx.spend("needless stores") {
             self.remove(store);
         }
+    }
+
+    /// Whether memory may change between any two statements, so that no access stands in for another.
+    #[inline]
+    pub fn debugger_may_write(&self) -> bool {
+        self.cx.options.level == Level::Og
     }
 
     /// Moves a constant from the address into the access's own offset. Returns the address that is left.

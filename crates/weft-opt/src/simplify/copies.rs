@@ -98,6 +98,9 @@ impl Simplifier<'_, '_> {
     /// Where else `reader` would find the bytes of a slot, if they were copied there and the original is unchanged.
     fn original_of(&mut self, reader: Value, bytes: &Place) -> Option<Original> {
         let Object::Slot(_) = bytes.object else { return None };
+        if self.debugger_may_write() {
+            return None;
+        }
         let now = self.versions.before(reader);
         let copy = self.last_writer(now, bytes)?;
         if self.func.op(copy) != Op::MemCopy || self.func.access(copy).volatile {
