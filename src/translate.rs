@@ -13,7 +13,7 @@ use crate::auxiliary;
 use crate::command::{DiagnosticsFormat, Language, Settings, Stage};
 use crate::coverage::{self, Notes};
 use crate::explain::explain;
-use crate::failure::{Failure, Outcome, say};
+use crate::failure::{Failure, Outcome, fail, say};
 use crate::feedback;
 use crate::gcc_json;
 use crate::generate::{Unit, generate};
@@ -166,6 +166,7 @@ fn nothing_read(settings: &Settings) -> Output {
 }
 
 fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
+    refuse_hooks(settings, name)?;
     let mut module = weft_migrate::read_module(text).map_err(|error| {
         let message = format!("{}:{}:{}: error: {}", name.display(), error.line, error.column, error.message);
         say(&(printable(message.as_bytes()) + "\n"));
@@ -177,6 +178,18 @@ fn read_ir(settings: &Settings, name: &Path, text: &[u8]) -> Outcome<Module> {
         weft_gcov::mark_everything(&mut module);
     }
     Ok(module)
+}
+
+/// Hooks are added as C is lowered.
+fn refuse_hooks(settings: &Settings, ir_file: &Path) -> Outcome {
+    let flag = if settings.c.function_hooks.is_on {
+        "-finstrument-functions"
+    } else if !settings.c.fuzzing_hooks.is_empty() {
+        "-fsanitize-coverage="
+    } else {
+        return Ok(());
+    };
+    fail(format!("{}: '{flag}' cannot be applied to IR; give it when the C is compiled", ir_file.display()))
 }
 
 pub fn run_front_end(

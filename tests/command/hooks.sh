@@ -74,3 +74,9 @@ for level in -O0 -O2; do
     prints '8 blocks' ./a.out
 done
 refuses trace-pc weft -c fuzz.c -fsanitize-coverage=trace-everything
+
+# The hooks go in as C is lowered, so IR cannot be given any.
+weft --emit-ir hello.c -o hello.wir
+refuses "'-finstrument-functions' cannot be applied to IR" weft -c -finstrument-functions hello.wir
+refuses "'-fsanitize-coverage=' cannot be applied to IR" weft -c -fsanitize-coverage=trace-pc hello.wir
+quiet weft -c -finstrument-functions -fno-instrument-functions hello.wir

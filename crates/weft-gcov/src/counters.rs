@@ -63,7 +63,7 @@ pub fn add_counters(module: &mut Module, unit: &CountedUnit, options: &CounterOp
 }
 
 fn count_functions(module: &mut Module, unit: &CountedUnit, options: &CounterOptions<'_>) {
-    drop_purity(module, unit);
+    drop_purity(module);
 
     let layout = Layout::new(&mut module.symbols, unit, options.with_values);
     let callees = if options.with_values { Some(CalleeProfiler::new(module, options.update)) } else { None };
@@ -254,11 +254,12 @@ fn resolving(module: &Module) -> EntitySet<Symbol> {
     found
 }
 
-/// A function that counts writes to memory, whatever its declaration says.
-fn drop_purity(module: &mut Module, unit: &CountedUnit) {
-    let mut writers: Vec<Symbol> = unit.functions.iter().map(|it| module.functions[it.index].symbol).collect();
+/// A function that counts writes to memory, whatever its declaration says. One of another unit may count too, and may call
+/// back into this one. Only the C library is known to do neither.
+fn drop_purity(module: &mut Module) {
+    let mut writers = Vec::new();
     for (symbol, data) in module.symbols.iter() {
-        if matches!(data.definition, Definition::Alias(_) | Definition::Indirect(_)) {
+        if data.definition != Definition::Elsewhere || !data.has(Attributes::LIBRARY) {
             writers.push(symbol);
         }
     }
