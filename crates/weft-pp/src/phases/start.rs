@@ -159,7 +159,7 @@ impl Preprocessor {
             found => found,
         };
         self.search.takes_precompiled = false;
-        if let Some(found) = self.require_file(found, name, here) {
+        if let Some(found) = self.require_file(found, name, Loc::NONE) {
             self.enter_file(found, here);
         }
     }
