@@ -73,7 +73,7 @@ impl<'a> Body<'a> {
         let beyond = self.access(&array, &format!("{name}[{length}]"));
         let more = length + dice.within(1..=9);
 
-        match dice.below(11) {
+        match dice.below(12) {
             0 => format!("touch({name});"),
             1 | 2 => self.access(&array, &format!("{name}[{index}]")),
             3 => format!("for (int i = 0, n = {count}; i < n; i++) {each}"),
@@ -83,6 +83,10 @@ impl<'a> Body<'a> {
             7 => format!("for (int i = 0, n = {count}; i < n; i += {}) {each}", dice.within(2..=4)),
             8 => format!("for (int i = 1, n = {count}; i < n; i++) sum += (long)({name}[i - 1] + {name}[i]);"),
             9 => format!("{{ int i = 0, last = {name}[{length} - 1]; while ({name}[i] != last) i++; sum += i; }}"),
+            // Its variable comes into scope again after it has been poisoned.
+            10 => format!(
+                "for (int i = 0, n = {count}; i < n; i++) {{ long own[2] = {{i, i}}; touch(own); sum += own[hide(1)]; }}"
+            ),
             _ => format!(
                 "{{ long *gone; {{ long inner = sum; gone = &inner; }} \
                  for (int i = 0; i < {count}; i++) sum += never ? *gone : i; }}"
