@@ -41,12 +41,12 @@ impl Zeroing {
 
         let mut candidates = RegisterRoles::of(func.signature.convention).caller_saved();
         if !flags.contains(CodeFlags::ZERO_NON_GENERAL) {
-            candidates = candidates & GENERAL;
+            candidates &= GENERAL;
         } else if !func.features.contains(AVX512F) {
-            candidates = candidates & (GENERAL | LOW_VECTOR);
+            candidates &= GENERAL | LOW_VECTOR;
         }
         if !flags.contains(CodeFlags::ZERO_NON_ARGUMENT) {
-            candidates = candidates & argument_registers(func);
+            candidates &= argument_registers(func);
         }
         Some(Zeroing {
             flags,
@@ -85,7 +85,7 @@ impl Zeroing {
     fn clear(&self, code: &mut Code, mut registers: RegSet) {
         if self.has_avx && (LOW_VECTOR - registers).is_empty() {
             code.push(Op::Vzeroall.into(), &[]);
-            registers = registers - LOW_VECTOR;
+            registers -= LOW_VECTOR;
         }
         for register in registers.iter() {
             self.moves.zero(code, register);

@@ -69,10 +69,11 @@ fn filter(cx: &mut Context<'_>, tests: PointerTests, operands: PointerOperands) 
 
     let below = if tests.null { Cc::Le } else { Cc::L };
     match operands.step {
-        Some(step) if let Some(bytes @ ..0) = constant_bytes(cx, step) => {
-            if tests.null || tests.wraps_down {
-                filter.pointer = Some(Comparison { cc: below, number: -bytes });
-            }
+        Some(step)
+            if (tests.null || tests.wraps_down)
+                && let Some(bytes @ ..0) = constant_bytes(cx, step) =>
+        {
+            filter.pointer = Some(Comparison { cc: below, number: -bytes });
         }
         Some(step) if tests.wraps_down && constant_bytes(cx, step).is_none() => {
             let element = add_step(cx, operands.pointer, step);

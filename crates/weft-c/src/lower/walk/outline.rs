@@ -84,7 +84,8 @@ impl<'a> Recorder<'a> {
                 self.mention(value, ty, name);
             }
             Rvalue::Memory(object) if code.op(object.base) == Op::SlotAddress && !object.volatile => {
-                if self.source.size(ty) > 0 && !self.source.types.is_all_padding(ty) {
+                let has_data = self.source.size(ty) > 0 && !self.source.types.is_all_padding(ty);
+                if has_data {
                     self.demand(code, DemandKind::Read { pointer: object.base, reader: Reader::Copy });
                 }
             }
