@@ -83,6 +83,7 @@ pub fn linker_arguments(settings: &Settings, items: Vec<Item>, scratch: &Scratch
             }
         });
     }
+    arguments.extend(openmp_library(settings, &folders)?);
     arguments.extend(coverage::library(settings, &folders)?);
     arguments.extend(sanitizers.after_objects);
     arguments.extend(default_libraries(settings, &folders)?);
@@ -123,6 +124,22 @@ fn by_spec(
 
 fn words(texts: &[&str]) -> Vec<OsString> {
     texts.iter().map(OsString::from).collect()
+}
+
+fn openmp_library(settings: &Settings, folders: &[PathBuf]) -> Outcome<Option<OsString>> {
+    let linking = &settings.linking;
+    if !settings.preprocessor.openmp || linking.no_default_libraries || linking.product() == Product::Relocatable {
+        return Ok(None);
+    }
+    let is_static = linking.is_static || linking.product() == Product::StaticPositionIndependent;
+    let file = if is_static { "libgomp.a" } else { "libgomp.so" };
+    let folders = [&linking.folders, folders].concat();
+    if toolchain::find_file(&folders, file).or_else(|| toolchain::find_file(&folders, "libgomp.a")).is_none() {
+        return fail(format!(
+            "cannot find {file}, which '-fopenmp' needs; on Debian, install libgomp1 and libgcc-12-dev"
+        ));
+    }
+    Ok(Some("-lgomp".into()))
 }
 
 fn joined(flag: &str, path: &Path) -> OsString {

@@ -182,6 +182,7 @@ fn settle_interpretation(settings: &mut Settings) -> Outcome {
 }
 
 fn settle(settings: &mut Settings) -> Outcome {
+    settings.pthread |= settings.preprocessor.openmp;
     for argument in &mut settings.arguments {
         if let Argument::LinkerFile(path) = argument
             && path.as_os_str() == "-"
@@ -251,6 +252,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (is_executable, "__pie__", size_text),
         (is_executable, "__PIE__", size_text),
         (settings.pthread, "_REENTRANT", "1"),
+        (settings.preprocessor.openmp, "_OPENMP", "201511"),
         (c.exceptions, "__EXCEPTIONS", "1"),
         (!c.char_is_signed(), "__CHAR_UNSIGNED__", "1"),
         (c.short_wchar, "__WCHAR_TYPE__", "short unsigned int"),

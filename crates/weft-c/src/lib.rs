@@ -15,6 +15,7 @@ mod keyword;
 mod library;
 mod literal;
 mod lower;
+mod openmp;
 mod options;
 mod parser;
 pub mod tree;

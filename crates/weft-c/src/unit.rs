@@ -102,6 +102,8 @@ bitflags! {
         /// The body serves only for inlining; the symbol is defined in another unit.
         const INLINE_ONLY = 1 << 2;
         const THREAD_LOCAL = 1 << 3;
+        /// OpenMP has made it thread-local, which its declarations need not say.
+        const THREAD_PRIVATE = 1 << 57;
         const WEAK = 1 << 4;
         /// A tentative definition goes to a common block.
         const COMMON = 1 << 5;

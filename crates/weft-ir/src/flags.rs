@@ -17,6 +17,8 @@ bitflags! {
         const IN_RANGE = 8;
         /// The program expects an ordering of floats to raise the invalid exception for any NaN.
         const SIGNALS = 16;
+        /// A chain of sums, or of products, of floats that all have this may be regrouped.
+        const REGROUP = 32;
     }
 
     /// The options under which a body was compiled. Bodies that differ in meaning are not inlined together.

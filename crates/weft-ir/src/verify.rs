@@ -278,6 +278,7 @@ pub fn allowed_promises(op: Op) -> Promises {
         Op::Add | Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
         Op::Abs => Promises::NSW,
         Op::FLt | Op::FLe => Promises::SIGNALS,
+        Op::FAdd | Op::FSub | Op::FMul => Promises::REGROUP,
         Op::SDiv | Op::UDiv => Promises::EXACT,
         Op::LShr | Op::AShr => Promises::EXACT | Promises::IN_RANGE,
         Op::Shl | Op::Clz | Op::Ctz | Op::PtrAdd => Promises::IN_RANGE,

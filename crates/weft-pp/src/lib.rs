@@ -28,7 +28,7 @@ mod warnings;
 
 pub use diagnostics::{Diagnostic, Diagnostics, Severity, Shown};
 pub use names::{Interner, Name};
-pub use options::{Dialect, Host, Input, MacroFlag, Options, PrefixMap, PrintStyle, Standard};
+pub use options::{Dialect, Host, Input, MacroFlag, OpenMp, Options, PrefixMap, PrintStyle, Standard};
 pub use phases::{pragma_names, standard_attribute_version};
 pub use precompiled::precompiled_header;
 pub use preprocessor::{Output, Preprocessor};

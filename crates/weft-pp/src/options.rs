@@ -50,6 +50,15 @@ impl Default for Host {
     }
 }
 
+/// Which of OpenMP's pragmas count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenMp {
+    Off,
+    /// Those that need no threads.
+    SimdOnly,
+    All,
+}
+
 /// What kind of text the main file holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Input {
@@ -109,6 +118,10 @@ pub struct Options {
     pub input: Input,
     pub trigraphs: bool,
     pub freestanding: bool,
+    /// `-fopenmp`
+    pub openmp: bool,
+    /// `-fopenmp-simd`
+    pub openmp_simd: bool,
     /// `-fgnu89-inline` or its opposite; by default the dialect decides.
     pub gnu89_inline: Option<bool>,
     /// The version of GCC to claim in place of 12.2.0. Major version zero claims none.

@@ -13,7 +13,7 @@ use crate::diagnostics::Diagnostics;
 use crate::lexer::{Lexer, Rules};
 use crate::macros::{MacroId, Macros};
 use crate::names::{Interner, Name};
-use crate::options::{Dialect, Host, Options, PrintStyle};
+use crate::options::{Dialect, Host, OpenMp, Options, PrintStyle};
 use crate::raw_string;
 use crate::search::{Dependency, Found, Search};
 use crate::source_map::{BufferId, Segment, SourceMap};
@@ -164,6 +164,16 @@ impl Preprocessor {
     /// `GCC diagnostic`, `system_header`, `poison`, `warning`, `error` and `dependency` to itself.
     pub fn pragma(&self, token: Token) -> &[Token] {
         &self.pragmas[token.data as usize]
+    }
+
+    pub fn openmp(&self) -> OpenMp {
+        if self.options.openmp {
+            OpenMp::All
+        } else if self.options.openmp_simd {
+            OpenMp::SimdOnly
+        } else {
+            OpenMp::Off
+        }
     }
 
     pub fn is_freestanding(&self) -> bool {

@@ -318,6 +318,7 @@ impl<'a> Globals<'_, 'a> {
             (Storage::Static, Linkage::External) => ("static", "non-static"),
             // A function without a storage class takes the earlier linkage, as anything `extern` does.
             (Storage::None, Linkage::Internal) if !is_function => ("non-static", "static"),
+            _ if global.flags.contains(GlobalFlags::THREAD_PRIVATE) => return true,
             _ if is_thread_local == global.flags.contains(GlobalFlags::THREAD_LOCAL) => return true,
             _ if is_thread_local => ("thread-local", "non-thread-local"),
             _ => ("non-thread-local", "thread-local"),

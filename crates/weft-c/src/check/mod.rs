@@ -58,6 +58,7 @@ pub use checker::{Checker, Checkpoint};
 pub use declarations::{Declared, Prototype};
 pub use declarators::{Declares, Derivation};
 pub use objects::Initialization;
+pub use outlining::OpenOutlined;
 pub use parts::options::Request;
 pub use parts::reach::BodySink;
 pub use parts::scopes::{Entity, Space};

@@ -30,6 +30,7 @@ impl Parser<'_> {
                 self.check.core.pedantic(loc, "ISO C does not allow extra ';' outside of a function");
                 Ok(())
             }
+            (TokenKind::Pragma, _) => self.openmp_directive(true),
             (_, Some(Keyword::Extension)) => {
                 while self.eat_keyword(Keyword::Extension) {}
                 self.within(|context| context.extension = true, Self::external_declaration)

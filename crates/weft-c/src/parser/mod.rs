@@ -14,6 +14,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod initializer;
+mod openmp;
 mod pragma;
 mod primary;
 mod specifiers;

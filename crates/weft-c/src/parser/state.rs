@@ -8,6 +8,7 @@ use super::attribute_names::Meaning;
 use super::braces::Braces;
 use crate::check::{self, Checker, Context, Derivation, Prototype};
 use crate::keyword::{self, Keyword, KeywordTable};
+use crate::openmp;
 use crate::tree::ExprId;
 use crate::types::{MemberDeclaration, Type};
 
@@ -44,6 +45,7 @@ pub struct Parser<'a> {
     pub prototype: Prototype,
     /// The `#pragma GCC unroll` that stands before the loop at hand.
     pub unroll_pragma: Option<Token>,
+    pub openmp: openmp::state::State,
 }
 
 /// What to restore after a syntax error.
@@ -82,6 +84,7 @@ impl<'a> Parser<'a> {
             attribute_meanings: FxHashMap::default(),
             prototype: Prototype::default(),
             unroll_pragma: None,
+            openmp: Default::default(),
         };
         parser.advance();
         parser
@@ -97,7 +100,12 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn fetch_after_pragmas(&mut self, mut token: Token) -> Token {
         while token.kind == TokenKind::Pragma {
-            self.pragma(token);
+            if !self.is_openmp(token) {
+                self.pragma(token);
+            } else if self.is_obeyed(token) {
+                // It is a part of the grammar.
+                break;
+            }
             token = self.check.core.pp.next_token();
         }
 
@@ -143,6 +151,11 @@ impl<'a> Parser<'a> {
         let token = self.fetch();
         self.ahead.push(token);
         token
+    }
+
+    /// The current token and those after it, as far as they have been read: in [`Self::parse_aside`], all of them.
+    pub fn upcoming(&self) -> impl Iterator<Item = Token> {
+        std::iter::once(self.token).chain(self.ahead.iter().rev().copied())
     }
 
     /// Parses `tokens` as if they were all the input, and then returns to the current token.
@@ -231,6 +244,7 @@ impl<'a> Parser<'a> {
         let place = match self.token.kind {
             TokenKind::Eof => "at end of input".to_owned(),
             TokenKind::Ident => format!("before {}", self.check.core.quote(self.token.name())),
+            TokenKind::Pragma => "before '#pragma'".to_owned(),
             TokenKind::Number => "before numeric constant".to_owned(),
             TokenKind::Char => "before character constant".to_owned(),
             TokenKind::String => "before string constant".to_owned(),

@@ -19,6 +19,8 @@ enum Item {
     Expression,
     /// A semicolon alone.
     Empty,
+    /// One of OpenMP that only declares something.
+    Directive,
     Other,
 }
 
@@ -56,7 +58,9 @@ impl Parser<'_> {
             if item == Item::Declaration && last != Item::Declaration && !is_extension {
                 self.mixed_declaration(loc);
             }
-            last = item;
+            if item != Item::Directive {
+                last = item;
+            }
             if item != Item::Empty {
                 ends_in_expression = item == Item::Expression;
             }
@@ -95,6 +99,10 @@ impl Parser<'_> {
         Ok(value)
     }
 
+    pub fn block_item(&mut self) -> Parsed<()> {
+        self.item(true).map(drop)
+    }
+
     /// Labels, and then a statement; `in_block`, also a declaration or nothing.
     fn item(&mut self, in_block: bool) -> Parsed<Item> {
         let mut attributes = Attributes::default();
@@ -104,6 +112,11 @@ impl Parser<'_> {
             return Ok(Item::Other);
         }
 
+        if self.at(TokenKind::Pragma) {
+            let item = if self.at_declarative_directive() { Item::Directive } else { Item::Other };
+            self.openmp_directive(in_block)?;
+            return Ok(item);
+        }
         if self.keyword == Some(Keyword::Extension) && self.declaration_follows_extension() {
             self.within(|context| context.extension = true, |this| this.declaration(attributes))?;
             return Ok(Item::Declaration);
@@ -236,7 +249,7 @@ impl Parser<'_> {
     }
 
     /// What `parse` makes in a scope of its own, as one statement.
-    fn block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
+    pub fn block(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<StmtId> {
         let loc = self.token.loc;
         let mark = self.check.statements().open_block();
         let outcome = self.nested(parse);
@@ -261,7 +274,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn sub_statement(&mut self) -> Parsed<StmtId> {
+    pub fn sub_statement(&mut self) -> Parsed<StmtId> {
         if self.at(TokenKind::LBrace) {
             self.block(Self::braced_items)
         } else {
@@ -273,7 +286,8 @@ impl Parser<'_> {
     fn guarded_statement(&mut self, keyword: Token) -> Parsed<StmtId> {
         let first = self.token;
         let body = self.sub_statement()?;
-        if first.kind != TokenKind::LBrace && self.keyword != Some(Keyword::Else) {
+        let has_directive = first.kind == TokenKind::Pragma || self.at(TokenKind::Pragma);
+        if first.kind != TokenKind::LBrace && self.keyword != Some(Keyword::Else) && !has_directive {
             self.check.core.lint().check_guarded(Guarded { keyword, body: first, next: self.token });
         }
         Ok(body)
@@ -434,6 +448,16 @@ impl Parser<'_> {
 
     fn jump(&mut self, keyword: Keyword) -> Parsed<()> {
         let loc = self.advance();
+        let flow = &self.check.flow;
+        let stays_inside = match keyword {
+            Keyword::Break => flow.switches.can_break(),
+            Keyword::Continue => flow.switches.can_continue(),
+            _ => keyword != Keyword::Return,
+        };
+        if !stays_inside && flow.labels.is_in_structured_block() {
+            return self.refuse(loc, "invalid exit from an OpenMP structured block");
+        }
+
         match keyword {
             Keyword::Break => self.check.statements().break_statement(loc),
             Keyword::Continue => self.check.statements().continue_statement(loc),

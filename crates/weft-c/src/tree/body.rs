@@ -34,6 +34,8 @@ bitflags! {
         const UNINITIALIZED = 1 << 5;
         /// It is in the frame of an outlined function, which may copy it before it has a value.
         const CAPTURED = 1 << 6;
+        /// What is added to it or multiplied into it may be taken in any order.
+        const REGROUPED = 1 << 12;
         /// A nested function has its address from the start, so its room is its own until the function returns.
         const NONLOCAL = 1 << 15;
         /// It holds the address of a nested function's frame or trampoline, and never changes.

@@ -4,6 +4,7 @@ use weft_base::Loc;
 
 use crate::escapes::{split_literal, unquote};
 use crate::macros::{Macro, Shape};
+use crate::options::OpenMp;
 use crate::preprocessor::Preprocessor;
 use crate::search::as_path;
 use crate::source_map::{Reason, Segment};
@@ -102,7 +103,7 @@ impl Preprocessor {
                     return self.diagnostics.remark(loc, message);
                 }
             }
-            None if word(0) == "redefine_extname" => {
+            None if word(0) == "redefine_extname" || word(0) == "omp" && self.openmp() != OpenMp::Off => {
                 let operands = tokens.split_off(1);
                 tokens.extend(self.expand_list(&operands));
             }

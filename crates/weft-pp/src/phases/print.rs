@@ -126,7 +126,7 @@ impl Preprocessor {
             anchor = anchor.max(self.sources.root(if in_call { self.calls.outermost } else { token.loc }));
             if token.kind == TokenKind::Pragma {
                 let mut text = b"#pragma ".to_vec();
-                self.spell_out(self.pragma(token), &mut text);
+                self.spell_pragma(self.pragma(token), &mut text);
                 printer.directive(&self.sources, anchor, &text);
                 continue;
             }
@@ -178,6 +178,16 @@ impl Preprocessor {
             printer.out.extend(std::iter::repeat_n(b' ', indent.min(MOST_INDENT)));
         }
         Loc(anchor.0 + (line.end - offset) as u32)
+    }
+
+    /// Macros may have put tokens side by side that must stay apart.
+    fn spell_pragma(&self, tokens: &[Token], out: &mut Vec<u8>) {
+        for (index, &token) in tokens.iter().enumerate() {
+            if index > 0 && (token.has(flag::SPACE) || self.would_join(tokens[index - 1], token)) {
+                out.push(b' ');
+            }
+            out.extend_from_slice(self.spelling(token));
+        }
     }
 
     fn would_join(&self, left: Token, right: Token) -> bool {

@@ -17,6 +17,10 @@ impl Core<'_> {
         self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
     }
 
+    pub fn is_mentioned(&self, global: GlobalId) -> bool {
+        self.history.is_mentioned(global)
+    }
+
     /// Follows the references of an object that has just been defined, if it is needed.
     pub fn definition_arrived(&mut self, id: GlobalId) {
         self.reach.add_definition(id, &mut self.unit, &self.options, self.pp);

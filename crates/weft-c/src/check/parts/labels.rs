@@ -40,11 +40,17 @@ struct LabelState {
     is_defined: bool,
     is_used: bool,
     barrier: Option<BarrierId>,
+    block: StructuredBlock,
 }
+
+/// A statement of an OpenMP construct, which a jump may neither enter nor leave. The default is outside all of them.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct StructuredBlock(u32);
 
 struct Jump {
     label: LabelId,
     loc: Loc,
+    block: StructuredBlock,
 }
 
 #[derive(Default)]
@@ -55,6 +61,8 @@ pub struct Labels {
     jumps: Vec<Jump>,
     barriers: PrimaryMap<BarrierId, Barrier>,
     innermost_barrier: Option<BarrierId>,
+    structured_block: StructuredBlock,
+    structured_block_count: u32,
     /// In a nested function, its first label. Those before belong to the functions around it.
     first_own: Option<LabelId>,
 }
@@ -100,6 +108,7 @@ impl Labels {
         let state = &mut self.states[label];
         state.is_defined = true;
         state.barrier = self.innermost_barrier;
+        state.block = self.structured_block;
     }
 
     pub fn mark_used(&mut self, label: LabelId) {
@@ -108,12 +117,26 @@ impl Labels {
 
     pub fn add_jump(&mut self, label: LabelId, loc: Loc) {
         self.mark_used(label);
-        self.jumps.push(Jump { label, loc });
+        self.jumps.push(Jump { label, loc, block: self.structured_block });
     }
 
     #[inline]
     pub fn innermost_barrier(&self) -> Option<BarrierId> {
         self.innermost_barrier
+    }
+
+    /// Gives what [`Self::leave_structured_block`] takes.
+    pub fn enter_structured_block(&mut self) -> StructuredBlock {
+        self.structured_block_count += 1;
+        std::mem::replace(&mut self.structured_block, StructuredBlock(self.structured_block_count))
+    }
+
+    pub fn leave_structured_block(&mut self, outer: StructuredBlock) {
+        self.structured_block = outer;
+    }
+
+    pub fn is_in_structured_block(&self) -> bool {
+        self.structured_block != StructuredBlock::default()
     }
 
     /// Forbids jumps into the rest of the current block.
@@ -166,7 +189,9 @@ impl Labels {
         }
 
         for (number, jump) in self.jumps.iter().enumerate() {
-            if let Some(barrier) = self.states[jump.label].barrier
+            if self.states[jump.label].is_defined && self.states[jump.label].block != jump.block {
+                pp.diagnostics.error(jump.loc, "invalid branch to or from an OpenMP structured block");
+            } else if let Some(barrier) = self.states[jump.label].barrier
                 && !self.barriers[barrier].jumps_inside.contains(&number)
             {
                 let strict =

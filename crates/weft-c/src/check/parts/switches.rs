@@ -93,6 +93,11 @@ pub struct SwitchesMark {
 }
 
 impl Switches {
+    /// In the body of a loop whose iterations OpenMP shares out, which nothing may leave early.
+    pub fn of_shared_loop() -> Switches {
+        Switches { can_continue: true, ..Switches::default() }
+    }
+
     pub fn begin(&mut self, switch: OpenSwitch) {
         self.open.push(switch);
     }

@@ -146,7 +146,7 @@ impl Statements<'_, '_> {
         }
     }
 
-    fn place_label(&mut self, label: LabelId, loc: Loc) {
+    pub fn place_label(&mut self, label: LabelId, loc: Loc) {
         self.flow.labels.define_here(label);
         let placed = &mut self.core.body.labels[label];
         placed.guard = self.flow.blocks.guard();

@@ -384,6 +384,7 @@ impl Lowerer<'_> {
         if ty.is_atomic() {
             atomic::store(&mut self.emit, place, ty, value);
         } else {
+            self.allow_regrouping(target, place, value);
             self.emit.store(place, ty, value);
             self.outline.write(&self.emit.code, target);
         }
@@ -412,6 +413,7 @@ impl Lowerer<'_> {
         }
 
         let new = operators::apply(&mut self.emit, update, old);
+        self.allow_regrouping(target, place, new);
         self.emit.store(place, ty, new);
         self.outline.write(&self.emit.code, target);
         if is_used && !yields_old { self.emit.as_stored(place, new) } else { old }

@@ -27,6 +27,7 @@ mod outline;
 mod place;
 mod printed_pieces;
 mod references;
+mod regrouping;
 mod results;
 mod scope_marks;
 mod spelling;

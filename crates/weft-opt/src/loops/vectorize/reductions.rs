@@ -15,7 +15,7 @@
 use super::body::Body;
 use crate::limits::vectorize::WAYS_PER_TERM;
 use rustc_hash::FxHashMap;
-use weft_ir::{Edge, Function, FunctionFlags, Op, Type, Value, float_from_f64};
+use weft_ir::{Edge, Function, FunctionFlags, Op, Promises, Type, Value, float_from_f64};
 
 /// A parameter that each iteration combines with terms that do not depend on it.
 pub struct Reduction {
@@ -80,6 +80,7 @@ impl Reduction {
     pub fn of(func: &Function, body: &Body, parameter: Value) -> Option<Reduction> {
         let partials = body.dependents(func, parameter);
         let mut terms = Vec::new();
+        let mut may_regroup = true;
         // The partial results that are still to be explained, each with the ways by which it reaches the back edge.
         let mut pending = FxHashMap::from_iter([(body.next(func, parameter), vec![Way::new()])]);
 
@@ -93,6 +94,7 @@ impl Reduction {
                 Op::Select | Op::Param => alternatives(func, value),
                 op => {
                     let (left, right) = combining_op(op).map(|_| func.operand_pair(value))?;
+                    may_regroup &= func.promises(value).contains(Promises::REGROUP);
                     let is_swapped = op.is_commutative() && !partials.contains(&left);
                     terms.push(Term { value: if is_swapped { left } else { right }, op, ways: ways.clone() });
                     vec![(if is_swapped { right } else { left }, None)]
@@ -109,7 +111,7 @@ impl Reduction {
 
         terms.reverse();
         let op = combining_op(terms.first()?.op)?;
-        let is_ordered = func.ty(parameter).is_float() && !func.may_reassociate_floats();
+        let is_ordered = func.ty(parameter).is_float() && !may_regroup && !func.may_reassociate_floats();
         // When rounding down, no number is an identity for both zeros.
         let lacks_identity = is_ordered && func.flags.contains(FunctionFlags::ROUNDING_MATH);
         let fits = |term: &Term| combining_op(term.op) == Some(op) && !(lacks_identity && term.is_conditional());

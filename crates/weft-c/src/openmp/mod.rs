@@ -1,0 +1,31 @@
+//! OpenMP's constructs, written out as ordinary statements that call libgomp. Lowering knows nothing of them.
+//!
+//! The parser reads a [`directive`] and its [`clauses`], and wraps the statement that follows in one construct after
+//! the other. All that it calls here is a method of [`Builder`]:
+//!
+//! | File | Writes |
+//! |---|---|
+//! | [`regions`], [`launch`] | The outlined function of `parallel`, `task` and their kin, and the call that runs it |
+//! | [`privates`], [`reductions`] | Private copies, their first values, and what becomes of their last ones |
+//! | [`canonical`], [`iteration`] | How many iterations a loop has, and the loop over some of them |
+//! | [`schedules`], [`doacross`] | Which iterations a thread gets, and how they wait for each other |
+//! | [`synchronization`], [`atomic`] | `single`, `sections`, `critical`, barriers, cancellation and `atomic` |
+//!
+//! [`nesting`] knows the constructs that are open, and [`state`] all else that lasts from one directive to the next.
+
+pub mod atomic;
+pub mod builder;
+pub mod canonical;
+pub mod clauses;
+pub mod directive;
+mod doacross;
+mod iteration;
+mod launch;
+pub mod nesting;
+mod privates;
+pub mod reductions;
+mod regions;
+mod schedules;
+pub mod state;
+mod synchronization;
+pub mod vocabulary;
