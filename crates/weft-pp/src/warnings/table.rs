@@ -120,6 +120,7 @@ warnings! {
     IntConversion "int-conversion" [Always(1)],
     IntInBoolContext "int-in-bool-context" [By(All)],
     IntToPointerCast "int-to-pointer-cast" [Always(1)],
+    InvalidMemoryModel "invalid-memory-model" [Always(1)],
     JumpMissesInit "jump-misses-init" [],
     LogicalNotParentheses "logical-not-parentheses" [By(All)],
     LogicalOp "logical-op" [],

@@ -5,6 +5,7 @@ use weft_ir::{Loc, Op, Value};
 use weft_pp::Warning;
 
 use super::lengths::{Lengths, known_length};
+use super::plain::distance;
 use crate::affine::Affine;
 use crate::finding::{Finding, plural};
 use crate::objects::{Located, Size, introduce, introduce_buffer, locate, room};
@@ -37,7 +38,7 @@ pub fn judge(study: &mut Study<'_>, lengths: &mut Lengths, site: &Site<'_>, copy
 
     let mut call = Call { study, lengths, site, copy, destination, source, room, length };
     match bound {
-        None => call.overflow(u64::MAX).or_else(|| call.no_room_for_terminator()),
+        None => call.overflow(u64::MAX).or_else(|| call.no_room_for_terminator()).or_else(|| call.overlap()),
         Some(bound) if copy.appends => call.bounded_append(bound),
         Some(bound) => call.bounded_copy(bound),
     }
@@ -71,6 +72,17 @@ impl Call<'_, '_> {
             plural(room, "byte")
         );
         self.finding(Warning::StringopOverflow, text, note)
+    }
+
+    /// `strcpy(s + 1, s)`, where the string is known to be longer than the gap.
+    fn overlap(&self) -> Option<Finding> {
+        let gap = distance(self.study.source, self.copy.destination.pointer, self.copy.source.pointer)?;
+        let bytes = self.length?.least + 1;
+        if self.copy.appends || gap == 0 || bytes <= gap {
+            return None;
+        }
+        let text = format!("copies {bytes} bytes between places that are {gap} apart; use 'memmove'");
+        self.finding(Warning::Restrict, text, None)
     }
 
     /// If a value is the length of the source plus a constant, that constant.

@@ -295,7 +295,9 @@ impl Answer<'_, '_> {
     fn excessive_length(&mut self, transfer: &Transfer, count: Value, room: Option<u64>) -> Option<String> {
         let room = room.unwrap_or(i64::MAX as u64);
         let signed = self.study.func.ty(count).bits() < 64;
-        let low = if signed { i64::MIN.into() } else { 0 };
+        // A variable may stand for "no length" on a path that never gets here. A negative constant is a mistake.
+        let may_be_negative = signed && !(self.study.func.is_constant(count) && room <= i32::MAX as u64);
+        let low = if may_be_negative { i64::MIN.into() } else { 0 };
 
         let Some(original) = transfer.count else {
             verdict(self.study, count, self.probe, Allowed { low, high: room.into(), signed })?;

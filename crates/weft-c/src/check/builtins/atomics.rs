@@ -72,6 +72,7 @@ impl Builtins<'_, '_> {
                     order,
                 ];
                 if !sets {
+                    self.core.lint().check_memory_orders(Builtin::AtomicStore, &arguments, loc);
                     return Some(self.core.body.operation(Builtin::AtomicStore, &arguments, Type::VOID, loc));
                 }
                 let old = self.core.body.operation(Builtin::AtomicExchange, &arguments, Type::UCHAR, loc);
@@ -125,6 +126,7 @@ impl Builtins<'_, '_> {
                 Role::Order => self.argument(call, index, Type::INT)?,
             };
         }
+        self.core.lint().check_memory_orders(builtin, &arguments, call.loc);
         Some(self.core.body.operation(builtin, &arguments, result_type(builtin, object), call.loc))
     }
 

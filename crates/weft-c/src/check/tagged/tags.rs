@@ -7,7 +7,7 @@ use super::layer::TaggedTypes;
 use crate::check::parts::scopes::{Binding, Entity, Space};
 use crate::check::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
 use crate::tree::ExprId;
-use crate::types::{ArrayLength, Class, MemberDeclaration, Record, RecordStyle, Type, TypeKind};
+use crate::types::{ArrayLength, Class, Integer, MemberDeclaration, Record, RecordStyle, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TagKind {
@@ -166,7 +166,10 @@ impl TaggedTypes<'_, '_> {
             Some(_) if width < 0 => "negative width in bit-field {}",
             Some(_) if width == 0 && name.is_some() => "zero width for bit-field {}",
             Some(int) if width > int.bits.into() => "width of {} exceeds its type",
-            Some(_) => return Some(width as u8),
+            Some(int) => {
+                self.core.lint().check_enumeration_width(declaration, Integer { bits: width as u8, ..int });
+                return Some(width as u8);
+            }
         };
         self.core.error(loc, problem.replace("{}", &self.core.quote(name)));
         None

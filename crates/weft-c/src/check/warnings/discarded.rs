@@ -73,7 +73,9 @@ impl Lint<'_> {
                 let ty = self.body.type_of(place);
                 !ty.is_volatile() && !ty.is_atomic() && self.has_effects(place) && self.class_of(id).is_scalar()
             }
-            ExprKind::Logical { right, .. } => !matches!(self.body[right].kind, ExprKind::Assign { .. }),
+            ExprKind::Logical { right, .. } => {
+                !matches!(self.body[right].kind, ExprKind::Assign { .. } | ExprKind::Comma { .. })
+            }
             ExprKind::Binary { .. }
             | ExprKind::Compare { .. }
             | ExprKind::Unary { .. }

@@ -31,6 +31,8 @@ struct Walk<'a> {
     /// A reached `break` or `continue` belongs to the innermost construct that takes it.
     broke: bool,
     continued: bool,
+    /// The innermost `switch` has an `if` around this place. GCC does not follow control into a `case` there.
+    is_in_arm: bool,
 }
 
 pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
@@ -38,7 +40,9 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     if pp.diagnostics.enabled(Warning::SwitchUnreachable) && !body.switches.is_empty() {
         check_switch_starts(body, pp);
     }
-    if !pp.diagnostics.enabled(Warning::ReturnType)
+    let function = &unit.globals[body.function];
+    if !function.flags.contains(GlobalFlags::NORETURN)
+        && !pp.diagnostics.enabled(Warning::ReturnType)
         && !pp.diagnostics.enabled(Warning::ImplicitFallthrough)
         && !body.references.iter().any(|&global| unit.globals[global].flags.intersects(results))
     {
@@ -54,6 +58,7 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
         targets: EntitySet::new(),
         broke: false,
         continued: false,
+        is_in_arm: false,
     };
     for outlined in body.outlined.values() {
         walk.block(outlined.statements);
@@ -62,7 +67,7 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
         walk.falling = None;
     }
     walk.block(body.statements);
-    walk.check_end(&unit.globals[body.function], body.end);
+    walk.check_end(function, body.end);
 }
 
 /// Whether a `static` function has no `return` at all, which is reported even if its end is never reached.
@@ -152,14 +157,16 @@ impl<'a> Walk<'a> {
         // A `return` without a value has had its own warning.
         let was_reported =
             || lacks_return(unit, body) || body.stmts.values().any(|it| matches!(it.kind, StmtKind::Return(None)));
-        if self.reached && has_result && !was_reported() && !function.flags.contains(GlobalFlags::NORETURN) {
+        if self.reached && function.flags.contains(GlobalFlags::NORETURN) {
+            self.pp.diagnostics.warn(Warning::Unnamed, end, "'noreturn' function does return");
+        } else if self.reached && has_result && !was_reported() {
             self.pp.diagnostics.warn(Warning::ReturnType, end, "control reaches end of non-void function");
         }
     }
 
     /// Falling into a case that at once jumps away is harmless.
     fn check_fall_through(&mut self, label: StmtId, mut rest: &[StmtId]) {
-        let Some(culprit) = self.falling.filter(|_| self.reached) else { return };
+        let Some(culprit) = self.falling.filter(|_| self.reached && !self.is_in_arm) else { return };
         while let [first, others @ ..] = rest
             && matches!(self.body[*first].kind, StmtKind::Label(_))
         {
@@ -192,7 +199,11 @@ impl<'a> Walk<'a> {
                     self.falling = Some(loc);
                 }
             }
-            StmtKind::If { .. } => self.if_chain(id),
+            StmtKind::If { .. } => {
+                let was_in_arm = std::mem::replace(&mut self.is_in_arm, true);
+                self.if_chain(id);
+                self.is_in_arm = was_in_arm;
+            }
             StmtKind::Loop { condition, body, .. } => {
                 let outcomes = match condition {
                     Some(condition) => self.branch(condition),
@@ -256,8 +267,10 @@ impl<'a> Walk<'a> {
         let may_miss = may_take_any_case && switch.default.is_none() && !is_narrow && !self.is_bit_field(value);
 
         let outer_broke = std::mem::take(&mut self.broke);
+        let was_in_arm = std::mem::take(&mut self.is_in_arm);
         self.reached = false;
         self.statement(body);
+        self.is_in_arm = was_in_arm;
         self.reached |= self.broke || may_miss;
         self.broke = outer_broke;
     }

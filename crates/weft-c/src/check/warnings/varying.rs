@@ -1,5 +1,6 @@
 //! Which conditions GCC leaves for run time.
 
+use super::pairs;
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, Body, CompareOp, ExprId, ExprKind};
 use crate::types::{LocalId, Types};
@@ -38,6 +39,9 @@ impl Search<'_> {
             ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. }
                 if self.variable_in(left).is_some_and(|variable| self.variable_in(right) == Some(variable)) =>
             {
+                false
+            }
+            ExprKind::Logical { is_and, left, right } if pairs::is_decided(body, self.types, is_and, left, right) => {
                 false
             }
             ExprKind::Binary { op: BinaryOp::Or, left, right } | ExprKind::Logical { is_and: false, left, right } => {

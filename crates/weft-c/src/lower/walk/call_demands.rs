@@ -191,6 +191,7 @@ impl Demands<'_, '_> {
                     self.add(DemandKind::StringComparison { left, right, bound: self.number(2) });
                 }
             }
+            "strnlen" | "strndup" => self.bounded_read(),
             _ if name.contains("printf") => self.print(name),
             _ => {}
         }
@@ -206,6 +207,14 @@ impl Demands<'_, '_> {
             code.as_slot_address(pointer).is_some_and(|(slot, offset)| (offset as u64) < code.slots[slot].size);
         if is_inside || is_constant_array() && self.emit.literal(pointer).is_none() {
             self.add(DemandKind::Read { pointer, reader });
+        }
+    }
+
+    /// A bound beyond the array stops nothing, so the terminator has to.
+    fn bounded_read(&mut self) {
+        let Some(bound) = self.number(1).and_then(|bound| self.emit.code.as_i64(bound)) else { return };
+        if members::character_array(&self.source, self.call.arguments[0]).is_some_and(|bytes| bound as u64 > bytes) {
+            self.read(0, Reader::String);
         }
     }
 
