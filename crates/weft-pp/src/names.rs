@@ -37,12 +37,15 @@ pub struct Interner {
     /// Name `i` lies between `bounds[i]` and `bounds[i + 1]`.
     bounds: Vec<u32>,
     table: HashTable<Entry>,
+    is_ascii: bool,
 }
 
 impl Default for Interner {
     fn default() -> Self {
         // A few standard headers bring this many names.
-        Interner { text: String::with_capacity(1 << 16), bounds: vec![0], table: HashTable::with_capacity(3500) }
+        let text = String::with_capacity(1 << 16);
+        let table = HashTable::with_capacity(3500);
+        Interner { text, bounds: vec![0], table, is_ascii: true }
     }
 }
 
@@ -71,6 +74,7 @@ impl Interner {
         self.text.push_str(str::from_utf8(bytes).expect("the lexer admits only UTF-8 to identifiers"));
         let end = self.text.len() as u32;
         self.bounds.push(end);
+        self.is_ascii &= bytes.is_ascii();
         self.table.insert_unique(hashed, Entry { start, end, name }, |entry| hash(entry.bytes(&self.text)));
         name
     }
@@ -85,6 +89,11 @@ impl Interner {
     #[inline]
     pub fn get(&self, name: Name) -> &str {
         &self.text[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
+    }
+
+    /// Whether every name so far is ASCII.
+    pub(crate) fn is_ascii(&self) -> bool {
+        self.is_ascii
     }
 
     /// How many names there are.

@@ -23,6 +23,9 @@ const ANY_BIDI: u8 = 2;
 const BIDI_IN_ESCAPES: u8 = 3;
 const NFKC: u8 = 3;
 
+/// In UTF-8, every control character for the direction of text starts with this byte.
+const DIRECTION_LEAD: u8 = 0xe2;
+
 struct Finding {
     warning: Warning,
     offset: usize,
@@ -67,8 +70,13 @@ impl Preprocessor {
             memchr::memchr_iter(b'?', text)
                 .any(|at| matches!(text[at..], [_, b'?', last, ..] if trigraph(last).is_some()))
         };
-        !text.is_ascii()
-            || memchr::memchr_iter(b'\\', text).any(|at| matches!(text.get(at + 1), Some(b'u' | b'U')))
+        let reads_escapes = self.diagnostics.strictness(Warning::BidiChars) == BIDI_IN_ESCAPES;
+        let has_direction = || {
+            memchr::memchr2_iter(DIRECTION_LEAD, b'\\', text)
+                .any(|at| direction_at(&text[at..], reads_escapes).is_some())
+        };
+        !self.names.is_ascii()
+            || has_direction()
             || has_trigraph()
             || !self.sources.trigraphs_in(range.clone()).is_empty()
             || self.diagnostics.enabled(Warning::Comment) && self.has_suspect_comment(range)
@@ -164,7 +172,8 @@ impl Inspection<'_> {
     fn check_directions(&mut self, extent: Range<usize>, is_literal: bool) {
         let level = self.preprocessor.diagnostics.strictness(Warning::BidiChars);
         let mut open = Directions::default();
-        for at in extent.clone() {
+        for offset in memchr::memchr3_iter(DIRECTION_LEAD, b'\\', b'\n', &self.text[extent.clone()]) {
+            let at = extent.start + offset;
             if self.text[at] == b'\n' && std::mem::take(&mut open).is_open() && level != ANY_BIDI {
                 self.report(Warning::BidiChars, at, "unpaired bidirectional control character detected");
             }
@@ -213,7 +222,7 @@ impl Inspection<'_> {
 /// The control character for the direction of text that `text` starts with.
 fn direction_at(text: &[u8], reads_escapes: bool) -> Option<char> {
     let character = match text[0] {
-        0xe2 => first_char(text)?,
+        DIRECTION_LEAD => first_char(text)?,
         b'\\' if reads_escapes => escaped_char(text)?.0,
         _ => return None,
     };
