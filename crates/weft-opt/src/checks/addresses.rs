@@ -3,10 +3,7 @@
 use cranelift_entity::EntityRef;
 use weft_ir::{Attributes, Block, Dominators, Function, Op, PointerOperands, PointerTests, Symbols, Value};
 
-use crate::limits::checks::{ADDITIONS_SEEN, FIRST_MAPPED_ADDRESS, LONGEST_DISPLACEMENT};
-
-/// What every `malloc` gives, also a sanitizer's.
-const ALLOCATION_ALIGN: u32 = 8;
+use crate::limits::checks::{ADDITIONS_SEEN, ALLOCATION_ALIGN, FIRST_MAPPED_ADDRESS, LONGEST_DISPLACEMENT};
 
 #[derive(Clone, Copy)]
 pub struct Known {

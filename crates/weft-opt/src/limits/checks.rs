@@ -3,6 +3,9 @@
 /// How many additions in a row are followed back from a pointer.
 pub const ADDITIONS_SEEN: u32 = 6;
 
+/// The alignment that every `malloc` gives, also a sanitizer's.
+pub const ALLOCATION_ALIGN: u32 = 8;
+
 /// No system maps the first page, unless the program says that null is valid.
 pub const FIRST_MAPPED_ADDRESS: i64 = 4096;
 

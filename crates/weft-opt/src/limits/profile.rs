@@ -65,3 +65,6 @@ pub const PEELED_SIZE: u32 = 60;
 
 /// The cycles that an entry saves which never gets to the loop behind a peeled iteration.
 pub const PEELING_CYCLES_SAVED: f32 = 2.0;
+
+/// The least share of a guessed probability that a threaded edge keeps: both sides of the subtraction are guesses.
+pub const LEAST_KEPT_GUESS: f32 = 0.5;

@@ -8,13 +8,10 @@
 //! brought down to what the decided branch has measured.
 
 use crate::copier::Copier;
-use crate::limits::profile::{FEEDER_SEARCH_EDGES, LEAST_KEPT_PROBABILITY};
+use crate::limits::profile::{FEEDER_SEARCH_EDGES, LEAST_KEPT_GUESS, LEAST_KEPT_PROBABILITY};
 use crate::paths::survey::Survey;
 use rustc_hash::FxHashMap;
 use weft_ir::{Block, Edge, Function};
-
-/// The least share of a guessed probability that an edge keeps, since both sides of the subtraction are guesses.
-const LEAST_KEPT_GUESS: f32 = 0.5;
 
 /// The last edge on the way to a decided branch at which control could have gone elsewhere.
 #[derive(Clone, Copy)]
