@@ -55,6 +55,30 @@ for flags in '-masm=att -O2' '-masm=intel' '-masm=intel -O2 -g' '-masm=intel -O2
     prints '6 42 2 1 3' ./a.out
 done
 
+# What the compiler itself adds to templates is in the same syntax.
+cat >added.c <<'END'
+#include <stdio.h>
+__attribute__((noipa)) int is_set(int flag) {
+    __asm__ goto("test %0, %0; jnz %l1" : : "r"(flag) : "cc" : set);
+    return 0;
+set:
+    return 1;
+}
+__attribute__((noipa)) double first_argument(double given) {
+    register double in_register __asm__("xmm0");
+    return in_register;
+}
+int main(void) {
+    register unsigned long stack __asm__("rsp");
+    char local;
+    printf("%d %d %d %g\n", is_set(0), is_set(5), (unsigned long)&local - stack < 4096, first_argument(2.5));
+}
+END
+for flags in '-masm=att' '-masm=intel' '-masm=intel -O2'; do
+    quiet weft $flags added.c
+    prints '0 1 1 2.5' ./a.out
+done
+
 # Basic asm, and units of both syntaxes in one link.
 printf '%s\n' '__asm__(".text\n.globl seven\nseven: mov eax, 7\nret"); int one(void) { int n; __asm__("mov %0, 1" : "=r"(n)); return n; }' >a.c
 echo 'int seven(void), one(void); int main(void) { int n; __asm__("movl $8, %0" : "=r"(n)); return n - one() - seven(); }' >b.c

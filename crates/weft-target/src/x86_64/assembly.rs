@@ -15,7 +15,7 @@ pub(super) static ASSEMBLY: Assembly = Assembly {
     integer_letters: "ineZIJKLMNO",
     split_pair,
     read_register,
-    set_and_jump: |operand, number, label| format!("movl ${number}, %k{operand}\n\tjmp {label}"),
+    set_and_jump,
 };
 
 /// In GCC's order. A value of sixteen bytes that begins in one goes on in the next.
@@ -154,24 +154,34 @@ fn split_pair(constraint: &str) -> Result<PairConstraints, &str> {
     }
 }
 
+/// Has an alternative for each syntax, since `-masm=` decides how a template is read.
+fn set_and_jump(operand: usize, number: usize, label: &str) -> String {
+    format!("{{movl ${number}, %k{operand}|mov %k{operand}, {number}}}\n\tjmp {label}")
+}
+
+/// Copies a register to an operand, in either syntax.
+fn copy_template(mnemonic: &str, register: &str, operand: &str) -> String {
+    format!("{mnemonic} {{%%{register}, {operand}|{operand}, {register}}}")
+}
+
 fn read_register(register: Register, ty: Type) -> Option<RegisterRead> {
     let name = register_name(register);
     match in_file(register) {
         InFile::General(_) if ty.bits() <= 64 => {
-            Some(RegisterRead { template: format!("movq %%{name}, %q0"), constraint: "r" })
+            Some(RegisterRead { template: copy_template("movq", &name, "%q0"), constraint: "r" })
         }
         InFile::Mmx(_) if ty.is_int() && ty.bits() <= 64 => {
-            Some(RegisterRead { template: format!("movq %%{name}, %q0"), constraint: "r" })
+            Some(RegisterRead { template: copy_template("movq", &name, "%q0"), constraint: "r" })
         }
         InFile::Mask(_) if ty.is_int() && ty.bits() <= 64 => {
             let suffix = ["w", "d", "q"][ty.bytes() as usize / 4];
-            Some(RegisterRead { template: format!("kmov{suffix} %%{name}, %0"), constraint: "k" })
+            Some(RegisterRead { template: copy_template(&format!("kmov{suffix}"), &name, "%0"), constraint: "k" })
         }
         InFile::Vector(number) if ty != Type::F80 && ty != Type::I128 => {
             let template = match ty.bytes() {
-                ..=16 if number < 16 => format!("%vmovaps %%xmm{number}, %0"),
-                32 if number < 16 => format!("vmovaps %%ymm{number}, %0"),
-                _ => format!("vmovaps %%zmm{number}, %g0"),
+                ..=16 if number < 16 => copy_template("%vmovaps", &format!("xmm{number}"), "%0"),
+                32 if number < 16 => copy_template("vmovaps", &format!("ymm{number}"), "%0"),
+                _ => copy_template("vmovaps", &format!("zmm{number}"), "%g0"),
             };
             Some(RegisterRead { template, constraint: "x" })
         }
