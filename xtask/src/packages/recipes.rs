@@ -45,6 +45,19 @@ const CMAKE: Recipe = Recipe {
     ..AUTOCONF
 };
 
+const CPYTHON: Recipe = Recipe {
+    name: "cpython",
+    source: Debian("python3.11"),
+    needs: "libffi-dev pkg-config zlib1g-dev",
+    check: "./python -m test -j$JOBS $(printf 'test_%s ' \
+            array ast bigaddrspace binascii builtin bytes call cmath codecs collections compile complex coroutines \
+            ctypes datetime decimal deque descr dict exceptions float format fractions gc generators grammar \
+            hashlib heapq int itertools json list long marshal math memoryview patma pickle pyexpat random range \
+            re set sort struct sys_settrace time tuple types unicode unicodedata xml_etree_c zlib)",
+    findings: "pyconfig.h Makefile",
+    ..AUTOCONF
+};
+
 /// Built when no package is named.
 pub const USUAL: &[Recipe] = &[
     Recipe { name: "zlib", source: Debian("zlib"), check: "make test", findings: "zconf.h Makefile", ..AUTOCONF },
@@ -104,18 +117,7 @@ pub const USUAL: &[Recipe] = &[
         findings: "src/include/pg_config.h src/Makefile.global",
         ..AUTOCONF
     },
-    Recipe {
-        name: "cpython",
-        source: Debian("python3.11"),
-        needs: "libffi-dev pkg-config zlib1g-dev",
-        check: "./python -m test -j$JOBS $(printf 'test_%s ' \
-                array ast bigaddrspace binascii builtin bytes call cmath codecs collections compile complex coroutines \
-                ctypes datetime decimal deque descr dict exceptions float format fractions gc generators grammar \
-                hashlib heapq int itertools json list long marshal math memoryview patma pickle pyexpat random range \
-                re set sort struct sys_settrace time tuple types unicode unicodedata xml_etree_c zlib)",
-        findings: "pyconfig.h Makefile",
-        ..AUTOCONF
-    },
+    CPYTHON,
     Recipe {
         name: "musl",
         source: Debian("musl"),
@@ -252,6 +254,13 @@ pub const VECTORIZED: &[Recipe] = &[
 
 /// Built only when named.
 pub const FURTHER: &[Recipe] = &[
+    Recipe {
+        name: "cpython-pgo",
+        // Its `configure` chooses the flags for profiles by the compiler's name.
+        configure: "ln -s $CC weft-gcc && ./configure --enable-optimizations CC=$PWD/weft-gcc",
+        build: "make -j$JOBS && test -f Python/ceval.gcda",
+        ..CPYTHON
+    },
     Recipe {
         name: "libffi",
         source: Debian("libffi"),
