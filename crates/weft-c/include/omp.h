@@ -47,6 +47,9 @@ extern int omp_get_team_size(int);
 
 /* Tasks. */
 
+typedef enum omp_event_handle_t { __omp_widest_event = __UINTPTR_MAX__ } omp_event_handle_t;
+
+extern void omp_fulfill_event(omp_event_handle_t);
 extern int omp_in_final(void);
 extern int omp_get_max_task_priority(void);
 

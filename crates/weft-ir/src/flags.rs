@@ -19,6 +19,8 @@ bitflags! {
         const SIGNALS = 16;
         /// A chain of sums, or of products, of floats that all have this may be regrouped.
         const REGROUP = 32;
+        /// The step of a loop's counter: no access of that loop depends on a later one in the body of an earlier iteration.
+        const INDEPENDENT = 64;
     }
 
     /// The options under which a body was compiled. Bodies that differ in meaning are not inlined together.

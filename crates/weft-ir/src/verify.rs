@@ -275,7 +275,8 @@ impl Verifier<'_> {
 /// The promises that mean something on this operation.
 pub fn allowed_promises(op: Op) -> Promises {
     match op {
-        Op::Add | Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
+        Op::Add => Promises::NSW | Promises::NUW | Promises::INDEPENDENT,
+        Op::Sub | Op::Mul => Promises::NSW | Promises::NUW,
         Op::Abs => Promises::NSW,
         Op::FLt | Op::FLe => Promises::SIGNALS,
         Op::FAdd | Op::FSub | Op::FMul => Promises::REGROUP,
@@ -288,7 +289,7 @@ pub fn allowed_promises(op: Op) -> Promises {
 
 /// Those that it may make when it is applied to each lane of vectors.
 fn allowed_lanewise_promises(op: Op) -> Promises {
-    allowed_promises(op) & (Promises::IN_RANGE | Promises::SIGNALS)
+    allowed_promises(op) & (Promises::IN_RANGE | Promises::SIGNALS | Promises::REGROUP)
 }
 
 fn lane_types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {

@@ -151,6 +151,8 @@ pub struct Clauses {
     pub dependences: Vec<Dependence>,
     pub sinks: Vec<Vec<SinkTerm>>,
     pub is_source: bool,
+    /// `order` asks that two like loops be shared out alike.
+    pub is_reproducible: bool,
     /// What `bind` makes of a `loop`.
     pub binding: Option<Construct>,
     /// `defaultmap(tofrom: scalar)`.

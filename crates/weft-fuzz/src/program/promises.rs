@@ -50,7 +50,9 @@ impl Record {
         let seen = &self.0[func.symbol];
         let conduct = |value: Value| seen.get(value.index()).copied().unwrap_or_default();
         for value in func.all_instructions().collect::<Vec<_>>() {
-            let kept = (allowed_promises(func.op(value)) - conduct(value).broken).iter();
+            // No single step can show that these would change the result.
+            let unwatched = Promises::REGROUP | Promises::INDEPENDENT;
+            let kept = (allowed_promises(func.op(value)) - conduct(value).broken - unwatched).iter();
             func.set_promises(value, kept.filter(|_| chance(random, percent * 3 / 4)).collect());
         }
         for block in func.blocks().skip(1).collect::<Vec<_>>() {

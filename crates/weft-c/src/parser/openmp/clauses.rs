@@ -3,6 +3,7 @@
 use weft_base::Loc;
 use weft_pp::{TokenKind, Warning};
 
+use crate::keyword::Keyword;
 use crate::openmp::builder::Operand;
 use crate::openmp::clauses::{Clauses, DefaultSharing, Dependence, Ordering, Reduction, Roles, Schedule, SinkTerm};
 use crate::openmp::directive::Directive;
@@ -54,6 +55,9 @@ impl Parser<'_> {
             clauses.names.push(name);
         }
 
+        if clauses.is_reproducible {
+            clauses.schedule = Schedule::Static;
+        }
         if matches!(clauses.ordering, Ordering::Doacross(count) if count < clauses.collapse.unwrap_or(1)) {
             return self.refuse(directive.loc, "'ordered' clause parameter is less than 'collapse'");
         }
@@ -169,28 +173,28 @@ impl Parser<'_> {
                     [("thread", Construct::Loop), ("parallel", Construct::For), ("teams", Construct::Distribute)];
                 clauses.binding = Some(self.choice(name, &choices)?);
             }
-            "simdlen" | "aligned" | "nontemporal" | "order" => self.hint_clause(name)?,
-            _ => self.number_clause(clauses, name)?,
-        }
-        Ok(())
-    }
-
-    /// The clauses that allow or suggest something, and ask for nothing.
-    fn hint_clause(&mut self, name: &str) -> Parsed<()> {
-        match name {
-            "simdlen" => self.positive_constant(name).map(drop),
             "order" => {
+                clauses.is_reproducible = self.spelled(self.token) != "unconstrained";
                 self.skip_modifiers(name, "reproducible unconstrained", "")?;
-                self.choice(name, &[("concurrent", ())])
+                self.choice(name, &[("concurrent", ())])?;
             }
-            _ => {
+            "filter" => {
+                // Each thread evaluates it, even those that the same directive starts.
+                let filter = self.integer_expression()?;
+                clauses.values.push((name.to_owned(), filter));
+            }
+            "simdlen" => {
+                self.positive_constant(name)?;
+            }
+            "aligned" | "nontemporal" => {
                 self.variables()?;
                 if name == "aligned" && self.eat(TokenKind::Colon) {
                     self.positive_constant(name)?;
                 }
-                Ok(())
             }
+            _ => self.number_clause(clauses, name)?,
         }
+        Ok(())
     }
 
     fn number_clause(&mut self, clauses: &mut Clauses, name: &str) -> Parsed<()> {
@@ -200,7 +204,7 @@ impl Parser<'_> {
         if name == "num_teams" && self.eat(TokenKind::Colon) {
             value = self.integer_value()?;
         }
-        let is_count = !matches!(name, "device" | "hint" | "priority" | "filter");
+        let is_count = !matches!(name, "device" | "hint" | "priority");
         if is_count && self.check.core.body.bits_of(value).is_some_and(|bits| bits as i128 <= 0) {
             self.check.core.warn(Warning::Unnamed, loc, format!("'{name}' value must be positive"));
             value = 1.value(&mut self.builder(loc));
@@ -230,10 +234,15 @@ impl Parser<'_> {
     }
 
     fn data_clause(&mut self, clauses: &mut Clauses, role: Roles) -> Parsed<()> {
-        for variable in self.variables()? {
-            self.builder(variable.loc).add_role(clauses, variable, role);
-        }
-        Ok(())
+        self.list(|this| {
+            // `__func__` is constant, so it may as well be shared.
+            let keeps_value = role == Roles::SHARED || role == Roles::FIRST_PRIVATE;
+            if !keeps_value || !this.eat_keyword(Keyword::FunctionName) {
+                let variable = this.variable()?;
+                this.builder(variable.loc).add_role(clauses, variable, role);
+            }
+            Ok(())
+        })
     }
 
     fn linear_clause(&mut self, clauses: &mut Clauses) -> Parsed<()> {

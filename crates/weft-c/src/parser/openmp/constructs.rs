@@ -163,6 +163,8 @@ impl Parser<'_> {
             let mut sections = Vec::new();
             while !this.eat(TokenKind::RBrace) {
                 if this.construct_here() == Some(Section) {
+                    let rest = this.check.core.pp.pragma(this.token)[2..].to_vec();
+                    this.parse_line(&rest, |_| Ok(()))?;
                     this.advance();
                 }
                 sections.push(this.structured_block(Switches::default(), |this| this.block(Self::section_items))?);

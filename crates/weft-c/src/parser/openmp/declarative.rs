@@ -13,7 +13,7 @@ use crate::openmp::vocabulary::Construct;
 use crate::parser::state::{Parsed, Parser, Stop};
 use crate::tree::{LocalFlags, StmtId, StmtKind};
 use crate::types::{Class, LocalId, Type};
-use crate::unit::{GlobalFlags, GlobalId};
+use crate::unit::{Definition, GlobalFlags, GlobalId, Target};
 
 impl Parser<'_> {
     pub(super) fn declarative_directive(&mut self, construct: Construct, loc: Loc) -> Parsed<()> {
@@ -109,7 +109,7 @@ impl Parser<'_> {
         self.parenthesized(|this| {
             this.list(|this| {
                 let global = this.declared_global()?;
-                this.openmp.on_device.insert(global);
+                this.put_on_device(vec![global]);
                 Ok(())
             })
         })
@@ -119,13 +119,30 @@ impl Parser<'_> {
         let Some(start) = self.openmp.device_starts.pop() else {
             return self.refuse(loc, "'#pragma omp end declare target' without '#pragma omp declare target'");
         };
-        self.openmp.on_device.extend((start.globals..self.check.core.unit.globals.len()).map(GlobalId::new));
+        let mut declared: Vec<GlobalId> =
+            (start.globals..self.check.core.unit.globals.len()).map(GlobalId::new).collect();
         for binding in self.check.scopes.all().iter().skip(start.bindings) {
             if let Entity::Global(global) = binding.entity {
-                self.openmp.on_device.insert(global);
+                declared.push(global);
             }
         }
+        self.put_on_device(declared);
         Ok(())
+    }
+
+    /// These globals, and those that their initializers point to.
+    fn put_on_device(&mut self, mut worklist: Vec<GlobalId>) {
+        while let Some(global) = worklist.pop() {
+            if self.openmp.on_device.insert(global)
+                && let Definition::Data(data) = &self.check.core.unit.globals[global].definition
+            {
+                for relocation in &data.relocations {
+                    if let Target::Global(target) = relocation.target {
+                        worklist.push(target);
+                    }
+                }
+            }
+        }
     }
 
     /// `(operator : types : combiner) initializer(expression)`.

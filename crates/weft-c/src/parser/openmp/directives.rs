@@ -32,6 +32,9 @@ impl<'a> Parser<'a> {
     /// Whether such a pragma is a part of the program. `-fopenmp-simd` asks to pass over those that need threads.
     pub fn is_obeyed(&self, pragma: Token) -> bool {
         let words = self.openmp_words(pragma).unwrap_or_default();
+        if words == ["nothing"] {
+            return false;
+        }
         self.check.core.pp.openmp() == OpenMp::All
             || match Construct::all_at_start_of(&words).0.last() {
                 Some(Simd | Loop | DeclareSimd | DeclareReduction) => true,
@@ -73,7 +76,7 @@ impl<'a> Parser<'a> {
         };
 
         let rest = self.check.core.pp.pragma(pragma)[1 + length..].to_vec();
-        if first.is_declarative() && (in_block || first == Nothing) {
+        if first.is_declarative() && in_block {
             // The error is in the pragma, so there is nothing to skip.
             let _ = self.parse_line(&rest, |this| this.declarative_directive(first, loc));
             return Ok(());

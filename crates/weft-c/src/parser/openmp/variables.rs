@@ -145,10 +145,16 @@ impl Parser<'_> {
     /// Parses an integer expression, and has it evaluated here.
     pub(super) fn integer_value(&mut self) -> Parsed<ExprId> {
         let loc = self.token.loc;
+        let value = self.integer_expression()?;
+        Ok(self.builder(loc).save(value))
+    }
+
+    pub(super) fn integer_expression(&mut self) -> Parsed<ExprId> {
+        let loc = self.token.loc;
         let expression = self.assignment()?;
         let value = self.check.expressions().value(expression);
         match self.check.core.class_of(value) {
-            Class::Integer => Ok(self.builder(loc).save(value)),
+            Class::Integer => Ok(value),
             Class::Error => Err(Stop),
             _ => self.refuse(loc, "expected integer expression"),
         }

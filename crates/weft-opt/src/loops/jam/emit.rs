@@ -14,7 +14,7 @@ use super::invariants::Invariants;
 use super::shape::Shape;
 use crate::limits::jam::JAMMED_BODY_RUNS;
 use rustc_hash::FxHashMap;
-use weft_ir::{Block, Builder, Edge, Function, Op, Position, Terminator, Type, Value};
+use weft_ir::{Block, Builder, Edge, Function, Op, Position, Promises, Terminator, Type, Value};
 
 pub struct JamPlan {
     pub invariants: Invariants,
@@ -210,6 +210,10 @@ impl LaneCopier<'_> {
             }
             let instruction = self.builder.instruction(value);
             let copy = self.builder.emit(instruction, &operands);
+            if instruction.promises().contains(Promises::INDEPENDENT) {
+                // It held for the inner loop of each lane, and says nothing of two lanes.
+                self.builder.set_promises(copy, instruction.promises() - Promises::INDEPENDENT);
+            }
             self.builder.mark_displaced(copy);
             self.values.insert((value, lane), copy);
         }

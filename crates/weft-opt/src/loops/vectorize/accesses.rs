@@ -120,16 +120,23 @@ impl Accesses {
                 None => accesses.indexed.push(IndexedLoad::of(evolution, body, value).ok_or(Refusal::Stride)?),
             }
         }
-        accesses.check_indexed_loads(func, aliases)?;
+        accesses.check_indexed_loads(func, aliases, body)?;
         Ok(accesses)
     }
 
     /// Types may keep a load from a store, since the load only moves up.
-    fn check_indexed_loads(&self, func: &Function, aliases: &Aliases<'_>) -> Result<(), Refusal> {
+    fn check_indexed_loads(&self, func: &Function, aliases: &Aliases<'_>, body: &Body) -> Result<(), Refusal> {
+        let is_independent = body.is_promised_independent(func);
+        let position = |value| body.values.iter().position(|&other| other == value);
         let anywhere = |access| Place { size: None, ..aliases.place(func, access) };
         for load in &self.indexed {
             let place = anywhere(load.site.scalar);
-            let mut stores = self.all.iter().filter(|access| access.is_store());
+            let is_promised = |store: &Access| {
+                is_independent
+                    && store.stride() != 0
+                    && position(load.site.scalar) < position(store.strided.instruction)
+            };
+            let mut stores = self.all.iter().filter(|access| access.is_store() && !is_promised(access));
             if stores.any(|store| aliases.overlap(&place, &anywhere(store.strided.instruction))) {
                 return Err(Refusal::IndexedOverlap);
             }

@@ -7,7 +7,7 @@ use crate::limits::vectorize::{
 use crate::loops::nest::Nest;
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
-use weft_ir::{Block, Builder, Class, Edge, Function, Loop, Loops, Op, Type, Value};
+use weft_ir::{Block, Builder, Class, Edge, Function, Loop, Loops, Op, Promises, Type, Value};
 
 /// Some blocks of a body, with one bit for each.
 pub type BlockSet = u32;
@@ -167,6 +167,16 @@ impl Body {
     /// What the next iteration gets for a parameter of the header.
     pub fn next(&self, func: &Function, parameter: Value) -> Value {
         func.argument_for(self.back_edge, parameter)
+    }
+
+    /// Whether the program promises that an access never depends on a later one in the body of an earlier iteration.
+    pub fn is_promised_independent(&self, func: &Function) -> bool {
+        func.parameters(self.header()).iter().any(|&parameter| {
+            let next = self.next(func, parameter);
+            func.op(next) == Op::Add
+                && func.promises(next).contains(Promises::INDEPENDENT)
+                && func.operand(next, 0) == parameter
+        })
     }
 
     /// Whether an iteration that comes to `from` and is finished passes one of these blocks on its way.

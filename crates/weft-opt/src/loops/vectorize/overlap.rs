@@ -6,6 +6,7 @@
 //! | The two accesses | Decided by |
 //! |---|---|
 //! | In different objects, or a load and a store of different types | Nothing more |
+//! | In the order of the body and in two streams, of a loop whose counter has the promise `independent` | Nothing more |
 //! | In one stream | Their distance |
 //! | In streams that move in step | A check of the distance between the streams |
 //! | Otherwise | Whether all that they ever touch is apart, which may take a check |
@@ -80,6 +81,7 @@ impl<'a> Dependences<'a> {
         let rank = |access: &Access| order.iter().position(|store| access.is_store() && store.coincides(access));
         let ranked: Vec<(&Access, Option<usize>)> = candidate.accesses.all.iter().map(|it| (it, rank(it))).collect();
 
+        let is_independent = candidate.body.is_promised_independent(func);
         let mut pairs = Vec::new();
         for (first_index, &(first, first_rank)) in ranked.iter().enumerate() {
             let feeding_store = candidate.feeding_store(func, first);
@@ -95,7 +97,12 @@ impl<'a> Dependences<'a> {
                     Dependence::ReuseOnly => first.is_store(),
                     Dependence::Distance(_) | Dependence::Unknown => true,
                 };
-                if may_meet {
+                // What stays in one place may be private to an iteration in the source, which the promise leaves out.
+                let is_promised = is_independent
+                    && first_index < second_index
+                    && first.stream != second.stream
+                    && second.stride() != 0;
+                if may_meet && !is_promised {
                     pairs.push(Pair { first, second, least_lead: (first_index < second_index).into() });
                 }
             }
