@@ -136,7 +136,8 @@ impl Parser<'_> {
     /// Adds what the parameters that have just been read say to the declaration of their function.
     #[inline]
     pub fn describe_parameters(&mut self, declaration: &mut Declaration) {
-        if self.check.core.wants(Warning::Restrict) || self.checks_accesses() {
+        let checks_null = self.check.core.options.sanitization.has(Sanitizers::NONNULL_ATTRIBUTE);
+        if self.check.core.wants(Warning::Restrict) || self.checks_accesses() || checks_null {
             let contract = self.check.core.lint().contract_of(&self.prototype.parameters, &self.prototype.sizes);
             if contract.restricted != 0 || !contract.accesses.is_empty() {
                 declaration.attributes.contract().merge(&contract);

@@ -15,6 +15,7 @@
 //! processor has then tested it.
 
 mod addresses;
+mod fixed_variables;
 mod pass;
 mod reasons;
 mod sizes;

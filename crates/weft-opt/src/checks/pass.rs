@@ -5,9 +5,11 @@ use cranelift_entity::packed_option::PackedOption;
 use weft_ir::{Block, Dominators, Function, FunctionFlags, Op, PointerOperands, PointerTests, Terminator, Test, Value};
 
 use super::addresses::{Addresses, Known, without_proved};
+use super::fixed_variables::FixedVariables;
 use super::{reasons, sizes};
 use crate::changed::Changed;
 use crate::context::Context;
+use crate::pass::Pass;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Run {
@@ -38,6 +40,7 @@ fn prune(func: &mut Function, cx: &mut Context<'_>, run: Run) -> Changed {
     let dominators = cx.analyses.dominators(func);
     let mut pruner = Pruner {
         addresses: Addresses::new(func, cx.symbols, &dominators),
+        variables: if cx.options.enables(Pass::Checks) { FixedVariables::default() } else { FixedVariables::of(func) },
         leaders: vec![None.into(); func.value_count()],
         trusts_accesses: run == Run::Last
             && !func.flags.contains(FunctionFlags::NULL_IS_VALID)
@@ -63,6 +66,8 @@ struct Pruner<'a, 'cx> {
     run: Run,
     trusts_accesses: bool,
     addresses: Addresses<'a>,
+    /// Only of unoptimized code, whose variables are all in memory.
+    variables: FixedVariables,
     /// By pointer or condition: the first check of it on the line that has checked it last.
     leaders: Vec<PackedOption<Value>>,
     /// The checks that stay for good, if the reasons are wanted.
@@ -132,8 +137,11 @@ impl Pruner<'_, '_> {
     fn pointer(&mut self, check: Value, asked: PointerTests, block: Block) {
         let operands = self.func.pointer_operands(check);
         let mut left = asked;
-        if left.size != 0 && (sizes::settle(self.func, self.cx.symbols, check, left.size) || self.run != Run::Early) {
-            left.size = 0;
+        if left.size != 0 {
+            let is_settled = sizes::settle(self.func, self.cx.symbols, &self.variables, check, left.size);
+            if is_settled || self.run != Run::Early {
+                left.size = 0;
+            }
         }
         let known = self.addresses.of(self.func, operands.pointer, block);
         left = without_proved(self.func, left, operands, known);

@@ -11,6 +11,7 @@
 use smallvec::SmallVec;
 use weft_ir::{Builder, Check, Function, Op, PointerOperands, Symbols, Test, Type, Value};
 
+use super::fixed_variables::FixedVariables;
 use crate::limits::checks::ADDITIONS_SEEN;
 use crate::object_size::most_bytes_after;
 
@@ -45,7 +46,8 @@ impl Derivation {
 
 /// Whether it is worth asking for the object's size. A pointer that a loop moves has none.
 fn may_name_object(func: &Function, origin: Value) -> bool {
-    let is_object = |value| matches!(func.op(value), Op::SlotAddress | Op::Address | Op::Alloca | Op::Call);
+    let is_object =
+        |value| matches!(func.op(value), Op::SlotAddress | Op::Address | Op::ThreadAddress | Op::Alloca | Op::Call);
     match (func.op(origin), func.block_of(origin)) {
         (Op::Select, _) => true,
         (Op::Param, Some(join)) => match *func.incoming(join) {
@@ -57,9 +59,16 @@ fn may_name_object(func: &Function, origin: Value) -> bool {
 }
 
 /// Adds the check that `size` bytes are left in the object, if it can fail. Returns whether the object is known.
-pub fn settle(func: &mut Function, symbols: &Symbols, check: Value, size: u8) -> bool {
+pub fn settle(func: &mut Function, symbols: &Symbols, variables: &FixedVariables, check: Value, size: u8) -> bool {
     let operands = func.pointer_operands(check);
     let mut sum = Derivation::of(func, operands.pointer);
+    // A distance that varies may have changed since the variable was set.
+    if let Some(stored) = variables.value_read_by(func, sum.origin).map(|pointer| Derivation::of(func, pointer))
+        && stored.variables.is_empty()
+    {
+        sum.origin = stored.origin;
+        sum.constant = sum.constant.wrapping_add(stored.constant);
+    }
     if !may_name_object(func, sum.origin) {
         return false;
     }

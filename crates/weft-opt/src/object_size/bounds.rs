@@ -84,9 +84,8 @@ pub fn size_of_object(func: &Function, symbols: &Symbols, base: Value) -> Option
             let (slot, _) = func.as_slot_address(base)?;
             Some(Size::Fixed(func.slots[slot].size))
         }
-        Op::Address => {
-            let (symbol, _) = func.as_address(base)?;
-            let variable = &symbols[symbol];
+        Op::Address | Op::ThreadAddress => {
+            let variable = &symbols[weft_ir::Symbol::from_u32(func.aux(base))];
             let Definition::Data(data) = &variable.definition else { return None };
             let may_be_replaced = matches!(variable.linkage, Linkage::Weak | Linkage::Common);
             if may_be_replaced { None } else { Some(Size::Fixed(data.size)) }

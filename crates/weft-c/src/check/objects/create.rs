@@ -1,6 +1,7 @@
 //! The beginning and the end of an initializer, for a variable or a compound literal.
 
 use weft_base::Loc;
+use weft_ir::Sanitizers;
 
 use super::bytes::write_constant;
 use super::cursor::{Cursor, Slot};
@@ -103,7 +104,23 @@ impl Objects<'_, '_> {
             ExprKind::Load(place) => matches!(self.core.body[place].kind, ExprKind::String(_)),
             _ => {
                 self.core.folder().number(&self.core.body, value).is_some()
-                    || self.core.constants().is_link_time_address(value)
+                    || self.core.constants().is_link_time_address(value) && !self.has_checked_arithmetic(value)
+            }
+        }
+    }
+
+    /// Whether an address is more than the name of an object or of a member, so that a sanitizer may find fault with it.
+    fn has_checked_arithmetic(&self, mut address: ExprId) -> bool {
+        if !self.core.sanitizes(Sanitizers::ANY_UNDEFINED) {
+            return false;
+        }
+        loop {
+            match self.core.body[address].kind {
+                ExprKind::Global(_) | ExprKind::String(_) | ExprKind::Constant(_) => return false,
+                ExprKind::AddressOf(inner) | ExprKind::Convert(inner) | ExprKind::Member { base: inner, .. } => {
+                    address = inner;
+                }
+                _ => return true,
             }
         }
     }

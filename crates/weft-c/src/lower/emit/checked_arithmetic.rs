@@ -58,6 +58,32 @@ impl Emitter<'_> {
         self.check_each(&reasons, Fault::Quotient(ty), &[dividend, divisor]);
     }
 
+    /// The result of a division that GCC does not make at any level, so that its program goes on after a report.
+    pub fn without_dividing(&mut self, op: BinaryOp, ty: Type, [dividend, divisor]: [Value; 2]) -> Option<Value> {
+        let is_division = matches!(op, BinaryOp::Div | BinaryOp::Rem);
+        let integer = self.types.integer(ty).filter(|_| is_division)?;
+        let scalar = self.code.ty(dividend);
+        if u32::from(integer.bits) != scalar.bits() || self.code.as_bits(divisor) == Some(0) {
+            return None;
+        }
+
+        let zero = self.code.int(scalar, 0);
+        if integer.signed && self.code.as_bits(divisor) == Some(scalar.mask()) {
+            return Some(if op == BinaryOp::Div { self.code.binary(Op::Sub, zero, dividend) } else { zero });
+        }
+        match self.code.as_bits(dividend)? {
+            0 => Some(zero),
+            // `1 / x` is `x` from -1 to 1, and zero elsewhere.
+            1 if op == BinaryOp::Div => {
+                let below_zero = i64::from(integer.signed);
+                let distance = self.code.with_immediate(Op::Add, divisor, below_zero);
+                let is_unit = self.code.with_immediate(Op::ULe, distance, below_zero + 1);
+                Some(self.code.select(is_unit, divisor, zero))
+            }
+            _ => None,
+        }
+    }
+
     fn checks_shifted_value(&self, integer: Integer) -> bool {
         integer.signed && self.sanitizes(Sanitizers::SHIFT_BASE) && !self.source.options.wrapv
     }

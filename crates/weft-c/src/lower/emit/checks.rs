@@ -42,7 +42,8 @@ impl Emitter<'_> {
             Some(it) if it.operation == self.code.location && !keeps_place => it.reported_at,
             _ => self.code.location,
         };
-        let position = self.source.sources.position(location).unwrap_or(unknown);
+        let sources = self.source.sources;
+        let position = sources.position(sources.expansion_point(location)).unwrap_or(unknown);
         let builder = &mut *self.module;
         builder.sites.add(&mut builder.module.symbols, position, reaction, alone, suspicions)
     }

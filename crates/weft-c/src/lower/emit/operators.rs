@@ -27,6 +27,9 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, left: Rvalue, righ
         _ => {
             let operands = [left.scalar(), right.scalar()];
             emit.check_operands(op, ty, operands, right_type);
+            if let Some(result) = emit.without_dividing(op, ty, operands) {
+                return result.into();
+            }
             let result = emit.binary_scalar(op, ty, left.scalar(), right.scalar());
             emit.check_overflow(op, ty, operands, result);
             result.into()

@@ -70,7 +70,9 @@ pub enum Fault {
 impl Fault {
     /// Whether GCC finds it before it merges an operation with the assignment or the call around it.
     pub fn keeps_place_of_operator(self) -> bool {
-        matches!(self, Fault::Quotient(_) | Fault::Shift { .. } | Fault::FloatCast { .. } | Fault::Index { .. })
+        let is_of_call = matches!(self, Fault::LeadingZeros | Fault::TrailingZeros | Fault::NullArgument(_));
+        is_of_call
+            || matches!(self, Fault::Quotient(_) | Fault::Shift { .. } | Fault::FloatCast { .. } | Fault::Index { .. })
     }
 
     /// The library's function is `__ubsan_handle_` and this.

@@ -5,6 +5,7 @@ use weft_ir::{self as ir, Op, PointerTests, Promises, Sanitizers, Step, Value};
 
 use super::lowerer::Lowerer;
 use super::references::{self, Purpose, Reference};
+use crate::builtin::Builtin;
 use crate::lower::emit::checked_pointers::{Dereference, OF_POINTERS, Part, PointerUse};
 use crate::lower::emit::emitter::Attribution;
 use crate::lower::reports::fault::{AccessKind, Fault};
@@ -33,7 +34,7 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn place_for(&mut self, id: ExprId, purpose: Purpose) -> Place {
         let is_variable = matches!(self.body[id].kind, ExprKind::Local(_) | ExprKind::Global(_));
-        if is_variable || !self.emit.sanitizes(OF_POINTERS | Sanitizers::BOUNDS) || self.body[id].ty.is_atomic() {
+        if is_variable || !self.emit.sanitizes(OF_POINTERS | Sanitizers::BOUNDS) {
             return self.place(id);
         }
 
@@ -248,7 +249,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether an expression without effects must still be evaluated. GCC drops it, but for the checks of divisions,
-    /// shifts, subscripts and conversions of floats.
+    /// shifts, subscripts, counts of zeros and conversions of floats.
     pub(super) fn is_checked_though_unused(&self, id: ExprId, depth: u32) -> bool {
         let any =
             |operands: &[ExprId]| depth > 0 && operands.iter().any(|&it| self.is_checked_though_unused(it, depth - 1));
@@ -257,6 +258,11 @@ impl Lowerer<'_> {
             ExprKind::PointerAdd { .. } if references::subscripted_array(&self.source, id).is_some() => true,
             ExprKind::Convert(operand) if self.types.float(self.body[operand].ty).is_some() => {
                 self.types.integer(self.body[id].ty).is_some() || any(&[operand])
+            }
+            ExprKind::Builtin { builtin: Builtin::Clz | Builtin::Ctz, .. } => true,
+            ExprKind::Builtin { arguments, .. } => any(&self.body[arguments]),
+            ExprKind::CompoundLiteral { initializer, .. } => {
+                self.body[self.body[initializer].items].iter().any(|item| any(&[item.value]))
             }
             ExprKind::Load(inner)
             | ExprKind::Deref(inner)

@@ -8,7 +8,7 @@ use super::references::Purpose;
 use crate::lower::emit::{atomic, operators, register_variables, vector};
 use crate::lower::scalar::compare;
 use crate::lower::value::{Place, ResultUse, Rvalue, Shape, Update};
-use crate::tree::{Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
+use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
 use crate::types::{LocalId, Type, TypeKind};
 
 /// How deep an expression that is not used is searched for something to check.
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
             ExprKind::Constant(bits) => self.emit.code.constant(self.source.scalar_type(expr.ty), bits.get()).into(),
             ExprKind::Load(object) => self.read(expr, object),
             ExprKind::AddressOf(object) if self.source.marks_members() => self.marked_address(id, object).into(),
-            ExprKind::AddressOf(object) => self.plain_address(object).into(),
+            ExprKind::AddressOf(object) => self.attributed(object, expr.loc, Self::plain_address).into(),
             ExprKind::LabelAddress(label) => {
                 let symbol = self.emit.module.label(self.body.function, label);
                 self.emit.code.address(symbol, 0).into()
@@ -163,7 +163,8 @@ impl Lowerer<'_> {
         let place = self.place_for(object, Purpose::Load);
         self.emit.code.location = self.emit.location_of_load(expr.loc);
         if ty.is_atomic() {
-            return atomic::load(&mut self.emit, place, expr.ty);
+            let value = atomic::load(&mut self.emit, place, expr.ty);
+            return self.checked_contents(object, value);
         }
         if let ExprKind::Local(local) = kind
             && let Some(register) = self.body[local].register
@@ -253,6 +254,16 @@ impl Lowerer<'_> {
             }
             ExprKind::Call { callee, arguments } => {
                 self.call(expr, callee, &self.body[arguments], ResultUse::Dropped);
+            }
+            // A wide division is a call, which unoptimized code would make even for a result that is not used.
+            ExprKind::Binary { op: op @ (BinaryOp::Div | BinaryOp::Rem), left, right }
+                if self.types.integer(expr.ty).is_some()
+                    && !self.emit.sanitizers.is_empty()
+                    && !self.emit.code.faults_unwind() =>
+            {
+                let operands = [self.scalar(left), self.scalar(right)];
+                self.emit.code.location = expr.loc;
+                self.emit.check_operands(op, expr.ty, operands, self.body[right].ty);
             }
             kind if kind.is_place() => {
                 self.place(id);

@@ -55,16 +55,21 @@ impl Lowerer<'_> {
             }
             return PieceValues::new();
         }
-        let location = self.emit.code.location;
-        let value = value.map_or(Rvalue::Void, |value| self.value(value));
+        let Some(id) = value else { return self.results.operands(&mut self.emit, Rvalue::Void) };
+        let value = self.value(id);
         if self.emit.sanitizes(Sanitizers::RETURNS_NONNULL_ATTRIBUTE)
-            && self.source.unit.globals[self.source.routine.function].flags.contains(GlobalFlags::RETURNS_NONNULL)
+            && self.is_declared(GlobalFlags::RETURNS_NONNULL)
             && let Rvalue::Scalar(pointer) = value
         {
-            self.emit.code.location = location;
+            self.emit.code.location = self.body[id].loc;
             self.emit.check_non_null(Sanitizers::RETURNS_NONNULL_ATTRIBUTE, pointer, Fault::NullResult);
         }
         self.results.operands(&mut self.emit, value)
+    }
+
+    /// Whether the function at hand has this attribute.
+    fn is_declared(&self, attribute: GlobalFlags) -> bool {
+        self.source.unit.globals[self.source.routine.function].flags.contains(attribute)
     }
 
     fn return_past_guards(&mut self, results: &[Value]) {
@@ -82,6 +87,9 @@ impl Lowerer<'_> {
             }
         }
         self.emit.code.location = location;
+        if self.emit.sanitizes(Sanitizers::UNREACHABLE) && self.is_declared(GlobalFlags::NORETURN) {
+            return self.emit.reach_unreachable();
+        }
         self.emit.code.end_with(Op::Return, results);
     }
 
