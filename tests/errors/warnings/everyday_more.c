@@ -33,8 +33,8 @@ int operators(int a, int b, unsigned c) {
 
 void formats(char *text, int n, va_list list) {
     printf("%y", n); // warning: unknown conversion type character 'y'
-    vprintf("100%", list); // warning: lacks type at end of format
-    printf(""); // warning: zero-length format string
+    vprintf("100%", list); // warning: spurious trailing '%' in format
+    printf(""); // warning: zero-length printf format string
     printf("%2$d %1$d", text, n); // warning: argument 2 has type 'char *'
     printf(n ? "%d" : "%s", n); // warning: format '%s' expects
     printf(text + 1); // warning: format not a string literal

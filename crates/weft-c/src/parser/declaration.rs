@@ -82,12 +82,13 @@ impl Parser<'_> {
         for position in 0.. {
             let mut declaration = specifiers.clone();
             let first = self.derivations.len();
-            let may_be_definition = position == 0;
-            if may_be_definition {
+            // A body needs the parameters, and so do the warnings about calls.
+            let keeps_parameters = position == 0 || at_file_scope;
+            if keeps_parameters {
                 self.prototype.clear();
             }
             self.attribute_run(&mut declaration.attributes)?;
-            self.named_declarator(&mut declaration, may_be_definition)?;
+            self.named_declarator(&mut declaration, keeps_parameters)?;
             let is_function = matches!(self.derivations.get(first), Some(Derivation::Function(_)));
             if declaration.has(SpecifierFlags::INFERRED) && (self.derivations.len() > first || position > 0) {
                 return self.refuse(
@@ -100,7 +101,7 @@ impl Parser<'_> {
             }
             let declares = if declaration.storage == Storage::Typedef { Declares::Type } else { Declares::Object };
             self.finish_declarator(&mut declaration, first, declares)?;
-            let is_described = is_function && may_be_definition && at_file_scope;
+            let is_described = is_function && at_file_scope;
             if is_described {
                 self.describe_parameters(&mut declaration);
             }
@@ -111,12 +112,12 @@ impl Parser<'_> {
             {
                 return self.function_definition(declaration);
             }
-            if may_be_definition && let Some(&(_, loc)) = self.prototype.identifiers.first() {
+            if keeps_parameters && let Some(&(_, loc)) = self.prototype.identifiers.first() {
                 self.check.core.tolerate(loc, "parameter names (without types) in function declaration");
             }
-            if may_be_definition && !at_file_scope {
+            if keeps_parameters && !at_file_scope {
                 self.check.core.body.disown_parameters(&self.prototype.parameters);
-            } else if may_be_definition && !has_specifiers {
+            } else if position == 0 && !has_specifiers {
                 self.check.core.tolerate(specifiers.loc, "data definition has no type or storage class");
             }
             self.initialized_declarator(declaration)?;

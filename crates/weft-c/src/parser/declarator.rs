@@ -29,9 +29,9 @@ impl Naming {
 }
 
 impl Parser<'_> {
-    /// A declarator with a name. If a body `may_follow`, a function's parameters are kept in `prototype`.
-    pub fn named_declarator(&mut self, declaration: &mut Declaration, may_follow: bool) -> Parsed<()> {
-        let naming = if may_follow { Naming::Definable } else { Naming::Required };
+    /// A declarator with a name. With `keep`, a function's parameters are saved in `prototype`.
+    pub fn named_declarator(&mut self, declaration: &mut Declaration, keep: bool) -> Parsed<()> {
+        let naming = if keep { Naming::Definable } else { Naming::Required };
         self.declarator(declaration, naming, self.derivations.len())
     }
 

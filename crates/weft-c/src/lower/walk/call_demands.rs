@@ -22,6 +22,9 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::Type;
 use crate::unit::{Definition, Global, GlobalFlags, Linkage};
 
+/// How many operators deep two arguments are compared.
+const COMPARED_DEPTH: u32 = 10;
+
 pub fn current_spot(code: &Code<'_>) -> Spot {
     let block = code.block();
     Spot { block, after: code.last(block) }
@@ -97,6 +100,15 @@ impl Demands<'_, '_> {
             Some(&(Rvalue::Scalar(value), _)) if types.contains(&self.emit.code.ty(value)) => Some(value),
             _ => None,
         }
+    }
+
+    /// An argument without its conversions.
+    fn as_written(&self, index: usize) -> ExprId {
+        let mut id = self.call.arguments[index];
+        while let ExprKind::Convert(inner) = self.source.body[id].kind {
+            id = inner;
+        }
+        id
     }
 
     fn pointer(&self, index: usize) -> Option<Value> {
@@ -213,7 +225,10 @@ impl Demands<'_, '_> {
     /// A bound beyond the array stops nothing, so the terminator has to.
     fn bounded_read(&mut self) {
         let Some(bound) = self.number(1).and_then(|bound| self.emit.code.as_i64(bound)) else { return };
-        if members::character_array(&self.source, self.call.arguments[0]).is_some_and(|bytes| bound as u64 > bytes) {
+        let Source { body, types, .. } = self.source;
+        let ExprKind::AddressOf(array) = body[self.as_written(0)].kind else { return };
+        let ty = body[array].ty;
+        if self.source.is_array(ty) && types.size(ty).is_some_and(|bytes| bound as u64 > bytes) {
             self.read(0, Reader::String);
         }
     }
@@ -349,11 +364,19 @@ impl Demands<'_, '_> {
         let count = self.parameters().len();
         for index in self.indices().filter(|&index| contract.restricted & bit(index) != 0) {
             for other in self.indices().take(count).filter(|&other| other != index) {
-                if let Some((written, other)) = self.pointer(index).zip(self.pointer(other)) {
+                if self.are_written_alike(index, other)
+                    && let Some((written, other)) = self.pointer(index).zip(self.pointer(other))
+                {
                     self.add(DemandKind::Disjoint { written, other, count: None });
                 }
             }
         }
+    }
+
+    /// `&job->thread` and `job` may be one address, but they stand for different objects.
+    fn are_written_alike(&self, one: usize, other: usize) -> bool {
+        let Source { body, types, .. } = self.source;
+        body.are_alike(types, self.as_written(one), self.as_written(other), COMPARED_DEPTH)
     }
 
     fn access(&mut self, access: Access) {
