@@ -82,3 +82,15 @@ void scale(int *numbers, int count, int addend) {
 END
 weft -O2 -fopenmp -S scale.c
 grep -q paddd scale.s
+
+# A gather from what the stores might overlap needs the promise, which a short `safelen` does not make.
+cat > gather.c <<'END'
+void gather(float *results, const float *table, const int *keys, int count) {
+#pragma omp simd CLAUSE
+    for (int i = 0; i < count; i++) results[i] = (table[keys[i]] * 3 + 1) / (table[keys[i]] + 2);
+}
+END
+weft -O2 -fopenmp-simd -DCLAUSE= -S gather.c
+grep -q divps gather.s
+weft -O2 -fopenmp-simd '-DCLAUSE=safelen(2)' -S gather.c
+test "$(grep -c divps gather.s)" = 0

@@ -51,3 +51,9 @@ void forms(int x) {
     for (int i = 0; i < x; i++)
         for (int j = 0; j < i; j++) {} // error: non-rectangular loop nest is not supported
 }
+
+void arguments(int count, ...) {
+    __builtin_va_list list;
+#pragma omp parallel
+    __builtin_va_start(list, count); // error: 'va_start' used in an OpenMP region
+}

@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
         let object = header.counter.object;
         let ty = self.object_type(object).unqualified();
         let is_pointer = self.types().class(ty) == Class::Pointer;
-        if !is_pointer && (self.types().class(ty) != Class::Integer || self.types().is_bool(ty)) {
+        if !is_pointer && (self.types().integer(ty).is_none() || self.types().is_bool(ty)) {
             return Err("invalid type for iteration variable");
         }
         if outer.iter().any(|other| other.original.object == object) {

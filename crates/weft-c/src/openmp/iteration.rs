@@ -16,7 +16,7 @@ use super::clauses::{Clauses, Item, Roles};
 use super::directive::{CanonicalLoop, Directive, Iterations, LoopNest};
 use super::state::Sharing;
 use super::vocabulary::Construct;
-use crate::tree::{BinaryOp, CompareOp, ExprId, StmtId};
+use crate::tree::{BinaryOp, CompareOp, ExprId, LocalFlags, StmtId};
 use crate::types::{Class, LocalId};
 
 /// A variable of `linear`, and the one that has its value for the next iteration.
@@ -86,6 +86,9 @@ impl Builder<'_, '_> {
         let (collapsed, ordered) = nest.loops.split_at(nest.collapsed);
         let innermost = &collapsed[nest.collapsed - 1];
         let iteration = self.variable(nest.share.first);
+        if directive.has_independent_iterations() {
+            self.body().locals[iteration].flags |= LocalFlags::REGROUPED;
+        }
         let linears = self.begin_linears(&directive.clauses, nest.share.first);
 
         let write_run = |this: &mut Self, end: ExprId| {

@@ -74,7 +74,9 @@ impl Builder<'_, '_> {
         for item in directive.clauses.items.iter_mut().filter(|item| item.roles.intersects(Roles::WITH_COPY)) {
             if item.roles.contains(Roles::REDUCTION) {
                 self.begin_reduction(item);
-                if let Some(copy) = item.copy.filter(|_| is_simd) {
+                let ty = self.object_type(item.variable.object);
+                let is_regrouped = is_simd && self.types().class(ty) == Class::Float;
+                if let Some(copy) = item.copy.filter(|_| is_regrouped) {
                     self.body().locals[copy].flags |= LocalFlags::REGROUPED;
                 }
                 may_race |= item.reduction.as_ref().and_then(|it| it.custom).is_some_and(|it| it.reads_original);

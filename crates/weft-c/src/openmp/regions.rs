@@ -12,8 +12,9 @@ use super::clauses::{DefaultSharing, Item, Object, Roles};
 use super::directive::Directive;
 use super::state::{DataEnvironment, Sharing};
 use super::vocabulary::Construct;
+use crate::builtin::Builtin;
 use crate::check::OpenOutlined;
-use crate::tree::{Capture, CaptureMode, ExprId, ExprKind, LocalFlags, Mentions, OutlinedId, StmtId, StmtKind};
+use crate::tree::{Capture, CaptureMode, Expr, ExprId, ExprKind, LocalFlags, Mentions, OutlinedId, StmtId, StmtKind};
 use crate::types::{LocalId, Qualifiers, Type};
 use crate::unit::{Definition, Details, Global, GlobalFlags, GlobalId, Linkage};
 
@@ -105,6 +106,7 @@ impl Builder<'_, '_> {
         let function = self.body()[id].function;
         self.inherit_attributes(function);
         self.check_listed(&mentions);
+        self.check_variable_arguments(region.first_expression);
 
         let is_waited_for = match construct {
             Construct::Target => !directive.clauses.has("nowait"),
@@ -124,6 +126,18 @@ impl Builder<'_, '_> {
             self.copy_global_scalars(id, region.first_expression, is_waited_for);
         }
         self.fill_frame(id)
+    }
+
+    /// The arguments of the enclosing function are out of a region's reach.
+    fn check_variable_arguments(&mut self, first_expression: usize) {
+        let core = &mut self.check.core;
+        if !core.current_signature().is_some_and(|signature| signature.variadic) {
+            return;
+        }
+        let starts = |expr: &&Expr| matches!(expr.kind, ExprKind::Builtin { builtin: Builtin::VaStart, .. });
+        if let Some(loc) = core.body.exprs[first_expression..].iter().find(starts).map(|expr| expr.loc) {
+            core.error(loc, "'va_start' used in an OpenMP region");
+        }
     }
 
     fn inherit_attributes(&mut self, function: GlobalId) {

@@ -1,8 +1,10 @@
-//! Marking the steps of a reduction of floats whose order the program leaves open.
+//! The promises of a `simd` loop. They go on the steps of the variables that have [`LocalFlags::REGROUPED`]: the floats
+//! of its reductions, and the one integer that counts its iterations.
 //!
 //! ```text
+//! k = k + 1;                 %next = add independent %k, 1
 //! sum = sum + a * b;         %product = fmul %a, %b
-//!                            %new = fadd.regroup %sum, %product
+//!                            %new = fadd regroup %sum, %product
 //! ```
 
 use weft_ir::{Op, Promises, Value};
@@ -19,11 +21,17 @@ impl Lowerer<'_> {
     /// For a value that is about to be stored in `target`.
     #[inline]
     pub(super) fn allow_regrouping(&mut self, target: ExprId, place: Place, value: Rvalue) {
-        if let ExprKind::Local(local) = self.body[target].kind
-            && self.body[local].flags.contains(LocalFlags::REGROUPED)
-            && let Rvalue::Scalar(value) = value
-        {
-            mark_steps(&mut self.emit.code, value, place.base, MOST_STEPS);
+        let ExprKind::Local(local) = self.body[target].kind else { return };
+        let Rvalue::Scalar(value) = value else { return };
+        if !self.body[local].flags.contains(LocalFlags::REGROUPED) {
+            return;
+        }
+
+        let code = &mut self.emit.code;
+        if code.ty(value).is_float() {
+            mark_steps(code, value, place.base, MOST_STEPS);
+        } else if code.op(value) == Op::Add {
+            code.set_promises(value, Promises::INDEPENDENT);
         }
     }
 }

@@ -230,6 +230,9 @@ impl Parser<'_> {
             if ty.is_const() || !types.is_complete(ty) || reduction.section.is_none() && !types.is_complete(whole) {
                 return self.refuse(loc, format!("{name} in a reduction is 'const' or has an incomplete type"));
             }
+            if types.class(ty) == Class::Integer && types.integer(ty).is_none() {
+                return self.refuse(loc, format!("a reduction of {} is not supported", self.check.core.show(ty)));
+            }
             if is_predefined(&reduction.operator, types.class(ty)) {
                 continue;
             }
