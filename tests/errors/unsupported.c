@@ -1,4 +1,3 @@
-void sized(int n) { struct { int a[n]; } s; } // error: a member of variable size is not supported
 _Decimal64 money; // error: '_Decimal64' is not supported
 __attribute__((naked)) void bare(void); // error: attribute 'naked' is not supported
 register long pinned __asm__("rbx"); // error: global register variable 'pinned' is not supported

@@ -4,7 +4,7 @@ headers! {
     "stdint.h" "stdnoreturn.h" "unwind.h"
     "sanitizer/asan_interface.h" "sanitizer/common_interface_defs.h" "sanitizer/lsan_interface.h"
     "sanitizer/tsan_interface.h"
-    "cet.h" "cpuid.h" "gcov.h" "omp.h" "mm_malloc.h"
+    "cet.h" "cpuid.h" "gcov.h" "omp.h" "mm_malloc.h" "quadmath.h"
     "ammintrin.h" "avxintrin.h" "avx512fintrin.h" "clzerointrin.h" "emmintrin.h" "immintrin.h" "mmintrin.h"
     "mwaitintrin.h" "mwaitxintrin.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h" "smmintrin.h" "tmmintrin.h"
     "wmmintrin.h" "x86gprintrin.h" "x86intrin.h" "xmmintrin.h" "xopintrin.h";

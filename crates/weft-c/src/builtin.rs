@@ -62,6 +62,8 @@ pub enum Builtin {
     Longjmp,
     /// `()`: collectors call it to get the registers that their callers may be using onto the stack.
     UnwindInit,
+    /// `(pointer)`, to an object of its own type.
+    ClearPadding,
 
     /// `(pointer to the list)`.
     VaStart,

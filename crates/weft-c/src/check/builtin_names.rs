@@ -50,6 +50,7 @@ pub enum Form {
     SamePointer,
     /// Has nothing to do where instructions and data share a coherent cache.
     ClearCache,
+    ClearPadding,
     Line,
     File,
     Function,
@@ -107,6 +108,7 @@ fn plain(builtin: Builtin, result: Type, parameters: &'static [Type], required: 
 fn fixed(name: &str) -> Option<Form> {
     const POINTER: Type = Type::VOID_POINTER;
     Some(match name {
+        "clear_padding" => Form::ClearPadding,
         "expect" => plain(Builtin::Expect, Type::LONG, &[Type::LONG; 2], 2, 2),
         "expect_with_probability" => plain(Builtin::Expect, Type::LONG, &[Type::LONG, Type::LONG, Type::DOUBLE], 3, 2),
         "unreachable" => plain(Builtin::Unreachable, Type::VOID, &[], 0, 0),

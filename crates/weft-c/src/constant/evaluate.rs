@@ -283,6 +283,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Global(global) => Some(Value::Address(Target::Global(global), 0)),
             ExprKind::String(string) => Some(Value::Address(Target::String(string), 0)),
             ExprKind::Deref(pointer) => this.value(pointer),
+            ExprKind::Member { field, .. } if unit.types.fields[field].base.is_some() => None,
             ExprKind::Member { base, field } => this.address(base)?.moved(unit.types.fields[field].offset as i64),
             ExprKind::Part { base, imaginary } => {
                 let size = unit.types.size(self.body().type_of(place))?;

@@ -55,6 +55,11 @@ impl<'a> Classifier<'a> {
             return Passing::Pieces(Pieces::new());
         }
 
+        if self.types.has_variable_size(ty) {
+            self.places.result_pointer();
+            return Passing::ByReference;
+        }
+
         let description = self.types.description(ty);
         self.note_shortfall(&description, "return");
         let passing = (self.convention().classify_result)(&description, self.vector_bytes);
@@ -72,6 +77,11 @@ impl<'a> Classifier<'a> {
     }
 
     fn unusual_argument(&mut self, ty: Type, naming: Naming) -> Passing {
+        if self.types.has_variable_size(ty) {
+            self.places.scalar(ir::Type::PTR);
+            return Passing::ByReference;
+        }
+
         let description = self.types.description(passed_type(self.types, ty));
         let situation =
             Situation { places: &self.places, vector_bytes: self.vector_bytes, is_unnamed: naming == Naming::Unnamed };
@@ -157,7 +167,7 @@ pub fn may_pass_addresses(types: &Types, signature: Signature) -> bool {
         return true;
     }
     if !classifier.convention().passes_by_reference {
-        return false;
+        return types.parameters(signature).iter().any(|&ty| types.has_variable_size(ty));
     }
     let is_by_reference = |&ty: &Type| classifier.argument(ty, Naming::Named) == Passing::ByReference;
     signature.variadic || !signature.prototyped || types.parameters(signature).iter().any(is_by_reference)

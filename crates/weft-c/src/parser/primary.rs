@@ -205,6 +205,7 @@ impl Parser<'_> {
 
     /// Builds the address of the member in an object at address zero.
     fn offset_of(&mut self, loc: Loc) -> Parsed<ExprId> {
+        let first_size = self.check.core.function.sizes.mark();
         let ty = self.type_name()?;
         self.expect(TokenKind::Comma)?;
         let pointer = self.check.core.unit.types.pointer(ty);
@@ -230,6 +231,9 @@ impl Parser<'_> {
 
         let address = self.check.expressions().address_of(place, loc);
         let offset = self.check.expressions().convert(address, Type::ULONG);
+        if self.check.core.unit.types.has_variable_size(ty) && self.check.core.function.sizes.any_since(first_size) {
+            return Ok(self.check.expressions().after_pending_sizes(first_size, offset));
+        }
         Ok(self
             .check
             .core

@@ -89,6 +89,8 @@ pub struct Body {
     pub string_tokens: Vec<StringToken>,
     /// It has a call or a `return` that the range warnings should look at, even if no flag asks for them.
     pub is_suspect: bool,
+    /// It defines a structure or union of variable size.
+    pub has_varying_records: bool,
     pub(crate) exprs: Vec<Expr>,
     /// In the order of the nodes.
     pub(super) origins: Vec<(ExprId, Origin)>,
@@ -118,6 +120,7 @@ impl Default for Body {
             references: Vec::new(),
             string_tokens: Vec::new(),
             is_suspect: false,
+            has_varying_records: false,
             exprs: Vec::new(),
             origins: Vec::new(),
             stmts: PrimaryMap::new(),
@@ -184,6 +187,7 @@ impl Body {
         self.references.clear();
         self.string_tokens.clear();
         self.is_suspect = false;
+        self.has_varying_records = false;
         self.exprs.clear();
         self.origins.clear();
         self.stmts.clear();

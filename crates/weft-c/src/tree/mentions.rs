@@ -134,6 +134,9 @@ impl Walk<'_> {
                 *earliest = expr.loc.min(*earliest);
             }
             ExprKind::Assign { target, .. } | ExprKind::Update { target, .. } => self.write(target),
+            ExprKind::Member { field, .. } if let Some(base) = self.types.fields[field].base => {
+                self.local(base, false, expr.loc);
+            }
             ExprKind::SizeOf(ty) => self.lengths(ty, expr.loc),
             ExprKind::CompoundLiteral { initializer, .. } => self.initializer(initializer),
             ExprKind::Statements { body: list, value } => {
@@ -171,6 +174,9 @@ impl Walk<'_> {
                         self.local(local, false, loc);
                     }
                     element
+                }
+                TypeKind::Record(id) if let Some(size) = self.types.records[id].varying_size => {
+                    return self.local(size, false, loc);
                 }
                 TypeKind::Pointer(pointee) => pointee,
                 TypeKind::Function(signature) => signature.result,

@@ -80,7 +80,7 @@ impl Types {
         let MemberDeclaration { name, ty, loc, .. } = *member;
         let start = (place.start - u128::from(offset) * 8) as u32;
         let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
-        let field = self.fields.push(Field { name, ty, record, offset, bits, align: place.align, loc });
+        let field = self.fields.push(Field { name, ty, record, offset, base: None, bits, align: place.align, loc });
         if name.is_none()
             && let TypeKind::Record(anonymous) = self.kind(ty)
         {

@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, entity_impl};
 use weft_base::Loc;
 use weft_pp::Name;
 
-use super::kind::{EnumId, RecordId, Type};
+use super::kind::{EnumId, LocalId, RecordId, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldId(u32);
@@ -41,6 +41,8 @@ pub struct Field {
     pub ty: Type,
     pub record: RecordId,
     pub offset: u64,
+    /// After a member of variable size: the variable that holds the offset. `offset` is then zero.
+    pub base: Option<LocalId>,
     pub bits: Option<BitField>,
     /// The alignment it was laid out with: less than its type's if it is packed.
     pub align: u32,
@@ -54,7 +56,7 @@ impl Field {
     }
 }
 
-/// A structure or a union. Its members all have fixed sizes, but for a flexible array at the end.
+/// A structure or a union.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub tag: Option<Name>,
@@ -62,6 +64,8 @@ pub struct Record {
     pub loc: Loc,
     pub complete: bool,
     pub size: u64,
+    /// If a member has a variable size: the variable that holds the size, in place of `size`.
+    pub varying_size: Option<LocalId>,
     pub align: u32,
     pub may_alias: bool,
     pub transparent: bool,

@@ -13,7 +13,9 @@ use weft_pp::Name;
 use weft_target::c_type::CType;
 use weft_target::{ConventionId, Layout, Target};
 
-use super::kind::{ArrayLength, EnumId, FloatKind, IntKind, Integer, Qualifiers, RecordId, Signature, Type, TypeKind};
+use super::kind::{
+    ArrayLength, EnumId, FloatKind, IntKind, Integer, LocalId, Qualifiers, RecordId, Signature, Type, TypeKind,
+};
 use super::record::{Enum, Field, FieldId, Mode, Record};
 use crate::format::style::Format;
 
@@ -118,13 +120,7 @@ impl Types {
             _ => None,
         };
 
-        let variably_modified = match kind {
-            TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
-            TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
-            TypeKind::Function(signature) => self.is_variably_modified(signature.result),
-            _ => false,
-        };
-
+        let variably_modified = self.has_varying_part(kind);
         let array = match kind {
             TypeKind::Array { element, length } => Some(self.array_facts(element, length)),
             _ => None,
@@ -159,6 +155,26 @@ impl Types {
             plain,
         });
         plain
+    }
+
+    #[inline]
+    fn has_varying_part(&self, kind: TypeKind) -> bool {
+        match kind {
+            TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
+            TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
+            TypeKind::Function(signature) => self.is_variably_modified(signature.result),
+            TypeKind::Record(id) => self.records[id].varying_size.is_some(),
+            _ => false,
+        }
+    }
+
+    /// Makes a record variably modified, and with it the types that were derived from it while it was incomplete.
+    pub fn set_varying_size(&mut self, record: Type, size: LocalId) {
+        let TypeKind::Record(id) = self.kind(record) else { panic!("only a record has members") };
+        self.records[id].varying_size = Some(size);
+        for index in self.rows[record.index()].plain.index()..self.rows.len() {
+            self.rows[index].variably_modified = self.has_varying_part(self.rows[index].kind);
+        }
     }
 
     fn array_facts(&self, element: Type, length: ArrayLength) -> ArrayFacts {
@@ -214,6 +230,7 @@ impl Types {
             loc,
             complete: false,
             size: 0,
+            varying_size: None,
             align: 1,
             may_alias: false,
             transparent: false,
@@ -371,7 +388,7 @@ impl Types {
         self.innermost(ty).qualifiers()
     }
 
-    /// Whether a variable-length array is any part of the type's derivation.
+    /// Whether a variable-length array is any part of the type's derivation, or a record of variable size is.
     pub fn is_variably_modified(&self, ty: Type) -> bool {
         self.rows[ty.index()].variably_modified
     }
@@ -417,7 +434,7 @@ impl Types {
             TypeKind::Pointer(_) | TypeKind::NullPointer => self.layout.pointer_bytes.into(),
             TypeKind::Array { .. } => self.rows[ty.index()].array?.size?,
             TypeKind::Vector { element, lanes } => self.size(element)? * u64::from(lanes),
-            TypeKind::Record(id) => Some(&self.records[id]).filter(|record| record.complete)?.size,
+            TypeKind::Record(id) => Some(&self.records[id]).filter(|it| it.complete && it.varying_size.is_none())?.size,
         })
     }
 

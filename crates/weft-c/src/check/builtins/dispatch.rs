@@ -78,6 +78,7 @@ impl Builtins<'_, '_> {
                 let both = self.core.body.sequence(start, end);
                 Some(self.expressions().convert(both, Type::VOID))
             }
+            Form::ClearPadding => self.clear_padding(call),
             Form::Line | Form::File | Form::Function => self.typed(call, []).map(|[]| self.source_position(form, loc)),
             Form::Atomic(form) => self.atomic_builtin(form, call),
         }
@@ -162,6 +163,21 @@ impl Builtins<'_, '_> {
             _ => {}
         }
         Some(self.core.body.operation(builtin, &arguments, result, call.loc))
+    }
+
+    fn clear_padding(&mut self, call: Call) -> Outcome {
+        let [pointer] = self.exactly(call)?;
+        let types = &self.core.unit.types;
+        let problem = match types.pointee(self.core.body.type_of(pointer)) {
+            None => "argument 1 in call to function {} does not have pointer type",
+            Some(ty) if !types.is_complete(ty) => "argument 1 in call to function {} points to incomplete type",
+            Some(ty) if types.innermost(ty).is_const() => {
+                "argument 1 in call to function {} has pointer to 'const' type"
+            }
+            Some(ty) if ty.is_atomic() => "argument 1 in call to function {} has pointer to '_Atomic' type",
+            Some(_) => return Some(self.core.body.operation(Builtin::ClearPadding, &[pointer], Type::VOID, call.loc)),
+        };
+        self.refuse_call(call, problem)
     }
 
     fn object_size(&mut self, call: Call, builtin: Builtin) -> Outcome {

@@ -110,6 +110,10 @@ impl Expressions<'_, '_> {
 
     fn cast_to_union(&mut self, value: ExprId, union: Type, loc: Loc) -> ExprId {
         let types = &self.core.unit.types;
+        if types.has_variable_size(union) {
+            return self.core.invalid(loc, "a cast to a union of variable size is not supported");
+        }
+
         let from = self.core.body.type_of(value);
         let mut fields = types.record(union).into_iter().flat_map(|record| record.fields());
         match fields.find(|&field| types.compatible(types.fields[field].ty.unqualified(), from)) {

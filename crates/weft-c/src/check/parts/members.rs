@@ -99,7 +99,7 @@ impl Members {
     pub fn path_to(&mut self, types: &mut Types, record: RecordId) -> SmallVec<[FieldId; 4]> {
         let Some(last) = types.records[record].holder else { return SmallVec::new() };
         let nesting = self.nesting(types, record);
-        if nesting.depth > LONGEST_PATH {
+        if nesting.depth > LONGEST_PATH && types.records[nesting.outermost].varying_size.is_none() {
             let ty = types.fields[last].ty.with(nesting.qualifiers);
             return smallvec![types.add_shortcut(last, ty, nesting.offset)];
         }

@@ -4,6 +4,7 @@ mod copy;
 mod enums;
 mod layer;
 mod tags;
+mod varying;
 
 pub use layer::TaggedTypes;
 pub use tags::{TagKind, TagUse};

@@ -132,7 +132,6 @@ impl TaggedTypes<'_, '_> {
             _ if types.is_variably_modified(ty) && !self.core.function.is_open() && !self.core.context.prototype => {
                 Some(format!("variably modified {} at file scope", self.core.quote(name)))
             }
-            _ if types.has_variable_size(ty) => Some("a member of variable size is not supported".to_owned()),
             _ => None,
         };
 
@@ -200,6 +199,10 @@ impl TaggedTypes<'_, '_> {
 
         self.core.unit.types.define_record(id, members, style);
         self.core.lint().check_record(id, members, attributes, end);
+        if members.iter().any(|member| self.core.unit.types.has_variable_size(member.ty)) {
+            self.core.pedantic(loc, "a member of a structure or union cannot have a variably modified type");
+            self.lay_out_at_run_time(ty, members, style);
+        }
         let transparent =
             attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.declarators().check_transparency(ty, loc);
         let record = &mut self.core.unit.types.records[id];

@@ -152,7 +152,8 @@ impl Writer<'_> {
         let types = self.types;
         let Some(record) = types.record(ty).filter(|_| self.with_members) else { return Box::default() };
         let fields = record.fields().map(|field| &types.fields[field]).filter(|field| !field.is_padding());
-        let members = fields.map(|field| source::Member {
+        // Only constant offsets can be described.
+        let members = fields.filter(|field| field.base.is_none()).map(|field| source::Member {
             name: self.name(field.name),
             ty: self.number(field.ty),
             offset: field.offset,

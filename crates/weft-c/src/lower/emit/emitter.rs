@@ -32,6 +32,8 @@ pub struct Emitter<'a> {
     pub types: &'a Types,
     pub code: Code<'a>,
     pub locals: Locals,
+    /// How many temporaries of variable size have been taken from the stack.
+    pub varying_temporary_count: u32,
     pub module: &'a mut ModuleBuilder,
     /// The kinds of undefined behaviour that are checked here.
     pub sanitizers: Sanitizers,
@@ -59,6 +61,7 @@ impl<'a> Emitter<'a> {
             source,
             types: source.types,
             code,
+            varying_temporary_count: 0,
             locals: Locals::new(source.body),
             module,
             sanitizers,

@@ -34,8 +34,17 @@ impl Emitter<'_> {
         self.code.store(slot, 0, address, Access::PLAIN);
     }
 
-    /// A fresh object that lasts as long as the function.
+    /// A fresh object that lasts as long as the function, or if its size varies, as long as the full expression.
     pub fn temporary(&mut self, ty: Type) -> Place {
+        if self.source.has_varying_size(ty) {
+            self.varying_temporary_count += 1;
+            let size = self.size_value(ty);
+            let align = self.types.align(ty).max(self.types.layout.biggest_alignment);
+            return Place::untyped(
+                self.code.emit(ir::Instruction::new(Op::Alloca, ir::Type::PTR).with_aux(align), &[size]),
+            );
+        }
+
         let kind = slot_kind(&self.source, &self.code, ty);
         let slot = self.code.slots.push(SlotData { kind, ..SlotData::new(self.source.size(ty), self.types.align(ty)) });
         Place::untyped(self.code.slot_address(slot, 0))
@@ -48,6 +57,9 @@ impl Emitter<'_> {
                 let length = self.length_value(length);
                 let element_size = self.size_value(element);
                 self.code.binary(Op::Mul, length, element_size)
+            }
+            TypeKind::Record(id) if let Some(size) = self.types.records[id].varying_size => {
+                self.length_value(ArrayLength::Variable(size))
             }
             _ => self.code.int(ir::Type::I64, self.source.size(ty) as i64),
         }

@@ -17,6 +17,7 @@ pub mod library;
 mod locals;
 mod memory;
 pub mod operators;
+pub mod padding;
 pub mod parameters;
 pub mod pieces;
 pub mod printing;

@@ -44,6 +44,11 @@ pub fn receive(emit: &mut Emitter<'_>, local: LocalId, passing: Passing, convent
             pieces::join_into(emit, place, ty, &pieces, &values);
         }
         Passing::OnStack => receive_on_stack(emit, local, convention),
+        Passing::ByReference if emit.source.has_varying_size(ty) => {
+            // The variable stays in the caller's copy.
+            let pointer = next_parameter(emit, ir::Type::PTR);
+            emit.refer(local, pointer);
+        }
         Passing::ByReference => {
             let pointer = next_parameter(emit, ir::Type::PTR);
             copy_parameter(emit, local, pointer);

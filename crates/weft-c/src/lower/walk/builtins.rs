@@ -5,7 +5,7 @@ use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::lowerer::Lowerer;
 use crate::builtin::{Builtin, Checked};
-use crate::lower::emit::{atomic, processor, variadic};
+use crate::lower::emit::{atomic, padding, processor, variadic};
 use crate::lower::scalar::overflow::{self, Operand};
 use crate::lower::scalar::{bits, floats};
 use crate::lower::value::{Place, Rvalue, Shape};
@@ -24,6 +24,12 @@ impl Lowerer<'_> {
             Builtin::VaArg(convention) => {
                 let list = self.pointee(arguments[0], 0);
                 return variadic::va_arg(&mut self.emit, list, expr.ty, convention);
+            }
+            Builtin::ClearPadding => {
+                let object = Place::untyped(self.scalar(arguments[0]));
+                let ty = self.types.pointee(self.body[arguments[0]].ty).expect("the parser has checked it");
+                padding::clear(&mut self.emit, object, ty);
+                return Rvalue::Void;
             }
             Builtin::Overflow(checked) => self.compute_and_store(checked, arguments),
             Builtin::OverflowP(checked) => self.would_overflow(checked, arguments),

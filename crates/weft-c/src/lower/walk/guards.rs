@@ -34,6 +34,7 @@ pub struct Guards {
     states: SecondaryMap<GuardId, State>,
     /// Those that have saved the stack pointer since the last `alloca`.
     savers: Vec<GuardId>,
+    alloca_count: u32,
     stretches: Vec<Stretch>,
 }
 
@@ -99,7 +100,19 @@ impl Guards {
 
     /// What `alloca` gives must outlive the variable-length arrays around the call.
     pub fn keep_stack(&mut self) {
+        self.alloca_count += 1;
         for guard in self.savers.drain(..) {
+            self.states[guard].saved_stack = None.into();
+        }
+    }
+
+    pub fn alloca_count(&self) -> u32 {
+        self.alloca_count
+    }
+
+    /// A temporary must outlive the arrays of all guards but the outermost `depth`.
+    pub fn keep_stack_inside(&mut self, depth: usize) {
+        for &guard in &self.open[depth..] {
             self.states[guard].saved_stack = None.into();
         }
     }

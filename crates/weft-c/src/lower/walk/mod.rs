@@ -36,6 +36,7 @@ mod switch;
 mod unevaluated;
 mod unwinding;
 mod variables;
+mod varying_records;
 mod vector;
 
 pub use function::lower;

@@ -28,6 +28,9 @@ impl Lowerer<'_> {
             ExprKind::Deref(pointer) => {
                 self.checked_pointee(pointer, |this, pointer| this.pointee(pointer, POINTER_STEPS_SEEN))
             }
+            ExprKind::Member { base, field } if let Some(offset) = self.types.fields[field].base => {
+                self.member_at_varying_offset(base, field, offset)
+            }
             ExprKind::Member { base, field } => {
                 let outer = self.place(base);
                 let member = &self.types.fields[field];
@@ -52,6 +55,12 @@ impl Lowerer<'_> {
                     self.lifetimes.begin(self.emit.local_slot(local));
                 }
                 self.initialize(local, initializer)
+            }
+            ExprKind::Temporary(value) if self.source.has_varying_size(expr.ty) => {
+                // The value may be what defines its type.
+                let value = self.value(value);
+                let copy = self.emit.snapshot(value, expr.ty);
+                self.emit.in_memory(copy, expr.ty)
             }
             ExprKind::Temporary(value) => {
                 let place = self.emit.temporary(expr.ty);

@@ -54,7 +54,10 @@ impl Reference {
     fn add_part(&mut self, source: &Source<'_>, whole: ExprId) {
         let part = &source.body[self.root];
         let bytes = match part.kind {
-            ExprKind::Member { field, .. } => source.types.fields[field].offset,
+            ExprKind::Member { field, .. } => {
+                self.has_variable_subscript |= source.types.fields[field].base.is_some();
+                source.types.fields[field].offset
+            }
             ExprKind::Part { imaginary: true, .. } => source.size(part.ty),
             ExprKind::Deref(sum) if let ExprKind::PointerAdd { index, .. } = source.body[sum].kind => {
                 self.has_open_subscript |= checked_length(source, whole).is_none();

@@ -68,7 +68,7 @@ impl Lowerer<'_> {
             _ if !is_reachable => {}
             StmtKind::Empty | StmtKind::Fallthrough | StmtKind::Static(_) => {}
             StmtKind::Frame { outlined, address, size } => self.fill_frame(outlined, address, size),
-            StmtKind::Expr(expr) => self.effects(expr),
+            StmtKind::Expr(expr) => self.full_expression(|this| this.effects(expr)),
             StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => {
                 let destination = self.destination(id).expect("the parser has checked the jump");
                 let block = self.marks.passage_to(&mut self.emit.code, destination.block);
@@ -131,6 +131,9 @@ impl Lowerer<'_> {
         if let Some(value) = value {
             result = self.value(value);
             result = self.emit.snapshot(result, self.body[value].ty);
+            if self.source.has_varying_size(self.body[value].ty) {
+                self.guards.keep_stack_inside(scope.guard_depth);
+            }
         }
 
         self.close_scope(scope);
@@ -200,11 +203,11 @@ impl Lowerer<'_> {
             && destination.guard == self.guards.innermost()
             && !self.marks.may_end_any(destination.block)
         {
-            return self.branch(condition, Outcomes::new(destination.block, otherwise));
+            return self.test(condition, Outcomes::new(destination.block, otherwise));
         }
 
         let chosen = self.emit.code.add_block();
-        self.branch(condition, Outcomes { location: self.emit.code.location, ..Outcomes::new(chosen, otherwise) });
+        self.test(condition, Outcomes { location: self.emit.code.location, ..Outcomes::new(chosen, otherwise) });
         self.emit.code.enter(chosen);
         self.statement(then);
     }
@@ -248,14 +251,14 @@ impl Lowerer<'_> {
         self.emit.code.open(header);
         if let Some(condition) = condition {
             let inside = self.emit.code.add_block();
-            self.branch(condition, Outcomes::new(inside, end));
+            self.test(condition, Outcomes::new(inside, end));
             self.request_unrolling(end, unroll);
             self.emit.code.enter(inside);
         }
 
         self.loop_body(body, end);
         if let Some(step) = step {
-            self.effects(step);
+            self.full_expression(|this| this.effects(step));
         }
         self.emit.code.jump(header, &[]);
         self.emit.code.enter(end);
@@ -269,7 +272,7 @@ impl Lowerer<'_> {
             let header = self.emit.code.add_block();
             self.emit.code.open(header);
             self.loop_body(body, end);
-            self.branch(condition, Outcomes::new(header, end));
+            self.test(condition, Outcomes::new(header, end));
             self.request_unrolling(end, unroll);
         }
         self.emit.code.enter(end);

@@ -15,7 +15,7 @@ impl Lowerer<'_> {
             return;
         }
         let location = self.emit.code.location;
-        let value = self.scalar(value);
+        let value = self.full_expression(|this| this.scalar(value));
 
         let code = &mut self.emit.code;
         code.location = location;

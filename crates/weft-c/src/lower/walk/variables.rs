@@ -33,7 +33,7 @@ impl Lowerer<'_> {
             self.fill_variable(local, if initializer.is_some() { 0 } else { byte });
         }
         if let Some(initializer) = initializer {
-            self.initialize(local, initializer);
+            self.full_expression(|this| this.initialize(local, initializer));
         } else if variable.register.is_some() {
             register_variables::begin(&mut self.emit, local);
         }
