@@ -6,7 +6,7 @@
 static long storage[64];
 static volatile int three = 3;
 
-static unsigned long mixed(unsigned long value) { return (value ^ value >> 29) * 0x9e3779b97f4a7c15 + 1; }
+static unsigned long mixed(unsigned long value) { return (value + 1) * (value ^ 0x9e3779b9); }
 
 #define UNDER(directive, type, header) \
     { \
