@@ -35,7 +35,6 @@ const FOR_FUNCTIONS: &[Switch] = &[
     ("cx-fortran-rules", |s, on| s.math.set(MathFlag::FortranRules, on)),
     ("unsafe-math-optimizations", |s, on| s.math.set(MathFlag::Unsafe, on)),
     ("fast-math", |s, on| s.math.set(MathFlag::Fast, on)),
-    ("sanitize-address-use-after-scope", |s, on| s.c.ignores_scopes = !on),
     ("exceptions", |s, on| s.exceptions = Some(on)),
     ("non-call-exceptions", |s, on| s.c.function_flags.set(FunctionFlags::NON_CALL_EXCEPTIONS, on)),
     ("delete-null-pointer-checks", |s, on| s.c.function_flags.set(FunctionFlags::NULL_IS_VALID, !on)),
@@ -52,6 +51,7 @@ const FOR_FUNCTIONS: &[Switch] = &[
 
 #[rustfmt::skip]
 const FOR_UNITS: &[Switch] = &[
+    ("sanitize-address-use-after-scope", |s, on| s.c.ignores_scopes = !on),
     ("syntax-only", |s, on| if on { s.stop_after(Stage::Check) }),
     ("builtin", |s, on| s.c.no_builtin = !on),
     ("pic", |s, on| place(s, on, Placement::Library(1))),

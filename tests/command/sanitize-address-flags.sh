@@ -38,13 +38,17 @@ void f(int *from, int *to, int n) {
 }
 END
 weft -O1 -fsanitize=address -S kinds.c -o all.s
-for row in 'asan-globals __asan_register_globals' 'asan-stack inner:7' 'asan-instrument-allocas __asan_alloca_poison' \
-    'asan-instrument-reads __asan_report_load' 'asan-instrument-writes __asan_report_store' 'asan-memintrin memset' \
-    'asan-use-after-return __asan_stack_malloc'; do
-    set -- $row
-    weft -O1 -fsanitize=address --param "$1=0" -S kinds.c
-    [ "$(grep -c "$2" kinds.s)" -lt "$(grep -c "$2" all.s)" ] || die "--param $1=0 leaves $2"
-done
+has_fewer() {
+    weft -O1 -fsanitize=address "$2" -S kinds.c
+    [ "$(grep -c "$1" kinds.s)" -lt "$(grep -c "$1" all.s)" ] || die "$2 leaves $1"
+}
+has_fewer __asan_register_globals --param=asan-globals=0
+has_fewer inner:7 --param=asan-stack=0
+has_fewer __asan_alloca_poison --param=asan-instrument-allocas=0
+has_fewer __asan_report_load --param=asan-instrument-reads=0
+has_fewer __asan_report_store --param=asan-instrument-writes=0
+has_fewer memset --param=asan-memintrin=0
+has_fewer __asan_stack_malloc --param=asan-use-after-return=0
 weft -O1 -fsanitize=address --param asan-instrumentation-with-call-threshold=0 -S kinds.c
 has __asan_load4 kinds.s
 refuses 'valid values are 0, 1' weft --param asan-stack=2 -c kinds.c

@@ -25,6 +25,12 @@ APART __attribute__((no_sanitize_address)) static void check_stack(void) {
     CHECK(!__asan_region_is_poisoned(below, sizeof below));
 }
 
+/* The older name of the same attribute. */
+APART __attribute__((no_address_safety_analysis)) static void check_unguarded(void) {
+    char own[5];
+    CHECK(!__asan_region_is_poisoned(own, sizeof own + 1));
+}
+
 static inline __attribute__((always_inline)) int inlined(int parameter) {
     char own[5];
     FILL(parameter), FILL(own);
@@ -216,7 +222,7 @@ APART static void exact_copies(void) {
 }
 
 int main(void) {
-    void (*parts[])(void) = {scopes, cleanups, dynamic, aligned, jumps, heap, globals, exact_copies};
+    void (*parts[])(void) = {scopes, cleanups, dynamic, aligned, jumps, heap, globals, exact_copies, check_unguarded};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         parts[i]();
         check_stack();
