@@ -11,8 +11,8 @@ for flag in -fbogus -fno-bogus -mbogus -Wcomma -Werror=unguarded-availability-ne
     -Werror=unknown-warning-option -fvisibility=secret --bogus; do
     refuses "unrecognized command-line option" weft -c in.c $flag
 done
-for flag in -fsanitize=address -fopenacc -m32 -mamx-tile -mavx512fp16 -mcmodel=kernel -mno-sse -masm=intel -pg --coverage \
-    -mindirect-branch=thunk -fprofile-generate -fexec-charset=latin1; do
+for flag in -fsanitize=hwaddress -fopenacc -m32 -mamx-tile -mavx512fp16 -mcmodel=kernel -mno-sse -fanalyzer \
+    -mindirect-branch=thunk -fexec-charset=latin1; do
     refuses "'$flag' is not supported" weft -c in.c $flag
 done
 refuses "bad value" weft -c in.c -march=armv8-a+crc

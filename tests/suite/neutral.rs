@@ -23,8 +23,8 @@ const PHRASES: [&str; 2] = ["System V", "_mm_"];
 const ORDINARY_WORDS: &str = "add and bswap call cmp decl div fabs fadd fdiv fma fmul fsqrt fsub leave lock mul neg \
     not or ret roll sets shl shr sub test xor";
 
-/// The crate `rustc_apfloat` has this name for the format of `f80`.
-const FOREIGN_NAME: &str = "X87DoubleExtended";
+/// The name of the format of `f80` in the crate `rustc_apfloat`, and a type of C's library.
+const FOREIGN_NAMES: [&str; 2] = ["X87DoubleExtended", "jmp_buf"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![Trial::test("neutral/the-search-finds-names", the_search_finds_names)];
@@ -96,7 +96,7 @@ impl Names {
         }
 
         let identifiers = line.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-        for identifier in identifiers.filter(|&it| !it.is_empty() && it != FOREIGN_NAME) {
+        for identifier in identifiers.filter(|it| !it.is_empty() && !FOREIGN_NAMES.contains(it)) {
             if self.innocent.contains(identifier) {
                 continue;
             }

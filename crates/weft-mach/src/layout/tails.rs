@@ -2,10 +2,10 @@
 //!
 //! ```text
 //! add:   ...                         add:   ...
-//!        jmp fetch                          movzbl (%rbx), %eax
-//! fetch: movzbl (%rbx), %eax    =>          cmpl $9, %eax; ja bad
-//!        cmpl $9, %eax; ja bad              ...; jmp *%rax
-//!        ...; jmp *%rax
+//!        goto fetch                         op = *pc
+//! fetch: op = *pc               =>          if op > 9 goto bad
+//!        if op > 9 goto bad                 goto *table[op]
+//!        goto *table[op]
 //! ```
 //!
 //! The copy follows the likely edges until control would have been transferred anyway, or arrives at the block that
