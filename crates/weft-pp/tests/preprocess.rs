@@ -75,7 +75,10 @@ fn tokens_are_as_long_as_they_can_be() {
 
 #[test]
 fn the_dialect_changes_tokens() {
-    gives_with(&dialect(Standard::C23, false), "1'000 u8'a' a::b ??-", "1'000 u8'a' a :: b ? ? -");
+    gives_with(&dialect(Standard::C23, false), "1'000 u8'a' a::b", "1'000 u8'a' a :: b");
+    let (tokens, warnings) = run(&dialect(Standard::C23, false), Path::new("t.c"), b"??-");
+    assert_eq!(tokens, "? ? -");
+    assert!(warnings.contains("trigraph ??- ignored"));
     gives_with(&dialect(Standard::C99, false), "??=define A ??-??/\n1\nA u\"s\"", "~ 1 u \"s\"");
     gives_with(&dialect(Standard::C89, false), "a //* c */ b <: __STRICT_ANSI__ linux", "a / b < : 1 linux");
     assert!(run(&dialect(Standard::C89, false), Path::new("t.c"), b"// c").1.contains("not allowed in ISO C90"));

@@ -34,7 +34,7 @@ bitflags! {
         const UNINITIALIZED = 1 << 5;
         /// It is in the frame of an outlined function, which may copy it before it has a value.
         const CAPTURED = 1 << 6;
-        /// What is added to it or multiplied into it may be taken in any order.
+        /// Its steps may be taken in any order: it is a reduction of a `simd` loop, or counts that loop's iterations.
         const REGROUPED = 1 << 12;
         /// A nested function has its address from the start, so its room is its own until the function returns.
         const NONLOCAL = 1 << 15;
