@@ -25,6 +25,9 @@ int main(void) {
         __builtin_clz(zero); // report: passing zero to clz
     address = same(nothing);
 
+    int rows[1] // report: variable length array bound
+            [zero];
+
     struct pair *pair = (struct pair *)(buffer + 1 + zero);
     address = & // report: member access within misaligned address
         pair->second;

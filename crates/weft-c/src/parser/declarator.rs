@@ -198,10 +198,10 @@ impl Parser<'_> {
             ArrayLength::Unspecified
         } else {
             let length = self.assignment()?;
-            self.check.declarators().array_length(length, declaration.name)
+            self.check.declarators().array_length(length, declaration)
         };
         self.expect(TokenKind::RBracket)?;
-        self.derivations.push(Derivation::Array { length, qualifiers, decorated: is_static || !qualifiers.is_empty() });
+        self.derivations.push(Derivation::Array { length, qualifiers, is_static });
         Ok(())
     }
 

@@ -34,6 +34,8 @@ pub struct Variant {
     pub no_return: bool,
     /// Of a function, or of those that a pointer leads to.
     pub format: Option<Format>,
+    /// Likewise: a bit for each parameter that is `nonnull`. It is kept only for the sanitizer.
+    pub non_null: u32,
     pub maybe_unused: bool,
     /// A pointer that is this convention's `va_list`.
     pub va_list_of: Option<ConventionId>,

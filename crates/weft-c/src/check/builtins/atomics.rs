@@ -1,13 +1,14 @@
 //! The `__atomic` and `__sync` builtins, all reduced to a few operations on integers and pointers.
 
 use smallvec::SmallVec;
+use weft_ir::Sanitizers;
 
 use super::dispatch::{Call, Outcome};
 use super::layer::Builtins;
 use crate::builtin::Builtin;
 use crate::check::builtin_names::{Atomic, RELEASE, SEQUENTIAL};
-use crate::tree::ExprId;
-use crate::types::{Class, Type};
+use crate::tree::{ExprId, ExprKind};
+use crate::types::{Class, Type, TypeKind};
 
 /// What each argument after the object's address is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,13 +153,13 @@ impl Builtins<'_, '_> {
         let Some(integer) = self.core.unit.types.integer_of_size(size, false) else {
             return self.library_atomic(builtin, call, size);
         };
-        let bytes = self.core.unit.types.vary(integer, |variant| (variant.may_alias, variant.align) = (true, Some(1)));
         let whole = self.core.unit.types.vary(integer, |variant| variant.may_alias = true);
         let mut arguments = vec![self.pointer_argument(call, 0, whole)?];
         let mut destination = None;
         for (index, role) in (1..).zip(roles) {
             if matches!(role, Role::Value | Role::Result) {
-                let pointer = self.pointer_argument(call, index, bytes)?;
+                let buffer = self.buffer_type(call.arguments[index], integer);
+                let pointer = self.pointer_argument(call, index, buffer)?;
                 let place = self.expressions().dereference(pointer, loc);
                 if *role == Role::Value {
                     arguments.push(self.expressions().value(place))
@@ -173,6 +174,27 @@ impl Builtins<'_, '_> {
         let Some(destination) = destination else { return Some(result) };
         let stored = self.expressions().assign(destination, result, loc);
         Some(self.expressions().convert(stored, Type::VOID))
+    }
+
+    /// The type as which a generic form reads or writes the value behind `pointer`. It assumes no alignment, but a
+    /// sanitizer checks that of the pointer's type, unless the pointer is an address such as that of a packed member.
+    fn buffer_type(&mut self, pointer: ExprId, integer: Type) -> Type {
+        let is_address = matches!(self.core.body[pointer].kind, ExprKind::AddressOf(_));
+        let is_checked = self.core.sanitizes(Sanitizers::ALIGNMENT) && !is_address;
+        let types = &mut self.core.unit.types;
+        let mut ty = integer;
+        let mut align = 1;
+        if is_checked && let Some(pointee) = types.pointee(self.core.body.type_of(pointer)) {
+            align = types.align(pointee);
+            // A report names this type.
+            if matches!(types.kind(pointee), TypeKind::Int(_)) {
+                ty = pointee.unqualified();
+            }
+        }
+        types.vary(ty, |variant| {
+            variant.may_alias = true;
+            variant.align = Some(align);
+        })
     }
 
     /// An operation on an object of an odd size, which libatomic does under a lock.

@@ -16,11 +16,11 @@ use crate::unit::GlobalFlags;
 #[derive(Clone, Copy, Debug)]
 pub enum Derivation {
     Pointer(Qualifiers),
-    /// `decorated` if the brackets hold `static` or a qualifier.
+    /// With the qualifiers and the `static` that the brackets hold.
     Array {
         length: ArrayLength,
         qualifiers: Qualifiers,
-        decorated: bool,
+        is_static: bool,
     },
     Function(Signature),
 }
@@ -57,12 +57,13 @@ impl Declarators<'_, '_> {
                     let pointer = self.core.unit.types.pointer(ty);
                     self.qualify(pointer, qualifiers, loc)
                 }
-                Derivation::Array { length, qualifiers, decorated } => {
-                    if decorated && !(declares == Declares::Parameter && index == 0) {
+                Derivation::Array { length, qualifiers, is_static } => {
+                    let is_decorated = is_static || !qualifiers.is_empty();
+                    if is_decorated && !(declares == Declares::Parameter && index == 0) {
                         self.core.error(loc, "static or type qualifiers in non-parameter array declarator");
                     }
                     declaration.array_qualifiers = qualifiers;
-                    declaration.flags.set(SpecifierFlags::STATIC_BOUND, decorated && qualifiers.is_empty());
+                    declaration.flags.set(SpecifierFlags::STATIC_BOUND, is_static);
                     self.array_of(ty, length, name, loc)
                 }
                 Derivation::Function(signature) => {
@@ -98,6 +99,9 @@ impl Declarators<'_, '_> {
             || attributes.flags.contains(GlobalFlags::NORETURN)
         {
             self.attribute_declared_type(declaration, declares);
+        }
+        if self.core.options.sanitization.has(Sanitizers::NONNULL_ATTRIBUTE) {
+            self.share_non_null(declaration);
         }
         if self.core.unit.types.depth(declaration.ty) as usize > limits::type_depth() {
             let message = format!("nesting of types exceeds the limit of {} levels", limits::type_depth());
@@ -169,7 +173,8 @@ impl Declarators<'_, '_> {
     }
 
     /// The meaning of the expression between an array's brackets. A length that varies joins the pending sizes.
-    pub fn array_length(&mut self, id: ExprId, name: Option<Name>) -> ArrayLength {
+    pub fn array_length(&mut self, id: ExprId, declaration: &Declaration) -> ArrayLength {
+        let name = declaration.name;
         let value = self.expressions().value(id);
         let loc = self.core.body.loc_of(value);
         let array = |core: &Core| name.map_or("unnamed array".to_owned(), |name| format!("array {}", core.quote(name)));
@@ -203,8 +208,9 @@ impl Declarators<'_, '_> {
                 }
                 let mut length = value;
                 if self.core.sanitizes(Sanitizers::VLA_BOUND) {
-                    length =
-                        self.core.body.function_of(Builtin::ArrayLength, &[value], self.core.body.type_of(value), loc);
+                    let reported_at = if name.is_some() { declaration.loc } else { loc };
+                    let ty = self.core.body.type_of(value);
+                    length = self.core.body.function_of(Builtin::ArrayLength, &[value], ty, reported_at);
                 }
                 let length = self.expressions().convert(length, Type::ULONG);
                 let (assignment, local) = self.core.body.stash(length);

@@ -11,6 +11,7 @@
 
 use rustc_hash::FxHashSet;
 use weft_base::{Loc, limits};
+use weft_ir::Sanitizers;
 use weft_pp::{Name, Warning};
 use weft_target::ConventionId;
 
@@ -85,6 +86,7 @@ impl Declarators<'_, '_> {
                 if let Some(convention) = for_function.convention.take() {
                     declaration.ty = self.with_convention(declaration.ty, convention, loc);
                 }
+                declaration.ty = self.with_non_null(declaration.ty, &for_function);
                 // The others are promises and checks, which only the declaration of a function has room for.
                 if next.is_none() {
                     declaration.attributes.merge(for_function);
@@ -262,6 +264,27 @@ impl Declarators<'_, '_> {
     fn function_in(&self, ty: Type) -> Option<Signature> {
         let types = &self.core.unit.types;
         types.signature(types.pointee(ty).unwrap_or(ty))
+    }
+
+    /// Gives a declaration's `nonnull` to its type, and that of a function's type to the declaration, where it outlasts
+    /// a redeclaration.
+    pub fn share_non_null(&mut self, declaration: &mut Declaration) {
+        declaration.ty = self.with_non_null(declaration.ty, &declaration.attributes);
+        let types = &self.core.unit.types;
+        let parameters = types.variant(declaration.ty).non_null;
+        if parameters != 0 && types.signature(declaration.ty).is_some() {
+            declaration.attributes.contract().non_null |= parameters;
+        }
+    }
+
+    /// Lets the type carry a `nonnull`, so that calls through pointers are checked too.
+    fn with_non_null(&mut self, ty: Type, attributes: &Attributes) -> Type {
+        let parameters = attributes.contract.as_ref().map_or(0, |contract| contract.non_null);
+        let is_checked = self.core.options.sanitization.has(Sanitizers::NONNULL_ATTRIBUTE);
+        if parameters == 0 || !is_checked || self.function_in(ty).is_none() {
+            return ty;
+        }
+        self.core.unit.types.vary(ty, |variant| variant.non_null |= parameters)
     }
 
     fn with_convention(&mut self, ty: Type, convention: ConventionId, loc: Loc) -> Type {

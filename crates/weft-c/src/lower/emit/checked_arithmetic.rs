@@ -177,7 +177,9 @@ impl Emitter<'_> {
     /// Before a float becomes an integer. A NaN fails both of the comparisons, which are quiet.
     pub fn check_float_cast(&mut self, value: Value, from: Type, to: Type) {
         let (Some(format), Some(integer)) = (self.types.float_format(from), self.types.integer(to)) else { return };
-        let magnitude_bits = u32::from(integer.bits) - u32::from(integer.signed);
+        let bit_field = self.receiving_field.and_then(|field| self.types.fields[field].bits);
+        let width = bit_field.map_or(integer.bits, |bits| bits.width);
+        let magnitude_bits = u32::from(width) - u32::from(integer.signed);
         let limit = 2_f64.powi(magnitude_bits as i32);
         let mut number = |number: f64| self.code.constant(format, float_from_f64(format, number));
         let above = number(limit);
@@ -194,7 +196,8 @@ impl Emitter<'_> {
         };
         let fits = self.code.binary(Op::And, is_below_top, is_above_bottom);
         let fails = self.code.with_immediate(Op::Xor, fits, -1);
-        self.check(Sanitizers::FLOAT_CAST_OVERFLOW, fails, Fault::FloatCast { from, to }, &[value]);
+        let fault = Fault::FloatCast { from, to, is_narrowed: width < integer.bits };
+        self.check(Sanitizers::FLOAT_CAST_OVERFLOW, fails, fault, &[value]);
     }
 
     /// After a `_Bool` has been read from memory. Gives the value to go on with.

@@ -8,11 +8,9 @@ use weft_pp::{FileId, Position};
 use super::emitter::Emitter;
 use crate::lower::code::RARELY;
 use crate::lower::reports::fault::Fault;
-use crate::lower::reports::library;
 use crate::lower::reports::sites::{Suspicion, Ticket};
 use crate::lower::value::{Place, Rvalue};
 use crate::types::Type;
-use crate::unit::Global;
 
 impl Emitter<'_> {
     /// Whether any of these is on here.
@@ -126,10 +124,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// For the pointers that the callee is declared `nonnull` in.
-    pub fn check_arguments(&mut self, callee: &Global, arguments: &[(Rvalue, Type)]) {
-        let declared = callee.contract.as_ref().map_or(0, |contract| contract.non_null);
-        let non_null = declared | callee.library.map_or(0, library::non_null_parameters);
+    /// `non_null` has a bit for each argument that must not be null if it is a pointer.
+    pub fn check_arguments(&mut self, non_null: u32, arguments: &[(Rvalue, Type)]) {
         for (&(argument, _), position) in arguments.iter().zip(0..u32::BITS) {
             if let Rvalue::Scalar(pointer) = argument
                 && non_null >> position & 1 != 0

@@ -8,7 +8,7 @@ use super::locals::Locals;
 use crate::lower::code::Code;
 use crate::lower::linking::ModuleBuilder;
 use crate::lower::source::Source;
-use crate::types::Types;
+use crate::types::{FieldId, Types};
 
 /// What signed overflow does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,8 @@ pub struct Emitter<'a> {
     /// The kinds of undefined behaviour that are checked here.
     pub sanitizers: Sanitizers,
     pub attribution: Option<Attribution>,
+    /// The bit-field that a value is being converted for. A float is checked against its width.
+    pub receiving_field: Option<FieldId>,
     diagnostics: &'a mut Diagnostics,
     overflow: Overflow,
 }
@@ -66,6 +68,7 @@ impl<'a> Emitter<'a> {
             module,
             sanitizers,
             attribution: None,
+            receiving_field: None,
             diagnostics,
             overflow,
         }

@@ -13,6 +13,8 @@ const OTHER: u16 = 0xffff;
 pub enum Spelling {
     AsWritten,
     Plain,
+    /// The type of a narrow bit-field.
+    Nameless,
 }
 
 pub fn describe(types: &Types, names: &Interner, ty: Type, spelling: Spelling) -> Vec<u8> {
@@ -30,6 +32,10 @@ pub fn describe(types: &Types, names: &Interner, ty: Type, spelling: Spelling) -
 
 /// With the stars before the lengths, and an enumeration by its bare name.
 fn name(types: &Types, names: &Interner, whole: Type, spelling: Spelling) -> String {
+    if spelling == Spelling::Nameless {
+        return "<unknown>".to_owned();
+    }
+
     let mut ty = whole;
     let mut lengths = String::new();
     while let TypeKind::Array { element, length } = types.kind(ty) {

@@ -30,6 +30,8 @@ pub enum Fault {
     FloatCast {
         from: Type,
         to: Type,
+        /// The result goes to a bit-field that has fewer bits than its type.
+        is_narrowed: bool,
     },
     Index {
         array: Type,

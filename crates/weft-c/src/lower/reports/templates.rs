@@ -144,7 +144,11 @@ impl<'a> TemplateWriter<'a> {
             Sum(ty) | Difference(ty) | WideSum(ty) | WideDifference(ty) | Product(ty) | Quotient(ty) | Negation(ty)
             | ArrayLength(ty) | Truth(ty) => self.put_types(&[ty]),
             Shift { left, count } => self.put_types(&[left, count]),
-            FloatCast { from, to } => self.put_types(&[from, to]),
+            FloatCast { from, to, is_narrowed: false } => self.put_types(&[from, to]),
+            FloatCast { from, to, is_narrowed: true } => {
+                self.put_types(&[from]);
+                self.put_type(template::DETAILS + 8, to, Spelling::Nameless);
+            }
             Index { array, index } => self.put_types(&[array, index]),
             LeadingZeros => self.put(template::DETAILS, &[1]),
             // The place of the attribute comes first, and is left unknown.

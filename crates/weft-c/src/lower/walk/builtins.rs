@@ -1,6 +1,7 @@
 //! The builtins that have no twin in the C library.
 
 use smallvec::SmallVec;
+use weft_base::Loc;
 use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::lowerer::Lowerer;
@@ -31,7 +32,7 @@ impl Lowerer<'_> {
                 padding::clear(&mut self.emit, object, ty);
                 return Rvalue::Void;
             }
-            Builtin::Overflow(checked) => self.compute_and_store(checked, arguments),
+            Builtin::Overflow(checked) => self.compute_and_store(checked, arguments, expr.loc),
             Builtin::OverflowP(checked) => self.would_overflow(checked, arguments),
             Builtin::ConstantP => self.is_known_constant(arguments[0]),
             _ => return self.builtin_of_values(expr, builtin, arguments),
@@ -189,13 +190,14 @@ impl Lowerer<'_> {
     }
 
     /// `__builtin_add_overflow` and its kin, whose third argument points to the result.
-    fn compute_and_store(&mut self, checked: Checked, arguments: &[ExprId]) -> Value {
+    fn compute_and_store(&mut self, checked: Checked, arguments: &[ExprId], call: Loc) -> Value {
         let ty = self.types.pointee(self.body[arguments[2]].ty).expect("a pointer to the result");
         let range = self.range_of(ty);
         let operands = self.checked_operands(arguments);
         let result = overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(ty));
 
         let place = self.pointee(arguments[2], 0);
+        self.check_store_of_builtin(arguments[2], place, call);
         self.emit.store_scalar(Place { volatile: ty.is_volatile(), ..place }, ty, result.wrapped);
         result.overflows
     }

@@ -10,6 +10,7 @@ use crate::builtin::Builtin;
 use crate::lower::emit::call::{Call, emit_call};
 use crate::lower::emit::{library, printing};
 use crate::lower::linking::is_wrapper;
+use crate::lower::reports::library::non_null_parameters;
 use crate::lower::value::{ResultUse, Rvalue};
 use crate::tree::{Expr, ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
@@ -30,8 +31,8 @@ impl Lowerer<'_> {
         self.landmarks.arguments(self.body, expr, arguments);
         let values = self.evaluate_arguments(arguments, global, expr.loc);
         self.emit.code.location = expr.loc;
-        if let Some(global) = global.filter(|_| self.emit.sanitizes(Sanitizers::NONNULL_ATTRIBUTE)) {
-            self.emit.check_arguments(global, &values);
+        if self.emit.sanitizes(Sanitizers::NONNULL_ATTRIBUTE) {
+            self.emit.check_arguments(self.non_null_parameters(callee, global), &values);
         }
         self.landmarks.before_call(&self.emit.code, global);
 
@@ -76,6 +77,26 @@ impl Lowerer<'_> {
         }
         self.landmarks.after_call(&self.emit.code, global);
         result
+    }
+
+    /// A bit for each parameter that is `nonnull` by the callee's declaration or by its type.
+    fn non_null_parameters(&self, mut callee: ExprId, named: Option<&Global>) -> u32 {
+        let mut parameters = 0;
+        if let Some(global) = named {
+            parameters |= global.contract.as_ref().map_or(0, |contract| contract.non_null);
+            parameters |= global.library.map_or(0, non_null_parameters);
+        }
+
+        loop {
+            let ty = self.body[callee].ty;
+            let function = self.types.pointee(ty).unwrap_or(ty);
+            parameters |= self.types.variant(ty).non_null | self.types.variant(function).non_null;
+            match self.body[callee].kind {
+                _ if self.body.flagged(callee, ExprFlags::CAST) => return parameters,
+                ExprKind::AddressOf(inner) | ExprKind::Deref(inner) | ExprKind::Load(inner) => callee = inner,
+                _ => return parameters,
+            }
+        }
     }
 
     fn is_pack(&self, argument: ExprId) -> bool {

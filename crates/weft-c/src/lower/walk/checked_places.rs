@@ -58,12 +58,38 @@ impl Lowerer<'_> {
         if self.emit.sanitizers.is_empty() && !self.emit.code.watches_accesses() {
             return lower(self, id);
         }
-        let is_converted = matches!(self.body[id].kind, ExprKind::Convert(_));
-        let attribution = Attribution { operation: self.body[id].loc, reported_at: location };
+        let operation = &self.body[self.checked_bool_variable(id).unwrap_or(id)];
+        let is_converted = matches!(operation.kind, ExprKind::Convert(_));
+        let attribution = Attribution { operation: operation.loc, reported_at: location };
         let outer = std::mem::replace(&mut self.emit.attribution, (!is_converted).then_some(attribution));
         let result = lower(self, id);
         self.emit.attribution = outer;
         result
+    }
+
+    /// Lowers an operand. A variable has no place of its own in GCC, so a bad `_Bool` is reported at the operator.
+    #[inline]
+    pub(super) fn operand_at<T>(&mut self, id: ExprId, operator: Loc, lower: impl FnOnce(&mut Self, ExprId) -> T) -> T {
+        if self.checked_bool_variable(id).is_some() { self.attributed(id, operator, lower) } else { lower(self, id) }
+    }
+
+    /// The load of a `_Bool` variable that this value is, perhaps converted, if such loads are checked.
+    #[inline]
+    fn checked_bool_variable(&self, id: ExprId) -> Option<ExprId> {
+        if !self.emit.sanitizes(Sanitizers::BOOL) {
+            return None;
+        }
+        let load = self.before_conversions(id);
+        let ExprKind::Load(place) = self.body[load].kind else { return None };
+        let is_variable = matches!(self.body[place].kind, ExprKind::Local(_) | ExprKind::Global(_));
+        if is_variable && self.types.is_bool(self.body[place].ty) { Some(load) } else { None }
+    }
+
+    fn before_conversions(&self, mut id: ExprId) -> ExprId {
+        while let ExprKind::Convert(operand) = self.body[id].kind {
+            id = operand;
+        }
+        id
     }
 
     /// The place whose address is taken on the way to another.
@@ -163,6 +189,21 @@ impl Lowerer<'_> {
         place
     }
 
+    /// Before a builtin stores its result in the place that `pointer` leads to.
+    pub(super) fn check_store_of_builtin(&mut self, pointer: ExprId, place: Place, call: Loc) {
+        // The place has had its checks, and may be a packed member.
+        let is_address = matches!(self.body[pointer].kind, ExprKind::AddressOf(_));
+        if is_address || !self.emit.sanitizes(OF_POINTERS) {
+            return;
+        }
+
+        let ty = self.types.pointee(self.body[pointer].ty).expect("a pointer to the result");
+        let dereference = Some(Dereference { ty, kind: AccessKind::Store });
+        self.emit.code.location = call;
+        let address = self.emit.address(place);
+        self.emit.check_pointer(PointerUse { dereference, ..PointerUse::of(address) }, OF_POINTERS);
+    }
+
     /// For `*p++`, `*++p` and `*--p`, where one check of the variable's old value does for the step and the access.
     fn advance_of(&self, pointer: ExprId, reference: &Reference) -> Option<Advance> {
         let ExprKind::Update { op, target, value, yields_old, .. } = self.body[pointer].kind else { return None };
@@ -248,8 +289,15 @@ impl Lowerer<'_> {
         true
     }
 
+    fn is_read_through_pointer(&self, operand: ExprId) -> bool {
+        let ExprKind::Load(place) = self.body[self.before_conversions(operand)].kind else { return false };
+        self.emit.sanitizes(OF_POINTERS)
+            && Reference::new(&self.source, place, Purpose::Load).pointer(&self.source).is_some()
+    }
+
     /// Whether an expression without effects must still be evaluated. GCC drops it, but for the checks of divisions,
-    /// shifts, subscripts, counts of zeros and conversions of floats.
+    /// shifts, subscripts, counts of zeros and conversions of floats, and of the pointers that operands are read
+    /// through.
     pub(super) fn is_checked_though_unused(&self, id: ExprId, depth: u32) -> bool {
         let any =
             |operands: &[ExprId]| depth > 0 && operands.iter().any(|&it| self.is_checked_though_unused(it, depth - 1));
@@ -263,6 +311,14 @@ impl Lowerer<'_> {
             ExprKind::Builtin { arguments, .. } => any(&self.body[arguments]),
             ExprKind::CompoundLiteral { initializer, .. } => {
                 self.body[self.body[initializer].items].iter().any(|item| any(&[item.value]))
+            }
+            ExprKind::Unary { operand, .. } if self.is_read_through_pointer(operand) => true,
+            ExprKind::Binary { left, right, .. }
+            | ExprKind::Compare { left, right, .. }
+            | ExprKind::Logical { left, right, .. }
+                if self.is_read_through_pointer(left) || self.is_read_through_pointer(right) =>
+            {
+                true
             }
             ExprKind::Load(inner)
             | ExprKind::Deref(inner)

@@ -24,13 +24,17 @@ impl Lowerer<'_> {
             outcomes.location = self.body[id].loc;
         }
         let floor = self.waiting.len();
+        let mut operator = self.body[id].loc;
         loop {
             if self.emit.code.is_reachable() {
                 if let Some(simpler) = self.take_apart(id, &mut outcomes) {
+                    if !matches!(self.body[id].kind, ExprKind::Convert(_)) {
+                        operator = self.body[id].loc;
+                    }
                     id = simpler;
                     continue;
                 }
-                let holds = self.truth(id);
+                let holds = self.operand_at(id, operator, Self::truth);
                 self.landmarks.decision(&self.emit.code, holds, outcomes.location);
                 self.emit.code.branch(holds, outcomes.if_true, outcomes.if_false, outcomes.chance);
             }
@@ -42,6 +46,7 @@ impl Lowerer<'_> {
             self.emit.code.enter(next.block);
             id = next.condition;
             outcomes = next.outcomes;
+            operator = outcomes.location;
         }
     }
 
@@ -110,14 +115,14 @@ impl Lowerer<'_> {
         let expr = &self.body[id];
         match expr.kind {
             ExprKind::Compare { op, left, right } => {
-                let first = self.compared_value(op, left, right);
-                let second = self.compared_value(op, right, left);
+                let first = self.operand_at(left, expr.loc, |this, left| this.compared_value(op, left, right));
+                let second = self.operand_at(right, expr.loc, |this, right| this.compared_value(op, right, left));
                 self.emit.code.location = expr.loc;
                 self.check_pointer_order(op, first, second);
                 compare::values(&mut self.emit.code, op, self.source.is_signed(self.body[left].ty), first, second)
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
-                let holds = self.truth(operand);
+                let holds = self.operand_at(operand, expr.loc, Self::truth);
                 self.emit.code.with_immediate(Op::Xor, holds, 1)
             }
             // A report of coverage tells how each operand has come out, the last one too.
@@ -138,7 +143,7 @@ impl Lowerer<'_> {
 
                 self.emit.code.enter(undecided);
                 if self.emit.code.is_reachable() {
-                    let holds = self.truth(right);
+                    let holds = self.operand_at(right, expr.loc, Self::truth);
                     self.emit.code.jump(join, &[holds]);
                 }
                 self.emit.code.enter_with_one(join, ir::Type::I1)

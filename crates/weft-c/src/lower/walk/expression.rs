@@ -9,7 +9,7 @@ use crate::lower::emit::{atomic, operators, register_variables, vector};
 use crate::lower::scalar::compare;
 use crate::lower::value::{Place, ResultUse, Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
-use crate::types::{LocalId, Type, TypeKind};
+use crate::types::{FieldId, LocalId, Type, TypeKind};
 
 /// How deep an expression that is not used is searched for something to check.
 const DEEPEST_UNUSED_CHECK: u32 = 8;
@@ -29,12 +29,25 @@ impl Lowerer<'_> {
             start = operand;
         }
 
-        let mut value = self.chain_start(start, &self.body[start]);
+        let mut value = match self.innermost_operator(floor) {
+            Some(operator) => self.operand_at(start, operator, |this, id| this.chain_start(id, &this.body[id])),
+            None => self.chain_start(start, &self.body[start]),
+        };
         while self.chain.len() > floor {
             let link = self.chain.pop().expect("a link above the floor");
             value = self.chain_link(&self.body[link], value);
         }
         value
+    }
+
+    /// The place of the operator that uses the start of the chain, if a report may need it.
+    #[inline]
+    fn innermost_operator(&self, floor: usize) -> Option<Loc> {
+        if !self.emit.sanitizes(Sanitizers::BOOL) {
+            return None;
+        }
+        let mut links = self.chain[floor..].iter().rev().map(|&link| &self.body[link]);
+        links.find(|link| !matches!(link.kind, ExprKind::Convert(_))).map(|link| link.loc)
     }
 
     /// The first operand of an expression that begins by computing that operand's value.
@@ -54,12 +67,12 @@ impl Lowerer<'_> {
                 operators::convert(&mut self.emit, first, self.body[operand].ty, expr.ty)
             }
             ExprKind::Binary { op, right, .. } => {
-                let second = self.value(right);
+                let second = self.operand_at(right, expr.loc, Self::value);
                 self.emit.code.location = expr.loc;
                 operators::binary(&mut self.emit, op, expr.ty, first, second, self.body[right].ty)
             }
             ExprKind::Compare { op, left, right } => {
-                let second = self.value(right);
+                let second = self.operand_at(right, expr.loc, Self::value);
                 self.emit.code.location = expr.loc;
                 let ty = self.body[left].ty;
                 if self.source.is_vector(expr.ty) {
@@ -108,7 +121,7 @@ impl Lowerer<'_> {
                 self.emit.truth_as(holds, expr.ty).into()
             }
             ExprKind::Unary { op, operand } => {
-                let value = self.value(operand);
+                let value = self.operand_at(operand, expr.loc, Self::value);
                 self.emit.code.location = expr.loc;
                 operators::unary(&mut self.emit, op, expr.ty, value)
             }
@@ -367,11 +380,32 @@ impl Lowerer<'_> {
             ExprKind::Local(local) => self.takes_value_directly(local),
             _ => self.source.shape(self.body[target].ty) == Shape::Memory,
         };
-        if !self.emit.sanitizers.is_empty() && is_merged() {
+        if self.emit.sanitizers.is_empty() {
+            self.value(value)
+        } else if is_merged() {
             self.attributed(value, assignment, Self::value)
         } else {
-            self.value(value)
+            let field = self.body.bit_field_of(target, self.types);
+            self.operand_at(value, assignment, |this, value| this.value_to_store(value, field))
         }
+    }
+
+    /// The value for a store, perhaps in a bit-field. A float that the store itself converts must fit that field.
+    #[inline]
+    pub(super) fn value_to_store(&mut self, id: ExprId, bit_field: Option<FieldId>) -> Rvalue {
+        let expr = &self.body[id];
+        if bit_field.is_some()
+            && self.emit.sanitizes(Sanitizers::FLOAT_CAST_OVERFLOW)
+            && !self.body.flagged(id, ExprFlags::CAST)
+            && let ExprKind::Convert(operand) = expr.kind
+        {
+            let value = self.value(operand);
+            self.emit.receiving_field = bit_field;
+            let converted = self.chain_link(expr, value);
+            self.emit.receiving_field = None;
+            return converted;
+        }
+        self.value(id)
     }
 
     /// Whether GCC puts a value in the variable without a temporary between.
@@ -423,7 +457,9 @@ impl Lowerer<'_> {
             old = self.emit.snapshot(old, ty);
         }
 
+        self.emit.receiving_field = place.bit_field;
         let new = operators::apply(&mut self.emit, update, old);
+        self.emit.receiving_field = None;
         self.allow_regrouping(target, place, new);
         self.emit.store(place, ty, new);
         self.outline.write(&self.emit.code, target);

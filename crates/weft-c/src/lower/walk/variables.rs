@@ -90,7 +90,7 @@ impl Lowerer<'_> {
                 let value = self.attributed(item.value, self.body[local].loc, Self::value);
                 self.emit.store(place, item_type, value);
             } else {
-                let value = self.value(item.value);
+                let value = self.value_to_store(item.value, item.bit_field);
                 self.emit.store(place, item_type, value);
             }
         }
