@@ -13,10 +13,10 @@ pub const FIRST_MAPPED_ADDRESS: i64 = 4096;
 pub const LONGEST_DISPLACEMENT: u64 = 1 << 30;
 
 /// The largest loop that is copied so that its pointers can be tested before it.
-pub const SCREENED_SIZE: u32 = 160;
+pub const SCREENED_SIZE: u32 = 120;
 
 /// How much of that size one test pays for, if it is saved in every iteration.
-pub const SIZE_PER_SAVED_TEST: f32 = 16.0;
+pub const SIZE_PER_SAVED_TEST: f32 = 8.0;
 
 /// How often that loop must run for each call. It is more than the copy for doubtful pointers does.
 pub const SCREENED_FREQUENCY: f32 = 0.1;
