@@ -7,6 +7,7 @@
 mod aliasing;
 mod array_loop;
 mod body;
+mod checks;
 mod condition;
 mod counts;
 mod expression;

@@ -59,6 +59,7 @@ impl Body<'_> {
             Statement::ReuseCell => self.reuse_cell(),
             Statement::WriteBeforeEnd => self.write_before_end(),
             Statement::Unwind => self.unwind(),
+            Statement::Check => self.check(),
         }
     }
 
@@ -116,7 +117,7 @@ impl Body<'_> {
         }
     }
 
-    fn only_if(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+    pub fn only_if(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
         let mut after = self.new_join();
         let inside = self.func.add_block();
         let [_, past] = self.at().branch(condition, inside, after.block);

@@ -30,6 +30,8 @@ pub(super) enum Statement {
     ReuseCell,
     WriteBeforeEnd,
     Unwind,
+    /// A check of undefined behaviour that passes.
+    Check,
 }
 
 impl Statement {
@@ -41,7 +43,7 @@ impl Statement {
 }
 
 /// Each with its usual weight.
-const STATEMENTS: [(Statement, usize); 23] = [
+const STATEMENTS: [(Statement, usize); 24] = [
     (Statement::Assign, 8),
     (Statement::SetFlag, 4),
     (Statement::Store, 6),
@@ -65,6 +67,7 @@ const STATEMENTS: [(Statement, usize); 23] = [
     (Statement::ReuseCell, 3),
     (Statement::WriteBeforeEnd, 1),
     (Statement::Unwind, 1),
+    (Statement::Check, 1),
 ];
 
 pub(super) struct Style {
