@@ -7,9 +7,6 @@ use super::vocabulary::Construct;
 use crate::tree::ExprId;
 use crate::types::LocalId;
 
-/// No vector loop runs more iterations at a time.
-const MOST_LANES: usize = 1024;
-
 pub struct Directive {
     /// The outermost first.
     pub constructs: Vec<Construct>,
@@ -28,14 +25,6 @@ impl Directive {
             _ => true,
         };
         *self.constructs.iter().rfind(makes_copies).unwrap_or(&self.constructs[0])
-    }
-
-    /// Whether `simd` lets any number of iterations run at a time. Short of that, the vectorizer must find out by itself.
-    pub fn has_independent_iterations(&self) -> bool {
-        self.constructs.contains(&Construct::Simd)
-            && self.clauses.safe_length.is_none_or(|length| length >= MOST_LANES)
-            && self.clauses.condition(Construct::Simd).is_none()
-            && !self.clauses.has("ordered")
     }
 
     /// Whether the threads wait for each other at the end of a construct that shares out work.

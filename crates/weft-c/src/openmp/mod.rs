@@ -8,6 +8,7 @@
 //! | [`regions`], [`launch`] | The outlined function of `parallel`, `task` and their kin, and the call that runs it |
 //! | [`privates`], [`reductions`] | Private copies, their first values, and what becomes of their last ones |
 //! | [`canonical`], [`iteration`] | How many iterations a loop has, and the loop over some of them |
+//! | [`independence`] | Whether `simd` may promise that the iterations are independent |
 //! | [`schedules`], [`doacross`] | Which iterations a thread gets, and how they wait for each other |
 //! | [`synchronization`], [`atomic`] | `single`, `sections`, `critical`, barriers, cancellation and `atomic` |
 //!
@@ -19,6 +20,7 @@ pub mod canonical;
 pub mod clauses;
 pub mod directive;
 mod doacross;
+mod independence;
 mod iteration;
 mod launch;
 pub mod nesting;
