@@ -14,7 +14,6 @@
 use super::builder::{Builder, Operand};
 use super::clauses::{Clauses, Item, Roles};
 use super::directive::{CanonicalLoop, Directive, Iterations, LoopNest};
-use super::independence::BodyStart;
 use super::state::Sharing;
 use super::vocabulary::Construct;
 use crate::tree::{BinaryOp, CompareOp, ExprId, LocalFlags, StmtId};
@@ -82,12 +81,12 @@ impl Builder<'_, '_> {
     }
 
     /// Runs the body for the iterations that are left to the innermost construct.
-    pub fn iterate(&mut self, directive: &Directive, body: StmtId, body_start: BodyStart) {
+    pub fn iterate(&mut self, directive: &Directive, body: StmtId) {
         let nest = directive.nest.as_ref().expect("the directive has a loop");
         let (collapsed, ordered) = nest.loops.split_at(nest.collapsed);
         let innermost = &collapsed[nest.collapsed - 1];
         let iteration = self.variable(nest.share.first);
-        if self.has_independent_iterations(directive, body_start) {
+        if self.has_independent_iterations(directive) {
             self.body().locals[iteration].flags |= LocalFlags::REGROUPED;
         }
         let linears = self.begin_linears(&directive.clauses, nest.share.first);

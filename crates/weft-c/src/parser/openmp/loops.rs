@@ -90,7 +90,6 @@ impl Parser<'_> {
             builder.innermost().doacross = directive.nest.clone();
         }
 
-        let body_start = builder.body_start();
         let body = self.structured_block(Switches::of_shared_loop(), Self::sub_statement)?;
         for _ in 0..directive.nest.as_ref().map_or(0, |nest| nest.open_braces) {
             while self.eat(TokenKind::Semi) {}
@@ -98,7 +97,7 @@ impl Parser<'_> {
                 return self.refuse(self.token.loc, "collapsed loops not perfectly nested");
             }
         }
-        self.builder(directive.loc).iterate(directive, body, body_start);
+        self.builder(directive.loc).iterate(directive, body);
         Ok(())
     }
 }

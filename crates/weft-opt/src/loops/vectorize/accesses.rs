@@ -131,8 +131,10 @@ impl Accesses {
         let anywhere = |access| Place { size: None, ..aliases.place(func, access) };
         for load in &self.indexed {
             let place = anywhere(load.site.scalar);
+            let home = body.home(func, load.site.scalar).expect("the load is in the loop");
             let is_promised = |store: &Access| {
                 is_independent
+                    && body.are_in_sequence(home, store.block)
                     && store.stride() != 0
                     && position(load.site.scalar) < position(store.strided.instruction)
             };

@@ -196,6 +196,12 @@ impl Body {
         self.position(block).map_or(block, |position| self.governors[position])
     }
 
+    /// Whether some iteration surely runs both blocks, if it runs the rarer. Only then is their order in the body that
+    /// of the source: the arms of a branch are listed in any order.
+    pub fn are_in_sequence(&self, one: Block, other: Block) -> bool {
+        self.is_unconditional(one) || self.is_unconditional(other) || self.governor(one) == self.governor(other)
+    }
+
     /// Whether every finished iteration runs the block.
     pub fn is_unconditional(&self, block: Block) -> bool {
         self.governor(block) == self.header()

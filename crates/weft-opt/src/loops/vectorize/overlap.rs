@@ -100,6 +100,7 @@ impl<'a> Dependences<'a> {
                 // What stays in one place may be private to an iteration in the source, which the promise leaves out.
                 let is_promised = is_independent
                     && first_index < second_index
+                    && candidate.body.are_in_sequence(first.block, second.block)
                     && first.stream != second.stream
                     && second.stride() != 0;
                 if may_meet && !is_promised {
