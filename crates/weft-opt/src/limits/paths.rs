@@ -142,8 +142,8 @@ pub const REGION_CHOICES: usize = 3;
 
 /// A branch saved in a loop is worth so many times the usual rate, and more in an innermost one. Guessed frequencies
 /// make too little of loops, and each guessed branch on the way round lowers the share that the copies seem to get.
-pub const REGION_WEIGHT: f32 = 4.5;
-pub const INNERMOST_REGION_WEIGHT: f32 = 9.0;
+pub const REGION_WEIGHT: f32 = 5.5;
+pub const INNERMOST_REGION_WEIGHT: f32 = 11.0;
 
 /// A copy must gain so much more than its size, for the moves that new joins bring.
 pub const LEAST_REGION_PROFIT: f32 = 2.0;
