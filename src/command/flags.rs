@@ -140,6 +140,7 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-fcf-protection=", Joined(values::cf_protection)),
     ("-fzero-call-used-regs=", Joined(values::zeroed_registers)),
     ("-falign-functions=", Joined(values::function_alignment)),
+    ("-fexcess-precision=", Joined(values::excess_precision)),
     ("-ffp-contract=", Joined(values::contraction)),
     ("-fstack-reuse=", Joined(values::stack_reuse)),
     ("-flto=", Joined(values::lto)),

@@ -178,6 +178,13 @@ pub fn contraction(settings: &mut Settings, which: &str) -> Outcome {
     Ok(())
 }
 
+/// Only `_Float16` has any, and both `fast` and `standard` compute it in `float`.
+pub fn excess_precision(settings: &mut Settings, which: &str) -> Outcome {
+    let choices = [("16", true), ("fast", false), ("standard", false)];
+    settings.c.no_excess_precision = choose("-fexcess-precision=", which, &choices)?;
+    Ok(())
+}
+
 /// `named_vars` permits some reuse, of which Weft then makes none.
 pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
     let reuses = choose("-fstack-reuse=", which, &[("all", true), ("named_vars", false), ("none", false)])?;

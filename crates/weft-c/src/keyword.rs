@@ -35,12 +35,13 @@ keywords! {
     BitInt: "_BitInt" C23,
     Float: "float" Always,
     Double: "double" Always,
+    Float16: "_Float16" Always,
     Float32: "_Float32" Always,
     Float32x: "_Float32x" Always,
     Float64: "_Float64" Always,
     Float64x: "_Float64x" Always,
     Float128: "_Float128" Always,
-    UnsupportedType: "_Float16" Always | "_Float128x" Always | "_Decimal32" Always | "_Decimal64" Always
+    UnsupportedType: "_Float128x" Always | "_Decimal32" Always | "_Decimal64" Always
         | "_Decimal128" Always | "_Imaginary" Always | "__seg_fs" Always | "__seg_gs" Always,
     Signed: "signed" Always | "__signed" Always | "__signed__" Always,
     Unsigned: "unsigned" Always,

@@ -133,6 +133,8 @@ pub struct Options {
     pub ignores_scopes: bool,
     /// `-fno-math-errno`.
     pub no_math_errno: bool,
+    /// `-fexcess-precision=16`: each operation on `_Float16` is rounded to that type.
+    pub no_excess_precision: bool,
     pub complex_rules: ComplexRules,
     /// What `-fnon-call-exceptions`, `-fno-delete-null-pointer-checks` and their kind say about every function.
     pub function_flags: FunctionFlags,

@@ -29,6 +29,7 @@ int printf(const char *, ...);
 #define THERE(name) reference_##name
 #endif
 #define sysv_va_arg va_arg
+typedef _Float16 v4h __attribute__((vector_size(4)));
 typedef short v8 __attribute__((vector_size(8)));
 typedef float v16 __attribute__((vector_size(16)));
 typedef float v32f __attribute__((vector_size(32)));
@@ -42,6 +43,9 @@ static void fail(const char *what) { printf(\"%s\\n\", what); }
 enum Scalar {
     /// With this many bits of value.
     Integer(u32),
+    /// `_Float16`, which has few digits.
+    Half,
+    ComplexHalf,
     Real,
     Complex,
     Pointer,
@@ -50,7 +54,7 @@ enum Scalar {
 }
 
 /// The first six are changed by the promotions of a variadic call.
-const SCALARS: [(&str, Scalar); 23] = [
+const SCALARS: [(&str, Scalar); 26] = [
     ("_Bool", Scalar::Integer(1)),
     ("signed char", Scalar::Integer(8)),
     ("unsigned char", Scalar::Integer(8)),
@@ -68,6 +72,9 @@ const SCALARS: [(&str, Scalar); 23] = [
     ("double _Complex", Scalar::Complex),
     ("long double _Complex", Scalar::Complex),
     ("char *", Scalar::Pointer),
+    ("_Float16", Scalar::Half),
+    ("_Float16 _Complex", Scalar::ComplexHalf),
+    ("v4h", Scalar::Vector(2)),
     ("v8", Scalar::Vector(4)),
     ("v16", Scalar::Vector(4)),
     ("v32f", Scalar::Vector(8)),
@@ -76,7 +83,7 @@ const SCALARS: [(&str, Scalar); 23] = [
     ("v64s", Scalar::Vector(32)),
 ];
 /// Those from here on have more than 16 bytes.
-const FIRST_WIDE: usize = 19;
+const FIRST_WIDE: usize = 22;
 const PROMOTED: usize = 6;
 
 /// The path to a scalar within a value, and what it holds.
@@ -115,6 +122,7 @@ impl Generator<'_> {
     fn scalar(&mut self, index: usize, width: Option<u32>) -> Sample {
         let (ty, kind) = SCALARS[index];
         let real = |random: &mut Rng| format!("{}.25", random.i32(-9999..9999));
+        let half = |random: &mut Rng| format!("{}.25", random.i8(..));
         let value = match (kind, width) {
             (Scalar::Integer(1), _) => self.random.u8(0..2).to_string(),
             (Scalar::Integer(128), None) => {
@@ -127,12 +135,16 @@ impl Generator<'_> {
                     false => (self.random.i64(i64::MIN + 1..) >> spare).to_string(),
                 }
             }
+            (Scalar::Half, _) => half(&mut self.random),
+            (Scalar::ComplexHalf, _) => format!("({} + {}i)", half(&mut self.random), half(&mut self.random)),
             (Scalar::Real, _) => real(&mut self.random),
             (Scalar::Complex, _) => format!("({} + {}i)", real(&mut self.random), real(&mut self.random)),
             (Scalar::Pointer, _) => format!("(char *){}u", self.random.u64(..)),
             (Scalar::Vector(lanes), _) => {
+                let mut chosen = vec![0, lanes / 2, lanes - 1];
+                chosen.dedup();
                 let leaf = |lane: u32| (format!("[{lane}]"), self.random.i8(..).to_string());
-                return Sample { ty: ty.to_owned(), leaves: [0, lanes / 2, lanes - 1].map(leaf).into() };
+                return Sample { ty: ty.to_owned(), leaves: chosen.into_iter().map(leaf).collect() };
             }
         };
         Sample { ty: ty.to_owned(), leaves: vec![(String::new(), value)] }

@@ -1,12 +1,13 @@
-//! The four formats of floats, and the way between their bits and quad floats, which hold them all.
+//! The five formats of floats, and the way between their bits and quad floats, which hold them all.
 
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::Accuracy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    Half,
     Single,
     Double,
     Extended,
@@ -17,6 +18,10 @@ pub enum Format {
 macro_rules! in_format {
     ($format:expr, $float:ident => $body:expr) => {
         match $format {
+            Format::Half => {
+                type $float = Half;
+                $body
+            }
             Format::Single => {
                 type $float = Single;
                 $body
@@ -40,6 +45,7 @@ macro_rules! in_format {
 impl Format {
     pub fn of_width(bits: u32) -> Format {
         match bits {
+            16 => Format::Half,
             32 => Format::Single,
             64 => Format::Double,
             80 => Format::Extended,
@@ -51,6 +57,7 @@ impl Format {
     /// What ends the names of the library's functions on it.
     pub(crate) fn suffix(self) -> &'static str {
         match self {
+            Format::Half => "f16",
             Format::Single => "f",
             Format::Double => "",
             Format::Extended => "l",

@@ -18,6 +18,7 @@ pub struct CType {
 pub enum Kind {
     Integer,
     Pointer,
+    /// With the type that holds it, which for `_Float16` is `i16`.
     Float(Type),
     /// With the type of each part.
     Complex(Rc<CType>),

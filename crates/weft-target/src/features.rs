@@ -109,6 +109,17 @@ pub struct FeatureAlias {
     pub off: &'static str,
 }
 
+/// The intrinsics that convert between `float` and the bits of a `_Float16`.
+#[derive(Clone, Copy)]
+pub struct HalfConversions {
+    pub features: Features,
+    pub widen: &'static str,
+    /// Its second argument says how to round.
+    pub round: &'static str,
+    /// The value of that argument which stands for the program's rounding mode.
+    pub current_rounding: u8,
+}
+
 /// How the processors of one target differ.
 pub struct Processors {
     pub features: &'static [Feature],
@@ -122,6 +133,7 @@ pub struct Processors {
     pub supported: Features,
     /// What a compare-and-exchange of 16 bytes needs.
     pub wide_atomics: Features,
+    pub half_conversions: Option<HalfConversions>,
     /// Whether these features can add to a product without rounding it.
     pub fuses_products: fn(Features) -> bool,
     /// The size of the widest vector that GCC passes in one register, given these features.

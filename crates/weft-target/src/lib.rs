@@ -22,7 +22,7 @@ pub use convention::{
     ArgumentPlaces, Bank, Convention, ConventionId, Passing, Piece, Pieces, Place, ResultPointer, Situation,
 };
 pub use feature_choice::{AttributeFault, FeatureChoice, FeatureSwitch, Tuning, VectorPreference};
-pub use features::{Architecture, Feature, Features, Processors};
+pub use features::{Architecture, Feature, Features, HalfConversions, Processors};
 pub use layout::Layout;
 pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute, Trampoline};
 pub use target::Target;

@@ -33,6 +33,7 @@ pub enum Form {
         signalling: bool,
     },
     Powi(FloatKind),
+    Half(HalfFunction),
     Alloca {
         aligned: bool,
     },
@@ -94,6 +95,7 @@ pub fn find(target: &Target, name: &str) -> Option<Form> {
         return fixed(name)
             .or_else(|| on_va_list(target, name))
             .or_else(|| on_integers(name))
+            .or_else(|| on_halves(name))
             .or_else(|| on_floats(name));
     }
     name.strip_prefix("__atomic_")
@@ -194,6 +196,42 @@ fn on_integers(name: &str) -> Option<Form> {
         }
     }
     None
+}
+
+/// A mathematical function on `_Float16`. The C library has none of them.
+#[derive(Clone, Copy)]
+pub enum HalfFunction {
+    AbsoluteValue,
+    CopySign,
+    /// This builtin, on a type wide enough that rounding its result again does no harm.
+    Widened {
+        builtin: &'static str,
+        arity: usize,
+    },
+}
+
+fn on_halves(name: &str) -> Option<Form> {
+    let kind = FloatKind::Float16;
+    let widened = |builtin, arity| Form::Half(HalfFunction::Widened { builtin, arity });
+    Some(match name.strip_suffix("f16")? {
+        "inf" | "huge_val" => Form::Infinity(kind),
+        "nan" => Form::Nan { kind, signalling: false },
+        "nans" => Form::Nan { kind, signalling: true },
+        "fabs" => Form::Half(HalfFunction::AbsoluteValue),
+        "copysign" => Form::Half(HalfFunction::CopySign),
+        "ceil" => widened("__builtin_ceilf", 1),
+        "floor" => widened("__builtin_floorf", 1),
+        "trunc" => widened("__builtin_truncf", 1),
+        "round" => widened("__builtin_roundf", 1),
+        "roundeven" => widened("__builtin_roundevenf", 1),
+        "rint" => widened("__builtin_rintf", 1),
+        "nearbyint" => widened("__builtin_nearbyintf", 1),
+        "sqrt" => widened("__builtin_sqrtf", 1),
+        "fmin" => widened("__builtin_fminf", 2),
+        "fmax" => widened("__builtin_fmaxf", 2),
+        "fma" => widened("__builtin_fma", 3),
+        _ => return None,
+    })
 }
 
 fn on_floats(name: &str) -> Option<Form> {

@@ -30,13 +30,26 @@ impl Literals<'_, '_> {
             NumberType::Int(kind) => (Type::int(kind), Warning::Required),
             NumberType::BitInt(int) => (self.core.unit.types.intern(TypeKind::BitInt(int)), Warning::Required),
             NumberType::Float(kind) => (Type::float(kind), Warning::Overflow),
+            NumberType::Half { .. } => (Type::HALF, Warning::Overflow),
         };
 
         if let Some(message) = number.warning {
             self.core.warn(warning, token.loc, message);
         }
-        let value = self.core.body.constant(number.bits, ty, token.loc);
-        if !number.imaginary {
+        if let NumberType::Half { as_float } = number.ty
+            && self.core.has_excess_precision(ty)
+        {
+            let precise = self.real_or_imaginary(as_float.into(), Type::FLOAT, number.imaginary, token);
+            let ty = if number.imaginary { self.core.unit.types.complex(ty) } else { ty };
+            return self.core.with_excess_precision(precise, ty);
+        }
+        self.real_or_imaginary(number.bits, ty, number.imaginary, token)
+    }
+
+    #[inline]
+    fn real_or_imaginary(&mut self, bits: u128, ty: Type, is_imaginary: bool, token: Token) -> ExprId {
+        let value = self.core.body.constant(bits, ty, token.loc);
+        if !is_imaginary {
             return value;
         }
         self.core.pedantic(token.loc, "imaginary constants are a GCC extension");

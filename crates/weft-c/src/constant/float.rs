@@ -1,8 +1,8 @@
-//! Floating arithmetic on the bits of each of the four formats, rounded to nearest.
+//! Floating arithmetic on the bits of each of the five formats, rounded to nearest.
 
 use std::cmp::Ordering;
 
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use weft_ir::Type as Format;
 
@@ -13,6 +13,10 @@ use crate::types::Integer;
 macro_rules! in_format {
     ($of:expr, $format:ident => $body:expr) => {
         match $of.bits() {
+            16 => {
+                type $format = Half;
+                $body
+            }
             32 => {
                 type $format = Single;
                 $body

@@ -10,6 +10,10 @@ pub enum NumberType {
     Int(IntKind),
     BitInt(Integer),
     Float(FloatKind),
+    /// `_Float16`, with the bits of the nearest `float` for excess precision.
+    Half {
+        as_float: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,7 +197,14 @@ fn floating(text: &[u8], layout: &Layout, is_hex: bool, whole_end: usize) -> Res
     let bits = float::parse(format, digits).ok_or("no digits in floating constant")?;
     let is_infinite = bits == float::infinity(format);
     let warning = if is_infinite { Some("floating constant exceeds the range of its type") } else { None };
-    Ok(Number { bits, ty: NumberType::Float(kind), imaginary, warning })
+
+    let ty = if kind == FloatKind::Float16 {
+        let as_float = float::parse(weft_ir::Type::F32, digits).expect("the digits have been read once");
+        NumberType::Half { as_float: as_float as u32 }
+    } else {
+        NumberType::Float(kind)
+    };
+    Ok(Number { bits, ty, imaginary, warning })
 }
 
 /// Skips the fraction and the exponent, which begin at `end`.
@@ -234,7 +245,7 @@ fn floating_suffix(text: &[u8], layout: &Layout) -> Result<(FloatKind, bool), St
         [b'f' | b'F', b'6', b'4'] => FloatKind::Float64,
         [b'f' | b'F', b'6', b'4', b'x'] => FloatKind::Float64x,
         [b'f' | b'F', b'1', b'2', b'8'] => FloatKind::Float128,
-        [b'f' | b'F', b'1', b'6'] => return Err("'_Float16' is not supported".into()),
+        [b'f' | b'F', b'1', b'6'] => FloatKind::Float16,
         b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => return Err("decimal floating point is not supported".into()),
         _ => return Err(format!("invalid suffix \"{}\" on floating constant", String::from_utf8_lossy(text))),
     };

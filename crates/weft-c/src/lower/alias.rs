@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 use weft_ir::AliasTag;
 use weft_pp::Interner;
 
-use crate::types::{FieldId, IntKind, Type, TypeKind, Types};
+use crate::types::{FieldId, FloatKind, IntKind, Type, TypeKind, Types};
 
 /// How an access reached its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,7 @@ fn scalar_kind(types: &Types, ty: Type) -> Option<u32> {
         TypeKind::Enum(id) => return scalar_kind(types, types.enums[id].underlying?),
         TypeKind::Bool => 5,
         TypeKind::Pointer(_) | TypeKind::NullPointer => 6,
+        TypeKind::Float(FloatKind::Float16) => 8,
         TypeKind::Float(kind) => 5 + types.format(kind).bits() / 16,
         _ => return None,
     })

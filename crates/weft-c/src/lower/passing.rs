@@ -130,6 +130,7 @@ pub fn vector_bytes_of_body(callee: &Global, unit_options: &Options) -> Option<u
 #[inline]
 pub fn word_type(types: &Types, ty: Type) -> Option<ir::Type> {
     match Shape::of(types, ty) {
+        Shape::Scalar(ir::Type::I16) if types.is_half(ty) => None,
         Shape::Scalar(ir::Type::I8 | ir::Type::I16) => Some(ir::Type::I32),
         Shape::Scalar(word @ (ir::Type::I32 | ir::Type::I64 | ir::Type::PTR | ir::Type::F32 | ir::Type::F64)) => {
             Some(word)

@@ -1,12 +1,13 @@
 //! Reductions. Each thread gathers in a copy that starts at the operator's identity, and at last adds that to the
 //! original. An array is reduced element by element.
 
-use weft_ir::{FunctionFlags, float_from_f64};
+use weft_ir::FunctionFlags;
 
 use super::builder::{Builder, Operand};
 use super::clauses::{Item, Reduction, Roles, Section};
 use super::directive::Directive;
 use super::vocabulary::Construct;
+use crate::constant::float;
 use crate::tree::{BinaryOp, CompareOp, ExprId, Initializer, List, LocalFlags, StmtKind};
 use crate::types::{ArrayLength, Class, LocalId, Type};
 
@@ -187,7 +188,7 @@ impl Builder<'_, '_> {
             return (integer.min() as u128, integer.max());
         }
         let format = self.types().float_format(ty).expect("the type is real");
-        let mut greatest = float_from_f64(format, f64::INFINITY);
+        let mut greatest = float::infinity(format);
         if self.check.core.options.function_flags.contains(FunctionFlags::FINITE_MATH_ONLY) {
             // The extended format spells out the leading bit of its significand.
             greatest -= if format.bits() == 80 { (1 << 63) + 1 } else { 1 };

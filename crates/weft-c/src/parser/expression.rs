@@ -107,6 +107,7 @@ impl Parser<'_> {
         let was_dead = self.check.core.context.dead;
         while self.at(TokenKind::Question) {
             let loc = self.advance();
+            let written = self.check.core.body.type_of(last);
             let condition = self.check.expressions().condition(last);
             let truth = self.check.core.truth_of(condition);
             let then = if self.at(TokenKind::Colon) {
@@ -116,16 +117,16 @@ impl Parser<'_> {
                 Some(self.within(|context| context.dead |= truth == Some(false), |this| this.nested(Self::expression))?)
             };
             let colon = self.expect(TokenKind::Colon)?;
-            arms.push((condition, then, colon));
+            arms.push((condition, written, then, colon));
             self.check.core.context.dead |= truth == Some(true);
             last = self.binary(0)?;
         }
         self.check.core.context.dead = was_dead;
 
-        for (condition, then, loc) in arms.into_iter().rev() {
+        for (condition, written, then, loc) in arms.into_iter().rev() {
             last = match then {
                 Some(then) => self.check.expressions().conditional(condition, then, last, loc),
-                None => self.check.expressions().first_or_else(condition, last, loc),
+                None => self.check.expressions().first_or_else(condition, written, last, loc),
             };
         }
         Ok(last)

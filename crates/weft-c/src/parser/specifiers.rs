@@ -54,6 +54,7 @@ fn basic_type(keyword: Keyword) -> Option<Type> {
         Keyword::Int128 => Type::int(IntKind::Int128),
         Keyword::Float => Type::FLOAT,
         Keyword::Double => Type::DOUBLE,
+        Keyword::Float16 => Type::HALF,
         Keyword::Float32 => Type::float(FloatKind::Float32),
         Keyword::Float32x => Type::float(FloatKind::Float32x),
         Keyword::Float64 => Type::float(FloatKind::Float64),

@@ -170,7 +170,7 @@ pub enum ExprKind {
     SizeOf(Type),
     /// Converts to this node's type: between any two scalar types, complex included, or from anything to `void`.
     Convert(ExprId),
-    /// The same bytes as another type of the same size. One of the two is a vector.
+    /// The same bytes as another type of the same size. One of the two is a vector or a `_Float16`.
     Reinterpret(ExprId),
     /// A vector with the operand, of the element type, in each lane.
     Splat(ExprId),

@@ -32,6 +32,7 @@ impl IntKind {
 impl FloatKind {
     pub fn spelling(self) -> &'static str {
         match self {
+            FloatKind::Float16 => "_Float16",
             FloatKind::Float => "float",
             FloatKind::Float32 => "_Float32",
             FloatKind::Float32x => "_Float32x",

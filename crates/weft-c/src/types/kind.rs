@@ -36,6 +36,7 @@ impl Type {
     pub const UINT: Type = Type::int(IntKind::UInt);
     pub const LONG: Type = Type::int(IntKind::Long);
     pub const ULONG: Type = Type::int(IntKind::ULong);
+    pub const HALF: Type = Type::float(FloatKind::Float16);
     pub const FLOAT: Type = Type::float(FloatKind::Float);
     pub const DOUBLE: Type = Type::float(FloatKind::Double);
     pub const LONG_DOUBLE: Type = Type::float(FloatKind::LongDouble);
@@ -144,6 +145,7 @@ impl IntKind {
 /// The real floating types. Of two operands, the later kind is the common type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FloatKind {
+    Float16,
     Float,
     Float32,
     Float32x,
@@ -155,14 +157,15 @@ pub enum FloatKind {
 }
 
 impl FloatKind {
-    pub const ALL: [FloatKind; 8] = {
+    pub const ALL: [FloatKind; 9] = {
         use FloatKind::*;
-        [Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128]
+        [Float16, Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128]
     };
 
-    /// The type of the IR that has the same values.
+    /// The type of the IR that has the same values. The IR has no float of 16 bits, so an integer holds their bits.
     pub fn format(self, layout: &Layout) -> weft_ir::Type {
         match self {
+            FloatKind::Float16 => weft_ir::Type::I16,
             FloatKind::Float | FloatKind::Float32 => weft_ir::Type::F32,
             FloatKind::Float32x | FloatKind::Double | FloatKind::Float64 => weft_ir::Type::F64,
             FloatKind::Float64x | FloatKind::LongDouble => layout.long_double,

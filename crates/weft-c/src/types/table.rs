@@ -347,6 +347,12 @@ impl Types {
         if let TypeKind::Float(kind) = self.kind(ty) { Some(kind) } else { None }
     }
 
+    /// Whether this is `_Float16`.
+    #[inline]
+    pub fn is_half(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Float(FloatKind::Float16))
+    }
+
     pub fn format(&self, kind: FloatKind) -> weft_ir::Type {
         kind.format(self.layout)
     }

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use weft_ir::Type;
 
 use super::given::Given;
-use super::{complex, heap, numbers, output, process, strings};
+use super::{complex, half, heap, numbers, output, process, strings};
 use crate::argument::Argument;
 use crate::bits::{Bits, Values};
 use crate::machine::Interpreter;
@@ -22,7 +22,7 @@ impl Interpreter<'_> {
         if let Some(parts) = complex::call(name, given, results)? {
             return Ok(parts);
         }
-        for part in [strings::call, heap::call, output::call, numbers::call, process::call] {
+        for part in [strings::call, heap::call, output::call, numbers::call, half::call, process::call] {
             let Some(mut result) = part(self, name, given)? else { continue };
             let Some(&ty) = results.first() else { return Ok(Values::new()) };
             if ty != Type::PTR {

@@ -4,6 +4,7 @@ mod call;
 mod complex;
 mod format;
 mod given;
+mod half;
 mod heap;
 mod numbers;
 mod output;

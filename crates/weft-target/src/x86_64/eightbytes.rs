@@ -84,7 +84,7 @@ impl Eightbytes {
             Kind::Float(Type::F80) => Class::X87,
             Kind::Vector(_) if is_lone_float(ty) => Class::Memory,
             Kind::Vector(lane) if lane.size > 8 && ty.size > 16 => Class::Memory,
-            Kind::Vector(_) if ty.size < 8 => Class::Integer,
+            Kind::Vector(lane) if ty.size < 8 && matches!(lane.kind, Kind::Integer) => Class::Integer,
             Kind::Float(_) | Kind::Vector(_) => Class::Sse,
         };
         self.mark(offset, offset + ty.size, class);

@@ -3,7 +3,7 @@
 use super::architectures::ARCHITECTURES;
 use super::features::*;
 use super::host;
-use crate::features::{FeatureAlias, Features, Processors};
+use crate::features::{FeatureAlias, Features, HalfConversions, Processors};
 
 pub static PROCESSORS: Processors = Processors {
     features: FEATURES,
@@ -12,6 +12,12 @@ pub static PROCESSORS: Processors = Processors {
     baseline: all_of(&[MMX, FXSR]),
     supported: SUPPORTED,
     wide_atomics: CX16,
+    half_conversions: Some(HalfConversions {
+        features: F16C,
+        widen: "_cvtsh_ss",
+        round: "_cvtss_sh",
+        current_rounding: 4,
+    }),
     fuses_products,
     vector_argument_bytes,
     biggest_alignment,

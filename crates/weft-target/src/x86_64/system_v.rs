@@ -111,7 +111,9 @@ fn pieces(ty: &CType, vector_bytes: u64) -> Option<Pieces> {
         }
         return Some(smallvec![Piece::whole(Type::vector(Type::I64, ty.size as u32 / 8), 0)]);
     }
-    if let Kind::Float(float) = ty.kind {
+    if let Kind::Float(float) = ty.kind
+        && float.is_float()
+    {
         return Some(smallvec![Piece::whole(float, 0)]);
     }
 

@@ -54,6 +54,7 @@ impl Builtins<'_, '_> {
             }),
             Form::Nan { kind, signalling } => self.nan(call, kind, signalling),
             Form::Powi(kind) => self.integer_power(call, kind),
+            Form::Half(function) => self.half_function(call, function),
             Form::Alloca { aligned: false } => {
                 self.typed(call, [Type::ULONG]).map(|[size]| self.calls().alloca(size, 1, loc))
             }
@@ -196,6 +197,7 @@ impl Builtins<'_, '_> {
     }
 
     fn constant_p(&mut self, value: ExprId, loc: Loc) -> ExprId {
+        let value = self.core.unrounded(value);
         let is_complex_constant =
             self.core.class_of(value) == Class::Complex && self.core.folder().number(&self.core.body, value).is_some();
         let is_constant = self.core.body.bits_of(value).is_some()

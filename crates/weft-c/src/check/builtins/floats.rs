@@ -38,7 +38,8 @@ impl Builtins<'_, '_> {
             return self.refuse_call(call, "non-floating-point argument in call to function {}");
         };
 
-        arguments.push(self.argument(call, last, Type::float(kind))?);
+        let number = self.argument(call, last, Type::float(kind))?;
+        arguments.push(self.core.rounded(number));
         let Some(bits) = self.core.body.bits_of(arguments[last]) else {
             return Some(self.core.body.function_of(builtin, &arguments, Type::INT, call.loc));
         };
@@ -62,6 +63,8 @@ impl Builtins<'_, '_> {
         if self.core.class_of(a).max(self.core.class_of(b)) != Class::Float {
             return self.refuse_call(call, "non-floating-point arguments in call to function {}");
         }
+        let a = self.core.unrounded(a);
+        let b = self.core.unrounded(b);
         let ty = self.expressions().common_type(a, b);
         let operands = [self.expressions().convert(a, ty), self.expressions().convert(b, ty)];
         let [Some(a), Some(b)] = operands.map(|operand| self.core.body.bits_of(operand)) else {

@@ -3,6 +3,7 @@
 mod atomics;
 mod dispatch;
 mod floats;
+mod halves;
 mod integers;
 mod layer;
 mod variadic;

@@ -1,5 +1,6 @@
 //! The lowest layer: the tree that is being built, and messages.
 
+mod excess_precision;
 mod globals;
 mod messages;
 mod state;

@@ -334,6 +334,7 @@ impl Declarators<'_, '_> {
                 integer(8)
             }
             "TI" | "CTI" => integer(16),
+            "HF" | "HC" => float(FloatKind::Float16),
             "SF" | "SC" => float(FloatKind::Float),
             "DF" | "DC" => float(FloatKind::Double),
             "XF" | "XC" if types.layout.long_double == weft_ir::Type::F80 => float(FloatKind::LongDouble),

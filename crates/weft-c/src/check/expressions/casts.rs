@@ -23,7 +23,8 @@ impl Expressions<'_, '_> {
             return self.core.invalid(loc, problem);
         }
         self.warn_about_cast(value, to, loc);
-        let mut result = self.convert(value, to);
+        let converted = self.convert(value, to);
+        let mut result = self.core.rounded(converted);
         if self.core.unit.types.class(from) == Class::Pointer
             && self.core.class_of(result) == Class::Integer
             && let Some(bits) = self.core.constants().integer(result)

@@ -42,11 +42,25 @@ impl Expressions<'_, '_> {
     pub fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
         let then = self.value(then);
         let otherwise = self.value(otherwise);
-        let ty = self.conditional_type(then, otherwise, loc);
-        if ty.is_error() || self.core.body.type_of(condition).is_error() {
+        let common = self.conditional_type(then, otherwise, loc);
+        if common.is_error() || self.core.body.type_of(condition).is_error() {
             return self.core.body.broken(loc);
         }
+        if !self.core.has_excess_precision(common) || self.is_plain_half(then) && self.is_plain_half(otherwise) {
+            return self.choice(condition, [then, otherwise], common, loc);
+        }
 
+        let ty = self.core.evaluation_type(common);
+        let result = self.choice(condition, [then, otherwise], ty, loc);
+        self.core.with_excess_precision(result, common)
+    }
+
+    /// Whether a value is a `_Float16` that has no excess precision to keep.
+    fn is_plain_half(&self, value: ExprId) -> bool {
+        self.core.unit.types.is_half(self.core.body.type_of(self.core.unrounded(value)))
+    }
+
+    fn choice(&mut self, condition: ExprId, [then, otherwise]: [ExprId; 2], ty: Type, loc: Loc) -> ExprId {
         self.core.lint().check_arms([then, otherwise], ty, loc);
         let loose = self.looseness(&[condition, then, otherwise]);
         let then = self.convert(then, ty);
@@ -67,18 +81,20 @@ impl Expressions<'_, '_> {
         )
     }
 
-    /// `first ?: otherwise`, of which the first is already a condition.
-    pub fn first_or_else(&mut self, first: ExprId, otherwise: ExprId, loc: Loc) -> ExprId {
+    /// `first ?: otherwise`, of which the first is already a condition. It had the type `written` before.
+    pub fn first_or_else(&mut self, first: ExprId, written: Type, otherwise: ExprId, loc: Loc) -> ExprId {
         self.core.lint().check_omitted_operand(first, loc);
         if self.core.context.constant
             || self.core.body.bits_of(first).is_some()
             || self.core.body.type_of(first).is_error()
         {
-            return self.conditional(first, first, otherwise, loc);
+            let then = self.core.with_excess_precision(first, written);
+            return self.conditional(first, then, otherwise, loc);
         }
         let first = self.promote(first);
         let (condition, local) = self.core.body.stash(first);
         let then = self.core.body.local_value(local, loc);
+        let then = self.core.with_excess_precision(then, written);
         self.conditional(condition, then, otherwise, loc)
     }
 
@@ -141,6 +157,11 @@ impl Expressions<'_, '_> {
             return left;
         }
         self.core.lint().check_comma(left, loc);
-        self.core.body.parent(ExprKind::Comma { left, right }, self.core.body.type_of(right), loc, [left, right])
+
+        let ty = self.core.body.type_of(right);
+        let right = self.core.unrounded(right);
+        let both = ExprKind::Comma { left, right };
+        let result = self.core.body.parent(both, self.core.body.type_of(right), loc, [left, right]);
+        self.core.with_excess_precision(result, ty)
     }
 }

@@ -112,6 +112,10 @@ impl Expressions<'_, '_> {
         if types.kind(from) == types.kind(to) {
             return value;
         }
+        let precise = self.core.unrounded(value);
+        if precise != value {
+            return self.convert(precise, to);
+        }
 
         if let ExprKind::Constant(bits) = kind
             && let Some(folded) = self.core.folder().conversion(bits.get(), from, to)
@@ -150,7 +154,7 @@ impl Expressions<'_, '_> {
             class if class.is_scalar() => {
                 let loc = self.core.body.loc_of(value);
                 self.core.lint().check_condition(value, loc);
-                return value;
+                return self.core.unrounded(value);
             }
             Class::Error => return value,
             Class::Void => return self.void_value(value),

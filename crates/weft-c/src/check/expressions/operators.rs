@@ -70,6 +70,13 @@ impl Expressions<'_, '_> {
             _ => {}
         }
 
+        let precise = self.core.unrounded(value);
+        let result = self.checked_unary(op, precise, loc);
+        if op == Some(UnaryOp::Not) { result } else { self.core.with_excess_precision(result, ty) }
+    }
+
+    #[inline]
+    fn checked_unary(&mut self, op: Option<UnaryOp>, value: ExprId, loc: Loc) -> ExprId {
         let operand = if op == Some(UnaryOp::Not) { value } else { self.promote(value) };
         let Some(op) = op else {
             self.core.body.expr_mut(operand).flags |= ExprFlags::CAST;
@@ -145,11 +152,13 @@ impl Expressions<'_, '_> {
                 if op == BinaryOp::Div {
                     self.core.lint().check_divided_sizes(left, right, loc);
                 }
-                let ty = self.common_type(left, right);
+                let common = self.common_type(left, right);
+                let ty = self.core.evaluation_type(common);
                 self.core.lint().check_operands(op, [left, right], ty, loc);
                 let left = self.convert(left, ty);
                 let right = self.convert(right, ty);
-                self.arithmetic(op, left, right, ty, loc)
+                let result = self.arithmetic(op, left, right, ty, loc);
+                if ty == common { result } else { self.core.with_excess_precision(result, common) }
             }
             (BinaryOp::Add | BinaryOp::Sub, Class::Pointer, Class::Integer) => {
                 self.pointer_add(left, right, op == BinaryOp::Sub, loc)
@@ -170,7 +179,8 @@ impl Expressions<'_, '_> {
     }
 
     fn complex_arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
-        let ty = self.common_type(left, right);
+        let common = self.common_type(left, right);
+        let ty = self.core.evaluation_type(common);
         self.core.lint().check_double_promotion([left, right], ty, "to match other operand of binary expression", loc);
         let part = self.core.unit.types.real_part(ty);
         // A real operand stays real, so that it brings no zero to multiply an infinity by.
@@ -180,10 +190,11 @@ impl Expressions<'_, '_> {
 
         let left = self.convert(left, left_type);
         let right = self.convert(right, right_type);
-        match self.constant_complex(op, [left, right], ty, loc) {
+        let result = match self.constant_complex(op, [left, right], ty, loc) {
             Some(constant) => constant,
             None => self.core.body.parent(ExprKind::Binary { op, left, right }, ty, loc, [left, right]),
-        }
+        };
+        self.core.with_excess_precision(result, common)
     }
 
     #[inline]
@@ -302,7 +313,7 @@ impl Expressions<'_, '_> {
             (x, y) if x.is_real() && y.is_real() || is_equality && x.is_arithmetic() && y.is_arithmetic() => {
                 let common = self.common_type(left, right);
                 self.core.lint().check_compared_numbers(op, [left, right], common, loc);
-                common
+                self.core.evaluation_type(common)
             }
             (Class::Pointer, Class::Pointer) => {
                 let mixes_freely = is_equality && (self.points_to_void(a) || self.points_to_void(b));

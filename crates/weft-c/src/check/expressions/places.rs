@@ -172,7 +172,13 @@ impl Expressions<'_, '_> {
     /// `__real__` and `__imag__`.
     pub fn complex_part(&mut self, operand: ExprId, imaginary: bool, loc: Loc) -> ExprId {
         let ty = self.core.body.type_of(operand);
+        let precise = self.core.unrounded(operand);
         match self.core.unit.types.class(ty) {
+            Class::Complex if precise != operand => {
+                let part = self.complex_part(precise, imaginary, loc);
+                let part = self.value(part);
+                self.core.with_excess_precision(part, Type::HALF)
+            }
             Class::Complex => {
                 let base = self.as_place(operand);
                 let part = self.core.unit.types.real_part(ty).with(ty.qualifiers() - Qualifiers::ATOMIC);
@@ -284,10 +290,11 @@ impl Expressions<'_, '_> {
     fn update(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, yields_old: bool, loc: Loc) -> ExprId {
         let ty = self.core.body.type_of(target).unqualified();
         let plain = self.binary(op, target, operand, loc);
-        let computation = self.core.body.type_of(plain);
+        let operation = self.core.unrounded(plain);
+        let computation = self.core.body.type_of(operation);
         let bit_field = self.core.body.bit_field_of(target, &self.core.unit.types);
         let converted = self.assigned_to_field(plain, ty, bit_field, Purpose::Assignment);
-        let value = match self.core.body[plain].kind {
+        let value = match self.core.body[operation].kind {
             _ if self.core.body.type_of(converted).is_error() => return converted,
             ExprKind::Binary { right, .. } => right,
             ExprKind::PointerAdd { index, .. } if self.core.unit.types.class(ty) == Class::Pointer => index,

@@ -93,6 +93,7 @@ impl Statements<'_, '_> {
         if body.is_empty()
             && let Some(value) = value
         {
+            let value = self.core.rounded(value);
             self.core.body.expr_mut(value).flags |= ExprFlags::LOOSELY_CONSTANT | ExprFlags::PARENTHESIZED;
             return value;
         }

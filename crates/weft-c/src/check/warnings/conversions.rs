@@ -311,6 +311,7 @@ impl Lint<'_> {
     /// The bits in the significand of a floating type.
     fn digits_of(&self, ty: Type) -> Option<u8> {
         Some(match self.unit.types.float_format(ty)? {
+            weft_ir::Type::I16 => 11,
             weft_ir::Type::F32 => 24,
             weft_ir::Type::F64 => 53,
             weft_ir::Type::F128 => 113,

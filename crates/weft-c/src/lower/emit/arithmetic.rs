@@ -3,6 +3,7 @@
 use weft_ir::{self as ir, Op, Promises, Sanitizers, Value};
 
 use super::emitter::{Emitter, Overflow};
+use super::half;
 use crate::lower::code::RARELY;
 use crate::lower::scalar::compare::is_least;
 use crate::tree::{BinaryOp, UnaryOp};
@@ -45,12 +46,22 @@ impl Emitter<'_> {
         if scalar.is_float() {
             return self.code.unary(Op::FNeg, operand);
         }
+        if self.types.is_half(ty) {
+            return self.code.with_immediate(Op::Xor, operand, half::SIGN_BIT);
+        }
         let zero = self.code.int(scalar, 0);
         self.binary_scalar(BinaryOp::Sub, ty, zero, operand)
     }
 
     pub fn binary_scalar(&mut self, op: BinaryOp, ty: Type, left: Value, mut right: Value) -> Value {
         let scalar = self.code.ty(left);
+        if scalar == ir::Type::I16 && self.types.is_half(ty) {
+            let left = self.widen_half(left);
+            let right = self.widen_half(right);
+            let result = self.binary_scalar(op, Type::FLOAT, left, right);
+            return self.round_to_half(result);
+        }
+
         let signed = self.source.is_signed(ty);
         let op = operation(op, scalar, signed);
 
@@ -128,6 +139,10 @@ impl Emitter<'_> {
     pub fn convert_scalar(&mut self, value: Value, from: Type, to: Type) -> Value {
         let source = self.code.ty(value);
         let target = self.source.scalar_type(to);
+        if (source == ir::Type::I16 || target == ir::Type::I16) && self.types.is_half(from) != self.types.is_half(to) {
+            return self.convert_half(value, from, to);
+        }
+
         let result = if source == target {
             value
         } else if source.is_int() && target.is_int() {
@@ -156,6 +171,21 @@ impl Emitter<'_> {
             self.code.convert(Op::FConvert, target, value)
         };
         self.fit(result, to)
+    }
+
+    /// Between `_Float16` and another real type.
+    #[cold]
+    fn convert_half(&mut self, value: Value, from: Type, to: Type) -> Value {
+        if self.types.is_half(from) {
+            let wide = self.widen_half(value);
+            self.convert_scalar(wide, Type::FLOAT, to)
+        } else if self.types.float(from).is_some() {
+            self.round_to_half(value)
+        } else {
+            // An integer that a `float` cannot hold exactly overflows either way, so this rounds only once.
+            let wide = self.convert_scalar(value, from, Type::FLOAT);
+            self.round_to_half(wide)
+        }
     }
 
     fn element_size(&mut self, pointer: Type) -> Value {

@@ -34,8 +34,8 @@ impl Emitter<'_> {
                 self.check_each(&reasons, Fault::Shift { left: ty, count: right_type }, &[left, right]);
             }
             (BinaryOp::Div, None) if self.sanitizes(Sanitizers::FLOAT_DIVIDE_BY_ZERO) => {
-                let zero = self.code.constant(self.source.scalar_type(ty), 0);
-                let is_zero = self.code.binary(Op::FEq, right, zero);
+                let divisor = self.comparable(right.into(), ty).scalar();
+                let is_zero = self.code.with_immediate(Op::FEq, divisor, 0);
                 self.check(Sanitizers::FLOAT_DIVIDE_BY_ZERO, is_zero, Fault::Quotient(ty), &[left, right]);
             }
             _ => {}

@@ -21,7 +21,8 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, part: Type, left: 
     let scalar = emit.code.ty(a);
     let zero = emit.code.constant(scalar, 0);
     let rules = emit.source.options.complex_rules;
-    let recovers_infinities = scalar.is_float() && rules == ComplexRules::AnnexG;
+    let is_float = emit.types.float(part).is_some();
+    let recovers_infinities = is_float && rules == ComplexRules::AnnexG;
 
     let [real, imaginary] = match (op, b, d) {
         (BinaryOp::Add | BinaryOp::Sub, ..) => {
@@ -36,10 +37,10 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, part: Type, left: 
         (BinaryOp::Mul, None, Some(d)) => [c, d].map(|each| emit.binary_scalar(op, part, a, each)),
         (BinaryOp::Mul, Some(b), Some(d)) if recovers_infinities => multiply_floats(emit, ty, part, [a, b, c, d]),
         (BinaryOp::Mul, Some(b), Some(d)) => multiply(emit, part, [a, b, c, d]),
-        (_, b, Some(d)) if scalar.is_float() && rules == ComplexRules::LimitedRange => {
+        (_, b, Some(d)) if is_float && rules == ComplexRules::LimitedRange => {
             divide_unscaled(emit, part, [a, b.unwrap_or(zero), c, d])
         }
-        (_, b, Some(d)) if scalar.is_float() => in_libgcc(emit, "div", ty, part, [a, b.unwrap_or(zero), c, d]),
+        (_, b, Some(d)) if is_float => in_libgcc(emit, "div", ty, part, [a, b.unwrap_or(zero), c, d]),
         (_, b, Some(d)) => divide_integers(emit, part, [a, b.unwrap_or(zero), c, d]),
     };
     Rvalue::Complex(real, imaginary)
@@ -58,7 +59,8 @@ fn multiply(emit: &mut Emitter<'_>, part: Type, [a, b, c, d]: [Value; 4]) -> [Va
 
 fn multiply_floats(emit: &mut Emitter<'_>, ty: Type, part: Type, operands: [Value; 4]) -> [Value; 2] {
     let [real, imaginary] = multiply(emit, part, operands);
-    let is_nan = emit.code.binary(Op::FUnordered, real, imaginary);
+    let [first, second] = [real, imaginary].map(|each| emit.comparable(each.into(), part).scalar());
+    let is_nan = emit.code.binary(Op::FUnordered, first, second);
     let careful = emit.code.add_block();
     let plain = emit.code.add_block();
     let join = emit.code.add_block();
@@ -87,6 +89,7 @@ fn divide_unscaled(emit: &mut Emitter<'_>, part: Type, [a, b, c, d]: [Value; 4])
 
 fn in_libgcc(emit: &mut Emitter<'_>, operation: &str, ty: Type, part: Type, operands: [Value; 4]) -> [Value; 2] {
     let format = match emit.source.scalar_type(part) {
+        ir::Type::I16 => 'h',
         ir::Type::F32 => 's',
         ir::Type::F64 => 'd',
         ir::Type::F80 => 'x',

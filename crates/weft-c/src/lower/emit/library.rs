@@ -66,7 +66,7 @@ fn number_function(
                 && types[0].is_float()
                 && result == ir::Type::I32 =>
         {
-            let answer = floats::test(&mut emit.code, test, values);
+            let answer = floats::test(&mut emit.code, test, types[0], values);
             emit.code.resize(answer, result, false)
         }
         _ if !is_uniform || !result.is_float() => return None,

@@ -13,6 +13,7 @@ pub mod checked_pointers;
 mod checks;
 mod complex;
 pub mod emitter;
+mod half;
 pub mod library;
 mod locals;
 mod memory;

@@ -67,6 +67,7 @@ pub fn convert(emit: &mut Emitter<'_>, value: Rvalue, from: Type, to: Type) -> R
         TypeKind::Record(_) | TypeKind::Array { .. } => value,
         TypeKind::Vector { .. } => reinterpret(emit, value, from, to),
         TypeKind::Bool | TypeKind::Enum(_) if emit.types.is_bool(to) => {
+            let value = emit.comparable(value, from);
             let holds = is_true(&mut emit.code, value);
             emit.truth_as(holds, to).into()
         }

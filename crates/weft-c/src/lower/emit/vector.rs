@@ -2,7 +2,8 @@
 //!
 //! A vector that the IR has a type for is a value, and each operator on it is one instruction. A larger one stays in
 //! memory and is worked on in pieces of the largest type. Lanes that the IR's vectors cannot have, such as `__int128`
-//! and `long double`, are pieces of one scalar each, as are lanes that must be checked for overflow.
+//! and `long double`, are pieces of one scalar each, as are lanes that must be checked for overflow. A vector of
+//! `_Float16` is held as one of integers, and so is computed on lane by lane too.
 
 use weft_ir::{self as ir, Op, Promises, Value};
 
@@ -54,7 +55,8 @@ fn lane_count(types: &Types, ty: Type) -> u32 {
 fn largest_piece(types: &Types, vectors: &[Type]) -> Piece {
     let mut count = lane_count(types, vectors[0]);
     for &ty in vectors {
-        let Some(lane) = lane_type(types, element_of(types, ty)) else { return Piece::Scalar };
+        let element = element_of(types, ty);
+        let Some(lane) = lane_type(types, element).filter(|_| !types.is_half(element)) else { return Piece::Scalar };
         count = count.min(ir::Type::MAX_VECTOR_BYTES / lane.bytes());
     }
     Piece::Lanes(count)
@@ -200,12 +202,14 @@ fn binary_piece(emit: &mut Emitter<'_>, op: BinaryOp, element: Type, left: Value
 pub fn compare(emit: &mut Emitter<'_>, op: CompareOp, ty: Type, left: Rvalue, right: Rvalue, mask: Type) -> Rvalue {
     let left = divisible(emit, left, ty);
     let right = divisible(emit, right, ty);
-    let is_signed = emit.source.is_signed(element_of(emit.types, ty));
+    let element = element_of(emit.types, ty);
+    let is_signed = emit.source.is_signed(element);
     let piece = largest_piece(emit.types, &[ty, mask]);
 
     build(emit, mask, piece, |emit, first| {
         let left = read_piece(emit, left, piece, first);
         let right = read_piece(emit, right, piece, first);
+        let [left, right] = [left, right].map(|lanes| emit.comparable(lanes.into(), element).scalar());
         let holds = scalar::compare::scalars(&mut emit.code, op, is_signed, left, right);
         match piece {
             Piece::Scalar => {

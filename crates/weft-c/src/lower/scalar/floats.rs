@@ -14,6 +14,8 @@ struct Limits {
 impl Limits {
     fn of(ty: Type) -> Limits {
         match ty {
+            // A `_Float16` is tested as a `float`.
+            Type::I16 => Limits { infinity: 0xff << 23, least_normal: (127 - 14) << 23 },
             Type::F32 => Limits { infinity: 0xff << 23, least_normal: 1 << 23 },
             Type::F64 => Limits { infinity: 0x7ff << 52, least_normal: 1 << 52 },
             Type::F80 => Limits { infinity: 0xffff << 63, least_normal: 0b11 << 63 },
@@ -22,8 +24,8 @@ impl Limits {
     }
 }
 
-/// Gives an `i1` or an `i32`.
-pub fn test(code: &mut Code<'_>, builtin: Builtin, arguments: &[Value]) -> Value {
+/// Gives an `i1` or an `i32`. `format` is the one that the number has in the source.
+pub fn test(code: &mut Code<'_>, builtin: Builtin, format: Type, arguments: &[Value]) -> Value {
     let first = arguments[0];
     let last = arguments[arguments.len() - 1];
     // Comparisons with an infinity that the program spells out are left to work, as they do with GCC.
@@ -43,14 +45,13 @@ pub fn test(code: &mut Code<'_>, builtin: Builtin, arguments: &[Value]) -> Value
             let greater = code.binary(Op::FLt, last, first);
             code.binary(Op::Or, less, greater)
         }
-        _ => classify(code, builtin, last, &arguments[..arguments.len() - 1]),
+        _ => classify(code, builtin, Limits::of(format), last, &arguments[..arguments.len() - 1]),
     }
 }
 
 /// The tests that go by the number's magnitude. Only `fpclassify` has `answers`, one for each class.
-fn classify(code: &mut Code<'_>, builtin: Builtin, number: Value, answers: &[Value]) -> Value {
+fn classify(code: &mut Code<'_>, builtin: Builtin, limits: Limits, number: Value, answers: &[Value]) -> Value {
     let ty = code.ty(number);
-    let limits = Limits::of(ty);
     let infinity = code.constant(ty, limits.infinity);
     let least_normal = code.constant(ty, limits.least_normal);
     let zero = code.constant(ty, 0);

@@ -52,10 +52,7 @@ impl Lowerer<'_> {
                 bits::count(&mut self.emit.code, builtin, values[0], width.into(), promises).into()
             }
             IsNan | IsInf | IsInfSign | IsFinite | IsNormal | SignBit | FpClassify | IsGreater | IsGreaterEqual
-            | IsLess | IsLessEqual | IsLessGreater | IsUnordered => {
-                let answer = floats::test(&mut self.emit.code, builtin, &values);
-                self.emit.code.resize(answer, ir::Type::I32, false).into()
-            }
+            | IsLess | IsLessEqual | IsLessGreater | IsUnordered => self.test_floats(builtin, arguments, values).into(),
             AtomicLoad
             | AtomicStore
             | AtomicExchange
@@ -75,6 +72,15 @@ impl Lowerer<'_> {
             }
             _ => self.builtin_with_result(builtin, &values).into(),
         }
+    }
+
+    fn test_floats(&mut self, builtin: Builtin, arguments: &[ExprId], mut values: SmallVec<[Value; 6]>) -> Value {
+        let format = self.emit.code.ty(values[values.len() - 1]);
+        for (value, &argument) in values.iter_mut().zip(arguments) {
+            *value = self.emit.comparable((*value).into(), self.body[argument].ty).scalar();
+        }
+        let answer = floats::test(&mut self.emit.code, builtin, format, &values);
+        self.emit.code.resize(answer, ir::Type::I32, false)
     }
 
     fn builtin_with_result(&mut self, builtin: Builtin, values: &[Value]) -> Value {

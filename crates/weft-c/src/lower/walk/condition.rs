@@ -119,7 +119,7 @@ impl Lowerer<'_> {
                 let second = self.operand_at(right, expr.loc, |this, right| this.compared_value(op, right, left));
                 self.emit.code.location = expr.loc;
                 self.check_pointer_order(op, first, second);
-                compare::values(&mut self.emit.code, op, self.source.is_signed(self.body[left].ty), first, second)
+                self.comparison(op, self.body[left].ty, first, second)
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 let holds = self.operand_at(operand, expr.loc, Self::truth);
@@ -150,9 +150,18 @@ impl Lowerer<'_> {
             }
             _ => {
                 let value = self.value(id);
+                let value = self.emit.comparable(value, expr.ty);
                 compare::is_true(&mut self.emit.code, value)
             }
         }
+    }
+
+    /// Whether a comparison holds of two numbers or pointers of this type, as an `i1`.
+    #[inline]
+    pub(super) fn comparison(&mut self, op: CompareOp, ty: Type, left: Rvalue, right: Rvalue) -> Value {
+        let left = self.emit.comparable(left, ty);
+        let right = self.emit.comparable(right, ty);
+        compare::values(&mut self.emit.code, op, self.source.is_signed(ty), left, right)
     }
 
     /// For `-fsanitize=pointer-compare`: only pointers into one object have an order.

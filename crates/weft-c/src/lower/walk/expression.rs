@@ -6,7 +6,6 @@ use weft_ir::{Sanitizers, Value};
 use super::lowerer::{Lowerer, Outcomes};
 use super::references::Purpose;
 use crate::lower::emit::{atomic, operators, register_variables, vector};
-use crate::lower::scalar::compare;
 use crate::lower::value::{Place, ResultUse, Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
 use crate::types::{FieldId, LocalId, Type, TypeKind};
@@ -79,7 +78,7 @@ impl Lowerer<'_> {
                     return vector::compare(&mut self.emit, op, ty, first, second, expr.ty);
                 }
                 self.check_pointer_order(op, first, second);
-                let holds = compare::values(&mut self.emit.code, op, self.source.is_signed(ty), first, second);
+                let holds = self.comparison(op, ty, first, second);
                 self.emit.truth_as(holds, expr.ty).into()
             }
             ExprKind::PointerAdd { index, subtract, .. } => {

@@ -75,7 +75,10 @@ fn is_harmless(source: &Source<'_>, id: ExprId, depth: u32) -> bool {
     let body = source.body;
     let are_harmless =
         |operands: &[ExprId]| depth > 0 && operands.iter().all(|&operand| is_harmless(source, operand, depth - 1));
-    let is_integral = |id: ExprId| matches!(source.shape(body[id].ty), Shape::Scalar(ty) if ty.is_int_or_ptr());
+    let is_integral = |id: ExprId| {
+        matches!(source.shape(body[id].ty), Shape::Scalar(ty) if ty.is_int_or_ptr())
+            && !source.types.is_half(body[id].ty)
+    };
 
     match body[id].kind {
         ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::String(_) => true,

@@ -24,7 +24,8 @@ impl HeldExceptions {
         }
 
         let environment = emit.code.slot(Op::FLOAT_ENVIRONMENT_BYTES, 8);
-        let held = HeldExceptions { environment, bits: emit.types.format(float).bits() };
+        // `_Float16` is computed on as `float`.
+        let held = HeldExceptions { environment, bits: emit.types.format(float).bits().max(32) };
         held.emit(emit, Op::HoldFloatExceptions);
         Some(held)
     }
