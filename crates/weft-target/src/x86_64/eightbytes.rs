@@ -76,6 +76,13 @@ impl Eightbytes {
             Kind::Complex(part) => {
                 self.add(part, offset);
                 self.add(part, offset + part.size);
+
+                // GCC takes complex floats that begin inside an eightbyte to reach into the next, even those that are
+                // too small to.
+                let next = count_to(offset);
+                if matches!(part.kind, Kind::Float(_)) && !offset.is_multiple_of(8) && next < MOST_EIGHTBYTES {
+                    self.merge_at(next, Class::Sse, 0);
+                }
                 return;
             }
             _ if !offset.is_multiple_of(ty.align.into()) => Class::Memory,
