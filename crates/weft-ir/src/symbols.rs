@@ -41,13 +41,24 @@ named! {
 }
 
 named! {
-    /// What a function's result is, in terms of the bytes that its arguments point to.
+    /// What a function does with the bytes that its arguments point to.
     ///
     /// A string ends at its first zero. An order is negative, zero or positive as the first argument's bytes sort
-    /// before, with or after the second's. A third argument bounds how many bytes are compared.
+    /// before, with or after the second's. A third argument bounds how many bytes are compared. The other
+    /// jobs are named for the function of the C library that does them, whatever the symbol's own name is.
     Computation {
         StringLength "string_length", StringOrder "string_order",
-        BoundedStringOrder "bounded_string_order", BytesOrder "bytes_order"
+        BoundedStringOrder "bounded_string_order", BytesOrder "bytes_order",
+        Strnlen "strnlen", Memchr "memchr", Strchr "strchr", Strrchr "strrchr", Strstr "strstr",
+        Strpbrk "strpbrk", Strspn "strspn", Strcspn "strcspn",
+        Strcpy "strcpy", Stpcpy "stpcpy", Strncpy "strncpy", Stpncpy "stpncpy", Strcat "strcat", Strncat "strncat",
+        Sprintf "sprintf", Vsprintf "vsprintf", Snprintf "snprintf", Vsnprintf "vsnprintf",
+        Fputs "fputs", Fputc "fputc", Fwrite "fwrite",
+        MemcpyChk "__memcpy_chk", MempcpyChk "__mempcpy_chk", MemmoveChk "__memmove_chk", MemsetChk "__memset_chk",
+        StrcpyChk "__strcpy_chk", StpcpyChk "__stpcpy_chk", StrncpyChk "__strncpy_chk", StpncpyChk "__stpncpy_chk",
+        StrcatChk "__strcat_chk", StrncatChk "__strncat_chk",
+        SprintfChk "__sprintf_chk", VsprintfChk "__vsprintf_chk",
+        SnprintfChk "__snprintf_chk", VsnprintfChk "__vsnprintf_chk"
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::analyses::Analyses;
 use crate::copier::growth::{Allowance, Rate};
 use crate::instrument::prepared::Prepared;
+use crate::library_calls::LibraryFunctions;
 use crate::options::{Level, Options};
 use crate::report::{MemoryReport, Remark, Report};
 use crate::settled::Settled;
@@ -33,6 +34,7 @@ pub struct Session {
     pub pinned: Vec<Symbol>,
     /// For each type whose sine and cosine the module both uses.
     pub trigonometry: Vec<Trigonometry>,
+    pub library: LibraryFunctions,
     pub sanitizers: Prepared,
     /// By symbol, in a measured module: the entries to a function that no direct call explains.
     pub outside_calls: Vec<f32>,
@@ -48,6 +50,7 @@ impl Session {
             summaries: Summaries::declared(symbols),
             pinned: Vec::new(),
             trigonometry: Vec::new(),
+            library: LibraryFunctions::of(symbols),
             sanitizers: Prepared::default(),
             outside_calls: Vec::new(),
             fuel,
@@ -62,6 +65,7 @@ impl Session {
             symbols,
             summaries,
             trigonometry: &self.trigonometry,
+            library: &self.library,
             sanitizers: &self.sanitizers,
             options,
             module_level: options.level,
@@ -124,6 +128,7 @@ pub struct Context<'a> {
     pub symbols: &'a Symbols,
     pub summaries: &'a Summaries,
     pub trigonometry: &'a [Trigonometry],
+    pub library: &'a LibraryFunctions,
     pub sanitizers: &'a Prepared,
     /// Those of the function at hand.
     pub options: &'a Options,

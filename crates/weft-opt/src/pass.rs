@@ -80,6 +80,7 @@ passes! {
     TailRecursion "tail-recursion" Os [];
     InlineRecursion "inline-recursion" O2 [];
     Sincos "sincos" O1 [];
+    LibraryCalls "library-calls" O1 [];
 
     // On memory.
     DeadStores "dead-stores" O1 ["tree-dse"];

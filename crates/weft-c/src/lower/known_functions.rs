@@ -2,6 +2,8 @@
 
 use weft_ir::{Attributes, Computation, SymbolData, Touches};
 
+use crate::unit::Global;
+
 /// States on a symbol all that is known of the library function of its name.
 pub fn describe(data: &mut SymbolData, math_sets_errno: bool) {
     let (attributes, non_null) = assumptions(&data.name, math_sets_errno);
@@ -24,14 +26,21 @@ fn touches(name: &str) -> Option<Touches> {
     }
 }
 
-fn computation(name: &str) -> Option<Computation> {
+pub fn computation(name: &str) -> Option<Computation> {
     match name {
         "strlen" => Some(Computation::StringLength),
         "strcmp" => Some(Computation::StringOrder),
         "strncmp" => Some(Computation::BoundedStringOrder),
         "memcmp" => Some(Computation::BytesOrder),
-        _ => None,
+        "index" => Some(Computation::Strchr),
+        "rindex" => Some(Computation::Strrchr),
+        _ => Computation::from_name(name),
     }
+}
+
+/// Whether each call that is left after optimization is reported.
+pub fn complains(global: &Global) -> bool {
+    global.details.as_ref().is_some_and(|details| details.error.is_some() || details.warning.is_some())
 }
 
 /// A bit for each argument that is a factor in the size of what an allocator returns.

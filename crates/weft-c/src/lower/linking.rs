@@ -153,8 +153,7 @@ impl ModuleBuilder {
         let global = &unit.globals[id];
         if !is_wrapper(global) {
             let symbol = self.global(unit, names, id);
-            let complains = global.details.as_ref().is_some_and(|it| it.error.is_some() || it.warning.is_some());
-            if !complains || !matches!(global.definition, Definition::None) {
+            if !known_functions::complains(global) || !matches!(global.definition, Definition::None) {
                 return symbol;
             }
             let add = || self.module.symbols.add(SymbolData::new("stand_in", Attributes::empty()));
@@ -267,6 +266,7 @@ impl ModuleBuilder {
             self.module.symbols[symbol].attributes |= mark | Attributes::USED;
         }
         self.settle_stand_ins(unit);
+        self.declare_simpler_functions(unit, &pp.names, options);
         self.describe_versions(unit, options);
         self.drop_landmarks_of_library_wrappers(pp);
         self.forbid_mismatched_calls();
@@ -506,6 +506,14 @@ pub fn describe(data: &mut SymbolData, global: &Global, types: &Types, options: 
         data.size_arguments = size_arguments(global, types).unwrap_or(0);
         if !defines && global.library == Some(&data.name) {
             known_functions::describe(data, !options.no_math_errno);
+        } else if !defines && global.flags.contains(GlobalFlags::PURE) {
+            // Under an `asm` label it still gives the same answers.
+            data.computes = global.library.and_then(known_functions::computation);
+        }
+        // The optimizer must make up no call that is reported, or that goes by the wrong convention.
+        let convention = types.signature(global.ty).map(|signature| signature.convention);
+        if known_functions::complains(global) || convention != Some(ir::ConventionId::USUAL) {
+            data.computes = None;
         }
         return;
     }

@@ -30,6 +30,7 @@ mod protector;
 mod reports;
 mod scalar;
 mod shared_names;
+mod simpler_functions;
 mod source;
 mod value;
 mod versions;

@@ -19,6 +19,8 @@ pub const BYPASS_NEW_ARGUMENTS: usize = 32;
 pub const BYPASS_EDGES_EXAMINED: usize = 64;
 /// The longest constant string that a call is folded on.
 pub const FOLDED_STRING_BYTES: u64 = 1024;
+/// How many operands of selections and arguments of joins are followed to find all that a value may be.
+pub const CHOICES_FOLLOWED: usize = 64;
 
 /// The longest copy or fill of a slot that is cut into loads and stores.
 pub const CUT_COPY_BYTES: u64 = 160;

@@ -6,6 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 use weft_ir::{Definition, Function, Linkage, Op, Symbols, Value};
 
+use crate::choices::choices;
 use crate::limits::memory::OBJECT_SIZE_POINTERS;
 use crate::memory::split_address;
 use crate::options::Level;
@@ -132,11 +133,7 @@ impl Search<'_> {
             _ if self.wants_member && !self.wants_least && offset < 0 => return self.room_in_object(pointer),
             Op::Subobject if self.wants_member && !bounds_parameter(func, base) => self.room_in_member(base)?,
             Op::Subobject => self.room(func.operand(base, 0))?,
-            Op::Select => self.either(func.operands(base).skip(1))?,
-            Op::Param => {
-                let edges = func.incoming(func.block_of(base)?);
-                self.either(edges.iter().map(|&edge| func.argument_for(edge, base)))?
-            }
+            Op::Select | Op::Param => self.either(choices(func, base)?.into_iter())?,
             // Without its member's bounds, a pointer may be anywhere in a smaller object.
             _ if self.wants_least && self.wants_member => return None,
             Op::PtrAdd if !self.wants_least => {

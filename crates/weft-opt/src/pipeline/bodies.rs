@@ -66,6 +66,7 @@ pub fn body(pass: Pass) -> Body {
         Pass::Checks => OnFunction(crate::checks::prune_checks),
         Pass::LateChecks => OnFunction(crate::checks::prune_checks_late),
         Pass::LastChecks => OnFunction(crate::checks::prune_checks_last),
+        Pass::LibraryCalls => OnFunction(crate::library_calls::simplify_library_calls),
         Pass::Hints => OnFunction(crate::hints::settle_hints),
         Pass::Unpack => OnFunction(crate::unpack::unpack_float_pairs),
         Pass::Relax => OnFunction(crate::relax::relax_promises),

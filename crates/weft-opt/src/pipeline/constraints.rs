@@ -46,6 +46,7 @@ const OF_MODULE: &[Constraint] = &[
 const OF_EARLY: &[Constraint] = &[
     (Prepares(Evident, Scalars), "what is dead at -O0 must be dead at every level, so it is judged on the same IR"),
     (Prepares(Scalars, Simplify), "rules and value numbering see through values, not through slots"),
+    (Prepares(DeadCode, LibraryCalls), "a dead use of a call's result would keep the function that returns it"),
     (EndsBefore(Scalars, LinearRecursion), "a call's result must be seen to reach the return"),
     (EndsBefore(LinearRecursion, Predict), "the new loop's exit is guessed like any other's"),
     (CleansUpAfter(Relax, Scalars), "a promise must be relaxed once its operand's sources can be seen"),
@@ -64,6 +65,7 @@ const OF_LATE: &[Constraint] = &[
     (EndsBefore(LateChecks, Ranges), "the test of an object's size should become a condition that ranges can decide"),
     (EndsBefore(Sink, LastChecks), "an access vouches for its pointer only if it is sure to be made where it stands"),
     (EndsBefore(ObjectSizes, Hints), "`__builtin_constant_p` is often asked about what follows from a size"),
+    (EndsBefore(ObjectSizes, LibraryCalls), "a fortified call loses its check only if the room is known"),
     (EndsBefore(Hints, Ranges), "the answer to a hint decides branches, and must not depend on copied code"),
     (EndsBefore(ShareRecursion, TailRecursion), "a call that has become a jump can no longer be shared"),
     (EndsBefore(TailRecursion, InlineRecursion), "each copy then has a call less, so more levels fit"),

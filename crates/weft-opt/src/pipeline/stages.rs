@@ -80,7 +80,7 @@ const EVIDENTLY_DEAD: &[Step] = &[Run(Evident), Then(Compact)];
 #[rustfmt::skip]
 pub const EARLY: &[Step] = &[
     Run(Evident),
-    Run(Scalars), Run(Simplify), Run(Checks), Run(DeadCode),
+    Run(Scalars), Run(Simplify), Run(Checks), Run(DeadCode), Run(LibraryCalls), Then(Simplify),
     Run(Scalars), Then(Simplify), Then(DeadCode),
     Run(LinearRecursion), Then(Simplify),
     Run(Relax), Run(Predict), Run(ThreadEarly), Then(Simplify), Then(DeadCode),
@@ -99,6 +99,7 @@ pub const AFTER_INLINING: &[Step] = &[
 #[rustfmt::skip]
 pub const LATE: &[Step] = &[
     Run(ObjectSizes), Then(Simplify), Then(Scalars), Run(Hints), Run(LateChecks), Run(Elide), Run(Simplify),
+    Run(LibraryCalls), Then(Simplify), Then(Scalars),
     Run(Unpack), Then(DeadCode), Tidy(Simplify),
     Run(ShareRecursion), Then(Scalars), Then(Simplify),
     Run(TailRecursion), Then(Simplify), Then(DeadCode), Run(InlineRecursion), Then(Simplify),

@@ -32,6 +32,9 @@ impl Simplifier<'_, '_> {
             return self.remove(operation);
         }
 
+        if self.func.op(operation) == Op::MemMove {
+            self.move_from_constant(operation);
+        }
         if self.func.op(operation) == Op::MemCopy {
             self.forward_copy(operation);
         } else if self.func.op(operation) == Op::MemSet && length.is_some() {
@@ -41,6 +44,21 @@ impl Simplifier<'_, '_> {
             && self.cx.spend("block operations of one word")
         {
             self.make_store(operation, Type::int(bytes as u32 * 8));
+        }
+    }
+
+    /// Nothing that is written can overlap a constant, so a move from one is a copy.
+    fn move_from_constant(&mut self, operation: Value) {
+        let symbols = self.cx.symbols;
+        let Object::Symbol(source) = self.aliases.block_place(self.func, operation, End::Source).object else { return };
+        if symbols.constant_data(source).is_some()
+            && !symbols[self.func.symbol].implements_block_operation()
+            && self.cx.spend("moves from constants")
+        {
+            let mut copy = self.func.instruction(operation);
+            copy.op = Op::MemCopy;
+            let operands: Vec<Value> = self.func.operands(operation).collect();
+            self.rewrite(operation, copy, &operands);
         }
     }
 

@@ -32,6 +32,9 @@ impl Layout {
 }
 
 pub fn print_simply(emit: &mut Emitter<'_>, name: &str, arguments: &[(Rvalue, Type)]) -> bool {
+    if let Some(locking) = name.strip_suffix("_unlocked") {
+        return prints_nothing(emit, locking, arguments);
+    }
     let Some(layout) = Layout::of(name) else { return false };
     let argument = |index: usize, ty: ir::Type| match arguments.get(index) {
         Some(&(Rvalue::Scalar(value), _)) if emit.code.ty(value) == ty => Some(value),
@@ -58,6 +61,21 @@ pub fn print_simply(emit: &mut Emitter<'_>, name: &str, arguments: &[(Rvalue, Ty
         }
         (b"%c", 1) if let Some(character) = character => print_character(emit, character, stream),
         (_, 0) if !text.contains(&b'%') => print_text(emit, format, stream),
+        _ => false,
+    }
+}
+
+/// The library need not have the other `_unlocked` functions, so a call of one can only go.
+fn prints_nothing(emit: &Emitter<'_>, name: &str, arguments: &[(Rvalue, Type)]) -> bool {
+    let literal = |(argument, _): &(Rvalue, Type)| match *argument {
+        Rvalue::Scalar(pointer) => emit.literal(pointer),
+        _ => None,
+    };
+    match (name, arguments) {
+        ("fputs", [text, _]) | ("printf", [text]) | ("fprintf", [_, text]) => literal(text) == Some(b""),
+        ("printf", [format, text]) | ("fprintf", [_, format, text]) => {
+            literal(format) == Some(b"%s") && literal(text) == Some(b"")
+        }
         _ => false,
     }
 }
