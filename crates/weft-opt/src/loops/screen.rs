@@ -102,7 +102,7 @@ fn choose(func: &Function, cx: &mut Context<'_>, nest: &Nest, of: Loop) -> Optio
         }
     }
 
-    let pays = candidate.saved_tests * SIZE_PER_SAVED_TEST >= size as f32;
+    let pays = !candidate.savings.is_empty() && candidate.saved_tests * SIZE_PER_SAVED_TEST >= size as f32;
     let may_copy = || blocks.iter().all(|&block| may_copy_block(func, cx.symbols, block));
     if !pays || !may_copy() || !cx.allowance.take(func, size) || !cx.spend("loops with screened pointers") {
         return None;
