@@ -61,7 +61,7 @@ fn simplify(func: &mut Function, value: Value, is_second_way: bool) -> bool {
             func.replace(value, operand);
         }
         _ => {
-            let zero = func.constant(ty, 0);
+            let zero = func.zero(ty);
             func.replace(value, zero);
         }
     }
