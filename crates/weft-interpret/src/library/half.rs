@@ -25,6 +25,6 @@ pub fn call(_: &mut Interpreter<'_>, name: &str, given: Given<'_>) -> Answer {
     Ok(Some(Bits::fixed(conversion(argument.bits.value))))
 }
 
-fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
-    From::from_bits(bits).convert(&mut false).value.to_bits()
+fn convert<Source: FloatConvert<Target>, Target: Float>(bits: u128) -> u128 {
+    Source::from_bits(bits).convert(&mut false).value.to_bits()
 }

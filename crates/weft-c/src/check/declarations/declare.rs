@@ -251,7 +251,10 @@ impl Declarations<'_, '_> {
         let bits = match self.core.body[self.core.body[initializer].items] {
             _ if self.core.function.constants.image(local).is_some() => return,
             _ if !self.core.unit.types.class(variable.ty).is_real() => None,
-            [item] => self.core.body.bits_of(item.value),
+            [item] => {
+                let value = self.core.rounded(item.value);
+                self.core.body.bits_of(value)
+            }
             [] => Some(0),
             _ => None,
         };
