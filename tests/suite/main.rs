@@ -2,6 +2,7 @@
 
 mod abi;
 mod bench;
+mod bit_precise;
 mod cases;
 mod flag_bits;
 mod interpreted;
@@ -22,6 +23,7 @@ use crate::bench::files_below;
 fn main() {
     let mut trials = Vec::new();
     trials.extend(abi::trials());
+    trials.extend(bit_precise::trials());
     trials.extend(intrinsics::trials());
     trials.extend(file_trials("run", "c", programs::runs));
     trials.extend(listings::trials(named_files("run", "c")));

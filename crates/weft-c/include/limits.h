@@ -94,7 +94,7 @@
 #undef BOOL_MAX
 #define BOOL_MAX 1
 #undef BITINT_MAXWIDTH
-#define BITINT_MAXWIDTH 128
+#define BITINT_MAXWIDTH 65535
 #endif
 
 #endif

@@ -30,6 +30,9 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
     if options.no_predefined {
         return;
     }
+    if dialect.standard >= Standard::C23 {
+        define("__BITINT_MAXWIDTH__", &u16::MAX);
+    }
     define("__WEFT__", &1);
     define("__WEFT_VERSION__", &concat!('"', env!("CARGO_PKG_VERSION"), '"'));
     let [major, minor, patch] = options.claimed_gcc_version();

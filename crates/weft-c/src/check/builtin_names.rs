@@ -21,6 +21,11 @@ pub enum Form {
     },
     /// Counts or moves the bits of an integer of this type.
     Bits(Builtin, Type),
+    /// Counts the bits of an integer of any type that has this signedness.
+    GenericBits {
+        builtin: Builtin,
+        signed: bool,
+    },
     /// The operands have this type, or any integer types.
     Overflow(Checked, Option<Type>),
     OverflowP(Checked),
@@ -180,6 +185,9 @@ fn on_integers(name: &str) -> Option<Form> {
         ("parity", Builtin::Parity, false),
     ] {
         if let Some(suffix) = name.strip_prefix(stem) {
+            if suffix == "g" {
+                return Some(Form::GenericBits { builtin, signed });
+            }
             return Some(Form::Bits(builtin, sized(suffix, signed)?));
         }
     }

@@ -1,5 +1,6 @@
 //! Constants and string literals.
 
+use dashu_int::IBig;
 use weft_base::Loc;
 use weft_pp::{Standard, Token, Warning};
 
@@ -8,7 +9,8 @@ use super::parts::strings::StringIndex;
 use crate::literal::number::{self, NumberType};
 use crate::literal::text::{self, Encoding, Problem};
 use crate::tree::{ExprId, ExprKind, Origin};
-use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
+use crate::types::numbers::bit_length;
+use crate::types::{ArrayLength, Integer, Qualifiers, Type, TypeKind};
 
 /// Turns the tokens of constants and strings into nodes.
 pub struct Literals<'c, 'a> {
@@ -29,6 +31,10 @@ impl Literals<'_, '_> {
         let (ty, warning) = match number.ty {
             NumberType::Int(kind) => (Type::int(kind), Warning::Required),
             NumberType::BitInt(int) => (self.core.unit.types.intern(TypeKind::BitInt(int)), Warning::Required),
+            NumberType::Wide { .. } if number.imaginary => {
+                return self.core.invalid(token.loc, "a complex '_BitInt' of more than 128 bits is not supported");
+            }
+            NumberType::Wide { signed } => return self.wide_number(token, signed),
             NumberType::Float(kind) => (Type::float(kind), Warning::Overflow),
             NumberType::Half { .. } => (Type::HALF, Warning::Overflow),
         };
@@ -56,6 +62,18 @@ impl Literals<'_, '_> {
         let real = self.core.body.constant(0, ty, token.loc);
         let complex = self.core.unit.types.complex(ty);
         self.core.body.leaf(ExprKind::Complex { real, imaginary: value }, complex, token.loc)
+    }
+
+    fn wide_number(&mut self, token: Token, signed: bool) -> ExprId {
+        let value = IBig::from(number::wide_value(self.core.pp.spelling(token)));
+        let Ok(bits) = u16::try_from(bit_length(&value) + usize::from(signed)) else {
+            return self.core.invalid(token.loc, "integer constant is too large for '_BitInt(65535)' type");
+        };
+
+        let range = Integer { bits, signed };
+        let ty = self.core.unit.types.intern(TypeKind::BitInt(range));
+        let bits = self.core.unit.types.numbers.bits(&value, range);
+        self.core.body.constant(bits, ty, token.loc)
     }
 
     pub fn character_type(&self, encoding: Encoding) -> Type {

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use dashu_int::{IBig, UBig};
 use smallvec::SmallVec;
 use weft_base::limits;
 
@@ -12,7 +13,8 @@ use super::locals::LocalConstants;
 use super::value::{Base, Value, difference};
 use crate::builtin::Builtin;
 use crate::tree::{BinaryOp, Body, CompareOp, Expr, ExprFlags, ExprId, ExprKind, UnaryOp};
-use crate::types::{Class, Integer, Type, Types};
+use crate::types::numbers::wrapped;
+use crate::types::{BitField, Class, Integer, Type, Types};
 use crate::unit::{Data, Definition, GlobalFlags, GlobalId, Target, Unit};
 
 /// How much of a constant object a string function may read at compile time.
@@ -187,6 +189,7 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Load(place) => self.load(place),
             ExprKind::Convert(operand) => self.convert(first?, self.body().type_of(operand), ty),
+            ExprKind::Reinterpret(_) if self.types().size(ty) > Some(16) => None,
             ExprKind::Reinterpret(operand) => {
                 let bits = self.value(operand)?.bits()?;
                 Some(Value::Bits(self.types().integer(ty).map_or(bits, |int| int.wrap(bits))))
@@ -322,7 +325,11 @@ impl<'a> Evaluator<'a> {
 
         let (target, offset) = self.contents(place)?;
         let types = self.types();
-        if let Some(bits) = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits) {
+        let bit_field = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits);
+        if let Some(range) = types.wide_integer(ty) {
+            return self.read_wide(target, offset, range, bit_field);
+        }
+        if let Some(bits) = bit_field {
             let size = u64::from(bits.start % 8 + u32::from(bits.width)).div_ceil(8);
             let raw = self.read(target, offset + i64::from(bits.start / 8), size)?.bits()? >> (bits.start % 8);
             return Some(Value::Bits(Integer { bits: bits.width, ..types.integer(ty)? }.wrap(raw)));
@@ -340,6 +347,18 @@ impl<'a> Evaluator<'a> {
             (Class::Pointer | Class::Integer, Value::Address(..)) => Some(first),
             _ => part(first).map(Value::Bits),
         }
+    }
+
+    fn read_wide(self, target: Target, offset: i64, range: Integer, bit_field: Option<BitField>) -> Option<Value> {
+        let (start, width) = bit_field.map_or((0, range.bits), |bits| (bits.start, bits.width));
+        let mut bytes = Vec::new();
+        for index in start / 8..(start + u32::from(width)).div_ceil(8) {
+            bytes.push(self.read(target, offset + i64::from(index), 1)?.bits()? as u8);
+        }
+
+        let raw = IBig::from(UBig::from_le_bytes(&bytes) >> (start % 8) as usize);
+        let value = wrapped(&raw, Integer { bits: width, ..range });
+        Some(Value::Bits(self.types().numbers.bits(&value, range)))
     }
 
     fn read(self, target: Target, offset: i64, size: u64) -> Option<Value> {

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::float::{self, Category, Rounded};
-use super::integer;
+use super::{integer, wide};
 use crate::tree::{BinaryOp, CompareOp, ExprFlags, UnaryOp};
 use crate::types::{Integer, Type, TypeKind, Types};
 
@@ -98,12 +98,25 @@ impl<'a> Folder<'a> {
                 let truth = self.is_nonzero(bits, from).into();
                 Some(if let Domain::Pointer = source { Folded::loose(truth) } else { Folded::exact(truth) })
             }
-            (Domain::Integer(_), Domain::Integer(to)) => Some(Folded::exact(to.wrap(bits))),
-            (Domain::Integer(_), Domain::Pointer) => Some(Folded::exact(ADDRESS.wrap(bits))),
+            (Domain::Integer(from), Domain::Integer(to)) => {
+                Some(Folded::exact(wide::convert(self.types, bits, from, to)))
+            }
+            (Domain::Integer(from), Domain::Pointer) => {
+                Some(Folded::exact(wide::convert(self.types, bits, from, ADDRESS)))
+            }
+            (Domain::Integer(from), Domain::Float(to)) if from.is_wide() => {
+                self.accept(wide::to_float(&self.types.numbers.exact(bits, from), to))
+            }
+            (Domain::Float(from), Domain::Integer(to)) if to.is_wide() => {
+                Some(Folded::wrapped(wide::from_float(self.types, from, to, bits)))
+            }
             (Domain::Integer(from), Domain::Float(to)) => self.accept(float::from_integer(from, to, bits)),
             (Domain::Float(from), Domain::Float(to)) => self.accept(float::convert(from, to, bits)),
             (Domain::Float(from), Domain::Integer(to)) => Some(Folded::wrapped(float::to_integer(from, to, bits))),
-            (Domain::Pointer, Domain::Integer(to)) => Some(Folded::loose(to.wrap(bits as i64 as u128))),
+            (Domain::Pointer, Domain::Integer(to)) => {
+                let signed = Integer { signed: true, ..ADDRESS };
+                Some(Folded::loose(wide::convert(self.types, signed.wrap(bits), signed, to)))
+            }
             (Domain::Pointer, Domain::Pointer) => Some(Folded::loose(ADDRESS.wrap(bits))),
             (Domain::Float(_), Domain::Pointer) | (Domain::Pointer, Domain::Float(_)) => None,
         }
@@ -117,6 +130,9 @@ impl<'a> Folder<'a> {
             }
             (UnaryOp::Negate, Domain::Float(format)) => Some(Folded::loose(operand ^ float::sign_bit(format))),
             (UnaryOp::Negate, _) => self.binary(BinaryOp::Sub, 0, operand, ty),
+            (UnaryOp::Complement, Domain::Integer(int)) if int.is_wide() => {
+                Some(Folded::exact(wide::complement(self.types, int, operand)))
+            }
             (UnaryOp::Complement, Domain::Integer(int)) => Some(Folded::exact(int.wrap(!operand))),
             (UnaryOp::Complement, _) => None,
         }
@@ -124,6 +140,9 @@ impl<'a> Folder<'a> {
 
     pub fn binary(self, op: BinaryOp, left: u128, right: u128, ty: Type) -> Option<Folded> {
         match self.domain(ty)? {
+            Domain::Integer(int) if int.is_wide() => {
+                wide::binary(self.types, op, int, left, right).map(Folded::wrapped)
+            }
             Domain::Integer(int) => integer::binary(op, int, left, right).map(Folded::wrapped),
             Domain::Float(format) => self.accept(float::binary(op, format, left, right)?),
             Domain::Pointer => None,
@@ -133,7 +152,7 @@ impl<'a> Folder<'a> {
     pub fn comparison(self, op: CompareOp, left: u128, right: u128, ty: Type) -> Option<Folded> {
         let domain = self.domain(ty)?;
         let order = match domain {
-            Domain::Integer(int) => Some(integer::compare(int, left, right)),
+            Domain::Integer(int) => Some(wide::compare(self.types, int, left, right)),
             Domain::Pointer => Some(left.cmp(&right)),
             Domain::Float(format) => float::compare(format, left, right),
         };

@@ -1,5 +1,6 @@
 //! Integer and floating constants.
 
+use dashu_int::UBig;
 use weft_target::Layout;
 
 use crate::constant::float;
@@ -9,6 +10,10 @@ use crate::types::{FloatKind, IntKind, Integer};
 pub enum NumberType {
     Int(IntKind),
     BitInt(Integer),
+    /// A `_BitInt` of more than 128 bits, whose value [`wide_value`] reads.
+    Wide {
+        signed: bool,
+    },
     Float(FloatKind),
     /// `_Float16`, with the bits of the nearest `float` for excess precision.
     Half {
@@ -58,14 +63,27 @@ fn small_decimal(text: &[u8]) -> Option<u32> {
     Some(value)
 }
 
-fn read_any(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
-    let (radix, start) = match text {
+/// The radix, and where the digits start.
+fn radix_of(text: &[u8]) -> (u8, usize) {
+    match text {
         [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => (16, 2),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
         [b'0', ..] => (8, 0),
         _ => (10, 0),
-    };
+    }
+}
 
+/// The value of an integer constant that [`read`] has accepted.
+pub fn wide_value(text: &[u8]) -> UBig {
+    let text = without_separators(text);
+    let (radix, start) = radix_of(&text);
+    let digits: String =
+        text[start..].iter().map(|&byte| char::from(byte)).take_while(|digit| digit.is_digit(radix.into())).collect();
+    UBig::from_str_radix(&digits, radix.into()).expect("these are digits")
+}
+
+fn read_any(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
+    let (radix, start) = radix_of(text);
     let mut value = 0u128;
     let mut too_large = false;
     let mut largest_digit = 0;
@@ -100,7 +118,7 @@ fn read_any(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
             let suffix = integer_suffix(&text[end..])?;
             let value = if too_large { None } else { Some(value) };
             if suffix.is_bit_precise {
-                bit_precise(value, &suffix)
+                Ok(bit_precise(value, &suffix))
             } else {
                 Ok(integer(value, radix == 10, &suffix, layout, c89))
             }
@@ -145,18 +163,14 @@ fn integer_suffix(text: &[u8]) -> Result<IntegerSuffix, String> {
 }
 
 /// `value` is None if it needs more than 128 bits.
-fn bit_precise(value: Option<u128>, suffix: &IntegerSuffix) -> Result<Number, String> {
-    const TOO_WIDE: &str = "a '_BitInt' constant of more than 128 bits is not supported";
-    let value = value.ok_or(TOO_WIDE)?;
+fn bit_precise(value: Option<u128>, suffix: &IntegerSuffix) -> Number {
     let signed = !suffix.is_unsigned;
-    let value_bits = (128 - value.leading_zeros()).max(1);
-    let bits = if signed { value_bits + 1 } else { value_bits };
-    if bits > 128 {
-        return Err(TOO_WIDE.into());
-    }
-
-    let ty = NumberType::BitInt(Integer { bits: bits as u8, signed });
-    Ok(Number { bits: value, ty, imaginary: suffix.is_imaginary, warning: None })
+    let width = value.map(|value| (128 - value.leading_zeros()).max(1) + u32::from(signed));
+    let ty = match width {
+        Some(bits @ ..=128) => NumberType::BitInt(Integer { bits: bits as u16, signed }),
+        _ => NumberType::Wide { signed },
+    };
+    Number { bits: value.unwrap_or(0), ty, imaginary: suffix.is_imaginary, warning: None }
 }
 
 /// The constant has the first type, in order of rank, that the suffix allows and that holds its low 64 bits.

@@ -4,6 +4,8 @@
 //! and one with a single jump to it continues its predecessor. After a jump, instructions go to a block that is thrown
 //! away, so callers need not ask whether they are reachable.
 
+mod scratch;
+
 use std::ops::{Deref, DerefMut};
 
 use weft_base::Loc;
@@ -11,6 +13,8 @@ use weft_ir::{
     Block, Builder, Function, InlineAsm, Instruction, MemoryOrder, Op, Position, Promises, SlotData, Type, Value,
     evaluate,
 };
+
+use scratch::Scratch;
 
 /// The chance of what almost never happens.
 pub const RARELY: Option<f32> = Some(0.0005);
@@ -34,13 +38,19 @@ pub struct Code<'a> {
     limbo: Block,
     /// Some block was opened before anything led to it.
     has_doubtful_blocks: bool,
+    pub scratch: Scratch,
 }
 
 impl<'a> Code<'a> {
     pub fn new(func: &'a mut Function, location: Loc) -> Self {
         let entry = func.entry();
         let limbo = func.add_block();
-        Code { builder: Builder::at_end(func, entry, location), limbo, has_doubtful_blocks: false }
+        Code {
+            builder: Builder::at_end(func, entry, location),
+            limbo,
+            has_doubtful_blocks: false,
+            scratch: Scratch::default(),
+        }
     }
 
     pub fn finish(&mut self) {
@@ -158,6 +168,14 @@ impl<'a> Code<'a> {
     pub fn slot(&mut self, size: u64, align: u32) -> Value {
         let slot = self.slots.push(SlotData::new(size, align));
         self.slot_address(slot, 0)
+    }
+
+    /// The address of a slot that lasts until the end of the statement.
+    pub fn scratch_slot(&mut self, size: u64) -> Value {
+        self.scratch.take(size, || {
+            let slot = self.builder.slots.push(SlotData::new(size, 8));
+            self.builder.slot_address(slot, 0)
+        })
     }
 
     /// Integers only: whether floats may be folded depends on the rounding mode.

@@ -23,6 +23,7 @@ impl Shape {
         Shape::Scalar(match types.kind(ty) {
             TypeKind::Int(kind) => ir::Type::int(kind.bits(types.layout).into()),
             TypeKind::Pointer(_) | TypeKind::NullPointer => ir::Type::PTR,
+            TypeKind::BitInt(integer) if integer.is_wide() => return Shape::Memory,
             TypeKind::Bool | TypeKind::BitInt(_) | TypeKind::Enum(_) => integer_of_size(types.size(ty).unwrap_or(4)),
             TypeKind::Float(kind) => types.format(kind),
             TypeKind::Vector { .. } if let Some(vector) = vector_type(types, ty) => vector,

@@ -51,6 +51,9 @@ impl Builder<'_, '_> {
         if !is_pointer && (self.types().integer(ty).is_none() || self.types().is_bool(ty)) {
             return Err("invalid type for iteration variable");
         }
+        if self.types().is_wide_integer(ty) {
+            return Err("an iteration variable of more than 128 bits is not supported");
+        }
         if outer.iter().any(|other| other.original.object == object) {
             return Err("collapsed loops may not have the same iteration variable");
         }
@@ -162,9 +165,8 @@ impl Builder<'_, '_> {
         let ExprKind::Binary { op, left, right } = self.body()[value].kind else { return value };
         let Some((left, right)) = self.body().bits_of(left).zip(self.body().bits_of(right)) else { return value };
         let ty = self.type_of(value);
-        let bits = if op == BinaryOp::Add { left.wrapping_add(right) } else { left.wrapping_sub(right) };
-        let bits = self.types().integer(ty).expect("steps are integers").wrap(bits);
-        self.constant(bits, ty)
+        let folded = self.check.core.folder().binary(op, left, right, ty).expect("steps are integers");
+        self.constant(folded.bits, ty)
     }
 
     fn mentions_any(&mut self, values: &[ExprId], objects: &[Object]) -> bool {

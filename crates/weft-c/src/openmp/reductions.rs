@@ -7,7 +7,7 @@ use super::builder::{Builder, Operand};
 use super::clauses::{Item, Reduction, Roles, Section};
 use super::directive::Directive;
 use super::vocabulary::Construct;
-use crate::constant::float;
+use crate::constant::{float, wide};
 use crate::tree::{BinaryOp, CompareOp, ExprId, Initializer, List, LocalFlags, StmtKind};
 use crate::types::{ArrayLength, Class, LocalId, Type};
 
@@ -185,7 +185,8 @@ impl Builder<'_, '_> {
     /// The bits of the least and the greatest value of a real type.
     fn extremes(&mut self, ty: Type) -> (u128, u128) {
         if let Some(integer) = self.types().integer(ty) {
-            return (integer.min() as u128, integer.max());
+            let numbers = &self.types().numbers;
+            return (numbers.bits(&wide::least(integer), integer), numbers.bits(&wide::greatest(integer), integer));
         }
         let format = self.types().float_format(ty).expect("the type is real");
         let mut greatest = float::infinity(format);

@@ -285,6 +285,10 @@ impl Parser<'_> {
         };
 
         match real {
+            Some(real) if words.complex && types.is_wide_integer(real) => {
+                self.check.core.error(loc, "a complex '_BitInt' of more than 128 bits is not supported");
+                Type::ERROR
+            }
             Some(real) if words.complex => types.complex(real),
             Some(real) => real,
             None => {
@@ -406,15 +410,15 @@ impl Parser<'_> {
             .expressions()
             .small_constant(width, |_| "'_BitInt' argument is not an integer constant expression".to_owned())
         {
-            Some(bits @ 1..=128) => {
+            Some(bits @ 1..=65535) => {
                 return Ok(self
                     .check
                     .core
                     .unit
                     .types
-                    .intern(TypeKind::BitInt(Integer { bits: bits as u8, signed: true })));
+                    .intern(TypeKind::BitInt(Integer { bits: bits as u16, signed: true })));
             }
-            Some(129..) => self.check.core.error(loc, "a '_BitInt' of more than 128 bits is not supported"),
+            Some(65536..) => self.check.core.error(loc, "'_BitInt' argument is larger than 'BITINT_MAXWIDTH' '65535'"),
             Some(_) => self.check.core.error(loc, "'_BitInt' argument is not a positive integer constant expression"),
             None => {}
         }

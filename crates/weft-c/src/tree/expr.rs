@@ -160,6 +160,7 @@ pub enum ExprKind {
     Temporary(ExprId),
 
     /// An integer or a pointer, extended to 128 bits by its type's sign, or the bits of a real floating number.
+    /// Those of a wide `_BitInt` may stand for an entry in `Types::numbers`.
     Constant(Bits),
     /// The value in a place; an atomic load if the place is `_Atomic`. An array is loaded only in an initializer.
     Load(ExprId),

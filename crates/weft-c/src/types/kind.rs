@@ -116,13 +116,13 @@ impl IntKind {
         [Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong, Int128, UInt128]
     };
 
-    pub fn bits(self, layout: &Layout) -> u8 {
+    pub fn bits(self, layout: &Layout) -> u16 {
         use IntKind::*;
         match self {
             Char | SChar | UChar => 8,
             Short | UShort => 16,
-            Int | UInt => layout.int_bits,
-            Long | ULong => layout.long_bits,
+            Int | UInt => layout.int_bits.into(),
+            Long | ULong => layout.long_bits.into(),
             LongLong | ULongLong => 64,
             Int128 | UInt128 => 128,
         }
@@ -177,19 +177,30 @@ impl FloatKind {
 /// The values of an integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
-    pub bits: u8,
+    pub bits: u16,
     pub signed: bool,
 }
 
+/// `wrap`, `max` and `min` take a wide type for one of 128 bits. Its own values need `Types::numbers`.
 impl Integer {
+    /// Whether it has more bits than any integer of the IR.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        self.bits > 128
+    }
+
+    fn spare_bits(self) -> u32 {
+        128_u32.saturating_sub(self.bits.into())
+    }
+
     /// Reduces `value` to this type, and extends it to 128 bits again by the type's sign.
     pub fn wrap(self, value: u128) -> u128 {
-        let spare = 128 - u32::from(self.bits);
+        let spare = self.spare_bits();
         if self.signed { ((value << spare) as i128 >> spare) as u128 } else { value << spare >> spare }
     }
 
     pub fn max(self) -> u128 {
-        (u128::MAX >> (128 - u32::from(self.bits))) >> u32::from(self.signed)
+        (u128::MAX >> self.spare_bits()) >> u32::from(self.signed)
     }
 
     pub fn min(self) -> i128 {
@@ -242,7 +253,8 @@ pub enum TypeKind {
     Int(IntKind),
     /// `_BitInt(N)`, and the type in which GCC computes with a bit-field wider than `int`. A value fills the type's
     /// whole size, extended by its sign, so each conversion and operation must wrap its result to `bits`. So must a
-    /// load, a parameter and the result of a call: the ABI leaves the padding unspecified.
+    /// load, a parameter and the result of a call: the ABI leaves the padding unspecified. One of more than 128 bits
+    /// is *wide*, and its values are held in memory.
     BitInt(Integer),
     Enum(EnumId),
     Float(FloatKind),

@@ -15,7 +15,7 @@ use super::table::Types;
 pub struct MemberDeclaration {
     pub name: Option<Name>,
     pub ty: Type,
-    pub width: Option<u8>,
+    pub width: Option<u16>,
     /// From `aligned` or `_Alignas`.
     pub align: Option<u32>,
     pub packed: bool,
@@ -143,7 +143,8 @@ impl Types {
         let unit = u128::from(natural) * 8;
         let spans_too_many_units = (start % unit + width).div_ceil(unit) > size / unit;
         // GCC treats a field that is exactly an aligned integer as an ordinary member, whatever its type's alignment.
-        let is_whole_integer = !packed && width >= 8 && width.is_power_of_two() && free.is_multiple_of(width);
+        let is_whole_integer =
+            !packed && (8..=128).contains(&width) && width.is_power_of_two() && free.is_multiple_of(width);
         if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
             // GCC keeps a position as whole blocks and a rest, and aligns only the rest.
             let block = style.align.unwrap_or(1).max(self.layout.biggest_alignment);

@@ -6,6 +6,7 @@ mod display;
 mod kind;
 mod layout;
 mod mode;
+pub mod numbers;
 mod record;
 mod relations;
 mod table;

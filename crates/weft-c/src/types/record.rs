@@ -29,7 +29,7 @@ pub struct BitField {
     /// Bits from the start of the run, which is `Field::offset`, to the field's lowest bit.
     pub start: u32,
     /// Zero only in an unnamed field.
-    pub width: u8,
+    pub width: u16,
     /// The length of the run. An access may touch any of these bytes, and must touch no others.
     pub run_bytes: u32,
 }

@@ -125,9 +125,9 @@ impl Types {
     /// The usual arithmetic conversions, of two real types that are already promoted.
     pub fn common_real(&self, a: Type, b: Type) -> Type {
         let rank = |kind: TypeKind| match kind {
-            TypeKind::Float(kind) => (u8::MAX, kind as u8),
-            TypeKind::Int(kind) => (kind.bits(self.layout), 2 + kind as u8),
-            TypeKind::BitInt(Integer { bits, signed }) => (bits, u8::from(!signed)),
+            TypeKind::Float(kind) => (u32::MAX, kind as u8),
+            TypeKind::Int(kind) => (kind.bits(self.layout).into(), 2 + kind as u8),
+            TypeKind::BitInt(Integer { bits, signed }) => (bits.into(), u8::from(!signed)),
             _ => (0, 0),
         };
 

@@ -16,6 +16,7 @@ use weft_target::{ConventionId, Layout, Target};
 use super::kind::{
     ArrayLength, EnumId, FloatKind, IntKind, Integer, LocalId, Qualifiers, RecordId, Signature, Type, TypeKind,
 };
+use super::numbers::Numbers;
 use super::record::{Enum, Field, FieldId, Mode, Record};
 use crate::format::style::Format;
 
@@ -72,6 +73,8 @@ pub struct Types {
     pub records: PrimaryMap<RecordId, Record>,
     pub fields: PrimaryMap<FieldId, Field>,
     pub enums: PrimaryMap<EnumId, Enum>,
+    /// The values of the constants that 128 bits cannot hold.
+    pub numbers: Numbers,
     /// The types that a calling convention has been asked about, and their parts.
     pub(super) descriptions: RefCell<FxHashMap<Type, Rc<CType>>>,
     /// C23 makes types with the same tag and the same members compatible.
@@ -94,6 +97,7 @@ impl Types {
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
+            numbers: Numbers::default(),
             descriptions: RefCell::default(),
             compares_members: false,
             compatible_pairs: RefCell::default(),
@@ -343,6 +347,20 @@ impl Types {
         }
     }
 
+    /// The values of a `_BitInt` of more than 128 bits.
+    #[inline]
+    pub fn wide_integer(&self, ty: Type) -> Option<Integer> {
+        match self.kind(ty) {
+            TypeKind::BitInt(integer) if integer.is_wide() => Some(integer),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn is_wide_integer(&self, ty: Type) -> bool {
+        self.wide_integer(ty).is_some()
+    }
+
     pub fn float(&self, ty: Type) -> Option<FloatKind> {
         if let TypeKind::Float(kind) = self.kind(ty) { Some(kind) } else { None }
     }
@@ -431,13 +449,14 @@ impl Types {
     /// The size in bytes, unless the type is incomplete or its size varies.
     /// `void` and functions have size 1, as in GNU C.
     pub fn size(&self, ty: Type) -> Option<u64> {
-        let bytes = |bits: u8| u64::from(bits).div_ceil(8).next_power_of_two();
+        let bytes = |bits: u16| u64::from(bits).div_ceil(8).next_power_of_two();
         Some(match self.kind(ty) {
             TypeKind::Error | TypeKind::Void | TypeKind::Bool | TypeKind::Function(_) => 1,
             TypeKind::Int(kind) => bytes(kind.bits(self.layout)),
+            TypeKind::BitInt(integer) if integer.is_wide() => u64::from(integer.bits).div_ceil(64) * 8,
             TypeKind::BitInt(integer) => bytes(integer.bits),
             TypeKind::Enum(id) => self.size(self.enums[id].underlying?)?,
-            TypeKind::Float(kind) => bytes(self.format(kind).bits() as u8),
+            TypeKind::Float(kind) => bytes(self.format(kind).bits() as u16),
             TypeKind::Complex(part) => 2 * self.size(part)?,
             TypeKind::Pointer(_) | TypeKind::NullPointer => self.layout.pointer_bytes.into(),
             TypeKind::Array { .. } => self.rows[ty.index()].array?.size?,

@@ -143,7 +143,7 @@ pub struct Member {
     pub ty: Type,
     pub offset: u64,
     /// Of a bit-field: its first bit, counted from `offset`, and its width.
-    pub bits: Option<(u32, u8)>,
+    pub bits: Option<(u32, u16)>,
 }
 
 #[derive(Clone, Debug)]

@@ -113,6 +113,7 @@ impl Builtins<'_, '_> {
         let computes = matches!(builtin, Builtin::AtomicFetchOp(_) | Builtin::AtomicOpFetch(_));
         if !matches!(self.core.unit.types.class(object), Class::Integer | Class::Pointer)
             || computes && self.core.unit.types.is_bool(object)
+            || !computes && self.core.unit.types.is_wide_integer(object)
         {
             let operand = self.core.show(self.core.body.type_of(call.arguments[0]));
             return self.refuse_call(call, &format!("operand type {operand} is incompatible with argument 1 of {{}}"));

@@ -45,6 +45,7 @@ impl Builtins<'_, '_> {
                 self.plain_builtin(call, builtin, result, parameters, required, constant_from)
             }
             Form::Bits(builtin, ty) => self.bit_builtin(call, builtin, ty),
+            Form::GenericBits { builtin, signed } => self.generic_bit_builtin(call, builtin, signed),
             Form::Overflow(op, ty) => self.overflow_builtin(call, op, ty),
             Form::OverflowP(op) => self.overflow_predicate(call, op),
             Form::Classify(builtin, kind) => self.classify_float(call, builtin, kind),
@@ -218,6 +219,7 @@ impl Builtins<'_, '_> {
     fn classify_type(&mut self, value: ExprId, loc: Loc) -> ExprId {
         let class: i128 = match self.core.class_of(value) {
             Class::Void => 0,
+            Class::Integer if self.core.unit.types.is_wide_integer(self.core.body.type_of(value)) => 18,
             Class::Integer => 1,
             Class::Pointer => 5,
             Class::Float => 8,

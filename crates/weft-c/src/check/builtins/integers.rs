@@ -3,31 +3,74 @@
 use super::dispatch::{Call, Outcome};
 use super::layer::Builtins;
 use crate::builtin::{Builtin, Checked};
-use crate::constant::integer;
-use crate::tree::{BinaryOp, ExprFlags, ExprId};
-use crate::types::{Class, Integer, Type, TypeKind};
+use crate::constant::wide;
+use crate::tree::{ExprFlags, ExprId};
+use crate::types::{Class, Type, TypeKind};
 
 impl Builtins<'_, '_> {
     pub(super) fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
         let [operand] = self.typed(call, [ty])?;
-        let result = if builtin == Builtin::Bswap { ty } else { Type::INT };
+        if builtin != Builtin::Bswap {
+            return self.count_bits(builtin, operand, call);
+        }
         let Some(value) = self.core.body.bits_of(operand) else {
-            return Some(self.core.body.function_of(builtin, &[operand], result, call.loc));
+            return Some(self.core.body.function_of(builtin, &[operand], ty, call.loc));
         };
-        let width = u32::from(self.core.unit.types.integer(ty)?.bits);
-        let top = value << (128 - width);
-        let spare = 128 - width;
-        let count = match builtin {
-            Builtin::Bswap => return Some(self.core.body.constant(top.swap_bytes(), result, call.loc)),
-            Builtin::Clz => top.leading_zeros().min(width),
-            Builtin::Ctz => value.trailing_zeros().min(width),
-            Builtin::Clrsb => value.leading_zeros().max(value.leading_ones()) - spare - 1,
-            Builtin::Ffs if value == 0 => 0,
-            Builtin::Ffs => value.trailing_zeros() + 1,
-            Builtin::Popcount => top.count_ones(),
-            _ => top.count_ones() % 2,
+        let spare = 128 - self.core.unit.types.integer(ty)?.bits;
+        Some(self.core.body.constant((value << spare).swap_bytes(), ty, call.loc))
+    }
+
+    fn count_bits(&mut self, builtin: Builtin, operand: ExprId, call: Call) -> Outcome {
+        let Some(bits) = self.core.body.bits_of(operand) else {
+            return Some(self.core.body.function_of(builtin, &[operand], Type::INT, call.loc));
         };
-        Some(self.core.body.constant(count.into(), result, call.loc))
+        let types = &self.core.unit.types;
+        let range = types.integer(self.core.body.type_of(operand))?;
+        let count = wide::count_bits(builtin, &types.numbers.exact(bits, range), range);
+        Some(self.core.body.constant(count as u128, Type::INT, call.loc))
+    }
+
+    /// `__builtin_clzg` and its kin, whose operand is not promoted. Those that count zeros may be given an answer for zero.
+    pub(super) fn generic_bit_builtin(&mut self, call: Call, builtin: Builtin, signed: bool) -> Outcome {
+        let counts_zeros = matches!(builtin, Builtin::Clz | Builtin::Ctz);
+        self.check_count(call, 1, if counts_zeros { 2 } else { 1 })?;
+        self.check_integers(call, call.arguments)?;
+
+        let operand = call.arguments[0];
+        let types = &self.core.unit.types;
+        let ty = self.core.body.type_of(operand);
+        let problem = match types.kind(ty) {
+            TypeKind::Bool => "boolean",
+            TypeKind::Enum(_) => "enumerated",
+            _ if types.integer(ty)?.signed != signed => {
+                if signed {
+                    "unsigned"
+                } else {
+                    "signed"
+                }
+            }
+            _ if call.arguments.len() == 2 => return self.count_zeros_or_else(builtin, operand, call),
+            _ => return self.count_bits(builtin, operand, call),
+        };
+        self.refuse_call(call, &format!("argument 1 in call to function {{}} has {problem} type"))
+    }
+
+    /// Each argument is evaluated once.
+    fn count_zeros_or_else(&mut self, builtin: Builtin, operand: ExprId, call: Call) -> Outcome {
+        let for_zero = self.argument(call, 1, Type::INT)?;
+        if let Some(bits) = self.core.body.bits_of(operand)
+            && !self.core.body.flagged(for_zero, ExprFlags::EFFECTS)
+        {
+            return if bits == 0 { Some(for_zero) } else { self.count_bits(builtin, operand, call) };
+        }
+
+        let (first, for_zero) = self.core.body.stash(for_zero);
+        let (condition, operand) = self.core.body.stash(operand);
+        let for_zero = self.core.body.local_value(for_zero, call.loc);
+        let operand = self.core.body.local_value(operand, call.loc);
+        let count = self.count_bits(builtin, operand, call)?;
+        let choice = self.expressions().conditional(condition, count, for_zero, call.loc);
+        Some(self.core.body.sequence(first, choice))
     }
 
     fn check_integers(&mut self, call: Call, arguments: &[ExprId]) -> Option<()> {
@@ -72,26 +115,20 @@ impl Builtins<'_, '_> {
             model = self.expressions().convert(model, narrow);
         }
 
-        const WIDE: Integer = Integer { bits: 128, signed: true };
-        let narrow_constant = |id| {
-            self.core.body.bits_of(id).filter(|_| self.core.unit.types.size(self.core.body.type_of(id)) <= Some(8))
-        };
-        if let Some(x) = narrow_constant(a)
-            && let Some(y) = narrow_constant(b)
+        let types = &self.core.unit.types;
+        let exact_value =
+            |id| Some(types.numbers.exact(self.core.body.bits_of(id)?, types.integer(self.core.body.type_of(id))?));
+        if let Some(x) = exact_value(a)
+            && let Some(y) = exact_value(b)
             && !self.core.body.flagged(model, ExprFlags::EFFECTS)
-            && range.bits <= 64
         {
-            let operator = match op {
-                Checked::Add => BinaryOp::Add,
-                Checked::Sub => BinaryOp::Sub,
-                Checked::Mul => BinaryOp::Mul,
+            let exact = match op {
+                Checked::Add => x + y,
+                Checked::Sub => x - y,
+                Checked::Mul => x * y,
             };
-            let (exact, overflowed) = integer::binary(operator, WIDE, x, y)?;
-            return Some(self.core.body.constant(
-                (overflowed || !integer::fits(exact, WIDE, range)).into(),
-                Type::BOOL,
-                call.loc,
-            ));
+            let overflows = !wide::holds(range, &exact);
+            return Some(self.core.body.constant(overflows.into(), Type::BOOL, call.loc));
         }
         let a = self.expressions().promote(a);
         let b = self.expressions().promote(b);

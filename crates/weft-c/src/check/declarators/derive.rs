@@ -209,8 +209,11 @@ impl Declarators<'_, '_> {
                 let mut length = value;
                 if self.core.sanitizes(Sanitizers::VLA_BOUND) {
                     let reported_at = if name.is_some() { declaration.loc } else { loc };
-                    let ty = self.core.body.type_of(value);
-                    length = self.core.body.function_of(Builtin::ArrayLength, &[value], ty, reported_at);
+                    if int.is_wide() {
+                        length = self.expressions().convert(length, if int.signed { Type::LONG } else { Type::ULONG });
+                    }
+                    let ty = self.core.body.type_of(length);
+                    length = self.core.body.function_of(Builtin::ArrayLength, &[length], ty, reported_at);
                 }
                 let length = self.expressions().convert(length, Type::ULONG);
                 let (assignment, local) = self.core.body.stash(length);

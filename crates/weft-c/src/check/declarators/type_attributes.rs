@@ -381,7 +381,9 @@ impl Declarators<'_, '_> {
 
     fn vector_of(&mut self, element: Type, bytes: u64, loc: Loc) -> Type {
         let types = &self.core.unit.types;
-        let size = types.size(element).filter(|_| types.class(element).is_real() && !types.is_bool(element));
+        let size = types
+            .size(element)
+            .filter(|_| types.class(element).is_real() && !types.is_bool(element) && !types.is_wide_integer(element));
         let message = match size {
             _ if element.is_error() => return element,
             None => "invalid vector type for attribute 'vector_size'".to_owned(),

@@ -1,5 +1,6 @@
 //! The operators that work on values: unary, binary and comparison.
 
+use dashu_int::IBig;
 use weft_base::Loc;
 use weft_ir::Sanitizers;
 use weft_pp::Warning;
@@ -16,11 +17,9 @@ impl Expressions<'_, '_> {
             && !self.core.context.dead
             && !self.core.options.wrapv
         {
-            let message = format!(
-                "integer overflow in expression of type {} results in '{}'",
-                self.core.show(ty),
-                result.bits as i128
-            );
+            let types = &self.core.unit.types;
+            let value = types.numbers.exact(result.bits, types.integer(ty).expect("only integers overflow"));
+            let message = format!("integer overflow in expression of type {} results in '{value}'", self.core.show(ty));
             self.core.warn(Warning::Overflow, loc, message);
         }
         self.core.body.node(ExprKind::Constant(Bits::new(result.bits)), ty, loc, inherited | result.flags)
@@ -126,6 +125,10 @@ impl Expressions<'_, '_> {
         if types.class(a) != Class::Complex && types.class(b) != Class::Complex {
             return real;
         }
+        if types.is_wide_integer(real) {
+            self.core.error(self.core.body.loc_of(right), "a complex '_BitInt' of more than 128 bits is not supported");
+            return Type::ERROR;
+        }
         // An operand that has this type already keeps its typedef's alignment, which shows in `typeof`.
         let complex = types.complex(real);
         [a, b].into_iter().find(|&operand| types.kind(operand) == types.kind(complex)).unwrap_or(complex)
@@ -214,7 +217,11 @@ impl Expressions<'_, '_> {
             && self.core.sanitizes(Sanitizers::SHIFT_BASE | Sanitizers::SHIFT_EXPONENT);
         let Some(integer) = self.core.unit.types.integer(ty).filter(|_| is_checked) else { return false };
         let bits = u128::from(integer.bits);
-        count >= bits || op == BinaryOp::Shl && integer.signed && value >> (bits - 1 - count) != 0
+        if count >= bits {
+            return true;
+        }
+        let lost = self.core.unit.types.numbers.exact(value, integer) >> (bits - 1 - count) as usize;
+        op == BinaryOp::Shl && integer.signed && lost != IBig::ZERO
     }
 
     /// Brings two operands, at least one of them a vector, to one type. A scalar shift count stays a scalar.
@@ -226,6 +233,9 @@ impl Expressions<'_, '_> {
             (TypeKind::Vector { element: x, lanes: m }, TypeKind::Vector { element: y, lanes: n }) => {
                 let alike = m == n && types.size(x) == types.size(y) && types.class(x) == types.class(y);
                 if alike { Some((left, self.convert(right, a))) } else { None }
+            }
+            (TypeKind::Vector { .. }, _) if is_shift && types.is_wide_integer(b) => {
+                Some((left, self.convert(right, Type::LONG)))
             }
             (TypeKind::Vector { .. }, _) if is_shift => types.integer(b).map(|_| (left, self.promote(right))),
             (TypeKind::Vector { element, .. }, _) => Some((left, self.splat(right, a, element)?)),

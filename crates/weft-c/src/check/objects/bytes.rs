@@ -4,6 +4,8 @@ use super::data::DataBuilder;
 use crate::constant::evaluate::Constants;
 use crate::constant::value::Value;
 use crate::tree::{Expr, ExprId, ExprKind, InitItem};
+use crate::types::BitField;
+use crate::types::numbers::low_bytes;
 use crate::unit::Relocation;
 
 /// The value cannot be worked out before the program runs.
@@ -23,6 +25,9 @@ pub fn write_constant(constants: &Constants<'_>, data: &mut DataBuilder, item: I
     };
 
     match (constant, bit_field.and_then(|field| types.fields[field].bits)) {
+        (Value::Bits(bits), field) if let Some(range) = types.wide_integer(ty) => {
+            write_wide(data, offset, field, &low_bytes(&types.numbers.exact(bits, range), size as usize));
+        }
         (Value::Bits(bits), Some(field)) => data.write_bits(offset, field.start, field.width, bits),
         (Value::Bits(bits), None) => data.write(offset, bits.to_le_bytes().get(..size as usize).ok_or(NotConstant)?),
         (Value::Complex(real, imaginary), None) => {
@@ -35,6 +40,13 @@ pub fn write_constant(constants: &Constants<'_>, data: &mut DataBuilder, item: I
         _ => return Err(NotConstant),
     }
     Ok(())
+}
+
+fn write_wide(data: &mut DataBuilder, offset: u64, bit_field: Option<BitField>, bytes: &[u8]) {
+    let Some(field) = bit_field else { return data.write(offset, bytes) };
+    for (written, &byte) in (0..field.width).step_by(8).zip(bytes) {
+        data.write_bits(offset, field.start + u32::from(written), (field.width - written).min(8), byte.into());
+    }
 }
 
 fn copy_constant(

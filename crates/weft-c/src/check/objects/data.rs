@@ -74,7 +74,7 @@ impl DataBuilder {
     }
 
     /// Stores the low `width` bits of `value`, starting `start` bits after `offset`.
-    pub fn write_bits(&mut self, offset: u64, start: u32, width: u8, mut value: u128) {
+    pub fn write_bits(&mut self, offset: u64, start: u32, width: u16, mut value: u128) {
         let mut position = u64::from(start);
         let end = u64::from(start) + u64::from(width);
         while position < end {

@@ -4,9 +4,9 @@ use weft_base::Loc;
 use weft_pp::{Diagnostics, Warning};
 
 use super::labels::BarrierId;
-use crate::constant::integer;
+use crate::constant::wide;
 use crate::tree::{Case, ExprId, Switch};
-use crate::types::Integer;
+use crate::types::{Integer, Types};
 use crate::unit::LabelId;
 
 pub struct OpenSwitch {
@@ -33,15 +33,17 @@ impl OpenSwitch {
         self.barrier
     }
 
-    /// Converts the bounds of the case to the switch's type.
-    pub fn add_case(&mut self, case: Case, diagnostics: &mut Diagnostics) {
+    pub fn range(&self) -> Option<Integer> {
+        self.range
+    }
+
+    /// The bounds of the case have the switch's type.
+    pub fn add_case(&mut self, case: Case, types: &Types, diagnostics: &mut Diagnostics) {
         let Some(range) = self.range else { return };
-        let low = range.wrap(case.low);
-        let high = range.wrap(case.high);
-        if integer::compare(range, low, high).is_gt() {
+        if wide::compare(types, range, case.low, case.high).is_gt() {
             diagnostics.warn(Warning::Unnamed, case.loc, "empty range specified");
         } else {
-            self.cases.push(Case { low, high, ..case });
+            self.cases.push(case);
         }
     }
 
@@ -53,11 +55,11 @@ impl OpenSwitch {
     }
 
     /// Sorts the cases, and reports those that overlap.
-    pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Switch {
+    pub fn finish(mut self, types: &Types, diagnostics: &mut Diagnostics) -> Switch {
         if let Some(range) = self.range {
-            self.cases.sort_by(|a, b| integer::compare(range, a.low, b.low));
+            self.cases.sort_by(|a, b| wide::compare(types, range, a.low, b.low));
             for [earlier, later] in self.cases.array_windows() {
-                if integer::compare(range, earlier.high, later.low).is_lt() {
+                if wide::compare(types, range, earlier.high, later.low).is_lt() {
                     continue;
                 }
                 let are_single = earlier.low == earlier.high && later.low == later.high;

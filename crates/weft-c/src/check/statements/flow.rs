@@ -13,6 +13,7 @@ use crate::check::parts::scopes::{Entity, Space};
 use crate::check::parts::sizes::SizesMark;
 use crate::check::parts::switches::OpenSwitch;
 use crate::constant::value::Value;
+use crate::constant::wide;
 use crate::tree::{Case, ExprFlags, ExprId, ExprKind, LocalFlags, StmtId, StmtKind};
 use crate::types::{ArrayLength, Class, Type};
 use crate::unit::{GlobalFlags, LabelId};
@@ -277,6 +278,7 @@ impl Statements<'_, '_> {
         *run
     }
 
+    /// Converted to the type of the switch.
     fn case_value(&mut self, id: ExprId, loc: Loc) -> Option<u128> {
         let mut value = self.expressions().value(id);
         // When it optimizes, GCC takes `const` variables for constants here.
@@ -285,10 +287,11 @@ impl Statements<'_, '_> {
         {
             value = self.core.body.constant(bits, self.core.body.type_of(value), loc);
         }
-        let (bits, _) = self
+        let (bits, from) = self
             .expressions()
             .integer_constant(value, |_| "case label does not reduce to an integer constant".into())?;
-        Some(bits)
+        let to = self.flow.switches.innermost()?.range()?;
+        Some(wide::convert(&self.core.unit.types, bits, from, to))
     }
 
     pub fn case_label(&mut self, low: ExprId, high: Option<ExprId>, run: &mut Option<LabelId>, loc: Loc) {
@@ -301,7 +304,7 @@ impl Statements<'_, '_> {
             && let Some((low, high)) = low.zip(high)
             && let Some(switch) = self.flow.switches.innermost()
         {
-            switch.add_case(Case { low, high, label, loc }, &mut self.core.pp.diagnostics);
+            switch.add_case(Case { low, high, label, loc }, &self.core.unit.types, &mut self.core.pp.diagnostics);
         }
     }
 
@@ -316,7 +319,7 @@ impl Statements<'_, '_> {
     pub fn finish_switch(&mut self, value: ExprId, body: StmtId, loc: Loc) {
         let open = self.flow.switches.end();
         let written = open.written();
-        let switch = open.finish(&mut self.core.pp.diagnostics);
+        let switch = open.finish(&self.core.unit.types, &mut self.core.pp.diagnostics);
         self.core.lint().check_switch(&switch, value, written, loc);
 
         let cases = self.core.body.switches.push(switch);

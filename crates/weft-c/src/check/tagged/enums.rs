@@ -8,9 +8,9 @@ use super::layer::TaggedTypes;
 use crate::check::core::Core;
 use crate::check::parts::scopes::{Entity, Space};
 use crate::check::syntax::{Attributes, Marks, TypeChange};
-use crate::constant::integer;
+use crate::constant::{integer, wide};
 use crate::tree::{Bits, ExprId};
-use crate::types::{Enum, EnumId, Enumerator, Integer, Type, TypeKind};
+use crate::types::{Enum, EnumId, Enumerator, IntKind, Integer, Type, TypeKind};
 use crate::unit::GlobalFlags;
 
 const INT: Integer = Integer { bits: 32, signed: true };
@@ -105,8 +105,23 @@ impl TaggedTypes<'_, '_> {
 
     fn written_enumerator(&mut self, id: ExprId, name: Name) -> Option<(u128, Type)> {
         let complaint = |core: &Core| format!("enumerator value for {} is not an integer constant", core.quote(name));
-        let (value, _) = self.expressions().integer_constant(id, complaint)?;
+        let (value, range) = self.expressions().integer_constant(id, complaint)?;
+        if range.is_wide() {
+            return self.narrowed_enumerator(value, range, self.core.body.loc_of(id));
+        }
         Some((value, self.core.unit.types.plain(self.core.body.type_of(id))))
+    }
+
+    /// No enumeration is as wide as a wide `_BitInt`, so the value gets the first standard type that holds it.
+    fn narrowed_enumerator(&mut self, value: u128, range: Integer, loc: Loc) -> Option<(u128, Type)> {
+        let types = &self.core.unit.types;
+        for ty in [Type::LONG, Type::ULONG, Type::int(IntKind::Int128), Type::int(IntKind::UInt128)] {
+            if wide::fits(types, value, range, self.range_of(ty)) {
+                return Some((wide::convert(types, value, range, self.range_of(ty)), ty));
+            }
+        }
+        self.core.error(loc, "enumerator value outside the range of 'intmax_t'");
+        None
     }
 
     /// One more than the last. C23 moves on to a wider type where it has to.

@@ -152,7 +152,7 @@ impl TaggedTypes<'_, '_> {
         MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
     }
 
-    fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u8> {
+    fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u16> {
         let Declaration { name, loc, ty, .. } = *declaration;
         let width = self
             .expressions()
@@ -166,8 +166,8 @@ impl TaggedTypes<'_, '_> {
             Some(_) if width == 0 && name.is_some() => "zero width for bit-field {}",
             Some(int) if width > int.bits.into() => "width of {} exceeds its type",
             Some(int) => {
-                self.core.lint().check_enumeration_width(declaration, Integer { bits: width as u8, ..int });
-                return Some(width as u8);
+                self.core.lint().check_enumeration_width(declaration, Integer { bits: width as u16, ..int });
+                return Some(width as u16);
             }
         };
         self.core.error(loc, problem.replace("{}", &self.core.quote(name)));

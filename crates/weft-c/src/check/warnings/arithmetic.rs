@@ -5,6 +5,7 @@ use weft_pp::{Standard, Warning};
 
 use super::lint::Lint;
 use crate::tree::{BinaryOp, ExprFlags, ExprId, ExprKind, Origin};
+use crate::types::numbers::bit_length;
 use crate::types::{IntKind, Type, TypeKind};
 
 impl Lint<'_> {
@@ -30,9 +31,9 @@ impl Lint<'_> {
 
     fn check_shift_overflow(&mut self, value: i128, count: u32, ty: Type, loc: Loc) {
         let Some(range) = self.unit.types.integer(ty) else { return };
-        let magnitude = if value < 0 { !value } else { value };
-        let needed = 129 - magnitude.leading_zeros() + count;
         let may_set_sign = value >= 0 && self.pp.diagnostics.strictness(Warning::ShiftOverflow) < 2;
+        let value = self.unit.types.numbers.exact(value as u128, range);
+        let needed = bit_length(&value) as u32 + 1 + count;
         if needed > u32::from(range.bits) + u32::from(may_set_sign) {
             let has = format!("{} only has {} bits", self.show(ty), range.bits);
             let message = format!("result of '{value} << {count}' requires {needed} bits to represent, but {has}");

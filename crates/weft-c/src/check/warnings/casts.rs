@@ -68,7 +68,7 @@ impl Lint<'_> {
 
         let passed_alike = |x: Type, y: Type| match (types.integer(x), types.integer(y)) {
             (Some(first), Some(second)) => {
-                first == second || first.bits == second.bits && first.bits >= types.layout.int_bits
+                first == second || first.bits == second.bits && first.bits >= types.layout.int_bits.into()
             }
             _ => types.pointee(x).is_some() && types.pointee(y).is_some() || types.compatible(x, y),
         };

@@ -97,7 +97,7 @@ impl Lint<'_> {
 
         // Negative values that are compared as unsigned lie at both ends of the range.
         let is_split = narrow.signed && !common.signed;
-        if is_split && !op.is_equality() || common.bits == 128 && constant < 0 {
+        if is_split && !op.is_equality() || common.bits == 128 && constant < 0 || common.is_wide() {
             return false;
         }
         let constant = Integer { signed: common.signed || is_split, ..common }.wrap(constant as u128) as i128;

@@ -7,8 +7,9 @@ use super::lint::Lint;
 use super::shape::DEPTH;
 use super::widths::holds;
 use crate::constant::fold::Folder;
-use crate::constant::integer;
+use crate::constant::wide;
 use crate::tree::{BinaryOp, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::types::numbers::wrapped;
 use crate::types::{Class, FloatKind, IntKind, Integer, Type, TypeKind};
 
 /// What a value is converted to.
@@ -38,7 +39,7 @@ impl Lint<'_> {
     }
 
     /// For a number that is stored as if by assignment, perhaps in a bit-field of this `width`.
-    pub fn check_assigned_number(&mut self, value: ExprId, to: Type, width: Option<u8>, blame: Blame) {
+    pub fn check_assigned_number(&mut self, value: ExprId, to: Type, width: Option<u16>, blame: Blame) {
         let loc = self.body.loc_of(value);
         if self.kind_of(value) != TypeKind::Bool && self.unit.types.kind(to) == TypeKind::Bool {
             return self.check_condition(value, loc);
@@ -148,7 +149,10 @@ impl Lint<'_> {
 
         let is_narrowed = self.range_of(value).is_some_and(|from| from.bits != range.bits);
         let is_strict = range.signed && is_narrowed && self.wants(Warning::Pedantic);
-        !holds(range, number) && (is_strict || !holds(Integer { signed: !range.signed, ..range }, number))
+        let types = &self.unit.types;
+        let Some(from) = types.integer(self.body.type_of(value)) else { return false };
+        let fits = |range: Integer| wide::fits(types, number as u128, from, range);
+        !fits(range) && (is_strict || !fits(Integer { signed: !range.signed, ..range }))
     }
 
     fn folder(&self) -> Folder<'_> {
@@ -243,7 +247,7 @@ impl Lint<'_> {
             (Class::Integer, Class::Float) => {
                 let source = self.narrowest(value)?;
                 let digits = self.digits_of(to.ty)?;
-                Some(Warning::Conversion).filter(|_| source.bits - u8::from(source.signed) > digits)?
+                Some(Warning::Conversion).filter(|_| source.bits - u16::from(source.signed) > digits)?
             }
             (Class::Float, Class::Integer) => Warning::FloatConversion,
             (Class::Float, Class::Float) => {
@@ -295,7 +299,7 @@ impl Lint<'_> {
             && let Some(source) = self.unit.types.integer(from)
         {
             return match bits as i128 {
-                _ if integer::fits(bits, source, target) => None,
+                _ if wide::fits(&self.unit.types, bits, source, target) => None,
                 ..0 if !target.signed => Some(Warning::SignConversion),
                 _ if target.signed && !source.signed => Some(Warning::SignConversion),
                 _ => Some(Warning::Conversion),
@@ -309,7 +313,7 @@ impl Lint<'_> {
     }
 
     /// The bits in the significand of a floating type.
-    fn digits_of(&self, ty: Type) -> Option<u8> {
+    fn digits_of(&self, ty: Type) -> Option<u16> {
         Some(match self.unit.types.float_format(ty)? {
             weft_ir::Type::I16 => 11,
             weft_ir::Type::F32 => 24,
@@ -329,6 +333,7 @@ impl Lint<'_> {
         };
 
         if let Some(old) = self.number(loss.culprit)
+            && let Some(source) = self.unit.types.integer(self.body.type_of(loss.culprit))
             && let Some(range) = to.range
         {
             let start = match loss.warning {
@@ -336,7 +341,8 @@ impl Lint<'_> {
                 Warning::Overflow => "overflow in conversion",
                 _ => "conversion",
             };
-            let new = range.wrap(old as u128) as i128;
+            let old = self.unit.types.numbers.exact(old as u128, source);
+            let new = wrapped(&old, range);
             return format!("{start} from {from} to {target} changes value from '{old}' to '{new}'");
         }
         match loss.warning {

@@ -53,7 +53,8 @@ impl Lint<'_> {
 
     /// `~byte == other`: the promotion sets high bits that the other operand lacks.
     fn check_compared_complement(&mut self, [a, b]: [ExprId; 2], common: Integer, loc: Loc) {
-        let narrow_unsigned = |id: ExprId| self.narrowest(id).filter(|it| !it.signed && it.bits < common.bits);
+        let narrow_unsigned =
+            |id: ExprId| self.narrowest(id).filter(|it| !it.signed && it.bits < common.bits && !common.is_wide());
         let complemented = |id: ExprId| match self.body[id].kind {
             ExprKind::Unary { op: UnaryOp::Complement, operand } => {
                 narrow_unsigned(operand).filter(|it| self.range_of(id).is_some_and(|own| it.bits < own.bits))

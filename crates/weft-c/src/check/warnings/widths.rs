@@ -179,7 +179,7 @@ impl Lint<'_> {
     }
 
     fn is_zero_extended(&self, id: ExprId, own: Integer) -> bool {
-        self.narrowest(id).is_some_and(|it| !it.signed && it.bits + 1 < own.bits)
+        self.narrowest(id).is_some_and(|it| !it.signed && it.bits < own.bits - 1)
     }
 
     /// Whether a `?:` may be an absolute value, or a maximum with something that is not negative.

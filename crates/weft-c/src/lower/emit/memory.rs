@@ -7,6 +7,7 @@ use weft_ir::{self as ir, Access, AliasTag, Op, Promises, SlotData, Value};
 
 use super::bit_field;
 use super::emitter::Emitter;
+use super::wide;
 use crate::lower::protector::slot_kind;
 use crate::lower::value::{Place, Rvalue, Shape};
 use crate::tree::Repeat;
@@ -148,6 +149,7 @@ impl Emitter<'_> {
     /// What reading the place gives after `value` was stored in it.
     pub fn as_stored(&mut self, place: Place, value: Rvalue) -> Rvalue {
         match place.bit_field {
+            Some(field) if let Rvalue::Memory(_) = value => wide::objects::cut(self, field, value),
             Some(field) => bit_field::cut(self, field, value.scalar()).into(),
             None => value,
         }
@@ -169,6 +171,7 @@ impl Emitter<'_> {
                 let imaginary = self.load_scalar(place.advanced(self.source.size(part)), part);
                 Rvalue::Complex(real, imaginary)
             }
+            Shape::Memory if let Some(range) = self.types.wide_integer(ty) => wide::objects::load(self, place, range),
             Shape::Memory if place.volatile => self.snapshot(Rvalue::Memory(place), ty),
             Shape::Memory => Rvalue::Memory(place),
         }
@@ -193,6 +196,9 @@ impl Emitter<'_> {
                 let place = self.place_of_parts(place, ty);
                 self.store_scalar(place, part, real);
                 self.store_scalar(place.advanced(self.source.size(part)), part, imaginary);
+            }
+            Rvalue::Memory(_) if let Some(field) = place.bit_field => {
+                wide::objects::store_bit_field(self, place, field, value)
             }
             Rvalue::Memory(source) => {
                 let has_volatile_member = self.types.record(ty).is_some_and(|record| record.has_volatile_member);
@@ -221,7 +227,10 @@ impl Emitter<'_> {
 
     /// The same value, safe from later stores.
     pub fn snapshot(&mut self, value: Rvalue, ty: Type) -> Rvalue {
-        let Rvalue::Memory(_) = value else { return value };
+        // A wide integer has been copied when it was loaded.
+        if !matches!(value, Rvalue::Memory(_)) || self.types.is_wide_integer(ty) {
+            return value;
+        }
         let copy = self.temporary(ty);
         self.store(copy, ty, value);
         Rvalue::Memory(copy)

@@ -26,3 +26,4 @@ pub mod processor;
 pub mod register_variables;
 pub mod variadic;
 pub mod vector;
+pub mod wide;

@@ -1,7 +1,7 @@
-//! C's operators and conversions on values of any type: each goes to the code for vectors, complex or real numbers.
+//! C's operators and conversions on values of any type: each goes to the code for vectors, or for complex, wide or other numbers.
 
 use super::emitter::Emitter;
-use super::{complex, vector};
+use super::{complex, vector, wide};
 use crate::lower::scalar::compare::is_true;
 use crate::lower::value::{Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, UnaryOp};
@@ -15,6 +15,7 @@ pub fn unary(emit: &mut Emitter<'_>, op: UnaryOp, ty: Type, operand: Rvalue) -> 
             let real = if op == UnaryOp::Negate { emit.negate(part, real) } else { real };
             Rvalue::Complex(real, emit.negate(part, imaginary))
         }
+        (_, Rvalue::Memory(_)) => wide::operators::unary(emit, op, ty, operand),
         _ => emit.unary_scalar(op, ty, operand.scalar()).into(),
     }
 }
@@ -23,6 +24,11 @@ pub fn binary(emit: &mut Emitter<'_>, op: BinaryOp, ty: Type, left: Rvalue, righ
     match emit.types.kind(ty) {
         TypeKind::Vector { .. } => vector::binary(emit, op, ty, left, right, right_type),
         TypeKind::Complex(part) => complex::binary(emit, op, ty, part, left, right),
+        _ if matches!(right, Rvalue::Memory(_)) && matches!(op, BinaryOp::Shl | BinaryOp::Shr) => {
+            let count = wide::operators::shift_count(emit, right, right_type);
+            binary(emit, op, ty, left, count, right_type)
+        }
+        _ if matches!(left, Rvalue::Memory(_)) => wide::operators::binary(emit, op, ty, left, right, right_type),
         _ if emit.sanitizers.is_empty() => emit.binary_scalar(op, ty, left.scalar(), right.scalar()).into(),
         _ => {
             let operands = [left.scalar(), right.scalar()];
@@ -66,6 +72,15 @@ pub fn convert(emit: &mut Emitter<'_>, value: Rvalue, from: Type, to: Type) -> R
         TypeKind::Void => Rvalue::Void,
         TypeKind::Record(_) | TypeKind::Array { .. } => value,
         TypeKind::Vector { .. } => reinterpret(emit, value, from, to),
+        TypeKind::BitInt(range) if range.is_wide() => {
+            let real = if let Rvalue::Complex(real, _) = value { real.into() } else { value };
+            wide::operators::convert_to_wide(emit, real, from_part, to)
+        }
+        _ if matches!(value, Rvalue::Memory(_)) => {
+            let to_part = emit.types.real_part(to);
+            let real = wide::operators::convert_to_scalar(emit, value, from, to_part);
+            convert(emit, real.into(), to_part, to)
+        }
         TypeKind::Bool | TypeKind::Enum(_) if emit.types.is_bool(to) => {
             let value = emit.comparable(value, from);
             let holds = is_true(&mut emit.code, value);

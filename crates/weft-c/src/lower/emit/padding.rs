@@ -112,7 +112,7 @@ fn has_padding(types: &Types, ty: Type) -> bool {
     let element = types.innermost(ty);
     let Some(record) = types.record(element) else {
         let part = types.real_part(element);
-        return types.float_format(part).is_some_and(|format| u128::from(format.bits()) < bit_size(types, part));
+        return value_bits(types, part) < bit_size(types, part);
     };
     if record.varying_size.is_some() {
         return true;
@@ -153,10 +153,16 @@ fn list_values(types: &Types, ty: Type, start: u128, values: &mut Vec<Bits>) {
                 }
             }
         }
-        _ => {
-            let format = types.float_format(ty).expect("no other scalar has padding");
-            values.push(start..start + u128::from(format.bits()));
-        }
+        _ => values.push(start..start + value_bits(types, ty)),
+    }
+}
+
+/// How many of a scalar's low bits belong to its value.
+fn value_bits(types: &Types, ty: Type) -> u128 {
+    match types.kind(ty) {
+        TypeKind::Float(kind) => types.format(kind).bits().into(),
+        TypeKind::BitInt(integer) => integer.bits.into(),
+        _ => bit_size(types, ty),
     }
 }
 

@@ -20,7 +20,8 @@ pub enum Spelling {
 pub fn describe(types: &Types, names: &Interner, ty: Type, spelling: Spelling) -> Vec<u8> {
     let bits = types.size(ty).unwrap_or(0).saturating_mul(8);
     let (kind, detail) = if let Some(integer) = types.integer(ty) {
-        (INTEGER, (bits.max(1).ilog2() as u16) << 1 | u16::from(integer.signed))
+        // The library reads no wider integer, so a wide one is shown as the nearest value of 128 bits.
+        (INTEGER, (bits.clamp(1, 128).ilog2() as u16) << 1 | u16::from(integer.signed))
     } else if let Some(format) = types.float_format(ty) {
         (FLOAT, if format == weft_ir::Type::F80 { 80 } else { bits as u16 })
     } else {

@@ -5,8 +5,8 @@ use weft_base::Loc;
 use weft_ir::{self as ir, Access, Instruction, Op, Promises, Value};
 
 use super::lowerer::Lowerer;
-use crate::builtin::{Builtin, Checked};
-use crate::lower::emit::{atomic, padding, processor, variadic};
+use crate::builtin::{AtomicOp, Builtin, Checked};
+use crate::lower::emit::{atomic, padding, processor, variadic, wide};
 use crate::lower::scalar::overflow::{self, Operand};
 use crate::lower::scalar::{bits, floats};
 use crate::lower::value::{Place, Rvalue, Shape};
@@ -31,6 +31,16 @@ impl Lowerer<'_> {
                 let ty = self.types.pointee(self.body[arguments[0]].ty).expect("the parser has checked it");
                 padding::clear(&mut self.emit, object, ty);
                 return Rvalue::Void;
+            }
+            Builtin::Clz | Builtin::Ctz | Builtin::Clrsb | Builtin::Ffs | Builtin::Popcount | Builtin::Parity
+                if self.types.is_wide_integer(self.body[arguments[0]].ty) =>
+            {
+                let value = self.value(arguments[0]);
+                self.emit.code.location = expr.loc;
+                return wide::builtins::count_bits(&mut self.emit, builtin, value, self.body[arguments[0]].ty).into();
+            }
+            Builtin::AtomicFetchOp(op) | Builtin::AtomicOpFetch(op) if self.types.is_wide_integer(expr.ty) => {
+                return self.update_wide_atomic(expr, op, matches!(builtin, Builtin::AtomicFetchOp(_)), arguments);
             }
             Builtin::Overflow(checked) => self.compute_and_store(checked, arguments, expr.loc),
             Builtin::OverflowP(checked) => self.would_overflow(checked, arguments),
@@ -190,22 +200,38 @@ impl Lowerer<'_> {
         self.types.integer(ty).expect("the parser has checked that this is an integer")
     }
 
-    fn checked_operands(&mut self, arguments: &[ExprId]) -> [Operand; 2] {
-        [arguments[0], arguments[1]]
-            .map(|id| Operand { value: self.scalar(id), range: self.range_of(self.body[id].ty) })
+    /// The strongest memory order serves for any.
+    fn update_wide_atomic(&mut self, expr: &Expr, op: AtomicOp, yields_old: bool, arguments: &[ExprId]) -> Rvalue {
+        let object = Place::untyped(self.scalar(arguments[0]));
+        let operand = self.value(arguments[1]);
+        self.effects(arguments[2]);
+        self.emit.code.location = expr.loc;
+        atomic::replace(&mut self.emit, object, expr.ty, yields_old, |emit, old| {
+            wide::builtins::atomic_result(emit, op, expr.ty, old, operand)
+        })
+    }
+
+    /// Of the first two arguments: the result as a `ty`, and whether the exact one lies outside `range`.
+    fn with_overflow(&mut self, checked: Checked, arguments: &[ExprId], range: Integer, ty: Type) -> (Rvalue, Value) {
+        let operands = [arguments[0], arguments[1]].map(|id| (self.value(id), self.body[id].ty));
+        if self.types.is_wide_integer(ty) || operands.iter().any(|&(_, ty)| self.types.is_wide_integer(ty)) {
+            return wide::builtins::with_overflow(&mut self.emit, checked, operands, range, ty);
+        }
+
+        let operands = operands.map(|(value, ty)| Operand { value: value.scalar(), range: self.range_of(ty) });
+        let result = overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(ty));
+        (result.wrapped.into(), result.overflows)
     }
 
     /// `__builtin_add_overflow` and its kin, whose third argument points to the result.
     fn compute_and_store(&mut self, checked: Checked, arguments: &[ExprId], call: Loc) -> Value {
         let ty = self.types.pointee(self.body[arguments[2]].ty).expect("a pointer to the result");
-        let range = self.range_of(ty);
-        let operands = self.checked_operands(arguments);
-        let result = overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(ty));
+        let (wrapped, overflows) = self.with_overflow(checked, arguments, self.range_of(ty), ty);
 
         let place = self.pointee(arguments[2], 0);
         self.check_store_of_builtin(arguments[2], place, call);
-        self.emit.store_scalar(Place { volatile: ty.is_volatile(), ..place }, ty, result.wrapped);
-        result.overflows
+        self.emit.store(Place { volatile: ty.is_volatile(), ..place }, ty, wrapped);
+        overflows
     }
 
     /// `__builtin_add_overflow_p` and its kin, whose third argument gives only a type, or the width of a bit-field.
@@ -219,10 +245,8 @@ impl Lowerer<'_> {
             range.bits = bits.width;
         }
 
-        let operands = self.checked_operands(arguments);
-        let result =
-            overflow::compute(&mut self.emit.code, checked, operands, range, self.source.scalar_type(model.ty));
+        let (_, overflows) = self.with_overflow(checked, arguments, range, model.ty);
         self.effects(arguments[2]);
-        result.overflows
+        overflows
     }
 }

@@ -9,6 +9,7 @@ use weft_ir::{self as ir, Block, Op, Value};
 use super::lowerer::{Lowerer, Outcomes, WaitingCondition};
 use crate::builtin::Builtin;
 use crate::lower::code::Exit;
+use crate::lower::emit::wide;
 use crate::lower::scalar::compare;
 use crate::lower::value::Rvalue;
 use crate::tree::{CompareOp, ExprId, ExprKind, UnaryOp};
@@ -150,6 +151,9 @@ impl Lowerer<'_> {
             }
             _ => {
                 let value = self.value(id);
+                if let Rvalue::Memory(_) = value {
+                    return wide::operators::is_true(&mut self.emit, value, expr.ty);
+                }
                 let value = self.emit.comparable(value, expr.ty);
                 compare::is_true(&mut self.emit.code, value)
             }
@@ -159,6 +163,9 @@ impl Lowerer<'_> {
     /// Whether a comparison holds of two numbers or pointers of this type, as an `i1`.
     #[inline]
     pub(super) fn comparison(&mut self, op: CompareOp, ty: Type, left: Rvalue, right: Rvalue) -> Value {
+        if let Rvalue::Memory(_) = left {
+            return wide::operators::compare(&mut self.emit, op, ty, left, right);
+        }
         let left = self.emit.comparable(left, ty);
         let right = self.emit.comparable(right, ty);
         compare::values(&mut self.emit.code, op, self.source.is_signed(ty), left, right)
@@ -185,7 +192,7 @@ impl Lowerer<'_> {
         if let ExprKind::Convert(operand) = self.body[id].kind
             && self.source.constant_bits(other).is_some_and(|bits| bits > u128::from(is_equality))
             && self.types.is_bool(self.body[operand].ty)
-            && self.types.integer(self.body[id].ty).is_some()
+            && self.types.integer(self.body[id].ty).is_some_and(|integer| !integer.is_wide())
         {
             return self.emit.code.with_immediate(Op::And, value.scalar(), 1).into();
         }

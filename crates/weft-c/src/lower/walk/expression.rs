@@ -5,7 +5,7 @@ use weft_ir::{Sanitizers, Value};
 
 use super::lowerer::{Lowerer, Outcomes};
 use super::references::Purpose;
-use crate::lower::emit::{atomic, operators, register_variables, vector};
+use crate::lower::emit::{atomic, operators, register_variables, vector, wide};
 use crate::lower::value::{Place, ResultUse, Rvalue, Shape, Update};
 use crate::tree::{BinaryOp, Expr, ExprFlags, ExprId, ExprKind, InitializerId, LocalFlags, UnaryOp};
 use crate::types::{FieldId, LocalId, Type, TypeKind};
@@ -97,6 +97,9 @@ impl Lowerer<'_> {
 
     fn chain_start(&mut self, id: ExprId, expr: &Expr) -> Rvalue {
         match expr.kind {
+            ExprKind::Constant(bits) if let Some(range) = self.types.wide_integer(expr.ty) => {
+                wide::objects::constant(&mut self.emit, bits.get(), range)
+            }
             ExprKind::Constant(bits) => self.emit.code.constant(self.source.scalar_type(expr.ty), bits.get()).into(),
             ExprKind::Load(object) => self.read(expr, object),
             ExprKind::AddressOf(object) if self.source.marks_members() => self.marked_address(id, object).into(),
@@ -269,7 +272,7 @@ impl Lowerer<'_> {
             }
             // A wide division is a call, which unoptimized code would make even for a result that is not used.
             ExprKind::Binary { op: op @ (BinaryOp::Div | BinaryOp::Rem), left, right }
-                if self.types.integer(expr.ty).is_some()
+                if self.types.integer(expr.ty).is_some_and(|integer| !integer.is_wide())
                     && !self.emit.sanitizers.is_empty()
                     && !self.emit.code.faults_unwind() =>
             {
@@ -289,7 +292,8 @@ impl Lowerer<'_> {
     /// Stores a value in an object that nothing else can see until then, so a call may build it there.
     pub(super) fn evaluate_into(&mut self, id: ExprId, place: Place) {
         let expr = &self.body[id];
-        let may_build_there = self.source.shape(expr.ty) == Shape::Memory && !place.volatile;
+        let may_build_there =
+            self.source.shape(expr.ty) == Shape::Memory && !place.volatile && place.bit_field.is_none();
         match expr.kind {
             ExprKind::Call { callee, arguments } if may_build_there => {
                 self.call(expr, callee, &self.body[arguments], ResultUse::StoredIn(place));

@@ -163,7 +163,7 @@ impl Reading<'_, '_> {
         let value = self.number(self.bound.argument).filter(|&value| self.emit.code.ty(value).is_int())?;
         let signed = self.bound.operand == Some(Operand::Signed);
         let notation = Notation {
-            bits: rules::integer_kind(directive.length)?.bits(self.emit.types.layout),
+            bits: rules::integer_kind(directive.length)?.bits(self.emit.types.layout) as u8,
             signed,
             radix: match directive.conversion? {
                 b'b' | b'B' => 2,

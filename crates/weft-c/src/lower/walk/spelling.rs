@@ -45,6 +45,9 @@ impl Speller<'_, '_> {
             ExprKind::Load(inner) | ExprKind::AddressOf(inner) | ExprKind::Convert(inner) => {
                 self.expression(inner, depth)
             }
+            ExprKind::Constant(bits) if let Some(range) = self.source.types.wide_integer(body[id].ty) => {
+                self.text.push_str(&self.source.types.numbers.exact(bits.get(), range).to_string());
+            }
             ExprKind::Constant(bits) => write!(self.text, "{}", bits.get() as i128).expect("a string takes any text"),
             ExprKind::Binary { op, left, right } => {
                 self.operand(left, depth);

@@ -30,6 +30,7 @@ impl Lowerer<'_> {
         }
         self.landmarks.statement(&self.emit.code, self.source, statement);
 
+        let scratch = self.emit.code.scratch.mark();
         match statement.kind {
             StmtKind::Block(statements) => {
                 let scope = self.open_scope(statements);
@@ -82,6 +83,10 @@ impl Lowerer<'_> {
             }
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Asm(asm) => self.inline_asm(&self.body[asm]),
+        }
+        // The code of a `cleanup` is written once, but runs in the middle of other statements too.
+        if self.body.guards.is_empty() {
+            self.emit.code.scratch.release(scratch);
         }
     }
 

@@ -6,7 +6,10 @@ use super::labels::Labels;
 use super::landmarks::LandmarkRecorder;
 use super::lowerer::Lowerer;
 use crate::lower::code::Code;
-use crate::tree::{ExprId, Switch};
+use crate::lower::emit::wide;
+use crate::lower::value::Rvalue;
+use crate::tree::{CompareOp, ExprId, Switch};
+use crate::types::Type;
 
 impl Lowerer<'_> {
     /// `end` is where values go that no label takes.
@@ -15,17 +18,47 @@ impl Lowerer<'_> {
             return;
         }
         let location = self.emit.code.location;
-        let value = self.full_expression(|this| this.scalar(value));
+        let ty = self.body[value].ty;
+        let value = self.full_expression(|this| this.value(value));
 
         let code = &mut self.emit.code;
         code.location = location;
         let default = switch.default.map_or(end, |label| self.labels.block(code, label));
-        if code.ty(value) == ir::Type::I128 || code.as_bits(value).is_some() {
-            compare_in_turn(code, &mut self.labels, &mut self.landmarks, value, switch);
-        } else if code.is_reachable() {
-            switch_instruction(code, &mut self.labels, value, switch, default);
+        match value {
+            Rvalue::Scalar(value) if code.ty(value) == ir::Type::I128 || code.as_bits(value).is_some() => {
+                compare_in_turn(code, &mut self.labels, &mut self.landmarks, value, switch);
+            }
+            _ if !code.is_reachable() => {}
+            Rvalue::Scalar(value) => switch_instruction(code, &mut self.labels, value, switch, default),
+            _ => self.compare_wide_in_turn(value, ty, switch),
         }
-        code.jump(default, &[]);
+        self.emit.code.jump(default, &[]);
+    }
+
+    fn compare_wide_in_turn(&mut self, value: Rvalue, ty: Type, switch: &Switch) {
+        for case in &switch.cases {
+            let is_within = if case.low == case.high {
+                self.compare_with_bound(CompareOp::Eq, value, ty, case.low)
+            } else {
+                let reaches_low = self.compare_with_bound(CompareOp::Ge, value, ty, case.low);
+                let keeps_to_high = self.compare_with_bound(CompareOp::Le, value, ty, case.high);
+                self.emit.code.binary(Op::And, reaches_low, keeps_to_high)
+            };
+
+            let code = &mut self.emit.code;
+            let target = self.labels.block(code, case.label);
+            self.landmarks.decision(code, is_within, code.location);
+            code.exit_if(is_within, target.into(), None);
+        }
+    }
+
+    fn compare_with_bound(&mut self, op: CompareOp, value: Rvalue, ty: Type, bound: u128) -> Value {
+        let range = self.types.wide_integer(ty).expect("no other integer is held in memory");
+        let scratch = self.emit.code.scratch.mark();
+        let bound = wide::objects::constant(&mut self.emit, bound, range);
+        let holds = wide::operators::compare(&mut self.emit, op, ty, value, bound);
+        self.emit.code.scratch.release(scratch);
+        holds
     }
 }
 

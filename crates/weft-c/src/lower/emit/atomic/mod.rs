@@ -10,4 +10,4 @@ mod operations;
 mod watched;
 
 pub use builtins::builtin;
-pub use objects::{load, store, update};
+pub use objects::{load, replace, store, update};

@@ -72,10 +72,10 @@ pub fn store(emit: &mut Emitter<'_>, place: Place, ty: Type, value: Rvalue) {
 /// A compound assignment.
 pub fn update(emit: &mut Emitter<'_>, place: Place, update: Update, yields_old: bool) -> Rvalue {
     let ty = update.ty;
-    let pointer = emit.address(place);
-    let order = sequential(&mut emit.code);
     if let Some(operation) = single_operation(emit.types, update) {
-        let operand = emit.convert_scalar(update.operand.scalar(), update.operand_type, ty);
+        let pointer = emit.address(place);
+        let order = sequential(&mut emit.code);
+        let operand = operators::convert(emit, update.operand, update.operand_type, ty).scalar();
         let old = operations::update(emit, operation, pointer, operand, order);
         let result = if yields_old { old } else { new_value(&mut emit.code, operation, old, operand) };
         return result.into();
@@ -83,9 +83,39 @@ pub fn update(emit: &mut Emitter<'_>, place: Place, update: Update, yields_old: 
 
     let held = HeldExceptions::begin(emit, update);
     let expected = copy(emit, place, ty);
-    let result = until_stored(emit, |emit| {
+    let result = replace_from(emit, place, expected, ty, yields_old, |emit, old| operators::apply(emit, update, old));
+    if let Some(held) = held {
+        held.raise(emit, update, expected);
+    }
+    result
+}
+
+/// Replaces the object's value with what `compute` makes of it.
+pub fn replace<'a>(
+    emit: &mut Emitter<'a>,
+    place: Place,
+    ty: Type,
+    yields_old: bool,
+    compute: impl FnOnce(&mut Emitter<'a>, Rvalue) -> Rvalue,
+) -> Rvalue {
+    let expected = copy(emit, place, ty);
+    replace_from(emit, place, expected, ty, yields_old, compute)
+}
+
+/// The same, with a first guess at the value in `expected`.
+fn replace_from<'a>(
+    emit: &mut Emitter<'a>,
+    place: Place,
+    expected: Place,
+    ty: Type,
+    yields_old: bool,
+    compute: impl FnOnce(&mut Emitter<'a>, Rvalue) -> Rvalue,
+) -> Rvalue {
+    let pointer = emit.address(place);
+    let order = sequential(&mut emit.code);
+    until_stored(emit, |emit| {
         let old = emit.load(expected, ty);
-        let new = operators::apply(emit, update, old);
+        let new = compute(emit, old);
         let stored = if let Some(accessed_as) = access_type(&emit.source, ty) {
             let desired = bits_of(emit, new, ty, accessed_as);
             compare_exchange(emit, pointer, expected, desired, [order; 2])
@@ -96,11 +126,7 @@ pub fn update(emit: &mut Emitter<'_>, place: Place, update: Update, yields_old: 
             emit.code.is_non_zero(answer)
         };
         (stored, if yields_old { old } else { new })
-    });
-    if let Some(held) = held {
-        held.raise(emit, update, expected);
-    }
-    result
+    })
 }
 
 /// The operation that does a compound assignment in one step, if there is one.
