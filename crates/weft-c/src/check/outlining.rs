@@ -1,6 +1,5 @@
 //! Making a function of statements that stand inside another. [`Outlined`] says how the two share variables.
 
-use cranelift_entity::EntityRef;
 use weft_base::Loc;
 
 use super::checker::Checker;
@@ -9,7 +8,7 @@ use crate::tree::{
     Capture, CaptureMode, ExprId, GuardId, List, Local, LocalFlags, Mentions, Outlined, OutlinedId, StmtId,
 };
 use crate::types::{LocalId, Types};
-use crate::unit::{GlobalId, LabelId};
+use crate::unit::GlobalId;
 
 /// What a frame is aligned to at least.
 const LEAST_FRAME_ALIGN: u32 = 16;
@@ -19,7 +18,6 @@ pub struct OpenOutlined {
     pub id: OutlinedId,
     /// The variables before it belong to the enclosing functions.
     pub first_local: LocalId,
-    first_label: LabelId,
     guard: Option<GuardId>,
     switches: Switches,
 }
@@ -28,6 +26,7 @@ impl Checker<'_> {
     /// The statements from here on belong to `function`. `frame` computes its frame's address from the parameters.
     pub fn begin_outlined(&mut self, function: GlobalId, parameters: Vec<LocalId>, frame: ExprId) -> OpenOutlined {
         let body = &mut self.core.body;
+        let keys = body.next_keys();
         let id = body.outlined.push(Outlined {
             function,
             parent: self.flow.outlined,
@@ -35,6 +34,8 @@ impl Checker<'_> {
             statements: List::EMPTY,
             preamble: 0,
             end: Loc::NONE,
+            keys_at_start: keys,
+            keys_at_end: keys,
             frame,
             reserved_bytes: 0,
             frame_align: LEAST_FRAME_ALIGN,
@@ -44,7 +45,6 @@ impl Checker<'_> {
         OpenOutlined {
             id,
             first_local: body.locals.next_key(),
-            first_label: body.labels.next_key(),
             guard: self.flow.blocks.replace_guard(None),
             switches: std::mem::take(&mut self.flow.switches),
         }
@@ -57,7 +57,8 @@ impl Checker<'_> {
         self.flow.blocks.replace_guard(open.guard);
         self.flow.switches = open.switches;
 
-        for label in (open.first_label.index()..body.labels.len()).map(LabelId::new) {
+        body.outlined[open.id].keys_at_end = body.next_keys();
+        for label in body.outlined_routine(open.id).labels() {
             if self.flow.labels.is_defined(label) {
                 body.labels[label].home.get_or_insert(open.id);
             }

@@ -11,7 +11,7 @@ use weft_target::Register;
 
 use super::expr::{Expr, ExprId, InitItem, Initializer, InitializerId, Origin, Repeat, StmtId};
 use super::list::{List, Pool};
-use super::outlined::{NestedFunction, Outlined, Routine};
+use super::outlined::{NestedFunction, NextKeys, Outlined, Routine};
 use super::stmt::{Asm, AsmId, Guard, GuardId, Label, OutlinedId, Stmt, Switch, SwitchId};
 use crate::types::{LocalId, Type};
 use crate::unit::{GlobalId, LabelId};
@@ -146,6 +146,13 @@ impl Body {
             preamble: self.preamble,
             end: self.end,
             captures: &[],
+            keys_at_start: NextKeys {
+                local: LocalId::new(0),
+                label: LabelId::new(0),
+                guard: GuardId::new(0),
+                outlined: OutlinedId::new(0),
+            },
+            keys_at_end: self.next_keys(),
         }
     }
 
@@ -159,6 +166,17 @@ impl Body {
             preamble: outlined.preamble,
             end: outlined.end,
             captures: &outlined.captures,
+            keys_at_start: outlined.keys_at_start,
+            keys_at_end: outlined.keys_at_end,
+        }
+    }
+
+    pub fn next_keys(&self) -> NextKeys {
+        NextKeys {
+            local: self.locals.next_key(),
+            label: self.labels.next_key(),
+            guard: self.guards.next_key(),
+            outlined: self.outlined.next_key(),
         }
     }
 

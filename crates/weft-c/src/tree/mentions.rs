@@ -24,6 +24,8 @@ pub struct Mention {
 pub struct Mentions {
     pub locals: FxHashMap<LocalId, Mention>,
     pub globals: FxHashMap<GlobalId, Loc>,
+    /// The variables that the statements declare, whether or not they use them.
+    pub declared: Vec<LocalId>,
 }
 
 struct Walk<'a> {
@@ -60,12 +62,14 @@ impl Walk<'_> {
             }
             StmtKind::Block(list) => self.statements.extend(&body[list]),
             StmtKind::Declare { local, initializer } => {
+                self.found.declared.push(local);
                 self.lengths(body[local].ty, loc);
                 if let Some(initializer) = initializer {
                     self.initializer(initializer);
                 }
             }
             StmtKind::Refer { local, address } => {
+                self.found.declared.push(local);
                 self.lengths(body[local].ty, loc);
                 self.expressions.push(address);
             }

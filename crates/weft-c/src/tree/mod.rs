@@ -16,6 +16,7 @@ mod mentions;
 mod nested;
 mod outlined;
 mod query;
+mod routine_map;
 mod stmt;
 
 pub use body::{Body, Local, LocalFlags, StringToken};
@@ -25,7 +26,8 @@ pub use expr::{
 };
 pub use list::{List, Pool};
 pub use mentions::Mentions;
-pub use outlined::{Capture, CaptureMode, NestedFunction, Outlined, Routine};
+pub use outlined::{Capture, CaptureMode, NestedFunction, NextKeys, Outlined, Routine};
+pub use routine_map::RoutineMap;
 pub use stmt::{
     Asm, AsmId, AsmOperand, Case, Guard, GuardAction, GuardId, Label, OutlinedId, Stmt, StmtKind, Switch, SwitchId,
 };

@@ -8,9 +8,9 @@ use weft_base::Loc;
 
 use super::expr::{ExprId, StmtId};
 use super::list::List;
-use super::stmt::OutlinedId;
+use super::stmt::{GuardId, OutlinedId};
 use crate::types::LocalId;
-use crate::unit::GlobalId;
+use crate::unit::{GlobalId, LabelId};
 
 /// What a frame holds of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,15 @@ pub struct Capture {
     pub is_written: bool,
 }
 
+/// How far the tables of a body are filled at some point.
+#[derive(Clone, Copy, Debug)]
+pub struct NextKeys {
+    pub local: LocalId,
+    pub label: LabelId,
+    pub guard: GuardId,
+    pub outlined: OutlinedId,
+}
+
 #[derive(Clone, Debug)]
 pub struct Outlined {
     pub function: GlobalId,
@@ -44,6 +53,9 @@ pub struct Outlined {
     /// How many of them come from the parameters.
     pub preamble: usize,
     pub end: Loc,
+    /// What its statements have added to the tables lies between these.
+    pub keys_at_start: NextKeys,
+    pub keys_at_end: NextKeys,
 
     /// The frame's address, as the outlined function finds it from its parameters.
     pub frame: ExprId,
@@ -82,4 +94,21 @@ pub struct Routine<'a> {
     pub preamble: usize,
     pub end: Loc,
     pub captures: &'a [Capture],
+    pub keys_at_start: NextKeys,
+    pub keys_at_end: NextKeys,
+}
+
+/// Each of these includes what belongs to the functions inside it.
+impl Routine<'_> {
+    pub fn labels(&self) -> impl Iterator<Item = LabelId> + use<> {
+        (self.keys_at_start.label.as_u32()..self.keys_at_end.label.as_u32()).map(LabelId::from_u32)
+    }
+
+    pub fn guards(&self) -> impl DoubleEndedIterator<Item = GuardId> + use<> {
+        (self.keys_at_start.guard.as_u32()..self.keys_at_end.guard.as_u32()).map(GuardId::from_u32)
+    }
+
+    pub fn inner_functions(&self) -> impl Iterator<Item = OutlinedId> + use<> {
+        (self.keys_at_start.outlined.as_u32()..self.keys_at_end.outlined.as_u32()).map(OutlinedId::from_u32)
+    }
 }

@@ -1,5 +1,6 @@
 //! The unit's declarations in the IR's terms, for debuggers and for messages.
 
+mod numbering;
 mod types;
 mod variables;
 

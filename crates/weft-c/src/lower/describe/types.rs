@@ -3,12 +3,13 @@
 //! A type gets its number when it is first mentioned, and its description when the unit has ended and every structure
 //! is as complete as it will be. The types that it mentions join the queue, so no chain of them is a recursion.
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_ir::source::{self, Encoding, Length, Qualifier, TypeData, Variable};
 use weft_pp::{Interner, Name};
 
+use super::numbering::Numbering;
 use crate::types::{ArrayLength, IntKind, Qualifiers, Type, TypeKind, Types};
 
 const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
@@ -27,9 +28,19 @@ pub struct TypeQueue {
     keys: PrimaryMap<source::Type, Key>,
     /// By row of the type table.
     is_mentioned: Vec<bool>,
+    /// Of the functions that have types of variable length, by their first variables.
+    numberings: FxHashMap<Variable, Numbering>,
 }
 
 impl TypeQueue {
+    /// For the type of a function's variable.
+    pub fn number_in(&mut self, types: &Types, ty: Type, function: &Numbering) -> source::Type {
+        if types.is_variably_modified(ty) {
+            self.numberings.insert(function.first(), function.clone());
+        }
+        self.number(types, ty, Some(function.first()))
+    }
+
     pub fn number(&mut self, types: &Types, mut ty: Type, first_local: Option<Variable>) -> source::Type {
         if types.variant(ty).typedef.is_none() {
             ty = types.without_attributes(ty);
@@ -143,7 +154,9 @@ impl Writer<'_> {
     fn length(&self, length: ArrayLength) -> Length {
         match (length, self.first_local) {
             (ArrayLength::Fixed(length), _) => Length::Fixed(length),
-            (ArrayLength::Variable(local), Some(first)) => Length::In(Variable::new(first.index() + local.index())),
+            (ArrayLength::Variable(local), Some(first)) => {
+                self.queue.numberings[&first].variable(local).map_or(Length::Unknown, Length::In)
+            }
             _ => Length::Unknown,
         }
     }

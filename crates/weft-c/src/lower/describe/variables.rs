@@ -4,12 +4,13 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use weft_base::Loc;
 use weft_ir::source::{
-    Binding, Declarations, Held, LocalData, Origins, Part, Place, PlaceData, RoutineData, Scope, ScopeData, Storage,
-    Variable, VariableData,
+    Binding, Declarations, Held, Local, LocalData, Origins, Part, Place, PlaceData, RoutineData, Scope, ScopeData,
+    Storage, Variable, VariableData,
 };
 use weft_ir::{Function, Op, Symbol, Value};
 use weft_pp::{Interner, Name, Preprocessor};
 
+use super::numbering::Numbering;
 use super::types::TypeQueue;
 use crate::options::Describe;
 use crate::tree::{Body, CaptureMode, Routine, StmtId, StmtKind};
@@ -31,8 +32,8 @@ pub struct Describer {
     types: TypeQueue,
     /// The scope of each `static` variable in a block.
     statics: FxHashMap<GlobalId, Scope>,
-    /// Of the function in hand: its first variable, and each change of scope.
-    first_local: usize,
+    /// Of the function in hand: its variables, and each change of scope.
+    numbering: Numbering,
     marks: Vec<Mark>,
     /// The parameters that stay where the caller put them, with their addresses.
     in_memory: Vec<(Variable, Value)>,
@@ -48,10 +49,10 @@ impl Describer {
     }
 
     fn variable(&self, local: LocalId) -> Variable {
-        Variable::new(self.first_local + local.index())
+        self.numbering.variable(local).expect("the function declares or captures it")
     }
 
-    /// The locals of the result are numbered like those of the body.
+    /// Until [`Self::end_function`], each slot is to name its local by the number that this has in the body.
     pub fn begin_function(
         &mut self,
         unit: &Unit,
@@ -66,16 +67,15 @@ impl Describer {
         let global = &unit.globals[routine.function];
         let types = &unit.types;
         let scope = scopes.push(ScopeData { routine: routines.next_key(), parent: None });
-        let first = variables.next_key();
-        self.first_local = first.index();
+        self.numbering = Numbering::new(body, types, routine, variables.next_key());
         self.marks = vec![Mark { first_value: 0, scope }];
 
         let mut origins = Origins { end: routine.end, ..Origins::default() };
-        for local in body.locals.values() {
+        for local in self.numbering.locals(body).into_iter().map(|local| &body[local]) {
             let is_indirect = types.is_variably_modified(local.ty) && types.size(local.ty).is_none();
             let variable = variables.push(VariableData {
                 name: spelled(local.name, names),
-                ty: self.types.number(types, local.ty, Some(first)),
+                ty: self.types.number_in(types, local.ty, &self.numbering),
                 location: local.loc,
                 scope: if local.name.is_none() { Some(scope) } else { None },
                 storage: Storage::Automatic,
@@ -107,8 +107,8 @@ impl Describer {
             parameters,
             is_external: global.linkage == Linkage::External,
         });
-        if self.wanted == Describe::Everything {
-            // A debugger can then repeat any cast that the function makes.
+        if self.wanted == Describe::Everything && routine.outlined.is_none() {
+            // A debugger can then repeat any cast that the function makes, or one that is outlined from it.
             for expr in body.exprs.iter() {
                 self.types.mention(types, expr.ty);
             }
@@ -167,6 +167,9 @@ impl Describer {
 
     /// Turns the instructions' locations into places. The first `prologue` values receive the parameters.
     pub fn end_function(&mut self, func: &mut Function, definition: Loc, prologue: usize) {
+        if func.origins.is_some() {
+            self.renumber_slots(func);
+        }
         let Some(mut origins) = func.origins.take_if(|_| self.wanted >= Describe::Lines) else { return };
         let place = |source, scope| PlaceData { source, scope, call: None.into(), depth: 0, memory_lags: false };
         let outermost = self.marks[0].scope;
@@ -198,6 +201,13 @@ impl Describer {
         let bound = |(variable, address)| Binding { variable, first, last, held: Held::Value(address, 0), part };
         origins.bindings.extend(self.in_memory.drain(..).map(bound));
         func.origins = Some(origins);
+    }
+
+    fn renumber_slots(&self, func: &mut Function) {
+        for slot in func.slots.values_mut() {
+            let position = slot.local.expand().and_then(|it| self.numbering.position(LocalId::new(it.index())));
+            slot.local = position.map(Local::new).into();
+        }
     }
 
     pub fn finish(

@@ -64,7 +64,7 @@ impl<'a> Emitter<'a> {
             types: source.types,
             code,
             varying_temporary_count: 0,
-            locals: Locals::new(source.body),
+            locals: Locals::new(&source),
             module,
             sanitizers,
             attribution: None,

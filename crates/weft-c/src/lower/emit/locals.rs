@@ -1,26 +1,28 @@
 //! Where the function's variables are. Each gets a slot when it is first used, for the optimizer to promote.
 
+use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use weft_ir::source::Local;
 use weft_ir::{Access, Position, SlotData, Value};
 
 use crate::lower::code::Code;
 use crate::lower::protector::slot_kind;
 use crate::lower::source::Source;
-use crate::tree::{Body, LocalFlags};
+use crate::tree::{Body, LocalFlags, RoutineMap};
 use crate::types::{LocalId, Type};
 
 pub struct Locals {
     /// For a variable-length array, the address of the slot that holds its address.
-    addresses: SecondaryMap<LocalId, PackedOption<Value>>,
+    addresses: RoutineMap<LocalId, PackedOption<Value>>,
     /// The variables that stand for an object elsewhere. Their slots too hold an address.
-    elsewhere: EntitySet<LocalId>,
+    elsewhere: RoutineMap<LocalId, bool>,
 }
 
 impl Locals {
-    pub fn new(body: &Body) -> Locals {
-        Locals { addresses: SecondaryMap::with_capacity(body.locals.len()), elsewhere: EntitySet::new() }
+    pub fn new(source: &Source<'_>) -> Locals {
+        let first = source.routine.keys_at_start.local;
+        let addresses = RoutineMap::between(first, source.routine.keys_at_end.local);
+        Locals { addresses, elsewhere: RoutineMap::starting_at(first) }
     }
 
     /// The variable's slot; for a variable-length array, the slot that holds its address.
@@ -36,7 +38,7 @@ impl Locals {
 
     /// The slot for the address of the object that a variable stands for.
     pub fn slot_for_address(&mut self, source: &Source<'_>, code: &mut Code<'_>, local: LocalId) -> Value {
-        self.elsewhere.insert(local);
+        self.elsewhere[local] = true;
         let address = new_slot(source, code, local, true);
         self.addresses[local] = address.into();
         address
@@ -44,7 +46,7 @@ impl Locals {
 
     #[inline]
     pub fn is_elsewhere(&self, local: LocalId) -> bool {
-        self.elsewhere.contains(local)
+        self.elsewhere[local]
     }
 
     /// None for a variable that has not been used.
@@ -67,8 +69,8 @@ impl Locals {
         code.location = code.func.location(first);
 
         let sink = code.slot(8, 8);
-        for (local, address) in self.addresses.iter() {
-            if let Some(address) = address.expand()
+        for local in self.addresses.keys() {
+            if let Some(address) = self.addresses[local].expand()
                 && body[local].flags.contains(flags)
             {
                 code.store(sink, 0, address, Access { volatile: true, ..Access::PLAIN });

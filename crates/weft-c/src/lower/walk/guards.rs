@@ -3,12 +3,11 @@
 //! A guard either calls a variable's `cleanup` function, or gives back the stack of variable-length arrays. Guards nest,
 //! and are numbered in the order of the source.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use weft_ir::{self as ir, Access, Instruction, Op, Value};
 
 use crate::lower::code::Code;
-use crate::tree::{Body, GuardAction, GuardId};
+use crate::tree::{Body, GuardAction, GuardId, Routine, RoutineMap};
 
 #[derive(Clone, Copy, Default)]
 struct State {
@@ -27,11 +26,10 @@ pub struct Stretch {
     pub innermost: Option<GuardId>,
 }
 
-#[derive(Default)]
 pub struct Guards {
     /// Those in force, the innermost last.
     open: Vec<GuardId>,
-    states: SecondaryMap<GuardId, State>,
+    states: RoutineMap<GuardId, State>,
     /// Those that have saved the stack pointer since the last `alloca`.
     savers: Vec<GuardId>,
     alloca_count: u32,
@@ -39,22 +37,22 @@ pub struct Guards {
 }
 
 impl Guards {
-    pub fn new(body: &Body) -> Guards {
-        let mut states: SecondaryMap<GuardId, State> = SecondaryMap::new();
-        for label in body.labels.values() {
+    pub fn new(body: &Body, routine: &Routine<'_>) -> Guards {
+        let mut states: RoutineMap<GuardId, State> = RoutineMap::starting_at(routine.keys_at_start.guard);
+        for label in routine.labels().map(|label| &body[label]) {
             if let Some(guard) = label.guard {
                 states[guard].holds_computed_target |= label.address_taken;
             }
         }
-        for (guard, data) in body.guards.iter().rev() {
-            if let Some(parent) = data.parent {
+        for guard in routine.guards().rev() {
+            if let Some(parent) = body[guard].parent {
                 let inner = states[guard];
                 let outer = &mut states[parent];
                 outer.holds_computed_target |= inner.holds_computed_target;
                 outer.inner_count = outer.inner_count.max(guard.as_u32() + inner.inner_count - parent.as_u32());
             }
         }
-        Guards { states, ..Guards::default() }
+        Guards { open: Vec::new(), states, savers: Vec::new(), alloca_count: 0, stretches: Vec::new() }
     }
 
     /// How many are in force.

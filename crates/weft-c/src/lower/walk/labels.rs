@@ -1,12 +1,11 @@
 //! The blocks of labels, and the one indirect jump that all computed gotos share.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use weft_ir::{self as ir, Block, Op, Value};
 
 use crate::lower::code::Code;
 use crate::lower::emit::emitter::Emitter;
-use crate::tree::Body;
+use crate::tree::{Body, Routine, RoutineMap};
 use crate::unit::LabelId;
 
 #[derive(Clone, Copy, Default)]
@@ -17,9 +16,8 @@ struct State {
     is_computed_target: bool,
 }
 
-#[derive(Default)]
 pub struct Labels {
-    states: SecondaryMap<LabelId, State>,
+    states: RoutineMap<LabelId, State>,
     has_passed_named_label: bool,
     /// The block that all computed gotos go through.
     dispatch: Option<Block>,
@@ -35,6 +33,16 @@ pub struct Checkpoint {
 }
 
 impl Labels {
+    pub fn new(routine: &Routine<'_>) -> Labels {
+        Labels {
+            states: RoutineMap::starting_at(routine.keys_at_start.label),
+            has_passed_named_label: false,
+            dispatch: None,
+            computed_goto_count: 0,
+            computed_targets: Vec::new(),
+        }
+    }
+
     pub fn block(&mut self, code: &mut Code<'_>, label: LabelId) -> Block {
         if let Some(block) = self.block_if_used(label) {
             return block;
@@ -101,13 +109,13 @@ impl Labels {
     pub fn finish(&mut self, emit: &mut Emitter<'_>) {
         let body = emit.source.body;
         let dispatch = self.finish_dispatch(&mut emit.code);
-        let home = emit.source.routine.outlined;
-        for (label, data) in body.labels.iter().filter(|(_, data)| data.address_taken && data.home == home) {
+        let routine = emit.source.routine;
+        for label in routine.labels().filter(|&it| body[it].address_taken && body[it].home == routine.outlined) {
             let mut landing = None;
             if let Some(dispatch) = dispatch
                 && self.states[label].is_computed_target
             {
-                emit.code.location = data.loc;
+                emit.code.location = body[label].loc;
                 landing = Some(self.add_landing(&mut emit.code, dispatch, label));
             }
             let symbol = emit.module.label(body.function, label);

@@ -13,12 +13,12 @@
 //!     switch %goal, outer_rung, [7] label
 //! ```
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use weft_ir::{Access, Block, Case, Op, Type, Value};
 
 use crate::lower::code::Code;
-use crate::tree::GuardId;
+use crate::tree::{GuardId, Routine, RoutineMap};
 
 #[derive(Clone, Default)]
 struct Rung {
@@ -34,15 +34,18 @@ struct SharedReturn {
     slots: Vec<(Value, Type)>,
 }
 
-#[derive(Default)]
 pub struct Ladder {
-    rungs: SecondaryMap<GuardId, Rung>,
+    rungs: RoutineMap<GuardId, Rung>,
     /// The slot that tells where a jump is going.
     goal: Option<Value>,
     shared_return: Option<SharedReturn>,
 }
 
 impl Ladder {
+    pub fn new(routine: &Routine<'_>) -> Ladder {
+        Ladder { rungs: RoutineMap::starting_at(routine.keys_at_start.guard), goal: None, shared_return: None }
+    }
+
     /// Goes to `target` by way of the rungs from that of `first` to that of `last`.
     pub fn enter(&mut self, code: &mut Code<'_>, first: GuardId, last: GuardId, target: Block) {
         if !code.is_reachable() {

@@ -34,7 +34,9 @@ impl Lowerer<'_> {
     pub(super) fn prepare_nested_functions(&mut self) {
         let body = self.body;
         let mut frames = Vec::new();
-        for (id, outlined) in body.outlined.iter().filter(|(_, it)| it.parent == self.source.routine.outlined) {
+        let routine = self.source.routine;
+        for id in routine.inner_functions().filter(|&id| body[id].parent == routine.outlined) {
+            let outlined = &body[id];
             let Some(nested) = body.chained(outlined.function) else { continue };
             let frame = self.fixed_frame(id);
             self.set_handle(nested.frame, frame);

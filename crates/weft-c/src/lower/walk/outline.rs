@@ -277,8 +277,8 @@ impl<'a> Recorder<'a> {
             }
         }
 
-        let named = body.labels.iter().filter(|(_, label)| label.name.is_some());
-        outline.labels.extend(named.filter_map(|(label, _)| labels.block_if_used(label)));
+        let named = self.source.routine.labels().filter(|&label| body[label].name.is_some());
+        outline.labels.extend(named.filter_map(|label| labels.block_if_used(label)));
         outline.mentions.sort_by_key(|mention| mention.instruction);
         Some(outline)
     }

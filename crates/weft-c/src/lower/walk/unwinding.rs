@@ -19,19 +19,19 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
 use weft_ir::{self as ir, Block, Handler, MemoryOrder, Op};
 
 use super::lowerer::Lowerer;
-use crate::tree::{Body, GuardAction, GuardId};
+use crate::tree::{Body, GuardAction, GuardId, Routine, RoutineMap};
 
 /// The handler of each cleanup that has one so far.
-type Handlers = SecondaryMap<GuardId, Option<Block>>;
+type Handlers = RoutineMap<GuardId, Option<Block>>;
 
 /// By guard: itself if it is a cleanup, or else the innermost cleanup around it.
-fn nearest_cleanups(body: &Body) -> SecondaryMap<GuardId, Option<GuardId>> {
-    let mut nearest = SecondaryMap::new();
-    for (guard, data) in body.guards.iter() {
+fn nearest_cleanups(body: &Body, routine: &Routine<'_>) -> RoutineMap<GuardId, Option<GuardId>> {
+    let mut nearest = RoutineMap::starting_at(routine.keys_at_start.guard);
+    for guard in routine.guards() {
+        let data = &body[guard];
         nearest[guard] = match data.action {
             GuardAction::Cleanup(_) => Some(guard),
             GuardAction::RestoreStack => data.parent.and_then(|parent| nearest[parent]),
@@ -46,8 +46,9 @@ impl Lowerer<'_> {
         if !self.source.options.exceptions || self.body.guards.is_empty() {
             return false;
         }
-        let nearest = nearest_cleanups(self.body);
-        let mut handlers = Handlers::new();
+        let routine = self.source.routine;
+        let nearest = nearest_cleanups(self.body, routine);
+        let mut handlers = Handlers::starting_at(routine.keys_at_start.guard);
 
         self.emit.code.discard_unreachable();
         let mut end = self.emit.code.value_count();
@@ -58,13 +59,13 @@ impl Lowerer<'_> {
         }
 
         // An inner guard has the higher number, and its handler makes those around it needed.
-        for (guard, data) in self.body.guards.iter().rev() {
+        for guard in routine.guards().rev() {
             if let Some(block) = handlers[guard] {
-                let outer = data.parent.and_then(|parent| nearest[parent]);
+                let outer = self.body[guard].parent.and_then(|parent| nearest[parent]);
                 self.fill_handler(block, guard, outer, &mut handlers);
             }
         }
-        handlers.values().any(Option::is_some)
+        routine.guards().any(|guard| handlers[guard].is_some())
     }
 
     fn unwind_to_cleanup(&mut self, values: Range<usize>, cleanup: Option<GuardId>, handlers: &mut Handlers) {
