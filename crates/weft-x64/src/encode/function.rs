@@ -26,13 +26,27 @@ pub fn encode(symbol: Symbol, function: &Finished) -> Encoded {
         if function.description.is_some() {
             encoder.starts.push(encoder.here());
         }
-        if inst.opcode.is_pseudo() {
-            encoder.pseudo_instruction(inst.opcode, code.operands(inst));
-        } else {
-            encoder.instruction(Form::new(inst.opcode), code.operands(inst));
-        }
+        encoder.add(inst.opcode, code.operands(inst));
     }
     encoder.finish(symbol)
+}
+
+/// The positions, in order, of the branches that the assembler must be told to make long, if it is to give the encoder's
+/// bytes. It then starts from the encoder's layout, in which every other branch reaches.
+pub(crate) fn dictated_branches(function: &Finished) -> Vec<usize> {
+    if function.templates.iter().any(|text| !text.trim_ascii().is_empty()) {
+        return Vec::new();
+    }
+
+    let mut encoder = Encoder::new(function);
+    let mut position_of_gap = Vec::new();
+    for (position, &inst) in function.code.insts.iter().enumerate() {
+        encoder.add(inst.opcode, function.code.operands(inst));
+        position_of_gap.resize(encoder.here().gaps as usize, position);
+    }
+
+    let is_long = encoder.gaps.sizes_to_dictate().unwrap_or_default();
+    position_of_gap.into_iter().zip(is_long).filter(|&(_, is_long)| is_long).map(|(position, _)| position).collect()
 }
 
 /// See [`weft_mach::Target::likely_size`].
@@ -104,6 +118,15 @@ impl<'a> Encoder<'a> {
 
     fn here(&self) -> Position {
         self.gaps.position(self.buffer.bytes.len())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, opcode: Opcode, operands: &[Operand]) {
+        if opcode.is_pseudo() {
+            self.pseudo_instruction(opcode, operands);
+        } else {
+            self.instruction(Form::new(opcode), operands);
+        }
     }
 
     #[inline]

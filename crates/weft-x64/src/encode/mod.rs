@@ -12,6 +12,6 @@ mod relax;
 mod tests;
 mod vex;
 
-pub(crate) use function::likely_size;
+pub(crate) use function::{dictated_branches, likely_size};
 pub use function::{encode, needs_assembler};
 pub use machine::MACHINE;

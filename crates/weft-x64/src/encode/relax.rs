@@ -3,6 +3,9 @@
 //! Every branch starts short, and each pass lengthens those that do not reach. A chain of branches can push one
 //! another over the limit one per pass, so after a few passes a branch stays short only if it would reach however
 //! the others turn out. The cost is linear.
+//!
+//! Padding may shrink as branches grow, so the outcome can depend on the order in which they are tried. The assembler's
+//! order even depends on the functions before this one. [`Gaps::sizes_to_dictate`] tells when it must not be left to choose.
 
 use cranelift_entity::EntityRef;
 use weft_mach::Block;
@@ -61,6 +64,14 @@ impl Gap {
                 _ => 0,
             },
         }
+    }
+
+    fn size_without_padding(self, address: u32) -> u32 {
+        if matches!(self, Gap::Branch { .. }) { self.size_at(address) } else { 0 }
+    }
+
+    fn size_with_most_padding(self, address: u32) -> u32 {
+        if matches!(self, Gap::Branch { .. }) { self.size_at(address) } else { self.largest_size() }
     }
 
     fn largest_size(self) -> u32 {
@@ -145,7 +156,7 @@ impl Gaps {
 
     fn settle(&mut self) {
         // Padding changes once the surely long branches have grown, so it must not lengthen any before that.
-        self.measure(|gap, _| if matches!(gap, Gap::Branch { .. }) { SHORT_BRANCH_BYTES } else { 0 });
+        self.measure(Gap::size_without_padding);
         self.lengthen();
 
         for _ in 0..EXACT_PASSES {
@@ -158,6 +169,31 @@ impl Gaps {
         self.measure(|gap, _| gap.largest_size());
         self.lengthen();
         self.measure(Gap::size_at);
+    }
+
+    /// For each gap, whether it is a long branch. None if any order of relaxation ends with the same sizes.
+    pub fn sizes_to_dictate(mut self) -> Option<Vec<bool>> {
+        let all_short = self.gaps.clone();
+        self.settle();
+        let chosen = self.long_branches();
+
+        // The short ones must reach across the most padding, and the long ones fail to across none.
+        self.measure(Gap::size_with_most_padding);
+        if self.lengthen() {
+            return Some(chosen);
+        }
+        self.gaps = all_short;
+        for _ in 0..EXACT_PASSES {
+            self.measure(Gap::size_without_padding);
+            if !self.lengthen() {
+                break;
+            }
+        }
+        if self.long_branches() == chosen { None } else { Some(chosen) }
+    }
+
+    fn long_branches(&self) -> Vec<bool> {
+        self.gaps.iter().map(|placed| matches!(placed.gap, Gap::Branch { is_long: true, .. })).collect()
     }
 
     /// The whole code, given its bytes of fixed size.

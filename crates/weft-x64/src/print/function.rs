@@ -6,6 +6,7 @@ use weft_ir::Symbols;
 use weft_mach::{Block, ColdPart, Finished, ObjectOptions, Opcode, Operand, PReg, Printed, Symbol, Text, Unwind};
 
 use super::operand::Printer;
+use crate::encode::dictated_branches;
 use crate::table::{Form, Op, registers};
 
 /// About the average length of a line.
@@ -49,7 +50,8 @@ pub fn print_noting(
     let mut starts = Vec::new();
     let mut pads = Vec::new();
     let mut cold_offset = 0;
-    for &inst in &code.insts {
+    let dictated = dictated_branches(function);
+    for (position, &inst) in code.insts.iter().enumerate() {
         let text = &mut printer.text;
         note(text.0.len(), inst.loc);
         if function.description.is_some() {
@@ -91,6 +93,9 @@ pub fn print_noting(
                     printer.template(template, operands, serial).map_err(error)?;
                 }
                 printer.text.put("\n#NO_APP\n");
+            }
+            (opcode, operands) if dictated.binary_search(&position).is_ok() => {
+                printer.long_branch(Form::new(opcode), operands);
             }
             (opcode, operands) => printer.instruction(Form::new(opcode), operands),
         }

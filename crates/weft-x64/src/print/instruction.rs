@@ -56,6 +56,12 @@ fn length_suffix(form: Form, operands: &[Operand]) -> &'static str {
 }
 
 impl Printer<'_> {
+    /// A branch that the assembler may not shorten.
+    pub fn long_branch(&mut self, form: Form, operands: &[Operand]) {
+        self.text.put("\t{disp32}");
+        self.instruction(form, operands);
+    }
+
     pub fn instruction(&mut self, form: Form, operands: &[Operand]) {
         let form = form.shortest(operands);
         let scheme = form.row().scheme;

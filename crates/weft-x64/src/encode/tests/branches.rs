@@ -51,6 +51,22 @@ fn branches_are_as_short_as_the_assemblers() {
 }
 
 #[test]
+fn the_assembler_sizes_branches_alike_across_padding() {
+    let mut random = Rng::with_seed(4);
+    for _ in 0..20 {
+        let blocks = random_blocks(&mut random);
+        let [ours, theirs] = both_ways(&function(&blocks, || random.u8(0..4) == 0));
+        assert!(ours == theirs);
+    }
+}
+
+#[test]
+fn the_assembler_is_left_to_choose_where_padding_cannot_matter() {
+    let blocks = [(3, 0, None), (200, 0, None)];
+    assert!(encode::dictated_branches(&function(&blocks, || true)).is_empty());
+}
+
+#[test]
 fn branches_land_across_padding() {
     let mut random = Rng::with_seed(3);
     for _ in 0..20 {
