@@ -92,10 +92,14 @@ pub fn eligibility(
     if !cx.symbols.body_may_replace_call(callee.symbol) {
         return Err(Refusal::Replaceable);
     }
-    if !means_the_same_in(caller, callee)
-        || loses_fast_math(caller, callee, estimate)
-        || !passes_allow(cx, caller, callee)
-    {
+    if !means_the_same_in(caller, callee) || loses_fast_math(caller, callee, estimate) {
+        return Err(Refusal::OtherOptions);
+    }
+    // `-Og` inlines nothing for speed, but such a body cannot be compiled in any other way.
+    if estimate.needs_constants && caller.own_level().unwrap_or(cx.module_level) == Level::Og {
+        return Ok(Eligibility::Forced);
+    }
+    if !passes_allow(cx, caller, callee) {
         return Err(Refusal::OtherOptions);
     }
     Ok(unforced)
