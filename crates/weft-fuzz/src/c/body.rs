@@ -45,6 +45,8 @@ pub(super) struct Body<'a> {
     pub jump_buffer: Option<String>,
     /// Whether a `longjmp` may come back to this function, and leave `sum` indeterminate if it has changed.
     pub is_sum_frozen: bool,
+    /// Inside an OpenMP construct, where no `return` and no nested function may stand.
+    pub is_in_region: bool,
     /// How often the current block runs in one call, at most.
     pub trips: u32,
     /// How many statements one call runs, roughly.
@@ -92,6 +94,7 @@ impl<'a> Body<'a> {
             passed: Passed::Nothing,
             jump_buffer: None,
             is_sum_frozen: false,
+            is_in_region: false,
             trips: 1,
             cost: Cell::new(0),
             depth: 1,

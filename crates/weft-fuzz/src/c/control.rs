@@ -78,7 +78,7 @@ impl Body<'_> {
         exits.extend(self.nonlocal_exits());
         match self.dice.any(exits) {
             Some(exit) if !self.dice.one_in(8) => self.line(format!("{head} {exit}")),
-            _ if self.dice.one_in(3) => self.block(head, Body::leave),
+            _ if !self.is_in_region && self.dice.one_in(3) => self.block(head, Body::leave),
             _ => self.assign(),
         }
     }

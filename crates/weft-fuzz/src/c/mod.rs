@@ -1,5 +1,5 @@
 //! Random C programs, made of what Csmith lacks: attributes, redeclarations, jumps, lifetimes, aliasing, `asm`,
-//! floating-point exceptions, vectors and several files.
+//! floating-point exceptions, vectors, nested functions, OpenMP and several files.
 //!
 //! A program is written from the bottom up: types, variables, then functions that call earlier ones. It is never run
 //! while it is written, so each construct is valid for any values. These rules keep its behaviour defined:
@@ -29,6 +29,7 @@ mod jumps;
 mod linkage;
 mod mathematics;
 mod objects;
+mod outlined;
 mod place;
 mod program;
 mod recurrences;
@@ -44,7 +45,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use crate::dice::Dice;
-pub(crate) use batch::{BATCH_SIZE, has_exceptions};
+pub(crate) use batch::{BATCH_SIZE, has_exceptions, has_openmp};
 use body::Body;
 use file::File;
 use program::Program;

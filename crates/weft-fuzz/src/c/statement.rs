@@ -32,7 +32,7 @@ impl Body<'_> {
     }
 
     fn compound_statement(&mut self) {
-        match self.dice.below(24) {
+        match self.dice.below(27) {
             0..=2 => self.branch(),
             3..=6 => self.counted_loop(),
             7 => self.switch(),
@@ -51,6 +51,7 @@ impl Body<'_> {
             19 => self.work_on_vectors(),
             20 => self.work_on_rows(),
             21 | 22 => self.recurrence(),
+            23..=25 => self.outlined_statement(),
             _ => self.block("", |body| body.statements(4)),
         }
     }

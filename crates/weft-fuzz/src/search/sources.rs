@@ -85,7 +85,7 @@ impl Source {
             &["-Os"],
             &["-O2 -fno-omit-frame-pointer"],
         ];
-        // Their number is prime to the period of `c::has_exceptions`, so that all combinations come up.
+        // Their number is prime to the periods of `c::has_exceptions` and `c::has_openmp`, so that all combinations come up.
         const C_MIXTURE: [&[&str]; 5] = [
             &["-O2", "-O0", "-O2 -flto -D_FORTIFY_SOURCE=2"],
             &["-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong", "-O3 -flto"],
@@ -176,7 +176,12 @@ fn overrun_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
 }
 
 fn c_trial(folder: Folder, seeds: Range<u64>) -> io::Result<Trial> {
-    let subject = if c::has_exceptions(seeds.start) { "-w -fexceptions subject.c" } else { "-w subject.c" };
+    let subject = match (c::has_exceptions(seeds.start), c::has_openmp(seeds.start)) {
+        (true, true) => "-w -fexceptions -fopenmp subject.c",
+        (true, false) => "-w -fexceptions subject.c",
+        (false, true) => "-w -fopenmp subject.c",
+        (false, false) => "-w subject.c",
+    };
     let companions = "other.c support.o -lm";
     for (name, text) in c::files(seeds.clone()) {
         fs::write(folder.path(name), text)?;
