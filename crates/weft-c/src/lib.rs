@@ -18,6 +18,7 @@ mod lower;
 mod openmp;
 mod options;
 mod parser;
+pub mod simd;
 pub mod tree;
 pub mod types;
 pub mod unit;

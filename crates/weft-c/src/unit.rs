@@ -16,6 +16,7 @@ use weft_target::Version;
 
 use crate::contract::Contract;
 use crate::options::{Options, Visibility};
+use crate::simd::SimdRequest;
 use crate::types::{Type, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -144,8 +145,6 @@ bitflags! {
         const NO_PLT = 1 << 46;
         /// An automatic variable that `-ftrivial-auto-var-init` leaves alone.
         const UNINITIALIZED = 1 << 47;
-        /// Callers may expect vector variants of it.
-        const SIMD = 1 << 48;
         /// No exception leaves it, and no thread is cancelled in it.
         const NOTHROW = 1 << 49;
         /// No copy of it is made for constant arguments.
@@ -178,6 +177,8 @@ pub struct Details {
     pub target: Option<String>,
     /// Those of `target_clones`, the best first, without the default.
     pub versions: Vec<Version>,
+    /// What each `declare simd` and each attribute `simd` asks.
+    pub simd: Vec<SimdRequest>,
     /// The flags of `optimize`, spelt as on the command line.
     pub optimize: Vec<String>,
     /// What those and the pragmas make of the unit's options, once the function is defined.
@@ -221,6 +222,7 @@ impl Details {
             zeroed_registers: new.zeroed_registers.or(was.zeroed_registers),
             target: new.target.or(was.target),
             versions: if new.versions.is_empty() { was.versions } else { new.versions },
+            simd: [was.simd, new.simd].concat(),
             optimize: [was.optimize, new.optimize].concat(),
             options: was.options,
             symbol_versions: [was.symbol_versions, new.symbol_versions].concat(),

@@ -13,6 +13,7 @@ mod layout;
 mod platform;
 mod target;
 mod va_list;
+mod variants;
 mod vectors;
 mod versions;
 pub mod x86_64;
@@ -27,6 +28,7 @@ pub use layout::Layout;
 pub use platform::{CpuCondition, CpuQueries, CpuTest, Platform, TargetAttribute, Trampoline};
 pub use target::Target;
 pub use va_list::{SavedBank, VaList, VaRecord};
+pub use variants::{InstructionSet, MaskForm, VariantAbi};
 pub use vectors::{VectorSupport, VectorUnit};
 pub use versions::{Version, VersionFault};
 

@@ -9,6 +9,7 @@ use crate::features::Processors;
 use crate::intrinsics::Intrinsics;
 use crate::layout::Layout;
 use crate::platform::Platform;
+use crate::variants::VariantAbi;
 use crate::vectors::VectorUnit;
 
 /// A processor family and its conventions. Each is a `static`, which modules and functions point to.
@@ -22,6 +23,7 @@ pub struct Target {
     pub costs: Costs,
     pub intrinsics: &'static Intrinsics,
     pub vectors: VectorUnit,
+    pub variants: &'static VariantAbi,
     /// The usual one first.
     pub calling_conventions: &'static [Convention],
 }

@@ -19,9 +19,6 @@ use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Unit};
 impl Checker<'_> {
     pub fn finish(mut self) -> Unit {
         self.define_intrinsics();
-        for pragma in self.pragmas.take_weak() {
-            self.make_weak(pragma);
-        }
         self.aliases.resolve(&mut self.core.unit, self.core.pp);
         check_aliases(&self.core.unit, self.core.pp);
         warn_of_unused_globals(&self.core.unit, &self.core.history, &self.core.notes, self.core.pp);
@@ -32,6 +29,13 @@ impl Checker<'_> {
         }
         self.core.reach.finish(&mut self.core.unit, &self.core.options, self.core.pp);
         self.core.unit
+    }
+
+    /// Once all declarations have been read, and before [`Self::finish`].
+    pub fn apply_weak_pragmas(&mut self) {
+        for pragma in self.pragmas.take_weak() {
+            self.make_weak(pragma);
+        }
     }
 
     fn make_weak(&mut self, WeakPragma { name, target, loc }: WeakPragma) {

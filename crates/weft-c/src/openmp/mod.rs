@@ -11,8 +11,10 @@
 //! | [`independence`] | Whether `simd` may promise that the iterations are independent |
 //! | [`schedules`], [`doacross`] | Which iterations a thread gets, and how they wait for each other |
 //! | [`synchronization`], [`atomic`] | `single`, `sections`, `critical`, barriers, cancellation and `atomic` |
+//! | [`variant_shapes`], [`variants`] | The vector variants of a function with `declare simd` |
 //!
 //! [`nesting`] knows the constructs that are open, and [`state`] all else that lasts from one directive to the next.
+//! [`restrictions`] refuses the data clauses that would lose a result.
 
 pub mod atomic;
 pub mod builder;
@@ -27,7 +29,10 @@ pub mod nesting;
 mod privates;
 pub mod reductions;
 mod regions;
+mod restrictions;
 mod schedules;
 pub mod state;
 mod synchronization;
+mod variant_shapes;
+mod variants;
 pub mod vocabulary;

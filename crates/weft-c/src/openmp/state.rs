@@ -1,6 +1,7 @@
 //! What lasts from one directive to the next.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use weft_base::Loc;
 use weft_pp::{Name, Token};
 
 use super::clauses::{DefaultSharing, Object};
@@ -23,12 +24,17 @@ pub struct State {
     pub on_device: FxHashSet<GlobalId>,
     /// How many globals and bindings there were at each `declare target` that waits for its end.
     pub device_starts: Vec<DeviceStart>,
+    /// The pragmas `declare simd` whose function is still to come.
+    pub waiting_simd: Vec<Token>,
+    /// The types that each old-style definition gives its parameters. Its vector variants take these unpromoted.
+    pub old_style_types: FxHashMap<GlobalId, Vec<Type>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct DeviceStart {
     pub globals: usize,
     pub bindings: usize,
+    pub loc: Loc,
 }
 
 pub struct OpenConstruct {

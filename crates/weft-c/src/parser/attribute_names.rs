@@ -11,7 +11,7 @@ use crate::unit::GlobalFlags;
 pub enum Meaning {
     Flags(GlobalFlags),
     Mark(Marks),
-    /// Takes a string; `deprecated` and `weakref` may go without.
+    /// Takes a string; `deprecated`, `simd` and `weakref` may go without.
     Text(Text),
     Aligned,
     VectorSize,
@@ -52,6 +52,7 @@ pub enum Text {
     NoSanitize,
     Optimize,
     Section,
+    Simd,
     Symver,
     Target,
     TargetClones,
@@ -119,7 +120,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("returns_twice", Meaning::Flags(GlobalFlags::RETURNS_TWICE)),
     ("section", Meaning::Text(Text::Section)),
     ("sentinel", Meaning::Contract(Clause::Sentinel)),
-    ("simd", Meaning::Flags(GlobalFlags::SIMD)),
+    ("simd", Meaning::Text(Text::Simd)),
     ("stack_protect", Meaning::Flags(GlobalFlags::STACK_PROTECT)),
     ("symver", Meaning::Text(Text::Symver)),
     ("target", Meaning::Text(Text::Target)),
@@ -169,7 +170,7 @@ fn attributes(target: &Target) -> impl Iterator<Item = (&'static str, Meaning)> 
 /// The name of every attribute that Weft knows, with what becomes of it.
 pub fn attribute_names(target: &Target) -> impl Iterator<Item = (&'static str, Support)> {
     attributes(target).map(|(name, meaning)| match meaning {
-        Meaning::Hint | Meaning::Flags(GlobalFlags::SIMD) => (name, Support::Inert),
+        Meaning::Hint => (name, Support::Inert),
         Meaning::Unsupported => (name, Support::Refused),
         _ => (name, Support::Implemented),
     })

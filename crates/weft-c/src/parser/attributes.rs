@@ -10,6 +10,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Marks, TypeChange};
 use crate::check::{Entity, Request, Space};
 use crate::keyword::Keyword;
+use crate::simd::{Masking, SimdRequest};
 use crate::unit::{GlobalFlags, GlobalId};
 
 impl Parser<'_> {
@@ -141,6 +142,7 @@ impl Parser<'_> {
             Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
             Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
             Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,
+            Some(Meaning::Text(Text::Simd)) => into.rare().details.simd.push(SimdRequest::default()),
             Some(Meaning::Text(Text::Weakref)) => into.marks |= Marks::WEAKREF,
             Some(_) => self.check.core.error(
                 loc,
@@ -315,6 +317,7 @@ impl Parser<'_> {
             Text::Error => into.rare().details.error = Some(text),
             Text::Warning => into.rare().details.warning = Some(text),
             Text::Section => into.rare().details.section = Some(text),
+            Text::Simd => self.simd_attribute(&text, into, loc),
             Text::Target => self.target_attribute(text, into, loc),
             Text::TargetClones => self.target_clones_attribute(&text, into, loc),
             Text::Symver => into.rare().details.symbol_versions.push(text),
@@ -331,6 +334,15 @@ impl Parser<'_> {
                 None => self.check.core.warn(Warning::Attributes, loc, format!("'{name}' attribute directive ignored")),
             }
         }
+    }
+
+    fn simd_attribute(&mut self, text: &str, into: &mut Attributes, loc: Loc) {
+        let masking = match text {
+            "inbranch" => Masking::Masked,
+            "notinbranch" => Masking::Unmasked,
+            _ => return self.check.core.error(loc, "'simd' argument must be 'inbranch' or 'notinbranch'"),
+        };
+        into.rare().details.simd.push(SimdRequest { masking: Some(masking), ..SimdRequest::default() });
     }
 
     fn target_attribute(&mut self, text: String, into: &mut Attributes, loc: Loc) {

@@ -106,6 +106,9 @@ impl Parser<'_> {
                 self.describe_parameters(&mut declaration);
             }
             self.check_bounds(&declaration, is_described);
+            if !self.openmp.waiting_simd.is_empty() && position == 0 {
+                self.apply_waiting_simd(&mut declaration);
+            }
             if is_function
                 && position == 0
                 && (self.at(TokenKind::LBrace) || self.at_function_body() && self.may_be_old_style(&declaration))
@@ -222,6 +225,7 @@ impl Parser<'_> {
                 self.old_style_declaration()?;
             }
             self.check.declarations().match_old_style_parameters(&self.prototype.identifiers, loc);
+            self.note_old_style_types();
         }
 
         self.expect(TokenKind::LBrace)?;

@@ -37,5 +37,7 @@ pub fn parse<'a>(pp: &'a mut Preprocessor, options: &'a Options, each: BodySink<
     checker.declare_builtin_types();
     let mut parser = state::Parser::new(checker);
     parser.translation_unit();
+    parser.check.apply_weak_pragmas();
+    parser.finish_openmp();
     parser.check.finish()
 }

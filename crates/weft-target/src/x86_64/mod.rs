@@ -13,6 +13,7 @@ mod linux;
 mod microsoft;
 mod processors;
 mod system_v;
+mod variants;
 mod vectors;
 
 use crate::convention::ConventionId;
@@ -29,6 +30,7 @@ pub static LINUX: Target = Target {
     costs: costs::COSTS,
     intrinsics: &intrinsics::INTRINSICS,
     vectors: vectors::VECTORS,
+    variants: &variants::VARIANTS,
     calling_conventions: &[system_v::CONVENTION, microsoft::CONVENTION],
 };
 

@@ -64,10 +64,6 @@ fn lower_routine(
     }
     let options = &*options;
     let source = Source { unit, types: &unit.types, body, routine, names, sources: &pp.sources, options, unit_options };
-    let has_vector_variants = global.flags.contains(GlobalFlags::SIMD) && global.linkage == Linkage::External;
-    if has_vector_variants && !global.flags.contains(GlobalFlags::INLINE_ONLY) {
-        pp.diagnostics.error(global.loc, "defining an external function with 'simd' is not supported");
-    }
 
     if versions.is_empty() {
         let (func, outline) = lower_as(symbol, source, &mut pp.diagnostics, module, tags);

@@ -213,7 +213,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn positive_constant(&mut self, clause: &str) -> Parsed<usize> {
+    pub(super) fn positive_constant(&mut self, clause: &str) -> Parsed<usize> {
         let loc = self.token.loc;
         let complaint = format!("'{clause}' needs a positive constant integer expression");
         let expression = self.conditional()?;

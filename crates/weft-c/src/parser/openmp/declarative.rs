@@ -1,4 +1,4 @@
-//! The directives that declare something: `threadprivate`, and `declare` with `reduction`, `simd` or `target`.
+//! The directives that declare something: `threadprivate`, and `declare` with `reduction` or `target`.
 
 use cranelift_entity::EntityRef;
 use weft_base::Loc;
@@ -20,10 +20,19 @@ impl Parser<'_> {
         match construct {
             Construct::Threadprivate => self.parenthesized(|this| this.list(Self::thread_private_variable)),
             Construct::DeclareReduction => self.declare_reduction(loc),
-            Construct::DeclareSimd => self.declare_simd(),
-            Construct::DeclareTarget => self.declare_target(),
+            Construct::DeclareTarget => self.declare_target(loc),
             Construct::EndDeclareTarget => self.end_declare_target(loc),
             _ => Ok(()),
+        }
+    }
+
+    /// At the end of the unit.
+    pub fn finish_openmp(&mut self) {
+        if let Some(start) = self.openmp.device_starts.last() {
+            self.check.core.error(start.loc, "'#pragma omp declare target' without '#pragma omp end declare target'");
+        }
+        if self.check.core.pp.diagnostics.error_count() == 0 {
+            self.builder(Loc::NONE).define_variants();
         }
     }
 
@@ -72,23 +81,11 @@ impl Parser<'_> {
         Ok(tokens)
     }
 
-    /// It allows calls of vector variants, and Weft makes none. The clauses name parameters that are still to come.
-    fn declare_simd(&mut self) -> Parsed<()> {
-        while !self.at(TokenKind::Eof) {
-            self.eat(TokenKind::Comma);
-            let (name, _) = self.clause_name(&[Construct::DeclareSimd], "declare simd")?;
-            if !name.ends_with("inbranch") {
-                self.parenthesized(Self::enclosed_tokens)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn declare_target(&mut self) -> Parsed<()> {
+    fn declare_target(&mut self, loc: Loc) -> Parsed<()> {
         if self.at(TokenKind::Eof) {
-            let start =
-                DeviceStart { globals: self.check.core.unit.globals.len(), bindings: self.check.scopes.all().len() };
-            self.openmp.device_starts.push(start);
+            let globals = self.check.core.unit.globals.len();
+            let bindings = self.check.scopes.all().len();
+            self.openmp.device_starts.push(DeviceStart { globals, bindings, loc });
         } else if self.at(TokenKind::LParen) {
             self.device_list()?;
         }

@@ -60,6 +60,10 @@ impl<'a> Parser<'a> {
     /// A directive, with its statement if it has one. `in_block` unless it is the body of another statement.
     #[cold]
     pub fn openmp_directive(&mut self, in_block: bool) -> Parsed<()> {
+        if in_block && self.construct_here() == Some(DeclareSimd) {
+            return self.declare_simd();
+        }
+
         let pragma = self.token;
         let loc = self.advance();
         let words = self.openmp_words(pragma).expect("only OpenMP's pragmas come to the grammar");
@@ -120,6 +124,7 @@ impl<'a> Parser<'a> {
         if self.check.core.pp.openmp() == OpenMp::SimdOnly {
             keep_only_simd(&mut directive);
         }
+        self.builder(directive.loc).check_restrictions(&directive);
         self.builder(directive.loc).bind_loop(&mut directive);
         self.construct(&mut directive, 0)
     }

@@ -5,4 +5,5 @@ mod constructs;
 mod declarative;
 mod directives;
 mod loops;
+mod simd;
 mod variables;

@@ -6,7 +6,7 @@ use crate::openmp::builder::Operand;
 use crate::openmp::clauses::{Object, Section, Variable};
 use crate::parser::state::{Parsed, Parser, Stop};
 use crate::tree::{BinaryOp, ExprId, ExprKind};
-use crate::types::{Class, Type};
+use crate::types::{ArrayLength, Class, Type, TypeKind};
 
 /// A variable, or a part of one, or a part of what it points to.
 pub struct Designator {
@@ -94,7 +94,8 @@ impl Parser<'_> {
         designator.first = self.check.expressions().subscript(designator.first, index, loc);
         let element = self.check.core.body.type_of(designator.first);
 
-        let length = if !self.eat(TokenKind::Colon) {
+        let is_section = self.eat(TokenKind::Colon);
+        let length = if !is_section {
             1.value(&mut self.builder(loc))
         } else if !self.at(TokenKind::RBracket) {
             self.integer_value()?
@@ -107,11 +108,31 @@ impl Parser<'_> {
             return self.refuse(loc, "an array section needs a length, unless the array has a known one");
         };
         self.expect(TokenKind::RBracket)?;
+        if is_section && let Some(problem) = self.problem_with_bounds(whole, index, length) {
+            return self.refuse(loc, problem);
+        }
 
         let mut builder = self.builder(loc);
         let length = builder.convert(length, Type::ULONG);
         designator.count = Some(designator.count.map_or(length, |outer| builder.binary(BinaryOp::Mul, outer, length)));
         Ok(())
+    }
+
+    /// What is wrong with a section of an array or a pointer of type `whole`, as far as constants tell.
+    fn problem_with_bounds(&self, whole: Type, index: ExprId, length: ExprId) -> Option<&'static str> {
+        let core = &self.check.core;
+        let [index, length] = [index, length].map(|id| core.body.bits_of(id).map_or(0, |bits| bits as i128));
+        match core.unit.types.kind(whole) {
+            _ if length < 0 => Some("negative length in array section"),
+            TypeKind::Array { .. } if index < 0 => Some("negative low bound in array section"),
+            // An array of no elements may go on beyond its structure.
+            TypeKind::Array { length: ArrayLength::Fixed(count @ 1..), .. }
+                if index.saturating_add(length) > i128::from(count) =>
+            {
+                Some("array section goes beyond the end of the array")
+            }
+            _ => None,
+        }
     }
 
     /// Where the designator lies in its array, or from where its pointer points.
