@@ -26,6 +26,7 @@ pub enum Form {
         builtin: Builtin,
         signed: bool,
     },
+    StandardBits(StandardBits),
     /// The operands have this type, or any integer types.
     Overflow(Checked, Option<Type>),
     OverflowP(Checked),
@@ -165,7 +166,65 @@ fn fixed(name: &str) -> Option<Form> {
     })
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Digit {
+    Zero,
+    One,
+}
+
+impl Digit {
+    pub fn other(self) -> Digit {
+        if self == Digit::Zero { Digit::One } else { Digit::Zero }
+    }
+}
+
+/// A function of `<stdbit.h>`. `scan` is `Clz` for one that starts from the top, and else `Ctz`.
+#[derive(Clone, Copy)]
+pub enum StandardBits {
+    /// How often the digit comes in a row.
+    Run {
+        scan: Builtin,
+        digit: Digit,
+    },
+    /// Where it first comes, counted from one.
+    First {
+        scan: Builtin,
+        digit: Digit,
+    },
+    Count(Digit),
+    HasSingleBit,
+    Width,
+    Floor,
+    Ceiling,
+}
+
+fn standard_bits(name: &str) -> Option<StandardBits> {
+    use Builtin::{Clz, Ctz};
+    use Digit::{One, Zero};
+    Some(match name {
+        "leading_zeros" => StandardBits::Run { scan: Clz, digit: Zero },
+        "leading_ones" => StandardBits::Run { scan: Clz, digit: One },
+        "trailing_zeros" => StandardBits::Run { scan: Ctz, digit: Zero },
+        "trailing_ones" => StandardBits::Run { scan: Ctz, digit: One },
+        "first_leading_zero" => StandardBits::First { scan: Clz, digit: Zero },
+        "first_leading_one" => StandardBits::First { scan: Clz, digit: One },
+        "first_trailing_zero" => StandardBits::First { scan: Ctz, digit: Zero },
+        "first_trailing_one" => StandardBits::First { scan: Ctz, digit: One },
+        "count_zeros" => StandardBits::Count(Zero),
+        "count_ones" => StandardBits::Count(One),
+        "has_single_bit" => StandardBits::HasSingleBit,
+        "bit_width" => StandardBits::Width,
+        "bit_floor" => StandardBits::Floor,
+        "bit_ceil" => StandardBits::Ceiling,
+        _ => return None,
+    })
+}
+
 fn on_integers(name: &str) -> Option<Form> {
+    if let Some(function) = name.strip_prefix("stdc_") {
+        return standard_bits(function).map(Form::StandardBits);
+    }
+
     let sized = |suffix: &str, signed: bool| {
         let kind = match suffix {
             "" => IntKind::Int,

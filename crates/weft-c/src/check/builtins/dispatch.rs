@@ -46,6 +46,7 @@ impl Builtins<'_, '_> {
             }
             Form::Bits(builtin, ty) => self.bit_builtin(call, builtin, ty),
             Form::GenericBits { builtin, signed } => self.generic_bit_builtin(call, builtin, signed),
+            Form::StandardBits(function) => self.standard_bit_builtin(call, function),
             Form::Overflow(op, ty) => self.overflow_builtin(call, op, ty),
             Form::OverflowP(op) => self.overflow_predicate(call, op),
             Form::Classify(builtin, kind) => self.classify_float(call, builtin, kind),

@@ -5,7 +5,7 @@ use super::layer::Builtins;
 use crate::builtin::{Builtin, Checked};
 use crate::constant::wide;
 use crate::tree::{ExprFlags, ExprId};
-use crate::types::{Class, Type, TypeKind};
+use crate::types::{Class, Integer, Type, TypeKind};
 
 impl Builtins<'_, '_> {
     pub(super) fn bit_builtin(&mut self, call: Call, builtin: Builtin, ty: Type) -> Outcome {
@@ -20,7 +20,7 @@ impl Builtins<'_, '_> {
         Some(self.core.body.constant((value << spare).swap_bytes(), ty, call.loc))
     }
 
-    fn count_bits(&mut self, builtin: Builtin, operand: ExprId, call: Call) -> Outcome {
+    pub(super) fn count_bits(&mut self, builtin: Builtin, operand: ExprId, call: Call) -> Outcome {
         let Some(bits) = self.core.body.bits_of(operand) else {
             return Some(self.core.body.function_of(builtin, &[operand], Type::INT, call.loc));
         };
@@ -34,30 +34,37 @@ impl Builtins<'_, '_> {
     pub(super) fn generic_bit_builtin(&mut self, call: Call, builtin: Builtin, signed: bool) -> Outcome {
         let counts_zeros = matches!(builtin, Builtin::Clz | Builtin::Ctz);
         self.check_count(call, 1, if counts_zeros { 2 } else { 1 })?;
-        self.check_integers(call, call.arguments)?;
+        self.counted_type(call, signed)?;
+        if call.arguments.len() == 1 {
+            return self.count_bits(builtin, call.arguments[0], call);
+        }
+        let for_zero = self.argument(call, 1, Type::INT)?;
+        self.count_zeros_or_else(builtin, call.arguments[0], for_zero, call)
+    }
 
-        let operand = call.arguments[0];
-        let types = &self.core.unit.types;
-        let ty = self.core.body.type_of(operand);
-        let problem = match types.kind(ty) {
+    /// The values of the first argument, which must be a number of this signedness.
+    pub(super) fn counted_type(&mut self, call: Call, signed: bool) -> Option<Integer> {
+        self.check_integers(call, call.arguments)?;
+        let ty = self.core.body.type_of(call.arguments[0]);
+        let range = self.core.unit.types.integer(ty)?;
+        let problem = match self.core.unit.types.kind(ty) {
             TypeKind::Bool => "boolean",
             TypeKind::Enum(_) => "enumerated",
-            _ if types.integer(ty)?.signed != signed => {
-                if signed {
-                    "unsigned"
-                } else {
-                    "signed"
-                }
-            }
-            _ if call.arguments.len() == 2 => return self.count_zeros_or_else(builtin, operand, call),
-            _ => return self.count_bits(builtin, operand, call),
+            _ if range.signed == signed => return Some(range),
+            _ if range.signed => "signed",
+            _ => "unsigned",
         };
         self.refuse_call(call, &format!("argument 1 in call to function {{}} has {problem} type"))
     }
 
-    /// Each argument is evaluated once.
-    fn count_zeros_or_else(&mut self, builtin: Builtin, operand: ExprId, call: Call) -> Outcome {
-        let for_zero = self.argument(call, 1, Type::INT)?;
+    /// Both operands are evaluated once.
+    pub(super) fn count_zeros_or_else(
+        &mut self,
+        builtin: Builtin,
+        operand: ExprId,
+        for_zero: ExprId,
+        call: Call,
+    ) -> Outcome {
         if let Some(bits) = self.core.body.bits_of(operand)
             && !self.core.body.flagged(for_zero, ExprFlags::EFFECTS)
         {

@@ -6,6 +6,7 @@ mod floats;
 mod halves;
 mod integers;
 mod layer;
+mod standard_bits;
 mod variadic;
 
 pub use layer::Builtins;
