@@ -1,5 +1,5 @@
 // A `_BitInt` of more than 128 bits, wherever an integer may stand.
-// flags: -std=gnu23
+// flags: -std=gnu23 -w
 #include <assert.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -77,7 +77,7 @@ static s1100 from_field = preset.many + preset.some;
 OPAQUE s1100 big(void) { return BIT(s1100, 299) + 1; }
 
 static void bit_fields(void) {
-    static_assert(sizeof(struct fields) == 80);
+    static_assert(sizeof(struct fields) == 80 && alignof(struct { u200 half : 128; }) == 8);
     assert(preset.before == 5 && preset.few == 2 && preset.some == -BIT(s135, 68) && preset.after == 17);
     assert(preset.all == (u200)-2 && from_field == BIT(s1100, 298) + 9 - BIT(s1100, 68));
 

@@ -143,8 +143,9 @@ impl Types {
         let unit = u128::from(natural) * 8;
         let spans_too_many_units = (start % unit + width).div_ceil(unit) > size / unit;
         // GCC treats a field that is exactly an aligned integer as an ordinary member, whatever its type's alignment.
+        let widest = if self.is_wide_integer(member.ty) { 64 } else { 128 };
         let is_whole_integer =
-            !packed && (8..=128).contains(&width) && width.is_power_of_two() && free.is_multiple_of(width);
+            !packed && (8..=widest).contains(&width) && width.is_power_of_two() && free.is_multiple_of(width);
         if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
             // GCC keeps a position as whole blocks and a rest, and aligns only the rest.
             let block = style.align.unwrap_or(1).max(self.layout.biggest_alignment);
