@@ -245,13 +245,17 @@ impl Parser<'_> {
         })
     }
 
-    fn linear_clause(&mut self, clauses: &mut Clauses) -> Parsed<()> {
-        let variables = if self.spelled(self.token) == "val" && self.peek().kind == TokenKind::LParen {
+    /// The list of a `linear` clause. It may stand in `val(...)`, which changes nothing in C.
+    pub(super) fn linear_list<T>(&mut self, list: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.spelled(self.token) == "val" && self.peek().kind == TokenKind::LParen {
             self.advance();
-            self.parenthesized(Self::variables)?
-        } else {
-            self.variables()?
-        };
+            return self.parenthesized(list);
+        }
+        list(self)
+    }
+
+    fn linear_clause(&mut self, clauses: &mut Clauses) -> Parsed<()> {
+        let variables = self.linear_list(Self::variables)?;
         let loc = self.previous;
         let step = if self.eat(TokenKind::Colon) { self.integer_value()? } else { 1.value(&mut self.builder(loc)) };
 

@@ -115,12 +115,7 @@ impl Parser<'_> {
     }
 
     fn linear_parameters(&mut self, request: &mut SimdRequest) -> Parsed<()> {
-        let positions = if self.spelled(self.token) == "val" && self.peek().kind == TokenKind::LParen {
-            self.advance();
-            self.parenthesized(Self::parameter_positions)?
-        } else {
-            self.parameter_positions()?
-        };
+        let positions = self.linear_list(Self::parameter_positions)?;
         let variation = if self.eat(TokenKind::Colon) { self.linear_step()? } else { Variation::Linear(1) };
         self.set_variation(request, &positions, variation)
     }
