@@ -9,6 +9,7 @@ mod branch_targets;
 mod checks;
 mod encode;
 mod legalize;
+mod math_calls;
 mod moves;
 mod options;
 mod print;

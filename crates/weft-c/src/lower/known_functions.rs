@@ -62,6 +62,8 @@ pub fn assumptions(name: &str, math_sets_errno: bool) -> (Attributes, u32) {
         "strlen" | "strchr" | "strrchr" | "index" | "rindex" | "strdup" => (Attributes::empty(), 0b1),
         "strcmp" | "strcasecmp" | "strstr" | "strspn" | "strcspn" | "strpbrk" => (Attributes::empty(), 0b11),
         "strcpy" | "stpcpy" | "strcat" => (Attributes::RETURNS_NON_NULL, 0b11),
+        // They read the rounding mode.
+        "lrint" | "lrintf" | "lrintl" | "llrint" | "llrintf" | "llrintl" if !math_sets_errno => (Attributes::PURE, 0),
         _ => {
             let is_const = |name| never_sets_errno(name) || !math_sets_errno && only_sets_errno(name);
             let is_const = is_const(name) || name.strip_suffix(['f', 'l']).is_some_and(is_const);
@@ -76,8 +78,8 @@ fn never_sets_errno(name: &str) -> bool {
 
 fn only_sets_errno(name: &str) -> bool {
     matches!(name, "sqrt" | "pow" | "exp" | "exp2" | "expm1" | "log" | "log2" | "log10" | "log1p" | "fmod" | "hypot")
-        || matches!(name, "sin" | "cos" | "tan")
-        || matches!(name, "asin" | "acos" | "atan2" | "sinh" | "cosh" | "acosh" | "atanh" | "ldexp" | "lround")
+        || matches!(name, "sin" | "cos" | "tan" | "lround" | "llround")
+        || matches!(name, "asin" | "acos" | "atan2" | "sinh" | "cosh" | "acosh" | "atanh" | "ldexp")
 }
 
 /// Which arguments of a library function say how many bytes it may touch.

@@ -9,7 +9,6 @@
 
 use super::state::Simplifier;
 use super::strings::string_result;
-use crate::rules::Rewriter;
 use smallvec::SmallVec;
 use weft_ir::{Attributes, Function, FunctionFlags, Op, SymbolData, Value};
 use weft_math::{Format, Number};
@@ -35,7 +34,7 @@ impl Simplifier<'_, '_> {
             return self.replace(call, result);
         }
 
-        if self.rewrites_roots()
+        if self.func.ty(call).is_float()
             && let Some(power) = self.expand_power(call, &symbols[callee])
         {
             return self.replace(call, power);

@@ -44,6 +44,14 @@ impl Simplifier<'_, '_> {
     }
 
     fn is_expandable(&self, exponent: f64) -> bool {
+        // These take at most one operation, whose result is correctly rounded.
+        if [-1.0, 0.0, 1.0, 2.0].contains(&exponent) {
+            return true;
+        }
+        if !self.rewrites_roots() {
+            return false;
+        }
+
         let for_size = self.cx.favours_size(self.func);
         let largest = if for_size { LARGEST_EXPANDED_EXPONENT_FOR_SIZE } else { LARGEST_EXPANDED_EXPONENT };
         // A root differs from the power at minus zero and at minus infinity.

@@ -56,7 +56,7 @@ pub(super) fn expand(builder: &mut Builder, value: Value, runtime: &Runtime) -> 
     })
 }
 
-fn power_of_two(builder: &mut Builder, ty: Type, exponent: u128) -> Value {
+pub(super) fn power_of_two(builder: &mut Builder, ty: Type, exponent: u128) -> Value {
     let bits = match ty {
         Type::F32 => (127 + exponent) << 23,
         Type::F64 => (1023 + exponent) << 52,

@@ -9,6 +9,7 @@ mod helpers;
 mod integer;
 mod moves;
 mod pair;
+mod rounding;
 mod steps;
 mod unwinding;
 mod vector;
@@ -16,6 +17,7 @@ mod wide;
 
 use cranelift_entity::EntityRef;
 use weft_ir::{Builder, Function, Op, Symbols, Type, Value};
+use weft_mach::Goal;
 
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -40,11 +42,14 @@ pub(crate) fn legalize(
     if present.wide_integers {
         wide::split(func, runtime)?;
     }
+    if (present.extended || present.floats) && options.goal != Goal::CompileTime {
+        rounding::expand_calls(func, symbols, options.goal);
+    }
     if expand(func, runtime, options) {
         blocks::expand(func);
     }
     if present.extended || present.floats {
-        moves::legalize(func, options, present.extended);
+        moves::legalize(func, symbols, options, present.extended);
     }
     if !options.goal.keeps_to_source() {
         steps::delay(func);

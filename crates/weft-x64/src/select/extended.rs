@@ -8,7 +8,7 @@ use super::parts::context::Context;
 use super::parts::opcodes::{exact_width, loading, offset_by};
 use super::x87::program::Step;
 use crate::table::Op as X;
-use crate::table::Width::{W16, W32};
+use crate::table::Width::{W16, W32, W64};
 
 /// The bits of the control word that make conversions round toward zero.
 const ROUND_TOWARD_ZERO: i64 = 0xc00;
@@ -23,6 +23,19 @@ pub fn arithmetic(cx: &mut Context<'_>, value: Value) {
         op => Step::Binary { result: value, op, operands: [operand, cx.x87_operand(cx.func.operand(value, 1))] },
     };
     cx.x87_step(step);
+}
+
+/// `rintl`
+pub fn round(cx: &mut Context<'_>, result: Value, number: Value) {
+    let operand = cx.x87_operand(number);
+    cx.x87_step(Step::Unary { result, op: Some(X::X87Round), operand });
+}
+
+/// `lrintl`
+pub fn round_to_integer(cx: &mut Context<'_>, result: Value, number: Value) {
+    let place = cx.frame.transfer_place(&mut cx.code);
+    memory::store_from_x87(cx, number, X::X87StoreInt.of(W64), place);
+    cx.define(result, loading(Type::I64), &[place.into()]);
 }
 
 /// The stack exchanges values with the other registers only through memory.

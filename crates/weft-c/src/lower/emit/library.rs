@@ -14,7 +14,7 @@ use crate::types::Type;
 /// The result of a call whose arguments have been evaluated, unless the call must be made.
 pub fn expand(emit: &mut Emitter<'_>, name: &str, ty: Type, arguments: &[(Rvalue, Type)]) -> Option<Rvalue> {
     if let [(Rvalue::Complex(real, imaginary), _)] = *arguments {
-        return complex_function(&mut emit.code, name, real, imaginary);
+        return complex_function(emit, name, real, imaginary);
     }
 
     let mut values: SmallVec<[Value; 4]> = SmallVec::new();
@@ -37,11 +37,21 @@ pub fn expand(emit: &mut Emitter<'_>, name: &str, ty: Type, arguments: &[(Rvalue
     number_function(emit, name, &values, &types, result?).map(Rvalue::Scalar)
 }
 
-fn complex_function(code: &mut Code<'_>, name: &str, real: Value, imaginary: Value) -> Option<Rvalue> {
+fn complex_function(emit: &mut Emitter<'_>, name: &str, real: Value, imaginary: Value) -> Option<Rvalue> {
+    let code = &mut emit.code;
+    let is_finite = code.flags.contains(FunctionFlags::FINITE_MATH_ONLY);
+    let may_overflow_early = emit.source.options.optimize && code.flags.contains(FunctionFlags::UNSAFE_MATH);
     match name {
         "creal" | "crealf" | "creall" | "crealf128" => Some(real.into()),
         "cimag" | "cimagf" | "cimagl" | "cimagf128" => Some(imaginary.into()),
         "conj" | "conjf" | "conjl" | "conjf128" => Some(Rvalue::Complex(real, code.unary(Op::FNeg, imaginary))),
+        "cproj" | "cprojf" | "cprojl" if is_finite => Some(Rvalue::Complex(real, imaginary)),
+        "cabs" | "cabsf" | "cabsl" if may_overflow_early && code.ty(real).is_float() => {
+            let real_squared = code.binary(Op::FMul, real, real);
+            let imaginary_squared = code.binary(Op::FMul, imaginary, imaginary);
+            let sum = code.binary(Op::FAdd, real_squared, imaginary_squared);
+            Some(code.unary(Op::FSqrt, sum).into())
+        }
         _ => None,
     }
 }
@@ -55,7 +65,7 @@ fn number_function(
 ) -> Option<Value> {
     let is_uniform = types.iter().all(|&ty| ty == result);
     let optimizes = emit.source.options.optimize;
-    let ignores_nans = optimizes && emit.code.flags.contains(FunctionFlags::FINITE_MATH_ONLY);
+    let ignores_nans = emit.code.flags.contains(FunctionFlags::FINITE_MATH_ONLY);
     Some(match (name, values) {
         ("abs" | "labs" | "llabs" | "imaxabs", &[x]) if is_uniform && result.is_int() => absolute_value(emit, x),
         ("ffs" | "ffsl" | "ffsll", &[x]) if types[0].is_int() && result == ir::Type::I32 => {
@@ -72,12 +82,18 @@ fn number_function(
         _ if !is_uniform || !result.is_float() => return None,
         (_, &[x]) if name.starts_with("fabs") => emit.code.unary(Op::FAbs, x),
         (_, &[x, y]) if name.starts_with("copysign") => emit.code.binary(Op::FCopySign, x, y),
+        (_, &[x]) if matches!(emit.code.op(x), Op::SIntToFloat | Op::UIntToFloat) && rounds_to_whole(name) => x,
         ("floor" | "ceil" | "trunc" | "round", &[x]) if optimizes => round_as_float(emit, name, x)?,
         ("sqrt" | "sqrtf" | "sqrtl", &[x]) if optimizes => square_root(emit, name, x),
         ("fmin" | "fminf" | "fminl", &[x, y]) if ignores_nans => choose_by_order(&mut emit.code, [x, y], [x, y]),
         ("fmax" | "fmaxf" | "fmaxl", &[x, y]) if ignores_nans => choose_by_order(&mut emit.code, [y, x], [x, y]),
         _ => return None,
     })
+}
+
+fn rounds_to_whole(name: &str) -> bool {
+    let is_listed = |name| matches!(name, "floor" | "ceil" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint");
+    is_listed(name) || name.strip_suffix(['f', 'l']).is_some_and(is_listed)
 }
 
 /// `left < right ? if_less : otherwise`

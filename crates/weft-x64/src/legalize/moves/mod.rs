@@ -15,7 +15,7 @@ mod pieces;
 mod webs;
 
 use cranelift_entity::EntityRef;
-use weft_ir::{Access, Block, Builder, Function, Op, Type, Value};
+use weft_ir::{Access, Block, Builder, Function, Op, Symbols, Type, Value};
 use weft_mach::Goal;
 
 use super::helpers::scratch;
@@ -25,7 +25,7 @@ use webs::Webs;
 /// A block with more `f80` parameters than the x87 stack can spare receives them in memory.
 const MOST_X87_PARAMETERS: usize = 6;
 
-pub(super) fn legalize(func: &mut Function, options: &Options, has_extended: bool) {
+pub(super) fn legalize(func: &mut Function, symbols: &Symbols, options: &Options, has_extended: bool) {
     if has_extended {
         let joins: Vec<Block> = func.blocks().skip(1).collect();
         for block in joins {
@@ -42,7 +42,7 @@ pub(super) fn legalize(func: &mut Function, options: &Options, has_extended: boo
         return;
     }
 
-    let mut webs = Webs::new(func);
+    let mut webs = Webs::new(func, symbols);
     match options.fp_moves {
         FpMoves::Fixed(_) => webs.choose_all(|_| true),
         FpMoves::Auto => {

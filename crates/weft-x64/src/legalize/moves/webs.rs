@@ -1,7 +1,9 @@
 //! Floats joined by block parameters form a *web*, which changes bank as a whole if nothing computes with it.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use weft_ir::{Function, Op, Type, User, Users, Value};
+use weft_ir::{Function, Op, Symbols, Type, User, Users, Value};
+
+use crate::math_calls;
 
 pub(super) struct Web {
     pub ty: Type,
@@ -36,11 +38,15 @@ fn is_source(func: &Function, value: Value) -> bool {
     }
 }
 
-fn only_moves(func: &Function, value: Value, user: User) -> bool {
+fn only_moves(func: &Function, symbols: &Symbols, value: Value, user: User) -> bool {
     match user {
         User::Argument(..) => true,
         User::Instruction(user) if func.op(user) == Op::Store => is_plain(func, user),
-        User::Instruction(user) => func.op(user) == Op::Call && func.ty(value) == Type::F80,
+        User::Instruction(user) => {
+            // Selection may make an instruction of these, which takes its operand whole.
+            let rounds = || matches!(math_calls::name(func, symbols, user), Some("rint" | "lrint" | "llrint"));
+            func.op(user) == Op::Call && func.ty(value) == Type::F80 && !rounds()
+        }
     }
 }
 
@@ -54,7 +60,7 @@ fn root(parents: &mut [Value], mut value: Value) -> Value {
 }
 
 impl Webs {
-    pub fn new(func: &Function) -> Webs {
+    pub fn new(func: &Function, symbols: &Symbols) -> Webs {
         let mut parents: Vec<Value> = (0..func.value_count()).map(Value::new).collect();
         let mut uses = Vec::new();
         Users::for_each(func, |value, user| {
@@ -70,7 +76,8 @@ impl Webs {
 
         let mut is_computed: SecondaryMap<Value, bool> = SecondaryMap::new();
         for &(value, user) in &uses {
-            is_computed[root(&mut parents, value)] |= !is_source(func, value) || !only_moves(func, value, user);
+            is_computed[root(&mut parents, value)] |=
+                !is_source(func, value) || !only_moves(func, symbols, value, user);
         }
 
         let mut webs = Webs { list: Vec::new(), positions: SecondaryMap::new() };

@@ -49,6 +49,7 @@ macro_rules! x87_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => { $n
     X87DivIntoMemory "fdivrs|fdivrl" [MEM] each([0, 0, 0xd8, 0xdc]).digit(7), NONE;
     X87Negate "fchs" [] bytes(&[0xd9, 0xe0]), NONE;
     X87Abs "fabs" [] bytes(&[0xd9, 0xe1]), NONE;
+    X87Round "frndint" [] bytes(&[0xd9, 0xfc]), NONE;
     X87Sqrt "fsqrt" [] bytes(&[0xd9, 0xfa]), NONE;
     /// Sets the flags as `Ucomis st(0), st(i)` would, and pops once.
     X87Compare "fucomip" [ST] bytes(&[0xdf, 0xe8]), SETS;
