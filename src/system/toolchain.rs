@@ -78,9 +78,23 @@ pub fn library_folders(settings: &Settings) -> Vec<PathBuf> {
     let mut folders = settings.tool_folders.clone();
     folders.extend(libgcc_folder(settings));
     folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
-    folders.extend(settings.target().platform.library_folders.iter().map(|folder| rooted(settings, folder)));
+    let has_lib64 = keeps_libraries_in_lib64(settings);
+    for folder in settings.target().platform.library_folders {
+        if has_lib64 || !folder.ends_with("/lib64") {
+            folders.push(rooted(settings, folder));
+        }
+    }
     folders.retain(|folder| folder.is_dir());
     folders
+}
+
+/// Fedora and SUSE do. Debian has only the loader there, and on Arch it is another name for `lib`. A `configure` script
+/// that sees the folder listed looks for libraries in the `lib64` of every prefix.
+fn keeps_libraries_in_lib64(settings: &Settings) -> bool {
+    let lib = rooted(settings, "/usr/lib");
+    let is_multiarch = lib.join(settings.target().platform.triple).join("crti.o").exists();
+    let is_alias = || rooted(settings, "/usr/lib64").canonicalize().ok() == lib.canonicalize().ok();
+    !is_multiarch && !is_alias()
 }
 
 pub fn find_file(folders: &[PathBuf], name: impl AsRef<Path>) -> Option<PathBuf> {
