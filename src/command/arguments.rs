@@ -182,6 +182,7 @@ fn settle_interpretation(settings: &mut Settings) -> Outcome {
 }
 
 fn settle(settings: &mut Settings) -> Outcome {
+    machine::check_mode(settings)?;
     settings.pthread |= settings.preprocessor.openmp;
     for argument in &mut settings.arguments {
         if let Argument::LinkerFile(path) = argument

@@ -4,7 +4,8 @@ use weft_ir::CodeFlags;
 use weft_target::VectorPreference;
 
 use super::inventory;
-use super::settings::Settings;
+use super::settings::{Argument, ForeignMode, Language, Settings, Stage};
+use super::spelling::unsupported;
 use crate::failure::{Outcome, fail};
 
 /// A flag that names no feature.
@@ -25,6 +26,11 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
     PlainFlag { name: "asm=intel", apply: |s| s.intel_syntax = true },
     PlainFlag { name: "musl", apply: |s| s.linking.musl = Some(true) },
     PlainFlag { name: "glibc", apply: |s| s.linking.musl = Some(false) },
+    PlainFlag { name: "64", apply: |s| s.foreign_mode = None },
+    PlainFlag { name: "32", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-m32", assembler_flag: "--32" }) },
+    PlainFlag { name: "x32", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-mx32", assembler_flag: "--x32" }) },
+    // The source says `.code16` itself.
+    PlainFlag { name: "16", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-m16", assembler_flag: "--32" }) },
 ];
 
 /// Applies `-m{text}`.
@@ -56,6 +62,20 @@ fn read_value<T>(flag: &str, value: &str, read: impl Fn(&str) -> Option<T>) -> O
     match read(value) {
         Some(meaning) => Ok(meaning),
         None => fail(format!("bad value '{value}' for '-m{flag}' switch")),
+    }
+}
+
+/// Refuses `-m32` and its kin unless all the work is the assembler's.
+pub fn check_mode(settings: &Settings) -> Outcome {
+    let Some(mode) = settings.foreign_mode else { return Ok(()) };
+    let is_assembly = |argument: &Argument| matches!(argument, Argument::Source(_, Language::Assembly));
+    let mut inputs = settings.arguments.iter().filter(|argument| argument.path().is_some()).peekable();
+    let has_only_assembly = inputs.peek().is_some() && inputs.all(is_assembly);
+    let stops_before_link = matches!(settings.stage, Stage::Check | Stage::Assembly | Stage::Object);
+    if has_only_assembly && stops_before_link && settings.queries.is_empty() {
+        Ok(())
+    } else {
+        Err(unsupported(mode.flag))
     }
 }
 

@@ -284,6 +284,8 @@ pub struct Settings {
     pub lto: bool,
     pub pthread: bool,
     pub math: Math,
+    /// The last of `-m16`, `-m32` and `-mx32`, unless `-m64` follows it.
+    pub foreign_mode: Option<ForeignMode>,
     pub assembler_arguments: Vec<OsString>,
     /// `-B`
     pub tool_folders: Vec<PathBuf>,
@@ -324,6 +326,13 @@ impl Settings {
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.arguments.iter().filter_map(Argument::path)
     }
+}
+
+/// A mode of the processor for which Weft compiles nothing, but `as` can assemble.
+#[derive(Clone, Copy, Debug)]
+pub struct ForeignMode {
+    pub flag: &'static str,
+    pub assembler_flag: &'static str,
 }
 
 /// What the `-g` flags ask for.

@@ -180,7 +180,8 @@ pub enum Assembly<'a> {
 pub fn assemble(settings: &Settings, assembly: Assembly<'_>) -> Outcome<Vec<u8>> {
     let scratch = Scratch::new(settings)?;
     let object = scratch.path("unit.o");
-    let mut arguments: Vec<OsString> = vec!["--64".into()];
+    let mode = settings.foreign_mode.map_or("--64", |mode| mode.assembler_flag);
+    let mut arguments: Vec<OsString> = vec![mode.into()];
     for folder in &settings.preprocessor.user_folders {
         arguments.extend(["-I".into(), folder.into()]);
     }
