@@ -135,6 +135,10 @@ pub const FLAGS: &[(&str, Action)] = &[
     ("-pthread", Plain(|s| s.pthread = true)),
     ("--param", Either(values::param)),
     ("-fpack-struct=", Joined(values::pack_struct)),
+    ("-fsso-struct=", Joined(|s, order| {
+        let choices = [("big-endian", true), ("little-endian", false), ("native", false)];
+        choose("-fsso-struct=", order, &choices).map(|is_big| s.c.big_endian_records = is_big)
+    })),
     ("-fvisibility=", Joined(|s, name| choose("-fvisibility=", name, &VISIBILITIES).map(|kind| s.c.visibility = kind))),
     ("-ftls-model=", Joined(|s, name| choose("-ftls-model=", name, &TLS_MODELS).map(|it| s.c.tls_model = Some(it)))),
     ("-fcf-protection=", Joined(values::cf_protection)),

@@ -72,6 +72,8 @@ const FOR_UNITS: &[Switch] = &[
     ("short-enums", |s, on| s.c.short_enums = on),
     ("short-wchar", |s, on| s.c.short_wchar = on),
     ("pack-struct", |s, on| s.c.all_packed = on),
+    ("ms-extensions", |s, on| s.c.ms_extensions = on),
+    ("plan9-extensions", |s, on| s.c.plan9_extensions = on),
     ("cf-protection", protect_control_flow),
     ("preprocessed", |s, on| s.preprocessor.input = if on { weft_pp::Input::Preprocessed } else { weft_pp::Input::C }),
     ("diagnostics-color", |s, on| s.colour = Some(on)),

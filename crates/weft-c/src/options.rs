@@ -107,6 +107,14 @@ pub struct Options {
     pub pack_struct: Option<u32>,
     /// `-fpack-struct`: every structure has the attribute `packed`, and `#pragma pack` has no effect.
     pub all_packed: bool,
+    /// `-mms-bitfields`: every record has the attribute `ms_struct`, unless it has `gcc_struct`.
+    pub whole_units: bool,
+    /// `-fsso-struct=big-endian`.
+    pub big_endian_records: bool,
+    /// `-fms-extensions`: any structure or union may be an unnamed member.
+    pub ms_extensions: bool,
+    /// `-fplan9-extensions`: so too, and such a member is also reached by its typedef's name and by conversion.
+    pub plan9_extensions: bool,
     /// `-fwrapv`: signed arithmetic wraps.
     pub wrapv: bool,
     /// `-fno-strict-aliasing`.

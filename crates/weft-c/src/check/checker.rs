@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
             core: Core::new(pp, options, sink),
             scopes: Scopes::default(),
             tags: Tags::default(),
-            pragmas: Pragmas::new(options.pack_struct),
+            pragmas: Pragmas::new(options),
             flow: ControlFlow::default(),
             usage: Usage::default(),
             strings: StringIndex::default(),

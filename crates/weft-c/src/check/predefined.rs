@@ -42,7 +42,16 @@ impl Checker<'_> {
         for &(name, ty) in record.members {
             let name = Some(self.core.pp.names.intern(name));
             let ty = if ty == ir::Type::PTR { Type::VOID_POINTER } else { Type::UINT };
-            members.push(MemberDeclaration { name, ty, width: None, align: None, packed: false, loc: Loc::NONE });
+            members.push(MemberDeclaration {
+                name,
+                ty,
+                width: None,
+                align: None,
+                packed: false,
+                is_embedded: false,
+                expected_align: None,
+                loc: Loc::NONE,
+            });
         }
 
         let tag = self.core.pp.names.intern(record.tag);

@@ -35,7 +35,15 @@ bitflags! {
         /// `aligned` was written, and no `packed` before it.
         const ALIGNED_FIRST = 64;
         const NON_STRING = 1 << 7;
+        const MS_STRUCT = 1 << 8;
+        const GCC_STRUCT = 1 << 9;
+        const BIG_ENDIAN = 1 << 10;
+        const LITTLE_ENDIAN = 1 << 11;
         const DESIGNATED_INIT = 1 << 12;
+
+        const STORAGE_ORDER = Self::BIG_ENDIAN.bits() | Self::LITTLE_ENDIAN.bits();
+        /// Those that only a structure or a union can take.
+        const OF_RECORDS = Self::MS_STRUCT.bits() | Self::GCC_STRUCT.bits() | Self::STORAGE_ORDER.bits();
     }
 }
 
@@ -71,6 +79,8 @@ pub struct RareAttributes {
 #[derive(Clone, Copy, Debug)]
 pub enum TypeChange {
     Aligned(u32),
+    /// `warn_if_not_aligned`
+    ExpectedAlignment(u32),
     Mode(Name),
     VectorSize(u64),
 }
@@ -105,6 +115,18 @@ impl Attributes {
         }
         self.align = self.align.max(Some(align));
         self.rare().type_changes.push(TypeChange::Aligned(align));
+    }
+
+    pub fn expect_alignment(&mut self, align: u32) {
+        self.rare().type_changes.push(TypeChange::ExpectedAlignment(align));
+    }
+
+    /// What `warn_if_not_aligned` says.
+    pub fn expected_alignment(&self) -> Option<u32> {
+        self.type_changes().iter().rev().find_map(|change| match *change {
+            TypeChange::ExpectedAlignment(align) => Some(align),
+            _ => None,
+        })
     }
 
     /// Moves the changes from `first` on, which were written last, before the others but those on the name.

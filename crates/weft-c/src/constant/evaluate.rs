@@ -325,6 +325,9 @@ impl<'a> Evaluator<'a> {
 
         let (target, offset) = self.contents(place)?;
         let types = self.types();
+        if self.body().is_reversed(place, types) {
+            return self.load_reversed(place, target, offset);
+        }
         let bit_field = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits);
         if let Some(range) = types.wide_integer(ty) {
             return self.read_wide(target, offset, range, bit_field);
@@ -359,6 +362,34 @@ impl<'a> Evaluator<'a> {
         let raw = IBig::from(UBig::from_le_bytes(&bytes) >> (start % 8) as usize);
         let value = wrapped(&raw, Integer { bits: width, ..range });
         Some(Value::Bits(self.types().numbers.bits(&value, range)))
+    }
+
+    fn load_reversed(self, place: ExprId, target: Target, offset: i64) -> Option<Value> {
+        let types = self.types();
+        let ty = self.body().type_of(place);
+        if !types.can_be_reversed(ty) {
+            return None;
+        }
+        if let Some(field) = self.body().bit_field_of(place, types).and_then(|field| types.fields[field].bits) {
+            let mut bits = 0;
+            for piece in field.reversed_pieces() {
+                let byte = self.read(target, offset + i64::from(piece.start / 8), 1)?.bits()?;
+                let mask = (1 << piece.len()) - 1;
+                bits = (bits << piece.len()) | ((byte >> (piece.start % 8)) & mask);
+            }
+            return Some(Value::Bits(Integer { bits: field.width, ..types.integer(ty)? }.wrap(bits)));
+        }
+
+        let part = types.real_part(ty);
+        let size = types.size(part)?;
+        let number = |offset: i64| {
+            let bits = self.read(target, offset, size)?.bits()?.swap_bytes() >> (128 - 8 * size);
+            Some(types.integer(part).map_or(bits, |integer| integer.wrap(bits)))
+        };
+        if types.class(ty) == Class::Complex {
+            return Some(Value::Complex(number(offset)?, number(offset + size as i64)?));
+        }
+        number(offset).map(Value::Bits)
     }
 
     fn read(self, target: Target, offset: i64, size: u64) -> Option<Value> {

@@ -65,6 +65,8 @@ pub struct Place {
     pub path: Path,
     /// Set for a bit-field, whose run begins at `offset`.
     pub bit_field: Option<FieldId>,
+    /// It is a number that is stored in the reverse byte order.
+    pub is_reversed: bool,
     /// It lies in a packed structure. This is tracked only for the sanitizers.
     pub may_be_misaligned: bool,
 }
@@ -72,7 +74,15 @@ pub struct Place {
 impl Place {
     /// Bytes that may be touched as any type.
     pub fn untyped(base: Value) -> Place {
-        Place { base, offset: 0, volatile: false, path: Path::Untyped, bit_field: None, may_be_misaligned: false }
+        Place {
+            base,
+            offset: 0,
+            volatile: false,
+            path: Path::Untyped,
+            bit_field: None,
+            is_reversed: false,
+            may_be_misaligned: false,
+        }
     }
 
     /// A whole object, touched as its own type.

@@ -175,6 +175,7 @@ impl Builder<'_, '_> {
     }
 
     fn perform(&mut self, access: Access, order: u8) -> Values {
+        self.check.expressions().check_order_of_addressed(access.object, self.loc);
         match access.change {
             Change::None => {}
             Change::Store(operand)

@@ -15,6 +15,7 @@ pub enum Meaning {
     Text(Text),
     Aligned,
     VectorSize,
+    ExpectedAlignment,
     Mode,
     Cleanup,
     Format,
@@ -52,6 +53,7 @@ pub enum Text {
     NoSanitize,
     Optimize,
     Section,
+    StorageOrder,
     Simd,
     Symver,
     Target,
@@ -85,6 +87,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("flatten", Meaning::Flags(GlobalFlags::FLATTEN)),
     ("format", Meaning::Format),
     ("format_arg", Meaning::Contract(Clause::FormatArgument)),
+    ("gcc_struct", Meaning::Mark(Marks::GCC_STRUCT)),
     ("gnu_inline", Meaning::Flags(GlobalFlags::GNU_INLINE)),
     ("hot", Meaning::Flags(GlobalFlags::HOT)),
     ("ifunc", Meaning::Text(Text::Ifunc)),
@@ -92,6 +95,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("may_alias", Meaning::Mark(Marks::MAY_ALIAS)),
     ("maybe_unused", Meaning::Flags(GlobalFlags::UNUSED)),
     ("mode", Meaning::Mode),
+    ("ms_struct", Meaning::Mark(Marks::MS_STRUCT)),
     ("no_address_safety_analysis", Meaning::Unsanitized(Sanitizers::ADDRESS)),
     ("no_instrument_function", Meaning::Flags(GlobalFlags::NO_HOOKS)),
     ("no_profile_instrument_function", Meaning::Flags(GlobalFlags::NO_COUNTERS)),
@@ -118,6 +122,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("retain", Meaning::Flags(GlobalFlags::RETAIN)),
     ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
     ("returns_twice", Meaning::Flags(GlobalFlags::RETURNS_TWICE)),
+    ("scalar_storage_order", Meaning::Text(Text::StorageOrder)),
     ("section", Meaning::Text(Text::Section)),
     ("sentinel", Meaning::Contract(Clause::Sentinel)),
     ("simd", Meaning::Text(Text::Simd)),
@@ -132,6 +137,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("used", Meaning::Flags(GlobalFlags::USED)),
     ("vector_size", Meaning::VectorSize),
     ("visibility", Meaning::Text(Text::Visibility)),
+    ("warn_if_not_aligned", Meaning::ExpectedAlignment),
     ("warn_unused_result", Meaning::Flags(GlobalFlags::WARN_UNUSED_RESULT)),
     ("warning", Meaning::Text(Text::Warning)),
     ("weak", Meaning::Flags(GlobalFlags::WEAK)),
@@ -146,12 +152,12 @@ const HINTS: &[&str] = &[
     "leaf", "no_icf",
    
     "no_split_stack", "no_stack_limit",
-    "reproducible", "tainted_args", "unsequenced", "warn_if_not_aligned", "warn_unused",
+    "reproducible", "tainted_args", "unsequenced", "warn_unused",
 ];
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "noinit", "patchable_function_entry", "persistent", "scalar_storage_order", "unavailable",
+    "noinit", "patchable_function_entry", "persistent", "unavailable",
 ];
 
 /// Every attribute that Weft knows.

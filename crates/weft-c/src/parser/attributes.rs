@@ -129,6 +129,10 @@ impl Parser<'_> {
             }
             Some(Meaning::Flags(flags)) => into.flags |= flags,
             Some(Meaning::Unsanitized(sanitizers)) => into.rare().details.unsanitized |= sanitizers,
+            Some(Meaning::Mark(mark)) if (into.marks | mark).contains(Marks::MS_STRUCT | Marks::GCC_STRUCT) => {
+                let message = format!("{} incompatible attribute ignored", self.check.core.quote(name));
+                self.check.core.warn(Warning::Attributes, loc, message);
+            }
             Some(Meaning::Mark(mark)) => into.marks |= mark,
             Some(Meaning::Convention(convention)) => {
                 if let Some(earlier) = into.convention.replace(convention).filter(|&earlier| earlier != convention) {
@@ -139,6 +143,9 @@ impl Parser<'_> {
                 return self.parenthesized(|this| this.nested(|this| this.attribute_arguments(meaning, into, loc)));
             }
             Some(Meaning::Aligned) => into.ask_alignment(self.check.core.unit.types.layout.biggest_alignment),
+            Some(Meaning::ExpectedAlignment) => {
+                into.expect_alignment(self.check.core.unit.types.layout.biggest_alignment)
+            }
             Some(Meaning::Constructor) => into.rare().details.constructor = Some(u16::MAX),
             Some(Meaning::Destructor) => into.rare().details.destructor = Some(u16::MAX),
             Some(Meaning::Text(Text::Deprecated)) => into.marks |= Marks::DEPRECATED,
@@ -195,6 +202,13 @@ impl Parser<'_> {
                 match self.check.declarators().alignment(argument) {
                     0 => {}
                     align => into.ask_alignment(align),
+                }
+            }
+            Meaning::ExpectedAlignment => {
+                let argument = self.conditional()?;
+                match self.check.declarators().alignment(argument) {
+                    0 => {}
+                    align => into.expect_alignment(align),
                 }
             }
             Meaning::VectorSize => into.rare().type_changes.push(TypeChange::VectorSize(self.attribute_number()?)),
@@ -311,6 +325,7 @@ impl Parser<'_> {
                 );
                 into.rare().details.optimize.extend(flags);
             }
+            Text::StorageOrder => self.storage_order_attribute(&text, into, loc),
             Text::NoSanitize => self.no_sanitize_attribute(&text, into, loc),
             Text::Alias => into.rare().alias = Some(text),
             Text::Ifunc => into.rare().resolver = Some(text),
@@ -322,6 +337,19 @@ impl Parser<'_> {
             Text::TargetClones => self.target_clones_attribute(&text, into, loc),
             Text::Symver => into.rare().details.symbol_versions.push(text),
         }
+    }
+
+    fn storage_order_attribute(&mut self, text: &str, into: &mut Attributes, loc: Loc) {
+        let order = match text {
+            "big-endian" => Marks::BIG_ENDIAN,
+            "little-endian" => Marks::LITTLE_ENDIAN,
+            _ => {
+                let message =
+                    "attribute 'scalar_storage_order' argument must be one of 'big-endian' or 'little-endian'";
+                return self.check.core.error(loc, message);
+            }
+        };
+        into.marks = (into.marks - Marks::STORAGE_ORDER) | order;
     }
 
     fn no_sanitize_attribute(&mut self, text: &str, into: &mut Attributes, loc: Loc) {

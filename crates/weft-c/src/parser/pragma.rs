@@ -14,6 +14,7 @@ use crate::literal::number;
 #[derive(Clone, Copy)]
 enum Pragma {
     Pack,
+    StorageOrder,
     Weak,
     Rename,
     Visibility,
@@ -52,9 +53,7 @@ const PRAGMAS: &[(&str, Pragma)] = &[
     ("STDC FLOAT_CONST_DECIMAL64 OFF", Pragma::Inert),
     ("STDC FLOAT_CONST_DECIMAL64 DEFAULT", Pragma::Inert),
     ("STDC FLOAT_CONST_DECIMAL64", Pragma::Refused),
-    ("scalar_storage_order default", Pragma::Inert),
-    ("scalar_storage_order little", Pragma::Inert),
-    ("scalar_storage_order", Pragma::Refused),
+    ("scalar_storage_order", Pragma::StorageOrder),
 ];
 
 /// The name of every pragma that Weft knows, with what becomes of it.
@@ -106,6 +105,11 @@ impl Parser<'_> {
         let names = &mut check.core.pp.names;
         match (kind, arguments) {
             (Pragma::Pack, _) => self.pragma_pack(arguments, loc),
+            (Pragma::StorageOrder, ["big", ..]) => check.pragmas.set_big_endian(true),
+            (Pragma::StorageOrder, ["little", ..]) => check.pragmas.set_big_endian(false),
+            (Pragma::StorageOrder, ["default", ..]) => {
+                check.pragmas.set_big_endian(check.core.options.big_endian_records)
+            }
             (Pragma::Weak, &[name]) => {
                 check.pragmas.add_weak(WeakPragma { name: names.intern(name), target: None, loc })
             }

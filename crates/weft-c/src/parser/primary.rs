@@ -229,7 +229,7 @@ impl Parser<'_> {
             };
         }
 
-        let address = self.check.expressions().address_of(place, loc);
+        let address = self.check.expressions().address_in_any_order(place, loc);
         let offset = self.check.expressions().convert(address, Type::ULONG);
         if self.check.core.unit.types.has_variable_size(ty) && self.check.core.function.sizes.any_since(first_size) {
             return Ok(self.check.expressions().after_pending_sizes(first_size, offset));

@@ -7,7 +7,7 @@ use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, SpecifierFlags, Storage};
 use crate::check::{Declares, TagKind, TagUse};
 use crate::keyword::Keyword;
-use crate::types::Type;
+use crate::types::{MemberDeclaration, Type};
 
 impl Parser<'_> {
     /// If it `stands_alone` before a semicolon, the tag is declared anew in this scope.
@@ -94,13 +94,13 @@ impl Parser<'_> {
             }
         }
 
-        let pack = self.check.pragmas.pack();
+        let pragmas = self.check.pragmas.for_records();
         self.advance();
         self.gnu_attributes(&mut attributes)?;
         if self.members.len() == first {
             self.check.core.pedantic(loc, "struct has no members");
         }
-        self.check.tagged_types().define_record(ty, &self.members[first..], &attributes, pack, loc, self.previous);
+        self.check.tagged_types().define_record(ty, &self.members[first..], &attributes, pragmas, loc, self.previous);
         self.members.truncate(first);
         Ok(())
     }
@@ -144,20 +144,23 @@ impl Parser<'_> {
     }
 
     fn unnamed_member(&mut self, specifiers: &Declaration) {
-        let is_anonymous = self.check.core.unit.types.record(specifiers.ty).is_some_and(|record| record.tag.is_none());
-        if is_anonymous && specifiers.has(SpecifierFlags::TAGGED) {
-            self.check.core.pedantic_before(
-                Standard::C11,
-                specifiers.loc,
-                "ISO C99 doesn't support unnamed structs/unions",
-            );
-            // GCC has no declarator to give attributes to. Only `_Alignas` counts.
-            let bare = Declaration { attributes: Attributes::default(), ..specifiers.clone() };
-            let member = self.check.tagged_types().member_declaration(&bare, None);
-            self.members.push(member);
-        } else {
-            self.check.core.warn(Warning::Required, specifiers.loc, "declaration does not declare anything");
+        let core = &mut self.check.core;
+        let record = core.unit.types.record(specifiers.ty);
+        let is_anonymous = record.is_some_and(|record| record.tag.is_none()) && specifiers.has(SpecifierFlags::TAGGED);
+        let may_embed = core.options.ms_extensions || core.options.plan9_extensions;
+        let is_embedded = may_embed && record.is_some() && !is_anonymous;
+        if !is_anonymous && !is_embedded {
+            return core.warn(Warning::Required, specifiers.loc, "declaration does not declare anything");
         }
+        core.pedantic_before(Standard::C11, specifiers.loc, "ISO C99 doesn't support unnamed structs/unions");
+
+        // GCC has no declarator to give attributes to. Only `_Alignas` counts.
+        let mut bare = Declaration { attributes: Attributes::default(), ..specifiers.clone() };
+        if is_embedded {
+            self.check.declarators().derive(&mut bare, &[], Declares::Member);
+        }
+        let member = self.check.tagged_types().member_declaration(&bare, None);
+        self.members.push(MemberDeclaration { is_embedded, ..member });
     }
 
     fn member_declarators(&mut self, specifiers: &Declaration) -> Parsed<()> {
@@ -169,7 +172,7 @@ impl Parser<'_> {
                 self.named_declarator(&mut declaration, false)?;
             }
             let width = if self.eat(TokenKind::Colon) { Some(self.conditional()?) } else { None };
-            self.finish_declarator(&mut declaration, first, Declares::Object)?;
+            self.finish_declarator(&mut declaration, first, Declares::Member)?;
             let member = self.check.tagged_types().member_declaration(&declaration, width);
             self.members.push(member);
             if !self.eat(TokenKind::Comma) {

@@ -91,6 +91,8 @@ pub struct Body {
     pub is_suspect: bool,
     /// It defines a structure or union of variable size.
     pub has_varying_records: bool,
+    /// Its calls of the `__sync` forms of NAND, by their names without a size.
+    pub sync_nands: Vec<(&'static str, Loc)>,
     pub(crate) exprs: Vec<Expr>,
     /// In the order of the nodes.
     pub(super) origins: Vec<(ExprId, Origin)>,
@@ -121,6 +123,7 @@ impl Default for Body {
             string_tokens: Vec::new(),
             is_suspect: false,
             has_varying_records: false,
+            sync_nands: Vec::new(),
             exprs: Vec::new(),
             origins: Vec::new(),
             stmts: PrimaryMap::new(),
@@ -206,6 +209,7 @@ impl Body {
         self.string_tokens.clear();
         self.is_suspect = false;
         self.has_varying_records = false;
+        self.sync_nands.clear();
         self.exprs.clear();
         self.origins.clear();
         self.stmts.clear();

@@ -317,6 +317,8 @@ pub struct InitItem {
     /// In bytes from the start of the object; for a bit-field, to the start of its run.
     pub offset: u64,
     pub bit_field: Option<FieldId>,
+    /// It is a number that is stored in the reverse byte order.
+    pub is_reversed: bool,
     pub value: ExprId,
     /// The loops, outermost first, that store the value in further places. It is evaluated once.
     pub repeats: List<Repeat>,
@@ -325,7 +327,7 @@ pub struct InitItem {
 impl InitItem {
     /// A store of the whole object.
     pub fn whole(value: ExprId) -> InitItem {
-        InitItem { offset: 0, bit_field: None, value, repeats: List::EMPTY }
+        InitItem { offset: 0, bit_field: None, is_reversed: false, value, repeats: List::EMPTY }
     }
 }
 

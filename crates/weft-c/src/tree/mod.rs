@@ -18,6 +18,7 @@ mod outlined;
 mod query;
 mod routine_map;
 mod stmt;
+mod storage_order;
 
 pub use body::{Body, Local, LocalFlags, StringToken};
 pub use expr::{

@@ -78,6 +78,7 @@ impl Types {
         let b = &self.records[b];
         a.complete
             && b.complete
+            && a.is_reversed == b.is_reversed
             && (a.is_union, a.size, a.align, a.fields().len()) == (b.is_union, b.size, b.align, b.fields().len())
             && a.fields().zip(b.fields()).all(|(x, y)| self.same_member(&self.fields[x], &self.fields[y]))
     }

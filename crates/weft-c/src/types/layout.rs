@@ -3,42 +3,11 @@
 //! One walk gives each member a position in bits; a second groups adjacent bit-fields into runs.
 
 use cranelift_entity::EntityRef;
-use weft_base::Loc;
-use weft_pp::Name;
 
 use super::kind::{RecordId, Type, TypeKind};
+use super::placement::{MemberDeclaration, Placement, RecordStyle};
 use super::record::{BitField, Field, FieldId, Record};
 use super::table::Types;
-
-/// A member as it was declared.
-#[derive(Clone, Copy, Debug)]
-pub struct MemberDeclaration {
-    pub name: Option<Name>,
-    pub ty: Type,
-    pub width: Option<u16>,
-    /// From `aligned` or `_Alignas`.
-    pub align: Option<u32>,
-    pub packed: bool,
-    pub loc: Loc,
-}
-
-/// What attributes and pragmas say about a whole record.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RecordStyle {
-    pub packed: bool,
-    pub align: Option<u32>,
-    /// From `#pragma pack`.
-    pub max_member_align: Option<u32>,
-    /// From `-fpack-struct=N`, which alone limits what a bit-field of width zero does.
-    pub max_gap_align: Option<u32>,
-}
-
-/// A member's position in bits, and the alignment that it asks of the record.
-struct Placement {
-    start: u128,
-    end: u128,
-    align: u32,
-}
 
 impl Types {
     /// Lays out and completes a record. A size that does not fit saturates.
@@ -49,13 +18,18 @@ impl Types {
         let mut align = style.align.unwrap_or(1);
         let mut is_explicit = style.align.is_some();
         let mut run_start = None;
-        for member in members {
-            let place = self.place(member, if is_union { 0 } else { end }, style);
+        let in_units = if style.has_whole_units { self.place_in_units(members, style, is_union) } else { Vec::new() };
+        for (index, member) in members.iter().enumerate() {
+            let place = match in_units.get(index) {
+                Some(&place) => place,
+                None => self.place(member, if is_union { 0 } else { end }, style),
+            };
             end = end.max(place.end);
             align = align.max(place.align);
             // A request for less than its type has is forgotten, unless the member is a bit-field with bits.
             let counts = |asked: u32| asked >= place.align || member.width.is_some_and(|width| width > 0);
-            is_explicit |= member.align.is_some_and(counts) || self.has_explicit_alignment(member.ty);
+            let type_counts = member.width.is_none() || !style.has_whole_units;
+            is_explicit |= member.align.is_some_and(counts) || type_counts && self.has_explicit_alignment(member.ty);
 
             // The bit-fields of a run all have the offset of its first.
             let own_offset = u64::try_from(place.start / 8).unwrap_or(u64::MAX);
@@ -82,6 +56,7 @@ impl Types {
         let bits = member.width.map(|width| BitField { start, width, run_bytes: 0 });
         let field = self.fields.push(Field { name, ty, record, offset, base: None, bits, align: place.align, loc });
         if name.is_none()
+            && !member.is_embedded
             && let TypeKind::Record(anonymous) = self.kind(ty)
         {
             self.records[anonymous].holder = Some(field);
@@ -148,7 +123,7 @@ impl Types {
             !packed && (8..=widest).contains(&width) && width.is_power_of_two() && free.is_multiple_of(width);
         if spans_too_many_units && !is_whole_integer && !packed && style.max_member_align.is_none() {
             // GCC keeps a position as whole blocks and a rest, and aligns only the rest.
-            let block = style.align.unwrap_or(1).max(self.layout.biggest_alignment);
+            let block = style.align.unwrap_or(1).max(style.biggest_alignment);
             let blocks = if asked >= block { start } else { free - free % (u128::from(block) * 8) };
             start = blocks + aligned(start - blocks, natural);
         }

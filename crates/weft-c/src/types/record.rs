@@ -1,5 +1,7 @@
 //! Structures, unions and enumerations.
 
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, entity_impl};
 use weft_base::Loc;
 use weft_pp::Name;
@@ -32,6 +34,20 @@ pub struct BitField {
     pub width: u16,
     /// The length of the run. An access may touch any of these bytes, and must touch no others.
     pub run_bytes: u32,
+}
+
+impl BitField {
+    /// Where its bits lie under the reverse storage order, in which `start` counts from the top of each byte.
+    /// There is one piece for each byte, the most significant first, and its bits are numbered in the usual way.
+    pub fn reversed_pieces(self) -> impl Iterator<Item = Range<u32>> {
+        let end = self.start + u32::from(self.width);
+        (self.start / 8..end.div_ceil(8)).map(move |byte| {
+            let first = byte * 8;
+            let above = self.start.saturating_sub(first);
+            let below = (first + 8).saturating_sub(end);
+            first + below..first + 8 - above
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +94,11 @@ pub struct Record {
     pub is_all_padding: bool,
     /// Itself, unless it repeats a definition in the same scope, as C23 allows.
     pub original: RecordId,
-    /// The anonymous member whose type this is.
+    /// The record that its members name as theirs: itself, unless a typedef has given it another storage order.
+    pub owner: RecordId,
+    /// Its numbers are stored in the reverse of the target's byte order.
+    pub is_reversed: bool,
+    /// The anonymous member that defines this type. A member that only embeds it does not count.
     pub holder: Option<FieldId>,
     /// Some member is `const`, at any depth.
     pub has_const_member: bool,

@@ -30,6 +30,10 @@ pub struct Variant {
     /// The alignment was given to a record that was incomplete, whose members may yet raise it.
     pub align_is_early: bool,
     pub may_alias: bool,
+    /// From `warn_if_not_aligned`.
+    pub expected_align: Option<u32>,
+    /// An array in a record of the reverse storage order.
+    pub is_reversed: bool,
     pub transparent: bool,
     /// A pointer to functions that do not return.
     pub no_return: bool,
@@ -79,6 +83,8 @@ pub struct Types {
     pub(super) descriptions: RefCell<FxHashMap<Type, Rc<CType>>>,
     /// C23 makes types with the same tag and the same members compatible.
     pub compares_members: bool,
+    /// Some record has the reverse storage order. Most units have none, and skip all questions about it.
+    pub has_reversed: bool,
     /// The pairs of functions and of tagged types that have been found compatible, and the composites of functions.
     /// Typedefs let a type use one part many times, and each line of source could double the work.
     pub(super) compatible_pairs: RefCell<FxHashSet<(Type, Type)>>,
@@ -100,6 +106,7 @@ impl Types {
             numbers: Numbers::default(),
             descriptions: RefCell::default(),
             compares_members: false,
+            has_reversed: false,
             compatible_pairs: RefCell::default(),
             composites: FxHashMap::default(),
             target,
@@ -245,6 +252,8 @@ impl Types {
             has_explicit_alignment: false,
             is_all_padding: false,
             original: self.records.next_key(),
+            owner: self.records.next_key(),
+            is_reversed: false,
             holder: None,
             has_const_member: false,
             has_volatile_member: false,
@@ -286,8 +295,7 @@ impl Types {
             return ty.with(qualifiers);
         };
         let element = self.qualified(element, qualifiers);
-        let array = self.array(element, length);
-        self.aligned(array, self.variant(ty).align)
+        self.array_like(ty, element, length)
     }
 
     /// The type with this alignment, or with none of its own.
@@ -308,8 +316,7 @@ impl Types {
             _ if self.may_alias(self.innermost(ty)) || ty.is_error() => ty,
             TypeKind::Array { element, length } => {
                 let element = self.aliasing(element);
-                let array = self.array(element, length);
-                self.aligned(array, self.variant(ty).align)
+                self.array_like(ty, element, length)
             }
             _ => self.vary(ty, |variant| variant.may_alias = true),
         }

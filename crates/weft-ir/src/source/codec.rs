@@ -226,6 +226,7 @@ enumerations! {
         0 Void, 1 Basic(encoding), 2 Typedef(ty), 3 Qualified(qualifier, ty), 4 Pointer(ty),
         5 Array { element, length }, 6 Vector { element, lanes }, 7 Record { is_union, members },
         8 Enumeration { underlying, enumerators }, 9 Function { result, parameters, is_variadic, is_prototyped },
+        10 BigEndian(encoding),
     }
     Encoding {
         0 Boolean, 1 Signed, 2 Unsigned, 3 SignedChar, 4 UnsignedChar, 5 Float, 6 ComplexFloat, 7 ComplexInteger,

@@ -79,6 +79,8 @@ pub enum TypeKind {
     #[default]
     Void,
     Basic(Encoding),
+    /// A basic type whose most significant byte comes first.
+    BigEndian(Encoding),
     Typedef(Type),
     Qualified(Qualifier, Type),
     Pointer(Type),
@@ -243,7 +245,7 @@ impl Declarations {
     /// Of a basic type or an enumeration.
     pub fn encoding(&self, ty: Type) -> Option<Encoding> {
         match self.plain(ty).kind {
-            TypeKind::Basic(encoding) => Some(encoding),
+            TypeKind::Basic(encoding) | TypeKind::BigEndian(encoding) => Some(encoding),
             TypeKind::Enumeration { underlying, .. } => self.encoding(underlying?),
             _ => None,
         }

@@ -110,6 +110,7 @@ warnings! {
     FrameAddress "frame-address" [By(All)],
     FrameLargerThan "frame-larger-than=" [],
     FreeNonheapObject "free-nonheap-object" [Always(1), By(All)],
+    IfNotAligned "if-not-aligned" [Always(1)],
     IgnoredQualifiers "ignored-qualifiers" [By(Extra)],
     ImplicitFallthrough "implicit-fallthrough" [ByAt(Extra, 3), Plain(3)],
     ImplicitFunctionDeclaration "implicit-function-declaration" [Always(1), By(Implicit)],
@@ -167,6 +168,7 @@ warnings! {
     // The part of `-Wreturn-type` that the standard demands.
     ReturnMismatch "return-type" [Always(1)],
     ReturnType "return-type" [By(All)],
+    ScalarStorageOrder "scalar-storage-order" [Always(1)],
     SequencePoint "sequence-point" [By(All)],
     Shadow "shadow" [],
     ShadowCompatibleLocal "shadow=compatible-local" [By(ShadowLocal)],
@@ -195,6 +197,7 @@ warnings! {
     SwitchEnum "switch-enum" [],
     SwitchOutsideRange "switch-outside-range" [Always(1)],
     SwitchUnreachable "switch-unreachable" [Always(1)],
+    SyncNand "sync-nand" [Always(1)],
     TautologicalCompare "tautological-compare" [By(All)],
     Trampolines "trampolines" [],
     Trigraphs "trigraphs" [Always(1), By(All)],

@@ -5,7 +5,7 @@ use weft_ir::Sanitizers;
 
 use super::dispatch::{Call, Outcome};
 use super::layer::Builtins;
-use crate::builtin::Builtin;
+use crate::builtin::{AtomicOp, Builtin};
 use crate::check::builtin_names::{Atomic, RELEASE, SEQUENTIAL};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Class, Type, TypeKind};
@@ -49,6 +49,7 @@ impl Builtins<'_, '_> {
             Atomic::Direct(builtin) => self.direct_atomic(builtin, call),
             Atomic::Generic(builtin) => self.generic_atomic(builtin, call),
             Atomic::Sync(builtin, strength) => {
+                self.remember_nand(builtin, call);
                 let [object, value] = self.leading(call)?;
                 let arguments = &[object, value, order(self, strength)];
                 self.direct_atomic(builtin, Call { arguments, ..call })
@@ -81,6 +82,17 @@ impl Builtins<'_, '_> {
             }
             Atomic::LockFree { always } => self.lock_free(call, always),
         }
+    }
+
+    /// For `-Wsync-nand`.
+    fn remember_nand(&mut self, builtin: Builtin, call: Call) {
+        let name = match builtin {
+            _ if self.core.context.dead => return,
+            Builtin::AtomicFetchOp(AtomicOp::Nand) => "__sync_fetch_and_nand",
+            Builtin::AtomicOpFetch(AtomicOp::Nand) => "__sync_nand_and_fetch",
+            _ => return,
+        };
+        self.core.body.sync_nands.push((name, call.loc));
     }
 
     /// The first arguments of a `__sync` form, which ignores any more.

@@ -28,8 +28,9 @@ pub enum Derivation {
 /// What a declarator is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Declares {
-    /// Also a function or a member.
+    /// Also a function.
     Object,
+    Member,
     Parameter,
     /// A typedef or a type name.
     Type,

@@ -128,6 +128,7 @@ impl Declarators<'_, '_> {
             self.core.warn(Warning::Attributes, loc, "'visibility' attribute ignored on a type");
         }
 
+        attributes.marks -= Marks::OF_RECORDS;
         attributes.marks -= Marks::PACKED | Marks::MAY_ALIAS | Marks::TRANSPARENT_UNION | Marks::DEPRECATED;
         attributes.align = None;
         if let Some(rare) = &mut attributes.rare {
@@ -168,6 +169,13 @@ impl Declarators<'_, '_> {
         if declares == Declares::Type && declaration.name.is_none() {
             self.drop_alignment_of_packed_enum(declaration.ty, &mut declaration.attributes, declaration.loc);
         }
+        if matches!(declares, Declares::Object | Declares::Parameter)
+            && declaration.attributes.expected_alignment().is_some()
+        {
+            let message =
+                format!("'warn_if_not_aligned' may not be specified for {}", self.core.quote(declaration.name));
+            self.core.error(declaration.loc, message);
+        }
         declaration.ty = self.changed_type(declaration.ty, &declaration.attributes, declares, declaration.loc);
         let types = &mut self.core.unit.types;
         if declaration.attributes.flags.contains(GlobalFlags::NORETURN)
@@ -206,12 +214,20 @@ impl Declarators<'_, '_> {
                 TypeChange::Aligned(align) if declares == Declares::Type => {
                     self.core.unit.types.aligned(ty, Some(align))
                 }
-                TypeChange::Aligned(_) => ty,
+                TypeChange::ExpectedAlignment(align) if declares == Declares::Type => {
+                    self.core.unit.types.vary(ty, |variant| variant.expected_align = Some(align))
+                }
+                TypeChange::Aligned(_) | TypeChange::ExpectedAlignment(_) => ty,
                 TypeChange::Mode(mode) => self.with_mode(ty, mode, loc),
                 TypeChange::VectorSize(bytes) => self.with_vector_size(ty, bytes, loc),
             };
         }
 
+        if declares != Declares::Type || self.core.unit.types.record(ty).is_none() {
+            self.ignore_attributes_of_records(attributes.marks, loc);
+        } else if attributes.marks.intersects(Marks::STORAGE_ORDER) {
+            ty = self.core.unit.types.record_in_order(ty, attributes.marks.contains(Marks::BIG_ENDIAN));
+        }
         if may_alias {
             ty = self.core.unit.types.aliasing(ty);
         }
@@ -223,6 +239,20 @@ impl Declarators<'_, '_> {
             ty = self.core.unit.types.vary(ty, |variant| variant.transparent = true);
         }
         ty
+    }
+
+    /// For the attributes of something that is no structure or union.
+    pub fn ignore_attributes_of_records(&mut self, marks: Marks, loc: Loc) {
+        let names = [
+            (Marks::MS_STRUCT, "ms_struct"),
+            (Marks::GCC_STRUCT, "gcc_struct"),
+            (Marks::STORAGE_ORDER, "scalar_storage_order"),
+        ];
+        for (mark, name) in names {
+            if marks.intersects(mark) {
+                self.core.warn(Warning::Attributes, loc, format!("'{name}' attribute ignored"));
+            }
+        }
     }
 
     /// Whether the type can take `transparent_union`. Warns if not.

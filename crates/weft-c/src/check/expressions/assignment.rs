@@ -5,6 +5,7 @@ use weft_pp::{Name, Warning};
 
 use super::layer::Expressions;
 use crate::check::warnings::conversions::Blame;
+use crate::library;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Class, FieldId, IntKind, Qualifiers, Type, TypeKind};
 
@@ -56,7 +57,15 @@ impl Expressions<'_, '_> {
                 self.core.lint().check_condition(value, loc)
             }
             (_, Class::Pointer | Class::NullPointer) if self.is_null_constant(value) => {}
-            (Class::Pointer, Class::Pointer) => self.check_pointer_assignment(value, to, purpose),
+            (Class::Pointer, Class::Pointer) => {
+                if self.core.options.plan9_extensions
+                    && let Some(member) = self.pointer_to_embedded(value, to)
+                {
+                    return member;
+                }
+                self.check_pointer_order(value, to, purpose);
+                self.check_pointer_assignment(value, to, purpose);
+            }
             (Class::Integer, Class::Pointer) => self.warn_int_conversion(value, to, purpose, "pointer from integer"),
             (Class::Pointer, Class::Integer) => self.warn_int_conversion(value, to, purpose, "integer from pointer"),
             (Class::Vector, Class::Vector) if self.vectors_convert(value, to) => {}
@@ -164,6 +173,24 @@ impl Expressions<'_, '_> {
     fn warn_int_conversion(&mut self, value: ExprId, to: Type, purpose: Purpose, what: &str) {
         let phrase = |action: &str| format!("{action} makes {what} without a cast");
         self.warn_conversion(Warning::IntConversion, value, to, purpose, phrase);
+    }
+
+    #[inline]
+    fn check_pointer_order(&mut self, value: ExprId, to: Type, purpose: Purpose) {
+        let types = &self.core.unit.types;
+        let Some(target) = types.pointee(to).filter(|_| types.has_reversed) else { return };
+        // Such functions as `memcpy` only move bytes.
+        if let Purpose::Argument(_, Some(callee)) = purpose {
+            let name = self.core.text(callee);
+            if library::find(name).is_some() || name.starts_with("__builtin_") || name.starts_with("__atomic_") {
+                return;
+            }
+        }
+
+        if self.core.lint().changes_storage_order(value, target) {
+            let phrase = |action: &str| format!("{action} with incompatible scalar storage order");
+            self.warn_conversion(Warning::ScalarStorageOrder, value, to, purpose, phrase);
+        }
     }
 
     fn check_pointer_assignment(&mut self, value: ExprId, to: Type, purpose: Purpose) {

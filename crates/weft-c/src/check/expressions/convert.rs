@@ -18,7 +18,10 @@ impl Expressions<'_, '_> {
         let Expr { kind, ty, loc, flags } = self.core.body[place];
         let mut flags = flags & (ExprFlags::EFFECTS | ExprFlags::STATEMENTS | ExprFlags::PARENTHESIZED);
         match self.core.unit.types.kind(ty) {
-            TypeKind::Array { element, .. } => return self.address_as(place, element, loc),
+            TypeKind::Array { element, .. } => {
+                self.check_order_of_addressed(place, loc);
+                return self.address_as(place, element, loc);
+            }
             TypeKind::Function(_) => return self.address_as(place, ty, loc),
             TypeKind::Error => return self.core.body.broken(loc),
             TypeKind::Void => {

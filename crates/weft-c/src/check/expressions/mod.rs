@@ -5,6 +5,7 @@ mod casts;
 mod conditional;
 mod constants;
 mod convert;
+mod embedded;
 mod layer;
 mod measure;
 mod operators;

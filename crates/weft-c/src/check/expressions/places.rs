@@ -1,7 +1,7 @@
 //! The operators that make or take places: `*`, `&`, `[]`, members and assignment.
 
 use weft_base::Loc;
-use weft_pp::Name;
+use weft_pp::{Name, Warning};
 
 use super::assignment::Purpose;
 use super::layer::Expressions;
@@ -52,6 +52,27 @@ impl Expressions<'_, '_> {
     }
 
     pub fn address_of(&mut self, operand: ExprId, loc: Loc) -> ExprId {
+        self.check_order_of_addressed(operand, loc);
+        self.address_in_any_order(operand, loc)
+    }
+
+    /// A pointer does not know that the numbers behind it are stored in reverse.
+    #[inline]
+    pub fn check_order_of_addressed(&mut self, place: ExprId, loc: Loc) {
+        let types = &self.core.unit.types;
+        if !types.has_reversed {
+            return;
+        }
+        if types.variant(self.core.body.type_of(place)).is_reversed {
+            let message = "address of array with reverse scalar storage order requested";
+            self.core.warn(Warning::ScalarStorageOrder, loc, message);
+        } else if self.core.body.is_reversed(place, types) && self.core.body.bit_field_of(place, types).is_none() {
+            self.core.error(loc, "cannot take address of scalar with reverse storage order");
+        }
+    }
+
+    /// For `offsetof` and the memory operands of `asm`, which need only the bytes.
+    pub fn address_in_any_order(&mut self, operand: ExprId, loc: Loc) -> ExprId {
         let ty = self.core.body.type_of(operand);
         if ty.is_error() {
             return self.core.body.broken(loc);
@@ -75,7 +96,7 @@ impl Expressions<'_, '_> {
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId, loc: Loc) -> ExprId {
         let base = self.indexable(base);
-        let index = self.value(index);
+        let index = if self.core.class_of(index) == Class::Array { self.indexable(index) } else { self.value(index) };
         let (pointer, index) = match (self.core.class_of(base), self.core.class_of(index)) {
             (Class::Pointer, Class::Integer) => {
                 self.core.lint().check_subscript(index, loc);
@@ -129,17 +150,24 @@ impl Expressions<'_, '_> {
 
     pub fn member(&mut self, operand: ExprId, name: Name, loc: Loc) -> ExprId {
         let mut base = self.as_place(operand);
-        let Some(field) = self.find_member(self.core.body.type_of(base), name, loc) else {
+        let Some(mut field) = self.find_member(self.core.body.type_of(base), name, loc) else {
             return self.core.body.broken(loc);
         };
-        let record = self.core.unit.types.fields[field].record;
-        for anonymous in self.core.members.path_to(&mut self.core.unit.types, record) {
-            base = self.select(base, anonymous, loc);
+        loop {
+            let record = self.core.unit.types.fields[field].record;
+            for anonymous in self.core.members.path_to(&mut self.core.unit.types, record) {
+                base = self.select(base, anonymous, loc);
+            }
+            base = self.select(base, field, loc);
+
+            match self.core.members.find_inside(&self.core.unit.types, field, name) {
+                Some(inner) => field = inner,
+                None => return base,
+            }
         }
-        self.select(base, field, loc)
     }
 
-    fn select(&mut self, base: ExprId, field: FieldId, loc: Loc) -> ExprId {
+    pub(super) fn select(&mut self, base: ExprId, field: FieldId, loc: Loc) -> ExprId {
         let qualifiers = self.core.body.type_of(base).qualifiers() & (Qualifiers::CONST | Qualifiers::VOLATILE);
         let ty = self.core.unit.types.qualified(self.core.unit.types.fields[field].ty, qualifiers);
         self.core.body.parent(ExprKind::Member { base, field }, ty, loc, [base])
@@ -147,8 +175,8 @@ impl Expressions<'_, '_> {
 
     /// The member called `name`, which may lie in an anonymous member. Reports it if there is none.
     pub fn find_member(&mut self, ty: Type, name: Name, loc: Loc) -> Option<FieldId> {
-        if let TypeKind::Record(id) = self.core.unit.types.kind(ty)
-            && let Some(field) = self.core.members.find(&self.core.unit.types, id, name)
+        if let Some(record) = self.core.unit.types.record(ty)
+            && let Some(field) = self.core.members.find(&self.core.unit.types, record.owner, name)
         {
             return Some(field);
         }

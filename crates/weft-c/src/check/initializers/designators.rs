@@ -8,7 +8,7 @@ use weft_pp::Name;
 use super::layer::Initializers;
 use crate::check::objects::{Frame, Initialization, Shape, Slot};
 use crate::tree::ExprId;
-use crate::types::FieldId;
+use crate::types::{FieldId, RecordId};
 
 impl Initializers<'_, '_> {
     /// The first designator of an element starts from the braces, a later one from the part before it.
@@ -26,6 +26,14 @@ impl Initializers<'_, '_> {
             return self.discard_element(init);
         };
 
+        self.move_to_member(init, start, outer, field, loc);
+        if self.core.members.find_inside(&self.core.unit.types, field, name).is_some() {
+            self.designate_member(init, name, false, loc);
+        }
+    }
+
+    /// For a member of the record `outer`, whose frame is at `start` in the stack.
+    fn move_to_member(&mut self, init: &mut Initialization, start: usize, outer: RecordId, field: FieldId, loc: Loc) {
         // Frames of anonymous members that are on the way already stay, or each designator would enter them all.
         let types = &self.core.unit.types;
         let mut path: SmallVec<[FieldId; 4]> = smallvec![field];

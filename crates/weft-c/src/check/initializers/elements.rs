@@ -121,7 +121,7 @@ impl Initializers<'_, '_> {
     pub fn initialize_with_number(&mut self, init: &mut Initialization, token: Token) -> bool {
         let types = &self.core.unit.types;
         if init.stores.plain_bytes().is_some()
-            && let Some(Slot { ty, bit_field: None, .. }) = init.cursor.next_in_frame(types)
+            && let Some(Slot { ty, bit_field: None, is_reversed: false, .. }) = init.cursor.next_in_frame(types)
             && let TypeKind::Int(_) = types.kind(ty)
             && let Some(integer) = types.integer(ty)
             && let Ok(Number { bits, ty: NumberType::Int(_), imaginary: false, warning: None }) =
@@ -179,11 +179,30 @@ impl Initializers<'_, '_> {
         self.note_value(init, slot, Some(id), loc);
         init.cursor.leave_gap_if(given < room);
         init.stores.clear_part(&mut self.core.body, slot.offset, room, loc);
-        if room > 0 {
+        if self.core.unit.types.is_reversed(slot.ty) {
+            self.store_reversed_characters(init, slot, id, given.min(room));
+        } else if room > 0 {
             let copied = self.core.unit.types.array(character, ArrayLength::Fixed(given.min(room) / unit));
             let place = self.core.body.leaf(kind, copied, loc);
             let value = self.core.body.leaf(ExprKind::Load(place), copied, loc);
             self.objects().store(init, slot, value);
+        }
+    }
+
+    /// Stores the first `size` bytes of a wide string, character by character.
+    fn store_reversed_characters(&mut self, init: &mut Initialization, array: Slot, id: ExprId, size: u64) {
+        let Expr { kind: ExprKind::String(string), ty, loc, .. } = self.core.body[id] else { return };
+        let ty = self.core.unit.types.innermost(ty).unqualified();
+        let unit = self.core.unit.types.size(ty).unwrap_or(1) as usize;
+        for start in (0..size as usize).step_by(unit) {
+            let mut bytes = [0; 16];
+            bytes[..unit].copy_from_slice(&self.core.unit.strings[string].bytes[start..][..unit]);
+            let bits = u128::from_le_bytes(bytes);
+            let bits = self.core.unit.types.integer(ty).map_or(bits, |integer| integer.wrap(bits));
+
+            let character = self.core.body.constant(bits, ty, loc);
+            let slot = Slot { ty, offset: array.offset + start as u64, bit_field: None, is_reversed: true };
+            self.objects().store(init, slot, character);
         }
     }
 
@@ -197,6 +216,7 @@ impl Initializers<'_, '_> {
         if is_literal
             && let TypeKind::Array { length: ArrayLength::Fixed(length), .. } = types.kind(ty)
             && types.compatible(source, target)
+            && types.is_reversed(ty) == types.is_reversed(slot.ty)
         {
             init.cursor.grow_to(length, 0);
             let value = self.core.body.leaf(ExprKind::Load(id), source, loc);

@@ -12,7 +12,7 @@ use crate::unit::Relocation;
 pub struct NotConstant;
 
 pub fn write_constant(constants: &Constants<'_>, data: &mut DataBuilder, item: InitItem) -> Result<(), NotConstant> {
-    let InitItem { offset, bit_field, value, .. } = item;
+    let InitItem { offset, bit_field, is_reversed, value, .. } = item;
     let types = &constants.unit.types;
     let Expr { kind, ty, .. } = constants.body[value];
     let size = types.size(ty).ok_or(NotConstant)?;
@@ -24,6 +24,9 @@ pub fn write_constant(constants: &Constants<'_>, data: &mut DataBuilder, item: I
         _ => constants.initial_value(value).ok_or(NotConstant)?,
     };
 
+    if is_reversed {
+        return write_reversed(data, offset, size, bit_field.and_then(|field| types.fields[field].bits), constant);
+    }
     match (constant, bit_field.and_then(|field| types.fields[field].bits)) {
         (Value::Bits(bits), field) if let Some(range) = types.wide_integer(ty) => {
             write_wide(data, offset, field, &low_bytes(&types.numbers.exact(bits, range), size as usize));
@@ -47,6 +50,33 @@ fn write_wide(data: &mut DataBuilder, offset: u64, bit_field: Option<BitField>, 
     for (written, &byte) in (0..field.width).step_by(8).zip(bytes) {
         data.write_bits(offset, field.start + u32::from(written), (field.width - written).min(8), byte.into());
     }
+}
+
+/// No relocation can store an address in reverse.
+fn write_reversed(
+    data: &mut DataBuilder,
+    offset: u64,
+    size: u64,
+    bit_field: Option<BitField>,
+    constant: Value,
+) -> Result<(), NotConstant> {
+    let mut write = |offset: u64, size: u64, bits: u128| data.write(offset, &bits.to_be_bytes()[16 - size as usize..]);
+    match (constant, bit_field) {
+        (Value::Bits(bits), Some(field)) => {
+            let mut below = u32::from(field.width);
+            for piece in field.reversed_pieces() {
+                below -= piece.len() as u32;
+                data.write_bits(offset, piece.start, piece.len() as u16, bits >> below);
+            }
+        }
+        (Value::Bits(bits), None) => write(offset, size, bits),
+        (Value::Complex(real, imaginary), None) => {
+            write(offset, size / 2, real);
+            write(offset + size / 2, size / 2, imaginary);
+        }
+        _ => return Err(NotConstant),
+    }
+    Ok(())
 }
 
 fn copy_constant(

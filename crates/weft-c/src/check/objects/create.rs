@@ -40,8 +40,7 @@ impl Objects<'_, '_> {
         let types = &mut self.core.unit.types;
         let ty = cursor.frames()[0].slot.ty;
         let TypeKind::Array { element, length: ArrayLength::Unknown } = types.kind(ty) else { return ty };
-        let array = types.array(element, ArrayLength::Fixed(cursor.length()));
-        types.aligned(array, types.variant(ty).align)
+        types.array_like(ty, element, ArrayLength::Fixed(cursor.length()))
     }
 
     pub fn finish_static(&mut self, init: Initialization) -> (Type, Data) {
@@ -203,7 +202,8 @@ impl Objects<'_, '_> {
         let mut init = Initialization::new(union, self.core.context.constant);
         init.cursor.leave_gap_if(types.size(member.ty) != types.size(union));
 
-        let slot = Slot { ty: member.ty, offset: 0, bit_field: member.bits.map(|_| field) };
+        let is_reversed = types.reverses(union, member.ty);
+        let slot = Slot { ty: member.ty, offset: 0, bit_field: member.bits.map(|_| field), is_reversed };
         self.store_checked(&mut init, slot, value);
         self.finish_compound_literal(init, loc)
     }

@@ -14,11 +14,13 @@ pub struct Slot {
     pub ty: Type,
     pub offset: u64,
     pub bit_field: Option<FieldId>,
+    /// It is a number that is stored in the reverse byte order.
+    pub is_reversed: bool,
 }
 
 impl Slot {
     /// Takes an initializer that has been diagnosed.
-    pub const DISCARD: Slot = Slot { ty: Type::ERROR, offset: 0, bit_field: None };
+    pub const DISCARD: Slot = Slot { ty: Type::ERROR, offset: 0, bit_field: None, is_reversed: false };
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +62,7 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn new(ty: Type) -> Cursor {
-        let slot = Slot { ty, offset: 0, bit_field: None };
+        let slot = Slot { ty, offset: 0, bit_field: None, is_reversed: false };
         let whole = Frame { slot, shape: Shape::Single, index: 0, count: 1, braced: true, braces: 0 };
         Cursor { frames: smallvec![whole], has_gaps: false, length: 0, extent: 0 }
     }
@@ -116,7 +118,7 @@ impl Cursor {
             TypeKind::Record(id) => {
                 let record = &types.records[id];
                 let first = record.fields().next().map_or(0, FieldId::index);
-                (Shape::Record { id, first, is_union: record.is_union }, record.fields().len() as u64)
+                (Shape::Record { id: record.owner, first, is_union: record.is_union }, record.fields().len() as u64)
             }
             TypeKind::Error => (Shape::Single, UNBOUNDED),
             _ => (Shape::Single, 1),
@@ -176,12 +178,17 @@ impl Cursor {
                 if count == UNBOUNDED {
                     self.grow_to(index + 1, offset + stride);
                 }
-                Some(Slot { ty: element, offset, bit_field: None })
+                Some(Slot { ty: element, offset, bit_field: None, is_reversed: types.reverses(slot.ty, element) })
             }
             Shape::Record { first, .. } => {
                 let id = FieldId::new(first + index as usize);
                 let field = &types.fields[id];
-                Some(Slot { ty: field.ty, offset: slot.offset + field.offset, bit_field: field.bits.map(|_| id) })
+                Some(Slot {
+                    ty: field.ty,
+                    offset: slot.offset + field.offset,
+                    bit_field: field.bits.map(|_| id),
+                    is_reversed: types.reverses(slot.ty, field.ty),
+                })
             }
         }
     }

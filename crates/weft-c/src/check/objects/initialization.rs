@@ -44,7 +44,17 @@ impl Objects<'_, '_> {
     }
 
     pub fn store(&mut self, init: &mut Initialization, slot: Slot, value: ExprId) {
-        let item = InitItem { offset: slot.offset, bit_field: slot.bit_field, value, repeats: List::EMPTY };
+        let Slot { ty, offset, bit_field, mut is_reversed } = slot;
+        if is_reversed && !self.core.unit.types.can_be_reversed(ty) {
+            is_reversed = false;
+            // Zero is the same in any order.
+            if self.core.body.bits_of(value) != Some(0) {
+                let message = format!("reverse storage order for {} is not supported", self.core.show(ty));
+                self.core.error(self.core.body.loc_of(value), message);
+            }
+        }
+
+        let item = InitItem { offset, bit_field, is_reversed, value, repeats: List::EMPTY };
         if init.stores.is_needless(&self.core.body, item) {
             init.cursor.leave_gap_if(true);
         } else if !init.is_static() {

@@ -2,6 +2,9 @@
 //!
 //! An outermost record has one table of all the names in it. It takes over the largest table of its anonymous
 //! members and adds the other names, so a name moves only a logarithmic number of times: small-to-large merging.
+//!
+//! A record that is *embedded*, as `-fms-extensions` allows, can be used elsewhere too, and so keeps its table. In the
+//! table around it all its names lead to the unnamed member, and the search goes on from there.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -15,6 +18,9 @@ const MOST_SCANNED: usize = 12;
 
 /// A longer chain of anonymous members is crossed in one step, which tells the optimizer no more than a union would.
 const LONGEST_PATH: usize = 8;
+
+/// A name, and the member that a search for it finds.
+pub type Entry = (Name, FieldId);
 
 #[derive(Default)]
 pub struct Members {
@@ -32,19 +38,21 @@ struct Nesting {
 }
 
 impl Members {
-    /// Makes the table of a complete record, if it needs one. Returns the members whose names were taken already.
-    pub fn index(&mut self, types: &Types, record: RecordId) -> Vec<FieldId> {
+    /// Makes the table of a complete record, if it needs one. Returns the names that were taken already.
+    ///
+    /// If `typedefs_are_names`, an embedded member also goes by the name of its type.
+    pub fn index(&mut self, types: &Types, record: RecordId, typedefs_are_names: bool) -> Vec<Entry> {
         let fields = || types.records[record].fields();
         let name = |field: FieldId| types.fields[field].name;
         if fields().len() > MOST_SCANNED || fields().any(|field| name(field).is_none()) {
-            return self.make_table(types, record);
+            return self.make_table(types, record, typedefs_are_names);
         }
 
         let is_duplicate = |&field: &FieldId| fields().take_while(|&it| it != field).any(|it| name(it) == name(field));
-        fields().filter(is_duplicate).collect()
+        fields().filter(is_duplicate).filter_map(|field| Some((name(field)?, field))).collect()
     }
 
-    fn make_table(&mut self, types: &Types, record: RecordId) -> Vec<FieldId> {
+    fn make_table(&mut self, types: &Types, record: RecordId, typedefs_are_names: bool) -> Vec<Entry> {
         let fields = || types.records[record].fields();
         let anonymous = fields().filter_map(|field| Some((field, anonymous_record(types, field)?)));
         let mut table = FxHashMap::default();
@@ -60,20 +68,52 @@ impl Members {
         let mut duplicates = Vec::new();
         for field in fields().filter(|&field| Some(field) != taken_over) {
             let comes_first = taken_over.is_some_and(|taken| field < taken);
-            each_name_in(types, field, &mut |name, named| {
+            let mut add = |name, named| {
                 if let Some(other) = table.insert(name, named) {
-                    duplicates.push(if comes_first { other } else { named });
+                    duplicates.push((name, if comes_first { other } else { named }));
                 }
-            });
-            if let Some(inner) = anonymous_record(types, field) {
+            };
+
+            let member = &types.fields[field];
+            if let Some(name) = member.name {
+                add(name, field);
+            } else if let Some(inner) = anonymous_record(types, field) {
+                for (name, named) in self.entries(types, inner) {
+                    add(name, named);
+                }
                 self.tables[inner] = FxHashMap::default();
+            } else if let Some(embedded) = types.record(member.ty) {
+                for (name, _) in self.entries(types, embedded.owner) {
+                    add(name, field);
+                }
+                if let Some((name, _)) = types.variant(member.ty).typedef.filter(|_| typedefs_are_names) {
+                    add(name, field);
+                }
             }
         }
         self.tables[record] = table;
         duplicates
     }
 
-    /// The member called `name`, which may lie in an anonymous member.
+    /// All the names in a record whose table nothing has taken over.
+    fn entries(&self, types: &Types, record: RecordId) -> Vec<Entry> {
+        if self.tables[record].is_empty() {
+            let fields = types.records[record].fields();
+            return fields.filter_map(|field| Some((types.fields[field].name?, field))).collect();
+        }
+        let mut entries: Vec<Entry> = self.tables[record].iter().map(|(&name, &field)| (name, field)).collect();
+        entries.sort_unstable_by_key(|&(name, field)| (field, name.index()));
+        entries
+    }
+
+    /// The next step of a search that has found an embedded member. None if `found` is what the name means.
+    #[inline]
+    pub fn find_inside(&mut self, types: &Types, found: FieldId, name: Name) -> Option<FieldId> {
+        let member = &types.fields[found];
+        if member.name.is_some() { None } else { self.find(types, types.record(member.ty)?.owner, name) }
+    }
+
+    /// The member called `name`, which may lie in an anonymous member, or the embedded member that has it.
     pub fn find(&mut self, types: &Types, record: RecordId, name: Name) -> Option<FieldId> {
         let mut fields = types.records[record].fields();
         if fields.len() <= MOST_SCANNED
@@ -152,7 +192,7 @@ fn each_name_in(types: &Types, field: FieldId, visit: &mut dyn FnMut(Name, Field
 fn anonymous_record(types: &Types, id: FieldId) -> Option<RecordId> {
     let field = &types.fields[id];
     match types.kind(field.ty) {
-        TypeKind::Record(inner) if field.name.is_none() => Some(inner),
+        TypeKind::Record(inner) if types.records[inner].holder == Some(id) => Some(inner),
         _ => None,
     }
 }

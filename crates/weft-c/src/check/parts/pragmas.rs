@@ -5,7 +5,7 @@ use weft_base::Loc;
 use weft_pp::Name;
 use weft_target::intrinsics::Header;
 
-use crate::options::Visibility;
+use crate::options::{Options, Visibility};
 
 /// What `#pragma GCC target` and `optimize` say about the functions declared from here on.
 #[derive(Clone, Default)]
@@ -38,6 +38,14 @@ pub struct WeakPragma {
 /// A `pop` that has no `push`.
 pub struct Unmatched;
 
+/// What the pragmas say about a record, as they stand at its closing brace.
+#[derive(Clone, Copy)]
+pub struct RecordPragmas {
+    /// The greatest alignment of a member.
+    pub pack: Option<u32>,
+    pub is_big_endian: bool,
+}
+
 struct SavedPack {
     label: Option<Name>,
     pack: Option<u32>,
@@ -46,6 +54,7 @@ struct SavedPack {
 #[derive(Default)]
 pub struct Pragmas {
     pack: Option<u32>,
+    is_big_endian: bool,
     saved_packs: Vec<SavedPack>,
     visibilities: Vec<Visibility>,
     weak: Vec<WeakPragma>,
@@ -59,9 +68,8 @@ pub struct Pragmas {
 }
 
 impl Pragmas {
-    /// `pack` is what the command line says.
-    pub fn new(pack: Option<u32>) -> Pragmas {
-        Pragmas { pack, ..Pragmas::default() }
+    pub fn new(options: &Options) -> Pragmas {
+        Pragmas { pack: options.pack_struct, is_big_endian: options.big_endian_records, ..Pragmas::default() }
     }
 
     /// The headers whose intrinsics are visible.
@@ -84,9 +92,12 @@ impl Pragmas {
         self.unsupported_prefixes.iter().any(|prefix| name.starts_with(prefix))
     }
 
-    /// The greatest alignment of a member.
-    pub fn pack(&self) -> Option<u32> {
-        self.pack
+    pub fn for_records(&self) -> RecordPragmas {
+        RecordPragmas { pack: self.pack, is_big_endian: self.is_big_endian }
+    }
+
+    pub fn set_big_endian(&mut self, is_big_endian: bool) {
+        self.is_big_endian = is_big_endian;
     }
 
     pub fn set_pack(&mut self, pack: Option<u32>) {

@@ -17,6 +17,7 @@ pub struct Tags {
     /// The records whose closing braces have not been reached, from the outermost.
     open: Vec<Type>,
     written: FxHashMap<TypeKind, Written>,
+    expected_alignments: FxHashMap<TypeKind, u32>,
 }
 
 impl Tags {
@@ -42,6 +43,14 @@ impl Tags {
         if !marks.is_empty() || attributes.align.is_some() {
             self.written.insert(defined, Written { marks, align: attributes.align });
         }
+        if let Some(align) = attributes.expected_alignment() {
+            self.expected_alignments.insert(defined, align);
+        }
+    }
+
+    /// What `warn_if_not_aligned` on its definition says of a type.
+    pub fn expected_alignment(&self, defined: TypeKind) -> Option<u32> {
+        self.expected_alignments.get(&defined).copied()
     }
 
     pub fn copy_attributes(&self, defined: TypeKind, into: &mut Attributes) {

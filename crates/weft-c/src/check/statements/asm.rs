@@ -125,7 +125,7 @@ impl Statements<'_, '_> {
         } else if allows_only(&operand.constraint, self.core.options.target.assembly.memory_letters)
             || self.core.class_of(place) == Class::Array
         {
-            self.expressions().address_of(place, loc);
+            self.expressions().address_in_any_order(place, loc);
         } else {
             self.expressions().check_modifiable(place, Modification::AsmOutput, loc);
         }

@@ -142,6 +142,7 @@ impl TaggedTypes<'_, '_> {
 
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, loc: Loc) {
         self.tags.remember_attributes(TypeKind::Enum(builder.id), attributes);
+        self.declarators().ignore_attributes_of_records(attributes.marks, loc);
         self.core.unit.types.enums[builder.id].may_alias = attributes.marks.contains(Marks::MAY_ALIAS);
         if builder.fixed.is_none() {
             self.choose_underlying_type(&builder, attributes, loc);

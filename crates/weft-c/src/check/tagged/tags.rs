@@ -4,10 +4,11 @@ use weft_base::{Loc, limits};
 use weft_pp::{Name, Standard, Warning};
 
 use super::layer::TaggedTypes;
+use crate::check::parts::pragmas::RecordPragmas;
 use crate::check::parts::scopes::{Binding, Entity, Space};
 use crate::check::syntax::{Attributes, Declaration, Marks, SpecifierFlags, TypeChange};
 use crate::tree::ExprId;
-use crate::types::{ArrayLength, Class, Integer, MemberDeclaration, Record, RecordStyle, Type, TypeKind};
+use crate::types::{ArrayLength, Class, Integer, MemberDeclaration, Record, RecordId, RecordStyle, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TagKind {
@@ -126,6 +127,9 @@ impl TaggedTypes<'_, '_> {
         let problem = match types.class(ty) {
             Class::Function => Some(format!("field {} declared as a function", self.core.quote(name))),
             Class::Void => Some(format!("variable or field {} declared void", self.core.quote(name))),
+            Class::Record if !types.is_complete(ty) && name.is_none() => {
+                Some("unnamed field has incomplete type".to_owned())
+            }
             Class::Record if !types.is_complete(ty) => {
                 Some(format!("field {} has incomplete type", self.core.quote(name)))
             }
@@ -149,7 +153,29 @@ impl TaggedTypes<'_, '_> {
             ty = Type::int(kind.unsigned()).with(ty.qualifiers());
         }
         let align = self.declarators().declared_alignment(declaration);
-        MemberDeclaration { name, ty, width, align, packed: declaration.attributes.marks.contains(Marks::PACKED), loc }
+        let packed = declaration.attributes.marks.contains(Marks::PACKED);
+        let expected_align = self.expected_alignment(declaration, width.is_some());
+        MemberDeclaration { name, ty, width, align, packed, is_embedded: false, expected_align, loc }
+    }
+
+    /// The most that `warn_if_not_aligned` asks for, on a member or on its type.
+    fn expected_alignment(&mut self, declaration: &Declaration, is_bit_field: bool) -> Option<u32> {
+        let types = &self.core.unit.types;
+        let element = types.innermost(declaration.ty);
+        let of_typedef = types.variant(declaration.ty).expected_align.or(types.variant(element).expected_align);
+        let of_type = of_typedef.or_else(|| self.tags.expected_alignment(types.kind(element)));
+        let expected = declaration.attributes.expected_alignment().max(of_type)?;
+        if !is_bit_field {
+            return Some(expected);
+        }
+
+        let name = self.core.quote(declaration.name);
+        let message = match of_type {
+            Some(_) => format!("cannot declare bit-field {name} with 'warn_if_not_aligned' type"),
+            None => format!("'warn_if_not_aligned' may not be specified for {name}"),
+        };
+        self.core.error(declaration.loc, message);
+        None
     }
 
     fn bit_field_width(&mut self, declaration: &Declaration, width: ExprId) -> Option<u16> {
@@ -174,35 +200,35 @@ impl TaggedTypes<'_, '_> {
         None
     }
 
-    /// Completes a structure or union. `pack` is what `#pragma pack` said at its closing brace.
+    /// Completes a structure or union.
     pub fn define_record(
         &mut self,
         ty: Type,
         members: &[MemberDeclaration],
         attributes: &Attributes,
-        pack: Option<u32>,
+        pragmas: RecordPragmas,
         loc: Loc,
         end: Loc,
     ) {
         let TypeKind::Record(id) = self.core.unit.types.kind(ty) else { return };
         self.tags.remember_attributes(TypeKind::Record(id), attributes);
         self.check_flexible_members(members, self.core.unit.types.records[id].is_union);
-        let style = RecordStyle {
-            packed: attributes.marks.contains(Marks::PACKED) || self.core.options.all_packed,
-            align: attributes.type_changes().iter().rev().find_map(|change| match *change {
-                TypeChange::Aligned(align) => Some(align),
-                _ => None,
-            }),
-            max_member_align: if self.core.options.all_packed { self.core.options.pack_struct } else { pack },
-            max_gap_align: self.core.options.pack_struct,
-        };
+        let style = self.record_style(attributes, pragmas);
 
         self.core.unit.types.define_record(id, members, style);
+        let is_big_endian = attributes.marks.contains(Marks::BIG_ENDIAN)
+            || pragmas.is_big_endian && !attributes.marks.contains(Marks::LITTLE_ENDIAN);
+        if is_big_endian {
+            self.core.unit.types.reverse_record(id);
+        }
         self.core.lint().check_record(id, members, attributes, end);
         if members.iter().any(|member| self.core.unit.types.has_variable_size(member.ty)) {
             self.core.pedantic(loc, "a member of a structure or union cannot have a variably modified type");
             self.lay_out_at_run_time(ty, members, style);
         }
+        self.core.lint().check_expected_alignments(id, members, style.align, end);
+        self.core.lint().check_punned_orders(id);
+
         let transparent =
             attributes.marks.contains(Marks::TRANSPARENT_UNION) && self.declarators().check_transparency(ty, loc);
         let record = &mut self.core.unit.types.records[id];
@@ -213,16 +239,37 @@ impl TaggedTypes<'_, '_> {
             self.core.error(loc, format!("type {} is too large", self.core.show(ty)));
         }
 
-        for duplicate in self.core.members.index(&self.core.unit.types, id) {
-            let field = self.core.unit.types.fields[duplicate];
-            self.core.error(field.loc, format!("duplicate member {}", self.core.quote(field.name)));
-        }
+        self.index_members(id);
         let Record { original, tag, .. } = self.core.unit.types.records[id];
         if let Some(tag) = tag.filter(|_| original != id) {
             self.scopes.bind(tag, Entity::Tag(ty), loc);
             if !self.core.unit.types.same_members(id, original) {
                 self.core.error(loc, format!("redefinition of struct or union {}", self.core.quote(tag)));
             }
+        }
+    }
+
+    fn record_style(&self, attributes: &Attributes, pragmas: RecordPragmas) -> RecordStyle {
+        let options = &self.core.options;
+        RecordStyle {
+            packed: attributes.marks.contains(Marks::PACKED) || options.all_packed,
+            align: attributes.type_changes().iter().rev().find_map(|change| match *change {
+                TypeChange::Aligned(align) => Some(align),
+                _ => None,
+            }),
+            max_member_align: if options.all_packed { options.pack_struct } else { pragmas.pack },
+            max_gap_align: options.pack_struct,
+            biggest_alignment: options.biggest_alignment(),
+            has_whole_units: attributes.marks.contains(Marks::MS_STRUCT)
+                || options.whole_units && !attributes.marks.contains(Marks::GCC_STRUCT),
+        }
+    }
+
+    fn index_members(&mut self, id: RecordId) {
+        let typedefs_are_names = self.core.options.plan9_extensions;
+        for (name, field) in self.core.members.index(&self.core.unit.types, id, typedefs_are_names) {
+            let loc = self.core.unit.types.fields[field].loc;
+            self.core.error(loc, format!("duplicate member {}", self.core.quote(name)));
         }
     }
 

@@ -59,6 +59,13 @@ impl TaggedTypes<'_, '_> {
         let size = self.size_of(member.ty, loc);
         let mut end = self.arithmetic(BinaryOp::Add, offset, size);
 
+        if style.has_whole_units
+            && let Some((_, bit_field)) = tail.iter().find(|(_, member)| member.width.is_some())
+        {
+            let message = "a bit-field after a member of variable size is not supported with 'ms_struct'";
+            self.core.error(bit_field.loc, message);
+        }
+
         // A bit-field that asks for an alignment begins a run of its own.
         let has_bits = |member: &MemberDeclaration| member.width.is_some_and(|width| width > 0);
         for group in tail[1..].chunk_by(|(_, last), (_, next)| has_bits(last) && has_bits(next) && next.align.is_none())

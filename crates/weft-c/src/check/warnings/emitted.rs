@@ -18,6 +18,19 @@ pub fn check(unit: &Unit, body: &Body, pp: &mut Preprocessor) {
     if pp.diagnostics.enabled(Warning::AggregateReturn) {
         check_aggregate_results(unit, body, pp);
     }
+    if pp.diagnostics.enabled(Warning::SyncNand) {
+        note_sync_nands(body, pp);
+    }
+}
+
+/// GCC gives a note that no flag makes an error, once in a unit for each of the two functions.
+fn note_sync_nands(body: &Body, pp: &mut Preprocessor) {
+    for &(name, loc) in &body.sync_nands {
+        let message = format!("'{name}' changed semantics in GCC 4.4");
+        if !pp.diagnostics.list().iter().any(|earlier| earlier.message == message) {
+            pp.diagnostics.remark(loc, message);
+        }
+    }
 }
 
 /// GCC says nothing of a function that it has inlined everywhere.

@@ -29,7 +29,9 @@ impl Lint<'_> {
             }
             if is_packed || member.packed {
                 self.notes.packed_fields.insert(field);
-                self.check_packed_member(field, loc);
+                if member.expected_align.is_none() || !self.wants(Warning::IfNotAligned) {
+                    self.check_packed_member(field, loc);
+                }
             }
         }
     }

@@ -19,8 +19,14 @@ const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
     (Qualifiers::ATOMIC, Qualifier::Atomic),
 ];
 
-/// A type, and if it has a variable length, the first variable of the function that it belongs to.
-type Key = (Type, Option<Variable>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    ty: Type,
+    /// If the type has a variable length: the first variable of the function that it belongs to.
+    first_local: Option<Variable>,
+    /// It is a number in the reverse storage order, or an array of such.
+    is_reversed: bool,
+}
 
 #[derive(Default)]
 pub struct TypeQueue {
@@ -42,10 +48,14 @@ impl TypeQueue {
     }
 
     pub fn number(&mut self, types: &Types, mut ty: Type, first_local: Option<Variable>) -> source::Type {
+        let is_reversed = types.reverses(ty, types.innermost(ty));
         if types.variant(ty).typedef.is_none() {
             ty = types.without_attributes(ty);
         }
-        let key = (ty, first_local.filter(|_| types.is_variably_modified(ty)));
+        self.enqueue(Key { ty, first_local: first_local.filter(|_| types.is_variably_modified(ty)), is_reversed })
+    }
+
+    fn enqueue(&mut self, key: Key) -> source::Type {
         *self.numbers.entry(key).or_insert_with(|| self.keys.push(key))
     }
 
@@ -66,9 +76,13 @@ impl TypeQueue {
     pub fn finish(self, types: &Types, names: &Interner, with_members: bool) -> PrimaryMap<source::Type, TypeData> {
         let mut writer = Writer { queue: self, types, names, with_members, first_local: None };
         let mut described = PrimaryMap::new();
-        while let Some(&(ty, first_local)) = writer.queue.keys.get(described.next_key()) {
+        while let Some(&Key { ty, first_local, is_reversed }) = writer.queue.keys.get(described.next_key()) {
             writer.first_local = first_local;
-            described.push(writer.describe(ty));
+            let mut data = writer.describe(ty);
+            if is_reversed {
+                writer.reverse(ty, &mut data.kind);
+            }
+            described.push(data);
         }
         described
     }
@@ -85,6 +99,26 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn number(&mut self, ty: Type) -> source::Type {
         self.queue.number(self.types, ty, self.first_local)
+    }
+
+    /// Only a basic type can state an order, so typedefs, qualifiers and enumerations are left out.
+    fn reversed_number(&mut self, ty: Type) -> source::Type {
+        let ty = self.types.without_attributes(self.types.underlying(ty)).unqualified();
+        let first_local = self.first_local.filter(|_| self.types.is_variably_modified(ty));
+        self.queue.enqueue(Key { ty, first_local, is_reversed: true })
+    }
+
+    /// Gives the reverse order to the description of a number or an array.
+    fn reverse(&mut self, ty: Type, described: &mut source::TypeKind) {
+        match described {
+            source::TypeKind::Basic(encoding) => *described = source::TypeKind::BigEndian(*encoding),
+            source::TypeKind::Array { element, .. }
+                if let TypeKind::Array { element: inner, .. } = self.types.kind(ty) =>
+            {
+                *element = self.reversed_number(inner);
+            }
+            _ => {}
+        }
     }
 
     fn name(&self, name: Option<Name>) -> Box<str> {
@@ -168,7 +202,7 @@ impl Writer<'_> {
         // Only constant offsets can be described.
         let members = fields.filter(|field| field.base.is_none()).map(|field| source::Member {
             name: self.name(field.name),
-            ty: self.number(field.ty),
+            ty: if types.reverses(ty, field.ty) { self.reversed_number(field.ty) } else { self.number(field.ty) },
             offset: field.offset,
             bits: field.bits.map(|bits| (bits.start, bits.width)),
         });

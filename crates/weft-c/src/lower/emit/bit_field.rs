@@ -3,6 +3,8 @@
 //! A run of bit-fields is divided into aligned *windows*, each as wide as the run allows, and a field is reached
 //! through the windows that it touches. Neighbours so share their accesses, which lets the optimizer merge them and the
 //! processor forward them. Nothing outside the run is touched: another thread may own it.
+//!
+//! Under the reverse storage order a window is a big-endian number, and fields fill it from the top.
 
 use std::ops::Range;
 
@@ -10,6 +12,7 @@ use smallvec::SmallVec;
 use weft_ir::{self as ir, Op, Value};
 
 use super::emitter::Emitter;
+use super::reversed;
 use crate::lower::code::Code;
 use crate::lower::source::Source;
 use crate::lower::value::{Place, integer_of_size};
@@ -37,8 +40,8 @@ fn bits_of(field: &Field) -> BitField {
     field.bits.expect("a bit-field")
 }
 
-/// Divides a field among its windows, the lowest first.
-fn slices(source: &Source<'_>, field: &Field, is_volatile: bool) -> SmallVec<[Slice; 2]> {
+/// Divides a field among its windows, in the order of their addresses.
+fn slices(source: &Source<'_>, field: &Field, place: Place) -> SmallVec<[Slice; 2]> {
     let bits = bits_of(field);
     let run = field.offset..field.offset + u64::from(bits.run_bytes);
     let start = field.offset * 8 + u64::from(bits.start);
@@ -46,7 +49,7 @@ fn slices(source: &Source<'_>, field: &Field, is_volatile: bool) -> SmallVec<[Sl
 
     let declared_size = source.size(field.ty);
     let is_whole_integer = width >= 8 && width.is_power_of_two() && start.is_multiple_of(width);
-    let widest = if is_volatile && source.options.strict_volatile_bit_fields {
+    let widest = if place.volatile && source.options.strict_volatile_bit_fields {
         declared_size.min(8)
     } else if is_whole_integer {
         (width / 8).min(8)
@@ -59,11 +62,13 @@ fn slices(source: &Source<'_>, field: &Field, is_volatile: bool) -> SmallVec<[Sl
     while next < start + width {
         let window = window_around(next / 8, &run, widest);
         let end = (window.end * 8).min(start + width);
+        let in_window = if place.is_reversed { window.end * 8 - end } else { next - window.start * 8 };
+        let in_field = if place.is_reversed { start + width - end } else { next - start };
         slices.push(Slice {
             offset: window.start - run.start,
             window: integer_of_size(window.end - window.start),
-            in_window: (next - window.start * 8) as u32,
-            in_field: (next - start) as u32,
+            in_window: in_window as u32,
+            in_field: in_field as u32,
             width: (end - next) as u32,
         });
         next = end;
@@ -88,13 +93,13 @@ pub fn load(emit: &mut Emitter<'_>, run: Place, id: FieldId, ty: Type) -> Value 
     let width = u32::from(bits_of(field).width);
 
     let mut value = None;
-    for slice in slices(&emit.source, field, run.volatile) {
+    for slice in slices(&emit.source, field, run) {
         let holds_sign = slice.in_field + slice.width == width && emit.source.is_signed(field.ty);
-        let window = emit.load_bytes(run.advanced(slice.offset), slice.window);
+        let window = reversed::load(emit, run.advanced(slice.offset), slice.window);
         let part = extract(&mut emit.code, window, &slice, holds_sign);
         let part = emit.code.resize(part, result, holds_sign);
         let part = emit.code.shifted(Op::Shl, part, slice.in_field);
-        value = Some(value.map_or(part, |lower| emit.code.binary(Op::Or, lower, part)));
+        value = Some(value.map_or(part, |others| emit.code.binary(Op::Or, others, part)));
     }
     value.expect("a named bit-field has a width")
 }
@@ -117,14 +122,14 @@ fn extract(code: &mut Code<'_>, window: Value, slice: &Slice, signed: bool) -> V
 }
 
 pub fn store(emit: &mut Emitter<'_>, run: Place, id: FieldId, value: Value) {
-    for slice in slices(&emit.source, &emit.types.fields[id], run.volatile) {
+    for slice in slices(&emit.source, &emit.types.fields[id], run) {
         let place = run.advanced(slice.offset);
         let mut part = emit.code.shifted(Op::LShr, value, slice.in_field);
         if slice.width < slice.window.bits() {
             part = merge_with_neighbours(emit, place, &slice, part);
         }
         let window = emit.code.resize(part, slice.window, false);
-        emit.store_bytes(place, window);
+        reversed::store(emit, place, window);
     }
 }
 
@@ -135,7 +140,7 @@ fn merge_with_neighbours(emit: &mut Emitter<'_>, place: Place, slice: &Slice, pa
     let part = emit.code.wrap(part, slice.width, false);
     let part = emit.code.shifted(Op::Shl, part, slice.in_window);
 
-    let old = emit.load_bytes(place, slice.window);
+    let old = reversed::load(emit, place, slice.window);
     let old = emit.code.resize(old, working, false);
     let others = emit.code.constant(working, !(((1 << slice.width) - 1) << slice.in_window));
     let kept = emit.code.binary(Op::And, old, others);

@@ -5,9 +5,9 @@
 
 use weft_ir::{self as ir, Access, AliasTag, Op, Promises, SlotData, Value};
 
-use super::bit_field;
 use super::emitter::Emitter;
 use super::wide;
+use super::{bit_field, reversed};
 use crate::lower::protector::slot_kind;
 use crate::lower::value::{Place, Rvalue, Shape};
 use crate::tree::Repeat;
@@ -130,6 +130,10 @@ impl Emitter<'_> {
         if let Some(field) = place.bit_field {
             return bit_field::load(self, place, field, ty);
         }
+        if place.is_reversed {
+            let value = reversed::load(self, place, self.source.scalar_type(ty));
+            return self.fit(value, ty);
+        }
         let value = self.load_tagged(place, self.source.scalar_type(ty), self.tag(place, ty));
         self.note_alignment(value, place, ty);
         // The padding of a `_BitInt` may hold anything.
@@ -139,6 +143,7 @@ impl Emitter<'_> {
     pub fn store_scalar(&mut self, place: Place, ty: Type, value: Value) {
         match place.bit_field {
             Some(field) => bit_field::store(self, place, field, value),
+            None if place.is_reversed => reversed::store(self, place, value),
             None => {
                 let store = self.store_tagged(place, value, self.tag(place, ty));
                 self.note_alignment(store, place, ty);

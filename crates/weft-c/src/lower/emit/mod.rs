@@ -24,6 +24,7 @@ pub mod pieces;
 pub mod printing;
 pub mod processor;
 pub mod register_variables;
+pub mod reversed;
 pub mod variadic;
 pub mod vector;
 pub mod wide;

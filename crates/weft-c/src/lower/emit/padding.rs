@@ -47,7 +47,10 @@ fn clear_structure(emit: &mut Emitter<'_>, object: Place, record: &Record) {
         }
         clear(emit, object.advanced(field.offset), field.ty);
     }
-    let extents = members(types, record).map(|field| extent(types, field)).collect();
+    let mut extents = Vec::new();
+    for field in members(types, record) {
+        list_extent(types, record, field, 0, &mut extents);
+    }
     clear_between(emit, object, extents, u128::from(record.size) * 8);
 }
 
@@ -145,11 +148,10 @@ fn list_values(types: &Types, ty: Type, start: u128, values: &mut Vec<Bits>) {
         }
         TypeKind::Record(id) => {
             for field in members(types, &types.records[id]) {
-                let bits = extent(types, field);
                 if field.bits.is_some() {
-                    values.push(start + bits.start..start + bits.end);
+                    list_extent(types, &types.records[id], field, start, values);
                 } else {
-                    list_values(types, field.ty, start + bits.start, values);
+                    list_values(types, field.ty, start + extent(types, field).start, values);
                 }
             }
         }
@@ -168,6 +170,17 @@ fn value_bits(types: &Types, ty: Type) -> u128 {
 
 fn members<'a>(types: &'a Types, record: &Record) -> impl Iterator<Item = &'a Field> + use<'a> {
     record.fields().map(|field| &types.fields[field]).filter(|field| !field.is_padding())
+}
+
+/// Adds the bits that a member covers, for a record that begins at the bit `start`.
+fn list_extent(types: &Types, record: &Record, field: &Field, start: u128, extents: &mut Vec<Bits>) {
+    if let Some(bits) = field.bits.filter(|_| record.is_reversed) {
+        let run = start + u128::from(field.offset) * 8;
+        extents.extend(bits.reversed_pieces().map(|piece| run + u128::from(piece.start)..run + u128::from(piece.end)));
+    } else {
+        let bits = extent(types, field);
+        extents.push(start + bits.start..start + bits.end);
+    }
 }
 
 fn extent(types: &Types, field: &Field) -> Bits {

@@ -6,6 +6,7 @@ use super::checked_places::Addition;
 use super::lowerer::Lowerer;
 use super::references::Purpose;
 use crate::lower::alias::Path;
+use crate::lower::emit::reversed;
 use crate::lower::value::Place;
 use crate::tree::{ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
@@ -70,7 +71,14 @@ impl Lowerer<'_> {
             }
             kind => panic!("{kind:?} is not a place"),
         };
-        Place { volatile: self.source.is_volatile(expr.ty), ..place }
+        let is_reversed = self.body.is_reversed(id, self.types) && self.check_reversed(id);
+        Place { volatile: self.source.is_volatile(expr.ty), is_reversed, ..place }
+    }
+
+    #[cold]
+    fn check_reversed(&mut self, id: ExprId) -> bool {
+        self.emit.code.location = self.body[id].loc;
+        reversed::check(&mut self.emit, self.body[id].ty)
     }
 
     /// Whether a sanitizer must be told that a member of `record` lacks the alignment of its type.

@@ -76,7 +76,8 @@ impl Lowerer<'_> {
         }
         let is_hidden = self.is_hidden_from_initializer(local);
         for item in items {
-            let place = Place { bit_field: item.bit_field, ..object.advanced(item.offset) };
+            let place =
+                Place { bit_field: item.bit_field, is_reversed: item.is_reversed, ..object.advanced(item.offset) };
             let item_type = self.body[item.value].ty;
             if !item.repeats.is_empty() {
                 let value = self.value(item.value);

@@ -12,7 +12,7 @@ pub type Lengths<'a, 'w, 'f> = (Entry, &'a mut dyn FnMut(&mut UnitWriter<'w, 'f>
 fn tag(kind: &TypeKind) -> DwTag {
     match kind {
         TypeKind::Void => gimli::DW_TAG_unspecified_type,
-        TypeKind::Basic(_) => gimli::DW_TAG_base_type,
+        TypeKind::Basic(_) | TypeKind::BigEndian(_) => gimli::DW_TAG_base_type,
         TypeKind::Typedef(_) => gimli::DW_TAG_typedef,
         TypeKind::Qualified(Qualifier::Const, _) => gimli::DW_TAG_const_type,
         TypeKind::Qualified(Qualifier::Volatile, _) => gimli::DW_TAG_volatile_type,
@@ -88,8 +88,11 @@ impl<'w, 'f> UnitWriter<'w, 'f> {
         let data = &self.shared.declarations.types[ty];
         let frame = lengths.as_ref().map(|it| it.0);
         self.set_declared(entry, &data.name, self.shared.options.type_lines[ty]);
-        if let TypeKind::Basic(_) | TypeKind::Pointer(_) | TypeKind::Record { .. } | TypeKind::Enumeration { .. } =
-            data.kind
+        if let TypeKind::Basic(_)
+        | TypeKind::BigEndian(_)
+        | TypeKind::Pointer(_)
+        | TypeKind::Record { .. }
+        | TypeKind::Enumeration { .. } = data.kind
         {
             match data.size {
                 Some(size) => self.set_number(entry, gimli::DW_AT_byte_size, size),
@@ -99,6 +102,10 @@ impl<'w, 'f> UnitWriter<'w, 'f> {
         match &data.kind {
             TypeKind::Void => {}
             &TypeKind::Basic(kind) => self.set(entry, gimli::DW_AT_encoding, AttributeValue::Encoding(encoding(kind))),
+            &TypeKind::BigEndian(kind) => {
+                self.set(entry, gimli::DW_AT_encoding, AttributeValue::Encoding(encoding(kind)));
+                self.set(entry, gimli::DW_AT_endianity, AttributeValue::Endianity(gimli::DW_END_big));
+            }
             &(TypeKind::Typedef(inner) | TypeKind::Qualified(_, inner) | TypeKind::Pointer(inner)) => {
                 self.refer(entry, inner, frame)
             }
