@@ -1,4 +1,4 @@
-# A wide `_BitInt`: the size of code and frames, the ABI, `-ftrapv` and debugging information.
+# A wide `_BitInt`: the size of code and frames, the ABI, `-ftrapv`, debugging information and coverage.
 
 # The code does not grow with the width.
 cat >operations.c <<'END'
@@ -45,3 +45,24 @@ quiet weft -std=c23 -g -c described.c
 readelf --debug-dump=info described.o >info
 has '_BitInt(400)' info
 grep -q 'DW_AT_bit_size *: 300' info || die "the width of the bit-field is missing"
+
+# The loops over limbs are not the source's, so coverage and profiles do not count them.
+cat >counted.c <<'END'
+int main(int count, char **) {
+    _BitInt(300) w = count;
+    for (int i = 0; i < 3; i++)
+        w = w * 7 / 3;
+    return w != 9;
+}
+END
+quiet weft -std=c23 --coverage -c counted.c
+weft --coverage counted.o -o counted
+./counted
+gcov -t counted.c >counts
+has ' 3:    4:' counts
+has ' 1:    5:' counts
+rm counted.gcda
+quiet weft -std=c23 -O2 -fprofile-generate -c counted.c
+weft -fprofile-generate counted.o -o counted
+./counted
+quiet weft -std=c23 -O2 -fprofile-use -c counted.c

@@ -140,7 +140,7 @@ impl<'a> GraphBuilder<'a> {
                         self.arcs.push(Arc { from: node, to: next, site: Site::Before(value) });
                         node = next;
                     }
-                    LandmarkKind::Decision => {}
+                    LandmarkKind::Decision | LandmarkKind::InnerLatch => {}
                 }
             }
         }
@@ -163,11 +163,15 @@ impl<'a> GraphBuilder<'a> {
         self.add_node(self.func.instructions(block).min().unwrap_or(first))
     }
 
-    /// The one node from which all edges to the block come, unless the source chooses among them or one closes a loop.
+    /// The one node from which all edges to the block come, unless the source chooses among them or one closes a loop
+    /// that the source has.
     fn continued_node(&self, block: Block) -> Option<Node> {
         let mut common = None;
         for &edge in self.func.incoming(block) {
             let source = self.func.source(edge);
+            if self.landmarks.before(self.func.end_of(source)).any(|kind| kind == LandmarkKind::InnerLatch) {
+                continue;
+            }
             let node = self.last_node[source].expand()?;
             if self.ends_in_decision(source) || common.is_some_and(|common| common != node) {
                 return None;

@@ -35,6 +35,8 @@ pub enum LandmarkKind {
     Return,
     /// The instruction is a branch that the source has.
     Decision,
+    /// The instruction is a jump that closes a loop within one operation of the source.
+    InnerLatch,
 }
 
 impl Landmarks {

@@ -39,6 +39,8 @@ pub struct Code<'a> {
     /// Some block was opened before anything led to it.
     has_doubtful_blocks: bool,
     pub scratch: Scratch,
+    /// The jumps that close a loop within one operation. Coverage does not count those loops.
+    pub inner_latches: Vec<Value>,
 }
 
 impl<'a> Code<'a> {
@@ -50,6 +52,7 @@ impl<'a> Code<'a> {
             limbo,
             has_doubtful_blocks: false,
             scratch: Scratch::default(),
+            inner_latches: Vec::new(),
         }
     }
 

@@ -151,7 +151,8 @@ fn lower_as(
     }
 
     let outline = lowerer.outline.finish(&lowerer.emit, &lowerer.labels);
-    let landmarks = lowerer.landmarks.finish(&func, global.loc, routine.end);
+    let inner_latches = std::mem::take(&mut lowerer.emit.code.inner_latches);
+    let landmarks = lowerer.landmarks.finish(&func, &inner_latches, global.loc, routine.end);
     module.add_landmarks(global, landmarks);
     if !options.fuzzing_hooks.is_empty() && !global.flags.contains(GlobalFlags::NO_FUZZING_HOOKS) {
         fuzzing_hooks::add(&mut func, options.fuzzing_hooks, module);

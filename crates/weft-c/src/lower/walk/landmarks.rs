@@ -169,7 +169,7 @@ impl LandmarkRecorder {
     }
 
     /// Once the function is complete, and before its locations become places for a debugger.
-    pub fn finish(self, func: &Function, start: Loc, end: Loc) -> Option<Landmarks> {
+    pub fn finish(self, func: &Function, inner_latches: &[Value], start: Loc, end: Loc) -> Option<Landmarks> {
         if !self.is_on {
             return None;
         }
@@ -179,6 +179,7 @@ impl LandmarkRecorder {
             marks.extend(instruction_at(func, spot).map(|before| Landmark { before, kind }));
         }
         let mut marks = [self.case_marks(func, &marks), marks].concat();
+        marks.extend(inner_latches.iter().map(|&before| Landmark { before, kind: LandmarkKind::InnerLatch }));
         for value in func.all_instructions().filter(|&value| is_code_of_its_line(func, value)) {
             marks.push(Landmark { before: value, kind: LandmarkKind::Line(func.location(value)) });
         }

@@ -41,7 +41,10 @@ pub fn repeat<'a, const N: usize>(
     code.exit_if(is_done, done.into(), None);
     let next_state = body(code, index, state);
     let next_index = code.with_immediate(Op::Add, index, 1);
+    let latch = code.block();
     code.jump(header, &[&[next_index], &next_state[..]].concat());
+    let jump = code.end_of(latch);
+    code.inner_latches.push(jump);
 
     code.enter(done);
     state
