@@ -141,7 +141,8 @@ fn give_to_functions(traits: &[Trait], module: &mut Module) {
 /// Settles what the one object that is made of all these units has as a whole.
 pub fn apply_traits<'a>(units: impl Iterator<Item = &'a mut Stored>, settings: &mut Settings) {
     // As in GCC, this is the one protection that the link's own flags can add.
-    let added = CodeOptions { flags: settings.c.code_options.flags & CodeFlags::CF_PROTECTION, stack_protector: None };
+    let added =
+        CodeOptions { flags: settings.c.code_options.flags & CodeFlags::CF_PROTECTION, ..CodeOptions::default() };
     let mut is_cf_protected = true;
     for Stored { traits, module, .. } in units {
         module.extend_code_options(added);

@@ -252,6 +252,7 @@ fn flag_macros(settings: &Settings) -> Vec<(&'static str, &'static str)> {
         (size != 0, "__PIC__", size_text),
         (is_executable, "__pie__", size_text),
         (is_executable, "__PIE__", size_text),
+        (true, if c.has_large_data { "__code_model_medium__" } else { "__code_model_small__" }, "1"),
         (settings.pthread, "_REENTRANT", "1"),
         (settings.preprocessor.openmp, "_OPENMP", "201511"),
         (c.exceptions, "__EXCEPTIONS", "1"),

@@ -14,14 +14,21 @@ use super::{inventory, switches};
 use crate::failure::Failure;
 
 /// The flags with a value that may differ from function to function.
-const VALUED: [&str; 6] =
-    ["-O", "-fexcess-precision=", "-ffp-contract=", "-ftrivial-auto-var-init=", "-fstack-reuse=", "-falign-functions="];
+const VALUED: [&str; 7] = [
+    "-O",
+    "-fpatchable-function-entry=",
+    "-fexcess-precision=",
+    "-ffp-contract=",
+    "-ftrivial-auto-var-init=",
+    "-fstack-reuse=",
+    "-falign-functions=",
+];
 
 /// The refused flags that GCC would apply to a function. It ignores the others there, with a warning.
 #[rustfmt::skip]
-const REFUSED: [&str; 9] = [
+const REFUSED: [&str; 8] = [
     "-fharden-compares", "-fharden-conditional-branches", "-flive-patching",
-    "-fno-reg-struct-return", "-fpatchable-function-entry=", "-fsignaling-nans", "-fsingle-precision-constant",
+    "-fno-reg-struct-return", "-fsignaling-nans", "-fsingle-precision-constant",
     "-fstack-check", "-fwrapv-pointer",
 ];
 

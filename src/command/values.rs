@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use weft_ir::CodeFlags;
+use weft_ir::{CodeFlags, PatchArea};
 use weft_opt::{Discovery, Level, Pass};
 use weft_pp::{Dialect, PrefixMap, Standard};
 use weft_x64::FpMoves;
@@ -195,6 +195,31 @@ pub fn stack_reuse(settings: &mut Settings, which: &str) -> Outcome {
 pub fn zeroed_registers(settings: &mut Settings, choice: &str) -> Outcome {
     let choice = choose("-fzero-call-used-regs=", choice, &CodeFlags::ZEROING_CHOICES.map(|name| (name, name)))?;
     settings.c.code_options.flags.choose_zeroing(choice);
+    Ok(())
+}
+
+pub fn fixed_register(settings: &mut Settings, name: &str) -> Outcome {
+    let assembly = settings.target().assembly;
+    let Some(register) = (assembly.register_named)(name) else { return fail(format!("unknown register name: {name}")) };
+    if (assembly.reservable)(register).is_none() {
+        return fail(format!("'-ffixed-{name}' is not supported: the code cannot do without that register"));
+    }
+    settings.c.code_options.reserved.insert(register);
+    Ok(())
+}
+
+/// `TOTAL` or `TOTAL,BEFORE`.
+pub fn patch_area(settings: &mut Settings, numbers: &str) -> Outcome {
+    let (total, before) = numbers.split_once(',').unwrap_or((numbers, "0"));
+    match total.parse().ok().zip(before.parse().ok()).and_then(|(total, before)| PatchArea::new(total, before)) {
+        Some(area) => settings.c.code_options.patch_area = area,
+        None => return fail("invalid arguments for '-fpatchable-function-entry'"),
+    }
+    Ok(())
+}
+
+pub fn large_data_threshold(settings: &mut Settings, size: &str) -> Outcome {
+    settings.c.large_data_threshold = Some(number("-mlarge-data-threshold=", size)?);
     Ok(())
 }
 

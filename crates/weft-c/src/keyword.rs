@@ -42,7 +42,7 @@ keywords! {
     Float64x: "_Float64x" Always,
     Float128: "_Float128" Always,
     UnsupportedType: "_Float128x" Always | "_Decimal32" Always | "_Decimal64" Always
-        | "_Decimal128" Always | "_Imaginary" Always | "__seg_fs" Always | "__seg_gs" Always,
+        | "_Decimal128" Always | "_Imaginary" Always,
     Signed: "signed" Always | "__signed" Always | "__signed__" Always,
     Unsigned: "unsigned" Always,
     Complex: "_Complex" Always | "__complex" Always | "__complex__" Always,
@@ -53,6 +53,8 @@ keywords! {
     TypeofUnqual: "typeof_unqual" C23 | "__typeof_unqual__" Always,
     Const: "const" Always | "__const" Always | "__const__" Always,
     Volatile: "volatile" Always | "__volatile" Always | "__volatile__" Always,
+    FirstSegment: "__seg_fs" Always,
+    SecondSegment: "__seg_gs" Always,
     Restrict: "restrict" C99 | "__restrict" Always | "__restrict__" Always,
     Atomic: "_Atomic" Always,
     Alignas: "_Alignas" Always | "alignas" C23,

@@ -152,6 +152,10 @@ pub struct Options {
     pub sanitization: Sanitization,
     /// `-fstack-protector-explicit`: only the attribute `stack_protect` gives a canary.
     pub explicit_stack_protector: bool,
+    /// `-mcmodel=medium`: large objects may lie at any distance from the code.
+    pub has_large_data: bool,
+    /// `-mlarge-data-threshold=`.
+    pub large_data_threshold: Option<u64>,
     /// `--param=ssp-buffer-size`.
     pub ssp_buffer_size: Option<u64>,
     /// `-ftrivial-auto-var-init=`: the byte that fills a local variable without an initializer.

@@ -10,9 +10,9 @@ use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
 use weft_base::Loc;
-use weft_ir::{Sanitizers, TlsModel};
+use weft_ir::{PatchArea, Sanitizers, TlsModel};
 use weft_pp::Name;
-use weft_target::Version;
+use weft_target::{Register, Registers, Version};
 
 use crate::contract::Contract;
 use crate::options::{Options, Visibility};
@@ -54,6 +54,8 @@ pub struct Unit {
     pub deallocators: FxHashMap<Name, u16>,
     /// Where the variables and members with the attribute `nonstring` are declared.
     pub non_strings: FxHashSet<Loc>,
+    /// Those of the global register variables.
+    pub reserved_registers: Registers,
 }
 
 #[derive(Clone, Copy)]
@@ -132,6 +134,8 @@ bitflags! {
         const EXTERNALLY_VISIBLE = 1 << 20;
         const NO_STACK_PROTECTOR = 1 << 21;
         const STACK_PROTECT = 1 << 22;
+        /// Its own assembly stands for a prologue and an epilogue.
+        const NAKED = 1 << 24;
         const REALIGNS_STACK = 1 << 25;
         const GNU_INLINE = 1 << 26;
         const UNUSED = 1 << 27;
@@ -167,12 +171,15 @@ pub struct Details {
     /// `memcpy`, or an inline-only `read` and the `__read_alias` through which it calls the real one.
     pub link_name: Option<String>,
     pub section: Option<String>,
+    /// Where a global register variable lives.
+    pub register: Option<Register>,
     /// The priority of a constructor; [`NO_PRIORITY`] if none was given.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     pub tls_model: Option<TlsModel>,
     /// The choice of `zero_call_used_regs`.
     pub zeroed_registers: Option<&'static str>,
+    pub patch_area: Option<PatchArea>,
     /// The comma-separated features of `target`.
     pub target: Option<String>,
     /// Those of `target_clones`, the best first, without the default.
@@ -216,10 +223,12 @@ impl Details {
         *self = Details {
             link_name: was.link_name.or(new.link_name),
             section: was.section.or(new.section),
+            register: was.register,
             constructor: first_priority(was.constructor, new.constructor),
             destructor: first_priority(was.destructor, new.destructor),
             tls_model: new.tls_model.or(was.tls_model),
             zeroed_registers: new.zeroed_registers.or(was.zeroed_registers),
+            patch_area: new.patch_area.or(was.patch_area),
             target: new.target.or(was.target),
             versions: if new.versions.is_empty() { was.versions } else { new.versions },
             simd: [was.simd, new.simd].concat(),
@@ -300,6 +309,11 @@ impl Global {
         }
     }
 
+    #[inline]
+    pub fn register(&self) -> Option<Register> {
+        self.details.as_ref()?.register
+    }
+
     pub fn link_name(&self) -> Option<&str> {
         self.details.as_ref()?.link_name.as_deref()
     }
@@ -375,6 +389,7 @@ impl Unit {
             order: Vec::new(),
             deallocators: FxHashMap::default(),
             non_strings: FxHashSet::default(),
+            reserved_registers: Registers::default(),
             asks_member_sizes: false,
             asks_dynamic_sizes: false,
         }

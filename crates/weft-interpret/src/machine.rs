@@ -203,7 +203,9 @@ impl<'a> Interpreter<'a> {
                 Bits::fixed(if is_upper_bound { ty.mask() } else { 0 })
             }
             Op::PackLength => Bits::fixed(frame.variadic.as_ref().map_or(0, |rest| rest.arguments.len() as u128)),
-            Op::FrameAddress | Op::ReturnAddress => return Err(Reason::unsupported(format!("'{}'", op.name()))),
+            Op::FrameAddress | Op::ReturnAddress | Op::ReadRegister | Op::WriteRegister | Op::SegmentAddress => {
+                return Err(Reason::unsupported(format!("'{}'", op.name())));
+            }
             Op::Alloca => self.memory.allocate(Kind::Stack, frame.operand(0).number()?, aux.into())?.into(),
             Op::StackSave => Bits::fixed(self.memory.stack_pointer().into()),
             Op::StackRestore => {

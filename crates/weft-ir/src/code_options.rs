@@ -1,8 +1,9 @@
-//! The choices about a function's machine code that do not change what its IR means.
+//! The choices about a function's machine code, which the passes need not heed.
 //!
 //! They are kept on each function, so that units which are merged for a link keep their own.
 
 use bitflags::bitflags;
+use weft_target::Registers;
 
 use crate::flags::named;
 
@@ -35,6 +36,10 @@ bitflags! {
         /// Vectors that the optimizer chooses to make have at most this size.
         const PREFER_16_BYTE_VECTORS = 1 << 13;
         const PREFER_32_BYTE_VECTORS = 1 << 14;
+        /// The function has no frame and saves no register, and `ret` traps. Its symbol must be `opaque`.
+        const NAKED = 1 << 15;
+        /// A shared library finds its thread-local variables through descriptors.
+        const TLS_DESCRIPTORS = 1 << 16;
         /// The function begins by calling the profiler.
         const CALLS_PROFILER = 1 << 20;
         /// That call comes without a frame.
@@ -80,10 +85,31 @@ named! {
     }
 }
 
+/// How many instructions that do nothing stand on each side of a function's entry, for a tracer to overwrite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PatchArea {
+    pub before: u16,
+    pub after: u16,
+}
+
+impl PatchArea {
+    /// From the two numbers of `patchable_function_entry`.
+    pub fn new(total: u16, before: u16) -> Option<PatchArea> {
+        Some(PatchArea { before, after: total.checked_sub(before)? })
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == PatchArea::default()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CodeOptions {
     pub flags: CodeFlags,
     pub stack_protector: Option<StackProtector>,
+    /// The code neither uses nor saves these, but where its IR names them.
+    pub reserved: Registers,
+    pub patch_area: PatchArea,
 }
 
 impl CodeOptions {
@@ -107,6 +133,10 @@ impl CodeOptions {
     /// Takes on what `other` asks for, and keeps the stronger protector.
     pub fn extend(&mut self, other: CodeOptions) {
         self.flags |= other.flags;
+        self.reserved.insert_all(other.reserved);
+        if self.patch_area.is_empty() {
+            self.patch_area = other.patch_area;
+        }
         let protectors = self.stack_protector.into_iter().chain(other.stack_protector);
         self.stack_protector = protectors.max_by_key(|&protector| protector as u8);
     }

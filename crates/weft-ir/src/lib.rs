@@ -40,7 +40,7 @@ pub use archive::{ARCHIVE_VERSION, read_archive, write_archive};
 pub use asm::{AsmOperand, InlineAsm};
 pub use builder::Builder;
 pub use check::{Check, PointerOperands, PointerTests, Step, Test};
-pub use code_options::{CodeFlags, CodeOptions, SlotKind, StackProtector};
+pub use code_options::{CodeFlags, CodeOptions, PatchArea, SlotKind, StackProtector};
 pub use entities::{Block, Edge, Loop, Slot, Symbol, Value};
 pub use eval::{Outcome, Scalar, evaluate, evaluate_lanes, float_from_f64, float_to_f64, is_nan};
 pub use flags::{Access, AliasTag, AtomicOperation, FunctionFlags, MemoryOrder, Promises};

@@ -11,8 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use weft_target::Target;
 
 /// What a declaration may tell of a function that its definition does not repeat.
-const SHARED: Attributes =
-    Attributes::RETURNS_TWICE.union(Attributes::USED).union(Attributes::EXTERNALLY_VISIBLE).union(Attributes::NO_PLT);
+const SHARED: Attributes = Attributes::RETURNS_TWICE
+    .union(Attributes::USED)
+    .union(Attributes::EXTERNALLY_VISIBLE)
+    .union(Attributes::NO_PLT)
+    .union(Attributes::LARGE);
 
 /// The first module that is not for the target of the whole, by its number.
 #[derive(Debug)]

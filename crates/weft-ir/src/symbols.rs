@@ -124,6 +124,8 @@ bitflags! {
         const NO_UNWIND = 1 << 27;
         /// The linker keeps its section even if nothing refers to it.
         const RETAIN = 1 << 28;
+        /// Data that may lie at any distance from the code, in a section for large objects.
+        const LARGE = 1 << 29;
         /// Data that is followed in the object file by a redzone for AddressSanitizer.
         const REDZONE = 1 << 30;
     }

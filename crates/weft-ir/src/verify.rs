@@ -263,6 +263,15 @@ impl Verifier<'_> {
                 func.instruction(value).access_check().is_valid() && func.as_address(func.operand(value, 1)).is_some()
             }
             Op::ThreadAddress => self.symbols[Symbol::from_u32(aux)].thread_local.is_some(),
+            Op::ReadRegister | Op::WriteRegister => {
+                let assembly = func.target.assembly;
+                let register = func.instruction(value).register();
+                let reads_stack_pointer = types.is_empty() && register == assembly.stack_pointer;
+                let is_reserved = func.code_options.reserved.contains(register);
+                require(is_reserved || reads_stack_pointer, "the function does not reserve the register")?;
+                (assembly.reservable)(register).is_some_and(|it| it.types.contains(types.first().unwrap_or(&ty)))
+            }
+            Op::SegmentAddress => aux < 2,
             Op::Alloca => aux.is_power_of_two(),
             Op::ObjectSize => aux < 8,
             Op::Subobject => aux <= Op::WHOLE_OBJECT,
@@ -329,6 +338,9 @@ pub fn types_fit(op: Op, ty: Type, operands: &[Type]) -> bool {
         SAddSat | UAddSat | SSubSat | USubSat | UAverage => false,
         Select => is(ty, &[Type::I1, ty, ty]),
         ThreadAddress | StackSave | FrameAddress | ReturnAddress => ty == Type::PTR,
+        SegmentAddress => is(Type::PTR, &[Type::PTR]),
+        ReadRegister => ty.is_first_class(),
+        WriteRegister => ty == Type::VOID,
         Project => first == Type::TUPLE,
         IsConstant | Try => ty == Type::I1,
         PackLength => ty == Type::I32,

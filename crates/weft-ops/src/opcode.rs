@@ -228,6 +228,10 @@ operations! {
         /// The address of this function's saved frame pointer.
         FrameAddress "frame_address" 0;
         ReturnAddress "return_address" 0;
+        /// What the register numbered `aux` holds: one that the function reserves, or the stack pointer.
+        ReadRegister "read_register" 0;
+        /// The pointer, counted from the base of the target's segment number `aux`. Only an access may use it.
+        SegmentAddress "segment_address" 1;
         /// Begins the instructions whose unwinding the block's `EndTry` takes up. Only that may use the `i1`.
         Try "try" 0;
         /// What a replaced or deleted value becomes. No operand ever reads as one.
@@ -280,6 +284,8 @@ operations! {
         LongJump "long_jump" 1;
         /// Has all callee-saved registers saved in the frame, where a garbage collector finds them.
         SaveRegisters "save_registers" 0;
+        /// Sets the register numbered `aux`, which the function reserves.
+        WriteRegister "write_register" 1;
         /// Saves the environment of the floats of `aux` bits at the pointer, and masks their traps.
         HoldFloatExceptions "hold_float_exceptions" 1;
         /// Puts back what was saved, with the exception flags as they were.

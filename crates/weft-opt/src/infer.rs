@@ -138,6 +138,8 @@ impl Inference<'_, '_> {
             },
             // It reads the rounding mode, which only what may write all memory can change.
             Op::Intrinsic if func.depends_on_rounding(func.instruction(value)) => self.give_up(Touch::Load),
+            // Likewise a reserved register.
+            Op::ReadRegister => self.give_up(Touch::Load),
             Op::Check | Op::BeginLifetime | Op::EndLifetime | Op::StackRestore => {}
             Op::FrameAddress | Op::ReturnAddress => self.touch_anything(),
             op if op.class() == Class::Effect => self.touch_anything(),

@@ -6,7 +6,44 @@ use weft_ops::Type;
 
 /// A register that a variable can be bound to, numbered as GCC numbers those of its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Register(pub(crate) u8);
+pub struct Register(pub u8);
+
+/// A set of the registers that can be reserved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Registers(u64);
+
+impl Registers {
+    pub fn insert(&mut self, register: Register) {
+        self.0 |= 1 << register.0;
+    }
+
+    pub fn insert_all(&mut self, other: Registers) {
+        self.0 |= other.0;
+    }
+
+    pub fn contains(self, register: Register) -> bool {
+        self.0.unbounded_shr(register.0.into()) & 1 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Register> {
+        (0..u64::BITS as u8).map(Register).filter(move |&register| self.contains(register))
+    }
+}
+
+/// A register that code can be made to leave alone, so that a global variable may live in it.
+#[derive(Clone, Copy)]
+pub struct Reservable {
+    /// The type that fills it.
+    pub whole: Type,
+    /// All the types as which it can be read and written.
+    pub types: &'static [Type],
+    /// Functions that do not reserve it give it back unchanged.
+    pub is_callee_saved: bool,
+}
 
 /// The kinds of place that a constraint allows its operand.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +94,8 @@ pub struct Assembly {
     pub split_pair: fn(&str) -> Result<PairConstraints, &str>,
     /// None if the register cannot be read as this type.
     pub read_register: fn(Register, Type) -> Option<RegisterRead>,
+    /// None for a register that the code cannot do without.
+    pub reservable: fn(Register) -> Option<Reservable>,
     /// Text that puts a 32-bit number in an operand and jumps to a label. It keeps the flags, which may be outputs.
     pub set_and_jump: fn(operand: usize, number: usize, label: &str) -> String,
 }

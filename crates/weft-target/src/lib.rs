@@ -18,7 +18,7 @@ mod vectors;
 mod versions;
 pub mod x86_64;
 
-pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
+pub use assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead, Registers, Reservable};
 pub use convention::{
     ArgumentPlaces, Bank, Convention, ConventionId, Passing, Piece, Pieces, Place, ResultPointer, Situation,
 };

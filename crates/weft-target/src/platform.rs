@@ -21,6 +21,8 @@ pub struct Platform {
     /// Where AddressSanitizer's library keeps the shadow of address zero.
     pub shadow_offset: i64,
     pub trampoline: Trampoline,
+    /// The flag of an ELF section that the linker is to place behind all the others.
+    pub large_section_flag: u32,
 }
 
 /// The code that gives a nested function its static chain, and jumps to it. It is made on the stack.
@@ -37,6 +39,8 @@ pub struct Trampoline {
 pub enum TargetAttribute {
     /// Callers may leave the stack less aligned than the convention says.
     RealignsStack,
+    /// The function has neither a prologue nor an epilogue.
+    Naked,
     Inert,
     Refused,
 }

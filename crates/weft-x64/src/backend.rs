@@ -8,9 +8,12 @@ use crate::access_checks;
 use crate::branch_targets;
 use crate::checks::stubs;
 use crate::legalize::legalize;
+use crate::naked;
 use crate::options::{Options, Unsupported, goal_at};
+use crate::patching;
 use crate::profiler::Profiler;
 use crate::protector;
+use crate::reserved;
 use crate::runtime::Runtime;
 use crate::select::select;
 use crate::target::X64;
@@ -44,6 +47,11 @@ impl Backend {
             None => self.options.goal,
         };
         let options = Options { goal, ..self.options };
+        let is_naked = func.code_options.has(CodeFlags::NAKED);
+        if is_naked {
+            naked::settle(&mut func);
+        }
+        reserved::settle(&mut func);
         protector::settle(&mut func);
         let selected = legalize(&mut func, symbols, &self.runtime, &options)
             .and_then(|()| select(&func, symbols, &self.runtime, &options));
@@ -58,6 +66,7 @@ impl Backend {
             && symbols[func.symbol].section.is_none();
         selected.is_checked = self.options.check_allocation;
         let location = symbols[func.symbol].location;
+        reserved::check(&func, &selected).map_err(|message| Unsupported::new(message, location))?;
         let has_checks = stubs::are_needed(&func, &selected);
         if has_checks {
             // A stub's call would overwrite it.
@@ -71,6 +80,9 @@ impl Backend {
         drop(func);
         let mut finished = weft_mach::finish(selected, &target, options.goal)
             .map_err(|_| Unsupported::new("a stack frame this large is not supported", location))?;
+        if is_naked && naked::has_frame(&finished) {
+            return Err(Unsupported::new("a naked function that needs a stack frame is not supported", location));
+        }
         if has_detours {
             access_checks::expand(&mut finished, symbols.target.platform.shadow_offset as i32);
         }
@@ -85,6 +97,9 @@ impl Backend {
         }
         if code_options.has(CodeFlags::CALLS_PROFILER) {
             self.profiler.call_on_entry(&mut finished.code, code_options.flags);
+        }
+        if !code_options.patch_area.is_empty() {
+            patching::add_area(&mut finished, code_options);
         }
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);

@@ -10,7 +10,9 @@ use weft_target::x86_64::features::AVX512F;
 use crate::abi::{RegisterRoles, STACK_ALIGN, SYSTEM_V};
 use crate::encode;
 use crate::moves::Moves;
+use crate::naked;
 use crate::prologue::FrameBuilder;
+use crate::reserved;
 use crate::table::Width::{W8, W32};
 use crate::table::registers::*;
 use crate::table::{Accepts, Cc, Form, Masking, Mode, Modifier, Op, Width};
@@ -64,12 +66,14 @@ impl X64 {
         } else {
             [roles.general_order, VECTOR_ORDER, &[]]
         };
-        let conventions = Conventions {
+        let reserved = reserved::of(func);
+        let mut conventions = Conventions {
             order,
             universal: GENERAL | LOW_VECTOR | MASK,
             vector_bytes: (func.target.vectors.register_bytes)(features) as u8,
             least_unconfined_bytes: moves.least_unconfined_bytes(),
-            callee_saved: roles.callee_saved,
+            callee_saved: roles.callee_saved - reserved,
+            reserved,
             restored_by_unwinder: SYSTEM_V.callee_saved,
             saved_vector_bytes: SAVED_VECTOR_BYTES,
             stack_pointer: RSP,
@@ -78,6 +82,9 @@ impl X64 {
             stack_align: STACK_ALIGN,
             red_zone: if options.has(CodeFlags::NO_RED_ZONE) || selected.has_detours { 0 } else { 128 },
         };
+        if options.has(CodeFlags::NAKED) {
+            conventions = naked::conventions(conventions, selected);
+        }
         X64 { conventions, goal, options, moves, upper_halves: upper_halves::on_entry(goal, func, selected) }
     }
 

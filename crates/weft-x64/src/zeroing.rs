@@ -16,6 +16,7 @@ use weft_target::x86_64::features::{AVX, AVX512F};
 
 use crate::abi::RegisterRoles;
 use crate::moves::Moves;
+use crate::reserved;
 use crate::table::registers::{GENERAL, LOW_VECTOR, RAX, xmm};
 use crate::table::{Form, Op};
 
@@ -39,7 +40,7 @@ impl Zeroing {
             return None;
         }
 
-        let mut candidates = RegisterRoles::of(func.signature.convention).caller_saved();
+        let mut candidates = RegisterRoles::of(func.signature.convention).caller_saved() - reserved::of(func);
         if !flags.contains(CodeFlags::ZERO_NON_GENERAL) {
             candidates &= GENERAL;
         } else if !func.features.contains(AVX512F) {

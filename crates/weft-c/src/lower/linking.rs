@@ -279,6 +279,11 @@ impl ModuleBuilder {
             let literals = self.strings.values().filter_map(|symbol| symbol.expand());
             guarded::list_globals(&mut self.module, globals, literals, pp);
         }
+        if !unit.reserved_registers.is_empty() {
+            // Also the functions that come before the variables.
+            self.module
+                .extend_code_options(ir::CodeOptions { reserved: unit.reserved_registers, ..Default::default() });
+        }
         self.module.assembly.extend(unit.assembly.iter().cloned());
         self.module.comments = std::mem::take(&mut pp.labels);
         self.module.declarations = self.describer.finish(unit, pp, |id| self.globals[id].expand());
@@ -319,6 +324,10 @@ impl ModuleBuilder {
             {
                 self.module.symbols[symbol].attributes -= Attributes::READ_ONLY;
             }
+        }
+        for &(id, symbol) in used.iter().filter(|_| options.has_large_data) {
+            let size = unit.types.size(unit.globals[id].ty);
+            super::large_data::mark(&mut self.module.symbols[symbol], size, options, &mut pp.diagnostics);
         }
         self.heed_made_up_calls(|symbol| declarations[symbol] > 0, options);
         for (&id, &symbol) in &self.wrappers {

@@ -23,6 +23,7 @@ mod function_hooks;
 mod fuzzing_hooks;
 mod guarded;
 mod known_functions;
+mod large_data;
 mod linking;
 mod members;
 mod passing;

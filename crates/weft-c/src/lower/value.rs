@@ -1,10 +1,11 @@
 //! What a C value or object is made of in the IR.
 
 use weft_ir::{self as ir, Value};
+use weft_target::Register;
 
 use super::alias::Path;
 use crate::tree::BinaryOp;
-use crate::types::{FieldId, Type, TypeKind, Types};
+use crate::types::{FieldId, Qualifiers, Type, TypeKind, Types};
 
 /// How the values of a type are held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,11 +57,39 @@ pub fn integer_of_size(bytes: u64) -> ir::Type {
     ir::Type::int(bytes as u32 * 8)
 }
 
+/// What the address of an object counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Generic,
+    /// The base of the target's segment with this number.
+    Segment(u8),
+    /// The lowest byte of a global register variable of this size. Only the place's offset counts.
+    Register {
+        register: Register,
+        size: u8,
+    },
+}
+
+impl Space {
+    /// That of an object with these qualifiers.
+    #[inline]
+    pub fn of(qualifiers: Qualifiers) -> Space {
+        if qualifiers.contains(Qualifiers::FIRST_SEGMENT) {
+            Space::Segment(0)
+        } else if qualifiers.contains(Qualifiers::SECOND_SEGMENT) {
+            Space::Segment(1)
+        } else {
+            Space::Generic
+        }
+    }
+}
+
 /// Where an object is.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub base: Value,
     pub offset: i64,
+    pub space: Space,
     pub volatile: bool,
     pub path: Path,
     /// Set for a bit-field, whose run begins at `offset`.
@@ -77,6 +106,7 @@ impl Place {
         Place {
             base,
             offset: 0,
+            space: Space::Generic,
             volatile: false,
             path: Path::Untyped,
             bit_field: None,

@@ -169,6 +169,9 @@ impl Builder<'_, '_> {
             body.locals[local].flags -= LocalFlags::REGISTER;
         }
         let own_type = self.type_of(place);
+        if !self.types().address_space(own_type).is_empty() {
+            self.error("an object in a named address space is not supported by this OpenMP construct");
+        }
         let address = self.check.expressions().address_as(place, own_type, self.loc);
         let ty = self.types().pointer(pointee);
         self.convert(address, ty)

@@ -20,6 +20,7 @@ pub enum Meaning {
     Cleanup,
     Format,
     AllocSize,
+    PatchableEntry,
     Contract(Clause),
     Constructor,
     Destructor,
@@ -118,6 +119,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("nothrow", Meaning::Flags(GlobalFlags::NOTHROW)),
     ("optimize", Meaning::Text(Text::Optimize)),
     ("packed", Meaning::Mark(Marks::PACKED)),
+    ("patchable_function_entry", Meaning::PatchableEntry),
     ("pure", Meaning::Flags(GlobalFlags::PURE)),
     ("retain", Meaning::Flags(GlobalFlags::RETAIN)),
     ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
@@ -157,13 +159,24 @@ const HINTS: &[&str] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "noinit", "patchable_function_entry", "persistent", "unavailable",
+    "noinit", "persistent", "unavailable",
 ];
+
+/// The body of a naked function means something only as a whole, where it was written, and with nothing added.
+const NAKED: GlobalFlags = GlobalFlags::NAKED
+    .union(GlobalFlags::NOINLINE)
+    .union(GlobalFlags::NOIPA)
+    .union(GlobalFlags::NOCLONE)
+    .union(GlobalFlags::NO_COUNTERS)
+    .union(GlobalFlags::NO_HOOKS)
+    .union(GlobalFlags::NO_FUZZING_HOOKS)
+    .union(GlobalFlags::NO_STACK_PROTECTOR);
 
 /// Every attribute that Weft knows.
 fn attributes(target: &Target) -> impl Iterator<Item = (&'static str, Meaning)> {
     let of_target = target.platform.attributes.iter().map(|&(name, attribute)| match attribute {
         TargetAttribute::RealignsStack => (name, Meaning::Flags(GlobalFlags::REALIGNS_STACK)),
+        TargetAttribute::Naked => (name, Meaning::Flags(NAKED)),
         TargetAttribute::Inert => (name, Meaning::Hint),
         TargetAttribute::Refused => (name, Meaning::Unsupported),
     });

@@ -219,6 +219,7 @@ impl Parser<'_> {
                 into.rare().type_changes.push(TypeChange::Mode(mode));
             }
             Meaning::AllocSize => into.rare().details.alloc_size = self.alloc_size_arguments()?,
+            Meaning::PatchableEntry => into.rare().details.patch_area = Some(self.patch_area_arguments(loc)?),
             Meaning::Contract(clause) => self.clause_arguments(clause, into)?,
             Meaning::Cleanup => {
                 if let Some(function) = self.cleanup_argument()? {
@@ -247,6 +248,15 @@ impl Parser<'_> {
             second = Some(self.attribute_number::<u16>()?.saturating_sub(1));
         }
         Ok(first.checked_sub(1).map(|first| (first, second)))
+    }
+
+    fn patch_area_arguments(&mut self, loc: Loc) -> Parsed<weft_ir::PatchArea> {
+        let total = self.attribute_number()?;
+        let before = if self.eat(TokenKind::Comma) { self.attribute_number()? } else { 0 };
+        match weft_ir::PatchArea::new(total, before) {
+            Some(area) => Ok(area),
+            None => self.refuse(loc, format!("patchable function entry {before} exceeds size {total}")),
+        }
     }
 
     fn cleanup_argument(&mut self) -> Parsed<Option<GlobalId>> {

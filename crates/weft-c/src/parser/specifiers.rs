@@ -41,6 +41,8 @@ pub fn qualifier(keyword: Keyword) -> Option<Qualifiers> {
         Keyword::Volatile => Some(Qualifiers::VOLATILE),
         Keyword::Restrict => Some(Qualifiers::RESTRICT),
         Keyword::Atomic => Some(Qualifiers::ATOMIC),
+        Keyword::FirstSegment => Some(Qualifiers::FIRST_SEGMENT),
+        Keyword::SecondSegment => Some(Qualifiers::SECOND_SEGMENT),
         _ => None,
     }
 }

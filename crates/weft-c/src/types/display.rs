@@ -52,6 +52,8 @@ impl Qualifiers {
             (Qualifiers::CONST, "const"),
             (Qualifiers::VOLATILE, "volatile"),
             (Qualifiers::RESTRICT, "restrict"),
+            (Qualifiers::FIRST_SEGMENT, "__seg_fs"),
+            (Qualifiers::SECOND_SEGMENT, "__seg_gs"),
         ];
         words.iter().filter(|(bit, _)| self.contains(*bit)).map(|(_, word)| *word).collect::<Vec<_>>().join(" ")
     }

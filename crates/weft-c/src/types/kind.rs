@@ -11,10 +11,17 @@ bitflags! {
         const VOLATILE = 2;
         const RESTRICT = 4;
         const ATOMIC = 8;
+        /// The named address spaces. An object in one has its address counted from the base of a segment.
+        const FIRST_SEGMENT = 16;
+        const SECOND_SEGMENT = 32;
     }
 }
 
-const QUALIFIER_BITS: u32 = 4;
+impl Qualifiers {
+    pub const SEGMENTS: Qualifiers = Qualifiers::FIRST_SEGMENT.union(Qualifiers::SECOND_SEGMENT);
+}
+
+const QUALIFIER_BITS: u32 = 6;
 
 /// A row of the type table with its qualifiers.
 ///

@@ -421,6 +421,18 @@ impl Types {
         self.innermost(ty).qualifiers()
     }
 
+    /// The qualifier of the named address space that an object lies in. The generic one has none.
+    #[inline]
+    pub fn address_space(&self, ty: Type) -> Qualifiers {
+        self.object_qualifiers(ty) & Qualifiers::SEGMENTS
+    }
+
+    /// The same for what a pointer leads to.
+    #[inline]
+    pub fn pointee_address_space(&self, pointer: Type) -> Qualifiers {
+        self.pointee(pointer).map_or(Qualifiers::empty(), |pointee| self.address_space(pointee))
+    }
+
     /// Whether a variable-length array is any part of the type's derivation, or a record of variable size is.
     pub fn is_variably_modified(&self, ty: Type) -> bool {
         self.rows[ty.index()].variably_modified

@@ -20,6 +20,11 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// Of a `ReadRegister` or a `WriteRegister`.
+    pub fn register(self) -> weft_target::Register {
+        weft_target::Register(self.aux as u8)
+    }
+
     /// As the `aux` of a jump or a return: it is a statement of its own, and must leave some code.
     pub const STOP: u32 = 1;
 

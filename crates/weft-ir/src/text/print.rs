@@ -233,6 +233,13 @@ impl Printer<'_> {
         if let Some(protector) = func.code_options.stack_protector {
             put!(self, " stack_protector {}", protector.name());
         }
+        for register in func.code_options.reserved.iter() {
+            put!(self, " reserves \"{}\"", (func.target.assembly.register_name)(register));
+        }
+        let patch_area = func.code_options.patch_area;
+        if !patch_area.is_empty() {
+            put!(self, " patch_area {}, {}", patch_area.before, patch_area.after);
+        }
         self.sanitization(func.sanitization);
         if !func.features.is_baseline() {
             put!(self, " features \"{}\"", func.target.processors.spell(func.features));
@@ -368,6 +375,9 @@ impl Printer<'_> {
 
     fn operands(&mut self, func: &Function, value: Value) {
         let op = func.instruction(value).written_op();
+        if matches!(op, Op::ReadRegister | Op::WriteRegister) {
+            put!(self, " \"{}\"", (func.target.assembly.register_name)(func.instruction(value).register()));
+        }
         if func.operands(value).len() != 0 || matches!(op, Op::Asm | Op::ThreadAddress | Op::EffectIntrinsic) {
             put!(self, " ");
         }

@@ -233,6 +233,15 @@ impl<'a> Body<'a, '_> {
             let protector = input.expect_word("`buffers`, `strong` or `all`", StackProtector::from_name)?;
             self.func.code_options.stack_protector = Some(protector);
         }
+        while input.keyword("reserves") {
+            let register = self.register(input)?;
+            self.func.code_options.reserved.insert(register);
+        }
+        if input.keyword("patch_area") {
+            self.func.code_options.patch_area.before = input.number()?;
+            input.expect(",")?;
+            self.func.code_options.patch_area.after = input.number()?;
+        }
         if input.keyword("sanitize") {
             self.func.sanitization.enabled = sanitizers(input)?;
         }
@@ -386,12 +395,22 @@ impl<'a> Body<'a, '_> {
         name.map_or(Ok(()), |mut name| define(&mut name, &mut self.values, value))
     }
 
+    fn register(&self, input: &mut Scanner<'a>) -> Read<weft_target::Register> {
+        let start = *input;
+        let assembly = self.func.target.assembly;
+        match (assembly.register_named)(&input.text()?) {
+            Some(register) if (assembly.reservable)(register).is_some() => Ok(register),
+            _ => start.fail("expected a register that can be reserved"),
+        }
+    }
+
     fn annotations(&self, input: &mut Scanner<'a>, mut head: Instruction) -> Read<Instruction> {
         if head.op == Op::AtomicUpdate {
             head = head.with_atomic_operation(input.expect_word("an atomic operation", AtomicOperation::from_name)?);
         }
         Ok(match head.op {
             Op::ThreadAddress => head.with_aux(self.names.symbol(input)?.as_u32()),
+            Op::ReadRegister | Op::WriteRegister => head.with_aux(self.register(input)?.0.into()),
             Op::Reduce => Instruction::reduction(input.expect_word("an operation", spelling::op_named)?, head.ty),
             op if op.is_arithmetic() => head.with_promises(input.flags()),
             Op::Load if input.keyword("aligned") => Instruction::aligned_load(head.ty),

@@ -45,13 +45,13 @@ pub(super) fn first_alike_operand(op: Op) -> Option<usize> {
 /// Whether the result's type is written after the name, as in `load.i32`.
 pub(super) fn names_its_type(op: Op) -> bool {
     op.is_conversion() && !matches!(op, Op::PtrToInt | Op::IntToPtr)
-        || matches!(op, Op::Load | Op::AtomicLoad | Op::MaskedLoad | Op::Project | Op::Splat)
+        || matches!(op, Op::Load | Op::AtomicLoad | Op::MaskedLoad | Op::Project | Op::Splat | Op::ReadRegister)
 }
 
 /// Whether `aux` is written as a last, bare number.
 pub(super) fn has_number(op: Op) -> bool {
     matches!(op, Op::Project | Op::ObjectSize | Op::Alloca | Op::Prefetch | Op::Extract | Op::Insert)
-        || matches!(op, Op::HoldFloatExceptions | Op::RestoreFloatEnvironment)
+        || matches!(op, Op::HoldFloatExceptions | Op::RestoreFloatEnvironment | Op::SegmentAddress)
 }
 
 pub(super) fn has_access(op: Op) -> bool {
@@ -69,6 +69,7 @@ pub(super) fn implied_type(op: Op, alike: Type) -> Type {
         _ if op.is_test() && alike.is_vector() => alike.with_integer_lanes(),
         _ if op.is_test() || matches!(op, IsConstant | Try) => Type::I1,
         PtrAdd | Subobject | IntToPtr | ThreadAddress | Alloca | StackSave | FrameAddress | ReturnAddress => Type::PTR,
+        SegmentAddress => Type::PTR,
         PtrToInt | ObjectSize | SignBits => Type::I64,
         Extract | Reduce => alike.lane(),
         SumProducts => Type::try_vector(Type::I32, alike.bits() / 32).unwrap_or(Type::VOID),

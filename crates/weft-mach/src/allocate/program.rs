@@ -122,7 +122,8 @@ pub struct Registers {
 
 impl Registers {
     fn new(conventions: &Conventions, frame_pointer: bool) -> Registers {
-        let reserved = if frame_pointer { RegSet::of(&[conventions.frame_pointer]) } else { RegSet::EMPTY };
+        let reserved =
+            if frame_pointer { conventions.reserved.with(conventions.frame_pointer) } else { conventions.reserved };
         let of_class = conventions.order.map(|order| RegSet::of(order) - reserved);
         let callee_saved = conventions.callee_saved - reserved;
         Registers { order: conventions.order, of_class, universal: conventions.universal, callee_saved }

@@ -58,6 +58,7 @@ pub(crate) fn lay_out(mut func: Function, target: &dyn Target, goal: Goal) -> Re
         templates,
         trace,
         has_cold_part: !parts.cold.is_empty(),
+        patch_start: None,
         personality: None,
         description: None,
     })

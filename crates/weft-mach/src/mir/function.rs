@@ -216,6 +216,15 @@ impl Function {
     }
 }
 
+/// Where the patchable instructions of a function begin. The object lists that place.
+#[derive(Clone, Copy, Debug)]
+pub enum PatchStart {
+    /// So many bytes before its entry. They are not in its code.
+    Before(u16),
+    /// So many bytes into its code.
+    After(u16),
+}
+
 /// A function ready to encode: one straight sequence, with physical registers, real jumps, prologue and epilogues.
 ///
 /// Its only pseudo-instructions are [`Opcode::LABEL`] and those after it. Every block named by an operand, a table or a
@@ -234,6 +243,7 @@ pub struct Finished {
     pub labels: Vec<(Symbol, Block)>,
     pub templates: Vec<Vec<u8>>,
     pub has_cold_part: bool,
+    pub patch_start: Option<PatchStart>,
     /// The routine that finds its landing pads, if it has any.
     pub personality: Option<Symbol>,
     /// With `-g`, until [`crate::describe`] makes the description of it.

@@ -8,7 +8,7 @@ mod target;
 mod trace;
 
 pub use code::{Code, Inst, Opcode};
-pub use function::{BlockData, Cause, Constant, Edge, Exit, Finished, Function, SlotData, VirtualData};
+pub use function::{BlockData, Cause, Constant, Edge, Exit, Finished, Function, PatchStart, SlotData, VirtualData};
 pub use operand::{
     Anchor, Block, Condition, ConstantId, JumpTable, Mem, Operand, Relocation, Role, Slot, Symbol, Unwind,
 };

@@ -41,6 +41,8 @@ pub enum Relocation {
     TlsInitialExec,
     /// The argument with which the run-time system finds it.
     TlsGeneralDynamic,
+    /// Its descriptor: a function that gives its offset from the thread pointer, and that function's argument.
+    TlsDescriptor,
 }
 
 /// What the displacement of an address is counted from.
@@ -55,6 +57,8 @@ pub enum Anchor {
     Table(JumpTable),
     /// The thread pointer.
     Thread,
+    /// The base of a segment that the program sets up for itself.
+    Segment,
     /// The thread pointer plus the symbol's offset from it.
     ThreadSymbol(Symbol),
     Slot(Slot),

@@ -47,6 +47,8 @@ pub struct Conventions {
     pub least_unconfined_bytes: u8,
     /// What the function must give back as it found it, of any class. Each call says for itself what it destroys.
     pub callee_saved: RegSet,
+    /// Those of `order` that the function leaves alone. None of them is in `callee_saved`.
+    pub reserved: RegSet,
     /// The registers that a landing pad finds as they were at the call.
     pub restored_by_unwinder: RegSet,
     /// How many low bytes of a callee-saved vector register are meant. In a function with wider values, no vector

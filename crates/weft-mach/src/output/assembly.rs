@@ -13,7 +13,7 @@ use super::names::Text;
 use super::parts::{Machine, ObjectOptions, Printed, Syntax};
 use super::plan::{FLAG_LETTERS, Item, KIND_NAMES, Plan, SectionId, cold_part_name, items, original};
 use super::unwind::{INDIRECT, NEARBY};
-use crate::mir::Constant;
+use crate::mir::{Constant, PatchStart};
 
 /// Text is passed on once there is this much.
 const FLUSH_BYTES: usize = 1 << 16;
@@ -69,7 +69,7 @@ pub fn write_assembly(
             Item::Function(position) => {
                 outer = section.expect("a function has a section");
                 marks.seek(position);
-                listing.function(&functions[position], outer, machine.trap_byte, options, &mut marks)?;
+                listing.function(&functions[position], outer, machine, options, &mut marks)?;
             }
             Item::Variable(symbol, variable, data) => {
                 outer = section
@@ -217,7 +217,7 @@ impl Listing<'_> {
         &mut self,
         function: &Printed,
         section: SectionId,
-        filler: u8,
+        machine: &Machine,
         options: &ObjectOptions,
         marks: &mut Marks<'_>,
     ) -> io::Result<()> {
@@ -225,7 +225,10 @@ impl Listing<'_> {
         let symbols = self.symbols;
         self.enter(section, 1);
         let align = self.plan.function_align(symbol, function.align);
-        self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(filler).put("\n");
+        self.text.put("\t.p2align\t").number(align.ilog2()).put(", ").number(machine.trap_byte).put("\n");
+        if let Some(start) = function.patch_start {
+            self.patch_area(symbol, start, machine.idle_byte);
+        }
         self.declare(symbol);
         let (start, end) =
             if options.describes_frames() { ("\t.cfi_startproc\n", "\t.cfi_endproc\n") } else { ("", "") };
@@ -249,6 +252,19 @@ impl Listing<'_> {
         self.referenced.extend(function.references.iter().copied());
         self.defined.extend(function.labels.iter().copied());
         self.flush_if_full()
+    }
+
+    /// Right before a function. Its entry in the list is linked to it, so that the linker drops both or neither.
+    fn patch_area(&mut self, function: Symbol, start: PatchStart, idle_byte: u8) {
+        let (before, after) = match start {
+            PatchStart::Before(bytes) => (bytes, 0),
+            PatchStart::After(bytes) => (0, bytes),
+        };
+        let text = &mut self.text;
+        text.local("PFE", function).put(":\n\t.fill\t").number(before).put(", 1, ").number(idle_byte).put("\n");
+        text.put("\t.pushsection\t__patchable_function_entries,\"awo\",@progbits,").local("PFE", function).put("\n");
+        text.put("\t.p2align\t3\n").put(NUMBERS[3]).local("PFE", function).addend(after.into());
+        text.put("\n\t.popsection\n");
     }
 
     /// In LEB128 of a fixed size, which `.uleb128` would not keep.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 use weft_ir::source::{Routine, Type, UnitData, Variable};
 
-use crate::mir::{Block, Constant, ConstantId, Description, JumpTable, Line, PReg, Symbol, Unwind};
+use crate::mir::{Block, Constant, ConstantId, Description, JumpTable, Line, PReg, PatchStart, Symbol, Unwind};
 
 #[derive(Clone, Debug)]
 pub struct ObjectOptions {
@@ -116,6 +116,8 @@ pub struct Machine {
     pub by_address: &'static [u32],
     /// Fills the gaps between functions.
     pub trap_byte: u8,
+    /// An instruction that does nothing.
+    pub idle_byte: u8,
     /// The DWARF number of each physical register.
     pub dwarf_registers: &'static [u16],
     pub dwarf_return_address: u16,
@@ -199,6 +201,7 @@ pub struct Printed {
     pub text: Vec<u8>,
     /// The largest alignment that its padding relies on.
     pub align: u32,
+    pub patch_start: Option<PatchStart>,
     /// The symbols that it names, with repeats.
     pub references: Vec<Symbol>,
     pub constants: PrimaryMap<ConstantId, Constant>,

@@ -180,6 +180,9 @@ impl<'a> Plan<'a> {
             _ if takes_no_room => (".bss", WRITABLE),
             _ => (".data", WRITABLE),
         };
+        if variable.has(Attributes::LARGE) {
+            return Some(self.for_large_variable(variable, name, flags, data));
+        }
         if let Some(text) = &variable.section {
             return Some(self.named_by_source(text, flags, variable, !is_zero(data)));
         }
@@ -193,6 +196,15 @@ impl<'a> Plan<'a> {
             }
         }
         Some(self.shared_or_own(name, flags, variable, self.options.data_sections))
+    }
+
+    /// `.data` becomes `.ldata`, and so on. The assembler tells the flag from such a name.
+    fn for_large_variable(&mut self, variable: &SymbolData, usual_name: &str, flags: u32, data: &Data) -> SectionId {
+        let flags = flags | self.symbols.target.platform.large_section_flag;
+        match &variable.section {
+            Some(text) => self.named_by_source(text, flags, variable, !is_zero(data)),
+            None => self.shared_or_own(&usual_name.replacen('.', ".l", 1), flags, variable, self.options.data_sections),
+        }
     }
 
     /// The constructors and the destructors, each with the section of the array that lists it.

@@ -75,6 +75,7 @@ static CONVENTIONS: Conventions = Conventions {
     vector_bytes: 64,
     least_unconfined_bytes: 0,
     callee_saved: CALLEE_SAVED,
+    reserved: RegSet::EMPTY,
     restored_by_unwinder: CALLEE_SAVED,
     saved_vector_bytes: 16,
     stack_pointer: SP,

@@ -82,6 +82,10 @@ pub fn eligibility(
     if !caller.features.contains(callee.features) {
         return Err(Refusal::OtherOptions);
     }
+    // One of the two would use for itself a register in which the other keeps a variable.
+    if caller.code_options.reserved != callee.code_options.reserved {
+        return Err(Refusal::OtherOptions);
+    }
     if is_forced {
         return Ok(Eligibility::Forced);
     }

@@ -48,6 +48,7 @@ impl MemoryAccess {
 pub fn plain_accesses(func: &Function, value: Value) -> MemoryAccesses {
     let mut accesses = MemoryAccesses::new();
     match func.op(value) {
+        Op::Load | Op::Store if is_in_segment(func, value) => {}
         Op::Load | Op::Store => accesses.push(load_or_store(func, value)),
         Op::MemCopy | Op::MemMove | Op::MemSet => add_block_operation(func, value, &mut accesses),
         Op::Call => {
@@ -60,6 +61,11 @@ pub fn plain_accesses(func: &Function, value: Value) -> MemoryAccesses {
     }
     accesses.retain(|access| access.size != 0);
     accesses
+}
+
+/// Whether an access counts its address from the base of a segment, which no sanitizer knows.
+pub fn is_in_segment(func: &Function, access: Value) -> bool {
+    func.op(func.operand(access, 0)) == Op::SegmentAddress
 }
 
 fn load_or_store(func: &Function, value: Value) -> MemoryAccess {

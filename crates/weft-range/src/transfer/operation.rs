@@ -49,6 +49,9 @@ macro_rules! opaque {
             | Op::StackSave
             | Op::FrameAddress
             | Op::ReturnAddress
+            | Op::ReadRegister
+            | Op::WriteRegister
+            | Op::SegmentAddress
             | Op::Forward
             | Op::Load
             | Op::Store

@@ -2,7 +2,7 @@
 
 use weft_ops::Type;
 
-use crate::assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead};
+use crate::assembly::{Allowed, Assembly, PairConstraints, Register, RegisterRead, Reservable};
 
 pub(super) static ASSEMBLY: Assembly = Assembly {
     stack_pointer: Register(7),
@@ -15,6 +15,7 @@ pub(super) static ASSEMBLY: Assembly = Assembly {
     integer_letters: "ineZIJKLMNO",
     split_pair,
     read_register,
+    reservable,
     set_and_jump,
 };
 
@@ -151,6 +152,21 @@ fn split_pair(constraint: &str) -> Result<PairConstraints, &str> {
             Ok(PairConstraints { low: constraint.to_owned(), high: format!("{before}{{{}}}", GENERAL[place + 1]) })
         }
         _ => Err(name),
+    }
+}
+
+/// Instructions insist on the other general registers, and the other vector registers carry arguments.
+fn reservable(register: Register) -> Option<Reservable> {
+    match numbered(register.0)? {
+        InFile::General(place @ (3 | 6..)) => Some(Reservable {
+            whole: Type::I64,
+            types: &[Type::I32, Type::I64, Type::PTR],
+            is_callee_saved: !(8..12).contains(&place),
+        }),
+        InFile::Vector(8..16) => {
+            Some(Reservable { whole: Type::I64X2, types: &[Type::F32, Type::F64, Type::I64X2], is_callee_saved: false })
+        }
+        _ => None,
     }
 }
 

@@ -46,6 +46,7 @@ pub(super) static PLATFORM: Platform = Platform {
     float_names: &[("__float80", Type::F80), ("__float128", Type::F128)],
     attributes: &[
         ("force_align_arg_pointer", TargetAttribute::RealignsStack),
+        ("naked", TargetAttribute::Naked),
         ("cdecl", TargetAttribute::Inert),
         ("fastcall", TargetAttribute::Inert),
         ("regparm", TargetAttribute::Inert),
@@ -54,11 +55,11 @@ pub(super) static PLATFORM: Platform = Platform {
         ("indirect_branch", TargetAttribute::Refused),
         ("interrupt", TargetAttribute::Refused),
         ("ms_hook_prologue", TargetAttribute::Refused),
-        ("naked", TargetAttribute::Refused),
         ("no_caller_saved_registers", TargetAttribute::Refused),
         ("nocf_check", TargetAttribute::Refused),
     ],
     cpu_queries: CPU_QUERIES,
+    large_section_flag: 0x1000_0000,
     shadow_offset: 0x7fff_8000,
     trampoline: Trampoline { code: TRAMPOLINE, function_offset: 8, chain_offset: 24 },
 };

@@ -195,11 +195,12 @@
 #define __SSE2_MATH__ 1
 #define __SSE2__ 1
 #define __SSE_MATH__ 1
+#define __SEG_FS 1
+#define __SEG_GS 1
 #define __SSE__ 1
 #define __USER_LABEL_PREFIX__
 #define __amd64 1
 #define __amd64__ 1
-#define __code_model_small__ 1
 #define __gnu_linux__ 1
 #define __linux 1
 #define __linux__ 1

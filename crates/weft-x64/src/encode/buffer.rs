@@ -4,6 +4,7 @@ use object::elf::*;
 use weft_mach::{Anchor, Fixup, Mem, PReg, Referent, Reg, Relocation};
 
 const FS_SEGMENT: u8 = 0x64;
+const GS_SEGMENT: u8 = 0x65;
 const NO_BASE: u8 = 5;
 const NO_INDEX: u8 = 4;
 /// In the `r/m` field: a byte with scale, index and base follows.
@@ -46,11 +47,13 @@ impl Buffer {
         self.bytes.extend_from_slice(&[0; 4]);
     }
 
-    /// The prefix of an address that counts from the thread pointer.
+    /// The prefix of an address that counts from the base of a segment.
     #[inline]
     pub fn segment(&mut self, rm: Rm<'_>) {
-        if let Rm::Mem(Mem { anchor: Anchor::Thread | Anchor::ThreadSymbol(_), .. }) = rm {
-            self.bytes.push(FS_SEGMENT);
+        match rm {
+            Rm::Mem(Mem { anchor: Anchor::Thread | Anchor::ThreadSymbol(_), .. }) => self.bytes.push(FS_SEGMENT),
+            Rm::Mem(Mem { anchor: Anchor::Segment, .. }) => self.bytes.push(GS_SEGMENT),
+            _ => {}
         }
     }
 
@@ -59,7 +62,7 @@ impl Buffer {
         let has_registers = !mem.base.is_none() || !mem.index.is_none();
         let own_data = if has_registers { R_X86_64_32S } else { R_X86_64_PC32 };
         let fixup = match mem.anchor {
-            Anchor::None | Anchor::Thread => None,
+            Anchor::None | Anchor::Thread | Anchor::Segment => None,
             Anchor::Constant(constant) => Some((own_data, Referent::Constant(constant))),
             Anchor::Table(table) => Some((own_data, Referent::Table(table))),
             Anchor::ThreadSymbol(symbol) => Some((R_X86_64_TPOFF32, Referent::Symbol(symbol))),
@@ -72,6 +75,7 @@ impl Buffer {
                     Relocation::TlsLocalExec => R_X86_64_TPOFF32,
                     Relocation::TlsInitialExec => R_X86_64_GOTTPOFF,
                     Relocation::TlsGeneralDynamic => R_X86_64_TLSGD,
+                    Relocation::TlsDescriptor => R_X86_64_GOTPC32_TLSDESC,
                 };
                 Some((kind, Referent::Symbol(symbol)))
             }

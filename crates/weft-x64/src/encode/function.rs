@@ -12,8 +12,11 @@ use crate::table::{Cc, Form, Scheme};
 /// About the average size of an instruction, and halfway between a short branch and a long one.
 const BYTES_PER_INSTRUCTION: usize = 4;
 
-/// Whether the module holds assembly text, so that it must be printed and given to the assembler.
+/// Whether the module holds assembly text or a patch area, so that it must be printed and given to the assembler.
 pub fn needs_assembler(module: &Module) -> bool {
+    if module.functions.iter().any(|function| !function.code_options.patch_area.is_empty()) {
+        return true;
+    }
     let templates = module.functions.iter().flat_map(|function| function.templates());
     module.assembly.iter().map(Vec::as_slice).chain(templates).any(|text| !text.trim_ascii().is_empty())
 }

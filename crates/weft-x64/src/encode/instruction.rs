@@ -2,7 +2,7 @@
 //! short, the choice is the GNU assembler's.
 
 use object::elf::*;
-use weft_mach::{Anchor, Class, Mem, Operand, Referent, Reg, Relocation, Symbol};
+use weft_mach::{Anchor, Class, Fixup, Mem, Operand, Referent, Reg, Relocation, Symbol};
 
 use super::buffer::{Buffer, Rm, Surroundings, modrm, number};
 use crate::table::{Cc, Encoding, Field, Form, Length, Map, Mode, Place, Prefix, Scheme, Width};
@@ -185,6 +185,7 @@ impl Buffer {
             (Scheme::TlsCall, &[_, Operand::Mem(variable), Operand::Symbol(finder, relocation), ..]) => {
                 self.tls_call(variable, finder, relocation);
             }
+            (Scheme::TlsDescriptorCall, &[_, Operand::Mem(variable), ..]) => self.tls_descriptor_call(variable),
             (Scheme::Sequence(bytes), _) => self.bytes.extend_from_slice(bytes),
             (Scheme::Address, &[Operand::Reg(to), Operand::Mem(address), ..]) => {
                 let Anchor::Symbol(symbol, _) = address.anchor else { panic!("{address:?} is not a symbol") };
@@ -220,6 +221,16 @@ impl Buffer {
         let mut parts = Parts::new(form, std::slice::from_ref(&target));
         parts.encoding.opcode = 0xff;
         self.parts(form, &parts);
+    }
+
+    fn tls_descriptor_call(&mut self, variable: Mem) {
+        let Anchor::Symbol(variable, _) = variable.anchor else { panic!("{variable:?} is not a symbol") };
+        let target = Referent::Symbol(variable);
+        self.bytes.extend_from_slice(&[0x48, 0x8d, 0x05]);
+        self.fixup(R_X86_64_GOTPC32_TLSDESC, target, -4);
+        // This one fills no bytes. It shows the call to a linker that relaxes the sequence.
+        self.fixups.push(Fixup { offset: self.bytes.len() as u32, kind: R_X86_64_TLSDESC_CALL, target, addend: 0 });
+        self.bytes.extend_from_slice(&[0xff, 0x10]);
     }
 
     fn tls_call(&mut self, variable: Mem, finder: Symbol, relocation: Relocation) {

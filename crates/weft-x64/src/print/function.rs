@@ -108,6 +108,7 @@ pub fn print_noting(
         symbol,
         text: printer.text.0,
         align,
+        patch_start: function.patch_start,
         references: printer.references,
         constants: function.constants.clone(),
         tables: function.tables.clone(),

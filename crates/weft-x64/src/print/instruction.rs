@@ -75,6 +75,7 @@ impl Printer<'_> {
                 self.text.put("\n");
                 return;
             }
+            (Scheme::TlsDescriptorCall, &[_, Operand::Mem(variable), ..]) => return self.tls_descriptor_call(variable),
             (Scheme::Sequence(_), _) => {
                 for line in form.row().mnemonic.split_terminator("; ") {
                     let line = if self.is_intel { &intel::sequence_line(line) } else { line };

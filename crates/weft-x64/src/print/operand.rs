@@ -68,7 +68,7 @@ impl Printer<'_> {
     pub fn displacement(&mut self, mem: Mem) -> bool {
         let has_registers = !mem.base.is_none() || !mem.index.is_none();
         let is_relative = match mem.anchor {
-            Anchor::None | Anchor::Thread => {
+            Anchor::None | Anchor::Thread | Anchor::Segment => {
                 if mem.displacement != 0 || mem.base.is_none() {
                     self.text.number(mem.displacement);
                 }
@@ -94,6 +94,7 @@ impl Printer<'_> {
                     Relocation::TlsLocalExec => "@tpoff",
                     Relocation::TlsInitialExec => "@gottpoff",
                     Relocation::TlsGeneralDynamic => "@tlsgd",
+                    Relocation::TlsDescriptor => "@tlsdesc",
                 });
                 !matches!(relocation, Relocation::Absolute | Relocation::TlsLocalExec)
             }
@@ -101,6 +102,15 @@ impl Printer<'_> {
         };
         self.text.addend(mem.displacement.into());
         is_relative
+    }
+
+    pub fn tls_descriptor_call(&mut self, variable: Mem) {
+        let Anchor::Symbol(symbol, _) = variable.anchor else { panic!("{variable:?} is not a symbol") };
+        self.text.put(if self.is_intel { "\tlea\trax, " } else { "\tleaq\t" });
+        self.address(variable);
+        self.text.put(if self.is_intel { "\n\tcall\t[QWORD PTR [rax+" } else { ", %rax\n\tcall\t*" });
+        let ending = if self.is_intel { "@tlscall]]\n" } else { "@tlscall(%rax)\n" };
+        self.name(symbol).put(ending);
     }
 
     pub fn address(&mut self, mem: Mem) {
@@ -112,8 +122,10 @@ impl Printer<'_> {
         if self.is_intel {
             return self.intel_address(mem, index_bytes);
         }
-        if matches!(mem.anchor, Anchor::Thread | Anchor::ThreadSymbol(_)) {
-            self.text.put("%fs:");
+        match mem.anchor {
+            Anchor::Thread | Anchor::ThreadSymbol(_) => _ = self.text.put("%fs:"),
+            Anchor::Segment => _ = self.text.put("%gs:"),
+            _ => {}
         }
         if self.displacement(mem) {
             self.text.put("(%rip)");
@@ -137,6 +149,7 @@ impl Printer<'_> {
         let has_registers = !mem.base.is_none() || !mem.index.is_none();
         match mem.anchor {
             Anchor::Thread | Anchor::ThreadSymbol(_) => _ = self.text.put("fs:"),
+            Anchor::Segment => _ = self.text.put("gs:"),
             // A bare number would be an immediate.
             Anchor::None if !has_registers => {
                 self.text.put("[").number(mem.displacement).put("]");

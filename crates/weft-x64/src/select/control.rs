@@ -1,6 +1,6 @@
 //! The terminators of blocks.
 
-use weft_ir::{Instruction, Op, Terminator, Value};
+use weft_ir::{CodeFlags, Instruction, Op, Terminator, Value};
 use weft_mach::Exit;
 
 use super::canary::Canary;
@@ -53,6 +53,10 @@ pub fn terminator(cx: &mut Context<'_>, canary: Option<&mut Canary>, end: Value)
             let target = cx.reg_or_memory(address, W64);
             cx.code.emit(X::JmpIndirect, &[target]);
             Exit::Computed
+        }
+        Terminator::Return(_) if func.code_options.has(CodeFlags::NAKED) => {
+            cx.code.emit(X::Ud2, &[]);
+            Exit::Unreachable
         }
         Terminator::Return(_) if let Some(canary) = canary => {
             let successors = canary.prepare_return(cx, end);

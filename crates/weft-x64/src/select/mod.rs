@@ -48,6 +48,7 @@ mod tail_call;
 mod thread;
 mod trace;
 mod unwinding;
+mod variables;
 mod vector;
 mod x87;
 

@@ -22,7 +22,7 @@ use super::vector::{arithmetic as lanewise, lanes, masked};
 use super::x87::stack::assign_stack;
 use super::{
     access_check, atomic, bits, call, check, choice, copy, edges, encodings, environment, extended, extension, flags,
-    float, intrinsic, library, masks, memory, sharing, stack, sums, thread, trace,
+    float, intrinsic, library, masks, memory, sharing, stack, sums, thread, trace, variables,
 };
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
@@ -236,6 +236,13 @@ impl<'a> Selector<'a> {
             Prefetch => atomic::prefetch(cx, value),
 
             ThreadAddress => thread::address(cx, value),
+            ReadRegister => variables::read(cx, value),
+            WriteRegister => variables::write(cx, value),
+            // An access takes it as a prefix, so something else has asked for it.
+            SegmentAddress => {
+                let message = "this use of an object in a named address space is not supported";
+                return Err(Unsupported::new(message, func.location(value)));
+            }
             ReturnAddress => stack::return_address(cx, value),
             Alloca | StackSave | StackRestore | FrameAddress => stack::operation(cx, value),
             VaStart => self.parameters.va_start(cx, value),

@@ -13,6 +13,7 @@ use super::call::{NO_CALLEE, Operands, measure_arguments, pass_arguments, return
 use super::library;
 use super::parts::context::Context;
 use crate::abi::RegisterRoles;
+use crate::reserved;
 use crate::table::Op as X;
 use crate::table::registers::R11;
 
@@ -80,7 +81,10 @@ fn conventions_allow_jump(func: &Function, call: Value) -> bool {
     let hands_back = |pointer| callee.has_result_pointer && func.operand(call, 1) == pointer;
     let shadow_bytes = func.target.convention(own.convention).shadow_bytes;
 
+    let can_reach_callee = func.callee(call).is_some() || !reserved::of(func).contains(R11);
+
     unsaved.is_empty()
+        && can_reach_callee
         && returned_pointer(func).is_none_or(hands_back)
         && measure_arguments(func, call).stack_bytes <= shadow_bytes.into()
 }

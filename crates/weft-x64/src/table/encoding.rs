@@ -109,6 +109,8 @@ pub enum Scheme {
     Bytes(&'static [u8]),
     /// The padded sequence around `__tls_get_addr` that linkers know how to relax.
     TlsCall,
+    /// The call through a variable's descriptor, with the `lea` before it.
+    TlsDescriptorCall,
     /// These bytes, for the instructions that the mnemonic lists with `;` between them. They have no labels, so that
     /// none in the user's assembly can clash with one.
     Sequence(&'static [u8]),

@@ -87,7 +87,7 @@ pub fn name(reg: PReg, bytes: u8) -> &'static str {
 }
 
 /// The register that has this number in GCC's own list.
-fn from_gcc_number(number: u8) -> Option<PReg> {
+pub fn from_gcc_number(number: u8) -> Option<PReg> {
     match number {
         0..8 => Some([RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP][usize::from(number)]),
         20..28 => Some(xmm(number - 20)),

@@ -167,7 +167,14 @@ impl Builtins<'_, '_> {
             return self.library_atomic(builtin, call, size);
         };
         let whole = self.core.unit.types.vary(integer, |variant| variant.may_alias = true);
-        let mut arguments = vec![self.pointer_argument(call, 0, whole)?];
+        let space = self.core.unit.types.pointee_address_space(self.core.body.type_of(call.arguments[0]));
+        let object = if space.is_empty() {
+            self.pointer_argument(call, 0, whole)?
+        } else {
+            let pointer = self.core.unit.types.pointer(whole.with(space));
+            self.expressions().convert(call.arguments[0], pointer)
+        };
+        let mut arguments = vec![object];
         let mut destination = None;
         for (index, role) in (1..).zip(roles) {
             if matches!(role, Role::Value | Role::Result) {

@@ -17,6 +17,15 @@ impl Core<'_> {
         self.body.leaf(ExprKind::Global(global), self.unit.globals[global].ty, loc)
     }
 
+    /// The global register variable that a place is, or is a part of.
+    #[inline]
+    pub fn global_register_variable(&self, place: ExprId) -> Option<GlobalId> {
+        match self.body[self.body.whole_object(place)].kind {
+            ExprKind::Global(global) if self.unit.globals[global].register().is_some() => Some(global),
+            _ => None,
+        }
+    }
+
     pub fn is_mentioned(&self, global: GlobalId) -> bool {
         self.history.is_mentioned(global)
     }

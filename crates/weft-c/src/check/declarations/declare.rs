@@ -60,6 +60,9 @@ impl Declarations<'_, '_> {
             _ if is_function => {
                 self.globals().declare_function(declaration, name);
             }
+            Storage::Register if has_linkage && let Some(register) = link_name(declaration) => {
+                self.declare_global_register(declaration, name, register, initialized);
+            }
             _ if has_linkage => {
                 return self
                     .globals()
@@ -195,6 +198,11 @@ impl Declarations<'_, '_> {
         );
         flags.set(LocalFlags::CONSTEXPR, declaration.has(SpecifierFlags::CONSTEXPR));
         flags.set(LocalFlags::UNINITIALIZED, attributes.flags.contains(GlobalFlags::UNINITIALIZED));
+        let space = self.core.unit.types.address_space(ty);
+        if !space.is_empty() {
+            let what = if flags.contains(LocalFlags::PARAMETER) { "parameter" } else { "auto variable" };
+            self.core.error(loc, format!("'{}' specified for {what} {}", space.spelling(), self.core.quote(name)));
+        }
         let local = self.core.body.new_local(name, ty, loc, flags);
         self.core.body.locals[local].align = self.declarators().declared_alignment(declaration);
         match link_name(declaration) {
@@ -333,10 +341,7 @@ fn storage_problem(declaration: &Declaration, is_function: bool, at_file_scope: 
             NOT_FOR_FUNCTION
         }
         Storage::Auto if at_file_scope => "file-scope declaration of {} specifies 'auto'",
-        Storage::Register if at_file_scope && link_name(declaration).is_some() => {
-            "global register variable {} is not supported"
-        }
-        Storage::Register if at_file_scope => "register name not specified for {}",
+        Storage::Register if at_file_scope && link_name(declaration).is_none() => "register name not specified for {}",
         Storage::None if !at_file_scope && declaration.has(SpecifierFlags::THREAD_LOCAL) => {
             "function-scope {} implicitly auto and declared '_Thread_local'"
         }

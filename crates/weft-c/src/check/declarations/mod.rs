@@ -2,6 +2,7 @@
 
 mod declare;
 mod function;
+mod global_registers;
 mod layer;
 mod nested;
 

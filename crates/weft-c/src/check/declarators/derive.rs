@@ -123,6 +123,10 @@ impl Declarators<'_, '_> {
         } else if qualifiers.contains(Qualifiers::ATOMIC) && matches!(class, Class::Array | Class::Function) {
             let what = if class == Class::Array { "array" } else { "function" };
             self.core.error(loc, format!("'_Atomic'-qualified {what} type"));
+        } else if (qualifiers | types.address_space(ty)).contains(Qualifiers::SEGMENTS) {
+            self.core.error(loc, "incompatible address space qualifiers '__seg_fs' and '__seg_gs'");
+        } else if qualifiers.intersects(Qualifiers::SEGMENTS) && class == Class::Function {
+            self.core.error(loc, "function type qualified by an address space");
         } else if class != Class::Function {
             return self.core.unit.types.qualified(ty, qualifiers);
         }

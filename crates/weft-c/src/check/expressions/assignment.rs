@@ -193,11 +193,25 @@ impl Expressions<'_, '_> {
         }
     }
 
+    fn refuse_other_address_space(&mut self, value: ExprId, purpose: Purpose) {
+        let action = match purpose {
+            Purpose::Assignment => "assignment".to_owned(),
+            Purpose::Initialization => "initialization".to_owned(),
+            Purpose::Return => "return".to_owned(),
+            Purpose::Argument(..) => format!("passing {}", self.argument_text(purpose)),
+        };
+        let loc = self.core.body.loc_of(value);
+        self.core.error(loc, format!("{action} from pointer to non-enclosed address space"));
+    }
+
     fn check_pointer_assignment(&mut self, value: ExprId, to: Type, purpose: Purpose) {
         let from = self.core.body.type_of(value);
         let types = &mut self.core.unit.types;
         let Some(source) = types.pointee(from) else { return };
         let Some(target) = types.pointee(to) else { return };
+        if types.address_space(source) != types.address_space(target) {
+            return self.refuse_other_address_space(value, purpose);
+        }
         let lost = (types.object_qualifiers(source) - types.object_qualifiers(target)) - Qualifiers::ATOMIC;
         let bare_source = types.without_qualifiers(source);
         let bare_target = types.without_qualifiers(target);

@@ -132,17 +132,22 @@ impl Expressions<'_, '_> {
         if a == b {
             return a;
         }
+        let space = self.core.unit.types.pointee_address_space(a);
+        if space != self.core.unit.types.pointee_address_space(b) {
+            self.core.error(loc, "pointers to disjoint address spaces used in conditional expression");
+            return Type::ERROR;
+        }
         let agree = self.targets_agree(a, b);
         if !agree && !self.points_to_void(a) && !self.points_to_void(b) {
             self.core.tolerate(loc, "pointer type mismatch in conditional expression");
-            return Type::VOID_POINTER;
+            return self.core.unit.types.pointer(Type::VOID.with(space));
         }
 
         let keeps_array_qualifiers = agree || self.core.since(Standard::C23);
         let types = &mut self.core.unit.types;
         let [x, y] = [a, b].map(|pointer| types.pointee(pointer).expect("both are pointers"));
         let of = |ty: Type| if keeps_array_qualifiers { types.object_qualifiers(ty) } else { ty.qualifiers() };
-        let qualifiers = (of(x) | of(y)) - Qualifiers::ATOMIC;
+        let qualifiers = (of(x) | of(y) | space) - Qualifiers::ATOMIC;
         let x = types.without_qualifiers(x);
         let y = types.without_qualifiers(y);
         let bare = if agree { types.composite(x, y) } else { Type::VOID };

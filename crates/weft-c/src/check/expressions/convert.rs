@@ -70,6 +70,9 @@ impl Expressions<'_, '_> {
                 let name = local.name;
                 self.core.error(loc, format!("address of register variable {} requested", self.core.quote(name)));
             }
+        } else if let Some(global) = self.core.global_register_variable(place) {
+            let name = self.core.quote(self.core.unit.globals[global].name);
+            self.core.error(loc, format!("address of global register variable {name} requested"));
         }
     }
 

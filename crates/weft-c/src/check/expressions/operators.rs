@@ -296,10 +296,16 @@ impl Expressions<'_, '_> {
         self.core.unit.types.pointee(pointer).is_some_and(|pointee| self.core.unit.types.is_void(pointee))
     }
 
+    /// A null pointer constant goes with any address space.
+    fn are_in_disjoint_spaces(&self, left: ExprId, right: ExprId) -> bool {
+        let space = |pointer| self.core.unit.types.pointee_address_space(self.core.body.type_of(pointer));
+        space(left) != space(right) && !self.is_null_constant(left) && !self.is_null_constant(right)
+    }
+
     fn pointer_difference(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         let a = self.core.body.type_of(left);
         let b = self.core.body.type_of(right);
-        if !self.targets_agree(a, b) {
+        if !self.targets_agree(a, b) || self.are_in_disjoint_spaces(left, right) {
             return self.invalid_operands("-", left, right, loc);
         }
         if !self.check_stride(a, loc) {
@@ -324,6 +330,9 @@ impl Expressions<'_, '_> {
                 let common = self.common_type(left, right);
                 self.core.lint().check_compared_numbers(op, [left, right], common, loc);
                 self.core.evaluation_type(common)
+            }
+            (Class::Pointer, Class::Pointer) if a != b && self.are_in_disjoint_spaces(left, right) => {
+                return self.core.invalid(loc, "comparison of pointers to disjoint address spaces");
             }
             (Class::Pointer, Class::Pointer) => {
                 let mixes_freely = is_equality && (self.points_to_void(a) || self.points_to_void(b));

@@ -2,6 +2,7 @@
 
 use weft_base::Loc;
 use weft_pp::{Name, Warning};
+use weft_target::Register;
 
 use super::assignment::Purpose;
 use super::layer::Expressions;
@@ -168,7 +169,7 @@ impl Expressions<'_, '_> {
     }
 
     pub(super) fn select(&mut self, base: ExprId, field: FieldId, loc: Loc) -> ExprId {
-        let qualifiers = self.core.body.type_of(base).qualifiers() & (Qualifiers::CONST | Qualifiers::VOLATILE);
+        let qualifiers = self.core.body.type_of(base).qualifiers() - Qualifiers::RESTRICT - Qualifiers::ATOMIC;
         let ty = self.core.unit.types.qualified(self.core.unit.types.fields[field].ty, qualifiers);
         self.core.body.parent(ExprKind::Member { base, field }, ty, loc, [base])
     }
@@ -249,6 +250,10 @@ impl Expressions<'_, '_> {
                     && self.core.body[local].register.is_some()
                 {
                     self.note_register_assignment(local, how == Modification::AsmOutput, loc);
+                } else if how != Modification::AsmOutput
+                    && let Some(global) = self.core.global_register_variable(target)
+                {
+                    self.refuse_stack_pointer(self.core.unit.globals[global].register(), loc);
                 }
                 return true;
             }
@@ -351,7 +356,13 @@ impl Expressions<'_, '_> {
     /// A variable that is bound to a register, and that is never given a value, reads as that register.
     pub fn note_register_assignment(&mut self, local: LocalId, is_by_asm: bool, loc: Loc) {
         self.core.body.locals[local].flags |= LocalFlags::ASSIGNED;
-        if !is_by_asm && self.core.body[local].register == Some(self.core.options.target.assembly.stack_pointer) {
+        if !is_by_asm {
+            self.refuse_stack_pointer(self.core.body[local].register, loc);
+        }
+    }
+
+    fn refuse_stack_pointer(&mut self, assigned: Option<Register>, loc: Loc) {
+        if assigned == Some(self.core.options.target.assembly.stack_pointer) {
             self.core.error(loc, "assigning to the stack pointer through a register variable is not supported");
         }
     }

@@ -147,6 +147,8 @@ impl Objects<'_, '_> {
         } else if types.class(ty) == Class::Function || types.class(ty) != Class::Array && !types.is_complete(ty) {
             self.core.error(loc, format!("invalid use of {} in a compound literal", self.core.show(ty)));
             ty = Type::ERROR;
+        } else if self.core.function.is_open() && !types.address_space(ty).is_empty() {
+            self.core.error(loc, "compound literal qualified by address-space qualifier");
         }
         let is_at_file_scope = !self.core.function.is_open() && !self.core.context.prototype;
         self.begin_initializer(ty, is_static || self.core.context.constant || is_at_file_scope, false, loc)

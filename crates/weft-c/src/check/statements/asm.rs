@@ -158,7 +158,7 @@ impl Statements<'_, '_> {
     fn has_address(&self, place: ExprId) -> bool {
         let is_in_register = match self.core.body[self.core.body.whole_object(place)].kind {
             ExprKind::Local(local) => self.core.body[local].flags.contains(LocalFlags::REGISTER),
-            _ => false,
+            _ => self.core.global_register_variable(place).is_some(),
         };
         !is_in_register && self.core.body.bit_field_of(place, &self.core.unit.types).is_none()
     }

@@ -126,6 +126,10 @@ impl TaggedTypes<'_, '_> {
         let types = &self.core.unit.types;
         let problem = match types.class(ty) {
             Class::Function => Some(format!("field {} declared as a function", self.core.quote(name))),
+            _ if !types.address_space(ty).is_empty() => {
+                let space = types.address_space(ty).spelling();
+                Some(format!("'{space}' specified for structure field {}", self.core.quote(name)))
+            }
             Class::Void => Some(format!("variable or field {} declared void", self.core.quote(name))),
             Class::Record if !types.is_complete(ty) && name.is_none() => {
                 Some("unnamed field has incomplete type".to_owned())

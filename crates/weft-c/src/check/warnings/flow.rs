@@ -78,7 +78,7 @@ pub fn lacks_return(unit: &Unit, body: &Body) -> bool {
         _ => matches!(kind, ExprKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. }),
     };
     function.linkage == Linkage::Internal
-        && !function.flags.contains(GlobalFlags::NORETURN)
+        && !function.flags.intersects(GlobalFlags::NORETURN | GlobalFlags::NAKED)
         && unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result))
         && !body.stmts.values().rev().any(|statement| matches!(statement.kind, StmtKind::Return(_)))
         && !body.exprs.iter().any(|node| stops(node.kind))
@@ -151,6 +151,9 @@ impl<'a> Walk<'a> {
 
     /// After the last statement of a function.
     fn check_end(&mut self, function: &Global, end: Loc) {
+        if function.flags.contains(GlobalFlags::NAKED) {
+            return;
+        }
         let Walk { unit, body, .. } = *self;
         let has_result =
             unit.types.signature(function.ty).is_some_and(|signature| !unit.types.is_void(signature.result));

@@ -130,7 +130,9 @@ impl Writer<'_> {
         let typedef = types.variant(ty).typedef;
         let is_varying = self.first_local.is_some();
         let unnamed = |kind| TypeData { name: "".into(), location: Loc::NONE, size: types.size(ty), is_varying, kind };
-        let added = ty.qualifiers() - typedef.map_or(Qualifiers::empty(), |(_, named)| named.qualifiers());
+        let added = ty.qualifiers()
+            - Qualifiers::SEGMENTS
+            - typedef.map_or(Qualifiers::empty(), |(_, named)| named.qualifiers());
         if let Some(&(bit, qualifier)) = QUALIFIERS.iter().find(|(bit, _)| added.contains(*bit)) {
             let inner = ty.unqualified().with(ty.qualifiers() - bit);
             return unnamed(source::TypeKind::Qualified(qualifier, self.number(inner)));

@@ -6,6 +6,7 @@ use super::emitter::{Emitter, Overflow};
 use super::half;
 use crate::lower::code::RARELY;
 use crate::lower::scalar::compare::is_least;
+use crate::lower::value::Space;
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::{Type, TypeKind};
 
@@ -210,11 +211,12 @@ impl Emitter<'_> {
 
     pub fn pointer_add(&mut self, pointer: Value, index: Value, ty: Type, subtract: bool) -> Value {
         let bytes = self.scaled(index, ty, subtract);
-        if self.sanitizes(Sanitizers::POINTER_OVERFLOW) {
+        let space = Space::of(self.types.pointee_address_space(ty));
+        if self.sanitizes(Sanitizers::POINTER_OVERFLOW) && space == Space::Generic {
             let step = self.step_of(index, bytes, ty, subtract);
             self.check_step(pointer, step);
         }
-        let promises = self.unless_wrapping(Promises::IN_RANGE);
+        let promises = self.promises_of_step(space);
         match self.code.as_i64(bytes) {
             Some(bytes) => self.code.displaced(pointer, bytes, promises),
             None => self.code.promising(Op::PtrAdd, promises, pointer, bytes),

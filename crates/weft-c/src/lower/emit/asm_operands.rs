@@ -227,7 +227,7 @@ fn in_memory(emit: &mut Emitter<'_>, constraint: String, place: Place, ty: Type)
     let ty = register_type(&emit.source, ty).unwrap_or(ir::Type::I8);
     Operand {
         described: AsmOperand { constraint, ty, is_output: false, in_memory: true },
-        input: Some(emit.address(place)),
+        input: Some(emit.pointer_for_access(place)),
     }
 }
 

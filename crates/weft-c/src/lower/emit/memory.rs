@@ -9,7 +9,7 @@ use super::emitter::Emitter;
 use super::wide;
 use super::{bit_field, reversed};
 use crate::lower::protector::slot_kind;
-use crate::lower::value::{Place, Rvalue, Shape};
+use crate::lower::value::{Place, Rvalue, Shape, Space};
 use crate::tree::Repeat;
 use crate::types::{ArrayLength, LocalId, Type, TypeKind};
 
@@ -78,8 +78,14 @@ impl Emitter<'_> {
     }
 
     pub fn address(&mut self, place: Place) -> Value {
-        let promises = self.unless_wrapping(Promises::IN_RANGE);
+        let promises = self.promises_of_step(place.space);
         self.code.displaced(place.base, place.offset, promises)
+    }
+
+    /// What an addition to a pointer promises. In a segment, objects lie at zero and on both sides of it.
+    #[inline]
+    pub fn promises_of_step(&self, space: Space) -> Promises {
+        if space == Space::Generic { self.unless_wrapping(Promises::IN_RANGE) } else { Promises::empty() }
     }
 
     /// The two parts of an access's address.
@@ -107,12 +113,18 @@ impl Emitter<'_> {
 
     /// Reads bytes that have no C type.
     pub fn load_bytes(&mut self, place: Place, ty: ir::Type) -> Value {
+        if place.space != Space::Generic {
+            return self.load_from_space(place, ty, AliasTag::ANY);
+        }
         let load = self.load_tagged(place, ty, AliasTag::ANY);
         self.code.mark_bytewise(load);
         load
     }
 
     pub fn store_bytes(&mut self, place: Place, value: Value) {
+        if place.space != Space::Generic {
+            return self.store_in_space(place, value, AliasTag::ANY);
+        }
         let store = self.store_tagged(place, value, AliasTag::ANY);
         self.code.mark_bytewise(store);
     }
@@ -134,6 +146,10 @@ impl Emitter<'_> {
             let value = reversed::load(self, place, self.source.scalar_type(ty));
             return self.fit(value, ty);
         }
+        if place.space != Space::Generic {
+            let value = self.load_from_space(place, self.source.scalar_type(ty), self.tag(place, ty));
+            return self.fit(value, ty);
+        }
         let value = self.load_tagged(place, self.source.scalar_type(ty), self.tag(place, ty));
         self.note_alignment(value, place, ty);
         // The padding of a `_BitInt` may hold anything.
@@ -144,6 +160,7 @@ impl Emitter<'_> {
         match place.bit_field {
             Some(field) => bit_field::store(self, place, field, value),
             None if place.is_reversed => reversed::store(self, place, value),
+            None if place.space != Space::Generic => self.store_in_space(place, value, self.tag(place, ty)),
             None => {
                 let store = self.store_tagged(place, value, self.tag(place, ty));
                 self.note_alignment(store, place, ty);
@@ -176,6 +193,11 @@ impl Emitter<'_> {
                 let imaginary = self.load_scalar(place.advanced(self.source.size(part)), part);
                 Rvalue::Complex(real, imaginary)
             }
+            Shape::Memory if place.space != Space::Generic => {
+                let copy = self.temporary(ty);
+                self.copy_across_spaces(copy, place, ty);
+                self.load(copy, ty)
+            }
             Shape::Memory if let Some(range) = self.types.wide_integer(ty) => wide::objects::load(self, place, range),
             Shape::Memory if place.volatile => self.snapshot(Rvalue::Memory(place), ty),
             Shape::Memory => Rvalue::Memory(place),
@@ -202,6 +224,7 @@ impl Emitter<'_> {
                 self.store_scalar(place, part, real);
                 self.store_scalar(place.advanced(self.source.size(part)), part, imaginary);
             }
+            Rvalue::Memory(source) if place.space != Space::Generic => self.copy_across_spaces(place, source, ty),
             Rvalue::Memory(_) if let Some(field) = place.bit_field => {
                 wide::objects::store_bit_field(self, place, field, value)
             }

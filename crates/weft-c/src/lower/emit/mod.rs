@@ -25,6 +25,7 @@ pub mod printing;
 pub mod processor;
 pub mod register_variables;
 pub mod reversed;
+mod spaces;
 pub mod variadic;
 pub mod vector;
 pub mod wide;

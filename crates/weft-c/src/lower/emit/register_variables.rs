@@ -12,15 +12,25 @@ use crate::lower::source::Source;
 use crate::tree::{ExprId, ExprKind, LocalFlags};
 use crate::types::{Class, LocalId};
 
-/// The variable that an operand of `asm` is, if it has a register.
+/// The local variable that an operand of `asm` is, if it has a register.
 pub fn named_by(source: &Source<'_>, id: ExprId) -> Option<(LocalId, Register)> {
+    let ExprKind::Local(local) = bare_operand(source, id) else { return None };
+    Some((local, source.body[local].register?))
+}
+
+/// The register of the global variable that an operand of `asm` is, if it has one.
+pub fn global_named_by(source: &Source<'_>, id: ExprId) -> Option<Register> {
+    let ExprKind::Global(global) = bare_operand(source, id) else { return None };
+    source.unit.globals[global].register()
+}
+
+fn bare_operand(source: &Source<'_>, id: ExprId) -> ExprKind {
     let body = source.body;
     let is_pointer = |id: ExprId| source.types.class(body[id].ty) == Class::Pointer;
     match body[id].kind {
-        ExprKind::Load(place) => named_by(source, place),
-        ExprKind::Convert(value) if is_pointer(id) && is_pointer(value) => named_by(source, value),
-        ExprKind::Local(local) => Some((local, body[local].register?)),
-        _ => None,
+        ExprKind::Load(place) => bare_operand(source, place),
+        ExprKind::Convert(value) if is_pointer(id) && is_pointer(value) => bare_operand(source, value),
+        kind => kind,
     }
 }
 

@@ -34,7 +34,10 @@ impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, asm: &Asm) {
         let location = self.emit.code.location;
         let operands = self.evaluate_operands(asm);
-        let (mut described, inputs) = operands.describe();
+        let (mut described, mut inputs) = operands.describe();
+        for input in &mut inputs {
+            *input = self.emit.renewed(*input);
+        }
 
         let mut template = asm.template.clone();
         if !asm.labels.is_empty() {
@@ -49,9 +52,11 @@ impl Lowerer<'_> {
 
         let touches_memory =
             described.iter().any(|operand| operand.in_memory) || asm.clobbers.iter().any(|name| name == "memory");
+        let sets_global_register =
+            asm.outputs.iter().any(|output| register_variables::global_named_by(&self.source, output.expr).is_some());
         let lowered = InlineAsm {
             template,
-            pure: !asm.volatile && !touches_memory,
+            pure: !asm.volatile && !touches_memory && !sets_global_register,
             verbatim: asm.basic,
             operands: described,
             clobbers: asm.clobbers.clone(),
@@ -128,10 +133,13 @@ fn constraint(source: &Source<'_>, operand: &AsmOperand) -> String {
     let assembly = source.options.target.assembly;
     let text = &operand.constraint;
     let plain = text.replace(['=', '+'], "");
-    let Some((local, register)) = register_variables::named_by(source, operand.expr) else { return plain };
+    let local = register_variables::named_by(source, operand.expr);
+    let global = register_variables::global_named_by(source, operand.expr);
+    let Some(register) = local.map(|(_, register)| register).or(global) else { return plain };
 
     // Nothing needs putting in the frame pointer that was just read from it.
-    let is_frame = register == assembly.frame_pointer && register_variables::mirrors_register(source, local);
+    let is_frame = register == assembly.frame_pointer
+        && local.is_some_and(|(local, _)| register_variables::mirrors_register(source, local));
     let has_its_place = text.contains('@') || matched_outputs(text).next().is_some();
     if is_frame || has_its_place || !(assembly.satisfies)(register, text) {
         return plain;

@@ -9,7 +9,7 @@ use crate::builtin::{AtomicOp, Builtin, Checked};
 use crate::lower::emit::{atomic, padding, processor, variadic, wide};
 use crate::lower::scalar::overflow::{self, Operand};
 use crate::lower::scalar::{bits, floats};
-use crate::lower::value::{Place, Rvalue, Shape};
+use crate::lower::value::{Place, Rvalue, Shape, Space};
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{Integer, Type};
 
@@ -29,6 +29,9 @@ impl Lowerer<'_> {
             Builtin::ClearPadding => {
                 let object = Place::untyped(self.scalar(arguments[0]));
                 let ty = self.types.pointee(self.body[arguments[0]].ty).expect("the parser has checked it");
+                if !self.types.address_space(ty).is_empty() {
+                    self.emit.error("'__builtin_clear_padding' in a named address space is not supported");
+                }
                 padding::clear(&mut self.emit, object, ty);
                 return Rvalue::Void;
             }
@@ -52,7 +55,7 @@ impl Lowerer<'_> {
 
     fn builtin_of_values(&mut self, expr: &Expr, builtin: Builtin, arguments: &[ExprId]) -> Rvalue {
         use Builtin::*;
-        let values: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
+        let mut values: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
         self.emit.code.location = expr.loc;
         match builtin {
             Clz | Ctz | Clrsb | Ffs | Popcount | Parity => {
@@ -63,14 +66,12 @@ impl Lowerer<'_> {
             }
             IsNan | IsInf | IsInfSign | IsFinite | IsNormal | SignBit | FpClassify | IsGreater | IsGreaterEqual
             | IsLess | IsLessEqual | IsLessGreater | IsUnordered => self.test_floats(builtin, arguments, values).into(),
-            AtomicLoad
-            | AtomicStore
-            | AtomicExchange
-            | AtomicCompareExchange
-            | AtomicFetchOp(_)
-            | AtomicOpFetch(_)
-            | AtomicThreadFence
-            | AtomicSignalFence => atomic::builtin(&mut self.emit, builtin, expr.ty, &values),
+            AtomicLoad | AtomicStore | AtomicExchange | AtomicCompareExchange | AtomicFetchOp(_) | AtomicOpFetch(_) => {
+                let space = Space::of(self.types.pointee_address_space(self.body[arguments[0]].ty));
+                values[0] = self.emit.pointer_for_access(Place { space, ..Place::untyped(values[0]) });
+                atomic::builtin(&mut self.emit, builtin, expr.ty, &values)
+            }
+            AtomicThreadFence | AtomicSignalFence => atomic::builtin(&mut self.emit, builtin, expr.ty, &values),
             ArrayLength => {
                 self.emit.check_array_length(expr.ty, values[0]);
                 values[0].into()
@@ -202,7 +203,8 @@ impl Lowerer<'_> {
 
     /// The strongest memory order serves for any.
     fn update_wide_atomic(&mut self, expr: &Expr, op: AtomicOp, yields_old: bool, arguments: &[ExprId]) -> Rvalue {
-        let object = Place::untyped(self.scalar(arguments[0]));
+        let space = Space::of(self.types.pointee_address_space(self.body[arguments[0]].ty));
+        let object = Place { space, ..Place::untyped(self.scalar(arguments[0])) };
         let operand = self.value(arguments[1]);
         self.effects(arguments[2]);
         self.emit.code.location = expr.loc;
@@ -228,7 +230,7 @@ impl Lowerer<'_> {
         let ty = self.types.pointee(self.body[arguments[2]].ty).expect("a pointer to the result");
         let (wrapped, overflows) = self.with_overflow(checked, arguments, self.range_of(ty), ty);
 
-        let place = self.pointee(arguments[2], 0);
+        let place = Place { space: self.space_of(ty), ..self.pointee(arguments[2], 0) };
         self.check_store_of_builtin(arguments[2], place, call);
         self.emit.store(Place { volatile: ty.is_volatile(), ..place }, ty, wrapped);
         overflows

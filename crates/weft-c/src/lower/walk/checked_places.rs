@@ -9,7 +9,7 @@ use crate::builtin::Builtin;
 use crate::lower::emit::checked_pointers::{Dereference, OF_POINTERS, Part, PointerUse};
 use crate::lower::emit::emitter::Attribution;
 use crate::lower::reports::fault::{AccessKind, Fault};
-use crate::lower::value::Place;
+use crate::lower::value::{Place, Space};
 use crate::tree::{BinaryOp, ExprId, ExprKind};
 use crate::types::TypeKind;
 
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
 
     /// Of a large part, only the last bytes are checked.
     fn check_size(&mut self, place: Place, part: Part, id: ExprId) {
-        if !self.emit.sanitizes(Sanitizers::OBJECT_SIZE) {
+        if !self.emit.sanitizes(Sanitizers::OBJECT_SIZE) || place.space != Space::Generic {
             return;
         }
         let size = part.size.min(PointerTests::LARGEST_SIZE.into());
@@ -193,7 +193,7 @@ impl Lowerer<'_> {
     pub(super) fn check_store_of_builtin(&mut self, pointer: ExprId, place: Place, call: Loc) {
         // The place has had its checks, and may be a packed member.
         let is_address = matches!(self.body[pointer].kind, ExprKind::AddressOf(_));
-        if is_address || !self.emit.sanitizes(OF_POINTERS) {
+        if is_address || !self.emit.sanitizes(OF_POINTERS) || place.space != Space::Generic {
             return;
         }
 
@@ -258,7 +258,7 @@ impl Lowerer<'_> {
                 return;
             }
         }
-        if !self.emit.sanitizes(Sanitizers::POINTER_OVERFLOW) {
+        if !self.emit.sanitizes(Sanitizers::POINTER_OVERFLOW) || start.space != Space::Generic {
             return;
         }
 

@@ -153,8 +153,8 @@ impl Lowerer<'_> {
         let ty = self.body[object].ty;
         let ExprKind::Deref(mut pointer) = self.body[object].kind else { return false };
         let Shape::Scalar(vector) = self.source.shape(ty) else { return false };
-        if !vector.is_vector() || ty.is_volatile() || !self.types.may_alias(ty) || self.types.align(ty) < vector.bytes()
-        {
+        let is_plain = !ty.is_volatile() && self.types.address_space(ty).is_empty();
+        if !vector.is_vector() || !is_plain || !self.types.may_alias(ty) || self.types.align(ty) < vector.bytes() {
             return false;
         }
 

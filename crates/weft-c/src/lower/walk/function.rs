@@ -1,7 +1,7 @@
 //! One function, from its entry to its end.
 
 use weft_ir::outline::Outline;
-use weft_ir::{CodeFlags, Function, FunctionFlags, PassSwitch, Signature, Symbol};
+use weft_ir::{CodeFlags, Function, FunctionFlags, Level, PassSwitch, Sanitization, Signature, Symbol};
 use weft_pp::{Diagnostics, Interner, Preprocessor};
 use weft_target::{Passing, Version};
 
@@ -61,6 +61,9 @@ fn lower_routine(
     let mut options = global.options(unit_options);
     if options.function_hooks.is_on && function_hooks::is_exempt(global, &options.function_hooks, names, &pp.sources) {
         options.to_mut().function_hooks.is_on = false;
+    }
+    if global.flags.contains(GlobalFlags::NAKED) {
+        options.to_mut().sanitization = Sanitization::default();
     }
     let options = &*options;
     let source = Source { unit, types: &unit.types, body, routine, names, sources: &pp.sources, options, unit_options };
@@ -132,6 +135,9 @@ fn lower_as(
     if let Some(choice) = global.details.as_ref().and_then(|details| details.zeroed_registers) {
         func.code_options.flags.choose_zeroing(choice);
     }
+    if let Some(area) = global.details.as_ref().and_then(|details| details.patch_area) {
+        func.code_options.patch_area = area;
+    }
 
     let is_outline_wanted = options.wants_outline.is_some_and(|wants| body.is_suspect || wants(diagnostics));
     let outline = Recorder::new(source, func.symbol, is_outline_wanted);
@@ -198,6 +204,11 @@ fn apply_options(func: &mut Function, attributes: GlobalFlags, options: &Options
     }
     if attributes.contains(GlobalFlags::NO_HOOKS) {
         func.code_options.flags -= CodeFlags::CALLS_PROFILER;
+    }
+    if attributes.contains(GlobalFlags::NAKED) {
+        func.code_options.flags |= CodeFlags::NAKED;
+        // Unoptimized code would keep the parameters in a frame.
+        func.optimization.get_or_insert_default().level = Some(Level::O1);
     }
     if attributes.contains(GlobalFlags::REALIGNS_STACK) {
         func.code_options.flags |= CodeFlags::REALIGN_STACK;

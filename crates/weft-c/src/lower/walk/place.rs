@@ -1,13 +1,13 @@
 //! Finding the object that an expression stands for, and the path by which C's type rules know it.
 
-use weft_ir::{Op, Promises, Value};
+use weft_ir::{Op, Value};
 
 use super::checked_places::Addition;
 use super::lowerer::Lowerer;
 use super::references::Purpose;
 use crate::lower::alias::Path;
 use crate::lower::emit::reversed;
-use crate::lower::value::Place;
+use crate::lower::value::{Place, Space};
 use crate::tree::{ExprFlags, ExprId, ExprKind};
 use crate::types::Type;
 use crate::unit::{GlobalFlags, GlobalId};
@@ -20,14 +20,23 @@ impl Lowerer<'_> {
         let expr = &self.body[id];
         let place = match expr.kind {
             ExprKind::Local(local) => self.emit.local_place(local),
-            ExprKind::Global(global) => Place::direct(self.global_address(global)),
+            ExprKind::Global(global) if let Some(register) = self.source.unit.globals[global].register() => {
+                let space = Space::Register { register, size: self.source.size(expr.ty) as u8 };
+                Place { space, ..Place::direct(self.emit.code.constant(weft_ir::Type::PTR, 0)) }
+            }
+            ExprKind::Global(global) => {
+                Place { space: self.space_of(expr.ty), ..Place::direct(self.global_address(global)) }
+            }
             ExprKind::String(string) => {
                 let symbol = self.emit.module.string(self.source.unit, string);
                 Place::direct(self.emit.code.address(symbol, 0))
             }
-            ExprKind::Deref(pointer) if self.references.is_empty() => self.pointee(pointer, POINTER_STEPS_SEEN),
+            ExprKind::Deref(pointer) if self.references.is_empty() || self.space_of(expr.ty) != Space::Generic => {
+                Place { space: self.space_of(expr.ty), ..self.pointee(pointer, POINTER_STEPS_SEEN) }
+            }
             ExprKind::Deref(pointer) => {
-                self.checked_pointee(pointer, |this, pointer| this.pointee(pointer, POINTER_STEPS_SEEN))
+                let place = self.checked_pointee(pointer, |this, pointer| this.pointee(pointer, POINTER_STEPS_SEEN));
+                Place { space: Space::Generic, ..place }
             }
             ExprKind::Member { base, field } if let Some(offset) = self.types.fields[field].base => {
                 self.member_at_varying_offset(base, field, offset)
@@ -79,6 +88,12 @@ impl Lowerer<'_> {
     fn check_reversed(&mut self, id: ExprId) -> bool {
         self.emit.code.location = self.body[id].loc;
         reversed::check(&mut self.emit, self.body[id].ty)
+    }
+
+    /// Where an object of this type lies, unless it is in a register.
+    #[inline]
+    pub(super) fn space_of(&self, ty: Type) -> Space {
+        Space::of(self.types.address_space(ty))
     }
 
     /// Whether a sanitizer must be told that a member of `record` lacks the alignment of its type.
@@ -147,6 +162,7 @@ impl Lowerer<'_> {
             unreachable!("a pointer plus an index")
         };
         let mut place = self.pointee(pointer, steps - 1);
+        place.space = Space::of(self.types.pointee_address_space(sum.ty));
         // Programs index a run of members from the first, as in `(&point->x)[i]` and `*(s->array + i)`.
         if matches!(place.path, Path::Member(_))
             && (!sum.flags.contains(ExprFlags::SUBSCRIPT) || self.is_address_of_one_item(pointer))
@@ -172,7 +188,7 @@ impl Lowerer<'_> {
         if self.emit.code.is_constant(place.base) || place.offset < 0 {
             place = Place { base: self.emit.address(place), offset: 0, ..place };
         }
-        let promises = self.emit.unless_wrapping(Promises::IN_RANGE);
+        let promises = self.emit.promises_of_step(place.space);
         Place { base: self.emit.code.promising(Op::PtrAdd, promises, place.base, bytes), ..place }
     }
 

@@ -24,7 +24,12 @@ impl Lowerer<'_> {
 
         let member = &self.types.fields[field];
         let may_be_misaligned = outer.may_be_misaligned || member.align < self.types.align(member.ty);
-        Place { may_be_misaligned, bit_field: member.bits.map(|_| field), ..Place::untyped(address) }
+        Place {
+            may_be_misaligned,
+            space: outer.space,
+            bit_field: member.bits.map(|_| field),
+            ..Place::untyped(address)
+        }
     }
 
     /// Lowers a full expression, and frees its temporaries unless memory from `alloca` lies among them.

@@ -8,7 +8,7 @@ use super::bounds::Bounds;
 use super::known::{Epochs, Extent, Known};
 use super::unintercepted::UninterceptedCall;
 use crate::context::Context;
-use crate::instrument::accesses::{Direction, MemoryAccess, MemoryAccesses, plain_accesses};
+use crate::instrument::accesses::{Direction, MemoryAccess, MemoryAccesses, is_in_segment, plain_accesses};
 use crate::limits::sanitizers::{CHECKS_PER_GROUP, OPEN_CHECK_GROUPS};
 use crate::memory::{Base, Ended, Lifetimes, split_address};
 use cranelift_entity::EntityRef;
@@ -91,6 +91,9 @@ fn accesses_of(func: &Function, symbols: &Symbols, value: Value) -> MemoryAccess
         MemoryAccesses::from_slice(&[MemoryAccess::scalar(func.operand(value, operand), ty, direction)])
     };
     match func.op(value) {
+        Op::AtomicLoad | Op::AtomicStore | Op::AtomicUpdate | Op::CompareExchange if is_in_segment(func, value) => {
+            MemoryAccesses::new()
+        }
         Op::AtomicLoad => atomic(0, func.ty(value), Direction::Read),
         Op::AtomicStore => atomic(0, func.ty(func.operand(value, 1)), Direction::Write),
         Op::AtomicUpdate | Op::CompareExchange => atomic(0, func.ty(value), Direction::Write),

@@ -33,7 +33,8 @@ fn every_row_decodes_as_it_is_described() {
     let mut formatter = GasFormatter::new();
     formatter.options_mut().set_use_pseudo_ops(false);
     let mut failures = BTreeMap::new();
-    let is_one_instruction = |form: Form| !matches!(form.row().scheme, Scheme::TlsCall | Scheme::Sequence(_));
+    let is_one_instruction =
+        |form: Form| !matches!(form.row().scheme, Scheme::TlsCall | Scheme::TlsDescriptorCall | Scheme::Sequence(_));
     for sample in samples().into_iter().filter(|(form, _)| is_one_instruction(*form)) {
         let function = function_of(std::slice::from_ref(&sample));
         let form = sample.0.shortest(&sample.1);
@@ -124,7 +125,7 @@ fn operand_agrees(form: Form, field: &Field, operand: Operand, decoded: &Instruc
             Width::from_bytes(width).sign_extend(value ^ decoded.immediate(at) as i64) == 0
         }
         Operand::Mem(mem) if field.place == Place::Rm || field.place == Place::Reg => {
-            let is_numeric = matches!(mem.anchor, Anchor::None | Anchor::Thread);
+            let is_numeric = matches!(mem.anchor, Anchor::None | Anchor::Thread | Anchor::Segment);
             let has_fixed_size = form.op != Op::Lea && bytes != 0;
             decoded.op_kind(at) == OpKind::Memory
                 && physical(decoded.memory_base()) == mem.base.as_physical()

@@ -154,6 +154,7 @@ fn address(form: Form, random: &mut Rng) -> Mem {
     let alone = |symbol, relocation, displacement| Mem::at(Anchor::Symbol(symbol, relocation), displacement);
     match (form.op, random.u8(0..16)) {
         (Op::TlsCall, _) => alone(per_thread(), Relocation::TlsGeneralDynamic, 0),
+        (Op::TlsDescriptorCall, _) => alone(per_thread(), Relocation::TlsDescriptor, 0),
         (Op::Lea, _) if form.width == Width::W32 => plain,
         (Op::MovAddress, _) => alone(outside(), Relocation::Absolute, 8),
         (Op::Mov | Op::Add, 0) if form.width == Width::W64 => alone(per_thread(), Relocation::TlsInitialExec, 0),
@@ -163,6 +164,7 @@ fn address(form: Form, random: &mut Rng) -> Mem {
         (Op::Lea, _) | (_, 4) => near(Anchor::Symbol(per_thread(), Relocation::TlsLocalExec)),
         (_, 5) => near(Anchor::ThreadSymbol(per_thread())),
         (_, 6) => Mem { anchor: Anchor::Thread, ..plain },
+        (_, 7) => Mem { anchor: Anchor::Segment, ..plain },
         _ => plain,
     }
 }

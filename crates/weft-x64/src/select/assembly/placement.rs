@@ -7,6 +7,7 @@ use weft_mach::{Class, Mem, Reg, RegSet};
 use super::constraint::{Alternative, Clobbers, existing_registers, high_byte_operands};
 use super::plan::{self, Constant, Place, Places, Request};
 use crate::moves::mask_width;
+use crate::reserved;
 use crate::select::parts::context::Context;
 use crate::select::parts::symbols::is_within_reach;
 use crate::table::Op as X;
@@ -53,13 +54,15 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
     let constraints = parse_constraints(asm, existing)?;
     let columns = cheapest_first(&constraints, &requests);
 
+    let reserved = reserved::of(cx.func);
+
     let mut is_possible = false;
     for attempt in [Attempt::PreferRegisters, Attempt::SpareRegisters, Attempt::TakeFramePointer] {
         let spares_registers = attempt != Attempt::PreferRegisters;
         if spares_registers {
             shorten_addresses(cx, &mut addresses);
         }
-        let mut usable = existing.without(RSP) - clobbers.registers;
+        let mut usable = existing.without(RSP) - clobbers.registers - reserved;
         if attempt != Attempt::TakeFramePointer {
             usable.remove(RBP);
         }
@@ -67,6 +70,7 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
         for column in &columns {
             let Some(mut places) = plan::choose(&requests, column, spares_registers) else { continue };
             is_possible = true;
+            grant_reserved(asm, reserved, &mut places);
             let for_addresses = address_registers(cx, &requests, &addresses, &places);
             if plan::assign_registers(&requests, column, &mut places, usable, for_addresses) {
                 let is_early = column.iter().map(|alternative| alternative.is_early).collect();
@@ -77,6 +81,18 @@ pub fn place_operands(cx: &mut Context<'_>, statement: Value) -> Result<Placemen
     }
 
     Err(if is_possible { TOO_FEW_REGISTERS } else { IMPOSSIBLE }.into())
+}
+
+/// An operand gets a reserved register only by its name, and not by a letter.
+fn grant_reserved(asm: &InlineAsm, reserved: RegSet, places: &mut [Place]) {
+    for (operand, place) in asm.operands.iter().zip(places) {
+        if let Place::Fixed(reg) = *place
+            && reserved.contains(reg)
+            && operand.constraint.contains('{')
+        {
+            *place = Place::Reserved(reg);
+        }
+    }
 }
 
 fn requests(cx: &Context<'_>, statement: Value) -> Vec<Request> {

@@ -52,6 +52,8 @@ pub(super) enum Place {
     /// One of these registers. No finished plan has it.
     Among(RegSet),
     StackPointer,
+    /// A register that the allocator leaves alone, and that a register variable names.
+    Reserved(PReg),
     /// Wherever this output is.
     Matching(usize),
     X87(StackPlace),

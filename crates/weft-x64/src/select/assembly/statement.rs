@@ -1,6 +1,6 @@
 //! Emits an `asm` whose operands have their places, with the moves before and after it.
 
-use weft_ir::{Type, Value};
+use weft_ir::{CodeFlags, Op, Type, Value};
 use weft_mach::{Anchor, Class, Mem, Opcode, Operand, PReg, Reg, Relocation, Role};
 use weft_target::x86_64::features::AVX512VL;
 
@@ -11,11 +11,13 @@ use super::text;
 use crate::moves::mask_width;
 use crate::options::Unsupported;
 use crate::print::Spelling;
+use crate::reserved;
 use crate::select::memory::store_from_x87;
 use crate::select::parts::context::Context;
 use crate::select::parts::emitter::Emitter;
 use crate::select::parts::opcodes::{full_width, loading, storing};
 use crate::select::results::{Outcome, define_projections};
+use crate::select::variables::copying;
 use crate::select::x87::program::{Step, Values};
 use crate::table::Width::{W32, W64};
 use crate::table::registers::{LOW_VECTOR, RBP, RSP, VECTOR, class_of};
@@ -101,7 +103,7 @@ impl Statement<'_, '_> {
         operands.push(Operand::Clobbers(self.placed.clobbers.registers - MMX));
         let has_wide = (0..asm.operands.len()).any(|it| is_wide(asm.operands[it].ty) && self.is_in_register(it));
         operands.extend(upper_halves::note(false, has_wide));
-        if self.placed.clobbers.red_zone {
+        if self.placed.clobbers.red_zone && !self.cx.func.code_options.has(CodeFlags::NAKED) {
             // A function with a frame pointer keeps nothing below the stack pointer.
             self.cx.code.require_frame_pointer();
             self.cx.frame.disturb();
@@ -125,7 +127,7 @@ impl Statement<'_, '_> {
 
     fn is_in_register(&self, index: usize) -> bool {
         index < self.placed.places.len()
-            && matches!(self.placed.places[self.owner(index)], Place::Any(_) | Place::Fixed(_))
+            && matches!(self.placed.places[self.owner(index)], Place::Any(_) | Place::Fixed(_) | Place::Reserved(_))
     }
 
     fn mmx_register(&self, index: usize) -> Option<u8> {
@@ -211,6 +213,11 @@ impl Statement<'_, '_> {
                 self.fix(X::Mov.of(full_width(ty)), result, RSP);
                 Operand::Extra(RSP.into(), Role::Use)
             }
+            (Outcome::Register(result), Place::Reserved(reg)) => {
+                let written = self.written_register(result, ty, class_of(reg));
+                self.fixes.insert(0, Fix { opcode: copying(reg, ty), result: written, input: reg.into() });
+                Operand::Extra(reg.into(), Role::Use)
+            }
             (Outcome::Register(result), Place::Fixed(reg)) => {
                 // A matching input keeps the others out of the register by being there itself.
                 if is_early && !self.placed.places.contains(&Place::Matching(index)) {
@@ -275,6 +282,14 @@ impl Statement<'_, '_> {
             Place::Constant => return constant_operand(constant.expect("the plan has seen it"), ty),
             Place::X87(StackPlace::Depth(depth)) => return (Spelling::StackPosition, Operand::Imm(depth as i64)),
             Place::StackPointer => Operand::Extra(RSP.into(), Role::Use),
+            Place::Reserved(reg) => {
+                // The variable itself is there already. Another operand may even have changed it since it was read.
+                if matched.is_some() || !self.is_read_from(input, reg) {
+                    let source = self.read_register(input, class_of(reg), None);
+                    self.cx.code.emit(copying(reg, ty), &[reg.into(), source.into()]);
+                }
+                Operand::Extra(reg.into(), Role::Use)
+            }
             Place::Memory => self.store_input(input, owner).into(),
             _ if let Some(register) = self.mmx_register(index) => {
                 self.store_input(input, owner);
@@ -299,6 +314,11 @@ impl Statement<'_, '_> {
             _ => unreachable!("the plan has a place that no input can take"),
         };
         (Spelling::of(ty), operand)
+    }
+
+    fn is_read_from(&self, input: Value, reg: PReg) -> bool {
+        let instruction = self.cx.func.instruction(input);
+        instruction.op == Op::ReadRegister && reserved::physical(instruction.register()) == reg
     }
 
     /// Puts an input in the slot of the operand `owner`.

@@ -16,6 +16,7 @@ use super::opcodes::{exact_width, full_width, sign_extending, zero_extending};
 use super::symbols::{self, SYMBOL_OFFSETS};
 use super::upper_bits;
 use crate::options::Options;
+use crate::reserved;
 use crate::runtime::Runtime;
 use crate::select::x87::program::{Program, Step};
 use crate::table::Width::{W32, W64};
@@ -209,7 +210,24 @@ impl<'a> Context<'a> {
     /// Where a load reads or a store writes.
     #[inline]
     pub fn place_of(&mut self, access: Value) -> Mem {
-        self.address(self.func.operand(access, 0), self.func.offset(access).into())
+        let pointer = self.func.operand(access, 0);
+        let offset = self.func.offset(access).into();
+        self.based_on_reserved(pointer, offset).unwrap_or_else(|| self.address(pointer, offset))
+    }
+
+    /// `pointer + offset` from a reserved register itself, if the pointer was read from one that still holds it.
+    #[inline]
+    pub fn based_on_reserved(&self, pointer: Value, offset: i64) -> Option<Mem> {
+        if self.func.op(pointer) != Op::ReadRegister {
+            return None;
+        }
+        let register = self.func.instruction(pointer).register();
+        // The stack pointer also moves without an effect.
+        let is_unchanged = self.matcher.is_fresh(pointer) && register != self.func.target.assembly.stack_pointer;
+        if !is_unchanged || !DISPLACEMENTS.contains(&offset) {
+            return None;
+        }
+        Some(Mem::based(reserved::physical(register).into(), offset as i32))
     }
 
     /// An operand for the memory at `pointer + offset`.
@@ -223,7 +241,26 @@ impl<'a> Context<'a> {
         {
             return Mem::at(Anchor::ThreadSymbol(symbol), sum.displacement as i32);
         }
+        if self.func.op(sum.base) == Op::SegmentAddress && sum.index.is_none() {
+            return self.address_in_segment(sum);
+        }
         self.address_of_sum(sum)
+    }
+
+    /// Segment 0 is `fs`, whose base is the thread pointer.
+    fn address_in_segment(&mut self, sum: Sum) -> Mem {
+        let anchor = if self.func.aux(sum.base) == 0 { Anchor::Thread } else { Anchor::Segment };
+        let pointer = self.func.operand(sum.base, 0);
+        let within = match self.matcher.immediate(pointer) {
+            Some(number) if DISPLACEMENTS.contains(&(number + sum.displacement)) => {
+                Mem::at(Anchor::None, (number + sum.displacement) as i32)
+            }
+            _ => {
+                let base = self.reg(pointer);
+                self.displaced(Mem::based(base, 0), sum.displacement)
+            }
+        };
+        Mem { anchor, ..within }
     }
 
     #[inline]

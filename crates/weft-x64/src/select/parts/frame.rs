@@ -14,8 +14,10 @@ use weft_target::x86_64::features::AVX;
 use super::emitter::Emitter;
 use super::opcodes::offset_by;
 use crate::abi::STACK_ALIGN;
+use crate::reserved;
 use crate::table::Op as X;
 use crate::table::Width::W64;
+use crate::table::registers::RBP;
 
 /// The most that a frame is realigned to. More would waste the stack of every call, and could step over its guard.
 const MOST_FRAME_ALIGN: u32 = 64;
@@ -63,7 +65,7 @@ impl<'a> Frame<'a> {
             transfer: None,
             is_surely_realignable: OnceCell::new(),
             is_overaligned: false,
-            is_disturbed: false,
+            is_disturbed: reserved::of(func).contains(RBP),
             outgoing_align: 0,
         }
     }
@@ -98,6 +100,7 @@ impl<'a> Frame<'a> {
     fn realign_to(&mut self, align: u32) -> bool {
         let is_possible = align <= MOST_FRAME_ALIGN
             && self.align() == STACK_ALIGN
+            && !self.is_disturbed
             && *self.is_surely_realignable.get_or_init(|| !may_be_disturbed(self.func));
         self.is_overaligned |= is_possible;
         is_possible

@@ -15,7 +15,7 @@ pub const SYMBOL_OFFSETS: Range<i64> = -(1 << 21)..1 << 24;
 pub fn is_within_reach(symbols: &Symbols, symbol: Symbol) -> bool {
     let data = &symbols[symbol];
     match symbols.output {
-        _ if matches!(data.definition, Definition::Indirect(_)) => false,
+        _ if matches!(data.definition, Definition::Indirect(_)) || data.has(Attributes::LARGE) => false,
         Output::Executable => true,
         _ if symbols.binds_locally(symbol) => true,
         // The linker copies a library's data into the executable.

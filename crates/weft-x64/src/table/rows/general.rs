@@ -111,6 +111,8 @@ macro_rules! general_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => 
     Ret "ret" [] only(0xc3), NONE;
     /// The variable's address, the variable as `TlsGeneralDynamic`, and `__tls_get_addr`.
     TlsCall "call" [writes(RAX), MEM, SYMBOL] special(Scheme::TlsCall), CALLS;
+    /// The variable's offset from the thread pointer, and the variable as `TlsDescriptor`.
+    TlsDescriptorCall "call" [writes(RAX), MEM] special(Scheme::TlsDescriptorCall), CALLS;
     Leave "leave" [] only(0xc9), NONE;
     Ud2 "ud2" [] only(0x0f0b), NONE;
     Nop "nop" [] only(0x90), NONE;

@@ -33,7 +33,7 @@ fn bits_of(emit: &mut Emitter<'_>, value: Rvalue, ty: Type, accessed_as: ir::Typ
 /// Calls one of libatomic's functions for any size, which take the size, addresses and orders.
 fn call_for_any_size(emit: &mut Emitter<'_>, name: &str, ty: Type, places: &[Place], order_count: usize) -> Value {
     let mut arguments = vec![emit.size_value(ty)];
-    arguments.extend(places.iter().map(|&place| emit.address(place)));
+    arguments.extend(places.iter().map(|&place| emit.pointer_for_access(place)));
     arguments.extend(std::iter::repeat_n(sequential(&mut emit.code), order_count));
     emit.call_helper(name, ir::Type::I32, &arguments)
 }
@@ -42,7 +42,7 @@ fn call_for_any_size(emit: &mut Emitter<'_>, name: &str, ty: Type, places: &[Pla
 pub fn copy(emit: &mut Emitter<'_>, place: Place, ty: Type) -> Place {
     let copy = emit.temporary(ty);
     if let Some(accessed_as) = access_type(&emit.source, ty) {
-        let pointer = emit.address(place);
+        let pointer = emit.pointer_for_access(place);
         let order = sequential(&mut emit.code);
         let value = operations::load(emit, accessed_as, pointer, order);
         emit.store_bytes(copy, value);
@@ -59,7 +59,7 @@ pub fn load(emit: &mut Emitter<'_>, place: Place, ty: Type) -> Rvalue {
 
 pub fn store(emit: &mut Emitter<'_>, place: Place, ty: Type, value: Rvalue) {
     if let Some(accessed_as) = access_type(&emit.source, ty) {
-        let pointer = emit.address(place);
+        let pointer = emit.pointer_for_access(place);
         let bits = bits_of(emit, value, ty, accessed_as);
         let order = sequential(&mut emit.code);
         operations::store(emit, pointer, bits, order);
@@ -73,7 +73,7 @@ pub fn store(emit: &mut Emitter<'_>, place: Place, ty: Type, value: Rvalue) {
 pub fn update(emit: &mut Emitter<'_>, place: Place, update: Update, yields_old: bool) -> Rvalue {
     let ty = update.ty;
     if let Some(operation) = single_operation(emit.types, update) {
-        let pointer = emit.address(place);
+        let pointer = emit.pointer_for_access(place);
         let order = sequential(&mut emit.code);
         let operand = operators::convert(emit, update.operand, update.operand_type, ty).scalar();
         let old = operations::update(emit, operation, pointer, operand, order);
@@ -111,7 +111,7 @@ fn replace_from<'a>(
     yields_old: bool,
     compute: impl FnOnce(&mut Emitter<'a>, Rvalue) -> Rvalue,
 ) -> Rvalue {
-    let pointer = emit.address(place);
+    let pointer = emit.pointer_for_access(place);
     let order = sequential(&mut emit.code);
     until_stored(emit, |emit| {
         let old = emit.load(expected, ty);

@@ -2,7 +2,7 @@
 
 use weft_ir::{self as ir, AtomicOperation, Instruction, MemoryOrder, Op, Value};
 
-use super::watched::{self, is_watched};
+use super::watched::{self, is_watched, is_watched_at};
 use crate::builtin::AtomicOp;
 use crate::lower::code::Code;
 use crate::lower::emit::call::call_named;
@@ -58,7 +58,8 @@ pub fn new_value(code: &mut Code<'_>, operation: AtomicOperation, old: Value, op
 }
 
 pub fn load(emit: &mut Emitter<'_>, ty: ir::Type, pointer: Value, order: Value) -> Value {
-    if is_watched(emit) {
+    let pointer = emit.renewed(pointer);
+    if is_watched_at(emit, pointer) {
         return watched::call(emit, "load", ty, Some(ty), &[pointer, order]).scalar();
     }
     if ty == ir::Type::I128 {
@@ -69,7 +70,8 @@ pub fn load(emit: &mut Emitter<'_>, ty: ir::Type, pointer: Value, order: Value) 
 }
 
 pub fn store(emit: &mut Emitter<'_>, pointer: Value, value: Value, order: Value) {
-    if is_watched(emit) {
+    let pointer = emit.renewed(pointer);
+    if is_watched_at(emit, pointer) {
         watched::call(emit, "store", emit.code.ty(value), None, &[pointer, value, order]);
     } else if emit.code.ty(value) != ir::Type::I128 {
         let store = Instruction::new(Op::AtomicStore, ir::Type::VOID).with_order(memory_order(&emit.code, order));
@@ -90,7 +92,8 @@ pub fn update(
     order: Value,
 ) -> Value {
     let ty = emit.code.ty(operand);
-    if is_watched(emit) {
+    let pointer = emit.renewed(pointer);
+    if is_watched_at(emit, pointer) {
         watched::call(emit, &function_name(operation), ty, Some(ty), &[pointer, operand, order]).scalar()
     } else if ty != ir::Type::I128 {
         let update = Instruction::new(Op::AtomicUpdate, ty).with_order(memory_order(&emit.code, order));
@@ -127,7 +130,8 @@ fn in_libatomic(emit: &mut Emitter<'_>, name: &str, pointer: Value, operand: Opt
 
 /// Gives the old contents. The first guess at them may be torn, which only costs an attempt.
 fn update_wide(emit: &mut Emitter<'_>, operation: AtomicOperation, pointer: Value, operand: Value) -> Value {
-    let guess = emit.load_bytes(Place::untyped(pointer), ir::Type::I128);
+    let guess =
+        emit.load_bytes(Place { volatile: emit.is_in_segment(pointer), ..Place::untyped(pointer) }, ir::Type::I128);
     let expected = emit.temporary(WIDE);
     emit.store_bytes(expected, guess);
 
@@ -161,7 +165,8 @@ pub fn compare_exchange(
     [on_success, on_failure]: [Value; 2],
 ) -> Value {
     let ty = emit.code.ty(desired);
-    if is_watched(emit) {
+    let pointer = emit.renewed(pointer);
+    if is_watched_at(emit, pointer) {
         let operands = [pointer, emit.address(expected), desired, on_success, on_failure];
         let stored = watched::call(emit, "compare_exchange_strong", ty, Some(ir::Type::I32), &operands);
         return is_true(&mut emit.code, stored);

@@ -12,6 +12,11 @@ pub fn is_watched(emit: &Emitter<'_>) -> bool {
     emit.code.sanitization.has(Sanitizers::THREAD)
 }
 
+/// The library cannot reach an object in a segment.
+pub fn is_watched_at(emit: &Emitter<'_>, pointer: Value) -> bool {
+    is_watched(emit) && !emit.is_in_segment(pointer)
+}
+
 /// The type of C as which the library takes and gives a value.
 fn passed_as(ty: ir::Type) -> Type {
     match ty {
