@@ -73,6 +73,8 @@ impl ModuleBuilder {
 
         let data = &mut self.module.symbols[symbol];
         data.attributes |= attributes_of_flags(library::find(name).expect("a function of the library").flags);
+        // A thread may be cancelled while it writes to a stream.
+        data.attributes.set(Attributes::NO_UNWIND, !matches!(name, "fputs" | "fputc" | "fwrite"));
         known_functions::describe(data, !options.no_math_errno);
     }
 }
