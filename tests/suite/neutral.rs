@@ -20,8 +20,8 @@ const STEMS: &str = "x86 x87 x64 amd64 i386 ia32 sse ssse avx mmx xmm ymm zmm cm
 const PHRASES: [&str; 2] = ["System V", "_mm_"];
 
 /// The mnemonics and features that are also English, or words of C or of the IR.
-const ORDINARY_WORDS: &str = "add and bswap call cmp decl div fabs fadd fdiv fma fmul fsqrt fsub leave lock mul neg \
-    not or ret roll sets shl shr sub test xor";
+const ORDINARY_WORDS: &str = "add and bswap call cmp decl div fabs fadd fdiv fma fmul fsqrt fsub leave lock mul \
+    naked neg not or ret roll sets shl shr sub test xor";
 
 /// The name of the format of `f80` in the crate `rustc_apfloat`, and a type of C's library.
 const FOREIGN_NAMES: [&str; 2] = ["X87DoubleExtended", "jmp_buf"];
