@@ -2,13 +2,13 @@
 # The -m flags define the macros that they do with GCC 12, but for those of the features that Weft lacks.
 flags='-mmmx -mfxsr -msahf -msse3 -mssse3 -msse4 -msse4.1 -msse4.2 -msse4a -mcrc32 -mpopcnt -mlzcnt -mabm -mbmi -mbmi2
     -mpclmul -maes -msha -mgfni -mvaes -mvpclmulqdq -mmovbe -mcx16 -madx -mrdrnd -mrdseed
-    -mxsave -mxsaveopt -mxsavec -mxsaves -mavx -mavx2 -mf16c -mfma -mavxvnni -mxop
+    -mxsave -mxsaveopt -mxsavec -mxsaves -mavx -mavx2 -mf16c -mfma -mavxvnni -mfma4 -mxop
     -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512ifma -mavx512vbmi -mavx512vbmi2 -mavx512vnni
     -mavx512bitalg -mavx512vpopcntdq
     -mcldemote -mclflushopt -mclwb -mclzero -menqcmd -mfsgsbase -mhle -mmovdir64b -mmovdiri -mmwait -mmwaitx -mpku
     -mprefetchwt1 -mprfchw -mptwrite -mrdpid -mrtm -mserialize -mtsxldtrk -mwaitpkg -mwbnoinvd'
 lacking='amx-bf16 amx-int8 amx-tile avx512bf16 avx512fp16 avx512er avx512pf avx512vp2intersect avx5124fmaps avx5124vnniw
-    3dnow 3dnowa fma4 lwp tbm hreset kl widekl pconfig sgx shstk uintr'
+    3dnow 3dnowa lwp tbm hreset kl widekl pconfig sgx shstk uintr'
 for name in $lacking 3dnow_a; do echo "__${name}__" | tr - _; done >hidden
 
 # changes COMPILER FLAG...: the definitions that the flags add, after a tab, and those that they remove.

@@ -7,7 +7,7 @@ headers! {
     "cet.h" "cpuid.h" "gcov.h" "omp.h" "mm_malloc.h" "quadmath.h"
     "ammintrin.h" "avxintrin.h" "avx512fintrin.h" "clzerointrin.h" "emmintrin.h" "immintrin.h" "mmintrin.h"
     "mwaitintrin.h" "mwaitxintrin.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h" "smmintrin.h" "tmmintrin.h"
-    "wmmintrin.h" "x86gprintrin.h" "x86intrin.h" "xmmintrin.h" "xopintrin.h";
+    "wmmintrin.h" "x86gprintrin.h" "fma4intrin.h" "x86intrin.h" "xmmintrin.h" "xopintrin.h";
 
     "part_of_immintrin.h" [
         "avx2intrin.h" "avx512bitalgintrin.h" "avx512bwintrin.h" "avx512cdintrin.h" "avx512dqintrin.h"

@@ -3,6 +3,7 @@
 #define _X86INTRIN_H_INCLUDED
 #include <immintrin.h>
 #include <ammintrin.h>
+#include <fma4intrin.h>
 #include <xopintrin.h>
 
 /* 3DNow! */

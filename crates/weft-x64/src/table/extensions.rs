@@ -78,6 +78,7 @@ pub const AVX: Extensions = vex(has::AVX, has::AVX);
 pub const AVX2: Extensions = vex(has::AVX, has::AVX2);
 pub const NEW_IN_AVX2: Extensions = vex(has::AVX2, has::AVX2);
 pub const FMA: Extensions = vex(has::FMA, has::FMA);
+pub const FMA4: Extensions = vex(has::FMA4, has::FMA4);
 pub const F16C: Extensions = vex(has::F16C, has::F16C);
 pub const AVX_VNNI: Extensions = vex(has::AVXVNNI, has::AVXVNNI);
 pub const AVX_AES: Extensions = vex(has::AVX.union(has::AES), has::AVX.union(has::VAES));

@@ -185,6 +185,8 @@ pub const X_OLD: Field = TIED.xmm();
 pub const X_REG: Field = REG.xmm();
 /// The source in the prefix, for rows that SSE lacks.
 pub const X_VEX: Field = X_REG.at(Place::Vex);
+/// The source in the last byte, for rows with four vector operands.
+pub const X_LAST: Field = X_REG.at(Place::Last);
 /// A vector register and never an address.
 pub const X_ONLY: Field = X_REG.at(Place::Rm);
 /// The result and the source of a shift by an immediate, whose `reg` field is part of the opcode.

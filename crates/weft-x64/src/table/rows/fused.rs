@@ -48,6 +48,20 @@ macro_rules! fused_rows { ([$next:ident $($later:ident)*] $($earlier:tt)*) => { 
     FNmsub132 "vfnmsub132s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x389f), NONE => FMA F LOWEST UNMASKED;
     FNmsub213 "vfnmsub213s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38af), NONE => FMA F LOWEST UNMASKED;
     FNmsub231 "vfnmsub231s#" [X_DEF, X_OLD, X_VEX, SCALAR] by_w(0x38bf), NONE => FMA F LOWEST UNMASKED;
+
+    // FMA4 overwrites no source: these compute `first * second + third`. The W bit lets the third be an address.
+    Vfmaddp "vfmaddp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a68, 0x3a69]), NONE => FMA4 VEX_W1;
+    Vfmsubp "vfmsubp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a6c, 0x3a6d]), NONE => FMA4 VEX_W1;
+    Vfnmaddp "vfnmaddp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a78, 0x3a79]), NONE => FMA4 VEX_W1;
+    Vfnmsubp "vfnmsubp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a7c, 0x3a7d]), NONE => FMA4 VEX_W1;
+    Vfmaddsubp "vfmaddsubp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a5c, 0x3a5d]), NONE => FMA4 VEX_W1;
+    Vfmsubaddp "vfmsubaddp#" [X_DEF, X_VEX, X_LAST, VECTOR] lanes([0, 0, 0x3a5e, 0x3a5f]), NONE => FMA4 VEX_W1;
+
+    // These clear the upper lanes.
+    Vfmadds "vfmadds#" [X_DEF, X_VEX, X_LAST, SCALAR] lanes([0, 0, 0x3a6a, 0x3a6b]), NONE => FMA4 VEX_W1 LOWEST;
+    Vfmsubs "vfmsubs#" [X_DEF, X_VEX, X_LAST, SCALAR] lanes([0, 0, 0x3a6e, 0x3a6f]), NONE => FMA4 VEX_W1 LOWEST;
+    Vfnmadds "vfnmadds#" [X_DEF, X_VEX, X_LAST, SCALAR] lanes([0, 0, 0x3a7a, 0x3a7b]), NONE => FMA4 VEX_W1 LOWEST;
+    Vfnmsubs "vfnmsubs#" [X_DEF, X_VEX, X_LAST, SCALAR] lanes([0, 0, 0x3a7e, 0x3a7f]), NONE => FMA4 VEX_W1 LOWEST;
 }}}
 
 pub(super) use fused_rows;
