@@ -35,6 +35,8 @@ printf '/* \342\200\256 open */\n/* \342\200\256 closed \342\200\254 */\nchar *s
 prints 1 count bidi-chars bidi.c
 prints 2 count bidi-chars -Wbidi-chars=any bidi.c
 prints 2 count bidi-chars -Wbidi-chars=ucn bidi.c
+prints 2 count bidi-chars -Wbidi-chars=unpaired,ucn bidi.c
+prints 3 count bidi-chars -Wbidi-chars=any,ucn bidi.c
 prints 0 count bidi-chars -Wbidi-chars=none bidi.c
 
 echo 'char *s = "what??!";' >trigraph.c

@@ -21,6 +21,7 @@ use crate::warnings::Warning;
 /// The levels of `-Wbidi-chars=` and `-Wnormalized=` that report more than the default does.
 const ANY_BIDI: u8 = 2;
 const BIDI_IN_ESCAPES: u8 = 3;
+const ANY_BIDI_IN_ESCAPES: u8 = 4;
 const NFKC: u8 = 3;
 
 /// In UTF-8, every control character for the direction of text starts with this byte.
@@ -70,7 +71,7 @@ impl Preprocessor {
             memchr::memchr_iter(b'?', text)
                 .any(|at| matches!(text[at..], [_, b'?', last, ..] if trigraph(last).is_some()))
         };
-        let reads_escapes = self.diagnostics.strictness(Warning::BidiChars) == BIDI_IN_ESCAPES;
+        let reads_escapes = self.diagnostics.strictness(Warning::BidiChars) >= BIDI_IN_ESCAPES;
         let has_direction = || {
             memchr::memchr2_iter(DIRECTION_LEAD, b'\\', text)
                 .any(|at| direction_at(&text[at..], reads_escapes).is_some())
@@ -171,21 +172,22 @@ impl Inspection<'_> {
     /// Control characters that reorder text must be closed on their line, within their comment or literal.
     fn check_directions(&mut self, extent: Range<usize>, is_literal: bool) {
         let level = self.preprocessor.diagnostics.strictness(Warning::BidiChars);
+        let reports_any = matches!(level, ANY_BIDI | ANY_BIDI_IN_ESCAPES);
         let mut open = Directions::default();
         for offset in memchr::memchr3_iter(DIRECTION_LEAD, b'\\', b'\n', &self.text[extent.clone()]) {
             let at = extent.start + offset;
-            if self.text[at] == b'\n' && std::mem::take(&mut open).is_open() && level != ANY_BIDI {
+            if self.text[at] == b'\n' && std::mem::take(&mut open).is_open() && !reports_any {
                 self.report(Warning::BidiChars, at, "unpaired bidirectional control character detected");
             }
-            let reads_escapes = is_literal && level == BIDI_IN_ESCAPES;
+            let reads_escapes = is_literal && level >= BIDI_IN_ESCAPES;
             let Some(character) = direction_at(&self.text[at..], reads_escapes) else { continue };
             let closes = open.follow(character);
-            if level == ANY_BIDI && !closes {
+            if reports_any && !closes {
                 let message = format!("found problematic Unicode character U+{:04X}", u32::from(character));
                 self.report(Warning::BidiChars, at, message);
             }
         }
-        if open.is_open() && level != ANY_BIDI {
+        if open.is_open() && !reports_any {
             self.report(Warning::BidiChars, extent.end - 1, "unpaired bidirectional control character detected");
         }
     }

@@ -229,9 +229,13 @@ warnings! {
 /// Other spellings of a flag: the spelling, the name in the table, and the level that it stands for.
 const ALIASES: &[(&str, &str, u8)] = &[
     ("bidi-chars=any", "bidi-chars", 2),
+    ("bidi-chars=any,ucn", "bidi-chars", 4),
     ("bidi-chars=none", "bidi-chars", 0),
     ("bidi-chars=ucn", "bidi-chars", 3),
+    ("bidi-chars=ucn,any", "bidi-chars", 4),
+    ("bidi-chars=ucn,unpaired", "bidi-chars", 3),
     ("bidi-chars=unpaired", "bidi-chars", 1),
+    ("bidi-chars=unpaired,ucn", "bidi-chars", 3),
     ("cast-align=strict", "cast-align", 2),
     ("comments", "comment", 1),
     ("missing-format-attribute", "suggest-attribute=format", 1),
