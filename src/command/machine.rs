@@ -100,5 +100,6 @@ pub fn names(processors: &weft_target::Processors) -> Vec<&'static str> {
     names.extend(PLAIN_FLAGS.iter().map(|flag| flag.name));
     names.extend(processors.members(processors.supported).map(|feature| feature.name));
     names.extend(processors.aliases.iter().map(|alias| alias.name));
+    names.extend(processors.restrictions.iter().map(|restriction| restriction.name));
     names
 }

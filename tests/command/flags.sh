@@ -11,7 +11,7 @@ for flag in -fbogus -fno-bogus -mbogus -Wcomma -Werror=unguarded-availability-ne
     -Werror=unknown-warning-option -fvisibility=secret --bogus; do
     refuses "unrecognized command-line option" weft -c in.c $flag
 done
-for flag in -fsanitize=hwaddress -fopenacc -m32 -mamx-tile -mavx512fp16 -mcmodel=kernel -mno-sse -fanalyzer \
+for flag in -fsanitize=hwaddress -fopenacc -m32 -mamx-tile -mavx512fp16 -mcmodel=kernel -mfpmath=387 -fanalyzer \
     -mindirect-branch=thunk -fexec-charset=latin1; do
     refuses "'$flag' is not supported" weft -c in.c $flag
 done

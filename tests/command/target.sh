@@ -24,4 +24,4 @@ for narrow in no-popcnt arch=x86-64; do
     lacks popcnt in.s
 done
 refuses "argument 'bogus' is unknown" weft -c in.c -DTARGET='"bogus"'
-refuses "is not supported" weft -c in.c -DTARGET='"general-regs-only"'
+refuses "is not supported" weft -c in.c -DTARGET='"fpmath=387"'

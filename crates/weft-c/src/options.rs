@@ -200,6 +200,12 @@ impl Options {
         flags.set(CodeFlags::EXACT_FEATURES, choice.is_exact());
         flags.set(CodeFlags::PREFER_16_BYTE_VECTORS, vector_bytes == Some(16));
         flags.set(CodeFlags::PREFER_32_BYTE_VECTORS, vector_bytes == Some(32));
+
+        let enabled = choice.enabled(self.target.processors);
+        let needed = &self.target.processors.register_features;
+        flags.set(CodeFlags::NO_VECTOR_CODE, !enabled.contains(needed.vector_code));
+        flags.set(CodeFlags::NO_VECTOR_REGISTERS, !enabled.contains(needed.vector_registers));
+        flags.set(CodeFlags::NO_FLOAT_STACK, !enabled.contains(needed.float_stack));
     }
 
     /// The options of a function with this text in its `target` attribute.

@@ -1,4 +1,4 @@
-//! The choices about a function's machine code, which the passes need not heed.
+//! The choices about a function's machine code, which change nothing that it computes.
 //!
 //! They are kept on each function, so that units which are merged for a link keep their own.
 
@@ -40,6 +40,12 @@ bitflags! {
         const NAKED = 1 << 15;
         /// A shared library finds its thread-local variables through descriptors.
         const TLS_DESCRIPTORS = 1 << 16;
+        /// No value is put in a vector register. A function that computes with floats or vectors there is refused.
+        const NO_VECTOR_CODE = 1 << 17;
+        /// Nor are those registers saved or cleared, so that assembly can keep values in them between its statements.
+        const NO_VECTOR_REGISTERS = 1 << 18;
+        /// A function that needs the processor's stack of floats is refused.
+        const NO_FLOAT_STACK = 1 << 19;
         /// The function begins by calling the profiler.
         const CALLS_PROFILER = 1 << 20;
         /// That call comes without a frame.
@@ -116,6 +122,18 @@ impl CodeOptions {
     #[inline]
     pub fn has(self, flags: CodeFlags) -> bool {
         self.flags.contains(flags)
+    }
+
+    /// Whether nothing may be computed in vector registers, or moved through them.
+    #[inline]
+    pub fn avoids_vectors(self) -> bool {
+        self.flags.intersects(CodeFlags::NO_VECTOR_CODE | CodeFlags::NO_VECTOR_REGISTERS)
+    }
+
+    /// The flags that keep the code out of whole classes of registers.
+    #[inline]
+    pub fn register_bans(self) -> CodeFlags {
+        self.flags & (CodeFlags::NO_VECTOR_CODE | CodeFlags::NO_VECTOR_REGISTERS | CodeFlags::NO_FLOAT_STACK)
     }
 
     /// The size of the widest vector that the optimizer should make of scalar code, where a register holds so many bytes.

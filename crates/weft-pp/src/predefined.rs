@@ -54,7 +54,7 @@ pub(crate) fn write_builtin(options: &Options, out: &mut Vec<u8>) {
     for name in options.feature_choice.macros(processors) {
         define(&name, &1);
     }
-    let derived_macros = (processors.derived_macros)(options.feature_choice.features(processors));
+    let derived_macros = (processors.derived_macros)(options.feature_choice.enabled(processors));
     for (name, body) in options.flag_macros.iter().chain(&derived_macros) {
         _ = writeln!(out, "#undef {name}\n#define {name} {body}");
     }

@@ -5,12 +5,12 @@
 
 use std::fmt;
 
-use crate::features::{Architecture, Feature, Features, Processors};
+use crate::features::{Architecture, Features, Processors};
 
-/// A flag or an item of an attribute that names a feature: `NAME` or `no-NAME`.
+/// A flag or an item of an attribute that turns features on or off, such as `NAME` or `no-NAME`.
 #[derive(Clone, Copy, Debug)]
 pub struct FeatureSwitch {
-    pub feature: &'static Feature,
+    pub features: Features,
     pub is_on: bool,
 }
 
@@ -65,12 +65,13 @@ impl FeatureChoice {
 
     pub fn apply(&mut self, processors: &Processors, switch: FeatureSwitch) {
         if switch.is_on {
-            let added = processors.with_requirements(switch.feature.bit);
+            let added = processors.with_all_requirements(switch.features);
             self.on |= added;
             self.off -= added;
         } else {
-            let removed = processors.with_dependents(switch.feature.bit);
-            self.off |= removed;
+            let removed = processors.with_dependents(switch.features);
+            // The rest of the baseline is to come back if a later switch undoes this one.
+            self.off |= (removed - processors.baseline) | switch.features;
             self.on -= removed;
         }
     }
@@ -80,9 +81,11 @@ impl FeatureChoice {
         self.enabled(processors) - processors.baseline
     }
 
-    fn enabled(&self, processors: &Processors) -> Features {
-        let chosen = ((self.base | processors.baseline) - self.off) | self.on;
-        chosen | (processors.brought_by(chosen) - self.off)
+    /// The same, with what is left of the baseline.
+    pub fn enabled(&self, processors: &Processors) -> Features {
+        let off = processors.with_dependents(self.off);
+        let chosen = ((self.base | processors.baseline) - off) | self.on;
+        chosen | (processors.brought_by(chosen) - off)
     }
 
     /// Whether an attribute has named an architecture or turned something off, so that no more may be added.
@@ -109,8 +112,9 @@ impl FeatureChoice {
 
     /// The macros that tell a program of the choice, all of which are defined as 1.
     pub fn macros(&self, processors: &Processors) -> Vec<String> {
-        let mut macros = Vec::new();
-        for feature in processors.members(self.enabled(processors)) {
+        let enabled = self.enabled(processors);
+        let mut macros: Vec<String> = (processors.implied_macros)(enabled).into_iter().map(str::to_owned).collect();
+        for feature in processors.members(enabled) {
             if processors.supported.contains(feature.bit) {
                 macros.extend(feature.macro_name.map(str::to_owned));
             }
@@ -198,6 +202,10 @@ impl fmt::Display for AttributeFault<'_> {
 impl Processors {
     /// Reads a flag without its `-m`, if it names a feature.
     pub fn switch(&self, text: &str) -> Option<FeatureSwitch> {
+        if let Some(restriction) = self.restrictions.iter().find(|restriction| restriction.name == text) {
+            return Some(FeatureSwitch { features: restriction.off, is_on: false });
+        }
+
         let (name, is_on) = match text.strip_prefix("no-") {
             Some(name) => (name, false),
             None => (text, true),
@@ -207,12 +215,12 @@ impl Processors {
             Some(alias) => alias.off,
             None => name,
         };
-        Some(FeatureSwitch { feature: self.feature(name)?, is_on })
+        Some(FeatureSwitch { features: self.feature(name)?.bit, is_on })
     }
 
     /// To turn off a feature that Weft lacks is always possible.
     pub fn can_obey(&self, switch: FeatureSwitch) -> bool {
-        !switch.is_on || self.supported.contains(switch.feature.bit)
+        !switch.is_on || self.supported.contains(switch.features)
     }
 
     /// Reads the value of `-mtune=`.

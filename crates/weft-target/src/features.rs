@@ -72,7 +72,7 @@ pub struct Feature {
     pub requires: Features,
     /// What comes with it unless that is turned off by name.
     pub brings: Features,
-    /// Where the processor tells of it. None if it is only a part of the feature that brings it.
+    /// Where the processor tells of it. None if it is only a part of the feature that brings it, or is never asked.
     pub reported: Option<RegisterBit>,
     /// Its place among the bits that `__builtin_cpu_supports` reads.
     pub runtime_bit: Option<u8>,
@@ -109,6 +109,23 @@ pub struct FeatureAlias {
     pub off: &'static str,
 }
 
+/// A name that turns features off, and has no opposite.
+#[derive(Debug)]
+pub struct Restriction {
+    pub name: &'static str,
+    pub off: Features,
+}
+
+/// The features of the baseline that a function gives up to keep out of some registers.
+pub struct RegisterFeatures {
+    /// Without it there are no vector registers.
+    pub vector_registers: Features,
+    /// Without it nothing is computed in them, but they are saved where a convention asks for that.
+    pub vector_code: Features,
+    /// Without it there is no stack of floats.
+    pub float_stack: Features,
+}
+
 /// The intrinsics that convert between `float` and the bits of a `_Float16`.
 #[derive(Clone, Copy)]
 pub struct HalfConversions {
@@ -124,10 +141,13 @@ pub struct HalfConversions {
 pub struct Processors {
     pub features: &'static [Feature],
     pub aliases: &'static [FeatureAlias],
+    pub restrictions: &'static [Restriction],
     /// The first is the default.
     pub architectures: &'static [Architecture],
-    /// The features that every processor has, and that no function's set holds. To turn one off only hides its macro.
+    /// The features that every processor has, and that no function's set holds. To turn one off only hides its macro,
+    /// unless it is among [`Self::register_features`].
     pub baseline: Features,
+    pub register_features: RegisterFeatures,
     /// The features whose intrinsics Weft has. Programs reach for those when they find a feature's macro defined or its
     /// name accepted, so the others define none and are refused.
     pub supported: Features,
@@ -140,7 +160,9 @@ pub struct Processors {
     pub vector_argument_bytes: fn(Features) -> u64,
     /// The most that `_Alignof` says of a type, and what `alloca` gives, given these features.
     pub biggest_alignment: fn(Features) -> u32,
-    /// The macros, with their bodies, that follow from the command line's features and that no pragma changes.
+    /// The macros that follow from [the enabled features](crate::FeatureChoice::enabled) besides their own.
+    pub implied_macros: fn(Features) -> Vec<&'static str>,
+    /// Likewise, with their bodies, those that the command line settles and no pragma changes.
     pub derived_macros: fn(Features) -> Vec<(&'static str, &'static str)>,
     /// What `-mtune=` takes besides the architectures and `native`.
     pub generic_tunings: &'static [&'static str],
@@ -163,8 +185,12 @@ impl Processors {
         self.features.iter().filter(move |feature| set.contains(feature.bit))
     }
 
-    /// The set, and all that its members require.
+    /// The set and all that its members require, as far as that is beyond the baseline.
     pub fn with_requirements(&self, set: Features) -> Features {
+        self.with_all_requirements(set) - self.baseline
+    }
+
+    pub(crate) fn with_all_requirements(&self, set: Features) -> Features {
         // A row requires only earlier rows, so one sweep backward finds them all.
         let mut all = set;
         for feature in self.features.iter().rev() {

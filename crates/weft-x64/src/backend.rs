@@ -5,6 +5,7 @@ use weft_ir::{CodeFlags, Function, Module, Symbol, Symbols};
 use weft_mach::{Finished, Goal};
 
 use crate::access_checks;
+use crate::bans;
 use crate::branch_targets;
 use crate::checks::stubs;
 use crate::legalize::legalize;
@@ -54,7 +55,8 @@ impl Backend {
         reserved::settle(&mut func);
         protector::settle(&mut func);
         let selected = legalize(&mut func, symbols, &self.runtime, &options)
-            .and_then(|()| select(&func, symbols, &self.runtime, &options));
+            .and_then(|()| select(&func, symbols, &self.runtime, &options))
+            .and_then(|selected| bans::check_selected(&func, symbols, &selected).map(|()| selected));
         let mut selected =
             selected.map_err(|refusal| Unsupported { location: func.in_source(refusal.location), ..refusal })?;
         if let (Some(trace), Some(origins)) = (&mut selected.trace, func.origins.take()) {
@@ -104,6 +106,7 @@ impl Backend {
         if code_options.has(CodeFlags::CF_PROTECTION) {
             branch_targets::mark(&mut finished, symbols);
         }
+        bans::assert_kept(code_options, &finished.code);
         Ok(finished)
     }
 }

@@ -5,6 +5,7 @@
 mod abi;
 mod access_checks;
 mod backend;
+mod bans;
 mod branch_targets;
 mod checks;
 mod encode;

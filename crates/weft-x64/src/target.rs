@@ -82,6 +82,9 @@ impl X64 {
             stack_align: STACK_ALIGN,
             red_zone: if options.has(CodeFlags::NO_RED_ZONE) || selected.has_detours { 0 } else { 128 },
         };
+        if options.has(CodeFlags::NO_VECTOR_REGISTERS) {
+            conventions.callee_saved -= VECTOR;
+        }
         if options.has(CodeFlags::NAKED) {
             conventions = naked::conventions(conventions, selected);
         }

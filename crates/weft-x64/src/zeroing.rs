@@ -41,7 +41,7 @@ impl Zeroing {
         }
 
         let mut candidates = RegisterRoles::of(func.signature.convention).caller_saved() - reserved::of(func);
-        if !flags.contains(CodeFlags::ZERO_NON_GENERAL) {
+        if !flags.contains(CodeFlags::ZERO_NON_GENERAL) || flags.contains(CodeFlags::NO_VECTOR_REGISTERS) {
             candidates &= GENERAL;
         } else if !func.features.contains(AVX512F) {
             candidates &= GENERAL | LOW_VECTOR;
@@ -68,7 +68,8 @@ impl Zeroing {
         }
         let takes_unused = self.flags.contains(CodeFlags::ZERO_UNUSED);
         let chosen = if takes_unused { self.candidates } else { self.candidates & used };
-        let may_clear_x87 = self.flags.contains(CodeFlags::ZERO_NON_GENERAL | CodeFlags::ZERO_NON_ARGUMENT);
+        let may_clear_x87 = self.flags.contains(CodeFlags::ZERO_NON_GENERAL | CodeFlags::ZERO_NON_ARGUMENT)
+            && !self.flags.contains(CodeFlags::NO_FLOAT_STACK);
 
         for inst in insts {
             let op = if inst.opcode.is_pseudo() { None } else { Some(Form::new(inst.opcode).op) };

@@ -6,6 +6,7 @@
 
 mod aliasing;
 mod array_loop;
+mod bans;
 mod body;
 mod checks;
 mod condition;

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use weft_interpret::{Interpreter, Step, Stop};
 use weft_ir::{Attributes, Class, Instruction, Module, Op, Output, Symbol, SymbolData, Type};
 
+use super::bans::ban_registers;
 use super::counts::add_counts;
 use super::promises::Record;
 use super::style::{Style, chance, pick};
@@ -11,6 +12,7 @@ use super::unit::{ARGUMENTS, random_module};
 
 const RUNS: usize = 6;
 const MEASURED_PERCENT: u32 = 30;
+const WITHOUT_VECTORS_PERCENT: u32 = 20;
 /// Neighbouring seeds are compiled together, so they must be meant for the same kind of output.
 const SEEDS_PER_OUTPUT: u64 = 500;
 
@@ -54,6 +56,9 @@ impl Program {
                     program.add_attributes(style.promises, random);
                     if chance(random, MEASURED_PERCENT) {
                         add_counts(&mut program.module, random);
+                    }
+                    if chance(random, WITHOUT_VECTORS_PERCENT) {
+                        ban_registers(&mut program.module);
                     }
                     return Some(Program { results, ..program });
                 }

@@ -96,6 +96,10 @@ pub fn eligibility(
     if !cx.symbols.body_may_replace_call(callee.symbol) {
         return Err(Refusal::Replaceable);
     }
+    // One of the two might use registers that the other must leave alone.
+    if caller.code_options.register_bans() != callee.code_options.register_bans() {
+        return Err(Refusal::OtherOptions);
+    }
     if !means_the_same_in(caller, callee) || loses_fast_math(caller, callee, estimate) {
         return Err(Refusal::OtherOptions);
     }

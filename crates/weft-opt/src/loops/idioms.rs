@@ -39,6 +39,8 @@ struct Idiom {
 
 pub fn replace_idioms(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.flags.intersects(FunctionFlags::NO_LIBRARY_IDIOMS | FunctionFlags::NON_CALL_EXCEPTIONS)
+        // The library's functions use vector registers.
+        || func.code_options.avoids_vectors()
         || !SingleBlockLoop::all(func).any(|body| only_store(func, body).is_some())
         || cx.symbols[func.symbol].implements_block_operation()
     {

@@ -139,7 +139,8 @@ fn as_constant(func: &Function, run: &[Member], size: i64) -> Option<Merged> {
         bits |= func.as_bits(func.operand(member.store, 1))? << ((member.offset - run[0].offset) * 8);
     }
     // Sixteen bytes are a vector, and any but zero would have to be loaded from memory.
-    (size < 16 || bits == 0).then_some(Merged::Constant(bits))
+    let is_cheap = size < 16 || bits == 0 && !func.code_options.avoids_vectors();
+    if is_cheap { Some(Merged::Constant(bits)) } else { None }
 }
 
 fn as_bytes_of_number(func: &Function, run: &[Member]) -> Option<Merged> {

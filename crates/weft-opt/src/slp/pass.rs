@@ -14,7 +14,10 @@ use crate::loops::{Nest, SingleBlockLoop};
 use weft_ir::{Function, FunctionFlags, Op, Users};
 
 pub fn vectorize_straight_lines(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if cx.favours_size(func) || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS) {
+    if cx.favours_size(func)
+        || func.flags.contains(FunctionFlags::NON_CALL_EXCEPTIONS)
+        || func.code_options.avoids_vectors()
+    {
         return Changed::Nothing;
     }
     let mut runs = find_runs(func);

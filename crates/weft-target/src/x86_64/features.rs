@@ -1,4 +1,4 @@
-//! The features that a flag can turn on or off. The x86-64 baseline has x87, SSE and SSE2 besides the first two.
+//! The features that a flag can turn on or off. The first five are the x86-64 baseline.
 //!
 //! A row is a constant, a name, and the bit of `cpuid` that reports the feature. Then come its macro, its place among
 //! libgcc's bits, and the earlier rows that it requires and brings.
@@ -49,8 +49,11 @@ macro_rules! features {
 features! {
     MMX "mmx" BasicD[23], defines "__MMX__", runtime 1;
     FXSR "fxsr" BasicD[24], defines "__FXSR__";
+    X87 "80387";
+    SSE "sse", defines "__SSE__";
+    SSE2 "sse2", defines "__SSE2__", requires [SSE];
 
-    SSE3 "sse3" Basic[0], defines "__SSE3__", runtime 5;
+    SSE3 "sse3" Basic[0], defines "__SSE3__", runtime 5, requires [SSE2];
     SSSE3 "ssse3" Basic[9], defines "__SSSE3__", runtime 6, requires [SSE3];
     SSE4_1 "sse4.1" Basic[19], defines "__SSE4_1__", runtime 7, requires [SSSE3];
     POPCNT "popcnt" Basic[23], defines "__POPCNT__", runtime 2;
@@ -60,8 +63,8 @@ features! {
     ABM "abm" ExtendedC[5], defines "__ABM__", runtime 41, brings [LZCNT, POPCNT];
     BMI "bmi" Leaf7B[3], defines "__BMI__", runtime 16;
     BMI2 "bmi2" Leaf7B[8], defines "__BMI2__", runtime 17;
-    PCLMUL "pclmul" Basic[1], defines "__PCLMUL__", runtime 19;
-    AES "aes" Basic[25], defines "__AES__", runtime 18;
+    PCLMUL "pclmul" Basic[1], defines "__PCLMUL__", runtime 19, requires [SSE2];
+    AES "aes" Basic[25], defines "__AES__", runtime 18, requires [SSE2];
     MOVBE "movbe" Basic[22], defines "__MOVBE__", runtime 58;
     CX16 "cx16" Basic[13], defines "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16";
     SAHF "sahf" ExtendedC[0], defines "__LAHF_SAHF__";
@@ -97,7 +100,7 @@ features! {
     AMX_INT8 "amx-int8" Leaf7D[25], defines "__AMX_INT8__", runtime 86;
     AMX_BF16 "amx-bf16" Leaf7D[22], defines "__AMX_BF16__", runtime 87;
 
-    SHA "sha" Leaf7B[29], defines "__SHA__", runtime 74;
+    SHA "sha" Leaf7B[29], defines "__SHA__", runtime 74, requires [SSE2];
     GFNI "gfni" Leaf7C[8], defines "__GFNI__", runtime 32;
     VAES "vaes" Leaf7C[9], defines "__VAES__", runtime 78;
     VPCLMULQDQ "vpclmulqdq" Leaf7C[10], defines "__VPCLMULQDQ__", runtime 33;

@@ -190,14 +190,9 @@
 #define __GCC_DESTRUCTIVE_SIZE 64
 #define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-32LE"
 #define __LP64__ 1
-#define __MMX_WITH_SSE__ 1
 #define __REGISTER_PREFIX__
-#define __SSE2_MATH__ 1
-#define __SSE2__ 1
-#define __SSE_MATH__ 1
 #define __SEG_FS 1
 #define __SEG_GS 1
-#define __SSE__ 1
 #define __USER_LABEL_PREFIX__
 #define __amd64 1
 #define __amd64__ 1

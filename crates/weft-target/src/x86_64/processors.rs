@@ -3,13 +3,21 @@
 use super::architectures::ARCHITECTURES;
 use super::features::*;
 use super::host;
-use crate::features::{FeatureAlias, Features, HalfConversions, Processors};
+use crate::features::{FeatureAlias, Features, HalfConversions, Processors, RegisterFeatures, Restriction};
 
 pub static PROCESSORS: Processors = Processors {
     features: FEATURES,
-    aliases: &[FeatureAlias { name: "sse4", on: "sse4.2", off: "sse4.1" }],
+    aliases: &[
+        FeatureAlias { name: "sse4", on: "sse4.2", off: "sse4.1" },
+        FeatureAlias { name: "hard-float", on: "80387", off: "80387" },
+    ],
+    restrictions: &[
+        Restriction { name: "general-regs-only", off: all_of(&[MMX, X87, SSE]) },
+        Restriction { name: "soft-float", off: X87 },
+    ],
     architectures: ARCHITECTURES,
-    baseline: all_of(&[MMX, FXSR]),
+    baseline: all_of(&[MMX, FXSR, X87, SSE, SSE2]),
+    register_features: RegisterFeatures { vector_registers: SSE, vector_code: SSE2, float_stack: X87 },
     supported: SUPPORTED,
     wide_atomics: CX16,
     half_conversions: Some(HalfConversions {
@@ -21,16 +29,17 @@ pub static PROCESSORS: Processors = Processors {
     fuses_products,
     vector_argument_bytes,
     biggest_alignment,
+    implied_macros,
     derived_macros,
     generic_tunings: &["generic", "intel"],
     inert_options: INERT_OPTIONS,
-    refused_options: &["no-sse", "no-sse2", "no-80387", "general-regs-only", "fpmath="],
+    refused_options: &["fpmath="],
     of_host: || host::features(&PROCESSORS),
     host_architecture: || host::architecture(&PROCESSORS),
 };
 
 const SUPPORTED: Features = all_of(&[
-    all_of(&[MMX, FXSR, SAHF]),
+    all_of(&[MMX, FXSR, X87, SSE, SSE2, SAHF]),
     all_of(&[SSE3, SSSE3, SSE4_1, SSE4_2, CRC32, POPCNT, LZCNT, ABM, BMI, BMI2, MOVBE, CX16, ADX, RDRND, RDSEED]),
     all_of(&[XSAVE, XSAVEOPT, XSAVEC, XSAVES, AVX, AVX2, F16C, FMA, AVXVNNI]),
     all_of(&[PCLMUL, AES, SHA, GFNI, VAES, VPCLMULQDQ]),
@@ -43,7 +52,7 @@ const SUPPORTED: Features = all_of(&[
 
 #[rustfmt::skip]
 const INERT_OPTIONS: &[&str] = &[
-    "80387", "sse", "sse2", "fpmath=sse", "fancy-math-387", "ieee-fp", "vzeroupper", "no-vzeroupper", "recip", "no-recip",
+    "fpmath=sse", "fancy-math-387", "ieee-fp", "vzeroupper", "no-vzeroupper", "recip", "no-recip",
     "align-stringops", "no-align-stringops", "inline-all-stringops", "no-inline-all-stringops",
 ];
 
@@ -65,8 +74,36 @@ fn fuses_products(features: Features) -> bool {
     features.contains(FMA) || features.contains(AVX512F)
 }
 
-fn derived_macros(features: Features) -> Vec<(&'static str, &'static str)> {
+fn implied_macros(features: Features) -> Vec<&'static str> {
     let mut macros = Vec::new();
+    if features.contains(SSE) {
+        macros.push("__SSE_MATH__");
+    }
+    if features.contains(SSE2) {
+        macros.push("__SSE2_MATH__");
+    }
+    macros
+}
+
+/// What GCC says of floats when it has to do without SSE or the x87.
+fn float_macros(features: Features) -> Vec<(&'static str, &'static str)> {
+    let mut macros = Vec::new();
+    if features.contains(SSE2) {
+        macros.push(("__MMX_WITH_SSE__", "1"));
+    } else if features.contains(X87) {
+        let method = if features.contains(SSE) { "-1" } else { "2" };
+        macros.extend([("__FLT_EVAL_METHOD__", method), ("__FLT_EVAL_METHOD_TS_18661_3__", method)]);
+    } else if !features.contains(SSE) {
+        macros.extend([("__GCC_IEC_559", "0"), ("__GCC_IEC_559_COMPLEX", "0")]);
+    }
+    if !features.contains(X87) {
+        macros.push(("_SOFT_FLOAT", "1"));
+    }
+    macros
+}
+
+fn derived_macros(features: Features) -> Vec<(&'static str, &'static str)> {
+    let mut macros = float_macros(features);
     match biggest_alignment(features) {
         64 => macros.push(("__BIGGEST_ALIGNMENT__", "64")),
         32 => macros.push(("__BIGGEST_ALIGNMENT__", "32")),
@@ -116,6 +153,7 @@ mod tests {
         assert_eq!(after(&["sse4"]), "sse3,ssse3,sse4.1,popcnt,crc32,sse4.2");
         assert_eq!(after(&["no-popcnt", "sse4.2"]), "sse3,ssse3,sse4.1,crc32,sse4.2");
         assert_eq!(after(&["sse4.2", "no-ssse3"]), "sse3");
+        assert_eq!(after(&["arch=nehalem", "general-regs-only"]), "popcnt,cx16,sahf");
         assert_eq!(after(&["no-sse3", "ssse3"]), "sse3,ssse3");
         assert_eq!(after(&["no-ssse3", "arch=core2"]), "sse3,cx16,sahf");
         assert_eq!(after(&["arch=nehalem"]), "sse3,ssse3,sse4.1,popcnt,crc32,sse4.2,cx16,sahf");

@@ -33,15 +33,24 @@ pub(super) fn spill(builder: &mut Builder, value: Value) -> Value {
     place
 }
 
-/// Turns a block operation into a call, unless it is short enough for selection to write it out.
+/// The length up to which selection writes a block operation out as loads and stores.
+pub(crate) fn longest_in_pieces(op: Op, goal: Goal) -> u64 {
+    // A move holds all of its bytes in registers at once.
+    if op == Op::MemMove || goal == Goal::Size { 64 } else { 256 }
+}
+
+/// Turns a block operation into a call, unless selection is to do it.
 pub(super) fn call_for_long_block(builder: &mut Builder, value: Value, runtime: &Runtime, goal: Goal) {
     let [destination, mut source, length] = [0, 1, 2].map(|index| builder.operand(value, index));
     let op = builder.op(value);
-    // An inline move holds all of its bytes in registers at once.
-    let longest = if op == Op::MemMove || goal == Goal::Size { 64 } else { 256 };
-    if builder.as_bits(length).is_some_and(|length| length <= longest) {
+    if builder.as_bits(length).is_some_and(|length| length <= longest_in_pieces(op, goal).into()) {
         return;
     }
+    // The library would use vector registers, so this takes a string instruction. But a sanitizer must see the call.
+    if builder.code_options.avoids_vectors() && op != Op::MemMove && !builder.watches_accesses() {
+        return;
+    }
+
     let name = match op {
         Op::MemCopy => "memcpy",
         Op::MemMove => "memmove",

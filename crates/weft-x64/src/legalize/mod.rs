@@ -3,6 +3,7 @@
 //! Afterwards no `i128` is left, each vector fits a register, every library call is explicit, and every operation can
 //! be selected without new blocks. Most functions need nothing, and pay for two scans of the value table.
 
+mod bit_patterns;
 mod blocks;
 mod float;
 mod helpers;
@@ -22,6 +23,7 @@ use weft_mach::Goal;
 use crate::options::{Options, Unsupported};
 use crate::runtime::Runtime;
 
+pub(crate) use helpers::longest_in_pieces;
 pub(crate) use vector::{XMM_BYTES, has_narrow_factors, is_mask, is_native, repertoire};
 
 pub(crate) fn legalize(
@@ -34,10 +36,14 @@ pub(crate) fn legalize(
     if has_tries && !func.faults_unwind() {
         unwinding::detach_sequels(func);
     }
-    let present = TypesPresent::new(func)?;
+    let mut present = TypesPresent::new(func)?;
 
     if present.vectors {
         vector::legalize(func)?;
+    }
+    if func.code_options.avoids_vectors() {
+        bit_patterns::move_as_integers(func);
+        present = TypesPresent::new(func)?;
     }
     if present.wide_integers {
         wide::split(func, runtime)?;

@@ -13,11 +13,11 @@ use super::x87::program::{Step, Values};
 use super::{copy, memory, unwinding};
 use crate::abi::{ALLOCATABLE, Arguments, Place, RegisterRoles, STACK_ALIGN, SYSTEM_V, VariadicDuty, result_register};
 use crate::table::Op as X;
-use crate::table::Width::W64;
+use crate::table::Width::{W8, W64};
 use crate::table::registers::{RAX, RSP};
 use crate::upper_halves::{self, is_wide};
 
-/// Longer arguments are copied to the stack by `memcpy`.
+/// Longer arguments are copied to the stack by `memcpy`, or by a string instruction.
 const LONGEST_INLINE_COPY: u32 = 256;
 
 pub type Operands = SmallVec<[Operand; 12]>;
@@ -77,6 +77,10 @@ fn copy_argument(cx: &mut Context<'_>, call: Value, to: Mem, pointer: Value, siz
     }
 
     let arguments = [cx.code.address_register(to), cx.reg(pointer), cx.code.integer(size.into())];
+    if cx.func.code_options.avoids_vectors() {
+        return cx.code.emit(X::RepMovs.of(W8), &arguments.map(Operand::from));
+    }
+
     let mut operands: Operands = smallvec![cx.callee(cx.runtime.get("memcpy"))];
     for (reg, &register) in arguments.into_iter().zip(SYSTEM_V.general_arguments) {
         operands.push(Operand::Extra(reg, Role::UseIn(register)));

@@ -1,4 +1,5 @@
-//! Short copies and fills, written out as loads and stores. Legalization has made calls of the long ones.
+//! Short copies and fills, written out as loads and stores. Legalization has made calls of the long ones, except in
+//! a function that keeps out of vector registers, where they become string instructions.
 
 use smallvec::SmallVec;
 use weft_ir::{Function, Op, Type, Value};
@@ -8,9 +9,11 @@ use weft_target::x86_64::features::AVX2;
 use super::parts::context::Context;
 use super::parts::emitter::Emitter;
 use super::parts::opcodes::{exact_width, fits_immediate, loading, offset_by, sized, storing};
+use crate::legalize::longest_in_pieces;
 use crate::table::Op as X;
-use crate::table::Width::W64;
+use crate::table::Width::{W8, W64};
 
+const WORD_BYTES: u32 = 8;
 const XMM_BYTES: u32 = 16;
 const YMM_BYTES: u32 = 32;
 /// How many instructions before a copy a store to its source is taken to be still under way.
@@ -43,7 +46,15 @@ fn vector_of(bytes: u32) -> Type {
 
 /// The size of the largest access. `zmm` registers are left out, since they slow some processors down for long.
 fn widest_piece(cx: &Context<'_>) -> u32 {
+    if cx.func.code_options.avoids_vectors() {
+        return WORD_BYTES;
+    }
     cx.func.code_options.preferred_vector_bytes(if cx.has(AVX2) { YMM_BYTES } else { XMM_BYTES })
+}
+
+/// The same for an argument, whose call would have to clear wider registers.
+fn widest_piece_of_argument(cx: &Context<'_>) -> u32 {
+    widest_piece(cx).min(XMM_BYTES)
 }
 
 /// Accesses that cover `length` bytes. The last overlaps the one before, if that saves an access.
@@ -65,7 +76,14 @@ fn pieces(length: u32, widest: u32) -> SmallVec<[Piece; 16]> {
 /// `mem_copy`, `mem_move` and `mem_set`.
 pub fn block_operation(cx: &mut Context<'_>, value: Value) {
     let [destination, source, length] = [0, 1, 2].map(|index| cx.func.operand(value, index));
-    let length = cx.matcher.number(length).expect("only short block operations are left") as u32;
+    let longest = longest_in_pieces(cx.func.op(value), cx.options.goal);
+    let Some(length) = cx.matcher.number(length).filter(|&length| length as u64 <= longest) else {
+        let instruction = if cx.func.op(value) == Op::MemSet { X::RepStos } else { X::RepMovs };
+        let operands = [destination, source, length].map(|operand| cx.reg(operand).into());
+        return cx.code.emit(instruction.of(W8), &operands);
+    };
+
+    let length = length as u32;
     let to = cx.address(destination, 0);
     if cx.func.op(value) == Op::MemSet {
         return fill(cx, to, source, length);
@@ -83,7 +101,7 @@ pub fn block_operation(cx: &mut Context<'_>, value: Value) {
 
 /// Copies an argument to the stack.
 pub fn argument(cx: &mut Context<'_>, call: Value, to: Mem, source: Value, length: u32) {
-    let widest = forwardable_piece(cx.func, call, source, length).unwrap_or(XMM_BYTES);
+    let widest = forwardable_piece(cx.func, call, source, length).unwrap_or(widest_piece_of_argument(cx));
     let from = cx.address(source, 0);
     copy_pieces(&mut cx.code, to, from, &pieces(length, widest));
 }
@@ -116,9 +134,10 @@ fn offset_from(func: &Function, base: Value, access: Value) -> Option<i64> {
     distance.checked_add(func.offset(access).into())
 }
 
-/// For arguments, whose call would have to clear wider registers.
-pub fn disjoint(code: &mut Emitter, to: Mem, from: Mem, length: u32) {
-    copy_pieces(code, to, from, &pieces(length, XMM_BYTES));
+/// Copies an argument that has arrived on the stack.
+pub fn parameter(cx: &mut Context<'_>, to: Mem, from: Mem, length: u32) {
+    let pieces = pieces(length, widest_piece_of_argument(cx));
+    copy_pieces(&mut cx.code, to, from, &pieces);
 }
 
 pub fn overlapping(code: &mut Emitter, to: Mem, from: Mem, length: u32) {

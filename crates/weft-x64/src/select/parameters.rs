@@ -1,7 +1,7 @@
 //! How the function receives its arguments, the variadic ones included.
 
 use smallvec::SmallVec;
-use weft_ir::{Type, Value};
+use weft_ir::{CodeFlags, Type, Value};
 use weft_mach::{Anchor, Mem, Opcode, Operand, PReg, Reg, Role};
 use weft_target::{ArgumentPlaces, Bank, VaList};
 
@@ -17,6 +17,7 @@ pub struct Parameters {
     places: SmallVec<[(Value, Place); 8]>,
     /// What the named ones take.
     named: ArgumentPlaces,
+    has_vector_registers: bool,
     /// Where a variadic function keeps its argument registers, once a `va_start` has asked.
     save_area: Option<Mem>,
 }
@@ -63,7 +64,8 @@ impl Parameters {
             }
             places.push((parameter, place));
         }
-        Parameters { places, named: arguments.taken, save_area: None }
+        let has_vector_registers = !func.code_options.has(CodeFlags::NO_VECTOR_REGISTERS);
+        Parameters { places, named: arguments.taken, has_vector_registers, save_area: None }
     }
 
     pub fn place_of(&self, value: Value, cx: &Context<'_>) -> Option<Place> {
@@ -110,7 +112,7 @@ impl Parameters {
             let Place::Stack(offset) = place else { continue };
             let incoming = Mem::at(Anchor::Incoming, offset);
             if let Some(home) = cx.x87.home(parameter) {
-                copy::disjoint(&mut cx.code, home, incoming, 16);
+                copy::parameter(cx, home, incoming, 16);
             } else if let Some(reg) = cx.assigned(parameter) {
                 let load = incoming_load(cx, cx.func.ty(parameter));
                 cx.code.emit(load, &[reg.into(), incoming.into()]);
@@ -118,11 +120,20 @@ impl Parameters {
         }
     }
 
+    /// Without vector registers, `va_arg` finds them all used up, and looks on the stack as GCC's does.
+    fn first_unnamed(&self, bank: Bank) -> u8 {
+        if bank == Bank::Vector && !self.has_vector_registers {
+            self.named.convention.registers(bank)
+        } else {
+            self.named.taken(bank)
+        }
+    }
+
     fn unnamed(&self, roles: &RegisterRoles) -> Vec<Unnamed> {
         let convention = self.named.convention;
         let mut unnamed = Vec::new();
         for (bank, ty) in [(Bank::General, Type::I64), (Bank::Vector, Type::I64X2)] {
-            for number in self.named.taken(bank)..convention.registers(bank) {
+            for number in self.first_unnamed(bank)..convention.registers(bank) {
                 if let Some(offset) = convention.saved_offset(bank, number) {
                     unnamed.push(Unnamed { register: roles.argument(bank, number), ty, offset });
                 }
@@ -144,7 +155,7 @@ impl Parameters {
         let VaList::Record(record) = va_list else { return store_frame_address(cx, list, first_on_stack) };
 
         for (bank, saved) in [(Bank::General, record.general), (Bank::Vector, record.vector)] {
-            let offset = saved.offset_of(self.named.taken(bank));
+            let offset = saved.offset_of(self.first_unnamed(bank));
             cx.code.emit(X::Store.of(W32), &[member(saved.cursor).into(), Operand::Imm(offset.into())]);
         }
         store_frame_address(cx, member(record.stack_cursor), first_on_stack);

@@ -46,5 +46,5 @@ fn vector_features(instruction: &Instruction) -> Features {
             needed |= x86_64::LINUX.processors.feature(&name).map_or(Features::BASELINE, |it| it.bit);
         }
     }
-    needed
+    needed - x86_64::LINUX.processors.baseline
 }

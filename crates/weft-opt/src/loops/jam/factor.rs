@@ -100,7 +100,8 @@ fn for_vectors(func: &Function, cx: &Context<'_>, data: &[Value], accumulators: 
         }
     };
     let is_worth_packing = lanes_per_instruction >= 4 || data.iter().any(|&value| func.ty(value).is_float());
-    if !cx.options.enables(Pass::Slp) || !is_worth_packing || !data.iter().all(has_vector_form) {
+    let may_pack = cx.options.enables(Pass::Slp) && !func.code_options.avoids_vectors();
+    if !may_pack || !is_worth_packing || !data.iter().all(has_vector_form) {
         return Factor::SCALAR;
     }
 

@@ -20,7 +20,7 @@ use weft_ir::{Function, Loc, Loop, Loops, Op};
 use weft_range::Ranges;
 
 pub fn vectorize_loops(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    if !may_have_loop(func) || !screen_all(func, cx) {
+    if func.code_options.avoids_vectors() || !may_have_loop(func) || !screen_all(func, cx) {
         return Changed::Nothing;
     }
     let Some(mut nest) = Nest::prepare(func, cx) else { return Changed::Nothing };
