@@ -34,6 +34,8 @@ pub struct Variant {
     pub expected_align: Option<u32>,
     /// An array in a record of the reverse storage order.
     pub is_reversed: bool,
+    /// Not a `_BitInt` of the source, but the type in which a bit-field wider than `int` is computed with.
+    pub is_of_bit_field: bool,
     pub transparent: bool,
     /// A pointer to functions that do not return.
     pub no_return: bool,
@@ -73,6 +75,7 @@ struct Row {
 pub struct Types {
     rows: Vec<Row>,
     interned: FxHashMap<TypeKind, Type>,
+    of_bit_fields: FxHashMap<Integer, Type>,
     parameters: Vec<Type>,
     pub records: PrimaryMap<RecordId, Record>,
     pub fields: PrimaryMap<FieldId, Field>,
@@ -99,6 +102,7 @@ impl Types {
         let mut types = Types {
             rows: Vec::with_capacity(1024),
             interned: FxHashMap::default(),
+            of_bit_fields: FxHashMap::default(),
             parameters: Vec::new(),
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
@@ -284,6 +288,17 @@ impl Types {
         change(&mut row.variant);
         self.rows.push(row);
         Type::row(self.rows.len() - 1).with(of.qualifiers())
+    }
+
+    /// The type that a bit-field wider than `int` is promoted to, if it has these values.
+    pub fn of_bit_field(&mut self, values: Integer) -> Type {
+        if let Some(&known) = self.of_bit_fields.get(&values) {
+            return known;
+        }
+        let precise = self.intern(TypeKind::BitInt(values));
+        let ty = self.vary(precise, |variant| variant.is_of_bit_field = true);
+        self.of_bit_fields.insert(values, ty);
+        ty
     }
 
     /// Adds qualifiers; those of an array go to its elements.

@@ -92,7 +92,7 @@ impl Expressions<'_, '_> {
                 32 => Type::UINT,
                 64 if declared.signed => Type::LONG,
                 64 => Type::ULONG,
-                _ => types.intern(TypeKind::BitInt(Integer { bits: width, ..declared })),
+                _ => types.of_bit_field(Integer { bits: width, ..declared }),
             };
         }
         types.promoted(ty)

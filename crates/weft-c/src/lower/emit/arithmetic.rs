@@ -102,12 +102,17 @@ impl Emitter<'_> {
 
         let mut overflows = self.code.binary(test, left, right);
         if bits < self.code.ty(left).bits() {
-            let wide = self.code.binary(op, left, right);
-            let wrapped = self.fit(wide, ty);
-            let differs = self.code.binary(Op::Ne, wide, wrapped);
-            overflows = self.code.binary(Op::Or, overflows, differs);
+            let unwrapped = self.code.binary(op, left, right);
+            overflows = self.or_spills_into_padding(overflows, unwrapped, ty);
         }
         self.abort_if(overflows);
+    }
+
+    /// Whether a result `overflows` the storage of its type, or needs more bits than the type has.
+    pub(super) fn or_spills_into_padding(&mut self, overflows: Value, unwrapped: Value, ty: Type) -> Value {
+        let wrapped = self.fit(unwrapped, ty);
+        let differs = self.code.binary(Op::Ne, unwrapped, wrapped);
+        self.code.binary(Op::Or, overflows, differs)
     }
 
     pub fn abort_if(&mut self, condition: Value) {

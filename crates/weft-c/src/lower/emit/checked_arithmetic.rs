@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use weft_ir::{self as ir, Op, Sanitizers, Value, float_from_f64};
 
+use super::arithmetic::operation;
 use super::emitter::Emitter;
 use crate::builtin::Builtin;
 use crate::lower::reports::fault::Fault;
@@ -11,12 +12,17 @@ use crate::tree::BinaryOp;
 use crate::types::{Integer, Type};
 
 impl Emitter<'_> {
-    /// Whether overflow in this type is checked. As in GCC, it is not in a type with padding bits.
+    /// Whether overflow in this type is checked. As in GCC, it is not in the width of a bit-field.
     pub fn checks_overflow_of(&self, ty: Type) -> bool {
-        let fills_storage = |integer: Integer| integer.signed && u64::from(integer.bits) == 8 * self.source.size(ty);
         self.sanitizes(Sanitizers::SIGNED_INTEGER_OVERFLOW)
             && !self.source.options.wrapv
-            && self.types.integer(ty).is_some_and(fills_storage)
+            && self.types.integer(ty).is_some_and(|integer| integer.signed)
+            && !self.types.variant(ty).is_of_bit_field
+    }
+
+    /// The bits of an integer type without its padding.
+    fn width_of(&self, ty: Type) -> u32 {
+        self.types.integer(ty).expect("only integers overflow").bits.into()
     }
 
     /// The checks that must come before a division or a shift.
@@ -48,9 +54,9 @@ impl Emitter<'_> {
             reasons.push((Sanitizers::INTEGER_DIVIDE_BY_ZERO, self.code.with_immediate(Op::Eq, divisor, 0)));
         }
 
-        let bits = self.code.ty(dividend).bits();
+        let bits = self.width_of(ty);
         let negates = || self.code.as_i64(divisor).is_none_or(|divisor| divisor == -1);
-        if self.checks_overflow_of(ty) && negates() && self.signed_bits(dividend) == bits {
+        if self.checks_overflow_of(ty) && negates() && self.signed_bits(dividend) >= bits {
             let negates = self.code.with_immediate(Op::Eq, divisor, -1);
             let is_least = is_least(&mut self.code, dividend, bits);
             reasons.push((Sanitizers::SIGNED_INTEGER_OVERFLOW, self.code.binary(Op::And, is_least, negates)));
@@ -134,7 +140,7 @@ impl Emitter<'_> {
     }
 
     /// The check that follows a sum, a difference or a product.
-    pub fn check_overflow(&mut self, op: BinaryOp, ty: Type, [left, right]: [Value; 2], result: Value) {
+    pub fn check_overflow(&mut self, op: BinaryOp, ty: Type, [left, right]: [Value; 2], mut result: Value) {
         if !self.checks_overflow_of(ty) {
             return;
         }
@@ -143,9 +149,16 @@ impl Emitter<'_> {
             BinaryOp::Mul => self.signed_bits(left) + self.signed_bits(right),
             _ => return,
         };
-        let bits = self.code.ty(left).bits();
-        if needed_bits <= bits {
+        if needed_bits <= self.width_of(ty) {
             return;
+        }
+
+        let scalar = self.code.ty(left);
+        let bits = scalar.bits();
+        let has_padding = self.width_of(ty) < bits;
+        if has_padding {
+            // The report finds the left operand from a result that has wrapped only in its storage.
+            result = self.code.binary(operation(op, scalar, true), left, right);
         }
 
         let (fault, values) = match op {
@@ -155,20 +168,23 @@ impl Emitter<'_> {
             _ if bits > 64 => (Fault::WideDifference(ty), [left, right]),
             _ => (Fault::Difference(ty), [result, right]),
         };
-        let overflows = match (op, self.code.as_i64(right)) {
+        let mut overflows = match (op, self.code.as_i64(right)) {
             (BinaryOp::Mul, _) => self.code.binary(Op::SMulOverflow, left, right),
             (BinaryOp::Add, _) => self.code.binary(Op::SAddOverflow, left, right),
             // The optimizer makes a sum of the difference, and the test should share its instruction.
             (_, Some(number @ 1..)) => self.code.with_immediate(Op::SAddOverflow, left, -number),
             _ => self.code.binary(Op::SSubOverflow, left, right),
         };
+        if has_padding {
+            overflows = self.or_spills_into_padding(overflows, result, ty);
+        }
         self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, overflows, fault, &values);
     }
 
     /// Before `-value` or `abs (value)`.
     pub fn check_negation(&mut self, ty: Type, value: Value) {
-        let bits = self.code.ty(value).bits();
-        if self.checks_overflow_of(ty) && self.signed_bits(value) == bits {
+        if self.checks_overflow_of(ty) && self.signed_bits(value) >= self.width_of(ty) {
+            let bits = self.width_of(ty);
             let is_least = is_least(&mut self.code, value, bits);
             self.check(Sanitizers::SIGNED_INTEGER_OVERFLOW, is_least, Fault::Negation(ty), &[value]);
         }

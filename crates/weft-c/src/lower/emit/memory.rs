@@ -204,7 +204,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// A plain write, even of an atomic type.
     /// Reads a vector that is aligned to its size and may alias anything.
     pub fn load_aligned(&mut self, place: Place, ty: Type) -> Rvalue {
         let (base, offset) = self.base_and_offset(place);
@@ -212,6 +211,7 @@ impl Emitter<'_> {
         self.code.emit(load, &[base]).into()
     }
 
+    /// A plain write, even of an atomic type.
     pub fn store(&mut self, place: Place, ty: Type, value: Rvalue) {
         match value {
             Rvalue::Void => {}
