@@ -108,7 +108,7 @@ impl Parser<'_> {
         loop {
             match (self.keyword, self.token.ident()) {
                 (Some(keyword), _) if keyword.begins_type_name() => {
-                    self.type_specifier(keyword, &mut words, &mut declaration)?
+                    self.type_specifier(keyword, required, &mut words, &mut declaration)?
                 }
                 (Some(keyword), _) if keyword.begins_declaration() => {
                     if (words.has_type() || !words.qualifiers.is_empty()) && keyword != Keyword::AutoType {
@@ -183,7 +183,13 @@ impl Parser<'_> {
         }
     }
 
-    fn type_specifier(&mut self, keyword: Keyword, words: &mut TypeWords, declaration: &mut Declaration) -> Parsed<()> {
+    fn type_specifier(
+        &mut self,
+        keyword: Keyword,
+        required: bool,
+        words: &mut TypeWords,
+        declaration: &mut Declaration,
+    ) -> Parsed<()> {
         let token = self.token;
         let loc = self.token.loc;
         let base = match keyword {
@@ -191,7 +197,8 @@ impl Parser<'_> {
             Keyword::Alignas => return self.alignas(declaration),
             Keyword::Struct | Keyword::Union | Keyword::Enum => {
                 declaration.flags |= SpecifierFlags::TAGGED;
-                let stands_alone = declaration.storage == Storage::None && words.qualifiers.is_empty();
+                // Where a type is required, as among members, `struct tag;` means the tag that is visible.
+                let stands_alone = !required && declaration.storage == Storage::None && words.qualifiers.is_empty();
                 self.nested(|this| this.tag_specifier(keyword, stands_alone))?
             }
             Keyword::Typeof | Keyword::TypeofUnqual => self.nested(|this| this.type_of(keyword))?,
