@@ -65,14 +65,11 @@ impl Builtins<'_, '_> {
                 Some(self.core.body.operation(Builtin::AtomicThreadFence, &arguments, Type::VOID, loc))
             }
             Atomic::TestAndSet | Atomic::Clear => {
-                let [flag, order] = self.typed(call, [Type::VOID_POINTER, Type::INT])?;
-                let bytes = self.core.unit.types.pointer(Type::UCHAR);
+                self.exactly::<2>(call)?;
+                let flag = self.object_argument(call, Type::UCHAR)?;
+                let order = self.argument(call, 1, Type::INT)?;
                 let sets = matches!(form, Atomic::TestAndSet);
-                let arguments = [
-                    self.expressions().convert(flag, bytes),
-                    self.core.body.constant(sets.into(), Type::UCHAR, loc),
-                    order,
-                ];
+                let arguments = [flag, self.core.body.constant(sets.into(), Type::UCHAR, loc), order];
                 if !sets {
                     self.core.lint().check_memory_orders(Builtin::AtomicStore, &arguments, loc);
                     return Some(self.core.body.operation(Builtin::AtomicStore, &arguments, Type::VOID, loc));
@@ -150,6 +147,16 @@ impl Builtins<'_, '_> {
         Some(self.expressions().convert(any, ty))
     }
 
+    /// The first argument, which alone may point into a named address space.
+    fn object_argument(&mut self, call: Call, pointee: Type) -> Outcome {
+        let space = self.core.unit.types.pointee_address_space(self.core.body.type_of(call.arguments[0]));
+        if space.is_empty() {
+            return self.pointer_argument(call, 0, pointee);
+        }
+        let pointer = self.core.unit.types.pointer(pointee.with(space));
+        Some(self.expressions().convert(call.arguments[0], pointer))
+    }
+
     fn generic_atomic(&mut self, builtin: Builtin, call: Call) -> Outcome {
         let roles = roles(builtin, true);
         let loc = call.loc;
@@ -167,14 +174,7 @@ impl Builtins<'_, '_> {
             return self.library_atomic(builtin, call, size);
         };
         let whole = self.core.unit.types.vary(integer, |variant| variant.may_alias = true);
-        let space = self.core.unit.types.pointee_address_space(self.core.body.type_of(call.arguments[0]));
-        let object = if space.is_empty() {
-            self.pointer_argument(call, 0, whole)?
-        } else {
-            let pointer = self.core.unit.types.pointer(whole.with(space));
-            self.expressions().convert(call.arguments[0], pointer)
-        };
-        let mut arguments = vec![object];
+        let mut arguments = vec![self.object_argument(call, whole)?];
         let mut destination = None;
         for (index, role) in (1..).zip(roles) {
             if matches!(role, Role::Value | Role::Result) {

@@ -109,7 +109,9 @@ impl Builtins<'_, '_> {
     /// One argument, converted. A `void *` parameter takes any pointer.
     pub fn argument(&mut self, call: Call, index: usize, ty: Type) -> Outcome {
         let value = call.arguments[index];
-        let converted = if ty == Type::VOID_POINTER && self.core.class_of(value) == Class::Pointer {
+        let is_generic_pointer = self.core.class_of(value) == Class::Pointer
+            && self.core.unit.types.pointee_address_space(self.core.body.type_of(value)).is_empty();
+        let converted = if ty == Type::VOID_POINTER && is_generic_pointer {
             self.expressions().convert(value, ty)
         } else {
             self.expressions().assigned(value, ty, Purpose::Argument(index + 1, Some(call.name)))

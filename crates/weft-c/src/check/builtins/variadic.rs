@@ -12,8 +12,18 @@ use crate::types::{Class, Type};
 impl Builtins<'_, '_> {
     /// The address of the list that a value comes from. An array has decayed to it already.
     pub fn va_list_address(&mut self, list: ExprId, convention: ConventionId) -> ExprId {
-        let VaList::Pointer = self.core.unit.types.target.convention(convention).va_list else { return list };
         let loc = self.core.body.loc_of(list);
+        let address = match self.core.unit.types.target.convention(convention).va_list {
+            VaList::Pointer => self.address_of_pointer_list(list, loc),
+            VaList::Record(_) => list,
+        };
+        if !self.core.unit.types.pointee_address_space(self.core.body.type_of(address)).is_empty() {
+            return self.core.invalid(loc, "a 'va_list' in a named address space is not supported");
+        }
+        address
+    }
+
+    fn address_of_pointer_list(&mut self, list: ExprId, loc: Loc) -> ExprId {
         match self.core.body[list].kind {
             ExprKind::Load(object) => self.expressions().address_of(object, loc),
             _ => {

@@ -18,6 +18,9 @@ impl Expressions<'_, '_> {
         let wanted = types.pointee(to)?.unqualified();
         types.record(wanted)?;
         let outer = types.pointee(self.core.body.type_of(pointer))?;
+        if types.address_space(outer) != types.pointee_address_space(to) {
+            return None;
+        }
         let path = Search { types, wanted, fruitless: FxHashSet::default() }.path_in(outer)?;
 
         let loc = self.core.body.loc_of(pointer);
