@@ -150,8 +150,11 @@ impl Declarators<'_, '_> {
             _ if !types.is_complete(element) => {
                 format!("array type has incomplete element type {}", self.core.show(element))
             }
-            (_, Some(size), _) if !size.is_multiple_of(types.align(element).into()) => {
+            (_, Some(size @ 1..), _) if size < types.align(element).into() => {
                 "alignment of array elements is greater than element size".to_owned()
+            }
+            (_, Some(size), _) if !size.is_multiple_of(types.align(element).into()) => {
+                "size of array element is not a multiple of its alignment".to_owned()
             }
             (_, Some(size), ArrayLength::Fixed(length))
                 if size.saturating_mul(length).max(length) > limits::OBJECT_BYTES =>
