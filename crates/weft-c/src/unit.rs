@@ -153,6 +153,10 @@ bitflags! {
         const NOTHROW = 1 << 49;
         /// No copy of it is made for constant arguments.
         const NOCLONE = 1 << 50;
+        /// The variable asks for the section `.noinit`, which start-up code does not clear.
+        const NO_INIT = 1 << 54;
+        /// The variable asks for the section `.persistent`, which start-up code does not fill again.
+        const PERSISTENT = 1 << 55;
         /// It gets no counters for coverage or profiles.
         const NO_COUNTERS = 1 << 60;
         /// Neither `-finstrument-functions` nor `-pg` concerns it.

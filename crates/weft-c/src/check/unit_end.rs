@@ -13,7 +13,7 @@ use super::warnings::unused::warn_of_unused_globals;
 use crate::builtin::Builtin;
 use crate::options::Options;
 use crate::tree::{LocalFlags, StmtKind};
-use crate::types::{ArrayLength, Type, TypeKind, Types};
+use crate::types::{ArrayLength, Qualifiers, Type, TypeKind, Types};
 use crate::unit::{Definition, Global, GlobalFlags, GlobalId, Linkage, Unit};
 
 impl Checker<'_> {
@@ -25,6 +25,7 @@ impl Checker<'_> {
 
         for global in self.core.unit.globals.values_mut() {
             complete_declaration(global, &mut self.core.unit.types, self.core.pp);
+            choose_section(global, &self.core.unit.types, self.core.pp);
             apply_options(global, &self.core.options);
         }
         self.core.reach.finish(&mut self.core.unit, &self.core.options, self.core.pp);
@@ -117,6 +118,30 @@ fn complete_declaration(global: &mut Global, types: &mut Types, pp: &mut Preproc
             global.linkage = Linkage::External;
         }
         _ => {}
+    }
+}
+
+/// Puts a variable in the section that `noinit` or `persistent` asks for, if it suits that section.
+fn choose_section(global: &mut Global, types: &Types, pp: &mut Preprocessor) {
+    for (flag, attribute) in [(GlobalFlags::NO_INIT, "noinit"), (GlobalFlags::PERSISTENT, "persistent")] {
+        if !global.flags.contains(flag) {
+            continue;
+        }
+        let problem = match global.definition {
+            _ if types.signature(global.ty).is_some() => "not set on a variable",
+            Definition::Data(_) if flag == GlobalFlags::NO_INIT => "set on initialized variable",
+            Definition::Tentative if flag == GlobalFlags::PERSISTENT => "set on uninitialized variable",
+            _ if types.object_qualifiers(global.ty).contains(Qualifiers::CONST) => "set on const variable",
+            _ if global.flags.contains(GlobalFlags::THREAD_LOCAL) => "set on thread-local variable",
+            _ if global.details.as_ref().is_some_and(|details| details.section.is_some()) => {
+                "because it conflicts with attribute 'section'"
+            }
+            _ => {
+                global.details.get_or_insert_default().section = Some(format!(".{attribute}"));
+                continue;
+            }
+        };
+        pp.diagnostics.warn(Warning::Attributes, global.loc, format!("ignoring '{attribute}' attribute {problem}"));
     }
 }
 

@@ -110,6 +110,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("noclone", Meaning::Flags(GlobalFlags::NOCLONE)),
     ("nocommon", Meaning::Flags(GlobalFlags::NO_COMMON)),
     ("nodiscard", Meaning::Flags(GlobalFlags::NODISCARD)),
+    ("noinit", Meaning::Flags(GlobalFlags::NO_INIT)),
     ("noinline", Meaning::Flags(GlobalFlags::NOINLINE)),
     ("noipa", Meaning::Flags(GlobalFlags::NOINLINE.union(GlobalFlags::NOIPA))),
     ("nonnull", Meaning::Contract(Clause::NonNull)),
@@ -120,6 +121,7 @@ const ATTRIBUTES: &[(&str, Meaning)] = &[
     ("optimize", Meaning::Text(Text::Optimize)),
     ("packed", Meaning::Mark(Marks::PACKED)),
     ("patchable_function_entry", Meaning::PatchableEntry),
+    ("persistent", Meaning::Flags(GlobalFlags::PERSISTENT)),
     ("pure", Meaning::Flags(GlobalFlags::PURE)),
     ("retain", Meaning::Flags(GlobalFlags::RETAIN)),
     ("returns_nonnull", Meaning::Flags(GlobalFlags::RETURNS_NONNULL)),
@@ -159,7 +161,7 @@ const HINTS: &[&str] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED: &[&str] = &[
-    "noinit", "persistent", "unavailable",
+    "unavailable",
 ];
 
 /// The body of a naked function means something only as a whole, where it was written, and with nothing added.

@@ -165,6 +165,9 @@ impl Declarations<'_, '_> {
         if declaration.attributes.rare.as_ref().is_some_and(|rare| rare.details.section.is_some()) {
             self.core.error(loc, "section attribute cannot be specified for local variables");
         }
+        if declaration.attributes.flags.intersects(GlobalFlags::NO_INIT | GlobalFlags::PERSISTENT) {
+            self.core.error(loc, "'noinit' and 'persistent' attributes cannot be specified for local variables");
+        }
         let local = self.declare_local(declaration, LocalFlags::empty());
         Declared::Automatic(local)
     }
