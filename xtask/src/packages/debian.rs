@@ -8,6 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::command::succeed;
+
 pub struct Archive {
     folder: PathBuf,
 }
@@ -111,14 +113,6 @@ fn for_sources(list: &str) -> String {
         _ => format!("{line}\n"),
     };
     list.lines().map(line).collect()
-}
-
-pub fn succeed(command: &mut Command) -> Result<(), Box<dyn Error>> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    if output.status.success() {
-        return Ok(());
-    }
-    Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into())
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::debian::{Archive, Files, succeed};
+use super::debian::{Archive, Files};
+use crate::command::succeed;
 
 pub enum Source {
     /// Debian's name for a source package.

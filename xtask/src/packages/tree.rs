@@ -8,9 +8,10 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::debian::{Archive, succeed};
+use super::debian::Archive;
 use super::recipes::FastPaths;
 use super::sources::Source;
+use crate::command::succeed;
 
 /// What `dpkg-buildflags` gives on Debian 12, less the map of the build folder.
 const CFLAGS: &str = "-g -O2 -fstack-protector-strong -Wformat -Werror=format-security";

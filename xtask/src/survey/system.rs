@@ -1,0 +1,165 @@
+//! A small Debian in a folder, in which the packages are built. The machine's own packages are not touched.
+//!
+//! Each build gets a layer of its own over that folder, in memory. `scripts/` has the steps.
+
+use std::error::Error;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+use tempfile::TempDir;
+
+use super::build::Build;
+use super::index::{self, Index, Package};
+use crate::command::{output_of, succeed};
+
+/// The scripts, which are written into the work folder at the start of each run.
+const SCRIPTS: [(&str, &str); 5] = [
+    ("bootstrap.sh", include_str!("scripts/bootstrap.sh")),
+    ("mount.sh", include_str!("scripts/mount.sh")),
+    ("build.sh", include_str!("scripts/build.sh")),
+    ("as-builder.sh", include_str!("scripts/as-builder.sh")),
+    ("weft.sh", include_str!("scripts/weft.sh")),
+];
+
+/// When a build is stopped, by the clock. It is longer than the limit on CPU time, for the sake of a busy machine.
+const MINUTES: u32 = 6;
+const MINUTES_IF_REQUIRED: u32 = 40;
+
+#[derive(Clone, Copy)]
+pub enum Compiler {
+    Weft,
+    Gcc,
+}
+
+impl Compiler {
+    fn name(self) -> &'static str {
+        match self {
+            Compiler::Weft => "weft",
+            Compiler::Gcc => "gcc",
+        }
+    }
+}
+
+pub struct System {
+    work: PathBuf,
+    mirror: String,
+    weft: PathBuf,
+    scripts: TempDir,
+}
+
+impl System {
+    /// Makes the system in `work`, unless an earlier run did.
+    pub fn open(work: &Path, mirror: &str, weft: PathBuf) -> Result<Self, Box<dyn Error>> {
+        if fs::metadata("/proc/self")?.uid() != 0 {
+            return Err("the survey needs root, to make namespaces; the builds run as an ordinary user".into());
+        }
+        fs::create_dir_all(work.join("packages"))?;
+        let scripts = TempDir::new()?;
+        for (name, text) in SCRIPTS {
+            fs::write(scripts.path().join(name), text)?;
+        }
+
+        let system = Self { work: work.to_owned(), mirror: mirror.to_owned(), weft, scripts };
+        if !system.base().exists() {
+            eprintln!("installing Debian 12 in {}", system.base().display());
+            succeed(system.script("bootstrap.sh").arg(system.base()).arg(mirror))?;
+        }
+        Ok(system)
+    }
+
+    pub fn index(&self) -> Result<Index, Box<dyn Error>> {
+        let list = |name: &str| {
+            let script = format!("/usr/lib/apt/apt-helper cat-file /var/lib/apt/lists/*_{name}*");
+            output_of(Command::new("chroot").arg(self.base()).args(["sh", "-c", &script]))
+        };
+        Ok(Index::parse(&list("Sources")?, &list("Packages")?))
+    }
+
+    /// Holds a package's record, its sources, and a folder of results for each compiler.
+    pub fn folder_of(&self, name: &str) -> PathBuf {
+        self.work.join("packages").join(name)
+    }
+
+    pub fn download(&self, package: &Package) -> Result<(), Box<dyn Error>> {
+        let sources = self.folder_of(&package.name).join("sources");
+        fs::create_dir_all(&sources)?;
+
+        let mut download = Command::new("/usr/lib/apt/apt-helper");
+        download.args(["-o", "Acquire::Retries=3", "-o", "APT::Sandbox::User=root", "download-file"]);
+        for file in &package.files {
+            download.arg(format!("{}/{}/{}", self.mirror, package.directory, file.name));
+            download.arg(sources.join(&file.name));
+            download.arg(format!("SHA256:{}", file.sha256));
+        }
+        succeed(&mut download)
+    }
+
+    /// A temporary folder with the patched sources in `tree`.
+    pub fn unpack(&self, package: &Package) -> Result<TempDir, Box<dyn Error>> {
+        let description = index::description(package).ok_or("the package has no .dsc file")?;
+        let description = self.folder_of(&package.name).join("sources").join(&description.name);
+
+        let folder = TempDir::new()?;
+        let mut unpack = Command::new("dpkg-source");
+        // The download checked the files against the archive's signed list.
+        succeed(unpack.args(["--no-check", "--no-copy", "-x"]).arg(description).arg(folder.path().join("tree")))?;
+        Ok(folder)
+    }
+
+    pub fn build(&self, package: &Package, compiler: Compiler) -> Result<Build, Box<dyn Error>> {
+        let results = self.folder_of(&package.name).join(compiler.name());
+        remove(&results)?;
+        fs::create_dir(&results)?;
+
+        let minutes = if package.is_required() { MINUTES_IF_REQUIRED } else { MINUTES };
+        let mut build = self.inside(&package.name, compiler);
+        build.args(["bash", "/scripts/build.sh", compiler.name(), &minutes.to_string()]);
+        succeed(build.stdin(Stdio::null()))?;
+        Build::read(&results)
+    }
+
+    /// Starts a shell in the layer that Weft's build of a package left.
+    pub fn enter(&self, name: &str) -> Result<ExitCode, Box<dyn Error>> {
+        if !self.folder_of(name).join("weft/layer").exists() {
+            return Err(format!("no failed build of {name} is kept").into());
+        }
+        let status =
+            self.inside(name, Compiler::Weft).args(["sh", "/scripts/as-builder.sh", "weft", "bash"]).status()?;
+        Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    /// Deletes all but the logs.
+    pub fn forget_files(&self, package: &Package) -> Result<(), Box<dyn Error>> {
+        let folder = self.folder_of(&package.name);
+        remove(&folder.join("sources"))?;
+        remove(&folder.join("weft/layer"))
+    }
+
+    /// A command that runs its further arguments in the system. Whatever they start ends with them.
+    fn inside(&self, name: &str, compiler: Compiler) -> Command {
+        let mut command = Command::new("unshare");
+        command.args(["--mount", "--ipc", "--uts", "--pid", "--kill-child", "sh"]);
+        command.arg(self.scripts.path().join("mount.sh")).arg(self.base()).arg(&self.weft);
+        command.arg(self.folder_of(name)).arg(compiler.name());
+        command
+    }
+
+    fn script(&self, name: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.arg(self.scripts.path().join(name));
+        command
+    }
+
+    fn base(&self) -> PathBuf {
+        self.work.join("base")
+    }
+}
+
+fn remove(folder: &Path) -> Result<(), Box<dyn Error>> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(())
+}
