@@ -62,6 +62,6 @@ impl Build {
     }
 
     pub fn is_flawless(&self) -> bool {
-        self.ending == Ending::Built && self.tests.failures == 0
+        self.ending == Ending::Built && self.tests.failures.is_empty()
     }
 }

@@ -5,7 +5,7 @@ use std::error::Error;
 
 /// These come first, and are neither screened nor held to the limit on time. The last three use OpenMP.
 const REQUIRED: [&str; 9] =
-    ["diffutils", "grep", "findutils", "tar", "elfutils", "coreutils", "libb2", "libsoxr", "kalign"];
+    ["diffutils", "grep", "findutils", "tar", "elfutils", "coreutils", "libb2", "libsoxr", "libsharp"];
 
 /// A larger download seldom builds in two minutes.
 const MOST_BYTES: u64 = 3 << 20;

@@ -42,6 +42,12 @@ impl Compiler {
     }
 }
 
+#[derive(PartialEq, Eq)]
+pub enum Download {
+    Complete,
+    NotOnTheMirror,
+}
+
 pub struct System {
     work: PathBuf,
     mirror: String,
@@ -82,7 +88,7 @@ impl System {
         self.work.join("packages").join(name)
     }
 
-    pub fn download(&self, package: &Package) -> Result<(), Box<dyn Error>> {
+    pub fn download(&self, package: &Package) -> Result<Download, Box<dyn Error>> {
         let sources = self.folder_of(&package.name).join("sources");
         fs::create_dir_all(&sources)?;
 
@@ -93,7 +99,11 @@ impl System {
             download.arg(sources.join(&file.name));
             download.arg(format!("SHA256:{}", file.sha256));
         }
-        succeed(&mut download)
+        match succeed(&mut download) {
+            Ok(()) => Ok(Download::Complete),
+            Err(error) if error.to_string().contains("404  Not Found") => Ok(Download::NotOnTheMirror),
+            Err(error) => Err(error),
+        }
     }
 
     /// A temporary folder with the patched sources in `tree`.

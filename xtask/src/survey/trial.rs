@@ -6,14 +6,17 @@ use super::build::{Build, Ending};
 use super::index::Package;
 use super::record::{Record, Verdict};
 use super::screen;
-use super::system::{Compiler, System};
+use super::system::{Compiler, Download, System};
 
 /// The most CPU time of a package that counts.
 const MOST_SECONDS: f64 = 120.0;
 
 pub fn run(system: &System, package: &Package) -> Result<Record, Box<dyn Error>> {
     let record = Record { name: package.name.clone(), version: package.version.clone(), ..Record::default() };
-    system.download(package)?;
+    if system.download(package)? == Download::NotOnTheMirror {
+        system.forget_files(package)?;
+        return Ok(Record { reason: "not on the mirror".to_owned(), ..record });
+    }
     if !package.is_required() {
         let sources = system.unpack(package)?;
         if let Some(objection) = screen::objection(&sources.path().join("tree"))? {
@@ -71,7 +74,7 @@ fn loss(ours: &Build, theirs: &Build) -> Option<&'static str> {
     match (ours.ending, theirs.ending) {
         (Ending::OutOfTime, Ending::OutOfTime) => None,
         (Ending::OutOfTime, _) => Some("runs out of time"),
-        _ if ours.tests.failures > theirs.tests.failures => Some("a test fails"),
+        _ if !ours.tests.failures.is_subset(&theirs.tests.failures) => Some("a test fails"),
         (Ending::Failed, Ending::Built) => Some("the build fails"),
         _ if ours.tests.passes < theirs.tests.passes => Some("fewer tests pass"),
         _ => None,
@@ -80,21 +83,23 @@ fn loss(ours: &Build, theirs: &Build) -> Option<&'static str> {
 
 #[test]
 fn a_failure_counts_only_where_gcc_does_better() {
-    let build = |ending, passes, failures| {
+    let build = |ending, passes, failures: &[&str]| {
+        let failures = failures.iter().map(|&name| name.to_owned()).collect();
         let tests = super::test_log::Tally { passes, failures };
         Build { ending, tests, files_by_weft: 5, ..Build::default() }
     };
     let verdict = |ours: Build, theirs: Option<Build>| judge(&ours, theirs.as_ref(), MOST_SECONDS).0;
     use Ending::{Built, Failed, OutOfTime};
 
-    assert_eq!(verdict(build(Built, 3, 0), None), Verdict::Passed);
-    assert_eq!(verdict(build(Failed, 2, 1), Some(build(Failed, 2, 1))), Verdict::Passed);
+    assert_eq!(verdict(build(Built, 3, &[]), None), Verdict::Passed);
+    assert_eq!(verdict(build(Failed, 2, &["a"]), Some(build(Failed, 2, &["a"]))), Verdict::Passed);
 
-    assert_eq!(verdict(build(Built, 2, 1), Some(build(Built, 3, 0))), Verdict::Failed);
-    assert_eq!(verdict(build(Failed, 0, 0), Some(build(Failed, 2, 1))), Verdict::Failed);
-    assert_eq!(verdict(build(OutOfTime, 0, 0), Some(build(Built, 0, 0))), Verdict::Failed);
+    assert_eq!(verdict(build(Built, 2, &["a"]), Some(build(Built, 3, &[]))), Verdict::Failed);
+    assert_eq!(verdict(build(Failed, 0, &[]), Some(build(Failed, 2, &["a"]))), Verdict::Failed);
+    assert_eq!(verdict(build(Failed, 2, &["a"]), Some(build(Failed, 2, &["b"]))), Verdict::Failed);
+    assert_eq!(verdict(build(OutOfTime, 0, &[]), Some(build(Built, 0, &[]))), Verdict::Failed);
 
-    assert_eq!(verdict(build(Failed, 0, 0), Some(build(Failed, 0, 0))), Verdict::SetAside);
-    assert_eq!(verdict(build(Built, 0, 0), None), Verdict::SetAside);
-    assert_eq!(verdict(Build { objects_by_gcc: 9, ..build(Built, 3, 0) }, None), Verdict::SetAside);
+    assert_eq!(verdict(build(Failed, 0, &[]), Some(build(Failed, 0, &[]))), Verdict::SetAside);
+    assert_eq!(verdict(build(Built, 0, &[]), None), Verdict::SetAside);
+    assert_eq!(verdict(Build { objects_by_gcc: 9, ..build(Built, 3, &[]) }, None), Verdict::SetAside);
 }
