@@ -8,7 +8,7 @@ const REQUIRED: [&str; 9] =
     ["diffutils", "grep", "findutils", "tar", "elfutils", "coreutils", "libb2", "libsoxr", "libsharp"];
 
 /// A larger download seldom builds in two minutes.
-const MOST_BYTES: u64 = 3 << 20;
+const MOST_BYTES: u64 = 6 << 20;
 
 /// The archive's sections for other languages, whose C is glue that their own tools compile.
 const OTHER_LANGUAGES: [&str; 10] =
@@ -89,7 +89,7 @@ impl Index {
 }
 
 /// The `.dsc` file, which names the others.
-pub fn description(package: &Package) -> Option<&File> {
+fn description(package: &Package) -> Option<&File> {
     package.files.iter().find(|file| file.name.ends_with(".dsc"))
 }
 
@@ -106,6 +106,10 @@ fn rules_out(stanza: &str) -> bool {
 fn source_package(stanza: &str) -> Option<Package> {
     // The archive keeps older sources whose code is linked into other packages.
     if field(stanza, "Extra-Source-Only").is_some() {
+        return None;
+    }
+    // The oldest format keeps Debian's files in a patch, where the screen would not see them.
+    if field(stanza, "Format") == Some("1.0") {
         return None;
     }
     Some(Package {

@@ -33,9 +33,12 @@ It needs root and debootstrap. The exit status is 1 if a package fails that pass
   --enter PACKAGE  start a shell in what a failed build left
   --work DIR       for the build system, the sources and the logs (default: target/survey)
   --mirror URL     Debian's archive (default: http://deb.debian.org/debian)
-  --jobs N         packages at a time (default: the number of processors)
+  --jobs N         builds at a time (default: the number of processors)
 
 The compiler is $WEFT, or a build with the profile `quick`.";
+
+/// Most candidates are only downloaded and screened, so this many more workers do that while others build.
+const DOWNLOADERS: usize = 6;
 
 struct Request {
     names: Vec<String>,
@@ -54,7 +57,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
         return Ok(ExitCode::SUCCESS);
     }
     let request = Request::parse(arguments)?;
-    let system = System::open(&request.work, &request.mirror, crate::workspace::weft()?)?;
+    let system = System::open(&request.work, &request.mirror, crate::workspace::weft()?, request.jobs)?;
     if let Some(name) = &request.enter {
         return system.enter(name);
     }
@@ -68,7 +71,8 @@ pub fn run(arguments: &[String]) -> Result<ExitCode, Box<dyn Error>> {
 
     let progress = Progress::new(candidates, wanted);
     std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..request.jobs).map(|_| scope.spawn(|| request.work_on(&system, &progress))).collect();
+        let workers: Vec<_> =
+            (0..request.jobs + DOWNLOADERS).map(|_| scope.spawn(|| request.work_on(&system, &progress))).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("a worker does not panic"))
     })?;
 

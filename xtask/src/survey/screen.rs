@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 /// The least share of C among the bytes of programs.
-const LEAST_SHARE_OF_C: f64 = 0.8;
+const LEAST_SHARE_OF_C: f64 = 2.0 / 3.0;
 /// Less than this says little about a compiler.
-const LEAST_BYTES_OF_C: u64 = 20_000;
+const LEAST_BYTES_OF_C: u64 = 10_000;
 
 /// Shell, m4 and make are not here: they build the program, and much of them is generated.
 const OTHER_EXTENSIONS: [&str; 22] = [
@@ -25,7 +25,10 @@ pub fn objection(tree: &Path) -> io::Result<Option<&'static str>> {
     if !is_mostly_c(&files)? {
         return Ok(Some("not mostly C"));
     }
-    if !declares_tests(&files)? || !runs_tests(&text_of(&tree.join("debian/rules"))?) {
+    // Upstream may have rules of its own, one folder further down.
+    let rules = files.iter().filter(|file| file.ends_with("debian/rules")).min_by_key(|file| file.iter().count());
+    let Some(rules) = rules else { return Ok(Some("no rules")) };
+    if !declares_tests(&files)? || !runs_tests(&text_of(rules)?) {
         return Ok(Some("no tests"));
     }
     Ok(None)
@@ -35,8 +38,7 @@ fn list_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let kind = entry.file_type()?;
-        // `.pc` holds copies of the files that Debian patched.
-        if kind.is_dir() && entry.file_name() != ".pc" {
+        if kind.is_dir() {
             list_files(&entry.path(), files)?;
         } else if kind.is_file() {
             files.push(entry.path());
@@ -65,7 +67,7 @@ fn declares_tests(files: &[PathBuf]) -> io::Result<bool> {
     let has_automake = files.iter().any(|file| file.ends_with("Makefile.am"));
     for file in files {
         let pattern = match file.file_name().and_then(|name| name.to_str()) {
-            Some("Makefile.am") => r"(?m)^\s*(TESTS\s*\+?=\s*\S|check-local\s*:)",
+            Some(name) if name.ends_with(".am") => r"(?m)^\s*(TESTS\s*\+?=\s*\S|check-local\s*:)",
             Some("CMakeLists.txt") => r"(?mi)^\s*add_test\s*\(",
             Some("meson.build") => r"(?m)^\s*test\s*\(",
             Some("Makefile" | "GNUmakefile" | "Makefile.in") if !has_automake => r"(?m)^(check|test)\s*:",

@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode, Stdio};
 use tempfile::TempDir;
 
 use super::build::Build;
-use super::index::{self, Index, Package};
+use super::index::{Index, Package};
 use crate::command::{output_of, succeed};
 
 /// The scripts, which are written into the work folder at the start of each run.
@@ -24,7 +24,7 @@ const SCRIPTS: [(&str, &str); 5] = [
 ];
 
 /// When a build is stopped, by the clock. It is longer than the limit on CPU time, for the sake of a busy machine.
-const MINUTES: u32 = 6;
+const MINUTES: u32 = 8;
 const MINUTES_IF_REQUIRED: u32 = 40;
 
 #[derive(Clone, Copy)]
@@ -53,11 +53,13 @@ pub struct System {
     mirror: String,
     weft: PathBuf,
     scripts: TempDir,
+    /// A token for each build that may run at once.
+    jobs: jobserver::Client,
 }
 
 impl System {
     /// Makes the system in `work`, unless an earlier run did.
-    pub fn open(work: &Path, mirror: &str, weft: PathBuf) -> Result<Self, Box<dyn Error>> {
+    pub fn open(work: &Path, mirror: &str, weft: PathBuf, jobs: usize) -> Result<Self, Box<dyn Error>> {
         if fs::metadata("/proc/self")?.uid() != 0 {
             return Err("the survey needs root, to make namespaces; the builds run as an ordinary user".into());
         }
@@ -67,7 +69,8 @@ impl System {
             fs::write(scripts.path().join(name), text)?;
         }
 
-        let system = Self { work: work.to_owned(), mirror: mirror.to_owned(), weft, scripts };
+        let jobs = jobserver::Client::new(jobs)?;
+        let system = Self { work: work.to_owned(), mirror: mirror.to_owned(), weft, scripts, jobs };
         if !system.base().exists() {
             eprintln!("installing Debian 12 in {}", system.base().display());
             succeed(system.script("bootstrap.sh").arg(system.base()).arg(mirror))?;
@@ -106,19 +109,20 @@ impl System {
         }
     }
 
-    /// A temporary folder with the patched sources in `tree`.
+    /// A temporary folder with the contents of the package's tarballs. `dpkg-source` would take several times as long.
     pub fn unpack(&self, package: &Package) -> Result<TempDir, Box<dyn Error>> {
-        let description = index::description(package).ok_or("the package has no .dsc file")?;
-        let description = self.folder_of(&package.name).join("sources").join(&description.name);
-
+        let sources = self.folder_of(&package.name).join("sources");
         let folder = TempDir::new()?;
-        let mut unpack = Command::new("dpkg-source");
-        // The download checked the files against the archive's signed list.
-        succeed(unpack.args(["--no-check", "--no-copy", "-x"]).arg(description).arg(folder.path().join("tree")))?;
+        for file in &package.files {
+            if Path::new(&file.name).with_extension("").extension().is_some_and(|it| it == "tar") {
+                succeed(Command::new("tar").arg("-xf").arg(sources.join(&file.name)).current_dir(folder.path()))?;
+            }
+        }
         Ok(folder)
     }
 
     pub fn build(&self, package: &Package, compiler: Compiler) -> Result<Build, Box<dyn Error>> {
+        let _token = self.jobs.acquire()?;
         let results = self.folder_of(&package.name).join(compiler.name());
         remove(&results)?;
         fs::create_dir(&results)?;

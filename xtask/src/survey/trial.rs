@@ -19,7 +19,7 @@ pub fn run(system: &System, package: &Package) -> Result<Record, Box<dyn Error>>
     }
     if !package.is_required() {
         let sources = system.unpack(package)?;
-        if let Some(objection) = screen::objection(&sources.path().join("tree"))? {
+        if let Some(objection) = screen::objection(sources.path())? {
             system.forget_files(package)?;
             return Ok(Record { reason: objection.to_owned(), ..record });
         }
