@@ -16,6 +16,8 @@ const OTHER_LANGUAGES: [&str; 10] =
 
 /// Debian's tags for tools whose tests may probe other hosts or replay attacks.
 const UNWANTED_TAGS: [&str; 3] = ["use::scanning", "security::ids", "security::forensics"];
+/// Not all such tools are tagged, so their descriptions are read too.
+const UNWANTED_WORDS: [&str; 5] = ["fuzzer", "fuzzing", "crack", "exploit", "attack"];
 
 #[derive(Clone)]
 pub struct Package {
@@ -61,7 +63,7 @@ impl Index {
                 unlikely.insert(source);
             }
         }
-        likely.retain(|name| !unlikely.contains(name.as_str()) && !name.contains("fuzz"));
+        likely.retain(|name| !unlikely.contains(name.as_str()));
 
         let packages = sources.split("\n\n").filter_map(source_package);
         Self { sources: packages.map(|package| (package.name.clone(), package)).collect(), likely }
@@ -98,9 +100,12 @@ fn rules_out(stanza: &str) -> bool {
     let needs = field(stanza, "Depends").unwrap_or_default();
     let section = field(stanza, "Section").unwrap_or_default();
     let tags = field(stanza, "Tag").unwrap_or_default();
+    let summary = field(stanza, "Description").unwrap_or_default().to_lowercase();
 
+    let is_unwanted =
+        UNWANTED_TAGS.iter().any(|tag| tags.contains(tag)) || UNWANTED_WORDS.iter().any(|word| summary.contains(word));
     let other_language = ["libstdc++", "libgfortran", "libgnat", "libobjc"].iter().any(|name| needs.contains(name));
-    other_language || OTHER_LANGUAGES.contains(&section) || UNWANTED_TAGS.iter().any(|tag| tags.contains(tag))
+    other_language || OTHER_LANGUAGES.contains(&section) || is_unwanted
 }
 
 fn source_package(stanza: &str) -> Option<Package> {

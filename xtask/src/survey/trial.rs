@@ -75,7 +75,7 @@ fn loss(ours: &Build, theirs: &Build) -> Option<&'static str> {
         (Ending::OutOfTime, Ending::OutOfTime) => None,
         (Ending::OutOfTime, _) => Some("runs out of time"),
         _ if !ours.tests.failures.is_subset(&theirs.tests.failures) => Some("a test fails"),
-        (Ending::Failed, Ending::Built) => Some("the build fails"),
+        (Ending::Failed, Ending::Built | Ending::OutOfTime) => Some("the build fails"),
         _ if ours.tests.passes < theirs.tests.passes => Some("fewer tests pass"),
         _ => None,
     }
@@ -97,6 +97,7 @@ fn a_failure_counts_only_where_gcc_does_better() {
     assert_eq!(verdict(build(Built, 2, &["a"]), Some(build(Built, 3, &[]))), Verdict::Failed);
     assert_eq!(verdict(build(Failed, 0, &[]), Some(build(Failed, 2, &["a"]))), Verdict::Failed);
     assert_eq!(verdict(build(Failed, 2, &["a"]), Some(build(Failed, 2, &["b"]))), Verdict::Failed);
+    assert_eq!(verdict(build(Failed, 0, &[]), Some(build(OutOfTime, 0, &[]))), Verdict::Failed);
     assert_eq!(verdict(build(OutOfTime, 0, &[]), Some(build(Built, 0, &[]))), Verdict::Failed);
 
     assert_eq!(verdict(build(Failed, 0, &[]), Some(build(Failed, 0, &[]))), Verdict::SetAside);
