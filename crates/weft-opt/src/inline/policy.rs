@@ -189,6 +189,11 @@ pub fn pays(
         return false;
     }
 
+    // A program that forgets the external definition of an `inline` function links only if no call is left.
+    if cx.symbols[callee.symbol].linkage == Linkage::InlineOnly {
+        return true;
+    }
+
     // Asked for last, because most functions then need no frequencies.
     let frequency = caller.block_of(call).map_or(0.0, |block| cx.analyses.frequencies(caller).of(block));
     if growth <= limits::TRIVIAL_CALL_GROWTH {
