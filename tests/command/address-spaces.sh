@@ -1,4 +1,5 @@
 # Objects in a segment are reached in the same way under every option, and no sanitizer looks at them.
+ulimit -Sd unlimited
 for flags in '-O3 -g -flto' '-O2 -masm=att -save-temps' '-O1 -fsanitize=address,undefined -fno-sanitize-recover=all'; do
     weft $flags "$PROJECT/tests/run/gnu/address_spaces.c" -latomic -o program
     ./program
