@@ -7,6 +7,7 @@ use weft_mach::{Anchor, Mem, Operand, Reg, Relocation};
 
 use super::emitter::Emitter;
 use crate::table::Op as X;
+use crate::table::Width::W64;
 
 /// Offsets that keep a symbol within reach of 32 bits, wherever the linker puts it.
 pub const SYMBOL_OFFSETS: Range<i64> = -(1 << 21)..1 << 24;
@@ -26,12 +27,23 @@ pub fn is_within_reach(symbols: &Symbols, symbol: Symbol) -> bool {
 
 /// A register with the symbol's address. Only one that is within reach can have an offset.
 pub fn address_register(symbols: &Symbols, code: &mut Emitter, symbol: Symbol, offset: i32) -> Reg {
+    if symbols[symbol].has(Attributes::LARGE) {
+        return large_address(code, symbol);
+    }
+
     let (op, relocation) = match symbols.output {
         _ if !is_within_reach(symbols, symbol) => (X::Mov, Relocation::Got),
         Output::Executable if offset >= 0 => (X::MovAddress, Relocation::Absolute),
         _ => (X::Lea, Relocation::Relative),
     };
     code.floating(op.into(), Mem::at(Anchor::Symbol(symbol, relocation), offset).into())
+}
+
+/// Takes two steps, since gold, lld and mold turn a direct load of the table's entry into an address of 32 bits, however
+/// far away the variable is.
+fn large_address(code: &mut Emitter, symbol: Symbol) -> Reg {
+    let entry = code.floating(X::Lea.into(), Mem::at(Anchor::Symbol(symbol, Relocation::Got), 0).into());
+    code.compute(X::Mov, W64, &[Mem::based(entry, 0).into()])
 }
 
 /// The operand of a call that `caller` makes to the symbol.
