@@ -48,7 +48,9 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     let Unit { mut module, source, name, sources, diagnostics, mut stopwatch } = unit;
     let team = threads.team(work_to_share(settings, &module));
     prepare_heap(&module);
+    let statics = if settings.lto { stored::statics(&module) } else { Vec::new() };
     let optimizer = Optimizer::start(settings.optimizer.clone(), &mut module, &team);
+    stored::rename_removed(&mut module, &statics);
     prepare_heap(&module);
     stopwatch.lap("early passes and inlining");
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, Module, StackProtector, SymbolData};
+use weft_ir::{Attributes, CodeFlags, CodeOptions, Function, Linkage, Module, StackProtector, Symbol, SymbolData};
 use weft_migrate::Migration;
 use weft_opt::Level;
 
@@ -81,6 +81,22 @@ fn depends_on_its_names(module: &Module) -> bool {
     let is_named = |data: &SymbolData| data.is_local() && data.has(Attributes::USED) && words.contains(&*data.name);
     let is_substitute = |data: &SymbolData| data.attributes.intersects(Attributes::SUBSTITUTE);
     !module.assembly.is_empty() || module.symbols.iter().any(|(_, data)| is_named(data) || is_substitute(data))
+}
+
+/// The unit's `static` functions and variables, to be taken before it is optimized.
+pub fn statics(module: &Module) -> Vec<Symbol> {
+    module.symbols.iter().filter(|(_, data)| data.linkage == Linkage::Internal).map(|(symbol, _)| symbol).collect()
+}
+
+/// A definition that the optimizer removes leaves an external declaration behind. Under a static's name, the link would
+/// give its visibility, its alignment and its kind to another unit's symbol of that name.
+pub fn rename_removed(module: &mut Module, statics: &[Symbol]) {
+    for &symbol in statics {
+        let data = &mut module.symbols[symbol];
+        if !data.is_local() {
+            data.name = format!("{}.removed", data.name).into();
+        }
+    }
 }
 
 /// None for a unit that is to stay as it was compiled.
