@@ -12,3 +12,8 @@ pub(crate) fn has_openmp(seed: u64) -> bool {
 pub(crate) fn has_exceptions(seed: u64) -> bool {
     seed / BATCH_SIZE % 3 == 1
 }
+
+/// Whether the program of this seed has global register variables.
+pub(crate) fn has_global_registers(seed: u64) -> bool {
+    seed / BATCH_SIZE % 4 >= 2
+}

@@ -1,5 +1,6 @@
 //! What the units of a program share or keep apart: variables, helpers, inline definitions and constructors.
 
+use super::batch::has_openmp;
 use super::body::Body;
 use super::expression::constant;
 use super::file::File;
@@ -13,7 +14,9 @@ impl Program {
         for _ in 0..self.dice.within(2..=4) {
             let name = self.global_name("g");
             let ty = self.any_type();
-            let qualifier = self.dice.pick(&["", "", "", "", "const ", "_Thread_local ", "volatile "]);
+            // A region would see the variable of whichever thread runs it.
+            let per_thread = if has_openmp(self.seed) { "" } else { "_Thread_local " };
+            let qualifier = self.dice.pick(&["", "", "", "", "const ", per_thread, "volatile "]);
             let qualifier = if qualifier == "volatile " && !ty.is_scalar() { "" } else { qualifier };
             let declaration = format!("{qualifier}{}", ty.declare(&name));
             let label = if self.dice.one_in(6) { format!(" __asm__(\"{name}.label\")") } else { String::new() };

@@ -1,5 +1,6 @@
 //! Random C programs, made of what Csmith lacks: attributes, redeclarations, jumps, lifetimes, aliasing, `asm`,
-//! floating-point exceptions, vectors, nested functions, OpenMP and several files.
+//! floating-point exceptions, vectors, strings, global register variables, nested functions, OpenMP and several
+//! files.
 //!
 //! A program is written from the bottom up: types, variables, then functions that call earlier ones. It is never run
 //! while it is written, so each construct is valid for any values. These rules keep its behaviour defined:
@@ -34,9 +35,11 @@ mod place;
 mod program;
 mod recurrences;
 mod recursion;
+mod registers;
 mod rows;
 mod signature;
 mod statement;
+mod strings;
 mod type_definitions;
 mod types;
 mod vectors;
@@ -58,6 +61,10 @@ pub(crate) const SUPPORT: &str = include_str!("support.c");
 pub(crate) fn files(seeds: Range<u64>) -> [(&'static str, String); 3] {
     let include = "#include \"shared.h\"\n";
     let mut texts = [include_str!("prelude.h"), include, include].map(str::to_owned);
+    if batch::has_global_registers(seeds.start) {
+        texts[File::Header as usize].insert_str(0, include_str!("registers.h"));
+    }
+
     let mut calls = String::new();
     for seed in seeds {
         let program = Program::new(seed);

@@ -32,7 +32,7 @@ impl Body<'_> {
     }
 
     fn compound_statement(&mut self) {
-        match self.dice.below(27) {
+        match self.dice.below(32) {
             0..=2 => self.branch(),
             3..=6 => self.counted_loop(),
             7 => self.switch(),
@@ -52,6 +52,8 @@ impl Body<'_> {
             20 => self.work_on_rows(),
             21 | 22 => self.recurrence(),
             23..=25 => self.outlined_statement(),
+            26..=28 => self.work_on_strings(),
+            29 | 30 => self.work_on_registers(),
             _ => self.block("", |body| body.statements(4)),
         }
     }

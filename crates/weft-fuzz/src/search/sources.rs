@@ -85,7 +85,7 @@ impl Source {
             &["-Os"],
             &["-O2 -fno-omit-frame-pointer"],
         ];
-        // Their number is prime to the periods of `c::has_exceptions` and `c::has_openmp`, so that all combinations come up.
+        // Their number is prime to the periods in `c::batch`, so that all combinations come up.
         const C_MIXTURE: [&[&str]; 5] = [
             &["-O2", "-O0", "-O2 -flto -D_FORTIFY_SOURCE=2"],
             &["-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong", "-O3 -flto"],
