@@ -40,7 +40,9 @@ fn flags_in_code() -> Names {
     // These two only lead to the tables of their families.
     let plain = FLAGS.iter().filter(|flag| !matches!(flag.0, "-f" | "-m"));
     let plain = plain.map(|&(name, action)| {
-        (name.to_owned(), if matches!(action, Action::Refused) { Refused } else { Implemented })
+        let is_prefix = matches!(action, Action::Joined(_)) && name.ends_with('-');
+        let name = if is_prefix { format!("{name}*") } else { name.to_owned() };
+        (name, if matches!(action, Action::Refused) { Refused } else { Implemented })
     });
     let switches =
         switches::all().map(|switch| switch.0).chain(weft_opt::Pass::ALL.iter().flat_map(|pass| pass.flags()).copied());
