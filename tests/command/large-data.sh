@@ -25,3 +25,7 @@ weft -S -mcmodel=medium -mlarge-data-threshold=100000 data.c
 has .lbss data.s
 lacks .lrodata data.s
 refuses "the large common symbol 'first' is not supported" weft -c -mcmodel=medium -fcommon data.c
+
+# The last model that is named holds.
+weft -S -mcmodel=medium -mcmodel=small data.c
+lacks .lbss data.s
