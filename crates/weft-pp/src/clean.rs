@@ -3,7 +3,7 @@
 //! The byte-order mark goes, every line ends in `\n`, trigraphs are replaced and continued lines are joined. Doing
 //! this ahead, in place and at the speed of `memchr`, spares the lexer a test on every character.
 
-use memchr::{memchr, memchr3};
+use memchr::{memchr, memchr2, memchr3};
 
 /// Cleans `text[start..]` and returns the offsets at which a line was joined to the one before. Those of the
 /// replaced trigraphs are added to `replaced`.
@@ -11,9 +11,10 @@ pub(crate) fn clean(text: &mut Vec<u8>, start: usize, trigraphs: bool, replaced:
     let mut splices = Vec::new();
     let mut write = start;
     let mut read = if text[start..].starts_with(b"\xef\xbb\xbf") { start + 3 } else { start };
-    let third = if trigraphs { b'?' } else { b'\r' };
     loop {
-        let plain = memchr3(b'\\', b'\r', third, &text[read..]).unwrap_or(text.len() - read);
+        let rest = &text[read..];
+        let special = if trigraphs { memchr3(b'\\', b'\r', b'?', rest) } else { memchr2(b'\\', b'\r', rest) };
+        let plain = special.unwrap_or(rest.len());
         if read != write {
             text.copy_within(read..read + plain, write);
         }

@@ -1,12 +1,14 @@
-//! From cleaned text to preprocessing tokens, and past text that needs none.
+//! From cleaned text to preprocessing tokens.
 //!
 //! Every buffer ends in a newline and a NUL, so the loops here test for the end only when they meet a NUL.
+//! [`Lexer::next_any`] defines the tokens. [`Lexer::next_common`] is a short way to the same result for most of them.
 
 use std::ops::Range;
 
 use memchr::memchr;
 use weft_base::Loc;
 
+use crate::chunk::{self, Chunk};
 use crate::names::Interner;
 use crate::options::{Input, Options, Standard};
 use crate::raw_string;
@@ -17,10 +19,12 @@ use crate::unicode::{first_char, identifier_char};
 const WORD: u8 = 1;
 /// White space within a line.
 const BLANK: u8 = 2;
-/// Where a scan for the end of the line must stop and look.
-const NOTABLE: u8 = 4;
+/// May continue a number, or make a word the prefix of a literal.
+const QUOTE: u8 = 4;
 /// May continue an identifier, on the slow path.
 const RARE_WORD: u8 = 8;
+/// Continues a number after the letter of an exponent.
+const SIGN: u8 = 16;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -29,13 +33,55 @@ static CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD,
             b' ' | b'\t' | 0x0b | 0x0c => BLANK,
-            b'\n' | b'/' | b'"' | b'\'' => NOTABLE,
+            b'"' | b'\'' => QUOTE,
+            b'+' | b'-' => SIGN,
             b'$' | b'\\' | 0x80.. => RARE_WORD,
             _ => 0,
         };
         byte += 1;
     }
     classes
+};
+
+/// What a byte between tokens starts.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Start {
+    /// A punctuator that is whole, whatever follows.
+    Separator(TokenKind),
+    Word,
+    Number,
+    Operator,
+    Blanks,
+    Newline,
+    /// A comment, a literal or something rare.
+    Uncommon,
+}
+
+static STARTS: [Start; 256] = {
+    let mut starts = [Start::Uncommon; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        starts[byte] = match byte as u8 {
+            b'(' => Start::Separator(TokenKind::LParen),
+            b')' => Start::Separator(TokenKind::RParen),
+            b'[' => Start::Separator(TokenKind::LBracket),
+            b']' => Start::Separator(TokenKind::RBracket),
+            b'{' => Start::Separator(TokenKind::LBrace),
+            b'}' => Start::Separator(TokenKind::RBrace),
+            b',' => Start::Separator(TokenKind::Comma),
+            b';' => Start::Separator(TokenKind::Semi),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
+            b'0'..=b'9' => Start::Number,
+            b'*' | b'+' | b'-' | b'&' | b'|' | b'^' | b'~' | b'!' => Start::Operator,
+            b'=' | b'<' | b'>' | b'?' | b':' | b'.' | b'#' => Start::Operator,
+            b' ' | b'\t' => Start::Blanks,
+            b'\n' => Start::Newline,
+            _ => Start::Uncommon,
+        };
+        byte += 1;
+    }
+    starts
 };
 
 #[inline(always)]
@@ -51,22 +97,6 @@ fn skip_class(text: &[u8], mut at: usize, class: u8) -> usize {
     at
 }
 
-/// As [`skip_class`], or without `member` past all that is not in the class. It pays for runs of more than a few bytes,
-/// since the bounds are checked once for each stretch.
-#[inline(always)]
-fn skip_run(text: &[u8], mut at: usize, class: u8, member: bool) -> usize {
-    while let Some(stretch) = text[at..].first_chunk::<16>() {
-        match stretch.iter().position(|&byte| is(byte, class) != member) {
-            Some(length) => return at + length,
-            None => at += stretch.len(),
-        }
-    }
-    while is(text[at], class) == member {
-        at += 1;
-    }
-    at
-}
-
 fn line_end(text: &[u8], at: usize) -> usize {
     at + memchr(b'\n', &text[at..]).expect("every buffer ends in a newline")
 }
@@ -77,7 +107,7 @@ pub(crate) struct Rules {
     strict_c89: bool,
     unicode_prefixes: bool,
     raw_strings: bool,
-    c23: bool,
+    pub c23: bool,
     dollars: bool,
 }
 
@@ -113,7 +143,7 @@ pub(crate) struct Lexer {
     pub open_comment: Option<Loc>,
     /// The first `//` comment, in a dialect that has none.
     pub forbidden_comment: Option<Loc>,
-    rules: Rules,
+    pub rules: Rules,
 }
 
 impl Lexer {
@@ -144,13 +174,75 @@ impl Lexer {
 
     #[inline(never)]
     pub fn next(&mut self, text: &[u8], names: &mut Interner) -> Token {
+        match self.next_common(text, names) {
+            Some(token) => token,
+            None => self.next_any(text, names),
+        }
+    }
+
+    /// The next token, if it is a short name that has been met before, a short number, an ordinary punctuator or the
+    /// end of a directive. Otherwise nothing is read. It calls no function, so its caller saves few registers.
+    #[inline(always)]
+    pub fn next_common(&mut self, text: &[u8], names: &Interner) -> Option<Token> {
+        let mut start = self.at;
+        let mut flags = self.flags;
+        if *text.get(start)? == b' ' {
+            start += 1;
+            flags |= flag::SPACE;
+        }
+
+        let (kind, length) = loop {
+            let ahead = chunk::window(text, start)?;
+            match STARTS[ahead[0] as usize] {
+                Start::Separator(kind) => break (kind, 1),
+                Start::Word => {
+                    let chunk = Chunk::new(ahead);
+                    let length = chunk.word_bytes().leading();
+                    if is(*ahead.get(length)?, RARE_WORD | QUOTE) {
+                        return None;
+                    }
+                    let name = names.find_short(chunk, length)?;
+                    self.at = start + length;
+                    self.flags = 0;
+                    return Some(Token { kind: TokenKind::Ident, flags, loc: self.loc(start), data: name.0, len: 0 });
+                }
+                Start::Number => {
+                    let chunk = Chunk::new(ahead);
+                    let length = (chunk.word_bytes() | chunk.equal_to(b'.')).leading();
+                    if is(*ahead.get(length)?, RARE_WORD | QUOTE | SIGN) {
+                        return None;
+                    }
+                    break (TokenKind::Number, length);
+                }
+                Start::Operator if ahead[0] == b'.' && ahead[1].is_ascii_digit() => return None,
+                Start::Operator => break self.punctuator(ahead),
+                Start::Blanks => {
+                    start += Chunk::new(ahead).blanks().leading();
+                    flags |= flag::SPACE;
+                }
+                Start::Newline if self.in_directive => break (TokenKind::End, 0),
+                Start::Newline => {
+                    start += 1;
+                    flags = flag::LINE_START | flag::SPACE;
+                }
+                Start::Uncommon => return None,
+            }
+        };
+        self.at = start + length;
+        self.flags = 0;
+        Some(Token { kind, flags, loc: self.loc(start), data: start as u32, len: length as u32 })
+    }
+
+    /// The next token, whatever it is.
+    #[inline(never)]
+    pub fn next_any(&mut self, text: &[u8], names: &mut Interner) -> Token {
         let start = self.skip_space(text);
         let flags = std::mem::take(&mut self.flags);
         let loc = self.loc(start);
         let (kind, end) = match text[start] {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                let end = skip_run(text, start + 1, WORD, true);
-                if is(text[end], RARE_WORD) || matches!(text[end], b'"' | b'\'') {
+                let end = chunk::skip(text, start, Chunk::word_bytes);
+                if is(text[end], RARE_WORD | QUOTE) {
                     return self.rare_word(text, names, start, flags);
                 }
                 self.at = end;
@@ -158,7 +250,7 @@ impl Lexer {
                     kind: TokenKind::Ident,
                     flags,
                     loc,
-                    data: names.intern_utf8(&text[start..end]).0,
+                    data: names.intern_part(text, start..end).0,
                     len: 0,
                 };
             }
@@ -214,7 +306,7 @@ impl Lexer {
 
     /// Where the comment ends, if the `/` at `start` opens one.
     #[inline]
-    fn comment_end(&mut self, text: &[u8], start: usize) -> Option<usize> {
+    pub fn comment_end(&mut self, text: &[u8], start: usize) -> Option<usize> {
         match text[start + 1] {
             b'*' => Some(self.block_comment_end(text, start)),
             b'/' if !self.rules.strict_c89 => Some(line_end(text, start)),
@@ -298,7 +390,7 @@ impl Lexer {
 
     /// The kind and the end of the raw string whose opening quote is at `open`, if there is one.
     #[cold]
-    fn raw_literal(&self, text: &[u8], open: usize, within_line: bool) -> Option<(TokenKind, usize)> {
+    pub fn raw_literal(&self, text: &[u8], open: usize, within_line: bool) -> Option<(TokenKind, usize)> {
         let word = text[..open].iter().rev().take(4).take_while(|&&byte| is(byte, WORD | RARE_WORD)).count();
         if !self.rules.raw_strings || text[open] != b'"' || !raw_string::is_prefix(&text[open - word..open]) {
             return None;
@@ -308,7 +400,7 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn punctuator(&self, text: &[u8]) -> (TokenKind, usize) {
+    pub fn punctuator(&self, text: &[u8]) -> (TokenKind, usize) {
         use TokenKind::*;
         let digraphs = !self.rules.strict_c89;
         match (text[0], text[1]) {
@@ -372,11 +464,11 @@ impl Lexer {
     }
 
     /// The ASCII word that comes next in a directive, without interning it; empty if something else does.
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, text: &[u8]) -> Range<usize> {
         let start = self.skip_space(text);
         if !text[start].is_ascii_digit() {
-            self.at = skip_run(text, start, WORD, true);
+            self.at = chunk::skip(text, start, Chunk::word_bytes);
         }
         start..self.at
     }
@@ -396,62 +488,11 @@ impl Lexer {
             (open + 1..end, close == b'>')
         })
     }
-
-    /// Moves to the newline that ends this line, making no tokens.
-    #[inline]
-    pub fn skip_line(&mut self, text: &[u8]) {
-        self.skip_to_newline(text, true);
-    }
-
-    /// Outside directives, the newlines in a raw string do not count.
-    #[inline]
-    fn skip_to_newline(&mut self, text: &[u8], is_directive: bool) {
-        let mut at = self.at;
-        loop {
-            at = skip_run(text, at, NOTABLE, false);
-            at = match text[at] {
-                b'\n' => break,
-                b'/' => self.comment_end(text, at).unwrap_or(at + 1),
-                b'\'' if self.rules.c23 && ends_in_number(&text[..at]) => at + 1,
-                b'"' if text[..at].ends_with(b"R")
-                    && let Some((_, end)) = self.raw_literal(text, at, is_directive) =>
-                {
-                    end
-                }
-                _ => quoted(text, at).1,
-            };
-        }
-        self.at = at;
-    }
-
-    /// From within a directive, moves past the `#` of the next one, or else to the end of the buffer.
-    pub fn skip_to_directive(&mut self, text: &[u8]) -> bool {
-        loop {
-            self.skip_to_newline(text, false);
-            if self.at >= self.end {
-                return false;
-            }
-            self.at += 1;
-            let first = self.skip_space(text);
-            if matches!(text[first], b'#' | b'%')
-                && let (TokenKind::Hash, length) = self.punctuator(&text[first..])
-            {
-                self.at = first + length;
-                return true;
-            }
-        }
-    }
-}
-
-/// Whether a `'` after this text is a digit separator.
-fn ends_in_number(text: &[u8]) -> bool {
-    // `u8` is the only prefix of a character constant that ends in a digit.
-    text.last().is_some_and(u8::is_ascii_hexdigit) && !text.ends_with(b"u8")
 }
 
 /// The kind and the end of the literal whose opening quote is at `open`. Unterminated, it takes the whole line.
 #[inline]
-fn quoted(text: &[u8], open: usize) -> (TokenKind, usize) {
+pub(crate) fn quoted(text: &[u8], open: usize) -> (TokenKind, usize) {
     let quote = text[open];
     let mut at = open + 1;
     loop {
@@ -460,6 +501,40 @@ fn quoted(text: &[u8], open: usize) -> (TokenKind, usize) {
             b'\\' if text[at + 1] != b'\n' => at += 2,
             byte if byte == quote => return (if quote == b'"' { TokenKind::String } else { TokenKind::Char }, at + 1),
             _ => at += 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::Dialect;
+
+    #[test]
+    fn the_short_way_gives_the_same_tokens() {
+        let pieces = "a L u8 R e p _ abcdefghijklmn 1 0x 1234567890123 . + - * / % & | ^ ~ ! = < > ? : # ( ) [ ] { } , ; \
+            ' \" $ \\ é";
+        let mut pieces: Vec<&str> = pieces.split(' ').collect();
+        pieces.extend([" ", " ", "\t", "\n", "\x0c", "\0", "                 "]);
+
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut names = Interner::default();
+        for _ in 0..2000 {
+            let source: String = (0..60).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text = [source.as_bytes(), b"\n\0"].concat();
+            let standard = [Standard::C89, Standard::C17, Standard::C23][random.usize(..3)];
+            let rules =
+                Rules::new(&Options { dialect: Dialect { standard, gnu: random.bool() }, ..Options::default() });
+
+            let mut short = Lexer { in_directive: random.bool(), ..Lexer::new(0..source.len(), rules) };
+            let mut long = short;
+            loop {
+                let token = long.next_any(&text, &mut names);
+                assert_eq!(short.next(&text, &mut names), token, "{source:?}");
+                if token.is_end() {
+                    break;
+                }
+            }
         }
     }
 }

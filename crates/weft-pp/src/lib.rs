@@ -5,6 +5,7 @@
 //!
 //! Internal to `weft`: nothing here is a stable interface.
 
+mod chunk;
 mod clean;
 mod diagnostics;
 mod escapes;
@@ -21,6 +22,7 @@ mod preprocessor;
 mod raw_string;
 mod render;
 mod search;
+mod skipping;
 mod source_map;
 mod token;
 mod unicode;

@@ -1,14 +1,18 @@
 //! The table of macros.
 //!
-//! Definitions are only ever added, so a call that is under way survives an `#undef`. Most macros of system headers
-//! are never used: theirs stay as text until they are.
+//! Definitions are only ever added, so a call that is under way survives an `#undef`. Most macros are never used, so
+//! a definition stays as text until it is, unless it is the user's and may hold an error.
 
 use std::ops::Range;
 
 use weft_base::Loc;
 
 use crate::names::Name;
-use crate::token::Token;
+use crate::token::{Token, flag};
+
+/// Room for the macros of a dozen standard headers, and for the tokens of those that get used.
+const USUAL_MACROS: usize = 2560;
+const USUAL_TOKENS: usize = 4096;
 
 /// A macro whose expansion is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +68,16 @@ pub(crate) enum Shape {
     Poisoned,
 }
 
+/// The most that a macro's body asks of substitution.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Work {
+    #[default]
+    Copy,
+    Parameters,
+    /// `#`, `##` or `__VA_OPT__`.
+    Operators,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct MacroId(pub u32);
 
@@ -72,8 +86,7 @@ pub(crate) struct Macro {
     pub shape: Shape,
     /// Its expansion is being read.
     pub active: bool,
-    /// The body has neither parameters nor operators.
-    pub plain: bool,
+    pub work: Work,
     /// The main file defines it, and nothing has expanded or tested it yet.
     pub awaits_use: bool,
     /// The name in the `#define`.
@@ -93,7 +106,7 @@ impl Macro {
         Macro {
             shape,
             active: false,
-            plain: true,
+            work: Work::Copy,
             awaits_use: false,
             loc,
             name_start: 0,
@@ -119,7 +132,6 @@ impl Macro {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Macros {
     /// By name: one more than the macro's number, or zero.
     bindings: Vec<u32>,
@@ -128,12 +140,33 @@ pub(crate) struct Macros {
     pub tokens: Vec<Token>,
 }
 
+impl Default for Macros {
+    fn default() -> Macros {
+        Macros {
+            bindings: Vec::new(),
+            list: Vec::with_capacity(USUAL_MACROS),
+            tokens: Vec::with_capacity(USUAL_TOKENS),
+        }
+    }
+}
+
 impl Macros {
     #[inline(always)]
     pub fn lookup(&self, name: Name) -> Option<MacroId> {
         self.bindings.get(name.index())?.checked_sub(1).map(MacroId)
     }
 
+    /// The macro that this token may call. Paints the token if it may not.
+    #[inline(always)]
+    pub fn callable(&self, token: &mut Token) -> Option<MacroId> {
+        let id = self.lookup(token.ident()?)?;
+        if self[id].active {
+            token.flags |= flag::PAINTED;
+        }
+        if token.has(flag::PAINTED) { None } else { Some(id) }
+    }
+
+    #[inline]
     pub fn is_defined(&self, name: Name) -> bool {
         self.lookup(name).is_some_and(|id| self[id].shape != Shape::Poisoned)
     }
@@ -146,11 +179,13 @@ impl Macros {
         self.is_defined(name)
     }
 
+    #[inline]
     pub fn add(&mut self, definition: Macro) -> MacroId {
         self.list.push(definition);
         MacroId(self.list.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn bind(&mut self, name: Name, id: Option<MacroId>) {
         if self.bindings.len() <= name.index() {
             self.bindings.resize((name.index() + 1).next_power_of_two(), 0);

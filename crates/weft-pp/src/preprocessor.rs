@@ -115,13 +115,21 @@ pub(crate) struct Conditional {
 }
 
 /// One argument of a macro call, as ranges of [`Calls::tokens`].
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Argument {
     pub written: Range<usize>,
     /// Known from the start if the argument names no macro.
     pub expanded: Option<Range<usize>>,
     /// The flag for white space, if the expansion ends with some: a macro that gave nothing came last.
     pub space_after: u16,
+}
+
+impl Argument {
+    #[inline(always)]
+    pub fn new(written: Range<usize>, names_a_macro: bool) -> Argument {
+        let expanded = if names_a_macro { None } else { Some(written.clone()) };
+        Argument { written, expanded, space_after: 0 }
+    }
 }
 
 /// The macro calls that are under way. Both vectors are stacks, with the innermost call's share on top.

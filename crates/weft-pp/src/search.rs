@@ -11,6 +11,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use rustix::buffer::spare_capacity;
+use rustix::io::retry_on_intr;
 use weft_base::limits;
 
 use crate::clean::{clean, wide_encoding};
@@ -268,12 +270,12 @@ impl Search {
         }
         let start = map.text.len();
         let size = metadata.len() as usize;
-        // Stopping at a known size saves the read that finds the end.
-        let is_known = metadata.is_file() && (1..limits::SOURCE_BYTES).contains(&size);
-        map.text.reserve(if is_known { size + 1 } else { 0 });
-        let most = if is_known { size } else { limits::SOURCE_BYTES };
-        let read = file.take(most as u64).read_to_end(&mut map.text);
-        read.and_then(|_| check_text(&map.text, start)).inspect_err(|_| map.text.truncate(start))?;
+        let read = if metadata.is_file() && (1..limits::SOURCE_BYTES).contains(&size) {
+            append_file(file, size, &mut map.text)
+        } else {
+            file.take(limits::SOURCE_BYTES as u64).read_to_end(&mut map.text).map(drop)
+        };
+        read.and_then(|()| check_text(&map.text, start)).inspect_err(|_| map.text.truncate(start))?;
         let source = self.add_source(map, start);
         self.by_identity.insert(identity(&metadata), source);
         Ok(Some(source))
@@ -297,6 +299,20 @@ impl Search {
             self.dependencies.push(Dependency { path: as_path(map.file_name(name)).to_owned(), system });
         }
     }
+}
+
+/// Reads a file of known size. That takes one system call, where `read_to_end` starts small and asks again at the end.
+fn append_file(file: &File, size: usize, text: &mut Vec<u8>) -> io::Result<()> {
+    let end = text.len() + size;
+    // The buffer's closing newline and NUL follow.
+    text.reserve(size + 2);
+    while text.len() < end {
+        if retry_on_intr(|| rustix::io::read(file, spare_capacity(text)))? == 0 {
+            break;
+        }
+    }
+    text.truncate(end);
+    Ok(())
 }
 
 /// Refuses the file at `text[start..]` if it cannot be read as C.

@@ -190,6 +190,7 @@ impl SourceMap {
     }
 
     /// Records the extent of a call, unless it lies in another.
+    #[inline]
     pub(crate) fn record_arguments(&mut self, name: Loc, closer: Loc) {
         if !self.is_from_macro(closer) && self.calls.last().is_none_or(|call| call.end < closer) {
             self.calls.push(self.root(name)..closer);
@@ -197,6 +198,7 @@ impl SourceMap {
     }
 
     /// The place in a file that this leads back to. Such places compare in the order of translation.
+    #[inline]
     pub fn root(&self, loc: Loc) -> Loc {
         self.expansion(loc).map_or(loc, |expansion| expansion.root)
     }
@@ -206,14 +208,18 @@ impl SourceMap {
         self.expansion(loc).map_or(loc, |expansion| Loc(expansion.definition.0 + (loc.0 - expansion.start)))
     }
 
+    #[inline]
     pub(crate) fn expansion(&self, loc: Loc) -> Option<&Expansion> {
-        if !self.is_from_macro(loc) {
-            return None;
-        }
+        if self.is_from_macro(loc) { self.search_expansions(loc) } else { None }
+    }
+
+    fn search_expansions(&self, loc: Loc) -> Option<&Expansion> {
         // While macros are being expanded, the call in question is nearly always among the latest.
-        let recent = &self.expansions[self.expansions.len().saturating_sub(8)..];
-        let candidates = if recent.first()?.start <= loc.0 { recent } else { &self.expansions };
-        candidates[..candidates.partition_point(|expansion| expansion.start <= loc.0)].last()
+        let recent = &self.expansions[self.expansions.len().saturating_sub(16)..];
+        if recent.first()?.start <= loc.0 {
+            return recent.iter().rfind(|expansion| expansion.start <= loc.0);
+        }
+        self.expansions[..self.expansions.partition_point(|expansion| expansion.start <= loc.0)].last()
     }
 
     /// The segment of a place in a file, and its offset in the text.

@@ -315,6 +315,35 @@ fn text_keeps_lines_and_definitions() {
 }
 
 #[test]
+fn a_false_group_ends_only_at_a_hash_that_starts_its_line() {
+    for ending in ["#endif", " \t\x0c#endif", "/* a\nb */ /**/ #endif", "%:endif", "// a\n#endif", "it's\n#endif"] {
+        gives(&format!("#if 0\nno\n{ending}\nyes"), "yes");
+    }
+    let hidden = ["a #else", "a /*\n*/ #else", "/*\n#else\n*/", "##else", "%:%:else", "\"\" #else", "R\"(\n#else\n)\""];
+    for text in hidden {
+        gives(&format!("#if 0\n{text}\nno\n#endif\nyes"), "yes");
+    }
+}
+
+#[test]
+fn a_faulty_definition_is_reported_even_if_unused() {
+    says("#define f(a, a) 1", "duplicate macro parameter");
+    says("#define f(a) 1 /* c\n */ # b", "'#' is not followed by a macro parameter");
+    says("#define f 1 %:%:", "cannot appear at either end");
+    says("#define f(...) __VA_OPT__ 1", "must be followed by an open parenthesis");
+    says("#define f e\u{301}", "is not in NFC");
+    gives("#define f(a) a /* # \n */ / 2 // #\nf(1)", "1 / 2");
+}
+
+#[test]
+fn calls_within_an_expansion() {
+    let macros = "#define S(...) #__VA_ARGS__\n#define X(...) S(__VA_ARGS__)\n#define f(a, b) [a b]a\n";
+    gives(&format!("{macros}#define g X(f(,(1, 2)),f(3 4,) f(,))\ng"), r#""[ (1, 2)],[3 4 ]3 4 [ ]""#);
+    gives("#define f(a, ...) a: __VA_ARGS__\n#define g f(1, 2, 3) f(4) f(5, g\ng 6)", "1 : 2 , 3 4 : 5 : g 6");
+    says("#define f(a) a\n#define g f(1, 2)\ng", "passed 2 arguments, but takes just 1");
+}
+
+#[test]
 fn runaway_expansions_are_refused() {
     let doubling: String = (0..40).map(|level| format!("#define A{} A{level} A{level}\n", level + 1)).collect();
     let deep = |open: &str| format!("{}1{}", open.repeat(100_000), ")".repeat(100_000));

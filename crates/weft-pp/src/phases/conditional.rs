@@ -29,7 +29,7 @@ enum Kind {
 }
 
 impl Preprocessor {
-    #[inline]
+    #[inline(always)]
     fn conditional_kind(&self, word: Range<usize>) -> Option<(Kind, &'static str)> {
         let has_elifdef = self.dialect.gnu || self.dialect.standard >= Standard::C23;
         Some(match &self.sources.text[word] {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use weft_base::Loc;
 
 use crate::lexer::Lexer;
-use crate::macros::{Macro, MacroId, Shape};
+use crate::macros::{Macro, MacroId, Shape, Work};
 use crate::names::Name;
 use crate::options::Input;
 use crate::preprocessor::Preprocessor;
@@ -26,6 +26,7 @@ struct Parameters {
 }
 
 impl Parameters {
+    #[inline]
     fn position(&self, tokens: &[Token], name: Name) -> Option<usize> {
         let few = &tokens[self.range.start..][..self.range.len().min(FEW_PARAMETERS)];
         let early = few.iter().position(|parameter| parameter.data == name.0);
@@ -42,7 +43,7 @@ impl Preprocessor {
         let id = self.macros.add(unread);
         if self.segment().system {
             self.lexer.skip_line(&self.sources.text);
-        } else {
+        } else if !self.skip_safe_definition() {
             let mut lexer = self.lexer;
             let valid = self.read_macro_with(id, &mut lexer);
             lexer.skip_line(&self.sources.text);
@@ -66,6 +67,22 @@ impl Preprocessor {
             };
             self.listing.push((loc, text));
         }
+    }
+
+    /// Passes a definition that cannot give a diagnostic, so that it may stay as text. Most are such: in a body, only
+    /// `#`, `##` and `__VA_OPT__` can be wrong, and only literals and Unicode can be suspect.
+    fn skip_safe_definition(&mut self) -> bool {
+        let mut lexer = self.lexer;
+        let start = self.macros.tokens.len();
+        let parameters = self.read_parameters(&mut lexer);
+        self.macros.tokens.truncate(start);
+
+        let is_fixed = parameters.is_ok_and(|parameters| parameters.shape != Shape::Function { variadic: true });
+        let is_safe = is_fixed && lexer.skip_plain_line(&self.sources.text);
+        if is_safe {
+            self.lexer = lexer;
+        }
+        is_safe
     }
 
     /// Defines as 1, or undefines, a macro that tells of a flag which the pragma at `loc` has changed.
@@ -122,7 +139,7 @@ impl Preprocessor {
         self.printing.map_or(self.options.keep_definitions, |style| style.keep_definitions)
     }
 
-    #[inline]
+    #[inline(always)]
     fn changeable_name(&mut self, directive: &str) -> Option<(Name, Loc)> {
         let (name, loc) = self.macro_name(directive)?;
         if name == self.known.defined {
@@ -182,16 +199,16 @@ impl Preprocessor {
     fn read_macro_with(&mut self, id: MacroId, lexer: &mut Lexer) -> bool {
         let start = self.macros.tokens.len();
         let read = self.read_parameters(lexer).and_then(|parameters| {
-            let plain = self.read_body(lexer, &parameters, self.macros[id].loc)?;
-            Ok((parameters, plain))
+            let work = self.read_body(lexer, &parameters, self.macros[id].loc)?;
+            Ok((parameters, work))
         });
         let body_end = self.macros.tokens.len() as u32;
         let definition = &mut self.macros[id];
         match read {
-            Ok((Parameters { range, shape, .. }, plain)) => {
+            Ok((Parameters { range, shape, .. }, work)) => {
                 let parameters_start = range.start as u32;
                 let body_start = range.end as u32;
-                *definition = Macro { shape, plain, parameters_start, body_start, body_end, ..*definition };
+                *definition = Macro { shape, work, parameters_start, body_start, body_end, ..*definition };
                 true
             }
             Err((loc, message)) => {
@@ -247,8 +264,8 @@ impl Preprocessor {
         (found.loc, message)
     }
 
-    /// Appends the body, with `#`, `##` and the parentheses of `__VA_OPT__` turned into flags. True if it has none.
-    fn read_body(&mut self, lexer: &mut Lexer, parameters: &Parameters, origin: Loc) -> Result<bool, Problem> {
+    /// Appends the body, with `#`, `##` and the parentheses of `__VA_OPT__` turned into flags.
+    fn read_body(&mut self, lexer: &mut Lexer, parameters: &Parameters, origin: Loc) -> Result<Work, Problem> {
         let mut body = Body { group_start: parameters.range.end, ..Body::default() };
         let lenient = self.options.input == Input::Assembly;
         loop {
@@ -272,7 +289,7 @@ impl Preprocessor {
                 return Err((loc, "'#' is not followed by a macro parameter".into()));
             }
             if !body.add(&mut self.macros.tokens, token).map_err(|message| (loc, message.to_owned()))? {
-                return Ok(!body.has_work);
+                return Ok(body.work);
             }
             body.after_hash = token.kind == TokenKind::Hash && parameters.shape != Shape::Object;
         }
@@ -290,11 +307,12 @@ struct Body {
     option: Option<(usize, usize)>,
     after_hash: bool,
     after_paste: bool,
-    has_work: bool,
+    work: Work,
 }
 
 impl Body {
     /// False at the end of the line.
+    #[inline(always)]
     fn add(&mut self, tokens: &mut Vec<Token>, mut token: Token) -> Result<bool, &'static str> {
         const PASTE_AT_EDGE: &str = "'##' cannot appear at either end of a macro expansion";
         match (token.kind, &mut self.option) {
@@ -306,7 +324,7 @@ impl Body {
             (TokenKind::HashHash, _) => {
                 tokens[self.last_item.ok_or(PASTE_AT_EDGE)?].flags |= flag::PASTE | flag::UNEXPANDED;
                 self.after_paste = true;
-                self.has_work = true;
+                self.work = Work::Operators;
                 return Ok(true);
             }
             (TokenKind::RParen, &mut Some((option, 0))) => {
@@ -329,7 +347,11 @@ impl Body {
         if tokens.len() == self.group_start {
             token.flags &= !flag::SPACE;
         }
-        self.has_work |= token.has(flag::PARAMETER | flag::VA_OPT);
+        if token.has(flag::STRINGIFY | flag::VA_OPT) {
+            self.work = Work::Operators;
+        } else if token.has(flag::PARAMETER) {
+            self.work = self.work.max(Work::Parameters);
+        }
         self.last_item = Some(tokens.len());
         if token.has(flag::VA_OPT) {
             self.option = Some((tokens.len(), 0));

@@ -75,7 +75,11 @@ impl Preprocessor {
         self.lexer.skip_line(&self.sources.text);
     }
 
+    #[inline]
     pub(crate) fn expect_end(&mut self, directive: &str, warning: Warning) {
+        if self.pending.is_empty() && self.sources.text[self.lexer.at] == b'\n' {
+            return;
+        }
         let token = self.next_unexpanded();
         if !token.is_end() {
             self.diagnostics.warn(warning, token.loc, format!("extra tokens at end of #{directive} directive"));
@@ -91,7 +95,8 @@ impl Preprocessor {
     /// The name that `#define`, `#undef` or `#ifdef` is about.
     #[inline]
     pub(crate) fn macro_name(&mut self, directive: &str) -> Option<(Name, Loc)> {
-        let token = self.lex();
+        // The name is often new or long, and then the short way is of no use.
+        let token = self.lexer.next_any(&self.sources.text, &mut self.names);
         match token.kind {
             TokenKind::Ident => return Some((token.name(), token.loc)),
             TokenKind::End => {

@@ -1,5 +1,6 @@
 //! The preprocessor's work. Each module adds the methods for one job to [`crate::Preprocessor`].
 
+mod arguments;
 mod builtin;
 mod conditional;
 mod define;

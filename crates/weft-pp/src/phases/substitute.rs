@@ -1,14 +1,14 @@
 //! From a macro's body and its arguments to its expansion: `#`, `##` and `__VA_OPT__`.
 //!
-//! The expansion is built forwards on top of the pending tokens, and then reversed. A token from the body gets a
-//! location within the call's range; one from an argument keeps its own.
+//! The expansion goes on top of the pending tokens, last token first. A body with operators is built forwards, and then
+//! reversed. A token from the body gets a location within the call's range; one from an argument keeps its own.
 
 use std::ops::Range;
 
-use weft_base::Loc;
+use weft_base::{Loc, limits};
 
 use crate::lexer::Lexer;
-use crate::macros::{MacroId, Shape};
+use crate::macros::{MacroId, Shape, Work};
 use crate::options::Input;
 use crate::preprocessor::Preprocessor;
 use crate::token::{Token, TokenKind, flag};
@@ -61,14 +61,60 @@ impl Preprocessor {
         };
         self.macros[id].active = true;
         self.pending.push(Token { flags: flag::LEAVE_MACRO, data: id.0, ..Token::END });
-        if definition.plain {
-            self.pending.extend(self.macros.tokens[definition.body()].iter().rev().map(|&token| call.place(token)));
-        } else {
-            let start = self.pending.len();
-            let ends = self.substitute(definition.body(), call);
-            self.pending[start..].reverse();
-            self.pending[start - 1].flags |= ends.space;
+        match definition.work {
+            Work::Copy => {
+                self.pending.extend(self.macros.tokens[definition.body()].iter().rev().map(|&token| call.place(token)));
+            }
+            Work::Parameters => self.substitute_backwards(definition.body(), call),
+            Work::Operators => {
+                let start = self.pending.len();
+                let ends = self.substitute(definition.body(), call);
+                self.pending[start..].reverse();
+                self.pending[start - 1].flags |= ends.space;
+            }
         }
+    }
+
+    /// For a body without operators. The top of the stack is always the token that follows, or the call's marker.
+    #[inline(never)]
+    fn substitute_backwards(&mut self, mut items: Range<usize>, call: Call) {
+        while !items.is_empty() {
+            items.end = self.substitute_until_large(items.clone(), call);
+            if !items.is_empty() && !self.within_limits() {
+                return;
+            }
+        }
+    }
+
+    /// Stops early if the stack grows suspiciously. Gives the end of the items that remain.
+    #[inline(always)]
+    fn substitute_until_large(&mut self, items: Range<usize>, call: Call) -> usize {
+        let pending = &mut self.pending;
+        let arguments = &self.calls.arguments[call.first_argument..];
+        for (offset, &item) in self.macros.tokens[items.clone()].iter().enumerate().rev() {
+            if !item.has(flag::PARAMETER) {
+                pending.push(call.place(item));
+                continue;
+            }
+
+            let argument = &arguments[item.len as usize];
+            let tokens = &self.calls.tokens[argument.expanded.clone().expect("arguments are expanded first")];
+            let following = pending.last_mut().expect("the marker is there");
+            following.flags |= argument.space_after;
+            let [first, others @ ..] = tokens else {
+                following.flags |= item.flags & flag::SPACE;
+                continue;
+            };
+            if !others.is_empty() {
+                pending.extend(others.iter().rev());
+            }
+            pending.push(Token { flags: first.flags & !flag::SPACE | item.flags & flag::SPACE, ..*first });
+            self.calls.steps += tokens.len();
+            if pending.len() > limits::MACRO_TOKENS {
+                return items.start + offset;
+            }
+        }
+        items.start
     }
 
     fn substitute(&mut self, mut items: Range<usize>, call: Call) -> Ends {
@@ -196,7 +242,7 @@ impl Preprocessor {
                 }
                 literal.push(if byte == b'\n' { b'n' } else { byte });
             }
-            if literal.len() > weft_base::limits::MACRO_STEPS {
+            if literal.len() > limits::MACRO_STEPS {
                 break;
             }
         }
@@ -228,7 +274,7 @@ impl Preprocessor {
         self.calls.steps += end - start;
         self.sources.text.extend_from_slice(b"\n\0");
         let mut lexer = Lexer::for_line(start..end, loc, self.rules);
-        let joined = lexer.next(&self.sources.text, &mut self.names);
+        let joined = lexer.next_any(&self.sources.text, &mut self.names);
         self.sources.text.truncate(if joined.kind == TokenKind::Ident { start } else { end });
         let is_pragma = left.kind == TokenKind::Pragma || right.kind == TokenKind::Pragma;
         if lexer.at == end && !joined.is_end() && !joined.has(flag::SPACE) && !is_pragma {

@@ -52,7 +52,7 @@ impl Preprocessor {
         let done = self.checked_until.0.saturating_sub(segment.start.0);
         let range = (segment.offset + done) as usize..self.lexer.at.min(self.lexer.end);
         self.checked_until = self.lexer.loc(self.lexer.at);
-        if range.is_empty() || !self.is_suspect(range.clone()) {
+        if range.is_empty() || !self.wants_text_checks() || !self.is_suspect(range.clone()) {
             return;
         }
 
@@ -63,6 +63,11 @@ impl Preprocessor {
         for Finding { warning, offset, message } in inspection.findings {
             self.diagnostics.warn(warning, self.lexer.loc(offset), message);
         }
+    }
+
+    fn wants_text_checks(&self) -> bool {
+        let warnings = [Warning::Comment, Warning::Trigraphs, Warning::BidiChars, Warning::Normalized];
+        warnings.into_iter().any(|warning| self.diagnostics.enabled(warning))
     }
 
     fn is_suspect(&self, range: Range<usize>) -> bool {
