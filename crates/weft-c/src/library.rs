@@ -9,21 +9,34 @@
 //! | `F C R` | the function's floating type, its complex type, a pointer to the floating type |
 //! | `e` | `long double` |
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
-
 use crate::types::FloatKind;
 use crate::unit::GlobalFlags;
 
 #[derive(Clone, Copy)]
 pub struct LibraryFunction {
     pub name: &'static str,
-    pub prototype: &'static str,
+    pub prototype: &'static [u8],
     pub float: FloatKind,
     pub flags: GlobalFlags,
     /// In ISO C. The other names are free for any use in a strict dialect.
     pub standard: bool,
+}
+
+impl LibraryFunction {
+    /// The letter of its result.
+    pub fn result(self) -> u8 {
+        self.prototype[0]
+    }
+
+    /// The letters of its parameters.
+    pub fn parameters(self) -> &'static [u8] {
+        let letters = &self.prototype[1..];
+        letters.strip_suffix(b".").unwrap_or(letters)
+    }
+
+    pub fn is_variadic(self) -> bool {
+        self.prototype.ends_with(b".")
+    }
 }
 
 const NONE: GlobalFlags = GlobalFlags::empty();
@@ -80,7 +93,9 @@ macro_rules! families {
     };
 }
 
-const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
+type Family = (GlobalFlags, &'static str, [&'static str; 4]);
+
+const MATHEMATICS: &[Family] = families! {
     CONST "FF": "fabs" "ceil" "floor" "trunc" "round";
     PURE "FF": "rint" "nearbyint";
     CONST "FFF": "copysign" "fmax" "fmin";
@@ -90,9 +105,6 @@ const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
         "atan" "sinh" "cosh" "tanh" "asinh" "acosh" "atanh" "erf" "erfc" "lgamma" "tgamma";
     NONE "FFF": "pow" "atan2" "fmod" "hypot" "fdim" "remainder" "nextafter";
     NONE "FFFF": "fma";
-    NONE "FF": "exp10" "roundeven" "j0" "j1" "y0" "y1";
-    NONE "FiF": "jn" "yn";
-    NONE "vFRR": "sincos";
     NONE "FFi": "ldexp" "scalbn";
     NONE "FFl": "scalbln";
     NONE "FFe": "nexttoward";
@@ -108,30 +120,131 @@ const MATHEMATICS: &[(GlobalFlags, &str, [&str; 4])] = families! {
     NONE "CCC": "cpow";
 };
 
-const MATHEMATICS_BEYOND_ISO: [&str; 9] = ["exp10", "sincos", "roundeven", "j0", "j1", "jn", "y0", "y1", "yn"];
+const MATHEMATICS_BEYOND_ISO: &[Family] = families! {
+    NONE "FF": "exp10" "roundeven" "j0" "j1" "y0" "y1";
+    NONE "FiF": "jn" "yn";
+    NONE "vFRR": "sincos";
+};
 
-static BY_NAME: LazyLock<FxHashMap<&str, LibraryFunction>> = LazyLock::new(|| {
-    let mut table = FxHashMap::with_capacity_and_hasher(512, Default::default());
-    for (groups, standard) in [(STANDARD, true), (EXTENSIONS, false)] {
-        for &(flags, text) in groups {
-            let mut words = text.split_ascii_whitespace();
-            while let (Some(name), Some(prototype)) = (words.next(), words.next()) {
-                table.insert(name, LibraryFunction { name, prototype, float: FloatKind::Double, flags, standard });
-            }
-        }
+/// A hash table with linear probing, built while Weft is compiled. It holds no pointers, so a run pays nothing for it.
+struct Table {
+    /// One more than the number of a row, or zero where the slot is free.
+    slots: [u16; Table::SLOTS],
+    rows: [Row; Table::ROWS],
+    row_count: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    name: Word<19>,
+    prototype: Word<8>,
+    float: FloatKind,
+    flags: GlobalFlags,
+    standard: bool,
+}
+
+/// A short text that is stored in place.
+#[derive(Clone, Copy)]
+struct Word<const ROOM: usize> {
+    bytes: [u8; ROOM],
+    length: u8,
+}
+
+impl<const ROOM: usize> Word<ROOM> {
+    const fn new(text: &[u8]) -> Self {
+        let mut bytes = [0; ROOM];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text);
+        Word { bytes, length: text.len() as u8 }
     }
-    for &(flags, prototype, names) in MATHEMATICS {
-        let floats = [FloatKind::Double, FloatKind::Float, FloatKind::LongDouble, FloatKind::Float128];
-        for (name, float) in names.into_iter().zip(floats) {
-            let standard = float != FloatKind::Float128 && !MATHEMATICS_BEYOND_ISO.contains(&names[0]);
-            table.insert(name, LibraryFunction { name, prototype, float, flags, standard });
-        }
+
+    const fn text(&self) -> &[u8] {
+        self.bytes.split_at(self.length as usize).0
     }
+}
+
+static BY_NAME: Table = {
+    let unused =
+        Row { name: Word::new(b""), prototype: Word::new(b""), float: FloatKind::Double, flags: NONE, standard: false };
+    let mut table = Table { slots: [0; Table::SLOTS], rows: [unused; Table::ROWS], row_count: 0 };
+    table.add_groups(STANDARD, true);
+    table.add_groups(EXTENSIONS, false);
+    table.add_families(MATHEMATICS, true);
+    table.add_families(MATHEMATICS_BEYOND_ISO, false);
     table
-});
+};
+
+// A `const fn` cannot use iterators, hence the `while` loops.
+impl Table {
+    const SLOTS: usize = 2048;
+    const ROWS: usize = 512;
+
+    const fn first_slot(mut name: &[u8]) -> usize {
+        let mut hash = 0usize;
+        while let [byte, rest @ ..] = name {
+            hash = hash.wrapping_mul(37).wrapping_add(*byte as usize);
+            name = rest;
+        }
+        hash % Table::SLOTS
+    }
+
+    const fn add(&mut self, row: Row) {
+        let mut slot = Table::first_slot(row.name.text());
+        while self.slots[slot] != 0 {
+            slot = (slot + 1) % Table::SLOTS;
+        }
+        self.rows[self.row_count] = row;
+        self.row_count += 1;
+        self.slots[slot] = self.row_count as u16;
+    }
+
+    const fn add_groups(&mut self, mut groups: &[Group], standard: bool) {
+        while let [(flags, text), later @ ..] = groups {
+            let mut text = text.as_bytes();
+            while !text.is_empty() {
+                let name = Word::new(take_word(&mut text));
+                let prototype = Word::new(take_word(&mut text));
+                self.add(Row { name, prototype, float: FloatKind::Double, flags: *flags, standard });
+            }
+            groups = later;
+        }
+    }
+
+    const fn add_families(&mut self, mut families: &[Family], standard: bool) {
+        while let [(flags, prototype, [double, float, long_double, quad]), later @ ..] = families {
+            let name = Word::new(double.as_bytes());
+            let prototype = Word::new(prototype.as_bytes());
+            let row = Row { name, prototype, float: FloatKind::Double, flags: *flags, standard };
+            self.add(row);
+            self.add(Row { name: Word::new(float.as_bytes()), float: FloatKind::Float, ..row });
+            self.add(Row { name: Word::new(long_double.as_bytes()), float: FloatKind::LongDouble, ..row });
+            self.add(Row { name: Word::new(quad.as_bytes()), float: FloatKind::Float128, standard: false, ..row });
+            families = later;
+        }
+    }
+}
+
+/// Takes a word, and the spaces after it, off the front of the text.
+const fn take_word<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+    let mut length = 0;
+    while length < text.len() && text[length] != b' ' {
+        length += 1;
+    }
+    let (word, rest) = text.split_at(length);
+    *text = rest.trim_ascii_start();
+    word
+}
 
 pub fn find(name: &str) -> Option<LibraryFunction> {
-    BY_NAME.get(name).copied()
+    let mut slot = Table::first_slot(name.as_bytes());
+    loop {
+        let row = &BY_NAME.rows[usize::from(BY_NAME.slots[slot].checked_sub(1)?)];
+        if row.name.text() == name.as_bytes() {
+            let name = str::from_utf8(row.name.text()).expect("it equals a string");
+            let Row { float, flags, standard, .. } = *row;
+            return Some(LibraryFunction { name, prototype: row.prototype.text(), float, flags, standard });
+        }
+        slot = (slot + 1) % Table::SLOTS;
+    }
 }
 
 /// Whether GCC takes a function of this name to return twice, whatever its declaration says.
@@ -148,4 +261,19 @@ pub fn returns_twice(name: &str) -> bool {
             | "vfork"
             | "getcontext"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_row_is_found_by_its_own_name() {
+        for row in &BY_NAME.rows[..BY_NAME.row_count] {
+            let name = str::from_utf8(row.name.text()).unwrap();
+            let found = find(name).unwrap();
+            assert_eq!((found.prototype, found.float), (row.prototype.text(), row.float), "{name}");
+        }
+        assert!(find("").is_none() && find("memcp").is_none());
+    }
 }

@@ -12,7 +12,7 @@ use super::standard_names::note_header;
 use super::suggest::suggest_name;
 use crate::library::{self, LibraryFunction};
 use crate::tree::ExprId;
-use crate::types::{IntKind, Qualifiers, Type, TypeKind};
+use crate::types::{IntKind, Qualifiers, Signature, Type, TypeKind};
 use crate::unit::{Global, GlobalFlags, GlobalId, Linkage};
 
 /// Declares the functions that a program may use without declaring them.
@@ -24,34 +24,64 @@ pub struct Library<'c, 'a> {
 
 impl Library<'_, '_> {
     fn library_type(&mut self, function: LibraryFunction) -> Type {
-        let va_list = self.va_lists.parameter(&mut self.core.unit.types, ConventionId::USUAL);
+        let result = self.lettered_type(function.result(), function);
+        let parameters: SmallVec<[Type; 8]> =
+            function.parameters().iter().map(|&letter| self.lettered_type(letter, function)).collect();
+        let types = &mut self.core.unit.types;
+        let signature = types.signature_of(&parameters, function.is_variadic(), true);
+        types.function(result, signature)
+    }
+
+    /// What a letter in the prototype of a function stands for.
+    fn lettered_type(&mut self, letter: u8, function: LibraryFunction) -> Type {
         let types = &mut self.core.unit.types;
         let float = Type::float(function.float);
-        let letters = function.prototype.trim_end_matches('.');
-        let all: SmallVec<[Type; 8]> = letters
-            .bytes()
-            .map(|letter| match letter {
-                b'v' => Type::VOID,
-                b'i' => Type::INT,
-                b'u' => Type::UINT,
-                b'l' => Type::LONG,
-                b'z' => Type::ULONG,
-                b'q' => Type::int(IntKind::LongLong),
-                b'e' => Type::LONG_DOUBLE,
-                b'p' => Type::VOID_POINTER,
-                b'P' => types.pointer(Type::VOID.with(Qualifiers::CONST)),
-                b's' => types.pointer(Type::CHAR),
-                b'S' => types.pointer(Type::CHAR.with(Qualifiers::CONST)),
-                b'A' => va_list,
-                b'I' => types.pointer(Type::INT),
-                b'F' => float,
-                b'C' => types.complex(float),
-                b'R' => types.pointer(float),
-                _ => panic!("the prototype of {} has an unknown letter", function.name),
-            })
-            .collect();
-        let signature = types.signature_of(&all[1..], letters.len() < function.prototype.len(), true);
-        types.function(all[0], signature)
+        match letter {
+            b'v' => Type::VOID,
+            b'i' => Type::INT,
+            b'u' => Type::UINT,
+            b'l' => Type::LONG,
+            b'z' => Type::ULONG,
+            b'q' => Type::int(IntKind::LongLong),
+            b'e' => Type::LONG_DOUBLE,
+            b'p' => Type::VOID_POINTER,
+            b'P' => types.pointer(Type::VOID.with(Qualifiers::CONST)),
+            b's' => types.pointer(Type::CHAR),
+            b'S' => types.pointer(Type::CHAR.with(Qualifiers::CONST)),
+            b'A' => self.va_lists.parameter(types, ConventionId::USUAL),
+            b'I' => types.pointer(Type::INT),
+            b'F' => float,
+            b'C' => types.complex(float),
+            b'R' => types.pointer(float),
+            _ => panic!("the prototype of {} has an unknown letter", function.name),
+        }
+    }
+
+    /// Whether a declared type is passed like the one that the letter stands for.
+    fn is_alike(&mut self, declared: Type, letter: u8, function: LibraryFunction) -> bool {
+        let known = self.lettered_type(letter, function);
+        let types = &self.core.unit.types;
+        known == declared
+            || match (types.kind(known), types.kind(declared)) {
+                (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
+                (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
+                (a, b) => a == b,
+            }
+    }
+
+    fn has_parameters_alike(&mut self, declared: Signature, function: LibraryFunction) -> bool {
+        let letters = function.parameters();
+        if declared.variadic != function.is_variadic()
+            || self.core.unit.types.parameters(declared).len() != letters.len()
+        {
+            return false;
+        }
+        for (index, &letter) in letters.iter().enumerate() {
+            if !self.is_alike(self.core.unit.types.parameters(declared)[index], letter, function) {
+                return false;
+            }
+        }
+        true
     }
 
     /// The library function that a plain name may mean under the options in force.
@@ -68,32 +98,21 @@ impl Library<'_, '_> {
             self.core.unit.globals[id].flags |= GlobalFlags::RETURNS_TWICE;
         }
         let Some(function) = self.plain_library_function(name) else { return };
-        let expected = self.library_type(function);
-        let types = &self.core.unit.types;
-        let global = &mut self.core.unit.globals[id];
-        let Some(known) = types.signature(expected) else { return };
-        let Some(declared) = types.signature(global.ty) else { return };
-        let alike = |a: Type, b: Type| match (types.kind(a), types.kind(b)) {
-            (TypeKind::Pointer(_), TypeKind::Pointer(_)) => true,
-            (TypeKind::Int(a), TypeKind::Int(b)) => a.bits(types.layout) == b.bits(types.layout),
-            (a, b) => a == b,
-        };
-
-        let wanted = types.parameters(known);
-        let given = types.parameters(declared);
-        let parameters_alike = known.variadic == declared.variadic
-            && wanted.len() == given.len()
-            && wanted.iter().zip(given).all(|(&a, &b)| alike(a, b));
-        if alike(known.result, declared.result) && parameters_alike && declared.prototyped {
+        let Some(declared) = self.core.unit.types.signature(self.core.unit.globals[id].ty) else { return };
+        let has_result_alike = self.is_alike(declared.result, function.result(), function);
+        if has_result_alike && declared.prototyped && self.has_parameters_alike(declared, function) {
+            let global = &mut self.core.unit.globals[id];
             global.library = Some(function.name);
             global.flags |= function.flags;
-        } else if alike(known.result, declared.result) && !declared.prototyped {
+        } else if has_result_alike && !declared.prototyped {
+            let global = &mut self.core.unit.globals[id];
             // Calls need not match the prototype then, so only what holds for any call is kept.
             global.flags |= function.flags & GlobalFlags::NORETURN;
             if function.name == "alloca" {
                 global.library = Some(function.name);
             }
         } else {
+            let expected = self.library_type(function);
             let message = format!(
                 "conflicting types for built-in function '{}'; expected {}",
                 function.name,

@@ -93,9 +93,9 @@ pub fn header_of(name: &str) -> Option<&'static str> {
     }
 
     let prototype = crate::library::find(name)?.prototype;
-    if prototype.contains('C') {
+    if prototype.contains(&b'C') {
         Some("complex.h")
-    } else if prototype.contains('F') {
+    } else if prototype.contains(&b'F') {
         Some("math.h")
     } else {
         None
