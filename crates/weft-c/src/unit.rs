@@ -385,7 +385,8 @@ impl Unit {
     pub(crate) fn new(types: Types) -> Unit {
         Unit {
             types,
-            globals: PrimaryMap::new(),
+            // A few standard headers declare this many.
+            globals: PrimaryMap::with_capacity(1280),
             functions: Vec::new(),
             strings: PrimaryMap::new(),
             substitutes: Vec::new(),

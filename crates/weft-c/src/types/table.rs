@@ -67,13 +67,17 @@ struct Row {
     array: Option<ArrayFacts>,
     /// For arrays: the first element type on the way in that is no array, or has an alignment of its own.
     aligned_like: Type,
-    variant: Variant,
+    /// Its place among the variants, of which the first adds nothing.
+    variant: u32,
     /// The row that a variant was made from, at any remove.
     plain: Type,
 }
 
 pub struct Types {
     rows: Vec<Row>,
+    variants: Vec<Variant>,
+    /// By their pointees. They are asked for far more often than the other interned types, and this key is quicker.
+    pointers: FxHashMap<Type, Type>,
     interned: FxHashMap<TypeKind, Type>,
     of_bit_fields: FxHashMap<Integer, Type>,
     parameters: Vec<Type>,
@@ -100,10 +104,12 @@ pub struct Types {
 impl Types {
     pub fn new(target: &'static Target, char_is_signed: bool) -> Self {
         let mut types = Types {
-            rows: Vec::with_capacity(1024),
+            rows: Vec::with_capacity(1536),
+            variants: vec![Variant::default()],
+            pointers: FxHashMap::with_capacity_and_hasher(200, Default::default()),
             interned: FxHashMap::default(),
             of_bit_fields: FxHashMap::default(),
-            parameters: Vec::new(),
+            parameters: Vec::with_capacity(2048),
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
@@ -128,6 +134,7 @@ impl Types {
         types
     }
 
+    #[inline]
     fn add(&mut self, kind: TypeKind) -> Type {
         let integer = match kind {
             TypeKind::Bool => Some(Integer { bits: 1, signed: false }),
@@ -154,23 +161,14 @@ impl Types {
         let plain = Type::row(self.rows.len());
         let aligned_like = match kind {
             TypeKind::Array { element, .. } => match &self.rows[element.index()] {
-                inner if inner.array.is_some() && inner.variant.align.is_none() => inner.aligned_like,
+                inner if inner.array.is_some() && self.variant(element).align.is_none() => inner.aligned_like,
                 // GCC lays an array out before it makes the elements `_Atomic`.
                 _ => element.unqualified(),
             },
             _ => plain,
         };
 
-        self.rows.push(Row {
-            kind,
-            integer,
-            variably_modified,
-            derivations,
-            array,
-            aligned_like,
-            variant: Variant::default(),
-            plain,
-        });
+        self.rows.push(Row { kind, integer, variably_modified, derivations, array, aligned_like, variant: 0, plain });
         plain
     }
 
@@ -204,6 +202,9 @@ impl Types {
 
     /// The one plain type of this kind, which must be a derived one.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
+        if let TypeKind::Pointer(pointee) = kind {
+            return self.pointer(pointee);
+        }
         if let Some(&known) = self.interned.get(&kind) {
             return known;
         }
@@ -212,8 +213,19 @@ impl Types {
         new
     }
 
+    #[inline]
     pub fn pointer(&mut self, pointee: Type) -> Type {
-        self.intern(TypeKind::Pointer(pointee))
+        match self.pointers.get(&pointee) {
+            Some(&known) => known,
+            None => self.add_pointer(pointee),
+        }
+    }
+
+    #[inline(never)]
+    fn add_pointer(&mut self, pointee: Type) -> Type {
+        let new = self.add(TypeKind::Pointer(pointee));
+        self.pointers.insert(pointee, new);
+        new
     }
 
     pub fn array(&mut self, element: Type, length: ArrayLength) -> Type {
@@ -284,9 +296,10 @@ impl Types {
 
     /// A type like `of`, with the same qualifiers, that differs as `change` says.
     pub fn vary(&mut self, of: Type, change: impl FnOnce(&mut Variant)) -> Type {
-        let mut row = self.rows[of.index()];
-        change(&mut row.variant);
-        self.rows.push(row);
+        let mut variant = *self.variant(of);
+        change(&mut variant);
+        self.rows.push(Row { variant: self.variants.len() as u32, ..self.rows[of.index()] });
+        self.variants.push(variant);
         Type::row(self.rows.len() - 1).with(of.qualifiers())
     }
 
@@ -346,8 +359,9 @@ impl Types {
         (0..self.rows.len()).map(Type::row)
     }
 
+    #[inline]
     pub fn variant(&self, ty: Type) -> &Variant {
-        &self.rows[ty.index()].variant
+        &self.variants[self.rows[ty.index()].variant as usize]
     }
 
     /// The same type, with its qualifiers, but without a typedef name or attributes.
@@ -502,8 +516,9 @@ impl Types {
     pub fn align(&self, mut ty: Type) -> u32 {
         loop {
             let row = &self.rows[ty.index()];
-            let align = match (row.variant.align, row.kind) {
-                (Some(align), _) if row.variant.align_is_early => align.max(self.natural_align(ty)),
+            let variant = self.variant(ty);
+            let align = match (variant.align, row.kind) {
+                (Some(align), _) if variant.align_is_early => align.max(self.natural_align(ty)),
                 (Some(align), _) => align,
                 (None, TypeKind::Array { .. }) => {
                     ty = row.aligned_like;

@@ -1,13 +1,14 @@
 //! What the declarations of a global have said so far, beyond what lowering needs, and what `inline` comes to.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use super::pragmas::PragmaOptions;
 use crate::format::style::Format;
 use crate::types::{Type, Types};
 use crate::unit::GlobalId;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Entry {
     /// How often expressions name it, and how often only to assign to it or to call it from itself.
     mentions: u32,
@@ -20,11 +21,7 @@ struct Entry {
     has_plain_inline: bool,
     /// A declaration makes the definition of this inline function an external one.
     has_external_definition: bool,
-    /// The parameters of an old-style definition, as they are passed.
-    old_style: Option<Box<[Type]>>,
     format: Option<Format>,
-    /// The pragmas under which it was last declared, if there were any.
-    pragma_options: Option<Box<PragmaOptions>>,
 }
 
 /// What one declaration of a function says about `inline`.
@@ -40,6 +37,10 @@ pub struct InlineDeclaration {
 #[derive(Default)]
 pub struct History {
     entries: SecondaryMap<GlobalId, Entry>,
+    /// The parameters of old-style definitions, as they are passed.
+    old_style: FxHashMap<GlobalId, Box<[Type]>>,
+    /// The pragmas under which a function was last declared, if there were any.
+    pragma_options: FxHashMap<GlobalId, PragmaOptions>,
 }
 
 impl History {
@@ -88,21 +89,21 @@ impl History {
 
     pub fn remember_pragmas(&mut self, id: GlobalId, options: &PragmaOptions) {
         if !options.is_empty() {
-            self.entries[id].pragma_options = Some(Box::new(options.clone()));
+            self.pragma_options.insert(id, options.clone());
         }
     }
 
     pub fn take_pragmas(&mut self, id: GlobalId) -> PragmaOptions {
-        self.entries[id].pragma_options.take().map(|options| *options).unwrap_or_default()
+        self.pragma_options.remove(&id).unwrap_or_default()
     }
 
     pub fn define_old_style(&mut self, id: GlobalId, passed: Box<[Type]>) {
-        self.entries[id].old_style = Some(passed);
+        self.old_style.insert(id, passed);
     }
 
     /// Whether a prototype agrees with the function's old-style definition, if it has had one.
     pub fn fits_definition(&self, id: GlobalId, declared: Type, types: &Types) -> bool {
-        let Some(defined) = &self.entries[id].old_style else { return true };
+        let Some(defined) = self.old_style.get(&id) else { return true };
         let Some(signature) = types.signature(declared).filter(|signature| signature.prototyped) else { return true };
         let declared = types.parameters(signature);
         defined.len() == declared.len() && defined.iter().zip(declared).all(|(&a, &b)| types.compatible(a, b))
@@ -119,6 +120,10 @@ impl History {
 
     /// Adds a declaration, and tells whether the function's body is now the external definition and no mere inline one.
     pub fn add_inline_declaration(&mut self, id: GlobalId, declaration: InlineDeclaration) -> bool {
+        // Headers declare functions by the thousand, and the table would grow by one entry for each.
+        if self.entries.get(id).is_none() {
+            self.entries.resize(id.index() + 256);
+        }
         let entry = &mut self.entries[id];
         if declaration.follows_gnu_rules {
             // The definition decides, unless a declaration says `inline` without `extern`.

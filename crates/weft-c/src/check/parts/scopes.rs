@@ -66,7 +66,6 @@ struct Slot {
     linked: PackedOption<GlobalId>,
 }
 
-#[derive(Default)]
 pub struct Scopes {
     slots: Vec<Slot>,
     bindings: Vec<Binding>,
@@ -74,6 +73,15 @@ pub struct Scopes {
     starts: Vec<u32>,
     /// What the attribute `deprecated` has said of a name.
     deprecations: FxHashMap<Name, String>,
+}
+
+impl Default for Scopes {
+    fn default() -> Self {
+        // A few standard headers bring this many. A table that grows is copied, and each fresh page costs a fault.
+        let slots = Vec::with_capacity(6144);
+        let bindings = Vec::with_capacity(1536);
+        Scopes { slots, bindings, starts: Vec::new(), deprecations: FxHashMap::default() }
+    }
 }
 
 impl Scopes {
@@ -141,13 +149,20 @@ impl Scopes {
         if let Entity::Typedef(ty) = self.find(name, Space::Ordinary)?.entity { Some(ty) } else { None }
     }
 
+    #[inline]
     fn slot(&mut self, name: Name) -> &mut Slot {
         if name.index() >= self.slots.len() {
-            self.slots.resize(name.index() + 1024, Slot::default());
+            self.add_slots(name);
         }
         &mut self.slots[name.index()]
     }
 
+    #[cold]
+    fn add_slots(&mut self, name: Name) {
+        self.slots.resize(name.index() + 256, Slot::default());
+    }
+
+    #[inline]
     pub fn bind(&mut self, name: Name, entity: Entity, loc: Loc) -> &mut Binding {
         let number = self.bindings.len() as u32 + 1;
         let hidden = std::mem::replace(&mut self.slot(name).innermost[entity.space() as usize], number);
