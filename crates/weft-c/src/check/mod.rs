@@ -57,6 +57,7 @@ pub use self::core::Context;
 pub use checker::{Checker, Checkpoint};
 pub use declarations::{Declared, Prototype};
 pub use declarators::{Declares, Derivation};
+pub use initializers::{Encoding, LoneNumber};
 pub use objects::Initialization;
 pub use outlining::OpenOutlined;
 pub use parts::options::Request;

@@ -178,8 +178,8 @@ bitflags! {
         const ALIGNAS = 128;
         /// The type says `signed`, itself or through a typedef that `-funsigned-bitfields` had recorded.
         const SIGNED = 1 << 8;
-/// The brackets of an array parameter hold `static`.
-const STATIC_BOUND = 1 << 9;
+        /// The brackets of an array parameter hold `static`.
+        const STATIC_BOUND = 1 << 9;
     }
 }
 
@@ -216,6 +216,18 @@ impl Declaration {
             attributes: Attributes::default(),
             embedded: Vec::new(),
         }
+    }
+
+    /// A copy of these specifiers, for one declarator to complete.
+    #[inline]
+    pub fn for_declarator(&self) -> Self {
+        let owns_memory = self.attributes.contract.is_some() || self.attributes.rare.is_some();
+        let attributes = if owns_memory {
+            self.attributes.clone()
+        } else {
+            Attributes { contract: None, rare: None, ..self.attributes }
+        };
+        Declaration { attributes, embedded: Vec::new(), ..*self }
     }
 
     pub fn has_storage_class(&self) -> bool {

@@ -3,6 +3,7 @@
 use dashu_int::UBig;
 use weft_target::Layout;
 
+use super::short;
 use crate::constant::float;
 use crate::types::{FloatKind, IntKind, Integer};
 
@@ -29,6 +30,13 @@ pub struct Number {
     pub warning: Option<&'static str>,
 }
 
+impl Number {
+    #[inline]
+    fn plain(bits: u128, ty: NumberType) -> Number {
+        Number { bits, ty, imaginary: false, warning: None }
+    }
+}
+
 /// What the letters after an integer say.
 #[derive(Default)]
 struct IntegerSuffix {
@@ -41,26 +49,30 @@ struct IntegerSuffix {
 /// Reads a preprocessing number. In C89 a large decimal constant may be `unsigned long`.
 #[inline]
 pub fn read(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
-    match small_decimal(text) {
-        Some(value) => {
-            Ok(Number { bits: value.into(), ty: NumberType::Int(IntKind::Int), imaginary: false, warning: None })
-        }
-        None => read_any(text, layout, c89),
+    match short::integer(text) {
+        Some((value, [])) if value <= i32::MAX as u64 => Ok(Number::plain(value.into(), NumberType::Int(IntKind::Int))),
+        digits => read_uncommon(text, digits, layout, c89),
     }
 }
 
-/// Most numbers are a few decimal digits, which need no 128-bit arithmetic.
-#[inline]
-fn small_decimal(text: &[u8]) -> Option<u32> {
-    let is_octal = text.len() > 1 && text[0] == b'0';
-    if is_octal || !(1..=9).contains(&text.len()) {
-        return None;
+/// For all but an `int` without a suffix. `digits` is what [`short::integer`] has made of it.
+#[inline(never)]
+fn read_uncommon(text: &[u8], digits: Option<(u64, &[u8])>, layout: &Layout, c89: bool) -> Result<Number, String> {
+    if let Some((value, letters @ ([] | [b'u' | b'U' | b'l' | b'L', ..]))) = digits
+        && let Ok(suffix) = integer_suffix(letters)
+        && !suffix.is_bit_precise
+    {
+        let (radix, _) = radix_of(text);
+        return Ok(integer(Some(value.into()), radix == 10, &suffix, layout, c89));
     }
-    let mut value = 0;
-    for &byte in text {
-        value = value * 10 + char::from(byte).to_digit(10)?;
+
+    match short::decimal_fraction(text) {
+        Some((value, [])) => Ok(Number::plain(value.to_bits().into(), NumberType::Float(FloatKind::Double))),
+        Some((value, [b'f' | b'F'])) if let Some(value) = short::as_float(value) => {
+            Ok(Number::plain(value.to_bits().into(), NumberType::Float(FloatKind::Float)))
+        }
+        _ => read_any(text, layout, c89),
     }
-    Some(value)
 }
 
 /// The radix, and where the digits start.
@@ -110,9 +122,6 @@ fn read_any(text: &[u8], layout: &Layout, c89: bool) -> Result<Number, String> {
         _ if largest_digit >= radix => {
             let base = if radix == 8 { "octal" } else { "binary" };
             Err(format!("invalid digit \"{largest_digit}\" in {base} constant"))
-        }
-        (None, _) if value <= i32::MAX as u128 && !too_large => {
-            Ok(Number { bits: value, ty: NumberType::Int(IntKind::Int), imaginary: false, warning: None })
         }
         _ => {
             let suffix = integer_suffix(&text[end..])?;

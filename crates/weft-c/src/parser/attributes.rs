@@ -47,7 +47,12 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline]
     pub fn standard_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
+        if self.at(TokenKind::LBracket) { self.bracketed_attributes(into) } else { Ok(()) }
+    }
+
+    fn bracketed_attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
         while self.at_standard_attributes() {
             self.advance();
             self.advance();
@@ -67,7 +72,11 @@ impl Parser<'_> {
                 } else {
                     (first, self.attribute_meaning(first))
                 };
-                self.attribute(meaning, name, into, loc)?;
+                match meaning {
+                    Some(Meaning::Flags(flags)) if !self.at(TokenKind::LParen) => into.flags |= flags,
+                    Some(Meaning::Hint) if !self.at(TokenKind::LParen) => {}
+                    _ => self.attribute(meaning, name, into, loc)?,
+                }
             }
             if !self.eat(TokenKind::Comma) {
                 return Ok(());
@@ -103,10 +112,19 @@ impl Parser<'_> {
     }
 
     /// Headers repeat a few attributes thousands of times, so each name is looked up once.
+    #[inline]
     fn attribute_meaning(&mut self, name: Name) -> Option<Meaning> {
-        *self.attribute_meanings.entry(name).or_insert_with(|| {
-            attribute_names::meaning(self.check.core.options.target, self.check.core.pp.names.get(name))
-        })
+        match self.attribute_meanings.get(&name) {
+            Some(&meaning) => meaning,
+            None => self.look_up_attribute(name),
+        }
+    }
+
+    #[cold]
+    fn look_up_attribute(&mut self, name: Name) -> Option<Meaning> {
+        let meaning = attribute_names::meaning(self.check.core.options.target, self.check.core.text(name));
+        self.attribute_meanings.insert(name, meaning);
+        meaning
     }
 
     fn attribute(&mut self, meaning: Option<Meaning>, name: Name, into: &mut Attributes, loc: Loc) -> Parsed<()> {

@@ -80,7 +80,7 @@ impl Parser<'_> {
 
         let at_file_scope = !self.check.core.function.is_open();
         for position in 0.. {
-            let mut declaration = specifiers.clone();
+            let mut declaration = specifiers.for_declarator();
             let first = self.derivations.len();
             // A body needs the parameters, and so do the warnings about calls.
             let keeps_parameters = position == 0 || at_file_scope;

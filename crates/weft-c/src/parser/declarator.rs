@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 use weft_pp::{Standard, TokenKind, Warning};
 
+use super::plain_parameter::PlainParameter;
 use super::specifiers::qualifier;
 use super::state::{Parsed, Parser};
 use crate::check::syntax::{Attributes, Declaration, EmbeddedAttributes, SpecifierFlags, Storage};
@@ -262,7 +263,9 @@ impl Parser<'_> {
                 }
                 break true;
             }
-            locals.extend(self.parameter(locals.is_empty())?);
+            if let Some(local) = self.parameter(locals.is_empty())? {
+                locals.push(local);
+            }
             if self.at(TokenKind::Semi) && self.peek_is_type_name() {
                 return self
                     .refuse(self.token.loc, "expected ')'; a forward declaration of a parameter is not supported");
@@ -274,7 +277,9 @@ impl Parser<'_> {
         if keep {
             self.prototype.parameters.extend_from_slice(&locals);
             self.prototype.bindings.extend_from_slice(self.check.scopes.innermost());
-            self.prototype.sizes.extend(self.check.core.function.sizes.take_since(first_size));
+            if self.check.core.function.sizes.any_since(first_size) {
+                self.prototype.sizes.extend(self.check.core.function.sizes.take_since(first_size));
+            }
             self.prototype.locals = Some(first_local..self.check.core.body.locals.next_key());
         } else {
             self.prototype.unspecified_length = outer_unspecified;
@@ -289,6 +294,15 @@ impl Parser<'_> {
 
     /// One parameter; None for the `void` that says there are none.
     fn parameter(&mut self, is_first: bool) -> Parsed<Option<LocalId>> {
+        match self.plain_parameter(is_first) {
+            Some(PlainParameter::Declared(local)) => Ok(Some(local)),
+            Some(PlainParameter::Void) => Ok(None),
+            None => self.general_parameter(is_first),
+        }
+    }
+
+    #[inline(never)]
+    fn general_parameter(&mut self, is_first: bool) -> Parsed<Option<LocalId>> {
         let is_unknown = self.identifier().is_some_and(|name| self.check.scopes.find(name, Space::Ordinary).is_none());
         if !self.at_declaration() && !is_unknown && !self.at_standard_attributes() {
             return self.expected("declaration specifiers or '...'");

@@ -4,8 +4,8 @@ use weft_base::Loc;
 use weft_pp::{Standard, TokenKind};
 
 use super::state::{Parsed, Parser};
-use crate::check::Initialization;
 use crate::check::syntax::{Declaration, SpecifierFlags, Storage};
+use crate::check::{Encoding, Initialization, LoneNumber};
 use crate::tree::ExprId;
 use crate::types::Type;
 
@@ -43,12 +43,12 @@ impl Parser<'_> {
         if self.at(TokenKind::LBrace) {
             return self.nested(|this| this.braced_initializer(init));
         }
-        let token = self.token;
-        if self.at(TokenKind::Number)
-            && matches!(self.peek().kind, TokenKind::Comma | TokenKind::RBrace)
-            && self.check.initializers().initialize_with_number(init, token)
+        if init.is_static()
+            && let Some(number) = self.lone_number()
+            && let Some(encoding) = self.check.initializers().initialize_with_number(init, number)
         {
-            self.advance();
+            self.skip_number(number);
+            self.rest_of_table(init, encoding);
             return Ok(());
         }
 
@@ -61,6 +61,55 @@ impl Parser<'_> {
             self.check.core.body.forget_expressions(start);
         }
         Ok(())
+    }
+
+    /// The number that stands here, if it is a whole element of a list.
+    fn lone_number(&mut self) -> Option<LoneNumber> {
+        let first = self.token;
+        let (number, after) = match first.kind {
+            TokenKind::Number => (LoneNumber { token: first, is_negated: false }, self.peek()),
+            TokenKind::Minus if self.peek().kind == TokenKind::Number => {
+                (LoneNumber { token: self.peek(), is_negated: true }, self.peek_second())
+            }
+            _ => return None,
+        };
+        if matches!(after.kind, TokenKind::Comma | TokenKind::RBrace) { Some(number) } else { None }
+    }
+
+    fn skip_number(&mut self, number: LoneNumber) {
+        if number.is_negated {
+            self.advance();
+        }
+        self.advance();
+    }
+
+    /// After a number in an array: reads on for as long as there are only commas and numbers, and stops after a number.
+    fn rest_of_table(&mut self, init: &mut Initialization, encoding: Encoding) {
+        let Some(mut table) = self.check.initializers().begin_table(init, encoding) else { return };
+        while self.at(TokenKind::Comma) {
+            // These tokens open no braces and are no keywords, so they need not pass through `advance`.
+            let first = self.next_unseen();
+            let is_negated = first.kind == TokenKind::Minus;
+            let token = if is_negated { self.next_unseen() } else { first };
+            if token.kind == TokenKind::Number {
+                let after = self.next_unseen();
+                if matches!(after.kind, TokenKind::Comma | TokenKind::RBrace)
+                    && self.check.initializers().add_to_table(init, &mut table, LoneNumber { token, is_negated })
+                {
+                    self.previous = token.loc;
+                    self.token = after;
+                    continue;
+                }
+                self.put_back(after);
+            }
+
+            self.put_back(token);
+            if is_negated {
+                self.put_back(first);
+            }
+            break;
+        }
+        self.check.initializers().end_table(init, &table);
     }
 
     fn braced_initializer(&mut self, init: &mut Initialization) -> Parsed<()> {

@@ -1,4 +1,5 @@
-//! The grammar of C with the GNU extensions, by recursive descent with one token of look-ahead.
+//! The grammar of C with the GNU extensions, by recursive descent with one token of look-ahead, or a few for tables
+//! and plain parameters.
 //!
 //! The parser only recognises; it passes each construct to the checker as soon as it has read it. After a syntax error
 //! it unwinds to the enclosing statement, member or external declaration and skips to the end of that.
@@ -15,6 +16,7 @@ mod declarator;
 mod expression;
 mod initializer;
 mod openmp;
+mod plain_parameter;
 mod pragma;
 mod primary;
 mod specifiers;

@@ -47,7 +47,8 @@ pub fn qualifier(keyword: Keyword) -> Option<Qualifiers> {
     }
 }
 
-fn basic_type(keyword: Keyword) -> Option<Type> {
+#[inline]
+pub fn basic_type(keyword: Keyword) -> Option<Type> {
     Some(match keyword {
         Keyword::Void => Type::VOID,
         Keyword::Bool => Type::BOOL,

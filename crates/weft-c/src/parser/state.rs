@@ -24,6 +24,8 @@ pub struct Parser<'a> {
     pub keyword: Option<Keyword>,
     /// The tokens that come before the preprocessor's next one, last first.
     ahead: Vec<Token>,
+    /// The tokens that have been read on trial, and may be put back.
+    pub taken: Vec<Token>,
     keywords: KeywordTable,
     /// The place of the token before the current one.
     pub previous: Loc,
@@ -70,6 +72,7 @@ impl<'a> Parser<'a> {
             token: Token::EOF,
             keyword: None,
             ahead: Vec::new(),
+            taken: Vec::new(),
             previous: Loc::NONE,
             open_else: None,
             last_qualifier: Loc::NONE,
@@ -151,6 +154,37 @@ impl<'a> Parser<'a> {
         let token = self.fetch();
         self.ahead.push(token);
         token
+    }
+
+    /// The token after that.
+    pub fn peek_second(&mut self) -> Token {
+        let next = self.next_unseen();
+        let second = self.peek();
+        self.put_back(next);
+        second
+    }
+
+    /// Takes the token after the current one out of the input.
+    #[inline(always)]
+    pub fn next_unseen(&mut self) -> Token {
+        match self.ahead.pop() {
+            Some(token) => token,
+            None => self.fetch(),
+        }
+    }
+
+    /// Makes this the token after the current one.
+    pub fn put_back(&mut self, token: Token) {
+        self.ahead.push(token);
+    }
+
+    /// Returns to the first of the `taken` tokens, none of which is a brace. `previous` is the place before it.
+    pub fn put_back_taken(&mut self, previous: Loc) {
+        while let Some(token) = self.taken.pop() {
+            self.ahead.push(std::mem::replace(&mut self.token, token));
+        }
+        self.keyword = self.keyword_of(self.token);
+        self.previous = previous;
     }
 
     /// The current token and those after it, as far as they have been read: in [`Self::parse_aside`], all of them.
@@ -271,10 +305,16 @@ impl<'a> Parser<'a> {
         Stop
     }
 
-    /// Whether `extra` more levels of nesting are within the limit; gives up on the unit if not.
+    /// Whether `extra` more levels of nesting are within the limit.
+    #[inline]
+    pub fn may_nest(&self, extra: usize) -> bool {
+        self.nesting + extra <= limits::nesting()
+    }
+
+    /// Gives up on the unit unless they are.
     #[inline]
     pub fn check_depth(&mut self, extra: usize) -> Parsed<()> {
-        if self.nesting + extra <= limits::nesting() { Ok(()) } else { self.too_deep() }
+        if self.may_nest(extra) { Ok(()) } else { self.too_deep() }
     }
 
     #[cold]

@@ -1,12 +1,11 @@
 //! The braces and the expressions of an initializer.
 
 use weft_base::{Loc, limits};
-use weft_pp::{Standard, Token, Warning};
+use weft_pp::Warning;
 
 use super::layer::Initializers;
 use crate::check::expressions::Purpose;
 use crate::check::objects::{Frame, Initialization, Shape, Slot, UNBOUNDED};
-use crate::literal::number::{self, Number, NumberType};
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{ArrayLength, Class, Type, TypeKind};
 
@@ -24,7 +23,13 @@ impl Initializers<'_, '_> {
             self.core.tolerate(loc, format!("excess elements in {what} initializer"));
             return Slot::DISCARD;
         };
+        self.claim_slot(init, slot, loc)
+    }
 
+    /// Prepares the part that the cursor stands at for a value. Gives the part, unless it may have none.
+    #[inline]
+    pub(super) fn claim_slot(&mut self, init: &mut Initialization, slot: Slot, loc: Loc) -> Slot {
+        let types = &self.core.unit.types;
         let Frame { slot: outer, shape, index, count, .. } = *init.cursor.top();
         match shape {
             Shape::Record { id, is_union: true, .. } => {
@@ -114,32 +119,6 @@ impl Initializers<'_, '_> {
                 return self.core.tolerate(loc, "excess elements in initializer");
             }
         }
-    }
-
-    /// The short way for tables: an integer that fits its part of a static object. False, with nothing done, if the
-    /// number needs more than that.
-    pub fn initialize_with_number(&mut self, init: &mut Initialization, token: Token) -> bool {
-        let types = &self.core.unit.types;
-        if init.stores.plain_bytes().is_some()
-            && let Some(Slot { ty, bit_field: None, is_reversed: false, .. }) = init.cursor.next_in_frame(types)
-            && let TypeKind::Int(_) = types.kind(ty)
-            && let Some(integer) = types.integer(ty)
-            && let Ok(Number { bits, ty: NumberType::Int(_), imaginary: false, warning: None }) =
-                number::read(self.core.pp.spelling(token), types.layout, !self.core.since(Standard::C99))
-            && bits <= integer.max()
-        {
-            let slot = self.next_slot(init, token.loc);
-            init.given.ends_in_zero = bits == 0;
-            self.note_value(init, slot, None, token.loc);
-            if !slot.ty.is_error()
-                && let Some(data) = init.stores.plain_bytes()
-            {
-                data.write(slot.offset, &bits.to_le_bytes()[..usize::from(integer.bits / 8)]);
-            }
-            init.cursor.advance();
-            return true;
-        }
-        false
     }
 
     fn is_string_for(&self, id: ExprId, array: Type) -> bool {

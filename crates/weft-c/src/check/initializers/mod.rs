@@ -3,6 +3,8 @@
 mod designators;
 mod elements;
 mod layer;
+mod tables;
 mod warnings;
 
 pub use layer::Initializers;
+pub use tables::{Encoding, LoneNumber};

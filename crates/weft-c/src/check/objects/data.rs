@@ -73,6 +73,26 @@ impl DataBuilder {
         }
     }
 
+    /// Stores the low `size` bytes of `bits`, which are not all zeros unless `bits` is.
+    #[inline]
+    pub fn write_number(&mut self, offset: u64, bits: u64, size: usize) {
+        if offset >= self.end && bits == 0 {
+            return;
+        }
+        let front = self.front.len() as u64;
+        if offset < self.end || !(front..=front + LONGEST_GAP).contains(&offset) || !self.pages.is_empty() {
+            return self.write(offset, &bits.to_le_bytes()[..size]);
+        }
+
+        if offset > front {
+            self.front.resize(offset as usize, 0);
+        }
+        // A copy of a fixed length is one instruction.
+        self.front.extend_from_slice(&bits.to_le_bytes());
+        self.front.truncate(offset as usize + size);
+        self.end = offset + size as u64;
+    }
+
     /// Stores the low `width` bits of `value`, starting `start` bits after `offset`.
     pub fn write_bits(&mut self, offset: u64, start: u32, width: u16, mut value: u128) {
         let mut position = u64::from(start);

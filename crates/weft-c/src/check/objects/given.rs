@@ -28,9 +28,14 @@ pub struct Given {
 }
 
 impl Given {
+    /// Whether it is plain to see that no bit from this one on has a value.
+    pub fn ends_before(&self, bit: u128) -> bool {
+        self.run.end <= bit && self.spans.last_key_value().is_none_or(|(_, last)| last.end <= bit)
+    }
+
     /// Forgets the values that lie in a span, and returns one of them.
     pub fn take(&mut self, new: Span) -> Option<Span> {
-        if self.spans.is_empty() && self.run.end <= new.start {
+        if self.ends_before(new.start) {
             return None;
         }
         self.end_run();
