@@ -5,11 +5,13 @@
 
 use std::process::ExitCode;
 
+use corosensei::stack::{DefaultStack, Stack};
 use weft_base::limits;
 
-use crate::failure::{self, Failure};
+use crate::failure::{self, Failure, Outcome};
 use crate::system::workers::Jobserver;
-use crate::{command, driver, system};
+use crate::system::{malloc, pages};
+use crate::{command, driver};
 
 /// Under a cap on memory, the stack takes at most one part in this many.
 const PARTS_OF_CAP: usize = 4;
@@ -18,25 +20,21 @@ const PARTS_OF_CAP: usize = 4;
 pub fn run_command() -> ExitCode {
     let jobserver = Jobserver::inherit();
     failure::report_panics();
-    system::heap::tune();
-    let share_of_cap = system::heap::cap_on_memory().map_or(usize::MAX, |cap| cap / PARTS_OF_CAP);
+    malloc::tune();
+
+    let share_of_cap = malloc::cap_on_memory().map_or(usize::MAX, |cap| cap / PARTS_OF_CAP);
     let stack_bytes = limits::FRONT_END_STACK_BYTES.min(share_of_cap);
-    let is_cramped = stack_bytes < limits::FRONT_END_STACK_BYTES;
-    if is_cramped {
-        system::heap::share_one_heap();
+    if stack_bytes < limits::FRONT_END_STACK_BYTES {
+        // The addresses that glibc would reserve for each thread's own heap are better spent on allocations.
+        malloc::share_one_heap();
+    } else {
+        malloc::start_on_huge_page();
     }
-    let run = move || {
-        limits::fit_nesting_to_stack(stack_bytes);
-        if !is_cramped {
-            system::heap::start_on_huge_page();
-        }
+
+    let outcome = on_own_stack(stack_bytes, || {
         let settings = command::parse(std::env::args_os().skip(1).collect())?;
         driver::run(&settings, jobserver)
-    };
-    let outcome = match std::thread::Builder::new().stack_size(stack_bytes).spawn(run) {
-        Ok(thread) => thread.join().unwrap_or(Err(Failure::Reported)),
-        Err(error) => Err(Failure::io("cannot reserve the compiler's stack", &error)),
-    };
+    });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
@@ -44,4 +42,13 @@ pub fn run_command() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Deep nesting needs more stack than a process starts with. A new thread would bring one, but takes a while to start,
+/// and makes the C library lock its heap from then on.
+fn on_own_stack(bytes: usize, work: impl FnOnce() -> Outcome) -> Outcome {
+    let stack = DefaultStack::new(bytes).map_err(|error| Failure::io("cannot reserve the compiler's stack", &error))?;
+    pages::ask_for_small(stack.limit().get()..stack.base().get());
+    limits::fit_nesting_to_stack(bytes);
+    corosensei::on_stack(stack, work)
 }

@@ -23,7 +23,7 @@ use crate::reports::{self, Stopwatch};
 use crate::stack_usage::StackUsage;
 use crate::stored;
 use crate::system::files::Contents;
-use crate::system::heap;
+use crate::system::malloc;
 use crate::system::toolchain::{self, Assembly};
 use crate::system::workers::Threads;
 
@@ -53,6 +53,8 @@ pub fn generate(settings: &Settings, unit: Unit<'_>, stage: Stage, threads: &Thr
     stored::rename_removed(&mut module, &statics);
     prepare_heap(&module);
     stopwatch.lap("early passes and inlining");
+    // Inlining can make much work of a small unit.
+    let team = threads.team(work_to_share(settings, &module));
 
     let lines = Lines { sources, declarations: &module.declarations };
     let mut options =
@@ -135,7 +137,7 @@ fn work_to_share(settings: &Settings, module: &Module) -> usize {
 
 fn prepare_heap(module: &Module) {
     if module.functions.iter().any(|function| function.is_large()) {
-        heap::prepare_for_large_function();
+        malloc::prepare_for_large_function();
     }
 }
 

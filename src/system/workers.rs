@@ -10,8 +10,14 @@ use jobserver::{Client, FromEnvErrorKind};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use weft_opt::Workers;
 
-/// Instructions in a unit for each thread that is worth starting.
-const INSTRUCTIONS_PER_THREAD: usize = 2000;
+use super::malloc;
+
+/// Instructions in a unit for each thread that is worth starting. A helper begins with cold caches and is woken for
+/// each batch of tasks, which on less work adds more processor time than anyone would notice it saving.
+const INSTRUCTIONS_PER_THREAD: usize = 12_000;
+
+/// So few threads seldom meet at the heap's lock. A heap for each would take more memory, and more page faults.
+const MOST_THREADS_ON_ONE_HEAP: usize = 4;
 
 /// Beyond this, the serial front end is nearly all of the time.
 const MOST_THREADS: usize = 16;
@@ -64,6 +70,9 @@ impl Threads {
     fn pool(&self) -> Option<&ThreadPool> {
         let start = || {
             let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+            if cores <= MOST_THREADS_ON_ONE_HEAP {
+                malloc::share_one_heap();
+            }
             let builder = ThreadPoolBuilder::new().num_threads(cores - 1).stack_size(HELPER_STACK_BYTES);
             if cores > 1 { builder.build().ok() } else { None }
         };
@@ -101,5 +110,18 @@ impl Workers for Team<'_> {
             }
             work();
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_large_unit_gets_helpers() {
+        let threads = Threads::new(Jobserver::None);
+        assert_eq!(threads.team(2 * INSTRUCTIONS_PER_THREAD - 1).helpers, 0);
+        assert_eq!(threads.team(2 * INSTRUCTIONS_PER_THREAD).helpers, 1);
+        assert_eq!(Threads::new(Jobserver::OutOfReach).team(usize::MAX).helpers, 0);
     }
 }
