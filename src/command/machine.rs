@@ -1,6 +1,7 @@
 //! The `-m` flags: which instructions the code may use. The target has the names and their meaning.
 
 use weft_ir::CodeFlags;
+use weft_pp::MacroFlag;
 use weft_target::VectorPreference;
 
 use super::inventory;
@@ -13,6 +14,10 @@ struct PlainFlag {
     name: &'static str,
     apply: fn(&mut Settings),
 }
+
+const I386: ForeignMode =
+    ForeignMode { flag: "-m32", assembler_flag: "--32", macros: Some(include_str!("i386-macros.txt")) };
+const X32: ForeignMode = ForeignMode { flag: "-mx32", assembler_flag: "--x32", macros: None };
 
 const PLAIN_FLAGS: &[PlainFlag] = &[
     PlainFlag { name: "red-zone", apply: |s| s.c.code_options.flags -= CodeFlags::NO_RED_ZONE },
@@ -33,10 +38,10 @@ const PLAIN_FLAGS: &[PlainFlag] = &[
     PlainFlag { name: "musl", apply: |s| s.linking.musl = Some(true) },
     PlainFlag { name: "glibc", apply: |s| s.linking.musl = Some(false) },
     PlainFlag { name: "64", apply: |s| s.foreign_mode = None },
-    PlainFlag { name: "32", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-m32", assembler_flag: "--32" }) },
-    PlainFlag { name: "x32", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-mx32", assembler_flag: "--x32" }) },
+    PlainFlag { name: "32", apply: |s| s.foreign_mode = Some(I386) },
+    PlainFlag { name: "x32", apply: |s| s.foreign_mode = Some(X32) },
     // The source says `.code16` itself.
-    PlainFlag { name: "16", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-m16", assembler_flag: "--32" }) },
+    PlainFlag { name: "16", apply: |s| s.foreign_mode = Some(ForeignMode { flag: "-m16", ..I386 }) },
 ];
 
 /// Applies `-m{text}`.
@@ -74,7 +79,11 @@ fn read_value<T>(flag: &str, value: &str, read: impl Fn(&str) -> Option<T>) -> O
 /// Refuses `-m32` and its kin unless all the work is the assembler's.
 pub fn check_mode(settings: &Settings) -> Outcome {
     let Some(mode) = settings.foreign_mode else { return Ok(()) };
-    let is_assembly = |argument: &Argument| matches!(argument, Argument::Source(_, Language::Assembly));
+    let is_assembly = |argument: &Argument| match argument {
+        Argument::Source(_, Language::Assembly) => true,
+        Argument::Source(_, Language::AssemblyToPreprocess) => mode.macros.is_some(),
+        _ => false,
+    };
     let mut inputs = settings.arguments.iter().filter(|argument| argument.path().is_some()).peekable();
     let has_only_assembly = inputs.peek().is_some() && inputs.all(is_assembly);
     let stops_before_link = matches!(settings.stage, Stage::Check | Stage::Assembly | Stage::Object);
@@ -91,6 +100,23 @@ pub fn settle(settings: &mut Settings) {
     settings.c.choose_features(choice);
     settings.preprocessor.target = settings.target();
     settings.preprocessor.feature_choice = choice;
+    if let Some(changes) = settings.foreign_mode.and_then(|mode| mode.macros) {
+        // They come first, so that the user's own `-D` and `-U` win.
+        settings.preprocessor.macros.splice(..0, macro_flags(changes));
+    }
+}
+
+/// Reads [`ForeignMode::macros`].
+fn macro_flags(changes: &str) -> Vec<MacroFlag> {
+    let mut flags = Vec::new();
+    for line in changes.lines() {
+        let name = line.split(['(', '=']).next().unwrap_or(line);
+        flags.push(MacroFlag::Undefine(name.into()));
+        if name != line {
+            flags.push(MacroFlag::Define(line.into()));
+        }
+    }
+    flags
 }
 
 /// Every flag that this module implements, without its `-m`.

@@ -333,6 +333,8 @@ impl Settings {
 pub struct ForeignMode {
     pub flag: &'static str,
     pub assembler_flag: &'static str,
+    /// How the predefined macros differ, if assembly can be preprocessed: a line `NAME` removes one, and `NAME=BODY` sets it.
+    pub macros: Option<&'static str>,
 }
 
 /// What the `-g` flags ask for.
