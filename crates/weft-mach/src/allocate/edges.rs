@@ -80,6 +80,7 @@ impl<'a> Edges<'a> {
         edges
     }
 
+    #[inline(always)]
     fn mark(&mut self, held: &[Held], side: impl Fn(&mut Standing) -> &mut Option<(PReg, bool)>, set: bool) -> RegSet {
         held.iter().fold(RegSet::EMPTY, |regs, held| {
             *side(&mut self.standings[held.value.index()]) = set.then_some((held.reg, held.clean));
@@ -103,8 +104,11 @@ impl<'a> Edges<'a> {
         };
         let is_parameter =
             |value: Reg| program.values[value].origin == Origin::Parameter && program.values[value].block == block;
-        for held in self.record.entry(block).iter().filter(|held| !is_parameter(held.value)) {
-            transfer(Place::Reg(held.reg), held.value, held.value);
+        for held in self.record.entry(block) {
+            let is_in_place = self.standings[held.value.index()].before.is_some_and(|(reg, _)| reg == held.reg);
+            if !is_in_place && !is_parameter(held.value) {
+                transfer(Place::Reg(held.reg), held.value, held.value);
+            }
         }
         for held in self.record.exit(arrival.from).iter().filter(|held| !held.clean && !is_parameter(held.value)) {
             let value = held.value;

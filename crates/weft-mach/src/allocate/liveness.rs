@@ -16,6 +16,9 @@ use crate::mir::{Block, Reg};
 /// Where a value is live in more than one block of so many, a look at all blocks costs less than sorting its own.
 const BLOCKS_PER_SORTED: usize = 16;
 
+/// Room is reserved for so many values in each block.
+const USUAL_LIVE_VALUES: usize = 12;
+
 /// The points `from..to`, all in one block.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
@@ -73,7 +76,7 @@ impl Liveness {
     pub fn new(program: &Program<'_>, track: bool) -> Liveness {
         let count = program.values.len();
         let mut extents = PrimaryMap::with_capacity(count);
-        let mut segments = Vec::with_capacity(count * 2);
+        let mut segments = Vec::with_capacity(count + USUAL_LIVE_VALUES * program.func.blocks.len());
         let mut ranges = vec![0..0; count];
         let mut globals = Vec::new();
         for value in program.values.keys() {
@@ -161,7 +164,10 @@ impl<'a> Walker<'a> {
         let blank = Marks { live_in: Reg::NONE, live_out: Reg::NONE, used: Reg::NONE, last_use: 0, visitors: 0 };
         let marks = vec![blank; program.func.blocks.len()];
         let capacity = limits::tracked_per_block(marks.len());
-        Walker { program, marks, capacity, visited: Vec::new(), live_in: Vec::new(), live_out: Vec::new(), work: 0 }
+        let visited = Vec::with_capacity(marks.len());
+        let live_in = Vec::with_capacity(USUAL_LIVE_VALUES * (marks.len() - 1));
+        let live_out = Vec::with_capacity(live_in.capacity());
+        Walker { program, marks, capacity, visited, live_in, live_out, work: 0 }
     }
 
     /// Marks the blocks where the value is live, unless one turns it away. A failed walk still counts as a visit,

@@ -109,8 +109,8 @@ pub struct Gaps {
 impl Gaps {
     pub fn new(program: &Program<'_>) -> Gaps {
         Gaps {
-            gaps: Vec::with_capacity(64),
-            links: Vec::with_capacity(64),
+            gaps: Vec::with_capacity(64 + 4 * program.func.blocks.len()),
+            links: Vec::with_capacity(64 + 4 * program.func.blocks.len()),
             tails: vec![(Reg::NONE, 0); program.func.blocks.len()],
         }
     }
@@ -126,38 +126,39 @@ impl Gaps {
         let first_gap = self.gaps.len();
         let first_link = self.links.len();
         for &value in webs.members(leader) {
-            let mut mentions = program.mentions_of(value);
-            for &segment in liveness.segments(value) {
-                let inside =
-                    mentions.iter().take_while(|&&index| program.mentions[index as usize].point() < segment.to).count();
-                self.cut(program, demands, value, segment, &mentions[..inside]);
-                mentions = &mentions[inside..];
-            }
+            self.add_value(program, liveness, demands, value);
         }
+
         let gaps = &mut self.gaps[first_gap..];
         if webs.members(leader).len() > 1 {
             gaps.sort_by_key(|gap| gap.segment.from);
         }
-        for (index, gap) in (0..).zip(&*gaps).filter(|(_, gap)| gap.closer.is_none()) {
-            self.tails[gap.segment.block.index()] = (leader, index);
-        }
-        for (to, gap) in (0..).zip(gaps).filter(|(_, gap)| gap.start == Start::Entry) {
-            let first = self.links.len();
-            for arrival in program.arrivals.at(gap.segment.block) {
-                let (web, from) = self.tails[arrival.from.index()];
-                if web == leader {
-                    self.links.push(Link { from, to, probability: arrival.probability, frequency: arrival.frequency });
-                } else {
-                    gap.unlinked += arrival.frequency;
-                }
-            }
-            gap.first_link = (first - first_link) as u32;
-            gap.end_of_links = (self.links.len() - first_link) as u32;
-            // Estimates need not add up, but the chance of a miss must not exceed 1.
-            let linked: f32 = self.links[first..].iter().map(|link| link.frequency).sum();
-            gap.frequency = (linked + gap.unlinked).max(f32::MIN_POSITIVE);
-        }
+        link(program, leader, gaps, &mut self.tails, &mut self.links);
         Life { gaps: first_gap..self.gaps.len(), links: first_link..self.links.len() }
+    }
+
+    #[inline]
+    fn add_value(&mut self, program: &Program<'_>, liveness: &Liveness, demands: &[Demand], value: Reg) {
+        let first_point = |mentions: &[u32]| match mentions.first() {
+            Some(&index) => program.mentions[index as usize].point(),
+            None => Point::MAX,
+        };
+
+        let mut mentions = program.mentions_of(value);
+        let mut next_point = first_point(mentions);
+        for &segment in liveness.segments(value) {
+            // A value only passes through most of its blocks.
+            if next_point >= segment.to {
+                self.cut(program, demands, value, segment, &[]);
+                continue;
+            }
+
+            let inside =
+                mentions.iter().take_while(|&&index| program.mentions[index as usize].point() < segment.to).count();
+            self.cut(program, demands, value, segment, &mentions[..inside]);
+            mentions = &mentions[inside..];
+            next_point = first_point(mentions);
+        }
     }
 
     /// Gives back the room of a web that is done with, if it is the last.
@@ -168,6 +169,7 @@ impl Gaps {
         }
     }
 
+    #[inline(always)]
     fn cut(&mut self, program: &Program<'_>, demands: &[Demand], value: Reg, segment: Segment, mentions: &[u32]) {
         let frequency = program.frequency(segment.block);
         let end = program.points(segment.block).end;
@@ -216,6 +218,38 @@ impl Gaps {
         if leaves {
             self.gaps.push(Gap { segment: Segment { to: end, ..open.segment }, ..open });
         }
+    }
+}
+
+/// Adds the links between a web's gaps, which are in order.
+fn link(program: &Program<'_>, leader: Reg, gaps: &mut [Gap], tails: &mut [(Reg, u32)], links: &mut Vec<Link>) {
+    for (index, gap) in gaps.iter().enumerate() {
+        if gap.closer.is_none() {
+            tails[gap.segment.block.index()] = (leader, index as u32);
+        }
+    }
+
+    let mut count = 0;
+    for (index, gap) in gaps.iter_mut().enumerate() {
+        if gap.start != Start::Entry {
+            continue;
+        }
+        gap.first_link = count;
+        let mut linked = 0.0;
+        for arrival in program.arrivals.at(gap.segment.block) {
+            let (web, from) = tails[arrival.from.index()];
+            if web == leader {
+                let to = index as u32;
+                links.push(Link { from, to, probability: arrival.probability, frequency: arrival.frequency });
+                linked += arrival.frequency;
+                count += 1;
+            } else {
+                gap.unlinked += arrival.frequency;
+            }
+        }
+        gap.end_of_links = count;
+        // Estimates need not add up, but the chance of a miss must not exceed 1.
+        gap.frequency = (linked + gap.unlinked).max(f32::MIN_POSITIVE);
     }
 }
 

@@ -262,18 +262,21 @@ impl Planner<'_> {
         }
         self.plan.work += view.gaps.len();
         self.solver.solve(view, &candidates);
-        self.pricer.survey(view, |index| self.solver.held(index));
+        let held_anywhere = self.pricer.survey(view, self.solver.held());
+        if held_anywhere == 0 {
+            return None;
+        }
 
-        let mut least = self.pricer.price(view, |index| view.gaps[index].reg);
+        let mut least = self.pricer.present_price(view);
         let mut chosen = None;
         for (candidate, &reg) in candidates.iter().enumerate() {
             let first_save = if unsaved.contains(reg) { save_cost } else { 0.0 };
             let hopeless = chosen.is_some() && estimates[reg.index()] > least * limits::HOPELESS_ESTIMATE;
-            if first_save >= least || hopeless {
+            let changes_nothing = held_anywhere >> candidate & 1 == 0;
+            if changes_nothing || first_save >= least || hopeless {
                 continue;
             }
-            let choice = |index| if self.solver.holds(candidate, index) { Some(reg) } else { view.gaps[index].reg };
-            let price = self.pricer.price(view, choice);
+            let price = self.pricer.price_with(view, candidate, reg);
             if price + first_save < least {
                 least = price + first_save;
                 chosen = Some(Choice::Region { reg, candidate, price });

@@ -11,6 +11,17 @@ use crate::mir::PReg;
 pub struct Pricer {
     /// The gaps in which the web is mentioned, or may change its place.
     eventful: Vec<u32>,
+    /// By gap.
+    options: Vec<Options>,
+}
+
+/// Where the web may be in one gap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Options {
+    /// The register that it has already.
+    planned: Option<PReg>,
+    /// The candidates that it would hold, one bit for each.
+    held: u8,
 }
 
 /// How often each thing happens.
@@ -24,22 +35,41 @@ struct Tally {
 }
 
 impl Pricer {
-    /// Prepares to price choices that treat two gaps alike if they have the same register and the same `held`.
-    pub fn survey(&mut self, web: WebView<'_>, held: impl Fn(usize) -> u8) {
+    /// `held` has for each gap the candidates that the web would hold there. Returns those that it would hold anywhere.
+    pub fn survey(&mut self, web: WebView<'_>, held: impl Iterator<Item = u8>) -> u8 {
+        self.options.clear();
+        self.options.extend(web.gaps.iter().zip(held).map(|(gap, held)| Options { planned: gap.reg, held }));
+        let options = self.options.as_slice();
+
+        let mut held_anywhere = 0;
         self.eventful.clear();
-        for (index, gap) in web.gaps.iter().enumerate() {
-            let differs = |other: usize| held(other) != held(index) || web.gaps[other].reg != gap.reg;
+        for (index, (gap, &here)) in web.gaps.iter().zip(options).enumerate() {
+            held_anywhere |= here.held;
             if !gap.is_whole_block()
                 || gap.unlinked != 0.0
-                || web.links_into(gap).iter().any(|link| differs(link.from as usize))
+                || web.links_into(gap).iter().any(|link| options[link.from as usize] != here)
             {
                 self.eventful.push(index as u32);
             }
         }
+        held_anywhere
     }
 
-    /// In reloads.
-    pub fn price(&self, web: WebView<'_>, choice: impl Fn(usize) -> Option<PReg>) -> f32 {
+    /// In reloads, as the plan has the web so far.
+    pub fn present_price(&self, web: WebView<'_>) -> f32 {
+        let options = &self.options[..web.gaps.len()];
+        self.price(web, |index| options[index].planned)
+    }
+
+    /// The same if the web also takes the candidate with this number, which is `reg`.
+    pub fn price_with(&self, web: WebView<'_>, candidate: usize, reg: PReg) -> f32 {
+        let options = &self.options[..web.gaps.len()];
+        let bit = 1 << candidate;
+        self.price(web, |index| if options[index].held & bit != 0 { Some(reg) } else { options[index].planned })
+    }
+
+    #[inline(always)]
+    fn price(&self, web: WebView<'_>, choice: impl Fn(usize) -> Option<PReg>) -> f32 {
         let mut tally = Tally::default();
         for &index in &self.eventful {
             tally.add_links(web, index as usize, &choice);

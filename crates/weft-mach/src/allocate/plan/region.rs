@@ -46,7 +46,9 @@ fn ones(mask: Mask) -> Lanes {
     TABLE[mask as usize % TABLE.len()]
 }
 
+/// Aligned, so that the processor can compute with the lanes where they are.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
 struct Node {
     want: Lanes,
     /// During a sweep, the `want` of the gaps that follow, by their probability.
@@ -95,10 +97,10 @@ impl Solver {
         self.nodes[gap].holds >> candidate & 1 != 0
     }
 
-    /// The candidates that the web should hold through this gap, one bit for each.
+    /// For each gap: the candidates that the web should hold through it, one bit for each.
     #[inline]
-    pub fn held(&self, gap: usize) -> u8 {
-        self.nodes[gap].holds
+    pub fn held(&self) -> impl Iterator<Item = u8> {
+        self.nodes.iter().map(|node| node.holds)
     }
 
     fn settle_headers(&mut self, web: WebView<'_>) {
@@ -123,7 +125,8 @@ impl Solver {
             nodes[link.from as usize].add_onward(link, want);
         }
 
-        for (index, gap) in web.gaps.iter().enumerate().rev() {
+        for index in (0..nodes.len()).rev() {
+            let gap = &web.gaps[index];
             let node = &mut nodes[index];
             let onward = std::mem::take(&mut node.onward);
             if node.free == 0 {
@@ -131,7 +134,8 @@ impl Solver {
             }
             if !node.settled {
                 let free = ones(node.free);
-                node.want = if gap.closer.is_some() { free } else { lanes(|lane| bounded(onward[lane]) * free[lane]) };
+                let chances = if gap.closer.is_some() { [1.0; limits::CANDIDATES] } else { bounded(onward) };
+                node.want = lanes(|lane| chances[lane] * free[lane]);
             }
             let want = node.want;
             for link in web.links_into(gap) {
@@ -179,7 +183,8 @@ impl Solver {
             nodes[link.from as usize].needed |= needs(&web.gaps[to], &nodes[to]);
         }
 
-        for (index, gap) in web.gaps.iter().enumerate().rev() {
+        for index in (0..nodes.len()).rev() {
+            let gap = &web.gaps[index];
             let node = &mut nodes[index];
             if gap.closer.is_none() {
                 node.holds &= node.needed;
@@ -201,10 +206,12 @@ impl Node {
     }
 }
 
-/// A chance that is at most 1, and zero only if it was.
+/// Chances that are at most 1, and zero only if they were. Each step is one vector instruction.
 #[inline]
-fn bounded(chance: f32) -> f32 {
-    if chance > 0.0 { chance.clamp(LEAST_WANT, 1.0) } else { 0.0 }
+fn bounded(chances: Lanes) -> Lanes {
+    let least = lanes(|lane| if chances[lane] > 0.0 { LEAST_WANT } else { 0.0 });
+    let raised = lanes(|lane| if chances[lane] > least[lane] { chances[lane] } else { least[lane] });
+    lanes(|lane| if raised[lane] < 1.0 { raised[lane] } else { 1.0 })
 }
 
 /// The chance that the value is in memory when the gap begins.
