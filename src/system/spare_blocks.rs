@@ -32,7 +32,12 @@ impl Class {
     #[inline]
     const fn of_size(size: usize) -> Class {
         let last = size.saturating_sub(1);
-        let shift = (last | (4 * GRAIN)).ilog2() - 2;
+        // Most blocks are tiny, and their classes are evenly spaced.
+        if last < 8 * GRAIN {
+            return Class { index: last / GRAIN, size: (last / GRAIN + 1) * GRAIN };
+        }
+
+        let shift = last.ilog2() - 2;
         let steps = last >> shift;
         Class { index: 4 * (shift - GRAIN.ilog2()) as usize + steps, size: (steps + 1) << shift }
     }
