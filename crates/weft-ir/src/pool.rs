@@ -156,9 +156,12 @@ impl<T: Entry> Pool<T> {
 
     #[inline]
     pub fn get<'a, const N: usize>(&'a self, list: &'a List<T, N>) -> &'a [T] {
+        if list[0].word() < POOLED {
+            return &list[..length_in_place(list)];
+        }
         match chunk_of(list) {
             Some(start) => &self.cells[start + 1..start + 1 + self.header(start).0],
-            None => &list[..length_in_place(list)],
+            None => &[],
         }
     }
 

@@ -47,18 +47,15 @@ impl Users {
     /// Only how often each value is used, by its number.
     pub fn counts(func: &Function) -> Vec<u32> {
         let mut counts = vec![0; func.value_count()];
-        let mut count = |value: Value| counts[value.index()] += 1;
-        func.all_instructions().for_each(|user| func.operands(user).for_each(&mut count));
-        func.all_arguments().for_each(count);
+        func.for_each_operand(|_, operand| counts[operand.index()] += 1);
+        func.for_each_argument(|argument| counts[argument.index()] += 1);
         counts
     }
 
     /// Visits every use in the function without building an index.
     #[inline]
     pub fn for_each(func: &Function, mut visit: impl FnMut(Value, User)) {
-        for user in func.all_instructions() {
-            func.operands(user).for_each(|operand| visit(operand, User::Instruction(user)));
-        }
+        func.for_each_operand(|user, operand| visit(operand, User::Instruction(user)));
         for block in func.blocks() {
             let parameters = func.parameters(block);
             for &edge in if parameters.is_empty() { &[] } else { func.incoming(block) } {

@@ -94,6 +94,32 @@ fn dominators_and_loops_meet_their_definitions() {
 }
 
 #[test]
+fn only_the_reached_blocks_remain_and_are_counted() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..200 {
+        let mut func = random_graph(&mut random);
+        let dominators = Dominators::new(&func);
+        let has_unreached = func.block_count() > dominators.order().len();
+
+        assert_eq!(func.keep_only_reached(|block| dominators.is_reachable(block)), has_unreached);
+        assert!(func.blocks().all(|block| dominators.is_reachable(block)));
+        assert_eq!(func.remaining_block_count(), dominators.order().len());
+    }
+}
+
+#[test]
+fn a_search_by_operation_passes_over_what_was_deleted() {
+    let text = "wir 2\nfunc @f(%x: i32) -> i32 {\nentry:\n%a = add %x, 1\n%b = add %a, 2\n%c = mul %b, %b\nret %c\n}\n";
+    let func = &mut read_module(text.as_bytes()).unwrap().functions[0];
+    let body: Vec<_> = func.instructions(func.entry()).collect();
+    assert_eq!(func.instructions_with(func.op(body[0])).collect::<Vec<_>>(), body[..2]);
+
+    func.replace(body[1], body[0]);
+    assert_eq!(func.instructions_with(func.op(body[0])).collect::<Vec<_>>(), body[..1]);
+    assert_eq!(func.instructions_where(|op| op.is_terminator()).collect::<Vec<_>>(), body[3..]);
+}
+
+#[test]
 fn a_loop_runs_as_often_as_its_exit_implies() {
     let text = "wir 2\nfunc @f(%c: i1) {\nentry:\njump head\nhead:\nbr %c, head ~0.875, done ~0.125\ndone:\nret\n}\n";
     let func = &read_module(text.as_bytes()).unwrap().functions[0];

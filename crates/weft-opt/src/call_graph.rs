@@ -7,8 +7,7 @@ use weft_ir::{Function, Module, Op, Symbol, Value};
 
 /// The direct calls in a function, each with its callee.
 pub fn direct_calls(func: &Function) -> impl Iterator<Item = (Value, Symbol)> + '_ {
-    let calls = func.all_instructions().filter(|&value| func.op(value) == Op::Call);
-    calls.filter_map(|call| Some((call, func.callee(call)?)))
+    func.instructions_with(Op::Call).filter_map(|call| Some((call, func.callee(call)?)))
 }
 
 /// A function is known by its index, which is its place in the module.

@@ -12,7 +12,7 @@ use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use weft_base::{Loc, activity};
-use weft_ir::{Attributes, Block, Dominators, Edge, Function, Module, Revision, Symbol, Symbols, Type};
+use weft_ir::{Attributes, Block, Dominators, Edge, Function, Module, Op, Revision, Symbol, Symbols, Type};
 use weft_range::{Inputs, Ranges};
 
 const UNPOISONED: &str = "nothing panics while holding the report";
@@ -243,6 +243,7 @@ impl<'a> Context<'a> {
 
     /// Whether the function calls `setjmp` or its kin, so that control may arrive by no edge. Costs one walk.
     pub fn calls_returns_twice(&self, func: &Function) -> bool {
-        func.all_instructions().any(|value| self.symbols.returns_twice(func, value))
+        let mut calls = func.instructions_where(|op| matches!(op, Op::Call | Op::SetJump));
+        calls.any(|call| self.symbols.returns_twice(func, call))
     }
 }

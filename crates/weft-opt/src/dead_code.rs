@@ -20,8 +20,8 @@ pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let pruned = Changed::Graph.only_if(func.remove_unreachable_blocks());
 
     let mut marker = Marker::new(func);
-    let mut dead = marker.mark_from_effects(cx);
-    marker.mark_arguments();
+    let mut dead = marker.mark_from_effects(func, cx);
+    marker.mark_arguments(func);
     let is_live = marker.is_live;
     dead.retain(|value| !is_live[value.index()]);
 
@@ -45,8 +45,7 @@ pub fn remove_dead_code(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 
 /// Goes through the values from the last to the first. Most uses come after their definitions, so most values are
 /// marked before their turn, and only the others need the stack.
-struct Marker<'a> {
-    func: &'a Function,
+struct Marker {
     is_live: Vec<bool>,
     /// Live values whose turn has passed.
     pending: Vec<Value>,
@@ -56,10 +55,9 @@ struct Marker<'a> {
     blocks_to_come: usize,
 }
 
-impl<'a> Marker<'a> {
-    fn new(func: &'a Function) -> Self {
+impl Marker {
+    fn new(func: &Function) -> Self {
         Marker {
-            func,
             is_live: vec![false; func.value_count()],
             pending: Vec::new(),
             values_to_come: func.value_count(),
@@ -68,28 +66,26 @@ impl<'a> Marker<'a> {
     }
 
     /// Marks through operands. Returns the instructions and the parameters that were not live at their turn.
-    fn mark_from_effects(&mut self, cx: &Context<'_>) -> Vec<Value> {
-        let func = self.func;
+    fn mark_from_effects(&mut self, func: &Function, cx: &Context<'_>) -> Vec<Value> {
         let mut doubtful = Vec::with_capacity(func.value_count() / 8);
         for value in (0..func.value_count()).rev().map(Value::new) {
             let Some(block) = func.block_of(value) else { continue };
             if self.is_live[value.index()] || must_stay(func, cx, value) {
                 self.is_live[value.index()] = true;
                 self.values_to_come = value.index();
-                self.reach_operands(value);
+                self.reach_operands(func, value);
             } else if func.op(value) != Op::Param || block != func.entry() {
                 doubtful.push(value);
             }
         }
 
         self.values_to_come = 0;
-        self.drain();
+        self.drain(func);
         doubtful
     }
 
     /// Marks what the edges pass to live parameters.
-    fn mark_arguments(&mut self) {
-        let func = self.func;
+    fn mark_arguments(&mut self, func: &Function) {
         let mut live_columns: SmallVec<[usize; 8]> = SmallVec::new();
         for block in (1..func.block_count()).rev().map(Block::new) {
             if func.parameters(block).is_empty() {
@@ -108,7 +104,7 @@ impl<'a> Marker<'a> {
                     self.reach(func.argument(edge, column));
                 }
             }
-            self.drain();
+            self.drain(func);
         }
     }
 
@@ -121,15 +117,13 @@ impl<'a> Marker<'a> {
     }
 
     #[inline(always)]
-    fn reach_operands(&mut self, value: Value) {
-        let func = self.func;
+    fn reach_operands(&mut self, func: &Function, value: Value) {
         for operand in func.operands(value) {
             self.reach(operand);
         }
     }
 
-    fn drain(&mut self) {
-        let func = self.func;
+    fn drain(&mut self, func: &Function) {
         while let Some(value) = self.pending.pop() {
             match (func.op(value), func.block_of(value)) {
                 (Op::Param, Some(block)) if block.index() < self.blocks_to_come => {}
@@ -138,7 +132,7 @@ impl<'a> Marker<'a> {
                         self.reach(func.argument_for(edge, value));
                     }
                 }
-                _ => self.reach_operands(value),
+                _ => self.reach_operands(func, value),
             }
         }
     }

@@ -18,7 +18,8 @@ pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if cx.favours_size(func) {
         return Changed::Nothing;
     }
-    let mut divisions: Vec<Value> = func.all_instructions().filter(|&value| divides_by_constant(func, value)).collect();
+    let all_divisions = func.instructions_where(|op| op.class() == Class::Division);
+    let mut divisions: Vec<Value> = all_divisions.filter(|&value| divides_by_constant(func, value)).collect();
     divisions.retain(|_| cx.spend("divisions by constants"));
     for &division in &divisions {
         let result = expand(&mut Builder::before(func, division), division);
@@ -29,9 +30,6 @@ pub fn expand_divisions(func: &mut Function, cx: &mut Context<'_>) -> Changed {
 
 #[inline]
 fn divides_by_constant(func: &Function, value: Value) -> bool {
-    if func.op(value).class() != Class::Division {
-        return false;
-    }
     let lane = func.ty(value).lane();
     let divisor = func.as_splat_bits(func.operand(value, 1));
     (2..=64).contains(&lane.bits()) && divisor.is_some_and(|bits| !(-1..=1).contains(&lane.signed(bits)))

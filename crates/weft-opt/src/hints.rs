@@ -12,10 +12,8 @@ use crate::object_size::settle_object_sizes;
 use weft_ir::{Function, Op, Type, Value};
 
 pub fn settle_hints(func: &mut Function, cx: &mut Context<'_>) -> Changed {
-    let is_hint = |&value: &Value| {
-        matches!(func.op(value), Op::Expect | Op::IsConstant | Op::PackLength | Op::ObjectSize | Op::Subobject)
-    };
-    let hints: Vec<Value> = func.all_instructions().filter(is_hint).collect();
+    let is_hint = |op| matches!(op, Op::Expect | Op::IsConstant | Op::PackLength | Op::ObjectSize | Op::Subobject);
+    let hints: Vec<Value> = func.instructions_where(is_hint).collect();
     if hints.is_empty() {
         return Changed::Nothing;
     }

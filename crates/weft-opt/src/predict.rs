@@ -40,7 +40,7 @@ pub fn predict(func: &mut Function, cx: &mut Context<'_>) -> Changed {
         }
     }
 
-    let hints: Vec<Value> = func.all_instructions().filter(|&value| func.op(value) == Op::Expect).collect();
+    let hints: Vec<Value> = func.instructions_with(Op::Expect).collect();
     for &hint in &hints {
         func.replace(hint, func.operand(hint, 0));
     }

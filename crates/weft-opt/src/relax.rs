@@ -29,8 +29,9 @@ pub fn relax_promises(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if func.blocks().nth(1).is_none() {
         return Changed::Nothing;
     }
+    let may_promise = |op| matches!(op, Op::Shl | Op::LShr | Op::AShr | Op::Clz | Op::Ctz);
     let mut promising: Vec<Value> =
-        func.all_instructions().filter(|&value| promised_operand(func, value).is_some()).collect();
+        func.instructions_where(may_promise).filter(|&value| promised_operand(func, value).is_some()).collect();
     if promising.is_empty() {
         return Changed::Nothing;
     }
@@ -124,8 +125,7 @@ impl<'a> Cycles<'a> {
             }
         }
 
-        let is_recursive =
-            func.all_instructions().any(|value| func.op(value) == Op::Call && func.callee(value) == Some(func.symbol));
+        let is_recursive = func.instructions_with(Op::Call).any(|call| func.callee(call) == Some(func.symbol));
         Cycles { func, loops, is_tested, is_recursive }
     }
 

@@ -68,7 +68,7 @@ pub fn unpack_float_pairs(func: &mut Function, cx: &mut Context<'_>) -> Changed 
     }
     unpacker.pass_halves(func);
 
-    let stores: Vec<Value> = func.all_instructions().filter(|&value| func.op(value) == Op::Store).collect();
+    let stores: Vec<Value> = func.instructions_with(Op::Store).collect();
     for store in stores {
         unpacker.visit_store(func, cx, store);
     }

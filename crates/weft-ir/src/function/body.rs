@@ -261,6 +261,12 @@ impl Function {
         self.blocks.keys().filter(move |block| removed.get(block.index()) != Some(&true))
     }
 
+    /// How many [`Self::blocks`] there are.
+    pub fn remaining_block_count(&self) -> usize {
+        let removed: u32 = self.removed().iter().map(|&is_removed| u32::from(is_removed)).sum();
+        self.block_count() - removed as usize
+    }
+
     #[inline]
     pub fn is_removed(&self, block: Block) -> bool {
         self.removed().get(block.index()) == Some(&true)
@@ -285,6 +291,45 @@ impl Function {
     /// Every instruction that is in a block, in no particular order.
     pub fn all_instructions(&self) -> impl Iterator<Item = Value> + '_ {
         self.values.iter().filter(|(_, data)| data.block.is_some() && data.op != Op::Param).map(|(value, _)| value)
+    }
+
+    /// Those of [`Self::all_instructions`] whose operation is wanted, at a third of the cost. `is_wanted` must refuse
+    /// what is no instruction: constants, `Param` and `Forward`.
+    #[inline]
+    pub fn instructions_where(&self, is_wanted: impl Fn(Op) -> bool) -> impl Iterator<Item = Value> {
+        let mut rest = self.values.values();
+        std::iter::from_fn(move || {
+            let found = rest.find(|data| is_wanted(data.op))?;
+            debug_assert!(found.block.is_some() && found.op != Op::Param, "{} is no instruction", found.op.name());
+            Some(Value::new(self.values.len() - rest.len() - 1))
+        })
+    }
+
+    /// Every instruction with this operation.
+    #[inline]
+    pub fn instructions_with(&self, wanted: Op) -> impl Iterator<Item = Value> {
+        self.instructions_where(move |op| op == wanted)
+    }
+
+    /// Tells of each operand of each instruction: first the user, and then the operand.
+    #[inline(always)]
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(Value, Value)) {
+        // What is no instruction has no operands, and so needs no test of its own.
+        for (user, data) in self.values.iter() {
+            match data.op.arity() {
+                Some(0) => {}
+                Some(1) => visit(user, self.resolve(data.words[0])),
+                Some(2) => {
+                    visit(user, self.resolve(data.words[0]));
+                    visit(user, self.resolve(data.words[1]));
+                }
+                _ => {
+                    for operand in self.operands(user) {
+                        visit(user, operand);
+                    }
+                }
+            }
+        }
     }
 
     #[inline]
@@ -374,8 +419,9 @@ impl Function {
     pub(super) fn stored_operands(&self, value: Value) -> &[Value] {
         let data = &self.values[value];
         match data.op.arity() {
-            Some(arity) => &data.words[..arity],
-            None => self.value_lists.get(data.list()),
+            // With the bound in the pattern, one comparison both rules out a list and checks the slice.
+            Some(arity @ ..=3) => &data.words[..arity],
+            _ => self.value_lists.get(data.list()),
         }
     }
 
@@ -407,6 +453,7 @@ impl Function {
         (offset == 0).then_some(symbol)
     }
 
+    #[inline]
     pub fn call_signature(&self, call: Value) -> &Signature {
         let index = self.aux(call) as usize;
         let common = Signature::common();

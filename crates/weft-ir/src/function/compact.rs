@@ -1,6 +1,6 @@
 //! Renumbering a function, which gives back the memory of all that was deleted.
 
-use super::body::{Function, Label};
+use super::body::{EdgeData, Function, Label};
 use super::instruction::ValueData;
 use super::origins::Transplant;
 use crate::entities::{Block, Edge, Slot, Value};
@@ -42,6 +42,9 @@ impl Compactor<'_> {
     }
 
     fn copy_parameters(&mut self, block: Block, copy: Block) {
+        if self.old.parameters(block).is_empty() {
+            return;
+        }
         self.list.clear();
         for (&parameter, index) in self.old.parameters(block).iter().zip(0..) {
             let twin = self.new.new_parameter(copy, self.old.ty(parameter), index);
@@ -85,10 +88,19 @@ impl Compactor<'_> {
         self.new.blocks[copy].last = previous.into();
     }
 
+    /// The new function has no index of edges to keep up, and no edits to count.
+    #[inline]
     fn copy_edge(&mut self, edge: Edge, source: Block, target: Block) {
-        self.renumber_list(self.old.arguments(edge));
-        let twin = self.new.add_edge(source, target, &self.list);
-        self.new.set_probability(twin, self.old.known_probability(edge));
+        let old = self.old;
+        let mut data = EdgeData { source, target, ..old.edges[edge] };
+        if old.arguments(edge).len() > 0 {
+            self.renumber_list(old.arguments(edge));
+            data.arguments = self.new.value_lists.list_of(&self.list);
+        }
+
+        let twin = self.new.edges.push(data);
+        self.new.edge_lists.push(&mut self.new.blocks[source].outgoing, twin);
+        self.new.edge_lists.push(&mut self.new.blocks[target].incoming, twin);
     }
 
     /// Constants are read from all over a function. Side by side, they stay in the processor's cache.

@@ -5,7 +5,7 @@
 use super::body::{BlockData, Case, EdgeData, Function, Position};
 use super::instruction::{Instruction, ValueData};
 use crate::entities::{Block, Edge, Value};
-use crate::graph::Graph;
+use crate::graph::{Graph, reverse_postorder};
 use crate::pool;
 use crate::profile::Profile;
 use cranelift_entity::EntityRef;
@@ -109,9 +109,14 @@ impl Function {
         self.value_lists.get(&self.edges[edge].arguments).iter().map(|&argument| self.resolve(argument))
     }
 
-    /// What all the edges pass, in the order in which that is stored.
-    pub(crate) fn all_arguments(&self) -> impl Iterator<Item = Value> + '_ {
-        self.edges.keys().flat_map(|edge| self.arguments(edge))
+    /// Tells of what all the edges pass, in the order in which that is stored.
+    #[inline(always)]
+    pub(crate) fn for_each_argument(&self, mut visit: impl FnMut(Value)) {
+        for edge in self.edges.values() {
+            for &argument in self.value_lists.get(&edge.arguments) {
+                visit(self.resolve(argument));
+            }
+        }
     }
 
     #[inline(always)]
@@ -407,13 +412,23 @@ impl Function {
         removed[block.index()] = true;
     }
 
+    /// For a pass that knows every block to be reachable. It spares [`Self::remove_unreachable_blocks`] its search.
+    pub fn note_all_blocks_reachable(&mut self) {
+        debug_assert_eq!(reverse_postorder(self).len(), self.remaining_block_count(), "a block is unreachable");
+        // That search also finds the labels whose blocks have gone.
+        if self.labels.is_empty() {
+            self.pruned_graph = self.revision.graph;
+        }
+    }
+
     /// Returns whether there were any.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
         if self.pruned_graph == self.revision.graph {
             return false;
         }
         let mut reached = vec![false; self.block_count()];
-        let mut pending = vec![self.entry()];
+        let mut pending = Vec::with_capacity(self.block_count());
+        pending.push(self.entry());
         reached[0] = true;
         while let Some(block) = pending.pop() {
             for &edge in self.outgoing(block) {
@@ -423,15 +438,20 @@ impl Function {
                 }
             }
         }
-        pending.extend(self.blocks().filter(|block| !reached[block.as_u32() as usize]));
-        for &block in &pending {
+        self.keep_only_reached(|block| reached[block.index()])
+    }
+
+    /// The same, for one who has searched the graph already.
+    pub fn keep_only_reached(&mut self, is_reached: impl Fn(Block) -> bool) -> bool {
+        let unreached: Vec<Block> = self.blocks().filter(|&block| !is_reached(block)).collect();
+        for &block in &unreached {
             self.remove_block(block);
         }
         for label in &mut self.labels {
-            label.block = label.block.filter(|block| reached[block.as_u32() as usize]);
+            label.block = label.block.filter(|&block| is_reached(block));
         }
         self.pruned_graph = self.revision.graph;
-        !pending.is_empty()
+        !unreached.is_empty()
     }
 }
 
@@ -452,7 +472,9 @@ impl Graph for Function {
 
     #[inline]
     fn probabilities(&self, block: Block) -> impl Iterator<Item = f32> {
-        self.outgoing(block).iter().map(|&edge| self.probability(edge))
+        let edges = self.outgoing(block);
+        let even_share = 1.0 / edges.len() as f32;
+        edges.iter().map(move |&edge| self.known_probability(edge).unwrap_or(even_share))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Which blocks lie on every way to a block.
 //!
-//! Semidominators come from Lengauer and Tarjan's path compression. Each immediate dominator is then
+//! Semidominators come from Lengauer and Tarjan's method, with path halving. Each immediate dominator is then
 //! the nearest ancestor at or above the semidominator, found with skew-binary jump pointers, so neither
 //! that step nor [`Dominators::common`] is slow on a deep tree. Cost: O(edges * log blocks).
 
@@ -31,95 +31,115 @@ pub struct Dominators {
 /// A block's record while semidominators are found. Blocks are named here by their numbers in depth-first preorder.
 #[derive(Clone, Copy)]
 struct Visit {
+    block: Block,
     parent: u32,
-    /// An ancestor, as far up as path compression has got, and the least semidominator on the way to it.
+    /// An ancestor, as far up as path halving has got, and the least semidominator on the way to it.
     ancestor: u32,
     least: u32,
+    /// The earliest block with a path to this one through later blocks only.
     semidominator: u32,
+    /// The head of its list of [`LateEdge`]s.
+    late_edges: u32,
 }
 
-/// A block's semidominator is the earliest block with a path to it through later blocks only.
-fn find_semidominators(graph: &impl Graph, tree: &DepthFirstTree) -> Vec<Visit> {
-    let first_guess = |&parent: &u32| Visit { parent, ancestor: parent, least: parent, semidominator: parent };
-    let mut visits: Vec<Visit> = tree.parents.iter().map(first_guess).collect();
-    let mut path = Vec::new();
-    for (current, &block) in tree.preorder.iter().enumerate().skip(1).rev() {
-        if !tree.is_join[block.index()] {
-            continue;
-        }
-        let mut best = visits[current].parent;
-        for predecessor in graph.predecessors(block) {
-            let start = tree.numbers[predecessor.index()];
-            if start as usize <= current {
-                best = best.min(start);
-            } else if start != UNREACHED {
-                best = best.min(least_on_path(&mut visits, start as usize, current, &mut path));
-            }
-        }
-        visits[current].semidominator = best;
-        visits[current].least = best;
-    }
-    visits
+/// An edge from a block that is later than its target. What it says is known only once the later blocks are settled.
+#[derive(Clone, Copy)]
+struct LateEdge {
+    source: u32,
+    /// The next one with the same target.
+    next: u32,
 }
 
-/// The least semidominator among `start` and its ancestors that are later than `current`. Compresses that path.
-#[inline(always)]
-fn least_on_path(visits: &mut [Visit], start: usize, current: usize, path: &mut Vec<usize>) -> u32 {
-    let mut top = start;
-    while visits[top].ancestor as usize > current {
-        path.push(top);
-        top = visits[top].ancestor as usize;
-    }
-    while let Some(below) = path.pop() {
-        visits[below].least = visits[below].least.min(visits[top].least);
-        visits[below].ancestor = visits[top].ancestor;
-        top = below;
-    }
-    visits[top].least
-}
+const END_OF_LIST: u32 = u32::MAX;
 
 /// A depth-first spanning tree of the reachable blocks.
 struct DepthFirstTree {
-    preorder: Vec<Block>,
-    /// In preorder: the parent's position in it.
-    parents: Vec<u32>,
-    /// By block: its position in `preorder`, and whether a second edge leads to it.
+    /// In preorder.
+    visits: Vec<Visit>,
+    /// By block: its position in `visits`.
     numbers: Vec<u32>,
-    is_join: Vec<bool>,
+    late_edges: Vec<LateEdge>,
 }
 
 impl DepthFirstTree {
     /// Notes an edge, and returns whether its target is new.
     #[inline(always)]
     fn follow(&mut self, from: Block, to: Block) -> bool {
-        if self.numbers[to.index()] != UNREACHED {
-            self.is_join[to.index()] = true;
-            return false;
+        let source = self.numbers[from.index()];
+        let target = self.numbers[to.index()];
+        if target == UNREACHED {
+            self.numbers[to.index()] = self.visits.len() as u32;
+            self.visits.push(Visit {
+                block: to,
+                parent: source,
+                ancestor: source,
+                least: source,
+                semidominator: source,
+                late_edges: END_OF_LIST,
+            });
+            return true;
         }
-        self.numbers[to.index()] = self.preorder.len() as u32;
-        self.preorder.push(to);
-        self.parents.push(self.numbers[from.index()]);
-        true
+
+        let visit = &mut self.visits[target as usize];
+        if source <= target {
+            visit.least = visit.least.min(source);
+            visit.semidominator = visit.least;
+        } else {
+            let next = std::mem::replace(&mut visit.late_edges, self.late_edges.len() as u32);
+            self.late_edges.push(LateEdge { source, next });
+        }
+        false
     }
+
+    /// Settles what the late edges say, from the last block to the first.
+    fn find_semidominators(&mut self) {
+        let visits = self.visits.as_mut_slice();
+        for current in (1..visits.len()).rev() {
+            let mut next = visits[current].late_edges;
+            while let Some(edge) = self.late_edges.get(next as usize) {
+                let least = least_on_path(visits, edge.source as usize, current).min(visits[current].least);
+                visits[current].least = least;
+                visits[current].semidominator = least;
+                next = edge.next;
+            }
+        }
+    }
+}
+
+/// The least semidominator among `start` and its ancestors that are later than `current`. Halves that path.
+#[inline(always)]
+fn least_on_path(visits: &mut [Visit], start: usize, current: usize) -> u32 {
+    let mut least = u32::MAX;
+    let mut below = start;
+    while below > current {
+        let above = visits[below].ancestor as usize;
+        if above > current {
+            visits[below].least = visits[below].least.min(visits[above].least);
+            visits[below].ancestor = visits[above].ancestor;
+        }
+        least = least.min(visits[below].least);
+        below = visits[below].ancestor as usize;
+    }
+    least
 }
 
 impl Dominators {
     pub fn new(graph: &impl Graph) -> Dominators {
         let count = graph.block_count();
         let mut search = DepthFirstTree {
-            preorder: Vec::with_capacity(count),
-            parents: Vec::with_capacity(count),
+            visits: Vec::with_capacity(count),
             numbers: vec![UNREACHED; count],
-            is_join: vec![false; count],
+            late_edges: Vec::with_capacity(count / 2),
         };
         let order = depth_first(
             graph,
             #[inline(always)]
             |from, to| search.follow(from, to),
         );
-        let visits = find_semidominators(graph, &search);
+        search.find_semidominators();
 
-        let entry = search.preorder[0];
+        let DepthFirstTree { visits, numbers, .. } = search;
+        let entry = visits[0].block;
         let blank = Node {
             parent: entry,
             jump: entry,
@@ -128,15 +148,15 @@ impl Dominators {
             preorder_index: UNREACHED,
             subtree_size: 0,
         };
-        let mut tree = Dominators { nodes: vec![blank; count], order, preorder: Vec::new() };
-        for (&block, visit) in search.preorder.iter().zip(&visits).skip(1) {
-            let mut parent = search.preorder[visit.parent as usize];
+        let mut tree = Dominators { nodes: vec![blank; count], preorder: vec![entry; order.len()], order };
+        for visit in &visits[1..] {
+            let mut parent = visits[visit.parent as usize].block;
             if visit.semidominator != visit.parent {
-                parent = tree.climb(parent, |above| search.numbers[above.index()] <= visit.semidominator);
+                parent = tree.climb(parent, |above| numbers[above.index()] <= visit.semidominator);
             }
-            tree.hang(block, parent);
+            tree.hang(visit.block, parent);
         }
-        tree.number(search.preorder, search.numbers);
+        tree.number(numbers);
         tree
     }
 
@@ -152,30 +172,35 @@ impl Dominators {
         node.jump = if evenly_spaced { further.jump } else { parent };
     }
 
-    /// Numbers the tree in preorder, with each block's children in reverse postorder. Reuses two tables' room.
-    fn number(&mut self, mut preorder: Vec<Block>, mut next_free: Vec<u32>) {
-        for (index, block) in self.order.iter().enumerate().rev() {
-            let node = &mut self.nodes[block.index()];
-            node.order_index = index as u32;
+    /// Numbers the tree in preorder, with each block's children in reverse postorder. Reuses a table's room.
+    fn number(&mut self, mut next_free: Vec<u32>) {
+        let nodes = self.nodes.as_mut_slice();
+        let next_free = &mut next_free[..nodes.len()];
+        let preorder = self.preorder.as_mut_slice();
+        let (entry, others) = self.order.split_first().expect("the entry is reachable");
+
+        for block in others.iter().rev() {
+            let node = &mut nodes[block.index()];
             node.subtree_size += 1;
             let Node { parent, subtree_size, .. } = *node;
-            if index != 0 {
-                self.nodes[parent.index()].subtree_size += subtree_size;
-            }
+            nodes[parent.index()].subtree_size += subtree_size;
         }
+        nodes[entry.index()].subtree_size += 1;
 
-        next_free[0] = 0;
-        for &block in &self.order {
-            let node = &mut self.nodes[block.index()];
-            node.preorder_index = next_free[node.parent.index()];
+        next_free[entry.index()] = 0;
+        for (index, &block) in self.order.iter().enumerate() {
+            let node = &mut nodes[block.index()];
+            let position = next_free[node.parent.index()];
+            node.order_index = index as u32;
+            node.preorder_index = position;
             next_free[node.parent.index()] += node.subtree_size;
-            next_free[block.index()] = node.preorder_index + 1;
-            preorder[node.preorder_index as usize] = block;
+            next_free[block.index()] = position + 1;
+            preorder[position as usize] = block;
         }
-        self.preorder = preorder;
     }
 
     /// The nearest of `block` and its dominators that is `high_enough`, which must hold from there up.
+    #[inline]
     pub fn climb(&self, mut block: Block, high_enough: impl Fn(Block) -> bool) -> Block {
         while !high_enough(block) {
             let node = &self.nodes[block.index()];

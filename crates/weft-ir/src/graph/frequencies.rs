@@ -37,29 +37,33 @@ impl<G: Graph> Flow<'_, G> {
     fn spread(&mut self, blocks: &[Block]) -> f32 {
         let graph = self.graph;
         let dominators = self.dominators;
+        let amounts = self.amounts.as_mut_slice();
+        let trip_counts = &self.trip_counts[..amounts.len()];
+        let is_irreducible = self.loops.is_irreducible();
+        let start = blocks[0];
         for block in blocks {
-            self.amounts[block.index()] = 0.0;
+            amounts[block.index()] = 0.0;
         }
-        self.amounts[blocks[0].index()] = 1.0;
+        amounts[start.index()] = 1.0;
+
         let mut returned = 0.0;
         for &block in blocks {
-            let amount =
-                (self.amounts[block.index()] * self.trip_counts[block.index()]).clamp(LEAST_FREQUENCY, MOST_FREQUENCY);
-            self.amounts[block.index()] = amount;
+            let amount = (amounts[block.index()] * trip_counts[block.index()]).clamp(LEAST_FREQUENCY, MOST_FREQUENCY);
+            amounts[block.index()] = amount;
 
             let edges = || graph.successors(block).zip(graph.probabilities(block));
             let position = dominators.order_index(block);
             let forward = |next| dominators.order_index(next) > position;
             let mut share = amount;
-            if self.loops.is_irreducible() {
+            if is_irreducible {
                 let kept = edges().filter(|&(next, _)| forward(next) || dominators.dominates(next, block));
                 share /= kept.map(|(_, probability)| probability).sum::<f32>().max(0.5);
             }
             for (next, probability) in edges() {
-                if next == blocks[0] {
+                if next == start {
                     returned += share * probability;
                 } else if forward(next) {
-                    self.amounts[next.index()] += share * probability;
+                    amounts[next.index()] += share * probability;
                 }
             }
         }

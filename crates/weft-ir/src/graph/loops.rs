@@ -34,12 +34,14 @@ impl Loops {
         let mut pending = Vec::new();
         let mut outermost = Vec::new();
         for &header in dominators.order().iter().rev() {
+            let position = dominators.order_index(header);
             for source in graph.predecessors(header) {
+                if dominators.order_index(source) < position {
+                    continue;
+                }
                 if dominators.dominates(header, source) {
                     pending.push(source);
-                } else if dominators.is_reachable(source)
-                    && dominators.order_index(source) > dominators.order_index(header)
-                {
+                } else if dominators.is_reachable(source) {
                     forest.irreducible = true;
                 }
             }

@@ -242,8 +242,8 @@ impl<'a> Copier<'a> {
     /// The same, for a pass that knew beforehand which blocks it would copy.
     pub fn finish_within(self, cx: &mut Context<'_>, reach: &Reach) {
         let func = self.cloner.func;
-        func.remove_unreachable_blocks();
         let dominators = cx.analyses.dominators(func);
+        func.keep_only_reached(|block| dominators.is_reachable(block));
 
         if !self.definitions.is_empty() {
             let growth = repair_ssa(func, cx.symbols, &dominators, &self.definitions, reach);

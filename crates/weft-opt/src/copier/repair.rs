@@ -116,7 +116,7 @@ struct Survey {
 }
 
 fn survey(func: &Function, is_copied: &[bool], reach: &Reach) -> Survey {
-    let mut uses = Vec::new();
+    let mut uses = Vec::with_capacity(func.block_count());
     let mut instruction_count = 0;
     for block in func.blocks() {
         if reach.excludes(block) {

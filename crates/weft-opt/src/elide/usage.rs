@@ -34,8 +34,7 @@ fn whole_slots(func: &Function, copy: Value) -> impl Iterator<Item = Slot> {
 }
 
 pub fn copies_of_whole_slots(func: &Function) -> Vec<Value> {
-    let is_wanted = |&value: &Value| func.op(value) == Op::MemCopy && whole_slots(func, value).next().is_some();
-    func.all_instructions().filter(is_wanted).collect()
+    func.instructions_with(Op::MemCopy).filter(|&copy| whole_slots(func, copy).next().is_some()).collect()
 }
 
 /// How the slots of these copies are used. None if none of them can go.

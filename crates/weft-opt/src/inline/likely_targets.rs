@@ -86,7 +86,7 @@ impl<'a> Census<'a> {
 
     /// Visits each pointer that the function stores, or passes to another.
     fn for_each_handover(&mut self, func: &Function, mut visit: impl FnMut(&mut Self, Holder, Value)) {
-        for value in func.all_instructions() {
+        for value in func.instructions_where(|op| matches!(op, Op::Store | Op::Call)) {
             match func.op(value) {
                 Op::Store if func.ty(func.operand(value, 1)) == Type::PTR => {
                     visit(self, holder_of_access(func, value), func.operand(value, 1));

@@ -68,8 +68,8 @@ impl<'a> Speculator<'a> {
             return planned;
         }
 
-        let is_indirect = |&value: &Value| func.op(value) == Op::Call && !func.is_constant(func.operand(value, 0));
-        for call in func.all_instructions().filter(is_indirect) {
+        let is_indirect = |&call: &Value| !func.is_constant(func.operand(call, 0));
+        for call in func.instructions_with(Op::Call).filter(is_indirect) {
             if !is_repeated(func, cx, call) {
                 continue;
             }

@@ -147,7 +147,7 @@ fn inline_and_clean_up(
 
     // The slots of an inlined body have just been given lifetimes, by which the back end would let them share room.
     if func.code_options.has(CodeFlags::NO_SLOT_REUSE) {
-        let ends: Vec<Value> = func.all_instructions().filter(|&value| func.op(value) == Op::EndLifetime).collect();
+        let ends: Vec<Value> = func.instructions_with(Op::EndLifetime).collect();
         for end in ends {
             func.remove(end);
         }

@@ -16,10 +16,8 @@ pub fn simplify_library_calls(func: &mut Function, cx: &mut Context<'_>) -> Chan
     }
 
     let mut calls = Vec::new();
-    for value in func.all_instructions() {
-        if func.op(value) == Op::Call
-            && let Some(function) = job_of(func, cx.library, value)
-        {
+    for value in func.instructions_with(Op::Call) {
+        if let Some(function) = job_of(func, cx.library, value) {
             calls.push((value, function));
         }
     }

@@ -28,7 +28,7 @@ impl Nest {
             return None;
         }
         // The dominators are usually at hand, and save a search of the graph.
-        if cx.analyses.dominators(func).order().len() < func.blocks().count() {
+        if cx.analyses.dominators(func).order().len() < func.remaining_block_count() {
             func.remove_unreachable_blocks();
         }
 

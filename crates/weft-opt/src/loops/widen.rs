@@ -27,7 +27,8 @@ pub fn widen_counters(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     if !may_have_loop(func) {
         return Changed::Nothing;
     }
-    let mut extensions: Vec<Value> = func.all_instructions().filter(|&value| is_extension(func, value)).collect();
+    let all_extensions = func.instructions_where(|op| matches!(op, Op::SExt | Op::ZExt));
+    let mut extensions: Vec<Value> = all_extensions.filter(|&value| is_extension(func, value)).collect();
     if extensions.iter().all(|&extension| func.op(extension) != Op::SExt) {
         return Changed::Nothing;
     }

@@ -6,18 +6,18 @@
 //! call @f()            may touch $s
 //! ```
 
-use super::origin::{Object, Origins};
+use super::origin::{Object, Origins, is_link};
 use crate::summary::Summaries;
 use cranelift_entity::EntityRef;
-use weft_ir::{Block, Function, Op, Slot, Symbols, Type, Value};
+use weft_ir::{Block, Edge, Function, Op, Slot, Symbols, Value};
 
 /// False for the commonest instructions, which use a pointer without keeping it or use none.
 #[inline(always)]
 fn may_lose_address(func: &Function, value: Value) -> bool {
     match func.op(value) {
         Op::Load => false,
-        Op::PtrToInt => true,
-        op => !(op.is_arithmetic() && op.arity().is_some() && func.ty(value).is_int()),
+        Op::PtrToInt | Op::Intrinsic => true,
+        op => !(op.is_arithmetic() && func.ty(value).is_int()),
     }
 }
 
@@ -33,45 +33,15 @@ pub fn for_each_escape(
     if !may_lose_address(func, value) {
         return;
     }
-    let object_of = |pointer| origins.of(func, summaries, pointer);
+    escapes_through_operands(func, origins, summaries, value, &mut escapes);
 
-    match func.op(value) {
-        Op::MemCopy | Op::MemMove | Op::MemSet | Op::EndLifetime | Op::Prefetch | Op::ObjectSize => {}
-        Op::BeginLifetime => {}
-        Op::Check => {}
-        Op::EffectIntrinsic if !func.intrinsic_effect(value).is_unbounded() => {}
-        Op::PtrAdd | Op::Subobject if object_of(value) != Object::Untraced => {}
-        Op::Store => {
-            let (_, stored) = func.operand_pair(value);
-            if let Some(object) = private_object(func, origins, summaries, stored) {
-                escapes(object);
-            }
-        }
-        Op::Call => {
-            for (index, argument) in func.operands(value).skip(1).enumerate() {
-                if let Some(object) = private_object(func, origins, summaries, argument)
-                    && may_keep_argument(func, summaries, value, index)
+    if func.op(value).is_terminator() {
+        let block = func.block_of(value).expect("a terminator in a block");
+        for &edge in func.outgoing(block) {
+            for &parameter in func.parameters(func.target(edge)) {
+                if origins.is_ambiguous(func, parameter)
+                    && let Some(object) = passed_object(func, origins, edge, parameter)
                 {
-                    escapes(object);
-                }
-            }
-        }
-        Op::Jump | Op::Branch | Op::Switch | Op::EndTry => {
-            let block = func.block_of(value).expect("a terminator in a block");
-            for &edge in func.outgoing(block) {
-                for (index, argument) in func.arguments(edge).enumerate() {
-                    // A parameter that may point into several objects no longer tells which.
-                    if let Some(object) = private_object(func, origins, summaries, argument)
-                        && object_of(func.parameters(func.target(edge))[index]) == Object::Escaped
-                    {
-                        escapes(object);
-                    }
-                }
-            }
-        }
-        _ => {
-            for operand in func.operands(value) {
-                if let Some(object) = private_object(func, origins, summaries, operand) {
                     escapes(object);
                 }
             }
@@ -79,14 +49,54 @@ pub fn for_each_escape(
     }
 }
 
-/// The slot or the argument that a value points into. Any other object is within everybody's reach anyway.
 #[inline(always)]
-fn private_object(func: &Function, origins: &Origins, summaries: &Summaries, value: Value) -> Option<Object> {
-    if func.ty(value) != Type::PTR {
-        return None;
+fn escapes_through_operands(
+    func: &Function,
+    origins: &Origins,
+    summaries: &Summaries,
+    value: Value,
+    mut escapes: impl FnMut(Object),
+) {
+    // A link loses its base's object only by making the chain too long.
+    let keeps_object =
+        || !is_link(func, func.operand(value, 0)) || origins.of(func, summaries, value) != Object::Untraced;
+
+    match func.op(value) {
+        Op::Jump | Op::Branch | Op::Switch | Op::EndTry => {}
+        Op::MemCopy | Op::MemMove | Op::MemSet | Op::Prefetch | Op::ObjectSize => {}
+        Op::BeginLifetime | Op::EndLifetime | Op::Check => {}
+        Op::EffectIntrinsic if !func.intrinsic_effect(value).is_unbounded() => {}
+        Op::PtrAdd | Op::Subobject if keeps_object() => {}
+        Op::Store => {
+            if let Some(object) = origins.private_object(func, func.operand(value, 1)) {
+                escapes(object);
+            }
+        }
+        Op::Call => {
+            for (position, operand) in func.operands(value).enumerate() {
+                // The first operand is the callee.
+                if let Some(object) = origins.private_object(func, operand)
+                    && position > 0
+                    && may_keep_argument(func, summaries, value, position - 1)
+                {
+                    escapes(object);
+                }
+            }
+        }
+        _ => {
+            for operand in func.operands(value) {
+                if let Some(object) = origins.private_object(func, operand) {
+                    escapes(object);
+                }
+            }
+        }
     }
-    let object = origins.of(func, summaries, value);
-    matches!(object, Object::Slot(_) | Object::Argument(_)).then_some(object)
+}
+
+/// The private object whose address the edge passes to the parameter.
+#[inline(always)]
+fn passed_object(func: &Function, origins: &Origins, edge: Edge, parameter: Value) -> Option<Object> {
+    origins.private_object(func, func.argument_for(edge, parameter))
 }
 
 fn may_keep_argument(func: &Function, summaries: &Summaries, call: Value, index: usize) -> bool {
@@ -131,8 +141,11 @@ impl Escapes {
         // The position of the last block that leads back to one seen so far.
         let mut cycle_end = 0;
         for (&block, position) in order.iter().zip(1_u32..) {
-            for &edge in func.incoming(block) {
-                cycle_end = cycle_end.max(positions[func.source(edge).index()]);
+            // A block's only way in cannot lead back.
+            if func.incoming(block).len() > 1 {
+                for &edge in func.incoming(block) {
+                    cycle_end = cycle_end.max(positions[func.source(edge).index()]);
+                }
             }
             let tick = if position > cycle_end { 1 } else { 0 };
 
@@ -142,7 +155,7 @@ impl Escapes {
                 }
                 time += tick;
                 escapes.times[value.index()] = time;
-                for_each_escape(func, origins, summaries, value, |object| escapes.note(object, time));
+                escapes_through_operands(func, origins, summaries, value, |object| escapes.note(object, time));
 
                 // Control may come back here from anywhere, with the addresses that it has seen since.
                 if symbols.returns_twice(func, value) {
@@ -150,9 +163,31 @@ impl Escapes {
                 }
             }
         }
+
+        for block in origins.joining_blocks() {
+            escapes.note_arguments(func, origins, block);
+        }
         escapes
     }
 
+    /// Notes what escapes on the edges into a block, at the times of their terminators.
+    fn note_arguments(&mut self, func: &Function, origins: &Origins, block: Block) {
+        for &parameter in func.parameters(block) {
+            if !origins.is_ambiguous(func, parameter) {
+                continue;
+            }
+            for &edge in func.incoming(block) {
+                let Some(object) = passed_object(func, origins, edge, parameter) else { continue };
+                let time = self.times[func.end_of(func.source(edge)).index()];
+                let is_reachable = time != NEVER;
+                if is_reachable {
+                    self.note(object, time);
+                }
+            }
+        }
+    }
+
+    #[inline]
     fn note(&mut self, object: Object, time: Time) {
         match object {
             Object::Slot(slot) => {

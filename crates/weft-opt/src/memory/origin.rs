@@ -71,6 +71,8 @@ pub struct Origins {
     joins: Vec<Join>,
     /// By join. None while nothing has been seen to flow in.
     objects: Vec<Option<Object>>,
+    /// The blocks that have a pointer parameter, each with the number of its first.
+    blocks: Vec<(Block, Join)>,
 }
 
 /// Where a chain of `ptr_add`s begins.
@@ -85,13 +87,33 @@ struct Flow {
     to: Join,
 }
 
+/// Whether the instruction points into the same object as its first operand.
+#[inline(always)]
+pub fn is_link(func: &Function, pointer: Value) -> bool {
+    matches!(func.op(pointer), Op::PtrAdd | Op::Subobject)
+}
+
+/// None if the chain is too long to follow.
+#[inline(always)]
+fn start_of_chain(func: &Function, mut pointer: Value) -> Option<Value> {
+    let mut links = 0;
+    while is_link(func, pointer) {
+        pointer = func.operand(pointer, 0);
+        links += 1;
+        if links == POINTER_CHAIN_LENGTH {
+            return None;
+        }
+    }
+    Some(pointer)
+}
+
 impl Origins {
     pub fn new(func: &Function, summaries: &Summaries) -> Self {
         let mut origins = Origins::default();
         let blocks = origins.number_joins(func);
         let flows = origins.take_arguments(func, summaries, &blocks);
         origins.propagate(flows);
-        origins
+        Origins { blocks, ..origins }
     }
 
     /// Returns the blocks that have a pointer parameter, each with the number of its first.
@@ -177,16 +199,8 @@ impl Origins {
     }
 
     #[inline(always)]
-    fn trace(&self, func: &Function, summaries: &Summaries, mut pointer: Value) -> Root {
-        let mut links = 0;
-        while matches!(func.op(pointer), Op::PtrAdd | Op::Subobject) {
-            (pointer, _) = func.operand_pair(pointer);
-            links += 1;
-            if links == POINTER_CHAIN_LENGTH {
-                return Root::Object(Object::Untraced);
-            }
-        }
-
+    fn trace(&self, func: &Function, summaries: &Summaries, pointer: Value) -> Root {
+        let Some(pointer) = start_of_chain(func, pointer) else { return Root::Object(Object::Untraced) };
         Root::Object(match func.op(pointer) {
             Op::SlotAddress => Object::Slot(Slot::from_u32(func.aux(pointer))),
             Op::Address | Op::ThreadAddress => Object::Symbol(Symbol::from_u32(func.aux(pointer))),
@@ -201,6 +215,38 @@ impl Origins {
             Op::Forward | Op::Select => Object::Untraced,
             _ => Object::Escaped,
         })
+    }
+
+    /// The slot or the argument that a value of any type points into. Any other object is within everybody's reach.
+    #[inline(always)]
+    pub fn private_object(&self, func: &Function, value: Value) -> Option<Object> {
+        if func.ty(value) != Type::PTR {
+            return None;
+        }
+        let start = start_of_chain(func, value)?;
+        match func.op(start) {
+            Op::SlotAddress => Some(Object::Slot(Slot::from_u32(func.aux(start)))),
+            Op::Param if func.block_of(start) == Some(func.entry()) => Some(Object::Argument(func.aux(start))),
+            Op::Param => self.of_join(start).filter(|object| matches!(object, Object::Slot(_) | Object::Argument(_))),
+            _ => None,
+        }
+    }
+
+    /// Whether a block's parameter may point into several objects, and so no longer tells which.
+    #[inline]
+    pub fn is_ambiguous(&self, func: &Function, parameter: Value) -> bool {
+        matches!(self.of_join(parameter), Some(Object::Escaped)) && func.op(parameter) == Op::Param
+    }
+
+    #[inline(always)]
+    fn of_join(&self, parameter: Value) -> Option<Object> {
+        let &join = self.joins.get(parameter.index())?;
+        *self.objects.get(join as usize)?
+    }
+
+    /// Those with a parameter that is a pointer, apart from the entry.
+    pub fn joining_blocks(&self) -> impl Iterator<Item = Block> {
+        self.blocks.iter().map(|&(block, _)| block)
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ use crate::limits::memory::{
 };
 use cranelift_entity::EntityRef;
 use std::rc::Rc;
-use weft_ir::{Block, Dominators, Function, Op, Value};
+use weft_ir::{Block, Class, Dominators, Function, Op, Value};
 
 /// A state of memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub struct MemorySsa {
 #[inline]
 fn makes_version(func: &Function, value: Value) -> bool {
     match func.op(value) {
-        op if op == Op::Load || op.is_arithmetic() || op.is_terminator() => false,
+        op if op.class() != Class::Effect => false,
         Op::Store | Op::Call | Op::MemCopy | Op::MemMove | Op::MemSet | Op::BeginLifetime | Op::EndLifetime => true,
         _ => writes_as_barrier(func, value),
     }

@@ -22,7 +22,8 @@ struct Merger {
 }
 
 pub fn merge_loads(func: &mut Function, cx: &mut Context<'_>) {
-    let roots: Vec<Value> = func.all_instructions().filter(|&value| may_join_bytes(func, value)).collect();
+    let unions = func.instructions_where(|op| matches!(op, Op::Or | Op::Add | Op::Xor));
+    let roots: Vec<Value> = unions.filter(|&value| may_join_bytes(func, value)).collect();
     // Last first, so that a whole number is seen before its halves, which then fall dead.
     for &root in roots.iter().rev() {
         let Some(merger) = plan(func, root) else { continue };
@@ -35,9 +36,7 @@ pub fn merge_loads(func: &mut Function, cx: &mut Context<'_>) {
 
 #[inline]
 fn may_join_bytes(func: &Function, value: Value) -> bool {
-    matches!(func.op(value), Op::Or | Op::Add | Op::Xor)
-        && is_word(func, value)
-        && func.operands(value).any(|operand| matches!(func.op(operand), Op::Shl | Op::LShr | Op::Or))
+    is_word(func, value) && func.operands(value).any(|operand| matches!(func.op(operand), Op::Shl | Op::LShr | Op::Or))
 }
 
 fn plan(func: &Function, root: Value) -> Option<Merger> {

@@ -32,11 +32,11 @@ pub fn most_bytes_after(func: &Function, symbols: &Symbols, pointer: Value) -> O
 fn settle(func: &mut Function, cx: &Context<'_>, inlining: Inlining) -> Changed {
     let mut questions = Vec::new();
     let mut bounds = Vec::new();
-    for value in func.all_instructions() {
-        match func.op(value) {
-            Op::ObjectSize => questions.push(value),
-            Op::Subobject => bounds.push(value),
-            _ => {}
+    for value in func.instructions_where(|op| matches!(op, Op::ObjectSize | Op::Subobject)) {
+        if func.op(value) == Op::ObjectSize {
+            questions.push(value);
+        } else {
+            bounds.push(value);
         }
     }
 

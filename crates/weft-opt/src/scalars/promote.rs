@@ -24,8 +24,8 @@ pub fn replace_scalars(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     }
     let start = func.revision();
     let dominators = cx.analyses.dominators(func);
-    if func.blocks().count() != dominators.order().len() {
-        func.remove_unreachable_blocks();
+    if func.remaining_block_count() != dominators.order().len() {
+        func.keep_only_reached(|block| dominators.is_reachable(block));
     }
 
     // The body of an `always_inline` function may count on its arguments being folded into it.

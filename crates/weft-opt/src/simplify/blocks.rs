@@ -14,13 +14,6 @@ use weft_ir::{Block, Dominators, Edge, Function, Instruction, Level, Op, Value};
 
 /// `dominators` may date from before edges were deleted.
 pub fn tidy_blocks(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators) {
-    let after_entry = &dominators.order()[1..];
-    for &block in after_entry {
-        if !func.parameters(block).is_empty() {
-            drop_needless_parameters(func, cx, dominators, block);
-        }
-    }
-
     for &block in dominators.order() {
         while let Some(edge) = straight_line(func, block)
             && !is_stop(func, cx, block)
@@ -31,7 +24,7 @@ pub fn tidy_blocks(func: &mut Function, cx: &mut Context<'_>, dominators: &Domin
     }
 
     // Backward, so that an edge is led once to the end of a chain and not to each link.
-    for &block in after_entry.iter().rev() {
+    for &block in dominators.order()[1..].iter().rev() {
         if holds_only_a_jump(func, block)
             && !is_stop(func, cx, block)
             && can_bypass(func, dominators, block)
@@ -48,7 +41,15 @@ fn is_stop(func: &Function, cx: &Context<'_>, block: Block) -> bool {
 }
 
 /// Those of loop headers show only once the loop's body has been simplified.
-fn drop_needless_parameters(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, block: Block) {
+pub fn drop_needless_parameters(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators) {
+    for &block in &dominators.order()[1..] {
+        if !func.parameters(block).is_empty() {
+            drop_parameters_of(func, cx, dominators, block);
+        }
+    }
+}
+
+fn drop_parameters_of(func: &mut Function, cx: &mut Context<'_>, dominators: &Dominators, block: Block) {
     let mut has_replaced = false;
     for index in 0..func.parameters(block).len() {
         if let Some(sole) = sole_argument(func, dominators, block, index)

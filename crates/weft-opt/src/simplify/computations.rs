@@ -19,13 +19,23 @@ type Operands = SmallVec<[Value; 3]>;
 impl Simplifier<'_, '_> {
     #[inline]
     pub fn computation(&mut self, value: Value) {
-        let instruction = self.func.instruction(value);
-        let mut operands = Operands::new();
-        for operand in self.func.operands(value) {
-            operands.push(operand);
+        // The commonest arities each get a copy of the code, in which the loops over the operands are unrolled.
+        match self.func.op(value).arity() {
+            Some(1) => self.computation_of(value, &mut [self.func.operand(value, 0)]),
+            Some(2) => {
+                let (left, right) = self.func.operand_pair(value);
+                self.computation_of(value, &mut [left, right]);
+            }
+            _ => {
+                let mut operands: Operands = self.func.operands(value).collect();
+                self.computation_of(value, &mut operands);
+            }
         }
-        let operands = operands.as_mut_slice();
+    }
 
+    #[inline(always)]
+    fn computation_of(&mut self, value: Value, operands: &mut [Value]) {
+        let instruction = self.func.instruction(value);
         let fingerprint = self.cx.settled.fingerprint(instruction, operands);
         if !self.cx.settled.contains(value, fingerprint) {
             if let Some(better) = self.revisit(value, instruction, operands) {

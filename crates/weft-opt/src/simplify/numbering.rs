@@ -83,7 +83,7 @@ impl Numbering {
     }
 
     /// A twin that dominates `value`. If there is none, `value` becomes the one to be found.
-    #[inline]
+    #[inline(always)]
     pub fn find_or_record(
         &mut self,
         func: &Function,

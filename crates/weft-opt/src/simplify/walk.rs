@@ -1,6 +1,6 @@
 //! The walk itself.
 
-use super::blocks::tidy_blocks;
+use super::blocks::{drop_needless_parameters, tidy_blocks};
 use super::state::Simplifier;
 use crate::changed::Changed;
 use crate::context::Context;
@@ -9,20 +9,26 @@ use weft_ir::{Block, Dominators, Function, Op, Test, Value};
 pub fn simplify(func: &mut Function, cx: &mut Context<'_>) -> Changed {
     let start = func.revision();
     let mut dominators = cx.analyses.dominators(func);
-    if func.blocks().count() != dominators.order().len() {
-        func.remove_unreachable_blocks();
+    if func.remaining_block_count() != dominators.order().len() {
+        func.keep_only_reached(|block| dominators.is_reachable(block));
     }
 
     let before_walk = func.revision();
     walk(func, cx, &dominators);
 
-    if Changed::between(before_walk, func.revision()) == Changed::Graph {
+    let walked = Changed::between(before_walk, func.revision());
+    if walked == Changed::Graph {
         func.remove_unreachable_blocks();
         if is_irreducible(func, &dominators) {
             dominators = cx.analyses.dominators(func);
         }
     }
+    // The walk has examined every parameter, so only its own edits can have made one needless.
+    if walked.is_something() {
+        drop_needless_parameters(func, cx, &dominators);
+    }
     tidy_blocks(func, cx, &dominators);
+    func.note_all_blocks_reachable();
     Changed::between(start, func.revision())
 }
 

@@ -114,8 +114,7 @@ impl Benefits {
         if !func.constants().any(names_itself) {
             return Vec::new();
         }
-        let is_own_call = |&value: &Value| func.op(value) == Op::Call && func.callee(value) == Some(func.symbol);
-        func.all_instructions().filter(is_own_call).collect()
+        func.instructions_with(Op::Call).filter(|&call| func.callee(call) == Some(func.symbol)).collect()
     }
 
     /// The function must be compact, so that definitions come before their uses, and only a cycle leads backward.

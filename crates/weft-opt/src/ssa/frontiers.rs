@@ -80,12 +80,17 @@ impl Frontiers {
         self.take_under(root, height, &Query { leaves, depth: dominators.depth(block), most }, found);
     }
 
+    /// Most visits end at this test, which is inlined so that they cost no call.
+    #[inline(always)]
     fn take_under(&mut self, node: usize, height: u32, query: &Query, found: &mut Vec<Block>) {
-        let old = self.minima[node];
-        let is_outside = node << height >= query.leaves.end || (node + 1) << height <= query.leaves.start;
-        if old > query.depth || is_outside || found.len() > query.most {
-            return;
+        let is_outside = || node << height >= query.leaves.end || (node + 1) << height <= query.leaves.start;
+        if self.minima[node] <= query.depth && !is_outside() && found.len() <= query.most {
+            self.descend(node, height, query, found);
         }
+    }
+
+    fn descend(&mut self, node: usize, height: u32, query: &Query, found: &mut Vec<Block>) {
+        let old = self.minima[node];
         let new = if height == 0 {
             found.push(self.targets[node - self.minima.len() / 2]);
             TAKEN

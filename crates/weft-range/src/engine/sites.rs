@@ -321,22 +321,24 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds to the site that was opened last.
-    #[inline]
+    #[inline(always)]
     fn add_entry(&mut self, value: Value) {
         let index = &mut self.index;
         let number = index.entries.len() as u32;
         let previous = std::mem::replace(&mut index.last_entries[value.index()], number);
+        let entries = index.entries.as_slice();
+        let sites = index.sites.as_mut_slice();
+        let count = entries[previous as usize].count + 1;
 
         // The closed entries that are passed here are never passed again, since the new one leads around them.
         let mut outer = previous;
-        while index.site_of(outer).end != OPEN {
-            outer = index.entry(outer).outer;
+        while sites[entries[outer as usize].site as usize].end != OPEN {
+            outer = entries[outer as usize].outer;
         }
 
-        let site = &mut index.sites[self.innermost as usize];
+        let site = &mut sites[self.innermost as usize];
         site.entry_count += 1;
-        let related = if site.is_relational { number } else { index.entry(outer).related };
-        let count = index.entry(previous).count + 1;
+        let related = if site.is_relational { number } else { entries[outer as usize].related };
         index.entries.push(Entry { value, site: self.innermost, outer, previous, count, related });
         if count == limits::LISTED_ENTRIES + 1 {
             self.crowded.push(value);

@@ -5,6 +5,7 @@ use crate::domain::{Interval, Side};
 use crate::infer::{Comparison, Term};
 use crate::inputs::Inputs;
 use crate::limits;
+use rustc_hash::FxHashMap;
 use weft_ir::{Block, Dominators, Edge, Function, Op, Symbols, Type, Value};
 
 /// How a path came to a block.
@@ -56,6 +57,8 @@ pub struct Path<'a> {
     /// The dominator of the path whose way in is to be read next, and how many have been.
     next_dominator: Option<Block>,
     dominators_read: u32,
+    /// By block: what its only way in says. That is the same for every path below it.
+    ways_in: FxHashMap<Block, Option<Assumption>>,
 
     pub constants: Vec<KnownConstant>,
     pub loads: Vec<ResolvedLoad>,
@@ -77,6 +80,7 @@ impl<'a> Path<'a> {
             steps_read: 0,
             next_dominator: None,
             dominators_read: 0,
+            ways_in: FxHashMap::default(),
             constants: Vec::new(),
             loads: Vec::new(),
             load_depth: 0,
@@ -226,8 +230,10 @@ impl<'a> Path<'a> {
     pub fn read_steps(&mut self, through: u32) {
         while self.steps_read < through {
             self.steps_read += 1;
-            if let Arrival::Along(edge) = self.step(self.steps_read).arrival {
-                self.read_edge(edge, self.steps_read);
+            if let Arrival::Along(edge) = self.step(self.steps_read).arrival
+                && let Some(assumption) = self.read_edge(edge, self.steps_read)
+            {
+                self.assumptions.push(assumption);
             }
         }
     }
@@ -240,18 +246,30 @@ impl<'a> Path<'a> {
         {
             self.next_dominator = self.dominators.parent(block);
             self.dominators_read += 1;
-            if let &[edge] = self.func.incoming(block) {
-                self.read_edge(edge, 0);
+            if let &[edge] = self.func.incoming(block)
+                && let Some(assumption) = self.read_way_in(block, edge)
+            {
+                self.assumptions.push(assumption);
             }
         }
     }
 
-    fn read_edge(&mut self, edge: Edge, step: u32) {
+    #[inline]
+    fn read_way_in(&mut self, block: Block, edge: Edge) -> Option<Assumption> {
+        if let Some(&known) = self.ways_in.get(&block) {
+            return known;
+        }
+        let assumption = self.read_edge(edge, 0);
+        self.ways_in.insert(block, assumption);
+        assumption
+    }
+
+    fn read_edge(&mut self, edge: Edge, step: u32) -> Option<Assumption> {
         let func = self.func;
         let source = func.source(edge);
         let end = func.end_of(source);
         if !matches!(func.op(end), Op::Branch | Op::Switch) {
-            return;
+            return None;
         }
 
         let operand = self.resolve(func.operand(end, 0), step.saturating_sub(1));
@@ -266,7 +284,7 @@ impl<'a> Path<'a> {
             };
             Assumption { edge, step, operand, truth: None, test }
         };
-        self.assumptions.push(assumption);
+        Some(assumption)
     }
 }
 

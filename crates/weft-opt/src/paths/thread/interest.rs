@@ -55,9 +55,9 @@ impl<'a> Interest<'a> {
             func,
             join_distance: 0,
             roles: vec![Role::None; func.value_count()],
-            promotions: Vec::new(),
+            promotions: Vec::with_capacity(4 * SLICE_VALUES),
             arms: vec![None; func.block_count()],
-            mentions: Vec::new(),
+            mentions: Vec::with_capacity(2 * func.block_count()),
         }
     }
 
@@ -69,11 +69,13 @@ impl<'a> Interest<'a> {
     }
 
     fn add(&mut self, root: Value, role: Role) {
-        for_each_in_slice(self.func, root, |value| {
-            let from = self.roles[value.index()];
+        let func = self.func;
+        let roles = self.roles.as_mut_slice();
+        for_each_in_slice(func, root, |value| {
+            let from = roles[value.index()];
             if from < role {
-                self.promotions.push(Promotion { value, op: self.func.op(value), from });
-                self.roles[value.index()] = role;
+                roles[value.index()] = role;
+                self.promotions.push(Promotion { value, op: func.op(value), from });
             }
         });
     }

@@ -54,7 +54,7 @@ fn thread(func: &mut Function, cx: &mut Context<'_>, phase: Phase) -> Changed {
         cx.count("edges made", (func.edge_count() - edges_before) as u64);
         changed = Changed::Graph;
 
-        if changes * BLOCKS_PER_CHANGE < func.blocks().count() || cx.allowance.is_overdrawn() {
+        if changes * BLOCKS_PER_CHANGE < func.remaining_block_count() || cx.allowance.is_overdrawn() {
             break;
         }
         budget = budget.for_next_round();

@@ -122,7 +122,7 @@ fn useful_parameters(func: &Function) -> ParameterSet {
         }
     }
 
-    for test in func.all_instructions().filter(|&value| matches!(func.op(value), Op::Eq | Op::Ne)) {
+    for test in func.instructions_where(|op| matches!(op, Op::Eq | Op::Ne)) {
         let (tested, other) = func.operand_pair(test);
         if func.op(other) == Op::Const && func.op(tested) == Op::Param && func.block_of(tested) == Some(func.entry()) {
             useful |= bit(tested);
