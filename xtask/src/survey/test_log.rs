@@ -11,8 +11,8 @@ const END: &str = r"^\s*(dh_prep|dh_auto_install|(fakeroot )?debian/rules binary
 /// The words of Automake, Autotest, CTest, Meson, TAP and most hand-written drivers.
 const PASS: &str = r"(?i)(^|[\s.\[(:])(pass(ed)?|ok|success(ful(ly)?)?|succeeded)($|[\s.\]):!,])";
 const FAILURE: &str = r"^(FAIL|ERROR|XPASS): |^not ok|\*\*\*(Failed|Exception|Timeout)|\s(FAIL|TIMEOUT)\s|\bFAILED\b";
-/// Totals, failures that the suite expects, and the output of `configure` or `make`.
-const NEITHER: &str = r"^# |# TODO|EXPECTEDFAIL|^checking |^make|^libtool: |\b0 FAILED|FAILED:? +0\b";
+/// Totals, failures that the suite expects, the output of `configure` or `make`, and source that a warning quotes.
+const NEITHER: &str = r"^# |# TODO|EXPECTEDFAIL|^checking |^make|^libtool: |\b0 FAILED|FAILED:? +0\b|^ *\d+ \| ";
 const TIME: &str = r"\s*\d+\.\d+ ?s(ec)?\b";
 
 #[derive(Default, Debug, PartialEq, Eq)]
@@ -47,6 +47,7 @@ pub fn tally(log: &str) -> Tally {
 #[test]
 fn only_the_results_of_tests_count() {
     let log = "checking for a working mmap... ok\nbuild ok\n   dh_auto_test -a\n\
+                  34 |     puts(\"FAILED\");\n\
                PASS: one\nFAIL: two\nXFAIL: three\n# PASS:  1\n# FAIL:  1\n\
                1/2 Test #1: four ....   Passed    0.01 sec\n2/2 Test #2: five ....***Failed    0.01 sec\n\
                1/1 six     OK     0.01s\nok 1 - seven\nnot ok 2 - eight # TODO\n   dh_prep -a\nPASS: nine\n";
