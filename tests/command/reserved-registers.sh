@@ -1,4 +1,5 @@
 # Code leaves alone the registers of -ffixed-REG and of global register variables.
+ulimit -Sd unlimited
 cat > crowded.c <<'END'
 double next(void);
 long number(void);

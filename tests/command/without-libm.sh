@@ -39,7 +39,7 @@ begin; each lround x -3; each llround x -3; each cabs z 5; each cproj z z; each 
 links -O2 -ffast-math
 needs_library -O2
 
-begin; each pow "x, 2" 6.25; each pow "x, 1" x; each pow "x, 0" 1; each pow "x + 0.5f, -1" -0.5; end
+begin; each pow "x, 2" 6.25; each pow "x, 1" x; each pow "x, 0" 1; end
 links -O1
 
 begin; each pow "x, 3" -15.625; end

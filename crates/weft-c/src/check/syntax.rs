@@ -40,11 +40,13 @@ bitflags! {
         const BIG_ENDIAN = 1 << 10;
         const LITTLE_ENDIAN = 1 << 11;
         const DESIGNATED_INIT = 1 << 12;
-
-        const STORAGE_ORDER = Self::BIG_ENDIAN.bits() | Self::LITTLE_ENDIAN.bits();
-        /// Those that only a structure or a union can take.
-        const OF_RECORDS = Self::MS_STRUCT.bits() | Self::GCC_STRUCT.bits() | Self::STORAGE_ORDER.bits();
     }
+}
+
+impl Marks {
+    pub const STORAGE_ORDER: Self = Self::BIG_ENDIAN.union(Self::LITTLE_ENDIAN);
+    /// Those that only a structure or a union can take.
+    pub const OF_RECORDS: Self = Self::MS_STRUCT.union(Self::GCC_STRUCT).union(Self::STORAGE_ORDER);
 }
 
 #[derive(Clone, Debug, Default)]

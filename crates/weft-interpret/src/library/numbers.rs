@@ -41,9 +41,11 @@ fn exact_function(name: &str, given: Given<'_>) -> Answer {
         "ceil" => operand(0)?.ceil(),
         "trunc" => operand(0)?.trunc(),
         "round" => operand(0)?.round(),
-        "rint" | "nearbyint" => operand(0)?.round_ties_even(),
+        "rint" | "nearbyint" | "roundeven" => operand(0)?.round_ties_even(),
         // Rounding the root of a `float` twice does no harm.
         "sqrt" => operand(0)?.sqrt(),
+        // A sum of `float`s would be rounded twice.
+        "fma" if given.get(0)?.ty == weft_ir::Type::F64 => operand(0)?.mul_add(operand(1)?, operand(2)?),
         "fmin" => operand(0)?.min(operand(1)?),
         "fmax" => operand(0)?.max(operand(1)?),
         "copysign" => operand(0)?.copysign(operand(1)?),

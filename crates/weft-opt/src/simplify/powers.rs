@@ -44,8 +44,9 @@ impl Simplifier<'_, '_> {
     }
 
     fn is_expandable(&self, exponent: f64) -> bool {
-        // These take at most one operation, whose result is correctly rounded.
-        if [-1.0, 0.0, 1.0, 2.0].contains(&exponent) {
+        // These take at most one operation, whose result is correctly rounded. -1 is not among them, since a base of
+        // zero must set `errno`.
+        if [0.0, 1.0, 2.0].contains(&exponent) {
             return true;
         }
         if !self.rewrites_roots() {
